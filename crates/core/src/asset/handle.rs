@@ -1,0 +1,271 @@
+//! Counted references to assets.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+
+use super::watcher::Inbox;
+use super::{Asset, AssetType, Assets, lock};
+use crate::{Error, Result};
+
+/// Tells assets apart. No two ever have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AssetId(u64);
+
+/// Where an asset came from, which decides how a saved scene refers to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Made in code.
+    Code,
+    /// Given this name by a scene file or by [`Assets::insert`](crate::Assets::insert).
+    Named(String),
+    /// One of [`Asset::BUILT_IN`].
+    BuiltIn(&'static str),
+    /// Read from this file, by its absolute path.
+    File(PathBuf),
+}
+
+struct Shared<T> {
+    id: AssetId,
+    origin: Origin,
+    edited: AtomicBool,
+    value: Mutex<Arc<T>>,
+    watchers: Mutex<Vec<Weak<Inbox>>>,
+}
+
+impl<T> Shared<T> {
+    fn notify(&self) {
+        for inbox in lock(&self.watchers).iter().filter_map(Weak::upgrade) {
+            lock(&inbox).insert(self.id);
+        }
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    fn drop(&mut self) {
+        self.notify();
+    }
+}
+
+thread_local! {
+    /// The assets whose `edit` closure is running on this thread.
+    static EDITING: RefCell<Vec<AssetId>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A shared reference to an asset. Clones point at the same asset, which is freed, on the CPU and
+/// the GPU, when the last of them is dropped.
+///
+/// In a component's field it is saved as the asset's name or path.
+pub struct Handle<T>(Arc<Shared<T>>);
+
+impl<T: Asset> Handle<T> {
+    /// Shares a value made in code.
+    pub fn new(value: T) -> Self {
+        Self::with_origin(value, Origin::Code)
+    }
+
+    pub(crate) fn with_origin(value: T, origin: Origin) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let id = AssetId(NEXT.fetch_add(1, Ordering::Relaxed));
+        let value = Mutex::new(Arc::new(value));
+        Self(Arc::new(Shared { id, origin, edited: false.into(), value, watchers: Mutex::default() }))
+    }
+
+    fn value(&self) -> MutexGuard<'_, Arc<T>> {
+        let nested = EDITING.with_borrow(|editing| editing.contains(&self.0.id));
+        assert!(!nested, "a {} was used inside its own `edit`; use the closure's argument instead", T::KIND);
+        lock(&self.0.value)
+    }
+
+    /// The asset as it is now. Later edits don't show in what this returns.
+    pub fn get(&self) -> Arc<T> {
+        self.value().clone()
+    }
+
+    /// Changes the asset for all of its users. The next frame draws the result.
+    ///
+    /// # Panics
+    /// If `change` calls `get` or `edit` on this same asset.
+    pub fn edit<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        struct Editing;
+        impl Drop for Editing {
+            fn drop(&mut self) {
+                EDITING.with_borrow_mut(Vec::pop);
+            }
+        }
+
+        let mut value = self.value();
+        EDITING.with_borrow_mut(|editing| editing.push(self.0.id));
+        let _editing = Editing;
+        let result = change(Arc::make_mut(&mut value));
+        self.0.edited.store(true, Ordering::Relaxed);
+        self.0.notify();
+        result
+    }
+
+    /// A separate asset that starts out equal to this one.
+    pub fn duplicate(&self) -> Self {
+        Self::new(T::clone(&self.get()))
+    }
+
+    /// The asset's id.
+    #[inline]
+    pub fn id(&self) -> AssetId {
+        self.0.id
+    }
+
+    /// Where the asset came from.
+    pub fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    /// An error about this asset, which names it.
+    pub fn error(&self, message: impl fmt::Display) -> Error {
+        Error::new(format!("{self:?}: {message}"))
+    }
+
+    /// A reference that does not keep the asset alive.
+    pub fn downgrade(&self) -> WeakHandle<T> {
+        WeakHandle(Arc::downgrade(&self.0))
+    }
+
+    pub(super) fn add_watcher(&self, inbox: Weak<Inbox>) {
+        let mut watchers = lock(&self.0.watchers);
+        watchers.retain(|known| known.strong_count() > 0 && !known.ptr_eq(&inbox));
+        watchers.push(inbox);
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// Handles are equal if they point at the same asset.
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id
+    }
+}
+
+impl<T> Eq for Handle<T> {}
+
+impl<T: Asset> fmt::Debug for Handle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0.origin {
+            Origin::Code => write!(f, "a {} made in code", T::KIND),
+            Origin::Named(name) => write!(f, "{} `{name}`", T::KIND),
+            Origin::BuiltIn(name) => write!(f, "{} `{name}`", T::KIND),
+            Origin::File(path) => write!(f, "{} `{}`", T::KIND, path.display()),
+        }
+    }
+}
+
+impl<T: Asset> From<T> for Handle<T> {
+    fn from(value: T) -> Self {
+        Self::new(value)
+    }
+}
+
+impl<T> From<&Handle<T>> for Handle<T> {
+    fn from(handle: &Handle<T>) -> Self {
+        handle.clone()
+    }
+}
+
+/// A reference to an asset that does not keep it alive.
+pub struct WeakHandle<T>(Weak<Shared<T>>);
+
+impl<T> WeakHandle<T> {
+    /// The asset, unless it was freed.
+    pub fn upgrade(&self) -> Option<Handle<T>> {
+        self.0.upgrade().map(Handle)
+    }
+}
+
+pub(super) trait Erased: Any + Send + Sync {
+    fn id(&self) -> AssetId;
+    fn origin(&self) -> &Origin;
+    fn edited(&self) -> bool;
+    fn asset_type(&self) -> AssetType;
+    fn to_file(&self) -> Option<(&'static str, Vec<u8>)>;
+    fn reload(&self, file: &Path, assets: &Assets) -> Result;
+}
+
+impl<T: Asset> Erased for Shared<T> {
+    fn id(&self) -> AssetId {
+        self.id
+    }
+
+    fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    fn edited(&self) -> bool {
+        self.edited.load(Ordering::Relaxed)
+    }
+
+    fn asset_type(&self) -> AssetType {
+        AssetType::of::<T>()
+    }
+
+    fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
+        lock(&self.value).to_file()
+    }
+
+    fn reload(&self, file: &Path, assets: &Assets) -> Result {
+        if let Some(read) = T::READ {
+            let value = Arc::new(read(file, assets)?);
+            *lock(&self.value) = value;
+            self.edited.store(false, Ordering::Relaxed);
+            self.notify();
+        }
+        Ok(())
+    }
+}
+
+/// A [`Handle`] to an asset of any type, for code that loads and saves scenes.
+#[derive(Clone)]
+pub struct AnyHandle(pub(super) Arc<dyn Erased>);
+
+impl AnyHandle {
+    /// The asset's id.
+    pub fn id(&self) -> AssetId {
+        self.0.id()
+    }
+
+    /// Where the asset came from.
+    pub fn origin(&self) -> &Origin {
+        self.0.origin()
+    }
+
+    /// Whether it may differ from what its origin holds.
+    pub fn is_edited(&self) -> bool {
+        self.0.edited()
+    }
+
+    /// The asset's type.
+    pub fn asset_type(&self) -> AssetType {
+        self.0.asset_type()
+    }
+
+    /// See [`Asset::to_file`].
+    pub fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
+        self.0.to_file()
+    }
+
+    /// The typed handle, if the asset is a `T`.
+    pub fn downcast<T: Asset>(&self) -> Option<Handle<T>> {
+        (self.0.clone() as Arc<dyn Any + Send + Sync>).downcast().ok().map(Handle)
+    }
+}
+
+impl<T: Asset> From<Handle<T>> for AnyHandle {
+    fn from(handle: Handle<T>) -> Self {
+        Self(handle.0)
+    }
+}

@@ -1,0 +1,44 @@
+//! Resources that many objects share.
+
+mod handle;
+mod store;
+mod watcher;
+
+use std::path::Path;
+
+pub use handle::{AnyHandle, AssetId, Handle, Origin, WeakHandle};
+pub use store::{AssetType, Assets};
+pub use watcher::AssetWatcher;
+
+use crate::Result;
+
+/// A resource that is shared through a [`Handle`]: a mesh, a material, a texture, or a game's own.
+pub trait Asset: Clone + Send + Sync + 'static {
+    /// What messages call one, such as `"mesh"`.
+    const KIND: &'static str;
+
+    /// The ones that exist by name in every world.
+    const BUILT_IN: &'static [(&'static str, Maker<Self>)] = &[];
+
+    /// Reads one from a file, for a kind that has files.
+    const READ: Option<Reader<Self>> = None;
+
+    /// Gives the extension and bytes of a file that [`READ`](Self::READ) turns back into this.
+    /// Saving a scene uses it for assets that were made or edited in code.
+    fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
+        None
+    }
+
+    /// Says what is wrong with the fields taken together. Loading and saving a scene call it.
+    fn check(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+type Maker<T> = fn() -> T;
+type Reader<T> = fn(&Path, &Assets) -> Result<T>;
+
+/// Locks a mutex whose data stays usable even if a user's closure panicked while holding it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,200 @@
+//! Finding assets by name or path, so that each is loaded once.
+
+use std::any::TypeId;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+
+use rustc_hash::FxHashMap;
+
+use super::handle::Erased;
+use super::{AnyHandle, Asset, Handle, Origin, lock};
+use crate::{Error, Result, files, suggest};
+
+type OtherNames<'a> = &'a dyn Fn() -> Vec<String>;
+
+/// An asset type as a value, for code that loads and saves scenes.
+#[derive(Clone, Copy)]
+pub struct AssetType {
+    /// The Rust type.
+    pub id: TypeId,
+    /// See [`Asset::KIND`].
+    pub kind: &'static str,
+    find: fn(&Assets, &str, &Path, OtherNames) -> Result<AnyHandle>,
+    is_built_in: fn(&str) -> bool,
+}
+
+impl AssetType {
+    /// The value for `T`.
+    pub fn of<T: Asset>() -> Self {
+        Self {
+            id: TypeId::of::<T>(),
+            kind: T::KIND,
+            find: |assets, name, folder, others| assets.find::<T>(name, folder, others).map(AnyHandle::from),
+            is_built_in: |name| T::BUILT_IN.iter().any(|(known, _)| *known == name),
+        }
+    }
+
+    /// Finds what a scene file in `folder` means by a name that it does not define itself.
+    /// `defined` lists the names that it does define, to suggest one if nothing is found.
+    pub fn find(&self, assets: &Assets, name: &str, folder: &Path, defined: OtherNames) -> Result<AnyHandle> {
+        (self.find)(assets, name, folder, defined)
+    }
+
+    /// Whether one of [`Asset::BUILT_IN`] has this name.
+    pub fn is_built_in(&self, name: &str) -> bool {
+        (self.is_built_in)(name)
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    BuiltIn(&'static str),
+    File(PathBuf),
+}
+
+#[derive(Default)]
+struct Store {
+    root: PathBuf,
+    named: FxHashMap<(TypeId, String), AnyHandle>,
+    /// What loaded scenes define, newest last.
+    from_scenes: FxHashMap<(TypeId, String), Vec<Weak<dyn Erased>>>,
+    loaded: FxHashMap<(TypeId, Key), Weak<dyn Erased>>,
+    /// The number of entries at which those of freed assets are next swept out.
+    sweep_at: usize,
+}
+
+impl Store {
+    fn sweep(&mut self) {
+        if self.loaded.len() + self.from_scenes.len() >= self.sweep_at {
+            self.loaded.retain(|_, asset| asset.strong_count() > 0);
+            self.from_scenes.retain(|_, assets| assets.iter().any(|asset| asset.strong_count() > 0));
+            self.sweep_at = 2 * (self.loaded.len() + self.from_scenes.len()) + 16;
+        }
+    }
+}
+
+/// A world's assets by name or path. A clone refers to the same store, and may go to another thread.
+#[derive(Clone, Default)]
+pub struct Assets(Arc<Mutex<Store>>);
+
+impl Assets {
+    /// The folder that relative paths in code start from: at first, the working directory.
+    pub fn root(&self) -> PathBuf {
+        lock(&self.0).root.clone()
+    }
+
+    /// Sets the folder that relative paths in code start from.
+    pub fn set_root(&self, folder: impl Into<PathBuf>) {
+        lock(&self.0).root = folder.into();
+    }
+
+    /// The asset with this name or path. It is looked for among what the loaded scenes define, the
+    /// [inserted](Self::insert) names and the built-in ones, and then as a file. While any handle
+    /// to it lives, asking again gives the same asset.
+    pub fn load<T: Asset>(&self, name: &str) -> Result<Handle<T>> {
+        let store = lock(&self.0);
+        let defined = store.from_scenes.get(&(TypeId::of::<T>(), name.to_owned())).into_iter().flatten();
+        if let Some(handle) = defined.rev().find_map(|asset| AnyHandle(asset.upgrade()?).downcast()) {
+            return Ok(handle);
+        }
+        drop(store);
+        self.find(name, &self.root(), &|| {
+            let store = lock(&self.0);
+            store.from_scenes.keys().filter(|(id, _)| *id == TypeId::of::<T>()).map(|(_, name)| name.clone()).collect()
+        })
+    }
+
+    /// The asset in this very file, whatever the [root](Self::root) is.
+    pub fn load_file<T: Asset>(&self, path: &Path) -> Result<Handle<T>> {
+        let read = T::READ.ok_or_else(|| Error::in_file(path, format!("a {} cannot be read from a file", T::KIND)))?;
+        // If there is no such file, reading it gives the better message.
+        let file = files::canonical(path).unwrap_or_else(|_| path.to_owned());
+        self.shared(Key::File(file.clone()), || Ok(Handle::with_origin(read(path, self)?, Origin::File(file))))
+    }
+
+    /// Gives a value a name that code and scene files can use, in place of any earlier one. The
+    /// name counts as a user until it is [removed](Self::remove).
+    pub fn insert<T: Asset>(&self, name: &str, value: T) -> Handle<T> {
+        let handle = Handle::with_origin(value, Origin::Named(name.to_owned()));
+        lock(&self.0).named.insert((TypeId::of::<T>(), name.to_owned()), handle.clone().into());
+        handle
+    }
+
+    /// Takes back a name given by [`insert`](Self::insert). Other users keep the asset.
+    pub fn remove<T: Asset>(&self, name: &str) -> Option<Handle<T>> {
+        lock(&self.0).named.remove(&(TypeId::of::<T>(), name.to_owned()))?.downcast()
+    }
+
+    /// Lets [`load`](Self::load) find what a scene defines, for as long as it has a user.
+    pub fn publish(&self, name: &str, asset: &AnyHandle) {
+        let mut store = lock(&self.0);
+        store.sweep();
+        let assets = store.from_scenes.entry((asset.asset_type().id, name.to_owned())).or_default();
+        assets.retain(|asset| asset.strong_count() > 0);
+        assets.push(Arc::downgrade(&asset.0));
+    }
+
+    /// The files that the assets now in use were read from.
+    pub fn files(&self) -> BTreeSet<PathBuf> {
+        let store = lock(&self.0);
+        let in_use = store.loaded.iter().filter(|(_, asset)| asset.strong_count() > 0);
+        in_use.filter_map(|((_, key), _)| if let Key::File(file) = key { Some(file.clone()) } else { None }).collect()
+    }
+
+    /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep
+    /// what they had.
+    pub fn reload(&self, file: &Path) -> Result {
+        let key = Key::File(file.to_owned());
+        let assets: Vec<_> = {
+            let store = lock(&self.0);
+            store
+                .loaded
+                .iter()
+                .filter(|((_, known), _)| *known == key)
+                .filter_map(|(_, asset)| asset.upgrade())
+                .collect()
+        };
+        assets.iter().try_for_each(|asset| asset.reload(file, self))
+    }
+
+    fn find<T: Asset>(&self, name: &str, folder: &Path, defined: OtherNames) -> Result<Handle<T>> {
+        if let Some(handle) =
+            lock(&self.0).named.get(&(TypeId::of::<T>(), name.to_owned())).and_then(AnyHandle::downcast)
+        {
+            return Ok(handle);
+        }
+        if let Some((name, make)) = T::BUILT_IN.iter().find(|(known, _)| *known == name) {
+            return self.shared(Key::BuiltIn(name), || Ok(Handle::with_origin(make(), Origin::BuiltIn(name))));
+        }
+        if T::READ.is_some() {
+            match files::resolve(folder, name) {
+                Ok(path) => return self.load_file(&path),
+                Err(error) if name.contains(['.', '/', '\\']) => return Err(error),
+                Err(_) => {}
+            }
+        }
+        let defined = defined();
+        let store = lock(&self.0);
+        let inserted = store.named.keys().filter(|(id, _)| *id == TypeId::of::<T>()).map(|(_, name)| name.as_str());
+        let known = inserted.chain(T::BUILT_IN.iter().map(|(name, _)| *name)).chain(defined.iter().map(String::as_str));
+        Err(Error::new(format!("there is no {} named `{name}`{}", T::KIND, suggest(name, known))))
+    }
+
+    fn shared<T: Asset>(&self, key: Key, make: impl FnOnce() -> Result<Handle<T>>) -> Result<Handle<T>> {
+        let key = (TypeId::of::<T>(), key);
+        let existing = |store: &Store| AnyHandle(store.loaded.get(&key)?.upgrade()?).downcast();
+        if let Some(handle) = existing(&lock(&self.0)) {
+            return Ok(handle);
+        }
+        // Made without the lock, since one asset may load another. Of two threads, the first wins.
+        let handle = make()?;
+        let mut store = lock(&self.0);
+        if let Some(first) = existing(&store) {
+            return Ok(first);
+        }
+        store.sweep();
+        store.loaded.insert(key, Arc::downgrade(&AnyHandle::from(handle.clone()).0));
+        Ok(handle)
+    }
+}

@@ -1,0 +1,282 @@
+//! Parent and child links, and world poses that are recomputed only after a change.
+//!
+//! A write marks its subtree stale, stopping at parts that already are. A read of a stale pose
+//! composes it from the nearest fresh ancestor, so it is always right. Nothing here recurses:
+//! a hierarchy may be as deep as it is large.
+
+use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+use crate::Transform;
+
+const NONE: u32 = u32::MAX;
+
+fn some(slot: u32) -> Option<u32> {
+    (slot != NONE).then_some(slot)
+}
+
+/// A pose in world space.
+#[derive(Clone, Copy)]
+pub(crate) struct Pose {
+    pub matrix: Affine3A,
+    /// Kept beside the matrix, from which a zero or negative scale would make it unrecoverable.
+    pub rotation: Quat,
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self { matrix: Affine3A::IDENTITY, rotation: Quat::IDENTITY };
+
+    #[inline]
+    fn of_root(local: &Transform) -> Self {
+        Self { matrix: local.matrix(), rotation: local.rotation }
+    }
+
+    #[inline]
+    pub fn of_child(&self, local: &Transform) -> Self {
+        Self { matrix: self.matrix * local.matrix(), rotation: (self.rotation * local.rotation).normalize() }
+    }
+
+    /// The scale along the pose's own axes. Shear, which has no such description, is left out.
+    pub fn scale(&self) -> Vec3 {
+        let (axes, m) = (Mat3A::from_quat(self.rotation), self.matrix.matrix3);
+        Vec3::new(axes.x_axis.dot(m.x_axis), axes.y_axis.dot(m.y_axis), axes.z_axis.dot(m.z_axis))
+    }
+
+    /// The local transform that gives this pose under `parent`.
+    pub fn relative_to(&self, parent: &Pose) -> Transform {
+        let inverse = parent.matrix.matrix3.inverse();
+        let rotation = parent.rotation.inverse() * self.rotation;
+        let local = Pose { matrix: Affine3A { matrix3: inverse * self.matrix.matrix3, ..self.matrix }, rotation };
+        let position = inverse * (self.matrix.translation - parent.matrix.translation);
+        Transform { position: position.into(), rotation, scale: local.scale() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Siblings {
+    first: u32,
+    last: u32,
+}
+
+impl Default for Siblings {
+    fn default() -> Self {
+        Self { first: NONE, last: NONE }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    parent: u32,
+    previous: u32,
+    next: u32,
+    children: Siblings,
+    /// The stored world pose is out of date. If so, so is every descendant's.
+    stale: bool,
+    /// The slot is in `moved`.
+    listed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Hierarchy {
+    nodes: Vec<Node>,
+    locals: Vec<Transform>,
+    poses: Vec<Pose>,
+    roots: Siblings,
+    moved: Vec<u32>,
+    chain: Vec<u32>,
+    /// World poses recomputed so far.
+    pub updates: u64,
+}
+
+impl Hierarchy {
+    /// Starts `slot` as the last root, at the origin.
+    pub fn insert(&mut self, slot: u32) {
+        let index = slot as usize;
+        let listed = self.nodes.get(index).is_some_and(|node| node.listed);
+        let node =
+            Node { parent: NONE, previous: NONE, next: NONE, children: Siblings::default(), stale: false, listed };
+        if index == self.nodes.len() {
+            self.nodes.push(node);
+            self.locals.push(Transform::IDENTITY);
+            self.poses.push(Pose::IDENTITY);
+        } else {
+            (self.nodes[index], self.locals[index], self.poses[index]) = (node, Transform::IDENTITY, Pose::IDENTITY);
+        }
+        self.link(slot, NONE);
+    }
+
+    /// Takes out a slot. Its children must be taken out too before the next insertion.
+    pub fn remove(&mut self, slot: u32) {
+        self.unlink(slot);
+        self.nodes[slot as usize].stale = false;
+    }
+
+    pub fn parent(&self, slot: u32) -> Option<u32> {
+        some(self.nodes[slot as usize].parent)
+    }
+
+    /// The children of `parent` in order, or the roots.
+    pub fn children(&self, parent: Option<u32>) -> impl Iterator<Item = u32> + use<'_> {
+        let first = parent.map_or(self.roots, |slot| self.nodes[slot as usize].children).first;
+        std::iter::successors(some(first), |&slot| some(self.nodes[slot as usize].next))
+    }
+
+    /// `root` and all below it, parents first.
+    pub fn subtree(&self, root: u32) -> impl Iterator<Item = u32> + use<'_> {
+        std::iter::successors(Some(root), move |&slot| self.after(slot, root, true))
+    }
+
+    /// The slot after `slot` in a parents-first walk of `root`, skipping its children unless `descend`.
+    #[inline]
+    pub fn after(&self, mut slot: u32, root: u32, descend: bool) -> Option<u32> {
+        if descend && let Some(child) = some(self.nodes[slot as usize].children.first) {
+            return Some(child);
+        }
+        while slot != root {
+            let node = &self.nodes[slot as usize];
+            if node.next != NONE {
+                return Some(node.next);
+            }
+            slot = node.parent;
+        }
+        None
+    }
+
+    /// Whether `slot` is `root` or lies below it.
+    pub fn is_within(&self, slot: u32, root: u32) -> bool {
+        // The way up from `slot` to `root` is no longer than the subtree is large. Stopping there
+        // keeps hanging a small subtree on a deep chain cheap.
+        let ancestors = std::iter::successors(Some(slot), |&slot| self.parent(slot));
+        ancestors.zip(self.subtree(root)).any(|(ancestor, _)| ancestor == root)
+    }
+
+    /// Makes `slot` the last child of `parent`. The caller has ruled out a cycle.
+    pub fn reparent(&mut self, slot: u32, parent: Option<u32>) {
+        self.unlink(slot);
+        self.link(slot, parent.unwrap_or(NONE));
+        self.invalidate(slot);
+    }
+
+    fn siblings_under(&mut self, parent: u32) -> &mut Siblings {
+        if parent == NONE { &mut self.roots } else { &mut self.nodes[parent as usize].children }
+    }
+
+    fn link(&mut self, slot: u32, parent: u32) {
+        let previous = std::mem::replace(&mut self.siblings_under(parent).last, slot);
+        match some(previous) {
+            Some(previous) => self.nodes[previous as usize].next = slot,
+            None => self.siblings_under(parent).first = slot,
+        }
+        let node = &mut self.nodes[slot as usize];
+        (node.parent, node.previous, node.next) = (parent, previous, NONE);
+    }
+
+    fn unlink(&mut self, slot: u32) {
+        let Node { parent, previous, next, .. } = self.nodes[slot as usize];
+        match some(previous) {
+            Some(previous) => self.nodes[previous as usize].next = next,
+            None => self.siblings_under(parent).first = next,
+        }
+        match some(next) {
+            Some(next) => self.nodes[next as usize].previous = previous,
+            None => self.siblings_under(parent).last = previous,
+        }
+    }
+
+    #[inline]
+    pub fn local(&self, slot: u32) -> &Transform {
+        &self.locals[slot as usize]
+    }
+
+    #[inline]
+    pub fn set_local(&mut self, slot: u32, local: Transform) {
+        if self.locals[slot as usize] != local {
+            self.locals[slot as usize] = local;
+            self.invalidate(slot);
+        }
+    }
+
+    #[inline]
+    fn invalidate(&mut self, root: u32) {
+        let mut next = Some(root);
+        while let Some(slot) = next {
+            let node = &mut self.nodes[slot as usize];
+            let was_fresh = !std::mem::replace(&mut node.stale, true);
+            if !std::mem::replace(&mut node.listed, true) {
+                self.moved.push(slot);
+            }
+            next = self.after(slot, root, was_fresh);
+        }
+    }
+
+    /// `slot` and its stale ancestors, upwards.
+    fn stale_chain(nodes: &[Node], slot: u32) -> impl Iterator<Item = u32> + use<'_> {
+        std::iter::successors(Some(slot), |&slot| some(nodes[slot as usize].parent))
+            .take_while(|&slot| nodes[slot as usize].stale)
+    }
+
+    /// The world pose of `slot`, given that its parent's is fresh.
+    #[inline]
+    fn compose(&self, slot: u32) -> Pose {
+        match self.parent(slot) {
+            Some(parent) => self.poses[parent as usize].of_child(self.local(slot)),
+            None => Pose::of_root(self.local(slot)),
+        }
+    }
+
+    #[inline]
+    fn parent_is_stale(&self, slot: u32) -> bool {
+        self.parent(slot).is_some_and(|parent| self.nodes[parent as usize].stale)
+    }
+
+    /// The world pose. It has the same bits whether or not it was stored yet.
+    #[inline]
+    pub fn pose(&self, slot: u32) -> Pose {
+        if !self.nodes[slot as usize].stale {
+            return self.poses[slot as usize];
+        }
+        if !self.parent_is_stale(slot) {
+            return self.compose(slot);
+        }
+        let mut chain: Vec<u32> = Self::stale_chain(&self.nodes, slot).collect();
+        let top = chain.pop().unwrap_or(slot);
+        chain.iter().rev().fold(self.compose(top), |pose, &slot| pose.of_child(self.local(slot)))
+    }
+
+    /// The world pose of the parent, stored on the way so that a walk down a chain stays linear.
+    pub fn parent_pose(&mut self, slot: u32) -> Pose {
+        self.parent(slot).map_or(Pose::IDENTITY, |parent| self.refreshed(parent))
+    }
+
+    /// The world pose, stored for later reads.
+    #[inline]
+    pub fn refreshed(&mut self, slot: u32) -> Pose {
+        if self.nodes[slot as usize].stale {
+            if self.parent_is_stale(slot) {
+                self.chain.extend(Self::stale_chain(&self.nodes, slot).skip(1));
+                while let Some(ancestor) = self.chain.pop() {
+                    self.store(ancestor);
+                }
+            }
+            self.store(slot);
+        }
+        self.poses[slot as usize]
+    }
+
+    #[inline]
+    fn store(&mut self, slot: u32) {
+        self.poses[slot as usize] = self.compose(slot);
+        self.nodes[slot as usize].stale = false;
+        self.updates += 1;
+    }
+
+    /// Brings every pose up to date, and reports each slot that moved since the last flush.
+    pub fn flush(&mut self, mut moved: impl FnMut(u32)) {
+        for index in 0..self.moved.len() {
+            let slot = self.moved[index];
+            self.refreshed(slot);
+            self.nodes[slot as usize].listed = false;
+            moved(slot);
+        }
+        self.moved.clear();
+    }
+}

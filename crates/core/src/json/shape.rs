@@ -1,0 +1,206 @@
+//! The part of a JSON Schema that loading and saving act on.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Document, Kind};
+use crate::{Error, Problem, Result, links};
+
+/// What a type's JSON may look like. The default accepts anything.
+#[derive(Default)]
+pub struct Shape {
+    /// Empty if any kind will do.
+    pub(super) kinds: Vec<Kind>,
+    pub(super) alternatives: Vec<Shape>,
+    pub(super) choices: Vec<String>,
+
+    pub(super) integer: bool,
+    pub(super) single_precision: bool,
+    pub(super) at_least: Option<f64>,
+    pub(super) above: Option<f64>,
+    pub(super) at_most: Option<f64>,
+
+    pub(super) item: Option<Box<Shape>>,
+    pub(super) min_items: Option<u64>,
+    pub(super) max_items: Option<u64>,
+
+    pub(super) fields: Vec<Field>,
+    /// The shape of fields that are not listed, or `None` if there may be none.
+    pub(super) other_fields: Option<Box<Shape>>,
+    pub(super) closed: bool,
+
+    is_object_reference: bool,
+}
+
+pub(super) struct Field {
+    pub name: String,
+    pub shape: Shape,
+    pub required: bool,
+    default: Option<Value>,
+}
+
+impl Shape {
+    /// The shape of `T`.
+    pub fn of<T: JsonSchema>() -> Self {
+        let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        let mut schema = settings.into_generator().into_root_schema_for::<T>();
+        tidy_schema(&mut schema);
+        Self::from_schema(schema.as_value())
+    }
+
+    fn from_schema(schema: &Value) -> Self {
+        let list = |key: &str| match &schema[key] {
+            Value::Array(values) => values.iter().collect(),
+            Value::Null => Vec::new(),
+            single => vec![single],
+        };
+        let nested = |key: &str| schema[key].is_object().then(|| Box::new(Self::from_schema(&schema[key])));
+        let choices = list("enum").into_iter().chain(list("const")).filter_map(Value::as_str);
+        let fields = schema["properties"].as_object().into_iter().flatten().map(|(name, field)| Field {
+            name: name.clone(),
+            shape: Self::from_schema(field),
+            required: list("required").iter().any(|required| *required == name),
+            default: field.get("default").cloned(),
+        });
+        let mut shape = Self {
+            kinds: list("type").into_iter().filter_map(|name| kind_named(name.as_str()?)).collect(),
+            alternatives: list("anyOf").into_iter().chain(list("oneOf")).map(Self::from_schema).collect(),
+            choices: choices.map(str::to_owned).collect(),
+            integer: list("type").iter().any(|name| *name == "integer"),
+            single_precision: schema["format"] == "float",
+            at_least: schema["minimum"].as_f64(),
+            above: schema["exclusiveMinimum"].as_f64(),
+            at_most: schema["maximum"].as_f64(),
+            item: nested("items"),
+            min_items: schema["minItems"].as_u64(),
+            max_items: schema["maxItems"].as_u64(),
+            fields: fields.collect(),
+            other_fields: nested("additionalProperties"),
+            closed: schema["additionalProperties"] == false && schema.get("patternProperties").is_none(),
+            is_object_reference: schema[links::KEYWORD] == "object",
+        };
+        if shape.kinds.is_empty() && !shape.choices.is_empty() {
+            shape.kinds.push(Kind::String);
+        }
+        shape.flatten_alternatives();
+        shape
+    }
+
+    /// Lifts nested alternatives up, and joins those that are plain strings into one choice.
+    fn flatten_alternatives(&mut self) {
+        let mut strings = Self { kinds: vec![Kind::String], ..Self::default() };
+        let mut flat = Vec::new();
+        for alternative in std::mem::take(&mut self.alternatives) {
+            let is_group = alternative.kinds.is_empty() && !alternative.alternatives.is_empty();
+            for shape in if is_group { alternative.alternatives } else { vec![alternative] } {
+                if shape.kinds == [Kind::String] && !shape.choices.is_empty() {
+                    strings.choices.extend(shape.choices);
+                } else {
+                    flat.push(shape);
+                }
+            }
+        }
+        flat.extend((!strings.choices.is_empty()).then_some(strings));
+        self.alternatives = flat;
+    }
+
+    pub(super) fn accepts(&self, kind: Kind) -> bool {
+        self.kinds.is_empty() || self.kinds.contains(&kind)
+    }
+
+    /// The one alternative for a value of this kind. With several, only serde can tell.
+    pub(super) fn only_alternative(&self, kind: Kind) -> Option<&Shape> {
+        let mut fitting = self.alternatives.iter().filter(|shape| shape.accepts(kind));
+        fitting.next().filter(|_| fitting.next().is_none())
+    }
+
+    pub(crate) fn names_objects(&self) -> bool {
+        let fields = self.fields.iter().map(|field| &field.shape);
+        let mut inner =
+            fields.chain(&self.alternatives).chain(self.item.as_deref()).chain(self.other_fields.as_deref());
+        self.is_object_reference || inner.any(Self::names_objects)
+    }
+
+    /// `value` as a file holds it, without fields at their default. Fails if the result could not
+    /// be loaded again.
+    pub fn write<T: Serialize>(&self, value: &T) -> Result<Value> {
+        self.write_checked(value, |_| Ok(()))
+    }
+
+    pub(crate) fn write_checked<T: Serialize>(&self, value: &T, check: fn(&T) -> Result<(), String>) -> Result<Value> {
+        let failed = |error: serde_json::Error| Error::new(error.to_string());
+        check(value).map_err(Error::new)?;
+        // By way of text, in which an `f32` has its shortest digits: 0.1, not 0.10000000149011612.
+        let document = Document::new(serde_json::to_string(value).map_err(failed)?);
+        let root = document.root()?;
+        self.check(&root);
+        if let Err(error) = document.finish() {
+            let Problem { place, message, .. } = &error.problems()[0];
+            // JSON has no other way to write a number that is not finite.
+            let message = message.replace("found null", "found one that is not finite");
+            return Err(Problem { place: place.clone(), ..Problem::new(message) }.into());
+        }
+        let mut value = serde_json::from_str(root.text()).map_err(failed)?;
+        self.drop_defaults(&mut value);
+        Ok(value)
+    }
+
+    fn drop_defaults(&self, value: &mut Value) {
+        let Value::Object(map) = value else { return };
+        let shape = self.only_alternative(Kind::Object).unwrap_or(self);
+        for field in &shape.fields {
+            let Some(value) = map.get_mut(&field.name) else { continue };
+            if !field.required && *value == *field.default.as_ref().unwrap_or(&Value::Null) {
+                map.shift_remove(&field.name);
+            } else {
+                field.shape.drop_defaults(value);
+            }
+        }
+    }
+}
+
+fn kind_named(name: &str) -> Option<Kind> {
+    Some(match name {
+        "null" => Kind::Null,
+        "boolean" => Kind::Boolean,
+        "number" | "integer" => Kind::Number,
+        "string" => Kind::String,
+        "array" => Kind::Array,
+        "object" => Kind::Object,
+        _ => return None,
+    })
+}
+
+/// Makes a derived schema say what loading does: a struct has no fields but its own. Also gives
+/// `f32` defaults their shortest digits.
+pub fn tidy_schema(schema: &mut Schema) {
+    fn shorten(value: &mut Value) {
+        match value {
+            Value::Number(number) if number.is_f64() => {
+                let exact = number.as_f64().filter(|&wide| f64::from(wide as f32) == wide);
+                if let Some(short) = exact.and_then(|wide| (wide as f32).to_string().parse::<f64>().ok()) {
+                    *value = short.into();
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(shorten),
+            Value::Object(fields) => fields.values_mut().for_each(shorten),
+            _ => {}
+        }
+    }
+
+    let has = |key: &str| schema.get(key).is_some();
+    // An enum flattened into a struct spreads the fields over several schemas.
+    if has("properties") && ["anyOf", "oneOf", "allOf"].into_iter().any(has) {
+        return;
+    }
+    let is_struct = schema.get("type").is_some_and(|kind| kind == "object") || has("properties");
+    if is_struct && !has("additionalProperties") && !has("patternProperties") {
+        schema.insert("additionalProperties".into(), false.into());
+    }
+    if let Some(default) = schema.get_mut("default") {
+        shorten(default);
+    }
+    schemars::transform::transform_subschemas(&mut tidy_schema, schema);
+}

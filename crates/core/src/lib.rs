@@ -1,0 +1,35 @@
+//! The simulation half of Orogen: objects, hierarchy, components, behaviours, time, input and
+//! shared assets. Nothing here knows about a GPU or a window.
+//!
+//! Games name the `orogen` crate, which re-exports this one.
+
+mod asset;
+mod behaviour;
+mod column;
+mod component;
+mod error;
+pub mod files;
+mod hierarchy;
+mod input;
+mod journal;
+pub mod json;
+mod layer;
+pub mod links;
+mod objects;
+mod registry;
+mod time;
+mod transform;
+mod world;
+
+pub use asset::{AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Origin, WeakHandle};
+pub use behaviour::Behaviour;
+pub use component::Component;
+pub use error::{Error, Problem, Result, suggest};
+pub use input::{Button, Input, InputEvent, Key, MouseButton};
+pub use journal::{Change, Changed, Cursor};
+pub use layer::{Layer, LayerMask, Layers};
+pub use objects::GameObject;
+pub use registry::{ComponentType, Registry, Section};
+pub use time::Time;
+pub use transform::{Transform, euler_degrees, look_rotation, to_euler_degrees};
+pub use world::{Object, ObjectRef, ObjectView, World};

@@ -1,0 +1,127 @@
+//! The table of live objects: ids, names, active flags and layers.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::Layer;
+
+/// The id of an object in a [`World`](crate::World). It is cheap to copy and safe to keep: once
+/// the object is destroyed the id finds nothing, and never another object.
+///
+/// In a component's field it is saved as the object's `id`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GameObject {
+    pub(crate) slot: u32,
+    generation: u32,
+}
+
+impl GameObject {
+    /// An id that never finds an object. It is the default, and `null` in a scene file.
+    pub const NONE: Self = Self { slot: u32::MAX, generation: 0 };
+
+    /// A small index, unique among live objects and reused afterwards, for keying dense tables.
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.slot as usize
+    }
+}
+
+impl Default for GameObject {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+impl fmt::Debug for GameObject {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "GameObject({}v{})", self.slot, self.generation)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Slot {
+    generation: u32,
+    alive: bool,
+    /// Destruction was asked for and has not happened yet.
+    pub doomed: bool,
+    pub own_active: bool,
+    /// This object and all of its ancestors are active.
+    pub active: bool,
+    pub own_layer: Option<Layer>,
+    /// The own layer, or else the parent's.
+    pub layer: Layer,
+}
+
+#[derive(Default)]
+pub(crate) struct Objects {
+    pub slots: Vec<Slot>,
+    free: Vec<u32>,
+    names: Vec<Option<Arc<str>>>,
+    by_name: FxHashMap<Arc<str>, BTreeSet<u32>>,
+    pub count: usize,
+}
+
+impl Objects {
+    pub fn create(&mut self) -> GameObject {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.names.push(None);
+            self.slots.len() as u32 - 1
+        });
+        let entry = &mut self.slots[slot as usize];
+        let generation = entry.generation + 1;
+        *entry = Slot { generation, alive: true, own_active: true, active: true, ..Slot::default() };
+        self.count += 1;
+        GameObject { slot, generation }
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        self.rename(slot, "");
+        let entry = &mut self.slots[slot as usize];
+        entry.alive = false;
+        self.count -= 1;
+        // A slot whose generations are used up is retired, so that no id ever repeats.
+        if entry.generation < u32::MAX {
+            self.free.push(slot);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, object: GameObject) -> Option<&Slot> {
+        self.slots.get(object.slot()).filter(|slot| slot.alive && slot.generation == object.generation)
+    }
+
+    /// The object that lives in `slot` now.
+    #[inline]
+    pub fn at(&self, slot: u32) -> Option<GameObject> {
+        let entry = self.slots.get(slot as usize)?;
+        entry.alive.then_some(GameObject { slot, generation: entry.generation })
+    }
+
+    pub fn name(&self, slot: u32) -> &str {
+        self.names[slot as usize].as_deref().unwrap_or("")
+    }
+
+    pub fn rename(&mut self, slot: u32, name: &str) {
+        if let Some(old) = self.names[slot as usize].take()
+            && let Some(bearers) = self.by_name.get_mut(&old)
+        {
+            bearers.remove(&slot);
+            if bearers.is_empty() {
+                self.by_name.remove(&old);
+            }
+        }
+        if !name.is_empty() {
+            let shared = self.by_name.get_key_value(name).map_or_else(|| name.into(), |(key, _)| key.clone());
+            self.by_name.entry(shared.clone()).or_default().insert(slot);
+            self.names[slot as usize] = Some(shared);
+        }
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = GameObject> + use<'_> {
+        self.by_name.get(name).into_iter().flatten().filter_map(|&slot| self.at(slot))
+    }
+}

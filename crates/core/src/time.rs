@@ -1,0 +1,110 @@
+//! The game's clock.
+
+/// The clock of a [`World`](crate::World). All times are in seconds.
+#[derive(Clone, Debug)]
+pub struct Time {
+    delta: f64,
+    unscaled_delta: f64,
+    elapsed: f64,
+    scale: f64,
+    fixed_step: f64,
+    unstepped: f64,
+    frames: u64,
+    smoothed_delta: f64,
+    pub(crate) in_fixed_step: bool,
+}
+
+impl Default for Time {
+    fn default() -> Self {
+        Self {
+            delta: 0.0,
+            unscaled_delta: 0.0,
+            elapsed: 0.0,
+            scale: 1.0,
+            fixed_step: Self::FRAME,
+            unstepped: 0.0,
+            frames: 0,
+            smoothed_delta: 0.0,
+            in_fixed_step: false,
+        }
+    }
+}
+
+impl Time {
+    /// The length of a frame without a window, and the default fixed step.
+    pub const FRAME: f64 = 1.0 / 60.0;
+    /// A longer frame counts as this long, so a stall or a jump of the clock only slows the game.
+    pub const MAX_DELTA: f64 = 0.25;
+    /// The most fixed steps in one frame. Time that would need more is dropped.
+    pub const MAX_FIXED_STEPS: u32 = 100;
+
+    /// The scaled length of this frame or, inside `fixed_update`, of the fixed step.
+    #[inline]
+    pub fn delta(&self) -> f32 {
+        (if self.in_fixed_step { self.fixed_step } else { self.delta }) as f32
+    }
+
+    /// The length of this frame whatever the time scale: for menus and cameras.
+    pub fn unscaled_delta(&self) -> f32 {
+        self.unscaled_delta as f32
+    }
+
+    /// Scaled time since the game began, this frame included.
+    pub fn elapsed(&self) -> f64 {
+        self.elapsed
+    }
+
+    /// How fast game time runs: 1 by default, 0 when paused.
+    pub fn scale(&self) -> f32 {
+        self.scale as f32
+    }
+
+    /// Sets the time scale from the next frame on. It is kept within 0 to 100.
+    pub fn set_scale(&mut self, scale: f32) {
+        self.scale = within(scale.into(), 0.0, 100.0);
+    }
+
+    /// The time between calls of `fixed_update`: 1/60 by default.
+    pub fn fixed_step(&self) -> f64 {
+        self.fixed_step
+    }
+
+    /// Sets the fixed step. It is kept within 0.0001 to 10.
+    pub fn set_fixed_step(&mut self, step: f64) {
+        self.fixed_step = within(step, 1e-4, 10.0);
+    }
+
+    /// How many frames are complete: 0 during the first.
+    pub fn frame_count(&self) -> u64 {
+        self.frames
+    }
+
+    /// Frames a second, averaged over about half a second; 0 before the first frame.
+    pub fn fps(&self) -> f32 {
+        if self.smoothed_delta > 0.0 { self.smoothed_delta.recip() as f32 } else { 0.0 }
+    }
+
+    /// Starts a frame, and returns how many fixed steps fall in it.
+    pub(crate) fn begin_frame(&mut self, real_delta: f64) -> u32 {
+        let real_delta = within(real_delta, 0.0, 10.0);
+        let weight = if self.smoothed_delta > 0.0 { (real_delta.max(self.smoothed_delta) / 0.5).min(1.0) } else { 1.0 };
+        self.smoothed_delta += (real_delta - self.smoothed_delta) * weight;
+
+        self.unscaled_delta = real_delta.min(Self::MAX_DELTA);
+        self.delta = self.unscaled_delta * self.scale;
+        self.elapsed += self.delta;
+        self.unstepped += self.delta;
+        // The margin keeps rounding from moving a step into the next frame.
+        let steps = (self.unstepped / self.fixed_step + 1e-6).floor();
+        self.unstepped -= steps * self.fixed_step;
+        (steps as u32).min(Self::MAX_FIXED_STEPS)
+    }
+
+    pub(crate) fn end_frame(&mut self) {
+        self.frames += 1;
+    }
+}
+
+fn within(value: f64, low: f64, high: f64) -> f64 {
+    if value.is_nan() { low } else { value.clamp(low, high) }
+}

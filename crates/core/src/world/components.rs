@@ -1,0 +1,119 @@
+//! Adding, finding and walking components.
+
+use std::any::TypeId;
+
+use rayon::prelude::*;
+
+use super::World;
+use crate::{Component, GameObject, Object, Transform};
+
+impl World {
+    /// The object's component of this type.
+    #[inline]
+    pub fn get<T: Component>(&self, object: GameObject) -> Option<&T> {
+        let column = self.columns.get::<T>()?;
+        column.values()[column.rows.of(object)?].as_ref()
+    }
+
+    /// The object's component of this type, to change. The journal counts it as changed.
+    #[inline]
+    pub fn get_mut<T: Component>(&mut self, object: GameObject) -> Option<&mut T> {
+        let (rows, values) = self.columns.get_mut::<T>()?.split();
+        let value = values[rows.of(object)?].as_mut()?;
+        self.journal.record_component(object.slot, TypeId::of::<T>());
+        Some(value)
+    }
+
+    /// An object that has this component, active or not.
+    pub fn find_with<T: Component>(&self) -> Option<GameObject> {
+        self.columns.get::<T>()?.rows.owners.iter().copied().find(|&object| self.exists(object))
+    }
+
+    /// Every component of this type with its object, active or not.
+    pub fn each<T: Component>(&self) -> impl Iterator<Item = (GameObject, &T)> {
+        let rows =
+            self.columns.get::<T>().into_iter().flat_map(|column| column.rows.owners.iter().zip(column.values()));
+        rows.filter(|(object, _)| self.exists(**object)).filter_map(|(&object, value)| Some((object, value.as_ref()?)))
+    }
+
+    /// Every component of this type, to change. The journal counts each one visited as changed.
+    pub fn each_mut<T: Component>(&mut self) -> impl Iterator<Item = (GameObject, &mut T)> {
+        let Self { columns, objects, journal, .. } = self;
+        let rows = columns.get_mut::<T>().into_iter().flat_map(|column| {
+            let (rows, values) = column.split::<T>();
+            rows.owners.iter().zip(values)
+        });
+        rows.filter(|(object, _)| !objects.slots[object.slot()].doomed).filter_map(|(&object, value)| {
+            journal.record_component(object.slot, TypeId::of::<T>());
+            Some((object, value.as_mut()?))
+        })
+    }
+
+    /// Calls `work` on all cores for each active object that has a `T`, with that component and
+    /// the object's local transform. For crowds, it is much cheaper than a behaviour on each.
+    ///
+    /// ```
+    /// # use orogen_core::{Component, World};
+    /// # #[derive(Clone)] struct Velocity(glam::Vec3);
+    /// # impl Component for Velocity {}
+    /// # let mut world = World::new();
+    /// let delta = world.time.delta();
+    /// world.par_each(|velocity: &mut Velocity, transform| transform.position += velocity.0 * delta);
+    /// ```
+    pub fn par_each<T: Component>(&mut self, work: impl Fn(&mut T, &mut Transform) + Sync) {
+        const FEWEST_PER_TASK: usize = 2048;
+
+        let Some(column) = self.columns.get_mut::<T>() else { return };
+        let (rows, values) = column.split::<T>();
+        let runs = |object: GameObject| {
+            let slot = &self.objects.slots[object.slot()];
+            slot.active && !slot.doomed
+        };
+        let results = &mut self.scratch.transforms;
+        (&rows.owners, values)
+            .into_par_iter()
+            .with_min_len(FEWEST_PER_TASK)
+            .map(|(&object, value)| {
+                let mut transform = *self.hierarchy.local(object.slot);
+                if let Some(value) = value.as_mut().filter(|_| runs(object)) {
+                    work(value, &mut transform);
+                }
+                transform.sanitised()
+            })
+            .collect_into_vec(results);
+
+        let mut refused = None;
+        for (&object, result) in rows.owners.iter().zip(&*results) {
+            self.journal.record_component(object.slot, TypeId::of::<T>());
+            match result {
+                Some(transform) => self.hierarchy.set_local(object.slot, *transform),
+                None => refused = Some(object),
+            }
+        }
+        if let Some(object) = refused {
+            Object::new(self, object).refuse_pose();
+        }
+    }
+
+    pub(super) fn attach<T: Component>(&mut self, object: GameObject, component: T) {
+        // An `on_destroy` may itself attach another.
+        let index = self.columns.index::<T>();
+        while self.columns.all[index].rows.of(object).is_some() {
+            self.detach::<T>(object);
+        }
+        self.columns.all[index].push(object, component);
+        self.journal.record_component(object.slot, TypeId::of::<T>());
+        if T::RUNNER.is_some() {
+            self.unstarted.push((object, index));
+        }
+    }
+
+    pub(super) fn detach<T: Component>(&mut self, object: GameObject) -> Option<T> {
+        let (mut component, started) = self.columns.get_mut::<T>()?.take::<T>(object)?;
+        self.journal.record_component(object.slot, TypeId::of::<T>());
+        if let (true, Some(runner), Some(behaviour)) = (started, T::RUNNER, &mut component) {
+            self.shielded(|world| (runner.retire)(behaviour, &mut Object::new(world, object)));
+        }
+        component
+    }
+}

@@ -1,0 +1,123 @@
+//! The order of a frame, and the deferred work between its phases.
+
+use super::World;
+use crate::Changed;
+use crate::behaviour::Phase;
+
+impl World {
+    /// Runs one frame of `delta` real seconds: input, every `fixed_update` that is due, `update`,
+    /// then `late_update`. Destruction and `start` happen before and after each of these.
+    ///
+    /// # Panics
+    /// If a behaviour calls it.
+    pub fn step(&mut self, delta: f64) {
+        assert!(!self.dispatching, "World::step was called from a behaviour, inside another step");
+        let fixed_steps = self.time.begin_frame(delta);
+        self.input.begin_frame(self.time.scale() == 0.0);
+        self.start();
+        for _ in 0..fixed_steps {
+            self.input.begin_fixed_step();
+            self.time.in_fixed_step = true;
+            self.run(Phase::FixedUpdate);
+            self.time.in_fixed_step = false;
+            self.input.end_fixed_step();
+            self.start();
+        }
+        for phase in [Phase::Update, Phase::LateUpdate] {
+            self.run(phase);
+            self.start();
+        }
+        self.flush();
+        self.time.end_frame();
+    }
+
+    /// Carries out pending destruction and calls every pending `start`, with no time passing.
+    /// Inside a behaviour it does nothing.
+    pub fn start(&mut self) {
+        self.dispatch(|world| {
+            world.reap();
+            while !world.unstarted.is_empty() {
+                for (object, column) in std::mem::take(&mut world.unstarted) {
+                    if world.is_running(object)
+                        && let Some(runner) = world.columns.all[column].runner
+                    {
+                        (runner.start)(world, column, object);
+                    }
+                }
+                world.reap();
+            }
+        });
+    }
+
+    /// Carries out pending destruction, unless called by a behaviour, and stores every changed
+    /// world pose. Stepping and drawing do this themselves.
+    pub fn flush(&mut self) {
+        self.dispatch(Self::reap);
+        self.journal.drop_abandoned_readers();
+        self.hierarchy.flush(|slot| self.journal.record(slot, Changed::TRANSFORM));
+    }
+
+    /// Destroys every object, calling `on_destroy` as at the end of a game.
+    pub fn clear(&mut self) {
+        for root in self.roots().collect::<Vec<_>>() {
+            self.destroy(root);
+        }
+        self.flush();
+    }
+
+    /// Runs `calls` unless a behaviour is running already, whose object must not vanish under it.
+    fn dispatch(&mut self, calls: impl FnOnce(&mut Self)) {
+        if !std::mem::replace(&mut self.dispatching, true) {
+            calls(self);
+            self.dispatching = false;
+        }
+    }
+
+    /// Runs `calls` with destruction held off, whether or not it already is.
+    pub(super) fn shielded(&mut self, calls: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.dispatching, true);
+        calls(self);
+        self.dispatching = outer;
+    }
+
+    fn run(&mut self, phase: Phase) {
+        self.dispatch(|world| {
+            for index in 0..world.columns.all.len() {
+                let column = &world.columns.all[index];
+                if let Some(runner) = column.runner.filter(|_| !column.unused_phases.contains(&phase)) {
+                    (runner.run)(world, index, phase);
+                }
+            }
+        });
+    }
+
+    /// Queues `start` for the behaviours in `slot` that have not had it.
+    pub(super) fn queue_starts(&mut self, slot: u32) {
+        let Some(object) = self.objects.at(slot) else { return };
+        for (index, column) in self.columns.all.iter().enumerate() {
+            if column.runner.is_some() && column.rows.of(object).is_some_and(|row| !column.rows.started[row]) {
+                self.unstarted.push((object, index));
+            }
+        }
+    }
+
+    /// Destroys the doomed. Every `on_destroy` runs first, and may doom more.
+    fn reap(&mut self) {
+        let mut next = 0;
+        while let Some(&object) = self.doomed.get(next) {
+            next += 1;
+            for column in 0..self.columns.all.len() {
+                if let Some(runner) = self.columns.all[column].runner {
+                    (runner.stop)(self, column, object);
+                }
+            }
+        }
+        // All of them leave the hierarchy before any slot can be reused, so order doesn't matter.
+        for object in self.doomed.drain(..) {
+            self.columns.all.iter_mut().for_each(|column| column.discard(object));
+            self.hierarchy.remove(object.slot);
+            self.objects.release(object.slot);
+            self.journal.record(object.slot, Changed::DESTROYED);
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! The world: every object, and all that they share.
+
+mod clone;
+mod components;
+mod frame;
+mod hash;
+mod object;
+mod pose;
+
+use std::any::{Any, TypeId};
+
+use rustc_hash::FxHashMap;
+
+pub use object::{Object, ObjectRef, ObjectView};
+
+use crate::column::Columns;
+use crate::hierarchy::Hierarchy;
+use crate::journal::Journal;
+use crate::objects::Objects;
+use crate::{
+    Assets, Change, Changed, Cursor, Error, GameObject, Input, Layers, Problem, Registry, Result, Time, Transform,
+};
+
+/// Buffers that are kept so that a steady frame allocates nothing.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub objects: Vec<GameObject>,
+    pub transforms: Vec<Option<Transform>>,
+}
+
+/// Every object of a game, with the clock, the input and the assets.
+///
+/// ```
+/// use orogen_core::World;
+///
+/// let mut world = World::new();
+/// let cart = world.spawn("cart").at([10.0, 0.0, 0.0]).id();
+/// let wheel = world.spawn("wheel").child_of(cart).at([1.0, 0.0, 0.0]).id();
+/// assert_eq!(world.object(wheel).unwrap().position().x, 11.0);
+/// ```
+#[derive(Default)]
+pub struct World {
+    /// The clock.
+    pub time: Time,
+    /// The keyboard and mouse.
+    pub input: Input,
+    /// Meshes, materials, textures and the like, by name or path.
+    pub assets: Assets,
+    /// The names of the layers.
+    pub layers: Layers,
+
+    pub(crate) columns: Columns,
+    pub(crate) scratch: Scratch,
+    pub(crate) registry: Registry,
+    objects: Objects,
+    hierarchy: Hierarchy,
+    journal: Journal,
+    globals: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
+    /// Behaviours waiting for `start`, by object and column.
+    unstarted: Vec<(GameObject, usize)>,
+    doomed: Vec<GameObject>,
+    /// A behaviour is being called, somewhere up the stack.
+    dispatching: bool,
+    quitting: bool,
+    warnings: Vec<Problem>,
+    failures: Vec<Problem>,
+}
+
+/// Warnings and failures that nobody collects stop piling up at this many.
+const MAX_REPORTS: usize = 100;
+
+impl World {
+    /// An empty world that knows no component types. A `Game` makes one with the engine's own
+    /// types registered.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes an active object at the origin. The name may be empty, and need not be unique.
+    pub fn spawn(&mut self, name: &str) -> Object<'_> {
+        let object = self.objects.create();
+        self.objects.rename(object.slot, name);
+        self.hierarchy.insert(object.slot);
+        self.journal.record(object.slot, Changed::SPAWNED);
+        Object::new(self, object)
+    }
+
+    /// Destroys an object and all below it when the current phase of the frame is over or, between
+    /// frames, at the next [`flush`](Self::flush). Until then they can still be read by id, but
+    /// they are not updated, found, cloned or saved. A stale id is ignored.
+    pub fn destroy(&mut self, object: GameObject) {
+        if self.exists(object) {
+            self.doomed.push(object);
+            self.objects.slots[object.slot()].doomed = true;
+            self.inherit_below(object.slot);
+        }
+    }
+
+    /// Whether the object is there and not about to be destroyed.
+    pub fn exists(&self, object: GameObject) -> bool {
+        self.objects.get(object).is_some_and(|slot| !slot.doomed)
+    }
+
+    /// The object to read, or `None` for a stale id.
+    #[inline]
+    pub fn object(&self, object: GameObject) -> Option<ObjectRef<'_>> {
+        self.objects.get(object).map(|_| ObjectView::new(self, object))
+    }
+
+    /// The object to change, or `None` for a stale id.
+    #[inline]
+    pub fn object_mut(&mut self, object: GameObject) -> Option<Object<'_>> {
+        self.objects.get(object).is_some().then(|| Object::new(self, object))
+    }
+
+    /// An object with this name, active or not. Of several, it is the same one on every run.
+    pub fn find(&self, name: &str) -> Option<GameObject> {
+        self.find_all(name).next()
+    }
+
+    /// Every object with this name.
+    pub fn find_all(&self, name: &str) -> impl Iterator<Item = GameObject> + use<'_> {
+        self.objects.named(name).filter(|&object| self.exists(object))
+    }
+
+    /// The objects that have no parent, oldest first.
+    pub fn roots(&self) -> impl Iterator<Item = GameObject> + use<'_> {
+        self.existing(self.hierarchy.children(None))
+    }
+
+    /// Every object, each followed by its children in order.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectRef<'_>> {
+        let slots = self.hierarchy.children(None).flat_map(|root| self.hierarchy.subtree(root));
+        self.existing(slots).map(move |object| ObjectView::new(self, object))
+    }
+
+    /// How many objects there are, those about to be destroyed included.
+    pub fn object_count(&self) -> usize {
+        self.objects.count
+    }
+
+    fn existing<I: Iterator<Item = u32>>(&self, slots: I) -> impl Iterator<Item = GameObject> + use<'_, I> {
+        slots.filter_map(|slot| self.objects.at(slot)).filter(|&object| self.exists(object))
+    }
+
+    #[inline]
+    pub(crate) fn is_running(&self, object: GameObject) -> bool {
+        self.objects.get(object).is_some_and(|slot| slot.active && !slot.doomed)
+    }
+
+    /// Works out what `slot` takes from its parent, and says whether that changed anything.
+    fn inherit(&mut self, slot: u32) -> bool {
+        let parent = self.hierarchy.parent(slot).map(|parent| self.objects.slots[parent as usize]);
+        let entry = &mut self.objects.slots[slot as usize];
+        let old = *entry;
+        entry.active = entry.own_active && parent.is_none_or(|parent| parent.active);
+        entry.layer = entry.own_layer.or(parent.map(|parent| parent.layer)).unwrap_or_default();
+        entry.doomed |= parent.is_some_and(|parent| parent.doomed);
+        let new = *entry;
+
+        let state_changed = (new.active, new.layer) != (old.active, old.layer);
+        if state_changed {
+            self.journal.record(slot, Changed::STATE);
+        }
+        if new.active && !old.active {
+            self.queue_starts(slot);
+        }
+        if new.doomed && !old.doomed {
+            self.doomed.extend(self.objects.at(slot));
+        }
+        state_changed || new.doomed != old.doomed
+    }
+
+    /// Passes activity, layer and doom down from `root` for as far as they make a difference.
+    fn inherit_below(&mut self, root: u32) {
+        self.inherit(root);
+        let mut next = self.hierarchy.after(root, root, true);
+        while let Some(slot) = next {
+            let changed = self.inherit(slot);
+            next = self.hierarchy.after(slot, root, changed);
+        }
+    }
+
+    /// The world's one value of this type, if it has been made: a place for a score or settings.
+    pub fn global<T: Any>(&self) -> Option<&T> {
+        self.globals.get(&TypeId::of::<T>())?.downcast_ref()
+    }
+
+    /// The world's one value of this type, made on first use. It outlives scenes.
+    pub fn global_mut<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
+        let value = self.globals.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        value.downcast_mut().expect("a global is filed under its own type")
+    }
+
+    /// Starts a journal reader, to whom every existing object is newly spawned. It hears of changes
+    /// to the listed component types, or to all for `None`. What a behaviour does to its own fields
+    /// is not recorded.
+    pub fn watch(&mut self, components: Option<&[TypeId]>) -> Cursor {
+        let slots = (0..self.objects.slots.len() as u32).filter(|&slot| self.objects.at(slot).is_some());
+        self.journal.watch(components, slots)
+    }
+
+    /// Whether `cursor` came from this world.
+    pub fn is_watched_by(&self, cursor: &Cursor) -> bool {
+        self.journal.has(cursor)
+    }
+
+    /// [Flushes](Self::flush), then fills `changes` with what this reader has not seen yet.
+    pub fn read_changes(&mut self, cursor: &Cursor, changes: &mut Vec<Change>) {
+        self.flush();
+        changes.clear();
+        self.journal.drain(cursor, |slot, what| {
+            changes.push(Change { slot: slot as usize, object: self.objects.at(slot), what });
+        });
+    }
+
+    /// How many world poses have been recomputed since the world was made.
+    pub fn transforms_updated(&self) -> u64 {
+        self.hierarchy.updates
+    }
+
+    /// Asks the game to end after this frame.
+    pub fn quit(&mut self) {
+        self.quitting = true;
+    }
+
+    /// Whether [`quit`](Self::quit) was called.
+    pub fn is_quitting(&self) -> bool {
+        self.quitting
+    }
+
+    /// Notes something that the user should hear of. The game prints it and carries on.
+    pub fn warn(&mut self, problem: Problem) {
+        keep(&mut self.warnings, problem);
+    }
+
+    /// Takes the warnings noted so far.
+    pub fn take_warnings(&mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Reports an error from a place that cannot return one, such as a behaviour. In a window the
+    /// game prints it and carries on; without one, the step fails with it.
+    pub fn fail(&mut self, error: Error) {
+        for problem in error.problems() {
+            keep(&mut self.failures, problem.clone());
+        }
+    }
+
+    /// Takes the errors reported so far.
+    pub fn take_failures(&mut self) -> Result {
+        Error::unless_empty(std::mem::take(&mut self.failures))
+    }
+}
+
+fn keep(reports: &mut Vec<Problem>, problem: Problem) {
+    if reports.len() < MAX_REPORTS && !reports.contains(&problem) {
+        reports.push(problem);
+    }
+}
