@@ -1,0 +1,148 @@
+//! Cameras, and the settings of the picture that each makes.
+
+use glam::{UVec2, UVec4, Vec2};
+use orogen_core::{Component, Handle, LayerMask};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Texture, require};
+
+/// Draws the world as seen along its object's −Z. The object's scale is ignored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Camera {
+    /// The vertical field of view in degrees, below 180. Default: 60.
+    #[schemars(extend("exclusiveMinimum" = 0), range(max = 179.9))]
+    pub fov: f32,
+    /// The height of the view in metres, which makes it orthographic. Default: none.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub orthographic: Option<f32>,
+    /// Nothing nearer than this many metres is drawn. Default: 0.1.
+    pub near: f32,
+    /// Nothing farther than this many metres is drawn. Default: no limit.
+    pub far: Option<f32>,
+    /// The layers that it draws. Default: all.
+    pub layers: LayerMask,
+    /// The part of the picture that it fills. Default: all of it.
+    pub viewport: Rect,
+    /// Cameras draw in rising order, and in hierarchy order where that is equal. Default: 0.
+    pub order: i32,
+    /// Draws no background, so what earlier cameras drew shows through. Default: false.
+    pub overlay: bool,
+    /// A texture with a `size` to draw into, in place of the window. Default: none.
+    pub target: Option<Handle<Texture>>,
+    /// Multiplies all light before tone mapping. Default: 1.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub exposure: f32,
+    /// How light is fitted to the screen's range. Default: `neutral`.
+    pub tone_mapping: ToneMapping,
+    /// How much of the light that is brighter than white spreads as a glow; 0 is off. Default: 0.15.
+    #[schemars(range(min = 0, max = 1))]
+    pub bloom: f32,
+    /// How strongly creases are shaded from ambient and sky light; 0 is off. Default: 1.
+    #[schemars(range(min = 0, max = 4))]
+    pub ambient_occlusion: f32,
+    /// How far apart, in metres, surfaces can be and still occlude each other. Default: 1.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub ambient_occlusion_radius: f32,
+    /// How edges and lines are smoothed. Default: `msaa`.
+    pub antialiasing: Antialiasing,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            fov: 60.0,
+            orthographic: None,
+            near: 0.1,
+            far: None,
+            layers: LayerMask::ALL,
+            viewport: Rect::FULL,
+            order: 0,
+            overlay: false,
+            target: None,
+            exposure: 1.0,
+            tone_mapping: ToneMapping::Neutral,
+            bloom: 0.15,
+            ambient_occlusion: 1.0,
+            ambient_occlusion_radius: 1.0,
+            antialiasing: Antialiasing::Msaa,
+        }
+    }
+}
+
+impl Camera {
+    /// A perspective camera with this vertical field of view in degrees.
+    pub fn perspective(fov: f32) -> Self {
+        Self { fov, ..Self::default() }
+    }
+
+    /// An orthographic camera whose view is this many metres high.
+    pub fn orthographic(height: f32) -> Self {
+        Self { orthographic: Some(height), ..Self::default() }
+    }
+}
+
+impl Component for Camera {
+    fn check(&self) -> Result<(), String> {
+        let positive = |value: f32| value.is_finite() && value > 0.0;
+        require(self.fov > 0.0 && self.fov < 180.0, "`fov` must be between 0 and 180 degrees")?;
+        require(self.orthographic.is_none_or(positive), "`orthographic` must be more than 0")?;
+        require(positive(self.exposure), "`exposure` must be more than 0")?;
+        let near_is_sound = if self.orthographic.is_some() { self.near.is_finite() } else { positive(self.near) };
+        require(near_is_sound, "`near` must be more than 0 in perspective")?;
+        require(self.far.is_none_or(|far| positive(far - self.near)), "`far` must be more than `near`")?;
+        self.viewport.check("viewport")
+    }
+}
+
+/// How a camera smooths edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Antialiasing {
+    /// Not at all.
+    None,
+    /// A cheap filter over the finished picture.
+    Fxaa,
+    /// Four samples a pixel.
+    Msaa,
+}
+
+/// How light is fitted to the screen's range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ToneMapping {
+    /// Each channel is cut off at 1.
+    None,
+    /// Khronos PBR Neutral: true base colours, with only the highlights compressed.
+    Neutral,
+    /// AgX: filmic, with bright colours fading to white.
+    Agx,
+}
+
+/// A part of a picture, as fractions of its size from the top left: `[x, y, width, height]`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Rect(pub [f32; 4]);
+
+impl Rect {
+    /// The whole picture.
+    pub const FULL: Self = Self([0.0, 0.0, 1.0, 1.0]);
+
+    /// Left, top, width and height in a picture of `size` pixels. Neighbours never overlap or part.
+    pub fn in_pixels(self, size: UVec2) -> UVec4 {
+        let [x, y, width, height] = self.0;
+        let corner = |x, y| (Vec2::new(x, y) * size.as_vec2()).round().as_uvec2().min(size);
+        let (start, end) = (corner(x, y), corner(x + width, y + height));
+        (start, end.saturating_sub(start)).into()
+    }
+
+    pub(crate) fn check(self, field: &str) -> Result<(), String> {
+        let [x, y, width, height] = self.0;
+        let inside = self.0.iter().all(|part| *part >= 0.0) && x + width <= 1.001 && y + height <= 1.001;
+        if inside {
+            Ok(())
+        } else {
+            Err(format!("`{field}` is [x, y, width, height] in fractions, and must lie within 0 to 1"))
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Reading a scene file into a world: all of it, or nothing.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use orogen_core::json::{Document, Kind, Node, Shape};
+use orogen_core::{AnyHandle, Layers, Registry, Result, World, files, links, suggest};
+
+use super::objects::NewObjects;
+use super::resolver::Resolver;
+use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, TOP_LEVEL};
+use crate::{Environment, Material, SceneId};
+
+/// The parts of a file.
+struct Parts<'a> {
+    document: &'a Document,
+    fields: Vec<Node<'a>>,
+    registry: Registry,
+}
+
+impl<'a> Parts<'a> {
+    fn new(document: &'a Document, root: &'a Node<'a>, registry: Registry) -> Result<Self> {
+        let parts = Self { document, fields: root.fields(), registry };
+        // In a newer format anything else may be right, so it is the only thing reported.
+        match parts.get("version").map(|version| (version, version.text().parse::<f64>())) {
+            Some((_, Ok(version))) if version == FORMAT_VERSION as f64 => {}
+            Some((node, Ok(version))) if version > FORMAT_VERSION as f64 => node.report(format!(
+                "format version {:.20} is newer than this program's {FORMAT_VERSION}; update Orogen to open it",
+                node.text()
+            )),
+            Some((node, _)) => node.report(format!("the format version must be the number {FORMAT_VERSION}")),
+            None => root.report(format!("missing field `version`; a scene starts with \"version\": {FORMAT_VERSION}")),
+        }
+        if parts.get("version").is_some() || root.kind() != Kind::Object {
+            document.finish()?;
+        }
+        let known = || TOP_LEVEL.into_iter().chain(parts.registry.sections().map(|section| section.name()));
+        for field in parts.fields.iter().filter(|field| known().all(|name| name != field.key())).take(100) {
+            field.report(format!("unknown field `{:.80}`{}", field.key(), suggest(field.key(), known())));
+        }
+        if parts.get("objects").is_none() {
+            root.report("missing field `objects`; an empty scene has \"objects\": []");
+        }
+        Ok(parts)
+    }
+
+    fn get(&self, key: &str) -> Option<&Node<'a>> {
+        self.fields.iter().find(|field| field.key() == key)
+    }
+
+    fn objects_hash(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        ["layers", "objects"].map(|key| self.get(key).map(Node::text)).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn define_layers(&self, layers: &mut Layers) -> Vec<String> {
+        let mut names = Vec::new();
+        for node in self.get("layers").into_iter().flat_map(Node::items) {
+            let Some(name) = node.read::<String>(&Shape::default()) else { continue };
+            if names.contains(&name) {
+                node.report(format!("layer `{name}` is listed twice"));
+            } else if layers.define_for_scene(&name).map_err(|error| node.report(error)).is_ok() {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// Gives each definition an asset, taken from `reuse` or else new, so that it can be named
+    /// before it is read.
+    fn declare(
+        &self,
+        world: &World,
+        layers: Layers,
+        reuse: &[(String, AnyHandle)],
+    ) -> (Rc<Resolver>, Vec<(String, AnyHandle)>) {
+        let folder = self.document.file().map_or_else(|| world.assets.root(), |file| files::folder_of(file).to_owned());
+        let mut resolver = Resolver { assets: world.assets.clone(), folder, layers, ..Resolver::default() };
+        for (name, asset) in reuse {
+            resolver.definitions.entry(asset.asset_type().id).or_default().insert(name.clone(), asset.clone());
+        }
+        let mut definitions = Vec::new();
+        for section in self.registry.sections() {
+            let assets = resolver.definitions.entry(section.asset_type()).or_default();
+            for entry in self.get(section.name()).map(Node::fields).unwrap_or_default() {
+                let asset = assets.entry(entry.key().to_owned()).or_insert_with(|| section.declare(entry.key()));
+                definitions.push((entry.key().to_owned(), asset.clone()));
+            }
+        }
+        (Rc::new(resolver), definitions)
+    }
+
+    /// Reads the definitions into their assets, and returns the environment.
+    fn read_definitions(&self, resolver: &Resolver) -> Environment {
+        for section in self.registry.sections() {
+            let entries = self.get(section.name()).map(Node::fields).unwrap_or_default();
+            let asset = |entry: &Node| &resolver.definitions[&section.asset_type()][entry.key()];
+            for entry in entries.iter().take_while(|_| !self.document.is_full()) {
+                section.read(entry, asset(entry));
+            }
+            for entry in &entries {
+                if let Some(Err(message)) = asset(entry).downcast().map(|material| Material::passes(&material)) {
+                    entry.report_at("next_pass", message);
+                }
+            }
+        }
+        self.get("environment").and_then(|node| node.read(&ENVIRONMENT_SHAPE)).unwrap_or_default()
+    }
+
+    /// Empties definitions that won't be used. Materials in a cycle would keep each other alive.
+    fn discard(&self, definitions: &[(String, AnyHandle)]) {
+        for section in self.registry.sections() {
+            let own = definitions.iter().filter(|(_, asset)| asset.asset_type().id == section.asset_type());
+            own.for_each(|(_, asset)| section.reset(asset));
+        }
+    }
+}
+
+/// Adds a file's objects to the world, with `layers` as the world's layers. On an error the world
+/// is left as it was.
+pub(crate) fn load(
+    world: &mut World,
+    document: &Document,
+    id: SceneId,
+    mut layers: Layers,
+) -> Result<(LoadedScene, Environment)> {
+    let root = document.root()?;
+    let parts = Parts::new(document, &root, world.registry().clone())?;
+    let layer_names = parts.define_layers(&mut layers);
+    let schema = parts.get("$schema").and_then(|node| node.read(&Shape::default()));
+    let (resolver, definitions) = parts.declare(world, layers, &[]);
+
+    let mut objects = NewObjects::default();
+    let environment = links::scope(resolver.clone(), || {
+        let list = parts.get("objects");
+        list.inspect(|list| objects.spawn(world, list, &resolver, id));
+        let environment = parts.read_definitions(&resolver);
+        list.inspect(|list| objects.complete(world, list, &resolver, &parts.registry));
+        environment
+    });
+    if let Err(error) = document.finish() {
+        objects.destroy(world);
+        parts.discard(&definitions);
+        return Err(error);
+    }
+
+    objects.warn(world);
+    world.layers = resolver.layers.clone();
+    definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
+    let file = document.file().map(files::canonical).transpose()?;
+    let (spellings, objects_hash) = (resolver.spellings(), parts.objects_hash());
+    Ok((LoadedScene { id, file, schema, layers: layer_names, definitions, spellings, objects_hash }, environment))
+}
+
+/// If a new text of a loaded scene differs only in its definitions and environment, puts those into
+/// the assets that are already in use and returns the environment. Otherwise changes nothing.
+pub(crate) fn refresh_definitions(
+    world: &World,
+    document: &Document,
+    scene: &mut LoadedScene,
+) -> Result<Option<Environment>> {
+    let root = document.root()?;
+    let parts = Parts::new(document, &root, world.registry().clone())?;
+    let (trial, tried) = parts.declare(world, world.layers.clone(), &[]);
+    let is_still_defined = |(name, asset): &(String, AnyHandle)| {
+        trial.definitions.get(&asset.asset_type().id).is_some_and(|assets| assets.contains_key(name))
+    };
+    if parts.objects_hash() != scene.objects_hash || !scene.definitions.iter().all(is_still_defined) {
+        return Ok(None);
+    }
+    // First into spare assets, so that a broken edit touches nothing.
+    links::scope(trial.clone(), || parts.read_definitions(&trial));
+    parts.discard(&tried);
+    document.finish()?;
+
+    let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions);
+    let environment = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
+    scene.definitions = definitions;
+    scene.spellings.extend(resolver.spellings());
+    Ok(Some(environment))
+}

@@ -1,0 +1,114 @@
+//! The scene file: its layout, and reading and writing it.
+
+mod load;
+mod names;
+mod objects;
+mod resolver;
+mod save;
+mod schema;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use glam::Vec3;
+use orogen_core::json::Shape;
+use orogen_core::{AnyHandle, AssetId, Component, Layer, Transform};
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) use load::{load, refresh_definitions};
+pub(crate) use resolver::read_material;
+pub(crate) use save::save;
+pub use schema::scene_schema;
+
+use crate::{Environment, SceneId};
+
+/// The `version` of the scene files that this program writes, and the newest that it reads.
+pub const FORMAT_VERSION: u64 = 1;
+
+/// The keys at the top of a file, besides the registered sections.
+const TOP_LEVEL: [&str; 5] = ["$schema", "version", "environment", "layers", "objects"];
+
+static OBJECT_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<WrittenObject>);
+static ENVIRONMENT_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
+
+/// A GameObject.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "Object")]
+struct WrittenObject {
+    /// How other objects in the file refer to it. No two may have the same.
+    id: Option<String>,
+    /// How code finds it. Default: its id.
+    name: Option<String>,
+    /// Its parent's id.
+    parent: Option<String>,
+    /// Whether it, and all below it, is updated and drawn. Default: true.
+    active: bool,
+    /// A name from `layers`. Default: its parent's layer.
+    layer: Option<Layer>,
+    /// Metres from its parent.
+    #[schemars(with = "[f32; 3]")]
+    position: Vec3,
+    /// Degrees about X, Y and Z relative to its parent, composed as Ry · Rx · Rz.
+    #[schemars(with = "Option<[f32; 3]>")]
+    rotation: Option<Vec3>,
+    /// A point in the world to aim its −Z at, with +Y up, in place of `rotation`.
+    #[schemars(with = "Option<[f32; 3]>")]
+    look_at: Option<Vec3>,
+    /// A factor along each of its axes. Default: 1.
+    #[schemars(with = "[f32; 3]")]
+    scale: Vec3,
+    /// Its components, by type.
+    #[serde(skip_serializing, rename = "components")]
+    #[schemars(with = "Value")]
+    _components: serde::de::IgnoredAny,
+}
+
+impl Default for WrittenObject {
+    fn default() -> Self {
+        Self {
+            id: None,
+            name: None,
+            parent: None,
+            active: true,
+            layer: None,
+            position: Vec3::ZERO,
+            rotation: None,
+            look_at: None,
+            scale: Vec3::ONE,
+            _components: serde::de::IgnoredAny,
+        }
+    }
+}
+
+/// What a file said of an object that the object itself can't tell, kept so that saving says it again.
+#[derive(Clone, Default)]
+pub(crate) struct AsWritten {
+    /// The local transform that the file gave.
+    pub transform: Transform,
+    rotation: Option<Vec3>,
+    look_at: Option<Vec3>,
+    /// Components of types that this program doesn't know.
+    unknown: Vec<(String, Value)>,
+}
+
+impl Component for AsWritten {
+    const SAVED: bool = false;
+}
+
+/// The same for a whole file. It also keeps the file's definitions alive.
+#[derive(Clone)]
+pub(crate) struct LoadedScene {
+    pub id: SceneId,
+    pub file: Option<PathBuf>,
+    schema: Option<String>,
+    layers: Vec<String>,
+    definitions: Vec<(String, AnyHandle)>,
+    /// How the file named the assets that it uses but does not define.
+    spellings: FxHashMap<AssetId, String>,
+    /// A hash of the text of `layers` and `objects`, to tell what a later edit touched.
+    objects_hash: u64,
+}

@@ -1,0 +1,149 @@
+//! The names that a file being written gives to objects, assets and layers.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
+
+use orogen_core::links::Links;
+use orogen_core::{AnyHandle, AssetId, Error, GameObject, Layer, Layers, Origin, Result, files};
+use rustc_hash::FxHashMap;
+
+/// Hands out names, each once. The value is the last number tried after that name.
+#[derive(Default)]
+pub(super) struct UniqueNames(FxHashMap<String, u32>);
+
+impl UniqueNames {
+    /// Takes `name` if it is free.
+    pub fn claim(&mut self, name: &str) -> bool {
+        !self.0.contains_key(name) && self.0.insert(name.to_owned(), 1).is_none()
+    }
+
+    /// Takes `wish`, or else the first free one of `wish_2`, `wish_3` and so on.
+    pub fn claim_like(&mut self, wish: &str) -> String {
+        let mut name = wish.to_owned();
+        while !self.claim(&name) {
+            let number = self.0.entry(wish.to_owned()).or_default();
+            *number += 1;
+            name = format!("{wish}_{number}");
+        }
+        name
+    }
+}
+
+/// An object's id in the file, or the name to make one from should something refer to it.
+pub(super) enum ObjectId {
+    Given(String),
+    Wish(String),
+}
+
+#[derive(Default)]
+pub(super) struct Names {
+    pub objects: FxHashMap<GameObject, ObjectId>,
+    pub ids: UniqueNames,
+    pub used_layers: BTreeSet<String>,
+    assets: FxHashMap<AssetId, String>,
+    asset_names: FxHashMap<TypeId, UniqueNames>,
+    /// Assets that have a name and still need their definition written.
+    pub to_define: Vec<(String, AnyHandle)>,
+    /// Files to write beside the scene, by their path from it.
+    pub side_files: Vec<(String, Vec<u8>)>,
+}
+
+impl Names {
+    pub fn define(&mut self, wish: &str, asset: AnyHandle) -> String {
+        let name = self.asset_names.entry(asset.asset_type().id).or_default().claim_like(wish);
+        self.assets.insert(asset.id(), name.clone());
+        self.to_define.push((name.clone(), asset));
+        name
+    }
+}
+
+pub(super) struct Namer {
+    /// The canonical folder of the file.
+    pub folder: PathBuf,
+    /// The folder for side files, from there.
+    pub side_folder: String,
+    pub layers: Layers,
+    pub sections: Vec<TypeId>,
+    pub spellings: FxHashMap<AssetId, String>,
+    pub names: RefCell<Names>,
+}
+
+impl Namer {
+    /// The path as the scene had it if that still leads to the file, so absolute paths stay
+    /// absolute and links stay links.
+    fn path_to(&self, file: &Path, spelling: Option<&String>) -> String {
+        let kept = spelling.map(|spelling| spelling.replace('\\', "/"));
+        let kept = kept.filter(|path| files::canonical(&self.folder.join(path)).is_ok_and(|found| found == file));
+        kept.unwrap_or_else(|| files::relative(file, &self.folder))
+    }
+
+    /// The name that finds the asset without the file defining it, if there is one.
+    fn outside_name(&self, asset: &AnyHandle, has_section: bool) -> Option<String> {
+        let spelling = self.spellings.get(&asset.id());
+        match asset.origin() {
+            Origin::Named(_) if spelling.is_some() => spelling.cloned(),
+            Origin::Named(name) if !has_section && asset.to_file().is_none() => Some(name.clone()),
+            Origin::BuiltIn(name) if !asset.is_edited() => Some((*name).to_owned()),
+            Origin::File(file) if !asset.is_edited() => Some(self.path_to(file, spelling)),
+            _ => None,
+        }
+    }
+}
+
+impl Links for Namer {
+    fn name_asset(&self, asset: AnyHandle) -> Result<String> {
+        let names = &mut *self.names.borrow_mut();
+        if let Some(name) = names.assets.get(&asset.id()) {
+            return Ok(name.clone());
+        }
+        let asset_type = asset.asset_type();
+        let has_section = self.sections.contains(&asset_type.id);
+        // A definition of the same name would hide it, so then it has to be defined as well.
+        let outside = self.outside_name(&asset, has_section);
+        let name = match outside.filter(|name| names.asset_names.entry(asset_type.id).or_default().claim(name)) {
+            Some(name) => name,
+            None if has_section => {
+                let wish = match asset.origin() {
+                    Origin::Named(name) if !asset_type.is_built_in(name) => name.clone(),
+                    _ => asset_type.kind.replace(' ', "_"),
+                };
+                return Ok(names.define(&wish, asset));
+            }
+            None => {
+                let kind = asset_type.kind;
+                let (extension, bytes) = asset.to_file().ok_or_else(|| {
+                    Error::new(format!("a {kind} that was made or edited in code is unsound, or has no form as a file"))
+                })?;
+                // Named by content, so a file that the old scene needs is never overwritten.
+                let mut hasher = DefaultHasher::new();
+                hasher.write(&bytes);
+                let path = format!("{}/{kind}-{:016x}.{extension}", self.side_folder, hasher.finish());
+                names.side_files.push((path.clone(), bytes));
+                path
+            }
+        };
+        names.assets.insert(asset.id(), name.clone());
+        Ok(name)
+    }
+
+    fn name_object(&self, object: GameObject) -> Result<Option<String>> {
+        let Names { objects, ids, .. } = &mut *self.names.borrow_mut();
+        Ok(objects.get_mut(&object).map(|entry| {
+            let id = match entry {
+                ObjectId::Given(id) => id.clone(),
+                ObjectId::Wish(wish) => ids.claim_like(if wish.is_empty() { "object" } else { wish }),
+            };
+            *entry = ObjectId::Given(id.clone());
+            id
+        }))
+    }
+
+    fn name_layer(&self, layer: Layer) -> Result<Option<String>> {
+        let name = self.layers.name(layer).map(str::to_owned);
+        self.names.borrow_mut().used_layers.extend(name.clone().filter(|_| layer != Layer::DEFAULT));
+        Ok(name)
+    }
+}

@@ -1,0 +1,110 @@
+//! Reading the `objects` list.
+
+use std::collections::BTreeMap;
+
+use orogen_core::json::{Node, Shape};
+use orogen_core::links::Links;
+use orogen_core::{ComponentType, GameObject, Problem, Registry, Transform, World, euler_degrees, suggest};
+
+use super::resolver::Resolver;
+use super::{AsWritten, OBJECT_SHAPE, WrittenObject};
+use crate::{FileId, SceneId};
+
+/// The objects of a file that is being loaded. Objects may name each other in any order, so all
+/// are spawned before any gets its parent and components.
+#[derive(Default)]
+pub(super) struct NewObjects {
+    /// Each with its parent's id, in the order of the list.
+    objects: Vec<(GameObject, Option<String>)>,
+    /// The first use of each unknown component type.
+    unknown: BTreeMap<String, Problem>,
+}
+
+impl NewObjects {
+    const MOST_WARNINGS: usize = 100;
+
+    pub fn spawn(&mut self, world: &mut World, list: &Node, resolver: &Resolver, scene: SceneId) {
+        for node in list.items() {
+            // A faulty object keeps its id, or every mention of it would be reported too.
+            let written = node.read::<WrittenObject>(&OBJECT_SHAPE).unwrap_or_else(|| {
+                let id = node.field("id").and_then(|id| serde_json::from_str(id.text()).ok());
+                WrittenObject { id, ..WrittenObject::default() }
+            });
+            let WrittenObject { id, name, parent, active, layer, position, rotation, look_at, scale, .. } = written;
+            if rotation.is_some() && look_at.is_some() {
+                node.report_at("look_at", "give either `rotation` or `look_at`, not both");
+            }
+            let transform = Transform { position, rotation: euler_degrees(rotation.unwrap_or_default()), scale };
+            let mut object = world.spawn(name.as_ref().or(id.as_ref()).map_or("", String::as_str));
+            object.set_local(transform);
+            object.set_active(active);
+            object.set_layer(layer);
+            if let Some(id) = &id
+                && resolver.objects.borrow_mut().insert(id.clone(), object.id()).is_some()
+            {
+                node.report_at("id", format!("duplicate id `{id:.80}`; each object needs its own"));
+            }
+            object.add(AsWritten { transform: object.local(), rotation, look_at, unknown: Vec::new() });
+            object.add(FileId { scene: Some(scene), id });
+            self.objects.push((object.id(), parent));
+        }
+    }
+
+    pub fn complete(&mut self, world: &mut World, list: &Node, resolver: &Resolver, registry: &Registry) {
+        for (node, index) in list.items().zip(0..self.objects.len()) {
+            let (id, parent) = &self.objects[index];
+            let Some(mut object) = world.object_mut(*id) else { continue };
+            if let Some(parent) = parent
+                && let Err(error) = resolver.object(parent).and_then(|parent| object.set_parent_keep_local(parent))
+            {
+                node.report_at("parent", error);
+            }
+            let components = node.field("components").filter(|components| components.text() != "null");
+            for component in components.as_ref().map(Node::fields).unwrap_or_default() {
+                if let Some(kind) = registry.component(component.key()) {
+                    kind.read(&component, &mut object);
+                } else if let (Some(value), Some(written)) =
+                    (component.read(&Shape::default()), object.get_mut::<AsWritten>())
+                {
+                    written.unknown.push((component.key().to_owned(), value));
+                    self.note_unknown(&component, registry);
+                }
+            }
+        }
+        self.aim(world);
+    }
+
+    fn note_unknown(&mut self, component: &Node, registry: &Registry) {
+        let name = component.key();
+        if self.unknown.len() < Self::MOST_WARNINGS && !self.unknown.contains_key(name) {
+            let hint = suggest(name, registry.components().map(ComponentType::name));
+            let hint = if hint.ends_with('?') { hint.as_str() } else { "" };
+            let message = format!("unknown component `{name:.80}` is kept but does nothing{hint}");
+            self.unknown.insert(name.to_owned(), component.problem(&message));
+        }
+    }
+
+    /// Applies each `look_at`, parents first: a parent's turn moves its children.
+    fn aim(&self, world: &mut World) {
+        let roots =
+            self.objects.iter().filter_map(|(id, _)| world.object(*id)).filter(|object| object.parent().is_none());
+        let ordered: Vec<_> =
+            roots.flat_map(|root| [root.id()].into_iter().chain(root.descendants()).collect::<Vec<_>>()).collect();
+        for id in ordered {
+            let Some(mut object) = world.object_mut(id) else { continue };
+            if let Some(target) = object.get::<AsWritten>().and_then(|written| written.look_at) {
+                object.look_at(target);
+                let transform = object.local();
+                object.get_mut::<AsWritten>().into_iter().for_each(|written| written.transform = transform);
+            }
+        }
+    }
+
+    pub fn warn(self, world: &mut World) {
+        self.unknown.into_values().for_each(|problem| world.warn(problem));
+    }
+
+    pub fn destroy(self, world: &mut World) {
+        self.objects.into_iter().for_each(|(object, _)| world.destroy(object));
+    }
+}

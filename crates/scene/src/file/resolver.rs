@@ -1,0 +1,83 @@
+//! What the names in a file that is being read mean.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use orogen_core::json::{Document, Shape};
+use orogen_core::links::{self, Links};
+use orogen_core::{
+    AnyHandle, Asset, AssetId, AssetType, Assets, Error, GameObject, Layer, Layers, Result, files, suggest,
+};
+use rustc_hash::FxHashMap;
+
+use crate::Material;
+
+#[derive(Default)]
+pub(super) struct Resolver {
+    pub assets: Assets,
+    pub folder: PathBuf,
+    pub layers: Layers,
+    pub definitions: FxHashMap<TypeId, FxHashMap<String, AnyHandle>>,
+    pub objects: RefCell<FxHashMap<String, GameObject>>,
+    /// Every other name asked for so far, so that no file is looked for, or fails to load, twice.
+    pub found: RefCell<FxHashMap<(TypeId, String), Result<AnyHandle>>>,
+}
+
+impl Resolver {
+    pub fn spellings(&self) -> FxHashMap<AssetId, String> {
+        let found = self.found.borrow();
+        let mut spellings: Vec<_> =
+            found.iter().filter_map(|((_, name), asset)| Some((asset.as_ref().ok()?.id(), name.clone()))).collect();
+        // Of two spellings of one file, the same one always wins.
+        spellings.sort();
+        spellings.into_iter().collect()
+    }
+}
+
+impl Links for Resolver {
+    fn asset(&self, asset_type: AssetType, name: &str) -> Result<AnyHandle> {
+        let defined = self.definitions.get(&asset_type.id);
+        if let Some(asset) = defined.and_then(|defined| defined.get(name)) {
+            return Ok(asset.clone());
+        }
+        let mut found = self.found.borrow_mut();
+        let entry = found.entry((asset_type.id, name.to_owned())).or_insert_with(|| {
+            let names = || defined.into_iter().flat_map(|defined| defined.keys().cloned()).collect();
+            asset_type.find(&self.assets, name, &self.folder, &names)
+        });
+        entry.clone()
+    }
+
+    fn object(&self, id: &str) -> Result<GameObject> {
+        let objects = self.objects.borrow();
+        objects.get(id).copied().ok_or_else(|| {
+            Error::new(format!(
+                "there is no object with the id `{id:.80}`{}",
+                suggest(id, objects.keys().map(String::as_str))
+            ))
+        })
+    }
+
+    fn layer(&self, name: &str) -> Result<Layer> {
+        self.layers.get(name)
+    }
+}
+
+/// Reads a file that holds one material, written as it would be under `materials`.
+pub(crate) fn read_material(path: &Path, assets: &Assets) -> Result<Material> {
+    static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Material>);
+
+    // Each `next_pass` that is a file is read inside the one before it.
+    if links::depth() > Material::MAX_PASSES {
+        return Err(Error::in_file(path, "its `next_pass` chain forms a cycle, or is longer than 8 materials"));
+    }
+    let document = Document::open(path)?;
+    let root = document.root()?;
+    let resolver =
+        Resolver { assets: assets.clone(), folder: files::folder_of(path).to_owned(), ..Resolver::default() };
+    let material = links::scope(Rc::new(resolver), || root.read_checked(&SHAPE, Material::check));
+    document.finish().map(|()| material.unwrap_or_default())
+}

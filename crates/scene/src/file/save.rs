@@ -1,0 +1,197 @@
+//! Writing a world as a scene file.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use glam::{Quat, Vec3};
+use orogen_core::json::to_canonical_text;
+use orogen_core::links::{self, Links};
+use orogen_core::{Error, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation, to_euler_degrees};
+use rustc_hash::FxHashSet;
+use serde_json::{Map, Value};
+
+use super::names::{Namer, Names, ObjectId};
+use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject};
+use crate::{FileId, Material, Scenes, Unsaved};
+
+/// Writes the world to `path`, with any side files first, so the scene is whole at every moment.
+pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result {
+    let folder = files::canonical(files::folder_of(path))
+        .map_err(|_| Error::in_file(path, "cannot be written: its folder does not exist"))?;
+    let objects = objects_to_save(world);
+    let namer = Rc::new(Namer {
+        folder: folder.clone(),
+        side_folder: format!("{}.assets", path.file_stem().unwrap_or_default().to_string_lossy()),
+        layers: world.layers.clone(),
+        sections: world.registry().sections().map(|section| section.asset_type()).collect(),
+        spellings: scenes.iter().flat_map(|scene| scene.spellings.clone()).collect(),
+        names: first_names(&objects, scenes).into(),
+    });
+    let value = links::scope(namer.clone(), || whole_file(world, scenes, &objects, &namer))
+        .map_err(|error| Error::in_file(path, format!("not saved: {error}")))?;
+
+    for (side_file, bytes) in &namer.names.borrow().side_files {
+        let side_folder = folder.join(&namer.side_folder);
+        std::fs::create_dir_all(&side_folder).map_err(|error| Error::in_file(&side_folder, error))?;
+        files::write_atomic(&folder.join(side_file), bytes)?;
+    }
+    files::write_atomic(path, to_canonical_text(&value).as_bytes())
+}
+
+fn objects_to_save(world: &World) -> Vec<ObjectRef<'_>> {
+    let mut left_out = FxHashSet::default();
+    let mut is_saved = |object: &ObjectRef| {
+        let unsaved = object.has::<Unsaved>() || object.parent().is_some_and(|parent| left_out.contains(&parent));
+        !(unsaved && left_out.insert(object.id()))
+    };
+    world.objects().filter(|object| is_saved(object)).collect()
+}
+
+/// The ids and definitions that came from files keep their names, as far as those differ.
+fn first_names(objects: &[ObjectRef], scenes: &[LoadedScene]) -> Names {
+    let mut names = Names::default();
+    let mut clashing = Vec::new();
+    for object in objects {
+        let id = match object.get::<FileId>().and_then(FileId::id) {
+            Some(id) if names.ids.claim(id) => ObjectId::Given(id.to_owned()),
+            Some(id) => {
+                clashing.push((object.id(), id));
+                continue;
+            }
+            None => ObjectId::Wish(object.name().to_owned()),
+        };
+        names.objects.insert(object.id(), id);
+    }
+    for (object, id) in clashing {
+        names.objects.insert(object, ObjectId::Given(names.ids.claim_like(id)));
+    }
+    for (name, asset) in scenes.iter().flat_map(|scene| &scene.definitions) {
+        names.define(name, asset.clone());
+    }
+    names
+}
+
+/// Puts what an error is about in front of it.
+fn about(what: impl FnOnce() -> String) -> impl FnOnce(Error) -> Error {
+    move |error| Problem { place: what(), ..Problem::new(error.to_string()) }.into()
+}
+
+fn whole_file(world: &World, scenes: &[LoadedScene], objects: &[ObjectRef], namer: &Namer) -> Result<Value> {
+    let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
+    // Only when everything else is written is it known which objects need an id.
+    let mut components = Vec::new();
+    for object in objects {
+        object.parent().map(|parent| namer.name_object(parent)).transpose()?;
+        components.push(components_of(*object).map_err(about(|| object.describe()))?);
+    }
+    let sections = definitions(world, namer)?;
+    let objects = objects.iter().zip(components).map(|(object, components)| {
+        let mut entry = OBJECT_SHAPE.write(&written(*object, namer))?;
+        if !components.is_empty() {
+            entry["components"] = components.into_iter().collect();
+        }
+        Ok(entry)
+    });
+    let objects = objects.collect::<Result<Vec<Value>>>()?;
+
+    let mut seen = FxHashSet::default();
+    let used_layers = &namer.names.borrow().used_layers;
+    let layers = scenes.iter().flat_map(|scene| &scene.layers).chain(used_layers).filter(|name| seen.insert(*name));
+
+    let mut file = Map::new();
+    file.extend(scenes.first().and_then(|scene| scene.schema.clone()).map(|schema| ("$schema".into(), schema.into())));
+    file.insert("version".into(), FORMAT_VERSION.into());
+    file.insert("environment".into(), environment);
+    file.insert("layers".into(), layers.cloned().collect());
+    file.extend(sections);
+    file.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()) && *value != Value::Array(Vec::new()));
+    file.insert("objects".into(), objects.into());
+    Ok(file.into())
+}
+
+/// The sections in the registry's order, each sorted by name.
+fn definitions(world: &World, namer: &Namer) -> Result<Vec<(String, Value)>> {
+    let mut sections: Vec<_> = world.registry().sections().map(|section| (section, BTreeMap::new())).collect();
+    // Writing one definition can bring up more.
+    loop {
+        let batch = std::mem::take(&mut namer.names.borrow_mut().to_define);
+        if batch.is_empty() {
+            break;
+        }
+        for (name, asset) in batch {
+            let asset_type = asset.asset_type();
+            let Some((section, entries)) =
+                sections.iter_mut().find(|(section, _)| section.asset_type() == asset_type.id)
+            else {
+                continue;
+            };
+            let passes = asset.downcast().map(|material| Material::passes(&material)).transpose().map_err(Error::new);
+            let value = passes
+                .and_then(|_| section.write(&asset))
+                .map_err(about(|| format!("{} `{name}`", asset_type.kind)))?;
+            entries.insert(name, value);
+        }
+    }
+    Ok(sections
+        .into_iter()
+        .map(|(section, entries)| (section.name().to_owned(), entries.into_iter().collect()))
+        .collect())
+}
+
+fn components_of(object: ObjectRef) -> Result<BTreeMap<String, Value>> {
+    if let Some(name) = object.world.unregistered_components(object.id()).next() {
+        return Err(Error::new(format!(
+            "its `{name}` would be lost; register the type with `World::register`, or set `const SAVED: bool = false` on it"
+        )));
+    }
+    let mut components: BTreeMap<_, _> =
+        object.get::<AsWritten>().into_iter().flat_map(|written| written.unknown.clone()).collect();
+    for kind in object.world.registry().components() {
+        let value = kind.write(object).map_err(about(|| kind.name().to_owned()))?;
+        components.extend(value.map(|value| (kind.name().to_owned(), value)));
+    }
+    Ok(components)
+}
+
+fn written(object: ObjectRef, namer: &Namer) -> WrittenObject {
+    let id_of = |object| match namer.names.borrow().objects.get(&object) {
+        Some(ObjectId::Given(id)) => Some(id.clone()),
+        _ => None,
+    };
+    let id = id_of(object.id());
+    let local = object.local();
+    let (rotation, look_at) = orientation(object);
+    WrittenObject {
+        name: (object.name() != id.as_deref().unwrap_or("")).then(|| object.name().to_owned()),
+        id,
+        parent: object.parent().and_then(id_of),
+        active: object.is_active_self(),
+        layer: object.own_layer(),
+        position: local.position,
+        rotation: rotation.filter(|degrees| *degrees != Vec3::ZERO),
+        look_at,
+        scale: local.scale,
+        ..WrittenObject::default()
+    }
+}
+
+/// `rotation` and `look_at`: the file's own words while they are still true.
+fn orientation(object: ObjectRef) -> (Option<Vec3>, Option<Vec3>) {
+    let same = |a: Quat, b: Quat| a.abs_diff_eq(b, 5e-7) || a.abs_diff_eq(-b, 5e-7);
+    let local = object.local().rotation;
+    if let Some(written) = object.get::<AsWritten>() {
+        if written.rotation.is_some_and(|degrees| same(euler_degrees(degrees), local)) {
+            return (written.rotation, None);
+        }
+        let still_aims = |target: Vec3| match look_rotation(target - object.position()) {
+            Some(rotation) => same(rotation, object.rotation()),
+            None => local == Quat::IDENTITY,
+        };
+        if written.look_at.is_some_and(still_aims) {
+            return (None, written.look_at);
+        }
+    }
+    // A ten-thousandth of a degree is about where a quaternion of `f32` stops being exact.
+    (Some(((to_euler_degrees(local).as_dvec3() * 1e4).round() / 1e4).as_vec3()), None)
+}

@@ -1,0 +1,154 @@
+//! Pixels, and reading them from files.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use orogen_core::{Asset, Assets, Error, Result, files};
+use rayon::prelude::*;
+
+use crate::Color;
+
+/// The pixels of an [`Image`]: red, green, blue and opacity, row by row from the top left.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pixels {
+    /// As in ordinary files: sRGB when used as colour, and taken as they are when used as data.
+    Bytes(Vec<[u8; 4]>),
+    /// Linear, as in `.hdr` and `.exr`.
+    Floats(Vec<[f32; 4]>),
+}
+
+/// A grid of pixels: PNG, JPEG, BMP, TGA, HDR or EXR. A [`Texture`](crate::Texture) says how to sample one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// Pixels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// `width` × `height` of them.
+    pub pixels: Pixels,
+}
+
+impl Image {
+    /// The longest side of an image, in pixels.
+    pub const MAX_SIDE: u32 = 16_384;
+
+    /// An sRGB image whose colour at each column and row is what `paint` gives.
+    pub fn from_fn(width: u32, height: u32, paint: impl Fn(u32, u32) -> Color + Sync) -> Self {
+        Self::from_bytes_fn(width, height, |x, y| paint(x, y).to_srgb_bytes())
+    }
+
+    /// An image of the very bytes that `paint` gives, as a normal map or other data needs.
+    pub fn from_bytes_fn(width: u32, height: u32, paint: impl Fn(u32, u32) -> [u8; 4] + Sync) -> Self {
+        Self { width, height, pixels: Pixels::Bytes(fill(width, height, paint)) }
+    }
+
+    /// A floating-point image, which keeps light brighter than 1.
+    pub fn hdr_from_fn(width: u32, height: u32, paint: impl Fn(u32, u32) -> Color + Sync) -> Self {
+        Self { width, height, pixels: Pixels::Floats(fill(width, height, |x, y| paint(x, y).to_vec4().to_array())) }
+    }
+
+    fn read(path: &Path, _: &Assets) -> Result<Self> {
+        let (mut image, orientation) = decode_image(path, Self::MAX_SIDE)?;
+        image.apply_orientation(orientation);
+        let (width, height) = (image.width(), image.height());
+        let pixels = match image {
+            DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
+                Pixels::Floats(image.into_rgba32f().as_chunks().0.to_vec())
+            }
+            _ => Pixels::Bytes(image.into_rgba8().as_chunks().0.to_vec()),
+        };
+        Ok(Self { width, height, pixels })
+    }
+}
+
+/// An image that is too large gets no pixels; its `check` says why.
+fn fill<T: Send>(width: u32, height: u32, paint: impl Fn(u32, u32) -> T + Sync) -> Vec<T> {
+    let count = if width.max(height) <= Image::MAX_SIDE { width * height } else { 0 };
+    (0..count).into_par_iter().map(|index| paint(index % width, index / width)).collect()
+}
+
+impl Asset for Image {
+    const KIND: &'static str = "image";
+    const READ: Option<fn(&Path, &Assets) -> Result<Self>> = Some(Self::read);
+
+    fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
+        self.check().ok()?;
+        let (image, format): (DynamicImage, _) = match &self.pixels {
+            Pixels::Bytes(pixels) => {
+                (image::RgbaImage::from_raw(self.width, self.height, pixels.concat())?.into(), ImageFormat::Png)
+            }
+            Pixels::Floats(pixels) => {
+                (image::Rgba32FImage::from_raw(self.width, self.height, pixels.concat())?.into(), ImageFormat::OpenExr)
+            }
+        };
+        let mut bytes = Cursor::new(Vec::new());
+        image.write_to(&mut bytes, format).ok()?;
+        Some((format.extensions_str()[0], bytes.into_inner()))
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let Self { width, height, .. } = *self;
+        let count = match &self.pixels {
+            Pixels::Bytes(pixels) => pixels.len(),
+            Pixels::Floats(pixels) => pixels.len(),
+        };
+        if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
+            return Err(format!("it is {width} × {height} pixels, and a side must be 1 to {}", Self::MAX_SIDE));
+        }
+        if count != (width * height) as usize {
+            return Err(format!("it is {width} × {height} but has {count} pixels"));
+        }
+        Ok(())
+    }
+}
+
+/// Decodes an image file at its own bit depth, going by its content rather than its name, and gives
+/// the turn that its EXIF data asks for. A side longer than `max_side` is refused before decoding.
+pub fn decode_image(path: &Path, max_side: u32) -> Result<(DynamicImage, Orientation)> {
+    let bytes = files::read(path)?;
+    let damaged = |cause: &dyn std::fmt::Display| {
+        Error::in_file(path, format!("the image is truncated or damaged ({cause}); copy or export it again"))
+    };
+    let failed = |error: ImageError| match error {
+        ImageError::Unsupported(cause) => Error::in_file(
+            path,
+            format!("not an image that can be read ({cause}); use PNG, JPEG, BMP, TGA, HDR or EXR"),
+        ),
+        error => damaged(&error),
+    };
+
+    let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(path)).map_err(failed)?;
+    let mut reader = ImageReader::with_format(Cursor::new(&bytes), format);
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(u64::from(max_side).pow(2) * 16);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder().map_err(failed)?;
+    let (width, height) = decoder.dimensions();
+    if width.min(height) == 0 || width.max(height) > max_side {
+        return Err(Error::in_file(
+            path,
+            format!("it is {width} × {height} pixels, and the limit is {max_side} on a side"),
+        ));
+    }
+    if format == ImageFormat::Jpeg && !jpeg_is_whole(&bytes) {
+        return Err(damaged(&"its end is missing"));
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    Ok((DynamicImage::from_decoder(decoder).map_err(failed)?, orientation))
+}
+
+/// Whether a JPEG reaches its end marker. The decoder fills what is missing with grey and says nothing.
+fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
+    while let Some(at) = bytes.iter().position(|&byte| byte == 0xff) {
+        let skip = match bytes[at + 1..] {
+            [0xd9, ..] => return true,
+            // A segment with a length is skipped whole: it may hold a thumbnail with its own end.
+            [0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            _ => 1,
+        };
+        bytes = bytes.get(at + skip..).unwrap_or_default();
+    }
+    false
+}

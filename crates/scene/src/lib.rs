@@ -1,0 +1,57 @@
+//! What an Orogen scene is made of: cameras, lights, meshes, materials and textures, and the
+//! scene files that hold them. It is all plain data; nothing here needs a GPU.
+//!
+//! Games name the `orogen` crate, which re-exports this one.
+
+mod behaviours;
+mod bounds;
+mod camera;
+mod color;
+mod debug_lines;
+mod environment;
+mod file;
+mod image;
+mod light;
+mod manager;
+mod material;
+mod mesh;
+mod texture;
+
+pub use behaviours::{FlyCamera, Spin};
+pub use bounds::Aabb;
+pub use camera::{Antialiasing, Camera, Rect, ToneMapping};
+pub use color::Color;
+pub use debug_lines::{DebugLine, DebugLines};
+pub use environment::{Background, Environment, Fog, Panorama};
+pub use file::{FORMAT_VERSION, scene_schema};
+pub use image::{Image, Pixels, decode_image};
+pub use light::{Falloff, Light, LightKind};
+pub use manager::{FileId, KeepAcrossScenes, SceneId, Scenes, Unsaved};
+pub use material::{
+    BlendFactor, BlendFormula, BlendOperation, BlendState, Compare, Cull, DepthState, Fill, Material, NormalGreen,
+    Parameter, RasterState, Shader, Shading, State, StateKind, Stencil, StencilFace, StencilOperation, Winding,
+};
+pub use mesh::{Mesh, MeshRenderer, Shape};
+pub use texture::{Address, Filter, Texture, UvTransform};
+
+use orogen_core::World;
+
+/// Registers this crate's components and assets, so that the world's scene files can hold them.
+pub fn register(world: &mut World) {
+    world.register::<Camera>("camera");
+    world.register::<Light>("light");
+    world.register::<MeshRenderer>("mesh_renderer");
+    world.register::<Spin>("spin");
+    world.register::<FlyCamera>("fly_camera");
+    world.register_section::<Texture>("textures");
+    world.register_section::<RasterState>("raster_states");
+    world.register_section::<DepthState>("depth_states");
+    world.register_section::<BlendState>("blend_states");
+    world.register_section::<Material>("materials");
+    world.register_section::<Mesh>("meshes");
+}
+
+/// `Ok` if `holds`, otherwise the message: the form of every `check`.
+fn require(holds: bool, message: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(message.to_owned()) }
+}

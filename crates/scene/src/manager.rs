@@ -1,0 +1,274 @@
+//! Loading, switching, adding, reloading and saving scenes.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use orogen_core::json::Document;
+use orogen_core::{Component, Error, GameObject, Result, Transform, World, files};
+use rustc_hash::FxHashMap;
+
+use crate::file::{self, AsWritten, LoadedScene};
+use crate::{DebugLines, Environment};
+
+/// One loading of a scene file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SceneId(u64);
+
+/// The scene that an object came from, and its `id` there. Add one to give an object an id.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FileId {
+    pub(crate) scene: Option<SceneId>,
+    pub(crate) id: Option<String>,
+}
+
+impl FileId {
+    /// An id for an object made in code.
+    pub fn new(id: &str) -> Self {
+        Self { scene: None, id: Some(id.to_owned()) }
+    }
+
+    /// The object's `id`.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The scene that it was loaded with.
+    pub fn scene(&self) -> Option<SceneId> {
+        self.scene
+    }
+}
+
+impl Component for FileId {
+    const SAVED: bool = false;
+    const CLONED: bool = false;
+}
+
+/// Keeps its object, and all below it, when scenes are switched or unloaded. If the object's
+/// parent goes, it becomes a root where it stands.
+#[derive(Clone, Copy, Debug)]
+pub struct KeepAcrossScenes;
+
+impl Component for KeepAcrossScenes {
+    const SAVED: bool = false;
+}
+
+/// Leaves its object, and all below it, out of saved scenes.
+#[derive(Clone, Copy, Debug)]
+pub struct Unsaved;
+
+impl Component for Unsaved {
+    const SAVED: bool = false;
+}
+
+#[derive(Default)]
+struct Loaded {
+    /// The first gives the environment.
+    scenes: Vec<LoadedScene>,
+    next_id: u64,
+}
+
+/// What a [`World`] can do with scenes.
+///
+/// A scene is named by a path from the [assets' root](orogen_core::Assets::root), or by a bare name:
+/// `"cave"` finds `cave.json` or `scenes/cave.json` there, or `cave.json` beside a loaded scene.
+/// Loading is all or nothing: after an error the world is as it was. All of it may be done from a
+/// behaviour. New objects are there at once, and old ones go as [`World::destroy`] says.
+pub trait Scenes {
+    /// Replaces the environment and every object but those marked [`KeepAcrossScenes`]. Files that
+    /// both scenes use stay loaded.
+    fn switch_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId>;
+
+    /// Adds a scene's objects to those that are there. Its environment is used only if no other
+    /// scene is loaded.
+    fn add_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId>;
+
+    /// Like [`add_scene`](Self::add_scene), from JSON text. Its paths start at the assets' root.
+    fn add_scene_text(&mut self, json: &str) -> Result<SceneId>;
+
+    /// Destroys a scene's objects, but for those marked [`KeepAcrossScenes`].
+    fn unload_scene(&mut self, scene: SceneId);
+
+    /// Reads a loaded scene's file again. If only its definitions or environment changed, the
+    /// objects carry on untouched. Otherwise they are made anew, and those whose id and written pose
+    /// are the same stay where the game has moved them.
+    fn reload_scene(&mut self, scene: SceneId) -> Result;
+
+    /// The loaded scenes that came from files, with their absolute paths.
+    fn scene_files(&self) -> Vec<(SceneId, PathBuf)>;
+
+    /// Writes every object but those marked [`Unsaved`], and all that they use, to one file.
+    ///
+    /// The write is atomic, and the text is canonical: loading and saving it gives the same bytes.
+    /// Images, heightmaps and shaders made in code go into a folder `NAME.assets` beside it.
+    fn save_scene(&self, path: impl AsRef<Path>) -> Result;
+
+    /// The object with this `id` in a loaded scene.
+    fn find_id(&self, id: &str) -> Option<GameObject>;
+
+    /// The background, ambient light and fog.
+    fn environment(&self) -> &Environment;
+
+    /// The background, ambient light and fog, to change.
+    fn environment_mut(&mut self) -> &mut Environment;
+
+    /// Where to draw lines, boxes and spheres over this frame.
+    fn debug_lines(&mut self) -> &mut DebugLines;
+}
+
+impl Scenes for World {
+    fn switch_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId> {
+        let document = Document::open(&locate(self, name.as_ref())?)?;
+        let old: Vec<_> = self.objects().map(|object| object.id()).collect();
+        let mut layers = self.layers.clone();
+        if self.find_with::<KeepAcrossScenes>().is_none() {
+            layers.forget_scene_layers();
+        }
+        let id = next_id(self);
+        let (scene, environment) = file::load(self, &document, id, layers)?;
+        destroy_unless_kept(self, &old);
+        self.global_mut::<Loaded>().scenes = vec![scene];
+        *self.environment_mut() = environment;
+        Ok(id)
+    }
+
+    fn add_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId> {
+        add(self, &Document::open(&locate(self, name.as_ref())?)?)
+    }
+
+    fn add_scene_text(&mut self, json: &str) -> Result<SceneId> {
+        add(self, &Document::new(json.to_owned()))
+    }
+
+    fn unload_scene(&mut self, scene: SceneId) {
+        destroy_unless_kept(self, &objects_of(self, scene));
+        self.global_mut::<Loaded>().scenes.retain(|loaded| loaded.id != scene);
+    }
+
+    fn reload_scene(&mut self, id: SceneId) -> Result {
+        let found = loaded(self).iter().enumerate().find(|(_, scene)| scene.id == id);
+        let Some((index, mut scene, Some(path))) =
+            found.map(|(index, scene)| (index, scene.clone(), scene.file.clone()))
+        else {
+            return Err(Error::new("only a scene that is loaded, and came from a file, can be reloaded"));
+        };
+        let document = Document::open(&path)?;
+        let environment = match file::refresh_definitions(self, &document, &mut scene)? {
+            Some(environment) => environment,
+            None => {
+                let (old, poses) = (objects_of(self, id), poses_by_id(self, id));
+                let environment;
+                (scene, environment) = file::load(self, &document, id, self.layers.clone())?;
+                old.into_iter().for_each(|object| self.destroy(object));
+                for (name, (object, written, _)) in poses_by_id(self, id) {
+                    let moved = poses.get(&name).filter(|(_, written_before, _)| *written_before == written);
+                    if let (Some((_, _, now)), Some(mut object)) = (moved, self.object_mut(object)) {
+                        object.set_local(*now);
+                    }
+                }
+                environment
+            }
+        };
+        self.global_mut::<Loaded>().scenes[index] = scene;
+        if index == 0 {
+            *self.environment_mut() = environment;
+        }
+        Ok(())
+    }
+
+    fn scene_files(&self) -> Vec<(SceneId, PathBuf)> {
+        loaded(self).iter().filter_map(|scene| Some((scene.id, scene.file.clone()?))).collect()
+    }
+
+    fn save_scene(&self, path: impl AsRef<Path>) -> Result {
+        file::save(self, loaded(self), &self.assets.root().join(path))
+    }
+
+    fn find_id(&self, id: &str) -> Option<GameObject> {
+        self.each::<FileId>().find(|(_, known)| known.id() == Some(id)).map(|(object, _)| object)
+    }
+
+    fn environment(&self) -> &Environment {
+        static DEFAULT: LazyLock<Environment> = LazyLock::new(Environment::default);
+        self.global().unwrap_or(&DEFAULT)
+    }
+
+    fn environment_mut(&mut self) -> &mut Environment {
+        self.global_mut()
+    }
+
+    fn debug_lines(&mut self) -> &mut DebugLines {
+        self.global_mut()
+    }
+}
+
+fn loaded(world: &World) -> &[LoadedScene] {
+    world.global::<Loaded>().map_or(&[], |loaded| &loaded.scenes)
+}
+
+fn next_id(world: &mut World) -> SceneId {
+    let loaded = world.global_mut::<Loaded>();
+    loaded.next_id += 1;
+    SceneId(loaded.next_id)
+}
+
+fn locate(world: &World, name: &Path) -> Result<PathBuf> {
+    let root = world.assets.root();
+    if root.join(name).is_file() {
+        return Ok(root.join(name));
+    }
+    if files::extension(name) == "json" {
+        return files::resolve(&root, &name.to_string_lossy());
+    }
+    let file = format!("{}.json", name.to_string_lossy());
+    let beside_loaded = world.scene_files().into_iter().map(|(_, scene)| files::folder_of(&scene).to_owned());
+    let mut others = [root.join("scenes")].into_iter().chain(beside_loaded);
+    files::resolve(&root, &file)
+        .or_else(|error| others.find_map(|folder| files::resolve(&folder, &file).ok()).ok_or(error))
+}
+
+fn add(world: &mut World, document: &Document) -> Result<SceneId> {
+    let id = next_id(world);
+    let (scene, environment) = file::load(world, document, id, world.layers.clone())?;
+    if loaded(world).is_empty() {
+        *world.environment_mut() = environment;
+    }
+    world.global_mut::<Loaded>().scenes.push(scene);
+    Ok(id)
+}
+
+fn objects_of(world: &World, scene: SceneId) -> Vec<GameObject> {
+    let members = world.objects().filter(|object| object.get::<FileId>().is_some_and(|id| id.scene == Some(scene)));
+    members.map(|object| object.id()).collect()
+}
+
+/// Each object of a scene that has an id, with the local pose that the file gave it and the one it has.
+fn poses_by_id(world: &World, scene: SceneId) -> FxHashMap<String, (GameObject, Transform, Transform)> {
+    let entry = |id| {
+        let object = world.object(id)?;
+        Some((object.get::<FileId>()?.id.clone()?, (id, object.get::<AsWritten>()?.transform, object.local())))
+    };
+    objects_of(world, scene).into_iter().filter_map(entry).collect()
+}
+
+/// Destroys `objects`, but for the kept ones and all below those.
+fn destroy_unless_kept(world: &mut World, objects: &[GameObject]) {
+    let listed: rustc_hash::FxHashSet<_> = objects.iter().collect();
+    // Parents come first, so each object's fate follows from its parent's.
+    let mut fates = FxHashMap::<GameObject, bool>::default();
+    let mut orphans = Vec::new();
+    for object in world.objects() {
+        let inherited = object.parent().and_then(|parent| fates.get(&parent).copied());
+        let marked = object.has::<KeepAcrossScenes>();
+        if marked && inherited == Some(false) {
+            orphans.push(object.id());
+        }
+        let stays = if marked { Some(true) } else { inherited.or(listed.contains(&object.id()).then_some(false)) };
+        fates.extend(stays.map(|stays| (object.id(), stays)));
+    }
+    for orphan in orphans {
+        if let Some(Err(error)) = world.object_mut(orphan).map(|mut object| object.set_parent(None)) {
+            world.fail(error);
+        }
+    }
+    objects.iter().filter(|object| fates.get(object) == Some(&false)).for_each(|&object| world.destroy(object));
+}

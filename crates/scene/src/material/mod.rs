@@ -1,0 +1,248 @@
+//! Materials: what a surface looks like, and the GPU state that it is drawn with.
+
+mod blend;
+mod depth;
+mod raster;
+mod shader;
+mod state;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use orogen_core::{Asset, Assets, Handle, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use blend::{BlendFactor, BlendFormula, BlendOperation, BlendState};
+pub use depth::{Compare, DepthState, Stencil, StencilFace, StencilOperation};
+pub use raster::{Cull, Fill, RasterState, Winding};
+pub use shader::{Parameter, Shader};
+pub use state::{State, StateKind};
+
+use crate::{Color, Texture, UvTransform, require};
+
+/// What a surface looks like. Any number of objects can share one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Material {
+    /// Default: `pbr`.
+    pub shading: Shading,
+    /// The base or diffuse colour, and the opacity. Default: white.
+    pub color: Color,
+    /// Multiplies `color`.
+    pub color_map: Option<Handle<Texture>>,
+    /// For `pbr`: 0 for paint, stone or wood, 1 for bare metal. Default: 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub metallic: f32,
+    /// For `pbr`: from 0, a mirror, to 1. Default: 0.5.
+    #[schemars(range(min = 0, max = 1))]
+    pub roughness: f32,
+    /// Its blue multiplies `metallic`, and its green `roughness`, as in glTF.
+    pub metallic_roughness_map: Option<Handle<Texture>>,
+    /// For `phong`: the colour of highlights. Default: black, which is matte.
+    pub specular: Color,
+    /// For `phong`: higher gives smaller highlights. Default: 32.
+    #[schemars(range(min = 0))]
+    pub shininess: f32,
+    /// For `phong`: multiplies what it reflects of ambient and sky light. Default: white.
+    pub ambient: Color,
+    /// Normals in tangent space.
+    pub normal_map: Option<Handle<Texture>>,
+    /// Which way the normal map's green points on the image. Default: `up`.
+    pub normal_map_green: NormalGreen,
+    /// Multiplies the slopes of the normal map. Default: 1.
+    pub normal_strength: f32,
+    /// Its red is the share of ambient and sky light that reaches the surface.
+    pub occlusion_map: Option<Handle<Texture>>,
+    /// From 0, which ignores the occlusion map, to 1. Default: 1.
+    #[schemars(range(min = 0, max = 1))]
+    pub occlusion_strength: f32,
+    /// Light that it gives off, which lights nothing else. Default: black.
+    pub emissive: Color,
+    /// Multiplies `emissive`.
+    pub emissive_map: Option<Handle<Texture>>,
+    /// Applied to the coordinates of all its maps.
+    pub uv: UvTransform,
+
+    /// A WGSL file that changes the surface or moves vertices.
+    pub shader: Option<Handle<Shader>>,
+    /// Up to 16 values that the shader reads as `parameters.NAME`.
+    pub parameters: BTreeMap<String, Parameter>,
+    /// Textures that the shader reads as `sample_NAME(uv)`; with the maps, up to 8.
+    pub textures: BTreeMap<String, Handle<Texture>>,
+    /// The farthest that the shader moves a vertex, in the mesh's own units, so that the object is
+    /// not culled while a part of it shows. Default: 0.
+    #[schemars(range(min = 0))]
+    pub bounds_margin: f32,
+
+    /// `opaque`, `mask`, `alpha`, `additive`, a name from `blend_states`, or a state. Default: `opaque`.
+    pub blend: State<BlendState>,
+    /// With `mask` blending, pixels less opaque than this are left out. Default: 0.5.
+    #[schemars(range(min = 0, max = 1))]
+    pub alpha_cutoff: f32,
+    /// A name from `raster_states`, or a state.
+    pub raster: State<RasterState>,
+    /// A name from `depth_states`, or a depth and stencil state.
+    pub depth: State<DepthState>,
+    /// Lower draws first, within the opaque and within the blended materials. Default: 0.
+    pub order: i32,
+    /// A material that the same objects are drawn with again, after this one; up to 8 in a chain.
+    pub next_pass: Option<Handle<Material>>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            shading: Shading::Pbr,
+            color: Color::WHITE,
+            color_map: None,
+            metallic: 0.0,
+            roughness: 0.5,
+            metallic_roughness_map: None,
+            specular: Color::BLACK,
+            shininess: 32.0,
+            ambient: Color::WHITE,
+            normal_map: None,
+            normal_map_green: NormalGreen::Up,
+            normal_strength: 1.0,
+            occlusion_map: None,
+            occlusion_strength: 1.0,
+            emissive: Color::BLACK,
+            emissive_map: None,
+            uv: UvTransform::default(),
+            shader: None,
+            parameters: BTreeMap::new(),
+            textures: BTreeMap::new(),
+            bounds_margin: 0.0,
+            blend: State::default(),
+            alpha_cutoff: 0.5,
+            raster: State::default(),
+            depth: State::default(),
+            order: 0,
+            next_pass: None,
+        }
+    }
+}
+
+impl Material {
+    /// The most materials in a chain of `next_pass`.
+    pub const MAX_PASSES: usize = 8;
+    /// The most maps and shader textures, together.
+    pub const MAX_TEXTURES: usize = 8;
+    /// The most shader parameters.
+    pub const MAX_PARAMETERS: usize = 16;
+
+    /// A physically based material of this colour.
+    pub fn new(color: impl Into<Color>) -> Self {
+        Self { color: color.into(), ..Self::default() }
+    }
+
+    /// A material with no highlights: Lambert shading.
+    pub fn matte(color: impl Into<Color>) -> Self {
+        Self { shading: Shading::Phong, ..Self::new(color) }
+    }
+
+    /// A material that shows its colour whatever the light.
+    pub fn unlit(color: impl Into<Color>) -> Self {
+        Self { shading: Shading::Unlit, ..Self::new(color) }
+    }
+
+    /// The same material with this colour map.
+    pub fn with_color_map(self, texture: impl Into<Handle<Texture>>) -> Self {
+        Self { color_map: Some(texture.into()), ..self }
+    }
+
+    /// The same material with this normal map.
+    pub fn with_normal_map(self, texture: impl Into<Handle<Texture>>) -> Self {
+        Self { normal_map: Some(texture.into()), ..self }
+    }
+
+    /// The same material with this rasterizer state, its own or a shared one.
+    pub fn with_raster(self, raster: impl Into<State<RasterState>>) -> Self {
+        Self { raster: raster.into(), ..self }
+    }
+
+    /// The same material with this depth and stencil state, its own or a shared one.
+    pub fn with_depth(self, depth: impl Into<State<DepthState>>) -> Self {
+        Self { depth: depth.into(), ..self }
+    }
+
+    /// The same material with this blend state, its own or a shared one.
+    pub fn with_blend(self, blend: impl Into<State<BlendState>>) -> Self {
+        Self { blend: blend.into(), ..self }
+    }
+
+    /// The same material, followed by another pass.
+    pub fn with_next_pass(self, next: impl Into<Handle<Material>>) -> Self {
+        Self { next_pass: Some(next.into()), ..self }
+    }
+
+    /// The same material with this shader.
+    pub fn with_shader(self, shader: impl Into<Handle<Shader>>) -> Self {
+        Self { shader: Some(shader.into()), ..self }
+    }
+
+    /// The same material with a shader parameter set.
+    pub fn with_parameter(mut self, name: &str, value: impl Into<Parameter>) -> Self {
+        self.set_parameter(name, value);
+        self
+    }
+
+    /// Sets a shader parameter. Changing a value is cheap; a new name or type rebuilds the shader.
+    pub fn set_parameter(&mut self, name: &str, value: impl Into<Parameter>) {
+        self.parameters.insert(name.to_owned(), value.into());
+    }
+
+    /// The colour, metallic-roughness, normal, occlusion and emissive maps, in that order.
+    pub fn maps(&self) -> [Option<&Handle<Texture>>; 5] {
+        [&self.color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
+            .map(Option::as_ref)
+    }
+
+    /// `first` and each `next_pass` after it, or what is wrong with the chain.
+    pub fn passes(first: &Handle<Material>) -> Result<Vec<Handle<Material>>, String> {
+        let chain = std::iter::successors(Some(first.clone()), |material| material.get().next_pass.clone());
+        let passes: Vec<_> = chain.take(Self::MAX_PASSES + 1).collect();
+        require(
+            passes.len() <= Self::MAX_PASSES,
+            "its `next_pass` chain forms a cycle, or is longer than 8 materials",
+        )?;
+        Ok(passes)
+    }
+}
+
+impl Asset for Material {
+    const KIND: &'static str = "material";
+    const READ: Option<fn(&Path, &Assets) -> Result<Self>> = Some(crate::file::read_material);
+
+    fn check(&self) -> Result<(), String> {
+        let textures = self.maps().iter().flatten().count() + self.textures.len();
+        require(textures <= Self::MAX_TEXTURES, "it has more than 8 maps and textures together")?;
+        require(self.parameters.len() <= Self::MAX_PARAMETERS, "it has more than 16 parameters")?;
+        require(self.bounds_margin.is_finite() && self.bounds_margin >= 0.0, "`bounds_margin` must not be negative")?;
+        self.parameters.keys().chain(self.textures.keys()).try_for_each(|name| shader::check_name(name))?;
+        self.raster.get().check()
+    }
+}
+
+/// How a surface answers to light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Shading {
+    /// glTF's metallic-roughness model.
+    Pbr,
+    /// Lambert, plus specular × E × max(R·V, 0)^shininess / π on the lit side.
+    Phong,
+    /// Its colour, whatever the light.
+    Unlit,
+}
+
+/// Which way a normal map's green points on the image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum NormalGreen {
+    /// As in glTF, OpenGL, Blender and Unity.
+    Up,
+    /// As in Direct3D and Unreal.
+    Down,
+}
