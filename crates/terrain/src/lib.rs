@@ -1,0 +1,22 @@
+//! Terrain for Orogen: heightmaps, queries on the ground, and the choice of detail for drawing.
+//!
+//! Games name the `orogen` crate, which re-exports this one.
+
+mod detail;
+mod generate;
+mod ground;
+mod heightmap;
+mod quadtree;
+mod surface;
+mod tile;
+
+pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
+pub use ground::{Ground, GroundHit};
+pub use heightmap::Heightmap;
+pub use surface::{Terrain, TerrainSurface};
+pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};
+
+/// Registers this crate's components, so that the world's scene files can hold them.
+pub fn register(world: &mut orogen_core::World) {
+    world.register::<Terrain>("terrain");
+}
