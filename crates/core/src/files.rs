@@ -70,6 +70,11 @@ pub fn resolve(folder: &Path, written: &str) -> Result<PathBuf> {
     Ok(found)
 }
 
+/// Like [`resolve`], for a path from the working directory, which need not be valid text.
+pub fn locate(path: &Path) -> Result<PathBuf> {
+    if path.exists() { Ok(path.to_owned()) } else { resolve(Path::new(""), &path.to_string_lossy()) }
+}
+
 fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();

@@ -35,6 +35,16 @@ impl ComponentType {
         (self.schema)(generator)
     }
 
+    /// Whether the object has one.
+    pub fn is_on(&self, object: ObjectRef) -> bool {
+        object
+            .world
+            .columns
+            .all
+            .iter()
+            .any(|column| column.type_id == self.type_id && column.rows.of(object.id()).is_some())
+    }
+
     /// Attaches the component that `node` describes, or reports why not to the node's document.
     pub fn read(&self, node: &Node, object: &mut Object) {
         (self.read)(&self.shape, node, object);

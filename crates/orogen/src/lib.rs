@@ -1,1 +1,45 @@
-//! x
+//! Orogen is a 3D game engine for outdoor games: GameObjects and components in front, real terrain
+//! and a GPU-driven renderer behind. Any game also runs, and draws, without a window.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/cube.rs")]
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | run, step or draw a game | [`run`], [`Game`] |
+//! | make and find objects | [`World`], [`Object`] |
+//! | give them data and code | [`Component`], [`Behaviour`] |
+//! | load, switch and save scenes | [`Scenes`] |
+//! | show things | [`Camera`], [`Light`], [`MeshRenderer`], [`Material`], [`Environment`] |
+//! | share resources | [`Handle`], [`Assets`] |
+//! | use terrain | [`Terrain`], [`Ground`] |
+//!
+//! Units are metres, seconds and degrees. Space is right-handed with +Y up, and cameras and lights
+//! point along their −Z.
+
+pub use glam;
+pub use orogen_app::*;
+pub use orogen_core::*;
+pub use orogen_render::*;
+pub use orogen_scene::{
+    Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, Camera, Color,
+    Compare, Cull, DebugLine, DebugLines, DepthState, Environment, FORMAT_VERSION, Falloff, FileId, Fill, Filter,
+    FlyCamera, Fog, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshRenderer, NormalGreen, Panorama,
+    Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil,
+    StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
+};
+pub use orogen_terrain::{Ground, GroundHit, Heightmap, Terrain, TerrainSurface};
+
+/// What most games use: `use orogen::prelude::*;`.
+pub mod prelude {
+    pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
+
+    pub use crate::{
+        Address, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull, DepthState,
+        Environment, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap, Image,
+        KeepAcrossScenes, Key, Layer, LayerMask, Light, Material, Mesh, MeshRenderer, MouseButton, Object, Panorama,
+        RasterState, Rect, Result, Scenes, Shader, Shading, Shape, Spin, Terrain, Texture, ToneMapping, Transform,
+        UvTransform, WindowOptions, World, euler_degrees,
+    };
+}

@@ -1,1 +1,30 @@
-//! x
+//! Orogen's GPU-driven renderer. [`Renderer::draw`] is the whole frame; read on from there.
+//!
+//! Games name the `orogen` crate, which re-exports this one.
+
+#[macro_use]
+mod gpu;
+mod cameras;
+mod cull;
+mod environment;
+mod frame;
+mod lighting;
+mod passes;
+mod picture;
+mod post;
+mod renderer;
+mod scene;
+mod settings;
+#[cfg(test)]
+mod shader_tests;
+mod shadows;
+mod stats;
+mod surface;
+mod view;
+
+pub use gpu::Gpu;
+pub use picture::Picture;
+pub use renderer::Renderer;
+pub use settings::{RenderSettings, ViewMode};
+pub use stats::FrameStats;
+pub use surface::check_shaders;

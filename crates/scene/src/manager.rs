@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use orogen_core::json::Document;
-use orogen_core::{Component, Error, GameObject, Result, Transform, World, files};
+use orogen_core::{Asset, Component, Error, GameObject, Handle, Result, Transform, World, files};
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
@@ -102,6 +102,9 @@ pub trait Scenes {
     /// Images, heightmaps and shaders made in code go into a folder `NAME.assets` beside it.
     fn save_scene(&self, path: impl AsRef<Path>) -> Result;
 
+    /// The assets of one type that the loaded scenes define.
+    fn definitions<T: Asset>(&self) -> Vec<Handle<T>>;
+
     /// The object with this `id` in a loaded scene.
     fn find_id(&self, id: &str) -> Option<GameObject>;
 
@@ -181,6 +184,10 @@ impl Scenes for World {
 
     fn save_scene(&self, path: impl AsRef<Path>) -> Result {
         file::save(self, loaded(self), &self.assets.root().join(path))
+    }
+
+    fn definitions<T: Asset>(&self) -> Vec<Handle<T>> {
+        loaded(self).iter().flat_map(|scene| &scene.definitions).filter_map(|(_, asset)| asset.downcast()).collect()
     }
 
     fn find_id(&self, id: &str) -> Option<GameObject> {

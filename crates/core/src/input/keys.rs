@@ -48,7 +48,6 @@ named_enum! {
 
 /// Anything that is pressed and released. A [`Key`] and a [`MouseButton`] each convert to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Button {
     /// A key.
     Key(Key),

@@ -10,7 +10,6 @@ pub use keys::{Button, Key, MouseButton};
 
 /// Something that the player did.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum InputEvent {
     /// A key or mouse button went down (`true`) or up.
     Button(Button, bool),

@@ -106,7 +106,7 @@ pub(crate) struct LoadedScene {
     pub file: Option<PathBuf>,
     schema: Option<String>,
     layers: Vec<String>,
-    definitions: Vec<(String, AnyHandle)>,
+    pub definitions: Vec<(String, AnyHandle)>,
     /// How the file named the assets that it uses but does not define.
     spellings: FxHashMap<AssetId, String>,
     /// A hash of the text of `layers` and `objects`, to tell what a later edit touched.

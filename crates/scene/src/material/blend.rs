@@ -77,7 +77,7 @@ impl Asset for BlendState {
 impl StateKind for BlendState {}
 
 /// surface × `source`, `operation`, what is there × `destination`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BlendFormula {
     /// Multiplies the surface. Default: `one`.
@@ -105,7 +105,7 @@ impl Default for BlendFormula {
 }
 
 /// What one side of a blend is multiplied by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum BlendFactor {
@@ -125,7 +125,7 @@ pub enum BlendFactor {
 }
 
 /// How the two sides of a blend are joined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum BlendOperation {

@@ -32,7 +32,7 @@ impl Asset for DepthState {
 impl StateKind for DepthState {}
 
 /// The stencil test. The stencil buffer is 0 when a camera starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Stencil {
     /// The value that is compared, and that `replace` writes. Default: 0.
@@ -54,7 +54,7 @@ impl Default for Stencil {
 }
 
 /// The stencil test of one side of a triangle.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct StencilFace {
     /// How the reference must compare with the stored value. Default: `always`.
@@ -68,7 +68,7 @@ pub struct StencilFace {
 }
 
 /// When a new value passes against a stored one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum Compare {
@@ -84,7 +84,7 @@ pub enum Compare {
 }
 
 /// What happens to a stored stencil value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum StencilOperation {

@@ -1,0 +1,69 @@
+//! The camera that a world gets while it has none of its own.
+
+use glam::{Vec2, Vec3};
+use orogen_core::{GameObject, World, look_rotation};
+use orogen_scene::{Aabb, Camera, FlyCamera, MeshRenderer, Unsaved};
+use orogen_terrain::Terrain;
+
+const FOV: f32 = 45.0;
+/// The shape of picture that it is placed for. In a narrower one it widens its view instead, so
+/// where it stands never depends on the window, and a recorded flight replays anywhere.
+const ASPECT: f32 = 16.0 / 9.0;
+
+#[derive(Default)]
+pub(crate) struct StandInCamera(GameObject);
+
+impl StandInCamera {
+    pub fn object(&self) -> GameObject {
+        self.0
+    }
+
+    pub fn update(&mut self, world: &mut World) {
+        if world.each::<Camera>().any(|(object, camera)| object != self.0 && camera.target.is_none()) {
+            world.destroy(self.0);
+        } else if !world.exists(self.0) {
+            self.0 = spawn(world);
+        }
+    }
+
+    pub fn fit(&self, world: &mut World, aspect: f32) {
+        let half_height = (FOV / 2.0).to_radians().tan() * (ASPECT / aspect).max(1.0);
+        if let Some(camera) = world.get_mut::<Camera>(self.0) {
+            camera.fov = (2.0 * half_height.atan().to_degrees()).min(170.0);
+        }
+    }
+}
+
+/// A box around every active mesh and terrain.
+fn scene_bounds(world: &mut World) -> Aabb {
+    world.flush();
+    let mut of_mesh = std::collections::HashMap::new();
+    let meshes = world.each::<MeshRenderer>().map(|(object, MeshRenderer { mesh, .. })| {
+        (object, *of_mesh.entry(mesh.id()).or_insert_with(|| mesh.get().bounds()))
+    });
+    let terrains = world.each::<Terrain>().map(|(object, terrain)| (object, terrain.surface().bounds()));
+    let placed = meshes.chain(terrains).filter_map(|(id, bounds)| {
+        Some(bounds.transformed(&world.object(id).filter(|object| object.is_active())?.matrix()))
+    });
+    placed.filter(|bounds| bounds.half_size().length().is_finite()).collect()
+}
+
+/// From the south and above, so that north is away and east is to the right, as on a map.
+fn spawn(world: &mut World) -> GameObject {
+    let bounds =
+        Some(scene_bounds(world)).filter(|bounds| bounds.half_size().length().is_normal() && !bounds.is_empty());
+    let bounds = bounds.unwrap_or(Aabb::new(Vec3::NEG_ONE, Vec3::ONE));
+    let (center, radius) = (Vec3::from(bounds.center()), bounds.half_size().length());
+    let rotation = look_rotation(Vec3::new(0.0, -0.36, -1.0)).unwrap_or_default();
+    let spread = Vec2::new(ASPECT, 1.0) * (FOV / 2.0).to_radians().tan() * 0.96;
+    let corners = bounds.corners().map(|corner| rotation.inverse() * (corner - center));
+    let distance = corners
+        .map(|corner| corner.z + (corner.truncate().abs() / spread).max_element())
+        .into_iter()
+        .fold(0.0, f32::max);
+
+    let camera = Camera { near: (radius / 50.0).min(0.1), ..Camera::perspective(FOV) };
+    let mut object = world.spawn("camera").at(center + rotation * Vec3::Z * distance.max(0.1 * radius));
+    object.set_rotation(rotation);
+    object.with(camera).with(FlyCamera::new(radius / 5.0)).with(Unsaved).id()
+}

@@ -1,0 +1,168 @@
+//! A world, and all that it takes to run and draw it.
+
+use std::path::Path;
+
+use orogen_core::{Result, Time, World};
+use orogen_render::{Gpu, Picture, Renderer};
+use orogen_scene::Scenes;
+
+use crate::framing::StandInCamera;
+use crate::replay::Playback;
+use crate::{WindowOptions, tell, window};
+
+/// Builds a world with `setup`, and runs it in a window until that is closed.
+pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
+    Game::with(setup)?.run()
+}
+
+/// A world that can be run in a window, or stepped, fed input and drawn without one. The GPU is
+/// opened only when something is first drawn.
+///
+/// A world with no camera gets one that frames it and can be flown. Warnings go to standard error.
+///
+/// ```
+/// use orogen_app::Game;
+/// use orogen_core::Key;
+/// use orogen_scene::FlyCamera;
+///
+/// let mut game = Game::new();
+/// let bird = game.world.spawn("bird").with(FlyCamera::new(3.0)).id();
+/// game.world.input.press(Key::KeyW);
+/// game.run_frames(60)?;
+/// assert!((game.world.object(bird).unwrap().position().z + 3.0).abs() < 1e-4);
+/// # orogen_core::Result::Ok(())
+/// ```
+pub struct Game {
+    /// Every object, with the clock, the input and the assets.
+    pub world: World,
+    pub(crate) renderer: Option<Renderer>,
+    pub(crate) playback: Playback,
+    pub(crate) stand_in: StandInCamera,
+}
+
+impl Default for Game {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Game {
+    /// An empty world with the engine's components registered.
+    pub fn new() -> Self {
+        let mut world = World::new();
+        orogen_scene::register(&mut world);
+        orogen_terrain::register(&mut world);
+        Self { world, renderer: None, playback: Playback::default(), stand_in: StandInCamera::default() }
+    }
+
+    /// A game whose world `setup` has built.
+    pub fn with(setup: impl FnOnce(&mut World) -> Result) -> Result<Self> {
+        let mut game = Self::new();
+        setup(&mut game.world)?;
+        game.report().map(|()| game)
+    }
+
+    /// Draws with a GPU that is already open, so that many games, such as a test suite's, can share one.
+    pub fn on_gpu(mut self, gpu: &Gpu) -> Self {
+        self.renderer = Some(Renderer::new(gpu.clone()));
+        self
+    }
+
+    /// Plays an input file from now on. Its frames count from the start of the game.
+    pub fn play_input(&mut self, path: impl AsRef<Path>) -> Result {
+        self.playback = Playback::open(path.as_ref())?;
+        Ok(())
+    }
+
+    /// Runs one frame of 1/60 s, or of the length that the input file gives it. Fails with what
+    /// behaviours reported to [`World::fail`].
+    pub fn step(&mut self) -> Result {
+        self.step_by(Time::FRAME)
+    }
+
+    /// Like [`step`](Self::step), for a frame of `delta` seconds.
+    pub fn step_by(&mut self, delta: f64) -> Result {
+        let recorded = self.playback.feed(self.world.time.frame_count(), &mut self.world.input);
+        self.advance(recorded.unwrap_or(delta))
+    }
+
+    pub(crate) fn advance(&mut self, delta: f64) -> Result {
+        self.stand_in.update(&mut self.world);
+        self.world.debug_lines().clear();
+        self.world.step(delta);
+        self.report()
+    }
+
+    /// Runs `frames` frames, or fewer if the game quits. Every `start` runs even for none.
+    pub fn run_frames(&mut self, frames: u64) -> Result {
+        self.start()?;
+        (0..frames).map_while(|_| (!self.world.is_quitting()).then(|| self.step())).collect()
+    }
+
+    fn start(&mut self) -> Result {
+        // After `start`, which may be what spawns the real camera.
+        self.world.start();
+        self.stand_in.update(&mut self.world);
+        self.report()
+    }
+
+    /// Prints the warnings so far, and returns the failures.
+    pub(crate) fn report(&mut self) -> Result {
+        self.world.take_warnings().into_iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+        self.world.take_failures()
+    }
+
+    /// The renderer, for its settings and counters. This opens the GPU if need be.
+    pub fn renderer(&mut self) -> Result<&mut Renderer> {
+        Ok(self.ready_to_draw(0, 0)?.0)
+    }
+
+    pub(crate) fn ready_to_draw(&mut self, width: u32, height: u32) -> Result<(&mut Renderer, &mut World)> {
+        if width > 0 && height > 0 {
+            self.start()?;
+            self.stand_in.fit(&mut self.world, width as f32 / height as f32);
+        }
+        let renderer = self.renderer.take().map_or_else(|| Gpu::new().map(Renderer::new), Ok)?;
+        Ok((self.renderer.insert(renderer), &mut self.world))
+    }
+
+    /// The world as a window of this size would show it now.
+    pub fn picture(&mut self, width: u32, height: u32) -> Result<Picture> {
+        let (renderer, world) = self.ready_to_draw(width, height)?;
+        renderer.picture(world, width, height)
+    }
+
+    /// See [`Renderer::linear_picture`].
+    pub fn linear_picture(&mut self, width: u32, height: u32) -> Result<Picture> {
+        let (renderer, world) = self.ready_to_draw(width, height)?;
+        renderer.linear_picture(world, width, height)
+    }
+
+    /// See [`Renderer::draw_offscreen`].
+    pub fn draw_offscreen(&mut self, width: u32, height: u32) -> Result {
+        let (renderer, world) = self.ready_to_draw(width, height)?;
+        renderer.draw_offscreen(world, width, height)
+    }
+
+    /// Runs in a window until that is closed or the game quits. Call it from the main thread, once.
+    pub fn run(self) -> Result {
+        self.run_with(WindowOptions::default())
+    }
+
+    /// Like [`run`](Self::run), with a choice of window.
+    pub fn run_with(self, options: WindowOptions) -> Result {
+        window::run(self, options)
+    }
+}
+
+/// The end of the game: every behaviour that started gets its `on_destroy`.
+impl Drop for Game {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.world.clear();
+            if let Err(error) = self.report() {
+                tell(format_args!("error: {error}"));
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Noticing that a file in use has changed, and loading it again.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use orogen_core::{Result, World};
+use orogen_scene::Scenes;
+
+/// When a file was last written, and its length; `None` if it is not there.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(file: &Path) -> Stamp {
+    let metadata = std::fs::metadata(file).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+/// Reloads textures, shaders, materials, heightmaps and scenes as their files change. A window
+/// does this by itself.
+///
+/// It asks the file system rather than subscribing to it, which works the same for editors that
+/// replace a file, on network drives and in containers.
+#[derive(Default)]
+pub struct LiveReload {
+    /// What was loaded, and what the last poll saw.
+    files: BTreeMap<PathBuf, [Stamp; 2]>,
+}
+
+impl LiveReload {
+    /// Reloads each file that has changed and then stayed the same from one call to the next, so
+    /// never one that is half written. Returns how each went; after an error, the last good version
+    /// stays in use.
+    pub fn poll(&mut self, world: &mut World) -> Vec<(PathBuf, Result)> {
+        let scenes = world.scene_files();
+        let mut in_use = world.assets.files();
+        in_use.extend(scenes.iter().map(|(_, file)| file.clone()));
+        self.files.retain(|file, _| in_use.contains(file));
+
+        let mut reloaded = Vec::new();
+        for file in in_use {
+            let now = stamp(&file);
+            let [loaded, seen] = self.files.entry(file.clone()).or_insert([now; 2]);
+            if std::mem::replace(seen, now) == now && std::mem::replace(loaded, now) != now {
+                let mut of_file = scenes.iter().filter(|(_, scene_file)| *scene_file == file);
+                let outcome = world
+                    .assets
+                    .reload(&file)
+                    .and_then(|()| of_file.try_for_each(|(scene, _)| world.reload_scene(*scene)));
+                reloaded.push((file, outcome));
+            }
+        }
+        reloaded
+    }
+}

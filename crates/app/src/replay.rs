@@ -1,0 +1,123 @@
+//! Input files: recording what the player does, and playing it back.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use glam::Vec2;
+use orogen_core::json::{Document, Shape};
+use orogen_core::{Button, Error, Input, InputEvent, Key, MouseButton, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// One line of an input file: a frame, and what happens as it begins.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+struct Line {
+    frame: u64,
+    /// The frame's length in seconds.
+    #[schemars(range(min = 0))]
+    delta: Option<f64>,
+    key: Option<Key>,
+    button: Option<MouseButton>,
+    down: Option<bool>,
+    cursor: Option<[f32; 2]>,
+    motion: Option<[f32; 2]>,
+    wheel: Option<[f32; 2]>,
+    focus: Option<bool>,
+}
+
+impl Line {
+    fn of(frame: u64, event: InputEvent) -> Self {
+        let mut line = Self { frame, ..Self::default() };
+        match event {
+            InputEvent::Button(Button::Key(key), down) => (line.key, line.down) = (Some(key), Some(down)),
+            InputEvent::Button(Button::Mouse(button), down) => (line.button, line.down) = (Some(button), Some(down)),
+            InputEvent::Cursor(at) => line.cursor = Some(at.into()),
+            InputEvent::Motion(by) => line.motion = Some(by.into()),
+            InputEvent::Wheel(by) => line.wheel = Some(by.into()),
+            InputEvent::Focus(focused) => line.focus = Some(focused),
+        }
+        line
+    }
+
+    fn events(&self) -> impl Iterator<Item = InputEvent> {
+        let buttons = [self.key.map(Button::from), self.button.map(Button::from)];
+        let presses = buttons.map(|button| Some(InputEvent::Button(button?, self.down?)));
+        let [cursor, motion, wheel] = [self.cursor, self.motion, self.wheel].map(|pair| pair.map(Vec2::from));
+        let others = [
+            cursor.map(InputEvent::Cursor),
+            motion.map(InputEvent::Motion),
+            wheel.map(InputEvent::Wheel),
+            self.focus.map(InputEvent::Focus),
+        ];
+        presses.into_iter().chain(others).flatten()
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if (self.key.is_some() || self.button.is_some()) != self.down.is_some() {
+            return Err("`down` goes with a `key` or a `button`: give both or neither".into());
+        }
+        Ok(())
+    }
+}
+
+/// The lines that are still to be played.
+#[derive(Default)]
+pub(crate) struct Playback(VecDeque<Line>);
+
+impl Playback {
+    pub fn open(path: &Path) -> Result<Self> {
+        let (document, shape) = (Document::open(&orogen_core::files::locate(path)?)?, Shape::of::<Line>());
+        let mut lines: Vec<Line> = document.lines().filter_map(|line| line.read_checked(&shape, Line::check)).collect();
+        lines.sort_by_key(|line| line.frame);
+        document.finish().map(|()| Self(lines.into()))
+    }
+
+    pub fn is_playing(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// Takes a frame's events, and its length if the file has that.
+    pub fn take(&mut self, frame: u64) -> (Vec<InputEvent>, Option<f64>) {
+        let (mut events, mut delta) = (Vec::new(), None);
+        while let Some(line) = self.0.pop_front_if(|line| line.frame <= frame) {
+            events.extend(line.events());
+            delta = line.delta.or(delta);
+        }
+        (events, delta)
+    }
+
+    /// Sends a frame's events, and returns its length if the file has that.
+    pub fn feed(&mut self, frame: u64, input: &mut Input) -> Option<f64> {
+        let (events, delta) = self.take(frame);
+        events.into_iter().for_each(|event| input.send(event));
+        delta
+    }
+}
+
+pub(crate) struct Recording {
+    path: PathBuf,
+    file: File,
+    shape: Shape,
+}
+
+impl Recording {
+    pub fn create(path: &Path) -> Result<Self> {
+        let file = File::create(path).map_err(|error| Error::in_file(path, format!("cannot be written: {error}")))?;
+        Ok(Self { path: path.to_owned(), file, shape: Shape::of::<Line>() })
+    }
+
+    /// Each frame is written as it begins, so a game that crashes leaves the recording of how.
+    pub fn add(&mut self, frame: u64, events: &[InputEvent], delta: f64) -> Result {
+        let lines = events.iter().map(|&event| Line::of(frame, event)).chain([Line {
+            frame,
+            delta: Some(delta),
+            ..Line::default()
+        }]);
+        let text: String = lines.map(|line| Ok(format!("{}\n", self.shape.write(&line)?))).collect::<Result<_>>()?;
+        self.file
+            .write_all(text.as_bytes())
+            .map_err(|error| Error::in_file(&self.path, format!("cannot be written: {error}")))
+    }
+}

@@ -1,0 +1,92 @@
+//! The text over a window's picture: counters, and errors that the game carries on after.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use orogen_core::{Problem, Result, Time, files};
+use orogen_render::{FrameStats, Renderer, ViewMode};
+
+use crate::tell;
+
+#[derive(Default)]
+pub(super) struct Notices {
+    shows_counters: bool,
+    /// Each with when it last happened.
+    errors: Vec<(Problem, Instant)>,
+    text: String,
+    /// When the text was put together; `None` if it is out of date.
+    written: Option<Instant>,
+}
+
+impl Notices {
+    const MOST_ERRORS: usize = 20;
+    /// How long an error shows that no edit to a file can take back.
+    const LINGER: Duration = Duration::from_secs(10);
+    /// Counters that change faster can't be read.
+    const REFRESH: Duration = Duration::from_millis(250);
+
+    pub fn toggle_counters(&mut self) {
+        self.shows_counters = !self.shows_counters;
+        self.written = None;
+    }
+
+    /// Prints and shows an error, once however many frames repeat it.
+    pub fn note(&mut self, outcome: Result) {
+        for problem in outcome.err().iter().flat_map(|error| error.problems()) {
+            if let Some((_, when)) = self.errors.iter_mut().find(|(known, _)| known == problem) {
+                *when = Instant::now();
+                continue;
+            }
+            tell(format_args!("error: {problem}"));
+            self.errors.drain(..self.errors.len().saturating_sub(Self::MOST_ERRORS));
+            self.errors.push((problem.clone(), Instant::now()));
+            self.written = None;
+        }
+    }
+
+    /// What was wrong with a file stays up until the file is next saved.
+    pub fn reloaded(&mut self, file: &Path, outcome: Result) {
+        self.errors.retain(|(problem, _)| {
+            problem.file.as_deref().is_none_or(|named| files::canonical(named).ok().as_deref() != Some(file))
+        });
+        self.written = None;
+        if outcome.is_ok() {
+            tell(format_args!("Reloaded {}", file.display()));
+        }
+        self.note(outcome);
+    }
+
+    pub fn text(&mut self, renderer: &Renderer, time: &Time) -> &str {
+        if self.written.is_none_or(|written| written.elapsed() >= Self::REFRESH) {
+            self.written = Some(Instant::now());
+            self.errors.retain(|(problem, when)| {
+                problem.file.as_deref().is_some_and(Path::is_file) || when.elapsed() < Self::LINGER
+            });
+            let view =
+                ViewMode::ALL.into_iter().find(|(_, mode)| *mode == renderer.settings.view && *mode != ViewMode::Lit);
+            let lines = (self.shows_counters.then(|| counters(&renderer.stats(), time)).into_iter())
+                .chain(view.map(|(name, _)| format!("view: {name}")))
+                .chain(self.errors.iter().map(|(problem, _)| format!("error: {problem}")));
+            self.text = lines.collect::<Vec<_>>().join("\n");
+        }
+        &self.text
+    }
+}
+
+fn counters(stats: &FrameStats, time: &Time) -> String {
+    let gpu = stats.gpu_ms.map_or_else(String::new, |milliseconds| format!(", GPU {milliseconds:.2} ms"));
+    let lines = [
+        format!("{:.1} FPS, frame {}", time.fps(), time.frame_count()),
+        format!("renderer    CPU {:.2} ms{gpu}", stats.cpu_ms),
+        format!("draws       {} with {} triangles", stats.draws, stats.triangles),
+        format!("objects     {} of {}", stats.objects_visible, stats.objects),
+        format!("chunks      {} of {}", stats.chunks_visible, stats.chunks),
+        format!("lights      {} of {}", stats.lights_visible, stats.lights),
+        format!("terrain     {} patches", stats.terrain_patches),
+        format!("shadows     {} views drawn", stats.shadow_views_drawn),
+        format!("transforms  {} updated", stats.transforms_updated),
+        format!("uploaded    {:.1} KB", stats.upload_bytes as f64 / 1024.0),
+        format!("assets      {:.1} MB", stats.asset_bytes as f64 / 1048576.0),
+    ];
+    lines.join("\n")
+}

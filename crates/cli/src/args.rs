@@ -1,0 +1,156 @@
+//! The command line.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use orogen::{Error, FileKind, Game, Gpu, Result, TerrainOptions, ViewMode, files};
+
+/// A 3D game engine for outdoor games. With no command, it runs the demo.
+#[derive(Parser)]
+#[command(name = "orogen", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a scene or a heightmap in a window
+    Run {
+        #[command(flatten)]
+        source: Source,
+        /// Play this input file back
+        #[arg(long, value_name = "F")]
+        input: Option<PathBuf>,
+        /// Record the input in this file
+        #[arg(long, value_name = "F")]
+        record: Option<PathBuf>,
+        /// The window's size in points
+        #[arg(long, value_name = "WxH", default_value = "1280x720")]
+        size: Size,
+        /// Start out filling the screen
+        #[arg(long)]
+        fullscreen: bool,
+    },
+    /// Draw a picture, with no window
+    Render {
+        #[command(flatten)]
+        source: Source,
+        /// A .png, or an .exr of linear light
+        #[arg(short, long, value_name = "OUT", value_parser = picture_name)]
+        output: PathBuf,
+        /// The picture's size in pixels
+        #[arg(long, value_name = "WxH", default_value = "1280x720")]
+        size: Size,
+        /// First run this many frames of 1/60 s
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        frames: u64,
+        /// Play this input file during those frames
+        #[arg(long, value_name = "F")]
+        input: Option<PathBuf>,
+        /// What the picture shows
+        #[arg(long, default_value = "lit", value_parser = view_mode())]
+        view: ViewMode,
+    },
+    /// Run frames with no GPU, and print the state as JSON
+    Sim {
+        #[command(flatten)]
+        source: Source,
+        /// How many frames of 1/60 s
+        #[arg(long, value_name = "N")]
+        frames: u64,
+        /// Play this input file back
+        #[arg(long, value_name = "F")]
+        input: Option<PathBuf>,
+    },
+    /// Describe a file
+    Info {
+        #[command(flatten)]
+        source: Source,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        /// Print a heightmap's value here; may be repeated
+        #[arg(long, value_name = "COL,ROW", value_parser = pair::<u32>)]
+        at: Vec<[u32; 2]>,
+    },
+    /// Load a file and all that it refers to, with no GPU, and report every problem
+    Check {
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Rewrite a scene in its canonical form
+    Fmt {
+        /// A scene (.json)
+        file: PathBuf,
+    },
+    /// Print the scene file's JSON Schema
+    Schema,
+    /// Measure the benchmark scenes
+    Bench(crate::bench::Options),
+}
+
+/// A file to open.
+#[derive(Args)]
+pub struct Source {
+    /// A scene (.json) or a heightmap (.png, .jpg, .bmp, .tga)
+    pub file: PathBuf,
+    /// For a heightmap: metres between samples [default: 1,1]
+    #[arg(long, value_name = "X,Z", value_parser = pair::<f32>)]
+    cell_size: Option<[f32; 2]>,
+    /// For a heightmap: metres at level 0 and at full scale [default: 0 and a tenth of the width]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = pair::<f32>, allow_hyphen_values = true)]
+    height_range: Option<[f32; 2]>,
+}
+
+impl Source {
+    pub fn open(&self, input: Option<&Path>) -> Result<Game> {
+        let options = TerrainOptions { cell_size: self.cell_size.map(Into::into), height_range: self.height_range };
+        if options != TerrainOptions::default() && FileKind::of(&self.file)? == FileKind::Scene {
+            return Err(Error::in_file(
+                &self.file,
+                "`--cell-size` and `--height-range` are for a heightmap; in a scene, set them on its `terrain`",
+            ));
+        }
+        let mut game = Game::open_with(&self.file, options)?;
+        input.map(|input| game.play_input(input)).transpose()?;
+        Ok(game)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=Gpu::MAX_TEXTURE_SIDE).contains(side));
+        let size = text
+            .split_once(['x', 'X', '×'])
+            .and_then(|(width, height)| Some(Self { width: side(width)?, height: side(height)? }));
+        size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Gpu::MAX_TEXTURE_SIDE))
+    }
+}
+
+fn pair<T: FromStr>(text: &str) -> Result<[T; 2], String> {
+    let pair = text.split_once(',').and_then(|(a, b)| Some([a.trim().parse().ok()?, b.trim().parse().ok()?]));
+    pair.ok_or_else(|| "expected two numbers with a comma between them".into())
+}
+
+pub fn picture_name(text: &str) -> Result<PathBuf, String> {
+    let is_known = ["png", "exr"].contains(&files::extension(text.as_ref()).as_str());
+    is_known.then(|| text.into()).ok_or_else(|| "the name must end in .png or .exr".into())
+}
+
+fn view_mode() -> impl TypedValueParser<Value = ViewMode> {
+    let named = |wanted: String| {
+        ViewMode::ALL.into_iter().find(|(name, _)| *name == wanted).map(|(_, mode)| mode).unwrap_or_default()
+    };
+    PossibleValuesParser::new(ViewMode::ALL.map(|(name, _)| name)).map(named)
+}

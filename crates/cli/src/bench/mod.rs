@@ -1,0 +1,159 @@
+//! `orogen bench`. docs/performance.md has the method.
+
+mod scenes;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use clap::{Args, ValueEnum};
+use orogen::{Error, FrameStats, Game, Renderer, Result, tell};
+use serde::{Deserialize, Serialize};
+
+use crate::args::{Size, picture_name};
+use crate::{print, print_json};
+use scenes::Scene;
+
+#[derive(Args)]
+pub struct Options {
+    /// Which scene [default: all, each in a process of its own]
+    scene: Option<Scene>,
+    /// How many objects, lights or terrain cells along a side [default: the scene's own]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    count: Option<u32>,
+    /// How many frames to measure, after the warm-up
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1920x1080")]
+    size: Size,
+    /// Print one line of JSON for each scene
+    #[arg(long)]
+    json: bool,
+    /// Save the last frame
+    #[arg(short, long, value_name = "PNG", requires = "scene", value_parser = picture_name)]
+    output: Option<PathBuf>,
+}
+
+/// Times are milliseconds, and they and the counters are means for one frame.
+#[derive(Serialize, Deserialize)]
+struct Report {
+    scene: String,
+    count: u32,
+    frame_ms: f64,
+    p99_ms: f64,
+    cpu_ms: f64,
+    gpu_ms: Option<f64>,
+    peak_rss_mb: f64,
+    draws: u64,
+    triangles: u64,
+    transforms_updated: u64,
+    upload_bytes: u64,
+    shadow_views_drawn: f64,
+    frames: u32,
+    size: [u32; 2],
+    gpu: String,
+}
+
+const HEADING: &str = "scene        count  frame ms    p99 ms    CPU ms    GPU ms  peak MB  draws   triangles  transforms    uploaded  shadows";
+
+impl std::fmt::Display for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:<8}{:>10}", self.scene, self.count)?;
+        for milliseconds in [Some(self.frame_ms), Some(self.p99_ms), Some(self.cpu_ms), self.gpu_ms] {
+            write!(f, "{:>10}", milliseconds.map_or_else(|| "-".into(), |milliseconds| format!("{milliseconds:.3}")))?;
+        }
+        write!(f, "{:>9.0}{:>7}{:>12}{:>12}", self.peak_rss_mb, self.draws, self.triangles, self.transforms_updated)?;
+        write!(f, "{:>12}{:>9.1}", self.upload_bytes, self.shadow_views_drawn)
+    }
+}
+
+pub fn run(options: &Options) -> Result {
+    let scenes = options.scene.as_ref().map_or(Scene::value_variants(), std::slice::from_ref);
+    for (index, &scene) in scenes.iter().enumerate() {
+        let report = if options.scene.is_some() { measure(scene, options)? } else { measure_apart(scene, options)? };
+        if options.json {
+            print_json(&report)?;
+            continue;
+        }
+        if index == 0 {
+            tell(format_args!("{}, {} × {}, {} frames", report.gpu, report.size[0], report.size[1], report.frames));
+            print(HEADING)?;
+        }
+        print(report)?;
+    }
+    Ok(())
+}
+
+/// A process has only one peak of memory, so each scene gets its own.
+fn measure_apart(scene: Scene, options: &Options) -> Result<Report> {
+    let failed =
+        |cause: &dyn std::fmt::Display| Error::new(format!("the `{}` benchmark failed: {cause}", scene.name()));
+    let mut command = Command::new(std::env::current_exe().map_err(|error| failed(&error))?);
+    let (size, frames) = (format!("{}x{}", options.size.width, options.size.height), options.frames.to_string());
+    command.args(["bench", &scene.name(), "--json", "--size", &size, "--frames", &frames]);
+    command.args(options.count.map(|count| format!("--count={count}")));
+    let output = command.stderr(std::process::Stdio::inherit()).output().map_err(|error| failed(&error))?;
+    serde_json::from_slice(&output.stdout).map_err(|_| failed(&output.status))
+}
+
+fn measure(scene: Scene, options: &Options) -> Result<Report> {
+    const WARM_UP: u32 = 30;
+
+    let (Size { width, height }, frames) = (options.size, options.frames);
+    let count = options.count.unwrap_or(scene.usual_count());
+    let mut game = Game::with(|world| scene.build(world, count))?;
+    // The renderer's counters lag behind, and must have caught up with the warm-up's end.
+    let warm_up = frames.clamp(2 + Renderer::FRAMES_IN_FLIGHT as u32, WARM_UP);
+
+    let (mut times, mut simulation, mut counters) = (Vec::new(), 0.0, Vec::<FrameStats>::new());
+    for frame in 0..u64::from(warm_up) + u64::from(frames) {
+        let started = Instant::now();
+        game.step()?;
+        let stepped = started.elapsed();
+        game.draw_offscreen(width, height)?;
+        if frame >= warm_up.into() {
+            times.push(started.elapsed().as_secs_f64() * 1e3);
+            simulation += stepped.as_secs_f64() * 1e3;
+            counters.push(game.renderer()?.stats());
+        }
+    }
+    game.renderer()?.wait();
+    let peak_rss_mb = peak_memory() as f64 / 1048576.0;
+    if let Some(output) = &options.output {
+        game.picture(width, height)?.save(output)?;
+    }
+
+    times.sort_by(f64::total_cmp);
+    let per_frame = |total: f64| (total / f64::from(frames) * 1e4).round() / 1e4;
+    let mean = |counter: fn(&FrameStats) -> u64| per_frame(counters.iter().map(counter).sum::<u64>() as f64);
+    Ok(Report {
+        scene: scene.name(),
+        count,
+        frame_ms: per_frame(times.iter().sum()),
+        p99_ms: (times[(times.len() * 99).div_ceil(100) - 1] * 1e4).round() / 1e4,
+        cpu_ms: per_frame(simulation + counters.iter().map(|stats| stats.cpu_ms).sum::<f64>()),
+        gpu_ms: counters.iter().map(|stats| stats.gpu_ms).sum::<Option<f64>>().map(per_frame),
+        peak_rss_mb: peak_rss_mb.round(),
+        draws: mean(|stats| stats.draws).round() as u64,
+        triangles: mean(|stats| stats.triangles).round() as u64,
+        transforms_updated: mean(|stats| stats.transforms_updated).round() as u64,
+        upload_bytes: mean(|stats| stats.upload_bytes).round() as u64,
+        shadow_views_drawn: mean(|stats| stats.shadow_views_drawn),
+        frames,
+        size: [width, height],
+        gpu: game.renderer()?.gpu().name(),
+    })
+}
+
+/// In bytes. Only Linux tells the peak; elsewhere it is what is in use now.
+fn peak_memory() -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<usize>().ok());
+    kilobytes
+        .map(|kilobytes| kilobytes * 1024)
+        .or_else(|| Some(memory_stats::memory_stats()?.physical_mem))
+        .unwrap_or(0)
+}

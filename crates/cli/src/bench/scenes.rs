@@ -1,0 +1,237 @@
+//! The benchmark scenes, built as any game would build them.
+
+use std::f32::consts::TAU;
+
+use clap::ValueEnum;
+use orogen::Error;
+use orogen::prelude::*;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Scene {
+    /// One cube on a floor
+    Empty,
+    /// Still cubes all around the camera
+    Cubes,
+    /// The same, each turned every frame
+    Moving,
+    /// A street among towers and spheres, with shadows
+    City,
+    /// Moving point lights over a field of posts
+    Lights,
+    /// Still point lights with shadows, and one moving cube
+    Lamps,
+    /// A flight over terrain, with shadows
+    Terrain,
+}
+
+impl Scene {
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    fn usual_and_largest_count(self) -> (u32, u32) {
+        match self {
+            Self::Empty => (1, u32::MAX),
+            Self::Cubes => (1_000_000, 2_500_000),
+            Self::Moving => (200_000, 2_500_000),
+            Self::City => (90_000, 500_000),
+            Self::Lights => (10_000, 1_000_000),
+            Self::Lamps => (36, 10_000),
+            Self::Terrain => (4096, Heightmap::MAX_SIDE - 1),
+        }
+    }
+
+    pub fn usual_count(self) -> u32 {
+        self.usual_and_largest_count().0
+    }
+
+    pub fn build(self, world: &mut World, count: u32) -> Result {
+        let largest = self.usual_and_largest_count().1;
+        if count > largest {
+            return Err(Error::new(format!(
+                "`--count {count}` is more than the `{}` benchmark's limit of {largest}",
+                self.name()
+            )));
+        }
+        *world.environment_mut() = Environment::plain([0.1, 0.15, 0.25], Color::grey(0.08));
+        let kit = Kit::new();
+        match self {
+            Self::Empty => empty(world, &kit),
+            Self::Cubes => cubes(world, &kit, count, false),
+            Self::Moving => cubes(world, &kit, count, true),
+            Self::City => city(world, &kit, count),
+            Self::Lights => lights(world, &kit, count),
+            Self::Lamps => lamps(world, &kit, count),
+            Self::Terrain => return terrain(world, &kit, count),
+        }
+        Ok(())
+    }
+}
+
+/// Runs a function every frame, with the time.
+#[derive(Clone)]
+struct Each<F>(F);
+
+impl<F: Fn(&mut Object, f32) + Clone + Send + Sync + 'static> Behaviour for Each<F> {
+    fn update(&mut self, me: &mut Object) {
+        let time = me.time().elapsed() as f32;
+        self.0(me, time);
+    }
+}
+
+struct Kit {
+    cube: Handle<Mesh>,
+    hues: Vec<Handle<Material>>,
+    grey: Handle<Material>,
+}
+
+impl Kit {
+    fn new() -> Self {
+        let hues = (0..64).map(|index| Material::new(hue(index)).into()).collect();
+        Self { cube: Mesh::cube().into(), hues, grey: Material::new(Color::grey(0.4)).into() }
+    }
+
+    fn colored(&self, mesh: &Handle<Mesh>, index: u32) -> MeshRenderer {
+        MeshRenderer::new(mesh, &self.hues[index as usize % self.hues.len()])
+    }
+
+    fn floor(&self, world: &mut World, width: f32) {
+        world
+            .spawn("floor")
+            .at([0.0, -0.5, 0.0])
+            .scaled([width, 1.0, width])
+            .with(MeshRenderer::new(&self.cube, &self.grey));
+    }
+}
+
+fn golden(index: u32) -> f32 {
+    (f64::from(index) * 0.618_033_988_7).fract() as f32
+}
+
+fn hue(index: u32) -> Color {
+    Color::hsv(360.0 * golden(index), 0.7, 0.9)
+}
+
+fn side_of(count: u32) -> u32 {
+    (count - 1).isqrt() + 1
+}
+
+fn grid(index: u32, side: u32, pitch: f32) -> Vec3 {
+    (vec3((index % side) as f32, 0.0, (index / side) as f32) - vec3(1.0, 0.0, 1.0) * (side / 2) as f32) * pitch
+}
+
+/// `path` gives the camera's place and the way that it looks, by time.
+fn camera(world: &mut World, path: impl Fn(f32) -> (Vec3, Vec3) + Clone + Send + Sync + 'static) {
+    let camera =
+        Camera { antialiasing: Antialiasing::None, bloom: 0.0, ambient_occlusion: 0.0, ..Camera::perspective(45.0) };
+    world.spawn("camera").with(camera).with(Each(move |me: &mut Object, time| {
+        let (position, direction) = path(time);
+        me.set_position(position);
+        me.set_rotation(orogen::look_rotation(direction).unwrap_or_default());
+    }));
+}
+
+fn sun(world: &mut World, shadow_distance: Option<f32>) {
+    let light = Light { shadow_distance, ..Light::directional(3.0) }.with_shadows(shadow_distance.is_some());
+    world.spawn("sun").looking_at([1.0, -2.0, -1.0]).with(light);
+}
+
+fn empty(world: &mut World, kit: &Kit) {
+    world.spawn("cube").at([0.0, 0.5, 0.0]).with(kit.colored(&kit.cube, 0));
+    kit.floor(world, 20.0);
+    sun(world, Some(50.0));
+    camera(world, |_| (vec3(4.0, 3.0, 6.0), vec3(-4.0, -3.0, -6.0)));
+}
+
+fn cubes(world: &mut World, kit: &Kit, count: u32, moving: bool) {
+    #[derive(Clone)]
+    struct Turns;
+    impl Component for Turns {}
+
+    for index in 0..count {
+        let y = 1.0 - (2.0 * f64::from(index) + 1.0) / f64::from(count);
+        let around = Vec2::from_angle(TAU * golden(index)) * (1.0 - y * y).sqrt() as f32;
+        let mut cube =
+            world.spawn("").at(vec3(around.x, y as f32, around.y) * 500.0).with(kit.colored(&kit.cube, index));
+        if moving {
+            cube.add(Turns);
+        }
+    }
+    let turn = Quat::from_rotation_y(1.0 / 60.0);
+    world
+        .spawn("turner")
+        .with(Each(move |me: &mut Object, _| me.world.par_each(|_: &mut Turns, transform| transform.rotate(turn))));
+    sun(world, None);
+    camera(world, |time| (Vec3::ZERO, Quat::from_rotation_y(0.15 * time) * Vec3::NEG_Z));
+}
+
+fn city(world: &mut World, kit: &Kit, count: u32) {
+    let (side, sphere) = (side_of(count), Handle::new(Shape::Sphere.mesh_with([32, 18])));
+    for index in 0..count {
+        let (lot, height) = (grid(index, side, 20.0), 10.0 + 30.0 * golden(index));
+        world
+            .spawn("")
+            .at(lot + Vec3::Y * height / 2.0)
+            .scaled([12.0, height, 12.0])
+            .with(kit.colored(&kit.cube, index));
+        for (corner, [x, z]) in (1..).zip([[-7.0, -7.0], [7.0, -7.0], [-7.0, 7.0], [7.0, 7.0]]) {
+            world.spawn("").at(lot + vec3(x, 1.0, z)).scaled([2.0; 3]).with(kit.colored(&sphere, index + corner));
+        }
+    }
+    kit.floor(world, 20.0 * (side + 2) as f32);
+    sun(world, Some(500.0));
+    camera(world, |time| (vec3(10.0, 2.0, -5.0 * time), vec3(0.3, 0.1, -1.0)));
+}
+
+fn posts(world: &mut World, kit: &Kit) {
+    kit.floor(world, 220.0);
+    for index in 0..10_000 {
+        world
+            .spawn("")
+            .at(grid(index, 100, 2.0) + vec3(1.0, 0.5, 1.0))
+            .scaled([0.4, 1.0, 0.4])
+            .with(kit.colored(&kit.cube, index));
+    }
+    let circle = Each(|me: &mut Object, time: f32| me.set_position([6.0 + time.cos(), 2.0, 6.0 + time.sin()]));
+    world.spawn("cube").with(kit.colored(&kit.cube, 0)).with(circle);
+}
+
+fn lights(world: &mut World, kit: &Kit, count: u32) {
+    posts(world, kit);
+    let side = side_of(count);
+    for index in 0..count {
+        let home = grid(index, side, 200.0 / side as f32);
+        world.spawn("").with(Light::point(3.0, 3.0).with_color(hue(index))).with(Each(
+            move |me: &mut Object, time: f32| {
+                let (sin, cos) = (time + index as f32).sin_cos();
+                me.set_local_position(home + vec3(cos, 1.5, sin));
+            },
+        ));
+    }
+    camera(world, |time| (vec3(time, 30.0, 100.0), vec3(0.0, -30.0, -70.0)));
+}
+
+fn lamps(world: &mut World, kit: &Kit, count: u32) {
+    posts(world, kit);
+    for index in 0..count {
+        let lamp = Light::point(50.0, 15.0).with_color(hue(index)).with_shadows(true);
+        world.spawn("").at(grid(index, side_of(count), 12.0) + Vec3::Y * 4.0).with(lamp);
+    }
+    camera(world, |time| (vec3(time, 40.0, 80.0), vec3(0.0, -40.0, -80.0)));
+}
+
+fn terrain(world: &mut World, kit: &Kit, cells: u32) -> Result {
+    let height = |x: f32, z: f32| {
+        let octave = |octave: i32| {
+            let (frequency, phase) = (2f32.powi(octave) / 512.0, octave as f32);
+            160.0 / 2.2f32.powi(octave) * (frequency * x + phase).sin() * (frequency * z + 2.0 * phase).cos()
+        };
+        (0..8).map(octave).sum()
+    };
+    world
+        .spawn("terrain")
+        .with(Terrain { material: Some(kit.grey.clone()), ..Terrain::from_fn(cells + 1, cells + 1, 1.0, height)? });
+    sun(world, Some(2000.0));
+    camera(world, move |time| (vec3(0.0, 300.0, 0.45 * cells as f32 - 50.0 * time), vec3(0.0, -0.25, -1.0)));
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! Which cameras draw this frame, in what order, and where to.
+
+use glam::{UVec2, Vec4Swizzles};
+use orogen_core::{Component, Error, GameObject, ObjectRef, World};
+use orogen_scene::Camera;
+use wgpu::TextureView;
+
+use crate::ViewMode;
+use crate::frame::Frame;
+use crate::post::output::Destination;
+use crate::view::{Lens, View};
+
+/// One camera's job.
+pub(crate) struct Shot<'w> {
+    pub camera: &'w Camera,
+    pub view: View,
+    pub lens: Lens,
+    pub mode: ViewMode,
+    pub destination: Destination,
+    /// The mip levels to fill afterwards, if it draws into a texture.
+    pub levels: Vec<TextureView>,
+}
+
+/// The world's cameras in hierarchy order, which is worked out only when they change.
+#[derive(Default)]
+pub(crate) struct Cameras {
+    found: Vec<GameObject>,
+    ordered: Vec<GameObject>,
+}
+
+impl Cameras {
+    /// Cameras that draw into textures come first, so that the others see this frame's picture.
+    pub fn shots<'w>(
+        &mut self,
+        frame: &mut Frame,
+        world: &'w World,
+        picture: &TextureView,
+        is_linear: bool,
+    ) -> Vec<Shot<'w>> {
+        let found = || world.each::<Camera>().map(|(object, _)| object);
+        if !found().eq(self.found.iter().copied()) {
+            self.found = found().collect();
+            let in_hierarchy = world.objects().filter(ObjectRef::has::<Camera>).map(|object| object.id());
+            self.ordered =
+                if self.found.len() > 1 { in_hierarchy.take(self.found.len()).collect() } else { self.found.clone() };
+        }
+        let cameras = self
+            .ordered
+            .iter()
+            .filter_map(|&id| Some((world.object(id).filter(ObjectRef::is_active)?, world.get::<Camera>(id)?)));
+        let mut cameras: Vec<_> = cameras.collect();
+        cameras.sort_by_key(|(_, camera)| (camera.target.is_none(), camera.order));
+
+        let mut shots: Vec<Shot> = Vec::new();
+        for (object, camera) in cameras {
+            match plan(frame, object, camera, picture, is_linear) {
+                Ok(Some(mut shot)) => {
+                    shot.destination.is_first =
+                        shots.iter().all(|earlier| earlier.destination.texture != shot.destination.texture);
+                    shots.push(shot);
+                }
+                Ok(None) => {}
+                Err(error) => {
+                    frame.recorder.report(&Error::new(format!("the camera of {}: {error}", object.describe())))
+                }
+            }
+        }
+        shots
+    }
+}
+
+/// `None` for a camera whose viewport has no pixels.
+fn plan<'w>(
+    frame: &mut Frame,
+    object: ObjectRef,
+    camera: &'w Camera,
+    picture: &TextureView,
+    is_linear: bool,
+) -> Result<Option<Shot<'w>>, Error> {
+    camera.check().map_err(Error::new)?;
+    let canvas =
+        camera.target.as_ref().map(|target| frame.scene.resources.canvas(&frame.recorder.gpu, target)).transpose()?;
+    let levels = canvas.map(|canvas| canvas.levels).unwrap_or_default();
+    let texture = levels.first().unwrap_or(picture).clone();
+    let area = camera.viewport.in_pixels(UVec2::new(texture.texture().width(), texture.texture().height()));
+    if area.zw().min_element() == 0 {
+        return Ok(None);
+    }
+    // A debug view is of the picture; a screen within it goes on showing what it would.
+    let mode = if levels.is_empty() { frame.settings.view } else { ViewMode::Lit };
+
+    let (eye, forward, bounds) = (object.position(), object.forward(), frame.scene.bounds());
+    let reach = bounds
+        .corners()
+        .map(|corner| (corner - eye).dot(forward))
+        .into_iter()
+        .filter(|depth| depth.is_finite())
+        .fold(0.0, f32::max);
+    let lens = Lens::of_camera(camera, area.zw(), reach);
+    let view = View {
+        layers: camera.layers.bits(),
+        exposure: camera.exposure,
+        mode: mode as u32,
+        ..View::new(eye, glam::Mat3::from_quat(object.rotation()), lens, area.zw())
+    };
+    let destination = Destination { texture, area, is_first: true, is_linear: is_linear && levels.is_empty() };
+    Ok(Some(Shot { camera, view: frame.for_camera(view), lens, mode, destination, levels }))
+}

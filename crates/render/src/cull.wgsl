@@ -1,0 +1,131 @@
+// Frustum culling, first of chunks and then of their members. It leaves one instanced indirect
+// command for each batch, and the list of instances that those commands draw.
+
+const CHUNK_ROWS = 128u;
+
+struct Box {
+    center: vec3f,
+    half_size: vec3f,
+}
+
+// One pass of one material on one mesh.
+struct Draw {
+    center: vec3f,
+    batch: u32,
+    half_size: vec3f,
+    material: u32,
+    next: u32,
+}
+
+struct Batch {
+    // The word of `commands` that counts its instances, or NO_INDEX for an unused row.
+    counter: u32,
+    first_instance: u32,
+    triangles: u32,
+    casts: u32,
+}
+
+struct Job {
+    chunks: u32,
+    batches: u32,
+    // How many times the result is drawn, in a depth pass and in a colour pass.
+    depth_uses: u32,
+    color_uses: u32,
+}
+
+struct Counters {
+    triangles_low: atomic<u32>,
+    triangles_high: atomic<u32>,
+    objects: atomic<u32>,
+    chunks: atomic<u32>,
+}
+
+@group(0) @binding(1) var<uniform> job: Job;
+@group(0) @binding(2) var<storage> chunk_boxes: array<Box>;
+@group(0) @binding(3) var<storage> matrices: array<ObjectMatrix>;
+// The draw in the low 26 bits, then the layer, then whether it casts shadows.
+@group(0) @binding(4) var<storage> instances: array<u32>;
+@group(0) @binding(5) var<storage> draws: array<Draw>;
+@group(0) @binding(6) var<storage> batches: array<Batch>;
+@group(0) @binding(7) var<storage, read_write> chunk_dispatch: array<atomic<u32>, 3>;
+@group(0) @binding(8) var<storage, read_write> visible_chunks: array<u32>;
+@group(0) @binding(9) var<storage, read_write> commands: array<atomic<u32>>;
+// Each a row of `matrices` and a material.
+@group(0) @binding(10) var<storage, read_write> visible: array<vec2u>;
+@group(0) @binding(11) var<storage, read_write> counters: Counters;
+
+// `center` is relative to the eye.
+fn is_in_view(center: vec3f, half_size: vec3f) -> bool {
+    var inside = true;
+    for (var i = 0; i < 6; i++) {
+        let plane = engine_view.planes[i];
+        inside &= dot(plane.xyz, center) + dot(abs(plane.xyz), half_size) + plane.w >= 0.0;
+    }
+    return inside;
+}
+
+@compute @workgroup_size(64)
+fn reset(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x < 3u {
+        atomicStore(&chunk_dispatch[thread.x], min(thread.x, 1u));
+    }
+    if thread.x < job.batches && batches[thread.x].counter != NO_INDEX {
+        atomicStore(&commands[batches[thread.x].counter], 0u);
+    }
+}
+
+@compute @workgroup_size(64)
+fn cull_chunks(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x >= job.chunks {
+        return;
+    }
+    let box = chunk_boxes[thread.x];
+    if box.half_size.x >= 0.0 && is_in_view(box.center - engine_view.eye, box.half_size) {
+        visible_chunks[atomicAdd(&chunk_dispatch[0], 1u)] = thread.x;
+    }
+}
+
+@compute @workgroup_size(CHUNK_ROWS)
+fn cull_members(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_index) member: u32) {
+    let row = visible_chunks[chunk.x] * CHUNK_ROWS + member;
+    let instance = instances[row];
+    let on_layer = ((engine_view.layers >> ((instance >> 26u) & 31u)) & 1u) == 1u;
+    if instance == NO_INDEX || !on_layer || (instance >> 31u) < engine_view.casters_only {
+        return;
+    }
+
+    var draw = draws[instance & 0x3ffffffu];
+    let axes = object_axes(matrices[row]);
+    let center = (object_origin(matrices[row]) - engine_view.eye) + axes * draw.center;
+    if !is_in_view(center, mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2])) * draw.half_size) {
+        return;
+    }
+    // A blended pass has no batch: it and those after it are sorted on the CPU.
+    while draw.batch != NO_INDEX {
+        let batch = batches[draw.batch];
+        if batch.counter != NO_INDEX {
+            visible[batch.first_instance + atomicAdd(&commands[batch.counter], 1u)] = vec2u(row, draw.material);
+        }
+        if draw.next == NO_INDEX {
+            break;
+        }
+        draw = draws[draw.next];
+    }
+}
+
+@compute @workgroup_size(64)
+fn tally(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x == 0u {
+        atomicAdd(&counters.chunks, atomicLoad(&chunk_dispatch[0]) * job.color_uses);
+    }
+    if thread.x >= job.batches || batches[thread.x].counter == NO_INDEX {
+        return;
+    }
+    let batch = batches[thread.x];
+    let count = atomicLoad(&commands[batch.counter]);
+    let triangles = count * batch.triangles * (job.color_uses + job.depth_uses * batch.casts);
+    atomicAdd(&counters.objects, count * job.color_uses);
+    if atomicAdd(&counters.triangles_low, triangles) > ~triangles {
+        atomicAdd(&counters.triangles_high, 1u);
+    }
+}

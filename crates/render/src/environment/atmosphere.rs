@@ -1,0 +1,163 @@
+//! The sky's tables, each filled again only when what it depends on has changed.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, Vec3};
+use wgpu::TextureView;
+
+use super::PLACES;
+use crate::gpu::{Gpu, HDR, Recorder, Wgsl};
+use crate::view::VIEW;
+
+pub(crate) static ATMOSPHERE: Wgsl =
+    Wgsl { name: "atmosphere", parts: &[VIEW, PLACES, include_str!("atmosphere.wgsl")] };
+
+/// `Air` in `atmosphere.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+struct Air {
+    rayleigh: Vec3,
+    rayleigh_height: f32,
+    ozone: Vec3,
+    mie_height: f32,
+    mie_scattering: f32,
+    mie_extinction: f32,
+    ground_radius: f32,
+    top_radius: f32,
+    to_sun: Vec3,
+    altitude: f32,
+    gain: f32,
+    padding: [f32; 3],
+}
+
+/// The coefficients of Hillaire's paper.
+const EARTH: Air = Air {
+    rayleigh: Vec3::new(5.802e-3, 13.558e-3, 33.1e-3),
+    rayleigh_height: 8.0,
+    ozone: Vec3::new(0.65e-3, 1.881e-3, 0.085e-3),
+    mie_height: 1.2,
+    mie_scattering: 3.996e-3,
+    mie_extinction: 4.44e-3,
+    ground_radius: 6360.0,
+    top_radius: 6460.0,
+    to_sun: Vec3::Y,
+    altitude: 0.3,
+    gain: 1.0,
+    padding: [0.0; 3],
+};
+
+impl Air {
+    /// With the sun at this sine above the horizon, in steps too small to see.
+    fn under_sun(rise: f32) -> Self {
+        let rise = (rise.clamp(-1.0, 1.0) * 2000.0).round() / 2000.0;
+        // Exposure is fixed, and the eye is not: it sees a real sky as brighter than its measure,
+        // and more so as it adapts to the dusk.
+        let gain = 2.2 * (1.0 + 2.5 * ((0.3 - rise) / 0.35).clamp(0.0, 1.5).powi(3));
+        Self { to_sun: Vec3::new((1.0 - rise * rise).sqrt(), rise, 0.0), gain, ..EARTH }
+    }
+}
+
+/// The share of a sun's light that gets through the air at this sine above the horizon, against
+/// that from straight overhead. So a sun's `intensity` is what arrives at noon.
+pub(super) fn sunlight(rise: f32) -> Vec3 {
+    const STEPS: u16 = 48;
+
+    let optical_depth = |rise: f32| {
+        let radius = EARTH.ground_radius + EARTH.altitude;
+        let way = (radius * radius * (rise * rise - 1.0) + EARTH.top_radius.powi(2)).sqrt() - radius * rise;
+        let step = |index: u16| {
+            let middle = (f32::from(index) + 0.5) / f32::from(STEPS);
+            let t = way * middle * middle;
+            let altitude = ((radius * radius + 2.0 * radius * rise * t + t * t).sqrt() - EARTH.ground_radius).max(0.0);
+            let extinction = EARTH.rayleigh * (-altitude / EARTH.rayleigh_height).exp()
+                + EARTH.mie_extinction * (-altitude / EARTH.mie_height).exp()
+                + EARTH.ozone * (1.0 - (altitude - 25.0).abs() / 15.0).max(0.0);
+            extinction * way * 2.0 * middle / f32::from(STEPS)
+        };
+        (0..STEPS).map(step).sum::<Vec3>()
+    };
+    let above_horizon = (rise / 0.02 + 0.5).clamp(0.0, 1.0);
+    (optical_depth(1.0) - optical_depth(rise.max(0.0))).exp() * above_horizon
+}
+
+pub(super) struct Atmosphere {
+    transmittance: TextureView,
+    scattering: TextureView,
+    /// The sky from near the ground, which is what lights the scene.
+    pub ground_sky: TextureView,
+    /// The sky and the haze from the camera's altitude.
+    pub sky: TextureView,
+    pub haze: TextureView,
+    ground_air: Option<Air>,
+    camera_air: Option<Air>,
+}
+
+impl Atmosphere {
+    pub fn new(gpu: &Gpu) -> Self {
+        let describe = |label, size| Gpu::describe(label, size, HDR, wgpu::TextureUsages::STORAGE_BINDING);
+        let table = |label, width, height| gpu.texture(&describe(label, UVec3::new(width, height, 1)));
+        Self {
+            transmittance: table("transmittance", 128, 32),
+            scattering: table("multiple scattering", 48, 16),
+            ground_sky: table("sky from the ground", 32, 64),
+            sky: table("sky", 64, 128),
+            haze: gpu.texture(&wgpu::TextureDescriptor {
+                dimension: wgpu::TextureDimension::D3,
+                ..describe("haze", UVec3::new(16, 32, 32))
+            }),
+            ground_air: None,
+            camera_air: None,
+        }
+    }
+
+    /// Fills the sky that lights the scene, and says whether it had to.
+    pub fn update_ground(&mut self, recorder: &mut Recorder, sun_rise: f32) -> bool {
+        let air = Air::under_sun(sun_rise);
+        let before = self.ground_air.replace(air);
+        if before.is_none() {
+            let earth = recorder.push(EARTH);
+            recorder.compute(
+                &ATMOSPHERE,
+                "fill_transmittance",
+                bindings![1 => earth, 6 => self.transmittance],
+                groups(&self.transmittance, 8),
+            );
+            let bindings = bindings![1 => earth, 2 => recorder.linear, 3 => self.transmittance, 6 => self.scattering];
+            recorder.compute(&ATMOSPHERE, "fill_scattering", bindings, groups(&self.scattering, 8));
+        }
+        if before != Some(air) {
+            self.fill(recorder, "fill_sky", air, (6, &self.ground_sky), 8);
+        }
+        before != Some(air)
+    }
+
+    /// Fills the tables for a camera at this Y. Call [`update_ground`](Self::update_ground) first.
+    pub fn update_camera(&mut self, recorder: &mut Recorder, height: f32) {
+        // From higher up a real sky is black, which is not what someone looking at a map wants.
+        let altitude = (EARTH.altitude + (height / 20.0).round() * 0.02).clamp(EARTH.altitude, 6.0);
+        let air = Air { altitude, ..self.ground_air.unwrap_or(EARTH) };
+        if self.camera_air.replace(air) != Some(air) {
+            self.fill(recorder, "fill_sky", air, (6, &self.sky), 8);
+            // The air between the eye and the ground is seen against the ground, not adapted to.
+            self.fill(recorder, "fill_haze", Air { gain: air.gain * 0.75, ..air }, (5, &self.haze), 4);
+        }
+    }
+
+    fn fill(
+        &self,
+        recorder: &mut Recorder,
+        entry: &'static str,
+        air: Air,
+        (binding, table): (u32, &TextureView),
+        group_side: u32,
+    ) {
+        let air = recorder.push(air);
+        let bindings =
+            bindings![1 => air, 2 => recorder.linear, 3 => self.transmittance, 4 => self.scattering, binding => table];
+        recorder.compute(&ATMOSPHERE, entry, bindings, groups(table, group_side));
+    }
+}
+
+fn groups(table: &TextureView, side: u32) -> UVec3 {
+    let size = table.texture().size();
+    UVec3::new(size.width, size.height, size.depth_or_array_layers).map(|texels| texels.div_ceil(side))
+}

@@ -1,0 +1,86 @@
+//! Image-based lighting: turning a sky or a panorama into the light that it gives.
+
+use glam::{UVec2, UVec3};
+use wgpu::{TextureView, TextureViewDimension};
+
+use super::PLACES;
+use crate::gpu::{Gpu, HDR, Recorder, Wgsl};
+use crate::view::VIEW;
+
+pub(crate) static PROBE: Wgsl = Wgsl { name: "probe", parts: &[VIEW, PLACES, include_str!("probe.wgsl")] };
+
+/// The side of the roughest reflections, and of the level that the harmonics are taken from.
+const SMALL_SIDE: u32 = 8;
+
+struct Cube {
+    whole: TextureView,
+    levels: Vec<TextureView>,
+}
+
+impl Cube {
+    fn new(gpu: &Gpu, label: &str, side: u32, smallest: u32) -> Self {
+        let plain = Gpu::describe(label, UVec2::splat(side).extend(6), HDR, wgpu::TextureUsages::STORAGE_BINDING);
+        let texture = gpu
+            .device
+            .create_texture(&wgpu::TextureDescriptor { mip_level_count: (side / smallest).ilog2() + 1, ..plain });
+        let whole = texture.create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(TextureViewDimension::Cube),
+            ..Default::default()
+        });
+        Self { whole, levels: Gpu::levels(&texture) }
+    }
+}
+
+pub(super) struct Probe {
+    side: u32,
+    radiance: Cube,
+    reflections: Cube,
+    pub irradiance: wgpu::Buffer,
+}
+
+impl Probe {
+    /// Black until it is captured. `side` is that of the sharpest reflections.
+    pub fn new(gpu: &Gpu, side: u32) -> Self {
+        Self {
+            side,
+            radiance: Cube::new(gpu, "radiance", side, 1),
+            reflections: Cube::new(gpu, "reflections", side, SMALL_SIDE),
+            irradiance: gpu.buffer("irradiance", 9 * 16, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM),
+        }
+    }
+
+    pub fn reflections(&self) -> TextureView {
+        self.reflections.whole.clone()
+    }
+
+    /// `entry` is the kernel that knows how `source` is laid out.
+    pub fn capture(&self, recorder: &mut Recorder, entry: &'static str, source: &TextureView, sampler: &wgpu::Sampler) {
+        let groups = |level: usize| UVec2::splat((self.side >> level).div_ceil(8)).extend(6);
+        let (linear, radiance) = (recorder.linear.clone(), &self.radiance.levels);
+        recorder.compute(&PROBE, entry, bindings![1 => sampler, 2 => source, 4 => radiance[0]], groups(0));
+        for level in 1..radiance.len() {
+            recorder.compute(
+                &PROBE,
+                "halve",
+                bindings![1 => linear, 7 => radiance[level - 1], 4 => radiance[level]],
+                groups(level),
+            );
+        }
+        let roughest = self.reflections.levels.len() - 1;
+        for (level, faces) in self.reflections.levels.iter().enumerate() {
+            let roughness = recorder.push(level as f32 / roughest as f32);
+            recorder.compute(
+                &PROBE,
+                "blur_reflections",
+                bindings![1 => linear, 3 => self.radiance.whole, 4 => faces, 5 => roughness],
+                groups(level),
+            );
+        }
+        recorder.compute(
+            &PROBE,
+            "project_harmonics",
+            bindings![6 => self.irradiance, 7 => radiance[roughest]],
+            UVec3::ONE,
+        );
+    }
+}

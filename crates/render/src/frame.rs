@@ -1,0 +1,52 @@
+//! What every pass of a frame is handed.
+
+use crate::cull::Uses;
+use crate::gpu::Recorder;
+use crate::scene::{GpuScene, TerrainView};
+use crate::surface::{DrawList, Surfaces, Target};
+use crate::view::View;
+use crate::{RenderSettings, ViewMode};
+
+pub(crate) struct Frame<'a> {
+    pub recorder: &'a mut Recorder,
+    pub scene: &'a mut GpuScene,
+    pub surfaces: &'a mut Surfaces,
+    pub settings: RenderSettings,
+    /// Seconds of game time.
+    pub time: f32,
+}
+
+impl Frame<'_> {
+    /// Wireframe has no faces to cast shadows with.
+    pub fn draws_shadows(&self) -> bool {
+        self.settings.view != ViewMode::Wireframe
+    }
+
+    /// Completes a camera's view.
+    pub fn for_camera(&self, view: View) -> View {
+        let mut view = View { time: self.time, ..view };
+        if !self.settings.frustum_culling || self.scene.groups.any_unclipped() || self.scene.terrains.any_unclipped() {
+            view.open_planes(self.settings.frustum_culling);
+        }
+        view
+    }
+
+    /// Completes a light's view.
+    pub fn for_shadows(&self, view: View) -> View {
+        let mut view = View { time: self.time, casters_only: 1, ..view };
+        if !self.settings.frustum_culling {
+            view.open_planes(false);
+        }
+        view
+    }
+
+    /// See [`Surfaces::prepare`].
+    pub fn prepare(&mut self, view: &View, terrain: TerrainView, uses: Uses) -> DrawList {
+        self.surfaces.prepare(self.recorder, self.scene, view, terrain, uses)
+    }
+
+    /// See [`Surfaces::draw`].
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, list: &DrawList, view: &View, target: Target) {
+        self.surfaces.draw(self.recorder, pass, self.scene, list, view, target);
+    }
+}

@@ -1,0 +1,184 @@
+//! Opening a GPU.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use glam::UVec3;
+use orogen_core::{Error, Result};
+use wgpu::{Features, InstanceFlags, TextureFormat};
+
+const NO_DRIVER: &str = if cfg!(target_os = "linux") {
+    "no graphics driver was found. Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
+     `sudo apt install libvulkan1 mesa-vulkan-drivers`"
+} else {
+    "no graphics driver was found. Install the driver for your GPU; Orogen needs Vulkan, Direct3D 12 or Metal"
+};
+
+/// An open GPU. Clones share it, so several renderers can.
+///
+/// It is opened at wgpu's default limits whatever it could do, so what works on one works on all.
+/// `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several.
+#[derive(Clone)]
+pub struct Gpu {
+    /// wgpu's device.
+    pub device: wgpu::Device,
+    /// wgpu's queue.
+    pub queue: wgpu::Queue,
+    /// wgpu's adapter.
+    pub adapter: wgpu::Adapter,
+    health: Arc<Health>,
+}
+
+#[derive(Default)]
+struct Health {
+    /// The first error that the device reported since anyone asked.
+    error: Mutex<Option<String>>,
+    lost: AtomicBool,
+}
+
+impl Health {
+    fn note(&self, message: String) {
+        if let Ok(mut first) = self.error.lock() {
+            first.get_or_insert(message);
+        }
+    }
+}
+
+impl Gpu {
+    /// The fastest GPU, or the software driver if there is none, with no window.
+    pub fn new() -> Result<Self> {
+        Self::open(&Self::instance(), None)
+    }
+
+    /// A wgpu instance to make a window's surface with and pass to [`open`](Self::open).
+    pub fn instance() -> wgpu::Instance {
+        // Our own shaders write every indirect command, so checking them on the GPU is wasted,
+        // except that Direct3D 12 needs that pass to get `vertex_index` right.
+        let check_commands = cfg!(any(debug_assertions, windows));
+        let flags = if check_commands { InstanceFlags::VALIDATION_INDIRECT_CALL } else { InstanceFlags::empty() };
+        wgpu::Instance::new(
+            wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() }.with_env(),
+        )
+    }
+
+    /// The fastest GPU that can show `surface`.
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_driver())?;
+        let optional = Features::DEPTH32FLOAT_STENCIL8 | Features::DEPTH_CLIP_CONTROL | Features::TIMESTAMP_QUERY;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: Features::INDIRECT_FIRST_INSTANCE | (adapter.features() & optional),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+            Error::new(format!("{} cannot be used: {error}; update its driver", adapter.get_info().name))
+        })?;
+
+        let health = Arc::<Health>::default();
+        let (on_loss, on_error) = (health.clone(), health.clone());
+        device.set_device_lost_callback(move |_, cause| {
+            on_loss.lost.store(true, Ordering::Relaxed);
+            on_loss.note(format!("the GPU was lost: {cause}"));
+        });
+        device.on_uncaptured_error(Arc::new(move |error| on_error.note(format!("the GPU reported an error: {error}"))));
+        Ok(Self { device, queue, adapter, health })
+    }
+
+    /// The error for a machine with no usable driver, which says what to install.
+    pub fn no_driver() -> Error {
+        Error::new(NO_DRIVER)
+    }
+
+    /// The GPU's name, with its graphics API.
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({:?})", info.name, info.backend)
+    }
+
+    /// Whether the CPU is doing the drawing.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Whether the driver has given this device up, as after a reset. Open another.
+    pub fn is_lost(&self) -> bool {
+        self.health.lost.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn take_error(&self) -> Result {
+        self.health
+            .error
+            .lock()
+            .ok()
+            .and_then(|mut first| first.take())
+            .map_or(Ok(()), |message| Err(Error::new(message)))
+    }
+
+    /// Waits for a submission, or for all. A failure reaches the device's own error handlers.
+    pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
+        drop(self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+    }
+
+    pub(crate) fn depth_format(&self) -> TextureFormat {
+        if self.device.features().contains(Features::DEPTH32FLOAT_STENCIL8) {
+            TextureFormat::Depth32FloatStencil8
+        } else {
+            TextureFormat::Depth24PlusStencil8
+        }
+    }
+
+    /// The most bytes in one storage binding.
+    pub(crate) const MAX_BINDING: u64 = 128 << 20;
+    /// The longest side of a texture.
+    pub const MAX_TEXTURE_SIDE: u32 = 8192;
+
+    /// A buffer of zeros that can be written to.
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Replaces `buffer` with an empty one if it has less than `size` bytes, and says whether it did.
+    pub(crate) fn reserve(&self, label: &str, buffer: &mut wgpu::Buffer, size: u64) -> bool {
+        let too_small = buffer.size() < size;
+        if too_small {
+            *buffer =
+                self.buffer(label, (size + size / 2).next_multiple_of(256).min(Self::MAX_BINDING), buffer.usage());
+        }
+        too_small
+    }
+
+    /// The descriptor of a plain 2D texture that shaders can read; `size.z` counts layers.
+    pub(crate) fn describe(
+        label: &str,
+        size: UVec3,
+        format: TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::TextureDescriptor<'_> {
+        wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        }
+    }
+
+    /// A new texture, as a view of all of it.
+    pub(crate) fn texture(&self, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
+        self.device.create_texture(descriptor).create_view(&Default::default())
+    }
+}

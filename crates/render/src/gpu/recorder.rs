@@ -1,0 +1,183 @@
+//! Recording one frame's uploads and commands.
+
+use bytemuck::Pod;
+use glam::{UVec2, UVec3};
+use orogen_core::{Error, Problem};
+use wgpu::{LoadOp, TextureView};
+
+use super::arena::Arena;
+use super::cache::Cache;
+use super::{Bindings, Gpu, SimplePipeline, Slice, Wgsl};
+use crate::FrameStats;
+
+/// What every pass records through. Uploads take effect before all of the frame's commands.
+pub(crate) struct Recorder {
+    pub gpu: Gpu,
+    /// Bilinear, with mipmaps, clamped to the edge.
+    pub linear: wgpu::Sampler,
+    /// The CPU's counters for the frame being recorded.
+    pub stats: FrameStats,
+    /// What could not be drawn as asked. The frame goes on without it.
+    pub problems: Vec<Problem>,
+    encoder: Option<wgpu::CommandEncoder>,
+    arena: Arena,
+    cache: Cache,
+}
+
+impl Recorder {
+    pub fn new(gpu: Gpu) -> Self {
+        let linear = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        });
+        let (stats, arena, cache) = Default::default();
+        Self { gpu, linear, stats, problems: Vec::new(), encoder: None, arena, cache }
+    }
+
+    pub fn report(&mut self, error: &Error) {
+        for problem in error.problems() {
+            if self.problems.len() < 100 && !self.problems.contains(problem) {
+                self.problems.push(problem.clone());
+            }
+        }
+    }
+
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+    }
+
+    pub fn submit(&mut self) -> wgpu::SubmissionIndex {
+        self.stats.upload_bytes += self.arena.flush(&self.gpu);
+        self.stats.pipelines_created += std::mem::take(&mut self.cache.pipelines_created);
+        self.cache.end_frame();
+        self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
+    }
+
+    /// Puts a value on the GPU for this frame.
+    pub fn push<T: Pod>(&mut self, value: T) -> Slice {
+        self.push_all(&[value])
+    }
+
+    /// Puts a list on the GPU for this frame. An empty one gets one zeroed entry.
+    pub fn push_all<T: Pod>(&mut self, values: &[T]) -> Slice {
+        self.arena.push(&self.gpu, bytemuck::cast_slice(values), size_of::<T>())
+    }
+
+    /// Writes `values` over a buffer of `T`, from its entry `first`.
+    pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
+        self.stats.upload_bytes += size_of_val(values) as u64;
+        self.gpu.queue.write_buffer(buffer, (first * size_of::<T>()) as u64, bytemuck::cast_slice(values));
+    }
+
+    /// Writes a rectangle of texels, each a `T`, to a texture's largest level.
+    pub fn write_texels<T: Pod>(&mut self, view: &TextureView, corner: UVec2, size: UVec2, texels: &[T]) {
+        self.stats.upload_bytes += size_of_val(texels) as u64;
+        self.gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 },
+                ..view.texture().as_image_copy()
+            },
+            bytemuck::cast_slice(texels),
+            wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(size.x * size_of::<T>() as u32),
+                rows_per_image: None,
+            },
+            wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        );
+    }
+
+    pub fn bind(&mut self, layout: &wgpu::BindGroupLayout, bindings: &Bindings) -> wgpu::BindGroup {
+        self.cache.bind(&self.gpu, layout, bindings)
+    }
+
+    /// A texture to draw into and read back this frame. The same arguments give the same texture.
+    pub fn target(
+        &mut self,
+        label: &'static str,
+        size: UVec2,
+        format: wgpu::TextureFormat,
+        samples: u32,
+    ) -> TextureView {
+        self.cache.target(&self.gpu, label, size, format, samples)
+    }
+
+    pub fn compute_pass(&mut self, label: &str) -> wgpu::ComputePass<'static> {
+        self.encoder()
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
+            .forget_lifetime()
+    }
+
+    /// Makes `pass` ready to dispatch an entry point. `bindings` are exactly those that it uses.
+    pub fn set_kernel(
+        &mut self,
+        pass: &mut wgpu::ComputePass,
+        wgsl: &'static Wgsl,
+        entry: &'static str,
+        bindings: &Bindings,
+    ) {
+        let (pipeline, layout) = self.cache.compute(&self.gpu, wgsl, entry);
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &self.bind(&layout, bindings), &[]);
+    }
+
+    /// Runs an entry point in a pass of its own.
+    pub fn compute(&mut self, wgsl: &'static Wgsl, entry: &'static str, bindings: &Bindings, groups: UVec3) {
+        let mut pass = self.compute_pass(entry);
+        self.set_kernel(&mut pass, wgsl, entry, bindings);
+        pass.dispatch_workgroups(groups.x, groups.y, groups.z);
+    }
+
+    pub fn render_pass(
+        &mut self,
+        label: &str,
+        color: Option<wgpu::RenderPassColorAttachment>,
+        depth: Option<wgpu::RenderPassDepthStencilAttachment>,
+    ) -> wgpu::RenderPass<'static> {
+        let colors = if color.is_some() { std::slice::from_ref(&color) } else { &[] };
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: colors,
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        };
+        self.encoder().begin_render_pass(&descriptor).forget_lifetime()
+    }
+
+    /// Draws `vertices` vertices that the shader makes up itself.
+    pub fn draw_simple(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        pipeline: SimplePipeline,
+        bindings: &Bindings,
+        vertices: u32,
+    ) {
+        let (pipeline, layout) = self.cache.render(&self.gpu, pipeline, !bindings.is_empty());
+        pass.set_pipeline(&pipeline);
+        if let Some(layout) = layout {
+            pass.set_bind_group(0, &self.bind(&layout, bindings), &[]);
+        }
+        pass.draw(0..vertices, 0..1);
+    }
+
+    /// Fills `target` from a fragment entry point, in a pass of its own.
+    pub fn filter(&mut self, wgsl: &'static Wgsl, entry: &'static str, bindings: &Bindings, target: &TextureView) {
+        let mut pass =
+            self.render_pass(entry, Some(color_attachment(target, LoadOp::Clear(wgpu::Color::TRANSPARENT))), None);
+        self.draw_simple(&mut pass, SimplePipeline::fullscreen(wgsl, entry, target.texture().format()), bindings, 3);
+    }
+}
+
+pub(crate) fn color_attachment(view: &TextureView, load: LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+}
+
+/// Depth is reversed everywhere: 1 is near, and 0, which it is cleared to, is far.
+pub(crate) fn depth_attachment(view: &TextureView, clear: bool) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let ops =
+        wgpu::Operations { load: if clear { LoadOp::Clear(0.0) } else { LoadOp::Load }, store: wgpu::StoreOp::Store };
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(ops), stencil_ops: None }
+}

@@ -1,0 +1,102 @@
+//! Finding the lamps that can reach each pixel.
+//!
+//! The visible lamps are sorted by depth. Each slice of depth then needs only the first and last of
+//! them that touch it, and each tile of the screen has one bit for each; a pixel's cluster is where
+//! the two overlap (Drobot, "Improved Culling for Tiled and Clustered Rendering", 2017). Unlike a
+//! list for each cluster this can't overflow, so no light is ever dropped.
+
+use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
+
+use super::LAMP;
+use crate::gpu::{Gpu, Recorder, Slice, Wgsl};
+use crate::scene::Lights;
+use crate::view::{VIEW, View};
+
+pub(crate) static CLUSTERS: Wgsl = Wgsl { name: "clusters", parts: &[VIEW, LAMP, include_str!("clusters.wgsl")] };
+
+const DEPTH_SLICES: usize = 256;
+const SMALLEST_TILE: u32 = 16;
+/// Tiles grow until the masks take no more than this, which bounds the time to fill them too.
+const MASK_BYTES: u64 = 4 << 20;
+
+/// `ClusterGrid` in `surroundings.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct Grid {
+    nearest: f32,
+    slice_scale: f32,
+    tile_size: u32,
+    tiles_across: u32,
+    words: u32,
+    padding: [u32; 3],
+}
+
+pub(super) struct Clusters {
+    pub masks: wgpu::Buffer,
+    /// The nearest and farthest depth of each visible lamp, and its row.
+    visible: Vec<(f32, f32, u32)>,
+    order: Vec<u32>,
+}
+
+impl Clusters {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            masks: gpu.buffer("lamp masks", 256, wgpu::BufferUsages::STORAGE),
+            visible: Vec::new(),
+            order: Vec::new(),
+        }
+    }
+
+    /// Returns the grid, and the slices followed by the sorted rows. Unless `enabled`, every pixel
+    /// gets every lamp.
+    pub fn build(&mut self, recorder: &mut Recorder, lights: &Lights, view: &View, enabled: bool) -> (Grid, Slice) {
+        self.visible.clear();
+        for (row, lamp) in (0..).zip(lights.lamps.iter()).filter(|(_, lamp)| lamp.range > 0.0) {
+            let (center, radius) = lamp.reach();
+            if !enabled || view.sees_sphere(center, radius) {
+                let depth = view.depth_of(center);
+                self.visible.push((depth - radius, depth + radius, row));
+            }
+        }
+        let count = self.visible.len() as u32;
+        recorder.stats.lights_visible += u64::from(count);
+        if count == 0 {
+            return (Grid::default(), recorder.push(0u32));
+        }
+        self.visible.sort_unstable_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)).then(a.2.cmp(&b.2)));
+
+        // Slices go by the root of the depth: thin near the eye, where lamps cover many pixels.
+        let (nearest, farthest) =
+            self.visible.iter().fold((f32::MAX, f32::MIN), |(low, high), lamp| (low.min(lamp.0), high.max(lamp.1)));
+        let slice_scale = if enabled { (DEPTH_SLICES - 2) as f32 / (farthest - nearest).sqrt().max(1e-6) } else { 0.0 };
+        let slice =
+            |depth: f32, slack: f32| (((depth - nearest).sqrt() * slice_scale + slack) as usize).min(DEPTH_SLICES - 1);
+        self.order.clear();
+        self.order.extend([[u32::MAX, 0]; DEPTH_SLICES].as_flattened());
+        for (index, &(near, far, _)) in (0..).zip(&self.visible) {
+            for [first, end] in &mut self.order.as_chunks_mut().0[slice(near, -0.01)..=slice(far, 0.01)] {
+                (*first, *end) = (index.min(*first), index + 1);
+            }
+        }
+        self.order.extend(self.visible.iter().map(|lamp| lamp.2));
+        let order = recorder.push_all(&self.order);
+
+        let (size, words) = (view.size.as_uvec2(), count.div_ceil(32));
+        let tiles_of = |tile_size: u32| size.map(|side| side.div_ceil(tile_size));
+        let bytes_of = |tiles: UVec2| u64::from(tiles.element_product()) * u64::from(words) * 4;
+        let mut tile_sizes = (0..10).map(|doublings| SMALLEST_TILE << doublings).filter(|_| enabled);
+        let tile_size =
+            tile_sizes.find(|&tile_size| bytes_of(tiles_of(tile_size)) <= MASK_BYTES).unwrap_or(Gpu::MAX_TEXTURE_SIDE);
+        let tiles = tiles_of(tile_size);
+        recorder.gpu.reserve("lamp masks", &mut self.masks, bytes_of(tiles));
+        if enabled {
+            let (uniform, grid) = (recorder.push(*view), recorder.push([tiles.x, tiles.y, tile_size, count]));
+            let bindings = bindings![0 => uniform, 1 => grid, 2 => lights.lamps, 3 => order, 4 => self.masks];
+            recorder.compute(&CLUSTERS, "mark_tiles", bindings, tiles.map(|side| side.div_ceil(8)).extend(words));
+        } else {
+            recorder.write(&self.masks, 0, &vec![u32::MAX; words as usize]);
+        }
+        (Grid { nearest, slice_scale, tile_size, tiles_across: tiles.x, words, padding: [0; 3] }, order)
+    }
+}

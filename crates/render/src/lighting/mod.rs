@@ -1,0 +1,119 @@
+//! Gathering all that lights one camera's surfaces into a bind group.
+
+mod clusters;
+mod lobe;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, Vec2, Vec3};
+use orogen_scene::Environment;
+
+#[cfg(test)]
+pub(crate) use clusters::CLUSTERS;
+use clusters::{Clusters, Grid};
+
+use crate::environment::Surroundings;
+use crate::gpu::{Gpu, HDR, Recorder, Slice};
+use crate::scene::Lights;
+use crate::shadows::ShadowMaps;
+use crate::view::View;
+
+pub(crate) const LAMP: &str = include_str!("lamp.wgsl");
+pub(crate) const SURROUNDINGS: &str =
+    concat!(include_str!("../environment/places.wgsl"), include_str!("surroundings.wgsl"));
+
+/// `EngineLighting` in `surroundings.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct LightingUniform {
+    ambient: Vec3,
+    sun_count: u32,
+    background_scale: Vec3,
+    roughest_level: f32,
+    background_turn: Vec2,
+    haze: f32,
+    has_occlusion: u32,
+    fog_color: Vec3,
+    fog_density: f32,
+    fog_thinning: f32,
+    padding: [u32; 3],
+    clusters: Grid,
+}
+
+/// `EngineSun` in `shade.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SunRow {
+    pub to_light: Vec3,
+    pub first_cascade: u32,
+    pub color: Vec3,
+    pub cascade_count: u32,
+}
+
+/// What other passes have made for one camera.
+pub(crate) struct Sources<'a> {
+    pub environment: &'a Environment,
+    pub surroundings: &'a Surroundings,
+    pub lights: &'a Lights,
+    pub suns: &'a [SunRow],
+    pub shadows: ShadowMaps,
+    pub occlusion: Option<wgpu::TextureView>,
+}
+
+pub(crate) struct Lighting {
+    clusters: Clusters,
+    lobe_albedo: wgpu::TextureView,
+    no_occlusion: wgpu::TextureView,
+    comparison: wgpu::Sampler,
+}
+
+impl Lighting {
+    pub fn new(recorder: &mut Recorder) -> Self {
+        let lobe_albedo = lobe::albedo_table(recorder);
+        let gpu = &recorder.gpu;
+        let comparison = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let no_occlusion = gpu.texture(&Gpu::describe("no occlusion", UVec3::ONE, HDR, wgpu::TextureUsages::empty()));
+        Self { clusters: Clusters::new(gpu), lobe_albedo, no_occlusion, comparison }
+    }
+
+    /// Clusters the lamps. Returns the bind group, and its uniform, which the background needs too.
+    pub fn prepare(
+        &mut self,
+        recorder: &mut Recorder,
+        layout: &wgpu::BindGroupLayout,
+        view: &View,
+        sources: Sources,
+        clustering: bool,
+    ) -> (wgpu::BindGroup, Slice) {
+        let Sources { environment, surroundings, lights, suns, shadows, occlusion } = sources;
+        let (clusters, order) = self.clusters.build(recorder, lights, view, clustering);
+        let fog = environment.fog.unwrap_or(orogen_scene::Fog { density: 0.0, ..Default::default() });
+        let fog_thinning = fog.thickness.map_or(0.0, f32::recip);
+        let uniform = recorder.push(LightingUniform {
+            ambient: environment.ambient.to_vec3(),
+            sun_count: suns.len() as u32,
+            background_scale: surroundings.scale,
+            roughest_level: (surroundings.reflections.texture().mip_level_count() - 1) as f32,
+            background_turn: surroundings.turn,
+            haze: if surroundings.is_sky() { environment.haze } else { 0.0 },
+            has_occlusion: occlusion.is_some().into(),
+            fog_color: fog.color.to_vec3(),
+            fog_density: fog.density * ((fog.height - view.eye.y) * fog_thinning).clamp(-60.0, 20.0).exp(),
+            fog_thinning,
+            padding: [0; 3],
+            clusters,
+        });
+        let suns = recorder.push_all(suns);
+        let bindings = bindings![
+            0 => surroundings.irradiance, 1 => uniform, 2 => recorder.linear, 3 => surroundings.reflections,
+            4 => surroundings.haze, 5 => self.lobe_albedo, 6 => occlusion.as_ref().unwrap_or(&self.no_occlusion),
+            7 => suns, 8 => lights.lamps, 9 => order, 10 => self.clusters.masks,
+            11 => shadows.cascades, 12 => shadows.cascade_maps, 13 => shadows.atlas, 14 => self.comparison,
+        ];
+        (recorder.bind(layout, bindings), uniform)
+    }
+}

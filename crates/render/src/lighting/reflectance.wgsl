@@ -1,0 +1,72 @@
+// How a surface reflects light: glTF's metallic-roughness model, or Phong's.
+
+struct Reflectance {
+    normal: vec3f,
+    to_eye: vec3f,
+    // The share of light that is scattered evenly.
+    diffuse: vec3f,
+    // Specular reflectance head on and at a grazing angle; for Phong, only the first is used.
+    head_on: vec3f,
+    grazing: vec3f,
+    // The share of even light that the specular lobe sends to the eye.
+    specular_albedo: vec3f,
+    // The square of the roughness, or Phong's shininess.
+    width: f32,
+    is_phong: bool,
+}
+
+// By N·V and roughness, the parts of the GGX lobe's albedo that scale `head_on` and `grazing`.
+@group(LIGHTING_GROUP) @binding(5) var engine_lobe_albedo: texture_2d<f32>;
+
+const SMOOTHEST = 0.045;
+const DIELECTRIC = 0.04;
+
+fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
+    let color = max(at.color, vec3f(0.0));
+    if material_has(material, MATERIAL_PHONG) {
+        let row = &engine_materials[material];
+        return Reflectance(at.normal, to_eye, color, (*row).specular, vec3f(0.0), vec3f(0.0), (*row).shininess, true);
+    }
+    let roughness = clamp(at.roughness, SMOOTHEST, 1.0);
+    let metallic = saturate(at.metallic);
+    let place = vec3f(sqrt(saturate(dot(at.normal, to_eye))), roughness, 0.0);
+    let uv = on_texel_centers(place, vec3u(textureDimensions(engine_lobe_albedo), 1u)).xy;
+    let lobe = textureSampleLevel(engine_lobe_albedo, engine_linear, uv, 0.0).xy;
+
+    // GGX loses the light that bounces between microfacets. Scaling the lobe gives it back (Turquin,
+    // "Practical multiple scattering compensation for microfacet models", 2019). Metal and
+    // dielectric are scaled apart, or a blend of the two would still lose some.
+    let lost = 1.0 / (lobe.x + lobe.y) - 1.0;
+    let metal = min(color, vec3f(1.0));
+    let metal_gain = 1.0 + metal * lost;
+    let dielectric_gain = 1.0 + DIELECTRIC * lost;
+    let head_on = mix(vec3f(DIELECTRIC * dielectric_gain), metal * metal_gain, metallic);
+    let grazing = mix(vec3f(dielectric_gain), metal_gain, metallic);
+    // The diffuse base gets what the coat did not reflect.
+    let diffuse = color * (1.0 - metallic) * (1.0 - (DIELECTRIC * lobe.x + lobe.y) * dielectric_gain);
+    return Reflectance(at.normal, to_eye, diffuse, head_on, grazing, head_on * lobe.x + grazing * lobe.y, roughness * roughness, false);
+}
+
+// The light sent to the eye for each lux that arrives from `to_light`.
+fn reflected_light(at: Reflectance, to_light: vec3f) -> vec3f {
+    let n_l = saturate(dot(at.normal, to_light));
+    if at.is_phong {
+        let r_v = dot(reflect(-to_light, at.normal), at.to_eye);
+        let highlight = select(0.0, pow(clamp(r_v, 1e-9, 1.0), at.width), r_v > 0.0 && n_l > 0.0);
+        return (at.diffuse * n_l + at.head_on * highlight) / M_PI;
+    }
+    let halfway = unit_or(to_light + at.to_eye, at.normal);
+    let n_v = max(dot(at.normal, at.to_eye), 1e-3);
+    let a2 = at.width * at.width;
+
+    // The sine comes from the cross product: 1 - cos² has no digits left at a sharp highlight.
+    let n_h = dot(at.normal, halfway);
+    let off_peak = cross(at.normal, halfway);
+    let spread = dot(off_peak, off_peak) + n_h * n_h * a2;
+    let distribution = a2 / (M_PI * spread * spread);
+    // Height-correlated Smith (Heitz, 2014), with the 1 / (4 N·L N·V) folded in.
+    let visibility = 0.5 / (n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2));
+    let edge = 1.0 - saturate(dot(at.to_eye, halfway));
+    let fresnel = mix(at.head_on, at.grazing, edge * edge * edge * edge * edge);
+    return (at.diffuse / M_PI + fresnel * (distribution * visibility)) * n_l;
+}

@@ -1,0 +1,140 @@
+// Adding up the light at a point: the surroundings, the suns, and the lamps of its cluster.
+
+struct EngineSun {
+    to_light: vec3f,
+    first_cascade: u32,
+    // Lux.
+    color: vec3f,
+    // 0 for no shadow.
+    cascade_count: u32,
+}
+
+// Where a surface is being lit.
+struct Receiver {
+    // From the eye.
+    position: vec3f,
+    // The normal of the triangle itself.
+    plane: vec3f,
+    to_eye: vec3f,
+    pixel: vec2f,
+    depth: f32,
+}
+
+// The background's light on a matte surface, as nine spherical harmonics.
+@group(LIGHTING_GROUP) @binding(0) var<uniform> engine_irradiance: array<vec4f, 9>;
+@group(LIGHTING_GROUP) @binding(3) var engine_reflections: texture_cube<f32>;
+// Ambient occlusion at half size, and the depth that each texel is for.
+@group(LIGHTING_GROUP) @binding(6) var engine_occlusion: texture_2d<f32>;
+@group(LIGHTING_GROUP) @binding(7) var<storage> engine_suns: array<EngineSun>;
+@group(LIGHTING_GROUP) @binding(8) var<storage> engine_lamps: array<EngineLamp>;
+@group(LIGHTING_GROUP) @binding(9) var<storage> engine_lamp_order: array<u32>;
+@group(LIGHTING_GROUP) @binding(10) var<storage> engine_lamp_masks: array<u32>;
+
+// Texels at another depth belong to another surface, and are passed over.
+fn screen_occlusion(at: Receiver) -> f32 {
+    if engine_lighting.has_occlusion == 0u {
+        return 1.0;
+    }
+    let size = vec2f(textureDimensions(engine_occlusion));
+    let texel = at.pixel / engine_view.size * size - 0.5;
+    var sum = vec2f(1e-3);
+    for (var tap = 0u; tap < 4u; tap++) {
+        let corner = floor(texel) + vec2f(vec2u(tap & 1u, tap >> 1u));
+        let found = textureLoad(engine_occlusion, vec2u(clamp(corner, vec2f(0.0), size - 1.0)), 0).xy;
+        let nearness = 1.0 - abs(texel - corner);
+        let likeness = saturate(1.0 - abs(found.y - at.depth) / (0.03 * abs(at.depth) + 1e-4));
+        sum += vec2f(found.x, 1.0) * (nearness.x * nearness.y + 0.01) * likeness;
+    }
+    return sum.x / sum.y;
+}
+
+fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
+    var diffuse = engine_lighting.ambient;
+    var specular = engine_lighting.ambient;
+    if any(engine_lighting.background_scale > vec3f(0.0)) {
+        var basis = harmonic_basis(to_background(at.normal));
+        var irradiance = vec3f(0.0);
+        for (var i = 0; i < 9; i++) {
+            irradiance += engine_irradiance[i].rgb * basis[i];
+        }
+        diffuse += max(irradiance, vec3f(0.0)) * engine_lighting.background_scale;
+
+        // A rough lobe leans from the mirror direction towards the normal.
+        let width = saturate(at.width);
+        let direction = to_background(mix(reflect(-at.to_eye, at.normal), at.normal, width * width));
+        let level = sqrt(width) * engine_lighting.roughest_level;
+        specular += textureSampleLevel(engine_reflections, engine_linear, direction, level).rgb * engine_lighting.background_scale;
+    }
+    return (at.diffuse * diffuse + at.specular_albedo * specular) * occlusion;
+}
+
+fn lamp_light(row: u32, reflectance: Reflectance, at: Receiver) -> vec3f {
+    let lamp = &engine_lamps[row];
+    let offset = ((*lamp).position - engine_view.eye) - at.position;
+    let squared = dot(offset, offset);
+    let part = squared / ((*lamp).range * (*lamp).range);
+    let to_light = offset * inverseSqrt(max(squared, 1e-12));
+    let cone = saturate((-dot(to_light, (*lamp).direction) - (*lamp).cos_outer) * (*lamp).cone_scale);
+    if part >= 1.0 || cone <= 0.0 || dot(reflectance.normal, to_light) <= 0.0 {
+        return vec3f(0.0);
+    }
+    var strength = cone * cone * select((1.0 - part * part) / max(squared, 1e-6), 1.0 - part, (*lamp).classic_falloff == 1u);
+    if (*lamp).shadow_size > 0u {
+        strength *= lamp_shadow(row, -offset, at.plane);
+    }
+    return reflected_light(reflectance, to_light) * (*lamp).color * strength;
+}
+
+// The light of the lamps in the pixel's cluster, and how many there are.
+fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
+    let grid = engine_lighting.clusters;
+    var sum = vec4f(0.0);
+    if grid.words == 0u {
+        return sum;
+    }
+    let slice = min(u32(sqrt(max(at.depth - grid.nearest, 0.0)) * grid.slice_scale), DEPTH_SLICES - 1u);
+    let first = engine_lamp_order[2u * slice];
+    let end = engine_lamp_order[2u * slice + 1u];
+    let tile = vec2u(at.pixel) / grid.tile_size;
+    let masks = (tile.y * grid.tiles_across + tile.x) * grid.words;
+    for (var start = first & ~31u; start < end; start += 32u) {
+        let in_slice = (NO_INDEX << (max(first, start) - start)) & (NO_INDEX >> (32u - min(end - start, 32u)));
+        for (var bits = engine_lamp_masks[masks + start / 32u] & in_slice; bits != 0u; bits &= bits - 1u) {
+            sum += vec4f(lamp_light(engine_lamp_order[2u * DEPTH_SLICES + start + firstTrailingBit(bits)], reflectance, at), 1.0);
+        }
+    }
+    return sum;
+}
+
+fn debug_hue(turns: f32) -> vec3f {
+    return saturate(abs(fract(turns + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
+}
+
+fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
+    if material_has(material, MATERIAL_UNLIT) {
+        return surface_here.color + surface_here.emissive;
+    }
+    let reflectance = reflectance_of(material, surface_here, at.to_eye);
+    var light = light_from_around(reflectance, surface_here.occlusion * screen_occlusion(at));
+    light *= select(vec3f(1.0), engine_materials[material].ambient, reflectance.is_phong);
+
+    for (var i = 0u; i < engine_lighting.sun_count; i++) {
+        let sun = engine_suns[i];
+        if dot(reflectance.normal, sun.to_light) > 0.0 {
+            light += reflected_light(reflectance, sun.to_light) * sun.color * sun_shadow(sun, at);
+        }
+    }
+    let lamps = light_from_lamps(reflectance, at);
+    light += lamps.rgb + surface_here.emissive;
+
+    if engine_view.mode == VIEW_CASCADES && engine_lighting.sun_count > 0u {
+        let cascade = cascade_at(engine_suns[0], at.depth);
+        if cascade < engine_suns[0].cascade_count {
+            light = (dot(light, vec3f(0.33)) + 0.03 / engine_view.exposure) * (0.15 + debug_hue(f32(cascade) * 0.3));
+        }
+    } else if engine_view.mode == VIEW_LIGHT_COUNTS {
+        let heat = select(max(1.0 - (lamps.w - 8.0) / 24.0, 0.0), 2.0 - lamps.w / 8.0, lamps.w < 8.0);
+        light = debug_hue(heat / 3.0) * min(lamps.w, 1.0) * 0.8 / engine_view.exposure;
+    }
+    return light;
+}

@@ -1,0 +1,168 @@
+//! The passes of a frame, in order.
+
+use glam::Vec3;
+use orogen_core::World;
+use orogen_scene::{Antialiasing, DebugLines, Environment, Scenes};
+use wgpu::{LoadOp, StoreOp, TextureView};
+
+use crate::cameras::{Cameras, Shot};
+use crate::cull::Uses;
+use crate::environment::{Backgrounds, Surroundings};
+use crate::frame::Frame;
+use crate::gpu::{Recorder, color_attachment};
+use crate::lighting::{Lighting, Sources};
+use crate::post::lines::Lines;
+use crate::post::{occlusion, output};
+use crate::scene::{Sun, TerrainView};
+use crate::shadows::{Cascades, LampShadows, ShadowMaps};
+use crate::surface::{DrawList, Target};
+
+/// What the passes keep from one frame to the next.
+pub(crate) struct Passes {
+    cameras: Cameras,
+    backgrounds: Backgrounds,
+    cascades: Cascades,
+    lamp_shadows: LampShadows,
+    lighting: Lighting,
+}
+
+/// What all of a frame's lit cameras share.
+struct Daylight<'a> {
+    environment: &'a Environment,
+    surroundings: Surroundings,
+    suns: Vec<Sun>,
+    lines: Option<Lines>,
+}
+
+impl Passes {
+    pub fn new(recorder: &mut Recorder) -> Self {
+        let lighting = Lighting::new(recorder);
+        let gpu = &recorder.gpu;
+        Self {
+            cameras: Cameras::default(),
+            backgrounds: Backgrounds::new(gpu),
+            cascades: Cascades::new(gpu),
+            lamp_shadows: LampShadows::new(gpu),
+            lighting,
+        }
+    }
+
+    /// Records the whole frame into `picture`.
+    pub fn record(&mut self, frame: &mut Frame, world: &World, picture: &TextureView, is_linear: bool) {
+        let shots = self.cameras.shots(frame, world, picture, is_linear);
+        let lit_views: Vec<_> = shots.iter().filter(|shot| !shot.mode.is_data()).map(|shot| shot.view).collect();
+
+        self.lamp_shadows.draw(frame, &lit_views);
+        frame.scene.lights.lamps.upload(frame.recorder);
+        let daylight = (!lit_views.is_empty()).then(|| {
+            let (environment, mut suns) = (world.environment(), frame.scene.lights.suns());
+            let surroundings = self.backgrounds.update(frame, &environment.background, &mut suns);
+            let lines = world.global::<DebugLines>().and_then(|lines| Lines::upload(frame.recorder, lines.lines()));
+            Daylight { environment, surroundings, suns, lines }
+        });
+
+        for shot in &shots {
+            match daylight.as_ref().filter(|_| !shot.mode.is_data()) {
+                Some(daylight) => self.draw_lit(frame, shot, daylight),
+                None => draw_data(frame, shot),
+            }
+            frame.recorder.make_mipmaps(&shot.levels);
+        }
+        if shots.iter().all(|shot| !shot.levels.is_empty()) {
+            frame.recorder.render_pass(
+                "no camera",
+                Some(color_attachment(picture, LoadOp::Clear(wgpu::Color::BLACK))),
+                None,
+            );
+        }
+    }
+
+    fn draw_lit(&mut self, frame: &mut Frame, shot: &Shot, daylight: &Daylight) {
+        let (Shot { camera, view, .. }, Daylight { environment, surroundings, .. }) = (shot, daylight);
+        let has_ambient = surroundings.scale != Vec3::ZERO || environment.ambient.to_vec3() != Vec3::ZERO;
+        let has_occlusion =
+            camera.ambient_occlusion > 0.0 && has_ambient && !shot.destination.is_linear && frame.draws_shadows();
+
+        // Shadows first: every view is culled into the same buffers, and the camera's must last.
+        let (suns, cascades) = self.cascades.draw(frame, view, &shot.lens, &daylight.suns);
+        let shadows = ShadowMaps { cascades, cascade_maps: self.cascades.maps(), atlas: self.lamp_shadows.atlas() };
+        let list = cull(frame, shot, has_occlusion);
+        let occlusion = has_occlusion.then(|| occlusion::draw(frame, &list, view, camera));
+        self.backgrounds.prepare_camera(frame.recorder, surroundings, view);
+        let sources = Sources {
+            environment,
+            surroundings,
+            lights: &frame.scene.lights,
+            suns: &suns,
+            shadows: shadows.clone(),
+            occlusion,
+        };
+        let (lighting, uniform) = self.lighting.prepare(
+            frame.recorder,
+            &frame.surfaces.layouts.lighting,
+            view,
+            sources,
+            frame.settings.light_clustering,
+        );
+
+        let target = Target::Lit(if camera.antialiasing == Antialiasing::Msaa { 4 } else { 1 });
+        let plain = surroundings.plain_color().filter(|_| environment.fog.is_none() && !camera.overlay);
+        let (mut pass, light) =
+            begin_color_pass(frame.recorder, shot, target, plain.map(|color| color * camera.exposure));
+        if plain.is_none() && !camera.overlay {
+            surroundings.draw(frame.recorder, &mut pass, view, &uniform, target);
+        }
+        pass.set_bind_group(3, &lighting, &[]);
+        frame.draw(&mut pass, &list, view, target);
+        if let Some(lines) = daylight.lines.as_ref().filter(|_| !camera.overlay) {
+            lines.draw(frame.recorder, &mut pass, view, target);
+        }
+        drop(pass);
+
+        output::draw(frame.recorder, &light, shot, Some(&shadows));
+    }
+}
+
+fn draw_data(frame: &mut Frame, shot: &Shot) {
+    let list = cull(frame, shot, false);
+    let (mut pass, data) = begin_color_pass(frame.recorder, shot, Target::Data, None);
+    frame.draw(&mut pass, &list, &shot.view, Target::Data);
+    drop(pass);
+    output::draw(frame.recorder, &data, shot, None);
+}
+
+fn cull(frame: &mut Frame, shot: &Shot, has_depth_pass: bool) -> DrawList {
+    let list = frame.prepare(
+        &shot.view,
+        TerrainView { detail_of: &shot.view, from_distance: 0.0 },
+        Uses { depth: has_depth_pass.into(), color: 1 },
+    );
+    frame.recorder.stats.terrain_patches += list.terrain_patches();
+    list
+}
+
+/// Returns the pass, and the texture that will hold its result.
+fn begin_color_pass(
+    recorder: &mut Recorder,
+    shot: &Shot,
+    target: Target,
+    background: Option<Vec3>,
+) -> (wgpu::RenderPass<'static>, TextureView) {
+    let (size, format, samples) = (shot.view.size.as_uvec2(), target.color_format(), target.samples());
+    let result = recorder.target("camera", size, format, 1);
+    let multisampled = recorder.target("camera", size, format, samples);
+    let depth = recorder.target("camera depth", size, recorder.gpu.depth_format(), samples);
+
+    let [r, g, b, a] =
+        background.map_or([0.0; 4], |color| color.min(Vec3::splat(65000.0)).extend(1.0).as_dvec4().to_array());
+    let mut color = color_attachment(&multisampled, LoadOp::Clear(wgpu::Color { r, g, b, a }));
+    if samples > 1 {
+        (color.resolve_target, color.ops.store) = (Some(&result), StoreOp::Discard);
+    }
+    let depth = wgpu::RenderPassDepthStencilAttachment {
+        view: &depth,
+        depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard }),
+        stencil_ops: Some(wgpu::Operations { load: LoadOp::Clear(0), store: StoreOp::Discard }),
+    };
+    (recorder.render_pass("camera", Some(color), Some(depth)), result)
+}

@@ -1,0 +1,101 @@
+//! A frame that was read back, and writing it to a file.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use glam::{Vec3, Vec4};
+use image::{DynamicImage, ImageFormat};
+use orogen_core::{Error, Result, files};
+use orogen_scene::Color;
+
+use crate::ViewMode;
+
+/// A frame that was read back from the GPU.
+#[derive(Clone, PartialEq)]
+pub struct Picture {
+    width: u32,
+    height: u32,
+    pixels: Vec<Vec3>,
+    view: ViewMode,
+}
+
+impl Picture {
+    pub(crate) fn new(width: u32, height: u32, pixels: Vec<Vec4>, view: ViewMode) -> Self {
+        Self { width, height, pixels: pixels.into_iter().map(Vec4::truncate).collect(), view }
+    }
+
+    /// Pixels in a row.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// Rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Every pixel, row by row from the top left: linear colour, or the view's measurement.
+    pub fn pixels(&self) -> &[Vec3] {
+        &self.pixels
+    }
+
+    /// The pixel in a column and row.
+    ///
+    /// # Panics
+    /// Outside the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> Vec3 {
+        assert!(
+            x < self.width && y < self.height,
+            "({x}, {y}) is outside a picture of {} × {}",
+            self.width,
+            self.height
+        );
+        self.pixels[(y * self.width + x) as usize]
+    }
+
+    /// Every pixel as a `.png` holds it. Colour is sRGB, a normal is mapped from ±1 to the whole
+    /// range, and depth goes from white at the nearest to dark at the farthest.
+    pub fn to_bytes(&self) -> Vec<[u8; 3]> {
+        let depths = || self.pixels.iter().map(|pixel| pixel.x).filter(|depth| *depth != 0.0);
+        let (nearest, farthest) = (depths().fold(f32::MAX, f32::min), depths().fold(f32::MIN, f32::max));
+        let plain = |value: Vec3| (value * 255.0).round().to_array().map(|channel| channel as u8);
+        let encode = |&pixel: &Vec3| match self.view {
+            ViewMode::Normal | ViewMode::Depth if pixel == Vec3::ZERO => [0; 3],
+            ViewMode::Normal => plain(pixel * 0.5 + 0.5),
+            ViewMode::Depth => plain(1.0 - 0.85 * (pixel - nearest) / (farthest - nearest).max(1e-9)),
+            _ => {
+                let [r, g, b, _] = Color::from(pixel).to_srgb_bytes();
+                [r, g, b]
+            }
+        };
+        self.pixels.iter().map(encode).collect()
+    }
+
+    /// Writes a `.png` of [`to_bytes`](Self::to_bytes), or an `.exr` of [`pixels`](Self::pixels) as
+    /// 32-bit floats. The write is atomic.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        let (path, width, height) = (path.as_ref(), self.width, self.height);
+        let (image, format) = match files::extension(path).as_str() {
+            "png" => (
+                image::RgbImage::from_raw(width, height, self.to_bytes().concat()).map(DynamicImage::from),
+                ImageFormat::Png,
+            ),
+            "exr" => (
+                image::Rgb32FImage::from_raw(width, height, bytemuck::cast_slice(&self.pixels).to_vec())
+                    .map(Into::into),
+                ImageFormat::OpenExr,
+            ),
+            _ => return Err(Error::in_file(path, "a picture's name must end in .png or .exr")),
+        };
+        let mut bytes = Cursor::new(Vec::new());
+        let image = image.ok_or_else(|| Error::in_file(path, "the GPU did not return the whole picture"))?;
+        image.write_to(&mut bytes, format).map_err(|error| Error::in_file(path, error))?;
+        files::write_atomic(path, bytes.get_ref())
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "a {:?} picture of {} × {}", self.view, self.width, self.height)
+    }
+}

@@ -1,0 +1,137 @@
+// From a camera's light to its place in the picture: bloom, tone mapping and FXAA.
+
+struct Grade {
+    // Undoes the exposure, for a picture of linear light.
+    scale: f32,
+    bloom: f32,
+    tone_mapping: u32,
+    overlay: u32,
+}
+
+@group(0) @binding(0) var<uniform> grade: Grade;
+@group(0) @binding(1) var source: texture_2d<f32>;
+@group(0) @binding(2) var glow: texture_2d<f32>;
+@group(0) @binding(3) var bilinear: sampler;
+@group(0) @binding(4) var cascades: texture_2d_array<f32>;
+@group(0) @binding(5) var atlas: texture_2d_array<f32>;
+
+// Khronos PBR Neutral, from its specification.
+fn neutral(light: vec3f) -> vec3f {
+    const FRESNEL = 0.04;
+    const KNEE = 0.8 - FRESNEL;
+    const DESATURATION = 0.15;
+
+    let least = min(light.r, min(light.g, light.b));
+    let color = light - select(FRESNEL, least - least * least / (4.0 * FRESNEL), least <= 2.0 * FRESNEL);
+    let peak = max(color.r, max(color.g, color.b));
+    if peak <= KNEE {
+        return color;
+    }
+    let new_peak = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return mix(vec3f(new_peak), color * new_peak / peak, 1.0 / (DESATURATION * (peak - new_peak) + 1.0));
+}
+
+// Sobotka's AgX: a sigmoid over 16.5 stops around middle grey, in primaries drawn in towards white.
+fn agx(light: vec3f) -> vec3f {
+    const INSET = mat3x3f(0.8424791, 0.0423282, 0.0423757, 0.0784336, 0.8784686, 0.0784336, 0.0792237, 0.0791661, 0.8791430);
+    const OUTSET = mat3x3f(1.1968790, -0.0528969, -0.0529716, -0.0980209, 1.1519031, -0.0980435, -0.0990297, -0.0989612, 1.1510737);
+    const PIVOT = 10.0 / 16.5;
+
+    let x = saturate((log2(max(INSET * light, vec3f(1e-10)) / 0.18) + 10.0) / 16.5) - PIVOT;
+    // A toe and a shoulder that meet at middle grey with a slope of 2, and end at 0 and 1.
+    let is_high = x > vec3f(0.0);
+    let power = select(vec3f(3.0), vec3f(3.25), is_high);
+    let room = 2.0 * select(vec3f(PIVOT), vec3f(1.0 - PIVOT), is_high);
+    let stiffness = pow(vec3f(2.0), power) - pow(room, -power);
+    let curve = 0.5 + 2.0 * x / pow(1.0 + stiffness * pow(abs(2.0 * x) + 1e-9, power), 1.0 / power);
+    return pow(max(OUTSET * curve, vec3f(1e-9)), vec3f(2.2));
+}
+
+fn texel_at(uv: vec2f) -> vec4f {
+    return textureLoad(source, vec2u(uv * vec2f(textureDimensions(source))), 0);
+}
+
+@fragment
+fn develop(in: Screen) -> @location(0) vec4f {
+    let texel = texel_at(in.uv);
+    var light = max(texel.rgb, vec3f(0.0)) * grade.scale;
+    if grade.bloom > 0.0 {
+        light += grade.bloom * textureSampleLevel(glow, bilinear, in.uv, 0.0).rgb;
+    }
+    if grade.tone_mapping == 1u {
+        light = neutral(light);
+    } else if grade.tone_mapping == 2u {
+        light = agx(light);
+    }
+    return vec4f(light, select(1.0, saturate(texel.a), grade.overlay == 1u));
+}
+
+// Measurements can't be blended, so an overlay leaves out the pixels where it drew nothing.
+@fragment
+fn copy_data(in: Screen) -> @location(0) vec4f {
+    let texel = texel_at(in.uv);
+    if grade.overlay == 1u && texel.a == 0.0 {
+        discard;
+    }
+    return texel;
+}
+
+fn brightness(uv: vec2f) -> f32 {
+    return sqrt(saturate(dot(textureSampleLevel(source, bilinear, uv, 0.0).rgb, vec3f(0.299, 0.587, 0.114))));
+}
+
+// Lottes's FXAA: find the edge through the pixel, walk to its ends, and blend across it by how
+// near the step in it is.
+@fragment
+fn fxaa(in: Screen) -> @location(0) vec4f {
+    let texel = 1.0 / vec2f(textureDimensions(source));
+    let here = brightness(in.uv);
+    let before = vec2f(brightness(in.uv - vec2f(texel.x, 0.0)), brightness(in.uv - vec2f(0.0, texel.y)));
+    let after = vec2f(brightness(in.uv + vec2f(texel.x, 0.0)), brightness(in.uv + vec2f(0.0, texel.y)));
+    let high = max(here, max(max(before.x, before.y), max(after.x, after.y)));
+    let contrast = high - min(here, min(min(before.x, before.y), min(after.x, after.y)));
+    if contrast < max(0.04, 0.125 * high) {
+        return texel_at(in.uv);
+    }
+
+    let falling = vec2f(brightness(in.uv - texel), brightness(in.uv + texel));
+    let rising = vec2f(brightness(in.uv + texel * vec2f(-1.0, 1.0)), brightness(in.uv + texel * vec2f(1.0, -1.0)));
+    let bend = 2.0 * abs(before + after - 2.0 * here) + abs(falling.x + rising.yx - 2.0 * before.yx) + abs(falling.y + rising - 2.0 * after.yx);
+    let axis = select(vec2f(1.0, 0.0), vec2f(0.0, 1.0), bend.y >= bend.x);
+    let sides = vec2f(dot(before, axis), dot(after, axis));
+    let is_after = abs(sides.y - here) > abs(sides.x - here);
+    let other = select(sides.x, sides.y, is_after);
+    let across = axis * texel * select(-1.0, 1.0, is_after);
+
+    let on_edge = 0.5 * (here + other);
+    var reach = vec2f(0.0);
+    var change = vec2f(0.0);
+    for (var way = 0; way < 2; way++) {
+        for (var step = 0; step < 8 && abs(change[way]) < 0.25 * abs(other - here); step++) {
+            reach[way] += select(1.0, 3.0, step > 3);
+            change[way] = brightness(in.uv + 0.5 * across + axis.yx * texel * reach[way] * f32(2 * way - 1)) - on_edge;
+        }
+    }
+    let nearer = u32(reach.y < reach.x);
+    let steps_here = (change[nearer] < 0.0) != (here < on_edge);
+    let edge_blend = select(0.0, 0.5 - reach[nearer] / (reach.x + reach.y), steps_here);
+    let around = dot(2.0 * (before + after) + falling + rising, vec2f(1.0 / 12.0));
+    let speck = smoothstep(0.0, 1.0, abs(around - here) / contrast);
+    return textureSampleLevel(source, bilinear, in.uv + across * max(edge_blend, 0.5 * speck * speck), 0.0);
+}
+
+// The cascades in a grid on the left, and the atlas on the right.
+@fragment
+fn show_shadow_maps(in: Screen) -> @location(0) vec4f {
+    let uv = vec2f(fract(in.uv.x * 2.0), in.uv.y);
+    if in.uv.x >= 0.5 {
+        let depth = textureLoad(atlas, vec2u(uv * vec2f(textureDimensions(atlas))), 0, 0).r;
+        return vec4f(vec3f(depth / (depth + 0.01)), 1.0);
+    }
+    let columns = ceil(sqrt(f32(textureNumLayers(cascades))));
+    let layer = u32(floor(uv.y * columns) * columns + floor(uv.x * columns));
+    let within = fract(uv * columns);
+    let depth = textureLoad(cascades, vec2u(within * vec2f(textureDimensions(cascades))), layer, 0).r;
+    let is_map = layer < textureNumLayers(cascades) && all(within < vec2f(0.99));
+    return vec4f(select(vec3f(0.02, 0.04, 0.1), vec3f(depth), is_map), 1.0);
+}

@@ -1,0 +1,204 @@
+//! The renderer as its users see it.
+
+use std::time::Instant;
+
+use glam::{UVec2, Vec4};
+use orogen_core::{Error, Result, World};
+use wgpu::{TextureFormat, TextureUsages, TextureView};
+
+use crate::frame::Frame;
+use crate::gpu::{Gpu, HDR, Recorder};
+use crate::passes::Passes;
+use crate::post::text::TextPanel;
+use crate::scene::GpuScene;
+use crate::stats::FrameTracker;
+use crate::surface::Surfaces;
+use crate::{FrameStats, Picture, RenderSettings, ViewMode};
+
+/// Draws a world. It keeps that world's scene on the GPU between frames, so keep the renderer too;
+/// given another world, it starts over.
+///
+/// Whatever can't be drawn as asked, such as a mesh with an index out of range or a shader that
+/// doesn't compile, is an error from the frame that finds it. That frame is drawn all the same.
+pub struct Renderer {
+    /// What it shows.
+    pub settings: RenderSettings,
+    recorder: Recorder,
+    tracker: FrameTracker,
+    surfaces: Surfaces,
+    world: Option<(GpuScene, Passes)>,
+    text: TextPanel,
+    /// The texture of [`draw_offscreen`](Self::draw_offscreen).
+    offscreen: Option<TextureView>,
+}
+
+impl Renderer {
+    /// The CPU runs at most this many frames ahead of the GPU.
+    pub const FRAMES_IN_FLIGHT: usize = 2;
+
+    /// A renderer with nothing on the GPU yet.
+    pub fn new(gpu: Gpu) -> Self {
+        let tracker = FrameTracker::new(&gpu);
+        let mut recorder = Recorder::new(gpu);
+        let surfaces = Surfaces::new(&mut recorder, tracker.counters.clone());
+        Self {
+            settings: RenderSettings::default(),
+            recorder,
+            tracker,
+            surfaces,
+            world: None,
+            text: TextPanel::default(),
+            offscreen: None,
+        }
+    }
+
+    /// The GPU that it draws with.
+    pub fn gpu(&self) -> &Gpu {
+        &self.recorder.gpu
+    }
+
+    /// The counters of the newest frame that the GPU has finished: that of the last picture or
+    /// [`wait`](Self::wait), and otherwise up to two frames old.
+    pub fn stats(&self) -> FrameStats {
+        self.tracker.finished
+    }
+
+    /// Shows text over the top left of every frame until it is set empty. `scale` is the screen's
+    /// pixels per point.
+    pub fn set_text(&mut self, text: &str, scale: f32) {
+        self.text.set(text, scale);
+    }
+
+    /// Waits until the GPU has finished every frame.
+    pub fn wait(&mut self) {
+        self.tracker.wait_until(&self.recorder.gpu, 0);
+    }
+
+    /// Draws a frame into a texture, which should have an sRGB format, without waiting for it.
+    pub fn draw(&mut self, world: &mut World, target: &TextureView) -> Result {
+        self.frame(world, target, false)
+    }
+
+    /// Draws a frame that nobody sees, at the cost of one in a window: for benchmarks. Nothing is
+    /// drawn at a size of zero.
+    pub fn draw_offscreen(&mut self, world: &mut World, width: u32, height: u32) -> Result {
+        if width == 0 || height == 0 {
+            return Ok(());
+        }
+        let kept =
+            self.offscreen.take().filter(|view| (view.texture().width(), view.texture().height()) == (width, height));
+        let target = kept.map_or_else(|| self.new_target(width, height, TextureFormat::Rgba8UnormSrgb), Ok)?;
+        self.offscreen = Some(target.clone());
+        self.draw(world, &target)
+    }
+
+    /// Draws a frame as a window would show it, and reads it back.
+    pub fn picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
+        self.capture(world, width, height, false)
+    }
+
+    /// Like [`picture`](Self::picture), but of linear light: before exposure, ambient occlusion,
+    /// bloom, tone mapping and FXAA.
+    pub fn linear_picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
+        self.capture(world, width, height, true)
+    }
+
+    fn new_target(&self, width: u32, height: u32, format: TextureFormat) -> Result<TextureView> {
+        if width.min(height) == 0 || width.max(height) > Gpu::MAX_TEXTURE_SIDE {
+            return Err(Error::new(format!(
+                "a picture cannot be {width} × {height}: each side must be 1 to {}",
+                Gpu::MAX_TEXTURE_SIDE
+            )));
+        }
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        Ok(self.gpu().texture(&Gpu::describe("picture", glam::uvec3(width, height, 1), format, usage)))
+    }
+
+    fn capture(&mut self, world: &mut World, width: u32, height: u32, is_linear: bool) -> Result<Picture> {
+        let target = self.new_target(
+            width,
+            height,
+            if self.settings.view.is_data() { TextureFormat::Rgba32Float } else { HDR },
+        )?;
+        let drawn = self.frame(world, &target, is_linear);
+        self.wait();
+        drawn?;
+        let pixels = read_back(self.gpu(), target.texture());
+        self.gpu().take_error()?;
+        Ok(Picture::new(width, height, pixels, self.settings.view))
+    }
+
+    fn frame(&mut self, world: &mut World, target: &TextureView, is_linear: bool) -> Result {
+        let Self { settings, recorder, tracker, surfaces, .. } = self;
+        tracker.wait_until(&recorder.gpu, Self::FRAMES_IN_FLIGHT - 1);
+        let started = Instant::now();
+        tracker.begin(recorder);
+
+        self.world.take_if(|(scene, _)| !scene.mirrors(world));
+        let (scene, passes) = self
+            .world
+            .get_or_insert_with(|| (GpuScene::new(&recorder.gpu, &surfaces.layouts, world), Passes::new(recorder)));
+        surfaces.all_wireframe = settings.view == ViewMode::Wireframe;
+        scene.update(recorder, world, surfaces.all_wireframe);
+
+        let time = world.time.elapsed() as f32;
+        passes.record(&mut Frame { recorder, scene, surfaces, settings: *settings, time }, world, target, is_linear);
+        if target.texture().format() != TextureFormat::Rgba32Float {
+            self.text.draw(recorder, target, UVec2::new(target.texture().width(), target.texture().height()));
+        }
+
+        scene.end_frame(recorder);
+        surfaces.end_frame();
+        let stats = tracker.submit(recorder);
+        stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
+        recorder.gpu.take_error().inspect_err(|_| recorder.problems.clear())?;
+        Error::unless_empty(std::mem::take(&mut recorder.problems))
+    }
+}
+
+/// A driver may hang or crash if the program ends with work in flight.
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        self.gpu().wait_for(None);
+    }
+}
+
+/// The pixels of a texture of half or single floats. It goes in bands, as a buffer's size is limited.
+fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
+    let (width, height, is_half) = (texture.width(), texture.height(), texture.format() == HDR);
+    let row_bytes = width * if is_half { 8 } else { 16 };
+    let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let band = ((32 << 20) / stride).min(height);
+    let buffer = gpu.buffer("picture", (band * stride).into(), wgpu::BufferUsages::MAP_READ);
+
+    let mut pixels = Vec::with_capacity((width * height) as usize);
+    for top in (0..height).step_by(band as usize) {
+        let rows = band.min(height - top);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: top, z: 0 }, ..texture.as_image_copy() },
+            wgpu::TexelCopyBufferInfo {
+                buffer: &buffer,
+                layout: wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() },
+            },
+            wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
+        );
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
+        gpu.wait_for(Some(gpu.queue.submit([encoder.finish()])));
+        let Ok(bytes) = buffer.get_mapped_range(..) else { break };
+        for row in bytes.chunks(stride as usize).take(rows as usize).map(|row| &row[..row_bytes as usize]) {
+            if is_half {
+                pixels.extend(
+                    bytemuck::cast_slice::<u8, [half::f16; 4]>(row)
+                        .iter()
+                        .map(|pixel| Vec4::from(pixel.map(f32::from))),
+                );
+            } else {
+                pixels.extend(bytemuck::cast_slice::<u8, [f32; 4]>(row).iter().map(|pixel| Vec4::from(*pixel)));
+            }
+        }
+        drop(bytes);
+        buffer.unmap();
+    }
+    pixels
+}

@@ -1,0 +1,341 @@
+//! The table of objects, in chunks that are culled as a whole.
+//!
+//! Objects that stand still are packed with their neighbours into *settled* chunks, whose boxes are
+//! tight. One that moves goes to a *loose* chunk, so it neither stretches a settled box nor makes
+//! its neighbours be uploaded again, and is settled once more after it has come to rest.
+
+use std::collections::BTreeSet;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3, Vec3A, Vec4};
+use orogen_core::Error;
+use orogen_scene::Aabb;
+use rayon::prelude::*;
+
+use crate::gpu::{Gpu, Ids, Recorder, Table};
+
+const ROWS: u32 = 128;
+const NONE: u32 = u32::MAX;
+const MAX_CHUNKS: usize = Table::<MatrixRow>::MAX_ROWS / ROWS as usize;
+/// Fewer objects than this are not worth sorting into chunks.
+const FEWEST_TO_SETTLE: usize = 2 * ROWS as usize;
+/// The frames that an object must rest to be settled, and between looks for such objects.
+const REST_FRAMES: u32 = 64;
+
+/// `ObjectMatrix` in `view.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub(crate) struct MatrixRow([Vec4; 3]);
+
+impl MatrixRow {
+    #[inline]
+    pub fn new(matrix: &Affine3A) -> Self {
+        Self([0, 1, 2].map(|axis| matrix.matrix3.col(axis).extend(matrix.translation[axis])))
+    }
+
+    #[inline]
+    pub fn affine(&self) -> Affine3A {
+        let [x, y, z] = self.0.map(Vec3A::from_vec4);
+        Affine3A::from_cols(x, y, z, self.origin().into())
+    }
+
+    #[inline]
+    fn origin(&self) -> Vec3 {
+        self.0.map(|column| column.w).into()
+    }
+}
+
+/// An entry of `instances` in `cull.wgsl`.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub(crate) struct Instance(u32);
+
+impl Instance {
+    const EMPTY: Self = Self(NONE);
+
+    pub fn new(group: u32, layer: u32, casts_shadows: bool) -> Self {
+        Self(group | layer << 26 | u32::from(casts_shadows) << 31)
+    }
+
+    pub fn group(self) -> u32 {
+        self.0 & ((1 << 26) - 1)
+    }
+
+    pub fn layer(self) -> u32 {
+        self.0 >> 26 & 31
+    }
+
+    pub fn casts_shadows(self) -> bool {
+        self.0 >> 31 == 1
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Chunk {
+    /// One bit for each row in use.
+    used: u128,
+    settled: bool,
+    stale: bool,
+    bounds: Aabb,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    row: u32,
+    moved_at: u32,
+}
+
+/// An object that has no row yet.
+#[derive(Clone, Copy)]
+struct Member {
+    matrix: MatrixRow,
+    instance: Instance,
+    slot: u32,
+}
+
+pub(crate) struct Chunks {
+    pub matrices: Table<MatrixRow>,
+    pub instances: Table<Instance>,
+    /// `Box` in `cull.wgsl`; an empty one has a negative size.
+    pub boxes: Table<[Vec4; 2]>,
+    /// Around all objects.
+    pub bounds: Aabb,
+    chunks: Vec<Chunk>,
+    ids: Ids,
+    /// The object slot of each row.
+    owners: Vec<u32>,
+    /// By object slot.
+    places: Vec<Place>,
+    loose: BTreeSet<u32>,
+    /// The loose chunks that have room.
+    open: BTreeSet<u32>,
+    stale: Vec<u32>,
+    arrivals: Vec<Member>,
+    frame: u32,
+    count: u64,
+}
+
+impl Chunks {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            matrices: Table::new(gpu, "object matrices"),
+            instances: Table::new(gpu, "objects"),
+            boxes: Table::new(gpu, "chunks"),
+            bounds: Aabb::EMPTY,
+            chunks: Vec::new(),
+            ids: Ids::default(),
+            owners: Vec::new(),
+            places: Vec::new(),
+            loose: BTreeSet::new(),
+            open: BTreeSet::new(),
+            stale: Vec::new(),
+            arrivals: Vec::new(),
+            frame: 0,
+            count: 0,
+        }
+    }
+
+    /// Objects, and chunks in use.
+    pub fn counts(&self) -> (u64, u64) {
+        (self.count, self.ids.in_use() as u64)
+    }
+
+    #[inline]
+    fn row_of(&self, slot: u32) -> Option<u32> {
+        self.places.get(slot as usize).map(|place| place.row).filter(|&row| row != NONE)
+    }
+
+    /// The row of the object in a slot, and what the row holds.
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<(u32, MatrixRow, Instance)> {
+        self.row_of(slot).map(|row| (row, self.matrices[row as usize], self.instances[row as usize]))
+    }
+
+    /// At most once for each slot between calls of [`finish`](Self::finish).
+    #[inline]
+    pub fn set(&mut self, slot: u32, matrix: MatrixRow, instance: Instance) {
+        let member = Member { matrix, instance, slot };
+        let Some(row) = self.row_of(slot) else { return self.arrivals.push(member) };
+        if self.matrices[row as usize] != matrix {
+            self.places[slot as usize].moved_at = self.frame;
+            if self.chunks[(row / ROWS) as usize].settled {
+                self.remove(slot);
+                self.place_loose(member);
+                return;
+            }
+            self.matrices.set(row, matrix);
+        }
+        self.instances.update(row, instance);
+        self.mark_chunk(row / ROWS);
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        let Some(row) = self.row_of(slot) else { return };
+        self.places[slot as usize].row = NONE;
+        self.instances.set(row, Instance::EMPTY);
+        self.count -= 1;
+        let index = row / ROWS;
+        self.mark_chunk(index);
+        let chunk = &mut self.chunks[index as usize];
+        chunk.used &= !(1 << (row % ROWS));
+        if chunk.used == 0 {
+            self.loose.remove(&index);
+            self.open.remove(&index);
+            self.ids.give_back(index);
+        } else if !chunk.settled || chunk.used.count_ones() < ROWS / 2 {
+            self.loosen(index);
+        }
+    }
+
+    /// Notes that the object's mesh has other bounds now.
+    pub fn mark_stale(&mut self, slot: u32) {
+        if let Some(row) = self.row_of(slot) {
+            self.mark_chunk(row / ROWS);
+        }
+    }
+
+    #[inline]
+    fn mark_chunk(&mut self, index: u32) {
+        if !std::mem::replace(&mut self.chunks[index as usize].stale, true) {
+            self.stale.push(index);
+        }
+    }
+
+    fn loosen(&mut self, index: u32) {
+        self.chunks[index as usize].settled = false;
+        self.loose.insert(index);
+        self.open.insert(index);
+    }
+
+    fn new_chunk(&mut self) -> Option<u32> {
+        let index = (self.ids.in_use() < MAX_CHUNKS).then(|| self.ids.take())?;
+        if index as usize == self.chunks.len() {
+            self.chunks.push(Chunk::default());
+            self.owners.resize(self.chunks.len() * ROWS as usize, NONE);
+            (index * ROWS..(index + 1) * ROWS).for_each(|row| self.instances.set(row, Instance::EMPTY));
+        }
+        self.chunks[index as usize].settled = true;
+        Some(index)
+    }
+
+    fn put(&mut self, index: u32, Member { matrix, instance, slot }: Member) {
+        let chunk = &mut self.chunks[index as usize];
+        let row = index * ROWS + chunk.used.trailing_ones();
+        chunk.used |= 1 << (row % ROWS);
+        if chunk.used == u128::MAX {
+            self.open.remove(&index);
+        }
+        if self.places.len() <= slot as usize {
+            self.places.resize(slot as usize + 1, Place { row: NONE, moved_at: 0 });
+        }
+        self.places[slot as usize] = Place { row, moved_at: self.frame };
+        self.owners[row as usize] = slot;
+        self.matrices.set(row, matrix);
+        self.instances.set(row, instance);
+        self.count += 1;
+        self.mark_chunk(index);
+    }
+
+    /// With no room left anywhere, the object waits among the arrivals.
+    fn place_loose(&mut self, member: Member) {
+        if self.open.is_empty() && self.count < (MAX_CHUNKS * ROWS as usize) as u64 {
+            let has_room =
+                |chunks: &[Chunk]| chunks.iter().position(|chunk| chunk.used != u128::MAX).map(|index| index as u32);
+            if let Some(index) = self.new_chunk().or_else(|| has_room(&self.chunks)) {
+                self.loosen(index);
+            }
+        }
+        match self.open.first() {
+            Some(&index) => self.put(index, member),
+            None => self.arrivals.push(member),
+        }
+    }
+
+    fn settle(&mut self, mut members: Vec<Member>) {
+        gather_neighbours(&mut members);
+        for neighbours in members.chunks(ROWS as usize) {
+            match self.new_chunk() {
+                Some(index) => neighbours.iter().for_each(|&member| self.put(index, member)),
+                None => neighbours.iter().for_each(|&member| self.place_loose(member)),
+            }
+        }
+    }
+
+    fn rows_of(&self, index: u32) -> impl Iterator<Item = usize> + use<> {
+        let used = self.chunks[index as usize].used;
+        (0..ROWS).filter(move |member| used >> member & 1 == 1).map(move |member| (index * ROWS + member) as usize)
+    }
+
+    fn settle_the_resting(&mut self) {
+        let rests = |slot: &u32| self.frame.wrapping_sub(self.places[*slot as usize].moved_at) >= REST_FRAMES;
+        let rows = self.loose.iter().flat_map(|&index| self.rows_of(index)).filter(|&row| rests(&self.owners[row]));
+        let resting: Vec<_> = rows
+            .map(|row| Member { matrix: self.matrices[row], instance: self.instances[row], slot: self.owners[row] })
+            .collect();
+        if resting.len() >= FEWEST_TO_SETTLE {
+            resting.iter().for_each(|member| self.remove(member.slot));
+            self.settle(resting);
+        }
+    }
+
+    /// Places this frame's new objects, refits the boxes that need it, and uploads what changed.
+    pub fn finish(&mut self, recorder: &mut Recorder, mesh_bounds: impl Fn(Instance) -> Aabb + Sync) {
+        let arrivals = std::mem::take(&mut self.arrivals);
+        if arrivals.len() >= FEWEST_TO_SETTLE {
+            self.settle(arrivals);
+        } else {
+            arrivals.into_iter().for_each(|member| self.place_loose(member));
+        }
+        if !std::mem::take(&mut self.arrivals).is_empty() {
+            let limit = MAX_CHUNKS * ROWS as usize;
+            recorder.report(&Error::new(format!("more than {limit} active objects have a mesh, which is the limit")));
+        }
+        self.frame = self.frame.wrapping_add(1);
+        if self.frame.is_multiple_of(REST_FRAMES) {
+            self.settle_the_resting();
+        }
+
+        if !self.stale.is_empty() {
+            let world_bounds = |row: usize| mesh_bounds(self.instances[row]).transformed(&self.matrices[row].affine());
+            let fit = |&index: &u32| {
+                self.rows_of(index).map(world_bounds).filter(|bounds| bounds.half_size().is_finite()).collect()
+            };
+            let fitted: Vec<Aabb> = self.stale.par_iter().with_min_len(64).map(fit).collect();
+            for (index, bounds) in self.stale.drain(..).zip(fitted) {
+                (self.chunks[index as usize].bounds, self.chunks[index as usize].stale) = (bounds, false);
+                // Members are tested relative to the eye, and so more exactly than this box is.
+                let slack = bounds.min.abs().max(bounds.max.abs()) * 1e-6;
+                let row = if bounds.is_empty() {
+                    [Vec3A::ZERO, Vec3A::NEG_ONE]
+                } else {
+                    [bounds.center(), bounds.half_size() + slack]
+                };
+                self.boxes.update(index, row.map(|part| part.extend(0.0)));
+            }
+            self.bounds = self.chunks.iter().map(|chunk| chunk.bounds).collect();
+        }
+        self.matrices.upload(recorder);
+        self.instances.upload(recorder);
+        self.boxes.upload(recorder);
+    }
+}
+
+/// Orders members so that each run of a chunk's worth is close together, by halving them along
+/// their longest side again and again.
+fn gather_neighbours(members: &mut [Member]) {
+    const FEWEST_FOR_TWO_THREADS: usize = 8192;
+
+    if members.len() <= ROWS as usize {
+        return;
+    }
+    let axis = Aabb::around(members.iter().map(|member| member.matrix.origin())).half_size().max_position();
+    let middle = (members.len() / 2).next_multiple_of(ROWS as usize);
+    members.select_nth_unstable_by(middle, |a, b| a.matrix.0[axis].w.total_cmp(&b.matrix.0[axis].w));
+    let (low, high) = members.split_at_mut(middle);
+    if middle >= FEWEST_FOR_TWO_THREADS {
+        rayon::join(|| gather_neighbours(low), || gather_neighbours(high));
+    } else {
+        gather_neighbours(low);
+        gather_neighbours(high);
+    }
+}

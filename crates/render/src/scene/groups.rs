@@ -1,0 +1,271 @@
+//! Groups: the objects that share a mesh and a material.
+//!
+//! An object's row names only its group, and the group's rows say which batches that means. So a
+//! material can turn to wireframe, gain a pass or become transparent without one object being touched.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use orogen_core::{AssetId, WeakHandle};
+use orogen_scene::{Aabb, Material, Mesh, MeshRenderer};
+use rustc_hash::FxHashMap;
+
+use super::batches::{BatchKey, Batches};
+use super::dependents::Dependents;
+use super::{MeshRange, Resources};
+use crate::gpu::{Gpu, Ids, Recorder, Table};
+use crate::surface::PassState;
+
+const NONE: u32 = u32::MAX;
+
+/// `Draw` in `cull.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct DrawRow {
+    center: Vec3,
+    batch: u32,
+    half_size: Vec3,
+    material: u32,
+    next: u32,
+    padding: [u32; 3],
+}
+
+/// Mesh, material and whether the object's matrix mirrors.
+type Key = (AssetId, AssetId, bool);
+
+pub(crate) struct Pass {
+    /// Its row of the draw table. The first pass has the group's own number.
+    row: u32,
+    pub material: u32,
+    pub state: Arc<PassState>,
+    /// `None` if it is drawn in sorted order instead.
+    pub batch: Option<u32>,
+}
+
+pub(crate) struct Group {
+    key: Key,
+    mesh: WeakHandle<Mesh>,
+    material: WeakHandle<Material>,
+    assets: Vec<AssetId>,
+    /// Empty if there is nothing that can be drawn.
+    pub passes: Vec<Pass>,
+    pub range: MeshRange,
+    pub bounds: Aabb,
+    /// Object slots.
+    pub members: Vec<u32>,
+}
+
+impl Group {
+    pub fn is_mirrored(&self) -> bool {
+        self.key.2
+    }
+}
+
+/// What is asked of a group for every object that moves, kept apart from the rest to stay in cache.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    bounds: Aabb,
+    mirrored: bool,
+    casts_shadows: bool,
+}
+
+pub(crate) struct Groups {
+    pub draws: Table<DrawRow>,
+    pub batches: Batches,
+    groups: FxHashMap<u32, Group>,
+    summaries: Vec<Summary>,
+    by_key: FxHashMap<Key, u32>,
+    rows: Ids,
+    dependents: Dependents<u32>,
+    /// For each object slot, its place among its group's members.
+    places: Vec<u32>,
+    sorted: BTreeSet<u32>,
+    animated: BTreeSet<u32>,
+    unclipped: BTreeSet<u32>,
+}
+
+impl Groups {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            draws: Table::new(gpu, "pairs of mesh and material"),
+            batches: Batches::new(gpu),
+            groups: FxHashMap::default(),
+            summaries: Vec::new(),
+            by_key: FxHashMap::default(),
+            rows: Ids::default(),
+            dependents: Dependents::default(),
+            places: Vec::new(),
+            sorted: BTreeSet::new(),
+            animated: BTreeSet::new(),
+            unclipped: BTreeSet::new(),
+        }
+    }
+
+    #[inline]
+    pub fn bounds(&self, group: u32) -> Aabb {
+        self.summaries[group as usize].bounds
+    }
+
+    #[inline]
+    pub fn is_mirrored(&self, group: u32) -> bool {
+        self.summaries[group as usize].mirrored
+    }
+
+    #[inline]
+    pub fn casts_shadows(&self, group: u32) -> bool {
+        self.summaries[group as usize].casts_shadows
+    }
+
+    pub fn members(&self, group: u32) -> &[u32] {
+        &self.groups[&group].members
+    }
+
+    /// The groups that have a blended pass.
+    pub fn sorted(&self) -> impl Iterator<Item = &Group> {
+        self.sorted.iter().map(|group| &self.groups[group])
+    }
+
+    /// The groups whose shadow changes as time passes.
+    pub fn animated(&self) -> Vec<u32> {
+        self.animated.iter().copied().collect()
+    }
+
+    /// Whether any material is drawn beyond the near and far planes.
+    pub fn any_unclipped(&self) -> bool {
+        !self.unclipped.is_empty()
+    }
+
+    pub fn depending_on(&self, assets: &BTreeSet<AssetId>) -> BTreeSet<u32> {
+        self.dependents.of(assets)
+    }
+
+    /// The group for an object, made if it is the first of its kind.
+    pub fn find(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        renderer: &MeshRenderer,
+        mirrored: bool,
+    ) -> u32 {
+        let material = renderer.material.as_ref().unwrap_or(&resources.plain_material);
+        let key = (renderer.mesh.id(), material.id(), mirrored);
+        if let Some(&id) = self.by_key.get(&key) {
+            return id;
+        }
+        let id = self.rows.take();
+        let group = Group {
+            key,
+            mesh: renderer.mesh.downgrade(),
+            material: material.downgrade(),
+            assets: Vec::new(),
+            passes: Vec::new(),
+            range: MeshRange::default(),
+            bounds: Aabb::EMPTY,
+            members: Vec::new(),
+        };
+        self.groups.insert(id, group);
+        self.by_key.insert(key, id);
+        self.relink(recorder, resources, id);
+        id
+    }
+
+    pub fn move_member(&mut self, slot: u32, from: Option<u32>, to: Option<u32>) {
+        if let Some((id, group)) = from.and_then(|id| Some((id, self.groups.get_mut(&id)?))) {
+            let place = self.places[slot as usize];
+            group.members.swap_remove(place as usize);
+            if let Some(&moved) = group.members.get(place as usize) {
+                self.places[moved as usize] = place;
+            }
+            group.passes.iter().filter_map(|pass| pass.batch).for_each(|batch| self.batches.add_instances(batch, -1));
+            if group.members.is_empty() {
+                self.remove(id);
+            }
+        }
+        if let Some(group) = to.and_then(|id| self.groups.get_mut(&id)) {
+            if self.places.len() <= slot as usize {
+                self.places.resize(slot as usize + 1, NONE);
+            }
+            self.places[slot as usize] = group.members.len() as u32;
+            group.members.push(slot);
+            group.passes.iter().filter_map(|pass| pass.batch).for_each(|batch| self.batches.add_instances(batch, 1));
+        }
+    }
+
+    fn remove(&mut self, id: u32) {
+        let Some(group) = self.groups.remove(&id) else { return };
+        self.release(id, &group.passes, 0);
+        self.by_key.remove(&group.key);
+        self.dependents.replace(id, &group.assets, &[]);
+        self.rows.give_back(id);
+    }
+
+    fn release(&mut self, id: u32, passes: &[Pass], members: usize) {
+        for pass in passes {
+            pass.batch.inspect(|&batch| self.batches.release(batch, members));
+            if pass.row != id {
+                self.rows.give_back(pass.row);
+            }
+        }
+        for set in [&mut self.sorted, &mut self.animated, &mut self.unclipped] {
+            set.remove(&id);
+        }
+    }
+
+    /// Works a group's passes out afresh from its assets, and says whether its bounds changed.
+    pub fn relink(&mut self, recorder: &mut Recorder, resources: &mut Resources, id: u32) -> bool {
+        let Some(mut group) = self.groups.remove(&id) else { return false };
+        let chain = group.material.upgrade().map(|material| resources.passes(recorder, &material)).unwrap_or_default();
+        let tangents = chain.iter().find_map(|pass| pass.tangents);
+        let mesh = group.mesh.upgrade().and_then(|mesh| resources.mesh(recorder, &mesh, tangents));
+        let margin = chain.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
+        let (range, bounds) =
+            mesh.map_or((MeshRange::default(), Aabb::EMPTY), |(range, bounds)| (range, bounds.grown(margin)));
+
+        let assets: Vec<_> = chain.iter().map(|pass| pass.id).chain([group.key.0, group.key.1]).collect();
+        self.dependents.replace(id, &std::mem::replace(&mut group.assets, assets.clone()), &assets);
+
+        // New batches are joined before old ones are left, so one that stays keeps its place.
+        let mut passes: Vec<Pass> = Vec::new();
+        for (index, pass) in chain.into_iter().enumerate().filter(|_| mesh.is_some()) {
+            let is_sorted = pass.state.blended || passes.last().is_some_and(|last| last.batch.is_none());
+            let key = BatchKey::new(pass.state.clone(), index, group.is_mirrored(), range);
+            let batch = (!is_sorted).then(|| self.batches.acquire(key, group.members.len()));
+            passes.push(Pass {
+                row: if index == 0 { id } else { self.rows.take() },
+                material: pass.row,
+                state: pass.state,
+                batch,
+            });
+        }
+        self.release(id, &std::mem::replace(&mut group.passes, passes), group.members.len());
+
+        let (center, half_size) =
+            if bounds.is_empty() { Default::default() } else { (bounds.center().into(), bounds.half_size().into()) };
+        let nothing = DrawRow { center, half_size, batch: NONE, material: 0, next: NONE, padding: [0; 3] };
+        self.draws.set(id, nothing);
+        for (index, pass) in group.passes.iter().enumerate() {
+            let next = group.passes.get(index + 1).map_or(NONE, |next| next.row);
+            self.draws
+                .set(pass.row, DrawRow { batch: pass.batch.unwrap_or(NONE), material: pass.material, next, ..nothing });
+            self.sorted.extend(pass.batch.is_none().then_some(id));
+            self.unclipped.extend((!pass.state.pipeline.depth_clip).then_some(id));
+        }
+        let caster = group.passes.first().filter(|pass| pass.state.casts_shadows);
+        self.animated.extend(caster.is_some_and(|pass| pass.state.has_moving_shadow()).then_some(id));
+        self.summaries.resize(self.summaries.len().max(id as usize + 1), Summary::default());
+        self.summaries[id as usize] =
+            Summary { bounds, mirrored: group.is_mirrored(), casts_shadows: caster.is_some() };
+
+        group.range = range;
+        let changed = std::mem::replace(&mut group.bounds, bounds) != bounds;
+        self.groups.insert(id, group);
+        changed
+    }
+
+    pub fn upload(&mut self, recorder: &mut Recorder, all_wireframe: bool) {
+        self.draws.upload(recorder);
+        self.batches.upload(recorder, all_wireframe);
+    }
+}

@@ -1,0 +1,151 @@
+//! The scene's lights. Point and spot lights, here called lamps, are rows of a GPU table.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use orogen_core::{Component, Error, ObjectRef};
+use orogen_scene::{Falloff, Light, LightKind};
+
+use crate::gpu::{Gpu, Ids, Recorder, Table};
+
+const NONE: u32 = u32::MAX;
+
+/// `EngineLamp` in `lamp.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Lamp {
+    pub position: Vec3,
+    pub range: f32,
+    color: Vec3,
+    classic: u32,
+    pub direction: Vec3,
+    pub cos_outer: f32,
+    cone_scale: f32,
+    pub shadow_size: u32,
+    pub shadow_tiles: [u32; 6],
+}
+
+impl Lamp {
+    fn new(light: &Light, position: Vec3, direction: Vec3) -> Self {
+        let is_spot = light.kind == LightKind::Spot;
+        let cos_outer = if is_spot { light.outer_angle.to_radians().cos() } else { -2.0 };
+        // glTF's ramp. A point light's cone is wider than all directions.
+        let cone_scale =
+            if is_spot { (light.inner_angle.to_radians().cos() - cos_outer).max(1e-3).recip() } else { 1.0 };
+        Self {
+            position,
+            range: light.range,
+            color: light.color.to_vec3() * light.intensity,
+            classic: (light.falloff == Falloff::Classic).into(),
+            direction: if is_spot { direction } else { Vec3::NEG_Z },
+            cos_outer,
+            cone_scale,
+            ..Self::zeroed()
+        }
+    }
+
+    /// The centre and radius of a sphere around all that it lights, as in `lamp.wgsl`.
+    #[inline]
+    pub fn reach(&self) -> (Vec3, f32) {
+        if self.cos_outer <= 0.5 {
+            return (self.position, self.range);
+        }
+        let radius = self.range / (2.0 * self.cos_outer);
+        (self.position + self.direction * radius, radius)
+    }
+}
+
+/// A directional light.
+#[derive(Clone, Copy)]
+pub(crate) struct Sun {
+    pub to_light: Vec3,
+    /// Lux in each channel.
+    pub color: Vec3,
+    pub casts_shadows: bool,
+    pub shadow_distance: Option<f32>,
+}
+
+pub(crate) struct Lights {
+    /// A row that is not in use has a range of 0.
+    pub lamps: Table<Lamp>,
+    /// The rows of the lamps that cast shadows.
+    pub shadowed: BTreeSet<u32>,
+    /// By object slot.
+    suns: BTreeMap<u32, Sun>,
+    /// By object slot.
+    rows: Vec<u32>,
+    ids: Ids,
+}
+
+impl Lights {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (shadowed, suns, rows, ids) = Default::default();
+        Self { lamps: Table::new(gpu, "point and spot lights"), shadowed, suns, rows, ids }
+    }
+
+    pub fn lamp_count(&self) -> usize {
+        self.ids.in_use()
+    }
+
+    pub fn any_lamp_has_shadows(&self) -> bool {
+        !self.shadowed.is_empty()
+    }
+
+    /// Brightest first.
+    pub fn suns(&self) -> Vec<Sun> {
+        let mut suns: Vec<_> = self.suns.values().copied().collect();
+        suns.sort_by(|a, b| b.color.element_sum().total_cmp(&a.color.element_sum()));
+        suns
+    }
+
+    #[inline]
+    pub fn update(&mut self, recorder: &mut Recorder, slot: u32, object: Option<ObjectRef>, only_moved: bool) {
+        let row = self.rows.get(slot as usize).copied().filter(|&row| row != NONE);
+        if only_moved && row.is_none() && !self.suns.contains_key(&slot) {
+            return;
+        }
+        let light =
+            object.as_ref().and_then(|object| Some((object, object.get::<Light>()?))).filter(|(object, light)| {
+                let report =
+                    |message| recorder.report(&Error::new(format!("the light of {}: {message}", object.describe())));
+                light.check().map_err(report).is_ok()
+            });
+
+        match light.filter(|(_, light)| light.kind == LightKind::Directional) {
+            Some((object, light)) => {
+                let (to_light, color) = (-object.forward(), light.color.to_vec3() * light.intensity);
+                self.suns.insert(
+                    slot,
+                    Sun {
+                        to_light,
+                        color,
+                        casts_shadows: light.casts_shadows(),
+                        shadow_distance: light.shadow_distance,
+                    },
+                )
+            }
+            None => self.suns.remove(&slot),
+        };
+        match (light.filter(|(_, light)| light.kind != LightKind::Directional), row) {
+            (Some((object, light)), _) => {
+                let row = row.unwrap_or_else(|| self.ids.take());
+                self.rows.resize(self.rows.len().max(slot as usize + 1), NONE);
+                self.rows[slot as usize] = row;
+                self.lamps.update(row, Lamp::new(light, object.position(), object.forward()));
+                if light.casts_shadows() {
+                    self.shadowed.insert(row);
+                } else {
+                    self.shadowed.remove(&row);
+                }
+            }
+            (None, Some(row)) => {
+                self.rows[slot as usize] = NONE;
+                self.lamps.set(row, Lamp::zeroed());
+                self.shadowed.remove(&row);
+                self.ids.give_back(row);
+            }
+            (None, None) => {}
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The numbers of materials, as rows of GPU tables.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use orogen_scene::{BlendFactor, Cull, Material, NormalGreen, Shading, Winding};
+
+use crate::gpu::{Gpu, Ids, Recorder, Table};
+
+/// `MapPlacement` in `material.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct MapPlacement {
+    matrix: [f32; 4],
+    offset: Vec2,
+    uv_set: u32,
+    padding: u32,
+}
+
+/// `EngineMaterial` in `material.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct MaterialRow {
+    color: Vec4,
+    emissive: Vec3,
+    flags: u32,
+    specular: Vec3,
+    shininess: f32,
+    ambient: Vec3,
+    alpha_cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_strength: f32,
+    occlusion_strength: f32,
+    depth_bias: Vec3,
+    parameters: u32,
+    maps: [MapPlacement; 5],
+}
+
+/// Where one material's numbers are.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    pub material: u32,
+    parameters: Option<u32>,
+}
+
+pub(crate) struct MaterialTables {
+    pub rows: Table<MaterialRow>,
+    pub parameters: Table<[Vec4; Material::MAX_PARAMETERS]>,
+    row_ids: Ids,
+    parameter_ids: Ids,
+}
+
+impl MaterialTables {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let (rows, parameters) = (Table::new(gpu, "materials"), Table::new(gpu, "materials with parameters"));
+        Self { rows, parameters, row_ids: Ids::default(), parameter_ids: Ids::default() }
+    }
+
+    pub(super) fn allocate(&mut self) -> Rows {
+        Rows { material: self.row_ids.take(), parameters: None }
+    }
+
+    pub(super) fn free(&mut self, rows: Rows) {
+        self.row_ids.give_back(rows.material);
+        rows.parameters.inspect(|&row| self.parameter_ids.give_back(row));
+    }
+
+    pub(super) fn write(&mut self, rows: &mut Rows, material: &Material) {
+        if !material.parameters.is_empty() {
+            let mut values = material.parameters.values().map(|value| value.components().0);
+            let row = *rows.parameters.get_or_insert_with(|| self.parameter_ids.take());
+            self.parameters.update(row, std::array::from_fn(|_| values.next().unwrap_or_default()));
+        }
+        let (raster, blend) = (material.raster.get(), material.blend.get());
+        // In the order of the `MATERIAL_*` constants in `material.wgsl`.
+        let flags = [
+            material.shading == Shading::Phong,
+            material.shading == Shading::Unlit,
+            material.normal_map_green == NormalGreen::Down,
+            blend.is_blended() || blend.alpha_to_coverage,
+            blend.color.destination == BlendFactor::One,
+            raster.cull == Cull::Front,
+            raster.cull == Cull::Back,
+            raster.front == Winding::Cw,
+        ];
+        let maps = material.maps().map(|map| {
+            let (uv, uv_set) = map.map(|map| map.get()).map(|map| (map.uv, map.uv_set)).unwrap_or_default();
+            let matrix = uv.matrix() * material.uv.matrix();
+            MapPlacement {
+                matrix: matrix.matrix2.to_cols_array(),
+                offset: matrix.translation,
+                uv_set: uv_set.into(),
+                padding: 0,
+            }
+        });
+        let row = MaterialRow {
+            color: material.color.to_vec4(),
+            emissive: material.emissive.to_vec3(),
+            flags: flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u32::from(flag)),
+            specular: material.specular.to_vec3(),
+            shininess: material.shininess.max(1e-4),
+            ambient: material.ambient.to_vec3(),
+            alpha_cutoff: if blend.mask { material.alpha_cutoff } else { f32::MIN },
+            metallic: material.metallic,
+            roughness: material.roughness,
+            normal_strength: material.normal_strength,
+            occlusion_strength: material.occlusion_strength,
+            depth_bias: Vec3::new(raster.depth_bias as f32, raster.depth_bias_slope, raster.depth_bias_clamp.abs()),
+            parameters: rows.parameters.unwrap_or(0),
+            maps,
+        };
+        self.rows.update(rows.material, row);
+    }
+
+    pub(super) fn upload(&mut self, recorder: &mut Recorder) {
+        self.rows.upload(recorder);
+        self.parameters.upload(recorder);
+    }
+}

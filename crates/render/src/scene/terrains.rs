@@ -1,0 +1,248 @@
+//! The scene's terrains, and the patches of them that a view needs.
+
+use std::collections::BTreeSet;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, DAffine3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use orogen_core::{AssetId, Component, Error, Handle, World};
+use orogen_scene::{Aabb, Material};
+use orogen_terrain::{Detail, Terrain, TerrainSurface, TileId};
+use rustc_hash::FxHashMap;
+
+use super::resources::MaterialPass;
+use super::tiles::TileAtlas;
+use super::{Disturbances, Resources};
+use crate::gpu::{Recorder, Resource, Slice};
+use crate::surface::landscape_material;
+use crate::view::View;
+
+/// `EngineTerrain` in `terrain.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct TerrainUniform {
+    axes: [Vec4; 3],
+    anchor_place: Vec3,
+    material: u32,
+    anchor: Vec3,
+    lowest: f32,
+    eye: Vec3,
+    relief: f32,
+    metres: Vec3,
+    padding: f32,
+    step: Vec4,
+    origin: Vec4,
+    last: UVec2,
+    uv_scale: Vec2,
+    morphs: [Vec4; Detail::LEVELS],
+}
+
+/// All that decides where a terrain's triangles are.
+#[derive(Clone, Copy, PartialEq)]
+struct Shape {
+    heightmap: AssetId,
+    matrix: Affine3A,
+    samples: DAffine3,
+    layer: u32,
+    bounds: Aabb,
+}
+
+struct Placed {
+    shape: Shape,
+    surface: TerrainSurface,
+    uv_scale: Vec2,
+    passes: Vec<MaterialPass>,
+}
+
+/// Whose terrain detail a view uses. A cascade takes its camera's, so that the ground shadows
+/// itself with the very triangles that are drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct TerrainView<'a> {
+    pub detail_of: &'a View,
+    /// Nearer than this, the detail is no finer than here.
+    pub from_distance: f32,
+}
+
+/// The patches of one terrain, for one pass of its material.
+pub(crate) struct TerrainDraw {
+    pub pass: MaterialPass,
+    pub pass_index: usize,
+    pub mirrored: bool,
+    pub bindings: Vec<(u32, Resource)>,
+    pub patches: Slice,
+    pub count: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Terrains {
+    placed: Vec<Placed>,
+    /// The shapes and materials of the last frame.
+    before: Vec<(Shape, Option<AssetId>)>,
+    atlases: FxHashMap<AssetId, TileAtlas>,
+    landscape: Option<Handle<Material>>,
+    frame: u64,
+}
+
+impl Terrains {
+    pub fn bounds(&self) -> Aabb {
+        self.placed.iter().map(|terrain| terrain.shape.bounds).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.placed.is_empty()
+    }
+
+    pub fn any_unclipped(&self) -> bool {
+        self.placed.iter().flat_map(|terrain| &terrain.passes).any(|pass| !pass.state.pipeline.depth_clip)
+    }
+
+    /// There are few terrains, so they are simply read again each frame.
+    pub(super) fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        world: &World,
+        edited: &BTreeSet<AssetId>,
+        time_passed: bool,
+        disturbances: &mut Disturbances,
+    ) {
+        self.frame += 1;
+        self.atlases.retain(|heightmap, _| !edited.contains(heightmap));
+        for (id, terrain) in world.each::<Terrain>() {
+            let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
+            if let Err(message) = terrain.check() {
+                recorder.report(&Error::new(format!("the terrain of {}: {message}", object.describe())));
+                continue;
+            }
+            let (surface, matrix) = (terrain.surface(), object.matrix());
+            if !matrix.as_daffine3().inverse().is_finite() {
+                continue;
+            }
+            resources.watcher.watch(&terrain.heightmap);
+            let material =
+                terrain.material.as_ref().unwrap_or_else(|| self.landscape.get_or_insert_with(landscape_material));
+            let passes = resources.passes(recorder, material);
+            let (heightmap, bounds) =
+                (terrain.heightmap.id(), surface.bounds().grown(passes[0].bounds_margin).transformed(&matrix));
+            let shape = Shape { heightmap, matrix, samples: surface.matrix(), layer: object.layer().index(), bounds };
+            let cell = surface.step.xz().as_vec2();
+            self.placed.push(Placed {
+                shape,
+                uv_scale: cell / terrain.tile_size.unwrap_or(8.0 * cell.x),
+                surface,
+                passes,
+            });
+        }
+
+        let now: Vec<_> =
+            self.placed.iter().map(|terrain| (terrain.shape, terrain.passes.first().map(|pass| pass.id))).collect();
+        let is_touched = |terrain: &Placed| {
+            let pass = &terrain.passes[0];
+            edited.contains(&terrain.shape.heightmap)
+                || edited.contains(&pass.id)
+                || (time_passed && pass.state.has_moving_shadow())
+        };
+        if now != self.before || self.placed.iter().any(is_touched) {
+            disturbances.add(|| self.before.iter().chain(&now).map(|(shape, _)| shape.bounds));
+        }
+        self.before = now;
+    }
+
+    /// Lets go of the heightmaps, which must not be kept alive, or be copied when they are edited.
+    pub fn end_frame(&mut self, recorder: &mut Recorder) {
+        self.placed.clear();
+        recorder.stats.asset_bytes += self.atlases.values().map(TileAtlas::bytes).sum::<u64>();
+    }
+
+    /// Chooses the patches that `view` sees, and makes sure that their tiles are on the GPU.
+    pub fn select(&mut self, recorder: &mut Recorder, view: &View, source: TerrainView) -> Vec<TerrainDraw> {
+        let mut draws = Vec::new();
+        for terrain in self.placed.iter().filter(|terrain| view.sees_layer(terrain.shape.layer)) {
+            let Placed { shape, surface, passes, .. } = terrain;
+            let to_world = shape.matrix.as_daffine3();
+            let eye = to_world.inverse().transform_point3(source.detail_of.eye.as_dvec3());
+            let scale = Vec3::from([0, 1, 2].map(|axis| shape.matrix.matrix3.col(axis).length()));
+            let detail = Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3()))
+                .from_distance(source.from_distance);
+
+            let margin = passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
+            let mut patches = Vec::new();
+            detail.select(
+                surface,
+                &|bounds| view.sees(&bounds.grown(margin).transformed(&shape.matrix)),
+                &mut |patch| patches.push(patch),
+            );
+            if patches.is_empty() {
+                continue;
+            }
+            // Near ones first, so that the depth test spares the shading of what they hide.
+            patches.sort_by_key(|patch| patch.level);
+            let tiles: Vec<_> = patches.iter().copied().map(TileId::of).collect();
+            let atlas = self
+                .atlases
+                .entry(shape.heightmap)
+                .or_insert_with(|| TileAtlas::new(&recorder.gpu, &surface.heightmap));
+            atlas.require(recorder, &surface.heightmap, &tiles, self.frame);
+            let instances = patches.iter().zip(tiles).filter_map(|(patch, tile)| {
+                let (first, place) = (patch.first_sample(), atlas.place_of(tile)?);
+                Some([first.x | first.y << 16, place.x | place.y << 8 | patch.level << 16])
+            });
+            let instances: Vec<_> = instances.collect();
+            if instances.len() < patches.len() {
+                recorder.report(&Error::new(
+                    "this frame sees more of a terrain in detail than its 15,876 GPU tiles can hold",
+                ));
+            }
+
+            let uniform = terrain.uniform(view, &detail, eye, scale);
+            let patches = recorder.push_all(&instances);
+            for (pass_index, pass) in passes.iter().enumerate() {
+                let uniform = recorder.push(TerrainUniform { material: pass.row, ..uniform });
+                draws.push(TerrainDraw {
+                    pass: pass.clone(),
+                    pass_index,
+                    mirrored: shape.matrix.matrix3.determinant() < 0.0,
+                    bindings: bindings![0 => uniform, 1 => atlas.levels, 2 => atlas.slopes, 3 => recorder.linear]
+                        .to_vec(),
+                    patches: patches.clone(),
+                    count: instances.len() as u32,
+                });
+            }
+        }
+        draws
+    }
+}
+
+impl Placed {
+    fn uniform(&self, view: &View, detail: &Detail, eye: DVec3, scale: Vec3) -> TerrainUniform {
+        let TerrainSurface { heightmap, step, origin } = &self.surface;
+        let last = heightmap.size() - 1;
+        let [lowest, highest] = heightmap.level_range().map(f64::from);
+        // The shader measures from the sample nearest the eye, and so works with small numbers
+        // where precision shows. The large ones are dealt with here, in double precision.
+        let nearest = ((eye - origin) / step).round().max(DVec3::new(0.0, lowest, 0.0));
+        let anchor = nearest.min(DVec3::new(last.x.into(), highest, last.y.into()));
+        let anchor_local = origin + anchor * step;
+        let (lowest, relief) =
+            if step.y < 0.0 { (highest, lowest - highest) } else { (lowest, (highest - lowest).max(1.0)) };
+        TerrainUniform {
+            axes: [0, 1, 2].map(|axis| self.shape.matrix.matrix3.col(axis).extend(0.0)),
+            anchor_place: (self.shape.matrix.as_daffine3().transform_point3(anchor_local) - view.eye.as_dvec3())
+                .as_vec3(),
+            material: 0,
+            anchor: anchor.as_vec3(),
+            lowest: lowest as f32,
+            eye: (detail.eye().as_dvec3() - anchor_local).as_vec3(),
+            relief: relief as f32,
+            metres: scale,
+            padding: 0.0,
+            step: step.as_vec3().extend(0.0),
+            origin: anchor_local.as_vec3().extend(0.0),
+            last,
+            uv_scale: self.uv_scale,
+            morphs: std::array::from_fn(|level| {
+                let [start, end] = detail.morph(level as u32);
+                Vec4::new(start, (end - start).recip(), 0.0, 0.0)
+            }),
+        }
+    }
+}

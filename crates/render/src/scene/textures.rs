@@ -1,0 +1,180 @@
+//! Images and samplers on the GPU.
+
+use std::borrow::Cow;
+
+use glam::{UVec2, Vec4};
+use half::f16;
+use orogen_core::{Asset, AssetId, Handle, Result};
+use orogen_scene::{Address, Color, Filter, Image, Pixels, Texture};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use wgpu::{TextureFormat, TextureUsages as Usage, TextureView};
+
+use crate::gpu::{Gpu, HDR, Recorder};
+
+/// A texture that a camera draws into.
+#[derive(Clone)]
+pub(crate) struct Canvas {
+    whole: TextureView,
+    pub levels: Vec<TextureView>,
+}
+
+#[derive(Default)]
+pub(crate) struct Textures {
+    /// By image, and whether it is decoded as sRGB.
+    images: FxHashMap<(AssetId, bool), TextureView>,
+    canvases: FxHashMap<AssetId, Canvas>,
+    samplers: FxHashMap<(Filter, bool, u16, [Address; 2]), wgpu::Sampler>,
+    bytes: u64,
+}
+
+impl Textures {
+    /// How many there are, and their bytes.
+    pub fn usage(&self) -> (u64, u64) {
+        ((self.images.len() + self.canvases.len()) as u64, self.bytes)
+    }
+
+    pub fn forget(&mut self, id: AssetId) {
+        let views = [
+            self.images.remove(&(id, true)),
+            self.images.remove(&(id, false)),
+            self.canvases.remove(&id).map(|canvas| canvas.whole),
+        ];
+        self.bytes -= views.iter().flatten().map(bytes_of).sum::<u64>();
+    }
+
+    /// What to bind for a texture. `is_color` is false for maps that hold data.
+    pub fn get(
+        &mut self,
+        recorder: &mut Recorder,
+        handle: &Handle<Texture>,
+        is_color: bool,
+    ) -> Result<(TextureView, wgpu::Sampler)> {
+        let texture = handle.get();
+        texture.check().map_err(|message| handle.error(message))?;
+        let view = match &texture.image {
+            Some(image) => self.image(recorder, image, is_color && texture.srgb)?,
+            None => self.canvas(&recorder.gpu, handle)?.whole,
+        };
+        Ok((view, self.sampler(&recorder.gpu, &texture)))
+    }
+
+    pub fn canvas(&mut self, gpu: &Gpu, handle: &Handle<Texture>) -> Result<Canvas> {
+        let texture = handle.get();
+        texture.check().map_err(|message| handle.error(message))?;
+        let size =
+            texture.size.ok_or_else(|| handle.error("a camera's `target` needs a `size` in place of an image"))?;
+        let canvas = self.canvases.entry(handle.id()).or_insert_with(|| {
+            let whole = with_mipmaps(gpu, size.into(), HDR);
+            self.bytes += bytes_of(&whole);
+            Canvas { levels: Gpu::levels(whole.texture()), whole }
+        });
+        Ok(canvas.clone())
+    }
+
+    pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, srgb: bool) -> Result<TextureView> {
+        if let Some(view) = self.images.get(&(handle.id(), srgb)) {
+            return Ok(view.clone());
+        }
+        let image = handle.get();
+        image.check().map_err(|message| handle.error(message))?;
+        let image = fitted(&image, srgb);
+        let size = UVec2::new(image.width, image.height);
+        let view = match &image.pixels {
+            Pixels::Bytes(pixels) => {
+                let view = with_mipmaps(
+                    &recorder.gpu,
+                    size,
+                    if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
+                );
+                recorder.write_texels(&view, UVec2::ZERO, size, pixels);
+                view
+            }
+            Pixels::Floats(pixels) => {
+                // One pixel that is infinite or not a number would spread through every mip level.
+                let halve =
+                    |channel: f32| f16::from_f32(if channel.is_nan() { 0.0 } else { channel.clamp(0.0, 65000.0) });
+                let view = with_mipmaps(&recorder.gpu, size, HDR);
+                recorder.write_texels(
+                    &view,
+                    UVec2::ZERO,
+                    size,
+                    &pixels.par_iter().map(|pixel| pixel.map(halve)).collect::<Vec<_>>(),
+                );
+                view
+            }
+        };
+        recorder.make_mipmaps(&Gpu::levels(view.texture()));
+        self.bytes += bytes_of(&view);
+        self.images.insert((handle.id(), srgb), view.clone());
+        Ok(view)
+    }
+
+    pub fn sampler(&mut self, gpu: &Gpu, texture: &Texture) -> wgpu::Sampler {
+        let Texture { filter, mipmaps, address, .. } = *texture;
+        let anisotropy = if filter == Filter::Linear && mipmaps { texture.anisotropy.clamp(1, 16) } else { 1 };
+        let make = || {
+            let [address_mode_u, address_mode_v] = address.map(|address| match address {
+                Address::Repeat => wgpu::AddressMode::Repeat,
+                Address::Mirror => wgpu::AddressMode::MirrorRepeat,
+                Address::Clamp => wgpu::AddressMode::ClampToEdge,
+            });
+            let filter = if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                mag_filter: filter,
+                min_filter: filter,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                lod_max_clamp: if mipmaps { 32.0 } else { 0.0 },
+                // Mesa's software driver filters anisotropically whatever it is asked for, at many
+                // times the cost, and blurs even a magnified texture when it does.
+                anisotropy_clamp: if gpu.is_software() { 1 } else { anisotropy },
+                ..Default::default()
+            })
+        };
+        self.samplers.entry((filter, mipmaps, anisotropy, address)).or_insert_with(make).clone()
+    }
+}
+
+fn with_mipmaps(gpu: &Gpu, size: UVec2, format: TextureFormat) -> TextureView {
+    let plain = Gpu::describe("texture", size.extend(1), format, Usage::COPY_DST | Usage::RENDER_ATTACHMENT);
+    gpu.texture(&wgpu::TextureDescriptor { mip_level_count: size.max_element().ilog2() + 1, ..plain })
+}
+
+fn bytes_of(view: &TextureView) -> u64 {
+    let texture = view.texture();
+    texture.format().theoretical_memory_footprint(texture.size()) * 4 / 3
+}
+
+/// The image, at half its size if it is larger than a texture can be.
+fn fitted(image: &Image, srgb: bool) -> Cow<'_, Image> {
+    let Image { width, height, .. } = *image;
+    if width.max(height) <= Gpu::MAX_TEXTURE_SIDE {
+        return Cow::Borrowed(image);
+    }
+    let levels: [f32; 256] = std::array::from_fn(|byte| Color::from_srgb_bytes([byte as u8; 4]).r);
+    let read = |x: u32, y: u32| {
+        let index = (y.min(height - 1) * width + x.min(width - 1)) as usize;
+        match &image.pixels {
+            Pixels::Floats(pixels) => Vec4::from(pixels[index]),
+            Pixels::Bytes(pixels) => {
+                let plain = Vec4::from(pixels[index].map(f32::from)) / 255.0;
+                if srgb {
+                    Vec4::from(pixels[index].map(|byte| levels[usize::from(byte)])).with_w(plain.w)
+                } else {
+                    plain
+                }
+            }
+        }
+    };
+    let mean = |x: u32, y: u32| ((0..4).map(|i| read(2 * x + i % 2, 2 * y + i / 2)).sum::<Vec4>() / 4.0).to_array();
+    let (width, height) = (width.div_ceil(2), height.div_ceil(2));
+    Cow::Owned(match image.pixels {
+        Pixels::Floats(_) => Image::hdr_from_fn(width, height, |x, y| mean(x, y).into()),
+        Pixels::Bytes(_) if srgb => Image::from_fn(width, height, |x, y| mean(x, y).into()),
+        Pixels::Bytes(_) => {
+            Image::from_bytes_fn(width, height, |x, y| mean(x, y).map(|channel| (channel * 255.0).round() as u8))
+        }
+    })
+}

@@ -1,0 +1,94 @@
+//! The tiles of one heightmap that are on the GPU: those in view, and those that lately were.
+
+use glam::UVec2;
+use half::f16;
+use orogen_terrain::{Heightmap, TILE_CELLS, TILE_SAMPLES, Tile, TileId};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use wgpu::{TextureFormat, TextureView};
+
+use crate::gpu::{Gpu, HDR, Recorder};
+
+/// Slopes are stored divided by this, to fit a half float. See `terrain.wgsl`.
+const SLOPE_UNIT: f32 = 16.0;
+const MOST_ACROSS: u32 = Gpu::MAX_TEXTURE_SIDE / TILE_SAMPLES;
+
+pub(super) struct TileAtlas {
+    pub levels: TextureView,
+    pub slopes: TextureView,
+    /// Tiles along each side.
+    across: u32,
+    places: FxHashMap<TileId, u32>,
+    /// For each place, its tile and the last frame that drew it.
+    residents: Vec<(TileId, u64)>,
+}
+
+impl TileAtlas {
+    pub fn new(gpu: &Gpu, heightmap: &Heightmap) -> Self {
+        // Room for a small heightmap whole, and for a view of a large one.
+        let finest = (heightmap.size() - 1).map(|cells| cells.div_ceil(TILE_CELLS)).element_product();
+        Self::with_room(gpu, (finest * 4 / 3 + 8).min(600))
+    }
+
+    fn with_room(gpu: &Gpu, tiles: u32) -> Self {
+        let across = (tiles.isqrt() + 1).min(MOST_ACROSS);
+        let size = UVec2::splat(across * TILE_SAMPLES).extend(1);
+        let texture = |label, format| gpu.texture(&Gpu::describe(label, size, format, wgpu::TextureUsages::COPY_DST));
+        let (levels, slopes) = (texture("terrain levels", TextureFormat::R16Uint), texture("terrain slopes", HDR));
+        Self { levels, slopes, across, places: FxHashMap::default(), residents: Vec::new() }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.across * TILE_SAMPLES).pow(2) * 10
+    }
+
+    /// A resident tile's column and row in the atlas.
+    pub fn place_of(&self, tile: TileId) -> Option<UVec2> {
+        self.places.get(&tile).map(|place| UVec2::new(place % self.across, place / self.across))
+    }
+
+    /// Brings in the tiles that are missing, in place of those unused for longest. If the frame
+    /// needs more than fit, this becomes a larger atlas; earlier passes keep the old textures.
+    pub fn require(&mut self, recorder: &mut Recorder, heightmap: &Heightmap, tiles: &[TileId], frame: u64) {
+        let mut missing = Vec::new();
+        for tile in tiles {
+            match self.places.get(tile) {
+                Some(&place) => self.residents[place as usize].1 = frame,
+                None => missing.push(*tile),
+            }
+        }
+        if missing.is_empty() {
+            return;
+        }
+        missing.sort_unstable_by_key(|tile| (tile.level, tile.at.to_array()));
+        missing.dedup();
+
+        let (capacity, filled) = (self.across.pow(2), self.residents.len() as u32);
+        let mut idle: Vec<u32> = (0..filled).filter(|&place| self.residents[place as usize].1 != frame).collect();
+        idle.sort_by_key(|&place| self.residents[place as usize].1);
+        let free: Vec<u32> = (filled..capacity).chain(idle).take(missing.len()).collect();
+        if free.len() < missing.len() && self.across < MOST_ACROSS {
+            *self = Self::with_room(&recorder.gpu, (capacity + missing.len() as u32) * 3 / 2);
+            return self.require(recorder, heightmap, tiles, frame);
+        }
+
+        let cut = |&id: &TileId| {
+            let tile = Tile::new(heightmap, id);
+            let pack = |[own, coarser]: [glam::Vec2; 2]| {
+                [own.x, own.y, coarser.x, coarser.y].map(|slope| f16::from_f32(slope / SLOPE_UNIT))
+            };
+            (id, tile.levels, tile.slopes.into_iter().map(pack).collect::<Vec<_>>())
+        };
+        let cut: Vec<_> = missing[..free.len()].par_iter().with_min_len(4).map(cut).collect();
+        for ((id, levels, slopes), place) in cut.into_iter().zip(free) {
+            match self.residents.get_mut(place as usize) {
+                Some(resident) => drop(self.places.remove(&std::mem::replace(resident, (id, frame)).0)),
+                None => self.residents.push((id, frame)),
+            }
+            self.places.insert(id, place);
+            let corner = UVec2::new(place % self.across, place / self.across) * TILE_SAMPLES;
+            recorder.write_texels(&self.levels, corner, UVec2::splat(TILE_SAMPLES), &levels);
+            recorder.write_texels(&self.slopes, corner, UVec2::splat(TILE_SAMPLES), &slopes);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What the renderer shows, and switches for its optimisations.
+
+use serde::{Deserialize, Serialize};
+
+/// What the picture shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ViewMode {
+    /// The finished picture.
+    #[default]
+    Lit,
+    /// Base colour.
+    Albedo,
+    /// The world-space shading normal.
+    Normal,
+    /// Metres along the camera's forward axis.
+    Depth,
+    /// Every material as wireframe, without shadows.
+    Wireframe,
+    /// The lit picture, tinted by which of the sun's shadow cascades is used.
+    Cascades,
+    /// The sun's cascades on the left and the atlas of the other lights on the right.
+    ShadowMaps,
+    /// How many point and spot lights each pixel looks at: none is black, then blue, green at 8,
+    /// and red at 32 or more.
+    LightCounts,
+}
+
+impl ViewMode {
+    /// Every mode, under its name on the command line.
+    pub const ALL: [(&str, Self); 8] = [
+        ("lit", Self::Lit),
+        ("albedo", Self::Albedo),
+        ("normal", Self::Normal),
+        ("depth", Self::Depth),
+        ("wireframe", Self::Wireframe),
+        ("cascades", Self::Cascades),
+        ("shadow-maps", Self::ShadowMaps),
+        ("light-counts", Self::LightCounts),
+    ];
+
+    /// Whether pixels hold measurements, which are neither lit, blended nor antialiased.
+    pub(crate) fn is_data(self) -> bool {
+        matches!(self, Self::Albedo | Self::Normal | Self::Depth)
+    }
+}
+
+/// Settings of a [`Renderer`](crate::Renderer). The switches change the cost and not the picture;
+/// they are there to prove that, and to measure what each saves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RenderSettings {
+    /// Default: lit.
+    pub view: ViewMode,
+    /// Leaves out what is outside a view. Default: on.
+    pub frustum_culling: bool,
+    /// Lets each pixel look only at the lights that can reach it. Default: on.
+    pub light_clustering: bool,
+    /// Keeps shadow maps in which nothing changed. Default: on.
+    pub shadow_caching: bool,
+}
+
+impl Default for RenderSettings {
+    fn default() -> Self {
+        Self { view: ViewMode::Lit, frustum_culling: true, light_clustering: true, shadow_caching: true }
+    }
+}

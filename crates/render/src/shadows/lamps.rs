@@ -1,0 +1,237 @@
+//! The shadows of point and spot lights: tiles of one atlas, each kept until something in its view changes.
+
+use std::collections::BTreeMap;
+
+use glam::{UVec2, Vec2, Vec3};
+use orogen_core::Error;
+use orogen_scene::Aabb;
+
+use super::atlas::Atlas;
+use super::{DepthLayers, light_axes};
+use crate::cull::Uses;
+use crate::frame::Frame;
+use crate::gpu::{FULLSCREEN, Gpu, SimplePipeline, Wgsl, depth_attachment};
+use crate::scene::{Lamp, TerrainView};
+use crate::surface::Target;
+use crate::view::{Lens, View};
+
+pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] };
+
+const SMALLEST_ATLAS: u32 = 1024;
+/// A lamp asks for a side within these, and gets less only when the largest atlas is full.
+const WISHES: [f32; 2] = [128.0, 1024.0];
+const SMALLEST_TILE: u32 = 32;
+/// `SHADOW_BORDER` in `sample.wgsl`.
+const BORDER: f32 = 6.0;
+
+/// All of a lamp that its shadow depends on.
+type Placement = (Vec3, Vec3, f32, f32);
+
+#[derive(Default)]
+struct Entry {
+    placement: Placement,
+    /// The side that its size on the screen calls for; 0 while no camera sees its light.
+    wish: u32,
+    side: u32,
+    tiles: Vec<UVec2>,
+    /// One bit for each face that has to be drawn.
+    stale: u8,
+}
+
+pub(crate) struct LampShadows {
+    texture: DepthLayers,
+    atlas: Atlas,
+    /// By row of the lamp table.
+    entries: BTreeMap<u32, Entry>,
+    /// How many times every wish is halved so that all fit.
+    halvings: u32,
+    layers: u32,
+}
+
+fn face_count(lamp: &Lamp) -> usize {
+    if lamp.cos_outer > 0.5 { 1 } else { 6 }
+}
+
+/// The tangent of half a face's angle.
+fn spread(lamp: &Lamp) -> f32 {
+    if face_count(lamp) == 1 { (lamp.cos_outer.powi(-2) - 1.0).max(1e-6).sqrt() } else { 1.0 }
+}
+
+/// `lamp_shadow` in `sample.wgsl` reads what this draws.
+fn face_view(lamp: &Lamp, face: usize, side: u32) -> View {
+    let ahead = if face_count(lamp) == 1 { lamp.direction } else { Vec3::AXES[face / 2] * [1.0, -1.0][face % 2] };
+    let half_size = Vec2::splat(spread(lamp) * side as f32 / (side as f32 - 2.0 * BORDER));
+    let lens = Lens { half_size, orthographic: false, near: (0.01 * lamp.range).min(0.02), far: f32::INFINITY };
+    let mut view = View::new(lamp.position, light_axes(ahead), lens, UVec2::splat(side));
+    view.planes[5] = (-ahead).extend(lamp.range);
+    view
+}
+
+/// The side that gives about a texel for each pixel.
+fn wish(lamp: &Lamp, camera: &View) -> u32 {
+    let (center, radius) = lamp.reach();
+    if !camera.sees_sphere(center, radius) {
+        return 0;
+    }
+    let distance = (center.distance(camera.eye) - 0.5 * radius).max(1e-3);
+    let pixels = 1.25 * lamp.range * spread(lamp) * camera.pixels_per_metre(distance);
+    (pixels.clamp(WISHES[0], WISHES[1]) as u32).next_power_of_two()
+}
+
+impl LampShadows {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            texture: DepthLayers::none(gpu),
+            atlas: Atlas::default(),
+            entries: BTreeMap::new(),
+            halvings: 0,
+            layers: 0,
+        }
+    }
+
+    pub fn atlas(&self) -> wgpu::TextureView {
+        self.texture.array.clone()
+    }
+
+    /// Gives each shadowed lamp that a camera sees its tiles, and draws those that are out of date.
+    pub fn draw(&mut self, frame: &mut Frame, cameras: &[View]) {
+        if !frame.scene.lights.any_lamp_has_shadows() && self.entries.is_empty() {
+            return;
+        }
+        self.track(frame, cameras);
+        if self.entries.is_empty() {
+            *self = Self::new(&frame.recorder.gpu);
+        } else if !self.adjust(frame) {
+            self.repack(frame);
+        }
+        for (&row, entry) in &mut self.entries {
+            let mut lamp = frame.scene.lights.lamps[row as usize];
+            let is_used = entry.wish > 0 && !entry.tiles.is_empty();
+            lamp.shadow_size = if is_used { entry.side } else { 0 };
+            lamp.shadow_tiles.iter_mut().zip(&entry.tiles).for_each(|(packed, tile)| *packed = tile.x | tile.y << 16);
+            frame.scene.lights.lamps.update(row, lamp);
+            if is_used && entry.stale != 0 {
+                draw_faces(frame, &self.texture.layers[0], &lamp, entry, self.layers);
+                entry.stale = 0;
+            }
+        }
+    }
+
+    /// Brings the entries in line with the lamps, and marks the faces in whose view something changed.
+    fn track(&mut self, frame: &Frame, cameras: &[View]) {
+        let (lights, disturbed) = (&frame.scene.lights, &frame.scene.disturbances.boxes);
+        for (_, entry) in self.entries.extract_if(.., |row, _| !lights.shadowed.contains(row)) {
+            entry.tiles.into_iter().for_each(|tile| self.atlas.give_back(tile, entry.side));
+        }
+        let layers = cameras.iter().fold(0, |layers, camera| layers | camera.layers);
+        let keep = std::mem::replace(&mut self.layers, layers) == layers && frame.settings.shadow_caching;
+        for &row in &lights.shadowed {
+            let (lamp, entry) = (&lights.lamps[row as usize], self.entries.entry(row).or_default());
+            entry.wish =
+                cameras.iter().filter(|_| frame.draws_shadows()).map(|camera| wish(lamp, camera)).max().unwrap_or(0);
+            let placement = (lamp.position, lamp.direction, lamp.range, lamp.cos_outer);
+            if std::mem::replace(&mut entry.placement, placement) != placement || !keep {
+                entry.stale = u8::MAX;
+            }
+            let in_range: Vec<&Aabb> =
+                disturbed.iter().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
+            for face in (0..entry.tiles.len()).filter(|_| !in_range.is_empty()) {
+                let view = face_view(lamp, face, entry.side);
+                entry.stale |= u8::from(in_range.iter().any(|bounds| view.sees(bounds))) << face;
+            }
+        }
+    }
+
+    fn side_for(wish: u32, halvings: u32) -> u32 {
+        (wish >> halvings).max(SMALLEST_TILE)
+    }
+
+    /// The texels that all visible lamps need.
+    fn demand(&self, frame: &Frame, halvings: u32) -> u64 {
+        let texels = |(&row, entry): (&u32, &Entry)| {
+            face_count(&frame.scene.lights.lamps[row as usize]) as u64
+                * u64::from(Self::side_for(entry.wish, halvings)).pow(2)
+        };
+        self.entries.iter().filter(|(_, entry)| entry.wish > 0).map(texels).sum()
+    }
+
+    /// Resizes only the lamps that need it, and says whether that worked out. A tile shrinks only
+    /// once it is far too large, so a lamp at a threshold doesn't flip between two sizes.
+    fn adjust(&mut self, frame: &Frame) -> bool {
+        if self.halvings > 0 && 2 * self.demand(frame, self.halvings - 1) <= u64::from(Gpu::MAX_TEXTURE_SIDE).pow(2) {
+            return false;
+        }
+        self.entries.iter_mut().filter(|(_, entry)| entry.wish > 0).all(|(&row, entry)| {
+            let (side, faces) =
+                (Self::side_for(entry.wish, self.halvings), face_count(&frame.scene.lights.lamps[row as usize]));
+            (entry.tiles.len() == faces && (side..=2 * side).contains(&entry.side))
+                || resize(&mut self.atlas, entry, side, faces)
+        })
+    }
+
+    /// Starts afresh in the smallest atlas that leaves room to grow.
+    fn repack(&mut self, frame: &mut Frame) {
+        let fits = |halvings: u32, side: u32| self.demand(frame, halvings) * 8 <= u64::from(side).pow(2) * 7;
+        let most_halvings = (WISHES[1] as u32 / SMALLEST_TILE).ilog2();
+        let halvings =
+            (0..most_halvings).find(|&halvings| fits(halvings, Gpu::MAX_TEXTURE_SIDE)).unwrap_or(most_halvings);
+        let mut sides = (0..3).map(|doublings| SMALLEST_ATLAS << doublings);
+        let side = sides.find(|&side| fits(halvings, side)).unwrap_or(Gpu::MAX_TEXTURE_SIDE);
+        if side != self.texture.side() {
+            self.texture = DepthLayers::new(&frame.recorder.gpu, "shadow atlas", side, 1);
+        }
+        (self.atlas, self.halvings) = (Atlas::new(side), halvings);
+
+        let mut entries: Vec<_> = self.entries.iter_mut().collect();
+        entries.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.wish));
+        for (&row, entry) in entries {
+            entry.tiles.clear();
+            let faces = face_count(&frame.scene.lights.lamps[row as usize]);
+            if entry.wish > 0 && !resize(&mut self.atlas, entry, Self::side_for(entry.wish, halvings), faces) {
+                frame
+                    .recorder
+                    .report(&Error::new("more than 10,900 shadowed point lights are in view, so some have no shadow"));
+            }
+        }
+    }
+}
+
+/// Gives an entry new tiles, or none if there is no room for all.
+fn resize(atlas: &mut Atlas, entry: &mut Entry, side: u32, faces: usize) -> bool {
+    entry.tiles.drain(..).for_each(|tile| atlas.give_back(tile, entry.side));
+    entry.tiles = (0..faces).map(|_| atlas.take(side)).collect::<Option<_>>().unwrap_or_default();
+    (entry.side, entry.stale) = (side, u8::MAX);
+    !entry.tiles.is_empty()
+}
+
+/// One cull of all that is in range serves every face.
+fn draw_faces(frame: &mut Frame, atlas: &wgpu::TextureView, lamp: &Lamp, entry: &Entry, layers: u32) {
+    let stale = entry.tiles.iter().enumerate().filter(|(face, _)| entry.stale >> face & 1 == 1);
+    let faces: Vec<_> =
+        stale.map(|(face, &tile)| (tile, View { layers, ..face_view(lamp, face, entry.side) })).collect();
+    let Some(&(_, mut around)) = faces.first() else { return };
+    if faces.len() > 1 {
+        around.planes = std::array::from_fn(|side| (Vec3::AXES[side / 2] * [1.0, -1.0][side % 2]).extend(lamp.range));
+    }
+    let around = frame.for_shadows(around);
+    let list = frame.prepare(
+        &around,
+        TerrainView { detail_of: &around, from_distance: 0.0 },
+        Uses { depth: faces.len() as u32, color: 0 },
+    );
+
+    let pass = &mut frame.recorder.render_pass("lamp shadow", None, Some(depth_attachment(atlas, false)));
+    let depth = Some((Target::DEPTH_FORMAT, wgpu::CompareFunction::Always));
+    let clear = SimplePipeline {
+        format: None,
+        depth,
+        ..SimplePipeline::fullscreen(&CLEAR, "clear tile", Target::DEPTH_FORMAT)
+    };
+    for (tile, view) in faces {
+        pass.set_viewport(tile.x as f32, tile.y as f32, entry.side as f32, entry.side as f32, 0.0, 1.0);
+        pass.set_scissor_rect(tile.x, tile.y, entry.side, entry.side);
+        frame.recorder.draw_simple(pass, clear, &[], 3);
+        frame.draw(pass, &list, &frame.for_shadows(view), Target::Depth);
+        frame.recorder.stats.shadow_views_drawn += 1;
+    }
+}

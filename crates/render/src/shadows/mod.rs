@@ -1,0 +1,71 @@
+//! Shadow maps: cascades for directional lights, and an atlas for lamps.
+
+mod atlas;
+mod cascades;
+mod fit;
+mod lamps;
+
+use glam::{Mat3, UVec2, Vec3};
+
+pub(crate) use cascades::Cascades;
+#[cfg(test)]
+pub(crate) use lamps::CLEAR;
+pub(crate) use lamps::LampShadows;
+
+use crate::gpu::{Gpu, Slice};
+use crate::surface::Target;
+
+/// What `sample.wgsl` reads.
+#[derive(Clone)]
+pub(crate) struct ShadowMaps {
+    pub cascades: Slice,
+    pub cascade_maps: wgpu::TextureView,
+    pub atlas: wgpu::TextureView,
+}
+
+/// A depth texture of square layers.
+struct DepthLayers {
+    /// To read.
+    array: wgpu::TextureView,
+    /// To draw into.
+    layers: Vec<wgpu::TextureView>,
+}
+
+impl DepthLayers {
+    fn new(gpu: &Gpu, label: &str, side: u32, count: u32) -> Self {
+        let descriptor = Gpu::describe(
+            label,
+            UVec2::splat(side).extend(count),
+            Target::DEPTH_FORMAT,
+            wgpu::TextureUsages::RENDER_ATTACHMENT,
+        );
+        let texture = gpu.device.create_texture(&descriptor);
+        let view = |dimension, base_array_layer, array_layer_count| {
+            texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(dimension),
+                base_array_layer,
+                array_layer_count,
+                ..Default::default()
+            })
+        };
+        Self {
+            array: view(wgpu::TextureViewDimension::D2Array, 0, None),
+            layers: (0..count).map(|layer| view(wgpu::TextureViewDimension::D2, layer, Some(1))).collect(),
+        }
+    }
+
+    /// Something to bind while there are no shadows.
+    fn none(gpu: &Gpu) -> Self {
+        Self::new(gpu, "no shadows", 1, 1)
+    }
+
+    fn side(&self) -> u32 {
+        self.array.texture().width()
+    }
+}
+
+/// Right, up and back for a light that looks along `ahead`, as `lamp_shadow` has them.
+fn light_axes(ahead: Vec3) -> Mat3 {
+    let right = ahead.cross(if ahead.y.abs() > 0.75 { Vec3::Z } else { Vec3::Y }).normalize();
+    Mat3::from_cols(right, right.cross(ahead), -ahead)
+}

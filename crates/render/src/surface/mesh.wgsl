@@ -1,0 +1,61 @@
+// Geometry from a page of meshes. An instance is a row of `engine_matrices` and a material.
+//
+// Vertices are fetched here rather than by a vertex buffer, because wireframe needs all three
+// corners of a triangle in each invocation.
+
+@group(1) @binding(0) var<storage> engine_matrices: array<ObjectMatrix>;
+// Position and uv.
+@group(1) @binding(1) var<storage> engine_places: array<array<f32, 5>>;
+// Normal, tangent, colour as four halves, and uv2.
+@group(1) @binding(2) var<storage> engine_attributes: array<array<u32, 6>>;
+@group(1) @binding(3) var<storage> engine_indices: array<u32>;
+
+fn unpack_direction(bits: u32) -> vec3f {
+    let folded = unpack2x16snorm(bits);
+    let z = 1.0 - abs(folded.x) - abs(folded.y);
+    return vec3f(folded + select(vec2f(1.0), vec2f(-1.0), folded >= vec2f(0.0)) * saturate(-z), z);
+}
+
+fn corner_vertex(corner: u32) -> u32 {
+    return engine_indices[corner];
+}
+
+fn instance_is_mirrored(instance: vec2u) -> bool {
+    return determinant(object_axes(engine_matrices[instance.x])) < 0.0;
+}
+
+fn place_vertex(index: u32, instance: vec2u) -> Varyings {
+    let matrix = engine_matrices[instance.x];
+    let place = engine_places[index];
+    let packed = engine_attributes[index];
+
+    load_parameters(engine_materials[instance.y].parameter_row);
+    let moved = vertex(Vertex(
+        vec3f(place[0], place[1], place[2]),
+        normalize(unpack_direction(packed[0])),
+        vec2f(place[3], place[4]),
+        bitcast<vec2f>(vec2u(packed[4], packed[5])),
+        vec4f(unpack2x16float(packed[2]), unpack2x16float(packed[3])),
+        object_origin(matrix),
+    ));
+
+    let axes = object_axes(matrix);
+    let left_handed = ((packed[1] & 0x10000u) != 0u) != instance_is_mirrored(instance);
+    let tangent = unit_or(axes * unpack_direction(packed[1]), vec3f(0.0)) * f32(packed[1] & 1u);
+
+    var out: Varyings;
+    // The large numbers cancel first, and exactly.
+    out.position = (object_origin(matrix) - engine_view.eye) + axes * moved.position;
+    out.normal = unit_or(normal_matrix(axes) * moved.normal, vec3f(0.0));
+    out.tangent = vec4f(tangent, select(1.0, -1.0, left_handed));
+    out.uvs = vec4f(moved.uv, moved.uv2);
+    out.color = moved.color;
+    out.material = instance.y;
+    return out;
+}
+
+fn complete_point(in: Varyings, point: ptr<function, Point>) {
+    (*point).normal = unit_or(in.normal, vec3f(0.0, 1.0, 0.0));
+    (*point).tangent = unit_or(in.tangent.xyz, vec3f(0.0));
+    (*point).bitangent = cross((*point).normal, (*point).tangent) * in.tangent.w;
+}

@@ -1,0 +1,58 @@
+//! Drawing meshes and terrain with materials.
+//!
+//! One shader serves them all. It is joined from a *geometry* part (`mesh.wgsl` or `terrain.wgsl`),
+//! the material and lighting parts, and the material's own WGSL if it has any.
+
+mod draw;
+mod landscape;
+mod pipelines;
+mod programs;
+mod state;
+
+use wgpu::ShaderStages as Stages;
+use wgpu::TextureViewDimension::{Cube, D2, D3};
+
+pub(crate) use draw::{DrawList, Surfaces};
+pub(crate) use landscape::landscape_material;
+pub(crate) use pipelines::Target;
+#[cfg(test)]
+pub(crate) use programs::CAPABILITIES;
+pub use programs::check_shaders;
+pub(crate) use programs::{Geometry, Program, Programs, texture_slots};
+pub(crate) use state::PassState;
+
+use crate::gpu::Binding::{Comparison, DepthLayers, Integers, Sampler, Storage, Texture, Uniform};
+use crate::gpu::{Gpu, layout};
+
+/// The four bind groups of the surface shader.
+#[derive(Clone)]
+pub(crate) struct Layouts {
+    /// Group 0: `view.wgsl` and `material.wgsl`.
+    pub view: wgpu::BindGroupLayout,
+    /// Group 1: `mesh.wgsl`.
+    pub mesh: wgpu::BindGroupLayout,
+    /// Group 1: `terrain.wgsl`.
+    pub terrain: wgpu::BindGroupLayout,
+    /// Group 2: a material's textures.
+    pub textures: wgpu::BindGroupLayout,
+    /// Group 3, in colour passes only: the files of `lighting/`.
+    pub lighting: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(gpu: &Gpu) -> Self {
+        let textures = [[Texture(D2), Sampler]; orogen_scene::Material::MAX_TEXTURES];
+        let lighting = [
+            [Uniform, Uniform, Sampler, Texture(Cube), Texture(D3), Texture(D2), Texture(D2)].as_slice(),
+            &[Storage, Storage, Storage, Storage],
+            &[Uniform, DepthLayers, DepthLayers, Comparison],
+        ];
+        Self {
+            view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage, Storage]),
+            mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 4]),
+            terrain: layout(gpu, "terrain", Stages::VERTEX_FRAGMENT, &[Uniform, Integers, Texture(D2), Sampler]),
+            textures: layout(gpu, "material textures", Stages::VERTEX_FRAGMENT, textures.as_flattened()),
+            lighting: layout(gpu, "lighting", Stages::FRAGMENT, &lighting.concat()),
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The render pipelines of materials.
+
+use orogen_scene::{
+    BlendFactor, BlendFormula, BlendOperation, Compare, Cull, Fill, StencilFace, StencilOperation, Winding,
+};
+use rustc_hash::FxHashMap;
+use wgpu::TextureFormat;
+
+use super::state::PipelineState;
+use super::{Geometry, Layouts, PassState};
+use crate::gpu::{Gpu, HDR, Recorder};
+
+/// The kind of pass that a pipeline draws in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    /// Linear light, with this many samples.
+    Lit(u32),
+    /// Albedo, normals or distance.
+    Data,
+    /// Depth alone, of both sides: for shadows and ambient occlusion.
+    Depth,
+}
+
+impl Target {
+    pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+
+    pub fn color_format(self) -> TextureFormat {
+        if self == Self::Data { TextureFormat::Rgba32Float } else { HDR }
+    }
+
+    pub fn samples(self) -> u32 {
+        if let Self::Lit(samples) = self { samples } else { 1 }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct PipelineKey {
+    state: PipelineState,
+    geometry: Geometry,
+    target: Target,
+}
+
+impl PipelineKey {
+    /// Whatever makes no difference to the pipeline is cleared, so that few are needed.
+    pub fn new(mut state: PipelineState, fill: Fill, mirrored: bool, geometry: Geometry, target: Target) -> Self {
+        state.fill = fill;
+        if mirrored {
+            state.front = if state.front == Winding::Ccw { Winding::Cw } else { Winding::Ccw };
+        }
+        // For lines, the vertex shader culls and biases.
+        if fill == Fill::Wireframe || target == Target::Depth {
+            (state.cull, state.front, state.depth_bias) = (Cull::None, Winding::Ccw, (0, 0, 0));
+        }
+        if !matches!(target, Target::Lit(_)) {
+            state.blend = [BlendFormula::REPLACE; 2];
+        }
+        state.alpha_to_coverage &= target.samples() > 1;
+        if target == Target::Depth {
+            (state.depth_clip, state.depth_compare, state.stencil, state.write) =
+                (true, Compare::LessEqual, None, [true; 4]);
+            state.maps &= u8::from(state.masked);
+        }
+        Self { state, geometry, target }
+    }
+}
+
+pub(super) struct Pipelines {
+    layouts: Layouts,
+    /// Each with the last frame that wanted it.
+    built: FxHashMap<PipelineKey, (wgpu::RenderPipeline, u64)>,
+    frame: u64,
+}
+
+impl Pipelines {
+    /// Pipelines out of use are kept, so that nothing stalls on their return, until there are this many.
+    const MOST_KEPT: usize = 256;
+
+    pub fn new(layouts: Layouts) -> Self {
+        Self { layouts, built: FxHashMap::default(), frame: 0 }
+    }
+
+    pub fn get(&mut self, recorder: &mut Recorder, key: PipelineKey, pass: &PassState) -> &wgpu::RenderPipeline {
+        let (pipeline, used) = self.built.entry(key).or_insert_with(|| {
+            recorder.stats.pipelines_created += 1;
+            (build(&recorder.gpu, &self.layouts, key, pass.program.module(&recorder.gpu, key.geometry)), 0)
+        });
+        *used = self.frame;
+        pipeline
+    }
+
+    pub fn end_frame(&mut self) {
+        if self.built.len() > Self::MOST_KEPT {
+            self.built.retain(|_, (_, used)| *used == self.frame);
+        }
+        self.frame += 1;
+    }
+}
+
+fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
+    let PipelineKey { state, geometry, target } = key;
+    let is_wire = state.fill == Fill::Wireframe;
+    let geometry_layout = if geometry == Geometry::Mesh { &layouts.mesh } else { &layouts.terrain };
+    let groups = [&layouts.view, geometry_layout, &layouts.textures, &layouts.lighting].map(Some);
+    let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &groups[..if matches!(target, Target::Lit(_)) { 4 } else { 3 }],
+        ..Default::default()
+    });
+    let constants =
+        [("ENGINE_MAPS", state.maps), ("ENGINE_MASKED", state.masked.into()), ("ENGINE_WIRE", is_wire.into())];
+    let options = wgpu::PipelineCompilationOptions {
+        constants: &constants.map(|(name, value)| (name, f64::from(value))),
+        ..Default::default()
+    };
+
+    let [color, alpha] = state.blend.map(blend_component);
+    let color_target = [Some(wgpu::ColorTargetState {
+        format: target.color_format(),
+        blend: (state.blend != [BlendFormula::REPLACE; 2]).then_some(wgpu::BlendState { color, alpha }),
+        write_mask: wgpu::ColorWrites::from_bits_truncate(
+            state.write.iter().rev().fold(0, |bits, &on| bits << 1 | u32::from(on)),
+        ),
+    })];
+    let fragment = match target {
+        Target::Lit(_) => Some(("fragment_lit", color_target.as_slice())),
+        Target::Data => Some(("fragment_data", color_target.as_slice())),
+        Target::Depth => state.masked.then_some(("fragment_mask", [].as_slice())),
+    };
+
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("surface"),
+        layout: Some(&layout),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(if is_wire { "vertex_wire" } else { "vertex_solid" }),
+            compilation_options: options.clone(),
+            buffers: &[Some(wgpu::VertexBufferLayout {
+                array_stride: 8,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes: &wgpu::vertex_attr_array![0 => Uint32x2],
+            })],
+        },
+        primitive: wgpu::PrimitiveState {
+            topology: if is_wire { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList },
+            front_face: if state.front == Winding::Ccw { wgpu::FrontFace::Ccw } else { wgpu::FrontFace::Cw },
+            cull_mode: match state.cull {
+                Cull::None => None,
+                Cull::Front => Some(wgpu::Face::Front),
+                Cull::Back => Some(wgpu::Face::Back),
+            },
+            unclipped_depth: !state.depth_clip,
+            ..Default::default()
+        },
+        depth_stencil: Some(depth_stencil(
+            &state,
+            if target == Target::Depth { Target::DEPTH_FORMAT } else { gpu.depth_format() },
+        )),
+        multisample: wgpu::MultisampleState {
+            count: target.samples(),
+            mask: !0,
+            alpha_to_coverage_enabled: state.alpha_to_coverage,
+        },
+        fragment: fragment.map(|(entry, targets)| wgpu::FragmentState {
+            module,
+            entry_point: Some(entry),
+            compilation_options: options,
+            targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// Users think in distance, and the buffer is reversed: comparisons and biases are turned round here.
+fn depth_stencil(state: &PipelineState, format: TextureFormat) -> wgpu::DepthStencilState {
+    let reversed = match state.depth_compare {
+        Compare::Less => Compare::Greater,
+        Compare::LessEqual => Compare::GreaterEqual,
+        Compare::Greater => Compare::Less,
+        Compare::GreaterEqual => Compare::LessEqual,
+        symmetric => symmetric,
+    };
+    let (constant, slope, clamp) =
+        (state.depth_bias.0, f32::from_bits(state.depth_bias.1), f32::from_bits(state.depth_bias.2));
+    let pushes_away = if slope == 0.0 { constant > 0 } else { slope > 0.0 };
+    let stencil = state.stencil.map(|stencil| wgpu::StencilState {
+        front: stencil_face(stencil.front),
+        back: stencil_face(stencil.back.unwrap_or(stencil.front)),
+        read_mask: stencil.read_mask.into(),
+        write_mask: stencil.write_mask.into(),
+    });
+    wgpu::DepthStencilState {
+        format,
+        depth_write_enabled: Some(state.depth_write),
+        depth_compare: Some(compare(reversed)),
+        stencil: stencil.unwrap_or_default(),
+        bias: wgpu::DepthBiasState {
+            constant: constant.saturating_neg(),
+            slope_scale: 0.0 - slope,
+            clamp: if pushes_away { -clamp } else { clamp },
+        },
+    }
+}
+
+/// Maps an enum of ours to wgpu's, where `Name` has the same name there unless `Name = Other` says otherwise.
+macro_rules! translate {
+    ($value:expr, $from:ident => $to:path: $($name:ident $(= $other:ident)?),*) => {{
+        use $to as To;
+        match $value {
+            $($from::$name => translate!(@pick $($other)? $name)),*
+        }
+    }};
+    (@pick $name:ident $($rest:ident)?) => { To::$name };
+}
+
+fn compare(value: Compare) -> wgpu::CompareFunction {
+    translate!(value, Compare => wgpu::CompareFunction: Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always)
+}
+
+fn stencil_face(face: StencilFace) -> wgpu::StencilFaceState {
+    let [fail_op, depth_fail_op, pass_op] = [face.fail, face.depth_fail, face.pass].map(|operation| {
+        translate!(operation, StencilOperation => wgpu::StencilOperation:
+            Keep, Zero, Replace, Invert, IncrementClamp, DecrementClamp, IncrementWrap, DecrementWrap)
+    });
+    wgpu::StencilFaceState { compare: compare(face.compare), fail_op, depth_fail_op, pass_op }
+}
+
+fn blend_component(formula: BlendFormula) -> wgpu::BlendComponent {
+    let has_factors = !matches!(formula.operation, BlendOperation::Min | BlendOperation::Max);
+    let [src_factor, dst_factor] = [formula.source, formula.destination].map(|factor| {
+        translate!(if has_factors { factor } else { BlendFactor::One }, BlendFactor => wgpu::BlendFactor:
+            Zero, One, Constant, OneMinusConstant, SourceAlphaSaturated = SrcAlphaSaturated,
+            Source = Src, OneMinusSource = OneMinusSrc, SourceAlpha = SrcAlpha, OneMinusSourceAlpha = OneMinusSrcAlpha,
+            Destination = Dst, OneMinusDestination = OneMinusDst, DestinationAlpha = DstAlpha,
+            OneMinusDestinationAlpha = OneMinusDstAlpha)
+    });
+    let operation =
+        translate!(formula.operation, BlendOperation => wgpu::BlendOperation: Add, Subtract, ReverseSubtract, Min, Max);
+    wgpu::BlendComponent { src_factor, dst_factor, operation }
+}

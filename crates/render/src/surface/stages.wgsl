@@ -1,0 +1,120 @@
+// The entry points of the surface shader.
+
+// Whether pixels can be left out. Without that, the GPU tests depth before it shades.
+override ENGINE_MASKED: bool = false;
+override ENGINE_WIRE: bool = false;
+
+struct Varyings {
+    @builtin(position) @invariant clip: vec4f,
+    // From the eye.
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uvs: vec4f,
+    @location(4) color: vec4f,
+    @location(5) @interpolate(flat) material: u32,
+}
+
+fn project_vertex(index: u32, instance: vec2u) -> Varyings {
+    var out = place_vertex(index, instance);
+    out.clip = engine_view.to_clip * vec4f(out.position, 1.0);
+    return out;
+}
+
+@vertex
+fn vertex_solid(@builtin(vertex_index) index: u32, @location(0) instance: vec2u) -> Varyings {
+    return project_vertex(index, instance);
+}
+
+// Six invocations draw a triangle's three edges as lines. That needs no optional GPU feature, but
+// lines are not culled or biased by the hardware, so that is done here.
+@vertex
+fn vertex_wire(@builtin(vertex_index) index: u32, @location(0) instance: vec2u) -> Varyings {
+    let first = index / 6u * 3u;
+    var corners = array(
+        project_vertex(corner_vertex(first), instance),
+        project_vertex(corner_vertex(first + 1u), instance),
+        project_vertex(corner_vertex(first + 2u), instance),
+    );
+    var out = corners[(index % 6u + 1u) / 2u % 3u];
+    let a = corners[0].clip;
+    let ab = corners[1].clip - a;
+    let ac = corners[2].clip - a;
+
+    // In homogeneous coordinates this is right even for corners behind the eye.
+    let area = dot(a.xyw, cross(ab.xyw, ac.xyw));
+    let is_front = ((area > 0.0) != material_has(out.material, MATERIAL_CLOCKWISE)) != instance_is_mirrored(instance);
+    if area == 0.0 || material_has(out.material, select(MATERIAL_CULL_BACK, MATERIAL_CULL_FRONT, is_front)) {
+        out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
+        return out;
+    }
+    out.normal *= select(-1.0, 1.0, is_front);
+
+    // A line's pixels lie up to a pixel off the edge, where the solid triangle has another depth.
+    // Lifting the line by that much lets wireframe over solid work with no bias to set.
+    let gradient = (a.z * cross(ab.xyw, ac.xyw) + ab.z * cross(ac.xyw, a.xyw) + ac.z * cross(a.xyw, ab.xyw)).xy / area;
+    let per_pixel = abs(gradient) * 2.0 / engine_view.size;
+    let slope = max(per_pixel.x, per_pixel.y) * abs(out.clip.w);
+    let depth = abs(out.clip.z);
+    let bias = engine_materials[out.material].depth_bias;
+    let asked = bias.x * 1.2e-7 * depth + bias.y * slope;
+    let limit = select(abs(asked), bias.z * abs(out.clip.w), bias.z > 0.0);
+    out.clip.z += min(slope, 0.05 * depth) + 1e-6 * depth - clamp(asked, -limit, limit);
+    return out;
+}
+
+struct Evaluated {
+    point: Point,
+    surface: Surface,
+}
+
+fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
+    var point: Point;
+    complete_point(in, &point);
+    let side = select(-1.0, 1.0, is_front || ENGINE_WIRE);
+    point.normal *= side;
+    point.tangent *= side;
+    point.bitangent *= side;
+    point.position = in.position + engine_view.eye;
+    point.uv = in.uvs.xy;
+    point.uv2 = in.uvs.zw;
+    point.color = in.color;
+    point.to_eye = select(normalize(-in.position), -engine_view.forward, engine_view.orthographic == 1u);
+
+    let out = material_surface(in.material, point);
+    if ENGINE_MASKED && out.alpha < engine_materials[in.material].alpha_cutoff {
+        discard;
+    }
+    return Evaluated(point, out);
+}
+
+@fragment
+fn fragment_lit(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    // The triangle's own plane, on the eye's side, is what shadow maps hold.
+    let across = cross(unit_or(dpdy(in.position), vec3f(0.0)), unit_or(dpdx(in.position), vec3f(0.0)));
+    let at = evaluate_material(in, is_front);
+    let plane = select(unit_or(across, at.point.normal), at.point.normal, ENGINE_WIRE);
+    let depth = dot(in.position, engine_view.forward);
+
+    let light = shade_surface(in.material, at.surface, Receiver(in.position, plane, at.point.to_eye, in.clip.xy, depth));
+    let air = air_between(in.position);
+    // What adds its light to the picture finds the air's own light there already.
+    let seen = light * air.transmittance + select(air.light, vec3f(0.0), material_has(in.material, MATERIAL_ADDITIVE));
+    let alpha = select(1.0, saturate(at.surface.alpha), material_has(in.material, MATERIAL_USES_ALPHA));
+    return vec4f(exposed(seen), alpha);
+}
+
+@fragment
+fn fragment_data(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let at = evaluate_material(in, is_front);
+    switch engine_view.mode {
+        case VIEW_ALBEDO: { return vec4f(at.surface.color, 1.0); }
+        case VIEW_NORMAL: { return vec4f(at.surface.normal, 1.0); }
+        default: { return vec4f(vec3f(dot(in.position, engine_view.forward)), 1.0); }
+    }
+}
+
+@fragment
+fn fragment_mask(in: Varyings) {
+    _ = evaluate_material(in, true);
+}

@@ -1,0 +1,122 @@
+//! A material boiled down to the GPU state that it is drawn with.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use orogen_core::{Error, Result};
+use orogen_scene::{BlendFormula, Compare, Cull, Fill, Material, Stencil, Winding};
+
+use super::Program;
+use crate::gpu::Gpu;
+
+/// The part that needs a pipeline of its own. Floats are held as their bits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct PipelineState {
+    /// Whether pixels can be left out. It comes first so that materials which keep the early depth
+    /// test are drawn first.
+    pub masked: bool,
+    pub program: u64,
+    /// One bit for each of [`Material::maps`].
+    pub maps: u8,
+    pub fill: Fill,
+    pub cull: Cull,
+    pub front: Winding,
+    /// Constant, slope and clamp.
+    pub depth_bias: (i32, u32, u32),
+    pub depth_clip: bool,
+    pub depth_compare: Compare,
+    pub depth_write: bool,
+    /// With a reference of 0.
+    pub stencil: Option<Stencil>,
+    pub blend: [BlendFormula; 2],
+    pub write: [bool; 4],
+    pub alpha_to_coverage: bool,
+}
+
+/// All of it. Materials with equal states are drawn by the same commands.
+#[derive(Clone)]
+pub(crate) struct PassState {
+    pub pipeline: PipelineState,
+    pub program: Arc<Program>,
+    pub textures: Arc<wgpu::BindGroup>,
+    pub order: i32,
+    pub scissor: Option<[u32; 4]>,
+    pub stencil_reference: u8,
+    pub blend_constant: [u32; 4],
+    pub blended: bool,
+    /// If it is an object's first pass.
+    pub casts_shadows: bool,
+}
+
+impl PassState {
+    pub fn new(gpu: &Gpu, material: &Material, program: Arc<Program>, textures: Arc<wgpu::BindGroup>) -> Result<Self> {
+        let (raster, depth, blend) = (material.raster.get(), material.depth.get(), material.blend.get());
+        if !raster.depth_clip && !gpu.device.features().contains(wgpu::Features::DEPTH_CLIP_CONTROL) {
+            return Err(Error::new(format!("a material has `depth_clip` off, which {} cannot do", gpu.name())));
+        }
+        let blended = blend.is_blended();
+        let pipeline = PipelineState {
+            masked: blend.mask || program.discards,
+            program: program.id,
+            maps: material.maps().iter().rev().fold(0, |bits, map| bits << 1 | u8::from(map.is_some())),
+            fill: raster.fill,
+            cull: raster.cull,
+            front: raster.front,
+            depth_bias: (raster.depth_bias, raster.depth_bias_slope.to_bits(), raster.depth_bias_clamp.abs().to_bits()),
+            depth_clip: raster.depth_clip,
+            depth_compare: depth.compare,
+            depth_write: depth.write.unwrap_or(!blended),
+            stencil: depth.stencil.map(|stencil| Stencil { reference: 0, ..stencil }),
+            blend: [blend.color, blend.alpha],
+            write: blend.write,
+            alpha_to_coverage: blend.alpha_to_coverage,
+        };
+        Ok(Self {
+            casts_shadows: !blended
+                && pipeline.depth_write
+                && raster.fill == Fill::Solid
+                && blend.write.contains(&true),
+            pipeline,
+            program,
+            textures,
+            order: material.order,
+            scissor: raster.scissor.map(|scissor| scissor.0.map(f32::to_bits)),
+            stencil_reference: depth.stencil.map_or(0, |stencil| stencil.reference),
+            blend_constant: blend.constant.to_vec4().to_array().map(f32::to_bits),
+            blended,
+        })
+    }
+
+    /// Whether the material's numbers and textures can change the outline of its shadow.
+    pub fn shadow_depends_on_material(&self) -> bool {
+        self.pipeline.masked || self.program.moves_vertices
+    }
+
+    pub fn has_moving_shadow(&self) -> bool {
+        self.program.uses_time && self.shadow_depends_on_material()
+    }
+
+    fn key(&self) -> impl Ord {
+        (&self.pipeline, &self.textures, self.order, self.scissor, self.stencil_reference, self.blend_constant)
+    }
+}
+
+impl Ord for PassState {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for PassState {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for PassState {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for PassState {}

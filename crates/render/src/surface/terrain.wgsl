@@ -1,0 +1,122 @@
+// Geometry from a terrain: one grid, instanced for each patch and morphed by distance (CDLOD).
+//
+// An instance holds the patch's first column and row, then its tile's place in the atlas and its
+// level. "Samples" are (column, level, row).
+
+const PATCH_CELLS = 16u;
+const TILE_CELLS = 64u;
+const SLOPE_UNIT = 16.0;
+
+struct EngineTerrain {
+    // From the terrain's own space to the world's.
+    axes: mat3x3f,
+    // Where the anchor is, from the view's eye.
+    anchor_place: vec3f,
+    material: u32,
+    // The sample that everything is measured from.
+    anchor: vec3f,
+    lowest: f32,
+    // The eye that decides the detail, from the anchor, in the terrain's own space.
+    eye: vec3f,
+    relief: f32,
+    // The length of each axis.
+    metres: vec3f,
+    // From samples to the terrain's own space.
+    step: vec3f,
+    // The anchor in that space.
+    origin: vec3f,
+    @align(16) last: vec2u,
+    uv_scale: vec2f,
+    // For each level, where it starts to morph and the inverse of how far that takes.
+    morphs: array<vec4f, 12>,
+}
+
+@group(1) @binding(0) var<uniform> engine_terrain: EngineTerrain;
+@group(1) @binding(1) var engine_levels: texture_2d<u32>;
+@group(1) @binding(2) var engine_slopes: texture_2d<f32>;
+@group(1) @binding(3) var engine_slope_sampler: sampler;
+
+fn corner_vertex(corner: u32) -> u32 {
+    let side = PATCH_CELLS + 1u;
+    let cell = corner / 6u;
+    var offsets = array(0u, side, 1u, 1u, side, side + 1u);
+    return cell / PATCH_CELLS * side + cell % PATCH_CELLS + offsets[corner % 6u];
+}
+
+fn instance_is_mirrored(instance: vec2u) -> bool {
+    return determinant(engine_terrain.axes) < 0.0;
+}
+
+struct GridPoint {
+    // From the anchor.
+    sample: vec3f,
+    texel: vec2f,
+}
+
+fn grid_point(grid: vec2u, instance: vec2u) -> GridPoint {
+    let level = instance.y >> 16u;
+    let tile_level = max(level, 1u) - 1u;
+    let first = vec2u(instance.x & 0xffffu, instance.x >> 16u);
+    let tile_first = first - first % (TILE_CELLS << tile_level);
+    let tile_texel = vec2u(instance.y & 0xffu, (instance.y >> 8u) & 0xffu) * (TILE_CELLS + 1u);
+
+    let at = first + (grid << vec2u(level));
+    let height = textureLoad(engine_levels, tile_texel + ((at - tile_first) >> vec2u(tile_level)), 0).r;
+    // A patch may overhang a map of any shape. What does so is squeezed onto the edge.
+    let on_map = vec2f(min(at, engine_terrain.last));
+    return GridPoint(
+        vec3f(on_map.x, f32(height), on_map.y) - engine_terrain.anchor,
+        vec2f(tile_texel) + (on_map - vec2f(tile_first)) / f32(1u << tile_level) + 0.5,
+    );
+}
+
+fn terrain_normal(atlas_uv: vec2f, coarseness: f32) -> vec3f {
+    let slopes = textureSampleLevel(engine_slopes, engine_slope_sampler, atlas_uv, 0.0);
+    let slope = mix(slopes.xy, slopes.zw, coarseness) * SLOPE_UNIT * engine_terrain.step.y / engine_terrain.step.xz;
+    return vec3f(-slope.x, 1.0, -slope.y);
+}
+
+fn place_vertex(index: u32, instance: vec2u) -> Varyings {
+    let level = instance.y >> 16u;
+    let grid = vec2u(index % (PATCH_CELLS + 1u), index / (PATCH_CELLS + 1u));
+    let own = grid_point(grid, instance);
+    let even = grid_point(grid & vec2u(~1u), instance);
+
+    let distance = length((own.sample * engine_terrain.step - engine_terrain.eye) * engine_terrain.metres);
+    let morph = saturate((distance - engine_terrain.morphs[level].x) * engine_terrain.morphs[level].y);
+    // Written this way round, a finished morph has exactly the bits of the coarser neighbour's vertex.
+    let sample = even.sample + (own.sample - even.sample) * (1.0 - morph);
+    let atlas_uv = mix(own.texel, even.texel, morph) / vec2f(textureDimensions(engine_levels));
+    // Levels 0 and 1 are shaded from the same tiles.
+    let coarseness = select(morph, 0.0, level == 0u);
+
+    let local = sample * engine_terrain.step;
+    let on_map = sample + engine_terrain.anchor;
+    let plain = Vertex(
+        local + engine_terrain.origin,
+        normalize(terrain_normal(atlas_uv, coarseness)),
+        on_map.xz * engine_terrain.uv_scale,
+        on_map.xz / vec2f(engine_terrain.last),
+        vec4f(1.0),
+        engine_view.eye + engine_terrain.anchor_place - engine_terrain.axes * engine_terrain.origin,
+    );
+    load_parameters(engine_materials[engine_terrain.material].parameter_row);
+    let moved = vertex(plain);
+
+    var out: Varyings;
+    out.position = engine_terrain.anchor_place + engine_terrain.axes * (local + (moved.position - plain.position));
+    // Normals are read for each pixel, so this lane is free to say where from.
+    out.tangent = vec4f(atlas_uv, coarseness, (on_map.y - engine_terrain.lowest) / engine_terrain.relief);
+    out.uvs = vec4f(moved.uv, moved.uv2);
+    out.color = moved.color;
+    out.material = engine_terrain.material;
+    return out;
+}
+
+fn complete_point(in: Varyings, point: ptr<function, Point>) {
+    let local = terrain_normal(in.tangent.xy, in.tangent.z);
+    (*point).normal = normalize(normal_matrix(engine_terrain.axes) * local);
+    (*point).tangent = normalize(engine_terrain.axes * vec3f(1.0, -local.x, 0.0));
+    (*point).bitangent = normalize(engine_terrain.axes * vec3f(0.0, local.z, -1.0));
+    (*point).elevation = in.tangent.w;
+}

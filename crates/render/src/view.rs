@@ -1,0 +1,153 @@
+//! A point of view: a camera's, a cascade's or a lamp's.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use orogen_scene::{Aabb, Camera};
+use orogen_terrain::Viewer;
+
+pub(crate) const VIEW: &str = include_str!("view.wgsl");
+
+/// `EngineView` in `view.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub(crate) struct View {
+    pub to_clip: Mat4,
+    pub planes: [Vec4; 6],
+    pub eye: Vec3,
+    pub layers: u32,
+    pub right: Vec3,
+    pub half_width: f32,
+    pub up: Vec3,
+    pub half_height: f32,
+    pub forward: Vec3,
+    pub orthographic: u32,
+    pub size: Vec2,
+    pub depth_curve: Vec2,
+    pub time: f32,
+    pub exposure: f32,
+    pub mode: u32,
+    pub casters_only: u32,
+}
+
+/// The shape of what a view sees.
+#[derive(Clone, Copy)]
+pub(crate) struct Lens {
+    /// Half the width and height one metre ahead, or at any distance if it is orthographic.
+    pub half_size: Vec2,
+    pub orthographic: bool,
+    pub near: f32,
+    /// May be infinite in perspective.
+    pub far: f32,
+}
+
+impl Lens {
+    /// `reach` is how far ahead the scene goes, which stands in for an orthographic `far`.
+    pub fn of_camera(camera: &Camera, size: UVec2, reach: f32) -> Self {
+        let half_height = camera.orthographic.map_or((camera.fov.to_radians() / 2.0).tan(), |height| height / 2.0);
+        // In steps, so that depth doesn't shift with every move of the camera.
+        let beyond_scene = camera.near + (2.0 * (reach - camera.near).max(100.0)).log2().ceil().exp2();
+        Self {
+            half_size: Vec2::new(size.x as f32 / size.y as f32, 1.0) * half_height,
+            orthographic: camera.orthographic.is_some(),
+            near: camera.near,
+            far: camera.far.unwrap_or(if camera.orthographic.is_some() { beyond_scene } else { f32::INFINITY }),
+        }
+    }
+}
+
+/// A plane that everything is inside.
+const OPEN: Vec4 = Vec4::W;
+
+impl View {
+    /// `axes` are right, up and back. Depth is reversed: 1 at the near plane and 0 at the far one.
+    pub fn new(eye: Vec3, axes: Mat3, lens: Lens, size: UVec2) -> Self {
+        let (right, up, forward) = (axes.x_axis, axes.y_axis, -axes.z_axis);
+        let Lens { half_size, orthographic, near, far } = lens;
+        let (x, y) = ((right / half_size.x).extend(0.0), (up / half_size.y).extend(0.0));
+        let (depth_curve, z, w);
+        if orthographic {
+            depth_curve = Vec2::new(-1.0, far) / (far - near);
+            (z, w) = ((forward * depth_curve.x).extend(depth_curve.y), Vec4::W);
+        } else {
+            let bend = near / (far - near);
+            depth_curve = Vec2::new(near * (1.0 + bend), -bend);
+            (z, w) = ((forward * depth_curve.y).extend(depth_curve.x), forward.extend(0.0));
+        }
+        let mut view = Self {
+            eye,
+            right,
+            up,
+            forward,
+            half_width: half_size.x,
+            half_height: half_size.y,
+            orthographic: orthographic.into(),
+            size: size.as_vec2(),
+            depth_curve,
+            layers: u32::MAX,
+            exposure: 1.0,
+            ..Self::zeroed()
+        };
+        view.set_matrix([x, y, z, w]);
+        view
+    }
+
+    /// Sets the rows of the matrix, and the planes that follow from them.
+    pub fn set_matrix(&mut self, [x, y, z, w]: [Vec4; 4]) {
+        self.to_clip = Mat4::from_cols(x, y, z, w).transpose();
+        let unit = |plane: Vec4| Some(plane / plane.xyz().length()).filter(|plane| plane.is_finite()).unwrap_or(OPEN);
+        self.planes = [w + x, w - x, w + y, w - y, w - z, z].map(unit);
+    }
+
+    /// Stops culling by the near and far planes, and unless `keep_sides`, by the others too.
+    pub fn open_planes(&mut self, keep_sides: bool) {
+        self.planes[if keep_sides { 4 } else { 0 }..].fill(OPEN);
+    }
+
+    pub fn is_orthographic(&self) -> bool {
+        self.orthographic != 0
+    }
+
+    /// Whether a box in world space may show. `is_in_view` in `cull.wgsl` is the same test.
+    #[inline]
+    pub fn sees(&self, bounds: &Aabb) -> bool {
+        let (center, half) = (bounds.center() - Vec3A::from(self.eye), bounds.half_size());
+        let reaches = |plane: &Vec4| {
+            let normal = Vec3A::from_vec4(*plane);
+            normal.dot(center) + normal.abs().dot(half) + plane.w >= 0.0
+        };
+        !bounds.is_empty() && self.planes.iter().all(reaches)
+    }
+
+    #[inline]
+    pub fn sees_sphere(&self, center: Vec3, radius: f32) -> bool {
+        self.planes.iter().all(|plane| plane.dot((center - self.eye).extend(1.0)) >= -radius)
+    }
+
+    pub fn sees_layer(&self, layer: u32) -> bool {
+        self.layers >> layer & 1 == 1
+    }
+
+    /// Metres along the forward axis.
+    #[inline]
+    pub fn depth_of(&self, point: Vec3) -> f32 {
+        (point - self.eye).dot(self.forward)
+    }
+
+    /// The pixels that one metre covers at a distance.
+    pub fn pixels_per_metre(&self, distance: f32) -> f32 {
+        self.size.y / (2.0 * self.half_height * if self.is_orthographic() { 1.0 } else { distance })
+    }
+
+    /// How finely terrain should be drawn for this view, whose eye is at `eye` in the terrain's space.
+    pub fn terrain_viewer(&self, eye: Vec3) -> Viewer {
+        // A small picture gets the detail of a 720-line one: it costs little, and keeps thumbnails
+        // and tests true to the data. A narrow lens stops gaining at some point, as the cost of
+        // the ground under the camera would not.
+        let pixel = 2.0 * self.half_height / self.size.y.max(720.0);
+        if self.is_orthographic() {
+            Viewer::Orthographic { cell_size: 2.0 * pixel }
+        } else {
+            Viewer::Perspective { eye, cell_angle: (6.0 * pixel).max(2e-4) }
+        }
+    }
+}
