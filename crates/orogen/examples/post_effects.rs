@@ -3,7 +3,8 @@
 use orogen::prelude::*;
 
 pub(crate) fn setup(world: &mut World) -> Result {
-    *world.environment_mut() = Environment::plain(Color::grey(0.08), Color::grey(0.5));
+    *world.environment_mut() = Environment::plain(Color::grey(0.08), Color::grey(0.4));
+    world.spawn("sun").looking_at([1.0, -1.5, -0.3]).with(Light::directional(0.8));
     let plain = Camera {
         viewport: Rect([0.0, 0.0, 0.5, 1.0]),
         tone_mapping: ToneMapping::None,

@@ -29,14 +29,14 @@ struct Air {
     padding: [f32; 3],
 }
 
-/// The coefficients of Hillaire's paper.
+/// The coefficients of Hillaire's paper, with twice the dust: its air is clearer than most days'.
 const EARTH: Air = Air {
     rayleigh: Vec3::new(5.802e-3, 13.558e-3, 33.1e-3),
     rayleigh_height: 8.0,
     ozone: Vec3::new(0.65e-3, 1.881e-3, 0.085e-3),
     mie_height: 1.2,
-    mie_scattering: 3.996e-3,
-    mie_extinction: 4.44e-3,
+    mie_scattering: 8e-3,
+    mie_extinction: 8.9e-3,
     ground_radius: 6360.0,
     top_radius: 6460.0,
     to_sun: Vec3::Y,

@@ -24,7 +24,7 @@ struct Air {
 @group(0) @binding(5) var haze_out: texture_storage_3d<rgba16float, write>;
 @group(0) @binding(6) var table_out: texture_storage_2d<rgba16float, write>;
 
-const GROUND_ALBEDO = vec3f(0.115, 0.11, 0.09);
+const GROUND_ALBEDO = vec3f(0.09, 0.1, 0.105);
 const MIE_ASYMMETRY = 0.8;
 
 struct Medium {
@@ -153,11 +153,12 @@ fn gather(direction: vec3f, way: f32, count: f32) -> vec4f {
 @compute @workgroup_size(8, 8)
 fn fill_sky(@builtin(global_invocation_id) thread: vec3u) {
     let direction = sky_direction(table_place(thread.xy));
-    let above = normalize(vec3f(direction.x + 1e-6, max(direction.y, 0.012), direction.z));
+    // Right at the horizon, three channels of colour would make the sky turn green.
+    let above = normalize(vec3f(direction.x + 1e-6, sqrt(0.0012 + pow(max(direction.y, 1e-6), 2.0)), direction.z));
     let sky = gather(above, distance_to_space(air.altitude, above.y), 24.0).rgb;
     let overhead = gather(vec3f(0.0, 0.7071, 0.7071), distance_to_space(air.altitude, 0.7071), 8.0).rgb;
     let ground = 2.0 * (sunlit_ground(air.to_sun.y) + GROUND_ALBEDO * overhead);
-    let haze = 1.0 / (1.0 + 14.0 * max(-direction.y, 0.0));
+    let haze = 1.0 / (1.0 + 5.0 * max(-direction.y, 0.0));
     textureStore(table_out, thread.xy, vec4f(mix(ground, sky, haze * haze), 1.0));
 }
 

@@ -109,8 +109,7 @@ impl Backgrounds {
                     .first()
                     .map_or((Vec3::new(0.48, 0.8, 0.36), Vec3::splat(3.0)), |sun| (sun.to_light, sun.color));
                 if self.atmosphere.update_ground(recorder, to_sun.y) {
-                    let sampler = recorder.linear.clone();
-                    self.sky_probe.capture(recorder, "from_sky", &self.atmosphere.ground_sky, &sampler);
+                    self.sky_probe.capture_sky(recorder, &self.atmosphere.ground_sky);
                 }
                 let mut disc = Vec3::ZERO;
                 if let Some(sun) = suns.first_mut() {
@@ -132,7 +131,7 @@ impl Backgrounds {
                     panorama_probe =
                         self.panorama_probe.take().filter(|(captured, _)| *captured == image).or_else(|| {
                             let probe = Probe::new(&recorder.gpu, PANORAMA_PROBE_SIDE);
-                            probe.capture(recorder, "from_panorama", &image, &sampler);
+                            probe.capture_panorama(recorder, &image, &sampler);
                             Some((image.clone(), probe))
                         });
                     (

@@ -53,8 +53,26 @@ impl Probe {
         self.reflections.whole.clone()
     }
 
-    /// `entry` is the kernel that knows how `source` is laid out.
-    pub fn capture(&self, recorder: &mut Recorder, entry: &'static str, source: &TextureView, sampler: &wgpu::Sampler) {
+    pub fn capture_sky(&self, recorder: &mut Recorder, sky: &TextureView) {
+        // Real shade is lighter and less blue than the sky alone makes it, from the light that
+        // bounces off all that is sunlit around it. Nothing else here accounts for that.
+        let sampler = recorder.linear.clone();
+        self.capture(recorder, "from_sky", sky, &sampler, [0.7, 0.5]);
+    }
+
+    pub fn capture_panorama(&self, recorder: &mut Recorder, image: &TextureView, sampler: &wgpu::Sampler) {
+        self.capture(recorder, "from_panorama", image, sampler, [0.0; 2]);
+    }
+
+    fn capture(
+        &self,
+        recorder: &mut Recorder,
+        entry: &'static str,
+        source: &TextureView,
+        sampler: &wgpu::Sampler,
+        fill: [f32; 2],
+    ) {
+        let fill = recorder.push(fill);
         let groups = |level: usize| UVec2::splat((self.side >> level).div_ceil(8)).extend(6);
         let (linear, radiance) = (recorder.linear.clone(), &self.radiance.levels);
         recorder.compute(&PROBE, entry, bindings![1 => sampler, 2 => source, 4 => radiance[0]], groups(0));
@@ -79,7 +97,7 @@ impl Probe {
         recorder.compute(
             &PROBE,
             "project_harmonics",
-            bindings![6 => self.irradiance, 7 => radiance[roughest]],
+            bindings![6 => self.irradiance, 7 => radiance[roughest], 8 => fill],
             UVec3::ONE,
         );
     }

@@ -6,6 +6,8 @@
 @group(0) @binding(3) var radiance: texture_cube<f32>;
 @group(0) @binding(4) var faces_out: texture_storage_2d_array<rgba16float, write>;
 @group(0) @binding(5) var<uniform> roughness: f32;
+// How much more, and how much greyer, the light from above counts on matte surfaces.
+@group(0) @binding(8) var<uniform> fill: vec2f;
 @group(0) @binding(6) var<storage, read_write> harmonics: array<vec4f, 9>;
 @group(0) @binding(7) var faces: texture_2d_array<f32>;
 
@@ -33,9 +35,7 @@ fn store(thread: vec3u, light: vec3f) {
 @compute @workgroup_size(8, 8)
 fn from_sky(@builtin(global_invocation_id) thread: vec3u) {
     let place = vec3f(sky_place(direction_of(thread, vec2f(0.5))), 0.0);
-    let sky = textureSampleLevel(source, bilinear, on_texel_centers(place, vec3u(textureDimensions(source), 1u)).xy, 0.0).rgb;
-    // An eye adapts to the blue of open shade, and a picture with one white balance doesn't.
-    store(thread, mix(sky, vec3f(dot(sky, vec3f(0.2126, 0.7152, 0.0722))), 0.25));
+    store(thread, textureSampleLevel(source, bilinear, on_texel_centers(place, vec3u(textureDimensions(source), 1u)).xy, 0.0).rgb);
 }
 
 // Several taps, so that a sun of a few pixels keeps its energy wherever it falls.
@@ -91,7 +91,9 @@ fn project_harmonics(@builtin(local_invocation_index) index: u32) {
         let texel = vec3u(i % side, i / side % side, i / (side * side));
         let point = on_cube(texel.z, (vec2f(texel.xy) + 0.5) / f32(side));
         var basis = harmonic_basis(normalize(point));
-        sum += vec4f(textureLoad(faces, texel.xy, texel.z, 0).rgb * basis[index], 1.0) * pow(length(point), -3.0);
+        let light = textureLoad(faces, texel.xy, texel.z, 0).rgb;
+        let filled = mix(light, vec3f(dot(light, vec3f(0.2126, 0.7152, 0.0722))), fill.y) * (1.0 + fill.x);
+        sum += vec4f(select(light, filled, point.y > 0.0) * basis[index], 1.0) * pow(length(point), -3.0);
     }
     // Each harmonic's squared constant, times 4π, times the cosine lobe's share of its band.
     var factors = array(1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375);

@@ -6,6 +6,11 @@ use orogen_scene::{BlendFactor, Cull, Material, NormalGreen, Shading, Winding};
 
 use crate::gpu::{Gpu, Ids, Recorder, Table};
 
+type Parameters = [Vec4; Material::MAX_PARAMETERS];
+
+/// The length of `engine_parameters` in `material.wgsl`.
+const PAGE_ROWS: u32 = 64;
+
 /// `MapPlacement` in `material.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -45,15 +50,17 @@ pub(super) struct Rows {
 
 pub(crate) struct MaterialTables {
     pub rows: Table<MaterialRow>,
-    pub parameters: Table<[Vec4; Material::MAX_PARAMETERS]>,
+    /// Uniform buffers, for the reason given at `map_uv` in `material.wgsl`: texture coordinates
+    /// often depend on parameters. Materials on one page can be drawn together.
+    parameter_pages: Vec<wgpu::Buffer>,
     row_ids: Ids,
     parameter_ids: Ids,
 }
 
 impl MaterialTables {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let (rows, parameters) = (Table::new(gpu, "materials"), Table::new(gpu, "materials with parameters"));
-        Self { rows, parameters, row_ids: Ids::default(), parameter_ids: Ids::default() }
+        let (row_ids, parameter_ids) = Default::default();
+        Self { rows: Table::new(gpu, "materials"), parameter_pages: Vec::new(), row_ids, parameter_ids }
     }
 
     pub(super) fn allocate(&mut self) -> Rows {
@@ -65,11 +72,26 @@ impl MaterialTables {
         rows.parameters.inspect(|&row| self.parameter_ids.give_back(row));
     }
 
-    pub(super) fn write(&mut self, rows: &mut Rows, material: &Material) {
-        if !material.parameters.is_empty() {
+    /// The page for a material's parameters, on which it is given a row if it needs one.
+    pub(super) fn parameter_page(&mut self, gpu: &Gpu, rows: &mut Rows, material: &Material) -> wgpu::Buffer {
+        let row = if material.parameters.is_empty() {
+            0
+        } else {
+            *rows.parameters.get_or_insert_with(|| self.parameter_ids.take())
+        };
+        let page = (row / PAGE_ROWS) as usize;
+        let new_page = || {
+            gpu.buffer("parameters", u64::from(PAGE_ROWS) * size_of::<Parameters>() as u64, wgpu::BufferUsages::UNIFORM)
+        };
+        self.parameter_pages.resize_with(self.parameter_pages.len().max(page + 1), new_page);
+        self.parameter_pages[page].clone()
+    }
+
+    pub(super) fn write(&mut self, recorder: &mut Recorder, rows: Rows, material: &Material) {
+        if let Some(row) = rows.parameters {
             let mut values = material.parameters.values().map(|value| value.components().0);
-            let row = *rows.parameters.get_or_insert_with(|| self.parameter_ids.take());
-            self.parameters.update(row, std::array::from_fn(|_| values.next().unwrap_or_default()));
+            let values: Parameters = std::array::from_fn(|_| values.next().unwrap_or_default());
+            recorder.write(&self.parameter_pages[(row / PAGE_ROWS) as usize], (row % PAGE_ROWS) as usize, &[values]);
         }
         let (raster, blend) = (material.raster.get(), material.blend.get());
         // In the order of the `MATERIAL_*` constants in `material.wgsl`.
@@ -106,14 +128,9 @@ impl MaterialTables {
             normal_strength: material.normal_strength,
             occlusion_strength: material.occlusion_strength,
             depth_bias: Vec3::new(raster.depth_bias as f32, raster.depth_bias_slope, raster.depth_bias_clamp.abs()),
-            parameters: rows.parameters.unwrap_or(0),
+            parameters: rows.parameters.unwrap_or(0) % PAGE_ROWS,
             maps,
         };
         self.rows.update(rows.material, row);
-    }
-
-    pub(super) fn upload(&mut self, recorder: &mut Recorder) {
-        self.rows.upload(recorder);
-        self.parameters.upload(recorder);
     }
 }

@@ -139,7 +139,7 @@ impl GpuScene {
         self.terrains.update(recorder, &mut self.resources, world, &edited, time_passed, &mut self.disturbances);
         self.chunks.finish(recorder, |instance| self.groups.bounds(instance.group()));
         self.groups.upload(recorder, all_wireframe);
-        self.resources.materials.upload(recorder);
+        self.resources.materials.rows.upload(recorder);
 
         recorder.stats.transforms_updated = world.transforms_updated() - self.transforms_seen;
         self.transforms_seen = world.transforms_updated();

@@ -200,6 +200,8 @@ impl Resources {
             let (view, sampler) = self.textures.get(recorder, texture, is_color)?;
             bindings.extend_from_slice(bindings![2 * slot => view, 2 * slot + 1 => sampler]);
         }
+        let parameters = self.materials.parameter_page(&recorder.gpu, rows, material);
+        bindings.extend_from_slice(bindings![2 * Material::MAX_TEXTURES as u32 => parameters]);
         let textures = self.texture_sets.get(&bindings).and_then(Weak::upgrade).unwrap_or_else(|| {
             let set = Arc::new(recorder.gpu.bind_group(&self.texture_layout, &bindings));
             self.texture_sets.insert(bindings, Arc::downgrade(&set));
@@ -207,7 +209,7 @@ impl Resources {
         });
         let tangents = material.normal_map.as_ref().map(|map| map.get().uv_set).or(program.uses_tangents.then_some(0));
         let state = Arc::new(PassState::new(&recorder.gpu, material, program, textures)?);
-        self.materials.write(rows, material);
+        self.materials.write(recorder, *rows, material);
         let next = material.next_pass.as_ref().map(Handle::id);
         Ok(MaterialPass { id, row: rows.material, state, tangents, bounds_margin: material.bounds_margin, next })
     }

@@ -197,11 +197,7 @@ impl Surfaces {
         target: Target,
     ) {
         let (uniform, materials) = (recorder.push(*view), &scene.resources.materials);
-        pass.set_bind_group(
-            0,
-            &recorder.bind(&self.layouts.view, bindings![0 => uniform, 1 => materials.rows, 2 => materials.parameters]),
-            &[],
-        );
+        pass.set_bind_group(0, &recorder.bind(&self.layouts.view, bindings![0 => uniform, 1 => materials.rows]), &[]);
 
         for call in
             list.0.iter().filter(|call| target != Target::Depth || (call.pass_index == 0 && call.state.casts_shadows))

@@ -17,10 +17,10 @@ fn surface(point: Point, base: Surface) -> Surface {
 
     let rocky = smoothstep(0.56, 0.68, slope + 0.5 * max(height - 0.35, 0.0));
     color = mix(color, mix(vec3f(0.17, 0.155, 0.145), vec3f(0.33, 0.295, 0.26), saturate(0.5 + 1.5 * patches)), rocky);
-    color *= 1.0 + 0.8 * fine.y + 0.3 * middle.x;
+    color *= 1.0 + 0.55 * fine.y + 0.3 * middle.x;
 
-    let snowy = smoothstep(0.6, 0.66, height - 0.9 * max(slope - 0.55, 0.0));
-    let bumps = (fine.zw + (middle.zw * turn) * rocky) * mix(0.5 + 0.7 * rocky, 0.2, snowy);
+    let snowy = smoothstep(0.52, 0.56, height + 0.1 * patches - 0.75 * max(slope - 0.62, 0.0));
+    let bumps = (fine.zw + (middle.zw * turn) * rocky) * mix(0.35 + 0.55 * rocky, 0.15, snowy);
 
     var out = base;
     out.color = mix(color, vec3f(0.86, 0.88, 0.92), snowy);

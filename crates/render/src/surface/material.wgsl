@@ -73,7 +73,6 @@ struct EngineMaterial {
 }
 
 @group(0) @binding(1) var<storage> engine_materials: array<EngineMaterial>;
-@group(0) @binding(2) var<storage> engine_parameters: array<array<vec4f, 16>>;
 
 @group(2) @binding(0) var engine_map_0: texture_2d<f32>;
 @group(2) @binding(1) var engine_sampler_0: sampler;
@@ -91,6 +90,7 @@ struct EngineMaterial {
 @group(2) @binding(13) var engine_sampler_6: sampler;
 @group(2) @binding(14) var engine_map_7: texture_2d<f32>;
 @group(2) @binding(15) var engine_sampler_7: sampler;
+@group(2) @binding(16) var<uniform> engine_parameters: array<array<vec4f, 16>, 64>;
 
 fn material_has(material: u32, flag: u32) -> bool {
     return (engine_materials[material].flags & flag) != 0u;
@@ -108,14 +108,19 @@ fn normal_matrix(axes: mat3x3f) -> mat3x3f {
     return cofactors * select(1.0, -1.0, determinant(axes) < 0.0);
 }
 
-fn map_uv(material: u32, map: u32, point: Point) -> vec2f {
+// For the vertex stage, where it is cheaper. It also has to be there: Mesa's software driver gives
+// zeros for storage reads just outside a triangle, which would spoil the coordinates' derivatives.
+fn map_uv(material: u32, map: u32, uvs: vec4f) -> vec2f {
+    if ((ENGINE_MAPS >> map) & 1u) == 0u {
+        return vec2f(0.0);
+    }
     let placement = engine_materials[material].maps[map];
-    let uv = select(point.uv, point.uv2, placement.uv_set == 1u);
+    let uv = select(uvs.xy, uvs.zw, placement.uv_set == 1u);
     return mat2x2f(placement.matrix.xy, placement.matrix.zw) * uv + placement.offset;
 }
 
-fn mapped_normal(material: u32, point: Point) -> vec3f {
-    let texel = textureSample(engine_map_2, engine_sampler_2, map_uv(material, 2u, point)).xyz * 2.0 - 1.0;
+fn mapped_normal(material: u32, point: Point, uv: vec2f) -> vec3f {
+    let texel = textureSample(engine_map_2, engine_sampler_2, uv).xyz * 2.0 - 1.0;
     // As a slope along u and v, which points down the image. A map that is turned or mirrored on
     // the mesh has its slopes turned with it, by the transpose.
     let slope = texel.xy * vec2f(1.0, select(-1.0, 1.0, material_has(material, MATERIAL_GREEN_DOWN)));
@@ -125,32 +130,32 @@ fn mapped_normal(material: u32, point: Point) -> vec3f {
     return point.tangent * tilt.x - point.bitangent * tilt.y + point.normal * texel.z;
 }
 
-fn material_surface(material: u32, point: Point) -> Surface {
+fn material_surface(material: u32, point: Point, uvs: array<vec2f, 5>, parameter_row: u32) -> Surface {
     let row = &engine_materials[material];
     var color = (*row).color * point.color;
     var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive);
     if (ENGINE_MAPS & 1u) != 0u {
-        color *= textureSample(engine_map_0, engine_sampler_0, map_uv(material, 0u, point));
+        color *= textureSample(engine_map_0, engine_sampler_0, uvs[0]);
     }
     if (ENGINE_MAPS & 2u) != 0u {
-        let texel = textureSample(engine_map_1, engine_sampler_1, map_uv(material, 1u, point));
+        let texel = textureSample(engine_map_1, engine_sampler_1, uvs[1]);
         base.metallic *= texel.b;
         base.roughness *= texel.g;
     }
     if (ENGINE_MAPS & 4u) != 0u {
-        base.normal = unit_or(mapped_normal(material, point), point.normal);
+        base.normal = unit_or(mapped_normal(material, point, uvs[2]), point.normal);
     }
     if (ENGINE_MAPS & 8u) != 0u {
-        let open = textureSample(engine_map_3, engine_sampler_3, map_uv(material, 3u, point)).r;
+        let open = textureSample(engine_map_3, engine_sampler_3, uvs[3]).r;
         base.occlusion = mix(1.0, open, (*row).occlusion_strength);
     }
     if (ENGINE_MAPS & 16u) != 0u {
-        base.emissive *= textureSample(engine_map_4, engine_sampler_4, map_uv(material, 4u, point)).rgb;
+        base.emissive *= textureSample(engine_map_4, engine_sampler_4, uvs[4]).rgb;
     }
     base.color = color.rgb;
     base.alpha = color.a;
 
-    load_parameters((*row).parameter_row);
+    load_parameters(parameter_row);
     var out = surface(point, base);
     out.normal = unit_or(out.normal, point.normal);
     return out;

@@ -33,7 +33,7 @@ pub(crate) struct Layouts {
     pub mesh: wgpu::BindGroupLayout,
     /// Group 1: `terrain.wgsl`.
     pub terrain: wgpu::BindGroupLayout,
-    /// Group 2: a material's textures.
+    /// Group 2: a material's textures, and the page that holds its parameters.
     pub textures: wgpu::BindGroupLayout,
     /// Group 3, in colour passes only: the files of `lighting/`.
     pub lighting: wgpu::BindGroupLayout,
@@ -48,10 +48,15 @@ impl Layouts {
             &[Uniform, DepthLayers, DepthLayers, Comparison],
         ];
         Self {
-            view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage, Storage]),
+            view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage]),
             mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 4]),
             terrain: layout(gpu, "terrain", Stages::VERTEX_FRAGMENT, &[Uniform, Integers, Texture(D2), Sampler]),
-            textures: layout(gpu, "material textures", Stages::VERTEX_FRAGMENT, textures.as_flattened()),
+            textures: layout(
+                gpu,
+                "material textures",
+                Stages::VERTEX_FRAGMENT,
+                &[textures.as_flattened(), &[Uniform]].concat(),
+            ),
             lighting: layout(gpu, "lighting", Stages::FRAGMENT, &lighting.concat()),
         }
     }

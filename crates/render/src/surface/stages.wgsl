@@ -13,11 +13,20 @@ struct Varyings {
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
     @location(5) @interpolate(flat) material: u32,
+    @location(6) @interpolate(flat) parameter_row: u32,
+    // The coordinates of the five maps, two to a lane.
+    @location(7) maps_01: vec4f,
+    @location(8) maps_23: vec4f,
+    @location(9) map_4: vec2f,
 }
 
 fn project_vertex(index: u32, instance: vec2u) -> Varyings {
     var out = place_vertex(index, instance);
     out.clip = engine_view.to_clip * vec4f(out.position, 1.0);
+    out.parameter_row = engine_materials[out.material].parameter_row;
+    out.maps_01 = vec4f(map_uv(out.material, 0u, out.uvs), map_uv(out.material, 1u, out.uvs));
+    out.maps_23 = vec4f(map_uv(out.material, 2u, out.uvs), map_uv(out.material, 3u, out.uvs));
+    out.map_4 = map_uv(out.material, 4u, out.uvs);
     return out;
 }
 
@@ -81,7 +90,8 @@ fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
     point.color = in.color;
     point.to_eye = select(normalize(-in.position), -engine_view.forward, engine_view.orthographic == 1u);
 
-    let out = material_surface(in.material, point);
+    let uvs = array(in.maps_01.xy, in.maps_01.zw, in.maps_23.xy, in.maps_23.zw, in.map_4);
+    let out = material_surface(in.material, point, uvs, in.parameter_row);
     if ENGINE_MASKED && out.alpha < engine_materials[in.material].alpha_cutoff {
         discard;
     }

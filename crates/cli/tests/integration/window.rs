@@ -1,0 +1,162 @@
+//! A real window on a virtual X server, driven by real key and mouse events.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::{Folder, SCENE, outcome};
+
+/// Ends a process with the test, however that goes.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        drop(self.0.kill().and_then(|()| self.0.wait()));
+    }
+}
+
+struct Desktop {
+    game: Running,
+    _server: Running,
+    display: String,
+    window: String,
+    folder: Folder,
+}
+
+/// How many pixels of the screen show the scene's background, its quad, and white text.
+#[derive(Debug)]
+struct Seen {
+    background: usize,
+    quad: usize,
+    text: usize,
+}
+
+impl Desktop {
+    fn open(scale: &str) -> Self {
+        let folder = Folder::new();
+        let mut server = Command::new("Xvfb");
+        server
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24", "-fbdir"])
+            .arg(folder.0.path());
+        let mut server = Running(
+            server
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("Xvfb is needed; scripts/test installs it"),
+        );
+        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+
+        let mut game = folder.command("run scene.json --size 160x120 --record input.jsonl");
+        game.env("DISPLAY", &display)
+            .env("WINIT_X11_SCALE_FACTOR", scale)
+            .stderr(fs::File::create(folder.path("log")).unwrap());
+        let mut desktop =
+            Self { game: Running(game.spawn().unwrap()), _server: server, display, window: String::new(), folder };
+        desktop.wait_until("the first frame", |seen| seen.quad > 0);
+        desktop.window = desktop.xdotool("search --name Orogen");
+        desktop.xdotool(&format!("windowmove {0} 0 0 windowfocus --sync {0}", desktop.window));
+        desktop
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        outcome(Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display))
+            .ok()
+            .out
+            .trim()
+            .to_owned()
+    }
+
+    /// The server keeps its screen in a file, which ends with the pixels as blue, green, red and a spare byte.
+    fn look(&self) -> Seen {
+        let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
+        let count = |is_it: fn(&[u8]) -> bool| {
+            file[file.len() - 640 * 480 * 4..].chunks(4).filter(|pixel| is_it(pixel)).count()
+        };
+        Seen {
+            background: count(|pixel| pixel[0] > 200 && pixel[2] < 100),
+            quad: count(|pixel| pixel[2] > 120 && pixel[2] - 30 > pixel[0]),
+            text: count(|pixel| pixel[..3].iter().all(|channel| *channel > 200)),
+        }
+    }
+
+    /// The deadline only ends a test that has already failed.
+    #[track_caller]
+    fn wait_until(&self, what: &str, holds: impl Fn(&Seen) -> bool) -> Seen {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        loop {
+            let seen = self.look();
+            if holds(&seen) {
+                return seen;
+            }
+            assert!(Instant::now() < deadline, "never saw {what}: {seen:?}\n{}", self.folder.read("log"));
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn wait_for_input(&self, text: &str) {
+        self.wait_until(text, |_| self.folder.read("input.jsonl").contains(text));
+    }
+
+    fn quit(&mut self) {
+        self.xdotool("key Escape");
+        self.wait_for_input("Escape");
+        assert!(self.game.0.wait().unwrap().success(), "{}", self.folder.read("log"));
+    }
+}
+
+fn fills(seen: &Seen, pixels: usize) -> bool {
+    (pixels * 97 / 100..=pixels).contains(&(seen.background + seen.quad))
+}
+
+#[test]
+fn a_key_moves_the_camera_a_resize_is_survived_and_the_recording_replays() {
+    let mut desktop = Desktop::open("1");
+    let start = desktop.wait_until("the whole window", |seen| fills(seen, 160 * 120));
+
+    desktop.xdotool("keydown s");
+    desktop.wait_until("the quad recede", |seen| seen.quad < start.quad * 3 / 4);
+    desktop.xdotool("keyup s");
+    desktop.wait_for_input(r#""key":"KeyS","down":false"#);
+
+    for (width, height) in [(400, 300), (1, 1), (333, 201)] {
+        desktop.xdotool(&format!("windowsize {} {width} {height}", desktop.window));
+        desktop.wait_until("the new size", |seen| fills(seen, width * height));
+    }
+    let solid = desktop.look();
+    desktop.xdotool("key F2");
+    desktop.wait_until("wireframe", |seen| seen.quad < solid.quad / 2 && seen.text > 0);
+    desktop.xdotool("key F2");
+    desktop.wait_until("solid again", |seen| seen.quad == solid.quad && seen.text == 0);
+    desktop.xdotool("key F3");
+    desktop.wait_until("the counters", |seen| seen.text > 1000);
+    desktop.xdotool("key F3 mousemove 100 100 mousedown 3");
+    desktop.wait_for_input(r#""button":"Right","down":true"#);
+    desktop.xdotool("mousemove_relative 40 0");
+    desktop.wait_for_input(r#""motion":[40"#);
+    desktop.xdotool("mouseup 3 click 4");
+    desktop.wait_for_input("wheel");
+    desktop.quit();
+
+    let frames = desktop.folder.read("input.jsonl").matches("delta").count();
+    let camera = &desktop.folder.run(&format!("sim scene.json --frames {frames} --input input.jsonl")).json()["objects"]
+        ["camera"];
+    // The quad's size on the screen tells how far away the real camera was.
+    let distance = 201.0 / (solid.quad as f64).sqrt() / (2.0 * 22.5f64.to_radians().tan());
+    assert!((camera["position"][2].as_f64().unwrap() / distance - 1.0).abs() < 0.04, "{camera} against {distance}");
+    assert!(camera["rotation"][1].as_f64().unwrap() < -0.03, "the mouse turned it to the right: {camera}");
+}
+
+#[test]
+fn a_high_dpi_window_reloads_its_scene_and_shows_a_broken_edit() {
+    let mut desktop = Desktop::open("2");
+    let start = desktop.wait_until("twice the pixels each way", |seen| fills(seen, 320 * 240));
+
+    desktop.folder.write("scene.json", SCENE.replace("\"fov\"", "\"fvo\""));
+    desktop.wait_until("the error over the old scene", |seen| seen.text > 500);
+    assert!(desktop.folder.read("log").contains("did you mean `fov`?"));
+    desktop.folder.write("scene.json", SCENE.replace("\"fov\": 45", "\"fov\": 90"));
+    desktop.wait_until("the new scene and no error", |seen| seen.text == 0 && (1..start.quad / 4).contains(&seen.quad));
+    desktop.quit();
+}

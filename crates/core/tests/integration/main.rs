@@ -1,0 +1,15 @@
+//! The core as a game uses it.
+
+mod assets;
+mod behaviours;
+mod files;
+mod hierarchy;
+mod input_and_time;
+mod journal;
+mod objects;
+
+/// Property tests are seeded, so a failure repeats.
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,0 +1,16 @@
+//! The engine as a game uses it. These tests draw, on the software driver if there is no GPU.
+
+mod cameras;
+mod custom_materials;
+mod effects;
+mod environment;
+mod examples;
+mod gpu_scene;
+mod lights;
+mod materials;
+mod reload;
+mod shadows;
+mod stage;
+mod states;
+mod terrain;
+mod textures;

@@ -1,0 +1,23 @@
+//! Heightmaps, ground queries and detail, with no GPU.
+
+mod detail;
+mod ground;
+mod reading;
+
+use glam::Vec2;
+use orogen_terrain::{Heightmap, Terrain};
+
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// Hills with noise on them.
+fn rough(width: u32, height: u32, cell_size: [f32; 2], top: f32) -> Terrain {
+    let level = |column: u32, row: u32| {
+        let noise = (column.wrapping_mul(7919) ^ row.wrapping_mul(104_729)) % 100;
+        0.45 + 0.4 * (column as f32 * 0.11).sin() * (row as f32 * 0.07).cos() + noise as f32 * 0.001
+    };
+    let terrain = Terrain::new(Heightmap::from_fn(width, height, level).unwrap());
+    Terrain { cell_size: Some(Vec2::from(cell_size)), height_range: Some([0.0, top]), ..terrain }
+}
