@@ -55,7 +55,7 @@ fn spawn(world: &mut World) -> GameObject {
     let bounds = bounds.unwrap_or(Aabb::new(Vec3::NEG_ONE, Vec3::ONE));
     let (center, radius) = (Vec3::from(bounds.center()), bounds.half_size().length());
     let rotation = look_rotation(Vec3::new(0.0, -0.55, -1.0)).unwrap_or_default();
-    let spread = Vec2::new(ASPECT, 1.0) * (FOV / 2.0).to_radians().tan() * 0.96;
+    let spread = Vec2::new(ASPECT, 1.0) * (FOV / 2.0).to_radians().tan() * 0.93;
     let corners = bounds.corners().map(|corner| rotation.inverse() * (corner - center));
     let distance = corners
         .map(|corner| corner.z + (corner.truncate().abs() / spread).max_element())

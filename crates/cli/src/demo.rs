@@ -1,27 +1,21 @@
 //! What `orogen` shows when given nothing: a generated mountain valley to fly through.
 
 use orogen::prelude::*;
-use orogen::{Gpu, has_display, tell};
+use orogen::{has_display, tell};
 
 const PICTURE: &str = "demo.png";
 
 pub fn run() -> Result {
-    let gpu = Gpu::new()?;
+    let mut game = Game::with(valley)?;
     if has_display() {
-        let mut camera = Camera::perspective(50.0);
-        if gpu.is_software() {
-            camera = Camera { antialiasing: Antialiasing::None, ambient_occlusion: 0.0, bloom: 0.0, ..camera };
-            tell("The demo turns antialiasing, ambient occlusion and bloom off for the software driver.");
-        }
-        drop(gpu);
-        return crate::show(Game::with(|world| valley(world, camera))?, WindowOptions::default());
+        return crate::show(game, WindowOptions::default());
     }
-    Game::with(|world| valley(world, Camera::perspective(50.0)))?.on_gpu(&gpu).picture(1280, 720)?.save(PICTURE)?;
+    game.picture(1280, 720)?.save(PICTURE)?;
     tell(format_args!("There is no display to open a window on, so the demo was drawn to {PICTURE}."));
     Ok(())
 }
 
-fn valley(world: &mut World, camera: Camera) -> Result {
+fn valley(world: &mut World) -> Result {
     let terrain = Terrain::new(Heightmap::generate(2049, 11)?);
     world.spawn("terrain").with(Terrain {
         cell_size: Some(Vec2::splat(6.0)),
@@ -30,6 +24,11 @@ fn valley(world: &mut World, camera: Camera) -> Result {
     });
     world.spawn("sun").looking_at([1.0, -0.52, -0.25]).with(Light::directional(5.0));
     let start = vec3(0.0, world.height_at(0.0, 4200.0).unwrap_or_default() + 520.0, 4200.0);
-    world.spawn("camera").at(start).looking_at([0.0, 620.0, 0.0]).with(camera).with(FlyCamera::new(400.0));
+    world
+        .spawn("camera")
+        .at(start)
+        .looking_at([0.0, 620.0, 0.0])
+        .with(Camera::perspective(50.0))
+        .with(FlyCamera::new(400.0));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec4Swizzles};
 use orogen_core::{Component, Error, GameObject, ObjectRef, World};
-use orogen_scene::Camera;
+use orogen_scene::{Antialiasing, Camera};
 use wgpu::TextureView;
 
 use crate::ViewMode;
@@ -11,8 +11,9 @@ use crate::post::output::Destination;
 use crate::view::{Lens, View};
 
 /// One camera's job.
-pub(crate) struct Shot<'w> {
-    pub camera: &'w Camera,
+pub(crate) struct Shot {
+    /// With the renderer's settings applied.
+    pub camera: Camera,
     pub view: View,
     pub lens: Lens,
     pub mode: ViewMode,
@@ -30,13 +31,7 @@ pub(crate) struct Cameras {
 
 impl Cameras {
     /// Cameras that draw into textures come first, so that the others see this frame's picture.
-    pub fn shots<'w>(
-        &mut self,
-        frame: &mut Frame,
-        world: &'w World,
-        picture: &TextureView,
-        is_linear: bool,
-    ) -> Vec<Shot<'w>> {
+    pub fn shots(&mut self, frame: &mut Frame, world: &World, picture: &TextureView, is_linear: bool) -> Vec<Shot> {
         let found = || world.each::<Camera>().map(|(object, _)| object);
         if !found().eq(self.found.iter().copied()) {
             self.found = found().collect();
@@ -70,13 +65,13 @@ impl Cameras {
 }
 
 /// `None` for a camera whose viewport has no pixels.
-fn plan<'w>(
+fn plan(
     frame: &mut Frame,
     object: ObjectRef,
-    camera: &'w Camera,
+    camera: &Camera,
     picture: &TextureView,
     is_linear: bool,
-) -> Result<Option<Shot<'w>>, Error> {
+) -> Result<Option<Shot>, Error> {
     camera.check().map_err(Error::new)?;
     let canvas =
         camera.target.as_ref().map(|target| frame.scene.resources.canvas(&frame.recorder.gpu, target)).transpose()?;
@@ -97,12 +92,17 @@ fn plan<'w>(
         .filter(|depth| depth.is_finite())
         .fold(0.0, f32::max);
     let lens = Lens::of_camera(camera, area.zw(), reach);
+    let size = (area.zw().as_vec2() * frame.settings.resolution.clamp(0.1, 1.0)).round().as_uvec2().max(UVec2::ONE);
     let view = View {
         layers: camera.layers.bits(),
         exposure: camera.exposure,
         mode: mode as u32,
-        ..View::new(eye, glam::Mat3::from_quat(object.rotation()), lens, area.zw())
+        ..View::new(eye, glam::Mat3::from_quat(object.rotation()), lens, size)
     };
     let destination = Destination { texture, area, is_first: true, is_linear: is_linear && levels.is_empty() };
+    let mut camera = camera.clone();
+    if !frame.settings.effects {
+        (camera.antialiasing, camera.ambient_occlusion, camera.bloom) = (Antialiasing::None, 0.0, 0.0);
+    }
     Ok(Some(Shot { camera, view: frame.for_camera(view), lens, mode, destination, levels }))
 }

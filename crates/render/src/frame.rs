@@ -40,8 +40,9 @@ impl Frame<'_> {
         view
     }
 
-    /// See [`Surfaces::prepare`].
-    pub fn prepare(&mut self, view: &View, terrain: TerrainView, uses: Uses) -> DrawList {
+    /// See [`Surfaces::prepare`], and [`TerrainView`] for the pair.
+    pub fn prepare(&mut self, view: &View, (detail_of, from_distance): (&View, f32), uses: Uses) -> DrawList {
+        let terrain = TerrainView { detail_of, from_distance, detail: self.settings.terrain_detail.clamp(0.1, 4.0) };
         self.surfaces.prepare(self.recorder, self.scene, view, terrain, uses)
     }
 

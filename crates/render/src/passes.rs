@@ -10,10 +10,10 @@ use crate::cull::Uses;
 use crate::environment::{Backgrounds, Surroundings};
 use crate::frame::Frame;
 use crate::gpu::{Recorder, color_attachment};
-use crate::lighting::{Lighting, Sources};
+use crate::lighting::{Features, Lighting, Sources};
 use crate::post::lines::Lines;
 use crate::post::{occlusion, output};
-use crate::scene::{Sun, TerrainView};
+use crate::scene::Sun;
 use crate::shadows::{Cascades, LampShadows, ShadowMaps};
 use crate::surface::{DrawList, Target};
 
@@ -97,6 +97,8 @@ impl Passes {
             shadows: shadows.clone(),
             occlusion,
         };
+        let samples = if camera.antialiasing == Antialiasing::Msaa { 4 } else { 1 };
+        let target = Target::Lit(samples, Features::for_frame(&frame.recorder.gpu, &sources));
         let (lighting, uniform) = self.lighting.prepare(
             frame.recorder,
             &frame.surfaces.layouts.lighting,
@@ -105,7 +107,6 @@ impl Passes {
             frame.settings.light_clustering,
         );
 
-        let target = Target::Lit(if camera.antialiasing == Antialiasing::Msaa { 4 } else { 1 });
         let plain = surroundings.plain_color().filter(|_| environment.fog.is_none() && !camera.overlay);
         let (mut pass, light) =
             begin_color_pass(frame.recorder, shot, target, plain.map(|color| color * camera.exposure));
@@ -132,11 +133,7 @@ fn draw_data(frame: &mut Frame, shot: &Shot) {
 }
 
 fn cull(frame: &mut Frame, shot: &Shot, has_depth_pass: bool) -> DrawList {
-    let list = frame.prepare(
-        &shot.view,
-        TerrainView { detail_of: &shot.view, from_distance: 0.0 },
-        Uses { depth: has_depth_pass.into(), color: 1 },
-    );
+    let list = frame.prepare(&shot.view, (&shot.view, 0.0), Uses { depth: has_depth_pass.into(), color: 1 });
     frame.recorder.stats.terrain_patches += list.terrain_patches();
     list
 }

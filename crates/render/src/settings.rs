@@ -45,12 +45,20 @@ impl ViewMode {
     }
 }
 
-/// Settings of a [`Renderer`](crate::Renderer). The switches change the cost and not the picture;
+/// Settings of a [`Renderer`](crate::Renderer). The last three change the cost and not the picture;
 /// they are there to prove that, and to measure what each saves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RenderSettings {
     /// Default: lit.
     pub view: ViewMode,
+    /// The share of the picture's width and height at which cameras draw, from 0.1 to 1; the result
+    /// is stretched to fit. Default: 1.
+    pub resolution: f32,
+    /// Multiplies how many terrain cells there are along each side of the picture, from 0.1 to 4.
+    /// Default: 1, which is a cell for each 3 to 6 pixels.
+    pub terrain_detail: f32,
+    /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for. Default: on.
+    pub effects: bool,
     /// Leaves out what is outside a view. Default: on.
     pub frustum_culling: bool,
     /// Lets each pixel look only at the lights that can reach it. Default: on.
@@ -61,6 +69,14 @@ pub struct RenderSettings {
 
 impl Default for RenderSettings {
     fn default() -> Self {
-        Self { view: ViewMode::Lit, frustum_culling: true, light_clustering: true, shadow_caching: true }
+        Self {
+            view: ViewMode::Lit,
+            resolution: 1.0,
+            terrain_detail: 1.0,
+            effects: true,
+            frustum_culling: true,
+            light_clustering: true,
+            shadow_caching: true,
+        }
     }
 }

@@ -65,7 +65,7 @@ fn every_surface_variant_translates() {
     let mut custom = Material::default().with_shader(Shader::new(source)).with_parameter("tint", Color::RED);
     custom.textures.insert("waves".into(), Texture::target(1, 1).into());
 
-    // The engine's own shader with every set of maps; additions with none and with all.
+    // The engine's own shader with every set of maps and of features; additions with none and with all.
     let every_set: Vec<u8> = (0..32).collect();
     for (material, map_sets) in
         [(&Material::default(), &every_set[..]), (&custom, &[0, 31]), (&landscape_material().get(), &[0])]
@@ -73,8 +73,12 @@ fn every_surface_variant_translates() {
         let program = Program::of(material).unwrap();
         for geometry in [Geometry::Mesh, Geometry::Terrain] {
             for (&maps, switches) in map_sets.iter().flat_map(|maps| (0..4).map(move |switches| (maps, switches))) {
-                let constants =
-                    [("ENGINE_MAPS", maps), ("ENGINE_MASKED", switches & 1), ("ENGINE_WIRE", switches >> 1)];
+                let constants = [
+                    ("ENGINE_MAPS", maps),
+                    ("ENGINE_MASKED", switches & 1),
+                    ("ENGINE_WIRE", switches >> 1),
+                    ("ENGINE_FEATURES", 31 - maps),
+                ];
                 let constants = constants.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();
                 assert_eq!(translate("surface", &program.source(geometry), &constants), 5);
             }

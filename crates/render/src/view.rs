@@ -139,13 +139,13 @@ impl View {
     }
 
     /// How finely terrain should be drawn for this view, whose eye is at `eye` in the terrain's space.
-    pub fn terrain_viewer(&self, eye: Vec3) -> Viewer {
+    pub fn terrain_viewer(&self, eye: Vec3, detail: f32) -> Viewer {
         // A small picture gets the detail of a 720-line one: it costs little, and keeps thumbnails
         // and tests true to the data. A narrow lens stops gaining at some point, as the cost of
         // the ground under the camera would not.
-        let pixel = 2.0 * self.half_height / self.size.y.max(720.0);
+        let pixel = 2.0 * self.half_height / (self.size.y.max(720.0) * detail);
         if self.is_orthographic() {
-            Viewer::Orthographic { cell_size: 2.0 * pixel }
+            Viewer::Orthographic { cell_size: 1.9 * pixel }
         } else {
             Viewer::Perspective { eye, cell_angle: (6.0 * pixel).max(2e-4) }
         }

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use orogen_core::{Button, Error, InputEvent, Key, Result, Time};
 use orogen_render::{Renderer, ViewMode};
-use orogen_scene::{Antialiasing, Camera};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -109,23 +108,23 @@ impl App {
     /// The length of a frame while there is nothing to draw to, which would otherwise spin a core.
     const HIDDEN_FRAME: Duration = Duration::from_millis(16);
 
+    /// About as many as a CPU can draw at a rate that can be flown at.
+    const SOFTWARE_PIXELS: f32 = 640.0 * 360.0;
+
     /// Opens the window, or gives it a new GPU if it lost the last.
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result {
         let window = self.screen.take().map(Screen::into_window);
         let screen = self.screen.insert(Screen::open(event_loop, window, &self.options)?);
         let mut renderer = Renderer::new(screen.gpu.clone());
         renderer.settings = self.game.renderer.as_ref().map(|old| old.settings).unwrap_or_default();
-        self.game.renderer = Some(renderer);
-
         if screen.gpu.is_software() {
-            tell(format_args!("No GPU was found, so {} is drawing on the CPU, slowly.", screen.gpu.name()));
-            self.game.stand_in.update(&mut self.game.world);
-            if let Some(camera) = self.game.world.get_mut::<Camera>(self.game.stand_in.object()) {
-                *camera =
-                    Camera { antialiasing: Antialiasing::None, ambient_occlusion: 0.0, bloom: 0.0, ..camera.clone() };
-                tell("Antialiasing, ambient occlusion and bloom are off.");
-            }
+            let name = screen.gpu.name();
+            tell(format_args!(
+                "No GPU was found, so {name} draws on the CPU: at a lower resolution, with coarser terrain and no effects."
+            ));
+            (renderer.settings.terrain_detail, renderer.settings.effects) = (0.35, false);
         }
+        self.game.renderer = Some(renderer);
         Ok(())
     }
 
@@ -176,6 +175,10 @@ impl App {
         let Some((texture, view)) = screen.acquire()? else { return Ok(false) };
         let drawn =
             self.game.ready_to_draw(texture.texture.width(), texture.texture.height()).and_then(|(renderer, world)| {
+                if screen.gpu.is_software() {
+                    let pixels = texture.texture.width() * texture.texture.height();
+                    renderer.settings.resolution = (Self::SOFTWARE_PIXELS / pixels as f32).sqrt();
+                }
                 let text = self.notices.text(renderer, &world.time);
                 renderer.set_text(text, screen.scale());
                 renderer.draw(world, &view)

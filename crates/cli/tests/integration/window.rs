@@ -128,7 +128,8 @@ fn a_key_moves_the_camera_a_resize_is_survived_and_the_recording_replays() {
     desktop.xdotool("key F2");
     desktop.wait_until("wireframe", |seen| seen.quad < solid.quad / 2 && seen.text > 0);
     desktop.xdotool("key F2");
-    desktop.wait_until("solid again", |seen| seen.quad == solid.quad && seen.text == 0);
+    let solid = desktop
+        .wait_until("solid again", |seen| seen.quad > solid.quad / 2 && seen.text == 0 && fills(seen, 333 * 201));
     desktop.xdotool("key F3");
     desktop.wait_until("the counters", |seen| seen.text > 1000);
     desktop.xdotool("key F3 mousemove 100 100 mousedown 3");

@@ -76,7 +76,11 @@ fn a_shader_error_points_at_the_users_own_line() {
         ("var out = base;", "var out = base", ":5:5: expected `;`"),
         ("parameters.gain", "parameters.gian", ":5:46: invalid field accessor `gian`; give the material a parameter"),
         ("sample_paint(", "sample_pain(", ":5:53: no definition in scope for identifier: `sample_pain`"),
-        ("return out;", "return point;", ":7:"),
+        (
+            "return out;",
+            "return Vertex();",
+            ":7:12: Function 'surface' is invalid: The `return` expression does not match",
+        ),
         ("out.emissive.b =", "out.emissive =", ":6:"),
         ("// A comment", "@group(0) @binding(7) var<uniform> mine: f32; //", ":2:"),
         ("// A comment", "fn unit_or() {} //", ":2:4: redefinition of `unit_or`"),

@@ -65,18 +65,18 @@ fn ambient_occlusion_darkens_a_corner_and_not_open_ground_or_direct_light() {
         .at([0.0, 2.5, 3.0])
         .looking_at(Vec3::ZERO)
         .with(sharp(Camera { tone_mapping: ToneMapping::None, ..Camera::default() }));
-    game.picture(96, 96).unwrap().pixels().iter().for_each(|&pixel| assert_near(pixel, Vec3::splat(0.5), 0.005));
+    game.picture(192, 192).unwrap().pixels().iter().for_each(|&pixel| assert_near(pixel, Vec3::splat(0.5), 0.005));
 
     // Right at the foot of a wall, half of the sky is hidden.
     wall(&mut game, &chalk).set_local_scale([40.0; 3]);
-    let picture = game.picture(96, 96).unwrap();
-    assert!((0.2..0.36).contains(&picture.pixel(48, 49).x), "{}", picture.pixel(48, 49));
-    assert_near(picture.pixel(48, 90), Vec3::splat(0.5), 0.01);
-    assert_near(game.light(96).pixel(48, 49), Vec3::splat(0.5), 0.005);
+    let picture = game.picture(192, 192).unwrap();
+    assert!((0.2..0.36).contains(&picture.pixel(96, 97).x), "{}", picture.pixel(96, 97));
+    assert_near(picture.pixel(96, 180), Vec3::splat(0.5), 0.01);
+    assert_near(game.light(192).pixel(96, 97), Vec3::splat(0.5), 0.005);
 
     game.world.environment_mut().ambient = Color::grey(1e-4);
     game.world.spawn("").looking_at([0.0, -1.0, -1.0]).with(Light::directional(3.0));
-    assert_eq!(differing(&game.picture(96, 96).unwrap(), &game.light(96), 0.002), 0);
+    assert_eq!(differing(&game.picture(192, 192).unwrap(), &game.light(192), 0.002), 0);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn a_panorama_is_seen_mirrored_and_lit_by_as_its_pixels_say() {
     }
     for way in [Vec3::X, Vec3::Z, Vec3::NEG_Z, vec3(-0.6, 0.8, 0.0)] {
         game.object("camera").at([0.0, 50.0, 0.0]).look_at(Vec3::Y * 50.0 + way);
-        assert_near(game.middle(), light_from(way), 0.02);
+        assert_near(game.light(65).pixel(32, 32), light_from(way), 0.02);
     }
 }
 

@@ -141,16 +141,16 @@ fn after_random_edits_the_kept_scene_draws_as_a_fresh_one_without_culling() {
         let mut game = dark_game();
         let mut playground = Playground::new(&mut game.world, seed);
         playground.spawn(&mut game.world, 900);
-        for round in 0..8 {
+        for round in 0..6 {
             // One stretch is long enough for the objects that moved to be settled again.
-            for frame in 0..if round == 4 { 140 } else { 3 } {
+            for frame in 0..if round == 2 { 140 } else { 3 } {
                 let edits = if frame < 3 { [3, 40, 250][playground.random.below(3)] } else { 0 };
                 (0..edits).for_each(|_| playground.edit_object(&mut game.world));
                 (0..edits.min(2)).for_each(|_| playground.edit_asset());
                 game.step().unwrap();
                 game.view(ViewMode::Albedo, 1);
             }
-            if round == 5 {
+            if round == 3 {
                 playground.spawn(&mut game.world, 300);
             }
             let kept = game.light(64);

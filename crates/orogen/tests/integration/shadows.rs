@@ -65,12 +65,12 @@ fn agreement(game: &mut Game, side: u32, margin: i32, is_blocked: impl Fn(Vec3, 
     counts
 }
 
-fn agreement_on_boxes(game: &mut Game, boxes: &Boxes, side: u32, margin: i32) -> [usize; 3] {
+fn agreement_on_boxes(game: &mut Game, boxes: &Boxes, margin: i32, counts: fn(Vec3) -> bool) -> [usize; 3] {
     let light = game.object("light");
     let (position, forward, kind) = (light.position(), light.forward(), light.get::<Light>().unwrap().kind);
-    agreement(game, side, margin, |from, direction| {
+    agreement(game, 200, margin, |from, direction| {
         let (distance, normal) = boxes.cast(from, direction)?;
-        let point = from + direction * distance + normal * 1e-3;
+        let point = Some(from + direction * distance + normal * 1e-3).filter(|&point| counts(point))?;
         let to_light = if kind == LightKind::Directional { -forward * 1e4 } else { position - point };
         Some(normal.dot(to_light) <= 0.0 || boxes.cast(point, to_light).is_some_and(|(along, _)| along < 1.0))
     })
@@ -97,7 +97,7 @@ fn shadows_of_each_kind_agree_with_a_ray_cast() {
     {
         game.object("camera").add(camera);
         game.object("light").add(light.clone().with_shadows(true));
-        let [counted, blocked, agreed] = agreement_on_boxes(&mut game, &boxes, 200, 2);
+        let [counted, blocked, agreed] = agreement_on_boxes(&mut game, &boxes, 2, |_| true);
         println!("{:?} of {}°: {agreed} of {counted} pixels agree", light.kind, light.outer_angle);
         assert!(
             blocked > 300 && agreed * 100 >= counted * 99,
@@ -113,9 +113,11 @@ fn a_cube_has_no_acne_and_touches_its_shadow_under_any_sun() {
     boxes.add(game.world.spawn("").at([0.0, 0.5, 0.0]));
     game.world.spawn("camera").at([1.8, 1.6, 1.8]).looking_at([0.4, 0.2, 0.0]).with(sharp(Camera::default()));
     game.world.spawn("light").with(Light::directional(3.0));
+    // The filter is a few texels wide, so the line where the cube stands counts as an edge.
+    let off_the_foot = |at: Vec3| at.y > 0.02 || at.abs().max_element() > 0.52;
     for height in [5.0, 45.0, 85.0] {
         game.object("light").rotated([-height, -75.0, 0.0]);
-        let [counted, _, agreed] = agreement_on_boxes(&mut game, &boxes, 200, if height < 10.0 { 4 } else { 2 });
+        let [counted, _, agreed] = agreement_on_boxes(&mut game, &boxes, 2, off_the_foot);
         assert!(counted > 25_000 && agreed == counted, "at {height}°, {agreed} of {counted} agree");
 
         let picture = game.light(400);

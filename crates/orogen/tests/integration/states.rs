@@ -56,7 +56,7 @@ fn switching_to_wireframe_builds_nothing_and_uploads_no_object() {
     state.edit(|state| state.fill = Fill::Wireframe);
     let by_state = game.light(64);
     assert!(is_cheap(&mut game), "{:?}", game.stats());
-    assert!(by_state == by_view && (100..solid / 3).contains(&covered(&by_state)));
+    assert!(by_state.pixels() == by_view.pixels() && (100..solid / 3).contains(&covered(&by_state)));
 
     state.edit(|state| state.fill = Fill::Solid);
     assert!(covered(&game.light(64)) == solid && is_cheap(&mut game));
@@ -127,7 +127,8 @@ fn a_positive_depth_bias_pushes_away_and_the_clamp_limits_it() {
     assert!(!second_shows(-0.001, biased(-100_000, 0.0, 1e-6)));
     // Across one of the nine pixels, the wall's distance changes by about 0.25 m.
     assert!(second_shows(-0.15, biased(0, -1.0, 0.0)) && !second_shows(-0.5, biased(0, -1.0, 0.0)));
-    assert!(!second_shows(0.15, biased(0, 1.0, 0.0)) && second_shows(0.15, biased(0, 1.0, 1e-5)));
+    assert!(!second_shows(0.15, biased(0, 1.0, 0.0)));
+    assert!(second_shows(0.15, biased(0, 1.0, 1e-5)));
 }
 
 #[test]

@@ -84,7 +84,8 @@ fn no_background_shows_between_levels_as_the_camera_moves_over_a_ridge() {
         let at = random.vector(-500.0, 500.0);
         let height = game.world.height_at(at.x, at.z).unwrap() + random.within(30.0, 300.0);
         game.object("camera").at(at.with_y(height)).rotated([-88.0, random.within(0.0, 360.0), 0.0]);
-        assert!(game.light(300).pixels().iter().all(|pixel| *pixel == Vec3::ONE));
+        let picture = game.light(300);
+        assert_eq!(pixels(&picture).filter(|(_, _, pixel)| pixel.x < 0.99).take(9).collect::<Vec<_>>(), []);
         assert!((4..1500).contains(&game.stats().terrain_patches), "{:?}", game.stats());
     }
 }

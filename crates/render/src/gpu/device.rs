@@ -26,6 +26,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// wgpu's adapter.
     pub adapter: wgpu::Adapter,
+    is_software: bool,
     health: Arc<Health>,
 }
 
@@ -86,7 +87,8 @@ impl Gpu {
             on_loss.note(format!("the GPU was lost: {cause}"));
         });
         device.on_uncaptured_error(Arc::new(move |error| on_error.note(format!("the GPU reported an error: {error}"))));
-        Ok(Self { device, queue, adapter, health })
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        Ok(Self { device, queue, adapter, is_software, health })
     }
 
     /// The error for a machine with no usable driver, which says what to install.
@@ -102,7 +104,7 @@ impl Gpu {
 
     /// Whether the CPU is doing the drawing.
     pub fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+        self.is_software
     }
 
     /// Whether the driver has given this device up, as after a reset. Open another.

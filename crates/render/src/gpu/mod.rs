@@ -19,6 +19,6 @@ pub(crate) use cache::{Bindable, Bindings, Resource, SimplePipeline, Wgsl};
 pub use device::Gpu;
 pub(crate) use recorder::{Recorder, color_attachment, depth_attachment};
 pub(crate) use table::{Ids, Table};
-pub(crate) use utility::{Binding, FULLSCREEN, HDR, layout};
+pub(crate) use utility::{Binding, FULLSCREEN, HDR, bits, layout};
 #[cfg(test)]
 pub(crate) use {table::SCATTER, utility::BLIT};

@@ -10,6 +10,11 @@ pub(crate) const HDR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub(crate) const FULLSCREEN: &str = include_str!("fullscreen.wgsl");
 pub(crate) static BLIT: Wgsl = Wgsl { name: "blit", parts: &[FULLSCREEN, include_str!("blit.wgsl")] };
 
+/// Flags as the bits of a number, the first lowest.
+pub(crate) fn bits<const N: usize>(flags: [bool; N]) -> u32 {
+    flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(flag))
+}
+
 /// One entry of a layout that several pipelines share.
 #[derive(Clone, Copy)]
 pub(crate) enum Binding {

@@ -12,7 +12,7 @@ pub(crate) use clusters::CLUSTERS;
 use clusters::{Clusters, Grid};
 
 use crate::environment::Surroundings;
-use crate::gpu::{Gpu, HDR, Recorder, Slice};
+use crate::gpu::{Gpu, HDR, Recorder, Slice, bits};
 use crate::scene::Lights;
 use crate::shadows::ShadowMaps;
 use crate::view::View;
@@ -47,6 +47,27 @@ pub(crate) struct SunRow {
     pub first_cascade: u32,
     pub color: Vec3,
     pub cascade_count: u32,
+}
+
+/// The parts of the lighting that a pipeline has, as the `FEATURE_*` bits of `surroundings.wgsl`.
+///
+/// A GPU skips what a frame doesn't use, so its pipelines have everything, and the first lamp of a
+/// game stalls nothing. The software driver runs both sides of every branch, and is several times
+/// faster with only what is needed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Features(pub u8);
+
+impl Features {
+    pub fn for_frame(gpu: &Gpu, sources: &Sources) -> Self {
+        let needed = [
+            sources.suns.iter().any(|sun| sun.cascade_count > 0),
+            sources.lights.lamp_count() > 0,
+            sources.lights.any_lamp_has_shadows(),
+            sources.surroundings.scale != Vec3::ZERO,
+            sources.occlusion.is_some(),
+        ];
+        Self(bits(needed.map(|is_needed| is_needed || !gpu.is_software())) as u8)
+    }
 }
 
 /// What other passes have made for one camera.

@@ -32,7 +32,7 @@ struct Receiver {
 
 // Texels at another depth belong to another surface, and are passed over.
 fn screen_occlusion(at: Receiver) -> f32 {
-    if engine_lighting.has_occlusion == 0u {
+    if !has_feature(FEATURE_OCCLUSION) || engine_lighting.has_occlusion == 0u {
         return 1.0;
     }
     let size = vec2f(textureDimensions(engine_occlusion));
@@ -51,7 +51,7 @@ fn screen_occlusion(at: Receiver) -> f32 {
 fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
     var diffuse = engine_lighting.ambient;
     var specular = engine_lighting.ambient;
-    if any(engine_lighting.background_scale > vec3f(0.0)) {
+    if has_feature(FEATURE_BACKGROUND) && any(engine_lighting.background_scale > vec3f(0.0)) {
         var basis = harmonic_basis(to_background(at.normal));
         var irradiance = vec3f(0.0);
         for (var i = 0; i < 9; i++) {
@@ -79,7 +79,7 @@ fn lamp_light(row: u32, reflectance: Reflectance, at: Receiver) -> vec3f {
         return vec3f(0.0);
     }
     var strength = cone * cone * select((1.0 - part * part) / max(squared, 1e-6), 1.0 - part, (*lamp).classic_falloff == 1u);
-    if (*lamp).shadow_size > 0u {
+    if has_feature(FEATURE_LAMP_SHADOWS) && (*lamp).shadow_size > 0u {
         strength *= lamp_shadow(row, -offset, at.plane);
     }
     return reflected_light(reflectance, to_light) * (*lamp).color * strength;
@@ -89,7 +89,7 @@ fn lamp_light(row: u32, reflectance: Reflectance, at: Receiver) -> vec3f {
 fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
     let grid = engine_lighting.clusters;
     var sum = vec4f(0.0);
-    if grid.words == 0u {
+    if !has_feature(FEATURE_LAMPS) || grid.words == 0u {
         return sum;
     }
     let slice = min(u32(sqrt(max(at.depth - grid.nearest, 0.0)) * grid.slice_scale), DEPTH_SLICES - 1u);

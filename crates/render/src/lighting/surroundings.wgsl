@@ -1,6 +1,19 @@
 // What surrounds a camera's surfaces: the background's light, and the air in between.
 // The including shader says which bind group this is, as LIGHTING_GROUP.
 
+// Which parts of the lighting the pipeline has; see `Features`.
+override ENGINE_FEATURES: u32 = 0xffu;
+
+fn has_feature(feature: u32) -> bool {
+    return (ENGINE_FEATURES & feature) != 0u;
+}
+
+const FEATURE_SUN_SHADOWS = 1u;
+const FEATURE_LAMPS = 2u;
+const FEATURE_LAMP_SHADOWS = 4u;
+const FEATURE_BACKGROUND = 8u;
+const FEATURE_OCCLUSION = 16u;
+
 struct ClusterGrid {
     nearest: f32,
     slice_scale: f32,
@@ -56,7 +69,7 @@ fn air_between(position: vec3f) -> Air {
     // Parallel rays have no eye to measure from but their own start.
     let way = select(position, engine_view.forward * dot(position, engine_view.forward), engine_view.orthographic == 1u);
     var air = Air(vec3f(0.0), 1.0);
-    if engine_lighting.haze > 0.0 {
+    if has_feature(FEATURE_BACKGROUND) && engine_lighting.haze > 0.0 {
         let metres = max(length(way), 1e-6);
         let place = vec3f(sky_place(to_background(way / metres)), haze_slice(metres * engine_lighting.haze));
         let haze = textureSampleLevel(engine_haze, engine_linear, on_texel_centers(place, textureDimensions(engine_haze)), 0.0);

@@ -42,7 +42,7 @@ impl Destination {
 /// `shadows` is `None` in the views of measurements.
 pub(crate) fn draw(recorder: &mut Recorder, drawn: &TextureView, shot: &Shot, shadows: Option<&ShadowMaps>) {
     let Shot { camera, destination, mode, .. } = shot;
-    let (size, linear) = (glam::uvec2(destination.area.z, destination.area.w), recorder.linear.clone());
+    let (size, linear) = (shot.view.size.as_uvec2(), recorder.linear.clone());
     let is_graded = !destination.is_linear && shadows.is_some();
     let strength = if is_graded { camera.bloom } else { 0.0 };
     let tone_mapping = match camera.tone_mapping {

@@ -53,7 +53,7 @@ fn texel_at(uv: vec2f) -> vec4f {
 
 @fragment
 fn develop(in: Screen) -> @location(0) vec4f {
-    let texel = texel_at(in.uv);
+    let texel = textureSampleLevel(source, bilinear, in.uv, 0.0);
     var light = max(texel.rgb, vec3f(0.0)) * grade.scale;
     if grade.bloom > 0.0 {
         light += grade.bloom * textureSampleLevel(glow, bilinear, in.uv, 0.0).rgb;

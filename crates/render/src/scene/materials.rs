@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use orogen_scene::{BlendFactor, Cull, Material, NormalGreen, Shading, Winding};
 
-use crate::gpu::{Gpu, Ids, Recorder, Table};
+use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
 
 type Parameters = [Vec4; Material::MAX_PARAMETERS];
 
@@ -118,7 +118,7 @@ impl MaterialTables {
         let row = MaterialRow {
             color: material.color.to_vec4(),
             emissive: material.emissive.to_vec3(),
-            flags: flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u32::from(flag)),
+            flags: bits(flags),
             specular: material.specular.to_vec3(),
             shininess: material.shininess.max(1e-4),
             ambient: material.ambient.to_vec3(),

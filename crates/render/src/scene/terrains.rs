@@ -60,6 +60,8 @@ pub(crate) struct TerrainView<'a> {
     pub detail_of: &'a View,
     /// Nearer than this, the detail is no finer than here.
     pub from_distance: f32,
+    /// See [`RenderSettings::terrain_detail`](crate::RenderSettings::terrain_detail).
+    pub detail: f32,
 }
 
 /// The patches of one terrain, for one pass of its material.
@@ -161,7 +163,7 @@ impl Terrains {
             let to_world = shape.matrix.as_daffine3();
             let eye = to_world.inverse().transform_point3(source.detail_of.eye.as_dvec3());
             let scale = Vec3::from([0, 1, 2].map(|axis| shape.matrix.matrix3.col(axis).length()));
-            let detail = Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3()))
+            let detail = Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3(), source.detail))
                 .from_distance(source.from_distance);
 
             let margin = passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);

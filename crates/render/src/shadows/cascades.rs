@@ -11,7 +11,7 @@ use crate::cull::Uses;
 use crate::frame::Frame;
 use crate::gpu::{Gpu, Slice, depth_attachment};
 use crate::lighting::SunRow;
-use crate::scene::{Sun, TerrainView};
+use crate::scene::Sun;
 use crate::surface::Target;
 use crate::view::{Lens, View};
 
@@ -41,7 +41,7 @@ struct Contents {
     layers: u32,
     casters: u64,
     /// The camera, if there is terrain, whose detail follows it.
-    terrain_detail: Option<(Vec3, f32, f32, f32)>,
+    terrain_detail: Option<(Vec3, [f32; 4])>,
 }
 
 pub(crate) struct Cascades {
@@ -135,9 +135,7 @@ impl Cascades {
             casters: frame.scene.disturbances.version,
             terrain_detail: (!frame.scene.terrains.is_empty()).then_some((
                 camera.eye,
-                camera.half_height,
-                camera.size.y,
-                slab.start,
+                [frame.settings.terrain_detail, camera.half_height, camera.size.y, slab.start],
             )),
         };
         if self.contents[layer].as_ref() != Some(&contents) || !frame.settings.shadow_caching {
@@ -146,11 +144,7 @@ impl Cascades {
             let mut view = View { layers: camera.layers, ..View::new(camera.eye, axes, lens, UVec2::splat(SIDE)) };
             view.set_matrix([x, y, z, Vec4::W]);
             let view = frame.for_shadows(view);
-            let list = frame.prepare(
-                &view,
-                TerrainView { detail_of: camera, from_distance: slab.start },
-                Uses { depth: 1, color: 0 },
-            );
+            let list = frame.prepare(&view, (camera, slab.start), Uses { depth: 1, color: 0 });
             let pass = &mut frame.recorder.render_pass(
                 "cascade",
                 None,

@@ -11,7 +11,7 @@ use super::{DepthLayers, light_axes};
 use crate::cull::Uses;
 use crate::frame::Frame;
 use crate::gpu::{FULLSCREEN, Gpu, SimplePipeline, Wgsl, depth_attachment};
-use crate::scene::{Lamp, TerrainView};
+use crate::scene::Lamp;
 use crate::surface::Target;
 use crate::view::{Lens, View};
 
@@ -214,11 +214,7 @@ fn draw_faces(frame: &mut Frame, atlas: &wgpu::TextureView, lamp: &Lamp, entry: 
         around.planes = std::array::from_fn(|side| (Vec3::AXES[side / 2] * [1.0, -1.0][side % 2]).extend(lamp.range));
     }
     let around = frame.for_shadows(around);
-    let list = frame.prepare(
-        &around,
-        TerrainView { detail_of: &around, from_distance: 0.0 },
-        Uses { depth: faces.len() as u32, color: 0 },
-    );
+    let list = frame.prepare(&around, (&around, 0.0), Uses { depth: faces.len() as u32, color: 0 });
 
     let pass = &mut frame.recorder.render_pass("lamp shadow", None, Some(depth_attachment(atlas, false)));
     let depth = Some((Target::DEPTH_FORMAT, wgpu::CompareFunction::Always));

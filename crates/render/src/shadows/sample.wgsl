@@ -33,7 +33,8 @@ fn filtered_shadow(map: texture_depth_2d_array, layer: u32, texel: vec2f, depth:
     for (var y = 0; y < 3; y++) {
         for (var x = 0; x < 3; x++) {
             let tap = nearest - 0.5 + vec2f(offsets[x].x, offsets[y].y);
-            let expected = max(depth + dot(slope, tap - texel), 0.0);
+            // Away from the light the plane is not followed: it may run into a wall standing on it.
+            let expected = max(depth, 0.0) + max(dot(slope, tap - texel), 0.0);
             lit += weights[x].x * weights[y].y * textureSampleCompareLevel(map, engine_comparison, tap * to_uv, layer, expected);
         }
     }
@@ -46,9 +47,9 @@ fn plane_facing(plane: vec3f, to_light: vec3f) -> vec3f {
     return plane + to_light * max(0.03 - dot(plane, to_light), 0.0);
 }
 
-// In texels.
-fn normal_offset(plane: vec3f, to_light: vec3f) -> vec3f {
-    return plane * (0.35 + 1.45 * length(cross(plane, to_light)));
+// In texels, for a map that looks along `axis`.
+fn normal_offset(plane: vec3f, axis: vec3f) -> vec3f {
+    return plane * (0.35 + 1.45 * length(cross(plane, axis)));
 }
 
 fn cascade_shadow(index: u32, to_light: vec3f, at: Receiver) -> f32 {
@@ -73,6 +74,9 @@ fn cascade_at(sun: EngineSun, depth: f32) -> u32 {
 }
 
 fn sun_shadow(sun: EngineSun, at: Receiver) -> f32 {
+    if !has_feature(FEATURE_SUN_SHADOWS) {
+        return 1.0;
+    }
     // Almost always one turn: the loop only saves a second copy of the filter in the shader.
     var shade = 0.0;
     var remaining = 1.0;
@@ -101,9 +105,8 @@ fn lamp_shadow(row: u32, offset: vec3f, receiver_plane: vec3f) -> f32 {
     let right = normalize(cross(ahead, select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), abs(ahead.y) > 0.75)));
     let axes = mat3x3f(right, cross(ahead, right), ahead);
 
-    let to_light = normalize(-offset);
-    let plane = plane_facing(receiver_plane, to_light);
-    let moved = offset + normal_offset(plane, to_light) * dot(offset, ahead) / focal;
+    let plane = plane_facing(receiver_plane, normalize(-offset));
+    let moved = offset + normal_offset(plane, ahead) * dot(offset, ahead) / focal;
     let place = moved * axes;
     // Stored depth is near / z, which is linear across the map for any plane.
     let near = min(0.02, 0.01 * (*lamp).range);

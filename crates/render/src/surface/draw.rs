@@ -208,10 +208,10 @@ impl Surfaces {
             let [fill, other_fill] =
                 if is_wire { [Fill::Wireframe, Fill::Solid] } else { [Fill::Solid, Fill::Wireframe] };
             pass.set_pipeline(self.pipelines.get(recorder, key(fill), state));
-            if matches!(target, Target::Lit(_)) {
+            if matches!(target, Target::Lit(..)) {
                 // Built now, so that switching later doesn't stall.
                 self.pipelines.get(recorder, key(other_fill), state);
-                if state.pipeline.fill == Fill::Wireframe && state.pipeline.depth_write && call.pass_index == 0 {
+                if state.pipeline.depth_write && call.pass_index == 0 {
                     self.pipelines.get(
                         recorder,
                         PipelineKey::new(state.pipeline, Fill::Solid, false, call.geometry, Target::Depth),

@@ -8,13 +8,14 @@ use wgpu::TextureFormat;
 
 use super::state::PipelineState;
 use super::{Geometry, Layouts, PassState};
-use crate::gpu::{Gpu, HDR, Recorder};
+use crate::gpu::{Gpu, HDR, Recorder, bits};
+use crate::lighting::Features;
 
 /// The kind of pass that a pipeline draws in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
     /// Linear light, with this many samples.
-    Lit(u32),
+    Lit(u32, Features),
     /// Albedo, normals or distance.
     Data,
     /// Depth alone, of both sides: for shadows and ambient occlusion.
@@ -29,7 +30,7 @@ impl Target {
     }
 
     pub fn samples(self) -> u32 {
-        if let Self::Lit(samples) = self { samples } else { 1 }
+        if let Self::Lit(samples, _) = self { samples } else { 1 }
     }
 }
 
@@ -51,7 +52,7 @@ impl PipelineKey {
         if fill == Fill::Wireframe || target == Target::Depth {
             (state.cull, state.front, state.depth_bias) = (Cull::None, Winding::Ccw, (0, 0, 0));
         }
-        if !matches!(target, Target::Lit(_)) {
+        if !matches!(target, Target::Lit(..)) {
             state.blend = [BlendFormula::REPLACE; 2];
         }
         state.alpha_to_coverage &= target.samples() > 1;
@@ -102,11 +103,15 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderMo
     let geometry_layout = if geometry == Geometry::Mesh { &layouts.mesh } else { &layouts.terrain };
     let groups = [&layouts.view, geometry_layout, &layouts.textures, &layouts.lighting].map(Some);
     let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &groups[..if matches!(target, Target::Lit(_)) { 4 } else { 3 }],
+        bind_group_layouts: &groups[..if matches!(target, Target::Lit(..)) { 4 } else { 3 }],
         ..Default::default()
     });
-    let constants =
-        [("ENGINE_MAPS", state.maps), ("ENGINE_MASKED", state.masked.into()), ("ENGINE_WIRE", is_wire.into())];
+    let constants = [
+        ("ENGINE_MAPS", state.maps),
+        ("ENGINE_MASKED", state.masked.into()),
+        ("ENGINE_WIRE", is_wire.into()),
+        ("ENGINE_FEATURES", if let Target::Lit(_, features) = target { features.0 } else { 0 }),
+    ];
     let options = wgpu::PipelineCompilationOptions {
         constants: &constants.map(|(name, value)| (name, f64::from(value))),
         ..Default::default()
@@ -116,12 +121,10 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderMo
     let color_target = [Some(wgpu::ColorTargetState {
         format: target.color_format(),
         blend: (state.blend != [BlendFormula::REPLACE; 2]).then_some(wgpu::BlendState { color, alpha }),
-        write_mask: wgpu::ColorWrites::from_bits_truncate(
-            state.write.iter().rev().fold(0, |bits, &on| bits << 1 | u32::from(on)),
-        ),
+        write_mask: wgpu::ColorWrites::from_bits_truncate(bits(state.write)),
     })];
     let fragment = match target {
-        Target::Lit(_) => Some(("fragment_lit", color_target.as_slice())),
+        Target::Lit(..) => Some(("fragment_lit", color_target.as_slice())),
         Target::Data => Some(("fragment_data", color_target.as_slice())),
         Target::Depth => state.masked.then_some(("fragment_mask", [].as_slice())),
     };

@@ -218,6 +218,9 @@ impl Program {
             let causes =
                 std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
             let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+            // naga's own numbering of expressions and types means nothing to the user.
+            let words = message.split(' ').filter(|word| !word.starts_with('[') && !word.starts_with("Some(["));
+            let message = words.collect::<Vec<_>>().join(" ");
             fail(&error.spans().map(|(span, _)| *span).collect::<Vec<_>>(), message)
         })
     }

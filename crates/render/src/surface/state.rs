@@ -7,7 +7,7 @@ use orogen_core::{Error, Result};
 use orogen_scene::{BlendFormula, Compare, Cull, Fill, Material, Stencil, Winding};
 
 use super::Program;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, bits};
 
 /// The part that needs a pipeline of its own. Floats are held as their bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,7 +58,7 @@ impl PassState {
         let pipeline = PipelineState {
             masked: blend.mask || program.discards,
             program: program.id,
-            maps: material.maps().iter().rev().fold(0, |bits, map| bits << 1 | u8::from(map.is_some())),
+            maps: bits(material.maps().map(|map| map.is_some())) as u8,
             fill: raster.fill,
             cull: raster.cull,
             front: raster.front,
