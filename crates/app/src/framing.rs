@@ -54,7 +54,7 @@ fn spawn(world: &mut World) -> GameObject {
         Some(scene_bounds(world)).filter(|bounds| bounds.half_size().length().is_normal() && !bounds.is_empty());
     let bounds = bounds.unwrap_or(Aabb::new(Vec3::NEG_ONE, Vec3::ONE));
     let (center, radius) = (Vec3::from(bounds.center()), bounds.half_size().length());
-    let rotation = look_rotation(Vec3::new(0.0, -0.55, -1.0)).unwrap_or_default();
+    let rotation = look_rotation(Vec3::new(0.0, -0.33, -1.0)).unwrap_or_default();
     let spread = Vec2::new(ASPECT, 1.0) * (FOV / 2.0).to_radians().tan() * 0.93;
     let corners = bounds.corners().map(|corner| rotation.inverse() * (corner - center));
     let distance = corners

@@ -9,6 +9,9 @@ use orogen_terrain::Terrain;
 
 use crate::Game;
 
+/// The metres from middle to corner of the largest map that is shown with all of its haze.
+const CLEAR_VIEW: f32 = 4000.0;
+
 /// What a file holds, going by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -56,6 +59,8 @@ impl Game {
                 let TerrainOptions { cell_size, height_range } = options;
                 let terrain = Terrain { cell_size, height_range, ..Terrain::new(world.assets.load_file(&path)?) };
                 terrain.check().map_err(|message| Error::in_file(&path, message))?;
+                // All of a large map is seen at once here, through far more air than on any real walk.
+                world.environment_mut().haze = (CLEAR_VIEW / terrain.surface().bounds().half_size().length()).min(1.0);
                 world.spawn("terrain").with(terrain).with(FileId::new("terrain"));
                 // Low in the west, which brings out the relief.
                 world

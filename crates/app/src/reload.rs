@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use orogen_core::{Result, World};
+use orogen_core::{Error, Result, World};
 use orogen_scene::Scenes;
 
 /// When a file was last written, and its length; `None` if it is not there.
@@ -24,6 +24,8 @@ fn stamp(file: &Path) -> Stamp {
 pub struct LiveReload {
     /// What was loaded, and what the last poll saw.
     files: BTreeMap<PathBuf, [Stamp; 2]>,
+    /// Files that failed for want of another. They are tried again until it turns up.
+    waiting: BTreeMap<PathBuf, Error>,
 }
 
 impl LiveReload {
@@ -40,13 +42,19 @@ impl LiveReload {
         for file in in_use {
             let now = stamp(&file);
             let [loaded, seen] = self.files.entry(file.clone()).or_insert([now; 2]);
-            if std::mem::replace(seen, now) == now && std::mem::replace(loaded, now) != now {
+            let has_changed = std::mem::replace(seen, now) == now && std::mem::replace(loaded, now) != now;
+            let waited_with = self.waiting.remove(&file);
+            if has_changed || waited_with.is_some() {
                 let mut of_file = scenes.iter().filter(|(_, scene_file)| *scene_file == file);
                 let outcome = world
                     .assets
                     .reload(&file)
                     .and_then(|()| of_file.try_for_each(|(scene, _)| world.reload_scene(*scene)));
-                reloaded.push((file, outcome));
+                let error = outcome.clone().err();
+                self.waiting.extend(error.clone().filter(Error::is_missing_file).map(|error| (file.clone(), error)));
+                if has_changed || error != waited_with {
+                    reloaded.push((file, outcome));
+                }
             }
         }
         reloaded

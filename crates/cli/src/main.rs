@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use orogen::{
-    Error, FileId, FileKind, Game, Key, Result, Scenes, WindowOptions, check_shaders, files, scene_schema, tell,
+    Error, FileId, FileKind, Game, Key, Result, Scenes, WindowOptions, check_drawable, files, scene_schema, tell,
 };
 use serde::Serialize;
 
@@ -73,7 +73,7 @@ fn run(command: Option<Command>) -> Result {
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
         Some(Command::Check { source }) => {
-            check_shaders(&source.open(None)?.world)?;
+            check_drawable(&source.open(None)?.world)?;
             print(format_args!("{}: ok", source.file.display()))
         }
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),

@@ -8,7 +8,8 @@ use crate::{Component, GameObject, Object, World};
 ///
 /// Each method gets `me`, the behaviour's own object, through which `me.world` reaches every other.
 /// That is possible because the behaviour is lifted out of the world for the call; so while it
-/// runs, `me.get::<Self>()` finds nothing, and a clone of `me` comes without it.
+/// runs, `me.get::<Self>()` finds nothing, and a clone of `me` comes without it. [`World::defer`]
+/// runs code once it is back.
 ///
 /// Only behaviours of active objects run. Within a phase they run type by type, in the order in
 /// which the types were registered or first used.

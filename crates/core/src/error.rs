@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 /// The result of anything in Orogen that can fail.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
+pub(crate) const NO_SUCH_FILE: &str = "no such file";
+
 /// One thing that is wrong, and where.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Problem {
@@ -60,6 +62,11 @@ impl Error {
     /// `Ok` if there are no problems, otherwise an error that holds them all.
     pub fn unless_empty(problems: Vec<Problem>) -> Result {
         if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
+    }
+
+    /// Whether a file that is not there is part of it.
+    pub fn is_missing_file(&self) -> bool {
+        self.0.iter().any(|problem| problem.message.contains(NO_SUCH_FILE))
     }
 
     /// Everything that is wrong; never empty.

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
+use crate::error::NO_SUCH_FILE;
 use crate::{Error, Result, suggest};
 
 /// The largest file that is read, in bytes.
@@ -12,7 +13,7 @@ pub const MAX_FILE_BYTES: u64 = 2 << 30;
 /// Reads a whole file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound => Error::in_file(path, "no such file"),
+        ErrorKind::NotFound => Error::in_file(path, NO_SUCH_FILE),
         _ => Error::in_file(path, format!("cannot be read: {error}")),
     };
     let metadata = fs::metadata(path).map_err(unreadable)?;
@@ -57,9 +58,12 @@ pub fn resolve(folder: &Path, written: &str) -> Result<PathBuf> {
         match alike[..] {
             [only] => found.push(only),
             [] => {
-                let hint = suggest(&part, names.iter().map(String::as_str));
+                let hint = suggest(
+                    &part,
+                    names.iter().map(String::as_str).filter(|name| strsim::osa_distance(name, &part) <= 2),
+                );
                 let hint = if hint.ends_with('?') { hint.as_str() } else { "" };
-                return Err(Error::in_file(&wanted, format!("no such file{hint}")));
+                return Err(Error::in_file(&wanted, format!("{NO_SUCH_FILE}{hint}")));
             }
             [a, b, ..] => {
                 let message = format!("could be `{a}` or `{b}`; write it with the file's own letter case");

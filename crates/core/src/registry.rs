@@ -166,6 +166,9 @@ impl World {
             },
             write: |shape, world, object| {
                 let component = world.get::<T>(object).filter(|_| T::SAVED);
+                if T::SAVED && component.is_none() && world.object(object).is_some_and(|object| object.has::<T>()) {
+                    return Err(Error::new("it is running, and so would be left out; save inside `world.defer(..)`"));
+                }
                 component.map(|component| shape.write_checked(component, T::check)).transpose()
             },
             to_text: |world, object| world.get::<T>(object).map(serde_json::to_string),

@@ -31,6 +31,11 @@ pub use orogen_scene::{
 };
 pub use orogen_terrain::{Ground, GroundHit, Heightmap, Terrain, TerrainSurface};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/world.md")]
+#[doc = include_str!("../../../docs/scenes.md")]
+struct Manual;
+
 /// What most games use: `use orogen::prelude::*;`.
 pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};

@@ -31,7 +31,13 @@ pub(crate) struct Cameras {
 
 impl Cameras {
     /// Cameras that draw into textures come first, so that the others see this frame's picture.
-    pub fn shots(&mut self, frame: &mut Frame, world: &World, picture: &TextureView, is_linear: bool) -> Vec<Shot> {
+    pub fn shots(
+        &mut self,
+        frame: &mut Frame,
+        world: &World,
+        picture: &TextureView,
+        linear_exposure: Option<f32>,
+    ) -> Vec<Shot> {
         let found = || world.each::<Camera>().map(|(object, _)| object);
         if !found().eq(self.found.iter().copied()) {
             self.found = found().collect();
@@ -48,7 +54,7 @@ impl Cameras {
 
         let mut shots: Vec<Shot> = Vec::new();
         for (object, camera) in cameras {
-            match plan(frame, object, camera, picture, is_linear) {
+            match plan(frame, object, camera, picture, linear_exposure) {
                 Ok(Some(mut shot)) => {
                     shot.destination.is_first =
                         shots.iter().all(|earlier| earlier.destination.texture != shot.destination.texture);
@@ -70,7 +76,7 @@ fn plan(
     object: ObjectRef,
     camera: &Camera,
     picture: &TextureView,
-    is_linear: bool,
+    linear_exposure: Option<f32>,
 ) -> Result<Option<Shot>, Error> {
     camera.check().map_err(Error::new)?;
     let canvas =
@@ -91,7 +97,9 @@ fn plan(
         .into_iter()
         .filter(|depth| depth.is_finite())
         .fold(0.0, f32::max);
-    let lens = Lens::of_camera(camera, area.zw(), reach);
+    let linear_exposure = linear_exposure.filter(|_| levels.is_empty());
+    let mut camera = Camera { exposure: linear_exposure.unwrap_or(camera.exposure), ..camera.clone() };
+    let lens = Lens::of_camera(&camera, area.zw(), reach);
     let size = (area.zw().as_vec2() * frame.settings.resolution.clamp(0.1, 1.0)).round().as_uvec2().max(UVec2::ONE);
     let view = View {
         layers: camera.layers.bits(),
@@ -99,8 +107,7 @@ fn plan(
         mode: mode as u32,
         ..View::new(eye, glam::Mat3::from_quat(object.rotation()), lens, size)
     };
-    let destination = Destination { texture, area, is_first: true, is_linear: is_linear && levels.is_empty() };
-    let mut camera = camera.clone();
+    let destination = Destination { texture, area, is_first: true, is_linear: linear_exposure.is_some() };
     if !frame.settings.effects {
         (camera.antialiasing, camera.ambient_occlusion, camera.bloom) = (Antialiasing::None, 0.0, 0.0);
     }

@@ -5,6 +5,7 @@
 #[macro_use]
 mod gpu;
 mod cameras;
+mod check;
 mod cull;
 mod environment;
 mod frame;
@@ -22,9 +23,9 @@ mod stats;
 mod surface;
 mod view;
 
+pub use check::check_drawable;
 pub use gpu::Gpu;
 pub use picture::Picture;
 pub use renderer::Renderer;
 pub use settings::{RenderSettings, ViewMode};
 pub use stats::FrameStats;
-pub use surface::check_shaders;

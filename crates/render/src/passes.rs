@@ -1,5 +1,7 @@
 //! The passes of a frame, in order.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use orogen_core::World;
 use orogen_scene::{Antialiasing, DebugLines, Environment, Scenes};
@@ -16,13 +18,16 @@ use crate::post::{occlusion, output};
 use crate::scene::Sun;
 use crate::shadows::{Cascades, LampShadows, ShadowMaps};
 use crate::surface::{DrawList, Target};
+use crate::view::View;
 
 /// What the passes keep from one frame to the next.
 pub(crate) struct Passes {
     cameras: Cameras,
     backgrounds: Backgrounds,
-    cascades: Cascades,
-    lamp_shadows: LampShadows,
+    /// One set for each camera.
+    cascades: Vec<Cascades>,
+    /// One atlas for each layer mask that a camera has.
+    lamp_shadows: BTreeMap<u32, LampShadows>,
     lighting: Lighting,
 }
 
@@ -41,19 +46,20 @@ impl Passes {
         Self {
             cameras: Cameras::default(),
             backgrounds: Backgrounds::new(gpu),
-            cascades: Cascades::new(gpu),
-            lamp_shadows: LampShadows::new(gpu),
+            cascades: Vec::new(),
+            lamp_shadows: BTreeMap::new(),
             lighting,
         }
     }
 
-    /// Records the whole frame into `picture`.
-    pub fn record(&mut self, frame: &mut Frame, world: &World, picture: &TextureView, is_linear: bool) {
-        let shots = self.cameras.shots(frame, world, picture, is_linear);
+    /// Records the whole frame into `picture`. With `linear_exposure`, that gets light times this
+    /// and nothing more.
+    pub fn record(&mut self, frame: &mut Frame, world: &World, picture: &TextureView, linear_exposure: Option<f32>) {
+        let shots = self.cameras.shots(frame, world, picture, linear_exposure);
         let lit_views: Vec<_> = shots.iter().filter(|shot| !shot.mode.is_data()).map(|shot| shot.view).collect();
 
-        self.lamp_shadows.draw(frame, &lit_views);
-        frame.scene.lights.lamps.upload(frame.recorder);
+        self.draw_lamp_shadows(frame, &lit_views);
+        self.cascades.resize_with(shots.len(), || Cascades::new(&frame.recorder.gpu));
         let daylight = (!lit_views.is_empty()).then(|| {
             let (environment, mut suns) = (world.environment(), frame.scene.lights.suns());
             let surroundings = self.backgrounds.update(frame, &environment.background, &mut suns);
@@ -61,9 +67,9 @@ impl Passes {
             Daylight { environment, surroundings, suns, lines }
         });
 
-        for shot in &shots {
+        for (index, shot) in shots.iter().enumerate() {
             match daylight.as_ref().filter(|_| !shot.mode.is_data()) {
-                Some(daylight) => self.draw_lit(frame, shot, daylight),
+                Some(daylight) => self.draw_lit(frame, index, shot, daylight),
                 None => draw_data(frame, shot),
             }
             frame.recorder.make_mipmaps(&shot.levels);
@@ -77,15 +83,28 @@ impl Passes {
         }
     }
 
-    fn draw_lit(&mut self, frame: &mut Frame, shot: &Shot, daylight: &Daylight) {
+    fn draw_lamp_shadows(&mut self, frame: &mut Frame, cameras: &[View]) {
+        let mut kept = std::mem::take(&mut self.lamp_shadows);
+        for layers in cameras.iter().map(|camera| camera.layers) {
+            self.lamp_shadows.entry(layers).or_insert_with(|| {
+                let mut shadows = kept.remove(&layers).unwrap_or_else(|| LampShadows::new(&frame.recorder.gpu, layers));
+                shadows
+                    .draw(frame, &cameras.iter().filter(|camera| camera.layers == layers).copied().collect::<Vec<_>>());
+                shadows
+            });
+        }
+    }
+
+    fn draw_lit(&mut self, frame: &mut Frame, index: usize, shot: &Shot, daylight: &Daylight) {
         let (Shot { camera, view, .. }, Daylight { environment, surroundings, .. }) = (shot, daylight);
         let has_ambient = surroundings.scale != Vec3::ZERO || environment.ambient.to_vec3() != Vec3::ZERO;
         let has_occlusion =
             camera.ambient_occlusion > 0.0 && has_ambient && !shot.destination.is_linear && frame.draws_shadows();
 
         // Shadows first: every view is culled into the same buffers, and the camera's must last.
-        let (suns, cascades) = self.cascades.draw(frame, view, &shot.lens, &daylight.suns);
-        let shadows = ShadowMaps { cascades, cascade_maps: self.cascades.maps(), atlas: self.lamp_shadows.atlas() };
+        let (suns, cascades) = self.cascades[index].draw(frame, view, &shot.lens, &daylight.suns);
+        let atlas = self.lamp_shadows[&view.layers].apply(frame);
+        let shadows = ShadowMaps { cascades, cascade_maps: self.cascades[index].maps(), atlas };
         let list = cull(frame, shot, has_occlusion);
         let occlusion = has_occlusion.then(|| occlusion::draw(frame, &list, view, camera));
         self.backgrounds.prepare_camera(frame.recorder, surroundings, view);

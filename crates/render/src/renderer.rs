@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
-use glam::{UVec2, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 use orogen_core::{Error, Result, World};
+use orogen_scene::{Light, Scenes};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use crate::frame::Frame;
@@ -76,7 +77,8 @@ impl Renderer {
 
     /// Draws a frame into a texture, which should have an sRGB format, without waiting for it.
     pub fn draw(&mut self, world: &mut World, target: &TextureView) -> Result {
-        self.frame(world, target, false)
+        self.surfaces.is_live = true;
+        self.frame(world, target, None)
     }
 
     /// Draws a frame that nobody sees, at the cost of one in a window: for benchmarks. Nothing is
@@ -120,15 +122,19 @@ impl Renderer {
             height,
             if self.settings.view.is_data() { TextureFormat::Rgba32Float } else { HDR },
         )?;
-        let drawn = self.frame(world, &target, is_linear);
+        let linear_exposure =
+            is_linear.then(|| if self.settings.view.is_data() { 1.0 } else { exposure_that_fits(world) });
+        self.surfaces.is_live = false;
+        let drawn = self.frame(world, &target, linear_exposure);
         self.wait();
         drawn?;
-        let pixels = read_back(self.gpu(), target.texture());
+        let mut pixels = read_back(self.gpu(), target.texture());
+        pixels.iter_mut().for_each(|pixel| *pixel /= linear_exposure.unwrap_or(1.0));
         self.gpu().take_error()?;
         Ok(Picture::new(width, height, pixels, self.settings.view))
     }
 
-    fn frame(&mut self, world: &mut World, target: &TextureView, is_linear: bool) -> Result {
+    fn frame(&mut self, world: &mut World, target: &TextureView, linear_exposure: Option<f32>) -> Result {
         let Self { settings, recorder, tracker, surfaces, .. } = self;
         // A software driver would do this waiting inside the next submission, where it counts as ours.
         tracker.wait_until(&recorder.gpu, if recorder.gpu.is_software() { 0 } else { Self::FRAMES_IN_FLIGHT - 1 });
@@ -143,7 +149,12 @@ impl Renderer {
         scene.update(recorder, world, surfaces.all_wireframe);
 
         let time = world.time.elapsed() as f32;
-        passes.record(&mut Frame { recorder, scene, surfaces, settings: *settings, time }, world, target, is_linear);
+        passes.record(
+            &mut Frame { recorder, scene, surfaces, settings: *settings, time },
+            world,
+            target,
+            linear_exposure,
+        );
         if target.texture().format() != TextureFormat::Rgba32Float {
             self.text.draw(recorder, target, UVec2::new(target.texture().width(), target.texture().height()));
         }
@@ -162,6 +173,16 @@ impl Drop for Renderer {
     fn drop(&mut self) {
         self.gpu().wait_for(None);
     }
+}
+
+/// Light is drawn in half floats. For a picture of linear light, this power of two brings the
+/// brightest source into their range, and is taken out again afterwards.
+fn exposure_that_fits(world: &World) -> f32 {
+    const BRIGHTEST: f32 = 1024.0;
+
+    let lights = world.each::<Light>().map(|(_, light)| light.color.to_vec3() * light.intensity);
+    let peak = lights.fold(world.environment().ambient.to_vec3(), Vec3::max).max_element();
+    (BRIGHTEST / peak).log2().floor().clamp(-100.0, 0.0).exp2()
 }
 
 /// The pixels of a texture of half or single floats. It goes in bands, as a buffer's size is limited.

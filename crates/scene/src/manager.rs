@@ -1,10 +1,12 @@
 //! Loading, switching, adding, reloading and saving scenes.
 
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use orogen_core::json::Document;
-use orogen_core::{Asset, Component, Error, GameObject, Handle, Result, Transform, World, files};
+use orogen_core::{Asset, Component, Error, GameObject, Handle, Result, World, files};
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
@@ -65,6 +67,15 @@ struct Loaded {
     /// The first gives the environment.
     scenes: Vec<LoadedScene>,
     next_id: u64,
+    /// What the game itself last wrote over a loaded scene's file. Reloading that would only double
+    /// the objects that were not the scene's before.
+    saves: Mutex<FxHashMap<SceneId, OwnSave>>,
+}
+
+#[derive(Clone)]
+struct OwnSave {
+    text_hash: u64,
+    objects: Vec<GameObject>,
 }
 
 /// What a [`World`] can do with scenes.
@@ -72,7 +83,7 @@ struct Loaded {
 /// A scene is named by a path from the [assets' root](orogen_core::Assets::root), or by a bare name:
 /// `"cave"` finds `cave.json` or `scenes/cave.json` there, or `cave.json` beside a loaded scene.
 /// Loading is all or nothing: after an error the world is as it was. All of it may be done from a
-/// behaviour. New objects are there at once, and old ones go as [`World::destroy`] says.
+/// behaviour; saving one that is registered takes [`World::defer`]. New objects are there at once, and old ones go as [`World::destroy`] says.
 pub trait Scenes {
     /// Replaces the environment and every object but those marked [`KeepAcrossScenes`]. Files that
     /// both scenes use stay loaded.
@@ -155,19 +166,22 @@ impl Scenes for World {
             return Err(Error::new("only a scene that is loaded, and came from a file, can be reloaded"));
         };
         let document = Document::open(&path)?;
+        let own_save = self.global::<Loaded>().and_then(|loaded| loaded.saves.lock().ok()?.get(&id).cloned());
+        if own_save
+            .as_ref()
+            .is_some_and(|save| document.root().is_ok_and(|root| hash_of(root.text()) == save.text_hash))
+        {
+            return Ok(());
+        }
         let environment = match file::refresh_definitions(self, &document, &mut scene)? {
-            Some(environment) => environment,
-            None => {
-                let (old, poses) = (objects_of(self, id), poses_by_id(self, id));
+            Some(environment) if own_save.is_none() => environment,
+            _ => {
+                let mut old: BTreeSet<_> = objects_of(self, id).into_iter().collect();
+                old.extend(own_save.into_iter().flat_map(|save| save.objects));
                 let environment;
                 (scene, environment) = file::load(self, &document, id, self.layers.clone())?;
-                old.into_iter().for_each(|object| self.destroy(object));
-                for (name, (object, written, _)) in poses_by_id(self, id) {
-                    let moved = poses.get(&name).filter(|(_, written_before, _)| *written_before == written);
-                    if let (Some((_, _, now)), Some(mut object)) = (moved, self.object_mut(object)) {
-                        object.set_local(*now);
-                    }
-                }
+                hand_over(self, id, &old);
+                self.global_mut::<Loaded>().saves.get_mut().into_iter().for_each(|saves| drop(saves.remove(&id)));
                 environment
             }
         };
@@ -183,7 +197,16 @@ impl Scenes for World {
     }
 
     fn save_scene(&self, path: impl AsRef<Path>) -> Result {
-        file::save(self, loaded(self), &self.assets.root().join(path))
+        let path = self.assets.root().join(path);
+        let (objects, text) = file::save(self, loaded(self), &path)?;
+        let file = files::canonical(&path).ok();
+        if let Some(scene) = loaded(self).iter().find(|scene| scene.file == file)
+            && let Some(Ok(mut saves)) = self.global::<Loaded>().map(|loaded| loaded.saves.lock())
+        {
+            saves.retain(|id, _| loaded(self).iter().any(|scene| scene.id == *id));
+            saves.insert(scene.id, OwnSave { text_hash: hash_of(&text), objects });
+        }
+        Ok(())
     }
 
     fn definitions<T: Asset>(&self) -> Vec<Handle<T>> {
@@ -248,13 +271,35 @@ fn objects_of(world: &World, scene: SceneId) -> Vec<GameObject> {
     members.map(|object| object.id()).collect()
 }
 
-/// Each object of a scene that has an id, with the local pose that the file gave it and the one it has.
-fn poses_by_id(world: &World, scene: SceneId) -> FxHashMap<String, (GameObject, Transform, Transform)> {
-    let entry = |id| {
-        let object = world.object(id)?;
-        Some((object.get::<FileId>()?.id.clone()?, (id, object.get::<AsWritten>()?.transform, object.local())))
-    };
-    objects_of(world, scene).into_iter().filter_map(entry).collect()
+/// Replaces the `old` objects of a scene with those just loaded. Where an id lives on, so does the
+/// pose that the game gave it, unless the file changed that; and so do children that aren't the scene's.
+fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
+    let id_of = |world: &World, object| world.get::<FileId>(object)?.id.clone();
+    let new = objects_of(world, scene).into_iter().filter(|object| !old.contains(object));
+    let heirs: FxHashMap<_, _> = new.filter_map(|object| Some((id_of(world, object)?, object))).collect();
+    for &object in old {
+        let Some(before) = world.object(object) else { continue };
+        let heir = id_of(world, object).and_then(|id| heirs.get(&id).copied());
+        let guests: Vec<_> = before.children().filter(|child| !old.contains(child)).collect();
+        let written = |object| world.get::<AsWritten>(object).map(|written| written.transform);
+        let pose = before.local();
+        if let Some(mut heir) =
+            heir.filter(|&heir| written(heir) == written(object)).and_then(|heir| world.object_mut(heir))
+        {
+            heir.set_local(pose);
+        }
+        for guest in guests {
+            let moved = world.object_mut(guest).map(|mut guest| {
+                if heir.is_some() { guest.set_parent_keep_local(heir) } else { guest.set_parent(None) }
+            });
+            moved.into_iter().filter_map(Result::err).for_each(|error| world.fail(error));
+        }
+    }
+    old.iter().for_each(|&object| world.destroy(object));
+}
+
+fn hash_of(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text.trim())
 }
 
 /// Destroys `objects`, but for the kept ones and all below those.

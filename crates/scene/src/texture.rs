@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{Affine2, Vec2};
-use orogen_core::{Asset, Assets, Handle, Result};
+use orogen_core::{AnyHandle, Asset, Assets, Handle, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -70,6 +70,10 @@ impl Asset for Texture {
     const KIND: &'static str = "texture";
     const READ: Option<fn(&Path, &Assets) -> Result<Self>> =
         Some(|path, assets| Ok(Self::new(assets.load_file(path)?)));
+
+    fn parts(&self) -> Vec<AnyHandle> {
+        self.image.iter().map(|image| image.clone().into()).collect()
+    }
 
     fn check(&self) -> Result<(), String> {
         require(

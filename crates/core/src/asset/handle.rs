@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -191,6 +192,7 @@ pub(super) trait Erased: Any + Send + Sync {
     fn id(&self) -> AssetId;
     fn origin(&self) -> &Origin;
     fn edited(&self) -> bool;
+    fn parts(&self) -> Vec<AnyHandle>;
     fn asset_type(&self) -> AssetType;
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)>;
     fn reload(&self, file: &Path, assets: &Assets) -> Result;
@@ -207,6 +209,10 @@ impl<T: Asset> Erased for Shared<T> {
 
     fn edited(&self) -> bool {
         self.edited.load(Ordering::Relaxed)
+    }
+
+    fn parts(&self) -> Vec<AnyHandle> {
+        lock(&self.value).parts()
     }
 
     fn asset_type(&self) -> AssetType {
@@ -243,9 +249,19 @@ impl AnyHandle {
         self.0.origin()
     }
 
-    /// Whether it may differ from what its origin holds.
+    /// Whether it, or a part of it, may differ from what its origin holds.
     pub fn is_edited(&self) -> bool {
-        self.0.edited()
+        let (mut seen, mut left) = (BTreeSet::new(), vec![self.clone()]);
+        while let Some(asset) = left.pop() {
+            // What code named is the program's to provide, whatever state it is in.
+            if seen.insert(asset.id()) && (asset.id() == self.id() || !matches!(asset.origin(), Origin::Named(_))) {
+                if asset.0.edited() {
+                    return true;
+                }
+                left.extend(asset.0.parts());
+            }
+        }
+        false
     }
 
     /// The asset's type.

@@ -29,6 +29,11 @@ pub trait Asset: Clone + Send + Sync + 'static {
         None
     }
 
+    /// The assets that one read from a file can refer to. An edit to any of them is an edit to it.
+    fn parts(&self) -> Vec<AnyHandle> {
+        Vec::new()
+    }
+
     /// Says what is wrong with the fields taken together. Loading and saving a scene call it.
     fn check(&self) -> Result<(), String> {
         Ok(())

@@ -131,7 +131,7 @@ impl Assets {
         let mut store = lock(&self.0);
         store.sweep();
         let assets = store.from_scenes.entry((asset.asset_type().id, name.to_owned())).or_default();
-        assets.retain(|asset| asset.strong_count() > 0);
+        assets.retain(|known| known.upgrade().is_some_and(|known| known.id() != asset.id()));
         assets.push(Arc::downgrade(&asset.0));
     }
 

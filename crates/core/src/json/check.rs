@@ -31,7 +31,7 @@ impl Shape {
         let needs = if !value.is_finite() || (self.single_precision && (value as f32).is_infinite()) {
             "a finite number, within ±3.4e38".into()
         } else if self.integer && text.contains(['.', 'e', 'E']) {
-            "a whole number, written without a point".into()
+            return Err(format!("expected a whole number written without a point, found {text:.40}"));
         } else if let Some(low) = self.at_least.filter(|&low| value < low) {
             format!("at least {low}")
         } else if let Some(low) = self.above.filter(|&low| value as f32 <= low as f32) {

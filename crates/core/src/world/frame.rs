@@ -1,8 +1,8 @@
 //! The order of a frame, and the deferred work between its phases.
 
 use super::World;
-use crate::Changed;
 use crate::behaviour::Phase;
+use crate::{Changed, Result};
 
 impl World {
     /// Runs one frame of `delta` real seconds: input, every `fixed_update` that is due, `update`,
@@ -31,12 +31,22 @@ impl World {
         self.time.end_frame();
     }
 
-    /// Carries out pending destruction and calls every pending `start`, with no time passing.
+    /// Runs `work` when the current phase of the frame is over, with every behaviour back in its
+    /// place. That is how a behaviour saves the scene, or clones its object, with itself in it. An
+    /// error goes to [`fail`](Self::fail).
+    pub fn defer(&mut self, work: impl FnOnce(&mut World) -> Result + Send + Sync + 'static) {
+        self.deferred.push(Box::new(work));
+    }
+
+    /// Carries out pending destruction and deferred work, and calls every pending `start`, with no time passing.
     /// Inside a behaviour it does nothing.
     pub fn start(&mut self) {
         self.dispatch(|world| {
             world.reap();
-            while !world.unstarted.is_empty() {
+            while !world.unstarted.is_empty() || !world.deferred.is_empty() {
+                for work in std::mem::take(&mut world.deferred) {
+                    work(world).unwrap_or_else(|error| world.fail(error));
+                }
                 for (object, column) in std::mem::take(&mut world.unstarted) {
                     if world.is_running(object)
                         && let Some(runner) = world.columns.all[column].runner

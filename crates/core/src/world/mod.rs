@@ -28,6 +28,8 @@ pub(crate) struct Scratch {
     pub transforms: Vec<Option<Transform>>,
 }
 
+type Deferred = Box<dyn FnOnce(&mut World) -> Result + Send + Sync>;
+
 /// Every object of a game, with the clock, the input and the assets.
 ///
 /// ```
@@ -59,6 +61,7 @@ pub struct World {
     /// Behaviours waiting for `start`, by object and column.
     unstarted: Vec<(GameObject, usize)>,
     doomed: Vec<GameObject>,
+    deferred: Vec<Deferred>,
     /// A behaviour is being called, somewhere up the stack.
     dispatching: bool,
     quitting: bool,

@@ -82,14 +82,21 @@ impl<W: Deref<Target = World>> ObjectView<W> {
         self.world.objects.at(self.world.hierarchy.parent(self.slot())?)
     }
 
+    /// Those about to be destroyed are left out, unless this one is too: its `on_destroy` needs them.
+    fn family(&self, slots: impl Iterator<Item = u32>) -> impl Iterator<Item = GameObject> {
+        slots
+            .filter_map(|slot| self.world.objects.at(slot))
+            .filter(|&object| self.entry().doomed || self.world.exists(object))
+    }
+
     /// Its children, in the order in which they were added.
     pub fn children(&self) -> impl Iterator<Item = GameObject> {
-        self.world.existing(self.world.hierarchy.children(Some(self.slot())))
+        self.family(self.world.hierarchy.children(Some(self.slot())))
     }
 
     /// All that lies below it, parents first.
     pub fn descendants(&self) -> impl Iterator<Item = GameObject> {
-        self.world.existing(self.world.hierarchy.subtree(self.slot()).skip(1))
+        self.family(self.world.hierarchy.subtree(self.slot()).skip(1))
     }
 
     /// The first object below this one with this name.

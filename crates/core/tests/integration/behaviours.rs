@@ -127,3 +127,28 @@ fn a_behaviour_changes_another_of_its_own_type() {
     world.step(Time::FRAME);
     assert_eq!([poor, rich].map(|id| world.get::<Giver>(id).unwrap().coins), [6, 0]);
 }
+
+#[test]
+fn on_destroy_still_sees_its_children_and_deferred_work_sees_the_behaviour() {
+    #[derive(Clone)]
+    struct Hydra;
+    impl Behaviour for Hydra {
+        fn start(&mut self, me: &mut Object) {
+            let id = me.id();
+            if me.name() == "first" {
+                me.world.defer(move |world| world.clone_object(id).map(|mut copy| copy.set_name("second")));
+            }
+        }
+
+        fn on_destroy(&mut self, me: &mut Object) {
+            note(me, if me.find("head").is_some() { "whole" } else { "headless" });
+        }
+    }
+
+    let mut world = World::new();
+    let hydra = world.spawn("first").with(Hydra).id();
+    world.spawn("head").child_of(hydra);
+    world.start();
+    world.clear();
+    assert_eq!(take_log(&mut world), "first.whole second.whole");
+}

@@ -1,6 +1,6 @@
 use std::f32::consts::PI;
 
-use orogen::check_shaders;
+use orogen::check_drawable;
 use orogen::prelude::*;
 
 use crate::stage::*;
@@ -84,6 +84,12 @@ fn a_shader_error_points_at_the_users_own_line() {
         ("out.emissive.b =", "out.emissive =", ":6:"),
         ("// A comment", "@group(0) @binding(7) var<uniform> mine: f32; //", ":2:"),
         ("// A comment", "fn unit_or() {} //", ":2:4: redefinition of `unit_or`"),
+        ("// A comment", "fn terrain_normal() {} //", ":2:4: redefinition of `terrain_normal`"),
+        (
+            "// A comment",
+            "fn vertex(v: Vertex) -> Vertex { discard; return v; } //",
+            ":2:4: `vertex` cannot use `discard`",
+        ),
         ("base: Surface)", "base: Surface, more: f32)", "the engine calls `fn surface(point: Point, base: Surface)"),
         ("fn surface", "fn surfaec", "it must define `fn surface("),
     ];
@@ -97,7 +103,7 @@ fn a_shader_error_points_at_the_users_own_line() {
         let mut game = Game::new();
         let shader = game.world.assets.load_file(&folder.path().join("my shader.wgsl")).unwrap();
         wall(&mut game, tinted(&shader, Color::RED));
-        let error = check_shaders(&game.world).unwrap_err().to_string();
+        let error = check_drawable(&game.world).unwrap_err().to_string();
         assert!(error.contains("my shader.wgsl") && error.contains(expected), "`{to}` gave: {error}");
     }
 }

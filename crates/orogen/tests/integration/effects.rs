@@ -74,6 +74,11 @@ fn ambient_occlusion_darkens_a_corner_and_not_open_ground_or_direct_light() {
     assert_near(picture.pixel(96, 180), Vec3::splat(0.5), 0.01);
     assert_near(game.light(192).pixel(96, 97), Vec3::splat(0.5), 0.005);
 
+    // The back of a one-sided ceiling is not seen, and so hides nothing.
+    let ceiling = wall(&mut game, &chalk).at([0.0, 2.0, 0.0]).rotated([90.0, 0.0, 0.0]).scaled([40.0; 3]).id();
+    assert_near(game.picture(192, 192).unwrap().pixel(96, 97), picture.pixel(96, 97), 0.05);
+    game.world.destroy(ceiling);
+
     game.world.environment_mut().ambient = Color::grey(1e-4);
     game.world.spawn("").looking_at([0.0, -1.0, -1.0]).with(Light::directional(3.0));
     assert_eq!(differing(&game.picture(192, 192).unwrap(), &game.light(192), 0.002), 0);

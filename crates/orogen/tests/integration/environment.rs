@@ -55,7 +55,7 @@ fn a_panorama_is_seen_mirrored_and_lit_by_as_its_pixels_say() {
 
 #[test]
 #[ignore = "needs the public data in OROGEN_TEST_DATA"]
-fn real_panoramas_light_a_matte_floor_as_their_pixels_add_up() {
+fn real_panoramas_light_matte_surfaces_as_their_pixels_add_up() {
     let folder = std::path::PathBuf::from(std::env::var_os("OROGEN_TEST_DATA").unwrap()).join("hdr");
     let files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!files.is_empty());
@@ -64,16 +64,21 @@ fn real_panoramas_light_a_matte_floor_as_their_pixels_add_up() {
         let handle = game.world.assets.load_file::<Image>(&file).unwrap();
         let image = handle.get();
         let orogen::Pixels::Floats(pixels) = &image.pixels else { panic!("{file:?} is not HDR") };
-        let weighted = (0..).zip(pixels).map(|(index, pixel)| {
-            let way = direction(index % image.width, index / image.width, image.width);
-            (Vec4::from(*pixel).truncate() * way.y.max(0.0) * way.with_y(0.0).length()).as_dvec3()
-        });
-        let expected = weighted.sum::<orogen::glam::DVec3>().as_vec3() * (TAU / image.width as f32).powi(2) / PI;
+        let irradiance = |normal: Vec3| {
+            let weighted = (0..).zip(pixels).map(|(index, pixel)| {
+                let way = direction(index % image.width, index / image.width, image.width);
+                (Vec4::from(*pixel).truncate() * way.dot(normal).max(0.0) * way.with_y(0.0).length()).as_dvec3()
+            });
+            weighted.sum::<orogen::glam::DVec3>().as_vec3() * (TAU / image.width as f32).powi(2)
+        };
 
         game.world.environment_mut().background = Background::Panorama(Panorama::new(handle));
-        game.world.spawn("").with(MeshRenderer::new(Mesh::plane(), Material::matte(Color::WHITE)));
-        game.object("camera").at(Vec3::Y).look_at(Vec3::ZERO);
-        assert_near(game.middle(), expected, 0.08);
+        wall(&mut game, Material::matte(Color::WHITE));
+        for normal in [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::NEG_Y, vec3(0.0, 0.6, 0.8)] {
+            game.object("wall").look_at(-normal);
+            game.object("camera").at(normal).look_at(Vec3::ZERO);
+            assert_near(game.middle(), irradiance(normal) / PI, 0.1);
+        }
     }
 }
 

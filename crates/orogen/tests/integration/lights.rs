@@ -36,6 +36,18 @@ fn a_sun_of_real_strength_fits_with_a_matching_exposure() {
 }
 
 #[test]
+fn linear_light_is_the_same_at_any_exposure_and_never_clips() {
+    let mut game = flat_game();
+    wall(&mut game, Material::matte(Color::WHITE));
+    game.world.spawn("sun");
+    for (lux, exposure) in [(1e6, 1.0), (0.15, 1e-6), (3.0, 1e5)] {
+        game.object("sun").add(Light::directional(lux));
+        game.camera().exposure = exposure;
+        assert_near(game.middle(), Vec3::splat(lux / PI), 0.01);
+    }
+}
+
+#[test]
 fn the_angle_of_light_does_not_change_opacity() {
     let mut game = flat_game();
     game.world.environment_mut().background = Background::Color(Color::BLUE);

@@ -7,6 +7,7 @@ mod environment;
 mod examples;
 mod gpu_scene;
 mod lights;
+mod manual;
 mod materials;
 mod reload;
 mod shadows;

@@ -74,3 +74,20 @@ fn each_kind_of_file_reloads_and_a_broken_edit_keeps_the_last_good_version() {
         assert_eq!(game.middle(), shown.into(), "after an edit to {name}");
     }
 }
+
+#[test]
+fn a_file_that_was_missing_is_picked_up_when_it_appears() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("scene.json"), SCENE.replace(r#", "material": "paint.json""#, "").as_bytes());
+    let (mut game, mut reload) = (game(), LiveReload::default());
+    game.world.switch_scene(folder.path().join("scene.json")).unwrap();
+    let mut poll = |game: &mut Game| {
+        (0..4).flat_map(|_| reload.poll(&mut game.world)).map(|(_, outcome)| outcome.is_ok()).collect::<Vec<_>>()
+    };
+    assert_eq!(poll(&mut game), [false; 0]);
+
+    write(&folder.path().join("scene.json"), SCENE.as_bytes());
+    assert_eq!(poll(&mut game), [false]);
+    write(&folder.path().join("paint.json"), br#"{"shading": "unlit"}"#);
+    assert_eq!((poll(&mut game), game.middle()), (vec![true], Vec3::ONE));
+}

@@ -259,6 +259,10 @@ fn what_casts_a_shadow_and_what_does_not() {
     for light in [Light::directional(3.0), Light::point(30.0, 10.0), Light::spot(30.0, 10.0, 40.0)] {
         assert_eq!(behind_card(card(BlendState::OPAQUE), light.clone()), [0.0, 0.0]);
         assert_eq!(behind_card(card(BlendState::MASK), light.clone()), [1.0, 0.0]);
+        assert_eq!(
+            behind_card(card(BlendState { alpha_to_coverage: true, ..BlendState::OPAQUE }), light.clone()),
+            [1.0, 0.0]
+        );
         assert_eq!(behind_card(card(BlendState::ALPHA), light.clone()), [1.0, 1.0]);
         assert_eq!(behind_card(MeshRenderer { cast_shadows: false, ..card(BlendState::OPAQUE) }, light), [1.0, 1.0]);
     }
@@ -337,4 +341,92 @@ fn every_one_of_many_lamps_has_its_shadow() {
     for (x, y) in (0..169).map(|index| (10 + index % 13 * 20, 10 + index / 13 * 20)) {
         assert!(picture.pixel(x + 5, y).x == 0.0 && picture.pixel(x - 6, y).x > 0.01, "the lamp at {x}, {y}");
     }
+}
+
+#[test]
+fn a_crowd_elsewhere_or_a_second_camera_redraws_no_shadow() {
+    let mut game = lamps_over_posts(1);
+    let (cube, mut random) = (MeshRenderer::new(Mesh::cube(), Material::default()), Random(4));
+    let around =
+        |random: &mut Random| Quat::from_rotation_y(random.within(0.0, 6.3)) * Vec3::X * random.within(30.0, 90.0);
+    let crowd: Vec<_> =
+        (0..3000).map(|_| game.world.spawn("").at(around(&mut random)).with(cube.clone()).id()).collect();
+    game.light(16);
+    crowd.iter().for_each(|&object| game.world.object_mut(object).unwrap().translate(Vec3::Y));
+    game.light(16);
+    assert_eq!(game.stats().shadow_views_drawn, 0);
+
+    let mut game = dark_game();
+    cube_in_the_sun(&mut game);
+    for (x, z) in [(0.0, 4.0), (0.5, -9.0)] {
+        game.world
+            .spawn("")
+            .at([0.0, 2.0, z])
+            .looking_at(Vec3::ZERO)
+            .with(Camera { viewport: Rect([x, 0.0, 0.5, 1.0]), ..Camera::default() });
+    }
+    assert!(cached(&mut game).1 > 0 && cached(&mut game).1 == 0);
+}
+
+#[test]
+fn each_camera_gets_the_shadows_of_its_own_layers() {
+    for light in [Light::directional(3.0), Light::point(30.0, 10.0).with_shadows(true)] {
+        let mut game = dark_game();
+        let secret = game.world.layers.define("secret").unwrap();
+        wall(&mut game, Material::matte(Color::WHITE));
+        game.world.spawn("").at([0.0, 0.0, 4.0]).with(light);
+        wall(&mut game, Material::default()).at(Vec3::Z).on_layer(secret);
+        for (x, layers) in [(0.0, LayerMask::ALL), (0.5, LayerMask::ALL.without(secret))] {
+            game.world.spawn("").at(Vec3::Z * 0.5).with(Camera {
+                layers,
+                viewport: Rect([x, 0.0, 0.5, 1.0]),
+                ..Camera::orthographic(1.0)
+            });
+        }
+        for _ in 0..2 {
+            let picture = game.light(8);
+            assert!(picture.pixel(2, 4).x == 0.0 && picture.pixel(6, 4).x > 0.3);
+        }
+    }
+}
+
+#[test]
+fn one_stray_object_does_not_spoil_the_shadows() {
+    let mut game = dark_game();
+    cube_in_the_sun(&mut game);
+    game.world.spawn("camera").at([0.0, 3.0, 5.0]).looking_at(Vec3::ZERO).with(Camera::default());
+    let before = game.light(64);
+    game.world.spawn("").at([0.0, -1e20, 0.0]).with(MeshRenderer::new(Mesh::cube(), Material::default()));
+    assert!(differing(&before, &game.light(64), 0.3) < 5);
+}
+
+#[test]
+fn shadows_stay_sharp_through_odd_lenses_over_a_huge_floor() {
+    let mut game = dark_game();
+    let mut boxes = Boxes(Vec::new());
+    boxes.add(game.world.spawn("").at([0.0, -0.5, 0.0]).scaled([5000.0, 1.0, 5000.0]));
+    boxes.add(game.world.spawn("").at([-1.0, 1.0, 0.0]).scaled([1.0, 2.0, 1.0]));
+    game.world.spawn("light").looking_at([1.0, -1.0, 0.2]).with(Light::directional(3.0));
+    game.world.spawn("camera");
+    let cameras = [
+        (Camera::orthographic(8.0), 20.0),
+        (Camera { near: 3.0, ..Camera::default() }, 8.0),
+        (Camera::perspective(3.0), 167.0),
+        (Camera::perspective(0.6), 840.0),
+    ];
+    for (camera, distance) in cameras {
+        game.object("camera").at(vec3(0.0, 0.6, 0.8) * distance).looking_at(Vec3::ZERO).add(camera);
+        let [counted, blocked, agreed] = agreement_on_boxes(&mut game, &boxes, 2, |_| true);
+        assert!(blocked > 200 && agreed * 1000 >= counted * 998, "from {distance} m: {agreed} of {counted} agree");
+    }
+}
+
+#[test]
+fn a_lamp_just_above_a_floor_does_not_shadow_it() {
+    let mut game = dark_game();
+    let boxes = Boxes::on_floor(&mut game);
+    game.world.spawn("camera").at([0.0, 6.0, 6.0]).looking_at(Vec3::ZERO).with(Camera::default());
+    game.world.spawn("light").at([0.0, 0.05, 0.0]).with(Light::point(300.0, 10.0).with_shadows(true));
+    let [counted, _, agreed] = agreement_on_boxes(&mut game, &boxes, 0, |_| true);
+    assert!(counted > 10_000 && agreed == counted, "{agreed} of {counted} agree");
 }

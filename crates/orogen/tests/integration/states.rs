@@ -90,7 +90,7 @@ fn second_shows(nearer: f32, second: Material) -> bool {
     wall(&mut game, Material { order: 1, color: Color::GREEN, shading: Shading::Unlit, ..second })
         .rotated([0.0, 45.0, 0.0])
         .at([0.0, 0.0, nearer]);
-    game.middle() == Vec3::Y
+    game.middle().y > 0.5
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Air {
         let rise = (rise.clamp(-1.0, 1.0) * 2000.0).round() / 2000.0;
         // Exposure is fixed, and the eye is not: it sees a real sky as brighter than its measure,
         // and more so as it adapts to the dusk.
-        let gain = 2.2 * (1.0 + 2.5 * ((0.3 - rise) / 0.35).clamp(0.0, 1.5).powi(3));
+        let gain = 2.9 * (1.0 + 1.7 * ((0.3 - rise) / 0.35).clamp(0.0, 1.5).powi(3));
         Self { to_sun: Vec3::new((1.0 - rise * rise).sqrt(), rise, 0.0), gain, ..EARTH }
     }
 }
@@ -75,8 +75,9 @@ pub(super) fn sunlight(rise: f32) -> Vec3 {
         };
         (0..STEPS).map(step).sum::<Vec3>()
     };
-    let above_horizon = (rise / 0.02 + 0.5).clamp(0.0, 1.0);
-    (optical_depth(1.0) - optical_depth(rise.max(0.0))).exp() * above_horizon
+    // The last degrees are spared, so that a light which was never turned still lights a scene.
+    let above_horizon = (rise / 0.05 + 1.0).clamp(0.0, 1.0);
+    (optical_depth(1.0) - optical_depth(rise.max(0.04))).exp() * above_horizon
 }
 
 pub(super) struct Atmosphere {
@@ -138,7 +139,7 @@ impl Atmosphere {
         if self.camera_air.replace(air) != Some(air) {
             self.fill(recorder, "fill_sky", air, (6, &self.sky), 8);
             // The air between the eye and the ground is seen against the ground, not adapted to.
-            self.fill(recorder, "fill_haze", Air { gain: air.gain * 0.75, ..air }, (5, &self.haze), 4);
+            self.fill(recorder, "fill_haze", Air { gain: air.gain * 0.6, ..air }, (5, &self.haze), 4);
         }
     }
 

@@ -158,7 +158,7 @@ fn fill_sky(@builtin(global_invocation_id) thread: vec3u) {
     let sky = gather(above, distance_to_space(air.altitude, above.y), 24.0).rgb;
     let overhead = gather(vec3f(0.0, 0.7071, 0.7071), distance_to_space(air.altitude, 0.7071), 8.0).rgb;
     let ground = 2.0 * (sunlit_ground(air.to_sun.y) + GROUND_ALBEDO * overhead);
-    let haze = 1.0 / (1.0 + 5.0 * max(-direction.y, 0.0));
+    let haze = 1.0 / (1.0 + 3.0 * max(-direction.y, 0.0));
     textureStore(table_out, thread.xy, vec4f(mix(ground, sky, haze * haze), 1.0));
 }
 

@@ -40,7 +40,7 @@ pub(crate) struct Surroundings {
     pub scale: Vec3,
     /// Cosine and sine of the turn to the background's own frame.
     pub turn: Vec2,
-    pub irradiance: wgpu::Buffer,
+    pub irradiance: TextureView,
     pub reflections: TextureView,
     pub haze: TextureView,
     backdrop: Backdrop,
@@ -115,7 +115,7 @@ impl Backgrounds {
                 if let Some(sun) = suns.first_mut() {
                     sun.color *= atmosphere::sunlight(to_sun.y);
                     // Far dimmer than the real one, which would flood the picture with bloom.
-                    disc = 40.0 * color * atmosphere::sunlight(to_sun.y.max(0.01));
+                    disc = 40.0 * sun.color;
                 }
                 (
                     Backdrop::Sky { table: self.atmosphere.sky.clone(), to_sun, disc },
@@ -123,8 +123,8 @@ impl Backgrounds {
                     to_sun.xz().normalize_or(Vec2::X),
                 )
             }
-            Background::Panorama(panorama) => match scene.resources.image(recorder, &panorama.image) {
-                Ok(image) => {
+            Background::Panorama(panorama) => match scene.resources.panorama(recorder, &panorama.image) {
+                Ok((image, scale)) => {
                     let wrapping =
                         Texture { address: [Address::Repeat, Address::Clamp], anisotropy: 1, ..Texture::default() };
                     let sampler = scene.resources.textures.sampler(&recorder.gpu, &wrapping);
@@ -136,7 +136,7 @@ impl Backgrounds {
                         });
                     (
                         Backdrop::Panorama(image, sampler),
-                        Vec3::splat(panorama.intensity),
+                        Vec3::splat(panorama.intensity * scale),
                         Vec2::from_angle(-panorama.rotation.to_radians()),
                     )
                 }
@@ -151,7 +151,7 @@ impl Backgrounds {
         Surroundings {
             scale,
             turn,
-            irradiance: probe.irradiance.clone(),
+            irradiance: probe.irradiance(),
             reflections: probe.reflections(),
             haze: self.atmosphere.haze.clone(),
             backdrop,

@@ -36,8 +36,3 @@ fn panorama_uv(direction: vec3f) -> vec2f {
 fn on_texel_centers(place: vec3f, size: vec3u) -> vec3f {
     return (place * (vec3f(size) - 1.0) + 0.5) / vec3f(size);
 }
-
-// The first nine spherical harmonics, without their constant factors.
-fn harmonic_basis(n: vec3f) -> array<f32, 9> {
-    return array(1.0, n.x, n.y, n.z, n.x * n.y, n.y * n.z, n.z * n.x, 3.0 * n.y * n.y - 1.0, n.x * n.x - n.z * n.z);
-}

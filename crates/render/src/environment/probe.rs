@@ -1,6 +1,6 @@
 //! Image-based lighting: turning a sky or a panorama into the light that it gives.
 
-use glam::{UVec2, UVec3};
+use glam::UVec2;
 use wgpu::{TextureView, TextureViewDimension};
 
 use super::PLACES;
@@ -9,7 +9,7 @@ use crate::view::VIEW;
 
 pub(crate) static PROBE: Wgsl = Wgsl { name: "probe", parts: &[VIEW, PLACES, include_str!("probe.wgsl")] };
 
-/// The side of the roughest reflections, and of the level that the harmonics are taken from.
+/// The side of the roughest reflections.
 const SMALL_SIDE: u32 = 8;
 
 struct Cube {
@@ -35,7 +35,7 @@ pub(super) struct Probe {
     side: u32,
     radiance: Cube,
     reflections: Cube,
-    pub irradiance: wgpu::Buffer,
+    irradiance: Cube,
 }
 
 impl Probe {
@@ -45,8 +45,12 @@ impl Probe {
             side,
             radiance: Cube::new(gpu, "radiance", side, 1),
             reflections: Cube::new(gpu, "reflections", side, SMALL_SIDE),
-            irradiance: gpu.buffer("irradiance", 9 * 16, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM),
+            irradiance: Cube::new(gpu, "irradiance", side / 8, side / 8),
         }
+    }
+
+    pub fn irradiance(&self) -> TextureView {
+        self.irradiance.whole.clone()
     }
 
     pub fn reflections(&self) -> TextureView {
@@ -57,7 +61,7 @@ impl Probe {
         // Real shade is lighter and less blue than the sky alone makes it, from the light that
         // bounces off all that is sunlit around it. Nothing else here accounts for that.
         let sampler = recorder.linear.clone();
-        self.capture(recorder, "from_sky", sky, &sampler, [0.7, 0.5]);
+        self.capture(recorder, "from_sky", sky, &sampler, [0.3, 0.55]);
     }
 
     pub fn capture_panorama(&self, recorder: &mut Recorder, image: &TextureView, sampler: &wgpu::Sampler) {
@@ -94,11 +98,7 @@ impl Probe {
                 groups(level),
             );
         }
-        recorder.compute(
-            &PROBE,
-            "project_harmonics",
-            bindings![6 => self.irradiance, 7 => radiance[roughest], 8 => fill],
-            UVec3::ONE,
-        );
+        let bindings = bindings![4 => self.irradiance.levels[0], 6 => fill, 7 => radiance[3]];
+        recorder.compute(&PROBE, "gather_irradiance", bindings, groups(3));
     }
 }

@@ -1,5 +1,5 @@
 // From a sky or a panorama to the light that it gives: a cube of reflections for each roughness
-// (Karis, 2013), and nine harmonics for matte surfaces (Ramamoorthi and Hanrahan, 2001).
+// (Karis, 2013), and one for matte surfaces.
 
 @group(0) @binding(1) var bilinear: sampler;
 @group(0) @binding(2) var source: texture_2d<f32>;
@@ -7,8 +7,7 @@
 @group(0) @binding(4) var faces_out: texture_storage_2d_array<rgba16float, write>;
 @group(0) @binding(5) var<uniform> roughness: f32;
 // How much more, and how much greyer, the light from above counts on matte surfaces.
-@group(0) @binding(8) var<uniform> fill: vec2f;
-@group(0) @binding(6) var<storage, read_write> harmonics: array<vec4f, 9>;
+@group(0) @binding(6) var<uniform> fill: vec2f;
 @group(0) @binding(7) var faces: texture_2d_array<f32>;
 
 // The point of the unit cube for a place on a face, from 0 to 1.
@@ -82,20 +81,20 @@ fn blur_reflections(@builtin(global_invocation_id) thread: vec3u) {
     store(thread, sum.rgb / sum.a);
 }
 
-// One thread for each harmonic, over a small level of the cube.
-@compute @workgroup_size(9)
-fn project_harmonics(@builtin(local_invocation_index) index: u32) {
+// The sum over a small level of the cube. Spherical harmonics would be cheaper to store, but ring
+// around a sun so badly that they lose the shade's own colour.
+@compute @workgroup_size(8, 8)
+fn gather_irradiance(@builtin(global_invocation_id) thread: vec3u) {
+    let normal = direction_of(thread, vec2f(0.5));
     let side = textureDimensions(faces).x;
     var sum = vec4f(0.0);
     for (var i = 0u; i < 6u * side * side; i++) {
         let texel = vec3u(i % side, i / side % side, i / (side * side));
         let point = on_cube(texel.z, (vec2f(texel.xy) + 0.5) / f32(side));
-        var basis = harmonic_basis(normalize(point));
         let light = textureLoad(faces, texel.xy, texel.z, 0).rgb;
         let filled = mix(light, vec3f(dot(light, vec3f(0.2126, 0.7152, 0.0722))), fill.y) * (1.0 + fill.x);
-        sum += vec4f(select(light, filled, point.y > 0.0) * basis[index], 1.0) * pow(length(point), -3.0);
+        // The cosine, times the texel's solid angle.
+        sum += vec4f(select(light, filled, point.y > 0.0), 1.0) * max(dot(point, normal), 0.0) / (dot(point, point) * dot(point, point));
     }
-    // Each harmonic's squared constant, times 4π, times the cosine lobe's share of its band.
-    var factors = array(1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375);
-    harmonics[index] = vec4f(sum.rgb / sum.a * factors[index], 0.0);
+    store(thread, sum.rgb / sum.a);
 }

@@ -10,7 +10,8 @@ use super::cache::Cache;
 use super::{Bindings, Gpu, SimplePipeline, Slice, Wgsl};
 use crate::FrameStats;
 
-/// What every pass records through. Uploads take effect before all of the frame's commands.
+/// What every pass records through. Uploads take effect before all of the frame's commands, but
+/// for [`write_in_order`](Self::write_in_order).
 pub(crate) struct Recorder {
     pub gpu: Gpu,
     /// Bilinear, with mipmaps, clamped to the edge.
@@ -21,6 +22,7 @@ pub(crate) struct Recorder {
     pub problems: Vec<Problem>,
     encoder: Option<wgpu::CommandEncoder>,
     arena: Arena,
+    belt: wgpu::util::StagingBelt,
     cache: Cache,
 }
 
@@ -32,8 +34,9 @@ impl Recorder {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
+        let belt = wgpu::util::StagingBelt::new(gpu.device.clone(), 1 << 18);
         let (stats, arena, cache) = Default::default();
-        Self { gpu, linear, stats, problems: Vec::new(), encoder: None, arena, cache }
+        Self { gpu, linear, stats, problems: Vec::new(), encoder: None, arena, belt, cache }
     }
 
     pub fn report(&mut self, error: &Error) {
@@ -52,7 +55,10 @@ impl Recorder {
         self.stats.upload_bytes += self.arena.flush(&self.gpu);
         self.stats.pipelines_created += std::mem::take(&mut self.cache.pipelines_created);
         self.cache.end_frame();
-        self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish))
+        self.belt.finish();
+        let submission = self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish));
+        self.belt.recall();
+        submission
     }
 
     /// Puts a value on the GPU for this frame.
@@ -69,6 +75,27 @@ impl Recorder {
     pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
         self.stats.upload_bytes += size_of_val(values) as u64;
         self.gpu.queue.write_buffer(buffer, (first * size_of::<T>()) as u64, bytemuck::cast_slice(values));
+    }
+
+    /// Like [`write`](Self::write), but after the commands so far, and through memory that is kept:
+    /// for what is written every frame, where allocating it would cost more than the copy.
+    pub fn write_in_order<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        self.stats.upload_bytes += bytes.len() as u64;
+        // In round sizes, or a table that grows a little each frame would leave a buffer for each.
+        let Some(room) = wgpu::BufferSize::new(bytes.len().next_power_of_two().max(8) as u64) else { return };
+        let staging = self.belt.allocate(room, wgpu::BufferSize::MIN);
+        if let Ok(mut mapped) = staging.get_mapped_range_mut() {
+            mapped.slice(..bytes.len()).copy_from_slice(bytes);
+        }
+        let (source, offset) = (staging.buffer().clone(), staging.offset());
+        self.encoder().copy_buffer_to_buffer(
+            &source,
+            offset,
+            buffer,
+            (first * size_of::<T>()) as u64,
+            bytes.len() as u64,
+        );
     }
 
     /// Writes a rectangle of texels, each a `T`, to a texture's largest level.

@@ -52,6 +52,7 @@ impl<T: Pod> Table<T> {
         }
     }
 
+    /// Commands recorded from now on see the rows as they are now.
     pub fn upload(&mut self, recorder: &mut Recorder) {
         if self.changed.is_empty() {
             return;
@@ -72,7 +73,7 @@ impl<T: Pod> Table<T> {
         if recorder.gpu.reserve(self.label, &mut self.buffer, size_of_val(rows) as u64) || last >= rows.len() {
             recorder.write(&self.buffer, 0, rows);
         } else if self.changed.len() as f32 >= (last - first) as f32 * Self::DENSE {
-            recorder.write(&self.buffer, first, &rows[first..=last]);
+            recorder.write_in_order(&self.buffer, first, &rows[first..=last]);
         } else {
             let packed: Vec<T> = self.changed.iter().map(|&index| rows[index as usize]).collect();
             let words = size_of_val(&packed[..]) as u32 / 4;

@@ -21,7 +21,8 @@ pub(crate) enum Binding {
     Uniform,
     Storage,
     Texture(TextureViewDimension),
-    Integers,
+    /// A texture that the fragment stage doesn't see, and so doesn't count against its limit.
+    VertexIntegers,
     DepthLayers,
     Sampler,
     Comparison,
@@ -37,11 +38,12 @@ pub(crate) fn layout(gpu: &Gpu, label: &str, visibility: ShaderStages, bindings:
             Binding::Uniform => buffer(wgpu::BufferBindingType::Uniform),
             Binding::Storage => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
             Binding::Texture(dimension) => texture(TextureSampleType::Float { filterable: true }, dimension),
-            Binding::Integers => texture(TextureSampleType::Uint, TextureViewDimension::D2),
+            Binding::VertexIntegers => texture(TextureSampleType::Uint, TextureViewDimension::D2),
             Binding::DepthLayers => texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
             Binding::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Binding::Comparison => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
+        let visibility = if matches!(kind, Binding::VertexIntegers) { ShaderStages::VERTEX } else { visibility };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
     });
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {

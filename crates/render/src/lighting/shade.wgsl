@@ -20,8 +20,8 @@ struct Receiver {
     depth: f32,
 }
 
-// The background's light on a matte surface, as nine spherical harmonics.
-@group(LIGHTING_GROUP) @binding(0) var<uniform> engine_irradiance: array<vec4f, 9>;
+// The background's light on a matte surface, by its normal.
+@group(LIGHTING_GROUP) @binding(0) var engine_irradiance: texture_cube<f32>;
 @group(LIGHTING_GROUP) @binding(3) var engine_reflections: texture_cube<f32>;
 // Ambient occlusion at half size, and the depth that each texel is for.
 @group(LIGHTING_GROUP) @binding(6) var engine_occlusion: texture_2d<f32>;
@@ -52,12 +52,7 @@ fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
     var diffuse = engine_lighting.ambient;
     var specular = engine_lighting.ambient;
     if has_feature(FEATURE_BACKGROUND) && any(engine_lighting.background_scale > vec3f(0.0)) {
-        var basis = harmonic_basis(to_background(at.normal));
-        var irradiance = vec3f(0.0);
-        for (var i = 0; i < 9; i++) {
-            irradiance += engine_irradiance[i].rgb * basis[i];
-        }
-        diffuse += max(irradiance, vec3f(0.0)) * engine_lighting.background_scale;
+        diffuse += textureSampleLevel(engine_irradiance, engine_linear, to_background(at.normal), 0.0).rgb * engine_lighting.background_scale;
 
         // A rough lobe leans from the mirror direction towards the normal.
         let width = saturate(at.width);

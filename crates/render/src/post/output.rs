@@ -50,8 +50,7 @@ pub(crate) fn draw(recorder: &mut Recorder, drawn: &TextureView, shot: &Shot, sh
         ToneMapping::Agx if is_graded => 2,
         _ => 0,
     };
-    let scale = if destination.is_linear { camera.exposure.recip() } else { 1.0 };
-    let grade = recorder.push([scale.to_bits(), strength.to_bits(), tone_mapping, camera.overlay.into()]);
+    let grade = recorder.push([strength.to_bits(), tone_mapping, camera.overlay.into()]);
 
     let Some(shadows) = shadows else {
         return destination.fill(recorder, "copy_data", false, bindings![0 => grade, 1 => drawn]);

@@ -1,8 +1,6 @@
 // From a camera's light to its place in the picture: bloom, tone mapping and FXAA.
 
 struct Grade {
-    // Undoes the exposure, for a picture of linear light.
-    scale: f32,
     bloom: f32,
     tone_mapping: u32,
     overlay: u32,
@@ -54,7 +52,7 @@ fn texel_at(uv: vec2f) -> vec4f {
 @fragment
 fn develop(in: Screen) -> @location(0) vec4f {
     let texel = textureSampleLevel(source, bilinear, in.uv, 0.0);
-    var light = max(texel.rgb, vec3f(0.0)) * grade.scale;
+    var light = max(texel.rgb, vec3f(0.0));
     if grade.bloom > 0.0 {
         light += grade.bloom * textureSampleLevel(glow, bilinear, in.uv, 0.0).rgb;
     }
@@ -104,17 +102,18 @@ fn fxaa(in: Screen) -> @location(0) vec4f {
     let across = axis * texel * select(-1.0, 1.0, is_after);
 
     let on_edge = 0.5 * (here + other);
-    var reach = vec2f(0.0);
-    var change = vec2f(0.0);
+    // Arrays, as Direct3D's older compiler can't write to a vector by index.
+    var reach = array(0.0, 0.0);
+    var change = array(0.0, 0.0);
     for (var way = 0; way < 2; way++) {
         for (var step = 0; step < 8 && abs(change[way]) < 0.25 * abs(other - here); step++) {
             reach[way] += select(1.0, 3.0, step > 3);
             change[way] = brightness(in.uv + 0.5 * across + axis.yx * texel * reach[way] * f32(2 * way - 1)) - on_edge;
         }
     }
-    let nearer = u32(reach.y < reach.x);
+    let nearer = u32(reach[1] < reach[0]);
     let steps_here = (change[nearer] < 0.0) != (here < on_edge);
-    let edge_blend = select(0.0, 0.5 - reach[nearer] / (reach.x + reach.y), steps_here);
+    let edge_blend = select(0.0, 0.5 - reach[nearer] / (reach[0] + reach[1]), steps_here);
     let around = dot(2.0 * (before + after) + falling + rising, vec2f(1.0 / 12.0));
     let speck = smoothstep(0.0, 1.0, abs(around - here) / contrast);
     return textureSampleLevel(source, bilinear, in.uv + across * max(edge_blend, 0.5 * speck * speck), 0.0);

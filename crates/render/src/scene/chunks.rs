@@ -30,7 +30,8 @@ pub(crate) struct MatrixRow([Vec4; 3]);
 impl MatrixRow {
     #[inline]
     pub fn new(matrix: &Affine3A) -> Self {
-        Self([0, 1, 2].map(|axis| matrix.matrix3.col(axis).extend(matrix.translation[axis])))
+        let Affine3A { matrix3: axes, translation } = matrix;
+        Self([axes.x_axis.extend(translation.x), axes.y_axis.extend(translation.y), axes.z_axis.extend(translation.z)])
     }
 
     #[inline]
@@ -106,7 +107,8 @@ pub(crate) struct Chunks {
     owners: Vec<u32>,
     /// By object slot.
     places: Vec<Place>,
-    loose: BTreeSet<u32>,
+    /// The loose chunks, and the settled ones that have lost half of their members.
+    to_resettle: BTreeSet<u32>,
     /// The loose chunks that have room.
     open: BTreeSet<u32>,
     stale: Vec<u32>,
@@ -126,7 +128,7 @@ impl Chunks {
             ids: Ids::default(),
             owners: Vec::new(),
             places: Vec::new(),
-            loose: BTreeSet::new(),
+            to_resettle: BTreeSet::new(),
             open: BTreeSet::new(),
             stale: Vec::new(),
             arrivals: Vec::new(),
@@ -169,6 +171,23 @@ impl Chunks {
         self.mark_chunk(row / ROWS);
     }
 
+    /// The quick way for an object that only moved, as most changes are. `is_same_group` is asked
+    /// whether its instance still holds. Returns that instance, or `None` if it takes [`set`](Self::set).
+    #[inline]
+    pub fn move_loose(
+        &mut self,
+        slot: u32,
+        matrix: &Affine3A,
+        is_same_group: impl Fn(Instance) -> bool,
+    ) -> Option<Instance> {
+        let row = self.row_of(slot).filter(|row| !self.chunks[(row / ROWS) as usize].settled)?;
+        let instance = Some(self.instances[row as usize]).filter(|&instance| is_same_group(instance))?;
+        self.places[slot as usize].moved_at = self.frame;
+        self.matrices.set(row, MatrixRow::new(matrix));
+        self.mark_chunk(row / ROWS);
+        Some(instance)
+    }
+
     pub fn remove(&mut self, slot: u32) {
         let Some(row) = self.row_of(slot) else { return };
         self.places[slot as usize].row = NONE;
@@ -179,11 +198,14 @@ impl Chunks {
         let chunk = &mut self.chunks[index as usize];
         chunk.used &= !(1 << (row % ROWS));
         if chunk.used == 0 {
-            self.loose.remove(&index);
+            self.to_resettle.remove(&index);
             self.open.remove(&index);
             self.ids.give_back(index);
-        } else if !chunk.settled || chunk.used.count_ones() < ROWS / 2 {
-            self.loosen(index);
+        } else if !chunk.settled {
+            self.open.insert(index);
+        } else if chunk.used.count_ones() <= ROWS / 2 {
+            // Its holes are not filled: movers in the order that they move in are much faster to update.
+            self.to_resettle.insert(index);
         }
     }
 
@@ -203,7 +225,7 @@ impl Chunks {
 
     fn loosen(&mut self, index: u32) {
         self.chunks[index as usize].settled = false;
-        self.loose.insert(index);
+        self.to_resettle.insert(index);
         self.open.insert(index);
     }
 
@@ -268,7 +290,8 @@ impl Chunks {
 
     fn settle_the_resting(&mut self) {
         let rests = |slot: &u32| self.frame.wrapping_sub(self.places[*slot as usize].moved_at) >= REST_FRAMES;
-        let rows = self.loose.iter().flat_map(|&index| self.rows_of(index)).filter(|&row| rests(&self.owners[row]));
+        let rows =
+            self.to_resettle.iter().flat_map(|&index| self.rows_of(index)).filter(|&row| rests(&self.owners[row]));
         let resting: Vec<_> = rows
             .map(|row| Member { matrix: self.matrices[row], instance: self.instances[row], slot: self.owners[row] })
             .collect();

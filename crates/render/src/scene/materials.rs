@@ -122,7 +122,7 @@ impl MaterialTables {
             specular: material.specular.to_vec3(),
             shininess: material.shininess.max(1e-4),
             ambient: material.ambient.to_vec3(),
-            alpha_cutoff: if blend.mask { material.alpha_cutoff } else { f32::MIN },
+            alpha_cutoff: if blend.mask || blend.alpha_to_coverage { material.alpha_cutoff } else { f32::MIN },
             metallic: material.metallic,
             roughness: material.roughness,
             normal_strength: material.normal_strength,

@@ -6,6 +6,7 @@
 mod batches;
 mod chunks;
 mod dependents;
+mod disturbances;
 mod groups;
 mod lights;
 mod materials;
@@ -22,6 +23,7 @@ use orogen_scene::{Aabb, Light, MeshRenderer};
 
 pub(crate) use chunks::Chunks;
 use chunks::{Instance, MatrixRow};
+use disturbances::Disturbances;
 pub(crate) use groups::Groups;
 pub(crate) use lights::{Lamp, Lights, Sun};
 pub(crate) use meshes::MeshRange;
@@ -30,41 +32,6 @@ pub(crate) use terrains::{TerrainView, Terrains};
 
 use crate::gpu::{Gpu, Recorder};
 use crate::surface::Layouts;
-
-/// Where shadow casters changed this frame.
-#[derive(Default)]
-pub(crate) struct Disturbances {
-    /// Rises whenever any did.
-    pub version: u64,
-    /// Boxes around their old and new places, kept only while some lamp has a shadow.
-    pub boxes: Vec<Aabb>,
-    wants_boxes: bool,
-    count: usize,
-}
-
-impl Disturbances {
-    /// Beyond this many, boxes are merged, so testing them against lamps stays bounded.
-    const MAX_BOXES: usize = 512;
-
-    #[inline]
-    fn add<I: IntoIterator<Item = Aabb>>(&mut self, boxes: impl FnOnce() -> I) {
-        self.version += 1;
-        if self.wants_boxes {
-            for bounds in boxes() {
-                match self.boxes.get_mut(self.count % Self::MAX_BOXES) {
-                    Some(merged) => *merged = merged.union(bounds),
-                    None => self.boxes.push(bounds),
-                }
-                self.count += 1;
-            }
-        }
-    }
-
-    fn begin_frame(&mut self, wants_boxes: bool) {
-        self.boxes.clear();
-        (self.wants_boxes, self.count) = (wants_boxes, 0);
-    }
-}
 
 pub(crate) struct GpuScene {
     pub resources: Resources,
@@ -129,7 +96,9 @@ impl GpuScene {
             if only_moved && !change.what.any(Changed::TRANSFORM) {
                 continue;
             }
-            self.update_object(recorder, change.slot as u32, object, only_moved);
+            if !(only_moved && object.is_some_and(|object| self.move_object(object))) {
+                self.update_object(recorder, change.slot as u32, object, only_moved);
+            }
             self.lights.update(recorder, change.slot as u32, object, only_moved);
         }
         // The first frame of a large world would otherwise leave this at its largest for good.
@@ -150,6 +119,21 @@ impl GpuScene {
         recorder.stats.lights = self.lights.lamp_count() as u64;
         self.terrains.end_frame(recorder);
         self.resources.end_frame(recorder);
+    }
+
+    /// Says whether this was enough. It isn't while lamps need to know where the object was.
+    #[inline]
+    fn move_object(&mut self, object: ObjectRef) -> bool {
+        let matrix = object.matrix();
+        // Finite only if the matrix is.
+        let handedness = matrix.matrix3.determinant() + 0.0 * matrix.translation.element_sum();
+        if self.disturbances.wants_boxes() || !handedness.is_finite() {
+            return false;
+        }
+        let is_same_group = |instance: Instance| self.groups.is_mirrored(instance.group()) == (handedness < 0.0);
+        let moved = self.chunks.move_loose(object.id().slot() as u32, &matrix, is_same_group);
+        self.disturbances.version += u64::from(moved.is_some_and(Instance::casts_shadows));
+        moved.is_some()
     }
 
     fn update_object(&mut self, recorder: &mut Recorder, slot: u32, object: Option<ObjectRef>, only_moved: bool) {

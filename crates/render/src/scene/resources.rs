@@ -11,7 +11,7 @@ use super::MeshRange;
 use super::dependents::Dependents;
 use super::materials::{MaterialTables, Rows};
 use super::meshes::Meshes;
-use super::textures::{Canvas, Textures};
+use super::textures::{Canvas, Role, Textures};
 use crate::gpu::{Gpu, Recorder, Resource};
 use crate::surface::{Layouts, PassState, Programs, texture_slots};
 
@@ -124,9 +124,10 @@ impl Resources {
         found.map_err(|message| recorder.report(&mesh.error(message))).ok()?
     }
 
-    pub fn image(&mut self, recorder: &mut Recorder, image: &Handle<Image>) -> Result<wgpu::TextureView> {
+    /// The texture, and what its texels must be multiplied by.
+    pub fn panorama(&mut self, recorder: &mut Recorder, image: &Handle<Image>) -> Result<(wgpu::TextureView, f32)> {
         self.watcher.watch(image);
-        self.textures.image(recorder, image, true)
+        self.textures.image(recorder, image, Role::Panorama)
     }
 
     pub fn canvas(&mut self, gpu: &Gpu, texture: &Handle<Texture>) -> Result<Canvas> {

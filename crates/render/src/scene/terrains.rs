@@ -16,6 +16,9 @@ use crate::gpu::{Recorder, Resource, Slice};
 use crate::surface::landscape_material;
 use crate::view::View;
 
+/// `Point.elevation` spans at least this share of a terrain's width, so a plain has no summits.
+const FLATTEST: f64 = 0.03;
+
 /// `EngineTerrain` in `terrain.wgsl`, which describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -234,7 +237,7 @@ impl Placed {
             anchor: anchor.as_vec3(),
             lowest: lowest as f32,
             eye: (detail.eye().as_dvec3() - anchor_local).as_vec3(),
-            relief: relief as f32,
+            relief: (relief.abs().max(FLATTEST * f64::from(last.x) * step.x / step.y.abs()) * relief.signum()) as f32,
             metres: scale,
             padding: 0.0,
             step: step.as_vec3().extend(0.0),

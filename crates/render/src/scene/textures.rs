@@ -12,6 +12,15 @@ use wgpu::{TextureFormat, TextureUsages as Usage, TextureView};
 
 use crate::gpu::{Gpu, HDR, Recorder};
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    /// Bytes are sRGB.
+    Color,
+    Data,
+    /// As colour, but scaled down if need be: a sun can be brighter than a half float goes.
+    Panorama,
+}
+
 /// A texture that a camera draws into.
 #[derive(Clone)]
 pub(crate) struct Canvas {
@@ -21,8 +30,8 @@ pub(crate) struct Canvas {
 
 #[derive(Default)]
 pub(crate) struct Textures {
-    /// By image, and whether it is decoded as sRGB.
-    images: FxHashMap<(AssetId, bool), TextureView>,
+    /// Each with what its texels must be multiplied by.
+    images: FxHashMap<(AssetId, Role), (TextureView, f32)>,
     canvases: FxHashMap<AssetId, Canvas>,
     samplers: FxHashMap<(Filter, bool, u16, [Address; 2]), wgpu::Sampler>,
     bytes: u64,
@@ -35,12 +44,10 @@ impl Textures {
     }
 
     pub fn forget(&mut self, id: AssetId) {
-        let views = [
-            self.images.remove(&(id, true)),
-            self.images.remove(&(id, false)),
-            self.canvases.remove(&id).map(|canvas| canvas.whole),
-        ];
-        self.bytes -= views.iter().flatten().map(bytes_of).sum::<u64>();
+        let images =
+            [Role::Color, Role::Data, Role::Panorama].map(|role| self.images.remove(&(id, role)).map(|(view, _)| view));
+        let canvas = self.canvases.remove(&id).map(|canvas| canvas.whole);
+        self.bytes -= images.iter().flatten().chain(&canvas).map(bytes_of).sum::<u64>();
     }
 
     /// What to bind for a texture. `is_color` is false for maps that hold data.
@@ -53,7 +60,9 @@ impl Textures {
         let texture = handle.get();
         texture.check().map_err(|message| handle.error(message))?;
         let view = match &texture.image {
-            Some(image) => self.image(recorder, image, is_color && texture.srgb)?,
+            Some(image) => {
+                self.image(recorder, image, if is_color && texture.srgb { Role::Color } else { Role::Data })?.0
+            }
             None => self.canvas(&recorder.gpu, handle)?.whole,
         };
         Ok((view, self.sampler(&recorder.gpu, &texture)))
@@ -72,12 +81,13 @@ impl Textures {
         Ok(canvas.clone())
     }
 
-    pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, srgb: bool) -> Result<TextureView> {
-        if let Some(view) = self.images.get(&(handle.id(), srgb)) {
+    pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<(TextureView, f32)> {
+        if let Some(view) = self.images.get(&(handle.id(), role)) {
             return Ok(view.clone());
         }
         let image = handle.get();
         image.check().map_err(|message| handle.error(message))?;
+        let (srgb, mut scale) = (role != Role::Data, 1.0);
         let image = fitted(&image, srgb);
         let size = UVec2::new(image.width, image.height);
         let view = match &image.pixels {
@@ -91,9 +101,15 @@ impl Textures {
                 view
             }
             Pixels::Floats(pixels) => {
+                if role == Role::Panorama {
+                    let peak =
+                        pixels.as_flattened().iter().copied().filter(|channel| channel.is_finite()).fold(0.0, f32::max);
+                    scale = (peak / 65000.0).clamp(1.0, 1024.0);
+                }
                 // One pixel that is infinite or not a number would spread through every mip level.
-                let halve =
-                    |channel: f32| f16::from_f32(if channel.is_nan() { 0.0 } else { channel.clamp(0.0, 65000.0) });
+                let halve = |channel: f32| {
+                    f16::from_f32(if channel.is_nan() { 0.0 } else { (channel / scale).clamp(0.0, 65000.0) })
+                };
                 let view = with_mipmaps(&recorder.gpu, size, HDR);
                 recorder.write_texels(
                     &view,
@@ -106,8 +122,8 @@ impl Textures {
         };
         recorder.make_mipmaps(&Gpu::levels(view.texture()));
         self.bytes += bytes_of(&view);
-        self.images.insert((handle.id(), srgb), view.clone());
-        Ok(view)
+        self.images.insert((handle.id(), role), (view.clone(), scale));
+        Ok((view, scale))
     }
 
     pub fn sampler(&mut self, gpu: &Gpu, texture: &Texture) -> wgpu::Sampler {

@@ -2,11 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec3, Vec4};
-use orogen_core::Error;
 use orogen_scene::Aabb;
 
-use super::fit::{MOST_CASCADES, Slab, rounded_up, slabs};
-use super::{DepthLayers, light_axes};
+use super::fit::{Slab, rounded_up, slabs};
+use super::{DepthLayers, check_sun_count, light_axes};
 use crate::cull::Uses;
 use crate::frame::Frame;
 use crate::gpu::{Gpu, Slice, depth_attachment};
@@ -16,7 +15,6 @@ use crate::surface::Target;
 use crate::view::{Lens, View};
 
 const SIDE: u32 = 2048;
-const MOST_SUNS: usize = 4;
 /// Texels around the sphere, for the snapping, the normal offset and the filter.
 const BORDER: f32 = 8.0;
 
@@ -65,15 +63,12 @@ impl Cascades {
         let scene = frame.scene.bounds();
         let enabled = frame.draws_shadows() && !scene.is_empty();
         let has_shadow = |sun: &Sun| enabled && sun.casts_shadows && sun.color.max_element() > 0.0;
-        if suns.iter().filter(|sun| has_shadow(sun)).count() > MOST_SUNS {
-            frame
-                .recorder
-                .report(&Error::new("more than 4 directional lights cast shadows; turn `shadows` off on the others"));
-        }
+        check_sun_count(suns.iter().filter(|sun| has_shadow(sun)).count())
+            .unwrap_or_else(|error| frame.recorder.report(&error));
         let (mut rows, mut wanted, mut shadowed) = (Vec::new(), Vec::new(), 0);
         for sun in suns {
             let first_cascade = wanted.len() as u32;
-            if has_shadow(sun) && shadowed < MOST_SUNS {
+            if has_shadow(sun) && check_sun_count(shadowed + 1).is_ok() {
                 shadowed += 1;
                 wanted.extend(
                     slabs(camera, lens, scene, sun.shadow_distance).into_iter().map(|slab| (sun.to_light, slab)),
@@ -91,11 +86,12 @@ impl Cascades {
             self.contents = wanted.iter().map(|_| None).collect();
         }
 
-        let mut cascades = [CascadeRow::zeroed(); MOST_SUNS * MOST_CASCADES];
-        for (layer, (to_light, slab)) in wanted.iter().enumerate() {
-            cascades[layer] = self.draw_one(frame, layer, camera, *to_light, slab, scene);
-        }
-        (rows, frame.recorder.push(cascades))
+        let drawn = wanted
+            .iter()
+            .enumerate()
+            .map(|(layer, (to_light, slab))| self.draw_one(frame, layer, camera, *to_light, slab, scene));
+        let cascades: Vec<_> = drawn.collect();
+        (rows, frame.recorder.push_all(&cascades))
     }
 
     fn draw_one(
@@ -121,7 +117,7 @@ impl Cascades {
             .map(|corner| (to_light_space * corner.as_dvec3()).z - center.z)
             .into_iter()
             .fold(0.0, f64::max);
-        let range = rounded_up(1.01 * (half + half.max(highest as f32)), 1.0);
+        let range = rounded_up(1.01 * (half + half.max((highest as f32).min(half * 1e6))), 1.0);
 
         let offset = (to_light_space * camera.eye.as_dvec3() - center).as_vec3();
         let [x, y] = [0, 1].map(|axis| axes.col(axis).extend(offset[axis]) / half);
@@ -150,7 +146,7 @@ impl Cascades {
                 None,
                 Some(depth_attachment(&self.maps.layers[layer], true)),
             );
-            frame.draw(pass, &list, &view, Target::Depth);
+            frame.draw(pass, &list, &view, Target::Shadow);
             frame.recorder.stats.shadow_views_drawn += 1;
         }
         CascadeRow {

@@ -4,16 +4,17 @@
 //! a fixed ladder, so it doesn't creep as the camera moves. With the snapping to whole texels in
 //! `cascades.rs`, that keeps shadow edges still.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, DVec4, Vec2, Vec4Swizzles};
 use orogen_scene::Aabb;
 
 use crate::view::{Lens, View};
 
-pub(super) const MOST_CASCADES: usize = 8;
-/// How much farther each cascade reaches than the last, while that many are enough.
-const RATIO: f32 = 3.0;
-/// The first cascade ends no farther away than this many times the near plane.
-const FIRST_REACH: f32 = 120.0;
+const MOST_CASCADES: usize = 8;
+/// The first cascade ends no farther away than this many times the near plane, or these metres.
+const FIRST_REACH: (f32, f32) = (120.0, 12.0);
+/// The last ends no farther than this many times the first, so that one stray object far away
+/// can't spread them too thin to be of use.
+const LONGEST_SPAN: f32 = 20_000.0;
 /// The share of a cascade's depth over which it fades into the next.
 const FADE: f32 = 0.12;
 
@@ -34,67 +35,119 @@ pub(super) fn rounded_up(size: f32, steps: f32) -> f32 {
 /// The cascades for a camera, nearest first. They reach as far as `distance` or the scene.
 pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>) -> Vec<Slab> {
     let limit = distance.unwrap_or(f32::INFINITY).min(lens.far);
-    let ends =
-        if lens.orthographic { even_ends(view, lens, scene, limit) } else { growing_ends(view, lens, scene, limit) };
-    let scene_radius = rounded_up(scene.half_size().length(), 4.0);
+    let depths = || {
+        receivers(view, lens, scene, lens.near, limit)
+            .into_iter()
+            .map(|point| point.dot(view.forward.as_dvec3()) as f32)
+    };
+    let Some((nearest, farthest)) = depths().reduce(f32::min).zip(depths().reduce(f32::max)) else { return Vec::new() };
+    let ends = if lens.orthographic {
+        even_ends(lens, nearest, farthest, limit)
+    } else {
+        growing_ends(lens, nearest, farthest, limit)
+    };
 
     let mut slabs: Vec<Slab> = Vec::new();
+    let mut start = ends[0];
     for (index, pair) in ends.windows(2).enumerate() {
-        let (start, end) = (slabs.last().map_or(pair[0], |last| last.fade), pair[1]);
-        let (depth, radius) = sphere_around(lens, start, end);
+        let end = pair[1];
         // The last one fades out only where shadows were asked to end.
-        let fade = |end: f32, is_last: bool| {
-            end - (end - pair[0]) * if is_last && Some(end) != distance { 1e-4 } else { FADE }
-        };
-        if scene_radius <= radius {
-            let end = ends[ends.len() - 1];
-            slabs.push(Slab {
-                start,
-                fade: fade(end, true),
-                end,
-                center: scene.center().as_dvec3(),
-                radius: scene_radius,
-            });
-            break;
+        let fades = index + 2 < ends.len() || Some(end) == distance;
+        let fade = end - (end - pair[0]) * if fades { FADE } else { 1e-4 };
+        if let Some((center, radius)) = sphere_around(view, lens, scene, start, end) {
+            slabs.push(Slab { start, fade, end, center: view.eye.as_dvec3() + center, radius });
         }
-        let center = view.eye.as_dvec3() + view.forward.as_dvec3() * f64::from(depth);
-        slabs.push(Slab { start, fade: fade(end, index + 2 == ends.len()), end, center, radius });
+        start = fade;
     }
-    // Where there is nothing to receive a shadow, the next cascade can stand in.
-    slabs.retain(|slab| scene.distance_to(slab.center.as_vec3()) <= slab.radius);
     slabs
 }
 
-/// In perspective: the near plane, then ends that grow by a ratio.
-fn growing_ends(view: &View, lens: &Lens, scene: Aabb, limit: f32) -> Vec<f32> {
-    let farthest =
-        scene.corners().map(|corner| corner.distance(view.eye)).into_iter().fold(lens.near * RATIO, f32::max);
-    let on_ladder = RATIO.powf(farthest.log(RATIO).ceil());
-    let end = if limit < on_ladder { limit } else { on_ladder };
-    let nearest = RATIO.powf(scene.distance_to(view.eye).log(RATIO).floor());
-    let span = (end / (lens.near * FIRST_REACH).max(nearest * RATIO)).max(1.0);
-    let count = ((span.log(RATIO) - 1e-3).ceil() as usize + 1).min(MOST_CASCADES);
-    let ratio = span.powf(1.0 / (MOST_CASCADES - 1) as f32).max(RATIO);
+/// In perspective: the near plane, then ends that grow by a ratio. The ratio makes each slab about
+/// as deep as it is wide, unless that would take too many.
+fn growing_ends(lens: &Lens, nearest: f32, farthest: f32, limit: f32) -> Vec<f32> {
+    let rung = (1.0 + 2.5 * lens.half_size.length()).clamp(1.25, 3.0);
+    let above = |depth: f32| rung.powf((depth.log(rung) + 1e-3).ceil());
+    let first = (lens.near * FIRST_REACH.0).min(FIRST_REACH.1).max(above(nearest));
+    let end = above(farthest.min(first * LONGEST_SPAN)).min(limit);
+    let span = (end / first).max(1.0);
+    let count = ((span.log(rung) - 1e-3).ceil() as usize + 1).min(MOST_CASCADES);
+    let ratio = span.powf(1.0 / (MOST_CASCADES - 1) as f32).max(rung);
     let ends = (0..count).rev().map(|steps| end / ratio.powi(steps as i32));
     [lens.near].into_iter().chain(ends.filter(|end| *end > lens.near)).collect()
 }
 
 /// Without perspective every pixel is the same size, and so is every cascade.
-fn even_ends(view: &View, lens: &Lens, scene: Aabb, limit: f32) -> Vec<f32> {
-    let depths = scene.corners().map(|corner| view.depth_of(corner));
-    let start = depths.into_iter().fold(f32::INFINITY, f32::min).max(lens.near);
-    let span = depths.into_iter().fold(f32::NEG_INFINITY, f32::max).min(limit) - start;
-    let step = rounded_up((span / MOST_CASCADES as f32).max(2.0 * lens.half_size.length()) * 1.001, 1.0);
-    let count = if span >= 0.0 { (span * 1.001 / step) as usize + 1 } else { 0 };
-    (0..=count.min(MOST_CASCADES)).map(|index| (start + step * index as f32).min(limit)).collect()
+fn even_ends(lens: &Lens, nearest: f32, farthest: f32, limit: f32) -> Vec<f32> {
+    let width = 2.0 * lens.half_size.length();
+    let (start, span) = (nearest - 0.01 * width, (farthest - nearest).min(width * LONGEST_SPAN) + 0.02 * width);
+    let step = rounded_up((span / MOST_CASCADES as f32).max(width), 1.0);
+    (0..=(span / step).ceil() as usize).map(|index| (start + step * index as f32).min(limit)).collect()
 }
 
-/// The depth of the centre and the radius of a sphere around the view between two depths.
-fn sphere_around(lens: &Lens, start: f32, end: f32) -> (f32, f32) {
+/// A sphere around all that can receive a shadow between two depths, with its centre from the eye.
+/// `None` if there is nothing.
+fn sphere_around(view: &View, lens: &Lens, scene: Aabb, start: f32, end: f32) -> Option<(DVec3, f32)> {
     let corner = lens.half_size.length();
-    if lens.orthographic {
-        return ((start + end) / 2.0, rounded_up(Vec2::new(corner, (end - start) / 2.0).length(), 8.0));
-    }
-    let depth = ((start + end) / 2.0 * (1.0 + corner * corner)).min(end);
-    (depth, Vec2::new(corner * end, end - depth).length())
+    let (depth, radius) = if lens.orthographic {
+        ((start + end) / 2.0, rounded_up(Vec2::new(corner, (end - start) / 2.0).length(), 8.0))
+    } else {
+        let depth = ((start + end) / 2.0 * (1.0 + corner * corner)).min(end);
+        (depth, Vec2::new(corner * end, end - depth).length())
+    };
+    // Where the scene fills little of the slab, as from above or through a long lens, a smaller
+    // sphere is worth its size changing in a step now and then.
+    let points = receivers(view, lens, scene, start, end);
+    let middle = points.iter().copied().reduce(DVec3::min)?.midpoint(points.iter().copied().reduce(DVec3::max)?);
+    let farthest = points.iter().map(|point| point.distance(middle)).fold(0.0, f64::max) as f32;
+    let tight = rounded_up(farthest.max(1e-4 * radius), 1.0);
+    Some(if tight < 0.75 * radius { (middle, tight) } else { (view.forward.as_dvec3() * f64::from(depth), radius) })
+}
+
+/// The corners, from the eye, of what the view between two depths shares with the scene's box. Each
+/// is the end of an edge of one of the two, cut to the other.
+fn receivers(view: &View, lens: &Lens, scene: Aabb, start: f32, end: f32) -> Vec<DVec3> {
+    let [right, up, forward] = [view.right, view.up, view.forward].map(|axis| axis.as_dvec3());
+    let (half, start, end) = (lens.half_size.as_dvec2(), f64::from(start), f64::from(end).min(1e12));
+    let slab: [DVec3; 8] = std::array::from_fn(|corner| {
+        let [x, y, z] = [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 });
+        let depth = if z < 0.0 { start } else { end };
+        forward * depth + (right * half.x * x + up * half.y * y) * if lens.orthographic { 1.0 } else { depth }
+    });
+    // With some slack, as a flat scene's box has no inside.
+    let around = scene
+        .corners()
+        .map(|corner| (corner.as_dvec3() - view.eye.as_dvec3()).clamp(DVec3::splat(-1e9), DVec3::splat(1e9)));
+    let slack = 1e-3 * start.abs() + 1e-6;
+
+    let side = |axis: DVec3, half: f64| {
+        if lens.orthographic { axis.extend(half) } else { (axis + forward * half).extend(0.0) }
+    };
+    let slab_planes = [
+        side(right, half.x),
+        side(-right, half.x),
+        side(up, half.y),
+        side(-up, half.y),
+        forward.extend(-start),
+        (-forward).extend(end),
+    ];
+    let box_planes: [DVec4; 6] = std::array::from_fn(|face| {
+        let (axis, inwards) = (DVec3::AXES[face / 2], if face % 2 == 0 { 1.0 } else { -1.0 });
+        (axis * inwards).extend(slack - inwards * around[face % 2 * 7].dot(axis))
+    });
+
+    let edges = (0..8).flat_map(|corner| {
+        [1, 2, 4].into_iter().filter(move |bit| corner & bit == 0).map(move |bit| (corner, corner | bit))
+    });
+    let cut =
+        |(a, b): (usize, usize)| [clipped(slab[a], slab[b], &box_planes), clipped(around[a], around[b], &slab_planes)];
+    edges.flat_map(cut).flatten().flatten().collect()
+}
+
+/// The ends of the part of a segment that is inside every plane.
+fn clipped(from: DVec3, to: DVec3, planes: &[DVec4]) -> Option<[DVec3; 2]> {
+    planes.iter().try_fold([from, to], |[from, to], plane| {
+        let [a, b] = [from, to].map(|point| plane.xyz().dot(point) + plane.w);
+        let crossing = || from + (to - from) * (a / (a - b));
+        (a >= 0.0 || b >= 0.0).then(|| [if a < 0.0 { crossing() } else { from }, if b < 0.0 { crossing() } else { to }])
+    })
 }

@@ -38,6 +38,12 @@ struct Entry {
     stale: u8,
 }
 
+impl Entry {
+    fn is_used(&self) -> bool {
+        self.wish > 0 && !self.tiles.is_empty()
+    }
+}
+
 pub(crate) struct LampShadows {
     texture: DepthLayers,
     atlas: Atlas,
@@ -79,18 +85,9 @@ fn wish(lamp: &Lamp, camera: &View) -> u32 {
 }
 
 impl LampShadows {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            texture: DepthLayers::none(gpu),
-            atlas: Atlas::default(),
-            entries: BTreeMap::new(),
-            halvings: 0,
-            layers: 0,
-        }
-    }
-
-    pub fn atlas(&self) -> wgpu::TextureView {
-        self.texture.array.clone()
+    /// For the cameras that see these layers, which are the ones that cast.
+    pub fn new(gpu: &Gpu, layers: u32) -> Self {
+        Self { texture: DepthLayers::none(gpu), atlas: Atlas::default(), entries: BTreeMap::new(), halvings: 0, layers }
     }
 
     /// Gives each shadowed lamp that a camera sees its tiles, and draws those that are out of date.
@@ -100,41 +97,46 @@ impl LampShadows {
         }
         self.track(frame, cameras);
         if self.entries.is_empty() {
-            *self = Self::new(&frame.recorder.gpu);
+            *self = Self::new(&frame.recorder.gpu, self.layers);
         } else if !self.adjust(frame) {
             self.repack(frame);
         }
-        for (&row, entry) in &mut self.entries {
-            let mut lamp = frame.scene.lights.lamps[row as usize];
-            let is_used = entry.wish > 0 && !entry.tiles.is_empty();
-            lamp.shadow_size = if is_used { entry.side } else { 0 };
-            lamp.shadow_tiles.iter_mut().zip(&entry.tiles).for_each(|(packed, tile)| *packed = tile.x | tile.y << 16);
-            frame.scene.lights.lamps.update(row, lamp);
-            if is_used && entry.stale != 0 {
-                draw_faces(frame, &self.texture.layers[0], &lamp, entry, self.layers);
-                entry.stale = 0;
-            }
+        for (&row, entry) in self.entries.iter_mut().filter(|(_, entry)| entry.is_used() && entry.stale != 0) {
+            let lamp = frame.scene.lights.lamps[row as usize];
+            draw_faces(frame, &self.texture.layers[0], &lamp, entry, self.layers);
+            entry.stale = 0;
         }
+    }
+
+    /// Points the lamp table at these shadows for the passes that follow, and returns the atlas.
+    pub fn apply(&self, frame: &mut Frame) -> wgpu::TextureView {
+        let lamps = &mut frame.scene.lights.lamps;
+        for (&row, entry) in &self.entries {
+            let mut lamp = lamps[row as usize];
+            lamp.shadow_size = if entry.is_used() { entry.side } else { 0 };
+            lamp.shadow_tiles.iter_mut().zip(&entry.tiles).for_each(|(packed, tile)| *packed = tile.x | tile.y << 16);
+            lamps.update(row, lamp);
+        }
+        lamps.upload(frame.recorder);
+        self.texture.array.clone()
     }
 
     /// Brings the entries in line with the lamps, and marks the faces in whose view something changed.
     fn track(&mut self, frame: &Frame, cameras: &[View]) {
-        let (lights, disturbed) = (&frame.scene.lights, &frame.scene.disturbances.boxes);
+        let (lights, disturbed) = (&frame.scene.lights, &frame.scene.disturbances);
         for (_, entry) in self.entries.extract_if(.., |row, _| !lights.shadowed.contains(row)) {
             entry.tiles.into_iter().for_each(|tile| self.atlas.give_back(tile, entry.side));
         }
-        let layers = cameras.iter().fold(0, |layers, camera| layers | camera.layers);
-        let keep = std::mem::replace(&mut self.layers, layers) == layers && frame.settings.shadow_caching;
         for &row in &lights.shadowed {
             let (lamp, entry) = (&lights.lamps[row as usize], self.entries.entry(row).or_default());
             entry.wish =
                 cameras.iter().filter(|_| frame.draws_shadows()).map(|camera| wish(lamp, camera)).max().unwrap_or(0);
             let placement = (lamp.position, lamp.direction, lamp.range, lamp.cos_outer);
-            if std::mem::replace(&mut entry.placement, placement) != placement || !keep {
+            if std::mem::replace(&mut entry.placement, placement) != placement || !frame.settings.shadow_caching {
                 entry.stale = u8::MAX;
             }
             let in_range: Vec<&Aabb> =
-                disturbed.iter().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
+                disturbed.boxes().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
             for face in (0..entry.tiles.len()).filter(|_| !in_range.is_empty()) {
                 let view = face_view(lamp, face, entry.side);
                 entry.stale |= u8::from(in_range.iter().any(|bounds| view.sees(bounds))) << face;
@@ -227,7 +229,7 @@ fn draw_faces(frame: &mut Frame, atlas: &wgpu::TextureView, lamp: &Lamp, entry: 
         pass.set_viewport(tile.x as f32, tile.y as f32, entry.side as f32, entry.side as f32, 0.0, 1.0);
         pass.set_scissor_rect(tile.x, tile.y, entry.side, entry.side);
         frame.recorder.draw_simple(pass, clear, &[], 3);
-        frame.draw(pass, &list, &frame.for_shadows(view), Target::Depth);
+        frame.draw(pass, &list, &frame.for_shadows(view), Target::Shadow);
         frame.recorder.stats.shadow_views_drawn += 1;
     }
 }

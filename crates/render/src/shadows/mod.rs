@@ -6,6 +6,7 @@ mod fit;
 mod lamps;
 
 use glam::{Mat3, UVec2, Vec3};
+use orogen_core::{Error, Result};
 
 pub(crate) use cascades::Cascades;
 #[cfg(test)]
@@ -14,6 +15,17 @@ pub(crate) use lamps::LampShadows;
 
 use crate::gpu::{Gpu, Slice};
 use crate::surface::Target;
+
+/// Each has up to 128 MB of cascades.
+pub(crate) fn check_sun_count(shadowed: usize) -> Result {
+    const MOST: usize = 8;
+    if shadowed > MOST {
+        return Err(Error::new(format!(
+            "{shadowed} directional lights cast shadows, and the limit is {MOST}; set `shadows` to false on the others"
+        )));
+    }
+    Ok(())
+}
 
 /// What `sample.wgsl` reads.
 #[derive(Clone)]

@@ -13,7 +13,7 @@ struct Cascade {
     texel_metres: f32,
 }
 
-@group(LIGHTING_GROUP) @binding(11) var<uniform> engine_cascades: array<Cascade, 32>;
+@group(LIGHTING_GROUP) @binding(11) var<storage> engine_cascades: array<Cascade>;
 @group(LIGHTING_GROUP) @binding(12) var engine_cascade_maps: texture_depth_2d_array;
 @group(LIGHTING_GROUP) @binding(13) var engine_shadow_atlas: texture_depth_2d_array;
 @group(LIGHTING_GROUP) @binding(14) var engine_comparison: sampler_comparison;
@@ -44,7 +44,8 @@ fn filtered_shadow(map: texture_depth_2d_array, layer: u32, texel: vec2f, depth:
 // The receiver's plane, tilted if need be so that the light falls on its front. Shading normals can
 // face a light that the triangle itself does not.
 fn plane_facing(plane: vec3f, to_light: vec3f) -> vec3f {
-    return plane + to_light * max(0.03 - dot(plane, to_light), 0.0);
+    let facing = dot(plane, to_light);
+    return plane + to_light * select(0.03 - facing, 0.0, facing > 0.002);
 }
 
 // In texels, for a map that looks along `axis`.

@@ -57,6 +57,8 @@ impl DrawList {
 pub(crate) struct Surfaces {
     pub layouts: Layouts,
     pub all_wireframe: bool,
+    /// Whether frames follow each other in real time, rather than being read back.
+    pub is_live: bool,
     pipelines: Pipelines,
     culler: Culler,
     patch_indices: wgpu::Buffer,
@@ -74,7 +76,7 @@ impl Surfaces {
             recorder.gpu.buffer("terrain patch", size_of_val(&indices[..]) as u64, wgpu::BufferUsages::INDEX);
         recorder.write(&patch_indices, 0, &indices);
         let (pipelines, culler) = (Pipelines::new(layouts.clone()), Culler::new(&recorder.gpu, counters));
-        Self { layouts, all_wireframe: false, pipelines, culler, patch_indices }
+        Self { layouts, all_wireframe: false, is_live: false, pipelines, culler, patch_indices }
     }
 
     pub fn end_frame(&mut self) {
@@ -200,32 +202,38 @@ impl Surfaces {
         pass.set_bind_group(0, &recorder.bind(&self.layouts.view, bindings![0 => uniform, 1 => materials.rows]), &[]);
 
         for call in
-            list.0.iter().filter(|call| target != Target::Depth || (call.pass_index == 0 && call.state.casts_shadows))
+            list.0.iter().filter(|call| target.has_color() || (call.pass_index == 0 && call.state.casts_shadows))
         {
             let state = &*call.state;
             let key = |fill| PipelineKey::new(state.pipeline, fill, call.mirrored, call.geometry, target);
             let is_wire = self.all_wireframe || state.pipeline.fill == Fill::Wireframe;
             let [fill, other_fill] =
                 if is_wire { [Fill::Wireframe, Fill::Solid] } else { [Fill::Solid, Fill::Wireframe] };
-            pass.set_pipeline(self.pipelines.get(recorder, key(fill), state));
-            if matches!(target, Target::Lit(..)) {
-                // Built now, so that switching later doesn't stall.
-                self.pipelines.get(recorder, key(other_fill), state);
-                if state.pipeline.depth_write && call.pass_index == 0 {
-                    self.pipelines.get(
-                        recorder,
-                        PipelineKey::new(state.pipeline, Fill::Solid, false, call.geometry, Target::Depth),
-                        state,
-                    );
-                }
-            }
-            if target != Target::Depth {
-                set_dynamic_state(pass, state, view);
-            }
             pass.set_bind_group(1, &call.vertices, &[]);
             pass.set_bind_group(2, &*state.textures, &[]);
             pass.set_index_buffer(call.indices.slice(..), wgpu::IndexFormat::Uint32);
             pass.set_vertex_buffer(0, call.instances.as_wgpu());
+
+            if matches!(target, Target::Lit(..)) {
+                // Built now, so that switching later doesn't stall. A driver may put off part of
+                // the work until the first draw, so in a window there is one, of no pixels.
+                let built_before = recorder.stats.pipelines_created;
+                let other = self.pipelines.get(recorder, key(other_fill), state);
+                if self.is_live && recorder.stats.pipelines_created > built_before {
+                    pass.set_pipeline(other);
+                    set_dynamic_state(pass, state, view);
+                    pass.set_scissor_rect(0, 0, 0, 0);
+                    pass.draw(0..6, 0..1);
+                }
+                if state.pipeline.depth_write && call.pass_index == 0 {
+                    let caster = PipelineKey::new(state.pipeline, Fill::Solid, false, call.geometry, Target::Shadow);
+                    self.pipelines.get(recorder, caster, state);
+                }
+            }
+            pass.set_pipeline(self.pipelines.get(recorder, key(fill), state));
+            if target.has_color() {
+                set_dynamic_state(pass, state, view);
+            }
 
             match &call.commands {
                 Commands::Indirect { buffer, offset, count } => {
@@ -247,7 +255,7 @@ impl Surfaces {
                 }
             }
         }
-        if target != Target::Depth {
+        if target.has_color() {
             pass.set_scissor_rect(0, 0, view.size.x as u32, view.size.y as u32);
         }
     }

@@ -17,11 +17,10 @@ pub(crate) use landscape::landscape_material;
 pub(crate) use pipelines::Target;
 #[cfg(test)]
 pub(crate) use programs::CAPABILITIES;
-pub use programs::check_shaders;
 pub(crate) use programs::{Geometry, Program, Programs, texture_slots};
 pub(crate) use state::PassState;
 
-use crate::gpu::Binding::{Comparison, DepthLayers, Integers, Sampler, Storage, Texture, Uniform};
+use crate::gpu::Binding::{Comparison, DepthLayers, Sampler, Storage, Texture, Uniform, VertexIntegers};
 use crate::gpu::{Gpu, layout};
 
 /// The four bind groups of the surface shader.
@@ -43,14 +42,14 @@ impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         let textures = [[Texture(D2), Sampler]; orogen_scene::Material::MAX_TEXTURES];
         let lighting = [
-            [Uniform, Uniform, Sampler, Texture(Cube), Texture(D3), Texture(D2), Texture(D2)].as_slice(),
+            [Texture(Cube), Uniform, Sampler, Texture(Cube), Texture(D3), Texture(D2), Texture(D2)].as_slice(),
             &[Storage, Storage, Storage, Storage],
-            &[Uniform, DepthLayers, DepthLayers, Comparison],
+            &[Storage, DepthLayers, DepthLayers, Comparison],
         ];
         Self {
             view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage]),
             mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 4]),
-            terrain: layout(gpu, "terrain", Stages::VERTEX_FRAGMENT, &[Uniform, Integers, Texture(D2), Sampler]),
+            terrain: layout(gpu, "terrain", Stages::VERTEX_FRAGMENT, &[Uniform, VertexIntegers, Texture(D2), Sampler]),
             textures: layout(
                 gpu,
                 "material textures",

@@ -18,8 +18,10 @@ pub(crate) enum Target {
     Lit(u32, Features),
     /// Albedo, normals or distance.
     Data,
-    /// Depth alone, of both sides: for shadows and ambient occlusion.
+    /// Depth alone, of what the camera sees: for ambient occlusion.
     Depth,
+    /// Depth alone, of both sides.
+    Shadow,
 }
 
 impl Target {
@@ -27,6 +29,10 @@ impl Target {
 
     pub fn color_format(self) -> TextureFormat {
         if self == Self::Data { TextureFormat::Rgba32Float } else { HDR }
+    }
+
+    pub fn has_color(self) -> bool {
+        matches!(self, Self::Lit(..) | Self::Data)
     }
 
     pub fn samples(self) -> u32 {
@@ -49,14 +55,17 @@ impl PipelineKey {
             state.front = if state.front == Winding::Ccw { Winding::Cw } else { Winding::Ccw };
         }
         // For lines, the vertex shader culls and biases.
-        if fill == Fill::Wireframe || target == Target::Depth {
+        if fill == Fill::Wireframe || target == Target::Shadow {
             (state.cull, state.front, state.depth_bias) = (Cull::None, Winding::Ccw, (0, 0, 0));
         }
         if !matches!(target, Target::Lit(..)) {
             state.blend = [BlendFormula::REPLACE; 2];
         }
-        state.alpha_to_coverage &= target.samples() > 1;
-        if target == Target::Depth {
+        // With one sample there is no coverage to give, and a cut-off is the nearest thing.
+        if target.samples() == 1 {
+            state.masked |= std::mem::take(&mut state.alpha_to_coverage);
+        }
+        if !target.has_color() {
             (state.depth_clip, state.depth_compare, state.stencil, state.write) =
                 (true, Compare::LessEqual, None, [true; 4]);
             state.maps &= u8::from(state.masked);
@@ -126,7 +135,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderMo
     let fragment = match target {
         Target::Lit(..) => Some(("fragment_lit", color_target.as_slice())),
         Target::Data => Some(("fragment_data", color_target.as_slice())),
-        Target::Depth => state.masked.then_some(("fragment_mask", [].as_slice())),
+        Target::Depth | Target::Shadow => state.masked.then_some(("fragment_mask", [].as_slice())),
     };
 
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -155,7 +164,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderMo
         },
         depth_stencil: Some(depth_stencil(
             &state,
-            if target == Target::Depth { Target::DEPTH_FORMAT } else { gpu.depth_format() },
+            if target.has_color() { gpu.depth_format() } else { Target::DEPTH_FORMAT },
         )),
         multisample: wgpu::MultisampleState {
             count: target.samples(),

@@ -1,13 +1,11 @@
 //! Joining a material's own WGSL to the engine's, and checking the result.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
-use orogen_core::{Error, Handle, Origin, Problem, Result, World};
-use orogen_scene::{Material, MeshRenderer, Scenes, Shader, Texture};
-use orogen_terrain::Terrain;
+use orogen_core::{Error, Handle, Origin, Problem, Result};
+use orogen_scene::{Material, Shader, Texture};
 use rustc_hash::FxHashMap;
 
 use crate::gpu::Gpu;
@@ -97,6 +95,11 @@ fn words(source: &str) -> Vec<&str> {
     words
 }
 
+/// The name of a function where the text defines it.
+fn definition<'a>(source: &'a str, name: &str) -> Option<&'a str> {
+    words(source).windows(2).find(|pair| *pair == ["fn", name]).map(|pair| pair[1])
+}
+
 /// The surface shader with one material's addition.
 pub(crate) struct Program {
     pub id: u64,
@@ -116,7 +119,7 @@ impl Program {
 
         let addition = Addition::of(material);
         let words = words(&addition.source);
-        let defines = |name| words.windows(2).any(|pair| pair == ["fn", name]);
+        let defines = |name| definition(&addition.source, name).is_some();
         let program = Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             moves_vertices: defines("vertex"),
@@ -127,7 +130,11 @@ impl Program {
             modules: Default::default(),
             addition,
         };
-        material.shader.iter().try_for_each(|shader| program.validate(shader))?;
+        if let Some(shader) = &material.shader {
+            [Geometry::Mesh, Geometry::Terrain]
+                .into_iter()
+                .try_for_each(|geometry| program.validate(shader, geometry))?;
+        }
         Ok(program)
     }
 
@@ -158,27 +165,35 @@ impl Program {
         self.modules[geometry as usize].get_or_init(|| gpu.shader("surface", self.source(geometry)))
     }
 
-    fn validate(&self, shader: &Handle<Shader>) -> Result {
+    fn validate(&self, shader: &Handle<Shader>, geometry: Geometry) -> Result {
         const LONGEST: usize = 1 << 20;
         const SIGNATURES: &str =
             "`fn surface(point: Point, base: Surface) -> Surface` or `fn vertex(in: Vertex) -> Vertex`";
 
         let own = &self.addition.source;
-        let text = self.source(Geometry::Mesh);
+        let text = self.source(geometry);
         let own_start = text.len() - own.len();
         let fail = |spans: &[naga::Span], message: String| {
             let offsets = || spans.iter().filter_map(|span| Some(span.to_range()?.start));
             // The innermost place is the last.
             let at = offsets().filter_map(|offset| offset.checked_sub(own_start)).next_back();
-            let position = at.map(|at| naga::Span::new(at as u32, at as u32).location(own));
-            let position = position.map(|place| (place.line_number as usize, place.line_position as usize));
-            let message = match position {
+            let start_of = |name: &str| Some(definition(own, name)?.as_ptr().addr() - own.as_ptr().addr());
+            let (at, message) = match at {
                 None if offsets().any(|offset| offset >= own_start - self.addition.declarations.len()) => {
-                    format!("{message}; rename the material's parameter or texture")
+                    (None, format!("{message}; rename the material's parameter or texture"))
                 }
-                None if !spans.is_empty() => format!("{message}; the engine calls {SIGNATURES}"),
-                _ => message,
+                None if message.contains("at Vertex is invalid") => (
+                    start_of("vertex"),
+                    "`vertex` cannot use `discard`, derivatives or `sample_NAME`; use `sample_NAME_level`".into(),
+                ),
+                None if !spans.is_empty() => (
+                    start_of("surface").or(start_of("vertex")),
+                    format!("the engine calls {SIGNATURES}, and this doesn't fit ({message})"),
+                ),
+                _ => (at, message),
             };
+            let place = at.map(|at| naga::Span::new(at as u32, at as u32).location(own));
+            let position = place.map(|place| (place.line_number as usize, place.line_position as usize));
             Err(Error::from(match shader.origin() {
                 Origin::File(file) => Problem { file: Some(file.clone()), position, ..Problem::new(message) },
                 _ => Problem { file: Some(format!("{shader:?}").into()), position, ..Problem::new(message) },
@@ -235,15 +250,26 @@ pub(crate) struct Programs {
     known: FxHashMap<Addition, Weak<Program>>,
     /// The one with no addition is kept for good, and with it its pipelines.
     plain: Option<Arc<Program>>,
+    /// The last few that failed. A material that is edited each frame asks again each frame.
+    broken: Vec<(Addition, Error)>,
 }
 
 impl Programs {
     pub fn get(&mut self, material: &Material) -> Result<Arc<Program>> {
-        let known = self.known.entry(Addition::of(material)).or_default();
+        const BROKEN_KEPT: usize = 16;
+
+        let addition = Addition::of(material);
+        if let Some((_, error)) = self.broken.iter().find(|(broken, _)| *broken == addition) {
+            return Err(error.clone());
+        }
+        let known = self.known.entry(addition).or_default();
         if let Some(program) = known.upgrade() {
             return Ok(program);
         }
-        let program = Arc::new(Program::of(material)?);
+        let program = Arc::new(Program::of(material).inspect_err(|error| {
+            self.broken.insert(0, (Addition::of(material), error.clone()));
+            self.broken.truncate(BROKEN_KEPT);
+        })?);
         *known = Arc::downgrade(&program);
         if material.shader.is_none() {
             self.plain = Some(program.clone());
@@ -254,24 +280,4 @@ impl Programs {
     pub fn forget_unused(&mut self) {
         self.known.retain(|_, program| program.strong_count() > 0);
     }
-}
-
-/// Checks, without a GPU, the shader of every material that the world's objects use or that its
-/// scenes define.
-pub fn check_shaders(world: &World) -> Result {
-    let on_meshes = world.each::<MeshRenderer>().filter_map(|(_, renderer)| renderer.material.clone());
-    let on_terrain = world.each::<Terrain>().filter_map(|(_, terrain)| terrain.material.clone());
-    let mut seen = BTreeSet::new();
-    let firsts = on_meshes.chain(on_terrain).chain(world.definitions()).filter(|material| seen.insert(material.id()));
-    let materials: Vec<_> =
-        firsts.flat_map(|first| Material::passes(&first).unwrap_or_default()).map(|pass| pass.get()).collect();
-
-    let mut checked = rustc_hash::FxHashSet::default();
-    let distinct = materials.iter().filter(|material| checked.insert(Addition::of(material)));
-    Error::unless_empty(
-        distinct
-            .filter_map(|material| Program::of(material).err())
-            .flat_map(|error| error.problems().to_vec())
-            .collect(),
-    )
 }

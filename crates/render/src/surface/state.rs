@@ -89,7 +89,7 @@ impl PassState {
 
     /// Whether the material's numbers and textures can change the outline of its shadow.
     pub fn shadow_depends_on_material(&self) -> bool {
-        self.pipeline.masked || self.program.moves_vertices
+        self.pipeline.masked || self.pipeline.alpha_to_coverage || self.program.moves_vertices
     }
 
     pub fn has_moving_shadow(&self) -> bool {

@@ -166,7 +166,11 @@ pub(crate) fn refresh_definitions(
     let is_still_defined = |(name, asset): &(String, AnyHandle)| {
         trial.definitions.get(&asset.asset_type().id).is_some_and(|assets| assets.contains_key(name))
     };
-    if parts.objects_hash() != scene.objects_hash || !scene.definitions.iter().all(is_still_defined) {
+    let hides_something = |(name, _): &(String, AnyHandle)| scene.spellings.values().any(|used| used == name);
+    if parts.objects_hash() != scene.objects_hash
+        || tried.iter().any(hides_something)
+        || !scene.definitions.iter().all(is_still_defined)
+    {
         return Ok(None);
     }
     // First into spare assets, so that a broken edit touches nothing.
@@ -176,6 +180,7 @@ pub(crate) fn refresh_definitions(
 
     let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions);
     let environment = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
+    definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
     scene.definitions = definitions;
     scene.spellings.extend(resolver.spellings());
     Ok(Some(environment))

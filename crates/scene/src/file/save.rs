@@ -7,7 +7,9 @@ use std::rc::Rc;
 use glam::{Quat, Vec3};
 use orogen_core::json::to_canonical_text;
 use orogen_core::links::{self, Links};
-use orogen_core::{Error, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation, to_euler_degrees};
+use orogen_core::{
+    Error, GameObject, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation, to_euler_degrees,
+};
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
@@ -16,7 +18,8 @@ use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SH
 use crate::{FileId, Material, Scenes, Unsaved};
 
 /// Writes the world to `path`, with any side files first, so the scene is whole at every moment.
-pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result {
+/// Returns the objects and the text that were written.
+pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result<(Vec<GameObject>, String)> {
     let folder = files::canonical(files::folder_of(path))
         .map_err(|_| Error::in_file(path, "cannot be written: its folder does not exist"))?;
     let objects = objects_to_save(world);
@@ -36,7 +39,9 @@ pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result
         std::fs::create_dir_all(&side_folder).map_err(|error| Error::in_file(&side_folder, error))?;
         files::write_atomic(&folder.join(side_file), bytes)?;
     }
-    files::write_atomic(path, to_canonical_text(&value).as_bytes())
+    let text = to_canonical_text(&value);
+    files::write_atomic(path, text.as_bytes())?;
+    Ok((objects.iter().map(ObjectRef::id).collect(), text))
 }
 
 fn objects_to_save(world: &World) -> Vec<ObjectRef<'_>> {

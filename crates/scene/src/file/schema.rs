@@ -33,6 +33,7 @@ pub fn scene_schema(world: &World) -> Value {
     let components: Map<_, _> =
         registry.components().map(|kind| (kind.name().to_owned(), kind.schema(generator).into())).collect();
     let mut definitions = generator.take_definitions(true);
+    definitions["Object"]["not"] = json!({"required": ["rotation", "look_at"]});
     definitions["Object"]["properties"]["components"] = json!({
         "type": "object", "properties": components, "additionalProperties": true,
         "description": "Its components, by type. One of an unknown type is kept, with a warning."

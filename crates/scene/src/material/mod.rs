@@ -9,7 +9,7 @@ mod state;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use orogen_core::{Asset, Assets, Handle, Result};
+use orogen_core::{AnyHandle, Asset, Assets, Handle, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -214,6 +214,12 @@ impl Material {
 impl Asset for Material {
     const KIND: &'static str = "material";
     const READ: Option<fn(&Path, &Assets) -> Result<Self>> = Some(crate::file::read_material);
+
+    fn parts(&self) -> Vec<AnyHandle> {
+        let textures =
+            self.maps().into_iter().flatten().chain(self.textures.values()).map(|texture| texture.clone().into());
+        textures.chain(self.shader.clone().map(Into::into)).chain(self.next_pass.clone().map(Into::into)).collect()
+    }
 
     fn check(&self) -> Result<(), String> {
         let textures = self.maps().iter().flatten().count() + self.textures.len();

@@ -1,6 +1,6 @@
 use glam::Vec3;
 use orogen_core::{Behaviour, Object, Time, World};
-use orogen_scene::{Background, Color, KeepAcrossScenes, Material, Scenes, Texture};
+use orogen_scene::{Background, Color, KeepAcrossScenes, Material, Mesh, MeshRenderer, Scenes, Texture};
 
 use crate::{FULL_SCENE, Project, by_id};
 
@@ -121,4 +121,47 @@ fn reloading_edited_objects_keeps_where_the_others_have_gone() {
     world.reload_scene(world.scene_files()[0].0).unwrap();
     assert_eq!(["camera", "sun"].map(|id| by_id(&mut world, id).position()), [Vec3::splat(7.0), Vec3::Y * 9.0]);
     assert_eq!(world.objects().count(), 6);
+}
+
+#[test]
+fn reloading_keeps_a_child_that_code_gave_to_an_object() {
+    let project = Project::new();
+    let mut world = project.load(FULL_SCENE);
+    let parents = ["pivot", "sun"].map(|id| world.find_id(id).unwrap());
+    let [rider, orphan] = parents.map(|parent| world.spawn("").child_of(parent).id());
+    project.write("scene.json", FULL_SCENE.replace(r#""id": "sun""#, r#""id": "star""#));
+    world.reload_scene(world.scene_files()[0].0).unwrap();
+    world.flush();
+    assert_eq!([rider, orphan].map(|object| world.object(object).unwrap().parent()), [world.find_id("pivot"), None]);
+}
+
+#[test]
+fn reloading_after_the_games_own_save_doubles_nothing() {
+    let project = Project::new();
+    let mut world = project.load(FULL_SCENE);
+    let (scene, spawned) = (world.scene_files()[0].0, world.spawn("from code").id());
+    world.save_scene("scene.json").unwrap();
+    world.reload_scene(scene).unwrap();
+    assert!(world.exists(spawned) && world.objects().count() == 6);
+
+    project.write("scene.json", project.read("scene.json").replace("from code", "edited"));
+    world.reload_scene(scene).unwrap();
+    assert!(world.find("edited").is_some() && world.objects().count() == 6);
+}
+
+#[test]
+fn a_definition_added_by_a_reload_is_found_and_hides_a_built_in() {
+    let project = Project::new();
+    let scene = |meshes: &str| {
+        format!(
+            r#"{{"version": 1, "meshes": {{{meshes}}}, "objects": [{{"id": "a", "components": {{"mesh_renderer": {{"mesh": "sphere"}}}}}}]}}"#
+        )
+    };
+    let mut world = project.load(&scene(""));
+    for name in ["extra", "sphere"] {
+        project.write("scene.json", scene(&format!(r#""{name}": {{"shape": "cube"}}"#)));
+        world.reload_scene(world.scene_files()[0].0).unwrap();
+        assert_eq!(world.assets.load::<Mesh>(name).unwrap().get().triangle_count(), 12);
+    }
+    assert_eq!(by_id(&mut world, "a").get::<MeshRenderer>().unwrap().mesh.get().triangle_count(), 12);
 }

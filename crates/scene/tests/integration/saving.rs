@@ -1,5 +1,5 @@
 use glam::Vec3;
-use orogen_core::{Component, Handle, World};
+use orogen_core::{Behaviour, Component, Handle, Object, World};
 use orogen_scene::{Camera, Color, Image, Material, Mesh, MeshRenderer, Scenes, Spin, Texture, Unsaved};
 use proptest::prelude::*;
 
@@ -168,4 +168,42 @@ proptest! {
             prop_assert!(a.local().matrix().matrix3.abs_diff_eq(b.local().matrix().matrix3, 2e-5));
         }
     }
+}
+
+#[test]
+fn an_edit_to_an_image_behind_two_paths_is_saved_and_its_file_left_alone() {
+    let project = Project::new();
+    project.write_image("wall.png").write("wall.json", r#"{"color_map": "wall.png"}"#);
+    let world = project.load(
+        r#"{"version": 1, "objects": [{"components": {"mesh_renderer": {"mesh": "cube", "material": "wall.json"}}}]}"#,
+    );
+    let width = |world: &World| {
+        let material = world.each::<MeshRenderer>().next().unwrap().1.material.clone().unwrap();
+        material.get().color_map.as_ref().unwrap().get().image.as_ref().unwrap().get().width
+    };
+    world.assets.load::<Image>("wall.png").unwrap().edit(|image| *image = Image::from_fn(3, 3, |_, _| Color::RED));
+    round_trip(&project, &world);
+    assert_eq!([width(&project.open("first.json")), width(&project.open("scene.json"))], [3, 64]);
+}
+
+#[test]
+fn a_behaviour_saves_itself_by_deferring_and_is_never_dropped() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+    struct Player {
+        lives: u32,
+    }
+    impl Behaviour for Player {
+        fn update(&mut self, me: &mut Object) {
+            self.lives = 2;
+            assert!(me.world.save_scene("save.json").unwrap_err().to_string().contains("world.defer"));
+            me.world.defer(|world| world.save_scene("save.json"));
+        }
+    }
+
+    let project = Project::new();
+    let mut world = project.world();
+    world.register::<Player>("player");
+    world.spawn("").with(Player { lives: 3 });
+    world.step(0.0);
+    assert!(project.read("save.json").contains(r#""lives": 2"#));
 }

@@ -1,0 +1,31 @@
+//! What the manual shows is true. Its Rust examples run as doc tests of this crate.
+
+use orogen::check_drawable;
+use orogen::prelude::*;
+
+/// The first block of a language in a page.
+fn block<'a>(page: &'a str, language: &str) -> &'a str {
+    page.split(&format!("```{language}\n")).nth(1).and_then(|rest| rest.split("```").next()).unwrap()
+}
+
+#[test]
+fn the_readme_shows_the_cube_example() {
+    let example = include_str!("../../examples/cube.rs").replace("pub(crate) ", "");
+    assert!(example.ends_with(block(include_str!("../../../../README.md"), "rust")));
+}
+
+#[test]
+fn the_manuals_scene_and_shader_load() {
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), Game::new());
+    game.world.assets.set_root(folder.path());
+    game.world.add_scene_text(block(include_str!("../../../../docs/scenes.md"), "json")).unwrap();
+    assert_eq!(game.world.object_count(), 4);
+
+    let page = include_str!("../../../../docs/custom-materials.md");
+    std::fs::write(folder.path().join("flag.wgsl"), block(page, "wgsl")).unwrap();
+    game.world.assets.insert("cloth.png", Texture::target(1, 1));
+    game.world
+        .add_scene_text(&format!(r#"{{"version": 1, "objects": [], "materials": {{{}}}}}"#, block(page, "json")))
+        .unwrap();
+    assert_eq!(check_drawable(&game.world), Ok(()));
+}

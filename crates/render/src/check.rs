@@ -1,0 +1,38 @@
+//! Finding, without a GPU, what drawing would report.
+
+use std::collections::BTreeSet;
+
+use orogen_core::{Error, Result, World};
+use orogen_scene::{Light, LightKind, Material, MeshRenderer, Scenes};
+use orogen_terrain::Terrain;
+
+use crate::shadows::check_sun_count;
+use crate::surface::Programs;
+
+/// Checks, without a GPU, what loading cannot: the shader of every material that the world's
+/// objects use or its scenes define, and the number of directional lights with shadows.
+pub fn check_drawable(world: &World) -> Result {
+    let on_meshes = world.each::<MeshRenderer>().filter_map(|(_, renderer)| renderer.material.clone());
+    let on_terrain = world.each::<Terrain>().filter_map(|(_, terrain)| terrain.material.clone());
+    let mut seen = BTreeSet::new();
+    let firsts = on_meshes.chain(on_terrain).chain(world.definitions()).filter(|material| seen.insert(material.id()));
+    let passes = firsts.flat_map(|first| Material::passes(&first).unwrap_or_default());
+    // Held, so that materials with one shader have it checked once.
+    let mut programs = Programs::default();
+    let outcomes: Vec<_> = passes.map(|pass| programs.get(&pass.get())).collect();
+
+    let active = world.each::<Light>().filter(|(id, _)| world.object(*id).is_some_and(|object| object.is_active()));
+    let suns = check_sun_count(
+        active.filter(|(_, light)| light.kind == LightKind::Directional && light.casts_shadows()).count(),
+    );
+
+    let mut problems = Vec::new();
+    for problem in
+        outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).chain(&suns.err()).flat_map(Error::problems)
+    {
+        if !problems.contains(problem) {
+            problems.push(problem.clone());
+        }
+    }
+    Error::unless_empty(problems)
+}
