@@ -26,9 +26,9 @@ pub struct Texture {
     /// Whether smaller copies are used at a distance, so that it doesn't shimmer. Default: true.
     pub mipmaps: bool,
     /// The most samples taken along a slanted surface, from 1 to 16. It needs `linear` filtering
-    /// and mipmaps. Default: 8.
+    /// and mipmaps. Default: 8, or 1 on the software driver.
     #[schemars(range(min = 1, max = 16))]
-    pub anisotropy: u16,
+    pub anisotropy: Option<u16>,
     /// What lies beyond the edges, along u and along v. Default: `repeat` for both.
     pub address: [Address; 2],
     /// 0 for the mesh's `uvs`, 1 for its `uvs2`. Default: 0.
@@ -46,7 +46,7 @@ impl Default for Texture {
             srgb: true,
             filter: Filter::Linear,
             mipmaps: true,
-            anisotropy: 8,
+            anisotropy: None,
             address: [Address::Repeat; 2],
             uv_set: 0,
             uv: UvTransform::default(),

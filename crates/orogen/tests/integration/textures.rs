@@ -94,3 +94,20 @@ fn an_image_wider_than_a_texture_can_be_is_halved() {
     let stripes = Image::from_fn(16_384, 2, |x, _| Color::grey(if x < 8192 { (x % 2) as f32 } else { 1.0 }));
     assert_eq!(shown(Texture { mipmaps: false, ..Texture::new(stripes) }, UvTransform::default(), 2)[..2], [0.5, 1.0]);
 }
+
+#[test]
+fn anisotropy_keeps_stripes_that_run_into_the_distance() {
+    let stripes = Handle::new(Image::from_fn(64, 64, |x, _| Color::grey((x / 8 % 2) as f32)));
+    let [blurred, kept] = [1, 16].map(|anisotropy| {
+        let mut game = flat_game();
+        let texture = Texture { anisotropy: Some(anisotropy), ..Texture::new(&stripes) };
+        // One texel a pixel across, and twelve down.
+        wall(
+            &mut game,
+            Material { uv: UvTransform::tiled(1.0, 12.0), ..Material::unlit(Color::WHITE) }.with_color_map(texture),
+        );
+        let picture = game.light(64);
+        picture.pixel(28, 32).x - picture.pixel(36, 32).x
+    });
+    assert!(blurred < 0.5 && kept > 0.9, "contrasts of {blurred} and {kept}");
+}

@@ -125,8 +125,11 @@ impl Backgrounds {
             }
             Background::Panorama(panorama) => match scene.resources.panorama(recorder, &panorama.image) {
                 Ok((image, scale)) => {
-                    let wrapping =
-                        Texture { address: [Address::Repeat, Address::Clamp], anisotropy: 1, ..Texture::default() };
+                    let wrapping = Texture {
+                        address: [Address::Repeat, Address::Clamp],
+                        anisotropy: Some(1),
+                        ..Texture::default()
+                    };
                     let sampler = scene.resources.textures.sampler(&recorder.gpu, &wrapping);
                     panorama_probe =
                         self.panorama_probe.take().filter(|(captured, _)| *captured == image).or_else(|| {

@@ -128,7 +128,9 @@ impl Textures {
 
     pub fn sampler(&mut self, gpu: &Gpu, texture: &Texture) -> wgpu::Sampler {
         let Texture { filter, mipmaps, address, .. } = *texture;
-        let anisotropy = if filter == Filter::Linear && mipmaps { texture.anisotropy.clamp(1, 16) } else { 1 };
+        // The software driver's anisotropic filter frays the edges of a magnified texture.
+        let asked = texture.anisotropy.unwrap_or(if gpu.is_software() { 1 } else { 8 });
+        let anisotropy = if filter == Filter::Linear && mipmaps { asked.clamp(1, 16) } else { 1 };
         let make = || {
             let [address_mode_u, address_mode_v] = address.map(|address| match address {
                 Address::Repeat => wgpu::AddressMode::Repeat,
@@ -143,9 +145,7 @@ impl Textures {
                 min_filter: filter,
                 mipmap_filter: wgpu::MipmapFilterMode::Linear,
                 lod_max_clamp: if mipmaps { 32.0 } else { 0.0 },
-                // Mesa's software driver filters anisotropically whatever it is asked for, at many
-                // times the cost, and blurs even a magnified texture when it does.
-                anisotropy_clamp: if gpu.is_software() { 1 } else { anisotropy },
+                anisotropy_clamp: anisotropy,
                 ..Default::default()
             })
         };
