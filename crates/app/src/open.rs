@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::Vec2;
 use orogen_core::{Component, Error, Result, files};
 use orogen_scene::{FileId, Light, Scenes};
-use orogen_terrain::Terrain;
+use orogen_terrain::{Heightmap, ReadOptions, Terrain};
 
 use crate::Game;
 
@@ -17,7 +17,7 @@ const CLEAR_VIEW: f32 = 4000.0;
 pub enum FileKind {
     /// `.json`.
     Scene,
-    /// `.png`, `.jpg`, `.jpeg`, `.bmp` or `.tga`.
+    /// One of [`Heightmap::EXTENSIONS`].
     Heightmap,
 }
 
@@ -26,8 +26,11 @@ impl FileKind {
     pub fn of(path: &Path) -> Result<Self> {
         match files::extension(path).as_str() {
             "json" => Ok(Self::Scene),
-            "png" | "jpg" | "jpeg" | "bmp" | "tga" => Ok(Self::Heightmap),
-            _ => Err(Error::in_file(path, "not a scene (.json) or a heightmap image (.png, .jpg, .bmp, .tga)")),
+            extension if Heightmap::EXTENSIONS.contains(&extension) => Ok(Self::Heightmap),
+            _ => Err(Error::in_file(
+                path,
+                format!("not a scene (.json) or a heightmap (.{})", Heightmap::EXTENSIONS.join(", .")),
+            )),
         }
     }
 }
@@ -39,6 +42,15 @@ pub struct TerrainOptions {
     pub cell_size: Option<Vec2>,
     /// See [`Terrain::height_range`].
     pub height_range: Option<[f32; 2]>,
+    /// How to read a file that can't say.
+    pub read: ReadOptions,
+}
+
+impl TerrainOptions {
+    /// What a file is. With its encoding given, a headerless heightmap may be called anything.
+    pub fn kind_of(&self, path: &Path) -> Result<FileKind> {
+        FileKind::of(path).or_else(|error| self.read.encoding.map(|_| FileKind::Heightmap).ok_or(error))
+    }
 }
 
 impl Game {
@@ -53,11 +65,15 @@ impl Game {
         let path = files::locate(path.as_ref())?;
         let mut game = Self::new();
         let world = &mut game.world;
-        match FileKind::of(&path)? {
+        match options.kind_of(&path)? {
             FileKind::Scene => drop(world.switch_scene(&path)?),
             FileKind::Heightmap => {
-                let TerrainOptions { cell_size, height_range } = options;
-                let terrain = Terrain { cell_size, height_range, ..Terrain::new(world.assets.load_file(&path)?) };
+                let TerrainOptions { cell_size, height_range, read } = options;
+                let terrain = Terrain {
+                    cell_size,
+                    height_range,
+                    ..Terrain::new(Heightmap::load_with(&world.assets, &path, read)?)
+                };
                 terrain.check().map_err(|message| Error::in_file(&path, message))?;
                 // All of a large map is seen at once here, through far more air than on any real walk.
                 world.environment_mut().haze = (CLEAR_VIEW / terrain.surface().bounds().half_size().length()).min(1.0);

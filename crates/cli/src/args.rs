@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use orogen::{Error, FileKind, Game, Gpu, Result, TerrainOptions, ViewMode, files};
+use orogen::{Encoding, Error, FileKind, Game, Gpu, ReadOptions, Result, TerrainOptions, ViewMode, files};
 
 /// A 3D game engine for outdoor games. With no command, it runs the demo.
 #[derive(Parser)]
@@ -51,7 +51,7 @@ pub enum Command {
         #[arg(long, value_name = "F")]
         input: Option<PathBuf>,
         /// What the picture shows
-        #[arg(long, default_value = "lit", value_parser = view_mode())]
+        #[arg(long, default_value = "lit", value_parser = one_of(&ViewMode::ALL))]
         view: ViewMode,
     },
     /// Run frames with no GPU, and print the state as JSON
@@ -95,23 +95,39 @@ pub enum Command {
 /// A file to open.
 #[derive(Args)]
 pub struct Source {
-    /// A scene (.json) or a heightmap (.png, .jpg, .bmp, .tga)
+    /// A scene (.json) or a heightmap (.png, .jpg, .bmp, .tga, .exr, .tif, .hgt, .asc, .raw, .r16, .r32)
     pub file: PathBuf,
-    /// For a heightmap: metres between samples [default: 1,1]
+    /// For a heightmap: metres between samples [default: the file's own, or 1,1]
     #[arg(long, value_name = "X,Z", value_parser = pair::<f32>)]
     cell_size: Option<[f32; 2]>,
-    /// For a heightmap: metres at level 0 and at full scale [default: 0 and a tenth of the width]
+    /// For a heightmap: metres at level 0 and at full scale [default: 0 and a tenth of the width], or at
+    /// elevation data's lowest and highest [default: its own]
     #[arg(long, value_name = "LOW,HIGH", value_parser = pair::<f32>, allow_hyphen_values = true)]
     height_range: Option<[f32; 2]>,
+    /// For a colour or headerless heightmap: how it holds its heights
+    #[arg(long, value_name = "E", value_parser = one_of(&Encoding::ALL))]
+    encoding: Option<Encoding>,
+    /// For a headerless heightmap: its width and height [default: square]
+    #[arg(long, value_name = "WxH", value_parser = sides)]
+    samples: Option<[u32; 2]>,
 }
 
 impl Source {
+    fn options(&self) -> TerrainOptions {
+        let read = ReadOptions { encoding: self.encoding, samples: self.samples };
+        TerrainOptions { cell_size: self.cell_size.map(Into::into), height_range: self.height_range, read }
+    }
+
+    pub fn kind(&self) -> Result<FileKind> {
+        self.options().kind_of(&self.file)
+    }
+
     pub fn open(&self, input: Option<&Path>) -> Result<Game> {
-        let options = TerrainOptions { cell_size: self.cell_size.map(Into::into), height_range: self.height_range };
-        if options != TerrainOptions::default() && FileKind::of(&self.file)? == FileKind::Scene {
+        let options = self.options();
+        if options != TerrainOptions::default() && self.kind()? == FileKind::Scene {
             return Err(Error::in_file(
                 &self.file,
-                "`--cell-size` and `--height-range` are for a heightmap; in a scene, set them on its `terrain`",
+                "`--cell-size`, `--height-range`, `--encoding` and `--samples` are for a heightmap; in a scene, set them on its `terrain`",
             ));
         }
         let mut game = Game::open_with(&self.file, options)?;
@@ -130,12 +146,14 @@ impl FromStr for Size {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=Gpu::MAX_TEXTURE_SIDE).contains(side));
-        let size = text
-            .split_once(['x', 'X', '×'])
-            .and_then(|(width, height)| Some(Self { width: side(width)?, height: side(height)? }));
-        size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Gpu::MAX_TEXTURE_SIDE))
+        let size = sides(text).ok().filter(|sides| sides.iter().all(|side| (1..=Gpu::MAX_TEXTURE_SIDE).contains(side)));
+        size.map(|[width, height]| Self { width, height })
+            .ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Gpu::MAX_TEXTURE_SIDE))
     }
+}
+
+fn sides(text: &str) -> Result<[u32; 2], String> {
+    pair(&text.replacen(['x', 'X', '×'], ",", 1)).map_err(|_| "expected a width and a height, such as 513x257".into())
 }
 
 fn pair<T: FromStr>(text: &str) -> Result<[T; 2], String> {
@@ -148,9 +166,8 @@ pub fn picture_name(text: &str) -> Result<PathBuf, String> {
     is_known.then(|| text.into()).ok_or_else(|| "the name must end in .png or .exr".into())
 }
 
-fn view_mode() -> impl TypedValueParser<Value = ViewMode> {
-    let named = |wanted: String| {
-        ViewMode::ALL.into_iter().find(|(name, _)| *name == wanted).map(|(_, mode)| mode).unwrap_or_default()
-    };
-    PossibleValuesParser::new(ViewMode::ALL.map(|(name, _)| name)).map(named)
+fn one_of<T: Copy + Send + Sync>(all: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    let named =
+        |wanted: String| all.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value).ok_or("unknown name");
+    PossibleValuesParser::new(all.iter().map(|(name, _)| name)).try_map(named)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orogen::{Error, FileKind, MeshRenderer, Result, Terrain, World};
+use orogen::{Error, FileKind, HeightScale, MeshRenderer, Result, Terrain, World};
 use serde_json::{Value, json};
 
 use crate::args::Source;
@@ -10,7 +10,7 @@ use crate::{print, print_json};
 
 pub fn describe(source: &Source, as_json: bool, points: &[[u32; 2]]) -> Result {
     let game = source.open(None)?;
-    let (facts, text) = match (FileKind::of(&source.file)?, game.world.each::<Terrain>().next()) {
+    let (facts, text) = match (source.kind()?, game.world.each::<Terrain>().next()) {
         (FileKind::Heightmap, Some((_, terrain))) => heightmap(terrain, points),
         _ if points.is_empty() => scene(&game.world),
         _ => Err(Error::new("`--at` is for a heightmap, and this is a scene")),
@@ -29,18 +29,43 @@ fn heightmap(terrain: &Terrain, points: &[[u32; 2]]) -> Result<(Value, Vec<Strin
             "`--at {column},{row}` is out of range: the last column is {last_column} and the last row {last_row}"
         )));
     }
-    let at: Vec<u16> = points.iter().map(|&[column, row]| map.level(column, row)).collect();
+    let at: Vec<_> = points
+        .iter()
+        .map(|&[column, row]| (!map.is_void(column, row)).then(|| stored(map.level(column, row))))
+        .collect();
 
+    let (values, cell_size) = match map.scale() {
+        HeightScale::Image { full_scale } => {
+            (format!("levels from {min} to {max}, of a full scale of {full_scale}"), None)
+        }
+        HeightScale::Elevation { cell_size, unit, .. } => {
+            (format!("elevations from {min} to {max}, in units of {unit} m"), cell_size)
+        }
+    };
     let size = bounds.max - bounds.min;
     let mut text = vec![
-        format!("a heightmap of {width} × {height} samples"),
-        format!("levels from {min} to {max}, of a full scale of {}", map.full_scale()),
-        format!("as terrain, {} × {} m and from {:.1} to {:.1} m high", size.x, size.z, bounds.min.y, bounds.max.y),
-        "the file has no scale of its own; set one with --cell-size and --height-range".into(),
+        format!("a heightmap of {width} × {height} samples, with {} voids", map.void_count()),
+        values,
+        cell_size.map_or("the file gives no cell size; set one with --cell-size".into(), |cell| {
+            format!("cells of {:.3} × {:.3} m", cell.x, cell.y)
+        }),
+        format!(
+            "as terrain, {:.1} × {:.1} m and from {:.1} to {:.1} m high",
+            size.x, size.z, bounds.min.y, bounds.max.y
+        ),
     ];
-    text.extend(points.iter().zip(&at).map(|([column, row], level)| format!("column {column}, row {row}: {level}")));
-    let facts = json!({"kind": "heightmap", "width": width, "height": height, "min": min, "max": max, "voids": 0, "cell_size": null, "at": at});
+    let shown = at.iter().map(|value| value.as_ref().map_or("a void".into(), Value::to_string));
+    text.extend(points.iter().zip(shown).map(|([column, row], value)| format!("column {column}, row {row}: {value}")));
+    let facts = json!({
+        "kind": "heightmap", "width": width, "height": height, "min": stored(min), "max": stored(max),
+        "voids": map.void_count(), "cell_size": cell_size.map(|cell| cell.to_array()), "at": at
+    });
     Ok((facts, text))
+}
+
+/// With its shortest digits, and no point if it is whole.
+fn stored(value: f32) -> Value {
+    value.to_string().parse().unwrap_or_default()
 }
 
 fn scene(world: &World) -> Result<(Value, Vec<String>)> {

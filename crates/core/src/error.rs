@@ -119,3 +119,11 @@ pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> S
         None => format!("; expected one of `{}`", known.join("`, `")),
     }
 }
+
+/// Adds to a list of warnings or failures. Those that nobody collects don't pile up without end.
+pub(crate) fn keep(reports: &mut Vec<Problem>, problem: Problem) {
+    const MOST: usize = 100;
+    if reports.len() < MOST && !reports.contains(&problem) {
+        reports.push(problem);
+    }
+}

@@ -21,7 +21,7 @@ mod time;
 mod transform;
 mod world;
 
-pub use asset::{AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Origin, WeakHandle};
+pub use asset::{AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Origin, Reader, WeakHandle};
 pub use behaviour::Behaviour;
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};

@@ -17,8 +17,8 @@ use crate::{AnyHandle, Asset, AssetType, Error, GameObject, Handle, Layer, Layer
 
 /// Turns names into the things that they mean. A writer implements the `name_*` half.
 pub trait Links {
-    /// The asset that `name` means.
-    fn asset(&self, _asset_type: AssetType, _name: &str) -> Result<AnyHandle> {
+    /// The asset that `name` means, read with these options if it is a file.
+    fn asset(&self, _asset_type: AssetType, _name: &str, _options: &str) -> Result<AnyHandle> {
         Err(out_of_place())
     }
 
@@ -78,6 +78,13 @@ fn current<T>(ask: impl FnOnce(&dyn Links) -> Result<T>) -> Result<T> {
     ask(&*SCOPES.with_borrow(|scopes| scopes.last().cloned()).ok_or_else(out_of_place)?)
 }
 
+/// The asset that `name` means in the file being read, for a component whose other fields say how
+/// to read it. See [`Assets::load_file_with`](crate::Assets::load_file_with).
+pub fn asset_with<T: Asset>(name: &str, options: &str) -> Result<Handle<T>> {
+    let asset = current(|links| links.asset(AssetType::of::<T>(), name, options))?;
+    asset.downcast().ok_or_else(|| Error::new(format!("`{name}` is not a {}", T::KIND)))
+}
+
 /// The schema keyword that marks a field as a reference. Its value says to what.
 pub(crate) const KEYWORD: &str = "x-refers-to";
 
@@ -115,9 +122,7 @@ impl<T: Asset> Serialize for Handle<T> {
 
 impl<'de, T: Asset> Deserialize<'de> for Handle<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        let asset = current(|links| links.asset(AssetType::of::<T>(), &name)).map_err(de::Error::custom)?;
-        asset.downcast().ok_or_else(|| de::Error::custom(format!("`{name}` is not a {}", T::KIND)))
+        asset_with(&String::deserialize(deserializer)?, "").map_err(de::Error::custom)
     }
 }
 
@@ -201,7 +206,7 @@ fn numbered<T>(name: &str, get: impl FnOnce(usize) -> Option<T>) -> Result<T> {
 }
 
 impl Links for InMemory {
-    fn asset(&self, _: AssetType, name: &str) -> Result<AnyHandle> {
+    fn asset(&self, _: AssetType, name: &str, _: &str) -> Result<AnyHandle> {
         numbered(name, |index| Some(self.assets.borrow().get_index(index)?.1.clone()))
     }
 

@@ -29,7 +29,7 @@ pub use orogen_scene::{
     Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil,
     StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
 };
-pub use orogen_terrain::{Ground, GroundHit, Heightmap, Terrain, TerrainSurface};
+pub use orogen_terrain::{Encoding, Ground, GroundHit, HeightScale, Heightmap, ReadOptions, Terrain, TerrainSurface};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/world.md")]

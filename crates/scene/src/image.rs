@@ -49,7 +49,7 @@ impl Image {
         Self { width, height, pixels: Pixels::Floats(fill(width, height, |x, y| paint(x, y).to_vec4().to_array())) }
     }
 
-    fn read(path: &Path, _: &Assets) -> Result<Self> {
+    fn read(path: &Path, _: &Assets, _: &str) -> Result<Self> {
         let (mut image, orientation) = decode_image(path, Self::MAX_SIDE)?;
         image.apply_orientation(orientation);
         let (width, height) = (image.width(), image.height());
@@ -71,7 +71,7 @@ fn fill<T: Send>(width: u32, height: u32, paint: impl Fn(u32, u32) -> T + Sync) 
 
 impl Asset for Image {
     const KIND: &'static str = "image";
-    const READ: Option<fn(&Path, &Assets) -> Result<Self>> = Some(Self::read);
+    const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         self.check().ok()?;

@@ -1,9 +1,7 @@
 //! Textures: an image, and how it is sampled.
 
-use std::path::Path;
-
 use glam::{Affine2, Vec2};
-use orogen_core::{AnyHandle, Asset, Assets, Handle, Result};
+use orogen_core::{AnyHandle, Asset, Handle, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -68,8 +66,7 @@ impl Texture {
 
 impl Asset for Texture {
     const KIND: &'static str = "texture";
-    const READ: Option<fn(&Path, &Assets) -> Result<Self>> =
-        Some(|path, assets| Ok(Self::new(assets.load_file(path)?)));
+    const READ: Option<orogen_core::Reader<Self>> = Some(|path, assets, _| Ok(Self::new(assets.load_file(path)?)));
 
     fn parts(&self) -> Vec<AnyHandle> {
         self.image.iter().map(|image| image.clone().into()).collect()

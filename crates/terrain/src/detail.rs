@@ -90,7 +90,7 @@ impl Detail {
                     // and where they touch this level it must not have begun to morph. Making room
                     // for that, with the real relief, is what rules out cracks on any terrain.
                     let cells = (PATCH_CELLS << level) as f32;
-                    let diagonal = (step * Vec3::new(cells, tree.relief(level).into(), cells)).length();
+                    let diagonal = (step * Vec3::new(cells, tree.relief(level), cells)).length();
                     let outer = (cell * (2 << level) as f32 / cell_angle).max(inner + 1.02 * diagonal / Self::STEADY);
                     detail.reach[level as usize] = [inner + (outer - inner) * Self::STEADY, outer];
                     inner = outer;

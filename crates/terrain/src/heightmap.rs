@@ -1,23 +1,53 @@
-//! A grid of heights, and reading one from an image.
+//! A grid of heights, and what its values stand for.
 
-use std::io::Cursor;
 use std::path::Path;
 
-use glam::UVec2;
-use image::{DynamicImage, ImageBuffer, ImageFormat, Luma};
-use orogen_core::{Asset, Assets, Error, Result};
-use orogen_scene::decode_image;
+use glam::{DVec2, UVec2};
+use orogen_core::{Asset, Assets, Error, Handle, Problem, Result};
 use rayon::prelude::*;
 
+use crate::formats::{self, Raster, ReadOptions};
 use crate::quadtree::Quadtree;
+use crate::samples::Samples;
+use crate::voids::Voids;
 
-/// A grid of height levels, exactly as an 8- or 16-bit grey image stores them. A
-/// [`Terrain`](crate::Terrain) gives them a size in metres.
+/// What a heightmap's values stand for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HeightScale {
+    /// Levels of an image, from 0 to a full scale: 255, 65,535, or 1 for floats. A terrain's
+    /// `height_range` says how high that is.
+    Image {
+        /// The level that stands for the top of the range.
+        full_scale: f64,
+    },
+    /// Real elevations: a value is `offset` + value × `unit` metres.
+    Elevation {
+        /// Metres between samples from west to east and from north to south, if the file says.
+        cell_size: Option<DVec2>,
+        /// Usually 1; 0.3048 for feet.
+        unit: f64,
+        /// Usually 0.
+        offset: f64,
+    },
+}
+
+impl HeightScale {
+    pub(crate) const WORDS: Self = Self::Image { full_scale: 65535.0 };
+
+    pub(crate) fn metres(cell_size: Option<DVec2>) -> Self {
+        Self::Elevation { cell_size, unit: 1.0, offset: 0.0 }
+    }
+}
+
+/// A grid of heights with the values that its file stores, and any voids filled. A
+/// [`Terrain`](crate::Terrain) puts it in the world.
 #[derive(Clone)]
 pub struct Heightmap {
     size: UVec2,
-    levels: Vec<u16>,
-    full_scale: u16,
+    pub(crate) samples: Samples,
+    scale: HeightScale,
+    voids: Voids,
+    pub(crate) read_with: ReadOptions,
     pub(crate) quadtree: Quadtree,
 }
 
@@ -25,9 +55,16 @@ impl Heightmap {
     /// The longest side, in samples.
     pub const MAX_SIDE: u32 = 16_385;
 
+    /// The extensions of the files that can be read.
+    pub const EXTENSIONS: [&str; 13] =
+        ["png", "jpg", "jpeg", "bmp", "tga", "exr", "tif", "tiff", "hgt", "asc", "raw", "r16", "r32"];
+
     /// A heightmap of 16-bit levels, row by row from the north-west corner.
     pub fn new(width: u32, height: u32, levels: Vec<u16>) -> Result<Self> {
-        Self::with_full_scale(UVec2::new(width, height), levels, u16::MAX)
+        Self::from_raster(
+            Raster::new(UVec2::new(width, height), Samples::Unsigned(levels), HeightScale::WORDS),
+            &mut Vec::new(),
+        )
     }
 
     /// A heightmap whose level at each column and row is what `level` gives, from 0 to 1.
@@ -38,17 +75,67 @@ impl Heightmap {
         Self::new(width, height, levels.collect())
     }
 
-    fn with_full_scale(size: UVec2, levels: Vec<u16>, full_scale: u16) -> Result<Self> {
+    /// Loads a file that needs options to be read; [`Assets::load_file`] does for any other. What
+    /// had to be filled in or decided is reported as warnings.
+    pub fn load_with(assets: &Assets, path: &Path, options: ReadOptions) -> Result<Handle<Self>> {
+        assets.load_file_with(path, &options.to_text())
+    }
+
+    fn read(path: &Path, assets: &Assets, options: &str) -> Result<Self> {
+        let (read_with, mut notes) = (ReadOptions::from_text(options), Vec::new());
+        let heightmap = formats::read(path, read_with, &mut notes)
+            .and_then(|raster| Self::from_raster(raster, &mut notes))
+            .map_err(|error| if error.problems()[0].file.is_some() { error } else { Error::in_file(path, error) })?;
+        notes.into_iter().for_each(|note| assets.warn(Problem { file: Some(path.to_owned()), ..Problem::new(note) }));
+        Ok(Self { read_with, ..heightmap })
+    }
+
+    fn from_raster(raster: Raster, notes: &mut Vec<String>) -> Result<Self> {
+        /// Far beyond any planet, and near enough that sums of heights stay exact.
+        const HIGHEST: f32 = 1e12;
+
+        let Raster { size, mut samples, scale, nodata, may_be_image } = raster;
         check_size(size)?;
-        if levels.len() != size.element_product() as usize {
+        if samples.len() != size.element_product() as usize {
             return Err(Error::new(format!(
                 "a heightmap of {} × {} cannot have {} samples",
                 size.x,
                 size.y,
-                levels.len()
+                samples.len()
             )));
         }
-        Ok(Self { quadtree: Quadtree::new(size, &levels), size, levels, full_scale })
+        let is_customary = |value: f32| {
+            [-32768.0, -32767.0, -9999.0, -99999.0].contains(&value) || value.is_nan() || value.abs() > HIGHEST
+        };
+        let voids = Voids::find(&samples, |value| Some(value) == nodata || is_customary(value));
+        if voids.count == samples.len() {
+            return Err(Error::new("every sample is a void, so there is no ground to show"));
+        }
+        if voids.count > 0 {
+            voids.fill(&mut samples, size);
+            notes.push(format!(
+                "voids were filled from the ground around them: {} of {} samples",
+                voids.count,
+                samples.len()
+            ));
+        }
+
+        let quadtree = Quadtree::new(size, &samples);
+        let [lowest, highest] = quadtree.range(quadtree.root());
+        // Filters and sculpting tools overshoot 0 and 1 a little.
+        let scale = if may_be_image && lowest >= -0.25 && highest <= 1.5 {
+            HeightScale::Image { full_scale: 1.0 }
+        } else {
+            scale
+        };
+        let heightmap = Self { size, samples, scale, voids, read_with: ReadOptions::default(), quadtree };
+        if let HeightScale::Elevation { cell_size: None, .. } = scale {
+            let cell = heightmap.natural_cell_size().x;
+            notes.push(format!(
+                "the file gives no cell size; without `cell_size` it is {cell:.4} m, which makes the relief a tenth of the width"
+            ));
+        }
+        Ok(heightmap)
     }
 
     /// Columns and rows.
@@ -56,45 +143,46 @@ impl Heightmap {
         self.size
     }
 
-    /// The level that stands for the top of a terrain's `height_range`: 255 or 65,535.
-    pub fn full_scale(&self) -> u16 {
-        self.full_scale
+    /// What its values stand for.
+    pub fn scale(&self) -> HeightScale {
+        self.scale
     }
 
-    /// The level at a column and row. Beyond the last, it is the last one's.
+    fn index(&self, column: u32, row: u32) -> usize {
+        (row.min(self.size.y - 1) * self.size.x + column.min(self.size.x - 1)) as usize
+    }
+
+    /// The value at a column and row. Beyond the last, it is the last one's.
     #[inline]
-    pub fn level(&self, column: u32, row: u32) -> u16 {
-        self.levels[(row.min(self.size.y - 1) * self.size.x + column.min(self.size.x - 1)) as usize]
+    pub fn level(&self, column: u32, row: u32) -> f32 {
+        self.samples.get(self.index(column, row))
     }
 
-    /// The lowest and the highest level in it.
-    pub fn level_range(&self) -> [u16; 2] {
+    /// The lowest and the highest value in it.
+    pub fn level_range(&self) -> [f32; 2] {
         self.quadtree.range(self.quadtree.root())
     }
 
-    fn read(path: &Path, _: &Assets) -> Result<Self> {
-        let (image, _) = decode_image(path, Self::MAX_SIDE)?;
-        let size = UVec2::new(image.width(), image.height());
-        let channels = usize::from(image.color().channel_count());
-        // JPEG's colour conversion leaves grey a few levels off.
-        let is_jpeg = ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Jpeg);
-        let levels = match image {
-            DynamicImage::ImageLuma16(grey) => Ok((grey.into_raw(), u16::MAX)),
-            image => match (image.as_flat_samples_u8(), image.as_flat_samples_u16()) {
-                (Some(bytes), _) => {
-                    grey_levels(bytes.samples, channels, size, if is_jpeg { 4 } else { 0 }).map(|grey| (grey, 255))
-                }
-                (_, Some(words)) => grey_levels(words.samples, channels, size, 0).map(|grey| (grey, u16::MAX)),
-                _ => Err(Error::new("its samples are floating-point; save it as a 16-bit grey PNG")),
-            },
-        };
-        levels
-            .and_then(|(levels, full_scale)| Self::with_full_scale(size, levels, full_scale))
-            .map_err(|error| Error::in_file(path, error))
+    /// Whether the file had no value at a column and row, so that it was filled in.
+    pub fn is_void(&self, column: u32, row: u32) -> bool {
+        self.voids.contains(self.index(column, row))
+    }
+
+    /// How many samples were filled in.
+    pub fn void_count(&self) -> usize {
+        self.voids.count
+    }
+
+    /// The metres between samples on a terrain that doesn't say.
+    pub(crate) fn natural_cell_size(&self) -> DVec2 {
+        let HeightScale::Elevation { cell_size, unit, .. } = self.scale else { return DVec2::ONE };
+        let [lowest, highest] = self.level_range().map(f64::from);
+        let by_relief = 10.0 * (highest - lowest) * unit.abs() / f64::from(self.size.x - 1);
+        cell_size.unwrap_or(DVec2::splat(if by_relief > 0.0 { by_relief.clamp(1e-4, 1e6) } else { 1.0 }))
     }
 }
 
-fn check_size(size: UVec2) -> Result {
+pub(crate) fn check_size(size: UVec2) -> Result {
     if size.min_element() < 2 || size.max_element() > Heightmap::MAX_SIDE {
         let limit = Heightmap::MAX_SIDE;
         return Err(Error::new(format!(
@@ -105,30 +193,11 @@ fn check_size(size: UVec2) -> Result {
     Ok(())
 }
 
-/// The first channel of each pixel, provided that the others say the same.
-fn grey_levels<T: Copy + Into<u16>>(samples: &[T], channels: usize, size: UVec2, tolerance: u16) -> Result<Vec<u16>> {
-    let colors = if channels < 3 { 1 } else { 3 };
-    let is_grey =
-        |pixel: &[T]| pixel[1..colors].iter().all(|&other| other.into().abs_diff(pixel[0].into()) <= tolerance);
-    if let Some(index) = samples.chunks(channels).position(|pixel| !is_grey(pixel)) {
-        let (column, row) = (index as u32 % size.x, index as u32 / size.x);
-        return Err(Error::new(format!(
-            "the pixel at column {column}, row {row} is coloured, so its height is unclear; save the heights as a grey image"
-        )));
-    }
-    Ok(samples.chunks(channels).map(|pixel| pixel[0].into()).collect())
-}
-
 impl Asset for Heightmap {
     const KIND: &'static str = "heightmap";
-    const READ: Option<fn(&Path, &Assets) -> Result<Self>> = Some(Self::read);
+    const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
-        let widened: Vec<u16> = self.levels.iter().map(|level| level * (u16::MAX / self.full_scale)).collect();
-        let mut bytes = Cursor::new(Vec::new());
-        ImageBuffer::<Luma<u16>, _>::from_raw(self.size.x, self.size.y, widened)?
-            .write_to(&mut bytes, ImageFormat::Png)
-            .ok()?;
-        Some(("png", bytes.into_inner()))
+        formats::write_whole(self)
     }
 }

@@ -2,18 +2,24 @@
 //!
 //! Games name the `orogen` crate, which re-exports this one.
 
+mod component;
 mod detail;
+mod formats;
 mod generate;
 mod ground;
 mod heightmap;
 mod quadtree;
+mod samples;
 mod surface;
 mod tile;
+mod voids;
 
+pub use component::Terrain;
 pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
+pub use formats::{Encoding, ReadOptions};
 pub use ground::{Ground, GroundHit};
-pub use heightmap::Heightmap;
-pub use surface::{Terrain, TerrainSurface};
+pub use heightmap::{HeightScale, Heightmap};
+pub use surface::TerrainSurface;
 pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};
 
 /// Registers this crate's components, so that the world's scene files can hold them.

@@ -3,22 +3,23 @@
 use glam::UVec2;
 use rayon::prelude::*;
 
+use crate::samples::Samples;
 use crate::{PATCH_CELLS, Patch};
 
 #[derive(Clone)]
 struct Level {
     /// Squares along X and Z.
     size: UVec2,
-    ranges: Vec<[u16; 2]>,
+    ranges: Vec<[f32; 2]>,
     /// The greatest difference in height within any one of them.
-    relief: u16,
+    relief: f32,
 }
 
 impl Level {
-    fn new(size: UVec2, range: impl Fn(UVec2) -> [u16; 2] + Sync) -> Self {
+    fn new(size: UVec2, range: impl Fn(UVec2) -> [f32; 2] + Sync) -> Self {
         let ranges: Vec<_> =
             (0..size.element_product()).into_par_iter().map(|i| range(UVec2::new(i % size.x, i / size.x))).collect();
-        Self { size, relief: ranges.iter().map(|[low, high]| high - low).max().unwrap_or(0), ranges }
+        Self { size, relief: ranges.iter().map(|[low, high]| high - low).fold(0.0, f32::max), ranges }
     }
 }
 
@@ -26,17 +27,17 @@ impl Level {
 #[derive(Clone)]
 pub(crate) struct Quadtree(Vec<Level>);
 
-fn widest(ranges: impl Iterator<Item = [u16; 2]>) -> [u16; 2] {
-    ranges.fold([u16::MAX, 0], |[low, high], [a, b]| [low.min(a), high.max(b)])
+fn widest(ranges: impl Iterator<Item = [f32; 2]>) -> [f32; 2] {
+    ranges.fold([f32::MAX, f32::MIN], |[low, high], [a, b]| [low.min(a), high.max(b)])
 }
 
 impl Quadtree {
-    pub fn new(samples: UVec2, levels: &[u16]) -> Self {
-        let last = samples - 1;
+    pub fn new(size: UVec2, samples: &Samples) -> Self {
+        let last = size - 1;
         let mut tree = Self(vec![Level::new(last.map(|cells| cells.div_ceil(PATCH_CELLS)), |square| {
             let (start, end) = (square * PATCH_CELLS, ((square + 1) * PATCH_CELLS).min(last));
-            let row = |row: u32| &levels[(row * samples.x) as usize..][start.x as usize..=end.x as usize];
-            widest((start.y..=end.y).flat_map(row).map(|&level| [level; 2]))
+            let row = |row: u32| (row * size.x + start.x) as usize..(row * size.x + end.x) as usize + 1;
+            widest((start.y..=end.y).flat_map(row).map(|index| [samples.get(index); 2]))
         })]);
         while let Some(size) = tree.0.last().map(|top| top.size).filter(|size| *size != UVec2::ONE) {
             let level = tree.0.len() as u32;
@@ -53,12 +54,12 @@ impl Quadtree {
     }
 
     #[inline]
-    pub fn range(&self, patch: Patch) -> [u16; 2] {
+    pub fn range(&self, patch: Patch) -> [f32; 2] {
         let level = &self.0[patch.level as usize];
         level.ranges[(patch.at.y * level.size.x + patch.at.x) as usize]
     }
 
-    pub fn relief(&self, level: u32) -> u16 {
+    pub fn relief(&self, level: u32) -> f32 {
         self.0[level as usize].relief
     }
 

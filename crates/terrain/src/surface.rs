@@ -1,94 +1,11 @@
-//! The terrain component, and the triangles that it stands for.
+//! The triangles that a terrain stands for, and queries on them.
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
-use orogen_core::{Component, Handle, Result};
-use orogen_scene::{Aabb, Material};
-use rayon::prelude::*;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+use orogen_scene::Aabb;
 
 use crate::{GroundHit, Heightmap, Patch};
-
-/// Ground from a heightmap, centred on its object in X and Z. Columns run along +X and rows along
-/// +Z, so the image's top, north, is −Z.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Terrain {
-    /// A grey image of 8 or 16 bits: PNG, JPEG, BMP or TGA.
-    pub heightmap: Handle<Heightmap>,
-    /// Metres between samples along X and along Z. Default: 1.
-    #[serde(default)]
-    #[schemars(with = "Option<[f32; 2]>")]
-    pub cell_size: Option<Vec2>,
-    /// The heights in metres of level 0 and of the image's full scale. Default: 0 and a tenth of
-    /// the terrain's width.
-    #[serde(default)]
-    pub height_range: Option<[f32; 2]>,
-    /// Its first texture coordinates tile every `tile_size`, and its second span the whole terrain
-    /// once. Default: generated grass, rock and snow.
-    #[serde(default)]
-    pub material: Option<Handle<Material>>,
-    /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
-    #[serde(default)]
-    #[schemars(extend("exclusiveMinimum" = 0))]
-    pub tile_size: Option<f32>,
-}
-
-impl Terrain {
-    /// A terrain with the default size and look.
-    pub fn new(heightmap: impl Into<Handle<Heightmap>>) -> Self {
-        Self { heightmap: heightmap.into(), cell_size: None, height_range: None, material: None, tile_size: None }
-    }
-
-    /// A terrain of `width` × `height` samples, `cell_size` metres apart, whose height in metres at
-    /// each X and Z is what `height_at` gives, to 1/65,535 of the relief.
-    pub fn from_fn(
-        width: u32,
-        height: u32,
-        cell_size: f32,
-        height_at: impl Fn(f32, f32) -> f32 + Sync,
-    ) -> Result<Self> {
-        let center = (UVec2::new(width, height).as_vec2() - 1.0) * 0.5;
-        let sample = |column: u32, row: u32| {
-            height_at((column as f32 - center.x) * cell_size, (row as f32 - center.y) * cell_size)
-        };
-        // Each sample is taken twice, rather than held as a float at three times the memory.
-        let rows = if width.max(height) <= Heightmap::MAX_SIDE { height } else { 0 };
-        let widen = |[low, high]: [f32; 2], [a, b]: [f32; 2]| [low.min(a), high.max(b)];
-        let none = [f32::INFINITY, f32::NEG_INFINITY];
-        let row_range = |row| (0..width).map(|column| [sample(column, row); 2]).fold(none, widen);
-        let [low, high] = (0..rows).into_par_iter().map(row_range).reduce(|| none, widen);
-        let heightmap = Heightmap::from_fn(width, height, |column, row| (sample(column, row) - low) / (high - low))?;
-        Ok(Self { cell_size: Some(Vec2::splat(cell_size)), height_range: Some([low, high]), ..Self::new(heightmap) })
-    }
-
-    /// The ground as it is now, for queries in the terrain's own space.
-    pub fn surface(&self) -> TerrainSurface {
-        let heightmap = self.heightmap.get();
-        let cell = self.cell_size.unwrap_or(Vec2::ONE).as_dvec2();
-        let extent = (heightmap.size() - 1).as_dvec2() * cell;
-        let [low, high] = self.height_range.map_or([0.0, extent.x / 10.0], |range| range.map(f64::from));
-        TerrainSurface {
-            step: DVec3::new(cell.x, (high - low) / f64::from(heightmap.full_scale()), cell.y),
-            origin: DVec3::new(-extent.x / 2.0, low, -extent.y / 2.0),
-            heightmap,
-        }
-    }
-}
-
-impl Component for Terrain {
-    fn check(&self) -> Result<(), String> {
-        let cell = self.cell_size.unwrap_or(Vec2::ONE);
-        if ![cell.x, cell.y, self.tile_size.unwrap_or(1.0)].iter().all(|metres| (1e-4..=1e6).contains(metres)) {
-            return Err("`cell_size` and `tile_size` must be from 0.0001 to 1,000,000 metres".into());
-        }
-        if !self.height_range.iter().flatten().all(|metres| metres.abs() <= 1e9) {
-            return Err("`height_range` must be two finite numbers, within ±1e9 metres".into());
-        }
-        Ok(())
-    }
-}
 
 /// A terrain's triangles in its own space. Each cell is two, split from its north-east corner to
 /// its south-west one. These are the triangles that are drawn near the camera.
@@ -127,7 +44,7 @@ impl TerrainSurface {
     }
 
     #[inline]
-    fn place(&self, sample: UVec2, level: u16) -> DVec3 {
+    fn place(&self, sample: UVec2, level: f32) -> DVec3 {
         self.origin + DVec3::new(sample.x.into(), level.into(), sample.y.into()) * self.step
     }
 

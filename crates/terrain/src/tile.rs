@@ -35,7 +35,7 @@ impl TileId {
 /// [`TILE_SAMPLES`]² samples, row by row.
 pub struct Tile {
     /// The heightmap's own levels.
-    pub levels: Vec<u16>,
+    pub levels: Vec<f32>,
     /// Levels for each column and for each row: first as this tile's level has them, then as the
     /// next coarser one does, to fade to as the patch morphs.
     pub slopes: Vec<[Vec2; 2]>,
@@ -65,7 +65,7 @@ fn slope(heightmap: &Heightmap, at: UVec2, reach: u32) -> Vec2 {
     let last = heightmap.size() - 1;
     let at = at.min(last);
     let (before, after) = (at.saturating_sub(UVec2::splat(reach)), (at + reach).min(last));
-    let level = |column, row| f32::from(heightmap.level(column, row));
+    let level = |column, row| heightmap.level(column, row);
     Vec2::new(level(after.x, at.y) - level(before.x, at.y), level(at.x, after.y) - level(at.x, before.y))
         / (after - before).as_vec2()
 }

@@ -98,6 +98,19 @@ fn a_bare_heightmap_is_framed_under_a_sky_and_described() {
 }
 
 #[test]
+fn elevation_data_is_described_in_its_own_values_with_its_options() {
+    let folder = Folder::new();
+    folder.write("a.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ndx 30\ndy 20\n1.25 -9999\n3 400.5\n");
+    let outcome = folder.run("info a.asc --json --at 0,0 --at 1,0");
+    assert!(outcome.errors.contains("warning: a.asc: voids were filled"), "{}", outcome.errors);
+    let expected = json!({"kind": "heightmap", "width": 2, "height": 2, "min": 1.25, "max": 400.5, "voids": 1, "cell_size": [30.0, 20.0], "at": [1.25, null]});
+    assert_eq!(outcome.json(), expected);
+
+    folder.write("a.dat", [0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 1, 0]);
+    assert_eq!(folder.run("info a.dat --json --encoding u16be --samples 3x2 --at 2,1").json()["at"], json!([256]));
+}
+
+#[test]
 fn fmt_is_stable_and_keeps_the_meaning_and_unknown_components() {
     let folder = Folder::new();
     folder.write("scene.json", SCENE.replace("\"position\": [2, 0, 0]", "\"components\": {\"saddle\": {\"size\": 4}}"));

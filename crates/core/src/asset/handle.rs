@@ -195,7 +195,7 @@ pub(super) trait Erased: Any + Send + Sync {
     fn parts(&self) -> Vec<AnyHandle>;
     fn asset_type(&self) -> AssetType;
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)>;
-    fn reload(&self, file: &Path, assets: &Assets) -> Result;
+    fn reload(&self, file: &Path, assets: &Assets, options: &str) -> Result;
 }
 
 impl<T: Asset> Erased for Shared<T> {
@@ -223,9 +223,9 @@ impl<T: Asset> Erased for Shared<T> {
         lock(&self.value).to_file()
     }
 
-    fn reload(&self, file: &Path, assets: &Assets) -> Result {
+    fn reload(&self, file: &Path, assets: &Assets, options: &str) -> Result {
         if let Some(read) = T::READ {
-            let value = Arc::new(read(file, assets)?);
+            let value = Arc::new(read(file, assets, options)?);
             *lock(&self.value) = value;
             self.edited.store(false, Ordering::Relaxed);
             self.notify();

@@ -41,7 +41,9 @@ pub trait Asset: Clone + Send + Sync + 'static {
 }
 
 type Maker<T> = fn() -> T;
-type Reader<T> = fn(&Path, &Assets) -> Result<T>;
+
+/// Reads an asset from a file. The last argument is the options of [`Assets::load_file_with`].
+pub type Reader<T> = fn(&Path, &Assets, &str) -> Result<T>;
 
 /// Locks a mutex whose data stays usable even if a user's closure panicked while holding it.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

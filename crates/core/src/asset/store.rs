@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::handle::Erased;
 use super::{AnyHandle, Asset, Handle, Origin, lock};
-use crate::{Error, Result, files, suggest};
+use crate::{Error, Problem, Result, files, suggest};
 
+type NameAndOptions<'a> = (&'a str, &'a str);
 type OtherNames<'a> = &'a dyn Fn() -> Vec<String>;
 
 /// An asset type as a value, for code that loads and saves scenes.
@@ -20,7 +21,7 @@ pub struct AssetType {
     pub id: TypeId,
     /// See [`Asset::KIND`].
     pub kind: &'static str,
-    find: fn(&Assets, &str, &Path, OtherNames) -> Result<AnyHandle>,
+    find: fn(&Assets, NameAndOptions, &Path, OtherNames) -> Result<AnyHandle>,
     is_built_in: fn(&str) -> bool,
 }
 
@@ -37,7 +38,7 @@ impl AssetType {
 
     /// Finds what a scene file in `folder` means by a name that it does not define itself.
     /// `defined` lists the names that it does define, to suggest one if nothing is found.
-    pub fn find(&self, assets: &Assets, name: &str, folder: &Path, defined: OtherNames) -> Result<AnyHandle> {
+    pub fn find(&self, assets: &Assets, name: NameAndOptions, folder: &Path, defined: OtherNames) -> Result<AnyHandle> {
         (self.find)(assets, name, folder, defined)
     }
 
@@ -50,7 +51,8 @@ impl AssetType {
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
     BuiltIn(&'static str),
-    File(PathBuf),
+    /// With the options that it was read with.
+    File(PathBuf, String),
 }
 
 #[derive(Default)]
@@ -62,6 +64,7 @@ struct Store {
     loaded: FxHashMap<(TypeId, Key), Weak<dyn Erased>>,
     /// The number of entries at which those of freed assets are next swept out.
     sweep_at: usize,
+    warnings: Vec<Problem>,
 }
 
 impl Store {
@@ -99,7 +102,7 @@ impl Assets {
             return Ok(handle);
         }
         drop(store);
-        self.find(name, &self.root(), &|| {
+        self.find((name, ""), &self.root(), &|| {
             let store = lock(&self.0);
             store.from_scenes.keys().filter(|(id, _)| *id == TypeId::of::<T>()).map(|(_, name)| name.clone()).collect()
         })
@@ -107,10 +110,17 @@ impl Assets {
 
     /// The asset in this very file, whatever the [root](Self::root) is.
     pub fn load_file<T: Asset>(&self, path: &Path) -> Result<Handle<T>> {
+        self.load_file_with(path, "")
+    }
+
+    /// The same for a kind that takes options, in a form of its own. Other options give another asset.
+    pub fn load_file_with<T: Asset>(&self, path: &Path, options: &str) -> Result<Handle<T>> {
         let read = T::READ.ok_or_else(|| Error::in_file(path, format!("a {} cannot be read from a file", T::KIND)))?;
         // If there is no such file, reading it gives the better message.
         let file = files::canonical(path).unwrap_or_else(|_| path.to_owned());
-        self.shared(Key::File(file.clone()), || Ok(Handle::with_origin(read(path, self)?, Origin::File(file))))
+        self.shared(Key::File(file.clone(), options.to_owned()), || {
+            Ok(Handle::with_origin(read(path, self, options)?, Origin::File(file)))
+        })
     }
 
     /// Gives a value a name that code and scene files can use, in place of any earlier one. The
@@ -135,30 +145,36 @@ impl Assets {
         assets.push(Arc::downgrade(&asset.0));
     }
 
+    /// Notes what a reader had to decide or mend. It joins [`World::take_warnings`](crate::World::take_warnings).
+    pub fn warn(&self, problem: Problem) {
+        crate::error::keep(&mut lock(&self.0).warnings, problem);
+    }
+
+    pub(crate) fn take_warnings(&self) -> Vec<Problem> {
+        std::mem::take(&mut lock(&self.0).warnings)
+    }
+
     /// The files that the assets now in use were read from.
     pub fn files(&self) -> BTreeSet<PathBuf> {
         let store = lock(&self.0);
         let in_use = store.loaded.iter().filter(|(_, asset)| asset.strong_count() > 0);
-        in_use.filter_map(|((_, key), _)| if let Key::File(file) = key { Some(file.clone()) } else { None }).collect()
+        in_use
+            .filter_map(|((_, key), _)| if let Key::File(file, _) = key { Some(file.clone()) } else { None })
+            .collect()
     }
 
     /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep
     /// what they had.
     pub fn reload(&self, file: &Path) -> Result {
-        let key = Key::File(file.to_owned());
-        let assets: Vec<_> = {
-            let store = lock(&self.0);
-            store
-                .loaded
-                .iter()
-                .filter(|((_, known), _)| *known == key)
-                .filter_map(|(_, asset)| asset.upgrade())
-                .collect()
+        let of_file = |((_, key), asset): (&(TypeId, Key), &Weak<dyn Erased>)| match key {
+            Key::File(known, options) if known == file => Some((asset.upgrade()?, options.clone())),
+            _ => None,
         };
-        assets.iter().try_for_each(|asset| asset.reload(file, self))
+        let assets: Vec<_> = lock(&self.0).loaded.iter().filter_map(of_file).collect();
+        assets.iter().try_for_each(|(asset, options)| asset.reload(file, self, options))
     }
 
-    fn find<T: Asset>(&self, name: &str, folder: &Path, defined: OtherNames) -> Result<Handle<T>> {
+    fn find<T: Asset>(&self, (name, options): NameAndOptions, folder: &Path, defined: OtherNames) -> Result<Handle<T>> {
         if let Some(handle) =
             lock(&self.0).named.get(&(TypeId::of::<T>(), name.to_owned())).and_then(AnyHandle::downcast)
         {
@@ -169,7 +185,7 @@ impl Assets {
         }
         if T::READ.is_some() {
             match files::resolve(folder, name) {
-                Ok(path) => return self.load_file(&path),
+                Ok(path) => return self.load_file_with(&path, options),
                 Err(error) if name.contains(['.', '/', '\\']) => return Err(error),
                 Err(_) => {}
             }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 pub use object::{Object, ObjectRef, ObjectView};
 
 use crate::column::Columns;
+use crate::error::keep;
 use crate::hierarchy::Hierarchy;
 use crate::journal::Journal;
 use crate::objects::Objects;
@@ -68,9 +69,6 @@ pub struct World {
     warnings: Vec<Problem>,
     failures: Vec<Problem>,
 }
-
-/// Warnings and failures that nobody collects stop piling up at this many.
-const MAX_REPORTS: usize = 100;
 
 impl World {
     /// An empty world that knows no component types. A `Game` makes one with the engine's own
@@ -239,7 +237,7 @@ impl World {
 
     /// Takes the warnings noted so far.
     pub fn take_warnings(&mut self) -> Vec<Problem> {
-        std::mem::take(&mut self.warnings)
+        self.assets.take_warnings().into_iter().chain(self.warnings.drain(..)).collect()
     }
 
     /// Reports an error from a place that cannot return one, such as a behaviour. In a window the
@@ -253,11 +251,5 @@ impl World {
     /// Takes the errors reported so far.
     pub fn take_failures(&mut self) -> Result {
         Error::unless_empty(std::mem::take(&mut self.failures))
-    }
-}
-
-fn keep(reports: &mut Vec<Problem>, problem: Problem) {
-    if reports.len() < MAX_REPORTS && !reports.contains(&problem) {
-        reports.push(problem);
     }
 }

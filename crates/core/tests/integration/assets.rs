@@ -1,7 +1,5 @@
+use orogen_core::{Asset, AssetWatcher, Assets, Handle, files};
 use std::fs;
-use std::path::Path;
-
-use orogen_core::{Asset, AssetWatcher, Assets, Handle, Result, files};
 
 #[derive(Clone, Debug, PartialEq)]
 struct Note(String);
@@ -9,7 +7,7 @@ struct Note(String);
 impl Asset for Note {
     const KIND: &'static str = "note";
     const BUILT_IN: &'static [(&'static str, fn() -> Self)] = &[("blank", || Note(String::new()))];
-    const READ: Option<fn(&Path, &Assets) -> Result<Self>> = Some(|path, _| files::read_text(path).map(Note));
+    const READ: Option<orogen_core::Reader<Self>> = Some(|path, _, _| files::read_text(path).map(Note));
 }
 
 fn with_note(text: &str) -> (tempfile::TempDir, Assets) {

@@ -139,3 +139,25 @@ fn mount_rainier_is_due_east_of_the_centre_of_puget_sound() {
     assert_eq!((x, y), (803, 529));
     assert_near(200.0 - depth, Vec3::splat(43_798.0 / 65_535.0 * 102.4), 1e-3);
 }
+
+#[test]
+fn elevation_data_is_drawn_at_true_scale_to_the_millimetre() {
+    let folder = tempfile::tempdir().unwrap();
+    let heights: Vec<_> =
+        (0..81).map(|index| format!("{}", 2900.0 + 0.013 * (index % 9) as f32 - 0.4 * (index / 9) as f32)).collect();
+    std::fs::write(
+        folder.path().join("a.asc"),
+        format!("ncols 9 nrows 9 xllcorner 0 yllcorner 0 dx 2 dy 1 {}", heights.join(" ")),
+    )
+    .unwrap();
+    let mut game = dark_game();
+    let heightmap = game.world.assets.load_file(&folder.path().join("a.asc")).unwrap();
+    game.world.spawn("").with(white(Terrain::new(heightmap)));
+    game.world.spawn("camera").at([0.0, 2905.0, 0.0]).rotated([-90.0, 0.0, 0.0]).with(Camera::orthographic(7.0));
+    let (depth, normals) = (game.view(ViewMode::Depth, 32), game.view(ViewMode::Normal, 32));
+    for (x, y, normal) in pixels(&normals) {
+        let at = point_at(&game, &depth, x, y);
+        assert!((at.y - (2900.0 + 0.013 * (at.x / 2.0 + 4.0) - 0.4 * (at.z + 4.0))).abs() < 1e-3, "{at}");
+        assert!(normal.abs_diff_eq(vec3(-0.0065, 1.0, 0.4).normalize(), 1e-3), "{normal}");
+    }
+}

@@ -10,7 +10,7 @@ use orogen_terrain::{Detail, Terrain, TerrainSurface, TileId};
 use rustc_hash::FxHashMap;
 
 use super::resources::MaterialPass;
-use super::tiles::TileAtlas;
+use super::tiles::{TileAtlas, slope_unit};
 use super::{Disturbances, Resources};
 use crate::gpu::{Recorder, Resource, Slice};
 use crate::surface::landscape_material;
@@ -31,7 +31,7 @@ struct TerrainUniform {
     eye: Vec3,
     relief: f32,
     metres: Vec3,
-    padding: f32,
+    slope_unit: f32,
     step: Vec4,
     origin: Vec4,
     last: UVec2,
@@ -228,7 +228,7 @@ impl Placed {
         let anchor = nearest.min(DVec3::new(last.x.into(), highest, last.y.into()));
         let anchor_local = origin + anchor * step;
         let (lowest, relief) =
-            if step.y < 0.0 { (highest, lowest - highest) } else { (lowest, (highest - lowest).max(1.0)) };
+            if step.y < 0.0 { (highest, lowest - highest) } else { (lowest, (highest - lowest).max(1e-9)) };
         TerrainUniform {
             axes: [0, 1, 2].map(|axis| self.shape.matrix.matrix3.col(axis).extend(0.0)),
             anchor_place: (self.shape.matrix.as_daffine3().transform_point3(anchor_local) - view.eye.as_dvec3())
@@ -239,7 +239,7 @@ impl Placed {
             eye: (detail.eye().as_dvec3() - anchor_local).as_vec3(),
             relief: (relief.abs().max(FLATTEST * f64::from(last.x) * step.x / step.y.abs()) * relief.signum()) as f32,
             metres: scale,
-            padding: 0.0,
+            slope_unit: slope_unit(heightmap),
             step: step.as_vec3().extend(0.0),
             origin: anchor_local.as_vec3().extend(0.0),
             last,

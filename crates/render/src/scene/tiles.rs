@@ -9,11 +9,16 @@ use wgpu::{TextureFormat, TextureView};
 
 use crate::gpu::{Gpu, HDR, Recorder};
 
-/// Slopes are stored divided by this, to fit a half float. See `terrain.wgsl`.
-const SLOPE_UNIT: f32 = 16.0;
 const MOST_ACROSS: u32 = Gpu::MAX_TEXTURE_SIDE / TILE_SAMPLES;
 
+/// Slopes are stored divided by this, so that the steepest and the gentlest both fit a half float.
+pub(super) fn slope_unit(heightmap: &Heightmap) -> f32 {
+    let [lowest, highest] = heightmap.level_range();
+    ((highest - lowest) / 16384.0).max(f32::MIN_POSITIVE)
+}
+
 pub(super) struct TileAtlas {
+    /// The bits of floats.
     pub levels: TextureView,
     pub slopes: TextureView,
     /// Tiles along each side.
@@ -34,12 +39,12 @@ impl TileAtlas {
         let across = (tiles.isqrt() + 1).min(MOST_ACROSS);
         let size = UVec2::splat(across * TILE_SAMPLES).extend(1);
         let texture = |label, format| gpu.texture(&Gpu::describe(label, size, format, wgpu::TextureUsages::COPY_DST));
-        let (levels, slopes) = (texture("terrain levels", TextureFormat::R16Uint), texture("terrain slopes", HDR));
+        let (levels, slopes) = (texture("terrain levels", TextureFormat::R32Uint), texture("terrain slopes", HDR));
         Self { levels, slopes, across, places: FxHashMap::default(), residents: Vec::new() }
     }
 
     pub fn bytes(&self) -> u64 {
-        u64::from(self.across * TILE_SAMPLES).pow(2) * 10
+        u64::from(self.across * TILE_SAMPLES).pow(2) * 12
     }
 
     /// A resident tile's column and row in the atlas.
@@ -72,10 +77,11 @@ impl TileAtlas {
             return self.require(recorder, heightmap, tiles, frame);
         }
 
+        let unit = slope_unit(heightmap);
         let cut = |&id: &TileId| {
             let tile = Tile::new(heightmap, id);
             let pack = |[own, coarser]: [glam::Vec2; 2]| {
-                [own.x, own.y, coarser.x, coarser.y].map(|slope| f16::from_f32(slope / SLOPE_UNIT))
+                [own.x, own.y, coarser.x, coarser.y].map(|slope| f16::from_f32(slope / unit))
             };
             (id, tile.levels, tile.slopes.into_iter().map(pack).collect::<Vec<_>>())
         };

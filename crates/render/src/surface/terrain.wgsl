@@ -5,7 +5,6 @@
 
 const PATCH_CELLS = 16u;
 const TILE_CELLS = 64u;
-const SLOPE_UNIT = 16.0;
 
 struct EngineTerrain {
     // From the terrain's own space to the world's.
@@ -21,6 +20,8 @@ struct EngineTerrain {
     relief: f32,
     // The length of each axis.
     metres: vec3f,
+    // What the stored slopes are multiplied by.
+    slope_unit: f32,
     // From samples to the terrain's own space.
     step: vec3f,
     // The anchor in that space.
@@ -65,14 +66,14 @@ fn grid_point(grid: vec2u, instance: vec2u) -> GridPoint {
     // A patch may overhang a map of any shape. What does so is squeezed onto the edge.
     let on_map = vec2f(min(at, engine_terrain.last));
     return GridPoint(
-        vec3f(on_map.x, f32(height), on_map.y) - engine_terrain.anchor,
+        vec3f(on_map.x, bitcast<f32>(height), on_map.y) - engine_terrain.anchor,
         vec2f(tile_texel) + (on_map - vec2f(tile_first)) / f32(1u << tile_level) + 0.5,
     );
 }
 
 fn terrain_normal(atlas_uv: vec2f, coarseness: f32) -> vec3f {
     let slopes = textureSampleLevel(engine_slopes, engine_slope_sampler, atlas_uv, 0.0);
-    let slope = mix(slopes.xy, slopes.zw, coarseness) * SLOPE_UNIT * engine_terrain.step.y / engine_terrain.step.xz;
+    let slope = mix(slopes.xy, slopes.zw, coarseness) * engine_terrain.slope_unit * engine_terrain.step.y / engine_terrain.step.xz;
     return vec3f(-slope.x, 1.0, -slope.y);
 }
 

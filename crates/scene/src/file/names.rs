@@ -103,7 +103,9 @@ impl Links for Namer {
         let has_section = self.sections.contains(&asset_type.id);
         // A definition of the same name would hide it, so then it has to be defined as well.
         let outside = self.outside_name(&asset, has_section);
-        let name = match outside.filter(|name| names.asset_names.entry(asset_type.id).or_default().claim(name)) {
+        let name = match outside
+            .filter(|name| !has_section || names.asset_names.entry(asset_type.id).or_default().claim(name))
+        {
             Some(name) => name,
             None if has_section => {
                 let wish = match asset.origin() {

@@ -23,14 +23,14 @@ pub(super) struct Resolver {
     pub definitions: FxHashMap<TypeId, FxHashMap<String, AnyHandle>>,
     pub objects: RefCell<FxHashMap<String, GameObject>>,
     /// Every other name asked for so far, so that no file is looked for, or fails to load, twice.
-    pub found: RefCell<FxHashMap<(TypeId, String), Result<AnyHandle>>>,
+    pub found: RefCell<FxHashMap<(TypeId, String, String), Result<AnyHandle>>>,
 }
 
 impl Resolver {
     pub fn spellings(&self) -> FxHashMap<AssetId, String> {
         let found = self.found.borrow();
         let mut spellings: Vec<_> =
-            found.iter().filter_map(|((_, name), asset)| Some((asset.as_ref().ok()?.id(), name.clone()))).collect();
+            found.iter().filter_map(|((_, name, _), asset)| Some((asset.as_ref().ok()?.id(), name.clone()))).collect();
         // Of two spellings of one file, the same one always wins.
         spellings.sort();
         spellings.into_iter().collect()
@@ -38,15 +38,15 @@ impl Resolver {
 }
 
 impl Links for Resolver {
-    fn asset(&self, asset_type: AssetType, name: &str) -> Result<AnyHandle> {
+    fn asset(&self, asset_type: AssetType, name: &str, options: &str) -> Result<AnyHandle> {
         let defined = self.definitions.get(&asset_type.id);
         if let Some(asset) = defined.and_then(|defined| defined.get(name)) {
             return Ok(asset.clone());
         }
         let mut found = self.found.borrow_mut();
-        let entry = found.entry((asset_type.id, name.to_owned())).or_insert_with(|| {
+        let entry = found.entry((asset_type.id, name.to_owned(), options.to_owned())).or_insert_with(|| {
             let names = || defined.into_iter().flat_map(|defined| defined.keys().cloned()).collect();
-            asset_type.find(&self.assets, name, &self.folder, &names)
+            asset_type.find(&self.assets, (name, options), &self.folder, &names)
         });
         entry.clone()
     }
@@ -67,7 +67,7 @@ impl Links for Resolver {
 }
 
 /// Reads a file that holds one material, written as it would be under `materials`.
-pub(crate) fn read_material(path: &Path, assets: &Assets) -> Result<Material> {
+pub(crate) fn read_material(path: &Path, assets: &Assets, _: &str) -> Result<Material> {
     static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Material>);
 
     // Each `next_pass` that is a file is read inside the one before it.

@@ -6,12 +6,10 @@ mod raster;
 mod shader;
 mod state;
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
-use orogen_core::{AnyHandle, Asset, Assets, Handle, Result};
+use orogen_core::{AnyHandle, Asset, Handle, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 pub use blend::{BlendFactor, BlendFormula, BlendOperation, BlendState};
 pub use depth::{Compare, DepthState, Stencil, StencilFace, StencilOperation};
@@ -213,7 +211,7 @@ impl Material {
 
 impl Asset for Material {
     const KIND: &'static str = "material";
-    const READ: Option<fn(&Path, &Assets) -> Result<Self>> = Some(crate::file::read_material);
+    const READ: Option<orogen_core::Reader<Self>> = Some(crate::file::read_material);
 
     fn parts(&self) -> Vec<AnyHandle> {
         let textures =

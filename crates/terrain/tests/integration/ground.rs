@@ -25,7 +25,7 @@ fn brute_force(terrain: &Terrain, matrix: Affine3A, from: Vec3, direction: Vec3)
         matrix
             .transform_point3(Vec3::new(
                 at.x,
-                f32::from(map.level(column, row)) / 65535.0 * terrain.height_range.unwrap()[1],
+                map.level(column, row) / 65535.0 * terrain.height_range.unwrap()[1],
                 at.y,
             ))
             .as_dvec3()

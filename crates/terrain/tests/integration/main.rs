@@ -1,7 +1,10 @@
 //! Heightmaps, ground queries and detail, with no GPU.
 
 mod detail;
+mod formats;
+mod geotiff;
 mod ground;
+mod public_data;
 mod reading;
 
 use glam::Vec2;
