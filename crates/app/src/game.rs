@@ -30,7 +30,7 @@ pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
 /// game.world.input.press(Key::KeyW);
 /// game.run_frames(60)?;
 /// assert!((game.world.object(bird).unwrap().position().z + 3.0).abs() < 1e-4);
-/// # orogen_core::Result::Ok(())
+/// # Ok::<(), orogen_core::Error>(())
 /// ```
 pub struct Game {
     /// Every object, with the clock, the input and the assets.

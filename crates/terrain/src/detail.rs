@@ -3,12 +3,16 @@
 //! This is CDLOD (Strugar, "Continuous Distance-Dependent Level of Detail for Rendering
 //! Heightmaps", 2009). Every patch is the same grid; one level up, its cells are twice as wide.
 //! Each level is used out to a distance, and on the way there its odd vertices slide onto their
-//! even neighbours, so that it has become the next level by the time the two meet.
+//! even neighbours, so that it has become the next level by the time the two meet. Unlike
+//! the paper's, those distances vary over the map: see `reach.rs`.
+
+use std::sync::Arc;
 
 use glam::{UVec2, Vec3, Vec3Swizzles};
 use orogen_scene::Aabb;
 
-use crate::TerrainSurface;
+use crate::reach::Reach;
+use crate::{DetailCache, TerrainSurface};
 
 /// The cells along each side of a patch's grid.
 pub const PATCH_CELLS: u32 = 16;
@@ -51,60 +55,39 @@ pub enum Viewer {
     },
 }
 
-/// The distances at which a terrain's levels are used, for one viewer.
-#[derive(Clone, Debug)]
+/// The choice of a terrain's patches, for one viewer.
+#[derive(Clone)]
 pub struct Detail {
     eye: Vec3,
     scale: Vec3,
-    /// For each level, where it starts to morph and where it ends.
-    reach: [[f32; 2]; Self::LEVELS],
+    /// `None` for an orthographic viewer, who sees one level everywhere.
+    reach: Option<Arc<Reach>>,
     finest: u32,
+    nearest: f32,
 }
 
 impl Detail {
-    /// More levels than the largest heightmap has.
-    pub const LEVELS: usize = 12;
+    /// The shares of its level's reach at which a vertex starts to morph, and at which it is done.
+    /// That is a little early, so that rounding can't leave one on a border short of its goal.
+    pub const MORPH: [f32; 2] = [0.75, 0.99];
 
-    /// The share of a level's band of distance over which it is not morphing.
-    const STEADY: f32 = 0.6;
-    const NEVER: f32 = 1e30;
-
-    /// `scale` is that of the terrain's object; distances are measured with it applied.
-    pub fn new(surface: &TerrainSurface, scale: Vec3, viewer: Viewer) -> Self {
-        let tree = &surface.heightmap.quadtree;
+    /// `scale` is that of the terrain's object; distances are measured with it applied. `cache`
+    /// belongs to the surface's heightmap.
+    pub fn new(surface: &TerrainSurface, scale: Vec3, viewer: Viewer, cache: &mut DetailCache) -> Self {
         let step = (surface.step.as_vec3() * scale).abs();
-        let (cell, top) = (step.xz().max_element(), tree.root().level);
-        let mut detail = Self {
-            eye: Vec3::ZERO,
-            scale: scale.abs(),
-            reach: [[Self::NEVER, 2.0 * Self::NEVER]; Self::LEVELS],
-            finest: 0,
-        };
-        match viewer {
-            Viewer::Orthographic { cell_size } => detail.finest = ((cell_size / cell).log2() as u32).min(top),
-            Viewer::Perspective { eye, cell_angle } => {
-                detail.eye = eye;
-                let mut inner = 0.0;
-                for level in 0..top {
-                    // Patches of the level below reach up to one patch of this level past `inner`,
-                    // and where they touch this level it must not have begun to morph. Making room
-                    // for that, with the real relief, is what rules out cracks on any terrain.
-                    let cells = (PATCH_CELLS << level) as f32;
-                    let diagonal = (step * Vec3::new(cells, tree.relief(level), cells)).length();
-                    let outer = (cell * (2 << level) as f32 / cell_angle).max(inner + 1.02 * diagonal / Self::STEADY);
-                    detail.reach[level as usize] = [inner + (outer - inner) * Self::STEADY, outer];
-                    inner = outer;
-                }
+        let (eye, reach, finest) = match viewer {
+            Viewer::Orthographic { cell_size } => {
+                (Vec3::ZERO, None, (cell_size / step.xz().max_element()).log2() as u32)
             }
-        }
-        detail
+            Viewer::Perspective { eye, cell_angle } => (eye, Some(cache.reach(surface, step, cell_angle)), 0),
+        };
+        Self { eye, scale: scale.abs(), reach, finest, nearest: 0.0 }
     }
 
-    /// The same from `distance` outwards, and no finer than that nearer in. A shadow map for far
-    /// ground has no use for the near ground's detail.
-    pub fn from_distance(&self, distance: f32) -> Self {
-        let level = self.reach.iter().position(|[_, outer]| *outer > distance).unwrap_or(0);
-        Self { finest: self.finest.max(level as u32), ..self.clone() }
+    /// The same from `distance` outwards, and no finer than that nearer in, where patches then
+    /// needn't meet. A shadow map for far ground has no use for the near ground's detail.
+    pub fn from_distance(self, distance: f32) -> Self {
+        Self { nearest: distance, ..self }
     }
 
     /// The viewer's place in the terrain's own space.
@@ -112,11 +95,11 @@ impl Detail {
         self.eye
     }
 
-    /// The distances from the viewer at which a level starts to morph, and at which it is done.
-    pub fn morph(&self, level: u32) -> [f32; 2] {
-        let [start, outer] = self.reach[level as usize];
-        // Done a little early, so that rounding can't leave a vertex on a border short of its goal.
-        [start, outer - (outer - start) * 0.05]
+    /// How far a patch's level reaches at its north-west, north-east, south-west and south-east
+    /// corners. In between it is interpolated.
+    pub fn reach(&self, patch: Patch) -> [f32; 4] {
+        const ENDLESS: f32 = 1e30;
+        self.reach.as_ref().and_then(|reach| reach.of(patch)).unwrap_or([ENDLESS; 4])
     }
 
     /// Calls `each` with patches that cover, once, the parts of the terrain whose boxes are `visible`.
@@ -135,9 +118,12 @@ impl Detail {
         if !visible(&bounds) {
             return;
         }
-        let nearest = self.eye.max(bounds.min.into()).min(bounds.max.into());
-        if patch.level > self.finest
-            && ((nearest - self.eye) * self.scale).length() < self.reach[patch.level as usize - 1][1]
+        let distance = || {
+            ((self.eye.max(bounds.min.into()).min(bounds.max.into()) - self.eye) * self.scale)
+                .length()
+                .max(self.nearest)
+        };
+        if patch.level > self.finest && self.reach.as_ref().is_none_or(|reach| distance() < reach.splits_within(patch))
         {
             surface.heightmap.quadtree.children(patch).for_each(|child| self.descend(surface, child, visible, each));
         } else {

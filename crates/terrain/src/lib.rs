@@ -9,6 +9,7 @@ mod generate;
 mod ground;
 mod heightmap;
 mod quadtree;
+mod reach;
 mod samples;
 mod surface;
 mod tile;
@@ -19,6 +20,7 @@ pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
 pub use formats::{Encoding, ReadOptions};
 pub use ground::{Ground, GroundHit};
 pub use heightmap::{HeightScale, Heightmap};
+pub use reach::DetailCache;
 pub use surface::TerrainSurface;
 pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};
 

@@ -1,4 +1,5 @@
-//! The lowest and highest level of ever larger squares of a heightmap.
+//! For ever larger squares of a heightmap: their lowest and highest level, and how wrong it is to
+//! draw each as one patch.
 
 use glam::UVec2;
 use rayon::prelude::*;
@@ -6,20 +7,32 @@ use rayon::prelude::*;
 use crate::samples::Samples;
 use crate::{PATCH_CELLS, Patch};
 
+/// North-west, north-east, south-west and south-east.
+pub(crate) const CORNERS: [UVec2; 4] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE];
+
+#[derive(Clone, Copy)]
+struct Square {
+    range: [f32; 2],
+    /// At least as much as any sample lies above or below the patch's triangles.
+    error: f32,
+}
+
 #[derive(Clone)]
 struct Level {
     /// Squares along X and Z.
     size: UVec2,
-    ranges: Vec<[f32; 2]>,
-    /// The greatest difference in height within any one of them.
-    relief: f32,
+    squares: Vec<Square>,
 }
 
 impl Level {
-    fn new(size: UVec2, range: impl Fn(UVec2) -> [f32; 2] + Sync) -> Self {
-        let ranges: Vec<_> =
-            (0..size.element_product()).into_par_iter().map(|i| range(UVec2::new(i % size.x, i / size.x))).collect();
-        Self { size, relief: ranges.iter().map(|[low, high]| high - low).fold(0.0, f32::max), ranges }
+    fn new(size: UVec2, square: impl Fn(UVec2) -> Square + Sync) -> Self {
+        Self {
+            size,
+            squares: (0..size.element_product())
+                .into_par_iter()
+                .map(|i| square(UVec2::new(i % size.x, i / size.x)))
+                .collect(),
+        }
     }
 }
 
@@ -37,12 +50,15 @@ impl Quadtree {
         let mut tree = Self(vec![Level::new(last.map(|cells| cells.div_ceil(PATCH_CELLS)), |square| {
             let (start, end) = (square * PATCH_CELLS, ((square + 1) * PATCH_CELLS).min(last));
             let row = |row: u32| (row * size.x + start.x) as usize..(row * size.x + end.x) as usize + 1;
-            widest((start.y..=end.y).flat_map(row).map(|index| [samples.get(index); 2]))
+            Square { range: widest((start.y..=end.y).flat_map(row).map(|index| [samples.get(index); 2])), error: 0.0 }
         })]);
-        while let Some(size) = tree.0.last().map(|top| top.size).filter(|size| *size != UVec2::ONE) {
+        while let Some(below) = tree.0.last().map(|top| top.size).filter(|size| *size != UVec2::ONE) {
             let level = tree.0.len() as u32;
-            let next = Level::new((size + 1) / 2, |at| {
-                widest(tree.children(Patch { level, at }).map(|child| tree.range(child)))
+            let next = Level::new((below + 1) / 2, |at| {
+                let patch = Patch { level, at };
+                let inherited = tree.children(patch).map(|child| tree.error(child)).fold(0.0, f32::max);
+                let range = widest(tree.children(patch).map(|child| tree.range(child)));
+                Square { range, error: inherited + dropped_detail(patch, size, samples) }
             });
             tree.0.push(next);
         }
@@ -53,21 +69,45 @@ impl Quadtree {
         Patch { level: self.0.len() as u32 - 1, at: UVec2::ZERO }
     }
 
-    #[inline]
-    pub fn range(&self, patch: Patch) -> [f32; 2] {
-        let level = &self.0[patch.level as usize];
-        level.ranges[(patch.at.y * level.size.x + patch.at.x) as usize]
+    /// The patches of a level along X and Z.
+    pub fn size(&self, level: u32) -> UVec2 {
+        self.0[level as usize].size
     }
 
-    pub fn relief(&self, level: u32) -> f32 {
-        self.0[level as usize].relief
+    #[inline]
+    fn square(&self, patch: Patch) -> &Square {
+        let level = &self.0[patch.level as usize];
+        &level.squares[(patch.at.y * level.size.x + patch.at.x) as usize]
+    }
+
+    #[inline]
+    pub fn range(&self, patch: Patch) -> [f32; 2] {
+        self.square(patch).range
+    }
+
+    pub fn error(&self, patch: Patch) -> f32 {
+        self.square(patch).error
     }
 
     /// The quarters of a patch above level 0 that lie on the map.
     pub fn children(&self, patch: Patch) -> impl Iterator<Item = Patch> + use<> {
-        let level = patch.level - 1;
-        let size = self.0[level as usize].size;
-        let quarters = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|quarter| patch.at * 2 + quarter);
+        let (level, size) = (patch.level - 1, self.size(patch.level - 1));
+        let quarters = CORNERS.map(|quarter| patch.at * 2 + quarter);
         quarters.into_iter().filter(move |at| at.cmplt(size).all()).map(move |at| Patch { level, at })
     }
+}
+
+/// How far the vertices that a patch's children have, and it has not, lie from its own edges.
+fn dropped_detail(patch: Patch, size: UVec2, samples: &Samples) -> f32 {
+    let (half, last) = (1 << (patch.level - 1), size - 1);
+    let height = |at: UVec2| samples.get(at.min(last).dot(UVec2::new(1, size.x)) as usize);
+    let cells =
+        (0..(PATCH_CELLS + 1).pow(2)).map(|index| UVec2::new(index % (PATCH_CELLS + 1), index / (PATCH_CELLS + 1)));
+    let corners = cells.map(|cell| patch.first_sample() + cell * 2 * half).filter(|corner| corner.cmple(last).all());
+    let worst_in_cell = |corner: UVec2| {
+        let [own, east, south] = [UVec2::ZERO, UVec2::X, UVec2::Y].map(|way| height(corner + way * 2 * half));
+        let middles = [(UVec2::X, own + east), (UVec2::Y, own + south), (UVec2::ONE, east + south)];
+        middles.map(|(way, ends)| (height(corner + way * half) - ends / 2.0).abs()).into_iter().fold(0.0, f32::max)
+    };
+    corners.map(worst_in_cell).fold(0.0, f32::max)
 }

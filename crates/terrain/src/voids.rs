@@ -3,6 +3,7 @@
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
+use crate::quadtree::CORNERS;
 use crate::samples::Samples;
 
 /// One bit for each sample; empty if none is a void.
@@ -53,11 +54,10 @@ impl Voids {
         }
         let place = |index: usize, size: UVec2| UVec2::new(index as u32 % size.x, index as u32 / size.x);
         let index_of = |at: UVec2, size: UVec2| at.min(size - 1).dot(UVec2::new(1, size.x)) as usize;
-        let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE];
 
         let half = (size + 1) / 2;
         let mean_of_real = |index: usize| {
-            let real = corners
+            let real = CORNERS
                 .into_iter()
                 .map(|corner| index_of(place(index, half) * 2 + corner, size))
                 .filter(|&index| !self.contains(index));
@@ -73,7 +73,7 @@ impl Voids {
             let share = |corner: UVec2| (1.0 - (at.fract() - corner.as_vec2()).abs()).element_product();
             samples.set(
                 index,
-                corners
+                CORNERS
                     .into_iter()
                     .map(|corner| share(corner) * coarse.get(index_of(at.as_uvec2() + corner, half)))
                     .sum(),

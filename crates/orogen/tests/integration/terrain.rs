@@ -161,3 +161,42 @@ fn elevation_data_is_drawn_at_true_scale_to_the_millimetre() {
         assert!(normal.abs_diff_eq(vec3(-0.0065, 1.0, 0.4).normalize(), 1e-3), "{normal}");
     }
 }
+
+/// For each column of a picture, the first row that shows ground.
+fn skyline(picture: &Picture) -> Vec<u32> {
+    (0..picture.width())
+        .map(|x| (0..picture.height()).find(|&y| picture.pixel(x, y).x > 0.0).unwrap_or(picture.height()))
+        .collect()
+}
+
+#[test]
+fn far_outlines_are_within_2_pixels_of_the_ground_itself() {
+    let mountains = Terrain {
+        cell_size: Some(Vec2::splat(8.0)),
+        height_range: Some([0.0, 1800.0]),
+        ..Terrain::new(Heightmap::generate(1025, 3).unwrap())
+    };
+    // A wall one sample thick, on an odd column, which is the first thing that a coarser level drops.
+    let wall =
+        Terrain::from_fn(513, 129, 10.0, |x, z| if x == 1010.0 && z.abs() < 300.0 { 500.0 } else { 0.0 }).unwrap();
+    for (terrain, eye, yaw) in [(mountains, vec3(0.0, 700.0, 4000.0), 0.0), (wall, vec3(-2000.0, 50.0, 0.0), -90.0)] {
+        let mut game = dark_game();
+        game.world.spawn("").with(white(terrain.clone()));
+        game.world.spawn("camera").at(eye).rotated([0.0, yaw, 0.0]).with(Camera::default());
+        game.renderer().unwrap().settings.view = ViewMode::Depth;
+        let picture = game.picture(720, 720).unwrap();
+        let (drawn, surface) = (skyline(&picture), terrain.surface());
+        assert!(drawn.iter().any(|&row| row < 300));
+        for x in (2..718).step_by(5) {
+            let hits_near = |y: u32| {
+                (x - 2..=x + 2)
+                    .map(move |x| (x, y))
+                    .map(|(x, y)| game.ray(&picture, x, y))
+                    .map(|(from, way)| surface.raycast(from, way).is_some())
+            };
+            let row = drawn[x as usize].min(717);
+            assert!(!hits_near(row - 3).all(|hit| hit), "column {x} is drawn too low");
+            assert!(row == 717 || hits_near(row + 2).any(|hit| hit), "column {x} is drawn too high");
+        }
+    }
+}

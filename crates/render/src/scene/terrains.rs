@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, DAffine3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, Component, Error, Handle, World};
 use orogen_scene::{Aabb, Material};
-use orogen_terrain::{Detail, Terrain, TerrainSurface, TileId};
+use orogen_terrain::{Detail, DetailCache, Terrain, TerrainSurface, TileId};
 use rustc_hash::FxHashMap;
 
 use super::resources::MaterialPass;
@@ -36,7 +36,17 @@ struct TerrainUniform {
     origin: Vec4,
     last: UVec2,
     uv_scale: Vec2,
-    morphs: [Vec4; Detail::LEVELS],
+    morph: [f32; 4],
+}
+
+/// `EnginePatch` in `terrain.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct PatchRow {
+    reach: [f32; 4],
+    tile: UVec2,
+    level: u32,
+    padding: u32,
 }
 
 /// All that decides where a terrain's triangles are.
@@ -82,7 +92,8 @@ pub(crate) struct Terrains {
     placed: Vec<Placed>,
     /// The shapes and materials of the last frame.
     before: Vec<(Shape, Option<AssetId>)>,
-    atlases: FxHashMap<AssetId, TileAtlas>,
+    /// By heightmap.
+    atlases: FxHashMap<AssetId, (TileAtlas, DetailCache)>,
     landscape: Option<Handle<Material>>,
     frame: u64,
 }
@@ -155,7 +166,7 @@ impl Terrains {
     /// Lets go of the heightmaps, which must not be kept alive, or be copied when they are edited.
     pub fn end_frame(&mut self, recorder: &mut Recorder) {
         self.placed.clear();
-        recorder.stats.asset_bytes += self.atlases.values().map(TileAtlas::bytes).sum::<u64>();
+        recorder.stats.asset_bytes += self.atlases.values().map(|(atlas, _)| atlas.bytes()).sum::<u64>();
     }
 
     /// Chooses the patches that `view` sees, and makes sure that their tiles are on the GPU.
@@ -166,8 +177,11 @@ impl Terrains {
             let to_world = shape.matrix.as_daffine3();
             let eye = to_world.inverse().transform_point3(source.detail_of.eye.as_dvec3());
             let scale = Vec3::from([0, 1, 2].map(|axis| shape.matrix.matrix3.col(axis).length()));
-            let detail = Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3(), source.detail))
-                .from_distance(source.from_distance);
+            let new_caches = || (TileAtlas::new(&recorder.gpu, &surface.heightmap), DetailCache::default());
+            let (atlas, cache) = self.atlases.entry(shape.heightmap).or_insert_with(new_caches);
+            let detail =
+                Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3(), source.detail), cache)
+                    .from_distance(source.from_distance);
 
             let margin = passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
             let mut patches = Vec::new();
@@ -182,16 +196,14 @@ impl Terrains {
             // Near ones first, so that the depth test spares the shading of what they hide.
             patches.sort_by_key(|patch| patch.level);
             let tiles: Vec<_> = patches.iter().copied().map(TileId::of).collect();
-            let atlas = self
-                .atlases
-                .entry(shape.heightmap)
-                .or_insert_with(|| TileAtlas::new(&recorder.gpu, &surface.heightmap));
             atlas.require(recorder, &surface.heightmap, &tiles, self.frame);
-            let instances = patches.iter().zip(tiles).filter_map(|(patch, tile)| {
-                let (first, place) = (patch.first_sample(), atlas.place_of(tile)?);
-                Some([first.x | first.y << 16, place.x | place.y << 8 | patch.level << 16])
-            });
-            let instances: Vec<_> = instances.collect();
+            let (mut instances, mut rows) = (Vec::new(), Vec::new());
+            for (&patch, tile) in
+                patches.iter().zip(tiles).filter_map(|(patch, tile)| Some((patch, atlas.place_of(tile)?)))
+            {
+                instances.push([patch.first_sample().x | patch.first_sample().y << 16, rows.len() as u32]);
+                rows.push(PatchRow { reach: detail.reach(patch), tile, level: patch.level, padding: 0 });
+            }
             if instances.len() < patches.len() {
                 recorder.report(&Error::new(
                     "this frame sees more of a terrain in detail than its 15,876 GPU tiles can hold",
@@ -199,15 +211,16 @@ impl Terrains {
             }
 
             let uniform = terrain.uniform(view, &detail, eye, scale);
-            let patches = recorder.push_all(&instances);
+            let (patches, rows) = (recorder.push_all(&instances), recorder.push_all(&rows));
             for (pass_index, pass) in passes.iter().enumerate() {
                 let uniform = recorder.push(TerrainUniform { material: pass.row, ..uniform });
                 draws.push(TerrainDraw {
                     pass: pass.clone(),
                     pass_index,
                     mirrored: shape.matrix.matrix3.determinant() < 0.0,
-                    bindings: bindings![0 => uniform, 1 => atlas.levels, 2 => atlas.slopes, 3 => recorder.linear]
-                        .to_vec(),
+                    bindings:
+                        bindings![0 => uniform, 1 => atlas.levels, 2 => atlas.slopes, 3 => recorder.linear, 4 => rows]
+                            .to_vec(),
                     patches: patches.clone(),
                     count: instances.len() as u32,
                 });
@@ -244,10 +257,7 @@ impl Placed {
             origin: anchor_local.as_vec3().extend(0.0),
             last,
             uv_scale: self.uv_scale,
-            morphs: std::array::from_fn(|level| {
-                let [start, end] = detail.morph(level as u32);
-                Vec4::new(start, (end - start).recip(), 0.0, 0.0)
-            }),
+            morph: [Detail::MORPH[0], Detail::MORPH[1], 0.0, 0.0],
         }
     }
 }

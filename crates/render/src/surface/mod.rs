@@ -49,7 +49,12 @@ impl Layouts {
         Self {
             view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage]),
             mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 4]),
-            terrain: layout(gpu, "terrain", Stages::VERTEX_FRAGMENT, &[Uniform, VertexIntegers, Texture(D2), Sampler]),
+            terrain: layout(
+                gpu,
+                "terrain",
+                Stages::VERTEX_FRAGMENT,
+                &[Uniform, VertexIntegers, Texture(D2), Sampler, Storage],
+            ),
             textures: layout(
                 gpu,
                 "material textures",

@@ -1,7 +1,7 @@
 // Geometry from a terrain: one grid, instanced for each patch and morphed by distance (CDLOD).
 //
-// An instance holds the patch's first column and row, then its tile's place in the atlas and its
-// level. "Samples" are (column, level, row).
+// An instance holds the patch's first column and row, then its row of `engine_patches`.
+// "Samples" are (column, level, row).
 
 const PATCH_CELLS = 16u;
 const TILE_CELLS = 64u;
@@ -28,14 +28,23 @@ struct EngineTerrain {
     origin: vec3f,
     @align(16) last: vec2u,
     uv_scale: vec2f,
-    // For each level, where it starts to morph and the inverse of how far that takes.
-    morphs: array<vec4f, 12>,
+    // The shares of its level's reach at which a vertex starts to morph, and at which it is done.
+    morph: vec2f,
+}
+
+struct EnginePatch {
+    // How far its level reaches at its north-west, north-east, south-west and south-east corners.
+    reach: vec4f,
+    // Its tile's place in the atlas.
+    tile: vec2u,
+    level: u32,
 }
 
 @group(1) @binding(0) var<uniform> engine_terrain: EngineTerrain;
 @group(1) @binding(1) var engine_levels: texture_2d<u32>;
 @group(1) @binding(2) var engine_slopes: texture_2d<f32>;
 @group(1) @binding(3) var engine_slope_sampler: sampler;
+@group(1) @binding(4) var<storage> engine_patches: array<EnginePatch>;
 
 fn corner_vertex(corner: u32) -> u32 {
     let side = PATCH_CELLS + 1u;
@@ -52,14 +61,16 @@ struct GridPoint {
     // From the anchor.
     sample: vec3f,
     texel: vec2f,
+    // From 0 to 1 across the patch.
+    within: vec2f,
 }
 
 fn grid_point(grid: vec2u, instance: vec2u) -> GridPoint {
-    let level = instance.y >> 16u;
+    let level = engine_patches[instance.y].level;
     let tile_level = max(level, 1u) - 1u;
     let first = vec2u(instance.x & 0xffffu, instance.x >> 16u);
     let tile_first = first - first % (TILE_CELLS << tile_level);
-    let tile_texel = vec2u(instance.y & 0xffu, (instance.y >> 8u) & 0xffu) * (TILE_CELLS + 1u);
+    let tile_texel = engine_patches[instance.y].tile * (TILE_CELLS + 1u);
 
     let at = first + (grid << vec2u(level));
     let height = textureLoad(engine_levels, tile_texel + ((at - tile_first) >> vec2u(tile_level)), 0).r;
@@ -68,6 +79,7 @@ fn grid_point(grid: vec2u, instance: vec2u) -> GridPoint {
     return GridPoint(
         vec3f(on_map.x, bitcast<f32>(height), on_map.y) - engine_terrain.anchor,
         vec2f(tile_texel) + (on_map - vec2f(tile_first)) / f32(1u << tile_level) + 0.5,
+        (on_map - vec2f(first)) / f32(PATCH_CELLS << level),
     );
 }
 
@@ -78,13 +90,17 @@ fn terrain_normal(atlas_uv: vec2f, coarseness: f32) -> vec3f {
 }
 
 fn place_vertex(index: u32, instance: vec2u) -> Varyings {
-    let level = instance.y >> 16u;
+    let level = engine_patches[instance.y].level;
     let grid = vec2u(index % (PATCH_CELLS + 1u), index / (PATCH_CELLS + 1u));
     let own = grid_point(grid, instance);
     let even = grid_point(grid & vec2u(~1u), instance);
 
     let distance = length((own.sample * engine_terrain.step - engine_terrain.eye) * engine_terrain.metres);
-    let morph = saturate((distance - engine_terrain.morphs[level].x) * engine_terrain.morphs[level].y);
+    // Not `mix`, which need not be exact at its ends, where the neighbour must get the same.
+    let corners = engine_patches[instance.y].reach;
+    let edges = corners.xz * (1.0 - own.within.x) + corners.yw * own.within.x;
+    let reach = edges.x * (1.0 - own.within.y) + edges.y * own.within.y;
+    let morph = saturate((distance / reach - engine_terrain.morph.x) / (engine_terrain.morph.y - engine_terrain.morph.x));
     // Written this way round, a finished morph has exactly the bits of the coarser neighbour's vertex.
     let sample = even.sample + (own.sample - even.sample) * (1.0 - morph);
     let atlas_uv = mix(own.texel, even.texel, morph) / vec2f(textureDimensions(engine_levels));

@@ -1,5 +1,5 @@
 use glam::{UVec2, Vec3};
-use orogen_terrain::{Detail, PATCH_CELLS, Viewer};
+use orogen_terrain::{Detail, DetailCache, PATCH_CELLS, Patch, Viewer};
 use proptest::prelude::*;
 
 use crate::{rough, seeded};
@@ -17,7 +17,7 @@ proptest! {
     ) {
         let surface = rough(size[0], size[1], [1.0, 0.5], top).surface();
         let eye = Vec3::from(eye) * Vec3::new(size[0] as f32, top, size[1] as f32 * 0.5) + Vec3::Y * top / 2.0;
-        let detail = Detail::new(&surface, Vec3::ONE, Viewer::Perspective { eye, cell_angle });
+        let detail = Detail::new(&surface, Vec3::ONE, Viewer::Perspective { eye, cell_angle }, &mut DetailCache::default());
 
         let last = UVec2::from(size) - 1;
         let squares = last.map(|cells| cells.div_ceil(PATCH_CELLS));
@@ -39,8 +39,14 @@ proptest! {
                 let at = ((square + axis) * PATCH_CELLS + (UVec2::ONE - axis) * step).min(last);
                 let vertex = surface.matrix().transform_point3(glam::dvec3(at.x.into(), surface.heightmap.level(at.x, at.y).into(), at.y.into()));
                 let distance = vertex.as_vec3().distance(eye);
-                prop_assert!(distance >= detail.morph(fine)[1], "the finer side has not finished morphing");
-                prop_assert!(distance <= detail.morph(fine + 1)[0], "the coarser side has begun to morph");
+                let share_of_reach = |square: UVec2| {
+                    let patch = Patch { level: level_of(square), at: square >> level_of(square) };
+                    let ([a, b, c, d], t) = (detail.reach(patch), (at - patch.first_sample()).as_vec2() / patch.cells() as f32);
+                    distance / ((a + (b - a) * t.x) * (1.0 - t.y) + (c + (d - c) * t.x) * t.y)
+                };
+                let [finer, coarser] = if level_of(square) == fine { [square, square + axis] } else { [square + axis, square] };
+                prop_assert!(share_of_reach(finer) >= Detail::MORPH[1], "the finer side has not finished morphing");
+                prop_assert!(share_of_reach(coarser) <= Detail::MORPH[0], "the coarser side has begun to morph");
             }
         }
     }

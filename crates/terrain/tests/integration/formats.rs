@@ -272,10 +272,10 @@ fn voids_are_filled_with_no_pit_or_spike() {
             read("N00E000.hgt", hgt(101, |column, row| if is_void(column, row) { marker } else { slope(column, row) }))
                 .unwrap();
         assert!(found.notes.contains(&format!("filled from the ground around them: {} of", (2 * radius + 1).pow(2))));
-        // The smoothest sheet over a hole in a plane is that plane.
+        // The smoothest sheet over a hole in a plane is that plane, here in whole metres.
         let errors = grid(101, 101, |column, row| (found.map.level(column, row) - f32::from(slope(column, row))).abs());
         assert!(
-            errors.iter().all(|error| *error <= radius as f32 * 0.4),
+            errors.iter().all(|error| *error <= (radius as f32 * 0.4).ceil()),
             "radius {radius}: {}",
             errors.iter().fold(0.0f32, |a, b| a.max(*b))
         );

@@ -1,0 +1,102 @@
+//! How far from the viewer each level of detail is used, place by place.
+//!
+//! A level reaches far enough that the next one's cells look small, and farther where dropping its
+//! vertices would visibly change the ground: a peak keeps its detail long after the plain around
+//! it has lost its own. Reach is stored at the corners of patches and interpolated in between, so
+//! that it belongs to a place and not to a patch, and neighbours agree on how far a vertex has morphed.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec3, Vec3Swizzles};
+
+use crate::quadtree::CORNERS;
+use crate::{Detail, Patch, TerrainSurface};
+
+/// The error in height that is allowed, against the size that a cell is allowed: 2 pixels to 6.
+const ERROR_PER_CELL: f32 = 1.0 / 3.0;
+/// Rough ground is drawn at most this many times finer, or noise would cost without bound.
+const MOST_REFINED: f32 = 3.0;
+
+struct Grid {
+    width: u32,
+    metres: Vec<f32>,
+}
+
+/// For each level but the last, its reach at the corners of the next level's patches.
+pub(crate) struct Reach(Vec<Grid>);
+
+impl Reach {
+    /// `step` is the metres of a column, a level and a row.
+    fn new(surface: &TerrainSurface, step: Vec3, cell_angle: f32) -> Self {
+        let tree = &surface.heightmap.quadtree;
+        let mut reach = Self(Vec::new());
+        for level in 1..=tree.root().level {
+            let by_size = step.xz().max_element() * (1 << level) as f32 / cell_angle;
+            // A patch that is split can extend its own diagonal past the finer level's reach. Its
+            // coarser neighbours must not have begun to morph there, which is what rules out cracks.
+            let clear_of = |child: Patch| {
+                let [low, high] = tree.range(child);
+                let diagonal = (step * Vec3::new(child.cells() as f32, high - low, child.cells() as f32)).length();
+                1.01 * (reach.splits_within(child) + diagonal) / Detail::MORPH[0]
+            };
+            let size = tree.size(level);
+            let mut grid = Grid { width: size.x + 1, metres: vec![0.0; (size + 1).element_product() as usize] };
+            for patch in
+                (0..size.element_product()).map(|index| Patch { level, at: UVec2::new(index % size.x, index / size.x) })
+            {
+                let by_error = tree.error(patch) * step.y / (ERROR_PER_CELL * cell_angle);
+                let own = by_error.max(by_size).min(MOST_REFINED * by_size);
+                let needed = tree.children(patch).filter(|child| child.level > 0).map(clear_of).fold(own, f32::max);
+                for corner in CORNERS.map(|corner| patch.at + corner) {
+                    let metres = &mut grid.metres[(corner.y * grid.width + corner.x) as usize];
+                    *metres = metres.max(needed);
+                }
+            }
+            reach.0.push(grid);
+        }
+        reach
+    }
+
+    /// The reach of the level below a patch, at the patch's corners.
+    #[inline]
+    fn below(&self, patch: Patch) -> [f32; 4] {
+        let grid = &self.0[patch.level as usize - 1];
+        CORNERS.map(|corner| grid.metres[((patch.at.y + corner.y) * grid.width + patch.at.x + corner.x) as usize])
+    }
+
+    /// The distance within which a patch above level 0 is split.
+    #[inline]
+    pub fn splits_within(&self, patch: Patch) -> f32 {
+        self.below(patch).into_iter().fold(0.0, f32::max)
+    }
+
+    /// The reach of a patch's own level at its corners; `None` for the root, which never morphs.
+    pub fn of(&self, patch: Patch) -> Option<[f32; 4]> {
+        ((patch.level as usize) < self.0.len()).then(|| {
+            let [a, b, c, d] = self.below(Patch { level: patch.level + 1, at: patch.at / 2 });
+            CORNERS.map(|corner| {
+                let t = (patch.at % 2 + corner).as_vec2() / 2.0;
+                (a * (1.0 - t.x) + b * t.x) * (1.0 - t.y) + (c * (1.0 - t.x) + d * t.x) * t.y
+            })
+        })
+    }
+}
+
+/// What [`Detail`] has worked out for one heightmap, kept from frame to frame. It depends on the
+/// lens and the terrain's scale, and not on where the viewer is.
+#[derive(Default)]
+pub struct DetailCache(Vec<((Vec3, f32), Arc<Reach>)>);
+
+impl DetailCache {
+    const KEPT: usize = 12;
+
+    pub(crate) fn reach(&mut self, surface: &TerrainSurface, step: Vec3, cell_angle: f32) -> Arc<Reach> {
+        // In steps, so that a zoom doesn't work it all out again each frame.
+        let key = (step, ((cell_angle.log2() * 8.0).round() / 8.0).exp2());
+        let known = self.0.iter().position(|(known, _)| *known == key).map(|index| self.0.remove(index).1);
+        let reach = known.unwrap_or_else(|| Arc::new(Reach::new(surface, step, key.1)));
+        self.0.insert(0, (key, reach.clone()));
+        self.0.truncate(Self::KEPT);
+        reach
+    }
+}
