@@ -1,10 +1,12 @@
-// Meadow, forest, rock and snow by height and slope, broken up by one tiling texture at three scales.
+// Meadow, forest, rock and snow by height and slope, broken up by one tiling texture at four scales.
+// Each is bent by a coarser one, so that its repeats don't line up.
 
 fn surface(point: Point, base: Surface) -> Surface {
     let turn = mat2x2f(0.8, 0.6, -0.6, 0.8);
-    let fine = sample_grain(point.uv) - 0.5;
-    let middle = sample_grain(turn * point.uv * 0.137) - 0.5;
-    let broad = sample_grain(point.uv.yx * 0.0213) - 0.5;
+    let vast = sample_grain(point.uv * turn * 0.00171) - 0.5;
+    let broad = sample_grain(point.uv.yx * 0.0213 + 1.2 * vast.xy) - 0.5 + 0.5 * vast.yxzw;
+    let middle = sample_grain(turn * point.uv * 0.137 + 0.6 * broad.xy) - 0.5;
+    let fine = sample_grain(point.uv + 0.5 * middle.xy) - 0.5;
 
     let slope = length(point.normal.xz) + 0.2 * middle.x + 0.12 * fine.x;
     let height = point.elevation + 0.1 * broad.x + 0.05 * middle.y;

@@ -9,7 +9,7 @@ use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use super::geokeys::Georeferencing;
-use super::{Raster, colored, damaged};
+use super::{Raster, colored, damaged, lzw};
 use crate::HeightScale;
 use crate::heightmap::check_size;
 use crate::samples::Samples;
@@ -33,6 +33,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Raster> {
     let mut limits = Limits::default();
     limits.decoding_buffer_size = limits.decoding_buffer_size.max(size.element_product() as usize * 32);
     limits.intermediate_buffer_size = limits.decoding_buffer_size;
+    let most_bytes = limits.decoding_buffer_size;
     let mut tiff = tiff.with_limits(limits);
 
     let (bits, is_color) = match tiff.colortype().map_err(failed)? {
@@ -50,6 +51,18 @@ pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Raster> {
     };
     let (format, is_planar) = (tag(Tag::SampleFormat)?.unwrap_or(1), tag(Tag::PlanarConfiguration)? == Some(2));
     let (is_unsigned, is_float) = (format == 1, format == 3);
+    let lzw = match tag(Tag::Compression)? {
+        Some(5) => Some(lzw::Layout {
+            samples_per_pixel: if is_planar { 1 } else { tag(Tag::SamplesPerPixel)?.unwrap_or(1).into() },
+            sample_bytes: usize::from(bits / 8),
+            sample_format: format,
+            predictor: tag(Tag::Predictor)?.unwrap_or(1),
+            is_big_endian: bytes.starts_with(b"MM"),
+            white_is_zero: tag(Tag::PhotometricInterpretation)? == Some(0),
+            width: tiff.chunk_dimensions().0 as usize,
+        }),
+        _ => None,
+    };
     let nodata = tiff
         .get_tag_ascii_string(Tag::GdalNodata)
         .ok()
@@ -63,7 +76,8 @@ pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Raster> {
         8 | 16 if !is_float => Samples::Signed(vec![0; count]),
         _ => Samples::Floats(vec![0.0; count]),
     };
-    read_chunks(&mut tiff, size, &mut samples, Bands { is_color, is_planar }, nodata.unwrap_or(0.0))?;
+    let chunks = Chunks { file: bytes, lzw, most_bytes, is_color, is_planar, empty: nodata.unwrap_or(0.0) };
+    read_chunks(&mut tiff, size, &mut samples, &chunks)?;
 
     let (scale, may_be_image) = match &georeferencing {
         Some(georeferencing) => (georeferencing.scale, false),
@@ -77,21 +91,32 @@ pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Raster> {
     Ok(Raster { size, samples, scale, nodata, may_be_image })
 }
 
-#[derive(Clone, Copy)]
-struct Bands {
-    /// The first three must be equal.
+/// How the strips or tiles are stored.
+struct Chunks<'a> {
+    file: &'a [u8],
+    lzw: Option<lzw::Layout>,
+    /// The most that one may unpack to.
+    most_bytes: usize,
+    /// The first three bands must be equal.
     is_color: bool,
-    /// Each has chunks of its own, after those of the one before.
+    /// Each band has chunks of its own, after those of the one before.
     is_planar: bool,
+    /// The value of one that is left out.
+    empty: f32,
 }
 
-fn read_chunks(tiff: &mut Tiff, size: UVec2, samples: &mut Samples, bands: Bands, empty: f32) -> Result {
+fn read_chunks(tiff: &mut Tiff, size: UVec2, samples: &mut Samples, stored: &Chunks) -> Result {
     let chunk_size = UVec2::from(tiff.chunk_dimensions()).max(UVec2::ONE);
     let chunks = UVec2::new(size.x.div_ceil(chunk_size.x), size.y.div_ceil(chunk_size.y));
-    let lengths_tag = if tiff.get_chunk_type() == ChunkType::Tile { Tag::TileByteCounts } else { Tag::StripByteCounts };
-    let lengths = tiff.get_tag_u64_vec(lengths_tag).map_err(failed)?;
+    let tags = match tiff.get_chunk_type() {
+        ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
+        ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
+    };
+    let [offsets, lengths] = tags.map(|tag| tiff.get_tag_u64_vec(tag).map_err(failed));
+    let (offsets, lengths) = (offsets?, lengths?);
+    let packed = |index: usize| stored.file.get(*offsets.get(index)? as usize..)?.get(..*lengths.get(index)? as usize);
 
-    let planes = if bands.is_color && bands.is_planar { 3 } else { 1 };
+    let planes = if stored.is_color && stored.is_planar { 3 } else { 1 };
     for index in 0..chunks.element_product() * planes {
         let (plane, chunk) = (index / chunks.element_product(), index % chunks.element_product());
         let corner = UVec2::new(chunk % chunks.x, chunk / chunks.x) * chunk_size;
@@ -100,12 +125,15 @@ fn read_chunks(tiff: &mut Tiff, size: UVec2, samples: &mut Samples, bands: Bands
         // GDAL leaves out chunks that hold nothing but voids.
         let is_left_out = lengths.get(index as usize) == Some(&0);
         let values = if is_left_out {
-            DecodingResult::F32(vec![empty; area])
+            DecodingResult::F32(vec![stored.empty; area])
+        } else if let Some(lzw) = &stored.lzw {
+            let packed = packed(index as usize).ok_or_else(|| damaged("a strip or tile lies past its end"))?;
+            DecodingResult::F32(lzw.decode(packed, extent, stored.most_bytes)?)
         } else {
             tiff.read_chunk(index).map_err(failed)?
         };
         let (length, value) = as_floats(&values);
-        let stride = if bands.is_planar { 1 } else { length / area };
+        let stride = if stored.is_planar { 1 } else { length / area };
         if stride == 0 || length < area {
             return Err(damaged("a strip or tile is too short"));
         }
@@ -116,7 +144,7 @@ fn read_chunks(tiff: &mut Tiff, size: UVec2, samples: &mut Samples, bands: Bands
                 samples.set(place, height);
             }
             let differs = |other: f32| other.to_bits() != samples.get(place).to_bits();
-            if bands.is_color && (0..stride.min(3)).any(|band| differs(value(pixel * stride + band))) {
+            if stored.is_color && (0..stride.min(3)).any(|band| differs(value(pixel * stride + band))) {
                 return Err(Error::new(format!("{}; save the heights as one band", colored(place, size))));
             }
         }

@@ -5,6 +5,7 @@ mod exr;
 mod geokeys;
 mod geotiff;
 mod hgt;
+mod lzw;
 mod picture;
 mod raw;
 mod write;

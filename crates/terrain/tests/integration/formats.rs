@@ -335,7 +335,7 @@ proptest! {
     /// Each is an error that names the file, or a terrain with finite bounds.
     #[test]
     fn truncated_and_mutated_files_never_panic(
-        which in 0..6usize,
+        which in 0..7usize,
         cut in proptest::option::weighted(0.3, any::<prop::sample::Index>()),
         mutations in proptest::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), Just(0), Just(255), b'0'..=b'9']), 0..4),
     ) {
@@ -345,6 +345,7 @@ proptest! {
             2 => ("a.raw", grid(6, 6, |column, row| hills(column, row).to_le_bytes()).concat()),
             3 => ("a.exr", exr(&[("Y", |value| value)], true)),
             4 => ("a.tif", read("a.asc", ASC).unwrap().map.to_file().unwrap().1),
+            5 => ("a.tif", crate::geotiff::Tiff::packed().bytes()),
             _ => ("a.tif", crate::geotiff::Tiff::utm().bytes()),
         };
         mutations.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);

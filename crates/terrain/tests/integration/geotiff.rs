@@ -24,6 +24,8 @@ enum Field {
 pub struct Tiff {
     is_big_endian: bool,
     is_big_tiff: bool,
+    /// The predictor, 1 or 2, if it is packed with LZW.
+    lzw: Option<u16>,
     /// A tile that is left out of the file.
     missing_tile: Option<usize>,
     tags: Vec<(u16, Field)>,
@@ -39,7 +41,11 @@ impl Tiff {
             (33922, Field::Doubles(vec![0.0, 0.0, 0.0, top_left[0], top_left[1], 0.0])),
             (34735, Field::Shorts(directory.flatten().collect())),
         ];
-        Self { is_big_endian: false, is_big_tiff: false, missing_tile: None, tags }
+        Self { is_big_endian: false, is_big_tiff: false, lzw: None, missing_tile: None, tags }
+    }
+
+    pub fn packed() -> Self {
+        Self { lzw: Some(2), ..Self::utm() }
     }
 
     pub fn utm() -> Self {
@@ -66,16 +72,23 @@ impl Tiff {
         for (index, [x, y]) in [[0, 0], [16, 0], [0, 16], [16, 16]].into_iter().enumerate() {
             let is_there = self.missing_tile != Some(index);
             offsets.push(if is_there { file.len() as u32 } else { 0 });
-            lengths.push(if is_there { 512 } else { 0 });
-            file.extend(
-                grid(16, 16, |column, row| self.number(u64::from(height(x + column, y + row) as u16), 2)).concat(),
-            );
+            let stored = |column: u32, row: u32| {
+                let predicted = if self.lzw == Some(2) && column > 0 { height(x + column - 1, y + row) } else { 0 };
+                self.number(u64::from((height(x + column, y + row) - predicted) as u16), 2)
+            };
+            let mut tile = grid(16, 16, stored).concat();
+            if self.lzw.is_some() {
+                tile = weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8).encode(&tile).unwrap();
+            }
+            lengths.push(if is_there { tile.len() as u32 } else { 0 });
+            file.extend(tile);
         }
         let plain = [
             (256, SIZE[0] as u16),
             (257, SIZE[1] as u16),
             (258, 16),
-            (259, 1),
+            (259, if self.lzw.is_some() { 5 } else { 1 }),
+            (317, self.lzw.unwrap_or(1)),
             (262, 1),
             (277, 1),
             (322, 16),
@@ -120,6 +133,14 @@ fn both_byte_orders_and_big_tiff_read_alike() {
     for (is_big_endian, is_big_tiff) in [(false, false), (true, false), (false, true), (true, true)] {
         let found = read("a.TIF", Tiff { is_big_endian, is_big_tiff, ..Tiff::utm() }.bytes()).unwrap();
         assert_eq!((found.values(), found.cell_size(), found.notes.as_str()), (heights(), DVec2::new(30.0, 20.0), ""));
+    }
+}
+
+#[test]
+fn lzw_tiles_that_overhang_the_edges_read_whole() {
+    for (is_big_endian, predictor) in [(false, 1), (true, 1), (false, 2), (true, 2)] {
+        let found = read("a.tif", Tiff { is_big_endian, lzw: Some(predictor), ..Tiff::utm() }.bytes()).unwrap();
+        assert_eq!(found.values(), heights());
     }
 }
 
