@@ -13,7 +13,7 @@
 //! | load, switch and save scenes | [`Scenes`] |
 //! | show things | [`Camera`], [`Light`], [`MeshRenderer`], [`Material`], [`Environment`] |
 //! | share resources | [`Handle`], [`Assets`] |
-//! | use terrain | [`Terrain`], [`Ground`] |
+//! | use terrain | [`Terrain`], [`Ground`], [`Sculpt`] |
 //!
 //! Units are metres, seconds and degrees. Space is right-handed with +Y up, and cameras and lights
 //! point along their −Z.
@@ -29,7 +29,10 @@ pub use orogen_scene::{
     Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil,
     StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
 };
-pub use orogen_terrain::{Encoding, Ground, GroundHit, HeightScale, Heightmap, ReadOptions, Terrain, TerrainSurface};
+pub use orogen_terrain::{
+    Encoding, Ground, GroundHit, HeightScale, Heightmap, ReadOptions, Region, Revision, Sculpt, Stroke, Terrain,
+    TerrainSurface,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/world.md")]
@@ -44,7 +47,7 @@ pub mod prelude {
         Address, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull, DepthState,
         Environment, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap, Image,
         KeepAcrossScenes, Key, Layer, LayerMask, Light, Material, Mesh, MeshRenderer, MouseButton, Object, Panorama,
-        RasterState, Rect, Result, Scenes, Shader, Shading, Shape, Spin, Terrain, Texture, ToneMapping, Transform,
-        UvTransform, WindowOptions, World, euler_degrees,
+        RasterState, Rect, Result, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, Texture, ToneMapping,
+        Transform, UvTransform, WindowOptions, World, euler_degrees,
     };
 }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use orogen_core::{Asset, Assets, Error, Handle, Problem, Result};
 use rayon::prelude::*;
 
+use crate::edits::{Edits, Region, Revision};
 use crate::formats::{self, Raster, ReadOptions};
 use crate::quadtree::Quadtree;
 use crate::samples::Samples;
@@ -47,6 +48,7 @@ pub struct Heightmap {
     pub(crate) samples: Samples,
     scale: HeightScale,
     voids: Voids,
+    edits: Edits,
     pub(crate) read_with: ReadOptions,
     pub(crate) quadtree: Quadtree,
 }
@@ -128,7 +130,7 @@ impl Heightmap {
         } else {
             scale
         };
-        let heightmap = Self { size, samples, scale, voids, read_with: ReadOptions::default(), quadtree };
+        let heightmap = Self::of(size, samples, scale, voids, quadtree);
         if let HeightScale::Elevation { cell_size: None, .. } = scale {
             let cell = heightmap.natural_cell_size().x;
             notes.push(format!(
@@ -136,6 +138,42 @@ impl Heightmap {
             ));
         }
         Ok(heightmap)
+    }
+
+    fn of(size: UVec2, samples: Samples, scale: HeightScale, voids: Voids, quadtree: Quadtree) -> Self {
+        Self { size, samples, scale, voids, quadtree, edits: Edits::default(), read_with: ReadOptions::default() }
+    }
+
+    /// The same ground in floats that are metres, given those of a column, a level and a row, and of level 0.
+    pub(crate) fn in_metres(&self, step: DVec3, base: f64) -> Self {
+        let metres = |index| (base + f64::from(self.samples.get(index)) * step.y) as f32;
+        let samples = Samples::Floats((0..self.samples.len()).into_par_iter().map(metres).collect());
+        let quadtree = Quadtree::new(self.size, &samples);
+        Self::of(self.size, samples, HeightScale::metres(Some(step.xz())), Voids::default(), quadtree)
+    }
+
+    pub(crate) fn is_in_metres(&self) -> bool {
+        matches!(self.scale, HeightScale::Elevation { cell_size: Some(_), unit: 1.0, offset: 0.0 })
+            && matches!(self.samples, Samples::Floats(_))
+    }
+
+    /// `levels` are row by row.
+    pub(crate) fn set_levels(&mut self, region: Region, levels: &[f32]) {
+        for (at, &level) in region.samples().zip(levels) {
+            self.samples.set(self.index(at.x, at.y), level);
+        }
+        self.quadtree.update(region, self.size, &self.samples);
+        self.edits.record(region);
+    }
+
+    /// Its present state, to ask [`changed_since`](Self::changed_since) later.
+    pub fn revision(&self) -> Revision {
+        self.edits.revision
+    }
+
+    /// Where it was sculpted since then, or `None` if anything may have changed.
+    pub fn changed_since(&self, revision: Revision) -> Option<Vec<Region>> {
+        self.edits.since(revision)
     }
 
     /// Columns and rows.

@@ -4,6 +4,7 @@
 
 mod component;
 mod detail;
+mod edits;
 mod formats;
 mod generate;
 mod ground;
@@ -11,16 +12,19 @@ mod heightmap;
 mod quadtree;
 mod reach;
 mod samples;
+mod sculpt;
 mod surface;
 mod tile;
 mod voids;
 
 pub use component::Terrain;
 pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
+pub use edits::{Region, Revision};
 pub use formats::{Encoding, ReadOptions};
 pub use ground::{Ground, GroundHit};
 pub use heightmap::{HeightScale, Heightmap};
 pub use reach::DetailCache;
+pub use sculpt::{Sculpt, Stroke};
 pub use surface::TerrainSurface;
 pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};
 

@@ -5,7 +5,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use crate::samples::Samples;
-use crate::{PATCH_CELLS, Patch};
+use crate::{PATCH_CELLS, Patch, Region};
 
 /// North-west, north-east, south-west and south-east.
 pub(crate) const CORNERS: [UVec2; 4] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE];
@@ -46,23 +46,42 @@ fn widest(ranges: impl Iterator<Item = [f32; 2]>) -> [f32; 2] {
 
 impl Quadtree {
     pub fn new(size: UVec2, samples: &Samples) -> Self {
-        let last = size - 1;
-        let mut tree = Self(vec![Level::new(last.map(|cells| cells.div_ceil(PATCH_CELLS)), |square| {
-            let (start, end) = (square * PATCH_CELLS, ((square + 1) * PATCH_CELLS).min(last));
-            let row = |row: u32| (row * size.x + start.x) as usize..(row * size.x + end.x) as usize + 1;
-            Square { range: widest((start.y..=end.y).flat_map(row).map(|index| [samples.get(index); 2])), error: 0.0 }
-        })]);
-        while let Some(below) = tree.0.last().map(|top| top.size).filter(|size| *size != UVec2::ONE) {
+        let mut tree = Self(Vec::new());
+        let mut squares = (size - 1).map(|cells| cells.div_ceil(PATCH_CELLS));
+        loop {
             let level = tree.0.len() as u32;
-            let next = Level::new((below + 1) / 2, |at| {
-                let patch = Patch { level, at };
-                let inherited = tree.children(patch).map(|child| tree.error(child)).fold(0.0, f32::max);
-                let range = widest(tree.children(patch).map(|child| tree.range(child)));
-                Square { range, error: inherited + dropped_detail(patch, size, samples) }
-            });
-            tree.0.push(next);
+            tree.0.push(Level::new(squares, |at| tree.measure(Patch { level, at }, size, samples)));
+            if squares == UVec2::ONE {
+                return tree;
+            }
+            squares = (squares + 1) / 2;
         }
-        tree
+    }
+
+    /// Follows a change to the samples of a region.
+    pub fn update(&mut self, changed: Region, size: UVec2, samples: &Samples) {
+        for level in 0..self.0.len() as u32 {
+            // A square looks one of its cells past its east and south edges.
+            let (cells, squares) = (PATCH_CELLS << level, self.size(level));
+            let (first, last) = ((changed.first / cells).saturating_sub(UVec2::splat(2)), changed.last / cells);
+            for at in (Region { first, last: last.min(squares - 1) }).samples() {
+                let square = self.measure(Patch { level, at }, size, samples);
+                self.0[level as usize].squares[(at.y * squares.x + at.x) as usize] = square;
+            }
+        }
+    }
+
+    /// The level below must be up to date.
+    fn measure(&self, patch: Patch, size: UVec2, samples: &Samples) -> Square {
+        if patch.level == 0 {
+            let (start, end) = (patch.first_sample(), (patch.first_sample() + PATCH_CELLS).min(size - 1));
+            let row = |row: u32| (row * size.x + start.x) as usize..(row * size.x + end.x) as usize + 1;
+            let range = widest((start.y..=end.y).flat_map(row).map(|index| [samples.get(index); 2]));
+            return Square { range, error: 0.0 };
+        }
+        let inherited = self.children(patch).map(|child| self.error(child)).fold(0.0, f32::max);
+        let range = widest(self.children(patch).map(|child| self.range(child)));
+        Square { range, error: inherited + dropped_detail(patch, size, samples) }
     }
 
     pub fn root(&self) -> Patch {

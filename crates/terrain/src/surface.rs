@@ -62,7 +62,7 @@ impl TerrainSurface {
     }
 
     /// A point's place in columns and rows.
-    fn in_samples(&self, point: DVec2) -> DVec2 {
+    pub(crate) fn in_samples(&self, point: DVec2) -> DVec2 {
         (point - self.origin.xz()) / self.step.xz()
     }
 

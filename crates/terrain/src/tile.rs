@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2};
 
-use crate::{Heightmap, Patch};
+use crate::{Heightmap, Patch, Region};
 
 /// The cells along each side of a tile.
 pub const TILE_CELLS: u32 = 64;
@@ -29,6 +29,13 @@ impl TileId {
     /// The column and row of its north-west corner.
     pub fn first_sample(self) -> UVec2 {
         self.at * (TILE_CELLS << self.level)
+    }
+
+    /// Whether it is cut from any sample of a region. Its slopes look past its edges.
+    pub fn depends_on(self, region: Region) -> bool {
+        let (first, margin) = (self.first_sample(), UVec2::splat(2 << self.level));
+        region
+            .overlaps(Region { first: first.saturating_sub(margin), last: first + (TILE_CELLS << self.level) + margin })
     }
 }
 

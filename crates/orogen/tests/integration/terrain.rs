@@ -109,6 +109,34 @@ fn flying_streams_tiles_and_draws_what_a_fresh_renderer_would() {
 }
 
 #[test]
+fn sculpting_uploads_only_the_tiles_it_touches_and_draws_what_fresh_ground_would() {
+    let mut game = dark_game();
+    let hills = Terrain::from_fn(1025, 1025, 1.0, |x, z| 30.0 * (x * 0.02).sin() * (z * 0.03).cos()).unwrap();
+    game.world.spawn("ground").with(white(hills));
+    game.world.spawn("camera").at([0.0, 90.0, 120.0]).looking_at(Vec3::ZERO).with(Camera::default());
+    game.world.sculpt(vec2(30.0, 30.0), 9.0, Stroke::Raise(1.0)).unwrap();
+    let before = game.view(ViewMode::Normal, 400);
+    let whole = game.stats().upload_bytes;
+
+    game.world.sculpt(vec2(30.0, 30.0), 9.0, Stroke::Raise(1.0)).unwrap();
+    assert!(game.view(ViewMode::Normal, 400) != before);
+    assert!(game.stats().upload_bytes < whole / 4, "{} of {whole}", game.stats().upload_bytes);
+
+    for (x, stroke) in [(-65.5, Stroke::Lower(9.0)), (0.0, Stroke::Raise(25.0)), (53.5, Stroke::Smooth(1.0))] {
+        game.world.sculpt(vec2(x, -10.0), 10.0, stroke).unwrap();
+    }
+    let sculpted = game.view(ViewMode::Normal, 400);
+    let folder = tempfile::tempdir().unwrap();
+    game.world.save_scene(folder.path().join("a.json")).unwrap();
+    let fresh = Game::open(folder.path().join("a.json")).unwrap().object("ground").get::<Terrain>().unwrap().clone();
+    *game.object("ground").get_mut().unwrap() = fresh;
+    // Tiles lie elsewhere in the atlas, so filtering rounds a little differently.
+    let differences = std::iter::zip(game.view(ViewMode::Normal, 400).pixels().to_vec(), sculpted.pixels());
+    let worst = differences.map(|(a, b)| (a - *b).abs().max_element()).fold(0.0, f32::max);
+    assert!(worst < 0.005, "{worst}");
+}
+
+#[test]
 fn a_materials_texture_tiles_by_the_metre_or_drapes_once() {
     let halves = Texture {
         filter: Filter::Nearest,

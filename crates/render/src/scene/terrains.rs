@@ -122,7 +122,6 @@ impl Terrains {
         disturbances: &mut Disturbances,
     ) {
         self.frame += 1;
-        self.atlases.retain(|heightmap, _| !edited.contains(heightmap));
         for (id, terrain) in world.each::<Terrain>() {
             let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
             if let Err(message) = terrain.check() {
@@ -148,6 +147,8 @@ impl Terrains {
                 passes,
             });
         }
+
+        self.atlases.retain(|id, _| self.placed.iter().any(|terrain| terrain.shape.heightmap == *id));
 
         let now: Vec<_> =
             self.placed.iter().map(|terrain| (terrain.shape, terrain.passes.first().map(|pass| pass.id))).collect();
@@ -179,6 +180,9 @@ impl Terrains {
             let scale = Vec3::from([0, 1, 2].map(|axis| shape.matrix.matrix3.col(axis).length()));
             let new_caches = || (TileAtlas::new(&recorder.gpu, &surface.heightmap), DetailCache::default());
             let (atlas, cache) = self.atlases.entry(shape.heightmap).or_insert_with(new_caches);
+            if atlas.follow(&surface.heightmap) {
+                *cache = DetailCache::default();
+            }
             let detail =
                 Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3(), source.detail), cache)
                     .from_distance(source.from_distance);

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 use half::f16;
-use orogen_terrain::{Heightmap, TILE_CELLS, TILE_SAMPLES, Tile, TileId};
+use orogen_terrain::{Heightmap, Revision, TILE_CELLS, TILE_SAMPLES, Tile, TileId};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use wgpu::{TextureFormat, TextureView};
@@ -12,9 +12,10 @@ use crate::gpu::{Gpu, HDR, Recorder};
 const MOST_ACROSS: u32 = Gpu::MAX_TEXTURE_SIDE / TILE_SAMPLES;
 
 /// Slopes are stored divided by this, so that the steepest and the gentlest both fit a half float.
+/// It is a power of 16, so that sculpting seldom changes it.
 pub(super) fn slope_unit(heightmap: &Heightmap) -> f32 {
     let [lowest, highest] = heightmap.level_range();
-    ((highest - lowest) / 16384.0).max(f32::MIN_POSITIVE)
+    16f32.powf(((highest - lowest) / 16384.0).max(f32::MIN_POSITIVE).log(16.0).ceil())
 }
 
 pub(super) struct TileAtlas {
@@ -25,22 +26,41 @@ pub(super) struct TileAtlas {
     across: u32,
     places: FxHashMap<TileId, u32>,
     /// For each place, its tile and the last frame that drew it.
-    residents: Vec<(TileId, u64)>,
+    residents: Vec<(Option<TileId>, u64)>,
+    /// The heightmap's revision and slope unit that the tiles are of.
+    cut_from: (Revision, f32),
 }
 
 impl TileAtlas {
     pub fn new(gpu: &Gpu, heightmap: &Heightmap) -> Self {
         // Room for a small heightmap whole, and for a view of a large one.
         let finest = (heightmap.size() - 1).map(|cells| cells.div_ceil(TILE_CELLS)).element_product();
-        Self::with_room(gpu, (finest * 4 / 3 + 8).min(600))
+        Self::with_room(gpu, heightmap, (finest * 4 / 3 + 8).min(600))
     }
 
-    fn with_room(gpu: &Gpu, tiles: u32) -> Self {
+    fn with_room(gpu: &Gpu, heightmap: &Heightmap, tiles: u32) -> Self {
         let across = (tiles.isqrt() + 1).min(MOST_ACROSS);
         let size = UVec2::splat(across * TILE_SAMPLES).extend(1);
         let texture = |label, format| gpu.texture(&Gpu::describe(label, size, format, wgpu::TextureUsages::COPY_DST));
         let (levels, slopes) = (texture("terrain levels", TextureFormat::R32Uint), texture("terrain slopes", HDR));
-        Self { levels, slopes, across, places: FxHashMap::default(), residents: Vec::new() }
+        let cut_from = (heightmap.revision(), slope_unit(heightmap));
+        Self { levels, slopes, across, places: FxHashMap::default(), residents: Vec::new(), cut_from }
+    }
+
+    /// Drops the tiles that changes to the heightmap have touched, and says whether there were changes.
+    pub fn follow(&mut self, heightmap: &Heightmap) -> bool {
+        if heightmap.revision() == self.cut_from.0 {
+            return false;
+        }
+        let now = (heightmap.revision(), slope_unit(heightmap));
+        let changed = heightmap.changed_since(self.cut_from.0).filter(|_| now.1 == self.cut_from.1);
+        let is_touched =
+            |tile: &TileId| changed.as_ref().is_none_or(|all| all.iter().any(|&part| tile.depends_on(part)));
+        for (_, place) in self.places.extract_if(|tile, _| is_touched(tile)) {
+            self.residents[place as usize] = (None, 0);
+        }
+        self.cut_from = now;
+        true
     }
 
     pub fn bytes(&self) -> u64 {
@@ -73,7 +93,7 @@ impl TileAtlas {
         idle.sort_by_key(|&place| self.residents[place as usize].1);
         let free: Vec<u32> = (filled..capacity).chain(idle).take(missing.len()).collect();
         if free.len() < missing.len() && self.across < MOST_ACROSS {
-            *self = Self::with_room(&recorder.gpu, (capacity + missing.len() as u32) * 3 / 2);
+            *self = Self::with_room(&recorder.gpu, heightmap, (capacity + missing.len() as u32) * 3 / 2);
             return self.require(recorder, heightmap, tiles, frame);
         }
 
@@ -87,9 +107,9 @@ impl TileAtlas {
         };
         let cut: Vec<_> = missing[..free.len()].par_iter().with_min_len(4).map(cut).collect();
         for ((id, levels, slopes), place) in cut.into_iter().zip(free) {
-            match self.residents.get_mut(place as usize) {
-                Some(resident) => drop(self.places.remove(&std::mem::replace(resident, (id, frame)).0)),
-                None => self.residents.push((id, frame)),
+            self.residents.resize(self.residents.len().max(place as usize + 1), (None, 0));
+            if let (Some(evicted), _) = std::mem::replace(&mut self.residents[place as usize], (Some(id), frame)) {
+                self.places.remove(&evicted);
             }
             self.places.insert(id, place);
             let corner = UVec2::new(place % self.across, place / self.across) * TILE_SAMPLES;

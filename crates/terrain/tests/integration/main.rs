@@ -6,6 +6,7 @@ mod geotiff;
 mod ground;
 mod public_data;
 mod reading;
+mod sculpting;
 
 use glam::Vec2;
 use orogen_terrain::{Heightmap, Terrain};

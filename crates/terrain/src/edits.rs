@@ -1,0 +1,62 @@
+//! Which parts of a heightmap changed lately, so that only those are worked on again.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::UVec2;
+
+/// A rectangle of columns and rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// The north-west one.
+    pub first: UVec2,
+    /// The south-east one, which is part of it.
+    pub last: UVec2,
+}
+
+impl Region {
+    /// Row by row.
+    pub(crate) fn samples(self) -> impl Iterator<Item = UVec2> {
+        let row = move |row| (self.first.x..=self.last.x).map(move |column| UVec2::new(column, row));
+        (self.first.y..=self.last.y).flat_map(row)
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.first.cmple(other.last).all() && other.first.cmple(self.last).all()
+    }
+}
+
+/// Stands for one state of a heightmap. Only its unchanged clones have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision(u64);
+
+impl Default for Revision {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Edits {
+    pub revision: Revision,
+    /// Each with the revision that it was made to, the oldest first.
+    recent: VecDeque<(Revision, Region)>,
+}
+
+impl Edits {
+    const KEPT: usize = 256;
+
+    pub fn record(&mut self, region: Region) {
+        if self.recent.len() == Self::KEPT {
+            self.recent.pop_front();
+        }
+        self.recent.push_back((std::mem::take(&mut self.revision), region));
+    }
+
+    pub fn since(&self, revision: Revision) -> Option<Vec<Region>> {
+        let mut revisions = self.recent.iter().map(|(before, _)| *before).chain([self.revision]);
+        let known = revisions.position(|known| known == revision)?;
+        Some(self.recent.range(known..).map(|(_, region)| *region).collect())
+    }
+}
