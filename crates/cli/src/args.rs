@@ -88,6 +88,8 @@ pub enum Command {
     },
     /// Print the scene file's JSON Schema
     Schema,
+    /// Make a heightmap of eroded mountains around a valley
+    Generate(crate::generate::Options),
     /// Measure the benchmark scenes
     Bench(crate::bench::Options),
 }

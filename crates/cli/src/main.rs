@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod demo;
+mod generate;
 mod info;
 
 use std::io::{ErrorKind, Write};
@@ -78,6 +79,7 @@ fn run(command: Option<Command>) -> Result {
         }
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),
         Some(Command::Schema) => print(orogen::json::to_canonical_text(&scene_schema(&Game::new().world)).trim_end()),
+        Some(Command::Generate(options)) => generate::run(&options),
         Some(Command::Bench(options)) => bench::run(&options),
     }
 }

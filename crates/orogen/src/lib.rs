@@ -30,8 +30,8 @@ pub use orogen_scene::{
     StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
 };
 pub use orogen_terrain::{
-    Encoding, Ground, GroundHit, HeightScale, Heightmap, ReadOptions, Region, Revision, Sculpt, Stroke, Terrain,
-    TerrainSurface,
+    Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, ReadOptions, Region, Revision, Sculpt, Stroke,
+    Terrain, TerrainSurface,
 };
 
 #[cfg(doctest)]
@@ -45,9 +45,9 @@ pub mod prelude {
 
     pub use crate::{
         Address, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull, DepthState,
-        Environment, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap, Image,
-        KeepAcrossScenes, Key, Layer, LayerMask, Light, Material, Mesh, MeshRenderer, MouseButton, Object, Panorama,
-        RasterState, Rect, Result, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, Texture, ToneMapping,
-        Transform, UvTransform, WindowOptions, World, euler_degrees,
+        Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap,
+        Image, KeepAcrossScenes, Key, Layer, LayerMask, Light, Material, Mesh, MeshRenderer, MouseButton, Object,
+        Panorama, RasterState, Rect, Result, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, Texture,
+        ToneMapping, Transform, UvTransform, WindowOptions, World, euler_degrees,
     };
 }

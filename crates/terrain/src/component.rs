@@ -100,6 +100,16 @@ impl Terrain {
         Ok(Self { cell_size: Some(Vec2::splat(cell_size)), height_range: Some([low, high]), ..Self::new(heightmap) })
     }
 
+    /// Gives it the same ground in float metres that belong to no file, unless it has that.
+    pub(crate) fn make_editable(&mut self) {
+        let is_from_file = matches!(self.heightmap.origin(), Origin::File(_));
+        if is_from_file || self.height_range.is_some() || !self.heightmap.get().is_in_metres() {
+            let surface = self.surface();
+            self.heightmap = surface.heightmap.in_metres(surface.step, surface.origin.y).into();
+            self.height_range = None;
+        }
+    }
+
     /// The ground as it is now, for queries in the terrain's own space.
     pub fn surface(&self) -> TerrainSurface {
         let heightmap = self.heightmap.get();

@@ -59,12 +59,17 @@ fn noise(at: Vec2, seed: u32) -> (f32, Vec2) {
     (value, slope)
 }
 
-fn random_direction(cell: IVec2, seed: u32) -> Vec2 {
+pub(crate) fn hash(cell: IVec2, seed: u32) -> u32 {
     let mut bits = (cell.x as u32).wrapping_mul(0x8da6_b343)
         ^ (cell.y as u32).wrapping_mul(0xd816_3841)
         ^ seed.wrapping_mul(0xcb1a_b31f);
     for _ in 0..2 {
         bits = (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d);
     }
+    bits
+}
+
+fn random_direction(cell: IVec2, seed: u32) -> Vec2 {
+    let bits = hash(cell, seed);
     Vec2::new(f32::from(bits as i16), f32::from((bits >> 16) as i16)).normalize_or(Vec2::X)
 }

@@ -5,6 +5,7 @@
 mod component;
 mod detail;
 mod edits;
+mod erosion;
 mod formats;
 mod generate;
 mod ground;
@@ -20,6 +21,7 @@ mod voids;
 pub use component::Terrain;
 pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
 pub use edits::{Region, Revision};
+pub use erosion::Erosion;
 pub use formats::{Encoding, ReadOptions};
 pub use ground::{Ground, GroundHit};
 pub use heightmap::{HeightScale, Heightmap};

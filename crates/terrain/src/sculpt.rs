@@ -1,7 +1,7 @@
 //! Reshaping the ground with a round brush.
 
 use glam::{DAffine3, DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
-use orogen_core::{Error, Origin, Result, World};
+use orogen_core::{Error, Result, World};
 use orogen_scene::Aabb;
 
 use crate::{Ground, Region, Terrain, TerrainSurface};
@@ -64,12 +64,7 @@ impl Sculpt for World {
             .collect();
         for (id, (region, heights)) in changes {
             let Some(terrain) = self.get_mut::<Terrain>(id) else { continue };
-            let is_from_file = matches!(terrain.heightmap.origin(), Origin::File(_));
-            if is_from_file || terrain.height_range.is_some() || !terrain.heightmap.get().is_in_metres() {
-                let surface = terrain.surface();
-                terrain.heightmap = surface.heightmap.in_metres(surface.step, surface.origin.y).into();
-                terrain.height_range = None;
-            }
+            terrain.make_editable();
             terrain.heightmap.edit(|heightmap| heightmap.set_levels(region, &heights));
         }
         Ok(())

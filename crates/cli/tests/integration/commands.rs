@@ -111,6 +111,21 @@ fn elevation_data_is_described_in_its_own_values_with_its_options() {
 }
 
 #[test]
+fn generate_follows_its_seed_prints_the_range_and_overwrites_nothing() {
+    let folder = Folder::new();
+    let make = |name: &str, seed: u32| folder.run_without_gpu(&format!("generate -o {name} --side 65 --seed {seed}"));
+    let bytes = |name: &str| std::fs::read(folder.path(name)).unwrap();
+    for (name, seed) in [("a.png", 1), ("b.png", 1), ("c.png", 2)] {
+        make(name, seed).ok();
+    }
+    assert!(make("a.png", 2).status == Some(1) && bytes("a.png") == bytes("b.png") && bytes("a.png") != bytes("c.png"));
+
+    let (printed, info) = (make("a.exr", 1).ok().out.clone(), folder.run("info a.exr --json").json());
+    let [low, high] = ["min", "max"].map(|key| info[key].as_f64().unwrap());
+    assert!(info["width"] == 65 && printed.contains(&format!("--height-range {low:.1},{high:.1}")), "{printed}");
+}
+
+#[test]
 fn fmt_is_stable_and_keeps_the_meaning_and_unknown_components() {
     let folder = Folder::new();
     folder.write("scene.json", SCENE.replace("\"position\": [2, 0, 0]", "\"components\": {\"saddle\": {\"size\": 4}}"));

@@ -1,6 +1,7 @@
 //! Heightmaps, ground queries and detail, with no GPU.
 
 mod detail;
+mod erosion;
 mod formats;
 mod geotiff;
 mod ground;

@@ -1,0 +1,136 @@
+//! Wearing ground down: rivers cut their beds, and what is too steep slides.
+//!
+//! Rivers follow the stream power law, solved implicitly as by Braun and Willett (2013), so a
+//! round is stable at any strength and takes time in proportion to the samples.
+
+use glam::{IVec2, UVec2, Vec2, Vec3Swizzles};
+use orogen_core::{Component, Error, Result};
+use rayon::prelude::*;
+
+use crate::generate::hash;
+use crate::{Region, Terrain};
+
+/// How a terrain is [eroded](Terrain::erode).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Erosion {
+    /// How long it goes on, up to 1,000.
+    pub rounds: u32,
+    /// How fast running water cuts, from 0 for not at all. What it takes is carried off the map.
+    pub water: f32,
+    /// Ground steeper than this many degrees along X or Z slides downhill; 90 for none.
+    pub talus_angle: f32,
+    /// Decides how streams wander.
+    pub seed: u32,
+}
+
+impl Default for Erosion {
+    fn default() -> Self {
+        Self { rounds: 30, water: 1.0, talus_angle: 48.0, seed: 0 }
+    }
+}
+
+impl Terrain {
+    /// Erodes it in its own space. As with [sculpting](crate::Sculpt), it gets a heightmap in metres
+    /// in place of the one that it was made with. The same settings always give the same ground.
+    pub fn erode(&mut self, erosion: Erosion) -> Result {
+        let Erosion { rounds, water, talus_angle, seed } = erosion;
+        if !(rounds <= 1000 && (0.0..=1000.0).contains(&water) && (0.0..=90.0).contains(&talus_angle)) {
+            return Err(Error::new(format!(
+                "cannot erode with {erosion:?}: `rounds` and `water` must be 0 to 1,000, and `talus_angle` 0 to 90"
+            )));
+        }
+        self.check().map_err(Error::new)?;
+        self.make_editable();
+        let cell = self.surface().step.xz().as_vec2();
+        self.heightmap.edit(|heightmap| {
+            let all = Region { first: UVec2::ZERO, last: heightmap.size() - 1 };
+            let heights = all.samples().map(|at| heightmap.level(at.x, at.y)).collect();
+            let mut land = Land { size: heightmap.size().as_ivec2(), cell, heights };
+            for round in 0..rounds {
+                land.cut_rivers(0.03 * water, hash(IVec2::splat(round as i32), seed));
+                land.slide(f64::from(talus_angle).to_radians().tan() as f32);
+            }
+            heightmap.set_levels(all, &land.heights);
+        });
+        Ok(())
+    }
+}
+
+struct Land {
+    size: IVec2,
+    cell: Vec2,
+    heights: Vec<f32>,
+}
+
+impl Land {
+    /// Those along X and Z come first.
+    const WAYS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
+
+    fn place(&self, index: usize) -> IVec2 {
+        IVec2::new(index as i32 % self.size.x, index as i32 / self.size.x)
+    }
+
+    /// A sample's neighbours in the first `ways` directions, each with its distance in metres.
+    fn neighbours(&self, index: usize, ways: usize) -> impl Iterator<Item = (usize, f32)> {
+        let at = self.place(index);
+        Self::WAYS[..ways].iter().filter_map(move |&way| {
+            let (way, next) = (IVec2::from(way), at + IVec2::from(way));
+            (next.cmpge(IVec2::ZERO) & next.cmplt(self.size))
+                .all()
+                .then(|| ((next.y * self.size.x + next.x) as usize, (way.as_vec2() * self.cell).length()))
+        })
+    }
+
+    /// Where a sample's water runs and how far that is; a pit's runs to itself. Chance favours the
+    /// steepest way without insisting on it, or streams would follow the grid.
+    fn outlet(&self, index: usize, seed: u32) -> (u32, f32) {
+        let bits = hash(self.place(index), seed);
+        let mut best = (0.0, (index as u32, 1.0));
+        for (way, (next, distance)) in self.neighbours(index, 8).enumerate() {
+            let luck = (12 + (bits >> (4 * way) & 15)) as f32;
+            let pull = luck * (self.heights[index] - self.heights[next]) / distance;
+            if pull > best.0 {
+                best = (pull, (next as u32, distance));
+            }
+        }
+        best.1
+    }
+
+    fn cut_rivers(&mut self, strength: f32, seed: u32) {
+        let count = self.heights.len();
+        let outlets: Vec<_> = (0..count).into_par_iter().map(|index| self.outlet(index, seed)).collect();
+        let mut inflows = vec![0u8; count];
+        outlets.iter().for_each(|(outlet, _)| inflows[*outlet as usize] += 1);
+
+        // From each spring downstream, as far as every tributary has been counted. A pit feeds
+        // itself, so it is never reached.
+        let (mut basin, mut order) = (vec![1u32; count], Vec::with_capacity(count));
+        for mut index in 0..count {
+            while inflows[index] == 0 {
+                let outlet = outlets[index].0 as usize;
+                order.push(index as u32);
+                inflows[index] = u8::MAX;
+                inflows[outlet] -= 1;
+                basin[outlet] += basin[index];
+                index = outlet;
+            }
+        }
+        for index in order.into_iter().rev().map(|index| index as usize) {
+            let (outlet, distance) = outlets[index];
+            let power = strength * (basin[index] as f32 * self.cell.element_product()).sqrt() / distance;
+            self.heights[index] += (self.heights[outlet as usize] - self.heights[index]) * power / (1.0 + power);
+        }
+    }
+
+    /// Neighbours work out the same exchange from either side, so no ground is made or lost.
+    fn slide(&mut self, steepest: f32) {
+        let settled = |index: usize| {
+            let gained = self.neighbours(index, 4).map(|(next, distance)| {
+                let above = self.heights[next] - self.heights[index];
+                0.2 * (above.abs() - steepest * distance).max(0.0).copysign(above)
+            });
+            self.heights[index] + gained.sum::<f32>()
+        };
+        self.heights = (0..self.heights.len()).into_par_iter().map(settled).collect();
+    }
+}
