@@ -55,7 +55,7 @@ pub struct RenderSettings {
     /// is stretched to fit. Default: 1.
     pub resolution: f32,
     /// Multiplies how many terrain cells there are along each side of the picture, from 0.1 to 4.
-    /// Default: 1, which is a cell for each 3 to 6 pixels.
+    /// Default: 1, which is a cell for each 3 to 6 pixels, and more on rough ground.
     pub terrain_detail: f32,
     /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for. Default: on.
     pub effects: bool,

@@ -122,7 +122,7 @@ impl App {
             tell(format_args!(
                 "No GPU was found, so {name} draws on the CPU: at a lower resolution, with coarser terrain and no effects."
             ));
-            (renderer.settings.terrain_detail, renderer.settings.effects) = (0.35, false);
+            (renderer.settings.terrain_detail, renderer.settings.effects) = (0.22, false);
         }
         self.game.renderer = Some(renderer);
         Ok(())
