@@ -164,8 +164,19 @@ fn pair<T: FromStr>(text: &str) -> Result<[T; 2], String> {
 }
 
 pub fn picture_name(text: &str) -> Result<PathBuf, String> {
-    let is_known = ["png", "exr"].contains(&files::extension(text.as_ref()).as_str());
-    is_known.then(|| text.into()).ok_or_else(|| "the name must end in .png or .exr".into())
+    name_ending_in(text, &["png", "exr"])
+}
+
+pub fn heightmap_name(text: &str) -> Result<PathBuf, String> {
+    name_ending_in(text, &["png", "raw", "r16", "exr"])
+}
+
+fn name_ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
+    if extensions.contains(&files::extension(text.as_ref()).as_str()) {
+        return Ok(text.into());
+    }
+    let (last, others) = extensions.split_last().unwrap_or((&"", &[]));
+    Err(format!("the name must end in .{} or .{last}", others.join(", .")))
 }
 
 fn one_of<T: Copy + Send + Sync>(all: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {

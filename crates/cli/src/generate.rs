@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::value_parser;
-use orogen::{Erosion, Error, Heightmap, Result, Terrain, files};
+use orogen::{Erosion, Error, Heightmap, Result, Terrain};
+
+use crate::args::heightmap_name;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -19,11 +21,6 @@ pub struct Options {
     /// Rounds of erosion
     #[arg(long, value_name = "N", default_value_t = Erosion::default().rounds, value_parser = value_parser!(u32).range(..=1000))]
     erosion: u32,
-}
-
-fn heightmap_name(text: &str) -> Result<PathBuf, &'static str> {
-    let is_known = ["png", "raw", "r16", "exr"].contains(&files::extension(text.as_ref()).as_str());
-    is_known.then(|| text.into()).ok_or("the name must end in .png, .raw, .r16 or .exr")
 }
 
 pub fn run(&Options { ref output, side, seed, erosion }: &Options) -> Result {

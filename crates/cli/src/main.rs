@@ -104,15 +104,11 @@ fn print_json(result: &impl Serialize) -> Result {
 }
 
 fn show(game: Game, options: WindowOptions) -> Result {
-    if orogen::has_display()
-        && game
-            .world
-            .find_with::<orogen::Camera>()
-            .is_none_or(|_| game.world.find_with::<orogen::FlyCamera>().is_some())
-    {
-        tell("W, A, S, D fly; Q, E sink and rise; Shift hurries; drag to look; the wheel sets the speed.");
-    }
     if orogen::has_display() {
+        let world = &game.world;
+        if world.find_with::<orogen::Camera>().is_none() || world.find_with::<orogen::FlyCamera>().is_some() {
+            tell("W, A, S, D fly; Q, E sink and rise; Shift hurries; drag to look; the wheel sets the speed.");
+        }
         tell("F2 wireframe, F3 counters, F4 debug views, F11 full screen, Esc quits.");
     }
     game.run_with(WindowOptions { quit_key: Some(Key::Escape), ..options })

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::heightmap::check_size;
 use crate::{Encoding, HeightScale, Heightmap, ReadOptions, TerrainSurface};
 
 /// Ground from a heightmap, centred on its object in X and Z. Columns run along +X and rows along
@@ -86,16 +87,16 @@ impl Terrain {
         cell_size: f32,
         height_at: impl Fn(f32, f32) -> f32 + Sync,
     ) -> Result<Self> {
+        check_size(UVec2::new(width, height))?;
         let center = (UVec2::new(width, height).as_vec2() - 1.0) * 0.5;
         let sample = |column: u32, row: u32| {
             height_at((column as f32 - center.x) * cell_size, (row as f32 - center.y) * cell_size)
         };
         // Each sample is taken twice, rather than held as a float at three times the memory.
-        let rows = if width.max(height) <= Heightmap::MAX_SIDE { height } else { 0 };
         let widen = |[low, high]: [f32; 2], [a, b]: [f32; 2]| [low.min(a), high.max(b)];
         let none = [f32::INFINITY, f32::NEG_INFINITY];
         let row_range = |row| (0..width).map(|column| [sample(column, row); 2]).fold(none, widen);
-        let [low, high] = (0..rows).into_par_iter().map(row_range).reduce(|| none, widen);
+        let [low, high] = (0..height).into_par_iter().map(row_range).reduce(|| none, widen);
         let heightmap = Heightmap::from_fn(width, height, |column, row| (sample(column, row) - low) / (high - low))?;
         Ok(Self { cell_size: Some(Vec2::splat(cell_size)), height_range: Some([low, high]), ..Self::new(heightmap) })
     }

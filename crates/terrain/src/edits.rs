@@ -15,6 +15,11 @@ pub struct Region {
 }
 
 impl Region {
+    /// All of a grid that has at least one column and row.
+    pub(crate) fn of_size(size: UVec2) -> Self {
+        Self { first: UVec2::ZERO, last: size - 1 }
+    }
+
     /// Row by row.
     pub(crate) fn samples(self) -> impl Iterator<Item = UVec2> {
         let row = move |row| (self.first.x..=self.last.x).map(move |column| UVec2::new(column, row));

@@ -3,7 +3,7 @@
 //! Rivers follow the stream power law, solved implicitly as by Braun and Willett (2013), so a
 //! round is stable at any strength and takes time in proportion to the samples.
 
-use glam::{IVec2, UVec2, Vec2, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3Swizzles};
 use orogen_core::{Component, Error, Result};
 use rayon::prelude::*;
 
@@ -43,7 +43,7 @@ impl Terrain {
         self.make_editable();
         let cell = self.surface().step.xz().as_vec2();
         self.heightmap.edit(|heightmap| {
-            let all = Region { first: UVec2::ZERO, last: heightmap.size() - 1 };
+            let all = Region::of_size(heightmap.size());
             let heights = all.samples().map(|at| heightmap.level(at.x, at.y)).collect();
             let mut land = Land { size: heightmap.size().as_ivec2(), cell, heights };
             for round in 0..rounds {

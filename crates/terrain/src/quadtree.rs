@@ -120,8 +120,7 @@ impl Quadtree {
 fn dropped_detail(patch: Patch, size: UVec2, samples: &Samples) -> f32 {
     let (half, last) = (1 << (patch.level - 1), size - 1);
     let height = |at: UVec2| samples.get(at.min(last).dot(UVec2::new(1, size.x)) as usize);
-    let cells =
-        (0..(PATCH_CELLS + 1).pow(2)).map(|index| UVec2::new(index % (PATCH_CELLS + 1), index / (PATCH_CELLS + 1)));
+    let cells = Region::of_size(UVec2::splat(PATCH_CELLS + 1)).samples();
     let corners = cells.map(|cell| patch.first_sample() + cell * 2 * half).filter(|corner| corner.cmple(last).all());
     let worst_in_cell = |corner: UVec2| {
         let [own, east, south] = [UVec2::ZERO, UVec2::X, UVec2::Y].map(|way| height(corner + way * 2 * half));

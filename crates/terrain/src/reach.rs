@@ -7,10 +7,10 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 use crate::quadtree::CORNERS;
-use crate::{Detail, Patch, TerrainSurface};
+use crate::{Detail, Patch, Region, TerrainSurface};
 
 /// The error in height that is allowed, against the size that a cell is allowed: 2 pixels to 6.
 const ERROR_PER_CELL: f32 = 1.0 / 3.0;
@@ -41,9 +41,7 @@ impl Reach {
             };
             let size = tree.size(level);
             let mut grid = Grid { width: size.x + 1, metres: vec![0.0; (size + 1).element_product() as usize] };
-            for patch in
-                (0..size.element_product()).map(|index| Patch { level, at: UVec2::new(index % size.x, index / size.x) })
-            {
+            for patch in Region::of_size(size).samples().map(|at| Patch { level, at }) {
                 let by_error = tree.error(patch) * step.y / (ERROR_PER_CELL * cell_angle);
                 let own = by_error.max(by_size).min(MOST_REFINED * by_size);
                 let needed = tree.children(patch).filter(|child| child.level > 0).map(clear_of).fold(own, f32::max);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 use orogen_scene::Aabb;
 
-use crate::{GroundHit, Heightmap, Patch};
+use crate::{GroundHit, Heightmap, Patch, Region};
 
 /// A terrain's triangles in its own space. Each cell is two, split from its north-east corner to
 /// its south-west one. These are the triangles that are drawn near the camera.
@@ -108,7 +108,7 @@ impl TerrainSurface {
                 continue;
             }
             let (start, end) = self.cells_of(patch);
-            for cell in (start.y..end.y).flat_map(|row| (start.x..end.x).map(move |column| UVec2::new(column, row))) {
+            for cell in (Region { first: start, last: end - 1 }).samples() {
                 for south_east in [false, true] {
                     let (corner, slope) = self.triangle(cell, south_east);
                     let normal = DVec3::new(-slope.x, 1.0, -slope.y);

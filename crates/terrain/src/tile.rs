@@ -54,7 +54,7 @@ impl Tile {
         const COARSE: u32 = TILE_CELLS / 2 + 1;
 
         let sample = |at: UVec2| id.first_sample() + (at << id.level);
-        let grid = |side: u32| (0..side).flat_map(move |row| (0..side).map(move |column| UVec2::new(column, row)));
+        let grid = |side: u32| Region::of_size(UVec2::splat(side)).samples();
         let coarse: Vec<_> = grid(COARSE).map(|at| slope(heightmap, sample(at * 2), 2 << id.level)).collect();
         let between = |at: UVec2| {
             let around = [at, at + UVec2::X, at + UVec2::Y, at + 1].map(|corner| corner / 2);

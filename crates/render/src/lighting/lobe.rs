@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec2, Vec3};
 use half::f16;
 
-use crate::gpu::{Gpu, Recorder};
+use crate::gpu::Recorder;
 
 const SIDE: u32 = 32;
 const SAMPLES: u32 = 512;
@@ -23,15 +23,7 @@ pub(super) fn albedo_table(recorder: &mut Recorder) -> wgpu::TextureView {
         };
         (0..SIDE * SIDE).map(texel).collect()
     });
-    let size = UVec2::splat(SIDE);
-    let table = recorder.gpu.texture(&Gpu::describe(
-        "lobe albedo",
-        size.extend(1),
-        wgpu::TextureFormat::Rg16Float,
-        wgpu::TextureUsages::COPY_DST,
-    ));
-    recorder.write_texels(&table, UVec2::ZERO, size, &TEXELS);
-    table
+    recorder.texture_of("lobe albedo", UVec2::splat(SIDE), wgpu::TextureFormat::Rg16Float, &TEXELS)
 }
 
 /// Samples the normals that the eye can see (Dupuy and Benyoub, "Sampling Visible GGX Normals with

@@ -4,7 +4,7 @@ use glam::UVec2;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use wgpu::TextureView;
 
-use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Wgsl, color_attachment};
+use crate::gpu::{FULLSCREEN, Recorder, SimplePipeline, Wgsl, color_attachment};
 
 pub(crate) static TEXT: Wgsl = Wgsl { name: "text", parts: &[FULLSCREEN, include_str!("text.wgsl")] };
 
@@ -67,13 +67,6 @@ impl TextPanel {
                 }
             }
         }
-        let ink = recorder.gpu.texture(&Gpu::describe(
-            "text",
-            size.extend(1),
-            wgpu::TextureFormat::R8Unorm,
-            wgpu::TextureUsages::COPY_DST,
-        ));
-        recorder.write_texels(&ink, UVec2::ZERO, size, &pixels);
-        ink
+        recorder.texture_of("text", size, wgpu::TextureFormat::R8Unorm, &pixels)
     }
 }
