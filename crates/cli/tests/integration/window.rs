@@ -120,11 +120,12 @@ fn a_key_moves_the_camera_a_resize_is_survived_and_the_recording_replays() {
     desktop.xdotool("keyup s");
     desktop.wait_for_input(r#""key":"KeyS","down":false"#);
 
-    for (width, height) in [(400, 300), (1, 1), (333, 201)] {
+    let [large, ..] = [(400, 300), (1, 1), (333, 201)].map(|(width, height)| {
         desktop.xdotool(&format!("windowsize {} {width} {height}", desktop.window));
-        desktop.wait_until("the new size", |seen| fills(seen, width * height));
-    }
-    let solid = desktop.look();
+        desktop.wait_until("the new size", |seen| fills(seen, width * height))
+    });
+    // A window that has shrunk shows a part of its last frame until the next is drawn.
+    let solid = desktop.wait_until("a smaller quad", |seen| fills(seen, 333 * 201) && seen.quad < large.quad * 3 / 5);
     desktop.xdotool("key F2");
     desktop.wait_until("wireframe", |seen| seen.quad < solid.quad / 2 && seen.text > 0);
     desktop.xdotool("key F2");
