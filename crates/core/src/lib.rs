@@ -16,6 +16,7 @@ pub mod json;
 mod layer;
 pub mod links;
 mod objects;
+pub mod progress;
 mod registry;
 mod time;
 mod transform;

@@ -13,7 +13,7 @@
 //! | load, switch and save scenes | [`Scenes`] |
 //! | show things | [`Camera`], [`Light`], [`MeshRenderer`], [`Material`], [`Environment`] |
 //! | share resources | [`Handle`], [`Assets`] |
-//! | use terrain | [`Terrain`], [`Ground`], [`Sculpt`] |
+//! | use terrain | [`Terrain`], [`TerrainLayer`], [`Scatter`], [`Water`], [`Ground`], [`Sculpt`], [`Paint`] |
 //!
 //! Units are metres, seconds and degrees. Space is right-handed with +Y up, and cameras and lights
 //! point along their −Z.
@@ -30,8 +30,9 @@ pub use orogen_scene::{
     StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
 };
 pub use orogen_terrain::{
-    Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, ReadOptions, Region, Revision, Sculpt, Stroke,
-    Terrain, TerrainSurface,
+    Channel, Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, Landscape, Lod, Look, Mask, Paint, Part,
+    Prop, ReadOptions, Region, Revision, Scatter, Scattered, Sculpt, Solid, Stroke, Terrain, TerrainLayer,
+    TerrainSurface, Water,
 };
 
 #[cfg(doctest)]
@@ -46,8 +47,9 @@ pub mod prelude {
     pub use crate::{
         Address, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull, DepthState,
         Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap,
-        Image, KeepAcrossScenes, Key, Layer, LayerMask, Light, Material, Mesh, MeshRenderer, MouseButton, Object,
-        Panorama, RasterState, Rect, Result, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, Texture,
-        ToneMapping, Transform, UvTransform, WindowOptions, World, euler_degrees,
+        Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light, Look, Material, Mesh, MeshRenderer,
+        MouseButton, Object, Paint, Panorama, Prop, RasterState, Rect, Result, Scatter, Scenes, Sculpt, Shader,
+        Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform, UvTransform, Water,
+        WindowOptions, World, euler_degrees,
     };
 }

@@ -8,7 +8,8 @@ use crate::gpu::{Gpu, Recorder, Slice, Wgsl};
 use crate::scene::GpuScene;
 use crate::view::VIEW;
 
-pub(crate) static CULL: Wgsl = Wgsl { name: "cull", parts: &[VIEW, include_str!("cull.wgsl")] };
+pub(crate) const COUNTERS: &str = include_str!("counters.wgsl");
+pub(crate) static CULL: Wgsl = Wgsl { name: "cull", parts: &[VIEW, COUNTERS, include_str!("cull.wgsl")] };
 
 /// How many depth passes and colour passes will draw the result, for the triangle count.
 #[derive(Clone, Copy)]
@@ -20,7 +21,7 @@ pub(crate) struct Uses {
 pub(crate) struct Culler {
     dispatch: wgpu::Buffer,
     visible_chunks: wgpu::Buffer,
-    counters: wgpu::Buffer,
+    pub counters: wgpu::Buffer,
 }
 
 impl Culler {

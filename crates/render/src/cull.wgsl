@@ -33,13 +33,6 @@ struct Job {
     color_uses: u32,
 }
 
-struct Counters {
-    triangles_low: atomic<u32>,
-    triangles_high: atomic<u32>,
-    objects: atomic<u32>,
-    chunks: atomic<u32>,
-}
-
 @group(0) @binding(1) var<uniform> job: Job;
 @group(0) @binding(2) var<storage> chunk_boxes: array<Box>;
 @group(0) @binding(3) var<storage> matrices: array<ObjectMatrix>;
@@ -52,7 +45,6 @@ struct Counters {
 @group(0) @binding(9) var<storage, read_write> commands: array<atomic<u32>>;
 // Each a row of `matrices` and a material.
 @group(0) @binding(10) var<storage, read_write> visible: array<vec2u>;
-@group(0) @binding(11) var<storage, read_write> counters: Counters;
 
 // `center` is relative to the eye.
 fn is_in_view(center: vec3f, half_size: vec3f) -> bool {
@@ -123,9 +115,6 @@ fn tally(@builtin(global_invocation_id) thread: vec3u) {
     }
     let batch = batches[thread.x];
     let count = atomicLoad(&commands[batch.counter]);
-    let triangles = count * batch.triangles * (job.color_uses + job.depth_uses * batch.casts);
+    count_triangles(count * batch.triangles * (job.color_uses + job.depth_uses * batch.casts));
     atomicAdd(&counters.objects, count * job.color_uses);
-    if atomicAdd(&counters.triangles_low, triangles) > ~triangles {
-        atomicAdd(&counters.triangles_high, 1u);
-    }
 }

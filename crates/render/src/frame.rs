@@ -40,9 +40,13 @@ impl Frame<'_> {
         view
     }
 
+    pub fn terrain_view<'v>(&self, detail_of: &'v View, from_distance: f32) -> TerrainView<'v> {
+        TerrainView { detail_of, from_distance, detail: self.settings.terrain_detail.clamp(0.1, 4.0) }
+    }
+
     /// See [`Surfaces::prepare`], and [`TerrainView`] for the pair.
     pub fn prepare(&mut self, view: &View, (detail_of, from_distance): (&View, f32), uses: Uses) -> DrawList {
-        let terrain = TerrainView { detail_of, from_distance, detail: self.settings.terrain_detail.clamp(0.1, 4.0) };
+        let terrain = self.terrain_view(detail_of, from_distance);
         self.surfaces.prepare(self.recorder, self.scene, view, terrain, uses)
     }
 

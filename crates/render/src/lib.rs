@@ -14,6 +14,7 @@ mod passes;
 mod picture;
 mod post;
 mod renderer;
+mod scatter;
 mod scene;
 mod settings;
 #[cfg(test)]
@@ -22,6 +23,7 @@ mod shadows;
 mod stats;
 mod surface;
 mod view;
+mod water;
 
 pub use check::check_drawable;
 pub use gpu::Gpu;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 use orogen_core::World;
 use orogen_scene::{Antialiasing, DebugLines, Environment, Scenes};
 use wgpu::{LoadOp, StoreOp, TextureView};
@@ -19,6 +19,7 @@ use crate::scene::Sun;
 use crate::shadows::{Cascades, LampShadows, ShadowMaps};
 use crate::surface::{DrawList, Target};
 use crate::view::View;
+use crate::water::mirror::{self, Mirror};
 
 /// What the passes keep from one frame to the next.
 pub(crate) struct Passes {
@@ -58,6 +59,7 @@ impl Passes {
         let shots = self.cameras.shots(frame, world, picture, linear_exposure);
         let lit_views: Vec<_> = shots.iter().filter(|shot| !shot.mode.is_data()).map(|shot| shot.view).collect();
 
+        crate::scatter::bake(frame);
         self.draw_lamp_shadows(frame, &lit_views);
         self.cascades.resize_with(shots.len(), || Cascades::new(&frame.recorder.gpu));
         let daylight = (!lit_views.is_empty()).then(|| {
@@ -105,17 +107,28 @@ impl Passes {
         let (suns, cascades) = self.cascades[index].draw(frame, view, &shot.lens, &daylight.suns);
         let atlas = self.lamp_shadows[&view.layers].apply(frame);
         let shadows = ShadowMaps { cascades, cascade_maps: self.cascades[index].maps(), atlas };
-        let list = cull(frame, shot, has_occlusion);
-        let occlusion = has_occlusion.then(|| occlusion::draw(frame, &list, view, camera));
         self.backgrounds.prepare_camera(frame.recorder, surroundings, view);
+        let waters: Vec<_> = frame.scene.waters.in_view(view).iter().map(|water| water.row(view)).collect();
         let sources = Sources {
             environment,
             surroundings,
-            lights: &frame.scene.lights,
+            lights: None,
+            waters: &[],
             suns: &suns,
             shadows: shadows.clone(),
-            occlusion,
+            occlusion: None,
         };
+        // The lamps' clusters are made for the camera's pixels, so the mirror goes without.
+        let mirror = mirror::level(frame, view).map(|level| {
+            let target = Target::Lit(1, Features::for_frame(&frame.recorder.gpu, &sources));
+            let layout = &frame.surfaces.layouts.lighting;
+            let (lighting, _) = self.lighting.prepare(frame.recorder, layout, view, sources.clone(), true);
+            mirror::draw(frame, view, level, &lighting, target)
+        });
+
+        let list = cull(frame, shot, has_occlusion, mirror.as_ref());
+        let occlusion = has_occlusion.then(|| occlusion::draw(frame, &list, view, camera));
+        let sources = Sources { lights: Some(&frame.scene.lights), waters: &waters, occlusion, ..sources };
         let samples = if camera.antialiasing == Antialiasing::Msaa { 4 } else { 1 };
         let target = Target::Lit(samples, Features::for_frame(&frame.recorder.gpu, &sources));
         let (lighting, uniform) = self.lighting.prepare(
@@ -126,9 +139,10 @@ impl Passes {
             frame.settings.light_clustering,
         );
 
-        let plain = surroundings.plain_color().filter(|_| environment.fog.is_none() && !camera.overlay);
+        let plain =
+            surroundings.plain_color().filter(|_| environment.fog.is_none() && waters.is_empty() && !camera.overlay);
         let (mut pass, light) =
-            begin_color_pass(frame.recorder, shot, target, plain.map(|color| color * camera.exposure));
+            begin_color_pass(frame.recorder, view.size.as_uvec2(), target, plain.map(|color| color * camera.exposure));
         if plain.is_none() && !camera.overlay {
             surroundings.draw(frame.recorder, &mut pass, view, &uniform, target);
         }
@@ -144,27 +158,32 @@ impl Passes {
 }
 
 fn draw_data(frame: &mut Frame, shot: &Shot) {
-    let list = cull(frame, shot, false);
-    let (mut pass, data) = begin_color_pass(frame.recorder, shot, Target::Data, None);
+    let list = cull(frame, shot, false, None);
+    let (mut pass, data) = begin_color_pass(frame.recorder, shot.view.size.as_uvec2(), Target::Data, None);
     frame.draw(&mut pass, &list, &shot.view, Target::Data);
     drop(pass);
     output::draw(frame.recorder, &data, shot, None);
 }
 
-fn cull(frame: &mut Frame, shot: &Shot, has_depth_pass: bool) -> DrawList {
-    let list = frame.prepare(&shot.view, (&shot.view, 0.0), Uses { depth: has_depth_pass.into(), color: 1 });
+fn cull(frame: &mut Frame, shot: &Shot, has_depth_pass: bool, mirror: Option<&Mirror>) -> DrawList {
+    let mut list = frame.prepare(&shot.view, (&shot.view, 0.0), Uses { depth: has_depth_pass.into(), color: 1 });
     frame.recorder.stats.terrain_patches += list.terrain_patches();
+    let Frame { recorder, scene, surfaces, .. } = frame;
+    let water = scene.waters.surfaces(recorder, &mut scene.resources, &shot.view, mirror);
+    // Its material may be new.
+    scene.resources.materials.rows.upload(recorder);
+    list.insert_before_blended(surfaces.list_of(recorder, scene, water));
     list
 }
 
 /// Returns the pass, and the texture that will hold its result.
-fn begin_color_pass(
+pub(crate) fn begin_color_pass(
     recorder: &mut Recorder,
-    shot: &Shot,
+    size: UVec2,
     target: Target,
     background: Option<Vec3>,
 ) -> (wgpu::RenderPass<'static>, TextureView) {
-    let (size, format, samples) = (shot.view.size.as_uvec2(), target.color_format(), target.samples());
+    let (format, samples) = (target.color_format(), target.samples());
     let result = recorder.target("camera", size, format, 1);
     let multisampled = recorder.target("camera", size, format, samples);
     let depth = recorder.target("camera depth", size, recorder.gpu.depth_format(), samples);

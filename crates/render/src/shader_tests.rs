@@ -3,8 +3,8 @@
 use naga::back::{PipelineConstants, hlsl, msl, pipeline_constants};
 use orogen_scene::{Color, Material, Shader, Texture};
 
-use crate::surface::{CAPABILITIES, Geometry, Program, landscape_material};
-use crate::{cull, environment, gpu, lighting, post, shadows};
+use crate::surface::{BuiltIn, CAPABILITIES, Geometry, Program};
+use crate::{cull, environment, gpu, lighting, post, scatter, scene, shadows};
 
 /// Returns how many entry points there are.
 fn translate(name: &str, source: &str, constants: &PipelineConstants) -> usize {
@@ -33,6 +33,9 @@ fn every_pass_translates() {
         &gpu::SCATTER,
         &gpu::BLIT,
         &cull::CULL,
+        &scatter::CULL,
+        &scatter::BAKE,
+        &scene::PACK,
         &lighting::CLUSTERS,
         &shadows::CLEAR,
         &environment::ATMOSPHERE,
@@ -67,20 +70,25 @@ fn every_surface_variant_translates() {
 
     // The engine's own shader with every set of maps and of features; additions with none and with all.
     let every_set: Vec<u8> = (0..32).collect();
-    for (material, map_sets) in
-        [(&Material::default(), &every_set[..]), (&custom, &[0, 31]), (&landscape_material().get(), &[0])]
-    {
-        let program = Program::of(material).unwrap();
-        for geometry in [Geometry::Mesh, Geometry::Terrain] {
+    let both = [Geometry::Mesh, Geometry::Terrain];
+    for (program, geometries, map_sets) in [
+        (Program::of(&Material::default()).unwrap(), &both[..], &every_set[..]),
+        (Program::of(&custom).unwrap(), &both, &[0, 31]),
+        (Program::built_in(BuiltIn::Layers), &[Geometry::Terrain], &[0]),
+        (Program::built_in(BuiltIn::Impostor), &[Geometry::Mesh], &[1]),
+        (Program::built_in(BuiltIn::Water), &[Geometry::Mesh], &[0]),
+    ] {
+        for &geometry in geometries {
             for (&maps, switches) in map_sets.iter().flat_map(|maps| (0..4).map(move |switches| (maps, switches))) {
                 let constants = [
                     ("ENGINE_MAPS", maps),
                     ("ENGINE_MASKED", switches & 1),
                     ("ENGINE_WIRE", switches >> 1),
-                    ("ENGINE_FEATURES", 31 - maps),
+                    ("ENGINE_FEATURES", 63 - maps),
+                    ("ENGINE_SAMPLES", 1 + 3 * (switches & 1)),
                 ];
                 let constants = constants.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();
-                assert_eq!(translate("surface", &program.source(geometry), &constants), 5);
+                assert_eq!(translate("surface", &program.source(geometry), &constants), 6);
             }
         }
     }

@@ -39,6 +39,8 @@ pub struct FrameStats {
     pub chunks_visible: u64,
     /// Terrain patches that the cameras drew.
     pub terrain_patches: u64,
+    /// Scattered instances that the cameras drew.
+    pub scattered_visible: u64,
     /// Active point and spot lights.
     pub lights: u64,
     /// Those that reach into a camera's view.
@@ -50,21 +52,23 @@ pub struct FrameStats {
     pub materials: u64,
     /// Images and camera targets held on the GPU.
     pub textures: u64,
-    /// The memory of those meshes and textures, and of terrain tiles.
+    /// The memory of those meshes and textures, and of terrains' tiles, layers and scatter.
     pub asset_bytes: u64,
 }
 
-/// `Counters` in `cull.wgsl`, followed by two timestamps.
+/// `Counters` in `counters.wgsl`, followed by two timestamps.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct GpuCounters {
     triangles: u64,
     objects_visible: u32,
     chunks_visible: u32,
+    scattered_visible: u32,
+    padding: u32,
     ticks: [u64; 2],
 }
 
-const COUNTER_BYTES: u64 = 16;
+const COUNTER_BYTES: u64 = 24;
 
 struct InFlight {
     submission: wgpu::SubmissionIndex,
@@ -151,6 +155,7 @@ impl FrameTracker {
             stats.triangles += counters.triangles;
             stats.objects_visible += u64::from(counters.objects_visible);
             stats.chunks_visible += u64::from(counters.chunks_visible);
+            stats.scattered_visible += u64::from(counters.scattered_visible);
             let nanoseconds = counters.ticks[1].saturating_sub(counters.ticks[0]) as f64
                 * f64::from(gpu.queue.get_timestamp_period());
             stats.gpu_ms = self.timer.is_some().then_some(nanoseconds / 1e6);

@@ -138,12 +138,16 @@ impl View {
         self.size.y / (2.0 * self.half_height * if self.is_orthographic() { 1.0 } else { distance })
     }
 
+    /// The size of a pixel one metre ahead, for choosing detail. A small picture gets the detail of a
+    /// 720-line one: it costs little, and keeps thumbnails and tests true to the data.
+    pub fn detail_pixel(&self, detail: f32) -> f32 {
+        2.0 * self.half_height / (self.size.y.max(720.0) * detail)
+    }
+
     /// How finely terrain should be drawn for this view, whose eye is at `eye` in the terrain's space.
     pub fn terrain_viewer(&self, eye: Vec3, detail: f32) -> Viewer {
-        // A small picture gets the detail of a 720-line one: it costs little, and keeps thumbnails
-        // and tests true to the data. A narrow lens stops gaining at some point, as the cost of
-        // the ground under the camera would not.
-        let pixel = 2.0 * self.half_height / (self.size.y.max(720.0) * detail);
+        // A narrow lens stops gaining at some point, as the cost of the ground under the camera would not.
+        let pixel = self.detail_pixel(detail);
         if self.is_orthographic() {
             Viewer::Orthographic { cell_size: 1.9 * pixel }
         } else {

@@ -1,14 +1,18 @@
 //! The terrain component.
 
-use glam::{DVec3, UVec2, Vec2};
-use orogen_core::{AnyHandle, Component, Handle, Origin, Result, links};
-use orogen_scene::Material;
+use std::borrow::Cow;
+
+use glam::{DVec3, UVec2, Vec2, Vec3Swizzles};
+use orogen_core::{AnyHandle, Asset, Component, Handle, Origin, Result};
+use orogen_scene::{Image, Material};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::heightmap::check_size;
-use crate::{Encoding, HeightScale, Heightmap, ReadOptions, TerrainSurface};
+use crate::layers::standard_layers;
+use crate::written::{WIND, Written};
+use crate::{HeightScale, Heightmap, Mask, Scatter, TerrainLayer, TerrainSurface};
 
 /// Ground from a heightmap, centred on its object in X and Z. Columns run along +X and rows along
 /// +Z, so the map's top, north, is −Z.
@@ -23,60 +27,45 @@ pub struct Terrain {
     /// For an image, the metres of level 0 and of its full scale: by default 0 and a tenth of the
     /// terrain's width. For elevation data, those of its lowest and highest sample: by default their own.
     pub height_range: Option<[f32; 2]>,
-    /// Its first texture coordinates tile every `tile_size`, and its second span the whole terrain
-    /// once. Default: generated grass, rock and snow.
+    /// What covers the ground, up to 32. Default: generated grass, sand, rock and snow, by height and slope.
+    pub layers: Vec<TerrainLayer>,
+    /// A picture of the whole terrain, such as an aerial photograph, with its top to the north. It gives
+    /// the colour, and the layers give only their detail.
+    pub drape: Option<Handle<Image>>,
+    /// Cells are left out where this is at least a half.
+    pub holes: Option<Handle<Mask>>,
+    /// Trees, rocks and grass, up to 64 kinds.
+    pub scatter: Vec<Scatter>,
+    /// Metres a second along the world's X and Z, for scatter to sway in. Default: 3 and 1.
+    pub wind: Vec2,
+    /// Draws it in place of the layers and the drape. Its first texture coordinates tile every
+    /// `tile_size`, and its second span the whole terrain once.
     pub material: Option<Handle<Material>>,
     /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
     pub tile_size: Option<f32>,
 }
 
-/// Ground from a heightmap, centred on its object in X and Z. The map's top, north, is −Z.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Terrain")]
-struct Written<H> {
-    /// A PNG, JPEG, BMP, TGA, EXR, GeoTIFF, SRTM `.hgt`, ESRI `.asc`, `.raw`, `.r16` or `.r32` file.
-    heightmap: H,
-    /// Needed for a colour image. A headerless file's is otherwise the one that gives smooth ground.
-    encoding: Option<Encoding>,
-    /// The width and height of a headerless file. Default: square.
-    samples: Option<[u32; 2]>,
-    /// Metres between samples along X and along Z. Default: what elevation data says, and 1 for an image.
-    cell_size: Option<[f32; 2]>,
-    /// For an image, the metres of level 0 and of its full scale: by default 0 and a tenth of the
-    /// terrain's width. For elevation data, those of its lowest and highest sample: by default their own.
-    height_range: Option<[f32; 2]>,
-    /// A name from `materials`, or a material file. Default: generated grass, rock and snow.
-    material: Option<Handle<Material>>,
-    /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
-    #[schemars(extend("exclusiveMinimum" = 0))]
-    tile_size: Option<f32>,
-}
-
-impl TryFrom<Written<String>> for Terrain {
-    type Error = orogen_core::Error;
-
-    fn try_from(written: Written<String>) -> Result<Self> {
-        let Written { heightmap, encoding, samples, cell_size, height_range, material, tile_size } = written;
-        let heightmap = links::asset_with(&heightmap, &ReadOptions { encoding, samples }.to_text())?;
-        Ok(Self { heightmap, cell_size: cell_size.map(Vec2::from), height_range, material, tile_size })
-    }
-}
-
-impl From<Terrain> for Written<Handle<Heightmap>> {
-    fn from(Terrain { heightmap, cell_size, height_range, material, tile_size }: Terrain) -> Self {
-        // Any other is saved in a file of its own, which needs no options.
-        let is_as_read =
-            matches!(heightmap.origin(), Origin::File(_)) && !AnyHandle::from(heightmap.clone()).is_edited();
-        let ReadOptions { encoding, samples } =
-            if is_as_read { heightmap.get().read_with } else { ReadOptions::default() };
-        Self { heightmap, encoding, samples, cell_size: cell_size.map(Into::into), height_range, material, tile_size }
-    }
+/// Whether an asset is just what its file holds. Any other is saved in a file of its own, which
+/// needs no options.
+pub(crate) fn is_as_read<T: Asset>(asset: &Handle<T>) -> bool {
+    matches!(asset.origin(), Origin::File(_)) && !AnyHandle::from(asset.clone()).is_edited()
 }
 
 impl Terrain {
     /// A terrain with the default size and look.
     pub fn new(heightmap: impl Into<Handle<Heightmap>>) -> Self {
-        Self { heightmap: heightmap.into(), cell_size: None, height_range: None, material: None, tile_size: None }
+        Self {
+            heightmap: heightmap.into(),
+            cell_size: None,
+            height_range: None,
+            layers: Vec::new(),
+            drape: None,
+            holes: None,
+            scatter: Vec::new(),
+            wind: WIND.into(),
+            material: None,
+            tile_size: None,
+        }
     }
 
     /// A terrain of `width` × `height` samples, `cell_size` metres apart, whose height in metres at
@@ -105,10 +94,27 @@ impl Terrain {
     pub(crate) fn make_editable(&mut self) {
         let is_from_file = matches!(self.heightmap.origin(), Origin::File(_));
         if is_from_file || self.height_range.is_some() || !self.heightmap.get().is_in_metres() {
+            if self.material.is_none() {
+                self.keep_standard_layers();
+            }
             let surface = self.surface();
             self.heightmap = surface.heightmap.in_metres(surface.step, surface.origin.y).into();
             self.height_range = None;
         }
+    }
+
+    /// Its `layers`, or if there are none, the standard ones for its present heights.
+    pub fn layers_in_use(&self) -> Cow<'_, [TerrainLayer]> {
+        if self.layers.is_empty() { standard_layers(&self.surface()).into() } else { self.layers.as_slice().into() }
+    }
+
+    pub(crate) fn layer_index(&self, name: &str) -> Option<usize> {
+        self.layers_in_use().iter().position(|layer| layer.name == name)
+    }
+
+    /// Makes the standard layers its own, so that raising one peak doesn't move the snow on all others.
+    pub(crate) fn keep_standard_layers(&mut self) {
+        self.layers = self.layers_in_use().into_owned();
     }
 
     /// The ground as it is now, for queries in the terrain's own space.
@@ -133,6 +139,7 @@ impl Terrain {
             step: DVec3::new(cell.x, step, cell.y),
             origin: DVec3::new(-extent.x / 2.0, base, -extent.y / 2.0),
             heightmap,
+            holes: self.holes.as_ref().map(Handle::get),
         }
     }
 }
@@ -146,6 +153,23 @@ impl Component for Terrain {
         if !self.height_range.iter().flatten().all(|metres| metres.abs() <= 1e9) {
             return Err("`height_range` must be two finite numbers, within ±1e9 metres".into());
         }
-        Ok(())
+        if !self.wind.abs().cmple(Vec2::splat(1000.0)).all() {
+            return Err("`wind` must be two numbers within ±1,000".into());
+        }
+        if self.layers.len() > TerrainLayer::MAX || self.scatter.len() > Scatter::MAX {
+            return Err("it has more than 32 `layers` or more than 64 kinds of `scatter`".into());
+        }
+        let layers = self.layers_in_use();
+        for (index, layer) in layers.iter().enumerate() {
+            layer.check().map_err(|message| format!("layers[{index}]: {message}"))?;
+            if !layer.name.is_empty() && layers[..index].iter().any(|earlier| earlier.name == layer.name) {
+                return Err(format!("layers[{index}]: another layer is named `{:.80}` too", layer.name));
+            }
+        }
+        let width = -2.0 * self.surface().origin.xz().min_element();
+        let check = |(index, scatter): (_, &Scatter)| {
+            scatter.check(&layers, width).map_err(|message| format!("scatter[{index}]: {message}"))
+        };
+        self.scatter.iter().enumerate().try_for_each(check)
     }
 }

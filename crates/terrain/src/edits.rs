@@ -1,4 +1,4 @@
-//! Which parts of a heightmap changed lately, so that only those are worked on again.
+//! Which parts of a heightmap or a mask changed lately, so that only those are worked on again.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,12 +16,32 @@ pub struct Region {
 
 impl Region {
     /// All of a grid that has at least one column and row.
-    pub(crate) fn of_size(size: UVec2) -> Self {
+    pub fn of_size(size: UVec2) -> Self {
         Self { first: UVec2::ZERO, last: size - 1 }
     }
 
+    /// Its columns and rows.
+    pub fn size(self) -> UVec2 {
+        self.last - self.first + 1
+    }
+
+    pub(crate) fn grown(self, margin: u32) -> Self {
+        Self {
+            first: self.first.saturating_sub(UVec2::splat(margin)),
+            last: self.last.saturating_add(UVec2::splat(margin)),
+        }
+    }
+
+    /// Where it lies on a grid of the size `to` that is stretched over its own, of the size `from`,
+    /// with all that blending between neighbours on either can reach.
+    pub fn on_grid(self, from: UVec2, to: UVec2) -> Self {
+        let (wider, ratio) = (self.grown(1), to.as_dvec2() / from.as_dvec2());
+        let [first, last] = [wider.first, wider.last + 1].map(|at| (at.as_dvec2() * ratio).as_uvec2().min(to - 1));
+        Self { first, last }
+    }
+
     /// Row by row.
-    pub(crate) fn samples(self) -> impl Iterator<Item = UVec2> {
+    pub fn samples(self) -> impl Iterator<Item = UVec2> {
         let row = move |row| (self.first.x..=self.last.x).map(move |column| UVec2::new(column, row));
         (self.first.y..=self.last.y).flat_map(row)
     }
@@ -31,7 +51,7 @@ impl Region {
     }
 }
 
-/// Stands for one state of a heightmap. Only its unchanged clones have the same.
+/// Stands for one state of a heightmap or a mask. Only its unchanged clones have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision(u64);
 

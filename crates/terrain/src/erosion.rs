@@ -4,22 +4,26 @@
 //! round is stable at any strength and takes time in proportion to the samples.
 
 use glam::{IVec2, Vec2, Vec3Swizzles};
+use orogen_core::progress::Task;
 use orogen_core::{Component, Error, Result};
 use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::generate::hash;
+use crate::noise::hash;
 use crate::{Region, Terrain};
 
 /// How a terrain is [eroded](Terrain::erode).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Erosion {
-    /// How long it goes on, up to 1,000.
+    /// How long it goes on, up to 1,000. Default: 30.
     pub rounds: u32,
-    /// How fast running water cuts, from 0 for not at all. What it takes is carried off the map.
+    /// How fast running water cuts, from 0 for not at all. What it takes is carried off the map. Default: 1.
     pub water: f32,
-    /// Ground steeper than this many degrees along X or Z slides downhill; 90 for none.
+    /// Ground steeper than this many degrees along X or Z slides downhill; 90 for none. Default: 48.
     pub talus_angle: f32,
-    /// Decides how streams wander.
+    /// Decides how streams wander. Default: 0.
     pub seed: u32,
 }
 
@@ -46,9 +50,11 @@ impl Terrain {
             let all = Region::of_size(heightmap.size());
             let heights = all.samples().map(|at| heightmap.level(at.x, at.y)).collect();
             let mut land = Land { size: heightmap.size().as_ivec2(), cell, heights };
+            let task = Task::new("eroding terrain", rounds.into());
             for round in 0..rounds {
                 land.cut_rivers(0.03 * water, hash(IVec2::splat(round as i32), seed));
                 land.slide(f64::from(talus_angle).to_radians().tan() as f32);
+                task.advance(1);
             }
             heightmap.set_levels(all, &land.heights);
         });

@@ -1,9 +1,74 @@
 //! A made-up mountain landscape.
 
-use glam::{IVec2, Mat2, Vec2};
-use orogen_core::Result;
+use std::sync::Mutex;
 
-use crate::Heightmap;
+use glam::{Mat2, Vec2};
+use orogen_core::{AnyHandle, Error, Handle, Result, WeakHandle};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::noise::noise;
+use crate::{Erosion, Heightmap, Terrain};
+
+/// A generated mountain valley, worn by rivers and slides. It is an image, which suits a
+/// `height_range` of a fifth of its width.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Landscape {
+    /// Samples along each side, from 2 to 8,193. Default: 1,025.
+    #[schemars(range(min = 2, max = 8193))]
+    pub side: u32,
+    /// Which landscape. Default: 0.
+    pub seed: u32,
+    /// With `rounds` at 0 there is none.
+    pub erosion: Erosion,
+}
+
+impl Default for Landscape {
+    fn default() -> Self {
+        Self { side: 1025, seed: 0, erosion: Erosion::default() }
+    }
+}
+
+impl Landscape {
+    /// The longest side, in samples.
+    pub const MAX_SIDE: u32 = 8193;
+
+    /// Makes it, unless the last one that was made is the same and still in use: so a scene that is
+    /// loaded again need not wait. A scene that is saved holds these settings, not the heights.
+    pub fn heightmap(self) -> Result<Handle<Heightmap>> {
+        static LAST: Mutex<Option<WeakHandle<Heightmap>>> = Mutex::new(None);
+
+        let last = LAST.lock().ok().and_then(|last| last.as_ref()?.upgrade());
+        // A copy, since its new user may edit it.
+        let made = match last.filter(|last| Self::of(last) == Some(self)) {
+            Some(last) => last.duplicate(),
+            None => self.make()?.into(),
+        };
+        LAST.lock().into_iter().for_each(|mut last| *last = Some(made.downgrade()));
+        Ok(made)
+    }
+
+    /// What a heightmap was made from, unless it has been changed since.
+    pub(crate) fn of(heightmap: &Handle<Heightmap>) -> Option<Self> {
+        heightmap.get().made_from.filter(|_| !AnyHandle::from(heightmap.clone()).is_edited())
+    }
+
+    fn make(self) -> Result<Heightmap> {
+        let Self { side, seed, erosion } = self;
+        if side > Self::MAX_SIDE {
+            return Err(Error::new(format!("a generated landscape's `side` is {side}, and the limit is 8,193")));
+        }
+        let height = side.saturating_sub(1) as f32 / 5.0;
+        let mut terrain =
+            Terrain { height_range: Some([0.0, height]), ..Terrain::new(Heightmap::generate(side, seed)?) };
+        terrain.erode(erosion)?;
+        let eroded = terrain.heightmap.get();
+        let mut heightmap = Heightmap::from_fn(side, side, |column, row| eroded.level(column, row) / height)?;
+        heightmap.made_from = Some(self);
+        Ok(heightmap)
+    }
+}
 
 impl Heightmap {
     /// Mountains around a winding valley that runs from south to north, `side` samples square. The
@@ -41,35 +106,4 @@ fn ridges(mut at: Vec2, octaves: u32, seed: u32) -> f32 {
         turn = NEXT_OCTAVE * turn * 0.5;
     }
     height
-}
-
-/// Gradient noise from about −0.7 to 0.7, and its slope.
-fn noise(at: Vec2, seed: u32) -> (f32, Vec2) {
-    let (cell, t) = (at.floor().as_ivec2(), at - at.floor());
-    let fade = t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
-    let fade_slope = 30.0 * t * t * (t - 1.0) * (t - 1.0);
-    let (mut value, mut slope) = (0.0, Vec2::ZERO);
-    for corner in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
-        let gradient = random_direction(cell + corner, seed);
-        let (side, ramp) = (corner.as_vec2() * 2.0 - 1.0, gradient.dot(t - corner.as_vec2()));
-        let share = (fade - 0.5) * side + 0.5;
-        value += ramp * share.x * share.y;
-        slope += gradient * share.x * share.y + ramp * fade_slope * side * Vec2::new(share.y, share.x);
-    }
-    (value, slope)
-}
-
-pub(crate) fn hash(cell: IVec2, seed: u32) -> u32 {
-    let mut bits = (cell.x as u32).wrapping_mul(0x8da6_b343)
-        ^ (cell.y as u32).wrapping_mul(0xd816_3841)
-        ^ seed.wrapping_mul(0xcb1a_b31f);
-    for _ in 0..2 {
-        bits = (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d);
-    }
-    bits
-}
-
-fn random_direction(cell: IVec2, seed: u32) -> Vec2 {
-    let bits = hash(cell, seed);
-    Vec2::new(f32::from(bits as i16), f32::from((bits >> 16) as i16)).normalize_or(Vec2::X)
 }

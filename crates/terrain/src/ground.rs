@@ -1,9 +1,10 @@
 //! Asking the world where the ground is.
 
-use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
-use orogen_core::World;
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
+use orogen_core::{GameObject, World};
 
-use crate::{Terrain, TerrainSurface};
+use crate::layers::{Cover, Spot};
+use crate::{Scattered, Terrain, TerrainSurface};
 
 /// A point on the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,40 +38,87 @@ pub trait Ground {
     fn normal_at(&self, x: f32, z: f32) -> Option<Vec3> {
         self.ground_at(x, z).map(|hit| hit.normal)
     }
+
+    /// The name and share of each layer at [`ground_at`](Self::ground_at), the largest first. The shares
+    /// add up to 1; where layers meet, the picture also goes by their height maps.
+    fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)>;
+
+    /// The name of the layer that has the largest share there.
+    fn layer_at(&self, x: f32, z: f32) -> Option<String> {
+        self.layers_at(x, z).into_iter().next().map(|(name, _)| name)
+    }
+
+    /// Every scattered thing that stands within `radius` metres of this X and Z. It takes time in
+    /// proportion to the area times the densities.
+    fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered>;
 }
 
 impl Ground for World {
     fn ground_at(&self, x: f32, z: f32) -> Option<GroundHit> {
-        let on_each = hits(self, |surface, to_world, to_local| {
-            let down = to_local.transform_vector3(DVec3::NEG_Y);
-            let through = |y: f64| to_local.transform_point3(DVec3::new(x.into(), y, z.into()));
-            let is_level = down.xz().length() <= down.y.abs() * 1e-7;
-            if is_level {
-                return surface.below(through(to_world.translation.y).xz());
-            }
-            let top = surface.bounds().transformed(&to_world.as_affine3a()).max.y;
-            surface.cast(through(f64::from(top) + 1.0), down)
-        });
-        on_each.max_by(|a, b| a.point.y.total_cmp(&b.point.y))
+        highest(self, x, z).map(|found| found.hit)
     }
 
     fn raycast_ground(&self, from: Vec3, direction: Vec3) -> Option<GroundHit> {
         let on_each = hits(self, |surface, _, to_local| {
             surface.cast(to_local.transform_point3(from.as_dvec3()), to_local.transform_vector3(direction.as_dvec3()))
         });
-        on_each.min_by(|a, b| a.point.distance(from).total_cmp(&b.point.distance(from)))
+        on_each.map(|found| found.hit).min_by(|a, b| a.point.distance(from).total_cmp(&b.point.distance(from)))
+    }
+
+    fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)> {
+        let Some(Found { terrain, local, .. }) = highest(self, x, z) else { return Vec::new() };
+        let (surface, layers) = (terrain.surface(), terrain.layers_in_use());
+        let spot = Spot::new(&surface, surface.in_samples(local.xz()).as_vec2(), local.y as f32);
+        let named = |(index, share): (usize, f32)| (share > 0.0).then(|| (layers[index].name.clone(), share));
+        let mut shares: Vec<_> = Cover::new(&layers).shares(&spot).filter_map(named).collect();
+        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        shares
+    }
+
+    fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered> {
+        crate::scatter::near(self, center, radius)
     }
 }
 
-/// Runs a query in the space of each active terrain, and gives the answers in world space.
+/// Each with its matrix, which has an inverse.
+pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject, &Terrain, DAffine3)> {
+    world.each::<Terrain>().filter_map(|(id, terrain)| {
+        let to_world = world.object(id).filter(|object| object.is_active())?.matrix().as_daffine3();
+        to_world.inverse().is_finite().then_some((id, terrain, to_world))
+    })
+}
+
+struct Found<'a> {
+    terrain: &'a Terrain,
+    /// In the terrain's own space.
+    local: DVec3,
+    hit: GroundHit,
+}
+
+fn highest(world: &World, x: f32, z: f32) -> Option<Found<'_>> {
+    let on_each = hits(world, |surface, to_world, to_local| {
+        let down = to_local.transform_vector3(DVec3::NEG_Y);
+        let through = |y: f64| to_local.transform_point3(DVec3::new(x.into(), y, z.into()));
+        let is_level = down.xz().length() <= down.y.abs() * 1e-7;
+        if is_level {
+            return surface.below(through(to_world.translation.y).xz());
+        }
+        let top = surface.bounds().transformed(&to_world.as_affine3a()).max.y;
+        surface.cast(through(f64::from(top) + 1.0), down)
+    });
+    on_each.max_by(|a, b| a.hit.point.y.total_cmp(&b.hit.point.y))
+}
+
+/// Runs a query in the space of each active terrain.
 fn hits(
     world: &World,
     query: impl Fn(&TerrainSurface, &DAffine3, &DAffine3) -> Option<(DVec3, DVec3)>,
-) -> impl Iterator<Item = GroundHit> {
-    world.each::<Terrain>().filter_map(move |(id, terrain)| {
-        let to_world = world.object(id).filter(|object| object.is_active())?.matrix().as_daffine3();
-        let to_local = Some(to_world.inverse()).filter(DAffine3::is_finite)?;
-        let (point, normal) = query(&terrain.surface(), &to_world, &to_local)?;
-        Some(GroundHit::new((to_world.transform_point3(point), (to_local.matrix3.transpose() * normal).normalize())))
+) -> impl Iterator<Item = Found<'_>> {
+    active_terrains(world).filter_map(move |(_, terrain, to_world)| {
+        let to_local = to_world.inverse();
+        let (local, normal) = query(&terrain.surface(), &to_world, &to_local)?;
+        let hit =
+            GroundHit::new((to_world.transform_point3(local), (to_local.matrix3.transpose() * normal).normalize()));
+        Some(Found { terrain, local, hit })
     })
 }

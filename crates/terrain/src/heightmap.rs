@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use orogen_core::{Asset, Assets, Error, Handle, Problem, Result};
 use rayon::prelude::*;
 
+use crate::Landscape;
 use crate::edits::{Edits, Region, Revision};
 use crate::formats::{self, Raster, ReadOptions};
 use crate::quadtree::Quadtree;
@@ -50,6 +51,7 @@ pub struct Heightmap {
     voids: Voids,
     edits: Edits,
     pub(crate) read_with: ReadOptions,
+    pub(crate) made_from: Option<Landscape>,
     pub(crate) quadtree: Quadtree,
 }
 
@@ -141,7 +143,8 @@ impl Heightmap {
     }
 
     fn of(size: UVec2, samples: Samples, scale: HeightScale, voids: Voids, quadtree: Quadtree) -> Self {
-        Self { size, samples, scale, voids, quadtree, edits: Edits::default(), read_with: ReadOptions::default() }
+        let (edits, read_with) = Default::default();
+        Self { size, samples, scale, voids, quadtree, edits, read_with, made_from: None }
     }
 
     /// The same ground in floats that are metres, given those of a column, a level and a row, and of level 0.

@@ -1,10 +1,10 @@
 //! Reshaping the ground with a round brush.
 
-use glam::{DAffine3, DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, UVec2, Vec2};
 use orogen_core::{Error, Result, World};
-use orogen_scene::Aabb;
 
-use crate::{Ground, Region, Terrain, TerrainSurface};
+use crate::brush::{Brush, Touch};
+use crate::{Ground, Terrain};
 
 /// What a stroke does at the middle of the brush. It fades smoothly to nothing at the rim.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,22 +47,18 @@ pub trait Sculpt {
 
 impl Sculpt for World {
     fn sculpt(&mut self, center: Vec2, radius: f32, stroke: Stroke) -> Result {
-        if !(center.is_finite() && radius.is_finite() && radius > 0.0 && stroke.is_sound()) {
+        if !stroke.is_sound() {
             return Err(Error::new(format!(
-                "cannot sculpt {stroke:?} at {center} with a radius of {radius}: the radius must be above 0, \
-                 metres within ±1,000,000 and a strength from 0 to 1"
+                "cannot sculpt {stroke:?}: metres must be within ±1,000,000 and a strength from 0 to 1"
             )));
         }
         // Smoothing looks across edges, so all is worked out before anything changes.
-        let brush = Brush { world: self, center, radius, stroke };
-        let changes: Vec<_> = self
-            .each::<Terrain>()
-            .filter_map(|(id, terrain)| {
-                let to_world = self.object(id).filter(|object| object.is_active())?.matrix().as_daffine3();
-                Some((id, brush.heights(&terrain.surface(), to_world)?))
-            })
+        let brush = Brush::new(center, radius)?;
+        let changes: Vec<_> = brush
+            .touched(self)
+            .filter_map(|touch| Some((touch.id, touch.region, new_heights(self, &touch, brush, stroke)?)))
             .collect();
-        for (id, (region, heights)) in changes {
+        for (id, region, heights) in changes {
             let Some(terrain) = self.get_mut::<Terrain>(id) else { continue };
             terrain.make_editable();
             terrain.heightmap.edit(|heightmap| heightmap.set_levels(region, &heights));
@@ -71,57 +67,36 @@ impl Sculpt for World {
     }
 }
 
-struct Brush<'a> {
-    world: &'a World,
-    center: Vec2,
-    radius: f32,
-    stroke: Stroke,
-}
-
-impl Brush<'_> {
-    /// The samples that it covers, and their new heights in the terrain's own space.
-    fn heights(&self, surface: &TerrainSurface, to_world: DAffine3) -> Option<(Region, Vec<f32>)> {
-        let (region, rise) = (self.region(surface, to_world)?, to_world.matrix3.y_axis.y);
-        let last = (surface.heightmap.size() - 1).as_ivec2();
-        let local = |at: IVec2| {
-            let on_map = at.clamp(IVec2::ZERO, last).as_uvec2();
-            let level = surface.heightmap.level(on_map.x, on_map.y);
-            surface.origin + DVec3::new(at.x.into(), level.into(), at.y.into()) * surface.step
+/// The heights that a stroke gives to the samples it touches, in the terrain's own space.
+fn new_heights(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Option<Vec<f32>> {
+    let Touch { surface, to_world, region, .. } = touch;
+    let rise = to_world.matrix3.y_axis.y;
+    let last = (surface.heightmap.size() - 1).as_ivec2();
+    let local = |at: IVec2| {
+        let on_map = at.clamp(IVec2::ZERO, last).as_uvec2();
+        let level = surface.heightmap.level(on_map.x, on_map.y);
+        surface.origin + DVec3::new(at.x.into(), level.into(), at.y.into()) * surface.step
+    };
+    let height = |at: IVec2| {
+        let point = to_world.transform_point3(local(at));
+        let is_beyond = at != at.clamp(IVec2::ZERO, last);
+        let next_door = is_beyond.then(|| world.height_at(point.x as f32, point.z as f32));
+        next_door.flatten().map_or(point.y, f64::from)
+    };
+    let new_height = |at: UVec2| {
+        let (at, own) = (at.as_ivec2(), local(at.as_ivec2()));
+        let point = to_world.transform_point3(own);
+        let change = match stroke {
+            Stroke::Raise(metres) => metres.into(),
+            Stroke::Lower(metres) => (-metres).into(),
+            Stroke::Smooth(share) => {
+                let around = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|way| height(at + way) - point.y);
+                f64::from(share) * around.iter().sum::<f64>() / 5.0
+            }
+            Stroke::Flatten { height, strength } => f64::from(strength) * (f64::from(height) - point.y),
         };
-        let height = |at: IVec2| {
-            let point = to_world.transform_point3(local(at));
-            let is_beyond = at != at.clamp(IVec2::ZERO, last);
-            let next_door = is_beyond.then(|| self.world.height_at(point.x as f32, point.z as f32));
-            next_door.flatten().map_or(point.y, f64::from)
-        };
-        let new_height = |at: UVec2| {
-            let (at, own) = (at.as_ivec2(), local(at.as_ivec2()));
-            let point = to_world.transform_point3(own);
-            let change = match self.stroke {
-                Stroke::Raise(metres) => metres.into(),
-                Stroke::Lower(metres) => (-metres).into(),
-                Stroke::Smooth(share) => {
-                    let around = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|way| height(at + way) - point.y);
-                    f64::from(share) * around.iter().sum::<f64>() / 5.0
-                }
-                Stroke::Flatten { height, strength } => f64::from(strength) * (f64::from(height) - point.y),
-            };
-            let near = (1.0 - point.xz().distance(self.center.as_dvec2()) / f64::from(self.radius)).max(0.0);
-            (own.y + change * near * near * (3.0 - 2.0 * near) / rise) as f32
-        };
-        // Ground that stands on its edge has no way up.
-        (rise.abs() > 1e-6).then(|| (region, region.samples().map(new_height).collect()))
-    }
-
-    fn region(&self, surface: &TerrainSurface, to_world: DAffine3) -> Option<Region> {
-        let to_local = Some(to_world.inverse()).filter(DAffine3::is_finite)?;
-        let ground = surface.bounds().transformed(&to_world.as_affine3a());
-        let [low, high] = [(-self.radius, ground.min.y), (self.radius, ground.max.y)]
-            .map(|(reach, y)| Vec3::new(self.center.x + reach, y, self.center.y + reach));
-        let (low, high) = (low.max(ground.min.into()), high.min(ground.max.into()));
-        let covered = low.cmple(high).all().then(|| Aabb::new(low, high).transformed(&to_local.as_affine3a()))?;
-        let [first, last] = [covered.min, covered.max].map(|corner| surface.in_samples(corner.xz().as_dvec2()));
-        let [first, last] = [first.floor(), last.ceil()].map(|at| at.as_uvec2().min(surface.heightmap.size() - 1));
-        Some(Region { first, last })
-    }
+        (own.y + change * brush.weight(point) / rise) as f32
+    };
+    // Ground that stands on its edge has no way up.
+    (rise.abs() > 1e-6).then(|| region.samples().map(new_height).collect())
 }

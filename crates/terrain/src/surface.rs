@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_scene::Aabb;
 
-use crate::{GroundHit, Heightmap, Patch, Region};
+use crate::noise::bilinear;
+use crate::tile::slope;
+use crate::{GroundHit, Heightmap, Mask, PATCH_CELLS, Patch, Region};
 
 /// A terrain's triangles in its own space. Each cell is two, split from its north-east corner to
 /// its south-west one. These are the triangles that are drawn near the camera.
@@ -17,6 +19,8 @@ pub struct TerrainSurface {
     pub step: DVec3,
     /// Where column 0, level 0, row 0 is.
     pub origin: DVec3,
+    /// Where it has no triangles; see [`is_hole`](Self::is_hole).
+    pub holes: Option<Arc<Mask>>,
 }
 
 impl TerrainSurface {
@@ -37,6 +41,32 @@ impl TerrainSurface {
         let [low, high] = self.heightmap.quadtree.range(patch);
         let (a, b) = (self.place(start, low).as_vec3(), self.place(end, high).as_vec3());
         Aabb::new(a.min(b), a.max(b))
+    }
+
+    /// A box around the ground in a region of samples that starts on the map.
+    pub(crate) fn bounds_around(&self, samples: Region) -> Aabb {
+        let last_cell = samples.last.min(self.heightmap.size() - 2).max(samples.first);
+        let patches = (last_cell - samples.first).max_element() / PATCH_CELLS;
+        let level = patches.max(1).ilog2().min(self.heightmap.quadtree.root().level);
+        let [first, last] = [samples.first, last_cell].map(|at| at / (PATCH_CELLS << level));
+        Region { first, last }.samples().map(|at| self.bounds_of(Patch { level, at })).collect()
+    }
+
+    /// The metres from its lowest point to its highest, or 3% of its width if it is flatter.
+    pub fn relief(&self) -> f64 {
+        let [lowest, highest] = self.heightmap.level_range().map(f64::from);
+        ((highest - lowest) * self.step.y.abs()).max(0.03 * f64::from(self.heightmap.size().x - 1) * self.step.x)
+    }
+
+    /// Whether a cell is left out: the mask of holes is at least a half at its middle.
+    #[inline]
+    pub fn is_hole(&self, cell: UVec2) -> bool {
+        self.holes.as_ref().is_some_and(|holes| holes.nearest(Mask::middle_of(cell, self.heightmap.size() - 1)) >= 0.5)
+    }
+
+    /// The rise for each metre along X and Z that shading uses at a column and row.
+    pub(crate) fn smooth_slope(&self, sample: Vec2) -> Vec2 {
+        bilinear(sample, |at| slope(&self.heightmap, at.as_uvec2(), 1)) * (self.step.y / self.step.xz()).as_vec2()
     }
 
     fn cells_of(&self, patch: Patch) -> (UVec2, UVec2) {
@@ -74,17 +104,22 @@ impl TerrainSurface {
         if !(at.cmpge(DVec2::splat(-RIM)) & at.cmple(last.as_dvec2() + RIM)).all() {
             return None;
         }
-        let cell = at.as_uvec2().min(last - 1);
-        let (corner, slope) = self.triangle(cell, (at - cell.as_dvec2()).element_sum() > 1.0);
-        Some((DVec3::new(point.x, corner.y + slope.dot(point - corner.xz()), point.y), normal_of(slope)))
+        (!self.is_hole(at.as_uvec2().min(last - 1))).then(|| self.at_sample(at))
     }
 
-    /// The height at a point, or `None` off the terrain.
+    /// The point and normal at a column and row, hole or not.
+    pub(crate) fn at_sample(&self, at: DVec2) -> (DVec3, DVec3) {
+        let (cell, point) = (at.as_uvec2().min(self.heightmap.size() - 2), self.origin.xz() + at * self.step.xz());
+        let (corner, slope) = self.triangle(cell, (at - cell.as_dvec2()).element_sum() > 1.0);
+        (DVec3::new(point.x, corner.y + slope.dot(point - corner.xz()), point.y), normal_of(slope))
+    }
+
+    /// The height at a point, or `None` off the terrain or in a hole.
     pub fn height_at(&self, x: f32, z: f32) -> Option<f32> {
         self.below(DVec2::new(x.into(), z.into())).map(|(point, _)| point.y as f32)
     }
 
-    /// The normal of the triangle at a point, or `None` off the terrain.
+    /// The normal of the triangle at a point, or `None` off the terrain or in a hole.
     pub fn normal_at(&self, x: f32, z: f32) -> Option<Vec3> {
         self.below(DVec2::new(x.into(), z.into())).map(|(_, normal)| normal.as_vec3())
     }
@@ -108,7 +143,7 @@ impl TerrainSurface {
                 continue;
             }
             let (start, end) = self.cells_of(patch);
-            for cell in (Region { first: start, last: end - 1 }).samples() {
+            for cell in (Region { first: start, last: end - 1 }).samples().filter(|cell| !self.is_hole(*cell)) {
                 for south_east in [false, true] {
                     let (corner, slope) = self.triangle(cell, south_east);
                     let normal = DVec3::new(-slope.x, 1.0, -slope.y);

@@ -33,9 +33,8 @@ impl TileId {
 
     /// Whether it is cut from any sample of a region. Its slopes look past its edges.
     pub fn depends_on(self, region: Region) -> bool {
-        let (first, margin) = (self.first_sample(), UVec2::splat(2 << self.level));
-        region
-            .overlaps(Region { first: first.saturating_sub(margin), last: first + (TILE_CELLS << self.level) + margin })
+        let first = self.first_sample();
+        region.overlaps(Region { first, last: first + (TILE_CELLS << self.level) }.grown(2 << self.level))
     }
 }
 
@@ -68,7 +67,7 @@ impl Tile {
 }
 
 /// The central difference over `reach` samples each way, or as far as the map goes.
-fn slope(heightmap: &Heightmap, at: UVec2, reach: u32) -> Vec2 {
+pub(crate) fn slope(heightmap: &Heightmap, at: UVec2, reach: u32) -> Vec2 {
     let last = heightmap.size() - 1;
     let at = at.min(last);
     let (before, after) = (at.saturating_sub(UVec2::splat(reach)), (at + reach).min(last));

@@ -1,6 +1,7 @@
 // What shows where nothing is drawn.
 
 const LIGHTING_GROUP = 0;
+const IRRADIANCE_BINDING = 15;
 
 struct Backdrop {
     // A plain colour, or the light of the sun's disc.
@@ -19,7 +20,8 @@ fn ray_through(uv: vec2f) -> vec3f {
 }
 
 fn behind_fog(light: vec3f, direction: vec3f) -> vec4f {
-    return vec4f(exposed(mix(engine_lighting.fog_color, light, fog_transmittance(direction * 1e6))), 1.0);
+    let water = water_between(vec3f(0.0), direction * 1e6);
+    return vec4f(exposed(mix(engine_lighting.fog_color, light * water.transmittance + water.light, fog_transmittance(direction * 1e6))), 1.0);
 }
 
 @fragment

@@ -15,7 +15,7 @@ pub(crate) use {atmosphere::ATMOSPHERE, probe::PROBE};
 use crate::frame::Frame;
 use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Slice, Wgsl};
 use crate::lighting::SURROUNDINGS;
-use crate::scene::Sun;
+use crate::scene::{Role, Sun};
 use crate::surface::Target;
 use crate::view::{VIEW, View};
 
@@ -65,7 +65,7 @@ impl Surroundings {
         target: Target,
     ) {
         let view = recorder.push(*view);
-        let mut bindings = bindings![0 => view, 1 => lighting].to_vec();
+        let mut bindings = bindings![0 => view, 1 => lighting, 2 => recorder.linear, 15 => self.irradiance].to_vec();
         let mut backdrop = |color: Vec3, to_sun: Vec3| recorder.push([color, to_sun].map(|part| part.extend(0.0)));
         let (entry, more) = match &self.backdrop {
             Backdrop::Plain(color) => ("plain", bindings![5 => backdrop(*color, Vec3::ZERO)].to_vec()),
@@ -123,7 +123,7 @@ impl Backgrounds {
                     to_sun.xz().normalize_or(Vec2::X),
                 )
             }
-            Background::Panorama(panorama) => match scene.resources.panorama(recorder, &panorama.image) {
+            Background::Panorama(panorama) => match scene.resources.image(recorder, &panorama.image, Role::Panorama) {
                 Ok((image, scale)) => {
                     let wrapping = Texture {
                         address: [Address::Repeat, Address::Clamp],

@@ -6,7 +6,7 @@ use glam::UVec2;
 use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
 
-use super::{Gpu, Slice};
+use super::{Gpu, Recent, Slice};
 
 /// A shader module, as the texts that are joined to make it.
 pub(crate) struct Wgsl {
@@ -45,6 +45,12 @@ pub(crate) trait Bindable {
 impl<T: Bindable> Bindable for &T {
     fn resource(&self) -> Resource {
         T::resource(self)
+    }
+}
+
+impl Bindable for Resource {
+    fn resource(&self) -> Resource {
+        self.clone()
     }
 }
 
@@ -101,27 +107,6 @@ impl SimplePipeline {
             depth: None,
             topology,
         }
-    }
-}
-
-/// A map that forgets what a whole frame did not ask for.
-struct Recent<K, V>(FxHashMap<K, (V, bool)>);
-
-impl<K: Eq + Hash, V: Clone> Recent<K, V> {
-    fn get(&mut self, key: K, make: impl FnOnce() -> V) -> V {
-        let (value, used) = self.0.entry(key).or_insert_with(|| (make(), true));
-        *used = true;
-        value.clone()
-    }
-
-    fn end_frame(&mut self) {
-        self.0.retain(|_, (_, used)| std::mem::take(used));
-    }
-}
-
-impl<K, V> Default for Recent<K, V> {
-    fn default() -> Self {
-        Self(FxHashMap::default())
     }
 }
 
@@ -207,7 +192,7 @@ impl Cache {
     }
 
     pub fn bind(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, bindings: &Bindings) -> wgpu::BindGroup {
-        self.groups.get((layout.clone(), bindings.to_vec()), || gpu.bind_group(layout, bindings))
+        self.groups.get((layout.clone(), bindings.to_vec()), || gpu.bind_group(layout, bindings)).clone()
     }
 
     pub fn target(
@@ -218,13 +203,16 @@ impl Cache {
         format: TextureFormat,
         samples: u32,
     ) -> wgpu::TextureView {
-        self.targets.get((label, size, format, samples), || {
-            let mut descriptor = Gpu::describe(label, size.extend(1), format, wgpu::TextureUsages::RENDER_ATTACHMENT);
-            if samples > 1 {
-                (descriptor.sample_count, descriptor.usage) = (samples, wgpu::TextureUsages::RENDER_ATTACHMENT);
-            }
-            gpu.texture(&descriptor)
-        })
+        self.targets
+            .get((label, size, format, samples), || {
+                let mut descriptor =
+                    Gpu::describe(label, size.extend(1), format, wgpu::TextureUsages::RENDER_ATTACHMENT);
+                if samples > 1 {
+                    (descriptor.sample_count, descriptor.usage) = (samples, wgpu::TextureUsages::RENDER_ATTACHMENT);
+                }
+                gpu.texture(&descriptor)
+            })
+            .clone()
     }
 
     pub fn end_frame(&mut self) {

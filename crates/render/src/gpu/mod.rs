@@ -10,6 +10,7 @@ macro_rules! bindings {
 mod arena;
 mod cache;
 mod device;
+mod recent;
 mod recorder;
 mod table;
 mod utility;
@@ -17,6 +18,7 @@ mod utility;
 pub(crate) use arena::Slice;
 pub(crate) use cache::{Bindable, Bindings, Resource, SimplePipeline, Wgsl};
 pub use device::Gpu;
+pub(crate) use recent::Recent;
 pub(crate) use recorder::{Recorder, color_attachment, depth_attachment};
 pub(crate) use table::{Ids, Table};
 pub(crate) use utility::{Binding, FULLSCREEN, HDR, bits, layout};

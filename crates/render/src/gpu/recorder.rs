@@ -98,12 +98,12 @@ impl Recorder {
         );
     }
 
-    /// Writes a rectangle of texels, each a `T`, to a texture's largest level.
-    pub fn write_texels<T: Pod>(&mut self, view: &TextureView, corner: UVec2, size: UVec2, texels: &[T]) {
+    /// Writes a rectangle of texels, each a `T`, to a texture's largest level. `corner.z` is the layer.
+    pub fn write_texels<T: Pod>(&mut self, view: &TextureView, corner: UVec3, size: UVec2, texels: &[T]) {
         self.stats.upload_bytes += size_of_val(texels) as u64;
         self.gpu.queue.write_texture(
             wgpu::TexelCopyTextureInfo {
-                origin: wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 },
+                origin: wgpu::Origin3d { x: corner.x, y: corner.y, z: corner.z },
                 ..view.texture().as_image_copy()
             },
             bytemuck::cast_slice(texels),
@@ -125,7 +125,7 @@ impl Recorder {
         texels: &[T],
     ) -> TextureView {
         let view = self.gpu.texture(&Gpu::describe(label, size.extend(1), format, wgpu::TextureUsages::COPY_DST));
-        self.write_texels(&view, UVec2::ZERO, size, texels);
+        self.write_texels(&view, UVec3::ZERO, size, texels);
         view
     }
 

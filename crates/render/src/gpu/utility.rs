@@ -1,6 +1,7 @@
 //! Small things that several passes need: layouts, mipmaps and the full-screen triangle.
 
-use wgpu::{ShaderStages, TextureSampleType, TextureView, TextureViewDimension};
+use glam::UVec3;
+use wgpu::{ShaderStages, TextureSampleType, TextureUsages, TextureView, TextureViewDimension};
 
 use super::{Gpu, Recorder, Wgsl};
 
@@ -55,12 +56,42 @@ pub(crate) fn layout(gpu: &Gpu, label: &str, visibility: ShaderStages, bindings:
 impl Gpu {
     /// A view of each of a texture's mip levels alone.
     pub(crate) fn levels(texture: &wgpu::Texture) -> Vec<TextureView> {
+        Self::levels_in(texture, 0, None)
+    }
+
+    /// The same for one layer of an array.
+    pub(crate) fn levels_of_layer(texture: &wgpu::Texture, layer: u32) -> Vec<TextureView> {
+        Self::levels_in(texture, layer, Some(TextureViewDimension::D2))
+    }
+
+    fn levels_in(texture: &wgpu::Texture, layer: u32, dimension: Option<TextureViewDimension>) -> Vec<TextureView> {
         let view = |level| wgpu::TextureViewDescriptor {
+            dimension,
+            base_array_layer: layer,
             base_mip_level: level,
             mip_level_count: Some(1),
             ..Default::default()
         };
         (0..texture.mip_level_count()).map(|level| texture.create_view(&view(level))).collect()
+    }
+
+    /// A texture with every mip level, to write and draw into. `size.z` counts layers.
+    pub(crate) fn with_mipmaps(&self, label: &str, size: UVec3, format: wgpu::TextureFormat) -> wgpu::Texture {
+        let plain = Self::describe(label, size, format, TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT);
+        self.device
+            .create_texture(&wgpu::TextureDescriptor { mip_level_count: size.x.max(size.y).ilog2() + 1, ..plain })
+    }
+
+    /// The same as an array, even of one layer.
+    pub(crate) fn array(&self, label: &str, size: UVec3, format: wgpu::TextureFormat) -> TextureView {
+        let view = wgpu::TextureViewDescriptor { dimension: Some(TextureViewDimension::D2Array), ..Default::default() };
+        self.with_mipmaps(label, size, format).create_view(&view)
+    }
+
+    /// About how much memory a texture with mipmaps takes.
+    pub(crate) fn bytes_of(view: &TextureView) -> u64 {
+        let texture = view.texture();
+        texture.format().theoretical_memory_footprint(texture.size()) * 4 / 3
     }
 }
 
@@ -69,6 +100,15 @@ impl Recorder {
     pub fn make_mipmaps(&mut self, levels: &[TextureView]) {
         for pair in levels.windows(2) {
             self.filter(&BLIT, "shrink", bindings![0 => pair[0], 1 => self.linear], &pair[1]);
+        }
+    }
+
+    /// The same for a cut-out: alpha becomes the share of the largest level that reaches `cutoff`,
+    /// and only those texels give colour.
+    pub fn make_cutout_mipmaps(&mut self, levels: &[TextureView], cutoff: f32) {
+        for (level, pair) in levels.windows(2).enumerate() {
+            let cutoff = self.push(if level == 0 { cutoff } else { -1.0 });
+            self.filter(&BLIT, "shrink_cutout", bindings![0 => pair[0], 1 => self.linear, 2 => cutoff], &pair[1]);
         }
     }
 }

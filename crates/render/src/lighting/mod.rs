@@ -12,10 +12,11 @@ pub(crate) use clusters::CLUSTERS;
 use clusters::{Clusters, Grid};
 
 use crate::environment::Surroundings;
-use crate::gpu::{Gpu, HDR, Recorder, Slice, bits};
-use crate::scene::Lights;
+use crate::gpu::{Bindable, Gpu, HDR, Recorder, Slice, bits};
+use crate::scene::{Lamp, Lights};
 use crate::shadows::ShadowMaps;
 use crate::view::View;
+use crate::water::{MOST_IN_VIEW, WaterRow};
 
 pub(crate) const LAMP: &str = include_str!("lamp.wgsl");
 pub(crate) const SURROUNDINGS: &str =
@@ -37,6 +38,9 @@ struct LightingUniform {
     fog_thinning: f32,
     padding: [u32; 3],
     clusters: Grid,
+    sun_on_level: Vec3,
+    water_count: u32,
+    waters: [WaterRow; MOST_IN_VIEW],
 }
 
 /// `EngineSun` in `shade.wgsl`.
@@ -61,20 +65,24 @@ impl Features {
     pub fn for_frame(gpu: &Gpu, sources: &Sources) -> Self {
         let needed = [
             sources.suns.iter().any(|sun| sun.cascade_count > 0),
-            sources.lights.lamp_count() > 0,
-            sources.lights.any_lamp_has_shadows(),
+            sources.lights.is_some_and(|lights| lights.lamp_count() > 0),
+            sources.lights.is_some_and(Lights::any_lamp_has_shadows),
             sources.surroundings.scale != Vec3::ZERO,
             sources.occlusion.is_some(),
+            !sources.waters.is_empty(),
         ];
         Self(bits(needed.map(|is_needed| is_needed || !gpu.is_software())) as u8)
     }
 }
 
 /// What other passes have made for one camera.
+#[derive(Clone)]
 pub(crate) struct Sources<'a> {
     pub environment: &'a Environment,
     pub surroundings: &'a Surroundings,
-    pub lights: &'a Lights,
+    /// `None` to leave the lamps out.
+    pub lights: Option<&'a Lights>,
+    pub waters: &'a [WaterRow],
     pub suns: &'a [SunRow],
     pub shadows: ShadowMaps,
     pub occlusion: Option<wgpu::TextureView>,
@@ -110,8 +118,12 @@ impl Lighting {
         sources: Sources,
         clustering: bool,
     ) -> (wgpu::BindGroup, Slice) {
-        let Sources { environment, surroundings, lights, suns, shadows, occlusion } = sources;
-        let (clusters, order) = self.clusters.build(recorder, lights, view, clustering);
+        let Sources { environment, surroundings, lights, waters, suns, shadows, occlusion } = sources;
+        let (clusters, order) = match lights {
+            Some(lights) => self.clusters.build(recorder, lights, view, clustering),
+            None => (Grid::default(), recorder.push_all::<Lamp>(&[])),
+        };
+        let lamps = lights.map_or_else(|| order.resource(), |lights| lights.lamps.resource());
         let fog = environment.fog.unwrap_or(orogen_scene::Fog { density: 0.0, ..Default::default() });
         let fog_thinning = fog.thickness.map_or(0.0, f32::recip);
         let uniform = recorder.push(LightingUniform {
@@ -127,12 +139,16 @@ impl Lighting {
             fog_thinning,
             padding: [0; 3],
             clusters,
+            sun_on_level: suns.iter().map(|sun| sun.color * sun.to_light.y.max(0.0)).sum::<Vec3>()
+                / std::f32::consts::PI,
+            water_count: waters.len() as u32,
+            waters: std::array::from_fn(|index| waters.get(index).copied().unwrap_or(WaterRow::zeroed())),
         });
         let suns = recorder.push_all(suns);
         let bindings = bindings![
             0 => surroundings.irradiance, 1 => uniform, 2 => recorder.linear, 3 => surroundings.reflections,
             4 => surroundings.haze, 5 => self.lobe_albedo, 6 => occlusion.as_ref().unwrap_or(&self.no_occlusion),
-            7 => suns, 8 => lights.lamps, 9 => order, 10 => self.clusters.masks,
+            7 => suns, 8 => lamps, 9 => order, 10 => self.clusters.masks,
             11 => shadows.cascades, 12 => shadows.cascade_maps, 13 => shadows.atlas, 14 => self.comparison,
         ];
         (recorder.bind(layout, bindings), uniform)

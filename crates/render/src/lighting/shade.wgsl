@@ -20,8 +20,6 @@ struct Receiver {
     depth: f32,
 }
 
-// The background's light on a matte surface, by its normal.
-@group(LIGHTING_GROUP) @binding(0) var engine_irradiance: texture_cube<f32>;
 @group(LIGHTING_GROUP) @binding(3) var engine_reflections: texture_cube<f32>;
 // Ambient occlusion at half size, and the depth that each texel is for.
 @group(LIGHTING_GROUP) @binding(6) var engine_occlusion: texture_2d<f32>;

@@ -1,5 +1,5 @@
 // What surrounds a camera's surfaces: the background's light, and the air in between.
-// The including shader says which bind group this is, as LIGHTING_GROUP.
+// The including shader says which bind group this is, as LIGHTING_GROUP, and where the irradiance is in it.
 
 // Which parts of the lighting the pipeline has; see `Features`.
 override ENGINE_FEATURES: u32 = 0xffu;
@@ -13,6 +13,7 @@ const FEATURE_LAMPS = 2u;
 const FEATURE_LAMP_SHADOWS = 4u;
 const FEATURE_BACKGROUND = 8u;
 const FEATURE_OCCLUSION = 16u;
+const FEATURE_WATER = 32u;
 
 struct ClusterGrid {
     nearest: f32,
@@ -21,6 +22,17 @@ struct ClusterGrid {
     tiles_across: u32,
     // 32 lamps to a word; 0 if none is visible.
     words: u32,
+}
+
+struct EngineWater {
+    // The view's eye in the water's own space.
+    eye: vec3f,
+    // The share of green light that is lost in each metre.
+    density: f32,
+    half_size: vec2f,
+    // Its X axis along the world's X and Z.
+    turn: vec2f,
+    color: vec3f,
 }
 
 struct EngineLighting {
@@ -40,8 +52,14 @@ struct EngineLighting {
     // Per metre of climb; 0 for even fog.
     fog_thinning: f32,
     @align(16) clusters: ClusterGrid,
+    // What the suns make of a level white surface.
+    sun_on_level: vec3f,
+    water_count: u32,
+    waters: array<EngineWater, 8>,
 }
 
+// The background's light on a matte surface, by its normal.
+@group(LIGHTING_GROUP) @binding(IRRADIANCE_BINDING) var engine_irradiance: texture_cube<f32>;
 @group(LIGHTING_GROUP) @binding(1) var<uniform> engine_lighting: EngineLighting;
 @group(LIGHTING_GROUP) @binding(2) var engine_linear: sampler;
 @group(LIGHTING_GROUP) @binding(4) var engine_haze: texture_3d<f32>;
@@ -51,10 +69,10 @@ fn to_background(direction: vec3f) -> vec3f {
     return vec3f(turn.x * direction.x + turn.y * direction.z, direction.y, turn.x * direction.z - turn.y * direction.x);
 }
 
-// What the air does to light on its way to the eye: it lets some through, and adds its own.
+// What air and water do to light on its way to the eye: it lets some through, and adds its own.
 struct Air {
     light: vec3f,
-    transmittance: f32,
+    transmittance: vec3f,
 }
 
 // The share of light that gets through the fog from a point, which is given from the eye.
@@ -65,15 +83,41 @@ fn fog_transmittance(position: vec3f) -> f32 {
     return exp(-min(engine_lighting.fog_density * mean * length(position), 60.0));
 }
 
+// What water does on the way from `start`, which is given from the eye. Only a way that begins in
+// it or enters through its surface counts: it has no sides to see.
+fn water_between(start: vec3f, way: vec3f) -> Air {
+    var water = Air(vec3f(0.0), vec3f(1.0));
+    for (var i = 0u; has_feature(FEATURE_WATER) && i < engine_lighting.water_count; i++) {
+        let body = engine_lighting.waters[i];
+        let into = mat3x3f(body.turn.x, 0.0, -body.turn.y, 0.0, 1.0, 0.0, body.turn.y, 0.0, body.turn.x);
+        let begin = body.eye + into * start;
+        let along = select(into * way, vec3f(1e-9), abs(into * way) < vec3f(1e-9));
+        let crossing = -begin.y / along.y;
+        let enters = select(select(1.0, crossing, along.y < 0.0), 0.0, begin.y < 0.0);
+        let sides = (sign(along.xz) * body.half_size - begin.xz) / along.xz;
+        let leaves = min(select(1.0, min(crossing, 1.0), along.y > 0.0), min(sides.x, sides.y));
+        if leaves > enters && all(abs(begin.xz + along.xz * enters) <= body.half_size) {
+            let loss = body.density * vec3f(3.0, 1.0, 1.0 / 0.75);
+            let through = exp(-loss * (leaves - enters) * length(way));
+            // Daylight fades too, on its way down to what it lights.
+            let depths = max(-begin.y - along.y * vec2f(enters, 1.0), vec2f(0.0));
+            let sky = textureSampleLevel(engine_irradiance, engine_linear, vec3f(0.0, 1.0, 0.0), 0.0).rgb * engine_lighting.background_scale;
+            let glow = body.color * (engine_lighting.ambient + engine_lighting.sun_on_level + sky) * exp(-loss * depths.x);
+            water = Air(water.light + water.transmittance * glow * (1.0 - through), water.transmittance * through * exp(-loss * depths.y));
+        }
+    }
+    return water;
+}
+
 fn air_between(position: vec3f) -> Air {
     // Parallel rays have no eye to measure from but their own start.
     let way = select(position, engine_view.forward * dot(position, engine_view.forward), engine_view.orthographic == 1u);
-    var air = Air(vec3f(0.0), 1.0);
+    var air = water_between(position - way, way);
     if has_feature(FEATURE_BACKGROUND) && engine_lighting.haze > 0.0 {
         let metres = max(length(way), 1e-6);
         let place = vec3f(sky_place(to_background(way / metres)), haze_slice(metres * engine_lighting.haze));
         let haze = textureSampleLevel(engine_haze, engine_linear, on_texel_centers(place, textureDimensions(engine_haze)), 0.0);
-        air = Air(haze.rgb * engine_lighting.background_scale, 1.0 - haze.a);
+        air = Air(haze.rgb * engine_lighting.background_scale + air.light * (1.0 - haze.a), air.transmittance * (1.0 - haze.a));
     }
     if engine_lighting.fog_density > 0.0 {
         let through = fog_transmittance(way);

@@ -137,16 +137,12 @@ impl Batches {
                 Some(run) => run.count += 1,
                 None => self.runs.push(Run { key: key.clone(), byte_offset: 4 * words.len() as u64, count: 1 }),
             }
-            let MeshRange { first_index, index_count, .. } = key.mesh;
             let casts = key.pass == 0 && key.state.casts_shadows;
-            self.table.update(id, [words.len() as u32 + 1, first_instance as u32, index_count / 3, casts.into()]);
-            // Wireframe draws two vertices for each index, without the index buffer. Both kinds of
-            // command have the instance count as their second word.
-            if all_wireframe || key.state.pipeline.fill == Fill::Wireframe {
-                words.extend([2 * index_count, 0, 2 * first_index, first_instance as u32]);
-            } else {
-                words.extend([index_count, 0, first_index, 0, first_instance as u32]);
-            }
+            self.table
+                .update(id, [words.len() as u32 + 1, first_instance as u32, key.mesh.index_count / 3, casts.into()]);
+            words.extend(
+                key.mesh.command(all_wireframe || key.state.pipeline.fill == Fill::Wireframe, first_instance as u32),
+            );
             first_instance += batch.capacity;
         }
         recorder.gpu.reserve("visible instances", &mut self.visible, first_instance as u64 * INSTANCE_BYTES);

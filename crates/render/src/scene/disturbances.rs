@@ -1,8 +1,18 @@
 //! Where shadow casters changed this frame.
 
+use std::collections::BTreeSet;
+
 use glam::IVec3;
+use orogen_core::AssetId;
 use orogen_scene::Aabb;
 use rustc_hash::FxHashMap;
+
+/// What changed since the last frame, and where that is noted for shadows.
+pub(crate) struct Changes<'a> {
+    pub edited: &'a BTreeSet<AssetId>,
+    pub time_passed: bool,
+    pub disturbances: &'a mut Disturbances,
+}
 
 #[derive(Default)]
 pub(crate) struct Disturbances {
@@ -34,7 +44,7 @@ impl Disturbances {
     }
 
     #[inline]
-    pub(super) fn add<I: IntoIterator<Item = Aabb>>(&mut self, boxes: impl FnOnce() -> I) {
+    pub fn add<I: IntoIterator<Item = Aabb>>(&mut self, boxes: impl FnOnce() -> I) {
         self.version += 1;
         let Some(size) = &mut self.cell_size else { return };
         for bounds in boxes() {

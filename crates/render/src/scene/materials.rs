@@ -41,6 +41,17 @@ pub(crate) struct MaterialRow {
     maps: [MapPlacement; 5],
 }
 
+/// For a material whose colour map is a cut-out with mipmaps, the alpha that a texel of it needs.
+pub(super) fn cutout(material: &Material) -> Option<f32> {
+    let blend = material.blend.get();
+    let is_cutout = blend.mask && !blend.is_blended() && !blend.alpha_to_coverage;
+    material
+        .color_map
+        .as_ref()
+        .filter(|map| is_cutout && map.get().mipmaps)
+        .map(|_| material.alpha_cutoff / material.color.a)
+}
+
 /// Where one material's numbers are.
 #[derive(Clone, Copy)]
 pub(super) struct Rows {
@@ -104,6 +115,7 @@ impl MaterialTables {
             raster.cull == Cull::Front,
             raster.cull == Cull::Back,
             raster.front == Winding::Cw,
+            cutout(material).is_some(),
         ];
         let maps = material.maps().map(|map| {
             let (uv, uv_set) = map.map(|map| map.get()).map(|map| (map.uv, map.uv_set)).unwrap_or_default();

@@ -29,6 +29,19 @@ pub(crate) struct MeshRange {
     pub index_count: u32,
 }
 
+impl MeshRange {
+    /// The words of an indirect command that draws it, with no instances yet. Wireframe draws two
+    /// vertices for each index, without the index buffer. Both kinds count instances in their second word.
+    pub fn command(self, is_wire: bool, first_instance: u32) -> Vec<u32> {
+        let Self { first_index, index_count, .. } = self;
+        if is_wire {
+            vec![2 * index_count, 0, 2 * first_index, first_instance]
+        } else {
+            vec![index_count, 0, first_index, 0, first_instance]
+        }
+    }
+}
+
 pub(crate) struct Page {
     pub places: wgpu::Buffer,
     pub attributes: wgpu::Buffer,

@@ -8,9 +8,12 @@ mod chunks;
 mod dependents;
 mod disturbances;
 mod groups;
+mod holes;
+mod layers;
 mod lights;
 mod materials;
 mod meshes;
+mod residents;
 mod resources;
 mod terrains;
 mod textures;
@@ -22,16 +25,23 @@ use orogen_core::{Change, Changed, Cursor, ObjectRef, World};
 use orogen_scene::{Aabb, Light, MeshRenderer};
 
 pub(crate) use chunks::Chunks;
-use chunks::{Instance, MatrixRow};
-use disturbances::Disturbances;
+use chunks::Instance;
+pub(crate) use chunks::MatrixRow;
+pub(crate) use disturbances::{Changes, Disturbances};
 pub(crate) use groups::Groups;
+#[cfg(test)]
+pub(crate) use layers::PACK;
 pub(crate) use lights::{Lamp, Lights, Sun};
 pub(crate) use meshes::MeshRange;
-pub(crate) use resources::Resources;
+pub(crate) use residents::Residents;
+pub(crate) use resources::{MaterialPass, Resources};
 pub(crate) use terrains::{TerrainView, Terrains};
+pub(crate) use textures::Role;
 
 use crate::gpu::{Gpu, Recorder};
+use crate::scatter::Scatters;
 use crate::surface::Layouts;
+use crate::water::Waters;
 
 pub(crate) struct GpuScene {
     pub resources: Resources,
@@ -39,6 +49,8 @@ pub(crate) struct GpuScene {
     pub groups: Groups,
     pub lights: Lights,
     pub terrains: Terrains,
+    pub scatters: Scatters,
+    pub waters: Waters,
     pub disturbances: Disturbances,
     cursor: Cursor,
     changes: Vec<Change>,
@@ -54,6 +66,8 @@ impl GpuScene {
             groups: Groups::new(gpu),
             lights: Lights::new(gpu),
             terrains: Terrains::default(),
+            scatters: Scatters::default(),
+            waters: Waters::default(),
             disturbances: Disturbances::default(),
             cursor: world.watch(Some(&[TypeId::of::<MeshRenderer>(), TypeId::of::<Light>()])),
             changes: Vec::new(),
@@ -66,9 +80,9 @@ impl GpuScene {
         world.is_watched_by(&self.cursor)
     }
 
-    /// A box around everything that can be drawn.
+    /// A box around everything that casts or receives a shadow.
     pub fn bounds(&self) -> Aabb {
-        self.chunks.bounds.union(self.terrains.bounds())
+        self.chunks.bounds.union(self.terrains.bounds()).union(self.scatters.bounds())
     }
 
     pub fn update(&mut self, recorder: &mut Recorder, world: &mut World, all_wireframe: bool) {
@@ -105,7 +119,10 @@ impl GpuScene {
         changes.shrink_to(4 * changes.len() + 1024);
         self.changes = changes;
 
-        self.terrains.update(recorder, &mut self.resources, world, &edited, time_passed, &mut self.disturbances);
+        let changes = &mut Changes { edited: &edited, time_passed, disturbances: &mut self.disturbances };
+        self.terrains.update(recorder, &mut self.resources, world, changes);
+        self.scatters.update(recorder, &mut self.resources, world, self.terrains.objects(), changes);
+        self.waters.update(recorder, world);
         self.chunks.finish(recorder, |instance| self.groups.bounds(instance.group()));
         self.groups.upload(recorder, all_wireframe);
         self.resources.materials.rows.upload(recorder);
@@ -118,6 +135,7 @@ impl GpuScene {
         (recorder.stats.objects, recorder.stats.chunks) = self.chunks.counts();
         recorder.stats.lights = self.lights.lamp_count() as u64;
         self.terrains.end_frame(recorder);
+        self.scatters.end_frame(recorder);
         self.resources.end_frame(recorder);
     }
 

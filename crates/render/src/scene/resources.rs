@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
 use orogen_core::{Asset, AssetId, AssetWatcher, Handle, Result, WeakHandle};
-use orogen_scene::{Aabb, Color, Image, Material, Mesh, Texture};
+use orogen_scene::{Aabb, Address, Color, Image, Material, Mesh, Texture};
+use orogen_terrain::Rule;
 use rustc_hash::FxHashMap;
 
 use super::MeshRange;
 use super::dependents::Dependents;
-use super::materials::{MaterialTables, Rows};
+use super::materials::{MaterialTables, Rows, cutout};
 use super::meshes::Meshes;
 use super::textures::{Canvas, Role, Textures};
-use crate::gpu::{Gpu, Recorder, Resource};
-use crate::surface::{Layouts, PassState, Programs, texture_slots};
+use crate::gpu::{Gpu, Recorder, Resource, Slice};
+use crate::surface::{BuiltIn, Layouts, PassState, Program, Programs, texture_slots};
 
 /// One material, as those who draw with it need to know it.
 #[derive(Clone, PartialEq)]
@@ -47,7 +48,12 @@ pub(crate) struct Resources {
     entries: FxHashMap<AssetId, MaterialEntry>,
     dependents: Dependents<AssetId>,
     programs: Programs,
-    texture_layout: wgpu::BindGroupLayout,
+    layouts: Layouts,
+    /// Each made on first use.
+    built_in: FxHashMap<BuiltIn, (Handle<Material>, Arc<Program>)>,
+    grain: Option<Handle<Image>>,
+    /// In the array slots that a built-in surface leaves empty.
+    no_array: wgpu::TextureView,
     /// Materials with the same textures get the same bind group, and so can share a batch.
     texture_sets: FxHashMap<Vec<(u32, Resource)>, Weak<wgpu::BindGroup>>,
     has_garbage: bool,
@@ -65,7 +71,10 @@ impl Resources {
             entries: FxHashMap::default(),
             dependents: Dependents::default(),
             programs: Programs::default(),
-            texture_layout: layouts.textures.clone(),
+            layouts: layouts.clone(),
+            built_in: FxHashMap::default(),
+            grain: None,
+            no_array: gpu.array("no array", glam::UVec3::ONE, wgpu::TextureFormat::Rgba8Unorm),
             texture_sets: FxHashMap::default(),
             has_garbage: false,
         }
@@ -125,9 +134,57 @@ impl Resources {
     }
 
     /// The texture, and what its texels must be multiplied by.
-    pub fn panorama(&mut self, recorder: &mut Recorder, image: &Handle<Image>) -> Result<(wgpu::TextureView, f32)> {
+    pub fn image(
+        &mut self,
+        recorder: &mut Recorder,
+        image: &Handle<Image>,
+        role: Role,
+    ) -> Result<(wgpu::TextureView, f32)> {
         self.watcher.watch(image);
-        self.textures.image(recorder, image, Role::Panorama)
+        self.textures.image(recorder, image, role)
+    }
+
+    pub fn white(&mut self, recorder: &mut Recorder) -> wgpu::TextureView {
+        self.textures.get(recorder, &self.white, true, None).expect("one white pixel is a sound image").0
+    }
+
+    /// The noise of terrain and water.
+    pub fn grain(&mut self, recorder: &mut Recorder) -> wgpu::TextureView {
+        let grain = self.grain.get_or_insert_with(|| Rule::grain().into());
+        self.textures.image(recorder, grain, Role::Data).expect("the grain is a sound image").0
+    }
+
+    /// The software driver gets no anisotropy, as by default for any texture.
+    pub fn sampler(&mut self, gpu: &Gpu, address: Address, anisotropy: u16) -> wgpu::Sampler {
+        let anisotropy = (!gpu.is_software()).then_some(anisotropy);
+        self.textures.sampler(gpu, &Texture { address: [address; 2], anisotropy, ..Texture::default() })
+    }
+
+    /// A built-in surface for this frame, with textures in some of its slots.
+    pub fn built_in(
+        &mut self,
+        recorder: &mut Recorder,
+        surface: BuiltIn,
+        textures: &[(usize, wgpu::TextureView, wgpu::Sampler)],
+        uniform: &Slice,
+    ) -> MaterialPass {
+        let new = || (surface.material().into(), Arc::new(Program::built_in(surface)));
+        let (material, program) = self.built_in.entry(surface).or_insert_with(new).clone();
+        let (white, mut bindings) = (self.white(recorder), Vec::new());
+        for slot in 0..Material::MAX_TEXTURES {
+            let empty = if slot < BuiltIn::FIRST_ARRAY { &white } else { &self.no_array };
+            let given = textures.iter().find(|(given, ..)| *given == slot);
+            let (view, sampler) = given.map_or((empty, &recorder.linear), |(_, view, sampler)| (view, sampler));
+            bindings.extend_from_slice(bindings![2 * slot as u32 => view, 2 * slot as u32 + 1 => sampler]);
+        }
+        // It has no parameters, so nothing reads what stands in for their page.
+        bindings.extend_from_slice(bindings![16 => uniform, 17 => uniform]);
+        let textures = Arc::new(recorder.bind(&self.layouts.built_in, &bindings));
+
+        let pass = self.passes(recorder, &material).remove(0);
+        let mut state = PassState { textures, ..PassState::clone(&pass.state) };
+        (state.pipeline.program, state.program) = (program.id, program);
+        MaterialPass { state: Arc::new(state), ..pass }
     }
 
     pub fn canvas(&mut self, gpu: &Gpu, texture: &Handle<Texture>) -> Result<Canvas> {
@@ -198,13 +255,14 @@ impl Resources {
         let mut bindings = Vec::new();
         for (slot, texture) in (0..).zip(texture_slots(material)) {
             let (texture, is_color) = texture.map_or((&self.white, true), |slot| (slot.texture, slot.is_color));
-            let (view, sampler) = self.textures.get(recorder, texture, is_color)?;
+            let (view, sampler) =
+                self.textures.get(recorder, texture, is_color, cutout(material).filter(|_| slot == 0))?;
             bindings.extend_from_slice(bindings![2 * slot => view, 2 * slot + 1 => sampler]);
         }
         let parameters = self.materials.parameter_page(&recorder.gpu, rows, material);
         bindings.extend_from_slice(bindings![2 * Material::MAX_TEXTURES as u32 => parameters]);
         let textures = self.texture_sets.get(&bindings).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let set = Arc::new(recorder.gpu.bind_group(&self.texture_layout, &bindings));
+            let set = Arc::new(recorder.gpu.bind_group(&self.layouts.textures, &bindings));
             self.texture_sets.insert(bindings, Arc::downgrade(&set));
             set
         });

@@ -1,23 +1,22 @@
 //! The scene's terrains, and the patches of them that a view needs.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, DAffine3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
-use orogen_core::{AssetId, Component, Error, Handle, World};
-use orogen_scene::{Aabb, Material};
+use orogen_core::{AssetId, Component, Error, GameObject, World};
+use orogen_scene::Aabb;
 use orogen_terrain::{Detail, DetailCache, Terrain, TerrainSurface, TileId};
 use rustc_hash::FxHashMap;
 
+use super::holes::Holes;
+use super::layers::Layers;
 use super::resources::MaterialPass;
 use super::tiles::{TileAtlas, slope_unit};
-use super::{Disturbances, Resources};
-use crate::gpu::{Recorder, Resource, Slice};
-use crate::surface::landscape_material;
+use super::{Changes, Resources};
+use crate::gpu::{Recent, Recorder, Resource, Slice};
+use crate::surface::PassState;
 use crate::view::View;
-
-/// `Point.elevation` spans at least this share of a terrain's width, so a plain has no summits.
-const FLATTEST: f64 = 0.03;
 
 /// `EngineTerrain` in `terrain.wgsl`, which describes the fields.
 #[repr(C)]
@@ -36,7 +35,9 @@ struct TerrainUniform {
     origin: Vec4,
     last: UVec2,
     uv_scale: Vec2,
-    morph: [f32; 4],
+    morph: [f32; 2],
+    has_holes: u32,
+    padding: u32,
 }
 
 /// `EnginePatch` in `terrain.wgsl`.
@@ -53,6 +54,7 @@ struct PatchRow {
 #[derive(Clone, Copy, PartialEq)]
 struct Shape {
     heightmap: AssetId,
+    holes: Option<AssetId>,
     matrix: Affine3A,
     samples: DAffine3,
     layer: u32,
@@ -60,6 +62,7 @@ struct Shape {
 }
 
 struct Placed {
+    object: GameObject,
     shape: Shape,
     surface: TerrainSurface,
     uv_scale: Vec2,
@@ -79,7 +82,7 @@ pub(crate) struct TerrainView<'a> {
 
 /// The patches of one terrain, for one pass of its material.
 pub(crate) struct TerrainDraw {
-    pub pass: MaterialPass,
+    pub state: Arc<PassState>,
     pub pass_index: usize,
     pub mirrored: bool,
     pub bindings: Vec<(u32, Resource)>,
@@ -94,13 +97,19 @@ pub(crate) struct Terrains {
     before: Vec<(Shape, Option<AssetId>)>,
     /// By heightmap.
     atlases: FxHashMap<AssetId, (TileAtlas, DetailCache)>,
-    landscape: Option<Handle<Material>>,
+    /// By mask and heightmap size.
+    holes: Recent<(AssetId, UVec2), Holes>,
+    layers: Layers,
     frame: u64,
 }
 
 impl Terrains {
     pub fn bounds(&self) -> Aabb {
         self.placed.iter().map(|terrain| terrain.shape.bounds).collect()
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = GameObject> {
+        self.placed.iter().map(|terrain| terrain.object)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -117,10 +126,9 @@ impl Terrains {
         recorder: &mut Recorder,
         resources: &mut Resources,
         world: &World,
-        edited: &BTreeSet<AssetId>,
-        time_passed: bool,
-        disturbances: &mut Disturbances,
+        Changes { edited, time_passed, disturbances }: &mut Changes,
     ) {
+        self.layers.forget(edited);
         self.frame += 1;
         for (id, terrain) in world.each::<Terrain>() {
             let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
@@ -133,14 +141,24 @@ impl Terrains {
                 continue;
             }
             resources.watcher.watch(&terrain.heightmap);
-            let material =
-                terrain.material.as_ref().unwrap_or_else(|| self.landscape.get_or_insert_with(landscape_material));
-            let passes = resources.passes(recorder, material);
+            let cell = surface.step.xz().as_vec2();
+            let passes = match &terrain.material {
+                Some(material) => resources.passes(recorder, material),
+                None => vec![self.layers.pass(recorder, resources, terrain, cell.max_element())],
+            };
+            if let Some((handle, mask)) = terrain.holes.as_ref().zip(surface.holes.as_ref()) {
+                resources.watcher.watch(handle);
+                let size = surface.heightmap.size();
+                self.holes
+                    .get((handle.id(), size), || Holes::new(&recorder.gpu, size - 1))
+                    .follow(recorder, &surface, mask);
+            }
             let (heightmap, bounds) =
                 (terrain.heightmap.id(), surface.bounds().grown(passes[0].bounds_margin).transformed(&matrix));
-            let shape = Shape { heightmap, matrix, samples: surface.matrix(), layer: object.layer().index(), bounds };
-            let cell = surface.step.xz().as_vec2();
+            let (holes, layer) = (terrain.holes.as_ref().map(|holes| holes.id()), object.layer().index());
+            let shape = Shape { heightmap, holes, matrix, samples: surface.matrix(), layer, bounds };
             self.placed.push(Placed {
+                object: id,
                 shape,
                 uv_scale: cell / terrain.tile_size.unwrap_or(8.0 * cell.x),
                 surface,
@@ -155,8 +173,9 @@ impl Terrains {
         let is_touched = |terrain: &Placed| {
             let pass = &terrain.passes[0];
             edited.contains(&terrain.shape.heightmap)
+                || terrain.shape.holes.is_some_and(|holes| edited.contains(&holes))
                 || edited.contains(&pass.id)
-                || (time_passed && pass.state.has_moving_shadow())
+                || (*time_passed && pass.state.has_moving_shadow())
         };
         if now != self.before || self.placed.iter().any(is_touched) {
             disturbances.add(|| self.before.iter().chain(&now).map(|(shape, _)| shape.bounds));
@@ -167,6 +186,9 @@ impl Terrains {
     /// Lets go of the heightmaps, which must not be kept alive, or be copied when they are edited.
     pub fn end_frame(&mut self, recorder: &mut Recorder) {
         self.placed.clear();
+        self.holes.end_frame();
+        recorder.stats.asset_bytes +=
+            self.layers.end_frame() + self.holes.values().map(|holes| holes.bits.size()).sum::<u64>();
         recorder.stats.asset_bytes += self.atlases.values().map(|(atlas, _)| atlas.bytes()).sum::<u64>();
     }
 
@@ -201,33 +223,44 @@ impl Terrains {
             patches.sort_by_key(|patch| patch.level);
             let tiles: Vec<_> = patches.iter().copied().map(TileId::of).collect();
             atlas.require(recorder, &surface.heightmap, &tiles, self.frame);
-            let (mut instances, mut rows) = (Vec::new(), Vec::new());
+            let holes = shape.holes.and_then(|id| self.holes.find(&(id, surface.heightmap.size())));
+            // The whole patches, and those with holes.
+            let (mut instances, mut rows) = ([Vec::new(), Vec::new()], Vec::new());
             for (&patch, tile) in
                 patches.iter().zip(tiles).filter_map(|(patch, tile)| Some((patch, atlas.place_of(tile)?)))
             {
-                instances.push([patch.first_sample().x | patch.first_sample().y << 16, rows.len() as u32]);
+                instances[usize::from(holes.is_some_and(|holes| holes.touch(patch)))]
+                    .push([patch.first_sample().x | patch.first_sample().y << 16, rows.len() as u32]);
                 rows.push(PatchRow { reach: detail.reach(patch), tile, level: patch.level, padding: 0 });
             }
-            if instances.len() < patches.len() {
+            if rows.len() < patches.len() {
                 recorder.report(&Error::new(
                     "this frame sees more of a terrain in detail than its 15,876 GPU tiles can hold",
                 ));
             }
 
             let uniform = terrain.uniform(view, &detail, eye, scale);
-            let (patches, rows) = (recorder.push_all(&instances), recorder.push_all(&rows));
-            for (pass_index, pass) in passes.iter().enumerate() {
-                let uniform = recorder.push(TerrainUniform { material: pass.row, ..uniform });
-                draws.push(TerrainDraw {
-                    pass: pass.clone(),
-                    pass_index,
-                    mirrored: shape.matrix.matrix3.determinant() < 0.0,
-                    bindings:
-                        bindings![0 => uniform, 1 => atlas.levels, 2 => atlas.slopes, 3 => recorder.linear, 4 => rows]
-                            .to_vec(),
-                    patches: patches.clone(),
-                    count: instances.len() as u32,
-                });
+            let rows = recorder.push_all(&rows);
+            let bits = holes.map_or_else(|| rows.clone(), |holes| Slice::whole(&holes.bits));
+            for (has_holes, instances) in [false, true].into_iter().zip(&instances).filter(|(_, list)| !list.is_empty())
+            {
+                let patches = recorder.push_all(instances);
+                for (pass_index, pass) in passes.iter().enumerate() {
+                    let uniform = recorder.push(TerrainUniform { material: pass.row, ..uniform });
+                    let mut state = PassState::clone(&pass.state);
+                    state.pipeline.masked |= has_holes;
+                    let bindings = bindings![
+                        0 => uniform, 1 => atlas.levels, 2 => atlas.slopes, 3 => recorder.linear, 4 => rows, 5 => bits,
+                    ];
+                    draws.push(TerrainDraw {
+                        state: Arc::new(state),
+                        pass_index,
+                        mirrored: shape.matrix.matrix3.determinant() < 0.0,
+                        bindings: bindings.to_vec(),
+                        patches: patches.clone(),
+                        count: instances.len() as u32,
+                    });
+                }
             }
         }
         draws
@@ -236,7 +269,7 @@ impl Terrains {
 
 impl Placed {
     fn uniform(&self, view: &View, detail: &Detail, eye: DVec3, scale: Vec3) -> TerrainUniform {
-        let TerrainSurface { heightmap, step, origin } = &self.surface;
+        let TerrainSurface { heightmap, step, origin, .. } = &self.surface;
         let last = heightmap.size() - 1;
         let [lowest, highest] = heightmap.level_range().map(f64::from);
         // The shader measures from the sample nearest the eye, and so works with small numbers
@@ -244,24 +277,24 @@ impl Placed {
         let nearest = ((eye - origin) / step).round().max(DVec3::new(0.0, lowest, 0.0));
         let anchor = nearest.min(DVec3::new(last.x.into(), highest, last.y.into()));
         let anchor_local = origin + anchor * step;
-        let (lowest, relief) =
-            if step.y < 0.0 { (highest, lowest - highest) } else { (lowest, (highest - lowest).max(1e-9)) };
         TerrainUniform {
             axes: [0, 1, 2].map(|axis| self.shape.matrix.matrix3.col(axis).extend(0.0)),
             anchor_place: (self.shape.matrix.as_daffine3().transform_point3(anchor_local) - view.eye.as_dvec3())
                 .as_vec3(),
             material: 0,
             anchor: anchor.as_vec3(),
-            lowest: lowest as f32,
+            lowest: if step.y < 0.0 { highest } else { lowest } as f32,
             eye: (detail.eye().as_dvec3() - anchor_local).as_vec3(),
-            relief: (relief.abs().max(FLATTEST * f64::from(last.x) * step.x / step.y.abs()) * relief.signum()) as f32,
+            relief: (self.surface.relief() / step.y) as f32,
             metres: scale,
             slope_unit: slope_unit(heightmap),
             step: step.as_vec3().extend(0.0),
             origin: anchor_local.as_vec3().extend(0.0),
             last,
             uv_scale: self.uv_scale,
-            morph: [Detail::MORPH[0], Detail::MORPH[1], 0.0, 0.0],
+            morph: Detail::MORPH,
+            has_holes: self.shape.holes.is_some().into(),
+            padding: 0,
         }
     }
 }

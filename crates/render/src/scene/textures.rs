@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use glam::{UVec2, Vec4};
+use glam::{UVec2, UVec3, Vec4};
 use half::f16;
 use orogen_core::{Asset, AssetId, Handle, Result};
 use orogen_scene::{Address, Color, Filter, Image, Pixels, Texture};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use wgpu::{TextureFormat, TextureUsages as Usage, TextureView};
+use wgpu::{TextureFormat, TextureView};
 
 use crate::gpu::{Gpu, HDR, Recorder};
 
@@ -19,7 +19,15 @@ pub(crate) enum Role {
     Data,
     /// As colour, but scaled down if need be: a sun can be brighter than a half float goes.
     Panorama,
+    /// Its mipmaps' alpha is the share of texels whose own is at least this byte; see `cutout.wgsl`.
+    Cutout {
+        least: u8,
+        srgb: bool,
+    },
 }
+
+/// A texture, and what its texels must be multiplied by.
+pub(crate) type Scaled = (TextureView, f32);
 
 /// A texture that a camera draws into.
 #[derive(Clone)]
@@ -30,8 +38,7 @@ pub(crate) struct Canvas {
 
 #[derive(Default)]
 pub(crate) struct Textures {
-    /// Each with what its texels must be multiplied by.
-    images: FxHashMap<(AssetId, Role), (TextureView, f32)>,
+    images: FxHashMap<AssetId, Vec<(Role, Scaled)>>,
     canvases: FxHashMap<AssetId, Canvas>,
     samplers: FxHashMap<(Filter, bool, u16, [Address; 2]), wgpu::Sampler>,
     bytes: u64,
@@ -40,28 +47,33 @@ pub(crate) struct Textures {
 impl Textures {
     /// How many there are, and their bytes.
     pub fn usage(&self) -> (u64, u64) {
-        ((self.images.len() + self.canvases.len()) as u64, self.bytes)
+        ((self.images.values().map(Vec::len).sum::<usize>() + self.canvases.len()) as u64, self.bytes)
     }
 
     pub fn forget(&mut self, id: AssetId) {
-        let images =
-            [Role::Color, Role::Data, Role::Panorama].map(|role| self.images.remove(&(id, role)).map(|(view, _)| view));
+        let images = self.images.remove(&id).into_iter().flatten().map(|(_, (view, _))| view);
         let canvas = self.canvases.remove(&id).map(|canvas| canvas.whole);
-        self.bytes -= images.iter().flatten().chain(&canvas).map(bytes_of).sum::<u64>();
+        self.bytes -= images.chain(canvas).map(|view| Gpu::bytes_of(&view)).sum::<u64>();
     }
 
-    /// What to bind for a texture. `is_color` is false for maps that hold data.
+    /// What to bind for a texture. `is_color` is false for maps that hold data, and `cutoff` is for a cut-out.
     pub fn get(
         &mut self,
         recorder: &mut Recorder,
         handle: &Handle<Texture>,
         is_color: bool,
+        cutoff: Option<f32>,
     ) -> Result<(TextureView, wgpu::Sampler)> {
         let texture = handle.get();
         texture.check().map_err(|message| handle.error(message))?;
         let view = match &texture.image {
             Some(image) => {
-                self.image(recorder, image, if is_color && texture.srgb { Role::Color } else { Role::Data })?.0
+                let role = match (cutoff, is_color && texture.srgb) {
+                    (Some(cutoff), srgb) => Role::Cutout { least: (cutoff * 255.0).ceil() as u8, srgb },
+                    (None, true) => Role::Color,
+                    (None, false) => Role::Data,
+                };
+                self.image(recorder, image, role)?.0
             }
             None => self.canvas(&recorder.gpu, handle)?.whole,
         };
@@ -75,55 +87,26 @@ impl Textures {
             texture.size.ok_or_else(|| handle.error("a camera's `target` needs a `size` in place of an image"))?;
         let canvas = self.canvases.entry(handle.id()).or_insert_with(|| {
             let whole = with_mipmaps(gpu, size.into(), HDR);
-            self.bytes += bytes_of(&whole);
+            self.bytes += Gpu::bytes_of(&whole);
             Canvas { levels: Gpu::levels(whole.texture()), whole }
         });
         Ok(canvas.clone())
     }
 
-    pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<(TextureView, f32)> {
-        if let Some(view) = self.images.get(&(handle.id(), role)) {
-            return Ok(view.clone());
+    pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<Scaled> {
+        /// A cut-off that is animated would otherwise leave a copy for each value.
+        const MOST_COPIES: usize = 6;
+
+        let copies = self.images.entry(handle.id()).or_default();
+        if let Some((_, copy)) = copies.iter().find(|(known, _)| *known == role) {
+            return Ok(copy.clone());
         }
-        let image = handle.get();
-        image.check().map_err(|message| handle.error(message))?;
-        let (srgb, mut scale) = (role != Role::Data, 1.0);
-        let image = fitted(&image, srgb);
-        let size = UVec2::new(image.width, image.height);
-        let view = match &image.pixels {
-            Pixels::Bytes(pixels) => {
-                let view = with_mipmaps(
-                    &recorder.gpu,
-                    size,
-                    if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
-                );
-                recorder.write_texels(&view, UVec2::ZERO, size, pixels);
-                view
-            }
-            Pixels::Floats(pixels) => {
-                if role == Role::Panorama {
-                    let peak =
-                        pixels.as_flattened().iter().copied().filter(|channel| channel.is_finite()).fold(0.0, f32::max);
-                    scale = (peak / 65000.0).clamp(1.0, 1024.0);
-                }
-                // One pixel that is infinite or not a number would spread through every mip level.
-                let halve = |channel: f32| {
-                    f16::from_f32(if channel.is_nan() { 0.0 } else { (channel / scale).clamp(0.0, 65000.0) })
-                };
-                let view = with_mipmaps(&recorder.gpu, size, HDR);
-                recorder.write_texels(
-                    &view,
-                    UVec2::ZERO,
-                    size,
-                    &pixels.par_iter().map(|pixel| pixel.map(halve)).collect::<Vec<_>>(),
-                );
-                view
-            }
-        };
-        recorder.make_mipmaps(&Gpu::levels(view.texture()));
-        self.bytes += bytes_of(&view);
-        self.images.insert((handle.id(), role), (view.clone(), scale));
-        Ok((view, scale))
+        let copy = upload(recorder, handle, role)?;
+        self.bytes += Gpu::bytes_of(&copy.0);
+        copies.insert(0, (role, copy.clone()));
+        self.bytes -=
+            copies.drain(copies.len().min(MOST_COPIES)..).map(|(_, (view, _))| Gpu::bytes_of(&view)).sum::<u64>();
+        Ok(copy)
     }
 
     pub fn sampler(&mut self, gpu: &Gpu, texture: &Texture) -> wgpu::Sampler {
@@ -153,14 +136,53 @@ impl Textures {
     }
 }
 
-fn with_mipmaps(gpu: &Gpu, size: UVec2, format: TextureFormat) -> TextureView {
-    let plain = Gpu::describe("texture", size.extend(1), format, Usage::COPY_DST | Usage::RENDER_ATTACHMENT);
-    gpu.texture(&wgpu::TextureDescriptor { mip_level_count: size.max_element().ilog2() + 1, ..plain })
+/// A new texture of an image.
+pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<Scaled> {
+    let image = handle.get();
+    image.check().map_err(|message| handle.error(message))?;
+    let (srgb, mut scale) = (!matches!(role, Role::Data | Role::Cutout { srgb: false, .. }), 1.0);
+    let image = fitted(&image, srgb);
+    let size = UVec2::new(image.width, image.height);
+    let view = match &image.pixels {
+        Pixels::Bytes(pixels) => {
+            let view = with_mipmaps(
+                &recorder.gpu,
+                size,
+                if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
+            );
+            recorder.write_texels(&view, UVec3::ZERO, size, pixels);
+            view
+        }
+        Pixels::Floats(pixels) => {
+            if role == Role::Panorama {
+                let peak =
+                    pixels.as_flattened().iter().copied().filter(|channel| channel.is_finite()).fold(0.0, f32::max);
+                scale = (peak / 65000.0).clamp(1.0, 1024.0);
+            }
+            // One pixel that is infinite or not a number would spread through every mip level.
+            let halve = |channel: f32| {
+                f16::from_f32(if channel.is_nan() { 0.0 } else { (channel / scale).clamp(0.0, 65000.0) })
+            };
+            let view = with_mipmaps(&recorder.gpu, size, HDR);
+            recorder.write_texels(
+                &view,
+                UVec3::ZERO,
+                size,
+                &pixels.par_iter().map(|pixel| pixel.map(halve)).collect::<Vec<_>>(),
+            );
+            view
+        }
+    };
+    let levels = Gpu::levels(view.texture());
+    match role {
+        Role::Cutout { least, .. } => recorder.make_cutout_mipmaps(&levels, (f32::from(least) - 0.5).max(0.0) / 255.0),
+        _ => recorder.make_mipmaps(&levels),
+    }
+    Ok((view, scale))
 }
 
-fn bytes_of(view: &TextureView) -> u64 {
-    let texture = view.texture();
-    texture.format().theoretical_memory_footprint(texture.size()) * 4 / 3
+fn with_mipmaps(gpu: &Gpu, size: UVec2, format: TextureFormat) -> TextureView {
+    gpu.with_mipmaps("texture", size.extend(1), format).create_view(&Default::default())
 }
 
 /// The image, at half its size if it is larger than a texture can be.

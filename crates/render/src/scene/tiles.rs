@@ -4,9 +4,9 @@ use glam::UVec2;
 use half::f16;
 use orogen_terrain::{Heightmap, Revision, TILE_CELLS, TILE_SAMPLES, Tile, TileId};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use wgpu::{TextureFormat, TextureView};
 
+use super::Residents;
 use crate::gpu::{Gpu, HDR, Recorder};
 
 const MOST_ACROSS: u32 = Gpu::MAX_TEXTURE_SIDE / TILE_SAMPLES;
@@ -24,9 +24,7 @@ pub(super) struct TileAtlas {
     pub slopes: TextureView,
     /// Tiles along each side.
     across: u32,
-    places: FxHashMap<TileId, u32>,
-    /// For each place, its tile and the last frame that drew it.
-    residents: Vec<(Option<TileId>, u64)>,
+    residents: Residents<TileId>,
     /// The heightmap's revision and slope unit that the tiles are of.
     cut_from: (Revision, f32),
 }
@@ -44,7 +42,7 @@ impl TileAtlas {
         let texture = |label, format| gpu.texture(&Gpu::describe(label, size, format, wgpu::TextureUsages::COPY_DST));
         let (levels, slopes) = (texture("terrain levels", TextureFormat::R32Uint), texture("terrain slopes", HDR));
         let cut_from = (heightmap.revision(), slope_unit(heightmap));
-        Self { levels, slopes, across, places: FxHashMap::default(), residents: Vec::new(), cut_from }
+        Self { levels, slopes, across, residents: Residents::new(across.pow(2)), cut_from }
     }
 
     /// Drops the tiles that changes to the heightmap have touched, and says whether there were changes.
@@ -54,11 +52,7 @@ impl TileAtlas {
         }
         let now = (heightmap.revision(), slope_unit(heightmap));
         let changed = heightmap.changed_since(self.cut_from.0).filter(|_| now.1 == self.cut_from.1);
-        let is_touched =
-            |tile: &TileId| changed.as_ref().is_none_or(|all| all.iter().any(|&part| tile.depends_on(part)));
-        for (_, place) in self.places.extract_if(|tile, _| is_touched(tile)) {
-            self.residents[place as usize] = (None, 0);
-        }
+        self.residents.forget(|tile| changed.as_ref().is_none_or(|all| all.iter().any(|&part| tile.depends_on(part))));
         self.cut_from = now;
         true
     }
@@ -69,50 +63,32 @@ impl TileAtlas {
 
     /// A resident tile's column and row in the atlas.
     pub fn place_of(&self, tile: TileId) -> Option<UVec2> {
-        self.places.get(&tile).map(|place| UVec2::new(place % self.across, place / self.across))
+        self.residents.place_of(tile).map(|place| UVec2::new(place % self.across, place / self.across))
     }
 
     /// Brings in the tiles that are missing, in place of those unused for longest. If the frame
     /// needs more than fit, this becomes a larger atlas; earlier passes keep the old textures.
     pub fn require(&mut self, recorder: &mut Recorder, heightmap: &Heightmap, tiles: &[TileId], frame: u64) {
-        let mut missing = Vec::new();
-        for tile in tiles {
-            match self.places.get(tile) {
-                Some(&place) => self.residents[place as usize].1 = frame,
-                None => missing.push(*tile),
-            }
-        }
+        let missing = self.residents.missing(tiles.iter().copied(), frame);
         if missing.is_empty() {
             return;
         }
-        missing.sort_unstable_by_key(|tile| (tile.level, tile.at.to_array()));
-        missing.dedup();
-
-        let (capacity, filled) = (self.across.pow(2), self.residents.len() as u32);
-        let mut idle: Vec<u32> = (0..filled).filter(|&place| self.residents[place as usize].1 != frame).collect();
-        idle.sort_by_key(|&place| self.residents[place as usize].1);
-        let free: Vec<u32> = (filled..capacity).chain(idle).take(missing.len()).collect();
-        if free.len() < missing.len() && self.across < MOST_ACROSS {
-            *self = Self::with_room(&recorder.gpu, heightmap, (capacity + missing.len() as u32) * 3 / 2);
+        let admitted = self.residents.admit(&missing, frame);
+        if admitted.len() < missing.len() && self.across < MOST_ACROSS {
+            *self = Self::with_room(&recorder.gpu, heightmap, (self.residents.capacity + missing.len() as u32) * 3 / 2);
             return self.require(recorder, heightmap, tiles, frame);
         }
 
         let unit = slope_unit(heightmap);
-        let cut = |&id: &TileId| {
+        let cut = |&(id, place): &(TileId, u32)| {
             let tile = Tile::new(heightmap, id);
             let pack = |[own, coarser]: [glam::Vec2; 2]| {
                 [own.x, own.y, coarser.x, coarser.y].map(|slope| f16::from_f32(slope / unit))
             };
-            (id, tile.levels, tile.slopes.into_iter().map(pack).collect::<Vec<_>>())
+            (place, tile.levels, tile.slopes.into_iter().map(pack).collect::<Vec<_>>())
         };
-        let cut: Vec<_> = missing[..free.len()].par_iter().with_min_len(4).map(cut).collect();
-        for ((id, levels, slopes), place) in cut.into_iter().zip(free) {
-            self.residents.resize(self.residents.len().max(place as usize + 1), (None, 0));
-            if let (Some(evicted), _) = std::mem::replace(&mut self.residents[place as usize], (Some(id), frame)) {
-                self.places.remove(&evicted);
-            }
-            self.places.insert(id, place);
-            let corner = UVec2::new(place % self.across, place / self.across) * TILE_SAMPLES;
+        for (place, levels, slopes) in admitted.par_iter().with_min_len(4).map(cut).collect::<Vec<_>>() {
+            let corner = (UVec2::new(place % self.across, place / self.across) * TILE_SAMPLES).extend(0);
             recorder.write_texels(&self.levels, corner, UVec2::splat(TILE_SAMPLES), &levels);
             recorder.write_texels(&self.slopes, corner, UVec2::splat(TILE_SAMPLES), &slopes);
         }

@@ -1,58 +1,15 @@
-//! Turning the scene into draw commands for one view.
-
-use std::ops::Range;
-use std::sync::Arc;
+//! Recording a list of draws in a pass.
 
 use orogen_scene::{Fill, Rect};
 use orogen_terrain::PATCH_CELLS;
 
+use super::list::Commands;
 use super::pipelines::{PipelineKey, Pipelines};
-use super::{Geometry, Layouts, PassState, Target};
-use crate::cull::{Culler, Uses};
-use crate::gpu::{Recorder, Slice};
-use crate::scene::{GpuScene, MeshRange, TerrainView};
+use super::{DrawList, Layouts, PassState, Target};
+use crate::cull::Culler;
+use crate::gpu::Recorder;
+use crate::scene::GpuScene;
 use crate::view::View;
-
-const PATCH_INDICES: u32 = PATCH_CELLS * PATCH_CELLS * 6;
-
-enum Commands {
-    /// Written by the culling shader.
-    Indirect {
-        buffer: wgpu::Buffer,
-        offset: u64,
-        count: u32,
-    },
-    Direct {
-        indices: Range<u32>,
-        instances: Range<u32>,
-    },
-}
-
-struct Call {
-    state: Arc<PassState>,
-    pass_index: usize,
-    mirrored: bool,
-    geometry: Geometry,
-    vertices: wgpu::BindGroup,
-    indices: wgpu::Buffer,
-    instances: Slice,
-    commands: Commands,
-}
-
-/// What to draw for a view, in order. It is good until the next view is culled.
-pub(crate) struct DrawList(Vec<Call>);
-
-impl DrawList {
-    pub fn terrain_patches(&self) -> u64 {
-        let patches = |call: &Call| match &call.commands {
-            Commands::Direct { instances, .. } if call.geometry == Geometry::Terrain && call.pass_index == 0 => {
-                instances.len() as u64
-            }
-            _ => 0,
-        };
-        self.0.iter().map(patches).sum()
-    }
-}
 
 pub(crate) struct Surfaces {
     pub layouts: Layouts,
@@ -60,8 +17,8 @@ pub(crate) struct Surfaces {
     /// Whether frames follow each other in real time, rather than being read back.
     pub is_live: bool,
     pipelines: Pipelines,
-    culler: Culler,
-    patch_indices: wgpu::Buffer,
+    pub(super) culler: Culler,
+    pub(super) patch_indices: wgpu::Buffer,
 }
 
 impl Surfaces {
@@ -81,111 +38,6 @@ impl Surfaces {
 
     pub fn end_frame(&mut self) {
         self.pipelines.end_frame();
-    }
-
-    /// Culls the scene for a view, and lists what is left.
-    pub fn prepare(
-        &mut self,
-        recorder: &mut Recorder,
-        scene: &mut GpuScene,
-        view: &View,
-        terrain: TerrainView,
-        uses: Uses,
-    ) -> DrawList {
-        let uniform = recorder.push(*view);
-        self.culler.cull(recorder, scene, &uniform, uses);
-
-        let mut calls = Vec::new();
-        let batches = &scene.groups.batches;
-        for run in &batches.runs {
-            let commands =
-                Commands::Indirect { buffer: batches.commands.clone(), offset: run.byte_offset, count: run.count };
-            let key = &run.key;
-            let (vertices, indices) = self.mesh_page(recorder, scene, key.mesh);
-            let (state, instances) = (key.state.clone(), Slice::whole(&batches.visible));
-            calls.push(Call {
-                state,
-                pass_index: key.pass,
-                mirrored: key.mirrored,
-                geometry: Geometry::Mesh,
-                vertices,
-                indices,
-                instances,
-                commands,
-            });
-        }
-        for draw in scene.terrains.select(recorder, view, terrain) {
-            calls.push(Call {
-                state: draw.pass.state,
-                pass_index: draw.pass_index,
-                mirrored: draw.mirrored,
-                geometry: Geometry::Terrain,
-                vertices: recorder.bind(&self.layouts.terrain, &draw.bindings),
-                indices: self.patch_indices.clone(),
-                instances: draw.patches,
-                commands: Commands::Direct { indices: 0..PATCH_INDICES, instances: 0..draw.count },
-            });
-        }
-        calls.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index));
-        if uses.color > 0 {
-            self.add_sorted(recorder, scene, view, &mut calls);
-        }
-        DrawList(calls)
-    }
-
-    fn mesh_page(&self, recorder: &mut Recorder, scene: &GpuScene, mesh: MeshRange) -> (wgpu::BindGroup, wgpu::Buffer) {
-        let page = scene.resources.meshes.page(mesh.page);
-        let bindings = bindings![0 => scene.chunks.matrices, 1 => page.places, 2 => page.attributes, 3 => page.indices];
-        (recorder.bind(&self.layouts.mesh, bindings), page.indices.clone())
-    }
-
-    /// Blended objects, farthest first. Neighbours in that order are still drawn as instances.
-    fn add_sorted(&self, recorder: &mut Recorder, scene: &GpuScene, view: &View, calls: &mut Vec<Call>) {
-        let mut items = Vec::new();
-        for group in scene.groups.sorted() {
-            let passes = || group.passes.iter().enumerate().filter(|(_, pass)| pass.batch.is_none());
-            for (slot, (row, matrix, instance)) in
-                group.members.iter().filter_map(|&slot| Some((slot, scene.chunks.get(slot)?)))
-            {
-                let bounds = group.bounds.transformed(&matrix.affine());
-                if view.sees_layer(instance.layer()) && view.sees(&bounds) {
-                    let depth = view.depth_of(bounds.center().into());
-                    items.extend(passes().map(|(index, pass)| (depth, (slot, index), row, group, pass)));
-                }
-            }
-        }
-        if items.is_empty() {
-            return;
-        }
-        items.sort_unstable_by(|a, b| {
-            a.4.state.order.cmp(&b.4.state.order).then(b.0.total_cmp(&a.0)).then(a.1.cmp(&b.1))
-        });
-        recorder.stats.objects_visible += items.len() as u64;
-
-        let instances =
-            recorder.push_all(&items.iter().map(|&(_, _, row, _, pass)| [row, pass.material]).collect::<Vec<_>>());
-        let mut first = 0;
-        for alike in items
-            .chunk_by(|a, b| (a.3.range, a.3.is_mirrored(), &a.4.state) == (b.3.range, b.3.is_mirrored(), &b.4.state))
-        {
-            let (_, (_, pass_index), _, group, pass) = alike[0];
-            let (vertices, indices) = self.mesh_page(recorder, scene, group.range);
-            let MeshRange { first_index, index_count, .. } = group.range;
-            let end = first + alike.len() as u32;
-            let commands = Commands::Direct { indices: first_index..first_index + index_count, instances: first..end };
-            let (state, instances) = (pass.state.clone(), instances.clone());
-            calls.push(Call {
-                state,
-                pass_index,
-                mirrored: group.is_mirrored(),
-                geometry: Geometry::Mesh,
-                vertices,
-                indices,
-                instances,
-                commands,
-            });
-            first = end;
-        }
     }
 
     /// Records a list in a pass. For a lit target, the caller has set the lighting bind group.

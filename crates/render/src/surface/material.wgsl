@@ -20,6 +20,7 @@ struct Point {
     color: vec4f,
     to_eye: vec3f,
     elevation: f32,
+    side: f32,
 }
 
 struct Surface {
@@ -47,6 +48,7 @@ const MATERIAL_ADDITIVE = 16u;
 const MATERIAL_CULL_FRONT = 32u;
 const MATERIAL_CULL_BACK = 64u;
 const MATERIAL_CLOCKWISE = 128u;
+const MATERIAL_CUTOUT = 256u;
 
 struct MapPlacement {
     matrix: vec4f,
@@ -130,12 +132,17 @@ fn mapped_normal(material: u32, point: Point, uv: vec2f) -> vec3f {
     return point.tangent * tilt.x - point.bitangent * tilt.y + point.normal * texel.z;
 }
 
+// The two factors of the base alpha: the colour map's, and all others.
+var<private> engine_opacity: vec2f;
+
 fn material_surface(material: u32, point: Point, uvs: array<vec2f, 5>, parameter_row: u32) -> Surface {
     let row = &engine_materials[material];
     var color = (*row).color * point.color;
     var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive);
     if (ENGINE_MAPS & 1u) != 0u {
-        color *= textureSample(engine_map_0, engine_sampler_0, uvs[0]);
+        let texel = textureSample(engine_map_0, engine_sampler_0, uvs[0]);
+        engine_opacity = vec2f(texel.a, color.a);
+        color *= texel;
     }
     if (ENGINE_MAPS & 2u) != 0u {
         let texel = textureSample(engine_map_1, engine_sampler_1, uvs[1]);

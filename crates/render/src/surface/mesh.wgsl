@@ -1,4 +1,5 @@
 // Geometry from a page of meshes. An instance is a row of `engine_matrices` and a material.
+// Scatter puts two more things above the material's 20 bits: an impostor's picture, and a signed tint.
 //
 // Vertices are fetched here rather than by a vertex buffer, because wireframe needs all three
 // corners of a triangle in each invocation.
@@ -9,6 +10,8 @@
 // Normal, tangent, colour as four halves, and uv2.
 @group(1) @binding(2) var<storage> engine_attributes: array<array<u32, 6>>;
 @group(1) @binding(3) var<storage> engine_indices: array<u32>;
+
+var<private> engine_picture: u32;
 
 fn unpack_direction(bits: u32) -> vec3f {
     let folded = unpack2x16snorm(bits);
@@ -29,7 +32,10 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     let place = engine_places[index];
     let packed = engine_attributes[index];
 
-    load_parameters(engine_materials[instance.y].parameter_row);
+    let material = instance.y & 0xfffffu;
+    let tint = 1.0 + f32(bitcast<i32>(instance.y) >> 25u) / 63.0 * vec4f(0.7, 0.4, 0.15, 0.0);
+    engine_picture = (instance.y >> 20u) & 31u;
+    load_parameters(engine_materials[material].parameter_row);
     let moved = vertex(Vertex(
         vec3f(place[0], place[1], place[2]),
         normalize(unpack_direction(packed[0])),
@@ -49,8 +55,9 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     out.normal = unit_or(normal_matrix(axes) * moved.normal, vec3f(0.0));
     out.tangent = vec4f(tangent, select(1.0, -1.0, left_handed));
     out.uvs = vec4f(moved.uv, moved.uv2);
-    out.color = moved.color;
-    out.material = instance.y;
+    out.color = moved.color * tint;
+    out.material = material;
+    out.salt = bitcast<u32>(matrix.x.w + 3.0 * matrix.y.w + 7.0 * matrix.z.w) * u32(instance.y != material);
     return out;
 }
 

@@ -3,17 +3,19 @@
 //! One shader serves them all. It is joined from a *geometry* part (`mesh.wgsl` or `terrain.wgsl`),
 //! the material and lighting parts, and the material's own WGSL if it has any.
 
+mod built_in;
 mod draw;
-mod landscape;
+mod list;
 mod pipelines;
 mod programs;
 mod state;
 
 use wgpu::ShaderStages as Stages;
-use wgpu::TextureViewDimension::{Cube, D2, D3};
+use wgpu::TextureViewDimension::{Cube, D2, D2Array, D3};
 
-pub(crate) use draw::{DrawList, Surfaces};
-pub(crate) use landscape::landscape_material;
+pub(crate) use built_in::BuiltIn;
+pub(crate) use draw::Surfaces;
+pub(crate) use list::{DrawList, Lone};
 pub(crate) use pipelines::Target;
 #[cfg(test)]
 pub(crate) use programs::CAPABILITIES;
@@ -34,6 +36,8 @@ pub(crate) struct Layouts {
     pub terrain: wgpu::BindGroupLayout,
     /// Group 2: a material's textures, and the page that holds its parameters.
     pub textures: wgpu::BindGroupLayout,
+    /// Group 2 of a [`BuiltIn`] surface.
+    pub built_in: wgpu::BindGroupLayout,
     /// Group 3, in colour passes only: the files of `lighting/`.
     pub lighting: wgpu::BindGroupLayout,
 }
@@ -41,6 +45,8 @@ pub(crate) struct Layouts {
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         let textures = [[Texture(D2), Sampler]; orogen_scene::Material::MAX_TEXTURES];
+        let mut with_arrays = textures;
+        with_arrays[BuiltIn::FIRST_ARRAY..].fill([Texture(D2Array), Sampler]);
         let lighting = [
             [Texture(Cube), Uniform, Sampler, Texture(Cube), Texture(D3), Texture(D2), Texture(D2)].as_slice(),
             &[Storage, Storage, Storage, Storage],
@@ -53,13 +59,19 @@ impl Layouts {
                 gpu,
                 "terrain",
                 Stages::VERTEX_FRAGMENT,
-                &[Uniform, VertexIntegers, Texture(D2), Sampler, Storage],
+                &[Uniform, VertexIntegers, Texture(D2), Sampler, Storage, Storage],
             ),
             textures: layout(
                 gpu,
                 "material textures",
                 Stages::VERTEX_FRAGMENT,
                 &[textures.as_flattened(), &[Uniform]].concat(),
+            ),
+            built_in: layout(
+                gpu,
+                "built-in surface",
+                Stages::VERTEX_FRAGMENT,
+                &[with_arrays.as_flattened(), &[Uniform; 2]].concat(),
             ),
             lighting: layout(gpu, "lighting", Stages::FRAGMENT, &lighting.concat()),
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
 
 use super::state::PipelineState;
-use super::{Geometry, Layouts, PassState};
+use super::{Geometry, Layouts, PassState, Program};
 use crate::gpu::{Gpu, HDR, Recorder, bits};
 use crate::lighting::Features;
 
@@ -92,7 +92,7 @@ impl Pipelines {
     pub fn get(&mut self, recorder: &mut Recorder, key: PipelineKey, pass: &PassState) -> &wgpu::RenderPipeline {
         let (pipeline, used) = self.built.entry(key).or_insert_with(|| {
             recorder.stats.pipelines_created += 1;
-            (build(&recorder.gpu, &self.layouts, key, pass.program.module(&recorder.gpu, key.geometry)), 0)
+            (build(&recorder.gpu, &self.layouts, key, &pass.program), 0)
         });
         *used = self.frame;
         pipeline
@@ -106,11 +106,13 @@ impl Pipelines {
     }
 }
 
-fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderModule) -> wgpu::RenderPipeline {
+fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> wgpu::RenderPipeline {
     let PipelineKey { state, geometry, target } = key;
+    let module = program.module(gpu, geometry);
     let is_wire = state.fill == Fill::Wireframe;
     let geometry_layout = if geometry == Geometry::Mesh { &layouts.mesh } else { &layouts.terrain };
-    let groups = [&layouts.view, geometry_layout, &layouts.textures, &layouts.lighting].map(Some);
+    let textures = if program.is_built_in { &layouts.built_in } else { &layouts.textures };
+    let groups = [&layouts.view, geometry_layout, textures, &layouts.lighting].map(Some);
     let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         bind_group_layouts: &groups[..if matches!(target, Target::Lit(..)) { 4 } else { 3 }],
         ..Default::default()
@@ -118,6 +120,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderMo
     let constants = [
         ("ENGINE_MAPS", state.maps),
         ("ENGINE_MASKED", state.masked.into()),
+        ("ENGINE_SAMPLES", target.samples() as u8),
         ("ENGINE_WIRE", is_wire.into()),
         ("ENGINE_FEATURES", if let Target::Lit(_, features) = target { features.0 } else { 0 }),
     ];
@@ -133,6 +136,9 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, module: &wgpu::ShaderMo
         write_mask: wgpu::ColorWrites::from_bits_truncate(bits(state.write)),
     })];
     let fragment = match target {
+        Target::Lit(2.., _) if state.masked && !state.alpha_to_coverage => {
+            Some(("fragment_cutout", color_target.as_slice()))
+        }
         Target::Lit(..) => Some(("fragment_lit", color_target.as_slice())),
         Target::Data => Some(("fragment_data", color_target.as_slice())),
         Target::Depth | Target::Shadow => state.masked.then_some(("fragment_mask", [].as_slice())),

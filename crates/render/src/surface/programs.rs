@@ -8,6 +8,7 @@ use orogen_core::{Error, Handle, Origin, Problem, Result};
 use orogen_scene::{Material, Shader, Texture};
 use rustc_hash::FxHashMap;
 
+use super::BuiltIn;
 use crate::gpu::Gpu;
 use crate::lighting::{LAMP, SURROUNDINGS};
 use crate::view::VIEW;
@@ -107,20 +108,19 @@ pub(crate) struct Program {
     pub discards: bool,
     pub uses_time: bool,
     pub uses_tangents: bool,
+    pub is_built_in: bool,
     has_surface: bool,
     addition: Addition,
     modules: [OnceLock<wgpu::ShaderModule>; 2],
 }
 
 impl Program {
-    /// The program for a material that has passed its `check`.
-    pub fn of(material: &Material) -> Result<Self> {
+    fn new(addition: Addition) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
-        let addition = Addition::of(material);
         let words = words(&addition.source);
         let defines = |name| definition(&addition.source, name).is_some();
-        let program = Self {
+        Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             moves_vertices: defines("vertex"),
             has_surface: defines("surface"),
@@ -128,8 +128,18 @@ impl Program {
             uses_time: words.contains(&"time"),
             uses_tangents: words.contains(&"tangent") || words.contains(&"bitangent"),
             modules: Default::default(),
+            is_built_in: false,
             addition,
-        };
+        }
+    }
+
+    pub fn built_in(surface: BuiltIn) -> Self {
+        Self { is_built_in: true, ..Self::new(Addition { source: surface.source().to_owned(), ..Addition::default() }) }
+    }
+
+    /// The program for a material that has passed its `check`.
+    pub fn of(material: &Material) -> Result<Self> {
+        let program = Self::new(Addition::of(material));
         if let Some(shader) = &material.shader {
             [Geometry::Mesh, Geometry::Terrain]
                 .into_iter()
@@ -146,12 +156,13 @@ impl Program {
             VIEW,
             include_str!("material.wgsl"),
             if geometry == Geometry::Mesh { include_str!("mesh.wgsl") } else { include_str!("terrain.wgsl") },
-            "const LIGHTING_GROUP = 3;\n",
+            "const LIGHTING_GROUP = 3;\nconst IRRADIANCE_BINDING = 0;\n",
             SURROUNDINGS,
             LAMP,
             include_str!("../lighting/reflectance.wgsl"),
             include_str!("../lighting/shade.wgsl"),
             include_str!("../shadows/sample.wgsl"),
+            include_str!("cutout.wgsl"),
             include_str!("stages.wgsl"),
             if self.moves_vertices { "" } else { "fn vertex(in: Vertex) -> Vertex { return in; }\n" },
             if self.has_surface { "" } else { "fn surface(point: Point, base: Surface) -> Surface { return base; }\n" },

@@ -18,6 +18,10 @@ struct Varyings {
     @location(7) maps_01: vec4f,
     @location(8) maps_23: vec4f,
     @location(9) map_4: vec2f,
+    // For terrain alone.
+    @location(10) sample: vec3f,
+    // Gives each scattered cut-out a pattern of its own.
+    @location(11) @interpolate(flat) salt: u32,
 }
 
 fn project_vertex(index: u32, instance: vec2u) -> Varyings {
@@ -75,12 +79,15 @@ fn vertex_wire(@builtin(vertex_index) index: u32, @location(0) instance: vec2u) 
 struct Evaluated {
     point: Point,
     surface: Surface,
+    // One bit for each sample that is kept.
+    samples: u32,
 }
 
 fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
     var point: Point;
     complete_point(in, &point);
     let side = select(-1.0, 1.0, is_front || ENGINE_WIRE);
+    point.side = side;
     point.normal *= side;
     point.tangent *= side;
     point.bitangent *= side;
@@ -92,14 +99,22 @@ fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
 
     let uvs = array(in.maps_01.xy, in.maps_01.zw, in.maps_23.xy, in.maps_23.zw, in.map_4);
     let out = material_surface(in.material, point, uvs, in.parameter_row);
-    if ENGINE_MASKED && out.alpha < engine_materials[in.material].alpha_cutoff {
-        discard;
+    var samples = NO_INDEX;
+    if ENGINE_MASKED {
+        samples = kept_samples(out.alpha, in.material, uvs[0], in.salt);
+        if samples == 0u {
+            discard;
+        }
     }
-    return Evaluated(point, out);
+    return Evaluated(point, out, samples);
 }
 
-@fragment
-fn fragment_lit(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+struct Shaded {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
+fn shaded(in: Varyings, is_front: bool) -> Shaded {
     // The triangle's own plane, on the eye's side, is what shadow maps hold.
     let across = cross(unit_or(dpdy(in.position), vec3f(0.0)), unit_or(dpdx(in.position), vec3f(0.0)));
     let at = evaluate_material(in, is_front);
@@ -111,7 +126,17 @@ fn fragment_lit(in: Varyings, @builtin(front_facing) is_front: bool) -> @locatio
     // What adds its light to the picture finds the air's own light there already.
     let seen = light * air.transmittance + select(air.light, vec3f(0.0), material_has(in.material, MATERIAL_ADDITIVE));
     let alpha = select(1.0, saturate(at.surface.alpha), material_has(in.material, MATERIAL_USES_ALPHA));
-    return vec4f(exposed(seen), alpha);
+    return Shaded(vec4f(exposed(seen), alpha), at.samples);
+}
+
+@fragment
+fn fragment_lit(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return shaded(in, is_front).color;
+}
+
+@fragment
+fn fragment_cutout(in: Varyings, @builtin(front_facing) is_front: bool) -> Shaded {
+    return shaded(in, is_front);
 }
 
 @fragment

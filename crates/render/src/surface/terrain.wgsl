@@ -30,6 +30,7 @@ struct EngineTerrain {
     uv_scale: vec2f,
     // The shares of its level's reach at which a vertex starts to morph, and at which it is done.
     morph: vec2f,
+    has_holes: u32,
 }
 
 struct EnginePatch {
@@ -45,6 +46,18 @@ struct EnginePatch {
 @group(1) @binding(2) var engine_slopes: texture_2d<f32>;
 @group(1) @binding(3) var engine_slope_sampler: sampler;
 @group(1) @binding(4) var<storage> engine_patches: array<EnginePatch>;
+// One bit for each cell, in rows of whole words.
+@group(1) @binding(5) var<storage> engine_holes: array<u32>;
+
+// The pixel's point, for `layers.wgsl`.
+struct EngineGround {
+    // From the anchor.
+    sample: vec3f,
+    // In the terrain's own space.
+    normal: vec3f,
+}
+
+var<private> engine_ground: EngineGround;
 
 fn corner_vertex(corner: u32) -> u32 {
     let side = PATCH_CELLS + 1u;
@@ -124,6 +137,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     out.position = engine_terrain.anchor_place + engine_terrain.axes * (local + (moved.position - plain.position));
     // Normals are read for each pixel, so this lane is free to say where from.
     out.tangent = vec4f(atlas_uv, coarseness, (on_map.y - engine_terrain.lowest) / engine_terrain.relief);
+    out.sample = sample;
     out.uvs = vec4f(moved.uv, moved.uv2);
     out.color = moved.color;
     out.material = engine_terrain.material;
@@ -136,4 +150,12 @@ fn complete_point(in: Varyings, point: ptr<function, Point>) {
     (*point).tangent = normalize(engine_terrain.axes * vec3f(1.0, -local.x, 0.0));
     (*point).bitangent = normalize(engine_terrain.axes * vec3f(0.0, local.z, -1.0));
     (*point).elevation = in.tangent.w;
+    engine_ground = EngineGround(in.sample, local);
+
+    if ENGINE_MASKED && engine_terrain.has_holes == 1u {
+        let cell = min(vec2u(floor(in.sample.xz) + engine_terrain.anchor.xz), engine_terrain.last - 1u);
+        if ((engine_holes[cell.y * ((engine_terrain.last.x + 31u) / 32u) + cell.x / 32u] >> (cell.x % 32u)) & 1u) == 1u {
+            discard;
+        }
+    }
 }

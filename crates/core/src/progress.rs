@@ -1,0 +1,105 @@
+//! Hearing how far long jobs, such as reading a large heightmap, have got.
+//!
+//! ```
+//! let _listening = orogen_core::progress::listen(|job, share| eprintln!("{job}: {:.0}%", share * 100.0));
+//! ```
+
+use std::cell::RefCell;
+use std::io::{BufRead, Cursor, Read, Seek, SeekFrom};
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+type Listener = Arc<dyn Fn(&str, f32) + Send + Sync>;
+
+thread_local! {
+    static LISTENER: RefCell<Option<Listener>> = const { RefCell::new(None) };
+}
+
+/// Until the result is dropped, `listener` hears of each job that this thread starts: what it is, and
+/// the share of it that is done, once for each hundredth. It may be called from other threads.
+#[must_use = "listening ends when this is dropped"]
+pub fn listen(listener: impl Fn(&str, f32) + Send + Sync + 'static) -> Listening {
+    Listening(LISTENER.replace(Some(Arc::new(listener))), PhantomData)
+}
+
+/// See [`listen`].
+pub struct Listening(Option<Listener>, PhantomData<*const ()>);
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        LISTENER.set(self.0.take());
+    }
+}
+
+/// A job of a known number of steps.
+pub struct Task {
+    name: String,
+    steps: u64,
+    done: AtomicU64,
+    listener: Option<Listener>,
+}
+
+impl Task {
+    /// `name` says what is going on, such as "eroding terrain".
+    pub fn new(name: impl Into<String>, steps: u64) -> Self {
+        let listener = LISTENER.with_borrow(Clone::clone);
+        Self { name: name.into(), steps: steps.max(1), done: AtomicU64::new(0), listener }
+    }
+
+    /// Notes that more steps are done.
+    pub fn advance(&self, steps: u64) {
+        let Some(listener) = &self.listener else { return };
+        let before = self.done.fetch_add(steps, Ordering::Relaxed);
+        let [before, now] = [before, before + steps].map(|done| done.min(self.steps) * 100 / self.steps);
+        if now > before {
+            listener(&self.name, now as f32 / 100.0);
+        }
+    }
+}
+
+/// A file's bytes for a decoder, whose progress is how many of them it has taken.
+pub struct Reading<'a> {
+    bytes: Cursor<&'a [u8]>,
+    task: Task,
+}
+
+impl<'a> Reading<'a> {
+    /// The most that a decoder is shown at once, or it could take everything in one step.
+    const PIECE: usize = 1 << 16;
+
+    /// `bytes` are what `path` holds.
+    pub fn new(path: &std::path::Path, bytes: &'a [u8]) -> Self {
+        Self { bytes: Cursor::new(bytes), task: Task::reading(path, bytes.len() as u64) }
+    }
+}
+
+impl Task {
+    /// The job of reading a file.
+    pub fn reading(path: &std::path::Path, steps: u64) -> Self {
+        Self::new(format!("reading {}", path.file_name().unwrap_or_default().display()), steps)
+    }
+}
+
+impl Read for Reading<'_> {
+    fn read(&mut self, into: &mut [u8]) -> std::io::Result<usize> {
+        self.bytes.read(into).inspect(|&count| self.task.advance(count as u64))
+    }
+}
+
+impl BufRead for Reading<'_> {
+    fn fill_buf(&mut self) -> std::io::Result<&[u8]> {
+        self.bytes.fill_buf().map(|rest| &rest[..rest.len().min(Self::PIECE)])
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.bytes.consume(count);
+        self.task.advance(count as u64);
+    }
+}
+
+impl Seek for Reading<'_> {
+    fn seek(&mut self, to: SeekFrom) -> std::io::Result<u64> {
+        self.bytes.seek(to)
+    }
+}

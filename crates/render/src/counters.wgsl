@@ -1,0 +1,17 @@
+// What only the GPU can count for `FrameStats`.
+
+struct Counters {
+    triangles_low: atomic<u32>,
+    triangles_high: atomic<u32>,
+    objects: atomic<u32>,
+    chunks: atomic<u32>,
+    scattered: atomic<u32>,
+}
+
+@group(0) @binding(11) var<storage, read_write> counters: Counters;
+
+fn count_triangles(triangles: u32) {
+    if atomicAdd(&counters.triangles_low, triangles) > ~triangles {
+        atomicAdd(&counters.triangles_high, 1u);
+    }
+}

@@ -1,0 +1,256 @@
+//! From the plots of one kind of scatter to the draw commands for one view.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat3A, UVec4, Vec2, Vec3, Vec4};
+use orogen_core::Error;
+use orogen_scene::{Aabb, Fill};
+use orogen_terrain::{Plot, Scatter, upright_turn};
+use wgpu::BufferUsages as Usage;
+
+use super::{Kept, Kind};
+use crate::cull::{COUNTERS, Uses};
+use crate::gpu::{Gpu, Recorder, Wgsl};
+use crate::scene::{MaterialPass, MeshRange, TerrainView};
+use crate::view::{VIEW, View};
+
+pub(crate) static CULL: Wgsl =
+    Wgsl { name: "cull scatter", parts: &[VIEW, COUNTERS, super::impostor::VIEWS, include_str!("cull.wgsl")] };
+
+/// Instances are thinned out from where their sites are this many pixels wide.
+const THINNEST: f32 = 3.0;
+/// Those smaller than this many pixels are left out.
+const SMALLEST: f32 = 1.5;
+/// The most that survivors of thinning are widened, as in `cull.wgsl`.
+const WIDEST: f32 = 2.5;
+/// Each switches version at a size of its own, up to this many times the nominal one.
+const SPREAD: f32 = 1.1;
+const MATRIX_BYTES: u64 = 48;
+const COMMAND_WORDS: usize = 5;
+
+/// `Kind` in `cull.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct KindUniform {
+    axes: [Vec4; 3],
+    turn: [Vec4; 3],
+    origin: Vec3,
+    variation: f32,
+    viewer: Vec3,
+    least_distance: f32,
+    extent: Vec3,
+    is_flat: f32,
+    lean: Vec2,
+    thins_from: f32,
+    end: f32,
+    size: f32,
+    version_count: u32,
+    has_impostor: u32,
+    entry_count: u32,
+    versions: [UVec4; Scatter::MAX_LODS + 2],
+}
+
+/// What the shader writes for one view. Views take turns with it.
+pub(super) struct Lists {
+    matrices: wgpu::Buffer,
+    visible: wgpu::Buffer,
+    commands: wgpu::Buffer,
+}
+
+impl Lists {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [matrices, visible, commands] = [Usage::empty(), Usage::VERTEX, Usage::INDIRECT]
+            .map(|usage| gpu.buffer("scatter in view", 256, usage | Usage::STORAGE));
+        Self { matrices, visible, commands }
+    }
+}
+
+/// One indirect command.
+pub(crate) struct ScatterDraw {
+    pub range: MeshRange,
+    pub pass: MaterialPass,
+    pub pass_index: usize,
+    pub is_impostor: bool,
+    pub matrices: wgpu::Buffer,
+    pub visible: wgpu::Buffer,
+    pub commands: wgpu::Buffer,
+    pub offset: u64,
+}
+
+pub(super) struct Job<'a> {
+    pub view: &'a View,
+    pub source: TerrainView<'a>,
+    pub uses: Uses,
+    pub counters: &'a wgpu::Buffer,
+    pub all_wireframe: bool,
+    pub frame: u64,
+}
+
+/// How a viewer sees one kind.
+struct Sight {
+    /// The angle of a pixel.
+    pixel: f32,
+    /// Without perspective, everything is as if at this distance.
+    flat_distance: Option<f32>,
+    thins_from: f32,
+    /// The distance at which the largest are gone.
+    end: f32,
+}
+
+impl Job<'_> {
+    fn sight(&self, kind: &Kind) -> Sight {
+        /// The height of a 60° view one metre ahead.
+        const USUAL_LENS: f32 = 1.155;
+
+        let (TerrainView { detail_of: viewer, detail, .. }, scatter) = (self.source, &kind.setting.scatter);
+        let flat_distance = viewer.is_orthographic().then(|| 2.0 * viewer.half_height / USUAL_LENS);
+        let pixel = (viewer.detail_pixel(detail) / flat_distance.unwrap_or(1.0)).max(2e-4);
+        let axes = kind.setting.matrix.matrix3;
+        let spacing = kind.placer.spacing() * (axes.x_axis.length() * axes.z_axis.length()).sqrt();
+        let too_small = kind.extent.longest_side() * scatter.scale[1] / (SMALLEST * pixel);
+        Sight {
+            pixel,
+            flat_distance,
+            thins_from: spacing / (THINNEST * pixel),
+            end: scatter.distance.unwrap_or(too_small),
+        }
+    }
+
+    /// The plots in view, each with its distance, the nearest first.
+    fn plots(&self, kind: &Kind, sight: &Sight) -> Vec<(Plot, f32)> {
+        let (extent, setting) = (kind.extent, &kind.setting);
+        let tallest = (extent.middle.abs() + extent.reach()) * setting.scatter.scale[1];
+        let margin =
+            tallest * (1.0 + 2.0 * kind.lean().length()) + (WIDEST - 1.0) * extent.radius * setting.scatter.scale[1];
+        let distance_to = |bounds: &Aabb| {
+            let bounds = bounds.transformed(&setting.matrix);
+            let distance = sight.flat_distance.unwrap_or(bounds.distance_to(self.source.detail_of.eye));
+            let distance = distance.max(self.source.from_distance * f32::from(sight.flat_distance.is_none()));
+            (distance < sight.end && self.view.sees(&bounds.grown(margin))).then_some(distance)
+        };
+        let mut plots = Vec::new();
+        kind.placer.select(sight.thins_from, &distance_to, &mut |plot, distance| plots.push((plot, distance)));
+        plots.sort_by(|a, b| a.1.total_cmp(&b.1));
+        plots
+    }
+
+    pub fn run(&self, recorder: &mut Recorder, kind: &Kind, kept: &mut Kept) -> Vec<ScatterDraw> {
+        let sight = self.sight(kind);
+        let plots = self.plots(kind, &sight);
+        let Kept { pool, lists, .. } = kept;
+        pool.require(recorder, &kind.placer, &plots.iter().map(|(plot, _)| *plot).collect::<Vec<_>>(), self.frame);
+
+        // Each version gets room for every instance that may be near enough for it.
+        let size = kind.extent.longest_side() / sight.pixel;
+        let finest_at = |distance: f32| {
+            let pixels = 1.01 * SPREAD * size * kind.setting.scatter.scale[1] / distance;
+            kind.versions.iter().rposition(|version| pixels < version.below).unwrap_or(0)
+        };
+        let (mut rows, mut capacities, mut matrix_count, mut list_length) =
+            (Vec::new(), vec![0; kind.versions.len()], 0, 0);
+        for &(plot, distance) in &plots {
+            let (found, finest) = (pool.find(plot), finest_at(distance));
+            let entries: usize = kind.versions[finest..].iter().map(|version| version.entries.len()).sum();
+            let fits = |&(_, count): &(u32, u32)| {
+                (u64::from(matrix_count + count) * MATRIX_BYTES)
+                    .max(8 * (list_length + u64::from(count) * entries as u64))
+                    <= Gpu::MAX_BINDING
+            };
+            let Some((first, count)) = found.filter(fits) else {
+                recorder.report(&Error::new(format!(
+                    "this frame sees more of scatter[{}] than the GPU's buffers hold; give it a shorter `distance`",
+                    kind.key.1
+                )));
+                break;
+            };
+            rows.extend((count > 0).then_some([first, count, matrix_count, 0]));
+            capacities[finest..].iter_mut().for_each(|capacity| *capacity += count);
+            (matrix_count, list_length) = (matrix_count + count, list_length + u64::from(count) * entries as u64);
+        }
+        if rows.is_empty() || list_length == 0 {
+            return Vec::new();
+        }
+
+        let mut uniform = self.uniform(kind, &sight, size);
+        let (mut entries, mut words, mut first_instance) = (Vec::new(), Vec::new(), 0);
+        for ((version, capacity), row) in kind.versions.iter().zip(&capacities).zip(&mut uniform.versions) {
+            *row = UVec4::new(version.below.to_bits(), entries.len() as u32, version.entries.len() as u32, *capacity);
+            for entry in &version.entries {
+                let state = &entry.pass.state;
+                let depth_uses = self.uses.depth * u32::from(entry.pass_index == 0 && state.casts_shadows);
+                let is_counted = std::ptr::eq(entry, &version.entries[0]);
+                let triangles = entry.range.index_count / 3 * (self.uses.color + depth_uses);
+                entries.push([first_instance, entry.pass.row, triangles, self.uses.color * u32::from(is_counted)]);
+                words.extend(
+                    entry.range.command(self.all_wireframe || state.pipeline.fill == Fill::Wireframe, first_instance),
+                );
+                words.resize(entries.len() * COMMAND_WORDS, 0);
+                first_instance += capacity;
+            }
+        }
+        uniform.entry_count = entries.len() as u32;
+        recorder.gpu.reserve("scatter in view", &mut lists.matrices, u64::from(matrix_count) * MATRIX_BYTES);
+        recorder.gpu.reserve("scatter in view", &mut lists.visible, 8 * list_length);
+        recorder.gpu.reserve("scatter in view", &mut lists.commands, size_of_val(&words[..]) as u64);
+        recorder.write_in_order(&lists.commands, 0, &words);
+
+        let (view, settings) = (recorder.push(*self.view), recorder.push(uniform));
+        let (plots, table) = (recorder.push_all(&rows), recorder.push_all(&entries));
+        let pass = &mut recorder.compute_pass("cull scatter");
+        let bindings = bindings![
+            0 => view, 1 => settings, 2 => plots, 3 => pool.instances, 4 => table,
+            5 => lists.commands, 6 => lists.visible, 7 => lists.matrices,
+        ];
+        recorder.set_kernel(pass, &CULL, "cull", bindings);
+        pass.dispatch_workgroups(Plot::CAPACITY / 64, rows.len() as u32, 1);
+        recorder.set_kernel(
+            pass,
+            &CULL,
+            "tally",
+            bindings![1 => settings, 4 => table, 5 => lists.commands, 11 => self.counters],
+        );
+        pass.dispatch_workgroups(uniform.entry_count.div_ceil(64), 1, 1);
+
+        let last = kind.versions.len() - 1;
+        let all = kind
+            .versions
+            .iter()
+            .enumerate()
+            .flat_map(|(index, version)| version.entries.iter().map(move |entry| (index, entry)));
+        let draws =
+            all.enumerate().filter(|(_, (version, _))| capacities[*version] > 0).map(|(command, (version, entry))| {
+                ScatterDraw {
+                    range: entry.range,
+                    pass: entry.pass.clone(),
+                    pass_index: entry.pass_index,
+                    is_impostor: kind.impostor.is_some() && version == last,
+                    matrices: lists.matrices.clone(),
+                    visible: lists.visible.clone(),
+                    commands: lists.commands.clone(),
+                    offset: (4 * COMMAND_WORDS * command) as u64,
+                }
+            });
+        draws.collect()
+    }
+
+    fn uniform(&self, kind: &Kind, sight: &Sight, size: f32) -> KindUniform {
+        let (matrix, extent) = (kind.setting.matrix, kind.extent);
+        let columns = |axes: Mat3A| [0, 1, 2].map(|axis| axes.col(axis).extend(0.0));
+        KindUniform {
+            axes: columns(matrix.matrix3),
+            turn: columns(Mat3A::from_quat(upright_turn(&matrix.as_daffine3()))),
+            origin: matrix.translation.into(),
+            variation: kind.setting.scatter.variation.unwrap_or(0.0),
+            viewer: self.source.detail_of.eye,
+            least_distance: sight.flat_distance.unwrap_or(self.source.from_distance),
+            extent: Vec3::new(extent.radius, extent.half_height, extent.middle),
+            is_flat: sight.flat_distance.is_some().into(),
+            lean: kind.lean(),
+            thins_from: sight.thins_from,
+            end: sight.end,
+            size,
+            version_count: kind.versions.len() as u32,
+            has_impostor: kind.impostor.is_some().into(),
+            ..KindUniform::zeroed()
+        }
+    }
+}

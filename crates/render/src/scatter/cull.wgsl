@@ -1,0 +1,158 @@
+// For each instance of the plots in view: whether it is drawn, as which version, and with what matrix.
+// `plots.rs` in the terrain crate explains the thinning.
+
+// In its terrain's own space.
+struct Instance {
+    position: array<f32, 3>,
+    scale: f32,
+    // X and Z of its Y axis.
+    up: u32,
+    yaw_and_rank: u32,
+}
+
+struct Kind {
+    // The terrain's matrix, and the rotation that it gives to instances.
+    axes: mat3x3f,
+    turn: mat3x3f,
+    origin: vec3f,
+    variation: f32,
+    // Whose distance decides the detail. Nothing counts as nearer than the least, and without
+    // perspective nothing as farther.
+    viewer: vec3f,
+    least_distance: f32,
+    // At a scale of 1: its radius, half its height, and the height of its middle.
+    extent: vec3f,
+    is_flat: f32,
+    lean: vec2f,
+    thins_from: f32,
+    end: f32,
+    // Its pixels from one metre away.
+    size: f32,
+    version_count: u32,
+    has_impostor: u32,
+    entry_count: u32,
+    // The bits of the pixels below which it is used, its first entry, its entries, and its room.
+    versions: array<vec4u, 6>,
+}
+
+// One pass of one part. It has the command of the same index.
+struct Entry {
+    first_instance: u32,
+    material: u32,
+    // What each instance adds to the counters.
+    triangles: u32,
+    counted: u32,
+}
+
+@group(0) @binding(1) var<uniform> kind: Kind;
+// The first instance, how many there are, and the first row of `matrices`.
+@group(0) @binding(2) var<storage> plots: array<vec4u>;
+@group(0) @binding(3) var<storage> instances: array<Instance>;
+@group(0) @binding(4) var<storage> entries: array<Entry>;
+@group(0) @binding(5) var<storage, read_write> commands: array<atomic<u32>>;
+@group(0) @binding(6) var<storage, read_write> visible: array<vec2u>;
+@group(0) @binding(7) var<storage, read_write> matrices: array<ObjectMatrix>;
+
+const WIDEST = 2.5;
+
+// Four numbers from 0 to 1 that belong to an instance.
+fn luck_of(instance: Instance) -> vec4f {
+    var bits = (bitcast<u32>(instance.position[0]) * 0x8da6b343u) ^ (bitcast<u32>(instance.position[2]) * 0xd8163841u);
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    return unpack4x8unorm(bits ^ (bits >> 16u));
+}
+
+fn rotation_of(instance: Instance) -> mat3x3f {
+    let tilt = unpack2x16snorm(instance.up);
+    let up = vec3f(tilt.x, sqrt(saturate(1.0 - dot(tilt, tilt))), tilt.y);
+    // The shortest turn from Y to that.
+    let bend = vec3f(up.x, 1.0 + up.y, up.z) / (1.0 + up.y);
+    let leaning = mat3x3f(vec3f(1.0, 0.0, 0.0) - bend * up.x, up, vec3f(0.0, 0.0, 1.0) - bend * up.z);
+    let yaw = f32(instance.yaw_and_rank & 0xffffu) * (2.0 * M_PI / 65536.0);
+    return kind.turn * leaning * mat3x3f(cos(yaw), 0.0, -sin(yaw), 0.0, 1.0, 0.0, sin(yaw), 0.0, cos(yaw));
+}
+
+// Gusts roll across the land, and each instance rocks at a pace that suits its height.
+fn lean_at(position: vec2f, phase: f32) -> vec3f {
+    let way = kind.lean / max(length(kind.lean), 1e-9);
+    let along = dot(position, way) * 0.11 + 1.5 * sin(dot(position, vec2f(way.y, -way.x)) * 0.06);
+    let gust = 0.5 + 0.5 * sin(along - 1.1 * engine_view.time) * sin(0.37 * along - 0.45 * engine_view.time);
+    let rock = engine_view.time * 3.2 * inverseSqrt(0.5 + kind.extent.y) + 6.28 * phase;
+    let lean = kind.lean * (0.3 + gust * (1.0 + 0.45 * sin(rock))) + vec2f(kind.lean.y, -kind.lean.x) * 0.25 * gust * sin(1.3 * rock);
+    return vec3f(lean.x, 0.0, lean.y);
+}
+
+@compute @workgroup_size(64)
+fn cull(@builtin(global_invocation_id) thread: vec3u) {
+    let plot = plots[thread.y];
+    if thread.x >= plot.y {
+        return;
+    }
+    let instance = instances[plot.x + thread.x];
+    let offset = kind.axes * vec3f(instance.position[0], instance.position[1], instance.position[2]);
+    var origin = kind.origin + offset;
+    let distance = max(length(kind.origin - kind.viewer + offset) * (1.0 - kind.is_flat), max(kind.least_distance, 1e-3));
+    let luck = luck_of(instance);
+
+    // Those of one rank go over one doubling of the distance, at the rate that keeps its square's
+    // share of them. Each shrinks away, so none pops.
+    let doublings = log2(distance / kind.thins_from);
+    let last_doubling = f32(instance.yaw_and_rank >> 16u) - 0.5 * log2(0.25 + 0.75 * luck.x);
+    let end = kind.end * mix(0.6, 1.0, luck.y);
+    let scale = instance.scale * saturate((last_doubling - doublings) * 12.0) * saturate((end - distance) / (0.08 * end));
+    let scales = scale * vec2f(clamp(exp2(doublings), 1.0, WIDEST), 1.0);
+
+    let rotation = rotation_of(instance);
+    let lean = lean_at(origin.xz, luck.z);
+    let up = rotation[1] + lean;
+    let middle = origin - engine_view.eye + up * kind.extent.z * scale;
+    let reach = (length(kind.extent.xy * scales) + length(lean) * kind.extent.y * scale) * 1.2;
+    var is_seen = scale > 0.0;
+    for (var i = 0; i < 6; i++) {
+        is_seen &= dot(engine_view.planes[i], vec4f(middle, 1.0)) >= -reach;
+    }
+    if !is_seen {
+        return;
+    }
+
+    // Each at a size of its own, or the change would be a line across the land.
+    let pixels = kind.size * instance.scale / distance * mix(0.9, 1.1, luck.z);
+    var index = 0u;
+    while index + 1u < kind.version_count && (pixels < bitcast<f32>(kind.versions[index + 1u].x) || kind.versions[index].w == 0u) {
+        index++;
+    }
+    var axes = mat3x3f(rotation[0] * scales.x, up * scale, rotation[2] * scales.x);
+    var variant = bitcast<u32>(i32(round((luck.w - 0.5) * kind.variation * 126.0))) << 25u;
+    if kind.has_impostor == 1u && index + 1u == kind.version_count {
+        let to_viewer = select(normalize(-middle), -engine_view.forward, engine_view.orthographic == 1u);
+        let seen_from = to_viewer * rotation;
+        let picture = impostor_picture(seen_from);
+        let right = normalize(cross(rotation[1], to_viewer) + 1e-4 * rotation[0]);
+        // The card stands as upright as it can while it looks the same, so that its foot is on the ground.
+        let slant = clamp(seen_from.y / max(length(seen_from.xz), 1e-3), -1.2, 1.2);
+        let card_up = cross(to_viewer, right) + to_viewer * slant + lean;
+        let half_size = impostor_half_size(picture, kind.extent.xy * scales);
+        axes = mat3x3f(right * half_size.x, card_up * half_size.y, to_viewer * half_size.x);
+        // For a light it stands back, or it would cut through the card that the camera sees.
+        origin += up * kind.extent.z * scale - to_viewer * 0.6 * half_size.x * f32(engine_view.casters_only);
+        variant |= picture << 20u;
+    }
+
+    let row = plot.z + thread.x;
+    matrices[row] = ObjectMatrix(vec4f(axes[0], origin.x), vec4f(axes[1], origin.y), vec4f(axes[2], origin.z));
+    let version = kind.versions[index];
+    for (var entry = version.y; entry < version.y + version.z; entry++) {
+        let place = entries[entry].first_instance + atomicAdd(&commands[5u * entry + 1u], 1u);
+        visible[place] = vec2u(row, entries[entry].material | variant);
+    }
+}
+
+@compute @workgroup_size(64)
+fn tally(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x < kind.entry_count {
+        let count = atomicLoad(&commands[5u * thread.x + 1u]);
+        count_triangles(count * entries[thread.x].triangles);
+        atomicAdd(&counters.scattered, count * entries[thread.x].counted);
+    }
+}

@@ -1,0 +1,258 @@
+//! Drawing what terrains scatter.
+//!
+//! The CPU picks the plots in a view and makes sure that their instances are on the GPU. A compute
+//! shader then culls each instance, picks its version, and writes it a matrix with the wind in it.
+//! From there on it is an ordinary mesh with an ordinary material.
+
+mod cull;
+mod impostor;
+mod pool;
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Vec2, Vec3Swizzles};
+use orogen_core::{AssetId, GameObject, ObjectRef, World};
+use orogen_scene::Aabb;
+use orogen_terrain::{Part, Placer, Scatter, Terrain};
+
+pub(crate) use cull::ScatterDraw;
+pub(crate) use impostor::bake;
+#[cfg(test)]
+pub(crate) use {cull::CULL, impostor::BAKE};
+
+use crate::cull::Uses;
+use crate::gpu::{Recent, Recorder};
+use crate::scene::{Changes, MaterialPass, MeshRange, Resources, TerrainView};
+use crate::view::View;
+use cull::Lists;
+use impostor::Impostor;
+use pool::Pool;
+
+/// One pass of one part.
+#[derive(Clone, PartialEq)]
+struct Entry {
+    range: MeshRange,
+    pass: MaterialPass,
+    pass_index: usize,
+}
+
+/// One of a kind's levels of detail.
+struct Version {
+    /// It is used below this many pixels.
+    below: f32,
+    entries: Vec<Entry>,
+}
+
+/// The size of a kind at a scale of 1, as an upright cylinder around its origin.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Extent {
+    radius: f32,
+    middle: f32,
+    half_height: f32,
+}
+
+impl Extent {
+    fn longest_side(self) -> f32 {
+        2.0 * self.radius.max(self.half_height)
+    }
+
+    /// The radius of a sphere around it.
+    fn reach(self) -> f32 {
+        self.radius.hypot(self.half_height)
+    }
+}
+
+/// What a kind's shadows depend on, besides its assets.
+#[derive(Clone, PartialEq)]
+struct Setting {
+    scatter: Scatter,
+    matrix: Affine3A,
+    layer: u32,
+    wind: Vec2,
+    /// Around the terrain and all that stands on it.
+    bounds: Aabb,
+}
+
+/// One entry of one terrain's `scatter`, in this frame.
+struct Kind {
+    key: (GameObject, usize),
+    setting: Setting,
+    placer: Placer,
+    versions: Vec<Version>,
+    extent: Extent,
+    /// Which of `impostors` its last version is.
+    impostor: Option<Vec<AssetId>>,
+}
+
+/// What a kind keeps from frame to frame.
+struct Kept {
+    pool: Pool,
+    lists: Lists,
+    setting: Option<Setting>,
+}
+
+#[derive(Default)]
+pub(crate) struct Scatters {
+    kinds: Vec<Kind>,
+    kept: BTreeMap<(GameObject, usize), Kept>,
+    /// By the meshes and materials that they show.
+    impostors: Recent<Vec<AssetId>, Impostor>,
+    /// Of the meshes in use, which take a while to measure.
+    radii: Recent<AssetId, f32>,
+    frame: u64,
+}
+
+impl Scatters {
+    pub fn bounds(&self) -> Aabb {
+        self.kinds.iter().map(|kind| kind.setting.bounds).collect()
+    }
+
+    /// `terrains` are those that are drawn.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        world: &World,
+        terrains: impl Iterator<Item = GameObject>,
+        changes: &mut Changes,
+    ) {
+        self.frame += 1;
+        self.radii.retain(|mesh| !changes.edited.contains(mesh));
+        self.impostors.retain(|assets| !assets.iter().any(|asset| changes.edited.contains(asset)));
+        for object in terrains.filter_map(|id| world.object(id)) {
+            let Some(terrain) = object.get::<Terrain>() else { continue };
+            for index in (0..terrain.scatter.len()).filter(|&index| terrain.scatter[index].density > 0.0) {
+                let kind = self.read(recorder, resources, object, terrain, index);
+                self.kinds.extend(kind);
+            }
+        }
+
+        let mut before = std::mem::take(&mut self.kept);
+        for kind in &self.kinds {
+            let new = || Kept {
+                pool: Pool::new(&recorder.gpu, &kind.placer),
+                lists: Lists::new(&recorder.gpu),
+                setting: None,
+            };
+            let mut kept = before.remove(&kind.key).unwrap_or_else(new);
+            let (moved, old) = (kept.pool.follow(&kind.placer), kept.setting.replace(kind.setting.clone()));
+            let is_changed = old.as_ref() != Some(&kind.setting);
+            if is_changed || (kind.casts_shadows() && (moved || kind.is_restless(changes))) {
+                changes.disturbances.add(|| old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
+            }
+            self.kept.insert(kind.key, kept);
+        }
+        for gone in before.into_values().filter_map(|kept| kept.setting) {
+            changes.disturbances.add(|| [gone.bounds]);
+        }
+    }
+
+    /// `None` if it has nothing to draw.
+    fn read(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        object: ObjectRef,
+        terrain: &Terrain,
+        index: usize,
+    ) -> Option<Kind> {
+        let scatter = terrain.scatter[index].expanded();
+        let (mut versions, mut bounds, mut radius) = (Vec::new(), Aabb::EMPTY, 0.0f32);
+        for (below, parts) in scatter.versions() {
+            let mut entries = Vec::new();
+            for Part { mesh, material } in parts {
+                let passes = resources.passes(recorder, &material.clone().unwrap_or(resources.plain_material.clone()));
+                let Some((range, own)) = resources.mesh(recorder, mesh, passes.iter().find_map(|pass| pass.tangents))
+                else {
+                    continue;
+                };
+                let margin = passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
+                let measure = || mesh.get().positions.iter().map(|at| at.xz().length()).fold(0.0, f32::max);
+                (bounds, radius) =
+                    (bounds.union(own.grown(margin)), radius.max(*self.radii.get(mesh.id(), measure) + margin));
+                entries.extend(passes.into_iter().enumerate().map(|(pass_index, pass)| Entry {
+                    range,
+                    pass,
+                    pass_index,
+                }));
+            }
+            versions.push(Version { below, entries });
+        }
+        let extent = Extent { radius, middle: bounds.center().y, half_height: bounds.half_size().y };
+        if bounds.is_empty() || !extent.reach().is_normal() {
+            return None;
+        }
+
+        let simplest = &versions[versions.len() - 1];
+        let triangles: u32 = simplest.entries.iter().map(|entry| entry.range.index_count / 3).sum();
+        let below = scatter.impostor_below.unwrap_or(if triangles > 16 { 56.0 } else { 0.0 });
+        let impostor = (below > 0.0).then(|| {
+            let assets = scatter
+                .parts
+                .iter()
+                .flat_map(|part| [Some(part.mesh.id()), part.material.as_ref().map(|material| material.id())]);
+            let assets: Vec<_> = assets.flatten().collect();
+            let impostor = self.impostors.get(assets.clone(), || Impostor::new(&recorder.gpu));
+            impostor.depict(&scatter.parts, &versions[0].entries, extent);
+            versions.retain(|version| version.below > below);
+            versions.push(Version { below, entries: Vec::from_iter(impostor.entry(recorder, resources)) });
+            assets
+        });
+        let (matrix, placer) = (object.matrix(), Placer::new(terrain, index));
+        let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
+        let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
+        let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
+        Some(Kind { key: (object.id(), index), setting, placer, versions, extent, impostor })
+    }
+
+    /// Culls every kind for a view, and lists what is left.
+    pub fn select(
+        &mut self,
+        recorder: &mut Recorder,
+        view: &View,
+        source: TerrainView,
+        uses: Uses,
+        counters: &wgpu::Buffer,
+        all_wireframe: bool,
+    ) -> Vec<ScatterDraw> {
+        let job = cull::Job { view, source, uses, counters, all_wireframe, frame: self.frame };
+        let shows =
+            |kind: &&Kind| view.sees_layer(kind.setting.layer) && (view.casters_only == 0 || kind.casts_shadows());
+        let mut draws = Vec::new();
+        for kind in self.kinds.iter().filter(shows) {
+            draws.extend(self.kept.get_mut(&kind.key).map(|kept| job.run(recorder, kind, kept)).unwrap_or_default());
+        }
+        draws
+    }
+
+    /// Lets go of the heightmaps and masks, which must not be copied when they are edited.
+    pub fn end_frame(&mut self, recorder: &mut Recorder) {
+        self.kinds.clear();
+        self.impostors.end_frame();
+        self.radii.end_frame();
+        recorder.stats.asset_bytes += self.kept.values().map(|kept| kept.pool.instances.size()).sum::<u64>();
+        recorder.stats.asset_bytes += self.impostors.values().map(|impostor| impostor.bytes()).sum::<u64>();
+    }
+}
+
+impl Kind {
+    fn casts_shadows(&self) -> bool {
+        self.setting.scatter.cast_shadows != Some(false)
+    }
+
+    /// How far it leans in the wind, for each metre of height.
+    fn lean(&self) -> Vec2 {
+        (self.setting.wind * self.setting.scatter.sway.unwrap_or(0.0)).clamp_length_max(0.7)
+    }
+
+    /// Whether its shape is not what it was a frame ago.
+    fn is_restless(&self, changes: &Changes) -> bool {
+        let mut passes = self.versions.iter().flat_map(|version| &version.entries).map(|entry| &entry.pass);
+        let mut meshes = self.setting.scatter.versions().flat_map(|(_, parts)| parts).map(|part| part.mesh.id());
+        (changes.time_passed && self.lean() != Vec2::ZERO)
+            || meshes.any(|mesh| changes.edited.contains(&mesh))
+            || passes.any(|pass| {
+                changes.edited.contains(&pass.id) || (changes.time_passed && pass.state.has_moving_shadow())
+            })
+    }
+}

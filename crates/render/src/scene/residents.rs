@@ -1,0 +1,55 @@
+//! Who has which place in a store on the GPU: those in view, and those that lately were.
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) struct Residents<K> {
+    pub capacity: u32,
+    places: FxHashMap<K, u32>,
+    /// For each place, who has it and the last frame that needed it.
+    holders: Vec<(Option<K>, u64)>,
+}
+
+impl<K: Copy + Eq + Hash> Residents<K> {
+    pub fn new(capacity: u32) -> Self {
+        Self { capacity, places: FxHashMap::default(), holders: vec![(None, 0); capacity as usize] }
+    }
+
+    pub fn place_of(&self, key: K) -> Option<u32> {
+        self.places.get(&key).copied()
+    }
+
+    pub fn forget(&mut self, is_stale: impl Fn(K) -> bool) {
+        for (_, place) in self.places.extract_if(|key, _| is_stale(*key)) {
+            self.holders[place as usize] = (None, 0);
+        }
+    }
+
+    /// Notes that a frame, counted from 1, needs these. Returns those that have no place, each once.
+    pub fn missing(&mut self, keys: impl Iterator<Item = K>, frame: u64) -> Vec<K> {
+        let mut seen = FxHashSet::default();
+        let mut is_missing = |key: &K| match self.places.get(key) {
+            Some(&place) => {
+                self.holders[place as usize].1 = frame;
+                false
+            }
+            None => seen.insert(*key),
+        };
+        keys.filter(&mut is_missing).collect()
+    }
+
+    /// Gives as many as it can the places that have been unused for longest, and none that this frame needs.
+    pub fn admit(&mut self, keys: &[K], frame: u64) -> Vec<(K, u32)> {
+        let mut idle: Vec<u32> = (0..self.capacity).filter(|&place| self.holders[place as usize].1 != frame).collect();
+        idle.sort_by_key(|&place| self.holders[place as usize].1);
+        let admitted: Vec<_> = keys.iter().copied().zip(idle).collect();
+        for &(key, place) in &admitted {
+            if let (Some(evicted), _) = std::mem::replace(&mut self.holders[place as usize], (Some(key), frame)) {
+                self.places.remove(&evicted);
+            }
+            self.places.insert(key, place);
+        }
+        admitted
+    }
+}

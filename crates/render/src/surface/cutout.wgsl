@@ -1,0 +1,38 @@
+// How much of a pixel a masked material covers.
+//
+// Cutting a mipmap's alpha at a fixed level makes leaves thin out or clot with distance. So a
+// cut-out's mipmaps hold the share of texels that pass, and that share of samples is kept, with
+// the rounding left to a hash that stays put on the texture (Wyman and McGuire, "Hashed Alpha
+// Testing", 2017).
+
+override ENGINE_SAMPLES: u32 = 1u;
+
+// One bit for each sample that is kept. `uv` is on the colour map.
+fn kept_samples(alpha: f32, material: u32, uv: vec2f, salt: u32) -> u32 {
+    let cutoff = engine_materials[material].alpha_cutoff;
+    let every = (1u << ENGINE_SAMPLES) - 1u;
+    if (ENGINE_MAPS & 1u) == 0u {
+        return select(0u, every, alpha >= cutoff);
+    }
+    let texel = uv * vec2f(textureDimensions(engine_map_0));
+    let steps = vec2f(length(dpdx(texel)), length(dpdy(texel)));
+    let edge = fwidth(engine_opacity.x) * engine_opacity.y;
+    // A material's shader may have an alpha of its own, of which nothing is known.
+    if !material_has(material, MATERIAL_CUTOUT) || alpha != engine_opacity.x * engine_opacity.y || engine_opacity.y < cutoff {
+        return select(0u, every, alpha >= cutoff);
+    }
+    // How much of what was read is from mipmaps, at the least: anisotropy reads finer levels.
+    let longer = max(steps.x, steps.y);
+    let far = saturate(log2(max(min(steps.x, steps.y), longer / 8.0)));
+    let sharp = select(step(cutoff, alpha), saturate((alpha - cutoff) / edge + 0.5), edge > 1e-5);
+
+    let cell = bitcast<vec2u>(vec2i(floor(texel / exp2(floor(log2(max(longer, 1.0)))))));
+    var bits = (cell.x * 0x8da6b343u) ^ (cell.y * 0xd8163841u) ^ (salt * 0xcb1ab31fu);
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    let rounding = mix(0.5, f32(bits >> 8u) / 16777216.0, far);
+    let count = min(u32(mix(sharp, engine_opacity.x, far) * f32(ENGINE_SAMPLES) + rounding), ENGINE_SAMPLES);
+    // Starting at a random sample, so that leaves behind each other fill each other's gaps.
+    let run = ((1u << count) - 1u) << ((bits >> 6u) % ENGINE_SAMPLES);
+    return (run | (run >> ENGINE_SAMPLES)) & every;
+}

@@ -1,0 +1,173 @@
+// The surface of a terrain from its layers. `cover.rs` in the terrain crate finds the same shares
+// for queries and scatter, and describes the rules.
+//
+// Only the three largest shares are textured. The loops run over bits, not over a count with tests
+// inside, because the software driver would run every turn.
+
+struct EngineLayer {
+    limits: vec4f,
+    noise: vec4f,
+    fade: vec2f,
+    threshold: f32,
+    // Its channel of the painted maps, counted through their slices, or NO_INDEX.
+    map: u32,
+    color: vec3f,
+    roughness: f32,
+    // For each metre: of its textures, and of their far copy, which is 0 for none.
+    repeats: vec2f,
+    height_blend: f32,
+    variation: f32,
+    slice: u32,
+    hides_tiling: u32,
+}
+
+struct EngineLayers {
+    count: u32,
+    map_slices: u32,
+    has_drape: u32,
+    @align(16) rows: array<EngineLayer, 32>,
+}
+
+// Map 0 is the drape and map 1 the grain.
+@group(2) @binding(10) var layer_colors: texture_2d_array<f32>;
+@group(2) @binding(12) var layer_normals: texture_2d_array<f32>;
+@group(2) @binding(14) var layer_maps: texture_2d_array<f32>;
+@group(2) @binding(17) var<uniform> layers: EngineLayers;
+
+fn grain(at: vec2f) -> vec4f {
+    return textureSample(engine_map_1, engine_sampler_1, at) - 0.5;
+}
+
+// The three largest shares, largest first, each as the bits of a float with its layer in the lowest five.
+fn largest_shares(place: vec2f, height_and_slope: vec2f, noises: vec4f, fine_noise: f32) -> vec3u {
+    let gradient = vec4f(dpdx(place), dpdy(place));
+    var painted = 0.0;
+    for (var slice = 0u; slice < layers.map_slices; slice++) {
+        painted += dot(textureSampleGrad(layer_maps, engine_sampler_7, place, slice, gradient.xy, gradient.zw), vec4f(1.0));
+    }
+    var bare = saturate(1.0 - painted);
+    var largest = vec4u(0u);
+    for (var index = layers.count - 1u; index != NO_INDEX; index--) {
+        let layer = &layers.rows[index];
+        let noise = dot((*layer).noise, noises) + 0.3 * fine_noise;
+        let at = height_and_slope + 3.0 * noise * (*layer).fade;
+        let inside = smoothstep(vec2f(-0.5), vec2f(0.5), min(at - (*layer).limits.xz, (*layer).limits.yw - at) / (*layer).fade);
+        var share = bare * inside.x * inside.y * smoothstep(-0.07, 0.07, noise - (*layer).threshold);
+        bare -= share;
+        if (*layer).map != NO_INDEX {
+            let four = textureSampleGrad(layer_maps, engine_sampler_7, place, (*layer).map / 4u, gradient.xy, gradient.zw);
+            share += four[(*layer).map % 4u] / max(painted, 1.0);
+        }
+        largest = max(largest, min(vec4u(NO_INDEX, largest.xyz), vec4u((bitcast<u32>(share) & ~31u) | index)));
+    }
+    // Less the fourth, so that a layer has faded out by the time it drops off the list.
+    let shares = max(bitcast<vec3f>(largest.xyz) - max(bitcast<f32>(largest.w), 0.01), vec3f(1e-3, 0.0, 0.0));
+    return select(vec3u(0u), (bitcast<vec3u>(shares) & vec3u(~31u)) | (largest.xyz & vec3u(31u)), shares > vec3f(0.0));
+}
+
+// A point in the terrain's own space, and how its textures are laid on.
+struct Spot {
+    position: vec3f,
+    along_x: vec3f,
+    along_y: vec3f,
+    // The share of the projection along each axis, negative from the axis's far side.
+    planes: vec3f,
+}
+
+struct Textured {
+    color_and_height: vec4f,
+    // What is added to the normal, and the roughness.
+    tilt_and_roughness: vec4f,
+}
+
+fn nonzero_bits(values: vec3f) -> u32 {
+    return dot(vec3u(values != vec3f(0.0)), vec3u(1u, 2u, 4u));
+}
+
+fn textured(index: u32, spot: Spot) -> Textured {
+    let layer = &layers.rows[index];
+    // 1 where the pixels are so wide that the near textures are one flat colour.
+    let blurred = smoothstep(0.03, 0.25, max(length(spot.along_x), length(spot.along_y)) * (*layer).repeats.x);
+    let far_share = select(0.0, mix(0.4, 1.0, blurred), (*layer).repeats.y > 0.0);
+    var sum: Textured;
+    for (var axes = nonzero_bits(spot.planes); axes != 0u; axes &= axes - 1u) {
+        let axis = firstTrailingBit(axes);
+        let side = sign(spot.planes[axis]);
+        let right = select(vec3f(side, 0.0, 0.0), vec3f(0.0, 0.0, -side), axis == 0u);
+        let down = select(vec3f(0.0, -1.0, 0.0), vec3f(0.0, 0.0, 1.0), axis == 1u);
+        let onto = mat2x3f(right, down);
+        let at = spot.position * onto;
+
+        // Winding bands, each with the textures shifted by a random amount of its own (Quilez,
+        // "Texture repetition"). Only the seams between bands need two taps.
+        let tiles = at * (*layer).repeats.x;
+        let bend = sin(tiles.yx * vec2f(1.23, 1.07));
+        let band = (dot(sin(tiles * vec2f(1.7, 1.9) + 1.9 * bend), vec2f(0.7)) + dot(tiles, vec2f(0.37, 0.23))) * f32((*layer).hides_tiling);
+        let seam = smoothstep(0.6, 1.0, fract(band)) * (1.0 - blurred);
+        let shares = vec3f(vec2f(1.0 - seam, seam) * (1.0 - far_share), far_share);
+        // The two sizes of bumps add up, where their colours only blend.
+        let bumps = vec3f(vec2f(1.0 - seam, seam) * (1.0 - blurred * far_share), 1.0);
+
+        for (var taps = nonzero_bits(shares); taps != 0u; taps &= taps - 1u) {
+            let tap = firstTrailingBit(taps);
+            let repeats = (*layer).repeats[tap / 2u];
+            let shift = fract((floor(band) + f32(tap)) * vec2f(0.7549, 0.5698));
+            let uv = at * repeats + select(shift, 0.12 * sin(at.yx * repeats * vec2f(1.3, 1.7)), tap == 2u);
+            let along_x = spot.along_x * onto * repeats;
+            let along_y = spot.along_y * onto * repeats;
+            let color = textureSampleGrad(layer_colors, engine_sampler_5, uv, (*layer).slice, along_x, along_y);
+            let normal = textureSampleGrad(layer_normals, engine_sampler_5, uv, (*layer).slice, along_x, along_y);
+            let tilt = onto * ((normal.xy * (255.0 / 127.0) - 1.0) * vec2f(1.0, -1.0));
+            let weight = abs(spot.planes[axis]);
+            sum.color_and_height += color * shares[tap] * weight;
+            sum.tilt_and_roughness += vec4f(tilt * bumps[tap], normal.z * shares[tap]) * weight;
+        }
+    }
+    return sum;
+}
+
+fn surface(point: Point, base: Surface) -> Surface {
+    let near = engine_ground.sample * engine_terrain.step;
+    let normal = normalize(engine_ground.normal);
+    let sample = (engine_ground.sample + engine_terrain.anchor).xz;
+    let place = sample / vec2f(engine_terrain.last);
+
+    // From above up to 46°, and from the side beyond 58°.
+    let facing = abs(normal) * vec3f(1.0, 1.3, 1.0);
+    let planes = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), vec3f(0.0));
+    let spot = Spot(near + engine_terrain.origin, dpdx(near), dpdy(near), sign(normal) * planes / dot(planes, vec3f(1.0)));
+
+    let turn = mat2x2f(0.8, 0.6, -0.6, 0.8);
+    let vast = grain(turn * sample / 4700.0).xy;
+    let broad = grain(sample.yx / 375.0 + 0.5 * vast).xy + 0.5 * vast.yx;
+    let middle = grain(turn * sample / 58.0 + 0.12 * broad).xy;
+    let fine = grain(sample / 8.0 + 0.12 * middle);
+    let drape = textureSample(engine_map_0, engine_sampler_0, place).rgb;
+    let slope = degrees(atan2(length(normal.xz), normal.y));
+    let mottle = vec3f(0.7 * fine.y + 0.7 * middle.x) + vec3f(0.8, 0.2, 0.0) * (middle.y + fine.x);
+
+    var color = vec4f(0.0);
+    var tilt_and_roughness = vec4f(0.0);
+    var left = largest_shares(place, vec2f(spot.position.y, slope), vec4f(broad, middle), fine.x);
+    for (; left.x != 0u; left = vec3u(left.yz, 0u)) {
+        let layer = &layers.rows[left.x & 31u];
+        let found = textured(left.x & 31u, spot);
+        let weight = bitcast<f32>(left.x) * exp2(10.0 * (*layer).height_blend * (found.color_and_height.a - 0.5));
+        var own = found.color_and_height.rgb * (*layer).color * max(1.0 + (*layer).variation * mottle, vec3f(0.0));
+        if layers.has_drape == 1u {
+            let mean = textureSampleLevel(layer_colors, engine_sampler_5, vec2f(0.5), (*layer).slice, 16.0).rgb;
+            own = drape * (dot(found.color_and_height.rgb, vec3f(1.0)) + 1e-3) / (dot(mean, vec3f(1.0)) + 1e-3);
+        }
+        color += vec4f(own, 1.0) * weight;
+        let lumps = vec3f(fine.z, 0.0, fine.w) * 0.5 * (*layer).variation;
+        tilt_and_roughness += (found.tilt_and_roughness * vec4f(1.0, 1.0, 1.0, (*layer).roughness) - vec4f(lumps, 0.0)) * weight;
+    }
+    tilt_and_roughness /= color.a;
+
+    let tilt = tilt_and_roughness.xyz - normal * dot(normal, tilt_and_roughness.xyz);
+    var out = base;
+    out.color = color.rgb / color.a;
+    out.roughness = tilt_and_roughness.w;
+    out.normal = normal_matrix(engine_terrain.axes) * (normal * sqrt(max(1.0 - dot(tilt, tilt), 0.1)) + tilt);
+    return out;
+}

@@ -1,0 +1,149 @@
+//! Water. Its colour is added to whatever is seen through it, as that is shaded, so no copy of the
+//! picture or its depth is needed. Its surface is then a blended mirror on top.
+
+pub(crate) mod mirror;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3Swizzles};
+use orogen_core::{Component, Error, Handle, World};
+use orogen_scene::{Aabb, Address, Mesh};
+use orogen_terrain::Water;
+
+use crate::gpu::Recorder;
+use crate::scene::Resources;
+use crate::surface::{BuiltIn, Lone};
+use crate::view::View;
+
+/// The most that one camera shows, the nearest first.
+pub(crate) const MOST_IN_VIEW: usize = 8;
+/// Each line of the grid is this many times farther from its middle than the one before.
+const GROWTH: f32 = 3.0;
+const LINES: i32 = 13;
+
+/// `EngineWater` in `surroundings.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct WaterRow {
+    eye: Vec3,
+    density: f32,
+    half_size: Vec2,
+    turn: Vec2,
+    color: Vec3,
+    padding: f32,
+}
+
+pub(crate) struct Placed {
+    water: Water,
+    /// With no scale or tilt.
+    matrix: Affine3A,
+    half_size: Vec2,
+    layer: u32,
+}
+
+impl Placed {
+    fn eye(&self, view: &View) -> Vec3 {
+        self.matrix.matrix3.mul_transpose_vec3a((view.eye - Vec3::from(self.matrix.translation)).into()).into()
+    }
+
+    /// Its nearest point to the eye, in its own space.
+    fn focus(&self, view: &View) -> Vec2 {
+        self.eye(view).xz().clamp(-self.half_size, self.half_size)
+    }
+
+    /// With all that lies within `depth` below it.
+    fn bounds(&self, depth: f32) -> Aabb {
+        let corner = Vec3::new(self.half_size.x, 0.0, self.half_size.y);
+        Aabb::new(-corner.with_y(depth), corner).transformed(&self.matrix)
+    }
+
+    pub fn row(&self, view: &View) -> WaterRow {
+        WaterRow {
+            eye: self.eye(view),
+            density: self.water.clarity.recip(),
+            half_size: self.half_size,
+            turn: self.matrix.matrix3.x_axis.xz(),
+            color: self.water.color.to_vec3(),
+            padding: 0.0,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Waters {
+    placed: Vec<Placed>,
+    grid: Option<Handle<Mesh>>,
+}
+
+impl Waters {
+    /// There are few, so they are simply read again each frame.
+    pub fn update(&mut self, recorder: &mut Recorder, world: &World) {
+        self.placed.clear();
+        for (id, water) in world.each::<Water>() {
+            let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
+            let Affine3A { matrix3: axes, translation } = object.matrix();
+            if let Err(message) = water.check() {
+                recorder.report(&Error::new(format!("the water of {}: {message}", object.describe())));
+            } else if object.matrix().is_finite() {
+                let scale = Vec2::new(axes.x_axis.length(), axes.z_axis.length());
+                self.placed.push(Placed {
+                    water: water.clone(),
+                    matrix: Affine3A { matrix3: Mat3A::from_rotation_y(-axes.x_axis.xz().to_angle()), translation },
+                    half_size: water.size.map_or(Vec2::MAX, |size| size * scale / 2.0).min(Vec2::splat(1e9)),
+                    layer: object.layer().index(),
+                });
+            }
+        }
+    }
+
+    pub fn in_view(&self, view: &View) -> Vec<&Placed> {
+        let is_in_view = |water: &&Placed| {
+            let depth =
+                if water.focus(view) == water.eye(view).xz() { (-water.eye(view).y).max(0.0) + 1.0 } else { 0.0 };
+            let is_around_eye = depth > 1.0;
+            view.sees_layer(water.layer) && (is_around_eye || view.sees(&water.bounds(depth)))
+        };
+        let mut seen: Vec<_> = self.placed.iter().filter(is_in_view).collect();
+        seen.sort_by(|a, b| a.bounds(0.0).distance_to(view.eye).total_cmp(&b.bounds(0.0).distance_to(view.eye)));
+        seen.truncate(MOST_IN_VIEW);
+        seen
+    }
+
+    /// The surfaces in a view, the farthest first. `mirror` is what [`mirror::draw`] gave.
+    pub fn surfaces(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        view: &View,
+        mirror: Option<&mirror::Mirror>,
+    ) -> Vec<Lone> {
+        let Some(grid) = (!self.placed.is_empty()).then(|| self.grid.get_or_insert_with(|| grid().into())) else {
+            return Vec::new();
+        };
+        let Some((range, _)) = resources.mesh(recorder, grid, None) else { return Vec::new() };
+        let surface = |water: &Placed| {
+            let mirror =
+                mirror.filter(|mirror| water.water.mirrors_scene && mirror.level == water.matrix.translation.y);
+            let settings = Vec2::new(water.water.ripples, mirror.is_some().into());
+            let uniform = recorder.push([water.half_size, water.focus(view), settings]);
+            let mut textures =
+                vec![(1, resources.grain(recorder), resources.sampler(&recorder.gpu, Address::Repeat, 4))];
+            textures.extend(mirror.map(|mirror| (0, mirror.picture.clone(), recorder.linear.clone())));
+            Lone {
+                range,
+                pass: resources.built_in(recorder, BuiltIn::Water, &textures, &uniform),
+                matrices: vec![water.matrix],
+            }
+        };
+        self.in_view(view).into_iter().rev().map(surface).collect()
+    }
+}
+
+/// Small cells near the eye keep the shoreline exact, where one huge triangle's depth would not be.
+fn grid() -> Mesh {
+    let line = |index: i32| index.signum() as f32 * GROWTH.powi(index.abs() - 1);
+    let positions = (-LINES..=LINES).flat_map(|row| (-LINES..=LINES).map(move |column| [line(column), 0.0, line(row)]));
+    let side = 2 * LINES as u32 + 1;
+    let cells = (0..side * (side - 1)).filter(|first| first % side != side - 1);
+    let indices = cells.flat_map(|first| [0, side, 1, 1, side, side + 1].map(|corner| first + corner));
+    Mesh::new(positions).with_indices(indices).with_normals(vec![Vec3::Y; side.pow(2) as usize])
+}

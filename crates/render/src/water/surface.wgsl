@@ -1,0 +1,62 @@
+// The surface of water: a rippled mirror, as opaque as it is reflective. What shows through has its
+// colour already, from `water_between`.
+
+struct WaterSurface {
+    half_size: vec2f,
+    // Where its grid is finest, in its own space.
+    focus: vec2f,
+    ripples: f32,
+    has_mirror: f32,
+}
+
+// Map 0 is the mirror image, left for right, and map 1 the grain.
+@group(2) @binding(17) var<uniform> water: WaterSurface;
+
+fn vertex(in: Vertex) -> Vertex {
+    var out = in;
+    let at = clamp(in.position.xz + water.focus, -water.half_size, water.half_size);
+    out.position = vec3f(at.x, 0.0, at.y);
+    return out;
+}
+
+// The slope of noise that repeats every `size` metres and drifts along `way`.
+fn wavelets(at: vec2f, way: vec2f, size: f32) -> vec2f {
+    let turn = mat2x2f(way.x, -way.y, way.y, way.x);
+    let uv = (turn * at * vec2f(1.0, 0.55) + vec2f(0.11 * sqrt(size) * time(), 0.0)) / size;
+    return (textureSampleBias(engine_map_1, engine_sampler_1, uv, 0.7).zw - 128.0 / 255.0) * turn;
+}
+
+fn surface(point: Point, base: Surface) -> Surface {
+    let at = point.position.xz;
+    // The wind reaches some parts more than others.
+    let gusts = smoothstep(0.3, 0.7, textureSample(engine_map_1, engine_sampler_1, (at + 1.5 * time()) / 900.0).y);
+    let slope = wavelets(at, vec2f(0.96, 0.28), 11.0) + wavelets(at, vec2f(-0.35, 0.94), 17.0) + 0.6 * wavelets(at, vec2f(0.6, -0.8), 83.0);
+    let strength = water.ripples * mix(0.35, 1.2, gusts);
+    let tilt = slope * strength * 0.8;
+    let normal = normalize(vec3f(-tilt.x, point.side, -tilt.y));
+    // Ripples too small to see still tilt towards the eye, and blur what they mirror.
+    let unseen = strength * smoothstep(0.02, 2.0, length(fwidth(at)));
+    let facing = saturate(dot(normal, point.to_eye) + 0.15 * unseen);
+
+    // Where the mirror image has what the tilted surface sends to the eye, if that is far away.
+    let bent = reflect(-point.to_eye, normalize(normal + vec3f(0.0, 1.5, 0.0)));
+    let clip = engine_view.to_clip * vec4f(bent.x, -abs(bent.y), bent.z, 0.0);
+    let mirrored = textureSampleLevel(engine_map_0, engine_sampler_0, 0.5 - 0.5 * clip.xy / max(clip.w, 1e-3), 0.0) * water.has_mirror;
+
+    var out = base;
+    out.metallic = 1.0;
+    out.roughness = 0.05 + 0.3 * unseen;
+    out.normal = normal;
+    out.occlusion = 1.0 - saturate(mirrored.a);
+    out.emissive = mirrored.rgb / engine_view.exposure;
+    // Schlick's Fresnel. From below, all is reflected beyond 48.6°, and there is only the deep to show.
+    out.alpha = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
+    if point.side < 0.0 {
+        out.alpha = 1.0 - smoothstep(0.62, 0.72, facing);
+        out.color = vec3f(0.02, 0.06, 0.07);
+        out.metallic = 0.0;
+        out.normal = -normal;
+        out.roughness = 1.0;
+    }
+    return out;
+}

@@ -1,0 +1,61 @@
+//! A circle on the map, and the parts of terrains that lie under it.
+
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
+use orogen_core::{Error, GameObject, Result, World};
+use orogen_scene::Aabb;
+
+use crate::ground::active_terrains;
+use crate::{Region, Terrain, TerrainSurface};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Brush {
+    /// The world's X and Z.
+    center: Vec2,
+    radius: f32,
+}
+
+/// A terrain under a brush.
+pub(crate) struct Touch<'a> {
+    pub id: GameObject,
+    pub terrain: &'a Terrain,
+    pub surface: TerrainSurface,
+    pub to_world: DAffine3,
+    /// The samples that the brush may cover.
+    pub region: Region,
+}
+
+impl Brush {
+    pub fn new(center: Vec2, radius: f32) -> Result<Self> {
+        if !(center.is_finite() && radius.is_finite() && radius > 0.0) {
+            return Err(Error::new(format!(
+                "a brush cannot be at {center} with a radius of {radius}: both must be finite, and the radius above 0"
+            )));
+        }
+        Ok(Self { center, radius })
+    }
+
+    /// At a point in the world: 1 in the middle, fading smoothly to 0 at the rim.
+    pub fn weight(self, point: DVec3) -> f64 {
+        let near = (1.0 - point.xz().distance(self.center.as_dvec2()) / f64::from(self.radius)).max(0.0);
+        near * near * (3.0 - 2.0 * near)
+    }
+
+    pub fn touched(self, world: &World) -> impl Iterator<Item = Touch<'_>> {
+        active_terrains(world).filter_map(move |(id, terrain, to_world)| {
+            let surface = terrain.surface();
+            Some(Touch { id, terrain, region: self.region(&surface, to_world)?, surface, to_world })
+        })
+    }
+
+    fn region(self, surface: &TerrainSurface, to_world: DAffine3) -> Option<Region> {
+        let ground = surface.bounds().transformed(&to_world.as_affine3a());
+        let [low, high] = [(-self.radius, ground.min.y), (self.radius, ground.max.y)]
+            .map(|(reach, y)| Vec3::new(self.center.x + reach, y, self.center.y + reach));
+        let (low, high) = (low.max(ground.min.into()), high.min(ground.max.into()));
+        let to_local = to_world.inverse().as_affine3a();
+        let covered = low.cmple(high).all().then(|| Aabb::new(low, high).transformed(&to_local))?;
+        let [first, last] = [covered.min, covered.max].map(|corner| surface.in_samples(corner.xz().as_dvec2()));
+        let [first, last] = [first.floor(), last.ceil()].map(|at| at.as_uvec2().min(surface.heightmap.size() - 1));
+        Some(Region { first, last })
+    }
+}

@@ -1,0 +1,85 @@
+//! The textures of the generated looks.
+
+use std::f32::consts::TAU;
+
+use glam::{IVec2, Vec2, Vec3, vec3};
+
+use super::sheet::Sheet;
+use crate::noise::{Nearest, Random, smoothstep, tiling};
+
+const SIDE: i32 = 512;
+
+fn warp(at: Vec2, cells: i32, seed: u32) -> Vec2 {
+    Vec2::new(tiling(at, cells, 3, 0.5, seed), tiling(at, cells, 3, 0.5, seed + 9))
+}
+
+/// Blades over dark turf, leaning and coloured alike in clumps.
+pub(super) fn grass() -> Sheet {
+    let mut sheet = Sheet::from_fn(SIDE, |at| (vec3(0.055, 0.085, 0.022), 0.15 + 0.2 * tiling(at, 8, 2, 0.5, 1)));
+    let mut random = Random(1);
+    for _ in 0..42_000 {
+        let root = random.point();
+        let clump = tiling(root, 8, 3, 0.6, 1);
+        let way = random.direction() + 1.5 * Vec2::new(tiling(root, 8, 1, 0.5, 5), clump);
+        let height = random.within(0.25, 0.8) + 0.4 * clump;
+        let dryness = (random.unit().powi(4) - 0.5 * clump).clamp(0.0, 1.0);
+        let color = vec3(0.105, 0.185, 0.035).lerp(vec3(0.25, 0.25, 0.075), dryness) * (0.45 + height);
+        sheet.leaf([root, root + way * random.within(0.008, 0.022)], 0.0022, color, height);
+    }
+    sheet
+}
+
+/// Tilted facets of three sizes, with cracks along some of their edges.
+pub(super) fn rock() -> Sheet {
+    Sheet::from_fn(SIDE, |at| {
+        let bent = at + 0.05 * warp(at, 4, 20);
+        let (mut height, mut shade, mut cracks) = (0.5, 1.0, 0.0f32);
+        for (cells, size, seed) in
+            [(IVec2::new(5, 4), 0.2, 1), (IVec2::new(13, 11), 0.1, 2), (IVec2::new(31, 33), 0.04, 3)]
+        {
+            let mut facet = Nearest::to(bent, cells, seed);
+            let open = smoothstep(-0.05, 0.3, tiling(at, 8, 2, 0.5, 30 + seed));
+            let plane = facet.offset.dot(facet.random.direction()) + facet.random.within(-0.3, 0.5);
+            height += size * plane * smoothstep(0.0, 0.25, facet.margin);
+            shade += (0.1 + size) * facet.random.within(-0.5, 0.5) * smoothstep(0.0, 0.08, facet.margin);
+            cracks = cracks.max(open * (1.0 - smoothstep(0.0, 0.07, facet.margin)) * (0.35 + 2.0 * size));
+        }
+        let rough = tiling(at, 8, 6, 0.62, 40);
+        let tone = smoothstep(-0.4, 0.5, tiling(bent, 4, 4, 0.7, 50));
+        let color = vec3(0.185, 0.178, 0.172).lerp(vec3(0.275, 0.245, 0.21), tone);
+        (color * (shade + 0.45 * rough) * (1.0 - 0.7 * cracks), height + 0.11 * rough - 0.04 * cracks)
+    })
+}
+
+pub(super) fn sand() -> Sheet {
+    Sheet::from_fn(SIDE, |at| {
+        let crest = (TAU * (at.dot(Vec2::new(6.0, 17.0)) + 2.2 * tiling(at, 4, 2, 0.4, 60))).sin();
+        let (drift, grains) = (tiling(at, 4, 3, 0.5, 61), tiling(at, 128, 2, 1.0, 62));
+        let ripple = crest * smoothstep(-0.4, 0.3, drift);
+        (
+            vec3(0.42, 0.35, 0.235) * (1.0 + 0.04 * ripple + 0.15 * drift + 0.2 * grains),
+            0.35 + 0.1 * ripple + 0.2 * drift + 0.05 * grains,
+        )
+    })
+}
+
+pub(super) fn snow() -> Sheet {
+    Sheet::from_fn(SIDE, |at| {
+        let drift = tiling(at + 0.06 * warp(at, 4, 70), 4, 6, 0.5, 71);
+        (vec3(0.85, 0.87, 0.91) * (1.0 + 0.04 * drift), 0.5 + 0.4 * drift)
+    })
+}
+
+pub(super) fn soil() -> Sheet {
+    let mut sheet = Sheet::from_fn(SIDE, |at| {
+        let lumps = tiling(at, 8, 6, 0.7, 80);
+        (vec3(0.115, 0.08, 0.048) * (1.0 + 0.7 * lumps), 0.35 + 0.25 * lumps)
+    });
+    let mut random = Random(2);
+    for _ in 0..1500 {
+        let (at, size) = (random.point(), 0.003 + 0.012 * random.unit().powi(5));
+        let color = Vec3::splat(0.2).lerp(vec3(0.17, 0.12, 0.075), random.unit()) * random.within(0.6, 1.2);
+        sheet.leaf([at, at + random.direction() * 2.8 * size], size, color, 0.45 + 25.0 * size);
+    }
+    sheet
+}

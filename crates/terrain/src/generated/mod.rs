@@ -1,0 +1,80 @@
+//! Textures and models that the engine makes for itself, so that a landscape needs no files. Each is
+//! made once, when it is first used.
+
+mod ground;
+mod rock;
+mod sheet;
+mod shoots;
+mod trees;
+mod tufts;
+
+use std::sync::OnceLock;
+
+use orogen_core::Handle;
+use orogen_scene::Image;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Scatter;
+
+/// A generated set of ground textures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Look {
+    /// Short and green.
+    Grass,
+    /// Grey and cracked.
+    Rock,
+    /// Pale and rippled.
+    Sand,
+    /// Drifted.
+    Snow,
+    /// Brown earth with pebbles.
+    Soil,
+}
+
+impl Look {
+    /// The colour, height, normal and roughness maps.
+    pub fn maps(self) -> &'static [Handle<Image>; 4] {
+        static MADE: [OnceLock<[Handle<Image>; 4]>; 5] = [const { OnceLock::new() }; 5];
+        MADE[self as usize].get_or_init(|| match self {
+            Self::Grass => ground::grass().into_maps(4.0, 0.95),
+            Self::Rock => ground::rock().into_maps(42.0, 0.85),
+            Self::Sand => ground::sand().into_maps(5.0, 0.9),
+            Self::Snow => ground::snow().into_maps(9.0, 0.6),
+            Self::Soil => ground::soil().into_maps(8.0, 0.95),
+        })
+    }
+}
+
+/// A generated model to scatter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Prop {
+    /// A conifer, 15 m high.
+    Pine,
+    /// A leafy tree with a pale trunk, 11 m high.
+    Birch,
+    /// 1.8 m high.
+    Bush,
+    /// A boulder, 1.5 m wide.
+    Rock,
+    /// A tuft, 0.5 m high. About 6 to a square metre make a meadow.
+    Grass,
+    /// A few stalks in bloom.
+    Flowers,
+}
+
+impl Prop {
+    pub(crate) fn model(self) -> &'static Scatter {
+        static MADE: [OnceLock<Scatter>; 6] = [const { OnceLock::new() }; 6];
+        MADE[self as usize].get_or_init(match self {
+            Self::Pine => trees::pine,
+            Self::Birch => trees::birch,
+            Self::Bush => trees::bush,
+            Self::Rock => rock::boulder,
+            Self::Grass => tufts::grass,
+            Self::Flowers => tufts::flowers,
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! Grass and flowers. Their blades are triangles, not cut-out cards, so hidden ones are never shaded.
+
+use glam::{Vec2, Vec3, vec3};
+use orogen_core::Handle;
+use orogen_scene::Material;
+
+use super::shoots::{Shoots, leafy};
+use crate::noise::Random;
+use crate::{Lod, Part, Scatter};
+
+const ROOT: Vec3 = vec3(0.06, 0.105, 0.022);
+const TIP: Vec3 = vec3(0.2, 0.29, 0.06);
+
+/// A blade at a random place in the tuft. Returns where its tip is.
+fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool) -> Vec3 {
+    let level = |way: Vec2| vec3(way.x, 0.0, way.y);
+    let (root, lean) = (level(random.direction()) * 0.33 * random.unit().sqrt(), level(random.direction()));
+    let (height, curl, tone) = (random.within(0.22, 0.5), random.within(0.15, 0.7), random.within(0.8, 1.2));
+    let across = lean.cross(Vec3::Y) * half_width;
+    let at = |up: f32| root + (Vec3::Y * (1.1 * up - 0.1) + lean * curl * up * up) * height;
+    // Lit nearly as the ground is, so that a meadow doesn't change where its blades end.
+    let vertex = |tuft: &mut Shoots, up: f32, side: f32| {
+        tuft.vertex(at(up) + across * side, Vec3::Y + lean * 0.35, Vec2::ZERO, ROOT.lerp(TIP, up) * tone);
+    };
+    let rows: &[f32] = if is_bent { &[0.0, 0.6] } else { &[0.0] };
+    rows.iter().for_each(|&up| [-1.0, 1.0].into_iter().for_each(|side| vertex(tuft, up, side * (1.0 - 0.4 * up))));
+    tuft.weave(rows.len() as u32, 2);
+    vertex(tuft, 1.0, 0.0);
+    tuft.triangle();
+    at(1.0)
+}
+
+fn tuft(versions: [(f32, Shoots); 3]) -> Scatter {
+    let material: Handle<Material> = leafy().into();
+    let mut lods = Vec::from(versions.map(|(below, tuft)| Lod { below, parts: vec![Part::new(tuft.0, &material)] }));
+    Scatter {
+        parts: lods.remove(0).parts,
+        lods,
+        distance: Some(70.0),
+        cast_shadows: Some(false),
+        align: Some(0.7),
+        sway: Some(0.07),
+        variation: Some(0.35),
+        ..Scatter::default()
+    }
+}
+
+pub(super) fn grass() -> Scatter {
+    tuft([(f32::MAX, 34, 0.009), (130.0, 15, 0.022), (45.0, 6, 0.05)].map(|(below, blades, half_width)| {
+        let (mut tuft, mut random) = (Shoots::default(), Random(8));
+        for _ in 0..blades {
+            blade(&mut tuft, &mut random, half_width, below == f32::MAX);
+        }
+        (below, tuft)
+    }))
+}
+
+pub(super) fn flowers() -> Scatter {
+    const PETALS: [Vec3; 3] = [vec3(0.85, 0.83, 0.75), vec3(0.85, 0.62, 0.03), vec3(0.3, 0.2, 0.7)];
+
+    let flowers = tuft([(f32::MAX, 7), (130.0, 4), (45.0, 3)].map(|(below, corners)| {
+        let (mut tuft, mut random) = (Shoots::default(), Random(9));
+        for index in 0..4 {
+            let head = blade(&mut tuft, &mut random, 0.004, below == f32::MAX);
+            let tilt = random.direction() * 0.7;
+            let (right, up) = vec3(tilt.x, 1.0, tilt.y).normalize().any_orthonormal_pair();
+            let petal = |corner: u32| {
+                let way = Vec2::from_angle(corner as f32 / corners as f32 * std::f32::consts::TAU) * 0.028;
+                head + right * way.x + up * way.y
+            };
+            for corner in 1..corners - 1 {
+                [0, corner, corner + 1]
+                    .map(petal)
+                    .into_iter()
+                    .for_each(|at| tuft.vertex(at, Vec3::Y, Vec2::ZERO, PETALS[index % 3]));
+                tuft.triangle();
+            }
+        }
+        (below, tuft)
+    }));
+    Scatter { distance: Some(45.0), ..flowers }
+}

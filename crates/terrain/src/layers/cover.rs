@@ -1,0 +1,161 @@
+//! How much of each layer lies at a point. `layers.wgsl` in the renderer works out the same for
+//! each pixel, from the same rules and the same noise.
+
+use std::sync::{Arc, LazyLock};
+
+use glam::{IVec2, Mat2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
+use orogen_core::Handle;
+use orogen_scene::Image;
+use rayon::prelude::*;
+
+use crate::noise::{bilinear, smoothstep, tiling};
+use crate::{Mask, TerrainLayer, TerrainSurface};
+
+const GRAIN_SIDE: i32 = 256;
+
+/// Two noises that tile in red and green, and the slope of the first in blue and alpha.
+static GRAIN: LazyLock<Vec<[u8; 4]>> = LazyLock::new(|| {
+    let fractal = |at: Vec2, seed| 0.42 * tiling(at / GRAIN_SIDE as f32, 4, 6, 0.72, seed);
+    let texel = |index: i32| {
+        let at = IVec2::new(index % GRAIN_SIDE, index / GRAIN_SIDE).as_vec2();
+        let slope = |way: Vec2| 3.0 * (fractal(at + way, 0) - fractal(at, 0));
+        [fractal(at, 0), fractal(at, 100), slope(Vec2::X), slope(Vec2::Y)].map(|value| (128.0 + 255.0 * value) as u8)
+    };
+    (0..GRAIN_SIDE * GRAIN_SIDE).into_par_iter().map(texel).collect()
+});
+
+/// Where a layer or a scatter lies, as plain numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rule {
+    /// The lowest and highest metres, then the lowest and highest degrees.
+    pub limits: Vec4,
+    /// Metres and degrees.
+    pub fade: Vec2,
+    /// Its patches are where its noise is above this.
+    pub threshold: f32,
+    /// Its noise is these shares of the two broad and the two middling ones.
+    pub noise: Vec4,
+}
+
+impl Rule {
+    const OPEN: f32 = 1e12;
+    /// The standard deviation of a rule's noise.
+    const SPREAD: f32 = 0.165;
+
+    /// Rules with another `seed` have other patches.
+    pub(crate) fn new(height: [Option<f32>; 2], slope: [Option<f32>; 2], fade: Vec2, patches: f32, seed: u32) -> Self {
+        let [low, high] = height.map(|limit| limit.map(|metres| metres.clamp(-Self::OPEN, Self::OPEN)));
+        // Nothing is flatter than level or steeper than sheer, so there is nothing to fade towards.
+        let [flattest, steepest] =
+            [slope[0].filter(|degrees| *degrees > 0.0), slope[1].filter(|degrees| *degrees < 90.0)];
+        let [below, above] = [-Self::OPEN, Self::OPEN];
+        let turn = (seed % 1024) as f32;
+        Self {
+            limits: Vec4::new(
+                low.unwrap_or(below),
+                high.unwrap_or(above),
+                flattest.unwrap_or(below),
+                steepest.unwrap_or(above),
+            ),
+            fade: fade.max(Vec2::splat(1e-3)),
+            // The logistic curve is close to the normal distribution's.
+            threshold: (Self::SPREAD / 1.7 * ((1.0 - patches) / patches).ln()).clamp(-9.0, 9.0),
+            noise: (Vec2::from_angle(2.4 * turn), 0.6 * Vec2::from_angle(1.7 * turn)).into(),
+        }
+    }
+
+    /// The rule of the layer at this place in its terrain's list.
+    pub fn of_layer(layer: &TerrainLayer, index: usize) -> Self {
+        let limits = [layer.min_height, layer.max_height, layer.min_slope, layer.max_slope];
+        let [low, high, flattest, steepest] = limits.map(|limit| limit.filter(|_| index > 0));
+        let has_limits = limits.iter().any(Option::is_some);
+        let patches = if index == 0 { 1.0 } else { layer.patches.unwrap_or(has_limits.into()) };
+        let fade = Vec2::new(layer.height_fade, layer.slope_fade);
+        Self::new([low, high], [flattest, steepest], fade, patches, index as u32)
+    }
+
+    /// The texture that borders and patches are made from.
+    pub fn grain() -> Image {
+        let side = GRAIN_SIDE as u32;
+        Image::from_bytes_fn(side, side, |x, y| GRAIN[(y * side + x) as usize])
+    }
+
+    /// From 0 to 1.
+    pub(crate) fn opacity(&self, spot: &Spot) -> f32 {
+        let noise = self.noise.dot(spot.noise) + 0.3 * spot.fine_noise;
+        let at = Vec2::new(spot.height, spot.slope) + 3.0 * noise * self.fade;
+        let inside = (at - self.limits.xz()).min(self.limits.yw() - at) / self.fade;
+        smoothstep(-0.5, 0.5, inside.x)
+            * smoothstep(-0.5, 0.5, inside.y)
+            * smoothstep(-0.07, 0.07, noise - self.threshold)
+    }
+}
+
+/// All that rules ask of a point.
+pub(crate) struct Spot {
+    /// From (0, 0) in the north-west to (1, 1).
+    pub place: Vec2,
+    pub height: f32,
+    /// In degrees, as it is shaded: smooth across triangles.
+    pub slope: f32,
+    noise: Vec4,
+    fine_noise: f32,
+}
+
+impl Spot {
+    /// The point at a column and row, which is so many metres high.
+    pub fn new(surface: &TerrainSurface, sample: Vec2, height: f32) -> Self {
+        const TURN: Mat2 = Mat2::from_cols_array(&[0.8, 0.6, -0.6, 0.8]);
+
+        let texels = &GRAIN[..];
+        let grain = |at: Vec2| {
+            let texel = |at: IVec2| {
+                let [red, green, ..] = texels[(at & (GRAIN_SIDE - 1)).dot(IVec2::new(1, GRAIN_SIDE)) as usize];
+                Vec2::new(red.into(), green.into())
+            };
+            bilinear(at * GRAIN_SIDE as f32 - 0.5, texel) / 255.0 - 0.5
+        };
+        // One texture at four scales, each bent by a coarser one so that its repeats don't line up.
+        let vast = grain(TURN * sample / 4700.0);
+        let broad = grain(sample.yx() / 375.0 + 0.5 * vast) + 0.5 * vast.yx();
+        let middle = grain(TURN * sample / 58.0 + 0.12 * broad);
+        let fine = grain(sample / 8.0 + 0.12 * middle);
+        Self {
+            place: sample / (surface.heightmap.size() - 1).as_vec2(),
+            height,
+            slope: surface.smooth_slope(sample).length().atan().to_degrees(),
+            noise: (broad, middle).into(),
+            fine_noise: fine.x,
+        }
+    }
+}
+
+/// A terrain's layers as they are now, for asking what lies where.
+pub(crate) struct Cover(Vec<(Rule, Option<Arc<Mask>>)>);
+
+impl Cover {
+    pub(crate) fn new(layers: &[TerrainLayer]) -> Self {
+        let one =
+            |(index, layer): (_, &TerrainLayer)| (Rule::of_layer(layer, index), layer.map.as_ref().map(Handle::get));
+        Self(layers.iter().enumerate().map(one).collect())
+    }
+
+    pub(crate) fn rules(&self) -> impl Iterator<Item = Rule> {
+        self.0.iter().map(|(rule, _)| *rule)
+    }
+
+    pub(crate) fn all_maps(&self) -> impl Iterator<Item = Option<&Arc<Mask>>> {
+        self.0.iter().map(|(_, map)| map.as_ref())
+    }
+
+    /// Each layer's index and share, the last layer first. The shares add up to 1.
+    pub(crate) fn shares(&self, spot: &Spot) -> impl Iterator<Item = (usize, f32)> {
+        let painted: f32 = self.all_maps().flatten().map(|map| map.at(spot.place)).sum();
+        let mut bare = (1.0 - painted).max(0.0);
+        self.0.iter().enumerate().rev().map(move |(index, (rule, map))| {
+            let ruled = bare * rule.opacity(spot);
+            bare -= ruled;
+            (index, ruled + map.as_ref().map_or(0.0, |map| map.at(spot.place)) / painted.max(1.0))
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! The layers of a terrain that names none.
+
+use orogen_scene::Color;
+
+use crate::{HeightScale, Look, TerrainLayer, TerrainSurface};
+
+/// Real ground has no snow below this many metres.
+const LOWEST_SNOW: f32 = 1900.0;
+
+pub(crate) fn standard_layers(surface: &TerrainSurface) -> Vec<TerrainLayer> {
+    let bounds = surface.bounds();
+    let (lowest, relief) = (bounds.min.y, bounds.max.y - bounds.min.y);
+    // A plain has no summits, however its few metres are shared out.
+    let span = surface.relief() as f32;
+    let at = |share: f32| Some(lowest + share * span);
+    let is_real = matches!(surface.heightmap.scale(), HeightScale::Elevation { cell_size: Some(_), .. });
+    let snow_line = (lowest + 0.62 * span).max(if is_real { LOWEST_SNOW.max(lowest + 600.0) } else { f32::MIN });
+
+    let layer = |name, look| TerrainLayer { height_fade: 0.07 * span, ..TerrainLayer::generated(name, look) };
+    let tinted = |name, look, [r, g, b]: [f32; 3]| TerrainLayer {
+        color: Color::rgb(r, g, b),
+        height_blend: 0.3,
+        ..layer(name, look)
+    };
+    vec![
+        TerrainLayer::generated("grass", Look::Grass),
+        TerrainLayer { patches: Some(0.35), ..tinted("meadow", Look::Grass, [1.45, 1.15, 1.05]) },
+        TerrainLayer { patches: Some(0.45), max_height: at(0.36), ..tinted("scrub", Look::Grass, [0.45, 0.58, 0.62]) },
+        TerrainLayer { min_height: at(0.46), height_fade: 0.2 * span, ..tinted("heath", Look::Grass, [1.7, 1.0, 1.7]) },
+        TerrainLayer {
+            max_height: Some(lowest + 0.012 * relief),
+            height_fade: 0.008 * relief,
+            max_slope: Some(14.0),
+            patches: Some(0.8 * relief / span),
+            ..layer("sand", Look::Sand)
+        },
+        TerrainLayer {
+            min_height: at(0.52),
+            height_fade: 0.16 * span,
+            min_slope: Some(21.0),
+            slope_fade: 10.0,
+            ..layer("crag", Look::Rock)
+        },
+        TerrainLayer { min_slope: Some(37.0), slope_fade: 8.0, ..layer("rock", Look::Rock) },
+        TerrainLayer {
+            min_height: Some(snow_line),
+            max_slope: Some(44.0),
+            slope_fade: 9.0,
+            ..layer("snow", Look::Snow)
+        },
+    ]
+}

@@ -1,0 +1,193 @@
+//! A grey map that lies over a whole terrain: where a layer is painted, where holes are, where things grow.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use glam::{UVec2, Vec2};
+use image::{DynamicImage, GrayImage, ImageFormat};
+use orogen_core::{Asset, Assets, Error, Handle, Result};
+use orogen_scene::{Image, decode_image};
+use rayon::prelude::*;
+
+use crate::edits::{Edits, Region, Revision};
+
+/// One channel of a colour image. In a scene file it follows the file's name, as in `splat.png#g`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// `#r`.
+    Red,
+    /// `#g`.
+    Green,
+    /// `#b`.
+    Blue,
+    /// `#a`.
+    Alpha,
+}
+
+const SUFFIXES: [&str; 4] = ["#r", "#g", "#b", "#a"];
+
+/// Values from 0 to 1 on a grid of any size, which is stretched over a terrain with its top to the
+/// north. A file's levels are read with no sRGB decoding, and what is transparent in it is 0.
+#[derive(Clone)]
+pub struct Mask {
+    size: UVec2,
+    values: Vec<u8>,
+    /// Which of `SUFFIXES` it was read with.
+    channel: Option<usize>,
+    edits: Edits,
+}
+
+impl Mask {
+    /// A mask whose value at each column and row is what `value` gives, from 0 to 1.
+    pub fn from_fn(width: u32, height: u32, value: impl Fn(u32, u32) -> f32 + Sync) -> Result<Self> {
+        if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
+            let limit = Self::MAX_SIDE;
+            return Err(Error::new(format!("a mask cannot be {width} × {height}: a side must be 1 to {limit}")));
+        }
+        let values = (0..width * height).into_par_iter().map(|i| to_byte(value(i % width, i / width)));
+        Ok(Self::of(UVec2::new(width, height), values.collect()))
+    }
+
+    /// The longest side, in pixels.
+    pub const MAX_SIDE: u32 = Image::MAX_SIDE + 1;
+
+    /// Loads one channel of a colour image; [`Assets::load_file`] does for a grey one.
+    pub fn load_channel(assets: &Assets, path: &Path, channel: Channel) -> Result<Handle<Self>> {
+        assets.load_file_with(path, SUFFIXES[channel as usize])
+    }
+
+    fn of(size: UVec2, values: Vec<u8>) -> Self {
+        Self { size, values, channel: None, edits: Edits::default() }
+    }
+
+    pub(crate) fn black(size: UVec2) -> Self {
+        Self::of(size, vec![0; size.element_product() as usize])
+    }
+
+    /// A mask of another size, given the value at a place in this one.
+    pub(crate) fn resampled(&self, size: UVec2, value: fn(&Self, Vec2) -> f32) -> Self {
+        let byte = |i: u32| to_byte(value(self, Self::middle_of(UVec2::new(i % size.x, i / size.x), size)));
+        Self::of(size, (0..size.element_product()).into_par_iter().map(byte).collect())
+    }
+
+    fn read(path: &Path, _: &Assets, suffix: &str) -> Result<Self> {
+        /// JPEG and colour profiles leave grey a little off.
+        const GREY_WITHIN: u8 = 8;
+
+        let channel = SUFFIXES.iter().position(|known| *known == suffix);
+        let (mut image, orientation) = decode_image(path, Self::MAX_SIDE)?;
+        image.apply_orientation(orientation);
+        let size = UVec2::new(image.width(), image.height());
+        if channel == Some(Channel::Alpha as usize) && !image.color().has_alpha() {
+            return Err(Error::in_file(path, "it has no alpha channel for `#a` to read"));
+        }
+        let values = match (image, channel) {
+            (image @ (DynamicImage::ImageLuma8(_) | DynamicImage::ImageLuma16(_)), _) => image.into_luma8().into_raw(),
+            (image, Some(channel)) => image.into_rgba8().pixels().map(|pixel| pixel[channel]).collect(),
+            (image, None) => {
+                let grey = |&image::Rgba([r, g, b, a]): &image::Rgba<u8>| {
+                    (a == 0 || r.abs_diff(g).max(b.abs_diff(g)) <= GREY_WITHIN)
+                        .then(|| (u16::from(g) * u16::from(a) / 255) as u8)
+                };
+                image.into_rgba8().pixels().map(grey).collect::<Option<_>>().ok_or_else(|| {
+                    Error::in_file(
+                        path,
+                        "a mask must be grey; to use one channel, write #r, #g, #b or #a after its name",
+                    )
+                })?
+            }
+        };
+        Ok(Self { channel, ..Self::of(size, values) })
+    }
+
+    /// Columns and rows.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Where a pixel of a grid of `size` has its middle, from (0, 0) in the north-west to (1, 1).
+    pub fn middle_of(pixel: UVec2, size: UVec2) -> Vec2 {
+        (pixel.as_vec2() + 0.5) / size.as_vec2()
+    }
+
+    /// The value of a pixel. Beyond the last, it is the last one's.
+    #[inline]
+    pub fn pixel(&self, at: UVec2) -> f32 {
+        let at = at.min(self.size - 1);
+        f32::from(self.values[(at.y * self.size.x + at.x) as usize]) / 255.0
+    }
+
+    /// The value at a place from (0, 0) in the north-west to (1, 1), blended between pixels.
+    #[inline]
+    pub fn at(&self, place: Vec2) -> f32 {
+        let at = (place * self.size.as_vec2() - 0.5).max(Vec2::ZERO);
+        crate::noise::bilinear(at, |corner| self.pixel(corner.as_uvec2()))
+    }
+
+    /// The value of the pixel that a place lies in.
+    #[inline]
+    pub(crate) fn nearest(&self, place: Vec2) -> f32 {
+        self.pixel((place * self.size.as_vec2()).as_uvec2())
+    }
+
+    /// Gives each pixel of a region a new value, from its place and its old one.
+    pub(crate) fn change(&mut self, region: Region, value: impl Fn(UVec2, f32) -> f32) {
+        for at in region.samples() {
+            self.values[(at.y * self.size.x + at.x) as usize] = to_byte(value(at, self.pixel(at)));
+        }
+        self.edits.record(region);
+    }
+
+    /// Its present state, to ask [`changed_since`](Self::changed_since) later.
+    pub fn revision(&self) -> Revision {
+        self.edits.revision
+    }
+
+    /// Where it was painted since then, or `None` if anything may have changed.
+    pub fn changed_since(&self, revision: Revision) -> Option<Vec<Region>> {
+        self.edits.since(revision)
+    }
+}
+
+fn to_byte(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+impl Asset for Mask {
+    const KIND: &'static str = "mask";
+    const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
+
+    fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
+        let mut bytes = Cursor::new(Vec::new());
+        GrayImage::from_raw(self.size.x, self.size.y, self.values.clone())?
+            .write_to(&mut bytes, ImageFormat::Png)
+            .ok()?;
+        Some(("png", bytes.into_inner()))
+    }
+}
+
+/// For `#[serde(with)]`: an optional mask as its name, with the channel after it.
+pub(crate) mod named {
+    use orogen_core::{Handle, links};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+    use super::{Mask, SUFFIXES};
+    use crate::component::is_as_read;
+
+    pub fn serialize<S: Serializer>(mask: &Option<Handle<Mask>>, serializer: S) -> Result<S::Ok, S::Error> {
+        let name = |mask: &Handle<Mask>| {
+            let suffix = mask.get().channel.filter(|_| is_as_read(mask)).map_or("", |channel| SUFFIXES[channel]);
+            Ok(String::deserialize(serde_json::to_value(mask)?)? + suffix)
+        };
+        let name: serde_json::Result<_> = mask.as_ref().map(name).transpose();
+        name.map_err(ser::Error::custom)?.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Handle<Mask>>, D::Error> {
+        let find = |name: String| match SUFFIXES.iter().find(|suffix| name.to_ascii_lowercase().ends_with(*suffix)) {
+            Some(suffix) => links::asset_with(&name[..name.len() - suffix.len()], suffix),
+            None => links::asset_with(&name, ""),
+        };
+        Option::deserialize(deserializer)?.map(find).transpose().map_err(de::Error::custom)
+    }
+}

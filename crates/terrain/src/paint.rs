@@ -1,0 +1,150 @@
+//! Painting layers and cutting holes with a round brush.
+
+use glam::{UVec2, Vec2};
+use orogen_core::{Error, GameObject, Handle, Origin, Result, World, suggest};
+
+use crate::brush::Brush;
+use crate::{Mask, Region, Terrain};
+
+/// The pixels along the longer side of the maps that painting makes, unless one given is larger.
+const MAP_SIDES: std::ops::RangeInclusive<u32> = 1024..=4096;
+
+/// Painting a [`World`]'s terrains while it runs. Each call works on every active terrain within
+/// `radius` metres of a world X and Z.
+///
+/// The first stroke gives a terrain copies of the masks that it read from files, so a file is never
+/// changed. Saving the scene saves the copies.
+pub trait Paint {
+    /// Adds `strength`, from 0 to 1, to a layer's share at the middle of the brush, and smoothly
+    /// less towards the rim. It fails if none of the terrains there has a layer of that name.
+    fn paint(&mut self, center: Vec2, radius: f32, layer: &str, strength: f32) -> Result;
+
+    /// Takes paint away in the same way, so that the layers' rules show again.
+    fn erase_paint(&mut self, center: Vec2, radius: f32, strength: f32) -> Result;
+
+    /// Takes out each cell whose middle is under the brush.
+    fn cut_hole(&mut self, center: Vec2, radius: f32) -> Result;
+
+    /// Puts such cells back.
+    fn fill_hole(&mut self, center: Vec2, radius: f32) -> Result;
+}
+
+impl Paint for World {
+    fn paint(&mut self, center: Vec2, radius: f32, layer: &str, strength: f32) -> Result {
+        let strength = share(strength)?;
+        let touched = dabs(self, center, radius, Terrain::map_size)?;
+        let terrains = touched.iter().filter_map(|(id, _)| self.get::<Terrain>(*id));
+        let names: Vec<_> = terrains.flat_map(|terrain| terrain.layers_in_use().into_owned()).map(|l| l.name).collect();
+        if !touched.is_empty() && names.iter().all(|name| name != layer) {
+            let hint = suggest(layer, names.iter().map(String::as_str));
+            return Err(Error::new(format!("cannot paint: the terrain has no layer named `{layer:.80}`{hint}")));
+        }
+        for (id, dab) in touched {
+            let Some(terrain) = self.get_mut::<Terrain>(id) else { continue };
+            let Some(index) = terrain.layer_index(layer) else { continue };
+            terrain.keep_standard_layers();
+            let maps = terrain.editable_maps();
+            let own = terrain.layers[index].map.get_or_insert_with(|| Mask::black(dab.size).into()).clone();
+            let added = |at: UVec2, old: f32| (old + strength * dab.weight(at)).min(1.0);
+            let before = own.get();
+            // The others give way in proportion, as the rules do.
+            for other in maps.iter().filter(|map| **map != own) {
+                let kept = |at| (1.0 - added(at, before.pixel(at))) / (1.0 - before.pixel(at)).max(1e-6);
+                other.edit(|map| map.change(dab.region, |at, old| old * kept(at)));
+            }
+            drop(before);
+            own.edit(|map| map.change(dab.region, added));
+        }
+        Ok(())
+    }
+
+    fn erase_paint(&mut self, center: Vec2, radius: f32, strength: f32) -> Result {
+        let strength = share(strength)?;
+        for (id, dab) in dabs(self, center, radius, Terrain::map_size)? {
+            for map in self.get_mut::<Terrain>(id).map(Terrain::editable_maps).unwrap_or_default() {
+                map.edit(|map| map.change(dab.region, |at, old| old - strength * dab.weight(at)));
+            }
+        }
+        Ok(())
+    }
+
+    fn cut_hole(&mut self, center: Vec2, radius: f32) -> Result {
+        set_holes(self, center, radius, 1.0)
+    }
+
+    fn fill_hole(&mut self, center: Vec2, radius: f32) -> Result {
+        set_holes(self, center, radius, 0.0)
+    }
+}
+
+fn share(strength: f32) -> Result<f32> {
+    let message = || Error::new(format!("cannot paint with a strength of {strength}: it must be from 0 to 1"));
+    (0.0..=1.0).contains(&strength).then_some(strength).ok_or_else(message)
+}
+
+fn set_holes(world: &mut World, center: Vec2, radius: f32, value: f32) -> Result {
+    for (id, dab) in dabs(world, center, radius, |terrain| terrain.heightmap.get().size() - 1)? {
+        let Some(terrain) = world.get_mut::<Terrain>(id).filter(|terrain| terrain.holes.is_some() || value > 0.0)
+        else {
+            continue;
+        };
+        let holes = terrain.holes.get_or_insert_with(|| Mask::black(dab.size).into());
+        make_editable(holes, dab.size, Mask::nearest);
+        holes.edit(|holes| holes.change(dab.region, |at, old| if dab.weight(at) > 0.0 { value } else { old }));
+    }
+    Ok(())
+}
+
+/// The brush's weight on the pixels of a mask.
+struct Dab {
+    size: UVec2,
+    region: Region,
+    weights: Vec<f32>,
+}
+
+impl Dab {
+    fn weight(&self, at: UVec2) -> f32 {
+        let at = at - self.region.first;
+        self.weights[(at.y * self.region.size().x + at.x) as usize]
+    }
+}
+
+/// One for each terrain under the brush, on a mask of the size that `size_for` gives.
+fn dabs(world: &World, center: Vec2, radius: f32, size_for: fn(&Terrain) -> UVec2) -> Result<Vec<(GameObject, Dab)>> {
+    let brush = Brush::new(center, radius)?;
+    let dabs = brush.touched(world).map(|touch| {
+        let (size, cells) = (size_for(touch.terrain), touch.surface.heightmap.size() - 1);
+        let region = touch.region.on_grid(cells, size);
+        let weight = |pixel| {
+            let sample = (Mask::middle_of(pixel, size) * cells.as_vec2()).as_dvec2();
+            brush.weight(touch.to_world.transform_point3(touch.surface.at_sample(sample).0)) as f32
+        };
+        (touch.id, Dab { size, region, weights: region.samples().map(weight).collect() })
+    });
+    Ok(dabs.collect())
+}
+
+fn make_editable(mask: &mut Handle<Mask>, size: UVec2, value: fn(&Mask, Vec2) -> f32) {
+    if matches!(mask.origin(), Origin::File(_)) || mask.get().size() != size {
+        *mask = mask.get().resampled(size, value).into();
+    }
+}
+
+impl Terrain {
+    /// The size of its layers' maps once it has been painted.
+    fn map_size(&self) -> UVec2 {
+        let cells = self.heightmap.get().size() - 1;
+        let longer = cells.max_element();
+        let own = (cells * longer.clamp(*MAP_SIDES.start(), *MAP_SIDES.end()) / longer).max(UVec2::ONE);
+        self.layers.iter().filter_map(|layer| Some(layer.map.as_ref()?.get().size())).fold(own, UVec2::max)
+    }
+
+    fn editable_maps(&mut self) -> Vec<Handle<Mask>> {
+        let size = self.map_size();
+        let editable = |map: &mut Handle<Mask>| {
+            make_editable(map, size, Mask::at);
+            map.clone()
+        };
+        self.layers.iter_mut().filter_map(|layer| layer.map.as_mut()).map(editable).collect()
+    }
+}

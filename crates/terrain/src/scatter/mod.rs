@@ -1,0 +1,303 @@
+//! Trees, rocks and grass, placed on a terrain by rules. They are instances, not objects: nothing is
+//! stored for them, and where each stands is worked out when something asks.
+
+mod placer;
+mod plots;
+
+use glam::{DAffine3, Quat, Vec2, Vec3, Vec3Swizzles};
+use orogen_core::{GameObject, Handle};
+use orogen_scene::{Material, Mesh};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use placer::{Instance, Placer, Sources};
+pub use plots::Plot;
+
+use crate::layers::check_limits;
+use crate::{Mask, Prop, TerrainLayer, mask};
+
+/// One kind of thing that is scattered over a terrain. The same terrain and rules always give the
+/// same instances, and changing the ground in one place changes only those there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Scatter {
+    /// For your own use, in what queries find.
+    pub name: String,
+    /// A generated model. Give this or `parts`.
+    pub prop: Option<Prop>,
+    /// The meshes of one instance, such as a trunk and leaves, standing on their origin. Up to 8.
+    pub parts: Vec<Part>,
+    /// Simpler versions of `parts`, the finest first. Up to 4.
+    pub lods: Vec<Lod>,
+    /// Below this size in pixels it is drawn as a flat picture of itself; 0 for never. Default: 56,
+    /// or 0 if its simplest version has 16 triangles or fewer.
+    #[schemars(range(min = 0))]
+    pub impostor_below: Option<f32>,
+    /// Metres from the camera at which the last are gone; they thin out from 60% of that. Default:
+    /// where they are 1.5 pixels in size, or what suits the `prop`.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub distance: Option<f32>,
+    /// Default: true, but for the `grass` and `flowers` props.
+    pub cast_shadows: Option<bool>,
+
+    /// Instances to a square metre where all rules hold, up to 1,000. Default: 0.01.
+    #[schemars(range(min = 0, max = 1000))]
+    pub density: f32,
+    /// Decides where they stand. Default: its index in the terrain's list.
+    pub seed: Option<u32>,
+    /// Metres, in the terrain's own space.
+    pub min_height: Option<f32>,
+    /// Metres, in the terrain's own space.
+    pub max_height: Option<f32>,
+    /// They thin out over this many metres below `max_height`, as at a tree line. Default: 0.
+    #[schemars(range(min = 0))]
+    pub height_fade: f32,
+    /// Degrees from level.
+    #[schemars(range(min = 0, max = 90))]
+    pub min_slope: Option<f32>,
+    /// Degrees from level.
+    #[schemars(range(min = 0, max = 90))]
+    pub max_slope: Option<f32>,
+    /// About what share of the ground they take, in patches of all sizes. Default: 1.
+    #[schemars(range(min = 0, max = 1))]
+    pub patches: f32,
+    /// The names of the layers that they stand on, whose share multiplies the density. Default: any.
+    pub layers: Vec<String>,
+    /// Multiplies the density: a grey image, or a channel such as `splat.png#g`.
+    #[serde(with = "mask::named")]
+    #[schemars(with = "Option<Handle<Mask>>")]
+    pub mask: Option<Handle<Mask>>,
+
+    /// The smallest and the largest. Default: 0.7 and 1.3.
+    pub scale: [f32; 2],
+    /// From 0, upright, to 1, square to the ground. Default: 0, or what suits the `prop`.
+    #[schemars(range(min = 0, max = 1))]
+    pub align: Option<f32>,
+    /// How much their colours differ, from 0 to 1. Default: 0, or what suits the `prop`.
+    #[schemars(range(min = 0, max = 1))]
+    pub variation: Option<f32>,
+    /// How far they lean in the terrain's `wind`: the share of their height for each metre a second.
+    /// Default: 0, or what suits the `prop`.
+    #[schemars(range(min = 0, max = 1))]
+    pub sway: Option<f32>,
+    /// The solid part of one at a scale of 1, for queries. Default: none, or the `prop`'s trunk or bulk.
+    pub collider: Option<Solid>,
+}
+
+/// One mesh of a scattered thing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Part {
+    /// A name from `meshes`, or a built-in one.
+    pub mesh: Handle<Mesh>,
+    /// A name from `materials`, or a material file. Parts are not sorted, so use `mask` rather than
+    /// `alpha` blending. Default: plain white.
+    #[serde(default)]
+    pub material: Option<Handle<Material>>,
+}
+
+impl Part {
+    /// Takes values or handles.
+    pub fn new(mesh: impl Into<Handle<Mesh>>, material: impl Into<Handle<Material>>) -> Self {
+        Self { mesh: mesh.into(), material: Some(material.into()) }
+    }
+}
+
+/// A simpler version of a scattered thing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Lod {
+    /// It is used where the thing's longest side is fewer pixels than this.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub below: f32,
+    /// Up to 8.
+    pub parts: Vec<Part>,
+}
+
+/// The shape of a scattered thing's solid part, in metres.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Solid {
+    /// Upright, from the origin to `height`.
+    Capsule {
+        /// Half its width.
+        radius: f32,
+        /// With its caps.
+        height: f32,
+    },
+    /// Around the origin.
+    Sphere {
+        /// Half its width.
+        radius: f32,
+    },
+    /// Standing on the origin.
+    Box {
+        /// Along X, Y and Z.
+        size: [f32; 3],
+    },
+}
+
+impl Default for Scatter {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            prop: None,
+            parts: Vec::new(),
+            lods: Vec::new(),
+            impostor_below: None,
+            distance: None,
+            cast_shadows: None,
+            density: 0.01,
+            seed: None,
+            min_height: None,
+            max_height: None,
+            height_fade: 0.0,
+            min_slope: None,
+            max_slope: None,
+            patches: 1.0,
+            layers: Vec::new(),
+            mask: None,
+            scale: [0.7, 1.3],
+            align: None,
+            variation: None,
+            sway: None,
+            collider: None,
+        }
+    }
+}
+
+impl Scatter {
+    /// The most on one terrain.
+    pub const MAX: usize = 64;
+    /// The most parts in each version.
+    pub const MAX_PARTS: usize = 8;
+    /// The most simpler versions.
+    pub const MAX_LODS: usize = 4;
+
+    /// A generated model, so many to a square metre.
+    pub fn of_prop(prop: Prop, density: f32) -> Self {
+        Self { prop: Some(prop), density, ..Self::default() }
+    }
+
+    /// Your own meshes, so many to a square metre.
+    pub fn of_parts(parts: impl IntoIterator<Item = Part>, density: f32) -> Self {
+        Self { parts: parts.into_iter().collect(), density, ..Self::default() }
+    }
+
+    /// The same, only on the layers with these names.
+    pub fn on<'a>(self, layers: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { layers: layers.into_iter().map(str::to_owned).collect(), ..self }
+    }
+
+    /// The same with its `prop`'s parts, and with the prop's settings where it has none.
+    pub fn expanded(&self) -> Self {
+        let Some(model) = self.prop.map(Prop::model) else { return self.clone() };
+        Self {
+            prop: None,
+            parts: model.parts.clone(),
+            lods: model.lods.clone(),
+            distance: self.distance.or(model.distance),
+            cast_shadows: self.cast_shadows.or(model.cast_shadows),
+            align: self.align.or(model.align),
+            variation: self.variation.or(model.variation),
+            sway: self.sway.or(model.sway),
+            collider: self.collider.or(model.collider),
+            ..self.clone()
+        }
+    }
+
+    /// Its versions from the finest, each with the size in pixels below which it is used.
+    pub fn versions(&self) -> impl Iterator<Item = (f32, &[Part])> {
+        [(f32::MAX, &self.parts[..])].into_iter().chain(self.lods.iter().map(|lod| (lod.below, &lod.parts[..])))
+    }
+
+    /// `width` is the terrain's longer side in metres.
+    pub(crate) fn check(&self, layers: &[TerrainLayer], width: f64) -> Result<(), String> {
+        let sizes = match self.collider {
+            Some(Solid::Capsule { radius, height }) => [radius, height, 1.0],
+            Some(Solid::Sphere { radius }) => [radius; 3],
+            Some(Solid::Box { size }) => size,
+            None => [1.0; 3],
+        };
+        let shares = [Some(self.patches), self.align, self.variation, self.sway];
+        let is_size = |size: &f32| (1e-6..=1e9).contains(size);
+        let rules = [
+            (self.prop.is_some() == self.parts.is_empty(), "give either `prop` or `parts`"),
+            (self.prop.is_none() || self.lods.is_empty(), "a `prop` has its own `lods`; leave them out"),
+            (
+                self.lods.len() <= Self::MAX_LODS && self.versions().all(|(_, parts)| parts.len() <= Self::MAX_PARTS),
+                "it has more than 4 `lods`, or more than 8 `parts` in one",
+            ),
+            (
+                self.versions().is_sorted_by(|a, b| a.0 > b.0 && b.0 > 0.0),
+                "each of `lods` must have a smaller `below` than the one before it, and above 0",
+            ),
+            ((0.0..=1000.0).contains(&self.density), "`density` must be from 0 to 1,000"),
+            (width * f64::from(self.density).sqrt() < 1e9, "`density` is too high for a terrain this wide"),
+            (
+                self.scale.iter().all(is_size) && self.scale.is_sorted(),
+                "`scale` must be the smallest and then the largest, both above 0",
+            ),
+            (sizes.iter().chain(&self.distance).all(is_size), "`distance` and the `collider`'s sizes must be above 0"),
+            (
+                [self.height_fade, self.impostor_below.unwrap_or(0.0)].iter().all(|value| (0.0..=1e9).contains(value)),
+                "`height_fade` and `impostor_below` must be finite and not negative",
+            ),
+            (
+                shares.iter().flatten().all(|share| (0.0..=1.0).contains(share)),
+                "`patches`, `align`, `variation` and `sway` must be from 0 to 1",
+            ),
+        ];
+        if let Some((_, message)) = rules.into_iter().find(|(holds, _)| !holds) {
+            return Err(message.into());
+        }
+        let names = || layers.iter().map(|layer| layer.name.as_str());
+        if let Some(name) = self.layers.iter().find(|name| names().all(|known| known != *name)) {
+            return Err(format!("the terrain has no layer named `{name:.80}`{}", orogen_core::suggest(name, names())));
+        }
+        check_limits([self.min_height, self.max_height], [self.min_slope, self.max_slope])
+    }
+}
+
+/// A scattered thing, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scattered {
+    /// The object that has the terrain.
+    pub terrain: GameObject,
+    /// Its index in the terrain's `scatter`.
+    pub kind: usize,
+    /// Where it stands on the ground.
+    pub position: Vec3,
+    /// At rest: wind is only drawn.
+    pub rotation: Quat,
+    /// The same along all axes. The terrain's own scale moves instances apart but doesn't stretch them.
+    pub scale: f32,
+    /// Its solid part, before that scale.
+    pub collider: Option<Solid>,
+}
+
+/// See [`Ground::scattered_near`](crate::Ground::scattered_near).
+pub(crate) fn near(world: &orogen_core::World, center: Vec2, radius: f32) -> Vec<Scattered> {
+    let mut found = Vec::new();
+    for touch in crate::brush::Brush::new(center, radius).iter().flat_map(|brush| brush.touched(world)) {
+        let turn = upright_turn(&touch.to_world);
+        for (kind, scatter) in touch.terrain.scatter.iter().enumerate() {
+            let (placer, collider) = (Placer::new(touch.terrain, kind), scatter.expanded().collider);
+            let placed = placer.within(touch.region).map(|instance| Scattered {
+                terrain: touch.id,
+                kind,
+                position: touch.to_world.transform_point3(instance.position.as_dvec3()).as_vec3(),
+                rotation: turn * instance.rotation(),
+                scale: instance.scale,
+                collider,
+            });
+            found.extend(placed.filter(|thing| thing.position.xz().distance(center) <= radius));
+        }
+    }
+    found
+}
+
+/// The rotation that a terrain with this matrix gives to what stands on it.
+pub fn upright_turn(to_world: &DAffine3) -> Quat {
+    let up = to_world.matrix3.y_axis.normalize();
+    let right = to_world.matrix3.x_axis.reject_from_normalized(up).normalize();
+    glam::DQuat::from_rotation_axes(right, up, right.cross(up)).as_quat()
+}

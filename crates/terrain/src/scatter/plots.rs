@@ -1,0 +1,100 @@
+//! The pieces in which scatter goes to the GPU, each as thinned out as its distance allows.
+//!
+//! Where instances are only a few pixels apart, three in four are dropped for each doubling of the
+//! distance, and the rest drawn wider (Cook and others, "Stochastic Simplification of Aggregate
+//! Detail", 2007). So a view costs what its pixels do, however far the forest goes.
+
+use glam::{UVec2, Vec3Swizzles};
+use orogen_scene::Aabb;
+
+use super::{Instance, Placer};
+use crate::Region;
+use crate::noise::hash;
+use crate::quadtree::CORNERS;
+
+/// A square of the quadtree over a scatter's sites.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Plot {
+    /// It holds one site of each square of 2^`level`, picked from those that its quarters hold.
+    pub level: u32,
+    /// Its column and row among the plots of its level.
+    pub at: [u32; 2],
+}
+
+impl Plot {
+    const SIDE: u32 = 32;
+    /// The most instances in one.
+    pub const CAPACITY: u32 = Self::SIDE * Self::SIDE;
+}
+
+impl Placer {
+    /// The samples that a plot lies over.
+    fn samples_of(&self, plot: Plot) -> Region {
+        let cells = self.cells_per_site() * f64::from(Plot::SIDE) * f64::from(plot.level).exp2();
+        let at = UVec2::from(plot.at).as_dvec2();
+        Region { first: (at * cells).as_uvec2(), last: ((at + 1.0) * cells).ceil().as_uvec2() }
+    }
+
+    /// Whether a change to a region of samples can change a plot. Slopes look past its edges.
+    pub fn depends_on(&self, plot: Plot, changed: Region) -> bool {
+        self.samples_of(plot).overlaps(changed.grown(2))
+    }
+
+    fn root(&self) -> Plot {
+        let sites = ((self.surface.heightmap.size() - 1).as_dvec2() / self.cells_per_site()).max_element();
+        Plot { level: (sites / f64::from(Plot::SIDE)).log2().ceil() as u32, at: [0; 2] }
+    }
+
+    /// Calls `each` with plots that cover, once, the ground whose boxes `distance_to` gives a distance
+    /// for, and with that distance. Level 0 is used up to twice `thins_from`, and each next twice as far.
+    pub fn select(
+        &self,
+        thins_from: f32,
+        distance_to: &impl Fn(&Aabb) -> Option<f32>,
+        each: &mut impl FnMut(Plot, f32),
+    ) {
+        let (mut plots, cells) = (vec![self.root()], self.surface.heightmap.size() - 1);
+        while let Some(plot) = plots.pop() {
+            let samples = self.samples_of(plot);
+            if !samples.first.cmplt(cells).all() {
+                continue;
+            }
+            let mut bounds = self.surface.bounds_around(samples);
+            // A plot may be much smaller than a cell.
+            let side = f64::from(self.spacing()) * f64::from(Plot::SIDE) * f64::from(plot.level).exp2();
+            let corner = self.surface.origin.xz() + UVec2::from(plot.at).as_dvec2() * side;
+            let [low, high] = [corner, corner + side].map(|corner| corner.as_vec2());
+            (bounds.min.x, bounds.min.z) = (low.x, low.y);
+            (bounds.max.x, bounds.max.z) = (bounds.max.x.min(high.x), bounds.max.z.min(high.y));
+            match distance_to(&bounds) {
+                Some(distance) if plot.level > 0 && distance < thins_from * (plot.level as f32).exp2() => {
+                    let quarter =
+                        |corner: UVec2| Plot { level: plot.level - 1, at: (UVec2::from(plot.at) * 2 + corner).into() };
+                    plots.extend(CORNERS.map(quarter));
+                }
+                Some(distance) => each(plot, distance),
+                None => {}
+            }
+        }
+    }
+
+    /// Which quarter stands for a square of sites at a level above 0.
+    fn pick(&self, square: UVec2, level: u32) -> UVec2 {
+        square * 2 + CORNERS[(hash(square.as_ivec2(), self.seed() ^ level << 24) >> 30) as usize]
+    }
+
+    /// What stands in a plot.
+    pub fn instances(&self, plot: Plot) -> Vec<Instance> {
+        let (first, top) = (UVec2::from(plot.at) * Plot::SIDE, self.root().level);
+        let in_square = |square: UVec2| {
+            let site = (1..=plot.level).rev().fold(square, |square, level| self.pick(square, level));
+            let stands_for = |level: &u32| self.pick(site >> *level, *level) == site >> (level - 1);
+            let instance = self.instance(site)?;
+            Some(Instance {
+                rank: (plot.level + 1..=top.max(8)).take_while(stands_for).last().unwrap_or(plot.level),
+                ..instance
+            })
+        };
+        Region { first, last: first + Plot::SIDE - 1 }.samples().filter_map(in_square).collect()
+    }
+}
