@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::value_parser;
-use orogen::{Erosion, Error, Heightmap, Result, Terrain};
+use orogen::{Erosion, Error, Heightmap, Landscape, Result, Terrain};
 
 use crate::args::heightmap_name;
 
@@ -13,7 +13,7 @@ pub struct Options {
     #[arg(short, long, value_name = "OUT", value_parser = heightmap_name)]
     output: PathBuf,
     /// Samples along each side
-    #[arg(long, value_name = "N", default_value_t = 1025, value_parser = value_parser!(u32).range(2..=8193))]
+    #[arg(long, value_name = "N", default_value_t = 1025, value_parser = value_parser!(u32).range(2..=i64::from(Landscape::MAX_SIDE)))]
     side: u32,
     /// Which landscape
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -5,6 +5,7 @@ mod bench;
 mod demo;
 mod generate;
 mod info;
+mod progress;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
             std::env::set_var("NODEVICE_SELECT", "1");
         }
     }
+    let _listening = progress::show();
     match run(Arguments::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -25,10 +25,11 @@ pub(crate) struct Touch<'a> {
 }
 
 impl Brush {
-    pub fn new(center: Vec2, radius: f32) -> Result<Self> {
+    /// `verb` is what an error says could not be done.
+    pub fn new(verb: &str, center: Vec2, radius: f32) -> Result<Self> {
         if !(center.is_finite() && radius.is_finite() && radius > 0.0) {
             return Err(Error::new(format!(
-                "a brush cannot be at {center} with a radius of {radius}: both must be finite, and the radius above 0"
+                "cannot {verb} at {center} with a radius of {radius}: both must be finite, and the radius above 0"
             )));
         }
         Ok(Self { center, radius })

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use glam::{Mat2, Vec2};
+use orogen_core::progress::Task;
 use orogen_core::{AnyHandle, Error, Handle, Result, WeakHandle};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,7 +76,11 @@ impl Heightmap {
     /// same seed always gives the same land. It suits a height range of about a fifth of its width.
     pub fn generate(side: u32, seed: u32) -> Result<Self> {
         let octaves = side.max(16).ilog2() - 2;
+        let task = Task::new("generating terrain", side.into());
         Self::from_fn(side, side, |column, row| {
+            if column == 0 {
+                task.advance(1);
+            }
             let at = Vec2::new(column as f32, row as f32) / (side - 1) as f32 - 0.5;
             let course = 0.22 * noise(Vec2::new(0.37, at.y * 3.1), seed ^ 0x51ed).0 * (1.0 - 2.0 * at.y).min(1.0);
             let from_valley = ((at.x - course).abs() / 0.26).min(1.0);

@@ -111,7 +111,7 @@ impl Dab {
 
 /// One for each terrain under the brush, on a mask of the size that `size_for` gives.
 fn dabs(world: &World, center: Vec2, radius: f32, size_for: fn(&Terrain) -> UVec2) -> Result<Vec<(GameObject, Dab)>> {
-    let brush = Brush::new(center, radius)?;
+    let brush = Brush::new("paint", center, radius)?;
     let dabs = brush.touched(world).map(|touch| {
         let (size, cells) = (size_for(touch.terrain), touch.surface.heightmap.size() - 1);
         let region = touch.region.on_grid(cells, size);

@@ -2,6 +2,7 @@
 //! draw each as one patch.
 
 use glam::UVec2;
+use orogen_core::progress::Task;
 use rayon::prelude::*;
 
 use crate::samples::Samples;
@@ -48,10 +49,17 @@ impl Quadtree {
     pub fn new(size: UVec2, samples: &Samples) -> Self {
         let mut tree = Self(Vec::new());
         let mut squares = (size - 1).map(|cells| cells.div_ceil(PATCH_CELLS));
+        let task = Task::new("measuring terrain", u64::from(squares.y) * 2);
         loop {
             let level = tree.0.len() as u32;
-            tree.0.push(Level::new(squares, |at| tree.measure(Patch { level, at }, size, samples)));
+            tree.0.push(Level::new(squares, |at| {
+                if at.x == 0 {
+                    task.advance(1);
+                }
+                tree.measure(Patch { level, at }, size, samples)
+            }));
             if squares == UVec2::ONE {
+                task.advance(1);
                 return tree;
             }
             squares = (squares + 1) / 2;

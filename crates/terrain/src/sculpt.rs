@@ -53,7 +53,7 @@ impl Sculpt for World {
             )));
         }
         // Smoothing looks across edges, so all is worked out before anything changes.
-        let brush = Brush::new(center, radius)?;
+        let brush = Brush::new("sculpt", center, radius)?;
         let changes: Vec<_> = brush
             .touched(self)
             .filter_map(|touch| Some((touch.id, touch.region, new_heights(self, &touch, brush, stroke)?)))

@@ -82,7 +82,7 @@ fn counters(stats: &FrameStats, time: &Time) -> String {
         format!("objects     {} of {}", stats.objects_visible, stats.objects),
         format!("chunks      {} of {}", stats.chunks_visible, stats.chunks),
         format!("lights      {} of {}", stats.lights_visible, stats.lights),
-        format!("terrain     {} patches", stats.terrain_patches),
+        format!("terrain     {} patches, {} scattered", stats.terrain_patches, stats.scattered_visible),
         format!("shadows     {} views drawn", stats.shadow_views_drawn),
         format!("transforms  {} updated", stats.transforms_updated),
         format!("uploaded    {:.1} KB", stats.upload_bytes as f64 / 1024.0),

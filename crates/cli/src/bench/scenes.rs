@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use clap::ValueEnum;
-use orogen::Error;
 use orogen::prelude::*;
+use orogen::{Error, Mask};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Scene {
@@ -22,6 +22,8 @@ pub enum Scene {
     Lamps,
     /// A flight over terrain, with shadows
     Terrain,
+    /// A walk through trees and grass on 4 km of layered terrain, with sky and shadows
+    Forest,
 }
 
 impl Scene {
@@ -38,6 +40,7 @@ impl Scene {
             Self::Lights => (10_000, 1_000_000),
             Self::Lamps => (36, 10_000),
             Self::Terrain => (4096, Heightmap::MAX_SIDE - 1),
+            Self::Forest => (1_000_000, 10_000_000),
         }
     }
 
@@ -63,6 +66,7 @@ impl Scene {
             Self::Lights => lights(world, &kit, count),
             Self::Lamps => lamps(world, &kit, count),
             Self::Terrain => return terrain(world, &kit, count),
+            Self::Forest => return forest(world, count),
         }
         Ok(())
     }
@@ -233,5 +237,31 @@ fn terrain(world: &mut World, kit: &Kit, cells: u32) -> Result {
         .with(Terrain { material: Some(kit.grey.clone()), ..Terrain::from_fn(cells + 1, cells + 1, 1.0, height)? });
     sun(world, Some(2000.0));
     camera(world, move |time| (vec3(0.0, 300.0, 0.45 * cells as f32 - 50.0 * time), vec3(0.0, -0.25, -1.0)));
+    Ok(())
+}
+
+fn forest(world: &mut World, trees: u32) -> Result {
+    const WIDTH: f32 = 4096.0;
+    const STRIPS: u32 = 128;
+
+    // Trees stand everywhere but on the two middle strips, which the camera walks along.
+    let mask: Handle<Mask> =
+        Mask::from_fn(STRIPS, 1, |strip, _| f32::from(strip.abs_diff(STRIPS - 1 - strip) > 1))?.into();
+    let density = trees as f32 / (WIDTH * WIDTH) * STRIPS as f32 / (STRIPS - 2) as f32;
+    let wood = |prop, share: f32| Scatter { mask: Some(mask.clone()), ..Scatter::of_prop(prop, share * density) };
+    let terrain = Terrain {
+        cell_size: Some(Vec2::splat(2.0)),
+        height_range: Some([0.0, 600.0]),
+        scatter: vec![wood(Prop::Pine, 0.8), wood(Prop::Birch, 0.2), Scatter::of_prop(Prop::Grass, 6.0)],
+        ..Terrain::new(Heightmap::generate(2049, 7)?)
+    };
+    let ground = terrain.surface();
+    world.spawn("terrain").with(terrain);
+    *world.environment_mut() = Environment::default();
+    sun(world, Some(500.0));
+    camera(world, move |time| {
+        let z = 5.0 * time - 900.0;
+        (vec3(0.0, ground.height_at(0.0, z).unwrap_or_default() + 2.0, z), vec3(0.0, -0.15, 1.0))
+    });
     Ok(())
 }

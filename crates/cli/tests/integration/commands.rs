@@ -144,7 +144,7 @@ fn the_schema_describes_the_components() {
     let components = schema["$defs"]["Object"]["properties"]["components"]["properties"].as_object().unwrap();
     assert_eq!(
         components.keys().collect::<Vec<_>>(),
-        ["camera", "light", "mesh_renderer", "spin", "fly_camera", "terrain"]
+        ["camera", "light", "mesh_renderer", "spin", "fly_camera", "terrain", "water"]
     );
     assert_eq!(schema["$defs"]["Camera"]["properties"]["near"]["default"], 0.1);
 }
@@ -227,9 +227,9 @@ fn each_benchmark_reports_its_counters() {
     let outcome = folder.run("bench --json --count 9 --frames 3 --size 32x18").ok();
     let reports: Vec<Value> = outcome.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let column = |key: &str| reports.iter().map(|report| report[key].clone()).collect::<Value>();
-    assert_eq!(column("scene"), json!(["empty", "cubes", "moving", "city", "lights", "lamps", "terrain"]));
+    assert_eq!(column("scene"), json!(["empty", "cubes", "moving", "city", "lights", "lamps", "terrain", "forest"]));
     // What moves: the camera, but for `empty`; the cubes of `moving`; the circling cube; the lights.
-    assert_eq!(column("transforms_updated"), json!([0, 1, 10, 1, 11, 2, 1]));
+    assert_eq!(column("transforms_updated"), json!([0, 1, 10, 1, 11, 2, 1, 1]));
     for key in ["count", "frame_ms", "p99_ms", "cpu_ms", "peak_rss_mb", "upload_bytes"] {
         assert!(reports.iter().all(|report| report[key].as_f64() > Some(0.0)), "{key}");
     }

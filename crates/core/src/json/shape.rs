@@ -148,6 +148,11 @@ impl Shape {
     }
 
     fn drop_defaults(&self, value: &mut Value) {
+        if let (Value::Array(items), Some(item)) =
+            (&mut *value, &self.only_alternative(Kind::Array).unwrap_or(self).item)
+        {
+            items.iter_mut().for_each(|value| item.drop_defaults(value));
+        }
         let Value::Object(map) = value else { return };
         let shape = self.only_alternative(Kind::Object).unwrap_or(self);
         for field in &shape.fields {

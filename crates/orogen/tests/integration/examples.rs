@@ -60,12 +60,14 @@ examples! {
     custom_material "../../examples/custom_material.rs" after 20;
     debug_lines "../../examples/debug_lines.rs" after 70;
     fog "../../examples/fog.rs" after 0;
+    forest "../../examples/forest.rs" after 0;
     heightmap "../../examples/heightmap.rs" after 0;
     hierarchy "../../examples/hierarchy.rs" after 70;
     lamps "../../examples/lamps.rs" after 30;
     many_lights "../../examples/many_lights.rs" after 0;
     materials "../../examples/materials.rs" after 0;
     normal_map "../../examples/normal_map.rs" after 70;
+    painting "../../examples/painting.rs" after 0;
     panorama "../../examples/panorama.rs" after 0;
     post_effects "../../examples/post_effects.rs" after 0;
     render_texture "../../examples/render_texture.rs" after 40;

@@ -3,7 +3,7 @@
 use glam::UVec3;
 use wgpu::{ShaderStages, TextureSampleType, TextureUsages, TextureView, TextureViewDimension};
 
-use super::{Gpu, Recorder, Wgsl};
+use super::{Gpu, Recorder, SimplePipeline, Wgsl, color_attachment};
 
 /// The format of linear light.
 pub(crate) const HDR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
@@ -109,6 +109,20 @@ impl Recorder {
         for (level, pair) in levels.windows(2).enumerate() {
             let cutoff = self.push(if level == 0 { cutoff } else { -1.0 });
             self.filter(&BLIT, "shrink_cutout", bindings![0 => pair[0], 1 => self.linear, 2 => cutoff], &pair[1]);
+        }
+        // Then colour spreads back into the gaps, or filtering would find black at every edge.
+        let color = wgpu::BlendComponent {
+            src_factor: wgpu::BlendFactor::OneMinusDstAlpha,
+            dst_factor: wgpu::BlendFactor::DstAlpha,
+            operation: wgpu::BlendOperation::Add,
+        };
+        let alpha =
+            wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, dst_factor: wgpu::BlendFactor::One, ..color };
+        for pair in levels.windows(2).skip(1).rev() {
+            let fill = SimplePipeline::fullscreen(&BLIT, "shrink", pair[0].texture().format());
+            let pass = &mut self.render_pass("fill gaps", Some(color_attachment(&pair[0], wgpu::LoadOp::Load)), None);
+            let fill = SimplePipeline { blend: Some(wgpu::BlendState { color, alpha }), ..fill };
+            self.draw_simple(pass, fill, bindings![0 => pair[1], 1 => self.linear], 3);
         }
     }
 }

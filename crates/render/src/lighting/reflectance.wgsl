@@ -13,6 +13,8 @@ struct Reflectance {
     // The square of the roughness, or Phong's shininess.
     width: f32,
     is_phong: bool,
+    // The share of `diffuse` that light from behind gives.
+    translucency: f32,
 }
 
 // By N·V and roughness, the parts of the GGX lobe's albedo that scale `head_on` and `grazing`.
@@ -25,7 +27,7 @@ fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
     let color = max(at.color, vec3f(0.0));
     if material_has(material, MATERIAL_PHONG) {
         let row = &engine_materials[material];
-        return Reflectance(at.normal, to_eye, color, (*row).specular, vec3f(0.0), vec3f(0.0), (*row).shininess, true);
+        return Reflectance(at.normal, to_eye, color, (*row).specular, vec3f(0.0), vec3f(0.0), (*row).shininess, true, at.translucency);
     }
     let roughness = clamp(at.roughness, SMOOTHEST, 1.0);
     let metallic = saturate(at.metallic);
@@ -44,16 +46,26 @@ fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
     let grazing = mix(vec3f(dielectric_gain), metal_gain, metallic);
     // The diffuse base gets what the coat did not reflect.
     let diffuse = color * (1.0 - metallic) * (1.0 - (DIELECTRIC * lobe.x + lobe.y) * dielectric_gain);
-    return Reflectance(at.normal, to_eye, diffuse, head_on, grazing, head_on * lobe.x + grazing * lobe.y, roughness * roughness, false);
+    return Reflectance(at.normal, to_eye, diffuse, head_on, grazing, head_on * lobe.x + grazing * lobe.y, roughness * roughness, false, at.translucency);
+}
+
+fn takes_light(at: Reflectance, to_light: vec3f) -> bool {
+    return dot(at.normal, to_light) > 0.0 || at.translucency > 0.0;
+}
+
+// The plane that a shadow map holds for a receiver. A light sees whichever side of a leaf faces it.
+fn plane_for_light(at: Reflectance, plane: vec3f, to_light: vec3f) -> vec3f {
+    return plane * select(1.0, -1.0, at.translucency > 0.0 && dot(plane, to_light) < 0.0);
 }
 
 // The light sent to the eye for each lux that arrives from `to_light`.
 fn reflected_light(at: Reflectance, to_light: vec3f) -> vec3f {
     let n_l = saturate(dot(at.normal, to_light));
+    let diffuse = at.diffuse * (n_l + at.translucency * saturate(-dot(at.normal, to_light)));
     if at.is_phong {
         let r_v = dot(reflect(-to_light, at.normal), at.to_eye);
         let highlight = select(0.0, pow(clamp(r_v, 1e-9, 1.0), at.width), r_v > 0.0 && n_l > 0.0);
-        return (at.diffuse * n_l + at.head_on * highlight) / M_PI;
+        return (diffuse + at.head_on * highlight) / M_PI;
     }
     let halfway = unit_or(to_light + at.to_eye, at.normal);
     let n_v = max(dot(at.normal, at.to_eye), 1e-3);
@@ -68,5 +80,5 @@ fn reflected_light(at: Reflectance, to_light: vec3f) -> vec3f {
     let visibility = 0.5 / (n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2));
     let edge = 1.0 - saturate(dot(at.to_eye, halfway));
     let fresnel = mix(at.head_on, at.grazing, edge * edge * edge * edge * edge);
-    return (at.diffuse / M_PI + fresnel * (distribution * visibility)) * n_l;
+    return diffuse / M_PI + fresnel * (distribution * visibility * n_l);
 }

@@ -68,12 +68,12 @@ fn lamp_light(row: u32, reflectance: Reflectance, at: Receiver) -> vec3f {
     let part = squared / ((*lamp).range * (*lamp).range);
     let to_light = offset * inverseSqrt(max(squared, 1e-12));
     let cone = saturate((-dot(to_light, (*lamp).direction) - (*lamp).cos_outer) * (*lamp).cone_scale);
-    if part >= 1.0 || cone <= 0.0 || dot(reflectance.normal, to_light) <= 0.0 {
+    if part >= 1.0 || cone <= 0.0 || !takes_light(reflectance, to_light) {
         return vec3f(0.0);
     }
     var strength = cone * cone * select((1.0 - part * part) / max(squared, 1e-6), 1.0 - part, (*lamp).classic_falloff == 1u);
     if has_feature(FEATURE_LAMP_SHADOWS) && (*lamp).shadow_size > 0u {
-        strength *= lamp_shadow(row, -offset, at.plane);
+        strength *= lamp_shadow(row, -offset, plane_for_light(reflectance, at.plane, to_light));
     }
     return reflected_light(reflectance, to_light) * (*lamp).color * strength;
 }
@@ -113,8 +113,10 @@ fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
 
     for (var i = 0u; i < engine_lighting.sun_count; i++) {
         let sun = engine_suns[i];
-        if dot(reflectance.normal, sun.to_light) > 0.0 {
-            light += reflected_light(reflectance, sun.to_light) * sun.color * sun_shadow(sun, at);
+        if takes_light(reflectance, sun.to_light) {
+            var receiver = at;
+            receiver.plane = plane_for_light(reflectance, at.plane, sun.to_light);
+            light += reflected_light(reflectance, sun.to_light) * sun.color * sun_shadow(sun, receiver);
         }
     }
     let lamps = light_from_lamps(reflectance, at);

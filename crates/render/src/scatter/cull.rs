@@ -46,6 +46,8 @@ struct KindUniform {
     version_count: u32,
     has_impostor: u32,
     entry_count: u32,
+    most_pixels: f32,
+    padding: [u32; 3],
     versions: [UVec4; Scatter::MAX_LODS + 2],
 }
 
@@ -115,6 +117,13 @@ impl Job<'_> {
         }
     }
 
+    /// A cascade has no use for more detail than its texels show. An impostor's picture has more
+    /// texels than it is ever shown with, so for shadows it serves that much sooner.
+    fn most_pixels(&self, kind: &Kind) -> f32 {
+        let is_cascade = self.view.casters_only == 1 && self.view.is_orthographic();
+        if is_cascade { 0.5 * kind.extent.longest_side() * self.view.pixels_per_metre(1.0) } else { 1e30 }
+    }
+
     /// The plots in view, each with its distance, the nearest first.
     fn plots(&self, kind: &Kind, sight: &Sight) -> Vec<(Plot, f32)> {
         let (extent, setting) = (kind.extent, &kind.setting);
@@ -142,7 +151,7 @@ impl Job<'_> {
         // Each version gets room for every instance that may be near enough for it.
         let size = kind.extent.longest_side() / sight.pixel;
         let finest_at = |distance: f32| {
-            let pixels = 1.01 * SPREAD * size * kind.setting.scatter.scale[1] / distance;
+            let pixels = 1.01 * SPREAD * (size / distance).min(self.most_pixels(kind)) * kind.setting.scatter.scale[1];
             kind.versions.iter().rposition(|version| pixels < version.below).unwrap_or(0)
         };
         let (mut rows, mut capacities, mut matrix_count, mut list_length) =
@@ -248,6 +257,7 @@ impl Job<'_> {
             thins_from: sight.thins_from,
             end: sight.end,
             size,
+            most_pixels: self.most_pixels(kind),
             version_count: kind.versions.len() as u32,
             has_impostor: kind.impostor.is_some().into(),
             ..KindUniform::zeroed()

@@ -31,6 +31,8 @@ struct Kind {
     version_count: u32,
     has_impostor: u32,
     entry_count: u32,
+    // It counts as no larger than this, however near it is.
+    most_pixels: f32,
     // The bits of the pixels below which it is used, its first entry, its entries, and its room.
     versions: array<vec4u, 6>,
 }
@@ -117,7 +119,7 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     }
 
     // Each at a size of its own, or the change would be a line across the land.
-    let pixels = kind.size * instance.scale / distance * mix(0.9, 1.1, luck.z);
+    let pixels = min(kind.size / distance, kind.most_pixels) * instance.scale * mix(0.9, 1.1, luck.z);
     var index = 0u;
     while index + 1u < kind.version_count && (pixels < bitcast<f32>(kind.versions[index + 1u].x) || kind.versions[index].w == 0u) {
         index++;
@@ -129,13 +131,15 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
         let seen_from = to_viewer * rotation;
         let picture = impostor_picture(seen_from);
         let right = normalize(cross(rotation[1], to_viewer) + 1e-4 * rotation[0]);
-        // The card stands as upright as it can while it looks the same, so that its foot is on the ground.
-        let slant = clamp(seen_from.y / max(length(seen_from.xz), 1e-3), -1.2, 1.2);
+        // The card stands upright, which looks the same, until it is seen from so high that it must lie down.
+        let slant = seen_from.y / max(length(seen_from.xz), 0.1) * (1.0 - smoothstep(0.6, 0.95, abs(seen_from.y)));
         let card_up = cross(to_viewer, right) + to_viewer * slant + lean;
         let half_size = impostor_half_size(picture, kind.extent.xy * scales);
         axes = mat3x3f(right * half_size.x, card_up * half_size.y, to_viewer * half_size.x);
-        // For a light it stands back, or it would cut through the card that the camera sees.
-        origin += up * kind.extent.z * scale - to_viewer * 0.6 * half_size.x * f32(engine_view.casters_only);
+        // It comes forward to clear the ground. For a light it stands back, or it would cut through
+        // the card that the camera sees.
+        let forward = select(1.3 * saturate(seen_from.y), -0.6 * length(seen_from.xz), engine_view.casters_only == 1u);
+        origin += up * kind.extent.z * scale + to_viewer * forward * kind.extent.x * scale;
         variant |= picture << 20u;
     }
 

@@ -185,7 +185,7 @@ impl Scatters {
 
         let simplest = &versions[versions.len() - 1];
         let triangles: u32 = simplest.entries.iter().map(|entry| entry.range.index_count / 3).sum();
-        let below = scatter.impostor_below.unwrap_or(if triangles > 16 { 56.0 } else { 0.0 });
+        let below = scatter.impostor_below.unwrap_or(if triangles > 16 { 80.0 } else { 0.0 });
         let impostor = (below > 0.0).then(|| {
             let assets = scatter
                 .parts

@@ -1,7 +1,7 @@
 //! Drawing the cascades of directional lights.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{DVec4, UVec2, Vec2, Vec3, Vec4};
 use orogen_scene::Aabb;
 
 use super::fit::{Slab, rounded_up, slabs};
@@ -38,6 +38,7 @@ struct Contents {
     texel_and_range: [f32; 2],
     layers: u32,
     casters: u64,
+    planes: [DVec4; 6],
     /// The camera, if there is terrain, whose detail follows it.
     terrain_detail: Option<(Vec3, [f32; 4])>,
 }
@@ -123,12 +124,14 @@ impl Cascades {
         let [x, y] = [0, 1].map(|axis| axes.col(axis).extend(offset[axis]) / half);
         let z = axes.z_axis.extend(offset.z + half) / range;
 
+        let planes = slab.caster_planes(camera, to_light, (BORDER * texel).into());
         let contents = Contents {
             to_light,
             center: in_texels.as_i64vec3().into(),
             texel_and_range: [texel, range],
             layers: camera.layers,
             casters: frame.scene.disturbances.version,
+            planes,
             terrain_detail: (!frame.scene.terrains.is_empty()).then_some((
                 camera.eye,
                 [frame.settings.terrain_detail, camera.half_height, camera.size.y, slab.start],
@@ -139,6 +142,7 @@ impl Cascades {
             let lens = Lens { half_size: Vec2::splat(half), orthographic: true, near: 0.0, far: range };
             let mut view = View { layers: camera.layers, ..View::new(camera.eye, axes, lens, UVec2::splat(SIDE)) };
             view.set_matrix([x, y, z, Vec4::W]);
+            view.planes = planes.map(|plane| plane.with_w(plane.dot(camera.eye.as_dvec3().extend(1.0))).as_vec4());
             let view = frame.for_shadows(view);
             let list = frame.prepare(&view, (camera, slab.start), Uses { depth: 1, color: 0 });
             let pass = &mut frame.recorder.render_pass(

@@ -4,7 +4,7 @@
 //! a fixed ladder, so it doesn't creep as the camera moves. With the snapping to whole texels in
 //! `cascades.rs`, that keeps shadow edges still.
 
-use glam::{DVec3, DVec4, Vec2, Vec4Swizzles};
+use glam::{DVec3, DVec4, Vec2, Vec3, Vec4Swizzles};
 use orogen_scene::Aabb;
 
 use crate::view::{Lens, View};
@@ -25,6 +25,27 @@ pub(super) struct Slab {
     pub end: f32,
     pub center: DVec3,
     pub radius: f32,
+    /// The corners, from the eye, of all that can receive its shadows.
+    pub receivers: Vec<DVec3>,
+}
+
+impl Slab {
+    /// Planes along the light, in world space, around all that can shade its receivers or anything
+    /// within `margin` of them. The view is a wedge, and fills about a third of the sphere's square.
+    /// They move in steps, so that a cascade can be kept while the camera creeps.
+    pub fn caster_planes(&self, view: &View, to_light: Vec3, margin: f64) -> [DVec4; 6] {
+        let ahead = view.forward.reject_from_normalized(to_light).try_normalize().unwrap_or(view.up);
+        let across = to_light.cross(ahead);
+        let edges =
+            [-1.0, 1.0].map(|side| view.forward + view.right * view.half_width + view.up * view.half_height * side);
+        let spread =
+            edges.map(|edge| edge.dot(across).abs().atan2(edge.dot(ahead))).into_iter().fold(0.0, f32::max).min(1.3);
+        let [left, right] = [-1.0, 1.0].map(|side| ahead * spread.sin() + across * side * spread.cos());
+        [ahead, -ahead, across, -across, left, right].map(Vec3::as_dvec3).map(|inwards| {
+            let least = self.receivers.iter().map(|point| point.dot(inwards)).fold(f64::MAX, f64::min);
+            inwards.extend(margin * (1.0 - ((least + view.eye.as_dvec3().dot(inwards)) / margin).floor()))
+        })
+    }
 }
 
 /// The next size up on a ladder of `steps` rungs to each doubling.
@@ -54,8 +75,9 @@ pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>
         // The last one fades out only where shadows were asked to end.
         let fades = index + 2 < ends.len() || Some(end) == distance;
         let fade = end - (end - pair[0]) * if fades { FADE } else { 1e-4 };
-        if let Some((center, radius)) = sphere_around(view, lens, scene, start, end) {
-            slabs.push(Slab { start, fade, end, center: view.eye.as_dvec3() + center, radius });
+        let receivers = receivers(view, lens, scene, start, end);
+        if let Some((center, radius)) = sphere_around(view, lens, &receivers, start, end) {
+            slabs.push(Slab { start, fade, end, center: view.eye.as_dvec3() + center, radius, receivers });
         }
         start = fade;
     }
@@ -86,7 +108,7 @@ fn even_ends(lens: &Lens, nearest: f32, farthest: f32, limit: f32) -> Vec<f32> {
 
 /// A sphere around all that can receive a shadow between two depths, with its centre from the eye.
 /// `None` if there is nothing.
-fn sphere_around(view: &View, lens: &Lens, scene: Aabb, start: f32, end: f32) -> Option<(DVec3, f32)> {
+fn sphere_around(view: &View, lens: &Lens, points: &[DVec3], start: f32, end: f32) -> Option<(DVec3, f32)> {
     let corner = lens.half_size.length();
     let (depth, radius) = if lens.orthographic {
         ((start + end) / 2.0, rounded_up(Vec2::new(corner, (end - start) / 2.0).length(), 8.0))
@@ -96,7 +118,6 @@ fn sphere_around(view: &View, lens: &Lens, scene: Aabb, start: f32, end: f32) ->
     };
     // Where the scene fills little of the slab, as from above or through a long lens, a smaller
     // sphere is worth its size changing in a step now and then.
-    let points = receivers(view, lens, scene, start, end);
     let middle = points.iter().copied().reduce(DVec3::min)?.midpoint(points.iter().copied().reduce(DVec3::max)?);
     let farthest = points.iter().map(|point| point.distance(middle)).fold(0.0, f64::max) as f32;
     let tight = rounded_up(farthest.max(1e-4 * radius), 1.0);

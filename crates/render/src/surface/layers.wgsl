@@ -49,6 +49,11 @@ fn largest_shares(place: vec2f, height_and_slope: vec2f, noises: vec4f, fine_noi
     var largest = vec4u(0u);
     for (var index = layers.count - 1u; index != NO_INDEX; index--) {
         let layer = &layers.rows[index];
+        // No noise moves a border by more than three fades.
+        let reach = 3.5 * (*layer).fade;
+        if (*layer).map == NO_INDEX && any(min(height_and_slope - (*layer).limits.xz, (*layer).limits.yw - height_and_slope) < -reach) {
+            continue;
+        }
         let noise = dot((*layer).noise, noises) + 0.3 * fine_noise;
         let at = height_and_slope + 3.0 * noise * (*layer).fade;
         let inside = smoothstep(vec2f(-0.5), vec2f(0.5), min(at - (*layer).limits.xz, (*layer).limits.yw - at) / (*layer).fade);
@@ -102,7 +107,7 @@ fn textured(index: u32, spot: Spot) -> Textured {
         // "Texture repetition"). Only the seams between bands need two taps.
         let tiles = at * (*layer).repeats.x;
         let bend = sin(tiles.yx * vec2f(1.23, 1.07));
-        let band = (dot(sin(tiles * vec2f(1.7, 1.9) + 1.9 * bend), vec2f(0.7)) + dot(tiles, vec2f(0.37, 0.23))) * f32((*layer).hides_tiling);
+        let band = (dot(sin(tiles * vec2f(1.7, 1.9) + 1.9 * bend), vec2f(0.45)) + dot(tiles, vec2f(1.55, 1.2))) * f32((*layer).hides_tiling);
         let seam = smoothstep(0.6, 1.0, fract(band)) * (1.0 - blurred);
         let shares = vec3f(vec2f(1.0 - seam, seam) * (1.0 - far_share), far_share);
         // The two sizes of bumps add up, where their colours only blend.
@@ -138,13 +143,18 @@ fn surface(point: Point, base: Surface) -> Surface {
     let spot = Spot(near + engine_terrain.origin, dpdx(near), dpdy(near), sign(normal) * planes / dot(planes, vec3f(1.0)));
 
     let turn = mat2x2f(0.8, 0.6, -0.6, 0.8);
-    let vast = grain(turn * sample / 4700.0).xy;
-    let broad = grain(sample.yx / 375.0 + 0.5 * vast).xy + 0.5 * vast.yx;
-    let middle = grain(turn * sample / 58.0 + 0.12 * broad).xy;
+    let stretch = max(f32(max(engine_terrain.last.x, engine_terrain.last.y)) / 1024.0, 1.0);
+    let vast = grain(turn * sample / (4700.0 * stretch)).xy;
+    let broad = grain(sample.yx / (375.0 * stretch) + 0.5 * vast).xy + 0.5 * vast.yx;
+    let middle = grain(turn * sample / (58.0 * sqrt(stretch)) + 0.12 * stretch * broad).xy;
     let fine = grain(sample / 8.0 + 0.12 * middle);
-    let drape = textureSample(engine_map_0, engine_sampler_0, place).rgb;
     let slope = degrees(atan2(length(normal.xz), normal.y));
     let mottle = vec3f(0.7 * fine.y + 0.7 * middle.x) + vec3f(0.8, 0.2, 0.0) * (middle.y + fine.x);
+
+    var drape: vec3f;
+    if layers.has_drape == 1u {
+        drape = textureSample(engine_map_0, engine_sampler_0, place).rgb;
+    }
 
     var color = vec4f(0.0);
     var tilt_and_roughness = vec4f(0.0);

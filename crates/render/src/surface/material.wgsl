@@ -31,6 +31,7 @@ struct Surface {
     roughness: f32,
     occlusion: f32,
     emissive: vec3f,
+    translucency: f32,
 }
 
 fn time() -> f32 {
@@ -138,7 +139,7 @@ var<private> engine_opacity: vec2f;
 fn material_surface(material: u32, point: Point, uvs: array<vec2f, 5>, parameter_row: u32) -> Surface {
     let row = &engine_materials[material];
     var color = (*row).color * point.color;
-    var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive);
+    var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive, 0.0);
     if (ENGINE_MAPS & 1u) != 0u {
         let texel = textureSample(engine_map_0, engine_sampler_0, uvs[0]);
         engine_opacity = vec2f(texel.a, color.a);

@@ -38,7 +38,9 @@ pub(crate) fn draw(frame: &mut Frame, camera: &View, level: f32, lighting: &wgpu
     // Frustum Depth Projection and Clipping", 2005). This scale leaves the far plane out of sight.
     let scale = 0.5 / Vec3::new(camera.half_width, camera.half_height, 1.0).length();
     let mut view = View { size: (camera.size / COARSENESS).ceil(), ..*camera };
-    view.set_matrix([-x, y, w - Vec4::new(0.0, 1.0, 0.0, -below) * scale, w]);
+    // It is a few pixels deep, or filtering would find a gap of sky along the shore.
+    let above_water = Vec4::new(0.0, 1.0, 0.0, -below) + w * 2.5 / view.pixels_per_metre(1.0);
+    view.set_matrix([-x, y, w - above_water * scale, w]);
 
     let detail = frame.terrain_view(camera, 0.0);
     let detail = TerrainView { detail: detail.detail / COARSENESS, ..detail };

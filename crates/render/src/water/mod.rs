@@ -50,10 +50,9 @@ impl Placed {
         self.eye(view).xz().clamp(-self.half_size, self.half_size)
     }
 
-    /// With all that lies within `depth` below it.
-    fn bounds(&self, depth: f32) -> Aabb {
+    fn bounds(&self) -> Aabb {
         let corner = Vec3::new(self.half_size.x, 0.0, self.half_size.y);
-        Aabb::new(-corner.with_y(depth), corner).transformed(&self.matrix)
+        Aabb::new(-corner, corner).transformed(&self.matrix)
     }
 
     pub fn row(&self, view: &View) -> WaterRow {
@@ -97,13 +96,11 @@ impl Waters {
 
     pub fn in_view(&self, view: &View) -> Vec<&Placed> {
         let is_in_view = |water: &&Placed| {
-            let depth =
-                if water.focus(view) == water.eye(view).xz() { (-water.eye(view).y).max(0.0) + 1.0 } else { 0.0 };
-            let is_around_eye = depth > 1.0;
-            view.sees_layer(water.layer) && (is_around_eye || view.sees(&water.bounds(depth)))
+            let is_around_eye = water.focus(view) == water.eye(view).xz() && water.eye(view).y < 0.0;
+            view.sees_layer(water.layer) && (is_around_eye || view.sees(&water.bounds()))
         };
         let mut seen: Vec<_> = self.placed.iter().filter(is_in_view).collect();
-        seen.sort_by(|a, b| a.bounds(0.0).distance_to(view.eye).total_cmp(&b.bounds(0.0).distance_to(view.eye)));
+        seen.sort_by(|a, b| a.bounds().distance_to(view.eye).total_cmp(&b.bounds().distance_to(view.eye)));
         seen.truncate(MOST_IN_VIEW);
         seen
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::{DVec2, UVec2};
+use orogen_core::progress::Task;
 use orogen_core::{Error, Problem, Result, files, suggest};
 
 use super::{Raster, degrees_to_metres, sound_cell_size};
@@ -48,8 +49,9 @@ pub(super) fn read(text: &str, path: &Path, notes: &mut Vec<String>) -> Result<R
     check_size(size)?;
 
     let expected = size.element_product() as usize;
-    let heights: Vec<f32> =
-        words.by_ref().take(expected).map(|word| Ok(value_of(word)? as f32)).collect::<Result<_>>()?;
+    let task = Task::reading(path, expected as u64);
+    let height = |word| value_of(word).inspect(|_| task.advance(1)).map(|metres| metres as f32);
+    let heights: Vec<f32> = words.by_ref().take(expected).map(height).collect::<Result<_>>()?;
     let UVec2 { x: columns, y: rows } = size;
     if let Some(extra) = words.next() {
         return Err(fault(extra, format!("there are more values than the {columns} × {rows} of `ncols` and `nrows`")));

@@ -1,16 +1,17 @@
 //! OpenEXR, with one channel or several.
 
-use std::io::Cursor;
+use std::path::Path;
 
 use exr::meta::MetaData;
 use exr::prelude::{AnyChannel, FlatSamples, ReadChannels, ReadLayers};
 use glam::UVec2;
+use orogen_core::progress::Reading;
 use orogen_core::{Error, Result};
 
 use super::{Raster, colored, damaged};
 use crate::heightmap::check_size;
 
-pub(super) fn read(bytes: &[u8]) -> Result<Raster> {
+pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Raster> {
     let size_of =
         |size: exr::math::Vec2<usize>| UVec2::from([size.0, size.1].map(|side| side.try_into().unwrap_or(u32::MAX)));
     // Before anything is allocated for it.
@@ -25,7 +26,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Raster> {
         .all_channels()
         .first_valid_layer()
         .all_attributes();
-    let layer = reader.non_parallel().from_buffered(Cursor::new(bytes)).map_err(damaged)?.layer_data;
+    let layer = reader.non_parallel().from_buffered(Reading::new(path, bytes)).map_err(damaged)?.layer_data;
     let (size, channels) = (size_of(layer.size), layer.channel_data.list);
 
     // A layer's channels are called `layer.R` and so on.

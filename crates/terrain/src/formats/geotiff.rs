@@ -1,8 +1,10 @@
 //! TIFF and GeoTIFF: the first band of the first image, read a strip or a tile at a time.
 
 use std::io::Cursor;
+use std::path::Path;
 
 use glam::UVec2;
+use orogen_core::progress::Task;
 use orogen_core::{Error, Result};
 use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
@@ -25,7 +27,7 @@ fn failed(error: TiffError) -> Error {
     }
 }
 
-pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Raster> {
+pub(super) fn read(bytes: &[u8], path: &Path, notes: &mut Vec<String>) -> Result<Raster> {
     let mut tiff = Decoder::new(Cursor::new(bytes)).map_err(failed)?;
     let size = UVec2::from(tiff.dimensions().map_err(failed)?);
     check_size(size)?;
@@ -77,7 +79,7 @@ pub(super) fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Raster> {
         _ => Samples::Floats(vec![0.0; count]),
     };
     let chunks = Chunks { file: bytes, lzw, most_bytes, is_color, is_planar, empty: nodata.unwrap_or(0.0) };
-    read_chunks(&mut tiff, size, &mut samples, &chunks)?;
+    read_chunks(&mut tiff, size, &mut samples, &chunks, path)?;
 
     let (scale, may_be_image) = match &georeferencing {
         Some(georeferencing) => (georeferencing.scale, false),
@@ -105,7 +107,7 @@ struct Chunks<'a> {
     empty: f32,
 }
 
-fn read_chunks(tiff: &mut Tiff, size: UVec2, samples: &mut Samples, stored: &Chunks) -> Result {
+fn read_chunks(tiff: &mut Tiff, size: UVec2, samples: &mut Samples, stored: &Chunks, path: &Path) -> Result {
     let chunk_size = UVec2::from(tiff.chunk_dimensions()).max(UVec2::ONE);
     let chunks = UVec2::new(size.x.div_ceil(chunk_size.x), size.y.div_ceil(chunk_size.y));
     let tags = match tiff.get_chunk_type() {
@@ -117,7 +119,9 @@ fn read_chunks(tiff: &mut Tiff, size: UVec2, samples: &mut Samples, stored: &Chu
     let packed = |index: usize| stored.file.get(*offsets.get(index)? as usize..)?.get(..*lengths.get(index)? as usize);
 
     let planes = if stored.is_color && stored.is_planar { 3 } else { 1 };
+    let task = Task::reading(path, (chunks.element_product() * planes).into());
     for index in 0..chunks.element_product() * planes {
+        task.advance(1);
         let (plane, chunk) = (index / chunks.element_product(), index % chunks.element_product());
         let corner = UVec2::new(chunk % chunks.x, chunk / chunks.x) * chunk_size;
         let extent = chunk_size.min(size - corner);

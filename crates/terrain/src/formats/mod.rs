@@ -121,8 +121,8 @@ pub(crate) fn read(path: &Path, options: ReadOptions, notes: &mut Vec<String>) -
     match extension.as_str() {
         _ if is_picture => picture::read(path, options.encoding),
         _ if is_headerless => raw::read(&files::read(path)?, &extension, options, notes),
-        "exr" => exr::read(&files::read(path)?),
-        "tif" | "tiff" => geotiff::read(&files::read(path)?, notes),
+        "exr" => exr::read(&files::read(path)?, path),
+        "tif" | "tiff" => geotiff::read(&files::read(path)?, path, notes),
         "hgt" => hgt::read(&files::read(path)?, path, notes),
         "asc" => asc::read(&files::read_text(path)?, path, notes),
         _ => Err(Error::new(format!(

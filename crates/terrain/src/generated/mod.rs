@@ -17,6 +17,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::Scatter;
 
+/// Makes a value outside its lock: a thread that waits for rayon takes up other jobs meanwhile,
+/// and one of those may need this very value.
+fn once<T>(kept: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    kept.get().unwrap_or_else(|| {
+        let made = make();
+        kept.get_or_init(|| made)
+    })
+}
+
 /// A generated set of ground textures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -37,7 +46,7 @@ impl Look {
     /// The colour, height, normal and roughness maps.
     pub fn maps(self) -> &'static [Handle<Image>; 4] {
         static MADE: [OnceLock<[Handle<Image>; 4]>; 5] = [const { OnceLock::new() }; 5];
-        MADE[self as usize].get_or_init(|| match self {
+        once(&MADE[self as usize], || match self {
             Self::Grass => ground::grass().into_maps(4.0, 0.95),
             Self::Rock => ground::rock().into_maps(42.0, 0.85),
             Self::Sand => ground::sand().into_maps(5.0, 0.9),
@@ -68,13 +77,16 @@ pub enum Prop {
 impl Prop {
     pub(crate) fn model(self) -> &'static Scatter {
         static MADE: [OnceLock<Scatter>; 6] = [const { OnceLock::new() }; 6];
-        MADE[self as usize].get_or_init(match self {
-            Self::Pine => trees::pine,
-            Self::Birch => trees::birch,
-            Self::Bush => trees::bush,
-            Self::Rock => rock::boulder,
-            Self::Grass => tufts::grass,
-            Self::Flowers => tufts::flowers,
-        })
+        once(
+            &MADE[self as usize],
+            match self {
+                Self::Pine => trees::pine,
+                Self::Birch => trees::birch,
+                Self::Bush => trees::bush,
+                Self::Rock => rock::boulder,
+                Self::Grass => tufts::grass,
+                Self::Flowers => tufts::flowers,
+            },
+        )
     }
 }

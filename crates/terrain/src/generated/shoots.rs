@@ -50,6 +50,7 @@ pub(super) fn leafy() -> Material {
         fn surface(point: Point, base: Surface) -> Surface {
             var out = base;
             out.normal *= point.side;
+            out.translucency = 0.6;
             return out;
         }";
     Material::matte(Color::WHITE).with_raster(RasterState::DOUBLE_SIDED).with_shader(Shader::new(SHADER))

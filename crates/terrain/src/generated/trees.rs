@@ -33,28 +33,39 @@ fn tree(version: impl Fn(bool) -> Vec<Part>, collider: Option<Solid>) -> Scatter
         parts: version(true),
         lods: vec![Lod { below: 220.0, parts: version(false) }],
         sway: Some(0.005),
-        variation: Some(0.55),
+        variation: Some(0.42),
         collider,
         ..Scatter::default()
     }
 }
 
+/// A shoot of needles, which are younger and lighter towards its tip.
+fn sprig(sheet: &mut Sheet, random: &mut Random, root: Vec2, way: Vec2, green: Vec3) {
+    sheet.leaf([root, root + way], 0.006, green * 0.75, 0.2);
+    for _ in 0..(420.0 * way.length()) as u32 {
+        let (out, slant) = (random.unit(), Vec2::from_angle(random.within(-1.1, 1.1)));
+        let color = green * Vec3::ONE.lerp(vec3(1.6, 1.45, 1.1), out * out) * random.within(0.75, 1.25);
+        let from = root + way * out;
+        sheet.leaf([from, from + slant.rotate(way.normalize()) * 0.024], 0.0024, color, random.within(0.3, 1.0));
+    }
+}
+
 /// A bough that runs down the middle of the picture, with twigs of needles to both sides.
 fn bough() -> Sheet {
-    let (green, mut random) = (vec3(0.05, 0.105, 0.038), Random(3));
-    let mut sheet = Sheet::empty(256, green);
-    for twig in 0..46 {
-        let (along, side) = (twig as f32 / 46.0, if twig % 2 == 0 { 1.0 } else { -1.0 });
+    let (green, mut random) = (vec3(0.068, 0.122, 0.058), Random(3));
+    let mut sheet = Sheet::empty(512, green);
+    sheet.leaf([vec2(0.5, 0.0), vec2(0.5, 0.9)], 0.008, vec3(0.1, 0.085, 0.06), 0.1);
+    for twig in 0..26 {
+        let (along, side) = (twig as f32 / 26.0, if twig % 2 == 0 { 1.0 } else { -1.0 });
         let root = vec2(0.5, 0.02 + 0.84 * along);
         let length = (0.3 + 1.2 * along).min(1.25 - 1.1 * along).min(0.62) * random.within(0.55, 0.75);
         let way = vec2(side, random.within(0.35, 0.6) + along * along).normalize();
         let tone = random.within(0.7, 1.25);
-        sheet.leaf([root - way * 0.03, root + way * length], 0.017, green * tone * 0.8, 0.2);
-        for needle in 0..70 {
-            let out = needle as f32 / 70.0;
-            let (from, slant) = (root + way * length * out, way.perp() * random.within(-1.0, 1.0));
-            let color = green.lerp(vec3(0.1, 0.17, 0.045), out * out) * tone * random.within(0.75, 1.25);
-            sheet.leaf([from, from + (way * 0.7 + slant).normalize() * 0.043], 0.004, color, random.within(0.3, 1.0));
+        sprig(&mut sheet, &mut random, root, way * length, green * tone);
+        for fork in 1..6 {
+            let (out, turn) = (fork as f32 / 6.5, if fork % 2 == 0 { 0.75 } else { -0.75 });
+            let way_on = Vec2::from_angle(turn).rotate(way) * length * 0.33 * (1.1 - out);
+            sprig(&mut sheet, &mut random, root + way * length * out, way_on, green * tone * 1.1);
         }
     }
     sheet
@@ -64,7 +75,7 @@ pub(super) fn pine() -> Scatter {
     const HEIGHT: f32 = 15.0;
 
     let needles = cards(&bough());
-    let bark = bark(|at| vec3(0.1, 0.068, 0.045) * (1.0 + 0.9 * tiling(at * vec2(4.0, 1.0), 4, 4, 0.6, 1)));
+    let bark = bark(|at| vec3(0.16, 0.125, 0.095) * (1.0 + 0.9 * tiling(at * vec2(4.0, 1.0), 4, 4, 0.6, 1)));
     let version = |is_fine: bool| {
         let (mut trunk, mut crown, mut random) = (Shoots::default(), Shoots::default(), Random(4));
         let rings = [(-1.0, 0.36, 1.0), (0.7, 0.23, 1.0), (HEIGHT - 0.6, 0.02, 0.4)];
@@ -73,13 +84,13 @@ pub(super) fn pine() -> Scatter {
             if is_fine { 7 } else { 3 },
         );
 
-        let (count, width) = if is_fine { (120, 0.42) } else { (44, 0.62) };
+        let (count, width) = if is_fine { (140, 0.44) } else { (64, 0.72) };
         // From the top down, which is the order that a viewer above finds them in.
         for index in 0..count {
-            let down = ((index as f32 + 0.3) / count as f32).powf(0.85);
+            let down = ((index as f32 + 0.3) / count as f32).powf(1.05);
             let out = level(Vec2::from_angle(index as f32 * GOLDEN_ANGLE));
             let length = (0.5 + 2.9 * down.powf(0.9)) * random.within(0.75, 1.1);
-            let (droop, roll) = (0.75 - 0.3 * down + random.within(-0.12, 0.12), random.within(-0.5, 0.5));
+            let (droop, roll) = (0.75 - 0.3 * down + random.within(-0.12, 0.12), random.within(-0.8, 0.8));
             let across = (out.cross(Vec3::Y) + Vec3::Y * roll).normalize() * length * width;
             let root = Vec3::Y * (HEIGHT - 11.8 * down);
             // Each bough sags, and lifts again at its tip. Deep in the crown little light arrives.
@@ -94,6 +105,14 @@ pub(super) fn pine() -> Scatter {
                 }
             }
             crown.weave(rows.len() as u32, 2);
+        }
+        // The leader, as two crossed boughs that point up.
+        for across in [Vec3::X, Vec3::Z] {
+            for uv in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE] {
+                let out = across * (uv.x - 0.5) * 1.3;
+                crown.vertex(out + Vec3::Y * (HEIGHT - 2.2 + 2.8 * uv.y), out + Vec3::Y * 0.6, uv, Vec3::ONE);
+            }
+            crown.weave(2, 2);
         }
         vec![Part::new(trunk.0, &bark), Part::new(crown.0, &needles)]
     };
@@ -143,7 +162,7 @@ fn foliage(clumps: &[(Vec3, f32)], cards_each: u32, card_size: f32) -> Shoots {
 }
 
 pub(super) fn birch() -> Scatter {
-    let leaves = cards(&spray(vec3(0.075, 0.15, 0.025), vec3(0.22, 0.31, 0.05)));
+    let leaves = cards(&spray(vec3(0.085, 0.15, 0.045), vec3(0.21, 0.3, 0.075)));
     let bark = bark(|at| {
         let scars = smoothstep(0.15, 0.35, tiling(at * vec2(1.0, 4.0), 4, 3, 0.6, 2));
         vec3(0.55, 0.53, 0.47).lerp(vec3(0.05, 0.045, 0.04), scars)
@@ -177,7 +196,7 @@ pub(super) fn birch() -> Scatter {
 }
 
 pub(super) fn bush() -> Scatter {
-    let leaves = cards(&spray(vec3(0.045, 0.1, 0.025), vec3(0.13, 0.22, 0.045)));
+    let leaves = cards(&spray(vec3(0.06, 0.11, 0.042), vec3(0.14, 0.22, 0.065)));
     let clump = |index: u32| {
         let up = index as f32 / 5.0;
         (

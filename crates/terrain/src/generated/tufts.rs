@@ -8,8 +8,8 @@ use super::shoots::{Shoots, leafy};
 use crate::noise::Random;
 use crate::{Lod, Part, Scatter};
 
-const ROOT: Vec3 = vec3(0.06, 0.105, 0.022);
-const TIP: Vec3 = vec3(0.2, 0.29, 0.06);
+const ROOT: Vec3 = vec3(0.07, 0.11, 0.035);
+const TIP: Vec3 = vec3(0.2, 0.28, 0.08);
 
 /// A blade at a random place in the tuft. Returns where its tip is.
 fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool) -> Vec3 {

@@ -6,7 +6,6 @@ use std::sync::{Arc, LazyLock};
 use glam::{IVec2, Mat2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 use orogen_core::Handle;
 use orogen_scene::Image;
-use rayon::prelude::*;
 
 use crate::noise::{bilinear, smoothstep, tiling};
 use crate::{Mask, TerrainLayer, TerrainSurface};
@@ -18,10 +17,12 @@ static GRAIN: LazyLock<Vec<[u8; 4]>> = LazyLock::new(|| {
     let fractal = |at: Vec2, seed| 0.42 * tiling(at / GRAIN_SIDE as f32, 4, 6, 0.72, seed);
     let texel = |index: i32| {
         let at = IVec2::new(index % GRAIN_SIDE, index / GRAIN_SIDE).as_vec2();
-        let slope = |way: Vec2| 3.0 * (fractal(at + way, 0) - fractal(at, 0));
-        [fractal(at, 0), fractal(at, 100), slope(Vec2::X), slope(Vec2::Y)].map(|value| (128.0 + 255.0 * value) as u8)
+        let first = fractal(at, 0);
+        let slope = |way: Vec2| 3.0 * (fractal(at + way, 0) - first);
+        [first, fractal(at, 100), slope(Vec2::X), slope(Vec2::Y)].map(|value| (128.0 + 255.0 * value) as u8)
     };
-    (0..GRAIN_SIDE * GRAIN_SIDE).into_par_iter().map(texel).collect()
+    // Not in parallel: a worker that waited here could take up a job that needs this very value.
+    (0..GRAIN_SIDE * GRAIN_SIDE).map(texel).collect()
 });
 
 /// Where a layer or a scatter lies, as plain numbers.
@@ -116,12 +117,15 @@ impl Spot {
             bilinear(at * GRAIN_SIDE as f32 - 0.5, texel) / 255.0 - 0.5
         };
         // One texture at four scales, each bent by a coarser one so that its repeats don't line up.
-        let vast = grain(TURN * sample / 4700.0);
-        let broad = grain(sample.yx() / 375.0 + 0.5 * vast) + 0.5 * vast.yx();
-        let middle = grain(TURN * sample / 58.0 + 0.12 * broad);
+        // On a large map they are further apart.
+        let cells = (surface.heightmap.size() - 1).as_vec2();
+        let stretch = (cells.max_element() / 1024.0).max(1.0);
+        let vast = grain(TURN * sample / (4700.0 * stretch));
+        let broad = grain(sample.yx() / (375.0 * stretch) + 0.5 * vast) + 0.5 * vast.yx();
+        let middle = grain(TURN * sample / (58.0 * stretch.sqrt()) + 0.12 * stretch * broad);
         let fine = grain(sample / 8.0 + 0.12 * middle);
         Self {
-            place: sample / (surface.heightmap.size() - 1).as_vec2(),
+            place: sample / cells,
             height,
             slope: surface.smooth_slope(sample).length().atan().to_degrees(),
             noise: (broad, middle).into(),

@@ -1,11 +1,21 @@
 //! The layers of a terrain that names none.
 
+use glam::DVec2;
 use orogen_scene::Color;
 
 use crate::{HeightScale, Look, TerrainLayer, TerrainSurface};
 
 /// Real ground has no snow below this many metres.
-const LOWEST_SNOW: f32 = 1900.0;
+const LOWEST_SNOW: f32 = 2300.0;
+
+/// About the height that a tenth of the ground is above.
+fn highest_tenth(surface: &TerrainSurface) -> f32 {
+    let step = (surface.heightmap.size() - 1).as_dvec2() / 10.0;
+    let height = |index: usize| {
+        surface.at_sample((DVec2::new((index % 10) as f64, (index / 10) as f64) + 0.5) * step).0.y as f32
+    };
+    *std::array::from_fn::<_, 100, _>(height).select_nth_unstable_by(90, f32::total_cmp).1
+}
 
 pub(crate) fn standard_layers(surface: &TerrainSurface) -> Vec<TerrainLayer> {
     let bounds = surface.bounds();
@@ -13,8 +23,9 @@ pub(crate) fn standard_layers(surface: &TerrainSurface) -> Vec<TerrainLayer> {
     // A plain has no summits, however its few metres are shared out.
     let span = surface.relief() as f32;
     let at = |share: f32| Some(lowest + share * span);
-    let is_real = matches!(surface.heightmap.scale(), HeightScale::Elevation { cell_size: Some(_), .. });
-    let snow_line = (lowest + 0.62 * span).max(if is_real { LOWEST_SNOW.max(lowest + 600.0) } else { f32::MIN });
+    let is_real = matches!(surface.heightmap.scale(), HeightScale::Elevation { .. });
+    let least = if is_real { LOWEST_SNOW.max(lowest + 600.0) } else { f32::MIN };
+    let snow_line = (lowest + 0.55 * span).max(highest_tenth(surface) - 0.02 * span).max(least);
 
     let layer = |name, look| TerrainLayer { height_fade: 0.07 * span, ..TerrainLayer::generated(name, look) };
     let tinted = |name, look, [r, g, b]: [f32; 3]| TerrainLayer {

@@ -5,7 +5,7 @@ mod placer;
 mod plots;
 
 use glam::{DAffine3, Quat, Vec2, Vec3, Vec3Swizzles};
-use orogen_core::{GameObject, Handle};
+use orogen_core::{Component, GameObject, Handle};
 use orogen_scene::{Material, Mesh};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub struct Scatter {
     pub parts: Vec<Part>,
     /// Simpler versions of `parts`, the finest first. Up to 4.
     pub lods: Vec<Lod>,
-    /// Below this size in pixels it is drawn as a flat picture of itself; 0 for never. Default: 56,
+    /// Below this size in pixels it is drawn as a flat picture of itself; 0 for never. Default: 80,
     /// or 0 if its simplest version has 16 triangles or fewer.
     #[schemars(range(min = 0))]
     pub impostor_below: Option<f32>,
@@ -277,7 +277,10 @@ pub struct Scattered {
 /// See [`Ground::scattered_near`](crate::Ground::scattered_near).
 pub(crate) fn near(world: &orogen_core::World, center: Vec2, radius: f32) -> Vec<Scattered> {
     let mut found = Vec::new();
-    for touch in crate::brush::Brush::new(center, radius).iter().flat_map(|brush| brush.touched(world)) {
+    for touch in crate::brush::Brush::new("search", center, radius).iter().flat_map(|brush| brush.touched(world)) {
+        if touch.terrain.check().is_err() {
+            continue;
+        }
         let turn = upright_turn(&touch.to_world);
         for (kind, scatter) in touch.terrain.scatter.iter().enumerate() {
             let (placer, collider) = (Placer::new(touch.terrain, kind), scatter.expanded().collider);

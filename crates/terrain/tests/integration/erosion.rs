@@ -49,3 +49,46 @@ fn unsound_settings_are_refused() {
     let error = rough(9, 9, [1.0; 2], 1.0).erode(Erosion { water: f32::NAN, ..Erosion::default() }).unwrap_err();
     assert!(error.to_string().contains("`water` must be"));
 }
+
+#[test]
+fn a_scene_generates_its_terrain_reports_progress_and_saves_the_settings_until_it_is_sculpted() {
+    use orogen_scene::Scenes;
+    use orogen_terrain::{Ground, Sculpt, Stroke};
+
+    let heard = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+    let log = heard.clone();
+    let _listening = orogen_core::progress::listen(move |job, share| log.lock().unwrap().push((job.to_owned(), share)));
+    let (folder, mut world) = (tempfile::tempdir().unwrap(), crate::world_of(None));
+    world.assets.set_root(folder.path());
+    let scene =
+        |terrain: &str| format!(r#"{{"version": 1, "objects": [{{"components": {{"terrain": {{{terrain}}}}}}}]}}"#);
+    let settings = r#""generate": {"side": 65, "seed": 3, "erosion": {"rounds": 4}}"#;
+    world.add_scene_text(&scene(&format!(r#"{settings}, "height_range": [0, 12.8]"#))).unwrap();
+    let erosion: Vec<_> =
+        heard.lock().unwrap().iter().filter(|(job, _)| job == "eroding terrain").map(|(_, share)| *share).collect();
+    assert_eq!(erosion, [0.25, 0.5, 0.75, 1.0]);
+
+    let mut by_hand = Terrain {
+        height_range: Some([0.0, 12.8]),
+        ..Terrain::new(orogen_terrain::Heightmap::generate(65, 3).unwrap())
+    };
+    by_hand.erode(Erosion { rounds: 4, ..Erosion::default() }).unwrap();
+    for x in (-32..32).map(|x| x as f32) {
+        assert!((world.height_at(x, 5.0).unwrap() - by_hand.surface().height_at(x, 5.0).unwrap()).abs() < 1e-3);
+    }
+    let saved = |world: &mut orogen_core::World| {
+        world.save_scene("a.json").unwrap();
+        std::fs::read_to_string(folder.path().join("a.json")).unwrap()
+    };
+    assert!(
+        saved(&mut world).replace([' ', '\n'], "").contains(&settings.replace(' ', ""))
+            && !folder.path().join("a.assets").exists()
+    );
+    world.sculpt(glam::Vec2::ZERO, 5.0, Stroke::Raise(1.0)).unwrap();
+    assert!(!saved(&mut world).contains("generate") && folder.path().join("a.assets").exists());
+
+    for (terrain, expected) in [("", "give either `heightmap`"), (r#""generate": {"side": 9000}"#, "8193")] {
+        let error = world.add_scene_text(&scene(terrain)).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}

@@ -5,16 +5,34 @@ mod erosion;
 mod formats;
 mod geotiff;
 mod ground;
+mod layers;
 mod public_data;
 mod reading;
+mod scatter;
 mod sculpting;
 
 use glam::Vec2;
+use orogen_core::World;
 use orogen_terrain::{Heightmap, Terrain};
 
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// A world whose scene files can hold terrain, with this one as `ground`.
+fn world_of(terrain: impl Into<Option<Terrain>>) -> World {
+    let mut world = World::new();
+    orogen_scene::register(&mut world);
+    orogen_terrain::register(&mut world);
+    if let Some(terrain) = terrain.into() {
+        world.spawn("ground").with(terrain);
+    }
+    world
+}
+
+fn terrain_of(world: &mut World) -> &mut Terrain {
+    world.get_mut(world.find("ground").unwrap()).unwrap()
 }
 
 /// Hills with noise on them.

@@ -9,10 +9,7 @@ use proptest::prelude::*;
 use crate::seeded;
 
 fn world_with(height: impl Fn(f32, f32) -> f32 + Sync) -> World {
-    let mut world = World::new();
-    orogen_terrain::register(&mut world);
-    world.spawn("ground").with(Terrain::from_fn(81, 61, 1.0, height).unwrap());
-    world
+    crate::world_of(Terrain::from_fn(81, 61, 1.0, height).unwrap())
 }
 
 #[track_caller]

@@ -1,0 +1,104 @@
+//! Water against Beer and Lambert's law, Fresnel's, and the geometry of a mirror.
+
+use orogen::prelude::*;
+
+use crate::stage::*;
+
+/// How fast red, green and blue are lost against green, as the manual has it.
+const LOSS: Vec3 = vec3(3.0, 1.0, 1.0 / 0.75);
+
+fn still() -> Water {
+    Water { color: Color::rgb(0.1, 0.2, 0.3), clarity: 10.0, ripples: 0.0, ..Water::default() }
+}
+
+fn schlick(cosine: f32) -> f32 {
+    0.02 + 0.98 * (1.0 - cosine).powi(5)
+}
+
+fn lake(water: Water) -> Game {
+    let mut game = dark_game();
+    *game.world.environment_mut() = Environment::plain(Color::WHITE, Color::WHITE);
+    game.world.spawn("lake").at([0.0, 100.0, 0.0]).with(water);
+    game.world.spawn("camera").at([0.0, 120.0, 0.0]).rotated([-90.0, 0.0, 0.0]).with(sharp(Camera::default()));
+    game
+}
+
+fn bed(game: &mut Game, depth: f32) {
+    let sand = MeshRenderer::new(Mesh::plane(), Material::matte(Color::grey(0.8)));
+    game.world.spawn("bed").at([0.0, 100.0 - depth, 0.0]).scaled([1e3; 3]).with(sand);
+}
+
+#[test]
+fn the_bottom_fades_into_the_waters_colour_with_depth_and_slant() {
+    for (depth, pitch) in [(0.5, -90f32), (3.0, -90.0), (3.0, -30.0), (400.0, -90.0)] {
+        let mut game = lake(still());
+        game.object("camera").rotated([pitch, 0.0, 0.0]);
+        bed(&mut game, depth);
+        let cosine = -pitch.to_radians().sin();
+        let [down, back] = [depth, depth / cosine].map(|metres| (-LOSS * metres / 10.0).exp());
+        let below = 0.8 * down * back + still().color.to_vec3() * (1.0 - back);
+        assert_near(game.middle(), below.lerp(Vec3::ONE, schlick(cosine)), 0.02);
+    }
+}
+
+#[test]
+fn from_inside_all_fades_with_distance_and_the_background_is_the_deep() {
+    let mut game = lake(still());
+    game.object("camera").at([0.0, 98.0, 0.0]).rotated([-1.0, 0.0, 0.0]);
+    let deep = still().color.to_vec3() * (-LOSS * 0.2).exp();
+    assert_near(game.middle(), deep, 0.02);
+
+    game.object("camera").rotated([0.0; 3]);
+    wall(&mut game, Material::matte(Color::WHITE)).at([0.0, 98.0, -4.0]);
+    let through = (-LOSS * 0.4).exp();
+    assert_near(game.middle(), (-LOSS * 0.2).exp() * through + deep * (1.0 - through), 0.02);
+}
+
+#[test]
+fn a_pond_follows_its_size_scale_and_turn() {
+    let mut game = lake(Water { size: Some(vec2(8.0, 4.0)), ..still() });
+    let matrix = game.object("lake").at([2.0, 100.0, 1.0]).rotated([0.0, 30.0, 0.0]).scaled([2.0, 1.0, 1.0]).matrix();
+    bed(&mut game, 5.0);
+    *game.camera() = sharp(Camera::orthographic(24.0));
+    let picture = game.light(64);
+    for (x, y, found) in pixels(&picture) {
+        let outside =
+            (matrix.inverse().transform_point3(game.ray(&picture, x, y).0).abs() - vec3(4.0, 99.0, 2.0)).max_element();
+        assert!(outside.abs() < 0.02 || (found.x > 0.79) == (outside > 0.0), "{found} at {x}, {y}");
+    }
+}
+
+#[test]
+fn it_mirrors_the_sky_and_what_stands_over_it_but_not_what_lies_under_it() {
+    let mut game = lake(Water { color: Color::BLACK, clarity: 0.01, ..still() });
+    *game.world.environment_mut() = Environment { haze: 0.0, ..Environment::default() };
+    game.world.spawn("sun").looking_at([0.0, -1.0, -0.5]).with(Light::directional(3.0).with_shadows(false));
+    game.object("camera").at([0.0, 102.0, 0.0]).rotated([0.0; 3]);
+    for (x, y, color) in [(4.0, 104.0, Color::RED), (-4.0, 96.0, Color::GREEN)] {
+        wall(&mut game, Material::unlit(color)).at([x, y, -20.0]).scaled([3.0; 3]);
+    }
+    let picture = game.light(300);
+    let towards = |way: Vec3| {
+        let pixel = (vec2(way.x, -way.y) / -way.z / 30f32.to_radians().tan() + 1.0) * 150.0;
+        picture.pixel(pixel.x as u32, pixel.y as u32)
+    };
+    // The red wall's image is 4 m under the water, and so 6 m below the eye.
+    let way = vec3(4.0, -6.0, -20.0);
+    assert!(towards(way).abs_diff_eq(Vec3::X * schlick(-way.normalize().y), 0.01), "{}", towards(way));
+    for way in [vec3(-4.0, -6.0, -20.0), vec3(-4.0, -9.0, -20.0), vec3(-8.0, -3.0, -20.0)] {
+        assert_near(towards(way), towards(way * vec3(1.0, -1.0, 1.0)) * schlick(-way.normalize().y), 0.15);
+    }
+}
+
+#[test]
+fn ripples_move_with_time_and_still_water_does_not() {
+    for (ripples, moves) in [(0.0, false), (0.5, true)] {
+        let mut game = lake(Water { ripples, ..still() });
+        *game.world.environment_mut() = Environment::default();
+        game.world.spawn("sun").looking_at([0.0, -1.0, 1.0]).with(Light::directional(3.0));
+        game.object("camera").at([0.0, 102.0, 0.0]).rotated([-25.0, 0.0, 0.0]);
+        let before = game.light(64);
+        game.run_frames(30).unwrap();
+        assert_eq!(differing(&before, &game.light(64), 0.002) > 100, moves);
+    }
+}
