@@ -6,29 +6,47 @@ use orogen_scene::{Aabb, Camera, FlyCamera, MeshRenderer, Unsaved};
 use orogen_terrain::Terrain;
 
 const FOV: f32 = 45.0;
-/// The shape of picture that it is placed for. In a narrower one it widens its view instead, so
+/// The widest picture that it is placed for. In a narrower one it widens its view instead, so
 /// where it stands never depends on the window, and a recorded flight replays anywhere.
 const ASPECT: f32 = 16.0 / 9.0;
 
-#[derive(Default)]
-pub(crate) struct StandInCamera(GameObject);
+pub(crate) struct StandInCamera {
+    object: GameObject,
+    direction: Vec3,
+    /// The shape of picture that it is placed for.
+    aspect: f32,
+}
+
+/// From the south and above, so that north is away and east is to the right, as on a map.
+impl Default for StandInCamera {
+    fn default() -> Self {
+        Self { object: GameObject::NONE, direction: Vec3::new(0.0, -0.33, -1.0), aspect: ASPECT }
+    }
+}
 
 impl StandInCamera {
+    /// From the front, the right and above, which shows a thing's shape. A tall one fills a square picture.
+    pub fn for_model(world: &mut World) -> Self {
+        let size = scene_bounds(world).half_size();
+        let aspect = if size.y.is_normal() { (size.x.max(size.z) / size.y).clamp(1.0, ASPECT) } else { ASPECT };
+        Self { direction: Vec3::new(-0.55, -0.4, -1.0), aspect, ..Self::default() }
+    }
+
     pub fn object(&self) -> GameObject {
-        self.0
+        self.object
     }
 
     pub fn update(&mut self, world: &mut World) {
-        if world.each::<Camera>().any(|(object, camera)| object != self.0 && camera.target.is_none()) {
-            world.destroy(self.0);
-        } else if !world.exists(self.0) {
-            self.0 = spawn(world);
+        if world.each::<Camera>().any(|(object, camera)| object != self.object && camera.target.is_none()) {
+            world.destroy(self.object);
+        } else if !world.exists(self.object) {
+            self.object = spawn(world, self.direction, self.aspect);
         }
     }
 
     pub fn fit(&self, world: &mut World, aspect: f32) {
-        let half_height = (FOV / 2.0).to_radians().tan() * (ASPECT / aspect).max(1.0);
-        if let Some(camera) = world.get_mut::<Camera>(self.0) {
+        let half_height = (FOV / 2.0).to_radians().tan() * (self.aspect / aspect).max(1.0);
+        if let Some(camera) = world.get_mut::<Camera>(self.object) {
             camera.fov = (2.0 * half_height.atan().to_degrees()).min(170.0);
         }
     }
@@ -48,14 +66,13 @@ fn scene_bounds(world: &mut World) -> Aabb {
     placed.filter(|bounds| bounds.half_size().length().is_finite()).collect()
 }
 
-/// From the south and above, so that north is away and east is to the right, as on a map.
-fn spawn(world: &mut World) -> GameObject {
+fn spawn(world: &mut World, direction: Vec3, aspect: f32) -> GameObject {
     let bounds =
         Some(scene_bounds(world)).filter(|bounds| bounds.half_size().length().is_normal() && !bounds.is_empty());
     let bounds = bounds.unwrap_or(Aabb::new(Vec3::NEG_ONE, Vec3::ONE));
     let (center, radius) = (Vec3::from(bounds.center()), bounds.half_size().length());
-    let rotation = look_rotation(Vec3::new(0.0, -0.33, -1.0)).unwrap_or_default();
-    let spread = Vec2::new(ASPECT, 1.0) * (FOV / 2.0).to_radians().tan() * 0.93;
+    let rotation = look_rotation(direction).unwrap_or_default();
+    let spread = Vec2::new(aspect, 1.0) * (FOV / 2.0).to_radians().tan() * 0.93;
     let corners = bounds.corners().map(|corner| rotation.inverse() * (corner - center));
     let distance = corners
         .map(|corner| corner.z + (corner.truncate().abs() / spread).max_element())

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use orogen_core::{Result, Time, World};
 use orogen_render::{Gpu, Picture, Renderer};
-use orogen_scene::Scenes;
+use orogen_scene::{Models, Scenes};
 
 use crate::framing::StandInCamera;
 use crate::replay::Playback;
@@ -51,6 +51,7 @@ impl Game {
     pub fn new() -> Self {
         let mut world = World::new();
         orogen_scene::register(&mut world);
+        orogen_import::register();
         orogen_terrain::register(&mut world);
         Self { world, renderer: None, playback: Playback::default(), stand_in: StandInCamera::default() }
     }
@@ -90,6 +91,7 @@ impl Game {
         self.stand_in.update(&mut self.world);
         self.world.debug_lines().clear();
         self.world.step(delta);
+        self.world.update_models();
         self.report()
     }
 
@@ -102,6 +104,7 @@ impl Game {
     fn start(&mut self) -> Result {
         // After `start`, which may be what spawns the real camera.
         self.world.start();
+        self.world.update_models();
         self.stand_in.update(&mut self.world);
         self.report()
     }

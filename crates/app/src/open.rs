@@ -4,10 +4,12 @@ use std::path::Path;
 
 use glam::Vec2;
 use orogen_core::{Component, Error, Result, files};
-use orogen_scene::{FileId, Light, Scenes};
+use orogen_import::MODEL_EXTENSIONS;
+use orogen_scene::{FileId, Light, ModelInstance, Scenes};
 use orogen_terrain::{Heightmap, ReadOptions, Terrain};
 
 use crate::Game;
+use crate::framing::StandInCamera;
 
 /// The metres from middle to corner of the largest map that is shown with all of its haze.
 const CLEAR_VIEW: f32 = 4000.0;
@@ -17,6 +19,8 @@ const CLEAR_VIEW: f32 = 4000.0;
 pub enum FileKind {
     /// `.json`.
     Scene,
+    /// One of [`MODEL_EXTENSIONS`].
+    Model,
     /// One of [`Heightmap::EXTENSIONS`].
     Heightmap,
 }
@@ -26,10 +30,15 @@ impl FileKind {
     pub fn of(path: &Path) -> Result<Self> {
         match files::extension(path).as_str() {
             "json" => Ok(Self::Scene),
+            extension if MODEL_EXTENSIONS.contains(&extension) => Ok(Self::Model),
             extension if Heightmap::EXTENSIONS.contains(&extension) => Ok(Self::Heightmap),
             _ => Err(Error::in_file(
                 path,
-                format!("not a scene (.json) or a heightmap (.{})", Heightmap::EXTENSIONS.join(", .")),
+                format!(
+                    "not a scene (.json), a model (.{}) or a heightmap (.{})",
+                    MODEL_EXTENSIONS.join(", ."),
+                    Heightmap::EXTENSIONS.join(", .")
+                ),
             )),
         }
     }
@@ -54,7 +63,7 @@ impl TerrainOptions {
 }
 
 impl Game {
-    /// A game of a scene file, or of a heightmap under a sky and a sun. The file's folder becomes
+    /// A game of a scene file, or of a model or a heightmap under a sky and a sun. The file's folder becomes
     /// the assets' root.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, TerrainOptions::default())
@@ -67,6 +76,15 @@ impl Game {
         let world = &mut game.world;
         match options.kind_of(&path)? {
             FileKind::Scene => drop(world.switch_scene(&path)?),
+            FileKind::Model => {
+                let model = ModelInstance::new(world.assets.load_file(&path)?);
+                world.spawn("model").with(model).with(FileId::new("model"));
+                // A model's units may be anything, so there is no telling how much air is in front of it.
+                world.environment_mut().haze = 0.0;
+                game.stand_in = StandInCamera::for_model(world);
+                // From over the camera's left shoulder, so that the three sides in view differ.
+                game.present([0.3, -0.75, -0.6], 3.0);
+            }
             FileKind::Heightmap => {
                 let TerrainOptions { cell_size, height_range, read } = options;
                 let terrain = Terrain {
@@ -79,19 +97,18 @@ impl Game {
                 world.environment_mut().haze = (CLEAR_VIEW / terrain.surface().bounds().half_size().length()).min(1.0);
                 world.spawn("terrain").with(terrain).with(FileId::new("terrain"));
                 // Low in the west, which brings out the relief.
-                world
-                    .spawn("sun")
-                    .looking_at([1.0, -0.55, -0.35])
-                    .with(Light::directional(4.5))
-                    .with(FileId::new("sun"));
-                game.stand_in.update(world);
-                world
-                    .object_mut(game.stand_in.object())
-                    .into_iter()
-                    .for_each(|mut camera| camera.add(FileId::new("camera")));
+                game.present([1.0, -0.55, -0.35], 4.5);
             }
         }
-        world.assets.set_root(files::folder_of(&path));
+        game.world.assets.set_root(files::folder_of(&path));
         game.report().map(|()| game)
+    }
+
+    /// Adds a sun that shines along `direction`, and the camera that frames the world.
+    fn present(&mut self, direction: [f32; 3], lux: f32) {
+        let world = &mut self.world;
+        world.spawn("sun").looking_at(direction).with(Light::directional(lux)).with(FileId::new("sun"));
+        self.stand_in.update(world);
+        world.object_mut(self.stand_in.object()).into_iter().for_each(|mut camera| camera.add(FileId::new("camera")));
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use orogen_core::{Error, Result, World};
-use orogen_scene::Scenes;
+use orogen_scene::{Models, Scenes};
 
 /// When a file was last written, and its length; `None` if it is not there.
 type Stamp = Option<(SystemTime, u64)>;
@@ -15,7 +15,7 @@ fn stamp(file: &Path) -> Stamp {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-/// Reloads textures, shaders, materials, heightmaps and scenes as their files change. A window
+/// Reloads textures, shaders, materials, models, heightmaps and scenes as their files change. A window
 /// does this by itself.
 ///
 /// It asks the file system rather than subscribing to it, which works the same for editors that
@@ -57,6 +57,7 @@ impl LiveReload {
                 }
             }
         }
+        world.update_models();
         reloaded
     }
 }

@@ -17,7 +17,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a scene or a heightmap in a window
+    /// Run a scene, a model or a heightmap in a window
     Run {
         #[command(flatten)]
         source: Source,
@@ -97,7 +97,8 @@ pub enum Command {
 /// A file to open.
 #[derive(Args)]
 pub struct Source {
-    /// A scene (.json) or a heightmap (.png, .jpg, .bmp, .tga, .exr, .tif, .hgt, .asc, .raw, .r16, .r32)
+    /// A scene (.json), a model (.gltf, .glb, .obj, .fbx) or a heightmap (.png, .jpg, .bmp, .tga, .exr,
+    /// .tif, .hgt, .asc, .raw, .r16, .r32)
     pub file: PathBuf,
     /// For a heightmap: metres between samples [default: the file's own, or 1,1]
     #[arg(long, value_name = "X,Z", value_parser = pair::<f32>)]
@@ -126,7 +127,7 @@ impl Source {
 
     pub fn open(&self, input: Option<&Path>) -> Result<Game> {
         let options = self.options();
-        if options != TerrainOptions::default() && self.kind()? == FileKind::Scene {
+        if options != TerrainOptions::default() && self.kind()? != FileKind::Heightmap {
             return Err(Error::in_file(
                 &self.file,
                 "`--cell-size`, `--height-range`, `--encoding` and `--samples` are for a heightmap; in a scene, set them on its `terrain`",

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use orogen::{Error, FileKind, HeightScale, MeshRenderer, Result, Terrain, World};
+use orogen::{
+    Error, FileKind, HeightScale, MeshRenderer, Model, ModelInstance, ModelNode, Models, Result, Terrain, World,
+};
 use serde_json::{Value, json};
 
 use crate::args::Source;
@@ -12,7 +14,9 @@ pub fn describe(source: &Source, as_json: bool, points: &[[u32; 2]]) -> Result {
     let game = source.open(None)?;
     let (facts, text) = match (source.kind()?, game.world.each::<Terrain>().next()) {
         (FileKind::Heightmap, Some((_, terrain))) => heightmap(terrain, points),
+        (FileKind::Model, _) if points.is_empty() => Ok(model(&game.world)),
         _ if points.is_empty() => scene(&game.world),
+        (FileKind::Model, _) => Err(Error::new("`--at` is for a heightmap, and this is a model")),
         _ => Err(Error::new("`--at` is for a heightmap, and this is a scene")),
     }
     .map_err(|error| Error::in_file(&source.file, error))?;
@@ -68,6 +72,63 @@ fn stored(value: f32) -> Value {
     value.to_string().parse().unwrap_or_default()
 }
 
+fn model(world: &World) -> (Value, Vec<String>) {
+    let model = world.each::<ModelInstance>().next().map(|(_, instance)| instance.file.get()).unwrap_or_default();
+    let Model { nodes, meshes, materials, skins, clips, .. } = &*model;
+    let drawn = || world.each::<MeshRenderer>().map(|(_, renderer)| renderer.mesh.get());
+    let triangles: usize = drawn().map(|mesh| mesh.triangle_count()).sum();
+    let vertices: usize = drawn().map(|mesh| mesh.positions.len()).sum();
+    let bounds = Some(model.bounds()).filter(|bounds| !bounds.is_empty());
+    let joints: Vec<_> = skins.iter().map(|skin| skin.joints.len()).collect();
+    let targets: usize = meshes.iter().filter_map(|mesh| Some(mesh.first()?.targets.len())).sum();
+    let material_names: Vec<_> = materials.iter().map(|(name, _)| name.as_str()).collect();
+    // As the world calls them, which is also for nodes that have no name of their own.
+    let objects = world.find_with::<ModelInstance>().map(|root| world.model_nodes(root)).unwrap_or_default();
+    let names = |wanted: fn(&ModelNode) -> bool| -> Vec<_> {
+        let objects = objects.iter().zip(nodes).filter(|(_, node)| wanted(node));
+        objects.filter_map(|(object, _)| Some(world.object(*object)?.name().to_owned())).collect()
+    };
+    let (all, lights, cameras) =
+        (names(|_| true), names(|node| node.light.is_some()), names(|node| node.camera.is_some()));
+
+    let mut text = vec![format!("a model of {} nodes, {triangles} triangles and {vertices} vertices", nodes.len())];
+    text.extend(
+        bounds
+            .map(|bounds| bounds.max - bounds.min)
+            .map(|size| format!("{:.3} × {:.3} × {:.3} m", size.x, size.y, size.z)),
+    );
+    let lists = [
+        ("nodes", all.join(", ")),
+        ("materials", material_names.join(", ")),
+        ("lights", lights.join(", ")),
+        ("cameras", cameras.join(", ")),
+    ];
+    text.extend(
+        lists
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(name, list)| format!("{name}: {list:.400}{}", if list.chars().count() > 400 { "…" } else { "" })),
+    );
+    text.extend(joints.iter().map(|joints| format!("a skin of {joints} joints")));
+    text.extend((targets > 0).then(|| format!("{targets} morph targets")));
+    text.extend(
+        clips.iter().enumerate().map(|(index, clip)| format!("clip {index} `{}`: {:.3} s", clip.name, clip.duration())),
+    );
+    let clips: Vec<_> =
+        clips.iter().map(|clip| json!({"name": clip.name, "duration": stored(clip.duration())})).collect();
+    let facts = json!({
+        "kind": "model", "triangles": triangles, "vertices": vertices,
+        "bounds": bounds.map(|bounds| [bounds.min, bounds.max].map(|corner| corner.to_array().map(stored))),
+        "nodes": all, "materials": material_names, "lights": lights, "cameras": cameras, "skins": joints,
+        "morph_targets": targets, "clips": clips, "files": files_of(world)
+    });
+    (facts, text)
+}
+
+fn files_of(world: &World) -> Vec<String> {
+    world.assets.files().iter().map(|file| file.display().to_string()).collect()
+}
+
 fn scene(world: &World) -> Result<(Value, Vec<String>)> {
     let counts = world
         .registry()
@@ -76,7 +137,7 @@ fn scene(world: &World) -> Result<(Value, Vec<String>)> {
     let components: BTreeMap<_, _> = counts.filter(|(_, count)| *count > 0).collect();
     let triangles: usize = world.each::<MeshRenderer>().map(|(_, renderer)| renderer.mesh.get().triangle_count()).sum();
     let layers: Vec<_> = world.layers.iter().map(|(_, name)| name).collect();
-    let files: Vec<_> = world.assets.files().iter().map(|file| file.display().to_string()).collect();
+    let files = files_of(world);
     let objects = world.object_count();
 
     let mut text = vec![

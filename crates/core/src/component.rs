@@ -1,5 +1,6 @@
 //! What can be attached to an object.
 
+use crate::Object;
 use crate::behaviour::Runner;
 
 /// Data attached to an object; at most one of each type. Every [`Behaviour`](crate::Behaviour) is
@@ -35,4 +36,7 @@ pub trait Component: Clone + Send + Sync + 'static {
     fn check(&self) -> Result<(), String> {
         Ok(())
     }
+
+    /// Runs as soon as one has been added to an object, but not for a clone of the object.
+    fn on_add(_me: &mut Object) {}
 }

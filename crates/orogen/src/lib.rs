@@ -21,6 +21,7 @@
 pub use glam;
 pub use orogen_app::*;
 pub use orogen_core::*;
+pub use orogen_import::prelude::*;
 pub use orogen_render::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, Camera, Color,
@@ -37,6 +38,7 @@ pub use orogen_terrain::{
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/world.md")]
 #[doc = include_str!("../../../docs/scenes.md")]
+#[doc = include_str!("../../../docs/models.md")]
 struct Manual;
 
 /// What most games use: `use orogen::prelude::*;`.
@@ -46,8 +48,8 @@ pub mod prelude {
     pub use crate::{
         Address, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull, DepthState,
         Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap,
-        Image, KeepAcrossScenes, Key, Layer, LayerMask, Light, Material, Mesh, MeshRenderer, MouseButton, Object,
-        Panorama, RasterState, Rect, Result, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, Texture,
-        ToneMapping, Transform, UvTransform, WindowOptions, World, euler_degrees,
+        Image, KeepAcrossScenes, Key, Layer, LayerMask, Light, Material, Mesh, MeshRenderer, Model, ModelInstance,
+        Models, MouseButton, Object, Panorama, RasterState, Rect, Result, Scenes, Sculpt, Shader, Shading, Shape, Spin,
+        Stroke, Terrain, Texture, ToneMapping, Transform, UvTransform, WindowOptions, World, euler_degrees,
     };
 }

@@ -15,6 +15,7 @@ mod light;
 mod manager;
 mod material;
 mod mesh;
+mod model;
 mod texture;
 
 pub use behaviours::{FlyCamera, Spin};
@@ -23,7 +24,7 @@ pub use camera::{Antialiasing, Camera, Rect, ToneMapping};
 pub use color::Color;
 pub use debug_lines::{DebugLine, DebugLines};
 pub use environment::{Background, Environment, Fog, Panorama};
-pub use file::{FORMAT_VERSION, scene_schema};
+pub use file::{FORMAT_VERSION, UniqueNames, scene_schema};
 pub use image::{Image, Pixels, decode_image};
 pub use light::{Falloff, Light, LightKind};
 pub use manager::{FileId, KeepAcrossScenes, SceneId, Scenes, Unsaved};
@@ -32,6 +33,10 @@ pub use material::{
     Parameter, RasterState, Shader, Shading, State, StateKind, Stencil, StencilFace, StencilOperation, Winding,
 };
 pub use mesh::{Mesh, MeshRenderer, Shape};
+pub use model::{
+    Channel, Clip, Influences, Interpolation, Model, ModelInstance, ModelNode, Models, MorphTarget, Pose, Primitive,
+    Property, Skin,
+};
 pub use texture::{Address, Filter, Texture, UvTransform};
 
 use orogen_core::World;
@@ -41,6 +46,7 @@ pub fn register(world: &mut World) {
     world.register::<Camera>("camera");
     world.register::<Light>("light");
     world.register::<MeshRenderer>("mesh_renderer");
+    world.register::<ModelInstance>("model");
     world.register::<Spin>("spin");
     world.register::<FlyCamera>("fly_camera");
     world.register_section::<Texture>("textures");

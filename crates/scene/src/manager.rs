@@ -1,6 +1,6 @@
 //! Loading, switching, adding, reloading and saving scenes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
@@ -10,6 +10,7 @@ use orogen_core::{Asset, Component, Error, GameObject, Handle, Result, World, fi
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
+use crate::model::{ModelPart, parts_of};
 use crate::{DebugLines, Environment};
 
 /// One loading of a scene file.
@@ -277,14 +278,25 @@ fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
     let id_of = |world: &World, object| world.get::<FileId>(object)?.id.clone();
     let new = objects_of(world, scene).into_iter().filter(|object| !old.contains(object));
     let heirs: FxHashMap<_, _> = new.filter_map(|object| Some((id_of(world, object)?, object))).collect();
-    for &object in old {
+    let mut old: BTreeMap<_, _> =
+        old.iter().map(|&object| (object, id_of(world, object).and_then(|id| heirs.get(&id).copied()))).collect();
+    // A model's nodes go with it, and are known by their keys.
+    let keyed_parts = |root| {
+        let parts = parts_of(world, root).into_iter();
+        parts.filter_map(|part| Some((world.get::<ModelPart>(part)?.key(), part)))
+    };
+    for (root, heir) in old.clone() {
+        let heirs: FxHashMap<_, _> = heir.into_iter().flat_map(keyed_parts).collect();
+        old.extend(keyed_parts(root).map(|(key, part)| (part, heirs.get(key).copied())));
+    }
+    for (&object, &heir) in &old {
         let Some(before) = world.object(object) else { continue };
-        let heir = id_of(world, object).and_then(|id| heirs.get(&id).copied());
-        let guests: Vec<_> = before.children().filter(|child| !old.contains(child)).collect();
+        let guests: Vec<_> = before.children().filter(|child| !old.contains_key(child)).collect();
         let written = |object| world.get::<AsWritten>(object).map(|written| written.transform);
         let pose = before.local();
-        if let Some(mut heir) =
-            heir.filter(|&heir| written(heir) == written(object)).and_then(|heir| world.object_mut(heir))
+        if let Some(mut heir) = heir
+            .filter(|&heir| written(heir).is_some() && written(heir) == written(object))
+            .and_then(|heir| world.object_mut(heir))
         {
             heir.set_local(pose);
         }
@@ -295,7 +307,7 @@ fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
             moved.into_iter().filter_map(Result::err).for_each(|error| world.fail(error));
         }
     }
-    old.iter().for_each(|&object| world.destroy(object));
+    old.keys().for_each(|&object| world.destroy(object));
 }
 
 fn hash_of(text: &str) -> u64 {

@@ -144,7 +144,7 @@ fn the_schema_describes_the_components() {
     let components = schema["$defs"]["Object"]["properties"]["components"]["properties"].as_object().unwrap();
     assert_eq!(
         components.keys().collect::<Vec<_>>(),
-        ["camera", "light", "mesh_renderer", "spin", "fly_camera", "terrain"]
+        ["camera", "light", "mesh_renderer", "model", "spin", "fly_camera", "terrain"]
     );
     assert_eq!(schema["$defs"]["Camera"]["properties"]["near"]["default"], 0.1);
 }

@@ -1,6 +1,7 @@
 //! The `orogen` program, run as a user runs it.
 
 mod commands;
+mod models;
 #[cfg(target_os = "linux")]
 mod window;
 

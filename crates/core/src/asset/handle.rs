@@ -193,6 +193,7 @@ pub(super) trait Erased: Any + Send + Sync {
     fn origin(&self) -> &Origin;
     fn edited(&self) -> bool;
     fn parts(&self) -> Vec<AnyHandle>;
+    fn sources(&self) -> Vec<PathBuf>;
     fn asset_type(&self) -> AssetType;
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)>;
     fn reload(&self, file: &Path, assets: &Assets, options: &str) -> Result;
@@ -213,6 +214,10 @@ impl<T: Asset> Erased for Shared<T> {
 
     fn parts(&self) -> Vec<AnyHandle> {
         lock(&self.value).parts()
+    }
+
+    fn sources(&self) -> Vec<PathBuf> {
+        lock(&self.value).sources().to_vec()
     }
 
     fn asset_type(&self) -> AssetType {

@@ -4,7 +4,7 @@ mod handle;
 mod store;
 mod watcher;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use handle::{AnyHandle, AssetId, Handle, Origin, WeakHandle};
 pub use store::{AssetType, Assets};
@@ -32,6 +32,12 @@ pub trait Asset: Clone + Send + Sync + 'static {
     /// The assets that one read from a file can refer to. An edit to any of them is an edit to it.
     fn parts(&self) -> Vec<AnyHandle> {
         Vec::new()
+    }
+
+    /// The other files that went into one read from a file, by their absolute paths. It is
+    /// [reloaded](Assets::reload) with any of them.
+    fn sources(&self) -> &[PathBuf] {
+        &[]
     }
 
     /// Says what is wrong with the fields taken together. Loading and saving a scene call it.

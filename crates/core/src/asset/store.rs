@@ -154,24 +154,29 @@ impl Assets {
         std::mem::take(&mut lock(&self.0).warnings)
     }
 
+    /// The assets in use that came from files, with the file and the options of each.
+    fn read_from_files(&self) -> Vec<(Arc<dyn Erased>, PathBuf, String)> {
+        let from_file = |((_, key), asset): (&(TypeId, Key), &Weak<dyn Erased>)| match key {
+            Key::File(file, options) => Some((asset.upgrade()?, file.clone(), options.clone())),
+            Key::BuiltIn(_) => None,
+        };
+        lock(&self.0).loaded.iter().filter_map(from_file).collect()
+    }
+
     /// The files that the assets now in use were read from.
     pub fn files(&self) -> BTreeSet<PathBuf> {
-        let store = lock(&self.0);
-        let in_use = store.loaded.iter().filter(|(_, asset)| asset.strong_count() > 0);
-        in_use
-            .filter_map(|((_, key), _)| if let Key::File(file, _) = key { Some(file.clone()) } else { None })
+        self.read_from_files()
+            .into_iter()
+            .flat_map(|(asset, file, _)| asset.sources().into_iter().chain([file]))
             .collect()
     }
 
     /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep
     /// what they had.
     pub fn reload(&self, file: &Path) -> Result {
-        let of_file = |((_, key), asset): (&(TypeId, Key), &Weak<dyn Erased>)| match key {
-            Key::File(known, options) if known == file => Some((asset.upgrade()?, options.clone())),
-            _ => None,
-        };
-        let assets: Vec<_> = lock(&self.0).loaded.iter().filter_map(of_file).collect();
-        assets.iter().try_for_each(|(asset, options)| asset.reload(file, self, options))
+        let mut assets = self.read_from_files();
+        assets.retain(|(asset, own, _)| own == file || asset.sources().iter().any(|source| source == file));
+        assets.iter().try_for_each(|(asset, own, options)| asset.reload(own, self, options))
     }
 
     fn find<T: Asset>(&self, (name, options): NameAndOptions, folder: &Path, defined: OtherNames) -> Result<Handle<T>> {

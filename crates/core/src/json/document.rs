@@ -29,7 +29,12 @@ pub struct Document {
 impl Document {
     /// Reads a file's text.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { file: Some(path.to_owned()), ..Self::new(files::read_text(path)?) })
+        Ok(Self::in_file(path, files::read_text(path)?))
+    }
+
+    /// A text that was taken from a file.
+    pub fn in_file(path: &Path, text: String) -> Self {
+        Self { file: Some(path.to_owned()), ..Self::new(text) }
     }
 
     /// A text that is in no file.
@@ -71,6 +76,8 @@ impl Document {
             "JSON has no comments".into()
         } else if without_position(&error) == "invalid escape" {
             r"invalid escape; in a path, write `/` or `\\` for `\`".into()
+        } else if error.is_eof() || (rest.len() == 1 && without_position(&error) == "invalid number") {
+            format!("{}; it is truncated, or a bracket or a quote is not closed", without_position(&error))
         } else {
             without_position(&error)
         };
@@ -250,6 +257,12 @@ impl<'a> Node<'a> {
     /// Like [`report`](Self::report), but at the field with this key if there is one.
     pub fn report_at(&self, key: &str, message: impl fmt::Display) {
         self.field(key).as_ref().unwrap_or(self).report(message);
+    }
+
+    /// Whether a problem has been recorded with this value or a part of it.
+    pub fn has_problems(&self) -> bool {
+        let start = self.document.offset_of(self.text);
+        self.document.problems.borrow().range(start..start + self.text.len()).next().is_some()
     }
 
     /// A problem with this value that is not recorded: a warning.

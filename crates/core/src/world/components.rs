@@ -106,6 +106,7 @@ impl World {
         if T::RUNNER.is_some() {
             self.unstarted.push((object, index));
         }
+        T::on_add(&mut Object::new(self, object));
     }
 
     pub(super) fn detach<T: Component>(&mut self, object: GameObject) -> Option<T> {

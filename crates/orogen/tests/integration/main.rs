@@ -9,6 +9,7 @@ mod gpu_scene;
 mod lights;
 mod manual;
 mod materials;
+mod models;
 mod reload;
 mod shadows;
 mod stage;

@@ -2,6 +2,7 @@
 
 mod load;
 mod names;
+mod nodes;
 mod objects;
 mod resolver;
 mod save;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use load::{load, refresh_definitions};
+pub use names::UniqueNames;
 pub(crate) use resolver::read_material;
 pub(crate) use save::save;
 pub use schema::scene_schema;
@@ -45,6 +47,8 @@ struct WrittenObject {
     name: Option<String>,
     /// Its parent's id.
     parent: Option<String>,
+    /// A node of its parent's `model`. It then is that node, and what it leaves out is as the model has it.
+    node: Option<String>,
     /// Whether it, and all below it, is updated and drawn. Default: true.
     active: bool,
     /// A name from `layers`. Default: its parent's layer.
@@ -73,6 +77,7 @@ impl Default for WrittenObject {
             id: None,
             name: None,
             parent: None,
+            node: None,
             active: true,
             layer: None,
             position: Vec3::ZERO,

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 /// Hands out names, each once. The value is the last number tried after that name.
 #[derive(Default)]
-pub(super) struct UniqueNames(FxHashMap<String, u32>);
+pub struct UniqueNames(FxHashMap<String, u32>);
 
 impl UniqueNames {
     /// Takes `name` if it is free.

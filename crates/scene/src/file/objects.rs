@@ -7,7 +7,8 @@ use orogen_core::links::Links;
 use orogen_core::{ComponentType, GameObject, Problem, Registry, Transform, World, euler_degrees, suggest};
 
 use super::resolver::Resolver;
-use super::{AsWritten, OBJECT_SHAPE, WrittenObject};
+use super::{AsWritten, OBJECT_SHAPE, WrittenObject, nodes};
+use crate::model::ModelPart;
 use crate::{FileId, SceneId};
 
 /// The objects of a file that is being loaded. Objects may name each other in any order, so all
@@ -30,7 +31,9 @@ impl NewObjects {
                 let id = node.field("id").and_then(|id| serde_json::from_str(id.text()).ok());
                 WrittenObject { id, ..WrittenObject::default() }
             });
-            let WrittenObject { id, name, parent, active, layer, position, rotation, look_at, scale, .. } = written;
+            let WrittenObject {
+                id, name, parent, node: key, active, layer, position, rotation, look_at, scale, ..
+            } = written;
             if rotation.is_some() && look_at.is_some() {
                 node.report_at("look_at", "give either `rotation` or `look_at`, not both");
             }
@@ -45,20 +48,26 @@ impl NewObjects {
                 node.report_at("id", format!("duplicate id `{id:.80}`; each object needs its own"));
             }
             object.add(AsWritten { transform: object.local(), rotation, look_at, unknown: Vec::new() });
+            if let Some(key) = key {
+                nodes::want(&mut object, key, &node);
+            }
             object.add(FileId { scene: Some(scene), id });
             self.objects.push((object.id(), parent));
         }
     }
 
     pub fn complete(&mut self, world: &mut World, list: &Node, resolver: &Resolver, registry: &Registry) {
-        for (node, index) in list.items().zip(0..self.objects.len()) {
-            let (id, parent) = &self.objects[index];
+        // Before any component, so that a model finds the objects that stand for its nodes.
+        for (node, (id, parent)) in list.items().zip(&self.objects) {
             let Some(mut object) = world.object_mut(*id) else { continue };
             if let Some(parent) = parent
                 && let Err(error) = resolver.object(parent).and_then(|parent| object.set_parent_keep_local(parent))
             {
                 node.report_at("parent", error);
             }
+        }
+        for (node, index) in list.items().zip(0..self.objects.len()) {
+            let Some(mut object) = world.object_mut(self.objects[index].0) else { continue };
             let components = node.field("components").filter(|components| components.text() != "null");
             for component in components.as_ref().map(Node::fields).unwrap_or_default() {
                 if let Some(kind) = registry.component(component.key()) {
@@ -69,6 +78,11 @@ impl NewObjects {
                     written.unknown.push((component.key().to_owned(), value));
                     self.note_unknown(&component, registry);
                 }
+            }
+        }
+        if world.each::<ModelPart>().any(|(_, part)| matches!(part, ModelPart::Wanted(..))) {
+            for (node, (id, _)) in list.items().zip(&self.objects) {
+                world.object(*id).inspect(|object| nodes::check_taken(*object, &node, list));
             }
         }
         self.aim(world);

@@ -14,7 +14,8 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::names::{Namer, Names, ObjectId};
-use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject};
+use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject, nodes};
+use crate::model::ModelPart;
 use crate::{FileId, Material, Scenes, Unsaved};
 
 /// Writes the world to `path`, with any side files first, so the scene is whole at every moment.
@@ -78,27 +79,35 @@ fn first_names(objects: &[ObjectRef], scenes: &[LoadedScene]) -> Names {
 }
 
 /// Puts what an error is about in front of it.
-fn about(what: impl FnOnce() -> String) -> impl FnOnce(Error) -> Error {
+pub(super) fn about(what: impl FnOnce() -> String) -> impl FnOnce(Error) -> Error {
     move |error| Problem { place: what(), ..Problem::new(error.to_string()) }.into()
 }
 
 fn whole_file(world: &World, scenes: &[LoadedScene], objects: &[ObjectRef], namer: &Namer) -> Result<Value> {
     let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
+    let owners = nodes::owners(world, objects)?;
     // Only when everything else is written is it known which objects need an id.
     let mut components = Vec::new();
     for object in objects {
-        object.parent().map(|parent| namer.name_object(parent)).transpose()?;
-        components.push(components_of(*object).map_err(about(|| object.describe()))?);
+        let is_part = owners.contains_key(&object.id());
+        object.parent().filter(|_| !is_part).map(|parent| namer.name_object(parent)).transpose()?;
+        components.push(components_of(*object, is_part).map_err(about(|| object.describe()))?);
     }
     let sections = definitions(world, namer)?;
-    let objects = objects.iter().zip(components).map(|(object, components)| {
-        let mut entry = OBJECT_SHAPE.write(&written(*object, namer))?;
-        if !components.is_empty() {
+    // Last to first, since a node's entry gives its model's object an id.
+    let objects = objects.iter().zip(components).rev().map(|(object, components)| {
+        let whole = written(*object, namer);
+        let mut entry = match owners.get(&object.id()) {
+            Some(owner) => nodes::entry(*object, whole, !components.is_empty(), || namer.name_object(*owner))?,
+            None => Some(OBJECT_SHAPE.write(&whole)?),
+        };
+        if let Some(entry) = entry.as_mut().filter(|_| !components.is_empty()) {
             entry["components"] = components.into_iter().collect();
         }
         Ok(entry)
     });
-    let objects = objects.collect::<Result<Vec<Value>>>()?;
+    let mut objects = objects.filter_map(Result::transpose).collect::<Result<Vec<Value>>>()?;
+    objects.reverse();
 
     let mut seen = FxHashSet::default();
     let used_layers = &namer.names.borrow().used_layers;
@@ -144,7 +153,7 @@ fn definitions(world: &World, namer: &Namer) -> Result<Vec<(String, Value)>> {
         .collect())
 }
 
-fn components_of(object: ObjectRef) -> Result<BTreeMap<String, Value>> {
+fn components_of(object: ObjectRef, is_part: bool) -> Result<BTreeMap<String, Value>> {
     if let Some(name) = object.world.unregistered_components(object.id()).next() {
         return Err(Error::new(format!(
             "its `{name}` would be lost; register the type with `World::register`, or set `const SAVED: bool = false` on it"
@@ -152,7 +161,9 @@ fn components_of(object: ObjectRef) -> Result<BTreeMap<String, Value>> {
     }
     let mut components: BTreeMap<_, _> =
         object.get::<AsWritten>().into_iter().flat_map(|written| written.unknown.clone()).collect();
-    for kind in object.world.registry().components() {
+    let part = object.get::<ModelPart>().filter(|_| is_part);
+    let from_model = part.and_then(|part| part.unchanged_components(object).ok()).unwrap_or_default();
+    for kind in object.world.registry().components().filter(|kind| !from_model.contains(&kind.name())) {
         let value = kind.write(object).map_err(about(|| kind.name().to_owned()))?;
         components.extend(value.map(|value| (kind.name().to_owned(), value)));
     }

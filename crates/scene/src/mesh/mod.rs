@@ -26,7 +26,7 @@ pub struct MeshRenderer {
     pub cast_shadows: bool,
 }
 
-fn yes() -> bool {
+pub(crate) fn yes() -> bool {
     true
 }
 
@@ -143,8 +143,8 @@ impl Mesh {
         Self { normals: normals.collect(), ..self.gathered(&self.triangles().flatten().collect::<Vec<_>>()) }
     }
 
-    /// A mesh without indices of the listed vertices.
-    fn gathered(&self, vertices: &[usize]) -> Self {
+    /// A mesh without indices of the listed vertices, which must exist.
+    pub fn gathered(&self, vertices: &[usize]) -> Self {
         fn pick<T: Copy>(list: &[T], vertices: &[usize]) -> Vec<T> {
             vertices.iter().map_while(|&vertex| list.get(vertex).copied()).collect()
         }

@@ -47,6 +47,11 @@ impl Mesh {
     /// their triangles disagree, as along a mirrored seam. `None` without normals or coordinates.
     /// The mesh must have passed its `check`.
     pub fn with_generated_tangents(&self, uv_set: u8) -> Option<Self> {
+        self.split_for_tangents(uv_set).map(|(mesh, _)| mesh)
+    }
+
+    /// The same, and for each vertex of the copy the one that it came from.
+    pub fn split_for_tangents(&self, uv_set: u8) -> Option<(Self, Vec<usize>)> {
         let uvs = if uv_set == 0 || self.uvs2.is_empty() { &self.uvs } else { &self.uvs2 };
         if uvs.is_empty() || self.normals.is_empty() {
             return None;
@@ -60,6 +65,6 @@ impl Mesh {
             .collect();
         let vertices: Vec<usize> = distinct.iter().map(|(vertex, _)| *vertex).collect();
         let tangents = distinct.iter().map(|(_, bits)| Vec4::from(bits.map(f32::from_bits))).collect();
-        Some(Self { indices, tangents, ..self.gathered(&vertices) })
+        Some((Self { indices, tangents, ..self.gathered(&vertices) }, vertices))
     }
 }

@@ -2,9 +2,12 @@
 
 mod bad_input;
 mod behaviours;
+mod images;
 mod loading;
 mod manager;
 mod meshes;
+mod models;
+mod poses;
 mod saving;
 
 use std::fs;

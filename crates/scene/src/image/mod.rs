@@ -1,5 +1,7 @@
 //! Pixels, and reading them from files.
 
+mod compressed;
+
 use std::io::Cursor;
 use std::path::Path;
 
@@ -19,7 +21,7 @@ pub enum Pixels {
     Floats(Vec<[f32; 4]>),
 }
 
-/// A grid of pixels: PNG, JPEG, BMP, TGA, HDR or EXR. A [`Texture`](crate::Texture) says how to sample one.
+/// A grid of pixels: PNG, JPEG, WebP, BMP, TGA, HDR, EXR, DDS or KTX2. A [`Texture`](crate::Texture) says how to sample one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     /// Pixels in a row.
@@ -49,9 +51,24 @@ impl Image {
         Self { width, height, pixels: Pixels::Floats(fill(width, height, |x, y| paint(x, y).to_vec4().to_array())) }
     }
 
-    fn read(path: &Path, _: &Assets, _: &str) -> Result<Self> {
+    /// The options of [`Assets::load_file_with`] that leave a photograph as it is stored, whatever
+    /// turn its EXIF data asks for. That is how a model's texture coordinates expect it.
+    pub const AS_STORED: &str = "as stored";
+
+    /// Decodes the bytes of an image file, as they are stored. `name` is what errors call it.
+    pub fn decode(bytes: &[u8], name: &Path) -> Result<Self> {
+        decode_bytes(bytes, name, Self::MAX_SIDE).map(|(image, _)| Self::from_decoded(image))
+    }
+
+    fn read(path: &Path, _: &Assets, options: &str) -> Result<Self> {
         let (mut image, orientation) = decode_image(path, Self::MAX_SIDE)?;
-        image.apply_orientation(orientation);
+        if options != Self::AS_STORED {
+            image.apply_orientation(orientation);
+        }
+        Ok(Self::from_decoded(image))
+    }
+
+    fn from_decoded(image: DynamicImage) -> Self {
         let (width, height) = (image.width(), image.height());
         let pixels = match image {
             DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
@@ -59,7 +76,7 @@ impl Image {
             }
             _ => Pixels::Bytes(image.into_rgba8().as_chunks().0.to_vec()),
         };
-        Ok(Self { width, height, pixels })
+        Self { width, height, pixels }
     }
 }
 
@@ -107,36 +124,46 @@ impl Asset for Image {
 /// Decodes an image file at its own bit depth, going by its content rather than its name, and gives
 /// the turn that its EXIF data asks for. A side longer than `max_side` is refused before decoding.
 pub fn decode_image(path: &Path, max_side: u32) -> Result<(DynamicImage, Orientation)> {
-    let bytes = files::read(path)?;
-    let damaged = |cause: &dyn std::fmt::Display| {
-        Error::in_file(path, format!("the image is truncated or damaged ({cause}); copy or export it again"))
-    };
+    decode_bytes(&files::read(path)?, path, max_side)
+}
+
+fn decode_bytes(bytes: &[u8], path: &Path, max_side: u32) -> Result<(DynamicImage, Orientation)> {
     let failed = |error: ImageError| match error {
         ImageError::Unsupported(cause) => Error::in_file(
             path,
             format!("not an image that can be read ({cause}); use PNG, JPEG, BMP, TGA, HDR or EXR"),
         ),
-        error => damaged(&error),
+        error => Error::in_file(path, damaged(error)),
     };
 
-    let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(path)).map_err(failed)?;
-    let mut reader = ImageReader::with_format(Cursor::new(&bytes), format);
+    if let Some(outcome) = compressed::decode(bytes, max_side) {
+        return outcome
+            .map(|image| (image, Orientation::NoTransforms))
+            .map_err(|message| Error::in_file(path, message));
+    }
+    let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(path)).map_err(failed)?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(u64::from(max_side).pow(2) * 16);
     reader.limits(limits);
     let mut decoder = reader.into_decoder().map_err(failed)?;
-    let (width, height) = decoder.dimensions();
-    if width.min(height) == 0 || width.max(height) > max_side {
-        return Err(Error::in_file(
-            path,
-            format!("it is {width} × {height} pixels, and the limit is {max_side} on a side"),
-        ));
-    }
-    if format == ImageFormat::Jpeg && !jpeg_is_whole(&bytes) {
-        return Err(damaged(&"its end is missing"));
+    check_size(decoder.dimensions(), max_side).map_err(|message| Error::in_file(path, message))?;
+    if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
+        return Err(Error::in_file(path, damaged("its end is missing")));
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     Ok((DynamicImage::from_decoder(decoder).map_err(failed)?, orientation))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("the image is truncated or damaged ({cause}); copy or export it again")
+}
+
+fn check_size((width, height): (u32, u32), max_side: u32) -> Result<(), String> {
+    if width.min(height) == 0 || width.max(height) > max_side {
+        return Err(format!("it is {width} × {height} pixels, and the limit is {max_side} on a side"));
+    }
+    Ok(())
 }
 
 /// Whether a JPEG reaches its end marker. The decoder fills what is missing with grey and says nothing.

@@ -1,0 +1,59 @@
+//! Making the maps that Orogen's materials take from those that a file has.
+
+use glam::{UVec2, Vec4};
+use orogen_core::{Handle, Origin};
+use orogen_scene::{Color, Image, Pixels, Texture};
+
+use crate::Source;
+
+/// A texture's pixels, or white for none.
+pub(crate) struct Map(Option<(Texture, std::sync::Arc<Image>)>);
+
+impl Map {
+    /// What is made of it is a copy, so the model now depends on its file.
+    pub fn new(source: &Source, texture: Option<&Handle<Texture>>) -> Self {
+        Self(texture.and_then(|texture| {
+            let texture = Texture::clone(&texture.get());
+            let image = texture.image.clone()?;
+            if let Origin::File(file) = image.origin() {
+                source.depends_on(file);
+            }
+            Some((texture, image.get()))
+        }))
+    }
+
+    fn size(&self) -> UVec2 {
+        self.0.as_ref().map_or(UVec2::ONE, |(_, image)| UVec2::new(image.width, image.height))
+    }
+
+    /// The nearest pixel to `at` in a picture of `size`.
+    fn bytes(&self, at: UVec2, size: UVec2) -> [u8; 4] {
+        let Some((_, image)) = &self.0 else { return [255; 4] };
+        let at = (at * 2 + 1) * self.size() / (size * 2);
+        let index = (at.y * image.width + at.x) as usize;
+        match &image.pixels {
+            Pixels::Bytes(pixels) => pixels[index],
+            Pixels::Floats(pixels) => to_bytes(pixels[index].into()),
+        }
+    }
+}
+
+/// A texture whose pixels `mix` makes from those of two maps. It is as fine as the finer of them,
+/// and is sampled as the first one there is.
+pub(crate) fn bake([a, b]: [&Map; 2], mix: impl Fn([u8; 4], [u8; 4]) -> [u8; 4] + Sync) -> Option<Handle<Texture>> {
+    let (like, _) = a.0.as_ref().or(b.0.as_ref())?;
+    let size = a.size().max(b.size());
+    let paint = |x, y| mix(a.bytes(UVec2::new(x, y), size), b.bytes(UVec2::new(x, y), size));
+    Some(Texture { image: Some(Image::from_bytes_fn(size.x, size.y, paint).into()), ..like.clone() }.into())
+}
+
+pub(crate) fn to_bytes(data: Vec4) -> [u8; 4] {
+    (data * 255.0).round().to_array().map(|channel| channel as u8)
+}
+
+/// The linear value of an sRGB pixel, by a table, since whole images go through it.
+pub(crate) fn linear(pixel: [u8; 4]) -> Vec4 {
+    static LEVELS: std::sync::LazyLock<[f32; 256]> =
+        std::sync::LazyLock::new(|| std::array::from_fn(|level| Color::from_srgb_bytes([level as u8; 4]).r));
+    Vec4::from(pixel.map(|level| LEVELS[usize::from(level)])).with_w(f32::from(pixel[3]) / 255.0)
+}

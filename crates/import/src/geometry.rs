@@ -1,0 +1,110 @@
+//! What every format's triangles go through: missing normals and tangents, and a good order.
+
+use glam::Vec3;
+use indexmap::IndexSet;
+use orogen_core::{Asset, Handle, Result};
+use orogen_scene::{Influences, Material, Mesh, MorphTarget, Primitive};
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use crate::Source;
+
+/// About what a vertex takes, for [`Source::unpack`].
+pub(crate) const VERTEX_BYTES: usize = 64;
+
+/// A [`Primitive`] as a file has it. Its mesh has indices, and its lists are of one length.
+#[derive(Default)]
+pub(crate) struct Geometry {
+    /// What errors call it.
+    pub place: String,
+    pub mesh: Mesh,
+    pub material: Option<usize>,
+    pub influences: Influences,
+    pub targets: Vec<MorphTarget>,
+}
+
+/// Numbers each distinct item as it first comes. Gives every item's number, and the distinct ones.
+pub(crate) fn number<T: std::hash::Hash + Eq>(items: impl IntoIterator<Item = T>) -> (Vec<u32>, Vec<T>) {
+    let mut distinct = IndexSet::<T, FxBuildHasher>::default();
+    let numbers = items.into_iter().map(|item| distinct.insert_full(item).0 as u32).collect();
+    (numbers, distinct.into_iter().collect())
+}
+
+/// Finishes the primitives of each mesh, on all cores.
+pub(crate) fn finish(
+    source: &Source,
+    meshes: Vec<Vec<Geometry>>,
+    materials: &[(String, Handle<Material>)],
+) -> Result<Vec<Vec<Primitive>>> {
+    let finish_all = |mesh: Vec<Geometry>| mesh.into_par_iter().map(|geometry| geometry.finish(materials)).collect();
+    // Collected whole, so that the fault that is reported doesn't depend on the threads.
+    let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
+    let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());
+    meshes.collect::<Result<_, _>>().map_err(|(place, message)| source.error(place, message))
+}
+
+impl Geometry {
+    fn finish(mut self, materials: &[(String, Handle<Material>)]) -> Result<Primitive, (String, String)> {
+        // Exporters write such directions for triangles that have no area. They can be made again.
+        if self.mesh.normals.is_empty() || !self.mesh.normals.iter().all(|normal| normal.is_finite()) {
+            (self.mesh.normals, self.mesh.tangents) = Default::default();
+        }
+        if !self.mesh.tangents.iter().all(|tangent| tangent.is_finite()) {
+            self.mesh.tangents.clear();
+        }
+        self.mesh.check().map_err(|message| (self.place.clone(), message))?;
+        if self.mesh.normals.is_empty() {
+            self.shade_flat();
+        }
+        let material = self.material.map(|material| materials[material].1.get()).unwrap_or_default();
+        if self.mesh.tangents.is_empty()
+            && let Some(map) = &material.normal_map
+            && let Some((mesh, vertices)) = self.mesh.split_for_tangents(map.get().uv_set)
+        {
+            self.replace_mesh(mesh, &vertices);
+            self.targets.iter_mut().for_each(|target| target.tangents.clear());
+        }
+        // Blended triangles are drawn in the order that the artist left them in.
+        #[cfg(feature = "meshopt")]
+        if !material.blend.get().is_blended() {
+            let (indices, vertices) =
+                number(meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
+            let vertices: Vec<_> = vertices.into_iter().map(|vertex| vertex as usize).collect();
+            self.replace_mesh(self.mesh.gathered(&vertices).with_indices(indices), &vertices);
+        }
+        let Self { place, mesh, material, influences, targets } = self;
+        mesh.check().map_err(|message| (place, message))?;
+        Ok(Primitive { mesh: mesh.into(), material, influences, targets })
+    }
+
+    /// Takes a mesh each of whose vertices came from the listed one of the old mesh.
+    fn replace_mesh(&mut self, mesh: Mesh, vertices: &[usize]) {
+        self.mesh = mesh;
+        self.influences = Influences::new(vertices.iter().map(|&vertex| self.influences.of(vertex)));
+        for MorphTarget { positions, normals, tangents, .. } in &mut self.targets {
+            for list in [positions, normals, tangents] {
+                *list = vertices.iter().map_while(|&vertex| list.get(vertex).copied()).collect();
+            }
+        }
+    }
+
+    /// As glTF asks: each triangle has its own normal, in each morph target too.
+    fn shade_flat(&mut self) {
+        let (flat, corners) = (self.mesh.flat_shaded(), self.mesh.triangles().flatten().collect::<Vec<_>>());
+        let count = corners.len() as u32;
+        self.replace_mesh(flat.with_indices(0..count), &corners);
+        for target in &mut self.targets {
+            let moved = Mesh::new(self.mesh.positions.iter().zip(&target.positions).map(|(base, by)| base + by));
+            target.normals =
+                moved.flat_shaded().normals.iter().zip(&self.mesh.normals).map(|(new, old)| new - old).collect();
+        }
+        if self.targets.is_empty() {
+            // Triangles in one plane can still share their vertices.
+            let key = |(vertex, normal): (&usize, &Vec3)| (*vertex, (normal + 0.0).to_array().map(f32::to_bits));
+            let (indices, distinct) = number(corners.iter().zip(&self.mesh.normals).map(key));
+            let mut kept = vec![0; distinct.len()];
+            indices.iter().enumerate().for_each(|(corner, &index)| kept[index as usize] = corner);
+            self.replace_mesh(self.mesh.gathered(&kept).with_indices(indices), &kept);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Reads glTF, OBJ and FBX files as Orogen's [`Model`]s.
+//!
+//! Games name the `orogen` crate, and load a model as they do any other asset.
+
+mod bake;
+#[cfg(feature = "ufbx")]
+mod fbx;
+mod geometry;
+mod gltf;
+mod source;
+
+use std::path::Path;
+
+use orogen_core::{Asset, Assets, Error, Result, files};
+use orogen_scene::Model;
+
+use source::Source;
+
+/// What the `orogen` crate re-exports.
+pub mod prelude {
+    pub use orogen_scene::{
+        Channel, Clip, Influences, Interpolation, Model, ModelInstance, ModelNode, Models, MorphTarget, Pose,
+        Primitive, Property, Skin,
+    };
+
+    pub use crate::MODEL_EXTENSIONS;
+}
+
+/// How the names of model files end.
+pub const MODEL_EXTENSIONS: [&str; 4] = ["gltf", "glb", "obj", "fbx"];
+
+/// Lets [`Assets`] and scene files load models.
+pub fn register() {
+    Model::set_importer(read);
+}
+
+fn read(path: &Path, assets: &Assets, _: &str) -> Result<Model> {
+    let source = Source::new(path, assets);
+    let bytes = files::read(path)?;
+    let mut model = match files::extension(path).as_str() {
+        "gltf" | "glb" => gltf::read(&source, &bytes),
+        #[cfg(feature = "ufbx")]
+        "fbx" => fbx::read_fbx(&source, &bytes),
+        #[cfg(feature = "ufbx")]
+        "obj" => fbx::read_obj(&source, &bytes),
+        #[cfg(not(feature = "ufbx"))]
+        "fbx" | "obj" => Err(Error::in_file(path, "FBX and OBJ need Orogen's `ufbx` feature, which this build lacks")),
+        _ => Err(Error::in_file(path, format!("not a model (.{})", MODEL_EXTENSIONS.join(", .")))),
+    }?;
+    model.check().map_err(|message| Error::in_file(path, message))?;
+    model.sources = source.finish();
+    Ok(model)
+}

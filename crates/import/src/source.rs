@@ -1,0 +1,63 @@
+//! The file being imported: its errors and warnings, the files beside it, and its limit.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use orogen_core::{Assets, Error, Problem, Result, files};
+
+/// The most bytes that a model's buffers and geometry may unpack to. A small file can describe any
+/// amount, by compression or by using one list many times.
+const MAX_UNPACKED: u64 = 4 << 30;
+
+pub(crate) struct Source<'a> {
+    pub path: &'a Path,
+    pub assets: &'a Assets,
+    others: RefCell<BTreeSet<PathBuf>>,
+    warnings: RefCell<IndexSet<String>>,
+    unpacked: Cell<u64>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(path: &'a Path, assets: &'a Assets) -> Self {
+        Self { path, assets, others: RefCell::default(), warnings: RefCell::default(), unpacked: Cell::new(0) }
+    }
+
+    pub fn folder(&self) -> &'a Path {
+        files::folder_of(self.path)
+    }
+
+    pub fn error(&self, place: impl Display, message: impl Display) -> Error {
+        Problem { file: Some(self.path.to_owned()), place: place.to_string(), ..Problem::new(message.to_string()) }
+            .into()
+    }
+
+    /// Each is told once, and only if the model loads.
+    pub fn warn(&self, message: impl Into<String>) {
+        self.warnings.borrow_mut().insert(message.into());
+    }
+
+    /// Makes the model reload when this file changes.
+    pub fn depends_on(&self, file: &Path) {
+        self.others.borrow_mut().extend(files::canonical(file));
+    }
+
+    /// Accounts for `count` items of `size` bytes, before they are allocated.
+    pub fn unpack(&self, count: usize, size: usize) -> Result<(), String> {
+        self.unpacked.set(self.unpacked.get().saturating_add((count as u64).saturating_mul(size as u64)));
+        if self.unpacked.get() > MAX_UNPACKED {
+            return Err(format!("with these {count} entries the model unpacks to more than the limit of 4 GiB"));
+        }
+        Ok(())
+    }
+
+    /// Passes the warnings on, and gives the other files that were read.
+    pub fn finish(self) -> Vec<PathBuf> {
+        for message in self.warnings.into_inner() {
+            self.assets.warn(Problem { file: Some(self.path.to_owned()), ..Problem::new(message) });
+        }
+        self.others.into_inner().into_iter().collect()
+    }
+}

@@ -1,0 +1,239 @@
+//! glTF's containers, accessors and primitives.
+
+use glam::{Vec2, Vec3, Vec4, vec3};
+use orogen_scene::Color;
+use serde_json::json;
+
+use crate::builder::{Gltf, TRIANGLE};
+use crate::{Folder, assert_same, at_rest, png, triangles};
+
+#[test]
+fn every_way_of_saving_gives_the_same_model() {
+    let (gltf, folder) = (Gltf::new(&TRIANGLE), Folder::new());
+    folder.write("자료 100%/My Data.bin", &gltf.binary);
+    folder.write("a%20b.bin", &gltf.binary);
+    let utf16 =
+        |text: String| -> Vec<u8> { format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    let files: [(_, Vec<u8>); 8] = [
+        ("a.glb", gltf.glb()),
+        ("misnamed.GLTF", gltf.glb()),
+        ("b.gltf", gltf.embedded().into()),
+        ("c.gltf", format!("\u{feff}{}", gltf.text("자료 100%/My Data.bin").replace('\n', "\r\n")).into()),
+        ("d.gltf", gltf.text("%EC%9E%90%EB%A3%8C%20100%25/My%20Data.bin").into()),
+        ("e.gltf", gltf.text(".\\자료 100%\\my data.BIN").into()),
+        ("f.gltf", gltf.text("a%20b.bin").into()),
+        ("g.gltf", utf16(gltf.embedded())),
+    ];
+    for (name, bytes) in files {
+        assert_same(&at_rest(&folder.load(name, bytes).unwrap().0), &[TRIANGLE], 0.0);
+    }
+}
+
+#[test]
+fn strips_and_fans_are_wound_as_the_specification_says() {
+    let p = [0.0_f32, 1.0, 2.0, 3.0, 4.0].map(|i| vec3(i, i * i, 0.0));
+    for (mode, expected) in [(5, [[0, 1, 2], [1, 3, 2], [2, 3, 4]]), (6, [[1, 2, 0], [2, 3, 0], [3, 4, 0]])] {
+        let mut gltf = Gltf::new(&p);
+        gltf.primitive()["mode"] = mode.into();
+        assert_same(&at_rest(&gltf.model()), &expected.map(|corners| corners.map(|at| p[at])), 0.0);
+        let bytes = gltf.accessor(&[[4_u8], [3], [2], [1], [0]]);
+        for indices in
+            [bytes, gltf.accessor(&[[4_u16], [3], [2], [1], [0]]), gltf.accessor(&[[4_u32], [3], [2], [1], [0]])]
+        {
+            gltf.primitive()["indices"] = indices.into();
+            assert_same(&at_rest(&gltf.model()), &expected.map(|corners| corners.map(|at| p[4 - at])), 0.0);
+        }
+    }
+}
+
+#[test]
+fn points_and_lines_are_warned_of() {
+    for mode in 0..4 {
+        let mut gltf = Gltf::new(&TRIANGLE);
+        gltf.primitive()["mode"] = mode.into();
+        let (model, warnings) = gltf.load().unwrap();
+        assert!(at_rest(&model).is_empty() && warnings.contains("points and lines are not drawn"));
+    }
+}
+
+#[test]
+fn sparse_values_replace_those_of_an_interleaved_view_or_of_none() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    // The last element has no padding after it.
+    let view = gltf.view(bytemuck::cast_slice(&[9.0_f32, 1.0, 2.0, 3.0, 9.0, 4.0, 5.0, 6.0, 9.0, 7.0, 8.0, 9.0]));
+    gltf.json["bufferViews"][view]["byteStride"] = 16.into();
+    let (at, new) =
+        (gltf.view(&[0, 0, 0, 0, 2, 0]), gltf.view(bytemuck::cast_slice(&[[1.0_f32, 0.0, 0.0], [0.0, 1.0, 0.0]])));
+    gltf.json["accessors"][0] = json!({
+        "componentType": 5126, "count": 3, "type": "VEC3",
+        "sparse": {"count": 2, "indices": {"bufferView": at, "byteOffset": 2, "componentType": 5123}, "values": {"bufferView": new}}
+    });
+    assert_same(&at_rest(&gltf.model()), &[[Vec3::X, Vec3::ZERO, Vec3::Y]], 0.0);
+    gltf.json["accessors"][0]["bufferView"] = view.into();
+    gltf.json["accessors"][0]["byteOffset"] = 4.into();
+    assert_same(&at_rest(&gltf.model()), &[[Vec3::X, vec3(4.0, 5.0, 6.0), Vec3::Y]], 0.0);
+}
+
+#[test]
+fn integers_are_scaled_only_if_they_are_normalised() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.attribute("POSITION", &[[-300_i16, 0, 0], [300, 0, 0], [0, 2, 0]]);
+    gltf.attribute("NORMAL", &[[0_i8, 0, -128]; 3])["normalized"] = true.into();
+    gltf.attribute("TEXCOORD_0", &[[65_535_u16, 13_107]; 3])["normalized"] = true.into();
+    gltf.attribute("COLOR_0", &[[255_u8, 51, 0]; 3])["normalized"] = true.into();
+    gltf.json["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
+    let mesh = gltf.model().meshes[0][0].mesh.get();
+    assert_eq!((mesh.bounds().min.x, mesh.normals[0]), (-300.0, -Vec3::Z));
+    assert_eq!((mesh.uvs[0], mesh.colors[0]), (Vec2::new(1.0, 0.2), Color::rgb(1.0, 0.2, 0.0)));
+}
+
+#[test]
+fn missing_normals_are_flat_in_every_morph_target_too() {
+    let mut gltf = Gltf::new(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]);
+    gltf.primitive()["mode"] = 6.into();
+    let offsets = gltf.accessor(&[[0.0_f32; 3], [0.0, 0.0, 2.0], [0.0; 3], [1.0, 0.0, 0.0]]);
+    gltf.primitive()["targets"] = json!([{"POSITION": offsets}]);
+    let model = gltf.model();
+    for weight in [0.0, 1.0] {
+        let mesh = model.meshes[0][0].deformed(&[weight], &[]);
+        for corners in mesh.triangles() {
+            let [a, b, c] = corners.map(|at| mesh.positions[at]);
+            assert!(corners.iter().all(|&at| mesh.normals[at].abs_diff_eq((b - a).cross(c - a).normalize(), 1e-6)));
+        }
+    }
+}
+
+#[test]
+fn missing_tangents_follow_u_and_vertices_keep_their_weights_where_a_mirror_splits_them() {
+    let positions = [Vec3::ZERO, Vec3::X, Vec3::Y, -Vec3::X];
+    let mut gltf = Gltf::new(&positions);
+    gltf.primitive()["mode"] = 6.into();
+    gltf.attribute("NORMAL", &[[0.0_f32, 0.0, 1.0]; 4]);
+    gltf.attribute("TEXCOORD_0", &positions.map(|p| [p.x.abs(), 1.0 - p.y]));
+    gltf.attribute("JOINTS_0", &[0_u8, 1, 2, 3].map(|joint| [joint, 0, 0, 0]));
+    gltf.attribute("WEIGHTS_0", &[[1.0_f32, 0.0, 0.0, 0.0]; 4]);
+    let texture = gltf.texture(&png(&[[128, 128, 255, 255]]));
+    gltf.material(json!({"normalTexture": {"index": texture}}));
+    let primitive = &gltf.model().meshes[0][0];
+    let mesh = primitive.mesh.get();
+    assert_eq!(mesh.positions.len(), 6);
+    for corners in mesh.triangles() {
+        let side = corners.iter().map(|&at| mesh.positions[at].x).sum::<f32>();
+        for at in corners {
+            assert_eq!(mesh.tangents[at], Vec4::new(side, 0.0, 0.0, side));
+            assert_eq!(positions[usize::from(primitive.influences.of(at).next().unwrap().0)], mesh.positions[at]);
+        }
+    }
+}
+
+#[test]
+fn weights_in_bytes_in_a_second_set_or_short_of_one_all_follow_their_300_joints() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    let joints: Vec<_> = (0..300).map(|joint| gltf.push("nodes", json!({"translation": [0, 0, joint]}))).collect();
+    gltf.push("skins", json!({"joints": joints}));
+    gltf.json["nodes"][0] = json!({"mesh": 0, "skin": 0, "translation": [50, 0, 0]});
+    gltf.attribute("JOINTS_0", &[[299_u16, 999, 0, 0], [10, 20, 0, 0], [0; 4]]);
+    gltf.attribute("WEIGHTS_0", &[[255_u8, 0, 0, 0], [51, 51, 0, 0], [0; 4]])["normalized"] = true.into();
+    gltf.attribute("JOINTS_1", &[[0_u8; 4], [0, 0, 0, 60], [200, 100, 0, 0]]);
+    gltf.attribute("WEIGHTS_1", &[[0.0_f32; 4], [0.0, 0.0, 0.0, 0.6], [0.45, 0.45, 0.0, 0.0]]);
+    assert_same(&at_rest(&gltf.model()), &[[vec3(0.0, 0.0, 299.0), vec3(1.0, 0.0, 42.0), vec3(0.0, 1.0, 150.0)]], 1e-3);
+}
+
+#[test]
+fn a_nodes_weights_win_over_its_meshs_and_a_clip_over_both() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    let (up, back) = (gltf.accessor(&[[0.0_f32, 1.0, 0.0]; 3]), gltf.accessor(&[[0.0_f32, 0.0, 1.0]; 3]));
+    gltf.primitive()["targets"] = json!([{"POSITION": up}, {"POSITION": back}]);
+    gltf.json["meshes"][0]["weights"] = json!([0.5, 0]);
+    gltf.json["meshes"][0]["extras"] = json!({"targetNames": ["up", "back"]});
+    assert_eq!(gltf.model().bounds().min.to_array(), [0.0, 0.5, 0.0]);
+    gltf.json["nodes"][0]["weights"] = json!([0, 2]);
+    assert_eq!(gltf.model().bounds().min.to_array(), [0.0, 0.0, 2.0]);
+
+    let (input, output) = (gltf.accessor(&[[0.0_f32], [2.0]]), gltf.accessor(&[[0_u8], [0], [255], [102]]));
+    gltf.json["accessors"][output]["normalized"] = true.into();
+    let channels = json!([{"sampler": 0, "target": {"node": 0, "path": "weights"}}, {"sampler": 0, "target": {"path": "pointer"}}]);
+    gltf.push(
+        "animations",
+        json!({"name": "grow", "channels": channels, "samplers": [{"input": input, "output": output}]}),
+    );
+    let model = gltf.model();
+    let mut pose = model.rest_pose();
+    model.clip("grow").unwrap().sample(1.0, &mut pose);
+    assert_same(&triangles(&model, &pose), &[TRIANGLE.map(|corner| corner + vec3(0.0, 0.5, 0.2))], 1e-6);
+    assert_eq!(model.meshes[0][0].targets[1].name, "back");
+}
+
+#[cfg(feature = "meshopt")]
+mod with_meshopt {
+    use super::*;
+
+    /// A grid of 20 × 20 cells whose triangles are shuffled.
+    fn grid() -> (Vec<Vec3>, Vec<[u32; 3]>, Vec<[Vec3; 3]>) {
+        let positions: Vec<_> = (0..441).map(|at| vec3((at % 21) as f32, (at / 21) as f32, 0.0)).collect();
+        let corners = (0..800).map(|index| index * 337 % 800).map(|index| {
+            let at = index / 40 * 21 + index / 2 % 20;
+            if index % 2 == 0 { [at, at + 1, at + 21] } else { [at + 1, at + 22, at + 21] }
+        });
+        let expected = corners.clone().map(|corners| corners.map(|at| positions[at as usize])).collect();
+        (positions, corners.collect(), expected)
+    }
+
+    #[test]
+    fn triangles_are_put_in_cache_order_unless_they_are_blended() {
+        let (positions, corners, expected) = grid();
+        let mut gltf = Gltf::new(&positions);
+        gltf.primitive()["indices"] = gltf.accessor(corners.as_flattened().as_chunks::<1>().0).into();
+        let model = gltf.model();
+        assert_same(&at_rest(&model), &expected, 0.0);
+        let mut loaded = Vec::new();
+        for index in &model.meshes[0][0].mesh.get().indices {
+            if !loaded.iter().rev().take(16).any(|cached| cached == index) {
+                loaded.push(*index);
+            }
+        }
+        assert!(loaded.len() < 640, "a cache of 16 missed {} times for 800 triangles", loaded.len());
+        gltf.material(json!({"alphaMode": "BLEND"}));
+        assert_eq!(at_rest(&gltf.model()), expected);
+    }
+
+    #[test]
+    fn compressed_views_give_what_was_compressed() {
+        let (positions, corners, expected) = grid();
+        let indices = corners.as_flattened();
+        // The exponential filter: a mantissa in the low 24 bits, and here an exponent of −1 above it.
+        let packed: Vec<_> =
+            positions.iter().map(|p| p.to_array().map(|part| 0xff00_0000 | (2.0 * part) as u32)).collect();
+        for (mode, encoded) in [
+            ("TRIANGLES", meshopt::encode_index_buffer(indices, 441)),
+            ("INDICES", meshopt::encode_index_sequence(indices, 441)),
+        ] {
+            let mut gltf = Gltf::new(&TRIANGLE);
+            let mut compressed = |bytes: &[u8], mode: &str, filter: &str, count: usize, stride: usize| {
+                let view = gltf.view(bytes);
+                let mut inner = gltf.json["bufferViews"][view].take();
+                for (key, value) in [
+                    ("mode", json!(mode)),
+                    ("filter", json!(filter)),
+                    ("count", json!(count)),
+                    ("byteStride", json!(stride)),
+                ] {
+                    inner[key] = value;
+                }
+                gltf.json["bufferViews"][view] = json!({"buffer": 1, "byteLength": count * stride, "extensions": {"EXT_meshopt_compression": inner}});
+                view
+            };
+            let vertices =
+                compressed(&meshopt::encode_vertex_buffer(&packed).unwrap(), "ATTRIBUTES", "EXPONENTIAL", 441, 12);
+            let list = compressed(&encoded.unwrap(), mode, "NONE", 2400, 2);
+            gltf.push("buffers", json!({"byteLength": 9999, "uri": "absent.bin", "extensions": {"EXT_meshopt_compression": {"fallback": true}}}));
+            gltf.json["accessors"] = json!([
+                {"bufferView": vertices, "componentType": 5126, "count": 441, "type": "VEC3"},
+                {"bufferView": list, "componentType": 5123, "count": 2400, "type": "SCALAR"}
+            ]);
+            gltf.primitive()["indices"] = 1.into();
+            assert_same(&at_rest(&gltf.model()), &expected, 0.0);
+            assert!(crate::mutate(&Folder::new(), "model.glb", &gltf.glb(), 150) > 20);
+        }
+    }
+}

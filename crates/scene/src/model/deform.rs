@@ -1,0 +1,142 @@
+//! Skins and morph targets, and moving vertices by them on the CPU.
+
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use orogen_core::Handle;
+
+use crate::{Mesh, require};
+
+/// The triangles of a model's mesh that share a material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Primitive {
+    /// Before any skin or morph target moves it.
+    pub mesh: Handle<Mesh>,
+    /// One of [`Model::materials`](super::Model::materials). Default: plain white.
+    pub material: Option<usize>,
+    /// How its vertices follow a skin.
+    pub influences: Influences,
+    /// Its other shapes.
+    pub targets: Vec<MorphTarget>,
+}
+
+/// The nodes that a mesh's vertices follow.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Skin {
+    /// Each is one of [`Model::nodes`](super::Model::nodes).
+    pub joints: Vec<usize>,
+    /// For each joint, the matrix from the mesh's space to that joint's, as they were when bound.
+    pub inverse_binds: Vec<Affine3A>,
+}
+
+/// The joints that move each vertex, and by how much. Empty for a mesh that follows no skin.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Influences {
+    per_vertex: usize,
+    joints: Vec<u16>,
+    weights: Vec<f32>,
+}
+
+/// What a morph target adds to each vertex at a weight of 1. A list that adds nothing may be empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MorphTarget {
+    /// May be empty.
+    pub name: String,
+    /// In metres.
+    pub positions: Vec<Vec3>,
+    /// The sum is made a unit vector again.
+    pub normals: Vec<Vec3>,
+    /// Likewise.
+    pub tangents: Vec<Vec3>,
+}
+
+impl Influences {
+    /// The most joints that move one vertex. Of more, the strongest are kept.
+    pub const MAX_PER_VERTEX: usize = 16;
+
+    /// Takes each vertex's places in [`Skin::joints`], with their weights. Those above 0 are kept,
+    /// strongest first, and scaled to sum to 1. A vertex that is left with none stays with its node.
+    pub fn new<V: IntoIterator<Item = (u16, f32)>>(vertices: impl Iterator<Item = V> + Clone) -> Self {
+        let counts = |(_, weight): &(u16, f32)| *weight > 0.0 && weight.is_normal();
+        let most = vertices.clone().map(|vertex| vertex.into_iter().filter(counts).count()).max().unwrap_or(0);
+        let per_vertex = most.next_multiple_of(4).min(Self::MAX_PER_VERTEX);
+        let (mut all, mut pairs) = (Self { per_vertex, ..Self::default() }, Vec::new());
+        for vertex in vertices {
+            pairs.clear();
+            pairs.extend(vertex.into_iter().filter(counts));
+            pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+            pairs.resize(per_vertex, (0, 0.0));
+            let sum = pairs.iter().map(|(_, weight)| f64::from(*weight)).sum::<f64>().max(f64::MIN_POSITIVE);
+            all.joints.extend(pairs.iter().map(|(joint, _)| joint));
+            all.weights.extend(pairs.iter().map(|(_, weight)| (f64::from(*weight) / sum) as f32));
+        }
+        all
+    }
+
+    /// Whether no vertex follows a joint.
+    pub fn is_empty(&self) -> bool {
+        self.weights.is_empty()
+    }
+
+    /// How many entries each vertex has: a multiple of 4, padded with joint 0 at weight 0.
+    pub fn per_vertex(&self) -> usize {
+        self.per_vertex
+    }
+
+    /// A vertex's joints and weights, padding included.
+    pub fn of(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> + Clone {
+        (vertex * self.per_vertex..(vertex + 1) * self.per_vertex).map(|at| (self.joints[at], self.weights[at]))
+    }
+
+    pub(super) fn joints_needed(&self) -> usize {
+        self.joints.iter().max().map_or(0, |last| usize::from(*last) + 1)
+    }
+}
+
+impl Primitive {
+    /// The mesh with its targets added at these weights, and then moved by the weighted mean of
+    /// each vertex's joint matrices. With no `joints` it is not skinned.
+    pub fn deformed(&self, weights: &[f32], joints: &[Affine3A]) -> Mesh {
+        let mut mesh = Mesh::clone(&self.mesh.get());
+        for (target, &weight) in self.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+            mesh.positions.iter_mut().zip(&target.positions).for_each(|(value, by)| *value += by * weight);
+            mesh.normals.iter_mut().zip(&target.normals).for_each(|(value, by)| *value += by * weight);
+            mesh.tangents.iter_mut().zip(&target.tangents).for_each(|(value, by)| *value += by.extend(0.0) * weight);
+        }
+        for (vertex, position) in mesh.positions.iter_mut().enumerate() {
+            let pulls = self.influences.of(vertex).filter(|(_, weight)| *weight > 0.0 && !joints.is_empty());
+            let (linear, offset) = pulls
+                .map(|(joint, weight)| (joints[usize::from(joint)], weight))
+                .map(|(joint, weight)| (joint.matrix3 * weight, joint.translation * weight))
+                .reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+                .unwrap_or((Mat3A::IDENTITY, Vec3A::ZERO));
+            *position = linear * *position + Vec3::from(offset);
+            if let Some(normal) = mesh.normals.get_mut(vertex) {
+                *normal = (linear.inverse().transpose() * *normal).normalize_or(*normal);
+            }
+            if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+                *tangent = (linear * tangent.truncate()).normalize_or(Vec3::X).extend(tangent.w);
+            }
+        }
+        mesh
+    }
+
+    pub(super) fn check(&self, materials: usize) -> Result<(), String> {
+        let count = self.mesh.get().positions.len();
+        require(self.material.is_none_or(|material| material < materials), "its material does not exist")?;
+        require(self.influences.weights.len() == count * self.influences.per_vertex, "each vertex needs weights")?;
+        let mut lists = self.targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
+        require(
+            lists.all(|list| (list.is_empty() || list.len() == count) && list.iter().all(|by| by.is_finite())),
+            "a morph target needs a finite offset for each vertex",
+        )
+    }
+}
+
+impl Skin {
+    pub(super) fn check(&self, nodes: usize) -> Result<(), String> {
+        require(self.joints.iter().all(|joint| *joint < nodes), "a joint's node does not exist")?;
+        require(
+            self.inverse_binds.len() == self.joints.len() && self.inverse_binds.iter().all(Affine3A::is_finite),
+            "it needs a finite inverse bind matrix for each joint",
+        )
+    }
+}

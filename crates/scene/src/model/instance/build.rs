@@ -1,0 +1,135 @@
+//! Making an instance's objects, and changing them to match a new version of it.
+
+use std::sync::Arc;
+
+use orogen_core::{Component, GameObject, Object, Problem, Transform, World};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::part::{Built, Fresh, Recipe};
+use super::{Edits, ModelInstance, ModelPart, parts_of, plan_of};
+use crate::FileId;
+
+/// Makes the objects below `root` match its `ModelInstance`, or the lack of one. A part whose key
+/// lives on stays the same object, and keeps whatever was changed on it or added to it.
+pub(super) fn update(world: &mut World, root: GameObject) {
+    let old = world.get::<Built>(root).map(|built| built.0.clone());
+    let new = match world.get::<ModelInstance>(root).cloned().filter(|_| world.exists(root)) {
+        Some(instance) => match plan_of(world, &instance.file) {
+            Ok(plan) => Some(Arc::new(Recipe { plan, instance })),
+            Err(message) => return world.fail(instance.file.error(message)),
+        },
+        None if old.is_some() && world.exists(root) => None,
+        None => return,
+    };
+    let both = old.as_ref().zip(new.as_ref());
+    if both.is_some_and(|(old, new)| Arc::ptr_eq(&old.plan, &new.plan) && old.instance == new.instance) {
+        return;
+    }
+
+    let old_parts = parts_of(world, root);
+    let old_keys = old.iter().flat_map(|old| &old.plan.pieces).map(|piece| piece.key.clone());
+    let mut known: FxHashMap<_, _> = old_keys.zip(old_parts.iter().copied()).collect();
+    for child in children(world, root) {
+        if let Some(ModelPart::Wanted(key, _)) = world.get(child) {
+            known.entry(key.clone()).or_insert(child);
+        }
+    }
+    let parts = new.as_ref().map_or_else(Vec::new, |recipe| place_parts(world, root, recipe, &known));
+
+    let kept: FxHashSet<_> = parts.iter().copied().collect();
+    let gone: Vec<_> = old_parts.into_iter().filter(|part| !kept.contains(part) && world.exists(*part)).collect();
+    gone.into_iter().rev().for_each(|part| retire(world, root, part));
+    // Parts come before other children, as they do in a scene that was just loaded.
+    for parent in parts.into_iter().chain([root]) {
+        for guest in children(world, parent).into_iter().filter(|child| !kept.contains(child)) {
+            world.object_mut(guest).map(|guest| guest.child_of(parent));
+        }
+    }
+    let Some(mut object) = world.object_mut(root) else { return };
+    match new {
+        Some(recipe) => {
+            // Loading a scene has checked it; this is for code, and for a file that has changed since.
+            if let Err(message) = recipe.instance.check() {
+                let warning = Problem { place: object.describe(), ..Problem::new(message) };
+                object.world.warn(warning);
+            }
+            object.add(Built(recipe));
+        }
+        None => drop(object.remove::<Built>()),
+    }
+}
+
+fn children(world: &World, parent: GameObject) -> Vec<GameObject> {
+    world.object(parent).map_or_else(Vec::new, |parent| parent.children().collect())
+}
+
+/// The object of each piece. One that the game had destroyed or taken away is not made again.
+fn place_parts(
+    world: &mut World,
+    root: GameObject,
+    recipe: &Arc<Recipe>,
+    known: &FxHashMap<String, GameObject>,
+) -> Vec<GameObject> {
+    let mut parts: Vec<GameObject> = Vec::with_capacity(recipe.plan.pieces.len());
+    for (index, piece) in recipe.plan.pieces.iter().enumerate() {
+        let parent = piece.parent.map_or(root, |parent| parts[parent]);
+        let object = match known.get(&piece.key) {
+            _ if parent == GameObject::NONE => None,
+            Some(&part) => world.object_mut(part),
+            None => Some(world.spawn("")),
+        };
+        parts.push(object.map_or(GameObject::NONE, |object| {
+            let mut object = object.child_of(parent);
+            refresh(&mut object, recipe.fresh(index));
+            object.with(ModelPart::Made(recipe.clone(), index)).id()
+        }));
+    }
+    parts
+}
+
+/// Gives an object what is `new`, wherever it still has what the model gave it before.
+fn refresh(object: &mut Object, new: Fresh) {
+    fn replace<T: Component + PartialEq>(object: &mut Object, old: Option<T>, new: Option<T>) {
+        if old != new && object.get::<T>() == old.as_ref() {
+            match new {
+                Some(new) => object.add(new),
+                None => drop(object.remove::<T>()),
+            }
+        }
+    }
+
+    let part = object.get::<ModelPart>().cloned();
+    let edits = part.as_ref().zip(object.world.object(object.id())).map(|(part, object)| part.edits(object));
+    let (Edits { name, active, position, rotation, scale }, local) = (edits.unwrap_or_default(), object.local());
+    if !name {
+        object.set_name(new.name);
+    }
+    if !active {
+        object.set_active(new.active);
+    }
+    object.set_local(Transform {
+        position: if position { local.position } else { new.transform.position },
+        rotation: if rotation { local.rotation } else { new.transform.rotation },
+        scale: if scale { local.scale } else { new.transform.scale },
+    });
+    let old = part.as_ref().map(ModelPart::fresh).unwrap_or_default();
+    replace(object, old.renderer, new.renderer);
+    replace(object, old.light, new.light);
+    replace(object, old.camera, new.camera);
+}
+
+/// Removes a part that the model no longer has, after those below it. If it has an id or holds other
+/// objects, it stays where it is as an ordinary, empty child of `root`.
+fn retire(world: &mut World, root: GameObject, part: GameObject) {
+    let Some(mut object) = world.object_mut(part) else { return };
+    if object.children().next().is_none() && !object.has::<FileId>() {
+        return object.destroy();
+    }
+    let (name, active, transform) = (object.name().to_owned(), object.is_active_self(), object.local());
+    refresh(&mut object, Fresh { name: &name, active, transform, ..Fresh::default() });
+    object.remove::<ModelPart>();
+    if let Err(error) = object.set_parent(root) {
+        world.fail(error);
+    }
+    world.warn(Problem::new(format!("node `{name}` is no longer in its model; it is kept as an ordinary object")));
+}

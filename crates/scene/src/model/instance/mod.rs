@@ -1,0 +1,155 @@
+//! The `model` component, and keeping its objects in step with it and with its file.
+
+mod build;
+mod part;
+mod plan;
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use orogen_core::{
+    Asset, AssetId, AssetWatcher, Change, Changed, Component, Cursor, GameObject, Handle, Object, World, suggest,
+};
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use part::{Edits, ModelPart, check_whole, parts_of};
+pub(super) use plan::Plan;
+
+use crate::mesh::yes;
+use crate::{Material, Model};
+
+/// Shows a model: as soon as it is added, each of the model's nodes is an object below this one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ModelInstance {
+    /// A glTF (`.gltf`, `.glb`), OBJ or FBX file.
+    pub file: Handle<Model>,
+    /// Materials to use in place of the model's own, by their names in the model. `*` stands for
+    /// all that are not listed.
+    #[serde(default)]
+    pub materials: BTreeMap<String, Handle<Material>>,
+    /// Default: true.
+    #[serde(default = "yes")]
+    pub cast_shadows: bool,
+    /// Whether the model's lights shine. Default: true.
+    #[serde(default = "yes")]
+    pub lights: bool,
+    /// The name of a node whose camera is to draw. Default: none does.
+    #[serde(default)]
+    pub camera: Option<String>,
+}
+
+impl ModelInstance {
+    /// The model as its file has it.
+    pub fn new(model: impl Into<Handle<Model>>) -> Self {
+        Self { file: model.into(), materials: BTreeMap::new(), cast_shadows: true, lights: true, camera: None }
+    }
+
+    /// The same with one of the model's materials replaced, or all of them for `"*"`.
+    pub fn with_material(mut self, name: &str, material: impl Into<Handle<Material>>) -> Self {
+        self.materials.insert(name.to_owned(), material.into());
+        self
+    }
+}
+
+impl Component for ModelInstance {
+    fn check(&self) -> Result<(), String> {
+        let model = self.file.get();
+        for name in self.materials.keys().filter(|name| *name != "*") {
+            model.material(name).map_err(|error| error.to_string())?;
+        }
+        let Some(wanted) = &self.camera else { return Ok(()) };
+        let (keys, _) = Plan::keys(&model);
+        let cameras = || keys.iter().zip(&model.nodes).filter(|(_, node)| node.camera.is_some()).map(|(key, _)| &**key);
+        if cameras().any(|key| key == wanted) {
+            return Ok(());
+        }
+        Err(format!("the model has no camera `{wanted}`{}", suggest(wanted, cameras())))
+    }
+
+    fn on_add(me: &mut Object) {
+        let object = me.id();
+        build::update(me.world, object);
+    }
+}
+
+/// What a [`World`] can do with its models.
+pub trait Models {
+    /// Brings the objects of each model up to date with changes to its [`ModelInstance`], such as
+    /// its removal, and to its [`Model`]. A `Game` does this around every frame.
+    fn update_models(&mut self);
+
+    /// The object of each node of the model on `object`, in the order of [`Model::nodes`].
+    /// [`GameObject::NONE`] stands for one that was destroyed or moved to another parent.
+    fn model_nodes(&self, object: GameObject) -> Vec<GameObject>;
+
+    /// Takes an object's [`ModelInstance`] off and leaves its nodes as ordinary objects. They no
+    /// longer follow the file, and a saved scene holds their meshes and materials.
+    fn unpack_model(&mut self, object: GameObject);
+}
+
+/// Made with a world's first model, so that a world without any pays nothing.
+#[derive(Default)]
+struct Tracker {
+    cursor: Option<Cursor>,
+    changes: Vec<Change>,
+    watcher: AssetWatcher,
+    plans: FxHashMap<AssetId, Weak<Plan>>,
+}
+
+/// The plan of a model as it is now, which is watched from here on.
+fn plan_of(world: &mut World, handle: &Handle<Model>) -> Result<Arc<Plan>, String> {
+    if world.global_mut::<Tracker>().cursor.is_none() {
+        world.global_mut::<Tracker>().cursor = Some(world.watch(Some(&[TypeId::of::<ModelInstance>()])));
+    }
+    let (tracker, model) = (world.global_mut::<Tracker>(), handle.get());
+    // A plan holds the value that it was made of, so an edit always gives the handle another.
+    let known = tracker.plans.get(&handle.id()).and_then(Weak::upgrade);
+    if let Some(plan) = known.filter(|plan| Arc::ptr_eq(&plan.model, &model)) {
+        return Ok(plan);
+    }
+    tracker.watcher.watch(handle);
+    model.check()?;
+    let plan = Arc::new(Plan::new(model));
+    tracker.plans.insert(handle.id(), Arc::downgrade(&plan));
+    Ok(plan)
+}
+
+impl Models for World {
+    fn update_models(&mut self) {
+        let tracker = self.global_mut::<Tracker>();
+        let Some(cursor) = tracker.cursor.take() else { return };
+        let (mut changes, edited) = (std::mem::take(&mut tracker.changes), tracker.watcher.take());
+        edited.iter().for_each(|model| drop(tracker.plans.remove(model)));
+        // Reading may run an `on_destroy` that adds a model, and so starts a reader of its own.
+        self.read_changes(&cursor, &mut changes);
+        self.global_mut::<Tracker>().cursor = Some(cursor);
+
+        let changed = changes.iter().filter(|change| change.what.any(Changed::COMPONENT | Changed::SPAWNED));
+        let mut stale: Vec<_> = changed.filter_map(|change| change.object).collect();
+        if !edited.is_empty() {
+            let users = self.each::<ModelInstance>().filter(|(_, instance)| edited.contains(&instance.file.id()));
+            stale.extend(users.map(|(object, _)| object));
+        }
+        stale.into_iter().for_each(|object| build::update(self, object));
+        self.global_mut::<Tracker>().changes = changes;
+    }
+
+    fn model_nodes(&self, object: GameObject) -> Vec<GameObject> {
+        let mut parts = parts_of(self, object);
+        parts.truncate(self.get::<part::Built>(object).map_or(0, |built| built.0.plan.model.nodes.len()));
+        parts
+    }
+
+    fn unpack_model(&mut self, object: GameObject) {
+        for part in parts_of(self, object) {
+            self.object_mut(part).and_then(|mut part| part.remove::<ModelPart>());
+        }
+        if let Some(mut object) = self.object_mut(object) {
+            object.remove::<ModelInstance>();
+            object.remove::<part::Built>();
+        }
+    }
+}

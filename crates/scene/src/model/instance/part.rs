@@ -1,0 +1,164 @@
+//! Which objects are a model's, and how they differ from what it made.
+//!
+//! Nothing here holds an object's id. A part belongs to an instance by hanging where the plan says,
+//! so a clone of an instance is a whole instance, and a part that is taken away is an ordinary object.
+
+use std::sync::Arc;
+
+use orogen_core::{Component, Error, GameObject, ObjectRef, Result, Transform, World};
+
+use super::{ModelInstance, Plan};
+use crate::{Camera, Light, MeshRenderer};
+
+/// What an instance's parts were made from.
+pub(crate) struct Recipe {
+    pub(super) plan: Arc<Plan>,
+    pub(super) instance: ModelInstance,
+}
+
+/// On the instance's own object.
+#[derive(Clone)]
+pub(super) struct Built(pub Arc<Recipe>);
+
+impl Component for Built {
+    const SAVED: bool = false;
+}
+
+/// On each object of a model.
+#[derive(Clone)]
+pub(crate) enum ModelPart {
+    /// A scene file's object, which is to be the part with this key of its parent's model.
+    Wanted(String, Edits),
+    /// This piece of the recipe's plan.
+    Made(Arc<Recipe>, usize),
+}
+
+impl Component for ModelPart {
+    const SAVED: bool = false;
+}
+
+/// Which fields of a part are its own rather than the model's.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Edits {
+    pub name: bool,
+    pub active: bool,
+    pub position: bool,
+    pub rotation: bool,
+    pub scale: bool,
+}
+
+/// A part as its recipe makes it.
+#[derive(Default)]
+pub(super) struct Fresh<'a> {
+    pub name: &'a str,
+    pub active: bool,
+    pub transform: Transform,
+    pub renderer: Option<MeshRenderer>,
+    pub light: Option<Light>,
+    pub camera: Option<Camera>,
+}
+
+impl Recipe {
+    pub(super) fn fresh(&self, index: usize) -> Fresh<'_> {
+        let (Plan { model, pieces }, instance) = (&*self.plan, &self.instance);
+        let (piece, node) = (&pieces[index], model.nodes.get(index));
+        let renderer = piece.draws.clone().map(|(mesh, material)| {
+            let own = material.map(|material| &model.materials[material]);
+            let chosen = own.and_then(|(name, _)| instance.materials.get(name)).or(instance.materials.get("*"));
+            let material = chosen.or(own.map(|(_, material)| material)).cloned();
+            MeshRenderer { mesh, material, cast_shadows: instance.cast_shadows }
+        });
+        Fresh {
+            name: node.map(|node| &node.name).filter(|name| !name.is_empty()).unwrap_or(&piece.key),
+            active: node.is_none_or(|node| !node.hidden),
+            transform: piece.transform,
+            renderer,
+            light: node.and_then(|node| node.light.clone()).filter(|_| instance.lights),
+            camera: node.and_then(|node| node.camera.clone()).filter(|_| instance.camera.as_ref() == Some(&piece.key)),
+        }
+    }
+}
+
+impl ModelPart {
+    pub fn key(&self) -> &str {
+        match self {
+            Self::Wanted(key, _) => key,
+            Self::Made(recipe, index) => &recipe.plan.pieces[*index].key,
+        }
+    }
+
+    pub(super) fn fresh(&self) -> Fresh<'_> {
+        if let Self::Made(recipe, index) = self { recipe.fresh(*index) } else { Fresh::default() }
+    }
+
+    pub fn edits(&self, object: ObjectRef) -> Edits {
+        if let Self::Wanted(_, edits) = self {
+            return *edits;
+        }
+        let (Fresh { name, active, transform, .. }, local) = (self.fresh(), object.local());
+        Edits {
+            name: object.name() != name,
+            active: object.is_active_self() != active,
+            position: local.position != transform.position,
+            // The world makes a rotation a unit one.
+            rotation: !local.rotation.abs_diff_eq(transform.rotation.normalize(), 1e-6),
+            scale: local.scale != transform.scale,
+        }
+    }
+
+    /// The names of the components that the model gave the object and that it still has
+    /// unchanged. Fails with the name of one that it no longer has.
+    pub fn unchanged_components(&self, object: ObjectRef) -> Result<Vec<&'static str>, &'static str> {
+        fn compare<T: Component + PartialEq>(made: Option<T>, object: ObjectRef) -> Option<Option<bool>> {
+            made.map(|made| object.get::<T>().map(|now| *now == made))
+        }
+        let Fresh { renderer, light, camera, .. } = self.fresh();
+        let states = [compare(renderer, object), compare(light, object), compare(camera, object)];
+        let given = ["mesh_renderer", "light", "camera"].into_iter().zip(states);
+        given.filter_map(|(name, state)| state?.map_or(Some(Err(name)), |same| same.then_some(Ok(name)))).collect()
+    }
+}
+
+/// The object of each piece of the plan that `root` was built from, or `NONE`.
+pub(crate) fn parts_of(world: &World, root: GameObject) -> Vec<GameObject> {
+    let Some(Built(recipe)) = world.get(root) else { return Vec::new() };
+    let mut parts = vec![GameObject::NONE; recipe.plan.pieces.len()];
+    let mut left = vec![(root, None)];
+    while let Some((parent, piece)) = left.pop() {
+        let Some(parent) = world.object(parent) else { continue };
+        for child in parent.children() {
+            if let Some(ModelPart::Made(from, index)) = world.get(child)
+                && Arc::ptr_eq(from, recipe)
+                && recipe.plan.pieces[*index].parent == piece
+                && parts[*index] == GameObject::NONE
+            {
+                parts[*index] = child;
+                left.push((child, Some(*index)));
+            }
+        }
+    }
+    parts
+}
+
+/// Fails if `parts`, which are those of `root`, lack something that loading its model would bring back.
+pub(crate) fn check_whole(world: &World, root: GameObject, parts: &[GameObject]) -> Result {
+    let Some(Built(recipe)) = world.get(root) else { return Ok(()) };
+    if world.get::<ModelInstance>(root).is_none_or(|instance| instance.file != recipe.instance.file) {
+        return Err(Error::new("its model was changed or removed in this frame; call `update_models` first"));
+    }
+    for (part, piece) in parts.iter().zip(&recipe.plan.pieces) {
+        let found = world.object(*part).filter(|part| !part.has::<crate::Unsaved>());
+        let loss = match found.zip(world.get::<ModelPart>(*part)) {
+            None => "was destroyed, moved to another parent or marked `Unsaved`".to_owned(),
+            Some((object, part)) => match part.unchanged_components(object) {
+                Ok(_) => continue,
+                Err(component) => format!("lost its `{component}`"),
+            },
+        };
+        return Err(Error::new(format!(
+            "node `{}` of its model {loss}, which a scene file cannot say; make the node inactive instead, or call `unpack_model` first",
+            piece.key
+        )));
+    }
+    Ok(())
+}

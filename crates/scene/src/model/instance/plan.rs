@@ -1,0 +1,79 @@
+//! The objects that a model is shown as, worked out once for all of its instances.
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+use orogen_core::{Handle, Transform};
+
+use crate::file::UniqueNames;
+use crate::{Aabb, Mesh, Model};
+
+pub(crate) struct Plan {
+    pub model: Arc<Model>,
+    /// The model's nodes in their order, then a piece for each primitive and instance of the nodes
+    /// that draw more than one.
+    pub pieces: Vec<Piece>,
+}
+
+pub(crate) struct Piece {
+    /// Its name, made unique. This is how a scene file, or a later version of the model, means it.
+    pub key: String,
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    /// In the rest pose, with its material.
+    pub draws: Option<(Handle<Mesh>, Option<usize>)>,
+}
+
+impl Plan {
+    pub fn new(model: Arc<Model>) -> Self {
+        let pose = model.rest_pose();
+        let matrices = model.matrices(&pose);
+        let (keys, mut taken) = Self::keys(&model);
+        let (mut pieces, mut extra) = (Vec::new(), Vec::new());
+        for ((index, node), key) in model.nodes.iter().enumerate().zip(keys) {
+            let primitives = model.primitives(node);
+            let meshes: Vec<_> = if node.skin.is_some() || node.weights.iter().any(|weight| *weight != 0.0) {
+                model.posed_meshes(index, &pose, &matrices).into_iter().map(Handle::new).collect()
+            } else {
+                primitives.iter().map(|primitive| primitive.mesh.clone()).collect()
+            };
+            let mut draws = meshes.into_iter().zip(primitives.iter().map(|primitive| primitive.material));
+            let own = if primitives.len() == 1 && node.instances.is_empty() { draws.next() } else { None };
+            let places = if node.instances.is_empty() { &[Transform::IDENTITY] } else { &node.instances[..] };
+            let others = draws.flat_map(|draws| places.iter().map(move |place| (*place, Some(draws.clone()))));
+            extra.extend(others.enumerate().map(|(number, (transform, draws))| Piece {
+                key: taken.claim_like(&format!("{key}/{number}")),
+                parent: Some(index),
+                transform,
+                draws,
+            }));
+            pieces.push(Piece { key, parent: node.parent, transform: node.transform, draws: own });
+        }
+        pieces.append(&mut extra);
+        Self { model, pieces }
+    }
+
+    /// The key of each node, and the names that those take up.
+    pub fn keys(model: &Model) -> (Vec<String>, UniqueNames) {
+        let mut taken = UniqueNames::default();
+        // First, so that no made-up key takes a real name.
+        let is_first: Vec<_> =
+            model.nodes.iter().map(|node| !node.name.is_empty() && taken.claim(&node.name)).collect();
+        let keys = model.nodes.iter().zip(is_first).map(|(node, is_first)| match node.name.as_str() {
+            name if is_first => name.to_owned(),
+            "" => taken.claim_like("node"),
+            name => taken.claim_like(name),
+        });
+        (keys.collect(), taken)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        let matrices = self.model.matrices(&self.model.rest_pose());
+        let boxes = self.pieces.iter().filter_map(|piece| {
+            let matrix = piece.parent.map_or(Affine3A::IDENTITY, |parent| matrices[parent]) * piece.transform.matrix();
+            let mesh = piece.draws.as_ref()?.0.get();
+            Some(Aabb::around(mesh.positions.iter().map(|position| matrix.transform_point3(*position))))
+        });
+        boxes.collect()
+    }
+}
