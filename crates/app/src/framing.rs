@@ -1,6 +1,6 @@
 //! The camera that a world gets while it has none of its own.
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use orogen_core::{GameObject, World, look_rotation};
 use orogen_scene::{Aabb, Camera, FlyCamera, MeshRenderer, Unsaved};
 use orogen_terrain::Terrain;
@@ -27,9 +27,11 @@ impl Default for StandInCamera {
 impl StandInCamera {
     /// From the front, the right and above, which shows a thing's shape. A tall one fills a square picture.
     pub fn for_model(world: &mut World) -> Self {
-        let size = scene_bounds(world).half_size();
-        let aspect = if size.y.is_normal() { (size.x.max(size.z) / size.y).clamp(1.0, ASPECT) } else { ASPECT };
-        Self { direction: Vec3::new(-0.55, -0.4, -1.0), aspect, ..Self::default() }
+        let direction = Vec3::new(-0.55, -0.4, -1.0);
+        let to_view = Affine3A::from_quat(look_rotation(direction).unwrap_or_default().inverse());
+        let size = scene_bounds(world).transformed(&to_view).half_size();
+        let aspect = if size.y.is_normal() { (size.x / size.y).clamp(1.0, ASPECT) } else { ASPECT };
+        Self { direction, aspect, ..Self::default() }
     }
 
     pub fn object(&self) -> GameObject {

@@ -36,7 +36,9 @@ pub(crate) fn finish(
     meshes: Vec<Vec<Geometry>>,
     materials: &[(String, Handle<Material>)],
 ) -> Result<Vec<Vec<Primitive>>> {
-    let finish_all = |mesh: Vec<Geometry>| mesh.into_par_iter().map(|geometry| geometry.finish(materials)).collect();
+    let finish_all = |mesh: Vec<Geometry>| {
+        mesh.into_par_iter().flat_map_iter(Geometry::split).map(|geometry| geometry.finish(materials)).collect()
+    };
     // Collected whole, so that the fault that is reported doesn't depend on the threads.
     let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
     let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());
@@ -44,6 +46,22 @@ pub(crate) fn finish(
 }
 
 impl Geometry {
+    /// In parts that each fit in a mesh, even if every corner gets a vertex of its own.
+    fn split(self) -> Vec<Self> {
+        const MOST_CORNERS: usize = Mesh::MAX_VERTICES / 3 * 3;
+
+        if self.mesh.indices.len() <= MOST_CORNERS {
+            return vec![self];
+        }
+        self.mesh.indices.chunks(MOST_CORNERS).map(|indices| self.part(indices)).collect()
+    }
+
+    /// Some of its triangles, with their vertices in the order of first use.
+    fn part(&self, indices: &[u32]) -> Self {
+        let (indices, vertices) = number(indices.iter().map(|&vertex| vertex as usize));
+        self.with_mesh(self.mesh.gathered(&vertices).with_indices(indices), &vertices)
+    }
+
     fn finish(mut self, materials: &[(String, Handle<Material>)]) -> Result<Primitive, (String, String)> {
         // Exporters write such directions for triangles that have no area. They can be made again.
         if self.mesh.normals.is_empty() || !self.mesh.normals.iter().all(|normal| normal.is_finite()) {
@@ -61,38 +79,36 @@ impl Geometry {
             && let Some(map) = &material.normal_map
             && let Some((mesh, vertices)) = self.mesh.split_for_tangents(map.get().uv_set)
         {
-            self.replace_mesh(mesh, &vertices);
+            self = self.with_mesh(mesh, &vertices);
             self.targets.iter_mut().for_each(|target| target.tangents.clear());
         }
         // Blended triangles are drawn in the order that the artist left them in.
         #[cfg(feature = "meshopt")]
         if !material.blend.get().is_blended() {
-            let (indices, vertices) =
-                number(meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
-            let vertices: Vec<_> = vertices.into_iter().map(|vertex| vertex as usize).collect();
-            self.replace_mesh(self.mesh.gathered(&vertices).with_indices(indices), &vertices);
+            self = self.part(&meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
         }
-        let Self { place, mesh, material, influences, targets } = self;
-        mesh.check().map_err(|message| (place, message))?;
+        let Self { mesh, material, influences, targets, .. } = self;
         Ok(Primitive { mesh: mesh.into(), material, influences, targets })
     }
 
-    /// Takes a mesh each of whose vertices came from the listed one of the old mesh.
-    fn replace_mesh(&mut self, mesh: Mesh, vertices: &[usize]) {
-        self.mesh = mesh;
-        self.influences = Influences::new(vertices.iter().map(|&vertex| self.influences.of(vertex)));
-        for MorphTarget { positions, normals, tangents, .. } in &mut self.targets {
-            for list in [positions, normals, tangents] {
-                *list = vertices.iter().map_while(|&vertex| list.get(vertex).copied()).collect();
-            }
-        }
+    /// The same with a mesh each of whose vertices came from the listed one of the old mesh.
+    fn with_mesh(&self, mesh: Mesh, vertices: &[usize]) -> Self {
+        let pick = |list: &[Vec3]| vertices.iter().map_while(|&vertex| list.get(vertex).copied()).collect();
+        let targets = self.targets.iter().map(|target| MorphTarget {
+            name: target.name.clone(),
+            positions: pick(&target.positions),
+            normals: pick(&target.normals),
+            tangents: pick(&target.tangents),
+        });
+        let influences = Influences::new(vertices.iter().map(|&vertex| self.influences.of(vertex)));
+        Self { place: self.place.clone(), mesh, material: self.material, influences, targets: targets.collect() }
     }
 
     /// As glTF asks: each triangle has its own normal, in each morph target too.
     fn shade_flat(&mut self) {
         let (flat, corners) = (self.mesh.flat_shaded(), self.mesh.triangles().flatten().collect::<Vec<_>>());
         let count = corners.len() as u32;
-        self.replace_mesh(flat.with_indices(0..count), &corners);
+        *self = self.with_mesh(flat.with_indices(0..count), &corners);
         for target in &mut self.targets {
             let moved = Mesh::new(self.mesh.positions.iter().zip(&target.positions).map(|(base, by)| base + by));
             target.normals =
@@ -104,7 +120,7 @@ impl Geometry {
             let (indices, distinct) = number(corners.iter().zip(&self.mesh.normals).map(key));
             let mut kept = vec![0; distinct.len()];
             indices.iter().enumerate().for_each(|(corner, &index)| kept[index as usize] = corner);
-            self.replace_mesh(self.mesh.gathered(&kept).with_indices(indices), &kept);
+            *self = self.with_mesh(self.mesh.gathered(&kept).with_indices(indices), &kept);
         }
     }
 }

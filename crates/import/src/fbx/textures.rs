@@ -66,7 +66,8 @@ impl<'a> Textures<'a> {
         let failed = |error| self.source.error("a texture", error);
         let content: &'a [u8] = &texture.content;
         if content.is_empty() {
-            let file = self.find(names, name).map_err(failed)?;
+            let missing = |error| self.source.error("a texture", format!("{error}; put it beside the model"));
+            let file = self.find(names, name).map_err(missing)?;
             return self.source.assets.load_file_with(&file, Image::AS_STORED).map(Some).map_err(failed);
         }
         if !self.embedded.contains_key(content) {

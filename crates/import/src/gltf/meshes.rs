@@ -88,12 +88,6 @@ fn read_primitive(
     };
     if let Some(index) = corners.iter().find(|index| **index as usize >= count) {
         return Err(format!("index {index} is out of range: there are {count} vertices"));
-    } else if corners.len() / 3 > Mesh::MAX_TRIANGLES {
-        return Err(format!(
-            "it has {} triangles, and the limit is {}; split it",
-            corners.len() / 3,
-            Mesh::MAX_TRIANGLES
-        ));
     } else if corners.is_empty() {
         return Ok(None);
     }

@@ -47,6 +47,16 @@ fn strips_and_fans_are_wound_as_the_specification_says() {
 }
 
 #[test]
+fn a_primitive_that_is_too_large_for_one_mesh_is_split() {
+    let zigzag: Vec<_> = (0..1_500_002).map(|at| vec3((at / 2) as f32, (1 - at % 2) as f32, 0.0)).collect();
+    let mut gltf = Gltf::new(&zigzag);
+    gltf.primitive()["mode"] = 5.into();
+    let model = gltf.model();
+    let areas = at_rest(&model).into_iter().map(|[a, b, c]| (b - a).cross(c - a).z / 2.0);
+    assert_eq!((model.meshes[0].len(), areas.sum::<f32>()), (2, 750_000.0));
+}
+
+#[test]
 fn points_and_lines_are_warned_of() {
     for mode in 0..4 {
         let mut gltf = Gltf::new(&TRIANGLE);

@@ -41,6 +41,14 @@ fn every_way_of_saving_gives_the_same_model() {
 }
 
 #[test]
+fn a_renamed_library_and_a_material_with_no_name_are_found() {
+    let folder = Folder::new();
+    folder.write("new.mtl", "newmtl \nKd 1 0 0");
+    let (model, warnings) = folder.load("new.obj", format!("mtllib old.mtl\n{CORNERS}usemtl\nf 1 2 3")).unwrap();
+    assert_eq!((model.materials[model.meshes[0][0].material.unwrap()].1.get().color, &*warnings), (Color::RED, ""));
+}
+
+#[test]
 fn a_concave_face_covers_its_own_area_and_no_more() {
     let text = "v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6";
     let areas = at_rest(&Folder::new().load("a.obj", text).unwrap().0)
@@ -113,8 +121,10 @@ fn each_fault_is_named_with_its_line() {
         (format!("{CORNERS}f 1 2 3\nf 1 2 9\nf 1 2 3"), "a.obj:5:1: `f 1 2 9`"),
         (format!("{CORNERS}f 1 2 -9"), "a.obj:4:1: `f 1 2 -9`"),
         (format!("{CORNERS}f 0 1 2"), "a.obj:4:1: `f 0 1 2`"),
-        (format!("{CORNERS}v 1 two 3\nf 1 2 3"), "a.obj:4:1: `v 1 two 3` cannot be read"),
-        (format!("{CORNERS}f 1 2 3\nv 1 2"), "a.obj:5:1: `v 1 2` cannot be read"),
+        (format!("{CORNERS}v 1 two 3\nf 1 2 3"), "a.obj:4:1: `v 1 two 3` needs 3 numbers"),
+        (format!("{CORNERS}f 1 2 3\nv 1 2"), "a.obj:5:1: `v 1 2` needs 3 numbers"),
+        (format!("{CORNERS}vt 0 0\nf 1/1 2/1 3/2"), "the index `2`, which is out of range: there are 1 `vt`"),
+        (format!("{CORNERS}f 1 2 \\\n9"), "not a finite number"),
         (format!("{CORNERS}f 1 2 3\nf 1 2"), "a.obj:5:1: `f 1 2`"),
         (format!("v nan 0 0\n{CORNERS}f 1 2 3"), "not a finite number"),
         (CORNERS.into(), "it has no faces"),

@@ -191,8 +191,11 @@ fn saving_writes_the_component_and_only_what_was_changed_below_it() {
 
 #[test]
 fn a_change_that_a_file_cannot_say_stops_the_save_until_the_model_is_unpacked() {
-    let changes: [fn(&mut Object); 3] =
-        [|lamp| lamp.destroy(), |lamp| lamp.set_parent(None).unwrap(), |lamp| drop(lamp.remove::<Light>())];
+    let changes: [fn(&mut Object); 3] = [
+        |lamp| lamp.destroy(),
+        |lamp| lamp.set_parent(None).unwrap(),
+        |lamp| assert!(lamp.remove::<Light>().is_some()),
+    ];
     for change in changes {
         let project = Project::new();
         let (mut world, _) = one_cart(&project);
