@@ -29,8 +29,13 @@ fn direct_draw(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
 }
 
 fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
-    let file = ktx2::Reader::new(bytes).map_err(damaged)?;
-    let header = file.header();
+    // Not `ktx2::Reader`, which overflows on a damaged format descriptor.
+    let short = || damaged("its end is missing");
+    let (header, rest) = bytes.split_first_chunk().ok_or_else(short)?;
+    let header = ktx2::Header::from_bytes(header).map_err(damaged)?;
+    let level = ktx2::LevelIndex::from_bytes(rest.first_chunk().ok_or_else(short)?);
+    let data = bytes.get(level.byte_offset as usize..).and_then(|rest| rest.get(..level.byte_length as usize));
+    let data = data.ok_or_else(short)?;
     let (width, height) = (header.pixel_width, header.pixel_height);
     check_size((width, height), max_side)?;
     let Some(format) = header.format else {
@@ -57,7 +62,7 @@ fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
         157 | 158 => Format::ASTC_4X4_UNORM,
         _ => return Err(format!("its format {format:?} cannot be read; encode it as Basis Universal, BC or RGBA8")),
     };
-    let (data, size) = (file.levels().next().map_or(&[][..], |level| level.data), Size::new(width, height));
+    let size = Size::new(width, height);
     match header.supercompression_scheme {
         None => texels(data, size, format),
         Some(SupercompressionScheme::Zstandard) => {

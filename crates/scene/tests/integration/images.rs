@@ -46,6 +46,15 @@ fn each_container_gives_the_pixels_of_its_block_and_is_refused_when_cut_short() 
 }
 
 #[test]
+fn no_damaged_byte_panics() {
+    for file in [dds(4, b"DXT1", &BLOCK), ktx2(131, 0, &BLOCK), ktx2(0, 0, &BLOCK.repeat(2))] {
+        let damage = |at: usize, byte| [&file[..at], &[byte], &file[at + 1..]].concat();
+        let outcomes = (0..file.len()).flat_map(|at| [0, 1, 255].map(|byte| decode(&damage(at, byte))));
+        assert!(outcomes.filter(Result::is_err).count() > 20);
+    }
+}
+
+#[test]
 fn a_two_channel_normal_map_gets_its_blue() {
     // x = 0.6 and y = 0, so z = 0.8.
     let block = [[204, 204, 0, 0, 0, 0, 0, 0], [128, 128, 0, 0, 0, 0, 0, 0]].concat();
