@@ -21,6 +21,7 @@
 pub use glam;
 pub use orogen_app::*;
 pub use orogen_core::*;
+pub use orogen_import::prelude::*;
 pub use orogen_render::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, Camera, Color,
@@ -30,14 +31,15 @@ pub use orogen_scene::{
     StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
 };
 pub use orogen_terrain::{
-    Channel, Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, Landscape, Lod, Look, Mask, Paint, Part,
-    Prop, ReadOptions, Region, Revision, Scatter, Scattered, Sculpt, Solid, Stroke, Terrain, TerrainLayer,
-    TerrainSurface, Water,
+    ColorChannel, Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, Landscape, Look, Mask, Paint, Prop,
+    ReadOptions, Region, Revision, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Stroke, Terrain,
+    TerrainLayer, TerrainSurface, Water,
 };
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/world.md")]
 #[doc = include_str!("../../../docs/scenes.md")]
+#[doc = include_str!("../../../docs/models.md")]
 struct Manual;
 
 /// What most games use: `use orogen::prelude::*;`.
@@ -47,9 +49,9 @@ pub mod prelude {
     pub use crate::{
         Address, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull, DepthState,
         Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap,
-        Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light, Look, Material, Mesh, MeshRenderer,
-        MouseButton, Object, Paint, Panorama, Prop, RasterState, Rect, Result, Scatter, Scenes, Sculpt, Shader,
-        Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform, UvTransform, Water,
-        WindowOptions, World, euler_degrees,
+        Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light, Look, Material, Mesh, MeshRenderer, Model,
+        ModelInstance, Models, MouseButton, Object, Paint, Panorama, Prop, RasterState, Rect, Result, Scatter, Scenes,
+        Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform,
+        UvTransform, Water, WindowOptions, World, euler_degrees,
     };
 }

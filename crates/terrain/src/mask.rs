@@ -13,7 +13,7 @@ use crate::edits::{Edits, Region, Revision};
 
 /// One channel of a colour image. In a scene file it follows the file's name, as in `splat.png#g`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Channel {
+pub enum ColorChannel {
     /// `#r`.
     Red,
     /// `#g`.
@@ -52,7 +52,7 @@ impl Mask {
     pub const MAX_SIDE: u32 = Image::MAX_SIDE + 1;
 
     /// Loads one channel of a colour image; [`Assets::load_file`] does for a grey one.
-    pub fn load_channel(assets: &Assets, path: &Path, channel: Channel) -> Result<Handle<Self>> {
+    pub fn load_channel(assets: &Assets, path: &Path, channel: ColorChannel) -> Result<Handle<Self>> {
         assets.load_file_with(path, SUFFIXES[channel as usize])
     }
 
@@ -78,7 +78,7 @@ impl Mask {
         let (mut image, orientation) = decode_image(path, Self::MAX_SIDE)?;
         image.apply_orientation(orientation);
         let size = UVec2::new(image.width(), image.height());
-        if channel == Some(Channel::Alpha as usize) && !image.color().has_alpha() {
+        if channel == Some(ColorChannel::Alpha as usize) && !image.color().has_alpha() {
             return Err(Error::in_file(path, "it has no alpha channel for `#a` to read"));
         }
         let values = match (image, channel) {

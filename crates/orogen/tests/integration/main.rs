@@ -10,6 +10,7 @@ mod layers;
 mod lights;
 mod manual;
 mod materials;
+mod models;
 mod reload;
 mod scatter;
 mod shadows;

@@ -1,7 +1,7 @@
 //! Scatter as it is drawn, against the same things as ordinary objects; and cut-outs' coverage.
 
 use orogen::prelude::*;
-use orogen::{Lod, Part, Picture, ViewMode};
+use orogen::{Picture, ScatterLod, ScatterPart, ViewMode};
 
 use crate::stage::*;
 
@@ -13,7 +13,7 @@ fn post(size: [f32; 3]) -> Mesh {
 }
 
 fn posts(color: Color, density: f32) -> Scatter {
-    Scatter::of_parts([Part::new(post([1.0, 4.0, 0.5]), Material::matte(color))], density)
+    Scatter::of_parts([ScatterPart::new(post([1.0, 4.0, 0.5]), Material::matte(color))], density)
 }
 
 /// Black ground `side` metres square.
@@ -39,7 +39,7 @@ fn mean(picture: &Picture) -> Vec3 {
 
 #[test]
 fn scatter_is_drawn_and_casts_shadows_as_objects_in_its_places_would() {
-    let cap = Part::new(
+    let cap = ScatterPart::new(
         Mesh::sphere(),
         Material::new(Color::GREEN).with_next_pass(Material::unlit(Color::BLUE).with_raster(RasterState::WIREFRAME)),
     );
@@ -57,7 +57,7 @@ fn scatter_is_drawn_and_casts_shadows_as_objects_in_its_places_would() {
 
     terrain(&mut game).scatter.clear();
     assert!(differing(&game.light(200), &lit, 0.05) > 4000);
-    for (thing, Part { mesh, material }) in
+    for (thing, ScatterPart { mesh, material }) in
         things.iter().flat_map(|thing| scatter.parts.iter().map(move |part| (thing, part)))
     {
         let mut object = game.world.spawn("").at(thing.position).scaled([thing.scale; 3]);
@@ -70,7 +70,7 @@ fn scatter_is_drawn_and_casts_shadows_as_objects_in_its_places_would() {
 
 #[test]
 fn versions_change_at_their_sizes_in_pixels_and_all_end_at_the_distance() {
-    let lods = vec![Lod { below: 100.0, parts: posts(Color::GREEN, 0.0).parts }];
+    let lods = vec![ScatterLod { below: 100.0, parts: posts(Color::GREEN, 0.0).parts }];
     let mut game =
         field(400.0, |_, _| 0.0, Scatter { lods, scale: [1.0; 2], distance: Some(100.0), ..posts(Color::RED, 0.01) });
     game.object("camera").set_position([0.0, 6.0, 0.0]);
@@ -121,7 +121,10 @@ fn a_thinned_out_forest_covers_as_much_ground_with_far_fewer_instances() {
     let mut game = field(
         300.0,
         |_, _| 0.0,
-        Scatter { distance: Some(1e6), ..Scatter::of_parts([Part::new(post([0.3; 3]), Material::default())], 1.0) },
+        Scatter {
+            distance: Some(1e6),
+            ..Scatter::of_parts([ScatterPart::new(post([0.3; 3]), Material::default())], 1.0)
+        },
     );
     let [(all, many), (thinned, few)] = [2.0, 0.4].map(|detail| {
         game.object("camera").at([0.0, 100.0, 0.0]).rotated([-90.0, 0.0, 0.0]).add(Camera::orthographic(200.0));

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use glam::{Affine3A, Mat3, Quat, UVec2, Vec2, Vec3, Vec4};
 use orogen_core::Handle;
 use orogen_scene::{Material, Mesh};
-use orogen_terrain::Part;
+use orogen_terrain::ScatterPart;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use super::{Entry, Extent};
@@ -59,7 +59,7 @@ impl Impostor {
     }
 
     /// Has the pictures taken, unless they show this already.
-    pub fn depict(&mut self, parts: &[Part], entries: &[Entry], extent: Extent) {
+    pub fn depict(&mut self, parts: &[ScatterPart], entries: &[Entry], extent: Extent) {
         let materials: Vec<_> = parts.iter().map(|part| part.material.as_ref().map(Handle::get)).collect();
         if (&materials, extent) != (&self.materials, self.extent) {
             (self.materials, self.extent, self.pending) = (materials, extent, Some(entries.to_vec()));

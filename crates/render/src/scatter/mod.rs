@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Vec2, Vec3Swizzles};
 use orogen_core::{AssetId, GameObject, ObjectRef, World};
 use orogen_scene::Aabb;
-use orogen_terrain::{Part, Placer, Scatter, Terrain};
+use orogen_terrain::{Placer, Scatter, ScatterPart, Terrain};
 
 pub(crate) use cull::ScatterDraw;
 pub(crate) use impostor::bake;
@@ -160,7 +160,7 @@ impl Scatters {
         let (mut versions, mut bounds, mut radius) = (Vec::new(), Aabb::EMPTY, 0.0f32);
         for (below, parts) in scatter.versions() {
             let mut entries = Vec::new();
-            for Part { mesh, material } in parts {
+            for ScatterPart { mesh, material } in parts {
                 let passes = resources.passes(recorder, &material.clone().unwrap_or(resources.plain_material.clone()));
                 let Some((range, own)) = resources.mesh(recorder, mesh, passes.iter().find_map(|pass| pass.tangents))
                 else {

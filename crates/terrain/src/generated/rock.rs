@@ -6,7 +6,7 @@ use orogen_scene::{Material, Texture};
 
 use super::shoots::Shoots;
 use crate::noise::Random;
-use crate::{Lod, Look, Part, Scatter, Solid};
+use crate::{Look, Scatter, ScatterLod, ScatterPart, Solid};
 
 pub(super) fn boulder() -> Scatter {
     let [colors, _, normals, _] = Look::Rock.maps().clone();
@@ -36,11 +36,11 @@ pub(super) fn boulder() -> Scatter {
             }
             rock.weave(cells + 1, cells + 1);
         }
-        vec![Part::new(rock.0, &stone)]
+        vec![ScatterPart::new(rock.0, &stone)]
     };
     Scatter {
         parts: version(9),
-        lods: vec![Lod { below: 150.0, parts: version(3) }, Lod { below: 24.0, parts: version(1) }],
+        lods: vec![ScatterLod { below: 150.0, parts: version(3) }, ScatterLod { below: 24.0, parts: version(1) }],
         align: Some(0.8),
         variation: Some(0.25),
         collider: Some(Solid::Sphere { radius: 0.65 }),

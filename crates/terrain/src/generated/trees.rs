@@ -7,7 +7,7 @@ use orogen_scene::{Address, BlendState, Color, Material, Texture};
 use super::sheet::Sheet;
 use super::shoots::{Shoots, leafy};
 use crate::noise::{Random, smoothstep, tiling};
-use crate::{Lod, Part, Scatter, Solid};
+use crate::{Scatter, ScatterLod, ScatterPart, Solid};
 
 /// Turning by this again and again leaves no two in line.
 const GOLDEN_ANGLE: f32 = 2.399_963;
@@ -28,10 +28,10 @@ fn bark(color: impl Fn(Vec2) -> Vec3 + Sync) -> Handle<Material> {
 }
 
 /// `version` gives the parts at full detail, and at less.
-fn tree(version: impl Fn(bool) -> Vec<Part>, collider: Option<Solid>) -> Scatter {
+fn tree(version: impl Fn(bool) -> Vec<ScatterPart>, collider: Option<Solid>) -> Scatter {
     Scatter {
         parts: version(true),
-        lods: vec![Lod { below: 220.0, parts: version(false) }],
+        lods: vec![ScatterLod { below: 220.0, parts: version(false) }],
         sway: Some(0.005),
         variation: Some(0.42),
         collider,
@@ -114,7 +114,7 @@ pub(super) fn pine() -> Scatter {
             }
             crown.weave(2, 2);
         }
-        vec![Part::new(trunk.0, &bark), Part::new(crown.0, &needles)]
+        vec![ScatterPart::new(trunk.0, &bark), ScatterPart::new(crown.0, &needles)]
     };
     tree(version, Some(Solid::Capsule { radius: 0.28, height: HEIGHT }))
 }
@@ -190,7 +190,7 @@ pub(super) fn birch() -> Scatter {
             wood.limb(&[(Vec3::Y * (tip.y - 1.8), 0.055, Vec3::splat(0.6)), (*tip, 0.012, Vec3::splat(0.2))], 3);
         }
         let crown = if is_fine { foliage(&clumps, 9, 1.6) } else { foliage(&clumps, 3, 2.5) };
-        vec![Part::new(wood.0, &bark), Part::new(crown.0, &leaves)]
+        vec![ScatterPart::new(wood.0, &bark), ScatterPart::new(crown.0, &leaves)]
     };
     Scatter { sway: Some(0.008), ..tree(version, Some(Solid::Capsule { radius: 0.18, height: 9.5 })) }
 }
@@ -206,5 +206,5 @@ pub(super) fn bush() -> Scatter {
     };
     let clumps: Vec<_> = (0..6).map(clump).collect();
     let crown = |is_fine| if is_fine { foliage(&clumps, 8, 1.7) } else { foliage(&clumps, 3, 2.4) };
-    Scatter { sway: Some(0.012), ..tree(|is_fine| vec![Part::new(crown(is_fine).0, &leaves)], None) }
+    Scatter { sway: Some(0.012), ..tree(|is_fine| vec![ScatterPart::new(crown(is_fine).0, &leaves)], None) }
 }

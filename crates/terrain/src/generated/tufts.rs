@@ -6,7 +6,7 @@ use orogen_scene::Material;
 
 use super::shoots::{Shoots, leafy};
 use crate::noise::Random;
-use crate::{Lod, Part, Scatter};
+use crate::{Scatter, ScatterLod, ScatterPart};
 
 const ROOT: Vec3 = vec3(0.07, 0.11, 0.035);
 const TIP: Vec3 = vec3(0.2, 0.28, 0.08);
@@ -32,7 +32,8 @@ fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool)
 
 fn tuft(versions: [(f32, Shoots); 3]) -> Scatter {
     let material: Handle<Material> = leafy().into();
-    let mut lods = Vec::from(versions.map(|(below, tuft)| Lod { below, parts: vec![Part::new(tuft.0, &material)] }));
+    let mut lods =
+        Vec::from(versions.map(|(below, tuft)| ScatterLod { below, parts: vec![ScatterPart::new(tuft.0, &material)] }));
     Scatter {
         parts: lods.remove(0).parts,
         lods,

@@ -26,9 +26,9 @@ pub struct Scatter {
     /// A generated model. Give this or `parts`.
     pub prop: Option<Prop>,
     /// The meshes of one instance, such as a trunk and leaves, standing on their origin. Up to 8.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ScatterPart>,
     /// Simpler versions of `parts`, the finest first. Up to 4.
-    pub lods: Vec<Lod>,
+    pub lods: Vec<ScatterLod>,
     /// Below this size in pixels it is drawn as a flat picture of itself; 0 for never. Default: 80,
     /// or 0 if its simplest version has 16 triangles or fewer.
     #[schemars(range(min = 0))]
@@ -86,7 +86,7 @@ pub struct Scatter {
 
 /// One mesh of a scattered thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Part {
+pub struct ScatterPart {
     /// A name from `meshes`, or a built-in one.
     pub mesh: Handle<Mesh>,
     /// A name from `materials`, or a material file. Parts are not sorted, so use `mask` rather than
@@ -95,7 +95,7 @@ pub struct Part {
     pub material: Option<Handle<Material>>,
 }
 
-impl Part {
+impl ScatterPart {
     /// Takes values or handles.
     pub fn new(mesh: impl Into<Handle<Mesh>>, material: impl Into<Handle<Material>>) -> Self {
         Self { mesh: mesh.into(), material: Some(material.into()) }
@@ -104,12 +104,12 @@ impl Part {
 
 /// A simpler version of a scattered thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Lod {
+pub struct ScatterLod {
     /// It is used where the thing's longest side is fewer pixels than this.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub below: f32,
     /// Up to 8.
-    pub parts: Vec<Part>,
+    pub parts: Vec<ScatterPart>,
 }
 
 /// The shape of a scattered thing's solid part, in metres.
@@ -178,7 +178,7 @@ impl Scatter {
     }
 
     /// Your own meshes, so many to a square metre.
-    pub fn of_parts(parts: impl IntoIterator<Item = Part>, density: f32) -> Self {
+    pub fn of_parts(parts: impl IntoIterator<Item = ScatterPart>, density: f32) -> Self {
         Self { parts: parts.into_iter().collect(), density, ..Self::default() }
     }
 
@@ -205,7 +205,7 @@ impl Scatter {
     }
 
     /// Its versions from the finest, each with the size in pixels below which it is used.
-    pub fn versions(&self) -> impl Iterator<Item = (f32, &[Part])> {
+    pub fn versions(&self) -> impl Iterator<Item = (f32, &[ScatterPart])> {
         [(f32::MAX, &self.parts[..])].into_iter().chain(self.lods.iter().map(|lod| (lod.below, &lod.parts[..])))
     }
 

@@ -4,15 +4,15 @@ use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 use orogen_core::{Component, World};
 use orogen_scene::{Color, Material, Mesh, Scenes};
 use orogen_terrain::{
-    Ground, Lod, Mask, Paint, Part, Placer, Plot, Prop, Scatter, Scattered, Sculpt, Solid, Stroke, Terrain,
-    TerrainLayer,
+    Ground, Mask, Paint, Placer, Plot, Prop, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Stroke,
+    Terrain, TerrainLayer,
 };
 use proptest::prelude::*;
 
 use crate::{rough, seeded, terrain_of, world_of};
 
 fn cubes(density: f32) -> Scatter {
-    Scatter::of_parts([Part::new(Mesh::cube(), Material::default())], density)
+    Scatter::of_parts([ScatterPart::new(Mesh::cube(), Material::default())], density)
 }
 
 /// 200 m square, rising along X as a parabola whose slope is x / 100.
@@ -126,7 +126,7 @@ fn the_seed_decides_and_a_saved_scene_gives_the_same_instances() {
 
 #[test]
 fn unsound_scatter_is_refused_by_name() {
-    let lod = |below| Lod { below, parts: Vec::new() };
+    let lod = |below| ScatterLod { below, parts: Vec::new() };
     for (scatter, expected) in [
         (Scatter::default(), "scatter[0]: give either `prop` or `parts`"),
         (cubes(f32::NAN), "`density`"),
