@@ -19,16 +19,19 @@
 //! point along their −Z.
 
 pub use glam;
+pub use orogen_animation::prelude::*;
 pub use orogen_app::*;
 pub use orogen_core::*;
 pub use orogen_import::prelude::*;
 pub use orogen_render::*;
+pub use orogen_scene::particles::*;
+pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, Camera, Color,
-    Compare, Cull, DebugLine, DebugLines, DepthState, Environment, FORMAT_VERSION, Falloff, FileId, Fill, Filter,
-    FlyCamera, Fog, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshRenderer, NormalGreen, Panorama,
-    Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil,
-    StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
+    Compare, Cull, DebugLine, DebugLines, Deformed, DepthState, Environment, FORMAT_VERSION, Falloff, FileId, Fill,
+    Filter, FlyCamera, Fog, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshRenderer, NormalGreen,
+    Panorama, Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind,
+    Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
 };
 pub use orogen_terrain::{
     ColorChannel, Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, Landscape, Look, Mask, Paint, Prop,
@@ -40,6 +43,9 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/world.md")]
 #[doc = include_str!("../../../docs/scenes.md")]
 #[doc = include_str!("../../../docs/models.md")]
+#[doc = include_str!("../../../docs/animation.md")]
+#[doc = include_str!("../../../docs/particles.md")]
+#[doc = include_str!("../../../docs/prefabs.md")]
 struct Manual;
 
 /// What most games use: `use orogen::prelude::*;`.

@@ -10,6 +10,7 @@ mod cull;
 mod environment;
 mod frame;
 mod lighting;
+mod particles;
 mod passes;
 mod picture;
 mod post;

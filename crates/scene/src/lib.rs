@@ -8,6 +8,7 @@ mod bounds;
 mod camera;
 mod color;
 mod debug_lines;
+mod deformed;
 mod environment;
 mod file;
 mod image;
@@ -16,6 +17,8 @@ mod manager;
 mod material;
 mod mesh;
 mod model;
+pub mod particles;
+pub mod prefab;
 mod texture;
 
 pub use behaviours::{FlyCamera, Spin};
@@ -23,6 +26,7 @@ pub use bounds::Aabb;
 pub use camera::{Antialiasing, Camera, Rect, ToneMapping};
 pub use color::Color;
 pub use debug_lines::{DebugLine, DebugLines};
+pub use deformed::Deformed;
 pub use environment::{Background, Environment, Fog, Panorama};
 pub use file::{FORMAT_VERSION, UniqueNames, scene_schema};
 pub use image::{Image, Pixels, decode_image};
@@ -33,10 +37,7 @@ pub use material::{
     Parameter, RasterState, Shader, Shading, State, StateKind, Stencil, StencilFace, StencilOperation, Winding,
 };
 pub use mesh::{Mesh, MeshRenderer, Shape};
-pub use model::{
-    Channel, Clip, Influences, Interpolation, Model, ModelInstance, ModelNode, Models, MorphTarget, Pose, Primitive,
-    Property, Skin,
-};
+pub use model::*;
 pub use texture::{Address, Filter, Texture, UvTransform};
 
 use orogen_core::World;
@@ -49,6 +50,8 @@ pub fn register(world: &mut World) {
     world.register::<ModelInstance>("model");
     world.register::<Spin>("spin");
     world.register::<FlyCamera>("fly_camera");
+    particles::register(world);
+    prefab::register(world);
     world.register_section::<Texture>("textures");
     world.register_section::<RasterState>("raster_states");
     world.register_section::<DepthState>("depth_states");

@@ -1,5 +1,6 @@
 //! The engine as a game uses it. These tests draw, on the software driver if there is no GPU.
 
+mod animation;
 mod cameras;
 mod custom_materials;
 mod effects;
@@ -11,6 +12,8 @@ mod lights;
 mod manual;
 mod materials;
 mod models;
+mod particles;
+mod prefabs;
 mod reload;
 mod scatter;
 mod shadows;

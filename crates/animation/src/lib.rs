@@ -1,0 +1,4 @@
+//! TODO
+
+/// What the `orogen` crate re-exports.
+pub mod prelude {}

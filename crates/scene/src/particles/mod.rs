@@ -1,0 +1,3 @@
+//! TODO
+
+pub(crate) fn register(_: &mut orogen_core::World) {}
