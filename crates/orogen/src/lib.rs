@@ -42,6 +42,7 @@ pub use orogen_terrain::{
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/world.md")]
 #[doc = include_str!("../../../docs/scenes.md")]
+#[doc = include_str!("../../../docs/layers.md")]
 #[doc = include_str!("../../../docs/models.md")]
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/particles.md")]
