@@ -18,7 +18,9 @@ impl Map {
             if let Origin::File(file) = image.origin() {
                 source.depends_on(file);
             }
-            Some((texture, image.get()))
+            let image = image.get();
+            let is_packed = matches!(image.pixels, Pixels::Blocks(_));
+            Some((texture, if is_packed { image.unpacked().into_owned().into() } else { image }))
         }))
     }
 
@@ -34,6 +36,7 @@ impl Map {
         match &image.pixels {
             Pixels::Bytes(pixels) => pixels[index],
             Pixels::Floats(pixels) => to_bytes(pixels[index].into()),
+            Pixels::Blocks(_) => unreachable!("a map is unpacked when it is made"),
         }
     }
 }

@@ -27,11 +27,12 @@ pub use orogen_render::*;
 pub use orogen_scene::particles::*;
 pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
-    Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, Camera, Color,
-    Compare, Cull, DebugLine, DebugLines, Deformed, DepthState, Environment, FORMAT_VERSION, Falloff, FileId, Fill,
-    Filter, FlyCamera, Fog, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshRenderer, NormalGreen,
-    Panorama, Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind,
-    Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Unsaved, UvTransform, Winding, scene_schema,
+    Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, BlockFormat,
+    Blocks, Camera, Color, Compare, Cull, DebugLine, DebugLines, Deformed, DepthState, Environment, FORMAT_VERSION,
+    Falloff, FileId, Fill, Filter, FlyCamera, Fog, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod,
+    MeshRenderer, NormalGreen, Panorama, Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape,
+    Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved,
+    UvTransform, Winding, scene_schema,
 };
 pub use orogen_terrain::{
     ColorChannel, Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, Landscape, Look, Mask, Paint, Prop,

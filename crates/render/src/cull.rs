@@ -30,14 +30,14 @@ impl Culler {
         Self { dispatch, visible_chunks: gpu.buffer("visible chunks", 256, Usage::STORAGE), counters }
     }
 
-    pub fn cull(&mut self, recorder: &mut Recorder, scene: &GpuScene, view: &Slice, uses: Uses) {
+    pub fn cull(&mut self, recorder: &mut Recorder, scene: &GpuScene, view: &Slice, uses: Uses, lod_error: f32) {
         let (chunks, draws, batches) = (&scene.chunks, &scene.groups.draws, &scene.groups.batches);
         if batches.runs.is_empty() {
             return;
         }
         let (chunk_count, batch_count) = (chunks.boxes.len() as u32, batches.table.len() as u32);
         recorder.gpu.reserve("visible chunks", &mut self.visible_chunks, 4 * u64::from(chunk_count));
-        let job = recorder.push([chunk_count, batch_count, uses.depth, uses.color]);
+        let job = recorder.push([chunk_count, batch_count, uses.depth, uses.color, lod_error.to_bits()]);
         let pass = &mut recorder.compute_pass("cull");
 
         recorder.set_kernel(
@@ -53,7 +53,7 @@ impl Culler {
         pass.dispatch_workgroups(chunk_count.div_ceil(64), 1, 1);
 
         let bindings = bindings![
-            0 => view, 3 => chunks.matrices, 4 => chunks.instances, 5 => draws, 6 => batches.table,
+            0 => view, 1 => job, 3 => chunks.matrices, 4 => chunks.instances, 5 => draws, 6 => batches.table,
             8 => self.visible_chunks, 9 => batches.commands, 10 => batches.visible,
         ];
         recorder.set_kernel(pass, &CULL, "cull_members", bindings);

@@ -15,6 +15,9 @@ struct Draw {
     half_size: vec3f,
     material: u32,
     next: u32,
+    // The same at the next level of detail, and how far that strays from the whole mesh.
+    coarser: u32,
+    coarser_error: f32,
 }
 
 struct Batch {
@@ -31,6 +34,8 @@ struct Job {
     // How many times the result is drawn, in a depth pass and in a colour pass.
     depth_uses: u32,
     color_uses: u32,
+    // See `View::lod_error`.
+    lod_error: f32,
 }
 
 @group(0) @binding(1) var<uniform> job: Job;
@@ -91,6 +96,11 @@ fn cull_members(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_i
     let center = (object_origin(matrices[row]) - engine_view.eye) + axes * draw.center;
     if !is_in_view(center, mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2])) * draw.half_size) {
         return;
+    }
+    let stretch = sqrt(max(dot(axes[0], axes[0]), max(dot(axes[1], axes[1]), dot(axes[2], axes[2]))));
+    let distance = select(length(center) - stretch * length(draw.half_size), 1.0, engine_view.orthographic == 1u);
+    while draw.coarser != NO_INDEX && draw.coarser_error * stretch < job.lod_error * distance {
+        draw = draws[draw.coarser];
     }
     // A blended pass has no batch: it and those after it are sorted on the CPU.
     while draw.batch != NO_INDEX {

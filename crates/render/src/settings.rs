@@ -54,9 +54,12 @@ pub struct RenderSettings {
     /// The share of the picture's width and height at which cameras draw, from 0.1 to 1; the result
     /// is stretched to fit. Default: 1.
     pub resolution: f32,
-    /// Multiplies how many terrain cells there are along each side of the picture, from 0.1 to 4.
-    /// Default: 1, which is a cell for each 3 to 6 pixels, and more on rough ground.
+    /// Multiplies how many terrain cells there are along each side of the picture, and how large scatter
+    /// counts as, from 0.1 to 4. Default: 1, which is a cell for each 3 to 6 pixels, and more on rough ground.
     pub terrain_detail: f32,
+    /// Divides the half pixel that a mesh's levels of detail may stray by, from 0.1; with infinity none
+    /// is used. Default: 1.
+    pub mesh_detail: f32,
     /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for. Default: on.
     pub effects: bool,
     /// Leaves out what is outside a view. Default: on.
@@ -73,6 +76,7 @@ impl Default for RenderSettings {
             view: ViewMode::Lit,
             resolution: 1.0,
             terrain_detail: 1.0,
+            mesh_detail: 1.0,
             effects: true,
             frustum_culling: true,
             light_clustering: true,

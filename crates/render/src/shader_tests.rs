@@ -73,7 +73,7 @@ fn every_surface_variant_translates() {
     let both = [Geometry::Mesh, Geometry::Terrain];
     for (program, geometries, map_sets) in [
         (Program::of(&Material::default()).unwrap(), &both[..], &every_set[..]),
-        (Program::of(&custom).unwrap(), &both, &[0, 31]),
+        (Program::of(&custom).unwrap(), &both, &[0, 255]),
         (Program::built_in(BuiltIn::Layers), &[Geometry::Terrain], &[0]),
         (Program::built_in(BuiltIn::Impostor), &[Geometry::Mesh], &[1]),
         (Program::built_in(BuiltIn::Water), &[Geometry::Mesh], &[0]),
@@ -84,7 +84,10 @@ fn every_surface_variant_translates() {
                     ("ENGINE_MAPS", maps),
                     ("ENGINE_MASKED", switches & 1),
                     ("ENGINE_WIRE", switches >> 1),
-                    ("ENGINE_FEATURES", 63 - maps),
+                    ("ENGINE_FEATURES", 63 - maps % 32),
+                    ("ENGINE_POSED", maps & 1),
+                    ("ENGINE_CLEARCOAT", maps >> 1 & 1),
+                    ("ENGINE_UNLIT", switches >> 1 & maps),
                     ("ENGINE_SAMPLES", 1 + 3 * (switches & 1)),
                 ];
                 let constants = constants.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();

@@ -144,6 +144,16 @@ impl View {
         2.0 * self.half_height / (self.size.y.max(720.0) * detail)
     }
 
+    /// How far a simpler mesh may stray from the whole one: for each metre of distance, or without
+    /// perspective in metres. It is half a pixel, which for a shadow map is one of its own.
+    pub fn lod_error(&self, mesh_detail: f32) -> f32 {
+        if self.casters_only == 1 {
+            0.5 / (self.pixels_per_metre(1.0) * mesh_detail)
+        } else {
+            0.5 * self.detail_pixel(mesh_detail)
+        }
+    }
+
     /// How finely terrain should be drawn for this view, whose eye is at `eye` in the terrain's space.
     pub fn terrain_viewer(&self, eye: Vec3, detail: f32) -> Viewer {
         // A narrow lens stops gaining at some point, as the cost of the ground under the camera would not.

@@ -29,14 +29,14 @@ pub use debug_lines::{DebugLine, DebugLines};
 pub use deformed::Deformed;
 pub use environment::{Background, Environment, Fog, Panorama};
 pub use file::{FORMAT_VERSION, UniqueNames, scene_schema};
-pub use image::{Image, Pixels, decode_image};
+pub use image::{BlockFormat, Blocks, Image, Pixels, decode_image};
 pub use light::{Falloff, Light, LightKind};
 pub use manager::{FileId, KeepAcrossScenes, SceneId, Scenes, Unsaved};
 pub use material::{
     BlendFactor, BlendFormula, BlendOperation, BlendState, Compare, Cull, DepthState, Fill, Material, NormalGreen,
     Parameter, RasterState, Shader, Shading, State, StateKind, Stencil, StencilFace, StencilOperation, Winding,
 };
-pub use mesh::{Mesh, MeshRenderer, Shape};
+pub use mesh::{Mesh, MeshLod, MeshRenderer, Shape, Topology};
 pub use model::*;
 pub use texture::{Address, Filter, Texture, UvTransform};
 

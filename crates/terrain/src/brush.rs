@@ -1,7 +1,7 @@
 //! A circle on the map, and the parts of terrains that lie under it.
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
-use orogen_core::{Error, GameObject, Result, World};
+use orogen_core::{Asset, AssetId, Error, GameObject, Handle, Origin, Result, World};
 use orogen_scene::Aabb;
 
 use crate::ground::active_terrains;
@@ -59,4 +59,27 @@ impl Brush {
         let [first, last] = [first.floor(), last.ceil()].map(|at| at.as_uvec2().min(surface.heightmap.size() - 1));
         Some(Region { first, last })
     }
+}
+
+/// A terrain that is about to be changed, with copies of its heights, or else its masks, where others share them.
+pub(crate) fn unshared(world: &mut World, id: GameObject, heights: bool) -> Option<&mut Terrain> {
+    let mut shared = Vec::new();
+    for (_, other) in world.each::<Terrain>().filter(|(other, _)| *other != id) {
+        let masks = other.layers.iter().filter_map(|layer| layer.map.as_ref()).chain(&other.holes);
+        shared.extend(masks.map(Handle::id).chain([other.heightmap.id()]));
+    }
+    fn own<T: Asset>(handle: &mut Handle<T>, shared: &[AssetId]) {
+        // One from a file is copied in any case.
+        if shared.contains(&handle.id()) && !matches!(handle.origin(), Origin::File(_)) {
+            *handle = handle.duplicate();
+        }
+    }
+    let terrain = world.get_mut::<Terrain>(id)?;
+    if heights {
+        own(&mut terrain.heightmap, &shared);
+    } else {
+        let masks = terrain.layers.iter_mut().filter_map(|layer| layer.map.as_mut()).chain(&mut terrain.holes);
+        masks.for_each(|mask| own(mask, &shared));
+    }
+    Some(terrain)
 }

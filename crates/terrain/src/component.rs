@@ -38,6 +38,9 @@ pub struct Terrain {
     pub scatter: Vec<Scatter>,
     /// Metres a second along the world's X and Z, for scatter to sway in. Default: 3 and 1.
     pub wind: Vec2,
+    /// For one tile of a larger map, the metres along X and Z from that map's middle to its own, so
+    /// that patterns go on from tile to tile and don't repeat. Default: 0.
+    pub map_offset: Vec2,
     /// Draws it in place of the layers and the drape. Its first texture coordinates tile every
     /// `tile_size`, and its second span the whole terrain once.
     pub material: Option<Handle<Material>>,
@@ -63,6 +66,7 @@ impl Terrain {
             holes: None,
             scatter: Vec::new(),
             wind: WIND.into(),
+            map_offset: Vec2::ZERO,
             material: None,
             tile_size: None,
         }
@@ -155,6 +159,9 @@ impl Component for Terrain {
         }
         if !self.wind.abs().cmple(Vec2::splat(1000.0)).all() {
             return Err("`wind` must be two numbers within ±1,000".into());
+        }
+        if !self.map_offset.abs().cmple(Vec2::splat(1e9)).all() {
+            return Err("`map_offset` must be two numbers within ±1e9".into());
         }
         if self.layers.len() > TerrainLayer::MAX || self.scatter.len() > Scatter::MAX {
             return Err("it has more than 32 `layers` or more than 64 kinds of `scatter`".into());

@@ -44,7 +44,11 @@ impl Terrain {
             )));
         }
         self.check().map_err(Error::new)?;
+        let shared = self.heightmap.clone();
         self.make_editable();
+        if self.heightmap == shared {
+            self.heightmap = shared.duplicate();
+        }
         let cell = self.surface().step.xz().as_vec2();
         self.heightmap.edit(|heightmap| {
             let all = Region::of_size(heightmap.size());

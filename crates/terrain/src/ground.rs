@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
 
-use crate::layers::{Cover, Spot};
+use crate::layers::{Cover, Siting, Spot};
 use crate::{Scattered, Terrain, TerrainSurface};
 
 /// A point on the ground.
@@ -66,9 +66,14 @@ impl Ground for World {
     }
 
     fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)> {
-        let Some(Found { terrain, local, .. }) = highest(self, x, z) else { return Vec::new() };
+        let Some(Found { terrain, local, to_world, .. }) = highest(self, x, z) else { return Vec::new() };
         let (surface, layers) = (terrain.surface(), terrain.layers_in_use());
-        let spot = Spot::new(&surface, surface.in_samples(local.xz()).as_vec2(), local.y as f32);
+        let spot = Spot::new(
+            &surface,
+            Siting::new(terrain, &to_world),
+            surface.in_samples(local.xz()).as_vec2(),
+            local.y as f32,
+        );
         let named = |(index, share): (usize, f32)| (share > 0.0).then(|| (layers[index].name.clone(), share));
         let mut shares: Vec<_> = Cover::new(&layers).shares(&spot).filter_map(named).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -90,6 +95,7 @@ pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject
 
 struct Found<'a> {
     terrain: &'a Terrain,
+    to_world: DAffine3,
     /// In the terrain's own space.
     local: DVec3,
     hit: GroundHit,
@@ -119,6 +125,6 @@ fn hits(
         let (local, normal) = query(&terrain.surface(), &to_world, &to_local)?;
         let hit =
             GroundHit::new((to_world.transform_point3(local), (to_local.matrix3.transpose() * normal).normalize()));
-        Some(Found { terrain, local, hit })
+        Some(Found { terrain, to_world, local, hit })
     })
 }

@@ -40,7 +40,9 @@ pub use layers::{Rule, TerrainLayer};
 pub use mask::{ColorChannel, Mask};
 pub use paint::Paint;
 pub use reach::DetailCache;
-pub use scatter::{Instance, Placer, Plot, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, upright_turn};
+pub use scatter::{
+    Instance, Placer, Plot, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, parts_of, upright_turn,
+};
 pub use sculpt::{Sculpt, Stroke};
 pub use surface::TerrainSurface;
 pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};

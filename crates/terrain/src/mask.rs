@@ -5,11 +5,12 @@ use std::path::Path;
 
 use glam::{UVec2, Vec2};
 use image::{DynamicImage, GrayImage, ImageFormat};
-use orogen_core::{Asset, Assets, Error, Handle, Result};
+use orogen_core::{Asset, Assets, Error, Handle, Problem, Result};
 use orogen_scene::{Image, decode_image};
 use rayon::prelude::*;
 
 use crate::edits::{Edits, Region, Revision};
+use crate::noise::{Random, hash};
 
 /// One channel of a colour image. In a scene file it follows the file's name, as in `splat.png#g`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ pub enum ColorChannel {
 const SUFFIXES: [&str; 4] = ["#r", "#g", "#b", "#a"];
 
 /// Values from 0 to 1 on a grid of any size, which is stretched over a terrain with its top to the
-/// north. A file's levels are read with no sRGB decoding, and what is transparent in it is 0.
+/// north. A file's levels are read with no sRGB decoding, and what is transparent in a grey one is 0.
 #[derive(Clone)]
 pub struct Mask {
     size: UVec2,
@@ -35,6 +36,8 @@ pub struct Mask {
     /// Which of `SUFFIXES` it was read with.
     channel: Option<usize>,
     edits: Edits,
+    /// How often it has been changed.
+    changes: u32,
 }
 
 impl Mask {
@@ -57,7 +60,7 @@ impl Mask {
     }
 
     fn of(size: UVec2, values: Vec<u8>) -> Self {
-        Self { size, values, channel: None, edits: Edits::default() }
+        Self { size, values, channel: None, edits: Edits::default(), changes: 0 }
     }
 
     pub(crate) fn black(size: UVec2) -> Self {
@@ -70,7 +73,7 @@ impl Mask {
         Self::of(size, (0..size.element_product()).into_par_iter().map(byte).collect())
     }
 
-    fn read(path: &Path, _: &Assets, suffix: &str) -> Result<Self> {
+    fn read(path: &Path, assets: &Assets, suffix: &str) -> Result<Self> {
         /// JPEG and colour profiles leave grey a little off.
         const GREY_WITHIN: u8 = 8;
 
@@ -81,7 +84,8 @@ impl Mask {
         if channel == Some(ColorChannel::Alpha as usize) && !image.color().has_alpha() {
             return Err(Error::in_file(path, "it has no alpha channel for `#a` to read"));
         }
-        let values = match (image, channel) {
+        let is_shape_in_alpha = channel.is_none() && image.color().has_alpha();
+        let values: Vec<u8> = match (image, channel) {
             (image @ (DynamicImage::ImageLuma8(_) | DynamicImage::ImageLuma16(_)), _) => image.into_luma8().into_raw(),
             (image, Some(channel)) => image.into_rgba8().pixels().map(|pixel| pixel[channel]).collect(),
             (image, None) => {
@@ -97,6 +101,10 @@ impl Mask {
                 })?
             }
         };
+        if is_shape_in_alpha && values.iter().all(|value| *value == 0) {
+            let message = "as a mask it is black all over; if its shape is in its opacity, write #a after its name";
+            assets.warn(Problem { file: Some(path.to_owned()), ..Problem::new(message) });
+        }
         Ok(Self { channel, ..Self::of(size, values) })
     }
 
@@ -132,8 +140,11 @@ impl Mask {
 
     /// Gives each pixel of a region a new value, from its place and its old one.
     pub(crate) fn change(&mut self, region: Region, value: impl Fn(UVec2, f32) -> f32) {
+        self.changes = self.changes.wrapping_add(1);
         for at in region.samples() {
-            self.values[(at.y * self.size.x + at.x) as usize] = to_byte(value(at, self.pixel(at)));
+            // Rounded by chance, so that many strokes add up although each is less than a level.
+            let rounding = Random(hash(at.as_ivec2(), self.changes)).within(0.001, 0.999);
+            self.values[(at.y * self.size.x + at.x) as usize] = (value(at, self.pixel(at)) * 255.0 + rounding) as u8;
         }
         self.edits.record(region);
     }

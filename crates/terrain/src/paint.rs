@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 use orogen_core::{Error, GameObject, Handle, Origin, Result, World, suggest};
 
-use crate::brush::Brush;
+use crate::brush::{Brush, unshared};
 use crate::{Mask, Region, Terrain};
 
 /// The pixels along the longer side of the maps that painting makes, unless one given is larger.
@@ -40,7 +40,7 @@ impl Paint for World {
             return Err(Error::new(format!("cannot paint: the terrain has no layer named `{layer:.80}`{hint}")));
         }
         for (id, dab) in touched {
-            let Some(terrain) = self.get_mut::<Terrain>(id) else { continue };
+            let Some(terrain) = unshared(self, id, false) else { continue };
             let Some(index) = terrain.layer_index(layer) else { continue };
             terrain.keep_standard_layers();
             let maps = terrain.editable_maps();
@@ -61,7 +61,7 @@ impl Paint for World {
     fn erase_paint(&mut self, center: Vec2, radius: f32, strength: f32) -> Result {
         let strength = share(strength)?;
         for (id, dab) in dabs(self, center, radius, Terrain::map_size)? {
-            for map in self.get_mut::<Terrain>(id).map(Terrain::editable_maps).unwrap_or_default() {
+            for map in unshared(self, id, false).map(Terrain::editable_maps).unwrap_or_default() {
                 map.edit(|map| map.change(dab.region, |at, old| old - strength * dab.weight(at)));
             }
         }
@@ -84,8 +84,7 @@ fn share(strength: f32) -> Result<f32> {
 
 fn set_holes(world: &mut World, center: Vec2, radius: f32, value: f32) -> Result {
     for (id, dab) in dabs(world, center, radius, |terrain| terrain.heightmap.get().size() - 1)? {
-        let Some(terrain) = world.get_mut::<Terrain>(id).filter(|terrain| terrain.holes.is_some() || value > 0.0)
-        else {
+        let Some(terrain) = unshared(world, id, false).filter(|terrain| terrain.holes.is_some() || value > 0.0) else {
             continue;
         };
         let holes = terrain.holes.get_or_insert_with(|| Mask::black(dab.size).into());

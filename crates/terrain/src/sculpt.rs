@@ -3,8 +3,8 @@
 use glam::{DVec3, IVec2, UVec2, Vec2};
 use orogen_core::{Error, Result, World};
 
-use crate::brush::{Brush, Touch};
-use crate::{Ground, Terrain};
+use crate::Ground;
+use crate::brush::{Brush, Touch, unshared};
 
 /// What a stroke does at the middle of the brush. It fades smoothly to nothing at the rim.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,7 +59,7 @@ impl Sculpt for World {
             .filter_map(|touch| Some((touch.id, touch.region, new_heights(self, &touch, brush, stroke)?)))
             .collect();
         for (id, region, heights) in changes {
-            let Some(terrain) = self.get_mut::<Terrain>(id) else { continue };
+            let Some(terrain) = unshared(self, id, true) else { continue };
             terrain.make_editable();
             terrain.heightmap.edit(|heightmap| heightmap.set_levels(region, &heights));
         }

@@ -43,6 +43,9 @@ pub(crate) struct Written<H> {
     /// Metres a second along the world's X and Z, for scatter to sway in. Default: 3 and 1.
     #[serde(default = "wind")]
     wind: [f32; 2],
+    /// For one tile of a larger map, the metres along X and Z from that map's middle to its own. Default: 0.
+    #[serde(default)]
+    map_offset: [f32; 2],
     /// A name from `materials`, or a material file, to draw it with in place of the layers and the drape.
     material: Option<Handle<Material>>,
     /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
@@ -69,15 +72,39 @@ impl TryFrom<Written<String>> for Terrain {
             }
             _ => return Err(Error::new("give either `heightmap`, a file, or `generate`")),
         };
-        let (cell_size, wind) = (written.cell_size.map(Vec2::from), written.wind.into());
-        Ok(Self { heightmap, cell_size, height_range, layers, drape, holes, scatter, wind, material, tile_size })
+        let (cell_size, wind, map_offset) =
+            (written.cell_size.map(Vec2::from), written.wind.into(), written.map_offset.into());
+        Ok(Self {
+            heightmap,
+            cell_size,
+            height_range,
+            layers,
+            drape,
+            holes,
+            scatter,
+            wind,
+            map_offset,
+            material,
+            tile_size,
+        })
     }
 }
 
 impl From<Terrain> for Written<Handle<Heightmap>> {
     fn from(terrain: Terrain) -> Self {
-        let Terrain { heightmap, cell_size, height_range, layers, drape, holes, scatter, wind, material, tile_size } =
-            terrain;
+        let Terrain {
+            heightmap,
+            cell_size,
+            height_range,
+            layers,
+            drape,
+            holes,
+            scatter,
+            wind,
+            map_offset,
+            material,
+            tile_size,
+        } = terrain;
         let ReadOptions { encoding, samples } =
             if is_as_read(&heightmap) { heightmap.get().read_with } else { ReadOptions::default() };
         let generate = Landscape::of(&heightmap);
@@ -93,6 +120,7 @@ impl From<Terrain> for Written<Handle<Heightmap>> {
             holes,
             scatter,
             wind: wind.into(),
+            map_offset: map_offset.into(),
             material,
             tile_size,
         }

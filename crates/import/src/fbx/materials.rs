@@ -32,11 +32,11 @@ fn color(map: &MaterialMap) -> Option<Vec3> {
 
 /// Whether at least `share` of a texture's pixels pass a test.
 fn mostly(texture: &Handle<Texture>, share: f32, test: impl Fn([u8; 4]) -> bool) -> bool {
-    texture.get().image.as_ref().is_some_and(|image| match &image.get().pixels {
+    texture.get().image.as_ref().is_some_and(|image| match &image.get().unpacked().pixels {
         Pixels::Bytes(pixels) => {
             pixels.iter().filter(|pixel| test(**pixel)).count() as f32 >= share * pixels.len() as f32
         }
-        Pixels::Floats(_) => false,
+        _ => false,
     })
 }
 

@@ -52,7 +52,9 @@ fn thirty_two_layers_are_drawn_where_the_query_finds_them() {
         }
     };
     let hills = Terrain::from_fn(129, 129, 1.0, |x, z| 0.3 * z + 4.0 * (x * 0.15).sin()).unwrap();
-    let mut game = from_above(Terrain { layers: (0..32).map(layer).collect(), ..hills }, 128.0);
+    let mut game =
+        from_above(Terrain { layers: (0..32).map(layer).collect(), map_offset: vec2(7.0, -9.0), ..hills }, 128.0);
+    game.object("ground").scaled([1.0, 1.1, 1.0]);
     let picture = game.view(ViewMode::Albedo, 512);
     let mut errors = vec![Vec::new(); 32];
     for (x, y, found) in pixels(&picture).step_by(3) {

@@ -33,7 +33,11 @@ fn the_manuals_scene_and_shader_load() {
 #[test]
 fn the_terrain_pages_objects_load() {
     let pages = [include_str!("../../../../docs/layers.md"), include_str!("../../../../docs/scatter.md")];
-    let objects: Vec<_> = pages.iter().flat_map(|page| page.split("```json\n").skip(1)).filter_map(|rest| rest.split("```").next()).collect();
+    let objects: Vec<_> = pages
+        .iter()
+        .flat_map(|page| page.split("```json\n").skip(1))
+        .filter_map(|rest| rest.split("```").next())
+        .collect();
     let mut game = Game::new();
     game.world.add_scene_text(&format!(r#"{{"version": 1, "objects": [{}]}}"#, objects.join(","))).unwrap();
     assert_eq!(game.world.object_count(), 3);

@@ -232,3 +232,23 @@ fn vertex_colours_multiply_and_missing_normals_are_flat() {
     assert_near(game.view(ViewMode::Albedo, 1).pixel(0, 0), CLAY * vec3(1.0, 1.0, 3.0) / 3.0, 0.005);
     assert_near(game.view(ViewMode::Normal, 1).pixel(0, 0), vec3(1.0, 0.0, 1.0).normalize(), 0.01);
 }
+
+#[test]
+fn a_clearcoat_adds_its_own_highlight_and_dims_what_is_under_it() {
+    let grey = |green| Some(Texture::new(Image::from_bytes_fn(1, 1, |_, _| [102, green, 0, 255])).into());
+    let base = Material { roughness: 1.0, emissive: Color::rgb(0.0, 0.0, 2.0), ..Material::new(Color::RED) };
+    let coated = Material { clearcoat: 1.0, clearcoat_roughness: 0.5, ..base.clone() };
+    let mapped = Material { clearcoat_map: grey(0), clearcoat_roughness_map: grey(153), ..coated.clone() };
+    let head_on = |material: Material| {
+        let mut game = flat_game();
+        wall(&mut game, material);
+        game.world.spawn("sun").with(Light::directional(1.0).with_shadows(false));
+        game.middle()
+    };
+    let bare = head_on(base);
+    // Head on, glTF's coat reflects 4%, and GGX is 1 / (4 π α²).
+    for (material, strength, roughness) in [(coated, 1.0, 0.5f32), (mapped, 0.4, 0.3)] {
+        let highlight = 1.0 / (4.0 * std::f32::consts::PI * roughness.powi(4));
+        assert_near(head_on(material), bare.lerp(Vec3::splat(highlight), 0.04 * strength), 0.01);
+    }
+}

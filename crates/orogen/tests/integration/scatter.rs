@@ -226,3 +226,55 @@ fn a_cut_out_leaf_card_keeps_its_coverage_from_5_to_200_metres() {
         }
     }
 }
+
+#[test]
+fn a_model_is_scattered_as_its_instances_would_stand() {
+    use orogen::{ModelNode, Primitive};
+
+    let primitive = Primitive {
+        mesh: post([1.0, 2.0, 0.3]).into(),
+        material: Some(0),
+        influences: Default::default(),
+        targets: Vec::new(),
+    };
+    let node = |parent, position: [f32; 3], scale: [f32; 3], hidden| {
+        let transform =
+            Transform { position: position.into(), rotation: euler_degrees([0.0, 0.0, 20.0]), scale: scale.into() };
+        ModelNode { parent, mesh: Some(0), transform, hidden, ..ModelNode::default() }
+    };
+    let nodes = vec![
+        node(None, [0.0; 3], [1.0; 3], false),
+        node(Some(0), [0.0, 2.0, 0.0], [-0.5, 1.0, 2.0], false),
+        node(None, [3.0; 3], [1.0; 3], true),
+    ];
+    let materials = vec![("wood".into(), Material::matte(Color::RED).into())];
+    let model: Handle<Model> = Model { nodes, meshes: vec![vec![primitive]], materials, ..Model::default() }.into();
+    let mut game = field(20.0, |_, _| 0.0, Scatter { impostor_below: Some(0.0), ..Scatter::of_model(&model, 0.05) });
+    game.object("camera").at([0.0, 9.0, 14.0]).looking_at(Vec3::ZERO);
+    let scattered = game.view(ViewMode::Normal, 128);
+    for thing in game.world.scattered_near(Vec2::ZERO, 99.0) {
+        game.world
+            .spawn("")
+            .at(thing.position)
+            .scaled([thing.scale; 3])
+            .with(ModelInstance::new(&model))
+            .set_rotation(thing.rotation);
+    }
+    terrain(&mut game).scatter.clear();
+    assert!(game.world.object_count() > 50 && differing(&game.view(ViewMode::Normal, 128), &scattered, 0.02) < 20);
+}
+
+#[test]
+fn what_glows_keeps_glowing_far_away_and_a_level_orthographic_view_stays_within_bounds() {
+    let lamp =
+        ScatterPart::new(Shape::Sphere.mesh_with([6, 4]), Material { emissive: Color::GREEN, ..Material::default() });
+    let mut game = field(40.0, |_, _| 0.0, Scatter::of_parts([lamp], 0.1));
+    game.object("camera").at([0.0, 60.0, 60.0]).looking_at(Vec3::ZERO);
+    assert!(game.light(128).pixels().contains(&Vec3::Y));
+
+    let mut game =
+        field(30_000.0, |_, _| 0.0, Scatter::of_parts([ScatterPart::new(Mesh::quad(), Material::default())], 10.0));
+    game.object("camera").at([0.0, 0.0, 14_000.0]).add(Camera::orthographic(30.0));
+    game.view(ViewMode::Depth, 16);
+    assert!((10_000..210_000).contains(&game.stats().scattered_visible), "{:?}", game.stats());
+}

@@ -111,3 +111,27 @@ fn anisotropy_keeps_stripes_that_run_into_the_distance() {
     });
     assert!(blurred < 0.5 && kept > 0.9, "contrasts of {blurred} and {kept}");
 }
+
+#[test]
+fn a_dds_with_mipmaps_stays_compressed_and_shows_what_its_pixels_would() {
+    // Each BC1 block is one colour, and each level has its own.
+    let level =
+        |(side, color): (usize, u16)| [&color.to_le_bytes()[..], &[0; 6]].concat().repeat(side.div_ceil(4).pow(2));
+    let levels = [(64, 0x8410), (32, 0x07e0), (16, 0x001f), (8, 0), (4, 0), (2, 0), (1, 0)].map(level).concat();
+    let mut header = [0u32; 31];
+    header[..7].copy_from_slice(&[124, 0x21007, 64, 64, 0, 0, 7]);
+    header[18..21].copy_from_slice(&[32, 4, u32::from_le_bytes(*b"DXT1")]);
+    let file = [b"DDS ", header.map(u32::to_le_bytes).as_flattened(), &levels].concat();
+    let image = Image::decode(&file, "a.dds".as_ref()).unwrap();
+    assert!(matches!(&image.pixels, orogen::Pixels::Blocks(blocks) if blocks.levels.len() == 7));
+    assert!(Image::decode(&file[..file.len() - 1], "a.dds".as_ref()).is_err());
+
+    let [(packed, few), (plain, many)] = [image.clone(), image.unpacked().into_owned()].map(|image| {
+        let mut game = flat_game();
+        wall(&mut game, Material::unlit(Color::WHITE).with_color_map(Texture::new(image)));
+        ([64, 16].map(|side| game.light(side).pixel(3, 3)), game.stats().asset_bytes)
+    });
+    assert_near(packed[0], plain[0], 0.02);
+    assert!(packed[1].abs_diff_eq(Vec3::Z, 0.02), "the file's own mipmap: {}", packed[1]);
+    assert!(many - few > 64 * 64 * 4, "{few} against {many}");
+}

@@ -102,3 +102,18 @@ fn ripples_move_with_time_and_still_water_does_not() {
         assert_eq!(differing(&before, &game.light(64), 0.002) > 100, moves);
     }
 }
+
+#[test]
+fn waters_that_overlap_count_once_and_what_is_under_a_pool_is_dry() {
+    let mut game = lake(still());
+    bed(&mut game, 3.0);
+    game.object("camera").rotated([-40.0, 0.0, 0.0]);
+    let one = game.light(32);
+    game.world.spawn("pond").at([0.0, 100.0, -20.0]).with(Water { size: Some(vec2(20.0, 30.0)), ..still() });
+    assert_eq!(differing(&game.light(32), &one, 0.004), 0);
+
+    game.object("lake").set_active(false);
+    game.object("bed").set_position([0.0, 70.0, 0.0]);
+    game.object("camera").set_position([0.0, 75.0, -20.0]);
+    assert_near(game.middle(), Vec3::splat(0.8), 0.01);
+}

@@ -70,7 +70,10 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_driver())?;
-        let optional = Features::DEPTH32FLOAT_STENCIL8 | Features::DEPTH_CLIP_CONTROL | Features::TIMESTAMP_QUERY;
+        let optional = Features::DEPTH32FLOAT_STENCIL8
+            | Features::DEPTH_CLIP_CONTROL
+            | Features::TIMESTAMP_QUERY
+            | Features::TEXTURE_COMPRESSION_BC;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: Features::INDIRECT_FIRST_INSTANCE | (adapter.features() & optional),
             memory_hints: wgpu::MemoryHints::MemoryUsage,

@@ -15,7 +15,13 @@ struct Reflectance {
     is_phong: bool,
     // The share of `diffuse` that light from behind gives.
     translucency: f32,
+    // The share of the light that a clearcoat reflects, in place of all that lies under it.
+    coat: f32,
+    coat_width: f32,
+    coat_normal: vec3f,
 }
+
+override ENGINE_CLEARCOAT: bool = false;
 
 // By N·V and roughness, the parts of the GGX lobe's albedo that scale `head_on` and `grazing`.
 @group(LIGHTING_GROUP) @binding(5) var engine_lobe_albedo: texture_2d<f32>;
@@ -27,7 +33,7 @@ fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
     let color = max(at.color, vec3f(0.0));
     if material_has(material, MATERIAL_PHONG) {
         let row = &engine_materials[material];
-        return Reflectance(at.normal, to_eye, color, (*row).specular, vec3f(0.0), vec3f(0.0), (*row).shininess, true, at.translucency);
+        return Reflectance(at.normal, to_eye, color, (*row).specular, vec3f(0.0), vec3f(0.0), (*row).shininess, true, at.translucency, 0.0, 1.0, at.normal);
     }
     let roughness = clamp(at.roughness, SMOOTHEST, 1.0);
     let metallic = saturate(at.metallic);
@@ -46,16 +52,41 @@ fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
     let grazing = mix(vec3f(dielectric_gain), metal_gain, metallic);
     // The diffuse base gets what the coat did not reflect.
     let diffuse = color * (1.0 - metallic) * (1.0 - (DIELECTRIC * lobe.x + lobe.y) * dielectric_gain);
-    return Reflectance(at.normal, to_eye, diffuse, head_on, grazing, head_on * lobe.x + grazing * lobe.y, roughness * roughness, false, at.translucency);
+
+    // As in glTF's KHR_materials_clearcoat.
+    let coat_normal = unit_or(at.clearcoat_normal, at.normal);
+    let coat_edge = 1.0 - saturate(dot(coat_normal, to_eye));
+    let coat = select(0.0, saturate(at.clearcoat) * mix(DIELECTRIC, 1.0, pow(coat_edge, 5.0)), ENGINE_CLEARCOAT);
+    let coat_roughness = clamp(at.clearcoat_roughness, SMOOTHEST, 1.0);
+    return Reflectance(
+        at.normal, to_eye, diffuse, head_on, grazing, head_on * lobe.x + grazing * lobe.y, roughness * roughness, false,
+        at.translucency, coat, coat_roughness * coat_roughness, coat_normal,
+    );
 }
 
 fn takes_light(at: Reflectance, to_light: vec3f) -> bool {
-    return dot(at.normal, to_light) > 0.0 || at.translucency > 0.0;
+    return dot(at.normal, to_light) > 0.0 || at.translucency > 0.0 || at.coat > 0.0;
 }
 
 // The plane that a shadow map holds for a receiver. A light sees whichever side of a leaf faces it.
 fn plane_for_light(at: Reflectance, plane: vec3f, to_light: vec3f) -> vec3f {
     return plane * select(1.0, -1.0, at.translucency > 0.0 && dot(plane, to_light) < 0.0);
+}
+
+// GGX for a perfect reflector, times N·L.
+fn specular_lobe(normal: vec3f, width: f32, to_eye: vec3f, to_light: vec3f, halfway: vec3f) -> f32 {
+    let n_l = saturate(dot(normal, to_light));
+    let n_v = max(dot(normal, to_eye), 1e-3);
+    let a2 = width * width;
+
+    // The sine comes from the cross product: 1 - cos² has no digits left at a sharp highlight.
+    let n_h = dot(normal, halfway);
+    let off_peak = cross(normal, halfway);
+    let spread = dot(off_peak, off_peak) + n_h * n_h * a2;
+    let distribution = a2 / (M_PI * spread * spread);
+    // Height-correlated Smith (Heitz, 2014), with the 1 / (4 N·L N·V) folded in.
+    let visibility = 0.5 / (n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2));
+    return distribution * visibility * n_l;
 }
 
 // The light sent to the eye for each lux that arrives from `to_light`.
@@ -68,17 +99,11 @@ fn reflected_light(at: Reflectance, to_light: vec3f) -> vec3f {
         return (diffuse + at.head_on * highlight) / M_PI;
     }
     let halfway = unit_or(to_light + at.to_eye, at.normal);
-    let n_v = max(dot(at.normal, at.to_eye), 1e-3);
-    let a2 = at.width * at.width;
-
-    // The sine comes from the cross product: 1 - cos² has no digits left at a sharp highlight.
-    let n_h = dot(at.normal, halfway);
-    let off_peak = cross(at.normal, halfway);
-    let spread = dot(off_peak, off_peak) + n_h * n_h * a2;
-    let distribution = a2 / (M_PI * spread * spread);
-    // Height-correlated Smith (Heitz, 2014), with the 1 / (4 N·L N·V) folded in.
-    let visibility = 0.5 / (n_l * sqrt(n_v * n_v * (1.0 - a2) + a2) + n_v * sqrt(n_l * n_l * (1.0 - a2) + a2));
     let edge = 1.0 - saturate(dot(at.to_eye, halfway));
     let fresnel = mix(at.head_on, at.grazing, edge * edge * edge * edge * edge);
-    return diffuse / M_PI + fresnel * (distribution * visibility * n_l);
+    let bare = diffuse / M_PI + fresnel * specular_lobe(at.normal, at.width, at.to_eye, to_light, halfway);
+    if ENGINE_CLEARCOAT {
+        return mix(bare, vec3f(specular_lobe(at.coat_normal, at.coat_width, at.to_eye, to_light, halfway)), at.coat);
+    }
+    return bare;
 }

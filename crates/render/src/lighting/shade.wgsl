@@ -46,19 +46,25 @@ fn screen_occlusion(at: Receiver) -> f32 {
     return sum.x / sum.y;
 }
 
+fn mirrored_background(to_eye: vec3f, normal: vec3f, width: f32) -> vec3f {
+    // A rough lobe leans from the mirror direction towards the normal.
+    let direction = to_background(mix(reflect(-to_eye, normal), normal, width * width));
+    let level = sqrt(width) * engine_lighting.roughest_level;
+    return textureSampleLevel(engine_reflections, engine_linear, direction, level).rgb * engine_lighting.background_scale;
+}
+
 fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
     var diffuse = engine_lighting.ambient;
     var specular = engine_lighting.ambient;
+    var on_coat = engine_lighting.ambient;
     if has_feature(FEATURE_BACKGROUND) && any(engine_lighting.background_scale > vec3f(0.0)) {
         diffuse += textureSampleLevel(engine_irradiance, engine_linear, to_background(at.normal), 0.0).rgb * engine_lighting.background_scale;
-
-        // A rough lobe leans from the mirror direction towards the normal.
-        let width = saturate(at.width);
-        let direction = to_background(mix(reflect(-at.to_eye, at.normal), at.normal, width * width));
-        let level = sqrt(width) * engine_lighting.roughest_level;
-        specular += textureSampleLevel(engine_reflections, engine_linear, direction, level).rgb * engine_lighting.background_scale;
+        specular += mirrored_background(at.to_eye, at.normal, saturate(at.width));
+        if ENGINE_CLEARCOAT {
+            on_coat += mirrored_background(at.to_eye, at.coat_normal, at.coat_width);
+        }
     }
-    return (at.diffuse * diffuse + at.specular_albedo * specular) * occlusion;
+    return mix(at.diffuse * diffuse + at.specular_albedo * specular, on_coat, at.coat) * occlusion;
 }
 
 fn lamp_light(row: u32, reflectance: Reflectance, at: Receiver) -> vec3f {
@@ -104,7 +110,7 @@ fn debug_hue(turns: f32) -> vec3f {
 }
 
 fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
-    if material_has(material, MATERIAL_UNLIT) {
+    if ENGINE_UNLIT || material_has(material, MATERIAL_UNLIT) {
         return surface_here.color + surface_here.emissive;
     }
     let reflectance = reflectance_of(material, surface_here, at.to_eye);
@@ -120,7 +126,7 @@ fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
         }
     }
     let lamps = light_from_lamps(reflectance, at);
-    light += lamps.rgb + surface_here.emissive;
+    light += lamps.rgb + surface_here.emissive * (1.0 - reflectance.coat);
 
     if engine_view.mode == VIEW_CASCADES && engine_lighting.sun_count > 0u {
         let cascade = cascade_at(engine_suns[0], at.depth);

@@ -33,6 +33,7 @@ struct EngineWater {
     // Its X axis along the world's X and Z.
     turn: vec2f,
     color: vec3f,
+    depth: f32,
 }
 
 struct EngineLighting {
@@ -83,27 +84,34 @@ fn fog_transmittance(position: vec3f) -> f32 {
     return exp(-min(engine_lighting.fog_density * mean * length(position), 60.0));
 }
 
+fn into_water(body: EngineWater) -> mat3x3f {
+    return mat3x3f(body.turn.x, 0.0, -body.turn.y, 0.0, 1.0, 0.0, body.turn.y, 0.0, body.turn.x);
+}
+
 // What water does on the way from `start`, which is given from the eye. Only a way that begins in
-// it or enters through its surface counts: it has no sides to see.
+// it or enters through its surface counts: it has no sides or bottom to see.
 fn water_between(start: vec3f, way: vec3f) -> Air {
     var water = Air(vec3f(0.0), vec3f(1.0));
+    // The share of the way that is accounted for, so that waters which overlap count once.
+    var done = 0.0;
     for (var i = 0u; has_feature(FEATURE_WATER) && i < engine_lighting.water_count; i++) {
         let body = engine_lighting.waters[i];
-        let into = mat3x3f(body.turn.x, 0.0, -body.turn.y, 0.0, 1.0, 0.0, body.turn.y, 0.0, body.turn.x);
-        let begin = body.eye + into * start;
-        let along = select(into * way, vec3f(1e-9), abs(into * way) < vec3f(1e-9));
-        let crossing = -begin.y / along.y;
-        let enters = select(select(1.0, crossing, along.y < 0.0), 0.0, begin.y < 0.0);
+        let begin = body.eye + into_water(body) * start;
+        let turned = into_water(body) * way;
+        let along = select(turned, vec3f(1e-9), abs(turned) < vec3f(1e-9));
+        let enters = max(select(select(1.0, -begin.y / along.y, along.y < 0.0), 0.0, begin.y < 0.0), done);
+        let entry = begin + along * enters;
         let sides = (sign(along.xz) * body.half_size - begin.xz) / along.xz;
-        let leaves = min(select(1.0, min(crossing, 1.0), along.y > 0.0), min(sides.x, sides.y));
-        if leaves > enters && all(abs(begin.xz + along.xz * enters) <= body.half_size) {
+        let leaves = min(min((select(-body.depth, 0.0, along.y > 0.0) - begin.y) / along.y, 1.0), min(sides.x, sides.y));
+        if leaves > enters && entry.y > -body.depth && all(abs(entry.xz) <= body.half_size) {
             let loss = body.density * vec3f(3.0, 1.0, 1.0 / 0.75);
             let through = exp(-loss * (leaves - enters) * length(way));
-            // Daylight fades too, on its way down to what it lights.
-            let depths = max(-begin.y - along.y * vec2f(enters, 1.0), vec2f(0.0));
+            // Daylight fades too, on its way down to the water that is seen and to what lies in it.
+            let depths = max(-vec2f(entry.y, (begin.y + along.y) * f32(leaves == 1.0)), vec2f(0.0));
             let sky = textureSampleLevel(engine_irradiance, engine_linear, vec3f(0.0, 1.0, 0.0), 0.0).rgb * engine_lighting.background_scale;
             let glow = body.color * (engine_lighting.ambient + engine_lighting.sun_on_level + sky) * exp(-loss * depths.x);
             water = Air(water.light + water.transmittance * glow * (1.0 - through), water.transmittance * through * exp(-loss * depths.y));
+            done = leaves;
         }
     }
     return water;

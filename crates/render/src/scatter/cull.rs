@@ -137,8 +137,19 @@ impl Job<'_> {
             (distance < sight.end && self.view.sees(&bounds.grown(margin))).then_some(distance)
         };
         let mut plots = Vec::new();
-        kind.placer.select(sight.thins_from, &distance_to, &mut |plot, distance| plots.push((plot, distance)));
+        kind.placer.select(sight.thins_from, &distance_to, &mut |plot, bounds, distance| {
+            let depth = || self.source.detail_of.depth_of(setting.matrix.transform_point3(bounds.center().into()));
+            plots.push((plot, sight.flat_distance.map_or(distance, |_| depth())));
+        });
         plots.sort_by(|a, b| a.1.total_cmp(&b.1));
+        if let Some(distance) = sight.flat_distance {
+            // Looking along the ground, there is no end to what is as near as that.
+            let most = (2.0 * (self.source.detail_of.size.max(Vec2::new(1280.0, 720.0)) / THINNEST).element_product())
+                as u32
+                / Plot::CAPACITY;
+            plots.truncate(most as usize * (self.source.detail.powi(2).ceil() as usize));
+            plots.iter_mut().for_each(|plot| plot.1 = distance);
+        }
         plots
     }
 
@@ -187,7 +198,7 @@ impl Job<'_> {
                 let state = &entry.pass.state;
                 let depth_uses = self.uses.depth * u32::from(entry.pass_index == 0 && state.casts_shadows);
                 let is_counted = std::ptr::eq(entry, &version.entries[0]);
-                let triangles = entry.range.index_count / 3 * (self.uses.color + depth_uses);
+                let triangles = entry.range.triangles() * (self.uses.color + depth_uses);
                 entries.push([first_instance, entry.pass.row, triangles, self.uses.color * u32::from(is_counted)]);
                 words.extend(
                     entry.range.command(self.all_wireframe || state.pipeline.fill == Fill::Wireframe, first_instance),

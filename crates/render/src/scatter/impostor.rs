@@ -78,7 +78,7 @@ impl Impostor {
             recorder.push(Vec2::new(self.extent.radius, self.extent.half_height) / (FRAMING * self.extent.reach()));
         let textures = [0, 1].map(|slot| (slot, self.textures[slot].clone(), recorder.linear.clone()));
         let pass = resources.built_in(recorder, BuiltIn::Impostor, &textures, &uniform);
-        Some(Entry { range: resources.mesh(recorder, &CARD, None)?.0, pass, pass_index: 0 })
+        Some(Entry { range: resources.mesh(recorder, &CARD, None)?.range(), pass, pass_index: 0 })
     }
 }
 

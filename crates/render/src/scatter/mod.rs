@@ -12,8 +12,8 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec2, Vec3Swizzles};
 use orogen_core::{AssetId, GameObject, ObjectRef, World};
-use orogen_scene::Aabb;
-use orogen_terrain::{Placer, Scatter, ScatterPart, Terrain};
+use orogen_scene::{Aabb, Color, Material, Shading};
+use orogen_terrain::{Placer, Scatter, ScatterLod, ScatterPart, Terrain, parts_of};
 
 pub(crate) use cull::ScatterDraw;
 pub(crate) use impostor::bake;
@@ -99,6 +99,7 @@ pub(crate) struct Scatters {
     impostors: Recent<Vec<AssetId>, Impostor>,
     /// Of the meshes in use, which take a while to measure.
     radii: Recent<AssetId, f32>,
+    models: Recent<AssetId, (Vec<ScatterPart>, Vec<ScatterLod>)>,
     frame: u64,
 }
 
@@ -118,6 +119,7 @@ impl Scatters {
     ) {
         self.frame += 1;
         self.radii.retain(|mesh| !changes.edited.contains(mesh));
+        self.models.retain(|model| !changes.edited.contains(model));
         self.impostors.retain(|assets| !assets.iter().any(|asset| changes.edited.contains(asset)));
         for object in terrains.filter_map(|id| world.object(id)) {
             let Some(terrain) = object.get::<Terrain>() else { continue };
@@ -156,16 +158,24 @@ impl Scatters {
         terrain: &Terrain,
         index: usize,
     ) -> Option<Kind> {
-        let scatter = terrain.scatter[index].expanded();
+        let mut scatter = terrain.scatter[index].expanded();
+        if let Some(model) = scatter.model.take() {
+            resources.watcher.watch(&model);
+            let flatten = || {
+                parts_of(&model.get()).inspect_err(|message| recorder.report(&model.error(message))).unwrap_or_default()
+            };
+            (scatter.parts, scatter.lods) = self.models.get(model.id(), flatten).clone();
+        }
         let (mut versions, mut bounds, mut radius) = (Vec::new(), Aabb::EMPTY, 0.0f32);
         for (below, parts) in scatter.versions() {
             let mut entries = Vec::new();
             for ScatterPart { mesh, material } in parts {
                 let passes = resources.passes(recorder, &material.clone().unwrap_or(resources.plain_material.clone()));
-                let Some((range, own)) = resources.mesh(recorder, mesh, passes.iter().find_map(|pass| pass.tangents))
+                let Some(uploaded) = resources.mesh(recorder, mesh, passes.iter().find_map(|pass| pass.tangents))
                 else {
                     continue;
                 };
+                let (range, own) = (uploaded.range(), uploaded.bounds);
                 let margin = passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
                 let measure = || mesh.get().positions.iter().map(|at| at.xz().length()).fold(0.0, f32::max);
                 (bounds, radius) =
@@ -184,12 +194,20 @@ impl Scatters {
         }
 
         let simplest = &versions[versions.len() - 1];
-        let triangles: u32 = simplest.entries.iter().map(|entry| entry.range.index_count / 3).sum();
-        let below = scatter.impostor_below.unwrap_or(if triangles > 16 { 80.0 } else { 0.0 });
+        let triangles: u32 = simplest.entries.iter().map(|entry| entry.range.triangles()).sum();
+        // Its pictures hold only colour and normals.
+        let is_matte = |material: &Material| {
+            material.shading != Shading::Unlit
+                && material.emissive == Color::BLACK
+                && (material.metallic < 0.5 || material.metallic_roughness_map.is_some())
+        };
+        let suits = triangles > 16
+            && scatter.parts.iter().filter_map(|part| part.material.as_ref()).all(|material| is_matte(&material.get()));
+        let below = scatter.impostor_below.unwrap_or(if suits { (simplest.below / 2.0).min(80.0) } else { 0.0 });
         let impostor = (below > 0.0).then(|| {
             let assets = scatter
-                .parts
-                .iter()
+                .versions()
+                .flat_map(|(_, parts)| parts)
                 .flat_map(|part| [Some(part.mesh.id()), part.material.as_ref().map(|material| material.id())]);
             let assets: Vec<_> = assets.flatten().collect();
             let impostor = self.impostors.get(assets.clone(), || Impostor::new(&recorder.gpu));
@@ -198,7 +216,7 @@ impl Scatters {
             versions.push(Version { below, entries: Vec::from_iter(impostor.entry(recorder, resources)) });
             assets
         });
-        let (matrix, placer) = (object.matrix(), Placer::new(terrain, index));
+        let (matrix, placer) = (object.matrix(), Placer::new(terrain, index, &object.matrix().as_daffine3()));
         let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
         let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
         let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
@@ -230,6 +248,7 @@ impl Scatters {
         self.kinds.clear();
         self.impostors.end_frame();
         self.radii.end_frame();
+        self.models.end_frame();
         recorder.stats.asset_bytes += self.kept.values().map(|kept| kept.pool.instances.size()).sum::<u64>();
         recorder.stats.asset_bytes += self.impostors.values().map(|impostor| impostor.bytes()).sum::<u64>();
     }

@@ -32,8 +32,8 @@ impl BatchKey {
 
     /// Whether one multi-draw can cover both.
     fn shares_bindings_with(&self, other: &Self) -> bool {
-        (self.pass, self.mirrored, self.mesh.page, &self.state)
-            == (other.pass, other.mirrored, other.mesh.page, &other.state)
+        (self.pass, self.mirrored, self.mesh.page, self.mesh.elements, &self.state)
+            == (other.pass, other.mirrored, other.mesh.page, other.mesh.elements, &other.state)
     }
 }
 
@@ -138,8 +138,7 @@ impl Batches {
                 None => self.runs.push(Run { key: key.clone(), byte_offset: 4 * words.len() as u64, count: 1 }),
             }
             let casts = key.pass == 0 && key.state.casts_shadows;
-            self.table
-                .update(id, [words.len() as u32 + 1, first_instance as u32, key.mesh.index_count / 3, casts.into()]);
+            self.table.update(id, [words.len() as u32 + 1, first_instance as u32, key.mesh.triangles(), casts.into()]);
             words.extend(
                 key.mesh.command(all_wireframe || key.state.pipeline.fill == Fill::Wireframe, first_instance as u32),
             );

@@ -25,7 +25,7 @@ const REST_FRAMES: u32 = 64;
 /// `ObjectMatrix` in `view.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub(crate) struct MatrixRow([Vec4; 3]);
+pub(crate) struct MatrixRow(pub [Vec4; 3]);
 
 impl MatrixRow {
     #[inline]

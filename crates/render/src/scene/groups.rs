@@ -29,19 +29,21 @@ pub(crate) struct DrawRow {
     half_size: Vec3,
     material: u32,
     next: u32,
-    padding: [u32; 3],
+    coarser: u32,
+    coarser_error: f32,
+    padding: u32,
 }
 
 /// Mesh, material and whether the object's matrix mirrors.
 type Key = (AssetId, AssetId, bool);
 
 pub(crate) struct Pass {
-    /// Its row of the draw table. The first pass has the group's own number.
-    row: u32,
+    /// Its row of the draw table for each level of detail. The very first has the group's own number.
+    rows: Vec<u32>,
     pub material: u32,
     pub state: Arc<PassState>,
-    /// `None` if it is drawn in sorted order instead.
-    pub batch: Option<u32>,
+    /// One for each level of detail; none if it is drawn in sorted order instead.
+    pub batches: Vec<u32>,
 }
 
 pub(crate) struct Group {
@@ -178,7 +180,7 @@ impl Groups {
             if let Some(&moved) = group.members.get(place as usize) {
                 self.places[moved as usize] = place;
             }
-            group.passes.iter().filter_map(|pass| pass.batch).for_each(|batch| self.batches.add_instances(batch, -1));
+            group.passes.iter().flat_map(|pass| &pass.batches).for_each(|&batch| self.batches.add_instances(batch, -1));
             if group.members.is_empty() {
                 self.remove(id);
             }
@@ -189,7 +191,7 @@ impl Groups {
             }
             self.places[slot as usize] = group.members.len() as u32;
             group.members.push(slot);
-            group.passes.iter().filter_map(|pass| pass.batch).for_each(|batch| self.batches.add_instances(batch, 1));
+            group.passes.iter().flat_map(|pass| &pass.batches).for_each(|&batch| self.batches.add_instances(batch, 1));
         }
     }
 
@@ -203,10 +205,8 @@ impl Groups {
 
     fn release(&mut self, id: u32, passes: &[Pass], members: usize) {
         for pass in passes {
-            pass.batch.inspect(|&batch| self.batches.release(batch, members));
-            if pass.row != id {
-                self.rows.give_back(pass.row);
-            }
+            pass.batches.iter().for_each(|&batch| self.batches.release(batch, members));
+            pass.rows.iter().filter(|row| **row != id).for_each(|&row| self.rows.give_back(row));
         }
         for set in [&mut self.sorted, &mut self.animated, &mut self.unclipped] {
             set.remove(&id);
@@ -220,8 +220,8 @@ impl Groups {
         let tangents = chain.iter().find_map(|pass| pass.tangents);
         let mesh = group.mesh.upgrade().and_then(|mesh| resources.mesh(recorder, &mesh, tangents));
         let margin = chain.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
-        let (range, bounds) =
-            mesh.map_or((MeshRange::default(), Aabb::EMPTY), |(range, bounds)| (range, bounds.grown(margin)));
+        let (levels, bounds) =
+            mesh.as_ref().map_or((&[][..], Aabb::EMPTY), |mesh| (&mesh.levels, mesh.bounds.grown(margin)));
 
         let assets: Vec<_> = chain.iter().map(|pass| pass.id).chain([group.key.0, group.key.1]).collect();
         self.dependents.replace(id, &std::mem::replace(&mut group.assets, assets.clone()), &assets);
@@ -229,27 +229,46 @@ impl Groups {
         // New batches are joined before old ones are left, so one that stays keeps its place.
         let mut passes: Vec<Pass> = Vec::new();
         for (index, pass) in chain.into_iter().enumerate().filter(|_| mesh.is_some()) {
-            let is_sorted = pass.state.blended || passes.last().is_some_and(|last| last.batch.is_none());
-            let key = BatchKey::new(pass.state.clone(), index, group.is_mirrored(), range);
-            let batch = (!is_sorted).then(|| self.batches.acquire(key, group.members.len()));
-            passes.push(Pass {
-                row: if index == 0 { id } else { self.rows.take() },
-                material: pass.row,
-                state: pass.state,
-                batch,
-            });
+            let is_sorted = pass.state.blended || passes.last().is_some_and(|last| last.batches.is_empty());
+            let key =
+                |&(range, _): &(MeshRange, f32)| BatchKey::new(pass.state.clone(), index, group.is_mirrored(), range);
+            let batches = levels
+                .iter()
+                .filter(|_| !is_sorted)
+                .map(|level| self.batches.acquire(key(level), group.members.len()))
+                .collect();
+            let rows = (0..levels.len()).map(|level| if index + level == 0 { id } else { self.rows.take() }).collect();
+            passes.push(Pass { rows, material: pass.row, state: pass.state, batches });
         }
         self.release(id, &std::mem::replace(&mut group.passes, passes), group.members.len());
 
         let (center, half_size) =
             if bounds.is_empty() { Default::default() } else { (bounds.center().into(), bounds.half_size().into()) };
-        let nothing = DrawRow { center, half_size, batch: NONE, material: 0, next: NONE, padding: [0; 3] };
+        let nothing = DrawRow {
+            center,
+            half_size,
+            batch: NONE,
+            material: 0,
+            next: NONE,
+            coarser: NONE,
+            coarser_error: 0.0,
+            padding: 0,
+        };
         self.draws.set(id, nothing);
         for (index, pass) in group.passes.iter().enumerate() {
-            let next = group.passes.get(index + 1).map_or(NONE, |next| next.row);
-            self.draws
-                .set(pass.row, DrawRow { batch: pass.batch.unwrap_or(NONE), material: pass.material, next, ..nothing });
-            self.sorted.extend(pass.batch.is_none().then_some(id));
+            for (level, &row) in pass.rows.iter().enumerate() {
+                let (batch, next) = (
+                    pass.batches.get(level).map_or(NONE, |batch| *batch),
+                    group.passes.get(index + 1).map_or(NONE, |next| next.rows[level]),
+                );
+                // A blended pass is drawn whole, and must lie exactly on those before it.
+                let coarser =
+                    pass.rows.get(level + 1).filter(|_| group.passes.iter().all(|pass| !pass.batches.is_empty()));
+                let (coarser, coarser_error) = coarser.map_or((NONE, 0.0), |row| (*row, levels[level + 1].1));
+                self.draws
+                    .set(row, DrawRow { batch, material: pass.material, next, coarser, coarser_error, ..nothing });
+            }
+            self.sorted.extend(pass.batches.is_empty().then_some(id));
             self.unclipped.extend((!pass.state.pipeline.depth_clip).then_some(id));
         }
         let caster = group.passes.first().filter(|pass| pass.state.casts_shadows);
@@ -258,7 +277,7 @@ impl Groups {
         self.summaries[id as usize] =
             Summary { bounds, mirrored: group.is_mirrored(), casts_shadows: caster.is_some() };
 
-        group.range = range;
+        group.range = levels.first().map(|(range, _)| *range).unwrap_or_default();
         let changed = std::mem::replace(&mut group.bounds, bounds) != bounds;
         self.groups.insert(id, group);
         changed

@@ -48,6 +48,7 @@ struct LayersUniform {
     map_slices: u32,
     has_drape: u32,
     padding: u32,
+    map_offset: Vec4,
     rows: [LayerRow; TerrainLayer::MAX],
 }
 
@@ -90,6 +91,7 @@ impl Layers {
         cell: f32,
     ) -> MaterialPass {
         let (mut uniform, mut slices, mut masks) = (LayersUniform::zeroed(), Vec::new(), Vec::new());
+        uniform.map_offset = Vec4::new(terrain.map_offset.x, 0.0, terrain.map_offset.y, 0.0);
         for (index, layer) in terrain.layers_in_use().iter().enumerate() {
             let is_green_down = layer.normal_map.is_some() && layer.normal_map_green == NormalGreen::Down;
             let slice = Slice { maps: layer.maps(), is_green_down };

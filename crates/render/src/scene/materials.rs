@@ -38,7 +38,8 @@ pub(crate) struct MaterialRow {
     occlusion_strength: f32,
     depth_bias: Vec3,
     parameters: u32,
-    maps: [MapPlacement; 5],
+    clearcoat: Vec4,
+    maps: [MapPlacement; 8],
 }
 
 /// For a material whose colour map is a cut-out with mipmaps, the alpha that a texel of it needs.
@@ -141,6 +142,12 @@ impl MaterialTables {
             occlusion_strength: material.occlusion_strength,
             depth_bias: Vec3::new(raster.depth_bias as f32, raster.depth_bias_slope, raster.depth_bias_clamp.abs()),
             parameters: rows.parameters.unwrap_or(0) % PAGE_ROWS,
+            clearcoat: Vec4::new(
+                material.clearcoat,
+                material.clearcoat_roughness,
+                material.clearcoat_normal_strength,
+                0.0,
+            ),
             maps,
         };
         self.rows.update(rows.material, row);

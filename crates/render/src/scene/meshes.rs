@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use half::f16;
 use orogen_core::{Asset, AssetId};
-use orogen_scene::{Aabb, Color, Mesh};
+use orogen_scene::{Aabb, Color, Mesh, Topology};
 use range_alloc::RangeAllocator;
 use rustc_hash::FxHashMap;
 use wgpu::BufferUsages as Usage;
@@ -27,14 +28,48 @@ pub(crate) struct MeshRange {
     pub page: u32,
     pub first_index: u32,
     pub index_count: u32,
+    pub elements: Elements,
+}
+
+/// What a mesh is made of, as far as its pipeline must know.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Elements {
+    pub topology: Topology,
+    /// Points or lines with no normals.
+    pub is_unlit: bool,
+}
+
+impl Elements {
+    pub fn are_triangles(self) -> bool {
+        self.topology == Topology::Triangles
+    }
+}
+
+/// One mesh on the GPU.
+pub(crate) struct GpuMesh {
+    /// The whole of it and then each level of detail, with its error.
+    pub levels: Vec<(MeshRange, f32)>,
+    pub bounds: Aabb,
+    pub vertices: Range<u32>,
+    indices: Range<u32>,
+}
+
+impl GpuMesh {
+    pub fn range(&self) -> MeshRange {
+        self.levels[0].0
+    }
 }
 
 impl MeshRange {
+    pub fn triangles(self) -> u32 {
+        if self.elements.are_triangles() { self.index_count / 3 } else { 0 }
+    }
+
     /// The words of an indirect command that draws it, with no instances yet. Wireframe draws two
     /// vertices for each index, without the index buffer. Both kinds count instances in their second word.
     pub fn command(self, is_wire: bool, first_instance: u32) -> Vec<u32> {
         let Self { first_index, index_count, .. } = self;
-        if is_wire {
+        if is_wire && self.elements.are_triangles() {
             vec![2 * index_count, 0, 2 * first_index, first_instance]
         } else {
             vec![index_count, 0, first_index, 0, first_instance]
@@ -78,7 +113,7 @@ impl Page {
 struct Upload {
     tangents: Option<u8>,
     /// `None` for a mesh that is empty or unsound.
-    place: Option<(MeshRange, Range<u32>, Aabb)>,
+    place: Option<Arc<GpuMesh>>,
 }
 
 #[derive(Default)]
@@ -106,8 +141,8 @@ impl Meshes {
         id: AssetId,
         mesh: &Mesh,
         tangents: Option<u8>,
-    ) -> Result<Option<(MeshRange, Aabb)>, String> {
-        let tangents = tangents.filter(|_| mesh.tangents.is_empty());
+    ) -> Result<Option<Arc<GpuMesh>>, String> {
+        let tangents = tangents.filter(|_| mesh.tangents.is_empty() && mesh.triangle_count() > 0);
         let known = self.uploads.get(&id).and_then(|uploads| uploads.iter().find(|upload| upload.tangents == tangents));
         let place = match known {
             Some(upload) => upload.place.clone(),
@@ -117,14 +152,14 @@ impl Meshes {
                 place?
             }
         };
-        Ok(place.map(|(range, _, bounds)| (range, bounds)))
+        Ok(place)
     }
 
     pub fn forget(&mut self, id: AssetId) {
-        for (range, vertices, _) in self.uploads.remove(&id).into_iter().flatten().filter_map(|upload| upload.place) {
-            if let Some(page) = self.pages.get_mut(&range.page) {
-                page.vertex_space.free_range(vertices);
-                page.index_space.free_range(range.first_index..range.first_index + range.index_count);
+        for mesh in self.uploads.remove(&id).into_iter().flatten().filter_map(|upload| upload.place) {
+            if let Some(page) = self.pages.get_mut(&mesh.range().page) {
+                page.vertex_space.free_range(mesh.vertices.clone());
+                page.index_space.free_range(mesh.indices.clone());
             }
         }
     }
@@ -139,15 +174,26 @@ impl Meshes {
         recorder: &mut Recorder,
         mesh: &Mesh,
         tangents: Option<u8>,
-    ) -> Result<Option<(MeshRange, Range<u32>, Aabb)>, String> {
-        if mesh.triangle_count() == 0 {
+    ) -> Result<Option<Arc<GpuMesh>>, String> {
+        if mesh.corners().len() == 0 {
             return Ok(None);
         }
-        let mut mesh = if mesh.normals.is_empty() { Cow::Owned(mesh.flat_shaded()) } else { Cow::Borrowed(mesh) };
+        let is_flat = mesh.normals.is_empty() && mesh.triangle_count() > 0;
+        let mut mesh = if is_flat { Cow::Owned(mesh.flat_shaded()) } else { Cow::Borrowed(mesh) };
         if let Some(with_tangents) = tangents.and_then(|uv_set| mesh.with_generated_tangents(uv_set)) {
             mesh = Cow::Owned(with_tangents);
         }
-        let (vertex_count, index_count) = (mesh.positions.len() as u32, 3 * mesh.triangle_count() as u32);
+        let mut corners: Vec<u32> = mesh.corners().collect();
+        let mut spans = vec![(0..corners.len() as u32, 0.0)];
+        // A mesh at the limit has no room left for the simpler ones.
+        for lod in mesh.lods() {
+            let end = (corners.len() + lod.indices.len()) as u32;
+            if end <= MOST_INDICES {
+                spans.push((corners.len() as u32..end, lod.error));
+                corners.extend(&lod.indices);
+            }
+        }
+        let (vertex_count, index_count) = (mesh.positions.len() as u32, corners.len() as u32);
         if vertex_count > MOST_VERTICES {
             return Err(format!(
                 "with tangents it has {vertex_count} vertices, and the limit is {MOST_VERTICES}; split it"
@@ -158,12 +204,12 @@ impl Meshes {
         let uv = |index: usize| mesh.uvs.get(index).copied().unwrap_or_default();
         let places: Vec<Place> =
             mesh.positions.iter().enumerate().map(|(i, p)| [p.x, p.y, p.z, uv(i).x, uv(i).y]).collect();
-        let attributes = mesh.normals.iter().enumerate().map(|(i, normal)| {
+        let attributes = (0..mesh.positions.len()).map(|i| {
             let color = mesh.colors.get(i).unwrap_or(&Color::WHITE).to_vec4().min(Vec4::splat(6e4));
             let [red_green, blue_alpha] = bytemuck::cast(color.to_array().map(f16::from_f32));
             let uv2 = mesh.uvs2.get(i).copied().unwrap_or(uv(i));
             [
-                pack_direction(*normal),
+                pack_direction(mesh.normals.get(i).copied().unwrap_or(Vec3::Y)),
                 pack_tangent(mesh.tangents.get(i)),
                 red_green,
                 blue_alpha,
@@ -171,13 +217,21 @@ impl Meshes {
                 uv2.y.to_bits(),
             ]
         });
-        let corners: Vec<u32> = mesh.triangles().flatten().map(|vertex| vertices.start + vertex as u32).collect();
+        corners.iter_mut().for_each(|vertex| *vertex += vertices.start);
 
         let page = &self.pages[&page_id];
         recorder.write(&page.places, vertices.start as usize, &places);
         recorder.write(&page.attributes, vertices.start as usize, &attributes.collect::<Vec<Attributes>>());
         recorder.write(&page.indices, indices.start as usize, &corners);
-        Ok(Some((MeshRange { page: page_id, first_index: indices.start, index_count }, vertices, mesh.bounds())))
+        let elements = Elements { topology: mesh.topology, is_unlit: mesh.normals.is_empty() };
+        let range = |span: Range<u32>| MeshRange {
+            page: page_id,
+            first_index: indices.start + span.start,
+            index_count: span.end - span.start,
+            elements,
+        };
+        let levels = spans.into_iter().map(|(span, error)| (range(span), error)).collect();
+        Ok(Some(Arc::new(GpuMesh { levels, bounds: mesh.bounds(), vertices, indices })))
     }
 
     fn allocate(&mut self, gpu: &Gpu, vertices: u32, indices: u32) -> (u32, [Range<u32>; 2]) {

@@ -13,8 +13,10 @@ mod layers;
 mod lights;
 mod materials;
 mod meshes;
+mod poses;
 mod residents;
 mod resources;
+mod rigs;
 mod terrains;
 mod textures;
 mod tiles;
@@ -22,7 +24,7 @@ mod tiles;
 use std::any::TypeId;
 
 use orogen_core::{Change, Changed, Cursor, ObjectRef, World};
-use orogen_scene::{Aabb, Light, MeshRenderer};
+use orogen_scene::{Aabb, Deformed, Light, MeshRenderer};
 
 pub(crate) use chunks::Chunks;
 use chunks::Instance;
@@ -32,7 +34,8 @@ pub(crate) use groups::Groups;
 #[cfg(test)]
 pub(crate) use layers::PACK;
 pub(crate) use lights::{Lamp, Lights, Sun};
-pub(crate) use meshes::MeshRange;
+pub(crate) use meshes::{Elements, MeshRange};
+use poses::Poses;
 pub(crate) use residents::Residents;
 pub(crate) use resources::{MaterialPass, Resources};
 pub(crate) use terrains::{TerrainView, Terrains};
@@ -47,6 +50,7 @@ pub(crate) struct GpuScene {
     pub resources: Resources,
     pub chunks: Chunks,
     pub groups: Groups,
+    pub poses: Poses,
     pub lights: Lights,
     pub terrains: Terrains,
     pub scatters: Scatters,
@@ -64,12 +68,13 @@ impl GpuScene {
             resources: Resources::new(gpu, layouts),
             chunks: Chunks::new(gpu),
             groups: Groups::new(gpu),
+            poses: Poses::new(gpu),
             lights: Lights::new(gpu),
             terrains: Terrains::default(),
             scatters: Scatters::default(),
             waters: Waters::default(),
             disturbances: Disturbances::default(),
-            cursor: world.watch(Some(&[TypeId::of::<MeshRenderer>(), TypeId::of::<Light>()])),
+            cursor: world.watch(Some(&[TypeId::of::<MeshRenderer>(), TypeId::of::<Light>(), TypeId::of::<Deformed>()])),
             changes: Vec::new(),
             transforms_seen: 0,
             time_seen: 0.0,
@@ -82,7 +87,7 @@ impl GpuScene {
 
     /// A box around everything that casts or receives a shadow.
     pub fn bounds(&self) -> Aabb {
-        self.chunks.bounds.union(self.terrains.bounds()).union(self.scatters.bounds())
+        self.chunks.bounds.union(self.poses.bounds).union(self.terrains.bounds()).union(self.scatters.bounds())
     }
 
     pub fn update(&mut self, recorder: &mut Recorder, world: &mut World, all_wireframe: bool) {
@@ -103,6 +108,7 @@ impl GpuScene {
             self.groups.animated().into_iter().for_each(|group| self.disturb_group(group));
         }
 
+        let mut posed = Vec::new();
         for change in &changes {
             let object = change.object.and_then(|object| world.object(object)).filter(ObjectRef::is_active);
             let only_moved =
@@ -111,7 +117,12 @@ impl GpuScene {
                 continue;
             }
             if !(only_moved && object.is_some_and(|object| self.move_object(object))) {
-                self.update_object(recorder, change.slot as u32, object, only_moved);
+                let bent = object.filter(|object| object.has::<Deformed>());
+                match bent {
+                    Some(object) => posed.push(object),
+                    None => self.poses.remove(change.slot as u32, &mut self.disturbances),
+                }
+                self.update_object(recorder, change.slot as u32, object.filter(|_| bent.is_none()), only_moved);
             }
             self.lights.update(recorder, change.slot as u32, object, only_moved);
         }
@@ -120,6 +131,7 @@ impl GpuScene {
         self.changes = changes;
 
         let changes = &mut Changes { edited: &edited, time_passed, disturbances: &mut self.disturbances };
+        self.poses.update(recorder, &mut self.resources, &posed, changes);
         self.terrains.update(recorder, &mut self.resources, world, changes);
         self.scatters.update(recorder, &mut self.resources, world, self.terrains.objects(), changes);
         self.waters.update(recorder, world);
@@ -133,6 +145,7 @@ impl GpuScene {
 
     pub fn end_frame(&mut self, recorder: &mut Recorder) {
         (recorder.stats.objects, recorder.stats.chunks) = self.chunks.counts();
+        recorder.stats.objects += self.poses.count() as u64;
         recorder.stats.lights = self.lights.lamp_count() as u64;
         self.terrains.end_frame(recorder);
         self.scatters.end_frame(recorder);

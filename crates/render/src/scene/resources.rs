@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
 use orogen_core::{Asset, AssetId, AssetWatcher, Handle, Result, WeakHandle};
-use orogen_scene::{Aabb, Address, Color, Image, Material, Mesh, Texture};
+use orogen_scene::{Address, Color, Image, Material, Mesh, Texture};
 use orogen_terrain::Rule;
 use rustc_hash::FxHashMap;
 
-use super::MeshRange;
 use super::dependents::Dependents;
 use super::materials::{MaterialTables, Rows, cutout};
-use super::meshes::Meshes;
+use super::meshes::{GpuMesh, Meshes};
 use super::textures::{Canvas, Role, Textures};
 use crate::gpu::{Gpu, Recorder, Resource, Slice};
 use crate::surface::{BuiltIn, Layouts, PassState, Program, Programs, texture_slots};
@@ -122,12 +121,7 @@ impl Resources {
         stats.asset_bytes += mesh_bytes + texture_bytes;
     }
 
-    pub fn mesh(
-        &mut self,
-        recorder: &mut Recorder,
-        mesh: &Handle<Mesh>,
-        tangents: Option<u8>,
-    ) -> Option<(MeshRange, Aabb)> {
+    pub fn mesh(&mut self, recorder: &mut Recorder, mesh: &Handle<Mesh>, tangents: Option<u8>) -> Option<Arc<GpuMesh>> {
         self.watcher.watch(mesh);
         let found = self.meshes.get(recorder, mesh.id(), &mesh.get(), tangents);
         found.map_err(|message| recorder.report(&mesh.error(message))).ok()?
@@ -266,7 +260,12 @@ impl Resources {
             self.texture_sets.insert(bindings, Arc::downgrade(&set));
             set
         });
-        let tangents = material.normal_map.as_ref().map(|map| map.get().uv_set).or(program.uses_tangents.then_some(0));
+        let tangents = material
+            .normal_map
+            .as_ref()
+            .or(material.clearcoat_normal_map.as_ref())
+            .map(|map| map.get().uv_set)
+            .or(program.uses_tangents.then_some(0));
         let state = Arc::new(PassState::new(&recorder.gpu, material, program, textures)?);
         self.materials.write(recorder, *rows, material);
         let next = material.next_pass.as_ref().map(Handle::id);

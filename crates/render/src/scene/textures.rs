@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use glam::{UVec2, UVec3, Vec4};
 use half::f16;
 use orogen_core::{Asset, AssetId, Handle, Result};
-use orogen_scene::{Address, Color, Filter, Image, Pixels, Texture};
+use orogen_scene::{Address, BlockFormat, Blocks, Color, Filter, Image, Pixels, Texture};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureView};
 
 use crate::gpu::{Gpu, HDR, Recorder};
@@ -141,9 +142,20 @@ pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role
     let image = handle.get();
     image.check().map_err(|message| handle.error(message))?;
     let (srgb, mut scale) = (!matches!(role, Role::Data | Role::Cutout { srgb: false, .. }), 1.0);
+    // A cut-out needs mipmaps of its own.
+    let can_stay_packed = matches!(role, Role::Color | Role::Data)
+        && image.width.max(image.height) <= Gpu::MAX_TEXTURE_SIDE
+        && recorder.gpu.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);
+    if let Pixels::Blocks(blocks) = &image.pixels
+        && can_stay_packed
+    {
+        return Ok((upload_blocks(recorder, UVec2::new(image.width, image.height), blocks, srgb), 1.0));
+    }
+    let image = image.unpacked();
     let image = fitted(&image, srgb);
     let size = UVec2::new(image.width, image.height);
     let view = match &image.pixels {
+        Pixels::Blocks(_) => unreachable!("it was unpacked"),
         Pixels::Bytes(pixels) => {
             let view = with_mipmaps(
                 &recorder.gpu,
@@ -181,6 +193,27 @@ pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role
     Ok((view, scale))
 }
 
+fn upload_blocks(recorder: &mut Recorder, size: UVec2, blocks: &Blocks, srgb: bool) -> TextureView {
+    let format = match blocks.format {
+        BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
+        BlockFormat::Bc2 => TextureFormat::Bc2RgbaUnorm,
+        BlockFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
+        BlockFormat::Bc5 => TextureFormat::Bc5RgUnorm,
+        BlockFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
+    };
+    let plain = Gpu::describe(
+        "texture",
+        size.extend(1),
+        if srgb { format.add_srgb_suffix() } else { format },
+        wgpu::TextureUsages::COPY_DST,
+    );
+    let (descriptor, bytes) =
+        (wgpu::TextureDescriptor { mip_level_count: blocks.levels.len() as u32, ..plain }, blocks.levels.concat());
+    recorder.stats.upload_bytes += bytes.len() as u64;
+    let Gpu { device, queue, .. } = &recorder.gpu;
+    device.create_texture_with_data(queue, &descriptor, Default::default(), &bytes).create_view(&Default::default())
+}
+
 fn with_mipmaps(gpu: &Gpu, size: UVec2, format: TextureFormat) -> TextureView {
     gpu.with_mipmaps("texture", size.extend(1), format).create_view(&Default::default())
 }
@@ -195,6 +228,7 @@ fn fitted(image: &Image, srgb: bool) -> Cow<'_, Image> {
     let read = |x: u32, y: u32| {
         let index = (y.min(height - 1) * width + x.min(width - 1)) as usize;
         match &image.pixels {
+            Pixels::Blocks(_) => unreachable!("it was unpacked"),
             Pixels::Floats(pixels) => Vec4::from(pixels[index]),
             Pixels::Bytes(pixels) => {
                 let plain = Vec4::from(pixels[index].map(f32::from)) / 255.0;
@@ -210,9 +244,7 @@ fn fitted(image: &Image, srgb: bool) -> Cow<'_, Image> {
     let (width, height) = (width.div_ceil(2), height.div_ceil(2));
     Cow::Owned(match image.pixels {
         Pixels::Floats(_) => Image::hdr_from_fn(width, height, |x, y| mean(x, y).into()),
-        Pixels::Bytes(_) if srgb => Image::from_fn(width, height, |x, y| mean(x, y).into()),
-        Pixels::Bytes(_) => {
-            Image::from_bytes_fn(width, height, |x, y| mean(x, y).map(|channel| (channel * 255.0).round() as u8))
-        }
+        _ if srgb => Image::from_fn(width, height, |x, y| mean(x, y).into()),
+        _ => Image::from_bytes_fn(width, height, |x, y| mean(x, y).map(|channel| (channel * 255.0).round() as u8)),
     })
 }

@@ -14,6 +14,8 @@ use crate::view::View;
 pub(crate) struct Surfaces {
     pub layouts: Layouts,
     pub all_wireframe: bool,
+    /// See [`RenderSettings::mesh_detail`](crate::RenderSettings::mesh_detail).
+    pub mesh_detail: f32,
     /// Whether frames follow each other in real time, rather than being read back.
     pub is_live: bool,
     pipelines: Pipelines,
@@ -33,7 +35,7 @@ impl Surfaces {
             recorder.gpu.buffer("terrain patch", size_of_val(&indices[..]) as u64, wgpu::BufferUsages::INDEX);
         recorder.write(&patch_indices, 0, &indices);
         let (pipelines, culler) = (Pipelines::new(layouts.clone()), Culler::new(&recorder.gpu, counters));
-        Self { layouts, all_wireframe: false, is_live: false, pipelines, culler, patch_indices }
+        Self { layouts, all_wireframe: false, mesh_detail: 1.0, is_live: false, pipelines, culler, patch_indices }
     }
 
     pub fn end_frame(&mut self) {
@@ -53,12 +55,14 @@ impl Surfaces {
         let (uniform, materials) = (recorder.push(*view), &scene.resources.materials);
         pass.set_bind_group(0, &recorder.bind(&self.layouts.view, bindings![0 => uniform, 1 => materials.rows]), &[]);
 
-        for call in
-            list.0.iter().filter(|call| target.has_color() || (call.pass_index == 0 && call.state.casts_shadows))
-        {
+        for call in list.0.iter().filter(|call| {
+            target.has_color() || (call.pass_index == 0 && call.state.casts_shadows && call.elements.are_triangles())
+        }) {
             let state = &*call.state;
-            let key = |fill| PipelineKey::new(state.pipeline, fill, call.mirrored, call.geometry, target);
-            let is_wire = self.all_wireframe || state.pipeline.fill == Fill::Wireframe;
+            let key =
+                |fill| PipelineKey::new(state.pipeline, fill, call.mirrored, (call.geometry, call.elements), target);
+            let is_wire =
+                (self.all_wireframe || state.pipeline.fill == Fill::Wireframe) && call.elements.are_triangles();
             let [fill, other_fill] =
                 if is_wire { [Fill::Wireframe, Fill::Solid] } else { [Fill::Solid, Fill::Wireframe] };
             pass.set_bind_group(1, &call.vertices, &[]);
@@ -66,7 +70,7 @@ impl Surfaces {
             pass.set_index_buffer(call.indices.slice(..), wgpu::IndexFormat::Uint32);
             pass.set_vertex_buffer(0, call.instances.as_wgpu());
 
-            if matches!(target, Target::Lit(..)) {
+            if matches!(target, Target::Lit(..)) && call.elements.are_triangles() {
                 // Built now, so that switching later doesn't stall. A driver may put off part of
                 // the work until the first draw, so in a window there is one, of no pixels.
                 let built_before = recorder.stats.pipelines_created;
@@ -78,7 +82,13 @@ impl Surfaces {
                     pass.draw(0..6, 0..1);
                 }
                 if state.pipeline.depth_write && call.pass_index == 0 {
-                    let caster = PipelineKey::new(state.pipeline, Fill::Solid, false, call.geometry, Target::Shadow);
+                    let caster = PipelineKey::new(
+                        state.pipeline,
+                        Fill::Solid,
+                        false,
+                        (call.geometry, call.elements),
+                        Target::Shadow,
+                    );
                     self.pipelines.get(recorder, caster, state);
                 }
             }
@@ -98,7 +108,8 @@ impl Surfaces {
                 }
                 Commands::Direct { indices, instances } => {
                     recorder.stats.draws += 1;
-                    recorder.stats.triangles += indices.len() as u64 / 3 * instances.len() as u64;
+                    recorder.stats.triangles +=
+                        indices.len() as u64 / 3 * instances.len() as u64 * u64::from(call.elements.are_triangles());
                     if is_wire {
                         pass.draw(2 * indices.start..2 * indices.end, instances.clone());
                     } else {

@@ -25,6 +25,7 @@ struct EngineLayers {
     count: u32,
     map_slices: u32,
     has_drape: u32,
+    map_offset: vec3f,
     @align(16) rows: array<EngineLayer, 32>,
 }
 
@@ -70,7 +71,7 @@ fn largest_shares(place: vec2f, height_and_slope: vec2f, noises: vec4f, fine_noi
     return select(vec3u(0u), (bitcast<vec3u>(shares) & vec3u(~31u)) | (largest.xyz & vec3u(31u)), shares > vec3f(0.0));
 }
 
-// A point in the terrain's own space, and how its textures are laid on.
+// A point along the terrain's own axes, and how its textures are laid on.
 struct Spot {
     position: vec3f,
     along_x: vec3f,
@@ -132,15 +133,17 @@ fn textured(index: u32, spot: Spot) -> Textured {
 }
 
 fn surface(point: Point, base: Surface) -> Surface {
-    let near = engine_ground.sample * engine_terrain.step;
-    let normal = normalize(engine_ground.normal);
-    let sample = (engine_ground.sample + engine_terrain.anchor).xz;
-    let place = sample / vec2f(engine_terrain.last);
+    // Heights are the terrain's own. Slopes and textures go by true metres, however it is scaled.
+    let own = engine_ground.sample * engine_terrain.step;
+    let near = own * engine_terrain.metres;
+    let normal = normalize(engine_ground.normal / engine_terrain.metres);
+    let place = (engine_ground.sample + engine_terrain.anchor).xz / vec2f(engine_terrain.last);
+    let sample = (engine_ground.sample + engine_terrain.anchor).xz + layers.map_offset.xz / engine_terrain.step.xz;
 
     // From above up to 46°, and from the side beyond 58°.
     let facing = abs(normal) * vec3f(1.0, 1.3, 1.0);
     let planes = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), vec3f(0.0));
-    let spot = Spot(near + engine_terrain.origin, dpdx(near), dpdy(near), sign(normal) * planes / dot(planes, vec3f(1.0)));
+    let spot = Spot(near + (engine_terrain.origin + layers.map_offset) * engine_terrain.metres, dpdx(near), dpdy(near), sign(normal) * planes / dot(planes, vec3f(1.0)));
 
     let turn = mat2x2f(0.8, 0.6, -0.6, 0.8);
     let stretch = max(f32(max(engine_terrain.last.x, engine_terrain.last.y)) / 1024.0, 1.0);
@@ -158,7 +161,7 @@ fn surface(point: Point, base: Surface) -> Surface {
 
     var color = vec4f(0.0);
     var tilt_and_roughness = vec4f(0.0);
-    var left = largest_shares(place, vec2f(spot.position.y, slope), vec4f(broad, middle), fine.x);
+    var left = largest_shares(place, vec2f(own.y + engine_terrain.origin.y, slope), vec4f(broad, middle), fine.x);
     for (; left.x != 0u; left = vec3u(left.yz, 0u)) {
         let layer = &layers.rows[left.x & 31u];
         let found = textured(left.x & 31u, spot);
@@ -178,6 +181,6 @@ fn surface(point: Point, base: Surface) -> Surface {
     var out = base;
     out.color = color.rgb / color.a;
     out.roughness = tilt_and_roughness.w;
-    out.normal = normal_matrix(engine_terrain.axes) * (normal * sqrt(max(1.0 - dot(tilt, tilt), 0.1)) + tilt);
+    out.normal = normal_matrix(engine_terrain.axes) * ((normal * sqrt(max(1.0 - dot(tilt, tilt), 0.1)) + tilt) * engine_terrain.metres);
     return out;
 }

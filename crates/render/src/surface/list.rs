@@ -10,7 +10,7 @@ use super::{Geometry, PassState, Surfaces};
 use crate::cull::Uses;
 use crate::gpu::{Bindable, Recorder, Slice};
 use crate::scatter::ScatterDraw;
-use crate::scene::{GpuScene, MaterialPass, MatrixRow, MeshRange, TerrainView};
+use crate::scene::{Elements, GpuScene, MaterialPass, MatrixRow, MeshRange, TerrainView};
 use crate::view::View;
 
 const PATCH_INDICES: u32 = PATCH_CELLS * PATCH_CELLS * 6;
@@ -33,6 +33,7 @@ pub(super) struct Call {
     pub pass_index: usize,
     pub mirrored: bool,
     pub geometry: Geometry,
+    pub elements: Elements,
     pub vertices: wgpu::BindGroup,
     pub indices: wgpu::Buffer,
     pub instances: Slice,
@@ -60,6 +61,20 @@ impl DrawList {
     }
 }
 
+/// What objects must have in common to be drawn by one command that the CPU writes.
+#[derive(Clone, PartialEq)]
+struct Alike {
+    range: MeshRange,
+    state: Arc<PassState>,
+    pass_index: usize,
+    mirrored: bool,
+    /// For those that are skinned or morphed.
+    rig: Option<wgpu::Buffer>,
+}
+
+/// Its depth, what decides between equal depths, its instance, and how it is drawn.
+type Blended = (f32, u32, [u32; 2], Alike);
+
 /// Copies of a mesh that are no objects of the scene.
 pub(crate) struct Lone {
     pub range: MeshRange,
@@ -84,7 +99,8 @@ impl Surfaces {
         uses: Uses,
     ) -> DrawList {
         let uniform = recorder.push(*view);
-        self.culler.cull(recorder, scene, &uniform, uses);
+        let lod_error = view.lod_error(self.mesh_detail);
+        self.culler.cull(recorder, scene, &uniform, uses, lod_error);
 
         let mut calls = Vec::new();
         let batches = &scene.groups.batches;
@@ -96,6 +112,27 @@ impl Surfaces {
             let call = self.mesh_call(recorder, scene, (key.mesh, &key.state), instances, commands);
             calls.push(Call { pass_index: key.pass, mirrored: key.mirrored, ..call });
         }
+        let mut sorted = Vec::new();
+        for draw in scene.poses.select(view, lod_error) {
+            recorder.stats.objects_visible += u64::from(uses.color) * (draw.members.len() * draw.passes.len()) as u64;
+            let opaque = draw.passes.iter().take_while(|pass| !pass.state.blended).count();
+            for (pass_index, pass) in draw.passes.iter().enumerate() {
+                let what = Alike {
+                    range: draw.range,
+                    state: pass.state.clone(),
+                    pass_index,
+                    mirrored: draw.mirrored,
+                    rig: Some(draw.rig.clone()),
+                };
+                if pass_index < opaque {
+                    let instances: Vec<_> = draw.members.iter().map(|(row, _)| [*row, pass.row]).collect();
+                    let slice = recorder.push_all(&instances);
+                    calls.push(self.direct_call(recorder, scene, &what, slice, 0..instances.len() as u32));
+                } else {
+                    sorted.extend(draw.members.iter().map(|&(row, depth)| (depth, row, [row, pass.row], what.clone())));
+                }
+            }
+        }
         // What is near comes before the terrain that it hides, and impostors after the hills that hide them.
         let scatter = scene.scatters.select(recorder, view, terrain, uses, &self.culler.counters, self.all_wireframe);
         let (far, near): (Vec<_>, Vec<_>) = scatter.into_iter().partition(|draw| draw.is_impostor);
@@ -106,6 +143,7 @@ impl Surfaces {
                 pass_index: draw.pass_index,
                 mirrored: draw.mirrored,
                 geometry: Geometry::Terrain,
+                elements: Elements::default(),
                 vertices: recorder.bind(&self.layouts.terrain, &draw.bindings),
                 indices: self.patch_indices.clone(),
                 instances: draw.patches,
@@ -115,7 +153,7 @@ impl Surfaces {
         calls.extend(far.into_iter().map(|draw| self.scatter_call(recorder, scene, draw)));
         calls.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index));
         if uses.color > 0 {
-            self.add_sorted(recorder, scene, view, &mut calls);
+            self.add_sorted(recorder, scene, view, sorted, &mut calls);
         }
         DrawList(calls)
     }
@@ -129,18 +167,57 @@ impl Surfaces {
         (matrices, instances): (&impl Bindable, Slice),
         commands: Commands,
     ) -> Call {
-        let page = scene.resources.meshes.page(mesh.page);
-        let bindings = bindings![0 => matrices, 1 => page.places, 2 => page.attributes, 3 => page.indices];
+        let vertices = self.bind_mesh(recorder, scene, mesh, matrices, None);
         Call {
             state: state.clone(),
             pass_index: 0,
             mirrored: false,
             geometry: Geometry::Mesh,
-            vertices: recorder.bind(&self.layouts.mesh, bindings),
-            indices: page.indices.clone(),
+            elements: mesh.elements,
+            vertices,
+            indices: scene.resources.meshes.page(mesh.page).indices.clone(),
             instances,
             commands,
         }
+    }
+
+    fn bind_mesh(
+        &self,
+        recorder: &mut Recorder,
+        scene: &GpuScene,
+        mesh: MeshRange,
+        matrices: &impl Bindable,
+        rig: Option<&wgpu::Buffer>,
+    ) -> wgpu::BindGroup {
+        let page = scene.resources.meshes.page(mesh.page);
+        let rig = rig.unwrap_or(&page.indices);
+        recorder.bind(
+            &self.layouts.mesh,
+            bindings![0 => matrices, 1 => page.places, 2 => page.attributes, 3 => page.indices, 4 => rig],
+        )
+    }
+
+    /// Some of the objects that the CPU has listed in `instances`.
+    fn direct_call(
+        &self,
+        recorder: &mut Recorder,
+        scene: &GpuScene,
+        what: &Alike,
+        instances: Slice,
+        which: Range<u32>,
+    ) -> Call {
+        let Alike { range, pass_index, mirrored, .. } = *what;
+        let matrices = if what.rig.is_some() { &scene.poses.rows } else { &scene.chunks.matrices };
+        let call = self.mesh_call(
+            recorder,
+            scene,
+            (range, &what.state),
+            (matrices, instances),
+            Commands::direct(range, which),
+        );
+        let Some(rig) = &what.rig else { return Call { pass_index, mirrored, ..call } };
+        let vertices = self.bind_mesh(recorder, scene, range, matrices, Some(rig));
+        Call { pass_index, mirrored, geometry: Geometry::Posed, vertices, ..call }
     }
 
     fn scatter_call(&self, recorder: &mut Recorder, scene: &GpuScene, draw: ScatterDraw) -> Call {
@@ -164,17 +241,32 @@ impl Surfaces {
     }
 
     /// Blended objects, farthest first. Neighbours in that order are still drawn as instances.
-    fn add_sorted(&self, recorder: &mut Recorder, scene: &GpuScene, view: &View, calls: &mut Vec<Call>) {
-        let mut items = Vec::new();
+    fn add_sorted(
+        &self,
+        recorder: &mut Recorder,
+        scene: &GpuScene,
+        view: &View,
+        mut items: Vec<Blended>,
+        calls: &mut Vec<Call>,
+    ) {
+        let posed = items.len();
         for group in scene.groups.sorted() {
-            let passes = || group.passes.iter().enumerate().filter(|(_, pass)| pass.batch.is_none());
+            let passes = || group.passes.iter().enumerate().filter(|(_, pass)| pass.batches.is_empty());
             for (slot, (row, matrix, instance)) in
                 group.members.iter().filter_map(|&slot| Some((slot, scene.chunks.get(slot)?)))
             {
                 let bounds = group.bounds.transformed(&matrix.affine());
                 if view.sees_layer(instance.layer()) && view.sees(&bounds) {
-                    let depth = view.depth_of(bounds.center().into());
-                    items.extend(passes().map(|(index, pass)| (depth, (slot, index), row, group, pass)));
+                    let (depth, range, mirrored) =
+                        (view.depth_of(bounds.center().into()), group.range, group.is_mirrored());
+                    items.extend(passes().map(|(pass_index, pass)| {
+                        (
+                            depth,
+                            slot,
+                            [row, pass.material],
+                            Alike { range, state: pass.state.clone(), pass_index, mirrored, rig: None },
+                        )
+                    }));
                 }
             }
         }
@@ -182,22 +274,19 @@ impl Surfaces {
             return;
         }
         items.sort_unstable_by(|a, b| {
-            a.4.state.order.cmp(&b.4.state.order).then(b.0.total_cmp(&a.0)).then(a.1.cmp(&b.1))
+            a.3.state
+                .order
+                .cmp(&b.3.state.order)
+                .then(b.0.total_cmp(&a.0))
+                .then((a.1, a.3.pass_index).cmp(&(b.1, b.3.pass_index)))
         });
-        recorder.stats.objects_visible += items.len() as u64;
+        recorder.stats.objects_visible += (items.len() - posed) as u64;
 
-        let instances =
-            recorder.push_all(&items.iter().map(|&(_, _, row, _, pass)| [row, pass.material]).collect::<Vec<_>>());
+        let instances = recorder.push_all(&items.iter().map(|item| item.2).collect::<Vec<_>>());
         let mut first = 0;
-        for alike in items
-            .chunk_by(|a, b| (a.3.range, a.3.is_mirrored(), &a.4.state) == (b.3.range, b.3.is_mirrored(), &b.4.state))
-        {
-            let (_, (_, pass_index), _, group, pass) = alike[0];
+        for alike in items.chunk_by(|a, b| a.3 == b.3) {
             let end = first + alike.len() as u32;
-            let (instances, commands) =
-                ((&scene.chunks.matrices, instances.clone()), Commands::direct(group.range, first..end));
-            let call = self.mesh_call(recorder, scene, (group.range, &pass.state), instances, commands);
-            calls.push(Call { pass_index, mirrored: group.is_mirrored(), ..call });
+            calls.push(self.direct_call(recorder, scene, &alike[0].3, instances.clone(), first..end));
             first = end;
         }
     }

@@ -32,6 +32,9 @@ struct Surface {
     occlusion: f32,
     emissive: vec3f,
     translucency: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal: vec3f,
 }
 
 fn time() -> f32 {
@@ -72,7 +75,9 @@ struct EngineMaterial {
     // Constant, slope and clamp; the shader applies them to wireframe only.
     depth_bias: vec3f,
     parameter_row: u32,
-    maps: array<MapPlacement, 5>,
+    // Its strength, its roughness, and the strength of its normal map.
+    clearcoat: vec3f,
+    @align(16) maps: array<MapPlacement, 8>,
 }
 
 @group(0) @binding(1) var<storage> engine_materials: array<EngineMaterial>;
@@ -122,24 +127,26 @@ fn map_uv(material: u32, map: u32, uvs: vec4f) -> vec2f {
     return mat2x2f(placement.matrix.xy, placement.matrix.zw) * uv + placement.offset;
 }
 
-fn mapped_normal(material: u32, point: Point, uv: vec2f) -> vec3f {
-    let texel = textureSample(engine_map_2, engine_sampler_2, uv).xyz * 2.0 - 1.0;
+fn mapped_normal(material: u32, point: Point, map: u32, stored: vec3f, strength: f32) -> vec3f {
+    var texel = stored * 2.0 - 1.0;
+    // A map of two channels has no blue.
+    texel.z = select(texel.z, sqrt(saturate(1.0 - dot(texel.xy, texel.xy))), stored.z == 0.0);
     // As a slope along u and v, which points down the image. A map that is turned or mirrored on
     // the mesh has its slopes turned with it, by the transpose.
     let slope = texel.xy * vec2f(1.0, select(-1.0, 1.0, material_has(material, MATERIAL_GREEN_DOWN)));
-    let matrix = engine_materials[material].maps[2].matrix;
+    let matrix = engine_materials[material].maps[map].matrix;
     let turned = unit_or(vec3f(slope * mat2x2f(matrix.xy, matrix.zw), 0.0), vec3f(0.0)).xy * length(slope);
-    let tilt = turned * engine_materials[material].normal_strength;
-    return point.tangent * tilt.x - point.bitangent * tilt.y + point.normal * texel.z;
+    let tilt = turned * strength;
+    return unit_or(point.tangent * tilt.x - point.bitangent * tilt.y + point.normal * texel.z, point.normal);
 }
 
 // The two factors of the base alpha: the colour map's, and all others.
 var<private> engine_opacity: vec2f;
 
-fn material_surface(material: u32, point: Point, uvs: array<vec2f, 5>, parameter_row: u32) -> Surface {
+fn material_surface(material: u32, point: Point, uvs: array<vec2f, 8>, parameter_row: u32) -> Surface {
     let row = &engine_materials[material];
     var color = (*row).color * point.color;
-    var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive, 0.0);
+    var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive, 0.0, (*row).clearcoat.x, (*row).clearcoat.y, point.normal);
     if (ENGINE_MAPS & 1u) != 0u {
         let texel = textureSample(engine_map_0, engine_sampler_0, uvs[0]);
         engine_opacity = vec2f(texel.a, color.a);
@@ -151,7 +158,7 @@ fn material_surface(material: u32, point: Point, uvs: array<vec2f, 5>, parameter
         base.roughness *= texel.g;
     }
     if (ENGINE_MAPS & 4u) != 0u {
-        base.normal = unit_or(mapped_normal(material, point, uvs[2]), point.normal);
+        base.normal = mapped_normal(material, point, 2u, textureSample(engine_map_2, engine_sampler_2, uvs[2]).xyz, (*row).normal_strength);
     }
     if (ENGINE_MAPS & 8u) != 0u {
         let open = textureSample(engine_map_3, engine_sampler_3, uvs[3]).r;
@@ -160,6 +167,7 @@ fn material_surface(material: u32, point: Point, uvs: array<vec2f, 5>, parameter
     if (ENGINE_MAPS & 16u) != 0u {
         base.emissive *= textureSample(engine_map_4, engine_sampler_4, uvs[4]).rgb;
     }
+    clearcoat_maps(material, point, uvs, &base);
     base.color = color.rgb;
     base.alpha = color.a;
 

@@ -36,9 +36,15 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     let tint = 1.0 + f32(bitcast<i32>(instance.y) >> 25u) / 63.0 * vec4f(0.7, 0.4, 0.15, 0.0);
     engine_picture = (instance.y >> 20u) & 31u;
     load_parameters(engine_materials[material].parameter_row);
+    var corner = EngineCorner(vec3f(place[0], place[1], place[2]), normalize(unpack_direction(packed[0])), unpack_direction(packed[1]));
+    if ENGINE_POSED {
+        corner.tangent = normalize(corner.tangent);
+        corner = posed_corner(corner, instance.x, index);
+        corner.normal = unit_or(corner.normal, vec3f(0.0, 1.0, 0.0));
+    }
     let moved = vertex(Vertex(
-        vec3f(place[0], place[1], place[2]),
-        normalize(unpack_direction(packed[0])),
+        corner.position,
+        corner.normal,
         vec2f(place[3], place[4]),
         bitcast<vec2f>(vec2u(packed[4], packed[5])),
         vec4f(unpack2x16float(packed[2]), unpack2x16float(packed[3])),
@@ -47,7 +53,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
 
     let axes = object_axes(matrix);
     let left_handed = ((packed[1] & 0x10000u) != 0u) != instance_is_mirrored(instance);
-    let tangent = unit_or(axes * unpack_direction(packed[1]), vec3f(0.0)) * f32(packed[1] & 1u);
+    let tangent = unit_or(axes * corner.tangent, vec3f(0.0)) * f32(packed[1] & 1u);
 
     var out: Varyings;
     // The large numbers cancel first, and exactly.

@@ -54,7 +54,7 @@ impl Layouts {
         ];
         Self {
             view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage]),
-            mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 4]),
+            mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 5]),
             terrain: layout(
                 gpu,
                 "terrain",

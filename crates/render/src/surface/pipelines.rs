@@ -1,7 +1,7 @@
 //! The render pipelines of materials.
 
 use orogen_scene::{
-    BlendFactor, BlendFormula, BlendOperation, Compare, Cull, Fill, StencilFace, StencilOperation, Winding,
+    BlendFactor, BlendFormula, BlendOperation, Compare, Cull, Fill, StencilFace, StencilOperation, Topology, Winding,
 };
 use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
@@ -10,6 +10,18 @@ use super::state::PipelineState;
 use super::{Geometry, Layouts, PassState, Program};
 use crate::gpu::{Gpu, HDR, Recorder, bits};
 use crate::lighting::Features;
+use crate::scene::Elements;
+
+/// Maps an enum of ours to wgpu's, where `Name` has the same name there unless `Name = Other` says otherwise.
+macro_rules! translate {
+    ($value:expr, $from:ident => $to:path: $($name:ident $(= $other:ident)?),*) => {{
+        use $to as To;
+        match $value {
+            $($from::$name => translate!(@pick $($other)? $name)),*
+        }
+    }};
+    (@pick $name:ident $($rest:ident)?) => { To::$name };
+}
 
 /// The kind of pass that a pipeline draws in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,22 +56,29 @@ impl Target {
 pub(super) struct PipelineKey {
     state: PipelineState,
     geometry: Geometry,
+    elements: Elements,
     target: Target,
 }
 
 impl PipelineKey {
     /// Whatever makes no difference to the pipeline is cleared, so that few are needed.
-    pub fn new(mut state: PipelineState, fill: Fill, mirrored: bool, geometry: Geometry, target: Target) -> Self {
+    pub fn new(
+        mut state: PipelineState,
+        fill: Fill,
+        mirrored: bool,
+        (geometry, elements): (Geometry, Elements),
+        target: Target,
+    ) -> Self {
         state.fill = fill;
         if mirrored {
             state.front = if state.front == Winding::Ccw { Winding::Cw } else { Winding::Ccw };
         }
         // For lines, the vertex shader culls and biases.
-        if fill == Fill::Wireframe || target == Target::Shadow {
+        if fill == Fill::Wireframe || !elements.are_triangles() || target == Target::Shadow {
             (state.cull, state.front, state.depth_bias) = (Cull::None, Winding::Ccw, (0, 0, 0));
         }
         if !matches!(target, Target::Lit(..)) {
-            state.blend = [BlendFormula::REPLACE; 2];
+            (state.blend, state.has_clearcoat) = ([BlendFormula::REPLACE; 2], false);
         }
         // With one sample there is no coverage to give, and a cut-off is the nearest thing.
         if target.samples() == 1 {
@@ -70,7 +89,7 @@ impl PipelineKey {
                 (true, Compare::LessEqual, None, [true; 4]);
             state.maps &= u8::from(state.masked);
         }
-        Self { state, geometry, target }
+        Self { state, geometry, elements, target }
     }
 }
 
@@ -107,10 +126,10 @@ impl Pipelines {
 }
 
 fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> wgpu::RenderPipeline {
-    let PipelineKey { state, geometry, target } = key;
+    let PipelineKey { state, geometry, elements, target } = key;
     let module = program.module(gpu, geometry);
     let is_wire = state.fill == Fill::Wireframe;
-    let geometry_layout = if geometry == Geometry::Mesh { &layouts.mesh } else { &layouts.terrain };
+    let geometry_layout = if geometry == Geometry::Terrain { &layouts.terrain } else { &layouts.mesh };
     let textures = if program.is_built_in { &layouts.built_in } else { &layouts.textures };
     let groups = [&layouts.view, geometry_layout, textures, &layouts.lighting].map(Some);
     let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -121,7 +140,10 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
         ("ENGINE_MAPS", state.maps),
         ("ENGINE_MASKED", state.masked.into()),
         ("ENGINE_SAMPLES", target.samples() as u8),
-        ("ENGINE_WIRE", is_wire.into()),
+        ("ENGINE_WIRE", (is_wire || !elements.are_triangles()).into()),
+        ("ENGINE_UNLIT", elements.is_unlit.into()),
+        ("ENGINE_POSED", (geometry == Geometry::Posed).into()),
+        ("ENGINE_CLEARCOAT", state.has_clearcoat.into()),
         ("ENGINE_FEATURES", if let Target::Lit(_, features) = target { features.0 } else { 0 }),
     ];
     let options = wgpu::PipelineCompilationOptions {
@@ -158,7 +180,8 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
             })],
         },
         primitive: wgpu::PrimitiveState {
-            topology: if is_wire { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList },
+            topology: translate!(if is_wire { Topology::Lines } else { elements.topology }, Topology => wgpu::PrimitiveTopology:
+                Triangles = TriangleList, Lines = LineList, Points = PointList),
             front_face: if state.front == Winding::Ccw { wgpu::FrontFace::Ccw } else { wgpu::FrontFace::Cw },
             cull_mode: match state.cull {
                 Cull::None => None,
@@ -217,17 +240,6 @@ fn depth_stencil(state: &PipelineState, format: TextureFormat) -> wgpu::DepthSte
             clamp: if pushes_away { -clamp } else { clamp },
         },
     }
-}
-
-/// Maps an enum of ours to wgpu's, where `Name` has the same name there unless `Name = Other` says otherwise.
-macro_rules! translate {
-    ($value:expr, $from:ident => $to:path: $($name:ident $(= $other:ident)?),*) => {{
-        use $to as To;
-        match $value {
-            $($from::$name => translate!(@pick $($other)? $name)),*
-        }
-    }};
-    (@pick $name:ident $($rest:ident)?) => { To::$name };
 }
 
 fn compare(value: Compare) -> wgpu::CompareFunction {

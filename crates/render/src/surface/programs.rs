@@ -17,6 +17,8 @@ use crate::view::VIEW;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Geometry {
     Mesh,
+    /// A mesh that is skinned or morphed.
+    Posed,
     Terrain,
 }
 
@@ -28,14 +30,14 @@ pub(crate) struct TextureSlot<'a> {
     name: Option<&'a str>,
 }
 
-/// The five maps have the first five slots, and a shader's textures take whichever are left.
+/// Each of the maps has a slot of its own, and a shader's textures take whichever are left.
 pub(crate) fn texture_slots(material: &Material) -> [Option<TextureSlot<'_>>; Material::MAX_TEXTURES] {
-    const IS_COLOR: [bool; 5] = [true, false, false, false, true];
+    const IS_COLOR: [bool; 8] = [true, false, false, false, true, false, false, false];
 
     let maps = material.maps();
     let mut named =
         material.textures.iter().map(|(name, texture)| TextureSlot { texture, is_color: true, name: Some(name) });
-    std::array::from_fn(|slot| match maps.get(slot).copied().flatten() {
+    std::array::from_fn(|slot| match maps[slot] {
         Some(texture) => Some(TextureSlot { texture, is_color: IS_COLOR[slot], name: None }),
         None => named.next(),
     })
@@ -108,6 +110,7 @@ pub(crate) struct Program {
     pub discards: bool,
     pub uses_time: bool,
     pub uses_tangents: bool,
+    pub uses_clearcoat: bool,
     pub is_built_in: bool,
     has_surface: bool,
     addition: Addition,
@@ -127,6 +130,7 @@ impl Program {
             discards: words.contains(&"discard"),
             uses_time: words.contains(&"time"),
             uses_tangents: words.contains(&"tangent") || words.contains(&"bitangent"),
+            uses_clearcoat: words.contains(&"clearcoat"),
             modules: Default::default(),
             is_built_in: false,
             addition,
@@ -155,13 +159,14 @@ impl Program {
             "diagnostic(off, derivative_uniformity);\n",
             VIEW,
             include_str!("material.wgsl"),
-            if geometry == Geometry::Mesh { include_str!("mesh.wgsl") } else { include_str!("terrain.wgsl") },
+            if geometry == Geometry::Terrain { include_str!("terrain.wgsl") } else { concat!(include_str!("mesh.wgsl"), include_str!("pose.wgsl")) },
             "const LIGHTING_GROUP = 3;\nconst IRRADIANCE_BINDING = 0;\n",
             SURROUNDINGS,
             LAMP,
             include_str!("../lighting/reflectance.wgsl"),
             include_str!("../lighting/shade.wgsl"),
             include_str!("../shadows/sample.wgsl"),
+            if self.is_built_in { "fn clearcoat_maps(material: u32, point: Point, uvs: array<vec2f, 8>, base: ptr<function, Surface>) {}\n" } else { include_str!("clearcoat.wgsl") },
             include_str!("cutout.wgsl"),
             include_str!("stages.wgsl"),
             if self.moves_vertices { "" } else { "fn vertex(in: Vertex) -> Vertex { return in; }\n" },
@@ -173,7 +178,8 @@ impl Program {
     }
 
     pub fn module(&self, gpu: &Gpu, geometry: Geometry) -> &wgpu::ShaderModule {
-        self.modules[geometry as usize].get_or_init(|| gpu.shader("surface", self.source(geometry)))
+        self.modules[usize::from(geometry == Geometry::Terrain)]
+            .get_or_init(|| gpu.shader("surface", self.source(geometry)))
     }
 
     fn validate(&self, shader: &Handle<Shader>, geometry: Geometry) -> Result {

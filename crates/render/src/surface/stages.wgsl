@@ -2,7 +2,10 @@
 
 // Whether pixels can be left out. Without that, the GPU tests depth before it shades.
 override ENGINE_MASKED: bool = false;
+// Whether it draws lines or points, which have no plane or sides.
 override ENGINE_WIRE: bool = false;
+override ENGINE_UNLIT: bool = false;
+override ENGINE_POSED: bool = false;
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
@@ -14,10 +17,11 @@ struct Varyings {
     @location(4) color: vec4f,
     @location(5) @interpolate(flat) material: u32,
     @location(6) @interpolate(flat) parameter_row: u32,
-    // The coordinates of the five maps, two to a lane.
+    // The coordinates of the eight maps, two to a lane.
     @location(7) maps_01: vec4f,
     @location(8) maps_23: vec4f,
-    @location(9) map_4: vec2f,
+    @location(9) maps_45: vec4f,
+    @location(12) maps_67: vec4f,
     // For terrain alone.
     @location(10) sample: vec3f,
     // Gives each scattered cut-out a pattern of its own.
@@ -30,7 +34,8 @@ fn project_vertex(index: u32, instance: vec2u) -> Varyings {
     out.parameter_row = engine_materials[out.material].parameter_row;
     out.maps_01 = vec4f(map_uv(out.material, 0u, out.uvs), map_uv(out.material, 1u, out.uvs));
     out.maps_23 = vec4f(map_uv(out.material, 2u, out.uvs), map_uv(out.material, 3u, out.uvs));
-    out.map_4 = map_uv(out.material, 4u, out.uvs);
+    out.maps_45 = vec4f(map_uv(out.material, 4u, out.uvs), map_uv(out.material, 5u, out.uvs));
+    out.maps_67 = vec4f(map_uv(out.material, 6u, out.uvs), map_uv(out.material, 7u, out.uvs));
     return out;
 }
 
@@ -97,7 +102,7 @@ fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
     point.color = in.color;
     point.to_eye = select(normalize(-in.position), -engine_view.forward, engine_view.orthographic == 1u);
 
-    let uvs = array(in.maps_01.xy, in.maps_01.zw, in.maps_23.xy, in.maps_23.zw, in.map_4);
+    let uvs = array(in.maps_01.xy, in.maps_01.zw, in.maps_23.xy, in.maps_23.zw, in.maps_45.xy, in.maps_45.zw, in.maps_67.xy, in.maps_67.zw);
     let out = material_surface(in.material, point, uvs, in.parameter_row);
     var samples = NO_INDEX;
     if ENGINE_MASKED {

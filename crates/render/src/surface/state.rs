@@ -18,6 +18,7 @@ pub(crate) struct PipelineState {
     pub program: u64,
     /// One bit for each of [`Material::maps`].
     pub maps: u8,
+    pub has_clearcoat: bool,
     pub fill: Fill,
     pub cull: Cull,
     pub front: Winding,
@@ -59,6 +60,7 @@ impl PassState {
             masked: blend.mask || program.discards,
             program: program.id,
             maps: bits(material.maps().map(|map| map.is_some())) as u8,
+            has_clearcoat: material.clearcoat > 0.0 || program.uses_clearcoat,
             fill: raster.fill,
             cull: raster.cull,
             front: raster.front,

@@ -29,7 +29,15 @@ pub(crate) struct WaterRow {
     half_size: Vec2,
     turn: Vec2,
     color: Vec3,
-    padding: f32,
+    depth: f32,
+}
+
+/// `WaterSurface` in `surface.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct SurfaceUniform {
+    numbers: [Vec2; 4],
+    covers: [WaterRow; MOST_IN_VIEW],
 }
 
 pub(crate) struct Placed {
@@ -62,7 +70,7 @@ impl Placed {
             half_size: self.half_size,
             turn: self.matrix.matrix3.x_axis.xz(),
             color: self.water.color.to_vec3(),
-            padding: 0.0,
+            depth: self.water.depth.unwrap_or(2.0 * self.half_size.min_element()),
         }
     }
 }
@@ -116,12 +124,20 @@ impl Waters {
         let Some(grid) = (!self.placed.is_empty()).then(|| self.grid.get_or_insert_with(|| grid().into())) else {
             return Vec::new();
         };
-        let Some((range, _)) = resources.mesh(recorder, grid, None) else { return Vec::new() };
-        let surface = |water: &Placed| {
+        let Some(range) = resources.mesh(recorder, grid, None).map(|mesh| mesh.range()) else { return Vec::new() };
+        let seen = self.in_view(view);
+        let surface = |(index, water): (usize, &&Placed)| {
             let mirror =
                 mirror.filter(|mirror| water.water.mirrors_scene && mirror.level == water.matrix.translation.y);
             let settings = Vec2::new(water.water.ripples, mirror.is_some().into());
-            let uniform = recorder.push([water.half_size, water.focus(view), settings]);
+            // Where two overlap, only the nearer one reflects.
+            let is_level_with =
+                |other: &&&Placed| (other.matrix.translation.y - water.matrix.translation.y).abs() < 0.01;
+            let mut covers = seen[..index].iter().filter(is_level_with).map(|other| other.row(view));
+            let count = Vec2::splat(covers.clone().count() as f32);
+            let covers = std::array::from_fn(|_| covers.next().unwrap_or(WaterRow::zeroed()));
+            let uniform = recorder
+                .push(SurfaceUniform { numbers: [water.half_size, water.focus(view), settings, count], covers });
             let mut textures =
                 vec![(1, resources.grain(recorder), resources.sampler(&recorder.gpu, Address::Repeat, 4))];
             textures.extend(mirror.map(|mirror| (0, mirror.picture.clone(), recorder.linear.clone())));
@@ -131,7 +147,7 @@ impl Waters {
                 matrices: vec![water.matrix],
             }
         };
-        self.in_view(view).into_iter().rev().map(surface).collect()
+        seen.iter().enumerate().rev().map(surface).collect()
     }
 }
 

@@ -7,6 +7,9 @@ struct WaterSurface {
     focus: vec2f,
     ripples: f32,
     has_mirror: f32,
+    // Other waters at its level, which are drawn in its place.
+    cover_count: f32,
+    @align(16) covers: array<EngineWater, 8>,
 }
 
 // Map 0 is the mirror image, left for right, and map 1 the grain.
@@ -57,6 +60,10 @@ fn surface(point: Point, base: Surface) -> Surface {
         out.metallic = 0.0;
         out.normal = -normal;
         out.roughness = 1.0;
+    }
+    for (var i = 0; i < i32(water.cover_count); i++) {
+        let cover = water.covers[i];
+        out.alpha *= f32(any(abs((cover.eye + into_water(cover) * (point.position - engine_view.eye)).xz) > cover.half_size));
     }
     return out;
 }

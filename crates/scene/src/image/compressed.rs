@@ -1,4 +1,4 @@
-//! Files of GPU textures, DDS and KTX2, decoded to plain pixels. Only the largest level is read.
+//! Files of GPU textures, DDS and KTX2: kept as blocks, or their largest level decoded to plain pixels.
 
 use std::io::Read;
 
@@ -7,7 +7,7 @@ use dds::{ColorFormat, DataRegion, Format, Size};
 use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use ktx2::SupercompressionScheme;
 
-use super::{check_size, damaged};
+use super::{BlockFormat, Blocks, Image, Pixels, check_size, damaged};
 
 /// `None` if the bytes are of another kind.
 pub(super) fn decode(bytes: &[u8], max_side: u32) -> Option<Result<DynamicImage, String>> {
@@ -23,29 +23,30 @@ fn direct_draw(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
     check_size((size.width, size.height), max_side)?;
     let data = decoder.into_reader();
     if length > data.len() as u64 {
-        return Err(damaged("its end is missing"));
+        return Err(cut_short());
     }
     texels(data, size, format)
 }
 
-fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
+/// A KTX2 file's header, and the bytes of each level as they are stored.
+fn khronos_levels(bytes: &[u8]) -> Result<(ktx2::Header, impl Iterator<Item = Option<&[u8]>>), String> {
     // Not `ktx2::Reader`, which overflows on a damaged format descriptor.
-    let short = || damaged("its end is missing");
-    let (header, rest) = bytes.split_first_chunk().ok_or_else(short)?;
+    let (header, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
     let header = ktx2::Header::from_bytes(header).map_err(damaged)?;
-    let level = ktx2::LevelIndex::from_bytes(rest.first_chunk().ok_or_else(short)?);
-    let data = bytes.get(level.byte_offset as usize..).and_then(|rest| rest.get(..level.byte_length as usize));
-    let data = data.ok_or_else(short)?;
-    let (width, height) = (header.pixel_width, header.pixel_height);
-    check_size((width, height), max_side)?;
-    let Some(format) = header.format else {
-        let pixels =
-            Transcoder::new(bytes).and_then(|basis| basis.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
-        let pixels = pixels.map_err(|error| damaged(format_args!("Basis Universal: {error:?}")))?;
-        return RgbaImage::from_raw(width, height, pixels).map(Into::into).ok_or_else(|| damaged("its size is wrong"));
+    let level = |entry| {
+        let level = ktx2::LevelIndex::from_bytes(entry);
+        bytes.get(level.byte_offset as usize..)?.get(..level.byte_length as usize)
     };
+    Ok((header, rest.as_chunks().0.iter().take(header.level_count.max(1) as usize).map(level)))
+}
+
+fn cut_short() -> String {
+    damaged("its end is missing")
+}
+
+fn khronos_format(format: ktx2::Format) -> Result<Format, String> {
     // By Vulkan's numbers. Whether bytes are sRGB is for the texture to say.
-    let format = match format.value() {
+    Ok(match format.value() {
         9 | 15 => Format::R8_UNORM,
         23 | 29 => Format::R8G8B8_UNORM,
         37 | 43 => Format::R8G8B8A8_UNORM,
@@ -61,18 +62,65 @@ fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
         145 | 146 => Format::BC7_UNORM,
         157 | 158 => Format::ASTC_4X4_UNORM,
         _ => return Err(format!("its format {format:?} cannot be read; encode it as Basis Universal, BC or RGBA8")),
-    };
-    let size = Size::new(width, height);
+    })
+}
+
+fn expanded<'a>(header: &ktx2::Header, data: &'a [u8]) -> Result<Box<dyn Read + 'a>, String> {
     match header.supercompression_scheme {
-        None => texels(data, size, format),
-        Some(SupercompressionScheme::Zstandard) => {
-            texels(ruzstd::StreamingDecoder::new(data).map_err(damaged)?, size, format)
-        }
+        None => Ok(Box::new(data)),
+        Some(SupercompressionScheme::Zstandard) => Ok(Box::new(ruzstd::StreamingDecoder::new(data).map_err(damaged)?)),
         Some(other) => Err(format!("its supercompression {other:?} cannot be read; use Zstandard or none")),
     }
 }
 
-fn texels(mut data: impl Read, size: Size, format: Format) -> Result<DynamicImage, String> {
+fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
+    let (header, mut levels) = khronos_levels(bytes)?;
+    let (data, (width, height)) =
+        (levels.next().flatten().ok_or_else(cut_short)?, (header.pixel_width, header.pixel_height));
+    check_size((width, height), max_side)?;
+    let Some(format) = header.format else {
+        let pixels =
+            Transcoder::new(bytes).and_then(|basis| basis.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
+        let pixels = pixels.map_err(|error| damaged(format_args!("Basis Universal: {error:?}")))?;
+        return RgbaImage::from_raw(width, height, pixels).map(Into::into).ok_or_else(|| damaged("its size is wrong"));
+    };
+    let format = khronos_format(format)?;
+    texels(expanded(&header, data)?, Size::new(width, height), format)
+}
+
+/// The image as its blocks, if it is a sound file of them with mipmaps. Basis Universal becomes BC7.
+/// Without mipmaps it would shimmer, and those cannot be made from blocks.
+pub(super) fn keep(bytes: &[u8]) -> Option<Image> {
+    let image = |size: Size, format: BlockFormat, count: u32, level: &mut dyn FnMut(u32, usize) -> Option<Vec<u8>>| {
+        check_size((size.width, size.height), Image::MAX_SIDE)
+            .ok()
+            .filter(|()| count > 1 && Blocks::suit(size, count as usize))?;
+        let levels =
+            (0..count).map(|index| level(index, format.level_length(size, index as usize))).collect::<Option<_>>()?;
+        let blocks = Some(Blocks { format, levels }).filter(|blocks| blocks.fit(size))?;
+        Some(Image { width: size.width, height: size.height, pixels: Pixels::Blocks(blocks) })
+    };
+    if bytes.starts_with(b"DDS ") {
+        let decoder = dds::Decoder::new(bytes).ok()?;
+        let (size, format, count) =
+            (decoder.main_size(), BlockFormat::of(decoder.format())?, decoder.header().mipmap_count());
+        let mut data = decoder.header().depth().is_none().then(|| decoder.into_reader())?;
+        return image(size, format, count.get(), &mut |_, length| Some(data.split_off(..length)?.to_vec()));
+    }
+    let (header, mut levels) = khronos_levels(bytes).ok()?;
+    let size = Size::new(header.pixel_width, header.pixel_height);
+    let Some(format) = header.format else {
+        let basis = Transcoder::new(bytes).ok()?;
+        let level = &mut |index, _| basis.transcode(index, TargetFormat::Bc7Rgba, DecodeFlags::NONE).ok();
+        return image(size, BlockFormat::Bc7, header.level_count, level);
+    };
+    image(size, BlockFormat::of(khronos_format(format).ok()?)?, header.level_count, &mut |_, length| {
+        let mut level = Vec::new();
+        expanded(&header, levels.next()??).ok()?.take(length as u64).read_to_end(&mut level).ok().map(|_| level)
+    })
+}
+
+pub(super) fn texels(mut data: impl Read, size: Size, format: Format) -> Result<DynamicImage, String> {
     let mut read = |pixels: &mut [u8], color| {
         let view = dds::ImageViewMut::new(pixels, size, color).ok_or_else(|| damaged("its size is wrong"))?;
         dds::decode(&mut data, view, format, &dds::DecodeOptions::default()).map_err(damaged)

@@ -1,7 +1,9 @@
 //! Pixels, and reading them from files.
 
+mod blocks;
 mod compressed;
 
+use std::borrow::Cow;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -10,6 +12,8 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use orogen_core::progress::Reading;
 use orogen_core::{Asset, Assets, Error, Result, files};
 use rayon::prelude::*;
+
+pub use blocks::{BlockFormat, Blocks};
 
 use crate::Color;
 
@@ -20,6 +24,8 @@ pub enum Pixels {
     Bytes(Vec<[u8; 4]>),
     /// Linear, as in `.hdr` and `.exr`.
     Floats(Vec<[f32; 4]>),
+    /// As in a DDS or KTX2 file with mipmaps. [`Image::unpacked`] gives them as bytes.
+    Blocks(Blocks),
 }
 
 /// A grid of pixels: PNG, JPEG, WebP, BMP, TGA, HDR, EXR, DDS or KTX2. A [`Texture`](crate::Texture) says how to sample one.
@@ -58,12 +64,31 @@ impl Image {
 
     /// Decodes the bytes of an image file, as they are stored. `name` is what errors call it.
     pub fn decode(bytes: &[u8], name: &Path) -> Result<Self> {
-        decode_bytes(bytes, name, Self::MAX_SIDE).map(|(image, _)| Self::from_decoded(image))
+        Self::from_bytes(bytes, name, false)
+    }
+
+    /// The same image with plain pixels, if it has [`Blocks`]. Unsound ones give it none.
+    pub fn unpacked(&self) -> Cow<'_, Self> {
+        let Pixels::Blocks(Blocks { format, levels }) = &self.pixels else { return Cow::Borrowed(self) };
+        let first = levels.first().filter(|_| self.check().is_ok());
+        let plain = first.and_then(|bytes| compressed::texels(&bytes[..], self.size(), format.for_decoder()).ok());
+        Cow::Owned(plain.map_or(Self { pixels: Pixels::Bytes(Vec::new()), ..*self }, Self::from_decoded))
+    }
+
+    fn size(&self) -> dds::Size {
+        dds::Size::new(self.width, self.height)
     }
 
     fn read(path: &Path, _: &Assets, options: &str) -> Result<Self> {
-        let (mut image, orientation) = decode_image(path, Self::MAX_SIDE)?;
-        if options != Self::AS_STORED {
+        Self::from_bytes(&files::read(path)?, path, options != Self::AS_STORED)
+    }
+
+    fn from_bytes(bytes: &[u8], name: &Path, is_turned: bool) -> Result<Self> {
+        if let Some(image) = compressed::keep(bytes) {
+            return Ok(image);
+        }
+        let (mut image, orientation) = decode_bytes(bytes, name, Self::MAX_SIDE)?;
+        if is_turned {
             image.apply_orientation(orientation);
         }
         Ok(Self::from_decoded(image))
@@ -100,6 +125,7 @@ impl Asset for Image {
             Pixels::Floats(pixels) => {
                 (image::Rgba32FImage::from_raw(self.width, self.height, pixels.concat())?.into(), ImageFormat::OpenExr)
             }
+            Pixels::Blocks(_) => return self.unpacked().to_file(),
         };
         let mut bytes = Cursor::new(Vec::new());
         image.write_to(&mut bytes, format).ok()?;
@@ -111,6 +137,10 @@ impl Asset for Image {
         let count = match &self.pixels {
             Pixels::Bytes(pixels) => pixels.len(),
             Pixels::Floats(pixels) => pixels.len(),
+            Pixels::Blocks(blocks) if blocks.fit(self.size()) => width as usize * height as usize,
+            Pixels::Blocks(_) => {
+                return Err(format!("its blocks are not those of {width} × {height} pixels, in multiples of 4"));
+            }
         };
         if width.min(height) == 0 || width.max(height) > Self::MAX_SIDE {
             return Err(format!("it is {width} × {height} pixels, and a side must be 1 to {}", Self::MAX_SIDE));

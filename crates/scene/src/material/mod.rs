@@ -59,6 +59,20 @@ pub struct Material {
     pub emissive: Color,
     /// Multiplies `emissive`.
     pub emissive_map: Option<Handle<Texture>>,
+    /// For `pbr`: how much of a clear varnish lies over it, from 0 to 1. Default: 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub clearcoat: f32,
+    /// Its red multiplies `clearcoat`.
+    pub clearcoat_map: Option<Handle<Texture>>,
+    /// The varnish's own roughness. Default: 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub clearcoat_roughness: f32,
+    /// Its green multiplies `clearcoat_roughness`.
+    pub clearcoat_roughness_map: Option<Handle<Texture>>,
+    /// The varnish's own normals. Default: it is as smooth as the mesh.
+    pub clearcoat_normal_map: Option<Handle<Texture>>,
+    /// Multiplies the slopes of that map. Default: 1.
+    pub clearcoat_normal_strength: f32,
     /// Applied to the coordinates of all its maps.
     pub uv: UvTransform,
 
@@ -107,6 +121,12 @@ impl Default for Material {
             occlusion_strength: 1.0,
             emissive: Color::BLACK,
             emissive_map: None,
+            clearcoat: 0.0,
+            clearcoat_map: None,
+            clearcoat_roughness: 0.0,
+            clearcoat_roughness_map: None,
+            clearcoat_normal_map: None,
+            clearcoat_normal_strength: 1.0,
             uv: UvTransform::default(),
             shader: None,
             parameters: BTreeMap::new(),
@@ -191,10 +211,19 @@ impl Material {
         self.parameters.insert(name.to_owned(), value.into());
     }
 
-    /// The colour, metallic-roughness, normal, occlusion and emissive maps, in that order.
-    pub fn maps(&self) -> [Option<&Handle<Texture>>; 5] {
-        [&self.color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
-            .map(Option::as_ref)
+    /// The colour, metallic-roughness, normal, occlusion and emissive maps, then the clearcoat's three.
+    pub fn maps(&self) -> [Option<&Handle<Texture>>; 8] {
+        [
+            &self.color_map,
+            &self.metallic_roughness_map,
+            &self.normal_map,
+            &self.occlusion_map,
+            &self.emissive_map,
+            &self.clearcoat_map,
+            &self.clearcoat_roughness_map,
+            &self.clearcoat_normal_map,
+        ]
+        .map(Option::as_ref)
     }
 
     /// `first` and each `next_pass` after it, or what is wrong with the chain.

@@ -1,5 +1,6 @@
 //! Triangle meshes, and the component that draws one.
 
+mod lods;
 mod shapes;
 mod tangents;
 mod written;
@@ -9,6 +10,7 @@ use orogen_core::{Asset, Component, Handle};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use lods::MeshLod;
 pub use shapes::Shape;
 
 use crate::{Aabb, Color, Material};
@@ -60,8 +62,24 @@ pub struct Mesh {
     pub colors: Vec<Color>,
     /// As in glTF. If empty, MikkTSpace tangents are made when a normal map needs them.
     pub tangents: Vec<Vec4>,
+    /// Default: triangles.
+    pub topology: Topology,
+    lods: lods::Lods,
     /// What it was built from, which is all that a file needs to hold while it is unchanged.
     recipe: Option<(Shape, [u32; 2])>,
+}
+
+/// What a mesh's indices, or else its positions, are taken as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Topology {
+    /// Three for each.
+    #[default]
+    Triangles,
+    /// Two for each. They are a pixel wide, cast no shadow, and without normals are unlit.
+    Lines,
+    /// Likewise, one for each.
+    Points,
 }
 
 impl Mesh {
@@ -97,7 +115,16 @@ impl Mesh {
 
     /// How many triangles it has.
     pub fn triangle_count(&self) -> usize {
-        (if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }) / 3
+        if self.topology == Topology::Triangles { self.corner_count() / 3 } else { 0 }
+    }
+
+    fn corner_count(&self) -> usize {
+        if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
+    }
+
+    /// Its indices, or else the number of each vertex in turn.
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = u32> {
+        (0..self.corner_count()).map(|at| self.indices.get(at).copied().unwrap_or(at as u32))
     }
 
     /// The vertices at the corners of one triangle.
@@ -155,6 +182,7 @@ impl Mesh {
             uvs2: pick(&self.uvs2, vertices),
             colors: pick(&self.colors, vertices),
             tangents: pick(&self.tangents, vertices),
+            topology: self.topology,
             ..Self::default()
         }
     }
@@ -181,8 +209,8 @@ impl Asset for Mesh {
             shape.check(segments)?;
         }
         let (count, triangles) = (self.positions.len(), self.triangle_count());
-        let vertices = if self.normals.is_empty() { triangles * 3 } else { count };
-        if vertices > Self::MAX_VERTICES || triangles > Self::MAX_TRIANGLES {
+        let vertices = if self.normals.is_empty() && triangles > 0 { triangles * 3 } else { count };
+        if vertices > Self::MAX_VERTICES || self.corner_count() / 3 > Self::MAX_TRIANGLES {
             let (most, most_triangles) = (Self::MAX_VERTICES, Self::MAX_TRIANGLES);
             return Err(format!(
                 "it has {vertices} vertices and {triangles} triangles, and the limits are {most} and {most_triangles}; split it"
@@ -190,9 +218,11 @@ impl Asset for Mesh {
         }
         let (corners, list) =
             if self.indices.is_empty() { (count, "positions") } else { (self.indices.len(), "indices") };
-        if corners % 3 != 0 {
-            return Err(format!("`{list}` has {corners} entries, which is not three for each triangle"));
+        let (each, rule) = [(3, "three for each triangle"), (2, "two for each line"), (1, "")][self.topology as usize];
+        if corners % each != 0 {
+            return Err(format!("`{list}` has {corners} entries, which is not {rule}"));
         }
+        self.check_lods()?;
         if let Some(at) = self.indices.iter().position(|&index| index as usize >= count) {
             return Err(format!(
                 "indices[{at}] is {}, which is out of range: there are {count} positions",

@@ -5,7 +5,7 @@ use orogen_core::Asset;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Mesh, Shape};
+use super::{Mesh, Shape, Topology};
 use crate::{Color, require};
 
 /// Triangles: either `positions` with optional lists beside them, or a `shape`.
@@ -35,14 +35,17 @@ pub(super) struct WrittenMesh {
     /// One for each position, as in glTF. Default: MikkTSpace.
     #[schemars(with = "Vec<[f32; 4]>")]
     tangents: Vec<Vec4>,
+    /// Default: `triangles`.
+    topology: Topology,
 }
 
 impl TryFrom<WrittenMesh> for Mesh {
     type Error = String;
 
     fn try_from(written: WrittenMesh) -> Result<Self, String> {
-        let WrittenMesh { shape, segments, positions, indices, normals, uvs, uvs2, colors, tangents } = written;
-        let mesh = Self { positions, indices, normals, uvs, uvs2, colors, tangents, recipe: None };
+        let WrittenMesh { shape, segments, positions, indices, normals, uvs, uvs2, colors, tangents, topology } =
+            written;
+        let mesh = Self { positions, indices, normals, uvs, uvs2, colors, tangents, topology, ..Self::default() };
         let Some(shape) = shape else {
             return require(segments.is_none(), "`segments` needs a `shape`").map(|()| mesh);
         };
@@ -58,7 +61,7 @@ impl From<Mesh> for WrittenMesh {
             let segments = (segments != shape.default_segments()).then_some(segments);
             return Self { shape: Some(shape), segments, ..Self::default() };
         }
-        let Mesh { positions, indices, normals, uvs, uvs2, colors, tangents, .. } = mesh;
-        Self { shape: None, segments: None, positions, indices, normals, uvs, uvs2, colors, tangents }
+        let Mesh { positions, indices, normals, uvs, uvs2, colors, tangents, topology, .. } = mesh;
+        Self { shape: None, segments: None, positions, indices, normals, uvs, uvs2, colors, tangents, topology }
     }
 }

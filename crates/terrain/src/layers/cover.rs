@@ -3,12 +3,12 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{IVec2, Mat2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
+use glam::{DAffine3, DVec3, IVec2, Mat2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use orogen_core::Handle;
 use orogen_scene::Image;
 
 use crate::noise::{bilinear, smoothstep, tiling};
-use crate::{Mask, TerrainLayer, TerrainSurface};
+use crate::{Mask, Terrain, TerrainLayer, TerrainSurface};
 
 const GRAIN_SIDE: i32 = 256;
 
@@ -92,6 +92,23 @@ impl Rule {
     }
 }
 
+/// How a terrain lies in the world, as far as its rules go by that.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Siting {
+    pub map_offset: Vec2,
+    /// The length of each of its axes, over that of Y.
+    pub scale: Vec3,
+}
+
+impl Siting {
+    pub fn new(terrain: &Terrain, to_world: &DAffine3) -> Self {
+        let scale = DVec3::from([0, 1, 2].map(|axis| to_world.matrix3.col(axis).length()));
+        // Rounded, so that turning a terrain doesn't count as scaling it.
+        let rounded = |ratio: f64| ((ratio.log2() * 1024.0).round() / 1024.0).exp2();
+        Self { map_offset: terrain.map_offset, scale: (scale / scale.y).map(rounded).as_vec3() }
+    }
+}
+
 /// All that rules ask of a point.
 pub(crate) struct Spot {
     /// From (0, 0) in the north-west to (1, 1).
@@ -105,10 +122,10 @@ pub(crate) struct Spot {
 
 impl Spot {
     /// The point at a column and row, which is so many metres high.
-    pub fn new(surface: &TerrainSurface, sample: Vec2, height: f32) -> Self {
+    pub fn new(surface: &TerrainSurface, siting: Siting, own: Vec2, height: f32) -> Self {
         const TURN: Mat2 = Mat2::from_cols_array(&[0.8, 0.6, -0.6, 0.8]);
 
-        let texels = &GRAIN[..];
+        let (texels, sample) = (&GRAIN[..], own + siting.map_offset / surface.step.xz().as_vec2());
         let grain = |at: Vec2| {
             let texel = |at: IVec2| {
                 let [red, green, ..] = texels[(at & (GRAIN_SIDE - 1)).dot(IVec2::new(1, GRAIN_SIDE)) as usize];
@@ -125,9 +142,9 @@ impl Spot {
         let middle = grain(TURN * sample / (58.0 * stretch.sqrt()) + 0.12 * stretch * broad);
         let fine = grain(sample / 8.0 + 0.12 * middle);
         Self {
-            place: sample / cells,
+            place: own / cells,
             height,
-            slope: surface.smooth_slope(sample).length().atan().to_degrees(),
+            slope: (surface.smooth_slope(own) * siting.scale.y / siting.scale.xz()).length().atan().to_degrees(),
             noise: (broad, middle).into(),
             fine_noise: fine.x,
         }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use cover::Rule;
-pub(crate) use cover::{Cover, Spot};
+pub(crate) use cover::{Cover, Siting, Spot};
 pub(crate) use standard::standard_layers;
 
 use crate::{Look, Mask, mask};

@@ -1,15 +1,17 @@
 //! Trees, rocks and grass, placed on a terrain by rules. They are instances, not objects: nothing is
 //! stored for them, and where each stands is worked out when something asks.
 
+mod model;
 mod placer;
 mod plots;
 
 use glam::{DAffine3, Quat, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Component, GameObject, Handle};
-use orogen_scene::{Material, Mesh};
+use orogen_scene::{Material, Mesh, Model};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use model::parts_of;
 pub use placer::{Instance, Placer, Sources};
 pub use plots::Plot;
 
@@ -23,14 +25,16 @@ use crate::{Mask, Prop, TerrainLayer, mask};
 pub struct Scatter {
     /// For your own use, in what queries find.
     pub name: String,
-    /// A generated model. Give this or `parts`.
+    /// A generated model. Give this, `model` or `parts`.
     pub prop: Option<Prop>,
+    /// A glTF, OBJ or FBX file, as it is at rest. Its own levels of detail are used.
+    pub model: Option<Handle<Model>>,
     /// The meshes of one instance, such as a trunk and leaves, standing on their origin. Up to 8.
     pub parts: Vec<ScatterPart>,
     /// Simpler versions of `parts`, the finest first. Up to 4.
     pub lods: Vec<ScatterLod>,
     /// Below this size in pixels it is drawn as a flat picture of itself; 0 for never. Default: 80,
-    /// or 0 if its simplest version has 16 triangles or fewer.
+    /// or half the last of `lods`; but 0 if that has 16 triangles or fewer, or a part glows, is unlit or is metal.
     #[schemars(range(min = 0))]
     pub impostor_below: Option<f32>,
     /// Metres from the camera at which the last are gone; they thin out from 60% of that. Default:
@@ -140,6 +144,7 @@ impl Default for Scatter {
         Self {
             name: String::new(),
             prop: None,
+            model: None,
             parts: Vec::new(),
             lods: Vec::new(),
             impostor_below: None,
@@ -175,6 +180,11 @@ impl Scatter {
     /// A generated model, so many to a square metre.
     pub fn of_prop(prop: Prop, density: f32) -> Self {
         Self { prop: Some(prop), density, ..Self::default() }
+    }
+
+    /// A model from a file, so many to a square metre.
+    pub fn of_model(model: impl Into<Handle<Model>>, density: f32) -> Self {
+        Self { model: Some(model.into()), density, ..Self::default() }
     }
 
     /// Your own meshes, so many to a square metre.
@@ -219,9 +229,13 @@ impl Scatter {
         };
         let shares = [Some(self.patches), self.align, self.variation, self.sway];
         let is_size = |size: &f32| (1e-6..=1e9).contains(size);
+        let sources = [self.prop.is_some(), self.model.is_some(), !self.parts.is_empty()];
         let rules = [
-            (self.prop.is_some() == self.parts.is_empty(), "give either `prop` or `parts`"),
-            (self.prop.is_none() || self.lods.is_empty(), "a `prop` has its own `lods`; leave them out"),
+            (sources.iter().filter(|is_given| **is_given).count() == 1, "give one of `prop`, `model` and `parts`"),
+            (
+                !self.parts.is_empty() || self.lods.is_empty(),
+                "a `prop` or a `model` has its own `lods`; leave them out",
+            ),
             (
                 self.lods.len() <= Self::MAX_LODS && self.versions().all(|(_, parts)| parts.len() <= Self::MAX_PARTS),
                 "it has more than 4 `lods`, or more than 8 `parts` in one",
@@ -283,7 +297,7 @@ pub(crate) fn near(world: &orogen_core::World, center: Vec2, radius: f32) -> Vec
         }
         let turn = upright_turn(&touch.to_world);
         for (kind, scatter) in touch.terrain.scatter.iter().enumerate() {
-            let (placer, collider) = (Placer::new(touch.terrain, kind), scatter.expanded().collider);
+            let (placer, collider) = (Placer::new(touch.terrain, kind, &touch.to_world), scatter.expanded().collider);
             let placed = placer.within(touch.region).map(|instance| Scattered {
                 terrain: touch.id,
                 kind,

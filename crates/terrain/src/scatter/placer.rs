@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::Handle;
 
-use crate::layers::{Cover, Spot};
+use crate::layers::{Cover, Siting, Spot};
 use crate::noise::{Random, hash};
 use crate::{Mask, Region, Revision, Rule, Terrain, TerrainSurface};
 
@@ -39,6 +39,7 @@ impl Instance {
 #[derive(Clone, PartialEq)]
 struct Settings {
     seed: u32,
+    siting: Siting,
     density: f32,
     /// Heights and slopes, which hold exactly.
     limits: [Option<f32>; 4],
@@ -53,7 +54,7 @@ struct Settings {
 /// What a [`Placer`] went by, to ask it later what has changed.
 #[derive(Clone, PartialEq)]
 pub struct Sources {
-    settings: (Settings, Vec<Rule>, glam::DAffine3),
+    settings: (Settings, Vec<Rule>, DAffine3),
     heights: Revision,
     masks: Vec<Option<Revision>>,
 }
@@ -67,14 +68,15 @@ pub struct Placer {
 }
 
 impl Placer {
-    /// For the entry of the terrain's `scatter` at `index`.
-    pub fn new(terrain: &Terrain, index: usize) -> Self {
+    /// For the entry of the terrain's `scatter` at `index`, on an object with this matrix.
+    pub fn new(terrain: &Terrain, index: usize, to_world: &DAffine3) -> Self {
         let scatter = terrain.scatter[index].expanded();
         let all_layers = if scatter.layers.is_empty() { Default::default() } else { terrain.layers_in_use() };
         let chosen = all_layers.iter().zip(0..32).filter(|(layer, _)| scatter.layers.contains(&layer.name));
         let seed = scatter.seed.unwrap_or(index as u32);
         let settings = Settings {
-            seed,
+            seed: seed ^ hash(terrain.map_offset.as_ivec2(), 0),
+            siting: Siting::new(terrain, to_world),
             density: scatter.density,
             limits: [scatter.min_height, scatter.max_height, scatter.min_slope, scatter.max_slope],
             height_fade: scatter.height_fade,
@@ -121,7 +123,7 @@ impl Placer {
         if !is_within(position.y, low, high) {
             return None;
         }
-        let spot = Spot::new(&self.surface, sample.as_vec2(), position.y);
+        let spot = Spot::new(&self.surface, self.settings.siting, sample.as_vec2(), position.y);
         let on_layers =
             || self.cover.shares(&spot).filter(|(index, _)| layers >> index & 1 == 1).map(|(_, share)| share);
         let chance = patches.opacity(&spot)
@@ -133,7 +135,7 @@ impl Placer {
         is_kept.then(|| Instance {
             position,
             scale: random.within(scale[0], scale[1]),
-            up: Vec3::Y.lerp(normal.as_vec3(), align).normalize(),
+            up: Vec3::Y.lerp((normal.as_vec3() / self.settings.siting.scale).normalize(), align).normalize(),
             yaw: random.unit(),
             rank: 0,
         })

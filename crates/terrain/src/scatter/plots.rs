@@ -46,12 +46,12 @@ impl Placer {
     }
 
     /// Calls `each` with plots that cover, once, the ground whose boxes `distance_to` gives a distance
-    /// for, and with that distance. Level 0 is used up to twice `thins_from`, and each next twice as far.
+    /// for, and with each one's box and distance. Level 0 is used up to twice `thins_from`, and each next twice as far.
     pub fn select(
         &self,
         thins_from: f32,
         distance_to: &impl Fn(&Aabb) -> Option<f32>,
-        each: &mut impl FnMut(Plot, f32),
+        each: &mut impl FnMut(Plot, &Aabb, f32),
     ) {
         let (mut plots, cells) = (vec![self.root()], self.surface.heightmap.size() - 1);
         while let Some(plot) = plots.pop() {
@@ -72,7 +72,7 @@ impl Placer {
                         |corner: UVec2| Plot { level: plot.level - 1, at: (UVec2::from(plot.at) * 2 + corner).into() };
                     plots.extend(CORNERS.map(quarter));
                 }
-                Some(distance) => each(plot, distance),
+                Some(distance) => each(plot, &bounds, distance),
                 None => {}
             }
         }

@@ -157,6 +157,53 @@ fn bad_strokes_and_layers_are_refused_by_name() {
     }
 }
 
+#[test]
+fn strokes_too_gentle_for_one_level_add_up() {
+    let mut world = flat(vec![layer("base"), layer("path")]);
+    (0..300).for_each(|_| world.paint(Vec2::ZERO, 1.0, "path", 0.001).unwrap());
+    assert!((share(&world, "path", 0.0, 0.0) - 0.3).abs() < 0.06, "{}", share(&world, "path", 0.0, 0.0));
+}
+
+#[test]
+fn a_copy_of_an_edited_terrain_is_edited_on_its_own() {
+    let mut world = flat(vec![layer("base"), layer("path")]);
+    let edit = |world: &mut World, at: Vec2| {
+        world.sculpt(at, 3.0, Stroke::Raise(2.0)).unwrap();
+        world.paint(at, 3.0, "path", 1.0).unwrap();
+        world.cut_hole(at + 6.0, 2.0).unwrap();
+    };
+    edit(&mut world, vec2(-20.0, 0.0));
+    let copy = terrain_of(&mut world).clone();
+    world.spawn("copy").at([100.0, 0.0, 0.0]).with(copy);
+    edit(&mut world, Vec2::ZERO);
+    for (x, expected) in [(0.0, true), (80.0, true), (100.0, false)] {
+        let found = [
+            world.height_at(x, 0.0) > Some(1.0),
+            share(&world, "path", x, 0.0) > 0.5,
+            world.height_at(x + 6.0, 6.0).is_none(),
+        ];
+        assert_eq!(found, [expected; 3], "at {x}");
+    }
+}
+
+#[test]
+fn patches_go_on_from_tile_to_tile_and_slopes_follow_the_objects_scale() {
+    let layers = vec![
+        layer("base"),
+        TerrainLayer { patches: Some(0.5), ..layer("moss") },
+        TerrainLayer { min_slope: Some(45.0), slope_fade: 0.0, ..layer("cliff") },
+    ];
+    let tile = Terrain { layers, ..Terrain::from_fn(201, 201, 2.0, |_, z| 0.5 * z).unwrap() };
+    let mut world = world_of(tile.clone());
+    world.spawn("east").at([400.0, 0.0, 0.0]).with(Terrain { map_offset: vec2(400.0, 0.0), ..tile });
+    let moss = |x: f32| (-190..190).map(|z| share(&world, "moss", x, z as f32)).collect::<Vec<_>>();
+    let difference = |a: f32, b: f32| std::iter::zip(moss(a), moss(b)).map(|(a, b)| (a - b).abs()).sum::<f32>() / 380.0;
+    assert!(difference(199.999, 200.001) < 0.01 && difference(50.0, 450.0) > 0.1);
+
+    world.object_mut(world.find("ground").unwrap()).unwrap().scaled([1.0, 2.1, 1.0]);
+    assert_eq!([0.0, 400.0].map(|x| share(&world, "cliff", x, 0.0)), [1.0, 0.0]);
+}
+
 proptest! {
     #![proptest_config(seeded(24))]
 

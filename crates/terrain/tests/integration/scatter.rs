@@ -128,7 +128,7 @@ fn the_seed_decides_and_a_saved_scene_gives_the_same_instances() {
 fn unsound_scatter_is_refused_by_name() {
     let lod = |below| ScatterLod { below, parts: Vec::new() };
     for (scatter, expected) in [
-        (Scatter::default(), "scatter[0]: give either `prop` or `parts`"),
+        (Scatter::default(), "scatter[0]: give one of `prop`, `model` and `parts`"),
         (cubes(f32::NAN), "`density`"),
         (cubes(1.0).on(["gras"]), "did you mean `grass`"),
         (Scatter { lods: vec![lod(10.0), lod(20.0)], ..cubes(1.0) }, "smaller `below`"),
@@ -150,11 +150,11 @@ proptest! {
         width in 40u32..150, height in 40u32..150, density in 0.3f32..2.0, seed: u32,
     ) {
         let terrain = Terrain { scatter: vec![Scatter { seed: Some(seed), ..cubes(density) }], ..rough(width, height, [1.5, 0.8], 9.0) };
-        let placer = Placer::new(&terrain, 0);
+        let placer = Placer::new(&terrain, 0, &glam::DAffine3::IDENTITY);
         // From so many times the distance at which thinning starts.
         let seen_from = |distance: f32| {
             let mut found = Vec::new();
-            placer.select(1.0, &|_| Some(distance), &mut |plot, _| found.extend(placer.instances(plot)));
+            placer.select(1.0, &|_| Some(distance), &mut |plot, _, _| found.extend(placer.instances(plot)));
             found.sort_by(|a, b| a.position.to_array().partial_cmp(&b.position.to_array()).unwrap());
             found
         };
@@ -166,9 +166,8 @@ proptest! {
         prop_assert!(far == near || (far.len() as f32 / near.len() as f32 - 0.25).abs() < 0.03);
 
         // Every instance is inside the box that its plot is culled by.
-        let last_box = std::cell::Cell::new(orogen_scene::Aabb::EMPTY);
-        placer.select(1.0, &|bounds| Some(0.0).inspect(|_| last_box.set(*bounds)), &mut |plot, _| {
-            assert!(placer.instances(plot).iter().all(|instance| last_box.get().distance_to(instance.position) < 1e-3));
+        placer.select(1.0, &|_| Some(0.0), &mut |plot, bounds, _| {
+            assert!(placer.instances(plot).iter().all(|instance| bounds.distance_to(instance.position) < 1e-3));
         });
     }
 }

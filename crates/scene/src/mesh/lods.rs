@@ -1,0 +1,83 @@
+//! Simpler versions of a mesh, which share its vertices.
+
+use std::hash::{BuildHasher, Hasher};
+
+use glam::{Affine3A, Vec3};
+use rustc_hash::FxBuildHasher;
+
+use super::{Mesh, Topology};
+
+/// Fewer triangles between the same vertices.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeshLod {
+    /// Three for each triangle.
+    pub indices: Vec<u32>,
+    /// How far it strays from the whole mesh, in the mesh's own units. It is drawn where that is
+    /// less than half a pixel.
+    pub error: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Lods {
+    all: Vec<MeshLod>,
+    /// Of the mesh that they were made for.
+    fingerprint: u64,
+}
+
+impl Mesh {
+    /// The most levels of detail besides the whole mesh.
+    pub const MAX_LODS: usize = 6;
+
+    fn fingerprint(&self) -> u64 {
+        let mut hasher = FxBuildHasher.build_hasher();
+        hasher.write(bytemuck::cast_slice(&self.positions));
+        hasher.write(bytemuck::cast_slice(&self.indices));
+        hasher.finish()
+    }
+
+    /// The same mesh with these levels of detail, the finest first. An imported model's meshes have them.
+    pub fn with_lods(self, lods: impl IntoIterator<Item = MeshLod>) -> Self {
+        Self { lods: Lods { all: lods.into_iter().collect(), fingerprint: self.fingerprint() }, ..self }
+    }
+
+    /// Its levels of detail. Once its positions or indices have been changed, it has none.
+    pub fn lods(&self) -> &[MeshLod] {
+        let hold = !self.lods.all.is_empty()
+            && self.topology == Topology::Triangles
+            && self.lods.fingerprint == self.fingerprint();
+        if hold { &self.lods.all } else { &[] }
+    }
+
+    pub(super) fn check_lods(&self) -> Result<(), String> {
+        let (lods, count) = (self.lods(), self.positions.len());
+        let is_sound = |lod: &MeshLod| {
+            (3..=self.corner_count()).contains(&lod.indices.len())
+                && lod.indices.len().is_multiple_of(3)
+                && lod.indices.iter().all(|index| (*index as usize) < count)
+                && lod.error >= 0.0
+        };
+        crate::require(
+            lods.len() <= Self::MAX_LODS && lods.iter().all(is_sound) && lods.is_sorted_by_key(|lod| lod.error),
+            "it may have 6 levels of detail, each of whole triangles between its vertices and no more than its own, in rising order of error",
+        )
+    }
+
+    /// The same mesh as an object with this matrix would show it, with its levels of detail.
+    pub fn transformed(&self, matrix: &Affine3A) -> Self {
+        let (mut mesh, mut lods) = (self.clone(), self.lods().to_vec());
+        let (for_normals, is_mirror) = (matrix.matrix3.inverse().transpose(), matrix.matrix3.determinant() < 0.0);
+        mesh.positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
+        mesh.normals.iter_mut().for_each(|normal| *normal = (for_normals * *normal).normalize_or(*normal));
+        for tangent in &mut mesh.tangents {
+            let side = if is_mirror { -tangent.w } else { tangent.w };
+            *tangent = matrix.transform_vector3(tangent.truncate()).normalize_or(Vec3::X).extend(side);
+        }
+        if is_mirror && mesh.topology == Topology::Triangles {
+            mesh.indices = self.corners().collect();
+            let lists = lods.iter_mut().map(|lod| &mut lod.indices).chain([&mut mesh.indices]);
+            lists.flat_map(|indices| indices.chunks_exact_mut(3)).for_each(|triangle| triangle.swap(1, 2));
+        }
+        let stretch = [0, 1, 2].map(|axis| matrix.matrix3.col(axis).length()).into_iter().fold(0.0, f32::max);
+        mesh.with_lods(lods.into_iter().map(|lod| MeshLod { error: lod.error * stretch, ..lod }))
+    }
+}

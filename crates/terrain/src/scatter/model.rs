@@ -1,0 +1,44 @@
+//! A model as the parts of a scatter.
+
+use orogen_core::{Asset, Transform};
+use orogen_scene::{Aabb, Mesh, Model};
+
+use super::{ScatterLod, ScatterPart};
+
+/// The sizes in pixels at which it gets simpler. Below the last, an impostor soon takes over.
+const STEPS: [f32; 3] = [900.0, 400.0, 170.0];
+/// Every mesh is a draw command of its own in every view.
+const MOST_MESHES: usize = 256;
+
+/// All that a model draws at rest, in its own space, and simpler versions of that.
+pub fn parts_of(model: &Model) -> Result<(Vec<ScatterPart>, Vec<ScatterLod>), String> {
+    model.check()?;
+    let pose = model.rest_pose();
+    let (matrices, mut hidden, mut meshes) = (model.matrices(&pose), Vec::new(), Vec::new());
+    for (index, node) in model.nodes.iter().enumerate() {
+        hidden.push(node.hidden || node.parent.is_some_and(|parent| hidden[parent]));
+        let places = if node.instances.is_empty() { &[Transform::IDENTITY] } else { &node.instances[..] };
+        if hidden[index] {
+            continue;
+        } else if meshes.len() + places.len() * model.primitives(node).len() > MOST_MESHES {
+            return Err(format!("it has more than {MOST_MESHES} meshes, which is too many to scatter; join them"));
+        }
+        for (mesh, primitive) in model.posed_meshes(index, &pose, &matrices).into_iter().zip(model.primitives(node)) {
+            let material = primitive.material.map(|material| &model.materials[material].1);
+            meshes.extend(places.iter().map(|place| (mesh.transformed(&(matrices[index] * place.matrix())), material)));
+        }
+    }
+
+    let side = 2.0 * meshes.iter().map(|(mesh, _)| mesh.bounds()).collect::<Aabb>().half_size().max_element();
+    let version = |allowed: f32| {
+        let part = |(mesh, material): &(Mesh, Option<&_>)| {
+            let lod = mesh.lods().iter().rfind(|lod| lod.error < allowed);
+            let mesh = lod.map_or_else(|| mesh.clone(), |lod| mesh.clone().with_indices(lod.indices.iter().copied()));
+            ScatterPart { mesh: mesh.with_lods([]).into(), material: material.cloned() }
+        };
+        meshes.iter().map(part).collect()
+    };
+    let has_lods = meshes.iter().any(|(mesh, _)| !mesh.lods().is_empty());
+    let lods = STEPS.into_iter().filter(|_| has_lods).map(|below| ScatterLod { below, parts: version(side / below) });
+    Ok((version(0.0), lods.collect()))
+}
