@@ -52,7 +52,7 @@ pub struct RenderSettings {
     /// Default: lit.
     pub view: ViewMode,
     /// The share of the picture's width and height at which cameras draw, from 0.1 to 1; the result
-    /// is stretched to fit. Default: 1.
+    /// is stretched to fit, and the sun's shadows get coarser with it. Default: 1.
     pub resolution: f32,
     /// Multiplies how many terrain cells there are along each side of the picture, and how large scatter
     /// counts as, from 0.1 to 4. Default: 1, which is a cell for each 3 to 6 pixels, and more on rough ground.
@@ -60,7 +60,8 @@ pub struct RenderSettings {
     /// Divides the half pixel that a mesh's levels of detail may stray by, from 0.1; with infinity none
     /// is used. Default: 1.
     pub mesh_detail: f32,
-    /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for. Default: on.
+    /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for, and water
+    /// mirrors the scene. Default: on.
     pub effects: bool,
     /// Leaves out what is outside a view. Default: on.
     pub frustum_culling: bool,

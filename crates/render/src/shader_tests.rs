@@ -91,7 +91,7 @@ fn every_surface_variant_translates() {
                     ("ENGINE_SAMPLES", 1 + 3 * (switches & 1)),
                 ];
                 let constants = constants.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();
-                assert_eq!(translate("surface", &program.source(geometry), &constants), 6);
+                assert_eq!(translate("surface", &program.source(geometry), &constants), 7);
             }
         }
     }

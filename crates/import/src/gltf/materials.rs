@@ -17,15 +17,24 @@ impl Map {
 }
 
 impl schema::Material {
-    /// Its colour, surface, normal, occlusion and emissive maps, as far as they show.
-    fn slots(&self) -> [Option<&Map>; 5] {
-        let plain = &self.pbr_metallic_roughness;
+    /// Its colour, surface, normal, occlusion, emissive and clearcoat maps, as far as they show.
+    fn slots(&self) -> [Option<&Map>; 8] {
+        let (plain, coat) = (&self.pbr_metallic_roughness, &self.extensions.clearcoat);
         let [color, surface] = match &self.extensions.specular_glossiness {
             Some(glossy) => [&glossy.diffuse_texture, &glossy.specular_glossiness_texture],
             None => [&plain.base_color_texture, &plain.metallic_roughness_texture],
         };
-        let mut slots =
-            [color, surface, &self.normal_texture, &self.occlusion_texture, &self.emissive_texture].map(Option::as_ref);
+        let mut slots = [
+            color,
+            surface,
+            &self.normal_texture,
+            &self.occlusion_texture,
+            &self.emissive_texture,
+            &coat.clearcoat_texture,
+            &coat.clearcoat_roughness_texture,
+            &coat.clearcoat_normal_texture,
+        ]
+        .map(Option::as_ref);
         if self.extensions.unlit.is_some() {
             slots[1..].fill(None);
         }
@@ -57,8 +66,16 @@ pub(super) fn read(buffers: &Buffers) -> Result<Vec<(String, Handle<Material>)>>
                 "material `{name}` uses more than two sets of texture coordinates; the rest get the first"
             ));
         }
-        let [color_map, surface_map, normal_map, occlusion_map, emissive_map] =
-            written.slots().map(|map| textures.get(map, uv_sets));
+        let [
+            color_map,
+            surface_map,
+            normal_map,
+            occlusion_map,
+            emissive_map,
+            coat_map,
+            coat_roughness_map,
+            coat_normal_map,
+        ] = written.slots().map(|map| textures.get(map, uv_sets));
         let (plain, extensions) = (&written.pbr_metallic_roughness, &written.extensions);
         let emissive = Vec3::from(written.emissive_factor) * extensions.emissive.emissive_strength;
         let mut material = Material {
@@ -73,6 +90,16 @@ pub(super) fn read(buffers: &Buffers) -> Result<Vec<(String, Handle<Material>)>>
             occlusion_strength: written.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.clamp(0.0, 1.0)),
             emissive: emissive.max(Vec3::ZERO).to_array().into(),
             emissive_map: emissive_map?,
+            clearcoat: extensions.clearcoat.clearcoat_factor.clamp(0.0, 1.0),
+            clearcoat_map: coat_map?,
+            clearcoat_roughness: extensions.clearcoat.clearcoat_roughness_factor.clamp(0.0, 1.0),
+            clearcoat_roughness_map: coat_roughness_map?,
+            clearcoat_normal_map: coat_normal_map?,
+            clearcoat_normal_strength: extensions
+                .clearcoat
+                .clearcoat_normal_texture
+                .as_ref()
+                .map_or(1.0, |map| map.scale),
             blend: match written.alpha_mode.as_str() {
                 "OPAQUE" => BlendState::OPAQUE.into(),
                 "MASK" => BlendState::MASK.into(),

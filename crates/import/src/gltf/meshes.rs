@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 use orogen_core::Result;
-use orogen_scene::{Color, Influences, Mesh, MorphTarget};
+use orogen_scene::{Color, Influences, Mesh, MorphTarget, Topology};
 
 use super::accessor::{Accessors, Numbers};
 use super::compression::DracoMesh;
@@ -58,10 +58,6 @@ fn read_primitive(
 ) -> Result<Option<Geometry>, String> {
     let (source, root) = (accessors.buffers.source, accessors.buffers.root);
     let material = primitive.material.map(|index| entry(&root.materials, "materials", index)).transpose()?;
-    if primitive.mode < 4 {
-        source.warn("its points and lines are not drawn");
-        return Ok(None);
-    }
     let draco = match &primitive.extensions.draco {
         Some(draco) => Some((DracoMesh::new(source, accessors.buffers.view(draco.buffer_view)?)?, &draco.attributes)),
         None => None,
@@ -83,8 +79,8 @@ fn read_primitive(
     let count = positions.count();
     let corners = match (&draco, primitive.indices) {
         (Some((mesh, _)), _) => mesh.indices(),
-        (None, Some(index)) => triangles(primitive.mode, accessors.indices(index)?)?,
-        (None, None) => triangles(primitive.mode, (0..count as u32).collect())?,
+        (None, Some(index)) => corners(primitive.mode, accessors.indices(index)?)?,
+        (None, None) => corners(primitive.mode, (0..count as u32).collect())?,
     };
     if let Some(index) = corners.iter().find(|index| **index as usize >= count) {
         return Err(format!("index {index} is out of range: there are {count} vertices"));
@@ -99,6 +95,12 @@ fn read_primitive(
     let list = |name: &str, widths: &[usize]| lists.checked(name, attribute(name, widths)?);
 
     let mut mesh = Mesh::new(lists.pick(Some(positions), Vec3::from_slice)).with_indices(indices);
+    mesh.topology = match primitive.mode {
+        _ if draco.is_some() => Topology::Triangles,
+        0 => Topology::Points,
+        1..4 => Topology::Lines,
+        _ => Topology::Triangles,
+    };
     mesh.normals = lists.pick(list("NORMAL", &[3])?, Vec3::from_slice);
     mesh.tangents = lists.pick(list("TANGENT", &[4])?, Vec4::from_slice);
     mesh.colors = lists.pick(list("COLOR_0", &[3, 4])?, |color| {
@@ -135,10 +137,15 @@ fn read_primitive(
     Ok(Some(Geometry { mesh, material: primitive.material, influences, targets, ..Geometry::default() }))
 }
 
-/// Three indices for each triangle of a list, a strip or a fan.
-fn triangles(mode: u32, mut indices: Vec<u32>) -> Result<Vec<u32>, String> {
+/// The indices of each point, line or triangle of a list, a loop, a strip or a fan.
+fn corners(mode: u32, mut indices: Vec<u32>) -> Result<Vec<u32>, String> {
     let each = 0..indices.len().saturating_sub(2);
+    let line = |from: usize| [indices[from], indices[(from + 1) % indices.len()]];
     match mode {
+        0 => Ok(indices),
+        1 => Ok((0..indices.len() / 2).flat_map(|index| line(2 * index)).collect()),
+        2 => Ok((0..indices.len()).flat_map(line).collect()),
+        3 => Ok((0..indices.len().saturating_sub(1)).flat_map(line).collect()),
         4 => {
             indices.truncate(indices.len() / 3 * 3);
             Ok(indices)

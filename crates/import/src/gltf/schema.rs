@@ -154,6 +154,15 @@ objects! {
         emissive: Emissive,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         specular_glossiness: Option<SpecularGlossiness>,
+        #[serde(rename = "KHR_materials_clearcoat")]
+        clearcoat: Clearcoat,
+    }
+    Clearcoat {
+        clearcoat_factor: f32,
+        clearcoat_texture: Option<Map>,
+        clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<Map>,
+        clearcoat_normal_texture: Option<Map>,
     }
     Emissive {
         emissive_strength: f32 = 1.0,

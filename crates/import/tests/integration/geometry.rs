@@ -1,7 +1,7 @@
 //! glTF's containers, accessors and primitives.
 
 use glam::{Vec2, Vec3, Vec4, vec3};
-use orogen_scene::Color;
+use orogen_scene::{Color, Topology};
 use serde_json::json;
 
 use crate::builder::{Gltf, TRIANGLE};
@@ -57,12 +57,35 @@ fn a_primitive_that_is_too_large_for_one_mesh_is_split() {
 }
 
 #[test]
-fn points_and_lines_are_warned_of() {
-    for mode in 0..4 {
+fn points_lines_loops_and_strips_are_joined_as_the_specification_says() {
+    let expected: [&[u32]; 4] = [&[0, 1, 2], &[0, 1], &[0, 1, 1, 2, 2, 0], &[0, 1, 1, 2]];
+    for (mode, expected) in expected.into_iter().enumerate() {
         let mut gltf = Gltf::new(&TRIANGLE);
         gltf.primitive()["mode"] = mode.into();
-        let (model, warnings) = gltf.load().unwrap();
-        assert!(at_rest(&model).is_empty() && warnings.contains("points and lines are not drawn"));
+        let mesh = gltf.model().meshes[0][0].mesh.get();
+        assert_eq!(mesh.topology, if mode == 0 { Topology::Points } else { Topology::Lines });
+        let corners = mesh.corners().map(|at| mesh.positions[at as usize]);
+        assert!(mesh.normals.is_empty() && corners.eq(expected.iter().map(|at| TRIANGLE[*at as usize])));
+    }
+}
+
+#[test]
+#[cfg(feature = "meshopt")]
+fn a_balls_levels_of_detail_stay_about_as_near_to_it_as_they_say() {
+    let ball = orogen_scene::Shape::Sphere.mesh_with([96, 48]);
+    let mut gltf = Gltf::new(&ball.positions);
+    gltf.attribute("NORMAL", &ball.normals.iter().map(Vec3::to_array).collect::<Vec<_>>());
+    gltf.primitive()["indices"] = gltf.accessor(ball.indices.as_chunks::<1>().0).into();
+    let mesh = gltf.model().meshes[0][0].mesh.get();
+    assert!(mesh.lods().len() >= 3 && mesh.lods().last().unwrap().indices.len() < mesh.indices.len() / 20);
+    for lod in mesh.lods() {
+        let middle = |corners: &[u32]| corners.iter().map(|at| mesh.positions[*at as usize]).sum::<Vec3>() / 3.0;
+        let deepest = lod.indices.chunks(3).map(|corners| 0.5 - middle(corners).length()).fold(0.0, f32::max);
+        assert!(
+            (0.1 * deepest..4.0 * deepest).contains(&lod.error) && deepest < 2.5 * lod.error,
+            "{deepest} against {}",
+            lod.error
+        );
     }
 }
 

@@ -31,6 +31,9 @@ fn factors_and_modes_carry_over() {
     assert_eq!((found.color, found.metallic, found.roughness), (Color::RED.with_alpha(0.5), 0.25, 0.75));
     assert_eq!((found.emissive, found.alpha_cutoff), (Color::rgb(0.0, 4.0, 0.0), 0.3));
     assert_eq!((found.blend.get(), found.raster.get().cull), (BlendState::MASK, Cull::None));
+    let coat = json!({"clearcoatFactor": 0.5, "clearcoatRoughnessFactor": 0.25});
+    let coated = material(json!({"extensions": {"KHR_materials_clearcoat": coat}}));
+    assert_eq!((coated.clearcoat, coated.clearcoat_roughness), (0.5, 0.25));
     let unlit = material(json!({"emissiveFactor": [1, 1, 1], "extensions": {"KHR_materials_unlit": {}}}));
     assert_eq!((unlit.shading, unlit.emissive), (Shading::Unlit, Color::BLACK));
 }

@@ -78,7 +78,7 @@ fn a_layers_maps_give_its_colour_normal_and_roughness() {
     for (x, y, expected) in [(5, 5, [0.0, 0.0, 0.0]), (1, 5, [0.5, 0.0, 0.0]), (5, 1, [0.0, 0.5, 0.0])] {
         assert!(albedo.pixel(x, y).abs_diff_eq(expected.into(), 0.01), "{}", albedo.pixel(x, y));
     }
-    assert_eq!(game.view(ViewMode::Normal, 8).pixel(3, 3), Vec3::Y);
+    assert!(game.view(ViewMode::Normal, 8).pixel(3, 3).abs_diff_eq(Vec3::Y, 1e-6));
 
     // The same maps on a material are the reference for their conventions, and for the light.
     let (tilted, rough) = (image(4, |_, _| [166, 191, 231, 255]), image(4, |_, _| [0, 128, 0, 255]));

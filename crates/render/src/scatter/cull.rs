@@ -71,7 +71,8 @@ pub(crate) struct ScatterDraw {
     pub range: MeshRange,
     pub pass: MaterialPass,
     pub pass_index: usize,
-    pub is_impostor: bool,
+    /// Whether its depth is drawn ahead of its light.
+    pub is_split: bool,
     pub matrices: wgpu::Buffer,
     pub visible: wgpu::Buffer,
     pub commands: wgpu::Buffer,
@@ -198,7 +199,8 @@ impl Job<'_> {
                 let state = &entry.pass.state;
                 let depth_uses = self.uses.depth * u32::from(entry.pass_index == 0 && state.casts_shadows);
                 let is_counted = std::ptr::eq(entry, &version.entries[0]);
-                let triangles = entry.range.triangles() * (self.uses.color + depth_uses);
+                let triangles =
+                    entry.range.triangles() * (self.uses.color * (1 + u32::from(entry.is_split())) + depth_uses);
                 entries.push([first_instance, entry.pass.row, triangles, self.uses.color * u32::from(is_counted)]);
                 words.extend(
                     entry.range.command(self.all_wireframe || state.pipeline.fill == Fill::Wireframe, first_instance),
@@ -230,19 +232,18 @@ impl Job<'_> {
         );
         pass.dispatch_workgroups(uniform.entry_count.div_ceil(64), 1, 1);
 
-        let last = kind.versions.len() - 1;
         let all = kind
             .versions
             .iter()
             .enumerate()
             .flat_map(|(index, version)| version.entries.iter().map(move |entry| (index, entry)));
         let draws =
-            all.enumerate().filter(|(_, (version, _))| capacities[*version] > 0).map(|(command, (version, entry))| {
+            all.enumerate().filter(|(_, (version, _))| capacities[*version] > 0).map(|(command, (_, entry))| {
                 ScatterDraw {
                     range: entry.range,
                     pass: entry.pass.clone(),
                     pass_index: entry.pass_index,
-                    is_impostor: kind.impostor.is_some() && version == last,
+                    is_split: entry.is_split(),
                     matrices: lists.matrices.clone(),
                     visible: lists.visible.clone(),
                     commands: lists.commands.clone(),
@@ -270,7 +271,7 @@ impl Job<'_> {
             size,
             most_pixels: self.most_pixels(kind),
             version_count: kind.versions.len() as u32,
-            has_impostor: kind.impostor.is_some().into(),
+            has_impostor: kind.has_impostor.into(),
             ..KindUniform::zeroed()
         }
     }

@@ -36,6 +36,12 @@ struct Entry {
     pass_index: usize,
 }
 
+impl Entry {
+    fn is_split(&self) -> bool {
+        self.pass_index == 0 && self.range.elements.are_triangles() && self.pass.state.can_be_split()
+    }
+}
+
 /// One of a kind's levels of detail.
 struct Version {
     /// It is used below this many pixels.
@@ -80,8 +86,8 @@ struct Kind {
     placer: Placer,
     versions: Vec<Version>,
     extent: Extent,
-    /// Which of `impostors` its last version is.
-    impostor: Option<Vec<AssetId>>,
+    /// Whether its last version is one.
+    has_impostor: bool,
 }
 
 /// What a kind keeps from frame to frame.
@@ -204,23 +210,22 @@ impl Scatters {
         let suits = triangles > 16
             && scatter.parts.iter().filter_map(|part| part.material.as_ref()).all(|material| is_matte(&material.get()));
         let below = scatter.impostor_below.unwrap_or(if suits { (simplest.below / 2.0).min(80.0) } else { 0.0 });
-        let impostor = (below > 0.0).then(|| {
+        let has_impostor = below > 0.0;
+        if has_impostor {
             let assets = scatter
                 .versions()
                 .flat_map(|(_, parts)| parts)
                 .flat_map(|part| [Some(part.mesh.id()), part.material.as_ref().map(|material| material.id())]);
-            let assets: Vec<_> = assets.flatten().collect();
-            let impostor = self.impostors.get(assets.clone(), || Impostor::new(&recorder.gpu));
+            let impostor = self.impostors.get(assets.flatten().collect(), || Impostor::new(&recorder.gpu));
             impostor.depict(&scatter.parts, &versions[0].entries, extent);
             versions.retain(|version| version.below > below);
             versions.push(Version { below, entries: Vec::from_iter(impostor.entry(recorder, resources)) });
-            assets
-        });
+        }
         let (matrix, placer) = (object.matrix(), Placer::new(terrain, index, &object.matrix().as_daffine3()));
         let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
         let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
         let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
-        Some(Kind { key: (object.id(), index), setting, placer, versions, extent, impostor })
+        Some(Kind { key: (object.id(), index), setting, placer, versions, extent, has_impostor })
     }
 
     /// Culls every kind for a view, and lists what is left.

@@ -14,7 +14,8 @@ use crate::scene::Sun;
 use crate::surface::Target;
 use crate::view::{Lens, View};
 
-const SIDE: u32 = 2048;
+/// Texels along each side at full resolution, and at the lowest.
+const SIDES: [f32; 2] = [2048.0, 512.0];
 /// Texels around the sphere, for the snapping, the normal offset and the filter.
 const BORDER: f32 = 8.0;
 
@@ -82,8 +83,10 @@ impl Cascades {
                 cascade_count: wanted.len() as u32 - first_cascade,
             });
         }
-        if wanted.len() > self.contents.len() {
-            self.maps = DepthLayers::new(&frame.recorder.gpu, "cascades", SIDE, wanted.len() as u32);
+        let side =
+            (SIDES[0] * frame.settings.resolution.powi(2)).clamp(SIDES[1], SIDES[0]).log2().round().exp2() as u32;
+        if wanted.len() > self.contents.len() || (!wanted.is_empty() && side != self.maps.side()) {
+            self.maps = DepthLayers::new(&frame.recorder.gpu, "cascades", side, wanted.len() as u32);
             self.contents = wanted.iter().map(|_| None).collect();
         }
 
@@ -104,9 +107,9 @@ impl Cascades {
         slab: &Slab,
         scene: Aabb,
     ) -> CascadeRow {
-        let axes = light_axes(-to_light);
-        let texel = 2.0 * slab.radius / (SIDE as f32 - 2.0 * BORDER);
-        let half = texel * SIDE as f32 / 2.0;
+        let (axes, side) = (light_axes(-to_light), self.maps.side());
+        let texel = 2.0 * slab.radius / (side as f32 - 2.0 * BORDER);
+        let half = texel * side as f32 / 2.0;
         // Moving by whole texels of a grid fixed in the world, the map sees the same edges each time.
         let to_light_space = axes.as_dmat3().transpose();
         let in_texels = (to_light_space * slab.center / f64::from(texel)).round();
@@ -140,7 +143,7 @@ impl Cascades {
         if self.contents[layer].as_ref() != Some(&contents) || !frame.settings.shadow_caching {
             self.contents[layer] = Some(contents);
             let lens = Lens { half_size: Vec2::splat(half), orthographic: true, near: 0.0, far: range };
-            let mut view = View { layers: camera.layers, ..View::new(camera.eye, axes, lens, UVec2::splat(SIDE)) };
+            let mut view = View { layers: camera.layers, ..View::new(camera.eye, axes, lens, UVec2::splat(side)) };
             view.set_matrix([x, y, z, Vec4::W]);
             view.planes = planes.map(|plane| plane.with_w(plane.dot(camera.eye.as_dvec3().extend(1.0))).as_vec4());
             let view = frame.for_shadows(view);

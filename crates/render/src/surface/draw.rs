@@ -63,6 +63,10 @@ impl Surfaces {
                 |fill| PipelineKey::new(state.pipeline, fill, call.mirrored, (call.geometry, call.elements), target);
             let is_wire =
                 (self.all_wireframe || state.pipeline.fill == Fill::Wireframe) && call.elements.are_triangles();
+            let half = call.half.filter(|_| matches!(target, Target::Lit(..)) && !is_wire);
+            if call.half == Some(0) && half.is_none() {
+                continue;
+            }
             let [fill, other_fill] =
                 if is_wire { [Fill::Wireframe, Fill::Solid] } else { [Fill::Solid, Fill::Wireframe] };
             pass.set_bind_group(1, &call.vertices, &[]);
@@ -92,7 +96,11 @@ impl Surfaces {
                     self.pipelines.get(recorder, caster, state);
                 }
             }
-            pass.set_pipeline(self.pipelines.get(recorder, key(fill), state));
+            pass.set_pipeline(self.pipelines.get(
+                recorder,
+                half.map_or(key(fill), |half| key(fill).split()[half]),
+                state,
+            ));
             if target.has_color() {
                 set_dynamic_state(pass, state, view);
             }

@@ -15,6 +15,7 @@ use crate::view::View;
 
 const PATCH_INDICES: u32 = PATCH_CELLS * PATCH_CELLS * 6;
 
+#[derive(Clone)]
 pub(super) enum Commands {
     /// Written by the culling shader.
     Indirect {
@@ -28,12 +29,16 @@ pub(super) enum Commands {
     },
 }
 
+#[derive(Clone)]
 pub(super) struct Call {
     pub state: Arc<PassState>,
     pub pass_index: usize,
     pub mirrored: bool,
     pub geometry: Geometry,
     pub elements: Elements,
+    /// Which half of [`PipelineKey::split`](super::pipelines::PipelineKey::split) it is in a lit pass. Any
+    /// other pass draws the second as a whole.
+    pub half: Option<usize>,
     pub vertices: wgpu::BindGroup,
     pub indices: wgpu::Buffer,
     pub instances: Slice,
@@ -133,10 +138,13 @@ impl Surfaces {
                 }
             }
         }
-        // What is near comes before the terrain that it hides, and impostors after the hills that hide them.
+        // Leaves lie many deep and hide much of the ground, so their depth comes before all that is lit.
         let scatter = scene.scatters.select(recorder, view, terrain, uses, &self.culler.counters, self.all_wireframe);
-        let (far, near): (Vec<_>, Vec<_>) = scatter.into_iter().partition(|draw| draw.is_impostor);
-        calls.extend(near.into_iter().map(|draw| self.scatter_call(recorder, scene, draw)));
+        let scatter: Vec<_> = scatter.into_iter().map(|draw| self.scatter_call(recorder, scene, draw)).collect();
+        calls.extend(
+            scatter.iter().filter(|call| call.half.is_some()).map(|call| Call { half: Some(0), ..call.clone() }),
+        );
+        calls.extend(scatter);
         for draw in scene.terrains.select(recorder, view, terrain) {
             calls.push(Call {
                 state: draw.state,
@@ -144,13 +152,13 @@ impl Surfaces {
                 mirrored: draw.mirrored,
                 geometry: Geometry::Terrain,
                 elements: Elements::default(),
+                half: None,
                 vertices: recorder.bind(&self.layouts.terrain, &draw.bindings),
                 indices: self.patch_indices.clone(),
                 instances: draw.patches,
                 commands: Commands::Direct { indices: 0..PATCH_INDICES, instances: 0..draw.count },
             });
         }
-        calls.extend(far.into_iter().map(|draw| self.scatter_call(recorder, scene, draw)));
         calls.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index));
         if uses.color > 0 {
             self.add_sorted(recorder, scene, view, sorted, &mut calls);
@@ -174,6 +182,7 @@ impl Surfaces {
             mirrored: false,
             geometry: Geometry::Mesh,
             elements: mesh.elements,
+            half: None,
             vertices,
             indices: scene.resources.meshes.page(mesh.page).indices.clone(),
             instances,
@@ -225,6 +234,7 @@ impl Surfaces {
         let instances = (&draw.matrices, Slice::whole(&draw.visible));
         Call {
             pass_index: draw.pass_index,
+            half: draw.is_split.then_some(1),
             ..self.mesh_call(recorder, scene, (draw.range, &draw.pass.state), instances, commands)
         }
     }

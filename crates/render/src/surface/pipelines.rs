@@ -58,6 +58,8 @@ pub(super) struct PipelineKey {
     geometry: Geometry,
     elements: Elements,
     target: Target,
+    /// In a lit pass, whether it only lays down depth.
+    is_depth_first: bool,
 }
 
 impl PipelineKey {
@@ -89,7 +91,15 @@ impl PipelineKey {
                 (true, Compare::LessEqual, None, [true; 4]);
             state.maps &= u8::from(state.masked);
         }
-        Self { state, geometry, elements, target }
+        Self { state, geometry, elements, target, is_depth_first: false }
+    }
+
+    /// The two halves of drawing a cut-out in a lit pass: its depth, and then light where that is
+    /// still the nearest.
+    pub fn split(self) -> [Self; 2] {
+        let depth = PipelineState { write: [false; 4], maps: self.state.maps & 1, has_clearcoat: false, ..self.state };
+        let light = PipelineState { masked: false, depth_compare: Compare::Equal, depth_write: false, ..self.state };
+        [Self { state: depth, is_depth_first: true, ..self }, Self { state: light, ..self }]
     }
 }
 
@@ -126,7 +136,7 @@ impl Pipelines {
 }
 
 fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> wgpu::RenderPipeline {
-    let PipelineKey { state, geometry, elements, target } = key;
+    let PipelineKey { state, geometry, elements, target, is_depth_first } = key;
     let module = program.module(gpu, geometry);
     let is_wire = state.fill == Fill::Wireframe;
     let geometry_layout = if geometry == Geometry::Terrain { &layouts.terrain } else { &layouts.mesh };
@@ -158,6 +168,8 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
         write_mask: wgpu::ColorWrites::from_bits_truncate(bits(state.write)),
     })];
     let fragment = match target {
+        Target::Lit(2.., _) if is_depth_first => Some(("fragment_samples", color_target.as_slice())),
+        Target::Lit(..) if is_depth_first => Some(("fragment_mask", color_target.as_slice())),
         Target::Lit(2.., _) if state.masked && !state.alpha_to_coverage => {
             Some(("fragment_cutout", color_target.as_slice()))
         }

@@ -158,3 +158,8 @@ fn fragment_data(in: Varyings, @builtin(front_facing) is_front: bool) -> @locati
 fn fragment_mask(in: Varyings) {
     _ = evaluate_material(in, true);
 }
+
+@fragment
+fn fragment_samples(in: Varyings) -> @builtin(sample_mask) u32 {
+    return evaluate_material(in, true).samples;
+}

@@ -94,6 +94,13 @@ impl PassState {
         self.pipeline.masked || self.pipeline.alpha_to_coverage || self.program.moves_vertices
     }
 
+    /// Whether it is a plain cut-out, whose depth can be drawn ahead of its light.
+    pub fn can_be_split(&self) -> bool {
+        let PipelineState { masked, alpha_to_coverage, depth_compare, stencil, .. } = self.pipeline;
+        let is_nearest = matches!(depth_compare, Compare::Less | Compare::LessEqual);
+        masked && self.casts_shadows && is_nearest && !alpha_to_coverage && stencil.is_none() && self.order == 0
+    }
+
     pub fn has_moving_shadow(&self) -> bool {
         self.program.uses_time && self.shadow_depends_on_material()
     }
