@@ -6,6 +6,7 @@ struct Counters {
     objects: atomic<u32>,
     chunks: atomic<u32>,
     scattered: atomic<u32>,
+    particles: atomic<u32>,
 }
 
 @group(0) @binding(11) var<storage, read_write> counters: Counters;

@@ -13,6 +13,7 @@ use crate::environment::{Backgrounds, Surroundings};
 use crate::frame::Frame;
 use crate::gpu::{Recorder, color_attachment};
 use crate::lighting::{Features, Lighting, Sources};
+use crate::particles::{Backdrop, Particles};
 use crate::post::lines::Lines;
 use crate::post::{occlusion, output};
 use crate::scene::Sun;
@@ -30,6 +31,7 @@ pub(crate) struct Passes {
     /// One atlas for each layer mask that a camera has.
     lamp_shadows: BTreeMap<u32, LampShadows>,
     lighting: Lighting,
+    particles: Particles,
 }
 
 /// What all of a frame's lit cameras share.
@@ -41,7 +43,8 @@ struct Daylight<'a> {
 }
 
 impl Passes {
-    pub fn new(recorder: &mut Recorder) -> Self {
+    pub fn new(recorder: &mut Recorder, counters: &wgpu::Buffer) -> Self {
+        let particles = Particles::new(recorder, counters);
         let lighting = Lighting::new(recorder);
         let gpu = &recorder.gpu;
         Self {
@@ -50,6 +53,7 @@ impl Passes {
             cascades: Vec::new(),
             lamp_shadows: BTreeMap::new(),
             lighting,
+            particles,
         }
     }
 
@@ -60,6 +64,7 @@ impl Passes {
         let lit_views: Vec<_> = shots.iter().filter(|shot| !shot.mode.is_data()).map(|shot| shot.view).collect();
 
         crate::scatter::bake(frame);
+        self.particles.simulate(frame, world, &lit_views);
         self.draw_lamp_shadows(frame, &lit_views);
         self.cascades.resize_with(shots.len(), || Cascades::new(&frame.recorder.gpu));
         let daylight = (!lit_views.is_empty()).then(|| {
@@ -122,16 +127,17 @@ impl Passes {
         let mirror = mirror::level(frame, view).map(|level| {
             let target = Target::Lit(1, Features::for_frame(&frame.recorder.gpu, &sources));
             let layout = &frame.surfaces.layouts.lighting;
-            let (lighting, _) = self.lighting.prepare(frame.recorder, layout, view, sources.clone(), true);
-            mirror::draw(frame, view, level, &lighting, target)
+            let lighting = self.lighting.prepare(frame.recorder, layout, view, sources.clone(), true);
+            mirror::draw(frame, view, level, &lighting.group, target)
         });
 
         let list = cull(frame, shot, has_occlusion, mirror.as_ref());
         let occlusion = has_occlusion.then(|| occlusion::draw(frame, &list, view, camera));
         let sources = Sources { lights: Some(&frame.scene.lights), waters: &waters, occlusion, ..sources };
         let samples = if camera.antialiasing == Antialiasing::Msaa { 4 } else { 1 };
-        let target = Target::Lit(samples, Features::for_frame(&frame.recorder.gpu, &sources));
-        let (lighting, uniform) = self.lighting.prepare(
+        let features = Features::for_frame(&frame.recorder.gpu, &sources);
+        let target = Target::Lit(samples, features);
+        let lighting = self.lighting.prepare(
             frame.recorder,
             &frame.surfaces.layouts.lighting,
             view,
@@ -141,18 +147,20 @@ impl Passes {
 
         let plain =
             surroundings.plain_color().filter(|_| environment.fog.is_none() && waters.is_empty() && !camera.overlay);
-        let (mut pass, light) =
-            begin_color_pass(frame.recorder, view.size.as_uvec2(), target, plain.map(|color| color * camera.exposure));
+        let (clear, keeps_depth) = (plain.map(|color| color * camera.exposure), self.particles.any_in(view));
+        let (mut pass, light, depth) = begin_pass(frame.recorder, view.size.as_uvec2(), target, clear, keeps_depth);
         if plain.is_none() && !camera.overlay {
-            surroundings.draw(frame.recorder, &mut pass, view, &uniform, target);
+            surroundings.draw(frame.recorder, &mut pass, view, &lighting.uniform, target);
         }
-        pass.set_bind_group(3, &lighting, &[]);
+        pass.set_bind_group(3, &lighting.group, &[]);
         frame.draw(&mut pass, &list, view, target);
         if let Some(lines) = daylight.lines.as_ref().filter(|_| !camera.overlay) {
             lines.draw(frame.recorder, &mut pass, view, target);
         }
         drop(pass);
 
+        let backdrop = Backdrop { light: &light, depth: &depth, lighting: &lighting.bindings, features };
+        self.particles.draw(frame.recorder, shot, &backdrop);
         output::draw(frame.recorder, &light, shot, Some(&shadows));
     }
 }
@@ -183,6 +191,18 @@ pub(crate) fn begin_color_pass(
     target: Target,
     background: Option<Vec3>,
 ) -> (wgpu::RenderPass<'static>, TextureView) {
+    let (pass, result, _) = begin_pass(recorder, size, target, background, false);
+    (pass, result)
+}
+
+/// Also returns the depth texture, which holds anything afterwards only if it `keeps_depth`.
+fn begin_pass(
+    recorder: &mut Recorder,
+    size: UVec2,
+    target: Target,
+    background: Option<Vec3>,
+    keeps_depth: bool,
+) -> (wgpu::RenderPass<'static>, TextureView, TextureView) {
     let (format, samples) = (target.color_format(), target.samples());
     let result = recorder.target("camera", size, format, 1);
     let multisampled = recorder.target("camera", size, format, samples);
@@ -194,10 +214,11 @@ pub(crate) fn begin_color_pass(
     if samples > 1 {
         (color.resolve_target, color.ops.store) = (Some(&result), StoreOp::Discard);
     }
-    let depth = wgpu::RenderPassDepthStencilAttachment {
+    let store = if keeps_depth { StoreOp::Store } else { StoreOp::Discard };
+    let attachment = wgpu::RenderPassDepthStencilAttachment {
         view: &depth,
-        depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard }),
-        stencil_ops: Some(wgpu::Operations { load: LoadOp::Clear(0), store: StoreOp::Discard }),
+        depth_ops: Some(wgpu::Operations { load: LoadOp::Clear(0.0), store }),
+        stencil_ops: Some(wgpu::Operations { load: LoadOp::Clear(0), store }),
     };
-    (recorder.render_pass("camera", Some(color), Some(depth)), result)
+    (recorder.render_pass("camera", Some(color), Some(attachment)), result, depth)
 }

@@ -142,9 +142,9 @@ impl Renderer {
         tracker.begin(recorder);
 
         self.world.take_if(|(scene, _)| !scene.mirrors(world));
-        let (scene, passes) = self
-            .world
-            .get_or_insert_with(|| (GpuScene::new(&recorder.gpu, &surfaces.layouts, world), Passes::new(recorder)));
+        let (scene, passes) = self.world.get_or_insert_with(|| {
+            (GpuScene::new(&recorder.gpu, &surfaces.layouts, world), Passes::new(recorder, &tracker.counters))
+        });
         surfaces.all_wireframe = settings.view == ViewMode::Wireframe;
         scene.update(recorder, world, surfaces.all_wireframe);
 

@@ -4,7 +4,7 @@ use naga::back::{PipelineConstants, hlsl, msl, pipeline_constants};
 use orogen_scene::{Color, Material, Shader, Texture};
 
 use crate::surface::{BuiltIn, CAPABILITIES, Geometry, Program};
-use crate::{cull, environment, gpu, lighting, post, scatter, scene, shadows};
+use crate::{cull, environment, gpu, lighting, particles, post, scatter, scene, shadows};
 
 /// Returns how many entry points there are.
 fn translate(name: &str, source: &str, constants: &PipelineConstants) -> usize {
@@ -41,6 +41,9 @@ fn every_pass_translates() {
         &environment::ATMOSPHERE,
         &environment::PROBE,
         &environment::BACKGROUND,
+        &particles::SIMULATE,
+        &particles::SORT,
+        &particles::DRAW,
         &post::bloom::BLOOM,
         &post::lines::LINES,
         &post::occlusion::OCCLUSION,

@@ -16,9 +16,9 @@ pub struct FrameStats {
     pub cpu_ms: f64,
     /// Milliseconds that the GPU took, where it can tell.
     pub gpu_ms: Option<f64>,
-    /// Instanced draw commands for meshes and terrain, in all views.
+    /// Instanced draw commands for meshes, terrain and particles, in all views.
     pub draws: u64,
-    /// Triangles drawn, in all views.
+    /// Triangles drawn, in all views, but for those of particles.
     pub triangles: u64,
     /// World poses recomputed since the frame before.
     pub transforms_updated: u64,
@@ -41,6 +41,8 @@ pub struct FrameStats {
     pub terrain_patches: u64,
     /// Scattered instances that the cameras drew.
     pub scattered_visible: u64,
+    /// Live particles in the systems that may reach into a camera's view. No others are simulated.
+    pub particles: u64,
     /// Active point and spot lights.
     pub lights: u64,
     /// Those that reach into a camera's view.
@@ -54,6 +56,8 @@ pub struct FrameStats {
     pub textures: u64,
     /// The memory of those meshes and textures, and of terrains' tiles, layers and scatter.
     pub asset_bytes: u64,
+    /// The memory of particles, their order, and the heights that they collide with.
+    pub particle_bytes: u64,
 }
 
 /// `Counters` in `counters.wgsl`, followed by two timestamps.
@@ -64,7 +68,7 @@ struct GpuCounters {
     objects_visible: u32,
     chunks_visible: u32,
     scattered_visible: u32,
-    padding: u32,
+    particles: u32,
     ticks: [u64; 2],
 }
 
@@ -156,6 +160,7 @@ impl FrameTracker {
             stats.objects_visible += u64::from(counters.objects_visible);
             stats.chunks_visible += u64::from(counters.chunks_visible);
             stats.scattered_visible += u64::from(counters.scattered_visible);
+            stats.particles += u64::from(counters.particles);
             let nanoseconds = counters.ticks[1].saturating_sub(counters.ticks[0]) as f64
                 * f64::from(gpu.queue.get_timestamp_period());
             stats.gpu_ms = self.timer.is_some().then_some(nanoseconds / 1e6);

@@ -207,10 +207,11 @@ impl Cache {
             .get((label, size, format, samples), || {
                 let mut descriptor =
                     Gpu::describe(label, size.extend(1), format, wgpu::TextureUsages::RENDER_ATTACHMENT);
-                if samples > 1 {
-                    (descriptor.sample_count, descriptor.usage) = (samples, wgpu::TextureUsages::RENDER_ATTACHMENT);
+                // Samples of colour are only ever resolved, but particles read those of depth.
+                if samples > 1 && !format.has_depth_aspect() {
+                    descriptor.usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
                 }
-                gpu.texture(&descriptor)
+                gpu.texture(&wgpu::TextureDescriptor { sample_count: samples, ..descriptor })
             })
             .clone()
     }

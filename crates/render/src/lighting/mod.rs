@@ -12,7 +12,7 @@ pub(crate) use clusters::CLUSTERS;
 use clusters::{Clusters, Grid};
 
 use crate::environment::Surroundings;
-use crate::gpu::{Bindable, Gpu, HDR, Recorder, Slice, bits};
+use crate::gpu::{Bindable, Gpu, HDR, Recorder, Resource, Slice, bits};
 use crate::scene::{Lamp, Lights};
 use crate::shadows::ShadowMaps;
 use crate::view::View;
@@ -88,6 +88,15 @@ pub(crate) struct Sources<'a> {
     pub occlusion: Option<wgpu::TextureView>,
 }
 
+/// All that lights one camera's surfaces.
+pub(crate) struct CameraLighting {
+    pub group: wgpu::BindGroup,
+    /// The group's uniform, which the background needs too.
+    pub uniform: Slice,
+    /// The group's entries, for pipelines with a layout of their own.
+    pub bindings: Vec<(u32, Resource)>,
+}
+
 pub(crate) struct Lighting {
     clusters: Clusters,
     lobe_albedo: wgpu::TextureView,
@@ -109,7 +118,7 @@ impl Lighting {
         Self { clusters: Clusters::new(gpu), lobe_albedo, no_occlusion, comparison }
     }
 
-    /// Clusters the lamps. Returns the bind group, and its uniform, which the background needs too.
+    /// Clusters the lamps, and gathers the rest.
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,
@@ -117,7 +126,7 @@ impl Lighting {
         view: &View,
         sources: Sources,
         clustering: bool,
-    ) -> (wgpu::BindGroup, Slice) {
+    ) -> CameraLighting {
         let Sources { environment, surroundings, lights, waters, suns, shadows, occlusion } = sources;
         let (clusters, order) = match lights {
             Some(lights) => self.clusters.build(recorder, lights, view, clustering),
@@ -151,6 +160,6 @@ impl Lighting {
             7 => suns, 8 => lamps, 9 => order, 10 => self.clusters.masks,
             11 => shadows.cascades, 12 => shadows.cascade_maps, 13 => shadows.atlas, 14 => self.comparison,
         ];
-        (recorder.bind(layout, bindings), uniform)
+        CameraLighting { group: recorder.bind(layout, bindings), uniform, bindings: bindings.to_vec() }
     }
 }

@@ -1,1 +1,167 @@
-//! TODO
+//! Particles: simulated and sorted in compute, and drawn over a camera's finished colour pass.
+//!
+//! The CPU never handles one. It passes on the new entries of each system's history, and the GPU
+//! moves every particle from wherever it left it to its present age. So a system that no camera can
+//! see is simply left alone, and frames that were never drawn make no difference.
+
+mod draw;
+mod ground;
+mod ring;
+mod rows;
+mod sort;
+
+use glam::{Affine3A, Vec3};
+use orogen_core::{Behaviour, Error, GameObject, ObjectRef, World};
+use orogen_scene::Aabb;
+use orogen_scene::particles::{ParticleBlend, ParticleCollision, ParticleHistory, ParticleSpace, ParticleSystem};
+use rustc_hash::FxHashMap;
+
+pub(crate) use draw::Backdrop;
+use draw::Painter;
+use ground::{Ground, Land};
+use ring::Ring;
+use rows::{EmissionRow, SystemRow};
+#[cfg(test)]
+pub(crate) use {draw::DRAW, sort::SORT};
+
+use crate::cameras::Shot;
+use crate::frame::Frame;
+use crate::gpu::{Recorder, Slice, Wgsl};
+use crate::view::View;
+
+const PARTICLE: &str = include_str!("particle.wgsl");
+pub(crate) static SIMULATE: Wgsl = Wgsl {
+    name: "particle simulation",
+    parts: &[PARTICLE, include_str!("../counters.wgsl"), include_str!("ground.wgsl"), include_str!("simulate.wgsl")],
+};
+
+/// What one system keeps on the GPU.
+#[derive(Default)]
+struct Resident {
+    ring: Ring,
+    ground: Ground,
+    /// For `alpha` systems; see `sort.rs`.
+    order: Option<sort::Order>,
+}
+
+/// A system that some camera may see in this frame.
+struct Shown {
+    object: GameObject,
+    layer: u32,
+    bounds: Aabb,
+    /// What systems are ordered by.
+    position: Vec3,
+    /// How many particles may be alive.
+    count: u32,
+    row: Slice,
+    particles: wgpu::Buffer,
+    order: Option<sort::Order>,
+    texture: (wgpu::TextureView, wgpu::Sampler),
+}
+
+pub(crate) struct Particles {
+    /// By the id of their history.
+    residents: FxHashMap<u64, Resident>,
+    shown: Vec<Shown>,
+    painter: Painter,
+    counters: wgpu::Buffer,
+}
+
+fn may_see(view: &View, layer: u32, bounds: &Aabb) -> bool {
+    view.sees_layer(layer) && view.sees(bounds)
+}
+
+impl Particles {
+    pub fn new(recorder: &mut Recorder, counters: &wgpu::Buffer) -> Self {
+        let (residents, shown) = Default::default();
+        Self { residents, shown, painter: Painter::new(recorder), counters: counters.clone() }
+    }
+
+    /// Brings every system that one of `cameras` may see up to the present, and frees what has gone.
+    pub fn simulate(&mut self, frame: &mut Frame, world: &World, cameras: &[View]) {
+        self.painter.begin_frame();
+        self.shown.clear();
+        let mut kept = std::mem::take(&mut self.residents);
+        let (mut lands, mut jobs) = (None, Vec::new());
+        for (id, system) in world.each::<ParticleSystem>() {
+            let Some(object) = world.object(id).filter(ObjectRef::is_active) else { continue };
+            if let Err(message) = system.check() {
+                frame.recorder.report(&Error::new(format!("the particles of {}: {message}", object.describe())));
+                continue;
+            }
+            let history = object.get::<ParticleHistory>().filter(|history| !history.numbers().is_empty());
+            let Some(history) = history else { continue };
+            let mut resident = kept.remove(&history.id()).unwrap_or_default();
+            let to_world = match history.space() {
+                ParticleSpace::World => Affine3A::IDENTITY,
+                ParticleSpace::Local => Affine3A::from_rotation_translation(object.rotation(), object.position()),
+            };
+            let (layer, bounds) = (object.layer().index() as u32, history.bounds(system).transformed(&to_world));
+
+            if cameras.iter().any(|view| may_see(view, layer, &bounds)) {
+                let recorder = &mut *frame.recorder;
+                let lands = match system.collision {
+                    ParticleCollision::None => &[][..],
+                    _ => lands.get_or_insert_with(|| Land::all(world)),
+                };
+                let (patches, heights) = resident.ground.update(recorder, lands, &bounds, &to_world);
+                let (particles, made) = resident.ring.hold(recorder, history.numbers());
+                let born: Vec<_> = history.emissions_from(made).map(EmissionRow::new).collect();
+                let capacity = Ring::capacity(&particles);
+                resident.order = (system.blend == ParticleBlend::Alpha)
+                    .then(|| sort::Order::reuse(&recorder.gpu, resident.order.take(), capacity));
+
+                let row = SystemRow::new(object, system, history, &to_world).holding(capacity, made, born.len());
+                let (count, row) = (row.count, recorder.push(row));
+                let born = recorder.push_all(&born);
+                let bindings =
+                    bindings![1 => row, 2 => particles, 3 => born, 4 => patches, 5 => heights, 11 => self.counters];
+                jobs.push((bindings.to_vec(), count));
+                let (position, order, texture) = (object.position(), resident.order.clone(), texture(frame, system));
+                self.shown.push(Shown { object: id, layer, bounds, position, count, row, particles, order, texture });
+            }
+            let order_bytes = resident.order.as_ref().map_or(0, sort::Order::bytes);
+            frame.recorder.stats.particle_bytes += resident.ring.bytes() + resident.ground.bytes() + order_bytes;
+            self.residents.insert(history.id(), resident);
+        }
+
+        if !jobs.is_empty() {
+            let mut pass = frame.recorder.compute_pass("particles");
+            for (bindings, count) in jobs {
+                frame.recorder.set_kernel(&mut pass, &SIMULATE, "simulate", &bindings);
+                pass.dispatch_workgroups(count.div_ceil(64), 1, 1);
+            }
+        }
+    }
+
+    /// Whether [`draw`](Self::draw) will have anything to do for a camera.
+    pub fn any_in(&self, view: &View) -> bool {
+        self.shown.iter().any(|system| may_see(view, system.layer, &system.bounds))
+    }
+
+    /// Draws systems from the farthest object to the nearest.
+    pub fn draw(&mut self, recorder: &mut Recorder, shot: &Shot, backdrop: &Backdrop) {
+        let view = &shot.view;
+        let mut systems: Vec<_> = self.shown.iter().filter(|it| may_see(view, it.layer, &it.bounds)).collect();
+        if systems.is_empty() {
+            return;
+        }
+        // By distance, so that two don't change places when the camera only turns.
+        let distance = |at: Vec3| if view.is_orthographic() { view.depth_of(at) } else { at.distance(view.eye) };
+        systems.sort_by(|a, b| distance(b.position).total_cmp(&distance(a.position)).then(a.object.cmp(&b.object)));
+        let camera = [recorder.push(*view), recorder.push(shot.lens.near)];
+        sort::sort(recorder, &systems, &camera);
+        self.painter.draw(recorder, &systems, &camera, backdrop);
+    }
+}
+
+/// A texture that is broken is reported, and white stands in for it.
+fn texture(frame: &mut Frame, system: &ParticleSystem) -> (wgpu::TextureView, wgpu::Sampler) {
+    let (recorder, resources) = (&mut *frame.recorder, &mut frame.scene.resources);
+    let own = system.texture.as_ref().and_then(|texture| {
+        resources.watcher.watch(texture);
+        texture.get().image.iter().for_each(|image| resources.watcher.watch(image));
+        resources.textures.get(recorder, texture, true, None).map_err(|error| recorder.report(&error)).ok()
+    });
+    own.unwrap_or_else(|| (resources.white(recorder), recorder.linear.clone()))
+}

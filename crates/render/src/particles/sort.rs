@@ -1,0 +1,60 @@
+//! Culling and sorting a system's particles for one camera, in the same dispatches whatever their number.
+
+use wgpu::BufferUsages as Usage;
+
+use super::{PARTICLE, Shown};
+use crate::gpu::{Gpu, Recorder, Slice, Wgsl};
+use crate::view::VIEW;
+
+pub(crate) static SORT: Wgsl = Wgsl { name: "particle sort", parts: &[VIEW, PARTICLE, include_str!("sort.wgsl")] };
+
+/// As in `sort.wgsl`: the values of a digit, the threads of a workgroup, and the most workgroups.
+const LANES: u32 = 256;
+/// The part of `Order` in `particle.wgsl` that comes before its entries.
+const HEADER_BYTES: u64 = 24;
+
+/// The buffers of one system's sort. Cameras take turns with them.
+#[derive(Clone)]
+pub(super) struct Order {
+    /// Starts with the command that draws it.
+    pub list: wgpu::Buffer,
+    halfway: wgpu::Buffer,
+    tallies: wgpu::Buffer,
+}
+
+fn tiles(particles: u32) -> u32 {
+    particles.div_ceil(4 * LANES).min(LANES)
+}
+
+impl Order {
+    /// `old`, if that is for the same capacity.
+    pub fn reuse(gpu: &Gpu, old: Option<Self>, capacity: u32) -> Self {
+        let bytes = 4 * u64::from(capacity);
+        old.filter(|old| old.halfway.size() == bytes).unwrap_or_else(|| Self {
+            list: gpu.buffer("particle order", HEADER_BYTES + bytes, Usage::STORAGE | Usage::INDIRECT),
+            halfway: gpu.buffer("particle sort", bytes, Usage::STORAGE),
+            tallies: gpu.buffer("particle tallies", (4 * LANES * tiles(capacity)).into(), Usage::STORAGE),
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.list.size() + self.halfway.size() + self.tallies.size()
+    }
+}
+
+/// Fills the order of each system that has one.
+pub(super) fn sort(recorder: &mut Recorder, systems: &[&Shown], [view, near]: &[Slice; 2]) {
+    let mut pass = None;
+    for Shown { count, row, particles, order, .. } in systems {
+        let Some(Order { list, halfway, tallies }) = order else { continue };
+        let pass = pass.get_or_insert_with(|| recorder.compute_pass("particle sort"));
+        let mut run = |entry, bindings: &_| {
+            recorder.set_kernel(pass, &SORT, entry, bindings);
+            pass.dispatch_workgroups(tiles(*count), 1, 1);
+        };
+        run("tally_low", &bindings![0 => view, 1 => row, 2 => particles, 3 => list, 4 => near, 6 => tallies][..]);
+        run("place_low", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
+        run("tally_high", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
+        run("place_high", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
+    }
+}

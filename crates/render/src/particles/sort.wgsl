@@ -1,0 +1,156 @@
+// A radix sort of the particles in view by 16 bits of depth, a byte at a time. It is stable, so
+// particles at one depth stay in the order of their birth and don't flicker.
+//
+// Each workgroup has a tile of the list. One dispatch tallies each tile's digits, and the next moves
+// every entry to where the tallies put it. No workgroup waits for another.
+
+@group(0) @binding(2) var<storage> particles: array<Particle>;
+// Its entries hold the keys until the last dispatch.
+@group(0) @binding(3) var<storage, read_write> order: Order;
+@group(0) @binding(4) var<uniform> near: f32;
+// In the order of the low byte: the high byte, above 24 bits of index.
+@group(0) @binding(5) var<storage, read_write> halfway: array<u32>;
+@group(0) @binding(6) var<storage, read_write> tallies: array<u32>;
+
+const LANES = 256u;
+const WORDS = LANES / 32u;
+
+struct Thread {
+    @builtin(local_invocation_index) lane: u32,
+    @builtin(workgroup_id) tile: vec3u,
+}
+
+fn tiles() -> u32 {
+    return min((system.count + 4u * LANES - 1u) / (4u * LANES), LANES);
+}
+
+// How many entries each thread has: at most 32.
+fn rounds() -> u32 {
+    return (system.count + tiles() * LANES - 1u) / (tiles() * LANES);
+}
+
+fn entry_of(thread: Thread, turn: u32) -> u32 {
+    return (thread.tile.x * rounds() + turn) * LANES + thread.lane;
+}
+
+// Lower for those that are farther, and NO_INDEX for one that doesn't show.
+fn key_of(index: u32) -> u32 {
+    let particle = particles[(system.first + index) & system.mask];
+    let present = present_of(particle, engine_view.eye);
+    let radius = particle.size * system.most_growth + length(present.streak);
+    var shows = (particle.state & STATE_SHOWN) != 0u;
+    for (var i = 0; i < 6; i++) {
+        shows &= dot(engine_view.planes[i], vec4f(present.position, 1.0)) >= -radius;
+    }
+    // The bits of a float are its logarithm, near enough: 4,096 levels in each doubling up to 16 km.
+    let depth = max(dot(present.position, engine_view.forward) - near, 0.0) + 0.25;
+    let level = (bitcast<u32>(depth) - bitcast<u32>(0.25f)) >> 11u;
+    return select(NO_INDEX, 0xffffu - min(level, 0xffffu), shows);
+}
+
+var<workgroup> tally: array<atomic<u32>, LANES>;
+
+fn store_tally(thread: Thread) {
+    workgroupBarrier();
+    tallies[thread.tile.x * LANES + thread.lane] = atomicLoad(&tally[thread.lane]);
+}
+
+@compute @workgroup_size(LANES)
+fn tally_low(thread: Thread) {
+    for (var turn = 0u; turn < rounds(); turn++) {
+        let index = entry_of(thread, turn);
+        if index < system.count {
+            let key = key_of(index);
+            order.entries[index] = key;
+            if key != NO_INDEX {
+                atomicAdd(&tally[key & 0xffu], 1u);
+            }
+        }
+    }
+    store_tally(thread);
+}
+
+@compute @workgroup_size(LANES)
+fn tally_high(thread: Thread) {
+    for (var turn = 0u; turn < rounds(); turn++) {
+        let index = entry_of(thread, turn);
+        if index < order.count {
+            atomicAdd(&tally[halfway[index] >> 24u], 1u);
+        }
+    }
+    store_tally(thread);
+}
+
+// For each digit: where this tile's next one goes, and which threads have it in this round.
+var<workgroup> places: array<u32, LANES>;
+var<workgroup> holders: array<atomic<u32>, LANES * WORDS>;
+
+// Sets `places` after all lower digits, and after this digit in earlier tiles. The last thread gets
+// the length of the whole list.
+fn find_places(thread: Thread) -> u32 {
+    var total = 0u;
+    var earlier = 0u;
+    for (var tile = 0u; tile < tiles(); tile++) {
+        let count = tallies[tile * LANES + thread.lane];
+        total += count;
+        earlier += select(0u, count, tile < thread.tile.x);
+    }
+    var sum = total;
+    for (var stride = 1u; stride < LANES; stride *= 2u) {
+        places[thread.lane] = sum;
+        workgroupBarrier();
+        sum += select(0u, places[(thread.lane - stride) % LANES], thread.lane >= stride);
+        workgroupBarrier();
+    }
+    places[thread.lane] = sum - total + earlier;
+    return sum;
+}
+
+// Where this thread's entry goes, if it has one. All of a workgroup's threads must call it together.
+fn take_place(lane: u32, digit: u32, has_entry: bool) -> u32 {
+    if has_entry {
+        atomicOr(&holders[digit * WORDS + lane / 32u], 1u << (lane % 32u));
+    }
+    workgroupBarrier();
+    var place = places[digit];
+    for (var word = 0u; word <= lane / 32u; word++) {
+        let before = select(NO_INDEX, (1u << (lane % 32u)) - 1u, word == lane / 32u);
+        place += countOneBits(atomicLoad(&holders[digit * WORDS + word]) & before);
+    }
+    workgroupBarrier();
+    for (var word = 0u; word < WORDS; word++) {
+        places[lane] += countOneBits(atomicExchange(&holders[lane * WORDS + word], 0u));
+    }
+    workgroupBarrier();
+    return place;
+}
+
+@compute @workgroup_size(LANES)
+fn place_low(thread: Thread) {
+    let count = find_places(thread);
+    if thread.tile.x == 0u && thread.lane == LANES - 1u {
+        order.count = count;
+        order.command = array(6u * QUADS, (count + QUADS - 1u) / QUADS, 0u, 0u, 0u);
+    }
+    for (var turn = 0u; turn < rounds(); turn++) {
+        let index = entry_of(thread, turn);
+        let key = select(NO_INDEX, order.entries[min(index, system.count - 1u)], index < system.count);
+        let place = take_place(thread.lane, key & 0xffu, key != NO_INDEX);
+        if key != NO_INDEX {
+            halfway[place] = ((key >> 8u) << 24u) | index;
+        }
+    }
+}
+
+@compute @workgroup_size(LANES)
+fn place_high(thread: Thread) {
+    find_places(thread);
+    for (var turn = 0u; turn < rounds(); turn++) {
+        let index = entry_of(thread, turn);
+        let entry = halfway[min(index, system.count - 1u)];
+        let place = take_place(thread.lane, entry >> 24u, index < order.count);
+        if index < order.count {
+            order.entries[place] = entry & 0xffffffu;
+        }
+    }
+}
