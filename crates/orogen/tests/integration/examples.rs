@@ -59,6 +59,7 @@ examples! {
     culling "../../examples/culling.rs" after 20;
     custom_material "../../examples/custom_material.rs" after 20;
     debug_lines "../../examples/debug_lines.rs" after 70;
+    fire "../../examples/fire.rs" after 150;
     fog "../../examples/fog.rs" after 0;
     forest "../../examples/forest.rs" after 0;
     heightmap "../../examples/heightmap.rs" after 0;
@@ -72,6 +73,9 @@ examples! {
     post_effects "../../examples/post_effects.rs" after 0;
     render_texture "../../examples/render_texture.rs" after 40;
     sky "../../examples/sky.rs" after 110;
+    smoke "../../examples/smoke.rs" after 0;
+    snow "../../examples/snow.rs" after 0;
+    sparks "../../examples/sparks.rs" after 180;
     textured_sphere "../../examples/textured_sphere.rs" after 30;
     triangle "../../examples/triangle.rs" after 0;
     wireframe "../../examples/wireframe.rs" after 20;

@@ -96,7 +96,7 @@ impl Particles {
                 ParticleSpace::World => Affine3A::IDENTITY,
                 ParticleSpace::Local => Affine3A::from_rotation_translation(object.rotation(), object.position()),
             };
-            let (layer, bounds) = (object.layer().index() as u32, history.bounds(system).transformed(&to_world));
+            let (layer, bounds) = (object.layer().index(), history.bounds(system).transformed(&to_world));
 
             if cameras.iter().any(|view| may_see(view, layer, &bounds)) {
                 let recorder = &mut *frame.recorder;
