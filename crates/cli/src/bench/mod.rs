@@ -1,5 +1,6 @@
 //! `orogen bench`. docs/performance.md has the method.
 
+mod particles;
 mod scenes;
 
 use std::path::PathBuf;

@@ -24,6 +24,8 @@ pub enum Scene {
     Terrain,
     /// A walk through trees and grass on 4 km of layered terrain, with sky and shadows
     Forest,
+    /// A fountain of lit, sorted particles
+    Particles,
 }
 
 impl Scene {
@@ -41,6 +43,7 @@ impl Scene {
             Self::Lamps => (36, 10_000),
             Self::Terrain => (4096, Heightmap::MAX_SIDE - 1),
             Self::Forest => (1_000_000, 10_000_000),
+            Self::Particles => (1_000_000, 2_000_000),
         }
     }
 
@@ -67,6 +70,7 @@ impl Scene {
             Self::Lamps => lamps(world, &kit, count),
             Self::Terrain => return terrain(world, &kit, count),
             Self::Forest => return forest(world, count),
+            Self::Particles => return super::particles::build(world, count),
         }
         Ok(())
     }

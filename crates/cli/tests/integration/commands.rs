@@ -227,7 +227,10 @@ fn each_benchmark_reports_its_counters() {
     let outcome = folder.run("bench --json --count 9 --frames 3 --size 32x18").ok();
     let reports: Vec<Value> = outcome.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let column = |key: &str| reports.iter().map(|report| report[key].clone()).collect::<Value>();
-    assert_eq!(column("scene"), json!(["empty", "cubes", "moving", "city", "lights", "lamps", "terrain", "forest"]));
+    assert_eq!(
+        column("scene"),
+        json!(["empty", "cubes", "moving", "city", "lights", "lamps", "terrain", "forest", "particles"])
+    );
     // What moves: the camera, but for `empty`; the cubes of `moving`; the circling cube; the lights.
     assert_eq!(column("transforms_updated"), json!([0, 1, 10, 1, 11, 2, 1, 1]));
     for key in ["count", "frame_ms", "p99_ms", "cpu_ms", "peak_rss_mb", "upload_bytes"] {
