@@ -1,6 +1,6 @@
 //! Components that run code, and how they are called.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use crate::{Component, GameObject, Object, World};
 
@@ -67,6 +67,13 @@ impl<B: Behaviour> Component for B {
 
     fn check(&self) -> Result<(), String> {
         Behaviour::check(self)
+    }
+}
+
+impl World {
+    /// The types of an object's components and behaviours, registered or not.
+    pub fn component_types(&self, object: GameObject) -> impl Iterator<Item = TypeId> {
+        self.columns.all.iter().filter(move |column| column.rows.of(object).is_some()).map(|column| column.type_id)
     }
 }
 

@@ -4,9 +4,13 @@ use super::World;
 use crate::behaviour::Phase;
 use crate::{Changed, Result};
 
+#[derive(Default)]
+struct AfterUpdate(Vec<fn(&mut World)>);
+
 impl World {
     /// Runs one frame of `delta` real seconds: input, every `fixed_update` that is due, `update`,
-    /// then `late_update`. Destruction and `start` happen before and after each of these.
+    /// what was given to [`after_update`](Self::after_update), then `late_update`. Destruction and
+    /// `start` happen before and after each of these.
     ///
     /// # Panics
     /// If a behaviour calls it.
@@ -23,12 +27,24 @@ impl World {
             self.input.end_fixed_step();
             self.start();
         }
-        for phase in [Phase::Update, Phase::LateUpdate] {
-            self.run(phase);
+        self.run(Phase::Update);
+        self.start();
+        let mut next = 0;
+        while let Some(&work) = self.global::<AfterUpdate>().and_then(|all| all.0.get(next)) {
+            next += 1;
+            work(self);
             self.start();
         }
+        self.run(Phase::LateUpdate);
+        self.start();
         self.flush();
         self.time.end_frame();
+    }
+
+    /// Runs `work` in every frame from now on, between `update` and `late_update`, after any that
+    /// was given earlier. Animation runs here.
+    pub fn after_update(&mut self, work: fn(&mut World)) {
+        self.global_mut::<AfterUpdate>().0.push(work);
     }
 
     /// Runs `work` when the current phase of the frame is over, with every behaviour back in its

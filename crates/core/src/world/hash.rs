@@ -4,10 +4,19 @@ use std::hash::Hasher;
 use std::rc::Rc;
 
 use super::World;
-use crate::Result;
 use crate::links::{self, InMemory};
+use crate::{GameObject, Result};
+
+#[derive(Default)]
+struct Extras(Vec<fn(&World, GameObject, &mut dyn Hasher)>);
 
 impl World {
+    /// Has [`state_hash`](Self::state_hash) call `write` for each object, to take in state that no
+    /// registered component holds.
+    pub fn also_hash(&mut self, write: fn(&World, GameObject, &mut dyn Hasher)) {
+        self.global_mut::<Extras>().0.push(write);
+    }
+
     /// A hash of every object's name, state, local transform and registered components, in
     /// hierarchy order. Two runs of one program that did the same give the same hash.
     pub fn state_hash(&self) -> Result<u64> {
@@ -26,6 +35,9 @@ impl World {
                         hash.write(kind.name().as_bytes());
                         hash.write(text.as_bytes());
                     }
+                }
+                for write in self.global::<Extras>().iter().flat_map(|extras| &extras.0) {
+                    write(self, object.id(), &mut hash);
                 }
             }
             Ok(hash.finish())

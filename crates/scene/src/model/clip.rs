@@ -89,7 +89,8 @@ impl Channel {
         (before, after, if before == after { 0.0 } else { (time - start) / (end - start) })
     }
 
-    fn mix(&self, time: f32, result: &mut [f32]) {
+    /// Its numbers at `time`. `result` must be as long as one value of its property.
+    pub fn mix(&self, time: f32, result: &mut [f32]) {
         let ((before, after, t), width) = (self.span(time), result.len());
         for (part, result) in result.iter_mut().enumerate() {
             let value = |index: usize| self.values[index * width + part];
@@ -105,13 +106,15 @@ impl Channel {
         }
     }
 
-    fn vector(&self, time: f32) -> Vec3 {
+    /// The position or scale at `time`, of a channel that has those.
+    pub fn vector(&self, time: f32) -> Vec3 {
         let mut vector = Vec3::ZERO;
         self.mix(time, vector.as_mut());
         vector
     }
 
-    fn rotation(&self, time: f32) -> Quat {
+    /// The unit rotation at `time`, of a channel that has those.
+    pub fn rotation(&self, time: f32) -> Quat {
         let unit = |parts: &[f32]| Quat::from_vec4(glam::Vec4::from_slice(parts).normalize_or(glam::Vec4::W));
         if self.interpolation == Interpolation::Linear {
             let (before, after, t) = self.span(time);

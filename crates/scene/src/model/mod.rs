@@ -13,7 +13,7 @@ use orogen_core::{AnyHandle, Asset, Assets, Error, Handle, Reader, Result, Trans
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use deform::{Influences, MorphTarget, Primitive, Skin};
 pub(crate) use instance::{Edits, ModelPart, check_whole, parts_of};
-pub use instance::{ModelInstance, Models};
+pub use instance::{ModelInstance, ModelObjects, Models, PoseFields};
 pub use pose::Pose;
 
 use crate::{Aabb, Camera, Light, Material, require};
@@ -98,6 +98,11 @@ impl Model {
     /// What a node draws.
     pub fn primitives(&self, node: &ModelNode) -> &[Primitive] {
         node.mesh.map_or(&[], |mesh| &self.meshes[mesh])
+    }
+
+    /// Whether a skin or a morph target can move this primitive of a node.
+    pub fn bends(node: &ModelNode, primitive: &Primitive) -> bool {
+        (node.skin.is_some() && !primitive.influences.is_empty()) || !primitive.targets.is_empty()
     }
 
     /// A box around all that is drawn while no clip plays.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use orogen_core::{Component, GameObject, Object, Problem, Transform, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::driven::Stated;
 use super::part::{Built, Fresh, Recipe};
-use super::{Edits, ModelInstance, ModelPart, parts_of, plan_of};
+use super::{Edits, ModelInstance, ModelPart, PoseFields, parts_of, plan_of};
 use crate::FileId;
 
 /// Makes the objects below `root` match its `ModelInstance`, or the lack of one. A part whose key
@@ -101,6 +102,9 @@ fn refresh(object: &mut Object, new: Fresh) {
     let part = object.get::<ModelPart>().cloned();
     let edits = part.as_ref().zip(object.world.object(object.id())).map(|(part, object)| part.edits(object));
     let (Edits { name, active, position, rotation, scale }, local) = (edits.unwrap_or_default(), object.local());
+    if let Some(ModelPart::Wanted(..)) = part {
+        object.add(Stated(PoseFields { position, rotation, scale }));
+    }
     if !name {
         object.set_name(new.name);
     }

@@ -1,6 +1,7 @@
 //! The `model` component, and keeping its objects in step with it and with its file.
 
 mod build;
+mod driven;
 mod part;
 mod plan;
 
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use driven::{ModelObjects, PoseFields};
 pub(crate) use part::{Edits, ModelPart, check_whole, parts_of};
 pub(super) use plan::Plan;
 
@@ -97,6 +99,8 @@ struct Tracker {
     changes: Vec<Change>,
     watcher: AssetWatcher,
     plans: FxHashMap<AssetId, Weak<Plan>>,
+    /// Whether any model so far had a skin or a morph target.
+    any_bends: bool,
 }
 
 /// The plan of a model as it is now, which is watched from here on.
@@ -113,6 +117,7 @@ fn plan_of(world: &mut World, handle: &Handle<Model>) -> Result<Arc<Plan>, Strin
     tracker.watcher.watch(handle);
     model.check()?;
     let plan = Arc::new(Plan::new(model));
+    tracker.any_bends |= plan.bends;
     tracker.plans.insert(handle.id(), Arc::downgrade(&plan));
     Ok(plan)
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use orogen_core::{Component, Error, GameObject, ObjectRef, Result, Transform, World};
 
+use super::driven::Driven;
 use super::{ModelInstance, Plan};
 use crate::{Camera, Light, MeshRenderer};
 
@@ -60,7 +61,7 @@ pub(super) struct Fresh<'a> {
 
 impl Recipe {
     pub(super) fn fresh(&self, index: usize) -> Fresh<'_> {
-        let (Plan { model, pieces }, instance) = (&*self.plan, &self.instance);
+        let (Plan { model, pieces, .. }, instance) = (&*self.plan, &self.instance);
         let (piece, node) = (&pieces[index], model.nodes.get(index));
         let renderer = piece.draws.clone().map(|(mesh, material)| {
             let own = material.map(|material| &model.materials[material]);
@@ -96,13 +97,14 @@ impl ModelPart {
             return *edits;
         }
         let (Fresh { name, active, transform, .. }, local) = (self.fresh(), object.local());
+        let driven = object.get::<Driven>().map(|driven| driven.0).unwrap_or_default();
         Edits {
             name: object.name() != name,
             active: object.is_active_self() != active,
-            position: local.position != transform.position,
+            position: !driven.position && local.position != transform.position,
             // The world makes a rotation a unit one.
-            rotation: !local.rotation.abs_diff_eq(transform.rotation.normalize(), 1e-6),
-            scale: local.scale != transform.scale,
+            rotation: !driven.rotation && !local.rotation.abs_diff_eq(transform.rotation.normalize(), 1e-6),
+            scale: !driven.scale && local.scale != transform.scale,
         }
     }
 

@@ -13,6 +13,8 @@ pub(crate) struct Plan {
     /// The model's nodes in their order, then a piece for each primitive and instance of the nodes
     /// that draw more than one.
     pub pieces: Vec<Piece>,
+    /// Whether any piece does.
+    pub bends: bool,
 }
 
 pub(crate) struct Piece {
@@ -22,6 +24,8 @@ pub(crate) struct Piece {
     pub transform: Transform,
     /// In the rest pose, with its material.
     pub draws: Option<(Handle<Mesh>, Option<usize>)>,
+    /// The node, and the place in its mesh, of what it draws, if that is skinned or morphed.
+    pub bends: Option<(usize, usize)>,
 }
 
 impl Plan {
@@ -37,20 +41,24 @@ impl Plan {
             } else {
                 primitives.iter().map(|primitive| primitive.mesh.clone()).collect()
             };
-            let mut draws = meshes.into_iter().zip(primitives.iter().map(|primitive| primitive.material));
+            let mut draws = meshes.into_iter().zip(primitives).enumerate().map(|(place, (mesh, primitive))| {
+                ((mesh, primitive.material), Model::bends(node, primitive).then_some((index, place)))
+            });
             let own = if primitives.len() == 1 && node.instances.is_empty() { draws.next() } else { None };
             let places = if node.instances.is_empty() { &[Transform::IDENTITY] } else { &node.instances[..] };
-            let others = draws.flat_map(|draws| places.iter().map(move |place| (*place, Some(draws.clone()))));
-            extra.extend(others.enumerate().map(|(number, (transform, draws))| Piece {
+            let others = draws.flat_map(|draws| places.iter().map(move |place| (*place, draws.clone())));
+            extra.extend(others.enumerate().map(|(number, (transform, (draws, bends)))| Piece {
                 key: taken.claim_like(&format!("{key}/{number}")),
                 parent: Some(index),
                 transform,
-                draws,
+                draws: Some(draws),
+                bends,
             }));
-            pieces.push(Piece { key, parent: node.parent, transform: node.transform, draws: own });
+            let (draws, bends) = own.unzip();
+            pieces.push(Piece { key, parent: node.parent, transform: node.transform, draws, bends: bends.flatten() });
         }
         pieces.append(&mut extra);
-        Self { model, pieces }
+        Self { model, bends: pieces.iter().any(|piece| piece.bends.is_some()), pieces }
     }
 
     /// The key of each node, and the names that those take up.
