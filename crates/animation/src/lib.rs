@@ -1,4 +1,34 @@
-//! TODO
+//! Plays a model's clips: the [`Animator`](prelude::Animator) component, and what runs it.
+//!
+//! An animator only describes. Its names are resolved against a model into a program, which all
+//! equal animators share. Each object then has a rig, which holds its clocks and its pose as
+//! arrays. Rigs are stepped on all cores while the world is only read, and written back in order.
+//!
+//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+
+mod animator;
+mod clip;
+mod fault;
+mod logic;
+mod machine;
+mod playing;
+mod pose;
+mod program;
+mod rig;
+mod rigs;
+mod root_motion;
+mod skeleton;
+mod system;
+mod track;
+
+pub use system::register;
 
 /// What the `orogen` crate re-exports.
-pub mod prelude {}
+pub mod prelude {
+    pub use crate::animator::{Animator, AnimatorLayer};
+    pub use crate::machine::{
+        AnimatorParameter, AnimatorState, BlendPoint, BorrowedClip, ClipEvent, ClipRef, RootMotion, Transition,
+    };
+    pub use crate::playing::Playing;
+    pub use crate::system::Animation;
+}

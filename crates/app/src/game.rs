@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use orogen_animation::prelude::Animation;
 use orogen_core::{Result, Time, World};
 use orogen_render::{Gpu, Picture, Renderer};
-use orogen_scene::{Models, Scenes};
+use orogen_scene::Scenes;
 
 use crate::framing::StandInCamera;
 use crate::replay::Playback;
@@ -53,6 +54,7 @@ impl Game {
         orogen_scene::register(&mut world);
         orogen_import::register();
         orogen_terrain::register(&mut world);
+        orogen_animation::register(&mut world);
         Self { world, renderer: None, playback: Playback::default(), stand_in: StandInCamera::default() }
     }
 
@@ -91,7 +93,6 @@ impl Game {
         self.stand_in.update(&mut self.world);
         self.world.debug_lines().clear();
         self.world.step(delta);
-        self.world.update_models();
         self.report()
     }
 
@@ -104,13 +105,15 @@ impl Game {
     fn start(&mut self) -> Result {
         // After `start`, which may be what spawns the real camera.
         self.world.start();
-        self.world.update_models();
+        self.world.update_poses();
         self.stand_in.update(&mut self.world);
         self.report()
     }
 
-    /// Prints the warnings so far, and returns the failures.
+    /// Brings models and their poses up to date, which is when an animator's names are checked. Then
+    /// prints the warnings so far, and returns the failures.
     pub(crate) fn report(&mut self) -> Result {
+        self.world.update_poses();
         self.world.take_warnings().into_iter().for_each(|warning| tell(format_args!("warning: {warning}")));
         self.world.take_failures()
     }

@@ -1,0 +1,173 @@
+//! A clip laid out for playing on one skeleton.
+//!
+//! Nearly every channel of a character is a rotation with linear keys, and most have the same key
+//! times. Those are grouped, so that a group is searched once, and the arc from each key to the
+//! next is worked out ahead. The other channels are read as the model holds them.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec4, Quat, Vec2, Vec4, vec2};
+use orogen_core::Transform;
+use orogen_scene::{Channel, Clip, Interpolation, Model, PoseFields, Property};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::pose::FlatPose;
+
+pub(crate) struct BoundClip {
+    pub duration: f32,
+    /// Each with a node of the skeleton, and for weights, their places in a pose.
+    channels: Vec<(Channel, Range<usize>)>,
+    /// Made when it is first played, as a model may have hundreds of clips.
+    layout: OnceLock<Layout>,
+}
+
+#[derive(Default)]
+struct Layout {
+    groups: Vec<Group>,
+    /// Places in `channels`.
+    others: Vec<usize>,
+}
+
+struct Group {
+    times: Arc<[f32]>,
+    nodes: Vec<usize>,
+    /// For each key, one for each node.
+    turns: Vec<Turn>,
+}
+
+/// The great arc from one key to the next: `from` · cos + `across` · sin.
+struct Turn {
+    from: Vec4,
+    across: Vec4,
+    /// 0 to π / 2.
+    angle: f32,
+}
+
+impl Turn {
+    fn new(channel: &Channel, key: usize) -> Self {
+        let unit = |key: usize| Vec4::from_slice(&channel.values[4 * key..]).as_dvec4().normalize_or(DVec4::W);
+        let (from, to) = (unit(key), unit((key + 1).min(channel.times.len() - 1)));
+        let to = if from.dot(to) < 0.0 { -to } else { to };
+        let across = to - from * from.dot(to);
+        let angle = across.length().atan2(from.dot(to)) as f32;
+        Self { from: from.as_vec4(), across: across.normalize_or_zero().as_vec4(), angle }
+    }
+
+    #[inline]
+    fn at(&self, share: f32) -> Quat {
+        // The series of the cosine and the sine, which this far are exact in `f32` up to π / 2.
+        const TERMS: [Vec2; 6] = [
+            vec2(-1.0 / 3_628_800.0, -1.0 / 39_916_800.0),
+            vec2(1.0 / 40_320.0, 1.0 / 362_880.0),
+            vec2(-1.0 / 720.0, -1.0 / 5040.0),
+            vec2(1.0 / 24.0, 1.0 / 120.0),
+            vec2(-1.0 / 2.0, -1.0 / 6.0),
+            Vec2::ONE,
+        ];
+        let angle = self.angle * share;
+        let sums = TERMS.iter().fold(vec2(1.0 / 479_001_600.0, 0.0), |sums, term| sums * (angle * angle) + *term);
+        Quat::from_vec4(self.from * sums.x + self.across * (sums.y * angle))
+    }
+}
+
+impl BoundClip {
+    /// `clip` is one of `source`'s, and `node_for` gives each channel its node of the skeleton whose
+    /// `weights` these are. A channel with none, or for targets that its node lacks, is left out.
+    pub fn new(
+        clip: &Clip,
+        source: &Model,
+        weights: &[Range<usize>],
+        node_for: impl Fn(&Channel) -> Option<usize>,
+    ) -> Self {
+        // Of two channels for one property, the later counts.
+        let mut seen = FxHashSet::default();
+        let bound = clip.channels.iter().rev().filter_map(|channel| {
+            let node = node_for(channel)?;
+            let (kind, places) = match channel.property {
+                Property::Position => (0, 0..0),
+                Property::Rotation => (1, 0..0),
+                Property::Scale => (2, 0..0),
+                Property::Weights => (3, 0..source.nodes[channel.node].weights.len()),
+                Property::Weight(target) => (4 + target, target..target + 1),
+            };
+            let first = weights[node].start;
+            (places.end <= weights[node].len() && seen.insert((node, kind)))
+                .then(|| (Channel { node, ..channel.clone() }, first + places.start..first + places.end))
+        });
+        let mut channels: Vec<_> = bound.collect();
+        channels.reverse();
+        Self { duration: clip.duration(), channels, layout: OnceLock::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.channels.is_empty()
+    }
+
+    /// Adds what it moves to the fields of each node.
+    pub fn mark(&self, driven: &mut [PoseFields]) {
+        for (channel, _) in &self.channels {
+            match channel.property {
+                Property::Position => driven[channel.node].position = true,
+                Property::Rotation => driven[channel.node].rotation = true,
+                Property::Scale => driven[channel.node].scale = true,
+                Property::Weights | Property::Weight(_) => {}
+            }
+        }
+    }
+
+    pub fn channels_of(&self, node: usize) -> Vec<Channel> {
+        self.channels.iter().map(|(channel, _)| channel).filter(|channel| channel.node == node).cloned().collect()
+    }
+
+    fn lay_out(&self) -> Layout {
+        let (mut layout, mut by_times) = (Layout::default(), FxHashMap::default());
+        let mut members: Vec<Vec<&Channel>> = Vec::new();
+        for (index, (channel, _)) in self.channels.iter().enumerate() {
+            if (channel.property, channel.interpolation) != (Property::Rotation, Interpolation::Linear) {
+                layout.others.push(index);
+                continue;
+            }
+            let times: Vec<_> = channel.times.iter().map(|time| time.to_bits()).collect();
+            let group = *by_times.entry(times).or_insert(members.len());
+            members.resize_with(members.len().max(group + 1), Vec::new);
+            members[group].push(channel);
+        }
+        layout.groups.extend(members.iter().map(|members| {
+            let times = members[0].times.clone();
+            let turns = (0..times.len()).flat_map(|key| members.iter().map(move |channel| Turn::new(channel, key)));
+            Group { turns: turns.collect(), nodes: members.iter().map(|channel| channel.node).collect(), times }
+        }));
+        layout
+    }
+
+    /// Does what [`Clip::sample`] does.
+    pub fn sample(&self, time: f32, pose: &mut FlatPose) {
+        let layout = self.layout.get_or_init(|| self.lay_out());
+        for Group { times, nodes, turns } in &layout.groups {
+            let passed = times.partition_point(|key| *key <= time);
+            let key = passed.saturating_sub(1);
+            let next = times.get(passed).filter(|_| passed > 0);
+            let share = next.map_or(0.0, |next| (time - times[key]) / (next - times[key]));
+            for (node, turn) in nodes.iter().zip(&turns[key * nodes.len()..]) {
+                pose.transforms[*node].rotation = turn.at(share);
+            }
+        }
+        for (channel, places) in layout.others.iter().map(|index| &self.channels[*index]) {
+            match channel.property {
+                Property::Weights | Property::Weight(_) => channel.mix(time, &mut pose.weights[places.clone()]),
+                _ => place(channel, time, &mut pose.transforms[channel.node]),
+            }
+        }
+    }
+}
+
+/// Sets the field of a transform that a channel changes, if any.
+pub(crate) fn place(channel: &Channel, time: f32, transform: &mut Transform) {
+    match channel.property {
+        Property::Position => transform.position = channel.vector(time),
+        Property::Rotation => transform.rotation = channel.rotation(time),
+        Property::Scale => transform.scale = channel.vector(time),
+        Property::Weights | Property::Weight(_) => {}
+    }
+}

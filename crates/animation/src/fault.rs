@@ -1,0 +1,92 @@
+//! What is wrong with an animator, and where that is in its scene file.
+
+use std::fmt;
+use std::path::Path;
+
+use orogen_core::json::Document;
+use orogen_core::{ObjectRef, Problem};
+use orogen_scene::{FileId, Scenes};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fault {
+    /// The way from the animator to the value. May be empty.
+    place: String,
+    message: String,
+}
+
+pub(crate) type Checked<T = ()> = Result<T, Fault>;
+
+impl Fault {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { place: String::new(), message: message.into() }
+    }
+
+    /// The same for the animator on `object`, with its file if it came from one.
+    pub fn on(&self, object: ObjectRef, with_line: bool) -> Problem {
+        let origin = object.get::<FileId>();
+        let mut files = object.world.scene_files().into_iter();
+        let file = files.find(|(scene, _)| Some(*scene) == origin.and_then(FileId::scene)).map(|(_, file)| file);
+        let id = origin.and_then(FileId::id).filter(|_| with_line);
+        let found = file.as_deref().zip(id).and_then(|(file, id)| self.find(file, id));
+        let mut problem = found.unwrap_or_else(|| Problem {
+            file,
+            place: format!("{}: animator", object.describe()),
+            ..Problem::new(&self.message)
+        });
+        if !self.place.is_empty() {
+            problem.place = format!("{}.{}", problem.place, self.place);
+        }
+        problem
+    }
+
+    /// The clips are known only once the whole object is loaded, so the file is read again.
+    fn find(&self, file: &Path, id: &str) -> Option<Problem> {
+        let document = Document::open(file).ok()?;
+        let root = document.root().ok()?;
+        let (list, quoted) = (root.field("objects")?, format!("\"{id}\""));
+        let object = list.items().find(|object| object.field("id").is_some_and(|id| id.text() == quoted))?;
+        let components = object.field("components")?;
+        let animator = components.field("animator")?;
+        let problem = animator.problem(&self.message);
+        let field = self.place.split(['.', '[']).next().and_then(|key| animator.field(key));
+        Some(Problem { position: field.map_or(problem.position, |field| field.problem("").position), ..problem })
+    }
+}
+
+/// With no place it starts with a colon, and so can follow the name of an object.
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.place, self.message)
+    }
+}
+
+/// Builds a fault's place from the inside out.
+pub(crate) trait Within: Sized {
+    fn at(self, step: impl fmt::Display) -> Self;
+
+    fn at_item(self, list: &str, index: usize) -> Self {
+        self.at(format_args!("{list}[{index}]"))
+    }
+
+    /// Layer 0 is the animator itself.
+    fn in_layer(self, layer: usize) -> Self {
+        if layer == 0 { self } else { self.at_item("layers", layer - 1) }
+    }
+}
+
+impl<T> Within for Checked<T> {
+    fn at(self, step: impl fmt::Display) -> Self {
+        self.map_err(|Fault { place, message }| Fault {
+            place: if place.is_empty() { step.to_string() } else { format!("{step}.{place}") },
+            message,
+        })
+    }
+}
+
+pub(crate) fn require(holds: bool, message: &str) -> Checked {
+    if holds { Ok(()) } else { Err(Fault::new(message)) }
+}
+
+pub(crate) fn finite(number: f32) -> Checked {
+    require(number.is_finite(), "it must be a finite number")
+}

@@ -1,0 +1,92 @@
+//! Poses as two flat arrays, and mixing clips into one.
+
+use glam::Affine3A;
+use orogen_core::Transform;
+
+use crate::program::Program;
+use crate::skeleton::Skeleton;
+
+#[derive(Default)]
+pub(crate) struct FlatPose {
+    /// Of each node, relative to its parent.
+    pub transforms: Vec<Transform>,
+    /// See [`Skeleton::weights`].
+    pub weights: Vec<f32>,
+}
+
+/// One clip at one time, and its share of its layer.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Sample {
+    pub layer: usize,
+    /// One of [`Program::clips`]. With none, it is what lies below the layer.
+    pub clip: Option<usize>,
+    pub time: f32,
+    /// Above 0.
+    pub share: f32,
+    /// That of the whole layer, above 0.
+    pub layer_weight: f32,
+}
+
+impl FlatPose {
+    pub fn copy(&mut self, other: &Self) {
+        self.transforms.clone_from(&other.transforms);
+        self.weights.clone_from(&other.weights);
+    }
+
+    /// Goes this share of the way to `other`, at these nodes.
+    fn approach(&mut self, other: &Self, share: f32, skeleton: &Skeleton, nodes: impl Iterator<Item = usize>) {
+        for node in nodes {
+            let (own, other_transform) = (&mut self.transforms[node], &other.transforms[node]);
+            if share >= 1.0 {
+                *own = *other_transform;
+            } else {
+                // In this form, what is the same in both keeps its bits.
+                own.position += (other_transform.position - own.position) * share;
+                own.scale += (other_transform.scale - own.scale) * share;
+                if own.rotation != other_transform.rotation {
+                    own.rotation = own.rotation.slerp(other_transform.rotation, share).normalize();
+                }
+            }
+            for place in skeleton.weights[node].clone() {
+                self.weights[place] += (other.weights[place] - self.weights[place]) * share;
+            }
+        }
+    }
+
+    /// Plays `samples`, which are in the order of their layers, over this pose.
+    pub fn play(&mut self, program: &Program, samples: &[Sample], [mixed, next]: &mut [Self; 2]) {
+        let skeleton = &*program.skeleton;
+        for samples in samples.chunk_by(|a, b| a.layer == b.layer) {
+            let (first, mask) = (&samples[0], &program.layers[samples[0].layer].mask);
+            if samples.len() == 1 && first.layer == 0 {
+                program.sample(first, self);
+                continue;
+            }
+            mixed.copy(self);
+            program.sample(first, mixed);
+            let mut so_far = first.share;
+            for sample in &samples[1..] {
+                next.copy(self);
+                program.sample(sample, next);
+                so_far += sample.share;
+                mixed.approach(next, sample.share / so_far, skeleton, mask.iter().copied());
+            }
+            self.approach(mixed, first.layer_weight, skeleton, mask.iter().copied());
+        }
+    }
+
+    /// For each node, the matrix from its space to the model's.
+    pub fn matrices(&self, skeleton: &Skeleton, matrices: &mut Vec<Affine3A>) {
+        matrices.clear();
+        for (transform, parent) in self.transforms.iter().zip(&skeleton.parents) {
+            let local = transform.matrix();
+            matrices.push(parent.map_or(local, |parent| matrices[parent as usize] * local));
+        }
+    }
+
+    /// That of one node alone.
+    pub fn matrix(&self, skeleton: &Skeleton, node: usize) -> Affine3A {
+        let upwards = std::iter::successors(Some(node as u32), |node| skeleton.parents[*node as usize]);
+        upwards.fold(Affine3A::IDENTITY, |below, node| self.transforms[node as usize].matrix() * below)
+    }
+}

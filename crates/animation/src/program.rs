@@ -1,0 +1,220 @@
+//! An animator with its names resolved against a model.
+
+use std::sync::Arc;
+
+use orogen_core::{Asset, suggest};
+use orogen_scene::{Clip, Model, PoseFields};
+use rustc_hash::FxHashMap;
+
+use crate::animator::{Animator, LayerView};
+use crate::clip::BoundClip;
+use crate::fault::{Checked, Fault, Within, require};
+use crate::logic::{BlendSpace, Condition};
+use crate::machine::{AnimatorState, BorrowedClip, ClipEvent, ClipRef, Transition};
+use crate::pose::{FlatPose, Sample};
+use crate::root_motion::RootPath;
+use crate::skeleton::Skeleton;
+
+pub(crate) struct Program {
+    pub skeleton: Arc<Skeleton>,
+    /// What it was made from.
+    pub source: Animator,
+    /// The version of the file of each of the source's `clips`.
+    lenders: Vec<Arc<Model>>,
+    /// The model's own, and then those from other files.
+    pub clips: Vec<NamedClip>,
+    pub layers: Vec<Layer>,
+    /// For each node, what any clip moves.
+    pub driven: Vec<PoseFields>,
+}
+
+pub(crate) struct NamedClip {
+    name: String,
+    pub keys: Arc<BoundClip>,
+    /// Each with its share of the clip's length, and its place in the source's `events`.
+    pub events: Vec<(f64, usize)>,
+    pub root: Option<RootPath>,
+}
+
+pub(crate) struct Layer {
+    /// The nodes that it moves.
+    pub mask: Vec<usize>,
+    /// One for each clip, and then those that the animator defines.
+    pub states: Vec<State>,
+    pub exits: Vec<Exit>,
+}
+
+pub(crate) struct State {
+    pub name: String,
+    pub clips: Vec<usize>,
+    pub space: BlendSpace,
+    pub speed: f32,
+    /// With none, its layer says.
+    pub looping: Option<bool>,
+}
+
+/// A [`Transition`].
+pub(crate) struct Exit {
+    pub from: Option<usize>,
+    pub to: usize,
+    pub when: Vec<Condition>,
+    pub after: f64,
+    pub fade: f32,
+    pub keep_phase: bool,
+}
+
+/// The place among `names` of what `wanted` means. The first `own` of them are a model's clips.
+fn find<'a>(wanted: &ClipRef, kind: &str, own: usize, names: impl Iterator<Item = &'a str> + Clone) -> Checked<usize> {
+    let name = match wanted {
+        ClipRef::Index(index) if *index < own => return Ok(*index),
+        _ if names.clone().next().is_none() => return Err(Fault::new("the model has no clips")),
+        ClipRef::Index(index) => {
+            return Err(Fault::new(format!("there is no clip {index}: the model has {own}, counted from 0")));
+        }
+        ClipRef::Name(name) => name,
+    };
+    let places = || names.clone().enumerate().filter(|(_, known)| known == name).map(|(place, _)| place);
+    places().filter(|place| *place >= own).last().or_else(|| places().next()).ok_or_else(|| {
+        let hint = suggest(name, names.clone().filter(|name| !name.is_empty()));
+        let hint = if hint.is_empty() { "; `orogen info` lists a model's clips" } else { &hint };
+        Fault::new(format!("there is no {kind} `{name:.80}`{hint}"))
+    })
+}
+
+/// A node's name without the prefix that its exporter gave it, such as `mixamorig:`.
+fn bare(name: &str) -> &str {
+    name.rsplit([':', '|']).next().unwrap_or(name)
+}
+
+fn borrow(borrowed: &BorrowedClip, lender: &Model, skeleton: &Skeleton) -> Checked<BoundClip> {
+    lender.check().map_err(Fault::new).at("file")?;
+    let names = lender.clips.iter().map(|clip| clip.name.as_str());
+    let clip: &Clip = &lender.clips[find(&borrowed.clip, "clip", lender.clips.len(), names).at("clip")?];
+    let named = || skeleton.model.nodes.iter().enumerate().rev().filter(|(_, node)| !node.name.is_empty());
+    let exact: FxHashMap<_, _> = named().map(|(index, node)| (node.name.as_str(), index)).collect();
+    let loose: FxHashMap<_, _> = named().map(|(index, node)| (bare(&node.name), index)).collect();
+    let bound = BoundClip::new(clip, lender, &skeleton.weights, |channel| {
+        let name = lender.nodes[channel.node].name.as_str();
+        exact.get(name).or_else(|| loose.get(bare(name))).copied()
+    });
+    match clip.channels.first().filter(|_| bound.is_empty()).map(|channel| &lender.nodes[channel.node].name) {
+        Some(name) => Err(Fault::new(format!(
+            "it moves no node of this model, which has none named `{name:.80}`{}",
+            suggest(name, exact.into_keys())
+        ))),
+        None => Ok(bound),
+    }
+}
+
+impl Program {
+    pub fn new(animator: &Animator, skeleton: Arc<Skeleton>) -> Checked<Self> {
+        let lenders: Vec<_> = animator.clips.values().map(|borrowed| borrowed.file.get()).collect();
+        let named = |name: &String, keys| NamedClip { name: name.clone(), keys, events: Vec::new(), root: None };
+        let own = skeleton.model.clips.iter().zip(&skeleton.clips);
+        let mut clips: Vec<_> = own.map(|(clip, keys)| named(&clip.name, keys.clone())).collect();
+        for ((name, borrowed), lender) in animator.clips.iter().zip(&lenders) {
+            clips.push(named(name, Arc::new(borrow(borrowed, lender, &skeleton).at(name).at("clips")?)));
+        }
+        let mut driven = vec![PoseFields::default(); skeleton.parents.len()];
+        clips.iter().for_each(|clip| clip.keys.mark(&mut driven));
+        if let Some(settings) = &animator.root_motion {
+            for clip in &mut clips {
+                clip.root = Some(RootPath::new(settings, &skeleton, &clip.keys).at("root_motion.node")?);
+            }
+            let root = &mut driven[skeleton.node(&settings.node).at("root_motion.node")?];
+            *root = root.with(PoseFields { position: true, rotation: settings.turn, scale: false });
+        }
+        let mut program = Self { skeleton, source: animator.clone(), lenders, clips, layers: Vec::new(), driven };
+        for (index, event) in animator.events.iter().enumerate() {
+            program.add_event(index, event).at_item("events", index)?;
+        }
+        for (number, layer) in animator.all_layers().enumerate() {
+            program.add_layer(&layer).in_layer(number)?;
+        }
+        Ok(program)
+    }
+
+    /// Whether making one anew would give the same.
+    pub fn fits(&self, animator: &Animator, skeleton: &Arc<Skeleton>) -> bool {
+        Arc::ptr_eq(&self.skeleton, skeleton)
+            && self.source.has_same_program(animator)
+            && animator.clips.values().zip(&self.lenders).all(|(clip, lender)| Arc::ptr_eq(&clip.file.get(), lender))
+    }
+
+    fn clip(&self, wanted: &ClipRef) -> Checked<usize> {
+        find(wanted, "clip", self.skeleton.clips.len(), self.clips.iter().map(|clip| clip.name.as_str()))
+    }
+
+    pub fn state(&self, layer: usize, wanted: &ClipRef) -> Checked<usize> {
+        let states = &self.layers[layer].states;
+        let kind = if states.len() > self.clips.len() { "state or clip" } else { "clip" };
+        find(wanted, kind, self.skeleton.clips.len(), states.iter().map(|state| state.name.as_str()))
+    }
+
+    fn add_event(&mut self, index: usize, event: &ClipEvent) -> Checked {
+        let clip = self.clip(&event.clip).at("clip")?;
+        let NamedClip { keys, events, .. } = &mut self.clips[clip];
+        // A length that was typed from a rounded one still means the end.
+        let is_within = (0.0..=keys.duration + 0.005).contains(&event.time);
+        require(is_within, &format!("it must be from 0 to the clip's length, {} s", keys.duration)).at("time")?;
+        let phase = if keys.duration > 0.0 { f64::from(event.time) / f64::from(keys.duration) } else { 0.0 };
+        events.push((phase.min(1.0), index));
+        Ok(())
+    }
+
+    fn add_layer(&mut self, layer: &LayerView) -> Checked {
+        let of_clips = self.clips.iter().enumerate().map(|(index, clip)| {
+            let (name, space) = (clip.name.clone(), BlendSpace::default());
+            Ok(State { name, clips: vec![index], space, speed: 1.0, looping: None })
+        });
+        let defined = layer.states.iter().map(|(name, state)| self.define(name, state).at(name).at("states"));
+        let states = of_clips.chain(defined).collect::<Checked<_>>()?;
+        self.layers.push(Layer { mask: self.mask(layer.mask).at("mask")?, states, exits: Vec::new() });
+        let number = self.layers.len() - 1;
+        for (index, transition) in layer.transitions.iter().enumerate() {
+            let exit = self.exit(number, transition).at_item("transitions", index)?;
+            self.layers[number].exits.push(exit);
+        }
+        Ok(())
+    }
+
+    fn define(&self, name: &str, state: &AnimatorState) -> Checked<State> {
+        let space = BlendSpace::of(state, &self.source)?;
+        let points = state.points.iter().enumerate();
+        let points = points.map(|(index, point)| self.clip(&point.clip).at("clip").at_item("points", index));
+        let clips = state.clip.iter().map(|clip| self.clip(clip).at("clip")).chain(points).collect::<Checked<_>>()?;
+        Ok(State { name: name.to_owned(), clips, space, speed: state.speed, looping: Some(state.looping) })
+    }
+
+    fn exit(&self, layer: usize, transition: &Transition) -> Checked<Exit> {
+        Ok(Exit {
+            from: transition.from.as_ref().map(|from| self.state(layer, from)).transpose().at("from")?,
+            to: self.state(layer, &transition.to).at("to")?,
+            when: Condition::all_of(transition, &self.source)?,
+            after: transition.after.map_or(f64::from(transition.when.is_empty()), f64::from),
+            fade: transition.fade,
+            keep_phase: transition.keep_phase,
+        })
+    }
+
+    fn mask(&self, names: &[String]) -> Checked<Vec<usize>> {
+        let mut listed = vec![None; self.driven.len()];
+        for name in names {
+            let left_out = name.strip_prefix('!');
+            listed[self.skeleton.node(left_out.unwrap_or(name))?] = Some(left_out.is_none());
+        }
+        let (by_default, mut is_in) = (!listed.contains(&Some(true)), Vec::new());
+        for (listed, parent) in listed.iter().zip(&self.skeleton.parents) {
+            is_in.push(listed.unwrap_or_else(|| parent.map_or(by_default, |parent| is_in[parent as usize])));
+        }
+        Ok((0..is_in.len()).filter(|node| is_in[*node]).collect())
+    }
+
+    pub fn sample(&self, sample: &Sample, pose: &mut FlatPose) {
+        let Some(clip) = sample.clip.map(|clip| &self.clips[clip]) else { return };
+        clip.keys.sample(sample.time, pose);
+        if let Some(root) = &clip.root {
+            root.remove(&mut pose.transforms[root.node]);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Splitting a clip's root node into the travel of the whole model and what is left.
+//!
+//! The node at time *t* is *G(t)* times what is left, where *G* is a shift and a turn about +Y in
+//! the model's space, and *G(0)* does nothing. From *a* to *b* the object moves by *G(a)⁻¹ · G(b)*.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Affine3A, Quat, Vec3, vec3};
+use orogen_core::Transform;
+use orogen_scene::Channel;
+
+use crate::clip::{BoundClip, place};
+use crate::fault::{Checked, require};
+use crate::machine::RootMotion;
+use crate::skeleton::Skeleton;
+
+/// A turn about +Y, and then a shift.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Travel {
+    pub shift: Vec3,
+    /// Radians.
+    pub turn: f32,
+}
+
+impl Travel {
+    fn turned(self, vector: Vec3) -> Vec3 {
+        if self.turn == 0.0 { vector } else { vector.rotate_y(self.turn) }
+    }
+
+    /// This, and from where it ends, `next`.
+    fn then(self, next: Self) -> Self {
+        let turn = self.turn + next.turn;
+        let turn = if turn.abs() > PI { (turn + PI).rem_euclid(TAU) - PI } else { turn };
+        Self { shift: self.shift + self.turned(next.shift), turn }
+    }
+
+    fn inverse(self) -> Self {
+        let back = Self { shift: Vec3::ZERO, turn: -self.turn };
+        Self { shift: back.turned(-self.shift), ..back }
+    }
+
+    fn repeated(self, times: i64) -> Self {
+        let (mut all, mut step) = (Self::default(), if times < 0 { self.inverse() } else { self });
+        let mut left = times.unsigned_abs();
+        while left > 0 {
+            all = if left & 1 == 1 { all.then(step) } else { all };
+            (step, left) = (step.then(step), left >> 1);
+        }
+        all
+    }
+}
+
+/// The root node's way through one clip.
+pub(crate) struct RootPath {
+    pub node: usize,
+    channels: Vec<Channel>,
+    duration: f32,
+    /// The node at time 0.
+    first: Transform,
+    /// From its parent's space to the model's, at rest.
+    to_model: Affine3A,
+    to_parent: Affine3A,
+    /// The axis in its parent's space that a turn about +Y is about, if turns are taken.
+    up: Option<Vec3>,
+    /// 1 for each axis whose travel is taken.
+    taken: Vec3,
+}
+
+impl RootPath {
+    pub fn new(settings: &RootMotion, skeleton: &Skeleton, clip: &BoundClip) -> Checked<Self> {
+        let node = skeleton.node(&settings.node)?;
+        let parent = skeleton.model.nodes[node].parent;
+        let to_model = parent.map_or(Affine3A::IDENTITY, |parent| skeleton.rest.matrix(skeleton, parent));
+        let to_parent = to_model.inverse();
+        require(to_parent.is_finite(), "a node above it has a scale of 0")?;
+        let (channels, mut first) = (clip.channels_of(node), skeleton.rest.transforms[node]);
+        channels.iter().for_each(|channel| place(channel, 0.0, &mut first));
+        let up = to_parent.transform_vector3(Vec3::Y).normalize_or(Vec3::Y) * to_model.matrix3.determinant().signum();
+        let (up, taken) = (settings.turn.then_some(up), vec3(1.0, f32::from(settings.vertical), 1.0));
+        Ok(Self { node, channels, duration: clip.duration, first, to_model, to_parent, up, taken })
+    }
+
+    fn travel_to(&self, now: &Transform) -> Travel {
+        let turn = self.up.map_or(0.0, |up| {
+            let change = now.rotation * self.first.rotation.conjugate();
+            2.0 * (change.xyz().dot(up) * change.w.signum()).atan2(change.w.abs())
+        });
+        let [first, now] = [&self.first, now].map(|pose| self.to_model.transform_point3(pose.position) * self.taken);
+        Travel { shift: now - Travel { shift: Vec3::ZERO, turn }.turned(first), turn }
+    }
+
+    /// Takes the travel out of the node's pose at some time of the clip.
+    pub fn remove(&self, pose: &mut Transform) {
+        if self.channels.is_empty() {
+            return;
+        }
+        let back = self.travel_to(pose).inverse();
+        let position = back.shift + back.turned(self.to_model.transform_point3(pose.position));
+        pose.position = self.to_parent.transform_point3(position);
+        if let Some(up) = self.up {
+            pose.rotation = Quat::from_axis_angle(up, back.turn) * pose.rotation;
+        }
+    }
+
+    fn at(&self, phase: f64) -> Travel {
+        let mut pose = self.first;
+        self.channels.iter().for_each(|channel| place(channel, phase as f32 * self.duration, &mut pose));
+        self.travel_to(&pose)
+    }
+
+    /// The travel between two shares of the clip's length, with its end passed `laps` times.
+    pub fn between(&self, from: f64, laps: i64, to: f64) -> Travel {
+        let whole = if laps == 0 { Travel::default() } else { self.at(1.0).repeated(laps) };
+        self.at(from).inverse().then(whole).then(self.at(to))
+    }
+}

@@ -1,0 +1,73 @@
+//! What all animators of one model share.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use orogen_core::suggest;
+use orogen_scene::{Model, ModelObjects};
+use rustc_hash::FxHashMap;
+
+use crate::clip::BoundClip;
+use crate::fault::{Checked, Fault};
+use crate::pose::FlatPose;
+
+pub(crate) struct Skeleton {
+    pub model: Arc<Model>,
+    pub rest: FlatPose,
+    /// Of each node, packed closer than in the model.
+    pub parents: Vec<Option<u32>>,
+    /// Where each node's weights are in a pose.
+    pub weights: Vec<Range<usize>>,
+    /// The model's own.
+    pub clips: Vec<Arc<BoundClip>>,
+    nodes: FxHashMap<String, usize>,
+    /// For each way to name morph targets, their places in a pose.
+    targets: FxHashMap<String, Vec<usize>>,
+}
+
+impl Skeleton {
+    pub fn new(objects: &ModelObjects) -> Self {
+        let model = objects.model().clone();
+        let (mut rest, mut weights) = (FlatPose::default(), Vec::new());
+        let mut targets = FxHashMap::<String, Vec<usize>>::default();
+        for (node, key) in model.nodes.iter().zip(objects.keys()) {
+            let (first, primitives) = (rest.weights.len(), model.primitives(node));
+            let count = primitives.iter().map(|primitive| primitive.targets.len()).fold(node.weights.len(), usize::max);
+            rest.transforms.push(node.transform);
+            rest.weights.extend(&node.weights);
+            rest.weights.resize(first + count, 0.0);
+            weights.push(first..first + count);
+            for index in 0..count {
+                let mut names = primitives.iter().filter_map(|primitive| Some(&primitive.targets.get(index)?.name));
+                for name in names.find(|name| !name.is_empty()).cloned().into_iter().chain([index.to_string()]) {
+                    targets.entry(format!("{key}/{name}")).or_default().push(first + index);
+                    targets.entry(name).or_default().push(first + index);
+                }
+            }
+        }
+        let bind = |clip| Arc::new(BoundClip::new(clip, &model, &weights, |channel| Some(channel.node)));
+        Self {
+            parents: model.nodes.iter().map(|node| node.parent.map(|parent| parent as u32)).collect(),
+            clips: model.clips.iter().map(bind).collect(),
+            nodes: objects.keys().map(str::to_owned).zip(0..).collect(),
+            model,
+            rest,
+            weights,
+            targets,
+        }
+    }
+
+    pub fn node(&self, key: &str) -> Checked<usize> {
+        look_up("node", key, &self.nodes).copied()
+    }
+
+    pub fn targets(&self, key: &str) -> Checked<&Vec<usize>> {
+        look_up("morph target", key, &self.targets)
+    }
+}
+
+fn look_up<'a, T>(kind: &str, key: &str, all: &'a FxHashMap<String, T>) -> Checked<&'a T> {
+    all.get(key).ok_or_else(|| {
+        Fault::new(format!("the model has no {kind} `{key:.80}`{}", suggest(key, all.keys().map(String::as_str))))
+    })
+}

@@ -1,0 +1,100 @@
+//! Animation's place in the frame, and what a world can tell of it.
+
+use std::cell::RefCell;
+use std::hash::Hasher;
+
+use glam::Affine3A;
+use orogen_core::{Error, GameObject, Result, World};
+use orogen_scene::{ModelObjects, Models};
+use rayon::prelude::*;
+
+use crate::animator::Animator;
+use crate::fault::Fault;
+use crate::playing::Playing;
+use crate::rig::{Rig, Scratch};
+use crate::rigs::Rigs;
+use crate::skeleton::Skeleton;
+
+/// Lets scene files hold an `animator`, and has the world's frames run them. A `Game` does this.
+pub fn register(world: &mut World) {
+    world.register::<Animator>("animator");
+    if world.global::<Slot>().is_none() {
+        world.global_mut::<Slot>();
+        world.after_update(|world| run(world, Some(world.time.delta())));
+        world.also_hash(hash);
+    }
+}
+
+/// What a [`World`] can tell of its animation.
+pub trait Animation {
+    /// What the [`Animator`] on `object` is doing. `None` until a frame, or
+    /// [`update_poses`](Self::update_poses), has come upon it.
+    fn playing(&self, object: GameObject) -> Option<&Playing>;
+
+    /// The matrix from a node of the model on `object` to the world, in the current pose. Unlike the
+    /// node's own object, it is right for every bone.
+    fn bone(&self, object: GameObject, node: &str) -> Result<Affine3A>;
+
+    /// Brings models and their poses up to date with what has been changed, with no time passing.
+    /// A `Game` does this after loading, after every frame and before drawing.
+    fn update_poses(&mut self);
+}
+
+impl Animation for World {
+    fn playing(&self, object: GameObject) -> Option<&Playing> {
+        rig_of(self, object)?.playing.as_ref()
+    }
+
+    fn bone(&self, object: GameObject, node: &str) -> Result<Affine3A> {
+        let root = self.object(object).ok_or_else(|| Error::new("the object whose bone is wanted was destroyed"))?;
+        let about = |fault: Fault| Error::new(format!("{}{fault}", root.describe()));
+        if let Some(rig) = rig_of(self, object).filter(|rig| rig.playing.is_some()) {
+            return Ok(root.matrix() * rig.pose.matrix(&rig.skeleton, rig.skeleton.node(node).map_err(about)?));
+        }
+        let objects = ModelObjects::of(self, object).ok_or_else(|| about(Fault::new("it has no `model`")))?;
+        let index = objects.keys().position(|key| key == node);
+        let index = index.map_or_else(|| Skeleton::new(&objects).node(node), Ok).map_err(about)?;
+        let found = self.object(objects.nodes()[index]).map(|node| node.matrix());
+        found.ok_or_else(|| about(Fault::new(format!("node `{node}` is no longer a part of its model"))))
+    }
+
+    fn update_poses(&mut self) {
+        run(self, None);
+    }
+}
+
+/// Empty until the world has something to animate, so that one with nothing pays nothing.
+#[derive(Default)]
+struct Slot(Option<Box<Rigs>>);
+
+fn rig_of(world: &World, object: GameObject) -> Option<&Rig> {
+    let rigs = world.global::<Slot>()?.0.as_ref()?;
+    rigs.place_of(object).map(|place| &rigs.all[place])
+}
+
+fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
+    world.playing(object).inspect(|playing| playing.hash(hash));
+}
+
+fn run(world: &mut World, delta: Option<f32>) {
+    /// About 50 µs of work, which is worth waking a thread for.
+    const FEWEST_PER_TASK: usize = 32;
+    thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+
+    world.update_models();
+    // Any `on_destroy` runs now, while it can still ask what is playing.
+    world.flush();
+    let mut rigs = match world.global_mut::<Slot>().0.take() {
+        Some(rigs) => rigs,
+        None if world.find_with::<Animator>().is_some() || ModelObjects::any_bend(world) => Box::new(Rigs::new(world)),
+        None => return,
+    };
+    if rigs.catch_up(world) || delta.is_some() {
+        let seen = &*world;
+        rigs.all.par_chunks_mut(FEWEST_PER_TASK).for_each(|rigs| {
+            SCRATCH.with_borrow_mut(|scratch| rigs.iter_mut().for_each(|rig| rig.evaluate(seen, delta, scratch)));
+        });
+        rigs.all.iter_mut().for_each(|rig| rig.write(world));
+    }
+    world.global_mut::<Slot>().0 = Some(rigs);
+}
