@@ -22,7 +22,9 @@ mod time;
 mod transform;
 mod world;
 
-pub use asset::{AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Origin, Reader, WeakHandle};
+pub use asset::{
+    AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Loading, Origin, Reader, WeakHandle,
+};
 pub use behaviour::Behaviour;
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};

@@ -69,6 +69,18 @@ pub fn scope<R>(links: Rc<dyn Links>, work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// Runs `work` as if no scope were open, for a file whose reading does not depend on where it is named.
+pub fn afresh<R>(work: impl FnOnce() -> R) -> R {
+    struct Restore(Vec<Rc<dyn Links>>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            SCOPES.set(std::mem::take(&mut self.0));
+        }
+    }
+    let _restore = Restore(SCOPES.take());
+    work()
+}
+
 /// How many scopes are open on this thread: how deeply files are being read inside each other.
 pub fn depth() -> usize {
     SCOPES.with_borrow(Vec::len)

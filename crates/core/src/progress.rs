@@ -47,12 +47,45 @@ impl Task {
         Self { name: name.into(), steps: steps.max(1), done: AtomicU64::new(0), listener }
     }
 
+    /// A job that nobody hears of.
+    pub fn silent() -> Self {
+        Self { name: String::new(), steps: 1, done: AtomicU64::new(0), listener: None }
+    }
+
     /// Notes that more steps are done.
     pub fn advance(&self, steps: u64) {
-        let Some(listener) = &self.listener else { return };
-        let before = self.done.fetch_add(steps, Ordering::Relaxed);
-        let [before, now] = [before, before + steps].map(|done| done.min(self.steps) * 100 / self.steps);
-        if now > before {
+        if self.listener.is_some() {
+            let before = self.done.fetch_add(steps, Ordering::Relaxed);
+            self.tell(before, before + steps);
+        }
+    }
+
+    /// Notes that this many steps are done in all, unless more are already.
+    pub fn advance_to(&self, done: u64) {
+        self.tell(self.done.fetch_max(done, Ordering::Relaxed), done);
+    }
+
+    /// Runs `work` as the next steps. The jobs that it starts are not heard of by their own names:
+    /// their progress is that of these steps.
+    pub fn part<R>(&self, steps: u64, work: impl FnOnce() -> R) -> R {
+        const FINE: u64 = 100;
+
+        let Some(listener) = self.listener.clone() else { return work() };
+        let start = self.done.load(Ordering::Relaxed);
+        let (name, done) = (self.name.clone(), AtomicU64::new(start * FINE));
+        let fine = Arc::new(Self { name, steps: self.steps * FINE, done, listener: Some(listener) });
+        let heard = fine.clone();
+        let listening = listen(move |_, share| heard.advance_to(start * FINE + steps * (share * 100.0).round() as u64));
+        let result = work();
+        drop(listening);
+        fine.advance_to((start + steps) * FINE);
+        self.done.fetch_add(steps, Ordering::Relaxed);
+        result
+    }
+
+    fn tell(&self, before: u64, now: u64) {
+        let [before, now] = [before, now].map(|done| done.min(self.steps) * 100 / self.steps);
+        if let Some(listener) = self.listener.as_ref().filter(|_| now > before) {
             listener(&self.name, now as f32 / 100.0);
         }
     }

@@ -22,6 +22,7 @@ pub struct ComponentType {
     write: fn(&Shape, &World, GameObject) -> Result<Option<Value>>,
     to_text: fn(&World, GameObject) -> Option<serde_json::Result<String>>,
     attach_text: fn(&mut Object, &str) -> serde_json::Result<()>,
+    remove: fn(&mut Object),
 }
 
 impl ComponentType {
@@ -55,15 +56,27 @@ impl ComponentType {
         (self.write)(&self.shape, object.world, object.id())
     }
 
+    /// Takes the object's component of this type off.
+    pub fn remove(&self, object: &mut Object) {
+        (self.remove)(object);
+    }
+
+    /// Whether it has a field of this name for which `null` is a value.
+    pub fn field_may_be_null(&self, name: &str) -> bool {
+        self.shape.field_may_be_null(name)
+    }
+
     pub(crate) fn names_objects(&self) -> bool {
         self.shape.names_objects()
     }
 
-    pub(crate) fn to_text(&self, world: &World, object: GameObject) -> Result<Option<String>> {
+    /// The object's component as JSON with every field, unchecked, under the current [`links`](crate::links).
+    pub fn to_text(&self, world: &World, object: GameObject) -> Result<Option<String>> {
         (self.to_text)(world, object).transpose().map_err(|error| self.error(error))
     }
 
-    pub(crate) fn attach_text(&self, object: &mut Object, text: &str) -> Result {
+    /// Attaches the component that [`to_text`](Self::to_text) gave this text for.
+    pub fn attach_text(&self, object: &mut Object, text: &str) -> Result {
         (self.attach_text)(object, text).map_err(|error| self.error(error))
     }
 
@@ -173,7 +186,9 @@ impl World {
             },
             to_text: |world, object| world.get::<T>(object).map(serde_json::to_string),
             attach_text: |object, text| serde_json::from_str::<T>(text).map(|component| object.add(component)),
+            remove: |object| drop(object.remove::<T>()),
         });
+        self.assets.set_registry(&self.registry);
     }
 
     /// Lets scene files define assets of this type by name, in a top-level section.
@@ -196,6 +211,7 @@ impl World {
             },
             write: |shape, asset| shape.write_checked(&*typed::<T>(asset).get(), T::check),
         });
+        self.assets.set_registry(&self.registry);
     }
 
     /// The types that this world's scene files can hold.

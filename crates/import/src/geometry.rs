@@ -1,5 +1,7 @@
 //! What every format's triangles go through: missing normals and tangents, and a good order.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use glam::Vec3;
 use indexmap::IndexSet;
 use orogen_core::{Asset, Handle, Result};
@@ -36,9 +38,18 @@ pub(crate) fn finish(
     meshes: Vec<Vec<Geometry>>,
     materials: &[(String, Handle<Material>)],
 ) -> Result<Vec<Vec<Primitive>>> {
-    let finish_all = |mesh: Vec<Geometry>| {
-        mesh.into_par_iter().flat_map_iter(Geometry::split).map(|geometry| geometry.finish(materials)).collect()
+    // This is the last stage of every format, and takes about the last two fifths of the time.
+    let (progress, done) = (&source.progress, AtomicUsize::new(0));
+    let corners = meshes.iter().flatten().map(|geometry| geometry.mesh.indices.len()).sum::<usize>().max(1);
+    progress.advance_to(60);
+    let finish_one = |geometry: Geometry| {
+        let own = geometry.mesh.indices.len();
+        let finished = geometry.finish(materials);
+        progress.advance_to(60 + 40 * (done.fetch_add(own, Ordering::Relaxed) + own) as u64 / corners as u64);
+        finished
     };
+    let finish_all =
+        |mesh: Vec<Geometry>| mesh.into_par_iter().flat_map_iter(Geometry::split).map(finish_one).collect();
     // Collected whole, so that the fault that is reported doesn't depend on the threads.
     let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
     let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());

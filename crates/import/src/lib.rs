@@ -11,7 +11,7 @@ mod source;
 
 use std::path::Path;
 
-use orogen_core::{Asset, Assets, Error, Result, files};
+use orogen_core::{Asset, Assets, Error, Result, files, progress};
 use orogen_scene::Model;
 
 use source::Source;
@@ -36,7 +36,10 @@ pub fn register() {
 
 fn read(path: &Path, assets: &Assets, _: &str) -> Result<Model> {
     let source = Source::new(path, assets);
+    // Its images are steps of this job, not jobs of their own.
+    let _unheard = progress::listen(|_, _| {});
     let bytes = files::read(path)?;
+    source.progress.advance_to(5);
     let mut model = match files::extension(path).as_str() {
         "gltf" | "glb" => gltf::read(&source, &bytes),
         #[cfg(feature = "ufbx")]
@@ -48,6 +51,7 @@ fn read(path: &Path, assets: &Assets, _: &str) -> Result<Model> {
         _ => Err(Error::in_file(path, format!("not a model (.{})", MODEL_EXTENSIONS.join(", .")))),
     }?;
     model.check().map_err(|message| Error::in_file(path, message))?;
+    source.progress.advance_to(100);
     model.sources = source.finish();
     Ok(model)
 }

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
+use orogen_core::progress::Task;
 use orogen_core::{Assets, Error, Problem, Result, files};
 
 /// The most bytes that a model's buffers and geometry may unpack to. A small file can describe any
@@ -15,6 +16,8 @@ const MAX_UNPACKED: u64 = 4 << 30;
 pub(crate) struct Source<'a> {
     pub path: &'a Path,
     pub assets: &'a Assets,
+    /// In hundredths.
+    pub progress: Task,
     others: RefCell<BTreeSet<PathBuf>>,
     warnings: RefCell<IndexSet<String>>,
     unpacked: Cell<u64>,
@@ -22,7 +25,15 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(path: &'a Path, assets: &'a Assets) -> Self {
-        Self { path, assets, others: RefCell::default(), warnings: RefCell::default(), unpacked: Cell::new(0) }
+        let progress = Task::reading(path, 100);
+        Self {
+            path,
+            assets,
+            progress,
+            others: RefCell::default(),
+            warnings: RefCell::default(),
+            unpacked: Cell::new(0),
+        }
     }
 
     pub fn folder(&self) -> &'a Path {

@@ -191,7 +191,7 @@ impl<T> WeakHandle<T> {
 pub(super) trait Erased: Any + Send + Sync {
     fn id(&self) -> AssetId;
     fn origin(&self) -> &Origin;
-    fn edited(&self) -> bool;
+    fn edited(&self) -> &AtomicBool;
     fn parts(&self) -> Vec<AnyHandle>;
     fn sources(&self) -> Vec<PathBuf>;
     fn asset_type(&self) -> AssetType;
@@ -208,8 +208,8 @@ impl<T: Asset> Erased for Shared<T> {
         &self.origin
     }
 
-    fn edited(&self) -> bool {
-        self.edited.load(Ordering::Relaxed)
+    fn edited(&self) -> &AtomicBool {
+        &self.edited
     }
 
     fn parts(&self) -> Vec<AnyHandle> {
@@ -256,17 +256,27 @@ impl AnyHandle {
 
     /// Whether it, or a part of it, may differ from what its origin holds.
     pub fn is_edited(&self) -> bool {
+        self.is_edited_among(|named| named == self.id())
+    }
+
+    /// The same, where an asset that has a name counts only if `counts` says so.
+    pub fn is_edited_among(&self, counts: impl Fn(AssetId) -> bool) -> bool {
         let (mut seen, mut left) = (BTreeSet::new(), vec![self.clone()]);
         while let Some(asset) = left.pop() {
             // What code named is the program's to provide, whatever state it is in.
-            if seen.insert(asset.id()) && (asset.id() == self.id() || !matches!(asset.origin(), Origin::Named(_))) {
-                if asset.0.edited() {
+            if seen.insert(asset.id()) && (counts(asset.id()) || !matches!(asset.origin(), Origin::Named(_))) {
+                if asset.0.edited().load(Ordering::Relaxed) {
                     return true;
                 }
                 left.extend(asset.0.parts());
             }
         }
         false
+    }
+
+    /// Declares that it now is what its origin holds, for a reader that filled it by editing it.
+    pub fn forget_edits(&self) {
+        self.0.edited().store(false, Ordering::Relaxed);
     }
 
     /// The asset's type.

@@ -1,11 +1,13 @@
 //! Resources that many objects share.
 
+mod background;
 mod handle;
 mod store;
 mod watcher;
 
 use std::path::{Path, PathBuf};
 
+pub use background::Loading;
 pub use handle::{AnyHandle, AssetId, Handle, Origin, WeakHandle};
 pub use store::{AssetType, Assets};
 pub use watcher::AssetWatcher;

@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, Weak};
 
 use rustc_hash::FxHashMap;
 
+use super::background::Queue;
 use super::handle::Erased;
 use super::{AnyHandle, Asset, Handle, Origin, lock};
-use crate::{Error, Problem, Result, files, suggest};
+use crate::{Error, Problem, Registry, Result, World, files, suggest};
 
 type NameAndOptions<'a> = (&'a str, &'a str);
 type OtherNames<'a> = &'a dyn Fn() -> Vec<String>;
@@ -22,6 +23,7 @@ pub struct AssetType {
     /// See [`Asset::KIND`].
     pub kind: &'static str,
     find: fn(&Assets, NameAndOptions, &Path, OtherNames) -> Result<AnyHandle>,
+    load_file: fn(&Assets, &Path, &str) -> Result<AnyHandle>,
     is_built_in: fn(&str) -> bool,
 }
 
@@ -32,6 +34,7 @@ impl AssetType {
             id: TypeId::of::<T>(),
             kind: T::KIND,
             find: |assets, name, folder, others| assets.find::<T>(name, folder, others).map(AnyHandle::from),
+            load_file: |assets, path, options| assets.load_file_with::<T>(path, options).map(AnyHandle::from),
             is_built_in: |name| T::BUILT_IN.iter().any(|(known, _)| *known == name),
         }
     }
@@ -40,6 +43,11 @@ impl AssetType {
     /// `defined` lists the names that it does define, to suggest one if nothing is found.
     pub fn find(&self, assets: &Assets, name: NameAndOptions, folder: &Path, defined: OtherNames) -> Result<AnyHandle> {
         (self.find)(assets, name, folder, defined)
+    }
+
+    /// See [`Assets::load_file_with`].
+    pub fn load_file(&self, assets: &Assets, path: &Path, options: &str) -> Result<AnyHandle> {
+        (self.load_file)(assets, path, options)
     }
 
     /// Whether one of [`Asset::BUILT_IN`] has this name.
@@ -65,6 +73,9 @@ struct Store {
     /// The number of entries at which those of freed assets are next swept out.
     sweep_at: usize,
     warnings: Vec<Problem>,
+    /// A copy of the world's, for readers, which may be on another thread.
+    registry: Registry,
+    queue: Queue,
 }
 
 impl Store {
@@ -96,13 +107,17 @@ impl Assets {
     /// [inserted](Self::insert) names and the built-in ones, and then as a file. While any handle
     /// to it lives, asking again gives the same asset.
     pub fn load<T: Asset>(&self, name: &str) -> Result<Handle<T>> {
+        self.load_from(&self.root(), name)
+    }
+
+    pub(super) fn load_from<T: Asset>(&self, root: &Path, name: &str) -> Result<Handle<T>> {
         let store = lock(&self.0);
         let defined = store.from_scenes.get(&(TypeId::of::<T>(), name.to_owned())).into_iter().flatten();
         if let Some(handle) = defined.rev().find_map(|asset| AnyHandle(asset.upgrade()?).downcast()) {
             return Ok(handle);
         }
         drop(store);
-        self.find((name, ""), &self.root(), &|| {
+        self.find((name, ""), root, &|| {
             let store = lock(&self.0);
             store.from_scenes.keys().filter(|(id, _)| *id == TypeId::of::<T>()).map(|(_, name)| name.clone()).collect()
         })
@@ -154,6 +169,22 @@ impl Assets {
         std::mem::take(&mut lock(&self.0).warnings)
     }
 
+    /// An empty world that has these assets, and the types that are registered with their own world.
+    /// It is where a reader loads a file that holds objects.
+    pub fn scratch_world(&self) -> World {
+        let mut world = World::new();
+        (world.assets, world.registry) = (self.clone(), lock(&self.0).registry.clone());
+        world
+    }
+
+    pub(crate) fn set_registry(&self, registry: &Registry) {
+        lock(&self.0).registry = registry.clone();
+    }
+
+    pub(super) fn queue(&self) -> Queue {
+        lock(&self.0).queue.clone()
+    }
+
     /// The assets in use that came from files, with the file and the options of each.
     fn read_from_files(&self) -> Vec<(Arc<dyn Erased>, PathBuf, String)> {
         let from_file = |((_, key), asset): (&(TypeId, Key), &Weak<dyn Erased>)| match key {
@@ -176,7 +207,11 @@ impl Assets {
     pub fn reload(&self, file: &Path) -> Result {
         let mut assets = self.read_from_files();
         assets.retain(|(asset, own, _)| own == file || asset.sources().iter().any(|source| source == file));
-        assets.iter().try_for_each(|(asset, own, options)| asset.reload(own, self, options))
+        // One that is made of another has more sources, and must see the new version of it.
+        assets.sort_by_cached_key(|(asset, own, _)| (asset.sources().len(), own.clone()));
+        let outcomes = assets.iter().map(|(asset, own, options)| asset.reload(own, self, options));
+        // One that no longer fits the file does not hold the others back.
+        outcomes.fold(Ok(()), Result::and)
     }
 
     fn find<T: Asset>(&self, (name, options): NameAndOptions, folder: &Path, defined: OtherNames) -> Result<Handle<T>> {

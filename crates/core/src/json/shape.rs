@@ -116,6 +116,14 @@ impl Shape {
         fitting.next().filter(|_| fitting.next().is_none())
     }
 
+    pub(crate) fn field_may_be_null(&self, name: &str) -> bool {
+        let fits = |shape: &Self| {
+            let mut alternatives = shape.alternatives.iter();
+            shape.accepts(Kind::Null) && (alternatives.len() == 0 || alternatives.any(|it| it.accepts(Kind::Null)))
+        };
+        self.fields.iter().any(|field| field.name == name && fits(&field.shape))
+    }
+
     pub(crate) fn names_objects(&self) -> bool {
         let fields = self.fields.iter().map(|field| &field.shape);
         let mut inner =

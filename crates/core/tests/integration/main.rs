@@ -1,6 +1,7 @@
 //! The core as a game uses it.
 
 mod assets;
+mod background;
 mod behaviours;
 mod files;
 mod hierarchy;

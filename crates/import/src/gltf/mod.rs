@@ -54,11 +54,14 @@ pub(crate) fn read(source: &Source, bytes: &[u8]) -> Result<Model> {
 
     let tree = nodes::Tree::new(source, &root)?;
     let buffers = Buffers::new(source, &root, binary)?;
+    source.progress.advance_to(15);
     let accessors = Accessors::new(&buffers);
     let meshes = meshes::read(&accessors)?;
+    source.progress.advance_to(30);
     let nodes = nodes::read(&accessors, &tree)?;
     let skins = animation::skins(&accessors, &tree)?;
     let clips = animation::clips(&accessors, &tree, &nodes)?;
+    source.progress.advance_to(35);
     let materials = materials::read(&buffers)?;
     let meshes = geometry::finish(source, meshes, &materials)?;
     Ok(Model { nodes, meshes, materials, skins, clips, ..Model::default() })
