@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use orogen_core::{Error, Result, World};
+use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Models, Scenes};
 
 /// When a file was last written, and its length; `None` if it is not there.
@@ -15,8 +16,8 @@ fn stamp(file: &Path) -> Stamp {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-/// Reloads textures, shaders, materials, models, heightmaps and scenes as their files change. A window
-/// does this by itself.
+/// Reloads textures, shaders, materials, models, heightmaps, prefabs and scenes as their files change. A
+/// window does this by itself.
 ///
 /// It asks the file system rather than subscribing to it, which works the same for editors that
 /// replace a file, on network drives and in containers.
@@ -46,10 +47,10 @@ impl LiveReload {
             let waited_with = self.waiting.remove(&file);
             if has_changed || waited_with.is_some() {
                 let mut of_file = scenes.iter().filter(|(_, scene_file)| *scene_file == file);
-                let outcome = world
-                    .assets
-                    .reload(&file)
-                    .and_then(|()| of_file.try_for_each(|(scene, _)| world.reload_scene(*scene)));
+                let outcome = world.assets.reload(&file);
+                // Even after an error, which may be that of only one of the prefabs that hold the file.
+                world.update_prefabs();
+                let outcome = outcome.and_then(|()| of_file.try_for_each(|(scene, _)| world.reload_scene(*scene)));
                 let error = outcome.clone().err();
                 self.waiting.extend(error.clone().filter(Error::is_missing_file).map(|error| (file.clone(), error)));
                 if has_changed || error != waited_with {

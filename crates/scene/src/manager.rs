@@ -11,11 +11,17 @@ use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
 use crate::model::{ModelPart, parts_of};
+use crate::prefab::{Instance, Spawned};
 use crate::{DebugLines, Environment};
 
 /// One loading of a scene file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SceneId(u64);
+
+impl SceneId {
+    /// That of no loaded scene.
+    pub(crate) const NONE: Self = Self(0);
+}
 
 /// The scene that an object came from, and its `id` there. Add one to give an object an id.
 #[derive(Clone, Debug, PartialEq)]
@@ -142,6 +148,7 @@ impl Scenes for World {
         let (scene, environment) = file::load(self, &document, id, layers)?;
         destroy_unless_kept(self, &old);
         self.global_mut::<Loaded>().scenes = vec![scene];
+        *self.global_mut() = Spawned::default();
         *self.environment_mut() = environment;
         Ok(id)
     }
@@ -242,7 +249,7 @@ fn next_id(world: &mut World) -> SceneId {
     SceneId(loaded.next_id)
 }
 
-fn locate(world: &World, name: &Path) -> Result<PathBuf> {
+pub(crate) fn locate(world: &World, name: &Path) -> Result<PathBuf> {
     let root = world.assets.root();
     if root.join(name).is_file() {
         return Ok(root.join(name));
@@ -280,7 +287,13 @@ fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
     let heirs: FxHashMap<_, _> = new.filter_map(|object| Some((id_of(world, object)?, object))).collect();
     let mut old: BTreeMap<_, _> =
         old.iter().map(|&object| (object, id_of(world, object).and_then(|id| heirs.get(&id).copied()))).collect();
-    // A model's nodes go with it, and are known by their keys.
+    // The nodes of a prefab, and then those of a model, go with it and are known by their keys.
+    for (root, heir) in old.clone() {
+        let heirs = heir.and_then(|heir| Instance::on(world, heir));
+        for (key, part) in Instance::on(world, root).iter().flat_map(Instance::keyed_parts) {
+            old.insert(part, heirs.as_ref().and_then(|heirs| heirs.part(key)));
+        }
+    }
     let keyed_parts = |root| {
         let parts = parts_of(world, root).into_iter();
         parts.filter_map(|part| Some((world.get::<ModelPart>(part)?.key(), part)))

@@ -123,6 +123,18 @@ pub(crate) fn load(
     world: &mut World,
     document: &Document,
     id: SceneId,
+    layers: Layers,
+) -> Result<(LoadedScene, Environment)> {
+    let (scene, environment) = read(world, document, Some(id), layers)?;
+    scene.definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
+    Ok((scene, environment))
+}
+
+/// The same, but the file's definitions stay its own. Without an `id`, it is read as a prefab.
+pub(crate) fn read(
+    world: &mut World,
+    document: &Document,
+    id: Option<SceneId>,
     mut layers: Layers,
 ) -> Result<(LoadedScene, Environment)> {
     let root = document.root()?;
@@ -131,25 +143,26 @@ pub(crate) fn load(
     let schema = parts.get("$schema").and_then(|node| node.read(&Shape::default()));
     let (resolver, definitions) = parts.declare(world, layers, &[]);
 
-    let mut objects = NewObjects::default();
+    // Its prefabs may add more.
+    let layers_before = std::mem::replace(&mut world.layers, resolver.layers.clone());
+    let mut objects = NewObjects::new(id);
     let environment = links::scope(resolver.clone(), || {
         let list = parts.get("objects");
-        list.inspect(|list| objects.spawn(world, list, &resolver, id));
+        list.inspect(|list| objects.spawn(world, list, &resolver));
         let environment = parts.read_definitions(&resolver);
         list.inspect(|list| objects.complete(world, list, &resolver, &parts.registry));
         environment
     });
     if let Err(error) = document.finish() {
         objects.destroy(world);
+        world.layers = layers_before;
         parts.discard(&definitions);
         return Err(error);
     }
 
     objects.warn(world);
-    world.layers = resolver.layers.clone();
-    definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
     let file = document.file().map(files::canonical).transpose()?;
-    let (spellings, objects_hash) = (resolver.spellings(), parts.objects_hash());
+    let (id, spellings, objects_hash) = (id.unwrap_or(SceneId::NONE), resolver.spellings(), parts.objects_hash());
     Ok((LoadedScene { id, file, schema, layers: layer_names, definitions, spellings, objects_hash }, environment))
 }
 

@@ -4,6 +4,7 @@ mod load;
 mod names;
 mod nodes;
 mod objects;
+mod prefabs;
 mod resolver;
 mod save;
 mod schema;
@@ -19,10 +20,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use load::{load, refresh_definitions};
+pub(crate) use load::{load, read, refresh_definitions};
 pub use names::UniqueNames;
 pub(crate) use resolver::read_material;
-pub(crate) use save::save;
+pub(crate) use save::{save, unknown_components};
 pub use schema::scene_schema;
 
 use crate::{Environment, SceneId};
@@ -47,7 +48,7 @@ struct WrittenObject {
     name: Option<String>,
     /// Its parent's id.
     parent: Option<String>,
-    /// A node of its parent's `model`. It then is that node, and what it leaves out is as the model has it.
+    /// A node of its parent's `model` or `prefab`. It then is that node, and what it leaves out is as that has it.
     node: Option<String>,
     /// Whether it, and all below it, is updated and drawn. Default: true.
     active: bool,
@@ -69,6 +70,10 @@ struct WrittenObject {
     #[serde(skip_serializing, rename = "components")]
     #[schemars(with = "Value")]
     _components: serde::de::IgnoredAny,
+    /// For a node of a prefab: single fields of the components that it has there, or `null` to remove one.
+    #[serde(skip_serializing, rename = "overrides")]
+    #[schemars(with = "Value")]
+    _overrides: serde::de::IgnoredAny,
 }
 
 impl Default for WrittenObject {
@@ -85,6 +90,7 @@ impl Default for WrittenObject {
             look_at: None,
             scale: Vec3::ONE,
             _components: serde::de::IgnoredAny,
+            _overrides: serde::de::IgnoredAny,
         }
     }
 }
@@ -96,8 +102,11 @@ pub(crate) struct AsWritten {
     pub transform: Transform,
     rotation: Option<Vec3>,
     look_at: Option<Vec3>,
-    /// Components of types that this program doesn't know.
+    /// Whether it stands for a node and gave a `layer`, be that `null`.
+    pub has_layer: bool,
+    /// Components, and overrides, of types that this program doesn't know.
     unknown: Vec<(String, Value)>,
+    unknown_overrides: Vec<(String, Value)>,
 }
 
 impl Component for AsWritten {

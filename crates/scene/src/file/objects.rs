@@ -1,30 +1,42 @@
 //! Reading the `objects` list.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use orogen_core::json::{Node, Shape};
 use orogen_core::links::Links;
+use orogen_core::progress::Task;
 use orogen_core::{ComponentType, GameObject, Problem, Registry, Transform, World, euler_degrees, suggest};
 
 use super::resolver::Resolver;
-use super::{AsWritten, OBJECT_SHAPE, WrittenObject, nodes};
+use super::{AsWritten, OBJECT_SHAPE, WrittenObject, nodes, prefabs};
 use crate::model::ModelPart;
+use crate::prefab::Prefab;
 use crate::{FileId, SceneId};
 
 /// The objects of a file that is being loaded. Objects may name each other in any order, so all
 /// are spawned before any gets its parent and components.
-#[derive(Default)]
 pub(super) struct NewObjects {
+    /// `None` for a prefab.
+    scene: Option<SceneId>,
     /// Each with its parent's id, in the order of the list.
     objects: Vec<(GameObject, Option<String>)>,
     /// The first use of each unknown component type.
     unknown: BTreeMap<String, Problem>,
 }
 
+fn components_of<'a>(object: &'a Node<'a>) -> Option<Node<'a>> {
+    object.field("components").filter(|components| components.text() != "null")
+}
+
 impl NewObjects {
     const MOST_WARNINGS: usize = 100;
 
-    pub fn spawn(&mut self, world: &mut World, list: &Node, resolver: &Resolver, scene: SceneId) {
+    pub fn new(scene: Option<SceneId>) -> Self {
+        Self { scene, objects: Vec::new(), unknown: BTreeMap::new() }
+    }
+
+    pub fn spawn(&mut self, world: &mut World, list: &Node, resolver: &Resolver) {
         for node in list.items() {
             // A faulty object keeps its id, or every mention of it would be reported too.
             let written = node.read::<WrittenObject>(&OBJECT_SHAPE).unwrap_or_else(|| {
@@ -47,16 +59,17 @@ impl NewObjects {
             {
                 node.report_at("id", format!("duplicate id `{id:.80}`; each object needs its own"));
             }
-            object.add(AsWritten { transform: object.local(), rotation, look_at, unknown: Vec::new() });
+            let has_layer = key.is_some() && node.field("layer").is_some();
+            object.add(AsWritten { transform: object.local(), rotation, look_at, has_layer, ..AsWritten::default() });
             if let Some(key) = key {
                 nodes::want(&mut object, key, &node);
             }
-            object.add(FileId { scene: Some(scene), id });
+            object.add(FileId { scene: self.scene, id });
             self.objects.push((object.id(), parent));
         }
     }
 
-    pub fn complete(&mut self, world: &mut World, list: &Node, resolver: &Resolver, registry: &Registry) {
+    pub fn complete(&mut self, world: &mut World, list: &Node, resolver: &Rc<Resolver>, registry: &Registry) {
         // Before any component, so that a model finds the objects that stand for its nodes.
         for (node, (id, parent)) in list.items().zip(&self.objects) {
             let Some(mut object) = world.object_mut(*id) else { continue };
@@ -66,12 +79,21 @@ impl NewObjects {
                 node.report_at("parent", error);
             }
         }
-        for (node, index) in list.items().zip(0..self.objects.len()) {
-            let Some(mut object) = world.object_mut(self.objects[index].0) else { continue };
-            let components = node.field("components").filter(|components| components.text() != "null");
-            for component in components.as_ref().map(Node::fields).unwrap_or_default() {
+        let objects: Vec<_> = self.objects.iter().map(|(object, _)| *object).collect();
+        // A prefab is one job, whose steps are its components. A scene's files are each heard of by name.
+        let steps = || list.items().map(|node| components_of(&node).map_or(0, |all| all.fields().len() as u64)).sum();
+        let (limit, task) = match self.scene {
+            Some(_) => (Prefab::MAX_OBJECTS_IN_SCENE, Task::silent()),
+            None => (Prefab::MAX_OBJECTS, Task::new("reading components", steps())),
+        };
+        prefabs::instantiate(world, list, &objects, limit, &task);
+        for (node, &object) in list.items().zip(&objects) {
+            let Some(mut object) = world.object_mut(object) else { continue };
+            let components = components_of(&node);
+            let components = components.as_ref().map(Node::fields).unwrap_or_default();
+            for component in components.into_iter().filter(|component| component.key() != "prefab") {
                 if let Some(kind) = registry.component(component.key()) {
-                    kind.read(&component, &mut object);
+                    task.part(1, || kind.read(&component, &mut object));
                 } else if let (Some(value), Some(written)) =
                     (component.read(&Shape::default()), object.get_mut::<AsWritten>())
                 {
@@ -79,6 +101,10 @@ impl NewObjects {
                     self.note_unknown(&component, registry);
                 }
             }
+        }
+        for (node, object) in prefabs::mentioning("overrides", list, &objects) {
+            let unknown = |component: &Node| self.note_unknown(component, registry);
+            prefabs::read_overrides(world, (&node, object), (resolver, registry), unknown);
         }
         if world.each::<ModelPart>().any(|(_, part)| matches!(part, ModelPart::Wanted(..))) {
             for (node, (id, _)) in list.items().zip(&self.objects) {

@@ -14,8 +14,10 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::names::{Namer, Names, ObjectId};
+use super::nodes::Made;
 use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject, nodes};
 use crate::model::ModelPart;
+use crate::prefab::{Difference, PrefabPart};
 use crate::{FileId, Material, Scenes, Unsaved};
 
 /// Writes the world to `path`, with any side files first, so the scene is whole at every moment.
@@ -23,7 +25,7 @@ use crate::{FileId, Material, Scenes, Unsaved};
 pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result<(Vec<GameObject>, String)> {
     let folder = files::canonical(files::folder_of(path))
         .map_err(|_| Error::in_file(path, "cannot be written: its folder does not exist"))?;
-    let objects = objects_to_save(world);
+    let (objects, file) = (objects_to_save(world), files::canonical(path).unwrap_or_else(|_| path.to_owned()));
     let namer = Rc::new(Namer {
         folder: folder.clone(),
         side_folder: format!("{}.assets", path.file_stem().unwrap_or_default().to_string_lossy()),
@@ -32,7 +34,7 @@ pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result
         spellings: scenes.iter().flat_map(|scene| scene.spellings.clone()).collect(),
         names: first_names(&objects, scenes).into(),
     });
-    let value = links::scope(namer.clone(), || whole_file(world, scenes, &objects, &namer))
+    let value = links::scope(namer.clone(), || whole_file(world, scenes, &objects, (&file, &namer)))
         .map_err(|error| Error::in_file(path, format!("not saved: {error}")))?;
 
     for (side_file, bytes) in &namer.names.borrow().side_files {
@@ -83,26 +85,35 @@ pub(super) fn about(what: impl FnOnce() -> String) -> impl FnOnce(Error) -> Erro
     move |error| Problem { place: what(), ..Problem::new(error.to_string()) }.into()
 }
 
-fn whole_file(world: &World, scenes: &[LoadedScene], objects: &[ObjectRef], namer: &Namer) -> Result<Value> {
+fn whole_file(
+    world: &World,
+    scenes: &[LoadedScene],
+    objects: &[ObjectRef],
+    (path, namer): (&Path, &Namer),
+) -> Result<Value> {
     let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
-    let owners = nodes::owners(world, objects)?;
+    let made = nodes::made(world, objects, (path, namer))?;
     // Only when everything else is written is it known which objects need an id.
     let mut components = Vec::new();
     for object in objects {
-        let is_part = owners.contains_key(&object.id());
-        object.parent().filter(|_| !is_part).map(|parent| namer.name_object(parent)).transpose()?;
-        components.push(components_of(*object, is_part).map_err(about(|| object.describe()))?);
+        let made = made.get(&object.id());
+        object.parent().filter(|_| made.is_none()).map(|parent| namer.name_object(parent)).transpose()?;
+        components.push(components_of(*object, made).map_err(about(|| object.describe()))?);
     }
     let sections = definitions(world, namer)?;
     // Last to first, since a node's entry gives its model's object an id.
     let objects = objects.iter().zip(components).rev().map(|(object, components)| {
         let whole = written(*object, namer);
-        let mut entry = match owners.get(&object.id()) {
-            Some(owner) => nodes::entry(*object, whole, !components.is_empty(), || namer.name_object(*owner))?,
+        let lists = [("overrides", overrides_of(*object, made.get(&object.id()))), ("components", components)];
+        let has_components = lists.iter().any(|(_, list)| !list.is_empty());
+        let mut entry = match made.get(&object.id()) {
+            Some(made) => nodes::entry(*object, (made, whole), has_components, || namer.name_object(made.owner))?,
             None => Some(OBJECT_SHAPE.write(&whole)?),
         };
-        if let Some(entry) = entry.as_mut().filter(|_| !components.is_empty()) {
-            entry["components"] = components.into_iter().collect();
+        for (key, list) in lists {
+            if let Some(entry) = entry.as_mut().filter(|_| !list.is_empty()) {
+                entry[key] = list.into_iter().collect();
+            }
         }
         Ok(entry)
     });
@@ -153,17 +164,47 @@ fn definitions(world: &World, namer: &Namer) -> Result<Vec<(String, Value)>> {
         .collect())
 }
 
-fn components_of(object: ObjectRef, is_part: bool) -> Result<BTreeMap<String, Value>> {
+/// The object's components of types that this program doesn't know. `inherited` adds those that it
+/// has from a prefab, with their overrides, for when it has left that.
+pub(crate) fn unknown_components(object: ObjectRef, inherited: bool) -> BTreeMap<String, Value> {
+    let part = object.get::<PrefabPart>().filter(|_| inherited);
+    let mut components = part.map(|part| part.unknown_components().clone()).unwrap_or_default();
+    let Some(written) = object.get::<AsWritten>() else { return components };
+    components.extend(written.unknown.clone());
+    for (name, fields) in written.unknown_overrides.iter().filter(|_| inherited) {
+        match (components.get_mut(name).and_then(Value::as_object_mut), fields.as_object()) {
+            (Some(component), Some(fields)) => component.extend(fields.clone()),
+            _ if fields.is_null() => drop(components.remove(name)),
+            _ => drop(components.insert(name.clone(), fields.clone())),
+        }
+    }
+    components
+}
+
+fn overrides_of(object: ObjectRef, made: Option<&Made>) -> BTreeMap<String, Value> {
+    let Some(overrides) = made.and_then(|made| made.by_prefab.as_ref()) else { return BTreeMap::new() };
+    let known = overrides.iter().filter_map(|(name, difference)| match difference {
+        Difference::Fields(fields) => Some((name.clone(), fields.clone())),
+        Difference::None | Difference::Whole => None,
+    });
+    object.get::<AsWritten>().into_iter().flat_map(|written| written.unknown_overrides.clone()).chain(known).collect()
+}
+
+fn components_of(object: ObjectRef, made: Option<&Made>) -> Result<BTreeMap<String, Value>> {
     if let Some(name) = object.world.unregistered_components(object.id()).next() {
         return Err(Error::new(format!(
             "its `{name}` would be lost; register the type with `World::register`, or set `const SAVED: bool = false` on it"
         )));
     }
-    let mut components: BTreeMap<_, _> =
-        object.get::<AsWritten>().into_iter().flat_map(|written| written.unknown.clone()).collect();
-    let part = object.get::<ModelPart>().filter(|_| is_part);
+    let from_prefab = made.and_then(|made| made.by_prefab.as_ref());
+    let mut components = unknown_components(object, from_prefab.is_none());
+    let part = object.get::<ModelPart>().filter(|_| made.is_some_and(|made| made.by_model));
     let from_model = part.and_then(|part| part.unchanged_components(object).ok()).unwrap_or_default();
-    for kind in object.world.registry().components().filter(|kind| !from_model.contains(&kind.name())) {
+    let is_whole = |name: &str| match from_prefab.and_then(|overrides| overrides.get(name)) {
+        Some(difference) => matches!(difference, Difference::Whole),
+        None => !from_model.contains(&name),
+    };
+    for kind in object.world.registry().components().filter(|kind| is_whole(kind.name())) {
         let value = kind.write(object).map_err(about(|| kind.name().to_owned()))?;
         components.extend(value.map(|value| (kind.name().to_owned(), value)));
     }

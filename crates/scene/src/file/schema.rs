@@ -38,6 +38,9 @@ pub fn scene_schema(world: &World) -> Value {
         "type": "object", "properties": components, "additionalProperties": true,
         "description": "Its components, by type. One of an unknown type is kept, with a warning."
     });
+    let overrides = &mut definitions["Object"]["properties"]["overrides"];
+    overrides["type"] = "object".into();
+    overrides["additionalProperties"] = json!({"type": ["object", "null"], "additionalProperties": true});
 
     let mut schema: Schema = json_schema!({
         "$schema": schemars::consts::meta_schemas::DRAFT2020_12,

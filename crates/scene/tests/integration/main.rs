@@ -8,6 +8,7 @@ mod manager;
 mod meshes;
 mod models;
 mod poses;
+mod prefabs;
 mod saving;
 
 use std::fs;

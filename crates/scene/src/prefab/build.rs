@@ -1,0 +1,287 @@
+//! Making an instance's objects, and changing them to match a new version of its prefab.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use orogen_core::links::{self, Links};
+use orogen_core::{ComponentType, Error, GameObject, Handle, Object, ObjectRef, Problem, Result, Transform, World};
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use super::part::{Built, edits, flags};
+use super::plan::Piece;
+use super::tokens::Tokens;
+use super::{Instance, Plan, Prefab, PrefabInstance, PrefabPart, fields};
+use crate::file::AsWritten;
+use crate::model::{Edits, ModelPart, parts_of};
+use crate::{FileId, ModelInstance, Models};
+
+/// Adds the component as [`Object::add`] does, but returns what goes wrong.
+pub(crate) fn instantiate(root: &mut Object, instance: PrefabInstance) -> Result {
+    let id = root.id();
+    build(root.world, id, &instance.file).map(|()| root.add(instance))
+}
+
+/// Makes the objects below `root` match its `PrefabInstance`.
+pub(super) fn update(world: &mut World, root: GameObject) {
+    let Some(PrefabInstance { file }) = world.get(root).cloned().filter(|_| world.exists(root)) else { return };
+    build(world, root, &file).unwrap_or_else(|error| world.fail(error));
+}
+
+/// A part whose key lives on stays the same object, and keeps whatever was changed on it or added to it.
+fn build(world: &mut World, root: GameObject, prefab: &Handle<Prefab>) -> Result {
+    let plan = prefab.get().0.clone();
+    if world.get::<Built>(root).is_some_and(|built| built.0 == *prefab && Arc::ptr_eq(&built.1, &plan)) {
+        return Ok(());
+    }
+    for layer in &plan.layers {
+        world.layers.define_for_scene(layer).map_err(|error| prefab.error(error))?;
+    }
+    let old = Instance::on(world, root).map(Arc::new);
+    let old_tokens = old.as_ref().map(|old| Rc::new(Tokens::comparing(world, old)) as Rc<dyn Links>);
+    let known = known_parts(world, root, &plan, old.as_deref());
+    let new = Arc::new(Instance { parts: place_parts(world, root, &plan, &known), plan });
+    pass_on_to_models(world, root, &new);
+    let tokens = Rc::new(Tokens::reading(world, &new).inside(old_tokens.clone()));
+    let versions = Versions { old: old_tokens.unwrap_or_else(|| tokens.clone()), new: tokens };
+
+    let mut outcome = Ok(());
+    for (index, (piece, &part)) in new.plan.pieces.iter().zip(&new.parts).enumerate() {
+        let Some(mut object) = world.object_mut(part) else { continue };
+        let before = object.remove::<PrefabPart>().filter(|_| known[index].is_some());
+        let given = before.as_ref().map(|before| &before.piece().components);
+        let refreshed = versions.refresh(&mut object, given.unwrap_or(&BTreeMap::new()), &piece.components);
+        outcome = outcome.and(refreshed.map_err(|error| prefab.error(format!("node `{}`: {error}", piece.key))));
+        object.add(PrefabPart(new.plan.clone(), index));
+    }
+    if let Some(old) = old {
+        let kept: FxHashSet<_> = new.parts.iter().collect();
+        for &part in old.parts.iter().rev().filter(|part| !kept.contains(part)) {
+            outcome = outcome.and(retire(world, root, part, &versions));
+        }
+    }
+    // Parts come before other children, as they do in a scene that was just loaded.
+    for &parent in new.parts.iter().chain([&root]) {
+        let is_guest = |child: &GameObject| world.object(*child).is_some_and(|child| !is_made(child));
+        let guests: Vec<_> = world.object(parent).iter().flat_map(ObjectRef::children).filter(is_guest).collect();
+        for guest in guests {
+            world.object_mut(guest).map(|guest| guest.child_of(parent));
+        }
+    }
+    world.object_mut(root).into_iter().for_each(|mut root| root.add(Built(prefab.clone(), new.plan.clone())));
+    outcome
+}
+
+fn is_made(object: ObjectRef) -> bool {
+    object.has::<PrefabPart>() || matches!(object.get(), Some(ModelPart::Made(..)))
+}
+
+/// For each piece, the object that it was in the `old` version, or that a scene file has put there for it.
+fn known_parts(world: &World, root: GameObject, plan: &Plan, old: Option<&Instance>) -> Vec<Option<GameObject>> {
+    let mut known = vec![None; plan.pieces.len()];
+    let is_node = |piece: &Piece| piece.node.as_ref().map(|(key, _)| key.clone());
+    for (before, &part) in old.iter().flat_map(|old| old.plan.pieces.iter().zip(&old.parts)) {
+        if let Some(&index) = plan.keys.get(&before.key).filter(|&&at| is_node(&plan.pieces[at]) == is_node(before)) {
+            known[index].get_or_insert(part);
+        }
+    }
+    for child in world.object(root).iter().flat_map(ObjectRef::children) {
+        if let Some(ModelPart::Wanted(key, _)) = world.get(child)
+            && let Some(&index) = plan.keys.get(key)
+        {
+            known[index].get_or_insert(child);
+        }
+    }
+    known
+}
+
+/// The object of each piece, in its place and pose. One that the game had destroyed or taken away is
+/// not made again.
+fn place_parts(world: &mut World, root: GameObject, plan: &Plan, known: &[Option<GameObject>]) -> Vec<GameObject> {
+    let mut parts: Vec<GameObject> = Vec::with_capacity(known.len());
+    for (piece, known) in plan.pieces.iter().zip(known) {
+        let parent = piece.parent.map_or(root, |parent| parts[parent]);
+        // Its model may have made it already, or a scene file may have an object for that node of the model.
+        let of_model = |(key, _): &(String, Edits)| {
+            let has_key = |node: &GameObject| world.get::<ModelPart>(*node).is_some_and(|node| node.key() == key);
+            parts_of(world, parent).into_iter().find(has_key).or_else(|| world.object(parent)?.children().find(has_key))
+        };
+        let part = match known.or_else(|| piece.node.as_ref().and_then(of_model)) {
+            _ if parent == GameObject::NONE => GameObject::NONE,
+            Some(part) => part,
+            None => world.spawn("").id(),
+        };
+        parts.push(part);
+        let Some(object) = world.object(part) else { continue };
+        let (own, has_own_layer) = own_fields(object);
+        let is_placed = piece.node.is_some() && matches!(object.get(), Some(ModelPart::Made(..)));
+        let Some(mut object) = world.object_mut(part) else { continue };
+        set_fields(&mut object, own, (&piece.name, piece.active, piece.transform));
+        if !has_own_layer {
+            object.set_layer(piece.layer.as_ref().and_then(|name| object.world.layers.get(name).ok()));
+        }
+        if !is_placed {
+            object.remove::<ModelPart>();
+            if let Some((key, set)) = &piece.node {
+                let own = std::array::from_fn(|field| flags(own)[field] || flags(*set)[field]);
+                object.add(ModelPart::Wanted(key.clone(), edits(own)));
+            }
+            object.child_of(parent);
+        }
+    }
+    parts
+}
+
+/// Hands a scene file's object for the node `mill/sails` to the part `mill`, if that is to have a model.
+fn pass_on_to_models(world: &mut World, root: GameObject, instance: &Instance) {
+    let children: Vec<_> = world.object(root).iter().flat_map(ObjectRef::children).collect();
+    for child in children {
+        let Some(ModelPart::Wanted(path, own)) = world.get(child).cloned() else { continue };
+        let found = path.rmatch_indices('/').filter(|_| instance.part(&path).is_none()).find_map(|(at, _)| {
+            let index = *instance.plan.keys.get(&path[..at])?;
+            instance.plan.pieces[index]
+                .components
+                .contains_key("model")
+                .then(|| (instance.parts[index], &path[at + 1..]))
+        });
+        if let Some(((owner, key), object)) = found.zip(world.object_mut(child)) {
+            object.child_of(owner).add(ModelPart::Wanted(key.to_owned(), own));
+        }
+    }
+}
+
+/// The fields that a new version of the prefab must leave alone, and whether the layer is one.
+fn own_fields(object: ObjectRef) -> (Edits, bool) {
+    if let Some(part) = object.get::<PrefabPart>() {
+        return (part.edits(object), part.has_own_layer(object));
+    }
+    let has_layer = object.own_layer().is_some() || object.get::<AsWritten>().is_some_and(|written| written.has_layer);
+    (object.get::<ModelPart>().map(|node| node.edits(object)).unwrap_or_default(), has_layer)
+}
+
+fn set_fields(object: &mut Object, own: Edits, (name, active, mut transform): (&str, bool, Transform)) {
+    let now = object.local();
+    transform.position = if own.position { now.position } else { transform.position };
+    transform.rotation = if own.rotation { now.rotation } else { transform.rotation };
+    transform.scale = if own.scale { now.scale } else { transform.scale };
+    object.set_local(transform);
+    if !own.name && object.name() != name {
+        object.set_name(name);
+    }
+    if !own.active && object.is_active_self() != active {
+        object.set_active(active);
+    }
+}
+
+/// What the tokens of the old and of the new plan mean.
+struct Versions {
+    old: Rc<dyn Links>,
+    new: Rc<dyn Links>,
+}
+
+type Components = BTreeMap<String, Value>;
+
+impl Versions {
+    /// Gives an object what is `new`, in each field where it still has what was `old`.
+    fn refresh(&self, object: &mut Object, old: &Components, new: &Components) -> Result {
+        let names: BTreeSet<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
+        for name in names {
+            if let Some(kind) = object.world.registry().component(name).cloned() {
+                links::scope(self.new.clone(), || self.refresh_one(&kind, object, old.get(name), new.get(name)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn refresh_one(
+        &self,
+        kind: &ComponentType,
+        object: &mut Object,
+        old: Option<&Value>,
+        new: Option<&Value>,
+    ) -> Result {
+        let Some(view) = object.world.object(object.id()) else { return Ok(()) };
+        let now = links::scope(self.old.clone(), || fields::all(kind, view))?;
+        let from_model = |object: ObjectRef| object.get::<ModelPart>().map(|node| node.unchanged_components(object));
+        let is_models =
+            old.is_none() && from_model(view).is_some_and(|given| given.is_ok_and(|it| it.contains(&kind.name())));
+        let name = kind.name();
+        let trouble = match (old, now, new) {
+            (_, now, Some(new)) if now.as_ref() == old || is_models => {
+                return kind.attach_text(object, &new.to_string());
+            }
+            (Some(old), Some(now), Some(new)) => {
+                let outcome = fields::differing(old, &now).map(|own| fields::attach(kind, object, new, own));
+                let Some(Err(error)) = outcome else { return Ok(()) };
+                let cause = &error.problems()[0].message;
+                format!(
+                    "the overrides of its `{name}` do not fit its prefab's new one ({cause}), so it stays as it was"
+                )
+            }
+            (Some(old), Some(now), None) if *old == now => {
+                kind.remove(object);
+                if object.world.object(object.id()).and_then(from_model) != Some(Err(name)) {
+                    return Ok(());
+                }
+                kind.attach_text(object, &now.to_string())?;
+                format!("its `{name}` becomes its model's again when the scene is next loaded")
+            }
+            (Some(_), Some(_), None) => {
+                format!("its `{name}` is no longer in its prefab; it had overrides, so it is kept")
+            }
+            // It was removed here, or this object had added its own.
+            _ => return Ok(()),
+        };
+        object.world.warn(Problem { place: object.describe(), ..Problem::new(trouble) });
+        Ok(())
+    }
+}
+
+/// Removes a part that the prefab no longer has, after those below it. If a scene file speaks of it, or
+/// it holds other objects or components, it stays where it is as an ordinary child of `root`.
+fn retire(world: &mut World, root: GameObject, id: GameObject, versions: &Versions) -> Result {
+    let Some((object, part)) = world.object(id).filter(|_| world.exists(id)).zip(world.get::<PrefabPart>(id).cloned())
+    else {
+        return Ok(());
+    };
+    let (piece, own) = (part.piece(), part.edits(object));
+    // The other parts have left it by now, but not the nodes of its model.
+    let (nodes, is_written) = (FxHashSet::from_iter(parts_of(world, id)), |id| world.get::<FileId>(id).is_some());
+    let is_needed = is_written(id) || object.descendants().any(|below| is_written(below) || !nodes.contains(&below));
+    let as_modelled = piece.node.as_ref().and_then(|_| as_modelled(object));
+
+    let mut object = world.object_mut(id).ok_or_else(|| Error::new("a part of a prefab is gone"))?;
+    versions.refresh(&mut object, &piece.components, &Components::new())?;
+    object.remove::<PrefabPart>();
+    if let Some((name, active, transform)) = as_modelled {
+        // The prefab has only stopped speaking of a node that its model still has.
+        set_fields(&mut object, own, (name.as_deref().unwrap_or(&piece.name), active, transform));
+        return Ok(());
+    }
+    let view = object.world.object(id);
+    let has_components = view.is_some_and(|view| view.world.registry().components().any(|kind| kind.is_on(view)));
+    let fate = if is_needed || has_components {
+        object.set_parent(root)?;
+        "it is kept as an ordinary object"
+    } else {
+        object.destroy();
+        if own == Edits::default() {
+            return Ok(());
+        }
+        "what was changed on it went with it"
+    };
+    let message = format!("node `{}` is no longer in the prefab; {fate}", piece.key);
+    world.warn(Problem { file: Some(part.0.file.clone()), ..Problem::new(message) });
+    Ok(())
+}
+
+/// The name, activity and pose that its model gives a node.
+fn as_modelled(object: ObjectRef) -> Option<(Option<String>, bool, Transform)> {
+    let world = object.world;
+    std::iter::successors(object.parent(), |&above| world.object(above)?.parent()).find_map(|owner| {
+        let model = world.get::<ModelInstance>(owner)?.file.get();
+        let node = model.nodes.get(world.model_nodes(owner).iter().position(|&node| node == object.id())?)?;
+        Some((Some(node.name.clone()).filter(|name| !name.is_empty()), !node.hidden, node.transform))
+    })
+}

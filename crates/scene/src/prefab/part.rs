@@ -1,0 +1,182 @@
+//! Which objects are an instance's, and how they differ from its plan.
+//!
+//! As with models, no component here holds an object's id. A part belongs to an instance by hanging where
+//! the plan says, so a clone of an instance is a whole instance, and a part that is taken away is an
+//! ordinary object.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use orogen_core::links::{self, Links};
+use orogen_core::{Component, ComponentType, Error, GameObject, Handle, ObjectRef, Result, World};
+use serde_json::Value;
+
+use super::plan::Piece;
+use super::tokens::Tokens;
+use super::{Plan, Prefab, PrefabInstance, fields};
+use crate::Unsaved;
+use crate::model::{Edits, ModelPart, parts_of};
+
+/// On the instance's own object: the prefab, and the version of it that the parts were made from.
+#[derive(Clone)]
+pub(super) struct Built(pub Handle<Prefab>, pub Arc<Plan>);
+
+impl Component for Built {
+    const SAVED: bool = false;
+}
+
+/// On each object that is a piece of a plan.
+#[derive(Clone)]
+pub(crate) struct PrefabPart(pub(super) Arc<Plan>, pub(super) usize);
+
+impl Component for PrefabPart {
+    const SAVED: bool = false;
+}
+
+impl PrefabPart {
+    pub(super) fn piece(&self) -> &Piece {
+        &self.0.pieces[self.1]
+    }
+
+    pub fn key(&self) -> &str {
+        &self.piece().key
+    }
+
+    pub fn unknown_components(&self) -> &BTreeMap<String, Value> {
+        &self.piece().unknown
+    }
+
+    /// Which of the object's fields are its own rather than the prefab's.
+    pub fn edits(&self, object: ObjectRef) -> Edits {
+        let (piece, local) = (self.piece(), object.local());
+        let from_piece = Edits {
+            name: object.name() != piece.name,
+            active: object.is_active_self() != piece.active,
+            position: local.position != piece.transform.position,
+            rotation: [1.0, -1.0]
+                .iter()
+                .all(|&sign| !local.rotation.abs_diff_eq(piece.transform.rotation * sign, 1e-6)),
+            scale: local.scale != piece.transform.scale,
+        };
+        // What the prefab leaves to a model follows that, which may have been reloaded since.
+        let Some(((_, set), node)) = piece.node.as_ref().zip(object.get::<ModelPart>()) else { return from_piece };
+        let [set, from_piece, from_model] = [*set, from_piece, node.edits(object)].map(flags);
+        edits(std::array::from_fn(|field| if set[field] { from_piece[field] } else { from_model[field] }))
+    }
+
+    pub fn has_own_layer(&self, object: ObjectRef) -> bool {
+        object.own_layer().and_then(|layer| object.world.layers.name(layer)) != self.piece().layer.as_deref()
+    }
+}
+
+pub(super) fn flags(Edits { name, active, position, rotation, scale }: Edits) -> [bool; 5] {
+    [name, active, position, rotation, scale]
+}
+
+pub(super) fn edits([name, active, position, rotation, scale]: [bool; 5]) -> Edits {
+    Edits { name, active, position, rotation, scale }
+}
+
+/// A plan and the object of each of its pieces, or `NONE`.
+pub(crate) struct Instance {
+    pub(super) plan: Arc<Plan>,
+    pub(super) parts: Vec<GameObject>,
+}
+
+impl Instance {
+    /// The instance whose own object is `root`.
+    pub fn on(world: &World, root: GameObject) -> Option<Self> {
+        let Built(_, plan) = world.get::<PrefabInstance>(root).and(world.get(root))?;
+        let mut parts = vec![GameObject::NONE; plan.pieces.len()];
+        let mut left = vec![(root, None)];
+        while let Some((parent, piece)) = left.pop() {
+            // A model's nodes can lie at any depth below it.
+            let children = world.object(parent).into_iter().flat_map(|parent| parent.children().collect::<Vec<_>>());
+            for child in parts_of(world, parent).into_iter().chain(children) {
+                if let Some(PrefabPart(from, index)) = world.get(child)
+                    && Arc::ptr_eq(from, plan)
+                    && (plan.pieces[*index].parent, parts[*index]) == (piece, GameObject::NONE)
+                {
+                    parts[*index] = child;
+                    left.push((child, Some(*index)));
+                }
+            }
+        }
+        Some(Self { plan: plan.clone(), parts })
+    }
+
+    pub fn part(&self, key: &str) -> Option<GameObject> {
+        self.plan.keys.get(key).map(|&index| self.parts[index])
+    }
+
+    pub fn keyed_parts(&self) -> impl Iterator<Item = (&str, GameObject)> {
+        self.plan.pieces.iter().map(|piece| piece.key.as_str()).zip(self.parts.iter().copied())
+    }
+
+    /// Fails if the instance on `root` lacks something that loading its prefab would bring back.
+    pub fn check_whole(&self, root: ObjectRef) -> Result {
+        if root.get::<Built>().map(|built| &built.0) != root.get().map(PrefabInstance::file) {
+            return Err(Error::new("its prefab was changed in place; call `update_prefabs` first"));
+        }
+        let is_lost = |part| root.world.object(part).is_none_or(|part| part.has::<Unsaved>());
+        self.keyed_parts().find(|(_, part)| is_lost(*part)).map_or(Ok(()), |(key, _)| {
+            Err(Error::new(format!(
+                "node `{key}` of its prefab was destroyed, moved to another parent or marked `Unsaved`, which a scene file cannot say; make the node inactive instead, or call `unpack_prefab` first"
+            )))
+        })
+    }
+
+    /// For each part that has any, what `file` has to say of the components that the prefab gave it.
+    pub fn overrides(self, world: &World, file: &dyn Links) -> Result<Vec<(GameObject, Overrides)>> {
+        let instance = Arc::new(self);
+        let tokens = Rc::new(Tokens::comparing(world, &instance));
+        let mut all = Vec::new();
+        for (piece, object) in instance.plan.pieces.iter().zip(&instance.parts) {
+            let (Some(object), mut overrides) = (world.object(*object), Overrides::default()) else { continue };
+            for (name, base) in &piece.components {
+                let Some(kind) = world.registry().component(name) else { continue };
+                let difference = links::scope(tokens.clone(), || difference(kind, object, base))
+                    .and_then(|difference| difference.try_map(|fields| tokens.translate(fields, file)))
+                    .map_err(|error| Error::new(format!("node `{}`: {name}: {error}", piece.key)))?;
+                overrides.insert(name.clone(), difference);
+            }
+            all.push((object.id(), overrides));
+        }
+        Ok(all)
+    }
+}
+
+/// By the name of each component that the prefab gives an object.
+pub(crate) type Overrides = BTreeMap<String, Difference>;
+
+pub(crate) enum Difference {
+    None,
+    /// The fields that differ, or `null` if the component was removed.
+    Fields(Value),
+    /// It differs, and is not made of fields.
+    Whole,
+}
+
+impl Difference {
+    fn try_map(self, change: impl FnOnce(Value) -> Result<Value>) -> Result<Self> {
+        if let Self::Fields(fields) = self { change(fields).map(Self::Fields) } else { Ok(self) }
+    }
+}
+
+fn difference(kind: &ComponentType, object: ObjectRef, base: &Value) -> Result<Difference> {
+    if !kind.is_on(object) {
+        return Ok(Difference::Fields(Value::Null));
+    }
+    let now = fields::all(kind, object)?;
+    if now.as_ref() == Some(base) {
+        return Ok(Difference::None);
+    }
+    // This is what refuses a value that would not load, and a behaviour that is running.
+    let Some((brief, now)) = kind.write(object)?.zip(now) else { return Ok(Difference::None) };
+    let Some(mut fields) = fields::differing(base, &now) else { return Ok(Difference::Whole) };
+    for (key, value) in &mut fields {
+        brief.get(key).inspect(|&brief| value.clone_from(brief));
+    }
+    Ok(Difference::Fields(fields.into()))
+}

@@ -1,0 +1,150 @@
+//! A prefab's objects, written down once for all of its instances.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use orogen_core::{AnyHandle, AssetId, GameObject, Handle, ObjectRef, Result, Transform, World, links};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+
+use super::tokens::Tokens;
+use super::{Instance, Prefab, PrefabInstance, PrefabPart, fields};
+use crate::FileId;
+use crate::file::{UniqueNames, unknown_components};
+use crate::model::{Edits, ModelPart, parts_of};
+
+pub(super) struct Plan {
+    pub file: PathBuf,
+    /// Parents first. The objects of the prefabs inside are among them.
+    pub pieces: Vec<Piece>,
+    /// The piece that each key means. A node that has an id can also be reached by its path.
+    pub keys: FxHashMap<String, usize>,
+    pub layers: Vec<String>,
+    /// What the components refer to, by token.
+    pub assets: FxHashMap<String, AnyHandle>,
+    /// The assets that its files define.
+    pub definitions: FxHashSet<AssetId>,
+    /// The prefabs that it instances, as they were then. The handle keeps one from being read twice.
+    pub inner: Vec<(Handle<Prefab>, Arc<Plan>)>,
+    /// The files of those, and of all inside them.
+    pub sources: Vec<PathBuf>,
+    pub depth: usize,
+    pub object_count: usize,
+}
+
+pub(super) struct Piece {
+    /// How a scene file, or a later version of the prefab, means it.
+    pub key: String,
+    /// For a model's node, the piece that has the model.
+    pub parent: Option<usize>,
+    /// If it is a model's node: which, and the fields that the prefab sets.
+    pub node: Option<(String, Edits)>,
+    pub name: String,
+    pub active: bool,
+    pub layer: Option<String>,
+    pub transform: Transform,
+    /// With every field, and tokens for references.
+    pub components: BTreeMap<String, Value>,
+    /// Components of types that this program doesn't know.
+    pub unknown: BTreeMap<String, Value>,
+}
+
+/// For an object that an instance or a model made: the object that has that, and its key there.
+type Makers = FxHashMap<GameObject, (GameObject, String)>;
+
+impl Plan {
+    /// The plan of `file`, which is all that was loaded into `world`.
+    pub fn of(world: &World, file: PathBuf, definitions: &[(String, AnyHandle)]) -> Result<Self> {
+        let (mut of_models, mut of_prefabs, mut inner) = (Makers::default(), Makers::default(), BTreeMap::new());
+        for root in world.objects().map(|object| object.id()) {
+            let nodes = parts_of(world, root).into_iter();
+            of_models.extend(nodes.filter_map(|node| Some((node, (root, world.get::<ModelPart>(node)?.key().into())))));
+            if let Some((instance, component)) = Instance::on(world, root).zip(world.get::<PrefabInstance>(root)) {
+                of_prefabs.extend(instance.keyed_parts().map(|(key, part)| (part, (root, key.to_owned()))));
+                inner.insert(instance.plan.file.clone(), (component.file.clone(), instance.plan));
+            }
+        }
+        // The nodes that no file speaks of are left to their model to make.
+        let is_piece = |object: &ObjectRef| {
+            !of_models.contains_key(&object.id()) || object.has::<FileId>() || object.has::<PrefabPart>()
+        };
+        let objects: Vec<_> = world.objects().filter(is_piece).collect();
+        let numbers: FxHashMap<_, _> = objects.iter().map(ObjectRef::id).zip(0..).collect();
+        let (own_keys, keys) = keys(&objects, &numbers, |id| of_prefabs.get(&id).or(of_models.get(&id)));
+
+        let tokens = Rc::new(Tokens::naming(world, objects.iter().map(ObjectRef::id).zip(own_keys.clone())));
+        let pieces = objects.iter().zip(own_keys).map(|(&object, key)| {
+            let node = of_models.get(&object.id()).zip(object.get::<ModelPart>());
+            let parent = node.map(|((owner, _), _)| *owner).or(object.parent());
+            let from_model = node.and_then(|(_, part)| part.unchanged_components(object).ok()).unwrap_or_default();
+            let mut components = BTreeMap::new();
+            for kind in world.registry().components().filter(|kind| !from_model.contains(&kind.name())) {
+                components.extend(fields::all(kind, object)?.map(|value| (kind.name().to_owned(), value)));
+            }
+            // Its objects are pieces of this plan.
+            if object.has::<PrefabInstance>() {
+                components.remove("prefab");
+            }
+            Ok(Piece {
+                key,
+                parent: parent.and_then(|parent| numbers.get(&parent).copied()),
+                node: node.map(|((_, key), part)| (key.clone(), part.edits(object))),
+                name: object.name().to_owned(),
+                active: object.is_active_self(),
+                layer: object.own_layer().and_then(|layer| world.layers.name(layer)).map(str::to_owned),
+                transform: object.local(),
+                components,
+                unknown: unknown_components(object, true),
+            })
+        });
+        let pieces = links::scope(tokens.clone(), || pieces.collect::<Result<_>>())?;
+
+        let inner: Vec<_> = inner.into_values().collect();
+        let sources: BTreeSet<_> = inner.iter().flat_map(|(_, plan)| plan.sources.iter().chain([&plan.file])).collect();
+        let defined_inside = inner.iter().flat_map(|(_, plan)| plan.definitions.iter().copied());
+        Ok(Self {
+            file,
+            pieces,
+            keys,
+            layers: world.layers.iter().map(|(_, name)| name.to_owned()).collect(),
+            assets: tokens.take_assets(),
+            definitions: definitions.iter().map(|(_, asset)| asset.id()).chain(defined_inside).collect(),
+            sources: sources.into_iter().cloned().collect(),
+            depth: 1 + inner.iter().map(|(_, plan)| plan.depth).max().unwrap_or(0),
+            inner,
+            object_count: world.objects().count(),
+        })
+    }
+
+    pub fn holds(&self, file: &Path) -> bool {
+        self.file == file || self.sources.iter().any(|source| source == file)
+    }
+}
+
+/// The key of each object, and the object that each key or path means.
+fn keys<'a>(
+    objects: &[ObjectRef],
+    numbers: &FxHashMap<GameObject, usize>,
+    maker: impl Fn(GameObject) -> Option<&'a (GameObject, String)>,
+) -> (Vec<String>, FxHashMap<String, usize>) {
+    let mut taken = UniqueNames::default();
+    // First, so that no made-up key takes a real id.
+    let ids: Vec<_> = objects.iter().map(|object| object.get::<FileId>()?.id().filter(|id| taken.claim(id))).collect();
+    let (mut keys, mut meanings) = (Vec::<String>::new(), FxHashMap::default());
+    for (number, (object, id)) in objects.iter().zip(ids).enumerate() {
+        let path = maker(object.id()).and_then(|(root, key)| Some(format!("{}/{key}", keys.get(*numbers.get(root)?)?)));
+        let key = match (id, path) {
+            (Some(id), path) => {
+                meanings.extend(path.filter(|path| taken.claim(path)).map(|path| (path, number)));
+                id.to_owned()
+            }
+            (None, Some(path)) => taken.claim_like(&path),
+            (None, None) => taken.claim_like(if object.name().is_empty() { "object" } else { object.name() }),
+        };
+        meanings.insert(key.clone(), number);
+        keys.push(key);
+    }
+    (keys, meanings)
+}
