@@ -121,7 +121,16 @@ impl Links for Tokens {
         // What code has edited is no longer what the prefab's file gives, so it counts as an override.
         let plan = self.instance.as_ref().map(|instance| &instance.plan);
         let is_edited = plan.is_some_and(|plan| asset.is_edited_among(|named| plan.definitions.contains(&named)));
-        let token = format!("\0{:?} {is_edited}", asset.id());
+        let mut token = format!("\0{:?} {is_edited}", asset.id());
+        // The same file read with other options: it is the fields that give those that are overridden.
+        if let (Some(plan), Origin::File(_), false) = (plan, asset.origin(), is_edited)
+            && !plan.assets.contains_key(&token)
+        {
+            let is_same =
+                |own: &AnyHandle| own.origin() == asset.origin() && own.asset_type().id == asset.asset_type().id;
+            let same = plan.assets.iter().filter(|(_, own)| is_same(own)).map(|(token, _)| token).min();
+            token = same.cloned().unwrap_or(token);
+        }
         self.assets.borrow_mut().insert(token.clone(), asset);
         Ok(token)
     }

@@ -69,12 +69,13 @@ fn overrides_of_what_is_gone_are_kept_and_named() {
 #[test]
 fn what_hangs_on_a_node_that_is_gone_stays() {
     let project = Project::with_lamp();
-    let mut world = project.play(json!([instance("a", "lamp.json"), instance("b", "lamp.json")]));
+    let mut world = project.play(["a", "b", "c"].map(|id| instance(id, "lamp.json")).into());
     let switch = at(&mut world, "/a/switch").id();
     let taken = at(&mut world, "/b/post/bulb").child_of(switch).id();
-    at(&mut world, "/b/switch").set_active(false);
+    at(&mut world, "/c/switch").set_active(false);
+    let gone = at(&mut world, "/c/switch").id();
     project.edit(&mut world, "lamp.json", &edited(lamp(), |objects| objects.truncate(2))).unwrap();
-    assert!(world.exists(taken) && world.find_all("switch").eq([switch]));
+    assert!(world.exists(taken) && world.exists(switch) && !world.exists(gone));
     assert!(warnings(&mut world).contains("node `switch` is no longer in the prefab; what was changed on it went"));
 }
 
