@@ -1,11 +1,11 @@
-//! What every format's triangles go through: missing normals and tangents, and a good order.
+//! What every format's triangles go through: missing normals and tangents, a good order, and levels of detail.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::Vec3;
 use indexmap::IndexSet;
 use orogen_core::{Asset, Handle, Result};
-use orogen_scene::{Influences, Material, Mesh, MorphTarget, Primitive};
+use orogen_scene::{Influences, Material, Mesh, MorphTarget, Primitive, Topology};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -59,7 +59,7 @@ pub(crate) fn finish(
 impl Geometry {
     /// In parts that each fit in a mesh, even if every corner gets a vertex of its own.
     fn split(self) -> Vec<Self> {
-        const MOST_CORNERS: usize = Mesh::MAX_VERTICES / 3 * 3;
+        const MOST_CORNERS: usize = Mesh::MAX_VERTICES / 6 * 6;
 
         if self.mesh.indices.len() <= MOST_CORNERS {
             return vec![self];
@@ -82,12 +82,15 @@ impl Geometry {
             self.mesh.tangents.clear();
         }
         self.mesh.check().map_err(|message| (self.place.clone(), message))?;
+        if self.mesh.topology != Topology::Triangles {
+            return Ok(self.into_primitive());
+        }
         if self.mesh.normals.is_empty() {
             self.shade_flat();
         }
         let material = self.material.map(|material| materials[material].1.get()).unwrap_or_default();
         if self.mesh.tangents.is_empty()
-            && let Some(map) = &material.normal_map
+            && let Some(map) = material.normal_map.as_ref().or(material.clearcoat_normal_map.as_ref())
             && let Some((mesh, vertices)) = self.mesh.split_for_tangents(map.get().uv_set)
         {
             self = self.with_mesh(mesh, &vertices);
@@ -97,9 +100,18 @@ impl Geometry {
         #[cfg(feature = "meshopt")]
         if !material.blend.get().is_blended() {
             self = self.part(&meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
+            // A morph target can give a shape to what is flat at rest.
+            if self.targets.is_empty() {
+                let lods = crate::lods::simplified(&self.mesh, &self.influences);
+                self.mesh = self.mesh.with_lods(lods);
+            }
         }
+        Ok(self.into_primitive())
+    }
+
+    fn into_primitive(self) -> Primitive {
         let Self { mesh, material, influences, targets, .. } = self;
-        Ok(Primitive { mesh: mesh.into(), material, influences, targets })
+        Primitive { mesh: mesh.into(), material, influences, targets }
     }
 
     /// The same with a mesh each of whose vertices came from the listed one of the old mesh.

@@ -7,6 +7,8 @@ mod bake;
 mod fbx;
 mod geometry;
 mod gltf;
+#[cfg(feature = "meshopt")]
+mod lods;
 mod source;
 
 use std::path::Path;

@@ -19,9 +19,15 @@ pub(crate) fn simplified(mesh: &Mesh, influences: &Influences) -> Vec<MeshLod> {
     // of its own, which makes the vertices between two joints count.
     let direction = |joint: u16| (Vec3::new(0.819, 0.671, 0.550) * f32::from(joint)).fract();
     let attributes = |vertex: usize| {
-        let (uv, color) = (mesh.uvs.get(vertex).copied().unwrap_or_default(), mesh.colors.get(vertex).unwrap_or(&Color::WHITE));
+        let (uv, color) =
+            (mesh.uvs.get(vertex).copied().unwrap_or_default(), mesh.colors.get(vertex).unwrap_or(&Color::WHITE));
         let joints: Vec3 = influences.of(vertex).map(|(joint, weight)| direction(joint) * weight).sum();
-        mesh.normals[vertex].to_array().into_iter().chain(uv.to_array()).chain(color.to_vec3().to_array()).chain(joints.to_array())
+        mesh.normals[vertex]
+            .to_array()
+            .into_iter()
+            .chain(uv.to_array())
+            .chain(color.to_vec3().to_array())
+            .chain(joints.to_array())
     };
     let attributes: Vec<f32> = (0..mesh.positions.len()).flat_map(attributes).collect();
     let (locks, size) = (vec![false; mesh.positions.len()], meshopt::simplify_scale(&positions));
@@ -35,7 +41,18 @@ pub(crate) fn simplified(mesh: &Mesh, influences: &Influences) -> Vec<MeshLod> {
         // Its border may be where it meets another of the model's meshes.
         let (options, stride, mut error) = (SimplifyOptions::LockBorder, size_of_val(&WEIGHTS), 0.0);
         let target = finer.len() / 9 * 3;
-        let indices = meshopt::simplify_with_attributes_and_locks(finer, &positions, &attributes, &WEIGHTS, stride, &locks, target, 0.1, options, Some(&mut error));
+        let indices = meshopt::simplify_with_attributes_and_locks(
+            finer,
+            &positions,
+            &attributes,
+            &WEIGHTS,
+            stride,
+            &locks,
+            target,
+            0.1,
+            options,
+            Some(&mut error),
+        );
         if indices.is_empty() || indices.len() > finer.len() * 3 / 4 || !(error * size).is_finite() {
             break;
         }

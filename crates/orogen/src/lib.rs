@@ -13,6 +13,7 @@
 //! | load, switch and save scenes | [`Scenes`] |
 //! | show things | [`Camera`], [`Light`], [`MeshRenderer`], [`Material`], [`Environment`] |
 //! | share resources | [`Handle`], [`Assets`] |
+//! | bring in art and move it | [`ModelInstance`], [`Animator`], [`ParticleSystem`], [`Prefab`] |
 //! | use terrain | [`Terrain`], [`TerrainLayer`], [`Scatter`], [`Water`], [`Ground`], [`Sculpt`], [`Paint`] |
 //!
 //! Units are metres, seconds and degrees. Space is right-handed with +Y up, and cameras and lights
@@ -55,10 +56,11 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
 
     pub use crate::{
-        Address, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull, DepthState,
-        Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game, GameObject, Ground, Handle, Heightmap,
-        Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light, Look, Material, Mesh, MeshRenderer, Model,
-        ModelInstance, Models, MouseButton, Object, Paint, Panorama, Prop, RasterState, Rect, Result, Scatter, Scenes,
+        Address, Animation, Animator, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull,
+        DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game,
+        GameObject, Ground, Handle, Heightmap, Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light,
+        Loading, Look, Material, Mesh, MeshRenderer, Model, ModelInstance, Models, MouseButton, Object, Paint,
+        Panorama, ParticleSystem, Prefab, PrefabInstance, Prefabs, Prop, RasterState, Rect, Result, Scatter, Scenes,
         Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform,
         UvTransform, Water, WindowOptions, World, euler_degrees,
     };

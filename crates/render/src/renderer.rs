@@ -146,6 +146,7 @@ impl Renderer {
             (GpuScene::new(&recorder.gpu, &surfaces.layouts, world), Passes::new(recorder, &tracker.counters))
         });
         surfaces.all_wireframe = settings.view == ViewMode::Wireframe;
+        surfaces.mesh_detail = settings.mesh_detail.max(0.1);
         scene.update(recorder, world, surfaces.all_wireframe);
 
         let time = world.time.elapsed() as f32;

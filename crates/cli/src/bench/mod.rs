@@ -1,5 +1,6 @@
 //! `orogen bench`. docs/performance.md has the method.
 
+mod foxes;
 mod particles;
 mod scenes;
 
@@ -28,6 +29,9 @@ pub struct Options {
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1920x1080")]
     size: Size,
+    /// The animated model for `foxes`, such as Khronos's Fox [default: a generated one]
+    #[arg(long, value_name = "F")]
+    model: Option<PathBuf>,
     /// Print one line of JSON for each scene
     #[arg(long)]
     json: bool,
@@ -56,11 +60,11 @@ struct Report {
     gpu: String,
 }
 
-const HEADING: &str = "scene        count  frame ms    p99 ms    CPU ms    GPU ms  peak MB  draws   triangles  transforms    uploaded  shadows";
+const HEADING: &str = "scene         count  frame ms    p99 ms    CPU ms    GPU ms  peak MB  draws   triangles  transforms    uploaded  shadows";
 
 impl std::fmt::Display for Report {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{:<8}{:>10}", self.scene, self.count)?;
+        write!(f, "{:<9}{:>10}", self.scene, self.count)?;
         for milliseconds in [Some(self.frame_ms), Some(self.p99_ms), Some(self.cpu_ms), self.gpu_ms] {
             write!(f, "{:>10}", milliseconds.map_or_else(|| "-".into(), |milliseconds| format!("{milliseconds:.3}")))?;
         }
@@ -94,6 +98,7 @@ fn measure_apart(scene: Scene, options: &Options) -> Result<Report> {
     let (size, frames) = (format!("{}x{}", options.size.width, options.size.height), options.frames.to_string());
     command.args(["bench", &scene.name(), "--json", "--size", &size, "--frames", &frames]);
     command.args(options.count.map(|count| format!("--count={count}")));
+    command.args(options.model.iter().flat_map(|model| ["--model".as_ref(), model.as_os_str()]));
     let output = command.stderr(std::process::Stdio::inherit()).output().map_err(|error| failed(&error))?;
     serde_json::from_slice(&output.stdout).map_err(|_| failed(&output.status))
 }
@@ -103,7 +108,7 @@ fn measure(scene: Scene, options: &Options) -> Result<Report> {
 
     let (Size { width, height }, frames) = (options.size, options.frames);
     let count = options.count.unwrap_or(scene.usual_count());
-    let mut game = Game::with(|world| scene.build(world, count))?;
+    let mut game = Game::with(|world| scene.build(world, count, options.model.as_deref()))?;
     // The renderer's counters lag behind, and must have caught up with the warm-up's end.
     let warm_up = frames.clamp(2 + Renderer::FRAMES_IN_FLIGHT as u32, WARM_UP);
 

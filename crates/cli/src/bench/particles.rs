@@ -1,21 +1,16 @@
 //! The `particles` benchmark: a fountain of lit, sorted particles in swirling air.
 
 use orogen::prelude::*;
-use orogen::{EmitterShape, ParticleSystem};
+
+use super::scenes::{Kit, camera, sun};
 
 /// `count` are alive in every frame, and nearly all are in view.
-pub fn build(world: &mut World, count: u32) -> Result {
+pub(super) fn build(world: &mut World, kit: &Kit, count: u32) -> Result {
     const LIFETIME: f32 = 4.0;
 
-    world.spawn("camera").at([0.0, 14.0, 56.0]).looking_at([0.0, 12.0, 0.0]).with(Camera {
-        antialiasing: Antialiasing::None,
-        bloom: 0.0,
-        ambient_occlusion: 0.0,
-        ..Camera::perspective(45.0)
-    });
-    world.spawn("sun").looking_at([1.0, -2.0, -1.0]).with(Light::directional(3.0).with_shadows(false));
-    let floor = MeshRenderer::new(Mesh::cube(), Material::new(Color::grey(0.4)));
-    world.spawn("floor").at([0.0, -0.5, 0.0]).scaled([80.0, 1.0, 80.0]).with(floor);
+    camera(world, |_| (vec3(0.0, 14.0, 56.0), vec3(0.0, -2.0, -56.0)));
+    sun(world, None);
+    kit.floor(world, 80.0);
     world.spawn("fountain").with(ParticleSystem {
         rate: count as f32 / LIFETIME,
         lifetime: [LIFETIME; 2],

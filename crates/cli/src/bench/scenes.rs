@@ -1,6 +1,7 @@
 //! The benchmark scenes, built as any game would build them.
 
 use std::f32::consts::TAU;
+use std::path::Path;
 
 use clap::ValueEnum;
 use orogen::prelude::*;
@@ -20,6 +21,8 @@ pub enum Scene {
     Lights,
     /// Still point lights with shadows, and one moving cube
     Lamps,
+    /// A crowd of one animated model, with shadows
+    Foxes,
     /// A flight over terrain, with shadows
     Terrain,
     /// A walk through trees and grass on 4 km of layered terrain, with sky and shadows
@@ -41,6 +44,7 @@ impl Scene {
             Self::City => (90_000, 500_000),
             Self::Lights => (10_000, 1_000_000),
             Self::Lamps => (36, 10_000),
+            Self::Foxes => (5_000, 50_000),
             Self::Terrain => (4096, Heightmap::MAX_SIDE - 1),
             Self::Forest => (1_000_000, 10_000_000),
             Self::Particles => (1_000_000, 2_000_000),
@@ -51,7 +55,7 @@ impl Scene {
         self.usual_and_largest_count().0
     }
 
-    pub fn build(self, world: &mut World, count: u32) -> Result {
+    pub fn build(self, world: &mut World, count: u32, model: Option<&Path>) -> Result {
         let largest = self.usual_and_largest_count().1;
         if count > largest {
             return Err(Error::new(format!(
@@ -68,9 +72,10 @@ impl Scene {
             Self::City => city(world, &kit, count),
             Self::Lights => lights(world, &kit, count),
             Self::Lamps => lamps(world, &kit, count),
+            Self::Foxes => return super::foxes::build(world, &kit, count, model),
             Self::Terrain => return terrain(world, &kit, count),
             Self::Forest => return forest(world, count),
-            Self::Particles => return super::particles::build(world, count),
+            Self::Particles => return super::particles::build(world, &kit, count),
         }
         Ok(())
     }
@@ -87,7 +92,7 @@ impl<F: Fn(&mut Object, f32) + Clone + Send + Sync + 'static> Behaviour for Each
     }
 }
 
-struct Kit {
+pub(super) struct Kit {
     cube: Handle<Mesh>,
     hues: Vec<Handle<Material>>,
     grey: Handle<Material>,
@@ -103,7 +108,7 @@ impl Kit {
         MeshRenderer::new(mesh, &self.hues[index as usize % self.hues.len()])
     }
 
-    fn floor(&self, world: &mut World, width: f32) {
+    pub fn floor(&self, world: &mut World, width: f32) {
         world
             .spawn("floor")
             .at([0.0, -0.5, 0.0])
@@ -112,7 +117,7 @@ impl Kit {
     }
 }
 
-fn golden(index: u32) -> f32 {
+pub(super) fn golden(index: u32) -> f32 {
     (f64::from(index) * 0.618_033_988_7).fract() as f32
 }
 
@@ -120,16 +125,16 @@ fn hue(index: u32) -> Color {
     Color::hsv(360.0 * golden(index), 0.7, 0.9)
 }
 
-fn side_of(count: u32) -> u32 {
+pub(super) fn side_of(count: u32) -> u32 {
     (count - 1).isqrt() + 1
 }
 
-fn grid(index: u32, side: u32, pitch: f32) -> Vec3 {
+pub(super) fn grid(index: u32, side: u32, pitch: f32) -> Vec3 {
     (vec3((index % side) as f32, 0.0, (index / side) as f32) - vec3(1.0, 0.0, 1.0) * (side / 2) as f32) * pitch
 }
 
 /// `path` gives the camera's place and the way that it looks, by time.
-fn camera(world: &mut World, path: impl Fn(f32) -> (Vec3, Vec3) + Clone + Send + Sync + 'static) {
+pub(super) fn camera(world: &mut World, path: impl Fn(f32) -> (Vec3, Vec3) + Clone + Send + Sync + 'static) {
     let camera =
         Camera { antialiasing: Antialiasing::None, bloom: 0.0, ambient_occlusion: 0.0, ..Camera::perspective(45.0) };
     world.spawn("camera").with(camera).with(Each(move |me: &mut Object, time| {
@@ -139,7 +144,7 @@ fn camera(world: &mut World, path: impl Fn(f32) -> (Vec3, Vec3) + Clone + Send +
     }));
 }
 
-fn sun(world: &mut World, shadow_distance: Option<f32>) {
+pub(super) fn sun(world: &mut World, shadow_distance: Option<f32>) {
     let light = Light { shadow_distance, ..Light::directional(3.0) }.with_shadows(shadow_distance.is_some());
     world.spawn("sun").looking_at([1.0, -2.0, -1.0]).with(light);
 }

@@ -144,7 +144,19 @@ fn the_schema_describes_the_components() {
     let components = schema["$defs"]["Object"]["properties"]["components"]["properties"].as_object().unwrap();
     assert_eq!(
         components.keys().collect::<Vec<_>>(),
-        ["camera", "light", "mesh_renderer", "model", "spin", "fly_camera", "terrain", "water"]
+        [
+            "camera",
+            "light",
+            "mesh_renderer",
+            "model",
+            "spin",
+            "fly_camera",
+            "particles",
+            "prefab",
+            "terrain",
+            "water",
+            "animator"
+        ]
     );
     assert_eq!(schema["$defs"]["Camera"]["properties"]["near"]["default"], 0.1);
 }
@@ -229,10 +241,10 @@ fn each_benchmark_reports_its_counters() {
     let column = |key: &str| reports.iter().map(|report| report[key].clone()).collect::<Value>();
     assert_eq!(
         column("scene"),
-        json!(["empty", "cubes", "moving", "city", "lights", "lamps", "terrain", "forest", "particles"])
+        json!(["empty", "cubes", "moving", "city", "lights", "lamps", "foxes", "terrain", "forest", "particles"])
     );
     // What moves: the camera, but for `empty`; the cubes of `moving`; the circling cube; the lights.
-    assert_eq!(column("transforms_updated"), json!([0, 1, 10, 1, 11, 2, 1, 1]));
+    assert_eq!(column("transforms_updated"), json!([0, 1, 10, 1, 11, 2, 1, 1, 1, 1]));
     for key in ["count", "frame_ms", "p99_ms", "cpu_ms", "peak_rss_mb", "upload_bytes"] {
         assert!(reports.iter().all(|report| report[key].as_f64() > Some(0.0)), "{key}");
     }

@@ -28,8 +28,14 @@ fn a_level_of_detail_is_used_where_its_error_is_under_half_a_pixel() {
         game.stats().triangles / 2
     };
     assert_eq!([14.0, 15.0, 57.0, 58.0].map(&mut triangles_at), [32, 2, 2, 1]);
+    let mut triangles_with = |mesh_detail| {
+        game.renderer().unwrap().settings.mesh_detail = mesh_detail;
+        game.view(ViewMode::Albedo, 32);
+        game.stats().triangles / 2
+    };
+    assert_eq!([2.0, f32::INFINITY].map(&mut triangles_with), [2, 32]);
     mesh.edit(|mesh| mesh.positions[12].z = 0.5);
-    assert_eq!(triangles_at(58.0), 32, "they were made for other positions");
+    assert_eq!(triangles_with(1.0), 32, "they were made for other positions");
 
     let unsound = square().with_lods([MeshLod { indices: vec![0, 1, 25], error: 0.0 }]);
     assert!(orogen::Asset::check(&unsound).unwrap_err().contains("levels of detail"));

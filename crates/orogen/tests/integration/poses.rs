@@ -143,3 +143,27 @@ fn a_pose_that_does_not_fit_is_an_error_and_one_that_is_not_finite_draws_nothing
     game.object("ball").get_mut::<Deformed>().unwrap().joints.clear();
     assert!(game.light(32) == empty);
 }
+
+#[test]
+#[ignore = "needs the public data in OROGEN_TEST_DATA"]
+fn animated_models_from_files_are_drawn_as_the_cpu_bends_them() {
+    let data = std::path::PathBuf::from(std::env::var_os("OROGEN_TEST_DATA").unwrap());
+    let folders = ["gltf/Fox", "gltf/RiggedFigure", "gltf/AnimatedMorphCube"].map(|folder| data.join(folder));
+    let is_model = |path: &std::path::PathBuf| ["gltf", "glb"].contains(&&*orogen::files::extension(path));
+    let files = folders
+        .map(|folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).find(is_model).unwrap());
+    for file in files.into_iter().chain([data.join("obj-fbx/ufbx/blender_279_sausage_7400_binary.fbx")]) {
+        let mut game = stage();
+        let model = game.world.assets.load_file::<Model>(&file).unwrap();
+        let (scale, last) = (1.0 / model.get().bounds().half_size().max_element(), model.get().clips.len() - 1);
+        game.world.spawn("model").at([0.0, -0.8, 0.0]).scaled([scale; 3]).with(ModelInstance::new(model));
+        let at_rest = game.light(128);
+        game.object("model").add(Animator::new(last));
+        game.run_frames(37).unwrap();
+        let on_gpu = game.light(128);
+        bend_on_the_cpu(&mut game);
+        let on_cpu = game.light(128);
+        let (moved, wrong) = (differing(&on_gpu, &at_rest, 0.03), differing(&on_gpu, &on_cpu, 0.03));
+        assert!(moved > 150 && wrong < 30, "{}: {moved}, {wrong}", file.display());
+    }
+}

@@ -109,6 +109,9 @@ fn debug_hue(turns: f32) -> vec3f {
     return saturate(abs(fract(turns + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
 }
 
+// For lines and points with no normals.
+override ENGINE_UNLIT: bool = false;
+
 fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
     if ENGINE_UNLIT || material_has(material, MATERIAL_UNLIT) {
         return surface_here.color + surface_here.emissive;

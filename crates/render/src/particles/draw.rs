@@ -21,6 +21,7 @@ pub(crate) static DRAW: Wgsl = Wgsl {
         include_str!("../shadows/sample.wgsl"),
         // Those name the material's types, and it a shader of the material's own.
         include_str!("../surface/material.wgsl"),
+        include_str!("../surface/clearcoat.wgsl"),
         "fn surface(point: Point, base: Surface) -> Surface { return base; }\nfn load_parameters(row: u32) {}\n",
         PARTICLE,
         include_str!("draw.wgsl"),

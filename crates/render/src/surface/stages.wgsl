@@ -4,7 +4,6 @@
 override ENGINE_MASKED: bool = false;
 // Whether it draws lines or points, which have no plane or sides.
 override ENGINE_WIRE: bool = false;
-override ENGINE_UNLIT: bool = false;
 override ENGINE_POSED: bool = false;
 
 struct Varyings {
