@@ -70,13 +70,6 @@ impl<B: Behaviour> Component for B {
     }
 }
 
-impl World {
-    /// The types of an object's components and behaviours, registered or not.
-    pub fn component_types(&self, object: GameObject) -> impl Iterator<Item = TypeId> {
-        self.columns.all.iter().filter(move |column| column.rows.of(object).is_some()).map(|column| column.type_id)
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
     FixedUpdate,

@@ -243,8 +243,8 @@ fn each_benchmark_reports_its_counters() {
         column("scene"),
         json!(["empty", "cubes", "moving", "city", "lights", "lamps", "foxes", "terrain", "forest", "particles"])
     );
-    // What moves: the camera, but for `empty`; the cubes of `moving`; the circling cube; the lights.
-    assert_eq!(column("transforms_updated"), json!([0, 1, 10, 1, 11, 2, 1, 1, 1, 1]));
+    // What moves: the camera, where it has a path; the cubes of `moving`; the circling cube; the lights.
+    assert_eq!(column("transforms_updated"), json!([0, 1, 10, 1, 11, 2, 0, 1, 1, 0]));
     for key in ["count", "frame_ms", "p99_ms", "cpu_ms", "peak_rss_mb", "upload_bytes"] {
         assert!(reports.iter().all(|report| report[key].as_f64() > Some(0.0)), "{key}");
     }

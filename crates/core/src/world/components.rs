@@ -8,6 +8,11 @@ use super::World;
 use crate::{Component, GameObject, Object, Transform};
 
 impl World {
+    /// The types of an object's components and behaviours, registered or not.
+    pub fn component_types(&self, object: GameObject) -> impl Iterator<Item = TypeId> {
+        self.columns.all.iter().filter(move |column| column.rows.of(object).is_some()).map(|column| column.type_id)
+    }
+
     /// The object's component of this type.
     #[inline]
     pub fn get<T: Component>(&self, object: GameObject) -> Option<&T> {

@@ -148,11 +148,10 @@ fn a_pose_that_does_not_fit_is_an_error_and_one_that_is_not_finite_draws_nothing
 #[ignore = "needs the public data in OROGEN_TEST_DATA"]
 fn animated_models_from_files_are_drawn_as_the_cpu_bends_them() {
     let data = std::path::PathBuf::from(std::env::var_os("OROGEN_TEST_DATA").unwrap());
-    let folders = ["gltf/Fox", "gltf/RiggedFigure", "gltf/AnimatedMorphCube"].map(|folder| data.join(folder));
-    let is_model = |path: &std::path::PathBuf| ["gltf", "glb"].contains(&&*orogen::files::extension(path));
-    let files = folders
-        .map(|folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).find(is_model).unwrap());
-    for file in files.into_iter().chain([data.join("obj-fbx/ufbx/blender_279_sausage_7400_binary.fbx")]) {
+    let files = ["Fox", "RiggedFigure", "AnimatedMorphCube"].map(|name| format!("gltf/{name}/glTF-Binary/{name}.glb"));
+    for file in
+        files.into_iter().chain(["obj-fbx/ufbx/blender_279_sausage_7400_binary.fbx".into()]).map(|file| data.join(file))
+    {
         let mut game = stage();
         let model = game.world.assets.load_file::<Model>(&file).unwrap();
         let (scale, last) = (1.0 / model.get().bounds().half_size().max_element(), model.get().clips.len() - 1);
