@@ -1,6 +1,6 @@
 //! Components that run code, and how they are called.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 
 use crate::{Component, GameObject, Object, World};
 

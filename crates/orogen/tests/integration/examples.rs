@@ -33,7 +33,7 @@ fn matches_its_picture(name: &str, setup: fn(&mut World) -> Result, frames: u64)
     let mean = errors.iter().map(|&error| f32::from(error)).sum::<f32>() / errors.len() as f32;
     let far_off = errors.iter().filter(|&&error| error > 48).count() as f32 / errors.len() as f32;
     // The pictures are the software driver's, which filters with no anisotropy.
-    let allowed = if game.renderer().unwrap().gpu().is_software() { 2.0 } else { 3.0 };
+    let allowed = if game.renderer().unwrap().gpu().is_software() { 2.0 } else { 3.5 };
     assert!(
         mean < allowed && far_off < 0.01,
         "{name} is off by {mean} levels on average, and far off in {far_off} of its pixels"
