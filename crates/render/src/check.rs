@@ -14,8 +14,15 @@ use crate::surface::Programs;
 pub fn check_drawable(world: &World) -> Result {
     let on_meshes = world.each::<MeshRenderer>().filter_map(|(_, renderer)| renderer.material.clone());
     let on_terrain = world.each::<Terrain>().filter_map(|(_, terrain)| terrain.material.clone());
+    let scatter = world.each::<Terrain>().flat_map(|(_, terrain)| &terrain.scatter);
+    let on_scatter =
+        scatter.flat_map(|kind| kind.versions()).flat_map(|(_, parts)| parts).filter_map(|part| part.material.clone());
     let mut seen = BTreeSet::new();
-    let firsts = on_meshes.chain(on_terrain).chain(world.definitions()).filter(|material| seen.insert(material.id()));
+    let firsts = on_meshes
+        .chain(on_terrain)
+        .chain(on_scatter)
+        .chain(world.definitions())
+        .filter(|material| seen.insert(material.id()));
     let passes = firsts.flat_map(|first| Material::passes(&first).unwrap_or_default());
     // Held, so that materials with one shader have it checked once.
     let mut programs = Programs::default();

@@ -278,3 +278,10 @@ fn what_glows_keeps_glowing_far_away_and_a_level_orthographic_view_stays_within_
     game.view(ViewMode::Depth, 16);
     assert!((10_000..210_000).contains(&game.stats().scattered_visible), "{:?}", game.stats());
 }
+
+#[test]
+fn a_parts_shader_is_checked_without_drawing() {
+    let broken = Material::default().with_shader(Shader::new("fn surface("));
+    let game = field(10.0, |_, _| 0.0, Scatter::of_parts([ScatterPart::new(Mesh::cube(), broken)], 1.0));
+    assert!(orogen::check_drawable(&game.world).unwrap_err().to_string().contains("shader"));
+}
