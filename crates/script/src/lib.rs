@@ -1,0 +1,1 @@
+//! The Luau scripts of Orogen.
