@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec2;
 use orogen_core::json::{Document, Shape};
-use orogen_core::{Button, Error, Input, InputEvent, Key, MouseButton, Result};
+use orogen_core::{Button, Error, Input, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,15 @@ struct Line {
     delta: Option<f64>,
     key: Option<Key>,
     button: Option<MouseButton>,
+    /// The gamepad that `pad_button`, `axis` and `connected` are about. Default: 0.
+    #[schemars(range(max = 15))]
+    pad: Option<u8>,
+    pad_button: Option<PadButton>,
     down: Option<bool>,
+    axis: Option<PadAxis>,
+    #[schemars(range(min = -1, max = 1))]
+    value: Option<f32>,
+    connected: Option<bool>,
     cursor: Option<[f32; 2]>,
     motion: Option<[f32; 2]>,
     wheel: Option<[f32; 2]>,
@@ -33,6 +41,15 @@ impl Line {
         match event {
             InputEvent::Button(Button::Key(key), down) => (line.key, line.down) = (Some(key), Some(down)),
             InputEvent::Button(Button::Mouse(button), down) => (line.button, line.down) = (Some(button), Some(down)),
+            InputEvent::Button(Button::Pad(button), down) => (line.pad_button, line.down) = (Some(button), Some(down)),
+            InputEvent::Pad(number, event) => {
+                line.pad = Some(number);
+                match event {
+                    PadEvent::Connected(connected) => line.connected = Some(connected),
+                    PadEvent::Button(button, down) => (line.pad_button, line.down) = (Some(button), Some(down)),
+                    PadEvent::Axis(axis, value) => (line.axis, line.value) = (Some(axis), Some(value.clamp(-1.0, 1.0))),
+                }
+            }
             InputEvent::Cursor(at) => line.cursor = Some(at.into()),
             InputEvent::Motion(by) => line.motion = Some(by.into()),
             InputEvent::Wheel(by) => line.wheel = Some(by.into()),
@@ -51,12 +68,24 @@ impl Line {
             wheel.map(InputEvent::Wheel),
             self.focus.map(InputEvent::Focus),
         ];
-        presses.into_iter().chain(others).flatten()
+        let on_pad = [
+            self.pad_button.zip(self.down).map(|(button, down)| PadEvent::Button(button, down)),
+            self.axis.zip(self.value).map(|(axis, value)| PadEvent::Axis(axis, value)),
+            self.connected.map(PadEvent::Connected),
+        ];
+        let on_pad = on_pad.map(|event| Some(InputEvent::Pad(self.pad.unwrap_or(0), event?)));
+        presses.into_iter().chain(on_pad).chain(others).flatten()
     }
 
     fn check(&self) -> Result<(), String> {
-        if (self.key.is_some() || self.button.is_some()) != self.down.is_some() {
-            return Err("`down` goes with a `key` or a `button`: give both or neither".into());
+        if (self.key.is_some() || self.button.is_some() || self.pad_button.is_some()) != self.down.is_some() {
+            return Err("`down` goes with a `key`, a `button` or a `pad_button`: give both or neither".into());
+        }
+        if self.axis.is_some() != self.value.is_some() {
+            return Err("`value` goes with an `axis`: give both or neither".into());
+        }
+        if self.pad.is_some() && self.pad_button.is_none() && self.axis.is_none() && self.connected.is_none() {
+            return Err("`pad` goes with a `pad_button`, an `axis` or `connected`".into());
         }
         Ok(())
     }

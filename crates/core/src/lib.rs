@@ -28,7 +28,10 @@ pub use asset::{
 pub use behaviour::Behaviour;
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
-pub use input::{Button, Input, InputEvent, Key, MouseButton};
+pub use input::{
+    Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
+    PadButton, PadEvent,
+};
 pub use journal::{Change, Changed, Cursor};
 pub use layer::{Layer, LayerMask, Layers};
 pub use objects::GameObject;

@@ -43,6 +43,7 @@ pub use orogen_terrain::{
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/world.md")]
+#[doc = include_str!("../../../docs/input.md")]
 #[doc = include_str!("../../../docs/scenes.md")]
 #[doc = include_str!("../../../docs/layers.md")]
 #[doc = include_str!("../../../docs/models.md")]
@@ -55,6 +56,7 @@ struct Manual;
 pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
 
+    pub use crate::{Actions, Binding, Control, PadButton};
     pub use crate::{
         Address, Animation, Animator, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull,
         DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game,

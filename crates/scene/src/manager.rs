@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use orogen_core::json::Document;
-use orogen_core::{Asset, Component, Error, GameObject, Handle, Result, World, files};
+use orogen_core::{Actions, Asset, Component, Error, GameObject, Handle, Result, World, files};
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
@@ -74,6 +74,8 @@ struct Loaded {
     /// The first gives the environment.
     scenes: Vec<LoadedScene>,
     next_id: u64,
+    /// The `input` in use, and the scene that gave it. It outlives that scene, so only a game's first needs one.
+    actions: Option<(SceneId, Handle<Actions>)>,
     /// What the game itself last wrote over a loaded scene's file. Reloading that would only double
     /// the objects that were not the scene's before.
     saves: Mutex<FxHashMap<SceneId, OwnSave>>,
@@ -147,6 +149,9 @@ impl Scenes for World {
         let id = next_id(self);
         let (scene, environment) = file::load(self, &document, id, layers)?;
         destroy_unless_kept(self, &old);
+        if scene.input.is_some() {
+            use_actions(self, &scene);
+        }
         self.global_mut::<Loaded>().scenes = vec![scene];
         *self.global_mut() = Spawned::default();
         *self.environment_mut() = environment;
@@ -193,6 +198,10 @@ impl Scenes for World {
                 environment
             }
         };
+        let giver = self.global_mut::<Loaded>().actions.as_ref().map(|(giver, _)| *giver);
+        if giver.is_none_or(|giver| giver == id) || (index == 0 && scene.input.is_some()) {
+            use_actions(self, &scene);
+        }
         self.global_mut::<Loaded>().scenes[index] = scene;
         if index == 0 {
             *self.environment_mut() = environment;
@@ -243,6 +252,15 @@ fn loaded(world: &World) -> &[LoadedScene] {
     world.global::<Loaded>().map_or(&[], |loaded| &loaded.scenes)
 }
 
+pub(crate) fn scene_actions(world: &World) -> Option<&Handle<Actions>> {
+    world.global::<Loaded>()?.actions.as_ref().map(|(_, actions)| actions)
+}
+
+fn use_actions(world: &mut World, scene: &LoadedScene) {
+    world.global_mut::<Loaded>().actions = scene.input.clone().map(|actions| (scene.id, actions));
+    world.input.set_scene_actions(scene.input.clone());
+}
+
 fn next_id(world: &mut World) -> SceneId {
     let loaded = world.global_mut::<Loaded>();
     loaded.next_id += 1;
@@ -269,6 +287,9 @@ fn add(world: &mut World, document: &Document) -> Result<SceneId> {
     let (scene, environment) = file::load(world, document, id, world.layers.clone())?;
     if loaded(world).is_empty() {
         *world.environment_mut() = environment;
+    }
+    if scene_actions(world).is_none() {
+        use_actions(world, &scene);
     }
     world.global_mut::<Loaded>().scenes.push(scene);
     Ok(id)

@@ -2,6 +2,8 @@
 
 mod events;
 mod notices;
+#[cfg(feature = "gamepad")]
+mod pads;
 mod screen;
 
 use std::path::PathBuf;
@@ -73,12 +75,16 @@ pub(crate) fn run(game: Game, options: WindowOptions) -> Result {
     let event_loop = EventLoop::new().map_err(no_window)?;
     let recording = options.record.as_deref().map(Recording::create).transpose()?;
     let now = Instant::now();
+    #[allow(unused_mut, reason = "only gamepads are there before the window")]
+    let mut events = Vec::new();
     let mut app = App {
+        #[cfg(feature = "gamepad")]
+        pads: pads::Pads::open(&mut events),
         game,
         screen: None,
         options,
         recording,
-        events: Vec::new(),
+        events,
         notices: Notices::default(),
         reload: LiveReload::default(),
         last_frame: None,
@@ -90,6 +96,8 @@ pub(crate) fn run(game: Game, options: WindowOptions) -> Result {
 }
 
 struct App {
+    #[cfg(feature = "gamepad")]
+    pads: pads::Pads,
     game: Game,
     screen: Option<Screen>,
     options: WindowOptions,
@@ -157,6 +165,8 @@ impl App {
     /// While an input file plays, it stands in for the player and the clock.
     fn simulate(&mut self, measured: f64) -> Result {
         let frame = self.game.world.time.frame_count();
+        #[cfg(feature = "gamepad")]
+        self.pads.poll(&mut self.events);
         let (mut events, mut delta) = (std::mem::take(&mut self.events), measured);
         if self.game.playback.is_playing() {
             let recorded = self.game.playback.take(frame);
@@ -189,7 +199,9 @@ impl App {
     }
 
     fn take(&mut self, event: InputEvent) {
-        if let InputEvent::Button(Button::Key(key), true) = event {
+        if let InputEvent::Button(Button::Key(key), true) = event
+            && !self.game.world.input.is_listening()
+        {
             self.act_on(key);
         }
         self.events.push(event);

@@ -1,4 +1,4 @@
-//! The names of keys and mouse buttons.
+//! The names of keys, mouse buttons and gamepad buttons.
 
 macro_rules! named_enum {
     ($(#[$meta:meta])* $name:ident { $($variant:ident)* }) => {
@@ -10,6 +10,9 @@ macro_rules! named_enum {
         pub enum $name { $($variant),* }
 
         impl $name {
+            /// Every one there is.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The one with this name, which is the variant's.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {
@@ -46,13 +49,28 @@ named_enum! {
     MouseButton { Left Right Middle Back Forward }
 }
 
-/// Anything that is pressed and released. A [`Key`] and a [`MouseButton`] each convert to one.
+named_enum! {
+    /// A button of a gamepad, by its place: `South` is A on an Xbox pad and the cross on a PlayStation's.
+    /// `Up`, `Down`, `Left` and `Right` are the D-pad, and the thumbs are the sticks pushed in.
+    PadButton {
+        South East North West LeftBumper RightBumper Select Start Mode LeftThumb RightThumb Up Down Left Right
+    }
+}
+
+named_enum! {
+    /// An axis of a gamepad. A stick's go from −1 to 1, +X right and +Y up, and a trigger's from 0 to 1.
+    PadAxis { LeftStickX LeftStickY RightStickX RightStickY LeftTrigger RightTrigger }
+}
+
+/// Anything that is pressed and released. A [`Key`], a [`MouseButton`] and a [`PadButton`] each convert to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Button {
     /// A key.
     Key(Key),
     /// A mouse button.
     Mouse(MouseButton),
+    /// A gamepad's button. It is read from all pads, and sent as pad 0's.
+    Pad(PadButton),
 }
 
 impl From<Key> for Button {
@@ -64,5 +82,11 @@ impl From<Key> for Button {
 impl From<MouseButton> for Button {
     fn from(button: MouseButton) -> Self {
         Self::Mouse(button)
+    }
+}
+
+impl From<PadButton> for Button {
+    fn from(button: PadButton) -> Self {
+        Self::Pad(button)
     }
 }

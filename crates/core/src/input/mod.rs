@@ -1,92 +1,149 @@
-//! Keyboard and mouse state, built from events that a window, a file or a test sends.
+//! Keys, mouse, gamepads and named actions, built from events that a window, a file or a test sends.
 
+mod actions;
+mod binding;
+mod control;
+mod events;
 mod keys;
+mod rebind;
+mod timeline;
+mod values;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec2;
 
-pub use keys::{Button, Key, MouseButton};
+pub use actions::Actions;
+pub use binding::Binding;
+pub use control::{Analog, AnalogPart, Control};
+pub use events::{InputEvent, PadEvent};
+pub use keys::{Button, Key, MouseButton, PadAxis, PadButton};
 
-/// Something that the player did.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum InputEvent {
-    /// A key or mouse button went down (`true`) or up.
-    Button(Button, bool),
-    /// The cursor is now here, in pixels from the window's top left.
-    Cursor(Vec2),
-    /// The mouse itself moved by this much, +X right and +Y down.
-    Motion(Vec2),
-    /// The wheel turned by this many lines, +Y away from the player.
-    Wheel(Vec2),
-    /// The window gained (`true`) or lost the keyboard.
-    Focus(bool),
+use actions::Tables;
+use control::{NAMED, suggest_among};
+use events::Pad;
+use rebind::Listening;
+use timeline::{Switch, Timeline};
+
+use crate::error::keep;
+use crate::{Error, Problem, Result, Time, suggest};
+
+/// What can be asked whether it is pressed: a [`Key`], a [`MouseButton`], a [`PadButton`], a [`Control`],
+/// or the name of an action or a control.
+pub trait ButtonOrName {
+    #[doc(hidden)]
+    fn ask<R>(self, control: impl FnOnce(Control) -> R, name: impl FnOnce(&str) -> R) -> R;
 }
 
-/// What happened since a kind of step last ran. Frames and fixed steps each have their own, so
-/// each sees every press once, however many of the other fall in between.
-#[derive(Clone, Debug, Default)]
-struct Timeline {
-    /// Edges not shown yet, by button and direction. A step shows one of each.
-    waiting: BTreeMap<(Button, bool), u8>,
-    shown: Vec<(Button, bool)>,
-    waiting_motion: Vec2,
-    waiting_wheel: Vec2,
-    motion: Vec2,
-    wheel: Vec2,
-}
-
-impl Timeline {
-    /// Presses beyond this many, piled up during a stall, would only be felt as lag.
-    const MAX_WAITING: u8 = 8;
-
-    fn advance(&mut self) {
-        self.shown.clear();
-        self.waiting.retain(|&edge, count| {
-            self.shown.push(edge);
-            *count -= 1;
-            *count > 0
-        });
-        self.motion = std::mem::take(&mut self.waiting_motion);
-        self.wheel = std::mem::take(&mut self.waiting_wheel);
+impl<T: Into<Control>> ButtonOrName for T {
+    fn ask<R>(self, control: impl FnOnce(Control) -> R, _: impl FnOnce(&str) -> R) -> R {
+        control(self.into())
     }
 }
 
-/// The keyboard and mouse, as of this frame or, inside `fixed_update`, this fixed step.
+impl ButtonOrName for &str {
+    fn ask<R>(self, _: impl FnOnce(Control) -> R, name: impl FnOnce(&str) -> R) -> R {
+        name(self)
+    }
+}
+
+impl ButtonOrName for &String {
+    fn ask<R>(self, _: impl FnOnce(Control) -> R, name: impl FnOnce(&str) -> R) -> R {
+        name(self)
+    }
+}
+
+/// The player's input, as of this frame or, inside `fixed_update`, this fixed step.
+///
+/// A name that is neither an action's nor a control's reads as untouched, and fails the frame as
+/// [`World::fail`](crate::World::fail) does.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
-    held: BTreeSet<Button>,
+    held: BTreeSet<Switch>,
     /// For frames, then for fixed steps.
     timelines: [Timeline; 2],
     in_fixed_step: bool,
     cursor: Vec2,
+    /// The part of a line that the wheel has turned since it last counted as a press.
+    wheel_rest: Vec2,
+    pads: [Pad; Self::MAX_PADS as usize],
+    used_pad_last: bool,
     unfocused: bool,
     cursor_locked: bool,
+    tables: Tables,
+    listening: Listening,
+    problems: Arc<Mutex<Vec<Problem>>>,
 }
 
 impl Input {
+    /// Gamepads are numbered from 0 to one below this.
+    pub const MAX_PADS: u8 = 16;
+
     fn now(&self) -> &Timeline {
         &self.timelines[usize::from(self.in_fixed_step)]
     }
 
-    /// Whether it went down since the last step. True once for each press.
-    pub fn pressed(&self, button: impl Into<Button>) -> bool {
-        self.now().shown.contains(&(button.into(), true))
+    fn named(&self, name: &str) -> Option<Switch> {
+        let action = self.tables.get(name).map(|(place, _)| Switch::Action(place));
+        action.or_else(|| NAMED.get(name).copied().map(Switch::Control))
+    }
+
+    fn switch(&self, what: impl ButtonOrName) -> Option<Switch> {
+        let by_name = |name: &str| {
+            self.named(name).or_else(|| {
+                self.report(self.unknown(name));
+                None
+            })
+        };
+        what.ask(|control| Some(Switch::Control(control)), by_name)
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let hint = Some(suggest_among(name, self.actions().chain(NAMED.keys().map(String::as_str))));
+        let hint = hint.filter(|hint| !hint.is_empty()).unwrap_or_else(|| suggest(name, self.actions()));
+        Error::new(format!("there is no action or key named `{name:.80}`{hint}"))
+    }
+
+    /// Fails, with a suggestion, unless this is the name of an action or a control.
+    pub fn check_name(&self, name: &str) -> Result {
+        self.named(name).map(drop).ok_or_else(|| self.unknown(name))
+    }
+
+    fn report(&self, error: Error) {
+        let mut problems = self.problems.lock().unwrap_or_else(PoisonError::into_inner);
+        error.problems().iter().for_each(|problem| keep(&mut problems, problem.clone()));
+    }
+
+    /// Sorted, since they may have been met on any thread.
+    pub(crate) fn take_problems(&mut self) -> Vec<Problem> {
+        let mut problems = std::mem::take(&mut *self.problems.lock().unwrap_or_else(PoisonError::into_inner));
+        problems.sort_by(|a, b| a.message.cmp(&b.message));
+        problems
+    }
+
+    fn counts_as_held(&self, switch: Switch) -> bool {
+        self.held.contains(&switch) || self.now().shown.contains(&(switch, true))
+    }
+
+    /// Whether it went down since the last step. True once for each press. An action goes down with the
+    /// first of its controls, and comes up with the last.
+    pub fn pressed(&self, what: impl ButtonOrName) -> bool {
+        self.switch(what).is_some_and(|switch| self.now().shown.contains(&(switch, true)))
     }
 
     /// Whether it is down. A tap shorter than a step counts as held for that step.
-    pub fn held(&self, button: impl Into<Button>) -> bool {
-        let button = button.into();
-        self.held.contains(&button) || self.pressed(button)
+    pub fn held(&self, what: impl ButtonOrName) -> bool {
+        self.switch(what).is_some_and(|switch| self.counts_as_held(switch))
     }
 
     /// Whether it came up since the last step. True once for each release.
-    pub fn released(&self, button: impl Into<Button>) -> bool {
-        self.now().shown.contains(&(button.into(), false))
+    pub fn released(&self, what: impl ButtonOrName) -> bool {
+        self.switch(what).is_some_and(|switch| self.now().shown.contains(&(switch, false)))
     }
 
     /// −1 while `negative` is held, 1 while `positive` is, and 0 for both or neither.
-    pub fn axis(&self, negative: impl Into<Button>, positive: impl Into<Button>) -> f32 {
+    pub fn axis(&self, negative: impl ButtonOrName, positive: impl ButtonOrName) -> f32 {
         f32::from(self.held(positive)) - f32::from(self.held(negative))
     }
 
@@ -106,6 +163,16 @@ impl Input {
         self.now().wheel
     }
 
+    /// The numbers of the gamepads that are plugged in.
+    pub fn pads(&self) -> impl Iterator<Item = u8> {
+        (0..Self::MAX_PADS).filter(|&number| self.pads[usize::from(number)].connected)
+    }
+
+    /// Whether the last press was on a gamepad, so that a hint can name the right button.
+    pub fn used_pad_last(&self) -> bool {
+        self.used_pad_last
+    }
+
     /// Whether the window has the keyboard. Without a window it has.
     pub fn focused(&self) -> bool {
         !self.unfocused
@@ -122,47 +189,17 @@ impl Input {
         self.cursor_locked = locked;
     }
 
-    /// Presses a key or button, as a test or a bot would. The next frame sees it.
-    pub fn press(&mut self, button: impl Into<Button>) {
-        self.send(InputEvent::Button(button.into(), true));
-    }
-
-    /// Releases a key or button. The next frame sees it.
-    pub fn release(&mut self, button: impl Into<Button>) {
-        self.send(InputEvent::Button(button.into(), false));
-    }
-
-    /// Takes in an event. Key repeats, and releases of what is not held, are dropped.
-    pub fn send(&mut self, event: InputEvent) {
-        match event {
-            InputEvent::Button(button, down) => {
-                if if down { self.held.insert(button) } else { self.held.remove(&button) } {
-                    for timeline in &mut self.timelines {
-                        let count = timeline.waiting.entry((button, down)).or_default();
-                        *count = (*count + 1).min(Timeline::MAX_WAITING);
-                    }
-                }
-            }
-            InputEvent::Cursor(position) => self.cursor = position,
-            InputEvent::Motion(by) => self.timelines.iter_mut().for_each(|t| t.waiting_motion += by),
-            InputEvent::Wheel(by) => self.timelines.iter_mut().for_each(|t| t.waiting_wheel += by),
-            InputEvent::Focus(focused) => {
-                self.unfocused = !focused;
-                // The releases will go to another window, so they are made here.
-                while !focused && let Some(&button) = self.held.first() {
-                    self.release(button);
-                }
-            }
-        }
-    }
-
-    pub(crate) fn begin_frame(&mut self, paused: bool) {
-        self.timelines[0].advance();
+    pub(crate) fn begin_frame(&mut self, time: &Time) {
+        self.follow_tables(false);
+        self.listening.advance();
+        let [frames, fixed] = &mut self.timelines;
+        frames.advance();
+        frames.seconds = time.unscaled_delta();
         // What is pressed in a pause menu must not reach `fixed_update` when the game resumes.
-        if paused {
-            let fixed = &mut self.timelines[1];
-            fixed.waiting.retain(|&(_, down), _| !down);
-            (fixed.waiting_motion, fixed.waiting_wheel) = (Vec2::ZERO, Vec2::ZERO);
+        if time.scale() == 0.0 {
+            fixed.skip();
+        } else {
+            fixed.seconds = (time.fixed_step() / f64::from(time.scale())).min(10.0) as f32;
         }
     }
 

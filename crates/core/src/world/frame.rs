@@ -7,6 +7,9 @@ use crate::{Changed, Result};
 #[derive(Default)]
 struct AfterUpdate(Vec<fn(&mut World)>);
 
+#[derive(Default)]
+struct BeforeFrame(Vec<fn(&mut World)>);
+
 impl World {
     /// Runs one frame of `delta` real seconds: input, every `fixed_update` that is due, `update`,
     /// what was given to [`after_update`](Self::after_update), then `late_update`. Destruction and
@@ -17,8 +20,11 @@ impl World {
     pub fn step(&mut self, delta: f64) {
         assert!(!self.dispatching, "World::step was called from a behaviour, inside another step");
         let fixed_steps = self.time.begin_frame(delta);
-        self.input.begin_frame(self.time.scale() == 0.0);
+        self.input.begin_frame(&self.time);
         self.start();
+        for index in 0..self.global::<BeforeFrame>().map_or(0, |all| all.0.len()) {
+            self.global_mut::<BeforeFrame>().0[index](self);
+        }
         for _ in 0..fixed_steps {
             self.input.begin_fixed_step();
             self.time.in_fixed_step = true;
@@ -45,6 +51,12 @@ impl World {
     /// was given earlier. Animation runs here.
     pub fn after_update(&mut self, work: fn(&mut World)) {
         self.global_mut::<AfterUpdate>().0.push(work);
+    }
+
+    /// Runs `work` in every frame from now on, once its length is known and before any `fixed_update`.
+    /// Sounds move on here.
+    pub fn before_frame(&mut self, work: fn(&mut World)) {
+        self.global_mut::<BeforeFrame>().0.push(work);
     }
 
     /// Runs `work` when the current phase of the frame is over, with every behaviour back in its

@@ -45,7 +45,7 @@ type Deferred = Box<dyn FnOnce(&mut World) -> Result + Send + Sync>;
 pub struct World {
     /// The clock.
     pub time: Time,
-    /// The keyboard and mouse.
+    /// The keyboard, the mouse, the gamepads and the actions bound to them.
     pub input: Input,
     /// Meshes, materials, textures and the like, by name or path.
     pub assets: Assets,
@@ -250,6 +250,7 @@ impl World {
 
     /// Takes the errors reported so far.
     pub fn take_failures(&mut self) -> Result {
+        self.failures.extend(self.input.take_problems());
         Error::unless_empty(std::mem::take(&mut self.failures))
     }
 }

@@ -1,5 +1,6 @@
 //! The core as a game uses it.
 
+mod actions;
 mod assets;
 mod background;
 mod behaviours;
@@ -8,6 +9,7 @@ mod hierarchy;
 mod input_and_time;
 mod journal;
 mod objects;
+mod rebinding;
 
 /// Property tests are seeded, so a failure repeats.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

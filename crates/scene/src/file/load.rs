@@ -4,11 +4,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use orogen_core::json::{Document, Kind, Node, Shape};
-use orogen_core::{AnyHandle, Layers, Registry, Result, World, files, links, suggest};
+use orogen_core::{Actions, AnyHandle, Handle, Layers, Registry, Result, World, files, links, suggest};
 
 use super::objects::NewObjects;
 use super::resolver::Resolver;
-use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, TOP_LEVEL};
+use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, TOP_LEVEL, input};
 use crate::{Environment, Material, SceneId};
 
 /// The parts of a file.
@@ -91,8 +91,8 @@ impl<'a> Parts<'a> {
         (Rc::new(resolver), definitions)
     }
 
-    /// Reads the definitions into their assets, and returns the environment.
-    fn read_definitions(&self, resolver: &Resolver) -> Environment {
+    /// Reads the definitions into their assets, and returns the environment and the actions.
+    fn read_definitions(&self, resolver: &Resolver) -> (Environment, Option<Handle<Actions>>) {
         for section in self.registry.sections() {
             let entries = self.get(section.name()).map(Node::fields).unwrap_or_default();
             let asset = |entry: &Node| &resolver.definitions[&section.asset_type()][entry.key()];
@@ -105,7 +105,8 @@ impl<'a> Parts<'a> {
                 }
             }
         }
-        self.get("environment").and_then(|node| node.read(&ENVIRONMENT_SHAPE)).unwrap_or_default()
+        let environment = self.get("environment").and_then(|node| node.read(&ENVIRONMENT_SHAPE));
+        (environment.unwrap_or_default(), self.get("input").and_then(input::read))
     }
 
     /// Empties definitions that won't be used. Materials in a cycle would keep each other alive.
@@ -146,12 +147,12 @@ pub(crate) fn read(
     // Its prefabs may add more.
     let layers_before = std::mem::replace(&mut world.layers, resolver.layers.clone());
     let mut objects = NewObjects::new(id);
-    let environment = links::scope(resolver.clone(), || {
+    let (environment, input) = links::scope(resolver.clone(), || {
         let list = parts.get("objects");
         list.inspect(|list| objects.spawn(world, list, &resolver));
-        let environment = parts.read_definitions(&resolver);
+        let settings = parts.read_definitions(&resolver);
         list.inspect(|list| objects.complete(world, list, &resolver, &parts.registry));
-        environment
+        settings
     });
     if let Err(error) = document.finish() {
         objects.destroy(world);
@@ -163,7 +164,10 @@ pub(crate) fn read(
     objects.warn(world);
     let file = document.file().map(files::canonical).transpose()?;
     let (id, spellings, objects_hash) = (id.unwrap_or(SceneId::NONE), resolver.spellings(), parts.objects_hash());
-    Ok((LoadedScene { id, file, schema, layers: layer_names, definitions, spellings, objects_hash }, environment))
+    Ok((
+        LoadedScene { id, file, schema, layers: layer_names, input, definitions, spellings, objects_hash },
+        environment,
+    ))
 }
 
 /// If a new text of a loaded scene differs only in its definitions and environment, puts those into
@@ -192,9 +196,9 @@ pub(crate) fn refresh_definitions(
     document.finish()?;
 
     let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions);
-    let environment = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
+    let (environment, input) = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
     definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
-    scene.definitions = definitions;
+    (scene.definitions, scene.input) = (definitions, input);
     scene.spellings.extend(resolver.spellings());
     Ok(Some(environment))
 }

@@ -1,5 +1,6 @@
 //! The scene file: its layout, and reading and writing it.
 
+mod input;
 mod load;
 mod names;
 mod nodes;
@@ -14,7 +15,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 use orogen_core::json::Shape;
-use orogen_core::{AnyHandle, AssetId, Component, Layer, Transform};
+use orogen_core::{Actions, AnyHandle, AssetId, Component, Handle, Layer, Transform};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,7 @@ use crate::{Environment, SceneId};
 pub const FORMAT_VERSION: u64 = 1;
 
 /// The keys at the top of a file, besides the registered sections.
-const TOP_LEVEL: [&str; 5] = ["$schema", "version", "environment", "layers", "objects"];
+const TOP_LEVEL: [&str; 6] = ["$schema", "version", "environment", "input", "layers", "objects"];
 
 static OBJECT_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<WrittenObject>);
 static ENVIRONMENT_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
@@ -120,6 +121,7 @@ pub(crate) struct LoadedScene {
     pub file: Option<PathBuf>,
     schema: Option<String>,
     layers: Vec<String>,
+    pub input: Option<Handle<Actions>>,
     pub definitions: Vec<(String, AnyHandle)>,
     /// How the file named the assets that it uses but does not define.
     spellings: FxHashMap<AssetId, String>,

@@ -15,7 +15,8 @@ use serde_json::{Map, Value};
 
 use super::names::{Namer, Names, ObjectId};
 use super::nodes::Made;
-use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject, nodes};
+use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject, input, nodes};
+use crate::manager::scene_actions;
 use crate::model::ModelPart;
 use crate::prefab::{Difference, PrefabPart};
 use crate::{FileId, Material, Scenes, Unsaved};
@@ -92,6 +93,7 @@ fn whole_file(
     (path, namer): (&Path, &Namer),
 ) -> Result<Value> {
     let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
+    let actions = scene_actions(world).map(input::write).transpose().map_err(about(|| "input".into()))?;
     let made = nodes::made(world, objects, (path, namer))?;
     // Only when everything else is written is it known which objects need an id.
     let mut components = Vec::new();
@@ -131,6 +133,7 @@ fn whole_file(
     file.insert("layers".into(), layers.cloned().collect());
     file.extend(sections);
     file.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()) && *value != Value::Array(Vec::new()));
+    file.extend(actions.map(|actions| ("input".into(), actions)));
     file.insert("objects".into(), objects.into());
     Ok(file.into())
 }

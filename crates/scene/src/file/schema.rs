@@ -18,6 +18,7 @@ pub fn scene_schema(world: &World) -> Value {
     add("$schema", json!({"type": "string", "description": "Where an editor finds this schema."}));
     add("version", json!({"const": FORMAT_VERSION, "description": "The version of the file format."}));
     add("environment", generator.subschema_for::<Environment>().into());
+    add("input", super::input::schema(generator));
     add(
         "layers",
         json!({

@@ -3,6 +3,7 @@
 mod bad_input;
 mod behaviours;
 mod images;
+mod input;
 mod loading;
 mod manager;
 mod meshes;

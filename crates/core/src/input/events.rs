@@ -1,0 +1,192 @@
+//! Taking in what the player does.
+
+use glam::Vec2;
+
+use super::timeline::{Switch, Timeline};
+use super::{Analog, AnalogPart, Binding, Button, Control, Input, PadAxis, PadButton};
+
+/// Something that the player did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InputEvent {
+    /// A key or button went down (`true`) or up.
+    Button(Button, bool),
+    /// The cursor is now here, in pixels from the window's top left.
+    Cursor(Vec2),
+    /// The mouse itself moved by this much, +X right and +Y down.
+    Motion(Vec2),
+    /// The wheel turned by this many lines, +Y away from the player.
+    Wheel(Vec2),
+    /// The window gained (`true`) or lost the keyboard.
+    Focus(bool),
+    /// Something happened to the gamepad of this number.
+    Pad(u8, PadEvent),
+}
+
+/// Something that happened to a gamepad. A pad that is used counts as plugged in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PadEvent {
+    /// It was plugged in (`true`) or unplugged, which lets go of all that was held on it.
+    Connected(bool),
+    /// A button went down (`true`) or up.
+    Button(PadButton, bool),
+    /// An axis is now here, before any dead zone.
+    Axis(PadAxis, f32),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pad {
+    pub connected: bool,
+    /// In the order of [`Analog::ON_PADS`].
+    analogs: [Vec2; 4],
+    /// Those that were pushed to answer [`Input::listen`], and have not come back yet.
+    swallowed: [bool; 4],
+}
+
+impl Pad {
+    pub fn position(&self, analog: Analog) -> Vec2 {
+        let place = Analog::ON_PADS.iter().position(|&known| known == analog);
+        place.filter(|&place| !self.swallowed[place]).map_or(Vec2::ZERO, |place| self.analogs[place])
+    }
+}
+
+impl Input {
+    /// How far something analog goes to be pressed, and comes back to be released. The gap keeps a
+    /// trembling thumb from pressing it again and again.
+    const THRESHOLDS: (f32, f32) = (0.5, 0.35);
+
+    /// Presses a key or button, as a test or a bot would. The next frame sees it.
+    pub fn press(&mut self, button: impl Into<Button>) {
+        self.send(InputEvent::Button(button.into(), true));
+    }
+
+    /// Releases a key or button. The next frame sees it.
+    pub fn release(&mut self, button: impl Into<Button>) {
+        self.send(InputEvent::Button(button.into(), false));
+    }
+
+    /// Takes in an event. Key repeats, releases of what is not held, and numbers that are not finite are dropped.
+    pub fn send(&mut self, event: InputEvent) {
+        match event {
+            InputEvent::Cursor(pair) | InputEvent::Motion(pair) | InputEvent::Wheel(pair) if !pair.is_finite() => {}
+            InputEvent::Button(Button::Pad(button), down) => self.on_pad(0, PadEvent::Button(button, down)),
+            InputEvent::Button(button, down) => self.on_button(Switch::Control(button.into()), button.into(), down),
+            InputEvent::Cursor(position) => self.cursor = position,
+            InputEvent::Motion(by) => self.timelines.iter_mut().for_each(|t| t.waiting_motion += by),
+            InputEvent::Wheel(by) => self.on_wheel(by),
+            InputEvent::Focus(focused) => {
+                self.unfocused = !focused;
+                // The releases will go to another window, so they are made here.
+                while !focused && let Some(&switch) = self.held.first() {
+                    self.set(switch, false);
+                }
+                self.derive_from_pads();
+            }
+            InputEvent::Pad(number, event) if number < Self::MAX_PADS => self.on_pad(number, event),
+            InputEvent::Pad(..) => {}
+        }
+    }
+
+    fn set(&mut self, switch: Switch, down: bool) {
+        if if down { self.held.insert(switch) } else { self.held.remove(&switch) } {
+            self.timelines.iter_mut().for_each(|timeline| timeline.add(switch, down));
+            if let (Switch::Control(control), true) = (switch, down) {
+                self.used_pad_last = control.is_on_pad();
+            }
+        }
+    }
+
+    fn set_by_strength(&mut self, switch: Switch, strength: f32) {
+        let (press, release) = Self::THRESHOLDS;
+        self.set(switch, strength >= if self.held.contains(&switch) { release } else { press });
+    }
+
+    fn on_button(&mut self, switch: Switch, control: Control, down: bool) {
+        if !(down && !self.held.contains(&switch) && self.hear(control)) {
+            self.set(switch, down);
+            self.derive_actions();
+        }
+    }
+
+    /// As a button, the wheel is tapped once for each whole line.
+    fn on_wheel(&mut self, by: Vec2) {
+        let turned = Vec2::select((self.wheel_rest * by).cmplt(Vec2::ZERO), by, self.wheel_rest + by);
+        let lines = turned.trunc();
+        self.wheel_rest = turned - lines;
+        if lines != Vec2::ZERO && self.hear(Control::Analog(Analog::Wheel, AnalogPart::toward(lines))) {
+            return;
+        }
+        self.timelines.iter_mut().for_each(|timeline| timeline.waiting_wheel += by);
+        for line in 0..(lines.abs().max_element() as u8).min(Timeline::MAX_WAITING) {
+            for down in [true, false] {
+                for &part in Analog::Wheel.parts() {
+                    let turns = part.of(lines).abs().max_element() > line.into();
+                    self.set(Switch::Control(Control::Analog(Analog::Wheel, part)), down && turns);
+                }
+                self.derive_actions();
+            }
+        }
+    }
+
+    fn on_pad(&mut self, number: u8, event: PadEvent) {
+        let pad = &mut self.pads[usize::from(number)];
+        pad.connected = true;
+        match event {
+            PadEvent::Connected(true) => {}
+            PadEvent::Connected(false) => {
+                *pad = Pad::default();
+                PadButton::ALL.iter().for_each(|&button| self.set(Switch::OnPad(number, button), false));
+            }
+            // Unlike keys, a pad's events come to every window.
+            PadEvent::Button(button, down) => {
+                self.on_button(Switch::OnPad(number, button), button.into(), down && self.focused());
+            }
+            PadEvent::Axis(axis, value) if value.is_finite() => self.on_axis(number.into(), axis, value),
+            PadEvent::Axis(..) => {}
+        }
+        self.derive_from_pads();
+    }
+
+    fn on_axis(&mut self, number: usize, axis: PadAxis, value: f32) {
+        let (place, coordinate, lowest) = match axis {
+            PadAxis::LeftStickX => (0, 0, -1.0),
+            PadAxis::LeftStickY => (0, 1, -1.0),
+            PadAxis::RightStickX => (1, 0, -1.0),
+            PadAxis::RightStickY => (1, 1, -1.0),
+            PadAxis::LeftTrigger => (2, 0, 0.0),
+            PadAxis::RightTrigger => (3, 0, 0.0),
+        };
+        let (press, release) = Self::THRESHOLDS;
+        let position = &mut self.pads[number].analogs[place];
+        let before = position.length();
+        position[coordinate] = value.clamp(lowest, 1.0);
+        let (position, analog) = (*position, Analog::ON_PADS[place]);
+        let part = if analog.parts().len() > 1 { AnalogPart::toward(position) } else { AnalogPart::Whole };
+        if position.length() < release {
+            self.pads[number].swallowed[place] = false;
+        } else if before < press && position.length() >= press && self.focused() {
+            self.pads[number].swallowed[place] |= self.hear(Control::Analog(analog, part));
+        }
+    }
+
+    /// Works out what is down on any pad.
+    fn derive_from_pads(&mut self) {
+        for &button in PadButton::ALL {
+            let down = self.pads().any(|number| self.held.contains(&Switch::OnPad(number, button)));
+            self.set(Switch::Control(button.into()), down);
+        }
+        for analog in Analog::ON_PADS {
+            for control in analog.parts().iter().map(|&part| Control::Analog(analog, part)) {
+                self.set_by_strength(Switch::Control(control), self.strength(&Binding::new(control)));
+            }
+        }
+        self.derive_actions();
+    }
+
+    /// Works out which actions are down. Doing so after each event, not each frame, is what keeps every press.
+    pub(super) fn derive_actions(&mut self) {
+        for place in 0..self.tables.merged.len() {
+            let strengths = self.tables.merged[place].iter().flatten().map(|binding| self.strength(binding));
+            self.set_by_strength(Switch::Action(place), strengths.fold(0.0, f32::max));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! A scene's `input`: the name of a file of actions, or the table itself.
+
+use orogen_core::json::{Kind, Node, Shape};
+use orogen_core::{Actions, Asset, Handle, Origin, Result};
+use schemars::SchemaGenerator;
+use serde_json::{Value, json};
+
+pub(super) fn read(node: &Node) -> Option<Handle<Actions>> {
+    match node.kind() {
+        Kind::String => node.read(&Shape::default()),
+        Kind::Object => node.read_checked(&Shape::of::<Actions>(), Actions::check).map(Handle::new),
+        other => {
+            node.report(format!("expected a file's name or a table of actions, found {other}"));
+            None
+        }
+    }
+}
+
+pub(super) fn write(actions: &Handle<Actions>) -> Result<Value> {
+    match actions.origin() {
+        Origin::Code => Shape::of::<Actions>().write(&*actions.get()),
+        _ => Shape::default().write(actions),
+    }
+}
+
+pub(super) fn schema(generator: &mut SchemaGenerator) -> Value {
+    json!({
+        "anyOf": [generator.subschema_for::<Handle<Actions>>(), generator.subschema_for::<Actions>()],
+        "description": "Input actions: the name of a file of them, or the table itself."
+    })
+}
