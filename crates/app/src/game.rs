@@ -55,6 +55,8 @@ impl Game {
         orogen_import::register();
         orogen_terrain::register(&mut world);
         orogen_animation::register(&mut world);
+        #[cfg(feature = "audio")]
+        orogen_audio::register(&mut world);
         Self { world, renderer: None, playback: Playback::default(), stand_in: StandInCamera::default() }
     }
 
@@ -114,6 +116,8 @@ impl Game {
     /// prints the warnings so far, and returns the failures.
     pub(crate) fn report(&mut self) -> Result {
         self.world.update_poses();
+        #[cfg(feature = "audio")]
+        orogen_audio::prelude::Audio::update_sounds(&mut self.world);
         self.world.take_warnings().into_iter().for_each(|warning| tell(format_args!("warning: {warning}")));
         self.world.take_failures()
     }

@@ -150,3 +150,28 @@ impl Recording {
             .map_err(|error| Error::in_file(&self.path, format!("cannot be written: {error}")))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gamepads_events_are_played_back_as_they_were_recorded_or_written() {
+        let events = [
+            InputEvent::Pad(2, PadEvent::Connected(true)),
+            InputEvent::Pad(0, PadEvent::Button(PadButton::South, true)),
+            InputEvent::Pad(2, PadEvent::Axis(PadAxis::LeftStickY, -1.0 / 3.0)),
+            InputEvent::Pad(2, PadEvent::Connected(false)),
+        ];
+        let file = tempfile::NamedTempFile::new().unwrap();
+        Recording::create(file.path()).unwrap().add(7, &events, 0.02).unwrap();
+        assert_eq!(Playback::open(file.path()).unwrap().take(7), (events.into(), Some(0.02)));
+
+        std::fs::write(file.path(), r#"{"frame": 0, "pad_button": "South", "down": true}"#).unwrap();
+        assert_eq!(Playback::open(file.path()).unwrap().take(0).0, [events[1]]);
+        for (line, expected) in [(r#""axis": "LeftStickX""#, "`value` goes with"), (r#""pad": 16"#, "at most 15")] {
+            std::fs::write(file.path(), format!(r#"{{"frame": 0, {line}}}"#)).unwrap();
+            assert!(Playback::open(file.path()).is_err_and(|error| error.to_string().contains(expected)));
+        }
+    }
+}

@@ -22,6 +22,8 @@
 pub use glam;
 pub use orogen_animation::prelude::*;
 pub use orogen_app::*;
+#[cfg(feature = "audio")]
+pub use orogen_audio::prelude::*;
 pub use orogen_core::*;
 pub use orogen_import::prelude::*;
 pub use orogen_render::*;
@@ -50,6 +52,7 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/particles.md")]
 #[doc = include_str!("../../../docs/prefabs.md")]
+#[cfg_attr(feature = "audio", doc = include_str!("../../../docs/audio.md"))]
 struct Manual;
 
 /// What most games use: `use orogen::prelude::*;`.
@@ -66,4 +69,6 @@ pub mod prelude {
         Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform,
         UvTransform, Water, WindowOptions, World, euler_degrees,
     };
+    #[cfg(feature = "audio")]
+    pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};
 }

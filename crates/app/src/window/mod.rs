@@ -78,6 +78,8 @@ pub(crate) fn run(game: Game, options: WindowOptions) -> Result {
     #[allow(unused_mut, reason = "only gamepads are there before the window")]
     let mut events = Vec::new();
     let mut app = App {
+        #[cfg(feature = "audio")]
+        speaker: orogen_audio::Speaker::open(),
         #[cfg(feature = "gamepad")]
         pads: pads::Pads::open(&mut events),
         game,
@@ -96,6 +98,8 @@ pub(crate) fn run(game: Game, options: WindowOptions) -> Result {
 }
 
 struct App {
+    #[cfg(feature = "audio")]
+    speaker: orogen_audio::Speaker,
     #[cfg(feature = "gamepad")]
     pads: pads::Pads,
     game: Game,
@@ -174,8 +178,18 @@ impl App {
         }
         self.recording.iter_mut().try_for_each(|recording| recording.add(frame, &events, delta))?;
         events.into_iter().for_each(|event| self.game.world.input.send(event));
+        // What began before the first frame is to be heard from its beginning.
+        if frame == 0 {
+            self.sound();
+        }
         self.notices.note(self.game.advance(delta));
+        self.sound();
         Ok(())
+    }
+
+    fn sound(&mut self) {
+        #[cfg(feature = "audio")]
+        self.speaker.follow(&mut self.game.world).into_iter().for_each(tell);
     }
 
     /// Says whether there was anything to draw to.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod models;
+mod sound;
 #[cfg(target_os = "linux")]
 mod window;
 

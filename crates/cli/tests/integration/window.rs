@@ -34,7 +34,11 @@ struct Seen {
 
 impl Desktop {
     fn open(scale: &str) -> Self {
-        let folder = Folder::new();
+        Self::open_in(Folder::new(), scale)
+    }
+
+    /// The game's only sound devices are those of the folder's `alsa.conf`.
+    fn open_in(folder: Folder, scale: &str) -> Self {
         let mut server = Command::new("Xvfb");
         server
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24", "-fbdir"])
@@ -51,6 +55,7 @@ impl Desktop {
         let mut game = folder.command("run scene.json --size 160x120 --record input.jsonl");
         game.env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", scale)
+            .env("ALSA_CONFIG_PATH", "alsa.conf")
             .stderr(fs::File::create(folder.path("log")).unwrap());
         let mut desktop =
             Self { game: Running(game.spawn().unwrap()), _server: server, display, window: String::new(), folder };
@@ -161,4 +166,41 @@ fn a_high_dpi_window_reloads_its_scene_and_shows_a_broken_edit() {
     desktop.folder.write("scene.json", SCENE.replace("\"fov\": 45", "\"fov\": 90"));
     desktop.wait_until("the new scene and no error", |seen| seen.text == 0 && (1..start.quad / 4).contains(&seen.quad));
     desktop.quit();
+}
+
+#[test]
+fn with_no_sound_device_a_window_says_so_once() {
+    let mut desktop = Desktop::open_in(crate::sound::noisy_folder(), "1");
+    desktop.wait_for_input(r#""frame":20"#);
+    desktop.quit();
+    let log = desktop.folder.read("log");
+    assert!(log.matches("no sound device").count() == 1 && !log.contains("ALSA"), "{log}");
+}
+
+#[test]
+fn a_window_plays_its_scene_on_the_default_device() {
+    use std::io::Read;
+
+    let folder = crate::sound::noisy_folder();
+    // A pipe holds the mixer back as a real device does; a plain file would grow as fast as the CPU can mix.
+    outcome(Command::new("mkfifo").arg(folder.path("heard.raw"))).ok();
+    folder.write("alsa.conf", crate::sound::INTO_A_FILE);
+    let mut pipe = fs::File::options().read(true).write(true).open(folder.path("heard.raw")).unwrap();
+    let _kept_open = pipe.try_clone().unwrap();
+    let desktop = Desktop::open_in(folder, "1");
+    let reader = std::thread::spawn(move || {
+        let mut bytes = vec![0; 8 * 4800];
+        let mut blocks = std::iter::repeat_with(|| {
+            pipe.read_exact(&mut bytes).unwrap();
+            let samples = bytes.as_chunks().0.iter().map(|&sample| f32::from_le_bytes(sample).abs());
+            [0, 1].map(|side| samples.clone().skip(side).step_by(2).fold(0.0, f32::max))
+        });
+        blocks.find(|peaks| peaks[0] > 0.0).and_then(|_| blocks.next()).unwrap()
+    });
+    desktop.wait_until("any sound", |_| reader.is_finished());
+    let [left, right] = reader.join().unwrap();
+    // The source is 4 m to the left: half its level, panned as far as it goes.
+    let expected = [1.9f32, 0.1].map(|power| 0.25 * power.sqrt());
+    assert!((left - expected[0]).abs() < 0.01 && (right - expected[1]).abs() < 0.01, "{left}, {right}");
+    assert!(!desktop.folder.read("log").contains("sound device"));
 }

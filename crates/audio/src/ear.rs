@@ -1,0 +1,60 @@
+//! Where the world is heard from, and how loud a place is in each ear.
+
+use glam::{Quat, Vec3};
+use orogen_core::{Component, ObjectRef, World};
+use orogen_scene::Camera;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::source::AudioSource;
+
+/// Makes its object the place that sounds are heard from, instead of the camera. Of several that are
+/// active, the one with the highest `order` is used.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct AudioListener {
+    /// Takes left and right from the camera, and only distance from its object: for a character that is
+    /// seen from behind. Default: false.
+    pub turns_with_camera: bool,
+    /// Default: 0.
+    pub order: i32,
+}
+
+impl Component for AudioListener {}
+
+pub(crate) struct Ear {
+    position: Vec3,
+    right: Vec3,
+}
+
+impl Ear {
+    /// With one ear wholly silent, a sound seems to be inside the other.
+    const WIDEST_PAN: f32 = 0.9;
+
+    /// With no listener it is the first camera to draw to the window, and with no camera the origin.
+    pub fn of(world: &World) -> Self {
+        let active = |object| world.object(object).filter(ObjectRef::is_active);
+        let cameras = world.each::<Camera>().filter(|(_, camera)| camera.target.is_none());
+        let cameras = cameras.filter_map(|(object, camera)| Some((active(object)?, (camera.overlay, camera.order))));
+        let camera = cameras.min_by_key(|(_, order)| *order).map(|(object, _)| object);
+        let listeners = world.each::<AudioListener>().filter_map(|(object, it)| Some((active(object)?, it)));
+        let (place, facing) = match listeners.max_by_key(|(_, listener)| listener.order) {
+            Some((object, listener)) => (Some(object), camera.filter(|_| listener.turns_with_camera).or(Some(object))),
+            None => (camera, camera),
+        };
+        let rotation = facing.map_or(Quat::IDENTITY, |object| object.rotation());
+        Self { position: place.map_or(Vec3::ZERO, |object| object.position()), right: rotation * Vec3::X }
+    }
+
+    /// The gain left and right. Turning moves the power from ear to ear and keeps its sum. Within `near`
+    /// the sound closes in on the middle, so that it does not flip sides as the listener walks through it.
+    pub fn gains(&self, source: &AudioSource, position: Vec3) -> [f32; 2] {
+        let offset = position - self.position;
+        let distance = offset.length();
+        if !distance.is_finite() {
+            return [0.0; 2];
+        }
+        let pan = Self::WIDEST_PAN * offset.dot(self.right) / distance.max(source.near);
+        [1.0 - pan, 1.0 + pan].map(|power| power.sqrt() * source.gain_at(distance))
+    }
+}

@@ -1,0 +1,124 @@
+//! Making the world's sounds heard: choosing which get a voice, and keeping those in step.
+
+mod limiter;
+mod recorder;
+mod speaker;
+mod voice;
+
+use std::collections::BTreeMap;
+
+use kira::backend::Backend;
+use kira::command::CommandWriter;
+use kira::track::MainTrackBuilder;
+use kira::{AudioManager, AudioManagerSettings};
+use orogen_core::World;
+
+pub(crate) use recorder::Recorder;
+pub use speaker::Speaker;
+
+use limiter::Limiter;
+use voice::{Controls, Voice};
+
+use crate::ear::Ear;
+use crate::sounds::{Playing, SoundId, Sounds};
+
+pub(crate) const MOST_VOICES: usize = 256;
+
+/// The game's end of a [`Voice`].
+struct Remote {
+    writer: CommandWriter<Controls>,
+    sent: Controls,
+    jumps: u32,
+}
+
+/// kira's mixer, on a device or on none.
+///
+/// A sound that is paused, out of range or over the limit has no voice and costs the mixer nothing. When it is
+/// next to be heard it gets a new one, from wherever the game's clock has taken it.
+struct Output<B: Backend> {
+    manager: AudioManager<B>,
+    voices: BTreeMap<SoundId, Remote>,
+    /// The audible sounds with their priority and loudness, kept so that a steady frame allocates nothing.
+    audible: Vec<(SoundId, Controls, (i32, f32))>,
+}
+
+impl<B: Backend> Output<B> {
+    /// −80 dB.
+    const QUIETEST: f32 = 1e-4;
+    /// How much louder a sound must be to take another's voice, so that equals don't take turns.
+    const ADVANTAGE: f32 = 1.25;
+    /// A stream would take this many times its usual work to decode.
+    const FASTEST: f64 = 16.0;
+
+    fn new(backend_settings: B::Settings) -> Result<Self, B::Error> {
+        // With room for the voices that are on their way out.
+        let track = MainTrackBuilder::new().sound_capacity(3 * MOST_VOICES).with_built_effect(Box::new(Limiter::new()));
+        let manager = AudioManager::new(AudioManagerSettings {
+            capacities: Default::default(),
+            main_track_builder: track,
+            internal_buffer_size: 128,
+            backend_settings,
+        })?;
+        Ok(Self { manager, voices: BTreeMap::new(), audible: Vec::new() })
+    }
+
+    fn follow(&mut self, world: &World, sounds: &Sounds) {
+        self.choose(world, sounds);
+        self.voices.retain(|id, remote| {
+            let is_chosen = self.audible.binary_search_by_key(id, |(id, ..)| *id).is_ok();
+            let stays = is_chosen && sounds.playing[id].jumps == remote.jumps;
+            if !stays && sounds.ended.binary_search(id).is_err() {
+                remote.writer.write(Controls { stopped: true, ..remote.sent });
+            }
+            stays
+        });
+        for &(id, controls, _) in &self.audible {
+            if let Some(remote) = self.voices.get_mut(&id) {
+                if std::mem::replace(&mut remote.sent, controls) != controls {
+                    remote.writer.write(controls);
+                }
+            } else {
+                let sound = &sounds.playing[&id];
+                // If the mixer is full, the next frame tries again.
+                if let Ok(writer) = self.manager.play(Voice::new(&sound.clip, sound.position, controls)) {
+                    self.voices.insert(id, Remote { writer, sent: controls, jumps: sound.jumps });
+                }
+            }
+        }
+    }
+
+    /// Leaves the sounds that are to be heard in `audible`, oldest first.
+    fn choose(&mut self, world: &World, sounds: &Sounds) {
+        self.audible.clear();
+        let ear = Ear::of(world);
+        for (&id, sound) in sounds.playing.iter().filter(|(_, sound)| !sound.paused) {
+            let controls = controls(sound, sounds, &ear, world.time.scale());
+            let loudness = controls.gains.left.max(controls.gains.right);
+            if loudness >= Self::QUIETEST && controls.speed > 0.0 && controls.speed <= Self::FASTEST {
+                let advantage =
+                    if self.voices.contains_key(&id) && sound.source.looping { Self::ADVANTAGE } else { 1.0 };
+                self.audible.push((id, controls, (sound.source.priority, loudness * advantage)));
+            }
+        }
+        if self.audible.len() > sounds.voice_limit {
+            // Of equals the newest is heard: a sound's beginning is missed more than its tail.
+            self.audible.select_nth_unstable_by(sounds.voice_limit, |(a_id, _, a), (b_id, _, b)| {
+                b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)).then(b_id.cmp(a_id))
+            });
+            self.audible.truncate(sounds.voice_limit);
+            self.audible.sort_unstable_by_key(|(id, ..)| *id);
+        }
+    }
+}
+
+fn controls(sound: &Playing, sounds: &Sounds, ear: &Ear, time_scale: f32) -> Controls {
+    let (source, bus) = (&sound.source, &sounds.buses.all[sound.bus]);
+    let [left, right] = sound.place.map_or([1.0; 2], |place| ear.gains(source, place));
+    Controls {
+        gains: kira::Frame::new(left, right) * (source.volume * sound.fade_gain() * bus.gain),
+        speed: f64::from(source.pitch) * if bus.real_time { 1.0 } else { time_scale.into() },
+        mono: sound.place.is_some(),
+        looping: source.looping,
+        stopped: false,
+    }
+}

@@ -1,0 +1,220 @@
+//! Sound's place in the frame: keeping what plays in step with the world's components.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+use std::sync::{Mutex, PoisonError};
+
+use orogen_core::{Change, Changed, Component, Cursor, Error, GameObject, ObjectRef, Problem, World};
+
+use crate::buses::AudioMixer;
+use crate::ear::AudioListener;
+use crate::output::Recorder;
+use crate::sounds::{SoundId, Sounds};
+use crate::source::{AudioSource, Music};
+
+/// Lets scene files hold the components of sound, and has the world's frames move sounds on. A `Game` does this.
+pub fn register(world: &mut World) {
+    world.register::<AudioSource>("audio_source");
+    world.register::<AudioListener>("audio_listener");
+    world.register::<AudioMixer>("audio_mixer");
+    world.register::<Music>("music");
+    if world.global::<Slot>().is_none() {
+        world.global_mut::<Slot>();
+        world.before_frame(begin_frame);
+        world.also_hash(hash);
+    }
+}
+
+/// Empty until the world has something to do with sound, so that one with nothing pays nothing.
+#[derive(Default)]
+struct Slot(Option<Box<State>>);
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub sounds: Sounds,
+    /// The objects that have an [`AudioSource`], by slot.
+    sources: BTreeMap<usize, Source>,
+    /// The active objects that have [`Music`], newest last. That one's is played.
+    musicians: Vec<(GameObject, Music)>,
+    /// What was played for it.
+    scene_music: SoundId,
+    /// The lock only makes it `Sync`.
+    pub recorder: Option<Mutex<Recorder>>,
+    cursor: Option<Cursor>,
+    changes: Vec<Change>,
+}
+
+struct Source {
+    object: GameObject,
+    was_active: bool,
+    sound: SoundId,
+}
+
+pub(crate) fn state(world: &World) -> Option<&State> {
+    world.global::<Slot>()?.0.as_deref()
+}
+
+/// Lends the state out beside the world. No behaviour may run meanwhile, as it would not find it.
+pub(crate) fn with_state<R>(world: &mut World, work: impl FnOnce(&mut State, &mut World) -> R) -> R {
+    let mut state = world.global_mut::<Slot>().0.take().unwrap_or_default();
+    let result = work(&mut state, world);
+    world.global_mut::<Slot>().0 = Some(state);
+    result
+}
+
+pub(crate) fn about(object: ObjectRef, component: &str, message: String) -> Error {
+    Problem { place: format!("{}: {component}", object.describe()), ..Problem::new(message) }.into()
+}
+
+fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
+    if let Some(sound) = state(world).and_then(|state| state.sounds.playing.get(&state.sound_of(object))) {
+        hash.write_u64(sound.position.to_bits());
+    }
+}
+
+fn begin_frame(world: &mut World) {
+    catch_up(world);
+    if state(world).is_some() {
+        with_state(world, |state, world| {
+            if let Some(recorder) = &mut state.recorder {
+                recorder.get_mut().unwrap_or_else(PoisonError::into_inner).record(world, &state.sounds);
+            }
+            state.sounds.advance(&world.time);
+        });
+    }
+}
+
+pub(crate) fn catch_up(world: &mut World) {
+    // Any `on_destroy` runs now, while it can still play a sound.
+    world.flush();
+    let has_components = world.find_with::<AudioSource>().is_some()
+        || world.find_with::<Music>().is_some()
+        || world.find_with::<AudioMixer>().is_some();
+    if !has_components && state(world).is_none() {
+        return;
+    }
+    with_state(world, |state, world| {
+        if has_components && state.cursor.is_none() {
+            let types = [TypeId::of::<AudioSource>(), TypeId::of::<Music>(), TypeId::of::<AudioMixer>()];
+            state.cursor = Some(world.watch(Some(&types)));
+        }
+        let mut changes = std::mem::take(&mut state.changes);
+        state.cursor.iter().for_each(|cursor| world.read_changes(cursor, &mut changes));
+        let matters = Changed::SPAWNED | Changed::DESTROYED | Changed::STATE | Changed::COMPONENT;
+        changes.retain(|change| change.what.any(matters));
+        // Buses first, as a source may come before the mixer that has its bus.
+        changes.iter().filter_map(|change| change.object).for_each(|object| state.follow_mixer(world, object));
+        changes.iter().for_each(|change| state.follow_source(world, change.slot, change.object));
+        state.follow_music(world, &changes);
+        state.changes = changes;
+        state.sounds.follow_clips();
+        state.follow_objects(world);
+    });
+}
+
+impl State {
+    pub fn sound_of(&self, object: GameObject) -> SoundId {
+        self.sources.get(&object.slot()).filter(|known| known.object == object).map_or(SoundId::NONE, |it| it.sound)
+    }
+
+    /// For a sound that is played before the journal has told of a new mixer.
+    pub fn look_for_bus(&mut self, world: &mut World, bus: &str) {
+        if self.sounds.buses.find(bus).is_err() {
+            let mixers: Vec<_> = world.each::<AudioMixer>().map(|(object, _)| object).collect();
+            mixers.into_iter().for_each(|object| self.follow_mixer(world, object));
+        }
+    }
+
+    fn follow_mixer(&mut self, world: &mut World, object: GameObject) {
+        if let Some((object, mixer)) =
+            world.object(object).filter(ObjectRef::is_active).zip(world.get::<AudioMixer>(object))
+            && let Err(message) = self.sounds.buses.define(&mixer.buses)
+        {
+            world.fail(about(object, "audio_mixer", message));
+        }
+    }
+
+    pub fn follow_source(&mut self, world: &mut World, slot: usize, now: Option<GameObject>) {
+        let now = now.filter(|&object| world.exists(object));
+        let found = now.and_then(|object| world.object(object).zip(world.get::<AudioSource>(object)));
+        if let Some(known) = self.sources.get(&slot).filter(|known| found.is_none() || Some(known.object) != now) {
+            self.sounds.stop(known.sound, 0.0);
+            self.sources.remove(&slot);
+        }
+        let Some((object, source)) = found else { return };
+        let new = Source { object: object.id(), was_active: false, sound: SoundId::NONE };
+        let known = self.sources.entry(slot).or_insert(new);
+        if !object.is_active() {
+            known.was_active = false;
+            self.sounds.stop(known.sound, 0.0);
+        }
+        // Even one that is switched off, so that `orogen check` finds its faults. A faulty one plays on as it was.
+        let bus = match self.sounds.check(source) {
+            Ok(bus) => bus,
+            Err(message) => return world.fail(about(object, "audio_source", message)),
+        };
+        let is_new = !std::mem::replace(&mut known.was_active, object.is_active()) && object.is_active();
+        match self.sounds.playing.get_mut(&known.sound) {
+            Some(sound) if sound.source.clip == source.clip => {
+                (sound.bus, sound.place) = (bus, source.spatial.then(|| object.position()));
+                if sound.source != *source {
+                    sound.source = source.clone();
+                }
+            }
+            None if !(source.play_on_start && is_new) => {}
+            _ => drop(self.restart(object, source)),
+        }
+    }
+
+    /// Plays a source that [`follow_source`](Self::follow_source) has seen from its beginning.
+    pub fn restart(&mut self, object: ObjectRef, source: &AudioSource) -> Result<SoundId, String> {
+        self.sounds.stop(self.sound_of(object.id()), 0.0);
+        let sound = self.sounds.start(source.clone(), source.spatial.then(|| object.position()), object.id())?;
+        self.sources.entry(object.id().slot()).and_modify(|known| known.sound = sound);
+        Ok(sound)
+    }
+
+    fn follow_music(&mut self, world: &mut World, changes: &[Change]) {
+        if changes.is_empty() {
+            return;
+        }
+        let before = self.musicians.last().cloned();
+        let is_musician =
+            |world: &World, object| world.object(object).is_some_and(|it| it.is_active() && it.has::<Music>());
+        self.musicians.retain(|(object, _)| is_musician(world, *object));
+        for id in changes.iter().filter_map(|change| change.object) {
+            let Some((object, music)) = world.object(id).zip(world.get::<Music>(id)) else { continue };
+            match (music.check(), self.musicians.iter_mut().find(|(known, _)| *known == id)) {
+                (Err(message), _) => world.fail(about(object, "music", message)),
+                (Ok(()), Some((_, known))) => *known = music.clone(),
+                (Ok(()), None) => self.musicians.extend(object.is_active().then(|| (id, music.clone()))),
+            }
+        }
+        match (self.musicians.last(), before) {
+            (now, before) if now == before.as_ref() => {}
+            (Some((_, music)), _) => self.scene_music = self.sounds.play_music(music).unwrap_or(SoundId::NONE),
+            // Music that code has played since is not the scene's to stop.
+            (None, Some((_, music))) if self.sounds.music == self.scene_music => self.sounds.stop_music(music.fade),
+            (None, _) => {}
+        }
+    }
+
+    /// A one-shot outlives its object, where that last was. A loop would go on for ever, so it stops.
+    fn follow_objects(&mut self, world: &World) {
+        let mut stranded = Vec::new();
+        for (&id, sound) in self.sounds.playing.iter_mut().filter(|(_, sound)| sound.object != GameObject::NONE) {
+            match world.object(sound.object).filter(ObjectRef::is_active) {
+                Some(object) => sound.place = sound.place.map(|_| object.position()),
+                None if sound.source.looping => stranded.push(id),
+                None => sound.object = GameObject::NONE,
+            }
+        }
+        stranded.into_iter().for_each(|id| self.sounds.stop(id, 0.0));
+    }
+
+    /// Makes the music code's own, so that it outlasts the scene.
+    pub fn disown_music(&mut self) {
+        self.scene_music = SoundId::NONE;
+    }
+}
