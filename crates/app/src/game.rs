@@ -57,6 +57,8 @@ impl Game {
         orogen_animation::register(&mut world);
         #[cfg(feature = "audio")]
         orogen_audio::register(&mut world);
+        #[cfg(feature = "physics")]
+        orogen_physics::register(&mut world);
         Self { world, renderer: None, playback: Playback::default(), stand_in: StandInCamera::default() }
     }
 

@@ -101,6 +101,8 @@ impl Game {
             }
         }
         game.world.assets.set_root(files::folder_of(&path));
+        #[cfg(feature = "physics")]
+        orogen_physics::prelude::Physics::update_physics(&mut game.world);
         game.report().map(|()| game)
     }
 

@@ -131,6 +131,7 @@ fn simulate(mut game: Game, frames: u64) -> Result {
     }
 
     game.run_frames(frames)?;
+    game.world.restore_true_poses();
     game.world.flush();
     let mut objects = std::collections::BTreeMap::new();
     for object in game.world.objects() {

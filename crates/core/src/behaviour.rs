@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::{Component, GameObject, Object, World};
+use crate::{Collision, CollisionKind, Component, GameObject, Object, World};
 
 /// A component with code that runs as the game does.
 ///
@@ -50,6 +50,19 @@ pub trait Behaviour: Clone + Send + Sync + 'static {
         skip_from_now_on::<Self>(me.world, Phase::LateUpdate);
     }
 
+    /// Runs after the fixed step in which a collider on this object, or one of its body, began to
+    /// touch something solid.
+    fn on_collision_enter(&mut self, _me: &mut Object, _collision: &Collision) {}
+
+    /// Runs when they have parted, or the other was destroyed or switched off.
+    fn on_collision_exit(&mut self, _me: &mut Object, _collision: &Collision) {}
+
+    /// Like [`on_collision_enter`](Self::on_collision_enter), where either collider is a trigger.
+    fn on_trigger_enter(&mut self, _me: &mut Object, _collision: &Collision) {}
+
+    /// Like [`on_collision_exit`](Self::on_collision_exit), where either collider is a trigger.
+    fn on_trigger_exit(&mut self, _me: &mut Object, _collision: &Collision) {}
+
     /// Runs once for a behaviour that has started, when it is removed or replaced, its object is
     /// destroyed, or the game ends. The object and its hierarchy are still there.
     fn on_destroy(&mut self, _me: &mut Object) {}
@@ -63,7 +76,7 @@ pub trait Behaviour: Clone + Send + Sync + 'static {
 impl<B: Behaviour> Component for B {
     const SAVED: bool = <B as Behaviour>::SAVED;
     const RUNNER: Option<Runner> =
-        Some(Runner { start: start::<B>, run: run::<B>, stop: stop::<B>, retire: retire::<B> });
+        Some(Runner { start: start::<B>, run: run::<B>, collide: collide::<B>, stop: stop::<B>, retire: retire::<B> });
 
     fn check(&self) -> Result<(), String> {
         Behaviour::check(self)
@@ -82,6 +95,7 @@ pub(crate) enum Phase {
 pub struct Runner {
     pub(crate) start: fn(&mut World, usize, GameObject),
     pub(crate) run: fn(&mut World, usize, Phase),
+    pub(crate) collide: fn(&mut World, usize, GameObject, CollisionKind, &Collision),
     /// Calls `on_destroy` of a behaviour that is still attached.
     pub(crate) stop: fn(&mut World, usize, GameObject),
     /// Calls `on_destroy` of a behaviour that was taken off.
@@ -125,6 +139,15 @@ fn call<B: Behaviour>(
 
 fn start<B: Behaviour>(world: &mut World, column: usize, object: GameObject) {
     call(world, column, object, (false, true), B::start);
+}
+
+fn collide<B: Behaviour>(world: &mut World, column: usize, object: GameObject, kind: CollisionKind, what: &Collision) {
+    call(world, column, object, (true, true), |behaviour: &mut B, me| match kind {
+        CollisionKind::Enter => behaviour.on_collision_enter(me, what),
+        CollisionKind::Exit => behaviour.on_collision_exit(me, what),
+        CollisionKind::TriggerEnter => behaviour.on_trigger_enter(me, what),
+        CollisionKind::TriggerExit => behaviour.on_trigger_exit(me, what),
+    });
 }
 
 fn stop<B: Behaviour>(world: &mut World, column: usize, object: GameObject) {

@@ -37,6 +37,11 @@ impl LayerMask {
         Self(self.0 & !(1 << layer.0))
     }
 
+    /// The layers that are in both sets.
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     /// Whether `layer` is in the set.
     pub fn contains(self, layer: Layer) -> bool {
         self.0 >> layer.0 & 1 == 1

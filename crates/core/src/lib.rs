@@ -5,6 +5,7 @@
 
 mod asset;
 mod behaviour;
+mod collision;
 mod column;
 mod component;
 mod error;
@@ -26,6 +27,7 @@ pub use asset::{
     AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Loading, Origin, Reader, WeakHandle,
 };
 pub use behaviour::Behaviour;
+pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
 pub use input::{

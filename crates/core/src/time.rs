@@ -100,6 +100,13 @@ impl Time {
         (steps as u32).min(Self::MAX_FIXED_STEPS)
     }
 
+    /// How far the frame is from the last fixed step to the next, or `None` while frames keep in
+    /// step with those, so that there is nothing to smooth.
+    pub(crate) fn blend(&self) -> Option<f32> {
+        let (left, steps) = (self.unstepped / self.fixed_step, self.delta / self.fixed_step);
+        (left.abs().max((steps - steps.round()).abs()) > 1e-5).then_some(left.clamp(0.0, 1.0) as f32)
+    }
+
     pub(crate) fn end_frame(&mut self) {
         self.frames += 1;
     }

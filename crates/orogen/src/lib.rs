@@ -26,6 +26,8 @@ pub use orogen_app::*;
 pub use orogen_audio::prelude::*;
 pub use orogen_core::*;
 pub use orogen_import::prelude::*;
+#[cfg(feature = "physics")]
+pub use orogen_physics::prelude::*;
 pub use orogen_render::*;
 pub use orogen_scene::particles::*;
 pub use orogen_scene::prefab::*;
@@ -58,6 +60,8 @@ struct Manual;
 /// What most games use: `use orogen::prelude::*;`.
 pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
+    #[cfg(feature = "physics")]
+    pub use {crate::Collision, orogen_physics::prelude::*};
 
     pub use crate::{Actions, Binding, Control, PadButton};
     pub use crate::{

@@ -1,1 +1,61 @@
-//! The physics of Orogen.
+//! Bodies, colliders, joints, queries and characters, on rapier.
+//!
+//! The components only describe. A simulation follows them through the world's journal, steps
+//! after `fixed_update`, and writes poses and velocities back. Terrain reaches rapier as tiles near
+//! bodies; queries and characters read it directly.
+//!
+//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+
+mod body;
+mod character;
+mod collider;
+mod frame;
+mod joint;
+mod land;
+mod physics;
+mod query;
+mod settings;
+mod sim;
+mod system;
+
+pub use system::register;
+
+/// What the `orogen` crate re-exports.
+pub mod prelude {
+    pub use crate::body::RigidBody;
+    pub use crate::character::{CharacterController, FirstPersonCamera, Footing, Player, ThirdPersonCamera};
+    pub use crate::collider::{Collider, ColliderShape};
+    pub use crate::joint::{Joint, JointKind};
+    pub use crate::physics::{Physics, PhysicsStats};
+    pub use crate::query::{Hit, Queries, QueryFilter, ScreenRay, Volume};
+    pub use crate::settings::PhysicsSettings;
+}
+
+/// The most metres from the origin, or in size, of anything that collides. Past it an `f32` has
+/// no fractions left.
+const FARTHEST: f32 = 1e7;
+
+/// Metres a second that nothing exceeds, which bounds the ground that one step can cover.
+const FASTEST: f32 = 2000.0;
+
+/// The message of the first rule that does not hold: the form of every `check`.
+fn require<const N: usize>(rules: [(bool, &str); N]) -> Result<(), String> {
+    rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, message)| Err(message.to_owned()))
+}
+
+/// Whether each number is from 0 to 1e9.
+fn are_amounts<const N: usize>(numbers: [f32; N]) -> bool {
+    numbers.iter().all(|number| (0.0..=1e9).contains(number))
+}
+
+/// Whether each part is within ±[`FARTHEST`].
+fn is_near(vector: glam::Vec3) -> bool {
+    vector.abs().cmple(glam::Vec3::splat(FARTHEST)).all()
+}
+
+/// Reports what is wrong with an object's component.
+fn fail(world: &mut orogen_core::World, object: orogen_core::GameObject, component: &str, message: &str) {
+    if let Some(name) = world.object(object).map(|object| object.describe()) {
+        world.fail(orogen_core::Error::new(format!("{name}: {component}: {message}")));
+    }
+}

@@ -327,7 +327,7 @@ fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
         let Some(before) = world.object(object) else { continue };
         let guests: Vec<_> = before.children().filter(|child| !old.contains_key(child)).collect();
         let written = |object| world.get::<AsWritten>(object).map(|written| written.transform);
-        let pose = before.local();
+        let pose = before.true_local();
         if let Some(mut heir) = heir
             .filter(|&heir| written(heir).is_some() && written(heir) == written(object))
             .and_then(|heir| world.object_mut(heir))

@@ -25,7 +25,8 @@ impl Region {
         self.last - self.first + 1
     }
 
-    pub(crate) fn grown(self, margin: u32) -> Self {
+    /// Larger by `margin` on every side, but not below 0.
+    pub fn grown(self, margin: u32) -> Self {
         Self {
             first: self.first.saturating_sub(UVec2::splat(margin)),
             last: self.last.saturating_add(UVec2::splat(margin)),
@@ -46,7 +47,8 @@ impl Region {
         (self.first.y..=self.last.y).flat_map(row)
     }
 
-    pub(crate) fn overlaps(self, other: Self) -> bool {
+    /// Whether they share a sample.
+    pub fn overlaps(self, other: Self) -> bool {
         self.first.cmple(other.last).all() && other.first.cmple(self.last).all()
     }
 }

@@ -44,7 +44,7 @@ impl TerrainSurface {
     }
 
     /// A box around the ground in a region of samples that starts on the map.
-    pub(crate) fn bounds_around(&self, samples: Region) -> Aabb {
+    pub fn bounds_around(&self, samples: Region) -> Aabb {
         let last_cell = samples.last.min(self.heightmap.size() - 2).max(samples.first);
         let patches = (last_cell - samples.first).max_element() / PATCH_CELLS;
         let level = patches.max(1).ilog2().min(self.heightmap.quadtree.root().level);
@@ -73,6 +73,19 @@ impl TerrainSurface {
         (patch.first_sample(), (patch.first_sample() + patch.cells()).min(self.heightmap.size() - 1))
     }
 
+    /// Where the sample at a column and row is.
+    #[inline]
+    pub fn vertex(&self, sample: UVec2) -> DVec3 {
+        self.place(sample, self.heightmap.level(sample.x, sample.y))
+    }
+
+    /// The samples of a cell's two triangles, counter-clockwise from above.
+    #[inline]
+    pub fn corners_of(cell: UVec2) -> [[UVec2; 3]; 2] {
+        let (north_east, south_west) = (cell + UVec2::X, cell + UVec2::Y);
+        [[cell, south_west, north_east], [cell + 1, north_east, south_west]]
+    }
+
     #[inline]
     fn place(&self, sample: UVec2, level: f32) -> DVec3 {
         self.origin + DVec3::new(sample.x.into(), level.into(), sample.y.into()) * self.step
@@ -80,19 +93,13 @@ impl TerrainSurface {
 
     /// The corner of a cell's triangle that has the right angle, and the triangle's slopes along X and Z.
     fn triangle(&self, cell: UVec2, south_east: bool) -> (DVec3, DVec2) {
-        let vertex = |at: UVec2| self.place(at, self.heightmap.level(at.x, at.y));
-        let (north_east, south_west) = (vertex(cell + UVec2::X), vertex(cell + UVec2::Y));
-        let (corner, along_x, along_z) = if south_east {
-            (vertex(cell + 1), south_west, north_east)
-        } else {
-            (vertex(cell), north_east, south_west)
-        };
+        let [corner, along_z, along_x] = Self::corners_of(cell)[usize::from(south_east)].map(|at| self.vertex(at));
         let (along_x, along_z) = (along_x - corner, along_z - corner);
         (corner, DVec2::new(along_x.y / along_x.x, along_z.y / along_z.z))
     }
 
     /// A point's place in columns and rows.
-    pub(crate) fn in_samples(&self, point: DVec2) -> DVec2 {
+    pub fn in_samples(&self, point: DVec2) -> DVec2 {
         (point - self.origin.xz()) / self.step.xz()
     }
 
@@ -130,12 +137,20 @@ impl TerrainSurface {
     }
 
     pub(crate) fn cast(&self, from: DVec3, direction: DVec3) -> Option<(DVec3, DVec3)> {
-        let mut nearest = (f64::INFINITY, DVec3::Y);
+        let (along, normal) = self.cast_up_to(from, direction, f64::INFINITY)?;
+        Some((from + direction * along, normal))
+    }
+
+    /// After how many lengths of `direction`, below `limit`, a ray first meets the ground, and the
+    /// upward normal there.
+    pub fn cast_up_to(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<(f64, DVec3)> {
+        let mut nearest = (limit, DVec3::Y);
         let mut patches = vec![self.heightmap.quadtree.root()];
         while let Some(patch) = patches.pop() {
             let bounds = self.bounds_of(patch);
             let margin = 1e-6 * bounds.min.abs().max(bounds.max.abs()).max_element();
-            if !ray_enters(bounds.grown(margin), from, direction, nearest.0) {
+            let span = ray_span(bounds.grown(margin), from, direction, nearest.0);
+            if !span.is_sorted() {
                 continue;
             }
             if patch.level > 0 {
@@ -143,7 +158,10 @@ impl TerrainSurface {
                 continue;
             }
             let (start, end) = self.cells_of(patch);
-            for cell in (Region { first: start, last: end - 1 }).samples().filter(|cell| !self.is_hole(*cell)) {
+            // A short or steep ray passes over few of the patch's cells.
+            let [a, b] = span.map(|along| self.in_samples((from + direction * along).xz()));
+            let [first, last] = [a.min(b) - 1.0, a.max(b) + 1.0].map(|at| at.as_uvec2().clamp(start, end - 1));
+            for cell in (Region { first, last }).samples().filter(|cell| !self.is_hole(*cell)) {
                 for south_east in [false, true] {
                     let (corner, slope) = self.triangle(cell, south_east);
                     let normal = DVec3::new(-slope.x, 1.0, -slope.y);
@@ -159,7 +177,7 @@ impl TerrainSurface {
                 }
             }
         }
-        nearest.0.is_finite().then(|| (from + direction * nearest.0, nearest.1.normalize()))
+        (nearest.0 < limit).then(|| (nearest.0, nearest.1.normalize()))
     }
 }
 
@@ -167,8 +185,8 @@ fn normal_of(slope: DVec2) -> DVec3 {
     DVec3::new(-slope.x, 1.0, -slope.y).normalize()
 }
 
-/// Whether a ray is in a box at some point before `limit`.
-fn ray_enters(bounds: Aabb, from: DVec3, direction: DVec3, limit: f64) -> bool {
+/// Where a ray enters a box and where it leaves it, within 0 to `limit`.
+fn ray_span(bounds: Aabb, from: DVec3, direction: DVec3, limit: f64) -> [f64; 2] {
     let (a, b) = ((bounds.min.as_dvec3() - from) / direction, (bounds.max.as_dvec3() - from) / direction);
-    a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(limit)
+    [a.min(b).max_element().max(0.0), a.max(b).min_element().min(limit)]
 }

@@ -239,6 +239,11 @@ impl App {
             Key::F11 => screen.toggle_fullscreen(),
             _ if !self.options.debug_keys => {}
             Key::F2 => *view = if *view == ViewMode::Wireframe { ViewMode::Lit } else { ViewMode::Wireframe },
+            #[cfg(feature = "physics")]
+            Key::F6 => {
+                use orogen_physics::prelude::Physics;
+                self.game.world.show_colliders(!self.game.world.shows_colliders());
+            }
             Key::F3 => self.notices.toggle_counters(),
             Key::F4 => *view = VIEWS.into_iter().skip_while(|mode| mode != view).nth(1).unwrap_or_default(),
             _ => {}

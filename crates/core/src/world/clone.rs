@@ -22,7 +22,7 @@ impl World {
         let mut copies = FxHashMap::default();
         for &from in &originals {
             let source = Object::new(self, from);
-            let (name, parent, local) = (source.name().to_owned(), source.parent(), source.local());
+            let (name, parent, local) = (source.name().to_owned(), source.parent(), source.true_local());
             let (active, layer) = (source.is_active_self(), source.own_layer());
             let mut copy = self.spawn(&name);
             copy.set_local(local);

@@ -2,23 +2,32 @@
 
 use super::World;
 use crate::behaviour::Phase;
-use crate::{Changed, Result};
+use crate::{Changed, Collision, CollisionKind, GameObject, Result};
+
+/// The places in a frame at which work can be given to run.
+#[derive(Clone, Copy)]
+enum Hook {
+    BeforeFixedUpdate,
+    AfterFixedUpdate,
+    AfterUpdate,
+}
 
 #[derive(Default)]
-struct AfterUpdate(Vec<fn(&mut World)>);
+struct Hooks([Vec<fn(&mut World)>; 3]);
 
 #[derive(Default)]
 struct BeforeFrame(Vec<fn(&mut World)>);
 
 impl World {
-    /// Runs one frame of `delta` real seconds: input, every `fixed_update` that is due, `update`,
-    /// what was given to [`after_update`](Self::after_update), then `late_update`. Destruction and
-    /// `start` happen before and after each of these.
+    /// Runs one frame of `delta` real seconds: input, each fixed step that is due (`fixed_update`,
+    /// then physics), `update`, what was given to [`after_update`](Self::after_update), then
+    /// `late_update`. Destruction and `start` happen before and after each of these.
     ///
     /// # Panics
     /// If a behaviour calls it.
     pub fn step(&mut self, delta: f64) {
         assert!(!self.dispatching, "World::step was called from a behaviour, inside another step");
+        self.restore_true_poses();
         let fixed_steps = self.time.begin_frame(delta);
         self.input.begin_frame(&self.time);
         self.start();
@@ -26,21 +35,20 @@ impl World {
             self.global_mut::<BeforeFrame>().0[index](self);
         }
         for _ in 0..fixed_steps {
+            self.interpolation.begin_fixed_step();
+            self.run_hook(Hook::BeforeFixedUpdate);
             self.input.begin_fixed_step();
             self.time.in_fixed_step = true;
             self.run(Phase::FixedUpdate);
             self.time.in_fixed_step = false;
             self.input.end_fixed_step();
             self.start();
+            self.run_hook(Hook::AfterFixedUpdate);
         }
         self.run(Phase::Update);
         self.start();
-        let mut next = 0;
-        while let Some(&work) = self.global::<AfterUpdate>().and_then(|all| all.0.get(next)) {
-            next += 1;
-            work(self);
-            self.start();
-        }
+        self.run_hook(Hook::AfterUpdate);
+        self.blend_poses();
         self.run(Phase::LateUpdate);
         self.start();
         self.flush();
@@ -50,7 +58,39 @@ impl World {
     /// Runs `work` in every frame from now on, between `update` and `late_update`, after any that
     /// was given earlier. Animation runs here.
     pub fn after_update(&mut self, work: fn(&mut World)) {
-        self.global_mut::<AfterUpdate>().0.push(work);
+        self.global_mut::<Hooks>().0[Hook::AfterUpdate as usize].push(work);
+    }
+
+    /// Runs `work` in every fixed step from now on, before any `fixed_update`.
+    pub fn before_fixed_update(&mut self, work: fn(&mut World)) {
+        self.global_mut::<Hooks>().0[Hook::BeforeFixedUpdate as usize].push(work);
+    }
+
+    /// Runs `work` in every fixed step from now on, after every `fixed_update`. Physics runs here.
+    pub fn after_fixed_update(&mut self, work: fn(&mut World)) {
+        self.global_mut::<Hooks>().0[Hook::AfterFixedUpdate as usize].push(work);
+    }
+
+    fn run_hook(&mut self, hook: Hook) {
+        let mut next = 0;
+        while let Some(&work) = self.global::<Hooks>().and_then(|all| all.0[hook as usize].get(next)) {
+            next += 1;
+            self.time.in_fixed_step = matches!(hook, Hook::AfterFixedUpdate);
+            work(self);
+            self.time.in_fixed_step = false;
+            self.start();
+        }
+    }
+
+    /// Calls one collision method of each behaviour on an active object, as physics does.
+    pub fn tell_collision(&mut self, object: GameObject, kind: CollisionKind, collision: &Collision) {
+        self.shielded(|world| {
+            for column in 0..world.columns.all.len() {
+                if let Some(runner) = world.columns.all[column].runner.filter(|_| world.is_running(object)) {
+                    (runner.collide)(world, column, object, kind, collision);
+                }
+            }
+        });
     }
 
     /// Runs `work` in every frame from now on, once its length is known and before any `fixed_update`.

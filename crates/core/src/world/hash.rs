@@ -17,13 +17,13 @@ impl World {
         self.global_mut::<Extras>().0.push(write);
     }
 
-    /// A hash of every object's name, state, local transform and registered components, in
+    /// A hash of every object's name, state, true local transform and registered components, in
     /// hierarchy order. Two runs of one program that did the same give the same hash.
     pub fn state_hash(&self) -> Result<u64> {
         let mut hash = std::hash::DefaultHasher::new();
         links::scope(Rc::new(InMemory::default()), || {
             for object in self.objects() {
-                let local = object.local();
+                let local = object.true_local();
                 hash.write(object.name().as_bytes());
                 hash.write(&[object.is_active_self().into(), object.layer().index() as u8]);
                 hash.write(&(object.children().count() as u32).to_le_bytes());

@@ -4,6 +4,7 @@ mod clone;
 mod components;
 mod frame;
 mod hash;
+mod interpolation;
 mod object;
 mod pose;
 
@@ -58,6 +59,7 @@ pub struct World {
     objects: Objects,
     hierarchy: Hierarchy,
     journal: Journal,
+    interpolation: interpolation::Interpolation,
     globals: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     /// Behaviours waiting for `start`, by object and column.
     unstarted: Vec<(GameObject, usize)>,

@@ -220,7 +220,7 @@ fn written(object: ObjectRef, namer: &Namer) -> WrittenObject {
         _ => None,
     };
     let id = id_of(object.id());
-    let local = object.local();
+    let local = object.true_local();
     let (rotation, look_at) = orientation(object);
     WrittenObject {
         name: (object.name() != id.as_deref().unwrap_or("")).then(|| object.name().to_owned()),
@@ -239,7 +239,7 @@ fn written(object: ObjectRef, namer: &Namer) -> WrittenObject {
 /// `rotation` and `look_at`: the file's own words while they are still true.
 fn orientation(object: ObjectRef) -> (Option<Vec3>, Option<Vec3>) {
     let same = |a: Quat, b: Quat| a.abs_diff_eq(b, 5e-7) || a.abs_diff_eq(-b, 5e-7);
-    let local = object.local().rotation;
+    let local = object.true_local().rotation;
     if let Some(written) = object.get::<AsWritten>() {
         if written.rotation.is_some_and(|degrees| same(euler_degrees(degrees), local)) {
             return (written.rotation, None);

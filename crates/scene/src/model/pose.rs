@@ -40,6 +40,21 @@ impl Model {
         skin.joints.iter().zip(&skin.inverse_binds).map(|(&joint, bind)| to_node * matrices[joint] * *bind).collect()
     }
 
+    /// Calls `each` for every mesh that is drawn while no clip plays, with the matrix to the model's
+    /// space and its place in [`materials`](Self::materials).
+    pub fn each_mesh_at_rest(&self, mut each: impl FnMut(&Mesh, Affine3A, Option<usize>)) {
+        let pose = self.rest_pose();
+        let (matrices, mut hidden) = (self.matrices(&pose), Vec::new());
+        for (index, node) in self.nodes.iter().enumerate() {
+            hidden.push(node.hidden || node.parent.is_some_and(|parent| hidden[parent]));
+            let places = if node.instances.is_empty() { &[Transform::IDENTITY] } else { &node.instances[..] };
+            let meshes = if hidden[index] { Vec::new() } else { self.posed_meshes(index, &pose, &matrices) };
+            for (mesh, primitive) in meshes.iter().zip(self.primitives(node)) {
+                places.iter().for_each(|place| each(mesh, matrices[index] * place.matrix(), primitive.material));
+            }
+        }
+    }
+
     /// A node's primitives as they are in a pose with these [`matrices`](Self::matrices), in the
     /// node's own space.
     pub fn posed_meshes(&self, node: usize, pose: &Pose, matrices: &[Affine3A]) -> Vec<Mesh> {

@@ -161,7 +161,7 @@ fn own_fields(object: ObjectRef) -> (Edits, bool) {
 }
 
 fn set_fields(object: &mut Object, own: Edits, (name, active, mut transform): (&str, bool, Transform)) {
-    let now = object.local();
+    let now = object.true_local();
     transform.position = if own.position { now.position } else { transform.position };
     transform.rotation = if own.rotation { now.rotation } else { transform.rotation };
     transform.scale = if own.scale { now.scale } else { transform.scale };

@@ -84,7 +84,7 @@ pub struct Scatter {
     /// Default: 0, or what suits the `prop`.
     #[schemars(range(min = 0, max = 1))]
     pub sway: Option<f32>,
-    /// The solid part of one at a scale of 1, for queries. Default: none, or the `prop`'s trunk or bulk.
+    /// The solid part of one at a scale of 1, which bodies and queries meet. Default: none, or the `prop`'s trunk or bulk.
     pub collider: Option<Solid>,
 }
 

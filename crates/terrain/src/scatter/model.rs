@@ -1,6 +1,6 @@
 //! A model as the parts of a scatter.
 
-use orogen_core::{Asset, Transform};
+use orogen_core::Asset;
 use orogen_scene::{Aabb, Mesh, Model};
 
 use super::{ScatterLod, ScatterPart};
@@ -13,20 +13,14 @@ const MOST_MESHES: usize = 256;
 /// All that a model draws at rest, in its own space, and simpler versions of that.
 pub fn parts_of(model: &Model) -> Result<(Vec<ScatterPart>, Vec<ScatterLod>), String> {
     model.check()?;
-    let pose = model.rest_pose();
-    let (matrices, mut hidden, mut meshes) = (model.matrices(&pose), Vec::new(), Vec::new());
-    for (index, node) in model.nodes.iter().enumerate() {
-        hidden.push(node.hidden || node.parent.is_some_and(|parent| hidden[parent]));
-        let places = if node.instances.is_empty() { &[Transform::IDENTITY] } else { &node.instances[..] };
-        if hidden[index] {
-            continue;
-        } else if meshes.len() + places.len() * model.primitives(node).len() > MOST_MESHES {
-            return Err(format!("it has more than {MOST_MESHES} meshes, which is too many to scatter; join them"));
+    let mut meshes = Vec::new();
+    model.each_mesh_at_rest(|mesh, matrix, material| {
+        if meshes.len() <= MOST_MESHES {
+            meshes.push((mesh.transformed(&matrix), material.map(|material| &model.materials[material].1)));
         }
-        for (mesh, primitive) in model.posed_meshes(index, &pose, &matrices).into_iter().zip(model.primitives(node)) {
-            let material = primitive.material.map(|material| &model.materials[material].1);
-            meshes.extend(places.iter().map(|place| (mesh.transformed(&(matrices[index] * place.matrix())), material)));
-        }
+    });
+    if meshes.len() > MOST_MESHES {
+        return Err(format!("it has more than {MOST_MESHES} meshes, which is too many to scatter; join them"));
     }
 
     let side = 2.0 * meshes.iter().map(|(mesh, _)| mesh.bounds()).collect::<Aabb>().half_size().max_element();

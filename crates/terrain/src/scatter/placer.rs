@@ -103,8 +103,8 @@ impl Placer {
         f64::from(self.spacing()) / self.surface.step.xz()
     }
 
-    /// What stands in a site, with a rank of 0.
-    pub(super) fn instance(&self, site: UVec2) -> Option<Instance> {
+    /// What stands in a site, with a rank of 0. Sites count from the terrain's north-west corner.
+    pub fn instance(&self, site: UVec2) -> Option<Instance> {
         let Settings {
             seed, limits: [low, high, flattest, steepest], height_fade, patches, layers, scale, align, ..
         } = self.settings;

@@ -96,7 +96,7 @@ impl ModelPart {
         if let Self::Wanted(_, edits) = self {
             return *edits;
         }
-        let (Fresh { name, active, transform, .. }, local) = (self.fresh(), object.local());
+        let (Fresh { name, active, transform, .. }, local) = (self.fresh(), object.true_local());
         let driven = object.get::<Driven>().map(|driven| driven.0).unwrap_or_default();
         Edits {
             name: object.name() != name,

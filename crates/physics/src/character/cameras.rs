@@ -1,0 +1,225 @@
+//! Cameras that follow a character and stay out of walls and the ground.
+
+use glam::{Quat, Vec3};
+use orogen_core::{Behaviour, GameObject, LayerMask, Object, World, euler_degrees, to_euler_degrees};
+use orogen_scene::Camera;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::prelude::*;
+use crate::{are_amounts, require};
+
+/// Puts its object at a character's eyes, and turns it by the action `look`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct FirstPersonCamera {
+    /// Whom it follows. Default: the character above it in the hierarchy, or else the `player`, or else any character.
+    pub target: GameObject,
+    /// Metres above the target's origin. Default: 0.15 below the top of its `character_controller`, or 1.65.
+    #[schemars(range(min = 0))]
+    pub height: Option<f32>,
+    /// Degrees about Y, kept current. Default: as its object or else its target starts out.
+    pub yaw: Option<f32>,
+    /// Degrees above level, kept current. Default: 0.
+    #[schemars(range(min = -89, max = 89))]
+    pub pitch: f32,
+    /// Multiplies `look`. Default: 1.
+    pub sensitivity: f32,
+    /// Whether it locks the cursor, and looks around only while that stays locked. Default: true.
+    pub lock_cursor: bool,
+}
+
+impl Default for FirstPersonCamera {
+    fn default() -> Self {
+        Self { target: GameObject::NONE, height: None, yaw: None, pitch: 0.0, sensitivity: 1.0, lock_cursor: true }
+    }
+}
+
+/// Keeps its object behind a character, and swings it around that by the action `look`. It comes
+/// closer at once where something is in the way, and eases back out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ThirdPersonCamera {
+    /// Whom it follows. Default: the character above it in the hierarchy, or else the `player`, or else any character.
+    pub target: GameObject,
+    /// Metres behind the point that it looks at. Default: 4.5.
+    #[schemars(range(min = 0))]
+    pub distance: f32,
+    /// That point's metres above the target's origin. Default: 0.3 below the top of its `character_controller`, or 1.5.
+    #[schemars(range(min = 0))]
+    pub height: Option<f32>,
+    /// Metres to the right, for a view over the shoulder. Default: 0.
+    pub side: f32,
+    /// Degrees about Y, kept current. Default: as its object or else its target starts out.
+    pub yaw: Option<f32>,
+    /// Degrees above level, kept current. Default: −15.
+    #[schemars(range(min = -89, max = 89))]
+    pub pitch: f32,
+    /// Multiplies `look`. Default: 1.
+    pub sensitivity: f32,
+    /// Whether it locks the cursor, and looks around only while that stays locked. Default: true.
+    pub lock_cursor: bool,
+    /// The layers that it stays out of. Default: all.
+    pub obstacles: LayerMask,
+    /// The share of its distance that it is short of, having been pushed in.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub pushed_in: f32,
+}
+
+impl Default for ThirdPersonCamera {
+    fn default() -> Self {
+        Self {
+            target: GameObject::NONE,
+            distance: 4.5,
+            height: None,
+            side: 0.0,
+            yaw: None,
+            pitch: -15.0,
+            sensitivity: 1.0,
+            lock_cursor: true,
+            obstacles: LayerMask::ALL,
+            pushed_in: 0.0,
+        }
+    }
+}
+
+/// Whom a camera with this `target` follows.
+pub(super) fn followed(world: &World, camera: GameObject, target: GameObject) -> Option<GameObject> {
+    if target != GameObject::NONE {
+        return world.exists(target).then_some(target);
+    }
+    let above = crate::frame::lineage(world, camera).skip(1).find(|object| object.has::<CharacterController>());
+    above
+        .map(|object| object.id())
+        .or_else(|| world.find_with::<Player>())
+        .or_else(|| world.find_with::<CharacterController>())
+}
+
+/// What the two cameras have in common.
+struct Head<'a> {
+    target: GameObject,
+    height: Option<f32>,
+    /// The default height's metres below the crown.
+    below_crown: f32,
+    yaw: &'a mut Option<f32>,
+    pitch: &'a mut f32,
+    sensitivity: f32,
+    lock_cursor: bool,
+    obstacles: LayerMask,
+}
+
+impl Head<'_> {
+    /// Turns by the player's input if `looks`. Gives the point above the target, the rotation, and what to stay out of.
+    fn aim(self, me: &mut Object, looks: bool) -> Option<(Vec3, Quat, QueryFilter)> {
+        let target = me.world.object(followed(me.world, me.id(), self.target)?)?;
+        let start = if me.local().rotation == Quat::IDENTITY { target.rotation() } else { me.rotation() };
+        let yaw = self.yaw.get_or_insert_with(|| to_euler_degrees(start).y);
+        if looks && me.time().scale() > 0.0 && (me.input().cursor_locked() || !self.lock_cursor) {
+            let turn = me.input().vector("look") * self.sensitivity;
+            (*yaw, *self.pitch) = ((*yaw - turn.x) % 360.0, (*self.pitch + turn.y).clamp(-89.0, 89.0));
+        }
+        let crown = target.get::<CharacterController>().map_or(1.8, |body| body.height.max(2.0 * body.radius));
+        let height = self.height.unwrap_or((crown - self.below_crown).max(0.5 * crown)) * target.scale().y.abs();
+        let (middle, filter) =
+            (target.position() + Vec3::Y * 0.5 * height, QueryFilter::from(self.obstacles).ignoring(target.id()));
+        let up = Vec3::Y * 0.5 * height;
+        Some((middle + up * free_share(me, middle, up, filter), euler_degrees([*self.pitch, *yaw, 0.0]), filter))
+    }
+}
+
+/// How much of a move the camera can make before its near plane would cut into something.
+fn free_share(me: &mut Object, from: Vec3, by: Vec3, filter: QueryFilter) -> f32 {
+    /// That of the widest common screens.
+    const ASPECT: f32 = 2.4;
+
+    let (near, fov) = me.get::<Camera>().map_or((0.1, 60.0), |camera| (camera.near, camera.fov));
+    let corner = near * ((0.5 * f32::to_radians(fov)).tan() * ASPECT.hypot(1.0)).hypot(1.0);
+    let hit = me.world.shape_cast(Volume::Sphere(corner.clamp(0.01, 1.0)), from, by, by.length(), filter);
+    hit.map_or(1.0, |hit| hit.distance / by.length())
+}
+
+fn lock_cursor(me: &mut Object, wanted: bool, locked: bool) {
+    if wanted {
+        me.world.input.set_cursor_locked(locked);
+    }
+}
+
+fn check_view(height: Option<f32>, yaw: Option<f32>, pitch: f32, sensitivity: f32) -> Result<(), String> {
+    require([
+        (are_amounts([height.unwrap_or(0.0)]), "`height` must be finite and not negative"),
+        (yaw.is_none_or(f32::is_finite) && pitch.abs() <= 89.0, "`yaw` must be finite, and `pitch` within ±89 degrees"),
+        (sensitivity.abs() <= 1000.0, "`sensitivity` must be within ±1,000"),
+    ])
+}
+
+impl FirstPersonCamera {
+    fn follow(&mut self, me: &mut Object, looks: bool) {
+        let Self { target, height, sensitivity, lock_cursor, .. } = *self;
+        let (yaw, pitch, obstacles) = (&mut self.yaw, &mut self.pitch, LayerMask::ALL);
+        let head = Head { target, height, below_crown: 0.15, yaw, pitch, sensitivity, lock_cursor, obstacles };
+        if let Some((eyes, rotation, _)) = head.aim(me, looks) {
+            me.set_position(eyes);
+            me.set_rotation(rotation);
+        }
+    }
+}
+
+impl Behaviour for FirstPersonCamera {
+    fn start(&mut self, me: &mut Object) {
+        lock_cursor(me, self.lock_cursor, true);
+        self.follow(me, false);
+    }
+
+    fn late_update(&mut self, me: &mut Object) {
+        self.follow(me, true);
+    }
+
+    fn on_destroy(&mut self, me: &mut Object) {
+        lock_cursor(me, self.lock_cursor, false);
+    }
+
+    fn check(&self) -> Result<(), String> {
+        check_view(self.height, self.yaw, self.pitch, self.sensitivity)
+    }
+}
+
+impl ThirdPersonCamera {
+    /// The seconds in which it gets 63% of the way back out.
+    const EASING: f32 = 0.3;
+
+    fn follow(&mut self, me: &mut Object, looks: bool) {
+        let Self { target, height, sensitivity, lock_cursor, obstacles, .. } = *self;
+        let (yaw, pitch) = (&mut self.yaw, &mut self.pitch);
+        let head = Head { target, height, below_crown: 0.3, yaw, pitch, sensitivity, lock_cursor, obstacles };
+        let Some((pivot, rotation, filter)) = head.aim(me, looks) else { return };
+        let arm = rotation * Vec3::new(self.side, 0.0, self.distance);
+        let eased = self.pushed_in * (-me.time().unscaled_delta() / Self::EASING).exp();
+        self.pushed_in = eased.max(1.0 - free_share(me, pivot, arm, filter));
+        me.set_position(pivot + arm * (1.0 - self.pushed_in));
+        me.set_rotation(rotation);
+    }
+}
+
+impl Behaviour for ThirdPersonCamera {
+    fn start(&mut self, me: &mut Object) {
+        lock_cursor(me, self.lock_cursor, true);
+        self.follow(me, false);
+    }
+
+    fn late_update(&mut self, me: &mut Object) {
+        self.follow(me, true);
+    }
+
+    fn on_destroy(&mut self, me: &mut Object) {
+        lock_cursor(me, self.lock_cursor, false);
+    }
+
+    fn check(&self) -> Result<(), String> {
+        require([(
+            are_amounts([self.distance, self.side.abs()]),
+            "`distance` and `side` must be finite, and `distance` not negative",
+        )])?;
+        check_view(self.height, self.yaw, self.pitch, self.sensitivity)
+    }
+}

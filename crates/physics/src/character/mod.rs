@@ -1,0 +1,106 @@
+//! Characters: the controller, a player that drives one, and cameras that follow.
+
+mod cameras;
+mod player;
+mod step;
+mod walker;
+
+use glam::Vec3;
+use orogen_core::{Component, GameObject};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use cameras::{FirstPersonCamera, ThirdPersonCamera};
+pub use player::Player;
+pub(crate) use step::Character;
+
+use crate::{are_amounts, is_near, require};
+
+/// An upright capsule that stands on its object's origin, and walks, climbs, falls and rides as
+/// `velocity` says. It follows the object's scale. Setting the object's position teleports it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CharacterController {
+    /// Metres. Default: 0.35.
+    #[schemars(range(min = 0.01, max = 1000))]
+    pub radius: f32,
+    /// Metres from foot to crown. Default: 1.8.
+    #[schemars(range(min = 0, max = 1000))]
+    pub height: f32,
+    /// Degrees of the steepest ground that it stands on. It slides down any other. Default: 45.
+    #[schemars(range(min = 0, max = 89))]
+    pub max_slope: f32,
+    /// Metres of the highest step that it walks up, and down without falling. Default: 0.35.
+    #[schemars(range(min = 0, max = 1000))]
+    pub step_height: f32,
+    /// The most newtons with which it pushes dynamic bodies that it walks into. Default: 400.
+    #[schemars(range(min = 0))]
+    pub push_force: f32,
+    /// Multiplies gravity. Default: 1.
+    #[schemars(range(min = 0, max = 1000))]
+    pub gravity_scale: f32,
+    /// Metres a second in the world, on top of what it rides on. X and Z are where it tries to walk,
+    /// and stay as you set them. Y follows gravity and is 0 on the ground; set it above 0 to jump. Default: 0.
+    #[schemars(with = "[f32; 3]")]
+    pub velocity: Vec3,
+    /// Written by physics: the metres a second that it really went in the last fixed step, apart from being carried.
+    #[schemars(with = "[f32; 3]")]
+    pub actual_velocity: Vec3,
+    /// Written by physics: whether it stood on something after the last fixed step.
+    pub grounded: bool,
+}
+
+impl Default for CharacterController {
+    fn default() -> Self {
+        Self {
+            radius: 0.35,
+            height: 1.8,
+            max_slope: 45.0,
+            step_height: 0.35,
+            push_force: 400.0,
+            gravity_scale: 1.0,
+            velocity: Vec3::ZERO,
+            actual_velocity: Vec3::ZERO,
+            grounded: false,
+        }
+    }
+}
+
+impl CharacterController {
+    /// Sets the X and Z of `velocity`, and leaves it to fall as it was.
+    pub fn walk(&mut self, velocity: impl Into<Vec3>) {
+        self.velocity = velocity.into().with_y(self.velocity.y);
+    }
+
+    /// Leaves the ground at this many metres a second, if it is on it, and says whether it was.
+    /// Under gravity *g* that is √(2 *g h*) for a height *h*.
+    pub fn jump(&mut self, speed: f32) -> bool {
+        self.velocity.y = if self.grounded { speed } else { self.velocity.y };
+        std::mem::take(&mut self.grounded)
+    }
+}
+
+impl Component for CharacterController {
+    fn check(&self) -> Result<(), String> {
+        let are_moderate =
+            [self.height, self.step_height, self.gravity_scale].iter().all(|value| (0.0..=1000.0).contains(value));
+        require([
+            ((0.01..=1000.0).contains(&self.radius), "`radius` must be from 0.01 to 1,000 metres"),
+            (are_moderate, "`height`, `step_height` and `gravity_scale` must be from 0 to 1,000"),
+            ((0.0..=89.0).contains(&self.max_slope), "`max_slope` must be from 0 to 89 degrees"),
+            (are_amounts([self.push_force]), "`push_force` must be finite and not negative"),
+            (is_near(self.velocity), "`velocity` must be finite, and within reason"),
+        ])
+    }
+}
+
+/// What a character stands on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Footing {
+    /// The body or, if it has none, the collider or terrain.
+    pub object: GameObject,
+    /// Where the capsule touches it, in the world.
+    pub point: Vec3,
+    /// Of its surface there, of length 1.
+    pub normal: Vec3,
+}

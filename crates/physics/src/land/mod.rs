@@ -1,0 +1,154 @@
+//! A terrain's triangles and scattered solids, read straight from it.
+//!
+//! Nothing here is kept from one use to the next: holding on to a heightmap would make each
+//! stroke of a brush copy all of it.
+
+mod follow;
+mod tiles;
+
+use std::cell::OnceCell;
+
+use glam::{DAffine3, DMat3, DVec3, Quat, UVec2, Vec3, Vec3Swizzles};
+use orogen_core::{Component, GameObject, Layer, World};
+use orogen_terrain::{Instance, Placer, Region, Solid, Terrain, TerrainSurface, upright_turn};
+use rapier3d::prelude::{Ball, Capsule, Cuboid, Pose};
+
+pub(crate) use tiles::Tiles;
+
+use crate::frame::Frame;
+use crate::query::Convex;
+use crate::sim::{Source, capsule_size};
+
+/// A box in a terrain's own space.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Span {
+    pub fn grown(self, margin: DVec3) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+}
+
+/// A kind of scatter that has a solid part.
+pub(crate) struct Growth {
+    pub index: u8,
+    pub placer: Placer,
+    pub solid: Solid,
+    /// How far one can reach from where it stands, in the terrain's own space.
+    pub reach: DVec3,
+}
+
+/// An active terrain.
+pub(crate) struct Land<'w> {
+    pub object: GameObject,
+    pub layer: Layer,
+    pub terrain: &'w Terrain,
+    pub surface: TerrainSurface,
+    pub to_world: DAffine3,
+    pub to_local: DAffine3,
+    growths: OnceCell<Vec<Growth>>,
+}
+
+impl<'w> Land<'w> {
+    pub fn all(world: &'w World) -> impl Iterator<Item = Self> {
+        world.each::<Terrain>().filter_map(|(object, terrain)| {
+            let layer = world.object(object).filter(|me| me.is_active())?.layer();
+            let (surface, to_world) = (terrain.surface(), Frame::of(world, object).matrix.as_daffine3());
+            let to_local = to_world.inverse();
+            let is_sound =
+                to_local.is_finite() && surface.matrix().is_finite() && surface.step.xz().min_element() > 0.0;
+            is_sound.then(|| Self { object, layer, terrain, surface, to_world, to_local, growths: OnceCell::new() })
+        })
+    }
+
+    pub fn source(&self, scatter: Option<u8>) -> Source {
+        Source { collider: self.object, body: self.object, scatter }
+    }
+
+    pub fn growths(&self) -> &[Growth] {
+        self.growths.get_or_init(|| {
+            let may_be_solid = self.terrain.scatter.iter().any(|kind| kind.collider.is_some() || kind.prop.is_some());
+            let kinds = self.terrain.scatter.iter().zip(0..).filter(|(kind, _)| kind.density > 0.0);
+            let growth = |(kind, index): (&orogen_terrain::Scatter, u8)| {
+                let kind = kind.expanded();
+                let solid = kind.collider?;
+                let (wide, high) = match solid {
+                    Solid::Capsule { radius, height } => (radius, height.max(2.0 * radius)),
+                    Solid::Sphere { radius } => (radius, radius),
+                    Solid::Box { size } => (0.5 * size[0].hypot(size[2]), size[1]),
+                };
+                let leans = kind.align.is_some_and(|align| align > 0.0);
+                let metres = if leans { Vec3::splat(wide.hypot(high)) } else { Vec3::new(wide, high, wide) };
+                let DMat3 { x_axis, y_axis, z_axis } = self.to_world.matrix3;
+                let reach =
+                    (metres * kind.scale[1]).as_dvec3() / DVec3::new(x_axis.length(), y_axis.length(), z_axis.length());
+                Some(Growth { index, placer: Placer::new(self.terrain, index.into(), &self.to_world), solid, reach })
+            };
+            if may_be_solid && self.terrain.check().is_ok() { kinds.filter_map(growth).collect() } else { Vec::new() }
+        })
+    }
+
+    /// What holds a box of the world.
+    pub fn span(&self, center: DVec3, half: Vec3) -> Span {
+        let center = self.to_local.transform_point3(center);
+        Span { min: center, max: center }.grown(self.to_local.matrix3.abs() * half.as_dvec3())
+    }
+
+    /// The cells under a span, unless it is off the map or clear of the ground there.
+    pub fn cells_under(&self, span: Span) -> Option<Region> {
+        let [first, last] = [span.min, span.max].map(|corner| self.surface.in_samples(corner.xz()));
+        let cells = self.surface.heightmap.size() - 1;
+        if !(last.min_element() >= 0.0 && first.cmple(cells.as_dvec2()).all()) {
+            return None;
+        }
+        let [first, last] = [first, last].map(|at| at.as_uvec2().min(cells - 1));
+        let ground = self.surface.bounds_around(Region { first, last });
+        let ground = ground.grown(1e-6 * ground.min.y.abs().max(ground.max.y.abs()));
+        (span.min.y <= ground.max.y.into() && span.max.y >= ground.min.y.into()).then_some(Region { first, last })
+    }
+
+    /// The sites of a kind whose instances would stand within a span.
+    pub fn sites_under(&self, growth: &Growth, span: Span) -> Region {
+        let corner = self.surface.origin.xz();
+        let site = |at: DVec3| ((at.xz().min(-corner) - corner) / f64::from(growth.placer.spacing())).as_uvec2();
+        Region { first: site(span.min), last: site(span.max) }
+    }
+
+    /// A sample's place in the world, from `origin`.
+    #[inline]
+    pub fn vertex(&self, sample: UVec2, origin: Vec3) -> Vec3 {
+        (self.to_world.transform_point3(self.surface.vertex(sample)) - origin.as_dvec3()).as_vec3()
+    }
+
+    /// The samples of the triangles in some cells, counter-clockwise from above.
+    pub fn triangles(&self, cells: Region) -> impl Iterator<Item = [UVec2; 3]> {
+        let is_mirrored = self.to_world.matrix3.determinant() < 0.0;
+        let triangles =
+            cells.samples().filter(|cell| !self.surface.is_hole(*cell)).flat_map(TerrainSurface::corners_of);
+        triangles.map(move |[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] })
+    }
+
+    /// The solids that stand in some sites, posed in the world from `origin`.
+    pub fn solids(&self, growth: &Growth, sites: Region, origin: Vec3) -> impl Iterator<Item = (Pose, Convex)> {
+        let turn: Quat = upright_turn(&self.to_world);
+        sites.samples().filter_map(|site| growth.placer.instance(site)).map(move |instance: Instance| {
+            let (shape, middle) = match growth.solid {
+                Solid::Capsule { radius, height } => {
+                    let (radius, half) = capsule_size(radius, height, Vec3::splat(instance.scale));
+                    (Convex::Capsule(Capsule::new_y(half, radius)), half + radius)
+                }
+                Solid::Sphere { radius } => (Convex::Ball(Ball::new(radius * instance.scale)), 0.0),
+                Solid::Box { size } => {
+                    let half = 0.5 * instance.scale * Vec3::from(size);
+                    (Convex::Cuboid(Cuboid::new(half)), half.y)
+                }
+            };
+            let foot = (self.to_world.transform_point3(instance.position.as_dvec3()) - origin.as_dvec3()).as_vec3();
+            let rotation = turn * instance.rotation();
+            (Pose::from_parts(foot + rotation * Vec3::Y * middle, rotation), shape)
+        })
+    }
+}

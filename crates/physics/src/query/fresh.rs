@@ -1,0 +1,49 @@
+//! Where colliders are that have come or moved since rapier last stepped.
+
+use rapier3d::geometry::{Collider, ColliderHandle};
+use rapier3d::math::Pose;
+use rapier3d::parry::partitioning::Bvh;
+
+use crate::sim::Simulation;
+
+/// A tree of those colliders, for queries to search beside rapier's own. Putting them into that
+/// one would let a query change the order of contacts, and so the game's course.
+#[derive(Default)]
+pub(crate) struct Fresh {
+    pub(super) tree: Bvh,
+    leaves: Vec<u32>,
+    /// Left until a query comes, which in most steps none does.
+    waiting: Vec<ColliderHandle>,
+}
+
+impl Fresh {
+    pub fn add(&mut self, handle: ColliderHandle) {
+        self.waiting.push(handle);
+    }
+
+    pub fn clear(&mut self) {
+        self.waiting.clear();
+        self.leaves.drain(..).for_each(|leaf| self.tree.remove(leaf));
+    }
+}
+
+impl Simulation {
+    /// Where a collider is now or, on a kinematic body, where the next step will take it.
+    pub fn pose_of(&self, collider: &Collider) -> Pose {
+        match collider.parent().zip(collider.position_wrt_parent()) {
+            Some((body, within)) => self.rapier.bodies[body].next_position() * within,
+            None => *collider.position(),
+        }
+    }
+
+    pub fn index_fresh(&mut self) {
+        while let Some(handle) = self.fresh.waiting.pop() {
+            let Some(collider) = self.rapier.colliders.get(handle) else { continue };
+            let (bounds, leaf) = (collider.shape().compute_aabb(&self.pose_of(collider)), handle.into_raw_parts().0);
+            if self.fresh.tree.leaf_node(leaf).is_none() {
+                self.fresh.leaves.push(leaf);
+            }
+            self.fresh.tree.reinsert_or_update_with_change_detection(bounds, leaf, 0.0);
+        }
+    }
+}

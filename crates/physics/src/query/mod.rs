@@ -1,0 +1,257 @@
+//! Ray casts, shape casts, overlaps and picking.
+
+mod fresh;
+mod probe;
+mod screen;
+mod space;
+
+use glam::{Quat, Vec2, Vec3};
+use orogen_core::{GameObject, Layer, LayerMask, World};
+
+pub(crate) use fresh::Fresh;
+pub(crate) use probe::{Convex, Piece, Probe, Separation};
+pub use screen::ScreenRay;
+pub(crate) use space::{Reach, Space, UNSEEN};
+
+use crate::land::Land;
+use crate::sim::Source;
+
+/// Where a ray or a moving volume met something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// The body or character that was hit or, if it has none, the collider or terrain.
+    pub object: GameObject,
+    /// The object that has the collider: `object`, or one below it.
+    pub collider: GameObject,
+    /// If it is scattered on a terrain, its index in that terrain's `scatter`.
+    pub scatter: Option<usize>,
+    /// On its surface, in the world.
+    pub point: Vec3,
+    /// Of length 1, pointing out of it on the side that was met.
+    pub normal: Vec3,
+    /// The metres gone along the direction.
+    pub distance: f32,
+}
+
+impl Hit {
+    fn new(source: Source, point: Vec3, normal: Vec3, distance: f32) -> Self {
+        Self {
+            object: source.body,
+            collider: source.collider,
+            scatter: source.scatter.map(usize::from),
+            point,
+            normal,
+            distance,
+        }
+    }
+}
+
+/// What a query can find. A [`Layer`] or a [`LayerMask`] converts to one, and a [`GameObject`] to one that ignores it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct QueryFilter {
+    /// Default: all.
+    pub layers: LayerMask,
+    /// Whether it finds triggers too. Default: false.
+    pub triggers: bool,
+    /// An object to pass through, with all the colliders of its body. Default: none.
+    pub ignore: GameObject,
+}
+
+impl QueryFilter {
+    /// Everything solid.
+    pub const SOLID: Self = Self { layers: LayerMask::ALL, triggers: false, ignore: GameObject::NONE };
+
+    /// The same, but passing through this object.
+    pub fn ignoring(self, object: GameObject) -> Self {
+        Self { ignore: object, ..self }
+    }
+
+    /// The same, finding triggers too.
+    pub fn with_triggers(self) -> Self {
+        Self { triggers: true, ..self }
+    }
+}
+
+impl From<LayerMask> for QueryFilter {
+    fn from(layers: LayerMask) -> Self {
+        Self { layers, ..Self::SOLID }
+    }
+}
+
+impl From<Layer> for QueryFilter {
+    fn from(layer: Layer) -> Self {
+        LayerMask::from(layer).into()
+    }
+}
+
+impl From<GameObject> for QueryFilter {
+    fn from(ignore: GameObject) -> Self {
+        Self::SOLID.ignoring(ignore)
+    }
+}
+
+/// A shape to cast or to look in, around the point that the query gives. Sizes are in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Volume {
+    /// A sphere of this radius.
+    Sphere(f32),
+    /// A box with these full extents, turned by this.
+    Box(Vec3, Quat),
+    /// A capsule along its own Y.
+    Capsule {
+        /// Half its width.
+        radius: f32,
+        /// With its caps.
+        height: f32,
+        /// How it is turned.
+        rotation: Quat,
+    },
+}
+
+/// What a [`World`] can say of its colliders, characters, terrain and solid scatter.
+///
+/// Answers are right straight after anything was spawned, moved or sculpted. A direction may have
+/// any length, and a distance may be infinite. A query with a zero direction, or with a number that
+/// is negative or not a number where it cannot be, finds nothing.
+pub trait Queries {
+    /// What a ray meets first. It does not see a shape that it starts inside.
+    fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit>;
+
+    /// Where a ray first meets each collider, terrain and kind of scatter, the nearest first.
+    fn raycast_all(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Vec<Hit>;
+
+    /// What a volume meets first as it moves. What it overlaps at the start is met at a distance
+    /// of 0, unless it is moving out of that.
+    fn shape_cast(
+        &mut self,
+        volume: Volume,
+        from: Vec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<QueryFilter>,
+    ) -> Option<Hit>;
+
+    /// All that a volume overlaps, each once and as [`Hit::object`] gives it. Terrain and `mesh`
+    /// colliders count only where their surface is in it.
+    fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject>;
+
+    /// The ray through a point of a picture that is `size` pixels large, from the topmost camera
+    /// that draws there. The point counts from the top left, as the cursor does.
+    fn screen_ray(&self, point: Vec2, size: Vec2) -> Option<ScreenRay>;
+
+    /// What [`screen_ray`](Self::screen_ray) meets first, on the layers that its camera draws.
+    fn pick(&mut self, point: Vec2, size: Vec2, filter: impl Into<QueryFilter>) -> Option<Hit> {
+        let (ray, filter) = (self.screen_ray(point, size)?, filter.into());
+        let layers = filter.layers.and(ray.layers);
+        self.raycast(ray.from, ray.direction, ray.distance, QueryFilter { layers, ..filter })
+    }
+}
+
+fn ask<R>(world: &mut World, question: impl FnOnce(&Space) -> R) -> R {
+    crate::system::with(world, |world, mut simulation| {
+        simulation.iter_mut().for_each(|simulation| simulation.index_fresh());
+        question(&Space { world, simulation: simulation.as_deref(), lands: &Land::all(world).collect::<Vec<_>>() })
+    })
+}
+
+impl Queries for World {
+    fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit> {
+        ask(self, |space| space.raycast(from, direction, distance, filter.into()))
+    }
+
+    fn raycast_all(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Vec<Hit> {
+        let (Some(reach), mut hits) = (Reach::along(from, direction, distance, Vec3::ZERO), Vec::new()) else {
+            return Vec::new();
+        };
+        ask(self, |space| space.cast_ray(&reach, filter.into(), &mut |hit| hits.push(hit)));
+        hits.sort_by(|a, b| {
+            (a.collider, a.scatter).cmp(&(b.collider, b.scatter)).then(a.distance.total_cmp(&b.distance))
+        });
+        hits.dedup_by_key(|hit| (hit.collider, hit.scatter));
+        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        hits
+    }
+
+    fn shape_cast(
+        &mut self,
+        volume: Volume,
+        from: Vec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<QueryFilter>,
+    ) -> Option<Hit> {
+        let probe = Probe::of(volume)?;
+        let (reach, mut nearest) = (Reach::along(from, direction, distance, probe.half_size())?, None::<Hit>);
+        let mut meet = |piece: Piece| {
+            if let Some((distance, met)) = probe.sweep(Vec3::ZERO, reach.direction, reach.limit.get(), &piece) {
+                reach.limit.set(distance);
+                nearest = nearest.filter(|hit| hit.distance <= distance).or(Some(Hit::new(
+                    piece.source,
+                    from + met.point,
+                    met.normal,
+                    distance,
+                )));
+            }
+            true
+        };
+        ask(self, |space| space.visit(&reach, filter.into(), &mut meet));
+        nearest
+    }
+
+    fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject> {
+        let (Some(probe), mut found) = (Probe::of(volume), Vec::new()) else { return Vec::new() };
+        let mut meet = |piece: Piece| {
+            let overlaps = probe.overlaps(&piece);
+            found.extend(overlaps.then_some(piece.source.body));
+            !overlaps
+        };
+        if let Some(reach) = Reach::around(center, probe.half_size()) {
+            ask(self, |space| space.visit(&reach, filter.into(), &mut meet));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    fn screen_ray(&self, point: Vec2, size: Vec2) -> Option<ScreenRay> {
+        ScreenRay::through(self, point, size)
+    }
+}
+
+impl Space<'_> {
+    pub fn raycast(&self, from: Vec3, direction: Vec3, distance: f32, filter: QueryFilter) -> Option<Hit> {
+        let (reach, mut nearest) = (Reach::along(from, direction, distance, Vec3::ZERO)?, None);
+        self.cast_ray(&reach, filter, &mut |hit| {
+            reach.limit.set(hit.distance);
+            nearest = Some(hit);
+        });
+        nearest
+    }
+
+    /// Gives every hit within the reach's limit, which `found` may lower.
+    fn cast_ray(&self, reach: &Reach, filter: QueryFilter, found: &mut dyn FnMut(Hit)) {
+        let mut report = |source, distance: f32, normal: Vec3| {
+            let normal = if normal.dot(reach.direction) > 0.0 { -normal } else { normal };
+            found(Hit::new(source, reach.origin + reach.direction * distance, normal, distance));
+        };
+        // The terrain's own cast is in `f64`, and lets no ray through between two triangles.
+        for land in self.lands(filter) {
+            let from = land.to_local.transform_point3(reach.origin.as_dvec3());
+            let direction = land.to_local.transform_vector3(reach.direction.as_dvec3());
+            if let Some((along, normal)) = land.surface.cast_up_to(from, direction, reach.limit.get().next_up().into())
+            {
+                report(
+                    land.source(None),
+                    along as f32,
+                    (land.to_local.matrix3.transpose() * normal).normalize().as_vec3(),
+                );
+            }
+        }
+        self.visit_all_but_ground(reach, filter, &mut |piece| {
+            piece
+                .cast_ray(Vec3::ZERO, reach.direction, reach.limit.get())
+                .inspect(|&(along, normal)| report(piece.source, along, normal));
+            true
+        });
+    }
+}

@@ -1,0 +1,172 @@
+//! A volume or a ray against one convex piece.
+
+use glam::{Quat, Vec3};
+use rapier3d::geometry::{Ball, Capsule, Cuboid, Ray, Segment, Shape, SharedShape, Triangle};
+use rapier3d::math::Pose;
+use rapier3d::parry::query;
+
+use super::Volume;
+use crate::sim::Source;
+
+/// A convex shape that takes no allocation to make.
+pub(crate) enum Convex {
+    Ball(Ball),
+    Capsule(Capsule),
+    Cuboid(Cuboid),
+    Segment(Segment),
+    Triangle(Triangle),
+    Shared(SharedShape),
+}
+
+impl Convex {
+    pub fn as_shape(&self) -> &dyn Shape {
+        match self {
+            Self::Ball(shape) => shape,
+            Self::Capsule(shape) => shape,
+            Self::Cuboid(shape) => shape,
+            Self::Segment(shape) => shape,
+            Self::Triangle(shape) => shape,
+            Self::Shared(shape) => &*shape.0,
+        }
+    }
+
+    pub fn shared(&self) -> SharedShape {
+        SharedShape(self.as_shape().clone_dyn().into())
+    }
+}
+
+/// A convex part of something solid. It is posed from the query's own origin, where `f32` is exact enough.
+pub(crate) struct Piece {
+    pub shape: Convex,
+    pub pose: Pose,
+    pub source: Source,
+}
+
+impl Piece {
+    /// The distance and the normal at which a ray from outside meets it.
+    pub fn cast_ray(&self, from: Vec3, direction: Vec3, limit: f32) -> Option<(f32, Vec3)> {
+        if let Convex::Triangle(triangle) = &self.shape {
+            return cast_at_triangle(&triangle.transformed(&self.pose), from, direction)
+                .filter(|(along, _)| *along <= limit);
+        }
+        let shape = self.shape.as_shape();
+        // From afar a small round shape is lost in rounding, so the ray is first brought near.
+        let sphere = shape.compute_bounding_sphere(&self.pose);
+        let ahead = ((sphere.center - from).dot(direction) - 2.0 * sphere.radius).max(0.0);
+        let ray = Ray::new(from + direction * ahead, direction);
+        let hit = shape.cast_ray_and_get_normal(&self.pose, &ray, limit - ahead, true).filter(|_| ahead <= limit)?;
+        (hit.time_of_impact > 0.0).then(|| (ahead + hit.time_of_impact, hit.normal.normalize_or(-direction)))
+    }
+}
+
+/// In `f64` and with a hair of overlap, so that no ray passes between two triangles of a mesh.
+fn cast_at_triangle(triangle: &Triangle, from: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
+    let ([a, b, c], direction) =
+        (triangle.vertices().map(|corner| corner.as_dvec3() - from.as_dvec3()), direction.as_dvec3());
+    let normal = (b - a).cross(c - a);
+    let facing = normal.dot(direction);
+    let is_inside = [(a, b), (b, c), (c, a)].iter().all(|(from, to)| from.cross(*to).dot(direction) / facing >= -1e-9);
+    let along = normal.dot(a) / facing;
+    (is_inside && along >= 0.0).then(|| (along as f32, normal.normalize().as_vec3()))
+}
+
+/// How a probe lies to a piece.
+#[derive(Clone, Copy)]
+pub(crate) struct Separation {
+    /// Metres between their surfaces; negative where they overlap.
+    pub gap: f32,
+    /// From the piece to the probe.
+    pub normal: Vec3,
+    /// On the piece.
+    pub point: Vec3,
+}
+
+/// A volume as a core and a radius around it. The distance to a core that stays well clear is
+/// exact, where that between two surfaces that touch is mostly rounding.
+pub(crate) struct Probe {
+    core: Convex,
+    rotation: Quat,
+    radius: f32,
+}
+
+impl Probe {
+    /// Metres within which two things touch.
+    const TOUCH: f32 = 1e-4;
+
+    /// `None` for one that makes no sense.
+    pub fn of(volume: Volume) -> Option<Self> {
+        let (core, rotation, radius, size) = match volume {
+            Volume::Sphere(radius) => (Convex::Ball(Ball::new(0.0)), Quat::IDENTITY, radius, Vec3::ZERO),
+            Volume::Box(size, rotation) => (Convex::Cuboid(Cuboid::new(0.5 * size)), rotation, 0.0, size),
+            Volume::Capsule { radius, height, rotation } => {
+                let end = Vec3::Y * (0.5 * height - radius).max(1e-5);
+                (Convex::Segment(Segment::new(-end, end)), rotation, radius, Vec3::splat(height))
+            }
+        };
+        let is_sound = size.extend(radius).to_array().iter().all(|metres| (0.0..=crate::FARTHEST).contains(metres));
+        Some(Self { core, rotation: Quat::from_vec4(glam::Vec4::from(rotation).try_normalize()?), radius })
+            .filter(|_| is_sound)
+    }
+
+    /// An upright capsule that stands on its origin.
+    pub fn standing(radius: f32, height: f32) -> Self {
+        let core = Convex::Segment(Segment::new(Vec3::Y * radius, Vec3::Y * (height - radius)));
+        Self { core, rotation: Quat::IDENTITY, radius }
+    }
+
+    pub fn half_size(&self) -> Vec3 {
+        self.core.as_shape().compute_aabb(&Pose::from_rotation(self.rotation)).half_extents() + self.radius
+    }
+
+    pub fn separation(&self, at: Vec3, piece: &Piece) -> Option<Separation> {
+        let pose = Pose::from_parts(at, self.rotation);
+        // A capsule too is measured by its core.
+        let capsule = piece.shape.as_shape().as_capsule();
+        let (core, rounding) =
+            capsule.map_or((piece.shape.as_shape(), 0.0), |capsule| (&capsule.segment, capsule.radius));
+        let contact = query::contact(&pose, self.core.as_shape(), &piece.pose, core, f32::MAX).ok()??;
+        let normal = -contact.normal1;
+        let gap = contact.dist - self.radius - rounding;
+        (gap.is_finite() && normal.is_finite()).then(|| Separation {
+            gap,
+            normal,
+            point: contact.point2 + normal * rounding,
+        })
+    }
+
+    pub fn overlaps(&self, piece: &Piece) -> bool {
+        let pose = Pose::from_rotation(self.rotation);
+        let apart = query::distance(&pose, self.core.as_shape(), &piece.pose, piece.shape.as_shape());
+        apart.is_ok_and(|apart| apart.distance <= self.radius)
+    }
+
+    /// How far it gets along a unit direction before it touches a piece, if that is within `limit`.
+    ///
+    /// The gap between convex shapes is a convex function of the distance gone. So Newton's method
+    /// never overshoots, and a move whose tangent stays clear is clear.
+    pub fn sweep(&self, from: Vec3, direction: Vec3, limit: f32, piece: &Piece) -> Option<(f32, Separation)> {
+        const MOST_STEPS: usize = 32;
+
+        let (mut along, mut met) = (0.0, self.separation(from, piece)?);
+        for _ in 0..MOST_STEPS {
+            let closing = -direction.dot(met.normal);
+            if closing <= 0.0
+                || closing * (limit - along) <= met.gap.max(0.0) + if along == 0.0 { Self::TOUCH } else { 0.0 }
+            {
+                return None;
+            }
+            if met.gap <= Self::TOUCH {
+                break;
+            }
+            along += met.gap / closing;
+            // Where a bare core touches there is no telling the normal, so the last one stands.
+            let touching = Separation { gap: 0.0, ..met };
+            met = match self.separation(from + direction * along, piece) {
+                Some(next) if next.gap + self.radius > Self::TOUCH => next,
+                Some(next) => Separation { point: next.point, ..touching },
+                None => touching,
+            };
+        }
+        Some((along, met))
+    }
+}

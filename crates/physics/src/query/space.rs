@@ -1,0 +1,176 @@
+//! Finding the convex pieces, of colliders and of terrain, that lie in a query's way.
+
+use std::cell::Cell;
+
+use glam::{Mat3, Vec3, Vec3Swizzles};
+use orogen_core::World;
+use rapier3d::geometry::{Aabb, Collider, Triangle};
+use rapier3d::math::Pose;
+
+use super::{Convex, Piece, QueryFilter};
+use crate::land::{Land, Span};
+use crate::sim::{Simulation, Source};
+use crate::{FARTHEST, is_near};
+
+/// The `user_data` of a collider that queries pass over.
+pub(crate) const UNSEEN: u128 = 1;
+
+/// The space that a box covers as it moves along a line.
+pub(crate) struct Reach {
+    pub origin: Vec3,
+    /// Of length 1.
+    pub direction: Vec3,
+    half: Vec3,
+    /// Metres. Whoever visits lowers it as things are found.
+    pub limit: Cell<f32>,
+}
+
+impl Reach {
+    pub fn along(origin: Vec3, direction: Vec3, distance: f32, half: Vec3) -> Option<Self> {
+        let direction = direction.as_dvec3().try_normalize()?.as_vec3();
+        // Against rounding in the boxes that it is tested with.
+        let half = half + 1e-4 + 2e-7 * origin.abs().max_element();
+        (is_near(origin) && distance >= 0.0).then(|| Self {
+            origin,
+            direction,
+            half,
+            limit: distance.min(4.0 * FARTHEST).into(),
+        })
+    }
+
+    pub fn around(center: Vec3, half: Vec3) -> Option<Self> {
+        Self::along(center, Vec3::ONE, 0.0, half)
+    }
+
+    /// Whether it meets a box whose corners are given from its origin.
+    #[inline]
+    fn meets(&self, min: Vec3, max: Vec3) -> bool {
+        let (a, b) = ((min - self.half) / self.direction, (max + self.half) / self.direction);
+        a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(self.limit.get())
+    }
+
+    #[inline]
+    fn meets_in_world(&self, bounds: Aabb) -> bool {
+        self.meets(bounds.mins - self.origin, bounds.maxs - self.origin)
+    }
+
+    /// Calls `each` for short stretches that come within `margin` of the ground, the nearest first,
+    /// for as long as it returns true. Halving passes quickly over all that is in the air.
+    fn march(
+        &self,
+        land: &Land,
+        margin: glam::DVec3,
+        step: f64,
+        [start, end]: [f64; 2],
+        each: &mut dyn FnMut(Span) -> bool,
+    ) -> bool {
+        if start > self.limit.get().into() {
+            return true;
+        }
+        let [a, b] =
+            [start, end].map(|along| land.span(self.origin.as_dvec3() + self.direction.as_dvec3() * along, self.half));
+        let span = Span { min: a.min.min(b.min), max: a.max.max(b.max) }.grown(margin);
+        if land.cells_under(span).is_none() {
+            return true;
+        }
+        let width = (a.max - a.min + 2.0 * margin).xz().max_element();
+        if (a.min - b.min).xz().length() <= step.max(width) {
+            return each(span);
+        }
+        let middle = 0.5 * (start + end);
+        self.march(land, margin, step, [start, middle], each) && self.march(land, margin, step, [middle, end], each)
+    }
+}
+
+/// Takes a piece, posed from the reach's origin, and says whether more of its source are wanted.
+type Visitor<'a> = &'a mut dyn FnMut(Piece) -> bool;
+
+/// All that queries can find. The simulation must have had its fresh colliders indexed.
+pub(crate) struct Space<'w> {
+    pub world: &'w World,
+    pub simulation: Option<&'w Simulation>,
+    pub lands: &'w [Land<'w>],
+}
+
+impl Space<'_> {
+    pub(super) fn lands(&self, filter: QueryFilter) -> impl Iterator<Item = &Land<'_>> {
+        self.lands.iter().filter(move |land| filter.layers.contains(land.layer) && land.object != filter.ignore)
+    }
+
+    /// Visits the pieces in reach, and some that are only near it. One may come twice.
+    pub fn visit(&self, reach: &Reach, filter: QueryFilter, visit: Visitor) {
+        self.visit_all_but_ground(reach, filter, visit);
+        for land in self.lands(filter) {
+            let (source, step) = (land.source(None), 2.0 * land.surface.step.xz().min_element());
+            reach.march(land, glam::DVec3::ZERO, step, [0.0, reach.limit.get().into()], &mut |span| {
+                land.cells_under(span).into_iter().flat_map(|cells| land.triangles(cells)).all(|corners| {
+                    visit_triangle(reach, corners.map(|sample| land.vertex(sample, reach.origin)), source, visit)
+                })
+            });
+        }
+    }
+
+    pub(super) fn visit_all_but_ground(&self, reach: &Reach, filter: QueryFilter, visit: Visitor) {
+        if let Some(simulation) = self.simulation {
+            self.visit_colliders(simulation, reach, filter, visit);
+        }
+        for (land, growth) in
+            self.lands(filter).flat_map(|land| land.growths().iter().map(move |growth| (land, growth)))
+        {
+            let (source, step) = (land.source(Some(growth.index)), 4.0 * f64::from(growth.placer.spacing()));
+            reach.march(land, growth.reach, step, [0.0, reach.limit.get().into()], &mut |span| {
+                land.solids(growth, land.sites_under(growth, span), reach.origin).all(|(pose, shape)| {
+                    let bounds = shape.as_shape().compute_aabb(&pose);
+                    !reach.meets(bounds.mins, bounds.maxs) || visit(Piece { shape, pose, source })
+                })
+            });
+        }
+    }
+
+    fn visit_colliders(&self, simulation: &Simulation, reach: &Reach, filter: QueryFilter, visit: Visitor) {
+        let (settled, fresh) = (simulation.rapier.query_pipeline().bvh, &simulation.fresh.tree);
+        let settled =
+            settled.leaves(|node| reach.meets_in_world(node.aabb())).filter(|&leaf| fresh.leaf_node(leaf).is_none());
+        for leaf in settled.chain(fresh.leaves(|node| reach.meets_in_world(node.aabb()))) {
+            let Some((collider, handle)) = simulation.rapier.colliders.get_unknown_gen(leaf) else { continue };
+            let source = simulation.touches.source(handle);
+            let is_wanted = collider.user_data != UNSEEN
+                && (filter.triggers || !collider.is_sensor())
+                && collider.collision_groups().memberships.bits() & filter.layers.bits() != 0
+                && ![source.body, source.collider].contains(&filter.ignore)
+                && self.world.exists(source.collider);
+            if is_wanted {
+                visit_collider(
+                    reach,
+                    collider,
+                    simulation.pose_of(collider).append_translation(-reach.origin),
+                    source,
+                    visit,
+                );
+            }
+        }
+    }
+}
+
+fn visit_collider(reach: &Reach, collider: &Collider, pose: Pose, source: Source, visit: Visitor) -> bool {
+    let Some(mesh) = collider.shape().as_trimesh() else {
+        return visit(Piece { shape: Convex::Shared(collider.shared_shape().clone()), pose, source });
+    };
+    let into_mesh = Mat3::from_quat(pose.rotation.inverse());
+    let within = Reach {
+        origin: into_mesh * -pose.translation,
+        direction: into_mesh * reach.direction,
+        half: into_mesh.abs() * reach.half + 1e-6 * pose.translation.abs().max_element(),
+        limit: reach.limit.clone(),
+    };
+    mesh.bvh().leaves(|node| within.meets_in_world(node.aabb())).all(|index| {
+        let goes_on = visit_triangle(reach, mesh.triangle(index).vertices().map(|corner| pose * corner), source, visit);
+        within.limit.set(reach.limit.get());
+        goes_on
+    })
+}
+
+fn visit_triangle(reach: &Reach, [a, b, c]: [Vec3; 3], source: Source, visit: Visitor) -> bool {
+    !reach.meets(a.min(b).min(c), a.max(b).max(c))
+        || visit(Piece { shape: Convex::Triangle(Triangle::new(a, b, c)), pose: Pose::IDENTITY, source })
+}

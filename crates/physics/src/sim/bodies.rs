@@ -1,0 +1,306 @@
+//! Rapier's bodies, from the components.
+
+use glam::{BVec3, Mat3A, Vec3};
+use orogen_core::{Component, GameObject, Transform, World};
+use rapier3d::dynamics::{self, LockedAxes, MassProperties, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::math::Pose;
+
+use super::Simulation;
+use crate::frame::{Frame, is_about, placement};
+use crate::prelude::*;
+use crate::{FASTEST, fail, is_near};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Dynamic,
+    Kinematic,
+    Character,
+}
+
+pub(crate) struct Body {
+    pub object: GameObject,
+    pub kind: Kind,
+    /// Its component as physics last saw or wrote it. A difference is someone else's doing.
+    pub settings: RigidBody,
+    /// Likewise, its [`placement`].
+    pub placed: Transform,
+    /// For one that code moves, its local pose when it was last seen.
+    pub local: Transform,
+    /// The scale that its colliders were made for.
+    pub stretch: Mat3A,
+    /// Whether another body is above it.
+    pub is_nested: bool,
+    /// How far rapier's velocity is behind the true one. Rapier adds gravity before each move, which
+    /// overshoots; starting half a substep behind puts free flight exactly on the parabola.
+    pub lag: Vec3,
+    /// Metres from the middle to the surface of its thinnest collider.
+    pub thickness: f32,
+    /// The last step in which it was written back.
+    pub written_in: u64,
+    /// The middle and half the side of the cube in which it has tiles, and their epoch.
+    pub covered: (Vec3, f32, u32),
+}
+
+/// A kinematic body that is put farther than this many metres a second take it is teleported.
+const LEAP: f32 = 100.0;
+
+impl Simulation {
+    pub(super) fn refresh_body(&mut self, world: &mut World, object: GameObject) {
+        let known = self.body_on(object);
+        let wanted = self.wanted_body(world, object, known);
+        if known.map(|handle| self.bodies[handle].kind) != wanted.map(|(kind, ..)| kind) {
+            self.remove_body(object);
+            self.restale_below(world, object);
+            wanted.inspect(|&(kind, settings, placed)| self.insert_body(world, object, kind, settings, placed));
+        }
+        let (Some(handle), Some((kind, settings, placed))) = (self.body_on(object), wanted) else { return };
+        let parent = world.object(object).and_then(|me| me.parent());
+        self.bodies[handle].is_nested = parent.is_some_and(|parent| self.body_above(world, parent).is_some());
+        if placed != self.bodies[handle].placed {
+            self.follow(world, handle, placed);
+        }
+        let old = std::mem::replace(&mut self.bodies[handle].settings, settings);
+        if (old.mass, old.center_of_mass) != (settings.mass, settings.center_of_mass) {
+            self.reshaped.push(handle);
+        }
+        if old != settings {
+            self.configure(handle);
+        }
+        if kind == Kind::Character {
+            self.refresh_character(world, handle);
+        }
+    }
+
+    fn wanted_body(
+        &self,
+        world: &mut World,
+        object: GameObject,
+        known: Option<RigidBodyHandle>,
+    ) -> Option<(Kind, RigidBody, Transform)> {
+        let me = world.object(object).filter(|me| me.is_active())?;
+        let (character, mut settings) = (me.get::<CharacterController>().copied(), me.get::<RigidBody>().copied());
+        let name = character.map(|_| "character_controller").or(settings.map(|_| "rigid_body"))?;
+        let placed = placement(me);
+        if !(is_near(placed.position) && is_near(placed.scale)) {
+            fail(world, object, name, "its position and scale must be within ±10,000,000");
+            return None;
+        }
+        if let Some(character) = character {
+            if settings.is_some_and(|body| !body.kinematic) {
+                fail(world, object, name, "a character moves itself, so remove its `rigid_body`");
+            }
+            character.check().map_err(|message| fail(world, object, name, &message)).ok()?;
+            return Some((Kind::Character, RigidBody::default(), placed));
+        }
+        if let Some(Err(message)) = settings.map(|settings| settings.check()) {
+            fail(world, object, name, &message);
+            settings = known.map(|handle| self.bodies[handle].settings);
+            *world.get_mut(object).filter(|_| settings.is_some())? = settings?;
+        }
+        settings.map(|settings| (if settings.kinematic { Kind::Kinematic } else { Kind::Dynamic }, settings, placed))
+    }
+
+    fn insert_body(&mut self, world: &World, object: GameObject, kind: Kind, settings: RigidBody, placed: Transform) {
+        let builder = match kind {
+            Kind::Dynamic => RigidBodyBuilder::dynamic(),
+            Kind::Kinematic | Kind::Character => RigidBodyBuilder::kinematic_position_based(),
+        };
+        let handle = self.rapier.insert_body(builder.pose(Pose::from_parts(placed.position, placed.rotation)));
+        let body = Body {
+            object,
+            kind,
+            settings,
+            placed,
+            local: world.object(object).map(|me| me.true_local()).unwrap_or_default(),
+            stretch: Frame::of(world, object).stretch(),
+            is_nested: false,
+            lag: Vec3::ZERO,
+            thickness: f32::MAX,
+            written_in: 0,
+            covered: Default::default(),
+        };
+        self.bodies.insert(handle, body);
+        self.entries[object.slot()].body = Some(handle);
+        self.kinematic_bodies += usize::from(kind != Kind::Dynamic);
+        self.joints.all_stale = true;
+        self.reshaped.push(handle);
+        self.tiles.arrivals.push(handle);
+        self.configure(handle);
+    }
+
+    pub(super) fn remove_body(&mut self, object: GameObject) {
+        let Some(handle) = self.entries[object.slot()].body.take() else { return };
+        self.remove_character(object);
+        while let Some(&collider) = self.rapier.bodies[handle].colliders().last() {
+            self.remove_collider(self.touches.source(collider).collider);
+        }
+        self.kinematic_bodies -= usize::from(self.bodies.remove(handle).is_some_and(|body| body.kind != Kind::Dynamic));
+        self.rapier.remove_body(handle);
+        self.drifting.remove(&object);
+        (self.joints.all_stale, self.is_dirty) = (true, true);
+    }
+
+    /// Takes a body to where someone has put its object.
+    fn follow(&mut self, world: &mut World, handle: RigidBodyHandle, placed: Transform) {
+        let (body, theirs) = (&mut self.bodies[handle], &mut self.rapier.bodies[handle]);
+        let was = std::mem::replace(&mut body.placed, placed);
+        let stretch = Frame::of(world, body.object).stretch();
+        if !is_about(stretch, body.stretch) {
+            body.stretch = stretch;
+        }
+        let distance = placed.position.distance(was.position);
+        let is_teleport = match body.kind {
+            Kind::Dynamic => true,
+            Kind::Kinematic => distance > (LEAP + body.settings.velocity.length()) * world.time.fixed_step() as f32,
+            Kind::Character => distance > 0.0,
+        };
+        let pose = Pose::from_parts(placed.position, placed.rotation);
+        if is_teleport {
+            theirs.set_position(pose, true);
+            self.tiles.arrivals.push(handle);
+        } else {
+            theirs.set_next_kinematic_position(pose);
+        }
+        if let Some(mut me) = world.object_mut(body.object) {
+            let from = std::mem::replace(&mut body.local, me.true_local());
+            if !is_teleport {
+                me.interpolate_from(from);
+            }
+        }
+        self.moved(handle);
+    }
+
+    /// Notes that a body is not where rapier last had it.
+    pub fn moved(&mut self, handle: RigidBodyHandle) {
+        self.rapier.bodies[handle].colliders().iter().for_each(|&collider| self.fresh.add(collider));
+        self.wake(handle);
+    }
+
+    pub fn wake(&mut self, handle: RigidBodyHandle) {
+        self.rapier.bodies[handle].wake_up(true);
+        self.disturbed.push(handle);
+    }
+
+    /// Gives rapier a body's settings and velocities.
+    pub(super) fn configure(&mut self, handle: RigidBodyHandle) {
+        /// Half the metres a second below which it may fall asleep.
+        const STILL: f32 = 0.025;
+
+        self.wake(handle);
+        let Body { object, kind, settings, .. } = self.bodies[handle];
+        if kind != Kind::Dynamic {
+            let _ = if settings.is_moving() { self.drifting.insert(object) } else { self.drifting.remove(&object) };
+            return;
+        }
+        let gravity = self.settings.gravity * settings.gravity_scale;
+        let parameters = &self.rapier.integration_parameters;
+        let half_substep = 0.5 * parameters.dt / parameters.num_solver_iterations as f32;
+        let unless = |locked: [bool; 3], vector| Vec3::select(BVec3::from(locked), Vec3::ZERO, vector);
+        let flies_free = settings.damping == 0.0 && self.is_free(handle);
+        let lag = if flies_free { unless(settings.lock_position, gravity * half_substep) } else { Vec3::ZERO };
+        self.bodies[handle].lag = lag;
+
+        let locks = settings.lock_position.into_iter().chain(settings.lock_rotation);
+        let locks = locks.zip(0..).map(|(locked, bit)| u8::from(locked) << bit).sum();
+        let theirs = &mut self.rapier.bodies[handle];
+        theirs.set_locked_axes(LockedAxes::from_bits_truncate(locks), true);
+        theirs.set_gravity_scale(settings.gravity_scale, true);
+        theirs.set_linear_damping(settings.damping);
+        theirs.set_angular_damping(settings.angular_damping);
+        theirs.set_linvel(unless(settings.lock_position, settings.velocity.clamp_length_max(FASTEST)) - lag, true);
+        theirs.set_angvel(unless(settings.lock_rotation, settings.angular_velocity.map(f32::to_radians)), true);
+        // What is weightless may drift slowly for ever, which is not rest.
+        theirs.activation_mut().normalized_linear_threshold = if gravity == Vec3::ZERO { 1e-4 } else { STILL };
+        self.watch_speed(handle);
+    }
+
+    /// Whether nothing but gravity acts on it.
+    fn is_free(&self, handle: RigidBodyHandle) -> bool {
+        let theirs = &self.rapier.bodies[handle];
+        let mut pairs =
+            theirs.colliders().iter().flat_map(|&collider| self.rapier.narrow_phase.contact_pairs_with(collider));
+        theirs.user_force() == Vec3::ZERO
+            && self.rapier.impulse_joints.attached_joints(handle).next().is_none()
+            && !pairs.any(|pair| pair.has_any_active_contact())
+    }
+
+    /// Gives rapier the true velocity of a body that is no longer in free flight.
+    pub(super) fn end_lag(&mut self, handle: RigidBodyHandle) {
+        let (lag, theirs) = (std::mem::take(&mut self.bodies[handle].lag), &mut self.rapier.bodies[handle]);
+        theirs.set_linvel(theirs.linvel() + lag, false);
+    }
+
+    /// Rapier sweeps every fast body against static colliders. One fast enough to pass through
+    /// something is swept against other bodies too.
+    #[inline]
+    pub(super) fn watch_speed(&mut self, handle: RigidBodyHandle) {
+        let theirs = &self.rapier.bodies[handle];
+        let is_fast = theirs.linvel().length() * self.rapier.integration_parameters.dt > self.bodies[handle].thickness;
+        if is_fast != theirs.is_ccd_enabled() {
+            self.rapier.bodies[handle].enable_ccd(is_fast);
+        }
+    }
+
+    /// Spreads a dynamic body's mass over its solid colliders.
+    pub(super) fn weigh(&mut self, handle: RigidBodyHandle) {
+        let Some(theirs) = self.rapier.bodies.get(handle).filter(|body| body.is_dynamic()) else { return };
+        let body = &mut self.bodies[handle];
+        let solid = theirs
+            .colliders()
+            .iter()
+            .map(|&collider| &self.rapier.colliders[collider])
+            .filter(|part| !part.is_sensor());
+        let of_part = |part: &rapier3d::geometry::Collider| {
+            part.shape().mass_properties(1.0).transform_by(part.position_wrt_parent().unwrap_or(&Pose::IDENTITY))
+        };
+        let mut mass: MassProperties = solid.clone().map(of_part).sum();
+        if !(mass.mass().is_normal() && mass.inv_principal_inertia.to_array().iter().all(|part| part.is_normal())) {
+            mass = MassProperties::from_ball(1.0, 0.5);
+        }
+        mass.set_mass(body.settings.mass, true);
+        mass.local_com = body.settings.center_of_mass.map_or(mass.local_com, |center| body.stretch * center);
+        body.thickness = solid.clone().map(|part| part.shape().ccd_thickness()).fold(f32::MAX, f32::min);
+        // Rapier's limit of 45° a step would make a small ball skid where it should roll.
+        let is_round = solid.clone().all(|part| part.shape().as_ball().is_some());
+
+        let theirs = &mut self.rapier.bodies[handle];
+        theirs.set_allow_fast_rotation(is_round);
+        theirs.set_additional_mass_properties(mass, true);
+        theirs.recompute_mass_properties_from_colliders(&self.rapier.colliders);
+        self.wake(handle);
+        self.watch_speed(handle);
+    }
+
+    /// Applies a force or an impulse to the dynamic body on or above an object.
+    pub fn push(
+        &mut self,
+        world: &mut World,
+        object: GameObject,
+        is_force: bool,
+        apply: impl FnOnce(&mut dynamics::RigidBody),
+    ) {
+        let found = self.body_above(world, object).filter(|&handle| self.bodies[handle].kind == Kind::Dynamic);
+        let Some(handle) = found else { return };
+        apply(&mut self.rapier.bodies[handle]);
+        self.wake(handle);
+        if is_force {
+            self.end_lag(handle);
+            self.forced.push(handle);
+        } else {
+            let theirs = &mut self.rapier.bodies[handle];
+            theirs.set_linvel(theirs.linvel().clamp_length_max(FASTEST), true);
+            self.write_velocity(world, handle);
+        }
+    }
+
+    #[inline]
+    pub(super) fn write_velocity(&mut self, world: &mut World, handle: RigidBodyHandle) {
+        let (body, theirs) = (&mut self.bodies[handle], &self.rapier.bodies[handle]);
+        body.settings.velocity = theirs.linvel() + body.lag;
+        body.settings.angular_velocity = theirs.angvel().map(f32::to_degrees);
+        if let Some(component) = world.get_mut::<RigidBody>(body.object) {
+            *component = body.settings;
+        }
+        self.watch_speed(handle);
+    }
+}

@@ -1,0 +1,173 @@
+//! Rapier's colliders, from the components.
+
+use glam::{Affine3A, Mat3A, Vec3};
+use orogen_core::{AssetId, Component, GameObject, Problem, World};
+use rapier3d::prelude::{
+    ActiveCollisionTypes, ActiveEvents, CoefficientCombineRule, ColliderBuilder, ColliderHandle, InteractionGroups,
+    Pose, RigidBodyHandle, SharedShape,
+};
+
+use super::shapes::Geometry;
+use super::{Kind, Simulation, Source};
+use crate::frame::{Frame, is_about};
+use crate::prelude::*;
+use crate::{fail, is_near};
+
+/// What a collider was made from. If any of it changes, the collider is made anew.
+pub(super) struct Part {
+    settings: Collider,
+    body: Option<RigidBodyHandle>,
+    groups: InteractionGroups,
+    scale: Vec3,
+    mesh: Option<AssetId>,
+}
+
+impl Part {
+    fn is_like(&self, other: &Self) -> bool {
+        (&self.settings, self.body, self.groups, self.mesh) == (&other.settings, other.body, other.groups, other.mesh)
+            && is_about(Mat3A::from_diagonal(self.scale), Mat3A::from_diagonal(other.scale))
+    }
+}
+
+impl Simulation {
+    pub(super) fn refresh_collider(&mut self, world: &mut World, object: GameObject) {
+        if let Err(message) = self.try_refresh_collider(world, object) {
+            self.remove_collider(object);
+            fail(world, object, "collider", &message);
+        }
+    }
+
+    fn try_refresh_collider(&mut self, world: &mut World, object: GameObject) -> Result<(), String> {
+        let me = world.object(object).filter(|me| me.is_active());
+        let Some((me, settings)) = me.zip(world.get::<Collider>(object)) else {
+            self.remove_collider(object);
+            return Ok(());
+        };
+        settings.check()?;
+        let body = self.body_above(world, object);
+        let owner = body.map(|handle| &self.bodies[handle]);
+        let mut frame = Frame::below(world, object, owner.map_or(GameObject::NONE, |owner| owner.object));
+        if let Some(owner) = owner {
+            frame.matrix = Affine3A { matrix3: owner.stretch, ..Affine3A::IDENTITY } * frame.matrix;
+        }
+        let (rotation, scale) = frame.rotation_and_scale();
+        let pose = Pose::from_parts(frame.matrix.transform_point3(settings.center), rotation);
+        if !(is_near(pose.translation) && is_near(scale)) {
+            return Err("its position and scale must be within ±10,000,000".into());
+        }
+
+        let geometry = settings.needs_mesh().then(|| Geometry::of(me, settings)).transpose()?;
+        let mesh = geometry.as_ref().map(Geometry::id);
+        let part = Part { settings: settings.clone(), body, groups: self.groups(me.layer()), scale, mesh };
+        if let Some(handle) = self.entries[object.slot()].collider.filter(|&handle| self.parts[handle].is_like(&part)) {
+            self.move_collider(handle, pose);
+            return Ok(());
+        }
+
+        let is_dynamic = owner.is_some_and(|owner| owner.kind == Kind::Dynamic);
+        let source = Source { collider: object, body: owner.map_or(object, |owner| owner.object), scatter: None };
+        let shape = self.shapes.make(settings, geometry.as_ref(), scale, is_dynamic)?;
+        let builder = ColliderBuilder::new(shape).position(pose).sensor(settings.trigger).restitution(settings.bounce);
+        let builder = builder.friction(settings.friction).collision_groups(part.groups);
+        if is_dynamic && settings.shape == ColliderShape::Mesh {
+            let advice =
+                "a `mesh` collider on a dynamic body is taken as `convex`; for a hollow, use several colliders";
+            world.warn(Problem::new(format!("{}: {advice}", me.describe())));
+        }
+        self.remove_collider(object);
+        let handle = self.insert_shape(builder, body, source);
+        self.fresh.add(handle);
+        self.parts.insert(handle, part);
+        self.entries[object.slot()].collider = Some(handle);
+        self.reshaped.extend(body);
+        Ok(())
+    }
+
+    /// `pose` is within its body, if it has one.
+    fn move_collider(&mut self, handle: ColliderHandle, pose: Pose) {
+        let theirs = &self.rapier.colliders[handle];
+        if *theirs.position_wrt_parent().unwrap_or(theirs.position()) == pose {
+            return;
+        }
+        match theirs.parent() {
+            Some(body) => {
+                self.rapier.colliders[handle].set_position_wrt_parent(pose);
+                self.reshaped.push(body);
+            }
+            None => self.rapier.colliders[handle].set_position(pose),
+        }
+        self.fresh.add(handle);
+        self.is_dirty = true;
+    }
+
+    pub(super) fn remove_collider(&mut self, object: GameObject) {
+        if let Some(handle) = self.entries[object.slot()].collider.take() {
+            self.reshaped.extend(self.parts.remove(handle).and_then(|part| part.body));
+            self.remove_shape(handle);
+        }
+    }
+
+    /// Adds a collider of any origin, with the settings that all share.
+    pub fn insert_shape(
+        &mut self,
+        builder: ColliderBuilder,
+        body: Option<RigidBodyHandle>,
+        source: Source,
+    ) -> ColliderHandle {
+        let all_that_move = ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED;
+        let types = if builder.is_sensor { all_that_move } else { ActiveCollisionTypes::default() };
+        let builder = builder
+            .density(0.0)
+            .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+            .restitution_combine_rule(CoefficientCombineRule::Max)
+            .active_collision_types(types)
+            .active_events(ActiveEvents::COLLISION_EVENTS);
+        let handle = self.rapier.insert_collider(builder, body);
+        self.touches.add_source(handle, source);
+        self.is_dirty = true;
+        handle
+    }
+
+    /// The same for a shape that has the default surface.
+    pub fn insert_plain_shape(
+        &mut self,
+        (pose, shape): (Pose, SharedShape),
+        groups: InteractionGroups,
+        body: Option<RigidBodyHandle>,
+        source: Source,
+    ) -> ColliderHandle {
+        let builder = ColliderBuilder::new(shape).position(pose).friction(Collider::FRICTION).collision_groups(groups);
+        self.insert_shape(builder, body, source)
+    }
+
+    /// Takes a collider out, and wakes what lay on it in time for that to get terrain below it.
+    pub fn remove_shape(&mut self, handle: ColliderHandle) {
+        let resting: Vec<_> = self.neighbours(handle).collect();
+        resting.into_iter().for_each(|body| self.wake(body));
+        self.rapier.remove_collider(handle);
+        self.touches.retire_source(handle);
+        self.is_dirty = true;
+    }
+
+    /// The bodies that a collider touches, or nearly does.
+    pub fn neighbours(&self, handle: ColliderHandle) -> impl Iterator<Item = RigidBodyHandle> {
+        let narrow = &self.rapier.narrow_phase;
+        let solid = narrow.contact_pairs_with(handle).map(|pair| [pair.collider1, pair.collider2]);
+        let pairs = solid.chain(narrow.intersection_pairs_with(handle).map(|(a, b, _)| [a, b]));
+        pairs.filter_map(move |[a, b]| self.rapier.colliders.get(if a == handle { b } else { a })?.parent())
+    }
+
+    /// Has the colliders whose mesh or model was edited made anew.
+    pub(super) fn find_edited_meshes(&mut self, world: &World) {
+        let edited = self.shapes.take_edited();
+        if edited.is_empty() {
+            return;
+        }
+        for (object, _) in world.each::<Collider>().filter(|(_, collider)| collider.needs_mesh()) {
+            let Some(collider) = self.entry(object).map(|entry| entry.collider) else { continue };
+            if collider.is_none_or(|handle| self.parts[handle].mesh.take_if(|id| edited.contains(id)).is_some()) {
+                self.stale.push(object);
+            }
+        }
+    }
+}

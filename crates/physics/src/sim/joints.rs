@@ -1,0 +1,168 @@
+//! Rapier's joints, from the components.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{Quat, Vec3};
+use orogen_core::{Component, GameObject, World};
+use rapier3d::prelude::{
+    GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, Pose, RigidBodyBuilder, RigidBodyHandle,
+};
+
+use super::Simulation;
+use crate::fail;
+use crate::frame::Frame;
+use crate::prelude::*;
+
+struct Link {
+    settings: Joint,
+    handle: ImpulseJointHandle,
+    /// The other body, then its own.
+    bodies: [RigidBodyHandle; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Joints {
+    /// Every object that has a joint, with rapier's if it holds just now.
+    links: BTreeMap<GameObject, Option<Link>>,
+    stale: BTreeSet<GameObject>,
+    /// Something came or went that any of them may hold on to.
+    pub all_stale: bool,
+    /// The body that stands for the world.
+    ground: Option<RigidBodyHandle>,
+}
+
+impl Joints {
+    pub fn add(&mut self, object: GameObject) {
+        self.links.entry(object).or_default();
+        self.stale.insert(object);
+    }
+
+    /// Has the object's joint looked at again, if it had one.
+    pub fn note(&mut self, object: GameObject) {
+        self.stale.extend(self.links.contains_key(&object).then_some(object));
+    }
+}
+
+impl Simulation {
+    /// This is left until the step, so that all that `start` and `fixed_update` do to the bodies comes first.
+    pub(super) fn refresh_joints(&mut self, world: &mut World) {
+        if std::mem::take(&mut self.joints.all_stale) {
+            self.joints.stale.extend(self.joints.links.keys());
+        }
+        while let Some(object) = self.joints.stale.pop_first() {
+            let old = self.joints.links.remove(&object).flatten();
+            let old = old.filter(|link| self.rapier.impulse_joints.contains(link.handle));
+            let wanted = self.wanted_joint(world, object);
+            let link = match (old, wanted) {
+                (Some(link), Some(wanted)) if (link.settings, link.bodies) == wanted => Some(link),
+                (old, wanted) => self.replace_joint(world, object, old, wanted),
+            };
+            if world.get::<Joint>(object).is_some() {
+                self.joints.links.insert(object, link);
+            }
+        }
+    }
+
+    fn wanted_joint(&mut self, world: &mut World, object: GameObject) -> Option<(Joint, [RigidBodyHandle; 2])> {
+        let settings = *world.get::<Joint>(object)?;
+        if settings.to != GameObject::NONE && !world.exists(settings.to) {
+            // Left in place, it would be saved as a joint to the world.
+            world.object_mut(object)?.remove::<Joint>();
+            return None;
+        }
+        if [object, settings.to].into_iter().filter_map(|end| world.object(end)).any(|end| !end.is_active()) {
+            return None;
+        }
+        let [other, own] = [settings.to, object].map(|end| self.body_above(world, end));
+        let rules = [
+            (own.is_some(), "it needs a `rigid_body` on its object or above it"),
+            (own != other, "`to` is part of the same body"),
+        ];
+        settings.check().and(crate::require(rules)).map_err(|message| fail(world, object, "joint", &message)).ok()?;
+        let mut ground =
+            || *self.joints.ground.get_or_insert_with(|| self.rapier.insert_body(RigidBodyBuilder::fixed()));
+        Some((settings, [other.unwrap_or_else(&mut ground), own?]))
+    }
+
+    fn replace_joint(
+        &mut self,
+        world: &World,
+        object: GameObject,
+        old: Option<Link>,
+        wanted: Option<(Joint, [RigidBodyHandle; 2])>,
+    ) -> Option<Link> {
+        /// High enough that only its torque limits a motor.
+        const MOTOR_GAIN: f32 = 1e4;
+
+        self.is_dirty |= old.is_some() || wanted.is_some();
+        let old = old.and_then(|link| Some((self.rapier.remove_impulse_joint(link.handle)?, link)));
+        let (settings, bodies) = wanted?;
+        let geometry = |joint: &Joint| (joint.kind, joint.anchor, joint.axis, joint.angle);
+        // A change to its motor must not make a joint's stretch under load permanent.
+        let frames =
+            match old.filter(|(_, link)| (geometry(&link.settings), link.bodies) == (geometry(&settings), bodies)) {
+                Some((theirs, _)) => [theirs.local_frame1, theirs.local_frame2],
+                None => {
+                    let frame = Frame::of(world, object);
+                    let turn = frame.rotation * Quat::from_rotation_arc(Vec3::X, settings.axis.normalize());
+                    let own = Pose::from_parts(frame.matrix.transform_point3(settings.anchor), turn);
+                    let other = own * Pose::from_rotation(Quat::from_rotation_x(-settings.angle.to_radians()));
+                    [(bodies[0], other), (bodies[1], own)]
+                        .map(|(body, at)| self.rapier.bodies[body].next_position().inv_mul(&at))
+                }
+            };
+        let mut joint = GenericJoint::new(match settings.kind {
+            JointKind::Fixed => JointAxesMask::LOCKED_FIXED_AXES,
+            JointKind::Hinge => JointAxesMask::LOCKED_REVOLUTE_AXES,
+            JointKind::Ball => JointAxesMask::LOCKED_SPHERICAL_AXES,
+        });
+        joint.set_local_frame1(frames[0]).set_local_frame2(frames[1]).set_contacts_enabled(settings.collide);
+        if let Some(limits) = settings.limits {
+            joint.set_limits(JointAxis::AngX, limits.map(f32::to_radians));
+        }
+        if let Some(speed) = settings.motor_speed {
+            joint.set_motor_velocity(JointAxis::AngX, speed.to_radians(), MOTOR_GAIN);
+            joint.set_motor_max_force(JointAxis::AngX, settings.motor_torque);
+        }
+        for body in bodies {
+            if self.rapier.bodies[body].is_dynamic() {
+                self.end_lag(body);
+                self.wake(body);
+            }
+        }
+        Some(Link { settings, bodies, handle: self.rapier.insert_impulse_joint(bodies[0], bodies[1], joint) })
+    }
+
+    /// Writes hinges' angles back, and breaks what bore too much in the step.
+    pub(super) fn read_joints(&mut self, world: &mut World) {
+        let parameters = &self.rapier.integration_parameters;
+        let substep = parameters.dt / parameters.num_solver_iterations as f32;
+        for (&object, link) in &mut self.joints.links {
+            let Some(link) = link
+                .as_mut()
+                .filter(|link| link.settings.kind == JointKind::Hinge || link.settings.break_force.is_some())
+            else {
+                continue;
+            };
+            let [other, own] = link.bodies.map(|body| &self.rapier.bodies[body]);
+            let is_awake = [other, own].iter().any(|body| !body.is_fixed() && !body.is_sleeping());
+            let Some(theirs) = self.rapier.impulse_joints.get(link.handle).filter(|_| is_awake) else { continue };
+            if link
+                .settings
+                .break_force
+                .is_some_and(|most| Vec3::from_slice(&theirs.impulses).length() > most * substep)
+            {
+                world.object_mut(object).and_then(|mut me| me.remove::<Joint>());
+                self.joints.stale.insert(object);
+            } else if let Some(component) =
+                world.get_mut::<Joint>(object).filter(|joint| joint.kind == JointKind::Hinge)
+            {
+                let [other, own] =
+                    [other.position() * theirs.data.local_frame1, own.position() * theirs.data.local_frame2];
+                let turned = other.rotation.inverse() * own.rotation * Vec3::Y;
+                link.settings.angle = turned.z.atan2(turned.y).to_degrees().clamp(-180.0, 180.0);
+                component.angle = link.settings.angle;
+            }
+        }
+    }
+}

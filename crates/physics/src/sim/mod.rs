@@ -1,0 +1,176 @@
+//! Rapier's copy of the world's physical objects.
+
+mod bodies;
+mod colliders;
+mod debug;
+mod joints;
+mod shapes;
+mod step;
+mod sync;
+mod table;
+mod touches;
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hasher;
+
+use orogen_core::{Change, Cursor, GameObject, Layer, World};
+use orogen_scene::{MeshRenderer, ModelInstance};
+use orogen_terrain::Terrain;
+use rapier3d::prelude::{ColliderHandle, Group, InteractionGroups, InteractionTestMode, PhysicsWorld, RigidBodyHandle};
+
+pub(crate) use bodies::{Body, Kind};
+pub(crate) use debug::draw;
+pub(crate) use shapes::capsule_size;
+pub(crate) use touches::{Impact, Source};
+
+use crate::character::Character;
+use crate::land::Tiles;
+use crate::prelude::*;
+use crate::query::Fresh;
+use crate::{FASTEST, frame};
+use table::Table;
+
+/// What physics has for the object in one slot.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// [`GameObject::NONE`] unless it has had a component that physics reads.
+    object: GameObject,
+    body: Option<RigidBodyHandle>,
+    collider: Option<ColliderHandle>,
+    has_terrain: bool,
+    has_settings: bool,
+}
+
+pub(crate) struct Simulation {
+    pub rapier: PhysicsWorld,
+    pub settings: PhysicsSettings,
+    pub bodies: Table<Body>,
+    pub characters: BTreeMap<GameObject, Character>,
+    pub touches: touches::Touches,
+    pub tiles: Tiles,
+    pub fresh: Fresh,
+    /// Bodies that were made, moved or woken since the last step, which rapier does not list as awake yet.
+    pub disturbed: Vec<RigidBodyHandle>,
+    /// Rapier has changes to take in, even if nothing is awake.
+    pub is_dirty: bool,
+
+    cursor: Cursor,
+    changes: Vec<Change>,
+    entries: Vec<Entry>,
+    parts: Table<colliders::Part>,
+    shapes: shapes::Shapes,
+    joints: joints::Joints,
+    /// The objects to look at again in this catching up.
+    stale: Vec<GameObject>,
+    /// Bodies whose colliders have changed in it.
+    reshaped: Vec<RigidBodyHandle>,
+    kinematic_bodies: usize,
+    /// Kinematic bodies that have a velocity.
+    drifting: BTreeSet<GameObject>,
+    /// Bodies with a force on them for the next step.
+    forced: Vec<RigidBodyHandle>,
+    /// The dynamic bodies that were awake after the last step, and a spare list.
+    awake: [Vec<RigidBodyHandle>; 2],
+    steps: u64,
+    /// Fixed steps since rapier last had to run.
+    idle_for: u32,
+}
+
+impl Simulation {
+    pub fn new(world: &mut World) -> Self {
+        let watched = [
+            TypeId::of::<Collider>(),
+            TypeId::of::<RigidBody>(),
+            TypeId::of::<CharacterController>(),
+            TypeId::of::<Joint>(),
+            TypeId::of::<PhysicsSettings>(),
+            TypeId::of::<Terrain>(),
+            TypeId::of::<MeshRenderer>(),
+            TypeId::of::<ModelInstance>(),
+        ];
+        let mut rapier = PhysicsWorld::new();
+        rapier.integration_parameters.normalized_max_linear_velocity = FASTEST;
+        Self {
+            rapier,
+            settings: PhysicsSettings::default(),
+            bodies: Table::default(),
+            characters: BTreeMap::new(),
+            touches: Default::default(),
+            tiles: Tiles::default(),
+            fresh: Fresh::default(),
+            disturbed: Vec::new(),
+            is_dirty: false,
+            cursor: world.watch(Some(&watched)),
+            changes: Vec::new(),
+            entries: Vec::new(),
+            parts: Table::default(),
+            shapes: Default::default(),
+            joints: Default::default(),
+            stale: Vec::new(),
+            reshaped: Vec::new(),
+            kinematic_bodies: 0,
+            drifting: BTreeSet::new(),
+            forced: Vec::new(),
+            awake: Default::default(),
+            steps: 0,
+            idle_for: 0,
+        }
+    }
+
+    #[inline]
+    fn entry(&self, object: GameObject) -> Option<&Entry> {
+        self.entries.get(object.slot()).filter(|entry| entry.object == object)
+    }
+
+    /// The body or character on this very object.
+    pub fn body_on(&self, object: GameObject) -> Option<RigidBodyHandle> {
+        self.entry(object)?.body
+    }
+
+    /// The nearest one on it or above it.
+    pub fn body_above(&self, world: &World, object: GameObject) -> Option<RigidBodyHandle> {
+        frame::lineage(world, object).find_map(|object| self.body_on(object.id()))
+    }
+
+    pub fn has_kinematic_bodies(&self) -> bool {
+        self.kinematic_bodies > 0
+    }
+
+    /// A layer's row of the matrix, as rapier takes it.
+    pub fn groups(&self, layer: Layer) -> InteractionGroups {
+        let [own, others] =
+            [1 << layer.index(), self.settings.collides_with(layer).bits()].map(Group::from_bits_retain);
+        InteractionGroups::new(own, others, InteractionTestMode::And)
+    }
+
+    /// Whether it has been empty for so long that it should stop reading the journal. Starting
+    /// again means a look at every object, so that is not done between two bullets.
+    pub fn is_abandoned(&self, world: &World) -> bool {
+        self.idle_for > 600
+            && self.bodies.len() + self.parts.len() == 0
+            && world.find_with::<Collider>().or(world.find_with::<RigidBody>()).is_none()
+            && world.find_with::<CharacterController>().is_none()
+    }
+
+    pub fn stats(&self) -> PhysicsStats {
+        PhysicsStats {
+            bodies: self.bodies.len(),
+            awake: self.rapier.islands.num_active_bodies(),
+            colliders: self.parts.len(),
+            tiles: self.tiles.count(),
+            steps: self.steps,
+        }
+    }
+
+    /// Writes what decides the object's future and is in none of its components.
+    pub fn hash(&self, object: GameObject, hash: &mut dyn Hasher) {
+        let Some(handle) = self.body_on(object) else { return };
+        let body = &self.rapier.bodies[handle];
+        let rest = glam::vec3(body.activation().time_since_can_sleep, u8::from(body.is_sleeping()).into(), 0.0);
+        let drift = self.characters.get(&object).map(|character| character.drift).unwrap_or_default();
+        for vector in [rest, body.user_force(), body.user_torque(), self.bodies[handle].lag, drift] {
+            vector.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
+        }
+    }
+}

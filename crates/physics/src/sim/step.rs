@@ -1,0 +1,95 @@
+//! One fixed step.
+
+use glam::{Quat, Vec3};
+use orogen_core::World;
+use rapier3d::prelude::RigidBodyHandle;
+
+use super::Simulation;
+use crate::frame;
+
+impl Simulation {
+    /// Expects to have caught up with the world.
+    pub fn step(&mut self, world: &mut World) {
+        /// Fixed steps from one look for unused tiles to the next.
+        const TIDY_EVERY: u64 = 64;
+
+        let delta = world.time.fixed_step() as f32;
+        self.rapier.integration_parameters.dt = delta;
+        if !self.drifting.is_empty() {
+            self.drift(world, delta);
+            self.catch_up(world);
+        }
+        self.refresh_joints(world);
+        self.follow_terrain(world);
+        if !self.characters.is_empty() {
+            self.move_characters(world, delta);
+            self.catch_up(world);
+        }
+
+        // Once all is at rest, two more looks free what the last bodies used.
+        self.idle_for = self.idle_for.saturating_add(1);
+        let is_busy = self.is_dirty || !self.disturbed.is_empty() || self.rapier.islands.num_active_bodies() > 0;
+        let clock = if is_busy { self.steps } else { self.idle_for.into() };
+        if clock % TIDY_EVERY == TIDY_EVERY - 1 && u64::from(self.idle_for) < 2 * TIDY_EVERY {
+            self.free_unused_tiles();
+            self.shapes.drop_unused();
+        }
+        if is_busy {
+            self.build_tiles(world);
+            self.simulate(world);
+        }
+        self.touches.finish();
+    }
+
+    /// Moves the objects of kinematic bodies at their velocities.
+    fn drift(&self, world: &mut World, delta: f32) {
+        for &object in &self.drifting {
+            let (Some(handle), Some(mut me)) = (self.body_on(object), world.object_mut(object)) else { continue };
+            let settings = &self.bodies[handle].settings;
+            me.translate(settings.velocity.clamp_length_max(crate::FASTEST) * delta);
+            if settings.angular_velocity != Vec3::ZERO {
+                me.set_rotation(Quat::from_scaled_axis(settings.angular_velocity * delta.to_radians()) * me.rotation());
+            }
+        }
+    }
+
+    fn simulate(&mut self, world: &mut World) {
+        self.rapier.step_with_events(&(), &self.touches.inbox);
+        (self.steps, self.idle_for, self.is_dirty) = (self.steps + 1, 0, false);
+        self.fresh.clear();
+        self.disturbed.clear();
+        for handle in self.forced.drain(..) {
+            if let Some(body) = self.rapier.bodies.get_mut(handle) {
+                body.reset_forces(false);
+                body.reset_torques(false);
+            }
+        }
+        self.read_events();
+
+        let [mut before, mut now] = std::mem::take(&mut self.awake);
+        now.extend(self.rapier.islands.active_bodies());
+        now.iter().for_each(|&handle| self.write_back(world, handle));
+        // Those that have just fallen asleep are no longer listed.
+        for handle in before.drain(..) {
+            let is_unwritten = self.bodies.get(handle).is_some_and(|body| body.written_in != self.steps);
+            if is_unwritten && self.rapier.bodies.contains(handle) {
+                self.bodies[handle].lag = Vec3::ZERO;
+                self.write_back(world, handle);
+            }
+        }
+        self.awake = [now, before];
+        self.read_joints(world);
+        self.skip_own_changes(world);
+    }
+
+    #[inline]
+    fn write_back(&mut self, world: &mut World, handle: RigidBodyHandle) {
+        let body = &mut self.bodies[handle];
+        body.written_in = self.steps;
+        if body.kind == super::Kind::Dynamic {
+            body.placed =
+                frame::place(world, body.object, self.rapier.bodies[handle].position()).unwrap_or(body.placed);
+            self.write_velocity(world, handle);
+        }
+    }
+}

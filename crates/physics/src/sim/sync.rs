@@ -1,0 +1,143 @@
+//! Following the world through its journal.
+
+use orogen_core::{Change, Changed, Component, GameObject, World};
+use orogen_terrain::Terrain;
+
+use super::{Entry, Kind, Simulation};
+use crate::frame::{self, lineage};
+use crate::prelude::*;
+
+impl Simulation {
+    /// Makes rapier's bodies and colliders what the components say.
+    pub fn catch_up(&mut self, world: &mut World) {
+        /// Past this many, the list is that of the first reading, which held every object.
+        const MOST_KEPT: usize = 1 << 18;
+
+        let mut changes = std::mem::take(&mut self.changes);
+        world.read_changes(&self.cursor, &mut changes);
+        let mut settings_changed = false;
+        for change in &changes {
+            settings_changed |= self.take_in(world, change);
+        }
+        if changes.len() < MOST_KEPT || changes.len() < world.object_count() {
+            self.changes = changes;
+        }
+        if settings_changed {
+            self.refresh_settings(world);
+        }
+        self.find_edited_meshes(world);
+        self.refresh_stale(world);
+    }
+
+    /// Notes what is to be done about a change, and says whether it touched the settings.
+    fn take_in(&mut self, world: &World, change: &Change) -> bool {
+        let old = self.entries.get(change.slot).copied().unwrap_or_default();
+        let is_gone = change.what.any(Changed::DESTROYED) && old.object != GameObject::NONE;
+        if is_gone {
+            self.remove_collider(old.object);
+            self.remove_body(old.object);
+            self.joints.note(old.object);
+            self.entries[change.slot] = Entry::default();
+        }
+        // What a joint holds on to may be any object.
+        self.joints.all_stale |= change.what.any(Changed::DESTROYED | Changed::STATE);
+        self.tiles.is_stale |= old.has_terrain;
+        let Some(object) = change.object else { return old.has_settings };
+        let is_known = old.object == object;
+        if !change.what.any(Changed::SPAWNED | Changed::COMPONENT | Changed::STATE) {
+            self.stale.extend(is_known.then_some(object));
+            return is_gone && old.has_settings;
+        }
+
+        let (has_terrain, has_settings) = (has::<Terrain>(world, object), has::<PhysicsSettings>(world, object));
+        let has_joint = has::<Joint>(world, object);
+        let is_wanted = has_terrain
+            || has_settings
+            || has_joint
+            || has::<Collider>(world, object)
+            || has::<RigidBody>(world, object)
+            || has::<CharacterController>(world, object);
+        if is_known || is_wanted {
+            self.entries.resize(self.entries.len().max(change.slot + 1), Entry::default());
+            let entry = &mut self.entries[change.slot];
+            *entry = Entry { object, has_terrain, has_settings, ..*entry };
+            self.tiles.is_stale |= has_terrain;
+            self.stale.push(object);
+            if has_joint { self.joints.add(object) } else { self.joints.note(object) }
+        }
+        old.has_settings || has_settings
+    }
+
+    /// Bodies come first, as they decide whose each collider is.
+    pub(super) fn refresh_stale(&mut self, world: &mut World) {
+        let mut next = 0;
+        while let Some(&object) = self.stale.get(next) {
+            next += 1;
+            self.refresh_body(world, object);
+        }
+        for index in 0..self.stale.len() {
+            self.refresh_collider(world, self.stale[index]);
+        }
+        self.stale.clear();
+        self.reshaped.sort_unstable_by_key(|handle| handle.into_raw_parts());
+        self.reshaped.dedup();
+        while let Some(handle) = self.reshaped.pop() {
+            self.weigh(handle);
+        }
+    }
+
+    /// Has all that physics knows below `object` looked at again.
+    pub(super) fn restale_below(&mut self, world: &World, object: GameObject) {
+        for below in world.object(object).iter().flat_map(|object| object.descendants()) {
+            if self.entry(below).is_some() {
+                self.stale.push(below);
+            }
+        }
+    }
+
+    fn refresh_settings(&mut self, world: &mut World) {
+        let settings = PhysicsSettings::of(world).clone();
+        if let Err(message) = settings.check() {
+            return crate::fail(world, PhysicsSettings::holder(world).unwrap_or_default(), "physics", &message);
+        }
+        let old = std::mem::replace(&mut self.settings, settings);
+        if old.gravity != self.settings.gravity {
+            self.rapier.gravity = self.settings.gravity;
+            let dynamic = self.rapier.bodies.iter().filter(|(_, body)| body.is_dynamic()).map(|(handle, _)| handle);
+            dynamic.collect::<Vec<_>>().into_iter().for_each(|handle| self.configure(handle));
+        }
+        if old.ignore != self.settings.ignore {
+            self.tiles.is_stale = true;
+            self.stale.extend(self.entries.iter().map(|entry| entry.object).filter(|&object| world.exists(object)));
+        }
+    }
+
+    /// Reads the journal straight after the step's own writes, which it can then pass over. Only
+    /// what hangs below a body that moved needs anything done.
+    pub(super) fn skip_own_changes(&mut self, world: &mut World) {
+        let mut changes = std::mem::take(&mut self.changes);
+        world.read_changes(&self.cursor, &mut changes);
+        let mut nested = Vec::new();
+        for entry in changes.iter().filter_map(|change| self.entries.get(change.slot)) {
+            self.tiles.is_stale |= entry.has_terrain;
+            nested.extend(entry.body.filter(|&handle| self.bodies[handle].is_nested));
+        }
+        self.changes = changes;
+
+        // A dynamic body goes its own way wherever its parent went. The others go along.
+        nested.sort_by_cached_key(|&handle| lineage(world, self.bodies[handle].object).count());
+        for handle in nested {
+            let body = &mut self.bodies[handle];
+            if body.kind == Kind::Dynamic {
+                body.placed =
+                    frame::place(world, body.object, self.rapier.bodies[handle].position()).unwrap_or(body.placed);
+            } else {
+                self.stale.push(body.object);
+            }
+        }
+    }
+}
+
+fn has<T: Component>(world: &World, object: GameObject) -> bool {
+    world.get::<T>(object).is_some()
+}

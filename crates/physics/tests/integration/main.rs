@@ -1,0 +1,139 @@
+//! Physics in a world with no GPU, against formulas and brute force.
+
+mod bad_input;
+mod bodies;
+mod callbacks;
+mod cameras;
+mod characters;
+mod interpolation;
+mod joints;
+mod objects;
+mod queries;
+mod terrain;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use orogen_core::{Behaviour, GameObject, Object, Time, World};
+use orogen_physics::prelude::*;
+use orogen_terrain::Terrain;
+
+const G: f32 = 9.81;
+const ALL: QueryFilter = QueryFilter::SOLID;
+
+fn world() -> World {
+    let mut world = World::new();
+    orogen_scene::register(&mut world);
+    orogen_terrain::register(&mut world);
+    orogen_physics::register(&mut world);
+    world
+}
+
+/// A world with a floor whose top is at 0.
+fn floored() -> World {
+    let mut world = world();
+    block(&mut world, [0.0, -0.5, 0.0], [200.0, 1.0, 200.0]);
+    world
+}
+
+fn block(world: &mut World, at: impl Into<Vec3>, size: impl Into<Vec3>) -> GameObject {
+    world.spawn("block").at(at).scaled(size).with(Collider::default()).id()
+}
+
+fn ball(world: &mut World, at: impl Into<Vec3>, radius: f32) -> GameObject {
+    world.spawn("ball").at(at).with(Collider::sphere(radius)).with(RigidBody::default()).id()
+}
+
+fn cube(world: &mut World, at: impl Into<Vec3>) -> GameObject {
+    world.spawn("cube").at(at).with(Collider::default()).with(RigidBody::default()).id()
+}
+
+fn character(world: &mut World, at: impl Into<Vec3>) -> GameObject {
+    world.spawn("character").at(at).with(CharacterController::default()).id()
+}
+
+fn land(world: &mut World, samples: u32, cell: f32, height: impl Fn(f32, f32) -> f32 + Sync) -> GameObject {
+    world.spawn("terrain").with(Terrain::from_fn(samples, samples, cell, height).unwrap()).id()
+}
+
+fn hills(x: f32, z: f32) -> f32 {
+    3.0 * (x * 0.11).sin() * (z * 0.07).cos() + 0.4 * (x * 0.5 + z * 0.3).sin()
+}
+
+#[track_caller]
+fn run(world: &mut World, frames: u32) {
+    for _ in 0..frames {
+        world.step(Time::FRAME);
+        world.take_failures().unwrap();
+    }
+}
+
+fn position(world: &World, object: GameObject) -> Vec3 {
+    world.object(object).unwrap().position()
+}
+
+fn body(world: &mut World, object: GameObject) -> &mut RigidBody {
+    world.get_mut(object).unwrap()
+}
+
+fn controller(world: &mut World, object: GameObject) -> &mut CharacterController {
+    world.get_mut(object).unwrap()
+}
+
+#[track_caller]
+fn near(found: f32, expected: f32, tolerance: f32) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+fn at(found: Vec3, expected: impl Into<Vec3>, tolerance: f32) {
+    let expected = expected.into();
+    assert!(found.distance(expected) <= tolerance, "{found} is not within {tolerance} of {expected}");
+}
+
+type Work = Arc<dyn Fn(&mut Object) + Send + Sync>;
+
+/// Runs a closure in `fixed_update`, `update` or `late_update`: phase 0, 1 or 2.
+#[derive(Clone)]
+struct InPhase(u8, Work);
+
+fn in_phase(phase: u8, work: impl Fn(&mut Object) + Send + Sync + 'static) -> InPhase {
+    InPhase(phase, Arc::new(work))
+}
+
+impl InPhase {
+    fn run(&self, phase: u8, me: &mut Object) {
+        if self.0 == phase {
+            self.1(me);
+        }
+    }
+}
+
+impl Behaviour for InPhase {
+    const SAVED: bool = false;
+
+    fn fixed_update(&mut self, me: &mut Object) {
+        self.run(0, me);
+    }
+
+    fn update(&mut self, me: &mut Object) {
+        self.run(1, me);
+    }
+
+    fn late_update(&mut self, me: &mut Object) {
+        self.run(2, me);
+    }
+}
+
+struct Random(u64);
+
+impl Random {
+    fn within(&mut self, low: f32, high: f32) -> f32 {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
+    }
+
+    fn point(&mut self, reach: f32) -> Vec3 {
+        Vec3::from_array([(); 3].map(|()| self.within(-reach, reach)))
+    }
+}
