@@ -1,6 +1,6 @@
 //! The camera that a world gets while it has none of its own.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 use orogen_core::{GameObject, World, look_rotation};
 use orogen_scene::{Aabb, Camera, FlyCamera, MeshRenderer, Unsaved};
 use orogen_terrain::Terrain;
@@ -44,12 +44,19 @@ impl StandInCamera {
         } else if !world.exists(self.object) {
             self.object = spawn(world, self.direction, self.aspect);
         }
+        self.fit_screen(world);
     }
 
-    pub fn fit(&self, world: &mut World, aspect: f32) {
+    pub fn fit_screen(&self, world: &mut World) {
+        self.fit(world, world.input.screen());
+    }
+
+    pub fn fit(&self, world: &mut World, size: UVec2) {
+        let aspect = size.x as f32 / size.y as f32;
         let half_height = (FOV / 2.0).to_radians().tan() * (self.aspect / aspect).max(1.0);
-        if let Some(camera) = world.get_mut::<Camera>(self.object) {
-            camera.fov = (2.0 * half_height.atan().to_degrees()).min(170.0);
+        let fov = (2.0 * half_height.atan().to_degrees()).min(170.0);
+        if world.get::<Camera>(self.object).is_some_and(|camera| camera.fov != fov) {
+            world.get_mut::<Camera>(self.object).into_iter().for_each(|camera| camera.fov = fov);
         }
     }
 }

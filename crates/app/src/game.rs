@@ -4,6 +4,7 @@ use std::path::Path;
 
 use orogen_animation::prelude::Animation;
 use orogen_core::{Result, Time, World};
+use orogen_hud::prelude::Hud;
 use orogen_render::{Gpu, Picture, Renderer};
 use orogen_scene::Scenes;
 
@@ -11,9 +12,13 @@ use crate::framing::StandInCamera;
 use crate::replay::Playback;
 use crate::{WindowOptions, tell, window};
 
-/// Builds a world with `setup`, and runs it in a window until that is closed.
+/// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved games.
 pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
-    Game::with(setup)?.run()
+    let mut game = Game::new();
+    game.use_player_saves()?;
+    setup(&mut game.world)?;
+    game.report()?;
+    game.run()
 }
 
 /// A world that can be run in a window, or stepped, fed input and drawn without one. The GPU is
@@ -37,7 +42,10 @@ pub struct Game {
     /// Every object, with the clock, the input and the assets.
     pub world: World,
     pub(crate) renderer: Option<Renderer>,
+    open_gpu: fn() -> Result<Gpu>,
     pub(crate) playback: Playback,
+    /// Whether it was ever given an input file.
+    pub(crate) is_replay: bool,
     pub(crate) stand_in: StandInCamera,
 }
 
@@ -59,7 +67,15 @@ impl Game {
         orogen_audio::register(&mut world);
         #[cfg(feature = "physics")]
         orogen_physics::register(&mut world);
-        Self { world, renderer: None, playback: Playback::default(), stand_in: StandInCamera::default() }
+        orogen_hud::register(&mut world);
+        Self {
+            world,
+            renderer: None,
+            open_gpu: Gpu::new,
+            is_replay: false,
+            playback: Playback::default(),
+            stand_in: StandInCamera::default(),
+        }
     }
 
     /// A game whose world `setup` has built.
@@ -75,10 +91,24 @@ impl Game {
         self
     }
 
-    /// Plays an input file from now on. Its frames count from the start of the game.
+    /// Like [`on_gpu`](Self::on_gpu), but `open` is called only when something is first drawn.
+    pub fn open_gpu_with(&mut self, open: fn() -> Result<Gpu>) {
+        self.open_gpu = open;
+    }
+
+    /// Plays an input file from now on. Its frames count from the start of the game. The saved games are from now
+    /// on in memory, and are those that a recording began with.
     pub fn play_input(&mut self, path: impl AsRef<Path>) -> Result {
-        self.playback = Playback::open(path.as_ref())?;
+        let mut playback = Playback::open(path.as_ref())?;
+        self.replay_saves(path.as_ref(), playback.take_saves())?;
+        playback.first_screen().into_iter().for_each(|event| self.world.input.send(event));
+        self.playback = playback;
         Ok(())
+    }
+
+    /// Whether an input file has frames left to play.
+    pub fn is_playing_input(&self) -> bool {
+        self.playback.is_playing()
     }
 
     /// Runs one frame of 1/60 s, or of the length that the input file gives it. Fails with what
@@ -106,7 +136,7 @@ impl Game {
         (0..frames).map_while(|_| (!self.world.is_quitting()).then(|| self.step())).collect()
     }
 
-    fn start(&mut self) -> Result {
+    pub(crate) fn start(&mut self) -> Result {
         // After `start`, which may be what spawns the real camera.
         self.world.start();
         self.world.update_poses();
@@ -120,40 +150,50 @@ impl Game {
         self.world.update_poses();
         #[cfg(feature = "audio")]
         orogen_audio::prelude::Audio::update_sounds(&mut self.world);
+        self.world.update_hud();
         self.world.take_warnings().into_iter().for_each(|warning| tell(format_args!("warning: {warning}")));
         self.world.take_failures()
     }
 
     /// The renderer, for its settings and counters. This opens the GPU if need be.
     pub fn renderer(&mut self) -> Result<&mut Renderer> {
-        Ok(self.ready_to_draw(0, 0)?.0)
+        Ok(self.ready_to_draw()?.0)
     }
 
-    pub(crate) fn ready_to_draw(&mut self, width: u32, height: u32) -> Result<(&mut Renderer, &mut World)> {
+    /// The stand-in camera suits the picture only while that is drawn, so its size leaves no trace in the world.
+    pub(crate) fn draw<T>(
+        &mut self,
+        width: u32,
+        height: u32,
+        draw: impl FnOnce(&mut Renderer, &mut World) -> Result<T>,
+    ) -> Result<T> {
         if width > 0 && height > 0 {
             self.start()?;
-            self.stand_in.fit(&mut self.world, width as f32 / height as f32);
+            self.stand_in.fit(&mut self.world, glam::uvec2(width, height));
         }
-        let renderer = self.renderer.take().map_or_else(|| Gpu::new().map(Renderer::new), Ok)?;
+        let drawn = self.ready_to_draw().and_then(|(renderer, world)| draw(renderer, world));
+        self.stand_in.fit_screen(&mut self.world);
+        drawn
+    }
+
+    fn ready_to_draw(&mut self) -> Result<(&mut Renderer, &mut World)> {
+        let renderer = self.renderer.take().map_or_else(|| (self.open_gpu)().map(Renderer::new), Ok)?;
         Ok((self.renderer.insert(renderer), &mut self.world))
     }
 
     /// The world as a window of this size would show it now.
     pub fn picture(&mut self, width: u32, height: u32) -> Result<Picture> {
-        let (renderer, world) = self.ready_to_draw(width, height)?;
-        renderer.picture(world, width, height)
+        self.draw(width, height, |renderer, world| renderer.picture(world, width, height))
     }
 
     /// See [`Renderer::linear_picture`].
     pub fn linear_picture(&mut self, width: u32, height: u32) -> Result<Picture> {
-        let (renderer, world) = self.ready_to_draw(width, height)?;
-        renderer.linear_picture(world, width, height)
+        self.draw(width, height, |renderer, world| renderer.linear_picture(world, width, height))
     }
 
     /// See [`Renderer::draw_offscreen`].
     pub fn draw_offscreen(&mut self, width: u32, height: u32) -> Result {
-        let (renderer, world) = self.ready_to_draw(width, height)?;
-        renderer.draw_offscreen(world, width, height)
+        self.draw(width, height, |renderer, world| renderer.draw_offscreen(world, width, height))
     }
 
     /// Runs in a window until that is closed or the game quits. Call it from the main thread, once.

@@ -4,12 +4,15 @@
 
 mod framing;
 mod game;
+mod gif;
 mod open;
 mod reload;
 mod replay;
+mod saves;
 mod window;
 
 pub use game::{Game, run};
+pub use gif::save_gif;
 pub use open::{FileKind, TerrainOptions};
 pub use reload::LiveReload;
 pub use window::{WindowOptions, has_display};

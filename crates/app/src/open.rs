@@ -71,8 +71,20 @@ impl Game {
 
     /// Like [`open`](Self::open), with a size for a heightmap.
     pub fn open_with(path: impl AsRef<Path>, options: TerrainOptions) -> Result<Self> {
+        Self::open_after(path, options, |_| Ok(()))
+    }
+
+    /// Like [`open_with`](Self::open_with). `prepare` runs before the file is read: to register components, to
+    /// [play an input file](Self::play_input), or to [use the player's saved games](Self::use_player_saves).
+    pub fn open_after(
+        path: impl AsRef<Path>,
+        options: TerrainOptions,
+        prepare: impl FnOnce(&mut Self) -> Result,
+    ) -> Result<Self> {
         let path = files::locate(path.as_ref())?;
         let mut game = Self::new();
+        game.world.saves.set_game(&crate::saves::name_by_path(&path))?;
+        prepare(&mut game)?;
         let world = &mut game.world;
         match options.kind_of(&path)? {
             FileKind::Scene => drop(world.switch_scene(&path)?),

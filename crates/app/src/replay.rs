@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec2;
 use orogen_core::json::{Document, Shape};
-use orogen_core::{Button, Error, Input, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result};
+use orogen_core::{
+    Button, Error, Input, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result, SlotTexts, World,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +35,11 @@ struct Line {
     motion: Option<[f32; 2]>,
     wheel: Option<[f32; 2]>,
     focus: Option<bool>,
+    /// The window's width and height in pixels.
+    #[schemars(inner(range(min = 1, max = 65536)))]
+    screen: Option<[u32; 2]>,
+    /// The text of each saved game as the run began.
+    saves: Option<SlotTexts>,
 }
 
 impl Line {
@@ -53,6 +60,7 @@ impl Line {
             InputEvent::Cursor(at) => line.cursor = Some(at.into()),
             InputEvent::Motion(by) => line.motion = Some(by.into()),
             InputEvent::Wheel(by) => line.wheel = Some(by.into()),
+            InputEvent::Screen(size) => line.screen = Some(size.into()),
             InputEvent::Focus(focused) => line.focus = Some(focused),
         }
         line
@@ -67,6 +75,7 @@ impl Line {
             motion.map(InputEvent::Motion),
             wheel.map(InputEvent::Wheel),
             self.focus.map(InputEvent::Focus),
+            self.screen.map(|size| InputEvent::Screen(size.into())),
         ];
         let on_pad = [
             self.pad_button.zip(self.down).map(|(button, down)| PadEvent::Button(button, down)),
@@ -80,6 +89,9 @@ impl Line {
     fn check(&self) -> Result<(), String> {
         if (self.key.is_some() || self.button.is_some() || self.pad_button.is_some()) != self.down.is_some() {
             return Err("`down` goes with a `key`, a `button` or a `pad_button`: give both or neither".into());
+        }
+        if self.saves.is_some() && self.frame != 0 {
+            return Err("`saves` belongs in frame 0".into());
         }
         if self.axis.is_some() != self.value.is_some() {
             return Err("`value` goes with an `axis`: give both or neither".into());
@@ -101,6 +113,16 @@ impl Playback {
         let mut lines: Vec<Line> = document.lines().filter_map(|line| line.read_checked(&shape, Line::check)).collect();
         lines.sort_by_key(|line| line.frame);
         document.finish().map(|()| Self(lines.into()))
+    }
+
+    pub fn take_saves(&mut self) -> Option<SlotTexts> {
+        self.0.iter_mut().filter_map(|line| line.saves.take()).reduce(|all, more| all.into_iter().chain(more).collect())
+    }
+
+    /// The size of the screen in frame 0, which `start` sees too.
+    pub fn first_screen(&self) -> Option<InputEvent> {
+        let sizes = self.0.iter().take_while(|line| line.frame == 0).filter_map(|line| line.screen);
+        sizes.last().map(|size| InputEvent::Screen(size.into()))
     }
 
     pub fn is_playing(&self) -> bool {
@@ -132,9 +154,12 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub fn create(path: &Path) -> Result<Self> {
+    pub fn create(path: &Path, world: &World) -> Result<Self> {
+        let saves = Some(world.saves.as_found()?).filter(|slots| !slots.is_empty());
         let file = File::create(path).map_err(|error| Error::in_file(path, format!("cannot be written: {error}")))?;
-        Ok(Self { path: path.to_owned(), file, shape: Shape::of::<Line>() })
+        let mut recording = Self { path: path.to_owned(), file, shape: Shape::of::<Line>() };
+        recording.write(saves.map(|saves| Line { saves: Some(saves), ..Line::default() }).into_iter())?;
+        Ok(recording)
     }
 
     /// Each frame is written as it begins, so a game that crashes leaves the recording of how.
@@ -144,6 +169,10 @@ impl Recording {
             delta: Some(delta),
             ..Line::default()
         }]);
+        self.write(lines)
+    }
+
+    fn write(&mut self, lines: impl Iterator<Item = Line>) -> Result {
         let text: String = lines.map(|line| Ok(format!("{}\n", self.shape.write(&line)?))).collect::<Result<_>>()?;
         self.file
             .write_all(text.as_bytes())
@@ -164,7 +193,7 @@ mod tests {
             InputEvent::Pad(2, PadEvent::Connected(false)),
         ];
         let file = tempfile::NamedTempFile::new().unwrap();
-        Recording::create(file.path()).unwrap().add(7, &events, 0.02).unwrap();
+        Recording::create(file.path(, &World::new())).unwrap().add(7, &events, 0.02).unwrap();
         assert_eq!(Playback::open(file.path()).unwrap().take(7), (events.into(), Some(0.02)));
 
         std::fs::write(file.path(), r#"{"frame": 0, "pad_button": "South", "down": true}"#).unwrap();

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use orogen::{Encoding, Error, FileKind, Game, Gpu, ReadOptions, Result, TerrainOptions, ViewMode, files};
+use orogen::{Encoding, Error, FileKind, Game, Gpu, ReadOptions, Result, TerrainOptions, files};
 
 /// A 3D game engine for outdoor games. With no command, it runs the demo.
 #[derive(Parser)]
@@ -33,27 +33,12 @@ pub enum Command {
         /// Start out filling the screen
         #[arg(long)]
         fullscreen: bool,
+        /// The game's name, under which its saved games are kept [default: one made from the file's path]
+        #[arg(long)]
+        name: Option<String>,
     },
-    /// Draw a picture, with no window
-    Render {
-        #[command(flatten)]
-        source: Source,
-        /// A .png, or an .exr of linear light
-        #[arg(short, long, value_name = "OUT", value_parser = picture_name)]
-        output: PathBuf,
-        /// The picture's size in pixels
-        #[arg(long, value_name = "WxH", default_value = "1280x720")]
-        size: Size,
-        /// First run this many frames of 1/60 s
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        frames: u64,
-        /// Play this input file during those frames
-        #[arg(long, value_name = "F")]
-        input: Option<PathBuf>,
-        /// What the picture shows
-        #[arg(long, default_value = "lit", value_parser = one_of(&ViewMode::ALL))]
-        view: ViewMode,
-    },
+    /// Draw a picture, a range of frames or a GIF, with no window
+    Render(crate::render::Options),
     /// Run frames with no GPU, and print the state as JSON
     Sim {
         #[command(flatten)]
@@ -126,6 +111,10 @@ impl Source {
     }
 
     pub fn open(&self, input: Option<&Path>) -> Result<Game> {
+        self.open_after(input, |_| Ok(()))
+    }
+
+    pub fn open_after(&self, input: Option<&Path>, prepare: impl FnOnce(&mut Game) -> Result) -> Result<Game> {
         let options = self.options();
         if options != TerrainOptions::default() && self.kind()? != FileKind::Heightmap {
             return Err(Error::in_file(
@@ -133,9 +122,10 @@ impl Source {
                 "`--cell-size`, `--height-range`, `--encoding` and `--samples` are for a heightmap; in a scene, set them on its `terrain`",
             ));
         }
-        let mut game = Game::open_with(&self.file, options)?;
-        input.map(|input| game.play_input(input)).transpose()?;
-        Ok(game)
+        Game::open_after(&self.file, options, |game| {
+            input.map(|input| game.play_input(input)).transpose()?;
+            prepare(game)
+        })
     }
 }
 
@@ -172,7 +162,7 @@ pub fn heightmap_name(text: &str) -> Result<PathBuf, String> {
     name_ending_in(text, &["png", "raw", "r16", "exr"])
 }
 
-fn name_ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
+pub fn name_ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
     if extensions.contains(&files::extension(text.as_ref()).as_str()) {
         return Ok(text.into());
     }
@@ -180,7 +170,7 @@ fn name_ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
     Err(format!("the name must end in .{} or .{last}", others.join(", .")))
 }
 
-fn one_of<T: Copy + Send + Sync>(all: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(all: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     let named =
         |wanted: String| all.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value).ok_or("unknown name");
     PossibleValuesParser::new(all.iter().map(|(name, _)| name)).try_map(named)

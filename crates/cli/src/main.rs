@@ -6,6 +6,7 @@ mod demo;
 mod generate;
 mod info;
 mod progress;
+mod render;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -17,7 +18,7 @@ use orogen::{
 };
 use serde::Serialize;
 
-use args::{Arguments, Command, Size};
+use args::{Arguments, Command};
 
 fn main() -> ExitCode {
     // With no desktop, Mesa's layer for choosing a GPU prints an error of its own that means nothing.
@@ -40,14 +41,20 @@ fn main() -> ExitCode {
 fn run(command: Option<Command>) -> Result {
     match command {
         None => demo::run(),
-        Some(Command::Run { source, input, record, size, fullscreen }) => {
+        Some(Command::Run { source, input, record, size, fullscreen, name }) => {
             if record.as_deref().is_some_and(|record| is_same_file(record, &source.file)) {
                 return Err(Error::in_file(
                     &source.file,
                     "the recording would overwrite it; give `--record` another name",
                 ));
             }
-            let game = source.open(input.as_deref())?;
+            let game = source.open_after(input.as_deref(), |game| {
+                name.iter().try_for_each(|name| game.world.saves.set_game(name))?;
+                game.use_player_saves()
+            })?;
+            if input.is_some() {
+                tell("This is a replay: games that are saved in it are not kept.");
+            }
             let title = format!("{} - Orogen", source.file.file_name().unwrap_or_default().to_string_lossy());
             show(
                 game,
@@ -60,19 +67,7 @@ fn run(command: Option<Command>) -> Result {
                 },
             )
         }
-        Some(Command::Render { source, output, size: Size { width, height }, frames, input, view }) => {
-            if is_same_file(&output, &source.file) {
-                return Err(Error::in_file(
-                    &output,
-                    "the picture would overwrite its own heightmap; give `-o` another name",
-                ));
-            }
-            let mut game = source.open(input.as_deref())?;
-            game.run_frames(frames)?;
-            game.renderer()?.settings.view = view;
-            let is_linear = files::extension(&output) == "exr";
-            (if is_linear { game.linear_picture(width, height) } else { game.picture(width, height) })?.save(output)
-        }
+        Some(Command::Render(options)) => render::run(&options),
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
         Some(Command::Check { source }) => {

@@ -110,25 +110,31 @@ pub fn relative(file: &Path, folder: &Path) -> String {
 /// Replaces a file so that, whatever happens meanwhile, it holds the old bytes or the new ones.
 /// An existing file keeps its permissions, and a link keeps pointing at it.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result {
+    write_atomic_with(path, |file| file.write_all(bytes).map_err(|error| unwritable(path, error)))
+}
+
+/// Like [`write_atomic`], for contents that `fill` writes a piece at a time. If that fails, the file stays as it was.
+pub fn write_atomic_with(path: &Path, fill: impl FnOnce(&mut fs::File) -> Result) -> Result {
+    let failed = |error| unwritable(path, error);
     let target = canonical(path).unwrap_or_else(|_| Path::new(".").join(path));
-    let write = || -> std::io::Result<()> {
-        let old = fs::metadata(&target).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-            return Err(std::io::Error::other("it is read-only or not a plain file"));
-        }
-        // Opened as any new file is: `tempfile`'s own default would hide it from other users.
-        let mut file =
-            tempfile::Builder::new().make_in(folder_of(&target), |temporary| fs::File::create_new(temporary))?;
-        file.write_all(bytes)?;
-        if let Some(old) = old {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        Ok(())
-    };
-    write().map_err(|error| match error.kind() {
+    let old = fs::metadata(&target).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+        return Err(failed(std::io::Error::other("it is read-only or not a plain file")));
+    }
+    // Opened as any new file is: `tempfile`'s own default would hide it from other users.
+    let file = tempfile::Builder::new().make_in(folder_of(&target), |temporary| fs::File::create_new(temporary));
+    let mut file = file.map_err(failed)?;
+    fill(file.as_file_mut())?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions()).map_err(failed)?;
+    }
+    file.as_file().sync_all().map_err(failed)?;
+    file.persist(&target).map(drop).map_err(|error| failed(error.error))
+}
+
+fn unwritable(path: &Path, error: std::io::Error) -> Error {
+    match error.kind() {
         ErrorKind::NotFound => Error::in_file(path, "cannot be written: its folder does not exist"),
         _ => Error::in_file(path, format!("cannot be written: {error}")),
-    })
+    }
 }

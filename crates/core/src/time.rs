@@ -10,6 +10,7 @@ pub struct Time {
     fixed_step: f64,
     unstepped: f64,
     frames: u64,
+    pub(crate) fixed_steps: u64,
     smoothed_delta: f64,
     pub(crate) in_fixed_step: bool,
 }
@@ -24,6 +25,7 @@ impl Default for Time {
             fixed_step: Self::FRAME,
             unstepped: 0.0,
             frames: 0,
+            fixed_steps: 0,
             smoothed_delta: 0.0,
             in_fixed_step: false,
         }
@@ -77,6 +79,16 @@ impl Time {
     /// How many frames are complete: 0 during the first.
     pub fn frame_count(&self) -> u64 {
         self.frames
+    }
+
+    /// How many times the `fixed_update`s have all been run: 0 during the first.
+    pub fn fixed_step_count(&self) -> u64 {
+        self.fixed_steps
+    }
+
+    /// Whether a fixed step is running.
+    pub fn is_in_fixed_step(&self) -> bool {
+        self.in_fixed_step
     }
 
     /// Frames a second, averaged over about half a second; 0 before the first frame.

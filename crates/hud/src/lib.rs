@@ -1,1 +1,55 @@
-//! The HUD of Orogen.
+//! The HUD: text, images, bars and menus over the picture, as components on ordinary objects.
+//!
+//! A tree follows the journal and holds a copy of each active element, in drawing order. It is laid
+//! out for the screen that the input tells of, and that layout is what clicks and keys act on, so
+//! none of it needs a GPU. A [`Painter`] lays the same tree out for a picture of any size, and
+//! turns it into triangles.
+//!
+//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+
+mod controls;
+mod focus;
+mod font;
+mod interaction;
+mod layout;
+mod node;
+mod paint;
+mod placement;
+mod system;
+mod tree;
+mod typesetter;
+mod widgets;
+
+pub use paint::{Batch, Painter, Painting, Vertex};
+pub use system::register;
+
+/// What the `orogen` crate re-exports.
+pub mod prelude {
+    pub use crate::controls::{HudButton, HudMenu, HudSlider, HudToggle};
+    pub use crate::font::{Font, FontFile};
+    pub use crate::interaction::HudEvent;
+    pub use crate::layout::HudArea;
+    pub use crate::placement::{Align, Anchor, HudRect, HudStack, Length, StackDirection};
+    pub use crate::system::Hud;
+    pub use crate::widgets::{BarDirection, HudBar, HudImage, HudPanel, HudStyle, HudText};
+}
+
+/// The largest length, in points.
+const FAR: f32 = 100_000.0;
+
+/// Checks a field's numbers, which no file has checked if they were set in code.
+fn within(field: &str, values: impl IntoIterator<Item = f32>, low: f32, high: f32) -> Result<(), String> {
+    match values.into_iter().find(|value| !(low..=high).contains(value)) {
+        Some(value) => Err(format!("`{field}` is {value}, and must be from {low} to {high}")),
+        None => Ok(()),
+    }
+}
+
+fn finite(field: &str, values: impl IntoIterator<Item = f32>) -> Result<(), String> {
+    values.into_iter().all(f32::is_finite).then_some(()).ok_or_else(|| format!("`{field}` must be finite"))
+}
+
+fn finite_colors(colors: impl IntoIterator<Item = orogen_scene::Color>) -> Result<(), String> {
+    let is_sound = colors.into_iter().all(|color| color.to_vec4().is_finite());
+    is_sound.then_some(()).ok_or_else(|| "a colour must be finite".into())
+}

@@ -14,10 +14,14 @@
 //! | show things | [`Camera`], [`Light`], [`MeshRenderer`], [`Material`], [`Environment`] |
 //! | share resources | [`Handle`], [`Assets`] |
 //! | bring in art and move it | [`ModelInstance`], [`Animator`], [`ParticleSystem`], [`Prefab`] |
+//! | show text and menus | [`HudText`], [`HudButton`], [`HudMenu`], [`Hud`] |
+//! | save a game, and test one | [`Saves`], [`testing`] |
 //! | use terrain | [`Terrain`], [`TerrainLayer`], [`Scatter`], [`Water`], [`Ground`], [`Sculpt`], [`Paint`] |
 //!
 //! Units are metres, seconds and degrees. Space is right-handed with +Y up, and cameras and lights
 //! point along their −Z.
+
+pub mod testing;
 
 pub use glam;
 pub use orogen_animation::prelude::*;
@@ -25,6 +29,7 @@ pub use orogen_app::*;
 #[cfg(feature = "audio")]
 pub use orogen_audio::prelude::*;
 pub use orogen_core::*;
+pub use orogen_hud::prelude::*;
 pub use orogen_import::prelude::*;
 #[cfg(feature = "physics")]
 pub use orogen_physics::prelude::*;
@@ -55,11 +60,15 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/particles.md")]
 #[doc = include_str!("../../../docs/prefabs.md")]
 #[cfg_attr(feature = "audio", doc = include_str!("../../../docs/audio.md"))]
+#[doc = include_str!("../../../docs/hud.md")]
+#[doc = include_str!("../../../docs/saving.md")]
+#[doc = include_str!("../../../docs/testing.md")]
 struct Manual;
 
 /// What most games use: `use orogen::prelude::*;`.
 pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
+    pub use orogen_hud::prelude::*;
     #[cfg(feature = "physics")]
     pub use {crate::Collision, orogen_physics::prelude::*};
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 use orogen_core::{Error, Result, World};
 use orogen_scene::{Light, Scenes};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
@@ -10,7 +10,7 @@ use wgpu::{TextureFormat, TextureUsages, TextureView};
 use crate::frame::Frame;
 use crate::gpu::{Gpu, HDR, Recorder};
 use crate::passes::Passes;
-use crate::post::text::TextPanel;
+use crate::post::hud::Overlay;
 use crate::scene::GpuScene;
 use crate::stats::FrameTracker;
 use crate::surface::Surfaces;
@@ -28,7 +28,9 @@ pub struct Renderer {
     tracker: FrameTracker,
     surfaces: Surfaces,
     world: Option<(GpuScene, Passes)>,
-    text: TextPanel,
+    hud: Overlay,
+    /// With its text and scale.
+    notice: (Overlay, String, f32),
     /// The texture of [`draw_offscreen`](Self::draw_offscreen).
     offscreen: Option<TextureView>,
 }
@@ -48,7 +50,8 @@ impl Renderer {
             tracker,
             surfaces,
             world: None,
-            text: TextPanel::default(),
+            hud: Overlay::default(),
+            notice: Default::default(),
             offscreen: None,
         }
     }
@@ -67,7 +70,8 @@ impl Renderer {
     /// Shows text over the top left of every frame until it is set empty. `scale` is the screen's
     /// pixels per point.
     pub fn set_text(&mut self, text: &str, scale: f32) {
-        self.text.set(text, scale);
+        text.clone_into(&mut self.notice.1);
+        self.notice.2 = scale;
     }
 
     /// Waits until the GPU has finished every frame.
@@ -100,7 +104,7 @@ impl Renderer {
     }
 
     /// Like [`picture`](Self::picture), but of linear light: before exposure, ambient occlusion,
-    /// bloom, tone mapping and FXAA.
+    /// bloom, tone mapping and FXAA, and without the HUD.
     pub fn linear_picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
         self.capture(world, width, height, true)
     }
@@ -156,8 +160,13 @@ impl Renderer {
             target,
             linear_exposure,
         );
+        if settings.view == ViewMode::Lit && linear_exposure.is_none() {
+            self.hud.draw(recorder, &mut scene.resources, target, |painter, size| painter.paint(world, size));
+        }
         if target.texture().format() != TextureFormat::Rgba32Float {
-            self.text.draw(recorder, target, UVec2::new(target.texture().width(), target.texture().height()));
+            let (notice, text, scale) = &mut self.notice;
+            notice
+                .draw(recorder, &mut scene.resources, target, |painter, size| painter.paint_notice(text, *scale, size));
         }
 
         scene.end_frame(recorder);

@@ -48,7 +48,7 @@ fn every_pass_translates() {
         &post::lines::LINES,
         &post::occlusion::OCCLUSION,
         &post::output::OUTPUT,
-        &post::text::TEXT,
+        &post::hud::HUD,
     ];
     for wgsl in passes {
         assert!(translate(wgsl.name, &wgsl.parts.concat(), &PipelineConstants::default()) > 0);

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use orogen_core::{Button, Error, InputEvent, Key, Result, Time};
+use orogen_hud::prelude::Hud;
 use orogen_render::{Renderer, ViewMode};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
@@ -37,7 +38,7 @@ pub struct WindowOptions {
     pub debug_keys: bool,
     /// Whether files in use are loaded again when they change. Default: true.
     pub live_reload: bool,
-    /// A key that ends the game. Default: none.
+    /// A key that ends the game, unless a menu is open or the key opens one. Default: none.
     pub quit_key: Option<Key>,
     /// A file to record the input in, for [`Game::play_input`]. Default: none.
     pub record: Option<PathBuf>,
@@ -68,12 +69,13 @@ fn no_window(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot open a window: {cause}"))
 }
 
-pub(crate) fn run(game: Game, options: WindowOptions) -> Result {
+pub(crate) fn run(mut game: Game, options: WindowOptions) -> Result {
     if !has_display() {
         return Err(no_window("there is no display. `orogen render` and `Game::picture` draw without one"));
     }
+    game.use_player_saves()?;
     let event_loop = EventLoop::new().map_err(no_window)?;
-    let recording = options.record.as_deref().map(Recording::create).transpose()?;
+    let recording = options.record.as_deref().map(|path| Recording::create(path, &game.world)).transpose()?;
     let now = Instant::now();
     #[allow(unused_mut, reason = "only gamepads are there before the window")]
     let mut events = Vec::new();
@@ -172,10 +174,23 @@ impl App {
         #[cfg(feature = "gamepad")]
         self.pads.poll(&mut self.events);
         let (mut events, mut delta) = (std::mem::take(&mut self.events), measured);
-        if self.game.playback.is_playing() {
+        let quit_key = self.options.quit_key.filter(|_| !self.game.world.input.is_listening());
+        let wants_to_quit = quit_key.is_some_and(|key| events.contains(&InputEvent::Button(key.into(), true)));
+        let is_playing = self.game.playback.is_playing();
+        if is_playing {
             let recorded = self.game.playback.take(frame);
             (events, delta) = (recorded.0, recorded.1.unwrap_or(Time::FRAME));
+        } else if let Some(size) = self.screen.as_ref().and_then(Screen::size)
+            && size != self.game.world.input.screen()
+        {
+            self.game.world.input.send(InputEvent::Screen(size));
+            events.push(InputEvent::Screen(size));
         }
+        // As without a window, `start` comes before the first frame's input.
+        if frame == 0 {
+            self.notices.note(self.game.start());
+        }
+        let had_menu = self.game.world.open_menu().is_some();
         self.recording.iter_mut().try_for_each(|recording| recording.add(frame, &events, delta))?;
         events.into_iter().for_each(|event| self.game.world.input.send(event));
         // What began before the first frame is to be heard from its beginning.
@@ -184,6 +199,9 @@ impl App {
         }
         self.notices.note(self.game.advance(delta));
         self.sound();
+        if wants_to_quit && (is_playing || !had_menu && self.game.world.open_menu().is_none()) {
+            self.game.world.quit();
+        }
         Ok(())
     }
 
@@ -197,16 +215,15 @@ impl App {
         let Some(screen) = &mut self.screen else { return Ok(false) };
         screen.set_cursor_locked(self.game.world.input.cursor_locked());
         let Some((texture, view)) = screen.acquire()? else { return Ok(false) };
-        let drawn =
-            self.game.ready_to_draw(texture.texture.width(), texture.texture.height()).and_then(|(renderer, world)| {
-                if screen.gpu.is_software() {
-                    let pixels = texture.texture.width() * texture.texture.height();
-                    renderer.settings.resolution = (Self::SOFTWARE_PIXELS / pixels as f32).sqrt();
-                }
-                let text = self.notices.text(renderer, &world.time);
-                renderer.set_text(text, screen.scale());
-                renderer.draw(world, &view)
-            });
+        let drawn = self.game.draw(texture.texture.width(), texture.texture.height(), |renderer, world| {
+            if screen.gpu.is_software() {
+                let pixels = texture.texture.width() * texture.texture.height();
+                renderer.settings.resolution = (Self::SOFTWARE_PIXELS / pixels as f32).sqrt();
+            }
+            let text = self.notices.text(renderer, &world.time);
+            renderer.set_text(text, screen.scale());
+            renderer.draw(world, &view)
+        });
         self.notices.note(drawn);
         screen.present(texture);
         Ok(true)
@@ -235,7 +252,6 @@ impl App {
         let (Some(screen), Some(renderer)) = (&self.screen, &mut self.game.renderer) else { return };
         let view = &mut renderer.settings.view;
         match key {
-            _ if Some(key) == self.options.quit_key => self.game.world.quit(),
             Key::F11 => screen.toggle_fullscreen(),
             _ if !self.options.debug_keys => {}
             Key::F2 => *view = if *view == ViewMode::Wireframe { ViewMode::Lit } else { ViewMode::Wireframe },

@@ -53,6 +53,12 @@ impl Screen {
         self.window
     }
 
+    /// In pixels; `None` while it has none.
+    pub fn size(&self) -> Option<glam::UVec2> {
+        let PhysicalSize { width, height } = self.window.inner_size();
+        Some(glam::uvec2(width, height)).filter(|size| size.min_element() > 0)
+    }
+
     /// Pixels for each point.
     pub fn scale(&self) -> f32 {
         self.window.scale_factor() as f32

@@ -1,6 +1,7 @@
 //! The `orogen` program, run as a user runs it.
 
 mod commands;
+mod frames;
 mod models;
 mod sound;
 #[cfg(target_os = "linux")]
@@ -53,12 +54,13 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
-    /// The program with no display.
+    /// The program with no display, and a data folder of its own.
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_orogen"));
         command
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
+            .env("XDG_DATA_HOME", self.path("data"))
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         command

@@ -34,11 +34,11 @@ struct Seen {
 
 impl Desktop {
     fn open(scale: &str) -> Self {
-        Self::open_in(Folder::new(), scale)
+        Self::open_in(Folder::new(), scale, "")
     }
 
     /// The game's only sound devices are those of the folder's `alsa.conf`.
-    fn open_in(folder: Folder, scale: &str) -> Self {
+    fn open_in(folder: Folder, scale: &str, options: &str) -> Self {
         let mut server = Command::new("Xvfb");
         server
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24", "-fbdir"])
@@ -52,7 +52,7 @@ impl Desktop {
         );
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
 
-        let mut game = folder.command("run scene.json --size 160x120 --record input.jsonl");
+        let mut game = folder.command(&format!("run scene.json --size 160x120 --record input.jsonl {options}"));
         game.env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", scale)
             .env("ALSA_CONFIG_PATH", "alsa.conf")
@@ -170,7 +170,7 @@ fn a_high_dpi_window_reloads_its_scene_and_shows_a_broken_edit() {
 
 #[test]
 fn with_no_sound_device_a_window_says_so_once() {
-    let mut desktop = Desktop::open_in(crate::sound::noisy_folder(), "1");
+    let mut desktop = Desktop::open_in(crate::sound::noisy_folder(), "1", "");
     desktop.wait_for_input(r#""frame":20"#);
     desktop.quit();
     let log = desktop.folder.read("log");
@@ -187,7 +187,7 @@ fn a_window_plays_its_scene_on_the_default_device() {
     folder.write("alsa.conf", crate::sound::INTO_A_FILE);
     let mut pipe = fs::File::options().read(true).write(true).open(folder.path("heard.raw")).unwrap();
     let _kept_open = pipe.try_clone().unwrap();
-    let desktop = Desktop::open_in(folder, "1");
+    let desktop = Desktop::open_in(folder, "1", "");
     let reader = std::thread::spawn(move || {
         let mut bytes = vec![0; 8 * 4800];
         let mut blocks = std::iter::repeat_with(|| {
@@ -203,4 +203,43 @@ fn a_window_plays_its_scene_on_the_default_device() {
     let expected = [1.9f32, 0.1].map(|power| 0.25 * power.sqrt());
     assert!((left - expected[0]).abs() < 0.01 && (right - expected[1]).abs() < 0.01, "{left}, {right}");
     assert!(!desktop.folder.read("log").contains("sound device"));
+}
+
+#[test]
+fn clicks_in_a_window_that_is_resized_replay_without_one() {
+    let (folder, slot) = (Folder::new(), "data/orogen/Clicks/saves/one.json");
+    let scene = |on: bool| {
+        let toggles = [("a", "top_left"), ("b", "bottom_right")].map(|(id, anchor)| {
+            let rect = format!(r#"{{"anchor": "{anchor}", "offset": [0, 0], "width": 240, "height": 180}}"#);
+            format!(r#"{{"id": "{id}", "components": {{"hud_toggle": {{"on": {on}}}, "hud_rect": {rect}}}}},"#)
+        });
+        let still = SCENE.replace("[0, 90, 0]", "[0, 0, 0]");
+        still.replace(r#""objects": ["#, &format!(r#""objects": [{}"#, toggles.concat()))
+    };
+    folder.write("scene.json", scene(false));
+    folder.write("clicked.json", scene(true));
+    fs::create_dir_all(folder.path(slot).parent().unwrap()).unwrap();
+    folder.write(slot, "42");
+
+    let mut desktop = Desktop::open_in(folder, "1", "--name Clicks");
+    let click = |x: u32, y: u32, count: usize| {
+        desktop.xdotool(&format!("mousemove {x} {y} click 1"));
+        let releases = || desktop.folder.read("input.jsonl").matches(r#""button":"Left","down":false"#).count();
+        desktop.wait_until("the click", |_| releases() == count);
+    };
+    // Neither would hit on a screen of 1280 × 720.
+    click(150, 110, 1);
+    desktop.xdotool(&format!("windowsize {} 300 480", desktop.window));
+    desktop.wait_for_input(r#""screen":[300,480]"#);
+    click(290, 470, 2);
+    click(290, 470, 3);
+    click(150, 110, 4);
+    desktop.quit();
+
+    let (folder, recording) = (&desktop.folder, desktop.folder.read("input.jsonl"));
+    assert!(recording.starts_with(r#"{"frame":0,"saves":{"one":"42"}}"#), "{recording:.200}");
+    let hash = |arguments: &str| folder.run_without_gpu(&format!("sim {arguments}")).json()["hash"].clone();
+    let replayed = format!("scene.json --frames {} --input input.jsonl", recording.matches("delta").count());
+    assert_eq!(hash(&replayed), hash("clicked.json --frames 0"));
+    assert_ne!(hash(&replayed), hash("scene.json --frames 0"));
 }

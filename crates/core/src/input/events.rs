@@ -1,6 +1,6 @@
 //! Taking in what the player does.
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use super::timeline::{Switch, Timeline};
 use super::{Analog, AnalogPart, Binding, Button, Control, Input, PadAxis, PadButton};
@@ -18,6 +18,8 @@ pub enum InputEvent {
     Wheel(Vec2),
     /// The window gained (`true`) or lost the keyboard.
     Focus(bool),
+    /// The window is now this many pixels wide and high. A size of zero is ignored.
+    Screen(UVec2),
     /// Something happened to the gamepad of this number.
     Pad(u8, PadEvent),
 }
@@ -72,6 +74,7 @@ impl Input {
             InputEvent::Button(button, down) => self.on_button(Switch::Control(button.into()), button.into(), down),
             InputEvent::Cursor(position) => self.cursor = position,
             InputEvent::Motion(by) => self.timelines.iter_mut().for_each(|t| t.waiting_motion += by),
+            InputEvent::Screen(size) => self.screen = Some(size).filter(|size| size.min_element() > 0).or(self.screen),
             InputEvent::Wheel(by) => self.on_wheel(by),
             InputEvent::Focus(focused) => {
                 self.unfocused = !focused;
@@ -87,7 +90,7 @@ impl Input {
     }
 
     fn set(&mut self, switch: Switch, down: bool) {
-        if if down { self.held.insert(switch) } else { self.held.remove(&switch) } {
+        if if down { self.held.insert(switch) } else { self.held.remove(&switch) && !self.consumed.remove(&switch) } {
             self.timelines.iter_mut().for_each(|timeline| timeline.add(switch, down));
             if let (Switch::Control(control), true) = (switch, down) {
                 self.used_pad_last = control.is_on_pad();

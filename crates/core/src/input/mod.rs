@@ -2,6 +2,7 @@
 
 mod actions;
 mod binding;
+mod consume;
 mod control;
 mod events;
 mod keys;
@@ -12,7 +13,7 @@ mod values;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 pub use actions::Actions;
 pub use binding::Binding;
@@ -61,6 +62,9 @@ impl ButtonOrName for &String {
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     held: BTreeSet<Switch>,
+    /// Those of `held` that are hidden until they are released.
+    consumed: BTreeSet<Switch>,
+    screen: Option<UVec2>,
     /// For frames, then for fixed steps.
     timelines: [Timeline; 2],
     in_fixed_step: bool,
@@ -123,7 +127,7 @@ impl Input {
     }
 
     fn counts_as_held(&self, switch: Switch) -> bool {
-        self.held.contains(&switch) || self.now().shown.contains(&(switch, true))
+        (self.held.contains(&switch) && !self.consumed.contains(&switch)) || self.now().shown.contains(&(switch, true))
     }
 
     /// Whether it went down since the last step. True once for each press. An action goes down with the
@@ -150,6 +154,12 @@ impl Input {
     /// Where the cursor is, in pixels from the window's top left.
     pub fn cursor(&self) -> Vec2 {
         self.cursor
+    }
+
+    /// The size in pixels of the screen that the cursor is on: the window's, and 1280 × 720 without one. The size
+    /// of a picture that is drawn makes no difference to it.
+    pub fn screen(&self) -> UVec2 {
+        self.screen.unwrap_or(UVec2::new(1280, 720))
     }
 
     /// How far the mouse moved since the last step, +X right and +Y down. It goes on counting

@@ -40,6 +40,13 @@ impl Timeline {
         *count = (*count + 1).min(Self::MAX_WAITING);
     }
 
+    /// Undoes an [`add`](Self::add) that has not been shown yet.
+    pub fn take_back(&mut self, switch: Switch, down: bool) {
+        if let Some(count @ 2..) = self.waiting.remove(&(switch, down)) {
+            self.waiting.insert((switch, down), count - 1);
+        }
+    }
+
     pub fn advance(&mut self) {
         self.shown.clear();
         self.waiting.retain(|&edge, count| {

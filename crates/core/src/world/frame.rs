@@ -42,6 +42,7 @@ impl World {
             self.run(Phase::FixedUpdate);
             self.time.in_fixed_step = false;
             self.input.end_fixed_step();
+            self.time.fixed_steps += 1;
             self.start();
             self.run_hook(Hook::AfterFixedUpdate);
         }

@@ -52,6 +52,8 @@ pub struct World {
     pub assets: Assets,
     /// The names of the layers.
     pub layers: Layers,
+    /// The saved games.
+    pub saves: crate::Saves,
 
     pub(crate) columns: Columns,
     pub(crate) scratch: Scratch,

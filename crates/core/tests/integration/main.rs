@@ -10,6 +10,7 @@ mod input_and_time;
 mod journal;
 mod objects;
 mod rebinding;
+mod saves;
 
 /// Property tests are seeded, so a failure repeats.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

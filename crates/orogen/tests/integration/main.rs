@@ -7,6 +7,8 @@ mod effects;
 mod environment;
 mod examples;
 mod gpu_scene;
+mod harness;
+mod hud;
 mod layers;
 mod lights;
 mod manual;

@@ -4,7 +4,7 @@ use orogen::check_drawable;
 use orogen::prelude::*;
 
 /// The first block of a language in a page.
-fn block<'a>(page: &'a str, language: &str) -> &'a str {
+pub fn block<'a>(page: &'a str, language: &str) -> &'a str {
     page.split(&format!("```{language}\n")).nth(1).and_then(|rest| rest.split("```").next()).unwrap()
 }
 

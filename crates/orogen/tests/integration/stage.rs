@@ -1,13 +1,11 @@
 //! What the tests share: one GPU, and small scenes whose pixels can be worked out by hand.
 
-use std::sync::LazyLock;
-
 use orogen::prelude::*;
-use orogen::{FrameStats, Gpu, Picture, ViewMode};
+use orogen::testing::shared_gpu;
+use orogen::{FrameStats, Picture, ViewMode};
 
 pub fn game() -> Game {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
-    Game::new().on_gpu(&GPU)
+    Game::new().on_gpu(&shared_gpu().unwrap())
 }
 
 /// A game with a black background and no light.

@@ -194,12 +194,16 @@ impl Recorder {
         bindings: &Bindings,
         vertices: u32,
     ) {
+        self.set_simple(pass, pipeline, bindings);
+        pass.draw(0..vertices, 0..1);
+    }
+
+    pub fn set_simple(&mut self, pass: &mut wgpu::RenderPass, pipeline: SimplePipeline, bindings: &Bindings) {
         let (pipeline, layout) = self.cache.render(&self.gpu, pipeline, !bindings.is_empty());
         pass.set_pipeline(&pipeline);
         if let Some(layout) = layout {
             pass.set_bind_group(0, &self.bind(&layout, bindings), &[]);
         }
-        pass.draw(0..vertices, 0..1);
     }
 
     /// Fills `target` from a fragment entry point, in a pass of its own.

@@ -138,6 +138,17 @@ impl Resources {
         self.textures.image(recorder, image, role)
     }
 
+    /// What to bind for a texture of colour.
+    pub fn texture(
+        &mut self,
+        recorder: &mut Recorder,
+        texture: &Handle<Texture>,
+    ) -> Result<(wgpu::TextureView, wgpu::Sampler)> {
+        self.watcher.watch(texture);
+        texture.get().image.iter().for_each(|image| self.watcher.watch(image));
+        self.textures.get(recorder, texture, true, None)
+    }
+
     pub fn white(&mut self, recorder: &mut Recorder) -> wgpu::TextureView {
         self.textures.get(recorder, &self.white, true, None).expect("one white pixel is a sound image").0
     }

@@ -1,0 +1,59 @@
+//! Which saved games a game sees: the player's own, or a copy in memory.
+
+use std::path::Path;
+
+use orogen_core::{Error, Result, SlotTexts, files};
+
+use crate::Game;
+
+impl Game {
+    /// Moves [`World::saves`](orogen_core::World::saves) from memory to the user's data folder, unless an input
+    /// file is being played. Running in a window does this, so call it only to use them before that.
+    pub fn use_player_saves(&mut self) -> Result {
+        let saves = &mut self.world.saves;
+        if self.is_replay || saves.folder().is_some() {
+            return Ok(());
+        }
+        // The game took the player for a new one, and would soon save over their progress.
+        if saves.was_used() {
+            return Err(Error::new(
+                "saved games were used before the window opened, when they were not yet the player's; call \
+                 `game.use_player_saves()` before that, or use them in a behaviour's `start`",
+            ));
+        }
+        if saves.game().is_none() {
+            let program = std::env::current_exe().map_err(|error| Error::new(format!("name the game: {error}")))?;
+            saves.set_game(&name_by_path(&program))?;
+        }
+        let home = dirs::data_dir().ok_or_else(|| Error::new("this user has no data folder to save games in"))?;
+        saves.keep_in(&home.join("orogen"));
+        Ok(())
+    }
+
+    /// A replay sees the slots that its file holds, and writes only to memory.
+    pub(crate) fn replay_saves(&mut self, file: &Path, slots: Option<SlotTexts>) -> Result {
+        let saves = &mut self.world.saves;
+        self.is_replay = true;
+        if slots.is_none() && saves.folder().is_none() {
+            return Ok(());
+        }
+        if saves.was_used() {
+            let message =
+                "saved games were used before it began, so it would not repeat the run; call `play_input` first";
+            return Err(Error::in_file(file, message));
+        }
+        saves.keep_in_memory(slots.unwrap_or_default());
+        Ok(())
+    }
+}
+
+/// A name for a game that gives none. Many are called `main` or `game`, so the whole path counts.
+pub(crate) fn name_by_path(file: &Path) -> String {
+    let file = files::canonical(file).unwrap_or_else(|_| file.to_owned());
+    // FNV-1a, as the standard library's hash may change with the compiler.
+    let bytes = file.as_os_str().as_encoded_bytes().iter();
+    let hash =
+        bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    format!("{}-{hash:016x}", &stem[..stem.floor_char_boundary(40)])
+}

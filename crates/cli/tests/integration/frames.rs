@@ -1,0 +1,46 @@
+//! `orogen render` with a range of frames.
+
+use std::fs;
+
+use crate::Folder;
+
+const FLYING: &str = "--size 32x18 --input input.jsonl";
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("input.jsonl", r#"{"frame": 0, "key": "KeyD", "down": true}"#);
+    folder
+}
+
+#[test]
+fn each_numbered_picture_is_the_one_of_that_many_frames() {
+    let folder = folder();
+    folder.run(&format!("render scene.json -o a.png --frames 10..71 --every 30 {FLYING}")).ok();
+    folder.run(&format!("render scene.json -o b#x.exr --frames 9..11 {FLYING}")).ok();
+    folder.run(&format!("render scene.json -o one.png --frames 70 {FLYING}")).ok();
+    let mut names: Vec<_> = fs::read_dir(folder.path("")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names[..6], ["a-0010.png", "a-0040.png", "a-0070.png", "b09x.exr", "b10x.exr", "input.jsonl"]);
+    let [early, late, single] = ["a-0040.png", "a-0070.png", "one.png"].map(|it| fs::read(folder.path(it)).unwrap());
+    assert!(late == single && early != late);
+}
+
+#[test]
+fn a_gif_lasts_as_long_as_its_frames() {
+    let folder = folder();
+    let delays = |arguments: &str| {
+        folder.run(&format!("render scene.json -o a.GIF {arguments} {FLYING}")).ok();
+        let decoder = gif::DecodeOptions::new().read_info(fs::File::open(folder.path("a.GIF")).unwrap()).unwrap();
+        decoder.into_iter().map(|frame| frame.unwrap().delay).collect::<Vec<_>>()
+    };
+    assert_eq!(delays("--frames 12"), [3, 4, 3, 3, 4, 3]);
+    folder.write("input.jsonl", r#"{"frame": 1, "delta": 0.25}"#);
+    assert_eq!(delays("--frames 1..5 --every 1"), [25, 2, 3]);
+}
+
+#[test]
+fn a_bad_range_is_bad_usage() {
+    for arguments in ["--frames 5..5", "--frames 9..2", "--frames 1..", "--frames 1.5", "--frames 0..9 --every 0"] {
+        assert_eq!(folder().run(&format!("render scene.json -o a.gif {arguments}")).status, Some(2), "{arguments}");
+    }
+}

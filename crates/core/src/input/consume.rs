@@ -1,0 +1,41 @@
+//! Keeping a press from the rest of the game.
+
+use super::timeline::Switch;
+use super::{Button, ButtonOrName, Control, Input};
+
+impl Input {
+    /// Hides a press of this frame from all that runs later, along with every action that it set off, until it is
+    /// released. The HUD does this, so that a click on a button fires no gun.
+    pub fn consume(&mut self, what: impl ButtonOrName) {
+        let is_new = |switch: &Switch| self.timelines[0].shown.contains(&(*switch, true));
+        let controls_of = |place: usize| {
+            let bindings = self.tables.merged[place].iter().flatten();
+            bindings.flat_map(|binding| binding.controls()).map(|(control, _)| control)
+        };
+        let mut controls: Vec<Control> = match self.switch(what).filter(is_new) {
+            Some(Switch::Control(control)) => vec![control],
+            Some(Switch::Action(place)) => controls_of(place).collect(),
+            _ => return,
+        };
+        controls.retain(|&control| is_new(&Switch::Control(control)));
+        let is_caused = |switch: &Switch| match *switch {
+            Switch::Control(control) => controls.contains(&control),
+            Switch::OnPad(_, button) => controls.contains(&Control::Button(Button::Pad(button))),
+            Switch::Action(place) => controls_of(place).any(|control| controls.contains(&control)),
+        };
+        let presses = self.timelines[0].shown.iter().filter(|(_, down)| *down).map(|&(switch, _)| switch);
+        for switch in presses.filter(is_caused).collect::<Vec<_>>() {
+            let is_over = !self.held.contains(&switch);
+            for down in [true].into_iter().chain(is_over.then_some(false)) {
+                self.timelines[0].shown.retain(|&edge| edge != (switch, down));
+                self.timelines[1].take_back(switch, down);
+            }
+            self.consumed.extend((!is_over).then_some(switch));
+        }
+    }
+
+    /// Whether a press that was [consumed](Self::consume) is still down.
+    pub fn is_consumed(&self, what: impl ButtonOrName) -> bool {
+        self.switch(what).is_some_and(|switch| self.consumed.contains(&switch))
+    }
+}

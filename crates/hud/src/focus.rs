@@ -1,0 +1,76 @@
+//! Which control of a menu the keys act on.
+
+use glam::Vec2;
+use orogen_core::GameObject;
+
+use crate::layout::{HudArea, Placed};
+use crate::tree::Tree;
+
+/// Each open menu's choice, which it gets back when a menu in front of it closes.
+#[derive(Default)]
+pub(crate) struct Focus {
+    chosen: Vec<(GameObject, GameObject)>,
+    /// The places of the menu in front and of its chosen control.
+    pub menu: Option<usize>,
+    pub control: Option<usize>,
+}
+
+impl Focus {
+    /// Follows a change of the tree.
+    pub fn settle(&mut self, tree: &Tree) {
+        self.chosen.retain(|&(menu, _)| tree.place_of(menu).is_some());
+        self.menu = tree.nodes.iter().rposition(|node| node.parts.menu.is_some());
+        let kept = self.menu.and_then(|menu| self.chosen.iter().find(|(known, _)| *known == tree.nodes[menu].object));
+        let kept = kept.and_then(|&(_, control)| tree.place_of(control));
+        self.control = None;
+        for place in kept.into_iter().chain(self.candidates(tree)) {
+            if self.choose(tree, place) {
+                break;
+            }
+        }
+    }
+
+    fn candidates<'a>(&self, tree: &'a Tree) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        self.menu.map_or(0..0, |menu| menu..tree.nodes[menu].end).filter(|&place| tree.nodes[place].can_be_worked())
+    }
+
+    /// Says whether it is a control of the menu in front, and can be worked.
+    pub fn choose(&mut self, tree: &Tree, place: usize) -> bool {
+        let is_in = |menu: &usize| (*menu..tree.nodes[*menu].end).contains(&place) && tree.nodes[place].can_be_worked();
+        let Some(menu) = self.menu.filter(is_in).map(|menu| tree.nodes[menu].object) else { return false };
+        self.chosen.retain(|(known, _)| *known != menu);
+        self.chosen.push((menu, tree.nodes[place].object));
+        self.control = Some(place);
+        true
+    }
+
+    /// Goes to the nearest control in a direction or, from the last, round to the far side.
+    pub fn step(&mut self, tree: &Tree, placed: &[Placed], direction: Vec2) {
+        /// Of a point. Neighbours with no gap still count as beyond each other.
+        const OVERLAP: f32 = 0.5;
+
+        let Some(current) = self.control else { return };
+        let span = |area: HudArea, along: Vec2| {
+            let [a, b] = [area.corner, area.end()].map(|corner| corner.dot(along));
+            (a.min(b), a.max(b))
+        };
+        let from = placed[current].area;
+        let others = self.candidates(tree).filter(|&place| place != current).map(|place| {
+            let to = placed[place].area;
+            let ((low, high), (other_low, other_high)) = (span(from, direction.perp()), span(to, direction.perp()));
+            let aside = (other_low - high).max(low - other_high).max(0.0);
+            let ahead = span(to, direction).0 - span(from, direction).1;
+            let is_behind = span(to, direction).1 <= span(from, direction).0 + OVERLAP;
+            (place, ahead, aside, is_behind)
+        });
+        let nearest = |is_wanted: fn(f32, f32, bool) -> bool| {
+            let costs = others.clone().filter(|&(_, ahead, aside, is_behind)| is_wanted(ahead, aside, is_behind));
+            costs.map(|(place, ahead, aside, _)| (place, ahead + 4.0 * aside)).min_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        let next =
+            nearest(|ahead, _, _| ahead >= -OVERLAP).or_else(|| nearest(|_, aside, behind| behind && aside == 0.0));
+        if let Some((place, _)) = next {
+            self.choose(tree, place);
+        }
+    }
+}

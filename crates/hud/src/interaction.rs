@@ -1,0 +1,168 @@
+//! What the mouse, the keys and the gamepads do to the HUD, at the start of a frame.
+
+use glam::Vec2;
+use orogen_core::{GameObject, MouseButton, World};
+
+use crate::controls::{HudSlider, HudToggle};
+use crate::focus::Focus;
+use crate::layout::Placed;
+use crate::tree::Tree;
+
+/// Something that the player did to the HUD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HudEvent {
+    /// A button or a toggle was clicked, or chosen with `menu_accept`.
+    Clicked(GameObject),
+    /// A toggle or a slider has a new value.
+    Changed(GameObject),
+    /// `menu_back` was pressed with this menu in front.
+    Back(GameObject),
+}
+
+const DIRECTIONS: [(&str, Vec2); 4] =
+    [("menu_up", Vec2::NEG_Y), ("menu_down", Vec2::Y), ("menu_left", Vec2::NEG_X), ("menu_right", Vec2::X)];
+/// Seconds before a held direction repeats, and between its repeats.
+const REPEAT: (f32, f32) = (0.4, 0.1);
+
+#[derive(Default)]
+pub(crate) struct Interaction {
+    pub focus: Focus,
+    /// The element that a click would go to.
+    pub under_cursor: Option<GameObject>,
+    /// The control that the left button went down on, while it is down.
+    pub held: Option<GameObject>,
+    pub took_click: bool,
+    cursor: Vec2,
+    /// The direction that is held, and the seconds until it acts again.
+    repeat: Option<(usize, f32)>,
+}
+
+/// What the player acts on in one frame.
+pub(crate) struct Stage<'a> {
+    pub world: &'a mut World,
+    pub tree: &'a Tree,
+    pub placed: &'a [Placed],
+    pub events: &'a mut Vec<HudEvent>,
+}
+
+/// The frontmost element that takes a click at a pixel.
+pub(crate) fn element_at(tree: &Tree, placed: &[Placed], pixel: Vec2) -> Option<usize> {
+    let takes = |place: &usize| {
+        let node = &tree.nodes[*place];
+        let blocks = node.parts.control().is_some() || node.parts.panel.is_some_and(|panel| panel.blocks_clicks);
+        let is_hit = blocks && node.look.opacity > 0.0 && placed[*place].pixels().contains(pixel);
+        is_hit || node.parts.menu.is_some_and(|menu| menu.modal)
+    };
+    let hit = (0..tree.nodes.len()).rev().find(takes)?;
+    // A panel that is a part of a button does not hide the button.
+    let mut upwards = std::iter::successors(Some(hit), |&place| tree.nodes[place].parent);
+    let whole =
+        upwards.find(|&place| tree.nodes[place].parts.control().is_some() || tree.nodes[place].parts.menu.is_some());
+    Some(whole.filter(|&place| tree.nodes[place].parts.control().is_some()).unwrap_or(hit))
+}
+
+impl Interaction {
+    pub fn follow_mouse(&mut self, stage: &mut Stage, has_changed: bool) {
+        let (input, tree) = (&mut stage.world.input, stage.tree);
+        let has_moved = std::mem::replace(&mut self.cursor, input.cursor()) != self.cursor;
+        let pressed =
+            [MouseButton::Left, MouseButton::Right, MouseButton::Middle].map(|it| input.pressed(it).then_some(it));
+        let is_pressed = pressed.iter().any(Option::is_some);
+        let place = match self.under_cursor {
+            _ if input.cursor_locked() => None,
+            Some(known) if !has_moved && !has_changed => tree.place_of(known),
+            None if !has_moved && !has_changed && !is_pressed => None,
+            _ => element_at(tree, stage.placed, self.cursor),
+        };
+        self.under_cursor = place.map(|place| tree.nodes[place].object);
+        self.took_click = place.is_some() && is_pressed;
+
+        if let Some(place) = place {
+            pressed.into_iter().flatten().for_each(|button| input.consume(button));
+            // A mouse at rest leaves the choice to the keys.
+            if (has_moved && self.held.is_none()) || is_pressed {
+                self.focus.choose(tree, place);
+            }
+            let (node, placed) = (&tree.nodes[place], &stage.placed[place]);
+            let is_on_label =
+                node.parts.slider.is_some() && self.cursor.x / placed.scale < placed.handle(node).corner.x;
+            if pressed[0].is_some() {
+                self.held = (!is_on_label).then_some(node.object);
+            }
+        }
+
+        let held = self.held.and_then(|object| tree.place_of(object)).filter(|&it| tree.nodes[it].can_be_worked());
+        let (is_down, is_in_front) = (input.is_consumed(MouseButton::Left), input.focused());
+        self.held = self.held.filter(|_| held.is_some() && is_down);
+        // Losing the window's focus releases the button, which is no click.
+        let Some(held) = held.filter(|_| is_in_front) else { return };
+        let (node, placed) = (&tree.nodes[held], &stage.placed[held]);
+        if let Some(slider) = &node.parts.slider {
+            let travel = placed.travel(node);
+            let share = (self.cursor.x / placed.scale - travel.corner.x) / travel.size.x.max(1.0);
+            stage.slide(held, slider.value_at(share));
+        } else if !is_down && place == Some(held) {
+            stage.activate(held);
+        }
+    }
+
+    pub fn follow_keys(&mut self, stage: &mut Stage) {
+        let Some(menu) = self.focus.menu else { return };
+        if stage.world.input.pressed("menu_back") {
+            stage.events.push(HudEvent::Back(stage.tree.nodes[menu].object));
+        }
+        let is_still_held = |&(way, _): &(usize, f32)| stage.world.input.is_consumed(DIRECTIONS[way].0);
+        let delta = stage.world.time.unscaled_delta();
+        self.repeat = self.repeat.filter(is_still_held).map(|(way, wait)| (way, wait - delta));
+        for (way, (action, direction)) in DIRECTIONS.into_iter().enumerate() {
+            let wait = match self.repeat {
+                _ if stage.world.input.pressed(action) => REPEAT.0,
+                Some((held, wait)) if held == way && wait <= 0.0 => REPEAT.1,
+                _ => continue,
+            };
+            self.repeat = Some((way, wait));
+            stage.world.input.consume(action);
+            let slider =
+                self.focus.control.and_then(|place| Some((place, stage.tree.nodes[place].parts.slider.as_ref()?)));
+            match slider.filter(|_| direction.x != 0.0) {
+                Some((place, slider)) => stage.slide(place, slider.nudged(direction.x)),
+                None => self.focus.step(stage.tree, stage.placed, direction),
+            }
+        }
+        if let Some(place) = self.focus.control.filter(|_| stage.world.input.pressed("menu_accept")) {
+            stage.world.input.consume("menu_accept");
+            stage.activate(place);
+        }
+    }
+
+    /// The controls that are drawn as focused, hovered and pressed. In a menu the mouse moves the
+    /// focus, so only outside of one does it light a control by itself.
+    pub fn highlights(&self, tree: &Tree) -> [Option<usize>; 3] {
+        let in_menu = |place: &usize| self.focus.menu.is_some_and(|menu| (menu..tree.nodes[menu].end).contains(place));
+        let place_of = |object: Option<GameObject>| tree.place_of(object?).filter(|&it| tree.nodes[it].can_be_worked());
+        let hovered = place_of(self.under_cursor);
+        [self.focus.control, hovered.filter(|it| !in_menu(it)), place_of(self.held).filter(|&it| Some(it) == hovered)]
+    }
+}
+
+impl Stage<'_> {
+    fn activate(&mut self, place: usize) {
+        let node = &self.tree.nodes[place];
+        if node.parts.slider.is_some() {
+            return;
+        }
+        self.events.push(HudEvent::Clicked(node.object));
+        if let Some(toggle) = self.world.get_mut::<HudToggle>(node.object) {
+            toggle.on = !toggle.on;
+            self.events.push(HudEvent::Changed(node.object));
+        }
+    }
+
+    fn slide(&mut self, place: usize, value: f32) {
+        let object = self.tree.nodes[place].object;
+        if let Some(slider) = self.world.get_mut::<HudSlider>(object).filter(|slider| slider.value != value) {
+            slider.value = value;
+            self.events.push(HudEvent::Changed(object));
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! One element: a copy of its components, and what it takes from those above it.
+
+use std::any::TypeId;
+
+use glam::Vec2;
+use orogen_core::{AssetId, Component, GameObject, ObjectRef, Problem, World};
+use orogen_scene::Color;
+
+use crate::prelude::*;
+use crate::typesetter::composed;
+
+/// Lists the components once, for the registry, the journal and the copy.
+macro_rules! parts {
+    ($($field:ident $type:ident $name:literal;)*) => {
+        /// Being a copy, it tells a write that changed something from one that did not.
+        #[derive(Default, PartialEq)]
+        pub(crate) struct Parts {
+            $(pub $field: Option<$type>,)*
+        }
+
+        impl Parts {
+            pub const TYPES: &[TypeId] = &[$(TypeId::of::<$type>()),*];
+
+            pub fn register(world: &mut World) {
+                $(world.register::<$type>($name);)*
+            }
+
+            pub fn are_on(object: ObjectRef) -> bool {
+                $(object.has::<$type>())||*
+            }
+
+            pub fn owners(world: &World) -> impl Iterator<Item = GameObject> {
+                std::iter::empty()$(.chain(world.each::<$type>().map(|(object, _)| object)))*
+            }
+
+            fn copy(object: ObjectRef, problems: &mut Vec<Problem>) -> Self {
+                Self { $($field: checked(object, $name, problems),)* }
+            }
+        }
+    };
+}
+
+parts! {
+    rect HudRect "hud_rect";
+    style HudStyle "hud_style";
+    stack HudStack "hud_stack";
+    menu HudMenu "hud_menu";
+    panel HudPanel "hud_panel";
+    image HudImage "hud_image";
+    bar HudBar "hud_bar";
+    text HudText "hud_text";
+    button HudButton "hud_button";
+    toggle HudToggle "hud_toggle";
+    slider HudSlider "hud_slider";
+}
+
+fn checked<T: Component>(object: ObjectRef, name: &str, problems: &mut Vec<Problem>) -> Option<T> {
+    let component = object.get::<T>()?;
+    let report = |message| problems.push(Problem::new(format!("the `{name}` of {}: {message}", object.describe())));
+    component.check().map_err(report).ok().map(|()| component.clone())
+}
+
+impl Parts {
+    /// A component that fails its check is left out.
+    pub fn of(object: ObjectRef, problems: &mut Vec<Problem>) -> Self {
+        let mut parts = Self::copy(object, problems);
+        // One control to an element.
+        parts.toggle.take_if(|_| parts.slider.is_some());
+        parts.button.take_if(|_| parts.slider.is_some() || parts.toggle.is_some());
+        let label = parts.control().map(|(label, _)| label).filter(|label| !label.is_empty()).map(HudText::new);
+        parts.text = parts.text.or(label).map(|text| HudText { text: composed(&text.text), ..text });
+        parts.stack = parts.stack.or(parts.menu.map(|_| HudStack::column()));
+        parts
+    }
+
+    /// Its label, and whether it is enabled.
+    pub fn control(&self) -> Option<(&str, bool)> {
+        let button = self.button.as_ref().map(|it| (&*it.label, it.enabled));
+        let toggle = self.toggle.as_ref().map(|it| (&*it.label, it.enabled));
+        button.or(toggle).or(self.slider.as_ref().map(|it| (&*it.label, it.enabled)))
+    }
+
+    /// Whether it only groups others, and so fills its parent.
+    pub fn is_group(&self) -> bool {
+        let shows = self.panel.is_some() || self.image.is_some() || self.bar.is_some() || self.text.is_some();
+        !shows && self.rect.is_none() && self.stack.is_none() && self.control().is_none()
+    }
+}
+
+/// What passes down the tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub font: Option<AssetId>,
+    pub text_size: f32,
+    pub text_color: Color,
+    pub accent: Color,
+    pub control_color: Color,
+    pub reference_height: f32,
+    pub opacity: f32,
+    /// Where lines of text go, from 0 for the left to 1 for the right.
+    pub side: f32,
+    /// Whether there is a panel or a control behind it, so that text needs no rim.
+    pub is_backed: bool,
+    /// Whether its edges are the screen's.
+    pub is_screen: bool,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            font: None,
+            text_size: 22.0,
+            text_color: Color::WHITE,
+            accent: Color::hex(0xf5b041),
+            control_color: Color::from_srgb_bytes([0x2b, 0x33, 0x42, 0xf5]),
+            reference_height: 720.0,
+            opacity: 1.0,
+            side: 0.5,
+            is_backed: false,
+            is_screen: true,
+        }
+    }
+}
+
+impl Look {
+    const DISABLED_OPACITY: f32 = 0.3;
+
+    pub fn of(parts: &Parts, parent: Option<&Node>) -> Self {
+        let above = parent.map_or_else(Self::default, |parent| parent.look);
+        let (style, rect) = (parts.style.clone().unwrap_or_default(), parts.rect.unwrap_or_default());
+        let stack = parent.and_then(|parent| parent.parts.stack);
+        let fills = parts.is_group() || (rect.width, rect.height) == (Length::Fill, Length::Fill);
+        let is_disabled = parts.control().is_some_and(|(_, enabled)| !enabled);
+        Self {
+            font: style.font.map(|font| font.id()).or(above.font),
+            text_size: style.text_size.unwrap_or(above.text_size),
+            text_color: style.text_color.unwrap_or(above.text_color),
+            accent: style.accent.unwrap_or(above.accent),
+            control_color: style.control_color.unwrap_or(above.control_color),
+            reference_height: style.reference_height.filter(|_| parent.is_none()).unwrap_or(above.reference_height),
+            opacity: above.opacity * rect.opacity * if is_disabled { Self::DISABLED_OPACITY } else { 1.0 },
+            side: match stack {
+                _ if parts.button.is_some() => 0.5,
+                _ if parts.control().is_some() => 0.0,
+                Some(stack) => stack.align.filter(|_| stack.runs_along(1)).map_or(above.side, Align::share),
+                None => rect.anchor.share().x,
+            },
+            is_backed: above.is_backed
+                || parts.control().is_some()
+                || parts.panel.is_some_and(|panel| panel.color.a > 0.5),
+            is_screen: above.is_screen && fills && stack.is_none() && parts.panel.is_none(),
+        }
+    }
+}
+
+pub(crate) struct Node {
+    pub object: GameObject,
+    pub parent: Option<usize>,
+    /// Nodes come parents first, so those below this one are all before `end`.
+    pub end: usize,
+    pub parts: Parts,
+    pub look: Look,
+    /// The pixels of its image's texture; zero with none.
+    pub texture_size: Vec2,
+}
+
+impl Node {
+    pub const SWITCH: Vec2 = Vec2::new(46.0, 24.0);
+    pub const TRACK: Vec2 = Vec2::new(180.0, 20.0);
+    const LABEL_GAP: f32 = 24.0;
+
+    pub fn can_be_worked(&self) -> bool {
+        self.look.opacity > 0.0 && self.parts.control().is_some_and(|(_, enabled)| enabled)
+    }
+
+    pub fn rect(&self) -> HudRect {
+        self.parts.rect.unwrap_or_default()
+    }
+
+    /// The font and size of its text.
+    pub fn type_of(&self, text: &HudText) -> (Option<AssetId>, f32) {
+        (text.font.as_ref().map(|font| font.id()).or(self.look.font), text.size.unwrap_or(self.look.text_size))
+    }
+
+    /// Points between its edge and its content, at the start and the end alike.
+    pub fn padding(&self) -> Vec2 {
+        match self.parts.panel {
+            Some(panel) => Vec2::splat(panel.padding),
+            None if self.parts.control().is_none() => Vec2::ZERO,
+            None if self.parts.text.is_some() => Vec2::new(18.0, 10.0),
+            None => Vec2::splat(10.0),
+        }
+    }
+
+    /// The size of the switch or track, with the gap that parts it from the label on its left.
+    pub fn handle(&self) -> Vec2 {
+        let size = self.parts.toggle.as_ref().map(|_| Self::SWITCH).or(self.parts.slider.as_ref().map(|_| Self::TRACK));
+        size.map_or(Vec2::ZERO, |size| size + Vec2::X * Self::LABEL_GAP * f32::from(self.parts.text.is_some()))
+    }
+
+    /// The corner and size in pixels of the part of its texture that shows.
+    pub fn region(&self) -> Option<(Vec2, Vec2)> {
+        let (image, whole) = (self.parts.image.as_ref()?, self.texture_size);
+        let [x, y, width, height] = image.region.map_or([0.0, 0.0, whole.x, whole.y], |it| it.map(|side| side as f32));
+        let corner = Vec2::new(x, y);
+        Some((corner, Vec2::new(width, height).min(whole - corner))).filter(|(_, size)| size.min_element() > 0.0)
+    }
+}

@@ -1,0 +1,191 @@
+//! Rectangles, text and images as triangles. Lengths here are pixels.
+
+use std::sync::Arc;
+
+use epaint::{Color32, Galley, Mesh, RectShape, StrokeKind, TessellationOptions, Tessellator};
+use glam::{UVec2, Vec2, Vec4};
+use orogen_core::{AssetId, Handle};
+use orogen_scene::{Color, Texture};
+
+use super::{Batch, Painting, Vertex};
+use crate::layout::HudArea;
+use crate::typesetter::{Families, Typesetter};
+
+pub(super) struct Canvas<'a> {
+    /// Multiplies all that is painted.
+    pub opacity: f32,
+    pub screen: HudArea,
+    painting: &'a mut Painting,
+    typesetter: &'a mut Typesetter,
+    /// Larger text is stretched from glyphs of this size.
+    largest_glyph: f32,
+    tessellator: Tessellator,
+    mesh: Mesh,
+}
+
+/// Text that is ready to be written.
+pub(super) struct Lines {
+    galley: Arc<Galley>,
+    /// Pixels for each texel of its glyphs.
+    stretch: f32,
+    line_height: f32,
+}
+
+impl Lines {
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.galley.rect.width() * self.stretch, self.galley.rows.len() as f32 * self.line_height)
+    }
+}
+
+/// One layer of text: its shadow, its rim or its letters.
+#[derive(Clone, Copy)]
+pub(super) struct Ink {
+    pub color: Color,
+    pub spread: f32,
+    pub offset: Vec2,
+}
+
+impl<'a> Canvas<'a> {
+    /// The shader reads a square of texels of this reach for each pixel.
+    const WIDEST_SPREAD: f32 = 12.0;
+    /// What fits in one of the GPU's bindings.
+    const MOST_VERTICES: usize = 2_000_000;
+
+    /// Replaces a painting with what `paint` paints. If the glyphs overflow the atlas, it starts over with an
+    /// empty one, and then with smaller glyphs.
+    pub fn fill(
+        painting: &mut Painting,
+        typesetter: &mut Typesetter,
+        families: &Arc<Families>,
+        size: UVec2,
+        mut paint: impl FnMut(&mut Canvas),
+    ) {
+        for largest_glyph in [256.0, 256.0, 96.0, 32.0, 12.0] {
+            typesetter.begin(families);
+            painting.vertices.clear();
+            painting.indices.clear();
+            painting.batches.clear();
+            paint(&mut Canvas {
+                opacity: 1.0,
+                screen: HudArea { corner: Vec2::ZERO, size: size.as_vec2() },
+                painting,
+                typesetter,
+                largest_glyph,
+                tessellator: Tessellator::new(1.0, TessellationOptions::default(), [1, 1], Vec::new()),
+                mesh: Mesh::default(),
+            });
+            if typesetter.fonts.font_atlas_fill_ratio() < 1.0 {
+                break;
+            }
+        }
+    }
+
+    pub fn rectangle(&mut self, area: HudArea, radius: f32, color: Color) {
+        self.shape(RectShape::filled(rect(area), radius, Color32::WHITE), color);
+    }
+
+    /// A line inside the edge of a rectangle.
+    pub fn frame(&mut self, area: HudArea, radius: f32, width: f32, color: Color) {
+        if width > 0.0 {
+            let stroke = (width.round().max(1.0), Color32::WHITE);
+            self.shape(RectShape::stroke(rect(area), radius, stroke, StrokeKind::Inside), color);
+        }
+    }
+
+    /// epaint's colours are sRGB bytes, so it draws in white and only its coverage is used.
+    fn shape(&mut self, shape: RectShape, color: Color) {
+        if !shape.rect.is_positive() || !shape.rect.intersects(rect(self.screen)) {
+            return;
+        }
+        let mut mesh = std::mem::take(&mut self.mesh);
+        mesh.vertices.clear();
+        mesh.indices.clear();
+        self.tessellator.tessellate_rect(&shape, &mut mesh);
+        // The atlas's first texel is solid.
+        let solid = Vertex { uv: Vec2::splat(0.5), bounds: [0, 0, 1, 1], ..self.vertex(color) };
+        let corners = mesh.vertices.iter().map(|corner| Vertex {
+            position: Vec2::new(corner.pos.x, corner.pos.y),
+            color: solid.color * f32::from(corner.color.a()) / 255.0,
+            ..solid
+        });
+        self.add(None, corners, &mesh.indices);
+        self.mesh = mesh;
+    }
+
+    /// `part` is from 0 to 1 in the texture.
+    pub fn image(&mut self, texture: &Handle<Texture>, area: HudArea, part: HudArea, color: Color) {
+        let corner = area.corner.round();
+        self.quad(Some(texture), HudArea { corner, size: area.end().round() - corner }, part, self.vertex(color));
+    }
+
+    pub fn lines(&mut self, text: &str, font: Option<AssetId>, size: f32, wrap_width: f32, line_height: f32) -> Lines {
+        let glyph_size = size.clamp(1.0, self.largest_glyph);
+        let stretch = size / glyph_size;
+        Lines { galley: self.typesetter.set(text, font, glyph_size, wrap_width / stretch), stretch, line_height }
+    }
+
+    /// `align` is from 0 for the left and top of the area to 1 for its right and bottom.
+    pub fn write(&mut self, lines: &Lines, area: HudArea, align: Vec2, ink: Ink) {
+        let Lines { galley, stretch, line_height } = lines;
+        let top = area.fit(lines.size(), align).corner.y;
+        let spread = (ink.spread / stretch).min(Self::WIDEST_SPREAD);
+        let (plain, border) = (Vertex { spread, ..self.vertex(ink.color) }, Vec2::splat(spread.ceil()));
+        for (number, row) in galley.rows.iter().enumerate() {
+            let last = row.glyphs.iter().rfind(|glyph| !glyph.chr.is_whitespace());
+            let size = Vec2::new(last.map_or(0.0, |glyph| glyph.max_x()), row.size.y) * *stretch;
+            let line = HudArea {
+                corner: Vec2::new(area.corner.x, top + number as f32 * line_height),
+                size: Vec2::new(area.size.x, *line_height),
+            };
+            // On whole pixels, so that each texel of a glyph is one of the picture.
+            let origin = line.fit(size, align.with_y(0.5)).corner.round() + ink.offset.round();
+            for glyph in row.glyphs.iter().filter(|glyph| !glyph.uv_rect.is_nothing()) {
+                let (place, [left, top], [right, bottom]) =
+                    (glyph.pos + glyph.uv_rect.offset, glyph.uv_rect.min, glyph.uv_rect.max);
+                let texels = HudArea {
+                    corner: Vec2::new(left.into(), top.into()) - border,
+                    size: Vec2::new((right - left).into(), (bottom - top).into()) + 2.0 * border,
+                };
+                let corner = origin + (Vec2::new(place.x, place.y).round() - border) * *stretch;
+                let area = HudArea { corner, size: texels.size * *stretch };
+                self.quad(None, area, texels, Vertex { bounds: [left, top, right, bottom], ..plain });
+            }
+        }
+    }
+
+    fn vertex(&self, color: Color) -> Vertex {
+        let color = color.to_vec4().clamp(Vec4::ZERO, Vec4::ONE);
+        Vertex { color: color.with_w(1.0) * color.w * self.opacity, ..bytemuck::Zeroable::zeroed() }
+    }
+
+    fn quad(&mut self, texture: Option<&Handle<Texture>>, area: HudArea, part: HudArea, plain: Vertex) {
+        if area.size.min_element() > 0.0 && rect(area).intersects(rect(self.screen)) {
+            let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|share| Vertex {
+                position: area.corner + area.size * share,
+                uv: part.corner + part.size * share,
+                ..plain
+            });
+            self.add(texture, corners.into_iter(), &[0, 1, 2, 2, 1, 3]);
+        }
+    }
+
+    /// The corners come in pixels.
+    fn add(&mut self, texture: Option<&Handle<Texture>>, corners: impl Iterator<Item = Vertex>, triangles: &[u32]) {
+        let Painting { vertices, indices, batches } = self.painting;
+        if vertices.len() >= Self::MOST_VERTICES {
+            return;
+        }
+        let (first, start) = (vertices.len() as u32, indices.len() as u32);
+        let to_clip = |pixel: Vec2| (pixel / self.screen.size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+        vertices.extend(corners.map(|corner| Vertex { position: to_clip(corner.position), ..corner }));
+        indices.extend(triangles.iter().map(|index| first + index));
+        match batches.last_mut().filter(|batch| batch.texture.as_ref() == texture) {
+            Some(batch) => batch.indices.end = indices.len() as u32,
+            None => batches.push(Batch { texture: texture.cloned(), indices: start..indices.len() as u32 }),
+        }
+    }
+}
+
+fn rect(area: HudArea) -> epaint::Rect {
+    epaint::Rect::from_min_size(area.corner.to_array().into(), area.size.to_array().into())
+}

@@ -1,0 +1,170 @@
+//! What each kind of element looks like.
+
+use glam::{Vec2, Vec3};
+use orogen_scene::Color;
+
+use super::canvas::{Canvas, Ink};
+use super::images::Images;
+use crate::layout::{HudArea, Placed};
+use crate::node::Node;
+use crate::prelude::*;
+use crate::tree::Tree;
+
+const CONTROL_RADIUS: f32 = 8.0;
+
+pub(super) fn paint(
+    canvas: &mut Canvas,
+    tree: &Tree,
+    placed: &[Placed],
+    [focused, hovered, pressed]: [Option<usize>; 3],
+    images: &mut Images,
+) {
+    // The text of a lit button and of all below it, up to this place, has this colour by default.
+    let mut on_accent = (0, Color::WHITE);
+    for (place, (node, placed)) in tree.nodes.iter().zip(placed).enumerate().filter(|(_, it)| it.0.look.opacity > 0.0) {
+        let (parts, look) = (&node.parts, &node.look);
+        let is_lit = [focused, hovered].contains(&Some(place));
+        let shade = if pressed == Some(place) { 0.65 } else { 1.0 };
+        canvas.opacity = look.opacity;
+        let mut brush = Brush { canvas, node, placed };
+
+        if let Some(color) = parts.menu.and_then(|menu| menu.backdrop) {
+            brush.canvas.rectangle(brush.canvas.screen, 0.0, color);
+        }
+        if let Some(panel) = parts.panel {
+            brush.rectangle(placed.area, panel.radius, panel.color);
+            brush.frame(panel.radius, panel.border, panel.border_color.unwrap_or(look.accent));
+        }
+        let is_plain = parts.control().is_some() && parts.panel.is_none() && parts.image.is_none();
+        let is_filled = is_plain && is_lit && parts.button.is_some();
+        if is_plain {
+            let color = if is_filled { look.accent } else { look.control_color };
+            brush.rectangle(placed.area, CONTROL_RADIUS, color * shade);
+        }
+        if let Some(image) = &parts.image {
+            brush.image(image, image.color * shade, images);
+        }
+        if is_filled {
+            on_accent = (node.end, against(look.accent));
+        } else if is_lit {
+            brush.frame(parts.panel.map_or(CONTROL_RADIUS, |panel| panel.radius), 2.0, look.accent * shade);
+        }
+        parts.bar.iter().for_each(|bar| brush.bar(bar));
+        parts.toggle.iter().for_each(|toggle| brush.switch(toggle.on));
+        parts.slider.iter().for_each(|slider| brush.track(slider.share()));
+        if let Some(text) = &parts.text {
+            let color = text.color.unwrap_or(if place < on_accent.0 { on_accent.1 } else { look.text_color });
+            brush.text(text, color, Font::is_light(&tree.families.0[&node.type_of(text).0][0]));
+        }
+    }
+}
+
+/// A colour that stands out against this one.
+fn against(color: Color) -> Color {
+    let luminance = color.to_vec3().dot(Vec3::new(0.2126, 0.7152, 0.0722));
+    if luminance > 0.1 { Color::hex(0x10141c) } else { Color::WHITE }
+}
+
+/// Paints one element. Lengths here are points.
+struct Brush<'a, 'b> {
+    canvas: &'a mut Canvas<'b>,
+    node: &'a Node,
+    placed: &'a Placed,
+}
+
+impl Brush<'_, '_> {
+    fn rectangle(&mut self, area: HudArea, radius: f32, color: Color) {
+        self.canvas.rectangle(area.scaled(self.placed.scale), radius * self.placed.scale, color);
+    }
+
+    fn frame(&mut self, radius: f32, width: f32, color: Color) {
+        self.canvas.frame(self.placed.pixels(), radius * self.placed.scale, width * self.placed.scale, color);
+    }
+
+    /// In whole pixels, or it would be an egg on a small screen.
+    fn disc(&mut self, center: Vec2, diameter: f32, color: Color) {
+        let size = Vec2::splat((diameter * self.placed.scale).round());
+        let corner = (center * self.placed.scale - size / 2.0).round();
+        self.canvas.rectangle(HudArea { corner, size }, size.x, color);
+    }
+
+    fn bar(&mut self, bar: &HudBar) {
+        let rim = (self.placed.area.size.min_element() / 6.0).min(2.0);
+        let inner = self.placed.area.shrunk(Vec2::splat(rim));
+        let mut size = inner.size;
+        size[bar.axis()] *= bar.share();
+        let from_end = matches!(bar.direction, BarDirection::Left | BarDirection::Up);
+        self.rectangle(self.placed.area, bar.radius, bar.background);
+        let filled = inner.fit(size, Vec2::splat(from_end.into()));
+        self.rectangle(filled, (bar.radius - rim).max(0.0), bar.color.unwrap_or(self.node.look.accent));
+    }
+
+    fn groove(&self) -> Color {
+        self.node.look.text_color.with_alpha(0.12)
+    }
+
+    fn switch(&mut self, on: bool) {
+        let (area, look) = (self.placed.handle(self.node), &self.node.look);
+        self.rectangle(area, area.size.y, if on { look.accent } else { self.groove() });
+        let knob = area.fit(Vec2::splat(area.size.y), Vec2::splat(on.into()));
+        self.disc(knob.center(), area.size.y - 6.0, look.text_color);
+    }
+
+    fn track(&mut self, share: f32) {
+        const THICKNESS: f32 = 6.0;
+
+        let (area, travel) = (self.placed.handle(self.node), self.placed.travel(self.node));
+        let (line, knob) =
+            (area.fit(area.size.with_y(THICKNESS), Vec2::splat(0.5)), travel.corner + travel.size * share);
+        self.rectangle(line, THICKNESS, self.groove());
+        let filled = HudArea { size: line.size.with_x(knob.x - line.corner.x), ..line };
+        self.rectangle(filled, THICKNESS, self.node.look.accent);
+        self.disc(knob, area.size.y, self.node.look.text_color);
+    }
+
+    fn image(&mut self, image: &HudImage, color: Color, images: &mut Images) {
+        let (Some(texture), Some((corner, size))) = (&image.texture, self.node.region()) else { return };
+        let (texture, mut area) = (images.get(texture), self.placed.pixels());
+        if image.keep_aspect && image.slice == 0 {
+            area = area.fit(size * (area.size / size).min_element(), Vec2::splat(0.5));
+        }
+        let rim = (image.slice as f32).min(size.min_element() / 2.0);
+        let shown_rim = (rim * self.placed.scale).min(area.size.min_element() / 2.0);
+        let cuts = |whole: HudArea, rim: f32| [whole.corner, whole.corner + rim, whole.end() - rim, whole.end()];
+        let (from, to) =
+            (cuts(HudArea { corner, size }, rim).map(|cut| cut / self.node.texture_size), cuts(area, shown_rim));
+        // With no rim, all cells but the middle one are empty.
+        for (column, row) in (0..9).map(|cell| (cell % 3, cell / 3)) {
+            let [part, area] = [from, to].map(|cuts| {
+                let corner = Vec2::new(cuts[column].x, cuts[row].y);
+                HudArea { corner, size: Vec2::new(cuts[column + 1].x, cuts[row + 1].y) - corner }
+            });
+            self.canvas.image(&texture, area, part, color);
+        }
+    }
+
+    fn text(&mut self, text: &HudText, color: Color, is_light: bool) {
+        let (Placed { scale, text: block, .. }, look) = (*self.placed, &self.node.look);
+        let (font, points) = self.node.type_of(text);
+        let size = points * scale;
+        // A little over the longest line, which must not break again for the rounding of its glyphs.
+        let wrap_width = if block.is_wrapped { block.size.x * scale + size / 32.0 + 1.0 } else { f32::INFINITY };
+        let lines = self.canvas.lines(&text.text, font, size, wrap_width, size * text.line_spacing);
+
+        let weight = size * (0.012 * f32::from(is_light) + 0.018 * f32::from(text.bold));
+        let rim = text.outline.unwrap_or(if look.is_backed { 0.0 } else { (0.8 + points / 32.0).min(3.0) }) * scale;
+        let dark = text.outline_color.unwrap_or(against(color).with_alpha(0.85));
+        let dark = dark.with_alpha(dark.a * color.a);
+        let area = self.placed.content(self.node).scaled(scale);
+        let align = Vec2::new(text.align.map_or(look.side, Align::share), text.vertical_align.share());
+        for (is_there, ink) in [
+            (text.shadow != Vec2::ZERO, Ink { color: dark, spread: weight + rim, offset: text.shadow * scale }),
+            (rim > 0.0, Ink { color: dark, spread: weight + rim, offset: Vec2::ZERO }),
+            (true, Ink { color, spread: weight, offset: Vec2::ZERO }),
+        ] {
+            if is_there {
+                self.canvas.write(&lines, area, align, ink);
+            }
+        }
+    }
+}

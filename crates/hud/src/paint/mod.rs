@@ -1,0 +1,172 @@
+//! Turning the HUD into triangles, for a renderer.
+
+mod canvas;
+mod elements;
+mod images;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2, Vec4};
+use orogen_core::{AssetWatcher, Handle, World};
+use orogen_scene::{Color, Texture};
+
+use canvas::{Canvas, Ink};
+use images::Images;
+
+use crate::font::Font;
+use crate::layout::{HudArea, Placed, lay_out};
+use crate::system::{Hud, State};
+use crate::typesetter::{Families, Typesetter, composed};
+
+/// A corner of a triangle.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Vertex {
+    /// In clip space.
+    pub position: Vec2,
+    /// In texels of the atlas, or from 0 to 1 in a texture.
+    pub uv: Vec2,
+    /// Linear, and multiplied by its opacity.
+    pub color: Vec4,
+    /// The left, top, right and bottom texel edges of the glyph, beyond which there is no ink.
+    pub bounds: [u16; 4],
+    /// By how many texels the ink is widened.
+    pub spread: f32,
+    /// Pads it to what WGSL expects.
+    pub unused: f32,
+}
+
+/// Triangles that share a texture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Batch {
+    /// With its colour multiplied by its opacity. `None` is the atlas, which holds coverage.
+    pub texture: Option<Handle<Texture>>,
+    /// Its part of [`Painting::indices`].
+    pub indices: Range<u32>,
+}
+
+/// Triangles to blend over a picture, in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Painting {
+    /// The corners.
+    pub vertices: Vec<Vertex>,
+    /// Three to a triangle.
+    pub indices: Vec<u32>,
+    /// All of the triangles, by texture.
+    pub batches: Vec<Batch>,
+}
+
+/// What a painting shows, by which an unchanged one is known.
+#[derive(PartialEq)]
+enum Subject {
+    Hud { revision: u64, highlights: [Option<usize>; 3] },
+    Notice { text: String, scale: f32 },
+}
+
+/// Paints a world's HUD, or a notice, at any size. It only reads the HUD, so a picture never changes a game.
+#[derive(Default)]
+pub struct Painter {
+    painting: Painting,
+    painted: Option<(Subject, UVec2)>,
+    /// Made when there is first something to paint.
+    tools: Option<Box<Tools>>,
+}
+
+struct Tools {
+    measuring: Typesetter,
+    drawing: Typesetter,
+    images: Images,
+    placed: Vec<Placed>,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        let (measuring, drawing) = (Typesetter::for_measuring(), Typesetter::for_drawing());
+        Self { measuring, drawing, images: Images::default(), placed: Vec::new() }
+    }
+}
+
+impl Painter {
+    /// The latest painting.
+    pub fn painting(&self) -> &Painting {
+        &self.painting
+    }
+
+    /// Paints the HUD for a picture of this size, and says whether the painting is new.
+    pub fn paint(&mut self, world: &mut World, size: UVec2) -> bool {
+        world.update_hud();
+        let Some(state) = State::of(world).filter(|_| size.min_element() > 0) else { return self.clear() };
+        let highlights = state.interaction.highlights(&state.tree);
+        let subject = Some((Subject::Hud { revision: state.revision, highlights }, size));
+        if self.painted == subject {
+            return false;
+        }
+        self.painted = subject;
+
+        let Tools { measuring, drawing, images, placed } = &mut **self.tools.get_or_insert_default();
+        if size == state.screen {
+            placed.clone_from(&state.placed);
+        } else {
+            lay_out(&state.tree, size.as_vec2(), measuring, placed);
+        }
+        images.keep_those_of(&state.tree);
+        Canvas::fill(&mut self.painting, drawing, &state.tree.families, size, |canvas| {
+            elements::paint(canvas, &state.tree, placed, highlights, images);
+        });
+        true
+    }
+
+    /// Paints plain text on a dark panel at the top left, and says whether the painting is new. `scale` is pixels
+    /// for each point.
+    pub fn paint_notice(&mut self, text: &str, scale: f32, size: UVec2) -> bool {
+        const TEXT_SIZE: f32 = 14.0;
+        const LONGEST: usize = 20_000;
+
+        if text.is_empty() || size.min_element() == 0 {
+            return self.clear();
+        }
+        if let Some((Subject::Notice { text: old, scale: old_scale }, old_size)) = &self.painted
+            && (old.as_str(), *old_scale, *old_size) == (text, scale, size)
+        {
+            return false;
+        }
+        self.painted = Some((Subject::Notice { text: text.to_owned(), scale }, size));
+
+        static MONO: std::sync::LazyLock<Arc<Families>> = std::sync::LazyLock::new(|| {
+            let faces = Font::chain(Some(&Font::mono().into()), &AssetWatcher::default());
+            Arc::new(Families([(None, faces.unwrap_or_default())].into()))
+        });
+        let (text, pixels) = (composed(&text[..text.floor_char_boundary(LONGEST)]), TEXT_SIZE * scale.clamp(0.5, 8.0));
+        let (margin, line) = (Vec2::splat(pixels / 2.0), (pixels * 1.2).round());
+        Canvas::fill(&mut self.painting, &mut self.tools.get_or_insert_default().drawing, &MONO, size, |canvas| {
+            let lines = canvas.lines(&text, None, pixels, size.x as f32 - 2.0 * margin.x, line);
+            let panel = HudArea { corner: Vec2::ZERO, size: lines.size() + 2.0 * margin };
+            canvas.rectangle(panel, 0.0, Color::BLACK.with_alpha(0.92));
+            let ink = Ink { color: Color::WHITE, spread: 0.0, offset: Vec2::ZERO };
+            canvas.write(&lines, panel.shrunk(margin), Vec2::ZERO, ink);
+        });
+        true
+    }
+
+    /// The part of the atlas that changed since the last call: the whole atlas's size, then the part's corner,
+    /// its size, and a byte of coverage for each of its texels.
+    pub fn take_atlas_change(&mut self) -> Option<([UVec2; 3], Vec<u8>)> {
+        let fonts = &mut self.tools.as_mut()?.drawing.fonts;
+        let change = fonts.font_image_delta()?;
+        let epaint::ImageData::Color(image) = &change.image;
+        let pairs = [fonts.font_image_size(), change.pos.unwrap_or_default(), image.size];
+        Some((pairs.map(|[x, y]| UVec2::new(x as u32, y as u32)), image.pixels.iter().map(|it| it.a()).collect()))
+    }
+
+    /// Whether it has nothing to paint, and so has no atlas.
+    pub fn is_idle(&self) -> bool {
+        self.painted.is_none()
+    }
+
+    /// Lets go of everything, and says whether there was anything.
+    fn clear(&mut self) -> bool {
+        std::mem::take(self).painted.is_some()
+    }
+}

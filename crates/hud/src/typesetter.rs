@@ -1,0 +1,120 @@
+//! Breaking text into lines and glyphs, with epaint.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use epaint::text::{FontData, FontDefinitions, LayoutJob};
+use epaint::{Color32, FontColorTransferFunction, FontFamily, FontId, Fonts, Galley, TextOptions};
+use glam::Vec2;
+use orogen_core::AssetId;
+
+use crate::widgets::HudText;
+
+/// The faces of each font in use, fallbacks included. `None` is the default font.
+#[derive(Default, PartialEq)]
+pub(crate) struct Families(pub BTreeMap<Option<AssetId>, Vec<FontData>>);
+
+/// How much room some text takes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Block {
+    pub size: Vec2,
+    pub is_wrapped: bool,
+}
+
+pub(crate) struct Typesetter {
+    pub fonts: Fonts,
+    families: Arc<Families>,
+    names: BTreeMap<Option<AssetId>, FontFamily>,
+}
+
+impl Typesetter {
+    /// All text is measured at this one size and scaled, so lines break alike on every screen.
+    const MEASURING_SIZE: f32 = 32.0;
+
+    pub fn for_measuring() -> Self {
+        Self::new(
+            TextOptions { max_texture_side: 1024, font_hinting: false, subpixel_binning: false, ..Default::default() },
+            Arc::default(),
+        )
+    }
+
+    pub fn for_drawing() -> Self {
+        // Coverage is kept as it is, since blending is in linear light.
+        let color_transfer_function = FontColorTransferFunction::Off;
+        Self::new(TextOptions { max_texture_side: 4096, color_transfer_function, ..Default::default() }, Arc::default())
+    }
+
+    fn new(options: TextOptions, families: Arc<Families>) -> Self {
+        let (mut definitions, mut names) = (FontDefinitions::empty(), BTreeMap::new());
+        for (number, (id, faces)) in families.0.iter().enumerate() {
+            let family = FontFamily::Name(number.to_string().into());
+            for (place, face) in faces.iter().enumerate() {
+                let name = format!("{number}.{place}");
+                definitions.font_data.insert(name.clone(), Arc::new(face.clone()));
+                definitions.families.entry(family.clone()).or_default().push(name);
+            }
+            names.insert(*id, family);
+        }
+        Self { fonts: Fonts::new(options, definitions), families, names }
+    }
+
+    /// Starts a pass over all the text. What the last pass did not use is forgotten.
+    pub fn begin(&mut self, families: &Arc<Families>) {
+        let options = *self.fonts.options();
+        if !Arc::ptr_eq(&self.families, families) {
+            *self = Self::new(options, families.clone());
+        }
+        self.fonts.begin_pass(options, Default::default());
+    }
+
+    /// The glyphs of some text, a unit being a pixel of the atlas.
+    pub fn set(&mut self, text: &str, font: Option<AssetId>, size: f32, wrap_width: f32) -> Arc<Galley> {
+        let font = FontId::new(size, self.names[&font].clone());
+        let job = LayoutJob::simple(text.to_owned(), font, Color32::WHITE, wrap_width);
+        self.fonts.with_pixels_per_point(1.0).layout_job(job)
+    }
+
+    /// Text in a room of this width, all in points.
+    pub fn measure(&mut self, text: &HudText, (font, size): (Option<AssetId>, f32), room: f32) -> Block {
+        let scale = size / Self::MEASURING_SIZE;
+        let mut galley = self.set(&text.text, font, Self::MEASURING_SIZE, f32::INFINITY);
+        let is_wrapped = text.wrap && galley.rect.width() * scale > room + 0.01;
+        if is_wrapped {
+            galley = self.set(&text.text, font, Self::MEASURING_SIZE, room / scale);
+        }
+        let height = galley.rows.len() as f32 * size * text.line_spacing;
+        Block { size: Vec2::new(galley.rect.width() * scale, height), is_wrapped }
+    }
+
+    /// The first letter that would be drawn as a box.
+    pub fn missing_letter(&mut self, text: &str, font: Option<AssetId>) -> Option<char> {
+        let font = FontId::new(Self::MEASURING_SIZE, self.names[&font].clone());
+        text.chars().filter(|letter| !letter.is_ascii()).find(|&letter| !self.fonts.has_glyph(&font, letter))
+    }
+}
+
+/// The text with each run of Hangul jamo made a syllable, by the arithmetic of Unicode's section 3.12, and with
+/// plain line ends. macOS spells file names in jamo, and most Korean fonts have only the syllables.
+pub(crate) fn composed(text: &str) -> String {
+    const SYLLABLES: u32 = 0xac00;
+    const VOWELS: u32 = 21;
+    const ENDINGS: u32 = 28;
+
+    let mut result = String::with_capacity(text.len());
+    for letter in text.chars().filter(|letter| !matches!(letter, '\r' | '\u{feff}')) {
+        let joined = match (result.chars().next_back().map_or(0, u32::from), u32::from(letter)) {
+            (lead @ 0x1100..=0x1112, vowel @ 0x1161..=0x1175) => {
+                char::from_u32(SYLLABLES + ((lead - 0x1100) * VOWELS + vowel - 0x1161) * ENDINGS)
+            }
+            (open @ SYLLABLES..=0xd7a3, ending @ 0x11a8..=0x11c2) if (open - SYLLABLES).is_multiple_of(ENDINGS) => {
+                char::from_u32(open + ending - 0x11a7)
+            }
+            _ => None,
+        };
+        if joined.is_some() {
+            result.pop();
+        }
+        result.push(joined.unwrap_or(letter));
+    }
+    result
+}

@@ -1,0 +1,98 @@
+//! Comparing a picture with a stored one.
+
+use std::fs;
+use std::path::Path;
+
+use crate::{Asset, Error, Gpu, Image, Picture, Pixels, Result, files};
+
+/// How far a picture may be from the stored one. A pixel's error is that of its worst channel, in levels of 255.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance {
+    /// The largest mean error. Default: 2.
+    pub mean: f32,
+    /// The error above which a pixel is far off. Default: 48.
+    pub far: u8,
+    /// The largest share of pixels that are far off, from 0 to 1. Default: 0.001.
+    pub share_far: f32,
+}
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self { mean: 2.0, far: 48, share_far: 0.001 }
+    }
+}
+
+impl Tolerance {
+    /// No difference at all.
+    pub const EXACT: Self = Self { mean: 0.0, far: 0, share_far: 0.0 };
+
+    /// The default on the software driver. A real GPU filters and draws lines in its own way, so it gets a mean
+    /// of 3.5 and a share of 0.01.
+    pub fn for_gpu(gpu: &Gpu) -> Self {
+        if gpu.is_software() { Self::default() } else { Self { mean: 3.5, share_far: 0.01, ..Self::default() } }
+    }
+}
+
+/// Fails unless a picture is like the stored `.png`, which must exist. On failure it writes `NAME.actual.png` and
+/// `NAME.diff.png` beside that, and on success removes them.
+///
+/// With the environment variable `OROGEN_BLESS=1` it stores the picture instead.
+pub fn compare_picture(picture: &Picture, stored: impl AsRef<Path>, tolerance: Tolerance) -> Result {
+    let stored = stored.as_ref();
+    if files::extension(stored) != "png" {
+        return Err(Error::in_file(stored, "a stored picture's name must end in .png"));
+    }
+    let [actual, difference] = ["actual.png", "diff.png"].map(|ending| stored.with_extension(ending));
+    let save = |path: &Path| {
+        let folder = Path::new(".").join(files::folder_of(path));
+        fs::create_dir_all(&folder).map_err(|error| Error::in_file(&folder, error))?;
+        picture.save(path)
+    };
+    // They are there only after a failure.
+    drop([&actual, &difference].map(fs::remove_file));
+    if std::env::var_os("OROGEN_BLESS").is_some_and(|value| !value.is_empty() && value != "0") {
+        return save(stored);
+    }
+    let Err(error) = compare(picture, stored, &difference, tolerance) else { return Ok(()) };
+    save(&actual)?;
+    Err(Error::new(format!(
+        "{error}\nThe picture is in {}. If it is right, run again with OROGEN_BLESS=1",
+        actual.display()
+    )))
+}
+
+fn compare(picture: &Picture, stored: &Path, difference: &Path, tolerance: Tolerance) -> Result {
+    let Image { width, height, pixels: Pixels::Bytes(expected) } = Image::decode(&files::read(stored)?, stored)? else {
+        return Err(Error::in_file(stored, "it is not an 8-bit picture"));
+    };
+    if [width, height] != [picture.width(), picture.height()] {
+        let message = format!("it is {width} × {height}, and the picture {} × {}", picture.width(), picture.height());
+        return Err(Error::in_file(stored, message));
+    }
+    let error_of = |(a, b): (&[u8; 3], &[u8; 4])| a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).fold(0, u8::max);
+    let errors: Vec<u8> = picture.to_bytes().iter().zip(&expected).map(error_of).collect();
+    let mean = errors.iter().map(|&error| u64::from(error)).sum::<u64>() as f32 / errors.len() as f32;
+    let far = errors.iter().filter(|&&error| error > tolerance.far).count() as f32 / errors.len() as f32;
+    if mean <= tolerance.mean && far <= tolerance.share_far {
+        return Ok(());
+    }
+
+    // The stored picture dimly, with errors in yellow, and in red where they are far off.
+    let marked = Image::from_bytes_fn(width, height, |x, y| {
+        let at = (y * width + x) as usize;
+        let (grey, yellow) = (expected[at][1] / 4, errors[at].saturating_mul(8));
+        if errors[at] > tolerance.far { [255, 0, 0, 255] } else { [grey.max(yellow), grey.max(yellow), grey, 255] }
+    });
+    marked.to_file().map(|(_, bytes)| files::write_atomic(difference, &bytes)).transpose()?;
+    Err(Error::in_file(
+        stored,
+        format!(
+            "the picture is off by {mean:.2} levels on average ({} allowed), and far off in {:.3}% of its pixels \
+             ({}% allowed); see {}",
+            tolerance.mean,
+            far * 100.0,
+            tolerance.share_far * 100.0,
+            difference.display()
+        ),
+    ))
+}
