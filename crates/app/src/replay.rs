@@ -193,7 +193,7 @@ mod tests {
             InputEvent::Pad(2, PadEvent::Connected(false)),
         ];
         let file = tempfile::NamedTempFile::new().unwrap();
-        Recording::create(file.path(, &World::new())).unwrap().add(7, &events, 0.02).unwrap();
+        Recording::create(file.path(), &World::new()).unwrap().add(7, &events, 0.02).unwrap();
         assert_eq!(Playback::open(file.path()).unwrap().take(7), (events.into(), Some(0.02)));
 
         std::fs::write(file.path(), r#"{"frame": 0, "pad_button": "South", "down": true}"#).unwrap();
