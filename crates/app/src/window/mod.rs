@@ -34,7 +34,7 @@ pub struct WindowOptions {
     pub fullscreen: bool,
     /// Whether frames wait for the screen. Default: true.
     pub vsync: bool,
-    /// Whether F2 switches wireframe, F3 the counters and F4 the debug views. Default: true.
+    /// Whether F2 switches wireframe, F3 the counters, F4 the debug views and F5 the colliders. Default: true.
     pub debug_keys: bool,
     /// Whether files in use are loaded again when they change. Default: true.
     pub live_reload: bool,
@@ -256,7 +256,7 @@ impl App {
             _ if !self.options.debug_keys => {}
             Key::F2 => *view = if *view == ViewMode::Wireframe { ViewMode::Lit } else { ViewMode::Wireframe },
             #[cfg(feature = "physics")]
-            Key::F6 => {
+            Key::F5 => {
                 use orogen_physics::prelude::Physics;
                 self.game.world.show_colliders(!self.game.world.shows_colliders());
             }

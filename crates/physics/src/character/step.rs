@@ -52,7 +52,9 @@ impl Simulation {
             return;
         }
         old.inspect(|&(capsule, _)| self.remove_shape(capsule));
-        let shape = (Pose::translation(0.0, half + radius, 0.0), SharedShape::capsule_y(half, radius));
+        // A hair thinner than it walks, or on touching a body it would push with no limit to its force.
+        let thinner = SharedShape::capsule_y(half, radius - (0.02 * radius).min(NEAR));
+        let shape = (Pose::translation(0.0, half + radius, 0.0), thinner);
         let capsule = self.insert_plain_shape(shape, build.2, Some(body), source_of(object));
         self.fresh.add(capsule);
         let new = Character { capsule, build, footing: None, stance: None, drift: Vec3::ZERO, touching: Vec::new() };
@@ -134,7 +136,7 @@ impl Simulation {
         let start = at;
         let stood_at = footing.filter(|_| stays_down).map(|footing| footing.point.y - origin.y + at.y);
         let obstacle = walker.walk(&mut at, stood_at);
-        let mut ground = if stays_down { walker.settle(&mut at, climb) } else { None };
+        let mut ground = if stays_down { walker.keep_to_ground(&mut at, climb) } else { None };
         if ground.is_none() && lift > 0.0 {
             let is_ceiling = |contact: Contact| contact.normal.y < -0.7;
             walker.glide(&mut at, Vec3::Y * lift, |_, contact| is_ceiling(contact).then(|| rise = 0.0).is_some());
@@ -170,10 +172,10 @@ impl Simulation {
         }
         if let Some((wall, other)) = obstacle.and_then(|wall| Some((wall, self.body_on(wall.source.body)?))) {
             let (into, theirs) = (-wall.normal.with_y(0.0).normalize_or_zero(), &self.rapier.bodies[other]);
-            let impulse =
-                ((settings.velocity - theirs.linvel()).dot(into) * theirs.mass()).min(settings.push_force * delta);
-            if impulse > 0.0 {
-                self.push(world, wall.source.body, false, |theirs| theirs.apply_impulse(into * impulse, true));
+            let to_keep_pace = (settings.velocity - theirs.linvel()).dot(into) * theirs.mass() / delta;
+            let force = to_keep_pace.min(settings.push_force);
+            if force > 0.0 {
+                self.push(world, wall.source.body, true, |theirs| theirs.add_force(into * force, true));
             }
         }
 

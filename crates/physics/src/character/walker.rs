@@ -84,11 +84,13 @@ impl Walker<'_> {
         if contact.normal.y >= self.steepest {
             return Some(contact);
         }
-        // On the edge of a step the contact is steep though the step is level. It holds on far
-        // down its side only while climbing, or it could stand in the air beside a ledge.
+        // On the edge of a step the contact is steep though the step is level. It holds on far down
+        // its side only while climbing or on stairs, or it could stand in the air beside a ledge.
         let inward = -contact.normal.with_y(0.0).normalize_or_zero();
-        let lowest = if self.wish.dot(inward) > 0.0 { 0.01 } else { 0.5 };
-        if contact.normal.y < lowest || contact.point.y - at.y > self.step_height + NEAR {
+        let is_over_ground =
+            || self.pieces().any(|piece| piece.cast_ray(at + Vec3::Y * NEAR, Vec3::NEG_Y, self.step_height).is_some());
+        let holds = || contact.normal.y >= 0.5 || self.wish.dot(inward) > 0.0 || is_over_ground();
+        if contact.normal.y < 0.01 || contact.point.y - at.y > self.step_height + NEAR || !holds() {
             return None;
         }
         let above = contact.point + inward * 0.01 + Vec3::Y * 0.03;
@@ -99,16 +101,28 @@ impl Walker<'_> {
 
     /// The most level of what it stands on.
     fn footing(&self, at: Vec3) -> Option<Contact> {
-        let below =
-            self.contacts(at, NEAR).filter_map(|(_, contact)| Some((contact.normal.y, self.support(at, contact)?)));
+        let (_, nearest) = self.contacts(at, NEAR).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        // The edge of the next triangle of the same slope is near too, at an angle that seems gentler.
+        let is_real = |contact: &Contact| {
+            contact.point == nearest.point || (contact.point - nearest.point).dot(nearest.normal).abs() > 1e-3
+        };
+        let below = self.contacts(at, NEAR).map(|(_, contact)| contact).filter(is_real);
+        let below = below.filter_map(|contact| Some((contact.normal.y, self.support(at, contact)?)));
         below.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, support)| support)
     }
 
     /// Puts it down on ground that is within `reach` below, if there is any.
-    pub fn settle(&self, at: &mut Vec3, reach: f32) -> Option<Contact> {
+    fn settle(&self, at: &mut Vec3, reach: f32) -> Option<Contact> {
         let mut lowered = *at;
         self.advance(&mut lowered, Vec3::NEG_Y * reach)?;
         self.footing(lowered).inspect(|_| *at = lowered)
+    }
+
+    /// The same, but it may slip a little aside, off the last of an edge that it has walked over.
+    pub fn keep_to_ground(&self, at: &mut Vec3, reach: f32) -> Option<Contact> {
+        let mut lowered = *at;
+        let ground = self.fall(&mut lowered, reach)?;
+        ((lowered - *at).xz().length() <= 0.25 * reach).then(|| *at = lowered).map(|()| ground)
     }
 
     /// Makes its move over the ground: up slopes, and along walls. Gives the first wall.

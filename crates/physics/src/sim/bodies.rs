@@ -44,6 +44,14 @@ pub(crate) struct Body {
 /// A kinematic body that is put farther than this many metres a second take it is teleported.
 const LEAP: f32 = 100.0;
 
+/// Radians a second: those of a marble that rolls as fast as anything goes.
+const FASTEST_SPIN: f32 = 2e5;
+
+/// No longer than `most`, or zero if it has overflowed.
+fn at_most(vector: Vec3, most: f32) -> Vec3 {
+    if vector.is_finite() { vector.as_dvec3().clamp_length_max(most.into()).as_vec3() } else { Vec3::ZERO }
+}
+
 impl Simulation {
     pub(super) fn refresh_body(&mut self, world: &mut World, object: GameObject) {
         let known = self.body_on(object);
@@ -202,13 +210,14 @@ impl Simulation {
 
         let locks = settings.lock_position.into_iter().chain(settings.lock_rotation);
         let locks = locks.zip(0..).map(|(locked, bit)| u8::from(locked) << bit).sum();
+        let spin = at_most(settings.angular_velocity.map(f32::to_radians), FASTEST_SPIN);
         let theirs = &mut self.rapier.bodies[handle];
         theirs.set_locked_axes(LockedAxes::from_bits_truncate(locks), true);
         theirs.set_gravity_scale(settings.gravity_scale, true);
         theirs.set_linear_damping(settings.damping);
         theirs.set_angular_damping(settings.angular_damping);
         theirs.set_linvel(unless(settings.lock_position, settings.velocity.clamp_length_max(FASTEST)) - lag, true);
-        theirs.set_angvel(unless(settings.lock_rotation, settings.angular_velocity.map(f32::to_radians)), true);
+        theirs.set_angvel(unless(settings.lock_rotation, spin), true);
         // What is weightless may drift slowly for ever, which is not rest.
         theirs.activation_mut().normalized_linear_threshold = if gravity == Vec3::ZERO { 1e-4 } else { STILL };
         self.watch_speed(handle);
@@ -288,7 +297,8 @@ impl Simulation {
             self.forced.push(handle);
         } else {
             let theirs = &mut self.rapier.bodies[handle];
-            theirs.set_linvel(theirs.linvel().clamp_length_max(FASTEST), true);
+            theirs.set_linvel(at_most(theirs.linvel(), FASTEST), true);
+            theirs.set_angvel(at_most(theirs.angvel(), FASTEST_SPIN), true);
             self.write_velocity(world, handle);
         }
     }

@@ -1,5 +1,6 @@
 //! Rapier's copy of the world's physical objects.
 
+mod backstop;
 mod bodies;
 mod colliders;
 mod debug;

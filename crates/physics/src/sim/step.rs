@@ -65,6 +65,7 @@ impl Simulation {
             }
         }
         self.read_events();
+        self.restart_broken_bodies(world);
 
         let [mut before, mut now] = std::mem::take(&mut self.awake);
         now.extend(self.rapier.islands.active_bodies());
@@ -82,11 +83,23 @@ impl Simulation {
         self.skip_own_changes(world);
     }
 
+    /// Rapier switches off a body whose numbers have overflowed. It is made anew as it last was.
+    fn restart_broken_bodies(&mut self, world: &mut World) {
+        for handle in self.rapier.quarantine().bodies().to_vec() {
+            let Some(object) = self.bodies.get(handle).map(|body| body.object) else { continue };
+            crate::fail(world, object, "rigid_body", "the forces on it were too large to compute with");
+            self.remove_body(object);
+            self.stale.push(object);
+        }
+    }
+
     #[inline]
     fn write_back(&mut self, world: &mut World, handle: RigidBodyHandle) {
         let body = &mut self.bodies[handle];
         body.written_in = self.steps;
         if body.kind == super::Kind::Dynamic {
+            self.hold_back(handle);
+            let body = &mut self.bodies[handle];
             body.placed =
                 frame::place(world, body.object, self.rapier.bodies[handle].position()).unwrap_or(body.placed);
             self.write_velocity(world, handle);

@@ -87,7 +87,7 @@ fn one_touch_lasts_over_tiles_and_changes_of_size() {
     listen(&mut world, &[ball]);
     run(&mut world, 400);
     assert_eq!(heard(&world, ball), [(Enter, ground), (TriggerEnter, zone)]);
-    assert!(position(&world, ball).x > 10.0);
+    at(body(&mut world, ball).velocity, [10.0, 0.0, 3.0 * 5.0 / 7.0], 0.5);
 }
 
 #[test]

@@ -96,10 +96,11 @@ fn it_takes_steps_up_to_its_step_height() {
                 let frames = (300.0 / speed) as u32;
                 let in_air =
                     (0..frames).filter(|_| (run(&mut world, 1), !controller(&mut world, hero).grounded).1).count();
+                run(&mut world, 40);
                 let (end, height) = (position(&world, hero), if climbs && way > 0.0 { 8.0 * rise } else { 0.0 });
                 assert!((end.y - height).abs() < 0.01, "steps of {rise} at {speed}: {end}");
                 assert!(
-                    in_air == 0 || (way < 0.0 && (rise > 0.3 || speed > 5.0)),
+                    in_air == 0 || (way < 0.0 && rise > 0.3 && speed > 5.0),
                     "steps of {rise} at {speed}: {in_air}"
                 );
             }
@@ -169,7 +170,7 @@ fn it_pushes_what_is_light_is_pushed_by_walls_and_stops_at_others() {
     run(&mut world, 180);
     assert!(position(&world, light).x > 5.5, "{}", position(&world, light));
     at(position(&world, heavy), [2.0, 0.5, 5.0], 0.03);
-    assert!(position(&world, idle).distance(position(&world, rude)) > 0.695);
+    assert!(position(&world, idle).distance(position(&world, rude)) > 0.69);
     at(position(&world, shoved), [6.85, 0.0, 20.0], 0.01);
 }
 

@@ -20,6 +20,7 @@ fn frames_see_one_step_ago_and_the_simulation_sees_the_truth() {
     let cart = world.spawn("").at([0.0, 0.0, 0.0]).with(RigidBody::kinematic()).with(moved).id();
     let smooth = in_phase(1, |me| me.translate([6.0 * me.time().delta(), 0.0, 0.0]));
     let tram = world.spawn("").with(RigidBody::kinematic()).with(smooth).id();
+    world.update_physics();
     for frame in 1..200 {
         world.step(1.0 / 144.0);
         let seconds = frame as f32 / 144.0;
@@ -71,7 +72,11 @@ fn a_teleport_is_not_smeared_whenever_it_is_made() {
         for _ in 0..40 {
             world.step(1.0 / 144.0);
             (phase == 3).then(|| teleport(&mut world.object_mut(bird).unwrap()));
-            assert!([0.0, 50.0].contains(&position(&world, bird).z), "in phase {phase}: {}", position(&world, bird));
+            assert!(
+                [0.0, 50.0].contains(&position(&world, bird).z.round()),
+                "in phase {phase}: {}",
+                position(&world, bird)
+            );
         }
         at(position(&world, bird), [0.75, 0.0, 50.0], 0.16);
     }

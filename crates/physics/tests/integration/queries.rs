@@ -41,7 +41,7 @@ fn casts_and_overlaps_agree_with_brute_force_as_things_move() {
         assert_eq!(world.overlap(Volume::Sphere(4.0), from, ALL), within(5.0).collect::<Vec<_>>());
 
         let ray = world.raycast(from, direction * 3.0, f32::INFINITY, ALL);
-        assert_eq!(world.raycast_all(from, direction, f32::INFINITY, ALL).first(), ray.as_ref());
+        assert_eq!(world.raycast_all(from, direction * 3.0, f32::INFINITY, ALL).first(), ray.as_ref());
         let ball = world.shape_cast(Volume::Sphere(0.7), from, direction, 500.0, ALL);
         for (found, radius) in [(ray, 1.0), (ball, 1.7)].into_iter().filter(|_| within(1.7).count() == 0) {
             assert_eq!(found.map(|hit| hit.object), nearest(radius).map(|(_, sphere)| sphere));

@@ -96,6 +96,7 @@ fn bodies_follow_sculpting_and_fall_through_holes() {
     let [raised, lowered, holed, untouched] = [-40.0, -10.0, 20.0, 56.0].map(|x| cube(&mut world, [x, 0.5, 0.0]));
     let hero = character(&mut world, [-38.0, 0.0, 0.0]);
     world.sculpt(vec2(0.0, 50.0), 2.0, Stroke::Raise(1.0)).unwrap();
+    world.cut_hole(vec2(0.0, -50.0), 2.0).unwrap();
     run(&mut world, 300);
     assert!(world.is_sleeping(lowered));
     for _ in 0..20 {
