@@ -16,6 +16,7 @@
 //! | bring in art and move it | [`ModelInstance`], [`Animator`], [`ParticleSystem`], [`Prefab`] |
 //! | show text and menus | [`HudText`], [`HudButton`], [`HudMenu`], [`Hud`] |
 //! | save a game, and test one | [`Saves`], [`testing`] |
+//! | make things fall, collide and walk | `Collider`, `RigidBody`, `Joint`, `Physics`, `Queries`, `CharacterController` |
 //! | use terrain | [`Terrain`], [`TerrainLayer`], [`Scatter`], [`Water`], [`Ground`], [`Sculpt`], [`Paint`] |
 //!
 //! Units are metres, seconds and degrees. Space is right-handed with +Y up, and cameras and lights
@@ -59,6 +60,8 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/particles.md")]
 #[doc = include_str!("../../../docs/prefabs.md")]
+#[cfg_attr(feature = "physics", doc = include_str!("../../../docs/physics.md"))]
+#[cfg_attr(feature = "physics", doc = include_str!("../../../docs/character.md"))]
 #[cfg_attr(feature = "audio", doc = include_str!("../../../docs/audio.md"))]
 #[doc = include_str!("../../../docs/hud.md")]
 #[doc = include_str!("../../../docs/saving.md")]

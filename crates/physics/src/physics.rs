@@ -165,6 +165,6 @@ impl Physics for World {
     }
 
     fn update_physics(&mut self) {
-        system::with(self, |_, _| ());
+        system::with(self, |world, simulation| simulation.into_iter().for_each(|all| all.check_joints(world)));
     }
 }

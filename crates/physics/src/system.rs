@@ -21,7 +21,7 @@ pub fn register(world: &mut World) {
         // What moved between steps is told apart here from what moves in one, which is interpolated.
         world.before_fixed_update(|world| {
             if simulation(world).is_some_and(Simulation::has_kinematic_bodies) {
-                world.update_physics();
+                with(world, |_, _| ());
             }
         });
         world.after_fixed_update(step);
@@ -48,7 +48,8 @@ fn take(world: &mut World) -> Option<Box<Simulation>> {
     let is_needed = simulation(world).is_some()
         || world.find_with::<Collider>().is_some()
         || world.find_with::<RigidBody>().is_some()
-        || world.find_with::<CharacterController>().is_some();
+        || world.find_with::<CharacterController>().is_some()
+        || world.find_with::<Joint>().is_some();
     if !is_needed {
         return None;
     }
@@ -84,5 +85,8 @@ fn step(world: &mut World) {
 }
 
 fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
+    for seconds in world.get::<Player>(object).iter().flat_map(|player| player.grace) {
+        hash.write(&seconds.to_le_bytes());
+    }
     simulation(world).inspect(|simulation| simulation.hash(object, hash));
 }

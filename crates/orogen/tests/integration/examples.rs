@@ -53,6 +53,12 @@ examples! {
     wireframe "../../examples/wireframe.rs" after 20;
 }
 
+#[cfg(feature = "physics")]
+examples! {
+    character "../../examples/character.rs" after 90;
+    physics "../../examples/physics.rs" after 112;
+}
+
 #[test]
 fn a_lit_spinning_cube_takes_under_25_lines() {
     assert!(include_str!("../../examples/cube.rs").lines().count() < 25);

@@ -42,3 +42,18 @@ fn the_terrain_pages_objects_load() {
     game.world.add_scene_text(&format!(r#"{{"version": 1, "objects": [{}]}}"#, objects.join(","))).unwrap();
     assert_eq!(game.world.object_count(), 3);
 }
+
+#[test]
+#[cfg(feature = "physics")]
+fn the_physics_pages_scenes_play() {
+    let pages = [include_str!("../../../../docs/physics.md"), include_str!("../../../../docs/character.md")];
+    for (page, name, end) in [(pages[0], "ball", vec3(1.0, 3.0 - 0.81, 0.0)), (pages[1], "hero", vec3(0.0, 0.0, -4.7))]
+    {
+        let mut game = Game::new();
+        game.world.add_scene_text(block(page, "json")).unwrap();
+        game.world.input.press(Key::KeyW);
+        game.run_frames(60).unwrap();
+        let position = game.world.object(game.world.find(name).unwrap()).unwrap().position();
+        assert!(position.distance(end) < 0.1, "{name} is at {position}");
+    }
+}

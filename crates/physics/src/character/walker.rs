@@ -87,8 +87,10 @@ impl Walker<'_> {
         // On the edge of a step the contact is steep though the step is level. It holds on far down
         // its side only while climbing or on stairs, or it could stand in the air beside a ledge.
         let inward = -contact.normal.with_y(0.0).normalize_or_zero();
-        let is_over_ground =
-            || self.pieces().any(|piece| piece.cast_ray(at + Vec3::Y * NEAR, Vec3::NEG_Y, self.step_height).is_some());
+        let is_over_ground = || {
+            self.pieces()
+                .any(|piece| piece.cast_ray(at + Vec3::Y * NEAR, Vec3::NEG_Y, 2.0 * self.step_height).is_some())
+        };
         let holds = || contact.normal.y >= 0.5 || self.wish.dot(inward) > 0.0 || is_over_ground();
         if contact.normal.y < 0.01 || contact.point.y - at.y > self.step_height + NEAR || !holds() {
             return None;

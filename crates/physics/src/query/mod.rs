@@ -145,6 +145,9 @@ pub trait Queries {
         let layers = filter.layers.and(ray.layers);
         self.raycast(ray.from, ray.direction, ray.distance, QueryFilter { layers, ..filter })
     }
+
+    /// What is under the cursor or, while that is locked, in the middle of the screen.
+    fn pick_at_cursor(&mut self, filter: impl Into<QueryFilter>) -> Option<Hit>;
 }
 
 fn ask<R>(world: &mut World, question: impl FnOnce(&Space) -> R) -> R {
@@ -215,6 +218,11 @@ impl Queries for World {
 
     fn screen_ray(&self, point: Vec2, size: Vec2) -> Option<ScreenRay> {
         ScreenRay::through(self, point, size)
+    }
+
+    fn pick_at_cursor(&mut self, filter: impl Into<QueryFilter>) -> Option<Hit> {
+        let size = self.input.screen().as_vec2();
+        self.pick(if self.input.cursor_locked() { 0.5 * size } else { self.input.cursor() }, size, filter)
     }
 }
 

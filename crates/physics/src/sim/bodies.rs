@@ -186,6 +186,12 @@ impl Simulation {
 
     pub fn wake(&mut self, handle: RigidBodyHandle) {
         self.rapier.bodies[handle].wake_up(true);
+        // A paused game can go on moving things, with no step to empty the list.
+        if self.disturbed.len() > 8 * self.bodies.len() {
+            self.disturbed.sort_unstable_by_key(|handle| handle.into_raw_parts());
+            self.disturbed.dedup();
+            self.disturbed.retain(|&handle| self.rapier.bodies.contains(handle));
+        }
         self.disturbed.push(handle);
     }
 

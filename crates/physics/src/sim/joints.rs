@@ -53,6 +53,7 @@ impl Simulation {
             let old = self.joints.links.remove(&object).flatten();
             let old = old.filter(|link| self.rapier.impulse_joints.contains(link.handle));
             let wanted = self.wanted_joint(world, object);
+            let wanted = wanted.map(|(settings, other, own)| (settings, [other.unwrap_or_else(|| self.ground()), own]));
             let link = match (old, wanted) {
                 (Some(link), Some(wanted)) if (link.settings, link.bodies) == wanted => Some(link),
                 (old, wanted) => self.replace_joint(world, object, old, wanted),
@@ -63,7 +64,17 @@ impl Simulation {
         }
     }
 
-    fn wanted_joint(&mut self, world: &mut World, object: GameObject) -> Option<(Joint, [RigidBodyHandle; 2])> {
+    /// Reports what is wrong with the joints that wait for the next step.
+    pub fn check_joints(&self, world: &mut World) {
+        self.joints.stale.iter().for_each(|&object| _ = self.wanted_joint(world, object));
+    }
+
+    /// The joint on an object if it should hold, with the other body if there is one, and its own.
+    fn wanted_joint(
+        &self,
+        world: &mut World,
+        object: GameObject,
+    ) -> Option<(Joint, Option<RigidBodyHandle>, RigidBodyHandle)> {
         let settings = *world.get::<Joint>(object)?;
         if settings.to != GameObject::NONE && !world.exists(settings.to) {
             // Left in place, it would be saved as a joint to the world.
@@ -79,9 +90,11 @@ impl Simulation {
             (own != other, "`to` is part of the same body"),
         ];
         settings.check().and(crate::require(rules)).map_err(|message| fail(world, object, "joint", &message)).ok()?;
-        let mut ground =
-            || *self.joints.ground.get_or_insert_with(|| self.rapier.insert_body(RigidBodyBuilder::fixed()));
-        Some((settings, [other.unwrap_or_else(&mut ground), own?]))
+        Some((settings, other, own?))
+    }
+
+    fn ground(&mut self) -> RigidBodyHandle {
+        *self.joints.ground.get_or_insert_with(|| self.rapier.insert_body(RigidBodyBuilder::fixed()))
     }
 
     fn replace_joint(

@@ -151,7 +151,7 @@ impl Simulation {
         self.idle_for > 600
             && self.bodies.len() + self.parts.len() == 0
             && world.find_with::<Collider>().or(world.find_with::<RigidBody>()).is_none()
-            && world.find_with::<CharacterController>().is_none()
+            && world.find_with::<CharacterController>().or(world.find_with::<Joint>()).is_none()
     }
 
     pub fn stats(&self) -> PhysicsStats {

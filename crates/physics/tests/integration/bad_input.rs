@@ -29,6 +29,19 @@ fn a_scene_file_is_refused_with_the_place_and_the_fix() {
 }
 
 #[test]
+fn what_only_the_whole_scene_shows_is_found_with_no_step() {
+    let mut world = world();
+    let scene = r#"{"version": 1, "objects": [
+        {"id": "door", "components": {"joint": {"kind": "hinge"}}},
+        {"id": "rock", "components": {"collider": {"shape": "convex"}}}
+    ]}"#;
+    world.add_scene_text(scene).unwrap();
+    world.update_physics();
+    let error = world.take_failures().unwrap_err().to_string();
+    assert!(error.contains("`door`: joint: it needs a `rigid_body`") && error.contains("`rock`: collider"), "{error}");
+}
+
+#[test]
 fn nonsense_from_code_is_reported_and_the_rest_carries_on() {
     type Spoil = fn(&mut Object);
     let cases: [(Spoil, &str); 12] = [

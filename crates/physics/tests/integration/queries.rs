@@ -143,6 +143,8 @@ fn picking_finds_what_is_projected_there() {
         let half_height = camera.orthographic.map_or(-seen.z * 25f32.to_radians().tan(), |height| height / 2.0);
         let pixel = vec2(600.0, 225.0) + vec2(seen.x, -seen.y) / half_height * 225.0;
         assert_eq!(world.pick(pixel, size, ALL).map(|hit| hit.object), Some(target));
+        world.input.send(orogen_core::InputEvent::Cursor(pixel * 1.6));
+        assert_eq!(world.pick_at_cursor(ALL).map(|hit| hit.object), Some(target));
         assert_eq!(world.pick(pixel + 4.0, size, ALL), None);
         assert_eq!(world.screen_ray(vec2(100.0, 100.0), size), None);
         assert_eq!(world.screen_ray(Vec2::ZERO, Vec2::ZERO), None);
