@@ -112,7 +112,7 @@ impl Default for Look {
             text_size: 22.0,
             text_color: Color::WHITE,
             accent: Color::hex(0xf5b041),
-            control_color: Color::from_srgb_bytes([0x2b, 0x33, 0x42, 0xf5]),
+            control_color: Color::from_srgb_bytes([0x35, 0x3f, 0x52, 0xf7]),
             reference_height: 720.0,
             opacity: 1.0,
             side: 0.5,

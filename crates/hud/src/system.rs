@@ -128,10 +128,9 @@ impl Hud for World {
         };
         let was_laid_out = state.catch_up(self);
         state.hold(self);
-        let is_needed = !state.tree.nodes.is_empty() || Parts::owners(self).next().is_some();
         let slot = self.global_mut::<Slot>();
         slot.layouts += u64::from(was_laid_out);
-        slot.state = is_needed.then_some(state);
+        slot.state = Some(state);
     }
 
     fn hud_layouts(&self) -> u64 {
@@ -141,7 +140,7 @@ impl Hud for World {
 
 #[derive(Default)]
 struct Slot {
-    /// Empty while the world has no HUD, so that it pays nothing.
+    /// Empty until the world has a HUD, so that one with none pays nothing.
     state: Option<Box<State>>,
     events: Vec<HudEvent>,
     /// What the fixed step of this number is shown.

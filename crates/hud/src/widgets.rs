@@ -187,7 +187,7 @@ pub struct HudPanel {
 
 impl Default for HudPanel {
     fn default() -> Self {
-        Self::new(Color::from_srgb_bytes([0x10, 0x14, 0x1c, 0xf0]))
+        Self::new(Color::from_srgb_bytes([0x10, 0x14, 0x1c, 0xf7]))
     }
 }
 

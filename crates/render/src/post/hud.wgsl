@@ -51,6 +51,6 @@ fn ink(in: Corner) -> @location(0) vec4f {
     coverage = saturate(coverage);
     // Blended in linear light, a half covered pixel looks nearer to the brighter side. This evens it out, or
     // light letters would swell and dark ones fade.
-    let lightness = sqrt(dot(in.color.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(in.color.a, 1e-4));
+    let lightness = sqrt(saturate(dot(in.color.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(in.color.a, 1e-4)));
     return in.color * coverage * (1.0 + (1.0 - coverage) * mix(0.9, -0.4, lightness));
 }
