@@ -63,6 +63,7 @@ pub struct Cursor(Arc<()>);
 struct Reader {
     cursor: Weak<()>,
     components: Option<Vec<TypeId>>,
+    ignores_moves: bool,
     changes: Vec<Changed>,
     slots: Vec<u32>,
 }
@@ -70,6 +71,9 @@ struct Reader {
 impl Reader {
     #[inline]
     fn record(&mut self, slot: u32, what: Changed) {
+        if self.ignores_moves && what == Changed::TRANSFORM {
+            return;
+        }
         if self.changes.len() <= slot as usize {
             self.changes.resize(slot as usize + 1, Changed::default());
         }
@@ -92,6 +96,7 @@ impl Journal {
         let mut reader = Reader {
             cursor: Arc::downgrade(&cursor.0),
             components: components.map(<[TypeId]>::to_vec),
+            ignores_moves: false,
             changes: Vec::new(),
             slots: Vec::new(),
         };
@@ -130,6 +135,10 @@ impl Journal {
         for slot in reader.slots.drain(..) {
             each(slot, std::mem::take(&mut reader.changes[slot as usize]));
         }
+    }
+
+    pub fn ignore_moves(&mut self, cursor: &Cursor) {
+        self.position(cursor).into_iter().for_each(|index| self.readers[index].ignores_moves = true);
     }
 
     pub fn drop_abandoned_readers(&mut self) {

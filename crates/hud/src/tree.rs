@@ -30,7 +30,9 @@ pub(crate) struct Tree {
 impl Tree {
     pub fn new(world: &mut World) -> Self {
         let (nodes, families, places, roots, involved, changes, watcher) = Default::default();
-        Self { nodes, families, places, roots, involved, cursor: world.watch(Some(Parts::TYPES)), changes, watcher }
+        let cursor = world.watch(Some(Parts::TYPES));
+        world.ignore_moves(&cursor);
+        Self { nodes, families, places, roots, involved, cursor, changes, watcher }
     }
 
     pub fn place_of(&self, object: GameObject) -> Option<usize> {

@@ -12,13 +12,15 @@ impl Input {
             let bindings = self.tables.merged[place].iter().flatten();
             bindings.flat_map(|binding| binding.controls()).map(|(control, _)| control)
         };
-        let mut controls: Vec<Control> = match self.switch(what).filter(is_new) {
+        let named = self.switch(what).filter(is_new);
+        let mut controls: Vec<Control> = match named {
             Some(Switch::Control(control)) => vec![control],
             Some(Switch::Action(place)) => controls_of(place).collect(),
             _ => return,
         };
         controls.retain(|&control| is_new(&Switch::Control(control)));
         let is_caused = |switch: &Switch| match *switch {
+            _ if Some(*switch) == named => true,
             Switch::Control(control) => controls.contains(&control),
             Switch::OnPad(_, button) => controls.contains(&Control::Button(Button::Pad(button))),
             Switch::Action(place) => controls_of(place).any(|control| controls.contains(&control)),

@@ -205,6 +205,11 @@ impl World {
         self.journal.watch(components, slots)
     }
 
+    /// Stops telling a reader of objects that only moved, so that a crowd costs it next to nothing.
+    pub fn ignore_moves(&mut self, cursor: &Cursor) {
+        self.journal.ignore_moves(cursor);
+    }
+
     /// Whether `cursor` came from this world.
     pub fn is_watched_by(&self, cursor: &Cursor) -> bool {
         self.journal.has(cursor)

@@ -76,3 +76,16 @@ fn a_frame_recomputes_only_what_moved_and_that_once() {
     world.step(Time::FRAME);
     assert_eq!(world.transforms_updated(), before + 2);
 }
+
+#[test]
+fn a_reader_can_do_without_moves() {
+    let (mut world, mut changes) = (World::new(), Vec::new());
+    let [moved, renamed] = [(); 2].map(|()| world.spawn("").id());
+    let cursor = world.watch(None);
+    world.ignore_moves(&cursor);
+    world.read_changes(&cursor, &mut changes);
+    world.object_mut(moved).unwrap().translate([1.0, 0.0, 0.0]);
+    world.object_mut(renamed).unwrap().set_name("new");
+    world.read_changes(&cursor, &mut changes);
+    assert_eq!(changes.iter().map(|change| change.object).collect::<Vec<_>>(), [Some(renamed)]);
+}
