@@ -245,6 +245,11 @@ impl Component for Animator {
     fn check(&self) -> Result<(), String> {
         self.check_values().and_then(|()| logic::check(self)).map_err(|fault| fault.to_string())
     }
+
+    fn keep_unsaved(&mut self, old: &mut Self) {
+        self.requests = std::mem::take(&mut old.requests);
+        self.layers.iter_mut().zip(&old.layers).for_each(|(layer, old)| layer.fade = old.fade);
+    }
 }
 
 impl Default for AnimatorLayer {

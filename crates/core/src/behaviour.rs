@@ -71,6 +71,9 @@ pub trait Behaviour: Clone + Send + Sync + 'static {
     fn check(&self) -> Result<(), String> {
         Ok(())
     }
+
+    /// See [`Component::keep_unsaved`].
+    fn keep_unsaved(&mut self, _old: &mut Self) {}
 }
 
 impl<B: Behaviour> Component for B {
@@ -81,12 +84,20 @@ impl<B: Behaviour> Component for B {
     fn check(&self) -> Result<(), String> {
         Behaviour::check(self)
     }
+
+    fn keep_unsaved(&mut self, old: &mut Self) {
+        Behaviour::keep_unsaved(self, old);
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Phase {
+/// A part of the frame in which every behaviour is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// That of [`Behaviour::fixed_update`].
     FixedUpdate,
+    /// That of [`Behaviour::update`].
     Update,
+    /// That of [`Behaviour::late_update`].
     LateUpdate,
 }
 

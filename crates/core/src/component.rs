@@ -39,4 +39,8 @@ pub trait Component: Clone + Send + Sync + 'static {
 
     /// Runs as soon as one has been added to an object, but not for a clone of the object.
     fn on_add(_me: &mut Object) {}
+
+    /// A script that sets one field makes the component anew from its saved fields. This is where the
+    /// new one takes any `#[serde(skip)]` state over from the old.
+    fn keep_unsaved(&mut self, _old: &mut Self) {}
 }

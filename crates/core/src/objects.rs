@@ -27,6 +27,18 @@ impl GameObject {
     pub fn slot(self) -> usize {
         self.slot as usize
     }
+
+    /// The id as a number, for a language that has no such type. The low half is the slot.
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.slot)
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
+    }
 }
 
 impl Default for GameObject {

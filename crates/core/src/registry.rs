@@ -19,6 +19,7 @@ pub struct ComponentType {
     shape: Arc<Shape>,
     schema: fn(&mut SchemaGenerator) -> Schema,
     read: fn(&Shape, &Node, &mut Object),
+    assign: fn(&Shape, &Node, &mut Object),
     write: fn(&Shape, &World, GameObject) -> Result<Option<Value>>,
     to_text: fn(&World, GameObject) -> Option<serde_json::Result<String>>,
     attach_text: fn(&mut Object, &str) -> serde_json::Result<()>,
@@ -49,6 +50,12 @@ impl ComponentType {
     /// Attaches the component that `node` describes, or reports why not to the node's document.
     pub fn read(&self, node: &Node, object: &mut Object) {
         (self.read)(&self.shape, node, object);
+    }
+
+    /// Like [`read`](Self::read), for a component that the object has. It is changed in place, so a
+    /// behaviour does not start again.
+    pub fn assign(&self, node: &Node, object: &mut Object) {
+        (self.assign)(&self.shape, node, object);
     }
 
     /// The object's component of this type as a file holds it, without fields at their default.
@@ -92,8 +99,10 @@ pub struct Section {
     type_id: TypeId,
     shape: Arc<Shape>,
     schema: fn(&mut SchemaGenerator) -> Schema,
-    declare: fn(&str) -> AnyHandle,
+    declare: fn(Origin) -> AnyHandle,
     read: fn(&Shape, Option<&Node>, &AnyHandle),
+    assign: fn(&Shape, &Node, &AnyHandle),
+    to_text: fn(&AnyHandle) -> serde_json::Result<String>,
     write: fn(&Shape, &AnyHandle) -> Result<Value>,
 }
 
@@ -115,7 +124,22 @@ impl Section {
 
     /// Makes a default asset under this name, so that entries can refer to each other in any order.
     pub fn declare(&self, name: &str) -> AnyHandle {
-        (self.declare)(name)
+        (self.declare)(Origin::Named(name.to_owned()))
+    }
+
+    /// Makes a default asset that has no name.
+    pub fn create(&self) -> AnyHandle {
+        (self.declare)(Origin::Code)
+    }
+
+    /// Like [`read`](Self::read), but an asset whose `node` is faulty stays as it was.
+    pub fn assign(&self, node: &Node, asset: &AnyHandle) {
+        (self.assign)(&self.shape, node, asset);
+    }
+
+    /// The asset as JSON with every field, unchecked, under the current [`links`](crate::links).
+    pub fn to_text(&self, asset: &AnyHandle) -> Result<String> {
+        (self.to_text)(asset).map_err(|error| Error::new(error.to_string()))
     }
 
     /// Fills a declared asset from `node`, or reports why not to the node's document.
@@ -177,6 +201,12 @@ impl World {
                     object.add(component);
                 }
             },
+            assign: |shape, node, object| {
+                if let Some((mut new, old)) = node.read_checked(shape, T::check).zip(object.get_mut::<T>()) {
+                    new.keep_unsaved(old);
+                    *old = new;
+                }
+            },
             write: |shape, world, object| {
                 let component = world.get::<T>(object).filter(|_| T::SAVED);
                 if T::SAVED && component.is_none() && world.object(object).is_some_and(|object| object.has::<T>()) {
@@ -204,11 +234,17 @@ impl World {
             type_id: TypeId::of::<T>(),
             shape: Arc::new(Shape::of::<T>()),
             schema: SchemaGenerator::subschema_for::<T>,
-            declare: |name| Handle::with_origin(T::default(), Origin::Named(name.to_owned())).into(),
+            declare: |origin| Handle::with_origin(T::default(), origin).into(),
             read: |shape, node, asset| {
                 let value = node.and_then(|node| node.read_checked(shape, T::check)).unwrap_or_default();
                 typed::<T>(asset).edit(|old| *old = value);
             },
+            assign: |shape, node, asset| {
+                if let Some(value) = node.read_checked(shape, T::check) {
+                    typed::<T>(asset).edit(|old| *old = value);
+                }
+            },
+            to_text: |asset| serde_json::to_string(&*typed::<T>(asset).get()),
             write: |shape, asset| shape.write_checked(&*typed::<T>(asset).get(), T::check),
         });
         self.assets.set_registry(&self.registry);

@@ -23,6 +23,7 @@ pub struct AssetType {
     /// See [`Asset::KIND`].
     pub kind: &'static str,
     find: fn(&Assets, NameAndOptions, &Path, OtherNames) -> Result<AnyHandle>,
+    load: fn(&Assets, &str) -> Result<AnyHandle>,
     load_file: fn(&Assets, &Path, &str) -> Result<AnyHandle>,
     is_built_in: fn(&str) -> bool,
 }
@@ -34,6 +35,7 @@ impl AssetType {
             id: TypeId::of::<T>(),
             kind: T::KIND,
             find: |assets, name, folder, others| assets.find::<T>(name, folder, others).map(AnyHandle::from),
+            load: |assets, name| assets.load::<T>(name).map(AnyHandle::from),
             load_file: |assets, path, options| assets.load_file_with::<T>(path, options).map(AnyHandle::from),
             is_built_in: |name| T::BUILT_IN.iter().any(|(known, _)| *known == name),
         }
@@ -43,6 +45,11 @@ impl AssetType {
     /// `defined` lists the names that it does define, to suggest one if nothing is found.
     pub fn find(&self, assets: &Assets, name: NameAndOptions, folder: &Path, defined: OtherNames) -> Result<AnyHandle> {
         (self.find)(assets, name, folder, defined)
+    }
+
+    /// See [`Assets::load`].
+    pub fn load(&self, assets: &Assets, name: &str) -> Result<AnyHandle> {
+        (self.load)(assets, name)
     }
 
     /// See [`Assets::load_file_with`].

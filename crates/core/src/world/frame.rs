@@ -100,6 +100,11 @@ impl World {
         self.global_mut::<BeforeFrame>().0.push(work);
     }
 
+    /// Runs `work` in every phase from now on, after the behaviours and as one of them. Scripts run here.
+    pub fn in_each_phase(&mut self, work: fn(&mut World, Phase)) {
+        self.global_mut::<InEachPhase>().0.push(work);
+    }
+
     /// Runs `work` when the current phase of the frame is over, with every behaviour back in its
     /// place. That is how a behaviour saves the scene, or clones its object, with itself in it. An
     /// error goes to [`fail`](Self::fail).
@@ -167,6 +172,9 @@ impl World {
                     (runner.run)(world, index, phase);
                 }
             }
+            for index in 0..world.global::<InEachPhase>().map_or(0, |all| all.0.len()) {
+                world.global_mut::<InEachPhase>().0[index](world, phase);
+            }
         });
     }
 
@@ -200,3 +208,6 @@ impl World {
         }
     }
 }
+
+#[derive(Default)]
+struct InEachPhase(Vec<fn(&mut World, Phase)>);
