@@ -1,1 +1,31 @@
-//! The Luau scripts of Orogen.
+//! Luau scripts as behaviours: the [`Script`](prelude::Script) component, and what runs it.
+//!
+//! A world has one Luau state, made when its first script starts. The world is moved into that state's
+//! host for a whole phase, so a call back from a script costs a lock and needs no `unsafe`. An object is
+//! a light userdata that holds its id: it takes no memory, compares by value, and hashes the same on
+//! every run. Components are reached through the registry, by way of their JSON.
+//!
+//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+
+mod api;
+mod component;
+mod definitions;
+mod fault;
+mod field;
+mod file;
+mod reflect;
+mod system;
+mod values;
+mod vm;
+
+pub use system::register;
+
+/// What the `orogen` crate re-exports.
+pub mod prelude {
+    pub use crate::component::{Script, ScriptEntry};
+    pub use crate::definitions::script_definitions;
+    pub use crate::field::{FieldKind, FieldValue, ScriptField};
+    pub use crate::file::ScriptFile;
+    pub use crate::system::Scripts;
+    pub use crate::vm::ScriptLimits;
+}

@@ -1,0 +1,207 @@
+//! Making a new state's globals: Luau's own that are safe and repeatable, and the engine's.
+
+use std::sync::Arc;
+
+use mlua::{BorrowedStr, Function, IntoLua, LightUserData, Lua, Table, Value};
+use orogen_core::{ComponentType, suggest};
+use rustc_hash::FxHashMap;
+
+use super::{Api, Entry, OBJECT, Owner, reach};
+use crate::fault::{self, Outcome};
+use crate::reflect::{Target, View};
+use crate::values::Id;
+use crate::vm::{Host, Vm, lock};
+
+/// The compiler would read `time.delta` once, as the file is loaded, and would call Luau's own `pcall`.
+pub(crate) const UNFOLDED_GLOBALS: [&str; 12] = [
+    "time",
+    "input",
+    "world",
+    "environment",
+    "shared",
+    "physics",
+    "audio",
+    "hud",
+    "saves",
+    "pcall",
+    "xpcall",
+    "setmetatable",
+];
+
+/// Those that reach outside a file's own globals, compile text, or show addresses or the collector's timing.
+const REMOVED: [&str; 6] = ["collectgarbage", "gcinfo", "getfenv", "setfenv", "loadstring", "newproxy"];
+
+/// Raising and catching an error takes about as long as this many turns of a loop.
+const ERROR_STEPS: usize = 1000;
+
+/// The API as it was bound to one state.
+pub(crate) struct Bound {
+    pub entries: Vec<Entry>,
+    pub types: Vec<&'static str>,
+    by_name: FxHashMap<&'static str, Vec<usize>>,
+    /// Luau's own, and the handler that has it note where an error was raised.
+    pub xpcall: Function,
+    pub locate: Function,
+    /// For each phase, what calls a script's method for it.
+    pub phases: [Function; 3],
+    /// The metatable of each file's globals.
+    pub over_globals: Table,
+    pub shared: Table,
+}
+
+impl Bound {
+    pub fn find(&self, owner: Owner, name: &str) -> Option<usize> {
+        self.by_name.get(name)?.iter().copied().find(|&index| self.entries[index].owner == owner)
+    }
+
+    pub fn names<'a>(&'a self, owner: Owner<'a>) -> impl Iterator<Item = &'a str> {
+        self.entries.iter().filter(move |entry| entry.owner == owner).map(|entry| entry.name)
+    }
+
+    pub fn entry(&self, owner: Owner, name: &str) -> Outcome<&Entry> {
+        let (Owner::Library(of) | Owner::Class(of) | Owner::Component(of)) = owner else { return Err(name.into()) };
+        let unknown = || format!("`{of}` has no `{name:.80}`{}", suggest(name, self.names(owner)));
+        Ok(&self.entries[self.find(owner, name).ok_or_else(unknown)?])
+    }
+}
+
+pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
+    let mut api = Api { lua, host, owner: Owner::Globals, entries: Vec::new(), types: Vec::new() };
+    for part in [
+        super::object::bind,
+        super::components::bind,
+        super::scripts::bind,
+        super::world::bind,
+        super::math::bind,
+        super::input::bind,
+        super::terrain::bind,
+        super::animation::bind,
+    ] {
+        part(&mut api);
+    }
+    let (globals, shared) = (lua.globals(), lua.create_table()?);
+    let xpcall = globals.get("xpcall")?;
+    let prelude = run_prelude(&api)?;
+    let about = "Pauses a coroutine for so many seconds of game time, or else until the next frame.";
+    api.of(Owner::Globals).add("wait(seconds: number?)", about, prelude.get("wait")?);
+    ["pcall", "xpcall", "setmetatable"]
+        .into_iter()
+        .try_for_each(|name| globals.set(name, prelude.get::<Value>(name)?))?;
+    REMOVED.into_iter().try_for_each(|name| globals.set(name, Value::Nil))?;
+    globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(0)?;
+    globals.set("environment", View::of(Target::Environment))?;
+    add_libraries(&api, &globals)?;
+    set_object_metatable(&api, &prelude)?;
+
+    // Read-only, so that no script changes another's `math`, and Luau can call its own functions directly.
+    lua.sandbox(true)?;
+    globals.set_readonly(false);
+    globals.set("shared", &shared)?;
+    globals.set_readonly(true);
+    let over_globals = lua.create_table_from([("__index", globals)])?;
+    over_globals.set_readonly(true);
+
+    let locate = api.create(|lua, host, error: Value| {
+        let problem = fault::raised(lua, &error);
+        host.budget.notice(&problem);
+        *lock(&host.caught) = Some(problem);
+        Ok(())
+    });
+    let phases = [prelude.get("fixed_update")?, prelude.get("update")?, prelude.get("late_update")?];
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    api.entries.iter().enumerate().for_each(|(index, entry)| by_name.entry(entry.name).or_default().push(index));
+    Ok(Bound { entries: api.entries, types: api.types, by_name, xpcall, locate, phases, over_globals, shared })
+}
+
+fn run_prelude(api: &Api) -> Outcome<Table> {
+    let lua = api.lua;
+    let (getters, setters, methods) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
+    for entry in api.entries.iter().filter(|entry| entry.owner == OBJECT) {
+        (if entry.is_property { &getters } else { &methods }).set(entry.name, &entry.function)?;
+        setters.set(entry.name, entry.setter.as_ref())?;
+    }
+    let host = lua.create_table_from([("getters", getters), ("setters", setters), ("methods", methods)])?;
+    host.set(
+        "get_other",
+        api.create(|_, host, (Id(object), name): (Id, BorrowedStr)| {
+            let mut world = host.world()?;
+            known_component(host, &world, &name)?;
+            super::components::get(&mut reach(&mut world, object)?, &name)
+        }),
+    )?;
+    host.set(
+        "set_other",
+        api.create(|_, host, (_, name): (Id, BorrowedStr)| -> Outcome {
+            if host.bound().find(OBJECT, &name).is_some() {
+                return Err(format!("an object's `{name}` cannot be set").into());
+            }
+            known_component(host, &*host.world()?, &name)?;
+            Err(format!("a component is added with `object:add(\"{name}\", fields)`, and taken off with `remove`")
+                .into())
+        }),
+    )?;
+    host.set("sleep", api.create(|lua, _, seconds: f64| Vm::of(lua).sleep(seconds)))?;
+    host.set(
+        "caught",
+        api.create(|lua, host, error: Value| {
+            host.budget.charge(ERROR_STEPS);
+            let problem = fault::raised(lua, &error);
+            host.budget.notice(&problem);
+            let (Value::Error(_), Some(file), Some((line, _))) = (&error, &problem.file, problem.position) else {
+                return Ok(error);
+            };
+            Ok(format!("{}:{line}: {}", file.display(), problem.message).into_lua(lua)?)
+        }),
+    )?;
+    Ok(lua.load(include_str!("prelude.luau")).set_name("=prelude").call(host)?)
+}
+
+fn known_component(host: &Host, world: &orogen_core::World, name: &str) -> Outcome {
+    if world.registry().component(name).is_some() {
+        return Ok(());
+    }
+    let known = host.bound().names(OBJECT).chain(world.registry().components().map(ComponentType::name));
+    Err(format!("an object has no `{name:.80}`{}", suggest(name, known)).into())
+}
+
+/// Functions are in the table itself. Properties, and names that are misspelt, go to its metatable.
+fn add_libraries(api: &Api, globals: &Table) -> Outcome {
+    for entry in &api.entries {
+        let table = match entry.owner {
+            Owner::Globals => globals.clone(),
+            Owner::Library(name) if globals.contains_key(name)? => globals.get(name)?,
+            owner @ Owner::Library(name) => {
+                let get = api.create(move |_, host, (_, key): (Value, BorrowedStr)| {
+                    Ok(host.bound().entry(owner, &key)?.get(())?)
+                });
+                let set = api.create(move |_, host, (_, key, value): (Value, BorrowedStr, Value)| {
+                    Ok(host.bound().entry(owner, &key)?.set(value)?)
+                });
+                let (table, metatable) =
+                    (api.lua.create_table()?, api.lua.create_table_from([("__index", get), ("__newindex", set)])?);
+                metatable.set_readonly(true);
+                table.set_metatable(Some(metatable))?;
+                globals.set(name, &table)?;
+                table
+            }
+            _ => continue,
+        };
+        if !entry.is_property {
+            table.raw_set(entry.name, &entry.function)?;
+        }
+    }
+    Ok(())
+}
+
+fn set_object_metatable(api: &Api, prelude: &Table) -> Outcome {
+    let describe = api.on_world(|world, Id(object)| {
+        Ok(world.object(object).map_or_else(|| "a destroyed object".to_owned(), |object| object.describe()))
+    });
+    let methods =
+        [("__index", prelude.get("index")?), ("__newindex", prelude.get("newindex")?), ("__tostring", describe)];
+    let metatable = api.lua.create_table_from(methods)?;
+    metatable.set("__type", "Object")?;
+    metatable.set_readonly(true);
+    api.lua.set_type_metatable::<LightUserData>(Some(metatable));
+    Ok(())
+}

@@ -1,0 +1,210 @@
+//! What scripts can call. Each entry is bound together with its type and its description, so the
+//! definitions for editors come from the same line.
+
+#![expect(clippy::unit_arg, reason = "`Ok(me.translate(by))` keeps a binding to one line")]
+
+mod animation;
+mod components;
+mod input;
+mod install;
+mod math;
+mod object;
+mod scripts;
+mod terrain;
+mod world;
+
+use std::sync::Arc;
+
+use mlua::{FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, UserDataMethods, Value};
+use orogen_core::{Component, GameObject, Object, World};
+
+pub(crate) use install::{Bound, UNFOLDED_GLOBALS, bind};
+
+use crate::fault::Outcome;
+use crate::values::Id;
+use crate::vm::{Host, Vm};
+
+/// What an entry is a part of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner<'a> {
+    Globals,
+    /// A global table.
+    Library(&'a str),
+    /// `Object`, `Color` and so on.
+    Class(&'a str),
+    /// A component, by its name in the registry.
+    Component(&'a str),
+}
+
+const OBJECT: Owner = Owner::Class("Object");
+
+pub(crate) struct Entry {
+    pub owner: Owner<'static>,
+    pub name: &'static str,
+    /// What follows the name: `(seconds: number): Task`, or for a property `: vector`.
+    pub signature: &'static str,
+    pub about: &'static str,
+    pub is_property: bool,
+    /// A property's getter, or else the function itself.
+    function: Function,
+    setter: Option<Function>,
+}
+
+impl Entry {
+    pub fn get(&self, receiver: impl IntoLuaMulti) -> mlua::Result<Value> {
+        if self.is_property { self.function.call(receiver) } else { Ok(Value::Function(self.function.clone())) }
+    }
+
+    pub fn set(&self, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
+        self.setter
+            .as_ref()
+            .ok_or_else(|| mlua::Error::runtime(format!("`{}` cannot be set", self.name)))?
+            .call(arguments)
+    }
+
+    pub fn can_be_set(&self) -> bool {
+        self.setter.is_some()
+    }
+}
+
+/// Lets a userdata type find the entries of its class.
+pub(crate) fn add_members<T>(methods: &mut impl UserDataMethods<T>, owner: Owner<'static>) {
+    methods.add_meta_function(MetaMethod::Index, move |lua, (this, key): (Value, mlua::BorrowedStr)| {
+        Vm::of(lua).bound().entry(owner, &key)?.get(this)
+    });
+}
+
+pub(crate) fn reach(world: &mut World, object: GameObject) -> Outcome<Object<'_>> {
+    Ok(world.object_mut(object).ok_or("the object was destroyed; `object.exists` tells beforehand")?)
+}
+
+/// The component that a method was called on.
+fn part<'a, T: Component>(me: &'a mut Object) -> Outcome<&'a mut T> {
+    Ok(me.get_mut().ok_or("the component was removed")?)
+}
+
+/// About what a call to the engine costs, in turns of a loop.
+const CALL_STEPS: usize = 8;
+
+/// A closure that a state can keep.
+trait Kept: Send + 'static {}
+impl<T: Send + 'static> Kept for T {}
+
+struct Api<'a> {
+    lua: &'a Lua,
+    host: &'a Arc<Host>,
+    owner: Owner<'static>,
+    entries: Vec<Entry>,
+    /// Types that only the definitions have.
+    types: Vec<&'static str>,
+}
+
+/// In each of these, `head` is the name with the signature. That of a property has no brackets.
+impl Api<'_> {
+    fn of(&mut self, owner: Owner<'static>) -> &mut Self {
+        self.owner = owner;
+        self
+    }
+
+    fn add(&mut self, head: &'static str, about: &'static str, function: Function) {
+        let (name, signature) = head.split_at(head.find(['(', ':', '<']).unwrap_or(head.len()));
+        let is_property = signature.starts_with(':');
+        self.entries.push(Entry { owner: self.owner, name, signature, about, is_property, function, setter: None });
+    }
+
+    fn create<A: FromLuaMulti, R: IntoLuaMulti>(&self, work: impl Fn(&Lua, &Host, A) -> Outcome<R> + Kept) -> Function {
+        let host = self.host.clone();
+        let call = move |lua: &Lua, arguments| {
+            host.budget.charge(CALL_STEPS);
+            Ok(work(lua, &host, arguments)?)
+        };
+        self.lua.create_function(call).expect("there is no limit on memory until the API is bound")
+    }
+
+    fn on_world<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        work: impl Fn(&mut World, A) -> Outcome<R> + Kept,
+    ) -> Function {
+        self.create(move |_, host, arguments| work(&mut *host.world()?, arguments))
+    }
+
+    fn on_object<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        work: impl Fn(&mut Object, A) -> Outcome<R> + Kept,
+    ) -> Function {
+        self.on_world(move |world, (Id(object), arguments): (Id, A)| work(&mut reach(world, object)?, arguments))
+    }
+
+    /// One that needs no world, and so works at the top level of a file too.
+    fn pure<A: FromLuaMulti, R: IntoLuaMulti>(
+        &mut self,
+        head: &'static str,
+        about: &'static str,
+        work: impl Fn(A) -> Outcome<R> + Kept,
+    ) {
+        self.add(head, about, self.create(move |_, _, arguments| work(arguments)));
+    }
+
+    /// One that may run Luau, and so takes the world only for as long as it needs it.
+    fn reentrant<A: FromLuaMulti, R: IntoLuaMulti>(
+        &mut self,
+        head: &'static str,
+        about: &'static str,
+        work: impl Fn(&Vm, A) -> Outcome<R> + Kept,
+    ) {
+        self.add(head, about, self.create(move |lua, _, arguments| work(&Vm::of(lua), arguments)));
+    }
+
+    fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+        &mut self,
+        head: &'static str,
+        about: &'static str,
+        work: impl Fn(&mut World, A) -> Outcome<R> + Kept,
+    ) {
+        self.add(head, about, self.on_world(work));
+    }
+
+    /// One of an object, or of one of its components.
+    fn method<A: FromLuaMulti, R: IntoLuaMulti>(
+        &mut self,
+        head: &'static str,
+        about: &'static str,
+        work: impl Fn(&mut Object, A) -> Outcome<R> + Kept,
+    ) {
+        self.add(head, about, self.on_object(work));
+    }
+
+    /// A property of a library.
+    fn value<R: IntoLua>(
+        &mut self,
+        head: &'static str,
+        about: &'static str,
+        get: impl Fn(&World) -> R + Kept,
+    ) -> &mut Self {
+        self.function(head, about, move |world, ()| Ok(get(world)));
+        self
+    }
+
+    /// A property of an object, or of one of its components.
+    fn property<R: IntoLua>(
+        &mut self,
+        head: &'static str,
+        about: &'static str,
+        get: impl Fn(&Object) -> R + Kept,
+    ) -> &mut Self {
+        self.method(head, about, move |me, ()| Ok(get(me)));
+        self
+    }
+
+    /// Lets the last [`value`](Self::value) be set.
+    fn set_value<V: FromLua>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Kept) {
+        let setter = self.on_world(set);
+        self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
+    }
+
+    /// Lets the last [`property`](Self::property) be set.
+    fn set<V: FromLua>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Kept) {
+        let setter = self.on_object(set);
+        self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
+    }
+}

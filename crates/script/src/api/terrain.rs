@@ -1,0 +1,98 @@
+//! Asking about the ground, and reshaping it. Each takes a point in the world, and uses its X and Z.
+
+use mlua::BorrowedStr;
+use orogen_terrain::{Ground, GroundHit, Paint, Scattered, Sculpt, Stroke};
+
+use super::{Api, Owner};
+use crate::field::{FieldValue, record};
+use crate::values::{Real, V3};
+
+/// Beyond this the grass alone would be millions of tables.
+const MAX_SEARCH: f32 = 200.0;
+
+fn hit(GroundHit { point, normal }: GroundHit) -> FieldValue {
+    record([("point", point.into()), ("normal", normal.into())])
+}
+
+fn scattered(Scattered { terrain, kind, position, scale, .. }: Scattered) -> FieldValue {
+    let kind = (kind as f64 + 1.0).into();
+    record([("terrain", terrain.into()), ("kind", kind), ("position", position.into()), ("scale", scale.into())])
+}
+
+pub(super) fn bind(api: &mut Api) {
+    api.types.push("export type GroundHit = { point: vector, normal: vector }");
+    api.types.push("export type Scattered = { terrain: Object, kind: number, position: vector, scale: number }");
+    api.of(Owner::Library("ground"));
+    api.function(
+        "height_at(point: vector): number?",
+        "The height of the ground above or below a point.",
+        |world, V3(at)| Ok(world.height_at(at.x, at.z)),
+    );
+    api.function("normal_at(point: vector): vector?", "Its normal there.", |world, V3(at)| {
+        Ok(world.normal_at(at.x, at.z).map(V3))
+    });
+    api.function("layer_at(point: vector): string?", "The layer with the largest share there.", |world, V3(at)| {
+        Ok(world.layer_at(at.x, at.z))
+    });
+    api.function(
+        "raycast(from: vector, direction: vector): GroundHit?",
+        "Where a ray first meets the ground.",
+        |world, (V3(from), V3(direction))| Ok(world.raycast_ground(from, direction).map(hit)),
+    );
+    let about = "The trees, rocks and grass within up to 200 m. `kind` is a place in the terrain's `scatter`.";
+    api.function(
+        "scattered_near(point: vector, radius: number): { Scattered }",
+        about,
+        |world, (at, Real(radius)): (V3, _)| {
+            if radius > MAX_SEARCH {
+                return Err(format!("the radius is at most {MAX_SEARCH} m").into());
+            }
+            Ok(world.scattered_near(at.on_map(), radius).into_iter().map(scattered).collect::<Vec<_>>())
+        },
+    );
+
+    let about = "Raises the ground under a round brush, or for negative metres lowers it.";
+    api.function(
+        "raise(point: vector, radius: number, metres: number)",
+        about,
+        |world, (at, Real(radius), Real(metres)): (V3, _, _)| {
+            Ok(world.sculpt(at.on_map(), radius, Stroke::Raise(metres))?)
+        },
+    );
+    let about = "Smooths it, by a strength from 0 to 1.";
+    api.function(
+        "smooth(point: vector, radius: number, strength: number)",
+        about,
+        |world, (at, Real(radius), Real(strength)): (V3, _, _)| {
+            Ok(world.sculpt(at.on_map(), radius, Stroke::Smooth(strength))?)
+        },
+    );
+    let about = "Moves it that share of the way to the point's height.";
+    api.function(
+        "flatten(point: vector, radius: number, strength: number)",
+        about,
+        |world, (at, Real(radius), Real(strength)): (V3, _, _)| {
+            Ok(world.sculpt(at.on_map(), radius, Stroke::Flatten { height: at.0.y, strength })?)
+        },
+    );
+    let (head, about) = (
+        "paint(point: vector, radius: number, layer: string?, strength: number)",
+        "Paints a layer, or for nil erases paint.",
+    );
+    api.function(head, about, |world, (at, Real(radius), layer, Real(strength)): (V3, _, Option<BorrowedStr>, _)| {
+        Ok(match layer {
+            Some(layer) => world.paint(at.on_map(), radius, &layer, strength),
+            None => world.erase_paint(at.on_map(), radius, strength),
+        }?)
+    });
+    api.function(
+        "cut_hole(point: vector, radius: number)",
+        "Takes the cells under the brush out.",
+        |world, (at, Real(radius)): (V3, _)| Ok(world.cut_hole(at.on_map(), radius)?),
+    );
+    api.function(
+        "fill_hole(point: vector, radius: number)",
+        "Puts them back.",
+        |world, (at, Real(radius)): (V3, _)| Ok(world.fill_hole(at.on_map(), radius)?),
+    );
+}

@@ -1,0 +1,182 @@
+//! Finding and spawning objects, scenes, the clock and debug lines.
+
+use glam::{Affine3A, Vec3};
+use mlua::{BorrowedStr, FromLua, Lua, Table, UserData, Value};
+use orogen_core::{GameObject, World, suggest};
+use orogen_scene::prefab::Prefabs;
+use orogen_scene::{Color, DebugLines, SceneId, Scenes};
+
+use super::{Api, Owner, components, reach};
+use crate::fault::Outcome;
+use crate::reflect::Target;
+use crate::values::{Id, Real, Tint, Turn, V3, expected, held, ids};
+use crate::vm::{Vm, confine};
+
+/// Loading a scene takes at least as long as this many turns of a loop.
+const SCENE_STEPS: usize = 100_000;
+const MAX_LINES: usize = 1_000_000;
+
+#[derive(Clone, Copy)]
+struct Scene(SceneId);
+
+impl UserData for Scene {}
+
+impl FromLua for Scene {
+    fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
+        held(&value).ok_or_else(|| expected("what `scenes.add` gave", &value))
+    }
+}
+
+/// Refuses a table of options that has a key other than these.
+pub(super) fn check_keys(options: &Table, known: &[&str]) -> Outcome {
+    for pair in options.pairs::<String, Value>() {
+        let (key, _) = pair?;
+        if !known.contains(&key.as_str()) {
+            return Err(format!("there is no option `{key:.80}`{}", suggest(&key, known.iter().copied())).into());
+        }
+    }
+    Ok(())
+}
+
+fn set_up(vm: &Vm, world: &mut World, object: GameObject, options: &Table) -> Outcome {
+    check_keys(options, &["parent", "position", "rotation", "scale", "layer", "active", "components"])?;
+    let layer = options.raw_get::<Option<BorrowedStr>>("layer")?.map(|name| world.layers.get(&name)).transpose()?;
+    let mut me = reach(world, object)?;
+    let mut local = me.local();
+    local.position = options.raw_get::<Option<V3>>("position")?.map_or(local.position, |it| it.0);
+    local.rotation = options.raw_get::<Option<Turn>>("rotation")?.map_or(local.rotation, |it| it.0);
+    local.scale = options.raw_get::<Option<V3>>("scale")?.map_or(local.scale, |it| it.0);
+    me.set_local(local);
+    me.set_parent_keep_local(options.raw_get::<Option<Id>>("parent")?.map(|parent| parent.0))?;
+    me.set_layer(layer);
+    me.set_active(options.raw_get::<Option<bool>>("active")?.unwrap_or(true));
+    let all: Option<std::collections::BTreeMap<String, Value>> = options.raw_get("components")?;
+    all.iter().flatten().try_for_each(|(name, fields)| components::add(vm, world, object, name, fields).map(drop))
+}
+
+/// Leaves nothing behind if the options are faulty.
+fn spawn(vm: &Vm, options: Option<Table>, make: impl FnOnce(&mut World) -> Outcome<GameObject>) -> Outcome<Option<Id>> {
+    let made = vm.spawning(|world| {
+        let object = make(world)?;
+        options.map_or(Ok(()), |options| set_up(vm, world, object, &options)).inspect_err(|_| world.destroy(object))?;
+        Ok(Some(object))
+    });
+    Ok(made?.map(Id))
+}
+
+pub(super) fn load_scene<R>(vm: &Vm, load: impl FnOnce(&mut World) -> orogen_core::Result<R>) -> Outcome<Option<R>> {
+    vm.budget.charge(SCENE_STEPS);
+    let mut loaded = None;
+    vm.spawning(|world| {
+        loaded = Some(load(world)?);
+        Ok(None)
+    })?;
+    Ok(loaded)
+}
+
+fn lines(world: &mut World) -> Outcome<&mut DebugLines> {
+    let lines = world.debug_lines();
+    if lines.lines().len() < MAX_LINES {
+        Ok(lines)
+    } else {
+        Err(format!("a frame has at most {MAX_LINES} debug lines").into())
+    }
+}
+
+pub(super) fn bind(api: &mut Api) {
+    api.types.push(
+        "export type SpawnOptions = {\n\tparent: Object?,\n\tposition: vector?,\n\trotation: (vector | Rotation)?,\n\tscale: vector?,\n\tlayer: string?,\n\tactive: boolean?,\n\tcomponents: any?,\n}",
+    );
+    api.of(Owner::Library("world"));
+    api.function("find(name: string): Object?", "An object with this name.", |world, name: BorrowedStr| {
+        Ok(world.find(&name).map(Id))
+    });
+    api.function("find_all(name: string): { Object }", "Every object with this name.", |world, name: BorrowedStr| {
+        Ok(ids(world.find_all(&name)))
+    });
+    api.function(
+        "find_id(id: string): Object?",
+        "The object with this `id` in a scene file.",
+        |world, id: BorrowedStr| Ok(world.find_id(&id).map(Id)),
+    );
+    let about = "Every object that has this component. It looks at all objects.";
+    api.function("find_with(component: ComponentName): { Object }", about, |world, name: BorrowedStr| {
+        let kind = Target::component(world, &name)?;
+        Ok(ids(world.objects().filter(|object| kind.is_on(*object)).map(|object| object.id())))
+    });
+    api.function("roots(): { Object }", "The objects that have no parent.", |world, ()| Ok(ids(world.roots())));
+    api.value("object_count: number", "How many objects there are.", World::object_count);
+    let about = "Makes an object. The options are those of an object in a scene file.";
+    api.reentrant(
+        "spawn(name: string?, options: SpawnOptions?): Object",
+        about,
+        |vm, (name, options): (Option<BorrowedStr>, _)| {
+            spawn(vm, options, |world| Ok(world.spawn(&format!("{:.1000}", name.as_deref().unwrap_or(""))).id()))
+        },
+    );
+    let about = "Makes an instance of a prefab, by its path or bare name.";
+    api.reentrant(
+        "spawn_prefab(name: string, options: SpawnOptions?): Object",
+        about,
+        |vm, (name, options): (BorrowedStr, _)| {
+            confine(&vm.lua, &vm.assets, &name)?;
+            spawn(vm, options, |world| Ok(world.spawn_prefab(&*name)?.id()))
+        },
+    );
+    api.function("quit()", "Ends the game after this frame.", |world, ()| Ok(world.quit()));
+
+    api.of(Owner::Library("scenes"));
+    let about = "Replaces every object but those that are kept across scenes.";
+    api.reentrant("switch(name: string)", about, |vm, name: BorrowedStr| {
+        confine(&vm.lua, &vm.assets, &name)?;
+        load_scene(vm, |world| world.switch_scene(&*name)).map(drop)
+    });
+    api.reentrant(
+        "add(name: string): Scene",
+        "Adds a scene's objects to those that are there.",
+        |vm, name: BorrowedStr| {
+            confine(&vm.lua, &vm.assets, &name)?;
+            load_scene(vm, |world| world.add_scene(&*name).map(Scene))
+        },
+    );
+    api.types.push("declare extern type Scene with\nend");
+    api.function("unload(scene: Scene)", "Destroys the objects of a scene that was added.", |world, Scene(scene)| {
+        Ok(world.unload_scene(scene))
+    });
+
+    api.of(Owner::Library("time"));
+    api.value("delta: number", "The seconds of this frame or, in `fixed_update`, of the fixed step.", |world| {
+        world.time.delta()
+    });
+    api.value("unscaled_delta: number", "The seconds of this frame whatever the scale.", |world| {
+        world.time.unscaled_delta()
+    });
+    api.value("elapsed: number", "The seconds of game time so far.", |world| world.time.elapsed());
+    api.value("frame: number", "How many frames are complete.", |world| world.time.frame_count());
+    api.value("fps: number", "Frames a second, smoothed.", |world| world.time.fps());
+    api.value("scale: number", "How fast game time runs, from 0, which pauses, to 100.", |world| world.time.scale())
+        .set_value(|world, Real(scale)| Ok(world.time.set_scale(scale)));
+    api.value("fixed_step: number", "The seconds between calls of `fixed_update`.", |world| world.time.fixed_step())
+        .set_value(|world, step| Ok(world.time.set_fixed_step(step)));
+
+    let white = |color: Option<Tint>| color.map_or(Color::WHITE, |color| color.0);
+    api.of(Owner::Library("draw"));
+    api.function(
+        "line(from: vector, to: vector, color: Tint?)",
+        "Draws a line over this frame.",
+        move |world, (V3(from), V3(to), color)| Ok(lines(world)?.line(from, to, white(color))),
+    );
+    api.function(
+        "sphere(center: vector, radius: number, color: Tint?)",
+        "Draws a sphere's outline.",
+        move |world, (V3(center), Real(radius), color)| Ok(lines(world)?.sphere(center, radius, white(color))),
+    );
+    api.function(
+        "box(center: vector, size: vector, color: Tint?)",
+        "Draws a box's edges.",
+        move |world, (V3(center), V3(size), color)| {
+            let matrix = Affine3A::from_translation(center) * Affine3A::from_scale(size.max(Vec3::ZERO));
+            Ok(lines(world)?.cube(matrix, white(color)))
+        },
+    );
+}

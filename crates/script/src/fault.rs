@@ -1,0 +1,138 @@
+//! Errors on their way into Luau, and the file and line of those that come out.
+
+use std::path::{Path, PathBuf};
+
+use mlua::{Lua, Value};
+use orogen_core::{Error, Problem};
+
+use crate::values::kind_of;
+
+/// What a binding fails with. It is there so that `?` takes the errors of both sides, and plain messages.
+pub(crate) struct Fault(Box<mlua::Error>);
+
+pub(crate) type Outcome<T = ()> = Result<T, Fault>;
+
+impl From<mlua::Error> for Fault {
+    fn from(error: mlua::Error) -> Self {
+        Self(Box::new(error))
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        mlua::Error::external(error).into()
+    }
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        Error::from(problem).into()
+    }
+}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        mlua::Error::RuntimeError(message).into()
+    }
+}
+
+impl From<&str> for Fault {
+    fn from(message: &str) -> Self {
+        message.to_owned().into()
+    }
+}
+
+impl From<Fault> for mlua::Error {
+    fn from(fault: Fault) -> Self {
+        *fault.0
+    }
+}
+
+impl Fault {
+    /// The cause, with its file and line if it names them.
+    pub fn problem(&self) -> Problem {
+        of_error(&self.0)
+    }
+}
+
+/// A chunk is named by its file's absolute path, which tells it from the engine's own Luau.
+pub(crate) fn chunk_name(file: &Path) -> String {
+    format!("={}", file.display())
+}
+
+/// The file and line of the innermost script that is running.
+pub(crate) fn caller(lua: &Lua) -> Option<(PathBuf, usize)> {
+    const DEEPEST: usize = 64;
+    let frames = (0..DEEPEST).map_while(|level| {
+        lua.inspect_stack(level, |frame| {
+            let file = PathBuf::from(frame.source().source?.strip_prefix('=')?);
+            file.is_absolute().then_some(file).zip(frame.current_line())
+        })
+    });
+    frames.flatten().next()
+}
+
+/// Puts a problem that has no place yet at a line. Luau does not know columns.
+pub(crate) fn at(mut problem: Problem, place: Option<(PathBuf, usize)>) -> Problem {
+    if let (None, Some((file, line))) = (&problem.file, place) {
+        (problem.file, problem.position) = (Some(file), Some((line, 1)));
+    }
+    problem
+}
+
+/// What was raised, as seen by an error handler: the stack is still that of the error.
+pub(crate) fn raised(lua: &Lua, error: &Value) -> Problem {
+    let problem = match error {
+        Value::Error(error) => of_error(error),
+        Value::String(text) => of_text(&text.to_string_lossy()),
+        other => Problem::new(format!("the script raised {} as an error; raise a string", kind_of(other))),
+    };
+    at(problem, caller(lua))
+}
+
+/// Splits `FILE:LINE: REST`.
+fn split_place(text: &str) -> Option<((PathBuf, usize), &str)> {
+    text.match_indices(':').find_map(|(colon, _)| {
+        let (file, (line, rest)) = (Path::new(&text[..colon]), text[colon + 1..].split_once(':')?);
+        let line = line.parse().ok().filter(|_| file.is_absolute())?;
+        Some(((file.to_owned(), line), rest.trim_start()))
+    })
+}
+
+fn first_place(traceback: &str) -> Option<(PathBuf, usize)> {
+    traceback.lines().find_map(|line| Some(split_place(line.trim_start())?.0))
+}
+
+fn of_text(text: &str) -> Problem {
+    let (mut message, traceback) = text.split_once("\nstack traceback:").unwrap_or((text, ""));
+    // An error that was caught and raised again has a place for each time. The last is the first.
+    let mut place = first_place(traceback);
+    while let Some((inner, rest)) = split_place(message) {
+        (place, message) = (Some(inner), rest);
+    }
+    at(Problem::new(format!("{message:.2000}")), place)
+}
+
+fn of_error(error: &mlua::Error) -> Problem {
+    match error {
+        mlua::Error::CallbackError { cause, traceback } => at(of_error(cause), first_place(traceback)),
+        mlua::Error::RuntimeError(text) | mlua::Error::MemoryError(text) => of_text(text),
+        mlua::Error::BadArgument { cause, .. } => of_error(cause),
+        mlua::Error::FromLuaConversionError { from, to, .. } => {
+            let wanted = match to.as_str() {
+                "f32" | "f64" => "a number".to_owned(),
+                "u8" | "u32" | "u64" | "usize" | "i64" => "a whole number that is not negative".to_owned(),
+                other => format!("a {}", other.to_lowercase()),
+            };
+            Problem::new(format!("expected {wanted}, found {}", from.replace("lightuserdata", "an object")))
+        }
+        other => match other.downcast_ref::<Error>().map(Error::problems) {
+            Some([only]) if only.position.is_some() && only.file.as_deref().is_some_and(is_luau) => only.clone(),
+            _ => Problem::new(other.to_string()),
+        },
+    }
+}
+
+pub(crate) fn is_luau(file: &Path) -> bool {
+    matches!(orogen_core::files::extension(file).as_str(), "luau" | "lua")
+}

@@ -1,0 +1,97 @@
+//! Luau files as assets.
+
+use std::path::{Path, PathBuf};
+
+use mlua::chunk::Compiler;
+use orogen_core::{Asset, Assets, Error, Handle, Problem, Reader, Result, files, suggest};
+
+use crate::api::UNFOLDED_GLOBALS;
+use crate::fault::{at, is_luau};
+use crate::field::ScriptField;
+use crate::vm::Vm;
+
+/// The compiled text of any Luau file, be it a script or only required by one.
+#[derive(Clone)]
+pub(crate) struct Module {
+    /// Its absolute path.
+    pub file: PathBuf,
+    pub bytecode: Vec<u8>,
+}
+
+impl Module {
+    const MAX_BYTES: u64 = 16 << 20;
+
+    fn read(path: &Path, _: &Assets, _: &str) -> Result<Self> {
+        if !is_luau(path) {
+            return Err(Error::in_file(path, "is not a script: the name of one ends in `.luau`"));
+        } else if std::fs::metadata(path).is_ok_and(|file| file.len() > Self::MAX_BYTES) {
+            return Err(Error::in_file(path, "is larger than the 16 MiB that a script may be"));
+        }
+        // So that a long string is the same however the lines were ended.
+        let text = files::read_text(path)?.replace("\r\n", "\n");
+        let file = files::canonical(path)?;
+        match Compiler::new().set_mutable_globals(UNFOLDED_GLOBALS).compile(text) {
+            Ok(bytecode) => Ok(Self { file, bytecode }),
+            Err(mlua::Error::SyntaxError { message, .. }) => {
+                let (line, cause) = message.trim_start_matches(':').split_once(": ").unwrap_or(("", &message));
+                Err(at(Problem::new(cause), Some((file, line.parse().unwrap_or(1)))).into())
+            }
+            Err(other) => Err(Error::in_file(path, other)),
+        }
+    }
+}
+
+impl Asset for Module {
+    const KIND: &'static str = "module";
+    const READ: Option<Reader<Self>> = Some(Self::read);
+}
+
+/// A Luau file that returns a table of callbacks and defaults.
+///
+/// Reading one runs its top level, in a Luau state of its own and with no world, to learn its fields.
+#[derive(Clone)]
+pub struct ScriptFile {
+    pub(crate) module: Handle<Module>,
+    name: String,
+    fields: Vec<ScriptField>,
+    /// Its own file and those that it requires, which these keep loaded.
+    _modules: Vec<Handle<Module>>,
+    sources: Vec<PathBuf>,
+}
+
+impl ScriptFile {
+    /// The file's name without its folder and extension, by which scripts ask for each other.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The fields that a scene file can set, in the order of their names.
+    pub fn fields(&self) -> &[ScriptField] {
+        &self.fields
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Result<&ScriptField, String> {
+        self.fields.iter().find(|field| field.name == name).ok_or_else(|| {
+            let hint = suggest(name, self.fields.iter().map(|field| field.name.as_str()));
+            let hint = if hint.is_empty() { "; give it a default in the script's table" } else { &hint };
+            format!("script `{}` has no field `{name:.80}`{hint}", self.name)
+        })
+    }
+
+    fn read(path: &Path, assets: &Assets, _: &str) -> Result<Self> {
+        let module = assets.load_file::<Module>(path)?;
+        let (fields, modules) = Vm::new(assets)?.describe(&module)?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let sources = modules.iter().map(|module| module.get().file.clone()).collect();
+        Ok(Self { module, name, fields, _modules: modules, sources })
+    }
+}
+
+impl Asset for ScriptFile {
+    const KIND: &'static str = "script";
+    const READ: Option<Reader<Self>> = Some(Self::read);
+
+    fn sources(&self) -> &[PathBuf] {
+        &self.sources
+    }
+}

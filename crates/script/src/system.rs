@@ -1,0 +1,130 @@
+//! The scripts' place in the frame, and what a world can ask of them.
+
+use std::hash::Hasher;
+use std::mem::take;
+use std::sync::Arc;
+
+use orogen_core::{Error, GameObject, Object, Phase, Result, World};
+
+use crate::component::Script;
+use crate::field::FieldValue;
+use crate::vm::{Instance, Live, ScriptLimits, Vm};
+
+/// Lets scene files hold a `script`, and has the world's frames run them. A `Game` does this.
+pub fn register(world: &mut World) {
+    world.register::<Script>("script");
+    if world.global::<Scripting>().is_none() {
+        world.global_mut::<Scripting>();
+        world.in_each_phase(run_phase);
+        world.also_hash(hash);
+    }
+}
+
+/// What a [`World`] can ask of its scripts.
+pub trait Scripts {
+    /// Calls the method `name` of the first script on `object` that has one, and gives what it returns. An
+    /// error in it is returned too, and does not stop the script.
+    fn call_script(&mut self, object: GameObject, name: &str, arguments: &[FieldValue]) -> Result<FieldValue>;
+
+    /// Has the method `name` of every script on `object` that has one called when the current phase is over.
+    /// This is how an event of your own reaches scripts.
+    fn send_to_scripts(&mut self, object: GameObject, name: &'static str, arguments: Vec<FieldValue>);
+
+    /// The limits past which a script is stopped.
+    fn script_limits(&mut self) -> &mut ScriptLimits;
+}
+
+impl Scripts for World {
+    fn call_script(&mut self, object: GameObject, name: &str, arguments: &[FieldValue]) -> Result<FieldValue> {
+        enter(self, |vm| vm.call_method(object, name, arguments))?
+    }
+
+    fn send_to_scripts(&mut self, object: GameObject, name: &'static str, arguments: Vec<FieldValue>) {
+        if self.object(object).is_some_and(|object| object.has::<Script>()) {
+            later(self).events.push((object, name, arguments));
+        }
+    }
+
+    fn script_limits(&mut self) -> &mut ScriptLimits {
+        &mut self.global_mut::<Scripting>().limits
+    }
+}
+
+#[derive(Default)]
+struct Scripting {
+    /// `None` until a script starts, so that a world with none pays nothing.
+    vm: Option<Vm>,
+    limits: ScriptLimits,
+    /// Luau is running, somewhere up the stack.
+    is_entered: bool,
+    /// Whether the world has been asked to run `starts` and `events`.
+    is_deferred: bool,
+    starts: Vec<GameObject>,
+    events: Vec<(GameObject, &'static str, Vec<FieldValue>)>,
+    stops: Vec<Arc<Instance>>,
+}
+
+/// Lends the world to Luau for as long as `work` takes.
+fn enter<R>(world: &mut World, work: impl FnOnce(&Vm) -> R) -> Result<R> {
+    let assets = world.assets.clone();
+    let scripting = world.global_mut::<Scripting>();
+    if scripting.is_entered {
+        return Err(Error::new("a script is running, and cannot be called until it returns; use `send_to_scripts`"));
+    }
+    let vm = scripting.vm.take().map_or_else(|| Vm::new(&assets), Ok)?;
+    (scripting.vm, scripting.is_entered) = (Some(vm.clone()), true);
+    vm.set_limits(scripting.limits);
+    let result = vm.lend(world, || {
+        vm.reload_changed();
+        let result = work(&vm);
+        // Those that scripts took off in the meantime, which could not be told then.
+        let next = || Some(take(&mut vm.lent().global_mut::<Scripting>().stops)).filter(|stops| !stops.is_empty());
+        std::iter::from_fn(next).flatten().for_each(|instance| vm.stop(&instance));
+        result
+    });
+    world.global_mut::<Scripting>().is_entered = false;
+    Ok(result)
+}
+
+fn later(world: &mut World) -> &mut Scripting {
+    if !std::mem::replace(&mut world.global_mut::<Scripting>().is_deferred, true) {
+        world.defer(|world| {
+            let scripting = world.global_mut::<Scripting>();
+            scripting.is_deferred = false;
+            let (starts, events) = (take(&mut scripting.starts), take(&mut scripting.events));
+            enter(world, |vm| {
+                vm.start(&starts);
+                events.iter().for_each(|(object, name, arguments)| vm.send_data(*object, name, arguments));
+            })
+        });
+    }
+    world.global_mut()
+}
+
+pub(crate) fn start_later(me: &mut Object) {
+    let object = me.id();
+    later(me.world).starts.push(object);
+}
+
+pub(crate) fn stop<'a>(world: &mut World, scripts: impl Iterator<Item = &'a Live>) {
+    let scripting = world.global_mut::<Scripting>();
+    scripting.stops.extend(scripts.map(Live::leave));
+    if !scripting.is_entered && !scripting.stops.is_empty() {
+        enter(world, |_| ()).unwrap_or_else(|error| world.fail(error));
+    }
+}
+
+fn run_phase(world: &mut World, phase: Phase) {
+    if world.global::<Scripting>().is_some_and(|scripting| scripting.vm.is_some()) {
+        enter(world, |vm| vm.run_phase(phase)).unwrap_or_else(|error| world.fail(error));
+    }
+}
+
+/// Scripts share tables, so all of them are hashed at once, with the first object.
+fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
+    if let Some(vm) = world.global::<Scripting>().and_then(|scripting| scripting.vm.as_ref())
+        && world.roots().next() == Some(object)
+    {
+        vm.hash(world, hash);
+    }
+}

@@ -1,0 +1,191 @@
+//! The engine's small types as Luau values.
+
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use mlua::{
+    FromLua, IntoLua, LightUserData, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value, Vector,
+};
+use orogen_core::{GameObject, to_euler_degrees};
+use orogen_scene::Color;
+use serde::Deserialize;
+
+use crate::api::{self, Owner};
+use crate::reflect::View;
+
+/// How a message names a value's type.
+pub(crate) fn kind_of(value: &Value) -> String {
+    match value {
+        Value::Nil => "nil".into(),
+        Value::Integer(_) => "a number".into(),
+        Value::LightUserData(_) => "an object".into(),
+        Value::UserData(data) if data.is::<Tint>() => "a colour".into(),
+        Value::UserData(data) if data.is::<Turn>() => "a rotation".into(),
+        Value::UserData(_) => "a value of the engine's".into(),
+        other => format!("a {}", other.type_name()),
+    }
+}
+
+pub(crate) fn expected(wanted: &str, found: &Value) -> mlua::Error {
+    mlua::Error::RuntimeError(format!("expected {wanted}, found {}", kind_of(found)))
+}
+
+fn not_finite(what: &str) -> mlua::Error {
+    mlua::Error::RuntimeError(format!("the {what} is not finite; was something divided by 0?"))
+}
+
+/// A userdata's value, if it is of this type.
+pub(crate) fn held<T: Clone + 'static>(value: &Value) -> Option<T> {
+    Some(T::clone(&*value.as_userdata()?.borrow::<T>().ok()?))
+}
+
+/// An object. As an argument, one of its components will do too.
+#[derive(Clone, Copy)]
+pub(crate) struct Id(pub GameObject);
+
+const _: () = assert!(usize::BITS >= 64, "an object's id is kept in a pointer");
+
+impl Id {
+    pub fn of(pointer: LightUserData) -> GameObject {
+        GameObject::from_bits(pointer.0.addr() as u64)
+    }
+}
+
+impl IntoLua for Id {
+    #[inline]
+    fn into_lua(self, _: &Lua) -> mlua::Result<Value> {
+        Ok(Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(self.0.to_bits() as usize))))
+    }
+}
+
+impl FromLua for Id {
+    #[inline]
+    fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
+        match value {
+            Value::LightUserData(pointer) => Ok(Self(Self::of(pointer))),
+            other => View::owner(&other).map(Self).ok_or_else(|| expected("an object (a method takes `:`)", &other)),
+        }
+    }
+}
+
+pub(crate) fn ids(objects: impl Iterator<Item = GameObject>) -> Vec<Id> {
+    objects.map(Id).collect()
+}
+
+/// A `vector`. As an argument it is finite.
+#[derive(Clone, Copy)]
+pub(crate) struct V3(pub Vec3);
+
+impl V3 {
+    pub fn of(vector: Vector) -> Vec3 {
+        Vec3::new(vector.x(), vector.y(), vector.z())
+    }
+
+    pub fn flat(vector: Vec2) -> Self {
+        Self(vector.extend(0.0))
+    }
+
+    /// Where a point is on the map.
+    pub fn on_map(self) -> Vec2 {
+        self.0.xz()
+    }
+}
+
+impl IntoLua for V3 {
+    #[inline]
+    fn into_lua(self, _: &Lua) -> mlua::Result<Value> {
+        Ok(Value::Vector(Vector::new(self.0.x, self.0.y, self.0.z)))
+    }
+}
+
+impl FromLua for V3 {
+    #[inline]
+    fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
+        match value {
+            Value::Vector(vector) if Self::of(vector).is_finite() => Ok(Self(Self::of(vector))),
+            Value::Vector(_) => Err(not_finite("vector")),
+            other => Err(expected("a vector", &other)),
+        }
+    }
+}
+
+/// A finite number, as an argument.
+#[derive(Clone, Copy)]
+pub(crate) struct Real(pub f32);
+
+impl FromLua for Real {
+    fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
+        let number = number_in(&value).ok_or_else(|| expected("a number", &value))? as f32;
+        if number.is_finite() { Ok(Self(number)) } else { Err(not_finite("number")) }
+    }
+}
+
+/// mlua shows a whole number as an integer, though Luau has only the one type.
+pub(crate) fn number_in(value: &Value) -> Option<f64> {
+    match *value {
+        Value::Integer(whole) => Some(whole as f64),
+        Value::Number(number) => Some(number),
+        _ => None,
+    }
+}
+
+/// A `Color`. As an argument, `"#rrggbb"` and a vector of linear light will do too.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Tint(pub Color);
+
+impl FromLua for Tint {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        match &value {
+            Value::Vector(_) => Ok(Self(V3::from_lua(value, lua)?.0.into())),
+            Value::String(hex) => Color::deserialize(serde_json::Value::from(hex.to_string_lossy()))
+                .map(Self)
+                .map_err(mlua::Error::runtime),
+            _ => held(&value).ok_or_else(|| expected("a colour", &value)),
+        }
+    }
+}
+
+impl UserData for Tint {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "Color");
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        api::add_members(methods, Owner::Class("Color"));
+        methods.add_meta_method(MetaMethod::Eq, |_, this, other: Value| Ok(held(&other) == Some(*this)));
+        methods.add_meta_function(MetaMethod::Mul, |_, (Self(color), Real(by))| Ok(Self(color * by)));
+        methods.add_meta_method(MetaMethod::ToString, |_, Self(Color { r, g, b, a }), ()| {
+            Ok(format!("color.rgb({r}, {g}, {b}, {a})"))
+        });
+    }
+}
+
+/// A `Rotation`. As an argument, a vector of degrees will do too.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Turn(pub Quat);
+
+impl FromLua for Turn {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        match value {
+            Value::Vector(_) => Ok(Self(orogen_core::euler_degrees(V3::from_lua(value, lua)?.0))),
+            other => held(&other).ok_or_else(|| expected("a rotation, or a vector of degrees", &other)),
+        }
+    }
+}
+
+impl UserData for Turn {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "Rotation");
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        api::add_members(methods, Owner::Class("Rotation"));
+        methods.add_meta_method(MetaMethod::Eq, |_, this, other: Value| Ok(held(&other) == Some(*this)));
+        methods.add_meta_method(MetaMethod::Mul, |lua, Self(turn), other: Value| match other {
+            Value::Vector(vector) => V3(*turn * V3::of(vector)).into_lua(lua),
+            other => Self((*turn * Self::from_lua(other, lua)?.0).normalize()).into_lua(lua),
+        });
+        methods.add_meta_method(MetaMethod::ToString, |_, Self(turn), ()| {
+            let Vec3 { x, y, z } = to_euler_degrees(*turn);
+            Ok(format!("rotation.degrees({x}, {y}, {z})"))
+        });
+    }
+}

@@ -1,0 +1,155 @@
+//! Stopping a call that would never return.
+//!
+//! Luau interrupts at each call, return, turn of a loop and step of a pattern, and those are counted, so
+//! the same script is stopped at the same place on any machine. Only a step's own length cannot be counted:
+//! one `table.sort` or `..` may take any time. A clock backs the count up for that.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use mlua::Lua;
+use orogen_core::Problem;
+
+use super::lock;
+use crate::fault::{Fault, Outcome, at, caller};
+
+/// The limits past which a script is stopped with an error, on every object that has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ScriptLimits {
+    /// The calls, returns and turns of loops in one callback, or between two `wait`s. A call to the engine
+    /// counts as several. Default: 100,000,000.
+    pub steps: u64,
+    /// The real time of the same, for a loop whose every step is slow. Default: 10 s.
+    pub time: Duration,
+    /// The bytes of all scripts together, garbage included. Default: 512 MiB.
+    pub memory: usize,
+    /// The objects that scripts may make in one frame. Default: 250,000.
+    pub objects_per_frame: usize,
+    /// The objects in the world beyond which scripts may make no more. Default: 4,000,000.
+    pub objects: usize,
+}
+
+impl Default for ScriptLimits {
+    fn default() -> Self {
+        let time = Duration::from_secs(10);
+        Self { steps: 100_000_000, time, memory: 512 << 20, objects_per_frame: 250_000, objects: 4_000_000 }
+    }
+}
+
+/// The counters are atomic only to be shared: one thread loads and stores them.
+#[derive(Default)]
+pub(crate) struct Budget {
+    steps: AtomicU64,
+    /// The count at which the limits are next looked at.
+    next_look: AtomicU64,
+    seldom: Mutex<Seldom>,
+}
+
+#[derive(Default)]
+struct Seldom {
+    limits: Option<ScriptLimits>,
+    looked: Option<Instant>,
+    spent: Duration,
+    /// Once a limit is passed every step fails with this, so that no `pcall` can carry on.
+    exceeded: Option<Problem>,
+}
+
+impl Budget {
+    const LOOK_EVERY: u64 = 64;
+    /// One long step, such as loading a scene or being suspended, is not a loop.
+    const LONGEST_COUNTED: Duration = Duration::from_secs(2);
+
+    pub fn limits(&self) -> ScriptLimits {
+        lock(&self.seldom).limits.unwrap_or_default()
+    }
+
+    pub fn set_limits(&self, lua: &Lua, limits: ScriptLimits) {
+        if lock(&self.seldom).limits.replace(limits) != Some(limits) {
+            drop(lua.set_memory_limit(limits.memory.max(1 << 20)));
+        }
+    }
+
+    /// Starts a call from outside Luau.
+    #[inline]
+    pub fn begin(&self) {
+        self.steps.store(0, Relaxed);
+        self.next_look.store(Self::LOOK_EVERY, Relaxed);
+    }
+
+    /// Counts work that the engine does for a script.
+    #[inline]
+    pub fn charge(&self, steps: usize) {
+        self.steps.store(self.steps.load(Relaxed) + steps as u64, Relaxed);
+    }
+
+    #[inline]
+    pub fn step(&self, lua: &Lua) -> Outcome {
+        self.charge(1);
+        if self.steps.load(Relaxed) < self.next_look.load(Relaxed) { Ok(()) } else { self.look(lua) }
+    }
+
+    #[cold]
+    fn look(&self, lua: &Lua) -> Outcome {
+        let (mut seldom, now, steps) = (lock(&self.seldom), Instant::now(), self.steps.load(Relaxed));
+        if let Some(problem) = &seldom.exceeded {
+            return Err(problem.clone().into());
+        }
+        let is_first = self.next_look.load(Relaxed) == Self::LOOK_EVERY;
+        self.next_look.store(steps + Self::LOOK_EVERY, Relaxed);
+        seldom.spent = match seldom.looked.replace(now) {
+            Some(last) if !is_first => seldom.spent + (now - last).min(Self::LONGEST_COUNTED),
+            _ => Duration::ZERO,
+        };
+        let (limits, spent) = (seldom.limits.unwrap_or_default(), seldom.spent);
+        drop(seldom);
+        let passed = if steps > limits.steps {
+            format!("{} steps", limits.steps)
+        } else if spent > limits.time {
+            format!("{} s", limits.time.as_secs_f32())
+        } else {
+            return Ok(());
+        };
+        Err(self.exceed(
+            lua,
+            format!("it ran for over {passed}; is this an endless loop? Long work can `wait()` now and then"),
+        ))
+    }
+
+    /// Ends the call from outside that is running, at the script's current line.
+    pub fn exceed(&self, lua: &Lua, cause: String) -> Fault {
+        self.exceed_at(at(Problem::new(cause), caller(lua)))
+    }
+
+    fn exceed_at(&self, mut problem: Problem) -> Fault {
+        problem.message.insert_str(0, "the script was stopped: ");
+        self.next_look.store(0, Relaxed);
+        lock(&self.seldom).exceeded.get_or_insert(problem).clone().into()
+    }
+
+    /// Makes running out of memory as final as the other limits.
+    pub fn notice(&self, problem: &Problem) {
+        if problem.message == "not enough memory" {
+            let limit = self.limits().memory >> 20;
+            let message = format!("scripts ran out of memory, of which they may use {limit} MiB");
+            self.exceed_at(Problem { message, ..problem.clone() });
+        }
+    }
+
+    #[inline]
+    pub fn is_exceeded(&self) -> bool {
+        self.next_look.load(Relaxed) == 0
+    }
+
+    /// Ends a call from outside, and gives the limit that it passed.
+    pub fn take_exceeded(&self, lua: &Lua) -> Option<Problem> {
+        let problem = lock(&self.seldom).exceeded.take()?;
+        self.begin();
+        // A stopped script may still hold what it took, and the others need room to go on.
+        drop(lua.gc_collect());
+        let memory = self.limits().memory;
+        drop(lua.set_memory_limit(memory.max(lua.used_memory() + memory / 4)));
+        Some(problem)
+    }
+}

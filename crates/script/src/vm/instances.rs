@@ -1,0 +1,250 @@
+//! A script on an object: making it, calling it, and stopping it when it fails.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU8};
+use std::sync::{Arc, Weak};
+
+use mlua::{Lua, Table, Value};
+use orogen_core::{Error, GameObject, Problem, Result};
+
+use super::class::Class;
+use super::{Vm, lock};
+use crate::component::{Script, ScriptEntry};
+use crate::fault::{Fault, Outcome};
+use crate::field::FieldValue;
+use crate::values::Id;
+
+/// How far a script has come.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Unstarted,
+    Started,
+    Removed,
+}
+
+pub(crate) struct Instance {
+    pub(super) id: u64,
+    pub(super) object: GameObject,
+    /// The script's `self`.
+    pub table: Table,
+    pub(super) class: Arc<Class>,
+    /// The fields that the scene file set.
+    pub(super) given: Vec<String>,
+    stage: AtomicU8,
+    /// It raised an error, and is not called until a file is reloaded.
+    pub(super) has_failed: AtomicBool,
+    /// Its `on_destroy` is due.
+    is_leaving: AtomicBool,
+}
+
+impl Instance {
+    #[inline]
+    pub(super) fn is(&self, stage: Stage) -> bool {
+        self.stage.load(Relaxed) == stage as u8
+    }
+
+    pub(super) fn reach(&self, stage: Stage) {
+        self.stage.store(stage as u8, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn is_stopped(&self) -> bool {
+        self.has_failed.load(Relaxed) || self.class.is_stopped.load(Relaxed)
+    }
+
+    #[inline]
+    pub(super) fn is_updated(&self) -> bool {
+        self.is(Stage::Started) && !self.is_stopped() && !self.is_leaving.load(Relaxed)
+    }
+}
+
+/// A component's hold on its instance, and on the state that this lives in.
+pub(crate) struct Live {
+    instance: Arc<Instance>,
+    lua: Lua,
+}
+
+impl Live {
+    /// The instance, for [`Vm::stop`].
+    pub fn leave(&self) -> Arc<Instance> {
+        self.instance.is_leaving.store(true, Relaxed);
+        self.instance.clone()
+    }
+
+    pub fn read(&self, name: &str) -> Result<FieldValue, String> {
+        FieldValue::read(&self.instance.table.raw_get(name).map_err(|error| error.to_string())?)
+    }
+
+    pub fn write(&self, name: &str, value: &FieldValue) -> Result {
+        let written = value.to_luau(&self.lua).and_then(|value| self.instance.table.raw_set(name, value));
+        written.map_err(|error| Error::new(error.to_string()))
+    }
+}
+
+/// Its component may be overwritten with no `on_destroy`, and must not run on.
+impl Drop for Live {
+    fn drop(&mut self) {
+        if !self.instance.is_leaving.load(Relaxed) {
+            self.instance.reach(Stage::Removed);
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Instances {
+    pub classes: BTreeMap<PathBuf, Arc<Class>>,
+    /// By id, which is the order that they were made in.
+    by_id: BTreeMap<u64, Weak<Instance>>,
+    last_id: u64,
+    sweep_at: usize,
+    /// For each of the callbacks that come every frame, the instances that have it.
+    pub lists: [Vec<Arc<Instance>>; 4],
+    /// Objects that have a script to start once they are active.
+    pub waiting: Vec<GameObject>,
+    /// The lines whose errors have been reported. A thousand objects fail at one line alike.
+    pub reported: BTreeSet<(Option<PathBuf>, Option<usize>)>,
+}
+
+impl Instances {
+    pub fn get(&self, id: u64) -> Option<Arc<Instance>> {
+        self.by_id.get(&id)?.upgrade().filter(|instance| !instance.is(Stage::Removed))
+    }
+
+    pub fn all(&self) -> Vec<Arc<Instance>> {
+        self.by_id.keys().filter_map(|&id| self.get(id)).collect()
+    }
+
+    /// At least the number that there are.
+    pub fn count(&self) -> usize {
+        self.by_id.len()
+    }
+
+    fn sweep(&mut self) {
+        if self.by_id.len() >= self.sweep_at {
+            self.by_id.retain(|_, instance| instance.strong_count() > 0);
+            self.sweep_at = self.by_id.len() * 5 / 4 + 64;
+        }
+    }
+}
+
+impl Vm {
+    /// The scripts on an object. One that has not been asked for before gets its table and its fields.
+    pub fn instances_of(&self, object: GameObject) -> Vec<Arc<Instance>> {
+        let count = self.lent().get::<Script>(object).map_or(0, |script| script.entries.len());
+        (0..count).filter_map(|place| self.instance_at(object, place)).collect()
+    }
+
+    pub fn instance_at(&self, object: GameObject, place: usize) -> Option<Arc<Instance>> {
+        let entry = {
+            let world = self.lent();
+            let entry = world.get::<Script>(object)?.entries.get(place)?;
+            if let Some(live) = entry.live.get() {
+                return Some(live.instance.clone());
+            }
+            entry.clone()
+        };
+        let made = if self.is_nested() {
+            self.make(object, &entry).map_err(|fault| fault.problem())
+        } else {
+            self.outermost(|| self.make(object, &entry))
+        };
+        let instance = made.map_err(|problem| self.report(problem, object)).ok()?;
+        let world = self.lent();
+        let live = Live { instance, lua: self.lua.clone() };
+        Some(world.get::<Script>(object)?.entries.get(place)?.live.get_or_init(|| live).instance.clone())
+    }
+
+    fn make(&self, object: GameObject, entry: &ScriptEntry) -> Outcome<Arc<Instance>> {
+        let class = self.class(&entry.file().get().module)?;
+        let defaults = lock(&class.defaults).clone();
+        let table = self.lua.create_table_with_capacity(0, defaults.len() + 1)?;
+        table.raw_set("object", Id(object))?;
+        for (name, default) in &defaults {
+            table.raw_set(name.as_str(), self.copy(default)?)?;
+        }
+        for (name, value) in &entry.given {
+            table.raw_set(name.as_str(), value.to_luau(&self.lua)?)?;
+        }
+        table.set_metatable(Some(class.metatable.clone()))?;
+
+        let mut instances = lock(&self.instances);
+        instances.sweep();
+        instances.last_id += 1;
+        let (id, given) = (instances.last_id, entry.given.keys().cloned().collect());
+        let stage = AtomicU8::new(Stage::Unstarted as u8);
+        let (has_failed, is_leaving) = Default::default();
+        let instance = Arc::new(Instance { id, object, table, class, given, stage, has_failed, is_leaving });
+        instances.by_id.insert(id, Arc::downgrade(&instance));
+        Ok(instance)
+    }
+
+    fn is_nested(&self) -> bool {
+        self.current.load(Relaxed) != 0
+    }
+
+    /// Runs Luau that belongs to no instance, on a budget of its own.
+    pub(super) fn outermost<R>(&self, work: impl FnOnce() -> Outcome<R>) -> Result<R, Problem> {
+        self.call_as(u64::MAX, work).map_err(|(problem, _)| problem)
+    }
+
+    /// A call from another script shares that one's budget. The error says if a limit was passed.
+    #[inline]
+    pub(super) fn call_as<R>(&self, id: u64, work: impl FnOnce() -> Outcome<R>) -> Result<R, (Problem, bool)> {
+        let outer = self.current.load(Relaxed);
+        if outer == 0 {
+            self.budget.begin();
+        }
+        self.current.store(id, Relaxed);
+        let outcome = work();
+        self.current.store(outer, Relaxed);
+        match outcome {
+            Ok(result) if !self.budget.is_exceeded() => Ok(result),
+            other => Err(self.cause(other.err(), outer == 0)),
+        }
+    }
+
+    #[cold]
+    fn cause(&self, fault: Option<Fault>, is_outermost: bool) -> (Problem, bool) {
+        let problem = fault.map(|fault| fault.problem()).unwrap_or_default();
+        self.budget.notice(&problem);
+        match is_outermost.then(|| self.budget.take_exceeded(&self.lua)).flatten() {
+            Some(exceeded) => (exceeded, true),
+            None => {
+                let is_runaway = problem.message.ends_with("stack overflow") || self.budget.is_exceeded();
+                (problem, is_runaway)
+            }
+        }
+    }
+
+    /// Runs some of a script. If that fails, the error is reported and the script is stopped.
+    #[inline]
+    pub(super) fn run_as<R>(&self, instance: &Instance, work: impl FnOnce() -> Outcome<R>) -> Option<R> {
+        self.call_as(instance.id, work).map_err(|failure| self.fail(instance, failure)).ok()
+    }
+
+    #[cold]
+    fn fail(&self, instance: &Instance, (mut problem, is_runaway): (Problem, bool)) {
+        instance.has_failed.store(true, Relaxed);
+        instance.class.is_stopped.fetch_or(is_runaway, Relaxed);
+        problem.file.get_or_insert_with(|| instance.class.file.clone());
+        // A limit that is still passed is reported by the outermost call.
+        if !self.budget.is_exceeded() {
+            self.report(problem, instance.object);
+        }
+    }
+
+    pub(super) fn report(&self, mut problem: Problem, object: GameObject) {
+        if lock(&self.instances).reported.insert((problem.file.clone(), problem.position.map(|(line, _)| line))) {
+            let mut world = self.lent();
+            problem.place = world.object(object).map(|object| object.describe()).unwrap_or_default();
+            world.fail(problem.into());
+        }
+    }
+
+    /// A script's method of this name, if it has one.
+    pub(super) fn method(instance: &Instance, name: &str) -> Option<mlua::Function> {
+        instance.table.get::<Value>(name).ok()?.as_function().cloned()
+    }
+}

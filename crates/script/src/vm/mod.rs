@@ -1,0 +1,158 @@
+//! A Luau state, and the host that its callbacks share.
+
+mod budget;
+mod class;
+mod hash;
+mod instances;
+mod modules;
+mod phases;
+mod spawning;
+mod tasks;
+
+use std::ops::Deref;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Value, VmState};
+use orogen_core::{Assets, Problem, Result, World};
+
+pub use budget::ScriptLimits;
+pub(crate) use instances::{Instance, Live};
+pub(crate) use modules::confine;
+pub(crate) use phases::CALLBACKS;
+pub(crate) use tasks::Task;
+
+use crate::api::{self, Bound};
+use crate::fault::{Fault, Outcome};
+use crate::reflect::Described;
+
+/// Nothing here is ever contended: only the thread that has the world runs its scripts. No lock is held while Luau runs.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What callbacks share. The state owns it, so it must not own the state.
+#[derive(Default)]
+pub(crate) struct Host {
+    /// The game's world while that is lent, and otherwise an empty one.
+    world: Mutex<World>,
+    is_lent: AtomicBool,
+    pub assets: Assets,
+    pub budget: budget::Budget,
+    pub described: Mutex<rustc_hash::FxHashMap<String, Arc<Described>>>,
+    bound: OnceLock<Bound>,
+    /// What the error handler of the innermost protected call saw.
+    pub caught: Mutex<Option<Problem>>,
+    /// The id of the instance that is being called; 0 for none.
+    current: AtomicU64,
+    modules: Mutex<modules::Modules>,
+    instances: Mutex<instances::Instances>,
+    spawns: Mutex<spawning::Spawns>,
+    tasks: Mutex<tasks::Tasks>,
+}
+
+impl Host {
+    /// The world, for a call from a script.
+    #[inline]
+    pub fn world(&self) -> Outcome<MutexGuard<'_, World>> {
+        if !self.is_lent() {
+            return Err(
+                "the top level of a file cannot use the world, as it also runs when there is none; do this in `start`"
+                    .into(),
+            );
+        }
+        Ok(self.lent())
+    }
+
+    /// The world, for code that runs only while it is lent.
+    #[inline]
+    pub fn lent(&self) -> MutexGuard<'_, World> {
+        lock(&self.world)
+    }
+
+    #[inline]
+    pub fn is_lent(&self) -> bool {
+        self.is_lent.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn bound(&self) -> &Bound {
+        self.bound.get().expect("no script runs before the API is bound")
+    }
+
+    /// Calls a function, and gives its first result or its error with the file and line.
+    #[inline]
+    pub fn protected(&self, function: &Function, arguments: impl IntoLuaMulti) -> Outcome<Value> {
+        let Bound { xpcall, locate, .. } = self.bound();
+        match xpcall.call((function, locate, arguments))? {
+            (true, result) => Ok(result),
+            (false, _) => Err(lock(&self.caught).take().unwrap_or_else(|| Problem::new("stack overflow")).into()),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Vm {
+    pub lua: Lua,
+    host: Arc<Host>,
+}
+
+impl Deref for Vm {
+    type Target = Host;
+
+    #[inline]
+    fn deref(&self) -> &Host {
+        &self.host
+    }
+}
+
+impl Vm {
+    pub fn new(assets: &Assets) -> Result<Self> {
+        let make = || -> Outcome<Self> {
+            // Without `os`, whose clock differs between runs, and `debug`.
+            let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
+            let lua = Lua::new_with(libraries | StdLib::BIT | StdLib::BUFFER | StdLib::VECTOR, LuaOptions::new())?;
+            let host = Arc::new(Host { assets: assets.clone(), ..Host::default() });
+            lua.set_app_data(host.clone());
+            let bound = api::bind(&lua, &host)?;
+            host.bound.get_or_init(|| bound);
+            let watched = host.clone();
+            lua.set_interrupt(move |lua| watched.budget.step(lua).map(|()| VmState::Continue).map_err(Into::into));
+            let vm = Self { lua, host };
+            vm.set_limits(ScriptLimits::default());
+            Ok(vm)
+        };
+        make().map_err(|fault: Fault| fault.problem().into())
+    }
+
+    /// The one that a callback was called by.
+    pub fn of(lua: &Lua) -> Self {
+        let host = lua.app_data_ref::<Arc<Host>>().expect("every state is given its host").clone();
+        Self { lua: lua.clone(), host }
+    }
+
+    pub fn set_limits(&self, limits: ScriptLimits) {
+        self.budget.set_limits(&self.lua, limits);
+    }
+
+    /// Moves the world into the host while `work` runs. It comes back even after a panic.
+    pub fn lend<R>(&self, world: &mut World, work: impl FnOnce() -> R) -> R {
+        struct Loan<'a>(&'a Host, &'a mut World);
+        impl Loan<'_> {
+            fn swap(&mut self) {
+                std::mem::swap(self.1, &mut self.0.lent());
+                self.0.is_lent.fetch_not(Relaxed);
+            }
+        }
+        impl Drop for Loan<'_> {
+            fn drop(&mut self) {
+                self.swap();
+            }
+        }
+
+        let mut loan = Loan(self, world);
+        loan.swap();
+        work()
+    }
+}

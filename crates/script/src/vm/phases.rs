@@ -1,0 +1,158 @@
+//! The callbacks, and when each is called.
+
+use std::mem::take;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use mlua::{IntoLuaMulti, MultiValue};
+use orogen_animation::prelude::Animation;
+use orogen_core::{Error, GameObject, Phase, Result, World};
+
+use super::instances::Stage;
+use super::{Instance, Vm, lock};
+use crate::fault::Outcome;
+use crate::field::FieldValue;
+
+/// Every method that the engine calls, with its parameters. The first four have a list of instances each.
+pub(crate) const CALLBACKS: &[(&str, &str)] = &[
+    ("fixed_update", "dt: number"),
+    ("update", "dt: number"),
+    ("late_update", "dt: number"),
+    ("on_animation_event", "name: string"),
+    ("start", ""),
+    ("on_destroy", ""),
+    ("on_reload", ""),
+];
+
+const ANIMATION_EVENT: usize = 3;
+
+#[inline]
+pub(super) fn is_running(world: &World, object: GameObject) -> bool {
+    world.exists(object) && world.object(object).is_some_and(|object| object.is_active())
+}
+
+impl Vm {
+    /// All have their fields before any starts, so a `start` may call the others.
+    pub fn start(&self, objects: &[GameObject]) {
+        let instances: Vec<_> = objects.iter().flat_map(|&object| self.instances_of(object)).collect();
+        self.start_round(|| instances.iter().for_each(|instance| self.start_one(instance)));
+    }
+
+    fn start_one(&self, instance: &Arc<Instance>) {
+        if !instance.is(Stage::Unstarted) || instance.is_stopped() {
+            return;
+        } else if !is_running(&self.lent(), instance.object) {
+            return lock(&self.instances).waiting.push(instance.object);
+        }
+        instance.reach(Stage::Started);
+        self.deliver(instance, "start", ());
+        if instance.is_stopped() {
+            // It starts again once it is mended.
+            instance.reach(Stage::Unstarted);
+        } else {
+            self.enlist(instance);
+        }
+    }
+
+    fn enlist(&self, instance: &Arc<Instance>) {
+        let has =
+            self.run_as(instance, || Ok([0, 1, 2, 3].map(|list| Self::method(instance, CALLBACKS[list].0).is_some())));
+        for (list, _) in lock(&self.instances).lists.iter_mut().zip(has.unwrap_or_default()).filter(|(_, has)| *has) {
+            list.push(instance.clone());
+        }
+    }
+
+    /// After a reload, which may have mended any script, and given these others callbacks.
+    pub(super) fn resume_all(&self, reloaded: &[Arc<Instance>]) {
+        let mut instances = lock(&self.instances);
+        instances.lists.iter_mut().for_each(Vec::clear);
+        instances.reported.clear();
+        let all = instances.all();
+        instances.waiting.extend(all.iter().filter(|it| it.is(Stage::Unstarted)).map(|it| it.object));
+        drop(instances);
+        all.iter().for_each(|instance| instance.has_failed.store(false, Relaxed));
+        reloaded.iter().filter(|it| it.is(Stage::Started)).for_each(|it| self.deliver(it, "on_reload", ()));
+        all.iter().filter(|it| it.is(Stage::Started)).for_each(|instance| self.enlist(instance));
+    }
+
+    pub fn stop(&self, instance: &Instance) {
+        if instance.is(Stage::Started) {
+            self.deliver(instance, "on_destroy", ());
+        }
+        instance.reach(Stage::Removed);
+    }
+
+    /// Calls a method, if the script has it, as a coroutine of its object.
+    fn deliver(&self, instance: &Instance, name: &str, arguments: impl IntoLuaMulti) {
+        if !instance.is_stopped() && !instance.is(Stage::Removed) {
+            self.run_as(instance, || match Self::method(instance, name) {
+                Some(method) => self.run_coroutine(instance.object, &method, (&instance.table, arguments)).map(drop),
+                None => Ok(()),
+            });
+        }
+    }
+
+    pub fn send(&self, object: GameObject, name: &str, arguments: &MultiValue) {
+        self.instances_of(object).iter().for_each(|instance| self.deliver(instance, name, arguments));
+    }
+
+    pub fn send_data(&self, object: GameObject, name: &str, arguments: &[FieldValue]) {
+        match self.outermost(|| self.arguments(arguments)) {
+            Ok(arguments) => self.send(object, name, &arguments),
+            Err(problem) => self.report(problem, object),
+        }
+    }
+
+    fn arguments(&self, values: &[FieldValue]) -> Outcome<MultiValue> {
+        Ok(values.iter().map(|value| value.to_luau(&self.lua)).collect::<mlua::Result<_>>()?)
+    }
+
+    pub fn call_method(&self, object: GameObject, name: &str, arguments: &[FieldValue]) -> Result<FieldValue> {
+        for instance in self.instances_of(object) {
+            let called = self.call_as(instance.id, || match Self::method(&instance, name) {
+                Some(method) => self.protected(&method, (&instance.table, self.arguments(arguments)?)).map(Some),
+                None => Ok(None),
+            });
+            if let Some(result) = called.map_err(|(problem, _)| problem)? {
+                let unfit = |found| Error::new(format!("method `{name}` returned {found}, which is not plain data"));
+                return FieldValue::read(&result).map_err(unfit);
+            }
+        }
+        let described = self.lent().object(object).map_or("a destroyed object".into(), |object| object.describe());
+        Err(Error::new(format!("{described} has no script with a method `{name}`")))
+    }
+
+    pub fn run_phase(&self, phase: Phase) {
+        match phase {
+            Phase::FixedUpdate => {}
+            Phase::Update => {
+                let mut waiting = take(&mut lock(&self.instances).waiting);
+                waiting.retain(|&object| self.lent().exists(object));
+                waiting.dedup();
+                self.start(&waiting);
+                self.run_tasks();
+            }
+            Phase::LateUpdate => self.each_listed(ANIMATION_EVENT, |instance| {
+                let names = |world: &World| Some(world.playing(instance.object)?.events().map(str::to_owned).collect());
+                let names: Vec<String> = names(&self.lent()).unwrap_or_default();
+                names.into_iter().for_each(|name| self.deliver(instance, CALLBACKS[ANIMATION_EVENT].0, name));
+            }),
+        }
+        let (call, delta) = (&self.bound().phases[phase as usize], self.lent().time.delta());
+        self.each_listed(phase as usize, |instance| {
+            self.run_as(instance, || self.protected(call, (&instance.table, delta)));
+        });
+    }
+
+    /// Nothing starts during a walk, so the list can be taken out for it.
+    fn each_listed(&self, index: usize, mut work: impl FnMut(&Instance)) {
+        let mut list = take(&mut lock(&self.instances).lists[index]);
+        list.retain(|instance| {
+            if instance.is_updated() && is_running(&self.lent(), instance.object) {
+                work(instance);
+            }
+            !instance.is(Stage::Removed)
+        });
+        lock(&self.instances).lists[index] = list;
+    }
+}

@@ -1,0 +1,77 @@
+//! Stopping scripts that make objects without end.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use orogen_core::{GameObject, World};
+
+use super::{Vm, lock};
+use crate::fault::Outcome;
+
+/// Each takes one of the million references that mlua has.
+const MAX_INSTANCES: usize = 500_000;
+/// How long a chain may be of `start`s that each make the next.
+const MAX_GENERATIONS: usize = 1000;
+
+/// What scripts have made in this frame.
+#[derive(Default)]
+pub(super) struct Spawns {
+    frame: u64,
+    count: usize,
+    /// With the address of the class of the script that made each.
+    made: Vec<(GameObject, usize)>,
+    generations: usize,
+    is_in_round: bool,
+    has_round_made: bool,
+}
+
+impl Vm {
+    /// Does something for a script that may make objects, or scripts to start. `work` gives the new object, if any.
+    pub fn spawning(
+        &self,
+        work: impl FnOnce(&mut World) -> Outcome<Option<GameObject>>,
+    ) -> Outcome<Option<GameObject>> {
+        let (limits, mut world) = (self.budget.limits(), self.world()?);
+        let instances = lock(&self.instances);
+        let maker = instances.get(self.current.load(Relaxed)).map_or(0, |it| std::sync::Arc::as_ptr(&it.class).addr());
+        let scripts = instances.count();
+        drop(instances);
+
+        let mut spawns = lock(&self.spawns);
+        if spawns.frame != world.time.frame_count() {
+            (spawns.frame, spawns.count, spawns.generations) = (world.time.frame_count(), 0, 0);
+            spawns.made.clear();
+        }
+        let excess = if spawns.count >= limits.objects_per_frame {
+            format!("scripts spawned over {} objects in one frame", limits.objects_per_frame)
+        } else if spawns.generations >= MAX_GENERATIONS {
+            format!("{MAX_GENERATIONS} scripts in a row each spawned or loaded the next in its `start`")
+        } else if world.object_count() >= limits.objects {
+            format!("it cannot spawn in a world of {} objects", limits.objects)
+        } else if scripts >= MAX_INSTANCES {
+            format!("it cannot spawn in a world of {MAX_INSTANCES} scripts")
+        } else {
+            spawns.has_round_made |= spawns.is_in_round;
+            let before = world.object_count();
+            let made = work(&mut world)?;
+            // A scene is as large as its author made it, and is not counted.
+            let count = made.map_or(0, |_| world.object_count().saturating_sub(before));
+            self.budget.charge(100 + 10 * count);
+            spawns.count += count;
+            spawns.made.extend(made.map(|object| (object, maker)));
+            return Ok(made);
+        };
+        // Left there, they would slow every later frame.
+        spawns.made.drain(..).filter(|(_, by)| *by == maker).for_each(|(object, _)| world.destroy(object));
+        (spawns.count, spawns.generations) = (0, 0);
+        Err(self.budget.exceed(&self.lua, excess))
+    }
+
+    /// Runs the `start`s that were waiting together.
+    pub(super) fn start_round(&self, work: impl FnOnce()) {
+        lock(&self.spawns).is_in_round = true;
+        work();
+        let mut spawns = lock(&self.spawns);
+        spawns.is_in_round = false;
+        spawns.generations = if std::mem::take(&mut spawns.has_round_made) { spawns.generations + 1 } else { 0 };
+    }
+}

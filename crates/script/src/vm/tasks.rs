@@ -1,0 +1,205 @@
+//! Timers and coroutines, which belong to an object and follow game time.
+
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use mlua::{
+    FromLua, Function, IntoLuaMulti, Lua, MetaMethod, Thread, UserData, UserDataFields, UserDataMethods, Value,
+};
+use orogen_core::GameObject;
+
+use super::phases::is_running;
+use super::{Vm, lock};
+use crate::api::{self, Owner};
+use crate::fault::Outcome;
+use crate::values::{expected, held};
+
+const MAX_TASKS: usize = 200_000;
+
+/// A timer or a coroutine, as a script holds it.
+#[derive(Clone)]
+pub(crate) struct Task {
+    object: GameObject,
+    /// The id of the instance that it runs as.
+    script: u64,
+    /// Whether that instance is on the same object.
+    is_scripts_own: bool,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Task {
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+}
+
+impl UserData for Task {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field(MetaMethod::Type, "Task");
+    }
+
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        api::add_members(methods, Owner::Class("Task"));
+    }
+}
+
+impl FromLua for Task {
+    fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
+        held(&value).ok_or_else(|| expected("a task", &value))
+    }
+}
+
+enum Work {
+    Resume(Thread),
+    /// With the seconds to the next call, for one that repeats.
+    Call(Function, Option<f64>),
+}
+
+#[derive(Default)]
+pub(super) struct Tasks {
+    /// By when each is due, then by when it was asked for. The bits of times that are not negative sort as they do.
+    queue: BTreeMap<(u64, u64), (Task, Work)>,
+    queued: u64,
+    sweep_at: usize,
+    /// Those that are running, outermost first.
+    running: Vec<Task>,
+    /// The coroutine that last called `wait`.
+    sleeper: usize,
+}
+
+impl Tasks {
+    fn push(&mut self, due: f64, task: Task, work: Work) {
+        self.queued += 1;
+        self.queue.insert((due.to_bits(), self.queued), (task, work));
+    }
+}
+
+/// Frames of 1/60 s add up to a little less than whole seconds, and must not miss them for that.
+const MARGIN: f64 = 1e-6;
+
+impl Vm {
+    /// A task runs as the script that asked for it, unless it is for another object that has scripts: then as its first.
+    fn task_of(&self, object: GameObject) -> Task {
+        let current = self.current.load(Relaxed);
+        let is_own = lock(&self.instances).get(current).is_some_and(|instance| instance.object == object);
+        let first = (!is_own).then(|| self.instance_at(object, 0)).flatten();
+        let is_scripts_own = is_own || first.is_some();
+        Task { object, script: first.map_or(current, |first| first.id), is_scripts_own, is_cancelled: Arc::default() }
+    }
+
+    fn schedule(&self, seconds: f64, task: Task, work: Work) -> Outcome {
+        if !(0.0..).contains(&seconds) {
+            return Err(format!("the seconds must be 0 or more, not {seconds}").into());
+        }
+        let world = self.world()?;
+        let mut tasks = lock(&self.tasks);
+        if tasks.queue.len() >= tasks.sweep_at {
+            tasks.queue.retain(|_, (task, _)| world.exists(task.object) && !task.is_cancelled.load(Relaxed));
+            tasks.sweep_at = tasks.queue.len() * 5 / 4 + 64;
+            if tasks.queue.len() > MAX_TASKS {
+                tasks.queue.retain(|_, (other, _)| other.script != task.script);
+                return Err(self.budget.exceed(&self.lua, format!("there are over {MAX_TASKS} timers and coroutines")));
+            }
+        }
+        tasks.push(world.time.elapsed() + (seconds - MARGIN).max(0.0), task, work);
+        Ok(())
+    }
+
+    pub fn set_timer(&self, object: GameObject, seconds: f64, call: Function, repeats: bool) -> Outcome<Task> {
+        let task = self.task_of(object);
+        self.schedule(seconds, task.clone(), Work::Call(call, repeats.then_some(seconds))).map(|()| task)
+    }
+
+    /// Has the running coroutine, which is about to yield, resumed later.
+    pub fn sleep(&self, seconds: f64) -> Outcome {
+        let running = lock(&self.tasks).running.last().cloned();
+        let current = || lock(&self.instances).get(self.current.load(Relaxed)).map(|instance| instance.object);
+        let task = running.or_else(|| Some(self.task_of(current()?))).ok_or("only an object's script can `wait`")?;
+        let thread = self.lua.current_thread();
+        lock(&self.tasks).sleeper = thread.to_pointer().addr();
+        self.schedule(seconds, task, Work::Resume(thread))
+    }
+
+    /// Runs a function as a coroutine of an object, until it first waits.
+    pub fn run_coroutine(
+        &self,
+        object: GameObject,
+        function: &Function,
+        arguments: impl IntoLuaMulti,
+    ) -> Outcome<Task> {
+        let task = self.task_of(object);
+        self.begin(&task, function, arguments).map(|()| task)
+    }
+
+    fn begin(&self, task: &Task, function: &Function, arguments: impl IntoLuaMulti) -> Outcome {
+        let bound = self.bound();
+        self.resume(task, self.lua.create_thread(bound.xpcall.clone())?, (function, &bound.locate, arguments))
+    }
+
+    fn resume(&self, task: &Task, thread: Thread, arguments: impl IntoLuaMulti) -> Outcome {
+        let mut tasks = lock(&self.tasks);
+        tasks.running.push(task.clone());
+        tasks.sleeper = 0;
+        drop(tasks);
+        let resumed = thread.resume::<()>(arguments);
+        lock(&self.tasks).running.pop();
+        if let Some(problem) = lock(&self.caught).take() {
+            return Err(problem.into());
+        }
+        resumed?;
+        // A plain `coroutine.yield()` waits for a frame.
+        if thread.is_resumable() && lock(&self.tasks).sleeper != thread.to_pointer().addr() {
+            self.schedule(0.0, task.clone(), Work::Resume(thread))?;
+        }
+        Ok(())
+    }
+
+    /// Runs what is due. What that asks for comes in a later frame, however short its wait.
+    pub(super) fn run_tasks(&self) {
+        let (now, queued) = (self.lent().time.elapsed(), lock(&self.tasks).queued);
+        let next = || {
+            let mut tasks = lock(&self.tasks);
+            let first =
+                tasks.queue.first_entry().filter(|first| first.key().0 <= now.to_bits() && first.key().1 <= queued);
+            first.map(|first| first.remove_entry())
+        };
+        for ((due, _), (task, work)) in std::iter::from_fn(next) {
+            let instance = lock(&self.instances).get(task.script);
+            if task.is_cancelled.load(Relaxed) || !self.lent().exists(task.object) {
+                continue;
+            } else if instance.as_ref().is_some_and(|it| it.is_stopped()) || !is_running(&self.lent(), task.object) {
+                lock(&self.tasks).push(now, task, work);
+                continue;
+            }
+            let run = || match work {
+                Work::Resume(thread) if thread.is_resumable() => self.resume(&task, thread, ()),
+                Work::Resume(_) => Ok(()),
+                Work::Call(function, period) => {
+                    self.begin(&task, &function, ())?;
+                    if let Some(period) = period {
+                        let due = (f64::from_bits(due) + period).max(now);
+                        lock(&self.tasks).push(due, task.clone(), Work::Call(function, Some(period)));
+                    }
+                    Ok(())
+                }
+            };
+            match instance {
+                Some(instance) => drop(self.run_as(&instance, run)),
+                // Its script was taken off its object, which ends it.
+                None if task.is_scripts_own => {}
+                None => self.outermost(run).unwrap_or_else(|problem| self.report(problem, task.object)),
+            }
+        }
+    }
+
+    pub(super) fn hash_tasks(&self, exists: impl Fn(GameObject) -> bool, hash: &mut dyn Hasher) {
+        for ((due, _), (task, _)) in &lock(&self.tasks).queue {
+            if exists(task.object) && !task.is_cancelled.load(Relaxed) {
+                hash.write_u64(*due);
+            }
+        }
+    }
+}

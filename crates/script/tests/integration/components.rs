@@ -1,0 +1,142 @@
+use orogen_core::{Behaviour, Handle, Object};
+use orogen_scene::{Color, Cull, Light, Material, MeshRenderer};
+
+use crate::*;
+
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+pub struct Turret {
+    /// Shots a second.
+    #[schemars(range(min = 0))]
+    rate: f32,
+    ammo: u32,
+    target: GameObject,
+    mode: Mode,
+    barrels: Vec<Barrel>,
+    paint: Option<Handle<Material>>,
+    end: bool,
+    #[serde(skip)]
+    starts: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Mode {
+    #[default]
+    Idle,
+    Sweep {
+        degrees: f32,
+    },
+}
+
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+struct Barrel {
+    #[schemars(with = "[f32; 3]")]
+    offset: Vec3,
+}
+
+impl Behaviour for Turret {
+    fn start(&mut self, _: &mut Object) {
+        self.starts += 1;
+    }
+
+    fn keep_unsaved(&mut self, old: &mut Self) {
+        self.starts = old.starts;
+    }
+}
+
+#[test]
+fn a_games_own_component_is_read_and_written_by_field() {
+    let mut stage = Stage::new();
+    stage.world.register::<Turret>("turret");
+    stage.play(
+        json!([{"id": "tower", "components": {"turret": {"rate": 0.1, "barrels": [{}, {"offset": [1, 0, 0]}]}}}]),
+        "local turret = world.find('tower').turret
+        assert(turret.rate == 0.1 and turret.target == nil and turret.mode == 'idle' and me.turret == nil)
+        turret.ammo += 3
+        turret.target = me
+        turret.mode = { sweep = { degrees = 10 } }
+        turret.mode.sweep.degrees *= 2
+        turret.barrels[2].offset += vector.one
+        turret.barrels[3] = turret.barrels[2]
+        turret.barrels[1] = nil
+        turret.paint = assets.create('material', { color = '#00ff00' })
+        local sum = vector.zero
+        for place, barrel in turret.barrels do sum += place * barrel.offset end
+        assert(#turret.barrels == 2 and sum == vector.create(6, 3, 3) and turret.target == me)
+        assert(snapshot(turret).barrels[1].offset.x == 2 and turret == world.find('tower'):get('turret'))
+        fails('`turret` has no field `rat`; did you mean `rate`?', function() turret.rat = 1 end)
+        fails('`turret.barrels[1]` has no field `ofset`', function() return turret.barrels[1].ofset end)
+        fails('`turret.rate`: -1 is out of range', function() turret.rate = -1 end)
+        fails('`turret.rate`: the number is not finite', function() turret.rate = 0 / 0 end)
+        fails('`turret.ammo`: expected a whole number', function() turret.ammo = 0.5 end)
+        fails('did you mean `idle`?', function() turret.mode = 'idel' end)
+        fails('expected a material, found a mesh', function() turret.paint = assets.load('mesh', 'cube') end)
+        fails('no `turret.barrels[9]`', function() turret.barrels[9] = {} end)
+        fails('holds itself', function() local loop = {} loop[1] = loop turret.barrels = loop end)
+        fails('did you mean `turret`?', function() me:add('turet') end)
+        local own = me:add('turret', turret)
+        assert(own.ammo == 3)
+        me:remove('turret')
+        fails('no longer has a `turret`', function() return own.ammo end)",
+    );
+    stage.run(1).unwrap();
+    let turret = stage.world.get::<Turret>(stage.id("tower")).unwrap();
+    assert_eq!((turret.rate, turret.ammo, turret.target, turret.starts), (0.1, 3, stage.id("main"), 1));
+    assert_eq!((&turret.mode, turret.barrels[1].offset), (&Mode::Sweep { degrees: 20.0 }, Vec3::new(2.0, 1.0, 1.0)));
+    assert_eq!(turret.paint.as_ref().unwrap().get().color, Color::GREEN);
+}
+
+#[test]
+fn materials_lights_and_the_environment_change() {
+    let cube = |id: &str| json!({"id": id, "components": {"mesh_renderer": {"mesh": "cube", "material": "clay"}}});
+    let mut stage = Stage::new();
+    stage.play(
+        json!({"version": 1, "layers": ["props"], "materials": {"clay": {"color": "#804020"}}, "objects": [cube("a"), cube("b")]}),
+        "local a, b = world.find('a').mesh_renderer, world.find('b').mesh_renderer
+        assert(a.material == b.material and a.material == assets.load('material', 'clay'))
+        assert(a.material.color == color.hex('#804020'))
+        a.material.roughness = 0.25
+        b.material = assets.copy(b.material)
+        b.material.color = color.rgb(0, 0, 0.5) * 2
+        b.material.raster.cull = 'none'
+        b.mesh = 'sphere'
+        fails('`material.roughness`', function() b.material.roughness = 'very' end)
+        me:add('light', { kind = 'spot' }).color = vector.create(1, 0, 0)
+        me:add('camera').layers = { 'props' }
+        me.layer = 'props'
+        assert(me.camera.layers[1] == me.layer)
+        environment.background = '#000000'
+        environment.fog = {}
+        environment.haze /= 4
+        draw.box(vector.zero, vector.one, '#ff0000')",
+    );
+    let material = |id| stage.world.get::<MeshRenderer>(stage.id(id)).unwrap().material.as_ref().unwrap().get();
+    assert_eq!((material("a").roughness, material("a").color), (0.25, Color::hex(0x804020)));
+    assert_eq!((material("b").roughness, material("b").color), (0.25, Color::BLUE));
+    assert_eq!(material("b").raster.get().cull, Cull::None);
+    assert_eq!(stage.world.get::<Light>(stage.id("main")).unwrap().color, Color::RED);
+    assert!(stage.world.environment().fog.is_some() && stage.world.environment().haze == 0.25);
+    assert_eq!(stage.world.debug_lines().lines().len(), 12);
+}
+
+#[test]
+fn every_field_of_every_component_can_be_written_back() {
+    let mut stage = Stage::new();
+    let names: Vec<_> = stage.world.registry().components().map(|kind| format!("'{}'", kind.name())).collect();
+    stage.play(
+        json!([]),
+        &format!(
+            "local needs = {{ mesh_renderer = {{ mesh = 'cube' }}, terrain = {{ generate = {{ side = 17 }} }} }}
+            for _, name in {{ {} }} do
+                if name == 'script' or name == 'model' or name == 'prefab' then continue end
+                local part = world.spawn(name):add(name, needs[name])
+                for key, value in snapshot(part) do part[key] = value end
+                for key, value in part do part[key] = value end
+            end",
+            names.join(", ")
+        ),
+    );
+    assert!(stage.world.object_count() >= names.len() - 2);
+}
