@@ -27,8 +27,8 @@ mod world;
 pub use asset::{
     AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Loading, Origin, Reader, WeakHandle,
 };
-pub use collision::{Collision, CollisionKind};
 pub use behaviour::{Behaviour, Phase};
+pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
 pub use input::{

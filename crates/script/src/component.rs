@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use orogen_core::{Behaviour, Error, GameObject, Handle, Object, Result};
+use orogen_core::{Behaviour, Collision, Error, GameObject, Handle, Object, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer, ser};
 use serde_json::{Map, Value};
 
-use crate::field::{FieldValue, ScriptField};
+use crate::field::{FieldValue, ScriptField, record};
 use crate::file::ScriptFile;
-use crate::system;
+use crate::system::{self, Scripts};
 use crate::vm::Live;
 
 /// The Luau scripts of an object. They run after the Rust behaviours of each phase.
@@ -149,10 +149,41 @@ impl Clone for ScriptEntry {
     }
 }
 
+fn tell(me: &mut Object, callback: &'static str, collision: &Collision) {
+    let Collision { other, other_collider, collider, scatter, point, normal, speed } = *collision;
+    let collision = record([
+        ("other", other.into()),
+        ("other_collider", other_collider.into()),
+        ("collider", collider.into()),
+        ("scatter", FieldValue::place(scatter)),
+        ("point", point.into()),
+        ("normal", normal.into()),
+        ("speed", speed.into()),
+    ]);
+    let object = me.id();
+    me.world.send_to_scripts(object, callback, vec![other.into(), collision]);
+}
+
 impl Behaviour for Script {
     fn start(&mut self, me: &mut Object) {
         // Not here, where the component is lifted out and a script could not find those beside it.
         system::start_later(me);
+    }
+
+    fn on_collision_enter(&mut self, me: &mut Object, collision: &Collision) {
+        tell(me, "on_collision_enter", collision);
+    }
+
+    fn on_collision_exit(&mut self, me: &mut Object, collision: &Collision) {
+        tell(me, "on_collision_exit", collision);
+    }
+
+    fn on_trigger_enter(&mut self, me: &mut Object, collision: &Collision) {
+        tell(me, "on_trigger_enter", collision);
+    }
+
+    fn on_trigger_exit(&mut self, me: &mut Object, collision: &Collision) {
+        tell(me, "on_trigger_exit", collision);
     }
 
     fn on_destroy(&mut self, me: &mut Object) {

@@ -16,6 +16,15 @@ pub fn register(world: &mut World) {
     if world.global::<Scripting>().is_none() {
         world.global_mut::<Scripting>();
         world.in_each_phase(run_phase);
+        // So that a script can still ask about what hit it, even if that destroyed itself in doing so.
+        world.before_destruction(|world| {
+            if world
+                .global::<Scripting>()
+                .is_some_and(|scripting| !scripting.events.is_empty() && !scripting.is_entered)
+            {
+                catch_up(world).unwrap_or_else(|error| world.fail(error));
+            }
+        });
         world.also_hash(hash);
     }
 }
@@ -26,8 +35,8 @@ pub trait Scripts {
     /// error in it is returned too, and does not stop the script.
     fn call_script(&mut self, object: GameObject, name: &str, arguments: &[FieldValue]) -> Result<FieldValue>;
 
-    /// Has the method `name` of every script on `object` that has one called when the current phase is over.
-    /// This is how an event of your own reaches scripts.
+    /// Has the method `name` of every script on `object` that has one called when the current phase is over,
+    /// if it is then active. This is how an event of your own reaches scripts.
     fn send_to_scripts(&mut self, object: GameObject, name: &'static str, arguments: Vec<FieldValue>);
 
     /// The limits past which a script is stopped.
@@ -89,16 +98,20 @@ fn enter<R>(world: &mut World, work: impl FnOnce(&Vm) -> R) -> Result<R> {
 fn later(world: &mut World) -> &mut Scripting {
     if !std::mem::replace(&mut world.global_mut::<Scripting>().is_deferred, true) {
         world.defer(|world| {
-            let scripting = world.global_mut::<Scripting>();
-            scripting.is_deferred = false;
-            let (starts, events) = (take(&mut scripting.starts), take(&mut scripting.events));
-            enter(world, |vm| {
-                vm.start(&starts);
-                events.iter().for_each(|(object, name, arguments)| vm.send_data(*object, name, arguments));
-            })
+            world.global_mut::<Scripting>().is_deferred = false;
+            catch_up(world)
         });
     }
     world.global_mut()
+}
+
+fn catch_up(world: &mut World) -> Result {
+    let scripting = world.global_mut::<Scripting>();
+    let (starts, events) = (take(&mut scripting.starts), take(&mut scripting.events));
+    enter(world, |vm| {
+        vm.start(&starts);
+        events.iter().for_each(|(object, name, arguments)| vm.send_data(*object, name, arguments));
+    })
 }
 
 pub(crate) fn start_later(me: &mut Object) {

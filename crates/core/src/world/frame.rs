@@ -10,10 +10,11 @@ enum Hook {
     BeforeFixedUpdate,
     AfterFixedUpdate,
     AfterUpdate,
+    BeforeDestruction,
 }
 
 #[derive(Default)]
-struct Hooks([Vec<fn(&mut World)>; 3]);
+struct Hooks([Vec<fn(&mut World)>; 4]);
 
 #[derive(Default)]
 struct BeforeFrame(Vec<fn(&mut World)>);
@@ -105,6 +106,11 @@ impl World {
         self.global_mut::<InEachPhase>().0.push(work);
     }
 
+    /// Runs `work` from now on whenever objects are about to be destroyed, while they can still be read.
+    pub fn before_destruction(&mut self, work: fn(&mut World)) {
+        self.global_mut::<Hooks>().0[Hook::BeforeDestruction as usize].push(work);
+    }
+
     /// Runs `work` when the current phase of the frame is over, with every behaviour back in its
     /// place. That is how a behaviour saves the scene, or clones its object, with itself in it. An
     /// error goes to [`fail`](Self::fail).
@@ -190,6 +196,12 @@ impl World {
 
     /// Destroys the doomed. Every `on_destroy` runs first, and may doom more.
     fn reap(&mut self) {
+        if self.doomed.is_empty() {
+            return;
+        }
+        for index in 0..self.global::<Hooks>().map_or(0, |all| all.0[Hook::BeforeDestruction as usize].len()) {
+            self.global_mut::<Hooks>().0[Hook::BeforeDestruction as usize][index](self);
+        }
         let mut next = 0;
         while let Some(&object) = self.doomed.get(next) {
             next += 1;

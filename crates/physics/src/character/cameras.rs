@@ -215,6 +215,10 @@ impl Behaviour for ThirdPersonCamera {
         lock_cursor(me, self.lock_cursor, false);
     }
 
+    fn keep_unsaved(&mut self, old: &mut Self) {
+        self.pushed_in = old.pushed_in;
+    }
+
     fn check(&self) -> Result<(), String> {
         require([(
             are_amounts([self.distance, self.side.abs()]),

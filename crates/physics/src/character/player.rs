@@ -122,6 +122,10 @@ impl Behaviour for Player {
         }
     }
 
+    fn keep_unsaved(&mut self, old: &mut Self) {
+        self.grace = old.grace;
+    }
+
     fn check(&self) -> Result<(), String> {
         let Self { speed, run_speed, jump_height, acceleration, air_acceleration, turn_speed, .. } = *self;
         let amounts = [speed, run_speed, jump_height, acceleration, air_acceleration, turn_speed];

@@ -5,6 +5,7 @@ use orogen_core::{Input, World};
 
 use super::{Api, Owner};
 use crate::fault::Outcome;
+use crate::field::FieldValue;
 use crate::values::V3;
 
 /// Asks about an action or a control. A name that is neither is an error at the script's line.
@@ -35,6 +36,12 @@ pub(super) fn bind(api: &mut Api) {
             Ok(world.input.axis(&*names.0, &*names.1))
         },
     );
+    let about = "Hides a press from all that asks later, until it is released.";
+    api.function("consume(name: string)", about, |world, name: BorrowedStr| {
+        world.input.check_name(&name)?;
+        Ok(world.input.consume(&*name))
+    });
+    api.value("screen: vector", "The window's size in pixels.", |world| V3::flat(world.input.screen().as_vec2()));
     api.value("cursor: vector", "Pixels from the window's top left.", |world| V3::flat(world.input.cursor()));
     api.value("motion: vector", "How far the mouse moved since the last step.", |world| V3::flat(world.input.motion()));
     api.value("wheel: vector", "The lines that the wheel turned, Y away from the player.", |world| {
@@ -70,6 +77,9 @@ pub(super) fn bind(api: &mut Api) {
             }?)
         },
     );
+    let about = "All that the player has bound anew, to keep in a saved game.";
+    api.value("bindings: any", about, |world| FieldValue::of_setting(world.input.player_bindings()))
+        .set_value(|world, bindings: FieldValue| Ok(world.input.set_player_bindings(bindings.to_setting()?)?));
     api.value("listening: boolean", "Whether `rebind` is waiting for a press.", |world| world.input.is_listening());
     api.function(
         "reset_bindings(action: string)",

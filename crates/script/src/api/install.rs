@@ -37,7 +37,7 @@ const ERROR_STEPS: usize = 1000;
 /// The API as it was bound to one state.
 pub(crate) struct Bound {
     pub entries: Vec<Entry>,
-    pub types: Vec<&'static str>,
+    pub types: Vec<String>,
     by_name: FxHashMap<&'static str, Vec<usize>>,
     /// Luau's own, and the handler that has it note where an error was raised.
     pub xpcall: Function,
@@ -76,6 +76,11 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
         super::input::bind,
         super::terrain::bind,
         super::animation::bind,
+        super::hud::bind,
+        #[cfg(feature = "physics")]
+        super::physics::bind,
+        #[cfg(feature = "audio")]
+        super::audio::bind,
     ] {
         part(&mut api);
     }

@@ -8,8 +8,9 @@ use super::{Api, Owner};
 use crate::values::{Real, Tint, Turn, V3};
 
 pub(super) fn bind(api: &mut Api) {
-    api.types
-        .push("--- A colour, `\"#rrggbb\"`, or a vector of linear light.\nexport type Tint = Color | string | vector");
+    api.types.push(
+        "--- A colour, `\"#rrggbb\"`, or a vector of linear light.\nexport type Tint = Color | string | vector".into(),
+    );
     api.of(Owner::Library("color"));
     let about = "A colour in linear light.";
     api.pure(

@@ -4,19 +4,24 @@
 #![expect(clippy::unit_arg, reason = "`Ok(me.translate(by))` keeps a binding to one line")]
 
 mod animation;
+#[cfg(feature = "audio")]
+mod audio;
 mod components;
+mod hud;
 mod input;
 mod install;
 mod math;
 mod object;
+#[cfg(feature = "physics")]
+mod physics;
 mod scripts;
 mod terrain;
 mod world;
 
 use std::sync::Arc;
 
-use mlua::{FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, UserDataMethods, Value};
-use orogen_core::{Component, GameObject, Object, World};
+use mlua::{FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
+use orogen_core::{Component, GameObject, Object, World, suggest};
 
 pub(crate) use install::{Bound, UNFOLDED_GLOBALS, bind};
 
@@ -83,6 +88,27 @@ fn part<'a, T: Component>(me: &'a mut Object) -> Outcome<&'a mut T> {
     Ok(me.get_mut().ok_or("the component was removed")?)
 }
 
+/// Refuses a table of options that has a key other than these.
+fn check_keys(options: &Table, known: &[&str]) -> Outcome {
+    for pair in options.pairs::<String, Value>() {
+        let (key, _) = pair?;
+        if !known.contains(&key.as_str()) {
+            return Err(format!("there is no option `{key:.80}`{}", suggest(&key, known.iter().copied())).into());
+        }
+    }
+    Ok(())
+}
+
+/// For work that reports to [`World::fail`]: a script gets that as an error at its own line.
+#[cfg(any(feature = "audio", feature = "physics"))]
+fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome<R> {
+    let earlier = world.take_failures();
+    let result = work(world);
+    let own = world.take_failures();
+    earlier.unwrap_or_else(|error| world.fail(error));
+    Ok(own.map(|()| result)?)
+}
+
 /// About what a call to the engine costs, in turns of a loop.
 const CALL_STEPS: usize = 8;
 
@@ -96,7 +122,7 @@ struct Api<'a> {
     owner: Owner<'static>,
     entries: Vec<Entry>,
     /// Types that only the definitions have.
-    types: Vec<&'static str>,
+    types: Vec<String>,
 }
 
 /// In each of these, `head` is the name with the signature. That of a property has no brackets.
@@ -104,6 +130,11 @@ impl Api<'_> {
     fn of(&mut self, owner: Owner<'static>) -> &mut Self {
         self.owner = owner;
         self
+    }
+
+    /// A table type that signatures name.
+    fn declare(&mut self, name: &str, fields: &str) {
+        self.types.push(format!("export type {name} = {{ {fields} }}"));
     }
 
     fn add(&mut self, head: &'static str, about: &'static str, function: Function) {

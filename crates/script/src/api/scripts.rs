@@ -123,6 +123,9 @@ pub(super) fn bind(api: &mut Api) {
     );
     api.of(Owner::Class("Task")).pure("cancel()", "Ends it, if it is not over.", |task: Task| Ok(task.cancel()));
 
+    let fields = "other: Object, other_collider: Object, collider: Object, scatter: number?, point: vector, normal: vector, speed: number";
+    api.declare("Collision", fields);
+
     api.of(Owner::Library("field"));
     api.pure("object(): Object?", "The default of a field that holds an object.", |()| Ok(Declared::Object));
     api.pure("objects(): { Object }", "The default of a field that holds a list of objects.", |()| {

@@ -15,13 +15,13 @@ fn hit(GroundHit { point, normal }: GroundHit) -> FieldValue {
 }
 
 fn scattered(Scattered { terrain, kind, position, scale, .. }: Scattered) -> FieldValue {
-    let kind = (kind as f64 + 1.0).into();
+    let kind = FieldValue::place(Some(kind));
     record([("terrain", terrain.into()), ("kind", kind), ("position", position.into()), ("scale", scale.into())])
 }
 
 pub(super) fn bind(api: &mut Api) {
-    api.types.push("export type GroundHit = { point: vector, normal: vector }");
-    api.types.push("export type Scattered = { terrain: Object, kind: number, position: vector, scale: number }");
+    api.declare("GroundHit", "point: vector, normal: vector");
+    api.declare("Scattered", "terrain: Object, kind: number, position: vector, scale: number");
     api.of(Owner::Library("ground"));
     api.function(
         "height_at(point: vector): number?",

@@ -2,11 +2,11 @@
 
 use glam::{Affine3A, Vec3};
 use mlua::{BorrowedStr, FromLua, Lua, Table, UserData, Value};
-use orogen_core::{GameObject, World, suggest};
+use orogen_core::{GameObject, World};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Color, DebugLines, SceneId, Scenes};
 
-use super::{Api, Owner, components, reach};
+use super::{Api, Owner, check_keys, components, reach};
 use crate::fault::Outcome;
 use crate::reflect::Target;
 use crate::values::{Id, Real, Tint, Turn, V3, expected, held, ids};
@@ -25,17 +25,6 @@ impl FromLua for Scene {
     fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
         held(&value).ok_or_else(|| expected("what `scenes.add` gave", &value))
     }
-}
-
-/// Refuses a table of options that has a key other than these.
-pub(super) fn check_keys(options: &Table, known: &[&str]) -> Outcome {
-    for pair in options.pairs::<String, Value>() {
-        let (key, _) = pair?;
-        if !known.contains(&key.as_str()) {
-            return Err(format!("there is no option `{key:.80}`{}", suggest(&key, known.iter().copied())).into());
-        }
-    }
-    Ok(())
 }
 
 fn set_up(vm: &Vm, world: &mut World, object: GameObject, options: &Table) -> Outcome {
@@ -64,7 +53,7 @@ fn spawn(vm: &Vm, options: Option<Table>, make: impl FnOnce(&mut World) -> Outco
     Ok(made?.map(Id))
 }
 
-pub(super) fn load_scene<R>(vm: &Vm, load: impl FnOnce(&mut World) -> orogen_core::Result<R>) -> Outcome<Option<R>> {
+fn load_scene<R>(vm: &Vm, load: impl FnOnce(&mut World) -> orogen_core::Result<R>) -> Outcome<Option<R>> {
     vm.budget.charge(SCENE_STEPS);
     let mut loaded = None;
     vm.spawning(|world| {
@@ -84,9 +73,7 @@ fn lines(world: &mut World) -> Outcome<&mut DebugLines> {
 }
 
 pub(super) fn bind(api: &mut Api) {
-    api.types.push(
-        "export type SpawnOptions = {\n\tparent: Object?,\n\tposition: vector?,\n\trotation: (vector | Rotation)?,\n\tscale: vector?,\n\tlayer: string?,\n\tactive: boolean?,\n\tcomponents: any?,\n}",
-    );
+    api.declare("SpawnOptions", "parent: Object?, position: vector?, rotation: (vector | Rotation)?, scale: vector?, layer: string?, active: boolean?, components: any?");
     api.of(Owner::Library("world"));
     api.function("find(name: string): Object?", "An object with this name.", |world, name: BorrowedStr| {
         Ok(world.find(&name).map(Id))
@@ -139,7 +126,7 @@ pub(super) fn bind(api: &mut Api) {
             load_scene(vm, |world| world.add_scene(&*name).map(Scene))
         },
     );
-    api.types.push("declare extern type Scene with\nend");
+    api.types.push("declare extern type Scene with\nend".into());
     api.function("unload(scene: Scene)", "Destroys the objects of a scene that was added.", |world, Scene(scene)| {
         Ok(world.unload_scene(scene))
     });

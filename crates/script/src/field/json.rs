@@ -6,6 +6,7 @@
 use glam::{Quat, Vec3};
 use orogen_core::GameObject;
 use orogen_scene::Color;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -27,6 +28,18 @@ fn parsed<T: DeserializeOwned>(json: &Value) -> Result<T, String> {
 }
 
 impl FieldValue {
+    /// A map of the engine's, such as the player's bindings, for a script to put in a saved game.
+    pub(crate) fn of_setting(setting: &impl Serialize) -> Self {
+        let json = serde_json::to_value(setting).unwrap_or_default();
+        Self::from_json(&json, &FieldKind::Any, &Self::Nil).unwrap_or_default()
+    }
+
+    /// The inverse. Luau cannot tell an empty map from an empty list, and `nil` is empty too.
+    pub(crate) fn to_setting<T: DeserializeOwned>(&self) -> Result<T, String> {
+        let is_empty = self.is_nil() || *self == Self::List(Vec::new());
+        parsed(&if is_empty { json!({}) } else { self.to_json(&FieldKind::Any).map_err(|error| error.to_string())? })
+    }
+
     pub(crate) fn to_json(&self, kind: &FieldKind) -> serde_json::Result<Value> {
         let tagged = |tag: &str, json: Value| if *kind == FieldKind::Any { json!({tag: json}) } else { json };
         let number = |number: f64| number_json(number).unwrap_or_else(|| json!({"$number": number.to_string()}));

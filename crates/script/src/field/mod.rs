@@ -83,6 +83,11 @@ impl FieldValue {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
+    /// An index as Luau counts, from 1.
+    pub(crate) fn place(index: Option<usize>) -> Self {
+        index.map(|index| index as f64 + 1.0).into()
+    }
+
     /// The kind of a field that has this for its default.
     pub(crate) fn kind(&self) -> FieldKind {
         match self {

@@ -52,7 +52,7 @@ impl Vm {
         let mut fields = Vec::new();
         for (name, value) in members(&table) {
             let plain = |name: &str| name.to_lowercase().replace('_', "");
-            let meant = CALLBACKS.iter().map(|(known, _)| *known).find(|known| plain(known) == plain(&name));
+            let meant = CALLBACKS.iter().copied().find(|known| plain(known) == plain(&name));
             if let Some(meant) = meant.filter(|meant| value.is_function() && *meant != name && !name.starts_with('_')) {
                 let message = format!("the engine never calls `{name}`; did you mean `{meant}`?");
                 let line = value.as_function().and_then(|function| function.info().line_defined);

@@ -41,6 +41,9 @@ pub(crate) struct Host {
     pub assets: Assets,
     pub budget: budget::Budget,
     pub described: Mutex<rustc_hash::FxHashMap<String, Arc<Described>>>,
+    /// Assets that scripts use by name again and again.
+    #[cfg(feature = "audio")]
+    pub kept: Mutex<rustc_hash::FxHashMap<orogen_core::AssetId, orogen_core::AnyHandle>>,
     bound: OnceLock<Bound>,
     /// What the error handler of the innermost protected call saw.
     pub caught: Mutex<Option<Problem>>,

@@ -7,21 +7,29 @@ use std::sync::atomic::Ordering::Relaxed;
 use mlua::{IntoLuaMulti, MultiValue};
 use orogen_animation::prelude::Animation;
 use orogen_core::{Error, GameObject, Phase, Result, World};
+use orogen_hud::prelude::{Hud, HudEvent};
 
 use super::instances::Stage;
 use super::{Instance, Vm, lock};
 use crate::fault::Outcome;
 use crate::field::FieldValue;
 
-/// Every method that the engine calls, with its parameters. The first four have a list of instances each.
-pub(crate) const CALLBACKS: &[(&str, &str)] = &[
-    ("fixed_update", "dt: number"),
-    ("update", "dt: number"),
-    ("late_update", "dt: number"),
-    ("on_animation_event", "name: string"),
-    ("start", ""),
-    ("on_destroy", ""),
-    ("on_reload", ""),
+/// Every method that the engine calls. The first four have a list of instances each.
+pub(crate) const CALLBACKS: &[&str] = &[
+    "fixed_update",
+    "update",
+    "late_update",
+    "on_animation_event",
+    "start",
+    "on_destroy",
+    "on_reload",
+    "on_collision_enter",
+    "on_collision_exit",
+    "on_trigger_enter",
+    "on_trigger_exit",
+    "on_click",
+    "on_change",
+    "on_back",
 ];
 
 const ANIMATION_EVENT: usize = 3;
@@ -56,7 +64,7 @@ impl Vm {
 
     fn enlist(&self, instance: &Arc<Instance>) {
         let has =
-            self.run_as(instance, || Ok([0, 1, 2, 3].map(|list| Self::method(instance, CALLBACKS[list].0).is_some())));
+            self.run_as(instance, || Ok([0, 1, 2, 3].map(|list| Self::method(instance, CALLBACKS[list]).is_some())));
         for (list, _) in lock(&self.instances).lists.iter_mut().zip(has.unwrap_or_default()).filter(|(_, has)| *has) {
             list.push(instance.clone());
         }
@@ -97,6 +105,10 @@ impl Vm {
     }
 
     pub fn send_data(&self, object: GameObject, name: &str, arguments: &[FieldValue]) {
+        // An earlier event may have been its end.
+        if !is_running(&self.lent(), object) {
+            return;
+        }
         match self.outermost(|| self.arguments(arguments)) {
             Ok(arguments) => self.send(object, name, &arguments),
             Err(problem) => self.report(problem, object),
@@ -131,17 +143,34 @@ impl Vm {
                 waiting.dedup();
                 self.start(&waiting);
                 self.run_tasks();
+                let events = self.lent().hud_events().to_vec();
+                events.into_iter().for_each(|event| self.tell_of_hud(event));
             }
             Phase::LateUpdate => self.each_listed(ANIMATION_EVENT, |instance| {
                 let names = |world: &World| Some(world.playing(instance.object)?.events().map(str::to_owned).collect());
                 let names: Vec<String> = names(&self.lent()).unwrap_or_default();
-                names.into_iter().for_each(|name| self.deliver(instance, CALLBACKS[ANIMATION_EVENT].0, name));
+                names.into_iter().for_each(|name| self.deliver(instance, CALLBACKS[ANIMATION_EVENT], name));
             }),
         }
         let (call, delta) = (&self.bound().phases[phase as usize], self.lent().time.delta());
         self.each_listed(phase as usize, |instance| {
             self.run_as(instance, || self.protected(call, (&instance.table, delta)));
         });
+    }
+
+    /// The event goes to the nearest object, from the element up, that has a script with a method for it.
+    fn tell_of_hud(&self, event: HudEvent) {
+        let (name, element) = match event {
+            HudEvent::Clicked(element) => ("on_click", element),
+            HudEvent::Changed(element) => ("on_change", element),
+            HudEvent::Back(element) => ("on_back", element),
+        };
+        let hears =
+            |instance: &Arc<Instance>| self.run_as(instance, || Ok(Self::method(instance, name))).flatten().is_some();
+        let mut upwards = std::iter::successors(Some(element), |&object| self.lent().object(object)?.parent());
+        if let Some(hearer) = upwards.find(|&object| self.instances_of(object).iter().any(hears)) {
+            self.send_data(hearer, name, &[element.into()]);
+        }
     }
 
     /// Nothing starts during a walk, so the list can be taken out for it.

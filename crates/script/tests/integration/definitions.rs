@@ -42,6 +42,10 @@ fn all_that_is_declared_is_there_and_all_that_is_there_is_declared() {
             ["declare", "extern", "type", "Rotation", _] => "me.orientation",
             ["declare", "extern", "type", "Task", _] => "me:after(1, print)",
             ["export", "type", "Animator", ..] => "world.spawn():add('animator')",
+            ["export", "type", "RigidBody", ..] => "world.spawn():add('rigid_body')",
+            ["export", "type", "CharacterController", ..] => "world.spawn():add('character_controller')",
+            ["export", "type", "AudioSource", ..] => "world.spawn():add('audio_source')",
+            ["declare", "extern", "type", "Sound", _] => "world.spawn():add('audio_source'):play()",
             ["declare", "extern", ..] | ["export", ..] => continue,
             ["declare", library, ..] => {
                 body += &format!(

@@ -1,11 +1,16 @@
 //! Scripts in a world with no GPU. Most assertions are in the scripts, whose errors fail the frame.
 
+#[cfg(feature = "audio")]
+mod audio;
 mod components;
 mod definitions;
 mod determinism;
 mod fields;
+mod hud;
 mod limits;
 mod objects;
+#[cfg(feature = "physics")]
+mod physics;
 mod reloading;
 mod systems;
 mod tasks;
@@ -38,6 +43,11 @@ impl Stage {
         orogen_scene::register(&mut world);
         orogen_terrain::register(&mut world);
         orogen_animation::register(&mut world);
+        orogen_hud::register(&mut world);
+        #[cfg(feature = "audio")]
+        orogen_audio::register(&mut world);
+        #[cfg(feature = "physics")]
+        orogen_physics::register(&mut world);
         orogen_script::register(&mut world);
         world.assets.set_root(folder.path());
         // `fails(text, call)` asserts that the call raises an error that has the text.

@@ -137,6 +137,7 @@ fn scripts_on_one_object_and_on_others_call_each_other() {
     stage.run(2).unwrap();
     assert!(stage.world.find("done").is_some());
     let orc = stage.id("orc");
+    stage.world.object_mut(orc).unwrap().set_active(true);
     stage.world.send_to_scripts(orc, "hit", vec![4.into()]);
     stage.run(0).unwrap();
     assert_eq!((stage.field("orc", "points"), stage.field("orc", "cries")), (15.into(), 2.into()));

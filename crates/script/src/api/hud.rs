@@ -1,0 +1,68 @@
+//! Asking about the HUD, whose elements are components like any other, and saved games.
+
+use mlua::BorrowedStr;
+use orogen_hud::prelude::Hud;
+
+use super::{Api, Owner};
+use crate::field::{FieldKind, FieldValue};
+use crate::values::{Id, V3};
+
+/// Writing a file safely takes about as long as this many turns of a loop.
+const SAVE_STEPS: usize = 1_000_000;
+
+pub(super) fn bind(api: &mut Api) {
+    let of = |element: Option<Id>| element.map(|element| element.0);
+    api.of(Owner::Library("hud"));
+    api.function(
+        "clicked(button: Object?): boolean",
+        "Whether it was clicked or chosen since the last step.",
+        move |world, it| Ok(world.clicked(of(it))),
+    );
+    api.function("changed(control: Object?): boolean", "Whether the player gave it a new value.", move |world, it| {
+        Ok(world.changed(of(it)))
+    });
+    api.function("backed_out(menu: Object?): boolean", "Whether `menu_back` was pressed in it.", move |world, it| {
+        Ok(world.backed_out(of(it)))
+    });
+    api.function("at(pixel: vector): Object?", "The element that takes a click there.", |world, V3(pixel)| {
+        Ok(world.hud_at(pixel.truncate()).map(Id))
+    });
+    let about = "The top left corner and the size of an active element, in pixels.";
+    api.function("area(element: Object): (vector?, vector?)", about, |world, Id(element)| {
+        Ok(world.hud_area(element).map(|area| (V3::flat(area.corner), V3::flat(area.size))).unzip())
+    });
+    api.value("took_click: boolean", "Whether a mouse button went down on the HUD in this frame.", |world| {
+        world.hud_took_click()
+    });
+    api.value("open_menu: Object?", "The menu that is in front.", |world| world.open_menu().map(Id));
+    api.value("focus: Object?", "Its control that the keys act on.", |world| world.hud_focus().map(Id))
+        .set_value(|world, Id(control)| Ok(world.set_hud_focus(control)?));
+
+    api.of(Owner::Library("saves"));
+    let about = "Replaces what a slot holds with any plain data but objects.";
+    api.reentrant("save(slot: string, data: any)", about, |vm, (slot, data): (BorrowedStr, FieldValue)| {
+        vm.budget.charge(SAVE_STEPS);
+        let json = data
+            .to_json(&FieldKind::Any)
+            .map_err(|_| "a saved game cannot hold an object; save its `id` or its `name`")?;
+        Ok(vm.world()?.saves.save(&slot, &json)?)
+    });
+    api.function(
+        "load(slot: string): any",
+        "What a slot holds, or nil if there is none.",
+        |world, slot: BorrowedStr| {
+            let json: serde_json::Value = world.saves.load(&slot)?.unwrap_or_default();
+            let data = FieldValue::from_json(&json, &FieldKind::Any, &FieldValue::Nil);
+            Ok(data.map_err(|why| format!("saved game `{slot}` is damaged: {why}"))?)
+        },
+    );
+    api.function("exists(slot: string): boolean", "Whether there is such a slot.", |world, slot: BorrowedStr| {
+        Ok(world.saves.exists(&slot))
+    });
+    api.function(
+        "delete(slot: string): boolean",
+        "Removes a slot, and says whether there was one.",
+        |world, slot: BorrowedStr| Ok(world.saves.delete(&slot)?),
+    );
+    api.function("list(): { string }", "The names of the slots, sorted.", |world, ()| Ok(world.saves.list()?));
+}

@@ -1,0 +1,152 @@
+//! Forces, queries and characters.
+
+use glam::{Quat, Vec3};
+use mlua::{BorrowedStr, Table};
+use orogen_core::{GameObject, LayerMask, Object, World};
+use orogen_physics::prelude::*;
+
+use super::{Api, OBJECT, Owner, check_keys, part, strictly};
+use crate::fault::Outcome;
+use crate::field::{FieldValue, record};
+use crate::values::{Id, Real, Turn, V3, ids};
+
+/// The `distance` of a query that gives none, in metres.
+const FAR: f32 = 100_000.0;
+
+const FILTER: [&str; 4] = ["distance", "layers", "triggers", "ignore"];
+
+fn hit(Hit { object, collider, scatter, point, normal, distance }: Hit) -> FieldValue {
+    record([
+        ("object", object.into()),
+        ("collider", collider.into()),
+        ("scatter", FieldValue::place(scatter)),
+        ("point", point.into()),
+        ("normal", normal.into()),
+        ("distance", distance.into()),
+    ])
+}
+
+/// How far a query goes, and what it sees.
+fn query(world: &World, options: Option<Table>) -> Outcome<(f32, QueryFilter)> {
+    let Some(options) = options else { return Ok((FAR, QueryFilter::SOLID)) };
+    check_keys(&options, &FILTER)?;
+    let names: Option<Vec<BorrowedStr>> = options.raw_get("layers")?;
+    let layers = names.map(|names| names.iter().map(|name| world.layers.get(name)).collect()).transpose()?;
+    let filter = QueryFilter {
+        layers: layers.unwrap_or(LayerMask::ALL),
+        triggers: options.raw_get("triggers")?,
+        ignore: options.raw_get::<Option<Id>>("ignore")?.map_or(GameObject::NONE, |object| object.0),
+    };
+    Ok((options.raw_get::<Option<Real>>("distance")?.map_or(FAR, |distance| distance.0), filter))
+}
+
+fn volume(shape: &Table) -> Outcome<Volume> {
+    check_keys(shape, &["radius", "height", "size", "rotation"])?;
+    let rotation = shape.raw_get::<Option<Turn>>("rotation")?.map_or(Quat::IDENTITY, |turn| turn.0);
+    match (shape.raw_get("radius")?, shape.raw_get("height")?, shape.raw_get("size")?) {
+        (Some(Real(radius)), None, None) => Ok(Volume::Sphere(radius)),
+        (Some(Real(radius)), Some(Real(height)), None) => Ok(Volume::Capsule { radius, height, rotation }),
+        (None, None, Some(V3(size))) => Ok(Volume::Box(size, rotation)),
+        _ => Err("a shape has a `radius`, a `radius` and a `height`, or a `size`".into()),
+    }
+}
+
+type Push = fn(&mut World, GameObject, Vec3);
+type PushAt = fn(&mut World, GameObject, Vec3, Vec3);
+
+fn pushing(push: Push, push_at: PushAt) -> impl Fn(&mut Object, (V3, Option<V3>)) -> Outcome {
+    move |me, (V3(amount), point)| {
+        let object = me.id();
+        strictly(me.world, |world| match point {
+            Some(V3(point)) => push_at(world, object, amount, point),
+            None => push(world, object, amount),
+        })
+    }
+}
+
+fn turning(turn: Push) -> impl Fn(&mut Object, V3) -> Outcome {
+    move |me, V3(amount)| {
+        let object = me.id();
+        strictly(me.world, |world| turn(world, object, amount))
+    }
+}
+
+pub(super) fn bind(api: &mut Api) {
+    bodies(api);
+    api.declare(
+        "Hit",
+        "object: Object, collider: Object, scatter: number?, point: vector, normal: vector, distance: number",
+    );
+    api.declare("QueryOptions", "distance: number?, layers: { string }?, triggers: boolean?, ignore: Object?");
+    api.declare("Volume", "radius: number?, height: number?, size: vector?, rotation: (vector | Rotation)?");
+    api.of(Owner::Library("physics"));
+    let head = "raycast(from: vector, direction: vector, options: QueryOptions?): Hit?";
+    api.function(head, "What a ray meets first.", |world, (V3(from), V3(direction), options)| {
+        let (distance, filter) = query(world, options)?;
+        Ok(world.raycast(from, direction, distance, filter).map(hit))
+    });
+    let head = "raycast_all(from: vector, direction: vector, options: QueryOptions?): { Hit }";
+    api.function(head, "All that a ray meets, the nearest first.", |world, (V3(from), V3(direction), options)| {
+        let (distance, filter) = query(world, options)?;
+        Ok(world.raycast_all(from, direction, distance, filter).into_iter().map(hit).collect::<Vec<_>>())
+    });
+    let head = "shape_cast(shape: Volume, from: vector, direction: vector, options: QueryOptions?): Hit?";
+    api.function(head, "What a moving shape meets first.", |world, (shape, V3(from), V3(direction), options)| {
+        let (distance, filter) = query(world, options)?;
+        Ok(world.shape_cast(volume(&shape)?, from, direction, distance, filter).map(hit))
+    });
+    let head = "overlap(shape: Volume, center: vector, options: QueryOptions?): { Object }";
+    api.function(head, "All that a shape overlaps.", |world, (shape, V3(center), options)| {
+        let filter = query(world, options)?.1;
+        Ok(ids(world.overlap(volume(&shape)?, center, filter).into_iter()))
+    });
+    let head = "pick(pixel: vector, options: QueryOptions?): Hit?";
+    api.function(head, "What is seen at a pixel, such as `input.cursor`.", |world, (V3(pixel), options)| {
+        let (distance, filter) = query(world, options)?;
+        let found = world.pick(pixel.truncate(), world.input.screen().as_vec2(), filter);
+        Ok(found.filter(|found| found.distance <= distance).map(hit))
+    });
+    let head = "screen_ray(pixel: vector): (vector?, vector?)";
+    api.function(head, "The start and the direction of the camera's ray through a pixel.", |world, V3(pixel)| {
+        let ray = world.screen_ray(pixel.truncate(), world.input.screen().as_vec2());
+        Ok(ray.map(|ray| (V3(ray.from), V3(ray.direction))).unzip())
+    });
+    api.value("gravity: vector", "Metres a second squared.", |world| V3(world.physics_settings().gravity))
+        .set_value(|world, V3(gravity)| Ok(world.physics_settings_mut().gravity = gravity));
+    api.value("show_colliders: boolean", "Whether colliders are outlined.", World::shows_colliders)
+        .set_value(|world, show| Ok(world.show_colliders(show)));
+    let head = "set_collide(layer: string, other: string, collide: boolean)";
+    api.function(head, "Says whether two layers collide.", |world, (a, b, collide): (BorrowedStr, BorrowedStr, _)| {
+        let (a, b) = (world.layers.get(&a)?, world.layers.get(&b)?);
+        Ok(world.physics_settings_mut().set_collide(a, b, collide))
+    });
+}
+
+fn bodies(api: &mut Api) {
+    let about = "What touched its collider or body in the last fixed step, or was in its trigger.";
+    api.of(OBJECT).method("touching(): { Object }", about, |me, ()| Ok(ids(me.world.touching(me.id()).into_iter())));
+
+    api.of(Owner::Component("rigid_body"));
+    let about = "Pushes it for this step, in newtons, at a point in the world or else at its centre.";
+    api.method("add_force(force: vector, point: vector?)", about, pushing(World::add_force, World::add_force_at));
+    let (head, about) = ("add_impulse(impulse: vector, point: vector?)", "Kicks it, in newton seconds.");
+    api.method(head, about, pushing(World::add_impulse, World::add_impulse_at));
+    api.method("add_torque(torque: vector)", "Turns it for this step, in newton metres.", turning(World::add_torque));
+    let (head, about) = ("add_angular_impulse(impulse: vector)", "Sets it spinning, in newton metre seconds.");
+    api.method(head, about, turning(World::add_angular_impulse));
+    api.property("sleeping: boolean", "Whether it has come to rest.", |me| me.world.is_sleeping(me.id()));
+
+    api.declare("Footing", "object: Object, point: vector, normal: vector");
+    api.of(Owner::Component("character_controller"));
+    api.method("walk(velocity: vector)", "Sets the X and Z of its `velocity`.", |me, V3(velocity)| {
+        Ok(part::<CharacterController>(me)?.walk(velocity))
+    });
+    let about = "Leaves the ground at so many metres a second, if it is on it, and says whether it was.";
+    api.method("jump(speed: number): boolean", about, |me, Real(speed)| {
+        Ok(part::<CharacterController>(me)?.jump(speed))
+    });
+    api.property("footing: Footing?", "What it stands on.", |me| {
+        let Footing { object, point, normal } = me.world.footing(me.id())?;
+        Some(record([("object", object.into()), ("point", point.into()), ("normal", normal.into())]))
+    });
+}
