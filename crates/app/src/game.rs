@@ -67,6 +67,8 @@ impl Game {
         orogen_audio::register(&mut world);
         #[cfg(feature = "physics")]
         orogen_physics::register(&mut world);
+        #[cfg(feature = "script")]
+        orogen_script::register(&mut world);
         orogen_hud::register(&mut world);
         Self {
             world,

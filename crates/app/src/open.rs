@@ -87,7 +87,11 @@ impl Game {
         prepare(&mut game)?;
         let world = &mut game.world;
         match options.kind_of(&path)? {
-            FileKind::Scene => drop(world.switch_scene(&path)?),
+            FileKind::Scene => {
+                // Already, as it tells the scene's scripts where their project is.
+                world.assets.set_root(files::folder_of(&path));
+                world.switch_scene(path.file_name().unwrap_or_default())?;
+            }
             FileKind::Model => {
                 let model = ModelInstance::new(world.assets.load_file(&path)?);
                 world.spawn("model").with(model).with(FileId::new("model"));

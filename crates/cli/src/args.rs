@@ -73,6 +73,8 @@ pub enum Command {
     },
     /// Print the scene file's JSON Schema
     Schema,
+    /// Print the types of the script API, for luau-lsp
+    Definitions,
     /// Make a heightmap of eroded mountains around a valley
     Generate(crate::generate::Options),
     /// Measure the benchmark scenes

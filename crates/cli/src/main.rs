@@ -76,6 +76,7 @@ fn run(command: Option<Command>) -> Result {
         }
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),
         Some(Command::Schema) => print(orogen::json::to_canonical_text(&scene_schema(&Game::new().world)).trim_end()),
+        Some(Command::Definitions) => print(orogen::script_definitions(&Game::new().world)?.trim_end()),
         Some(Command::Generate(options)) => generate::run(&options),
         Some(Command::Bench(options)) => bench::run(&options),
     }

@@ -45,6 +45,8 @@ pub use orogen_scene::{
     Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved,
     UvTransform, Winding, scene_schema,
 };
+#[cfg(feature = "script")]
+pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
     ColorChannel, Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, Landscape, Look, Mask, Paint, Prop,
     ReadOptions, Region, Revision, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Stroke, Terrain,
@@ -66,6 +68,7 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/hud.md")]
 #[doc = include_str!("../../../docs/saving.md")]
 #[doc = include_str!("../../../docs/testing.md")]
+#[cfg_attr(feature = "script", doc = include_str!("../../../docs/scripts.md"))]
 struct Manual;
 
 /// What most games use: `use orogen::prelude::*;`.
@@ -87,4 +90,6 @@ pub mod prelude {
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};
+    #[cfg(feature = "script")]
+    pub use crate::{FieldValue, Script, ScriptFile, Scripts};
 }

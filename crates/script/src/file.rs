@@ -30,6 +30,8 @@ impl Module {
         // So that a long string is the same however the lines were ended.
         let text = files::read_text(path)?.replace("\r\n", "\n");
         let file = files::canonical(path)?;
+        // Luau has an instruction for calling these two globals, which would pass ours over.
+        let text = format!("local pcall, xpcall = pcall, xpcall; {text}");
         match Compiler::new().set_mutable_globals(UNFOLDED_GLOBALS).compile(text) {
             Ok(bytecode) => Ok(Self { file, bytecode }),
             Err(mlua::Error::SyntaxError { message, .. }) => {

@@ -96,6 +96,10 @@ pub(crate) fn run(mut game: Game, options: WindowOptions) -> Result {
         outcome: Ok(()),
     };
     event_loop.run_app(&mut app).map_err(no_window)?;
+    if app.recording.is_some() && app.outcome.is_ok() {
+        let (frames, hash) = (app.game.world.time.frame_count(), app.game.world.state_hash()?);
+        tell(format_args!("Recorded {frames} frames, which end in the state with hash {hash:016x}."));
+    }
     app.outcome
 }
 

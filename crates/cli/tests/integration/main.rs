@@ -3,6 +3,7 @@
 mod commands;
 mod frames;
 mod models;
+mod scripts;
 mod sound;
 #[cfg(target_os = "linux")]
 mod window;

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::scripts::scripted;
 use crate::{Folder, SCENE, outcome};
 
 /// Ends a process with the test, however that goes.
@@ -242,4 +243,47 @@ fn clicks_in_a_window_that_is_resized_replay_without_one() {
     let replayed = format!("scene.json --frames {} --input input.jsonl", recording.matches("delta").count());
     assert_eq!(hash(&replayed), hash("clicked.json --frames 0"));
     assert_ne!(hash(&replayed), hash("scene.json --frames 0"));
+}
+
+#[test]
+fn a_recorded_run_of_scripts_and_physics_replays_to_its_hash() {
+    let script = "local Quad = { presses = 0 }
+        function Quad:start()
+            world.spawn('floor', { position = vector.create(0, -9, 0), components = { collider = { size = vector.create(99, 1, 99) } } })
+            self.object:every(0.1, function() self.object:rotate(vector.create(0, 0, math.random(30))) end)
+        end
+        function Quad:update(dt)
+            self.wander = (self.wander or 0) + dt * input.cursor.x
+            if input.pressed('jump') then
+                self.presses += 1
+                world.spawn('box', { components = { collider = {}, rigid_body = { velocity = vector.create(math.random(), -30, 0) } } })
+                self.object:after(0.5, function() print(`landed {self.presses}`) end)
+            end
+        end
+        return Quad";
+    let mut desktop = Desktop::open_in(scripted(script), "1", "");
+    for presses in 1..=3 {
+        desktop.xdotool(&format!("mousemove {} 50 key space", 30 * presses));
+        desktop.wait_until("the box land", |_| desktop.folder.read("log").contains(&format!("landed {presses}")));
+    }
+    desktop.quit();
+
+    let log = desktop.folder.read("log");
+    let words: Vec<_> = log.lines().find(|line| line.starts_with("Recorded")).unwrap().split([' ', '.']).collect();
+    let (frames, hash) = (words[1], words[words.len() - 2]);
+    let replay = |input: &str| desktop.folder.run(&format!("sim scene.json --frames {frames} {input}")).json();
+    assert_eq!(replay("--input input.jsonl")["hash"], hash);
+    assert_ne!(replay("")["hash"], hash);
+}
+
+#[test]
+fn a_window_outlives_an_endless_loop_and_runs_the_script_once_it_is_mended() {
+    let folder = scripted("return { update = function()\nwhile true do pcall(error) end end }");
+    let mut desktop = Desktop::open_in(folder, "1", "");
+    let start = desktop.wait_until("the error over the scene", |seen| seen.text > 100);
+    desktop.wait_for_input(r#"{"frame":20,"#);
+    assert_eq!(desktop.folder.read("log").matches("quad.luau:2:").count(), 1);
+    desktop.folder.write("quad.luau", "return { update = function(self) self.object.scale = vector.one * 2 end }");
+    desktop.wait_until("a larger quad and no error", |seen| seen.text == 0 && seen.quad > 3 * start.quad);
+    desktop.quit();
 }

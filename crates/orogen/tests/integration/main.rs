@@ -20,6 +20,8 @@ mod poses;
 mod prefabs;
 mod reload;
 mod scatter;
+#[cfg(all(feature = "script", feature = "physics", feature = "audio"))]
+mod scripts;
 mod shadows;
 mod stage;
 mod states;

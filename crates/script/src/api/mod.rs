@@ -183,7 +183,7 @@ impl Api<'_> {
         about: &'static str,
         work: impl Fn(&Vm, A) -> Outcome<R> + Kept,
     ) {
-        self.add(head, about, self.create(move |lua, _, arguments| work(&Vm::of(lua), arguments)));
+        self.add(head, about, self.create(move |lua, _, arguments| Vm::of(lua).deeper(|vm| work(vm, arguments))));
     }
 
     fn function<A: FromLuaMulti, R: IntoLuaMulti>(

@@ -49,6 +49,8 @@ pub(crate) struct Host {
     pub caught: Mutex<Option<Problem>>,
     /// The id of the instance that is being called; 0 for none.
     current: AtomicU64,
+    /// How many calls to the engine that can run Luau are inside each other.
+    depth: AtomicU64,
     modules: Mutex<modules::Modules>,
     instances: Mutex<instances::Instances>,
     spawns: Mutex<spawning::Spawns>,
@@ -133,6 +135,21 @@ impl Vm {
     pub fn of(lua: &Lua) -> Self {
         let host = lua.app_data_ref::<Arc<Host>>().expect("every state is given its host").clone();
         Self { lua: lua.clone(), host }
+    }
+
+    /// Runs `work`, which may call Luau. Luau's own limit counts on frames that are smaller than these.
+    pub fn deeper<R>(&self, work: impl FnOnce(&Self) -> Outcome<R>) -> Outcome<R> {
+        const DEEPEST: u64 = 40;
+        let depth = self.depth.load(Relaxed);
+        if depth >= DEEPEST {
+            return Err(
+                format!("{DEEPEST} calls such as `send` and `run` are inside each other: stack overflow").into()
+            );
+        }
+        self.depth.store(depth + 1, Relaxed);
+        let outcome = work(self);
+        self.depth.store(depth, Relaxed);
+        outcome
     }
 
     pub fn set_limits(&self, limits: ScriptLimits) {

@@ -1,0 +1,59 @@
+use crate::{Folder, SCENE};
+
+/// The usual scene, with this script on its quad.
+pub fn scripted(script: &str) -> Folder {
+    let folder = Folder::new();
+    let quad = r#"{"components": {"mesh_renderer""#;
+    folder.write(
+        "scene.json",
+        SCENE.replace(quad, r#"{"id": "quad", "components": {"script": {"file": "quad.luau"}, "mesh_renderer""#),
+    );
+    folder.write("quad.luau", script);
+    folder
+}
+
+#[test]
+fn sim_runs_scripts_and_what_they_print_stays_out_of_its_json() {
+    let folder = scripted(
+        "print('loaded')
+        return { fixed_update = function(self)
+            if input.pressed('Space') then
+                self.object.position += vector.create(0, 1, 0)
+                print('hop', self.object)
+            end
+        end }",
+    );
+    folder.write("input.jsonl", r#"{"frame": 10, "key": "Space", "down": true}"#);
+    let outcome = folder.run_without_gpu("sim scene.json --frames 30 --input input.jsonl");
+    assert_eq!(outcome.errors, "loaded\nhop\tobject `quad`\n");
+    assert_eq!(outcome.json()["objects"]["quad"]["position"][1], 1.0);
+}
+
+#[test]
+fn a_failed_script_is_status_1_with_its_file_and_line() {
+    for (command, script, expected) in [
+        ("check scene.json", "local a = {}\nreturn a a", "quad.luau:2:"),
+        (
+            "sim scene.json --frames 0",
+            "return { start = function()\nerror('no') end }",
+            "quad.luau:2:1: object `quad`: no",
+        ),
+        (
+            "sim scene.json --frames 9",
+            "return { update = function()\nwhile true do pcall(error) end end }",
+            "quad.luau:2:",
+        ),
+    ] {
+        let outcome = scripted(script).run_without_gpu(command);
+        assert!(
+            outcome.status == Some(1) && outcome.out.is_empty() && outcome.errors.contains(expected),
+            "{}",
+            outcome.errors
+        );
+    }
+}
+
+#[test]
+fn definitions_declare_the_api() {
+    assert!(Folder::new().run("definitions").ok().out.contains("\ndeclare input: {\n"));
+}
