@@ -71,6 +71,11 @@ impl Decoder {
         loop {
             match guarded(|| self.format.next_packet()) {
                 Ok(Some(packet)) if packet.track_id != self.track => {}
+                // After an MP3's last frame may come a tag, in which there can be false ones.
+                Ok(Some(packet)) if self.is_mp3 && self.promised.is_some_and(|end| packet.pts.get() >= end as i64) => {
+                    return Ok(None);
+                }
+                Err(Error::ResetRequired) => return Err(Error::Unsupported("several streams one after another")),
                 // Many a WAV file does not say where it ends. One that is cut short shows by `promised`.
                 Err(Error::IoError(_)) => return Ok(None),
                 outcome => return outcome,

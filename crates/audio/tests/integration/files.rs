@@ -119,6 +119,14 @@ fn files_that_do_not_say_how_long_they_are_play_in_full() {
 }
 
 #[test]
+fn what_looks_like_sound_in_an_mp3s_tags_is_not_played() {
+    let [sound, other] = ["short.mp3", "untagged.mp3"].map(|name| std::fs::read(fixture(name)).unwrap());
+    let (untitled, picture) = (&sound[10 + usize::from(sound[8]) * 128 + usize::from(sound[9])..], &other[..4096]);
+    let clip = load_bytes(&[b"ID3\x03\0\0\0\0\x20\0", picture, untitled, b"APETAGEX", picture].concat()).unwrap().get();
+    assert!(error(&clip, two_tones) < 0.03 && (clip.duration() - 0.25).abs() < 1e-4, "{clip:?}");
+}
+
+#[test]
 #[ignore = "needs the public data in OROGEN_TEST_DATA"]
 fn public_sounds_agree_with_sox() {
     let folder = Path::new(&std::env::var_os("OROGEN_TEST_DATA").unwrap()).join("sounds");
