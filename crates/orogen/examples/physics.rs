@@ -32,8 +32,8 @@ pub(crate) fn setup(world: &mut World) -> Result {
     let ball = world.spawn("ball").at([-6.9, 9.0, 0.0]).scaled([1.8; 3]).with(MeshRenderer::new(Mesh::sphere(), steel));
     ball.with(Collider::sphere(0.5)).with(RigidBody::new(300.0)).with(Joint::ball([0.5, 0.0, 0.0]).to(above));
 
-    world.spawn("sun").looking_at([0.9, -1.0, -0.35]).with(Light::directional(3.5));
-    world.spawn("camera").at([-7.0, 3.4, 10.0]).looking_at([1.2, 2.7, 0.0]).with(Camera::perspective(40.0));
+    world.spawn("sun").looking_at([-0.9, -0.9, 0.25]).with(Light::directional(3.5));
+    world.spawn("camera").at([8.5, 3.0, 8.5]).looking_at([0.8, 2.6, 0.0]).with(Camera::perspective(40.0));
     Ok(())
 }
 

@@ -56,7 +56,7 @@ examples! {
 #[cfg(feature = "physics")]
 examples! {
     character "../../examples/character.rs" after 90;
-    physics "../../examples/physics.rs" after 112;
+    physics "../../examples/physics.rs" after 106;
 }
 
 #[test]
