@@ -118,7 +118,7 @@ impl Simulation {
     }
 
     /// Puts a body on the ground if its middle is under it, where the ground's one side could not
-    /// push it out, and there is no floor below, as in a cave. Unless the ground `has_changed`, a
+    /// push it out, and there is no floor below, as in a cave or under an island. Unless the ground `has_changed`, a
     /// rigid body that was put wholly below is left there.
     fn unbury(&mut self, world: &mut World, handle: RigidBodyHandle, has_changed: bool) {
         let (theirs, body) = (&self.rapier.bodies[handle], &self.bodies[handle]);
@@ -144,7 +144,7 @@ impl Simulation {
         let (pose, filter) = (*theirs.next_position(), QueryFilter::default().ignoring(object));
         self.index_fresh();
         let is_in_cave = ground >= bounds.max.y
-            && Space { world, simulation: Some(self), lands: &[] }
+            && Space { world, simulation: Some(self), lands: &Land::all(world).collect::<Vec<_>>() }
                 .raycast(middle, Vec3::NEG_Y, f32::INFINITY, filter)
                 .is_some();
         if !is_in_cave {

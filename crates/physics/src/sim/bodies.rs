@@ -28,8 +28,6 @@ pub(crate) struct Body {
     pub local: Transform,
     /// The scale that its colliders were made for.
     pub stretch: Mat3A,
-    /// Whether another body is above it.
-    pub is_nested: bool,
     /// How far rapier's velocity is behind the true one. Rapier adds gravity before each move, which
     /// overshoots; starting half a substep behind puts free flight exactly on the parabola.
     pub lag: Vec3,
@@ -63,7 +61,7 @@ impl Simulation {
         }
         let (Some(handle), Some((kind, settings, placed))) = (self.body_on(object), wanted) else { return };
         let parent = world.object(object).and_then(|me| me.parent());
-        self.bodies[handle].is_nested = parent.is_some_and(|parent| self.body_above(world, parent).is_some());
+        self.entries[object.slot()].is_nested = parent.is_some_and(|parent| self.body_above(world, parent).is_some());
         if placed != self.bodies[handle].placed {
             self.follow(world, handle, placed);
         }
@@ -121,7 +119,6 @@ impl Simulation {
             placed,
             local: world.object(object).map(|me| me.true_local()).unwrap_or_default(),
             stretch: Frame::of(world, object).stretch(),
-            is_nested: false,
             lag: Vec3::ZERO,
             thickness: f32::MAX,
             written_in: 0,

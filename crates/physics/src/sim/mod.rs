@@ -39,6 +39,8 @@ struct Entry {
     object: GameObject,
     body: Option<RigidBodyHandle>,
     collider: Option<ColliderHandle>,
+    /// Whether another body is above its own.
+    is_nested: bool,
     has_terrain: bool,
     has_settings: bool,
 }
@@ -92,6 +94,8 @@ impl Simulation {
         ];
         let mut rapier = PhysicsWorld::new();
         rapier.integration_parameters.normalized_max_linear_velocity = FASTEST;
+        // Merged contacts change from step to step, which keeps one crate in ten on a hill from ever resting.
+        rapier.integration_parameters.contact_clustering = false;
         Self {
             rapier,
             settings: PhysicsSettings::default(),

@@ -151,7 +151,7 @@ impl Shapes {
 
     /// The meshes and models that were edited or freed, whose shapes are forgotten.
     pub fn take_edited(&mut self) -> BTreeSet<AssetId> {
-        let edited = if self.made.capacity() > 0 { self.watcher.take() } else { BTreeSet::new() };
+        let edited = self.watcher.take();
         if !edited.is_empty() {
             self.made.retain(|(asset, ..), _| !edited.contains(asset));
         }

@@ -71,6 +71,9 @@ impl Simulation {
         now.extend(self.rapier.islands.active_bodies());
         now.iter().for_each(|&handle| self.write_back(world, handle));
         // Those that have just fallen asleep are no longer listed.
+        if before == now {
+            before.clear();
+        }
         for handle in before.drain(..) {
             let is_unwritten = self.bodies.get(handle).is_some_and(|body| body.written_in != self.steps);
             if is_unwritten && self.rapier.bodies.contains(handle) {

@@ -120,7 +120,7 @@ impl Simulation {
         let mut nested = Vec::new();
         for entry in changes.iter().filter_map(|change| self.entries.get(change.slot)) {
             self.tiles.is_stale |= entry.has_terrain;
-            nested.extend(entry.body.filter(|&handle| self.bodies[handle].is_nested));
+            nested.extend(entry.body.filter(|_| entry.is_nested));
         }
         self.changes = changes;
 

@@ -147,6 +147,55 @@ fn what_is_put_into_the_ground_comes_out_on_top_unless_it_is_in_a_cave() {
 }
 
 #[test]
+fn a_character_stays_on_the_ground_under_a_floating_island() {
+    let mut world = world();
+    land(&mut world, 33, 1.0, |_, _| 0.0);
+    land(&mut world, 33, 1.0, |_, _| 30.0);
+    let hero = character(&mut world, Vec3::ZERO);
+    run(&mut world, 30);
+    near(position(&world, hero).y, 0.0, 1e-3);
+}
+
+#[test]
+fn boxes_and_hulls_thrown_at_hills_stay_on_top_and_come_to_rest() {
+    let (mut world, mut random) = (world(), Random(9));
+    land(&mut world, 513, 1.0, |x, z| 0.3 * hills(x, z));
+    let hull = Collider { mesh: Some(Mesh::cube().into()), ..Collider::convex() };
+    let throw = |index: usize| {
+        let body = RigidBody::default().with_velocity(random.point(4.0).with_y([0.0, -40.0, -150.0][index % 3]));
+        let object = world.spawn("").at(random.point(40.0).with_y(8.0)).rotated(random.point(180.0));
+        let shape = if index.is_multiple_of(2) { Collider::default() } else { hull.clone() };
+        object.scaled(random.point(0.25) + 0.3).with(shape).with(body).id()
+    };
+    let thrown: Vec<_> = (0..200).map(throw).collect();
+    run(&mut world, 900);
+    for center in thrown.into_iter().map(|object| position(&world, object)) {
+        assert!(world.height_at(center.x, center.z).is_some_and(|ground| center.y > ground), "{center}");
+    }
+    assert_eq!(world.physics_stats().awake, 0);
+}
+
+#[test]
+fn far_out_on_a_coarse_map_a_character_walks_and_a_crate_rests() {
+    let mut world = world();
+    land(&mut world, 1201, 90.0, |x, z| 2000.0 + 600.0 * (x / 1500.0).sin() * (z / 2100.0).cos());
+    let ground = |world: &World, spot: Vec3| spot.with_y(world.height_at(spot.x, spot.z).unwrap());
+    let start = ground(&world, vec3(20_000.0, 0.0, -30_000.0));
+    let hero = character(&mut world, start + Vec3::Y);
+    let cargo = cube(&mut world, start + vec3(-9.0, 7.0, 0.0));
+    run(&mut world, 60);
+    controller(&mut world, hero).walk([7.0, 0.0, 5.0]);
+    for _ in 0..900 {
+        run(&mut world, 1);
+        assert!(controller(&mut world, hero).grounded);
+        at(position(&world, hero), ground(&world, position(&world, hero)), 0.05);
+    }
+    near((position(&world, hero) - start).xz().length(), 15.0 * 7f32.hypot(5.0), 1.5);
+    at(position(&world, cargo), ground(&world, position(&world, cargo)) + Vec3::Y * 0.5, 0.1);
+    assert!(world.is_sleeping(cargo));
+}
+
+#[test]
 fn scattered_solids_stop_rays_bodies_and_characters_and_can_be_painted_out() {
     let mut world = world();
     let trunk = Solid::Capsule { radius: 0.4, height: 8.0 };
