@@ -71,7 +71,6 @@ impl Line {
         let presses = buttons.map(|button| Some(InputEvent::Button(button?, self.down?)));
         let [cursor, motion, wheel] = [self.cursor, self.motion, self.wheel].map(|pair| pair.map(Vec2::from));
         let others = [
-            cursor.map(InputEvent::Cursor),
             motion.map(InputEvent::Motion),
             wheel.map(InputEvent::Wheel),
             self.focus.map(InputEvent::Focus),
@@ -83,7 +82,8 @@ impl Line {
             self.connected.map(PadEvent::Connected),
         ];
         let on_pad = on_pad.map(|event| Some(InputEvent::Pad(self.pad.unwrap_or(0), event?)));
-        presses.into_iter().chain(on_pad).chain(others).flatten()
+        // The cursor first, so that a line can give a click and its place.
+        [cursor.map(InputEvent::Cursor)].into_iter().chain(presses).chain(on_pad).chain(others).flatten()
     }
 
     fn check(&self) -> Result<(), String> {

@@ -19,6 +19,7 @@ pub enum HudEvent {
     Back(GameObject),
 }
 
+const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
 const DIRECTIONS: [(&str, Vec2); 4] =
     [("menu_up", Vec2::NEG_Y), ("menu_down", Vec2::Y), ("menu_left", Vec2::NEG_X), ("menu_right", Vec2::X)];
 /// Seconds before a held direction repeats, and between its repeats.
@@ -63,45 +64,44 @@ pub(crate) fn element_at(tree: &Tree, placed: &[Placed], pixel: Vec2) -> Option<
 
 impl Interaction {
     pub fn follow_mouse(&mut self, stage: &mut Stage, has_changed: bool) {
-        let (input, tree) = (&mut stage.world.input, stage.tree);
-        let has_moved = std::mem::replace(&mut self.cursor, input.cursor()) != self.cursor;
-        let pressed =
-            [MouseButton::Left, MouseButton::Right, MouseButton::Middle].map(|it| input.pressed(it).then_some(it));
-        let is_pressed = pressed.iter().any(Option::is_some);
-        let place = match self.under_cursor {
-            _ if input.cursor_locked() => None,
-            Some(known) if !has_moved && !has_changed => tree.place_of(known),
-            None if !has_moved && !has_changed && !is_pressed => None,
-            _ => element_at(tree, stage.placed, self.cursor),
-        };
-        self.under_cursor = place.map(|place| tree.nodes[place].object);
-        self.took_click = place.is_some() && is_pressed;
+        let (input, tree, placed) = (&mut stage.world.input, stage.tree, stage.placed);
+        let is_free = !input.cursor_locked();
+        let at = |pixel: Vec2| is_free.then(|| element_at(tree, placed, pixel)).flatten();
 
-        if let Some(place) = place {
-            pressed.into_iter().flatten().for_each(|button| input.consume(button));
+        let has_moved = std::mem::replace(&mut self.cursor, input.cursor()) != self.cursor;
+        if has_moved || has_changed || !is_free {
+            let place = at(self.cursor);
+            self.under_cursor = place.map(|place| tree.nodes[place].object);
             // A mouse at rest leaves the choice to the keys.
-            if (has_moved && self.held.is_none()) || is_pressed {
+            if let Some(place) = place.filter(|_| has_moved && self.held.is_none()) {
                 self.focus.choose(tree, place);
-            }
-            let (node, placed) = (&tree.nodes[place], &stage.placed[place]);
-            let is_on_label =
-                node.parts.slider.is_some() && self.cursor.x / placed.scale < placed.handle(node).corner.x;
-            if pressed[0].is_some() {
-                self.held = (!is_on_label).then_some(node.object);
             }
         }
 
+        let pressed_at = input.cursor_at_click(true);
+        let is_pressed = BUTTONS.into_iter().any(|button| input.pressed(button));
+        let hit = is_pressed.then(|| at(pressed_at)).flatten();
+        self.took_click = hit.is_some();
+        if let Some(place) = hit {
+            let (node, placed) = (&tree.nodes[place], &placed[place]);
+            let is_on_label = node.parts.slider.is_some() && pressed_at.x / placed.scale < placed.handle(node).corner.x;
+            if input.pressed(MouseButton::Left) {
+                self.held = (!is_on_label).then_some(node.object);
+            }
+            BUTTONS.into_iter().for_each(|button| input.consume(button));
+            self.focus.choose(tree, place);
+        }
+
         let held = self.held.and_then(|object| tree.place_of(object)).filter(|&it| tree.nodes[it].can_be_worked());
-        let (is_down, is_in_front) = (input.is_consumed(MouseButton::Left), input.focused());
+        let is_down = input.is_consumed(MouseButton::Left);
         self.held = self.held.filter(|_| held.is_some() && is_down);
         // Losing the window's focus releases the button, which is no click.
-        let Some(held) = held.filter(|_| is_in_front) else { return };
-        let (node, placed) = (&tree.nodes[held], &stage.placed[held]);
+        let Some(held) = held.filter(|_| input.focused()) else { return };
+        let (node, cursor) = (&tree.nodes[held], if is_down { self.cursor } else { input.cursor_at_click(false) });
         if let Some(slider) = &node.parts.slider {
-            let travel = placed.travel(node);
-            let share = (self.cursor.x / placed.scale - travel.corner.x) / travel.size.x.max(1.0);
-            stage.slide(held, slider.value_at(share));
-        } else if !is_down && place == Some(held) {
+            let travel = placed[held].travel(node).scaled(placed[held].scale);
+            stage.slide(held, slider.value_at((cursor.x - travel.corner.x) / travel.size.x.max(1.0)));
+        } else if !is_down && at(cursor) == Some(held) {
             stage.activate(held);
         }
     }

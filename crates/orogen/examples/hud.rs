@@ -31,7 +31,7 @@ pub(crate) fn setup(world: &mut World) -> Result {
     world.spawn("sun").looking_at([-1.0, -1.5, -0.8]).with(Light::directional(3.0));
     world
         .spawn("ground")
-        .scaled([2000.0; 3])
+        .scaled([600.0; 3])
         .with(MeshRenderer::new(Mesh::plane(), Material::matte(Color::hex(0x5f7a45))));
     let clay = Material::new(Color::hex(0xd9733b));
     world

@@ -68,6 +68,9 @@ impl Input {
 
     /// Takes in an event. Key repeats, releases of what is not held, and numbers that are not finite are dropped.
     pub fn send(&mut self, event: InputEvent) {
+        if let InputEvent::Button(Button::Mouse(_), down) = event {
+            self.cursor_at_edge[usize::from(down)] = self.cursor;
+        }
         match event {
             InputEvent::Cursor(pair) | InputEvent::Motion(pair) | InputEvent::Wheel(pair) if !pair.is_finite() => {}
             InputEvent::Button(Button::Pad(button), down) => self.on_pad(0, PadEvent::Button(button, down)),

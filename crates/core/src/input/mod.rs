@@ -69,6 +69,8 @@ pub struct Input {
     timelines: [Timeline; 2],
     in_fixed_step: bool,
     cursor: Vec2,
+    /// Where it was when a mouse button last came up, and last went down.
+    cursor_at_edge: [Vec2; 2],
     /// The part of a line that the wheel has turned since it last counted as a press.
     wheel_rest: Vec2,
     pads: [Pad; Self::MAX_PADS as usize],
@@ -154,6 +156,12 @@ impl Input {
     /// Where the cursor is, in pixels from the window's top left.
     pub fn cursor(&self) -> Vec2 {
         self.cursor
+    }
+
+    /// Where the cursor was when a mouse button last went down (`true`) or came up. In a long frame it may have
+    /// moved on since.
+    pub fn cursor_at_click(&self, down: bool) -> Vec2 {
+        self.cursor_at_edge[usize::from(down)]
     }
 
     /// The size in pixels of the screen that the cursor is on: the window's, and 1280 × 720 without one. The size

@@ -35,6 +35,20 @@ fn a_click_is_a_press_and_a_release_on_the_same_button() {
 }
 
 #[test]
+fn in_a_long_frame_a_click_counts_where_it_was_made() {
+    let mut world = world();
+    let button = button(&mut world);
+    for (clicked_at, left_at, counts) in [([640.0, 360.0], [5.0, 5.0], true), ([5.0, 5.0], [640.0, 360.0], false)] {
+        point_at(&mut world, clicked_at);
+        world.input.press(LEFT);
+        world.input.release(LEFT);
+        point_at(&mut world, left_at);
+        step(&mut world);
+        assert_eq!((world.clicked(button), world.input.pressed(LEFT)), (counts, !counts));
+    }
+}
+
+#[test]
 fn clicks_follow_the_size_of_the_screen() {
     let mut world = world();
     let button = button(&mut world);
