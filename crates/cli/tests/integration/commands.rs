@@ -142,22 +142,12 @@ fn the_schema_describes_the_components() {
     let schema = Folder::new().run_without_gpu("schema").json();
     assert_eq!(schema["required"], json!(["version", "objects"]));
     let components = schema["$defs"]["Object"]["properties"]["components"]["properties"].as_object().unwrap();
-    assert_eq!(
-        components.keys().collect::<Vec<_>>(),
-        [
-            "camera",
-            "light",
-            "mesh_renderer",
-            "model",
-            "spin",
-            "fly_camera",
-            "particles",
-            "prefab",
-            "terrain",
-            "water",
-            "animator"
-        ]
-    );
+    let game = orogen::Game::new();
+    assert!(components.keys().eq(game.world.registry().components().map(|kind| kind.name())));
+    for name in "camera light mesh_renderer model spin fly_camera particles prefab terrain water animator".split(' ') {
+        assert!(components.contains_key(name), "{name}");
+    }
+    assert_eq!(schema["$defs"]["HudPanel"]["properties"]["padding"]["default"], 20.0);
     assert_eq!(schema["$defs"]["Camera"]["properties"]["near"]["default"], 0.1);
 }
 
@@ -188,7 +178,7 @@ fn bad_input_exits_1_and_bad_usage_2_and_neither_touches_a_file() {
         ("fmt Hills.PNG", 1, "only a scene"),
         ("bench cubes --count 4000000000", 1, "limit"),
         ("render scene.json -o out.png --size 100000x100000", 2, "from 1 to 8192"),
-        ("render scene.json -o out.gif", 2, ".png or .exr"),
+        ("render scene.json -o out.bmp", 2, ".png, .exr or .gif"),
         ("render scene.json -o out.png --view x-ray", 2, "wireframe"),
         ("sim scene.json", 2, "--frames"),
         ("frobnicate", 2, "Usage"),
