@@ -62,7 +62,7 @@ fn heights_rays_casts_and_colliders_agree_on_a_checkerboard() {
     let probe = |cell: u8| {
         // Well inside one of a cell's triangles, where the two ways to split it differ by metres.
         let corner = vec2(f32::from(cell % 8), f32::from(cell / 8)) * 50.0 - 200.0;
-        let spot = corner + if cell % 3 == 0 { 6.5 } else { 2.5 } + random.point(0.5).xz();
+        let spot = corner + if cell.is_multiple_of(3) { 6.5 } else { 2.5 } + random.point(0.5).xz();
         let ground = world.ground_at(spot.x, spot.y).unwrap();
         let rest = ground.point.y + radius / ground.normal.y;
         let cast = world.shape_cast(Volume::Sphere(radius), vec3(spot.x, 50.0, spot.y), Vec3::NEG_Y, 100.0, ALL);
