@@ -1,6 +1,6 @@
 //! The CPU time of an idle frame of 10,000 cubes, without physics and as sleeping bodies.
 //!
-//! The two games take turns, and each counts with its best batch of frames, so a busy machine
+//! The two games take turns, and each counts with its best times, so a busy machine
 //! disturbs little. The picture is small, as its size costs only the GPU.
 
 use std::time::Instant;
@@ -8,8 +8,9 @@ use std::time::Instant;
 use orogen::Gpu;
 use orogen::prelude::*;
 
-const BATCHES: u32 = 40;
-const FRAMES: u32 = 5;
+const FRAMES: u32 = 200;
+/// The renderer's counters lag behind.
+const WARM_UP: u32 = 10;
 
 fn game(gpu: &Gpu, has_bodies: bool) -> Result<Game> {
     let mut game = Game::new().on_gpu(gpu);
@@ -30,32 +31,30 @@ fn game(gpu: &Gpu, has_bodies: bool) -> Result<Game> {
     Ok(game)
 }
 
-/// The mean microseconds of a step, and of a step with the CPU's part of drawing.
-fn batch(game: &mut Game) -> Result<[f64; 2]> {
-    let [mut step, mut drawing] = [0.0; 2];
-    for _ in 0..FRAMES {
-        let started = Instant::now();
-        game.step()?;
-        step += started.elapsed().as_secs_f64() * 1e6;
-        game.draw_offscreen(64, 36)?;
-        game.renderer()?.wait();
-        drawing += game.renderer()?.stats().cpu_ms * 1e3;
-    }
-    Ok([step, step + drawing].map(|total| total / f64::from(FRAMES)))
+/// The microseconds of a step, and of the CPU's part of drawing.
+fn frame(game: &mut Game) -> Result<[f64; 2]> {
+    let started = Instant::now();
+    game.step()?;
+    let step = started.elapsed().as_secs_f64() * 1e6;
+    game.draw_offscreen(64, 36)?;
+    game.renderer()?.wait();
+    Ok([step, game.renderer()?.stats().cpu_ms * 1e3])
 }
 
 fn main() -> Result {
     let gpu = Gpu::new()?;
     let (mut games, mut best) = ([game(&gpu, false)?, game(&gpu, true)?], [[f64::MAX; 2]; 2]);
-    for _ in 0..BATCHES {
+    for index in 0..WARM_UP + FRAMES {
         for (game, best) in games.iter_mut().zip(&mut best) {
-            let times = batch(game)?;
-            *best = [0, 1].map(|part| best[part].min(times[part]));
+            let times = frame(game)?;
+            if index >= WARM_UP {
+                *best = [0, 1].map(|part| best[part].min(times[part]));
+            }
         }
     }
     println!("10,000 cubes on {}\n{:<20}no physics µs   asleep µs   ratio", gpu.name(), "");
     for (part, name) in ["the step alone", "the frame's CPU time"].into_iter().enumerate() {
-        let [plain, asleep] = best.map(|times| times[part]);
+        let [plain, asleep] = best.map(|times| times[..=part].iter().sum::<f64>());
         println!("{name:<20}{plain:>13.2}{asleep:>12.2}{:>8.3}", asleep / plain);
     }
     Ok(())
