@@ -278,10 +278,13 @@ fn a_recorded_run_of_scripts_and_physics_replays_to_its_hash() {
 
 #[test]
 fn a_window_outlives_an_endless_loop_and_runs_the_script_once_it_is_mended() {
-    let folder = scripted("return { update = function()\nwhile true do pcall(error) end end }");
+    let folder = scripted("return { update = function()\nwhile input.pressed('jump') do pcall(error) end end }");
     let mut desktop = Desktop::open_in(folder, "1", "");
-    let start = desktop.wait_until("the error over the scene", |seen| seen.text > 100);
-    desktop.wait_for_input(r#"{"frame":20,"#);
+    let start = desktop.wait_until("the whole window", |seen| fills(seen, 160 * 120));
+    desktop.xdotool("key space");
+    desktop.wait_until("the error over the scene", |seen| seen.text > 100);
+    desktop.xdotool("key space key x");
+    desktop.wait_for_input("KeyX");
     assert_eq!(desktop.folder.read("log").matches("quad.luau:2:").count(), 1);
     desktop.folder.write("quad.luau", "return { update = function(self) self.object.scale = vector.one * 2 end }");
     desktop.wait_until("a larger quad and no error", |seen| seen.text == 0 && seen.quad > 3 * start.quad);

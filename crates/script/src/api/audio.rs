@@ -9,7 +9,7 @@ use crate::fault::Outcome;
 use crate::field::FieldValue;
 use crate::reflect::{Target, View};
 use crate::values::{Id, Real, V3, expected, held};
-use crate::vm::{Vm, confine, lock};
+use crate::vm::{Vm, confine};
 
 #[derive(Clone, Copy)]
 struct Playing(SoundId);
@@ -45,7 +45,7 @@ impl FromLua for Heard {
     }
 }
 
-/// A clip by its path, or as a component's field gave it. It stays loaded, or each shot would read its file.
+/// A clip by its path, or as a component's field gave it.
 fn clip(vm: &Vm, clip: Value) -> Outcome<Handle<AudioClip>> {
     let found = match (&clip, held::<View>(&clip).map(|view| view.target)) {
         (Value::String(name), _) => {
@@ -56,7 +56,7 @@ fn clip(vm: &Vm, clip: Value) -> Outcome<Handle<AudioClip>> {
         _ => None,
     };
     let found: Handle<AudioClip> = found.ok_or_else(|| expected("a clip or its path", &clip))?;
-    lock(&vm.kept).insert(found.id(), found.clone().into());
+    vm.keep(found.clone().into());
     Ok(found)
 }
 

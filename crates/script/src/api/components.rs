@@ -44,7 +44,7 @@ pub(super) fn bind(api: &mut Api) {
     api.reentrant("load(kind: AssetKind, name: string): any", about, |vm, (kind, name): (BorrowedStr, BorrowedStr)| {
         let kind = blank(&*vm.world()?, &kind)?.asset_type();
         confine(&vm.lua, &vm.assets, &name)?;
-        Ok(View::of(Target::Asset(kind.load(&vm.assets, &name)?)))
+        Ok(View::of(Target::Asset(vm.keep(kind.load(&vm.assets, &name)?))))
     });
     let about = "A new asset, from fields as a scene file has them.";
     api.reentrant("create(kind: AssetKind, fields: any?): any", about, |vm, (kind, fields): (BorrowedStr, Value)| {

@@ -32,7 +32,9 @@ fn table_at(vm: &Vm, object: GameObject, place: Option<usize>) -> Option<Table> 
 
 fn add_script(vm: &Vm, object: GameObject, file: &str, fields: FieldValue) -> Outcome<Option<Table>> {
     confine(&vm.lua, &vm.assets, file)?;
-    let mut script = Script::new(vm.assets.load::<ScriptFile>(file)?);
+    let file = vm.assets.load::<ScriptFile>(file)?;
+    vm.keep(file.clone().into());
+    let mut script = Script::new(file);
     match fields {
         FieldValue::Table(fields) => fields.into_iter().try_for_each(|(name, value)| script.set_field(&name, value))?,
         FieldValue::Nil => {}

@@ -116,7 +116,7 @@ pub(super) fn bind(api: &mut Api) {
     let about = "Replaces every object but those that are kept across scenes.";
     api.reentrant("switch(name: string)", about, |vm, name: BorrowedStr| {
         confine(&vm.lua, &vm.assets, &name)?;
-        load_scene(vm, |world| world.switch_scene(&*name)).map(drop)
+        load_scene(vm, |world| world.switch_scene(&*name)).map(|_| vm.leave_scene())
     });
     api.reentrant(
         "add(name: string): Scene",

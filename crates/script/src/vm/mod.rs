@@ -15,7 +15,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Value, VmState};
-use orogen_core::{Assets, Problem, Result, World};
+use orogen_core::{AnyHandle, AssetId, Assets, Problem, Result, World};
+use rustc_hash::FxHashMap;
 
 pub use budget::ScriptLimits;
 pub(crate) use instances::{Instance, Live};
@@ -40,10 +41,11 @@ pub(crate) struct Host {
     is_lent: AtomicBool,
     pub assets: Assets,
     pub budget: budget::Budget,
-    pub described: Mutex<rustc_hash::FxHashMap<String, Arc<Described>>>,
-    /// Assets that scripts use by name again and again.
-    #[cfg(feature = "audio")]
-    pub kept: Mutex<rustc_hash::FxHashMap<orogen_core::AssetId, orogen_core::AnyHandle>>,
+    pub described: Mutex<FxHashMap<String, Arc<Described>>>,
+    /// What scripts have loaded by name since they last switched scenes. Were it left to the collector, each
+    /// shot might read its sound's file, and whether an edit lasted would differ between runs.
+    kept: Mutex<FxHashMap<AssetId, AnyHandle>>,
+    is_collection_due: AtomicBool,
     bound: OnceLock<Bound>,
     /// What the error handler of the innermost protected call saw.
     pub caught: Mutex<Option<Problem>>,
@@ -84,6 +86,16 @@ impl Host {
     #[inline]
     pub fn bound(&self) -> &Bound {
         self.bound.get().expect("no script runs before the API is bound")
+    }
+
+    pub fn keep(&self, asset: AnyHandle) -> AnyHandle {
+        lock(&self.kept).entry(asset.id()).or_insert(asset).clone()
+    }
+
+    /// Lets go of a scene's assets. Garbage may hold some too, so it is collected once the objects are gone.
+    pub fn leave_scene(&self) {
+        lock(&self.kept).clear();
+        self.is_collection_due.store(true, Relaxed);
     }
 
     /// Calls a function, and gives its first result or its error with the file and line.

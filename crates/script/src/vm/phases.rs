@@ -135,6 +135,9 @@ impl Vm {
     }
 
     pub fn run_phase(&self, phase: Phase) {
+        if self.is_collection_due.swap(false, Relaxed) {
+            drop(self.lua.gc_collect());
+        }
         match phase {
             Phase::FixedUpdate => {}
             Phase::Update => {

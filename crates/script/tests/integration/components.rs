@@ -140,3 +140,15 @@ fn every_field_of_every_component_can_be_written_back() {
     );
     assert!(stage.world.object_count() >= names.len() - 2);
 }
+
+#[test]
+fn a_scene_switch_frees_the_assets_that_scripts_held() {
+    let mut stage = Stage::new();
+    stage.write("empty.json", r#"{"version": 1, "objects": []}"#);
+    stage.write("clay.json", "{}");
+    stage.play(json!([]), "self.clay = assets.load('material', 'clay.json') wait() scenes.switch('empty')");
+    let clay = stage.world.assets.load::<Material>("clay.json").unwrap().downgrade();
+    assert!(clay.upgrade().is_some());
+    stage.run(3).unwrap();
+    assert!(clay.upgrade().is_none());
+}
