@@ -11,7 +11,7 @@ use orogen_core::{Time, World};
 use orogen_script::prelude::*;
 
 const OBJECTS: usize = 10_000;
-const ROUNDS: usize = 200;
+const ROUNDS: usize = 500;
 
 const SCRIPT: &str = "
 local Mover = {}

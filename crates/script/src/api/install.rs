@@ -30,7 +30,7 @@ pub(crate) struct Bound {
     /// Luau's own, and the handler that has it note where an error was raised.
     pub xpcall: Function,
     pub locate: Function,
-    /// For each phase, what calls a script's method for it.
+    /// For each phase, the loop that calls the scripts' methods for it.
     pub phases: [Function; 3],
     /// The metatable of each file's globals.
     pub over_globals: Table,
@@ -133,6 +133,7 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
                 .into())
         }),
     )?;
+    host.set("next_turn", api.create(|_, host, roster| Ok(host.next_turn(roster))))?;
     host.set("sleep", api.create(|lua, _, seconds: f64| Vm::of(lua).sleep(seconds)))?;
     host.set(
         "caught",

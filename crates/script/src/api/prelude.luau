@@ -9,12 +9,14 @@ type Host = {
 	set_other: (Object, string, any) -> (),
 	caught: (any) -> any,
 	sleep: (number) -> (),
+	next_turn: (number) -> number?,
 }
 
 local host: Host = ...
 local getters, setters, methods = host.getters, host.setters, host.methods
 local get_other, set_other, caught, sleep = host.get_other, host.set_other, host.caught, host.sleep
-local protect: any, attach: any = xpcall, setmetatable
+local next_turn: any = host.next_turn
+local protect, attach = xpcall :: any, setmetatable :: any
 
 local prelude = {}
 
@@ -35,16 +37,22 @@ function prelude.newindex(object: Object, key: string, value: any)
 	end
 end
 
-function prelude.fixed_update(script: any, dt: number)
-	script:fixed_update(dt)
+function prelude.fixed_update(scripts: { any }, roster: number, dt: number)
+	for place in next_turn, roster do
+		scripts[place]:fixed_update(dt)
+	end
 end
 
-function prelude.update(script: any, dt: number)
-	script:update(dt)
+function prelude.update(scripts: { any }, roster: number, dt: number)
+	for place in next_turn, roster do
+		scripts[place]:update(dt)
+	end
 end
 
-function prelude.late_update(script: any, dt: number)
-	script:late_update(dt)
+function prelude.late_update(scripts: { any }, roster: number, dt: number)
+	for place in next_turn, roster do
+		scripts[place]:late_update(dt)
+	end
 end
 
 function prelude.wait(seconds: number?)

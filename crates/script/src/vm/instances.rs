@@ -10,6 +10,7 @@ use mlua::{Lua, Table, Value};
 use orogen_core::{Error, GameObject, Problem, Result};
 
 use super::class::Class;
+use super::roster::Roster;
 use super::{Vm, lock};
 use crate::component::{Script, ScriptEntry};
 use crate::fault::{Fault, Outcome};
@@ -100,7 +101,7 @@ pub(super) struct Instances {
     last_id: u64,
     sweep_at: usize,
     /// For each of the callbacks that come every frame, the instances that have it.
-    pub lists: [Vec<Arc<Instance>>; 4],
+    pub rosters: [Roster; 4],
     /// Objects that have a script to start once they are active.
     pub waiting: Vec<GameObject>,
     /// The lines whose errors have been reported. A thousand objects fail at one line alike.
@@ -225,7 +226,7 @@ impl Vm {
     }
 
     #[cold]
-    fn fail(&self, instance: &Instance, (mut problem, is_runaway): (Problem, bool)) {
+    pub(super) fn fail(&self, instance: &Instance, (mut problem, is_runaway): (Problem, bool)) {
         instance.has_failed.store(true, Relaxed);
         instance.class.is_stopped.fetch_or(is_runaway, Relaxed);
         problem.file.get_or_insert_with(|| instance.class.file.clone());

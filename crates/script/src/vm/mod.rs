@@ -6,6 +6,7 @@ mod hash;
 mod instances;
 mod modules;
 mod phases;
+mod roster;
 mod spawning;
 mod tasks;
 

@@ -14,7 +14,7 @@ use super::{Instance, Vm, lock};
 use crate::fault::Outcome;
 use crate::field::FieldValue;
 
-/// Every method that the engine calls. The first four have a list of instances each.
+/// Every method that the engine calls. The first four have a roster each.
 pub(crate) const CALLBACKS: &[&str] = &[
     "fixed_update",
     "update",
@@ -63,17 +63,17 @@ impl Vm {
     }
 
     fn enlist(&self, instance: &Arc<Instance>) {
-        let has =
-            self.run_as(instance, || Ok([0, 1, 2, 3].map(|list| Self::method(instance, CALLBACKS[list]).is_some())));
-        for (list, _) in lock(&self.instances).lists.iter_mut().zip(has.unwrap_or_default()).filter(|(_, has)| *has) {
-            list.push(instance.clone());
-        }
+        self.run_as(instance, || {
+            let mut rosters =
+                (0..=ANIMATION_EVENT).filter(|&roster| Self::method(instance, CALLBACKS[roster]).is_some());
+            rosters.try_for_each(|roster| lock(&self.instances).rosters[roster].push(self, instance.clone()))
+        });
     }
 
     /// After a reload, which may have mended any script, and given these others callbacks.
     pub(super) fn resume_all(&self, reloaded: &[Arc<Instance>]) {
         let mut instances = lock(&self.instances);
-        instances.lists.iter_mut().for_each(Vec::clear);
+        instances.rosters = Default::default();
         instances.reported.clear();
         let all = instances.all();
         instances.waiting.extend(all.iter().filter(|it| it.is(Stage::Unstarted)).map(|it| it.object));
@@ -149,16 +149,13 @@ impl Vm {
                 let events = self.lent().hud_events().to_vec();
                 events.into_iter().for_each(|event| self.tell_of_hud(event));
             }
-            Phase::LateUpdate => self.each_listed(ANIMATION_EVENT, |instance| {
+            Phase::LateUpdate => self.walk(ANIMATION_EVENT, |instance| {
                 let names = |world: &World| Some(world.playing(instance.object)?.events().map(str::to_owned).collect());
                 let names: Vec<String> = names(&self.lent()).unwrap_or_default();
                 names.into_iter().for_each(|name| self.deliver(instance, CALLBACKS[ANIMATION_EVENT], name));
             }),
         }
-        let (call, delta) = (&self.bound().phases[phase as usize], self.lent().time.delta());
-        self.each_listed(phase as usize, |instance| {
-            self.run_as(instance, || self.protected(call, (&instance.table, delta)));
-        });
+        self.call_each(phase);
     }
 
     /// The event goes to the nearest object, from the element up, that has a script with a method for it.
@@ -174,17 +171,5 @@ impl Vm {
         if let Some(hearer) = upwards.find(|&object| self.instances_of(object).iter().any(hears)) {
             self.send_data(hearer, name, &[element.into()]);
         }
-    }
-
-    /// Nothing starts during a walk, so the list can be taken out for it.
-    fn each_listed(&self, index: usize, mut work: impl FnMut(&Instance)) {
-        let mut list = take(&mut lock(&self.instances).lists[index]);
-        list.retain(|instance| {
-            if instance.is_updated() && is_running(&self.lent(), instance.object) {
-                work(instance);
-            }
-            !instance.is(Stage::Removed)
-        });
-        lock(&self.instances).lists[index] = list;
     }
 }

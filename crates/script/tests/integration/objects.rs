@@ -217,3 +217,28 @@ fn a_file_that_is_no_script_fails_the_scene_with_its_line() {
             .ends_with("main.luau:2:1: the engine never calls `FixedUpdate`; did you mean `fixed_update`?")
     );
 }
+
+#[test]
+fn each_script_is_updated_once_a_frame_while_others_come_and_go() {
+    let mut stage = Stage::new();
+    stage.write(
+        "fly.luau",
+        "return { update = function(self)
+            assert(self.last == nil or self.last == time.frame - 1)
+            self.last = time.frame
+            shared.updates += 1
+            if math.random() < 0.1 then self.object:destroy() end
+        end }",
+    );
+    stage.play(
+        json!([]),
+        "for _ = 1, 100 do
+            for _ = 1, 5 do world.spawn('fly'):add_script('fly.luau') end
+            local flies = #world.find_all('fly')
+            shared.updates = 0
+            wait()
+            assert(time.frame < 2 or shared.updates == flies - 5, `{shared.updates} of {flies}`)
+        end",
+    );
+    stage.run(100).unwrap();
+}
