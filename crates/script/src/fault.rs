@@ -105,12 +105,14 @@ fn first_place(traceback: &str) -> Option<(PathBuf, usize)> {
 
 fn of_text(text: &str) -> Problem {
     let (mut message, traceback) = text.split_once("\nstack traceback:").unwrap_or((text, ""));
-    // An error that was caught and raised again has a place for each time. The last is the first.
+    // An error that was caught and raised again has a place for each time. The innermost is where it began.
     let mut place = first_place(traceback);
     while let Some((inner, rest)) = split_place(message) {
         (place, message) = (Some(inner), rest);
     }
-    at(Problem::new(format!("{message:.2000}")), place)
+    let is_vector = message.starts_with("attempt to index vector with");
+    let hint = if is_vector { "; a vector has `x`, `y` and `z`, and they cannot be set: make another" } else { "" };
+    at(Problem::new(format!("{message:.2000}{hint}")), place)
 }
 
 fn of_error(error: &mlua::Error) -> Problem {

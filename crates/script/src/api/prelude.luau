@@ -16,7 +16,8 @@ local host: Host = ...
 local getters, setters, methods = host.getters, host.setters, host.methods
 local get_other, set_other, caught, sleep = host.get_other, host.set_other, host.caught, host.sleep
 local next_turn: any = host.next_turn
-local protect, attach = xpcall :: any, setmetatable :: any
+local protect: (...any) -> ...any = xpcall :: any
+local attach = setmetatable :: any
 
 local prelude = {}
 

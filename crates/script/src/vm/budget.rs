@@ -2,7 +2,8 @@
 //!
 //! Luau interrupts at each call, return, turn of a loop and step of a pattern, and those are counted, so
 //! the same script is stopped at the same place on any machine. Only a step's own length cannot be counted:
-//! one `table.sort` or `..` may take any time. A clock backs the count up for that.
+//! one `table.sort` or `..` may take any time. A clock backs the count up for that. It leaves out lone
+//! long gaps, which on a busy machine are other programs' turns, unless they add up to several times the limit.
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
@@ -50,16 +51,40 @@ pub(crate) struct Budget {
 #[derive(Default)]
 struct Seldom {
     limits: Option<ScriptLimits>,
-    looked: Option<Instant>,
-    spent: Duration,
+    clock: Option<Clock>,
     /// Once a limit is passed every step fails with this, so that no `pcall` can carry on.
     exceeded: Option<Problem>,
 }
 
+/// The real time of a call, taken at each look.
+#[derive(Clone, Copy)]
+struct Clock {
+    looked: Instant,
+    last_gap: Duration,
+    /// Without the gaps that were longer than the one before, and with them.
+    steady: Duration,
+    whole: Duration,
+}
+
+impl Clock {
+    /// One long step, such as loading a scene or being suspended, is not a loop.
+    const LONGEST_GAP: Duration = Duration::from_secs(2);
+    const GRACE: u32 = 6;
+
+    fn after(last: Option<Self>) -> Self {
+        let (looked, zero) = (Instant::now(), Duration::ZERO);
+        let Some(last) = last else { return Self { looked, last_gap: zero, steady: zero, whole: zero } };
+        let gap = (looked - last.looked).min(Self::LONGEST_GAP);
+        Self { looked, last_gap: gap, steady: last.steady + gap.min(last.last_gap), whole: last.whole + gap }
+    }
+
+    fn spent(self) -> Duration {
+        self.steady.max(self.whole / Self::GRACE)
+    }
+}
+
 impl Budget {
     const LOOK_EVERY: u64 = 64;
-    /// One long step, such as loading a scene or being suspended, is not a loop.
-    const LONGEST_COUNTED: Duration = Duration::from_secs(2);
 
     pub fn limits(&self) -> ScriptLimits {
         lock(&self.seldom).limits.unwrap_or_default()
@@ -92,17 +117,15 @@ impl Budget {
 
     #[cold]
     fn look(&self, lua: &Lua) -> Outcome {
-        let (mut seldom, now, steps) = (lock(&self.seldom), Instant::now(), self.steps.load(Relaxed));
+        let (mut seldom, steps) = (lock(&self.seldom), self.steps.load(Relaxed));
         if let Some(problem) = &seldom.exceeded {
             return Err(problem.clone().into());
         }
         let is_first = self.next_look.load(Relaxed) == Self::LOOK_EVERY;
         self.next_look.store(steps + Self::LOOK_EVERY, Relaxed);
-        seldom.spent = match seldom.looked.replace(now) {
-            Some(last) if !is_first => seldom.spent + (now - last).min(Self::LONGEST_COUNTED),
-            _ => Duration::ZERO,
-        };
-        let (limits, spent) = (seldom.limits.unwrap_or_default(), seldom.spent);
+        let clock = Clock::after(seldom.clock.filter(|_| !is_first));
+        seldom.clock = Some(clock);
+        let (limits, spent) = (seldom.limits.unwrap_or_default(), clock.spent());
         drop(seldom);
         let passed = if steps > limits.steps {
             format!("{} steps", limits.steps)
