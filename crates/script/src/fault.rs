@@ -7,6 +7,9 @@ use orogen_core::{Error, Problem};
 
 use crate::values::kind_of;
 
+/// How Luau says it.
+pub(crate) const NO_MEMORY: &str = "not enough memory";
+
 /// What a binding fails with. It is there so that `?` takes the errors of both sides, and plain messages.
 pub(crate) struct Fault(Box<mlua::Error>);
 
@@ -88,6 +91,13 @@ pub(crate) fn raised(lua: &Lua, error: &Value) -> Problem {
         other => Problem::new(format!("the script raised {} as an error; raise a string", kind_of(other))),
     };
     at(problem, caller(lua))
+}
+
+/// What a protected call gave back, if that shows that its error handler had no room to run.
+pub(crate) fn unhandled(error: &Value) -> Option<Problem> {
+    let text = error.as_string()?;
+    let cause = if *text == NO_MEMORY { NO_MEMORY } else { "stack overflow" };
+    (*text == NO_MEMORY || *text == "error in error handling").then(|| Problem::new(cause))
 }
 
 /// Splits `FILE:LINE: REST`.

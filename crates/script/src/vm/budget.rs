@@ -14,7 +14,7 @@ use mlua::Lua;
 use orogen_core::Problem;
 
 use super::lock;
-use crate::fault::{Fault, Outcome, at, caller};
+use crate::fault::{Fault, NO_MEMORY, Outcome, at, caller};
 
 /// The limits past which a script is stopped with an error, on every object that has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +51,8 @@ pub(crate) struct Budget {
 #[derive(Default)]
 struct Seldom {
     limits: Option<ScriptLimits>,
+    /// The bytes allowed just now.
+    memory: usize,
     clock: Option<Clock>,
     /// Once a limit is passed every step fails with this, so that no `pcall` can carry on.
     exceeded: Option<Problem>,
@@ -92,8 +94,15 @@ impl Budget {
 
     pub fn set_limits(&self, lua: &Lua, limits: ScriptLimits) {
         if lock(&self.seldom).limits.replace(limits) != Some(limits) {
-            drop(lua.set_memory_limit(limits.memory.max(1 << 20)));
+            self.allow(lua, limits.memory.max(1 << 20));
         }
+    }
+
+    /// The allocator refuses only at a quarter more. So most scripts are stopped at a look, while there is
+    /// still room to find their line.
+    fn allow(&self, lua: &Lua, memory: usize) {
+        lock(&self.seldom).memory = memory;
+        drop(lua.set_memory_limit(memory.saturating_add(memory / 4)));
     }
 
     /// Starts a call from outside Luau.
@@ -126,7 +135,11 @@ impl Budget {
         let clock = Clock::after(seldom.clock.filter(|_| !is_first));
         seldom.clock = Some(clock);
         let (limits, spent) = (seldom.limits.unwrap_or_default(), clock.spent());
+        let is_full = lua.used_memory() > seldom.memory;
         drop(seldom);
+        if is_full {
+            return Err(self.exceed(lua, self.out_of_memory()));
+        }
         let passed = if steps > limits.steps {
             format!("{} steps", limits.steps)
         } else if spent > limits.time {
@@ -153,11 +166,13 @@ impl Budget {
 
     /// Makes running out of memory as final as the other limits.
     pub fn notice(&self, problem: &Problem) {
-        if problem.message == "not enough memory" {
-            let limit = self.limits().memory >> 20;
-            let message = format!("scripts ran out of memory, of which they may use {limit} MiB");
-            self.exceed_at(Problem { message, ..problem.clone() });
+        if problem.message == NO_MEMORY {
+            self.exceed_at(Problem { message: self.out_of_memory(), ..problem.clone() });
         }
+    }
+
+    fn out_of_memory(&self) -> String {
+        format!("scripts ran out of memory, of which they may use {} MiB", self.limits().memory >> 20)
     }
 
     #[inline]
@@ -172,7 +187,7 @@ impl Budget {
         // A stopped script may still hold what it took, and the others need room to go on.
         drop(lua.gc_collect());
         let memory = self.limits().memory;
-        drop(lua.set_memory_limit(memory.max(lua.used_memory() + memory / 4)));
+        self.allow(lua, memory.max(lua.used_memory() + memory / 4));
         Some(problem)
     }
 }

@@ -26,7 +26,7 @@ pub(crate) use phases::CALLBACKS;
 pub(crate) use tasks::Task;
 
 use crate::api::{self, Bound};
-use crate::fault::{Fault, Outcome};
+use crate::fault::{Fault, Outcome, unhandled};
 use crate::reflect::Described;
 
 /// Nothing here is ever contended: only the thread that has the world runs its scripts. No lock is held while Luau runs.
@@ -105,7 +105,7 @@ impl Host {
         let Bound { xpcall, locate, .. } = self.bound();
         match xpcall.call((function, locate, arguments))? {
             (true, result) => Ok(result),
-            (false, _) => Err(lock(&self.caught).take().unwrap_or_else(|| Problem::new("stack overflow")).into()),
+            (false, error) => Err(lock(&self.caught).take().or_else(|| unhandled(&error)).unwrap_or_default().into()),
         }
     }
 }

@@ -14,7 +14,7 @@ use orogen_core::GameObject;
 use super::phases::is_running;
 use super::{Vm, lock};
 use crate::api::{self, Owner};
-use crate::fault::Outcome;
+use crate::fault::{Outcome, unhandled};
 use crate::values::{expected, held};
 
 const MAX_TASKS: usize = 200_000;
@@ -144,12 +144,12 @@ impl Vm {
         tasks.running.push(task.clone());
         tasks.sleeper = 0;
         drop(tasks);
-        let resumed = thread.resume::<()>(arguments);
+        let resumed = thread.resume::<(Value, Value)>(arguments);
         lock(&self.tasks).running.pop();
         if let Some(problem) = lock(&self.caught).take() {
             return Err(problem.into());
         }
-        resumed?;
+        unhandled(&resumed?.1).map_or(Ok(()), Err)?;
         // A plain `coroutine.yield()` waits for a frame.
         if thread.is_resumable() && lock(&self.tasks).sleeper != thread.to_pointer().addr() {
             self.schedule(0.0, task.clone(), Work::Resume(thread))?;

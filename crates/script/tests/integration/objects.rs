@@ -76,7 +76,6 @@ fn poses_and_families_are_those_of_the_world() {
         fails('cycle', function() me.parent = wheel end)
         fails('not finite', function() me.position = vector.one / 0 end)
         fails('expected a vector, found a number', function() me.position = 3 end)
-        fails('make another', function() me.position.y = 1 end)
         fails('did you mean `position`?', function() return me.positon end)
         fails('`forward` cannot be set', function() me.forward = vector.one end)
         fails('a method takes `:`', function() me.look_at(vector.one) end)
@@ -178,6 +177,7 @@ fn scripts_spawn_clone_and_switch_scenes() {
 
 #[test]
 fn an_error_names_its_line_once_and_stops_only_its_own_script() {
+    assert_fails_at(Stage::of(&starting("self.object.position.y = 1")).run(0), "main.luau", 3, "make another");
     let mut stage = Stage::new();
     stage.write("helper.luau", "return function(of)\n  return of.missing.field\nend");
     stage.write(
