@@ -41,7 +41,9 @@ function Game.start(self: Game)
 end
 
 function Game.update(self: Game)
-	self.clock.hud_text.text = string.format("%.1f s", time.elapsed - self.began)
+	if self.found < self.gems then
+		self.clock.hud_text.text = string.format("%.1f s", time.elapsed - self.began)
+	end
 end
 
 function Game.collect(self: Game)
