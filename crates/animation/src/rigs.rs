@@ -14,7 +14,7 @@ use crate::rig::Rig;
 use crate::skeleton::Skeleton;
 
 pub(crate) struct Rigs {
-    cursor: Cursor,
+    pub cursor: Cursor,
     changes: Vec<Change>,
     pub all: Vec<Rig>,
     /// For each slot of the world, the place in `all` of the rig whose root is there.

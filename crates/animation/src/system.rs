@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::hash::Hasher;
 
 use glam::Affine3A;
-use orogen_core::{Error, GameObject, Result, World};
+use orogen_core::{Error, GameObject, Result, World, profile};
 use orogen_scene::{ModelObjects, Models};
 use rayon::prelude::*;
 
@@ -89,12 +89,13 @@ fn run(world: &mut World, delta: Option<f32>) {
         None if world.find_with::<Animator>().is_some() || ModelObjects::any_bend(world) => Box::new(Rigs::new(world)),
         None => return,
     };
+    let _span = profile::span("animation");
     if rigs.catch_up(world) || delta.is_some() {
         let seen = &*world;
         rigs.all.par_chunks_mut(FEWEST_PER_TASK).for_each(|rigs| {
             SCRATCH.with_borrow_mut(|scratch| rigs.iter_mut().for_each(|rig| rig.evaluate(seen, delta, scratch)));
         });
-        rigs.all.iter_mut().for_each(|rig| rig.write(world));
+        world.write_as(&rigs.cursor, |world| rigs.all.iter_mut().for_each(|rig| rig.write(world)));
     }
     world.global_mut::<Slot>().0 = Some(rigs);
 }

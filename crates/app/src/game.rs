@@ -10,6 +10,7 @@ use orogen_scene::Scenes;
 
 use crate::framing::StandInCamera;
 use crate::replay::Playback;
+use crate::trace::Trace;
 use crate::{WindowOptions, tell, window};
 
 /// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved games.
@@ -47,6 +48,7 @@ pub struct Game {
     /// Whether it was ever given an input file.
     pub(crate) is_replay: bool,
     pub(crate) stand_in: StandInCamera,
+    trace: Option<Trace>,
 }
 
 impl Default for Game {
@@ -75,6 +77,7 @@ impl Game {
             renderer: None,
             open_gpu: Gpu::new,
             is_replay: false,
+            trace: None,
             playback: Playback::default(),
             stand_in: StandInCamera::default(),
         }
@@ -111,6 +114,13 @@ impl Game {
     /// Whether an input file has frames left to play.
     pub fn is_playing_input(&self) -> bool {
         self.playback.is_playing()
+    }
+
+    /// Writes where the time of each frame that is drawn from now on goes, on the CPU and the GPU, to a
+    /// JSON file for Perfetto or Chrome's trace viewer.
+    pub fn trace_to(&mut self, path: impl AsRef<Path>) -> Result {
+        self.trace = Some(Trace::create(path.as_ref())?);
+        Ok(())
     }
 
     /// Runs one frame of 1/60 s, or of the length that the input file gives it. Fails with what
@@ -180,7 +190,12 @@ impl Game {
 
     fn ready_to_draw(&mut self) -> Result<(&mut Renderer, &mut World)> {
         let renderer = self.renderer.take().map_or_else(|| (self.open_gpu)().map(Renderer::new), Ok)?;
-        Ok((self.renderer.insert(renderer), &mut self.world))
+        let renderer = self.renderer.insert(renderer);
+        if let Some(trace) = &mut self.trace {
+            renderer.settings.profile = true;
+            trace.add(renderer.profile())?;
+        }
+        Ok((renderer, &mut self.world))
     }
 
     /// The world as a window of this size would show it now.
@@ -213,6 +228,9 @@ impl Game {
 impl Drop for Game {
     fn drop(&mut self) {
         if !std::thread::panicking() {
+            if let Some((trace, renderer)) = self.trace.as_mut().zip(self.renderer.as_ref()) {
+                trace.add(renderer.profile()).unwrap_or_else(|error| self.world.fail(error));
+            }
             self.world.clear();
             if let Err(error) = self.report() {
                 tell(format_args!("error: {error}"));

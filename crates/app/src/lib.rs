@@ -9,6 +9,7 @@ mod open;
 mod reload;
 mod replay;
 mod saves;
+mod trace;
 mod window;
 
 pub use game::{Game, run};

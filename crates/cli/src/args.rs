@@ -27,6 +27,9 @@ pub enum Command {
         /// Record the input in this file
         #[arg(long, value_name = "F")]
         record: Option<PathBuf>,
+        /// Write each frame's CPU spans and GPU passes to this file, for Perfetto
+        #[arg(long, value_name = "F")]
+        trace: Option<PathBuf>,
         /// The window's size in points
         #[arg(long, value_name = "WxH", default_value = "1280x720")]
         size: Size,

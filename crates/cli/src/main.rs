@@ -41,20 +41,21 @@ fn main() -> ExitCode {
 fn run(command: Option<Command>) -> Result {
     match command {
         None => demo::run(),
-        Some(Command::Run { source, input, record, size, fullscreen, name }) => {
+        Some(Command::Run { source, input, record, trace, size, fullscreen, name }) => {
             if record.as_deref().is_some_and(|record| is_same_file(record, &source.file)) {
                 return Err(Error::in_file(
                     &source.file,
                     "the recording would overwrite it; give `--record` another name",
                 ));
             }
-            let game = source.open_after(input.as_deref(), |game| {
+            let mut game = source.open_after(input.as_deref(), |game| {
                 name.iter().try_for_each(|name| game.world.saves.set_game(name))?;
                 game.use_player_saves()
             })?;
             if input.is_some() {
                 tell("This is a replay: games that are saved in it are not kept.");
             }
+            trace.iter().try_for_each(|file| game.trace_to(file))?;
             let title = format!("{} - Orogen", source.file.file_name().unwrap_or_default().to_string_lossy());
             show(
                 game,

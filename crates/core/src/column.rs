@@ -1,7 +1,9 @@
 //! Component storage: one sparse set for each type.
 
 use std::any::{Any, TypeId};
+use std::sync::atomic::{AtomicPtr, Ordering};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::behaviour::{Phase, Runner};
@@ -23,6 +25,20 @@ impl Rows {
     pub fn of(&self, object: GameObject) -> Option<usize> {
         let row = *self.by_slot.get(object.slot())? as usize;
         (*self.owners.get(row)? == object).then_some(row)
+    }
+
+    /// For each row, its owner and that one's entry in a table by slot.
+    pub fn par_entries<'a, T: Send>(
+        &'a self,
+        table: &'a mut [T],
+    ) -> impl IndexedParallelIterator<Item = (GameObject, &'a mut T)> {
+        // An `AtomicPtr` only because a plain pointer cannot be shared between threads.
+        let (length, start) = (table.len(), AtomicPtr::new(table.as_mut_ptr()));
+        self.owners.par_iter().enumerate().map(move |(row, &owner)| {
+            assert!(owner.slot() < length && self.by_slot[owner.slot()] as usize == row);
+            #[expect(unsafe_code, reason = "the entry is in the table, which stays borrowed, and is of this row alone")]
+            (owner, unsafe { &mut *start.load(Ordering::Relaxed).add(owner.slot()) })
+        })
     }
 
     fn push(&mut self, object: GameObject) {

@@ -3,6 +3,8 @@
 //! A write marks its subtree stale, stopping at parts that already are. A read of a stale pose
 //! composes it from the nearest fresh ancestor, so it is always right. Nothing here recurses:
 //! a hierarchy may be as deep as it is large.
+//!
+//! A root's pose is not stored: working it out again costs less than fetching it would.
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
@@ -79,6 +81,7 @@ struct Node {
 pub(crate) struct Hierarchy {
     nodes: Vec<Node>,
     locals: Vec<Transform>,
+    /// Reaches as far as the last slot that has had a parent.
     poses: Vec<Pose>,
     roots: Siblings,
     moved: Vec<u32>,
@@ -97,9 +100,8 @@ impl Hierarchy {
         if index == self.nodes.len() {
             self.nodes.push(node);
             self.locals.push(Transform::IDENTITY);
-            self.poses.push(Pose::IDENTITY);
         } else {
-            (self.nodes[index], self.locals[index], self.poses[index]) = (node, Transform::IDENTITY, Pose::IDENTITY);
+            (self.nodes[index], self.locals[index]) = (node, Transform::IDENTITY);
         }
         self.link(slot, NONE);
     }
@@ -151,6 +153,7 @@ impl Hierarchy {
 
     /// Makes `slot` the last child of `parent`. The caller has ruled out a cycle.
     pub fn reparent(&mut self, slot: u32, parent: Option<u32>) {
+        self.poses.resize(self.poses.len().max(slot as usize + 1), Pose::IDENTITY);
         self.unlink(slot);
         self.link(slot, parent.unwrap_or(NONE));
         self.invalidate(slot);
@@ -195,8 +198,15 @@ impl Hierarchy {
         }
     }
 
+    /// Every local transform, and a test of whether a slot has no parent and no children. Whoever
+    /// changes the transform of any other must [`invalidate`](Self::invalidate) it.
+    pub fn locals_mut(&mut self) -> (&mut [Transform], impl Fn(u32) -> bool + Sync + use<'_>) {
+        let nodes = &self.nodes;
+        (&mut self.locals, |slot| nodes[slot as usize].parent == NONE && nodes[slot as usize].children.first == NONE)
+    }
+
     #[inline]
-    fn invalidate(&mut self, root: u32) {
+    pub fn invalidate(&mut self, root: u32) {
         let mut next = Some(root);
         while let Some(slot) = next {
             let node = &mut self.nodes[slot as usize];
@@ -214,11 +224,17 @@ impl Hierarchy {
             .take_while(|&slot| nodes[slot as usize].stale)
     }
 
+    /// The world pose of a slot that is not stale.
+    #[inline]
+    fn fresh(&self, slot: u32) -> Pose {
+        if self.parent(slot).is_some() { self.poses[slot as usize] } else { Pose::of_root(self.local(slot)) }
+    }
+
     /// The world pose of `slot`, given that its parent's is fresh.
     #[inline]
     fn compose(&self, slot: u32) -> Pose {
         match self.parent(slot) {
-            Some(parent) => self.poses[parent as usize].of_child(self.local(slot)),
+            Some(parent) => self.fresh(parent).of_child(self.local(slot)),
             None => Pose::of_root(self.local(slot)),
         }
     }
@@ -232,7 +248,7 @@ impl Hierarchy {
     #[inline]
     pub fn pose(&self, slot: u32) -> Pose {
         if !self.nodes[slot as usize].stale {
-            return self.poses[slot as usize];
+            return self.fresh(slot);
         }
         if !self.parent_is_stale(slot) {
             return self.compose(slot);
@@ -250,6 +266,12 @@ impl Hierarchy {
     /// The world pose, stored for later reads.
     #[inline]
     pub fn refreshed(&mut self, slot: u32) -> Pose {
+        self.refresh(slot);
+        self.fresh(slot)
+    }
+
+    #[inline]
+    fn refresh(&mut self, slot: u32) {
         if self.nodes[slot as usize].stale {
             if self.parent_is_stale(slot) {
                 self.chain.extend(Self::stale_chain(&self.nodes, slot).skip(1));
@@ -259,12 +281,13 @@ impl Hierarchy {
             }
             self.store(slot);
         }
-        self.poses[slot as usize]
     }
 
     #[inline]
     fn store(&mut self, slot: u32) {
-        self.poses[slot as usize] = self.compose(slot);
+        if self.parent(slot).is_some() {
+            self.poses[slot as usize] = self.compose(slot);
+        }
         self.nodes[slot as usize].stale = false;
         self.updates += 1;
     }
@@ -273,7 +296,7 @@ impl Hierarchy {
     pub fn flush(&mut self, mut moved: impl FnMut(u32)) {
         for index in 0..self.moved.len() {
             let slot = self.moved[index];
-            self.refreshed(slot);
+            self.refresh(slot);
             self.nodes[slot as usize].listed = false;
             moved(slot);
         }

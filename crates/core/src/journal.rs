@@ -5,6 +5,7 @@ use std::ops::BitOr;
 use std::sync::{Arc, Weak};
 
 use crate::GameObject;
+use crate::objects::Objects;
 
 /// The kinds of change to an object. Combine them with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,9 +67,16 @@ struct Reader {
     ignores_moves: bool,
     changes: Vec<Changed>,
     slots: Vec<u32>,
+    /// It is making changes to components itself.
+    is_writing: bool,
 }
 
 impl Reader {
+    #[inline]
+    fn watches(&self, component: TypeId) -> bool {
+        !self.is_writing && self.components.as_ref().is_none_or(|watched| watched.contains(&component))
+    }
+
     #[inline]
     fn record(&mut self, slot: u32, what: Changed) {
         if self.ignores_moves && what == Changed::TRANSFORM {
@@ -99,6 +107,7 @@ impl Journal {
             ignores_moves: false,
             changes: Vec::new(),
             slots: Vec::new(),
+            is_writing: false,
         };
         existing.for_each(|slot| reader.record(slot, Changed::SPAWNED));
         self.readers.push(reader);
@@ -115,8 +124,18 @@ impl Journal {
     #[inline]
     pub fn record_component(&mut self, slot: u32, component: TypeId) {
         for reader in &mut self.readers {
-            if reader.components.as_ref().is_none_or(|watched| watched.contains(&component)) {
+            if reader.watches(component) {
                 reader.record(slot, Changed::COMPONENT);
+            }
+        }
+    }
+
+    /// For many slots at once: a change to `component` in each, and a move in those that say so.
+    pub fn record_crowd(&mut self, component: TypeId, slots: impl Iterator<Item = (u32, bool)> + Clone) {
+        for reader in &mut self.readers {
+            let in_all = if reader.watches(component) { Changed::COMPONENT } else { Changed::default() };
+            for (slot, moved) in slots.clone().filter(|&(_, moved)| moved || in_all != Changed::default()) {
+                reader.record(slot, if moved { in_all | Changed::TRANSFORM } else { in_all });
             }
         }
     }
@@ -125,15 +144,30 @@ impl Journal {
         self.readers.iter().position(|reader| reader.cursor.as_ptr() == Arc::as_ptr(&cursor.0))
     }
 
+    pub fn set_writing(&mut self, cursor: &Cursor, is_writing: bool) {
+        if let Some(index) = self.position(cursor) {
+            self.readers[index].is_writing = is_writing;
+        }
+    }
+
     pub fn has(&self, cursor: &Cursor) -> bool {
         self.position(cursor).is_some()
     }
 
-    pub fn drain(&mut self, cursor: &Cursor, mut each: impl FnMut(u32, Changed)) {
+    pub fn drain(
+        &mut self,
+        cursor: &Cursor,
+        objects: &Objects,
+        into: &mut Vec<Change>,
+        mut take_move: impl FnMut(usize) -> bool,
+    ) {
         let Some(index) = self.position(cursor) else { return };
-        let reader = &mut self.readers[index];
-        for slot in reader.slots.drain(..) {
-            each(slot, std::mem::take(&mut reader.changes[slot as usize]));
+        let Reader { slots, changes, .. } = &mut self.readers[index];
+        for slot in slots.drain(..) {
+            let what = std::mem::take(&mut changes[slot as usize]);
+            if what != Changed::TRANSFORM || !take_move(slot as usize) {
+                into.push(Change { slot: slot as usize, object: objects.at(slot), what });
+            }
         }
     }
 

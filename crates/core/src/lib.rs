@@ -17,6 +17,7 @@ pub mod json;
 mod layer;
 pub mod links;
 mod objects;
+pub mod profile;
 pub mod progress;
 mod registry;
 mod saves;

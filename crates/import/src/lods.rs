@@ -38,8 +38,10 @@ pub(crate) fn simplified(mesh: &Mesh, influences: &Influences) -> Vec<MeshLod> {
         if finer.len() < 2 * 3 * FEWEST_TRIANGLES {
             break;
         }
-        // Its border may be where it meets another of the model's meshes.
-        let (options, stride, mut error) = (SimplifyOptions::LockBorder, size_of_val(&WEIGHTS), 0.0);
+        // Its border may be where it meets another of the model's meshes. Seams may go where that costs
+        // little, or a flat-shaded mesh, which is all seams, would stay as it is.
+        let (options, stride, mut error) =
+            (SimplifyOptions::LockBorder | SimplifyOptions::Permissive, size_of_val(&WEIGHTS), 0.0);
         let target = finer.len() / 9 * 3;
         let indices = meshopt::simplify_with_attributes_and_locks(
             finer,

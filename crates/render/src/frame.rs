@@ -22,6 +22,17 @@ impl Frame<'_> {
         self.settings.view != ViewMode::Wireframe
     }
 
+    /// Whether occlusion culling is right for the scene's materials, and has enough to work on.
+    pub fn culls_hidden(&self) -> bool {
+        /// Fewer are drawn in less time than it takes to find the hidden ones.
+        const FEWEST_TRIANGLES: u64 = 20_000;
+
+        self.settings.occlusion_culling
+            && !self.surfaces.all_wireframe
+            && self.scene.groups.batches.triangles >= FEWEST_TRIANGLES
+            && !self.scene.resources.any_depends_on_order()
+    }
+
     /// Completes a camera's view.
     pub fn for_camera(&self, view: View) -> View {
         let mut view = View { time: self.time, ..view };
@@ -47,6 +58,8 @@ impl Frame<'_> {
     /// See [`Surfaces::prepare`], and [`TerrainView`] for the pair.
     pub fn prepare(&mut self, view: &View, (detail_of, from_distance): (&View, f32), uses: Uses) -> DrawList {
         let terrain = self.terrain_view(detail_of, from_distance);
+        let keeps_small = !self.settings.small_object_culling || self.surfaces.all_wireframe;
+        let uses = Uses { samples: if keeps_small { 0 } else { uses.samples }, ..uses };
         self.surfaces.prepare(self.recorder, self.scene, view, terrain, uses)
     }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use glam::{Vec3, Vec4};
-use orogen_core::{Error, Result, World};
+use orogen_core::{Error, Result, World, profile};
 use orogen_scene::{Light, Scenes};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
@@ -14,7 +14,7 @@ use crate::post::hud::Overlay;
 use crate::scene::GpuScene;
 use crate::stats::FrameTracker;
 use crate::surface::Surfaces;
-use crate::{FrameStats, Picture, RenderSettings, ViewMode};
+use crate::{FrameProfile, FrameStats, Picture, RenderSettings, ViewMode};
 
 /// Draws a world. It keeps that world's scene on the GPU between frames, so keep the renderer too;
 /// given another world, it starts over.
@@ -67,6 +67,11 @@ impl Renderer {
         self.tracker.finished
     }
 
+    /// Where the time of the frame of [`stats`](Self::stats) went.
+    pub fn profile(&self) -> &FrameProfile {
+        &self.tracker.profile
+    }
+
     /// Shows text over the top left of every frame until it is set empty. `scale` is the screen's
     /// pixels per point.
     pub fn set_text(&mut self, text: &str, scale: f32) {
@@ -74,14 +79,15 @@ impl Renderer {
         self.notice.2 = scale;
     }
 
-    /// Waits until the GPU has finished every frame.
+    /// Waits until the GPU has finished every frame, and the pipelines that are built in the background are ready.
     pub fn wait(&mut self) {
+        self.surfaces.wait_for_pipelines();
         self.tracker.wait_until(&self.recorder.gpu, 0);
     }
 
     /// Draws a frame into a texture, which should have an sRGB format, without waiting for it.
     pub fn draw(&mut self, world: &mut World, target: &TextureView) -> Result {
-        self.surfaces.is_live = true;
+        self.surfaces.set_live(true);
         self.frame(world, target, None)
     }
 
@@ -128,7 +134,7 @@ impl Renderer {
         )?;
         let linear_exposure =
             is_linear.then(|| if self.settings.view.is_data() { 1.0 } else { exposure_that_fits(world) });
-        self.surfaces.is_live = false;
+        self.surfaces.set_live(false);
         let drawn = self.frame(world, &target, linear_exposure);
         self.wait();
         drawn?;
@@ -140,10 +146,11 @@ impl Renderer {
 
     fn frame(&mut self, world: &mut World, target: &TextureView, linear_exposure: Option<f32>) -> Result {
         let Self { settings, recorder, tracker, surfaces, .. } = self;
+        profile::set_enabled(settings.profile);
         // A software driver would do this waiting inside the next submission, where it counts as ours.
         tracker.wait_until(&recorder.gpu, if recorder.gpu.is_software() { 0 } else { Self::FRAMES_IN_FLIGHT - 1 });
         let started = Instant::now();
-        tracker.begin(recorder);
+        tracker.begin(recorder, settings.profile);
 
         self.world.take_if(|(scene, _)| !scene.mirrors(world));
         let (scene, passes) = self.world.get_or_insert_with(|| {

@@ -45,7 +45,7 @@ impl ViewMode {
     }
 }
 
-/// Settings of a [`Renderer`](crate::Renderer). The last three change the cost and not the picture;
+/// Settings of a [`Renderer`](crate::Renderer). The last five change the cost and not the picture;
 /// they are there to prove that, and to measure what each saves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RenderSettings {
@@ -63,8 +63,14 @@ pub struct RenderSettings {
     /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for, and water
     /// mirrors the scene. Default: on.
     pub effects: bool,
+    /// Whether frames have a [`FrameProfile`](crate::FrameProfile). Default: off.
+    pub profile: bool,
     /// Leaves out what is outside a view. Default: on.
     pub frustum_culling: bool,
+    /// Leaves out objects that lie behind others, or behind terrain. Default: on.
+    pub occlusion_culling: bool,
+    /// Leaves out objects so small that they fall between a view's samples. Default: on.
+    pub small_object_culling: bool,
     /// Lets each pixel look only at the lights that can reach it. Default: on.
     pub light_clustering: bool,
     /// Keeps shadow maps in which nothing changed. Default: on.
@@ -79,7 +85,10 @@ impl Default for RenderSettings {
             terrain_detail: 1.0,
             mesh_detail: 1.0,
             effects: true,
+            profile: false,
             frustum_culling: true,
+            occlusion_culling: true,
+            small_object_culling: true,
             light_clustering: true,
             shadow_caching: true,
         }

@@ -1,12 +1,15 @@
 //! What a frame cost, and getting the GPU's share of that back without waiting for it.
 
 use std::collections::VecDeque;
+use std::time::Instant;
 
 use bytemuck::{Pod, Zeroable};
+use orogen_core::profile::{self, Span};
 use serde::Serialize;
 use wgpu::BufferUsages as Usage;
 
 use crate::gpu::{Gpu, Recorder};
+use crate::profile::{FrameProfile, Timer};
 
 /// The counters of one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -33,6 +36,10 @@ pub struct FrameStats {
     pub objects: u64,
     /// Those that the cameras drew; one with several passes counts for each.
     pub objects_visible: u64,
+    /// Those that they left out for lying behind others.
+    pub objects_hidden: u64,
+    /// Those that they left out for falling between the pixels' samples.
+    pub objects_too_small: u64,
     /// The groups of up to 128 in which objects are culled first.
     pub chunks: u64,
     /// Those that the cameras had to look into.
@@ -60,7 +67,7 @@ pub struct FrameStats {
     pub particle_bytes: u64,
 }
 
-/// `Counters` in `counters.wgsl`, followed by two timestamps.
+/// `Counters` in `counters.wgsl`. In a readback buffer the timestamps follow it.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct GpuCounters {
@@ -69,101 +76,92 @@ struct GpuCounters {
     chunks_visible: u32,
     scattered_visible: u32,
     particles: u32,
-    ticks: [u64; 2],
+    objects_hidden: u32,
+    objects_too_small: u32,
 }
 
-const COUNTER_BYTES: u64 = 24;
+const COUNTER_BYTES: u64 = size_of::<GpuCounters>() as u64;
 
 struct InFlight {
     submission: wgpu::SubmissionIndex,
     readback: wgpu::Buffer,
     stats: FrameStats,
+    submitted: Instant,
+    cpu_spans: Vec<Span>,
+    /// `None` if the GPU has no timer.
+    passes: Option<Vec<&'static str>>,
 }
 
 /// Follows frames through the GPU, and keeps the CPU from running ahead of it.
 pub(crate) struct FrameTracker {
     pub counters: wgpu::Buffer,
-    timer: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     in_flight: VecDeque<InFlight>,
     spare: Vec<wgpu::Buffer>,
     /// The newest frame that the GPU has finished.
     pub finished: FrameStats,
+    pub profile: FrameProfile,
+    /// When the GPU was done with it, at the earliest.
+    gpu_free: Instant,
 }
 
 impl FrameTracker {
     pub fn new(gpu: &Gpu) -> Self {
-        let timer = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
-            let descriptor =
-                wgpu::QuerySetDescriptor { label: Some("frame time"), ty: wgpu::QueryType::Timestamp, count: 2 };
-            (
-                gpu.device.create_query_set(&descriptor),
-                gpu.buffer("frame time", 16, Usage::QUERY_RESOLVE | Usage::COPY_SRC),
-            )
-        });
         let counters = gpu.buffer("counters", COUNTER_BYTES, Usage::STORAGE | Usage::COPY_SRC);
-        Self { counters, timer, in_flight: VecDeque::new(), spare: Vec::new(), finished: FrameStats::default() }
+        let (in_flight, spare, finished, profile) = Default::default();
+        Self { counters, in_flight, spare, finished, profile, gpu_free: Instant::now() }
     }
 
-    fn stamp(&self, recorder: &mut Recorder, index: u32) {
-        if let Some((query_set, _)) = &self.timer {
-            let writes = wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: None,
-                end_of_pass_write_index: Some(index),
-            };
-            recorder
-                .encoder()
-                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+    pub fn begin(&self, recorder: &mut Recorder, times_passes: bool) {
+        if let Some((timer, encoder)) = recorder.timer() {
+            timer.passes = times_passes.then(Vec::new);
+            timer.stamp(encoder, 0);
         }
-    }
-
-    pub fn begin(&self, recorder: &mut Recorder) {
-        self.stamp(recorder, 0);
         recorder.encoder().clear_buffer(&self.counters, 0, None);
     }
 
     /// Submits the frame. The caller adds the last CPU counters to what this returns.
     pub fn submit(&mut self, recorder: &mut Recorder) -> &mut FrameStats {
-        let size = size_of::<GpuCounters>() as u64;
+        let size = COUNTER_BYTES + Timer::MOST_BYTES;
         let readback =
             self.spare.pop().unwrap_or_else(|| recorder.gpu.buffer("counter readback", size, Usage::MAP_READ));
-        self.stamp(recorder, 1);
+        let passes = recorder.timer().map(|(timer, encoder)| timer.finish(encoder, &readback, COUNTER_BYTES));
         let encoder = recorder.encoder();
         encoder.copy_buffer_to_buffer(&self.counters, 0, &readback, 0, COUNTER_BYTES);
-        if let Some((queries, resolved)) = &self.timer {
-            encoder.resolve_query_set(queries, 0..2, resolved, 0);
-            encoder.copy_buffer_to_buffer(resolved, 0, &readback, COUNTER_BYTES, 16);
-        }
         encoder.map_buffer_on_submit(&readback, wgpu::MapMode::Read, .., |_| {});
-        let submission = recorder.submit();
-        &mut self
-            .in_flight
-            .push_back_mut(InFlight { submission, readback, stats: std::mem::take(&mut recorder.stats) })
-            .stats
+        let (submission, stats) = (recorder.submit(), std::mem::take(&mut recorder.stats));
+        let (submitted, cpu_spans) = (Instant::now(), profile::take());
+        &mut self.in_flight.push_back_mut(InFlight { submission, readback, stats, submitted, cpu_spans, passes }).stats
     }
 
     /// Waits until no more than `frames` are unfinished.
     pub fn wait_until(&mut self, gpu: &Gpu, frames: usize) {
+        let _span = profile::span("wait for the GPU");
         while self.in_flight.len() > frames
-            && let Some(InFlight { submission, readback, mut stats }) = self.in_flight.pop_front()
+            && let Some(InFlight { submission, readback, mut stats, submitted, cpu_spans, passes }) =
+                self.in_flight.pop_front()
         {
             gpu.wait_for(Some(submission));
             // A frame that failed was never mapped; its error is reported by the device.
-            let Ok(counters) =
-                readback.get_mapped_range(..).map(|bytes| bytemuck::pod_read_unaligned::<GpuCounters>(&bytes))
-            else {
-                continue;
-            };
+            let Ok(bytes) = readback.get_mapped_range(..) else { continue };
+            let (counters, ticks) = bytes.split_at(COUNTER_BYTES as usize);
+            let counters: GpuCounters = bytemuck::pod_read_unaligned(counters);
+            let start = self.gpu_free.max(submitted);
+            let (length, gpu_spans) =
+                passes.map(|passes| Timer::read(gpu, bytemuck::cast_slice(ticks), &passes, start)).unzip();
+            drop(bytes);
             readback.unmap();
             self.spare.push(readback);
+
             stats.triangles += counters.triangles;
             stats.objects_visible += u64::from(counters.objects_visible);
+            stats.objects_hidden += u64::from(counters.objects_hidden);
+            stats.objects_too_small += u64::from(counters.objects_too_small);
             stats.chunks_visible += u64::from(counters.chunks_visible);
             stats.scattered_visible += u64::from(counters.scattered_visible);
             stats.particles += u64::from(counters.particles);
-            let nanoseconds = counters.ticks[1].saturating_sub(counters.ticks[0]) as f64
-                * f64::from(gpu.queue.get_timestamp_period());
-            stats.gpu_ms = self.timer.is_some().then_some(nanoseconds / 1e6);
+            stats.gpu_ms = length.map(|length| length.as_secs_f64() * 1e3);
+            self.gpu_free = start + length.unwrap_or_default();
+            self.profile = FrameProfile { cpu: cpu_spans, gpu: gpu_spans.unwrap_or_default() };
             self.finished = stats;
         }
     }

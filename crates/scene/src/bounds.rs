@@ -80,6 +80,12 @@ impl Aabb {
     }
 }
 
+/// The length of a matrix's longest axis: without shear, the most that it stretches anything.
+#[inline]
+pub fn stretch(matrix: &Affine3A) -> f32 {
+    [0, 1, 2].map(|axis| matrix.matrix3.col(axis).length()).into_iter().fold(0.0, f32::max)
+}
+
 impl Default for Aabb {
     fn default() -> Self {
         Self::EMPTY

@@ -22,7 +22,7 @@ pub mod prefab;
 mod texture;
 
 pub use behaviours::{FlyCamera, Spin};
-pub use bounds::Aabb;
+pub use bounds::{Aabb, stretch};
 pub use camera::{Antialiasing, Camera, Rect, ToneMapping};
 pub use color::Color;
 pub use debug_lines::{DebugLine, DebugLines};

@@ -264,7 +264,7 @@ impl App {
                 use orogen_physics::prelude::Physics;
                 self.game.world.show_colliders(!self.game.world.shows_colliders());
             }
-            Key::F3 => self.notices.toggle_counters(),
+            Key::F3 => renderer.settings.profile = self.notices.toggle_counters(),
             Key::F4 => *view = VIEWS.into_iter().skip_while(|mode| mode != view).nth(1).unwrap_or_default(),
             _ => {}
         }

@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
-use orogen::{Error, FrameStats, Game, Renderer, Result, tell};
+use orogen::{Error, FrameProfile, FrameStats, Game, RenderSettings, Renderer, Result, tell};
 use serde::{Deserialize, Serialize};
 
 use crate::args::{Size, picture_name};
@@ -35,9 +35,36 @@ pub struct Options {
     /// Print one line of JSON for each scene
     #[arg(long)]
     json: bool,
+    /// Savings to switch off, to see what each is worth and that the picture is the same
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "scene")]
+    without: Vec<Saving>,
+    /// Write each frame's CPU spans and GPU passes to a file for Perfetto, and print their means
+    #[arg(long, value_name = "F", requires = "scene")]
+    trace: Option<PathBuf>,
     /// Save the last frame
     #[arg(short, long, value_name = "PNG", requires = "scene", value_parser = picture_name)]
     output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Saving {
+    Frustum,
+    Occlusion,
+    Small,
+    Lod,
+    ShadowCache,
+}
+
+impl Saving {
+    fn switch_off(self, settings: &mut RenderSettings) {
+        match self {
+            Self::Frustum => settings.frustum_culling = false,
+            Self::Occlusion => settings.occlusion_culling = false,
+            Self::Small => settings.small_object_culling = false,
+            Self::Lod => settings.mesh_detail = f32::INFINITY,
+            Self::ShadowCache => settings.shadow_caching = false,
+        }
+    }
 }
 
 /// Times are milliseconds, and they and the counters are means for one frame.
@@ -109,6 +136,10 @@ fn measure(scene: Scene, options: &Options) -> Result<Report> {
     let (Size { width, height }, frames) = (options.size, options.frames);
     let count = options.count.unwrap_or(scene.usual_count());
     let mut game = Game::with(|world| scene.build(world, count, options.model.as_deref()))?;
+    options.trace.iter().try_for_each(|file| game.trace_to(file))?;
+    let settings = &mut game.renderer()?.settings;
+    options.without.iter().for_each(|saving| saving.switch_off(settings));
+    let mut profiles = Vec::new();
     // The renderer's counters lag behind, and must have caught up with the warm-up's end.
     let warm_up = frames.clamp(2 + Renderer::FRAMES_IN_FLIGHT as u32, WARM_UP);
 
@@ -118,16 +149,28 @@ fn measure(scene: Scene, options: &Options) -> Result<Report> {
         game.step()?;
         let stepped = started.elapsed();
         game.draw_offscreen(width, height)?;
+        if frame == 0 {
+            game.renderer()?.wait();
+        }
         if frame >= warm_up.into() {
             times.push(started.elapsed().as_secs_f64() * 1e3);
             simulation += stepped.as_secs_f64() * 1e3;
-            counters.push(game.renderer()?.stats());
+            let renderer = game.renderer()?;
+            counters.push(renderer.stats());
+            profiles.push(renderer.profile().clone());
         }
     }
     game.renderer()?.wait();
     let peak_rss_mb = peak_memory() as f64 / 1048576.0;
     if let Some(output) = &options.output {
         game.picture(width, height)?.save(output)?;
+    }
+
+    let (cpu, gpu) = (profiles.iter().flat_map(|frame| &frame.cpu), profiles.iter().flat_map(|frame| &frame.gpu));
+    for (unit, totals) in [("CPU", FrameProfile::totals(cpu)), ("GPU", FrameProfile::totals(gpu))] {
+        totals
+            .iter()
+            .for_each(|(name, total)| tell(format_args!("{unit} {:>8.3} ms  {name}", total / f64::from(frames))));
     }
 
     times.sort_by(f64::total_cmp);

@@ -7,6 +7,16 @@ use rayon::prelude::*;
 use super::World;
 use crate::{Component, GameObject, Object, Transform};
 
+/// What [`World::par_each`] did to one object.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Still,
+    /// It has no parent and no children, so no stored pose depends on it.
+    MovedAlone,
+    Moved,
+    Refused,
+}
+
 impl World {
     /// The types of an object's components and behaviours, registered or not.
     pub fn component_types(&self, object: GameObject) -> impl Iterator<Item = TypeId> {
@@ -74,25 +84,32 @@ impl World {
             let slot = &self.objects.slots[object.slot()];
             slot.active && !slot.doomed
         };
-        let results = &mut self.scratch.transforms;
-        (&rows.owners, values)
-            .into_par_iter()
-            .with_min_len(FEWEST_PER_TASK)
-            .map(|(&object, value)| {
-                let mut transform = *self.hierarchy.local(object.slot);
-                if let Some(value) = value.as_mut().filter(|_| runs(object)) {
-                    work(value, &mut transform);
+        let (outcomes, (locals, is_alone)) = (&mut self.scratch.outcomes, self.hierarchy.locals_mut());
+        let call = |((object, local), value): ((GameObject, &mut Transform), &mut Option<T>)| {
+            let Some(value) = value.as_mut().filter(|_| runs(object)) else { return Outcome::Still };
+            let mut transform = *local;
+            work(value, &mut transform);
+            match transform.sanitised() {
+                None => Outcome::Refused,
+                Some(transform) if transform == *local => Outcome::Still,
+                Some(transform) => {
+                    *local = transform;
+                    if is_alone(object.slot) { Outcome::MovedAlone } else { Outcome::Moved }
                 }
-                transform.sanitised()
-            })
-            .collect_into_vec(results);
+            }
+        };
+        rows.par_entries(locals).zip(values).with_min_len(FEWEST_PER_TASK).map(call).collect_into_vec(outcomes);
+        drop(is_alone);
 
-        let mut refused = None;
-        for (&object, result) in rows.owners.iter().zip(&*results) {
-            self.journal.record_component(object.slot, TypeId::of::<T>());
-            match result {
-                Some(transform) => self.hierarchy.set_local(object.slot, *transform),
-                None => refused = Some(object),
+        let (all, mut refused) = (rows.owners.iter().zip(&*outcomes), None);
+        let alone = all.clone().map(|(object, outcome)| (object.slot, *outcome == Outcome::MovedAlone));
+        self.hierarchy.updates += alone.clone().filter(|(_, moved)| *moved).count() as u64;
+        self.journal.record_crowd(TypeId::of::<T>(), alone);
+        for (&object, outcome) in all {
+            match outcome {
+                Outcome::Moved => self.hierarchy.invalidate(object.slot),
+                Outcome::Refused => refused = Some(object),
+                Outcome::Still | Outcome::MovedAlone => {}
             }
         }
         if let Some(object) = refused {

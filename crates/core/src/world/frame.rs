@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::behaviour::Phase;
-use crate::{Changed, Collision, CollisionKind, GameObject, Result};
+use crate::{Changed, Collision, CollisionKind, GameObject, Result, profile};
 
 /// The places in a frame at which work can be given to run.
 #[derive(Clone, Copy)]
@@ -28,6 +28,7 @@ impl World {
     /// If a behaviour calls it.
     pub fn step(&mut self, delta: f64) {
         assert!(!self.dispatching, "World::step was called from a behaviour, inside another step");
+        let _span = profile::span("step");
         self.restore_true_poses();
         let fixed_steps = self.time.begin_frame(delta);
         self.input.begin_frame(&self.time);
@@ -175,6 +176,7 @@ impl World {
             for index in 0..world.columns.all.len() {
                 let column = &world.columns.all[index];
                 if let Some(runner) = column.runner.filter(|_| !column.unused_phases.contains(&phase)) {
+                    let _span = (!column.rows.owners.is_empty()).then(|| profile::span(column.type_name));
                     (runner.run)(world, index, phase);
                 }
             }

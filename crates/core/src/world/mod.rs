@@ -19,15 +19,13 @@ use crate::error::keep;
 use crate::hierarchy::Hierarchy;
 use crate::journal::Journal;
 use crate::objects::Objects;
-use crate::{
-    Assets, Change, Changed, Cursor, Error, GameObject, Input, Layers, Problem, Registry, Result, Time, Transform,
-};
+use crate::{Assets, Change, Changed, Cursor, Error, GameObject, Input, Layers, Problem, Registry, Result, Time};
 
 /// Buffers that are kept so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub objects: Vec<GameObject>,
-    pub transforms: Vec<Option<Transform>>,
+    outcomes: Vec<components::Outcome>,
 }
 
 type Deferred = Box<dyn FnOnce(&mut World) -> Result + Send + Sync>;
@@ -110,6 +108,12 @@ impl World {
     #[inline]
     pub fn object(&self, object: GameObject) -> Option<ObjectRef<'_>> {
         self.objects.get(object).map(|_| ObjectView::new(self, object))
+    }
+
+    /// The object that is in a [slot](GameObject::slot) now.
+    #[inline]
+    pub fn object_in(&self, slot: usize) -> Option<ObjectRef<'_>> {
+        self.objects.at(slot.try_into().ok()?).map(|object| ObjectView::new(self, object))
     }
 
     /// The object to change, or `None` for a stale id.
@@ -217,11 +221,22 @@ impl World {
 
     /// [Flushes](Self::flush), then fills `changes` with what this reader has not seen yet.
     pub fn read_changes(&mut self, cursor: &Cursor, changes: &mut Vec<Change>) {
+        self.sift_changes(cursor, changes, |_| false);
+    }
+
+    /// Like [`read_changes`](Self::read_changes), but the slot of each object that only moved is first
+    /// offered to `take_move`, and left out if that takes it. For a crowd, this saves most of the time.
+    pub fn sift_changes(&mut self, cursor: &Cursor, changes: &mut Vec<Change>, take_move: impl FnMut(usize) -> bool) {
         self.flush();
         changes.clear();
-        self.journal.drain(cursor, |slot, what| {
-            changes.push(Change { slot: slot as usize, object: self.objects.at(slot), what });
-        });
+        self.journal.drain(cursor, &self.objects, changes, take_move);
+    }
+
+    /// Runs `write` for a reader that needn't hear of its own changes to components.
+    pub fn write_as(&mut self, cursor: &Cursor, write: impl FnOnce(&mut Self)) {
+        self.journal.set_writing(cursor, true);
+        write(self);
+        self.journal.set_writing(cursor, false);
     }
 
     /// How many world poses have been recomputed since the world was made.

@@ -32,8 +32,9 @@ fn an_idle_world_of_a_million_objects_costs_nothing_to_keep() {
         game.light(32);
         let stats = game.stats();
         assert!(stats.transforms_updated == 0 && stats.upload_bytes < 64 << 10, "{stats:?}");
+        // One draw for the occluders' depth, and one for the picture.
         assert!(
-            (stats.objects, stats.draws) == (1_000_000, 1)
+            (stats.objects, stats.draws) == (1_000_000, 2)
                 && stats.objects_visible <= 34 * 34
                 && stats.chunks_visible < 30,
             "{stats:?}"
@@ -176,6 +177,7 @@ fn the_gpu_counts_what_a_test_of_each_object_does() {
     let mut random = Random(3);
     let places: Vec<_> = (0..3000).map(|_| random.vector(-4.0, 4.0)).collect();
     places.iter().for_each(|&at| _ = game.world.spawn("").at(at).scaled([0.5; 3]).with(renderer.clone()));
+    game.renderer().unwrap().settings.occlusion_culling = false;
     game.light(8);
     let in_view = places.iter().filter(|at| at.x.abs().max(at.y.abs()) <= 1.25).count() as u64;
     assert_eq!((game.stats().objects_visible, game.stats().triangles, game.stats().draws), (in_view, 12 * in_view, 1));

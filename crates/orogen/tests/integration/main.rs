@@ -2,6 +2,7 @@
 
 mod animation;
 mod cameras;
+mod culling;
 mod custom_materials;
 mod effects;
 mod environment;

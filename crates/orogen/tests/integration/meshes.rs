@@ -18,6 +18,7 @@ fn square() -> Mesh {
 fn a_level_of_detail_is_used_where_its_error_is_under_half_a_pixel() {
     let mut game = dark_game();
     game.world.spawn("camera").with(sharp(Camera::perspective(90.0)));
+    game.renderer().unwrap().settings.small_object_culling = false;
     let mesh: Handle<Mesh> = square().into();
     let twice = Material::unlit(Color::WHITE).with_next_pass(Material::unlit(Color::RED));
     game.world.spawn("square").scaled([2.0; 3]).with(MeshRenderer::new(&mesh, twice));

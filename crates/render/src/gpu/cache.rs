@@ -230,6 +230,18 @@ impl Gpu {
         })
     }
 
+    /// For a shader of ours alone. wgpu otherwise gives every loop a 64-bit counter, in case it never
+    /// ends, which costs a pixel with many lamps a tenth of its time.
+    pub(crate) fn shader_with_finite_loops(&self, label: &str, source: String) -> wgpu::ShaderModule {
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        #[expect(unsafe_code, reason = "each of its loops counts up to a bound, or clears the bits of a word")]
+        unsafe {
+            self.device.create_shader_module_trusted(descriptor, checks)
+        }
+    }
+
     pub(crate) fn bind_group(&self, layout: &wgpu::BindGroupLayout, bindings: &Bindings) -> wgpu::BindGroup {
         let entries = bindings.iter().map(|(binding, resource)| wgpu::BindGroupEntry {
             binding: *binding,

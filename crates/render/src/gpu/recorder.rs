@@ -2,13 +2,15 @@
 
 use bytemuck::Pod;
 use glam::{UVec2, UVec3};
-use orogen_core::{Error, Problem};
+use orogen_core::{Error, Problem, profile};
+use rayon::prelude::*;
 use wgpu::{LoadOp, TextureView};
 
 use super::arena::Arena;
 use super::cache::Cache;
 use super::{Bindings, Gpu, SimplePipeline, Slice, Wgsl};
 use crate::FrameStats;
+use crate::profile::Timer;
 
 /// What every pass records through. Uploads take effect before all of the frame's commands, but
 /// for [`write_in_order`](Self::write_in_order).
@@ -20,6 +22,7 @@ pub(crate) struct Recorder {
     pub stats: FrameStats,
     /// What could not be drawn as asked. The frame goes on without it.
     pub problems: Vec<Problem>,
+    timer: Option<Timer>,
     encoder: Option<wgpu::CommandEncoder>,
     arena: Arena,
     belt: wgpu::util::StagingBelt,
@@ -36,7 +39,7 @@ impl Recorder {
         });
         let belt = wgpu::util::StagingBelt::new(gpu.device.clone(), 1 << 18);
         let (stats, arena, cache) = Default::default();
-        Self { gpu, linear, stats, problems: Vec::new(), encoder: None, arena, belt, cache }
+        Self { timer: Timer::new(&gpu), gpu, linear, stats, problems: Vec::new(), encoder: None, arena, belt, cache }
     }
 
     pub fn report(&mut self, error: &Error) {
@@ -51,7 +54,14 @@ impl Recorder {
         self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
     }
 
+    /// The timer, if the GPU has one, with the encoder for it to write to.
+    pub fn timer(&mut self) -> Option<(&mut Timer, &mut wgpu::CommandEncoder)> {
+        self.encoder();
+        self.timer.as_mut().zip(self.encoder.as_mut())
+    }
+
     pub fn submit(&mut self) -> wgpu::SubmissionIndex {
+        let _span = profile::span("submit");
         self.stats.upload_bytes += self.arena.flush(&self.gpu);
         self.stats.pipelines_created += std::mem::take(&mut self.cache.pipelines_created);
         self.cache.end_frame();
@@ -86,7 +96,7 @@ impl Recorder {
         let Some(room) = wgpu::BufferSize::new(bytes.len().next_power_of_two().max(8) as u64) else { return };
         let staging = self.belt.allocate(room, wgpu::BufferSize::MIN);
         if let Ok(mut mapped) = staging.get_mapped_range_mut() {
-            mapped.slice(..bytes.len()).copy_from_slice(bytes);
+            copy_on_all_cores(mapped.slice(..bytes.len()), bytes);
         }
         let (source, offset) = (staging.buffer().clone(), staging.offset());
         self.encoder().copy_buffer_to_buffer(
@@ -144,9 +154,15 @@ impl Recorder {
         self.cache.target(&self.gpu, label, size, format, samples)
     }
 
-    pub fn compute_pass(&mut self, label: &str) -> wgpu::ComputePass<'static> {
+    pub fn compute_pass(&mut self, label: &'static str) -> wgpu::ComputePass<'static> {
+        let stamps = self.timer.as_mut().and_then(|timer| timer.for_pass(label));
+        let timestamp_writes = stamps.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(*first),
+            end_of_pass_write_index: Some(first + 1),
+        });
         self.encoder()
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
             .forget_lifetime()
     }
 
@@ -172,12 +188,18 @@ impl Recorder {
 
     pub fn render_pass(
         &mut self,
-        label: &str,
+        label: &'static str,
         color: Option<wgpu::RenderPassColorAttachment>,
         depth: Option<wgpu::RenderPassDepthStencilAttachment>,
     ) -> wgpu::RenderPass<'static> {
         let colors = if color.is_some() { std::slice::from_ref(&color) } else { &[] };
+        let stamps = self.timer.as_mut().and_then(|timer| timer.for_pass(label));
         let descriptor = wgpu::RenderPassDescriptor {
+            timestamp_writes: stamps.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(*first),
+                end_of_pass_write_index: Some(first + 1),
+            }),
             label: Some(label),
             color_attachments: colors,
             depth_stencil_attachment: depth,
@@ -212,6 +234,16 @@ impl Recorder {
             self.render_pass(entry, Some(color_attachment(target, LoadOp::Clear(wgpu::Color::TRANSPARENT))), None);
         self.draw_simple(&mut pass, SimplePipeline::fullscreen(wgsl, entry, target.texture().format()), bindings, 3);
     }
+}
+
+/// One core copies at a fraction of the speed that memory has.
+fn copy_on_all_cores(to: wgpu::WriteOnly<[u8]>, from: &[u8]) {
+    const PART: usize = 1 << 19;
+
+    let ((parts, mut rest), (sources, last)) = (to.into_chunks::<PART>(), from.as_chunks::<PART>());
+    let parts = parts.into_iter().collect::<Vec<_>>().into_par_iter().zip(sources);
+    parts.for_each(|(part, source)| wgpu::WriteOnly::<[u8]>::from(part).copy_from_slice(source));
+    rest.copy_from_slice(last);
 }
 
 pub(crate) fn color_attachment(view: &TextureView, load: LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {

@@ -1,6 +1,6 @@
 //! Arrays that stay on the GPU, and are sent only where they changed.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use bytemuck::Pod;
 use glam::UVec3;
@@ -15,8 +15,8 @@ pub(crate) struct Table<T> {
     /// What a row is, in the plural.
     label: &'static str,
     rows: Vec<T>,
-    is_changed: Vec<bool>,
-    changed: Vec<u32>,
+    /// They may overlap.
+    changed: Vec<Range<u32>>,
     buffer: wgpu::Buffer,
 }
 
@@ -28,21 +28,31 @@ impl<T: Pod> Table<T> {
 
     pub fn new(gpu: &Gpu, label: &'static str) -> Self {
         let buffer = gpu.buffer(label, 16 * size_of::<T>() as u64, wgpu::BufferUsages::STORAGE);
-        Self { label, rows: Vec::new(), is_changed: Vec::new(), changed: Vec::new(), buffer }
+        Self { label, rows: Vec::new(), changed: Vec::new(), buffer }
     }
 
     /// Sets a row, adding rows of zeros before it if need be.
     #[inline]
     pub fn set(&mut self, index: u32, row: T) {
-        let at = index as usize;
-        if at >= self.rows.len() {
-            self.rows.resize(at + 1, T::zeroed());
-            self.is_changed.resize(at + 1, false);
+        self.touch(index..index + 1);
+        self.rows[index as usize] = row;
+    }
+
+    /// Has these rows sent with the next upload, adding rows of zeros if need be.
+    #[inline]
+    pub fn touch(&mut self, rows: Range<u32>) {
+        if self.rows.len() < rows.end as usize {
+            self.rows.resize(rows.end as usize, T::zeroed());
         }
-        self.rows[at] = row;
-        if !std::mem::replace(&mut self.is_changed[at], true) {
-            self.changed.push(index);
+        match self.changed.last_mut() {
+            Some(last) if last.start <= rows.start && rows.start <= last.end => last.end = last.end.max(rows.end),
+            _ => self.changed.push(rows),
         }
+    }
+
+    /// For writing many rows at once. The GPU gets only those that are [touched](Self::touch).
+    pub fn rows_mut(&mut self) -> &mut [T] {
+        &mut self.rows
     }
 
     /// Like [`set`](Self::set), for rows that are often written with what they hold.
@@ -57,10 +67,10 @@ impl<T: Pod> Table<T> {
         if self.changed.is_empty() {
             return;
         }
-        let (mut first, mut last) = (usize::MAX, 0);
-        for index in self.changed.iter().map(|&index| index as usize) {
-            self.is_changed[index] = false;
-            (first, last) = (first.min(index), last.max(index));
+        let (mut first, mut last, mut count) = (usize::MAX, 0, 0);
+        for rows in &self.changed {
+            (first, last, count) =
+                (first.min(rows.start as usize), last.max(rows.end as usize - 1), count + rows.len());
         }
         if last >= Self::MAX_ROWS {
             recorder.report(&Error::new(format!(
@@ -72,17 +82,20 @@ impl<T: Pod> Table<T> {
         let rows = &self.rows[..self.rows.len().min(Self::MAX_ROWS)];
         if recorder.gpu.reserve(self.label, &mut self.buffer, size_of_val(rows) as u64) || last >= rows.len() {
             recorder.write(&self.buffer, 0, rows);
-        } else if self.changed.len() as f32 >= (last - first) as f32 * Self::DENSE {
+        } else if count as f32 >= (last - first) as f32 * Self::DENSE {
             recorder.write_in_order(&self.buffer, first, &rows[first..=last]);
         } else {
-            let packed: Vec<T> = self.changed.iter().map(|&index| rows[index as usize]).collect();
+            let places: Vec<u32> = self.changed.iter().cloned().flatten().collect();
+            let packed: Vec<T> = places.iter().map(|&index| rows[index as usize]).collect();
             let words = size_of_val(&packed[..]) as u32 / 4;
             let shape = recorder.push([size_of::<T>() as u32 / 4, words]);
-            let (places, packed) = (recorder.push_all(&self.changed), recorder.push_all(&packed));
+            let (places, packed) = (recorder.push_all(&places), recorder.push_all(&packed));
             let bindings = bindings![0 => shape, 1 => places, 2 => packed, 3 => self.buffer];
             recorder.compute(&SCATTER, "scatter", bindings, UVec3::new(words.div_ceil(256), 1, 1));
         }
         self.changed.clear();
+        // The first frame of a large world would otherwise leave this at its largest for good.
+        self.changed.shrink_to(4 * count + 1024);
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) static CLUSTERS: Wgsl = Wgsl { name: "clusters", parts: &[VIEW, LAMP,
 const DEPTH_SLICES: usize = 256;
 const SMALLEST_TILE: u32 = 16;
 /// Tiles grow until the masks take no more than this, which bounds the time to fill them too.
-const MASK_BYTES: u64 = 4 << 20;
+const MASK_BYTES: u64 = 8 << 20;
 
 /// `ClusterGrid` in `surroundings.wgsl`.
 #[repr(C)]
@@ -34,9 +34,10 @@ pub(super) struct Grid {
 
 pub(super) struct Clusters {
     pub masks: wgpu::Buffer,
-    /// The nearest and farthest depth of each visible lamp, and its row.
-    visible: Vec<(f32, f32, u32)>,
+    /// The depth of each visible lamp, in bits that sort as it does, above its row.
+    visible: Vec<u64>,
     order: Vec<u32>,
+    zeros: wgpu::Buffer,
 }
 
 impl Clusters {
@@ -45,41 +46,51 @@ impl Clusters {
             masks: gpu.buffer("lamp masks", 256, wgpu::BufferUsages::STORAGE),
             visible: Vec::new(),
             order: Vec::new(),
+            zeros: gpu.buffer("no lamps", 16 * DEPTH_SLICES as u64, wgpu::BufferUsages::STORAGE),
         }
     }
 
-    /// Returns the grid, and the slices followed by the sorted rows. Unless `enabled`, every pixel
+    /// What [`build`](Self::build) gives for no lamps.
+    pub fn none(&self) -> (Grid, Slice) {
+        (Grid::default(), Slice::whole(&self.zeros))
+    }
+
+    /// Returns the grid, and `EngineLampOrder` of `lamp.wgsl`. Unless `enabled`, every pixel
     /// gets every lamp.
     pub fn build(&mut self, recorder: &mut Recorder, lights: &Lights, view: &View, enabled: bool) -> (Grid, Slice) {
         self.visible.clear();
+        let (mut nearest, mut farthest) = (f32::MAX, f32::MIN);
         for (row, lamp) in (0..).zip(lights.lamps.iter()).filter(|(_, lamp)| lamp.range > 0.0) {
             let (center, radius) = lamp.reach();
             if !enabled || view.sees_sphere(center, radius) {
                 let depth = view.depth_of(center);
-                self.visible.push((depth - radius, depth + radius, row));
+                (nearest, farthest) = (nearest.min(depth - radius), farthest.max(depth + radius));
+                let key = if depth.is_sign_negative() { !depth.to_bits() } else { depth.to_bits() | 1 << 31 };
+                self.visible.push(u64::from(key) << 32 | row);
             }
         }
         let count = self.visible.len() as u32;
         recorder.stats.lights_visible += u64::from(count);
         if count == 0 {
-            return (Grid::default(), recorder.push(0u32));
+            return self.none();
         }
-        self.visible.sort_unstable_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)).then(a.2.cmp(&b.2)));
+        self.visible.sort_unstable();
 
         // Slices go by the root of the depth: thin near the eye, where lamps cover many pixels.
-        let (nearest, farthest) =
-            self.visible.iter().fold((f32::MAX, f32::MIN), |(low, high), lamp| (low.min(lamp.0), high.max(lamp.1)));
         let slice_scale = if enabled { (DEPTH_SLICES - 2) as f32 / (farthest - nearest).sqrt().max(1e-6) } else { 0.0 };
         let slice =
             |depth: f32, slack: f32| (((depth - nearest).sqrt() * slice_scale + slack) as usize).min(DEPTH_SLICES - 1);
         self.order.clear();
         self.order.extend([[u32::MAX, 0]; DEPTH_SLICES].as_flattened());
-        for (index, &(near, far, _)) in (0..).zip(&self.visible) {
+        for (index, row) in (0..).zip(self.visible.iter().map(|&key| key as u32)) {
+            let lamp = &lights.lamps[row as usize];
+            let (center, radius) = lamp.reach();
+            let [near, far] = [-radius, radius].map(|by| view.depth_of(center) + by);
+            self.order.extend(lamp.seen_from(view.eye, row));
             for [first, end] in &mut self.order.as_chunks_mut().0[slice(near, -0.01)..=slice(far, 0.01)] {
                 (*first, *end) = (index.min(*first), index + 1);
             }
         }
-        self.order.extend(self.visible.iter().map(|lamp| lamp.2));
         let order = recorder.push_all(&self.order);
 
         let (size, words) = (view.size.as_uvec2(), count.div_ceil(32));

@@ -8,8 +8,7 @@ struct Grid {
 
 @group(0) @binding(1) var<uniform> grid: Grid;
 @group(0) @binding(2) var<storage> lamps: array<EngineLamp>;
-// The depth slices, then the rows of the visible lamps, nearest first.
-@group(0) @binding(3) var<storage> order: array<u32>;
+@group(0) @binding(3) var<storage> order: EngineLampOrder;
 @group(0) @binding(4) var<storage, read_write> masks: array<u32>;
 
 // A sphere around all that a lamp lights, in view space with +Z ahead.
@@ -51,7 +50,7 @@ fn mark_tiles(@builtin(global_invocation_id) thread: vec3u) {
     let first = thread.z * 32u;
     var bits = 0u;
     for (var bit = 0u; bit < min(32u, grid.lamp_count - first); bit++) {
-        bits |= u32(reaches_tile(reach(order[2u * DEPTH_SLICES + first + bit]), min(a, b), max(a, b))) << bit;
+        bits |= u32(reaches_tile(reach(order.lamps[first + bit].row & LAMP_ROW), min(a, b), max(a, b))) << bit;
     }
     let words = (grid.lamp_count + 31u) / 32u;
     masks[(thread.y * grid.tiles.x + thread.x) * words + thread.z] = bits;

@@ -23,3 +23,24 @@ fn lamp_is_narrow(cos_outer: f32) -> bool {
 
 // The side of a screen tile is given with the masks; the depth slices are these many.
 const DEPTH_SLICES = 256u;
+
+// What every pixel near a lamp needs of it, for one view.
+struct EngineSeenLamp {
+    // Its place from the eye, and one over the square of its range.
+    reach: vec4f,
+    color: vec3f,
+    // Of the lamps' table, below the flags.
+    row: u32,
+}
+
+const LAMP_ROW = 0x1fffffffu;
+const LAMP_CLASSIC = 0x20000000u;
+const LAMP_SPOT = 0x40000000u;
+const LAMP_SHADOWED = 0x80000000u;
+
+struct EngineLampOrder {
+    // The first lamp that touches each slice, and the one after the last.
+    slices: array<vec2u, DEPTH_SLICES>,
+    // The visible ones, nearest first.
+    lamps: array<EngineSeenLamp>,
+}

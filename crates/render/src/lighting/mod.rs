@@ -11,9 +11,10 @@ use orogen_scene::Environment;
 pub(crate) use clusters::CLUSTERS;
 use clusters::{Clusters, Grid};
 
+use crate::ViewMode;
 use crate::environment::Surroundings;
 use crate::gpu::{Bindable, Gpu, HDR, Recorder, Resource, Slice, bits};
-use crate::scene::{Lamp, Lights};
+use crate::scene::Lights;
 use crate::shadows::ShadowMaps;
 use crate::view::View;
 use crate::water::{MOST_IN_VIEW, WaterRow};
@@ -55,14 +56,13 @@ pub(crate) struct SunRow {
 
 /// The parts of the lighting that a pipeline has, as the `FEATURE_*` bits of `surroundings.wgsl`.
 ///
-/// A GPU skips what a frame doesn't use, so its pipelines have everything, and the first lamp of a
-/// game stalls nothing. The software driver runs both sides of every branch, and is several times
-/// faster with only what is needed.
+/// Code that a frame never reaches still costs a GPU registers, and the software driver runs both
+/// sides of every branch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Features(pub u8);
+pub(crate) struct Features(pub u16);
 
 impl Features {
-    pub fn for_frame(gpu: &Gpu, sources: &Sources) -> Self {
+    pub fn for_frame(view: &View, sources: &Sources) -> Self {
         let needed = [
             sources.suns.iter().any(|sun| sun.cascade_count > 0),
             sources.lights.is_some_and(|lights| lights.lamp_count() > 0),
@@ -70,8 +70,17 @@ impl Features {
             sources.surroundings.scale != Vec3::ZERO,
             sources.occlusion.is_some(),
             !sources.waters.is_empty(),
+            sources.environment.fog.is_some(),
+            sources.suns.len() > 1,
+            [ViewMode::Cascades, ViewMode::LightCounts].map(|mode| mode as u32).contains(&view.mode),
         ];
-        Self(bits(needed.map(|is_needed| is_needed || !gpu.is_software())) as u8)
+        Self(bits(needed) as u16)
+    }
+
+    /// For a pipeline that a game has to wait for: all of them, so that its first lamp stalls
+    /// nothing. The software driver would be several times slower with that.
+    pub fn widened(self, gpu: &Gpu) -> Self {
+        if gpu.is_software() { self } else { Self(u16::MAX) }
     }
 }
 
@@ -130,7 +139,7 @@ impl Lighting {
         let Sources { environment, surroundings, lights, waters, suns, shadows, occlusion } = sources;
         let (clusters, order) = match lights {
             Some(lights) => self.clusters.build(recorder, lights, view, clustering),
-            None => (Grid::default(), recorder.push_all::<Lamp>(&[])),
+            None => self.clusters.none(),
         };
         let lamps = lights.map_or_else(|| order.resource(), |lights| lights.lamps.resource());
         let fog = environment.fog.unwrap_or(orogen_scene::Fog { density: 0.0, ..Default::default() });

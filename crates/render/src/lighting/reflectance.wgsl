@@ -21,6 +21,7 @@ struct Reflectance {
     coat_normal: vec3f,
 }
 
+override ENGINE_PHONG: bool = false;
 override ENGINE_CLEARCOAT: bool = false;
 
 // By N·V and roughness, the parts of the GGX lobe's albedo that scale `head_on` and `grazing`.
@@ -31,7 +32,7 @@ const DIELECTRIC = 0.04;
 
 fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
     let color = max(at.color, vec3f(0.0));
-    if material_has(material, MATERIAL_PHONG) {
+    if ENGINE_PHONG {
         let row = &engine_materials[material];
         return Reflectance(at.normal, to_eye, color, (*row).specular, vec3f(0.0), vec3f(0.0), (*row).shininess, true, at.translucency, 0.0, 1.0, at.normal);
     }

@@ -25,7 +25,7 @@ struct Receiver {
 @group(LIGHTING_GROUP) @binding(6) var engine_occlusion: texture_2d<f32>;
 @group(LIGHTING_GROUP) @binding(7) var<storage> engine_suns: array<EngineSun>;
 @group(LIGHTING_GROUP) @binding(8) var<storage> engine_lamps: array<EngineLamp>;
-@group(LIGHTING_GROUP) @binding(9) var<storage> engine_lamp_order: array<u32>;
+@group(LIGHTING_GROUP) @binding(9) var<storage> engine_lamp_order: EngineLampOrder;
 @group(LIGHTING_GROUP) @binding(10) var<storage> engine_lamp_masks: array<u32>;
 
 // Texels at another depth belong to another surface, and are passed over.
@@ -67,21 +67,23 @@ fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
     return mix(at.diffuse * diffuse + at.specular_albedo * specular, on_coat, at.coat) * occlusion;
 }
 
-fn lamp_light(row: u32, reflectance: Reflectance, at: Receiver) -> vec3f {
-    let lamp = &engine_lamps[row];
-    let offset = ((*lamp).position - engine_view.eye) - at.position;
+// For a point within the lamp's range.
+fn lamp_light(seen: EngineSeenLamp, reflectance: Reflectance, at: Receiver) -> vec3f {
+    let offset = seen.reach.xyz - at.position;
     let squared = dot(offset, offset);
-    let part = squared / ((*lamp).range * (*lamp).range);
+    let part = squared * seen.reach.w;
     let to_light = offset * inverseSqrt(max(squared, 1e-12));
-    let cone = saturate((-dot(to_light, (*lamp).direction) - (*lamp).cos_outer) * (*lamp).cone_scale);
-    if part >= 1.0 || cone <= 0.0 || !takes_light(reflectance, to_light) {
-        return vec3f(0.0);
+    var strength = select((1.0 - part * part) / max(squared, 1e-6), 1.0 - part, (seen.row & LAMP_CLASSIC) != 0u);
+    let row = seen.row & LAMP_ROW;
+    if (seen.row & LAMP_SPOT) != 0u {
+        let lamp = &engine_lamps[row];
+        let cone = saturate((-dot(to_light, (*lamp).direction) - (*lamp).cos_outer) * (*lamp).cone_scale);
+        strength *= cone * cone;
     }
-    var strength = cone * cone * select((1.0 - part * part) / max(squared, 1e-6), 1.0 - part, (*lamp).classic_falloff == 1u);
-    if has_feature(FEATURE_LAMP_SHADOWS) && (*lamp).shadow_size > 0u {
+    if has_feature(FEATURE_LAMP_SHADOWS) && (seen.row & LAMP_SHADOWED) != 0u && strength > 0.0 && takes_light(reflectance, to_light) {
         strength *= lamp_shadow(row, -offset, plane_for_light(reflectance, at.plane, to_light));
     }
-    return reflected_light(reflectance, to_light) * (*lamp).color * strength;
+    return reflected_light(reflectance, to_light) * seen.color * strength;
 }
 
 // The light of the lamps in the pixel's cluster, and how many there are.
@@ -92,14 +94,25 @@ fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
         return sum;
     }
     let slice = min(u32(sqrt(max(at.depth - grid.nearest, 0.0)) * grid.slice_scale), DEPTH_SLICES - 1u);
-    let first = engine_lamp_order[2u * slice];
-    let end = engine_lamp_order[2u * slice + 1u];
+    let first = engine_lamp_order.slices[slice].x;
+    let end = engine_lamp_order.slices[slice].y;
     let tile = vec2u(at.pixel) / grid.tile_size;
     let masks = (tile.y * grid.tiles_across + tile.x) * grid.words;
     for (var start = first & ~31u; start < end; start += 32u) {
         let in_slice = (NO_INDEX << (max(first, start) - start)) & (NO_INDEX >> (32u - min(end - start, 32u)));
-        for (var bits = engine_lamp_masks[masks + start / 32u] & in_slice; bits != 0u; bits &= bits - 1u) {
-            sum += vec4f(lamp_light(engine_lamp_order[2u * DEPTH_SLICES + start + firstTrailingBit(bits)], reflectance, at), 1.0);
+        var bits = engine_lamp_masks[masks + start / 32u] & in_slice;
+        sum.w += f32(countOneBits(bits));
+        // Most of a cluster's lamps fall short of any one pixel. With those sorted out first, the
+        // pixels that run in step each do their own few in the costly loop, and not all of each other's.
+        var reaching = 0u;
+        for (; bits != 0u; bits &= bits - 1u) {
+            let bit = firstTrailingBit(bits);
+            let reach = engine_lamp_order.lamps[start + bit].reach;
+            let offset = reach.xyz - at.position;
+            reaching |= u32(dot(offset, offset) * reach.w < 1.0) << bit;
+        }
+        for (; reaching != 0u; reaching &= reaching - 1u) {
+            sum += vec4f(lamp_light(engine_lamp_order.lamps[start + firstTrailingBit(reaching)], reflectance, at), 0.0);
         }
     }
     return sum;
@@ -109,11 +122,11 @@ fn debug_hue(turns: f32) -> vec3f {
     return saturate(abs(fract(turns + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
 }
 
-// For lines and points with no normals.
+// For an unlit material, and for lines and points with no normals.
 override ENGINE_UNLIT: bool = false;
 
 fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
-    if ENGINE_UNLIT || material_has(material, MATERIAL_UNLIT) {
+    if ENGINE_UNLIT {
         return surface_here.color + surface_here.emissive;
     }
     let reflectance = reflectance_of(material, surface_here, at.to_eye);
@@ -127,10 +140,16 @@ fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
             receiver.plane = plane_for_light(reflectance, at.plane, sun.to_light);
             light += reflected_light(reflectance, sun.to_light) * sun.color * sun_shadow(sun, receiver);
         }
+        if !has_feature(FEATURE_MORE_SUNS) {
+            break;
+        }
     }
     let lamps = light_from_lamps(reflectance, at);
     light += lamps.rgb + surface_here.emissive * (1.0 - reflectance.coat);
 
+    if !has_feature(FEATURE_DEBUG_VIEWS) {
+        return light;
+    }
     if engine_view.mode == VIEW_CASCADES && engine_lighting.sun_count > 0u {
         let cascade = cascade_at(engine_suns[0], at.depth);
         if cascade < engine_suns[0].cascade_count {

@@ -2,7 +2,7 @@
 // The including shader says which bind group this is, as LIGHTING_GROUP, and where the irradiance is in it.
 
 // Which parts of the lighting the pipeline has; see `Features`.
-override ENGINE_FEATURES: u32 = 0xffu;
+override ENGINE_FEATURES: u32 = 0xffffu;
 
 fn has_feature(feature: u32) -> bool {
     return (ENGINE_FEATURES & feature) != 0u;
@@ -14,6 +14,9 @@ const FEATURE_LAMP_SHADOWS = 4u;
 const FEATURE_BACKGROUND = 8u;
 const FEATURE_OCCLUSION = 16u;
 const FEATURE_WATER = 32u;
+const FEATURE_FOG = 64u;
+const FEATURE_MORE_SUNS = 128u;
+const FEATURE_DEBUG_VIEWS = 256u;
 
 struct ClusterGrid {
     nearest: f32,
@@ -130,7 +133,7 @@ fn air_between(position: vec3f) -> Air {
         let haze = textureSampleLevel(engine_haze, engine_linear, on_texel_centers(place, textureDimensions(engine_haze)), 0.0);
         air = Air(haze.rgb * engine_lighting.background_scale + air.light * (1.0 - haze.a), air.transmittance * (1.0 - haze.a));
     }
-    if engine_lighting.fog_density > 0.0 {
+    if has_feature(FEATURE_FOG) && engine_lighting.fog_density > 0.0 {
         let through = fog_transmittance(way);
         air = Air(mix(engine_lighting.fog_color, air.light, through), air.transmittance * through);
     }

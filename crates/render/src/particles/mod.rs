@@ -32,7 +32,7 @@ use crate::view::View;
 const PARTICLE: &str = include_str!("particle.wgsl");
 pub(crate) static SIMULATE: Wgsl = Wgsl {
     name: "particle simulation",
-    parts: &[PARTICLE, include_str!("../counters.wgsl"), include_str!("ground.wgsl"), include_str!("simulate.wgsl")],
+    parts: &[PARTICLE, crate::cull::COUNTERS, include_str!("ground.wgsl"), include_str!("simulate.wgsl")],
 };
 
 /// What one system keeps on the GPU.

@@ -82,7 +82,7 @@ pub(crate) struct ScatterDraw {
 pub(super) struct Job<'a> {
     pub view: &'a View,
     pub source: TerrainView<'a>,
-    pub uses: Uses,
+    pub uses: Uses<'a>,
     pub counters: &'a wgpu::Buffer,
     pub all_wireframe: bool,
     pub frame: u64,

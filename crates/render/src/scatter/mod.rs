@@ -146,12 +146,12 @@ impl Scatters {
             let (moved, old) = (kept.pool.follow(&kind.placer), kept.setting.replace(kind.setting.clone()));
             let is_changed = old.as_ref() != Some(&kind.setting);
             if is_changed || (kind.casts_shadows() && (moved || kind.is_restless(changes))) {
-                changes.disturbances.add(|| old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
+                changes.disturbances.add(old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
             }
             self.kept.insert(kind.key, kept);
         }
         for gone in before.into_values().filter_map(|kept| kept.setting) {
-            changes.disturbances.add(|| [gone.bounds]);
+            changes.disturbances.add([gone.bounds]);
         }
     }
 
@@ -182,7 +182,7 @@ impl Scatters {
                     continue;
                 };
                 let (range, own) = (uploaded.range(), uploaded.bounds);
-                let margin = passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
+                let margin = MaterialPass::margin(&passes);
                 let measure = || mesh.get().positions.iter().map(|at| at.xz().length()).fold(0.0, f32::max);
                 (bounds, radius) =
                     (bounds.union(own.grown(margin)), radius.max(*self.radii.get(mesh.id(), measure) + margin));

@@ -58,6 +58,8 @@ pub(crate) struct Batches {
     pub commands: wgpu::Buffer,
     pub visible: wgpu::Buffer,
     pub runs: Vec<Run>,
+    /// Of all instances, at each level of detail.
+    pub triangles: u64,
     batches: FxHashMap<u32, Batch>,
     by_key: BTreeMap<BatchKey, u32>,
     ids: Ids,
@@ -74,6 +76,7 @@ impl Batches {
             commands: gpu.buffer("draw commands", 256, Usage::STORAGE | Usage::INDIRECT),
             visible: gpu.buffer("visible instances", 256, Usage::STORAGE | Usage::VERTEX),
             runs: Vec::new(),
+            triangles: 0,
             batches: FxHashMap::default(),
             by_key: BTreeMap::new(),
             ids: Ids::default(),
@@ -107,6 +110,7 @@ impl Batches {
     pub fn add_instances(&mut self, id: u32, count: isize) {
         if let Some(batch) = self.batches.get_mut(&id) {
             batch.instances = batch.instances.saturating_add_signed(count);
+            self.triangles = self.triangles.saturating_add_signed(count as i64 * i64::from(batch.key.mesh.triangles()));
             if batch.instances > batch.capacity {
                 self.laid_out = None;
             }

@@ -12,6 +12,7 @@ use orogen_core::Error;
 use orogen_scene::Aabb;
 use rayon::prelude::*;
 
+use super::Groups;
 use crate::gpu::{Gpu, Ids, Recorder, Table};
 
 const ROWS: u32 = 128;
@@ -21,6 +22,7 @@ const MAX_CHUNKS: usize = Table::<MatrixRow>::MAX_ROWS / ROWS as usize;
 const FEWEST_TO_SETTLE: usize = 2 * ROWS as usize;
 /// The frames that an object must rest to be settled, and between looks for such objects.
 const REST_FRAMES: u32 = 64;
+const FEWEST_CHUNKS_PER_TASK: usize = 32;
 
 /// `ObjectMatrix` in `view.wgsl`.
 #[repr(C)]
@@ -77,7 +79,41 @@ struct Chunk {
     used: u128,
     settled: bool,
     stale: bool,
+    /// The rows that [`Chunks::follow`] is to fetch.
+    moved: u128,
     bounds: Aabb,
+    /// Whether all members are; see `PassState::is_plain`.
+    is_plain: bool,
+}
+
+impl Chunk {
+    /// The slices start at its first row.
+    fn fit(&mut self, groups: &Groups, matrices: &[MatrixRow], instances: &[Instance]) {
+        let bounds = |member: usize| groups.bounds(instances[member].group()).transformed(&matrices[member].affine());
+        self.bounds = members(self.used).map(bounds).filter(|bounds| bounds.half_size().is_finite()).collect();
+        self.is_plain = members(self.used).all(|member| groups.is_plain(instances[member].group()));
+    }
+
+    /// `Box` in `cull.wgsl`; an empty one has a negative size.
+    fn row(&self) -> [Vec4; 2] {
+        if self.bounds.is_empty() {
+            return [Vec4::ZERO, Vec4::NEG_ONE];
+        }
+        // Members are tested relative to the eye, and so more exactly than this box is.
+        let slack = self.bounds.min.abs().max(self.bounds.max.abs()) * 1e-6;
+        let plain_members = if self.is_plain { self.used.count_ones() as f32 } else { 0.0 };
+        [self.bounds.center().extend(plain_members), (self.bounds.half_size() + slack).extend(0.0)]
+    }
+}
+
+/// The places of the bits that are set.
+#[inline]
+fn members(mut bits: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -97,7 +133,6 @@ struct Member {
 pub(crate) struct Chunks {
     pub matrices: Table<MatrixRow>,
     pub instances: Table<Instance>,
-    /// `Box` in `cull.wgsl`; an empty one has a negative size.
     pub boxes: Table<[Vec4; 2]>,
     /// Around all objects.
     pub bounds: Aabb,
@@ -171,21 +206,54 @@ impl Chunks {
         self.mark_chunk(row / ROWS);
     }
 
-    /// The quick way for an object that only moved, as most changes are. `is_same_group` is asked
-    /// whether its instance still holds. Returns that instance, or `None` if it takes [`set`](Self::set).
+    /// The quick way for each of a crowd that only moved: [`follow`](Self::follow) then fetches its
+    /// matrix. Says whether the object is loose, and so can take it.
     #[inline]
-    pub fn move_loose(
-        &mut self,
-        slot: u32,
-        matrix: &Affine3A,
-        is_same_group: impl Fn(Instance) -> bool,
-    ) -> Option<Instance> {
-        let row = self.row_of(slot).filter(|row| !self.chunks[(row / ROWS) as usize].settled)?;
-        let instance = Some(self.instances[row as usize]).filter(|&instance| is_same_group(instance))?;
+    pub fn note_move(&mut self, slot: u32) -> bool {
+        let Some(row) = self.row_of(slot).filter(|row| !self.chunks[(row / ROWS) as usize].settled) else {
+            return false;
+        };
         self.places[slot as usize].moved_at = self.frame;
-        self.matrices.set(row, MatrixRow::new(matrix));
-        self.mark_chunk(row / ROWS);
-        Some(instance)
+        self.chunks[(row / ROWS) as usize].moved |= 1 << (row % ROWS);
+        true
+    }
+
+    /// Fetches the matrices of the noted objects, on all cores. Returns the slots for which
+    /// `matrix_of` has none, and a box around where the others' shadows are and were cast from.
+    pub fn follow(
+        &mut self,
+        groups: &Groups,
+        matrix_of: impl Fn(u32, Instance) -> Option<Affine3A> + Sync,
+    ) -> (Vec<u32>, Aabb) {
+        for (index, _) in (0..).zip(&self.chunks).filter(|(_, chunk)| chunk.moved != 0) {
+            self.matrices.touch(index * ROWS..(index + 1) * ROWS);
+        }
+        let (owners, instances) = (&self.owners, &*self.instances);
+        let all = self.chunks.par_iter_mut().zip(self.matrices.rows_mut().par_chunks_mut(ROWS as usize));
+        let moved = all.enumerate().with_min_len(FEWEST_CHUNKS_PER_TASK).filter(|(_, (chunk, _))| chunk.moved != 0);
+        let followed = moved.map(|(index, (chunk, matrices))| {
+            let (first, before, mut left_out, mut casts) = (index * ROWS as usize, chunk.bounds, Vec::new(), false);
+            for member in members(chunk.moved) {
+                let (slot, instance) = (owners[first + member], instances[first + member]);
+                casts |= instance.casts_shadows();
+                match matrix_of(slot, instance) {
+                    Some(matrix) => matrices[member] = MatrixRow::new(&matrix),
+                    None => left_out.push(slot),
+                }
+            }
+            chunk.fit(groups, matrices, &instances[first..]);
+            (left_out, if casts { before.union(chunk.bounds) } else { Aabb::EMPTY })
+        });
+        let outcome = followed.reduce(Default::default, |(mut slots, low), (more, high)| {
+            slots.extend(more);
+            (slots, low.union(high))
+        });
+        for (index, chunk) in (0..).zip(&mut self.chunks).filter(|(_, chunk)| chunk.moved != 0) {
+            chunk.moved = 0;
+            self.boxes.update(index, chunk.row());
+        }
+        self.bounds = self.chunks.iter().map(|chunk| chunk.bounds).collect();
+        outcome
     }
 
     pub fn remove(&mut self, slot: u32) {
@@ -284,8 +352,7 @@ impl Chunks {
     }
 
     fn rows_of(&self, index: u32) -> impl Iterator<Item = usize> + use<> {
-        let used = self.chunks[index as usize].used;
-        (0..ROWS).filter(move |member| used >> member & 1 == 1).map(move |member| (index * ROWS + member) as usize)
+        members(self.chunks[index as usize].used).map(move |member| (index * ROWS) as usize + member)
     }
 
     fn settle_the_resting(&mut self) {
@@ -302,7 +369,7 @@ impl Chunks {
     }
 
     /// Places this frame's new objects, refits the boxes that need it, and uploads what changed.
-    pub fn finish(&mut self, recorder: &mut Recorder, mesh_bounds: impl Fn(Instance) -> Aabb + Sync) {
+    pub fn finish(&mut self, recorder: &mut Recorder, groups: &Groups) {
         let arrivals = std::mem::take(&mut self.arrivals);
         if arrivals.len() >= FEWEST_TO_SETTLE {
             self.settle(arrivals);
@@ -319,21 +386,15 @@ impl Chunks {
         }
 
         if !self.stale.is_empty() {
-            let world_bounds = |row: usize| mesh_bounds(self.instances[row]).transformed(&self.matrices[row].affine());
             let fit = |&index: &u32| {
-                self.rows_of(index).map(world_bounds).filter(|bounds| bounds.half_size().is_finite()).collect()
+                let (mut chunk, first) = (self.chunks[index as usize], (index * ROWS) as usize);
+                chunk.fit(groups, &self.matrices[first..], &self.instances[first..]);
+                Chunk { stale: false, ..chunk }
             };
-            let fitted: Vec<Aabb> = self.stale.par_iter().with_min_len(64).map(fit).collect();
-            for (index, bounds) in self.stale.drain(..).zip(fitted) {
-                (self.chunks[index as usize].bounds, self.chunks[index as usize].stale) = (bounds, false);
-                // Members are tested relative to the eye, and so more exactly than this box is.
-                let slack = bounds.min.abs().max(bounds.max.abs()) * 1e-6;
-                let row = if bounds.is_empty() {
-                    [Vec3A::ZERO, Vec3A::NEG_ONE]
-                } else {
-                    [bounds.center(), bounds.half_size() + slack]
-                };
-                self.boxes.update(index, row.map(|part| part.extend(0.0)));
+            let fitted: Vec<Chunk> = self.stale.par_iter().with_min_len(FEWEST_CHUNKS_PER_TASK).map(fit).collect();
+            for (index, chunk) in self.stale.drain(..).zip(fitted) {
+                self.chunks[index as usize] = chunk;
+                self.boxes.update(index, chunk.row());
             }
             self.bounds = self.chunks.iter().map(|chunk| chunk.bounds).collect();
         }

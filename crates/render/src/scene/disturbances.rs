@@ -18,46 +18,62 @@ pub(crate) struct Changes<'a> {
 pub(crate) struct Disturbances {
     /// Rises whenever any caster changed.
     pub version: u64,
-    /// Boxes around their old and new places, merged by the cell of a grid that their middle is in.
+    /// What that was when the frame began.
+    version_before: u64,
+    /// Around their old and new places.
+    boxes: Vec<Aabb>,
+    /// Whether a lamp has a shadow. Cascades are few and large, and need no more than a box around all.
+    is_detailed: bool,
+    /// For thinning the boxes out: those whose middles are in one cell of a grid are merged.
     cells: FxHashMap<IVec3, Aabb>,
-    /// The side of a cell; `None` while no lamp has a shadow, and so nobody needs the boxes.
-    cell_size: Option<f32>,
+    cell_size: f32,
 }
 
 impl Disturbances {
-    /// Beyond this many the grid gets coarser, so testing the boxes against lamps stays bounded.
+    /// Testing the boxes against shadows stays bounded.
     const MOST_BOXES: usize = 2048;
     const SMALLEST_CELL: f32 = 0.5;
 
-    pub(super) fn begin_frame(&mut self, wants_boxes: bool) {
-        self.cells.clear();
-        self.cell_size = wants_boxes.then_some(Self::SMALLEST_CELL);
+    pub(super) fn begin_frame(&mut self, is_detailed: bool) {
+        self.boxes.clear();
+        (self.version_before, self.is_detailed, self.cell_size) = (self.version, is_detailed, Self::SMALLEST_CELL);
+    }
+
+    pub fn boxes(&self) -> &[Aabb] {
+        &self.boxes
+    }
+
+    /// What changed after `version`, if that is known.
+    pub fn since(&self, version: u64) -> Option<&[Aabb]> {
+        (version == self.version_before).then_some(&self.boxes)
     }
 
     #[inline]
-    pub(super) fn wants_boxes(&self) -> bool {
-        self.cell_size.is_some()
-    }
-
-    pub fn boxes(&self) -> impl Iterator<Item = &Aabb> {
-        self.cells.values()
-    }
-
-    #[inline]
-    pub fn add<I: IntoIterator<Item = Aabb>>(&mut self, boxes: impl FnOnce() -> I) {
+    pub fn add(&mut self, boxes: impl IntoIterator<Item = Aabb>) {
         self.version += 1;
-        let Some(size) = &mut self.cell_size else { return };
-        for bounds in boxes() {
-            merge(&mut self.cells, *size, bounds);
-            while self.cells.len() > Self::MOST_BOXES {
-                *size *= 2.0;
-                std::mem::take(&mut self.cells).into_values().for_each(|bounds| merge(&mut self.cells, *size, bounds));
+        for bounds in boxes.into_iter().filter(|bounds| !bounds.is_empty()) {
+            if self.boxes.len() == Self::MOST_BOXES {
+                self.thin_out();
             }
+            self.boxes.push(bounds);
         }
     }
-}
 
-fn merge(cells: &mut FxHashMap<IVec3, Aabb>, size: f32, bounds: Aabb) {
-    let merged = cells.entry((bounds.center() / size).floor().as_ivec3()).or_default();
-    *merged = merged.union(bounds);
+    fn thin_out(&mut self) {
+        if !self.is_detailed {
+            let all = self.boxes.drain(..).collect();
+            return self.boxes.push(all);
+        }
+        loop {
+            for bounds in self.boxes.drain(..) {
+                let merged = self.cells.entry((bounds.center() / self.cell_size).floor().as_ivec3()).or_default();
+                *merged = merged.union(bounds);
+            }
+            self.boxes.extend(self.cells.drain().map(|(_, bounds)| bounds));
+            if self.boxes.len() <= Self::MOST_BOXES / 2 {
+                return;
+            }
+            self.cell_size *= 2.0;
+        }
+    }
 }

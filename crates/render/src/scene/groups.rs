@@ -9,13 +9,13 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use orogen_core::{AssetId, WeakHandle};
-use orogen_scene::{Aabb, Material, Mesh, MeshRenderer};
+use orogen_scene::{Aabb, Fill, Material, Mesh, MeshRenderer};
 use rustc_hash::FxHashMap;
 
 use super::batches::{BatchKey, Batches};
 use super::dependents::Dependents;
-use super::{MeshRange, Resources};
-use crate::gpu::{Gpu, Ids, Recorder, Table};
+use super::{MaterialPass, MeshRange, Resources};
+use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
 use crate::surface::PassState;
 
 const NONE: u32 = u32::MAX;
@@ -31,7 +31,7 @@ pub(crate) struct DrawRow {
     next: u32,
     coarser: u32,
     coarser_error: f32,
-    padding: u32,
+    flags: u32,
 }
 
 /// Mesh, material and whether the object's matrix mirrors.
@@ -71,6 +71,7 @@ struct Summary {
     bounds: Aabb,
     mirrored: bool,
     casts_shadows: bool,
+    is_plain: bool,
 }
 
 pub(crate) struct Groups {
@@ -118,6 +119,12 @@ impl Groups {
     #[inline]
     pub fn casts_shadows(&self, group: u32) -> bool {
         self.summaries[group as usize].casts_shadows
+    }
+
+    /// See [`PassState::is_plain`].
+    #[inline]
+    pub fn is_plain(&self, group: u32) -> bool {
+        self.summaries[group as usize].is_plain
     }
 
     pub fn members(&self, group: u32) -> &[u32] {
@@ -213,13 +220,13 @@ impl Groups {
         }
     }
 
-    /// Works a group's passes out afresh from its assets, and says whether its bounds changed.
+    /// Works a group's passes out afresh from its assets, and says whether its members' chunks must be fitted again.
     pub fn relink(&mut self, recorder: &mut Recorder, resources: &mut Resources, id: u32) -> bool {
         let Some(mut group) = self.groups.remove(&id) else { return false };
         let chain = group.material.upgrade().map(|material| resources.passes(recorder, &material)).unwrap_or_default();
         let tangents = chain.iter().find_map(|pass| pass.tangents);
         let mesh = group.mesh.upgrade().and_then(|mesh| resources.mesh(recorder, &mesh, tangents));
-        let margin = chain.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
+        let margin = MaterialPass::margin(&chain);
         let (levels, bounds) =
             mesh.as_ref().map_or((&[][..], Aabb::EMPTY), |mesh| (&mesh.levels, mesh.bounds.grown(margin)));
 
@@ -244,6 +251,12 @@ impl Groups {
 
         let (center, half_size) =
             if bounds.is_empty() { Default::default() } else { (bounds.center().into(), bounds.half_size().into()) };
+        let are_triangles = levels.first().is_some_and(|(range, _)| range.elements.are_triangles());
+        let is_plain = are_triangles && group.passes.iter().all(|pass| pass.state.is_plain());
+        let occludes = are_triangles && group.passes.first().is_some_and(|pass| pass.state.occludes());
+        // A blended pass is drawn whole, and must lie exactly on those before it. Wireframe shows every edge.
+        let can_simplify =
+            group.passes.iter().all(|pass| !pass.batches.is_empty() && pass.state.pipeline.fill == Fill::Solid);
         let nothing = DrawRow {
             center,
             half_size,
@@ -252,7 +265,7 @@ impl Groups {
             next: NONE,
             coarser: NONE,
             coarser_error: 0.0,
-            padding: 0,
+            flags: bits([occludes, is_plain]),
         };
         self.draws.set(id, nothing);
         for (index, pass) in group.passes.iter().enumerate() {
@@ -261,10 +274,10 @@ impl Groups {
                     pass.batches.get(level).map_or(NONE, |batch| *batch),
                     group.passes.get(index + 1).map_or(NONE, |next| next.rows[level]),
                 );
-                // A blended pass is drawn whole, and must lie exactly on those before it.
-                let coarser =
-                    pass.rows.get(level + 1).filter(|_| group.passes.iter().all(|pass| !pass.batches.is_empty()));
-                let (coarser, coarser_error) = coarser.map_or((NONE, 0.0), |row| (*row, levels[level + 1].1));
+                let coarser = pass.rows.get(level + 1).filter(|_| can_simplify);
+                // A vertex shader may move the vertices that a level lacks either way.
+                let (coarser, coarser_error) =
+                    coarser.map_or((NONE, 0.0), |row| (*row, levels[level + 1].1 + 2.0 * margin));
                 self.draws
                     .set(row, DrawRow { batch, material: pass.material, next, coarser, coarser_error, ..nothing });
             }
@@ -274,11 +287,12 @@ impl Groups {
         let caster = group.passes.first().filter(|pass| pass.state.casts_shadows);
         self.animated.extend(caster.is_some_and(|pass| pass.state.has_moving_shadow()).then_some(id));
         self.summaries.resize(self.summaries.len().max(id as usize + 1), Summary::default());
+        let was_plain = self.is_plain(id);
         self.summaries[id as usize] =
-            Summary { bounds, mirrored: group.is_mirrored(), casts_shadows: caster.is_some() };
+            Summary { bounds, mirrored: group.is_mirrored(), casts_shadows: caster.is_some(), is_plain };
 
         group.range = levels.first().map(|(range, _)| *range).unwrap_or_default();
-        let changed = std::mem::replace(&mut group.bounds, bounds) != bounds;
+        let changed = std::mem::replace(&mut group.bounds, bounds) != bounds || was_plain != is_plain;
         self.groups.insert(id, group);
         changed
     }

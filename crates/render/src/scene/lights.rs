@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use orogen_core::{Component, Error, ObjectRef};
 use orogen_scene::{Falloff, Light, LightKind};
 
-use crate::gpu::{Gpu, Ids, Recorder, Table};
+use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
 
 const NONE: u32 = u32::MAX;
+const SUN: u32 = NONE - 1;
 
 /// `EngineLamp` in `lamp.wgsl`, which describes the fields.
 #[repr(C)]
@@ -45,6 +46,16 @@ impl Lamp {
         }
     }
 
+    /// `EngineSeenLamp` in `lamp.wgsl`.
+    #[inline]
+    pub fn seen_from(&self, eye: Vec3, row: u32) -> [u32; 8] {
+        let flags = bits([self.classic == 1, self.cos_outer >= -1.0, self.shadow_size > 0]);
+        let reach = (self.position - eye).extend(self.range.powi(-2));
+        let mut words: [u32; 8] = bytemuck::cast::<[Vec4; 2], _>([reach, self.color.extend(0.0)]);
+        words[7] = row | flags << 29;
+        words
+    }
+
     /// The centre and radius of a sphere around all that it lights, as in `lamp.wgsl`.
     #[inline]
     pub fn reach(&self) -> (Vec3, f32) {
@@ -73,7 +84,7 @@ pub(crate) struct Lights {
     pub shadowed: BTreeSet<u32>,
     /// By object slot.
     suns: BTreeMap<u32, Sun>,
-    /// By object slot.
+    /// By object slot: its lamp's, `SUN` or `NONE`.
     rows: Vec<u32>,
     ids: Ids,
 }
@@ -100,9 +111,24 @@ impl Lights {
     }
 
     #[inline]
+    pub fn has(&self, slot: u32) -> bool {
+        self.rows.get(slot as usize).is_some_and(|&row| row != NONE)
+    }
+
+    /// The quick way for a lamp that only moved. Says whether the object is one.
+    #[inline]
+    fn follow(&mut self, object: ObjectRef) -> bool {
+        let Some(&row) = self.rows.get(object.id().slot()).filter(|row| **row < SUN) else { return false };
+        let lamp = self.lamps[row as usize];
+        let direction = if lamp.cos_outer >= -1.0 { object.forward() } else { lamp.direction };
+        self.lamps.set(row, Lamp { position: object.position(), direction, ..lamp });
+        true
+    }
+
+    #[inline]
     pub fn update(&mut self, recorder: &mut Recorder, slot: u32, object: Option<ObjectRef>, only_moved: bool) {
-        let row = self.rows.get(slot as usize).copied().filter(|&row| row != NONE);
-        if only_moved && row.is_none() && !self.suns.contains_key(&slot) {
+        let row = self.rows.get(slot as usize).copied().filter(|&row| row < SUN);
+        if only_moved && (!self.has(slot) || object.is_some_and(|object| self.follow(object))) {
             return;
         }
         let light =
@@ -127,10 +153,13 @@ impl Lights {
             }
             None => self.suns.remove(&slot),
         };
+        if light.is_some() || self.has(slot) {
+            self.rows.resize(self.rows.len().max(slot as usize + 1), NONE);
+            self.rows[slot as usize] = if light.is_some() { SUN } else { NONE };
+        }
         match (light.filter(|(_, light)| light.kind != LightKind::Directional), row) {
             (Some((object, light)), _) => {
                 let row = row.unwrap_or_else(|| self.ids.take());
-                self.rows.resize(self.rows.len().max(slot as usize + 1), NONE);
                 self.rows[slot as usize] = row;
                 self.lamps.update(row, Lamp::new(light, object.position(), object.forward()));
                 if light.casts_shadows() {
@@ -140,7 +169,6 @@ impl Lights {
                 }
             }
             (None, Some(row)) => {
-                self.rows[slot as usize] = NONE;
                 self.lamps.set(row, Lamp::zeroed());
                 self.shadowed.remove(&row);
                 self.ids.give_back(row);

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use orogen_scene::{BlendFactor, Cull, Material, NormalGreen, Shading, Winding};
+use orogen_scene::{BlendFactor, Cull, Material, NormalGreen, Winding};
 
 use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
 
@@ -108,8 +108,6 @@ impl MaterialTables {
         let (raster, blend) = (material.raster.get(), material.blend.get());
         // In the order of the `MATERIAL_*` constants in `material.wgsl`.
         let flags = [
-            material.shading == Shading::Phong,
-            material.shading == Shading::Unlit,
             material.normal_map_green == NormalGreen::Down,
             blend.is_blended() || blend.alpha_to_coverage,
             blend.color.destination == BlendFactor::One,

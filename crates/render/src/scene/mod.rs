@@ -23,7 +23,7 @@ mod tiles;
 
 use std::any::TypeId;
 
-use orogen_core::{Change, Changed, Cursor, ObjectRef, World};
+use orogen_core::{Change, Changed, Cursor, ObjectRef, World, profile};
 use orogen_scene::{Aabb, Deformed, Light, MeshRenderer};
 
 pub(crate) use chunks::Chunks;
@@ -38,6 +38,7 @@ pub(crate) use meshes::{Elements, MeshRange};
 use poses::Poses;
 pub(crate) use residents::Residents;
 pub(crate) use resources::{MaterialPass, Resources};
+pub(crate) use rigs::Outline;
 pub(crate) use terrains::{TerrainView, Terrains};
 pub(crate) use textures::Role;
 
@@ -45,6 +46,9 @@ use crate::gpu::{Gpu, Recorder};
 use crate::scatter::Scatters;
 use crate::surface::Layouts;
 use crate::water::Waters;
+
+/// Moves beyond this many in a frame are followed a chunk at a time, on all cores.
+const FEWEST_IN_CROWD: usize = 256;
 
 pub(crate) struct GpuScene {
     pub resources: Resources,
@@ -91,9 +95,15 @@ impl GpuScene {
     }
 
     pub fn update(&mut self, recorder: &mut Recorder, world: &mut World, all_wireframe: bool) {
+        let _span = profile::span("update the scene");
         self.disturbances.begin_frame(self.lights.any_lamp_has_shadows());
         let mut changes = std::mem::take(&mut self.changes);
-        world.read_changes(&self.cursor, &mut changes);
+        // Lamps' shadows need to know just where each object was.
+        let (is_detailed, mut moves) = (self.lights.any_lamp_has_shadows(), 0);
+        world.sift_changes(&self.cursor, &mut changes, |slot| {
+            moves += usize::from(!is_detailed && !self.lights.has(slot as u32));
+            moves > FEWEST_IN_CROWD && !self.lights.has(slot as u32) && self.chunks.note_move(slot as u32)
+        });
 
         let edited = self.resources.refresh(recorder);
         for group in self.groups.depending_on(&edited) {
@@ -110,21 +120,26 @@ impl GpuScene {
 
         let mut posed = Vec::new();
         for change in &changes {
+            let slot = change.slot as u32;
             let object = change.object.and_then(|object| world.object(object)).filter(ObjectRef::is_active);
             let only_moved =
                 !change.what.any(Changed::SPAWNED | Changed::DESTROYED | Changed::STATE | Changed::COMPONENT);
             if only_moved && !change.what.any(Changed::TRANSFORM) {
                 continue;
             }
-            if !(only_moved && object.is_some_and(|object| self.move_object(object))) {
-                let bent = object.filter(|object| object.has::<Deformed>());
-                match bent {
-                    Some(object) => posed.push(object),
-                    None => self.poses.remove(change.slot as u32, &mut self.disturbances),
-                }
-                self.update_object(recorder, change.slot as u32, object.filter(|_| bent.is_none()), only_moved);
+            self.lights.update(recorder, slot, object, only_moved);
+            if only_moved && object.is_none_or(|object| !object.has::<MeshRenderer>()) {
+                continue;
             }
-            self.lights.update(recorder, change.slot as u32, object, only_moved);
+            let bent = object.filter(|object| object.has::<Deformed>());
+            match bent {
+                Some(object) => posed.push(object),
+                None => self.poses.remove(slot, &mut self.disturbances),
+            }
+            self.update_object(recorder, slot, object.filter(|_| bent.is_none()), only_moved);
+        }
+        if moves > FEWEST_IN_CROWD {
+            self.follow_crowd(recorder, world);
         }
         // The first frame of a large world would otherwise leave this at its largest for good.
         changes.shrink_to(4 * changes.len() + 1024);
@@ -135,7 +150,8 @@ impl GpuScene {
         self.terrains.update(recorder, &mut self.resources, world, changes);
         self.scatters.update(recorder, &mut self.resources, world, self.terrains.objects(), changes);
         self.waters.update(recorder, world);
-        self.chunks.finish(recorder, |instance| self.groups.bounds(instance.group()));
+        let _span = profile::span("upload objects");
+        self.chunks.finish(recorder, &self.groups);
         self.groups.upload(recorder, all_wireframe);
         self.resources.materials.rows.upload(recorder);
 
@@ -152,19 +168,20 @@ impl GpuScene {
         self.resources.end_frame(recorder);
     }
 
-    /// Says whether this was enough. It isn't while lamps need to know where the object was.
-    #[inline]
-    fn move_object(&mut self, object: ObjectRef) -> bool {
-        let matrix = object.matrix();
-        // Finite only if the matrix is.
-        let handedness = matrix.matrix3.determinant() + 0.0 * matrix.translation.element_sum();
-        if self.disturbances.wants_boxes() || !handedness.is_finite() {
-            return false;
+    /// Brings the objects that [`Chunks::note_move`] took to their new places.
+    fn follow_crowd(&mut self, recorder: &mut Recorder, world: &World) {
+        let _span = profile::span("move objects");
+        let (left_out, casters) = self.chunks.follow(&self.groups, |slot, instance| {
+            let matrix = world.object_in(slot as usize)?.matrix();
+            // Finite only if the matrix is.
+            let handedness = matrix.matrix3.determinant() + 0.0 * matrix.translation.element_sum();
+            (handedness.is_finite() && self.groups.is_mirrored(instance.group()) == (handedness < 0.0))
+                .then_some(matrix)
+        });
+        if !casters.is_empty() {
+            self.disturbances.add([casters]);
         }
-        let is_same_group = |instance: Instance| self.groups.is_mirrored(instance.group()) == (handedness < 0.0);
-        let moved = self.chunks.move_loose(object.id().slot() as u32, &matrix, is_same_group);
-        self.disturbances.version += u64::from(moved.is_some_and(Instance::casts_shadows));
-        moved.is_some()
+        left_out.into_iter().for_each(|slot| self.update_object(recorder, slot, world.object_in(slot as usize), true));
     }
 
     fn update_object(&mut self, recorder: &mut Recorder, slot: u32, object: Option<ObjectRef>, only_moved: bool) {
@@ -189,7 +206,7 @@ impl GpuScene {
         }
         for (matrix, instance) in [old, new].into_iter().flatten() {
             if instance.casts_shadows() && self.groups.casts_shadows(instance.group()) {
-                self.disturbances.add(|| [self.groups.bounds(instance.group()).transformed(&matrix.affine())]);
+                self.disturbances.add([self.groups.bounds(instance.group()).transformed(&matrix.affine())]);
             }
         }
         let group_of = |entry: Option<(MatrixRow, Instance)>| entry.map(|(_, instance)| instance.group());
@@ -207,7 +224,7 @@ impl GpuScene {
             let members = self.groups.members(group).iter().filter_map(|&slot| self.chunks.get(slot));
             let casters = members.filter(|(_, _, instance)| instance.casts_shadows());
             self.disturbances
-                .add(|| casters.map(|(_, matrix, _)| self.groups.bounds(group).transformed(&matrix.affine())));
+                .add(casters.map(|(_, matrix, _)| self.groups.bounds(group).transformed(&matrix.affine())));
         }
     }
 }

@@ -8,15 +8,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec4};
-use orogen_core::{Asset, AssetId, Error, Handle, ObjectRef};
+use orogen_core::{Asset, AssetId, Error, Handle, ObjectRef, profile};
 use orogen_scene::{Aabb, Deformed, Material, MeshRenderer};
 use range_alloc::RangeAllocator;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::meshes::GpuMesh;
-use super::rigs::Rig;
+use super::rigs::{Outline, Rig};
 use super::{Changes, Disturbances, MaterialPass, MatrixRow, MeshRange, Resources};
 use crate::gpu::{Gpu, Recorder, Table};
 use crate::view::View;
@@ -28,15 +27,16 @@ type KindKey = (RigKey, AssetId);
 /// The objects with one rig and one material.
 struct Kind {
     material: Handle<Material>,
-    /// By object slot.
-    members: FxHashMap<u32, Member>,
+    members: Vec<Member>,
     /// As they are in this frame.
     passes: Vec<MaterialPass>,
     mesh: Option<Arc<GpuMesh>>,
 }
 
+#[derive(Default)]
 struct Member {
-    /// Its matrix; how many joints and morph targets follow; the joints; the targets, three to a row.
+    slot: u32,
+    /// See [`Rig::write`].
     rows: Range<u32>,
     bounds: Aabb,
     /// The length of its longest axis.
@@ -51,6 +51,7 @@ pub(crate) struct PosedDraw<'a> {
     pub range: MeshRange,
     pub passes: &'a [MaterialPass],
     pub rig: &'a wgpu::Buffer,
+    pub outline: Option<&'a Outline>,
     pub mirrored: bool,
     /// Each one's first row, and its depth in the view.
     pub members: Vec<(u32, f32)>,
@@ -62,7 +63,8 @@ pub(crate) struct Poses {
     space: RangeAllocator<u32>,
     rigs: FxHashMap<RigKey, Rig>,
     kinds: BTreeMap<KindKey, Kind>,
-    kind_of: FxHashMap<u32, KindKey>,
+    /// By object slot: its kind, and its place among the members of that.
+    kind_of: FxHashMap<u32, (KindKey, usize)>,
     is_changed: bool,
 }
 
@@ -77,20 +79,16 @@ impl Poses {
         self.kind_of.len()
     }
 
-    /// Takes an object off its list, and returns what it was there.
-    fn take(&mut self, slot: u32, disturbances: &mut Disturbances) -> Option<Member> {
-        let member = self.kinds.get_mut(&self.kind_of.remove(&slot)?)?.members.remove(&slot)?;
-        if member.casts_shadows {
-            disturbances.add(|| [member.bounds]);
-        }
-        self.is_changed = true;
-        Some(member)
-    }
-
     pub fn remove(&mut self, slot: u32, disturbances: &mut Disturbances) {
-        if let Some(member) = self.take(slot, disturbances) {
-            self.space.free_range(member.rows);
+        let Some((key, place)) = self.kind_of.remove(&slot) else { return };
+        let Some(Kind { members, .. }) = self.kinds.get_mut(&key) else { return };
+        let member = members.swap_remove(place);
+        self.kind_of.extend(members.get(place).map(|moved| (moved.slot, (key, place))));
+        if member.casts_shadows {
+            disturbances.add([member.bounds]);
         }
+        self.space.free_range(member.rows);
+        self.is_changed = true;
     }
 
     fn rig_key(deformed: &Deformed) -> RigKey {
@@ -112,6 +110,31 @@ impl Poses {
         if has > 0 && has < needs { Err(format!("it has {has} joints, and its mesh needs {needs}")) } else { Ok(()) }
     }
 
+    /// Puts an object on the list of its kind, unless it is there, and returns its rows.
+    fn enlist(
+        &mut self,
+        slot: u32,
+        deformed: &Deformed,
+        material: &Handle<Material>,
+        disturbances: &mut Disturbances,
+    ) -> Result<Range<u32>, String> {
+        let key = (Self::rig_key(deformed), material.id());
+        let length = self.rigs[&key.0].row_count(deformed);
+        let known = self.kind_of.get(&slot).filter(|(known, _)| *known == key);
+        let rows = known.map(|&(_, place)| self.kinds[&key].members[place].rows.clone());
+        if let Some(rows) = rows.filter(|rows| rows.len() as u32 == length) {
+            return Ok(rows);
+        }
+        self.remove(slot, disturbances);
+        let no_room = |_| "the skinned objects have more than 2,790,000 joints together, which is the limit";
+        let rows = self.space.allocate_range(length).map_err(no_room)?;
+        let new = || Kind { material: material.clone(), members: Vec::new(), passes: Vec::new(), mesh: None };
+        let members = &mut self.kinds.entry(key).or_insert_with(new).members;
+        self.kind_of.insert(slot, (key, members.len()));
+        members.push(Member { slot, rows: rows.clone(), ..Member::default() });
+        Ok(rows)
+    }
+
     /// `changed` are the objects with a `Deformed` that have changed in any way.
     pub fn update(
         &mut self,
@@ -120,86 +143,68 @@ impl Poses {
         changed: &[ObjectRef],
         changes: &mut Changes,
     ) {
+        let _span = (!changed.is_empty()).then(|| profile::span("poses"));
         let mut posed = Vec::with_capacity(changed.len());
         for object in changed {
-            let (slot, matrix) = (object.id().slot() as u32, object.matrix());
-            let parts = object.get::<Deformed>().zip(object.get::<MeshRenderer>()).filter(|_| matrix.is_finite());
-            match parts.map(|parts| self.admit(recorder, parts.0).map(|()| parts)) {
-                Some(Ok((deformed, renderer))) => {
-                    posed.push((slot, object.layer().index(), matrix, deformed, renderer))
-                }
-                failed => {
-                    self.remove(slot, changes.disturbances);
-                    let messages = failed.and_then(Result::err);
-                    messages.inspect(|message| {
-                        recorder.report(&Error::new(format!("{} cannot be bent: {message}", object.describe())))
-                    });
-                }
-            }
-        }
-        let rigs = &self.rigs;
-        let boxes: Vec<_> =
-            posed.par_iter().with_min_len(256).map(|entry| rigs[&Self::rig_key(entry.3)].bounds(entry.3)).collect();
-
-        for ((slot, layer, matrix, deformed, renderer), bounds) in posed.into_iter().zip(boxes) {
-            let old = self.take(slot, changes.disturbances).map(|member| member.rows);
-            let Some(rows) = self.write(old, &matrix, deformed) else {
-                recorder.report(&Error::new(
-                    "the skinned objects have more than 2,790,000 joints together, which is the limit",
-                ));
+            let slot = object.id().slot() as u32;
+            let Some((deformed, renderer)) = object.get::<Deformed>().zip(object.get::<MeshRenderer>()) else {
+                self.remove(slot, changes.disturbances);
                 continue;
             };
             let material = renderer.material.as_ref().unwrap_or(&resources.plain_material);
-            let key = (Self::rig_key(deformed), material.id());
-            let new =
-                || Kind { material: material.clone(), members: FxHashMap::default(), passes: Vec::new(), mesh: None };
-            // A pose that is not finite draws nothing.
-            let bounds =
-                Some(bounds.transformed(&matrix)).filter(|bounds| bounds.half_size().is_finite()).unwrap_or_default();
-            let stretch = [0, 1, 2].map(|axis| matrix.matrix3.col(axis).length()).into_iter().fold(0.0, f32::max);
-            let (mirrored, casts_shadows) = (matrix.matrix3.determinant() < 0.0, renderer.cast_shadows);
-            self.kinds
-                .entry(key)
-                .or_insert_with(new)
-                .members
-                .insert(slot, Member { rows, bounds, stretch, mirrored, layer, casts_shadows });
-            self.kind_of.insert(slot, key);
-            self.is_changed = true;
-            if casts_shadows {
-                changes.disturbances.add(|| [bounds]);
+            match self
+                .admit(recorder, deformed)
+                .and_then(|()| self.enlist(slot, deformed, material, changes.disturbances))
+            {
+                Ok(rows) => posed.push((rows, object, deformed, renderer.cast_shadows)),
+                Err(message) => {
+                    self.remove(slot, changes.disturbances);
+                    recorder.report(&Error::new(format!("{} cannot be bent: {message}", object.describe())));
+                }
             }
+        }
+
+        // In the order of their rows, each can be handed its own part of the table.
+        posed.sort_unstable_by_key(|(rows, ..)| rows.start);
+        posed.iter().for_each(|(rows, ..)| self.rows.touch(rows.clone()));
+        let (mut rest, mut passed, rigs) = (self.rows.rows_mut(), 0, &self.rigs);
+        let parts = posed.iter().map(|(rows, ..)| {
+            let through = rest.split_off_mut(..(rows.end - std::mem::replace(&mut passed, rows.end)) as usize)?;
+            through.rchunks_mut(rows.len()).next()
+        });
+        let parts: Vec<_> = parts.collect::<Option<_>>().expect("objects' rows are in the table, and apart");
+        let write =
+            |((rows, object, deformed, casts_shadows), part): (&(Range<u32>, &ObjectRef, &Deformed, bool), _)| {
+                let (rig, matrix) = (&rigs[&Self::rig_key(deformed)], object.matrix());
+                rig.write(part, &matrix, deformed);
+                let bounds = rig.bounds(deformed).transformed(&matrix);
+                Member {
+                    slot: object.id().slot() as u32,
+                    rows: rows.clone(),
+                    // A pose that is not finite draws nothing.
+                    bounds: if bounds.half_size().is_finite() { bounds } else { Aabb::EMPTY },
+                    stretch: orogen_scene::stretch(&matrix),
+                    mirrored: matrix.matrix3.determinant() < 0.0,
+                    layer: object.layer().index(),
+                    casts_shadows: *casts_shadows,
+                }
+            };
+        for new in posed.par_iter().zip(parts).with_min_len(256).map(write).collect::<Vec<_>>() {
+            let (key, place) = self.kind_of[&new.slot];
+            let Some(member) = self.kinds.get_mut(&key).map(|kind| &mut kind.members[place]) else { continue };
+            for caster in [&*member, &new].into_iter().filter(|member| member.casts_shadows) {
+                changes.disturbances.add([caster.bounds]);
+            }
+            (*member, self.is_changed) = (new, true);
         }
         if std::mem::take(&mut self.is_changed) {
             self.kinds.retain(|_, kind| !kind.members.is_empty());
             self.rigs.retain(|key, _| self.kinds.keys().any(|(used, _)| used == key));
             self.bounds =
-                self.kinds.values().flat_map(|kind| kind.members.values()).map(|member| member.bounds).collect();
+                self.kinds.values().flat_map(|kind| kind.members.iter()).map(|member| member.bounds).collect();
         }
         self.link(recorder, resources, changes);
         self.rows.upload(recorder);
-    }
-
-    /// Writes a pose over the rows that it had, if they are as many as it needs.
-    fn write(&mut self, old: Option<Range<u32>>, matrix: &Affine3A, deformed: &Deformed) -> Option<Range<u32>> {
-        let rig = &self.rigs[&Self::rig_key(deformed)];
-        let joints = &deformed.joints[..deformed.joints.len().min(rig.joint_count())];
-        let length = (2 + joints.len() + rig.lists.len().div_ceil(3)) as u32;
-        let rows = match old {
-            Some(rows) if rows.len() as u32 == length => rows,
-            _ => {
-                old.into_iter().for_each(|rows| self.space.free_range(rows));
-                self.space.allocate_range(length).ok()?
-            }
-        };
-        let active = || rig.lists.iter().zip(&deformed.weights).filter(|(_, weight)| **weight != 0.0);
-        let counts = Vec4::new(joints.len() as f32, active().count() as f32, 0.0, 0.0);
-        let mut targets = active().map(|(lists, weight)| lists.extend(*weight));
-        let targets = std::iter::from_fn(|| {
-            Some([targets.next()?, targets.next().unwrap_or_default(), targets.next().unwrap_or_default()])
-        });
-        let all = [MatrixRow::new(matrix), MatrixRow([counts; 3])].into_iter().chain(joints.iter().map(MatrixRow::new));
-        rows.clone().zip(all.chain(targets.map(MatrixRow))).for_each(|(index, row)| self.rows.set(index, row));
-        Some(rows)
     }
 
     /// There are few kinds, so their meshes and materials are simply looked up again each frame.
@@ -213,18 +218,11 @@ impl Poses {
                     &rig.mesh.error("it no longer has the vertices that its weights and morph targets are for"),
                 );
             }
-            if let Some(first) = kind
-                .mesh
-                .as_ref()
-                .map(|mesh| mesh.vertices.start)
-                .filter(|first| rig.first_vertex.replace(*first) != Some(*first))
-            {
-                recorder.write(&rig.words, 0, &[first]);
-            }
+            kind.mesh.iter().for_each(|mesh| rig.place(recorder, mesh));
             let first = &kind.passes[0];
             let is_edited = changes.edited.contains(&first.id) || changes.edited.contains(&rig.mesh.id());
             if is_edited || (changes.time_passed && first.state.has_moving_shadow()) {
-                changes.disturbances.add(|| kind.members.values().map(|member| member.bounds));
+                changes.disturbances.add(kind.members.iter().map(|member| member.bounds));
             }
         }
     }
@@ -234,13 +232,13 @@ impl Poses {
         let mut draws = Vec::new();
         for ((key, _), kind) in &self.kinds {
             let Some((mesh, rig)) = kind.mesh.as_ref().zip(self.rigs.get(key)) else { continue };
-            let margin = kind.passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
+            let margin = MaterialPass::margin(&kind.passes);
             let mut view = *view;
             if kind.passes.iter().any(|pass| !pass.state.pipeline.depth_clip) && view.casters_only == 0 {
                 view.open_planes(true);
             }
             let mut lists = vec![Vec::new(); 2 * mesh.levels.len()];
-            for member in kind.members.values().filter(|member| member.casts_shadows || view.casters_only == 0) {
+            for member in kind.members.iter().filter(|member| member.casts_shadows || view.casters_only == 0) {
                 if view.sees_layer(member.layer) && view.sees(&member.bounds.grown(margin * member.stretch)) {
                     let allowed =
                         lod_error * if view.is_orthographic() { 1.0 } else { member.bounds.distance_to(view.eye) };
@@ -255,6 +253,7 @@ impl Poses {
                     range: mesh.levels[index / 2].0,
                     passes: &kind.passes,
                     rig: &rig.words,
+                    outline: rig.outline.as_ref(),
                     mirrored: index % 2 == 1,
                     members,
                 },

@@ -27,6 +27,13 @@ pub(crate) struct MaterialPass {
     next: Option<AssetId>,
 }
 
+impl MaterialPass {
+    /// How far any of a material's passes may move a vertex.
+    pub fn margin(passes: &[Self]) -> f32 {
+        passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max)
+    }
+}
+
 struct MaterialEntry {
     handle: WeakHandle<Material>,
     rows: Rows,
@@ -55,6 +62,8 @@ pub(crate) struct Resources {
     no_array: wgpu::TextureView,
     /// Materials with the same textures get the same bind group, and so can share a batch.
     texture_sets: FxHashMap<Vec<(u32, Resource)>, Weak<wgpu::BindGroup>>,
+    /// The materials for which [`PassState::depends_on_order`] holds.
+    ordered: BTreeSet<AssetId>,
     has_garbage: bool,
 }
 
@@ -75,6 +84,7 @@ impl Resources {
             grain: None,
             no_array: gpu.array("no array", glam::UVec3::ONE, wgpu::TextureFormat::Rgba8Unorm),
             texture_sets: FxHashMap::default(),
+            ordered: BTreeSet::new(),
             has_garbage: false,
         }
     }
@@ -98,6 +108,7 @@ impl Resources {
                 Some(_) => changed.insert(id),
                 None => {
                     if let Some(entry) = self.entries.remove(&id) {
+                        self.ordered.remove(&id);
                         self.materials.free(entry.rows);
                         self.dependents.replace(id, &entry.parts, &[]);
                     }
@@ -119,6 +130,10 @@ impl Resources {
         let stats = &mut recorder.stats;
         (stats.meshes, stats.textures, stats.materials) = (meshes, textures, self.entries.len() as u64);
         stats.asset_bytes += mesh_bytes + texture_bytes;
+    }
+
+    pub fn any_depends_on_order(&self) -> bool {
+        !self.ordered.is_empty()
     }
 
     pub fn mesh(&mut self, recorder: &mut Recorder, mesh: &Handle<Mesh>, tangents: Option<u8>) -> Option<Arc<GpuMesh>> {
@@ -228,6 +243,8 @@ impl Resources {
                 self.translate(recorder, id, &mut rows, &magenta).expect("a plain material has nothing that can fail")
             })
         });
+        self.ordered.remove(&id);
+        self.ordered.extend(pass.state.depends_on_order().then_some(id));
         self.entries.insert(id, MaterialEntry { handle: handle.downgrade(), rows, pass: pass.clone(), parts });
         pass
     }

@@ -1,24 +1,40 @@
 //! What bends one primitive: its vertices' joints and its morph targets, as `mesh.wgsl` reads them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 use orogen_core::Handle;
 use orogen_scene::{Aabb, Deformed, Mesh, Model, Primitive};
+use rustc_hash::FxHashMap;
 
+use super::MatrixRow;
+use super::meshes::GpuMesh;
 use crate::gpu::{Gpu, Recorder};
+
+/// A mesh's indices, with one vertex standing for all that are always in the same place. Seams and
+/// hard edges give a mesh up to six times the vertices that its shadow needs to have bent.
+#[derive(Clone)]
+pub(crate) struct Outline {
+    pub indices: wgpu::Buffer,
+    /// The index on the mesh's page that the first of these stands for.
+    pub first: u32,
+}
 
 pub(super) struct Rig {
     /// Held so that no other model gets its address.
     _model: Arc<Model>,
+    /// For each vertex, the first that is bent in the same way.
+    twins: Vec<u32>,
+    /// The upload that the outline and the first word are for.
+    placed: Weak<GpuMesh>,
+    pub outline: Option<Outline>,
     pub mesh: Handle<Mesh>,
     pub vertex_count: usize,
     /// The mesh's first vertex on its page, the vertices, and the joints of each; then those joints,
     /// each with its weight; then lists of an offset for each vertex.
     pub words: wgpu::Buffer,
-    pub first_vertex: Option<u32>,
     /// For each morph target, its lists for positions, normals and tangents; −1 for none.
-    pub lists: Vec<Vec3>,
+    lists: Vec<Vec3>,
     /// How far each morph target moves a vertex at a weight of 1.
     reaches: Vec<f32>,
     /// Around the vertices that follow each joint.
@@ -54,6 +70,10 @@ impl Rig {
                 boxes[joint] = boxes[joint].union(point);
             }
         }
+        let mut twins = first_alike((0..count).map(|vertex| &words[3 + vertex * per_vertex..][..per_vertex]));
+        for target in primitive.targets.iter().filter(|target| !target.positions.is_empty()) {
+            twins = first_alike(twins.iter().zip(target.positions.iter().map(bits)));
+        }
         let mut lists_so_far = -1.0;
         let number = |list: &Vec<Vec3>| {
             words.extend(bytemuck::cast_slice(list));
@@ -75,7 +95,9 @@ impl Rig {
             mesh: if mesh.normals.is_empty() && mesh.triangle_count() > 0 { smooth() } else { primitive.mesh.clone() },
             vertex_count: count,
             words: buffer,
-            first_vertex: None,
+            twins,
+            placed: Weak::new(),
+            outline: None,
             lists: numbers.chunks(3).map(Vec3::from_slice).collect(),
             reaches: primitive
                 .targets
@@ -88,9 +110,44 @@ impl Rig {
         })
     }
 
+    /// Follows its mesh to where that is on the GPU now.
+    pub fn place(&mut self, recorder: &mut Recorder, placed: &Arc<GpuMesh>) {
+        if std::mem::replace(&mut self.placed, Arc::downgrade(placed)).as_ptr() == Arc::as_ptr(placed) {
+            return;
+        }
+        recorder.write(&self.words, 0, &[placed.vertices.start]);
+        let mesh = self.mesh.get();
+        let twins = first_alike(self.twins.iter().zip(mesh.positions.iter().map(bits)));
+        let simpler = mesh.lods().iter().take(placed.levels.len() - 1).flat_map(|lod| lod.indices.iter().copied());
+        let corners: Vec<u32> =
+            mesh.corners().chain(simpler).map(|vertex| placed.vertices.start + twins[vertex as usize]).collect();
+        let indices = recorder.gpu.buffer("outline", size_of_val(&corners[..]) as u64, wgpu::BufferUsages::INDEX);
+        recorder.write(&indices, 0, &corners);
+        self.outline = Some(Outline { indices, first: placed.range().first_index });
+    }
+
     /// How many joints its vertices need.
     pub fn joint_count(&self) -> usize {
         self.boxes.len()
+    }
+
+    /// How many rows [`write`](Self::write) needs.
+    pub fn row_count(&self, deformed: &Deformed) -> u32 {
+        (2 + deformed.joints.len().min(self.joint_count()) + self.lists.len().div_ceil(3)) as u32
+    }
+
+    /// An object's matrix; how many joints and morph targets follow; the joints; the targets, three to a row.
+    pub fn write(&self, rows: &mut [MatrixRow], matrix: &Affine3A, deformed: &Deformed) {
+        let (joints, targets) = rows[2..].split_at_mut(deformed.joints.len().min(self.joint_count()));
+        joints.iter_mut().zip(&deformed.joints).for_each(|(row, joint)| *row = MatrixRow::new(joint));
+        let active = self.lists.iter().zip(&deformed.weights).filter(|(_, weight)| **weight != 0.0);
+        let lanes = targets.iter_mut().flat_map(|row| &mut row.0);
+        let target_count = lanes.zip(active).fold(0.0, |count, (lane, (lists, weight))| {
+            *lane = lists.extend(*weight);
+            count + 1.0
+        });
+        let counts = Vec4::new(joints.len() as f32, target_count, 0.0, 0.0);
+        (rows[0], rows[1]) = (MatrixRow::new(matrix), MatrixRow([counts; 3]));
     }
 
     /// Around it in a pose. A skinned vertex is a mean of where its joints would each take it.
@@ -102,4 +159,14 @@ impl Rig {
         let moved = |(bounds, joint): (&Aabb, &Affine3A)| bounds.grown(margin).transformed(joint);
         self.boxes.iter().zip(joints).map(moved).chain([self.unskinned.grown(margin)]).collect()
     }
+}
+
+fn bits(vector: &Vec3) -> [u32; 3] {
+    vector.to_array().map(f32::to_bits)
+}
+
+/// For each item, the place of the first that is equal to it.
+fn first_alike<T: std::hash::Hash + Eq>(items: impl Iterator<Item = T>) -> Vec<u32> {
+    let mut first = FxHashMap::default();
+    items.zip(0..).map(|(item, place)| *first.entry(item).or_insert(place)).collect()
 }

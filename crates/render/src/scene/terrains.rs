@@ -154,7 +154,7 @@ impl Terrains {
                     .follow(recorder, &surface, mask);
             }
             let (heightmap, bounds) =
-                (terrain.heightmap.id(), surface.bounds().grown(passes[0].bounds_margin).transformed(&matrix));
+                (terrain.heightmap.id(), surface.bounds().grown(MaterialPass::margin(&passes)).transformed(&matrix));
             let (holes, layer) = (terrain.holes.as_ref().map(|holes| holes.id()), object.layer().index());
             let shape = Shape { heightmap, holes, matrix, samples: surface.matrix(), layer, bounds };
             self.placed.push(Placed {
@@ -178,7 +178,7 @@ impl Terrains {
                 || (*time_passed && pass.state.has_moving_shadow())
         };
         if now != self.before || self.placed.iter().any(is_touched) {
-            disturbances.add(|| self.before.iter().chain(&now).map(|(shape, _)| shape.bounds));
+            disturbances.add(self.before.iter().chain(&now).map(|(shape, _)| shape.bounds));
         }
         self.before = now;
     }
@@ -209,7 +209,7 @@ impl Terrains {
                 Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3(), source.detail), cache)
                     .from_distance(source.from_distance);
 
-            let margin = passes.iter().map(|pass| pass.bounds_margin).fold(0.0, f32::max);
+            let margin = MaterialPass::margin(passes);
             let mut patches = Vec::new();
             detail.select(
                 surface,

@@ -1,11 +1,12 @@
 //! Drawing the cascades of directional lights.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec4, UVec2, Vec2, Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 use orogen_scene::Aabb;
 
-use super::fit::{Slab, rounded_up, slabs};
-use super::{DepthLayers, check_sun_count, light_axes};
+use super::fit::{Slab, slabs};
+use super::map::{Map, Setting};
+use super::{DepthLayers, check_sun_count, clear_area};
 use crate::cull::Uses;
 use crate::frame::Frame;
 use crate::gpu::{Gpu, Slice, depth_attachment};
@@ -16,8 +17,8 @@ use crate::view::{Lens, View};
 
 /// Texels along each side at full resolution, and at the lowest.
 const SIDES: [f32; 2] = [2048.0, 512.0];
-/// Texels around the sphere, for the snapping, the normal offset and the filter.
-const BORDER: f32 = 8.0;
+/// See [`Map::wear`].
+const NEARLY_WORN: f32 = 0.8;
 
 /// `Cascade` in `sample.wgsl`.
 #[repr(C)]
@@ -27,27 +28,13 @@ struct CascadeRow {
     end: f32,
     fade: f32,
     texel_metres: f32,
-    padding: f32,
-}
-
-/// All that a cascade's picture depends on.
-#[derive(PartialEq)]
-struct Contents {
-    to_light: Vec3,
-    /// In whole texels along the light's axes.
-    center: [i64; 3],
-    texel_and_range: [f32; 2],
-    layers: u32,
-    casters: u64,
-    planes: [DVec4; 6],
-    /// The camera, if there is terrain, whose detail follows it.
-    terrain_detail: Option<(Vec3, [f32; 4])>,
+    slope_scale: f32,
 }
 
 pub(crate) struct Cascades {
     maps: DepthLayers,
     /// What each layer holds.
-    contents: Vec<Option<Contents>>,
+    contents: Vec<Option<Map>>,
 }
 
 impl Cascades {
@@ -90,11 +77,33 @@ impl Cascades {
             self.contents = wanted.iter().map(|_| None).collect();
         }
 
-        let drawn = wanted
-            .iter()
-            .enumerate()
-            .map(|(layer, (to_light, slab))| self.draw_one(frame, layer, camera, *to_light, slab, scene));
-        let cascades: Vec<_> = drawn.collect();
+        let (settings, has_terrain) = (frame.settings, !frame.scene.terrains.is_empty());
+        let setting_of = |(to_light, slab): &(Vec3, Slab)| Setting {
+            to_light: *to_light,
+            radius: slab.radius,
+            side,
+            layers: camera.layers,
+            mesh_detail: settings.mesh_detail,
+            terrain_detail: has_terrain.then_some([
+                settings.terrain_detail,
+                camera.half_height,
+                camera.size.y,
+                slab.start,
+            ]),
+        };
+        let wear_of = |(wanted, map): (&(Vec3, Slab), &Option<Map>)| {
+            let map = map.as_ref().filter(|_| settings.shadow_caching);
+            map.map_or(f32::INFINITY, |map| map.wear(setting_of(wanted), camera, &wanted.1, scene))
+        };
+        let wear: Vec<f32> = wanted.iter().zip(&self.contents).map(wear_of).collect();
+        // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame.
+        let limit = wear.iter().copied().fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
+
+        let cascades = wanted.iter().zip(wear).enumerate().map(|(layer, (wanted, wear))| {
+            self.contents[layer].take_if(|_| wear >= limit);
+            self.draw_one(frame, layer, camera, setting_of(wanted), &wanted.1, scene)
+        });
+        let cascades: Vec<_> = cascades.collect();
         (rows, frame.recorder.push_all(&cascades))
     }
 
@@ -103,65 +112,44 @@ impl Cascades {
         frame: &mut Frame,
         layer: usize,
         camera: &View,
-        to_light: Vec3,
+        setting: Setting,
         slab: &Slab,
         scene: Aabb,
     ) -> CascadeRow {
-        let (axes, side) = (light_axes(-to_light), self.maps.side());
-        let texel = 2.0 * slab.radius / (side as f32 - 2.0 * BORDER);
-        let half = texel * side as f32 / 2.0;
-        // Moving by whole texels of a grid fixed in the world, the map sees the same edges each time.
-        let to_light_space = axes.as_dmat3().transpose();
-        let in_texels = (to_light_space * slab.center / f64::from(texel)).round();
-        let center = in_texels * f64::from(texel);
-        // Casters may be anywhere between the sphere and the light. Depth is reversed, so however
-        // long that makes the range, the receivers get the finest steps.
-        let highest = scene
-            .corners()
-            .map(|corner| (to_light_space * corner.as_dvec3()).z - center.z)
-            .into_iter()
-            .fold(0.0, f64::max);
-        let range = rounded_up(1.01 * (half + half.max((highest as f32).min(half * 1e6))), 1.0);
+        let (side, disturbances) = (setting.side, &frame.scene.disturbances);
+        let kept = self.contents[layer].take().and_then(|map| {
+            let stale = map.area_under(disturbances.since(map.casters)?);
+            // For much more, it may as well move to where the camera is now.
+            let is_small = |[low, high]: [UVec2; 2]| (high - low).element_product() < side * side / 8;
+            stale.is_none_or(is_small).then_some((map, stale))
+        });
+        let (mut map, stale) = kept.unwrap_or_else(|| {
+            let map = Map::new(setting, camera, slab, scene);
+            let whole = map.whole();
+            (map, Some(whole))
+        });
+        map.casters = disturbances.version;
 
-        let offset = (to_light_space * camera.eye.as_dvec3() - center).as_vec3();
-        let [x, y] = [0, 1].map(|axis| axes.col(axis).extend(offset[axis]) / half);
-        let z = axes.z_axis.extend(offset.z + half) / range;
-
-        let planes = slab.caster_planes(camera, to_light, (BORDER * texel).into());
-        let contents = Contents {
-            to_light,
-            center: in_texels.as_i64vec3().into(),
-            texel_and_range: [texel, range],
-            layers: camera.layers,
-            casters: frame.scene.disturbances.version,
-            planes,
-            terrain_detail: (!frame.scene.terrains.is_empty()).then_some((
-                camera.eye,
-                [frame.settings.terrain_detail, camera.half_height, camera.size.y, slab.start],
-            )),
-        };
-        if self.contents[layer].as_ref() != Some(&contents) || !frame.settings.shadow_caching {
-            self.contents[layer] = Some(contents);
-            let lens = Lens { half_size: Vec2::splat(half), orthographic: true, near: 0.0, far: range };
-            let mut view = View { layers: camera.layers, ..View::new(camera.eye, axes, lens, UVec2::splat(side)) };
-            view.set_matrix([x, y, z, Vec4::W]);
-            view.planes = planes.map(|plane| plane.with_w(plane.dot(camera.eye.as_dvec3().extend(1.0))).as_vec4());
-            let view = frame.for_shadows(view);
-            let list = frame.prepare(&view, (camera, slab.start), Uses { depth: 1, color: 0 });
-            let pass = &mut frame.recorder.render_pass(
-                "cascade",
-                None,
-                Some(depth_attachment(&self.maps.layers[layer], true)),
-            );
+        if let Some(area) = stale {
+            let (view, is_whole) = (frame.for_shadows(map.view(camera.eye, area)), area == map.whole());
+            let list = frame.prepare(&view, (camera, slab.start), Uses::DEPTH);
+            let depth = depth_attachment(&self.maps.layers[layer], is_whole);
+            let pass = &mut frame.recorder.render_pass("cascade", None, Some(depth));
+            if !is_whole {
+                clear_area(frame.recorder, pass, area);
+            }
             frame.draw(pass, &list, &view, Target::Shadow);
             frame.recorder.stats.shadow_views_drawn += 1;
         }
-        CascadeRow {
-            to_map: [(Vec4::W + x) / 2.0, (Vec4::W - y) / 2.0, z],
+        let ([x, y, z], half) = (map.rows(camera.eye), side as f32 / 2.0);
+        let row = CascadeRow {
+            to_map: [(Vec4::W + x) * half, (Vec4::W - y) * half, z],
             end: slab.end,
             fade: slab.fade,
-            texel_metres: texel,
-            padding: 0.0,
-        }
+            texel_metres: map.texel,
+            slope_scale: map.texel * map.texel / map.range,
+        };
+        self.contents[layer] = Some(map);
+        row
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A cascade is a sphere, so its size doesn't change as the camera turns, and every size comes from
 //! a fixed ladder, so it doesn't creep as the camera moves. With the snapping to whole texels in
-//! `cascades.rs`, that keeps shadow edges still.
+//! `map.rs`, that keeps shadow edges still.
 
 use glam::{DVec3, DVec4, Vec2, Vec3, Vec4Swizzles};
 use orogen_scene::Aabb;
@@ -32,7 +32,6 @@ pub(super) struct Slab {
 impl Slab {
     /// Planes along the light, in world space, around all that can shade its receivers or anything
     /// within `margin` of them. The view is a wedge, and fills about a third of the sphere's square.
-    /// They move in steps, so that a cascade can be kept while the camera creeps.
     pub fn caster_planes(&self, view: &View, to_light: Vec3, margin: f64) -> [DVec4; 6] {
         let ahead = view.forward.reject_from_normalized(to_light).try_normalize().unwrap_or(view.up);
         let across = to_light.cross(ahead);
@@ -43,7 +42,7 @@ impl Slab {
         let [left, right] = [-1.0, 1.0].map(|side| ahead * spread.sin() + across * side * spread.cos());
         [ahead, -ahead, across, -across, left, right].map(Vec3::as_dvec3).map(|inwards| {
             let least = self.receivers.iter().map(|point| point.dot(inwards)).fold(f64::MAX, f64::min);
-            inwards.extend(margin * (1.0 - ((least + view.eye.as_dvec3().dot(inwards)) / margin).floor()))
+            inwards.extend(margin - least - view.eye.as_dvec3().dot(inwards))
         })
     }
 }

@@ -7,15 +7,13 @@ use orogen_core::Error;
 use orogen_scene::Aabb;
 
 use super::atlas::Atlas;
-use super::{DepthLayers, light_axes};
+use super::{DepthLayers, clear_area, light_axes};
 use crate::cull::Uses;
 use crate::frame::Frame;
-use crate::gpu::{FULLSCREEN, Gpu, SimplePipeline, Wgsl, depth_attachment};
+use crate::gpu::{Gpu, depth_attachment};
 use crate::scene::Lamp;
 use crate::surface::Target;
 use crate::view::{Lens, View};
-
-pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] };
 
 const SMALLEST_ATLAS: u32 = 1024;
 /// A lamp asks for a side within these, and gets less only when the largest atlas is full.
@@ -136,7 +134,7 @@ impl LampShadows {
                 entry.stale = u8::MAX;
             }
             let in_range: Vec<&Aabb> =
-                disturbed.boxes().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
+                disturbed.boxes().iter().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
             for face in (0..entry.tiles.len()).filter(|_| !in_range.is_empty()) {
                 let view = face_view(lamp, face, entry.side);
                 entry.stale |= u8::from(in_range.iter().any(|bounds| view.sees(bounds))) << face;
@@ -216,19 +214,12 @@ fn draw_faces(frame: &mut Frame, atlas: &wgpu::TextureView, lamp: &Lamp, entry: 
         around.planes = std::array::from_fn(|side| (Vec3::AXES[side / 2] * [1.0, -1.0][side % 2]).extend(lamp.range));
     }
     let around = frame.for_shadows(around);
-    let list = frame.prepare(&around, (&around, 0.0), Uses { depth: faces.len() as u32, color: 0 });
+    let list = frame.prepare(&around, (&around, 0.0), Uses { depth: faces.len() as u32, samples: 0, ..Uses::DEPTH });
 
     let pass = &mut frame.recorder.render_pass("lamp shadow", None, Some(depth_attachment(atlas, false)));
-    let depth = Some((Target::DEPTH_FORMAT, wgpu::CompareFunction::Always));
-    let clear = SimplePipeline {
-        format: None,
-        depth,
-        ..SimplePipeline::fullscreen(&CLEAR, "clear tile", Target::DEPTH_FORMAT)
-    };
     for (tile, view) in faces {
         pass.set_viewport(tile.x as f32, tile.y as f32, entry.side as f32, entry.side as f32, 0.0, 1.0);
-        pass.set_scissor_rect(tile.x, tile.y, entry.side, entry.side);
-        frame.recorder.draw_simple(pass, clear, &[], 3);
+        clear_area(frame.recorder, pass, [tile, tile + entry.side]);
         frame.draw(pass, &list, &frame.for_shadows(view), Target::Shadow);
         frame.recorder.stats.shadow_views_drawn += 1;
     }

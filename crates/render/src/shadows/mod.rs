@@ -4,17 +4,18 @@ mod atlas;
 mod cascades;
 mod fit;
 mod lamps;
+mod map;
 
 use glam::{Mat3, UVec2, Vec3};
 use orogen_core::{Error, Result};
 
 pub(crate) use cascades::Cascades;
-#[cfg(test)]
-pub(crate) use lamps::CLEAR;
 pub(crate) use lamps::LampShadows;
 
-use crate::gpu::{Gpu, Slice};
+use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Slice, Wgsl};
 use crate::surface::Target;
+
+pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] };
 
 /// Each has up to 128 MB of cascades.
 pub(crate) fn check_sun_count(shadowed: usize) -> Result {
@@ -74,6 +75,14 @@ impl DepthLayers {
     fn side(&self) -> u32 {
         self.array.texture().width()
     }
+}
+
+/// Clears a part of a shadow map, and keeps the draws that follow within it.
+fn clear_area(recorder: &mut Recorder, pass: &mut wgpu::RenderPass, [low, high]: map::Area) {
+    let depth = Some((Target::DEPTH_FORMAT, wgpu::CompareFunction::Always));
+    let clear = SimplePipeline::fullscreen(&CLEAR, "clear tile", Target::DEPTH_FORMAT);
+    pass.set_scissor_rect(low.x, low.y, high.x - low.x, high.y - low.y);
+    recorder.draw_simple(pass, SimplePipeline { format: None, depth, ..clear }, &[], 3);
 }
 
 /// Right, up and back for a light that looks along `ahead`, as `lamp_shadow` has them.

@@ -5,12 +5,14 @@
 // over, and moving the point out along its normal by that much covers it.
 
 struct Cascade {
-    // From the eye's space to (u, v, depth).
+    // From the eye's space to texels and depth.
     to_map: mat3x4f,
     // The depth from the camera at which it ends, and at which it starts to fade into the next.
     end: f32,
     fade: f32,
     texel_metres: f32,
+    // The square of that, over the metres that depth spans.
+    slope_scale: f32,
 }
 
 @group(LIGHTING_GROUP) @binding(11) var<storage> engine_cascades: array<Cascade>;
@@ -21,24 +23,38 @@ struct Cascade {
 // Texels at a tile's edge that only the filter reaches.
 const SHADOW_BORDER = 6.0;
 
+fn shadow_row(map: texture_depth_2d_array, layer: u32, u: vec3f, v: f32, depth: f32, rise: vec3f) -> vec3f {
+    // Away from the light the plane is not followed: it may run into a wall standing on it.
+    let expected = depth + max(rise, vec3f(0.0));
+    return vec3f(
+        textureSampleCompareLevel(map, engine_comparison, vec2f(u.x, v), layer, expected.x),
+        textureSampleCompareLevel(map, engine_comparison, vec2f(u.y, v), layer, expected.y),
+        textureSampleCompareLevel(map, engine_comparison, vec2f(u.z, v), layer, expected.z),
+    );
+}
+
 // A tent 5 texels wide from 9 bilinear taps (Castaño, "Shadow Mapping Summary", 2013). `texel` is
 // in texels, and `slope` is the receiver's change in depth for each.
 fn filtered_shadow(map: texture_depth_2d_array, layer: u32, texel: vec2f, depth: f32, slope: vec2f) -> f32 {
-    let nearest = floor(texel + 0.5);
-    let t = texel + 0.5 - nearest;
-    var weights = array(4.0 - 3.0 * t, vec2f(7.0), 1.0 + 3.0 * t);
-    var offsets = array((3.0 - 2.0 * t) / weights[0] - 2.0, (3.0 + t) / 7.0, t / weights[2] + 2.0);
+    let t = fract(texel + 0.5);
+    let before = 4.0 - 3.0 * t;
+    let after = 1.0 + 3.0 * t;
+    // Each tap's place, from `texel`. The taps are written out, as not every compiler unrolls a loop.
+    let low = (3.0 - 2.0 * t) / before - 2.0 - t;
+    let middle = (3.0 + t) / 7.0 - t;
+    let high = t / after + 2.0 - t;
     let to_uv = 1.0 / vec2f(textureDimensions(map));
-    var lit = 0.0;
-    for (var y = 0; y < 3; y++) {
-        for (var x = 0; x < 3; x++) {
-            let tap = nearest - 0.5 + vec2f(offsets[x].x, offsets[y].y);
-            // Away from the light the plane is not followed: it may run into a wall standing on it.
-            let expected = max(depth, 0.0) + max(dot(slope, tap - texel), 0.0);
-            lit += weights[x].x * weights[y].y * textureSampleCompareLevel(map, engine_comparison, tap * to_uv, layer, expected);
-        }
-    }
-    return lit / 144.0;
+    let across = vec3f(low.x, middle.x, high.x);
+    let down = vec3f(low.y, middle.y, high.y);
+    let u = (texel.x + across) * to_uv.x;
+    let v = (texel.y + down) * to_uv.y;
+    let rise = slope.x * across;
+    let rows = mat3x3f(
+        shadow_row(map, layer, u, v.x, max(depth, 0.0), rise + slope.y * down.x),
+        shadow_row(map, layer, u, v.y, max(depth, 0.0), rise + slope.y * down.y),
+        shadow_row(map, layer, u, v.z, max(depth, 0.0), rise + slope.y * down.z),
+    );
+    return dot(vec3f(before.x, 7.0, after.x) * rows, vec3f(before.y, 7.0, after.y)) / 144.0;
 }
 
 // The receiver's plane, tilted if need be so that the light falls on its front. Shading normals can
@@ -57,12 +73,8 @@ fn cascade_shadow(index: u32, to_light: vec3f, at: Receiver) -> f32 {
     let cascade = engine_cascades[index];
     let plane = plane_facing(at.plane, to_light);
     let place = vec4f(at.position + normal_offset(plane, to_light) * cascade.texel_metres, 1.0) * cascade.to_map;
-    // The rows are at right angles, so the plane's normal in map space is its normal along each,
-    // divided by that row's scale twice.
-    let rows = mat3x3f(cascade.to_map[0].xyz, cascade.to_map[1].xyz, cascade.to_map[2].xyz);
-    let along = (plane * rows) / vec3f(dot(rows[0], rows[0]), dot(rows[1], rows[1]), dot(rows[2], rows[2]));
-    let size = vec2f(textureDimensions(engine_cascade_maps));
-    return filtered_shadow(engine_cascade_maps, index, place.xy * size, place.z * 1.000001, -along.xy / along.z / size);
+    let slope = -(vec4f(plane, 0.0) * cascade.to_map).xy * cascade.slope_scale / dot(plane, to_light);
+    return filtered_shadow(engine_cascade_maps, index, place.xy, place.z * 1.000001, slope);
 }
 
 // Counted from the sun's first; its count if the point is beyond them all.
@@ -94,16 +106,24 @@ fn sun_shadow(sun: EngineSun, at: Receiver) -> f32 {
 fn lamp_shadow(row: u32, offset: vec3f, receiver_plane: vec3f) -> f32 {
     let lamp = &engine_lamps[row];
     let size = f32((*lamp).shadow_size);
-    let is_narrow = lamp_is_narrow((*lamp).cos_outer);
-    let widest = select(1.0, sqrt(max(1.0 / ((*lamp).cos_outer * (*lamp).cos_outer) - 1.0, 1e-6)), is_narrow);
     // Texels from the tile's middle for each metre off the axis, one metre ahead.
-    let focal = (0.5 * size - SHADOW_BORDER) / widest;
-
-    let extent = abs(offset);
-    let axis = select(select(2u, 1u, extent.y >= extent.z), 0u, all(extent.xx >= extent.yz));
-    let ahead = select(sign(offset) * vec3f(vec3u(axis) == vec3u(0u, 1u, 2u)), (*lamp).direction, is_narrow);
-    let face = select(2u * axis + u32(offset[axis] < 0.0), 0u, is_narrow);
-    let right = normalize(cross(ahead, select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), abs(ahead.y) > 0.75)));
+    var focal = 0.5 * size - SHADOW_BORDER;
+    var ahead: vec3f;
+    var right: vec3f;
+    var face = 0u;
+    if lamp_is_narrow((*lamp).cos_outer) {
+        focal *= inverseSqrt(max(1.0 / ((*lamp).cos_outer * (*lamp).cos_outer) - 1.0, 1e-6));
+        ahead = (*lamp).direction;
+        right = normalize(cross(ahead, select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), abs(ahead.y) > 0.75)));
+    } else {
+        // The same for the nearest axis.
+        let extent = abs(offset);
+        let is_x = extent.x >= max(extent.y, extent.z);
+        let is_y = !is_x && extent.y >= extent.z;
+        ahead = select(vec3f(0.0), sign(offset), vec3(is_x, is_y, !is_x && !is_y));
+        right = vec3f(ahead.y - ahead.z, 0.0, ahead.x);
+        face = select(select(4u, 2u, is_y), 0u, is_x) + u32(ahead.x + ahead.y + ahead.z < 0.0);
+    }
     let axes = mat3x3f(right, cross(ahead, right), ahead);
 
     let plane = plane_facing(receiver_plane, normalize(-offset));

@@ -16,8 +16,6 @@ pub(crate) struct Surfaces {
     pub all_wireframe: bool,
     /// See [`RenderSettings::mesh_detail`](crate::RenderSettings::mesh_detail).
     pub mesh_detail: f32,
-    /// Whether frames follow each other in real time, rather than being read back.
-    pub is_live: bool,
     pipelines: Pipelines,
     pub(super) culler: Culler,
     pub(super) patch_indices: wgpu::Buffer,
@@ -35,7 +33,16 @@ impl Surfaces {
             recorder.gpu.buffer("terrain patch", size_of_val(&indices[..]) as u64, wgpu::BufferUsages::INDEX);
         recorder.write(&patch_indices, 0, &indices);
         let (pipelines, culler) = (Pipelines::new(layouts.clone()), Culler::new(&recorder.gpu, counters));
-        Self { layouts, all_wireframe: false, mesh_detail: 1.0, is_live: false, pipelines, culler, patch_indices }
+        Self { layouts, all_wireframe: false, mesh_detail: 1.0, pipelines, culler, patch_indices }
+    }
+
+    /// Says whether frames follow each other in real time, rather than being read back.
+    pub fn set_live(&mut self, is_live: bool) {
+        self.pipelines.is_live = is_live;
+    }
+
+    pub fn wait_for_pipelines(&mut self) {
+        self.pipelines.workshop.finish();
     }
 
     pub fn end_frame(&mut self) {
@@ -71,16 +78,19 @@ impl Surfaces {
                 if is_wire { [Fill::Wireframe, Fill::Solid] } else { [Fill::Solid, Fill::Wireframe] };
             pass.set_bind_group(1, &call.vertices, &[]);
             pass.set_bind_group(2, &*state.textures, &[]);
-            pass.set_index_buffer(call.indices.slice(..), wgpu::IndexFormat::Uint32);
+            let outline = call.outline.as_ref().filter(|_| !target.has_color() && !is_wire);
+            let (index_buffer, skipped) =
+                outline.map_or((&call.indices, 0), |outline| (&outline.indices, outline.first));
+            pass.set_index_buffer(index_buffer.slice(..), wgpu::IndexFormat::Uint32);
             pass.set_vertex_buffer(0, call.instances.as_wgpu());
 
             if matches!(target, Target::Lit(..)) && call.elements.are_triangles() {
                 // Built now, so that switching later doesn't stall. A driver may put off part of
                 // the work until the first draw, so in a window there is one, of no pixels.
                 let built_before = recorder.stats.pipelines_created;
-                let other = self.pipelines.get(recorder, key(other_fill), state);
-                if self.is_live && recorder.stats.pipelines_created > built_before {
-                    pass.set_pipeline(other);
+                let other = self.pipelines.general(recorder, key(other_fill), state);
+                if self.pipelines.is_live && recorder.stats.pipelines_created > built_before {
+                    pass.set_pipeline(&other);
                     set_dynamic_state(pass, state, view);
                     pass.set_scissor_rect(0, 0, 0, 0);
                     pass.draw(0..6, 0..1);
@@ -96,7 +106,7 @@ impl Surfaces {
                     self.pipelines.get(recorder, caster, state);
                 }
             }
-            pass.set_pipeline(self.pipelines.get(
+            pass.set_pipeline(&self.pipelines.get(
                 recorder,
                 half.map_or(key(fill), |half| key(fill).split()[half]),
                 state,
@@ -121,7 +131,7 @@ impl Surfaces {
                     if is_wire {
                         pass.draw(2 * indices.start..2 * indices.end, instances.clone());
                     } else {
-                        pass.draw_indexed(indices.clone(), 0, instances.clone());
+                        pass.draw_indexed(indices.start - skipped..indices.end - skipped, 0, instances.clone());
                     }
                 }
             }

@@ -7,10 +7,10 @@ use glam::Affine3A;
 use orogen_terrain::PATCH_CELLS;
 
 use super::{Geometry, PassState, Surfaces};
-use crate::cull::Uses;
+use crate::cull::{Phase, Uses};
 use crate::gpu::{Bindable, Recorder, Slice};
 use crate::scatter::ScatterDraw;
-use crate::scene::{Elements, GpuScene, MaterialPass, MatrixRow, MeshRange, TerrainView};
+use crate::scene::{Elements, GpuScene, MaterialPass, MatrixRow, MeshRange, Outline, TerrainView};
 use crate::view::View;
 
 const PATCH_INDICES: u32 = PATCH_CELLS * PATCH_CELLS * 6;
@@ -41,6 +41,8 @@ pub(super) struct Call {
     pub half: Option<usize>,
     pub vertices: wgpu::BindGroup,
     pub indices: wgpu::Buffer,
+    /// For passes that need only positions.
+    pub outline: Option<Outline>,
     pub instances: Slice,
     pub commands: Commands,
 }
@@ -104,7 +106,7 @@ impl Surfaces {
         uses: Uses,
     ) -> DrawList {
         let uniform = recorder.push(*view);
-        let lod_error = view.lod_error(self.mesh_detail);
+        let lod_error = if self.all_wireframe { 0.0 } else { view.lod_error(self.mesh_detail) };
         self.culler.cull(recorder, scene, &uniform, uses, lod_error);
 
         let mut calls = Vec::new();
@@ -114,8 +116,13 @@ impl Surfaces {
                 Commands::Indirect { buffer: batches.commands.clone(), offset: run.byte_offset, count: run.count };
             let key = &run.key;
             let instances = (&scene.chunks.matrices, Slice::whole(&batches.visible));
-            let call = self.mesh_call(recorder, scene, (key.mesh, &key.state), instances, commands);
+            let call = self.mesh_call(recorder, scene, (key.mesh, &key.state, None), instances, commands);
             calls.push(Call { pass_index: key.pass, mirrored: key.mirrored, ..call });
+        }
+        if let Phase::Occluders(_) = uses.phase {
+            self.add_terrain(recorder, scene, view, terrain, &mut calls);
+            calls.retain(|call| call.state.occludes());
+            return DrawList(calls);
         }
         let mut sorted = Vec::new();
         for draw in scene.poses.select(view, lod_error) {
@@ -132,7 +139,9 @@ impl Surfaces {
                 if pass_index < opaque {
                     let instances: Vec<_> = draw.members.iter().map(|(row, _)| [*row, pass.row]).collect();
                     let slice = recorder.push_all(&instances);
-                    calls.push(self.direct_call(recorder, scene, &what, slice, 0..instances.len() as u32));
+                    let call = self.direct_call(recorder, scene, &what, slice, 0..instances.len() as u32);
+                    let outline = draw.outline.filter(|_| !pass.state.shadow_depends_on_material()).cloned();
+                    calls.push(Call { outline, ..call });
                 } else {
                     sorted.extend(draw.members.iter().map(|&(row, depth)| (depth, row, [row, pass.row], what.clone())));
                 }
@@ -145,6 +154,22 @@ impl Surfaces {
             scatter.iter().filter(|call| call.half.is_some()).map(|call| Call { half: Some(0), ..call.clone() }),
         );
         calls.extend(scatter);
+        self.add_terrain(recorder, scene, view, terrain, &mut calls);
+        calls.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index));
+        if uses.color > 0 {
+            self.add_sorted(recorder, scene, view, sorted, &mut calls);
+        }
+        DrawList(calls)
+    }
+
+    fn add_terrain(
+        &self,
+        recorder: &mut Recorder,
+        scene: &mut GpuScene,
+        view: &View,
+        terrain: TerrainView,
+        calls: &mut Vec<Call>,
+    ) {
         for draw in scene.terrains.select(recorder, view, terrain) {
             calls.push(Call {
                 state: draw.state,
@@ -153,17 +178,13 @@ impl Surfaces {
                 geometry: Geometry::Terrain,
                 elements: Elements::default(),
                 half: None,
+                outline: None,
                 vertices: recorder.bind(&self.layouts.terrain, &draw.bindings),
                 indices: self.patch_indices.clone(),
                 instances: draw.patches,
                 commands: Commands::Direct { indices: 0..PATCH_INDICES, instances: 0..draw.count },
             });
         }
-        calls.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index));
-        if uses.color > 0 {
-            self.add_sorted(recorder, scene, view, sorted, &mut calls);
-        }
-        DrawList(calls)
     }
 
     /// A first pass that is not mirrored. `instances` name rows of the matrices before them.
@@ -171,39 +192,26 @@ impl Surfaces {
         &self,
         recorder: &mut Recorder,
         scene: &GpuScene,
-        (mesh, state): (MeshRange, &Arc<PassState>),
+        (mesh, state, rig): (MeshRange, &Arc<PassState>, Option<&wgpu::Buffer>),
         (matrices, instances): (&impl Bindable, Slice),
         commands: Commands,
     ) -> Call {
-        let vertices = self.bind_mesh(recorder, scene, mesh, matrices, None);
+        let page = scene.resources.meshes.page(mesh.page);
+        let words = rig.unwrap_or(&page.indices);
+        let bindings = bindings![0 => matrices, 1 => page.places, 2 => page.attributes, 3 => page.indices, 4 => words];
         Call {
             state: state.clone(),
             pass_index: 0,
             mirrored: false,
-            geometry: Geometry::Mesh,
+            geometry: if rig.is_some() { Geometry::Posed } else { Geometry::Mesh },
             elements: mesh.elements,
             half: None,
-            vertices,
-            indices: scene.resources.meshes.page(mesh.page).indices.clone(),
+            vertices: recorder.bind(&self.layouts.mesh, bindings),
+            indices: page.indices.clone(),
+            outline: None,
             instances,
             commands,
         }
-    }
-
-    fn bind_mesh(
-        &self,
-        recorder: &mut Recorder,
-        scene: &GpuScene,
-        mesh: MeshRange,
-        matrices: &impl Bindable,
-        rig: Option<&wgpu::Buffer>,
-    ) -> wgpu::BindGroup {
-        let page = scene.resources.meshes.page(mesh.page);
-        let rig = rig.unwrap_or(&page.indices);
-        recorder.bind(
-            &self.layouts.mesh,
-            bindings![0 => matrices, 1 => page.places, 2 => page.attributes, 3 => page.indices, 4 => rig],
-        )
     }
 
     /// Some of the objects that the CPU has listed in `instances`.
@@ -220,13 +228,11 @@ impl Surfaces {
         let call = self.mesh_call(
             recorder,
             scene,
-            (range, &what.state),
+            (range, &what.state, what.rig.as_ref()),
             (matrices, instances),
             Commands::direct(range, which),
         );
-        let Some(rig) = &what.rig else { return Call { pass_index, mirrored, ..call } };
-        let vertices = self.bind_mesh(recorder, scene, range, matrices, Some(rig));
-        Call { pass_index, mirrored, geometry: Geometry::Posed, vertices, ..call }
+        Call { pass_index, mirrored, ..call }
     }
 
     fn scatter_call(&self, recorder: &mut Recorder, scene: &GpuScene, draw: ScatterDraw) -> Call {
@@ -235,7 +241,7 @@ impl Surfaces {
         Call {
             pass_index: draw.pass_index,
             half: draw.is_split.then_some(1),
-            ..self.mesh_call(recorder, scene, (draw.range, &draw.pass.state), instances, commands)
+            ..self.mesh_call(recorder, scene, (draw.range, &draw.pass.state, None), instances, commands)
         }
     }
 
@@ -245,7 +251,13 @@ impl Surfaces {
             let rows = 0..matrices.len() as u32;
             let matrices = recorder.push_all(&matrices.iter().map(MatrixRow::new).collect::<Vec<_>>());
             let instances = recorder.push_all(&rows.clone().map(|row| [row, pass.row]).collect::<Vec<_>>());
-            self.mesh_call(recorder, scene, (range, &pass.state), (&matrices, instances), Commands::direct(range, rows))
+            self.mesh_call(
+                recorder,
+                scene,
+                (range, &pass.state, None),
+                (&matrices, instances),
+                Commands::direct(range, rows),
+            )
         };
         DrawList(lones.into_iter().map(call).collect())
     }

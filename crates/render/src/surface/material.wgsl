@@ -44,15 +44,13 @@ fn time() -> f32 {
 // One bit for each map that the material has.
 override ENGINE_MAPS: u32 = 0u;
 
-const MATERIAL_PHONG = 1u;
-const MATERIAL_UNLIT = 2u;
-const MATERIAL_GREEN_DOWN = 4u;
-const MATERIAL_USES_ALPHA = 8u;
-const MATERIAL_ADDITIVE = 16u;
-const MATERIAL_CULL_FRONT = 32u;
-const MATERIAL_CULL_BACK = 64u;
-const MATERIAL_CLOCKWISE = 128u;
-const MATERIAL_CUTOUT = 256u;
+const MATERIAL_GREEN_DOWN = 1u;
+const MATERIAL_USES_ALPHA = 2u;
+const MATERIAL_ADDITIVE = 4u;
+const MATERIAL_CULL_FRONT = 8u;
+const MATERIAL_CULL_BACK = 16u;
+const MATERIAL_CLOCKWISE = 32u;
+const MATERIAL_CUTOUT = 64u;
 
 struct MapPlacement {
     matrix: vec4f,

@@ -9,6 +9,7 @@ mod list;
 mod pipelines;
 mod programs;
 mod state;
+mod workshop;
 
 use wgpu::ShaderStages as Stages;
 use wgpu::TextureViewDimension::{Cube, D2, D2Array, D3};

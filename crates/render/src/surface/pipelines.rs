@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
 
 use super::state::PipelineState;
+use super::workshop::{Ordered, Workshop};
 use super::{Geometry, Layouts, PassState, Program};
 use crate::gpu::{Gpu, HDR, Recorder, bits};
 use crate::lighting::Features;
@@ -32,6 +33,8 @@ pub(crate) enum Target {
     Data,
     /// Depth alone, of what the camera sees: for ambient occlusion.
     Depth,
+    /// The depth of a colour pass with this many samples, ahead of that pass.
+    Occluders(u32),
     /// Depth alone, of both sides.
     Shadow,
 }
@@ -48,7 +51,7 @@ impl Target {
     }
 
     pub fn samples(self) -> u32 {
-        if let Self::Lit(samples, _) = self { samples } else { 1 }
+        if let Self::Lit(samples, _) | Self::Occluders(samples) = self { samples } else { 1 }
     }
 }
 
@@ -80,7 +83,8 @@ impl PipelineKey {
             (state.cull, state.front, state.depth_bias) = (Cull::None, Winding::Ccw, (0, 0, 0));
         }
         if !matches!(target, Target::Lit(..)) {
-            (state.blend, state.has_clearcoat) = ([BlendFormula::REPLACE; 2], false);
+            state.blend = [BlendFormula::REPLACE; 2];
+            (state.has_clearcoat, state.is_phong, state.is_unlit) = Default::default();
         }
         // With one sample there is no coverage to give, and a cut-off is the nearest thing.
         if target.samples() == 1 {
@@ -106,25 +110,55 @@ impl PipelineKey {
 pub(super) struct Pipelines {
     layouts: Layouts,
     /// Each with the last frame that wanted it.
-    built: FxHashMap<PipelineKey, (wgpu::RenderPipeline, u64)>,
+    built: FxHashMap<PipelineKey, (Ordered, u64)>,
+    /// After `built`, so that what is still on order when this is dropped is never built.
+    pub workshop: Workshop,
+    /// Whether frames follow each other in real time, rather than being read back.
+    pub is_live: bool,
     frame: u64,
 }
 
 impl Pipelines {
     /// Pipelines out of use are kept, so that nothing stalls on their return, until there are this many.
-    const MOST_KEPT: usize = 256;
+    const MOST_KEPT: usize = 512;
 
     pub fn new(layouts: Layouts) -> Self {
-        Self { layouts, built: FxHashMap::default(), frame: 0 }
+        Self { layouts, built: FxHashMap::default(), workshop: Workshop::default(), is_live: false, frame: 0 }
     }
 
-    pub fn get(&mut self, recorder: &mut Recorder, key: PipelineKey, pass: &PassState) -> &wgpu::RenderPipeline {
-        let (pipeline, used) = self.built.entry(key).or_insert_with(|| {
+    /// One that draws what `key` asks for, and goes on doing so if the lighting gains [`Features`].
+    pub fn general(&mut self, recorder: &mut Recorder, key: PipelineKey, pass: &PassState) -> wgpu::RenderPipeline {
+        let key = self.generalised(&recorder.gpu, key);
+        let (pipeline, used) = self.built.entry(key).or_default();
+        *used = self.frame;
+        let build = || {
             recorder.stats.pipelines_created += 1;
-            (build(&recorder.gpu, &self.layouts, key, &pass.program), 0)
+            build(&recorder.gpu, &self.layouts, key, &pass.program)
+        };
+        pipeline.get_or_init(build).clone()
+    }
+
+    fn generalised(&self, gpu: &Gpu, key: PipelineKey) -> PipelineKey {
+        match key.target {
+            Target::Lit(samples, features) if self.is_live => {
+                PipelineKey { target: Target::Lit(samples, features.widened(gpu)), ..key }
+            }
+            _ => key,
+        }
+    }
+
+    /// The one for just what `key` asks for. While that is being built, the general one stands in.
+    pub fn get(&mut self, recorder: &mut Recorder, key: PipelineKey, pass: &PassState) -> wgpu::RenderPipeline {
+        let general = self.general(recorder, key, pass);
+        if key.is_depth_first || self.generalised(&recorder.gpu, key) == key {
+            return general;
+        }
+        let (lean, used) = self.built.entry(key).or_insert_with(|| {
+            let (gpu, layouts, program) = (recorder.gpu.clone(), self.layouts.clone(), pass.program.clone());
+            (self.workshop.order(move || build(&gpu, &layouts, key, &program)), 0)
         });
         *used = self.frame;
-        pipeline
+        lean.get().cloned().unwrap_or(general)
     }
 
     pub fn end_frame(&mut self) {
@@ -147,11 +181,12 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
         ..Default::default()
     });
     let constants = [
-        ("ENGINE_MAPS", state.maps),
+        ("ENGINE_MAPS", state.maps.into()),
+        ("ENGINE_PHONG", state.is_phong.into()),
         ("ENGINE_MASKED", state.masked.into()),
-        ("ENGINE_SAMPLES", target.samples() as u8),
+        ("ENGINE_SAMPLES", target.samples() as u16),
         ("ENGINE_WIRE", (is_wire || !elements.are_triangles()).into()),
-        ("ENGINE_UNLIT", elements.is_unlit.into()),
+        ("ENGINE_UNLIT", (elements.is_unlit || state.is_unlit).into()),
         ("ENGINE_POSED", (geometry == Geometry::Posed).into()),
         ("ENGINE_CLEARCOAT", state.has_clearcoat.into()),
         ("ENGINE_FEATURES", if let Target::Lit(_, features) = target { features.0 } else { 0 }),
@@ -175,7 +210,9 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
         }
         Target::Lit(..) => Some(("fragment_lit", color_target.as_slice())),
         Target::Data => Some(("fragment_data", color_target.as_slice())),
-        Target::Depth | Target::Shadow => state.masked.then_some(("fragment_mask", [].as_slice())),
+        Target::Depth | Target::Occluders(_) | Target::Shadow => {
+            state.masked.then_some(("fragment_mask", [].as_slice()))
+        }
     };
 
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -205,7 +242,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
         },
         depth_stencil: Some(depth_stencil(
             &state,
-            if target.has_color() { gpu.depth_format() } else { Target::DEPTH_FORMAT },
+            if matches!(target, Target::Depth | Target::Shadow) { Target::DEPTH_FORMAT } else { gpu.depth_format() },
         )),
         multisample: wgpu::MultisampleState {
             count: target.samples(),

@@ -178,8 +178,10 @@ impl Program {
     }
 
     pub fn module(&self, gpu: &Gpu, geometry: Geometry) -> &wgpu::ShaderModule {
+        let is_ours = self.is_built_in || self.addition.source.is_empty();
+        let compile = if is_ours { Gpu::shader_with_finite_loops } else { Gpu::shader };
         self.modules[usize::from(geometry == Geometry::Terrain)]
-            .get_or_init(|| gpu.shader("surface", self.source(geometry)))
+            .get_or_init(|| compile(gpu, "surface", self.source(geometry)))
     }
 
     fn validate(&self, shader: &Handle<Shader>, geometry: Geometry) -> Result {

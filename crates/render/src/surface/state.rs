@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use orogen_core::{Error, Result};
-use orogen_scene::{BlendFormula, Compare, Cull, Fill, Material, Stencil, Winding};
+use orogen_scene::{BlendFormula, Compare, Cull, Fill, Material, Shading, Stencil, Winding};
 
 use super::Program;
 use crate::gpu::{Gpu, bits};
@@ -19,6 +19,8 @@ pub(crate) struct PipelineState {
     /// One bit for each of [`Material::maps`].
     pub maps: u8,
     pub has_clearcoat: bool,
+    pub is_phong: bool,
+    pub is_unlit: bool,
     pub fill: Fill,
     pub cull: Cull,
     pub front: Winding,
@@ -61,6 +63,8 @@ impl PassState {
             program: program.id,
             maps: bits(material.maps().map(|map| map.is_some())) as u8,
             has_clearcoat: material.clearcoat > 0.0 || program.uses_clearcoat,
+            is_phong: material.shading == Shading::Phong,
+            is_unlit: material.shading == Shading::Unlit,
             fill: raster.fill,
             cull: raster.cull,
             front: raster.front,
@@ -92,6 +96,31 @@ impl PassState {
     /// Whether the material's numbers and textures can change the outline of its shadow.
     pub fn shadow_depends_on_material(&self) -> bool {
         self.pipeline.masked || self.pipeline.alpha_to_coverage || self.program.moves_vertices
+    }
+
+    /// Whether it has any effect but where a triangle covers a sample and nothing is nearer.
+    pub fn is_plain(&self) -> bool {
+        let PipelineState { fill, depth_bias, depth_clip, stencil, .. } = self.pipeline;
+        fill == Fill::Solid && depth_bias == (0, 0, 0) && depth_clip && stencil.is_none() && self.needs_nearest()
+    }
+
+    fn needs_nearest(&self) -> bool {
+        matches!(self.pipeline.depth_compare, Compare::Less | Compare::LessEqual | Compare::Equal | Compare::Never)
+    }
+
+    /// Whether its depth can be drawn ahead of all else, to hide what is behind it.
+    pub fn occludes(&self) -> bool {
+        let PipelineState { masked, alpha_to_coverage, depth_compare, .. } = self.pipeline;
+        let is_whole = !masked && !alpha_to_coverage && self.scissor.is_none();
+        self.is_plain() && self.casts_shadows && is_whole && depth_compare == Compare::LessEqual
+    }
+
+    /// Whether the picture could change if the depth of [occluders](Self::occludes) were there before it.
+    pub fn depends_on_order(&self) -> bool {
+        let PipelineState { depth_write, stencil, write, .. } = self.pipeline;
+        let replaces_color = write[..3] == [true; 3];
+        !self.blended
+            && (stencil.is_some() || !replaces_color || (!self.needs_nearest() && (depth_write || self.order <= 0)))
     }
 
     /// Whether it is a plain cut-out, whose depth can be drawn ahead of its light.

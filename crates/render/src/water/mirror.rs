@@ -44,7 +44,7 @@ pub(crate) fn draw(frame: &mut Frame, camera: &View, level: f32, lighting: &wgpu
 
     let detail = frame.terrain_view(camera, 0.0);
     let detail = TerrainView { detail: detail.detail / COARSENESS, ..detail };
-    let list = frame.surfaces.prepare(frame.recorder, frame.scene, &view, detail, Uses { depth: 1, color: 0 });
+    let list = frame.surfaces.prepare(frame.recorder, frame.scene, &view, detail, Uses { samples: 0, ..Uses::DEPTH });
     let (recorder, size) = (&mut *frame.recorder, view.size.as_uvec2());
     let picture = recorder.target("mirror", size, HDR, 1);
     let depth = recorder.target("mirror depth", size, recorder.gpu.depth_format(), 1);

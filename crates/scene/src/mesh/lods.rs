@@ -32,15 +32,16 @@ impl Mesh {
         let mut hasher = FxBuildHasher.build_hasher();
         hasher.write(bytemuck::cast_slice(&self.positions));
         hasher.write(bytemuck::cast_slice(&self.indices));
+        self.colors.iter().for_each(|color| hasher.write(bytemuck::bytes_of(&color.to_vec4())));
         hasher.finish()
     }
 
-    /// The same mesh with these levels of detail, the finest first. An imported model's meshes have them.
+    /// The same mesh with these levels of detail, the finest first. An imported model's meshes have them, and the round built-in ones.
     pub fn with_lods(self, lods: impl IntoIterator<Item = MeshLod>) -> Self {
         Self { lods: Lods { all: lods.into_iter().collect(), fingerprint: self.fingerprint() }, ..self }
     }
 
-    /// Its levels of detail. Once its positions or indices have been changed, it has none.
+    /// Its levels of detail. Once its positions, colours or indices have been changed, it has none.
     pub fn lods(&self) -> &[MeshLod] {
         let hold = !self.lods.all.is_empty()
             && self.topology == Topology::Triangles
@@ -77,7 +78,7 @@ impl Mesh {
             let lists = lods.iter_mut().map(|lod| &mut lod.indices).chain([&mut mesh.indices]);
             lists.flat_map(|indices| indices.chunks_exact_mut(3)).for_each(|triangle| triangle.swap(1, 2));
         }
-        let stretch = [0, 1, 2].map(|axis| matrix.matrix3.col(axis).length()).into_iter().fold(0.0, f32::max);
+        let stretch = crate::stretch(matrix);
         mesh.with_lods(lods.into_iter().map(|lod| MeshLod { error: lod.error * stretch, ..lod }))
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Mesh;
+use super::{Mesh, MeshLod};
 
 /// A built-in shape, centred on the origin, with normals and texture coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -100,7 +100,36 @@ impl Shape {
                 }
             }
         }
-        mesh
+        let lods = self.lods(&mesh, segments);
+        if lods.is_empty() { mesh } else { mesh.with_lods(lods) }
+    }
+
+    /// Of a round shape: every second line of its grid, every fourth and every eighth.
+    fn lods(self, mesh: &Mesh, [around, down]: [u32; 2]) -> Vec<MeshLod> {
+        // Runs of rows, by their first and their cells, each with the angle that it turns through.
+        let rings = down.div_ceil(2);
+        let bands = match self {
+            Self::Sphere => vec![(0, down, PI)],
+            Self::Capsule => vec![(0, rings, FRAC_PI_2), (rings, 1, 0.0), (rings + 1, rings, FRAC_PI_2)],
+            Self::Cylinder => vec![(0, down, 0.0), (down + 1, 1, 0.0), (down + 3, 1, 0.0)],
+            Self::Cube | Self::Plane | Self::Quad | Self::Grid => return Vec::new(),
+        };
+        let level = |step: u32| {
+            // The lines that are kept, and the cosine of half the largest angle between two.
+            let thinned = |cells: u32, angle: f32| {
+                let kept = cells.div_ceil(step).max((angle / FRAC_PI_2).round() as u32).min(cells);
+                let lines = (0..=u64::from(kept)).map(|line| (line * u64::from(cells) / u64::from(kept)) as u32);
+                (lines.collect::<Vec<_>>(), (angle * cells.div_ceil(kept) as f32 / cells as f32 / 2.0).cos())
+            };
+            let ((columns, across), mut lod) = (thinned(around, TAU), MeshLod { indices: Vec::new(), error: 0.0 });
+            for &(first, cells, angle) in &bands {
+                let (rows, along) = thinned(cells, angle);
+                lod.indices.extend(mesh.sheet_triangles(first * (around + 1), &columns, &rows));
+                lod.error = lod.error.max(0.5 * (1.0 - across * along));
+            }
+            lod
+        };
+        [2, 4, 8].into_iter().filter(|step| around >= 4 * step).map(level).collect()
     }
 }
 
@@ -169,14 +198,22 @@ impl Mesh {
             self.normals.push(normal);
             self.uvs.push(uv);
         }
-        for corner in (0..rows).flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column)) {
-            let below = corner + columns + 1;
-            for triangle in [[corner, below, corner + 1], [corner + 1, below, below + 1]] {
-                let [a, b, c] = triangle.map(|index| self.positions[index as usize]);
-                if a != b && b != c && a != c {
-                    self.indices.extend(triangle);
-                }
-            }
-        }
+        let lines = |cells: u32| (0..=cells).collect::<Vec<_>>();
+        self.indices.extend(self.sheet_triangles(first, &lines(columns), &lines(rows)));
+    }
+
+    /// The triangles between some lines of a grid whose vertices start at `first`. Its last column is among them.
+    fn sheet_triangles(&self, first: u32, columns: &[u32], rows: &[u32]) -> Vec<u32> {
+        let width = columns.last().map_or(0, |last| last + 1);
+        let cells = rows.windows(2).flat_map(|row| columns.windows(2).map(move |column| (column, row)));
+        let triangles = cells.flat_map(|(column, row)| {
+            let corner = |x: usize, y: usize| first + row[y] * width + column[x];
+            [[corner(0, 0), corner(0, 1), corner(1, 0)], [corner(1, 0), corner(0, 1), corner(1, 1)]]
+        });
+        let has_area = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|index| self.positions[index as usize]);
+            a != b && b != c && a != c
+        };
+        triangles.filter(has_area).flatten().collect()
     }
 }

@@ -73,3 +73,34 @@ fn tangents_follow_u_and_split_at_a_mirrored_seam() {
         assert!(triangle.iter().all(|&vertex| mesh.tangents[vertex].abs_diff_eq(expected, 1e-5)));
     }
 }
+
+#[test]
+fn a_round_shapes_levels_of_detail_are_closed_and_stray_no_more_than_they_say() {
+    // How far a point inside each is from its surface.
+    let depths: [(Shape, fn(Vec3) -> f32); 3] = [
+        (Shape::Sphere, |at| 0.5 - at.length()),
+        (Shape::Capsule, |at| 0.5 - at.distance(Vec3::Y * at.y.clamp(-0.5, 0.5))),
+        (Shape::Cylinder, |at| (0.5 - at.with_y(0.0).length()).min(0.5 - at.y.abs())),
+    ];
+    for (shape, depth) in depths {
+        for (segments, levels) in [([48, 24], 3), ([32, 18], 3), ([19, 7], 2), ([9, 2], 1), ([7, 30], 0)] {
+            let mesh = shape.mesh_with(segments);
+            assert_eq!((mesh.check(), mesh.lods().len()), (Ok(()), levels));
+            for lod in mesh.lods() {
+                let (mut areas, mut deepest) = (Vec3::ZERO, 0f32);
+                for [a, b, c] in corners(&mesh.clone().with_indices(lod.indices.clone())) {
+                    assert!((b - a).cross(c - a).dot(a) > 0.0, "it faces outwards");
+                    areas += (b - a).cross(c - a);
+                    let shares = (0..=8).flat_map(|u| (0..=8 - u).map(move |v| Vec2::new(u as f32, v as f32) / 8.0));
+                    deepest = shares.map(|at| depth(a + (b - a) * at.x + (c - a) * at.y)).fold(deepest, f32::max);
+                }
+                assert!(areas.length() < 1e-4, "{shape:?} {segments:?} has a hole");
+                assert!(
+                    (0.5 * lod.error..=lod.error + 1e-5).contains(&deepest),
+                    "{shape:?} {segments:?}: {deepest} for {}",
+                    lod.error
+                );
+            }
+        }
+    }
+}

@@ -7,6 +7,8 @@ struct Counters {
     chunks: atomic<u32>,
     scattered: atomic<u32>,
     particles: atomic<u32>,
+    hidden: atomic<u32>,
+    too_small: atomic<u32>,
 }
 
 @group(0) @binding(11) var<storage, read_write> counters: Counters;

@@ -1,0 +1,152 @@
+//! Where one cascade's map lies in the world, and how long it can stay there.
+//!
+//! A map covers more than its slab needs, and its texels are on a grid that is fixed in the world.
+//! So while the camera moves within it, drawing it again would give the same texels, and only those
+//! under a caster that changed are out of date.
+
+use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use orogen_scene::Aabb;
+
+use super::fit::{Slab, rounded_up};
+use super::light_axes;
+use crate::view::{Lens, View};
+
+/// Texels around the sphere, for the snapping, the normal offset and the filter.
+const BORDER: f64 = 8.0;
+/// The share of its radius by which casters are drawn beyond what the slab needs now.
+const SLACK: f64 = 0.08;
+/// Terrain's detail follows the camera. This share of the way to the slab's start changes it by
+/// far less than a texel.
+const TERRAIN_DRIFT: f32 = 0.025;
+
+/// What a map must be drawn with to serve a camera at all.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Setting {
+    pub to_light: Vec3,
+    pub radius: f32,
+    pub side: u32,
+    pub layers: u32,
+    pub mesh_detail: f32,
+    /// What decides terrain's detail but for the eye, if there is terrain.
+    pub terrain_detail: Option<[f32; 4]>,
+}
+
+pub(super) struct Map {
+    setting: Setting,
+    to_light_space: DMat3,
+    /// In the light's space.
+    center: DVec3,
+    /// Metres: of a texel, of half a side, and that depth spans.
+    pub texel: f32,
+    half: f32,
+    pub range: f32,
+    /// In world space, around the casters that it holds.
+    planes: [DVec4; 6],
+    /// The camera's, and [`room_for`](Self::room_for) it, when it was drawn.
+    eye: Vec3,
+    room: f64,
+    /// The version of the casters that it holds.
+    pub casters: u64,
+}
+
+/// Texels of a map, from the first up to the second.
+pub(super) type Area = [UVec2; 2];
+
+impl Map {
+    pub fn new(setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> Self {
+        let texel = 2.0 * setting.radius / (setting.side as f32 - 2.0 * BORDER as f32);
+        let half = texel * setting.side as f32 / 2.0;
+        let to_light_space = light_axes(-setting.to_light).as_dmat3().transpose();
+        let center = (to_light_space * slab.center / f64::from(texel)).round() * f64::from(texel);
+        let margin = 2.0 * BORDER * f64::from(texel) + SLACK * f64::from(setting.radius);
+        let planes = slab.caster_planes(camera, setting.to_light, margin);
+        let map = Self {
+            setting,
+            to_light_space,
+            center,
+            texel,
+            half,
+            range: 0.0,
+            planes,
+            eye: camera.eye,
+            room: 0.0,
+            casters: 0,
+        };
+        Self { range: rounded_up(1.01 * map.range_for(scene), 1.0), room: map.room_for(camera, slab), ..map }
+    }
+
+    fn place_of(&self, point: DVec3) -> DVec3 {
+        self.to_light_space * point - self.center
+    }
+
+    /// Casters may be anywhere between the sphere and the light. Depth is reversed, so however long
+    /// that makes the range, the receivers get the finest steps.
+    fn range_for(&self, scene: Aabb) -> f32 {
+        let highest = scene.corners().map(|corner| self.place_of(corner.as_dvec3()).z).into_iter().fold(0.0, f64::max);
+        self.half + self.half.max((highest as f32).min(self.half * 1e6))
+    }
+
+    /// The metres by which a slab's receivers could move before it lacks room for one, or something
+    /// that can shade it.
+    fn room_for(&self, camera: &View, slab: &Slab) -> f64 {
+        let room = |point: DVec3| {
+            let to_planes = self.planes.iter().map(|plane| plane.dot(point.extend(1.0)));
+            to_planes.fold(f64::from(self.half) - self.place_of(point).abs().max_element(), f64::min)
+        };
+        let least = slab.receivers.iter().map(|point| room(*point + camera.eye.as_dvec3())).fold(f64::MAX, f64::min);
+        least - (BORDER - 1.0) * f64::from(self.texel)
+    }
+
+    /// How much of its slack a camera has used up. Above 1 it no longer serves.
+    pub fn wear(&self, setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> f32 {
+        if setting != self.setting || self.range_for(scene) > self.range {
+            return f32::INFINITY;
+        }
+        let drift = if setting.terrain_detail.is_some() { camera.eye.distance(self.eye) } else { 0.0 };
+        let used = (self.room - self.room_for(camera, slab)) / self.room.max(1e-30);
+        (used as f32).max(drift / (TERRAIN_DRIFT * slab.start.abs()))
+    }
+
+    pub fn whole(&self) -> Area {
+        [UVec2::ZERO, UVec2::splat(self.setting.side)]
+    }
+
+    /// Around the texels that casters in these boxes may cover.
+    pub fn area_under(&self, boxes: &[Aabb]) -> Option<Area> {
+        let (side, reach) = (f64::from(self.setting.side), self.to_light_space.abs());
+        let area_of = |bounds: &Aabb| {
+            let (center, half) = (bounds.center().as_dvec3(), bounds.half_size().as_dvec3());
+            let is_outside = |plane: &DVec4| plane.dot(center.extend(1.0)) + plane.xyz().abs().dot(half) < 0.0;
+            let middle = self.place_of(center).xy() * DVec2::new(1.0, -1.0) / f64::from(self.texel) + side / 2.0;
+            let radius = (reach * half).xy() / f64::from(self.texel) + 2.0;
+            let [low, high] =
+                [middle - radius, middle + radius].map(|at| at.clamp(DVec2::ZERO, DVec2::splat(side)).as_uvec2());
+            (low.cmplt(high).all() && !self.planes.iter().any(is_outside)).then_some([low, high])
+        };
+        boxes.iter().filter_map(area_of).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)])
+    }
+
+    /// From a place relative to `eye`: −1 to 1 across and up the map, and depth.
+    pub fn rows(&self, eye: Vec3) -> [Vec4; 3] {
+        let (axes, offset) = (light_axes(-self.setting.to_light), self.place_of(eye.as_dvec3()).as_vec3());
+        let [x, y] = [0, 1].map(|axis| axes.col(axis).extend(offset[axis]) / self.half);
+        [x, y, axes.z_axis.extend(offset.z + self.half) / self.range]
+    }
+
+    /// The view that draws it, with planes around the casters of an area.
+    pub fn view(&self, eye: Vec3, area: Area) -> View {
+        let Setting { to_light, side, layers, .. } = self.setting;
+        let lens = Lens { half_size: Vec2::splat(self.half), orthographic: true, near: 0.0, far: self.range };
+        let mut view = View { layers, ..View::new(eye, light_axes(-to_light), lens, UVec2::splat(side)) };
+        let [x, y, z] = self.rows(eye);
+        view.set_matrix([x, y, z, Vec4::W]);
+        if area == self.whole() {
+            view.planes = self.planes.map(|plane| plane.with_w(plane.dot(eye.as_dvec3().extend(1.0))).as_vec4());
+        } else {
+            let [low, high] = area.map(|corner| corner.as_vec2() * 2.0 / side as f32 - 1.0);
+            let sides = [x - Vec4::W * low.x, Vec4::W * high.x - x, -y - Vec4::W * low.y, Vec4::W * high.y + y];
+            view.planes[..4].copy_from_slice(&sides.map(|plane| plane * self.half));
+        }
+        view
+    }
+}
