@@ -133,7 +133,7 @@ fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
     var light = light_from_around(reflectance, surface_here.occlusion * screen_occlusion(at));
     light *= select(vec3f(1.0), engine_materials[material].ambient, reflectance.is_phong);
 
-    for (var i = 0u; i < engine_lighting.sun_count; i++) {
+    for (var i = 0u; i < loop_count(engine_lighting.sun_count, at.depth); i++) {
         let sun = engine_suns[i];
         if takes_light(reflectance, sun.to_light) {
             var receiver = at;
