@@ -213,6 +213,12 @@ impl Game {
         self.draw(width, height, |renderer, world| renderer.draw_offscreen(world, width, height))
     }
 
+    /// Ends the game as dropping it does, but returns what goes wrong in an `on_destroy` instead of printing it.
+    pub fn end(mut self) -> Result {
+        self.world.clear();
+        self.report()
+    }
+
     /// Runs in a window until that is closed or the game quits. Call it from the main thread, once.
     pub fn run(self) -> Result {
         self.run_with(WindowOptions::default())

@@ -149,7 +149,8 @@ fn simulate(mut game: Game, frames: u64) -> Result {
         frames: game.world.time.frame_count(),
         hash: format!("{:016x}", game.world.state_hash()?),
         objects,
-    })
+    })?;
+    game.end()
 }
 
 fn format_scene(file: &Path) -> Result {

@@ -52,6 +52,12 @@ impl FromStr for Frames {
 }
 
 pub fn run(options: &Options) -> Result {
+    let mut game = options.source.open(options.input.as_deref())?;
+    draw_frames(&mut game, options)?;
+    game.end()
+}
+
+fn draw_frames(game: &mut Game, options: &Options) -> Result {
     let Options { source, output, size: Size { width, height }, .. } = options;
     let extension = files::extension(output);
     let guard = |file: &Path| match crate::is_same_file(file, &source.file) {
@@ -63,11 +69,10 @@ pub fn run(options: &Options) -> Result {
         if extension == "exr" { game.linear_picture(*width, *height) } else { game.picture(*width, *height) }
     };
     guard(output)?;
-    let mut game = source.open(options.input.as_deref())?;
     let range = match options.frames.clone() {
         Frames::Each(range) => range,
         Frames::After(count) if extension == "gif" => 0..count.max(1),
-        Frames::After(count) => return game.run_frames(count).and_then(|()| draw(&mut game)?.save(output)),
+        Frames::After(count) => return game.run_frames(count).and_then(|()| draw(game)?.save(output)),
     };
 
     game.run_frames(range.start)?;
@@ -79,7 +84,7 @@ pub fn run(options: &Options) -> Result {
             tell(format_args!("The game quit after {} frames.", game.world.time.frame_count()));
             return None;
         }
-        let picture = draw(&mut game).and_then(|picture| {
+        let picture = draw(game).and_then(|picture| {
             let mut seconds = 0.0;
             for next in number + 1..=end.min(number.saturating_add(every.into())) {
                 let runs = next < end && !game.world.is_quitting();

@@ -112,7 +112,12 @@ struct Head<'a> {
 impl Head<'_> {
     /// Turns by the player's input if `looks`. Gives the point above the target, the rotation, and what to stay out of.
     fn aim(self, me: &mut Object, looks: bool) -> Option<(Vec3, Quat, QueryFilter)> {
-        let target = me.world.object(followed(me.world, me.id(), self.target)?)?;
+        let (own, target) = (me.id(), followed(me.world, me.id(), self.target)?);
+        if crate::frame::lineage(me.world, target).any(|above| above.id() == own) {
+            crate::fail(me.world, own, "camera", "it would follow itself; put it on an object of its own");
+            return None;
+        }
+        let target = me.world.object(target)?;
         let start = if me.local().rotation == Quat::IDENTITY { target.rotation() } else { me.rotation() };
         let yaw = self.yaw.get_or_insert_with(|| to_euler_degrees(start).y);
         if looks && me.time().scale() > 0.0 && (me.input().cursor_locked() || !self.lock_cursor) {

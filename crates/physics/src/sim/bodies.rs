@@ -53,7 +53,15 @@ fn at_most(vector: Vec3, most: f32) -> Vec3 {
 impl Simulation {
     pub(super) fn refresh_body(&mut self, world: &mut World, object: GameObject) {
         let known = self.body_on(object);
-        let wanted = self.wanted_body(world, object, known);
+        let mut wanted = self.wanted_body(world, object, known);
+        // A body that is made kinematic stops, as when it is picked up, unless it is given a velocity as well.
+        if let (Some(old), Some((Kind::Kinematic, new, _))) = (known.map(|handle| &self.bodies[handle]), &mut wanted)
+            && old.kind == Kind::Dynamic
+            && (old.settings.velocity, old.settings.angular_velocity) == (new.velocity, new.angular_velocity)
+        {
+            (new.velocity, new.angular_velocity) = Default::default();
+            world.get_mut::<RigidBody>(object).into_iter().for_each(|body| *body = *new);
+        }
         if known.map(|handle| self.bodies[handle].kind) != wanted.map(|(kind, ..)| kind) {
             self.remove_body(object);
             self.restale_below(world, object);

@@ -3,8 +3,8 @@
 use glam::{Affine3A, Mat3A, Vec3};
 use orogen_core::{AssetId, Component, GameObject, Problem, World};
 use rapier3d::prelude::{
-    ActiveCollisionTypes, ActiveEvents, CoefficientCombineRule, ColliderBuilder, ColliderHandle, InteractionGroups,
-    Pose, RigidBodyHandle, SharedShape,
+    ActiveCollisionTypes, ActiveEvents, ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle,
+    InteractionGroups, Pose, RigidBodyHandle, SharedShape,
 };
 
 use super::shapes::Geometry;
@@ -69,6 +69,11 @@ impl Simulation {
         let shape = self.shapes.make(settings, geometry.as_ref(), scale, is_dynamic)?;
         let builder = ColliderBuilder::new(shape).position(pose).sensor(settings.trigger).restitution(settings.bounce);
         let builder = builder.friction(settings.friction).collision_groups(part.groups);
+        // rapier reuses a contact, lever arms and all, until its bodies have turned by 11°, so what stands on a
+        // turning platform creeps outwards. It never reuses those of a collider that has a hook.
+        let is_kinematic = owner.is_some_and(|owner| owner.kind == Kind::Kinematic);
+        let hooks = if is_kinematic { ActiveHooks::FILTER_INTERSECTION_PAIR } else { ActiveHooks::empty() };
+        let builder = builder.active_hooks(hooks);
         if is_dynamic && settings.shape == ColliderShape::Mesh {
             let advice =
                 "a `mesh` collider on a dynamic body is taken as `convex`; for a hollow, use several colliders";

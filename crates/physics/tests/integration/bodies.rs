@@ -204,3 +204,26 @@ fn the_scene_file_and_code_set_gravity_and_the_layer_matrix() {
     run(&mut world, 60);
     at(body(&mut world, solid).velocity, [1.0, -2.0, 0.0], 0.05);
 }
+
+#[test]
+fn friction_holds_a_crate_on_a_turning_platform() {
+    let mut world = world();
+    let turning = RigidBody { kinematic: true, angular_velocity: Vec3::Y * 45.0, ..RigidBody::default() };
+    world.spawn("").at([0.0, -0.5, 0.0]).with(Collider::cuboid([20.0, 1.0, 20.0])).with(turning);
+    let rider = cube(&mut world, [-2.0, 0.5, 0.0]);
+    // It needs ω²r = 1.2 m/s² of the 4.9 that friction can give.
+    (0..600).for_each(|_| world.step(Time::FRAME));
+    let radius = world.object(rider).unwrap().position().with_y(0.0).length();
+    assert!((radius - 2.0).abs() < 0.25, "{radius}");
+}
+
+#[test]
+fn a_falling_body_that_is_made_kinematic_stops() {
+    let mut world = world();
+    let held = ball(&mut world, [0.0, 10.0, 0.0], 0.5);
+    (0..30).for_each(|_| world.step(Time::FRAME));
+    world.get_mut::<RigidBody>(held).unwrap().kinematic = true;
+    let caught = world.object(held).unwrap().position();
+    (0..30).for_each(|_| world.step(Time::FRAME));
+    assert!(world.object(held).unwrap().position().distance(caught) < 1e-4);
+}

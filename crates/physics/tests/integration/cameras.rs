@@ -78,3 +78,13 @@ fn the_first_person_camera_looks_turns_its_player_and_ducks() {
     at(world.object(hero).unwrap().forward(), Vec3::X, 1e-3);
     assert!(position(&world, camera).y < 1.64);
 }
+
+#[test]
+fn a_camera_on_its_own_target_is_an_error_and_leaves_it_where_it_is() {
+    let mut world = floored();
+    let hero = character(&mut world, [0.0, 0.0, 0.0]);
+    world.object_mut(hero).unwrap().add(FirstPersonCamera { target: hero, ..FirstPersonCamera::default() });
+    (0..30).for_each(|_| world.step(Time::FRAME));
+    assert!(world.take_failures().unwrap_err().to_string().contains("would follow itself"));
+    assert!(world.object(hero).unwrap().position().length() < 0.1);
+}

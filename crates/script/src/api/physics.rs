@@ -37,6 +37,9 @@ fn query(world: &World, options: Option<Table>) -> Outcome<(f32, QueryFilter)> {
         triggers: options.raw_get("triggers")?,
         ignore: options.raw_get::<Option<Id>>("ignore")?.map_or(GameObject::NONE, |object| object.0),
     };
+    if options.raw_get::<f64>("distance").is_ok_and(|distance| distance == f64::INFINITY) {
+        return Ok((FAR, filter));
+    }
     Ok((options.raw_get::<Option<Real>>("distance")?.map_or(FAR, |distance| distance.0), filter))
 }
 
