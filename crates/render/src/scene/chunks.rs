@@ -6,13 +6,13 @@
 
 use std::collections::BTreeSet;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Vec4};
 use orogen_core::Error;
 use orogen_scene::Aabb;
 use rayon::prelude::*;
 
 use super::Groups;
+use super::chunk::{Chunk, Instance, MatrixRow, members};
 use crate::gpu::{Gpu, Ids, Recorder, Table};
 
 const ROWS: u32 = 128;
@@ -23,98 +23,6 @@ const FEWEST_TO_SETTLE: usize = 2 * ROWS as usize;
 /// The frames that an object must rest to be settled, and between looks for such objects.
 const REST_FRAMES: u32 = 64;
 const FEWEST_CHUNKS_PER_TASK: usize = 32;
-
-/// `ObjectMatrix` in `view.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub(crate) struct MatrixRow(pub [Vec4; 3]);
-
-impl MatrixRow {
-    #[inline]
-    pub fn new(matrix: &Affine3A) -> Self {
-        let Affine3A { matrix3: axes, translation } = matrix;
-        Self([axes.x_axis.extend(translation.x), axes.y_axis.extend(translation.y), axes.z_axis.extend(translation.z)])
-    }
-
-    #[inline]
-    pub fn affine(&self) -> Affine3A {
-        let [x, y, z] = self.0.map(Vec3A::from_vec4);
-        Affine3A::from_cols(x, y, z, self.origin().into())
-    }
-
-    #[inline]
-    fn origin(&self) -> Vec3 {
-        self.0.map(|column| column.w).into()
-    }
-}
-
-/// An entry of `instances` in `cull.wgsl`.
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub(crate) struct Instance(u32);
-
-impl Instance {
-    const EMPTY: Self = Self(NONE);
-
-    pub fn new(group: u32, layer: u32, casts_shadows: bool) -> Self {
-        Self(group | layer << 26 | u32::from(casts_shadows) << 31)
-    }
-
-    pub fn group(self) -> u32 {
-        self.0 & ((1 << 26) - 1)
-    }
-
-    pub fn layer(self) -> u32 {
-        self.0 >> 26 & 31
-    }
-
-    pub fn casts_shadows(self) -> bool {
-        self.0 >> 31 == 1
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Chunk {
-    /// One bit for each row in use.
-    used: u128,
-    settled: bool,
-    stale: bool,
-    /// The rows that [`Chunks::follow`] is to fetch.
-    moved: u128,
-    bounds: Aabb,
-    /// Whether all members are; see `PassState::is_plain`.
-    is_plain: bool,
-}
-
-impl Chunk {
-    /// The slices start at its first row.
-    fn fit(&mut self, groups: &Groups, matrices: &[MatrixRow], instances: &[Instance]) {
-        let bounds = |member: usize| groups.bounds(instances[member].group()).transformed(&matrices[member].affine());
-        self.bounds = members(self.used).map(bounds).filter(|bounds| bounds.half_size().is_finite()).collect();
-        self.is_plain = members(self.used).all(|member| groups.is_plain(instances[member].group()));
-    }
-
-    /// `Box` in `cull.wgsl`; an empty one has a negative size.
-    fn row(&self) -> [Vec4; 2] {
-        if self.bounds.is_empty() {
-            return [Vec4::ZERO, Vec4::NEG_ONE];
-        }
-        // Members are tested relative to the eye, and so more exactly than this box is.
-        let slack = self.bounds.min.abs().max(self.bounds.max.abs()) * 1e-6;
-        let plain_members = if self.is_plain { self.used.count_ones() as f32 } else { 0.0 };
-        [self.bounds.center().extend(plain_members), (self.bounds.half_size() + slack).extend(0.0)]
-    }
-}
-
-/// The places of the bits that are set.
-#[inline]
-fn members(mut bits: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(lowest)
-    })
-}
 
 #[derive(Clone, Copy)]
 struct Place {
@@ -389,7 +297,8 @@ impl Chunks {
             let fit = |&index: &u32| {
                 let (mut chunk, first) = (self.chunks[index as usize], (index * ROWS) as usize);
                 chunk.fit(groups, &self.matrices[first..], &self.instances[first..]);
-                Chunk { stale: false, ..chunk }
+                chunk.stale = false;
+                chunk
             };
             let fitted: Vec<Chunk> = self.stale.par_iter().with_min_len(FEWEST_CHUNKS_PER_TASK).map(fit).collect();
             for (index, chunk) in self.stale.drain(..).zip(fitted) {

@@ -4,6 +4,7 @@
 //! scanned, so a frame in which nothing changed does nothing here.
 
 mod batches;
+mod chunk;
 mod chunks;
 mod dependents;
 mod disturbances;
@@ -26,9 +27,9 @@ use std::any::TypeId;
 use orogen_core::{Change, Changed, Cursor, ObjectRef, World, profile};
 use orogen_scene::{Aabb, Deformed, Light, MeshRenderer};
 
+use chunk::Instance;
+pub(crate) use chunk::MatrixRow;
 pub(crate) use chunks::Chunks;
-use chunks::Instance;
-pub(crate) use chunks::MatrixRow;
 pub(crate) use disturbances::{Changes, Disturbances};
 pub(crate) use groups::Groups;
 #[cfg(test)]
