@@ -145,12 +145,10 @@ fn simulate(mut game: Game, frames: u64) -> Result {
             },
         );
     }
-    print_json(&State {
-        frames: game.world.time.frame_count(),
-        hash: format!("{:016x}", game.world.state_hash()?),
-        objects,
-    })?;
-    game.end()
+    let state =
+        State { frames: game.world.time.frame_count(), hash: format!("{:016x}", game.world.state_hash()?), objects };
+    game.end()?;
+    print_json(&state)
 }
 
 fn format_scene(file: &Path) -> Result {

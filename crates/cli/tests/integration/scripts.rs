@@ -32,6 +32,7 @@ fn sim_runs_scripts_and_what_they_print_stays_out_of_its_json() {
 #[test]
 fn a_failed_script_is_status_1_with_its_file_and_line() {
     for (command, script, expected) in [
+        ("sim scene.json --frames 1", "return { on_destroy = function()\nerror('no') end }", "quad.luau:2:"),
         ("check scene.json", "local a = {}\nreturn a a", "quad.luau:2:"),
         (
             "sim scene.json --frames 0",

@@ -77,7 +77,8 @@ fn tangents_follow_u_and_split_at_a_mirrored_seam() {
 #[test]
 fn a_round_shapes_levels_of_detail_are_closed_and_stray_no_more_than_they_say() {
     // How far a point inside each is from its surface.
-    let depths: [(Shape, fn(Vec3) -> f32); 3] = [
+    type Depth = fn(Vec3) -> f32;
+    let depths: [(Shape, Depth); 3] = [
         (Shape::Sphere, |at| 0.5 - at.length()),
         (Shape::Capsule, |at| 0.5 - at.distance(Vec3::Y * at.y.clamp(-0.5, 0.5))),
         (Shape::Cylinder, |at| (0.5 - at.with_y(0.0).length()).min(0.5 - at.y.abs())),
