@@ -245,3 +245,34 @@ fn each_benchmark_reports_its_counters() {
     folder.run("bench empty --frames 1 --size 32x18 -o empty.png").ok();
     assert_eq!(image::image_dimensions(folder.path("empty.png")).unwrap(), (32, 18));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_stays_flat_while_frames_are_drawn_under_the_sky() {
+    let folder = Folder::new();
+    for more in [
+        "",
+        r#", {"components": {"water": {}}}, {"position": [0, 2, 0], "components": {"light": {"kind": "point", "shadows": true}}}"#,
+    ] {
+        let block =
+            r#"{"scale": [9, 1, 9], "position": [0, -1, 0], "components": {"mesh_renderer": {"mesh": "cube"}}}"#;
+        let sun = r#"{"look_at": [1, -1, -1], "components": {"light": {"kind": "directional"}}}"#;
+        folder.write("sky.json", format!(r#"{{"version": 1, "objects": [{block}, {sun}{more}]}}"#));
+        let [short, long] = [10, 70].map(|frames| {
+            let arguments = format!("render sky.json --size 16x9 --frames 0..{frames} --every 1 -o sky.gif");
+            let (mut child, mut peak) = (folder.command(&arguments).spawn().unwrap(), 0u64);
+            while child.try_wait().unwrap().is_none() {
+                let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+                let kilobytes = status
+                    .lines()
+                    .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+                peak = kilobytes.unwrap_or(peak);
+                std::thread::sleep(std::time::Duration::from_millis(5));
+            }
+            assert!(child.wait().unwrap().success());
+            peak / 1024
+        });
+        // A shader that the driver leaks is over 1.5 MB.
+        assert!(short > 0 && long < short + 50, "{short} MB after 10 frames, {long} MB after 70");
+    }
+}

@@ -57,7 +57,8 @@ fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
     var diffuse = engine_lighting.ambient;
     var specular = engine_lighting.ambient;
     var on_coat = engine_lighting.ambient;
-    if has_feature(FEATURE_BACKGROUND) && any(engine_lighting.background_scale > vec3f(0.0)) {
+    // No test of the scale: Mesa 22's software driver would compile the shader for it at every draw, and leak it.
+    if has_feature(FEATURE_BACKGROUND) {
         diffuse += textureSampleLevel(engine_irradiance, engine_linear, to_background(at.normal), 0.0).rgb * engine_lighting.background_scale;
         specular += mirrored_background(at.to_eye, at.normal, saturate(at.width));
         if ENGINE_CLEARCOAT {
@@ -133,7 +134,7 @@ fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
     var light = light_from_around(reflectance, surface_here.occlusion * screen_occlusion(at));
     light *= select(vec3f(1.0), engine_materials[material].ambient, reflectance.is_phong);
 
-    for (var i = 0u; i < loop_count(engine_lighting.sun_count, at.depth); i++) {
+    for (var i = 0u; i < engine_lighting.sun_count; i++) {
         let sun = engine_suns[i];
         if takes_light(reflectance, sun.to_light) {
             var receiver = at;

@@ -68,12 +68,6 @@ struct EngineLighting {
 @group(LIGHTING_GROUP) @binding(2) var engine_linear: sampler;
 @group(LIGHTING_GROUP) @binding(4) var engine_haze: texture_3d<f32>;
 
-// `count`, which must be under 2²⁴. Where a uniform alone ends a loop, Mesa 22's software driver compiles
-// the shader again at every draw and never frees it, so this seems to depend on something that varies.
-fn loop_count(count: u32, varies: f32) -> u32 {
-    return min(count, bitcast<u32>(varies) | 0xffffffu);
-}
-
 fn to_background(direction: vec3f) -> vec3f {
     let turn = engine_lighting.background_turn;
     return vec3f(turn.x * direction.x + turn.y * direction.z, direction.y, turn.x * direction.z - turn.y * direction.x);
@@ -103,7 +97,9 @@ fn water_between(start: vec3f, way: vec3f) -> Air {
     var water = Air(vec3f(0.0), vec3f(1.0));
     // The share of the way that is accounted for, so that waters which overlap count once.
     var done = 0.0;
-    let count = loop_count(engine_lighting.water_count, way.x);
+    // `way` makes no difference to this. But where a uniform alone ends this loop, Mesa 22's software driver
+    // compiles the shader again at every draw, and never frees it.
+    let count = min(engine_lighting.water_count, bitcast<u32>(way.x) | 255u);
     for (var i = 0u; has_feature(FEATURE_WATER) && i < count; i++) {
         let body = engine_lighting.waters[i];
         let begin = body.eye + into_water(body) * start;

@@ -42,7 +42,7 @@ fn light_on_particle(position: vec3f, outward: vec3f) -> vec3f {
     at.to_eye = -engine_view.forward;
     at.pixel = clamp((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * engine_view.size, vec2f(0.0), engine_view.size - 1.0);
     at.depth = dot(position, engine_view.forward);
-    for (var i = 0u; i < loop_count(engine_lighting.sun_count, at.depth); i++) {
+    for (var i = 0u; i < engine_lighting.sun_count; i++) {
         let sun = engine_suns[i];
         at.plane = sun.to_light;
         light += sun.color / M_PI * (0.5 + 0.45 * dot(outward, sun.to_light)) * sun_shadow(sun, at);
