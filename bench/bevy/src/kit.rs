@@ -90,16 +90,10 @@ impl Kit {
 /// The light clusters that suit the lamps in `world`.
 fn clusters(world: &mut World) -> ClusterConfig {
     let lamps = world.query::<&PointLight>().iter(world).len();
-    let gpu_clustering = &mut world.resource_mut::<GlobalClusterSettings>().gpu_clustering;
+    // Measured, the CPU's clustering is faster in both scenes with lamps, and the GPU's finds none with one slice.
+    world.resource_mut::<GlobalClusterSettings>().gpu_clustering = None;
     if lamps == 0 {
-        // Saves five passes that would find nothing.
-        *gpu_clustering = None;
         return ClusterConfig::Single;
-    }
-    // Lists that are too short lose lights until they have grown.
-    if let Some(gpu) = gpu_clustering {
-        gpu.initial_z_slice_list_capacity = gpu.initial_z_slice_list_capacity.max(4 * lamps);
-        gpu.initial_index_list_capacity = gpu.initial_index_list_capacity.max(32 * lamps);
     }
     // One depth slice, as Bevy's manual advises for a layer of lights seen from above. Resizing would
     // coarsen the grid to fit a limit that only WebGL has.

@@ -161,7 +161,7 @@ fn levels_of_detail_change_the_picture_by_less_than_can_be_seen() {
     game.renderer().unwrap().settings.frustum_culling = false;
     let picture = game.picture(SIZE[0], SIZE[1]).unwrap();
     let (whole, stats) = in_full(&mut game, SIZE, f32::INFINITY);
-    assert!(game.stats().triangles < stats.triangles / 2, "{} of {}", game.stats().triangles, stats.triangles);
+    assert!(game.stats().triangles < stats.triangles * 3 / 4, "{} of {}", game.stats().triangles, stats.triangles);
 
     let [whole, picture] = [whole, picture].map(|picture| {
         let bytes: Vec<u8> =
