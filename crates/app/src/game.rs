@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use orogen_animation::prelude::Animation;
-use orogen_core::{Result, Time, World};
+use orogen_core::{Result, Time, World, tell};
 use orogen_hud::prelude::Hud;
 use orogen_render::{Gpu, Picture, Renderer};
 use orogen_scene::Scenes;
@@ -11,7 +11,7 @@ use orogen_scene::Scenes;
 use crate::framing::StandInCamera;
 use crate::replay::Playback;
 use crate::trace::Trace;
-use crate::{WindowOptions, tell, window};
+use crate::{WindowOptions, window};
 
 /// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved games.
 pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
@@ -156,9 +156,9 @@ impl Game {
         self.report()
     }
 
-    /// Brings models and their poses up to date, which is when an animator's names are checked. Then
-    /// prints the warnings so far, and returns the failures.
-    pub(crate) fn report(&mut self) -> Result {
+    /// Brings models, their poses and the HUD up to date with no time passing and no `start` called, which is when an
+    /// animator's names are checked. Then prints the warnings so far, and returns the failures.
+    pub fn report(&mut self) -> Result {
         self.world.update_poses();
         #[cfg(feature = "audio")]
         orogen_audio::prelude::Audio::update_sounds(&mut self.world);

@@ -5,6 +5,7 @@
 mod framing;
 mod game;
 mod gif;
+pub mod host;
 mod open;
 mod reload;
 mod replay;
@@ -14,12 +15,7 @@ mod window;
 
 pub use game::{Game, run};
 pub use gif::save_gif;
+pub use host::has_display;
 pub use open::{FileKind, TerrainOptions};
 pub use reload::LiveReload;
-pub use window::{WindowOptions, has_display};
-
-/// Prints a line on standard error. Unlike `eprintln!`, it doesn't panic if nobody is listening.
-pub fn tell(message: impl std::fmt::Display) {
-    use std::io::Write;
-    drop(writeln!(std::io::stderr(), "{message}"));
-}
+pub use window::WindowOptions;

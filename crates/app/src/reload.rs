@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use orogen_core::{Error, Result, World};
 use orogen_scene::prefab::Prefabs;
-use orogen_scene::{Models, Scenes};
+use orogen_scene::{Models, SceneId, Scenes};
 
 /// When a file was last written, and its length; `None` if it is not there.
 type Stamp = Option<(SystemTime, u64)>;
@@ -34,7 +34,15 @@ impl LiveReload {
     /// never one that is half written. Returns how each went; after an error, the last good version
     /// stays in use.
     pub fn poll(&mut self, world: &mut World) -> Vec<(PathBuf, Result)> {
-        let scenes = world.scene_files();
+        self.poll_with(world, &world.scene_files())
+    }
+
+    /// The same for all but the loaded scenes' own files.
+    pub fn poll_assets(&mut self, world: &mut World) -> Vec<(PathBuf, Result)> {
+        self.poll_with(world, &[])
+    }
+
+    fn poll_with(&mut self, world: &mut World, scenes: &[(SceneId, PathBuf)]) -> Vec<(PathBuf, Result)> {
         let mut in_use = world.assets.files();
         in_use.extend(scenes.iter().map(|(_, file)| file.clone()));
         self.files.retain(|file, _| in_use.contains(file));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec2;
 use orogen_core::json::{Document, Shape};
 use orogen_core::{
-    Button, Error, Input, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result, SlotTexts, World,
+    Button, Input, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result, SlotTexts, World, files,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -109,7 +109,7 @@ pub(crate) struct Playback(VecDeque<Line>);
 
 impl Playback {
     pub fn open(path: &Path) -> Result<Self> {
-        let (document, shape) = (Document::open(&orogen_core::files::locate(path)?)?, Shape::of::<Line>());
+        let (document, shape) = (Document::open(&files::locate(path)?)?, Shape::of::<Line>());
         let mut lines: Vec<Line> = document.lines().filter_map(|line| line.read_checked(&shape, Line::check)).collect();
         lines.sort_by_key(|line| line.frame);
         document.finish().map(|()| Self(lines.into()))
@@ -156,7 +156,7 @@ pub(crate) struct Recording {
 impl Recording {
     pub fn create(path: &Path, world: &World) -> Result<Self> {
         let saves = Some(world.saves.as_found()?).filter(|slots| !slots.is_empty());
-        let file = File::create(path).map_err(|error| Error::in_file(path, format!("cannot be written: {error}")))?;
+        let file = File::create(path).map_err(|error| files::unwritable(path, error))?;
         let mut recording = Self { path: path.to_owned(), file, shape: Shape::of::<Line>() };
         recording.write(saves.map(|saves| Line { saves: Some(saves), ..Line::default() }).into_iter())?;
         Ok(recording)
@@ -174,9 +174,7 @@ impl Recording {
 
     fn write(&mut self, lines: impl Iterator<Item = Line>) -> Result {
         let text: String = lines.map(|line| Ok(format!("{}\n", self.shape.write(&line)?))).collect::<Result<_>>()?;
-        self.file
-            .write_all(text.as_bytes())
-            .map_err(|error| Error::in_file(&self.path, format!("cannot be written: {error}")))
+        self.file.write_all(text.as_bytes()).map_err(|error| files::unwritable(&self.path, error))
     }
 }
 

@@ -25,8 +25,7 @@ impl Game {
             let program = std::env::current_exe().map_err(|error| Error::new(format!("name the game: {error}")))?;
             saves.set_game(&name_by_path(&program))?;
         }
-        let home = dirs::data_dir().ok_or_else(|| Error::new("this user has no data folder to save games in"))?;
-        saves.keep_in(&home.join("orogen"));
+        saves.keep_in(&crate::host::data_folder()?);
         Ok(())
     }
 
@@ -48,7 +47,7 @@ impl Game {
 }
 
 /// A name for a game that gives none. Many are called `main` or `game`, so the whole path counts.
-pub(crate) fn name_by_path(file: &Path) -> String {
+pub fn name_by_path(file: &Path) -> String {
     let file = files::canonical(file).unwrap_or_else(|_| file.to_owned());
     // FNV-1a, as the standard library's hash may change with the compiler.
     let bytes = file.as_os_str().as_encoded_bytes().iter();

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use orogen_core::{Error, Result};
+use orogen_core::{Error, Result, files};
 use orogen_render::FrameProfile;
 use serde_json::json;
 
@@ -26,7 +26,7 @@ impl Trace {
         if File::open(path).and_then(|mut old| old.read_exact(&mut start)).is_ok() && start != *b"[{\"ph\"" {
             return Err(Error::in_file(path, "it exists and is not a trace; give the trace another name"));
         }
-        let file = File::create(path).map_err(|error| unwritable(path, &error))?;
+        let file = File::create(path).map_err(|error| files::unwritable(path, error))?;
         let mut trace = Self { path: path.to_owned(), file, began: Instant::now(), last: None };
         let [cpu, gpu] = [0, 1].map(
             |track| json!({"ph": "M", "name": "thread_name", "pid": 0, "tid": track, "args": {"name": Self::TRACKS[track]}}),
@@ -54,7 +54,7 @@ impl Trace {
     }
 
     fn write(&mut self, text: &str) -> Result {
-        self.file.write_all(text.as_bytes()).map_err(|error| unwritable(&self.path, &error))
+        self.file.write_all(text.as_bytes()).map_err(|error| files::unwritable(&self.path, error))
     }
 }
 
@@ -63,8 +63,4 @@ impl Drop for Trace {
     fn drop(&mut self) {
         drop(self.write("]\n"));
     }
-}
-
-fn unwritable(path: &Path, error: &std::io::Error) -> Error {
-    Error::in_file(path, format!("cannot be written: {error}"))
 }

@@ -40,6 +40,12 @@ pub enum Command {
         #[arg(long)]
         name: Option<String>,
     },
+    /// Open the editor
+    Edit {
+        /// A scene, which need not exist yet, or a project's folder; or a model or a heightmap to start a scene with
+        #[arg(default_value = "main.json")]
+        file: PathBuf,
+    },
     /// Draw a picture, a range of frames or a GIF, with no window
     Render(crate::render::Options),
     /// Run frames with no GPU, and print the state as JSON

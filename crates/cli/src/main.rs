@@ -68,6 +68,9 @@ fn run(command: Option<Command>) -> Result {
                 },
             )
         }
+        Some(Command::Edit { file }) => {
+            orogen_editor::edit(if file.is_dir() { file.join("main.json") } else { file }, |_| Ok(()))
+        }
         Some(Command::Render(options)) => render::run(&options),
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),

@@ -63,6 +63,26 @@ impl Rows {
 trait Values: Any + Send + Sync {
     fn discard(&mut self, row: usize);
     fn push_copy(&mut self, row: usize) -> bool;
+    fn keep(&self, row: usize) -> Option<Box<dyn Kept>>;
+}
+
+/// A clone of a component, apart from any world.
+pub(crate) trait Kept: Send + Sync {
+    /// Gives a clone to an object that has none, and returns its type.
+    fn give(&self, columns: &mut Columns, object: GameObject) -> TypeId;
+    fn is_cloned(&self) -> bool;
+}
+
+impl<T: Component> Kept for T {
+    fn give(&self, columns: &mut Columns, object: GameObject) -> TypeId {
+        let index = columns.index::<T>();
+        columns.all[index].push(object, self.clone());
+        TypeId::of::<T>()
+    }
+
+    fn is_cloned(&self) -> bool {
+        T::CLONED
+    }
 }
 
 impl<T: Component> Values for Vec<Option<T>> {
@@ -76,6 +96,10 @@ impl<T: Component> Values for Vec<Option<T>> {
             self.push(self[row].clone());
         }
         copied
+    }
+
+    fn keep(&self, row: usize) -> Option<Box<dyn Kept>> {
+        Some(Box::new(self[row].clone()?))
     }
 }
 
@@ -151,6 +175,11 @@ impl Columns {
     #[inline]
     pub fn get_mut<T: Component>(&mut self) -> Option<&mut Column> {
         self.by_type.get(&TypeId::of::<T>()).map(|&index| &mut self.all[index])
+    }
+
+    /// Clones of all of an object's components.
+    pub fn keep(&self, object: GameObject) -> impl Iterator<Item = Box<dyn Kept>> {
+        self.all.iter().filter_map(move |column| column.values.keep(column.rows.of(object)?))
     }
 
     /// The index of `T`'s column, made if it is new.

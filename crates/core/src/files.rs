@@ -132,7 +132,8 @@ pub fn write_atomic_with(path: &Path, fill: impl FnOnce(&mut fs::File) -> Result
     file.persist(&target).map(drop).map_err(|error| failed(error.error))
 }
 
-fn unwritable(path: &Path, error: std::io::Error) -> Error {
+/// The error for a file that could not be made or written to.
+pub fn unwritable(path: &Path, error: std::io::Error) -> Error {
     match error.kind() {
         ErrorKind::NotFound => Error::in_file(path, "cannot be written: its folder does not exist"),
         _ => Error::in_file(path, format!("cannot be written: {error}")),

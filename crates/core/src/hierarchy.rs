@@ -65,6 +65,20 @@ impl Default for Siblings {
     }
 }
 
+/// Where a slot hangs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Place {
+    parent: u32,
+    previous: u32,
+    next: u32,
+}
+
+impl Place {
+    pub fn neighbours(self) -> impl Iterator<Item = u32> {
+        [self.previous, self.next].into_iter().filter_map(some)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     parent: u32,
@@ -93,6 +107,12 @@ pub(crate) struct Hierarchy {
 impl Hierarchy {
     /// Starts `slot` as the last root, at the origin.
     pub fn insert(&mut self, slot: u32) {
+        self.reset(slot);
+        self.link(slot, NONE);
+    }
+
+    /// Starts `slot` at the origin, with no place yet.
+    pub fn reset(&mut self, slot: u32) {
         let index = slot as usize;
         let listed = self.nodes.get(index).is_some_and(|node| node.listed);
         let node =
@@ -103,7 +123,6 @@ impl Hierarchy {
         } else {
             (self.nodes[index], self.locals[index]) = (node, Transform::IDENTITY);
         }
-        self.link(slot, NONE);
     }
 
     /// Takes out a slot. Its children must be taken out too before the next insertion.
@@ -157,6 +176,44 @@ impl Hierarchy {
         self.unlink(slot);
         self.link(slot, parent.unwrap_or(NONE));
         self.invalidate(slot);
+    }
+
+    /// `next` is another of its siblings, or `None` for the end.
+    pub fn move_before(&mut self, slot: u32, next: Option<u32>) {
+        let parent = self.nodes[slot as usize].parent;
+        self.unlink(slot);
+        let Some(next) = next else { return self.link(slot, parent) };
+        let previous = std::mem::replace(&mut self.nodes[next as usize].previous, slot);
+        if let Some(previous) = some(previous) {
+            self.nodes[previous as usize].next = slot;
+        }
+        self.set_place(slot, Place { parent, previous, next });
+    }
+
+    pub fn place(&self, slot: u32) -> Place {
+        let Node { parent, previous, next, .. } = self.nodes[slot as usize];
+        Place { parent, previous, next }
+    }
+
+    /// Has the slot's parent forget it, but not its neighbours: they are all about to be given places.
+    pub fn leave_place(&mut self, slot: u32) {
+        self.set_ends(self.place(slot), NONE);
+    }
+
+    /// Its neighbours are given theirs too, and then it is [invalidated](Self::invalidate).
+    pub fn set_place(&mut self, slot: u32, place: Place) {
+        if place.parent != NONE {
+            self.poses.resize(self.poses.len().max(slot as usize + 1), Pose::IDENTITY);
+        }
+        let node = &mut self.nodes[slot as usize];
+        (node.parent, node.previous, node.next) = (place.parent, place.previous, place.next);
+        self.set_ends(place, slot);
+    }
+
+    fn set_ends(&mut self, place: Place, slot: u32) {
+        let siblings = self.siblings_under(place.parent);
+        siblings.first = if place.previous == NONE { slot } else { siblings.first };
+        siblings.last = if place.next == NONE { slot } else { siblings.last };
     }
 
     fn siblings_under(&mut self, parent: u32) -> &mut Siblings {

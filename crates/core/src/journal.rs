@@ -22,10 +22,12 @@ impl Changed {
     pub const STATE: Self = Self(8);
     /// It has a new name.
     pub const NAME: Self = Self(16);
-    /// It has a new parent.
+    /// It has a new parent, or a new place among its siblings.
     pub const PARENT: Self = Self(32);
     /// A watched component was added, removed or borrowed mutably.
     pub const COMPONENT: Self = Self(64);
+    /// Its own active flag or layer was set, but its ancestors keep that from making a difference.
+    pub const FLAGS: Self = Self(128);
 
     /// Whether any of `kinds` is among these.
     #[inline]

@@ -16,6 +16,7 @@ mod journal;
 pub mod json;
 mod layer;
 pub mod links;
+mod log;
 mod objects;
 pub mod profile;
 pub mod progress;
@@ -26,7 +27,8 @@ mod transform;
 mod world;
 
 pub use asset::{
-    AnyHandle, Asset, AssetId, AssetType, AssetWatcher, Assets, Handle, Loading, Origin, Reader, WeakHandle,
+    AnyHandle, Asset, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin, Reader,
+    WeakHandle,
 };
 pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
@@ -38,9 +40,10 @@ pub use input::{
 };
 pub use journal::{Change, Changed, Cursor};
 pub use layer::{Layer, LayerMask, Layers};
+pub use log::{capture_told, tell};
 pub use objects::GameObject;
 pub use registry::{ComponentType, Registry, Section};
 pub use saves::{Saves, SlotTexts};
 pub use time::Time;
 pub use transform::{Transform, euler_degrees, look_rotation, to_euler_degrees};
-pub use world::{Object, ObjectRef, ObjectView, World};
+pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, World};

@@ -98,7 +98,7 @@ pub fn asset_with<T: Asset>(name: &str, options: &str) -> Result<Handle<T>> {
 }
 
 /// The schema keyword that marks a field as a reference. Its value says to what.
-pub(crate) const KEYWORD: &str = "x-refers-to";
+pub const KEYWORD: &str = "x-refers-to";
 
 /// Implements `JsonSchema` for a type that is written as a name.
 macro_rules! reference_schema {
@@ -115,13 +115,14 @@ macro_rules! reference_schema {
             fn json_schema(_: &mut SchemaGenerator) -> Schema {
                 let mut schema = json_schema!($schema);
                 schema.insert(KEYWORD.into(), $target.into());
+                schema.ensure_object().retain(|_, value| value.as_array().is_none_or(|list| !list.is_empty()));
                 schema
             }
         }
     };
 }
 
-reference_schema!({T: Asset} Handle<T>, T::KIND, {"type": "string"});
+reference_schema!({T: Asset} Handle<T>, T::KIND, {"type": "string", "examples": Vec::from_iter(T::BUILT_IN.iter().map(|(name, _)| *name))});
 reference_schema!({} GameObject, "object", {"type": ["string", "null"]});
 reference_schema!({} Layer, "layer", {"type": "string"});
 reference_schema!({} LayerMask, "layers", {"anyOf": [{"const": "all"}, {"type": "array", "items": {"type": "string"}}]});
@@ -198,6 +199,8 @@ pub(crate) struct InMemory {
     assets: RefCell<indexmap::IndexMap<crate::AssetId, AnyHandle>>,
     objects: RefCell<indexmap::IndexSet<GameObject>>,
     redirects: FxHashMap<GameObject, GameObject>,
+    /// What each layer is here, if they come from another world.
+    foreign_layers: Option<FxHashMap<Layer, Layer>>,
     redirected: Cell<bool>,
 }
 
@@ -207,7 +210,17 @@ impl InMemory {
         Self { redirects, ..Self::default() }
     }
 
-    /// Whether an object was redirected since the last call.
+    /// The same, with other objects read back as none, and each key of `layers` as its value.
+    pub fn foreign(self, layers: FxHashMap<Layer, Layer>) -> Self {
+        Self { foreign_layers: Some(layers), ..self }
+    }
+
+    /// Whether it has been shown such an object.
+    pub fn named_any(&self, is_it: impl Fn(&GameObject) -> bool) -> bool {
+        self.objects.borrow().iter().any(is_it)
+    }
+
+    /// Whether anything was redirected since the last call.
     pub fn take_redirected(&self) -> bool {
         self.redirected.take()
     }
@@ -235,11 +248,14 @@ impl Links for InMemory {
     }
 
     fn name_object(&self, object: GameObject) -> Result<Option<String>> {
-        let target = self.redirects.get(&object).inspect(|_| self.redirected.set(true)).unwrap_or(&object);
+        let target = self.redirects.get(&object).or(self.foreign_layers.as_ref().map(|_| &GameObject::NONE));
+        let target = target.inspect(|_| self.redirected.set(true)).unwrap_or(&object);
         Ok(Some(self.objects.borrow_mut().insert_full(*target).0.to_string()))
     }
 
     fn name_layer(&self, layer: Layer) -> Result<Option<String>> {
-        Ok(Some(layer.index().to_string()))
+        let here = self.foreign_layers.as_ref().map_or(Some(layer), |layers| layers.get(&layer).copied());
+        self.redirected.set(self.redirected.get() || here != Some(layer));
+        Ok(here.map(|layer| layer.index().to_string()))
     }
 }

@@ -74,6 +74,8 @@ pub(crate) struct Objects {
     names: Vec<Option<Arc<str>>>,
     by_name: FxHashMap<Arc<str>, BTreeSet<u32>>,
     pub count: usize,
+    /// For a slot in which an earlier object was revived, the generation that it had reached.
+    reached: FxHashMap<u32, u32>,
 }
 
 impl Objects {
@@ -94,10 +96,26 @@ impl Objects {
         self.rename(slot, "");
         let entry = &mut self.slots[slot as usize];
         entry.alive = false;
+        entry.generation = self.reached.remove(&slot).unwrap_or(entry.generation);
         self.count -= 1;
         // A slot whose generations are used up is retired, so that no id ever repeats.
         if entry.generation < u32::MAX {
             self.free.push(slot);
+        }
+    }
+
+    /// Brings back objects that were released, each in its own slot, which is free.
+    pub fn revive(&mut self, objects: &[GameObject]) {
+        for &GameObject { slot, generation } in objects {
+            let entry = &mut self.slots[slot as usize];
+            if entry.generation > generation {
+                self.reached.insert(slot, entry.generation);
+            }
+            *entry = Slot { generation, alive: true, own_active: true, active: true, ..Slot::default() };
+        }
+        self.count += objects.len();
+        if !objects.is_empty() {
+            self.free.retain(|&slot| !self.slots[slot as usize].alive);
         }
     }
 

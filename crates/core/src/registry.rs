@@ -74,7 +74,12 @@ impl ComponentType {
     }
 
     pub(crate) fn names_objects(&self) -> bool {
-        self.shape.names_objects()
+        self.refers_to(&["object"])
+    }
+
+    /// Whether it has a field that points at one of these kinds of thing.
+    pub(crate) fn refers_to(&self, kinds: &[&str]) -> bool {
+        self.shape.refers_to(kinds)
     }
 
     /// The object's component as JSON with every field, unchecked, under the current [`links`](crate::links).

@@ -1,6 +1,6 @@
 //! Which cameras draw this frame, in what order, and where to.
 
-use glam::{UVec2, Vec4Swizzles};
+use glam::{Quat, UVec2, Vec3, Vec4Swizzles};
 use orogen_core::{Component, Error, GameObject, ObjectRef, World};
 use orogen_scene::{Antialiasing, Camera};
 use wgpu::TextureView;
@@ -9,6 +9,19 @@ use crate::ViewMode;
 use crate::frame::Frame;
 use crate::post::output::Destination;
 use crate::view::{Lens, View};
+
+/// A camera that is no part of the world, such as an editor's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Viewpoint {
+    /// Where it is in the world.
+    pub position: Vec3,
+    /// It looks along its −Z.
+    pub rotation: Quat,
+    /// Its lens and effects.
+    pub camera: Camera,
+    /// Whether the world's HUD is drawn over its picture.
+    pub shows_hud: bool,
+}
 
 /// One camera's job.
 pub(crate) struct Shot {
@@ -27,6 +40,8 @@ pub(crate) struct Shot {
 pub(crate) struct Cameras {
     found: Vec<GameObject>,
     ordered: Vec<GameObject>,
+    /// Takes the place of those that draw to the picture.
+    pub viewpoint: Option<Viewpoint>,
 }
 
 impl Cameras {
@@ -49,12 +64,15 @@ impl Cameras {
             .ordered
             .iter()
             .filter_map(|&id| Some((world.object(id).filter(ObjectRef::is_active)?, world.get::<Camera>(id)?)));
-        let mut cameras: Vec<_> = cameras.collect();
+        let cameras = cameras.filter(|(_, camera)| self.viewpoint.is_none() || camera.target.is_some());
+        let cameras = cameras.map(|(object, camera)| ((Some(object), object.position(), object.rotation()), camera));
+        let outside = self.viewpoint.iter().map(|it| ((None, it.position, it.rotation), &it.camera));
+        let mut cameras: Vec<_> = cameras.chain(outside).collect();
         cameras.sort_by_key(|(_, camera)| (camera.target.is_none(), camera.order));
 
         let mut shots: Vec<Shot> = Vec::new();
-        for (object, camera) in cameras {
-            match plan(frame, object, camera, picture, linear_exposure) {
+        for ((object, eye, rotation), camera) in cameras {
+            match plan(frame, (eye, rotation), camera, picture, linear_exposure) {
                 Ok(Some(mut shot)) => {
                     shot.destination.is_first =
                         shots.iter().all(|earlier| earlier.destination.texture != shot.destination.texture);
@@ -62,7 +80,8 @@ impl Cameras {
                 }
                 Ok(None) => {}
                 Err(error) => {
-                    frame.recorder.report(&Error::new(format!("the camera of {}: {error}", object.describe())))
+                    let owner = object.map_or("the viewpoint".into(), |object| object.describe());
+                    frame.recorder.report(&Error::new(format!("the camera of {owner}: {error}")))
                 }
             }
         }
@@ -73,7 +92,7 @@ impl Cameras {
 /// `None` for a camera whose viewport has no pixels.
 fn plan(
     frame: &mut Frame,
-    object: ObjectRef,
+    (eye, rotation): (Vec3, Quat),
     camera: &Camera,
     picture: &TextureView,
     linear_exposure: Option<f32>,
@@ -90,7 +109,7 @@ fn plan(
     // A debug view is of the picture; a screen within it goes on showing what it would.
     let mode = if levels.is_empty() { frame.settings.view } else { ViewMode::Lit };
 
-    let (eye, forward, bounds) = (object.position(), object.forward(), frame.scene.bounds());
+    let (forward, bounds) = (rotation * Vec3::NEG_Z, frame.scene.bounds());
     let reach = bounds
         .corners()
         .map(|corner| (corner - eye).dot(forward))
@@ -105,7 +124,7 @@ fn plan(
         layers: camera.layers.bits(),
         exposure: camera.exposure,
         mode: mode as u32,
-        ..View::new(eye, glam::Mat3::from_quat(object.rotation()), lens, size)
+        ..View::new(eye, glam::Mat3::from_quat(rotation), lens, size)
     };
     let destination = Destination { texture, area, is_first: true, is_linear: linear_exposure.is_some() };
     if !frame.settings.effects {

@@ -27,6 +27,7 @@ mod surface;
 mod view;
 mod water;
 
+pub use cameras::Viewpoint;
 pub use check::check_drawable;
 pub use gpu::Gpu;
 pub use picture::Picture;

@@ -24,7 +24,7 @@ use crate::water::mirror::{self, Mirror};
 
 /// What the passes keep from one frame to the next.
 pub(crate) struct Passes {
-    cameras: Cameras,
+    pub cameras: Cameras,
     backgrounds: Backgrounds,
     /// One of each for each camera.
     cascades: Vec<Cascades>,

@@ -14,7 +14,7 @@ use crate::post::hud::Overlay;
 use crate::scene::GpuScene;
 use crate::stats::FrameTracker;
 use crate::surface::Surfaces;
-use crate::{FrameProfile, FrameStats, Picture, RenderSettings, ViewMode};
+use crate::{FrameProfile, FrameStats, Picture, RenderSettings, ViewMode, Viewpoint};
 
 /// Draws a world. It keeps that world's scene on the GPU between frames, so keep the renderer too;
 /// given another world, it starts over.
@@ -24,6 +24,8 @@ use crate::{FrameProfile, FrameStats, Picture, RenderSettings, ViewMode};
 pub struct Renderer {
     /// What it shows.
     pub settings: RenderSettings,
+    /// Draws the picture in place of the world's cameras. Default: none.
+    pub viewpoint: Option<Viewpoint>,
     recorder: Recorder,
     tracker: FrameTracker,
     surfaces: Surfaces,
@@ -46,6 +48,7 @@ impl Renderer {
         let surfaces = Surfaces::new(&mut recorder, tracker.counters.clone());
         Self {
             settings: RenderSettings::default(),
+            viewpoint: None,
             recorder,
             tracker,
             surfaces,
@@ -160,6 +163,7 @@ impl Renderer {
         surfaces.mesh_detail = settings.mesh_detail.max(0.1);
         scene.update(recorder, world, surfaces.all_wireframe);
 
+        passes.cameras.viewpoint.clone_from(&self.viewpoint);
         let time = world.time.elapsed() as f32;
         passes.record(
             &mut Frame { recorder, scene, surfaces, settings: *settings, time },
@@ -167,7 +171,10 @@ impl Renderer {
             target,
             linear_exposure,
         );
-        if settings.view == ViewMode::Lit && linear_exposure.is_none() {
+        if settings.view == ViewMode::Lit
+            && linear_exposure.is_none()
+            && self.viewpoint.as_ref().is_none_or(|it| it.shows_hud)
+        {
             self.hud.draw(recorder, &mut scene.resources, target, |painter, size| painter.paint(world, size));
         }
         if target.texture().format() != TextureFormat::Rgba32Float {

@@ -164,6 +164,7 @@ impl JsonSchema for Color {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({
+            "format": "color",
             "description": "[r, g, b] or [r, g, b, a] in linear light, or \"#rrggbb\" in sRGB.",
             "anyOf": [
                 {"type": "array", "items": {"type": "number", "format": "float", "minimum": 0}, "minItems": 3, "maxItems": 4},

@@ -9,6 +9,7 @@ mod camera;
 mod color;
 mod debug_lines;
 mod deformed;
+pub mod editing;
 mod environment;
 mod file;
 mod image;

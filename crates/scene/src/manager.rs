@@ -74,6 +74,8 @@ struct Loaded {
     /// The first gives the environment.
     scenes: Vec<LoadedScene>,
     next_id: u64,
+    /// The scenes that the program holds itself, by name.
+    texts: FxHashMap<PathBuf, String>,
     /// The `input` in use, and the scene that gave it. It outlives that scene, so only a game's first needs one.
     actions: Option<(SceneId, Handle<Actions>)>,
     /// What the game itself last wrote over a loaded scene's file. Reloading that would only double
@@ -104,6 +106,9 @@ pub trait Scenes {
 
     /// Like [`add_scene`](Self::add_scene), from JSON text. Its paths start at the assets' root.
     fn add_scene_text(&mut self, json: &str) -> Result<SceneId>;
+
+    /// Gives JSON text, such as that of `include_str!`, a name to switch to and add, in place of a file.
+    fn insert_scene(&mut self, name: &str, json: &str);
 
     /// Destroys a scene's objects, but for those marked [`KeepAcrossScenes`].
     fn unload_scene(&mut self, scene: SceneId);
@@ -140,7 +145,7 @@ pub trait Scenes {
 
 impl Scenes for World {
     fn switch_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId> {
-        let document = Document::open(&locate(self, name.as_ref())?)?;
+        let document = open(self, name.as_ref())?;
         let old: Vec<_> = self.objects().map(|object| object.id()).collect();
         let mut layers = self.layers.clone();
         if self.find_with::<KeepAcrossScenes>().is_none() {
@@ -159,11 +164,15 @@ impl Scenes for World {
     }
 
     fn add_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId> {
-        add(self, &Document::open(&locate(self, name.as_ref())?)?)
+        add(self, &open(self, name.as_ref())?)
     }
 
     fn add_scene_text(&mut self, json: &str) -> Result<SceneId> {
         add(self, &Document::new(json.to_owned()))
+    }
+
+    fn insert_scene(&mut self, name: &str, json: &str) {
+        self.global_mut::<Loaded>().texts.insert(name.into(), json.to_owned());
     }
 
     fn unload_scene(&mut self, scene: SceneId) {
@@ -248,8 +257,19 @@ impl Scenes for World {
     }
 }
 
-fn loaded(world: &World) -> &[LoadedScene] {
+pub(crate) fn loaded(world: &World) -> &[LoadedScene] {
     world.global::<Loaded>().map_or(&[], |loaded| &loaded.scenes)
+}
+
+pub(crate) fn loaded_mut(world: &mut World) -> &mut [LoadedScene] {
+    &mut world.global_mut::<Loaded>().scenes
+}
+
+fn open(world: &World, name: &Path) -> Result<Document> {
+    match world.global::<Loaded>().and_then(|loaded| loaded.texts.get(name)) {
+        Some(text) => Ok(Document::new(text.clone())),
+        None => Document::open(&locate(world, name)?),
+    }
 }
 
 pub(crate) fn scene_actions(world: &World) -> Option<&Handle<Actions>> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mlua::chunk::Compiler;
 use orogen_core::{Asset, Assets, Error, Handle, Problem, Reader, Result, files, suggest};
+use serde_json::{Map, Value, json};
 
 use crate::api::UNFOLDED_GLOBALS;
 use crate::fault::{at, is_luau};
@@ -70,6 +71,16 @@ impl ScriptFile {
     /// The fields that a scene file can set, in the order of their names.
     pub fn fields(&self) -> &[ScriptField] {
         &self.fields
+    }
+
+    /// The JSON Schema of its `fields` in a scene file, with their defaults.
+    pub fn fields_schema(&self) -> Value {
+        let property = |field: &ScriptField| {
+            let mut schema = field.kind.schema();
+            schema["default"] = field.default.to_json(&field.kind).unwrap_or_default();
+            (field.name.clone(), schema)
+        };
+        json!({"type": "object", "properties": Map::from_iter(self.fields.iter().map(property))})
     }
 
     pub(crate) fn field(&self, name: &str) -> Result<&ScriptField, String> {

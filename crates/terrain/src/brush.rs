@@ -65,8 +65,7 @@ impl Brush {
 pub(crate) fn unshared(world: &mut World, id: GameObject, heights: bool) -> Option<&mut Terrain> {
     let mut shared = Vec::new();
     for (_, other) in world.each::<Terrain>().filter(|(other, _)| *other != id) {
-        let masks = other.layers.iter().filter_map(|layer| layer.map.as_ref()).chain(&other.holes);
-        shared.extend(masks.map(Handle::id).chain([other.heightmap.id()]));
+        shared.extend(other.masks().map(Handle::id).chain([other.heightmap.id()]));
     }
     fn own<T: Asset>(handle: &mut Handle<T>, shared: &[AssetId]) {
         // One from a file is copied in any case.
@@ -78,8 +77,9 @@ pub(crate) fn unshared(world: &mut World, id: GameObject, heights: bool) -> Opti
     if heights {
         own(&mut terrain.heightmap, &shared);
     } else {
-        let masks = terrain.layers.iter_mut().filter_map(|layer| layer.map.as_mut()).chain(&mut terrain.holes);
-        masks.for_each(|mask| own(mask, &shared));
+        let maps = terrain.layers.iter_mut().map(|layer| &mut layer.map).chain([&mut terrain.holes]);
+        let masks = maps.chain(terrain.scatter.iter_mut().map(|scatter| &mut scatter.mask));
+        masks.flatten().for_each(|mask| own(mask, &shared));
     }
     Some(terrain)
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::heightmap::check_size;
 use crate::layers::standard_layers;
 use crate::written::{WIND, Written};
-use crate::{HeightScale, Heightmap, Mask, Scatter, TerrainLayer, TerrainSurface};
+use crate::{HeightScale, Heightmap, Landscape, Mask, Scatter, TerrainLayer, TerrainSurface};
 
 /// Ground from a heightmap, centred on its object in X and Z. Columns run along +X and rows along
 /// +Z, so the map's top, north, is −Z.
@@ -112,6 +112,12 @@ impl Terrain {
         if self.layers.is_empty() { standard_layers(&self.surface()).into() } else { self.layers.as_slice().into() }
     }
 
+    /// Its layers' maps, its holes, and its scatter's masks.
+    pub(crate) fn masks(&self) -> impl Iterator<Item = &Handle<Mask>> {
+        let maps = self.layers.iter().map(|layer| &layer.map).chain([&self.holes]);
+        maps.chain(self.scatter.iter().map(|scatter| &scatter.mask)).flatten()
+    }
+
     pub(crate) fn layer_index(&self, name: &str) -> Option<usize> {
         self.layers_in_use().iter().position(|layer| layer.name == name)
     }
@@ -149,6 +155,13 @@ impl Terrain {
 }
 
 impl Component for Terrain {
+    /// The same generated landscape stays the same asset, so nothing is built from it again.
+    fn keep_unsaved(&mut self, old: &mut Self) {
+        if Landscape::of(&self.heightmap).is_some_and(|landscape| Landscape::of(&old.heightmap) == Some(landscape)) {
+            self.heightmap = old.heightmap.clone();
+        }
+    }
+
     fn check(&self) -> Result<(), String> {
         let cell = self.cell_size.unwrap_or(Vec2::ONE);
         if ![cell.x, cell.y, self.tile_size.unwrap_or(1.0)].iter().all(|metres| (1e-4..=1e6).contains(metres)) {

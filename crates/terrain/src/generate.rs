@@ -35,18 +35,21 @@ impl Landscape {
     /// The longest side, in samples.
     pub const MAX_SIDE: u32 = 8193;
 
-    /// Makes it, unless the last one that was made is the same and still in use: so a scene that is
+    /// Makes it, unless one that was made earlier is the same and still in use: so a scene that is
     /// loaded again need not wait. A scene that is saved holds these settings, not the heights.
     pub fn heightmap(self) -> Result<Handle<Heightmap>> {
-        static LAST: Mutex<Option<WeakHandle<Heightmap>>> = Mutex::new(None);
+        static MADE: Mutex<Vec<WeakHandle<Heightmap>>> = Mutex::new(Vec::new());
 
-        let last = LAST.lock().ok().and_then(|last| last.as_ref()?.upgrade());
+        let in_use: Vec<_> = MADE.lock().iter().flat_map(|all| all.iter().filter_map(WeakHandle::upgrade)).collect();
         // A copy, since its new user may edit it.
-        let made = match last.filter(|last| Self::of(last) == Some(self)) {
-            Some(last) => last.duplicate(),
+        let made = match in_use.iter().find(|earlier| Self::of(earlier) == Some(self)) {
+            Some(earlier) => earlier.duplicate(),
             None => self.make()?.into(),
         };
-        LAST.lock().into_iter().for_each(|mut last| *last = Some(made.downgrade()));
+        if let Ok(mut all) = MADE.lock() {
+            all.retain(|earlier| earlier.upgrade().is_some());
+            all.push(made.downgrade());
+        }
         Ok(made)
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Games name the `orogen` crate, which re-exports this one.
 
+mod backup;
 mod brush;
 mod component;
 mod detail;
@@ -27,6 +28,7 @@ mod voids;
 mod water;
 mod written;
 
+pub use backup::GroundBackup;
 pub use component::Terrain;
 pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
 pub use edits::{Region, Revision};

@@ -63,8 +63,8 @@ impl Mask {
         Self { size, values, channel: None, edits: Edits::default(), changes: 0 }
     }
 
-    pub(crate) fn black(size: UVec2) -> Self {
-        Self::of(size, vec![0; size.element_product() as usize])
+    pub(crate) fn filled(size: UVec2, value: f32) -> Self {
+        Self::of(size, vec![to_byte(value); size.element_product() as usize])
     }
 
     /// A mask of another size, given the value at a place in this one.
@@ -145,6 +145,14 @@ impl Mask {
             // Rounded by chance, so that many strokes add up although each is less than a level.
             let rounding = Random(hash(at.as_ivec2(), self.changes)).within(0.001, 0.999);
             self.values[(at.y * self.size.x + at.x) as usize] = (value(at, self.pixel(at)) * 255.0 + rounding) as u8;
+        }
+        self.edits.record(region);
+    }
+
+    /// `values` are row by row, as [`pixel`](Self::pixel) gave them.
+    pub(crate) fn set_pixels(&mut self, region: Region, values: &[f32]) {
+        for (at, &value) in region.samples().zip(values) {
+            self.values[(at.y * self.size.x + at.x) as usize] = to_byte(value);
         }
         self.edits.record(region);
     }

@@ -1,4 +1,4 @@
-//! Painting layers and cutting holes with a round brush.
+//! Painting layers and scatter, and cutting holes with a round brush.
 
 use glam::{UVec2, Vec2};
 use orogen_core::{Error, GameObject, Handle, Origin, Result, World, suggest};
@@ -22,6 +22,13 @@ pub trait Paint {
     /// Takes paint away in the same way, so that the layers' rules show again.
     fn erase_paint(&mut self, center: Vec2, radius: f32, strength: f32) -> Result;
 
+    /// Adds `strength`, from 0 to 1, to the `mask` of the entry of `scatter` at the index `kind`. One with no
+    /// mask already stands wherever its rules allow.
+    fn paint_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result;
+
+    /// Takes as much from that mask.
+    fn erase_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result;
+
     /// Takes out each cell whose middle is under the brush.
     fn cut_hole(&mut self, center: Vec2, radius: f32) -> Result;
 
@@ -44,7 +51,7 @@ impl Paint for World {
             let Some(index) = terrain.layer_index(layer) else { continue };
             terrain.keep_standard_layers();
             let maps = terrain.editable_maps();
-            let own = terrain.layers[index].map.get_or_insert_with(|| Mask::black(dab.size).into()).clone();
+            let own = terrain.layers[index].map.get_or_insert_with(|| Mask::filled(dab.size, 0.0).into()).clone();
             let added = |at: UVec2, old: f32| (old + strength * dab.weight(at)).min(1.0);
             let before = own.get();
             // The others give way in proportion, as the rules do.
@@ -68,6 +75,14 @@ impl Paint for World {
         Ok(())
     }
 
+    fn paint_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result {
+        change_scatter(self, center, radius, kind, share(strength)?)
+    }
+
+    fn erase_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result {
+        change_scatter(self, center, radius, kind, -share(strength)?)
+    }
+
     fn cut_hole(&mut self, center: Vec2, radius: f32) -> Result {
         set_holes(self, center, radius, 1.0)
     }
@@ -82,12 +97,23 @@ fn share(strength: f32) -> Result<f32> {
     (0.0..=1.0).contains(&strength).then_some(strength).ok_or_else(message)
 }
 
+fn change_scatter(world: &mut World, center: Vec2, radius: f32, kind: usize, by: f32) -> Result {
+    for (id, dab) in dabs(world, center, radius, Terrain::map_size)? {
+        let scatter = unshared(world, id, false).and_then(|terrain| terrain.scatter.get_mut(kind));
+        let Some(scatter) = scatter.filter(|scatter| scatter.mask.is_some() || by < 0.0) else { continue };
+        let mask = scatter.mask.get_or_insert_with(|| Mask::filled(dab.size, 1.0).into());
+        make_editable(mask, dab.size, Mask::at);
+        mask.edit(|mask| mask.change(dab.region, |at, old| old + by * dab.weight(at)));
+    }
+    Ok(())
+}
+
 fn set_holes(world: &mut World, center: Vec2, radius: f32, value: f32) -> Result {
     for (id, dab) in dabs(world, center, radius, |terrain| terrain.heightmap.get().size() - 1)? {
         let Some(terrain) = unshared(world, id, false).filter(|terrain| terrain.holes.is_some() || value > 0.0) else {
             continue;
         };
-        let holes = terrain.holes.get_or_insert_with(|| Mask::black(dab.size).into());
+        let holes = terrain.holes.get_or_insert_with(|| Mask::filled(dab.size, 0.0).into());
         make_editable(holes, dab.size, Mask::nearest);
         holes.edit(|holes| holes.change(dab.region, |at, old| if dab.weight(at) > 0.0 { value } else { old }));
     }
@@ -130,12 +156,13 @@ fn make_editable(mask: &mut Handle<Mask>, size: UVec2, value: fn(&Mask, Vec2) ->
 }
 
 impl Terrain {
-    /// The size of its layers' maps once it has been painted.
+    /// The size of its layers' maps and its scatter's masks once it has been painted.
     fn map_size(&self) -> UVec2 {
         let cells = self.heightmap.get().size() - 1;
         let longer = cells.max_element();
         let own = (cells * longer.clamp(*MAP_SIDES.start(), *MAP_SIDES.end()) / longer).max(UVec2::ONE);
-        self.layers.iter().filter_map(|layer| Some(layer.map.as_ref()?.get().size())).fold(own, UVec2::max)
+        let maps = self.layers.iter().map(|layer| &layer.map).chain(self.scatter.iter().map(|scatter| &scatter.mask));
+        maps.flatten().map(|map| map.get().size()).fold(own, UVec2::max)
     }
 
     fn editable_maps(&mut self) -> Vec<Handle<Mask>> {

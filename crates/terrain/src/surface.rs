@@ -24,6 +24,11 @@ pub struct TerrainSurface {
 }
 
 impl TerrainSurface {
+    /// The same ground with its holes filled.
+    pub fn without_holes(self) -> Self {
+        Self { holes: None, ..self }
+    }
+
     /// The matrix from column, level and row to the terrain's own space.
     pub fn matrix(&self) -> DAffine3 {
         DAffine3::from_translation(self.origin) * DAffine3::from_scale(self.step)

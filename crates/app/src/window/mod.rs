@@ -2,26 +2,23 @@
 
 mod events;
 mod notices;
-#[cfg(feature = "gamepad")]
-mod pads;
-mod screen;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use orogen_core::{Button, Error, InputEvent, Key, Result, Time};
+use orogen_core::{Button, InputEvent, Key, Result, Time, tell};
 use orogen_hud::prelude::Hud;
-use orogen_render::{Renderer, ViewMode};
+use orogen_render::ViewMode;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
 use notices::Notices;
-use screen::Screen;
 
+use crate::host::{self, Devices, Screen, no_window};
 use crate::replay::Recording;
-use crate::{Game, LiveReload, tell};
+use crate::{Game, LiveReload};
 
 /// How a game's window looks and behaves.
 #[derive(Clone, Debug)]
@@ -59,31 +56,14 @@ impl Default for WindowOptions {
     }
 }
 
-/// Whether there is a screen to open a window on.
-pub fn has_display() -> bool {
-    let is_set = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
-}
-
-fn no_window(cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot open a window: {cause}"))
-}
-
 pub(crate) fn run(mut game: Game, options: WindowOptions) -> Result {
-    if !has_display() {
-        return Err(no_window("there is no display. `orogen render` and `Game::picture` draw without one"));
-    }
+    let event_loop = host::event_loop()?;
     game.use_player_saves()?;
-    let event_loop = EventLoop::new().map_err(no_window)?;
     let recording = options.record.as_deref().map(|path| Recording::create(path, &game.world)).transpose()?;
     let now = Instant::now();
-    #[allow(unused_mut, reason = "only gamepads are there before the window")]
     let mut events = Vec::new();
     let mut app = App {
-        #[cfg(feature = "audio")]
-        speaker: orogen_audio::Speaker::open(),
-        #[cfg(feature = "gamepad")]
-        pads: pads::Pads::open(&mut events),
+        devices: Devices::open(&mut events),
         game,
         screen: None,
         options,
@@ -104,10 +84,7 @@ pub(crate) fn run(mut game: Game, options: WindowOptions) -> Result {
 }
 
 struct App {
-    #[cfg(feature = "audio")]
-    speaker: orogen_audio::Speaker,
-    #[cfg(feature = "gamepad")]
-    pads: pads::Pads,
+    devices: Devices,
     game: Game,
     screen: Option<Screen>,
     options: WindowOptions,
@@ -126,23 +103,12 @@ impl App {
     /// The length of a frame while there is nothing to draw to, which would otherwise spin a core.
     const HIDDEN_FRAME: Duration = Duration::from_millis(16);
 
-    /// About as many as a CPU can draw at a rate that can be flown at.
-    const SOFTWARE_PIXELS: f32 = 640.0 * 360.0;
-
     /// Opens the window, or gives it a new GPU if it lost the last.
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result {
-        let window = self.screen.take().map(Screen::into_window);
+        let window = self.screen.take().map(|screen| screen.window().clone());
         let screen = self.screen.insert(Screen::open(event_loop, window, &self.options)?);
-        let mut renderer = Renderer::new(screen.gpu.clone());
-        renderer.settings = self.game.renderer.as_ref().map(|old| old.settings).unwrap_or_default();
-        if screen.gpu.is_software() {
-            let name = screen.gpu.name();
-            tell(format_args!(
-                "No GPU was found, so {name} draws on the CPU: at a lower resolution, with coarser terrain and no effects."
-            ));
-            (renderer.settings.terrain_detail, renderer.settings.effects) = (0.22, false);
-        }
-        self.game.renderer = Some(renderer);
+        let settings = self.game.renderer.as_ref().map(|old| old.settings).unwrap_or_default();
+        self.game.renderer = Some(screen.renderer(settings));
         Ok(())
     }
 
@@ -175,8 +141,7 @@ impl App {
     /// While an input file plays, it stands in for the player and the clock.
     fn simulate(&mut self, measured: f64) -> Result {
         let frame = self.game.world.time.frame_count();
-        #[cfg(feature = "gamepad")]
-        self.pads.poll(&mut self.events);
+        self.devices.poll(&mut self.events);
         let (mut events, mut delta) = (std::mem::take(&mut self.events), measured);
         let quit_key = self.options.quit_key.filter(|_| !self.game.world.input.is_listening());
         let wants_to_quit = quit_key.is_some_and(|key| events.contains(&InputEvent::Button(key.into(), true)));
@@ -199,19 +164,14 @@ impl App {
         events.into_iter().for_each(|event| self.game.world.input.send(event));
         // What began before the first frame is to be heard from its beginning.
         if frame == 0 {
-            self.sound();
+            self.devices.sound(&mut self.game.world);
         }
         self.notices.note(self.game.advance(delta));
-        self.sound();
+        self.devices.sound(&mut self.game.world);
         if wants_to_quit && (is_playing || !had_menu && self.game.world.open_menu().is_none()) {
             self.game.world.quit();
         }
         Ok(())
-    }
-
-    fn sound(&mut self) {
-        #[cfg(feature = "audio")]
-        self.speaker.follow(&mut self.game.world).into_iter().for_each(tell);
     }
 
     /// Says whether there was anything to draw to.
@@ -220,10 +180,7 @@ impl App {
         screen.set_cursor_locked(self.game.world.input.cursor_locked());
         let Some((texture, view)) = screen.acquire()? else { return Ok(false) };
         let drawn = self.game.draw(texture.texture.width(), texture.texture.height(), |renderer, world| {
-            if screen.gpu.is_software() {
-                let pixels = texture.texture.width() * texture.texture.height();
-                renderer.settings.resolution = (Self::SOFTWARE_PIXELS / pixels as f32).sqrt();
-            }
+            Screen::limit_resolution(renderer, glam::uvec2(texture.texture.width(), texture.texture.height()));
             let text = self.notices.text(renderer, &world.time);
             renderer.set_text(text, screen.scale());
             renderer.draw(world, &view)

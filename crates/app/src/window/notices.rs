@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use orogen_core::profile::Span;
-use orogen_core::{Problem, Result, Time, files};
-use orogen_render::{FrameProfile, FrameStats, Renderer, ViewMode};
+use orogen_core::{Problem, Result, Time, files, tell};
+use orogen_render::{Renderer, ViewMode};
 
-use crate::tell;
+use crate::host::counters;
 
 #[derive(Default)]
 pub(super) struct Notices {
@@ -67,44 +66,14 @@ impl Notices {
             });
             let view =
                 ViewMode::ALL.into_iter().find(|(_, mode)| *mode == renderer.settings.view && *mode != ViewMode::Lit);
-            let lines =
-                (self.shows_counters.then(|| counters(&renderer.stats(), renderer.profile(), time)).into_iter())
-                    .chain(view.map(|(name, _)| format!("view: {name}")))
-                    .chain(self.errors.iter().map(|(problem, _)| format!("error: {problem}")));
+            let lines = (self
+                .shows_counters
+                .then(|| format!("{:.1} FPS, frame {}\n{}", time.fps(), time.frame_count(), counters(renderer)))
+                .into_iter())
+            .chain(view.map(|(name, _)| format!("view: {name}")))
+            .chain(self.errors.iter().map(|(problem, _)| format!("error: {problem}")));
             self.text = lines.collect::<Vec<_>>().join("\n");
         }
         &self.text
     }
-}
-
-/// The parts that took longest, one to a line.
-fn slowest(unit: &str, spans: &[Span]) -> impl Iterator<Item = String> {
-    const MOST: usize = 6;
-
-    let mut totals = FrameProfile::totals(spans);
-    totals.sort_by(|a, b| b.1.total_cmp(&a.1));
-    totals.into_iter().take(MOST).map(move |(name, milliseconds)| format!("{unit} {milliseconds:>7.2} {name:.48}"))
-}
-
-fn counters(stats: &FrameStats, profile: &FrameProfile, time: &Time) -> String {
-    let gpu = stats.gpu_ms.map_or_else(String::new, |milliseconds| format!(", GPU {milliseconds:.2} ms"));
-    let lines = [
-        format!("{:.1} FPS, frame {}", time.fps(), time.frame_count()),
-        format!("renderer    CPU {:.2} ms{gpu}", stats.cpu_ms),
-        format!("draws       {} with {} triangles", stats.draws, stats.triangles),
-        format!("objects     {} of {}, {} hidden", stats.objects_visible, stats.objects, stats.objects_hidden),
-        format!("chunks      {} of {}", stats.chunks_visible, stats.chunks),
-        format!("lights      {} of {}", stats.lights_visible, stats.lights),
-        format!("terrain     {} patches, {} scattered", stats.terrain_patches, stats.scattered_visible),
-        format!("shadows     {} views drawn", stats.shadow_views_drawn),
-        format!("transforms  {} updated", stats.transforms_updated),
-        format!("uploaded    {:.1} KB", stats.upload_bytes as f64 / 1024.0),
-        format!("assets      {:.1} MB", stats.asset_bytes as f64 / 1048576.0),
-    ];
-    lines
-        .into_iter()
-        .chain(slowest("CPU", &profile.cpu))
-        .chain(slowest("GPU", &profile.gpu))
-        .collect::<Vec<_>>()
-        .join("\n")
 }

@@ -197,7 +197,11 @@ pub(super) trait Erased: Any + Send + Sync {
     fn asset_type(&self) -> AssetType;
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)>;
     fn reload(&self, file: &Path, assets: &Assets, options: &str) -> Result;
+    fn value(&self) -> AnyValue;
+    fn set_value(&self, value: AnyValue, edited: bool);
 }
+
+type AnyValue = Arc<dyn Any + Send + Sync>;
 
 impl<T: Asset> Erased for Shared<T> {
     fn id(&self) -> AssetId {
@@ -230,12 +234,19 @@ impl<T: Asset> Erased for Shared<T> {
 
     fn reload(&self, file: &Path, assets: &Assets, options: &str) -> Result {
         if let Some(read) = T::READ {
-            let value = Arc::new(read(file, assets, options)?);
-            *lock(&self.value) = value;
-            self.edited.store(false, Ordering::Relaxed);
-            self.notify();
+            self.set_value(Arc::new(read(file, assets, options)?), false);
         }
         Ok(())
+    }
+
+    fn value(&self) -> AnyValue {
+        lock(&self.value).clone()
+    }
+
+    fn set_value(&self, value: AnyValue, edited: bool) {
+        *lock(&self.value) = value.downcast().expect("an asset is given values of its own type");
+        self.edited.store(edited, Ordering::Relaxed);
+        self.notify();
     }
 }
 
@@ -279,6 +290,11 @@ impl AnyHandle {
         self.0.edited().store(false, Ordering::Relaxed);
     }
 
+    /// What it holds now, to go back to after an edit. It is shared until then.
+    pub fn version(&self) -> AssetVersion {
+        AssetVersion { asset: self.clone(), value: self.0.value(), edited: self.0.edited().load(Ordering::Relaxed) }
+    }
+
     /// The asset's type.
     pub fn asset_type(&self) -> AssetType {
         self.0.asset_type()
@@ -298,5 +314,25 @@ impl AnyHandle {
 impl<T: Asset> From<Handle<T>> for AnyHandle {
     fn from(handle: Handle<T>) -> Self {
         Self(handle.0)
+    }
+}
+
+/// What an asset held at one time.
+pub struct AssetVersion {
+    asset: AnyHandle,
+    value: AnyValue,
+    edited: bool,
+}
+
+impl AssetVersion {
+    /// Whose version it is.
+    pub fn asset(&self) -> &AnyHandle {
+        &self.asset
+    }
+
+    /// Changes places with what the asset holds now.
+    pub fn flip(&mut self) {
+        let Self { asset, value, edited } = std::mem::replace(self, self.asset.version());
+        asset.0.set_value(value, edited);
     }
 }

@@ -8,7 +8,7 @@ mod watcher;
 use std::path::{Path, PathBuf};
 
 pub use background::Loading;
-pub use handle::{AnyHandle, AssetId, Handle, Origin, WeakHandle};
+pub use handle::{AnyHandle, AssetId, AssetVersion, Handle, Origin, WeakHandle};
 pub use store::{AssetType, Assets};
 pub use watcher::AssetWatcher;
 

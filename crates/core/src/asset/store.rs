@@ -209,6 +209,15 @@ impl Assets {
             .collect()
     }
 
+    /// Cuts the assets that were read from `folder`, an absolute path, loose from their files, which are about to go.
+    /// They count as edited, so a saved scene has copies of its own.
+    pub fn adopt_from(&self, folder: &Path) {
+        let is_inside = |key: &Key| matches!(key, Key::File(file, _) if file.starts_with(folder));
+        for (_, asset) in lock(&self.0).loaded.extract_if(|(_, key), _| is_inside(key)) {
+            asset.upgrade().inspect(|asset| asset.edited().store(true, std::sync::atomic::Ordering::Relaxed));
+        }
+    }
+
     /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep
     /// what they had.
     pub fn reload(&self, file: &Path) -> Result {

@@ -31,7 +31,7 @@ pub struct Shape {
     pub(super) other_fields: Option<Box<Shape>>,
     pub(super) closed: bool,
 
-    is_object_reference: bool,
+    refers_to: Option<String>,
 }
 
 pub(super) struct Field {
@@ -79,7 +79,7 @@ impl Shape {
             fields: fields.collect(),
             other_fields: nested("additionalProperties"),
             closed: schema["additionalProperties"] == false && schema.get("patternProperties").is_none(),
-            is_object_reference: schema[links::KEYWORD] == "object",
+            refers_to: schema[links::KEYWORD].as_str().map(str::to_owned),
         };
         if shape.kinds.is_empty() && !shape.choices.is_empty() {
             shape.kinds.push(Kind::String);
@@ -124,11 +124,11 @@ impl Shape {
         self.fields.iter().any(|field| field.name == name && fits(&field.shape))
     }
 
-    pub(crate) fn names_objects(&self) -> bool {
+    pub(crate) fn refers_to(&self, kinds: &[&str]) -> bool {
         let fields = self.fields.iter().map(|field| &field.shape);
         let mut inner =
             fields.chain(&self.alternatives).chain(self.item.as_deref()).chain(self.other_fields.as_deref());
-        self.is_object_reference || inner.any(Self::names_objects)
+        self.refers_to.as_deref().is_some_and(|kind| kinds.contains(&kind)) || inner.any(|shape| shape.refers_to(kinds))
     }
 
     /// `value` as a file holds it, without fields at their default. Fails if the result could not

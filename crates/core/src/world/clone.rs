@@ -1,12 +1,40 @@
-//! Cloning an object with all that hangs below it.
+//! Cloning, copying and pasting objects with all that hangs below them.
 
 use std::rc::Rc;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
 use super::World;
+use crate::column::Kept;
 use crate::links::{self, InMemory};
-use crate::{Error, GameObject, Object, Result};
+use crate::{ComponentType, Error, GameObject, Layer, Layers, Object, ObjectRef, Result, Transform};
+
+/// All of an object but its components.
+struct Outline {
+    name: String,
+    local: Transform,
+    active: bool,
+    layer: Option<Layer>,
+    parent: Option<GameObject>,
+}
+
+impl Outline {
+    fn of(object: ObjectRef) -> Self {
+        let (name, local, parent) = (object.name().to_owned(), object.true_local(), object.parent());
+        Self { name, local, active: object.is_active_self(), layer: object.own_layer(), parent }
+    }
+}
+
+/// Objects as they were when [copied](World::copy_objects), to be [pasted](World::paste_objects) in any world.
+pub struct CopiedObjects {
+    world: Weak<()>,
+    layers: Layers,
+    /// Parents first.
+    objects: Vec<(GameObject, Outline, Vec<Box<dyn Kept>>)>,
+}
+
+type Copies = FxHashMap<GameObject, GameObject>;
 
 impl World {
     /// Makes a copy of an object and all below it, under the same parent.
@@ -19,34 +47,100 @@ impl World {
             return Err(Error::new("the object to clone was destroyed"));
         }
         let originals: Vec<_> = self.existing(self.hierarchy.subtree(original.slot)).collect();
-        let mut copies = FxHashMap::default();
+        let mut copies = Copies::default();
         for &from in &originals {
-            let source = Object::new(self, from);
-            let (name, parent, local) = (source.name().to_owned(), source.parent(), source.true_local());
-            let (active, layer) = (source.is_active_self(), source.own_layer());
-            let mut copy = self.spawn(&name);
-            copy.set_local(local);
-            copy.set_active(active);
-            copy.set_layer(layer);
-            copy.set_parent_keep_local(parent.map(|parent| *copies.get(&parent).unwrap_or(&parent)))?;
-            let to = copy.id();
+            let to = self.spawn_like(&Outline::of(ObjectRef::new(self, from)), &copies)?;
             for column in &mut self.columns.all {
                 column.copy(from, to);
             }
             self.queue_starts(to.slot);
             copies.insert(from, to);
         }
-
         let in_order: Vec<_> = originals.iter().map(|from| copies[from]).collect();
-        let links = Rc::new(InMemory::redirecting(copies));
+        self.relink(&in_order, InMemory::redirecting(copies), ComponentType::names_objects)?;
+        Ok(Object::new(self, in_order[0]))
+    }
+
+    /// Copies objects with all below them. None of `roots` may lie below another.
+    pub fn copy_objects(&self, roots: &[GameObject]) -> CopiedObjects {
+        let mut objects = Vec::new();
+        for root in roots.iter().filter_map(|&root| self.object(root)) {
+            for id in [root.id()].into_iter().chain(root.descendants()) {
+                let mut outline = Outline::of(ObjectRef::new(self, id));
+                if id == root.id() && outline.parent.take().is_some() {
+                    outline.local =
+                        Transform { position: root.position(), rotation: root.rotation(), scale: root.scale() };
+                }
+                objects.push((id, outline, self.columns.keep(id).filter(|kept| kept.is_cloned()).collect()));
+            }
+        }
+        CopiedObjects { world: Arc::downgrade(&self.identity), layers: self.layers.clone(), objects }
+    }
+
+    /// Makes clones of copied objects where those stood in the world, and returns their roots, which have no
+    /// parent. In another world, layers go by their names, and fields that pointed at objects that
+    /// were not copied point at none.
+    pub fn paste_objects(&mut self, copied: &CopiedObjects) -> Result<Vec<GameObject>> {
+        let mut layers = FxHashMap::default();
+        for (layer, name) in copied.layers.iter() {
+            layers.insert(layer, self.layers.define_for_scene(name)?);
+        }
+        let (mut copies, mut all, mut roots) = (Copies::default(), Vec::new(), Vec::new());
+        for (from, outline, components) in &copied.objects {
+            let to = self.spawn_like(outline, &copies)?;
+            Object::new(self, to).set_layer(outline.layer.and_then(|layer| layers.get(&layer).copied()));
+            self.give(to, components);
+            copies.insert(*from, to);
+            all.push(to);
+            roots.extend(outline.parent.is_none().then_some(to));
+        }
+        if copied.world.as_ptr() == Arc::as_ptr(&self.identity) {
+            self.relink(&all, InMemory::redirecting(copies), ComponentType::names_objects)?;
+        } else {
+            let links = InMemory::redirecting(copies).foreign(layers);
+            self.relink(&all, links, |kind| kind.refers_to(&["object", "layer", "layers"]))?;
+        }
+        Ok(roots)
+    }
+
+    /// Destroys the first of each pair, and has the second take its part in references: registered components that
+    /// pointed at the first point at the second, and the second gets those of the first that pointed at other objects.
+    pub fn replace_objects(&mut self, pairs: &[(GameObject, GameObject)]) -> Result {
+        let heirs: Copies = pairs.iter().copied().collect();
         let types: Vec<_> = self.registry.components().filter(|kind| kind.names_objects()).cloned().collect();
+        for (&(old, heir), kind) in pairs.iter().flat_map(|pair| types.iter().map(move |kind| (pair, kind))) {
+            let links = Rc::new(InMemory::default());
+            links::scope(links.clone(), || match kind.to_text(self, old)? {
+                Some(text) if links.named_any(|object| !heirs.contains_key(object)) && self.exists(heir) => {
+                    kind.attach_text(&mut Object::new(self, heir), &text)
+                }
+                _ => Ok(()),
+            })?;
+        }
+        pairs.iter().for_each(|&(old, _)| self.destroy(old));
+        let all: Vec<_> = self.objects().map(|object| object.id()).collect();
+        self.relink(&all, InMemory::redirecting(heirs), ComponentType::names_objects)
+    }
+
+    fn spawn_like(&mut self, outline: &Outline, copies: &Copies) -> Result<GameObject> {
+        let mut copy = self.spawn(&outline.name);
+        copy.set_local(outline.local);
+        copy.set_active(outline.active);
+        copy.set_layer(outline.layer);
+        copy.set_parent_keep_local(outline.parent.map(|parent| *copies.get(&parent).unwrap_or(&parent)))?;
+        Ok(copy.id())
+    }
+
+    /// Rebuilds each component in which `links` redirect something.
+    fn relink(&mut self, objects: &[GameObject], links: InMemory, may_change: fn(&ComponentType) -> bool) -> Result {
+        let links = Rc::new(links);
+        let types: Vec<_> = self.registry.components().filter(|kind| may_change(kind)).cloned().collect();
         links::scope(links.clone(), || {
-            let mut pairs = in_order.iter().flat_map(|&copy| types.iter().map(move |kind| (copy, kind)));
-            pairs.try_for_each(|(copy, kind)| match kind.to_text(self, copy)? {
-                Some(text) if links.take_redirected() => kind.attach_text(&mut Object::new(self, copy), &text),
+            let mut pairs = objects.iter().flat_map(|&object| types.iter().map(move |kind| (object, kind)));
+            pairs.try_for_each(|(object, kind)| match kind.to_text(self, object)? {
+                Some(text) if links.take_redirected() => kind.attach_text(&mut Object::new(self, object), &text),
                 _ => Ok(()),
             })
-        })?;
-        Ok(Object::new(self, in_order[0]))
+        })
     }
 }

@@ -7,6 +7,7 @@ use crate::{Changed, Collision, CollisionKind, GameObject, Result, profile};
 /// The places in a frame at which work can be given to run.
 #[derive(Clone, Copy)]
 enum Hook {
+    BeforeFrame,
     BeforeFixedUpdate,
     AfterFixedUpdate,
     AfterUpdate,
@@ -14,10 +15,10 @@ enum Hook {
 }
 
 #[derive(Default)]
-struct Hooks([Vec<fn(&mut World)>; 4]);
+struct Hooks([Vec<fn(&mut World)>; 5]);
 
 #[derive(Default)]
-struct BeforeFrame(Vec<fn(&mut World)>);
+struct InEachPhase(Vec<fn(&mut World, Phase)>);
 
 impl World {
     /// Runs one frame of `delta` real seconds: input, each fixed step that is due (`fixed_update`,
@@ -33,9 +34,7 @@ impl World {
         let fixed_steps = self.time.begin_frame(delta);
         self.input.begin_frame(&self.time);
         self.start();
-        for index in 0..self.global::<BeforeFrame>().map_or(0, |all| all.0.len()) {
-            self.global_mut::<BeforeFrame>().0[index](self);
-        }
+        self.run_hook(Hook::BeforeFrame);
         for _ in 0..fixed_steps {
             self.interpolation.begin_fixed_step();
             self.run_hook(Hook::BeforeFixedUpdate);
@@ -78,9 +77,10 @@ impl World {
         let mut next = 0;
         while let Some(&work) = self.global::<Hooks>().and_then(|all| all.0[hook as usize].get(next)) {
             next += 1;
-            self.time.in_fixed_step = matches!(hook, Hook::AfterFixedUpdate);
+            let outer = self.time.in_fixed_step;
+            self.time.in_fixed_step |= matches!(hook, Hook::AfterFixedUpdate);
             work(self);
-            self.time.in_fixed_step = false;
+            self.time.in_fixed_step = outer;
             self.start();
         }
     }
@@ -99,7 +99,7 @@ impl World {
     /// Runs `work` in every frame from now on, once its length is known and before any `fixed_update`.
     /// Sounds move on here.
     pub fn before_frame(&mut self, work: fn(&mut World)) {
-        self.global_mut::<BeforeFrame>().0.push(work);
+        self.global_mut::<Hooks>().0[Hook::BeforeFrame as usize].push(work);
     }
 
     /// Runs `work` in every phase from now on, after the behaviours and as one of them. Scripts run here.
@@ -201,9 +201,7 @@ impl World {
         if self.doomed.is_empty() {
             return;
         }
-        for index in 0..self.global::<Hooks>().map_or(0, |all| all.0[Hook::BeforeDestruction as usize].len()) {
-            self.global_mut::<Hooks>().0[Hook::BeforeDestruction as usize][index](self);
-        }
+        self.run_hook(Hook::BeforeDestruction);
         let mut next = 0;
         while let Some(&object) = self.doomed.get(next) {
             next += 1;
@@ -222,6 +220,3 @@ impl World {
         }
     }
 }
-
-#[derive(Default)]
-struct InEachPhase(Vec<fn(&mut World, Phase)>);

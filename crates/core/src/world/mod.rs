@@ -7,19 +7,25 @@ mod hash;
 mod interpolation;
 mod object;
 mod pose;
+mod undo;
 
 use std::any::{Any, TypeId};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use clone::CopiedObjects;
 pub use object::{Object, ObjectRef, ObjectView};
+pub use undo::{Checkpoint, Delta};
 
 use crate::column::Columns;
 use crate::error::keep;
 use crate::hierarchy::Hierarchy;
 use crate::journal::Journal;
 use crate::objects::Objects;
-use crate::{Assets, Change, Changed, Cursor, Error, GameObject, Input, Layers, Problem, Registry, Result, Time};
+use crate::{
+    Assets, Change, Changed, Cursor, Error, GameObject, Input, Layer, Layers, Problem, Registry, Result, Time,
+};
 
 /// Buffers that are kept so that a steady frame allocates nothing.
 #[derive(Default)]
@@ -68,6 +74,8 @@ pub struct World {
     /// A behaviour is being called, somewhere up the stack.
     dispatching: bool,
     quitting: bool,
+    /// Tells it from other worlds.
+    identity: Arc<()>,
     warnings: Vec<Problem>,
     failures: Vec<Problem>,
 }
@@ -178,6 +186,17 @@ impl World {
             self.doomed.extend(self.objects.at(slot));
         }
         state_changed || new.doomed != old.doomed
+    }
+
+    fn set_flags(&mut self, slot: u32, active: bool, layer: Option<Layer>) {
+        let entry = &mut self.objects.slots[slot as usize];
+        let old = *entry;
+        (entry.own_active, entry.own_layer) = (active, layer);
+        self.inherit_below(slot);
+        let new = self.objects.slots[slot as usize];
+        if (old.own_active, old.own_layer) != (active, layer) && (old.active, old.layer) == (new.active, new.layer) {
+            self.journal.record(slot, Changed::FLAGS);
+        }
     }
 
     /// Passes activity, layer and doom down from `root` for as far as they make a difference.

@@ -138,16 +138,14 @@ impl Object<'_> {
     /// Switches it, and so all below it, on or off.
     pub fn set_active(&mut self, active: bool) {
         let slot = self.slot();
-        self.world.objects.slots[slot as usize].own_active = active;
-        self.world.inherit_below(slot);
+        self.world.set_flags(slot, active, self.own_layer());
     }
 
     /// Puts it, and all below it that have none of their own, on a layer. With `None` it follows
     /// its parent.
     pub fn set_layer(&mut self, layer: impl Into<Option<Layer>>) {
         let slot = self.slot();
-        self.world.objects.slots[slot as usize].own_layer = layer.into();
-        self.world.inherit_below(slot);
+        self.world.set_flags(slot, self.is_active_self(), layer.into());
     }
 
     /// Makes it the last child of `parent`, or a root for `None`, staying where it is in the world.
@@ -175,6 +173,18 @@ impl Object<'_> {
         let parent = self.check_parent(parent.into())?;
         self.hang_on(parent);
         Ok(())
+    }
+
+    /// Moves it among its siblings to just before one of them, or to the end for `None`. Another
+    /// object than a sibling is ignored.
+    pub fn move_before(&mut self, sibling: impl Into<Option<GameObject>>) {
+        let (slot, sibling) = (self.slot(), sibling.into());
+        let is_sibling =
+            |other| other != self.id && self.world.object(other).is_some_and(|it| it.parent() == self.parent());
+        if sibling.is_none_or(is_sibling) {
+            self.world.hierarchy.move_before(slot, sibling.map(|sibling| sibling.slot));
+            self.world.journal.record(slot, Changed::PARENT);
+        }
     }
 
     fn check_parent(&self, parent: Option<GameObject>) -> Result<Option<u32>> {

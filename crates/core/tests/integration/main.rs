@@ -11,6 +11,7 @@ mod journal;
 mod objects;
 mod rebinding;
 mod saves;
+mod undo;
 
 /// Property tests are seeded, so a failure repeats.
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -102,8 +102,9 @@ impl GpuScene {
         // Lamps' shadows need to know just where each object was.
         let (is_detailed, mut moves) = (self.lights.any_lamp_has_shadows(), 0);
         world.sift_changes(&self.cursor, &mut changes, |slot| {
-            moves += usize::from(!is_detailed && !self.lights.has(slot as u32));
-            moves > FEWEST_IN_CROWD && !self.lights.has(slot as u32) && self.chunks.note_move(slot as u32)
+            let is_plain = !is_detailed && !self.lights.has(slot as u32);
+            moves += usize::from(is_plain);
+            is_plain && moves > FEWEST_IN_CROWD && self.chunks.note_move(slot as u32)
         });
 
         let edited = self.resources.refresh(recorder);
@@ -221,7 +222,15 @@ impl GpuScene {
     }
 
     fn disturb_group(&mut self, group: u32) {
-        if self.groups.casts_shadows(group) {
+        /// Past this many, it is cheaper for cascades to take the whole scene for changed.
+        const MOST_MEMBERS: usize = 256;
+
+        if !self.groups.casts_shadows(group) {
+            return;
+        }
+        if self.groups.members(group).len() > MOST_MEMBERS && !self.lights.any_lamp_has_shadows() {
+            self.disturbances.add([self.chunks.bounds]);
+        } else {
             let members = self.groups.members(group).iter().filter_map(|&slot| self.chunks.get(slot));
             let casters = members.filter(|(_, _, instance)| instance.casts_shadows());
             self.disturbances

@@ -124,7 +124,7 @@ pub(crate) struct LoadedScene {
     pub input: Option<Handle<Actions>>,
     pub definitions: Vec<(String, AnyHandle)>,
     /// How the file named the assets that it uses but does not define.
-    spellings: FxHashMap<AssetId, String>,
+    pub spellings: FxHashMap<AssetId, String>,
     /// A hash of the text of `layers` and `objects`, to tell what a later edit touched.
     objects_hash: u64,
 }

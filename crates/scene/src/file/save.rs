@@ -38,7 +38,9 @@ pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result
     let value = links::scope(namer.clone(), || whole_file(world, scenes, &objects, (&file, &namer)))
         .map_err(|error| Error::in_file(path, format!("not saved: {error}")))?;
 
-    for (side_file, bytes) in &namer.names.borrow().side_files {
+    // A side file is named by its contents.
+    let is_there = |(file, bytes): &&(String, Vec<u8>)| files::read(&folder.join(file)).is_ok_and(|old| old == *bytes);
+    for (side_file, bytes) in namer.names.borrow().side_files.iter().filter(|file| !is_there(file)) {
         let side_folder = folder.join(&namer.side_folder);
         std::fs::create_dir_all(&side_folder).map_err(|error| Error::in_file(&side_folder, error))?;
         files::write_atomic(&folder.join(side_file), bytes)?;

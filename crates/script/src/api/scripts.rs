@@ -1,7 +1,5 @@
 //! Scripts reaching each other, their timers and coroutines, and the plain globals.
 
-use std::io::Write;
-
 use mlua::{BorrowedStr, Function, MultiValue, Table};
 use orogen_core::GameObject;
 
@@ -144,7 +142,7 @@ pub(super) fn bind(api: &mut Api) {
         vm.budget.charge(PRINT_STEPS + line.len());
         // A top level that is only run to learn its fields would say everything twice.
         if vm.is_lent() {
-            drop(writeln!(std::io::stderr(), "{line}"));
+            orogen_core::tell(line);
         }
         Ok(())
     });

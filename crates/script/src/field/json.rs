@@ -27,6 +27,25 @@ fn parsed<T: DeserializeOwned>(json: &Value) -> Result<T, String> {
     T::deserialize(json).map_err(|error| error.to_string())
 }
 
+impl FieldKind {
+    pub(crate) fn schema(&self) -> Value {
+        match self {
+            Self::Any => json!({}),
+            Self::Boolean => json!({"type": "boolean"}),
+            Self::Number => json!({"type": "number"}),
+            Self::String => json!({"type": "string"}),
+            Self::Vector => schemars::schema_for!([f32; 3]).into(),
+            Self::Color => schemars::schema_for!(Color).into(),
+            Self::Object => schemars::schema_for!(GameObject).into(),
+            Self::List(item) => json!({"type": "array", "items": item.schema()}),
+            Self::Table(kinds) => {
+                let properties: Map<_, _> = kinds.iter().map(|(key, kind)| (key.clone(), kind.schema())).collect();
+                json!({"type": "object", "properties": properties})
+            }
+        }
+    }
+}
+
 impl FieldValue {
     /// A map of the engine's, such as the player's bindings, for a script to put in a saved game.
     pub(crate) fn of_setting(setting: &impl Serialize) -> Self {

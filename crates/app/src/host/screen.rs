@@ -2,19 +2,24 @@
 
 use std::sync::Arc;
 
-use orogen_core::Result;
-use orogen_render::Gpu;
+use orogen_core::{Result, tell};
+use orogen_render::{Gpu, RenderSettings, Renderer};
 use wgpu::CurrentSurfaceTexture as Current;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
-use super::{WindowOptions, no_window};
+use super::no_window;
+use crate::WindowOptions;
 
-pub(super) struct Screen {
+/// A window, with a GPU that can draw to it.
+pub struct Screen {
+    /// The GPU.
     pub gpu: Gpu,
     /// Covered or minimised.
     pub is_hidden: bool,
+    /// Whether its textures have an sRGB format, as a [`Renderer`] needs. Change it before the first frame. Default: true.
+    pub is_srgb: bool,
     /// `None` after it was lost.
     surface: Option<wgpu::Surface<'static>>,
     instance: wgpu::Instance,
@@ -26,6 +31,7 @@ pub(super) struct Screen {
 }
 
 impl Screen {
+    /// Opens a GPU for `window`, or else for a new one.
     pub fn open(event_loop: &ActiveEventLoop, window: Option<Arc<Window>>, options: &WindowOptions) -> Result<Self> {
         let attributes = Window::default_attributes()
             .with_title(&options.title)
@@ -40,6 +46,7 @@ impl Screen {
         Ok(Self {
             gpu,
             is_hidden: false,
+            is_srgb: true,
             surface: Some(surface),
             instance,
             window,
@@ -49,8 +56,32 @@ impl Screen {
         })
     }
 
-    pub fn into_window(self) -> Arc<Window> {
-        self.window
+    /// winit's window.
+    pub fn window(&self) -> &Arc<Window> {
+        &self.window
+    }
+
+    /// A renderer on its GPU. On the software driver it has lower settings, and says so.
+    pub fn renderer(&self, mut settings: RenderSettings) -> Renderer {
+        if self.gpu.is_software() {
+            let name = self.gpu.name();
+            tell(format_args!(
+                "No GPU was found, so {name} draws on the CPU: at a lower resolution, with coarser terrain and no effects."
+            ));
+            (settings.terrain_detail, settings.effects) = (0.22, false);
+        }
+        let mut renderer = Renderer::new(self.gpu.clone());
+        renderer.settings = settings;
+        renderer
+    }
+
+    /// On the software driver, lowers a renderer's resolution to what a CPU can draw of a picture of this size.
+    pub fn limit_resolution(renderer: &mut Renderer, size: glam::UVec2) {
+        const SOFTWARE_PIXELS: f32 = 640.0 * 360.0;
+
+        if renderer.gpu().is_software() {
+            renderer.settings.resolution = (SOFTWARE_PIXELS / size.element_product() as f32).sqrt();
+        }
     }
 
     /// In pixels; `None` while it has none.
@@ -64,10 +95,12 @@ impl Screen {
         self.window.scale_factor() as f32
     }
 
+    /// Fills the screen, or stops doing so.
     pub fn toggle_fullscreen(&self) {
         self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
     }
 
+    /// Hides and holds the cursor, while the window has the focus.
     pub fn set_cursor_locked(&mut self, wanted: bool) {
         let locked = wanted && self.window.has_focus();
         if std::mem::replace(&mut self.cursor_locked, locked) != locked {
@@ -114,13 +147,14 @@ impl Screen {
             .get_capabilities(&self.gpu.adapter)
             .formats
             .into_iter()
-            .find(wgpu::TextureFormat::is_srgb)
+            .find(|format| format.is_srgb() == self.is_srgb && (self.is_srgb || format.add_srgb_suffix() != *format))
             .unwrap_or(config.format);
         config.present_mode = if self.vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
         surface.configure(&self.gpu.device, &config);
         Some(size)
     }
 
+    /// Shows the texture that [`acquire`](Self::acquire) gave.
     pub fn present(&self, texture: wgpu::SurfaceTexture) {
         self.window.pre_present_notify();
         self.gpu.queue.present(texture);

@@ -1,0 +1,74 @@
+//! The parts of a game's window, for a program that shows a game in a window of its own, as the editor does.
+
+mod counters;
+#[cfg(feature = "gamepad")]
+mod pads;
+mod screen;
+
+use std::path::PathBuf;
+
+use orogen_core::{Error, InputEvent, Result, World};
+use winit::event_loop::EventLoop;
+
+pub use counters::counters;
+pub use screen::Screen;
+
+pub use crate::saves::name_by_path;
+
+/// Whether there is a screen to open a window on.
+pub fn has_display() -> bool {
+    let is_set = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}
+
+/// The error for a window that cannot be opened.
+pub fn no_window(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot open a window: {cause}"))
+}
+
+/// The program's one event loop. Call it from the main thread.
+pub fn event_loop() -> Result<EventLoop<()>> {
+    if !has_display() {
+        return Err(no_window("there is no display. `orogen render` and `Game::picture` draw without one"));
+    }
+    EventLoop::new().map_err(no_window)
+}
+
+/// Orogen's folder in the user's data folder.
+pub fn data_folder() -> Result<PathBuf> {
+    let home = dirs::data_dir().ok_or_else(|| Error::new("this user has no data folder"))?;
+    Ok(home.join("orogen"))
+}
+
+/// The sound card and the gamepads, as far as the build has them.
+pub struct Devices {
+    #[cfg(feature = "audio")]
+    speaker: orogen_audio::Speaker,
+    #[cfg(feature = "gamepad")]
+    pads: pads::Pads,
+}
+
+#[cfg_attr(not(all(feature = "audio", feature = "gamepad")), allow(unused_variables, clippy::ptr_arg))]
+impl Devices {
+    /// Adds an event for each gamepad that is there already.
+    pub fn open(events: &mut Vec<InputEvent>) -> Self {
+        Self {
+            #[cfg(feature = "audio")]
+            speaker: orogen_audio::Speaker::open(),
+            #[cfg(feature = "gamepad")]
+            pads: pads::Pads::open(events),
+        }
+    }
+
+    /// Adds what the gamepads did since the last call.
+    pub fn poll(&mut self, events: &mut Vec<InputEvent>) {
+        #[cfg(feature = "gamepad")]
+        self.pads.poll(events);
+    }
+
+    /// Has the sound card play what the world plays now.
+    pub fn sound(&mut self, world: &mut World) {
+        #[cfg(feature = "audio")]
+        self.speaker.follow(world).into_iter().for_each(orogen_core::tell);
+    }
+}

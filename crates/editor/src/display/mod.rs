@@ -1,0 +1,142 @@
+//! Drawing the editor: the scene into a texture, when that may have changed, and the panels over the window.
+
+mod outline;
+
+use egui_wgpu::ScreenDescriptor;
+use glam::UVec2;
+use orogen::host::{Screen, counters};
+use orogen::{Gpu, Renderer, Result, ViewMode, Viewpoint};
+use wgpu::{TextureFormat, TextureView};
+
+use crate::viewport::PICTURE;
+use crate::{Editor, editor::Stage};
+use outline::Outline;
+
+const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+
+/// All that the scene's picture depends on.
+#[derive(PartialEq)]
+struct Shot {
+    revision: u64,
+    viewpoint: Option<Viewpoint>,
+    size: UVec2,
+    mode: ViewMode,
+    switches: [bool; 3],
+}
+
+pub(crate) struct Display {
+    renderer: Renderer,
+    outline: Outline,
+    panels: egui_wgpu::Renderer,
+    picture: TextureView,
+    shot: Option<Shot>,
+    /// Whether the renderer's counters are those of the last picture.
+    has_counted: bool,
+}
+
+fn texture(gpu: &Gpu, size: UVec2, format: TextureFormat) -> wgpu::Texture {
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("viewport"),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[format.remove_srgb_suffix()],
+    })
+}
+
+/// egui works in sRGB's own numbers.
+fn undecoded(picture: &TextureView) -> TextureView {
+    picture
+        .texture()
+        .create_view(&wgpu::TextureViewDescriptor { format: Some(FORMAT.remove_srgb_suffix()), ..Default::default() })
+}
+
+fn pass(encoder: &mut wgpu::CommandEncoder, view: &TextureView, clears: bool) -> wgpu::RenderPass<'static> {
+    let load = if clears { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let color_attachments =
+        &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() }).forget_lifetime()
+}
+
+impl Display {
+    /// `format` is the window's.
+    pub fn new(renderer: Renderer, format: TextureFormat) -> Self {
+        let gpu = renderer.gpu();
+        let mut panels = egui_wgpu::Renderer::new(
+            &gpu.device,
+            format,
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
+        let picture = texture(gpu, UVec2::ONE, FORMAT).create_view(&Default::default());
+        assert_eq!(
+            panels.register_native_texture(&gpu.device, &undecoded(&picture), wgpu::FilterMode::Nearest),
+            PICTURE
+        );
+        Self { outline: Outline::new(gpu, FORMAT), renderer, panels, picture, shot: None, has_counted: false }
+    }
+
+    pub fn draw_scene(&mut self, editor: &mut Editor, scale: f32) -> Result {
+        let Some(size) = editor.viewport.size else { return Ok(()) };
+        let is_outside = editor.play.as_ref().is_none_or(|play| play.is_outside);
+        let Stage { document, marked, .. } = editor.play.as_mut().map_or(&mut editor.scene, |play| &mut play.stage);
+        let (tools, world) = (&editor.viewport.tools, document.world());
+        let is_in_hud = |object| orogen::Hud::hud_area(world, object).is_some();
+        let shows_hud = tools.shows_hud || document.selection.primary().is_some_and(is_in_hud);
+        let viewpoint = is_outside.then(|| editor.viewport.eye.viewpoint(world, shows_hud));
+        let switches = [tools.shows_grid, tools.shows_colliders, editor.statistics.is_some()];
+        let shot = Shot { revision: document.revision(), viewpoint, size, mode: tools.view, switches };
+        if self.shot.as_ref() == Some(&shot) {
+            if !std::mem::replace(&mut self.has_counted, true) && editor.statistics.is_some() {
+                self.renderer.wait();
+                editor.statistics = Some(counters(&self.renderer));
+            }
+            return Ok(());
+        }
+
+        let gpu = self.renderer.gpu().clone();
+        if UVec2::new(self.picture.texture().width(), self.picture.texture().height()) != size {
+            self.picture = texture(&gpu, size, FORMAT).create_view(&Default::default());
+            self.panels.update_egui_texture_from_wgpu_texture(
+                &gpu.device,
+                &undecoded(&self.picture),
+                wgpu::FilterMode::Nearest,
+                PICTURE,
+            );
+        }
+        if !document.is_played() {
+            editor.viewport.draw_guides(document, marked);
+        }
+        if is_outside
+            && self.shot.as_ref().is_none_or(|last| last.revision != shot.revision || last.viewpoint.is_none())
+        {
+            self.outline.gather(&gpu, document);
+        }
+        Screen::limit_resolution(&mut self.renderer, size);
+        (self.renderer.settings.view, self.renderer.settings.profile) = (shot.mode, editor.statistics.is_some());
+        self.renderer.viewpoint.clone_from(&shot.viewpoint);
+        let drawn = self.renderer.draw(&mut document.game.world, &self.picture);
+        shot.viewpoint.iter().for_each(|viewpoint| self.outline.draw(&gpu, viewpoint, &self.picture, scale));
+        editor.statistics.iter_mut().for_each(|text| *text = counters(&self.renderer));
+        (self.shot, self.has_counted) = (Some(shot), false);
+        drawn
+    }
+
+    pub fn draw_panels(&mut self, context: &egui::Context, output: &mut egui::FullOutput, target: &TextureView) {
+        let Gpu { device, queue, .. } = self.renderer.gpu();
+        for (id, changes) in output.textures_delta.set.drain() {
+            changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
+        }
+        let triangles = context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
+        let size_in_pixels = [target.texture().width(), target.texture().height()];
+        let screen = ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.panels.update_buffers(device, queue, &mut encoder, &triangles, &screen);
+        self.panels.render(&mut pass(&mut encoder, target, true), &triangles, &screen);
+        queue.submit([encoder.finish()]);
+        output.textures_delta.free.drain().for_each(|id| self.panels.free_texture(&id));
+    }
+}

@@ -1,0 +1,212 @@
+//! Reading and writing components, definitions and the environment as JSON.
+
+use std::sync::LazyLock;
+
+use orogen::json::{self, Shape};
+use orogen::{AnyHandle, ComponentType, Environment, Error, GameObject, Material, Object, Prefabs, Problem, Result};
+use orogen::{Scenes, Section, World, links, suggest};
+use orogen_scene::UniqueNames;
+use orogen_scene::editing::{definitions, definitions_mut, lost_component};
+use serde_json::Value;
+
+use super::Document;
+
+/// Something that has fields.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// An object's component of this name.
+    Component(GameObject, String),
+    /// What the scene defines in this section, such as `materials`, under this name.
+    Definition(String, String),
+    /// The background, ambient light and fog.
+    Environment,
+}
+
+fn kind_named(world: &World, name: &str) -> Result<ComponentType> {
+    let hint = || suggest(name, world.registry().components().map(ComponentType::name));
+    world.registry().component(name).cloned().ok_or_else(|| Error::new(format!("there is no `{name}`{}", hint())))
+}
+
+fn section_named(world: &World, name: &str) -> Result<Section> {
+    let section = world.registry().sections().find(|section| section.name() == name);
+    section.cloned().ok_or_else(|| Error::new(format!("a scene has no section `{name}`")))
+}
+
+fn defined(world: &World, section: &Section, name: &str) -> Result<AnyHandle> {
+    let is_it = |(known, asset): &&(String, AnyHandle)| known == name && asset.asset_type().id == section.asset_type();
+    let found = definitions(world).iter().find(is_it).map(|(_, asset)| asset.clone());
+    found.ok_or_else(|| Error::new(format!("the scene has no `{name}` in its `{}`", section.name())))
+}
+
+pub(super) fn existing(world: &mut World, object: GameObject) -> Result<Object<'_>> {
+    world.object_mut(object).ok_or_else(|| Error::new("the object was deleted"))
+}
+
+/// Shows `read` the value as a file would hold it, and returns the faults that it finds there.
+fn as_written(value: &Value, read: impl FnOnce(&json::Node) -> Result) -> Result {
+    let text = json::Document::new(value.to_string());
+    read(&text.root()?)?;
+    text.finish()
+}
+
+impl Document {
+    /// Every field, even those at their default. Paths start at the scene's folder.
+    pub fn fields(&self, target: &Target) -> Result<Value> {
+        let world = self.world();
+        let text = links::scope(self.links(), || match target {
+            Target::Component(object, name) => kind_named(world, name)?
+                .to_text(world, *object)?
+                .ok_or_else(|| Error::new(format!("the object has no `{name}`"))),
+            Target::Definition(section, name) => {
+                let section = section_named(world, section)?;
+                section.to_text(&defined(world, &section, name)?)
+            }
+            Target::Environment => serde_json::to_string(world.environment()).map_err(|it| Error::new(it.to_string())),
+        })?;
+        serde_json::from_str(&text).map_err(|error| Error::new(error.to_string()))
+    }
+
+    /// Gives it these fields and the defaults of the rest, checked as those of a file are. A component that the
+    /// object lacks is added.
+    pub fn set_fields(&mut self, target: &Target, fields: &Value) -> Result {
+        static ENVIRONMENT: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
+
+        let label = match target {
+            Target::Component(_, name) | Target::Definition(_, name) => format!("Change {name}"),
+            Target::Environment => "Change the environment".into(),
+        };
+        self.step(&label, |document| {
+            let (links, is_played) = (document.links(), document.is_played());
+            let (world, history) = (&mut document.game.world, &mut document.history);
+            let read = |node: &json::Node| match target {
+                Target::Component(object, name) => {
+                    let kind = kind_named(world, name)?;
+                    // A running script has to start again to take its new fields.
+                    let is_kept =
+                        world.object(*object).is_some_and(|it| kind.is_on(it)) && !(is_played && name == "script");
+                    let mut object = existing(world, *object)?;
+                    if is_kept {
+                        kind.assign(node, &mut object)
+                    } else {
+                        kind.read(node, &mut object)
+                    }
+                    if name == "prefab" {
+                        world.update_prefabs();
+                    }
+                    Ok(())
+                }
+                Target::Definition(section, name) => {
+                    let section = section_named(world, section)?;
+                    let (asset, open) =
+                        (defined(world, &section, name)?, history.as_mut().and_then(|it| it.open.as_mut()));
+                    open.into_iter().for_each(|open| open.keep(&asset));
+                    let mut before = asset.version();
+                    section.assign(node, &asset);
+                    let passes = asset.downcast().map(|material| Material::passes(&material)).transpose();
+                    passes.map(drop).inspect_err(|_| before.flip()).map_err(Error::new)
+                }
+                Target::Environment => {
+                    node.read(&ENVIRONMENT).into_iter().for_each(|environment| *world.environment_mut() = environment);
+                    Ok(())
+                }
+            };
+            links::scope(links, || as_written(fields, read))
+        })
+    }
+
+    /// Changes some fields of a component of each of these objects that has it.
+    pub(crate) fn change_each(&mut self, objects: &[GameObject], name: &str, change: impl Fn(&mut Value)) -> Result {
+        self.step(&format!("Change {name}"), |document| {
+            objects.iter().try_for_each(|&object| {
+                let target = Target::Component(object, name.to_owned());
+                let Ok(mut fields) = document.fields(&target) else { return Ok(()) };
+                change(&mut fields);
+                document.set_fields(&target, &fields)
+            })
+        })
+    }
+
+    /// Adds a component to each of these objects that lacks it.
+    pub fn add_component(&mut self, objects: &[GameObject], name: &str, fields: &Value) -> Result {
+        let kind = kind_named(self.world(), name)?;
+        self.step(&format!("Add {name}"), |document| {
+            for &object in objects {
+                if document.world().object(object).is_some_and(|object| !kind.is_on(object)) {
+                    document.set_fields(&Target::Component(object, name.to_owned()), fields)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Takes a component off each of these objects that has it.
+    pub fn remove_component(&mut self, objects: &[GameObject], name: &str) -> Result {
+        self.edit(&format!("Remove {name}"), |world| {
+            let kind = kind_named(world, name)?;
+            for &object in objects {
+                kind.remove(&mut existing(world, object)?);
+                if let Some(object) = world.object(object).filter(|object| lost_component(*object).is_some()) {
+                    let message = format!("its `{name}` is its model's; make it inactive, or unpack the model first");
+                    return Err(Problem { place: object.describe(), ..Problem::new(message) }.into());
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Adds a definition to a section, such as `materials`, and returns its name: `wish`, unless that is taken.
+    pub fn define(&mut self, section: &str, wish: &str, fields: &Value) -> Result<String> {
+        let kind = section_named(self.world(), section)?;
+        let name = self.free_name(&kind, wish);
+        self.step(&format!("Add {name}"), |document| {
+            definitions_mut(&mut document.game.world)
+                .into_iter()
+                .for_each(|all| all.push((name.clone(), kind.declare(&name))));
+            document.set_fields(&Target::Definition(section.to_owned(), name.clone()), fields)
+        })?;
+        Ok(name)
+    }
+
+    fn free_name(&self, section: &Section, wish: &str) -> String {
+        let (mut taken, asset_type) = (UniqueNames::default(), section.create().asset_type());
+        for (name, _) in definitions(self.world()).iter().filter(|(_, asset)| asset.asset_type().id == asset_type.id) {
+            taken.claim(name);
+        }
+        let wish = if wish.trim().is_empty() { asset_type.kind } else { wish.trim() };
+        if asset_type.is_built_in(wish) {
+            taken.claim(wish);
+        }
+        taken.claim_like(wish)
+    }
+
+    /// Gives a definition another name, and returns that: `wish`, unless it is taken.
+    pub fn rename_definition(&mut self, section: &str, name: &str, wish: &str) -> Result<String> {
+        let section = section_named(self.world(), section)?;
+        let asset = defined(self.world(), &section, name)?;
+        let new = if wish.trim() == name { name.to_owned() } else { self.free_name(&section, wish) };
+        self.edit(&format!("Rename {name}"), |world| {
+            let all = definitions_mut(world).into_iter().flatten();
+            all.filter(|(_, known)| known.id() == asset.id()).for_each(|(name, _)| name.clone_from(&new));
+            Ok(new)
+        })
+    }
+
+    /// Takes a definition out of its section. It is saved all the same for as long as anything uses it.
+    pub fn undefine(&mut self, section: &str, name: &str) -> Result {
+        let asset = defined(self.world(), &section_named(self.world(), section)?, name)?;
+        self.edit(&format!("Remove {name}"), |world| {
+            definitions_mut(world).into_iter().for_each(|all| all.retain(|(_, known)| known.id() != asset.id()));
+            Ok(())
+        })
+    }
+
+    /// Defines a copy of the material that `name` means, and returns the copy's name.
+    pub(crate) fn copy_material(&mut self, name: Option<&str>, wish: &str) -> Result<String> {
+        let section = section_named(self.world(), "materials")?;
+        let links = self.links();
+        let original =
+            name.map_or_else(|| Ok(section.create()), |name| links.asset(section.create().asset_type(), name, ""))?;
+        let text = links::scope(links, || section.to_text(&original))?;
+        self.define("materials", wish, &serde_json::from_str(&text).unwrap_or_default())
+    }
+}

@@ -1,0 +1,156 @@
+//! Undo and redo.
+//!
+//! A step holds the other side of all that it changed. Undoing and redoing are the same thing: the step and
+//! the scene change places.
+
+use std::collections::VecDeque;
+use std::mem::swap;
+
+use orogen::{AnyHandle, AssetVersion, Checkpoint, Delta, Environment, GameObject, Layers, Scenes, World};
+use orogen_scene::editing::{definitions, definitions_mut};
+use orogen_terrain::GroundBackup;
+
+use super::Selection;
+
+/// What a step changes besides objects.
+pub(super) struct Others {
+    label: String,
+    selection: Vec<GameObject>,
+    environment: Environment,
+    layers: Layers,
+    definitions: Vec<(String, AnyHandle)>,
+    assets: Vec<AssetVersion>,
+    pub ground: GroundBackup,
+}
+
+impl Others {
+    /// Call it before the asset is edited.
+    pub fn keep(&mut self, asset: &AnyHandle) {
+        if self.assets.iter().all(|kept| kept.asset().id() != asset.id()) {
+            self.assets.push(asset.version());
+        }
+    }
+
+    fn differs_from(&mut self, world: &World) -> bool {
+        let pairs = self.definitions.iter().zip(definitions(world));
+        self.ground.trim()
+            || !self.assets.is_empty()
+            || self.environment != *world.environment()
+            || !self.layers.iter().eq(world.layers.iter())
+            || self.definitions.len() != definitions(world).len()
+            || pairs.into_iter().any(|(old, new)| old.0 != new.0 || old.1.id() != new.1.id())
+    }
+
+    fn flip(&mut self, world: &mut World, selection: &mut Selection) {
+        selection.set(std::mem::replace(&mut self.selection, selection.objects().to_vec()));
+        swap(&mut self.environment, world.environment_mut());
+        swap(&mut self.layers, &mut world.layers);
+        definitions_mut(world).into_iter().for_each(|definitions| swap(&mut self.definitions, definitions));
+        self.assets.iter_mut().for_each(AssetVersion::flip);
+        self.ground.flip();
+    }
+}
+
+struct Step {
+    /// The state that it leads to.
+    state: u64,
+    objects: Delta,
+    others: Others,
+    bytes: usize,
+}
+
+pub(super) struct History {
+    checkpoint: Checkpoint,
+    /// The step that has begun and not ended.
+    pub open: Option<Others>,
+    depth: usize,
+    done: VecDeque<Step>,
+    undone: Vec<Step>,
+    /// The state before all that is `done`, and the newest that there ever was.
+    states: [u64; 2],
+}
+
+impl History {
+    const MOST_STEPS: usize = 10_000;
+    const MOST_GROUND_BYTES: usize = 1 << 30;
+
+    pub fn new(world: &mut World) -> Self {
+        let checkpoint = Checkpoint::of(world);
+        Self { checkpoint, open: None, depth: 0, done: VecDeque::new(), undone: Vec::new(), states: [0; 2] }
+    }
+
+    /// Says whether a step begins here.
+    pub fn enter(&mut self, label: &str, world: &mut World, selection: &Selection) -> bool {
+        if self.depth == 0 && self.open.as_ref().is_some_and(|open| open.label != label) {
+            self.finish(world);
+        }
+        self.depth += 1;
+        let is_new = self.open.is_none();
+        self.open.get_or_insert_with(|| Others {
+            label: label.to_owned(),
+            selection: selection.objects().to_vec(),
+            environment: world.environment().clone(),
+            layers: world.layers.clone(),
+            definitions: definitions(world).to_vec(),
+            assets: Vec::new(),
+            ground: GroundBackup::default(),
+        });
+        is_new
+    }
+
+    /// Says whether that was the outermost [`enter`](Self::enter).
+    pub fn leave(&mut self) -> bool {
+        self.depth -= 1;
+        self.depth == 0
+    }
+
+    pub fn finish(&mut self, world: &mut World) {
+        let Some(mut others) = self.open.take() else { return };
+        let objects = self.checkpoint.advance(world);
+        if !others.differs_from(world) && objects.is_empty() {
+            return;
+        }
+        self.undone.clear();
+        self.states[1] += 1;
+        self.done.push_back(Step { state: self.states[1], objects, bytes: others.ground.bytes(), others });
+        let mut bytes: usize = self.done.iter().map(|step| step.bytes).sum();
+        while self.done.len() > Self::MOST_STEPS || (bytes > Self::MOST_GROUND_BYTES && self.done.len() > 1) {
+            let Some(oldest) = self.done.pop_front() else { break };
+            (bytes, self.states[0]) = (bytes - oldest.bytes, oldest.state);
+        }
+    }
+
+    pub fn cancel(&mut self, world: &mut World, selection: &mut Selection) -> bool {
+        let Some(mut others) = self.open.take() else { return false };
+        self.checkpoint.revert(world);
+        others.flip(world, selection);
+        true
+    }
+
+    pub fn undo(&mut self, world: &mut World, selection: &mut Selection) -> bool {
+        self.finish(world);
+        let step = self.done.pop_back().map(|step| self.flipped(step, world, selection));
+        step.map(|step| self.undone.push(step)).is_some()
+    }
+
+    pub fn redo(&mut self, world: &mut World, selection: &mut Selection) -> bool {
+        self.finish(world);
+        let step = self.undone.pop().map(|step| self.flipped(step, world, selection));
+        step.map(|step| self.done.push_back(step)).is_some()
+    }
+
+    fn flipped(&mut self, mut step: Step, world: &mut World, selection: &mut Selection) -> Step {
+        self.checkpoint.flip(world, &mut step.objects);
+        step.others.flip(world, selection);
+        step
+    }
+
+    pub fn labels(&self) -> [Option<&str>; 2] {
+        let done = self.open.as_ref().or(self.done.back().map(|step| &step.others));
+        [done, self.undone.last().map(|step| &step.others)].map(|others| others.map(|it| it.label.as_str()))
+    }
+
+    pub fn state(&self) -> Option<u64> {
+        self.open.is_none().then(|| self.done.back().map_or(self.states[0], |step| step.state))
+    }
+}

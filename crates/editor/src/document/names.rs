@@ -1,0 +1,96 @@
+//! What references are called while a component is shown as JSON.
+//!
+//! An asset has the name that a scene file would give it, if it has one yet. Any other gets a token, which
+//! starts with a NUL.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use orogen::links::{self, Links};
+use orogen::{AnyHandle, AssetType, Assets, Error, GameObject, Layer, Layers, Origin, Result, World, files};
+use orogen_scene::editing::definitions;
+use rustc_hash::FxHashMap;
+
+use super::Document;
+
+pub(super) struct Names {
+    assets: Assets,
+    layers: RefCell<Layers>,
+    definitions: RefCell<Vec<(String, AnyHandle)>>,
+    tokens: RefCell<FxHashMap<String, AnyHandle>>,
+}
+
+impl Names {
+    pub fn new(world: &World) -> Self {
+        let (layers, definitions, tokens) = Default::default();
+        Self { assets: world.assets.clone(), layers, definitions, tokens }
+    }
+}
+
+impl Document {
+    /// The names as they are now, for [`links::scope`].
+    pub(super) fn links(&self) -> Rc<dyn links::Links> {
+        self.names.layers.borrow_mut().clone_from(&self.world().layers);
+        definitions(self.world()).clone_into(&mut self.names.definitions.borrow_mut());
+        self.names.clone()
+    }
+}
+
+/// How to show the name of an asset.
+pub(crate) fn label_of(name: &str) -> &str {
+    name.rsplit('\0').next().unwrap_or(name)
+}
+
+pub(crate) fn name_of_object(object: GameObject) -> String {
+    object.to_bits().to_string()
+}
+
+pub(crate) fn object_named(name: &str) -> Option<GameObject> {
+    name.parse().ok().map(GameObject::from_bits)
+}
+
+impl Links for Names {
+    fn asset(&self, asset_type: AssetType, name: &str, options: &str) -> Result<AnyHandle> {
+        if name.is_empty() {
+            return Err(Error::new(format!("choose a {}", asset_type.kind)));
+        }
+        let is_it = |(known, asset): &&(String, AnyHandle)| known == name && asset.asset_type().id == asset_type.id;
+        let defined = self.definitions.borrow().iter().find(is_it).map(|(_, asset)| asset.clone());
+        let known = defined.or_else(|| self.tokens.borrow().get(name).cloned());
+        known.map_or_else(|| asset_type.find(&self.assets, (name, options), &self.assets.root(), &Vec::new), Ok)
+    }
+
+    fn object(&self, name: &str) -> Result<GameObject> {
+        object_named(name).ok_or_else(|| Error::new(format!("`{name:.80}` is not an object")))
+    }
+
+    fn layer(&self, name: &str) -> Result<Layer> {
+        self.layers.borrow().get(name)
+    }
+
+    fn name_asset(&self, asset: AnyHandle) -> Result<String> {
+        let definitions = self.definitions.borrow();
+        if let Some((name, _)) = definitions.iter().find(|(_, known)| known.id() == asset.id()) {
+            return Ok(name.clone());
+        }
+        let is_hidden = |name: &str| definitions.iter().any(|(known, _)| known == name);
+        let label = match asset.origin() {
+            Origin::BuiltIn(name) if !asset.is_edited() && !is_hidden(name) => return Ok((*name).to_owned()),
+            Origin::File(file) if !asset.is_edited() => return Ok(files::relative(file, &self.assets.root())),
+            Origin::BuiltIn(name) => (*name).to_owned(),
+            Origin::Named(name) => name.clone(),
+            Origin::File(_) | Origin::Code => format!("(its own {})", asset.asset_type().kind),
+        };
+        let token = format!("\0{:?}\0{label}", asset.id());
+        self.tokens.borrow_mut().insert(token.clone(), asset);
+        Ok(token)
+    }
+
+    fn name_object(&self, object: GameObject) -> Result<Option<String>> {
+        Ok(Some(name_of_object(object)))
+    }
+
+    fn name_layer(&self, layer: Layer) -> Result<Option<String>> {
+        Ok(self.layers.borrow().name(layer).map(str::to_owned))
+    }
+}

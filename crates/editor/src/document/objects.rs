@@ -1,0 +1,146 @@
+//! Deleting, copying and rearranging objects, and making prefabs of them.
+
+use std::path::Path;
+
+use orogen::{CopiedObjects, Error, GameObject, Models, Prefab, PrefabInstance, Prefabs, Result, Scenes, Transform};
+use orogen::{World, files, tell};
+use orogen_scene::editing::maker_of;
+
+use super::Document;
+use super::fields::existing;
+
+/// Fails for a node of a model or a prefab, which a scene file cannot take out of that.
+fn require_own(world: &World, object: GameObject, verb: &str) -> Result {
+    let maker = world.object(object).and_then(|node| Some((node, world.object(maker_of(node)?)?)));
+    maker.map_or(Ok(()), |(node, maker)| {
+        Err(Error::new(format!("{} is a part of {}; unpack that to {verb} it", node.describe(), maker.describe())))
+    })
+}
+
+fn subtree(world: &World, root: GameObject) -> Vec<GameObject> {
+    let below = world.object(root).map(|root| root.descendants().collect::<Vec<_>>());
+    [root].into_iter().chain(below.unwrap_or_default()).collect()
+}
+
+impl Document {
+    /// The selected objects that lie below no other, in the hierarchy's order.
+    fn tops_in_order(&self) -> Vec<GameObject> {
+        let tops = self.selection.tops(self.world());
+        if tops.len() < 2 {
+            return tops;
+        }
+        let tops = rustc_hash::FxHashSet::from_iter(tops);
+        self.world().objects().map(|object| object.id()).filter(|object| tops.contains(object)).collect()
+    }
+
+    /// Deletes the selected objects. A node of a model or a prefab is made inactive instead.
+    pub fn delete(&mut self) -> Result {
+        let tops = self.selection.tops(self.world());
+        self.edit("Delete", |world| {
+            for object in tops {
+                match require_own(world, object, "delete") {
+                    Ok(()) => world.destroy(object),
+                    Err(why) => {
+                        existing(world, object)?.set_active(false);
+                        tell(format_args!("{why}. It was made inactive."));
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The selected objects, to [`paste`](Self::paste) in any document.
+    pub fn copy(&self) -> CopiedObjects {
+        self.world().copy_objects(&self.tops_in_order())
+    }
+
+    /// Adds copied objects where they stood, with no parent, and selects them.
+    pub fn paste(&mut self, copied: &CopiedObjects) -> Result {
+        self.step("Paste", |document| {
+            let pasted = document.game.world.paste_objects(copied)?;
+            document.selection.set(pasted);
+            Ok(())
+        })
+    }
+
+    /// Makes a copy of each selected object under the same parent, and selects those.
+    pub fn duplicate(&mut self) -> Result {
+        let originals = self.tops_in_order();
+        self.step("Duplicate", |document| {
+            let world = &mut document.game.world;
+            let copies = world.paste_objects(&world.copy_objects(&originals))?;
+            for (&original, &copy) in originals.iter().zip(&copies) {
+                let original = existing(world, original)?;
+                let (parent, local) = (original.parent(), original.local());
+                let mut copy = existing(world, copy)?;
+                copy.set_parent_keep_local(parent)?;
+                copy.set_local(local);
+            }
+            document.selection.set(copies);
+            Ok(())
+        })
+    }
+
+    /// Hangs the selected objects on `parent`, before its child `before` or else last. They stay where they are in the world.
+    pub fn reparent(&mut self, parent: Option<GameObject>, before: Option<GameObject>) -> Result {
+        let objects = self.tops_in_order();
+        self.edit("Reparent", |world| {
+            // A scene file lists an object's own children after those that its model or prefab makes.
+            let before = before.filter(|&before| require_own(world, before, "").is_ok());
+            for object in objects.into_iter().filter(|&object| Some(object) != before) {
+                require_own(world, object, "move")?;
+                let mut object = existing(world, object)?;
+                if object.parent() != parent {
+                    object.set_parent(parent)?;
+                }
+                object.move_before(before);
+            }
+            Ok(())
+        })
+    }
+
+    /// Turns the selected instances of models and prefabs into ordinary objects.
+    pub fn unpack(&mut self) -> Result {
+        let objects = self.selection.objects().to_vec();
+        self.edit("Unpack", |world| {
+            for object in objects {
+                require_own(world, object, "unpack")?;
+                world.unpack_prefab(object);
+                world.unpack_model(object);
+            }
+            Ok(())
+        })
+    }
+
+    /// Saves an object and all below it as a new file, and puts an instance of that in its place. Undoing it leaves the file.
+    pub fn make_prefab(&mut self, object: GameObject, file: &Path) -> Result<GameObject> {
+        require_own(self.world(), object, "make a prefab of")?;
+        if file.exists() || self.path == file {
+            return Err(Error::in_file(file, "there is such a file already; choose another name"));
+        }
+        let mut alone = self.world().assets.scratch_world();
+        for root in alone.paste_objects(&self.world().copy_objects(&[object]))? {
+            existing(&mut alone, root)?.set_local(Transform::IDENTITY);
+        }
+        std::fs::create_dir_all(files::folder_of(file)).map_err(|error| files::unwritable(file, error))?;
+        alone.save_scene(file)?;
+
+        let prefab = self.world().assets.load_file::<Prefab>(file)?;
+        self.step("Make a prefab", |document| {
+            let world = &mut document.game.world;
+            let old = existing(world, object)?;
+            let (name, parent, local) = (old.name().to_owned(), old.parent(), old.local());
+            let mut instance = world.spawn(&name).with(PrefabInstance::new(prefab));
+            instance.set_parent_keep_local(parent)?;
+            instance.set_local(local);
+            instance.move_before(object);
+            let instance = instance.id();
+
+            let pairs: Vec<_> = subtree(world, object).into_iter().zip(subtree(world, instance).split_off(1)).collect();
+            world.replace_objects(&pairs)?;
+            document.selection.set([instance]);
+            Ok(instance)
+        })
+    }
+}

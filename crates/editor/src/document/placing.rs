@@ -1,0 +1,180 @@
+//! Putting a file in the scene, and putting objects on the ground.
+
+use std::path::Path;
+
+use glam::{Vec3, Vec3Swizzles};
+use orogen::Asset;
+use orogen::{Aabb, AnyHandle, AssetType, Assets, AudioClip, Camera, Error, GameObject, Ground, Heightmap};
+use orogen::{
+    MODEL_EXTENSIONS, Material, MeshRenderer, Model, Prefab, Result, ScriptFile, Terrain, Texture, World, files,
+};
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::fields::existing;
+use super::{Document, Target};
+
+/// What a file is to the scene that it is dropped in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FileUse {
+    Model,
+    Prefab,
+    Heightmap,
+    Texture,
+    Material,
+    Script,
+    Sound,
+}
+
+impl FileUse {
+    pub const IMAGES: [&str; 10] = ["png", "jpg", "jpeg", "bmp", "tga", "webp", "hdr", "exr", "ktx2", "dds"];
+    pub const SOUNDS: [&str; 4] = ["wav", "ogg", "mp3", "flac"];
+
+    /// Going by its name, which takes any `.json` for a prefab. An image is a texture only if it is `on_mesh`.
+    pub fn by_name(file: &Path, on_mesh: bool) -> Option<Self> {
+        Some(match files::extension(file).as_str() {
+            "json" => Self::Prefab,
+            "luau" => Self::Script,
+            other if MODEL_EXTENSIONS.contains(&other) => Self::Model,
+            other if Self::SOUNDS.contains(&other) => Self::Sound,
+            other if Heightmap::EXTENSIONS.contains(&other) && !(on_mesh && Self::IMAGES.contains(&other)) => {
+                Self::Heightmap
+            }
+            other if Self::IMAGES.contains(&other) => Self::Texture,
+            _ => return None,
+        })
+    }
+
+    pub fn of(file: &Path, on_mesh: bool) -> Result<Self> {
+        match Self::by_name(file, on_mesh) {
+            Some(Self::Prefab) if !files::read_text(file)?.contains("\"objects\"") => Ok(Self::Material),
+            Some(known) => Ok(known),
+            None => Err(Error::in_file(
+                file,
+                "not a model, a prefab, a heightmap, an image, a material, a script or a sound",
+            )),
+        }
+    }
+
+    /// Reads it, on any thread. While the result is kept, placing it takes no time.
+    pub fn load(self, assets: &Assets, file: &Path) -> Result<AnyHandle> {
+        let asset_type = match self {
+            Self::Model => AssetType::of::<Model>(),
+            Self::Prefab => AssetType::of::<Prefab>(),
+            Self::Heightmap => return Heightmap::load_with(assets, file, Default::default()).map(Into::into),
+            Self::Texture => AssetType::of::<Texture>(),
+            Self::Material => AssetType::of::<Material>(),
+            Self::Script => AssetType::of::<ScriptFile>(),
+            Self::Sound => AssetType::of::<AudioClip>(),
+        };
+        asset_type.load_file(assets, file, "")
+    }
+}
+
+/// A box around the meshes and terrains on and below these objects.
+pub(crate) fn bounds_of(world: &World, roots: &[GameObject]) -> Aabb {
+    let (mut of_mesh, mut bounds) = (FxHashMap::default(), Aabb::EMPTY);
+    for root in roots.iter().filter_map(|&root| world.object(root)) {
+        for object in [root.id()].into_iter().chain(root.descendants()).filter_map(|id| world.object(id)) {
+            let mesh = object
+                .get()
+                .map(|MeshRenderer { mesh, .. }| *of_mesh.entry(mesh.id()).or_insert_with(|| mesh.get().bounds()));
+            let own = mesh.into_iter().chain(object.get::<Terrain>().map(|terrain| terrain.surface().bounds()));
+            bounds = bounds.union(own.collect::<Aabb>().transformed(&object.matrix()));
+        }
+    }
+    if bounds.half_size().is_finite() { bounds } else { Aabb::EMPTY }
+}
+
+/// How far above the ground an object's origin belongs. One that reaches only a little below it has roots or footings.
+fn clearance(world: &World, object: GameObject) -> f32 {
+    let (bounds, origin) = (bounds_of(world, &[object]), world.object(object).map_or(0.0, |it| it.position().y));
+    let below = origin - bounds.min.y;
+    if bounds.is_empty() || (0.0..0.1 * (bounds.max.y - bounds.min.y)).contains(&below) { 0.0 } else { below }
+}
+
+impl Document {
+    /// Puts a file in the scene, as dropping it on `point` of the object `onto` does, and selects the result. A model, a
+    /// prefab or a sound stands there, and a heightmap becomes a terrain. A script, a material or an image goes on `onto`.
+    pub fn place(&mut self, file: &Path, point: Vec3, onto: Option<GameObject>) -> Result<GameObject> {
+        let mesh = onto.filter(|&onto| self.world().get::<MeshRenderer>(onto).is_some());
+        let file = files::canonical(&files::locate(&self.folder().join(file))?)?;
+        let (used_as, path) = (FileUse::of(&file, mesh.is_some())?, files::relative(&file, self.folder()));
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let asset = used_as.load(&self.world().assets, &file)?;
+        if asset.downcast::<Prefab>().is_some_and(|it| file == self.path || it.get().sources().contains(&self.path)) {
+            return Err(Error::in_file(&file, "a scene cannot hold itself as a prefab"));
+        }
+        self.step(&format!("Add {name}"), |document| {
+            let object = match used_as {
+                FileUse::Model => document.stand(&name, point, &json!({"model": {"file": path}}))?,
+                FileUse::Prefab => document.stand(&name, point, &json!({"prefab": {"file": path}}))?,
+                FileUse::Sound => document.spawn(&name, point, &json!({"audio_source": {"clip": path}}))?,
+                FileUse::Heightmap => document.add_terrain(&name, point, &json!({"heightmap": path}))?,
+                FileUse::Script => {
+                    let object = onto.map_or_else(|| document.spawn(&name, point, &Value::Null), Ok)?;
+                    document.attach_script(object, &path).map(|()| object)?
+                }
+                FileUse::Material | FileUse::Texture => {
+                    let mesh = mesh.ok_or_else(|| Error::in_file(&file, "drop it on an object that has a mesh"))?;
+                    let is_image = used_as == FileUse::Texture;
+                    let material =
+                        if is_image { document.define("materials", &name, &json!({"color_map": path}))? } else { path };
+                    document.change_each(&[mesh], "mesh_renderer", |fields| fields["material"] = json!(material))?;
+                    mesh
+                }
+            };
+            document.selection.set([object]);
+            Ok(object)
+        })
+    }
+
+    fn stand(&mut self, name: &str, point: Vec3, components: &Value) -> Result<GameObject> {
+        let object = self.spawn(name, point, components)?;
+        let lift = (clearance(self.world(), object) * 1e3).round() / 1e3;
+        existing(&mut self.game.world, object)?.translate(Vec3::Y * lift);
+        Ok(object)
+    }
+
+    fn attach_script(&mut self, object: GameObject, path: &str) -> Result {
+        let (target, entry) = (Target::Component(object, "script".into()), json!({"file": path}));
+        let Ok(mut fields) = self.fields(&target) else { return self.set_fields(&target, &entry) };
+        fields["also"].as_array_mut().into_iter().for_each(|others| others.push(entry.clone()));
+        self.set_fields(&target, &fields)
+    }
+
+    /// Adds a terrain with these fields, and selects it. The first is at the origin and any other at `point`. A camera that
+    /// it buries is lifted above it.
+    pub fn add_terrain(&mut self, name: &str, point: Vec3, fields: &Value) -> Result<GameObject> {
+        self.step(&format!("Add {name}"), |document| {
+            let position =
+                if document.world().find_with::<Terrain>().is_some() { point.with_y(0.0) } else { Vec3::ZERO };
+            let terrain = document.spawn(name, position, &json!({"terrain": fields}))?;
+            let world = &mut document.game.world;
+            for camera in world.each::<Camera>().map(|(object, _)| object).collect::<Vec<_>>() {
+                let eye = existing(world, camera)?.position();
+                if let Some(ground) = world.height_at(eye.x, eye.z).filter(|&ground| ground > eye.y - 1.0) {
+                    existing(world, camera)?.set_position(eye.with_y(ground.ceil() + 3.0));
+                }
+            }
+            document.selection.set([terrain]);
+            Ok(terrain)
+        })
+    }
+
+    /// Stands each selected object on the terrain that is below or above it, or else at a height of 0.
+    pub fn drop_to_ground(&mut self) -> Result {
+        let objects = self.selection.tops(self.world());
+        self.edit("Drop to the ground", |world| {
+            for object in objects {
+                let position = existing(world, object)?.position();
+                let [x, z] = position.xz().into();
+                let height = world.height_at(x, z).unwrap_or(0.0) + clearance(world, object);
+                if world.get::<Terrain>(object).is_none() {
+                    existing(world, object)?.set_position(position.with_y((height * 1e3).round() / 1e3));
+                }
+            }
+            Ok(())
+        })
+    }
+}

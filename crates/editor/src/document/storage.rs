@@ -1,0 +1,140 @@
+//! Opening and saving, and noticing that someone else has saved.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use orogen::{Error, Game, Result, Scenes, files};
+use orogen_scene::editing::forget_outside_paths;
+
+use super::{Document, Setup};
+use crate::project::files_below;
+
+const NEW_SCENE: &str = r#"{"version": 1, "objects": [
+    {"id": "camera", "position": [0, 3, 10], "rotation": [-10, 0, 0], "components": {"camera": {}, "fly_camera": {}}},
+    {"id": "sun", "position": [-7, 6, 3], "rotation": [-40, -50, 0], "components": {"light": {"intensity": 4}}}
+]}"#;
+
+/// What is known of the scene's file.
+#[derive(Default)]
+pub(super) struct Disk {
+    /// The state of the history that it holds.
+    saved: Option<u64>,
+    /// A hash of its bytes, when they were last read or written here. `None` if there was no file.
+    contents: Option<u64>,
+    /// When it was last written, as of the last look that found those bytes.
+    stamp: Option<SystemTime>,
+    /// The side files that were written here, which nothing but this scene is likely to need.
+    side_files: BTreeSet<PathBuf>,
+}
+
+fn contents_of(file: &Path) -> Option<u64> {
+    files::read(file).ok().map(|bytes| BuildHasherDefault::<DefaultHasher>::new().hash_one(bytes))
+}
+
+fn side_files(scene: &Path) -> BTreeSet<PathBuf> {
+    std::fs::read_dir(scene.with_extension("assets")).into_iter().flatten().flatten().map(|it| it.path()).collect()
+}
+
+/// Deletes those of a scene's side files that `may_go`, and that none of `users` names.
+fn remove_side_files(scene: &Path, users: &[PathBuf], may_go: impl Fn(&Path) -> bool) {
+    let mut unused: Vec<_> = side_files(scene).into_iter().filter(|file| may_go(file)).collect();
+    for user in users {
+        if unused.is_empty() {
+            return;
+        }
+        let Ok(text) = files::read_text(user) else { return };
+        unused.retain(|file| !text.contains(&*file.file_name().unwrap_or_default().to_string_lossy()));
+    }
+    unused.into_iter().for_each(|file| drop(std::fs::remove_file(file)));
+}
+
+/// The one absolute name of a scene's file, which need not exist.
+fn absolute(path: &Path) -> Result<PathBuf> {
+    if files::extension(path) != "json" {
+        return Err(Error::in_file(path, "a scene's name ends in .json"));
+    }
+    let in_folder =
+        || files::canonical(files::folder_of(path)).map(|folder| folder.join(path.file_name().unwrap_or_default()));
+    let found = files::locate(path).and_then(|path| files::canonical(&path));
+    found.or_else(|_| in_folder()).map_err(|_| Error::in_file(path, "its folder does not exist"))
+}
+
+fn game_for(path: &Path, setup: Setup) -> Result<Game> {
+    let mut game = Game::new();
+    game.world.assets.set_root(files::folder_of(path));
+    setup(&mut game.world).map(|()| game)
+}
+
+impl Document {
+    /// Opens a scene file. Where there is none yet, it is a new scene with a camera and a sun.
+    pub fn open(path: impl AsRef<Path>, setup: Setup) -> Result<Self> {
+        let path = absolute(path.as_ref())?;
+        let (mut game, contents) = (game_for(&path, setup)?, contents_of(&path));
+        if path.exists() { game.world.switch_scene(&path) } else { game.world.add_scene_text(NEW_SCENE) }?;
+        Ok(Self { disk: Disk { saved: Some(0), contents, ..Disk::default() }, ..Self::of(game, path, true) })
+    }
+
+    /// The scene at `path` as a [copy](Self::save_copy) has it. It needs none of the copy's files afterwards.
+    pub(crate) fn from_copy(path: &Path, copy: &Path, setup: Setup, has_history: bool) -> Result<Self> {
+        let mut game = game_for(path, setup)?;
+        game.world.switch_scene(copy)?;
+        game.world.assets.adopt_from(&files::canonical(files::folder_of(copy))?);
+        forget_outside_paths(&mut game.world);
+        Ok(Self {
+            disk: Disk { contents: contents_of(path), ..Disk::default() },
+            ..Self::of(game, path.to_owned(), has_history)
+        })
+    }
+
+    /// Whether it differs from what was last opened or saved.
+    pub fn is_modified(&self) -> bool {
+        self.state().is_none() || self.state() != self.disk.saved
+    }
+
+    /// Whether its file has been written by something else since it was opened or saved.
+    pub fn is_changed_on_disk(&mut self) -> bool {
+        let stamp = std::fs::metadata(&self.path).and_then(|file| file.modified()).ok();
+        let is_same = (stamp.is_some() && stamp == self.disk.stamp) || contents_of(&self.path) == self.disk.contents;
+        self.disk.stamp = stamp.filter(|_| is_same);
+        !is_same
+    }
+
+    /// Takes what its file holds now for something that may be saved over.
+    pub fn keep_over_disk(&mut self) {
+        (self.disk.contents, self.disk.saved) = (contents_of(&self.path), None);
+    }
+
+    /// Writes its file. Terrain edits go to new files in `NAME.assets` first, and the scene's own is replaced in one
+    /// go, so the old scene or the new one is whole at every moment.
+    pub fn save(&mut self) -> Result {
+        self.save_as(self.path.clone())
+    }
+
+    /// Writes another file, which is its file from then on.
+    pub fn save_as(&mut self, path: impl AsRef<Path>) -> Result {
+        let path = absolute(path.as_ref())?;
+        self.hold(false);
+        let before = side_files(&path);
+        self.world().save_scene(&path)?;
+        let written = &mut self.disk.side_files;
+        written.extend(side_files(&path).difference(&before).cloned());
+        let (in_use, mut users) = (self.game.world.assets.files(), files_below(files::folder_of(&path)));
+        users.retain(|file| files::extension(file) == "json" && *file != path);
+        users.insert(0, path.clone());
+        remove_side_files(&path, &users, |file| written.contains(file) && !in_use.contains(file));
+
+        (self.disk.saved, self.disk.contents, self.disk.stamp) = (self.state(), contents_of(&path), None);
+        self.world().assets.set_root(files::folder_of(&path));
+        self.path = path;
+        Ok(())
+    }
+
+    /// Writes the scene to a file of the editor's own, with no more side files than it needs.
+    pub(crate) fn save_copy(&self, copy: &Path) -> Result {
+        self.world().save_scene(copy)?;
+        remove_side_files(copy, &[copy.to_owned()], |_| true);
+        Ok(())
+    }
+}

@@ -1,0 +1,149 @@
+//! Forms: the widgets for any value, worked out from its JSON Schema.
+
+mod pickers;
+mod rows;
+mod schema;
+mod units;
+mod widgets;
+
+use std::path::Path;
+
+use orogen::World;
+use serde_json::{Map, Value, json};
+
+pub(crate) use pickers::{DraggedFile, DraggedObjects, dropped_on};
+pub(crate) use rows::row;
+pub(crate) use widgets::{entered, numbers};
+
+use crate::project::Project;
+
+/// How one value is shown.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Form {
+    pub doc: String,
+    pub default: Option<Value>,
+    pub is_required: bool,
+    pub starts_open: bool,
+    /// For the items of a list: the forms of the first few, where each has its own.
+    pub variants: Vec<Form>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Kind {
+    Flag,
+    Number(Number),
+    /// A vector, or a range.
+    Numbers(usize, Number),
+    Text,
+    Color,
+    Constant(Value),
+    /// To an object, a layer, layers, or this kind of asset, of which these are built in.
+    Reference(String, Vec<String>),
+    Tuple(Vec<Form>),
+    List(Box<Form>),
+    Record(Vec<(String, Form)>),
+    Map(Box<Form>),
+    Optional(Box<Form>),
+    Either(Vec<Form>),
+    /// Edited as JSON text.
+    #[default]
+    Any,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Number {
+    pub is_whole: bool,
+    pub least: Option<f64>,
+    pub most: Option<f64>,
+    pub unit: String,
+}
+
+/// What the widgets need in order to offer choices.
+pub(crate) struct Filler<'a> {
+    pub world: &'a World,
+    pub project: &'a mut Project,
+    /// Where paths start.
+    pub folder: &'a Path,
+}
+
+impl Form {
+    fn of_kind(kind: Kind) -> Self {
+        Self { kind, ..Self::default() }
+    }
+
+    /// A value to start from.
+    pub fn blank(&self) -> Value {
+        let number = |Number { is_whole, least, most, .. }: &Number| {
+            let number = 1f64.max(least.unwrap_or(f64::MIN)).min(most.unwrap_or(f64::MAX));
+            if *is_whole { json!(number as i64) } else { json!(number) }
+        };
+        self.default.clone().filter(|default| !default.is_null()).unwrap_or_else(|| match &self.kind {
+            Kind::Flag => false.into(),
+            Kind::Number(limits) => number(limits),
+            Kind::Numbers(count, limits) => vec![number(limits); *count].into(),
+            Kind::Text => "".into(),
+            Kind::Color => json!([1, 1, 1]),
+            Kind::Constant(value) => value.clone(),
+            Kind::Reference(kind, built_in) => match kind.as_str() {
+                "object" => Value::Null,
+                "layer" => "default".into(),
+                "layers" => "all".into(),
+                _ => built_in.first().map_or("", String::as_str).into(),
+            },
+            Kind::Tuple(items) => items.iter().map(Self::blank).collect(),
+            Kind::List(_) => json!([]),
+            Kind::Record(fields) => fields
+                .iter()
+                .filter(|(_, form)| form.is_required)
+                .map(|(name, form)| (name.clone(), form.blank()))
+                .collect(),
+            Kind::Map(_) => Map::new().into(),
+            Kind::Either(forms) => forms.first().map(Self::blank).unwrap_or_default(),
+            Kind::Optional(_) | Kind::Any => Value::Null,
+        })
+    }
+
+    /// Whether a value is of this form rather than of another of an [`Either`](Kind::Either).
+    fn fits(&self, value: &Value) -> bool {
+        match (&self.kind, value) {
+            (Kind::Constant(constant), _) => constant == value,
+            (Kind::Color, Value::String(text)) => text.starts_with('#'),
+            (Kind::Numbers(count, _), Value::Array(items)) => items.len() == *count,
+            (Kind::Record(fields), Value::Object(given)) => {
+                fields.iter().all(|(name, form)| !form.is_required || given.contains_key(name))
+            }
+            (Kind::Flag, Value::Bool(_))
+            | (Kind::Number(_), Value::Number(_))
+            | (Kind::Text | Kind::Reference(..), Value::String(_))
+            | (Kind::Color | Kind::Tuple(_) | Kind::List(_), Value::Array(_))
+            | (Kind::Map(_), Value::Object(_))
+            | (Kind::Any, _) => true,
+            _ => false,
+        }
+    }
+
+    /// What an [`Either`](Kind::Either) calls it.
+    fn label(&self) -> String {
+        match &self.kind {
+            Kind::Constant(Value::Null) => "default".into(),
+            Kind::Constant(Value::Bool(truth)) => if *truth { "on" } else { "off" }.into(),
+            Kind::Constant(value) => value.as_str().map_or_else(|| value.to_string(), |text| text.replace('_', " ")),
+            Kind::Flag => "on or off".into(),
+            Kind::Number(_) => "number".into(),
+            Kind::Numbers(count, _) => format!("{count} numbers"),
+            Kind::Text => "text".into(),
+            Kind::Color => "colour".into(),
+            Kind::Reference(..) => "by name".into(),
+            Kind::Record(fields) => {
+                fields.iter().find(|(_, form)| form.is_required).map_or("custom", |(name, _)| name).into()
+            }
+            _ => "custom".into(),
+        }
+    }
+
+    pub fn field_mut(&mut self, name: &str) -> Option<&mut Self> {
+        let Kind::Record(fields) = &mut self.kind else { return None };
+        fields.iter_mut().find(|(known, _)| known == name).map(|(_, form)| form)
+    }
+}

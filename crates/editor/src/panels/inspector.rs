@@ -1,0 +1,224 @@
+//! The selected object: its name, its pose and its components.
+
+use egui::{ComboBox, TextEdit, Ui};
+use glam::{Quat, Vec3};
+use orogen::{FileId, GameObject, Object, Result, Scenes, euler_degrees, to_euler_degrees};
+use orogen_scene::editing::{definitions, looks_made, unknown_components};
+use serde_json::Value;
+
+use super::Desk;
+use super::sections::{Sections, header};
+use crate::commands::Command;
+use crate::form::{DraggedFile, Number, numbers, row};
+use crate::{Document, Target, report, theme};
+
+#[derive(Default)]
+pub(crate) struct Inspector {
+    /// A rotation, and the angles that it was typed as, which are only one way to say it.
+    angles: (Quat, Vec3),
+    search: String,
+}
+
+/// One step that does the same to each selected object.
+fn change_all(document: &mut Document, label: &str, change: impl Fn(&mut Object)) {
+    let objects = document.selection.objects().to_vec();
+    report(document.edit(label, |world| {
+        objects.into_iter().for_each(|object| world.object_mut(object).iter_mut().for_each(&change));
+        Ok(())
+    }));
+}
+
+impl Inspector {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, sections: &mut Sections) {
+        let Some(id) = desk.document.selection.primary() else {
+            return super::hint(
+                ui,
+                "Select an object to see its components.\nThe sky and the materials are under Scene.",
+            );
+        };
+        let whole = ui.interact(ui.clip_rect(), ui.scope_id().with("drop"), egui::Sense::hover());
+        identity(ui, desk.document, id);
+        if header(ui, "Transform", "Relative to its parent.", [true, false])[0] {
+            self.transform(ui, desk.document, id);
+        }
+        let Some(object) = desk.document.world().object(id) else { return };
+        let kinds = object.world.registry().components().map(|kind| (kind.name().to_owned(), kind.is_on(object)));
+        let has = |(name, is_on): &(String, bool)| *is_on || sections.has_draft(&Target::Component(id, name.clone()));
+        let ((present, absent), unknown): ((Vec<_>, Vec<_>), _) = (kinds.partition(has), unknown_components(object));
+        let position = object.position();
+        for (name, _) in present {
+            component(ui, desk, sections, id, name);
+        }
+        for (name, fields) in unknown {
+            if header(ui, &format!("{} (unknown)", theme::words(&name)), "", [false, false])[0] {
+                ui.weak("This program has no such component. It is saved as it is.");
+                ui.monospace(format!("{fields:#}"));
+            }
+        }
+        ui.add_space(8.0);
+        let names: Vec<_> = absent.into_iter().map(|(name, _)| name).collect();
+        ui.vertical_centered_justified(|ui| self.add_component(ui, desk, sections, id, names));
+        let dropped = crate::form::dropped_on::<DraggedFile>(&whole);
+        desk.commands.extend(dropped.map(|file| Command::Place(file.0.clone(), Some((position, Some(id))))));
+    }
+
+    fn transform(&mut self, ui: &mut Ui, document: &mut Document, id: GameObject) {
+        let Some(local) = document.world().object(id).map(|object| object.true_local()) else { return };
+        if !self.angles.0.abs_diff_eq(local.rotation, 1e-6) {
+            self.angles = (local.rotation, to_euler_degrees(local.rotation));
+        }
+        let mut vector = |label: &str, doc: &str, unit: &str, value: Vec3| {
+            let mut all = value.to_array().map(|part| (f64::from(part) * 1e3).round() / 1e3);
+            let limits = Number { unit: unit.into(), least: Some(-1e9), most: Some(1e9), ..Number::default() };
+            row(ui, label, doc, |ui| numbers(ui, label, &limits, &mut all)).map(|axis| (axis, all[axis] as f32))
+        };
+        let with = |mut vector: Vec3, (axis, part): (usize, f32)| {
+            vector[axis] = part;
+            vector
+        };
+        if let Some(new) = vector("Position", "Metres.", "m", local.position) {
+            change_all(document, "Move", |it| it.set_local_position(with(it.local().position, new)));
+        }
+        if let Some(new) = vector("Rotation", "Degrees about X, Y and Z.", "°", self.angles.1) {
+            let angles = with(self.angles.1, new);
+            let of =
+                |it: &Object| if it.id() == id { angles } else { with(to_euler_degrees(it.local().rotation), new) };
+            change_all(document, "Rotate", |it| it.set_local_rotation(euler_degrees(of(it))));
+            self.angles = (euler_degrees(angles), angles);
+        }
+        if let Some(new) = vector("Scale", "A factor along each of its axes.", "", local.scale) {
+            change_all(document, "Scale", |it| it.set_local_scale(with(it.local().scale, new)));
+        }
+    }
+
+    fn add_component(
+        &mut self,
+        ui: &mut Ui,
+        desk: &mut Desk,
+        sections: &mut Sections,
+        id: GameObject,
+        mut names: Vec<String>,
+    ) {
+        let button = ui.button("Add component");
+        let menu = egui::Popup::menu(&button).width(button.rect.width() - 14.0);
+        menu.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            let field =
+                ui.add(TextEdit::singleline(&mut self.search).hint_text("Search")).accessible_name("Search components");
+            if button.clicked() {
+                self.search.clear();
+            }
+            let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            field.request_focus();
+            names.retain(|name| theme::words(name).to_lowercase().contains(&self.search.to_lowercase()));
+            names.sort();
+            egui::ScrollArea::vertical().max_height(300.0).min_scrolled_height(300.0).show(ui, |ui| {
+                for (place, name) in names.into_iter().enumerate() {
+                    let (title, target) = (theme::words(&name), Target::Component(id, name));
+                    let form = sections.form(desk.document.world(), &target);
+                    if ui.button(title).on_hover_text(form.doc.replace('`', "")).clicked() || (is_entered && place == 0)
+                    {
+                        sections.propose(desk.document, &target, form.blank());
+                        ui.close();
+                    }
+                }
+            });
+            ui.separator();
+            if ui.button("New script…").clicked() {
+                desk.commands.push(Command::NewScript);
+                ui.close();
+            }
+        });
+    }
+}
+
+fn identity(ui: &mut Ui, document: &mut Document, id: GameObject) {
+    let Some(object) = document.world().object(id) else { return };
+    let (mut name, mut is_active, own_layer) = (object.name().to_owned(), object.is_active_self(), object.own_layer());
+    let mut file_id = object.get::<FileId>().and_then(FileId::id).unwrap_or_default().to_owned();
+    let (is_made, count) = (looks_made(object), document.selection.objects().len());
+    ui.horizontal(|ui| {
+        if ui.checkbox(&mut is_active, "").accessible_name("Active").on_hover_text("Active").changed() {
+            change_all(document, "Switch on or off", |it| it.set_active(is_active));
+        }
+        if ui.add(TextEdit::singleline(&mut name).desired_width(ui.available_width())).accessible_name("Name").changed()
+        {
+            change_all(document, "Rename", |it| it.set_name(&name));
+        }
+    });
+    if count > 1 {
+        ui.weak(format!("{count} objects are selected. A change goes to all of them."));
+    } else if is_made {
+        ui.colored_label(theme::MADE, "A part of a model or a prefab. Changes are this scene's own.");
+    }
+    let layers: Vec<_> = document.world().layers.iter().map(|(layer, name)| (Some(layer), name.to_owned())).collect();
+    let layers: Vec<_> = [(None, "its parent's".to_owned())].into_iter().chain(layers).collect();
+    let shown = layers.iter().find(|(layer, _)| *layer == own_layer).map_or("", |(_, name)| name);
+    row(ui, "Layer", "Cameras and colliders can leave layers out. Add one under Scene.", |ui| {
+        ComboBox::from_id_salt("layer").width(ui.available_width()).selected_text(shown).show_ui(ui, |ui| {
+            for (layer, name) in &layers {
+                if ui.selectable_label(*layer == own_layer, name).clicked() {
+                    change_all(document, "Change the layer", |it| it.set_layer(*layer));
+                }
+            }
+        });
+    });
+    let doc = "What the file, `find_id` and `orogen sim` call it. One that needs an id gets it on saving.";
+    let field =
+        |ui: &mut Ui| ui.add(TextEdit::singleline(&mut file_id).hint_text("none").desired_width(ui.available_width()));
+    if count == 1 && row(ui, "Id", doc, field).changed() {
+        report(set_id(document, id, &file_id));
+    }
+}
+
+/// Of two with the same id, the second is saved with a number after it.
+fn set_id(document: &mut Document, object: GameObject, id: &str) -> Result {
+    if document.world().find_id(id).is_some_and(|other| other != object) {
+        orogen::tell(format_args!("warning: another object has the id `{id}` too"));
+    }
+    document.edit("Change the id", |world| {
+        let Some(mut object) = world.object_mut(object) else { return Ok(()) };
+        if id.is_empty() {
+            drop(object.remove::<FileId>())
+        } else {
+            object.add(FileId::new(id))
+        }
+        Ok(())
+    })
+}
+
+fn component(ui: &mut Ui, desk: &mut Desk, sections: &mut Sections, id: GameObject, name: String) {
+    let target = Target::Component(id, name.clone());
+    let doc = sections.form(desk.document.world(), &target).doc.clone();
+    let [is_open, is_removed] = header(ui, &theme::words(&name), &doc, [true, true]);
+    if is_removed {
+        sections.drop_drafts(|other| *other != target);
+        let objects = desk.document.selection.objects().to_vec();
+        report(desk.document.remove_component(&objects, &name));
+    } else if is_open {
+        let fields = sections.body(ui, desk, &target);
+        if name == "mesh_renderer" {
+            material(ui, desk, sections, id, &fields["material"]);
+        }
+    }
+}
+
+/// The material's own form, or else a way to get one that the scene defines.
+fn material(ui: &mut Ui, desk: &mut Desk, sections: &mut Sections, id: GameObject, name: &Value) {
+    let is_it = |(known, asset): &(String, orogen::AnyHandle)| name == known && asset.asset_type().kind == "material";
+    let defined = name.as_str().filter(|_| definitions(desk.document.world()).iter().any(is_it));
+    let label = if name.is_null() { "New material" } else { "Copy the material" };
+    if row(ui, "", "", |ui| ui.button(label).on_hover_text("One of the scene's own, to edit here").clicked()) {
+        let (objects, wish) = (
+            desk.document.selection.objects().to_vec(),
+            desk.document.world().object(id).map(|it| it.name().to_owned()),
+        );
+        report(desk.document.step(label, |document| {
+            let new = document.copy_material(name.as_str(), &wish.unwrap_or_default())?;
+            document.change_each(&objects, "mesh_renderer", |fields| fields["material"] = new.as_str().into())
+        }));
+    } else if let Some(name) = defined
+        && header(ui, &format!("Material: {name}"), "Every object that uses it changes with it.", [true, false])[0]
+    {
+        sections.body(ui, desk, &Target::Definition("materials".into(), name.to_owned()));
+    }
+}

@@ -1,0 +1,141 @@
+//! The editor's own camera: flying, orbiting, panning and focusing.
+
+use egui::{Key, PointerButton, Pos2, Rect, Response, Ui, vec2};
+use glam::{Quat, Vec3};
+use orogen::{Aabb, Camera, Ground, Viewpoint, World, euler_degrees};
+
+const FOV: f32 = 50.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Eye {
+    pub position: Vec3,
+    /// Degrees.
+    pub yaw: f32,
+    pub pitch: f32,
+    /// Metres to the point that it orbits, which also sets its pace.
+    distance: f32,
+    /// Multiplies the speed of flight.
+    haste: f32,
+}
+
+impl Default for Eye {
+    fn default() -> Self {
+        Self { position: Vec3::ZERO, yaw: 30.0, pitch: -25.0, distance: 20.0, haste: 1.0 }.around(Vec3::ZERO)
+    }
+}
+
+impl Eye {
+    pub fn rotation(&self) -> Quat {
+        euler_degrees([self.pitch, self.yaw, 0.0])
+    }
+
+    pub fn pivot(&self) -> Vec3 {
+        self.position - self.rotation() * Vec3::Z * self.distance
+    }
+
+    fn around(self, pivot: Vec3) -> Self {
+        Self { position: pivot + self.rotation() * Vec3::Z * self.distance, ..self }
+    }
+
+    /// Looks at the same point from another side.
+    pub fn turn_to(&mut self, yaw: f32, pitch: f32) {
+        *self = Self { yaw, pitch: pitch.clamp(-90.0, 90.0), ..*self }.around(self.pivot());
+    }
+
+    pub fn frame(&mut self, bounds: Aabb) {
+        let radius = Some(bounds.half_size().length()).filter(|radius| radius.is_normal()).unwrap_or(2.5);
+        self.distance = radius.min(1e8) / (FOV / 2.0).to_radians().sin() * if radius > 50.0 { 0.7 } else { 1.5 };
+        *self = self.around(bounds.center().into());
+    }
+
+    /// With the exposure of the scene's own camera.
+    pub fn viewpoint(&self, world: &World, shows_hud: bool) -> Viewpoint {
+        let own =
+            world.find_with::<Camera>().and_then(|object| world.get::<Camera>(object)).cloned().unwrap_or_default();
+        let Camera { exposure, tone_mapping, bloom, .. } = own;
+        let camera =
+            Camera { exposure, tone_mapping, bloom, near: (self.distance / 50.0).min(0.1), ..Camera::perspective(FOV) };
+        Viewpoint { position: self.position, rotation: self.rotation(), camera, shows_hud }
+    }
+
+    pub fn lens(&self, rect: Rect) -> Lens {
+        Lens {
+            rect,
+            position: self.position,
+            rotation: self.rotation(),
+            focal: rect.height() / 2.0 / (FOV / 2.0).to_radians().tan(),
+        }
+    }
+
+    /// Says whether the pointer is taken up with it.
+    pub fn navigate(&mut self, ui: &Ui, response: &Response, world: &World) -> bool {
+        const DEGREES_PER_POINT: f32 = 0.22;
+
+        let holds =
+            |button| response.is_pointer_button_down_on() && ui.input(|input| input.pointer.button_down(button));
+        let (modifiers, wheel, seconds) =
+            ui.input(|it| (it.modifiers, it.smooth_scroll_delta().y, it.stable_dt.min(0.25)));
+        let (is_flying, is_panning) = (holds(PointerButton::Secondary), holds(PointerButton::Middle));
+        let is_orbiting = holds(PointerButton::Primary) && modifiers.alt;
+        let (drag, lens, rotation) = (response.drag_delta(), self.lens(response.rect), self.rotation());
+        let ground =
+            |way: Vec3| world.raycast_ground(lens.position, way).map(|hit| hit.point.distance(lens.position).max(0.5));
+
+        if is_flying {
+            (self.yaw, self.pitch) =
+                (self.yaw - drag.x * DEGREES_PER_POINT, (self.pitch - drag.y * DEGREES_PER_POINT).clamp(-90.0, 90.0));
+            self.haste = (self.haste * (wheel * 0.005).exp()).clamp(0.01, 100.0);
+            let axis = |less, more| ui.input(|input| f32::from(input.key_down(more)) - f32::from(input.key_down(less)));
+            let way =
+                rotation * Vec3::new(axis(Key::A, Key::D), 0.0, axis(Key::W, Key::S)) + Vec3::Y * axis(Key::Q, Key::E);
+            let pace = ground(Vec3::NEG_Y).map_or(0.6 * self.distance, |height| 8.0 + height);
+            self.position += way * pace * self.haste * seconds * if modifiers.shift { 4.0 } else { 1.0 };
+            self.distance = ground(rotation * Vec3::NEG_Z).unwrap_or(self.distance);
+            ui.ctx().request_repaint();
+        } else if is_orbiting {
+            self.turn_to(self.yaw - drag.x * 2.0 * DEGREES_PER_POINT, self.pitch - drag.y * 2.0 * DEGREES_PER_POINT);
+        } else if is_panning {
+            self.position += rotation * Vec3::new(-drag.x, drag.y, 0.0) * self.distance / lens.focal;
+        } else if let Some(pointer) = response.hover_pos().filter(|_| wheel != 0.0) {
+            // Towards what is under the pointer, by a share of the way there.
+            let (way, kept) = (lens.ray(pointer), (-wheel * 0.004).exp());
+            self.position += way * ground(way).unwrap_or(self.distance) * (1.0 - kept);
+            self.distance = (ground(rotation * Vec3::NEG_Z).unwrap_or(self.distance) * kept).clamp(0.01, 1e8);
+        }
+        is_flying || is_orbiting || is_panning
+    }
+}
+
+/// Between the world and the viewport's points.
+#[derive(Clone, Copy)]
+pub(crate) struct Lens {
+    pub rect: Rect,
+    pub position: Vec3,
+    pub rotation: Quat,
+    /// Points to a metre, one metre ahead.
+    focal: f32,
+}
+
+impl Lens {
+    /// `None` behind the eye.
+    pub fn project(&self, point: Vec3) -> Option<Pos2> {
+        let seen = self.rotation.inverse() * (point - self.position);
+        (seen.z < -1e-3).then(|| self.rect.center() + vec2(seen.x, -seen.y) * self.focal / -seen.z)
+    }
+
+    pub fn ray(&self, at: Pos2) -> Vec3 {
+        let from_middle = at - self.rect.center();
+        self.rotation * Vec3::new(from_middle.x, -from_middle.y, -self.focal).normalize()
+    }
+
+    pub fn metres_per_point(&self, at: Vec3) -> f32 {
+        (self.position - at).dot(self.rotation * Vec3::Z) / self.focal
+    }
+
+    /// Where the ray through `at` meets a plane ahead of it.
+    pub fn on_plane(&self, at: Pos2, point: Vec3, normal: Vec3) -> Option<Vec3> {
+        let way = self.ray(at);
+        let distance = (point - self.position).dot(normal) / way.dot(normal);
+        (distance > 0.0 && way.dot(normal).abs() > 0.01).then(|| self.position + way * distance)
+    }
+}

@@ -1,0 +1,47 @@
+//! The nearest few of some objects, at a cost for each frame that does not grow with their number.
+
+use glam::Vec3;
+use orogen::{Change, Changed, GameObject, ObjectRef, World};
+use rustc_hash::FxHashMap;
+
+pub(crate) struct Nearest {
+    counts: fn(ObjectRef) -> bool,
+    /// By slot.
+    all: FxHashMap<usize, GameObject>,
+    near: Vec<GameObject>,
+    /// Where `near` was chosen from, and how far from there it will do. `None` if it is out of date.
+    chosen: Option<(Vec3, f32)>,
+}
+
+impl Nearest {
+    const MOST: usize = 100;
+
+    pub fn new(counts: fn(ObjectRef) -> bool) -> Self {
+        Self { counts, all: FxHashMap::default(), near: Vec::new(), chosen: None }
+    }
+
+    pub fn notice(&mut self, world: &World, changes: &[Change]) {
+        for change in changes.iter().filter(|change| change.what != Changed::TRANSFORM) {
+            let object =
+                change.object.filter(|&id| world.object(id).is_some_and(|it| it.is_active() && (self.counts)(it)));
+            let old = if let Some(object) = object {
+                self.all.insert(change.slot, object)
+            } else {
+                self.all.remove(&change.slot)
+            };
+            self.chosen.take_if(|_| old != object);
+        }
+    }
+
+    pub fn around(&mut self, world: &World, eye: Vec3) -> &[GameObject] {
+        if self.chosen.is_none_or(|(from, reach)| from.distance(eye) > reach) {
+            let distance = |&object: &GameObject| Some((world.object(object)?.position().distance(eye), object));
+            let mut all: Vec<_> = self.all.values().filter_map(distance).collect();
+            let farthest = (all.len() > Self::MOST)
+                .then(|| all.select_nth_unstable_by(Self::MOST, |a, b| a.0.total_cmp(&b.0)).1.0);
+            self.chosen = Some((eye, farthest.map_or(f32::INFINITY, |distance| 0.3 * distance)));
+            self.near = all.into_iter().take(Self::MOST).map(|(_, object)| object).collect();
+        }
+        &self.near
+    }
+}

@@ -1,0 +1,88 @@
+//! Keeping the ground that a brush is about to change, so that the change can be taken back.
+
+use std::collections::BTreeMap;
+
+use glam::{UVec2, Vec2};
+use orogen_core::{AssetId, Handle, World};
+
+use crate::brush::Brush;
+use crate::{Heightmap, Mask, Region};
+
+/// Samples along each side of the squares that are kept.
+const SIDE: u32 = 64;
+
+#[derive(Clone)]
+enum Grid {
+    Heights(Handle<Heightmap>),
+    Mask(Handle<Mask>),
+}
+
+impl Grid {
+    fn read(&self, region: Region) -> Vec<f32> {
+        match self {
+            Self::Heights(heightmap) => {
+                let heightmap = heightmap.get();
+                region.samples().map(|at| heightmap.level(at.x, at.y)).collect()
+            }
+            Self::Mask(mask) => {
+                let mask = mask.get();
+                region.samples().map(|at| mask.pixel(at)).collect()
+            }
+        }
+    }
+
+    fn write(&self, region: Region, values: &[f32]) {
+        match self {
+            Self::Heights(heightmap) => heightmap.edit(|heightmap| heightmap.set_levels(region, values)),
+            Self::Mask(mask) => mask.edit(|mask| mask.set_pixels(region, values)),
+        }
+    }
+}
+
+/// Pieces of heightmaps and masks as they were before some strokes. Where a stroke gives a terrain
+/// another heightmap or mask, that is a change to its component, and is not covered.
+#[derive(Default)]
+pub struct GroundBackup(BTreeMap<(AssetId, [u32; 2]), (Grid, Region, Vec<f32>)>);
+
+impl GroundBackup {
+    /// Keeps whatever it lacks of the heights and masks within `radius` metres of a world X and Z.
+    pub fn cover(&mut self, world: &World, center: Vec2, radius: f32) {
+        for touch in Brush::new("keep", center, radius).iter().flat_map(|brush| brush.touched(world)) {
+            let (heightmap, size) = (&touch.terrain.heightmap, touch.surface.heightmap.size());
+            self.keep(heightmap.id(), &Grid::Heights(heightmap.clone()), touch.region, size);
+            for mask in touch.terrain.masks() {
+                let pixels = mask.get().size();
+                self.keep(mask.id(), &Grid::Mask(mask.clone()), touch.region.on_grid(size - 1, pixels), pixels);
+            }
+        }
+    }
+
+    fn keep(&mut self, id: AssetId, grid: &Grid, region: Region, size: UVec2) {
+        for square in (Region { first: region.first / SIDE, last: region.last / SIDE }).samples() {
+            self.0.entry((id, square.into())).or_insert_with(|| {
+                let region = Region { first: square * SIDE, last: ((square + 1) * SIDE).min(size) - 1 };
+                (grid.clone(), region, grid.read(region))
+            });
+        }
+    }
+
+    /// Lets go of the pieces that have not changed, and says whether any are left.
+    pub fn trim(&mut self) -> bool {
+        self.0.retain(|_, (grid, region, values)| grid.read(*region) != *values);
+        !self.0.is_empty()
+    }
+
+    /// Changes places with the ground as it is now, which undoes the strokes, or redoes them.
+    pub fn flip(&mut self) {
+        self.trim();
+        for (grid, region, values) in self.0.values_mut() {
+            let now = grid.read(*region);
+            grid.write(*region, &std::mem::replace(values, now));
+        }
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.0.values().map(|(_, _, values)| size_of_val(&values[..])).sum()
+    }
+}
