@@ -22,6 +22,11 @@ impl Frame<'_> {
         self.settings.view != ViewMode::Wireframe
     }
 
+    /// The texels by which a shadow may lag behind the wind or a sun that turns. A picture that is read back has none.
+    pub fn shadow_lag(&self) -> f32 {
+        if self.surfaces.is_live() { 0.5 } else { 0.0 }
+    }
+
     /// Whether occlusion culling is right for the scene's materials, and has enough to work on.
     pub fn culls_hidden(&self) -> bool {
         /// Fewer are drawn in less time than it takes to find the hidden ones.

@@ -13,6 +13,13 @@ fn translate(name: &str, source: &str, constants: &PipelineConstants) -> usize {
     let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), CAPABILITIES)
         .validate(&module)
         .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
+    // See `Layouts::new`, which keeps the surface shader clear of the same fault.
+    for (entry, point) in module.entry_points.iter().enumerate().filter(|_| name != "surface") {
+        let used =
+            module.global_variables.iter().filter(|(global, _)| !info.get_entry_point(entry)[*global].is_empty());
+        let uniforms = used.filter(|(_, global)| global.space == naga::AddressSpace::Uniform).count();
+        assert!(uniforms < 4, "{name}'s {} has a fourth uniform buffer", point.name);
+    }
     let (module, info) = pipeline_constants::process_overrides(&module, &info, None, constants).unwrap();
 
     let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());

@@ -27,6 +27,8 @@ pub(crate) struct View {
     pub exposure: f32,
     pub mode: u32,
     pub casters_only: u32,
+    pub near: f32,
+    pub padding: [u32; 3],
 }
 
 /// The shape of what a view sees.
@@ -83,6 +85,7 @@ impl View {
             orthographic: orthographic.into(),
             size: size.as_vec2(),
             depth_curve,
+            near,
             layers: u32::MAX,
             exposure: 1.0,
             ..Self::zeroed()

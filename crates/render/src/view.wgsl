@@ -25,6 +25,7 @@ struct EngineView {
     exposure: f32,
     mode: u32,
     casters_only: u32,
+    near: f32,
 }
 
 // `ViewMode`.

@@ -430,3 +430,28 @@ fn a_lamp_just_above_a_floor_does_not_shadow_it() {
     let [counted, _, agreed] = agreement_on_boxes(&mut game, &boxes, 0, |_| true);
     assert!(counted > 10_000 && agreed == counted, "{agreed} of {counted} agree");
 }
+
+#[test]
+fn wind_and_a_slow_sun_redraw_near_cascades_often_far_ones_seldom_and_a_picture_all() {
+    for is_windy in [true, false] {
+        let mut game = game();
+        let mut terrain = Terrain::from_fn(65, 65, 16.0, |_, _| 0.0).unwrap();
+        terrain.scatter.extend(is_windy.then(|| Scatter::of_prop(Prop::Pine, 0.0001)));
+        game.world.spawn("terrain").with(terrain);
+        game.world.spawn("camera").at([0.0, 2.0, 0.0]).with(sharp(Camera::default()));
+        let turn = Spin::new([if is_windy { 0.0 } else { -0.2 }, 0.0, 0.0]);
+        game.world.spawn("sun").looking_at([1.0, -1.0, 0.3]).with(Light::directional(3.0)).with(turn);
+        game.renderer().unwrap().settings.resolution = 0.5;
+        game.light(16);
+        let cascades = game.stats().shadow_views_drawn;
+
+        let mut draw = || game.step().and_then(|()| game.draw_offscreen(16, 16)).map(|()| game.stats()).unwrap();
+        let drawn: u64 = (0..40).map(|_| draw().shadow_views_drawn).sum();
+        assert!(cascades >= 4 && (10..30 * cascades).contains(&drawn), "{drawn} of 40 × {cascades}");
+
+        game.step().unwrap();
+        let kept = game.light(32);
+        game.renderer().unwrap().settings.shadow_caching = false;
+        assert_eq!(differing(&kept, &game.light(32), 0.01), 0);
+    }
+}

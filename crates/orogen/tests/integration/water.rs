@@ -117,3 +117,19 @@ fn waters_that_overlap_count_once_and_what_is_under_a_pool_is_dry() {
     game.object("camera").set_position([0.0, 75.0, -20.0]);
     assert_near(game.middle(), Vec3::splat(0.8), 0.01);
 }
+
+/// With this very lighting, a shader with four uniform buffers brought Mesa 22's software driver down.
+#[test]
+fn far_trees_are_drawn_beside_a_lake_with_no_ambient_occlusion() {
+    let [bare, wooded] = [0.0, 0.01].map(|density| {
+        let mut game = game();
+        let mut terrain = Terrain::from_fn(33, 33, 20.0, |_, _| 1.0).unwrap();
+        terrain.scatter.push(Scatter::of_prop(Prop::Pine, density));
+        game.world.spawn("terrain").with(terrain);
+        game.world.spawn("lake").with(Water { size: Some(Vec2::splat(3000.0)), ..still() });
+        game.world.spawn("sun").looking_at([1.0, -1.0, 0.0]).with(Light::directional(3.0).with_shadows(false));
+        game.world.spawn("camera").at([0.0, 60.0, 600.0]).with(Camera { ambient_occlusion: 0.0, ..Camera::default() });
+        game.picture(48, 48).unwrap()
+    });
+    assert!(differing(&bare, &wooded, 0.02) > 20);
+}

@@ -42,9 +42,10 @@ struct LightingUniform {
     sun_on_level: Vec3,
     water_count: u32,
     waters: [WaterRow; MOST_IN_VIEW],
+    first_sun: SunRow,
 }
 
-/// `EngineSun` in `shade.wgsl`.
+/// `EngineSun` in `surroundings.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct SunRow {
@@ -161,6 +162,7 @@ impl Lighting {
                 / std::f32::consts::PI,
             water_count: waters.len() as u32,
             waters: std::array::from_fn(|index| waters.get(index).copied().unwrap_or(WaterRow::zeroed())),
+            first_sun: suns.first().copied().unwrap_or(SunRow::zeroed()),
         });
         let suns = recorder.push_all(suns);
         let bindings = bindings![

@@ -1,14 +1,5 @@
 // Adding up the light at a point: the surroundings, the suns, and the lamps of its cluster.
 
-struct EngineSun {
-    to_light: vec3f,
-    first_cascade: u32,
-    // Lux.
-    color: vec3f,
-    // 0 for no shadow.
-    cascade_count: u32,
-}
-
 // Where a surface is being lit.
 struct Receiver {
     // From the eye.
@@ -135,7 +126,10 @@ fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
     light *= select(vec3f(1.0), engine_materials[material].ambient, reflectance.is_phong);
 
     for (var i = 0u; i < engine_lighting.sun_count; i++) {
-        let sun = engine_suns[i];
+        var sun = engine_lighting.first_sun;
+        if has_feature(FEATURE_MORE_SUNS) {
+            sun = engine_suns[i];
+        }
         if takes_light(reflectance, sun.to_light) {
             var receiver = at;
             receiver.plane = plane_for_light(reflectance, at.plane, sun.to_light);

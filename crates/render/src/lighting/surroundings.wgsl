@@ -39,6 +39,15 @@ struct EngineWater {
     depth: f32,
 }
 
+struct EngineSun {
+    to_light: vec3f,
+    first_cascade: u32,
+    // Lux.
+    color: vec3f,
+    // 0 for no shadow.
+    cascade_count: u32,
+}
+
 struct EngineLighting {
     ambient: vec3f,
     sun_count: u32,
@@ -60,6 +69,8 @@ struct EngineLighting {
     sun_on_level: vec3f,
     water_count: u32,
     waters: array<EngineWater, 8>,
+    // Nearly every frame has only this one, and a uniform is quicker to read than storage.
+    first_sun: EngineSun,
 }
 
 // The background's light on a matte surface, by its normal.

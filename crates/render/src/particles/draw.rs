@@ -65,7 +65,7 @@ impl Painter {
         self.depths.end_frame();
     }
 
-    pub fn draw(&mut self, recorder: &mut Recorder, systems: &[&Shown], camera: &[Slice; 2], backdrop: &Backdrop) {
+    pub fn draw(&mut self, recorder: &mut Recorder, systems: &[&Shown], view: &Slice, backdrop: &Backdrop) {
         let has_samples = backdrop.depth.texture().sample_count() > 1;
         let (pipeline, [own_layout, lighting_layout]) = self.pipeline(recorder, has_samples, backdrop.features);
         let only_depth = wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
@@ -80,7 +80,7 @@ impl Painter {
             // Without an order, nothing reads what stands in for it.
             let list = order.as_ref().map_or(particles, |order| &order.list);
             let bindings = bindings![
-                0 => camera[0], 1 => row, 2 => particles, 3 => list, 4 => camera[1],
+                0 => view, 1 => row, 2 => particles, 3 => list,
                 5 => texture.0, 6 => texture.1, 7 + u32::from(has_samples) => depth,
             ];
             pass.set_bind_group(0, &recorder.bind(&own_layout, bindings), &[]);

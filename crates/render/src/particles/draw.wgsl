@@ -3,7 +3,6 @@
 
 @group(0) @binding(2) var<storage> particles: array<Particle>;
 @group(0) @binding(3) var<storage> order: Order;
-@group(0) @binding(4) var<uniform> near_plane: f32;
 @group(0) @binding(5) var sprite: texture_2d<f32>;
 @group(0) @binding(6) var sprite_sampler: sampler;
 @group(0) @binding(7) var scene_depth: texture_depth_2d;
@@ -77,7 +76,7 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     let particle = particles[number & system.mask];
     let present = present_of(particle, engine_view.eye);
     let depth = dot(present.position, engine_view.forward);
-    if (particle.state & STATE_SHOWN) == 0u || depth <= near_plane {
+    if (particle.state & STATE_SHOWN) == 0u || depth <= engine_view.near {
         return out;
     }
 
@@ -113,7 +112,7 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
     let corner = sides * ((uv - 0.5) * drawn) - screen * streak / 2.0;
 
     let thickness = max(size * system.softness, 1e-6);
-    color.a = saturate(color.a) * (wanted.x / drawn.x) * (wanted.y / drawn.y) * saturate((depth - near_plane) / thickness);
+    color.a = saturate(color.a) * (wanted.x / drawn.x) * (wanted.y / drawn.y) * saturate((depth - engine_view.near) / thickness);
     if color.a <= 0.0 {
         return out;
     }

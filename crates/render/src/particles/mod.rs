@@ -149,9 +149,9 @@ impl Particles {
         // By distance, so that two don't change places when the camera only turns.
         let distance = |at: Vec3| if view.is_orthographic() { view.depth_of(at) } else { at.distance(view.eye) };
         systems.sort_by(|a, b| distance(b.position).total_cmp(&distance(a.position)).then(a.object.cmp(&b.object)));
-        let camera = [recorder.push(*view), recorder.push(shot.lens.near)];
-        sort::sort(recorder, &systems, &camera);
-        self.painter.draw(recorder, &systems, &camera, backdrop);
+        let view = recorder.push(*view);
+        sort::sort(recorder, &systems, &view);
+        self.painter.draw(recorder, &systems, &view, backdrop);
     }
 }
 

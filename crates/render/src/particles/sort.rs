@@ -43,7 +43,7 @@ impl Order {
 }
 
 /// Fills the order of each system that has one.
-pub(super) fn sort(recorder: &mut Recorder, systems: &[&Shown], [view, near]: &[Slice; 2]) {
+pub(super) fn sort(recorder: &mut Recorder, systems: &[&Shown], view: &Slice) {
     let mut pass = None;
     for Shown { count, row, particles, order, .. } in systems {
         let Some(Order { list, halfway, tallies }) = order else { continue };
@@ -52,7 +52,7 @@ pub(super) fn sort(recorder: &mut Recorder, systems: &[&Shown], [view, near]: &[
             recorder.set_kernel(pass, &SORT, entry, bindings);
             pass.dispatch_workgroups(tiles(*count), 1, 1);
         };
-        run("tally_low", &bindings![0 => view, 1 => row, 2 => particles, 3 => list, 4 => near, 6 => tallies][..]);
+        run("tally_low", &bindings![0 => view, 1 => row, 2 => particles, 3 => list, 6 => tallies][..]);
         run("place_low", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
         run("tally_high", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
         run("place_high", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);

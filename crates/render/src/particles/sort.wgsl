@@ -7,7 +7,6 @@
 @group(0) @binding(2) var<storage> particles: array<Particle>;
 // Its entries hold the keys until the last dispatch.
 @group(0) @binding(3) var<storage, read_write> order: Order;
-@group(0) @binding(4) var<uniform> near: f32;
 // In the order of the low byte: the high byte, above 24 bits of index.
 @group(0) @binding(5) var<storage, read_write> halfway: array<u32>;
 @group(0) @binding(6) var<storage, read_write> tallies: array<u32>;
@@ -43,7 +42,7 @@ fn key_of(index: u32) -> u32 {
         shows &= dot(engine_view.planes[i], vec4f(present.position, 1.0)) >= -radius;
     }
     // The bits of a float are its logarithm, near enough: 4,096 levels in each doubling up to 16 km.
-    let depth = max(dot(present.position, engine_view.forward) - near, 0.0) + 0.25;
+    let depth = max(dot(present.position, engine_view.forward) - engine_view.near, 0.0) + 0.25;
     let level = (bitcast<u32>(depth) - bitcast<u32>(0.25f)) >> 11u;
     return select(NO_INDEX, 0xffffu - min(level, 0xffffu), shows);
 }

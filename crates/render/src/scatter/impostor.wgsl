@@ -2,7 +2,7 @@
 // the picture's own camera saw them, both times the coverage.
 
 // Its radius and half its height, as shares of a picture's side.
-@group(2) @binding(17) var<uniform> impostor_extent: vec2f;
+@group(2) @binding(16) var<uniform> impostor_extent: vec2f;
 
 fn vertex(in: Vertex) -> Vertex {
     let middle = vec2f(vec2u(engine_picture % 8u, engine_picture / 8u)) + 0.5;

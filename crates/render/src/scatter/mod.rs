@@ -148,6 +148,11 @@ impl Scatters {
             if is_changed || (kind.casts_shadows() && (moved || kind.is_restless(changes))) {
                 changes.disturbances.add(old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
             }
+            if kind.casts_shadows() && kind.lean() != Vec2::ZERO {
+                // In a gust its top moves by about its whole lean in a second.
+                let lean = kind.lean().length() * 2.0 * kind.extent.half_height * kind.setting.scatter.scale[1];
+                changes.disturbances.sway(kind.setting.bounds, lean * changes.seconds);
+            }
             self.kept.insert(kind.key, kept);
         }
         for gone in before.into_values().filter_map(|kept| kept.setting) {
@@ -269,12 +274,11 @@ impl Kind {
         (self.setting.wind * self.setting.scatter.sway.unwrap_or(0.0)).clamp_length_max(0.7)
     }
 
-    /// Whether its shape is not what it was a frame ago.
+    /// Whether its shape, but for the wind, is not what it was a frame ago.
     fn is_restless(&self, changes: &Changes) -> bool {
         let mut passes = self.versions.iter().flat_map(|version| &version.entries).map(|entry| &entry.pass);
         let mut meshes = self.setting.scatter.versions().flat_map(|(_, parts)| parts).map(|part| part.mesh.id());
-        (changes.time_passed && self.lean() != Vec2::ZERO)
-            || meshes.any(|mesh| changes.edited.contains(&mesh))
+        meshes.any(|mesh| changes.edited.contains(&mesh))
             || passes.any(|pass| {
                 changes.edited.contains(&pass.id) || (changes.time_passed && pass.state.has_moving_shadow())
             })

@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 pub(crate) struct Changes<'a> {
     pub edited: &'a BTreeSet<AssetId>,
     pub time_passed: bool,
+    /// How much.
+    pub seconds: f32,
     pub disturbances: &'a mut Disturbances,
 }
 
@@ -22,6 +24,12 @@ pub(crate) struct Disturbances {
     version_before: u64,
     /// Around their old and new places.
     boxes: Vec<Aabb>,
+    /// The metres that what sways in the wind may have moved since the first frame. It is too slow to count as a change in each.
+    pub swayed: f64,
+    /// The same as the frame began.
+    swayed_before: f64,
+    /// Around what sways.
+    pub swaying: Aabb,
     /// Whether a lamp has a shadow. Cascades are few and large, and need no more than a box around all.
     is_detailed: bool,
     /// For thinning the boxes out: those whose middles are in one cell of a grid are merged.
@@ -36,6 +44,7 @@ impl Disturbances {
 
     pub(super) fn begin_frame(&mut self, is_detailed: bool) {
         self.boxes.clear();
+        (self.swayed_before, self.swaying) = (self.swayed, Aabb::EMPTY);
         (self.version_before, self.is_detailed, self.cell_size) = (self.version, is_detailed, Self::SMALLEST_CELL);
     }
 
@@ -46,6 +55,11 @@ impl Disturbances {
     /// What changed after `version`, if that is known.
     pub fn since(&self, version: u64) -> Option<&[Aabb]> {
         (version == self.version_before).then_some(&self.boxes)
+    }
+
+    pub fn sway(&mut self, bounds: Aabb, metres: f32) {
+        (self.swayed, self.swaying) =
+            (self.swayed.max(self.swayed_before + f64::from(metres)), self.swaying.union(bounds));
     }
 
     #[inline]

@@ -115,7 +115,8 @@ impl GpuScene {
             }
             self.disturb_group(group);
         }
-        let time_passed = std::mem::replace(&mut self.time_seen, world.time.elapsed()) != self.time_seen;
+        let seconds = (std::mem::replace(&mut self.time_seen, world.time.elapsed()) - self.time_seen).abs() as f32;
+        let time_passed = seconds > 0.0;
         if time_passed {
             self.groups.animated().into_iter().for_each(|group| self.disturb_group(group));
         }
@@ -147,7 +148,7 @@ impl GpuScene {
         changes.shrink_to(4 * changes.len() + 1024);
         self.changes = changes;
 
-        let changes = &mut Changes { edited: &edited, time_passed, disturbances: &mut self.disturbances };
+        let changes = &mut Changes { edited: &edited, time_passed, seconds, disturbances: &mut self.disturbances };
         self.poses.update(recorder, &mut self.resources, &posed, changes);
         self.terrains.update(recorder, &mut self.resources, world, changes);
         self.scatters.update(recorder, &mut self.resources, world, self.terrains.objects(), changes);

@@ -197,8 +197,7 @@ impl Resources {
             let (view, sampler) = given.map_or((empty, &recorder.linear), |(_, view, sampler)| (view, sampler));
             bindings.extend_from_slice(bindings![2 * slot as u32 => view, 2 * slot as u32 + 1 => sampler]);
         }
-        // It has no parameters, so nothing reads what stands in for their page.
-        bindings.extend_from_slice(bindings![16 => uniform, 17 => uniform]);
+        bindings.extend_from_slice(bindings![16 => uniform]);
         let textures = Arc::new(recorder.bind(&self.layouts.built_in, &bindings));
 
         let pass = self.passes(recorder, &material).remove(0);

@@ -126,7 +126,7 @@ impl Terrains {
         recorder: &mut Recorder,
         resources: &mut Resources,
         world: &World,
-        Changes { edited, time_passed, disturbances }: &mut Changes,
+        Changes { edited, time_passed, disturbances, .. }: &mut Changes,
     ) {
         self.layers.forget(edited);
         self.frame += 1;
@@ -251,6 +251,7 @@ impl Terrains {
                     state.pipeline.masked |= has_holes;
                     let bindings = bindings![
                         0 => uniform, 1 => atlas.levels, 2 => atlas.slopes, 3 => recorder.linear, 4 => rows, 5 => bits,
+                        6 => uniform, 7 => uniform,
                     ];
                     draws.push(TerrainDraw {
                         state: Arc::new(state),

@@ -93,7 +93,11 @@ impl Cascades {
         };
         let wear_of = |(wanted, map): (&(Vec3, Slab), &Option<Map>)| {
             let map = map.as_ref().filter(|_| settings.shadow_caching);
-            map.map_or(f32::INFINITY, |map| map.wear(setting_of(wanted), camera, &wanted.1, scene))
+            map.map_or(f32::INFINITY, |map| {
+                let lag =
+                    map.lag(wanted.0, frame.scene.disturbances.swayed) / frame.shadow_lag().max(f32::MIN_POSITIVE);
+                map.wear(setting_of(wanted), camera, &wanted.1, scene).max(lag)
+            })
         };
         let wear: Vec<f32> = wanted.iter().zip(&self.contents).map(wear_of).collect();
         // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame.
@@ -124,7 +128,8 @@ impl Cascades {
             stale.is_none_or(is_small).then_some((map, stale))
         });
         let (mut map, stale) = kept.unwrap_or_else(|| {
-            let map = Map::new(setting, camera, slab, scene);
+            let mut map = Map::new(setting, camera, slab, scene);
+            map.swayed = disturbances.swayed;
             let whole = map.whole();
             (map, Some(whole))
         });

@@ -34,6 +34,8 @@ struct Entry {
     tiles: Vec<UVec2>,
     /// One bit for each face that has to be drawn.
     stale: u8,
+    /// The scene's `swayed` when that last made it stale.
+    swayed: f64,
 }
 
 impl Entry {
@@ -132,6 +134,11 @@ impl LampShadows {
             let placement = (lamp.position, lamp.direction, lamp.range, lamp.cos_outer);
             if std::mem::replace(&mut entry.placement, placement) != placement || !frame.settings.shadow_caching {
                 entry.stale = u8::MAX;
+            }
+            let texel = lamp.range / entry.side.max(1) as f32;
+            let is_in_wind = !disturbed.swaying.is_empty() && disturbed.swaying.distance_to(lamp.position) < lamp.range;
+            if is_in_wind && disturbed.swayed - entry.swayed > f64::from(frame.shadow_lag() * texel) {
+                (entry.stale, entry.swayed) = (u8::MAX, disturbed.swayed);
             }
             let in_range: Vec<&Aabb> =
                 disturbed.boxes().iter().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();

@@ -19,6 +19,9 @@ const SLACK: f64 = 0.08;
 /// far less than a texel.
 const TERRAIN_DRIFT: f32 = 0.025;
 
+/// The least metres from a caster to its shadow that a turning sun is allowed for.
+const SHADOW_LENGTH: f32 = 100.0;
+
 /// What a map must be drawn with to serve a camera at all.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Setting {
@@ -47,6 +50,8 @@ pub(super) struct Map {
     room: f64,
     /// The version of the casters that it holds.
     pub casters: u64,
+    /// How far they had swayed when it was drawn.
+    pub swayed: f64,
 }
 
 /// Texels of a map, from the first up to the second.
@@ -71,6 +76,7 @@ impl Map {
             eye: camera.eye,
             room: 0.0,
             casters: 0,
+            swayed: 0.0,
         };
         Self { range: rounded_up(1.01 * map.range_for(scene), 1.0), room: map.room_for(camera, slab), ..map }
     }
@@ -97,9 +103,17 @@ impl Map {
         least - (BORDER - 1.0) * f64::from(self.texel)
     }
 
+    /// The texels by which shadows have moved since it was drawn, with a sun that turns and in the wind.
+    pub fn lag(&self, to_light: Vec3, swayed: f64) -> f32 {
+        let turned = to_light.distance(self.setting.to_light) * self.setting.radius.max(SHADOW_LENGTH);
+        turned.max((swayed - self.swayed) as f32) / self.texel
+    }
+
     /// How much of its slack a camera has used up. Above 1 it no longer serves.
     pub fn wear(&self, setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> f32 {
-        if setting != self.setting || self.range_for(scene) > self.range {
+        if (Setting { to_light: self.setting.to_light, ..setting }) != self.setting
+            || self.range_for(scene) > self.range
+        {
             return f32::INFINITY;
         }
         let drift = if setting.terrain_detail.is_some() { camera.eye.distance(self.eye) } else { 0.0 };

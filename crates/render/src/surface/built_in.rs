@@ -1,5 +1,5 @@
 //! Surfaces that the engine supplies. Each is a material's shader with bindings of its own: textures
-//! in the eight slots, of which the last three are arrays, and a uniform at binding 17.
+//! in the eight slots, of which the last three are arrays, and a uniform in place of the parameters.
 
 use orogen_scene::{BlendState, Color, Material, RasterState, Texture};
 

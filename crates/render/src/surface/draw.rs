@@ -41,6 +41,10 @@ impl Surfaces {
         self.pipelines.is_live = is_live;
     }
 
+    pub fn is_live(&self) -> bool {
+        self.pipelines.is_live
+    }
+
     pub fn wait_for_pipelines(&mut self) {
         self.pipelines.workshop.finish();
     }

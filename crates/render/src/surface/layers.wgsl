@@ -33,7 +33,7 @@ struct EngineLayers {
 @group(2) @binding(10) var layer_colors: texture_2d_array<f32>;
 @group(2) @binding(12) var layer_normals: texture_2d_array<f32>;
 @group(2) @binding(14) var layer_maps: texture_2d_array<f32>;
-@group(2) @binding(17) var<uniform> layers: EngineLayers;
+@group(2) @binding(16) var<uniform> layers: EngineLayers;
 
 fn grain(at: vec2f) -> vec4f {
     return textureSample(engine_map_1, engine_sampler_1, at) - 0.5;

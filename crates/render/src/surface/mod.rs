@@ -56,11 +56,13 @@ impl Layouts {
         Self {
             view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage]),
             mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 5]),
+            // Nothing reads its last two. Mesa 22's software driver overwrites its own memory for a shader that branches
+            // on a stage's fourth uniform buffer, and with these that is one of them.
             terrain: layout(
                 gpu,
                 "terrain",
                 Stages::VERTEX_FRAGMENT,
-                &[Uniform, VertexIntegers, Texture(D2), Sampler, Storage, Storage],
+                &[Uniform, VertexIntegers, Texture(D2), Sampler, Storage, Storage, Uniform, Uniform],
             ),
             textures: layout(
                 gpu,
@@ -72,7 +74,7 @@ impl Layouts {
                 gpu,
                 "built-in surface",
                 Stages::VERTEX_FRAGMENT,
-                &[with_arrays.as_flattened(), &[Uniform; 2]].concat(),
+                &[with_arrays.as_flattened(), &[Uniform]].concat(),
             ),
             lighting: layout(gpu, "lighting", Stages::FRAGMENT, &lighting.concat()),
         }

@@ -13,7 +13,7 @@ struct WaterSurface {
 }
 
 // Map 0 is the mirror image, left for right, and map 1 the grain.
-@group(2) @binding(17) var<uniform> water: WaterSurface;
+@group(2) @binding(16) var<uniform> water: WaterSurface;
 
 fn vertex(in: Vertex) -> Vertex {
     var out = in;
