@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::{Mutex, PoisonError};
 
-use orogen_core::{Change, Changed, Component, Cursor, Error, GameObject, ObjectRef, Problem, World};
+use orogen_core::{Change, Changed, Component, Cursor, Error, GameObject, ObjectRef, Problem, World, profile};
 
 use crate::buses::AudioMixer;
 use crate::ear::AudioListener;
@@ -74,6 +74,7 @@ fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
 }
 
 fn begin_frame(world: &mut World) {
+    let _span = profile::span("sound");
     catch_up(world);
     if state(world).is_some() {
         with_state(world, |state, world| {

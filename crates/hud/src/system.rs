@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{UVec2, Vec2};
-use orogen_core::{Error, GameObject, Problem, Result, World};
+use orogen_core::{Error, GameObject, Problem, Result, World, profile};
 
 use crate::font::Font;
 use crate::interaction::{HudEvent, Interaction, Stage, element_at};
@@ -240,6 +240,7 @@ impl State {
 }
 
 fn take_input(world: &mut World) {
+    let _span = profile::span("HUD");
     world.update_hud();
     let mut slot = std::mem::take(world.global_mut::<Slot>());
     slot.events.clear();

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use orogen_core::{GameObject, World};
+use orogen_core::{GameObject, World, profile};
 
 use crate::prelude::*;
 use crate::sim::Simulation;
@@ -72,6 +72,7 @@ pub(crate) fn with<R>(world: &mut World, work: impl FnOnce(&mut World, Option<&m
 
 fn step(world: &mut World) {
     let Some(mut simulation) = take(world) else { return };
+    let _span = profile::span("physics");
     simulation.step(world);
     if simulation.is_abandoned(world) {
         return;

@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::mem::take;
 use std::sync::Arc;
 
-use orogen_core::{Error, GameObject, Object, Phase, Result, World};
+use orogen_core::{Error, GameObject, Object, Phase, Result, World, profile};
 
 use crate::component::Script;
 use crate::field::FieldValue;
@@ -129,6 +129,7 @@ pub(crate) fn stop<'a>(world: &mut World, scripts: impl Iterator<Item = &'a Live
 
 fn run_phase(world: &mut World, phase: Phase) {
     if world.global::<Scripting>().is_some_and(|scripting| scripting.vm.is_some()) {
+        let _span = profile::span("scripts");
         enter(world, |vm| vm.run_phase(phase)).unwrap_or_else(|error| world.fail(error));
     }
 }
