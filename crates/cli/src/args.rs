@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use orogen::{Encoding, Error, FileKind, Game, Gpu, ReadOptions, Result, TerrainOptions, files};
+use orogen::{Encoding, Error, FileKind, Game, Project, ReadOptions, Result, TerrainOptions, files};
 
 /// A 3D game engine for outdoor games. With no command, it runs the demo.
 #[derive(Parser)]
@@ -17,34 +17,34 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a scene, a model or a heightmap in a window
+    /// Play Beacons, the game that comes with the engine
+    Demo(crate::play::Options),
+    /// Make a project that is ready to play
+    New(crate::new::Options),
+    /// Run a project, a scene, a model or a heightmap in a window
     Run {
         #[command(flatten)]
         source: Source,
-        /// Play this input file back
-        #[arg(long, value_name = "F")]
-        input: Option<PathBuf>,
-        /// Record the input in this file
-        #[arg(long, value_name = "F")]
-        record: Option<PathBuf>,
-        /// Write each frame's CPU spans and GPU passes to this file, for Perfetto
-        #[arg(long, value_name = "F")]
-        trace: Option<PathBuf>,
-        /// The window's size in points
-        #[arg(long, value_name = "WxH", default_value = "1280x720")]
-        size: Size,
-        /// Start out filling the screen
-        #[arg(long)]
-        fullscreen: bool,
-        /// The game's name, under which its saved games are kept [default: one made from the file's path]
+        #[command(flatten)]
+        options: crate::play::Options,
+        /// The game's name, under which its saved games are kept [default: the project's, or one made from the file's path]
         #[arg(long)]
         name: Option<String>,
     },
     /// Open the editor
     Edit {
         /// A scene, which need not exist yet, or a project's folder; or a model or a heightmap to start a scene with
-        #[arg(default_value = "main.json")]
+        #[arg(default_value = "main.json", value_parser = scene_of_folder())]
         file: PathBuf,
+    },
+    /// Make of a project a folder that runs with no Rust and no Orogen
+    Export {
+        /// The project's folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// A new or empty folder
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
     },
     /// Draw a picture, a range of frames or a GIF, with no window
     Render(crate::render::Options),
@@ -93,8 +93,9 @@ pub enum Command {
 /// A file to open.
 #[derive(Args)]
 pub struct Source {
-    /// A scene (.json), a model (.gltf, .glb, .obj, .fbx) or a heightmap (.png, .jpg, .bmp, .tga, .exr,
+    /// A project's folder, a scene (.json), a model (.gltf, .glb, .obj, .fbx) or a heightmap (.png, .jpg, .bmp, .tga, .exr,
     /// .tif, .hgt, .asc, .raw, .r16, .r32)
+    #[arg(value_parser = scene_of_folder())]
     pub file: PathBuf,
     /// For a heightmap: metres between samples [default: the file's own, or 1,1]
     #[arg(long, value_name = "X,Z", value_parser = pair::<f32>)]
@@ -121,6 +122,14 @@ impl Source {
         self.options().kind_of(&self.file)
     }
 
+    /// The project whose `project.json` lies beside this scene.
+    pub fn project(&self) -> Result<Option<Project>> {
+        let file = files::locate(&self.file)?;
+        let folder = Path::new(".").join(files::folder_of(&file));
+        let is_project = [Project::FILE, Project::SCENE].iter().all(|name| files::resolve(&folder, name).is_ok());
+        (is_project && self.kind()? == FileKind::Scene).then(|| Project::open(folder)).transpose()
+    }
+
     pub fn open(&self, input: Option<&Path>) -> Result<Game> {
         self.open_after(input, |_| Ok(()))
     }
@@ -140,20 +149,9 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub width: u32,
-    pub height: u32,
-}
-
-impl FromStr for Size {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let size = sides(text).ok().filter(|sides| sides.iter().all(|side| (1..=Gpu::MAX_TEXTURE_SIDE).contains(side)));
-        size.map(|[width, height]| Self { width, height })
-            .ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {}", Gpu::MAX_TEXTURE_SIDE))
-    }
+/// A project's folder stands for its first scene.
+fn scene_of_folder() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|path| if path.is_dir() { path.join(Project::SCENE) } else { path })
 }
 
 fn sides(text: &str) -> Result<[u32; 2], String> {

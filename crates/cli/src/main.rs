@@ -2,9 +2,10 @@
 
 mod args;
 mod bench;
-mod demo;
 mod generate;
 mod info;
+mod new;
+mod play;
 mod progress;
 mod render;
 
@@ -13,9 +14,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use orogen::{
-    Error, FileId, FileKind, Game, Key, Result, Scenes, WindowOptions, check_drawable, files, scene_schema, tell,
-};
+use orogen::{Error, FileId, FileKind, Game, Project, Result, Scenes, check_drawable, files, scene_schema};
 use serde::Serialize;
 
 use args::{Arguments, Command};
@@ -28,49 +27,21 @@ fn main() -> ExitCode {
             std::env::set_var("NODEVICE_SELECT", "1");
         }
     }
-    let _listening = progress::show();
-    match run(Arguments::parse().command) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            error.problems().iter().for_each(|problem| tell(format_args!("error: {problem}")));
-            ExitCode::FAILURE
-        }
+    if Project::exported_with_program().is_some() {
+        return orogen::launch(|_| Ok(()));
     }
+    let _listening = progress::show();
+    run(Arguments::parse().command).map_or_else(|error| error.exit(), |()| ExitCode::SUCCESS)
 }
 
 fn run(command: Option<Command>) -> Result {
     match command {
-        None => demo::run(),
-        Some(Command::Run { source, input, record, trace, size, fullscreen, name }) => {
-            if record.as_deref().is_some_and(|record| is_same_file(record, &source.file)) {
-                return Err(Error::in_file(
-                    &source.file,
-                    "the recording would overwrite it; give `--record` another name",
-                ));
-            }
-            let mut game = source.open_after(input.as_deref(), |game| {
-                name.iter().try_for_each(|name| game.world.saves.set_game(name))?;
-                game.use_player_saves()
-            })?;
-            if input.is_some() {
-                tell("This is a replay: games that are saved in it are not kept.");
-            }
-            trace.iter().try_for_each(|file| game.trace_to(file))?;
-            let title = format!("{} - Orogen", source.file.file_name().unwrap_or_default().to_string_lossy());
-            show(
-                game,
-                WindowOptions {
-                    title,
-                    size: [size.width, size.height],
-                    fullscreen,
-                    record,
-                    ..WindowOptions::default()
-                },
-            )
-        }
-        Some(Command::Edit { file }) => {
-            orogen_editor::edit(if file.is_dir() { file.join("main.json") } else { file }, |_| Ok(()))
-        }
+        None => play::demo(play::Options::default()),
+        Some(Command::Demo(options)) => play::demo(options),
+        Some(Command::New(options)) => new::run(&options),
+        Some(Command::Run { source, options, name }) => play::run(&source, options, name.as_deref()),
+        Some(Command::Edit { file }) => orogen_editor::edit(file, |_| Ok(())),
+        Some(Command::Export { folder, output }) => export(&Project::open(folder)?, &output),
         Some(Command::Render(options)) => render::run(&options),
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
@@ -105,15 +76,24 @@ fn print_json(result: &impl Serialize) -> Result {
     print(serde_json::to_string(result).map_err(|error| Error::new(error.to_string()))?)
 }
 
-fn show(game: Game, options: WindowOptions) -> Result {
-    if orogen::has_display() {
-        let world = &game.world;
-        if world.find_with::<orogen::Camera>().is_none() || world.find_with::<orogen::FlyCamera>().is_some() {
-            tell("W, A, S, D fly; Q, E sink and rise; Shift hurries; drag to look; the wheel sets the speed.");
-        }
-        tell("F2 wireframe, F3 counters, F4 debug views, F11 full screen, Esc quits.");
+/// This program is the player of a game of scripts. A Rust game has a program of its own, which exports itself.
+fn export(project: &Project, output: &Path) -> Result {
+    let manifest = project.folder.join("Cargo.toml");
+    if !manifest.is_file() {
+        return project.export(output, |_| Ok(()));
     }
-    game.run_with(WindowOptions { quit_key: Some(Key::Escape), ..options })
+    // Found out before the build, which takes minutes.
+    files::fill_new_folder(output, |_| Ok(()))?;
+    let output = files::canonical(output)?;
+    let mut cargo = std::process::Command::new("cargo");
+    match cargo.args(["run", "--release", "--", "--export"]).arg(&output).current_dir(&project.folder).status() {
+        Ok(status) if status.success() && output.read_dir().is_ok_and(|mut all| all.next().is_some()) => Ok(()),
+        Ok(_) => Err(Error::in_file(
+            &manifest,
+            "the game was not exported; it must build, and its `main` call `orogen::launch`",
+        )),
+        Err(error) => Err(Error::in_file(&manifest, format!("a Rust game needs cargo, which cannot be run: {error}"))),
+    }
 }
 
 fn simulate(mut game: Game, frames: u64) -> Result {

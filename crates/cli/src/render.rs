@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::Args;
-use orogen::{Error, Game, Result, Time, ViewMode, files, save_gif, tell};
+use orogen::{Error, Game, Result, Time, ViewMode, WindowOptions, files, save_gif, tell};
 
-use crate::args::{Size, Source, name_ending_in, one_of};
+use crate::args::{Source, name_ending_in, one_of};
 
 #[derive(Args)]
 pub struct Options {
@@ -17,8 +17,8 @@ pub struct Options {
     #[arg(short, long, value_name = "OUT", value_parser = |text: &str| name_ending_in(text, &["png", "exr", "gif"]))]
     output: PathBuf,
     /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720")]
-    size: Size,
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = WindowOptions::parse_size)]
+    size: [u32; 2],
     /// First run this many frames of 1/60 s. With A..B, draw after each count from A up to B - 1
     #[arg(long, value_name = "N", default_value = "0")]
     frames: Frames,
@@ -58,7 +58,7 @@ pub fn run(options: &Options) -> Result {
 }
 
 fn draw_frames(game: &mut Game, options: &Options) -> Result {
-    let Options { source, output, size: Size { width, height }, .. } = options;
+    let Options { source, output, size: [width, height], .. } = options;
     let extension = files::extension(output);
     let guard = |file: &Path| match crate::is_same_file(file, &source.file) {
         true => Err(Error::in_file(file, "the picture would overwrite its own heightmap; give `-o` another name")),

@@ -69,6 +69,12 @@ impl Error {
         self.0.iter().any(|problem| problem.message.contains(NO_SUCH_FILE))
     }
 
+    /// Prints each problem, and gives the status of a program that got bad input.
+    pub fn exit(&self) -> std::process::ExitCode {
+        self.0.iter().for_each(|problem| crate::tell(format_args!("error: {problem}")));
+        std::process::ExitCode::FAILURE
+    }
+
     /// Everything that is wrong; never empty.
     pub fn problems(&self) -> &[Problem] {
         &self.0

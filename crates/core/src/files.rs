@@ -139,3 +139,30 @@ pub fn unwritable(path: &Path, error: std::io::Error) -> Error {
         _ => Error::in_file(path, format!("cannot be written: {error}")),
     }
 }
+
+/// Makes the folders above a file that is about to be written.
+pub fn make_room_for(file: &Path) -> Result {
+    fs::create_dir_all(folder_of(file)).map_err(|error| unwritable(file, error))
+}
+
+/// Has `fill` write into a folder that is new or empty; one with content is refused. If it fails, nothing is left.
+pub fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let failed = |error| unwritable(folder, error);
+    let existed = folder.symlink_metadata().is_ok();
+    if existed && !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
+        return Err(Error::in_file(folder, "already exists and is not an empty folder; give another name"));
+    }
+    fs::create_dir_all(folder).map_err(failed)?;
+    // Inside it, as it may be the working directory or a drive of its own.
+    let filled = tempfile::tempdir_in(folder).map_err(failed).and_then(|draft| {
+        let made = fill(draft.path())?;
+        for name in names_in(draft.path()) {
+            fs::rename(draft.path().join(&name), folder.join(name)).map_err(failed)?;
+        }
+        Ok(made)
+    });
+    if filled.is_err() && !existed {
+        fs::remove_dir(folder).ok();
+    }
+    filled
+}

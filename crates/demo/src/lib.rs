@@ -1,1 +1,78 @@
-//! Demo.
+//! Beacons: a walk along a mountain lake, from afternoon into dusk, to light five fires.
+//!
+//! It is what `orogen` runs when it is given nothing, and uses only the engine's public API. Its scenes are the
+//! JSON files in `scenes/`, and every model, picture and sound in it is made by the code in `art/`.
+//!
+//! ```no_run
+//! fn main() -> orogen::Result {
+//!     orogen::run(orogen_demo::setup)
+//! }
+//! ```
+
+mod art;
+mod beacon;
+mod camp;
+mod compass;
+mod daylight;
+mod hero;
+mod menus;
+mod pilot;
+mod progress;
+mod trail;
+
+use orogen::prelude::*;
+
+pub use pilot::{Advice, advice, follow_advice};
+pub use progress::{BEACONS, Progress};
+
+const SCENES: [(&str, &str); 5] = [
+    ("valley", include_str!("scenes/valley.json")),
+    ("title", include_str!("scenes/title.json")),
+    ("walk", include_str!("scenes/walk.json")),
+    ("pause", include_str!("scenes/pause.json")),
+    ("ending", include_str!("scenes/ending.json")),
+];
+
+/// Builds the valley, which stays through every scene, and opens the title.
+pub fn setup(world: &mut World) -> Result {
+    world.saves.set_game("Beacons")?;
+    world.register::<compass::Compass>("compass");
+    world.register::<daylight::Daylight>("daylight");
+    world.register::<hero::Hero>("hero");
+    world.register::<menus::Menu>("menu");
+    world.register::<menus::Glide>("glide");
+    world.register::<menus::FadeIn>("fade_in");
+    art::insert(&world.assets)?;
+    SCENES.into_iter().for_each(|(name, json)| world.insert_scene(name, json));
+
+    world.add_scene("valley")?;
+    trail::lay(world)?;
+    (0..BEACONS).try_for_each(|number| beacon::build(world, number))?;
+    for root in world.roots().collect::<Vec<_>>() {
+        world.object_mut(root).into_iter().for_each(|mut root| root.add(KeepAcrossScenes));
+    }
+    menus::restore_volume(world)?;
+    world.switch_scene("title").map(drop)
+}
+
+/// Sets out from a point on the way, with so many beacons lit, as Continue does.
+pub fn resume_at(world: &mut World, lit: usize) -> Result {
+    let (position, heading) = trail::before_beacon(lit.saturating_sub(1));
+    let lit = std::array::from_fn(|number| number < lit);
+    menus::set_out(world, Progress { lit, position, heading, seconds: 0.0 })
+}
+
+/// A point so many metres above the ground.
+fn above_ground(world: &World, at: Vec2, metres: f32) -> Vec3 {
+    vec3(at.x, world.height_at(at.x, at.y).unwrap_or(0.0) + metres, at.y)
+}
+
+/// Changes a component of the object with this name, if there is such a one.
+fn change<T: Component>(world: &mut World, name: &str, change: impl FnOnce(&mut T)) {
+    world.find(name).and_then(|object| world.get_mut(object)).map(change);
+}
+
+fn set_active(world: &mut World, name: &str, is_active: bool) {
+    let object = world.find(name).and_then(|object| world.object_mut(object));
+    object.into_iter().for_each(|mut object| object.set_active(is_active));
+}

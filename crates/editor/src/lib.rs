@@ -41,8 +41,9 @@ mod theme;
 mod viewport;
 mod window;
 
-pub use document::{Brush, BrushAction, Document, Selection, Setup, Target, Template};
+pub use document::{Brush, BrushAction, Document, Selection, Target, Template};
 pub use editor::{Editor, EditorOptions};
+pub use orogen::Setup;
 
 /// Opens a scene in the editor's window, until that is closed. `setup` prepares each world before a scene is
 /// read into it: it registers components and inserts assets, and spawns nothing.

@@ -56,12 +56,12 @@ impl Listing {
     }
 }
 
-pub(crate) struct Project {
+pub(crate) struct ProjectFiles {
     pub root: PathBuf,
     all: Listing,
 }
 
-impl Project {
+impl ProjectFiles {
     pub fn new(root: &Path) -> Self {
         Self { root: root.to_owned(), all: Listing::default() }
     }

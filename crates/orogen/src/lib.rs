@@ -8,6 +8,7 @@
 //! | To | See |
 //! |---|---|
 //! | run, step or draw a game | [`run`], [`Game`] |
+//! | ship one | [`launch`], [`Project`] |
 //! | make and find objects | [`World`], [`Object`] |
 //! | give them data and code | [`Component`], [`Behaviour`] |
 //! | load, switch and save scenes | [`Scenes`] |

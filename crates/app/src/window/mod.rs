@@ -56,6 +56,16 @@ impl Default for WindowOptions {
     }
 }
 
+impl WindowOptions {
+    /// Reads a window's or a picture's size as a command line gives it: `1280x720`.
+    pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
+        let most = orogen_render::Gpu::MAX_TEXTURE_SIDE;
+        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=most).contains(side));
+        let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+        size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {most}"))
+    }
+}
+
 pub(crate) fn run(mut game: Game, options: WindowOptions) -> Result {
     let event_loop = host::event_loop()?;
     game.use_player_saves()?;

@@ -9,10 +9,10 @@ use std::process::Command;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
-use orogen::{Error, FrameProfile, FrameStats, Game, RenderSettings, Renderer, Result, tell};
+use orogen::{Error, FrameProfile, FrameStats, Game, RenderSettings, Renderer, Result, WindowOptions, tell};
 use serde::{Deserialize, Serialize};
 
-use crate::args::{Size, picture_name};
+use crate::args::picture_name;
 use crate::{print, print_json};
 use scenes::Scene;
 
@@ -27,8 +27,8 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     frames: u32,
     /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1920x1080")]
-    size: Size,
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = WindowOptions::parse_size)]
+    size: [u32; 2],
     /// The animated model for `foxes`, such as Khronos's Fox [default: a generated one]
     #[arg(long, value_name = "F")]
     model: Option<PathBuf>,
@@ -122,7 +122,7 @@ fn measure_apart(scene: Scene, options: &Options) -> Result<Report> {
     let failed =
         |cause: &dyn std::fmt::Display| Error::new(format!("the `{}` benchmark failed: {cause}", scene.name()));
     let mut command = Command::new(std::env::current_exe().map_err(|error| failed(&error))?);
-    let (size, frames) = (format!("{}x{}", options.size.width, options.size.height), options.frames.to_string());
+    let (size, frames) = (format!("{}x{}", options.size[0], options.size[1]), options.frames.to_string());
     command.args(["bench", &scene.name(), "--json", "--size", &size, "--frames", &frames]);
     command.args(options.count.map(|count| format!("--count={count}")));
     command.args(options.model.iter().flat_map(|model| ["--model".as_ref(), model.as_os_str()]));
@@ -133,7 +133,7 @@ fn measure_apart(scene: Scene, options: &Options) -> Result<Report> {
 fn measure(scene: Scene, options: &Options) -> Result<Report> {
     const WARM_UP: u32 = 30;
 
-    let (Size { width, height }, frames) = (options.size, options.frames);
+    let ([width, height], frames) = (options.size, options.frames);
     let count = options.count.unwrap_or(scene.usual_count());
     let mut game = Game::with(|world| scene.build(world, count, options.model.as_deref()))?;
     options.trace.iter().try_for_each(|file| game.trace_to(file))?;

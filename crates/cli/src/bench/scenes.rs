@@ -29,6 +29,8 @@ pub enum Scene {
     Forest,
     /// A fountain of lit, sorted particles
     Particles,
+    /// The demo game, played along its trail with so many beacons lit
+    Beacons,
 }
 
 impl Scene {
@@ -48,6 +50,7 @@ impl Scene {
             Self::Terrain => (4096, Heightmap::MAX_SIDE - 1),
             Self::Forest => (1_000_000, 10_000_000),
             Self::Particles => (1_000_000, 2_000_000),
+            Self::Beacons => (1, u32::MAX),
         }
     }
 
@@ -76,9 +79,18 @@ impl Scene {
             Self::Terrain => return terrain(world, &kit, count),
             Self::Forest => return forest(world, count),
             Self::Particles => return super::particles::build(world, &kit, count),
+            Self::Beacons => return beacons(world, count),
         }
         Ok(())
     }
+}
+
+fn beacons(world: &mut World, lit: u32) -> Result {
+    *world.environment_mut() = Environment::default();
+    orogen_demo::setup(world)?;
+    orogen_demo::resume_at(world, (lit as usize).min(orogen_demo::BEACONS - 1))?;
+    world.spawn("pilot").with(Each(|me: &mut Object, _| orogen_demo::follow_advice(me.world)));
+    Ok(())
 }
 
 /// Runs a function every frame, with the time.

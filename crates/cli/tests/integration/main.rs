@@ -1,10 +1,17 @@
 //! The `orogen` program, run as a user runs it.
 
 mod commands;
+mod export;
 mod frames;
+#[cfg(target_os = "linux")]
+mod memory;
 mod models;
+mod new;
+mod reference;
+mod saved_files;
 mod scripts;
 mod sound;
+mod tutorial;
 #[cfg(target_os = "linux")]
 mod window;
 
@@ -48,6 +55,7 @@ impl Folder {
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }
 
@@ -55,9 +63,21 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    /// The paths of the files below a folder, from there.
+    fn files_in(&self, name: &str) -> Vec<String> {
+        let all = walkdir::WalkDir::new(self.path(name)).sort_by_file_name().into_iter().flatten();
+        all.filter(|it| !it.file_type().is_dir())
+            .map(|it| orogen::files::relative(it.path(), &self.path(name)))
+            .collect()
+    }
+
     /// The program with no display, and a data folder of its own.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_orogen"));
+        self.command_of(env!("CARGO_BIN_EXE_orogen"), arguments)
+    }
+
+    fn command_of(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+        let mut command = Command::new(program);
         command
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
@@ -93,6 +113,13 @@ impl Outcome {
     fn ok(self) -> Self {
         assert_eq!(self.status, Some(0), "{}", self.errors);
         self
+    }
+
+    /// What it says as it ends with this status.
+    #[track_caller]
+    fn fails(self, status: i32) -> String {
+        assert_eq!(self.status, Some(status), "{}", self.errors);
+        self.errors
     }
 
     #[track_caller]

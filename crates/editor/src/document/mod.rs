@@ -26,9 +26,6 @@ pub use selection::Selection;
 use storage::Disk;
 pub use templates::Template;
 
-/// Prepares a world before a scene is read into it.
-pub type Setup = fn(&mut World) -> Result;
-
 /// A scene with its file, its selection and its undo history. Its world never runs, so no behaviour starts.
 ///
 /// Each method that changes the scene is one step to undo, or fails and changes nothing.

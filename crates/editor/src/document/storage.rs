@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use orogen::{Error, Game, Result, Scenes, files};
 use orogen_scene::editing::forget_outside_paths;
 
-use super::{Document, Setup};
+use super::Document;
+use crate::Setup;
 use crate::project::files_below;
 
 const NEW_SCENE: &str = r#"{"version": 1, "objects": [

@@ -15,7 +15,7 @@ pub(crate) use pickers::{DraggedFile, DraggedObjects, dropped_on};
 pub(crate) use rows::row;
 pub(crate) use widgets::{entered, numbers};
 
-use crate::project::Project;
+use crate::project::ProjectFiles;
 
 /// How one value is shown.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +62,7 @@ pub(crate) struct Number {
 /// What the widgets need in order to offer choices.
 pub(crate) struct Filler<'a> {
     pub world: &'a World,
-    pub project: &'a mut Project,
+    pub project: &'a mut ProjectFiles,
     /// Where paths start.
     pub folder: &'a Path,
 }

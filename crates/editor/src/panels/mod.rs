@@ -12,7 +12,7 @@ use egui_dock::{DockState, NodeIndex};
 
 use crate::Document;
 use crate::commands::Command;
-use crate::project::Project;
+use crate::project::ProjectFiles;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Tab {
@@ -40,7 +40,7 @@ impl Tab {
 /// What every panel works on.
 pub(crate) struct Desk<'a> {
     pub document: &'a mut Document,
-    pub project: &'a mut Project,
+    pub project: &'a mut ProjectFiles,
     /// To be carried out when the panels are done.
     pub commands: &'a mut Vec<Command>,
 }

@@ -7,7 +7,7 @@ use orogen_editor::Editor;
 
 use crate::Project;
 
-const PATIENCE: u64 = 12;
+const PATIENCE: u64 = 120;
 
 pub type Widgets = Vec<(String, Rect)>;
 

@@ -1,0 +1,157 @@
+//! `orogen export`, and the game that it makes.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::{Folder, Outcome, SCENE, outcome};
+
+const CHIME: &[u8] = include_bytes!("../../../../examples/gems/chime.wav");
+
+impl Folder {
+    /// A project in `game`: the usual scene, with more objects.
+    fn project(objects: Value) -> Self {
+        let (folder, mut scene) = (Self::new(), serde_json::from_str::<Value>(SCENE).unwrap());
+        scene["objects"].as_array_mut().unwrap().extend(objects.as_array().unwrap().clone());
+        folder.write("game/main.json", scene.to_string());
+        folder
+    }
+
+    fn paint(&self, name: &str, color: [u8; 3]) {
+        self.write(name, "");
+        image::RgbImage::from_pixel(2, 2, color.into()).save(self.path(name)).unwrap();
+    }
+
+    /// Exports `game`, and moves the result to `moved`. Returns the files that it took.
+    fn export(&self) -> Vec<String> {
+        self.run_without_gpu("export game -o dist").ok();
+        fs::rename(self.path("dist"), self.path("moved")).unwrap();
+        let mut files = self.files_in("moved/data");
+        files.retain(|name| !["orogen-version.txt", "project.json", "main.json"].contains(&name.as_str()));
+        files
+    }
+
+    fn play(&self, arguments: &str) -> Outcome {
+        outcome(&mut self.command_of(self.path("moved/game"), arguments))
+    }
+}
+
+fn scripted(start: &str, fields: Value) -> Folder {
+    let folder = Folder::project(json!([{"components": {"script": {"file": "scripts/game.luau", "fields": fields}}}]));
+    folder.write("game/scripts/game.luau", format!("return {{ next = '', start = function(self)\n{start}\nend }}"));
+    folder
+}
+
+fn card(x: f32, map: impl serde::Serialize) -> Value {
+    let material = json!({"shading": "unlit", "color_map": map});
+    json!({"position": [x, 0, 0.5], "components": {"mesh_renderer": {"mesh": "quad", "material": material}}})
+}
+
+#[test]
+fn a_game_draws_the_same_after_its_project_and_all_that_it_used_are_gone() {
+    let outside = Folder::new();
+    outside.paint("far/blue.png", [0, 90, 255]);
+    let maps = [json!("Art\\Red.png"), json!("../library/green.png"), json!(outside.path("far/blue.png"))];
+    let folder = Folder::project(json!([card(-1.0, &maps[0]), card(0.0, &maps[1]), card(1.0, &maps[2])]));
+    folder.paint("game/art/red.png", [255, 0, 0]);
+    folder.paint("game/art/unused.png", [0, 0, 0]);
+    folder.paint("library/green.png", [0, 255, 0]);
+    folder.write("game/notes.txt", "private");
+    folder.run("render game --frames 5 --size 64x36 -o before.png").ok();
+
+    let files = folder.export();
+    let names: Vec<_> = files.iter().map(|file| file.rsplit('/').next().unwrap()).collect();
+    assert!(names.len() == 3 && ["red.png", "green.png", "blue.png"].iter().all(|it| names.contains(it)), "{files:?}");
+    drop(outside);
+    ["game", "library"].iter().for_each(|name| fs::remove_dir_all(folder.path(name)).unwrap());
+    folder.play("--frames 5 --size 64x36 -o after.png").ok();
+    let [before, after] = ["before.png", "after.png"].map(|name| image::open(folder.path(name)).unwrap().into_rgb8());
+    assert!(before == after && after[(32, 18)][1] > 200);
+
+    let notices = folder.read("moved/THIRD-PARTY-NOTICES.txt");
+    for name in ["wgpu", "rapier3d", "Roblox", "ufbx", "Kapoulkine", "Mozilla Public License", "UBUNTU FONT LICENCE"] {
+        assert!(notices.contains(name), "{name}");
+    }
+}
+
+#[test]
+fn what_scripts_name_is_taken_however_they_spell_it() {
+    let start = r#"
+        -- audio.play("old.wav")
+        --[[ audio.play("older.wav") ]]
+        local n = 1
+        audio.play("sounds/step" .. n .. ".wav")
+        audio.play(`sounds/hit_{n}.wav`)
+        audio.play(string.format('sounds/drop%02d.wav', n))
+        world.spawn_prefab("coin")
+        print(require("./rules").word, "s" .. n, `{n} s`)
+        scenes.add(self.next)"#;
+    let folder = scripted(start, json!({"next": "cave"}));
+    let sounds = ["sounds/drop01.wav", "sounds/hit_1.wav", "sounds/step1.wav", "sounds/step2.wav"];
+    for name in sounds.into_iter().chain(["old.wav", "older.wav", "sounds/step1.mp3", "sounds/other.wav"]) {
+        folder.write(&format!("game/{name}"), CHIME);
+    }
+    folder.write("game/scripts/rules.luau", "return { word = 'required' }");
+    folder.write("game/scripts/spare.luau", "return {}");
+    folder.write("game/secrets.json", r#"{"key": "private"}"#);
+    for (scene, map) in [("coin", "gold.png"), ("scenes/cave", "../rock.png"), ("draft", "draft.png")] {
+        folder.write(&format!("game/{scene}.json"), json!({"version": 1, "objects": [card(0.0, map)]}).to_string());
+        folder.paint(&format!("game/{}", map.trim_start_matches("../")), [9; 3]);
+    }
+
+    let others = ["coin.json", "gold.png", "rock.png", "scenes/cave.json", "scripts/game.luau", "scripts/rules.luau"];
+    assert_eq!(folder.export(), [&others[..], &sounds].concat());
+    assert!(folder.play("--frames 2").ok().errors.contains("required"));
+}
+
+#[test]
+fn files_that_belong_to_others_and_those_asked_for_are_taken() {
+    let folder = scripted(r#"world.spawn("hut"):add("model", {file = "hut/hut.obj"})"#, json!({}));
+    folder.write("game/hut/hut.obj", "mtllib hut.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl wall\nf 1/1 2/1 3/1\n");
+    folder.write("game/hut/hut.mtl", "newmtl wall\nmap_Kd wall.png\n");
+    folder.paint("game/hut/wall.png", [9; 3]);
+    folder.write("game/maps/land.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n3 4\n");
+    folder.write("game/maps/land.prj", "PROJCS[]");
+    folder.write("game/lore/one.txt", "once");
+    folder.write("game/project.json", r#"{"title": "Hut", "include": ["lore", "maps\\*.asc"]}"#);
+
+    let files = ["hut/hut.mtl", "hut/hut.obj", "hut/wall.png", "lore/one.txt", "maps/land.asc", "maps/land.prj"];
+    assert_eq!(folder.export(), [&files[..], &["scripts/game.luau"]].concat());
+    // So that saved games stay wherever the folder goes.
+    let shipped: Value = serde_json::from_str(&folder.read("moved/data/project.json")).unwrap();
+    assert!(shipped["title"] == "Hut" && shipped["saves"].as_str().is_some_and(|name| !name.is_empty()));
+
+    assert!(folder.play("--frame 1").fails(2).contains("--frames N"));
+    assert!(folder.play("-o picture.txt").fails(2).contains(".png"));
+    assert!(folder.play("--input missing.jsonl --frames 1").fails(1).contains("missing.jsonl"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_linked_folder_is_copied_under_the_name_that_scripts_know() {
+    let folder = scripted(r#"audio.play("sounds/chime.wav")"#, json!({}));
+    folder.write("library/chime.wav", CHIME);
+    std::os::unix::fs::symlink(folder.path("library"), folder.path("game/sounds")).unwrap();
+    std::os::unix::fs::symlink(folder.path("game"), folder.path("game/scripts/loop")).unwrap();
+    assert_eq!(folder.export(), ["scripts/game.luau", "sounds/chime.wav"]);
+    fs::remove_dir_all(folder.path("library")).unwrap();
+    folder.play("--frames 1").ok();
+}
+
+#[test]
+fn a_game_with_a_fault_or_a_folder_with_content_is_refused_and_nothing_is_written() {
+    let folder = scripted(r#"if self.next ~= "" then scenes.switch("cave") end"#, json!({}));
+    folder.write("taken/mine.txt", "mine");
+    assert!(folder.run("export game -o taken").fails(1).contains("not an empty folder"));
+    assert!(folder.run("export game -o game").fails(1).contains("not an empty folder"));
+    assert!(folder.run("export taken -o dist").fails(1).contains("main.json"));
+
+    folder.write("game/cave.json", json!({"version": 1, "objects": [card(0.0, "lost.png")]}).to_string());
+    let message = folder.run("export game -o dist").fails(1);
+    assert!(message.contains("cave.json") && message.contains("lost.png"), "{message}");
+    fs::remove_file(folder.path("game/cave.json")).unwrap();
+    folder.write("game/project.json", r#"{"include": ["lore/*"]}"#);
+    assert!(folder.run("export game -o dist").fails(1).contains("lore/*"));
+    assert!(!folder.path("dist").exists());
+    assert_eq!(folder.files_in("taken"), ["mine.txt"]);
+}

@@ -1,0 +1,56 @@
+//! What stands by the trail: the camp, lanterns, and a gate that is blocked by things to push.
+
+use orogen::prelude::*;
+
+use crate::{above_ground, trail};
+
+/// They go with the scene, so each new walk finds them in their places.
+pub fn pitch(world: &mut World) -> Result {
+    let mut put = |name: &str, place: usize, [right, ahead, up]: [f32; 3], turn: f32| -> Result<GameObject> {
+        let ((point, way), model) = (trail::at(place), world.assets.load::<Model>(name)?);
+        let at = above_ground(world, point + way.perp() * right + way * ahead, up);
+        Ok(world
+            .spawn(name)
+            .at(at)
+            .rotated([0.0, trail::heading_of(way) + turn, 0.0])
+            .with(ModelInstance::new(model))
+            .id())
+    };
+    const GATE: usize = 26;
+
+    let mut solid = vec![put("tent", 0, [4.6, 1.0, 0.0], 110.0)?];
+    for right in [-6.2, -3.2, 3.2, 6.2] {
+        solid.push(put("fence", GATE, [right, 0.0, 0.0], 0.0)?);
+    }
+    let lanterns =
+        [(0, [-2.4, 3.5], -90.0), (GATE, [-1.9, -0.4], -90.0), (218, [2.4, 0.0], 90.0), (272, [-2.4, 0.0], -90.0)];
+    let lanterns: Result<Vec<_>> =
+        lanterns.into_iter().map(|(place, [x, z], turn)| put("lantern", place, [x, z, 0.0], turn)).collect();
+    let crates = [[-0.95, 0.0, 0.42], [0.0, 0.1, 0.42], [0.95, -0.05, 0.42], [-0.45, 0.05, 1.26], [0.5, 0.0, 1.26]];
+    let crates: Result<Vec<_>> = crates.into_iter().map(|at| put("crate", GATE, at, 9.0 * at[0])).collect();
+    let barrels = [[2.6, 4.6, 0.46], [3.4, 5.0, 0.46], [-3.0, 2.2, 0.46]];
+    let barrels: Result<Vec<_>> = barrels.into_iter().map(|at| put("barrel", 0, at, 0.0)).collect();
+
+    for object in solid {
+        world.object_mut(object).map(|it| it.with(Collider::convex()));
+    }
+    for object in crates?.into_iter().chain(barrels?) {
+        world
+            .object_mut(object)
+            .map(|it| it.with(Collider::convex()).with(RigidBody { angular_damping: 0.4, ..RigidBody::new(9.0) }));
+    }
+    let glass =
+        MeshRenderer { cast_shadows: false, ..MeshRenderer::new(Mesh::cube(), Material::unlit([7.0, 3.6, 1.0])) };
+    for post in lanterns? {
+        world.object_mut(post).map(|it| it.with(Collider { center: Vec3::Y, ..Collider::capsule(0.1, 2.4) }));
+        let light = Light::point(9.0, 13.0).with_color([1.0, 0.62, 0.28]).with_shadows(true);
+        world
+            .spawn("flame")
+            .child_of(post)
+            .at([0.0, 2.05, -0.55])
+            .scaled([0.13, 0.19, 0.13])
+            .with(glass.clone())
+            .with(light);
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! The HUD of the walk: which beacons burn, and the way to the next.
+
+use orogen::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Progress, change, set_active, trail};
+
+/// Slides its element along the top of the screen, to where the next beacon is.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Compass {}
+
+/// The degrees to the right that the camera has to turn to face a point.
+pub fn bearing(progress: &Progress, from: Vec2, to: Vec2) -> f32 {
+    (progress.heading - trail::heading_of(to - from) + 180.0).rem_euclid(360.0) - 180.0
+}
+
+impl Behaviour for Compass {
+    fn start(&mut self, me: &mut Object) {
+        self.late_update(me);
+    }
+
+    fn late_update(&mut self, me: &mut Object) {
+        const POINTS_PER_DEGREE: f32 = 3.0;
+
+        let progress = Progress::of(me.world);
+        for (number, is_lit) in progress.lit.into_iter().enumerate() {
+            let color = if is_lit { Color::hex(0xffb347) } else { Color::WHITE.with_alpha(0.3) };
+            change(me.world, &format!("flame {}", number + 1), |image: &mut HudImage| image.color = color);
+        }
+        set_active(me.world, "help", progress.count() == 0 && progress.seconds < 12.0);
+        let Some(goal) = progress.next().map(trail::site_of) else { return set_active(me.world, "compass", false) };
+        let across = (bearing(&progress, progress.position, goal).clamp(-60.0, 60.0) * POINTS_PER_DEGREE).round();
+        me.get_mut::<HudRect>().into_iter().for_each(|rect| rect.offset = Some(vec2(across, -11.0)));
+        change(me.world, "distance", |text: &mut HudText| {
+            text.text = format!("{:.0} m", goal.distance(progress.position))
+        });
+    }
+}
