@@ -3,6 +3,7 @@
 use orogen::prelude::*;
 
 use crate::art::{self, fire};
+use crate::daylight::Daylight;
 use crate::{Progress, above_ground, trail};
 
 /// Metres from the ground to the fire.
@@ -28,8 +29,10 @@ impl Behaviour for Beacon {
         }
         self.blaze = if is_lit { (self.blaze + me.time().delta()).min(1.0) } else { 0.0 };
         let flicker = fire::flicker(me.time().elapsed() + self.number as f64 * 7.0);
+        // By day its light is lost sooner.
+        let range = 7.0 + 12.0 * Daylight::of(me.world).powi(2);
         if let Some(light) = me.world.get_mut::<Light>(self.fire).filter(|_| is_lit) {
-            light.intensity = 42.0 * self.blaze * flicker;
+            (light.intensity, light.range) = (42.0 * self.blaze * flicker, range);
         }
     }
 }
@@ -52,7 +55,7 @@ pub fn build(world: &mut World, number: usize) -> Result {
     }
     world.spawn("basket").child_of(beacon).at(Vec3::Y * (HEARTH - 0.45)).with(ModelInstance::new(basket));
 
-    let light = Light::point(0.0, 24.0).with_color([1.0, 0.5, 0.17]).with_shadows(true);
+    let light = Light::point(0.0, 17.0).with_color([1.0, 0.5, 0.17]).with_shadows(true);
     let crackle =
         AudioSource { range: 45.0, near: 3.0, ..AudioSource::looping(world.assets.load::<AudioClip>("crackle")?) };
     let fire = world.spawn("fire").child_of(beacon).at(Vec3::Y * (HEARTH + 0.9)).with(light).with(crackle).id();

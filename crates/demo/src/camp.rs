@@ -43,7 +43,7 @@ pub fn pitch(world: &mut World) -> Result {
         MeshRenderer { cast_shadows: false, ..MeshRenderer::new(Mesh::cube(), Material::unlit([7.0, 3.6, 1.0])) };
     for post in lanterns? {
         world.object_mut(post).map(|it| it.with(Collider { center: Vec3::Y, ..Collider::capsule(0.1, 2.4) }));
-        let light = Light::point(9.0, 13.0).with_color([1.0, 0.62, 0.28]).with_shadows(true);
+        let light = Light::point(9.0, 8.0).with_color([1.0, 0.62, 0.28]).with_shadows(true);
         world
             .spawn("flame")
             .child_of(post)

@@ -18,6 +18,11 @@ impl Daylight {
     /// The seconds that it takes to catch up with one beacon.
     const PACE: f32 = 14.0;
 
+    /// How far into the evening it is.
+    pub fn of(world: &World) -> f32 {
+        world.each::<Self>().next().map_or(0.0, |(_, daylight)| daylight.evening)
+    }
+
     fn due(world: &World) -> f32 {
         Progress::of(world).count() as f32 / BEACONS as f32
     }

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::art::fire;
+use crate::daylight::Daylight;
 use crate::{Progress, above_ground, beacon, camp, change, set_active};
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -46,7 +47,9 @@ impl Hero {
             me.world.play_sound_at(AudioSource { pitch, volume: 0.6, ..AudioSource::new(clip) }, at);
         }
         let flicker = fire::flicker(me.time().elapsed());
-        change(me.world, "torch", |light: &mut Light| light.intensity = 1.6 * flicker);
+        // By day its light is lost within a few steps.
+        let range = 2.5 + 4.5 * Daylight::of(me.world).powi(2);
+        change(me.world, "torch", |light: &mut Light| (light.intensity, light.range) = (1.6 * flicker, range));
         Ok(())
     }
 

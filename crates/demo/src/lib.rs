@@ -55,11 +55,14 @@ pub fn setup(world: &mut World) -> Result {
     world.switch_scene("title").map(drop)
 }
 
-/// Sets out from a point on the way, with so many beacons lit, as Continue does.
+/// Sets out from a beacon on the way, as if that had just been lit, and was the last of so many.
 pub fn resume_at(world: &mut World, lit: usize) -> Result {
     let (position, heading) = trail::before_beacon(lit.saturating_sub(1));
-    let lit = std::array::from_fn(|number| number < lit);
-    menus::set_out(world, Progress { lit, position, heading, seconds: 0.0 })
+    let with =
+        |count: usize| Progress { lit: std::array::from_fn(|number| number < count), position, heading, seconds: 0.0 };
+    menus::set_out(world, with(lit.saturating_sub(1)))?;
+    *world.global_mut() = with(lit);
+    Ok(())
 }
 
 /// A point so many metres above the ground.

@@ -22,9 +22,10 @@ impl Frame<'_> {
         self.settings.view != ViewMode::Wireframe
     }
 
-    /// The texels by which a shadow may lag behind the wind or a sun that turns. A picture that is read back has none.
-    pub fn shadow_lag(&self) -> f32 {
-        if self.surfaces.is_live() { 0.5 } else { 0.0 }
+    /// Of shadow maps that lag by these texels behind the wind or a sun that turns, those from this lag up are drawn
+    /// again. In a running game that is the one that lags most, once that could show through the filter; for a picture, all.
+    pub fn lag_to_redraw(&self, lags: impl Iterator<Item = f32>) -> f32 {
+        if self.surfaces.is_live() { lags.fold(1.5, f32::max) } else { f32::MIN_POSITIVE }
     }
 
     /// Whether occlusion culling is right for the scene's materials, and has enough to work on.

@@ -11,7 +11,7 @@ use crate::cameras::{Cameras, Shot};
 use crate::cull::{Phase, Sight, Uses};
 use crate::environment::{Backgrounds, Surroundings};
 use crate::frame::Frame;
-use crate::gpu::{Recorder, color_attachment};
+use crate::gpu::{Recorder, color_attachment, depth_and_stencil};
 use crate::lighting::{Features, Lighting, Sources};
 use crate::particles::{Backdrop, Particles};
 use crate::post::lines::Lines;
@@ -211,15 +211,7 @@ fn cull(
 }
 
 fn camera_depth(recorder: &mut Recorder, size: UVec2, samples: u32) -> TextureView {
-    recorder.target("camera depth", size, recorder.gpu.depth_format(), samples)
-}
-
-/// The stencil lasts for the one pass.
-fn depth_and_stencil(view: &TextureView, [loads, stores]: [bool; 2]) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let load = if loads { LoadOp::Load } else { LoadOp::Clear(0.0) };
-    let store = if stores { StoreOp::Store } else { StoreOp::Discard };
-    let stencil_ops = Some(wgpu::Operations { load: LoadOp::Clear(0), store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(wgpu::Operations { load, store }), stencil_ops }
+    recorder.target("camera depth", size, recorder.depth_format(), samples)
 }
 
 /// Returns the pass, and the texture that will hold its result.

@@ -162,6 +162,7 @@ impl Renderer {
         surfaces.all_wireframe = settings.view == ViewMode::Wireframe;
         surfaces.mesh_detail = settings.mesh_detail.max(0.1);
         scene.update(recorder, world, surfaces.all_wireframe);
+        recorder.has_stencil = scene.resources.any_uses_stencil();
 
         passes.cameras.viewpoint.clone_from(&self.viewpoint);
         let time = world.time.elapsed() as f32;

@@ -24,6 +24,10 @@ pub struct Light {
     /// the scene does.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub shadow_distance: Option<f32>,
+    /// Texels along each side of a directional light's cascades: 512, 1024, 2048 or 4096. Of several lights, the
+    /// largest counts. Default: 2048.
+    #[schemars(range(min = 512, max = 4096))]
+    pub shadow_resolution: Option<u32>,
     /// How many metres a point or spot light reaches. Default: 10.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub range: f32,
@@ -45,6 +49,7 @@ impl Default for Light {
             intensity: 1.0,
             shadows: None,
             shadow_distance: None,
+            shadow_resolution: None,
             range: 10.0,
             falloff: Falloff::InverseSquare,
             inner_angle: 0.0,
@@ -91,6 +96,10 @@ impl Component for Light {
         require(
             light.is_finite() && light.min_element() >= 0.0,
             "`intensity` and `color` must be finite and not negative",
+        )?;
+        require(
+            self.shadow_resolution.is_none_or(|side| [512, 1024, 2048, 4096].contains(&side)),
+            "`shadow_resolution` must be 512, 1024, 2048 or 4096",
         )?;
         let distances = [self.range, self.shadow_distance.unwrap_or(1.0)];
         require(

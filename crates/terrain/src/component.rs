@@ -46,6 +46,9 @@ pub struct Terrain {
     pub material: Option<Handle<Material>>,
     /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
     pub tile_size: Option<f32>,
+    /// Multiplies how many cells it is drawn with along each side of the picture, from 0.1 to 4. The tiles of one
+    /// map need the same. Default: 1.
+    pub detail: Option<f32>,
 }
 
 /// Whether an asset is just what its file holds. Any other is saved in a file of its own, which
@@ -69,6 +72,7 @@ impl Terrain {
             map_offset: Vec2::ZERO,
             material: None,
             tile_size: None,
+            detail: None,
         }
     }
 
@@ -169,6 +173,9 @@ impl Component for Terrain {
         }
         if !self.height_range.iter().flatten().all(|metres| metres.abs() <= 1e9) {
             return Err("`height_range` must be two finite numbers, within ±1e9 metres".into());
+        }
+        if !(0.1..=4.0).contains(&self.detail.unwrap_or(1.0)) {
+            return Err("`detail` must be from 0.1 to 4".into());
         }
         if !self.wind.abs().cmple(Vec2::splat(1000.0)).all() {
             return Err("`wind` must be two numbers within ±1,000".into());

@@ -51,6 +51,9 @@ pub(crate) struct Written<H> {
     /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
     #[schemars(extend("exclusiveMinimum" = 0))]
     tile_size: Option<f32>,
+    /// Multiplies how many cells it is drawn with along each side of the picture. The tiles of one map need the same. Default: 1.
+    #[schemars(range(min = 0.1, max = 4))]
+    detail: Option<f32>,
 }
 
 fn wind() -> [f32; 2] {
@@ -86,6 +89,7 @@ impl TryFrom<Written<String>> for Terrain {
             map_offset,
             material,
             tile_size,
+            detail: written.detail,
         })
     }
 }
@@ -104,6 +108,7 @@ impl From<Terrain> for Written<Handle<Heightmap>> {
             map_offset,
             material,
             tile_size,
+            detail,
         } = terrain;
         let ReadOptions { encoding, samples } =
             if is_as_read(&heightmap) { heightmap.get().read_with } else { ReadOptions::default() };
@@ -123,6 +128,7 @@ impl From<Terrain> for Written<Handle<Heightmap>> {
             map_offset: map_offset.into(),
             material,
             tile_size,
+            detail,
         }
     }
 }

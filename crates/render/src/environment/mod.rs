@@ -75,7 +75,8 @@ impl Surroundings {
             Backdrop::Panorama(image, sampler) => ("panorama", bindings![6 => image, 7 => sampler].to_vec()),
         };
         bindings.extend(more);
-        let depth = Some((recorder.gpu.depth_format(), wgpu::CompareFunction::Always));
+        // Not behind the occluders.
+        let depth = Some((recorder.depth_format(), wgpu::CompareFunction::GreaterEqual));
         let pipeline = SimplePipeline {
             samples: target.samples(),
             depth,

@@ -129,8 +129,11 @@ impl Gpu {
         drop(self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
     }
 
-    pub(crate) fn depth_format(&self) -> TextureFormat {
-        if self.device.features().contains(Features::DEPTH32FLOAT_STENCIL8) {
+    /// That of cameras.
+    pub(crate) fn depth_format(&self, has_stencil: bool) -> TextureFormat {
+        if !has_stencil {
+            TextureFormat::Depth32Float
+        } else if self.device.features().contains(Features::DEPTH32FLOAT_STENCIL8) {
             TextureFormat::Depth32FloatStencil8
         } else {
             TextureFormat::Depth24PlusStencil8

@@ -19,7 +19,7 @@ pub(crate) use arena::Slice;
 pub(crate) use cache::{Bindable, Bindings, Resource, SimplePipeline, Wgsl};
 pub use device::Gpu;
 pub(crate) use recent::Recent;
-pub(crate) use recorder::{Recorder, color_attachment, depth_attachment};
+pub(crate) use recorder::{Recorder, color_attachment, depth_and_stencil, depth_attachment};
 pub(crate) use table::{Ids, Table};
 pub(crate) use utility::{Binding, FULLSCREEN, HDR, bits, layout};
 #[cfg(test)]

@@ -22,6 +22,8 @@ pub(crate) struct Recorder {
     pub stats: FrameStats,
     /// What could not be drawn as asked. The frame goes on without it.
     pub problems: Vec<Problem>,
+    /// Whether cameras have a stencil in this frame. It doubles their depth buffers, so only if a material uses it.
+    pub has_stencil: bool,
     timer: Option<Timer>,
     encoder: Option<wgpu::CommandEncoder>,
     arena: Arena,
@@ -38,8 +40,12 @@ impl Recorder {
             ..Default::default()
         });
         let belt = wgpu::util::StagingBelt::new(gpu.device.clone(), 1 << 18);
-        let (stats, arena, cache) = Default::default();
-        Self { timer: Timer::new(&gpu), gpu, linear, stats, problems: Vec::new(), encoder: None, arena, belt, cache }
+        let (stats, problems, has_stencil, arena, cache) = Default::default();
+        Self { timer: Timer::new(&gpu), gpu, linear, stats, problems, has_stencil, encoder: None, arena, belt, cache }
+    }
+
+    pub fn depth_format(&self) -> wgpu::TextureFormat {
+        self.gpu.depth_format(self.has_stencil)
     }
 
     pub fn report(&mut self, error: &Error) {
@@ -256,4 +262,16 @@ pub(crate) fn depth_attachment(view: &TextureView, clear: bool) -> wgpu::RenderP
     let ops =
         wgpu::Operations { load: if clear { LoadOp::Clear(0.0) } else { LoadOp::Load }, store: wgpu::StoreOp::Store };
     wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(ops), stencil_ops: None }
+}
+
+/// A camera's depth, which may be kept before and after the pass. The stencil lasts for the one pass.
+pub(crate) fn depth_and_stencil(
+    view: &wgpu::TextureView,
+    [loads, stores]: [bool; 2],
+) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let load = if loads { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(0.0) };
+    let store = if stores { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
+    let has_stencil = view.texture().format().has_stencil_aspect();
+    let stencil_ops = has_stencil.then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store });
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(wgpu::Operations { load, store }), stencil_ops }
 }

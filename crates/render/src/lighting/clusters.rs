@@ -26,7 +26,7 @@ const MASK_BYTES: u64 = 8 << 20;
 pub(super) struct Grid {
     nearest: f32,
     slice_scale: f32,
-    tile_size: u32,
+    tile_shift: u32,
     tiles_across: u32,
     words: u32,
     padding: [u32; 3],
@@ -108,6 +108,9 @@ impl Clusters {
         } else {
             recorder.write(&self.masks, 0, &vec![u32::MAX; words as usize]);
         }
-        (Grid { nearest, slice_scale, tile_size, tiles_across: tiles.x, words, padding: [0; 3] }, order)
+        (
+            Grid { nearest, slice_scale, tile_shift: tile_size.ilog2(), tiles_across: tiles.x, words, padding: [0; 3] },
+            order,
+        )
     }
 }

@@ -15,7 +15,7 @@ use crate::ViewMode;
 use crate::environment::Surroundings;
 use crate::gpu::{Bindable, Gpu, HDR, Recorder, Resource, Slice, bits};
 use crate::scene::Lights;
-use crate::shadows::ShadowMaps;
+use crate::shadows::{CascadeRow, MOST_CASCADES, ShadowMaps};
 use crate::view::View;
 use crate::water::{MOST_IN_VIEW, WaterRow};
 
@@ -37,12 +37,15 @@ struct LightingUniform {
     fog_color: Vec3,
     fog_density: f32,
     fog_thinning: f32,
-    padding: [u32; 3],
+    cascade_texel: f32,
+    padding: [u32; 2],
     clusters: Grid,
     sun_on_level: Vec3,
     water_count: u32,
     waters: [WaterRow; MOST_IN_VIEW],
     first_sun: SunRow,
+    first_cascades: [CascadeRow; MOST_CASCADES],
+    first_ends: [f32; MOST_CASCADES],
 }
 
 /// `EngineSun` in `surroundings.wgsl`.
@@ -156,20 +159,25 @@ impl Lighting {
             fog_color: fog.color.to_vec3(),
             fog_density: fog.density * ((fog.height - view.eye.y) * fog_thinning).clamp(-60.0, 20.0).exp(),
             fog_thinning,
-            padding: [0; 3],
+            cascade_texel: (shadows.cascade_maps.texture().width() as f32).recip(),
+            padding: [0; 2],
             clusters,
             sun_on_level: suns.iter().map(|sun| sun.color * sun.to_light.y.max(0.0)).sum::<Vec3>()
                 / std::f32::consts::PI,
             water_count: waters.len() as u32,
             waters: std::array::from_fn(|index| waters.get(index).copied().unwrap_or(WaterRow::zeroed())),
             first_sun: suns.first().copied().unwrap_or(SunRow::zeroed()),
+            first_cascades: std::array::from_fn(|index| {
+                shadows.cascades.get(index).copied().unwrap_or(CascadeRow::zeroed())
+            }),
+            first_ends: std::array::from_fn(|index| shadows.cascades.get(index).map_or(f32::MAX, |row| row.end)),
         });
-        let suns = recorder.push_all(suns);
+        let (suns, cascades) = (recorder.push_all(suns), recorder.push_all(&shadows.cascades));
         let bindings = bindings![
             0 => surroundings.irradiance, 1 => uniform, 2 => recorder.linear, 3 => surroundings.reflections,
             4 => surroundings.haze, 5 => self.lobe_albedo, 6 => occlusion.as_ref().unwrap_or(&self.no_occlusion),
             7 => suns, 8 => lamps, 9 => order, 10 => self.clusters.masks,
-            11 => shadows.cascades, 12 => shadows.cascade_maps, 13 => shadows.atlas, 14 => self.comparison,
+            11 => cascades, 12 => shadows.cascade_maps, 13 => shadows.atlas, 14 => self.comparison,
         ];
         CameraLighting { group: recorder.bind(layout, bindings), uniform, bindings: bindings.to_vec() }
     }

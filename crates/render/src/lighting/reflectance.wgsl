@@ -27,6 +27,8 @@ override ENGINE_CLEARCOAT: bool = false;
 // By N·V and roughness, the parts of the GGX lobe's albedo that scale `head_on` and `grazing`.
 @group(LIGHTING_GROUP) @binding(5) var engine_lobe_albedo: texture_2d<f32>;
 
+// `SIDE` in `lobe.rs`.
+const ENGINE_LOBE_SIDE = 32u;
 const SMOOTHEST = 0.045;
 const DIELECTRIC = 0.04;
 
@@ -39,7 +41,7 @@ fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
     let roughness = clamp(at.roughness, SMOOTHEST, 1.0);
     let metallic = saturate(at.metallic);
     let place = vec3f(sqrt(saturate(dot(at.normal, to_eye))), roughness, 0.0);
-    let uv = on_texel_centers(place, vec3u(textureDimensions(engine_lobe_albedo), 1u)).xy;
+    let uv = on_texel_centers(place, vec3u(ENGINE_LOBE_SIDE)).xy;
     let lobe = textureSampleLevel(engine_lobe_albedo, engine_linear, uv, 0.0).xy;
 
     // GGX loses the light that bounces between microfacets. Scaling the lobe gives it back (Turquin,

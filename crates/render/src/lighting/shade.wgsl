@@ -88,7 +88,7 @@ fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
     let slice = min(u32(sqrt(max(at.depth - grid.nearest, 0.0)) * grid.slice_scale), DEPTH_SLICES - 1u);
     let first = engine_lamp_order.slices[slice].x;
     let end = engine_lamp_order.slices[slice].y;
-    let tile = vec2u(at.pixel) / grid.tile_size;
+    let tile = vec2u(at.pixel) >> vec2u(grid.tile_shift);
     let masks = (tile.y * grid.tiles_across + tile.x) * grid.words;
     for (var start = first & ~31u; start < end; start += 32u) {
         let in_slice = (NO_INDEX << (max(first, start) - start)) & (NO_INDEX >> (32u - min(end - start, 32u)));

@@ -21,7 +21,8 @@ const FEATURE_DEBUG_VIEWS = 256u;
 struct ClusterGrid {
     nearest: f32,
     slice_scale: f32,
-    tile_size: u32,
+    // The logarithm of a tile's side, as dividing integers is slow.
+    tile_shift: u32,
     tiles_across: u32,
     // 32 lamps to a word; 0 if none is visible.
     words: u32,
@@ -48,6 +49,17 @@ struct EngineSun {
     cascade_count: u32,
 }
 
+struct Cascade {
+    // From the eye's space to texels and depth.
+    to_map: mat3x4f,
+    // The depth from the camera at which it ends, and at which it starts to fade into the next.
+    end: f32,
+    fade: f32,
+    texel_metres: f32,
+    // The square of that, over the metres that depth spans.
+    slope_scale: f32,
+}
+
 struct EngineLighting {
     ambient: vec3f,
     sun_count: u32,
@@ -64,13 +76,18 @@ struct EngineLighting {
     fog_density: f32,
     // Per metre of climb; 0 for even fog.
     fog_thinning: f32,
+    // One over the side of a cascade.
+    cascade_texel: f32,
     @align(16) clusters: ClusterGrid,
     // What the suns make of a level white surface.
     sun_on_level: vec3f,
     water_count: u32,
     waters: array<EngineWater, 8>,
-    // Nearly every frame has only this one, and a uniform is quicker to read than storage.
+    // Nearly every frame has only this sun, and a uniform is quicker to read than storage.
     first_sun: EngineSun,
+    first_cascades: array<Cascade, 8>,
+    // Where each of those ends, and beyond any depth for those that it lacks.
+    first_ends: array<vec4f, 2>,
 }
 
 // The background's light on a matte surface, by its normal.
@@ -114,6 +131,9 @@ fn water_between(start: vec3f, way: vec3f) -> Air {
     for (var i = 0u; has_feature(FEATURE_WATER) && i < count; i++) {
         let body = engine_lighting.waters[i];
         let begin = body.eye + into_water(body) * start;
+        if begin.y > 0.0 && begin.y + way.y > 0.0 {
+            continue;
+        }
         let turned = into_water(body) * way;
         let along = select(turned, vec3f(1e-9), abs(turned) < vec3f(1e-9));
         let enters = max(select(select(1.0, -begin.y / along.y, along.y < 0.0), 0.0, begin.y < 0.0), done);
@@ -138,9 +158,12 @@ fn air_between(position: vec3f) -> Air {
     // Parallel rays have no eye to measure from but their own start.
     let way = select(position, engine_view.forward * dot(position, engine_view.forward), engine_view.orthographic == 1u);
     var air = water_between(position - way, way);
-    if has_feature(FEATURE_BACKGROUND) && engine_lighting.haze > 0.0 {
-        let metres = max(length(way), 1e-6);
-        let place = vec3f(sky_place(to_background(way / metres)), haze_slice(metres * engine_lighting.haze));
+    // The first metres of air change a colour by less than a thousandth, and fill half of a walker's picture.
+    const CLEAR = 25.0;
+    let metres = length(way);
+    let hazy = metres * engine_lighting.haze;
+    if has_feature(FEATURE_BACKGROUND) && hazy > CLEAR {
+        let place = vec3f(sky_place(to_background(way / metres)), haze_slice(min(hazy, 2.0 * (hazy - CLEAR))));
         let haze = textureSampleLevel(engine_haze, engine_linear, on_texel_centers(place, textureDimensions(engine_haze)), 0.0);
         air = Air(haze.rgb * engine_lighting.background_scale + air.light * (1.0 - haze.a), air.transmittance * (1.0 - haze.a));
     }

@@ -22,6 +22,7 @@ pub(crate) static DRAW: Wgsl = Wgsl {
         // Those name the material's types, and it a shader of the material's own.
         include_str!("../surface/material.wgsl"),
         include_str!("../surface/clearcoat.wgsl"),
+        "const ENGINE_OWN_SURFACE = false;\n",
         "fn surface(point: Point, base: Surface) -> Surface { return base; }\nfn load_parameters(row: u32) {}\n",
         PARTICLE,
         include_str!("draw.wgsl"),

@@ -40,7 +40,7 @@ impl Lines {
                 format: Some(target.color_format()),
                 blend: Some(wgpu::BlendState::ALPHA_BLENDING),
                 samples: target.samples(),
-                depth: Some((recorder.gpu.depth_format(), compare)),
+                depth: Some((recorder.depth_format(), compare)),
                 topology: wgpu::PrimitiveTopology::LineList,
             };
             recorder.draw_simple(pass, pipeline, bindings![0 => view, 1 => self.ends], self.count);

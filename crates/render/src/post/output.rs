@@ -7,7 +7,7 @@ use wgpu::TextureView;
 use super::bloom;
 use crate::ViewMode;
 use crate::cameras::Shot;
-use crate::gpu::{Bindings, FULLSCREEN, HDR, Recorder, SimplePipeline, Wgsl, color_attachment};
+use crate::gpu::{Bindings, FULLSCREEN, Recorder, SimplePipeline, Wgsl, color_attachment};
 use crate::shadows::ShadowMaps;
 
 pub(crate) static OUTPUT: Wgsl = Wgsl { name: "output", parts: &[FULLSCREEN, include_str!("output.wgsl")] };
@@ -66,7 +66,7 @@ pub(crate) fn draw(recorder: &mut Recorder, drawn: &TextureView, shot: &Shot, sh
     let glow = if strength > 0.0 { bloom::draw(recorder, drawn, size) } else { drawn.clone() };
     let bindings = bindings![0 => grade, 1 => drawn, 2 => glow, 3 => linear];
     if camera.antialiasing == Antialiasing::Fxaa && is_graded {
-        let developed = recorder.target("before FXAA", size, HDR, 1);
+        let developed = recorder.target("before FXAA", size, destination.texture.texture().format(), 1);
         recorder.filter(&OUTPUT, "develop", bindings, &developed);
         destination.fill(recorder, "fxaa", camera.overlay, bindings![1 => developed, 3 => linear]);
     } else {

@@ -88,7 +88,7 @@ fn fxaa(in: Screen) -> @location(0) vec4f {
     let after = vec2f(brightness(in.uv + vec2f(texel.x, 0.0)), brightness(in.uv + vec2f(0.0, texel.y)));
     let high = max(here, max(max(before.x, before.y), max(after.x, after.y)));
     let contrast = high - min(here, min(min(before.x, before.y), min(after.x, after.y)));
-    if contrast < max(0.04, 0.125 * high) {
+    if contrast < max(0.0625, 0.2 * high) {
         return texel_at(in.uv);
     }
 
@@ -102,18 +102,20 @@ fn fxaa(in: Screen) -> @location(0) vec4f {
     let across = axis * texel * select(-1.0, 1.0, is_after);
 
     let on_edge = 0.5 * (here + other);
-    // Arrays, as Direct3D's older compiler can't write to a vector by index.
-    var reach = array(0.0, 0.0);
-    var change = array(0.0, 0.0);
-    for (var way = 0; way < 2; way++) {
-        for (var step = 0; step < 8 && abs(change[way]) < 0.25 * abs(other - here); step++) {
-            reach[way] += select(1.0, 3.0, step > 3);
-            change[way] = brightness(in.uv + 0.5 * across + axis.yx * texel * reach[way] * f32(2 * way - 1)) - on_edge;
+    let middle = in.uv + 0.5 * across;
+    let along = axis.yx * texel;
+    var reach = vec2f(0.0);
+    var change = vec2f(0.0);
+    for (var step = 1.0; step < 6.0; step *= 1.5) {
+        let goes_on = abs(change) < vec2f(0.25 * abs(other - here));
+        if !any(goes_on) {
+            break;
         }
+        reach += select(vec2f(0.0), vec2f(step), goes_on);
+        change = vec2f(brightness(middle - along * reach.x), brightness(middle + along * reach.y)) - on_edge;
     }
-    let nearer = u32(reach[1] < reach[0]);
-    let steps_here = (change[nearer] < 0.0) != (here < on_edge);
-    let edge_blend = select(0.0, 0.5 - reach[nearer] / (reach[0] + reach[1]), steps_here);
+    let steps_here = (select(change.x, change.y, reach.y < reach.x) < 0.0) != (here < on_edge);
+    let edge_blend = select(0.0, 0.5 - min(reach.x, reach.y) / (reach.x + reach.y), steps_here);
     let around = dot(2.0 * (before + after) + falling + rising, vec2f(1.0 / 12.0));
     let speck = smoothstep(0.0, 1.0, abs(around - here) / contrast);
     return textureSampleLevel(source, bilinear, in.uv + across * max(edge_blend, 0.5 * speck * speck), 0.0);

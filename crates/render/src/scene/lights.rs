@@ -75,6 +75,7 @@ pub(crate) struct Sun {
     pub color: Vec3,
     pub casts_shadows: bool,
     pub shadow_distance: Option<f32>,
+    pub shadow_resolution: Option<u32>,
 }
 
 pub(crate) struct Lights {
@@ -148,6 +149,7 @@ impl Lights {
                         color,
                         casts_shadows: light.casts_shadows(),
                         shadow_distance: light.shadow_distance,
+                        shadow_resolution: light.shadow_resolution,
                     },
                 )
             }

@@ -64,6 +64,7 @@ pub(crate) struct Resources {
     texture_sets: FxHashMap<Vec<(u32, Resource)>, Weak<wgpu::BindGroup>>,
     /// The materials for which [`PassState::depends_on_order`] holds.
     ordered: BTreeSet<AssetId>,
+    stencilled: BTreeSet<AssetId>,
     has_garbage: bool,
 }
 
@@ -85,6 +86,7 @@ impl Resources {
             no_array: gpu.array("no array", glam::UVec3::ONE, wgpu::TextureFormat::Rgba8Unorm),
             texture_sets: FxHashMap::default(),
             ordered: BTreeSet::new(),
+            stencilled: BTreeSet::new(),
             has_garbage: false,
         }
     }
@@ -109,6 +111,7 @@ impl Resources {
                 None => {
                     if let Some(entry) = self.entries.remove(&id) {
                         self.ordered.remove(&id);
+                        self.stencilled.remove(&id);
                         self.materials.free(entry.rows);
                         self.dependents.replace(id, &entry.parts, &[]);
                     }
@@ -134,6 +137,10 @@ impl Resources {
 
     pub fn any_depends_on_order(&self) -> bool {
         !self.ordered.is_empty()
+    }
+
+    pub fn any_uses_stencil(&self) -> bool {
+        !self.stencilled.is_empty()
     }
 
     pub fn mesh(&mut self, recorder: &mut Recorder, mesh: &Handle<Mesh>, tangents: Option<u8>) -> Option<Arc<GpuMesh>> {
@@ -244,6 +251,8 @@ impl Resources {
         });
         self.ordered.remove(&id);
         self.ordered.extend(pass.state.depends_on_order().then_some(id));
+        self.stencilled.remove(&id);
+        self.stencilled.extend(pass.state.pipeline.stencil.map(|_| id));
         self.entries.insert(id, MaterialEntry { handle: handle.downgrade(), rows, pass: pass.clone(), parts });
         pass
     }

@@ -59,6 +59,7 @@ struct Shape {
     samples: DAffine3,
     layer: u32,
     bounds: Aabb,
+    detail: f32,
 }
 
 struct Placed {
@@ -156,7 +157,8 @@ impl Terrains {
             let (heightmap, bounds) =
                 (terrain.heightmap.id(), surface.bounds().grown(MaterialPass::margin(&passes)).transformed(&matrix));
             let (holes, layer) = (terrain.holes.as_ref().map(|holes| holes.id()), object.layer().index());
-            let shape = Shape { heightmap, holes, matrix, samples: surface.matrix(), layer, bounds };
+            let detail = terrain.detail.unwrap_or(1.0).clamp(0.1, 4.0);
+            let shape = Shape { heightmap, holes, matrix, samples: surface.matrix(), layer, bounds, detail };
             self.placed.push(Placed {
                 object: id,
                 shape,
@@ -205,9 +207,13 @@ impl Terrains {
             if atlas.follow(&surface.heightmap) {
                 *cache = DetailCache::default();
             }
-            let detail =
-                Detail::new(surface, scale, source.detail_of.terrain_viewer(eye.as_vec3(), source.detail), cache)
-                    .from_distance(source.from_distance);
+            let detail = Detail::new(
+                surface,
+                scale,
+                source.detail_of.terrain_viewer(eye.as_vec3(), (source.detail * shape.detail).min(4.0)),
+                cache,
+            )
+            .from_distance(source.from_distance);
 
             let margin = MaterialPass::margin(passes);
             let mut patches = Vec::new();

@@ -5,27 +5,33 @@ use glam::{UVec2, Vec3, Vec4};
 use orogen_scene::Aabb;
 
 use super::fit::{Slab, slabs};
-use super::map::{Map, Setting};
+use super::map::{Map, Setting, around_both};
 use super::{DepthLayers, check_sun_count, clear_area};
 use crate::cull::Uses;
 use crate::frame::Frame;
-use crate::gpu::{Gpu, Slice, depth_attachment};
+use crate::gpu::{Gpu, depth_attachment};
 use crate::lighting::SunRow;
 use crate::scene::Sun;
 use crate::surface::Target;
 use crate::view::{Lens, View};
 
-/// Texels along each side at full resolution, and at the lowest.
-const SIDES: [f32; 2] = [2048.0, 512.0];
+/// Texels along each side by default, and at the lowest resolution.
+const USUAL_SIDE: u32 = 2048;
+const LEAST_SIDE: f32 = 512.0;
 /// See [`Map::wear`].
 const NEARLY_WORN: f32 = 0.8;
 
-/// `Cascade` in `sample.wgsl`.
+/// A character is in every cascade, but in the far ones as a speck of up to these texels, which falls on little that
+/// they shade. In a running game such a speck is brought up to date only once in so many frames.
+const SPECK: u32 = 20;
+const LONGEST_WAIT: usize = 8;
+
+/// `Cascade` in `surroundings.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct CascadeRow {
+pub(crate) struct CascadeRow {
     to_map: [Vec4; 3],
-    end: f32,
+    pub end: f32,
     fade: f32,
     texel_metres: f32,
     slope_scale: f32,
@@ -35,11 +41,12 @@ pub(crate) struct Cascades {
     maps: DepthLayers,
     /// What each layer holds.
     contents: Vec<Option<Map>>,
+    frames: usize,
 }
 
 impl Cascades {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { maps: DepthLayers::none(gpu), contents: Vec::new() }
+        Self { maps: DepthLayers::none(gpu), contents: Vec::new(), frames: 0 }
     }
 
     pub fn maps(&self) -> wgpu::TextureView {
@@ -48,7 +55,13 @@ impl Cascades {
 
     /// Draws whichever of a camera's cascades are out of date. Returns the suns and the cascades as
     /// the shader reads them.
-    pub fn draw(&mut self, frame: &mut Frame, camera: &View, lens: &Lens, suns: &[Sun]) -> (Vec<SunRow>, Slice) {
+    pub fn draw(
+        &mut self,
+        frame: &mut Frame,
+        camera: &View,
+        lens: &Lens,
+        suns: &[Sun],
+    ) -> (Vec<SunRow>, Vec<CascadeRow>) {
         let scene = frame.scene.bounds();
         let enabled = frame.draws_shadows() && !scene.is_empty();
         let has_shadow = |sun: &Sun| enabled && sun.casts_shadows && sun.color.max_element() > 0.0;
@@ -70,8 +83,11 @@ impl Cascades {
                 cascade_count: wanted.len() as u32 - first_cascade,
             });
         }
-        let side =
-            (SIDES[0] * frame.settings.resolution.powi(2)).clamp(SIDES[1], SIDES[0]).log2().round().exp2() as u32;
+        let asked =
+            suns.iter().filter(|sun| has_shadow(sun)).map(|sun| sun.shadow_resolution.unwrap_or(USUAL_SIDE)).max();
+        let side = asked.unwrap_or(USUAL_SIDE).min(4096) as f32 * frame.settings.resolution.min(1.0).powi(2);
+        let side = side.max(LEAST_SIDE).log2().round().exp2() as u32;
+        self.frames += 1;
         if wanted.len() > self.contents.len() || (!wanted.is_empty() && side != self.maps.side()) {
             self.maps = DepthLayers::new(&frame.recorder.gpu, "cascades", side, wanted.len() as u32);
             self.contents = wanted.iter().map(|_| None).collect();
@@ -93,22 +109,22 @@ impl Cascades {
         };
         let wear_of = |(wanted, map): (&(Vec3, Slab), &Option<Map>)| {
             let map = map.as_ref().filter(|_| settings.shadow_caching);
-            map.map_or(f32::INFINITY, |map| {
-                let lag =
-                    map.lag(wanted.0, frame.scene.disturbances.swayed) / frame.shadow_lag().max(f32::MIN_POSITIVE);
-                map.wear(setting_of(wanted), camera, &wanted.1, scene).max(lag)
-            })
+            map.map_or(f32::INFINITY, |map| map.wear(setting_of(wanted), camera, &wanted.1, scene))
         };
         let wear: Vec<f32> = wanted.iter().zip(&self.contents).map(wear_of).collect();
         // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame.
         let limit = wear.iter().copied().fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
+        let swayed = frame.scene.disturbances.swayed;
+        let lags =
+            wanted.iter().zip(&self.contents).map(|(it, map)| map.as_ref().map_or(0.0, |map| map.lag(it.0, swayed)));
+        let is_turn_taken = wear.iter().any(|wear| *wear >= limit).then_some(f32::INFINITY);
+        let lag_limit = frame.lag_to_redraw(lags.chain(is_turn_taken));
 
         let cascades = wanted.iter().zip(wear).enumerate().map(|(layer, (wanted, wear))| {
-            self.contents[layer].take_if(|_| wear >= limit);
+            self.contents[layer].take_if(|map| wear >= limit || map.lag(wanted.0, swayed) >= lag_limit);
             self.draw_one(frame, layer, camera, setting_of(wanted), &wanted.1, scene)
         });
-        let cascades: Vec<_> = cascades.collect();
-        (rows, frame.recorder.push_all(&cascades))
+        (rows, cascades.collect())
     }
 
     fn draw_one(
@@ -121,8 +137,19 @@ impl Cascades {
         scene: Aabb,
     ) -> CascadeRow {
         let (side, disturbances) = (setting.side, &frame.scene.disturbances);
-        let kept = self.contents[layer].take().and_then(|map| {
-            let stale = map.area_under(disturbances.since(map.casters)?);
+        let may_wait = frame.surfaces.is_live() && !(self.frames + layer).is_multiple_of(LONGEST_WAIT);
+        let kept = self.contents[layer].take().and_then(|mut map| {
+            let boxes = disturbances.since(map.casters)?;
+            let stale = map.area_under(boxes).into_iter().chain(map.waiting.take()).reduce(around_both);
+            let is_nearer =
+                |it: &Aabb| camera.eye.distance(it.center().into()) + it.half_size().length() < 0.5 * slab.start;
+            if may_wait
+                && stale.is_some_and(|[low, high]| (high - low).max_element() <= SPECK)
+                && boxes.iter().all(is_nearer)
+            {
+                map.waiting = stale;
+                return Some((map, None));
+            }
             // For much more, it may as well move to where the camera is now.
             let is_small = |[low, high]: [UVec2; 2]| (high - low).element_product() < side * side / 8;
             stale.is_none_or(is_small).then_some((map, stale))

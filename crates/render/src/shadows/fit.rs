@@ -9,7 +9,7 @@ use orogen_scene::Aabb;
 
 use crate::view::{Lens, View};
 
-const MOST_CASCADES: usize = 8;
+pub(crate) const MOST_CASCADES: usize = 8;
 /// The first cascade ends no farther away than this many times the near plane, or these metres.
 const FIRST_REACH: (f32, f32) = (120.0, 12.0);
 /// The last ends no farther than this many times the first, so that one stray object far away

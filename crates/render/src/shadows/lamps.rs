@@ -34,8 +34,8 @@ struct Entry {
     tiles: Vec<UVec2>,
     /// One bit for each face that has to be drawn.
     stale: u8,
-    /// The scene's `swayed` when that last made it stale.
-    swayed: f64,
+    /// The scene's `swayed` when each face was drawn.
+    swayed: [f64; 6],
 }
 
 impl Entry {
@@ -101,10 +101,35 @@ impl LampShadows {
         } else if !self.adjust(frame) {
             self.repack(frame);
         }
+        self.follow_wind(frame);
         for (&row, entry) in self.entries.iter_mut().filter(|(_, entry)| entry.is_used() && entry.stale != 0) {
             let lamp = frame.scene.lights.lamps[row as usize];
             draw_faces(frame, &self.texture.layers[0], &lamp, entry, self.layers);
+            for face in (0..entry.tiles.len()).filter(|face| entry.stale >> face & 1 == 1) {
+                entry.swayed[face] = frame.scene.disturbances.swayed;
+            }
             entry.stale = 0;
+        }
+    }
+
+    /// Marks the faces whose turn it is to catch up with what sways.
+    fn follow_wind(&mut self, frame: &Frame) {
+        let (lamps, disturbed) = (&frame.scene.lights.lamps, &frame.scene.disturbances);
+        if disturbed.swaying.is_empty() {
+            return;
+        }
+        let mut faces = Vec::new();
+        for (&row, entry) in self.entries.iter().filter(|(_, entry)| entry.is_used()) {
+            let lamp = &lamps[row as usize];
+            let lag = |face: usize| (disturbed.swayed - entry.swayed[face]) as f32 * entry.side as f32 / lamp.range;
+            let is_in_wind = disturbed.swaying.distance_to(lamp.position) < lamp.range;
+            let kept = (0..entry.tiles.len()).filter(|face| is_in_wind && entry.stale >> face & 1 == 0);
+            // Faces that were drawn together would otherwise stay together.
+            faces.extend(kept.map(|face| (row, face, lag(face) * (1.0 + 0.001 * face as f32))));
+        }
+        let limit = frame.lag_to_redraw(faces.iter().map(|(_, _, lag)| *lag));
+        for (row, face, _) in faces.into_iter().filter(|(_, _, lag)| *lag >= limit) {
+            self.entries.entry(row).and_modify(|entry| entry.stale |= 1 << face);
         }
     }
 
@@ -134,11 +159,6 @@ impl LampShadows {
             let placement = (lamp.position, lamp.direction, lamp.range, lamp.cos_outer);
             if std::mem::replace(&mut entry.placement, placement) != placement || !frame.settings.shadow_caching {
                 entry.stale = u8::MAX;
-            }
-            let texel = lamp.range / entry.side.max(1) as f32;
-            let is_in_wind = !disturbed.swaying.is_empty() && disturbed.swaying.distance_to(lamp.position) < lamp.range;
-            if is_in_wind && disturbed.swayed - entry.swayed > f64::from(frame.shadow_lag() * texel) {
-                (entry.stale, entry.swayed) = (u8::MAX, disturbed.swayed);
             }
             let in_range: Vec<&Aabb> =
                 disturbed.boxes().iter().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();

@@ -19,6 +19,9 @@ const SLACK: f64 = 0.08;
 /// far less than a texel.
 const TERRAIN_DRIFT: f32 = 0.025;
 
+/// The radians that a sun may turn before a map stops waiting for its turn to follow.
+const SUN_JUMP: f32 = 0.01;
+
 /// The least metres from a caster to its shadow that a turning sun is allowed for.
 const SHADOW_LENGTH: f32 = 100.0;
 
@@ -52,10 +55,16 @@ pub(super) struct Map {
     pub casters: u64,
     /// How far they had swayed when it was drawn.
     pub swayed: f64,
+    /// What is out of date, and was left for later.
+    pub waiting: Option<Area>,
 }
 
 /// Texels of a map, from the first up to the second.
 pub(super) type Area = [UVec2; 2];
+
+pub(super) fn around_both([a, b]: Area, [c, d]: Area) -> Area {
+    [a.min(c), b.max(d)]
+}
 
 impl Map {
     pub fn new(setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> Self {
@@ -77,6 +86,7 @@ impl Map {
             room: 0.0,
             casters: 0,
             swayed: 0.0,
+            waiting: None,
         };
         Self { range: rounded_up(1.01 * map.range_for(scene), 1.0), room: map.room_for(camera, slab), ..map }
     }
@@ -111,7 +121,9 @@ impl Map {
 
     /// How much of its slack a camera has used up. Above 1 it no longer serves.
     pub fn wear(&self, setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> f32 {
-        if (Setting { to_light: self.setting.to_light, ..setting }) != self.setting
+        let is_alike = Setting { to_light: self.setting.to_light, ..setting } == self.setting;
+        if !is_alike
+            || setting.to_light.distance(self.setting.to_light) > SUN_JUMP
             || self.range_for(scene) > self.range
         {
             return f32::INFINITY;
@@ -137,7 +149,7 @@ impl Map {
                 [middle - radius, middle + radius].map(|at| at.clamp(DVec2::ZERO, DVec2::splat(side)).as_uvec2());
             (low.cmplt(high).all() && !self.planes.iter().any(is_outside)).then_some([low, high])
         };
-        boxes.iter().filter_map(area_of).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)])
+        boxes.iter().filter_map(area_of).reduce(around_both)
     }
 
     /// From a place relative to `eye`: −1 to 1 across and up the map, and depth.

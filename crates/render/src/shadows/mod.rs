@@ -9,10 +9,11 @@ mod map;
 use glam::{Mat3, UVec2, Vec3};
 use orogen_core::{Error, Result};
 
-pub(crate) use cascades::Cascades;
+pub(crate) use cascades::{CascadeRow, Cascades};
+pub(crate) use fit::MOST_CASCADES;
 pub(crate) use lamps::LampShadows;
 
-use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Slice, Wgsl};
+use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Wgsl};
 use crate::surface::Target;
 
 pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] };
@@ -31,7 +32,7 @@ pub(crate) fn check_sun_count(shadowed: usize) -> Result {
 /// What `sample.wgsl` reads.
 #[derive(Clone)]
 pub(crate) struct ShadowMaps {
-    pub cascades: Slice,
+    pub cascades: Vec<CascadeRow>,
     pub cascade_maps: wgpu::TextureView,
     pub atlas: wgpu::TextureView,
 }

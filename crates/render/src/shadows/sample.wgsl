@@ -4,17 +4,6 @@
 // filter needs no more room than a single tap. What remains is the one texel that a tap blends
 // over, and moving the point out along its normal by that much covers it.
 
-struct Cascade {
-    // From the eye's space to texels and depth.
-    to_map: mat3x4f,
-    // The depth from the camera at which it ends, and at which it starts to fade into the next.
-    end: f32,
-    fade: f32,
-    texel_metres: f32,
-    // The square of that, over the metres that depth spans.
-    slope_scale: f32,
-}
-
 @group(LIGHTING_GROUP) @binding(11) var<storage> engine_cascades: array<Cascade>;
 @group(LIGHTING_GROUP) @binding(12) var engine_cascade_maps: texture_depth_2d_array;
 @group(LIGHTING_GROUP) @binding(13) var engine_shadow_atlas: texture_depth_2d_array;
@@ -35,7 +24,7 @@ fn shadow_row(map: texture_depth_2d_array, layer: u32, u: vec3f, v: f32, depth: 
 
 // A tent 5 texels wide from 9 bilinear taps (Castaño, "Shadow Mapping Summary", 2013). `texel` is
 // in texels, and `slope` is the receiver's change in depth for each.
-fn filtered_shadow(map: texture_depth_2d_array, layer: u32, texel: vec2f, depth: f32, slope: vec2f) -> f32 {
+fn filtered_shadow(map: texture_depth_2d_array, layer: u32, to_uv: vec2f, texel: vec2f, depth: f32, slope: vec2f) -> f32 {
     let t = fract(texel + 0.5);
     let before = 4.0 - 3.0 * t;
     let after = 1.0 + 3.0 * t;
@@ -43,7 +32,6 @@ fn filtered_shadow(map: texture_depth_2d_array, layer: u32, texel: vec2f, depth:
     let low = (3.0 - 2.0 * t) / before - 2.0 - t;
     let middle = (3.0 + t) / 7.0 - t;
     let high = t / after + 2.0 - t;
-    let to_uv = 1.0 / vec2f(textureDimensions(map));
     let across = vec3f(low.x, middle.x, high.x);
     let down = vec3f(low.y, middle.y, high.y);
     let u = (texel.x + across) * to_uv.x;
@@ -69,16 +57,19 @@ fn normal_offset(plane: vec3f, axis: vec3f) -> vec3f {
     return plane * (0.35 + 1.45 * length(cross(plane, axis)));
 }
 
-fn cascade_shadow(index: u32, to_light: vec3f, at: Receiver) -> f32 {
-    let cascade = engine_cascades[index];
+fn cascade_shadow(cascade: Cascade, index: u32, to_light: vec3f, at: Receiver) -> f32 {
     let plane = plane_facing(at.plane, to_light);
     let place = vec4f(at.position + normal_offset(plane, to_light) * cascade.texel_metres, 1.0) * cascade.to_map;
     let slope = -(vec4f(plane, 0.0) * cascade.to_map).xy * cascade.slope_scale / dot(plane, to_light);
-    return filtered_shadow(engine_cascade_maps, index, place.xy, place.z * 1.000001, slope);
+    return filtered_shadow(engine_cascade_maps, index, vec2f(engine_lighting.cascade_texel), place.xy, place.z * 1.000001, slope);
 }
 
 // Counted from the sun's first; its count if the point is beyond them all.
 fn cascade_at(sun: EngineSun, depth: f32) -> u32 {
+    if !has_feature(FEATURE_MORE_SUNS) {
+        let ends = engine_lighting.first_ends;
+        return u32(dot(vec4f(ends[0] < vec4f(depth)) + vec4f(ends[1] < vec4f(depth)), vec4f(1.0)));
+    }
     var cascade = 0u;
     while cascade < sun.cascade_count && depth > engine_cascades[sun.first_cascade + cascade].end {
         cascade++;
@@ -94,9 +85,12 @@ fn sun_shadow(sun: EngineSun, at: Receiver) -> f32 {
     var shade = 0.0;
     var remaining = 1.0;
     for (var i = cascade_at(sun, at.depth); i < sun.cascade_count && remaining > 0.0; i++) {
-        let cascade = &engine_cascades[sun.first_cascade + i];
-        let share = remaining * saturate(((*cascade).end - at.depth) / ((*cascade).end - (*cascade).fade));
-        shade += share * (1.0 - cascade_shadow(sun.first_cascade + i, sun.to_light, at));
+        var cascade = engine_lighting.first_cascades[i];
+        if has_feature(FEATURE_MORE_SUNS) {
+            cascade = engine_cascades[sun.first_cascade + i];
+        }
+        let share = remaining * saturate((cascade.end - at.depth) / (cascade.end - cascade.fade));
+        shade += share * (1.0 - cascade_shadow(cascade, sun.first_cascade + i, sun.to_light, at));
         remaining -= share;
     }
     return 1.0 - shade;
@@ -134,5 +128,6 @@ fn lamp_shadow(row: u32, offset: vec3f, receiver_plane: vec3f) -> f32 {
     let slope = (plane * axes).xy * near / (focal * min(dot(plane, moved), -1e-6));
     let tile = (*lamp).shadow_tiles[face];
     let within = clamp(place.xy / place.z * focal + 0.5 * size, vec2f(3.0), vec2f(size - 3.0));
-    return filtered_shadow(engine_shadow_atlas, 0u, vec2f(vec2u(tile & 0xffffu, tile >> 16u)) + within, near / place.z * 1.00001, slope);
+    let to_uv = 1.0 / vec2f(textureDimensions(engine_shadow_atlas));
+    return filtered_shadow(engine_shadow_atlas, 0u, to_uv, vec2f(vec2u(tile & 0xffffu, tile >> 16u)) + within, near / place.z * 1.00001, slope);
 }

@@ -66,12 +66,13 @@ impl Surfaces {
         let (uniform, materials) = (recorder.push(*view), &scene.resources.materials);
         pass.set_bind_group(0, &recorder.bind(&self.layouts.view, bindings![0 => uniform, 1 => materials.rows]), &[]);
 
+        let kind = (target, recorder.has_stencil);
         for call in list.0.iter().filter(|call| {
             target.has_color() || (call.pass_index == 0 && call.state.casts_shadows && call.elements.are_triangles())
         }) {
             let state = &*call.state;
             let key =
-                |fill| PipelineKey::new(state.pipeline, fill, call.mirrored, (call.geometry, call.elements), target);
+                |fill| PipelineKey::new(state.pipeline, fill, call.mirrored, (call.geometry, call.elements), kind);
             let is_wire =
                 (self.all_wireframe || state.pipeline.fill == Fill::Wireframe) && call.elements.are_triangles();
             let half = call.half.filter(|_| matches!(target, Target::Lit(..)) && !is_wire);
@@ -105,7 +106,7 @@ impl Surfaces {
                         Fill::Solid,
                         false,
                         (call.geometry, call.elements),
-                        Target::Shadow,
+                        (Target::Shadow, false),
                     );
                     self.pipelines.get(recorder, caster, state);
                 }

@@ -52,7 +52,8 @@ fn largest_shares(place: vec2f, height_and_slope: vec2f, noises: vec4f, fine_noi
         let layer = &layers.rows[index];
         // No noise moves a border by more than three fades.
         let reach = 3.5 * (*layer).fade;
-        if (*layer).map == NO_INDEX && any(min(height_and_slope - (*layer).limits.xz, (*layer).limits.yw - height_and_slope) < -reach) {
+        let is_painted = (*layer).map != NO_INDEX && painted > 0.0;
+        if !is_painted && (bare == 0.0 || any(min(height_and_slope - (*layer).limits.xz, (*layer).limits.yw - height_and_slope) < -reach)) {
             continue;
         }
         let noise = dot((*layer).noise, noises) + 0.3 * fine_noise;
@@ -60,7 +61,7 @@ fn largest_shares(place: vec2f, height_and_slope: vec2f, noises: vec4f, fine_noi
         let inside = smoothstep(vec2f(-0.5), vec2f(0.5), min(at - (*layer).limits.xz, (*layer).limits.yw - at) / (*layer).fade);
         var share = bare * inside.x * inside.y * smoothstep(-0.07, 0.07, noise - (*layer).threshold);
         bare -= share;
-        if (*layer).map != NO_INDEX {
+        if is_painted {
             let four = textureSampleGrad(layer_maps, engine_sampler_7, place, (*layer).map / 4u, gradient.xy, gradient.zw);
             share += four[(*layer).map % 4u] / max(painted, 1.0);
         }
@@ -106,9 +107,12 @@ fn textured(index: u32, spot: Spot) -> Textured {
 
         // Winding bands, each with the textures shifted by a random amount of its own (Quilez,
         // "Texture repetition"). Only the seams between bands need two taps.
-        let tiles = at * (*layer).repeats.x;
-        let bend = sin(tiles.yx * vec2f(1.23, 1.07));
-        let band = (dot(sin(tiles * vec2f(1.7, 1.9) + 1.9 * bend), vec2f(0.45)) + dot(tiles, vec2f(1.55, 1.2))) * f32((*layer).hides_tiling);
+        var band = 0.0;
+        if (*layer).hides_tiling == 1u && far_share < 1.0 {
+            let tiles = at * (*layer).repeats.x;
+            let bend = sin(tiles.yx * vec2f(1.23, 1.07));
+            band = dot(sin(tiles * vec2f(1.7, 1.9) + 1.9 * bend), vec2f(0.45)) + dot(tiles, vec2f(1.55, 1.2));
+        }
         let seam = smoothstep(0.6, 1.0, fract(band)) * (1.0 - blurred);
         let shares = vec3f(vec2f(1.0 - seam, seam) * (1.0 - far_share), far_share);
         // The two sizes of bumps add up, where their colours only blend.
@@ -162,9 +166,16 @@ fn surface(point: Point, base: Surface) -> Surface {
     var color = vec4f(0.0);
     var tilt_and_roughness = vec4f(0.0);
     var left = largest_shares(place, vec2f(own.y + engine_terrain.origin.y, slope), vec4f(broad, middle), fine.x);
+    var found: Textured;
+    var found_for = vec4f(-1.0);
     for (; left.x != 0u; left = vec3u(left.yz, 0u)) {
         let layer = &layers.rows[left.x & 31u];
-        let found = textured(left.x & 31u, spot);
+        // Layers often differ only in their tint.
+        let textures = vec4f((*layer).repeats, f32((*layer).slice), f32((*layer).hides_tiling));
+        if any(textures != found_for) {
+            found = textured(left.x & 31u, spot);
+            found_for = textures;
+        }
         let weight = bitcast<f32>(left.x) * exp2(10.0 * (*layer).height_blend * (found.color_and_height.a - 0.5));
         var own = found.color_and_height.rgb * (*layer).color * max(1.0 + (*layer).variation * mottle, vec3f(0.0));
         if layers.has_drape == 1u {

@@ -155,7 +155,9 @@ impl Surfaces {
         );
         calls.extend(scatter);
         self.add_terrain(recorder, scene, view, terrain, &mut calls);
-        calls.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index));
+        // In a shadow nothing is lit, and a hill may as well hide the leaves behind it.
+        let is_leaf = |call: &Call| view.casters_only == 1 && call.state.pipeline.masked;
+        calls.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index, is_leaf(call)));
         if uses.color > 0 {
             self.add_sorted(recorder, scene, view, sorted, &mut calls);
         }

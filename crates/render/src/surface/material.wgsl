@@ -171,6 +171,8 @@ fn material_surface(material: u32, point: Point, uvs: array<vec2f, 8>, parameter
 
     load_parameters(parameter_row);
     var out = surface(point, base);
-    out.normal = unit_or(out.normal, point.normal);
+    if ENGINE_OWN_SURFACE {
+        out.normal = unit_or(out.normal, point.normal);
+    }
     return out;
 }

@@ -63,6 +63,8 @@ pub(super) struct PipelineKey {
     target: Target,
     /// In a lit pass, whether it only lays down depth.
     is_depth_first: bool,
+    /// Whether the pass's depth buffer has one.
+    has_stencil: bool,
 }
 
 impl PipelineKey {
@@ -72,7 +74,7 @@ impl PipelineKey {
         fill: Fill,
         mirrored: bool,
         (geometry, elements): (Geometry, Elements),
-        target: Target,
+        (target, has_stencil): (Target, bool),
     ) -> Self {
         state.fill = fill;
         if mirrored {
@@ -95,7 +97,8 @@ impl PipelineKey {
                 (true, Compare::LessEqual, None, [true; 4]);
             state.maps &= u8::from(state.masked);
         }
-        Self { state, geometry, elements, target, is_depth_first: false }
+        let has_stencil = has_stencil && !matches!(target, Target::Depth | Target::Shadow);
+        Self { state, geometry, elements, target, is_depth_first: false, has_stencil }
     }
 
     /// The two halves of drawing a cut-out in a lit pass: its depth, and then light where that is
@@ -170,7 +173,7 @@ impl Pipelines {
 }
 
 fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> wgpu::RenderPipeline {
-    let PipelineKey { state, geometry, elements, target, is_depth_first } = key;
+    let PipelineKey { state, geometry, elements, target, is_depth_first, has_stencil } = key;
     let module = program.module(gpu, geometry);
     let is_wire = state.fill == Fill::Wireframe;
     let geometry_layout = if geometry == Geometry::Terrain { &layouts.terrain } else { &layouts.mesh };
@@ -184,6 +187,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
         ("ENGINE_MAPS", state.maps.into()),
         ("ENGINE_PHONG", state.is_phong.into()),
         ("ENGINE_MASKED", state.masked.into()),
+        ("ENGINE_BLENDED", (state.blend[0] != BlendFormula::REPLACE || state.alpha_to_coverage).into()),
         ("ENGINE_SAMPLES", target.samples() as u16),
         ("ENGINE_WIRE", (is_wire || !elements.are_triangles()).into()),
         ("ENGINE_UNLIT", (elements.is_unlit || state.is_unlit).into()),
@@ -242,7 +246,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> w
         },
         depth_stencil: Some(depth_stencil(
             &state,
-            if matches!(target, Target::Depth | Target::Shadow) { Target::DEPTH_FORMAT } else { gpu.depth_format() },
+            gpu.depth_format(has_stencil),
         )),
         multisample: wgpu::MultisampleState {
             count: target.samples(),

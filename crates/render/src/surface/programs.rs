@@ -170,7 +170,7 @@ impl Program {
             include_str!("cutout.wgsl"),
             include_str!("stages.wgsl"),
             if self.moves_vertices { "" } else { "fn vertex(in: Vertex) -> Vertex { return in; }\n" },
-            if self.has_surface { "" } else { "fn surface(point: Point, base: Surface) -> Surface { return base; }\n" },
+            if self.has_surface { "const ENGINE_OWN_SURFACE = true;\n" } else { "const ENGINE_OWN_SURFACE = false;\nfn surface(point: Point, base: Surface) -> Surface { return base; }\n" },
             if declarations.is_empty() { "fn load_parameters(row: u32) {}\n" } else { declarations },
             source,
         ]

@@ -4,6 +4,8 @@
 override ENGINE_MASKED: bool = false;
 // Whether it draws lines or points, which have no plane or sides.
 override ENGINE_WIRE: bool = false;
+// Whether its alpha can matter.
+override ENGINE_BLENDED: bool = true;
 override ENGINE_POSED: bool = false;
 
 struct Varyings {
@@ -119,8 +121,9 @@ struct Shaded {
 }
 
 fn shaded(in: Varyings, is_front: bool) -> Shaded {
-    // The triangle's own plane, on the eye's side, is what shadow maps hold.
-    let across = cross(unit_or(dpdy(in.position), vec3f(0.0)), unit_or(dpdx(in.position), vec3f(0.0)));
+    // The triangle's own plane, on the eye's side, is what shadow maps hold. Dividing by the depth
+    // keeps the product within a float at any scale.
+    let across = cross(dpdy(in.position) * in.clip.w, dpdx(in.position) * in.clip.w);
     let at = evaluate_material(in, is_front);
     let plane = select(unit_or(across, at.point.normal), at.point.normal, ENGINE_WIRE);
     let depth = dot(in.position, engine_view.forward);
@@ -128,8 +131,8 @@ fn shaded(in: Varyings, is_front: bool) -> Shaded {
     let light = shade_surface(in.material, at.surface, Receiver(in.position, plane, at.point.to_eye, in.clip.xy, depth));
     let air = air_between(in.position);
     // What adds its light to the picture finds the air's own light there already.
-    let seen = light * air.transmittance + select(air.light, vec3f(0.0), material_has(in.material, MATERIAL_ADDITIVE));
-    let alpha = select(1.0, saturate(at.surface.alpha), material_has(in.material, MATERIAL_USES_ALPHA));
+    let seen = light * air.transmittance + select(air.light, vec3f(0.0), ENGINE_BLENDED && material_has(in.material, MATERIAL_ADDITIVE));
+    let alpha = select(1.0, saturate(at.surface.alpha), ENGINE_BLENDED && material_has(in.material, MATERIAL_USES_ALPHA));
     return Shaded(vec4f(exposed(seen), alpha), at.samples);
 }
 

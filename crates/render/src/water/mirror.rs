@@ -8,7 +8,7 @@ use wgpu::{LoadOp, TextureView};
 
 use crate::cull::Uses;
 use crate::frame::Frame;
-use crate::gpu::{HDR, color_attachment, depth_attachment};
+use crate::gpu::{HDR, color_attachment, depth_and_stencil};
 use crate::scene::TerrainView;
 use crate::surface::Target;
 use crate::view::View;
@@ -47,9 +47,8 @@ pub(crate) fn draw(frame: &mut Frame, camera: &View, level: f32, lighting: &wgpu
     let list = frame.surfaces.prepare(frame.recorder, frame.scene, &view, detail, Uses { samples: 0, ..Uses::DEPTH });
     let (recorder, size) = (&mut *frame.recorder, view.size.as_uvec2());
     let picture = recorder.target("mirror", size, HDR, 1);
-    let depth = recorder.target("mirror depth", size, recorder.gpu.depth_format(), 1);
-    let mut depth = depth_attachment(&depth, true);
-    depth.stencil_ops = Some(wgpu::Operations { load: LoadOp::Clear(0), store: wgpu::StoreOp::Discard });
+    let depth = recorder.target("mirror depth", size, recorder.depth_format(), 1);
+    let depth = depth_and_stencil(&depth, [false; 2]);
     let color = color_attachment(&picture, LoadOp::Clear(wgpu::Color::TRANSPARENT));
     let mut pass = recorder.render_pass("mirror", Some(color), Some(depth));
     pass.set_bind_group(3, lighting, &[]);
