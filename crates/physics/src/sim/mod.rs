@@ -4,6 +4,7 @@ mod backstop;
 mod bodies;
 mod colliders;
 mod debug;
+mod hull;
 mod joints;
 mod shapes;
 mod step;

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use orogen_core::{Asset, AssetId, AssetWatcher, Handle, ObjectRef};
-use orogen_scene::{Aabb, Mesh, MeshRenderer, Model, ModelInstance};
+use orogen_scene::{Mesh, MeshRenderer, Model, ModelInstance};
 use rapier3d::prelude::{SharedShape, TriMeshFlags};
 use rustc_hash::FxHashMap;
 
+use super::hull::{Hull, hull};
 use crate::is_near;
 use crate::prelude::*;
 
 /// Metres. Nothing is thinner, so that an object can be scaled to 0.
-const THINNEST: f32 = 1e-4;
+pub(super) const THINNEST: f32 = 1e-4;
 
 /// Where a `convex` or `mesh` collider's triangles come from.
 pub(super) enum Geometry {
@@ -128,14 +129,8 @@ impl Shapes {
             hull(geometry.triangles(scale)?.into_flattened())
         } else {
             let unscaled = self.of_mesh(geometry, true, Vec3::ONE)?;
-            hull(
-                unscaled
-                    .as_convex_polyhedron()
-                    .iter()
-                    .flat_map(|hull| hull.points())
-                    .map(|point| point * scale)
-                    .collect(),
-            )
+            let corners = unscaled.as_shape::<Hull>().into_iter().flat_map(|hull| hull.0.points());
+            hull(corners.map(|point| point * scale).collect())
         };
         if self.made.len() > 2 * self.kept + 16 {
             self.drop_unused();
@@ -157,19 +152,4 @@ impl Shapes {
         }
         edited
     }
-}
-
-/// The convex hull. Points that lie in a plane are given some thickness, to have a volume.
-fn hull(points: Vec<Vec3>) -> SharedShape {
-    let bounds = Aabb::around(points.iter().copied());
-    let margin = (1e-3 * bounds.half_size().max_element()).max(THINNEST);
-    let solid = |points: &[Vec3]| {
-        SharedShape::convex_hull(points).filter(|hull| hull.mass_properties(1.0).mass() > margin.powi(3))
-    };
-    let thickened = || {
-        let around = |point: &Vec3| Aabb::new(*point, *point).grown(margin).corners();
-        solid(&points.iter().flat_map(around).collect::<Vec<_>>())
-    };
-    let boxed = || SharedShape::convex_hull(&bounds.grown(margin).corners());
-    solid(&points).or_else(thickened).or_else(boxed).unwrap_or_else(|| SharedShape::ball(margin))
 }

@@ -227,3 +227,34 @@ fn a_falling_body_that_is_made_kinematic_stops() {
     (0..30).for_each(|_| world.step(Time::FRAME));
     assert!(world.object(held).unwrap().position().distance(caught) < 1e-4);
 }
+
+#[test]
+fn a_barrel_stands_on_a_floor_on_terrain_and_on_another_and_bears_a_crate() {
+    let barrel = |world: &mut World, at: [f32; 3], width: f32| {
+        let look = orogen_scene::MeshRenderer::new(orogen_scene::Mesh::cylinder(), orogen_scene::Material::default());
+        world
+            .spawn("barrel")
+            .at(at)
+            .scaled([width, 1.0, width])
+            .with(look)
+            .with(Collider::convex())
+            .with(RigidBody::default())
+            .id()
+    };
+    for is_terrain in [false, true] {
+        let mut world = if is_terrain { world() } else { floored() };
+        is_terrain.then(|| land(&mut world, 9, 5.0, |_, _| 0.0));
+        let all = [
+            barrel(&mut world, [1.0, 0.51, 2.0], 0.7),
+            barrel(&mut world, [1.05, 1.52, 2.0], 0.7),
+            barrel(&mut world, [6.0, 0.51, 0.0], 4.0),
+            cube(&mut world, [7.0, 1.52, 0.6]),
+        ];
+        let poses = |world: &World| all.map(|it| world.object(it).map(|it| (it.position(), it.up())).unwrap());
+        let before = poses(&world);
+        run(&mut world, 300);
+        for ((from, _), (to, up)) in before.into_iter().zip(poses(&world)) {
+            assert!(from.distance(to) < 0.06 && up.y > 0.999, "from {from} to {to}, with its top towards {up}");
+        }
+    }
+}
