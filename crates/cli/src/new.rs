@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use orogen::json::to_canonical_text;
 use orogen::{Error, Game, Project, Result, files, scene_schema, script_definitions, tell};
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[derive(Args)]
 pub struct Options {
@@ -59,13 +59,16 @@ fn script_files() -> Files {
 }
 
 fn rust_files(engine: &Engine) -> Files {
-    let scene = template!("main.json").replace(r#""script": {"file": "scripts/hero.luau"}"#, r#""hero": {}"#);
+    let mut scene: Value = serde_json::from_str(&template!("main.json")).unwrap_or_default();
+    for hero in scene["objects"].as_array_mut().into_iter().flatten().filter(|object| object["id"] == "hero") {
+        hero["components"] = json!({"character_controller": {}, "hero": {}});
+    }
     let manifest = template!("manifest.toml");
     let (start, end) = manifest.split_once("# ENGINE\n").unwrap_or_default();
     let (game, editor) = (engine.source_of("orogen"), engine.source_of("editor"));
     let manifest = format!("{start}orogen = {{ {game} }}\norogen-editor = {{ {editor}, optional = true }}\n{end}");
     let mut all = vec![
-        (Project::SCENE, scene),
+        (Project::SCENE, to_canonical_text(&scene)),
         ("Cargo.toml", manifest),
         ("src/lib.rs", template!("lib.rs")),
         ("src/main.rs", template!("main.rs")),

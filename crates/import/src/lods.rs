@@ -8,7 +8,7 @@ use orogen_scene::{Color, Influences, Mesh, MeshLod};
 const FEWEST_TRIANGLES: usize = 48;
 /// How much of the mesh's size a difference of 1 counts as: in a normal, texture coordinates, a
 /// colour, and the joints that a vertex follows.
-const WEIGHTS: [f32; 11] = [0.05, 0.05, 0.05, 1.0, 1.0, 0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
+const WEIGHTS: [f32; 11] = [0.16, 0.16, 0.16, 1.0, 1.0, 0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
 
 /// Each has about a third of the triangles of the one before.
 pub(crate) fn simplified(mesh: &Mesh, influences: &Influences) -> Vec<MeshLod> {

@@ -42,17 +42,24 @@ fn scripted(start: &str, fields: Value) -> Folder {
     folder
 }
 
-fn card(x: f32, map: impl serde::Serialize) -> Value {
-    let material = json!({"shading": "unlit", "color_map": map});
-    json!({"position": [x, 0, 0.5], "components": {"mesh_renderer": {"mesh": "quad", "material": material}}})
+/// A scene of quads side by side that show these pictures.
+fn cards(maps: &[&str]) -> Value {
+    let card = |place: usize| json!({"position": [place as f32 - 1.0, 0, 0.5], "components": {"mesh_renderer": {"mesh": "quad", "material": place.to_string()}}});
+    let material = |(place, map): (usize, &&str)| (place.to_string(), json!({"shading": "unlit", "color_map": map}));
+    let materials = serde_json::Map::from_iter(maps.iter().enumerate().map(material));
+    json!({"version": 1, "materials": materials, "objects": Vec::from_iter((0..maps.len()).map(card))})
 }
 
 #[test]
 fn a_game_draws_the_same_after_its_project_and_all_that_it_used_are_gone() {
     let outside = Folder::new();
     outside.paint("far/blue.png", [0, 90, 255]);
-    let maps = [json!("Art\\Red.png"), json!("../library/green.png"), json!(outside.path("far/blue.png"))];
-    let folder = Folder::project(json!([card(-1.0, &maps[0]), card(0.0, &maps[1]), card(1.0, &maps[2])]));
+    let folder = Folder::project(json!([{"components": {"prefab": {"file": "cards.json"}}}]));
+    let absolute = outside.path("far/blue.png");
+    folder.write(
+        "game/cards.json",
+        cards(&["Art\\Red.png", "../library/green.png", absolute.to_str().unwrap()]).to_string(),
+    );
     folder.paint("game/art/red.png", [255, 0, 0]);
     folder.paint("game/art/unused.png", [0, 0, 0]);
     folder.paint("library/green.png", [0, 255, 0]);
@@ -61,7 +68,7 @@ fn a_game_draws_the_same_after_its_project_and_all_that_it_used_are_gone() {
 
     let files = folder.export();
     let names: Vec<_> = files.iter().map(|file| file.rsplit('/').next().unwrap()).collect();
-    assert!(names.len() == 3 && ["red.png", "green.png", "blue.png"].iter().all(|it| names.contains(it)), "{files:?}");
+    assert!(names.len() == 4 && ["red.png", "green.png", "blue.png"].iter().all(|it| names.contains(it)), "{files:?}");
     drop(outside);
     ["game", "library"].iter().for_each(|name| fs::remove_dir_all(folder.path(name)).unwrap());
     folder.play("--frames 5 --size 64x36 -o after.png").ok();
@@ -95,7 +102,7 @@ fn what_scripts_name_is_taken_however_they_spell_it() {
     folder.write("game/scripts/spare.luau", "return {}");
     folder.write("game/secrets.json", r#"{"key": "private"}"#);
     for (scene, map) in [("coin", "gold.png"), ("scenes/cave", "../rock.png"), ("draft", "draft.png")] {
-        folder.write(&format!("game/{scene}.json"), json!({"version": 1, "objects": [card(0.0, map)]}).to_string());
+        folder.write(&format!("game/{scene}.json"), cards(&[map]).to_string());
         folder.paint(&format!("game/{}", map.trim_start_matches("../")), [9; 3]);
     }
 
@@ -146,7 +153,7 @@ fn a_game_with_a_fault_or_a_folder_with_content_is_refused_and_nothing_is_writte
     assert!(folder.run("export game -o game").fails(1).contains("not an empty folder"));
     assert!(folder.run("export taken -o dist").fails(1).contains("main.json"));
 
-    folder.write("game/cave.json", json!({"version": 1, "objects": [card(0.0, "lost.png")]}).to_string());
+    folder.write("game/cave.json", cards(&["lost.png"]).to_string());
     let message = folder.run("export game -o dist").fails(1);
     assert!(message.contains("cave.json") && message.contains("lost.png"), "{message}");
     fs::remove_file(folder.path("game/cave.json")).unwrap();

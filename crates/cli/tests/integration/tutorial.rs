@@ -32,7 +32,7 @@ fn the_tutorials_game_is_won() {
     assert_eq!(game.frames(30).get::<HudText>("score").text, "Coins: 0 of 5");
     game.assert_picture(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/images/first-game.png"), 640, 360);
     assert_eq!(game.frames(270).get::<HudText>("score").text, "You found them all!");
-    assert!(game.world.find("coin").is_none());
+    assert!(game.world.find_with::<Spin>().is_none());
 
     let mut said = folder.command("sim . --frames 300 --input walk.jsonl");
     assert!(crate::outcome(said.current_dir(folder.path("coins"))).ok().errors.contains("Won after"));
