@@ -22,6 +22,11 @@ impl Frame<'_> {
         self.settings.view != ViewMode::Wireframe
     }
 
+    /// The metres of swaying that shadows have to follow. A running game with no effects has them stand still.
+    pub fn swayed(&self) -> f64 {
+        if self.settings.effects || !self.surfaces.is_live() { self.scene.disturbances.swayed } else { 0.0 }
+    }
+
     /// Of shadow maps that lag by these texels behind the wind or a sun that turns, those from this lag up are drawn
     /// again. In a running game that is the one that lags most, once that could show through the filter; for a picture, all.
     pub fn lag_to_redraw(&self, lags: impl Iterator<Item = f32>) -> f32 {

@@ -60,8 +60,8 @@ pub struct RenderSettings {
     /// Divides the half pixel that a mesh's levels of detail may stray by, from 0.1; with infinity none
     /// is used. Default: 1.
     pub mesh_detail: f32,
-    /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for, and water
-    /// mirrors the scene. Default: on.
+    /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for, water
+    /// mirrors the scene, and shadows sway in the wind. Default: on.
     pub effects: bool,
     /// Whether frames have a [`FrameProfile`](crate::FrameProfile). Default: off.
     pub profile: bool,

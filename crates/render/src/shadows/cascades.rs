@@ -114,7 +114,7 @@ impl Cascades {
         let wear: Vec<f32> = wanted.iter().zip(&self.contents).map(wear_of).collect();
         // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame.
         let limit = wear.iter().copied().fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
-        let swayed = frame.scene.disturbances.swayed;
+        let swayed = frame.swayed();
         let lags =
             wanted.iter().zip(&self.contents).map(|(it, map)| map.as_ref().map_or(0.0, |map| map.lag(it.0, swayed)));
         let is_turn_taken = wear.iter().any(|wear| *wear >= limit).then_some(f32::INFINITY);
@@ -156,7 +156,7 @@ impl Cascades {
         });
         let (mut map, stale) = kept.unwrap_or_else(|| {
             let mut map = Map::new(setting, camera, slab, scene);
-            map.swayed = disturbances.swayed;
+            map.swayed = frame.swayed();
             let whole = map.whole();
             (map, Some(whole))
         });

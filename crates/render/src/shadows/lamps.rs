@@ -106,7 +106,7 @@ impl LampShadows {
             let lamp = frame.scene.lights.lamps[row as usize];
             draw_faces(frame, &self.texture.layers[0], &lamp, entry, self.layers);
             for face in (0..entry.tiles.len()).filter(|face| entry.stale >> face & 1 == 1) {
-                entry.swayed[face] = frame.scene.disturbances.swayed;
+                entry.swayed[face] = frame.swayed();
             }
             entry.stale = 0;
         }
@@ -121,7 +121,7 @@ impl LampShadows {
         let mut faces = Vec::new();
         for (&row, entry) in self.entries.iter().filter(|(_, entry)| entry.is_used()) {
             let lamp = &lamps[row as usize];
-            let lag = |face: usize| (disturbed.swayed - entry.swayed[face]) as f32 * entry.side as f32 / lamp.range;
+            let lag = |face: usize| (frame.swayed() - entry.swayed[face]) as f32 * entry.side as f32 / lamp.range;
             let is_in_wind = disturbed.swaying.distance_to(lamp.position) < lamp.range;
             let kept = (0..entry.tiles.len()).filter(|face| is_in_wind && entry.stale >> face & 1 == 0);
             // Faces that were drawn together would otherwise stay together.
