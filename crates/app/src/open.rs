@@ -8,8 +8,8 @@ use orogen_import::MODEL_EXTENSIONS;
 use orogen_scene::{FileId, Light, ModelInstance, Scenes};
 use orogen_terrain::{Heightmap, ReadOptions, Terrain};
 
-use crate::Game;
 use crate::framing::StandInCamera;
+use crate::{Game, Project};
 
 /// The metres from middle to corner of the largest map that is shown with all of its haze.
 const CLEAR_VIEW: f32 = 4000.0;
@@ -63,8 +63,8 @@ impl TerrainOptions {
 }
 
 impl Game {
-    /// A game of a scene file, or of a model or a heightmap under a sky and a sun. The file's folder becomes
-    /// the assets' root.
+    /// A game of a scene file, or of a model or a heightmap under a sky and a sun. The assets' root becomes
+    /// [its project's folder](Project::root_for), or its own.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, TerrainOptions::default())
     }
@@ -86,11 +86,17 @@ impl Game {
         game.world.saves.set_game(&crate::saves::name_by_path(&path))?;
         prepare(&mut game)?;
         let world = &mut game.world;
+        let root = Project::root_for(&path);
         match options.kind_of(&path)? {
             FileKind::Scene => {
                 // Already, as it tells the scene's scripts where their project is.
-                world.assets.set_root(files::folder_of(&path));
-                world.switch_scene(path.file_name().unwrap_or_default())?;
+                world.assets.set_root(&root);
+                let is_in_root = root == files::folder_of(&path);
+                world.switch_scene(if is_in_root {
+                    path.file_name().unwrap_or_default().into()
+                } else {
+                    files::canonical(&path)?
+                })?;
             }
             FileKind::Model => {
                 let model = ModelInstance::new(world.assets.load_file(&path)?);
@@ -116,7 +122,7 @@ impl Game {
                 game.present([1.0, -0.55, -0.35], 4.5);
             }
         }
-        game.world.assets.set_root(files::folder_of(&path));
+        game.world.assets.set_root(root);
         #[cfg(feature = "physics")]
         orogen_physics::prelude::Physics::update_physics(&mut game.world);
         game.report().map(|()| game)

@@ -138,5 +138,5 @@ fn format_scene(file: &Path) -> Result {
     if FileKind::of(file) != Ok(FileKind::Scene) {
         return Err(Error::in_file(file, "only a scene (.json) can be formatted"));
     }
-    Game::open(file)?.world.save_scene(file.file_name().unwrap_or_default())
+    Game::open(file)?.world.save_scene(files::canonical(file)?)
 }

@@ -147,14 +147,24 @@ pub fn make_room_for(file: &Path) -> Result {
 
 /// Has `fill` write into a folder that is new or empty; one with content is refused. If it fails, nothing is left.
 pub fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    /// A run that was killed leaves one, which does not count as content.
+    const DRAFT: &str = ".orogen-unfinished-";
+
     let failed = |error| unwritable(folder, error);
     let existed = folder.symlink_metadata().is_ok();
-    if existed && !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
-        return Err(Error::in_file(folder, "already exists and is not an empty folder; give another name"));
+    let names = names_in(folder);
+    let content = names.iter().find(|name| !name.starts_with(DRAFT));
+    if existed && (content.is_some() || fs::read_dir(folder).map_or(true, |all| all.count() != names.len())) {
+        let content = content.map_or_else(String::new, |name| format!(" (it has `{name}`)"));
+        return Err(Error::in_file(
+            folder,
+            format!("already exists and is not an empty folder{content}; give another name"),
+        ));
     }
+    names.iter().try_for_each(|left| fs::remove_dir_all(folder.join(left))).map_err(failed)?;
     fs::create_dir_all(folder).map_err(failed)?;
     // Inside it, as it may be the working directory or a drive of its own.
-    let filled = tempfile::tempdir_in(folder).map_err(failed).and_then(|draft| {
+    let filled = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder).map_err(failed).and_then(|draft| {
         let made = fill(draft.path())?;
         for name in names_in(draft.path()) {
             fs::rename(draft.path().join(&name), folder.join(name)).map_err(failed)?;

@@ -30,7 +30,7 @@ fn main() -> Result {
             let look = MeshRenderer::new(Mesh::cube(), Material::new(Color::hex(frame)));
             let block = world.spawn("block").at(above).scaled([0.1; 3]).with(look).with(Collider::default());
             thrown.push_back(block.with(RigidBody::default()).with(Light::point(1.0, 2.0)).id());
-            thrown.drain(..thrown.len().saturating_sub(40)).for_each(|block| _ = world.destroy(block));
+            thrown.drain(..thrown.len().saturating_sub(40)).for_each(|block| world.destroy(block));
         }
         game.step()?;
         if frame % DRAWN_EVERY == 0 {

@@ -75,8 +75,9 @@ pub fn before_beacon(beacon: usize) -> (Vec2, f32) {
 pub fn lay(world: &mut World) -> Result {
     let blank = Mask::from_fn(4096, 4096, |_, _| 0.0)?;
     crate::change(world, "terrain", |terrain: &mut Terrain| {
-        let layer = terrain.layers.iter_mut().find(|layer| layer.name == "trail");
-        layer.map(|layer| layer.map = Some(blank.into()));
+        if let Some(layer) = terrain.layers.iter_mut().find(|layer| layer.name == "trail") {
+            layer.map = Some(blank.into());
+        }
     });
     let heights = graded(world);
     for (&point, &height) in POINTS.iter().zip(&heights) {

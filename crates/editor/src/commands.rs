@@ -304,14 +304,20 @@ impl Editor {
     }
 
     /// `size` is the metres along a side, and from the lowest to the highest that it could be.
-    pub(crate) fn generate(&mut self, landscape: Landscape, [width, height]: [f32; 2]) {
+    pub(crate) fn generate(&mut self, landscape: Landscape, [width, height]: [f32; 2], replaces: bool) {
         let (point, cell) = (self.middle().0, width / (landscape.side - 1) as f32);
         let fields = json!({"generate": landscape, "cell_size": [cell, cell], "height_range": [0, height]});
         self.job = Some(Job::start("Generating a terrain".into(), move || {
             let made = landscape.heightmap();
             Box::new(move |editor| {
                 let _kept = made?;
-                editor.document_mut().add_terrain("terrain", point, &fields).map(|_| editor.present_terrain())
+                let document = editor.document_mut();
+                let done = if replaces {
+                    document.replace_heights(&fields)
+                } else {
+                    document.add_terrain("terrain", point, &fields).map(drop)
+                };
+                done.map(|()| editor.present_terrain())
             })
         }));
     }

@@ -130,7 +130,7 @@ impl Editor {
 
     pub(crate) fn status_bar(&mut self, ui: &mut Ui) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.weak(format!("{} objects", self.document().world().object_count()));
+            ui.weak(format!("objects: {}", self.document().world().object_count()));
             ui.separator();
             ui.label(self.title_of_scene());
             ui.separator();

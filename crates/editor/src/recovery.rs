@@ -49,6 +49,12 @@ impl Recovery {
         Some(fs::metadata(self.folder.join(AUTOSAVE)).ok()?.modified().ok()?.elapsed().unwrap_or_default())
     }
 
+    /// Whether the scene's file was written after the autosave, so that each may hold work that the other lacks.
+    pub fn is_older_than_scene(&self) -> bool {
+        let written = |file: &Path| fs::metadata(file).and_then(|file| file.modified()).ok();
+        written(&self.scene) > written(&self.folder.join(AUTOSAVE))
+    }
+
     pub fn scene(&self) -> &Path {
         &self.scene
     }

@@ -63,6 +63,11 @@ pub struct ScriptFile {
 }
 
 impl ScriptFile {
+    /// Compiles any Luau file, be it a script or only required by one, and runs none of it.
+    pub fn check_syntax(path: &Path) -> Result {
+        Module::read(path, &Assets::default(), "").map(drop)
+    }
+
     /// The file's name without its folder and extension, by which scripts ask for each other.
     pub fn name(&self) -> &str {
         &self.name

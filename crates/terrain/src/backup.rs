@@ -42,7 +42,9 @@ impl Grid {
 /// Pieces of heightmaps and masks as they were before some strokes. Where a stroke gives a terrain
 /// another heightmap or mask, that is a change to its component, and is not covered.
 #[derive(Default)]
-pub struct GroundBackup(BTreeMap<(AssetId, [u32; 2]), (Grid, Region, Vec<f32>)>);
+pub struct GroundBackup(BTreeMap<(AssetId, [u32; 2]), Piece>);
+
+type Piece = (Grid, Region, Vec<f32>);
 
 impl GroundBackup {
     /// Keeps whatever it lacks of the heights and masks within `radius` metres of a world X and Z.

@@ -29,7 +29,9 @@ pub fn no_window(cause: impl std::fmt::Display) -> Error {
 /// The program's one event loop. Call it from the main thread.
 pub fn event_loop() -> Result<EventLoop<()>> {
     if !has_display() {
-        return Err(no_window("there is no display. `orogen render` and `Game::picture` draw without one"));
+        return Err(no_window(
+            "there is no display. A game's `-o`, `orogen render` and `Game::picture` draw without one",
+        ));
     }
     EventLoop::new().map_err(no_window)
 }

@@ -8,7 +8,8 @@ use orogen_core::json::to_canonical_text;
 use orogen_core::{Error, Result, files, tell};
 use serde_json::Value;
 
-use super::uses::{Uses, json_of};
+use super::loading::json_of;
+use super::uses::Uses;
 use super::{Project, Setup};
 
 pub(super) const NOTICES: &str = "THIRD-PARTY-NOTICES.txt";
@@ -46,7 +47,8 @@ impl Project {
             let shipped = Self { folder: data.clone(), include: Vec::new(), ..self.clone() };
             files::write_atomic(&data.join(Self::FILE), shipped.to_text().as_bytes())?;
             files::write_atomic(&data.join(MARK), concat!(env!("CARGO_PKG_VERSION"), "\n").as_bytes())?;
-            shipped.stands_alone(setup)?;
+            shipped.stands_alone(&root, setup)?;
+            tell_what_is_missing(&uses);
             files::write_atomic(&draft.join(NOTICES), include_bytes!("notices.txt"))?;
             copy_file(&program, &draft.join(&name)).map(|()| places.len())
         })?;
@@ -54,15 +56,34 @@ impl Project {
         Ok(())
     }
 
-    /// A model may name a texture by an absolute path, which would work on this machine only.
-    fn stands_alone(&self, setup: Setup) -> Result {
-        let uses = Uses::of(self, &self.folder, setup)?;
-        uses.files.iter().find(|file| !file.starts_with(&self.folder)).map_or(Ok(()), |file| {
-            Err(Error::in_file(
-                file,
-                "a model names it by its absolute path; put it beside the model and name it from there",
-            ))
-        })
+    /// The paths inside a model cannot be rewritten, so one that reaches out of `original` would work on this machine only.
+    fn stands_alone(&self, original: &Path, setup: Setup) -> Result {
+        const FIX: &str = "a model can use only files that are in the project with it, by relative paths";
+
+        let renamed =
+            |error: Error| error.to_string().replace(&*self.folder.to_string_lossy(), &original.to_string_lossy());
+        let uses = Uses::of(self, &self.folder, setup);
+        let uses =
+            uses.map_err(|error| Error::new(format!("{FIX}, and the exported game would fail:\n{}", renamed(error))))?;
+        uses.files
+            .iter()
+            .find(|file| !file.starts_with(&self.folder))
+            .map_or(Ok(()), |file| Err(Error::in_file(file, FIX)))
+    }
+}
+
+fn tell_what_is_missing(uses: &Uses) {
+    const MOST_NAMED: usize = 12;
+
+    uses.unmatched.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+    let left_out = uses.left_out();
+    if !left_out.is_empty() {
+        let (named, more) = left_out.split_at(left_out.len().min(MOST_NAMED));
+        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        tell(format_args!(
+            "Left out, as nothing names them: {}{more}. `include` in project.json adds files.",
+            named.join(", ")
+        ));
     }
 }
 

@@ -17,8 +17,7 @@ Options:
   --frames N      Run N frames of 1/60 s with no window, and end
   -o PNG          Then draw a picture
   --input F       Play this input file back
-  --record F      Record the input in this file
-  --export OUT    Make a folder that runs alone, of a game that is not exported yet";
+  --record F      Record the input in this file";
 
 /// The whole `main` of a game whose scenes are files. It runs the [`Project`] that was exported with the program,
 /// or else that of the package that `cargo run` runs, or else the working directory's. `--help` lists its options.
@@ -32,6 +31,7 @@ pub fn launch(setup: Setup) -> ExitCode {
     let mut arguments = pico_args::Arguments::from_env();
     if arguments.contains(["-h", "--help"]) {
         tell(USAGE);
+        Project::exported_with_program().is_none().then(|| tell("  --export OUT    Make a folder that runs alone"));
         return ExitCode::SUCCESS;
     }
     match Options::parse(arguments) {

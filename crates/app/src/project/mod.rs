@@ -3,6 +3,7 @@
 mod export;
 mod launch;
 mod literals;
+mod loading;
 mod uses;
 
 use std::path::{Path, PathBuf};
@@ -55,6 +56,14 @@ impl Project {
             written = document.finish().map(|()| read.unwrap_or_default())?;
         }
         Self { folder, ..written }.with_defaults()
+    }
+
+    /// Where the paths in a scene's scripts start: the nearest folder above it that has both of a project's files, or else its own.
+    pub fn root_for(scene: &Path) -> PathBuf {
+        let own = files::folder_of(scene);
+        let is_project = |folder: &&Path| [Self::FILE, Self::SCENE].iter().all(|name| folder.join(name).is_file());
+        let real = files::canonical(own).unwrap_or_default();
+        real.ancestors().find(is_project).filter(|found| *found != real).unwrap_or(own).to_owned()
     }
 
     /// Fills in a title and a name for the saved games where they are empty. The folder must exist.

@@ -3,20 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use orogen_core::{Actions, Error, Registry, Result, files};
-use orogen_import::MODEL_EXTENSIONS;
-use orogen_scene::{Material, Model, Scenes};
-use orogen_terrain::Heightmap;
+use orogen_core::{Error, Registry, Result, files};
 use serde_json::Value;
 use wildmatch::WildMatchPattern;
 
 use super::literals::{Language, literals};
+use super::loading::{files_for, is_asset, is_scene, json_of};
 use super::{Project, Setup};
 use crate::Game;
-
-/// With those of models and heightmaps, all that a string in code can load.
-const EXTENSIONS: [&str; 14] =
-    ["json", "luau", "wgsl", "hdr", "webp", "dds", "ktx2", "wav", "ogg", "mp3", "flac", "ttf", "otf", "ttc"];
 
 /// Only `*` is special, as `?` may be in a name.
 type Pattern = WildMatchPattern<'*', '\0'>;
@@ -29,19 +23,37 @@ pub(super) struct Uses<'a> {
     pub listing: Vec<(String, PathBuf)>,
     /// Where each that is used really is.
     pub files: BTreeSet<PathBuf>,
+    /// Of the strings in scripts that look like the names of assets, and match none.
+    pub unmatched: BTreeSet<String>,
     unread: Vec<PathBuf>,
     /// Those that were opened for their own sake, and not only as part of a scene.
     opened: BTreeSet<PathBuf>,
+    /// Strings, each with the file that holds it.
+    unfollowed: Vec<(PathBuf, String)>,
     followed: BTreeSet<(PathBuf, String)>,
+    scene_folders: BTreeSet<PathBuf>,
 }
 
 impl<'a> Uses<'a> {
     /// `root` is the project's canonical folder. Anything that is used and does not load is an error.
     pub fn of(project: &Project, root: &'a Path, setup: Setup) -> Result<Self> {
         let engine = Game::new().world.registry().clone();
-        let (files, opened, followed) = Default::default();
-        let mut uses = Self { root, setup, engine, listing: list(root), files, unread: Vec::new(), opened, followed };
-        uses.open(&files::resolve(root, Project::SCENE)?, true)?;
+        let (files, unmatched, unread, opened, unfollowed, followed) = Default::default();
+        let (listing, scene_folders) = (list(root), BTreeSet::from([root.to_owned(), root.join("scenes")]));
+        let mut uses = Self {
+            root,
+            setup,
+            engine,
+            listing,
+            files,
+            unmatched,
+            unread,
+            opened,
+            unfollowed,
+            followed,
+            scene_folders,
+        };
+        uses.open(&files::resolve(root, Project::SCENE)?)?;
         for written in &project.include {
             let name = written.replace('\\', "/");
             let name = name.trim_start_matches("./").trim_end_matches('/');
@@ -49,16 +61,20 @@ impl<'a> Uses<'a> {
             if found.is_empty() {
                 return Err(Error::in_file(&root.join(Project::FILE), format!("include: no file matches `{written}`")));
             }
-            found.iter().try_for_each(|file| uses.open(file, false))?;
+            found.iter().try_for_each(|file| uses.open(file))?;
         }
         for source in uses.matching("src/*.rs") {
-            let names = literals(&files::read_text(&source)?, Language::Rust);
-            names.iter().try_for_each(|name| uses.follow(name, root))?;
+            uses.note(&source, literals(&files::read_text(&source)?, Language::Rust));
         }
-        while let Some(file) = uses.unread.pop() {
-            uses.read(&file)?;
+        loop {
+            if let Some(file) = uses.unread.pop() {
+                uses.read(&file)?;
+            } else if let Some((user, name)) = uses.unfollowed.pop() {
+                uses.follow(&user, &name)?;
+            } else {
+                return Ok(uses);
+            }
         }
-        Ok(uses)
     }
 
     fn matching(&self, pattern: &str) -> Vec<PathBuf> {
@@ -75,31 +91,19 @@ impl<'a> Uses<'a> {
     }
 
     /// Adds a file, with whatever the engine reads to load it.
-    fn open(&mut self, file: &Path, is_scene: bool) -> Result {
+    fn open(&mut self, file: &Path) -> Result {
         self.add(file)?;
-        let extension = files::extension(file);
-        let is_model = MODEL_EXTENSIONS.contains(&extension.as_str());
-        if !(is_model || extension == "json") || !self.opened.insert(files::canonical(file)?) {
+        if !self.opened.insert(files::canonical(file)?) {
             return Ok(());
         }
         let mut game = Game::new();
-        let world = &mut game.world;
-        world.assets.set_root(self.root);
-        (self.setup)(world)?;
-        let used = if is_model {
-            world.assets.load_file::<Model>(file).map(|_model| world.assets.files())?
-        } else if is_scene || holds_objects(file) {
-            world.switch_scene(file)?;
-            game.report()?;
-            orogen_render::check_drawable(&game.world)?;
-            game.world.assets.files()
-        } else {
-            let material = world.assets.load_file::<Material>(file).map(|_material| world.assets.files());
-            // It may be a game's own data, unless it lacks nothing but a file to be a material.
-            let is_other = |error: &Error| !error.is_missing_file() || world.assets.load_file::<Actions>(file).is_ok();
-            material.or_else(|error| if is_other(&error) { Ok(BTreeSet::new()) } else { Err(error) })?
-        };
-        used.iter().try_for_each(|file| self.add(file))
+        game.world.assets.set_root(self.root);
+        (self.setup)(&mut game.world)?;
+        // A bare name also finds a scene beside one that is loaded, so those that were tried get another turn.
+        if files::extension(file) == "json" && self.scene_folders.insert(files::folder_of(file).to_owned()) {
+            self.unfollowed.extend(self.followed.iter().cloned());
+        }
+        files_for(file, game)?.iter().try_for_each(|file| self.add(file))
     }
 
     /// Follows what a file names that loading it does not reach.
@@ -112,7 +116,8 @@ impl<'a> Uses<'a> {
             "asc" => files::locate(&file.with_extension("prj")).iter().try_for_each(|file| self.add(file))?,
             _ => {}
         }
-        names.iter().try_for_each(|name| self.follow(name, files::folder_of(file)))
+        self.note(file, names);
+        Ok(())
     }
 
     /// Those in scripts' fields and in a game's own components, which code may well hand to a loader.
@@ -134,30 +139,37 @@ impl<'a> Uses<'a> {
         }
     }
 
-    /// Adds what a string in a file of `folder` could load: an asset, a scene by its bare name, or a module.
-    fn follow(&mut self, written: &str, folder: &Path) -> Result {
+    fn note(&mut self, file: &Path, names: Vec<String>) {
         const LONGEST_NAME: usize = 260;
 
-        let is_name = written.len() <= LONGEST_NAME && written.contains(char::is_alphanumeric);
-        if !is_name || !self.followed.insert((folder.to_owned(), written.to_owned())) {
-            return Ok(());
-        }
-        let name = written.replace('\\', "/");
-        // `"s" .. n` is no reason to take everything that starts with an s.
+        let names = names.into_iter().filter(|it| it.len() <= LONGEST_NAME && it.contains(char::is_alphanumeric));
+        let names = names.map(|name| (file.to_owned(), name.replace('\\', "/")));
+        self.unfollowed.extend(names.filter(|named| self.followed.insert(named.clone())));
+    }
+
+    /// Adds what a string in a file could load: an asset, a scene by its bare name, or a module.
+    fn follow(&mut self, user: &Path, name: &str) -> Result {
+        let says = |what: &str| Error::in_file(user, format!("its string `{name}` {what}"));
+        // `"s" .. n` is no reason to take everything that starts with an s, nor `n .. "s"` every scene that ends in one.
         let is_path = !name.contains('*') || name.contains(['/', '.']);
-        let mut found = if is_path { self.find(self.root, &name) } else { Vec::new() };
+        let may_be_scene = is_path || !name.starts_with('*') || name.contains('_');
+        let mut found = if is_path { self.find(self.root, name) } else { Vec::new() };
         found.retain(|file| is_asset(file) && *file != self.root.join(Project::FILE));
-
-        let mut scene_folders = BTreeSet::from([self.root.to_owned(), self.root.join("scenes")]);
-        let scenes = self.opened.iter().filter(|file| files::extension(file) == "json");
-        scene_folders.extend(scenes.map(|file| files::folder_of(file).to_owned()));
-        let scenes = scene_folders.iter().flat_map(|folder| self.find(folder, &format!("{name}.json")));
-        found.extend(scenes.filter(|file| holds_objects(file)));
-
+        let scenes = self.scene_folders.iter().flat_map(|folder| self.find(folder, &format!("{name}.json")));
+        found.extend(scenes.filter(|file| may_be_scene && is_scene(file)));
         if is_path {
-            found.extend(self.find(folder, &format!("{}.luau", name.trim_end_matches(".luau"))));
+            found.extend(self.find(files::folder_of(user), &format!("{}.luau", name.trim_end_matches(".luau"))));
         }
-        found.iter().try_for_each(|file| self.open(file, false))
+        if found.is_empty() && is_asset(name.as_ref()) && files::extension(user) == "luau" {
+            if name.starts_with("../") && self.root.join(name).is_file() {
+                return Err(says("names a file outside the project; move that into it"));
+            }
+            self.unmatched.insert(says("is the name of no file").to_string());
+        }
+        let blame = |error: Error| {
+            Error::unless_empty([error.problems(), says("takes that file into the game").problems()].concat())
+        };
+        found.iter().try_for_each(|file| self.open(file).or_else(blame))
     }
 
     /// Code only reaches files of the project, and modules beside a script that lies outside it.
@@ -173,6 +185,12 @@ impl<'a> Uses<'a> {
         files::resolve(folder, name).into_iter().filter(|file| is_within && file.is_file()).collect()
     }
 
+    /// The project's assets that are not used, by their paths from its folder.
+    pub fn left_out(&self) -> Vec<&str> {
+        let unused = self.listing.iter().filter(|(name, real)| !self.files.contains(real) && name != Project::FILE);
+        unused.filter(|(_, real)| is_asset(real)).map(|(name, _)| name.as_str()).collect()
+    }
+
     /// The paths from the project's folder that each used file has, through links too; none for one outside it.
     pub fn names(&self) -> BTreeMap<&Path, BTreeSet<String>> {
         let inside = |file: &Path| file.starts_with(self.root).then(|| files::relative(file, self.root));
@@ -183,23 +201,6 @@ impl<'a> Uses<'a> {
         }
         names
     }
-}
-
-fn is_asset(file: &Path) -> bool {
-    let mut all = EXTENSIONS.iter().chain(&MODEL_EXTENSIONS).chain(&Heightmap::EXTENSIONS);
-    all.any(|known| *known == files::extension(file))
-}
-
-pub(super) fn json_of(file: &Path) -> Option<Value> {
-    serde_json::from_str(&files::read_text(file).ok()?).ok()
-}
-
-/// Also of a scene that is too damaged to parse, so that its error is told.
-fn holds_objects(file: &Path) -> bool {
-    json_of(file).map_or_else(
-        || files::read_text(file).is_ok_and(|text| text.contains("\"objects\"")),
-        |json| json.get("version").is_some() && json["objects"].is_array(),
-    )
 }
 
 /// Without what is hidden, build folders, which mark themselves, and earlier exports.

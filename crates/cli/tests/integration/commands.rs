@@ -217,10 +217,12 @@ fn with_no_driver_or_no_display_the_error_says_what_to_do() {
 #[cfg(target_os = "linux")]
 fn with_no_display_the_demo_is_drawn_to_a_file() {
     let folder = Folder::new();
-    assert!(folder.run("").ok().errors.contains("demo.png"));
+    assert!(folder.run("demo --size 320x180").ok().errors.contains("demo.png"));
     let picture = image::open(folder.path("demo.png")).unwrap().into_rgb8();
-    let (sky, meadow) = (picture[(640, 20)].0, picture[(640, 700)].0);
-    assert!(sky[2] > sky[0] + 40 && meadow[1] > meadow[2] + 20, "{sky:?}, {meadow:?}");
+    let count = |is_it: fn([i32; 3]) -> bool| picture.pixels().filter(|pixel| is_it(pixel.0.map(i32::from))).count();
+    let (sky, green) = (count(|[r, _, b]| b > r + 50), count(|[r, g, b]| g > r && g > b + 20));
+    let fire = count(|[r, _, b]| r > 230 && b < 170);
+    assert!(sky > 1000 && green > 10_000 && fire > 50, "{sky}, {green}, {fire}");
 }
 
 #[test]

@@ -162,3 +162,58 @@ fn a_game_with_a_fault_or_a_folder_with_content_is_refused_and_nothing_is_writte
     assert!(!folder.path("dist").exists());
     assert_eq!(folder.files_in("taken"), ["mine.txt"]);
 }
+
+#[test]
+fn names_are_found_through_constants_escapes_placeholders_and_later_folders() {
+    let start = r#"
+        local FOLDER, n = "", 2
+        local STEPS = "steps/"
+        local STAGE = "stage"
+        print("forest", n .. "m", `{audio.play("\u{C18C}.wav")}`)
+        audio.play(STEPS .. n .. FOLDER .. ".wav")
+        audio.play("hit"
+            .. n
+            .. ".flac")
+        scenes.add(STAGE .. n)
+        scenes.add("levels/cave")
+        if n < 0 then audio.play("typo.ogg") end"#;
+    let folder = scripted(start, json!({}));
+    ["steps/2.wav", "소.wav"].iter().for_each(|name| folder.write(&format!("game/{name}"), CHIME));
+    for name in ["hit2.flac", "spare.flac"] {
+        folder.write(&format!("game/{name}"), include_bytes!("../../../audio/tests/sounds/short.flac"));
+    }
+    for name in ["stage2", "levels/cave", "levels/forest", "room"] {
+        folder.write(&format!("game/{name}.json"), cards(&[]).to_string());
+    }
+    // What a killed export left behind.
+    folder.write("out/.orogen-unfinished-x/game", "half");
+    let told = folder.run("export game -o out").ok().errors;
+    assert!(
+        told.contains("`typo.ogg` is the name of no file") && told.contains("them: room.json, spare.flac."),
+        "{told}"
+    );
+    let scenes = ["levels/cave.json", "levels/forest.json", "scripts/game.luau", "stage2.json"];
+    assert_eq!(folder.export(), [&["hit2.flac"][..], &scenes, &["steps/2.wav", "소.wav"]].concat());
+    folder.play("--frames 1").ok();
+}
+
+#[test]
+fn a_broken_file_that_only_a_script_names_is_reported_with_that_script() {
+    for name in ["late.luau", "late.ogg", "late.png"] {
+        let folder = scripted(&format!("print('{name}')"), json!({}));
+        folder.write(&format!("game/{name}"), "local = junk");
+        let message = folder.run("export game -o dist").fails(1);
+        assert!(message.contains(&format!("game/{name}")) && message.contains("game.luau: its string"), "{message}");
+    }
+}
+
+#[test]
+fn a_scene_in_a_subfolder_runs_alone_with_its_projects_files() {
+    let folder = scripted("audio.play('chime.wav')", json!({}));
+    folder.write("game/chime.wav", CHIME);
+    folder.write("game/project.json", "{}");
+    folder.write("game/scenes/two.json", folder.read("game/main.json").replace("scripts/", "../scripts/"));
+    folder.run("fmt game/scenes/two.json").ok();
+    folder.run("sim game/scenes/two.json --frames 1").ok();
+    assert_eq!(folder.files_in("game").len(), 5);
+}

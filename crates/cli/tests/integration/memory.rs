@@ -3,7 +3,15 @@
 use crate::Folder;
 
 fn peak_megabytes(folder: &Folder, arguments: &str) -> u64 {
-    let (mut child, mut peak) = (folder.command(arguments).stdout(std::process::Stdio::null()).spawn().unwrap(), 0);
+    let (mut child, mut peak) = (
+        folder
+            .command(arguments)
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap(),
+        0,
+    );
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         let kilobytes =
@@ -21,6 +29,7 @@ fn memory_stays_flat_while_frames_are_drawn_under_the_sky() {
     for more in [
         "",
         r#", {"components": {"water": {}}}, {"position": [0, 2, 0], "components": {"light": {"kind": "point", "shadows": true}}}"#,
+        r#", {"components": {"water": {}}}, {"components": {"terrain": {"generate": {"side": 33}, "height_range": [-1, 3]}}}"#,
     ] {
         let block =
             r#"{"scale": [9, 1, 9], "position": [0, -1, 0], "components": {"mesh_renderer": {"mesh": "cube"}}}"#;

@@ -31,9 +31,10 @@ pub struct CopiedObjects {
     world: Weak<()>,
     layers: Layers,
     /// Parents first.
-    objects: Vec<(GameObject, Outline, Vec<Box<dyn Kept>>)>,
+    objects: Vec<(GameObject, Outline, Components)>,
 }
 
+type Components = Vec<Box<dyn Kept>>;
 type Copies = FxHashMap<GameObject, GameObject>;
 
 impl World {

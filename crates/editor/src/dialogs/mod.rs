@@ -72,6 +72,8 @@ pub(crate) fn focus_and_select(ui: &Ui, id: egui::Id, letters: usize) {
     ui.memory_mut(|memory| memory.request_focus(id));
 }
 
+const REPLACE: &str = "Replace the terrain";
+
 const CONTROLS: [(&str, &str); 11] = [
     ("Right button", "Look. With it held, W A S D fly, Q E sink and rise, Shift hurries"),
     ("Alt + left button", "Orbit"),
@@ -157,6 +159,9 @@ impl Editor {
     pub(crate) fn converse(&mut self, context: &Context) -> Result {
         let Some(mut dialog) = self.dialog.take() else { return Ok(()) };
         let (path, name) = (self.scene.document.path().to_owned(), file_name(self.scene.document.path()));
+        let is_entered =
+            context.input(|it| it.key_pressed(egui::Key::Enter)) && context.memory(|it| it.focused().is_none());
+        let has_terrain = self.document().world().find_with::<orogen::Terrain>().is_some();
         let answer = match &mut dialog {
             Dialog::Unsaved(_) => ask(
                 context,
@@ -173,11 +178,16 @@ impl Editor {
             }
             Dialog::Recover => {
                 let minutes = self.recovery.age().unwrap_or_default().as_secs() / 60;
-                let when = if minutes < 120 { format!("{minutes} minutes") } else { format!("{} hours", minutes / 60) };
+                let when = match minutes {
+                    0..2 => "a moment".into(),
+                    2..120 => format!("{minutes} minutes"),
+                    _ => format!("{} hours", minutes / 60),
+                };
                 let text = format!(
                     "The editor ended before {name} was saved. There is an autosave from {when} ago. The file stays as it is until you save."
                 );
                 ask(context, "Recover unsaved work?", &text, &["Recover", "Discard it"])
+                    .or(is_entered.then_some("Recover"))
             }
             Dialog::SaveFailed(why) => ask(
                 context,
@@ -188,7 +198,9 @@ impl Editor {
             Dialog::Browse(browser, _) => browser.show(context),
             Dialog::Generate(landscape, size) => modal(context, "Generate a terrain", |ui| {
                 landscape_form(ui, landscape, size);
-                buttons(ui, &["Generate", "Cancel"])
+                let labels =
+                    if has_terrain { &[REPLACE, "Add another", "Cancel"][..] } else { &["Generate", "Cancel"] };
+                buttons(ui, labels).or(is_entered.then_some(labels[0]))
             }),
             Dialog::Help => modal(context, "Controls", |ui| {
                 CONTROLS.into_iter().for_each(|(keys, effect)| _ = row(ui, keys, "", |ui| ui.small(effect)));
@@ -213,11 +225,12 @@ impl Editor {
             (Some("Recover"), _) => {
                 let recovered = self.recovery.recover(self.options.setup);
                 self.set_scene(recovered.inspect_err(|_| self.recovery.set_aside())?);
+                self.dialog = self.recovery.is_older_than_scene().then_some(Dialog::ChangedOnDisk);
             }
             (_, Dialog::Recover) => self.recovery.discard(),
             (_, Dialog::SaveFailed(_)) => self.save_as(None),
             (_, Dialog::Browse(browser, then)) => self.use_file(&browser, then)?,
-            (_, Dialog::Generate(landscape, size)) => self.generate(landscape, size),
+            (answer, Dialog::Generate(landscape, size)) => self.generate(landscape, size, answer == Some(REPLACE)),
             (_, Dialog::Help) => {}
         }
         Ok(())

@@ -191,6 +191,16 @@ impl Document {
         })
     }
 
+    /// The name of an object that is drawn with a definition.
+    pub(crate) fn user_of(&self, section: &str, name: &str) -> Option<String> {
+        let world = self.world();
+        let asset = defined(world, &section_named(world, section).ok()?, name).ok()?.id();
+        let (user, _) = world
+            .each::<orogen::MeshRenderer>()
+            .find(|(_, it)| it.mesh.id() == asset || it.material.as_ref().is_some_and(|it| it.id() == asset))?;
+        Some(world.object(user)?.name().to_owned())
+    }
+
     /// Takes a definition out of its section. It is saved all the same for as long as anything uses it.
     pub fn undefine(&mut self, section: &str, name: &str) -> Result {
         let asset = defined(self.world(), &section_named(self.world(), section)?, name)?;

@@ -33,7 +33,7 @@ impl FileUse {
     /// Going by its name, which takes any `.json` for a prefab. An image is a texture only if it is `on_mesh`.
     pub fn by_name(file: &Path, on_mesh: bool) -> Option<Self> {
         Some(match files::extension(file).as_str() {
-            "json" => Self::Prefab,
+            "json" if !file.ends_with(orogen::Project::FILE) => Self::Prefab,
             "luau" => Self::Script,
             other if MODEL_EXTENSIONS.contains(&other) => Self::Model,
             other if Self::SOUNDS.contains(&other) => Self::Sound,
@@ -159,6 +159,34 @@ impl Document {
             }
             document.selection.set([terrain]);
             Ok(terrain)
+        })
+    }
+
+    /// Gives the selected terrain, or else the first, these fields in place of its heights. What stood on it stays as far above the ground.
+    pub(crate) fn replace_heights(&mut self, heights: &Value) -> Result {
+        let (world, is_terrain) = (self.world(), |object: &GameObject| self.world().get::<Terrain>(*object).is_some());
+        let Some(terrain) = self.selection.primary().filter(is_terrain).or(world.find_with::<Terrain>()) else {
+            return Ok(());
+        };
+        let stands =
+            |it: &orogen::ObjectRef| !it.has::<Terrain>() && !it.has::<orogen::Water>() && it.position() != Vec3::ZERO;
+        let standing = world.roots().filter_map(|root| world.object(root)).filter(stands);
+        let standing = standing
+            .filter_map(|it| Some((it.id(), it.position(), world.height_at(it.position().x, it.position().z)?)));
+        let standing: Vec<_> = standing.collect();
+        self.step("Replace the terrain", |document| {
+            document.change_each(&[terrain], "terrain", |fields| {
+                for key in ["heightmap", "encoding", "samples", "generate", "cell_size", "height_range"] {
+                    fields[key] = heights[key].clone();
+                }
+            })?;
+            let world = &mut document.game.world;
+            for (object, at, before) in standing {
+                let rise = world.height_at(at.x, at.z).unwrap_or(before) - before;
+                existing(world, object)?.set_position(at.with_y(((at.y + rise) * 1e3).round() / 1e3));
+            }
+            document.selection.set([terrain]);
+            Ok(())
         })
     }
 

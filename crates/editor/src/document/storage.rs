@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use orogen::{Error, Game, Result, Scenes, files};
+use orogen::{Error, Game, Project, Result, Scenes, files};
 use orogen_scene::editing::forget_outside_paths;
 
 use super::Document;
@@ -83,6 +83,9 @@ impl Document {
         game.world.switch_scene(copy)?;
         game.world.assets.adopt_from(&files::canonical(files::folder_of(copy))?);
         forget_outside_paths(&mut game.world);
+        if !has_history {
+            game.world.assets.set_root(Project::root_for(path));
+        }
         Ok(Self {
             disk: Disk { contents: contents_of(path), ..Disk::default() },
             ..Self::of(game, path.to_owned(), has_history)

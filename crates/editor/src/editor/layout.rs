@@ -57,7 +57,7 @@ impl Editor {
             (_, false) => "Click to take the controls".into(),
             (_, true) => String::new(),
         };
-        caption(ui.painter(), response.rect.center_bottom() - vec2(0.0, 16.0), Align2::CENTER_BOTTOM, &text);
+        caption(ui.painter(), response.rect.center(), Align2::CENTER_CENTER, &text);
     }
 }
 

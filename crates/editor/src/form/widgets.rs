@@ -68,7 +68,7 @@ impl Filler<'_> {
         if ui.checkbox(&mut is_set, "").accessible_name(format!("Set {label}")).changed() {
             *value = if is_set { inner.blank() } else { Value::Null };
         }
-        if is_set { _ = self.widget(ui, label, inner, value) } else { _ = ui.weak("default") }
+        if is_set { _ = self.widget(ui, label, inner, value) } else { _ = ui.weak("not set") }
     }
 
     fn either(&mut self, ui: &mut Ui, label: &str, (forms, chosen): (&[Form], Option<&Form>), value: &mut Value) {

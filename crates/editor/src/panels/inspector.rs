@@ -44,8 +44,11 @@ impl Inspector {
         let Some(object) = desk.document.world().object(id) else { return };
         let kinds = object.world.registry().components().map(|kind| (kind.name().to_owned(), kind.is_on(object)));
         let has = |(name, is_on): &(String, bool)| *is_on || sections.has_draft(&Target::Component(id, name.clone()));
-        let ((present, absent), unknown): ((Vec<_>, Vec<_>), _) = (kinds.partition(has), unknown_components(object));
+        let ((mut present, absent), unknown): ((Vec<_>, Vec<_>), _) =
+            (kinds.partition(has), unknown_components(object));
         let position = object.position();
+        // Last, as its material's form is long.
+        present.sort_by_key(|(name, _)| name == "mesh_renderer");
         for (name, _) in present {
             component(ui, desk, sections, id, name);
         }
@@ -151,7 +154,7 @@ fn identity(ui: &mut Ui, document: &mut Document, id: GameObject) {
         ui.colored_label(theme::MADE, "A part of a model or a prefab. Changes are this scene's own.");
     }
     let layers: Vec<_> = document.world().layers.iter().map(|(layer, name)| (Some(layer), name.to_owned())).collect();
-    let layers: Vec<_> = [(None, "its parent's".to_owned())].into_iter().chain(layers).collect();
+    let layers: Vec<_> = [(None, "inherited".to_owned())].into_iter().chain(layers).collect();
     let shown = layers.iter().find(|(layer, _)| *layer == own_layer).map_or("", |(_, name)| name);
     row(ui, "Layer", "Cameras and colliders can leave layers out. Add one under Scene.", |ui| {
         ComboBox::from_id_salt("layer").width(ui.available_width()).selected_text(shown).show_ui(ui, |ui| {

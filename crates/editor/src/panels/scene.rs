@@ -39,7 +39,10 @@ fn list(ui: &mut Ui, desk: &mut Desk, sections: &mut Sections, section: &str, na
     for name in names {
         let [is_open, is_removed] = header(ui, name, "", [false, true]);
         if is_removed {
-            report(desk.document.undefine(section, name));
+            let user = desk.document.user_of(section, name);
+            let refusal =
+                user.map(|user| orogen::Error::new(format!("`{name}` cannot be removed while `{user}` uses it")));
+            report(refusal.map_or_else(|| desk.document.undefine(section, name), Err));
         } else if is_open {
             let renamed = ui.push_id(name, |ui| row(ui, "Name", "", |ui| entered(ui, name, ""))).inner;
             sections.body(ui, desk, &Target::Definition(section.to_owned(), name.clone()));

@@ -59,7 +59,7 @@ fn capsule(lines: &mut DebugLines, center: Vec3, [x, y, z]: [Vec3; 3], [radius, 
 pub(super) fn collider(lines: &mut DebugLines, object: ObjectRef) {
     const MOST_TRIANGLES: usize = 1000;
 
-    let (scale, matrix, solid) = (object.scale().abs(), object.matrix(), Color::hex(0x5be37d));
+    let (scale, matrix, solid) = (object.scale().abs(), object.matrix(), Color::hex(0x4df3ff));
     let sized = |radius: f32, height: f32| [radius * scale.x.max(scale.z), height * scale.y];
     if let Some(body) = object.get::<CharacterController>() {
         let size = sized(body.radius, body.height);

@@ -359,3 +359,45 @@ fn a_heightmap_that_needs_an_encoding_is_mended_in_the_inspector() {
     user.click("terrarium");
     assert_eq!(user.document().world().height_at(0.0, 0.0), Some(40.0));
 }
+
+#[test]
+fn recovering_asks_again_if_the_file_was_written_after_the_autosave() {
+    let (project, mut user) = opened();
+    user.click("gate");
+    user.key("Delete");
+    let folder = fs::read_dir(project.0.path().join("autosaves")).unwrap().next().unwrap().unwrap().path();
+    while !folder.join("0/autosave.json").exists() {
+        user.send([]);
+    }
+    drop(user);
+    let autosave = fs::File::options().write(true).open(folder.join("0/autosave.json")).unwrap();
+    autosave.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+
+    let mut user = Unseen::open(&project);
+    user.find("Recover");
+    user.key("Return");
+    user.click("Load it");
+    assert!(user.has("gate") && !user.document().is_modified());
+}
+
+#[test]
+fn a_generated_terrain_replaces_the_old_one_under_what_stands_on_it() {
+    let (_project, mut user) = opened();
+    let above_ground = |user: &Unseen| {
+        let at = object(user.document(), "gate").position();
+        (at.y, at.y - user.document().world().height_at(at.x, at.z).unwrap())
+    };
+    user.click("gate");
+    user.enter("Position X", "3");
+    let before = above_ground(&user);
+    user.click("Terrain tab");
+    user.click("Generate…");
+    user.click("129");
+    user.click("Replace the terrain");
+    while user.editor.is_busy() {
+        user.send([]);
+    }
+    let after = above_ground(&user);
+    assert!((after.0 - before.0).abs() > 1.0 && (after.1 - before.1).abs() < 0.01, "{before:?}, {after:?}");
+    assert_eq!(user.document().world().each::<orogen::Terrain>().count(), 1);
+}

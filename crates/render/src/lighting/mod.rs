@@ -27,6 +27,7 @@ pub(crate) const SURROUNDINGS: &str =
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct LightingUniform {
+    unread: [u32; 4],
     ambient: Vec3,
     sun_count: u32,
     background_scale: Vec3,
@@ -149,6 +150,7 @@ impl Lighting {
         let fog = environment.fog.unwrap_or(orogen_scene::Fog { density: 0.0, ..Default::default() });
         let fog_thinning = fog.thickness.map_or(0.0, f32::recip);
         let uniform = recorder.push(LightingUniform {
+            unread: [0; 4],
             ambient: environment.ambient.to_vec3(),
             sun_count: suns.len() as u32,
             background_scale: surroundings.scale,

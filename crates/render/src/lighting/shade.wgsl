@@ -48,7 +48,6 @@ fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
     var diffuse = engine_lighting.ambient;
     var specular = engine_lighting.ambient;
     var on_coat = engine_lighting.ambient;
-    // No test of the scale: Mesa 22's software driver would compile the shader for it at every draw, and leak it.
     if has_feature(FEATURE_BACKGROUND) {
         diffuse += textureSampleLevel(engine_irradiance, engine_linear, to_background(at.normal), 0.0).rgb * engine_lighting.background_scale;
         specular += mirrored_background(at.to_eye, at.normal, saturate(at.width));

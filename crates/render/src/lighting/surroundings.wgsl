@@ -61,6 +61,9 @@ struct Cascade {
 }
 
 struct EngineLighting {
+    // Where a shader branches on a uniform, Mesa 22's software driver takes that buffer's first word for a constant. If
+    // the word is used, it then compiles the shader again at every draw, and never frees it.
+    unread: vec4f,
     ambient: vec3f,
     sun_count: u32,
     // Multiplies the sky or panorama; black if there is neither.
@@ -125,10 +128,7 @@ fn water_between(start: vec3f, way: vec3f) -> Air {
     var water = Air(vec3f(0.0), vec3f(1.0));
     // The share of the way that is accounted for, so that waters which overlap count once.
     var done = 0.0;
-    // `way` makes no difference to this. But where a uniform alone ends this loop, Mesa 22's software driver
-    // compiles the shader again at every draw, and never frees it.
-    let count = min(engine_lighting.water_count, bitcast<u32>(way.x) | 255u);
-    for (var i = 0u; has_feature(FEATURE_WATER) && i < count; i++) {
+    for (var i = 0u; has_feature(FEATURE_WATER) && i < engine_lighting.water_count; i++) {
         let body = engine_lighting.waters[i];
         let begin = body.eye + into_water(body) * start;
         if begin.y > 0.0 && begin.y + way.y > 0.0 {

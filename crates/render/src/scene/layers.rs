@@ -44,6 +44,7 @@ struct LayerRow {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct LayersUniform {
+    unread: [u32; 4],
     count: u32,
     map_slices: u32,
     has_drape: u32,

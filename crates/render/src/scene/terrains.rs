@@ -22,6 +22,7 @@ use crate::view::View;
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct TerrainUniform {
+    unread: [u32; 4],
     axes: [Vec4; 3],
     anchor_place: Vec3,
     material: u32,
@@ -285,6 +286,7 @@ impl Placed {
         let anchor = nearest.min(DVec3::new(last.x.into(), highest, last.y.into()));
         let anchor_local = origin + anchor * step;
         TerrainUniform {
+            unread: [0; 4],
             axes: [0, 1, 2].map(|axis| self.shape.matrix.matrix3.col(axis).extend(0.0)),
             anchor_place: (self.shape.matrix.as_daffine3().transform_point3(anchor_local) - view.eye.as_dvec3())
                 .as_vec3(),

@@ -22,6 +22,8 @@ struct EngineLayer {
 }
 
 struct EngineLayers {
+    // See `EngineLighting`.
+    unread: vec4f,
     count: u32,
     map_slices: u32,
     has_drape: u32,

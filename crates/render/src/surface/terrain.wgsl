@@ -7,6 +7,8 @@ const PATCH_CELLS = 16u;
 const TILE_CELLS = 64u;
 
 struct EngineTerrain {
+    // See `EngineLighting`.
+    unread: vec4f,
     // From the terrain's own space to the world's.
     axes: mat3x3f,
     // Where the anchor is, from the view's eye.

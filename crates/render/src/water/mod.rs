@@ -36,6 +36,7 @@ pub(crate) struct WaterRow {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct SurfaceUniform {
+    unread: [u32; 4],
     numbers: [Vec2; 4],
     covers: [WaterRow; MOST_IN_VIEW],
 }
@@ -136,8 +137,11 @@ impl Waters {
             let mut covers = seen[..index].iter().filter(is_level_with).map(|other| other.row(view));
             let count = Vec2::splat(covers.clone().count() as f32);
             let covers = std::array::from_fn(|_| covers.next().unwrap_or(WaterRow::zeroed()));
-            let uniform = recorder
-                .push(SurfaceUniform { numbers: [water.half_size, water.focus(view), settings, count], covers });
+            let uniform = recorder.push(SurfaceUniform {
+                unread: [0; 4],
+                numbers: [water.half_size, water.focus(view), settings, count],
+                covers,
+            });
             let mut textures =
                 vec![(1, resources.grain(recorder), resources.sampler(&recorder.gpu, Address::Repeat, 4))];
             textures.extend(mirror.map(|mirror| (0, mirror.picture.clone(), recorder.linear.clone())));

@@ -2,6 +2,8 @@
 // colour already, from `water_between`.
 
 struct WaterSurface {
+    // See `EngineLighting`.
+    unread: vec4f,
     half_size: vec2f,
     // Where its grid is finest, in its own space.
     focus: vec2f,
