@@ -10,7 +10,7 @@ const FRAMES: u32 = 100_000;
 /// Frames from one start of a walk to the next.
 const ROUND: u32 = 1000;
 /// A software driver could not draw them all in a day.
-const DRAWN_EVERY: u32 = 50;
+const DRAWN_EVERY: u32 = 370;
 
 fn main() -> Result {
     let mut game = Game::with(setup)?;

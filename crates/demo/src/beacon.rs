@@ -30,7 +30,7 @@ impl Behaviour for Beacon {
         self.blaze = if is_lit { (self.blaze + me.time().delta()).min(1.0) } else { 0.0 };
         let flicker = fire::flicker(me.time().elapsed() + self.number as f64 * 7.0);
         // By day its light is lost sooner.
-        let range = 7.0 + 12.0 * Daylight::of(me.world).powi(2);
+        let range = 7.0 + 12.0 * Daylight::of(me.world).powi(4);
         if let Some(light) = me.world.get_mut::<Light>(self.fire).filter(|_| is_lit) {
             (light.intensity, light.range) = (42.0 * self.blaze * flicker, range);
         }

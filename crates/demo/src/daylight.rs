@@ -16,7 +16,7 @@ pub struct Daylight {
 
 impl Daylight {
     /// The seconds that it takes to catch up with one beacon.
-    const PACE: f32 = 14.0;
+    const PACE: f32 = 6.0;
 
     /// How far into the evening it is.
     pub fn of(world: &World) -> f32 {

@@ -48,7 +48,7 @@ impl Hero {
         }
         let flicker = fire::flicker(me.time().elapsed());
         // By day its light is lost within a few steps.
-        let range = 2.5 + 4.5 * Daylight::of(me.world).powi(2);
+        let range = 2.5 + 4.5 * Daylight::of(me.world).powi(4);
         change(me.world, "torch", |light: &mut Light| (light.intensity, light.range) = (1.6 * flicker, range));
         Ok(())
     }
