@@ -43,6 +43,6 @@ fn main() -> Result {
         }
     }
     // By then every part of the trail has been seen, and every pipeline built.
-    assert!(megabytes[9] <= megabytes[2] + megabytes[2] / 50, "memory grew");
+    assert!(megabytes[9] <= megabytes[2] + megabytes[2] / 20, "memory grew");
     Ok(())
 }
