@@ -40,6 +40,11 @@ fn is_material(file: &Path, world: &World) -> bool {
     json_of(file).is_some_and(has_field) || world.assets.load_file::<Material>(file).is_ok()
 }
 
+/// Whether a script could load it. JSON of other kinds, such as a tool's settings, may be private.
+pub(super) fn is_for_scripts(file: &Path) -> bool {
+    files::extension(file) != "json" || is_scene(file) || is_material(file, &Game::new().world)
+}
+
 /// The files that are read to load one into a game that is still empty.
 pub(super) fn files_for(file: &Path, mut game: Game) -> Result<BTreeSet<PathBuf>> {
     fn read<T: Asset>(file: &Path, world: &World) -> Result<BTreeSet<PathBuf>> {

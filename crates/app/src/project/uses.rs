@@ -8,7 +8,7 @@ use serde_json::Value;
 use wildmatch::WildMatchPattern;
 
 use super::literals::{Language, literals};
-use super::loading::{files_for, is_asset, is_scene, json_of};
+use super::loading::{files_for, is_asset, is_for_scripts, is_scene, json_of};
 use super::{Project, Setup};
 use crate::Game;
 
@@ -155,6 +155,7 @@ impl<'a> Uses<'a> {
         let may_be_scene = is_path || !name.starts_with('*') || name.contains('_');
         let mut found = if is_path { self.find(self.root, name) } else { Vec::new() };
         found.retain(|file| is_asset(file) && *file != self.root.join(Project::FILE));
+        found.retain(|file| !name.contains('*') || files::extension(user) == "rs" || is_for_scripts(file));
         let scenes = self.scene_folders.iter().flat_map(|folder| self.find(folder, &format!("{name}.json")));
         found.extend(scenes.filter(|file| may_be_scene && is_scene(file)));
         if is_path {

@@ -91,7 +91,7 @@ fn what_scripts_name_is_taken_however_they_spell_it() {
         audio.play(`sounds/hit_{n}.wav`)
         audio.play(string.format('sounds/drop%02d.wav', n))
         world.spawn_prefab("coin")
-        print(require("./rules").word, "s" .. n, `{n} s`)
+        print(require("./rules").word, "s" .. n, `{n} s`, `sec{n}.json`)
         scenes.add(self.next)"#;
     let folder = scripted(start, json!({"next": "cave"}));
     let sounds = ["sounds/drop01.wav", "sounds/hit_1.wav", "sounds/step1.wav", "sounds/step2.wav"];
