@@ -42,7 +42,8 @@ fn main() -> Result {
             println!("{:>7} frames {:>5} MB", frame + 1, megabytes[megabytes.len() - 1]);
         }
     }
-    // By then every part of the trail has been seen, and every pipeline built.
-    assert!(megabytes[9] <= megabytes[2] + megabytes[2] / 20, "memory grew");
+    // It rises and falls with what was last drawn, so the peaks are compared.
+    let [early, late] = [&megabytes[..5], &megabytes[5..]].map(|half| half.iter().copied().fold(0, usize::max));
+    assert!(late <= early + early / 50, "memory grew from {early} to {late} MB");
     Ok(())
 }
