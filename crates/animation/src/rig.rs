@@ -234,17 +234,25 @@ impl Rig {
         }
     }
 
-    /// Gives the world what [`evaluate`](Self::evaluate) has changed.
-    pub fn write(&mut self, world: &mut World) {
-        if let Some(Travel { shift, turn }) = self.travel.take()
-            && let Some(mut root) = world.object_mut(self.root)
-        {
-            let mut local = root.local();
+    /// Moves the object by the root motion that [`evaluate`](Self::evaluate) found. Physics makes the move for a
+    /// character or a dynamic body.
+    pub fn travel(&mut self, world: &mut World) -> Option<()> {
+        let (Travel { shift, turn }, root) = (self.travel.take()?, world.object(self.root)?);
+        let to_world = root.matrix().matrix3;
+        let moved = world.request_travel(self.root, to_world * shift);
+        let mut object = world.object_mut(moved.unwrap_or(self.root))?;
+        let mut local = object.local();
+        if moved.is_none() {
             local.position += local.rotation * (local.scale * shift);
-            // In a mirrored object, a turn goes the other way.
-            local.rotate(Quat::from_rotation_y(turn * (local.scale.x * local.scale.z).signum()));
-            root.set_local(local);
         }
+        // In a mirrored object, a turn goes the other way.
+        local.rotate(Quat::from_rotation_y(turn * (local.scale.x * local.scale.z).signum()));
+        object.set_local(local);
+        Some(())
+    }
+
+    /// Gives the world the pose that [`evaluate`](Self::evaluate) has changed.
+    pub fn write(&mut self, world: &mut World) {
         if !std::mem::take(&mut self.is_unwritten) {
             return;
         }

@@ -95,7 +95,12 @@ fn run(world: &mut World, delta: Option<f32>) {
         rigs.all.par_chunks_mut(FEWEST_PER_TASK).for_each(|rigs| {
             SCRATCH.with_borrow_mut(|scratch| rigs.iter_mut().for_each(|rig| rig.evaluate(seen, delta, scratch)));
         });
-        world.write_as(&rigs.cursor, |world| rigs.all.iter_mut().for_each(|rig| rig.write(world)));
+        world.write_as(&rigs.cursor, |world| {
+            for rig in &mut rigs.all {
+                rig.travel(world);
+                rig.write(world);
+            }
+        });
     }
     world.global_mut::<Slot>().0 = Some(rigs);
 }

@@ -2,11 +2,13 @@
 //!
 //! The components only describe. A simulation follows them through the world's journal, steps
 //! after `fixed_update`, and writes poses and velocities back. Terrain reaches rapier as tiles near
-//! bodies; queries and characters read it directly.
+//! bodies; queries and characters read it directly. Rapier finds and solves contacts. Continuous
+//! collision (`ccd`), triggers and the character controller are our own.
 //!
 //! Games name the `orogen` crate, which re-exports this one's [`prelude`].
 
 mod body;
+mod ccd;
 mod character;
 mod collider;
 mod frame;
@@ -34,6 +36,8 @@ pub mod prelude {
 /// The most metres from the origin, or in size, of anything that collides. Past it an `f32` has
 /// no fractions left.
 const FARTHEST: f32 = 1e7;
+
+const OUT_OF_RANGE: &str = "its position and scale must be within ±10,000,000";
 
 /// Metres a second that nothing exceeds, which bounds the ground that one step can cover.
 const FASTEST: f32 = 2000.0;

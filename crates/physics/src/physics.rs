@@ -165,6 +165,12 @@ impl Physics for World {
     }
 
     fn update_physics(&mut self) {
-        system::with(self, |world, simulation| simulation.into_iter().for_each(|all| all.check_joints(world)));
+        crate::character::check_players(self);
+        system::with(self, |world, simulation| {
+            let Some(simulation) = simulation else { return };
+            simulation.rapier.integration_parameters.dt = world.time.fixed_step() as f32;
+            simulation.check_joints(world);
+            simulation.check_tiles(world);
+        });
     }
 }

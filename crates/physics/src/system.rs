@@ -26,6 +26,7 @@ pub fn register(world: &mut World) {
         });
         world.after_fixed_update(step);
         world.also_hash(hash);
+        world.route_travel(crate::sim::take_travel);
     }
 }
 

@@ -128,7 +128,12 @@ impl TerrainSurface {
 
     /// The height at a point, or `None` off the terrain or in a hole.
     pub fn height_at(&self, x: f32, z: f32) -> Option<f32> {
-        self.below(DVec2::new(x.into(), z.into())).map(|(point, _)| point.y as f32)
+        self.height_below(DVec2::new(x.into(), z.into())).map(|height| height as f32)
+    }
+
+    /// The same in double precision.
+    pub fn height_below(&self, point: DVec2) -> Option<f64> {
+        self.below(point).map(|(point, _)| point.y)
     }
 
     /// The normal of the triangle at a point, or `None` off the terrain or in a hole.

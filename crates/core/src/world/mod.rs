@@ -7,6 +7,7 @@ mod hash;
 mod interpolation;
 mod object;
 mod pose;
+mod travel;
 mod undo;
 
 use std::any::{Any, TypeId};

@@ -126,6 +126,9 @@ impl Head<'_> {
         }
         let crown = target.get::<CharacterController>().map_or(1.8, |body| body.height.max(2.0 * body.radius));
         let height = self.height.unwrap_or((crown - self.below_crown).max(0.5 * crown)) * target.scale().y.abs();
+        // Under something low the capsule is shorter than its settings say.
+        let state = crate::system::simulation(me.world).and_then(|all| all.characters.get(&target.id()));
+        let height = height * state.map_or(1.0, |state| state.size.height / state.wanted.height);
         let (middle, filter) =
             (target.position() + Vec3::Y * 0.5 * height, QueryFilter::from(self.obstacles).ignoring(target.id()));
         let up = Vec3::Y * 0.5 * height;

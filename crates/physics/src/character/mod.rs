@@ -1,7 +1,10 @@
 //! Characters: the controller, a player that drives one, and cameras that follow.
 
 mod cameras;
+mod fit;
+mod placing;
 mod player;
+mod pushing;
 mod step;
 mod walker;
 
@@ -12,9 +15,12 @@ use serde::{Deserialize, Serialize};
 
 pub use cameras::{FirstPersonCamera, ThirdPersonCamera};
 pub use player::Player;
+pub(crate) use player::check_players;
 pub(crate) use step::Character;
 
 use crate::{are_amounts, is_near, require};
+
+pub(crate) const HAS_BODY: &str = "a character moves itself, so remove its `rigid_body`";
 
 /// An upright capsule that stands on its object's origin, and walks, climbs, falls and rides as
 /// `velocity` says. It follows the object's scale. Setting the object's position teleports it.

@@ -82,6 +82,17 @@ impl Player {
     }
 }
 
+/// Reports the players whose controller, which they add when they start, would be refused.
+pub(crate) fn check_players(world: &mut World) {
+    let is_refused = |me: &orogen_core::ObjectRef| {
+        me.is_active() && !me.has::<CharacterController>() && me.get::<RigidBody>().is_some_and(|body| !body.kinematic)
+    };
+    let players = world.each::<Player>().filter_map(|(object, _)| world.object(object));
+    for object in players.filter(is_refused).map(|me| me.id()).collect::<Vec<_>>() {
+        crate::fail(world, object, "player", super::HAS_BODY);
+    }
+}
+
 impl Behaviour for Player {
     fn start(&mut self, me: &mut Object) {
         if !me.has::<CharacterController>() {

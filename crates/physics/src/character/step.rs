@@ -2,21 +2,28 @@
 
 use glam::{Quat, Vec3};
 use orogen_core::{GameObject, World};
-use rapier3d::prelude::{ColliderHandle, Cuboid, InteractionGroups, Pose, RigidBodyHandle, SharedShape};
+use rapier3d::prelude::{ColliderHandle, InteractionGroups, Pose, RigidBodyHandle, SharedShape};
 
-use super::walker::{Contact, NEAR, Walker};
+use super::fit::Size;
+use super::placing::{Placement, Situation};
+use super::walker::{NEAR, Walker};
 use crate::FASTEST;
 use crate::frame::Frame;
 use crate::land::Land;
 use crate::prelude::*;
-use crate::query::{Convex, Piece, Probe, Reach, Space};
-use crate::sim::{Impact, Simulation, Source, capsule_size};
+use crate::query::{Contact, Obstacles, Piece, Space};
+use crate::sim::{Impact, Kind, PathTree, Simulation, Source, capsule_size, hooks_for};
 
 /// What physics keeps of a character. To rapier it is a kinematic body with a capsule.
 pub(crate) struct Character {
-    capsule: ColliderHandle,
-    /// Its radius and height at its scale, and its layer's row of the matrix.
-    build: (f32, f32, InteractionGroups),
+    pub capsule: ColliderHandle,
+    /// The size that its settings and scale ask for.
+    pub wanted: Size,
+    /// The size that it has, which is less where there is no room for that.
+    pub size: Size,
+    /// See [`Placement::crushed_by`].
+    pub crushed_by: Vec<GameObject>,
+    groups: InteractionGroups,
     pub footing: Option<Footing>,
     /// Where it was left, and the collider that it stood on with that one's frame.
     stance: Option<(Vec3, GameObject, Frame)>,
@@ -30,6 +37,10 @@ pub(crate) struct Character {
 struct Stride {
     pose: Pose,
     settings: CharacterController,
+    size: Size,
+    crushed_by: Vec<GameObject>,
+    /// The velocity at which it tried to walk.
+    pace: Vec3,
     drift: Vec3,
     ground: Option<Contact>,
     obstacle: Option<Contact>,
@@ -46,27 +57,63 @@ impl Simulation {
         let Some((me, settings)) = world.object(object).zip(world.get::<CharacterController>(object)) else { return };
         let scale = Vec3::new(stretch.x_axis.length(), stretch.y_axis.length(), stretch.z_axis.length());
         let (radius, half) = capsule_size(settings.radius, settings.height, scale);
-        let build = (radius, 2.0 * (half + radius), self.groups(me.layer()));
-        let old = self.characters.get(&object).map(|known| (known.capsule, known.build));
-        if old.is_some_and(|(_, old)| old == build) {
-            return;
+        let (wanted, groups) = (Size { radius, height: 2.0 * (half + radius) }, self.groups(me.layer()));
+        if let Some(known) = self.characters.get_mut(&object) {
+            // It shrinks at once, but grows only in a step, as far as there is room.
+            let size = known.size.min(wanted);
+            known.wanted = wanted;
+            return self.set_capsule(body, size, groups);
         }
-        old.inspect(|&(capsule, _)| self.remove_shape(capsule));
-        // A hair thinner than it walks, or on touching a body it would push with no limit to its force.
-        let thinner = SharedShape::capsule_y(half, radius - (0.02 * radius).min(NEAR));
-        let shape = (Pose::translation(0.0, half + radius, 0.0), thinner);
-        let capsule = self.insert_plain_shape(shape, build.2, Some(body), source_of(object));
-        self.fresh.add(capsule);
-        let new = Character { capsule, build, footing: None, stance: None, drift: Vec3::ZERO, touching: Vec::new() };
-        self.characters
-            .entry(object)
-            .and_modify(|known| (known.capsule, known.build) = (capsule, build))
-            .or_insert(new);
+        let capsule = self.insert_capsule(body, wanted, groups);
+        let (crushed_by, touching, drift) = Default::default();
+        let new = Character {
+            capsule,
+            wanted,
+            size: wanted,
+            crushed_by,
+            groups,
+            footing: None,
+            stance: None,
+            drift,
+            touching,
+        };
+        self.characters.insert(object, new);
+    }
+
+    fn insert_capsule(&mut self, body: RigidBodyHandle, size: Size, groups: InteractionGroups) -> ColliderHandle {
+        // It is a hair thinner than it walks, so that it doesn't overlap the bodies that it touches.
+        let thinner =
+            SharedShape::capsule_y(0.5 * size.height - size.radius, size.radius - (0.02 * size.radius).min(NEAR));
+        let builder = Self::plain_collider((Pose::translation(0.0, 0.5 * size.height, 0.0), thinner), groups);
+        let builder = builder.active_hooks(hooks_for(Some(Kind::Character)));
+        let capsule = self.insert_shape(builder, Some(body), source_of(self.bodies[body].object));
+        self.collider_moved(capsule);
+        capsule
+    }
+
+    fn set_capsule(&mut self, body: RigidBodyHandle, size: Size, groups: InteractionGroups) {
+        let object = self.bodies[body].object;
+        let Some(old) = self.characters.get(&object).filter(|old| (old.size, old.groups) != (size, groups)) else {
+            return;
+        };
+        let (old, path) = (old.capsule, self.motion.tracks[old.capsule].path);
+        self.remove_shape(old);
+        let capsule = self.insert_capsule(body, size, groups);
+        self.motion.continue_path(capsule, &path);
+        self.characters.entry(object).and_modify(|it| (it.capsule, it.size, it.groups) = (capsule, size, groups));
+    }
+
+    /// Shrinks a character to fit a gap of this height, from where it grows back. Returns how high its feet must be.
+    pub fn shrink_to_seed(&mut self, body: RigidBodyHandle, room: f32) -> f32 {
+        let state = &self.characters[&self.bodies[body].object];
+        let seed = state.wanted.seed().min(state.size);
+        self.set_capsule(body, seed, state.groups);
+        (0.5 * room - seed.radius).clamp(0.0, seed.radius)
     }
 
     pub fn remove_character(&mut self, object: GameObject) {
         if let Some(character) = self.characters.remove(&object) {
-            character.touching.into_iter().for_each(|other| self.touches.end([source_of(object), other], false));
+            character.touching.into_iter().for_each(|other| self.touches.end([source_of(object), other]));
             self.remove_shape(character.capsule);
         }
     }
@@ -75,31 +122,47 @@ impl Simulation {
     pub fn move_characters(&mut self, world: &mut World, delta: f32) {
         let objects: Vec<_> = self.characters.keys().copied().collect();
         let (lands, mut pieces): (Vec<_>, _) = (Land::all(world).collect(), Vec::new());
-        let mut strides = Vec::with_capacity(objects.len());
+        let (pushers, mut strides) = (self.pusher_paths(), Vec::with_capacity(objects.len()));
         for object in objects {
             self.index_fresh();
+            let Some(body) = self.body_on(object) else { continue };
+            let travel = self.bodies[body].travel.take(delta).clamp_length_max(FASTEST * delta);
             let space = Space { world, simulation: Some(self), lands: &lands };
-            let Some((body, stride)) = self.body_on(object).zip(self.stride(&space, object, delta, &mut pieces)) else {
-                continue;
-            };
-            if stride.pose != *self.rapier.bodies[body].next_position() {
-                self.rapier.bodies[body].set_next_kinematic_position(stride.pose);
+            let Some(stride) = self.stride(&space, &pushers, body, travel, &mut pieces) else { continue };
+            self.set_capsule(body, stride.size, self.characters[&object].groups);
+            let theirs = &mut self.rapier.bodies[body];
+            if stride.pose != *theirs.next_position() {
+                // Rapier sees it move only as far as it went along with its platform. The rest is a jump.
+                let moved = stride.pose.translation - theirs.next_position().translation;
+                let (along, most) = (stride.drift * delta).normalize_and_length();
+                theirs.set_position(stride.pose.append_translation(-along * moved.dot(along).clamp(0.0, most)), true);
+                theirs.set_next_kinematic_position(stride.pose);
                 self.moved(body);
             }
             strides.push((object, body, stride));
         }
         drop(lands);
-        strides.into_iter().for_each(|(object, body, stride)| self.finish_stride(world, object, body, stride, delta));
+        strides.into_iter().for_each(|(object, body, stride)| self.finish_stride(world, object, body, stride));
     }
 
-    fn stride(&self, space: &Space, object: GameObject, delta: f32, pieces: &mut Vec<Piece>) -> Option<Stride> {
-        let (state, placed) = (&self.characters[&object], self.bodies[self.body_on(object)?].placed);
-        let (mut settings, (radius, height, _)) = (*space.world.get::<CharacterController>(object)?, state.build);
+    /// Works out a character's step. `travel` is its root motion, which adds to its velocity.
+    fn stride(
+        &self,
+        space: &Space,
+        pushers: &PathTree,
+        body: RigidBodyHandle,
+        travel: Vec3,
+        pieces: &mut Vec<Piece>,
+    ) -> Option<Stride> {
+        let (body, delta) = (&self.bodies[body], self.rapier.integration_parameters.dt);
+        let (object, state) = (body.object, &self.characters[&body.object]);
+        let mut settings = *space.world.get::<CharacterController>(object)?;
         let (origin, mut rotation, mut drift, mut carried) =
-            (placed.position, placed.rotation, state.drift, Vec3::ZERO);
+            (body.placed.position, body.placed.rotation, state.drift, Vec3::ZERO);
         let mut footing = state.footing;
+        let is_new = state.stance.is_none_or(|(left_at, ..)| left_at != origin);
         match state.stance {
-            Some((left_at, ..)) if left_at != origin => (footing, drift) = (None, Vec3::ZERO),
+            _ if is_new => (footing, drift) = (None, Vec3::ZERO),
             Some((_, platform, then)) if footing.is_some() => {
                 let (by, turn) = carry(space.world, platform, &then, origin);
                 (carried, drift) = (by, (by / delta).clamp_length_max(100.0));
@@ -108,61 +171,65 @@ impl Simulation {
             _ => {}
         }
         let velocity = settings.velocity.clamp_length_max(FASTEST);
-        let gravity = self.settings.gravity.y * settings.gravity_scale;
+        // Root motion that rises, as in climbing, holds the character against gravity.
+        let climbs = travel.y > 1e-6;
+        let gravity = if climbs { 0.0 } else { self.settings.gravity.y * settings.gravity_scale };
         let stays_down = footing.is_some() && velocity.y <= 0.0 && gravity < 0.0;
         let mut rise = if footing.is_some() && !stays_down { velocity.y + drift.y.max(0.0) } else { velocity.y };
-        let wish = (if footing.is_some() { velocity } else { velocity + drift }).with_y(0.0) * delta;
+        rise = if climbs { rise.max(0.0) } else { rise };
+        let pace = velocity + travel / delta;
+        let wish = (if footing.is_some() { pace } else { pace + drift }).with_y(0.0) * delta;
         if !stays_down {
             carried.y = carried.y.min(0.0);
         }
 
-        let step_height = settings.step_height * self.bodies[self.body_on(object)?].stretch.y_axis.length();
+        let step_height = settings.step_height * body.stretch.y_axis.length();
         let slope = settings.max_slope.to_radians();
         let climb = step_height + wish.length() * slope.tan().min(4.0) + NEAR;
-        let lift = (rise + 0.5 * gravity * delta) * delta;
-        let margin = Vec3::splat(wish.length() + carried.length() + lift.abs() + 0.5 * radius);
-        let half = Vec3::new(radius, 0.5 * height + climb, radius) + margin;
-        let layers = self.settings.collides_with(space.world.object(object)?.layer());
-        gather(space, origin, Vec3::Y * 0.5 * height, half, QueryFilter::from(layers).ignoring(object), pieces);
-
-        let probe = &Probe::standing(radius, height);
-        let walker =
-            Walker { probe, pieces, steepest: slope.cos() - 1e-4, step_height, wish, carrier: GameObject::NONE };
-        let mut at = Vec3::ZERO;
-        if let Some(footing) = footing.filter(|_| carried != Vec3::ZERO) {
-            Walker { carrier: footing.object, ..walker }.glide(&mut at, carried, |_, _| false);
+        let lift = (rise + 0.5 * gravity * delta) * delta + travel.y;
+        let steepest = slope.cos() - 1e-4;
+        let situation = Situation {
+            space,
+            filter: QueryFilter::from(self.settings.collides_with(space.world.object(object)?.layer()))
+                .ignoring(object),
+            origin,
+            size: state.size,
+            wanted: state.wanted,
+            carrier: (footing.map_or(GameObject::NONE, |footing| footing.object), carried),
+            is_new,
+            steepest,
+            margin: Vec3::Y * climb + wish.length() + lift.abs(),
+        };
+        let Placement { mut at, size, crushed_by, is_ejected } =
+            self.place(&situation, pushers, &state.crushed_by, pieces);
+        let (start, probe) = (at, &size.probe());
+        let (mut ground, mut obstacle, mut contacts) = (None, None, Vec::new());
+        if !is_ejected {
+            let walker = Walker { around: Obstacles { probe, pieces }, steepest, step_height, wish };
+            let stood_at = footing.filter(|_| stays_down).map(|footing| footing.point.y - origin.y + at.y);
+            obstacle = walker.walk(&mut at, stood_at);
+            ground = if stays_down { walker.keep_to_ground(&mut at, climb) } else { None };
+            if ground.is_none() && lift > 0.0 {
+                let is_ceiling = |contact: Contact| contact.normal.y < -0.7;
+                walker
+                    .around
+                    .glide(&mut at, Vec3::Y * lift, |_, contact| is_ceiling(contact).then(|| rise = 0.0).is_some());
+            } else if ground.is_none() {
+                ground = walker.fall(&mut at, -lift);
+            }
+            contacts.extend(walker.around.contacts(at, NEAR).map(|(_, Contact { source, point, normal })| {
+                (source, Impact { point: origin + point, normal, speed: (-pace.dot(normal)).max(0.0) })
+            }));
         }
-        walker.emerge(&mut at);
-        let start = at;
-        let stood_at = footing.filter(|_| stays_down).map(|footing| footing.point.y - origin.y + at.y);
-        let obstacle = walker.walk(&mut at, stood_at);
-        let mut ground = if stays_down { walker.keep_to_ground(&mut at, climb) } else { None };
-        if ground.is_none() && lift > 0.0 {
-            let is_ceiling = |contact: Contact| contact.normal.y < -0.7;
-            walker.glide(&mut at, Vec3::Y * lift, |_, contact| is_ceiling(contact).then(|| rise = 0.0).is_some());
-        } else if ground.is_none() {
-            ground = walker.fall(&mut at, -lift);
-        }
-
-        let contacts = walker.contacts(at, NEAR).map(|(_, Contact { source, point, normal })| {
-            (source, Impact { point: origin + point, normal, speed: (-velocity.dot(normal)).max(0.0) })
-        });
-        let contacts = contacts.collect();
         settings.velocity.y = if ground.is_some() { 0.0 } else { (rise + gravity * delta).clamp(-FASTEST, FASTEST) };
         (settings.actual_velocity, settings.grounded) = ((at - start) / delta, ground.is_some());
         let ground = ground.map(|ground| Contact { point: origin + ground.point, ..ground });
-        Some(Stride { pose: Pose::from_parts(origin + at, rotation), settings, drift, ground, obstacle, contacts })
+        let pose = Pose::from_parts(origin + at, rotation);
+        Some(Stride { pose, settings, size, crushed_by, pace, drift, ground, obstacle, contacts })
     }
 
-    fn finish_stride(
-        &mut self,
-        world: &mut World,
-        object: GameObject,
-        body: RigidBodyHandle,
-        stride: Stride,
-        delta: f32,
-    ) {
-        let Stride { pose, settings, drift, ground, obstacle, mut contacts } = stride;
+    fn finish_stride(&mut self, world: &mut World, object: GameObject, body: RigidBodyHandle, stride: Stride) {
+        let Stride { pose, settings, crushed_by, pace, drift, ground, obstacle, mut contacts, .. } = stride;
         let placed = self.bodies[body].placed;
         if (pose.translation, pose.rotation) != (placed.position, placed.rotation) {
             self.write_pose(world, body, &pose);
@@ -170,26 +237,20 @@ impl Simulation {
         if world.get(object) != Some(&settings) {
             world.get_mut(object).into_iter().for_each(|component| *component = settings);
         }
-        if let Some((wall, other)) = obstacle.and_then(|wall| Some((wall, self.body_on(wall.source.body)?))) {
-            let (into, theirs) = (-wall.normal.with_y(0.0).normalize_or_zero(), &self.rapier.bodies[other]);
-            let to_keep_pace = (settings.velocity - theirs.linvel()).dot(into) * theirs.mass() / delta;
-            let force = to_keep_pace.min(settings.push_force);
-            if force > 0.0 {
-                self.push(world, wall.source.body, true, |theirs| theirs.add_force(into * force, true));
-            }
-        }
+        self.bodies[body].carrier = ground.and_then(|ground| self.body_on(ground.source.body));
+        self.push_bodies(world, body, obstacle, pace, settings.push_force);
 
         let Some(state) = self.characters.get_mut(&object) else { return };
         let platform = ground.map_or(GameObject::NONE, |ground| ground.source.collider);
         state.stance = Some((self.bodies[body].placed.position, platform, Frame::of(world, platform)));
         state.footing = ground.map(|Contact { source, point, normal }| Footing { object: source.body, point, normal });
-        state.drift = drift;
+        (state.drift, state.crushed_by) = (drift, crushed_by);
         contacts.sort_by_key(|(source, _)| *source);
         contacts.dedup_by_key(|(source, _)| *source);
         // Those that go on both begin and end, which the count takes as no change.
-        state.touching.drain(..).for_each(|other| self.touches.end([source_of(object), other], false));
+        state.touching.drain(..).for_each(|other| self.touches.end([source_of(object), other]));
         for (other, impact) in contacts {
-            self.touches.begin([source_of(object), other], false, impact);
+            self.touches.begin([source_of(object), other], impact);
             state.touching.push(other);
         }
     }
@@ -214,22 +275,4 @@ fn carry(world: &World, platform: GameObject, then: &Frame, point: Vec3) -> (Vec
             .filter(|_| now.rotation != then.rotation)
             .map(Quat::from_vec4),
     )
-}
-
-/// Fills `pieces` with what lies in a box, whose middle is given from `origin`, as are they.
-fn gather(space: &Space, origin: Vec3, middle: Vec3, half: Vec3, filter: QueryFilter, pieces: &mut Vec<Piece>) {
-    pieces.clear();
-    let Some(reach) = Reach::around(origin + middle, half) else { return };
-    space.visit(&reach, filter, &mut |mut piece| {
-        // Distances to a floor a kilometre wide are too rough to walk by, so only its near part is kept.
-        if let Some(cuboid) = piece.shape.as_shape().as_cuboid() {
-            let (center, near) = (piece.pose.inverse_transform_point(Vec3::ZERO), 2.0 * half.length());
-            let [min, max] =
-                [center - near, center + near].map(|corner| corner.clamp(-cuboid.half_extents, cuboid.half_extents));
-            piece.pose = piece.pose.prepend_translation(0.5 * (min + max));
-            piece.shape = Convex::Cuboid(Cuboid::new(0.5 * (max - min)));
-        }
-        pieces.push(Piece { pose: piece.pose.append_translation(reach.origin - origin), ..piece });
-        true
-    });
 }

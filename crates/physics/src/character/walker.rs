@@ -3,82 +3,23 @@
 //! Positions are those of the feet, from where they were at the start of the step.
 
 use glam::{Vec3, Vec3Swizzles};
-use orogen_core::GameObject;
 
-use crate::query::{Piece, Probe, Separation};
-use crate::sim::Source;
+use crate::query::{Contact, MOST_TURNS, Obstacles};
 
 /// Metres within which it stands on something, or touches it.
 pub(super) const NEAR: f32 = 3e-3;
-/// How often one move is turned aside before the rest of it is dropped.
-const MOST_TURNS: usize = 6;
-
-/// Where the capsule met a piece.
-#[derive(Clone, Copy)]
-pub(super) struct Contact {
-    pub source: Source,
-    pub point: Vec3,
-    pub normal: Vec3,
-}
-
-impl Contact {
-    fn new(piece: &Piece, met: Separation) -> Self {
-        Self { source: piece.source, point: met.point, normal: met.normal }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Walker<'a> {
-    pub probe: &'a Probe,
-    pub pieces: &'a [Piece],
+    pub around: Obstacles<'a>,
     /// The Y of the normal of the steepest ground that it stands on.
     pub steepest: f32,
     pub step_height: f32,
     /// Its move over the ground in this step.
     pub wish: Vec3,
-    /// A body that is not in its way, as it is what carries it.
-    pub carrier: GameObject,
 }
 
 impl Walker<'_> {
-    fn pieces(&self) -> impl Iterator<Item = &Piece> {
-        self.pieces.iter().filter(|piece| piece.source.body != self.carrier)
-    }
-
-    /// What is within `margin` of it, with the gap.
-    pub fn contacts(&self, at: Vec3, margin: f32) -> impl Iterator<Item = (f32, Contact)> {
-        let near = move |piece| {
-            self.probe
-                .separation(at, piece)
-                .filter(|met| met.gap < margin)
-                .map(|met| (met.gap, Contact::new(piece, met)))
-        };
-        self.pieces().filter_map(near)
-    }
-
-    /// Moves `at` until something stops it, and gives that with what is left of the move.
-    fn advance(&self, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)> {
-        let (direction, mut free) = by.normalize_and_length();
-        let mut first = None;
-        for piece in self.pieces().take_while(|_| by != Vec3::ZERO) {
-            if let Some((along, met)) = self.probe.sweep(*at, direction, free, piece) {
-                (free, first) = (along, Some(Contact::new(piece, met)));
-            }
-        }
-        *at += if first.is_some() { direction * free } else { by };
-        first.map(|contact| (contact, by - direction * free))
-    }
-
-    /// Gets it out of what it is in, such as a wall that has moved.
-    pub fn emerge(&self, at: &mut Vec3) {
-        for _ in 0..MOST_TURNS {
-            let Some((gap, deepest)) = self.contacts(*at, -3e-4).min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-            // Straight up from the ground, or standing on a slope would be creeping down it.
-            *at -= gap
-                * if deepest.normal.y >= self.steepest.max(0.5) { Vec3::Y / deepest.normal.y } else { deepest.normal };
-        }
-    }
-
     /// A contact that it can stand on, with the normal of the surface.
     fn support(&self, at: Vec3, contact: Contact) -> Option<Contact> {
         if contact.normal.y >= self.steepest {
@@ -88,7 +29,9 @@ impl Walker<'_> {
         // its side only while climbing or on stairs, or it could stand in the air beside a ledge.
         let inward = -contact.normal.with_y(0.0).normalize_or_zero();
         let is_over_ground = || {
-            self.pieces()
+            self.around
+                .pieces
+                .iter()
                 .any(|piece| piece.cast_ray(at + Vec3::Y * NEAR, Vec3::NEG_Y, 2.0 * self.step_height).is_some())
         };
         let holds = || contact.normal.y >= 0.5 || self.wish.dot(inward) > 0.0 || is_over_ground();
@@ -96,19 +39,19 @@ impl Walker<'_> {
             return None;
         }
         let above = contact.point + inward * 0.01 + Vec3::Y * 0.03;
-        let hits = self.pieces().filter_map(|piece| piece.cast_ray(above, Vec3::NEG_Y, 0.06));
+        let hits = self.around.pieces.iter().filter_map(|piece| piece.cast_ray(above, Vec3::NEG_Y, 0.06));
         let (_, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
         (normal.y.abs() >= self.steepest).then(|| Contact { normal: normal * normal.y.signum(), ..contact })
     }
 
     /// The most level of what it stands on.
     fn footing(&self, at: Vec3) -> Option<Contact> {
-        let (_, nearest) = self.contacts(at, NEAR).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (_, nearest) = self.around.deepest(at, NEAR)?;
         // The edge of the next triangle of the same slope is near too, at an angle that seems gentler.
         let is_real = |contact: &Contact| {
             contact.point == nearest.point || (contact.point - nearest.point).dot(nearest.normal).abs() > 1e-3
         };
-        let below = self.contacts(at, NEAR).map(|(_, contact)| contact).filter(is_real);
+        let below = self.around.contacts(at, NEAR).map(|(_, contact)| contact).filter(is_real);
         let below = below.filter_map(|contact| Some((contact.normal.y, self.support(at, contact)?)));
         below.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, support)| support)
     }
@@ -116,7 +59,7 @@ impl Walker<'_> {
     /// Puts it down on ground that is within `reach` below, if there is any.
     fn settle(&self, at: &mut Vec3, reach: f32) -> Option<Contact> {
         let mut lowered = *at;
-        self.advance(&mut lowered, Vec3::NEG_Y * reach)?;
+        self.around.advance(&mut lowered, Vec3::NEG_Y * reach)?;
         self.footing(lowered).inspect(|_| *at = lowered)
     }
 
@@ -131,7 +74,7 @@ impl Walker<'_> {
     fn slide(&self, at: &mut Vec3) -> Option<Contact> {
         let (mut rest, mut first_wall, mut last_wall) = (self.wish, None, Vec3::ZERO);
         for _ in 0..MOST_TURNS {
-            let Some((contact, left)) = self.advance(at, rest) else { break };
+            let Some((contact, left)) = self.around.advance(at, rest) else { break };
             let (normal, level) = (contact.normal, left.with_y(0.0));
             if normal.y >= self.steepest {
                 rest = level.with_y(-level.dot(normal) / normal.y);
@@ -156,7 +99,7 @@ impl Walker<'_> {
         let wall = self.slide(at)?;
         let Some(ground) = ground.filter(|_| self.step_height > 0.0) else { return Some(wall) };
         let start = over.y;
-        self.advance(&mut over, Vec3::Y * self.step_height);
+        self.around.advance(&mut over, Vec3::Y * self.step_height);
         let next_wall = self.slide(&mut over);
         let gains = (over - *at).xz().dot(self.wish.xz()) > 0.05 * self.wish.length_squared();
         let drop = over.y - start + NEAR;
@@ -167,24 +110,10 @@ impl Walker<'_> {
         Some(wall)
     }
 
-    /// Moves it through the air, sliding off what it cannot stand on, until `stops` says so of a contact.
-    pub fn glide(&self, at: &mut Vec3, by: Vec3, mut stops: impl FnMut(Vec3, Contact) -> bool) {
-        let (mut rest, mut last) = (by, None::<Vec3>);
-        for _ in 0..MOST_TURNS {
-            let Some((contact, left)) = self.advance(at, rest).filter(|(contact, _)| !stops(*at, *contact)) else {
-                return;
-            };
-            rest = left.reject_from_normalized(contact.normal);
-            if let Some(other) = last.replace(contact.normal).filter(|other| rest.dot(*other) < -1e-3 * rest.length()) {
-                rest = left.project_onto_normalized(other.cross(contact.normal).normalize_or_zero());
-            }
-        }
-    }
-
     /// Lets it fall by some metres, and gives what it landed on.
     pub fn fall(&self, at: &mut Vec3, metres: f32) -> Option<Contact> {
         let (start, mut landed, mut last) = (*at, None, None);
-        self.glide(at, Vec3::NEG_Y * metres, |at, contact| {
+        self.around.glide(at, Vec3::NEG_Y * metres, |at, contact| {
             (landed, last) = (self.footing(at), Some(contact));
             landed.is_some()
         });

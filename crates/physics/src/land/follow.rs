@@ -1,16 +1,14 @@
-//! Keeping up with sculpting, holes and moved terrain, and keeping bodies out of the ground.
+//! Keeping up with sculpting, holes and moved terrain.
 
-use glam::{DAffine3, UVec2, Vec3};
+use glam::{DAffine3, UVec2};
 use orogen_core::{AssetWatcher, World};
 use orogen_scene::Aabb;
-use orogen_terrain::{Ground, Region, Revision, Solid, Sources};
+use orogen_terrain::{Region, Revision, Solid, Sources, Terrain};
 use rapier3d::prelude::{InteractionGroups, RigidBodyHandle};
 
-use super::Land;
-use crate::frame;
-use crate::prelude::*;
-use crate::query::Space;
-use crate::sim::{Kind, Simulation};
+use super::{Land, is_in_range};
+use crate::frame::{self, Frame};
+use crate::sim::Simulation;
 
 /// A terrain as its tiles were made from it.
 pub(super) struct Seen {
@@ -29,7 +27,6 @@ impl Seen {
         watcher.watch(&terrain.heightmap);
         let masks = terrain.scatter.iter().map(|kind| &kind.mask).chain(terrain.layers.iter().map(|layer| &layer.map));
         masks.chain([&terrain.holes]).flatten().for_each(|mask| watcher.watch(mask));
-        let grid = (land.to_world * surface.matrix()).matrix3;
         Self {
             siting: (land.to_world, surface.matrix(), surface.heightmap.size(), groups),
             heights: surface.heightmap.revision(),
@@ -39,7 +36,7 @@ impl Seen {
                 .iter()
                 .map(|growth| (growth.index, growth.solid, growth.placer.sources()))
                 .collect(),
-            cell: grid.x_axis.length().min(grid.z_axis.length()) as f32,
+            cell: land.cell(),
         }
     }
 
@@ -71,15 +68,24 @@ impl Simulation {
     pub fn follow_terrain(&mut self, world: &mut World) {
         let is_edited = !self.tiles.seen.is_empty() && !self.tiles.watcher.take().is_empty();
         self.tiles.is_stale |= is_edited;
+        let mut bodies = std::mem::take(&mut self.tiles.arrivals);
         if self.tiles.is_stale && self.bodies.len() > 0 {
-            for handle in self.refresh_lands(world) {
-                self.unbury(world, handle, true);
+            check_terrains(world);
+            self.index_fresh();
+            let changed = self.refresh_lands(world);
+            for &body in &changed {
+                // A trigger that a body carries may have entered or left the ground.
+                if self.rapier.bodies[body].colliders().iter().any(|&part| self.rapier.colliders[part].is_sensor()) {
+                    self.moved(body);
+                }
             }
+            bodies.extend(changed);
         }
-        while let Some(handle) = self.tiles.arrivals.pop() {
-            if !self.tiles.seen.is_empty() && self.rapier.bodies.contains(handle) {
-                self.unbury(world, handle, false);
-            }
+        bodies.retain(|&handle| !self.tiles.seen.is_empty() && self.rapier.bodies.contains(handle));
+        bodies.sort_unstable_by_key(|handle| handle.into_raw_parts());
+        bodies.dedup();
+        if !bodies.is_empty() {
+            self.unbury(world, &bodies);
         }
     }
 
@@ -102,57 +108,13 @@ impl Simulation {
                 let column = Aabb::new(a.with_y(-crate::FARTHEST), b.with_y(crate::FARTHEST));
                 let column = column.transformed(&land.to_world.as_affine3a());
                 let column = rapier3d::geometry::Aabb::new(column.min.into(), column.max.into());
-                bodies.extend(
-                    self.rapier
-                        .intersect_aabb_conservative(column, Default::default())
-                        .filter_map(|(_, part)| part.parent()),
-                );
+                bodies.extend(self.bodies_in(column));
             }
             self.tiles.seen.insert(land.object, now);
         }
         outdated.extend(self.tiles.built.keys().filter(|(terrain, ..)| before.contains_key(terrain)));
         self.drop_tiles(outdated);
-        bodies.sort_unstable_by_key(|handle| handle.into_raw_parts());
-        bodies.dedup();
         bodies
-    }
-
-    /// Puts a body on the ground if its middle is under it, where the ground's one side could not
-    /// push it out, and there is no floor below, as in a cave or under an island. Unless the ground `has_changed`, a
-    /// rigid body that was put wholly below is left there.
-    fn unbury(&mut self, world: &mut World, handle: RigidBodyHandle, has_changed: bool) {
-        let (theirs, body) = (&self.rapier.bodies[handle], &self.bodies[handle]);
-        let solid =
-            theirs.colliders().iter().map(|&part| &self.rapier.colliders[part]).filter(|part| !part.is_sensor());
-        let meets_land = |part: &&rapier3d::geometry::Collider| {
-            self.tiles.seen.values().any(|seen| seen.siting.3.test(part.collision_groups()))
-        };
-        let boxes = solid.filter(meets_land).map(|part| part.shape().compute_aabb(&self.pose_of(part)));
-        let bounds: Aabb = boxes.map(|bounds| Aabb::new(bounds.mins, bounds.maxs)).collect();
-        if body.kind == Kind::Kinematic || bounds.is_empty() {
-            return;
-        }
-        let (object, middle, is_character) = (body.object, Vec3::from(bounds.center()), body.kind == Kind::Character);
-        let Some(ground) = world.height_at(middle.x, middle.z) else { return };
-        let is_buried = match is_character {
-            true => ground > bounds.min.y + 0.5 * bounds.half_size().x,
-            false => ground > middle.y - 1e-3 && (has_changed || ground < bounds.max.y),
-        };
-        if !is_buried {
-            return;
-        }
-        let (pose, filter) = (*theirs.next_position(), QueryFilter::default().ignoring(object));
-        self.index_fresh();
-        let is_in_cave = ground >= bounds.max.y
-            && Space { world, simulation: Some(self), lands: &Land::all(world).collect::<Vec<_>>() }
-                .raycast(middle, Vec3::NEG_Y, f32::INFINITY, filter)
-                .is_some();
-        if !is_in_cave {
-            let pose = pose.append_translation(Vec3::Y * (ground - bounds.min.y));
-            self.rapier.bodies[handle].set_position(pose, true);
-            self.write_pose(world, handle, &pose);
-            self.moved(handle);
-        }
     }
 
     /// Moves a body's object, as physics' own doing.
@@ -160,5 +122,16 @@ impl Simulation {
         let body = &mut self.bodies[handle];
         body.placed = frame::place(world, body.object, pose).unwrap_or(body.placed);
         body.local = world.object(body.object).map_or(body.local, |me| me.local());
+    }
+}
+
+/// Reports the active terrains that physics leaves out because they are too far away or too large.
+pub(crate) fn check_terrains(world: &mut World) {
+    let is_out = |&object: &_| {
+        world.object(object).is_some_and(|me| me.is_active())
+            && !is_in_range(&Frame::of(world, object).matrix.as_daffine3())
+    };
+    for object in world.each::<Terrain>().map(|(object, _)| object).filter(is_out).collect::<Vec<_>>() {
+        crate::fail(world, object, "terrain", crate::OUT_OF_RANGE);
     }
 }

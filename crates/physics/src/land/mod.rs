@@ -5,6 +5,7 @@
 
 mod follow;
 mod tiles;
+mod unbury;
 
 use std::cell::OnceCell;
 
@@ -52,20 +53,33 @@ pub(crate) struct Land<'w> {
     growths: OnceCell<Vec<Growth>>,
 }
 
+/// Whether a terrain's position and scale are within the limits of physics.
+fn is_in_range(to_world: &DAffine3) -> bool {
+    to_world.to_cols_array().iter().all(|part| part.abs() <= crate::FARTHEST.into())
+}
+
 impl<'w> Land<'w> {
     pub fn all(world: &'w World) -> impl Iterator<Item = Self> {
         world.each::<Terrain>().filter_map(|(object, terrain)| {
             let layer = world.object(object).filter(|me| me.is_active())?.layer();
             let (surface, to_world) = (terrain.surface(), Frame::of(world, object).matrix.as_daffine3());
             let to_local = to_world.inverse();
-            let is_sound =
-                to_local.is_finite() && surface.matrix().is_finite() && surface.step.xz().min_element() > 0.0;
+            let is_sound = is_in_range(&to_world)
+                && to_local.is_finite()
+                && surface.matrix().is_finite()
+                && surface.step.xz().min_element() > 0.0;
             is_sound.then(|| Self { object, layer, terrain, surface, to_world, to_local, growths: OnceCell::new() })
         })
     }
 
     pub fn source(&self, scatter: Option<u8>) -> Source {
         Source { collider: self.object, body: self.object, scatter }
+    }
+
+    /// The metres along the shorter side of a cell, in the world.
+    pub fn cell(&self) -> f32 {
+        let grid = (self.to_world * self.surface.matrix()).matrix3;
+        grid.x_axis.length().min(grid.z_axis.length()) as f32
     }
 
     pub fn growths(&self) -> &[Growth] {

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use glam::{UVec2, Vec3};
 use orogen_core::{AssetWatcher, GameObject, World};
 use orogen_terrain::Region;
-use rapier3d::prelude::{ColliderHandle, Pose, RigidBodyHandle, SharedShape, TriMeshFlags};
+use rapier3d::prelude::{ActiveHooks, ColliderHandle, Pose, RigidBodyHandle, SharedShape, TriMeshFlags};
 
 use super::follow::Seen;
 use super::{Growth, Land};
-use crate::sim::{Kind, Simulation};
+use crate::query::UNSEEN;
+use crate::sim::{CORRECTED, Simulation};
 
 /// Along a side of a tile of ground.
 const CELLS: u32 = 16;
@@ -17,6 +18,9 @@ const CELLS: u32 = 16;
 const SITES: u32 = 8;
 /// The most tiles of one kind that a body can have around it.
 const MOST: u64 = 4096;
+
+const TOO_LARGE: &str =
+    "it is too large or too fast for a terrain this fine: it would meet over a million cells at once";
 
 /// The terrain, the kind of scatter if it is not the ground, and the column and row.
 type Key = (GameObject, Option<u8>, [u32; 2]);
@@ -49,27 +53,36 @@ impl Tiles {
     }
 }
 
+/// The metres of ground that are built beyond what a body needs, so that it doesn't ask again in each step.
+fn slack(cell: f32) -> f32 {
+    (2.0 * cell).min(1.0)
+}
+
+impl Land<'_> {
+    /// The tiles in a cube: those of the ground, and those of each kind of scatter. `None` if they are too many.
+    fn tiles_in(&self, center: Vec3, half: f32) -> Option<Vec<(Option<&Growth>, Region)>> {
+        let span = self.span(center.as_dvec3(), Vec3::splat(half));
+        let ground = self.cells_under(span).map(|cells| (None, cells, CELLS));
+        let scatter = self.growths().iter().filter_map(|growth| {
+            let span = span.grown(growth.reach);
+            self.cells_under(span).map(|_| (Some(growth), self.sites_under(growth, span), SITES))
+        });
+        let tiles = ground.into_iter().chain(scatter).map(|(growth, Region { first, last }, side)| {
+            let tiles = Region { first: first / side, last: last / side };
+            (tiles.size().as_u64vec2().element_product() <= MOST).then_some((growth, tiles))
+        });
+        tiles.collect()
+    }
+}
+
 impl Simulation {
     /// Sees that all that can move in this step has ground wherever it may get to.
     pub fn build_tiles(&mut self, world: &mut World) {
-        let Some(slack) = self.tiles.seen.values().map(|seen| (2.0 * seen.cell).min(1.0)).reduce(f32::min) else {
-            return;
-        };
-        let delta = self.rapier.integration_parameters.dt;
+        let Some(slack) = self.tiles.seen.values().map(|seen| slack(seen.cell)).reduce(f32::min) else { return };
         let mut wanted = Vec::new();
         for handle in self.rapier.islands.active_bodies().chain(self.disturbed.iter().copied()) {
-            let Some(theirs) = self.rapier.bodies.get(handle).filter(|body| !body.is_fixed()) else { continue };
-            let (body, mass) = (&mut self.bodies[handle], theirs.mass_properties());
-            let (center, half) = if body.kind == Kind::Dynamic {
-                let pull = theirs.user_force().length() * mass.local_mprops.inv_mass
-                    + self.settings.gravity.length() * body.settings.gravity_scale.abs();
-                let speed = (theirs.linvel().length() + pull * delta).min(crate::FASTEST);
-                (theirs.center_of_mass(), mass.max_extent() + speed * delta + 0.5 * slack)
-            } else if theirs.colliders().iter().any(|&part| self.rapier.colliders[part].is_sensor()) {
-                (theirs.translation(), mass.max_extent() + theirs.local_center_of_mass().length())
-            } else {
-                continue;
-            };
+            let Some((center, half)) = self.range_of(handle, slack) else { continue };
+            let body = &mut self.bodies[handle];
             let (covered, reach, epoch) = body.covered;
             if epoch != self.tiles.epoch || (center - covered).abs().max_element() + half > reach {
                 body.covered = (center, half + slack, self.tiles.epoch);
@@ -79,30 +92,39 @@ impl Simulation {
         let mut too_large = None;
         for land in Land::all(world).take_while(|_| !wanted.is_empty()) {
             for &(object, center, half) in &wanted {
-                too_large = too_large.or((!self.cover(&land, center, half)).then_some(object));
+                let tiles = land.tiles_in(center, half);
+                too_large = too_large.or(tiles.is_none().then_some(object));
+                for (growth, region) in tiles.into_iter().flatten() {
+                    region.samples().for_each(|at| self.use_tile(&land, growth, at));
+                }
             }
         }
-        if let Some(object) = too_large {
-            let message =
-                "it is too large or too fast for a terrain this fine: it would meet over a million cells at once";
-            crate::fail(world, object, "rigid_body", message);
-        }
+        too_large.inspect(|&object| crate::fail(world, object, "rigid_body", TOO_LARGE));
     }
 
-    /// Builds the tiles in a cube, unless they are too many.
-    fn cover(&mut self, land: &Land, center: Vec3, half: f32) -> bool {
-        let span = land.span(center.as_dvec3(), Vec3::splat(half));
-        let ground = land.cells_under(span).map(|cells| (None, cells, CELLS));
-        let scatter = land.growths().iter().filter_map(|growth| {
-            let span = span.grown(growth.reach);
-            land.cells_under(span).map(|_| (Some(growth), land.sites_under(growth, span), SITES))
-        });
-        ground.into_iter().chain(scatter).all(|(growth, Region { first, last }, side)| {
-            let tiles = Region { first: first / side, last: last / side };
-            let are_few = tiles.size().as_u64vec2().element_product() <= MOST;
-            tiles.samples().take_while(|_| are_few).for_each(|at| self.use_tile(land, growth, at));
-            are_few
-        })
+    /// Reports what the next step would about terrain, without changing anything.
+    pub fn check_tiles(&self, world: &mut World) {
+        if self.bodies.len() > 0 {
+            super::follow::check_terrains(world);
+        }
+        let lands: Vec<_> = Land::all(world).collect();
+        let Some(slack) = lands.iter().map(|land| slack(land.cell())).reduce(f32::min) else { return };
+        let is_too_large = |&handle: &RigidBodyHandle| {
+            let range = self.range_of(handle, slack);
+            range.is_some_and(|(center, half)| lands.iter().any(|land| land.tiles_in(center, half + slack).is_none()))
+        };
+        let too_large = self.rapier.bodies.iter().map(|(handle, _)| handle).find(is_too_large);
+        too_large.inspect(|&handle| crate::fail(world, self.bodies[handle].object, "rigid_body", TOO_LARGE));
+    }
+
+    /// The middle and half the side of a cube that a dynamic body stays within during the next step.
+    fn range_of(&self, handle: RigidBodyHandle, slack: f32) -> Option<(Vec3, f32)> {
+        let theirs = self.rapier.bodies.get(handle).filter(|body| body.is_dynamic())?;
+        let (mass, delta) = (theirs.mass_properties(), self.rapier.integration_parameters.dt);
+        let pull = theirs.user_force().length() * mass.local_mprops.inv_mass
+            + self.settings.gravity.length() * self.bodies[handle].settings.gravity_scale.abs();
+        let speed = (theirs.linvel().length() + pull * delta).min(crate::FASTEST);
+        Some((theirs.center_of_mass(), mass.max_extent() + speed * delta + 0.5 * slack))
     }
 
     fn use_tile(&mut self, land: &Land, growth: Option<&Growth>, at: UVec2) {
@@ -113,9 +135,13 @@ impl Simulation {
         }
         let (samples, shape) = growth.map_or_else(|| ground_tile(land, at), |growth| scatter_tile(land, growth, at));
         let groups = self.groups(land.layer);
-        let collider = shape.map(|shape| self.insert_plain_shape(shape, groups, None, land.source(scatter)));
+        // Within a terrain the tiles overlap, so its only seams are at the rim, where another terrain may join it.
+        let is_at_rim =
+            samples.first.min_element() == 0 || (samples.last + 1).cmpge(land.surface.heightmap.size()).any();
+        let hooks = if is_at_rim && growth.is_none() { CORRECTED } else { ActiveHooks::empty() };
         // Queries read the terrain itself.
-        collider.inspect(|&handle| self.rapier.colliders[handle].user_data = crate::query::UNSEEN);
+        let builder = shape.map(|shape| Self::plain_collider(shape, groups).active_hooks(hooks).user_data(UNSEEN));
+        let collider = builder.map(|builder| self.insert_shape(builder, None, land.source(scatter)));
         self.tiles.built.insert(key, Tile { collider, samples, epoch });
     }
 
@@ -123,15 +149,12 @@ impl Simulation {
     pub fn free_unused_tiles(&mut self) {
         let is_unused = |tile: &Tile| {
             tile.epoch != self.tiles.epoch
-                && tile.collider.is_none_or(|handle| self.neighbours(handle).all(|body| !self.needs_tiles(body)))
+                && tile
+                    .collider
+                    .is_none_or(|handle| self.neighbours(handle).all(|body| !self.rapier.bodies[body].is_dynamic()))
         };
         let unused: Vec<_> = self.tiles.built.iter().filter(|(_, tile)| is_unused(tile)).map(|(key, _)| *key).collect();
         self.drop_tiles(unused);
-    }
-
-    fn needs_tiles(&self, body: RigidBodyHandle) -> bool {
-        let theirs = &self.rapier.bodies[body];
-        theirs.is_dynamic() || theirs.colliders().iter().any(|&part| self.rapier.colliders[part].is_sensor())
     }
 
     pub(super) fn drop_tiles(&mut self, keys: Vec<Key>) {

@@ -10,7 +10,7 @@ use crate::sim::Simulation;
 /// one would let a query change the order of contacts, and so the game's course.
 #[derive(Default)]
 pub(crate) struct Fresh {
-    pub(super) tree: Bvh,
+    pub tree: Bvh,
     leaves: Vec<u32>,
     /// Left until a query comes, which in most steps none does.
     waiting: Vec<ColliderHandle>,

@@ -1,20 +1,25 @@
 //! Ray casts, shape casts, overlaps and picking.
 
 mod fresh;
+mod mesh;
+mod obstacles;
 mod probe;
 mod screen;
 mod space;
 
 use glam::{Quat, Vec2, Vec3};
-use orogen_core::{GameObject, Layer, LayerMask, World};
+use orogen_core::{Error, GameObject, Layer, LayerMask, World};
 
 pub(crate) use fresh::Fresh;
-pub(crate) use probe::{Convex, Piece, Probe, Separation};
+pub(crate) use mesh::{encloses, mesh_crossings};
+pub(crate) use obstacles::{Among, Collide, Contact, MOST_LEVERAGE, MOST_TURNS, Obstacles, Pusher};
+pub(crate) use probe::{Convex, Piece, Probe, Separation, point_cloud};
 pub use screen::ScreenRay;
-pub(crate) use space::{Reach, Space, UNSEEN};
+pub(crate) use space::{Reach, Space, UNSEEN, Visitor, visit_collider};
 
 use crate::land::Land;
 use crate::sim::Source;
+use crate::{FARTHEST, is_near};
 
 /// Where a ray or a moving volume met something.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,8 +116,8 @@ pub enum Volume {
 /// What a [`World`] can say of its colliders, characters, terrain and solid scatter.
 ///
 /// Answers are right straight after anything was spawned, moved or sculpted. A direction may have
-/// any length, and a distance may be infinite. A query with a zero direction, or with a number that
-/// is negative or not a number where it cannot be, finds nothing.
+/// any length, and a distance may be infinite. A query with a zero direction finds nothing. So does one
+/// with a number that is out of range, and that number is reported to [`World::fail`].
 pub trait Queries {
     /// What a ray meets first. It does not see a shape that it starts inside.
     fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit>;
@@ -132,7 +137,7 @@ pub trait Queries {
     ) -> Option<Hit>;
 
     /// All that a volume overlaps, each once and as [`Hit::object`] gives it. Terrain and `mesh`
-    /// colliders count only where their surface is in it.
+    /// colliders count only where their surface is in it, but a trigger made of a closed mesh is a volume.
     fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject>;
 
     /// The ray through a point of a picture that is `size` pixels large, from the topmost camera
@@ -150,6 +155,33 @@ pub trait Queries {
     fn pick_at_cursor(&mut self, filter: impl Into<QueryFilter>) -> Option<Hit>;
 }
 
+impl Volume {
+    fn check(self) -> Result<(), String> {
+        let (sizes, rotation) = match self {
+            Self::Sphere(radius) => (vec![("radius", radius)], Quat::IDENTITY),
+            Self::Box(size, rotation) => (size.to_array().map(|side| ("size", side)).into(), rotation),
+            Self::Capsule { radius, height, rotation } => (vec![("radius", radius), ("height", height)], rotation),
+        };
+        if let Some((name, metres)) = sizes.into_iter().find(|(_, metres)| !(0.0..=FARTHEST).contains(metres)) {
+            return Err(format!("its shape's `{name}` must be from 0 to 10,000,000 metres, not {metres}"));
+        }
+        glam::Vec4::from(rotation).try_normalize().map(drop).ok_or_else(|| format!("{rotation} is not a rotation"))
+    }
+}
+
+/// Reports the first of a query's numbers that is out of range, and returns `None` if there is one.
+fn check_query(world: &mut World, volume: Option<Volume>, from: Vec3, direction: Vec3, distance: f32) -> Option<()> {
+    let message = match volume.map_or(Ok(()), Volume::check) {
+        Err(message) => message,
+        Ok(()) if !is_near(from) => format!("its position must be within ±10,000,000 metres, not {from}"),
+        Ok(()) if !direction.is_finite() => format!("its direction must be finite, not {direction}"),
+        Ok(()) if distance.is_nan() || distance < 0.0 => format!("its `distance` must be 0 or more, not {distance}"),
+        Ok(()) => return Some(()),
+    };
+    world.fail(Error::new(format!("a physics query: {message}")));
+    None
+}
+
 fn ask<R>(world: &mut World, question: impl FnOnce(&Space) -> R) -> R {
     crate::system::with(world, |world, mut simulation| {
         simulation.iter_mut().for_each(|simulation| simulation.index_fresh());
@@ -159,13 +191,14 @@ fn ask<R>(world: &mut World, question: impl FnOnce(&Space) -> R) -> R {
 
 impl Queries for World {
     fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit> {
+        check_query(self, None, from, direction, distance)?;
         ask(self, |space| space.raycast(from, direction, distance, filter.into()))
     }
 
     fn raycast_all(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Vec<Hit> {
-        let (Some(reach), mut hits) = (Reach::along(from, direction, distance, Vec3::ZERO), Vec::new()) else {
-            return Vec::new();
-        };
+        let reach =
+            check_query(self, None, from, direction, distance).and(Reach::along(from, direction, distance, Vec3::ZERO));
+        let (Some(reach), mut hits) = (reach, Vec::new()) else { return Vec::new() };
         ask(self, |space| space.cast_ray(&reach, filter.into(), &mut |hit| hits.push(hit)));
         hits.sort_by(|a, b| {
             (a.collider, a.scatter).cmp(&(b.collider, b.scatter)).then(a.distance.total_cmp(&b.distance))
@@ -183,7 +216,8 @@ impl Queries for World {
         distance: f32,
         filter: impl Into<QueryFilter>,
     ) -> Option<Hit> {
-        let probe = Probe::of(volume)?;
+        check_query(self, Some(volume), from, direction, distance)?;
+        let probe = Probe::of(volume);
         let (reach, mut nearest) = (Reach::along(from, direction, distance, probe.half_size())?, None::<Hit>);
         let mut meet = |piece: Piece| {
             if let Some((distance, met)) = probe.sweep(Vec3::ZERO, reach.direction, reach.limit.get(), &piece) {
@@ -202,14 +236,19 @@ impl Queries for World {
     }
 
     fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject> {
-        let (Some(probe), mut found) = (Probe::of(volume), Vec::new()) else { return Vec::new() };
+        let Some(()) = check_query(self, Some(volume), center, Vec3::ZERO, 0.0) else { return Vec::new() };
+        let (probe, filter, mut found) = (Probe::of(volume), filter.into(), Vec::new());
         let mut meet = |piece: Piece| {
             let overlaps = probe.overlaps(&piece);
             found.extend(overlaps.then_some(piece.source.body));
             !overlaps
         };
         if let Some(reach) = Reach::around(center, probe.half_size()) {
-            ask(self, |space| space.visit(&reach, filter.into(), &mut meet));
+            let around = ask(self, |space| {
+                space.visit(&reach, filter, &mut meet);
+                space.triggers_around(&reach, filter)
+            });
+            found.extend(around);
         }
         found.sort_unstable();
         found.dedup();
@@ -232,6 +271,27 @@ impl Space<'_> {
         self.cast_ray(&reach, filter, &mut |hit| {
             reach.limit.set(hit.distance);
             nearest = Some(hit);
+        });
+        nearest
+    }
+
+    /// The distance to the first thing that a ray meets among those that are `wanted`, and whose it is.
+    pub fn first_solid(
+        &self,
+        from: Vec3,
+        direction: Vec3,
+        distance: f32,
+        filter: QueryFilter,
+        wanted: &dyn Fn(Source) -> bool,
+    ) -> Option<(f32, Source)> {
+        let (reach, mut nearest) = (Reach::along(from, direction, distance, Vec3::ZERO)?, None);
+        self.cast_ray(&reach, filter, &mut |hit| {
+            let source =
+                Source { collider: hit.collider, body: hit.object, scatter: hit.scatter.map(|kind| kind as u8) };
+            if wanted(source) {
+                reach.limit.set(hit.distance);
+                nearest = Some((hit.distance, source));
+            }
         });
         nearest
     }

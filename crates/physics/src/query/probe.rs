@@ -4,9 +4,10 @@ use glam::{Quat, Vec3};
 use rapier3d::geometry::{Ball, Capsule, Cuboid, Ray, Segment, Shape, SharedShape, Triangle};
 use rapier3d::math::Pose;
 use rapier3d::parry::query;
+use rapier3d::parry::query::sweep_toi::{SimplexCache, ToiProxy, proxy_distance};
 
-use super::Volume;
-use crate::sim::Source;
+use super::{Reach, Volume};
+use crate::sim::{Hull, Source};
 
 /// A convex shape that takes no allocation to make.
 pub(crate) enum Convex {
@@ -35,6 +36,11 @@ impl Convex {
     }
 }
 
+/// A convex shape as the hull of some points, grown by a radius. `None` for a mesh.
+pub(crate) fn point_cloud(shape: &dyn Shape) -> Option<ToiProxy<'_>> {
+    ToiProxy::from_shape(shape).or_else(|| Some(ToiProxy::from_points(shape.as_shape::<Hull>()?.points(), 0.0)))
+}
+
 /// A convex part of something solid. It is posed from the query's own origin, where `f32` is exact enough.
 pub(crate) struct Piece {
     pub shape: Convex,
@@ -43,6 +49,20 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
+    /// The same with a large box cut down to its part near a reach. Distances to a floor a kilometre wide are too
+    /// rough to walk by.
+    pub fn clipped(mut self, reach: &Reach) -> Self {
+        if let Some(cuboid) = self.shape.as_shape().as_cuboid() {
+            let (center, near) =
+                (self.pose.inverse_transform_point(Vec3::ZERO), reach.limit.get() + 2.0 * reach.half.length());
+            let [min, max] =
+                [center - near, center + near].map(|corner| corner.clamp(-cuboid.half_extents, cuboid.half_extents));
+            self.pose = self.pose.prepend_translation(0.5 * (min + max));
+            self.shape = Convex::Cuboid(Cuboid::new(0.5 * (max - min)));
+        }
+        self
+    }
+
     /// The distance and the normal at which a ray from outside meets it.
     pub fn cast_ray(&self, from: Vec3, direction: Vec3, limit: f32) -> Option<(f32, Vec3)> {
         if let Convex::Triangle(triangle) = &self.shape {
@@ -60,7 +80,7 @@ impl Piece {
 }
 
 /// In `f64` and with a hair of overlap, so that no ray passes between two triangles of a mesh.
-fn cast_at_triangle(triangle: &Triangle, from: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
+pub(super) fn cast_at_triangle(triangle: &Triangle, from: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
     let ([a, b, c], direction) =
         (triangle.vertices().map(|corner| corner.as_dvec3() - from.as_dvec3()), direction.as_dvec3());
     let normal = (b - a).cross(c - a);
@@ -93,19 +113,17 @@ impl Probe {
     /// Metres within which two things touch.
     const TOUCH: f32 = 1e-4;
 
-    /// `None` for one that makes no sense.
-    pub fn of(volume: Volume) -> Option<Self> {
-        let (core, rotation, radius, size) = match volume {
-            Volume::Sphere(radius) => (Convex::Ball(Ball::new(0.0)), Quat::IDENTITY, radius, Vec3::ZERO),
-            Volume::Box(size, rotation) => (Convex::Cuboid(Cuboid::new(0.5 * size)), rotation, 0.0, size),
+    /// Expects a volume that has been checked.
+    pub fn of(volume: Volume) -> Self {
+        let (core, rotation, radius) = match volume {
+            Volume::Sphere(radius) => (Convex::Ball(Ball::new(0.0)), Quat::IDENTITY, radius),
+            Volume::Box(size, rotation) => (Convex::Cuboid(Cuboid::new(0.5 * size)), rotation, 0.0),
             Volume::Capsule { radius, height, rotation } => {
                 let end = Vec3::Y * (0.5 * height - radius).max(1e-5);
-                (Convex::Segment(Segment::new(-end, end)), rotation, radius, Vec3::splat(height))
+                (Convex::Segment(Segment::new(-end, end)), rotation, radius)
             }
         };
-        let is_sound = size.extend(radius).to_array().iter().all(|metres| (0.0..=crate::FARTHEST).contains(metres));
-        Some(Self { core, rotation: Quat::from_vec4(glam::Vec4::from(rotation).try_normalize()?), radius })
-            .filter(|_| is_sound)
+        Self { core, rotation: rotation.normalize(), radius }
     }
 
     /// An upright capsule that stands on its origin.
@@ -120,7 +138,15 @@ impl Probe {
 
     pub fn separation(&self, at: Vec3, piece: &Piece) -> Option<Separation> {
         let pose = Pose::from_parts(at, self.rotation);
-        // A capsule too is measured by its core.
+        // This GJK ends when a vertex repeats, not at a tolerance, so it stays exact for large and thin pieces.
+        let (own, theirs) = (point_cloud(self.core.as_shape())?, point_cloud(piece.shape.as_shape())?);
+        let apart = proxy_distance(&pose.inv_mul(&piece.pose), &own, &theirs, false, &mut SimplexCache::default());
+        if apart.distance > 1e-5 {
+            let normal = self.rotation * -apart.normal;
+            let gap = apart.distance - self.radius - theirs.radius;
+            return Some(Separation { gap, normal, point: pose * apart.point_b + normal * theirs.radius });
+        }
+        // The cores overlap, and only parry's general query can say how deeply. A capsule too is measured by its core.
         let capsule = piece.shape.as_shape().as_capsule();
         let (core, rounding) =
             capsule.map_or((piece.shape.as_shape(), 0.0), |capsule| (&capsule.segment, capsule.radius));

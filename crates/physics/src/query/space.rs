@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use glam::{Mat3, Vec3, Vec3Swizzles};
-use orogen_core::World;
+use orogen_core::{GameObject, World};
 use rapier3d::geometry::{Aabb, Collider, Triangle};
 use rapier3d::math::Pose;
 
-use super::{Convex, Piece, QueryFilter};
+use super::{Convex, Piece, QueryFilter, encloses};
 use crate::land::{Land, Span};
 use crate::sim::{Simulation, Source};
 use crate::{FARTHEST, is_near};
@@ -20,7 +20,7 @@ pub(crate) struct Reach {
     pub origin: Vec3,
     /// Of length 1.
     pub direction: Vec3,
-    half: Vec3,
+    pub(super) half: Vec3,
     /// Metres. Whoever visits lowers it as things are found.
     pub limit: Cell<f32>,
 }
@@ -38,6 +38,10 @@ impl Reach {
         })
     }
 
+    pub fn between(from: Vec3, to: Vec3, half: Vec3) -> Option<Self> {
+        if from == to { Self::around(from, half) } else { Self::along(from, to - from, from.distance(to), half) }
+    }
+
     pub fn around(center: Vec3, half: Vec3) -> Option<Self> {
         Self::along(center, Vec3::ONE, 0.0, half)
     }
@@ -50,7 +54,7 @@ impl Reach {
     }
 
     #[inline]
-    fn meets_in_world(&self, bounds: Aabb) -> bool {
+    pub fn meets_in_world(&self, bounds: Aabb) -> bool {
         self.meets(bounds.mins - self.origin, bounds.maxs - self.origin)
     }
 
@@ -83,7 +87,7 @@ impl Reach {
 }
 
 /// Takes a piece, posed from the reach's origin, and says whether more of its source are wanted.
-type Visitor<'a> = &'a mut dyn FnMut(Piece) -> bool;
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(Piece) -> bool;
 
 /// All that queries can find. The simulation must have had its fresh colliders indexed.
 pub(crate) struct Space<'w> {
@@ -111,9 +115,9 @@ impl Space<'_> {
     }
 
     pub(super) fn visit_all_but_ground(&self, reach: &Reach, filter: QueryFilter, visit: Visitor) {
-        if let Some(simulation) = self.simulation {
-            self.visit_colliders(simulation, reach, filter, visit);
-        }
+        self.each_collider(reach, filter, &mut |collider, pose, source| {
+            visit_collider(reach, collider, pose, source, visit);
+        });
         for (land, growth) in
             self.lands(filter).flat_map(|land| land.growths().iter().map(move |growth| (land, growth)))
         {
@@ -127,7 +131,23 @@ impl Space<'_> {
         }
     }
 
-    fn visit_colliders(&self, simulation: &Simulation, reach: &Reach, filter: QueryFilter, visit: Visitor) {
+    /// The triggers made of a closed mesh that have the reach's origin inside them.
+    pub(super) fn triggers_around(&self, reach: &Reach, filter: QueryFilter) -> Vec<GameObject> {
+        let mut found = Vec::new();
+        if filter.triggers {
+            self.each_collider(reach, filter, &mut |collider, pose, source| {
+                let mesh = collider.shape().as_trimesh().filter(|_| collider.is_sensor());
+                found.extend(
+                    mesh.filter(|mesh| encloses(mesh, pose.inverse_transform_point(Vec3::ZERO))).map(|_| source.body),
+                );
+            });
+        }
+        found
+    }
+
+    /// Calls `each` with the colliders whose boxes are in reach, and their poses from the reach's origin.
+    fn each_collider(&self, reach: &Reach, filter: QueryFilter, each: &mut dyn FnMut(&Collider, Pose, Source)) {
+        let Some(simulation) = self.simulation else { return };
         let (settled, fresh) = (simulation.rapier.query_pipeline().bvh, &simulation.fresh.tree);
         let settled =
             settled.leaves(|node| reach.meets_in_world(node.aabb())).filter(|&leaf| fresh.leaf_node(leaf).is_none());
@@ -140,19 +160,13 @@ impl Space<'_> {
                 && ![source.body, source.collider].contains(&filter.ignore)
                 && self.world.exists(source.collider);
             if is_wanted {
-                visit_collider(
-                    reach,
-                    collider,
-                    simulation.pose_of(collider).append_translation(-reach.origin),
-                    source,
-                    visit,
-                );
+                each(collider, simulation.pose_of(collider).append_translation(-reach.origin), source);
             }
         }
     }
 }
 
-fn visit_collider(reach: &Reach, collider: &Collider, pose: Pose, source: Source, visit: Visitor) -> bool {
+pub(crate) fn visit_collider(reach: &Reach, collider: &Collider, pose: Pose, source: Source, visit: Visitor) -> bool {
     let Some(mesh) = collider.shape().as_trimesh() else {
         return visit(Piece { shape: Convex::Shared(collider.shared_shape().clone()), pose, source });
     };

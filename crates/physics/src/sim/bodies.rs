@@ -5,7 +5,9 @@ use orogen_core::{Component, GameObject, Transform, World};
 use rapier3d::dynamics::{self, LockedAxes, MassProperties, RigidBodyBuilder, RigidBodyHandle};
 use rapier3d::math::Pose;
 
-use super::Simulation;
+use super::motion::is_leap;
+use super::travel::PendingTravel;
+use super::{Simulation, Table};
 use crate::frame::{Frame, is_about, placement};
 use crate::prelude::*;
 use crate::{FASTEST, fail, is_near};
@@ -31,16 +33,23 @@ pub(crate) struct Body {
     /// How far rapier's velocity is behind the true one. Rapier adds gravity before each move, which
     /// overshoots; starting half a substep behind puts free flight exactly on the parabola.
     pub lag: Vec3,
-    /// Metres from the middle to the surface of its thinnest collider.
-    pub thickness: f32,
+    /// For a character, the body that it stands on.
+    pub carrier: Option<RigidBodyHandle>,
+    /// The terrain that it was last above, or [`GameObject::NONE`].
+    pub ground: GameObject,
+    pub travel: PendingTravel,
     /// The last step in which it was written back.
     pub written_in: u64,
     /// The middle and half the side of the cube in which it has tiles, and their epoch.
     pub covered: (Vec3, f32, u32),
 }
 
-/// A kinematic body that is put farther than this many metres a second take it is teleported.
-const LEAP: f32 = 100.0;
+impl Table<Body> {
+    /// Whether one of two bodies is a character that stands on the other.
+    pub fn carry_each_other(&self, a: RigidBodyHandle, b: RigidBodyHandle) -> bool {
+        self[a].carrier == Some(b) || self[b].carrier == Some(a)
+    }
+}
 
 /// Radians a second: those of a marble that rolls as fast as anything goes.
 const FASTEST_SPIN: f32 = 2e5;
@@ -96,12 +105,12 @@ impl Simulation {
         let name = character.map(|_| "character_controller").or(settings.map(|_| "rigid_body"))?;
         let placed = placement(me);
         if !(is_near(placed.position) && is_near(placed.scale)) {
-            fail(world, object, name, "its position and scale must be within ±10,000,000");
+            fail(world, object, name, crate::OUT_OF_RANGE);
             return None;
         }
         if let Some(character) = character {
             if settings.is_some_and(|body| !body.kinematic) {
-                fail(world, object, name, "a character moves itself, so remove its `rigid_body`");
+                fail(world, object, name, crate::character::HAS_BODY);
             }
             character.check().map_err(|message| fail(world, object, name, &message)).ok()?;
             return Some((Kind::Character, RigidBody::default(), placed));
@@ -128,7 +137,9 @@ impl Simulation {
             local: world.object(object).map(|me| me.true_local()).unwrap_or_default(),
             stretch: Frame::of(world, object).stretch(),
             lag: Vec3::ZERO,
-            thickness: f32::MAX,
+            carrier: None,
+            ground: GameObject::NONE,
+            travel: PendingTravel::default(),
             written_in: 0,
             covered: Default::default(),
         };
@@ -164,29 +175,25 @@ impl Simulation {
         let distance = placed.position.distance(was.position);
         let is_teleport = match body.kind {
             Kind::Dynamic => true,
-            Kind::Kinematic => distance > (LEAP + body.settings.velocity.length()) * world.time.fixed_step() as f32,
+            Kind::Kinematic => is_leap(distance, body.settings.velocity.length(), &world.time),
             Kind::Character => distance > 0.0,
         };
         let pose = Pose::from_parts(placed.position, placed.rotation);
-        if is_teleport {
-            theirs.set_position(pose, true);
-            self.tiles.arrivals.push(handle);
-        } else {
-            theirs.set_next_kinematic_position(pose);
-        }
         if let Some(mut me) = world.object_mut(body.object) {
             let from = std::mem::replace(&mut body.local, me.true_local());
             if !is_teleport {
                 me.interpolate_from(from);
             }
         }
-        self.moved(handle);
-    }
-
-    /// Notes that a body is not where rapier last had it.
-    pub fn moved(&mut self, handle: RigidBodyHandle) {
-        self.rapier.bodies[handle].colliders().iter().for_each(|&collider| self.fresh.add(collider));
-        self.wake(handle);
+        if !is_teleport {
+            theirs.set_next_kinematic_position(pose);
+            return self.moved(handle);
+        }
+        if distance > 0.0 {
+            (body.ground, body.travel) = (GameObject::NONE, PendingTravel::default());
+        }
+        self.teleport(handle, pose);
+        self.tiles.arrivals.push(handle);
     }
 
     pub fn wake(&mut self, handle: RigidBodyHandle) {
@@ -231,7 +238,6 @@ impl Simulation {
         theirs.set_angvel(unless(settings.lock_rotation, spin), true);
         // What is weightless may drift slowly for ever, which is not rest.
         theirs.activation_mut().normalized_linear_threshold = if gravity == Vec3::ZERO { 1e-4 } else { STILL };
-        self.watch_speed(handle);
     }
 
     /// Whether nothing but gravity acts on it.
@@ -248,17 +254,6 @@ impl Simulation {
     pub(super) fn end_lag(&mut self, handle: RigidBodyHandle) {
         let (lag, theirs) = (std::mem::take(&mut self.bodies[handle].lag), &mut self.rapier.bodies[handle]);
         theirs.set_linvel(theirs.linvel() + lag, false);
-    }
-
-    /// Rapier sweeps every fast body against static colliders. One fast enough to pass through
-    /// something is swept against other bodies too.
-    #[inline]
-    pub(super) fn watch_speed(&mut self, handle: RigidBodyHandle) {
-        let theirs = &self.rapier.bodies[handle];
-        let is_fast = theirs.linvel().length() * self.rapier.integration_parameters.dt > self.bodies[handle].thickness;
-        if is_fast != theirs.is_ccd_enabled() {
-            self.rapier.bodies[handle].enable_ccd(is_fast);
-        }
     }
 
     /// Spreads a dynamic body's mass over its solid colliders.
@@ -279,16 +274,16 @@ impl Simulation {
         }
         mass.set_mass(body.settings.mass, true);
         mass.local_com = body.settings.center_of_mass.map_or(mass.local_com, |center| body.stretch * center);
-        body.thickness = solid.clone().map(|part| part.shape().ccd_thickness()).fold(f32::MAX, f32::min);
         // Rapier's limit of 45° a step would make a small ball skid where it should roll.
         let is_round = solid.clone().all(|part| part.shape().as_ball().is_some());
+        let parts = theirs.colliders().to_vec();
+        parts.iter().for_each(|&part| self.set_corrected(part, parts.len() > 1));
 
         let theirs = &mut self.rapier.bodies[handle];
         theirs.set_allow_fast_rotation(is_round);
         theirs.set_additional_mass_properties(mass, true);
         theirs.recompute_mass_properties_from_colliders(&self.rapier.colliders);
         self.wake(handle);
-        self.watch_speed(handle);
     }
 
     /// Applies a force or an impulse to the dynamic body on or above an object.
@@ -322,6 +317,5 @@ impl Simulation {
         if let Some(component) = world.get_mut::<RigidBody>(body.object) {
             *component = body.settings;
         }
-        self.watch_speed(handle);
     }
 }

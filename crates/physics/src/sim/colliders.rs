@@ -1,12 +1,14 @@
 //! Rapier's colliders, from the components.
 
 use glam::{Affine3A, Mat3A, Vec3};
-use orogen_core::{AssetId, Component, GameObject, Problem, World};
+use orogen_core::{AssetId, Component, GameObject, Problem, Time, World};
 use rapier3d::prelude::{
-    ActiveCollisionTypes, ActiveEvents, ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle,
-    InteractionGroups, Pose, RigidBodyHandle, SharedShape,
+    ActiveEvents, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups, Pose,
+    RigidBodyHandle, SharedShape,
 };
 
+use super::contacts::hooks_for;
+use super::motion::is_leap;
 use super::shapes::Geometry;
 use super::{Kind, Simulation, Source};
 use crate::frame::{Frame, is_about};
@@ -53,14 +55,14 @@ impl Simulation {
         let (rotation, scale) = frame.rotation_and_scale();
         let pose = Pose::from_parts(frame.matrix.transform_point3(settings.center), rotation);
         if !(is_near(pose.translation) && is_near(scale)) {
-            return Err("its position and scale must be within ±10,000,000".into());
+            return Err(crate::OUT_OF_RANGE.into());
         }
 
         let geometry = settings.needs_mesh().then(|| Geometry::of(me, settings)).transpose()?;
         let mesh = geometry.as_ref().map(Geometry::id);
         let part = Part { settings: settings.clone(), body, groups: self.groups(me.layer()), scale, mesh };
         if let Some(handle) = self.entries[object.slot()].collider.filter(|&handle| self.parts[handle].is_like(&part)) {
-            self.move_collider(handle, pose);
+            self.move_collider(handle, pose, &world.time);
             return Ok(());
         }
 
@@ -69,29 +71,40 @@ impl Simulation {
         let shape = self.shapes.make(settings, geometry.as_ref(), scale, is_dynamic)?;
         let builder = ColliderBuilder::new(shape).position(pose).sensor(settings.trigger).restitution(settings.bounce);
         let builder = builder.friction(settings.friction).collision_groups(part.groups);
-        // rapier reuses a contact, lever arms and all, until its bodies have turned by 11°, so what stands on a
-        // turning platform creeps outwards. It never reuses those of a collider that has a hook.
-        let is_kinematic = owner.is_some_and(|owner| owner.kind == Kind::Kinematic);
-        let hooks = if is_kinematic { ActiveHooks::FILTER_INTERSECTION_PAIR } else { ActiveHooks::empty() };
-        let builder = builder.active_hooks(hooks);
+        let builder = builder.active_hooks(hooks_for(owner.map(|owner| owner.kind)));
         if is_dynamic && settings.shape == ColliderShape::Mesh {
             let advice =
                 "a `mesh` collider on a dynamic body is taken as `convex`; for a hollow, use several colliders";
             world.warn(Problem::new(format!("{}: {advice}", me.describe())));
         }
+        let old = self.entries[object.slot()].collider.filter(|&old| self.parts[old].body == body);
+        let old = old.map(|old| (self.rapier.colliders[old].clone(), self.motion.tracks[old].path));
         self.remove_collider(object);
         let handle = self.insert_shape(builder, body, source);
-        self.fresh.add(handle);
+        self.collider_moved(handle);
         self.parts.insert(handle, part);
         self.entries[object.slot()].collider = Some(handle);
         self.reshaped.extend(body);
+        let Some((old, path)) = old else { return Ok(()) };
+
+        let (now, is_solid) = (self.motion.tracks[handle].path, !self.rapier.colliders[handle].is_sensor());
+        let distance = now.end_center().distance(path.end_center());
+        if is_dynamic || (old.shape().is_convex() && !is_leap(distance, 0.0, &world.time)) {
+            self.motion.continue_path(handle, &path);
+        }
+        if is_solid && is_dynamic {
+            self.resized.push(handle);
+        } else if is_solid {
+            self.lift_onto_mesh(world, &old, handle);
+        }
         Ok(())
     }
 
     /// `pose` is within its body, if it has one.
-    fn move_collider(&mut self, handle: ColliderHandle, pose: Pose) {
+    fn move_collider(&mut self, handle: ColliderHandle, pose: Pose, time: &Time) {
         let theirs = &self.rapier.colliders[handle];
-        if *theirs.position_wrt_parent().unwrap_or(theirs.position()) == pose {
+        let was = *theirs.position_wrt_parent().unwrap_or(theirs.position());
+        if was == pose {
             return;
         }
         match theirs.parent() {
@@ -101,7 +114,10 @@ impl Simulation {
             }
             None => self.rapier.colliders[handle].set_position(pose),
         }
-        self.fresh.add(handle);
+        self.collider_moved(handle);
+        if !self.motion.tracks[handle].is_dynamic && is_leap(was.translation.distance(pose.translation), 0.0, time) {
+            self.motion.skip_path(handle);
+        }
         self.is_dirty = true;
     }
 
@@ -119,30 +135,25 @@ impl Simulation {
         body: Option<RigidBodyHandle>,
         source: Source,
     ) -> ColliderHandle {
-        let all_that_move = ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED;
-        let types = if builder.is_sensor { all_that_move } else { ActiveCollisionTypes::default() };
+        // Rapier holds a trigger only for queries to find, and pairs it with nothing.
+        let groups = builder.collision_groups;
+        let builder =
+            if builder.is_sensor { builder.collision_groups(groups.with_filter(Group::NONE)) } else { builder };
         let builder = builder
             .density(0.0)
             .friction_combine_rule(CoefficientCombineRule::GeometricMean)
             .restitution_combine_rule(CoefficientCombineRule::Max)
-            .active_collision_types(types)
             .active_events(ActiveEvents::COLLISION_EVENTS);
         let handle = self.rapier.insert_collider(builder, body);
         self.touches.add_source(handle, source);
+        self.track(handle, groups);
         self.is_dirty = true;
         handle
     }
 
-    /// The same for a shape that has the default surface.
-    pub fn insert_plain_shape(
-        &mut self,
-        (pose, shape): (Pose, SharedShape),
-        groups: InteractionGroups,
-        body: Option<RigidBodyHandle>,
-        source: Source,
-    ) -> ColliderHandle {
-        let builder = ColliderBuilder::new(shape).position(pose).friction(Collider::FRICTION).collision_groups(groups);
-        self.insert_shape(builder, body, source)
+    /// A collider that has the default surface.
+    pub fn plain_collider((pose, shape): (Pose, SharedShape), groups: InteractionGroups) -> ColliderBuilder {
+        ColliderBuilder::new(shape).position(pose).friction(Collider::FRICTION).collision_groups(groups)
     }
 
     /// Takes a collider out, and wakes what lay on it in time for that to get terrain below it.
@@ -151,14 +162,14 @@ impl Simulation {
         resting.into_iter().for_each(|body| self.wake(body));
         self.rapier.remove_collider(handle);
         self.touches.retire_source(handle);
+        self.motion.tracks.remove(handle);
+        self.triggers.remove(handle);
         self.is_dirty = true;
     }
 
     /// The bodies that a collider touches, or nearly does.
     pub fn neighbours(&self, handle: ColliderHandle) -> impl Iterator<Item = RigidBodyHandle> {
-        let narrow = &self.rapier.narrow_phase;
-        let solid = narrow.contact_pairs_with(handle).map(|pair| [pair.collider1, pair.collider2]);
-        let pairs = solid.chain(narrow.intersection_pairs_with(handle).map(|(a, b, _)| [a, b]));
+        let pairs = self.rapier.narrow_phase.contact_pairs_with(handle).map(|pair| [pair.collider1, pair.collider2]);
         pairs.filter_map(move |[a, b]| self.rapier.colliders.get(if a == handle { b } else { a })?.parent())
     }
 

@@ -8,6 +8,7 @@ use rapier3d::parry::shape::{
     ConvexPolyhedron, FeatureId, PackedFeatureId, PolygonalFeature, PolygonalFeatureMap, Shape, ShapeType, SharedShape,
     SupportMap, TypedShape,
 };
+use rapier3d::parry::transformation::try_convex_hull;
 
 use super::shapes::THINNEST;
 
@@ -16,7 +17,16 @@ pub(super) fn hull(points: Vec<Vec3>) -> SharedShape {
     let bounds = orogen_scene::Aabb::around(points.iter().copied());
     let margin = (1e-3 * bounds.half_size().max_element()).max(THINNEST);
     let solid = |points: &[Vec3]| {
-        ConvexPolyhedron::from_convex_hull(points).filter(|hull| hull.mass_properties(1.0).mass() > margin.powi(3))
+        // Parry takes a wide, thin slab for a plane, so the points are stretched to fill a cube first.
+        let bounds = orogen_scene::Aabb::around(points.iter().copied());
+        let (center, half) = (Vec3::from(bounds.center()), Vec3::from(bounds.half_size()).max(Vec3::splat(THINNEST)));
+        let stretched: Vec<_> = points.iter().map(|point| (point - center) / half).collect();
+        let (corners, triangles) = try_convex_hull(&stretched).ok()?;
+        let hull = ConvexPolyhedron::from_convex_mesh(
+            corners.iter().map(|corner| corner * half + center).collect(),
+            &triangles,
+        );
+        hull.filter(|hull| hull.mass_properties(1.0).mass() > margin.powi(3))
     };
     let thickened = || {
         let around = |point: &Vec3| orogen_scene::Aabb::new(*point, *point).grown(margin).corners();
@@ -24,13 +34,39 @@ pub(super) fn hull(points: Vec<Vec3>) -> SharedShape {
     };
     let boxed = || ConvexPolyhedron::from_convex_hull(&bounds.grown(margin).corners());
     let found = solid(&points).or_else(thickened).or_else(boxed);
-    found.map_or_else(|| SharedShape::ball(margin), |hull| SharedShape::new(Hull(hull)))
+    found.map_or_else(|| SharedShape::ball(margin), |hull| SharedShape::new(Hull::new(hull)))
 }
 
 /// Contacts are found with four corners of a face. Parry's own polyhedron takes the first four, which lie on one
 /// side of a barrel's foot, so that it falls over. This takes four from all around.
 #[derive(Clone)]
-pub(super) struct Hull(pub ConvexPolyhedron);
+pub(crate) struct Hull(ConvexPolyhedron, (Vec3, f32));
+
+impl Hull {
+    fn new(polyhedron: ConvexPolyhedron) -> Self {
+        let center = polyhedron.mass_properties(1.0).local_com;
+        let hull = Self(polyhedron, (center, 0.0));
+        let radius = hull.planes().map(|(normal, offset)| offset - normal.dot(center)).fold(f32::MAX, f32::min);
+        Self(hull.0, (center, radius.max(THINNEST)))
+    }
+
+    pub fn points(&self) -> &[Vec3] {
+        self.0.points()
+    }
+
+    /// Each face's outward normal and its offset along that.
+    pub fn planes(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        self.0.faces().iter().map(|face| {
+            let corner = self.0.vertices_adj_to_face()[face.first_vertex_or_edge as usize];
+            (face.normal, face.normal.dot(self.points()[corner as usize]))
+        })
+    }
+
+    /// The centroid, and the radius of the largest sphere around it that fits inside.
+    pub fn inner_sphere(&self) -> (Vec3, f32) {
+        self.1
+    }
+}
 
 impl PolygonalFeatureMap for Hull {
     fn local_support_feature(&self, direction: Vec3, feature: &mut PolygonalFeature) {
@@ -108,7 +144,7 @@ impl Shape for Hull {
     }
 
     fn scale_dyn(&self, scale: Vec3, _: u32) -> Option<Box<dyn Shape>> {
-        Some(Box::new(Self(self.0.clone().scaled(scale)?)))
+        Some(Box::new(Self::new(self.0.clone().scaled(scale)?)))
     }
 
     fn mass_properties(&self, density: f32) -> MassProperties {

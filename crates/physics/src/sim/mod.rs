@@ -1,16 +1,19 @@
 //! Rapier's copy of the world's physical objects.
 
-mod backstop;
 mod bodies;
 mod colliders;
+mod contacts;
 mod debug;
 mod hull;
 mod joints;
+mod motion;
 mod shapes;
 mod step;
 mod sync;
 mod table;
 mod touches;
+mod travel;
+mod triggers;
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,9 +25,13 @@ use orogen_terrain::Terrain;
 use rapier3d::prelude::{ColliderHandle, Group, InteractionGroups, InteractionTestMode, PhysicsWorld, RigidBodyHandle};
 
 pub(crate) use bodies::{Body, Kind};
+pub(crate) use contacts::{CORRECTED, hooks_for};
 pub(crate) use debug::draw;
+pub(crate) use hull::Hull;
+pub(crate) use motion::{Path, PathTree, Track};
 pub(crate) use shapes::capsule_size;
 pub(crate) use touches::{Impact, Source};
+pub(crate) use travel::take_travel;
 
 use crate::character::Character;
 use crate::land::Tiles;
@@ -54,6 +61,11 @@ pub(crate) struct Simulation {
     pub touches: touches::Touches,
     pub tiles: Tiles,
     pub fresh: Fresh,
+    pub motion: motion::Motion,
+    /// Dynamic colliders that were made anew since the last step, perhaps larger than there is room for.
+    pub resized: Vec<ColliderHandle>,
+    /// The least thickness that a dynamic collider has had.
+    pub thinnest: f32,
     /// Bodies that were made, moved or woken since the last step, which rapier does not list as awake yet.
     pub disturbed: Vec<RigidBodyHandle>,
     /// Rapier has changes to take in, even if nothing is awake.
@@ -65,6 +77,9 @@ pub(crate) struct Simulation {
     parts: Table<colliders::Part>,
     shapes: shapes::Shapes,
     joints: joints::Joints,
+    triggers: triggers::Triggers,
+    /// Dynamic bodies that have root motion to carry out.
+    travellers: Vec<GameObject>,
     /// The objects to look at again in this catching up.
     stale: Vec<GameObject>,
     /// Bodies whose colliders have changed in it.
@@ -72,8 +87,8 @@ pub(crate) struct Simulation {
     kinematic_bodies: usize,
     /// Kinematic bodies that have a velocity.
     drifting: BTreeSet<GameObject>,
-    /// Bodies with a force on them for the next step.
-    forced: Vec<RigidBodyHandle>,
+    /// Bodies with a force on them, or with speculative contacts, for the next step only.
+    pub forced: Vec<RigidBodyHandle>,
     /// The dynamic bodies that were awake after the last step, and a spare list.
     awake: [Vec<RigidBodyHandle>; 2],
     steps: u64,
@@ -97,8 +112,15 @@ impl Simulation {
         rapier.integration_parameters.normalized_max_linear_velocity = FASTEST;
         // Merged contacts change from step to step, which keeps one crate in ten on a hill from ever resting.
         rapier.integration_parameters.contact_clustering = false;
+        // The `ccd` module takes the place of rapier's continuous collision.
+        rapier.integration_parameters.max_ccd_substeps = 0;
         Self {
             rapier,
+            motion: Default::default(),
+            resized: Vec::new(),
+            thinnest: f32::MAX,
+            triggers: Default::default(),
+            travellers: Vec::new(),
             settings: PhysicsSettings::default(),
             bodies: Table::default(),
             characters: BTreeMap::new(),
@@ -139,6 +161,15 @@ impl Simulation {
         frame::lineage(world, object).find_map(|object| self.body_on(object.id()))
     }
 
+    /// The body of a collider, if that is a dynamic one.
+    pub fn dynamic_body_of(&self, collider: ColliderHandle) -> Option<RigidBodyHandle> {
+        self.rapier.colliders.get(collider)?.parent().filter(|&body| self.bodies[body].kind == Kind::Dynamic)
+    }
+
+    pub fn dynamic_bodies(&self) -> usize {
+        self.bodies.len() - self.kinematic_bodies
+    }
+
     pub fn has_kinematic_bodies(&self) -> bool {
         self.kinematic_bodies > 0
     }
@@ -174,8 +205,11 @@ impl Simulation {
         let Some(handle) = self.body_on(object) else { return };
         let body = &self.rapier.bodies[handle];
         let rest = glam::vec3(body.activation().time_since_can_sleep, u8::from(body.is_sleeping()).into(), 0.0);
-        let drift = self.characters.get(&object).map(|character| character.drift).unwrap_or_default();
-        for vector in [rest, body.user_force(), body.user_torque(), self.bodies[handle].lag, drift] {
+        let of_character =
+            |it: &Character| [it.drift, glam::vec3(it.size.radius, it.size.height, it.crushed_by.len() as f32)];
+        let [drift, size] = self.characters.get(&object).map(of_character).unwrap_or_default();
+        let Body { lag, travel, .. } = self.bodies[handle];
+        for vector in [rest, body.user_force(), body.user_torque(), lag, travel.shift, drift, size] {
             vector.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
         }
     }

@@ -129,7 +129,7 @@ impl Shapes {
             hull(geometry.triangles(scale)?.into_flattened())
         } else {
             let unscaled = self.of_mesh(geometry, true, Vec3::ONE)?;
-            let corners = unscaled.as_shape::<Hull>().into_iter().flat_map(|hull| hull.0.points());
+            let corners = unscaled.as_shape::<Hull>().into_iter().flat_map(Hull::points);
             hull(corners.map(|point| point * scale).collect())
         };
         if self.made.len() > 2 * self.kept + 16 {

@@ -5,6 +5,7 @@ use orogen_core::World;
 use rapier3d::prelude::RigidBodyHandle;
 
 use super::Simulation;
+use super::contacts::ContactHooks;
 use crate::frame;
 
 impl Simulation {
@@ -19,12 +20,14 @@ impl Simulation {
             self.drift(world, delta);
             self.catch_up(world);
         }
-        self.refresh_joints(world);
         self.follow_terrain(world);
+        self.wake_travellers();
         if !self.characters.is_empty() {
             self.move_characters(world, delta);
             self.catch_up(world);
         }
+        // This comes last, as all of the above can remove a body that a joint holds.
+        self.refresh_joints(world);
 
         // Once all is at rest, two more looks free what the last bodies used.
         self.idle_for = self.idle_for.saturating_add(1);
@@ -54,7 +57,9 @@ impl Simulation {
     }
 
     fn simulate(&mut self, world: &mut World) {
-        self.rapier.step_with_events(&(), &self.touches.inbox);
+        let delta = self.rapier.integration_parameters.dt;
+        let hooks = ContactHooks { bodies: &self.bodies, tracks: &self.motion.tracks, delta };
+        self.rapier.step_with_events(&hooks, &self.touches.inbox);
         (self.steps, self.idle_for, self.is_dirty) = (self.steps + 1, 0, false);
         self.fresh.clear();
         self.disturbed.clear();
@@ -62,6 +67,7 @@ impl Simulation {
             if let Some(body) = self.rapier.bodies.get_mut(handle) {
                 body.reset_forces(false);
                 body.reset_torques(false);
+                body.set_soft_ccd_prediction(0.0);
             }
         }
         self.read_events();
@@ -69,7 +75,14 @@ impl Simulation {
 
         let [mut before, mut now] = std::mem::take(&mut self.awake);
         now.extend(self.rapier.islands.active_bodies());
-        now.iter().for_each(|&handle| self.write_back(world, handle));
+        self.track_bodies(&now);
+        self.move_travellers();
+        let corrected = self.prevent_tunnelling(world);
+        self.update_triggers(world);
+        self.finish_paths();
+        self.note_ground(world, &now);
+        self.watch_turning(&now);
+        now.iter().chain(&corrected).for_each(|&handle| self.write_back(world, handle));
         // Those that have just fallen asleep are no longer listed.
         if before == now {
             before.clear();
@@ -101,8 +114,6 @@ impl Simulation {
         let body = &mut self.bodies[handle];
         body.written_in = self.steps;
         if body.kind == super::Kind::Dynamic {
-            self.hold_back(handle);
-            let body = &mut self.bodies[handle];
             body.placed =
                 frame::place(world, body.object, self.rapier.bodies[handle].position()).unwrap_or(body.placed);
             self.write_velocity(world, handle);

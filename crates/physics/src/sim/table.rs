@@ -50,6 +50,10 @@ impl<T> Table<T> {
     pub fn get(&self, handle: impl Place) -> Option<&T> {
         self.values.get(handle.place())?.as_ref()
     }
+
+    pub fn get_mut(&mut self, handle: impl Place) -> Option<&mut T> {
+        self.values.get_mut(handle.place())?.as_mut()
+    }
 }
 
 impl<T, H: Place> Index<H> for Table<T> {

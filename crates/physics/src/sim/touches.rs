@@ -34,31 +34,42 @@ pub(crate) struct Impact {
     pub speed: f32,
 }
 
-/// Two sources, the lesser first, and whether either is a trigger.
-type Pair = ([Source; 2], bool);
+/// Two sources, the lesser first.
+type Pair = [Source; 2];
+
+/// For each side of a pair, whether the collider's object is told, and whether the body's is.
+pub(super) type Audience = [[bool; 2]; 2];
 
 pub(crate) struct Report {
     is_exit: bool,
+    is_trigger: bool,
     pair: Pair,
+    audience: Audience,
     impact: Impact,
 }
 
 impl Report {
-    /// Tells the behaviours on both colliders' objects, and on their bodies'.
+    fn of_collision(is_exit: bool, pair: Pair, impact: Impact) -> Self {
+        let audience = pair.map(|source| [true, source.body != source.collider]);
+        Self { is_exit, is_trigger: false, pair, audience, impact }
+    }
+
+    /// Calls the behaviours of its audience.
     pub fn deliver(self, world: &mut World) {
-        let (([first, second], is_trigger), Impact { point, normal, speed }) = (self.pair, self.impact);
-        let kind = match (is_trigger, self.is_exit) {
+        let ([first, second], Impact { point, normal, speed }) = (self.pair, self.impact);
+        let kind = match (self.is_trigger, self.is_exit) {
             (false, false) => CollisionKind::Enter,
             (false, true) => CollisionKind::Exit,
             (true, false) => CollisionKind::TriggerEnter,
             (true, true) => CollisionKind::TriggerExit,
         };
-        for (own, other, normal) in [(first, second, normal), (second, first, -normal)] {
+        for ((own, other, normal), told) in
+            [(first, second, normal), (second, first, -normal)].into_iter().zip(self.audience)
+        {
             let (collider, other_collider, scatter) = (own.collider, other.collider, other.scatter.map(usize::from));
             let collision = Collision { other: other.body, other_collider, collider, scatter, point, normal, speed };
-            world.tell_collision(collider, kind, &collision);
-            if own.body != collider {
-                world.tell_collision(own.body, kind, &collision);
+            for (listener, _) in [collider, own.body].into_iter().zip(told).filter(|(_, is_told)| *is_told) {
+                world.tell_collision(listener, kind, &collision);
             }
         }
     }
@@ -123,18 +134,26 @@ impl Touches {
         self.retired.extend(self.sources.remove(handle).map(|source| (handle, source)));
     }
 
-    pub fn begin(&mut self, [a, b]: [Source; 2], is_trigger: bool, impact: Impact) {
-        let pair = ([a.min(b), a.max(b)], is_trigger);
+    pub fn begin(&mut self, [a, b]: [Source; 2], impact: Impact) {
+        let pair = [a.min(b), a.max(b)];
         let count = self.counts.entry(pair).or_default();
         *count += 1;
         if *count == 1 {
             let normal = if a < b { impact.normal } else { -impact.normal };
-            self.news.push(Report { is_exit: false, pair, impact: Impact { normal, ..impact } });
+            self.news.push(Report::of_collision(false, pair, Impact { normal, ..impact }));
         }
     }
 
-    pub fn end(&mut self, [a, b]: [Source; 2], is_trigger: bool) {
-        self.ended.push(([a.min(b), a.max(b)], is_trigger));
+    pub fn end(&mut self, [a, b]: [Source; 2]) {
+        self.ended.push([a.min(b), a.max(b)]);
+    }
+
+    pub(super) fn report_trigger(&mut self, mut pair: [Source; 2], is_exit: bool, mut audience: Audience) {
+        if pair[0] > pair[1] {
+            pair.reverse();
+            audience.reverse();
+        }
+        self.news.push(Report { is_exit, is_trigger: true, pair, audience, impact: Impact::default() });
     }
 
     /// Ends the step. Endings count last, so that a touch that passed from one shape to another goes on.
@@ -144,10 +163,10 @@ impl Touches {
             *count -= 1;
             if *count == 0 {
                 self.counts.remove(&pair);
-                self.news.push(Report { is_exit: true, pair, impact: Impact::default() });
+                self.news.push(Report::of_collision(true, pair, Impact::default()));
             }
         }
-        self.news.sort_unstable_by_key(|report| (report.is_exit, report.pair));
+        self.news.sort_by_key(|report| (report.is_exit, report.pair, report.is_trigger));
     }
 }
 
@@ -159,11 +178,11 @@ impl Simulation {
             let sources = handles.map(|handle| touches.retired.get(&handle).or(touches.sources.get(handle)).copied());
             let [Some(a), Some(b)] = sources else { continue };
             if event.stopped() {
-                touches.end([a, b], event.sensor());
+                touches.end([a, b]);
                 continue;
             }
-            touches.begin([a, b], event.sensor(), impact);
-            for handle in handles.into_iter().filter(|_| !event.sensor()) {
+            touches.begin([a, b], impact);
+            for handle in handles {
                 if let Some(body) = self.rapier.colliders.get(handle).and_then(|part| part.parent()) {
                     self.bodies[body].lag = Vec3::ZERO;
                 }
@@ -177,14 +196,12 @@ impl Simulation {
     pub fn touching(&self, object: GameObject) -> Vec<GameObject> {
         let entry = self.entry(object).copied().unwrap_or_default();
         let own = entry.body.map_or(entry.collider.as_slice(), |body| self.rapier.bodies[body].colliders());
-        let (narrow, mut others) = (&self.rapier.narrow_phase, Vec::new());
+        let mut others: Vec<_> = self.triggers.touching(object).collect();
         for &handle in own {
-            let solid = narrow
-                .contact_pairs_with(handle)
-                .map(|pair| (pair.collider1, pair.collider2, pair.has_any_active_contact()));
-            let pairs = solid.chain(narrow.intersection_pairs_with(handle)).filter(|(.., is_touching)| *is_touching);
+            let pairs =
+                self.rapier.narrow_phase.contact_pairs_with(handle).filter(|pair| pair.has_any_active_contact());
             let shapes = pairs
-                .map(|(a, b, _)| if a == handle { b } else { a })
+                .map(|pair| if pair.collider1 == handle { pair.collider2 } else { pair.collider1 })
                 .filter(|&other| self.rapier.colliders.contains(other));
             others.extend(shapes.map(|other| self.touches.source(other).body));
         }

@@ -1,7 +1,7 @@
 //! Nonsense is reported, and harms nothing else.
 
 use glam::Quat;
-use orogen_scene::{Mesh, Scenes};
+use orogen_scene::Scenes;
 
 use super::*;
 
@@ -94,14 +94,90 @@ fn extremes_that_are_allowed_stay_finite() {
     run(&mut world, 60);
     assert!(objects.iter().all(|object| position(&world, *object).is_finite()));
     assert!(objects[..3].iter().all(|object| position(&world, *object).y > -0.1));
+}
 
-    for (from, direction, distance) in
-        [(Vec3::NAN, Vec3::NEG_Y, 9.0), (Vec3::Y, Vec3::ZERO, 9.0), (Vec3::Y, Vec3::NEG_Y, f32::NAN)]
-    {
+#[test]
+fn a_query_with_a_number_out_of_range_names_it() {
+    let mut world = floored();
+    assert_eq!(world.raycast(Vec3::Y, Vec3::ZERO, 9.0, ALL), None);
+    world.take_failures().unwrap();
+    let rays = [
+        (Vec3::NAN, Vec3::NEG_Y, 9.0, "position must be within ±10,000,000 metres, not [NaN"),
+        (Vec3::Y, Vec3::INFINITY, 9.0, "direction must be finite, not [inf"),
+        (Vec3::Y, Vec3::NEG_Y, -2.0, "`distance` must be 0 or more, not -2"),
+        (Vec3::Y, Vec3::NEG_Y, f32::NAN, "not NaN"),
+    ];
+    for (from, direction, distance, expected) in rays {
         assert_eq!(world.raycast(from, direction, distance, ALL), None);
+        assert!(world.take_failures().unwrap_err().to_string().contains(expected), "{expected}");
         assert_eq!(world.shape_cast(Volume::Sphere(1.0), from, direction, distance, ALL), None);
+        assert!(world.take_failures().unwrap_err().to_string().contains(expected), "{expected}");
     }
-    for volume in [Volume::Sphere(-1.0), Volume::Sphere(f32::NAN), Volume::Box(Vec3::ONE, Quat::from_array([0.0; 4]))] {
+    let volumes = [
+        (Volume::Sphere(-1.0), "`radius` must be from 0 to 10,000,000 metres, not -1"),
+        (Volume::Sphere(1e9), "not 1000000000"),
+        (Volume::Box(glam::vec3(2.0, -2.0, 2.0), Quat::IDENTITY), "`size` must be from 0 to 10,000,000 metres, not -2"),
+        (Volume::Capsule { radius: 1.0, height: f32::NAN, rotation: Quat::IDENTITY }, "`height`"),
+        (Volume::Box(Vec3::ONE, Quat::from_array([0.0; 4])), "is not a rotation"),
+    ];
+    for (volume, expected) in volumes {
         assert_eq!(world.overlap(volume, Vec3::ZERO, ALL), []);
+        assert!(world.take_failures().unwrap_err().to_string().contains(expected), "{expected}");
+    }
+    let ground = land(&mut world, 65, 1.0, hills);
+    for size in [1e3, 1e6, 1e7] {
+        for volume in [Volume::Sphere(size), Volume::Box(Vec3::splat(size), Quat::IDENTITY)] {
+            assert_eq!(world.overlap(volume, Vec3::ZERO, ALL), [world.find("block").unwrap(), ground], "{volume:?}");
+        }
+    }
+}
+
+#[test]
+fn what_goes_out_of_range_under_a_joint_is_an_error() {
+    for (name, scale) in [("terrain", 1e30), ("terrain", 9e6), ("door", 1e30), ("character", 1e30)] {
+        let mut world = world();
+        land(&mut world, 65, 1.0, |_, _| 2.0);
+        world
+            .spawn("door")
+            .at([0.0, 4.0, 0.0])
+            .with(Collider::default())
+            .with(RigidBody::default())
+            .with(Joint::hinge(Vec3::ZERO, Vec3::Y));
+        character(&mut world, [4.0, 2.0, 0.0]);
+        run(&mut world, 3);
+        let object = world.find(name).unwrap();
+        world.object_mut(object).unwrap().set_local_scale([scale; 3]);
+        (0..3).for_each(|_| world.step(Time::FRAME));
+        let error = world.take_failures().unwrap_err().to_string();
+        assert!(error.contains("position and scale must be within ±10,000,000"), "{name}: {error}");
+    }
+}
+
+#[test]
+fn what_the_first_step_refuses_is_refused_with_no_step() {
+    type Build = fn(&mut World) -> GameObject;
+    let cases: [(Build, &str); 3] = [
+        (
+            |world| {
+                world.spawn("").scaled([1100.0, 1.0, 1100.0]).with(Collider::default()).with(RigidBody::default()).id()
+            },
+            "over a million cells",
+        ),
+        (|world| world.spawn("").with(Player::default()).with(RigidBody::default()).id(), "remove its `rigid_body`"),
+        (
+            |world| world.spawn("").scaled([1e8; 3]).with(Terrain::from_fn(3, 3, 1.0, hills).unwrap()).id(),
+            "position and scale",
+        ),
+    ];
+    for (build, expected) in cases {
+        for work in [Physics::update_physics, |world: &mut World| world.step(Time::FRAME)] {
+            let mut world = world();
+            land(&mut world, 1201, 1.0, |_, _| 0.0);
+            cube(&mut world, Vec3::Y * 9.0);
+            build(&mut world);
+            work(&mut world);
+            let error = world.take_failures().unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
     }
 }

@@ -258,3 +258,18 @@ fn a_barrel_stands_on_a_floor_on_terrain_and_on_another_and_bears_a_crate() {
         }
     }
 }
+
+#[test]
+fn friction_holds_a_crate_on_a_turning_dynamic_platform() {
+    for degrees in [3.0, 30.0, 60.0] {
+        let mut world = world();
+        let (lock_position, lock_rotation) = ([true; 3], [true, false, true]);
+        let spinning =
+            RigidBody { angular_velocity: Vec3::Y * degrees, lock_position, lock_rotation, ..RigidBody::new(1e5) };
+        world.spawn("").scaled([10.0, 0.5, 10.0]).with(Collider::default()).with(spinning);
+        let cargo = cube(&mut world, [2.0, 0.75, 0.0]);
+        run(&mut world, 1800);
+
+        near(position(&world, cargo).with_y(0.0).length(), 2.0, 0.03);
+    }
+}

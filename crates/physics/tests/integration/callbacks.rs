@@ -1,38 +1,9 @@
 //! What behaviours are told.
 
 use glam::vec3;
-use orogen_core::{Collision, CollisionKind, CollisionKind::*};
+use orogen_core::{Collision, CollisionKind::*};
 
 use super::*;
-
-#[derive(Clone, Default)]
-struct Log(Vec<(CollisionKind, Collision)>);
-
-impl Behaviour for Log {
-    fn on_collision_enter(&mut self, _: &mut Object, collision: &Collision) {
-        self.0.push((Enter, *collision));
-    }
-
-    fn on_collision_exit(&mut self, _: &mut Object, collision: &Collision) {
-        self.0.push((Exit, *collision));
-    }
-
-    fn on_trigger_enter(&mut self, _: &mut Object, collision: &Collision) {
-        self.0.push((TriggerEnter, *collision));
-    }
-
-    fn on_trigger_exit(&mut self, _: &mut Object, collision: &Collision) {
-        self.0.push((TriggerExit, *collision));
-    }
-}
-
-fn listen(world: &mut World, objects: &[GameObject]) {
-    objects.iter().for_each(|&object| world.object_mut(object).unwrap().add(Log::default()));
-}
-
-fn heard(world: &World, object: GameObject) -> Vec<(CollisionKind, GameObject)> {
-    world.get::<Log>(object).unwrap().0.iter().map(|(kind, collision)| (*kind, collision.other)).collect()
-}
 
 #[test]
 fn both_sides_hear_of_a_landing_and_the_survivor_of_the_end() {

@@ -231,3 +231,52 @@ fn the_player_walks_runs_and_jumps_relative_to_the_camera() {
     near(heights.iter().copied().fold(0.0, f32::max), 1.1, 0.005);
     assert!(heights[60..].iter().all(|y| y.abs() < 1e-3), "holding the key jumped again");
 }
+
+#[test]
+fn it_puts_no_more_than_its_push_force_on_a_body() {
+    // Friction holds 200 kg with 981 N, and the character has 400 N.
+    for (start, velocity) in
+        [([0.0, 0.61, 0.0], 1.0), ([0.0, 0.61, 0.0], 6.0), ([-2.0, 0.0, 0.5], 6.0), ([0.4, 3.0, 0.0], 0.0)]
+    {
+        let mut world = floored();
+        let cargo = world
+            .spawn("")
+            .at([0.0, 0.3, 0.0])
+            .scaled([0.6; 3])
+            .with(Collider::default())
+            .with(RigidBody::new(200.0))
+            .id();
+        let hero = character(&mut world, start);
+        run(&mut world, 30);
+        controller(&mut world, hero).walk([velocity, 0.0, 0.0]);
+        run(&mut world, 180);
+        at(position(&world, cargo), [0.0, 0.3, 0.0], 0.005);
+    }
+    // The same goes for a collider that it carries, which still pushes what is light.
+    for (mass, moves) in [(500.0, false), (5.0, true)] {
+        let mut world = floored();
+        let cargo = world.spawn("").at([2.0, 0.5, 1.0]).with(Collider::default()).with(RigidBody::new(mass)).id();
+        let hero = walking(&mut world, Vec3::ZERO, [1.0, 0.0, 0.0]);
+        world.spawn("shield").child_of(hero).at([0.0, 0.5, 1.0]).with(Collider::cuboid([0.4, 0.6, 0.8]));
+        run(&mut world, 180);
+        assert_eq!(position(&world, cargo).x > if moves { 3.0 } else { 2.01 }, moves, "{}", position(&world, cargo));
+    }
+}
+
+#[test]
+fn riding_and_jumping_in_a_cart_doesnt_slow_it() {
+    let mut world = world();
+    let cart = world
+        .spawn("")
+        .at([0.0, -0.1, 0.0])
+        .with(Collider::cuboid([4.0, 0.2, 4.0]))
+        .with(weightless([5.0, 0.0, 0.0]))
+        .id();
+    world.spawn("").child_of(cart).at([-0.6, 1.5, 0.0]).with(Collider::cuboid([0.1, 3.0, 4.0]));
+    let hero = character(&mut world, Vec3::ZERO);
+    run(&mut world, 30);
+    controller(&mut world, hero).jump(3.0);
+    run(&mut world, 90);
+    at(position(&world, cart), [10.0, -0.1, 0.0], 0.05);
+    at(position(&world, hero), [10.0, 0.0, 0.0], 0.25);
+}

@@ -5,17 +5,24 @@ mod bodies;
 mod callbacks;
 mod cameras;
 mod characters;
+mod continuous;
 mod interpolation;
 mod joints;
 mod objects;
 mod queries;
+mod random;
+mod seams;
+mod squeezing;
 mod terrain;
+mod travel;
+mod triggers;
 
 use std::sync::Arc;
 
 use glam::Vec3;
-use orogen_core::{Behaviour, GameObject, Object, Time, World};
+use orogen_core::{Behaviour, Collision, CollisionKind, GameObject, Object, Time, World};
 use orogen_physics::prelude::*;
+use orogen_scene::Mesh;
 use orogen_terrain::Terrain;
 
 const G: f32 = 9.81;
@@ -54,6 +61,34 @@ fn character(world: &mut World, at: impl Into<Vec3>) -> GameObject {
 
 fn land(world: &mut World, samples: u32, cell: f32, height: impl Fn(f32, f32) -> f32 + Sync) -> GameObject {
     world.spawn("terrain").with(Terrain::from_fn(samples, samples, cell, height).unwrap()).id()
+}
+
+/// The kinds of level floor, each with its top at 0.
+const FLOORS: [fn(&mut World) -> GameObject; 4] = [
+    |world| block(world, [0.0, -0.5, 0.0], [200.0, 1.0, 200.0]),
+    |world| block(world, [0.0, -0.005, 0.0], [40.0, 0.01, 40.0]),
+    |world| world.spawn("floor").scaled([40.0, 1.0, 40.0]).with(of_mesh(Mesh::plane())).id(),
+    |world| land(world, 41, 1.0, |_, _| 0.0),
+];
+
+fn of_mesh(mesh: Mesh) -> Collider {
+    Collider { mesh: Some(mesh.into()), ..Collider::mesh() }
+}
+
+fn hull_of(mesh: Mesh) -> Collider {
+    Collider { mesh: Some(mesh.into()), ..Collider::convex() }
+}
+
+fn platform(world: &mut World, at: impl Into<Vec3>, size: impl Into<Vec3>) -> GameObject {
+    world.spawn("platform").at(at).scaled(size).with(Collider::default()).with(RigidBody::kinematic()).id()
+}
+
+fn put(world: &mut World, object: GameObject, at: impl Into<Vec3>) {
+    world.object_mut(object).unwrap().set_position(at);
+}
+
+fn weightless(velocity: impl Into<Vec3>) -> RigidBody {
+    RigidBody { gravity_scale: 0.0, ..RigidBody::default() }.with_velocity(velocity)
 }
 
 fn hills(x: f32, z: f32) -> f32 {
@@ -125,12 +160,45 @@ impl Behaviour for InPhase {
     }
 }
 
+#[derive(Clone, Default)]
+struct Log(Vec<(CollisionKind, Collision)>);
+
+impl Behaviour for Log {
+    fn on_collision_enter(&mut self, _: &mut Object, collision: &Collision) {
+        self.0.push((CollisionKind::Enter, *collision));
+    }
+
+    fn on_collision_exit(&mut self, _: &mut Object, collision: &Collision) {
+        self.0.push((CollisionKind::Exit, *collision));
+    }
+
+    fn on_trigger_enter(&mut self, _: &mut Object, collision: &Collision) {
+        self.0.push((CollisionKind::TriggerEnter, *collision));
+    }
+
+    fn on_trigger_exit(&mut self, _: &mut Object, collision: &Collision) {
+        self.0.push((CollisionKind::TriggerExit, *collision));
+    }
+}
+
+fn listen(world: &mut World, objects: &[GameObject]) {
+    objects.iter().for_each(|&object| world.object_mut(object).unwrap().add(Log::default()));
+}
+
+fn heard(world: &World, object: GameObject) -> Vec<(CollisionKind, GameObject)> {
+    world.get::<Log>(object).unwrap().0.iter().map(|(kind, collision)| (*kind, collision.other)).collect()
+}
+
 struct Random(u64);
 
 impl Random {
     fn within(&mut self, low: f32, high: f32) -> f32 {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
+    }
+
+    fn below(&mut self, count: usize) -> usize {
+        self.within(0.0, count as f32) as usize % count
     }
 
     fn point(&mut self, reach: f32) -> Vec3 {

@@ -1,7 +1,7 @@
 //! Terrain and scatter against the terrain's own heights.
 
 use glam::{Vec2, Vec3Swizzles, vec2, vec3};
-use orogen_scene::{Material, Mesh};
+use orogen_scene::Material;
 use orogen_terrain::{Ground, Heightmap, Mask, Paint, Scatter, ScatterPart, Sculpt, Solid, Stroke};
 
 use super::*;
@@ -260,4 +260,69 @@ fn the_largest_map_has_tiles_only_near_bodies_and_frees_them() {
     world.destroy(ball);
     run(&mut world, 140);
     assert_eq!(world.physics_stats().tiles, 0);
+}
+
+#[test]
+fn raised_ground_takes_up_what_was_above_it_whatever_lies_below() {
+    let mut world = world();
+    land(&mut world, 65, 1.0, |_, _| 0.0);
+    block(&mut world, [0.0, -50.0, 0.0], [100.0, 1.0, 100.0]);
+    block(&mut world, [-6.0, 0.0, 0.0], [3.0, 0.2, 3.0]);
+    let stack = [0.5, 1.5, 2.5].map(|y| cube(&mut world, [0.0, y, 0.0]));
+    let [hero, on_slab] = [[3.0, 0.0, 0.0], [-6.0, 0.1, 0.0]].map(|at| character(&mut world, at));
+    // A cave with a floor and a roof, and a house that the ground is about to cover.
+    for y in [-6.0, -2.0] {
+        block(&mut world, [0.0, y, 8.0], [4.0, 0.2, 4.0]);
+    }
+    for y in [0.0, 1.95] {
+        block(&mut world, [0.0, y, -8.0], [4.0, 0.02, 4.0]);
+    }
+    let [caver, indoors] = [[0.0, -5.9, 8.0], [0.0, 0.01, -8.0]].map(|at| character(&mut world, at));
+    run(&mut world, 90);
+    for _ in 0..20 {
+        world.sculpt(Vec2::ZERO, 30.0, Stroke::Flatten { height: 2.2, strength: 1.0 }).unwrap();
+    }
+    run(&mut world, 90);
+    stack.into_iter().zip([2.7, 3.7, 4.7]).for_each(|(cube, y)| at(position(&world, cube), [0.0, y, 0.0], 0.05));
+    for (character, y) in [(hero, 2.2), (on_slab, 2.2), (caver, -5.9), (indoors, 0.01)] {
+        near(position(&world, character).y, y, 0.02);
+    }
+}
+
+#[test]
+fn a_floor_far_below_makes_no_cave_for_what_is_put_under_the_ground() {
+    let mut world = world();
+    land(&mut world, 65, 1.0, |_, _| 20.0);
+    block(&mut world, [0.0, -50.0, 0.0], [100.0, 1.0, 100.0]);
+    let (hero, cargo) = (character(&mut world, Vec3::ZERO), cube(&mut world, [5.0, 3.0, 0.0]));
+    run(&mut world, 30);
+    near(position(&world, hero).y, 20.0, 0.01);
+    near(position(&world, cargo).y, 20.5, 0.01);
+}
+
+#[test]
+fn ground_that_rises_under_a_roof_puts_nothing_through_it() {
+    let mut world = world();
+    land(&mut world, 65, 1.0, |_, _| 0.0);
+    block(&mut world, [0.0, 2.0, 0.0], [20.0, 0.02, 20.0]);
+    let (hero, cargo) = (character(&mut world, Vec3::ZERO), cube(&mut world, [3.0, 0.5, 0.0]));
+    for height in [0.0, 1.6, 0.0] {
+        (0..20).for_each(|_| world.sculpt(Vec2::ZERO, 30.0, Stroke::Flatten { height, strength: 1.0 }).unwrap());
+        run(&mut world, 90);
+        near(position(&world, hero).y, height, 0.02);
+        assert!((height..2.0).contains(&position(&world, cargo).y));
+    }
+}
+
+#[test]
+fn a_mesh_floor_that_is_edited_upwards_takes_up_what_stood_on_it() {
+    let mut world = world();
+    let mesh = orogen_core::Handle::new(Mesh::plane());
+    world.spawn("").scaled([20.0, 1.0, 20.0]).with(Collider { mesh: Some(mesh.clone()), ..Collider::mesh() });
+    let (hero, cargo) = (character(&mut world, Vec3::ZERO), cube(&mut world, [3.0, 0.5, 0.0]));
+    run(&mut world, 60);
+    mesh.edit(|mesh| mesh.positions.iter_mut().for_each(|corner| corner.y += 3.0));
+    run(&mut world, 60);
+    near(position(&world, hero).y, 3.0, 0.01);
+    near(position(&world, cargo).y, 3.5, 0.01);
 }

@@ -10,8 +10,8 @@ use crate::fault::Outcome;
 use crate::field::{FieldValue, record};
 use crate::values::{Id, Real, Turn, V3, ids};
 
-/// The `distance` of a query that gives none, in metres.
-const FAR: f32 = 100_000.0;
+/// The `distance` of a query that gives none.
+const FAR: f32 = f32::INFINITY;
 
 const FILTER: [&str; 4] = ["distance", "layers", "triggers", "ignore"];
 
@@ -86,22 +86,24 @@ pub(super) fn bind(api: &mut Api) {
     let head = "raycast(from: vector, direction: vector, options: QueryOptions?): Hit?";
     api.function(head, "What a ray meets first.", |world, (V3(from), V3(direction), options)| {
         let (distance, filter) = query(world, options)?;
-        Ok(world.raycast(from, direction, distance, filter).map(hit))
+        strictly(world, |world| world.raycast(from, direction, distance, filter).map(hit))
     });
     let head = "raycast_all(from: vector, direction: vector, options: QueryOptions?): { Hit }";
     api.function(head, "All that a ray meets, the nearest first.", |world, (V3(from), V3(direction), options)| {
         let (distance, filter) = query(world, options)?;
-        Ok(world.raycast_all(from, direction, distance, filter).into_iter().map(hit).collect::<Vec<_>>())
+        let hits = strictly(world, |world| world.raycast_all(from, direction, distance, filter))?;
+        Ok(hits.into_iter().map(hit).collect::<Vec<_>>())
     });
     let head = "shape_cast(shape: Volume, from: vector, direction: vector, options: QueryOptions?): Hit?";
     api.function(head, "What a moving shape meets first.", |world, (shape, V3(from), V3(direction), options)| {
         let (distance, filter) = query(world, options)?;
-        Ok(world.shape_cast(volume(&shape)?, from, direction, distance, filter).map(hit))
+        let volume = volume(&shape)?;
+        strictly(world, |world| world.shape_cast(volume, from, direction, distance, filter).map(hit))
     });
     let head = "overlap(shape: Volume, center: vector, options: QueryOptions?): { Object }";
     api.function(head, "All that a shape overlaps.", |world, (shape, V3(center), options)| {
-        let filter = query(world, options)?.1;
-        Ok(ids(world.overlap(volume(&shape)?, center, filter).into_iter()))
+        let (filter, volume) = (query(world, options)?.1, volume(&shape)?);
+        strictly(world, |world| ids(world.overlap(volume, center, filter).into_iter()))
     });
     let head = "pick(pixel: vector, options: QueryOptions?): Hit?";
     api.function(head, "What is seen at a pixel, such as `input.cursor`.", |world, (V3(pixel), options)| {

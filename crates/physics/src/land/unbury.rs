@@ -1,0 +1,225 @@
+//! Lifting bodies and characters that have ended up under the ground.
+//!
+//! Each body remembers the terrain that it is above. If that terrain rises past it, it rides up. For a body that has
+//! just been put under the ground there is no such history, and it comes up unless it is in a cave.
+
+use std::collections::BTreeMap;
+
+use glam::{Vec3, Vec3Swizzles};
+use orogen_core::{GameObject, World};
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Pose, RigidBodyHandle};
+
+use super::Land;
+use crate::prelude::*;
+use crate::query::{Space, mesh_crossings};
+use crate::sim::{Kind, Simulation, Source};
+
+/// A floor that is farther below than this many metres doesn't make a cave, unless there is a roof too.
+const CAVE_HEIGHT: f32 = 10.0;
+
+/// A part of a body that must be above the ground.
+#[derive(Clone, Copy)]
+struct Foot {
+    center: Vec3,
+    /// The metres from `center` down to its lowest point.
+    clearance: f32,
+}
+
+impl Land<'_> {
+    /// The move from a point to the ground along the terrain's own up axis, as a length that is positive under the
+    /// ground. It is `None` off the map, over a hole, and for a terrain that is upside down.
+    fn depth(&self, point: Vec3) -> Option<f32> {
+        let (local, up) = (self.to_local.transform_point3(point.as_dvec3()), self.to_world.matrix3.y_axis);
+        let ground = self.surface.height_below(local.xz()).filter(|_| up.y > 0.0)?;
+        Some(((ground - local.y) * up.length()) as f32)
+    }
+
+    fn up(&self) -> Vec3 {
+        self.to_world.matrix3.y_axis.normalize().as_vec3()
+    }
+}
+
+impl Simulation {
+    fn feet(&self, handle: RigidBodyHandle) -> impl Iterator<Item = (ColliderHandle, Foot)> {
+        let capsule =
+            self.characters.get(&self.bodies[handle].object).map(|character| (character.capsule, character.size));
+        let is_solid = move |own: &&ColliderHandle| match capsule {
+            Some((capsule, _)) => **own == capsule,
+            None => !self.rapier.colliders[**own].is_sensor(),
+        };
+        self.rapier.bodies[handle].colliders().iter().filter(is_solid).map(move |&own| {
+            let path = &self.motion.tracks[own].path;
+            let foot = match capsule {
+                Some((_, size)) => {
+                    let clearance = 0.5 * size.radius;
+                    Foot {
+                        center: self.rapier.bodies[handle].next_position().translation + Vec3::Y * clearance,
+                        clearance,
+                    }
+                }
+                None => {
+                    let bottom = self.rapier.colliders[own].shape().compute_aabb(&path.end).mins.y;
+                    Foot { center: path.end_center(), clearance: path.end_center().y - bottom }
+                }
+            };
+            (own, foot)
+        })
+    }
+
+    /// Notes which terrain each of these bodies is above.
+    pub fn note_ground(&mut self, world: &World, bodies: &[RigidBodyHandle]) {
+        if self.tiles.seen.is_empty() {
+            return;
+        }
+        let lands: Vec<_> = Land::all(world).collect();
+        for &handle in bodies {
+            let theirs = &self.rapier.bodies[handle];
+            let highest = theirs.colliders().iter().map(|&own| self.motion.tracks[own].path.end_center());
+            let Some(point) = highest.max_by(|a, b| a.y.total_cmp(&b.y)) else { continue };
+            let below =
+                lands.iter().filter_map(|land| Some((land.depth(point).filter(|depth| *depth <= 0.0)?, land.object)));
+            self.bodies[handle].ground =
+                below.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(GameObject::NONE, |(_, land)| land);
+        }
+    }
+
+    /// Lifts those of these bodies that are buried, with what is stacked on them.
+    pub(super) fn unbury(&mut self, world: &mut World, bodies: &[RigidBodyHandle]) {
+        self.index_fresh();
+        let lands: Vec<_> = Land::all(world).collect();
+        let lifts = bodies.iter().filter_map(|&handle| Some((handle, self.lift_of(world, &lands, handle)?)));
+        let lifts = lifts.collect();
+        drop(lands);
+        self.lift(world, lifts);
+        self.note_ground(world, bodies);
+    }
+
+    /// The move that puts a buried body's foot on the surface, and the metres that it is then still to be raised by.
+    fn lift_of(&self, world: &World, lands: &[Land], handle: RigidBodyHandle) -> Option<(Vec3, Foot)> {
+        let body = Some(&self.bodies[handle]).filter(|body| body.kind != Kind::Kinematic)?;
+        let layers = self.settings.collides_with(world.object(body.object)?.layer());
+        let filter = QueryFilter::from(layers).ignoring(body.object);
+        let space = Space { world, simulation: Some(self), lands };
+        let feet: Vec<_> = self.feet(handle).map(|(_, foot)| foot).collect();
+        let is_fixed_in_place = body.kind == Kind::Dynamic && body.settings.lock_position[1];
+
+        let lift_onto = |land: &Land| {
+            let buried =
+                feet.iter().filter_map(|foot| Some((land.depth(foot.center).filter(|depth| *depth > -1e-3)?, *foot)));
+            let (depth, foot) =
+                buried.clone().max_by(|a, b| (a.0 + a.1.clearance).total_cmp(&(b.0 + b.1.clearance)))?;
+            let was_above = body.ground == land.object;
+            // A post may be put with its lower part in the ground.
+            if !was_above && 2 * buried.count() < feet.len() {
+                return None;
+            }
+            let is_solid =
+                |source: Source| source != land.source(None) && source.scatter.is_none() && !self.gives_way(source);
+            let floor = space.first_solid(foot.center, Vec3::NEG_Y, f32::INFINITY, filter, &is_solid);
+            let has_roof = space.first_solid(foot.center, land.up(), depth.max(0.0), filter, &is_solid).is_some();
+            let is_deep = depth
+                > foot.clearance
+                    + self.characters.get(&body.object).map_or(0.0, |it| it.size.height - 2.0 * foot.clearance);
+            let is_in_cave = floor.is_some_and(|(drop, floor)| {
+                let is_near = drop - foot.clearance < CAVE_HEIGHT.min(depth);
+                let is_terrain = lands.iter().any(|other| other.object == floor.collider);
+                if was_above { has_roof && is_near } else { has_roof || (is_deep && (is_near || is_terrain)) }
+            });
+            // What doesn't fall can float under an island with nothing below it.
+            let floats = body.kind == Kind::Dynamic && (self.settings.gravity * body.settings.gravity_scale).y >= 0.0;
+            let stays = is_in_cave || (!was_above && is_deep && (floats || is_fixed_in_place));
+            (!stays).then(|| (land.up() * depth, foot))
+        };
+        let lifts = lands.iter().filter(|land| layers.contains(land.layer)).filter_map(lift_onto);
+        lifts.min_by(|a, b| a.0.length().total_cmp(&b.0.length()))
+    }
+
+    /// Lifts the bodies that a `mesh` collider's surface has passed on its way up, when its mesh or scale changed.
+    pub fn lift_onto_mesh(&mut self, world: &mut World, old: &Collider, new: ColliderHandle) {
+        if old.shape().as_trimesh().is_some() {
+            self.index_fresh();
+        }
+        let (Some(old_mesh), Some(mesh)) = (old.shape().as_trimesh(), self.rapier.colliders[new].shape().as_trimesh())
+        else {
+            return;
+        };
+        let (pose, source) = (self.motion.tracks[new].path.end, self.touches.source(new));
+        let heights = |mesh, pose: &Pose, point: Vec3, up: Vec3| {
+            let crossings = mesh_crossings(mesh, pose.inverse_transform_point(point), pose.rotation.inverse() * up);
+            crossings.into_iter().map(|(along, _)| along).collect::<Vec<_>>()
+        };
+        let lift_of = |handle: RigidBodyHandle| {
+            let groups = self.motion.tracks[new].groups;
+            let mut feet = self.feet(handle).filter(|(own, _)| self.motion.tracks[*own].groups.test(groups));
+            feet.find_map(|(_, foot)| {
+                let [[was_above, above], [was_below, below]] = [Vec3::Y, Vec3::NEG_Y].map(|way| {
+                    [heights(old_mesh, old.position(), foot.center, way), heights(mesh, &pose, foot.center, way)]
+                });
+                (above.len() > was_above.len() && below.len() < was_below.len())
+                    .then(|| (handle, (Vec3::Y * above[0], foot)))
+            })
+        };
+        let bodies = self.bodies_in(mesh.aabb(&pose).merged(&old.compute_aabb())).into_iter();
+        let movable =
+            bodies.filter(|&body| self.bodies[body].kind != Kind::Kinematic && self.bodies[body].object != source.body);
+        let lifts = movable.filter_map(lift_of).collect();
+        self.lift(world, lifts);
+    }
+
+    /// The bodies in a box, and some that were in it a step ago.
+    pub(super) fn bodies_in(&self, bounds: Aabb) -> Vec<RigidBodyHandle> {
+        let leaves = [self.rapier.query_pipeline().bvh, &self.fresh.tree].map(|tree| tree.intersect_aabb(&bounds));
+        let colliders = leaves.into_iter().flatten().filter_map(|leaf| self.rapier.colliders.get_unknown_gen(leaf));
+        let mut bodies: Vec<_> = colliders.filter_map(|(collider, _)| collider.parent()).collect();
+        bodies.sort_unstable_by_key(|handle| handle.into_raw_parts());
+        bodies.dedup();
+        bodies
+    }
+
+    /// Puts each foot's centre on the surface by its move, and then the body on top of that, as far as roofs allow.
+    fn lift(&mut self, world: &mut World, lifts: Vec<(RigidBodyHandle, (Vec3, Foot))>) {
+        let mut moves = Vec::new();
+        for (handle, (to_surface, foot)) in lifts {
+            let object = self.bodies[handle].object;
+            let height = self.characters.get(&object).map_or(2.0 * foot.clearance, |character| character.size.height);
+            let roof = self.roof_over(world, handle, foot.center + to_surface + Vec3::Y * 1e-3, height);
+            let mut rise = roof.map_or(foot.clearance, |room| foot.clearance.min(0.5 * room));
+            if let Some(room) = roof.filter(|_| self.characters.contains_key(&object)) {
+                // It starts again as a small ball, and grows as far as it fits.
+                rise = foot.clearance + self.shrink_to_seed(handle, room);
+            }
+            moves.push((handle, to_surface + Vec3::Y * rise));
+        }
+        // The lowest go first, and take along the dynamic bodies that are stacked on them.
+        let height = |handle: RigidBodyHandle| self.rapier.bodies[handle].center_of_mass().y;
+        let key = |handle: RigidBodyHandle| ((f64::from(height(handle)) * 1e4) as i64, handle.into_raw_parts());
+        let mut waiting: BTreeMap<_, _> = moves.into_iter().map(|(handle, by)| (key(handle), (handle, by))).collect();
+        let mut all = Vec::new();
+        while let Some((own, (handle, by))) = waiting.pop_first() {
+            all.push((handle, by));
+            let top = height(handle) + self.feet(handle).map(|(_, foot)| foot.clearance).fold(0.0, f32::max);
+            for other in self.rapier.bodies[handle].colliders().iter().flat_map(|&own| self.neighbours(own)) {
+                let is_on_top = self.bodies[other].kind == Kind::Dynamic && height(other) > top && key(other) > own;
+                let from = self.rapier.bodies[other].center_of_mass();
+                if is_on_top && self.roof_over(world, other, from, by.y).is_none() {
+                    let (_, theirs) = waiting.entry(key(other)).or_insert((other, by));
+                    *theirs = if by.y > theirs.y { by } else { *theirs };
+                }
+            }
+        }
+        for (handle, by) in all {
+            let pose = self.rapier.bodies[handle].next_position().append_translation(by);
+            self.teleport(handle, pose);
+            self.write_pose(world, handle, &pose);
+        }
+    }
+
+    /// The distance to the first solid collider above a point, if there is one within `reach`.
+    fn roof_over(&self, world: &World, handle: RigidBodyHandle, from: Vec3, reach: f32) -> Option<f32> {
+        let me = world.object(self.bodies[handle].object)?;
+        let filter = QueryFilter::from(self.settings.collides_with(me.layer())).ignoring(me.id());
+        let space = Space { world, simulation: Some(self), lands: &[] };
+        space.first_solid(from, Vec3::Y, reach, filter, &|source| !self.gives_way(source)).map(|(room, _)| room)
+    }
+}

@@ -1,0 +1,259 @@
+//! The path that each collider takes during a fixed step.
+//!
+//! Rapier only knows where a collider is now. Continuous collision, triggers and characters also need to know where it
+//! came from, so every collider has a [`Track`] that holds its pose at the start and at the end of the step.
+
+use glam::Vec3;
+use orogen_core::Time;
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::query::sweep_toi::Sweep;
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, InteractionGroups, Pose, RigidBodyHandle, Shape};
+
+use super::Simulation;
+use super::hull::Hull;
+use super::table::Table;
+
+/// Whether code has moved something so far that it counts as teleported: 100 m/s faster than `speed` would take it.
+pub(super) fn is_leap(distance: f32, speed: f32, time: &Time) -> bool {
+    // What `update` moves has had a whole frame, which may be longer than a fixed step.
+    distance > (100.0 + speed) * time.delta().max(time.fixed_step() as f32)
+}
+
+/// A rigid motion over one step: the centre moves in a straight line, and the shape turns about it.
+#[derive(Clone, Copy)]
+pub(crate) struct Path {
+    pub start: Pose,
+    pub end: Pose,
+    /// A point inside the shape, in the shape's own space.
+    pub center: Vec3,
+    /// The distance from `center` to the shape's farthest point.
+    pub radius: f32,
+}
+
+impl Path {
+    /// The path of something that doesn't move.
+    pub const STILL: Self = Self { start: Pose::IDENTITY, end: Pose::IDENTITY, center: Vec3::ZERO, radius: 0.0 };
+
+    pub fn is_still(&self) -> bool {
+        self.start == self.end
+    }
+
+    pub fn start_center(&self) -> Vec3 {
+        self.start * self.center
+    }
+
+    pub fn end_center(&self) -> Vec3 {
+        self.end * self.center
+    }
+
+    /// How far the rotation moves a point that is one metre from the centre.
+    pub fn turn(&self) -> f32 {
+        2.0 * (self.end.rotation * self.start.rotation.inverse()).xyz().length()
+    }
+
+    /// An upper bound on how far any point of the shape moves.
+    pub fn travel(&self) -> f32 {
+        self.start_center().distance(self.end_center()) + self.turn() * self.radius
+    }
+
+    /// The same path in coordinates relative to `origin`.
+    pub fn relative_to(self, origin: Vec3) -> Self {
+        Self { start: self.start.append_translation(-origin), end: self.end.append_translation(-origin), ..self }
+    }
+
+    /// The displacement of a point that is attached to the shape at the start.
+    pub fn carry(&self, point: Vec3) -> Vec3 {
+        let local = self.relative_to(point);
+        if self.is_still() { Vec3::ZERO } else { local.end * local.start.inverse_transform_point(Vec3::ZERO) }
+    }
+
+    /// What is left of the path after a fraction of the step.
+    pub fn after(self, fraction: f32) -> Self {
+        Self { start: if self.is_still() { self.start } else { self.sweep().transform_at(fraction) }, ..self }
+    }
+
+    pub fn sweep(&self) -> Sweep {
+        Sweep::from_poses(&self.start, &self.end, self.center)
+    }
+
+    /// How far the shape can swing outside the boxes around its first and last poses.
+    pub fn bulge(&self) -> f32 {
+        self.radius * (1.0 - self.start.rotation.dot(self.end.rotation).abs()).max(0.0)
+    }
+
+    /// A box around everything that the shape covers on its way.
+    pub fn bounds(&self, shape: &dyn Shape) -> Aabb {
+        shape.compute_aabb(&self.start).merged(&shape.compute_aabb(&self.end)).loosened(self.bulge())
+    }
+}
+
+/// What physics knows of a collider's size and motion.
+pub(crate) struct Track {
+    pub path: Path,
+    /// The distance from the path's centre to the nearest point of the surface. It is 0 for a mesh.
+    pub thickness: f32,
+    /// The collider's row of the layer matrix. Rapier's copy is empty for a trigger.
+    pub groups: InteractionGroups,
+    /// Whether the collider was made or moved in this step.
+    pub has_moved: bool,
+    /// Whether it is on a dynamic body.
+    pub is_dynamic: bool,
+    is_ball: bool,
+    /// Whether it is a ball that turns by more than about 10° in a step.
+    is_spinning: bool,
+}
+
+impl Track {
+    /// The height in metres of the highest edge that it slides over as if that were flush. It is about how far it sinks
+    /// into a floor, which is more for a spinning ball, whose contact point rapier turns with it during the step.
+    pub fn lip(&self) -> f32 {
+        if self.is_spinning { (0.6 * self.thickness).min(0.02) } else { (0.25 * self.thickness).min(0.005) }
+    }
+
+    fn new(shape: &dyn Shape, pose: Pose, groups: InteractionGroups) -> Self {
+        let bounds = shape.compute_local_aabb();
+        let (center, thickness) = match shape.as_shape::<Hull>() {
+            Some(hull) => hull.inner_sphere(),
+            None => (bounds.center(), if shape.is_convex() { shape.ccd_thickness() } else { 0.0 }),
+        };
+        let corner = (bounds.maxs - center).max(center - bounds.mins);
+        let radius = shape.as_ball().map_or(corner.length(), |ball| ball.radius);
+        let path = Path { start: pose, end: pose, center, radius };
+        Self {
+            path,
+            thickness,
+            groups,
+            has_moved: false,
+            is_dynamic: false,
+            is_spinning: false,
+            is_ball: shape.as_ball().is_some(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Motion {
+    pub tracks: Table<Track>,
+    /// The colliders that were made or moved in this step. Some may have been removed since.
+    pub moved: Vec<ColliderHandle>,
+}
+
+impl Motion {
+    /// Records where a collider ends the step.
+    #[inline]
+    pub fn move_to(&mut self, handle: ColliderHandle, pose: Pose) {
+        let track = &mut self.tracks[handle];
+        track.path.end = pose;
+        if track.is_ball {
+            // Spinning changes nothing about the space that a ball takes up.
+            track.path.start.rotation = pose.rotation;
+        }
+        if !std::mem::replace(&mut track.has_moved, true) {
+            self.moved.push(handle);
+        }
+    }
+
+    /// Makes a collider's move a teleport, which passes through nothing on the way.
+    pub fn skip_path(&mut self, handle: ColliderHandle) {
+        let path = &mut self.tracks[handle].path;
+        path.start = path.end;
+    }
+
+    /// Has a collider that replaces another start where the centre of that one started.
+    pub fn continue_path(&mut self, handle: ColliderHandle, old: &Path) {
+        let track = &mut self.tracks[handle];
+        let rotation = if track.is_ball { track.path.end.rotation } else { old.start.rotation };
+        track.path.start = Pose::from_parts(old.start_center() - rotation * track.path.center, rotation);
+    }
+}
+
+/// A tree of the boxes that some colliders cover during the step.
+pub(crate) struct PathTree {
+    pub tree: Bvh,
+    /// The collider of each leaf.
+    pub handles: Vec<ColliderHandle>,
+}
+
+impl PathTree {
+    pub fn add(&mut self, handle: ColliderHandle, bounds: Aabb) {
+        self.tree.insert(bounds, self.handles.len() as u32);
+        self.handles.push(handle);
+    }
+
+    pub fn within(&self, bounds: Aabb) -> impl Iterator<Item = ColliderHandle> {
+        self.tree.leaves(move |node| node.aabb().intersects(&bounds)).map(|leaf| self.handles[leaf as usize])
+    }
+}
+
+impl Simulation {
+    /// A box around all that a collider covers during the step.
+    pub fn swept_bounds(&self, handle: ColliderHandle) -> Aabb {
+        self.motion.tracks[handle].path.bounds(self.rapier.colliders[handle].shape())
+    }
+
+    pub fn path_tree(&self, handles: Vec<ColliderHandle>) -> PathTree {
+        let bounds: Vec<_> = handles.iter().map(|&handle| self.swept_bounds(handle)).collect();
+        PathTree { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds), handles }
+    }
+
+    /// Starts tracking a collider that is new, or that has a new shape.
+    pub fn track(&mut self, handle: ColliderHandle, groups: InteractionGroups) {
+        let collider = &self.rapier.colliders[handle];
+        let mut track = Track::new(collider.shape(), self.pose_of(collider), groups);
+        track.is_dynamic = self.dynamic_body_of(handle).is_some();
+        if track.is_dynamic && !collider.is_sensor() {
+            self.thinnest = self.thinnest.min(track.thickness);
+        }
+        track.has_moved = self.motion.tracks.get(handle).is_some_and(|old| old.has_moved);
+        self.motion.tracks.insert(handle, track);
+    }
+
+    /// Tells queries and the step's sweeps that a collider is no longer where rapier last had it.
+    pub fn collider_moved(&mut self, handle: ColliderHandle) {
+        self.motion.move_to(handle, self.pose_of(&self.rapier.colliders[handle]));
+        self.fresh.add(handle);
+    }
+
+    /// Does the same for each of a body's colliders, and wakes the body.
+    pub fn moved(&mut self, body: RigidBodyHandle) {
+        for index in 0..self.rapier.bodies[body].colliders().len() {
+            self.collider_moved(self.rapier.bodies[body].colliders()[index]);
+        }
+        self.wake(body);
+    }
+
+    /// Puts a body somewhere without passing through anything on the way.
+    pub fn teleport(&mut self, body: RigidBodyHandle, pose: Pose) {
+        self.rapier.bodies[body].set_position(pose, true);
+        self.moved(body);
+        self.rapier.bodies[body].colliders().iter().for_each(|&handle| self.motion.skip_path(handle));
+    }
+
+    /// Records where rapier's step has left the colliders of these bodies.
+    pub(super) fn track_bodies(&mut self, bodies: &[RigidBodyHandle]) {
+        for body in bodies.iter().map(|&handle| &self.rapier.bodies[handle]).filter(|body| body.is_dynamic()) {
+            for &handle in body.colliders() {
+                self.motion.move_to(handle, *self.rapier.colliders[handle].position());
+                let track = &mut self.motion.tracks[handle];
+                track.is_spinning =
+                    track.is_ball && body.angvel().length() * self.rapier.integration_parameters.dt > 0.17;
+            }
+        }
+    }
+
+    /// The colliders that were made or moved in this step.
+    pub fn moved_colliders(&self) -> impl Iterator<Item = (ColliderHandle, &Collider, &Track)> {
+        let with_data = |&handle| Some((handle, self.rapier.colliders.get(handle)?, &self.motion.tracks[handle]));
+        self.motion.moved.iter().filter_map(with_data)
+    }
+
+    /// Ends the step: the next one's paths start where these ended.
+    pub(super) fn finish_paths(&mut self) {
+        for handle in self.motion.moved.drain(..) {
+            if let Some(track) = self.motion.tracks.get_mut(handle) {
+                (track.path.start, track.has_moved) = (track.path.end, false);
+            }
+        }
+    }
+}
