@@ -90,7 +90,7 @@ impl Game {
         match options.kind_of(&path)? {
             FileKind::Scene => {
                 // Already, as it tells the scene's scripts where their project is.
-                world.assets.set_root(&root);
+                Project::prepare_assets(&path, &world.assets);
                 let is_in_root = root == files::folder_of(&path);
                 world.switch_scene(if is_in_root {
                     path.file_name().unwrap_or_default().into()

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use orogen_core::{Error, Result, SlotTexts, files};
+use orogen_core::{Error, Result, SlotTexts};
 
 use crate::Game;
 
@@ -48,7 +48,8 @@ impl Game {
 
 /// A name for a game that gives none. Many are called `main` or `game`, so the whole path counts.
 pub fn name_by_path(file: &Path) -> String {
-    let file = files::canonical(file).unwrap_or_else(|_| file.to_owned());
+    // On Windows this keeps the `\\?\` prefix, unlike `files::canonical`. Another spelling would lose players' slots.
+    let file = Path::new(".").join(file).canonicalize().unwrap_or_else(|_| file.to_owned());
     // FNV-1a, as the standard library's hash may change with the compiler.
     let bytes = file.as_os_str().as_encoded_bytes().iter();
     let hash =

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use kira::Frame;
-use orogen_core::{Asset, Assets, Error, Reader, Result, files};
+use orogen_core::{Asset, Error, Reader, Result, files};
 
 use crate::decode::{Decoder, Encoded, Stream, sane};
 
@@ -46,6 +46,8 @@ impl Iterator for Frames {
 }
 
 impl AudioClip {
+    /// How the names of sound files end.
+    pub const EXTENSIONS: [&str; 4] = ["wav", "ogg", "mp3", "flac"];
     /// The samples a second that a clip may have.
     pub const RATES: RangeInclusive<u32> = 1000..=384_000;
     const LONGEST_DECODED: u64 = 10;
@@ -132,8 +134,14 @@ impl AudioClip {
         }
     }
 
-    /// Goes through the whole file, for its true length and any damage, but decodes only its beginning.
-    fn decode(file: Encoded, extension: String) -> Result<Self, String> {
+    /// Decodes a whole sound file, to find any damage. Loading one decodes only its first 10 seconds.
+    pub fn check_file(path: &Path) -> Result {
+        read(path, true).map(drop)
+    }
+
+    /// Goes through the whole file, for its true length and any damage. Unless it is to `verify` the rest, it decodes
+    /// only the beginning.
+    fn decode(file: Encoded, extension: String, verify: bool) -> Result<Self, String> {
         const FIX: &str = "export it again as WAV (PCM or float), Ogg Vorbis, MP3 or FLAC";
 
         if file.0.is_empty() {
@@ -152,6 +160,10 @@ impl AudioClip {
                 decoder.decode(&packet, &mut decoded).map_err(|error| damaged(frames, error))?;
                 frames = decoded.len() as u64;
             } else {
+                if verify {
+                    decoded.clear();
+                    decoder.decode(&packet, &mut decoded).map_err(|error| damaged(frames, error))?;
+                }
                 frames += decoder.frames_in(&packet);
             }
         }
@@ -176,18 +188,18 @@ pub(crate) fn check_rate(rate: u32) -> Result<(), String> {
 
 impl Asset for AudioClip {
     const KIND: &'static str = "sound";
-    const READ: Option<Reader<Self>> = Some(read);
+    const READ: Option<Reader<Self>> = Some(|path, _, _| read(path, false));
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         let Data::Streamed(file, extension) = &self.data else { return Some(("wav", self.to_wav()?)) };
         // A file is read by what is in it, so its name only has to help people.
-        Some((["ogg", "mp3", "flac"].into_iter().find(|known| known == extension).unwrap_or("wav"), file.0.to_vec()))
+        Some((Self::EXTENSIONS.into_iter().find(|known| known == extension).unwrap_or("wav"), file.0.to_vec()))
     }
 }
 
-fn read(path: &Path, _: &Assets, _: &str) -> Result<AudioClip> {
+fn read(path: &Path, verify: bool) -> Result<AudioClip> {
     let file = Encoded(files::read(path)?.into());
-    AudioClip::decode(file, files::extension(path)).map_err(|message| Error::in_file(path, message))
+    AudioClip::decode(file, files::extension(path), verify).map_err(|message| Error::in_file(path, message))
 }
 
 impl fmt::Debug for AudioClip {

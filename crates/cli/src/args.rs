@@ -70,7 +70,9 @@ pub enum Command {
         #[arg(long, value_name = "COL,ROW", value_parser = pair::<u32>)]
         at: Vec<[u32; 2]>,
     },
-    /// Load a file and all that it refers to, with no GPU, and report every problem
+    /// Load a project or a file and all that it refers to, with no GPU, and report every problem
+    // A folder stays a folder here, as it means the whole project and not only its first scene.
+    #[command(mut_arg("file", |file| file.value_parser(PathBufValueParser::new())))]
     Check {
         #[command(flatten)]
         source: Source,
@@ -122,12 +124,21 @@ impl Source {
         self.options().kind_of(&self.file)
     }
 
-    /// The project whose `project.json` lies beside this scene.
+    /// The project that this scene belongs to.
     pub fn project(&self) -> Result<Option<Project>> {
         let file = files::locate(&self.file)?;
-        let folder = Path::new(".").join(files::folder_of(&file));
-        let is_project = [Project::FILE, Project::SCENE].iter().all(|name| files::resolve(&folder, name).is_ok());
-        (is_project && self.kind()? == FileKind::Scene).then(|| Project::open(folder)).transpose()
+        if self.kind()? == FileKind::Scene { Project::of_scene(&file) } else { Ok(None) }
+    }
+
+    /// Fails if a heightmap's options were given for another kind of file.
+    pub fn check_options(&self) -> Result {
+        if self.options() != TerrainOptions::default() && self.kind() != Ok(FileKind::Heightmap) {
+            return Err(Error::in_file(
+                &self.file,
+                "`--cell-size`, `--height-range`, `--encoding` and `--samples` are for a heightmap; in a scene, set them on its `terrain`",
+            ));
+        }
+        Ok(())
     }
 
     pub fn open(&self, input: Option<&Path>) -> Result<Game> {
@@ -135,14 +146,8 @@ impl Source {
     }
 
     pub fn open_after(&self, input: Option<&Path>, prepare: impl FnOnce(&mut Game) -> Result) -> Result<Game> {
-        let options = self.options();
-        if options != TerrainOptions::default() && self.kind()? != FileKind::Heightmap {
-            return Err(Error::in_file(
-                &self.file,
-                "`--cell-size`, `--height-range`, `--encoding` and `--samples` are for a heightmap; in a scene, set them on its `terrain`",
-            ));
-        }
-        Game::open_after(&self.file, options, |game| {
+        self.check_options()?;
+        Game::open_after(&self.file, self.options(), |game| {
             input.map(|input| game.play_input(input)).transpose()?;
             prepare(game)
         })

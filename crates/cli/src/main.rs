@@ -7,6 +7,7 @@ mod info;
 mod new;
 mod play;
 mod progress;
+mod project;
 mod render;
 
 use std::io::{ErrorKind, Write};
@@ -14,7 +15,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use orogen::{Error, FileId, FileKind, Game, Project, Result, Scenes, check_drawable, files, scene_schema};
+use orogen::{Error, FileId, FileKind, Game, Project, Result, Scenes, files, scene_schema};
 use serde::Serialize;
 
 use args::{Arguments, Command};
@@ -41,14 +42,11 @@ fn run(command: Option<Command>) -> Result {
         Some(Command::New(options)) => new::run(&options),
         Some(Command::Run { source, options, name }) => play::run(&source, options, name.as_deref()),
         Some(Command::Edit { file }) => orogen_editor::edit(file, |_| Ok(())),
-        Some(Command::Export { folder, output }) => export(&Project::open(folder)?, &output),
+        Some(Command::Export { folder, output }) => project::export(&Project::open(folder)?, &output),
         Some(Command::Render(options)) => render::run(&options),
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
-        Some(Command::Check { source }) => {
-            check_drawable(&source.open(None)?.world)?;
-            print(format_args!("{}: ok", source.file.display()))
-        }
+        Some(Command::Check { source }) => project::check(&source),
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),
         Some(Command::Schema) => print(orogen::json::to_canonical_text(&scene_schema(&Game::new().world)).trim_end()),
         Some(Command::Definitions) => print(orogen::script_definitions(&Game::new().world)?.trim_end()),
@@ -74,26 +72,6 @@ fn print(result: impl std::fmt::Display) -> Result {
 
 fn print_json(result: &impl Serialize) -> Result {
     print(serde_json::to_string(result).map_err(|error| Error::new(error.to_string()))?)
-}
-
-/// This program is the player of a game of scripts. A Rust game has a program of its own, which exports itself.
-fn export(project: &Project, output: &Path) -> Result {
-    let manifest = project.folder.join("Cargo.toml");
-    if !manifest.is_file() {
-        return project.export(output, |_| Ok(()));
-    }
-    // Found out before the build, which takes minutes.
-    files::fill_new_folder(output, |_| Ok(()))?;
-    let output = files::canonical(output)?;
-    let mut cargo = std::process::Command::new("cargo");
-    match cargo.args(["run", "--release", "--", "--export"]).arg(&output).current_dir(&project.folder).status() {
-        Ok(status) if status.success() && output.read_dir().is_ok_and(|mut all| all.next().is_some()) => Ok(()),
-        Ok(_) => Err(Error::in_file(
-            &manifest,
-            "the game was not exported; it must build, and its `main` call `orogen::launch`",
-        )),
-        Err(error) => Err(Error::in_file(&manifest, format!("a Rust game needs cargo, which cannot be run: {error}"))),
-    }
 }
 
 fn simulate(mut game: Game, frames: u64) -> Result {

@@ -1,8 +1,18 @@
 //! Finding, reading and safely writing users' files.
 
+mod redirects;
+mod trace;
+mod write;
+
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+
+pub use redirects::write_redirects;
+pub(crate) use trace::on_behalf_of;
+pub use trace::{Access, trace};
+pub(crate) use write::clear_abandoned;
+pub use write::{check_new_folder, fill_new_folder, make_room_for, unwritable, write_atomic, write_atomic_with};
 
 use crate::error::NO_SUCH_FILE;
 use crate::{Error, Result, suggest};
@@ -20,6 +30,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(Error::in_file(path, "is a folder or a device, not a file"));
     }
+    trace::record(path, None);
     if metadata.len() > MAX_FILE_BYTES {
         let message = format!("has {} bytes, and the limit is 2 GiB", metadata.len());
         return Err(Error::in_file(path, message));
@@ -42,12 +53,23 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// separates, and letter case matters only where it tells two files apart.
 pub fn resolve(folder: &Path, written: &str) -> Result<PathBuf> {
     let portable = written.replace('\\', "/");
-    let wanted = folder.join(&portable);
+    let redirected = || redirects::redirected(folder, &portable);
+    // A path that leaves an exported game may still lead to the original, so its redirect comes first.
+    let found = if Path::new(&portable).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {
+        search(folder, &portable).or_else(|error| redirected().ok_or(error))
+    } else {
+        redirected().map_or_else(|| search(folder, &portable), Ok)
+    };
+    found.inspect(|file| trace::record(file, Some((folder, written))))
+}
+
+fn search(folder: &Path, portable: &str) -> Result<PathBuf> {
+    let wanted = folder.join(portable);
     if wanted.exists() {
         return Ok(wanted);
     }
     let mut found = folder.to_owned();
-    for part in Path::new(&portable).components() {
+    for part in Path::new(portable).components() {
         if !matches!(part, Component::Normal(_)) || found.join(part).exists() {
             found.push(part);
             continue;
@@ -76,10 +98,11 @@ pub fn resolve(folder: &Path, written: &str) -> Result<PathBuf> {
 
 /// Like [`resolve`], for a path from the working directory, which need not be valid text.
 pub fn locate(path: &Path) -> Result<PathBuf> {
-    if path.exists() { Ok(path.to_owned()) } else { resolve(Path::new(""), &path.to_string_lossy()) }
+    if path.exists() { Ok(path.to_owned()) } else { search(Path::new(""), &path.to_string_lossy().replace('\\', "/")) }
 }
 
-fn names_in(folder: &Path) -> Vec<String> {
+/// The names in a folder, sorted. Those that are not valid text are left out.
+pub fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     names.sort();
@@ -96,83 +119,14 @@ pub fn extension(file: &Path) -> String {
     file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The one absolute name of an existing file or folder.
+/// The real path of an existing file or folder: absolute, and through no link. On Windows it has the `\\?\` prefix
+/// only where it needs it, as users and many tools do not understand that.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
-    Path::new(".").join(path).canonicalize().map_err(|error| Error::in_file(path, error))
+    dunce::canonicalize(Path::new(".").join(path)).map_err(|error| Error::in_file(path, error))
 }
 
 /// How a file in `folder` should refer to `file`. Both are [`canonical`].
 pub fn relative(file: &Path, folder: &Path) -> String {
     let path = pathdiff::diff_paths(file, folder).unwrap_or_else(|| file.to_owned());
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-/// Replaces a file so that, whatever happens meanwhile, it holds the old bytes or the new ones.
-/// An existing file keeps its permissions, and a link keeps pointing at it.
-pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result {
-    write_atomic_with(path, |file| file.write_all(bytes).map_err(|error| unwritable(path, error)))
-}
-
-/// Like [`write_atomic`], for contents that `fill` writes a piece at a time. If that fails, the file stays as it was.
-pub fn write_atomic_with(path: &Path, fill: impl FnOnce(&mut fs::File) -> Result) -> Result {
-    let failed = |error| unwritable(path, error);
-    let target = canonical(path).unwrap_or_else(|_| Path::new(".").join(path));
-    let old = fs::metadata(&target).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-        return Err(failed(std::io::Error::other("it is read-only or not a plain file")));
-    }
-    // Opened as any new file is: `tempfile`'s own default would hide it from other users.
-    let file = tempfile::Builder::new().make_in(folder_of(&target), |temporary| fs::File::create_new(temporary));
-    let mut file = file.map_err(failed)?;
-    fill(file.as_file_mut())?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions()).map_err(failed)?;
-    }
-    file.as_file().sync_all().map_err(failed)?;
-    file.persist(&target).map(drop).map_err(|error| failed(error.error))
-}
-
-/// The error for a file that could not be made or written to.
-pub fn unwritable(path: &Path, error: std::io::Error) -> Error {
-    match error.kind() {
-        ErrorKind::NotFound => Error::in_file(path, "cannot be written: its folder does not exist"),
-        _ => Error::in_file(path, format!("cannot be written: {error}")),
-    }
-}
-
-/// Makes the folders above a file that is about to be written.
-pub fn make_room_for(file: &Path) -> Result {
-    fs::create_dir_all(folder_of(file)).map_err(|error| unwritable(file, error))
-}
-
-/// Has `fill` write into a folder that is new or empty; one with content is refused. If it fails, nothing is left.
-pub fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-    /// A run that was killed leaves one, which does not count as content.
-    const DRAFT: &str = ".orogen-unfinished-";
-
-    let failed = |error| unwritable(folder, error);
-    let existed = folder.symlink_metadata().is_ok();
-    let names = names_in(folder);
-    let content = names.iter().find(|name| !name.starts_with(DRAFT));
-    if existed && (content.is_some() || fs::read_dir(folder).map_or(true, |all| all.count() != names.len())) {
-        let content = content.map_or_else(String::new, |name| format!(" (it has `{name}`)"));
-        return Err(Error::in_file(
-            folder,
-            format!("already exists and is not an empty folder{content}; give another name"),
-        ));
-    }
-    names.iter().try_for_each(|left| fs::remove_dir_all(folder.join(left))).map_err(failed)?;
-    fs::create_dir_all(folder).map_err(failed)?;
-    // Inside it, as it may be the working directory or a drive of its own.
-    let filled = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder).map_err(failed).and_then(|draft| {
-        let made = fill(draft.path())?;
-        for name in names_in(draft.path()) {
-            fs::rename(draft.path().join(&name), folder.join(name)).map_err(failed)?;
-        }
-        Ok(made)
-    });
-    if filled.is_err() && !existed {
-        fs::remove_dir(folder).ok();
-    }
-    filled
 }

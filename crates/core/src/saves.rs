@@ -5,6 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -103,8 +104,25 @@ impl Saves {
 
     /// The names of the slots, sorted.
     pub fn list(&self) -> Result<Vec<String>> {
-        self.was_used.store(true, Ordering::Relaxed);
+        self.note_use();
         self.names()
+    }
+
+    /// The first use deletes the temporary files of copies of the game that were killed while they saved.
+    fn note_use(&self) {
+        /// Orogen 0.1 did not lock its temporary files, so only their age shows that they are abandoned.
+        const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+
+        if !self.was_used.swap(true, Ordering::Relaxed)
+            && let Some(folder) = self.folder()
+        {
+            files::clear_abandoned(&folder);
+            let age = |file: &Path| file.metadata().ok()?.modified().ok()?.elapsed().ok();
+            let unlocked = files::names_in(&folder).into_iter().filter(|name| name.starts_with(".tmp"));
+            for file in unlocked.map(|name| folder.join(name)).filter(|file| age(file) > Some(ABANDONED_AFTER)) {
+                fs::remove_file(file).ok();
+            }
+        }
     }
 
     fn names(&self) -> Result<Vec<String>> {
@@ -178,7 +196,7 @@ impl Saves {
     /// `None` while the slots are in memory.
     fn file(&self, slot: &str) -> Result<Option<PathBuf>> {
         check_name("slot", slot)?;
-        self.was_used.store(true, Ordering::Relaxed);
+        self.note_use();
         Ok(self.folder().map(|folder| folder.join(escaped(slot, false) + ".json")))
     }
 

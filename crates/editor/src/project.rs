@@ -23,19 +23,7 @@ fn entries(folder: &Path) -> Vec<(PathBuf, bool)> {
 pub(crate) fn files_below(root: &Path) -> Vec<PathBuf> {
     const MOST_FOLDERS: usize = 2000;
 
-    let (mut files, mut folders, mut next) = (Vec::new(), vec![root.to_owned()], 0);
-    while let Some(folder) = folders.get(next).filter(|_| next < MOST_FOLDERS) {
-        next += 1;
-        for (path, is_folder) in entries(folder) {
-            // Build folders, such as cargo's, mark themselves.
-            if !is_folder {
-                files.push(path);
-            } else if !path.is_symlink() && !path.join("CACHEDIR.TAG").exists() {
-                folders.push(path);
-            }
-        }
-    }
-    files
+    orogen::Project::files_below(root, MOST_FOLDERS)
 }
 
 /// A folder's entries, read again when they may be out of date.

@@ -22,14 +22,19 @@ pub(crate) struct Module {
 impl Module {
     const MAX_BYTES: u64 = 16 << 20;
 
-    fn read(path: &Path, _: &Assets, _: &str) -> Result<Self> {
+    /// The text of a Luau file.
+    pub fn source(path: &Path) -> Result<String> {
         if !is_luau(path) {
             return Err(Error::in_file(path, "is not a script: the name of one ends in `.luau`"));
         } else if std::fs::metadata(path).is_ok_and(|file| file.len() > Self::MAX_BYTES) {
             return Err(Error::in_file(path, "is larger than the 16 MiB that a script may be"));
         }
         // So that a long string is the same however the lines were ended.
-        let text = files::read_text(path)?.replace("\r\n", "\n");
+        Ok(files::read_text(path)?.replace("\r\n", "\n"))
+    }
+
+    pub fn compile(path: &Path) -> Result<Self> {
+        let text = Self::source(path)?;
         let file = files::canonical(path)?;
         // Luau has an instruction for calling these two globals, which would pass ours over.
         let text = format!("local pcall, xpcall = pcall, xpcall; {text}");
@@ -46,7 +51,7 @@ impl Module {
 
 impl Asset for Module {
     const KIND: &'static str = "module";
-    const READ: Option<Reader<Self>> = Some(Self::read);
+    const READ: Option<Reader<Self>> = Some(|path, _, _| Self::compile(path));
 }
 
 /// A Luau file that returns a table of callbacks and defaults.
@@ -65,7 +70,7 @@ pub struct ScriptFile {
 impl ScriptFile {
     /// Compiles any Luau file, be it a script or only required by one, and runs none of it.
     pub fn check_syntax(path: &Path) -> Result {
-        Module::read(path, &Assets::default(), "").map(drop)
+        Module::compile(path).map(drop)
     }
 
     /// The file's name without its folder and extension, by which scripts ask for each other.

@@ -7,6 +7,7 @@
 //!
 //! Games name the `orogen` crate, which re-exports this one's [`prelude`].
 
+mod analysis;
 mod api;
 mod component;
 mod definitions;
@@ -22,6 +23,7 @@ pub use system::register;
 
 /// What the `orogen` crate re-exports.
 pub mod prelude {
+    pub use crate::analysis::{ScriptAnalysis, ScriptAnalyzer, ScriptString, StringUse};
     pub use crate::component::{Script, ScriptEntry};
     pub use crate::definitions::script_definitions;
     pub use crate::field::{FieldKind, FieldValue, ScriptField};

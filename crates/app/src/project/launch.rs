@@ -18,6 +18,8 @@ Options:
   -o PNG          Then draw a picture
   --input F       Play this input file back
   --record F      Record the input in this file";
+const DEVELOPER_USAGE: &str = "  --check         Report every problem in the game's files
+  --export OUT    Make a folder that runs alone";
 
 /// The whole `main` of a game whose scenes are files. It runs the [`Project`] that was exported with the program,
 /// or else that of the package that `cargo run` runs, or else the working directory's. `--help` lists its options.
@@ -31,7 +33,7 @@ pub fn launch(setup: Setup) -> ExitCode {
     let mut arguments = pico_args::Arguments::from_env();
     if arguments.contains(["-h", "--help"]) {
         tell(USAGE);
-        Project::exported_with_program().is_none().then(|| tell("  --export OUT    Make a folder that runs alone"));
+        Project::exported_with_program().is_none().then(|| tell(DEVELOPER_USAGE));
         return ExitCode::SUCCESS;
     }
     match Options::parse(arguments) {
@@ -51,6 +53,7 @@ struct Options {
     input: Option<PathBuf>,
     record: Option<PathBuf>,
     export: Option<PathBuf>,
+    check: bool,
 }
 
 impl Options {
@@ -65,6 +68,7 @@ impl Options {
             input: arguments.opt_value_from_os_str("--input", path)?,
             record: arguments.opt_value_from_os_str("--record", path)?,
             export: arguments.opt_value_from_os_str("--export", path)?,
+            check: arguments.contains("--check"),
         };
         if let Some(other) = arguments.finish().first() {
             return Err(format!("unexpected argument `{}`", other.display()).into());
@@ -88,6 +92,7 @@ impl Options {
         match &self.export {
             Some(_) if is_exported => return Err(Error::new("this game is exported already; copy its folder")),
             Some(output) => return project.export(output, setup),
+            None if self.check => return project.check(setup),
             None => {}
         }
         let mut game = project.game(|game| {

@@ -1,16 +1,21 @@
-//! A game's folder: starting it, and making of it one that runs alone.
+//! A game's folder: starting, checking and exporting it.
 
+mod boundary;
 mod export;
 mod launch;
+mod layout;
+mod listing;
 mod literals;
 mod loading;
-mod uses;
+mod strings;
+mod survey;
 
 use std::path::{Path, PathBuf};
 
 use orogen_core::json::{Document, Shape};
-use orogen_core::{Error, Result, World, files};
+use orogen_core::{Assets, Error, Result, World, files};
 use schemars::JsonSchema;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 pub use launch::launch;
@@ -35,6 +40,10 @@ pub struct Project {
     /// Files to export although nothing names them, from the folder. `*` stands for any text. Default: none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include: Vec<String>,
+    /// Files and folders outside the project that an export may take and scripts may load, by their paths from the
+    /// folder. Default: none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outside: Vec<String>,
 }
 
 impl Project {
@@ -45,7 +54,8 @@ impl Project {
 
     /// Reads a project's folder.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let folder = files::locate(folder.as_ref())?;
+        let folder = folder.as_ref();
+        let folder = if folder.as_os_str().is_empty() { PathBuf::new() } else { files::locate(folder)? };
         if !files::resolve(&folder, Self::SCENE).is_ok_and(|scene| scene.is_file()) {
             return Err(Error::in_file(&folder, "is not a project: that is a folder with a `main.json` in it"));
         }
@@ -58,12 +68,54 @@ impl Project {
         Self { folder, ..written }.with_defaults()
     }
 
-    /// Where the paths in a scene's scripts start: the nearest folder above it that has both of a project's files, or else its own.
+    /// The project that a scene belongs to: the nearest folder above it that has both `project.json` and `main.json`.
+    pub fn of_scene(scene: &Path) -> Result<Option<Self>> {
+        Self::folder_for(scene).map(Self::open).transpose()
+    }
+
+    /// The folder at which the paths in a scene's scripts start: that of [its project](Self::of_scene), or else its own.
     pub fn root_for(scene: &Path) -> PathBuf {
+        Self::folder_for(scene).unwrap_or_else(|| files::folder_of(scene).to_owned())
+    }
+
+    /// Sets the [root](Self::root_for) of a scene's assets, and lets its scripts load what its project lists in `outside`.
+    pub fn prepare_assets(scene: &Path, assets: &Assets) {
+        assets.set_root(Self::root_for(scene));
+        assets.allow_outside(Self::outside_for(scene));
+    }
+
+    fn folder_for(scene: &Path) -> Option<PathBuf> {
         let own = files::folder_of(scene);
-        let is_project = |folder: &&Path| [Self::FILE, Self::SCENE].iter().all(|name| folder.join(name).is_file());
-        let real = files::canonical(own).unwrap_or_default();
-        real.ancestors().find(is_project).filter(|found| *found != real).unwrap_or(own).to_owned()
+        let has = |folder: &Path, name| files::resolve(folder, name).is_ok_and(|file| file.is_file());
+        let real = files::canonical(own).ok()?;
+        let found = real.ancestors().find(|folder| has(folder, Self::FILE) && has(folder, Self::SCENE))?;
+        Some(if found == real { own } else { found }.to_owned())
+    }
+
+    /// A damaged `project.json` allows nothing. The commands that need that file report it.
+    fn outside_for(scene: &Path) -> Vec<PathBuf> {
+        Self::of_scene(scene).ok().flatten().map(|project| project.allowed_outside()).unwrap_or_default()
+    }
+
+    /// The real paths of the entries of `outside` that exist.
+    fn allowed_outside(&self) -> Vec<PathBuf> {
+        self.outside.iter().flat_map(|entry| files::canonical(&files::resolve(&self.folder, entry)?)).collect()
+    }
+
+    /// Whether a JSON file is a scene or a prefab, and not a material or other data. A scene that is too damaged to
+    /// parse counts too, so that loading it reports the damage.
+    pub fn is_scene(file: &Path) -> bool {
+        #[derive(Deserialize)]
+        struct Outline {
+            version: Option<IgnoredAny>,
+            objects: Option<Vec<IgnoredAny>>,
+        }
+
+        let Ok(text) = files::read_text(file) else { return false };
+        match serde_json::from_str::<Outline>(&text) {
+            Ok(outline) => outline.version.is_some() && outline.objects.is_some(),
+            Err(error) => !error.is_data() && text.contains("\"objects\""),
+        }
     }
 
     /// Fills in a title and a name for the saved games where they are empty. The folder must exist.
@@ -81,10 +133,14 @@ impl Project {
     /// The game at its start. `prepare` is as for [`Game::open_after`].
     pub fn game(&self, prepare: impl FnOnce(&mut Game) -> Result) -> Result<Game> {
         Game::open_after(self.folder.join(Self::SCENE), TerrainOptions::default(), |game| {
-            let named = game.world.saves.set_game(&self.saves);
-            named.map_err(|error| Error::in_file(&self.folder.join(Self::FILE), format!("saves: {error}")))?;
+            self.name_saves(&mut game.world)?;
             prepare(game)
         })
+    }
+
+    fn name_saves(&self, world: &mut World) -> Result {
+        let named = world.saves.set_game(&self.saves);
+        named.map_err(|error| Error::in_file(&self.folder.join(Self::FILE), format!("saves: {error}")))
     }
 
     /// The text of its `project.json`.

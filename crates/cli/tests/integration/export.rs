@@ -6,24 +6,24 @@ use serde_json::{Value, json};
 
 use crate::{Folder, Outcome, SCENE, outcome};
 
-const CHIME: &[u8] = include_bytes!("../../../../examples/gems/chime.wav");
+pub const CHIME: &[u8] = include_bytes!("../../../../examples/gems/chime.wav");
 
 impl Folder {
     /// A project in `game`: the usual scene, with more objects.
-    fn project(objects: Value) -> Self {
+    pub fn project(objects: Value) -> Self {
         let (folder, mut scene) = (Self::new(), serde_json::from_str::<Value>(SCENE).unwrap());
         scene["objects"].as_array_mut().unwrap().extend(objects.as_array().unwrap().clone());
         folder.write("game/main.json", scene.to_string());
         folder
     }
 
-    fn paint(&self, name: &str, color: [u8; 3]) {
+    pub fn paint(&self, name: &str, color: [u8; 3]) {
         self.write(name, "");
         image::RgbImage::from_pixel(2, 2, color.into()).save(self.path(name)).unwrap();
     }
 
     /// Exports `game`, and moves the result to `moved`. Returns the files that it took.
-    fn export(&self) -> Vec<String> {
+    pub fn export(&self) -> Vec<String> {
         self.run_without_gpu("export game -o dist").ok();
         fs::rename(self.path("dist"), self.path("moved")).unwrap();
         let mut files = self.files_in("moved/data");
@@ -31,19 +31,19 @@ impl Folder {
         files
     }
 
-    fn play(&self, arguments: &str) -> Outcome {
+    pub fn play(&self, arguments: &str) -> Outcome {
         outcome(&mut self.command_of(self.path("moved/game"), arguments))
     }
 }
 
-fn scripted(start: &str, fields: Value) -> Folder {
+pub fn scripted(start: &str, fields: Value) -> Folder {
     let folder = Folder::project(json!([{"components": {"script": {"file": "scripts/game.luau", "fields": fields}}}]));
     folder.write("game/scripts/game.luau", format!("return {{ next = '', start = function(self)\n{start}\nend }}"));
     folder
 }
 
 /// A scene of quads side by side that show these pictures.
-fn cards(maps: &[&str]) -> Value {
+pub fn cards(maps: &[&str]) -> Value {
     let card = |place: usize| json!({"position": [place as f32 - 1.0, 0, 0.5], "components": {"mesh_renderer": {"mesh": "quad", "material": place.to_string()}}});
     let material = |(place, map): (usize, &&str)| (place.to_string(), json!({"shading": "unlit", "color_map": map}));
     let materials = serde_json::Map::from_iter(maps.iter().enumerate().map(material));
@@ -64,6 +64,7 @@ fn a_game_draws_the_same_after_its_project_and_all_that_it_used_are_gone() {
     folder.paint("game/art/unused.png", [0, 0, 0]);
     folder.paint("library/green.png", [0, 255, 0]);
     folder.write("game/notes.txt", "private");
+    folder.write("game/project.json", json!({"outside": ["../library", absolute]}).to_string());
     folder.run("render game --frames 5 --size 64x36 -o before.png").ok();
 
     let files = folder.export();
@@ -140,6 +141,7 @@ fn a_linked_folder_is_copied_under_the_name_that_scripts_know() {
     folder.write("library/chime.wav", CHIME);
     std::os::unix::fs::symlink(folder.path("library"), folder.path("game/sounds")).unwrap();
     std::os::unix::fs::symlink(folder.path("game"), folder.path("game/scripts/loop")).unwrap();
+    folder.write("game/project.json", r#"{"outside": ["../library"]}"#);
     assert_eq!(folder.export(), ["scripts/game.luau", "sounds/chime.wav"]);
     fs::remove_dir_all(folder.path("library")).unwrap();
     folder.play("--frames 1").ok();
@@ -216,4 +218,36 @@ fn a_scene_in_a_subfolder_runs_alone_with_its_projects_files() {
     folder.run("fmt game/scenes/two.json").ok();
     folder.run("sim game/scenes/two.json --frames 1").ok();
     assert_eq!(folder.files_in("game").len(), 5);
+
+    fs::rename(folder.path("game/project.json"), folder.path("game/Project.JSON")).unwrap();
+    folder.write("game/Project.JSON", r#"{"saves": "Two"}"#);
+    folder.run("sim game/scenes/two.json --frames 1").ok();
+    let project = orogen::Project::of_scene(&folder.path("game/scenes/two.json")).unwrap();
+    assert_eq!(project.unwrap().saves, "Two");
+}
+
+#[test]
+fn a_pattern_takes_no_hidden_file_and_no_json_that_may_be_private() {
+    let folder = scripted(r#"print(self.next .. ".json", self.next .. ".wav")"#, json!({}));
+    folder.write("game/src/lib.rs", r#"fn load(name: &str) { format!("{name}.json"); format!("lore/{name}.json"); }"#);
+    for name in ["keys.json", "lore/tale.json", "lore/.env", ".git/config", ".cache/old.wav", "docs/a.txt", "docs/.env"]
+    {
+        folder.write(&format!("game/{name}"), r#"{"key": 1}"#);
+    }
+    folder.write("game/project.json", r#"{"include": ["docs", "*.env", "lore/.env"]}"#);
+    assert!(folder.run("export game -o dist").fails(1).contains("no file matches `*.env`"));
+    folder.write("game/project.json", r#"{"include": ["docs", "lore/.env"]}"#);
+    assert_eq!(folder.export(), ["docs/a.txt", "lore/.env", "lore/tale.json", "scripts/game.luau"]);
+}
+
+#[test]
+fn each_of_many_scripts_is_taken_with_its_module() {
+    let object = |n| json!({"components": {"script": {"file": format!("s/{n}.luau")}}});
+    let folder = Folder::project((0..100).map(object).collect());
+    for n in 0..100 {
+        folder.write(&format!("game/s/{n}.luau"), format!("return {{ start = function() require('./m{n}') end }}"));
+        folder.write(&format!("game/s/m{n}.luau"), "return 1");
+    }
+    assert_eq!(folder.export().len(), 200);
+    folder.play("--frames 1").ok();
 }

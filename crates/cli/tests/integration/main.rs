@@ -1,5 +1,6 @@
 //! The `orogen` program, run as a user runs it.
 
+mod check;
 mod commands;
 mod export;
 mod frames;
@@ -7,6 +8,7 @@ mod frames;
 mod memory;
 mod models;
 mod new;
+mod outside;
 mod reference;
 mod saved_files;
 mod scripts;

@@ -73,6 +73,8 @@ enum Key {
 #[derive(Default)]
 struct Store {
     root: PathBuf,
+    /// The real paths of the files and folders beyond the root that scripts may load.
+    outside: Vec<PathBuf>,
     named: FxHashMap<(TypeId, String), AnyHandle>,
     /// What loaded scenes define, newest last.
     from_scenes: FxHashMap<(TypeId, String), Vec<Weak<dyn Erased>>>,
@@ -110,6 +112,16 @@ impl Assets {
         lock(&self.0).root = folder.into();
     }
 
+    /// Sets the files and folders beyond the root that scripts may load, by their real paths.
+    pub fn allow_outside(&self, paths: Vec<PathBuf>) {
+        lock(&self.0).outside = paths;
+    }
+
+    /// Whether a real path is, or is below, one that was given to [`allow_outside`](Self::allow_outside).
+    pub fn is_allowed_outside(&self, path: &Path) -> bool {
+        lock(&self.0).outside.iter().any(|allowed| path.starts_with(allowed))
+    }
+
     /// The asset with this name or path. It is looked for among what the loaded scenes define, the
     /// [inserted](Self::insert) names and the built-in ones, and then as a file. While any handle
     /// to it lives, asking again gives the same asset.
@@ -141,7 +153,7 @@ impl Assets {
         // If there is no such file, reading it gives the better message.
         let file = files::canonical(path).unwrap_or_else(|_| path.to_owned());
         self.shared(Key::File(file.clone(), options.to_owned()), || {
-            Ok(Handle::with_origin(read(path, self, options)?, Origin::File(file)))
+            Ok(Handle::with_origin(files::on_behalf_of(path, || read(path, self, options))?, Origin::File(file)))
         })
     }
 

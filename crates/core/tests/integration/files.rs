@@ -56,3 +56,43 @@ fn an_atomic_write_swaps_the_file_and_keeps_links_and_permissions() {
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn a_write_clears_abandoned_temporaries_and_spares_one_that_is_being_written() {
+    let [folder, other] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let names = || files::names_in(folder.path());
+    files::write_atomic_with(&folder.path().join("slow"), |_| {
+        // A copy has the name of a real temporary, and no lock: that is what a killed writer leaves.
+        let live = names().remove(0);
+        fs::write(folder.path().join(format!("{live}-killed")), "half").unwrap();
+        fs::write(folder.path().join(".tmpAbc123"), "another program's").unwrap();
+        // A folder is not listed again for a write that directly follows one to the same folder.
+        files::write_atomic(&other.path().join("elsewhere"), b"").unwrap();
+        files::write_atomic(&folder.path().join("quick"), b"new").unwrap();
+        assert_eq!(names(), [live.as_str(), ".tmpAbc123", "quick"]);
+        Ok(())
+    })
+    .unwrap();
+    assert_eq!(names(), [".tmpAbc123", "quick", "slow"]);
+}
+
+#[test]
+fn a_folder_is_filled_by_one_writer_and_a_failure_leaves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let target = folder.path().join("deep/down");
+    let outcome = files::fill_new_folder(&target, |draft| {
+        fs::write(draft.join("mine"), "").unwrap();
+        let second = files::fill_new_folder(&target, |_| Ok(()));
+        assert!(draft.join("mine").exists());
+        second
+    });
+    assert!(outcome.unwrap_err().to_string().contains("another process is filling it"));
+    assert!(files::names_in(folder.path()).is_empty());
+}
+
+#[test]
+fn a_file_over_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(files::MAX_FILE_BYTES + 1).unwrap();
+    assert!(files::read(file.path()).unwrap_err().to_string().contains("the limit is 2 GiB"));
+}

@@ -150,3 +150,42 @@ fn a_copy_for_a_replay_has_the_slots_as_they_were_found() {
     saves.save("kept", &3).unwrap();
     assert_eq!(earlier.load("kept"), Ok(Some(1)));
 }
+
+/// Saves without end when the test below starts it as a process of its own.
+#[test]
+#[ignore = "it is the game that another test kills"]
+fn a_game_that_saves_until_it_is_killed() {
+    let Some(home) = std::env::var_os("OROGEN_TEST_SAVES") else { return };
+    let mut saves = saves_in(home.as_ref(), "game");
+    for turn in 0u64.. {
+        saves.save("slot", &(turn, "x".repeat(1 << 20))).unwrap();
+    }
+}
+
+#[test]
+fn what_a_killed_game_was_writing_is_cleared_by_the_next_run() {
+    use std::process::{Command, Stdio};
+    use std::time::{Duration, SystemTime};
+
+    let home = tempfile::tempdir().unwrap();
+    let folder = saves_in(home.path(), "game").folder().unwrap();
+    saves_in(home.path(), "game").save("slot", &(0, String::new())).unwrap();
+    while names_in(&folder).len() == 1 {
+        let mut game = Command::new(std::env::current_exe().unwrap());
+        game.args(["--ignored", "saves_until_it_is_killed"]).env("OROGEN_TEST_SAVES", home.path());
+        let mut game = game.stdout(Stdio::null()).spawn().unwrap();
+        while names_in(&folder).len() == 1 {
+            assert_eq!(game.try_wait().unwrap(), None);
+            std::thread::yield_now();
+        }
+        game.kill().unwrap();
+        game.wait().unwrap();
+    }
+    // The first version's temporaries have no lock, so only an old one is known to be abandoned.
+    let old = fs::File::create(folder.join(".tmpOld123")).unwrap();
+    old.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
+    fs::write(folder.join(".tmpNew123"), "").unwrap();
+
+    assert!(saves_in(home.path(), "game").load::<(u64, String)>("slot").unwrap().is_some());
+    assert_eq!(orogen_core::files::names_in(&folder), [".tmpNew123", "slot.json"]);
+}

@@ -27,27 +27,27 @@ pub(crate) enum FileUse {
 }
 
 impl FileUse {
-    pub const IMAGES: [&str; 10] = ["png", "jpg", "jpeg", "bmp", "tga", "webp", "hdr", "exr", "ktx2", "dds"];
-    pub const SOUNDS: [&str; 4] = ["wav", "ogg", "mp3", "flac"];
-
     /// Going by its name, which takes any `.json` for a prefab. An image is a texture only if it is `on_mesh`.
     pub fn by_name(file: &Path, on_mesh: bool) -> Option<Self> {
         Some(match files::extension(file).as_str() {
             "json" if !file.ends_with(orogen::Project::FILE) => Self::Prefab,
             "luau" => Self::Script,
             other if MODEL_EXTENSIONS.contains(&other) => Self::Model,
-            other if Self::SOUNDS.contains(&other) => Self::Sound,
-            other if Heightmap::EXTENSIONS.contains(&other) && !(on_mesh && Self::IMAGES.contains(&other)) => {
+            other if AudioClip::EXTENSIONS.contains(&other) => Self::Sound,
+            other
+                if Heightmap::EXTENSIONS.contains(&other)
+                    && !(on_mesh && orogen::Image::EXTENSIONS.contains(&other)) =>
+            {
                 Self::Heightmap
             }
-            other if Self::IMAGES.contains(&other) => Self::Texture,
+            other if orogen::Image::EXTENSIONS.contains(&other) => Self::Texture,
             _ => return None,
         })
     }
 
     pub fn of(file: &Path, on_mesh: bool) -> Result<Self> {
         match Self::by_name(file, on_mesh) {
-            Some(Self::Prefab) if !files::read_text(file)?.contains("\"objects\"") => Ok(Self::Material),
+            Some(Self::Prefab) if !orogen::Project::is_scene(file) => Ok(Self::Material),
             Some(known) => Ok(known),
             None => Err(Error::in_file(
                 file,

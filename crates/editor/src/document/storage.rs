@@ -84,7 +84,7 @@ impl Document {
         game.world.assets.adopt_from(&files::canonical(files::folder_of(copy))?);
         forget_outside_paths(&mut game.world);
         if !has_history {
-            game.world.assets.set_root(Project::root_for(path));
+            Project::prepare_assets(path, &game.world.assets);
         }
         Ok(Self {
             disk: Disk { contents: contents_of(path), ..Disk::default() },

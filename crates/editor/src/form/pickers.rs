@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use egui::{ComboBox, PopupCloseBehavior, TextEdit, Ui};
-use orogen::{GameObject, Heightmap, MODEL_EXTENSIONS, files};
+use orogen::{AudioClip, GameObject, Heightmap, Image, MODEL_EXTENSIONS, files};
 use orogen_scene::editing::definitions;
 use serde_json::Value;
 
 use super::Filler;
-use crate::document::{FileUse, label_of, name_of_object, object_named};
+use crate::document::{label_of, name_of_object, object_named};
 use crate::theme;
 
 /// What is being dragged from the assets panel.
@@ -30,8 +30,8 @@ fn extensions_of(kind: &str) -> Option<&'static [&'static str]> {
     Some(match kind {
         "model" => &MODEL_EXTENSIONS,
         "heightmap" => &Heightmap::EXTENSIONS,
-        "image" | "texture" | "mask" => &FileUse::IMAGES,
-        "sound" => &FileUse::SOUNDS,
+        "image" | "texture" | "mask" => &Image::EXTENSIONS,
+        "sound" => &AudioClip::EXTENSIONS,
         "font" | "font file" => &["ttf", "otf", "ttc"],
         "material" | "prefab" | "table of actions" => &["json"],
         "script" => &["luau"],

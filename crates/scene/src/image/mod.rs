@@ -40,6 +40,8 @@ pub struct Image {
 }
 
 impl Image {
+    /// How the names of image files end.
+    pub const EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "bmp", "tga", "webp", "hdr", "exr", "ktx2", "dds"];
     /// The longest side of an image, in pixels.
     pub const MAX_SIDE: u32 = 16_384;
 

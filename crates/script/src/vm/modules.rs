@@ -136,8 +136,16 @@ fn confine_from(lua: &Lua, assets: &Assets, folder: Option<&Path>, written: &str
             other => reached.push(other),
         }
     }
-    if path.has_root() || !reached.starts_with(project) {
-        return Err(format!("a script cannot reach `{written:.200}`: give a relative path within the project").into());
+    // The project may list the file under `outside`, and an exported game redirects such a path to its own copy.
+    let is_allowed = |written: &str| {
+        let real = files::resolve(folder.unwrap_or(&root), written).and_then(|file| files::canonical(&file));
+        real.is_ok_and(|real| real.starts_with(&root) || assets.is_allowed_outside(&real))
+    };
+    if path.has_root()
+        || !(reached.starts_with(project) || is_allowed(written) || is_allowed(&format!("{written}.json")))
+    {
+        let fix = "give a relative path within the project, or to what `outside` in project.json lists";
+        return Err(format!("a script cannot reach `{written:.200}`: {fix}").into());
     }
     Ok(())
 }

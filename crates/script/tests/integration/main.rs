@@ -1,5 +1,6 @@
 //! Scripts in a world with no GPU. Most assertions are in the scripts, whose errors fail the frame.
 
+mod analysis;
 #[cfg(feature = "audio")]
 mod audio;
 mod components;

@@ -1,0 +1,28 @@
+//! Redirects make paths that cannot be rewritten, such as those inside a model, work in an exported game.
+//!
+//! A folder may hold a table with one line for each such path: the path as it is written, a tab, and the path of the
+//! copy from that folder. [`resolve`](super::resolve) consults the table of the folder that it starts from.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+
+const TABLE: &str = "orogen-paths.txt";
+
+/// Makes each written path, when it is resolved from `folder`, lead to the relative path that it is mapped to.
+pub fn write_redirects(folder: &Path, redirects: &BTreeMap<String, String>) -> Result {
+    let lines = redirects.iter().map(|(written, target)| format!("{}\t{target}\n", written.replace('\\', "/")));
+    super::write_atomic(&folder.join(TABLE), String::from_iter(lines).as_bytes())
+}
+
+/// `written` has forward slashes.
+pub(super) fn redirected(folder: &Path, written: &str) -> Option<PathBuf> {
+    let table = std::fs::read_to_string(folder.join(TABLE)).ok()?;
+    let entries = || table.lines().filter_map(|line| line.split_once('\t'));
+    // As for any path, letter case matters only where it tells two files apart.
+    let lower = written.to_lowercase();
+    let exact = entries().find(|(path, _)| *path == written);
+    let (_, target) = exact.or_else(|| entries().find(|(path, _)| path.to_lowercase() == lower))?;
+    Some(folder.join(target))
+}

@@ -1,0 +1,104 @@
+//! Static analysis of Luau files, for `orogen check` and `orogen export`. None of a file is run.
+//!
+//! Luau's own compiler decides whether a file is valid. Its syntax tree is not reachable through mlua, so the tree
+//! comes from `ruau-syntax`, a port of Luau's parser that also tells locals from globals.
+
+mod names;
+mod strings;
+
+use std::path::Path;
+
+use orogen_core::{Problem, Result, World, files};
+use ruau_syntax::{Expr, Location, parse};
+
+use crate::file::Module;
+use names::KnownNames;
+pub use strings::{ScriptString, StringUse};
+
+/// Analyses Luau files against the script API and the components of one world.
+pub struct ScriptAnalyzer(KnownNames);
+
+/// What a [`ScriptAnalyzer`] found in one file.
+#[derive(Debug, Default)]
+pub struct ScriptAnalysis {
+    /// Why the file does not compile, if it does not.
+    pub errors: Vec<Problem>,
+    /// Uses of globals, and of members of the engine's libraries, that do not exist.
+    pub unknown_names: Vec<Problem>,
+    /// Code that is probably, but not certainly, a mistake.
+    pub warnings: Vec<Problem>,
+    /// The strings that the file's code can make, any of which may be the name of a file.
+    pub strings: Vec<ScriptString>,
+}
+
+impl ScriptAnalyzer {
+    /// An analyzer for scripts that run in `world`.
+    pub fn new(world: &World) -> Result<Self> {
+        KnownNames::of(world).map(Self)
+    }
+
+    /// Analyses a script, or a module that one requires.
+    pub fn analyze(&self, file: &Path) -> ScriptAnalysis {
+        let mut analysis = ScriptAnalysis::default();
+        if let Err(error) = Module::compile(file) {
+            analysis.errors = error.problems().to_vec();
+        }
+        let Ok(text) = Module::source(file) else { return analysis };
+        let file = files::canonical(file).unwrap_or_else(|_| file.to_owned());
+        let parsed = parse(&text);
+        // The parser recovers from errors, so a broken file still shows which other files it uses.
+        analysis.strings = strings::strings(&parsed.root);
+        match parsed.errors.first().filter(|_| analysis.errors.is_empty()) {
+            Some(error) => analysis.warnings.push(problem(
+                &file,
+                Some(error.location),
+                format!(
+                    "this code cannot be analysed ({}); list the files that it loads under `include` in project.json",
+                    error.message
+                ),
+            )),
+            None if analysis.errors.is_empty() => self.0.check(&file, &parsed.root, &mut analysis),
+            None => {}
+        }
+        analysis
+    }
+}
+
+/// The parser nests each `elseif` in the one before, and allows a depth of 96 where Luau allows 1,000. A longer chain
+/// is parsed as separate `if` statements, which have the same scopes and the same positions.
+fn parse(text: &str) -> parse::Result {
+    let parsed = parse::parse(text);
+    if parsed.is_ok() {
+        return parsed;
+    }
+    Some(parse::parse(&text.replace("elseif", "end if"))).filter(parse::Result::is_ok).unwrap_or(parsed)
+}
+
+/// The line and the column, counted from 1.
+fn position(location: Option<Location>) -> Option<(usize, usize)> {
+    location.map(|it| (it.begin.line as usize + 1, it.begin.column as usize + 1))
+}
+
+fn problem(file: &Path, location: Option<Location>, message: String) -> Problem {
+    Problem { file: Some(file.to_owned()), position: position(location), ..Problem::new(message) }
+}
+
+/// An expression without the brackets and type assertions around it.
+fn bare(mut expression: &Expr) -> &Expr {
+    while let Expr::Group { expr, .. } | Expr::TypeAssertion { expr, .. } = expression {
+        expression = expr;
+    }
+    expression
+}
+
+/// The global and the member of `global` or `global.member`.
+fn global_path(expression: &Expr) -> Option<(&str, Option<&str>)> {
+    match bare(expression) {
+        Expr::Global { name, .. } => Some((name.as_str(), None)),
+        Expr::IndexName { expr, index, .. } => match bare(expr) {
+            Expr::Global { name, .. } => Some((name.as_str(), Some(index.as_str()))),
+            _ => None,
+        },
+        _ => None,
+    }
+}
