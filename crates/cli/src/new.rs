@@ -20,9 +20,10 @@ pub struct Options {
     engine: Option<String>,
 }
 
+/// A template has the line ends of the checkout that this program was built in, and a new project always gets LF.
 macro_rules! template {
     ($name:literal) => {
-        include_str!(concat!("../templates/", $name)).to_owned()
+        include_str!(concat!("../templates/", $name)).replace("\r\n", "\n")
     };
 }
 
@@ -63,13 +64,9 @@ fn rust_files(engine: &Engine) -> Files {
     for hero in scene["objects"].as_array_mut().into_iter().flatten().filter(|object| object["id"] == "hero") {
         hero["components"] = json!({"character_controller": {}, "hero": {}});
     }
-    let manifest = template!("manifest.toml");
-    let (start, end) = manifest.split_once("# ENGINE\n").unwrap_or_default();
-    let (game, editor) = (engine.source_of("orogen"), engine.source_of("editor"));
-    let manifest = format!("{start}orogen = {{ {game} }}\norogen-editor = {{ {editor}, optional = true }}\n{end}");
     let mut all = vec![
         (Project::SCENE, to_canonical_text(&scene)),
-        ("Cargo.toml", manifest),
+        ("Cargo.toml", manifest(&template!("manifest.toml"), engine)),
         ("src/lib.rs", template!("lib.rs")),
         ("src/main.rs", template!("main.rs")),
         ("src/bin/edit.rs", template!("edit.rs")),
@@ -82,6 +79,11 @@ fn rust_files(engine: &Engine) -> Files {
         all.extend(files::read_text(&folder.join("Cargo.lock")).map(|lock| ("Cargo.lock", lock)));
     }
     all
+}
+
+fn manifest(template: &str, engine: &Engine) -> String {
+    let (game, editor) = (engine.source_of("orogen"), engine.source_of("editor"));
+    template.replace("# ENGINE", &format!("orogen = {{ {game} }}\norogen-editor = {{ {editor}, optional = true }}"))
 }
 
 /// For Visual Studio Code with the luau-lsp extension; other editors take the same two files.
@@ -152,5 +154,18 @@ impl Engine {
             Self::Git { url, commit: Some(commit) } => format!("git = {}, rev = {}", json!(url), json!(commit)),
             Self::Version(version) => format!("version = {}", json!(version)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Engine, manifest};
+
+    #[test]
+    fn the_manifest_is_whole_whatever_the_templates_line_ends() {
+        let (template, engine) = (template!("manifest.toml"), Engine::Version("0.1".into()));
+        let [unix, windows] = [template.clone(), template.replace('\n', "\r\n")].map(|it| manifest(&it, &engine));
+        assert!(unix.starts_with("[package]") && unix.contains("\norogen = { version = \"0.1\" }\n"));
+        assert!(windows.lines().eq(unix.lines()));
     }
 }

@@ -69,7 +69,7 @@ fn a_rust_project_names_the_engine_where_it_is() {
         let mut cargo = folder.command_of(env!("CARGO"), "metadata --no-deps --offline --format-version 1");
         crate::outcome(cargo.current_dir(folder.path("rusty"))).json()["packages"][0]["dependencies"][0].take()
     };
-    let engine = fs::canonicalize(concat!(env!("CARGO_MANIFEST_DIR"), "/../orogen")).unwrap();
+    let engine = orogen::files::canonical(concat!(env!("CARGO_MANIFEST_DIR"), "/../orogen").as_ref()).unwrap();
     assert_eq!(dependency("")["path"], engine.to_str().unwrap());
     assert_eq!(dependency("--engine 0.1")["req"], "^0.1");
     assert_eq!(dependency("--engine https://example.com/orogen")["source"], "git+https://example.com/orogen");
