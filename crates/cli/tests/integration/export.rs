@@ -77,7 +77,9 @@ fn a_game_draws_the_same_after_its_project_and_all_that_it_used_are_gone() {
     assert!(before == after && after[(32, 18)][1] > 200);
 
     let notices = folder.read("moved/THIRD-PARTY-NOTICES.txt");
-    for name in ["wgpu", "rapier3d", "Roblox", "ufbx", "Kapoulkine", "Mozilla Public License", "UBUNTU FONT LICENCE"] {
+    let bundled = ["Roblox", "Samuli Raivio", "Kapoulkine", "Binomial LLC", "Draco Authors", "Sam Lantinga", "Mamou"];
+    let others = ["wgpu", "rapier3d", "symphonia 0.", "Mozilla Public License", "UBUNTU FONT LICENCE", "Canonical"];
+    for name in bundled.into_iter().chain(others) {
         assert!(notices.contains(name), "{name}");
     }
 }
