@@ -20,7 +20,8 @@ use crate::{FrameProfile, FrameStats, Picture, RenderSettings, ViewMode, Viewpoi
 /// given another world, it starts over.
 ///
 /// Whatever can't be drawn as asked, such as a mesh with an index out of range or a shader that
-/// doesn't compile, is an error from the frame that finds it. That frame is drawn all the same.
+/// doesn't compile, is an error from the frame that finds it. That frame is drawn all the same. Once its
+/// GPU [is lost](Gpu::is_lost), every frame is an error; make a new renderer on a new GPU.
 pub struct Renderer {
     /// What it shows.
     pub settings: RenderSettings,
@@ -148,6 +149,12 @@ impl Renderer {
     }
 
     fn frame(&mut self, world: &mut World, target: &TextureView, linear_exposure: Option<f32>) -> Result {
+        let gpu = self.gpu().clone();
+        gpu.loss().map_or(Ok(()), Err)?;
+        gpu.guard(|| self.record_and_submit(world, target, linear_exposure))?
+    }
+
+    fn record_and_submit(&mut self, world: &mut World, target: &TextureView, linear_exposure: Option<f32>) -> Result {
         let Self { settings, recorder, tracker, surfaces, .. } = self;
         profile::set_enabled(settings.profile);
         // A software driver would do this waiting inside the next submission, where it counts as ours.

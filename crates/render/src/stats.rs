@@ -9,7 +9,7 @@ use serde::Serialize;
 use wgpu::BufferUsages as Usage;
 
 use crate::gpu::{Gpu, Recorder};
-use crate::profile::{FrameProfile, Timer};
+use crate::profile::{FrameProfile, Resolved, Timer};
 
 /// The counters of one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -17,7 +17,7 @@ use crate::profile::{FrameProfile, Timer};
 pub struct FrameStats {
     /// Milliseconds spent bringing the GPU's scene up to date and recording commands.
     pub cpu_ms: f64,
-    /// Milliseconds that the GPU took, where it can tell.
+    /// Milliseconds that the GPU took, where it can tell. On Metal they are from two frames earlier.
     pub gpu_ms: Option<f64>,
     /// Instanced draw commands for meshes, terrain and particles, in all views.
     pub draws: u64,
@@ -29,6 +29,8 @@ pub struct FrameStats {
     pub upload_bytes: u64,
     /// Cascades, spot light maps and point light faces that were drawn.
     pub shadow_views_drawn: u64,
+    /// Which cascades were drawn, as one bit for each. The first sun's nearest cascade is the lowest bit.
+    pub cascades_drawn: u64,
     /// Pipelines that had to be built, each of which is a stall.
     pub pipelines_created: u64,
 
@@ -88,8 +90,8 @@ struct InFlight {
     stats: FrameStats,
     submitted: Instant,
     cpu_spans: Vec<Span>,
-    /// `None` if the GPU has no timer.
-    passes: Option<Vec<&'static str>>,
+    /// `None` if the readback buffer holds no timestamps.
+    times: Option<Resolved>,
 }
 
 /// Follows frames through the GPU, and keeps the CPU from running ahead of it.
@@ -102,19 +104,20 @@ pub(crate) struct FrameTracker {
     pub profile: FrameProfile,
     /// When the GPU was done with it, at the earliest.
     gpu_free: Instant,
+    /// The GPU's clock at the start of the last frame that was timed.
+    last_tick: u64,
 }
 
 impl FrameTracker {
     pub fn new(gpu: &Gpu) -> Self {
         let counters = gpu.buffer("counters", COUNTER_BYTES, Usage::STORAGE | Usage::COPY_SRC);
         let (in_flight, spare, finished, profile) = Default::default();
-        Self { counters, in_flight, spare, finished, profile, gpu_free: Instant::now() }
+        Self { counters, in_flight, spare, finished, profile, gpu_free: Instant::now(), last_tick: 0 }
     }
 
     pub fn begin(&self, recorder: &mut Recorder, times_passes: bool) {
         if let Some((timer, encoder)) = recorder.timer() {
-            timer.passes = times_passes.then(Vec::new);
-            timer.stamp(encoder, 0);
+            timer.begin(encoder, times_passes);
         }
         recorder.encoder().clear_buffer(&self.counters, 0, None);
     }
@@ -124,20 +127,20 @@ impl FrameTracker {
         let size = COUNTER_BYTES + Timer::MOST_BYTES;
         let readback =
             self.spare.pop().unwrap_or_else(|| recorder.gpu.buffer("counter readback", size, Usage::MAP_READ));
-        let passes = recorder.timer().map(|(timer, encoder)| timer.finish(encoder, &readback, COUNTER_BYTES));
+        let times = recorder.timer().and_then(|(timer, encoder)| timer.finish(encoder, &readback, COUNTER_BYTES));
         let encoder = recorder.encoder();
         encoder.copy_buffer_to_buffer(&self.counters, 0, &readback, 0, COUNTER_BYTES);
         encoder.map_buffer_on_submit(&readback, wgpu::MapMode::Read, .., |_| {});
         let (submission, stats) = (recorder.submit(), std::mem::take(&mut recorder.stats));
         let (submitted, cpu_spans) = (Instant::now(), profile::take());
-        &mut self.in_flight.push_back_mut(InFlight { submission, readback, stats, submitted, cpu_spans, passes }).stats
+        &mut self.in_flight.push_back_mut(InFlight { submission, readback, stats, submitted, cpu_spans, times }).stats
     }
 
     /// Waits until no more than `frames` are unfinished.
     pub fn wait_until(&mut self, gpu: &Gpu, frames: usize) {
         let _span = profile::span("wait for the GPU");
         while self.in_flight.len() > frames
-            && let Some(InFlight { submission, readback, mut stats, submitted, cpu_spans, passes }) =
+            && let Some(InFlight { submission, readback, mut stats, submitted, cpu_spans, times }) =
                 self.in_flight.pop_front()
         {
             gpu.wait_for(Some(submission));
@@ -146,8 +149,8 @@ impl FrameTracker {
             let (counters, ticks) = bytes.split_at(COUNTER_BYTES as usize);
             let counters: GpuCounters = bytemuck::pod_read_unaligned(counters);
             let start = self.gpu_free.max(submitted);
-            let (length, gpu_spans) =
-                passes.map(|passes| Timer::read(gpu, bytemuck::cast_slice(ticks), &passes, start)).unzip();
+            let (ticks, period) = (bytemuck::cast_slice(ticks), gpu.queue.get_timestamp_period());
+            let (length, gpu_spans) = times.and_then(|it| it.read(ticks, period, &mut self.last_tick, start)).unzip();
             drop(bytes);
             readback.unmap();
             self.spare.push(readback);

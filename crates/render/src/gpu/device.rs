@@ -1,11 +1,12 @@
 //! Opening a GPU.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use glam::UVec3;
 use orogen_core::{Error, Result};
 use wgpu::{Features, InstanceFlags, TextureFormat};
+
+use super::health::Health;
 
 const NO_DRIVER: &str = if cfg!(target_os = "linux") {
     "no graphics driver was found. Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
@@ -30,21 +31,6 @@ pub struct Gpu {
     health: Arc<Health>,
 }
 
-#[derive(Default)]
-struct Health {
-    /// The first error that the device reported since anyone asked.
-    error: Mutex<Option<String>>,
-    lost: AtomicBool,
-}
-
-impl Health {
-    fn note(&self, message: String) {
-        if let Ok(mut first) = self.error.lock() {
-            first.get_or_insert(message);
-        }
-    }
-}
-
 impl Gpu {
     /// The fastest GPU, or the software driver if there is none, with no window.
     pub fn new() -> Result<Self> {
@@ -64,6 +50,11 @@ impl Gpu {
 
     /// The fastest GPU that can show `surface`.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        // A device can be lost while it is being created.
+        Self::open_once(instance, surface).or_else(|_| Self::open_once(instance, surface))
+    }
+
+    fn open_once(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
@@ -83,13 +74,7 @@ impl Gpu {
             Error::new(format!("{} cannot be used: {error}; update its driver", adapter.get_info().name))
         })?;
 
-        let health = Arc::<Health>::default();
-        let (on_loss, on_error) = (health.clone(), health.clone());
-        device.set_device_lost_callback(move |_, cause| {
-            on_loss.lost.store(true, Ordering::Relaxed);
-            on_loss.note(format!("the GPU was lost: {cause}"));
-        });
-        device.on_uncaptured_error(Arc::new(move |error| on_error.note(format!("the GPU reported an error: {error}"))));
+        let health = Health::watch(&device);
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         Ok(Self { device, queue, adapter, is_software, health })
     }
@@ -110,23 +95,30 @@ impl Gpu {
         self.is_software
     }
 
-    /// Whether the driver has given this device up, as after a reset. Open another.
+    /// Whether the device is lost, as after a driver reset. It then draws nothing more; open another.
     pub fn is_lost(&self) -> bool {
-        self.health.lost.load(Ordering::Relaxed)
+        self.loss().is_some()
     }
 
-    pub(crate) fn take_error(&self) -> Result {
-        self.health
-            .error
-            .lock()
-            .ok()
-            .and_then(|mut first| first.take())
-            .map_or(Ok(()), |message| Err(Error::new(message)))
+    /// The error that says why the device is lost, if it is.
+    pub fn loss(&self) -> Option<Error> {
+        self.health.loss()
     }
 
-    /// Waits for a submission, or for all. A failure reaches the device's own error handlers.
+    /// Fails with the first error that the device reported since the last call, and always if it is lost.
+    pub fn take_error(&self) -> Result {
+        self.health.take_error()
+    }
+
+    /// Runs wgpu calls, some of which panic on a lost device. Such a panic becomes an error and is not printed.
+    /// Any other panic continues.
+    pub fn guard<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        self.health.guard(work)
+    }
+
+    /// Waits for a submission, or for all. [`take_error`](Self::take_error) reports a failure.
     pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
-        drop(self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+        drop(self.guard(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })));
     }
 
     /// That of cameras.

@@ -10,6 +10,7 @@ macro_rules! bindings {
 mod arena;
 mod cache;
 mod device;
+mod health;
 mod recent;
 mod recorder;
 mod table;
