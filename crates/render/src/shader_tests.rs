@@ -1,13 +1,15 @@
-//! Every shader, in every variant, is valid and translates for Direct3D and Metal. No GPU is needed.
+//! Every shader is valid and translates for Direct3D and Metal. No GPU is needed.
 
 use naga::back::{PipelineConstants, hlsl, msl, pipeline_constants};
+use naga::valid::ModuleInfo;
 use orogen_scene::{Color, Material, Shader, Texture};
+use rayon::prelude::*;
 
 use crate::surface::{BuiltIn, CAPABILITIES, Geometry, Program};
 use crate::{cull, environment, gpu, lighting, particles, post, scatter, scene, shadows};
 
-/// Returns how many entry points there are.
-fn translate(name: &str, source: &str, constants: &PipelineConstants) -> usize {
+/// Translates a shader with each set of constants, and returns how many entry points it has.
+fn translate(name: &str, source: &str, variants: &[PipelineConstants]) -> usize {
     let module =
         naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
     let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), CAPABILITIES)
@@ -20,7 +22,12 @@ fn translate(name: &str, source: &str, constants: &PipelineConstants) -> usize {
         let uniforms = used.filter(|(_, global)| global.space == naga::AddressSpace::Uniform).count();
         assert!(uniforms < 4, "{name}'s {} has a fourth uniform buffer", point.name);
     }
-    let (module, info) = pipeline_constants::process_overrides(&module, &info, None, constants).unwrap();
+    variants.par_iter().for_each(|constants| translate_variant(name, &module, &info, constants));
+    module.entry_points.len()
+}
+
+fn translate_variant(name: &str, module: &naga::Module, info: &ModuleInfo, constants: &PipelineConstants) {
+    let (module, info) = pipeline_constants::process_overrides(module, info, None, constants).unwrap();
 
     let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
     let for_direct3d =
@@ -31,7 +38,6 @@ fn translate(name: &str, source: &str, constants: &PipelineConstants) -> usize {
         assert!(text.contains(&entry.unwrap()), "{name} lost an entry point in HLSL");
     }
     assert_eq!(for_metal.entry_point_names.iter().flatten().count(), module.entry_points.len(), "{name} in MSL");
-    module.entry_points.len()
 }
 
 #[test]
@@ -59,12 +65,32 @@ fn every_pass_translates() {
         &post::hud::HUD,
     ];
     for wgsl in passes {
-        assert!(translate(wgsl.name, &wgsl.parts.concat(), &PipelineConstants::default()) > 0);
+        assert!(translate(wgsl.name, &wgsl.parts.concat(), &[PipelineConstants::default()]) > 0);
+    }
+}
+
+/// The surface shader's constants. Each argument is a set of bits.
+fn variant(maps: u16, features: u16, switches: u16) -> PipelineConstants {
+    let flags = ["MASKED", "WIRE", "PHONG", "POSED", "CLEARCOAT", "UNLIT", "BLENDED"];
+    let flags = flags.into_iter().enumerate().map(|(bit, name)| (name, switches >> bit & 1));
+    let numbers = [("MAPS", maps), ("FEATURES", features), ("SAMPLES", 1 + 3 * (switches >> 7))];
+    flags.chain(numbers).map(|(name, value)| (format!("ENGINE_{name}"), value.into())).collect()
+}
+
+/// There are too many combinations to try, so each of the 256 sets of maps is paired with one of the 256 sets of
+/// switches, and on each geometry with one of the 512 sets of features. Multiplying by an odd number permutes the
+/// sets, so none is left out.
+#[test]
+fn the_surface_shader_translates_with_every_set_of_maps_of_features_and_of_switches() {
+    let program = Program::of(&Material::default()).unwrap();
+    for (geometry, numbers) in [(Geometry::Mesh, 0..256), (Geometry::Terrain, 256..512)] {
+        let variants: Vec<_> = numbers.map(|it| variant(it % 256, it * 91 % 512, it * 107 % 256)).collect();
+        assert_eq!(translate("surface", &program.source(geometry), &variants), 7);
     }
 }
 
 #[test]
-fn every_surface_variant_translates() {
+fn custom_and_built_in_surfaces_translate_with_each_switch_on_and_off() {
     let source = "
         fn vertex(in: Vertex) -> Vertex {
             var out = in;
@@ -79,32 +105,15 @@ fn every_surface_variant_translates() {
     let mut custom = Material::default().with_shader(Shader::new(source)).with_parameter("tint", Color::RED);
     custom.textures.insert("waves".into(), Texture::target(1, 1).into());
 
-    // The engine's own shader with every set of maps and of features; additions with none and with all.
-    let every_set: Vec<u8> = (0..32).collect();
-    let both = [Geometry::Mesh, Geometry::Terrain];
-    for (program, geometries, map_sets) in [
-        (Program::of(&Material::default()).unwrap(), &both[..], &every_set[..]),
-        (Program::of(&custom).unwrap(), &both, &[0, 255]),
-        (Program::built_in(BuiltIn::Layers), &[Geometry::Terrain], &[0]),
-        (Program::built_in(BuiltIn::Impostor), &[Geometry::Mesh], &[1]),
-        (Program::built_in(BuiltIn::Water), &[Geometry::Mesh], &[0]),
+    for (program, geometries, maps) in [
+        (Program::of(&custom).unwrap(), &[Geometry::Mesh, Geometry::Terrain][..], [0, 255]),
+        (Program::built_in(BuiltIn::Layers), &[Geometry::Terrain], [0; 2]),
+        (Program::built_in(BuiltIn::Impostor), &[Geometry::Mesh], [1; 2]),
+        (Program::built_in(BuiltIn::Water), &[Geometry::Mesh], [0; 2]),
     ] {
+        let variants = [(0, 0), (1, 0x55), (0, 0xaa), (1, 0xff)].map(|(it, bits)| variant(maps[it], !bits, bits));
         for &geometry in geometries {
-            for (&maps, switches) in map_sets.iter().flat_map(|maps| (0..4).map(move |switches| (maps, switches))) {
-                let constants = [
-                    ("ENGINE_MAPS", maps),
-                    ("ENGINE_MASKED", switches & 1),
-                    ("ENGINE_WIRE", switches >> 1),
-                    ("ENGINE_FEATURES", 255 - maps % 32 * 7),
-                    ("ENGINE_PHONG", maps >> 2 & 1),
-                    ("ENGINE_POSED", maps & 1),
-                    ("ENGINE_CLEARCOAT", maps >> 1 & 1),
-                    ("ENGINE_UNLIT", switches >> 1 & maps),
-                    ("ENGINE_SAMPLES", 1 + 3 * (switches & 1)),
-                ];
-                let constants = constants.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();
-                assert_eq!(translate("surface", &program.source(geometry), &constants), 7);
-            }
+            assert_eq!(translate("surface", &program.source(geometry), &variants), 7);
         }
     }
 }

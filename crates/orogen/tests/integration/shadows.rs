@@ -443,15 +443,25 @@ fn wind_and_a_slow_sun_redraw_near_cascades_often_far_ones_seldom_and_a_picture_
         game.world.spawn("sun").looking_at([1.0, -1.0, 0.3]).with(Light::directional(3.0)).with(turn);
         game.renderer().unwrap().settings.resolution = 0.5;
         game.light(16);
-        let cascades = game.stats().shadow_views_drawn;
+        let cascades = game.stats().cascades_drawn.count_ones() as usize;
 
-        let mut draw = || game.step().and_then(|()| game.draw_offscreen(16, 16)).map(|()| game.stats()).unwrap();
-        let drawn: u64 = (0..40).map(|_| draw().shadow_views_drawn).sum();
-        assert!(cascades >= 4 && (10..30 * cascades).contains(&drawn), "{drawn} of 40 × {cascades}");
+        let mut redraws = vec![0; cascades];
+        for _ in 0..120 {
+            game.step().and_then(|()| game.draw_offscreen(16, 16)).unwrap();
+            game.renderer().unwrap().wait();
+            let stats = game.stats();
+            assert!(stats.shadow_views_drawn <= 1, "a running game redraws one cascade in a frame");
+            (0..cascades).for_each(|cascade| redraws[cascade] += stats.cascades_drawn >> cascade & 1);
+        }
+        // A cascade is redrawn when it lags by a fixed number of texels, and the next one's are about three times as large.
+        assert!(cascades >= 4 && redraws.is_sorted_by(|near, far| near >= far), "{redraws:?}");
+        assert!((6..=18).contains(&redraws[0]) && (2..=4).contains(&(redraws[0] / redraws[1])), "{redraws:?}");
+        assert!(redraws[cascades - 1] <= 1, "{redraws:?}");
 
         game.step().unwrap();
-        let kept = game.light(32);
+        let kept = game.light(16);
+        assert_eq!(game.stats().cascades_drawn.count_ones() as usize, cascades, "a picture redraws all");
         game.renderer().unwrap().settings.shadow_caching = false;
-        assert_eq!(differing(&kept, &game.light(32), 0.01), 0);
+        assert_eq!(differing(&kept, &game.light(16), 0.01), 0);
     }
 }

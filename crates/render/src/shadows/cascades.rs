@@ -118,10 +118,15 @@ impl Cascades {
         let lags =
             wanted.iter().zip(&self.contents).map(|(it, map)| map.as_ref().map_or(0.0, |map| map.lag(it.0, swayed)));
         let is_turn_taken = wear.iter().any(|wear| *wear >= limit).then_some(f32::INFINITY);
-        let lag_limit = frame.lag_to_redraw(lags.chain(is_turn_taken));
+        let mut lag_limit = frame.lag_to_redraw(lags.chain(is_turn_taken));
 
         let cascades = wanted.iter().zip(wear).enumerate().map(|(layer, (wanted, wear))| {
-            self.contents[layer].take_if(|map| wear >= limit || map.lag(wanted.0, swayed) >= lag_limit);
+            let is_late = self.contents[layer].as_ref().is_some_and(|map| map.lag(wanted.0, swayed) >= lag_limit);
+            // Far cascades lag equally behind a turning sun. In a running game they take turns, to avoid a slow frame.
+            if is_late && frame.surfaces.is_live() {
+                lag_limit = f32::INFINITY;
+            }
+            self.contents[layer].take_if(|_| wear >= limit || is_late);
             self.draw_one(frame, layer, camera, setting_of(wanted), &wanted.1, scene)
         });
         (rows, cascades.collect())
@@ -172,6 +177,7 @@ impl Cascades {
             }
             frame.draw(pass, &list, &view, Target::Shadow);
             frame.recorder.stats.shadow_views_drawn += 1;
+            frame.recorder.stats.cascades_drawn |= 1u64.unbounded_shl(layer as u32);
         }
         let ([x, y, z], half) = (map.rows(camera.eye), side as f32 / 2.0);
         let row = CascadeRow {
