@@ -12,6 +12,7 @@ mod harness;
 mod hud;
 mod layers;
 mod lights;
+mod limits;
 mod manual;
 mod materials;
 mod meshes;
