@@ -64,7 +64,7 @@ const BOTH: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 const PLAIN: Modifiers = Modifiers::NONE;
 
 /// One with more modifiers comes before the same key with fewer. egui has events of its own for the clipboard's.
-pub(crate) const KEYS: [(Modifiers, Key, Command); 28] = [
+pub(crate) const KEYS: [(Modifiers, Key, Command); 30] = [
     (BOTH, Key::S, Command::SaveAs),
     (BOTH, Key::Z, Command::Redo),
     (BOTH, Key::P, Command::Pause),
@@ -82,6 +82,9 @@ pub(crate) const KEYS: [(Modifiers, Key, Command); 28] = [
     (CONTROL, Key::D, Command::Duplicate),
     (CONTROL, Key::A, Command::SelectAll),
     (PLAIN, Key::Delete, Command::Delete),
+    // A Mac's delete key is Backspace.
+    (CONTROL, Key::Backspace, Command::Delete),
+    (PLAIN, Key::Backspace, Command::Delete),
     (PLAIN, Key::F2, Command::Rename),
     (PLAIN, Key::F, Command::Focus),
     (PLAIN, Key::End, Command::DropToGround),

@@ -270,6 +270,16 @@ fn playing_pausing_and_stepping_leave_the_scene_as_it_was() {
 }
 
 #[test]
+fn backspace_deletes_the_selection_as_a_macs_delete_key_must() {
+    let (_project, mut user) = opened();
+    for (name, keys) in [("gate", "Backspace"), ("lever", "ctrl+Backspace")] {
+        user.click(name);
+        user.key(keys);
+        assert!(user.document().world().find(name).is_none(), "{keys}");
+    }
+}
+
+#[test]
 fn closing_asks_first_and_a_failed_save_keeps_the_work_and_the_file() {
     let (project, mut user) = opened();
     let (file, first) = (project.path("main.json"), project.read("main.json"));
