@@ -56,13 +56,23 @@ pub fn run(options: &Options) -> Result {
 type Files = Vec<(&'static str, String)>;
 
 fn script_files() -> Files {
-    vec![(Project::SCENE, template!("main.json")), ("scripts/hero.luau", template!("hero.luau"))]
+    vec![
+        (Project::SCENE, template!("main.json")),
+        ("scripts/hero.luau", template!("hero.luau")),
+        ("scripts/pause.luau", template!("pause.luau")),
+    ]
 }
 
 fn rust_files(engine: &Engine) -> Files {
     let mut scene: Value = serde_json::from_str(&template!("main.json")).unwrap_or_default();
-    for hero in scene["objects"].as_array_mut().into_iter().flatten().filter(|object| object["id"] == "hero") {
-        hero["components"] = json!({"character_controller": {}, "hero": {}});
+    // Each script has a component of the same name.
+    for object in scene["objects"].as_array_mut().into_iter().flatten() {
+        let name = object["id"].as_str().unwrap_or_default().to_owned();
+        if let Some(components) = object["components"].as_object_mut()
+            && components.shift_remove("script").is_some()
+        {
+            components.insert(name, json!({}));
+        }
     }
     let mut all = vec![
         (Project::SCENE, to_canonical_text(&scene)),

@@ -27,3 +27,11 @@ fn the_hero_jumps_and_lands() {
     game.seconds(3.0);
     assert!(game.get::<CharacterController>("hero").grounded);
 }
+
+#[test]
+fn the_pause_menu_resumes_and_quits() {
+    let mut game = start();
+    assert_eq!(game.tap("pause").world.time.scale(), 0.0);
+    assert_eq!(game.click("resume").world.time.scale(), 1.0);
+    assert!(game.tap("pause").click("quit").world.is_quitting());
+}

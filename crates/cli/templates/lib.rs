@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Gives each component the name that scene files and the editor know it by.
 pub fn setup(world: &mut World) -> Result {
     world.register::<Hero>("hero");
+    world.register::<Pause>("pause");
     Ok(())
 }
 
@@ -39,6 +40,24 @@ impl Behaviour for Hero {
         body.walk(direction * self.speed);
         if jumps {
             body.jump(self.jump_speed);
+        }
+    }
+}
+
+/// Opens and closes the menu below its object with Esc, P or a gamepad's Start. The menu itself stops time and frees
+/// the cursor.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Pause {}
+
+impl Behaviour for Pause {
+    fn update(&mut self, me: &mut Object) {
+        if me.world.clicked(me.find("quit")) {
+            me.world.quit();
+        }
+        let Some(menu) = me.find("pause_menu") else { return };
+        let toggles = me.input().pressed("pause") || me.world.backed_out(menu) || me.world.clicked(me.find("resume"));
+        if toggles && let Some(mut menu) = me.world.object_mut(menu) {
+            menu.set_active(!menu.is_active());
         }
     }
 }

@@ -31,6 +31,27 @@ fn a_new_project_is_played_and_follows_its_script() {
 }
 
 #[test]
+fn a_new_projects_pause_menu_resumes_and_quits() {
+    use orogen::{Hud, Key};
+
+    let folder = Folder::new();
+    folder.run("new walk").ok();
+    let mut game = orogen::testing::Harness::open(folder.path("walk/main.json"));
+    let is_paused = |game: &orogen::Game| {
+        let state =
+            [game.world.open_menu().is_some(), game.world.time.scale() == 0.0, !game.world.input.cursor_locked()];
+        assert!(state == [state[0]; 3], "{state:?}");
+        state[0]
+    };
+    for key in [Key::Escape, Key::KeyP, Key::Backspace, Key::Enter] {
+        assert!(is_paused(game.frames(2).tap(Key::Escape)));
+        assert!(!is_paused(game.frames(2).tap(key)), "{key:?}");
+    }
+    assert!(!is_paused(game.frames(2).tap(Key::Escape).click("resume")));
+    assert!(game.tap(Key::Escape).click("quit").world.is_quitting());
+}
+
+#[test]
 fn the_settings_for_completion_name_files_that_are_there() {
     let folder = Folder::new();
     folder.run("new walk").ok();
