@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use orogen_animation::prelude::Animation;
-use orogen_core::{Result, Time, World, tell};
+use orogen_core::{Error, Result, Time, World, tell};
 use orogen_hud::prelude::Hud;
 use orogen_render::{Gpu, Picture, Renderer};
 use orogen_scene::Scenes;
@@ -198,19 +198,45 @@ impl Game {
         Ok((renderer, &mut self.world))
     }
 
-    /// The world as a window of this size would show it now.
+    /// Moves to a new GPU if the renderer's is lost, and returns whether it did.
+    fn replace_lost_gpu(&mut self) -> Result<bool> {
+        let Some(loss) = self.renderer.as_ref().and_then(|renderer| renderer.gpu().loss()) else { return Ok(false) };
+        let gpu =
+            (self.open_gpu)().map_err(|error| Error::new(format!("{loss}, and cannot be opened again: {error}")))?;
+        if let Some(old) = &mut self.renderer {
+            let mut new = Renderer::new(gpu);
+            (new.settings, new.viewpoint) = (old.settings, old.viewpoint.take());
+            *old = new;
+        }
+        Ok(true)
+    }
+
+    /// A picture does not depend on earlier frames, so a new GPU draws the same one.
+    fn capture(
+        &mut self,
+        width: u32,
+        height: u32,
+        capture: fn(&mut Renderer, &mut World, u32, u32) -> Result<Picture>,
+    ) -> Result<Picture> {
+        let draw =
+            |game: &mut Self| game.draw(width, height, |renderer, world| capture(renderer, world, width, height));
+        draw(self).or_else(|error| if self.replace_lost_gpu()? { draw(self) } else { Err(error) })
+    }
+
+    /// The world as a window of this size would show it now. If the GPU is lost, it is drawn on a new one.
     pub fn picture(&mut self, width: u32, height: u32) -> Result<Picture> {
-        self.draw(width, height, |renderer, world| renderer.picture(world, width, height))
+        self.capture(width, height, Renderer::picture)
     }
 
     /// See [`Renderer::linear_picture`].
     pub fn linear_picture(&mut self, width: u32, height: u32) -> Result<Picture> {
-        self.draw(width, height, |renderer, world| renderer.linear_picture(world, width, height))
+        self.capture(width, height, Renderer::linear_picture)
     }
 
-    /// See [`Renderer::draw_offscreen`].
+    /// See [`Renderer::draw_offscreen`]. The frame in which the GPU is lost is an error, and the next uses a new one.
     pub fn draw_offscreen(&mut self, width: u32, height: u32) -> Result {
-        self.draw(width, height, |renderer, world| renderer.draw_offscreen(world, width, height))
+        let drawn = self.draw(width, height, |renderer, world| renderer.draw_offscreen(world, width, height));
+        drawn.or_else(|error| self.replace_lost_gpu().and(Err(error)))
     }
 
     /// Ends the game as dropping it does, but returns what goes wrong in an `on_destroy` instead of printing it.
@@ -219,7 +245,8 @@ impl Game {
         self.report()
     }
 
-    /// Runs in a window until that is closed or the game quits. Call it from the main thread, once.
+    /// Runs in a window until that is closed or the game quits. Call it from the main thread, once. Every
+    /// `on_destroy` runs, also after a signal such as Ctrl+C, a panic, or the loss of the display or the GPU.
     pub fn run(self) -> Result {
         self.run_with(WindowOptions::default())
     }

@@ -1,9 +1,17 @@
 //! The parts of a game's window, for a program that shows a game in a window of its own, as the editor does.
+//!
+//! Implement [`Program`] and pass it to [`run`]. That opens a [`Screen`], paces the frames, replaces a lost GPU, and
+//! calls [`Program::end`] however the program ends.
 
 mod counters;
+mod cursor;
+mod pacing;
 #[cfg(feature = "gamepad")]
 mod pads;
+mod recovery;
+mod runner;
 mod screen;
+mod shutdown;
 
 use std::path::PathBuf;
 
@@ -11,6 +19,7 @@ use orogen_core::{Error, InputEvent, Result, World};
 use winit::event_loop::EventLoop;
 
 pub use counters::counters;
+pub use runner::{Program, run};
 pub use screen::Screen;
 
 pub use crate::saves::name_by_path;

@@ -1,59 +1,149 @@
 //! The window and its surface.
 
 use std::sync::Arc;
+use std::time::Instant;
 
-use orogen_core::{Result, tell};
+use orogen_core::{Error, Result, tell};
 use orogen_render::{Gpu, RenderSettings, Renderer};
 use wgpu::CurrentSurfaceTexture as Current;
 use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{CursorGrabMode, Fullscreen, Window};
+use winit::keyboard::{KeyCode, NamedKey};
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+use winit::window::{Fullscreen, Window};
 
+use super::cursor::{CursorLock, Grab};
 use super::no_window;
+use super::pacing::Pacer;
 use crate::WindowOptions;
 
-/// A window, with a GPU that can draw to it.
+/// A window, with a GPU that can draw to it. [`run`](super::run) opens one and keeps it up to date.
 pub struct Screen {
-    /// The GPU.
+    /// The GPU. Another takes its place after it is lost.
     pub gpu: Gpu,
     /// Covered or minimised.
     pub is_hidden: bool,
     /// Whether its textures have an sRGB format, as a [`Renderer`] needs. Change it before the first frame. Default: true.
     pub is_srgb: bool,
+    pub(super) cursor: CursorLock,
+    pub(super) pacer: Pacer,
+    /// Whether the next `RedrawRequested` only answers our own request.
+    has_asked_to_redraw: bool,
+    /// A frame that is drawn, and waits for Wayland's frame callback.
+    held: Option<wgpu::SurfaceTexture>,
     /// `None` after it was lost.
     surface: Option<wgpu::Surface<'static>>,
     instance: wgpu::Instance,
     window: Arc<Window>,
-    /// The size that the surface is set up for.
-    configured: Option<PhysicalSize<u32>>,
+    /// Asking the window costs a round trip on X11, and panics if the window or the server has gone.
+    size: PhysicalSize<u32>,
+    /// Whether the surface has a swapchain of that size.
+    is_configured: bool,
+    /// How many times in a row the surface could not be configured.
+    failures: u32,
     vsync: bool,
-    cursor_locked: bool,
 }
 
 impl Screen {
-    /// Opens a GPU for `window`, or else for a new one.
-    pub fn open(event_loop: &ActiveEventLoop, window: Option<Arc<Window>>, options: &WindowOptions) -> Result<Self> {
+    pub(super) fn open(event_loop: &ActiveEventLoop, options: &WindowOptions) -> Result<Self> {
         let attributes = Window::default_attributes()
             .with_title(&options.title)
             .with_inner_size(LogicalSize::<u32>::from(options.size.map(|side| side.max(1))))
             .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
-        let window =
-            window.map_or_else(|| event_loop.create_window(attributes).map(Arc::new), Ok).map_err(no_window)?;
-        let instance = Gpu::instance();
-        // With no driver there is no backend to make a surface with.
-        let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::no_driver())?;
-        let gpu = Gpu::open(&instance, Some(&surface))?;
+        // winit keeps one name for Wayland's `app_id` and X11's `WM_CLASS`.
+        #[cfg(all(unix, not(target_os = "macos")))]
+        let attributes = {
+            let name = app_id(&std::env::current_exe().unwrap_or_default(), &options.title);
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, &name, &name)
+        };
+        let window = Arc::new(event_loop.create_window(attributes).map_err(no_window)?);
+        let grab = match window.display_handle().map(|handle| handle.as_raw()) {
+            Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)) => Grab::X11,
+            Ok(RawDisplayHandle::Wayland(_)) => Grab::Wayland,
+            _ => Grab::InPlace,
+        };
+        let size = window.inner_size();
+        let (instance, surface, gpu) = open_gpu(&window)?;
         Ok(Self {
             gpu,
             is_hidden: false,
             is_srgb: true,
+            cursor: CursorLock::new(grab),
+            pacer: Pacer::new(grab == Grab::Wayland, options.vsync),
+            has_asked_to_redraw: false,
+            held: None,
             surface: Some(surface),
             instance,
             window,
-            configured: None,
+            size,
+            is_configured: false,
+            failures: 0,
             vsync: options.vsync,
-            cursor_locked: false,
         })
+    }
+
+    /// Opens a new device for the window. The software driver replaces a real GPU only if `accepts_software`.
+    pub(super) fn replace_gpu(&mut self, accepts_software: bool) -> Result {
+        // A window can have only one swapchain.
+        self.drop_surface();
+        let (instance, surface, gpu) = open_gpu(&self.window)?;
+        if gpu.is_software() && !self.gpu.is_software() && !accepts_software {
+            return Err(Gpu::no_driver());
+        }
+        (self.instance, self.surface, self.gpu) = (instance, Some(surface), gpu);
+        Ok(())
+    }
+
+    fn drop_surface(&mut self) {
+        self.retire_swapchain();
+        let surface = self.surface.take();
+        drop(self.gpu.guard(|| drop(surface)));
+    }
+
+    fn retire_swapchain(&mut self) {
+        (self.held, self.is_configured) = (None, false);
+        self.pacer.on_ready();
+    }
+
+    /// Asks for a `RedrawRequested` that the program does not see.
+    pub(super) fn request_redraw(&mut self) {
+        self.has_asked_to_redraw = true;
+        self.window.request_redraw();
+    }
+
+    /// Follows an event of the window, and returns whether the program should see it.
+    pub(super) fn take_event(&mut self, event: &WindowEvent) -> bool {
+        match *event {
+            WindowEvent::Resized(size) if size != self.size => {
+                self.size = size;
+                self.cursor.on_window_moved();
+                self.retire_swapchain();
+            }
+            WindowEvent::Moved(_) => self.cursor.on_window_moved(),
+            WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
+            WindowEvent::RedrawRequested => {
+                let is_answer = std::mem::take(&mut self.has_asked_to_redraw);
+                self.pacer.on_ready();
+                self.held.take().into_iter().for_each(|texture| self.present(texture));
+                return !is_answer;
+            }
+            WindowEvent::CursorLeft { .. } => self.cursor.on_cursor(false),
+            WindowEvent::CursorMoved { position, .. } => {
+                let PhysicalSize { width, height } = self.size.cast::<f64>();
+                self.cursor.on_cursor((0.0..width).contains(&position.x) && (0.0..height).contains(&position.y));
+            }
+            WindowEvent::MouseInput { button, state, .. } => return self.cursor.on_button(button, state.is_pressed()),
+            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. }
+                if event.state.is_pressed()
+                    && !event.repeat
+                    && (event.physical_key == KeyCode::Escape || event.logical_key == NamedKey::Escape) =>
+            {
+                self.cursor.on_escape();
+            }
+            _ => {}
+        }
+        true
     }
 
     /// winit's window.
@@ -86,8 +176,7 @@ impl Screen {
 
     /// In pixels; `None` while it has none.
     pub fn size(&self) -> Option<glam::UVec2> {
-        let PhysicalSize { width, height } = self.window.inner_size();
-        Some(glam::uvec2(width, height)).filter(|size| size.min_element() > 0)
+        Some(glam::uvec2(self.size.width, self.size.height)).filter(|size| size.min_element() > 0)
     }
 
     /// Pixels for each point.
@@ -100,49 +189,47 @@ impl Screen {
         self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
     }
 
-    /// Hides and holds the cursor, while the window has the focus.
+    /// Hides and holds the cursor while the window has the focus. Esc frees it, and a click takes it back. Call
+    /// this in every frame.
     pub fn set_cursor_locked(&mut self, wanted: bool) {
-        let locked = wanted && self.window.has_focus();
-        if std::mem::replace(&mut self.cursor_locked, locked) != locked {
-            // Each platform has at least one of the two. Mouse look works, if less well, without either.
-            let modes: &[_] =
-                if locked { &[CursorGrabMode::Locked, CursorGrabMode::Confined] } else { &[CursorGrabMode::None] };
-            let is_held = modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok());
-            self.window.set_cursor_visible(!(locked && is_held));
-        }
+        self.cursor.want(wanted);
+        self.cursor.apply(&self.window);
     }
 
-    /// The texture for the next frame, or `None` if this frame has to be skipped.
+    /// The texture for the next frame, or `None` if this frame cannot be drawn.
     pub fn acquire(&mut self) -> Result<Option<(wgpu::SurfaceTexture, wgpu::TextureView)>> {
-        let size = self.window.inner_size();
-        if self.is_hidden || size.width == 0 || size.height == 0 {
+        /// About five seconds of frames that are not drawn.
+        const MOST_FAILURES: u32 = 300;
+
+        if self.is_hidden || self.size().is_none() || self.gpu.is_lost() || self.held.is_some() {
             return Ok(None);
         }
-        let surface = self
-            .surface
-            .take()
-            .map_or_else(|| self.instance.create_surface(self.window.clone()), Ok)
-            .map_err(no_window)?;
-        if self.configured != Some(size) {
-            self.configured = self.configure(&surface, size);
+        if !self.is_configured
+            && let Err(error) = self.configure()
+        {
+            self.drop_surface();
+            self.failures += 1;
+            return if self.failures < MOST_FAILURES { Ok(None) } else { Err(no_window(error)) };
         }
-        // A surface that can't be set up is as good as lost.
-        if self.configured.is_none() {
-            return Ok(None);
+        self.failures = 0;
+        let current = self.surface.as_ref().and_then(|surface| self.gpu.guard(|| surface.get_current_texture()).ok());
+        match current {
+            Some(Current::Success(_) | Current::Timeout | Current::Occluded) => {}
+            Some(Current::Suboptimal(_) | Current::Outdated) => self.is_configured = false,
+            _ => self.drop_surface(),
         }
-        let current = surface.get_current_texture();
-        if !matches!(current, Current::Success(_) | Current::Timeout | Current::Occluded) {
-            self.configured = None;
-        }
-        self.surface = (!matches!(current, Current::Lost)).then_some(surface);
-        let (Current::Success(texture) | Current::Suboptimal(texture)) = current else { return Ok(None) };
+        let Some(Current::Success(texture) | Current::Suboptimal(texture)) = current else { return Ok(None) };
         let view = texture.texture.create_view(&Default::default());
         Ok(Some((texture, view)))
     }
 
-    fn configure(&self, surface: &wgpu::Surface, size: PhysicalSize<u32>) -> Option<PhysicalSize<u32>> {
-        let [width, height] = [size.width, size.height].map(|side| side.min(Gpu::MAX_TEXTURE_SIDE));
-        let mut config = surface.get_default_config(&self.gpu.adapter, width, height)?;
+    /// Configures the surface for the window's size, and first creates one if the last was lost.
+    fn configure(&mut self) -> Result {
+        let surface = self.surface.take().map_or_else(|| self.instance.create_surface(self.window.clone()), Ok);
+        let surface = self.surface.insert(surface.map_err(|error| Error::new(error.to_string()))?);
+        let [width, height] = [self.size.width, self.size.height].map(|side| side.min(Gpu::MAX_TEXTURE_SIDE));
+        let config = surface.get_default_config(&self.gpu.adapter, width, height);
+        let mut config = config.ok_or_else(|| Error::new(format!("{} cannot draw to it", self.gpu.name())))?;
         config.format = surface
             .get_capabilities(&self.gpu.adapter)
             .formats
@@ -150,13 +237,47 @@ impl Screen {
             .find(|format| format.is_srgb() == self.is_srgb && (self.is_srgb || format.add_srgb_suffix() != *format))
             .unwrap_or(config.format);
         config.present_mode = if self.vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-        surface.configure(&self.gpu.device, &config);
-        Some(size)
+        self.gpu.guard(|| surface.configure(&self.gpu.device, &config))?;
+        self.gpu.take_error()?;
+        self.is_configured = true;
+        Ok(())
     }
 
     /// Shows the texture that [`acquire`](Self::acquire) gave.
-    pub fn present(&self, texture: wgpu::SurfaceTexture) {
+    pub fn present(&mut self, texture: wgpu::SurfaceTexture) {
+        if !self.pacer.try_present(Instant::now()) {
+            self.held = Some(texture);
+            return;
+        }
         self.window.pre_present_notify();
         self.gpu.queue.present(texture);
+        // winit delivers Wayland's frame callback as the answer to this request.
+        if self.pacer.awaits_callback() {
+            self.request_redraw();
+        }
     }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        self.drop_surface();
+    }
+}
+
+fn open_gpu(window: &Arc<Window>) -> Result<(wgpu::Instance, wgpu::Surface<'static>, Gpu)> {
+    let instance = Gpu::instance();
+    // With no driver there is no backend to make a surface with.
+    let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::no_driver())?;
+    let gpu = Gpu::open(&instance, Some(&surface))?;
+    Ok((instance, surface, gpu))
+}
+
+/// The name by which a Linux desktop groups windows and finds their `.desktop` file. It is the program's name, or
+/// the title for a program called `game`, as every exported one is.
+#[cfg(all(unix, not(target_os = "macos")))]
+fn app_id(program: &std::path::Path, title: &str) -> String {
+    let stem = program.file_stem().and_then(|stem| stem.to_str()).filter(|&stem| stem != "game");
+    let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let name = stem.map_or_else(|| words.collect::<Vec<_>>().join("-").to_lowercase(), str::to_owned);
+    if name.is_empty() { "game".into() } else { name }
 }

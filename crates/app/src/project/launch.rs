@@ -107,7 +107,7 @@ impl Options {
                 fullscreen: self.fullscreen,
                 debug_keys: !is_exported,
                 live_reload: !is_exported,
-                quit_key: Some(Key::Escape),
+                quit_key: (!is_exported).then_some(Key::Escape),
                 record: self.record,
                 ..WindowOptions::default()
             });

@@ -2,6 +2,8 @@
 
 mod check;
 mod commands;
+#[cfg(target_os = "linux")]
+mod ending;
 mod export;
 mod frames;
 #[cfg(target_os = "linux")]
@@ -14,6 +16,8 @@ mod saved_files;
 mod scripts;
 mod sound;
 mod tutorial;
+#[cfg(target_os = "linux")]
+mod wayland;
 #[cfg(target_os = "linux")]
 mod window;
 

@@ -9,7 +9,7 @@ use crate::scripts::scripted;
 use crate::{Folder, SCENE, outcome};
 
 /// Ends a process with the test, however that goes.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -17,20 +17,39 @@ impl Drop for Running {
     }
 }
 
-struct Desktop {
-    game: Running,
-    _server: Running,
+/// Looks again and again until something holds. The deadline only ends a test that has already failed.
+#[track_caller]
+pub fn wait_for<T: std::fmt::Debug>(
+    folder: &Folder,
+    what: &str,
+    look: impl Fn() -> T,
+    holds: impl Fn(&T) -> bool,
+) -> T {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    loop {
+        let seen = look();
+        if holds(&seen) {
+            return seen;
+        }
+        assert!(Instant::now() < deadline, "never saw {what}: {seen:?}\n{}", folder.read("log"));
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+pub struct Desktop {
+    pub game: Running,
+    pub server: Running,
     display: String,
-    window: String,
-    folder: Folder,
+    pub window: String,
+    pub folder: Folder,
 }
 
 /// How many pixels of the screen show the scene's background, its quad, and white text.
 #[derive(Debug)]
-struct Seen {
+pub struct Seen {
     background: usize,
-    quad: usize,
-    text: usize,
+    pub quad: usize,
+    pub text: usize,
 }
 
 impl Desktop {
@@ -38,8 +57,14 @@ impl Desktop {
         Self::open_in(Folder::new(), scale, "")
     }
 
-    /// The game's only sound devices are those of the folder's `alsa.conf`.
     fn open_in(folder: Folder, scale: &str, options: &str) -> Self {
+        let mut game = folder.command(&format!("run scene.json --size 160x120 --record input.jsonl {options}"));
+        game.env("WINIT_X11_SCALE_FACTOR", scale);
+        Self::start(folder, game).focused()
+    }
+
+    /// Starts a program on a new server. Its only sound devices are those of the folder's `alsa.conf`.
+    pub fn start(folder: Folder, mut game: Command) -> Self {
         let mut server = Command::new("Xvfb");
         server
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24", "-fbdir"])
@@ -53,20 +78,21 @@ impl Desktop {
         );
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
 
-        let mut game = folder.command(&format!("run scene.json --size 160x120 --record input.jsonl {options}"));
         game.env("DISPLAY", &display)
-            .env("WINIT_X11_SCALE_FACTOR", scale)
             .env("ALSA_CONFIG_PATH", "alsa.conf")
             .stderr(fs::File::create(folder.path("log")).unwrap());
-        let mut desktop =
-            Self { game: Running(game.spawn().unwrap()), _server: server, display, window: String::new(), folder };
-        desktop.wait_until("the first frame", |seen| seen.quad > 0);
-        desktop.window = desktop.xdotool("search --name Orogen");
-        desktop.xdotool(&format!("windowmove {0} 0 0 windowfocus --sync {0}", desktop.window));
-        desktop
+        Self { game: Running(game.spawn().unwrap()), server, display, window: String::new(), folder }
     }
 
-    fn xdotool(&self, arguments: &str) -> String {
+    /// Waits for the scene to show, and gives the window the focus at the top left of the screen.
+    pub fn focused(mut self) -> Self {
+        self.wait_until("the first frame", |seen| seen.quad > 0);
+        self.window = self.xdotool("search --class .");
+        self.xdotool(&format!("windowmove {0} 0 0 windowfocus --sync {0}", self.window));
+        self
+    }
+
+    pub fn xdotool(&self, arguments: &str) -> String {
         outcome(Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display))
             .ok()
             .out
@@ -87,21 +113,12 @@ impl Desktop {
         }
     }
 
-    /// The deadline only ends a test that has already failed.
     #[track_caller]
-    fn wait_until(&self, what: &str, holds: impl Fn(&Seen) -> bool) -> Seen {
-        let deadline = Instant::now() + Duration::from_secs(120);
-        loop {
-            let seen = self.look();
-            if holds(&seen) {
-                return seen;
-            }
-            assert!(Instant::now() < deadline, "never saw {what}: {seen:?}\n{}", self.folder.read("log"));
-            std::thread::sleep(Duration::from_millis(20));
-        }
+    pub fn wait_until(&self, what: &str, holds: impl Fn(&Seen) -> bool) -> Seen {
+        wait_for(&self.folder, what, || self.look(), holds)
     }
 
-    fn wait_for_input(&self, text: &str) {
+    pub fn wait_for_input(&self, text: &str) {
         self.wait_until(text, |_| self.folder.read("input.jsonl").contains(text));
     }
 
@@ -154,6 +171,71 @@ fn a_key_moves_the_camera_a_resize_is_survived_and_the_recording_replays() {
     let distance = 201.0 / (solid.quad as f64).sqrt() / (2.0 * 22.5f64.to_radians().tan());
     assert!((camera["position"][2].as_f64().unwrap() / distance - 1.0).abs() < 0.04, "{camera} against {distance}");
     assert!(camera["rotation"][1].as_f64().unwrap() < -0.03, "the mouse turned it to the right: {camera}");
+}
+
+const LOOKS_AROUND: &str = "return {
+    start = function(self) input.cursor_locked, self.turned = true, 0 end,
+    update = function(self)
+        self.turned += input.motion.x
+        if input.pressed('KeyT') then print(`turned {self.turned}`) end
+        if input.pressed('MouseLeft') then print('fired') end
+        if input.pressed('Escape') and not input.held('KeyQ') then input.consume('pause') end
+    end,
+    on_destroy = function() print('ended') end,
+}";
+
+impl Desktop {
+    /// Waits until the game has taken in all the input so far, and has run a frame after that.
+    fn settle(&self) {
+        let count = |text: &str| self.folder.read("input.jsonl").matches(text).count();
+        let marks = count("KeyM");
+        self.xdotool("key m");
+        self.wait_until("the mark", |_| count("KeyM") == marks + 2);
+        let frames = count("delta");
+        self.wait_until("another frame", |_| count("delta") > frames + 1);
+    }
+
+    /// Moves the mouse far to the right, and returns whether the cursor stayed in the window.
+    fn holds_cursor(&self) -> bool {
+        self.settle();
+        let at = self.xdotool("mousemove_relative 300 0 getmouselocation");
+        at.split([':', ' ']).nth(1).unwrap().parse::<u32>().unwrap() < 160
+    }
+}
+
+#[test]
+fn a_locked_cursors_motion_arrives_once_and_a_consumed_escape_does_not_quit() {
+    let mut desktop = Desktop::open_in(scripted(LOOKS_AROUND), "1", "");
+    assert!(desktop.holds_cursor());
+    desktop.xdotool("mousemove_relative 7 0 mousemove_relative 7 0 mousemove_relative 7 0 mousedown 3");
+    desktop.xdotool("mousemove_relative 10 1 mouseup 3 key t key Escape");
+    desktop.settle();
+    assert!(desktop.folder.read("log").contains("turned 331"), "{}", desktop.folder.read("log"));
+    desktop.xdotool("keydown q");
+    desktop.quit();
+}
+
+#[test]
+fn in_an_exported_game_escape_frees_the_cursor_and_a_click_takes_it_back() {
+    let folder = scripted(LOOKS_AROUND);
+    folder.write("project/main.json", folder.read("scene.json"));
+    folder.write("project/quad.luau", LOOKS_AROUND);
+    folder.write("project/project.json", r#"{"title": "Hill Walk 2"}"#);
+    folder.run("export project -o dist").ok();
+    let game = folder.command_of(folder.path("dist/game"), "--size 160x120 --record input.jsonl");
+    let desktop = Desktop::start(folder, game).focused();
+    assert_eq!(desktop.xdotool("search --class ^hill-walk-2$"), desktop.window);
+    assert!(desktop.holds_cursor());
+
+    // With Q held, the script does not consume it.
+    desktop.xdotool("keydown q key Escape");
+    assert!(!desktop.holds_cursor());
+    desktop.xdotool("mousemove 50 50 click 1");
+    assert!(desktop.holds_cursor());
+    desktop.xdotool("key t click 1");
+    desktop.settle();
+    let log = desktop.folder.read("log");
+    assert!(log.contains("turned 600") && log.matches("fired").count() == 1 && !log.contains("ended"), "{log}");
 }
 
 #[test]

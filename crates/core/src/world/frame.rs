@@ -156,6 +156,13 @@ impl World {
         self.flush();
     }
 
+    /// Call this after catching a panic from [`step`](Self::step), so that [`clear`](Self::clear) still calls
+    /// `on_destroy`. The behaviour that panicked is gone, and gets no call.
+    pub fn abandon_step(&mut self) {
+        (self.dispatching, self.time.in_fixed_step) = (false, false);
+        self.input.end_fixed_step();
+    }
+
     /// Runs `calls` unless a behaviour is running already, whose object must not vanish under it.
     fn dispatch(&mut self, calls: impl FnOnce(&mut Self)) {
         if !std::mem::replace(&mut self.dispatching, true) {

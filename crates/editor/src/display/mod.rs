@@ -2,6 +2,7 @@
 
 mod outline;
 
+use egui::epaint::ImageDelta;
 use egui_wgpu::ScreenDescriptor;
 use glam::UVec2;
 use orogen::host::{Screen, counters};
@@ -32,6 +33,9 @@ pub(crate) struct Display {
     shot: Option<Shot>,
     /// Whether the renderer's counters are those of the last picture.
     has_counted: bool,
+    /// Whether the GPU's copy of egui's font atlas is up to date. egui sends each change once, whether or not that
+    /// frame is drawn.
+    pub has_fonts: bool,
 }
 
 fn texture(gpu: &Gpu, size: UVec2, format: TextureFormat) -> wgpu::Texture {
@@ -76,7 +80,15 @@ impl Display {
             panels.register_native_texture(&gpu.device, &undecoded(&picture), wgpu::FilterMode::Nearest),
             PICTURE
         );
-        Self { outline: Outline::new(gpu, FORMAT), renderer, panels, picture, shot: None, has_counted: false }
+        Self {
+            outline: Outline::new(gpu, FORMAT),
+            renderer,
+            panels,
+            picture,
+            shot: None,
+            has_counted: false,
+            has_fonts: false,
+        }
     }
 
     pub fn draw_scene(&mut self, editor: &mut Editor, scale: f32) -> Result {
@@ -127,6 +139,10 @@ impl Display {
 
     pub fn draw_panels(&mut self, context: &egui::Context, output: &mut egui::FullOutput, target: &TextureView) {
         let Gpu { device, queue, .. } = self.renderer.gpu();
+        if !std::mem::replace(&mut self.has_fonts, true) {
+            let atlas = ImageDelta::full(context.fonts(|fonts| fonts.image()), egui::TextureOptions::LINEAR);
+            output.textures_delta.push(egui::TextureId::default(), atlas);
+        }
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
         }

@@ -74,7 +74,13 @@ impl Editor {
         game_time
     }
 
-    pub(crate) fn autosave(&mut self) {
+    /// Autosaves any unsaved work at once, because the editor is ending or may be about to.
+    pub(crate) fn autosave_now(&mut self) -> Result {
+        let has_work = !self.is_closed && self.scene.document.is_modified();
+        if has_work { self.recovery.save_now(&self.scene.document) } else { Ok(()) }
+    }
+
+    fn autosave(&mut self) {
         if !matches!(self.dialog, Some(Dialog::Recover)) && !self.is_closed {
             report(self.recovery.follow(&self.scene.document));
         }

@@ -105,7 +105,7 @@ pub struct Editor {
     pub(crate) job: Option<Job>,
     /// The text field that had the keyboard in the last frame.
     typing_in: Option<egui::Id>,
-    pub(crate) is_styled: bool,
+    is_styled: bool,
     pub(crate) is_closed: bool,
 }
 

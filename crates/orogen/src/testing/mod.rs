@@ -16,7 +16,7 @@ mod pictures;
 
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Mutex, PoisonError};
 
 use glam::{UVec2, Vec2, Vec3};
 
@@ -27,10 +27,13 @@ use crate::{
     HudToggle, InputEvent, MouseButton, Object, PadAxis, PadEvent, Result, Scenes, TerrainOptions, World, suggest,
 };
 
-/// The one GPU of this program's tests, opened when it is first asked for.
+/// The one GPU of this program's tests, opened when it is first asked for and again if it is lost.
 pub fn shared_gpu() -> Result<Gpu> {
-    static GPU: LazyLock<Result<Gpu>> = LazyLock::new(Gpu::new);
-    GPU.clone()
+    static GPU: Mutex<Option<Result<Gpu>>> = Mutex::new(None);
+
+    let mut gpu = GPU.lock().unwrap_or_else(PoisonError::into_inner);
+    gpu.take_if(|gpu| gpu.as_ref().is_ok_and(Gpu::is_lost));
+    gpu.get_or_insert_with(Gpu::new).clone()
 }
 
 /// A [`Game`] under test, to which it dereferences. Its own methods panic where a `Game` returns an error, with

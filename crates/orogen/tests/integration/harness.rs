@@ -21,6 +21,31 @@ fn flat_picture(color: Color) -> Picture {
 }
 
 #[test]
+fn after_one_behaviour_panics_the_others_can_still_save() {
+    #[derive(Clone)]
+    struct Breaks;
+    impl Behaviour for Breaks {
+        fn fixed_update(&mut self, me: &mut Object) {
+            panic!("{} broke", me.name());
+        }
+    }
+    #[derive(Clone)]
+    struct SavesAtTheEnd;
+    impl Behaviour for SavesAtTheEnd {
+        fn on_destroy(&mut self, me: &mut Object) {
+            me.world.saves.save("last", &7).unwrap();
+        }
+    }
+
+    let mut game = Game::new();
+    game.world.spawn("hero").with(Breaks).with(SavesAtTheEnd);
+    assert_eq!(failure(|| drop(game.run_frames(2))), "hero broke");
+    game.world.abandon_step();
+    game.world.clear();
+    assert_eq!(game.world.saves.load("last"), Ok(Some(7)));
+}
+
+#[test]
 fn actions_are_pressed_by_name_whatever_they_are_bound_to() {
     let mut game = Harness::of(Game::new());
     let on = |name: &str| [Binding::new(name.parse::<Control>().unwrap())];

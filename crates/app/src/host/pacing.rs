@@ -1,0 +1,101 @@
+//! Deciding when a window's next frame runs, and whether it may be presented.
+
+use std::time::{Duration, Instant};
+
+/// On Wayland a hidden window gets no frame callbacks, and presenting with vsync blocks until one comes. So a frame
+/// that is drawn before the last one's callback is held back, and presented when that arrives. Once the callback is
+/// overdue, further frames run without being drawn.
+pub(super) struct Pacer {
+    has_frame_callbacks: bool,
+    vsync: bool,
+    /// When the oldest present that has had no frame callback happened.
+    unanswered: Option<Instant>,
+    is_holding: bool,
+    /// When the last frame began, if it drew nothing.
+    undrawn: Option<Instant>,
+}
+
+impl Pacer {
+    /// The length of a frame that is not drawn. Nothing else would keep such frames from spinning a core.
+    const UNDRAWN_FRAME: Duration = Duration::from_millis(16);
+    /// A window counts as hidden once its frame callback is this late.
+    const OVERDUE: Duration = Duration::from_millis(100);
+
+    pub fn new(has_frame_callbacks: bool, vsync: bool) -> Self {
+        Self { has_frame_callbacks, vsync, unanswered: None, is_holding: false, undrawn: None }
+    }
+
+    /// Returns when a frame that the program wants at `wanted` should run.
+    pub fn due(&self, wanted: Instant) -> Instant {
+        let callback = self.unanswered.filter(|_| self.is_holding).map(|since| since + Self::OVERDUE);
+        let undrawn = self.undrawn.map(|began| began + Self::UNDRAWN_FRAME);
+        callback.into_iter().chain(undrawn).fold(wanted, Instant::max)
+    }
+
+    pub fn awaits_callback(&self) -> bool {
+        self.unanswered.is_some()
+    }
+
+    pub fn on_frame(&mut self, now: Instant) {
+        self.undrawn = Some(now);
+    }
+
+    /// Returns whether a frame that was drawn may be presented now. If not, hold it and draw no other.
+    pub fn try_present(&mut self, now: Instant) -> bool {
+        self.is_holding = self.unanswered.is_some_and(|since| self.vsync || now >= since + Self::OVERDUE);
+        self.unanswered = self.unanswered.or(self.has_frame_callbacks.then_some(now));
+        self.undrawn = None;
+        !self.is_holding
+    }
+
+    /// Call this for a frame callback, and for a new swapchain, which does not wait for the old one's.
+    pub fn on_ready(&mut self) {
+        (self.unanswered, self.is_holding) = (None, false);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs a second of frames that each take 2 ms, and returns how many ran and how many were presented.
+    fn run_a_second(pacer: &mut Pacer, now: &mut Instant, is_visible: bool) -> (u32, u32) {
+        let (end, mut frames, mut presented) = (*now + Duration::from_secs(1), 0, 0);
+        while *now < end {
+            if is_visible {
+                pacer.on_ready();
+            }
+            *now = pacer.due(*now);
+            pacer.on_frame(*now);
+            frames += 1;
+            presented += u32::from(!pacer.is_holding && pacer.try_present(*now));
+            *now += Duration::from_millis(2);
+        }
+        (frames, presented)
+    }
+
+    #[test]
+    fn a_hidden_wayland_window_keeps_running_and_never_presents_into_a_blocked_swapchain() {
+        let (mut pacer, mut now) = (Pacer::new(true, true), Instant::now());
+        let (frames, presented) = run_a_second(&mut pacer, &mut now, false);
+        assert!((55..62).contains(&frames) && presented == 1, "{presented} of {frames}");
+        let (frames, presented) = run_a_second(&mut pacer, &mut now, true);
+        assert!(frames > 490 && presented == frames, "{presented} of {frames}");
+    }
+
+    #[test]
+    fn the_next_frame_is_drawn_while_the_compositor_shows_the_last() {
+        let (mut pacer, now) = (Pacer::new(true, true), Instant::now());
+        assert!(pacer.try_present(now) && pacer.due(now) == now);
+        assert!(!pacer.try_present(now) && pacer.due(now) > now);
+        pacer.on_ready();
+        assert!(pacer.try_present(now) && pacer.due(now) == now);
+    }
+
+    #[test]
+    fn without_vsync_or_frame_callbacks_frames_do_not_wait() {
+        let mut now = Instant::now();
+        assert_eq!(run_a_second(&mut Pacer::new(false, true), &mut now, false), (500, 500));
+        assert_eq!(run_a_second(&mut Pacer::new(true, false), &mut now, false).1, 50, "until the callback is overdue");
+    }
+}

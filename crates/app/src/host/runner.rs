@@ -1,0 +1,212 @@
+//! The event loop that a game's window and the editor share.
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use orogen_core::{Error, Result, tell};
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use super::recovery::DeviceRecovery;
+use super::{Screen, shutdown};
+use crate::WindowOptions;
+
+const DISPLAY_LOST: &str = "the connection to the display server was lost";
+
+/// A program that [`run`] shows in a window.
+pub trait Program: 'static {
+    /// Prepares for the window that was just opened.
+    fn opened(&mut self, screen: &mut Screen);
+
+    /// Takes an event of the window, `CloseRequested` included. Returns whether that calls for a frame.
+    fn window_event(&mut self, screen: &Screen, event: &WindowEvent) -> bool;
+
+    /// Takes the mouse's raw motion, +X right and +Y down.
+    fn mouse_motion(&mut self, delta: (f64, f64));
+
+    /// Runs one frame, and draws it if [`Screen::acquire`] gives a texture. Frames go on while the window is hidden
+    /// or has no GPU. Returns how long the next frame can wait, or `None` to end.
+    fn frame(&mut self, screen: &mut Screen) -> Result<Option<Duration>>;
+
+    /// Drops everything that is on the GPU, which was lost. The next texture that is acquired is of another.
+    fn gpu_lost(&mut self);
+
+    /// Saves what must be kept. It is called once, however the program ends, and may be the last code that the
+    /// process runs. After an error or a panic, `has_failed` is true.
+    fn end(self, has_failed: bool) -> Result;
+}
+
+/// Runs a program in a window until it ends, the system asks it to, or the display or the GPU is lost for good.
+/// Each of these leads to [`Program::end`], and so does a panic, which then continues.
+///
+/// This does not return after Cmd+Q on macOS or the loss of an X server: the process exits once the program has ended.
+pub fn run(event_loop: EventLoop<()>, options: &WindowOptions, program: impl Program) -> Result {
+    let program = Rc::new(RefCell::new(Some(program)));
+    let shared = program.clone();
+    let _watch = shutdown::Watch::new(&event_loop, move || {
+        if let Ok(mut program) = shared.try_borrow_mut() {
+            end(program.take(), false);
+            tell(format_args!("error: {DISPLAY_LOST}"));
+            std::process::exit(1);
+        }
+    });
+    let mut runner = Runner {
+        program: &program,
+        screen: None,
+        options,
+        recovery: DeviceRecovery::default(),
+        wanted: Instant::now(),
+        outcome: Ok(()),
+    };
+    let ran = panic::catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut runner)));
+    runner.end(ran.is_err());
+    let has_loop_failed = ran.unwrap_or_else(|payload| panic::resume_unwind(payload)).is_err();
+    if has_loop_failed || shutdown::is_display_lost() {
+        return Err(Error::new(DISPLAY_LOST));
+    }
+    runner.outcome
+}
+
+fn end(program: Option<impl Program>, has_failed: bool) {
+    if let Some(Err(error)) = program.map(|program| program.end(has_failed)) {
+        tell(format_args!("error: {error}"));
+    }
+}
+
+struct Runner<'a, P> {
+    /// `None` once it has ended. Xlib's error handler shares it.
+    program: &'a RefCell<Option<P>>,
+    screen: Option<Screen>,
+    options: &'a WindowOptions,
+    recovery: DeviceRecovery,
+    /// When the program wants its next frame.
+    wanted: Instant,
+    outcome: Result,
+}
+
+impl<P: Program> Runner<'_, P> {
+    /// Nothing wakes the loop for a request to shut down, so it never sleeps longer than this.
+    const LONGEST_SLEEP: Duration = Duration::from_millis(250);
+
+    /// Runs a frame if one is due, and sets when to wake next.
+    fn tick(&mut self, event_loop: &ActiveEventLoop) {
+        if shutdown::is_requested() {
+            event_loop.exit();
+        }
+        if event_loop.exiting() {
+            return;
+        }
+        match self.frame_if_due() {
+            Ok(Some(due)) if !shutdown::is_display_lost() => {
+                let now = Instant::now();
+                let sleep = ControlFlow::WaitUntil(due.min(now + Self::LONGEST_SLEEP));
+                event_loop.set_control_flow(if due <= now { ControlFlow::Poll } else { sleep });
+            }
+            outcome => {
+                self.outcome = outcome.map(drop);
+                event_loop.exit();
+            }
+        }
+    }
+
+    /// Returns when the next frame is due, or `None` to end.
+    fn frame_if_due(&mut self) -> Result<Option<Instant>> {
+        self.recover_gpu()?;
+        let now = Instant::now();
+        let (Some(program), Some(screen)) = (&mut *self.program.borrow_mut(), &mut self.screen) else {
+            return Ok(Some(now));
+        };
+        if now >= screen.pacer.due(self.wanted) {
+            screen.pacer.on_frame(now);
+            let Some(delay) = program.frame(screen)? else { return Ok(None) };
+            self.wanted = Instant::now() + delay;
+            // While a window is dragged, Windows runs a loop of its own, in which only `RedrawRequested` reaches us.
+            if cfg!(windows) && screen.pacer.due(self.wanted) <= Instant::now() {
+                screen.request_redraw();
+            }
+        }
+        Ok(Some(screen.pacer.due(self.wanted)))
+    }
+
+    /// Replaces a lost GPU. Fails if that is hopeless.
+    fn recover_gpu(&mut self) -> Result {
+        let (Some(program), Some(screen)) = (&mut *self.program.borrow_mut(), &mut self.screen) else { return Ok(()) };
+        let Some(loss) = screen.gpu.loss() else { return Ok(()) };
+        if !self.recovery.is_recovering() {
+            program.gpu_lost();
+            if !self.recovery.on_loss(Instant::now()) {
+                return Err(Error::new(format!("{loss}, several times in a minute; update the driver")));
+            }
+            tell(format_args!("warning: {loss}; opening it again"));
+        }
+        if self.recovery.is_attempt_due(Instant::now()) {
+            // While a driver resets, only the software one may be on offer.
+            let is_last = self.recovery.is_last_attempt();
+            match screen.replace_gpu(is_last) {
+                Err(error) if is_last => {
+                    return Err(Error::new(format!("{loss}, and cannot be opened again: {error}")));
+                }
+                outcome => self.recovery.on_attempt(Instant::now(), outcome.is_ok()),
+            }
+            self.wanted = Instant::now();
+        }
+        Ok(())
+    }
+
+    /// The program saves first, since closing a GPU or a window can hang.
+    fn end(&mut self, has_panicked: bool) {
+        end(self.program.take(), has_panicked || self.outcome.is_err());
+        self.screen = None;
+    }
+}
+
+impl<P: Program> ApplicationHandler for Runner<'_, P> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let (Some(program), None) = (&mut *self.program.borrow_mut(), &self.screen) else { return };
+        match Screen::open(event_loop, self.options) {
+            Ok(screen) => program.opened(self.screen.insert(screen)),
+            Err(error) => {
+                self.outcome = Err(error);
+                event_loop.exit();
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let (Some(program), Some(screen)) = (&mut *self.program.borrow_mut(), &mut self.screen)
+            && screen.take_event(&event)
+            && program.window_event(screen, &event)
+        {
+            self.wanted = self.wanted.min(Instant::now());
+        }
+        if event == WindowEvent::Destroyed {
+            event_loop.exit();
+        } else if event == WindowEvent::RedrawRequested && cfg!(windows) {
+            self.tick(event_loop);
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (DeviceEvent::MouseMotion { delta }, Some(program), Some(screen)) =
+            (event, &mut *self.program.borrow_mut(), &mut self.screen)
+            && screen.cursor.on_motion(delta)
+        {
+            program.mouse_motion(delta);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.screen.iter_mut().for_each(|screen| screen.cursor.on_events_cleared());
+        self.tick(event_loop);
+    }
+
+    /// After Cmd+Q or a log-out on macOS, the process ends as soon as this returns. Everywhere, the surface must be
+    /// dropped while the display's connection is still open.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.end(false);
+    }
+}
