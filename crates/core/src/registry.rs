@@ -220,7 +220,9 @@ impl World {
                 component.map(|component| shape.write_checked(component, T::check)).transpose()
             },
             to_text: |world, object| world.get::<T>(object).map(serde_json::to_string),
-            attach_text: |object, text| serde_json::from_str::<T>(text).map(|component| object.add(component)),
+            attach_text: |object, text| {
+                crate::json::with_whole_numbers(text, |text| serde_json::from_str::<T>(text)).map(|new| object.add(new))
+            },
             remove: |object| drop(object.remove::<T>()),
         });
         self.assets.set_registry(&self.registry);

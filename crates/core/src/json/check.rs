@@ -30,8 +30,8 @@ impl Shape {
         let value: f64 = text.parse().unwrap_or(f64::NAN);
         let needs = if !value.is_finite() || (self.single_precision && (value as f32).is_infinite()) {
             "a finite number, within ±3.4e38".into()
-        } else if self.integer && text.contains(['.', 'e', 'E']) {
-            return Err(format!("expected a whole number written without a point, found {text:.40}"));
+        } else if self.integer && value.fract() != 0.0 {
+            return Err(format!("expected a whole number, found {text:.40}"));
         } else if let Some(low) = self.at_least.filter(|&low| value < low) {
             format!("at least {low}")
         } else if let Some(low) = self.above.filter(|&low| value as f32 <= low as f32) {

@@ -279,7 +279,8 @@ impl<'a> Node<'a> {
     pub fn read_checked<T: DeserializeOwned>(&self, shape: &Shape, check: fn(&T) -> Result<(), String>) -> Option<T> {
         let sound = shape.check(self);
         // Serde runs even so: it is what finds the names and files that don't exist.
-        let value = match serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(self.text)) {
+        let parse = |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
+        let value = match super::with_whole_numbers(self.text, parse) {
             Ok(value) => value,
             Err(error) => {
                 let message = without_position(error.inner());

@@ -7,8 +7,10 @@
 mod check;
 mod document;
 mod shape;
+mod whole;
 mod write;
 
 pub use document::{Document, Kind, Node};
 pub use shape::{Shape, tidy_schema};
+pub(crate) use whole::with_whole_numbers;
 pub use write::to_canonical_text;

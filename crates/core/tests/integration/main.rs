@@ -12,6 +12,7 @@ mod objects;
 mod rebinding;
 mod saves;
 mod undo;
+mod whole_numbers;
 
 /// Property tests are seeded, so a failure repeats.
 fn seeded(cases: u32) -> proptest::test_runner::Config {
