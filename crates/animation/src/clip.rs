@@ -16,10 +16,35 @@ use crate::pose::FlatPose;
 
 pub(crate) struct BoundClip {
     pub duration: f32,
+    /// The share of `duration` that comes before the first key. A loop skips it.
+    lead_in: f64,
     /// Each with a node of the skeleton, and for weights, their places in a pose.
     channels: Vec<(Channel, Range<usize>)>,
     /// Made when it is first played, as a model may have hundreds of clips.
     layout: OnceLock<Layout>,
+}
+
+/// The part of a clip from some share of its duration to its end. A track's phase runs over it from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    start: f64,
+}
+
+impl Span {
+    /// Its length as a share of the clip's duration.
+    pub fn length(self) -> f64 {
+        1.0 - self.start
+    }
+
+    /// Converts a phase to a share of the clip's duration.
+    pub fn share_at(self, phase: f64) -> f64 {
+        self.start + phase * self.length()
+    }
+
+    /// Converts a share of the clip's duration to a phase. Anything before the span is at its start.
+    pub fn phase_at(self, share: f64) -> f64 {
+        ((share - self.start) / self.length()).max(0.0)
+    }
 }
 
 #[derive(Default)]
@@ -97,7 +122,15 @@ impl BoundClip {
         });
         let mut channels: Vec<_> = bound.collect();
         channels.reverse();
-        Self { duration: clip.duration(), channels, layout: OnceLock::new() }
+        let (start, duration) = (clip.loop_start(), clip.duration());
+        let lead_in = if start < duration { f64::from(start) / f64::from(duration) } else { 0.0 };
+        Self { duration, lead_in, channels, layout: OnceLock::new() }
+    }
+
+    /// The part of the clip that plays. Blender puts the first key at frame 1, and a loop that went
+    /// back to time 0 would stand still for that frame on every turn.
+    pub fn span(&self, looping: bool) -> Span {
+        Span { start: if looping { self.lead_in } else { 0.0 } }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::animator::Animator;
+use crate::animator::{Animator, LayerView};
 use crate::fault::{Checked, Within};
 use crate::logic::{Condition, MOST_POINTS};
 use crate::machine::{AnimatorParameter, ClipRef};
@@ -16,8 +16,9 @@ use crate::track::Track;
 
 /// What an [`Animator`] is doing, from [`Animation::playing`](crate::prelude::Animation::playing).
 ///
-/// It changes once a frame, before `late_update`. So each `update` sees each event and each motion
-/// once, and so does each `late_update`, a frame sooner.
+/// It advances once a frame, before `late_update`. So each `update` sees each event and each motion
+/// once, and so does each `late_update`, a frame sooner. `play`, `cross_fade`, `stop` and `seek` show at once.
+#[derive(Clone)]
 pub struct Playing {
     pub(crate) program: Arc<Program>,
     layers: Vec<Run>,
@@ -32,7 +33,7 @@ pub struct Playing {
     used: Vec<usize>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Run {
     /// The animator's `play` as it was last seen.
     asked: Option<ClipRef>,
@@ -58,8 +59,11 @@ impl<'a> Mix<'a> {
             return Self { clips: &[], shares: [0.0; MOST_POINTS], length: 0.0, speed: 1.0, looping };
         };
         let (shares, looping) = (state.space.shares(values), state.looping.unwrap_or(looping));
-        let lengths = state.clips.iter().zip(&shares).map(|(clip, share)| program.clips[*clip].keys.duration * share);
-        Self { clips: &state.clips, shares, length: lengths.map(f64::from).sum(), speed: state.speed, looping }
+        let lengths = state.clips.iter().zip(&shares).map(|(clip, share)| {
+            let keys = &program.clips[*clip].keys;
+            f64::from(keys.duration * share) * keys.span(looping).length()
+        });
+        Self { clips: &state.clips, shares, length: lengths.sum(), speed: state.speed, looping }
     }
 
     fn parts(&self) -> impl Iterator<Item = (usize, f32)> {
@@ -168,6 +172,18 @@ impl Playing {
         Mix::new(&self.program, layer, track, &self.values, self.layers[layer].looping)
     }
 
+    /// Whether following the animator would change the state or the time of a layer.
+    pub(crate) fn is_behind(&self, animator: &Animator) -> bool {
+        let changes_state = |(number, (layer, run)): (usize, (LayerView, &Run))| {
+            let wanted = || layer.play.as_ref().map(|play| self.program.state(number, play)).transpose().ok();
+            run.asked != *layer.play || (layer.fade.is_some() && wanted() != run.tracks.last().map(|track| track.state))
+        };
+        animator.requests.seek.is_some()
+            || self.start != Some(animator.start)
+            || self.layers.len() != 1 + animator.layers.len()
+            || animator.all_layers().zip(&self.layers).enumerate().any(changes_state)
+    }
+
     /// Takes up the values and requests of an animator that fits its program.
     pub(crate) fn follow(&mut self, animator: &Animator) -> Checked {
         self.speed = animator.speed;
@@ -271,7 +287,8 @@ impl Playing {
             let Some(stride) = track.advance(seconds, mix.length, mix.looping) else { continue };
             for (clip, part) in mix.parts().filter(|_| layer == 0) {
                 let Some(root) = &program.clips[clip].root else { break };
-                let travel = root.between(stride.from, stride.laps, stride.to);
+                let span = program.clips[clip].keys.span(mix.looping);
+                let travel = root.between(span.share_at(stride.from), stride.laps, span.share_at(stride.to));
                 self.travel.shift += travel.shift * (share * part);
                 self.travel.turn += travel.turn * (share * part);
             }
@@ -282,7 +299,8 @@ impl Playing {
                 && let Some((clip, _)) = mix.parts().max_by(|a, b| a.1.total_cmp(&b.1))
             {
                 let (first, events) = (self.events.len(), program.clips[clip].events.iter());
-                self.events.extend(events.filter_map(|&(phase, event)| Some((stride.reaches(phase)?, event))));
+                let span = program.clips[clip].keys.span(mix.looping);
+                self.events.extend(events.filter_map(|&(at, event)| Some((stride.reaches(span.phase_at(at))?, event))));
                 self.events[first..].sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             }
         }
@@ -297,7 +315,8 @@ impl Playing {
                 let (mix, share) = (self.mix(layer, track), share_of(track, index == 0, &mut left));
                 let whole = Sample { layer, clip: None, time: 0.0, share, layer_weight: run.weight };
                 let parts = mix.parts().map(|(clip, part)| {
-                    let time = (track.phase * f64::from(self.program.clips[clip].keys.duration)) as f32;
+                    let keys = &self.program.clips[clip].keys;
+                    let time = (keys.span(mix.looping).share_at(track.phase) * f64::from(keys.duration)) as f32;
                     Sample { clip: Some(clip), time, share: share * part, ..whole }
                 });
                 samples.extend(parts.chain(mix.clips.is_empty().then_some(whole)).filter(|sample| sample.share > 0.0));

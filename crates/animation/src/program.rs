@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use orogen_core::{Asset, suggest};
 use orogen_scene::{Clip, Model, PoseFields};
-use rustc_hash::FxHashMap;
 
 use crate::animator::{Animator, LayerView};
 use crate::clip::BoundClip;
 use crate::fault::{Checked, Fault, Within, require};
 use crate::logic::{BlendSpace, Condition};
 use crate::machine::{AnimatorState, BorrowedClip, ClipEvent, ClipRef, Transition};
+use crate::names::match_nodes;
 use crate::pose::{FlatPose, Sample};
 use crate::root_motion::RootPath;
 use crate::skeleton::Skeleton;
@@ -31,7 +31,7 @@ pub(crate) struct Program {
 pub(crate) struct NamedClip {
     name: String,
     pub keys: Arc<BoundClip>,
-    /// Each with its share of the clip's length, and its place in the source's `events`.
+    /// Each event's time as a share of the clip's whole length, and its index in the source's `events`.
     pub events: Vec<(f64, usize)>,
     pub root: Option<RootPath>,
 }
@@ -81,26 +81,16 @@ fn find<'a>(wanted: &ClipRef, kind: &str, own: usize, names: impl Iterator<Item 
     })
 }
 
-/// A node's name without the prefix that its exporter gave it, such as `mixamorig:`.
-fn bare(name: &str) -> &str {
-    name.rsplit([':', '|']).next().unwrap_or(name)
-}
-
 fn borrow(borrowed: &BorrowedClip, lender: &Model, skeleton: &Skeleton) -> Checked<BoundClip> {
     lender.check().map_err(Fault::new).at("file")?;
     let names = lender.clips.iter().map(|clip| clip.name.as_str());
     let clip: &Clip = &lender.clips[find(&borrowed.clip, "clip", lender.clips.len(), names).at("clip")?];
-    let named = || skeleton.model.nodes.iter().enumerate().rev().filter(|(_, node)| !node.name.is_empty());
-    let exact: FxHashMap<_, _> = named().map(|(index, node)| (node.name.as_str(), index)).collect();
-    let loose: FxHashMap<_, _> = named().map(|(index, node)| (bare(&node.name), index)).collect();
-    let bound = BoundClip::new(clip, lender, &skeleton.weights, |channel| {
-        let name = lender.nodes[channel.node].name.as_str();
-        exact.get(name).or_else(|| loose.get(bare(name))).copied()
-    });
+    let matches = match_nodes(&lender.nodes, &skeleton.model.nodes);
+    let bound = BoundClip::new(clip, lender, &skeleton.weights, |channel| matches[channel.node]);
     match clip.channels.first().filter(|_| bound.is_empty()).map(|channel| &lender.nodes[channel.node].name) {
         Some(name) => Err(Fault::new(format!(
             "it moves no node of this model, which has none named `{name:.80}`{}",
-            suggest(name, exact.into_keys())
+            suggest(name, skeleton.model.nodes.iter().map(|node| node.name.as_str()).filter(|name| !name.is_empty()))
         ))),
         None => Ok(bound),
     }

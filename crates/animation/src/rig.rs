@@ -8,6 +8,7 @@ use orogen_scene::{Deformed, ModelObjects, PoseFields};
 
 use crate::playing::Playing;
 use crate::pose::{FlatPose, Sample};
+use crate::preview::Previews;
 use crate::root_motion::Travel;
 use crate::skeleton::Skeleton;
 
@@ -17,6 +18,7 @@ pub(crate) struct Rig {
     pub objects: ModelObjects,
     pub skeleton: Arc<Skeleton>,
     pub playing: Option<Playing>,
+    pub previews: Previews,
     /// Morph weights that the animator holds, by their places in a pose.
     pub held: Vec<(usize, f32)>,
     pub pose: FlatPose,
@@ -77,6 +79,7 @@ impl Rig {
     ) -> Self {
         let mut rig = Self {
             root,
+            previews: Previews::default(),
             held: Vec::new(),
             pose: FlatPose::default(),
             samples: Vec::new(),
@@ -177,6 +180,7 @@ impl Rig {
         if !(std::mem::take(&mut self.was_changed) || self.is_stale || delta.is_some()) {
             return;
         }
+        self.previews.clear();
         if let Some(playing) = &mut self.playing {
             if let Some(delta) = delta {
                 let is_active = world.object(self.root).is_some_and(|root| root.is_active());

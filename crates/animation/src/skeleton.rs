@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::clip::BoundClip;
 use crate::fault::{Checked, Fault};
+use crate::names::without_prefix;
 use crate::pose::FlatPose;
 
 pub(crate) struct Skeleton {
@@ -57,8 +58,12 @@ impl Skeleton {
         }
     }
 
+    /// The node with this key, or else the only one whose name differs from it just by a namespace.
     pub fn node(&self, key: &str) -> Checked<usize> {
-        look_up("node", key, &self.nodes).copied()
+        look_up("node", key, &self.nodes).copied().or_else(|fault| {
+            let mut alike = self.nodes.iter().filter(|(known, _)| without_prefix(known) == without_prefix(key));
+            alike.next().filter(|_| alike.next().is_none()).map(|(_, node)| *node).ok_or(fault)
+        })
     }
 
     pub fn targets(&self, key: &str) -> Checked<&Vec<usize>> {

@@ -42,7 +42,9 @@ pub trait Animation {
 
 impl Animation for World {
     fn playing(&self, object: GameObject) -> Option<&Playing> {
-        rig_of(self, object)?.playing.as_ref()
+        let rig = rig_of(self, object)?;
+        let playing = rig.playing.as_ref()?;
+        Some(self.get::<Animator>(object).map_or(playing, |animator| rig.previews.of(playing, animator)))
     }
 
     fn bone(&self, object: GameObject, node: &str) -> Result<Affine3A> {
@@ -73,7 +75,7 @@ fn rig_of(world: &World, object: GameObject) -> Option<&Rig> {
 }
 
 fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
-    world.playing(object).inspect(|playing| playing.hash(hash));
+    rig_of(world, object).and_then(|rig| rig.playing.as_ref()).inspect(|playing| playing.hash(hash));
 }
 
 fn run(world: &mut World, delta: Option<f32>) {

@@ -24,6 +24,11 @@ fn each_fault_in_a_file_has_its_line_its_place_and_a_way_out() {
         (blend(json!(["sped"]), one()), "states.go.blend", "did you mean `speed`?"),
         (blend(json!(["speed", "speed"]), one()), "states.go.points[0].at", "for each of `blend`"),
         (blend(json!(["speed"]), json!([])), "states.go.points", "1 to 32"),
+        (
+            blend(json!(["speed"]), (0..33).map(|at| json!({"clip": 0, "at": [at]})).collect()),
+            "states.go.points",
+            "1 to 32",
+        ),
         (blend(json!(["speed"]), json!([one()[0], one()[0]])), "states.go.points[1].at", "same place"),
         (json!({"layers": [{}, {"mask": ["!spin"]}]}), "layers[1].mask", "did you mean `spine`?"),
         (json!({"layers": [{"play": "wav"}]}), "layers[0].play", "did you mean `wave`?"),

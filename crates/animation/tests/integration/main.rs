@@ -3,8 +3,10 @@
 mod bad_input;
 mod clips;
 mod cost;
+mod exported;
 mod machines;
 mod objects;
+mod requests;
 mod root_motion;
 
 use glam::{Affine3A, Quat, Vec3};

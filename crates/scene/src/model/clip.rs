@@ -22,6 +22,13 @@ impl Clip {
         self.channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max)
     }
 
+    /// The time of its first key, where a loop starts over. Channels with a single key hold one value
+    /// throughout, so they do not count.
+    pub fn loop_start(&self) -> f32 {
+        let moving = self.channels.iter().filter(|channel| channel.times.len() > 1);
+        moving.map(|channel| channel.times[0]).reduce(f32::min).unwrap_or(0.0).max(0.0)
+    }
+
     /// Sets what the clip changes in a pose of its model to what that is at `time`, and leaves the
     /// rest. A channel holds its first key before that, and its last key afterwards.
     pub fn sample(&self, time: f32, pose: &mut Pose) {
