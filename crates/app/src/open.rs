@@ -109,11 +109,7 @@ impl Game {
             }
             FileKind::Heightmap => {
                 let TerrainOptions { cell_size, height_range, read } = options;
-                let terrain = Terrain {
-                    cell_size,
-                    height_range,
-                    ..Terrain::new(Heightmap::load_with(&world.assets, &path, read)?)
-                };
+                let terrain = Terrain { cell_size, height_range, ..Terrain::load(&world.assets, &path, read)? };
                 terrain.check().map_err(|message| Error::in_file(&path, message))?;
                 // All of a large map is seen at once here, through far more air than on any real walk.
                 world.environment_mut().haze = (CLEAR_VIEW / terrain.surface().bounds().half_size().length()).min(1.0);

@@ -49,9 +49,9 @@ pub use orogen_scene::{
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
-    ColorChannel, Encoding, Erosion, Ground, GroundHit, HeightScale, Heightmap, Landscape, Look, Mask, Paint, Prop,
-    ReadOptions, Region, Revision, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Stroke, Terrain,
-    TerrainLayer, TerrainSurface, Water,
+    ColorChannel, Encoding, Erosion, Georeference, Ground, GroundHit, HeightScale, Heightmap, Landscape, LatLon, Look,
+    Mask, Paint, Prop, ReadOptions, Region, Revision, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid,
+    Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
 };
 
 #[cfg(doctest)]

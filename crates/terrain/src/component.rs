@@ -1,9 +1,10 @@
 //! The terrain component.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use glam::{DVec3, UVec2, Vec2, Vec3Swizzles};
-use orogen_core::{AnyHandle, Asset, Component, Handle, Origin, Result};
+use orogen_core::{AnyHandle, Asset, Assets, Component, Handle, Object, Origin, Result};
 use orogen_scene::{Image, Material};
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -11,8 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::heightmap::check_size;
 use crate::layers::standard_layers;
+use crate::notes::Setting;
 use crate::written::{WIND, Written};
-use crate::{HeightScale, Heightmap, Landscape, Mask, Scatter, TerrainLayer, TerrainSurface};
+use crate::{HeightScale, Heightmap, Landscape, Mask, ReadOptions, Scatter, TerrainLayer, TerrainSurface};
 
 /// Ground from a heightmap, centred on its object in X and Z. Columns run along +X and rows along
 /// +Z, so the map's top, north, is −Z.
@@ -76,6 +78,12 @@ impl Terrain {
         }
     }
 
+    /// A terrain of a heightmap file. Warnings about guesses that `cell_size` or `height_range` would
+    /// override are reported when it is added to an object, and only if it lacks that field.
+    pub fn load(assets: &Assets, path: &Path, options: ReadOptions) -> Result<Self> {
+        Ok(Self::new(assets.load_file_with::<Heightmap>(path, &options.to_text())?))
+    }
+
     /// A terrain of `width` × `height` samples, `cell_size` metres apart, whose height in metres at
     /// each X and Z is what `height_at` gives, to 1/65,535 of the relief.
     pub fn from_fn(
@@ -113,7 +121,11 @@ impl Terrain {
 
     /// Its `layers`, or if there are none, the standard ones for its present heights.
     pub fn layers_in_use(&self) -> Cow<'_, [TerrainLayer]> {
-        if self.layers.is_empty() { standard_layers(&self.surface()).into() } else { self.layers.as_slice().into() }
+        if self.layers.is_empty() {
+            standard_layers(&self.surface(), self.scale_of(&self.heightmap.get())).into()
+        } else {
+            self.layers.as_slice().into()
+        }
     }
 
     /// Its layers' maps, its holes, and its scatter's masks.
@@ -131,21 +143,28 @@ impl Terrain {
         self.layers = self.layers_in_use().into_owned();
     }
 
+    /// What its heightmap's values stand for. With a `height_range`, an image stays an image whatever its sidecars say.
+    fn scale_of(&self, heightmap: &Heightmap) -> HeightScale {
+        let full_scale = heightmap.image_full_scale.filter(|_| self.height_range.is_some());
+        full_scale.map_or(heightmap.scale(), |full_scale| HeightScale::Image { full_scale })
+    }
+
     /// The ground as it is now, for queries in the terrain's own space.
     pub fn surface(&self) -> TerrainSurface {
         let heightmap = self.heightmap.get();
         let cell = self.cell_size.map_or_else(|| heightmap.natural_cell_size(), |cell| cell.as_dvec2());
         let extent = (heightmap.size() - 1).as_dvec2() * cell;
         // The metres of the value 0, and of each step of 1.
-        let (base, step) = match (heightmap.scale(), self.height_range.map(|range| range.map(f64::from))) {
+        let (base, step) = match (self.scale_of(&heightmap), self.height_range.map(|range| range.map(f64::from))) {
             (HeightScale::Image { full_scale }, range) => {
                 let [low, high] = range.unwrap_or([0.0, extent.x / 10.0]);
                 (low, (high - low) / full_scale)
             }
             (HeightScale::Elevation { unit, offset, .. }, None) => (offset, unit),
-            (HeightScale::Elevation { .. }, Some([low, high])) => {
-                let [lowest, highest] = heightmap.level_range().map(f64::from);
-                let step = if highest > lowest { (high - low) / (highest - lowest) } else { 0.0 };
+            (HeightScale::Elevation { unit, .. }, Some([low, high])) => {
+                let [least, most] = heightmap.level_range().map(f64::from);
+                let [lowest, highest] = if unit < 0.0 { [most, least] } else { [least, most] };
+                let step = if highest != lowest { (high - low) / (highest - lowest) } else { 0.0 };
                 (low - lowest * step, step)
             }
         };
@@ -159,6 +178,14 @@ impl Terrain {
 }
 
 impl Component for Terrain {
+    fn on_add(me: &mut Object) {
+        let Some(terrain) = me.get::<Self>() else { return };
+        terrain.heightmap.get().notes.report(&me.world.assets, |setting| match setting {
+            Setting::CellSize => terrain.cell_size.is_some(),
+            Setting::HeightRange => terrain.height_range.is_some(),
+        });
+    }
+
     /// The same generated landscape stays the same asset, so nothing is built from it again.
     fn keep_unsaved(&mut self, old: &mut Self) {
         if Landscape::of(&self.heightmap).is_some_and(|landscape| Landscape::of(&old.heightmap) == Some(landscape)) {

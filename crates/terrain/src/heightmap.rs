@@ -1,14 +1,16 @@
 //! A grid of heights, and what its values stand for.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use orogen_core::{Asset, Assets, Error, Handle, Problem, Result};
+use orogen_core::{Asset, Assets, Error, Handle, Result};
 use rayon::prelude::*;
 
 use crate::Landscape;
 use crate::edits::{Edits, Region, Revision};
-use crate::formats::{self, Raster, ReadOptions};
+use crate::formats::{self, Raster, ReadOptions, Sidecars};
+use crate::geo::Georeference;
+use crate::notes::{Notes, Setting};
 use crate::quadtree::Quadtree;
 use crate::samples::Samples;
 use crate::voids::Voids;
@@ -48,6 +50,13 @@ pub struct Heightmap {
     size: UVec2,
     pub(crate) samples: Samples,
     scale: HeightScale,
+    /// The full scale, if the file alone is an image. Sidecars may make such a file elevation data, but a
+    /// terrain's `height_range` means the same with or without them.
+    pub(crate) image_full_scale: Option<f64>,
+    georeference: Option<Georeference>,
+    sidecars: Vec<PathBuf>,
+    /// Warnings that wait for a terrain, since its settings may answer them.
+    pub(crate) notes: Notes,
     voids: Voids,
     edits: Edits,
     pub(crate) read_with: ReadOptions,
@@ -60,15 +69,15 @@ impl Heightmap {
     pub const MAX_SIDE: u32 = 16_385;
 
     /// The extensions of the files that can be read.
-    pub const EXTENSIONS: [&str; 13] =
-        ["png", "jpg", "jpeg", "bmp", "tga", "exr", "tif", "tiff", "hgt", "asc", "raw", "r16", "r32"];
+    pub const EXTENSIONS: [&str; 17] = [
+        "png", "jpg", "jpeg", "bmp", "tga", "exr", "tif", "tiff", "hgt", "asc", "bil", "bip", "bsq", "flt", "raw",
+        "r16", "r32",
+    ];
 
     /// A heightmap of 16-bit levels, row by row from the north-west corner.
     pub fn new(width: u32, height: u32, levels: Vec<u16>) -> Result<Self> {
-        Self::from_raster(
-            Raster::new(UVec2::new(width, height), Samples::Unsigned(levels), HeightScale::WORDS),
-            &mut Vec::new(),
-        )
+        let raster = Raster::new(UVec2::new(width, height), Samples::Unsigned(levels), HeightScale::WORDS);
+        Self::from_raster(raster, HeightScale::WORDS, Notes::default())
     }
 
     /// A heightmap whose level at each column and row is what `level` gives, from 0 to 1.
@@ -79,26 +88,28 @@ impl Heightmap {
         Self::new(width, height, levels.collect())
     }
 
-    /// Loads a file that needs options to be read; [`Assets::load_file`] does for any other. What
-    /// had to be filled in or decided is reported as warnings.
+    /// Loads a file that needs options to be read; [`Assets::load_file`] does for any other. Everything
+    /// that had to be filled in or guessed is reported as warnings.
     pub fn load_with(assets: &Assets, path: &Path, options: ReadOptions) -> Result<Handle<Self>> {
-        assets.load_file_with(path, &options.to_text())
+        let heightmap = assets.load_file_with::<Self>(path, &options.to_text())?;
+        heightmap.get().notes.report(assets, |_| false);
+        Ok(heightmap)
     }
 
     fn read(path: &Path, assets: &Assets, options: &str) -> Result<Self> {
-        let (read_with, mut notes) = (ReadOptions::from_text(options), Vec::new());
-        let heightmap = formats::read(path, read_with, &mut notes)
-            .and_then(|raster| Self::from_raster(raster, &mut notes))
+        let (read_with, sidecars, notes) =
+            (ReadOptions::from_text(options), Sidecars::beside(path), Notes::about(path));
+        let heightmap = formats::read(path, read_with, &sidecars, &notes)
+            .and_then(|(raster, own_scale)| Self::from_raster(raster, own_scale, notes))
             .map_err(|error| if error.problems()[0].file.is_some() { error } else { Error::in_file(path, error) })?;
-        notes.into_iter().for_each(|note| assets.warn(Problem { file: Some(path.to_owned()), ..Problem::new(note) }));
-        Ok(Self { read_with, ..heightmap })
+        heightmap.notes.report(assets, |_| true);
+        Ok(Self { read_with, sidecars: sidecars.files(), ..heightmap })
     }
 
-    fn from_raster(raster: Raster, notes: &mut Vec<String>) -> Result<Self> {
-        /// Far beyond any planet, and near enough that sums of heights stay exact.
-        const HIGHEST: f32 = 1e12;
-
-        let Raster { size, mut samples, scale, nodata, may_be_image } = raster;
+    /// `own_scale` is the raster's scale before its metadata was applied.
+    fn from_raster(raster: Raster, own_scale: HeightScale, notes: Notes) -> Result<Self> {
+        let voids = raster.find_voids();
+        let Raster { size, mut samples, scale, may_be_image, is_elevation, georeference, .. } = raster;
         check_size(size)?;
         if samples.len() != size.element_product() as usize {
             return Err(Error::new(format!(
@@ -108,10 +119,6 @@ impl Heightmap {
                 samples.len()
             )));
         }
-        let is_customary = |value: f32| {
-            [-32768.0, -32767.0, -9999.0, -99999.0].contains(&value) || value.is_nan() || value.abs() > HIGHEST
-        };
-        let voids = Voids::find(&samples, |value| Some(value) == nodata || is_customary(value));
         if voids.count == samples.len() {
             return Err(Error::new("every sample is a void, so there is no ground to show"));
         }
@@ -126,25 +133,41 @@ impl Heightmap {
 
         let quadtree = Quadtree::new(size, &samples);
         let [lowest, highest] = quadtree.range(quadtree.root());
-        // Filters and sculpting tools overshoot 0 and 1 a little.
-        let scale = if may_be_image && lowest >= -0.25 && highest <= 1.5 {
-            HeightScale::Image { full_scale: 1.0 }
-        } else {
-            scale
+        let image_full_scale = match own_scale {
+            HeightScale::Image { full_scale } => Some(full_scale),
+            // Filters and sculpting tools overshoot 0 and 1 a little.
+            HeightScale::Elevation { .. } => (may_be_image && lowest >= -0.25 && highest <= 1.5).then_some(1.0),
         };
-        let heightmap = Self::of(size, samples, scale, voids, quadtree);
+        let scale =
+            image_full_scale.filter(|_| !is_elevation).map_or(scale, |full_scale| HeightScale::Image { full_scale });
+        let heightmap =
+            Self { image_full_scale, georeference, notes, ..Self::of(size, samples, scale, voids, quadtree) };
         if let HeightScale::Elevation { cell_size: None, .. } = scale {
             let cell = heightmap.natural_cell_size().x;
-            notes.push(format!(
-                "the file gives no cell size; without `cell_size` it is {cell:.4} m, which makes the relief a tenth of the width"
-            ));
+            heightmap.notes.push_unless(
+                Setting::CellSize,
+                format!("the file gives no cell size; without `cell_size` it is {cell:.4} m, which makes the relief a tenth of the width"),
+            );
         }
         Ok(heightmap)
     }
 
     fn of(size: UVec2, samples: Samples, scale: HeightScale, voids: Voids, quadtree: Quadtree) -> Self {
-        let (edits, read_with) = Default::default();
-        Self { size, samples, scale, voids, quadtree, edits, read_with, made_from: None }
+        let (edits, read_with, made_from, image_full_scale, georeference, sidecars, notes) = Default::default();
+        Self {
+            size,
+            samples,
+            scale,
+            voids,
+            quadtree,
+            edits,
+            read_with,
+            made_from,
+            image_full_scale,
+            georeference,
+            sidecars,
+            notes,
+        }
     }
 
     /// The same ground in floats that are metres, given those of a column, a level and a row, and of level 0.
@@ -189,6 +212,11 @@ impl Heightmap {
         self.scale
     }
 
+    /// Where it lies on its planet, if its file or a sidecar places it. A sculpted or eroded copy has none.
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.georeference.as_ref()
+    }
+
     fn index(&self, column: u32, row: u32) -> usize {
         (row.min(self.size.y - 1) * self.size.x + column.min(self.size.x - 1)) as usize
     }
@@ -216,7 +244,9 @@ impl Heightmap {
 
     /// The metres between samples on a terrain that doesn't say.
     pub(crate) fn natural_cell_size(&self) -> DVec2 {
-        let HeightScale::Elevation { cell_size, unit, .. } = self.scale else { return DVec2::ONE };
+        let HeightScale::Elevation { cell_size, unit, .. } = self.scale else {
+            return self.georeference().map_or(DVec2::ONE, Georeference::cell_size);
+        };
         let [lowest, highest] = self.level_range().map(f64::from);
         let by_relief = 10.0 * (highest - lowest) * unit.abs() / f64::from(self.size.x - 1);
         cell_size.unwrap_or(DVec2::splat(if by_relief > 0.0 { by_relief.clamp(1e-4, 1e6) } else { 1.0 }))
@@ -237,6 +267,10 @@ pub(crate) fn check_size(size: UVec2) -> Result {
 impl Asset for Heightmap {
     const KIND: &'static str = "heightmap";
     const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
+
+    fn sources(&self) -> &[PathBuf] {
+        &self.sidecars
+    }
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         formats::write_whole(self)

@@ -1,5 +1,7 @@
 //! A heightmap's values, in the type that its file has them in.
 
+use glam::BVec2;
+
 /// Row by row. Integers stay integers: at the largest size, floats would take another 512 MB.
 #[derive(Clone)]
 pub(crate) enum Samples {
@@ -36,16 +38,20 @@ impl Samples {
         }
     }
 
-    /// Makes the last row the first.
-    pub fn flip_rows(&mut self, width: usize) {
-        fn flip<T>(values: &mut [T], width: usize) {
-            values.reverse();
-            values.chunks_mut(width).for_each(<[T]>::reverse);
+    /// Reverses the order of the columns if `axes.x`, and of the rows if `axes.y`.
+    pub fn reverse(&mut self, width: usize, axes: BVec2) {
+        fn reverse<T>(values: &mut [T], width: usize, axes: BVec2) {
+            if axes.y {
+                values.reverse();
+            }
+            if axes.x != axes.y {
+                values.chunks_mut(width).for_each(<[T]>::reverse);
+            }
         }
         match self {
-            Self::Unsigned(values) => flip(values, width),
-            Self::Signed(values) => flip(values, width),
-            Self::Floats(values) => flip(values, width),
+            Self::Unsigned(values) => reverse(values, width, axes),
+            Self::Signed(values) => reverse(values, width, axes),
+            Self::Floats(values) => reverse(values, width, axes),
         }
     }
 }

@@ -14,13 +14,12 @@ pub(crate) struct Voids {
 }
 
 impl Voids {
-    pub fn find(samples: &Samples, is_void: impl Fn(f32) -> bool + Sync) -> Self {
+    /// The voids among this many samples, by a test of each index.
+    pub fn find(length: usize, is_void: impl Fn(usize) -> bool + Sync) -> Self {
         let word = |word: usize| {
-            (64 * word..samples.len().min(64 * word + 64))
-                .rev()
-                .fold(0, |bits, index| bits << 1 | u64::from(is_void(samples.get(index))))
+            (64 * word..length.min(64 * word + 64)).rev().fold(0, |bits, index| bits << 1 | u64::from(is_void(index)))
         };
-        let bits: Vec<u64> = (0..samples.len().div_ceil(64)).into_par_iter().map(word).collect();
+        let bits: Vec<u64> = (0..length.div_ceil(64)).into_par_iter().map(word).collect();
         let count = bits.iter().map(|word| word.count_ones() as usize).sum();
         if count == 0 { Self::default() } else { Self { bits, count } }
     }
@@ -66,7 +65,7 @@ impl Voids {
         };
         let mut coarse =
             Samples::Floats((0..half.element_product() as usize).into_par_iter().map(mean_of_real).collect());
-        Self::find(&coarse, f32::is_nan).fill(&mut coarse, half);
+        Self::find(coarse.len(), |index| coarse.get(index).is_nan()).fill(&mut coarse, half);
 
         for index in self.indices() {
             let at = ((place(index, size).as_vec2() - 0.5) / 2.0).max(Vec2::ZERO);

@@ -15,7 +15,7 @@ pub(crate) const WIND: [f32; 2] = [3.0, 1.0];
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "Terrain")]
 pub(crate) struct Written<H> {
-    /// A PNG, JPEG, BMP, TGA, EXR, GeoTIFF, SRTM `.hgt`, ESRI `.asc`, `.raw`, `.r16` or `.r32` file.
+    /// A PNG, JPEG, BMP, TGA, EXR, GeoTIFF, SRTM `.hgt`, ESRI `.asc`, `.bil` or `.flt`, `.raw`, `.r16` or `.r32` file.
     heightmap: Option<H>,
     /// In place of a `heightmap`.
     generate: Option<Landscape>,

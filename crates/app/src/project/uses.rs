@@ -103,6 +103,7 @@ impl<'a> Uses<'a> {
         if files::extension(file) == "json" && self.scene_folders.insert(files::folder_of(file).to_owned()) {
             self.unfollowed.extend(self.followed.iter().cloned());
         }
+        orogen_terrain::Heightmap::sidecar_files(file).iter().try_for_each(|file| self.add(file))?;
         files_for(file, game)?.iter().try_for_each(|file| self.add(file))
     }
 

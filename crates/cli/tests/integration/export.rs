@@ -217,3 +217,12 @@ fn a_scene_in_a_subfolder_runs_alone_with_its_projects_files() {
     folder.run("sim game/scenes/two.json --frames 1").ok();
     assert_eq!(folder.files_in("game").len(), 5);
 }
+
+#[test]
+fn a_heightmaps_sidecars_are_shipped_with_it() {
+    let folder = Folder::project(json!([{"components": {"terrain": {"heightmap": "hill.png"}}}]));
+    folder.paint("game/hill.png", [9; 3]);
+    folder.write("game/hill.pgw", "10\n0\n0\n-10\n500005\n4999995\n");
+    folder.write("game/hill.prj", "EPSG:32633");
+    assert_eq!(folder.export(), ["hill.pgw", "hill.png", "hill.prj"]);
+}

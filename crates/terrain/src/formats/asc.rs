@@ -5,9 +5,10 @@ use std::path::Path;
 
 use glam::{DVec2, UVec2};
 use orogen_core::progress::Task;
-use orogen_core::{Error, Problem, Result, files, suggest};
+use orogen_core::{Error, Problem, Result, suggest};
 
-use super::{Raster, degrees_to_metres, sound_cell_size};
+use super::metadata::{Metadata, Placement};
+use super::{Raster, number};
 use crate::HeightScale;
 use crate::heightmap::check_size;
 use crate::samples::Samples;
@@ -15,12 +16,7 @@ use crate::samples::Samples;
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
 
-/// Programs set to a European language write a decimal comma.
-fn number(word: &str) -> Option<f64> {
-    word.parse().or_else(|_| word.replacen(',', ".", 1).parse()).ok()
-}
-
-pub(super) fn read(text: &str, path: &Path, notes: &mut Vec<String>) -> Result<Raster> {
+pub(super) fn read(text: &str, path: &Path) -> Result<Raster> {
     let fault = |word: &str, message: String| {
         let before = &text[..word.as_ptr().addr() - text.as_ptr().addr()];
         let line_start = before.rfind('\n').map_or(0, |at| at + 1);
@@ -63,40 +59,8 @@ pub(super) fn read(text: &str, path: &Path, notes: &mut Vec<String>) -> Result<R
         )));
     }
 
-    let either = |first: &str, second: &str| header.get(first).or(header.get(second)).copied();
-    let step = either("dx", "cellsize").zip(either("dy", "cellsize")).map(DVec2::from);
-    let corner =
-        either("xllcorner", "xllcenter").zip(either("yllcorner", "yllcenter")).map(DVec2::from).unwrap_or_default();
-    let cell_size = step.map(|step| sound_cell_size(in_metres(step, corner, size, path, notes))).transpose()?;
-    let nodata = header.get("nodata_value").map(|&nodata| nodata as f32);
-    Ok(Raster { nodata, ..Raster::new(size, Samples::Floats(heights), HeightScale::metres(cell_size)) })
-}
-
-/// The grid doesn't say what its unit is. The `.prj` file beside it does, if there is one.
-fn in_metres(step: DVec2, corner: DVec2, size: UVec2, path: &Path, notes: &mut Vec<String>) -> DVec2 {
-    let in_degrees = || degrees_to_metres(step, corner.y + step.y * f64::from(size.y) / 2.0);
-    let projection = files::locate(&path.with_extension("prj"))
-        .and_then(|prj| files::read_text(&prj))
-        .unwrap_or_default()
-        .to_uppercase();
-    let words: Vec<&str> = projection.split_whitespace().collect();
-    if projection.contains("PROJCS") || projection.contains("PROJCRS") {
-        // Well-known text ends with the projection's own unit: UNIT["Foot_US",0.3048006096].
-        let unit =
-            projection.rsplit("UNIT[").next().and_then(|unit| unit.split([',', ']']).nth(1)?.trim().parse().ok());
-        return step * unit.unwrap_or(1.0);
-    }
-    if projection.contains("GEOGC") || words.contains(&"GEOGRAPHIC") {
-        return in_degrees();
-    }
-    if words.contains(&"PROJECTION") {
-        return step * if words.windows(2).any(|pair| pair == ["UNITS", "FEET"]) { 0.3048 } else { 1.0 };
-    }
-    let far_corner = corner + step * size.as_dvec2();
-    let is_on_globe = [corner, far_corner].iter().all(|at| at.x.abs() <= 361.0 && at.y.abs() <= 91.0);
-    if is_on_globe && (step.max_element() < 0.01 || (step.max_element() <= 0.1 && corner != DVec2::ZERO)) {
-        notes.push(format!("with no .prj file beside it, its cell size of {} was taken to be degrees; if it is metres, set `cell_size`", step.x));
-        return in_degrees();
-    }
-    step
+    let value = |key: &str| header.get(key).copied();
+    let (placement, nodata) = (Placement::from_esri_header(value, size), value("nodata_value"));
+    let metadata = Metadata { placement, nodata, ..Metadata::default() };
+    Ok(Raster { metadata, ..Raster::new(size, Samples::Floats(heights), HeightScale::metres(None)) })
 }

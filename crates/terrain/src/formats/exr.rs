@@ -8,7 +8,7 @@ use glam::UVec2;
 use orogen_core::progress::Reading;
 use orogen_core::{Error, Result};
 
-use super::{Raster, colored, damaged};
+use super::{Raster, colored, damaged, grey_tolerance};
 use crate::heightmap::check_size;
 
 pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Raster> {
@@ -39,10 +39,10 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Raster> {
     let is_blank = |channel: &&AnyChannel<FlatSamples>| channel.sample_data.values_as_f32().all(|value| value == 0.0);
 
     if let Some(red) = named(&["r"]).filter(|_| named(&["height", "elevation"]).is_none()) {
-        let heights = values(red);
+        let (heights, tolerance) = (values(red), grey_tolerance(1.0, false) as f32);
         // Engines export a one-channel texture as red alone, with green and blue left at zero.
         for other in channels.iter().filter(|channel| is_named(channel, &["g", "b"]) && !is_blank(channel)) {
-            let differs = |(other, red): (f32, &f32)| (other - red).abs() > 1e-3 * red.abs().max(1.0);
+            let differs = |(other, red): (f32, &f32)| (other - red).abs() > tolerance.max(1e-3 * red.abs());
             if let Some(index) = other.sample_data.values_as_f32().zip(&heights).position(differs) {
                 return Err(Error::new(format!(
                     "{}; save the heights as grey, or as one channel",

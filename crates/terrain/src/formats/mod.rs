@@ -1,26 +1,37 @@
-//! Heightmap files. Each format's reader gives a [`Raster`], and notes whatever it had to decide.
+//! Heightmap files.
+//!
+//! Each format's reader gives a [`Raster`] with the metadata that the file states. The sidecar files add
+//! theirs, and [`metadata`] then works out the ground size and the height unit, the same way for every format.
 
 mod asc;
 mod exr;
-mod geokeys;
-mod geotiff;
+mod gdal_xml;
+mod headed;
 mod hgt;
-mod lzw;
+mod metadata;
 mod picture;
+mod raster;
 mod raw;
+mod sample_type;
+mod sidecars;
+mod tiff;
 mod write;
 
 use std::path::Path;
 
-use glam::{DVec2, UVec2};
+use glam::UVec2;
 use orogen_core::{Error, Result, files};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use raster::Raster;
+pub(crate) use sidecars::Sidecars;
 pub(crate) use write::write_whole;
 
-use crate::samples::Samples;
+use crate::notes::Notes;
 use crate::{HeightScale, Heightmap};
+
+const HEADERLESS: [&str; 3] = ["raw", "r16", "r32"];
 
 /// How a file's bytes or colours hold its heights, where the file can't say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,31 +87,30 @@ impl ReadOptions {
     }
 }
 
-/// A file's grid, voids and all.
-pub(crate) struct Raster {
-    pub size: UVec2,
-    pub samples: Samples,
-    pub scale: HeightScale,
-    /// The value that the file declares for voids.
-    pub nodata: Option<f32>,
-    /// Floats that say nothing of their unit: an image if they lie in about 0 to 1.
-    pub may_be_image: bool,
+/// Reads a file and its sidecars. It also returns the scale that the file has without its metadata.
+pub(crate) fn read(
+    path: &Path,
+    options: ReadOptions,
+    sidecars: &Sidecars,
+    notes: &Notes,
+) -> Result<(Raster, HeightScale)> {
+    let mut raster = read_grid(path, options, sidecars, notes)?;
+    sidecars.add_to(&mut raster, notes)?;
+    if options.encoding.is_some_and(Encoding::is_color) {
+        // Anything else describes the red band's bytes, and not the heights that were unpacked.
+        let metadata::Metadata { placement, system, .. } = raster.metadata;
+        raster.metadata = metadata::Metadata { placement, system, ..Default::default() };
+    }
+    let own_scale = raster.scale;
+    raster.apply_metadata(notes)?;
+    Ok((raster, own_scale))
 }
 
-impl Raster {
-    pub fn new(size: UVec2, samples: Samples, scale: HeightScale) -> Self {
-        Self { size, samples, scale, nodata: None, may_be_image: false }
-    }
-
-    fn of_bare_floats(size: UVec2, values: Vec<f32>) -> Self {
-        Self { may_be_image: true, ..Self::new(size, Samples::Floats(values), HeightScale::metres(None)) }
-    }
-}
-
-pub(crate) fn read(path: &Path, options: ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
+fn read_grid(path: &Path, options: ReadOptions, sidecars: &Sidecars, notes: &Notes) -> Result<Raster> {
     let extension = files::extension(path);
-    let is_headerless = ["raw", "r16", "r32"].contains(&extension.as_str());
-    let is_known = Heightmap::EXTENSIONS.contains(&extension.as_str());
+    let is_headerless = HEADERLESS.contains(&extension.as_str());
+    let needs_header = headed::EXTENSIONS.contains(&extension.as_str());
+    let is_known = Heightmap::EXTENSIONS.contains(&extension.as_str()) && !needs_header;
     let is_picture = ["png", "jpg", "jpeg", "bmp", "tga"].contains(&extension.as_str());
     match options.encoding {
         // With its encoding given, a headerless file may be called anything.
@@ -120,11 +130,17 @@ pub(crate) fn read(path: &Path, options: ReadOptions, notes: &mut Vec<String>) -
     }
     match extension.as_str() {
         _ if is_picture => picture::read(path, options.encoding),
+        _ if let Some(header) = sidecars.header.as_ref().filter(|_| options == ReadOptions::default()) => {
+            headed::read(&files::read(path)?, &extension, header)
+        }
+        _ if needs_header => files::read(path).and(Err(Error::new(
+            "its header is missing; put the .hdr file of the same name beside it, or set `encoding` and `samples`",
+        ))),
         _ if is_headerless => raw::read(&files::read(path)?, &extension, options, notes),
         "exr" => exr::read(&files::read(path)?, path),
-        "tif" | "tiff" => geotiff::read(&files::read(path)?, path, notes),
+        "tif" | "tiff" => tiff::read(&files::read(path)?, path),
         "hgt" => hgt::read(&files::read(path)?, path, notes),
-        "asc" => asc::read(&files::read_text(path)?, path, notes),
+        "asc" => asc::read(&files::read_text(path)?, path),
         _ => Err(Error::new(format!(
             "not a heightmap that can be read; those end in .{}",
             Heightmap::EXTENSIONS.join(", .")
@@ -144,24 +160,13 @@ fn colored(index: usize, size: UVec2) -> String {
     )
 }
 
-/// The metres that steps in longitude and latitude cover at a latitude, on the WGS 84 ellipsoid.
-fn degrees_to_metres(step: DVec2, latitude: f64) -> DVec2 {
-    const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
-    const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
-
-    let (sin, cos) = latitude.to_radians().sin_cos();
-    let squeeze = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
-    let radii = DVec2::new(cos, (1.0 - ECCENTRICITY_SQUARED) / squeeze) * EQUATORIAL_RADIUS / squeeze.sqrt();
-    step.map(f64::to_radians) * radii
+/// How many levels the channels of a grey pixel may differ by. Dithering and colour profiles leave grey
+/// a level or two off in 8 bits, and JPEG's colour conversion a few more.
+fn grey_tolerance(full_scale: f64, is_jpeg: bool) -> f64 {
+    full_scale * if is_jpeg { 4.0 } else { 2.0 } / 255.0
 }
 
-/// A cell size that a terrain can have.
-fn sound_cell_size(metres: DVec2) -> Result<DVec2> {
-    if metres.cmpge(DVec2::splat(1e-4)).all() && metres.cmple(DVec2::splat(1e6)).all() {
-        return Ok(metres);
-    }
-    Err(Error::new(format!(
-        "its georeferencing gives cells of {:.3e} × {:.3e} m, and they must be 0.0001 to 1,000,000",
-        metres.x, metres.y
-    )))
+/// Parses a number. Programs set to a European language write a decimal comma.
+fn number(word: &str) -> Option<f64> {
+    word.parse().or_else(|_| word.replacen(',', ".", 1).parse()).ok()
 }

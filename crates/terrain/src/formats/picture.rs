@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use glam::UVec2;
-use image::{DynamicImage, ImageFormat};
+use image::{DynamicImage, GenericImageView, ImageFormat};
 use orogen_core::{Error, Result};
 use orogen_scene::decode_image;
 
-use super::{Encoding, Raster, colored};
+use super::{Encoding, Raster, colored, grey_tolerance};
 use crate::samples::Samples;
+use crate::voids::Voids;
 use crate::{HeightScale, Heightmap};
 
 pub(super) fn read(path: &Path, encoding: Option<Encoding>) -> Result<Raster> {
@@ -26,12 +27,17 @@ pub(super) fn read(path: &Path, encoding: Option<Encoding>) -> Result<Raster> {
     }
 
     let channels = usize::from(image.color().channel_count());
+    let is_transparent = |index: usize| image.get_pixel(index as u32 % size.x, index as u32 / size.x)[3] == 0;
+    let transparent = match image.color().has_alpha() {
+        true => Voids::find(size.element_product() as usize, is_transparent),
+        false => Voids::default(),
+    };
+    let tolerance = |full_scale| grey_tolerance(full_scale, is_jpeg) as u16;
     let (levels, full_scale) = match image {
         DynamicImage::ImageLuma16(grey) => (grey.into_raw(), 65535.0),
         image => match (image.as_flat_samples_u8(), image.as_flat_samples_u16()) {
-            // JPEG's colour conversion leaves grey a few levels off.
-            (Some(bytes), _) => (grey_levels(bytes.samples, channels, size, if is_jpeg { 4 } else { 0 })?, 255.0),
-            (_, Some(words)) => (grey_levels(words.samples, channels, size, 0)?, 65535.0),
+            (Some(bytes), _) => (grey_levels(bytes.samples, channels, size, tolerance(255.0))?, 255.0),
+            (_, Some(words)) => (grey_levels(words.samples, channels, size, tolerance(65535.0))?, 65535.0),
             _ => {
                 return Err(Error::new(
                     "its samples are floating-point, which its name doesn't say; if it is EXR, end the name in .exr",
@@ -39,7 +45,7 @@ pub(super) fn read(path: &Path, encoding: Option<Encoding>) -> Result<Raster> {
             }
         },
     };
-    Ok(Raster::new(size, Samples::Unsigned(levels), HeightScale::Image { full_scale }))
+    Ok(Raster { transparent, ..Raster::new(size, Samples::Unsigned(levels), HeightScale::Image { full_scale }) })
 }
 
 /// Tile sets mark what they don't cover as black or as transparent.

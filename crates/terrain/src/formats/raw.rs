@@ -7,6 +7,7 @@ use orogen_core::{Error, Result};
 use super::{Encoding, Raster, ReadOptions};
 use crate::HeightScale;
 use crate::heightmap::check_size;
+use crate::notes::Notes;
 use crate::samples::Samples;
 
 /// In the order of preference, for a file that is as smooth one way as another.
@@ -74,7 +75,7 @@ impl Layout {
     }
 }
 
-pub(super) fn read(bytes: &[u8], extension: &str, options: ReadOptions, notes: &mut Vec<String>) -> Result<Raster> {
+pub(super) fn read(bytes: &[u8], extension: &str, options: ReadOptions, notes: &Notes) -> Result<Raster> {
     let layouts: &[Layout] = match (options.encoding, extension) {
         (Some(Encoding::U8), _) => &[Layout::U8],
         (Some(Encoding::U16le), _) => &[Layout::U16le],
@@ -114,7 +115,8 @@ pub(super) fn read(bytes: &[u8], extension: &str, options: ReadOptions, notes: &
             size.x
         )));
     }
-    if layouts.len() > 1 {
+    // An `.r16` or `.r32` is little-endian by convention, so reading it that way is no guess.
+    if layouts.len() > 1 && (extension == "raw" || layout != layouts[0]) {
         notes.push(format!(
             "read as {} × {} {} samples, which gives the smoothest ground; `encoding` overrides that",
             size.x,

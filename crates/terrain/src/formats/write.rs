@@ -9,7 +9,7 @@ use orogen_core::{Error, Result, files};
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
 
-use super::geokeys::{LINEAR_UNIT, MODEL_TYPE};
+use super::tiff::geokeys::{LINEAR_UNIT, MODEL_TYPE};
 use crate::samples::Samples;
 use crate::{HeightScale, Heightmap};
 

@@ -17,13 +17,13 @@ fn highest_tenth(surface: &TerrainSurface) -> f32 {
     *std::array::from_fn::<_, 100, _>(height).select_nth_unstable_by(90, f32::total_cmp).1
 }
 
-pub(crate) fn standard_layers(surface: &TerrainSurface) -> Vec<TerrainLayer> {
+pub(crate) fn standard_layers(surface: &TerrainSurface, scale: HeightScale) -> Vec<TerrainLayer> {
     let bounds = surface.bounds();
     let (lowest, relief) = (bounds.min.y, bounds.max.y - bounds.min.y);
     // A plain has no summits, however its few metres are shared out.
     let span = surface.relief() as f32;
     let at = |share: f32| Some(lowest + share * span);
-    let is_real = matches!(surface.heightmap.scale(), HeightScale::Elevation { .. });
+    let is_real = matches!(scale, HeightScale::Elevation { .. });
     let least = if is_real { LOWEST_SNOW.max(lowest + 600.0) } else { f32::MIN };
     let snow_line = (lowest + 0.55 * span).max(highest_tenth(surface) - 0.02 * span).max(least);
 

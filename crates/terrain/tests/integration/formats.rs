@@ -29,7 +29,11 @@ impl Read {
 }
 
 /// Reads the first of some files.
-fn read_among(files: &[(&str, &[u8])], encoding: Option<Encoding>, samples: Option<[u32; 2]>) -> Result<Read, String> {
+pub fn read_among(
+    files: &[(&str, &[u8])],
+    encoding: Option<Encoding>,
+    samples: Option<[u32; 2]>,
+) -> Result<Read, String> {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     let map = Heightmap::load_with(&world.assets, &folder.path().join(files[0].0), ReadOptions { encoding, samples });
@@ -68,7 +72,7 @@ fn a_headerless_files_type_and_byte_order_are_found_and_reported() {
         ("a.r16", 3000.0, |value| (value as u16).to_be_bytes().into(), "16-bit big-endian"),
         ("a.raw", 255.0, |value| vec![value as u8], "8-bit"),
         ("a.raw", 3000.0, |value| value.to_le_bytes().into(), "float little-endian"),
-        ("a.r32", 3000.0, |value| value.to_le_bytes().into(), "float little-endian"),
+        ("a.r32", 3000.0, |value| value.to_le_bytes().into(), ""),
         ("a.r32", 3000.0, |value| value.to_be_bytes().into(), "float big-endian"),
     ];
     for (side, (name, top, pack, reported)) in [33, 64].into_iter().flat_map(|side| cases.map(|case| (side, case))) {

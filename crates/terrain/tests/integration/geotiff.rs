@@ -52,6 +52,10 @@ impl Tiff {
         Self::with_keys(&[[1024, 1], [3072, 32631]], [400_000.0, 4_700_000.0], [30.0, 20.0])
     }
 
+    fn plain() -> Self {
+        Self { tags: Vec::new(), ..Self::utm() }
+    }
+
     fn with(mut self, tag: u16, field: Field) -> Self {
         self.tags.retain(|(known, _)| *known != tag);
         self.tags.push((tag, field));
@@ -148,15 +152,16 @@ fn lzw_tiles_that_overhang_the_edges_read_whole() {
 fn the_cell_size_is_in_metres_whatever_the_grid_is_in() {
     let turned =
         Field::Doubles([[24.0, 12.0, 0.0, 0.0], [18.0, -16.0, 0.0, 0.0], [0.0; 4], [0.0, 0.0, 0.0, 1.0]].concat());
+    let control_points = [[0.0, 0.0], [20.0, 0.0], [0.0, 18.0], [7.0, 9.0]]
+        .map(|[column, row]| [column, row, 0.0, 4e5 + 30.0 * column, 47e5 - 20.0 * row, 0.0]);
+    let control_points = Field::Doubles(control_points.concat());
     let cases = [
         // The published lengths of a degree at 60.5°.
         (Tiff::with_keys(&[[1024, 2]], [5.0, 60.509], [0.001, 0.001]), [54.955, 111.421]),
         (Tiff::with_keys(&[[1024, 1], [3076, 9002]], [0.0; 2], [10.0, 5.0]), [3.048, 1.524]),
-        (
-            Tiff::with_keys(&[[1024, 1], [3072, 2227]], [0.0; 2], [3937.0; 2])
-                .with(34737, Field::Text("NAD83 / California zone 3 (ftUS)|")),
-            [1200.0; 2],
-        ),
+        // California zone 3 is in US survey feet, which only its code says.
+        (Tiff::with_keys(&[[1024, 1], [3072, 2227]], [6e6, 2e6], [3937.0; 2]), [1200.0; 2]),
+        (Tiff { tags: vec![(33922, control_points)], ..Tiff::utm() }, [30.0, 20.0]),
         // At 60°, where Web Mercator's y is 8,399,738, it doubles lengths.
         (Tiff::with_keys(&[[1024, 1], [3072, 3857]], [0.0, 8_399_828.0], [10.0; 2]), [5.0; 2]),
         (Tiff::utm().with(34264, turned), [30.0, 20.0]),
@@ -206,10 +211,10 @@ fn declared_values_and_tiles_that_were_left_out_are_voids() {
 
 #[test]
 fn a_plain_tiff_of_levels_is_an_image_and_an_unreadable_one_says_why() {
-    let plain = Tiff { tags: Vec::new(), ..Tiff::utm() }.with(339, Field::Shorts(vec![1]));
+    let plain = Tiff::plain().with(339, Field::Shorts(vec![1]));
     assert_eq!(read("a.tiff", plain.bytes()).unwrap().map.scale(), HeightScale::Image { full_scale: 65535.0 });
     assert_refused(
-        read("a.tif", Tiff::utm().with(259, Field::Shorts(vec![34887])).bytes()),
+        read("a.tif", Tiff::utm().with(259, Field::Shorts(vec![34712])).bytes()),
         "save it uncompressed, or with LZW or deflate",
     );
     assert_refused(read("a.tif", &Tiff::utm().bytes()[..900]), "truncated or damaged");

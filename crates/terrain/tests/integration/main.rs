@@ -3,6 +3,8 @@
 mod detail;
 mod erosion;
 mod formats;
+mod gdal;
+mod georeferencing;
 mod geotiff;
 mod ground;
 mod layers;

@@ -1,0 +1,111 @@
+//! The files beside a heightmap that describe it: GDAL's `.aux.xml` and `.msk`, a world file, a `.prj` and a `.hdr`.
+
+use std::path::{Path, PathBuf};
+
+use glam::DAffine2;
+use orogen_core::{Error, Result, files};
+
+use super::metadata::{Metadata, Placement};
+use super::{Raster, gdal_xml, headed, number, tiff};
+use crate::Heightmap;
+use crate::geo::CoordinateSystem;
+use crate::notes::Notes;
+
+pub(crate) struct Sidecars {
+    aux_xml: Option<PathBuf>,
+    mask: Option<PathBuf>,
+    world_file: Option<PathBuf>,
+    prj: Option<PathBuf>,
+    pub header: Option<PathBuf>,
+}
+
+impl Heightmap {
+    /// The files beside a heightmap file that are read with it, such as its world file. They must be copied with it.
+    pub fn sidecar_files(path: &Path) -> Vec<PathBuf> {
+        let is_heightmap = Self::EXTENSIONS.contains(&files::extension(path).as_str());
+        if is_heightmap { Sidecars::beside(path).files() } else { Vec::new() }
+    }
+}
+
+impl Sidecars {
+    /// Finds them in any letter case.
+    pub fn beside(path: &Path) -> Self {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let (folder, extension, prefix) = (files::folder_of(path), files::extension(path), stem.to_lowercase() + ".");
+        let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+        let mut found: Vec<_> = entries
+            .filter_map(|entry| {
+                let name = entry.file_name().to_string_lossy().into_owned();
+                let suffix = name.to_lowercase().strip_prefix(&prefix)?.to_owned();
+                Some((!name.starts_with(&*stem), suffix, folder.join(entry.file_name())))
+            })
+            .collect();
+        // A name in the heightmap's own letter case comes first.
+        found.sort();
+        let find = |suffixes: &[&str]| {
+            let with = |wanted: &&str| found.iter().find(|(_, suffix, file)| suffix == wanted && file.is_file());
+            suffixes.iter().find_map(with).map(|(_, _, file)| file.clone())
+        };
+        // The world file of a `.tif` is a `.tfw` or a `.tifw`.
+        let short: String = extension.chars().take(1).chain(extension.chars().last()).chain(['w']).collect();
+        let header = find(&["hdr", &format!("{extension}.hdr")]).filter(|_| headed::may_have_header(&extension));
+        Self {
+            aux_xml: find(&[&format!("{extension}.aux.xml")]),
+            mask: find(&[&format!("{extension}.msk")]),
+            world_file: find(&[&short, &format!("{extension}w"), "wld"]),
+            prj: find(&["prj", &format!("{extension}.prj")]),
+            header: header.filter(|file| !is_radiance_image(file)),
+        }
+    }
+
+    /// By their absolute paths.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let all = [&self.aux_xml, &self.mask, &self.world_file, &self.prj, &self.header];
+        all.into_iter().flatten().filter_map(|file| files::canonical(file).ok()).collect()
+    }
+
+    /// Adds what they state to a raster. As in GDAL, an `.aux.xml` overrides the file, and the others fill in for it.
+    pub fn add_to(&self, raster: &mut Raster, notes: &Notes) -> Result {
+        let read = |file: &Option<PathBuf>, what: &str, parse: fn(&str) -> Option<Metadata>| {
+            let Some(file) = file else { return Ok::<_, Error>(Metadata::default()) };
+            Ok(parse(&read_text(file)?).unwrap_or_else(|| {
+                notes.push(format!("`{}` beside it was ignored, because it is not {what}", file_name(file)));
+                Metadata::default()
+            }))
+        };
+        let prj = |text: &str| Some(Metadata { system: Some(CoordinateSystem::parse(text)?), ..Metadata::default() });
+        raster.metadata = read(&self.aux_xml, "GDAL's XML", gdal_xml::parse_aux)?
+            .or(std::mem::take(&mut raster.metadata))
+            .or(read(&self.world_file, "a world file of six numbers", world_file)?)
+            .or(read(&self.prj, "a coordinate system that can be read", prj)?);
+        if let Some(file) = self.mask.as_ref().filter(|_| raster.masked.count == 0) {
+            raster.masked =
+                tiff::read_mask(&files::read(file)?, raster.size).map_err(|error| Error::in_file(file, error))?;
+        }
+        Ok(())
+    }
+}
+
+fn file_name(file: &Path) -> impl std::fmt::Display {
+    file.file_name().unwrap_or_default().display()
+}
+
+/// Names in a sidecar may be in a local encoding, which must not stop its numbers from being read.
+pub(super) fn read_text(file: &Path) -> Result<String> {
+    files::read_text(file).or_else(|_| Ok(String::from_utf8_lossy(&files::read(file)?).into_owned()))
+}
+
+/// Radiance's pictures also end in `.hdr`.
+fn is_radiance_image(file: &Path) -> bool {
+    let mut start = [0; 2];
+    std::fs::File::open(file).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start)).is_ok()
+        && start == *b"#?"
+}
+
+/// A world file has the steps to the next column and row, and then the place of the first sample.
+fn world_file(text: &str) -> Option<Metadata> {
+    let numbers: Vec<f64> = text.split_whitespace().take(6).map(number).collect::<Option<_>>()?;
+    let transform = DAffine2::from_cols_array(&numbers.try_into().ok()?);
+    let is_sound = transform.is_finite() && transform.matrix2.determinant() != 0.0;
+    is_sound.then(|| Metadata { placement: Some(Placement::from_sample(transform)), ..Metadata::default() })
+}
