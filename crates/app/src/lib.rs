@@ -11,6 +11,7 @@ mod project;
 mod reload;
 mod replay;
 mod saves;
+mod textures;
 mod trace;
 mod window;
 
@@ -20,4 +21,5 @@ pub use host::has_display;
 pub use open::{FileKind, TerrainOptions};
 pub use project::{Project, Setup, launch};
 pub use reload::LiveReload;
+pub use textures::check_textures;
 pub use window::WindowOptions;

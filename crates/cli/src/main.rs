@@ -46,7 +46,9 @@ fn run(command: Option<Command>) -> Result {
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
         Some(Command::Check { source }) => {
-            check_drawable(&source.open(None)?.world)?;
+            let game = source.open(None)?;
+            orogen::check_textures(&game.world)?;
+            check_drawable(&game.world)?;
             print(format_args!("{}: ok", source.file.display()))
         }
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),

@@ -21,8 +21,8 @@ use source::Source;
 /// What the `orogen` crate re-exports.
 pub mod prelude {
     pub use orogen_scene::{
-        Channel, Clip, Influences, Interpolation, Model, ModelInstance, ModelNode, Models, MorphTarget, Pose,
-        Primitive, Property, Skin,
+        Channel, Clip, Influences, Interpolation, MissingTexture, Model, ModelInstance, ModelNode, Models, MorphTarget,
+        Pose, Primitive, Property, Skin,
     };
 
     pub use crate::MODEL_EXTENSIONS;
@@ -54,6 +54,6 @@ fn read(path: &Path, assets: &Assets, _: &str) -> Result<Model> {
     }?;
     model.check().map_err(|message| Error::in_file(path, message))?;
     source.progress.advance_to(100);
-    model.sources = source.finish();
+    source.finish(&mut model);
     Ok(model)
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use orogen_core::progress::Task;
 use orogen_core::{Assets, Error, Problem, Result, files};
+use orogen_scene::{MissingTexture, Model};
 
 /// The most bytes that a model's buffers and geometry may unpack to. A small file can describe any
 /// amount, by compression or by using one list many times.
@@ -20,6 +21,7 @@ pub(crate) struct Source<'a> {
     pub progress: Task,
     others: RefCell<BTreeSet<PathBuf>>,
     warnings: RefCell<IndexSet<String>>,
+    missing_textures: RefCell<Vec<MissingTexture>>,
     unpacked: Cell<u64>,
 }
 
@@ -32,6 +34,7 @@ impl<'a> Source<'a> {
             progress,
             others: RefCell::default(),
             warnings: RefCell::default(),
+            missing_textures: RefCell::default(),
             unpacked: Cell::new(0),
         }
     }
@@ -50,6 +53,15 @@ impl<'a> Source<'a> {
         self.warnings.borrow_mut().insert(message.into());
     }
 
+    /// Records that the material with this index and name goes without an image, and why.
+    pub fn miss_texture(&self, material: usize, name: &str, cause: &str) {
+        let message = format!("material `{name:.80}` is missing a texture: {cause}");
+        if self.warnings.borrow_mut().insert(message.clone()) {
+            let problem = Problem { file: Some(self.path.to_owned()), ..Problem::new(message) };
+            self.missing_textures.borrow_mut().push(MissingTexture { material, problem });
+        }
+    }
+
     /// Makes the model reload when this file changes.
     pub fn depends_on(&self, file: &Path) {
         self.others.borrow_mut().extend(files::canonical(file));
@@ -64,11 +76,12 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    /// Passes the warnings on, and gives the other files that were read.
-    pub fn finish(self) -> Vec<PathBuf> {
+    /// Reports the warnings, and tells the model which other files were read and which textures are missing.
+    pub fn finish(self, model: &mut Model) {
         for message in self.warnings.into_inner() {
             self.assets.warn(Problem { file: Some(self.path.to_owned()), ..Problem::new(message) });
         }
-        self.others.into_inner().into_iter().collect()
+        model.sources = self.others.into_inner().into_iter().collect();
+        model.missing_textures = self.missing_textures.into_inner();
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use orogen_core::{Asset, Result, World, files};
 use orogen_import::MODEL_EXTENSIONS;
-use orogen_scene::{Image, Material, Mesh, MeshRenderer, Model, Scenes};
+use orogen_scene::{Image, Material, Mesh, MeshRenderer, Model, ModelInstance, Scenes};
 use orogen_terrain::Heightmap;
 use serde_json::Value;
 
@@ -58,7 +58,11 @@ pub(super) fn files_for(file: &Path, mut game: Game) -> Result<BTreeSet<PathBuf>
             let material = world.assets.load_file::<Material>(file)?;
             world.spawn("sample").with(MeshRenderer::new(Mesh::cube(), material));
         }
-        kind if MODEL_EXTENSIONS.contains(&kind) => return read::<Model>(file, world),
+        kind if MODEL_EXTENSIONS.contains(&kind) => {
+            let model = world.assets.load_file::<Model>(file)?;
+            world.spawn("sample").with(ModelInstance::new(model));
+            return crate::check_textures(world).map(|()| world.assets.files());
+        }
         kind if PICTURES.contains(&kind) => {
             return read::<Image>(file, world).or_else(|error| read::<Heightmap>(file, world).or(Err(error)));
         }
@@ -69,5 +73,6 @@ pub(super) fn files_for(file: &Path, mut game: Game) -> Result<BTreeSet<PathBuf>
         _ => {}
     }
     game.report()?;
+    crate::check_textures(&game.world)?;
     orogen_render::check_drawable(&game.world).map(|()| game.world.assets.files())
 }

@@ -74,3 +74,25 @@ fn formatting_a_scene_keeps_its_model_as_a_reference() {
         json!({"version": 1, "objects": objects})
     );
 }
+
+#[test]
+fn check_and_export_fail_only_for_a_missing_texture_that_would_be_drawn() {
+    let folder = with_pyramid();
+    folder.write("look.mtl", "newmtl brick\nmap_Kd gone.png");
+    let warning = "material `brick` is missing a texture";
+    assert!(folder.run_without_gpu("sim a.obj --frames 1").ok().errors.contains(warning));
+
+    let scatter = json!({"terrain": {"generate": {"side": 17}, "scatter": [{"model": "a.obj"}]}});
+    let replaced = json!({"model": {"file": "a.obj", "materials": {"*": "plain"}}});
+    for (components, status) in [(json!({"model": {"file": "a.obj"}}), 1), (scatter, 1), (replaced, 0)] {
+        let objects = json!([{"components": {"camera": {}}}, {"components": components}]);
+        folder
+            .write("game/main.json", json!({"version": 1, "materials": {"plain": {}}, "objects": objects}).to_string());
+        ["a.obj", "look.mtl"].iter().for_each(|name| folder.write(&format!("game/{name}"), folder.read(name)));
+        for arguments in ["check game/main.json", "export game -o dist"] {
+            let outcome = folder.run_without_gpu(arguments);
+            assert!(outcome.status == Some(status), "{arguments}: {}", outcome.errors);
+            assert!(status == 0 || outcome.errors.contains(warning), "{arguments}: {}", outcome.errors);
+        }
+    }
+}

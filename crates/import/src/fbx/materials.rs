@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use orogen_core::{Handle, Result};
+use orogen_core::Handle;
 use orogen_scene::{BlendState, Material, Pixels, RasterState, Texture, UniqueNames};
 use ufbx::{MaterialMap, Scene, ShaderType};
 
@@ -11,14 +11,16 @@ use super::textures::{Textures, option};
 use crate::Source;
 use crate::bake::{Map, bake};
 
-pub(super) fn read(source: &Source, scene: &Scene, folders: Vec<PathBuf>) -> Result<Vec<(String, Handle<Material>)>> {
+pub(super) fn read(source: &Source, scene: &Scene, folders: Vec<PathBuf>) -> Vec<(String, Handle<Material>)> {
     let (mut textures, mut names) = (Textures::new(source, scene, folders), UniqueNames::default());
     let mut materials = Vec::new();
     for written in &scene.materials {
         let name = names.claim_like(if written.element.name.is_empty() { "material" } else { &written.element.name });
-        materials.push((name, material(source, &mut textures, written)?.into()));
+        let made = material(source, &mut textures, written);
+        textures.failures.drain(..).for_each(|cause| source.miss_texture(materials.len(), &name, &cause));
+        materials.push((name, made.into()));
     }
-    Ok(materials)
+    materials
 }
 
 fn number(map: &MaterialMap) -> Option<f32> {
@@ -40,15 +42,18 @@ fn mostly(texture: &Handle<Texture>, share: f32, test: impl Fn([u8; 4]) -> bool)
     })
 }
 
-fn material<'a>(source: &Source, textures: &mut Textures<'a>, written: &'a ufbx::Material) -> Result<Material> {
+fn material<'a>(source: &Source, textures: &mut Textures<'a>, written: &'a ufbx::Material) -> Material {
     let (pbr, is_blenders) = (&written.pbr, written.shader_type == ShaderType::BlenderPhong);
     let is_physical = written.features.pbr.enabled || is_blenders;
     // In these formats a map takes the place of its colour, which is often left black or grey.
     let tint = |map: &Option<_>, own, default| if map.is_some() { Vec3::ONE } else { color(own).unwrap_or(default) };
-    let (color_map, emissive_map) = (textures.get(&pbr.base_color)?, textures.get(&pbr.emission_color)?);
+    let emissive_map = textures.get(&pbr.emission_color);
+    // Without the map that masks it, the whole surface would glow.
+    let strength = if textures.failures.is_empty() { number(&pbr.emission_factor).unwrap_or(1.0) } else { 0.0 };
+    let color_map = textures.get(&pbr.base_color);
     // Maya's default diffuse factor of 0.8 and Blender's of 1 are not meant to darken a map.
     let factor = number(&pbr.base_factor).filter(|_| color_map.is_none()).unwrap_or(1.0);
-    let emission = tint(&emissive_map, &pbr.emission_color, Vec3::ZERO) * number(&pbr.emission_factor).unwrap_or(1.0);
+    let emission = tint(&emissive_map, &pbr.emission_color, Vec3::ZERO) * strength;
 
     let roughness = match number(&written.fbx.specular_exponent) {
         // MTL's exponent runs to 1000, and this undoes what Blender makes of a roughness.
@@ -64,7 +69,7 @@ fn material<'a>(source: &Source, textures: &mut Textures<'a>, written: &'a ufbx:
         color_map,
         metallic: number(&pbr.metalness).unwrap_or(0.0).clamp(0.0, 1.0),
         roughness: roughness.clamp(0.0, 1.0),
-        occlusion_map: textures.get(&pbr.ambient_occlusion)?,
+        occlusion_map: textures.get(&pbr.ambient_occlusion),
         emissive: emission.max(Vec3::ZERO).to_array().into(),
         emissive_map,
         raster: if written.features.double_sided.enabled { RasterState::DOUBLE_SIDED } else { RasterState::SOLID }
@@ -73,7 +78,7 @@ fn material<'a>(source: &Source, textures: &mut Textures<'a>, written: &'a ufbx:
     };
 
     if is_physical {
-        let (rough, metal) = (textures.get(&pbr.roughness)?, textures.get(&pbr.metalness)?);
+        let (rough, metal) = (textures.get(&pbr.roughness), textures.get(&pbr.metalness));
         material.roughness = if rough.is_some() { 1.0 } else { material.roughness };
         material.metallic = if metal.is_some() { 1.0 } else { material.metallic };
         let maps = [rough, metal].map(|map| Map::new(source, map.as_ref()));
@@ -82,7 +87,7 @@ fn material<'a>(source: &Source, textures: &mut Textures<'a>, written: &'a ufbx:
 
     // Normal maps and height maps both come as bump maps.
     let bump = if pbr.normal_map.texture.is_some() { &pbr.normal_map } else { &written.fbx.bump };
-    match textures.get(bump)? {
+    match textures.get(bump) {
         Some(map) if mostly(&map, 0.9, |[red, _, blue, _]| red.abs_diff(blue) < 8) => {
             source.warn("its bump maps of heights are not drawn; bake them to normal maps");
         }
@@ -91,16 +96,14 @@ fn material<'a>(source: &Source, textures: &mut Textures<'a>, written: &'a ufbx:
     material.normal_strength = bump.texture.as_ref().and_then(|texture| option(texture, "bm")).map_or(1.0, |by| by.x);
 
     let slots = [&pbr.opacity, &written.fbx.transparency_color, &written.fbx.transparency_factor];
-    let opacity_map =
-        slots.into_iter().find(|slot| slot.texture.is_some()).map(|slot| textures.get(slot)).transpose()?;
-    match opacity_map.flatten() {
+    match slots.into_iter().find(|slot| slot.texture.is_some()).and_then(|slot| textures.get(slot)) {
         Some(map) => add_opacity_map(source, &mut material, &map),
         None => {
             material.color = material.color.with_alpha(opacity(written).clamp(0.0, 1.0));
             material.blend = if material.color.a < 1.0 { BlendState::ALPHA } else { BlendState::OPAQUE }.into();
         }
     }
-    Ok(material)
+    material
 }
 
 fn opacity(written: &ufbx::Material) -> f32 {

@@ -83,7 +83,7 @@ fn convert(source: &Source, scene: &Scene, folders: Vec<PathBuf>) -> Result<Mode
     if !scene.nurbs_surfaces.is_empty() || !scene.nurbs_curves.is_empty() || !scene.line_curves.is_empty() {
         source.warn("its curves and NURBS surfaces are not drawn; convert them to polygons");
     }
-    let materials = materials::read(source, scene, folders)?;
+    let materials = materials::read(source, scene, folders);
     let (mut nodes, mut meshes, mut skins) = (Vec::new(), Vec::new(), Vec::new());
     // Nodes that share a mesh may each give it other materials.
     let mut known = FxHashMap::default();

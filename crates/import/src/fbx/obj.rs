@@ -40,9 +40,20 @@ pub(crate) fn read_obj(source: &Source, bytes: &[u8]) -> Result<Model> {
 /// Comments and names are often in a local encoding, which must not stop the numbers being read.
 fn decode(bytes: &[u8]) -> String {
     let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
-    // Exporters write a material that has no name like this, which ufbx refuses.
-    let ending = |line: &str| if matches!(line.trim(), "newmtl" | "usemtl") { " material\n" } else { "\n" };
-    text.split(['\n', '\r']).flat_map(|line| [line, ending(line)]).collect()
+    text.split(['\n', '\r']).flat_map(completed).collect()
+}
+
+/// A line and its ending, with the optional words filled in that ufbx requires.
+fn completed(line: &str) -> [&str; 2] {
+    let statement = line.split_once('#').map_or(line, |(statement, _)| statement);
+    let mut words = statement.split_ascii_whitespace();
+    match (words.next(), words.next()) {
+        // Exporters write a material that has no name like this.
+        (Some("newmtl" | "usemtl"), None) if statement == line => [line, " material\n"],
+        // In `vt u`, v is 0.
+        (Some("vt"), Some(u)) if !u.ends_with('\\') && words.next().is_none() => [statement, " 0\n"],
+        _ => [line, "\n"],
+    }
 }
 
 fn libraries(source: &Source, text: &str) -> Vec<PathBuf> {

@@ -16,8 +16,10 @@ pub(super) struct Textures<'a> {
     scene: &'a Scene,
     /// Where a name starts from.
     folders: Vec<PathBuf>,
-    embedded: FxHashMap<&'a [u8], Handle<Image>>,
+    embedded: FxHashMap<&'a [u8], Result<Handle<Image>, String>>,
     made: Vec<Handle<Texture>>,
+    /// Why images could not be read, since this list was last emptied.
+    pub failures: Vec<String>,
 }
 
 /// An option of an MTL's map, or a property of an FBX's texture.
@@ -28,15 +30,14 @@ pub(super) fn option(texture: &ufbx::Texture, name: &str) -> Option<Vec2> {
 impl<'a> Textures<'a> {
     pub fn new(source: &'a Source<'a>, scene: &'a Scene, mut folders: Vec<PathBuf>) -> Self {
         folders.push(source.folder().to_owned());
-        Self { source, scene, folders, embedded: FxHashMap::default(), made: Vec::new() }
+        Self { source, scene, folders, embedded: FxHashMap::default(), made: Vec::new(), failures: Vec::new() }
     }
 
-    pub fn get(&mut self, map: &'a MaterialMap) -> Result<Option<Handle<Texture>>> {
-        // Of a layered or procedural texture, its first image.
-        let Some(texture) = map.texture.as_ref().and_then(|texture| texture.file_textures.first()) else {
-            return Ok(None);
-        };
-        let Some(image) = self.image(texture)? else { return Ok(None) };
+    /// `None` if the map has no image, or one that cannot be read.
+    pub fn get(&mut self, map: &'a MaterialMap) -> Option<Handle<Texture>> {
+        // A layered or procedural texture is represented by its first image.
+        let texture = map.texture.as_ref()?.file_textures.first()?;
+        let image = self.image(texture)?.map_err(|cause| self.failures.push(cause)).ok()?;
 
         let placed = matrix(&texture.texture_to_uv);
         let placed = Affine2::from_cols(placed.x_axis.xy(), placed.y_axis.xy(), placed.translation.xy());
@@ -57,23 +58,26 @@ impl<'a> Textures<'a> {
             ..Texture::new(image)
         };
         let known = self.made.iter().find(|known| *known.get() == made).cloned();
-        Ok(Some(known.unwrap_or_else(|| self.made.push_mut(made.into()).clone())))
+        Some(known.unwrap_or_else(|| self.made.push_mut(made.into()).clone()))
     }
 
-    fn image(&mut self, texture: &'a ufbx::Texture) -> Result<Option<Handle<Image>>> {
+    /// The image, or why it cannot be read. `None` if the texture names none.
+    fn image(&mut self, texture: &'a ufbx::Texture) -> Option<Result<Handle<Image>, String>> {
         let names = [&texture.relative_filename, &texture.absolute_filename].map(|name| name.trim().trim_matches('"'));
-        let Some(&name) = names.iter().find(|name| !name.is_empty()) else { return Ok(None) };
-        let failed = |error| self.source.error("a texture", error);
+        let name = names.into_iter().find(|name| !name.is_empty())?;
         let content: &'a [u8] = &texture.content;
-        if content.is_empty() {
-            let missing = |error| self.source.error("a texture", format!("{error}; put it beside the model"));
-            let file = self.find(names, name).map_err(missing)?;
-            return self.source.assets.load_file_with(&file, Image::AS_STORED).map(Some).map_err(failed);
+        if !content.is_empty() {
+            let decode = || Image::decode(content, Path::new(name)).map(Handle::new).map_err(|error| error.to_string());
+            return Some(self.embedded.entry(content).or_insert_with(decode).clone());
         }
-        if !self.embedded.contains_key(content) {
-            self.embedded.insert(content, Image::decode(content, Path::new(name)).map_err(failed)?.into());
-        }
-        Ok(self.embedded.get(content).cloned())
+        let file = self.find(names, name).map_err(|error| format!("{error}; put it beside the model"));
+        Some(file.and_then(|file| {
+            self.source.assets.load_file_with(&file, Image::AS_STORED).map_err(|error| {
+                // Repairing a damaged image reloads the model.
+                self.source.depends_on(&file);
+                error.to_string()
+            })
+        }))
     }
 
     /// These files hold paths on the artist's machine, so the image is also looked for where

@@ -58,13 +58,16 @@ impl schema::Material {
 
 pub(super) fn read(buffers: &Buffers) -> Result<Vec<(String, Handle<Material>)>> {
     let (source, mut textures, mut names) = (buffers.source, Textures::new(buffers)?, UniqueNames::default());
-    each(source, ("materials", &buffers.root.materials), |_, written| {
+    each(source, ("materials", &buffers.root.materials), |index, written| {
         let name = names.claim_like(if written.name.is_empty() { "material" } else { &written.name });
         let uv_sets = written.uv_sets();
         if written.maps().any(|map| !uv_sets.contains(&map.uv_set())) {
             source.warn(format!(
                 "material `{name}` uses more than two sets of texture coordinates; the rest get the first"
             ));
+        }
+        for cause in written.maps().filter_map(|map| textures.failure(map)) {
+            source.miss_texture(index, &name, &cause);
         }
         let [
             color_map,
@@ -113,6 +116,10 @@ pub(super) fn read(buffers: &Buffers) -> Result<Vec<(String, Handle<Material>)>>
         if written.alpha_mode == "MASK" && written.alpha_cutoff > 1.0 {
             // Nothing is that opaque.
             material.color.a = 0.0;
+        }
+        if written.emissive_texture.as_ref().is_some_and(|map| textures.failure(map).is_some()) {
+            // Without the map that masks it, the whole surface would glow.
+            material.emissive = Color::BLACK;
         }
         if extensions.unlit.is_some() {
             (material.shading, material.emissive) = (Shading::Unlit, Color::BLACK);

@@ -14,7 +14,8 @@ use super::schema::{self, Map, Root, entry};
 
 pub(super) struct Textures<'a> {
     root: &'a Root,
-    images: BTreeMap<usize, Handle<Image>>,
+    /// Each image that a material uses, or why it could not be read.
+    images: BTreeMap<usize, Result<Handle<Image>, String>>,
     /// Materials whose textures are the same handles are drawn together.
     made: FxHashMap<(usize, u8, [u32; 5]), Handle<Texture>>,
 }
@@ -32,11 +33,20 @@ impl<'a> Textures<'a> {
         let (source, root) = (buffers.source, buffers.root);
         let maps = root.materials.iter().flat_map(schema::Material::maps);
         let used: BTreeSet<_> = maps.filter_map(|map| root.textures.get(map.index)?.image()).collect();
+        // A bad buffer view is a fault of the model, and an error. A bad URI only loses that image.
         let locate = |image: &schema::Image| match &image.uri {
-            Some(uri) => locate(source.folder(), uri),
-            None => buffers.view(image.buffer_view).map(|bytes| Located::Bytes(bytes.into())),
+            Some(uri) => Ok(locate(source.folder(), uri)),
+            None => buffers.view(image.buffer_view).map(|bytes| Ok(Located::Bytes(bytes.into()))),
         };
-        let found: Vec<_> = used.iter().filter_map(|&index| Some((index, locate(root.images.get(index)?)))).collect();
+        let found = used
+            .into_iter()
+            .filter_map(|index| Some((index, locate(root.images.get(index)?).map(|located| (index, located)))));
+        let found = gather(source, "images", found)?;
+        let file_of = |(index, located): &(usize, Result<Located, String>)| match located {
+            Ok(Located::File(file)) => Some((*index, file.clone())),
+            _ => None,
+        };
+        let files: Vec<_> = found.iter().filter_map(file_of).collect();
         let assets = source.assets;
         let decode = |located| match located {
             Located::File(file) => assets.load_file_with(&file, Image::AS_STORED).map_err(|error| error.to_string()),
@@ -44,9 +54,17 @@ impl<'a> Textures<'a> {
                 .map(Handle::new)
                 .map_err(|error| error.problems()[0].message.clone()),
         };
-        let decoded: Vec<_> = found.into_par_iter().map(|(index, located)| (index, located.and_then(decode))).collect();
-        let images = used.into_iter().zip(gather(source, "images", decoded.into_iter())?).collect();
+        let images: BTreeMap<_, _> =
+            found.into_par_iter().map(|(index, located)| (index, located.and_then(decode))).collect();
+        // Repairing a damaged image reloads the model.
+        files.iter().filter(|(index, _)| images[index].is_err()).for_each(|(_, file)| source.depends_on(file));
         Ok(Self { root, images, made: FxHashMap::default() })
+    }
+
+    /// Why the image of a map could not be read, if it could not.
+    pub fn failure(&self, map: &Map) -> Option<String> {
+        let image = self.root.textures.get(map.index)?.image()?;
+        self.images.get(&image)?.as_ref().err().map(|cause| format!("images[{image}]: {cause}"))
     }
 
     /// The texture of a material that has glTF's sets `uv_sets` as its meshes' first and second.
@@ -55,6 +73,7 @@ impl<'a> Textures<'a> {
         let texture = entry(&self.root.textures, "textures", map.index)?;
         let Some(image) = texture.image() else { return Ok(None) };
         entry(&self.root.images, "images", image)?;
+        let Ok(image) = &self.images[&image] else { return Ok(None) };
         let sampler = texture.sampler.map(|index| entry(&self.root.samplers, "samplers", index)).transpose()?;
         let sampler = sampler.cloned().unwrap_or_default();
 
@@ -71,7 +90,7 @@ impl<'a> Textures<'a> {
             }),
             uv_set,
             uv: UvTransform { scale: scale.into(), rotation: rotation.to_degrees(), offset: offset.into() },
-            ..Texture::new(&self.images[&image])
+            ..Texture::new(image)
         };
         Ok(Some(self.made.entry(key).or_insert_with(|| make().into()).clone()))
     }

@@ -77,9 +77,7 @@ fn each_fault_is_named_with_its_place() {
             "buffers[0]: its data URI is truncated: it has 3 bytes",
         ),
         ("/buffers/0", json!({"uri": "data:;base64,A!", "byteLength": 9}), "its data URI is damaged"),
-        ("/images/0", json!({"uri": "gone.png"}), "gone.png: no such file"),
-        ("/images/0", json!({"uri": "scheme://name/a.png"}), "is not a file; download it"),
-        ("/images/0", json!({"bufferView": 0}), "images[0]: not an image that can be read"),
+        ("/images/0", json!({"bufferView": 99}), "images[0]: bufferViews[99] is out of range"),
         ("/skins/0/joints", json!([1]), "its mesh uses joint 1, and its skin has 1 joints"),
         ("/textures/0/source", json!(4), "materials[0]: images[4] is out of range"),
     ] {
@@ -151,4 +149,17 @@ fn no_value_in_any_place_of_the_document_panics() {
 #[test]
 fn mutated_bytes_never_panic() {
     assert!((300..1000).contains(&mutate(&Folder::new(), "model.glb", &rich().glb(), 1000)));
+}
+
+#[test]
+fn a_model_past_a_limit_is_refused_with_that_limit() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.json["skins"] = json!([{"joints": vec![0; 65_537]}]);
+    assert!(gltf.load().unwrap_err().contains("the limit of 65,536 joints"));
+
+    let mut gltf = Gltf::new(&TRIANGLE);
+    let places = gltf.accessor(&vec![[0.0f32; 3]; 1_000_000]);
+    gltf.json["nodes"][0]["extensions"] = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}});
+    let error = gltf.load().unwrap_err();
+    assert!(error.contains("limit") && error.contains("1000000"), "{error}");
 }

@@ -134,11 +134,12 @@ fn a_left_handed_file_is_mirrored_and_keeps_its_front_faces() {
 }
 
 #[test]
-fn a_texture_is_found_nearby_or_inside_and_is_otherwise_an_error() {
+fn a_texture_is_found_nearby_or_inside_and_is_otherwise_a_warning() {
     let cloth = |outcome: crate::Outcome| outcome.map(|(model, _)| model.material("Cloth").unwrap().get());
     let material = cloth(with_texture().load("source/a.fbx", FILE)).unwrap();
     assert_eq!((pixels(&material.color_map), material.color.a), (vec![CLOTH], 1.0));
-    assert!(cloth(Folder::new().load("a.fbx", FILE)).unwrap_err().contains("art/cloth.png: no such file"));
+    let (bare, warnings) = Folder::new().load("a.fbx", FILE).unwrap();
+    assert!(warnings.contains("art/cloth.png: no such file") && bare.missing_textures.len() == 1, "{warnings}");
 
     let content = base64::prelude::BASE64_STANDARD.encode(png(&[CLOTH]));
     let video = format!(

@@ -270,3 +270,21 @@ mod with_meshopt {
         }
     }
 }
+
+#[test]
+fn whole_numbers_may_be_written_with_a_point_or_an_exponent() {
+    fn as_floats(value: &mut serde_json::Value) {
+        match value {
+            serde_json::Value::Number(number) => *value = number.as_f64().into(),
+            serde_json::Value::Array(items) => items.iter_mut().for_each(as_floats),
+            serde_json::Value::Object(fields) => fields.values_mut().for_each(as_floats),
+            _ => {}
+        }
+    }
+    let mut json = serde_json::from_str(&Gltf::new(&TRIANGLE).embedded()).unwrap();
+    as_floats(&mut json);
+    assert!(json.to_string().contains("5126.0"));
+    for text in [json.to_string(), json.to_string().replace("5126.0", "5.126E+3")] {
+        assert_same(&at_rest(&crate::Folder::new().load("a.gltf", text).unwrap().0), &[TRIANGLE], 0.0);
+    }
+}

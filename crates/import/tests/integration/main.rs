@@ -6,6 +6,7 @@ mod builder;
 mod fbx;
 mod geometry;
 mod materials;
+mod missing_textures;
 mod nodes;
 #[cfg(feature = "ufbx")]
 mod obj;

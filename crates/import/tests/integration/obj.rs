@@ -116,7 +116,6 @@ fn phongs_numbers_and_maps_become_physical_ones() {
 #[test]
 fn each_fault_is_named_with_its_line() {
     let folder = Folder::new();
-    folder.write("look.mtl", "newmtl look\nmap_Kd gone.png");
     for (text, expected) in [
         (format!("{CORNERS}f 1 2 3\nf 1 2 9\nf 1 2 3"), "a.obj:5:1: `f 1 2 9`"),
         (format!("{CORNERS}f 1 2 -9"), "a.obj:4:1: `f 1 2 -9`"),
@@ -129,7 +128,6 @@ fn each_fault_is_named_with_its_line() {
         (format!("v nan 0 0\n{CORNERS}f 1 2 3"), "not a finite number"),
         (CORNERS.into(), "it has no faces"),
         (String::new(), "it has no faces"),
-        (format!("mtllib look.mtl\n{CORNERS}usemtl look\nf 1 2 3"), "gone.png: no such file"),
     ] {
         let error = folder.load("a.obj", &text).map(|_| ()).expect_err(&text);
         assert!(error.contains(expected), "{error}");
@@ -143,4 +141,22 @@ fn mutated_bytes_never_panic() {
     let text =
         format!("o a\n{CORNERS}v 1 1 0\nvt 0 1\nvn 0 0 1\ns 1\nusemtl b\nf 1/1/1 2/1/1 4/1/1 3/1/1\ng c\nf -1 -2 -3\n");
     assert!((100..500).contains(&mutate(&Folder::new(), "a.obj", text.as_bytes(), 500)));
+}
+
+#[test]
+fn a_texture_coordinate_may_have_one_number() {
+    let (model, _) =
+        Folder::new().load("a.obj", format!("{CORNERS}vt 0\nvt\t0.5 # middle\nvt 1#end\nf 1/1 2/2 3/3")).unwrap();
+    let mut uvs: Vec<_> = model.meshes[0][0].mesh.get().uvs.iter().map(|uv| uv.to_array()).collect();
+    uvs.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    assert_eq!(uvs, [[0.0, 1.0], [0.5, 1.0], [1.0, 1.0]]);
+}
+
+#[test]
+fn a_map_may_be_a_tiff() {
+    let folder = Folder::new();
+    folder.write("red.tif", crate::image_file(&[RED], image::ImageFormat::Tiff));
+    folder.write("normal.TIFF", crate::image_file(&[[128, 128, 255, 255]], image::ImageFormat::Tiff));
+    let (material, warnings) = material(&folder, "map_Kd red.tif\nbump normal.tiff");
+    assert_eq!((pixels(&material.color_map), pixels(&material.normal_map)[0][2], &*warnings), (vec![RED], 255, ""));
 }

@@ -178,7 +178,7 @@ impl Job<'_> {
             };
             let Some((first, count)) = found.filter(fits) else {
                 recorder.report(&Error::new(format!(
-                    "this frame sees more of scatter[{}] than the GPU's buffers hold; give it a shorter `distance`",
+                    "this frame sees more of scatter[{}] than the GPU's buffers hold, which is at most 2.7 million instances; give it a shorter `distance`",
                     kind.key.1
                 )));
                 break;

@@ -7,6 +7,7 @@ use dds::{ColorFormat, DataRegion, Format, Size};
 use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use ktx2::SupercompressionScheme;
 
+use super::ktx_metadata::Metadata;
 use super::{BlockFormat, Blocks, Image, Pixels, check_size, damaged};
 
 /// `None` if the bytes are of another kind.
@@ -48,6 +49,7 @@ fn khronos_format(format: ktx2::Format) -> Result<Format, String> {
     // By Vulkan's numbers. Whether bytes are sRGB is for the texture to say.
     Ok(match format.value() {
         9 | 15 => Format::R8_UNORM,
+        16 | 22 => Format::R8G8_UNORM,
         23 | 29 => Format::R8G8B8_UNORM,
         37 | 43 => Format::R8G8B8A8_UNORM,
         44 | 50 => Format::B8G8R8A8_UNORM,
@@ -78,14 +80,17 @@ fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
     let (data, (width, height)) =
         (levels.next().flatten().ok_or_else(cut_short)?, (header.pixel_width, header.pixel_height));
     check_size((width, height), max_side)?;
-    let Some(format) = header.format else {
-        let pixels =
-            Transcoder::new(bytes).and_then(|basis| basis.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
-        let pixels = pixels.map_err(|error| damaged(format_args!("Basis Universal: {error:?}")))?;
-        return RgbaImage::from_raw(width, height, pixels).map(Into::into).ok_or_else(|| damaged("its size is wrong"));
+    let metadata = Metadata::read(&header, bytes)?;
+    let image = match header.format {
+        Some(format) => texels(expanded(&header, data)?, Size::new(width, height), khronos_format(format)?)?,
+        None => {
+            let pixels =
+                Transcoder::new(bytes).and_then(|basis| basis.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
+            let pixels = pixels.map_err(|error| damaged(format_args!("Basis Universal: {error:?}")))?;
+            RgbaImage::from_raw(width, height, pixels).ok_or_else(|| damaged("its size is wrong"))?.into()
+        }
     };
-    let format = khronos_format(format)?;
-    texels(expanded(&header, data)?, Size::new(width, height), format)
+    Ok(metadata.apply(image))
 }
 
 /// The image as its blocks, if it is a sound file of them with mipmaps. Basis Universal becomes BC7.
@@ -108,6 +113,8 @@ pub(super) fn keep(bytes: &[u8]) -> Option<Image> {
         return image(size, format, count.get(), &mut |_, length| Some(data.split_off(..length)?.to_vec()));
     }
     let (header, mut levels) = khronos_levels(bytes).ok()?;
+    // Blocks cannot be flipped or swizzled without decoding them.
+    Metadata::read(&header, bytes).ok().filter(Metadata::changes_nothing)?;
     let size = Size::new(header.pixel_width, header.pixel_height);
     let Some(format) = header.format else {
         let basis = Transcoder::new(bytes).ok()?;

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod compressed;
+mod ktx_metadata;
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -28,7 +29,7 @@ pub enum Pixels {
     Blocks(Blocks),
 }
 
-/// A grid of pixels: PNG, JPEG, WebP, BMP, TGA, HDR, EXR, DDS or KTX2. A [`Texture`](crate::Texture) says how to sample one.
+/// A grid of pixels: PNG, JPEG, WebP, BMP, TGA, TIFF, HDR, EXR, DDS or KTX2. A [`Texture`](crate::Texture) says how to sample one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     /// Pixels in a row.
@@ -162,7 +163,7 @@ fn decode_bytes(bytes: &[u8], path: &Path, max_side: u32) -> Result<(DynamicImag
     let failed = |error: ImageError| match error {
         ImageError::Unsupported(cause) => Error::in_file(
             path,
-            format!("not an image that can be read ({cause}); use PNG, JPEG, BMP, TGA, HDR or EXR"),
+            format!("not an image that can be read ({cause}); use PNG, JPEG, BMP, TGA, TIFF, HDR or EXR"),
         ),
         error => Error::in_file(path, damaged(error)),
     };

@@ -133,6 +133,7 @@ impl Primitive {
 
 impl Skin {
     pub(super) fn check(&self, nodes: usize) -> Result<(), String> {
+        require(self.joints.len() <= 1 << 16, "it has more than the limit of 65,536 joints")?;
         require(self.joints.iter().all(|joint| *joint < nodes), "a joint's node does not exist")?;
         require(
             self.inverse_binds.len() == self.joints.len() && self.inverse_binds.iter().all(Affine3A::is_finite),

@@ -3,6 +3,7 @@
 mod clip;
 mod deform;
 mod instance;
+mod missing;
 mod pose;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ pub use clip::{Channel, Clip, Interpolation, Property};
 pub use deform::{Influences, MorphTarget, Primitive, Skin};
 pub(crate) use instance::{Edits, ModelPart, check_whole, parts_of};
 pub use instance::{ModelInstance, ModelObjects, Models, PoseFields};
+pub use missing::{MissingTexture, missing_textures_drawn};
 pub use pose::Pose;
 
 use crate::{Aabb, Camera, Light, Material, require};
@@ -34,6 +36,8 @@ pub struct Model {
     pub clips: Vec<Clip>,
     /// Other files that went into it, such as buffers, by their absolute paths.
     pub sources: Vec<PathBuf>,
+    /// The images that its materials name, but that are missing or could not be decoded.
+    pub missing_textures: Vec<MissingTexture>,
 }
 
 /// A place in a [`Model`], and what is there.

@@ -67,3 +67,46 @@ fn what_cannot_be_read_is_named() {
     assert!(decode(&dds(16_000, b"DXT1", &BLOCK)).unwrap_err().contains("truncated"));
     assert!(decode(&ktx2(147, 0, &BLOCK)).unwrap_err().contains("ETC2_R8G8B8_UNORM_BLOCK"));
 }
+
+/// Adds key-value data at the end of a KTX2 file.
+fn with_keys(mut file: Vec<u8>, pairs: &[(&str, &str)]) -> Vec<u8> {
+    let start = file.len();
+    for (key, value) in pairs {
+        let entry = format!("{key}\0{value}\0");
+        file.extend(
+            [&words(&[entry.len() as u32]), entry.as_bytes(), &[0; 3][..entry.len().wrapping_neg() % 4]].concat(),
+        );
+    }
+    let index = words(&[start as u32, (file.len() - start) as u32]);
+    file[56..64].copy_from_slice(&index);
+    file
+}
+
+#[test]
+fn a_ktx2_is_turned_and_swizzled_as_its_keys_say() {
+    let image = |pixel: fn(u8, u8) -> [u8; 4]| (0..16).map(|index| pixel(index % 4, index / 4)).collect::<Vec<_>>();
+    let stored = ktx2(43, 0, &image(|x, y| [x, y, 7, 9]).concat());
+    for (orientation, swizzle, expected) in [
+        ("rd", "rgba", image(|x, y| [x, y, 7, 9])),
+        ("ru", "rgba", image(|x, y| [x, 3 - y, 7, 9])),
+        ("ld", "bgra", image(|x, y| [7, y, 3 - x, 9])),
+        ("lu", "ar01", image(|x, _| [9, 3 - x, 0, 255])),
+    ] {
+        let file = with_keys(stored.clone(), &[("KTXorientation", orientation), ("KTXswizzle", swizzle)]);
+        assert_eq!(decode(&file), Ok(Pixels::Bytes(expected)), "{orientation} {swizzle}");
+    }
+    assert!(decode(&with_keys(stored, &[("KTXswizzle", "xyz")])).unwrap_err().contains("`KTXswizzle` must be"));
+
+    let floats: Vec<u8> = [0.5f32, 2.0, 3.0, 0.0].repeat(16).into_iter().flat_map(f32::to_le_bytes).collect();
+    let file = with_keys(ktx2(109, 0, &floats), &[("KTXswizzle", "gr01")]);
+    assert_eq!(decode(&file), Ok(Pixels::Floats(vec![[2.0, 0.5, 0.0, 1.0]; 16])));
+}
+
+#[test]
+fn blocks_with_mipmaps_are_decoded_if_they_must_be_turned() {
+    let header = words(&[131, 1, 4, 4, 0, 0, 1, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
+    let file = [&b"\xabKTX 20\xbb\r\n\x1a\n"[..], &header, &words(&[128, 0, 8, 0, 8, 0].repeat(2)), &BLOCK].concat();
+    assert!(matches!(decode(&with_keys(file.clone(), &[("KTXorientation", "rd")])), Ok(Pixels::Blocks(_))));
+    let mirrored = ROW.repeat(4).into_iter().rev().collect();
+    assert_eq!(decode(&with_keys(file, &[("KTXorientation", "ld")])), Ok(Pixels::Bytes(mirrored)));
+}
