@@ -128,7 +128,10 @@ impl Loader {
         // The trace misses what a reader reads on other threads, or without `files`. Its asset lists those.
         let traced = accesses.iter().filter(|access| access.lookup.is_none());
         let traced: BTreeSet<_> = traced.flat_map(|access| files::canonical(&access.file)).collect();
-        let others = in_use.difference(&traced).cloned().chain(sidecars(file, kind));
+        // A scene reads a heightmap's sidecar files, but a file that only code names is not loaded as a heightmap.
+        let sidecars =
+            Heightmap::sidecar_files(file).into_iter().filter(|_| matches!(kind, Kind::Image | Kind::Heightmap));
+        let others = in_use.difference(&traced).cloned().chain(sidecars);
         accesses.extend(others.map(|file| Access { file, user: None, lookup: None }));
         let problems = outcomes.into_iter().filter_map(Result::err).flat_map(|error| error.problems().to_vec());
         Loaded { problems: problems.collect(), messages, accesses }
@@ -191,20 +194,5 @@ impl Loader {
 pub(super) fn examine(game: &mut Game) -> Vec<Result> {
     #[cfg(feature = "physics")]
     orogen_physics::prelude::Physics::update_physics(&mut game.world);
-    vec![game.report(), orogen_render::check_drawable(&game.world)]
-}
-
-/// The files beside a heightmap or an image that georeference it. A scene reads them when it loads the heightmap, but
-/// a file that only code names is not loaded as one.
-fn sidecars(file: &Path, kind: Kind) -> Vec<PathBuf> {
-    let own = files::extension(file);
-    let world_file = String::from_iter(own.chars().take(1).chain(own.chars().last()).chain(['w']));
-    let mut endings = vec![world_file, "prj".into(), "wld".into()];
-    endings.extend(["w", ".aux.xml", ".msk", ".prj"].map(|ending| format!("{own}{ending}")));
-    endings.extend((kind == Kind::Heightmap).then(|| "hdr".into()));
-    let find = |ending: &String| {
-        [ending.clone(), ending.to_uppercase()].into_iter().map(|it| file.with_extension(it)).find(|it| it.is_file())
-    };
-    let is_raster = matches!(kind, Kind::Image | Kind::Heightmap) && Heightmap::EXTENSIONS.contains(&own.as_str());
-    endings.iter().filter(|_| is_raster).filter_map(find).collect()
+    vec![game.report(), crate::check_textures(&game.world), orogen_render::check_drawable(&game.world)]
 }

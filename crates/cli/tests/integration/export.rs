@@ -253,3 +253,12 @@ fn each_of_many_scripts_is_taken_with_its_module() {
     assert_eq!(folder.export().len(), 200);
     folder.play("--frames 1").ok();
 }
+
+#[test]
+fn a_heightmaps_sidecars_are_shipped_with_it() {
+    let folder = Folder::project(json!([{"components": {"terrain": {"heightmap": "hill.png"}}}]));
+    folder.paint("game/hill.png", [9; 3]);
+    folder.write("game/hill.pgw", "10\n0\n0\n-10\n500005\n4999995\n");
+    folder.write("game/hill.prj", "EPSG:32633");
+    assert_eq!(folder.export(), ["hill.pgw", "hill.png", "hill.prj"]);
+}
