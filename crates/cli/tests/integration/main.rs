@@ -1,17 +1,23 @@
 //! The `orogen` program, run as a user runs it.
 
+mod check;
 mod commands;
+#[cfg(target_os = "linux")]
+mod ending;
 mod export;
 mod frames;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;
 mod new;
+mod outside;
 mod reference;
 mod saved_files;
 mod scripts;
 mod sound;
 mod tutorial;
+#[cfg(target_os = "linux")]
+mod wayland;
 #[cfg(target_os = "linux")]
 mod window;
 

@@ -31,6 +31,27 @@ fn a_new_project_is_played_and_follows_its_script() {
 }
 
 #[test]
+fn a_new_projects_pause_menu_resumes_and_quits() {
+    use orogen::{Hud, Key};
+
+    let folder = Folder::new();
+    folder.run("new walk").ok();
+    let mut game = orogen::testing::Harness::open(folder.path("walk/main.json"));
+    let is_paused = |game: &orogen::Game| {
+        let state =
+            [game.world.open_menu().is_some(), game.world.time.scale() == 0.0, !game.world.input.cursor_locked()];
+        assert!(state == [state[0]; 3], "{state:?}");
+        state[0]
+    };
+    for key in [Key::Escape, Key::KeyP, Key::Backspace, Key::Enter] {
+        assert!(is_paused(game.frames(2).tap(Key::Escape)));
+        assert!(!is_paused(game.frames(2).tap(key)), "{key:?}");
+    }
+    assert!(!is_paused(game.frames(2).tap(Key::Escape).click("resume")));
+    assert!(game.tap(Key::Escape).click("quit").world.is_quitting());
+}
+
+#[test]
 fn the_settings_for_completion_name_files_that_are_there() {
     let folder = Folder::new();
     folder.run("new walk").ok();
@@ -69,7 +90,7 @@ fn a_rust_project_names_the_engine_where_it_is() {
         let mut cargo = folder.command_of(env!("CARGO"), "metadata --no-deps --offline --format-version 1");
         crate::outcome(cargo.current_dir(folder.path("rusty"))).json()["packages"][0]["dependencies"][0].take()
     };
-    let engine = fs::canonicalize(concat!(env!("CARGO_MANIFEST_DIR"), "/../orogen")).unwrap();
+    let engine = orogen::files::canonical(concat!(env!("CARGO_MANIFEST_DIR"), "/../orogen").as_ref()).unwrap();
     assert_eq!(dependency("")["path"], engine.to_str().unwrap());
     assert_eq!(dependency("--engine 0.1")["req"], "^0.1");
     assert_eq!(dependency("--engine https://example.com/orogen")["source"], "git+https://example.com/orogen");
