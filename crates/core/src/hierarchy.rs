@@ -6,9 +6,9 @@
 //!
 //! A root's pose is not stored: working it out again costs less than fetching it would.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+use glam::{Affine3A, DMat3, DVec3, Mat3A, Quat, Vec3};
 
-use crate::Transform;
+use crate::PreciseTransform;
 
 const NONE: u32 = u32::MAX;
 
@@ -16,40 +16,63 @@ fn some(slot: u32) -> Option<u32> {
     (slot != NONE).then_some(slot)
 }
 
-/// A pose in world space.
+/// A pose in world space. Only the position needs double precision, as in Jolt's `DMat44`.
 #[derive(Clone, Copy)]
 pub(crate) struct Pose {
-    pub matrix: Affine3A,
-    /// Kept beside the matrix, from which a zero or negative scale would make it unrecoverable.
+    /// Rotation, scale and shear.
+    pub axes: Mat3A,
+    pub position: DVec3,
+    /// Kept beside the axes, from which a zero or negative scale would make it unrecoverable.
     pub rotation: Quat,
 }
 
 impl Pose {
-    pub const IDENTITY: Self = Self { matrix: Affine3A::IDENTITY, rotation: Quat::IDENTITY };
+    pub const IDENTITY: Self = Self { axes: Mat3A::IDENTITY, position: DVec3::ZERO, rotation: Quat::IDENTITY };
 
     #[inline]
-    fn of_root(local: &Transform) -> Self {
-        Self { matrix: local.matrix(), rotation: local.rotation }
+    fn of_root(local: &PreciseTransform) -> Self {
+        let (turned, scale) = (Mat3A::from_quat(local.rotation), local.scale);
+        let axes = Mat3A::from_cols(turned.x_axis * scale.x, turned.y_axis * scale.y, turned.z_axis * scale.z);
+        Self { axes, position: local.position, rotation: local.rotation }
     }
 
     #[inline]
-    pub fn of_child(&self, local: &Transform) -> Self {
-        Self { matrix: self.matrix * local.matrix(), rotation: (self.rotation * local.rotation).normalize() }
+    pub fn of_child(&self, local: &PreciseTransform) -> Self {
+        Self {
+            axes: self.axes * Self::of_root(local).axes,
+            position: self.position + self.precise_axes() * local.position,
+            rotation: (self.rotation * local.rotation).normalize(),
+        }
+    }
+
+    #[inline]
+    pub fn precise_axes(&self) -> DMat3 {
+        self.axes.as_dmat3()
+    }
+
+    /// The pose's matrix in a world whose origin is moved to `origin`.
+    #[inline]
+    pub fn matrix_from(&self, origin: DVec3) -> Affine3A {
+        Affine3A { matrix3: self.axes, translation: (self.position - origin).as_vec3a() }
+    }
+
+    /// Converts a displacement in the world to the pose's own space.
+    pub fn to_local(self, displacement: DVec3) -> DVec3 {
+        self.precise_axes().inverse() * displacement
     }
 
     /// The scale along the pose's own axes. Shear, which has no such description, is left out.
     pub fn scale(&self) -> Vec3 {
-        let (axes, m) = (Mat3A::from_quat(self.rotation), self.matrix.matrix3);
+        let (axes, m) = (Mat3A::from_quat(self.rotation), self.axes);
         Vec3::new(axes.x_axis.dot(m.x_axis), axes.y_axis.dot(m.y_axis), axes.z_axis.dot(m.z_axis))
     }
 
     /// The local transform that gives this pose under `parent`.
-    pub fn relative_to(&self, parent: &Pose) -> Transform {
-        let inverse = parent.matrix.matrix3.inverse();
+    pub fn relative_to(&self, parent: &Pose) -> PreciseTransform {
         let rotation = parent.rotation.inverse() * self.rotation;
-        let local = Pose { matrix: Affine3A { matrix3: inverse * self.matrix.matrix3, ..self.matrix }, rotation };
-        let position = inverse * (self.matrix.translation - parent.matrix.translation);
-        Transform { position: position.into(), rotation, scale: local.scale() }
+        let position = parent.to_local(self.position - parent.position);
+        let local = Pose { axes: parent.axes.inverse() * self.axes, position, rotation };
+        PreciseTransform { position, rotation, scale: local.scale() }
     }
 }
 
@@ -94,7 +117,7 @@ struct Node {
 #[derive(Default)]
 pub(crate) struct Hierarchy {
     nodes: Vec<Node>,
-    locals: Vec<Transform>,
+    locals: Vec<PreciseTransform>,
     /// Reaches as far as the last slot that has had a parent.
     poses: Vec<Pose>,
     roots: Siblings,
@@ -119,9 +142,9 @@ impl Hierarchy {
             Node { parent: NONE, previous: NONE, next: NONE, children: Siblings::default(), stale: false, listed };
         if index == self.nodes.len() {
             self.nodes.push(node);
-            self.locals.push(Transform::IDENTITY);
+            self.locals.push(PreciseTransform::IDENTITY);
         } else {
-            (self.nodes[index], self.locals[index]) = (node, Transform::IDENTITY);
+            (self.nodes[index], self.locals[index]) = (node, PreciseTransform::IDENTITY);
         }
     }
 
@@ -243,12 +266,12 @@ impl Hierarchy {
     }
 
     #[inline]
-    pub fn local(&self, slot: u32) -> &Transform {
+    pub fn local(&self, slot: u32) -> &PreciseTransform {
         &self.locals[slot as usize]
     }
 
     #[inline]
-    pub fn set_local(&mut self, slot: u32, local: Transform) {
+    pub fn set_local(&mut self, slot: u32, local: PreciseTransform) {
         if self.locals[slot as usize] != local {
             self.locals[slot as usize] = local;
             self.invalidate(slot);
@@ -257,7 +280,7 @@ impl Hierarchy {
 
     /// Every local transform, and a test of whether a slot has no parent and no children. Whoever
     /// changes the transform of any other must [`invalidate`](Self::invalidate) it.
-    pub fn locals_mut(&mut self) -> (&mut [Transform], impl Fn(u32) -> bool + Sync + use<'_>) {
+    pub fn locals_mut(&mut self) -> (&mut [PreciseTransform], impl Fn(u32) -> bool + Sync + use<'_>) {
         let nodes = &self.nodes;
         (&mut self.locals, |slot| nodes[slot as usize].parent == NONE && nodes[slot as usize].children.first == NONE)
     }
@@ -313,6 +336,12 @@ impl Hierarchy {
         let mut chain: Vec<u32> = Self::stale_chain(&self.nodes, slot).collect();
         let top = chain.pop().unwrap_or(slot);
         chain.iter().rev().fold(self.compose(top), |pose, &slot| pose.of_child(self.local(slot)))
+    }
+
+    /// The world position, which for a root needs no matrix.
+    #[inline]
+    pub fn position(&self, slot: u32) -> DVec3 {
+        if self.parent(slot).is_some() { self.pose(slot).position } else { self.local(slot).position }
     }
 
     /// The world pose of the parent, stored on the way so that a walk down a chain stays linear.

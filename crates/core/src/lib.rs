@@ -45,5 +45,5 @@ pub use objects::GameObject;
 pub use registry::{ComponentType, Registry, Section};
 pub use saves::{Saves, SlotTexts};
 pub use time::Time;
-pub use transform::{Transform, euler_degrees, look_rotation, to_euler_degrees};
+pub use transform::{PreciseTransform, Transform, euler_degrees, look_rotation, to_euler_degrees};
 pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, World};

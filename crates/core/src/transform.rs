@@ -1,8 +1,10 @@
 //! Position, rotation and scale, and the conventions for writing rotations.
 
-use glam::{Affine3A, DQuat, EulerRot, Mat3, Quat, Vec3};
+use glam::{Affine3A, DQuat, DVec3, EulerRot, Mat3, Quat, Vec3};
 
 /// A pose relative to a parent. Scale applies first, then rotation, then position.
+///
+/// Objects store a [`PreciseTransform`], and this is its position rounded to `f32`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     /// Metres. Default: the origin.
@@ -28,8 +30,48 @@ impl Transform {
     pub fn rotate(&mut self, by: Quat) {
         self.rotation *= by;
     }
+}
 
-    /// With a unit rotation, or `None` if any part is not a finite number.
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// A [`Transform`] with a double-precision position, which is how an object stores its pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PreciseTransform {
+    /// Metres. Default: the origin.
+    pub position: DVec3,
+    /// A unit quaternion. Default: none.
+    pub rotation: Quat,
+    /// A factor along each axis; a negative one mirrors. Default: 1.
+    pub scale: Vec3,
+}
+
+impl PreciseTransform {
+    /// The pose that changes nothing.
+    pub const IDENTITY: Self = Self { position: DVec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    /// The same pose with its position rounded to `f32`.
+    #[inline]
+    pub fn rounded(&self) -> Transform {
+        Transform { position: self.position.as_vec3(), rotation: self.rotation, scale: self.scale }
+    }
+
+    /// Applies an edited copy of [`rounded`](Self::rounded). A coordinate that was not edited keeps its precision.
+    #[inline]
+    pub fn edited(&self, edited: Transform) -> Self {
+        Self { position: edited_position(self.position, edited.position), ..edited.into() }
+    }
+
+    /// Turns about the object's own axes.
+    #[inline]
+    pub fn rotate(&mut self, by: Quat) {
+        self.rotation *= by;
+    }
+
+    /// Returns the pose with a unit rotation, or `None` if any part is not finite as an `f32`.
     #[inline]
     pub(crate) fn sanitised(mut self) -> Option<Self> {
         // A rotation that is already unit keeps its bits, so that reading one and writing it back
@@ -37,14 +79,27 @@ impl Transform {
         if (self.rotation.length_squared() - 1.0).abs() > 1e-6 {
             self.rotation = self.rotation * self.rotation.length_recip();
         }
-        (self.position.is_finite() && self.rotation.is_finite() && self.scale.is_finite()).then_some(self)
+        (self.position.as_vec3().is_finite() && self.rotation.is_finite() && self.scale.is_finite()).then_some(self)
     }
 }
 
-impl Default for Transform {
+impl Default for PreciseTransform {
     fn default() -> Self {
         Self::IDENTITY
     }
+}
+
+impl From<Transform> for PreciseTransform {
+    #[inline]
+    fn from(Transform { position, rotation, scale }: Transform) -> Self {
+        Self { position: position.as_dvec3(), rotation, scale }
+    }
+}
+
+/// Returns `edited`, with the coordinate of `precise` wherever `edited` is that coordinate rounded.
+#[inline]
+pub(crate) fn edited_position(precise: DVec3, edited: Vec3) -> DVec3 {
+    DVec3::select(precise.as_vec3().cmpeq(edited), precise, edited.as_dvec3())
 }
 
 /// The rotation for degrees about X, Y and Z, composed as Ry · Rx · Rz: roll, then pitch, then yaw.

@@ -74,7 +74,7 @@ struct Manual;
 
 /// What most games use: `use orogen::prelude::*;`.
 pub mod prelude {
-    pub use glam::{Quat, Vec2, Vec3, Vec4, vec2, vec3};
+    pub use glam::{DVec3, Quat, Vec2, Vec3, Vec4, dvec3, vec2, vec3};
     pub use orogen_hud::prelude::*;
     #[cfg(feature = "physics")]
     pub use {crate::Collision, orogen_physics::prelude::*};
@@ -85,9 +85,9 @@ pub mod prelude {
         DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game,
         GameObject, Ground, Handle, Heightmap, Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light,
         Loading, Look, Material, Mesh, MeshRenderer, Model, ModelInstance, Models, MouseButton, Object, Paint,
-        Panorama, ParticleSystem, Prefab, PrefabInstance, Prefabs, Prop, RasterState, Rect, Result, Scatter, Scenes,
-        Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform,
-        UvTransform, Water, WindowOptions, World, euler_degrees,
+        Panorama, ParticleSystem, PreciseTransform, Prefab, PrefabInstance, Prefabs, Prop, RasterState, Rect, Result,
+        Scatter, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping,
+        Transform, UvTransform, Water, WindowOptions, World, euler_degrees,
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};

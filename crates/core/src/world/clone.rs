@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::World;
 use crate::column::Kept;
 use crate::links::{self, InMemory};
-use crate::{ComponentType, Error, GameObject, Layer, Layers, Object, ObjectRef, Result, Transform};
+use crate::{ComponentType, Error, GameObject, Layer, Layers, Object, ObjectRef, PreciseTransform, Result};
 
 /// All of an object but its components.
 struct Outline {
     name: String,
-    local: Transform,
+    local: PreciseTransform,
     active: bool,
     layer: Option<Layer>,
     parent: Option<GameObject>,
@@ -21,7 +21,7 @@ struct Outline {
 
 impl Outline {
     fn of(object: ObjectRef) -> Self {
-        let (name, local, parent) = (object.name().to_owned(), object.true_local(), object.parent());
+        let (name, local, parent) = (object.name().to_owned(), object.precise_true_local(), object.parent());
         Self { name, local, active: object.is_active_self(), layer: object.own_layer(), parent }
     }
 }
@@ -69,8 +69,11 @@ impl World {
             for id in [root.id()].into_iter().chain(root.descendants()) {
                 let mut outline = Outline::of(ObjectRef::new(self, id));
                 if id == root.id() && outline.parent.take().is_some() {
-                    outline.local =
-                        Transform { position: root.position(), rotation: root.rotation(), scale: root.scale() };
+                    outline.local = PreciseTransform {
+                        position: root.precise_position(),
+                        rotation: root.rotation(),
+                        scale: root.scale(),
+                    };
                 }
                 objects.push((id, outline, self.columns.keep(id).filter(|kept| kept.is_cloned()).collect()));
             }
@@ -125,7 +128,7 @@ impl World {
 
     fn spawn_like(&mut self, outline: &Outline, copies: &Copies) -> Result<GameObject> {
         let mut copy = self.spawn(&outline.name);
-        copy.set_local(outline.local);
+        copy.set_precise_local(outline.local);
         copy.set_active(outline.active);
         copy.set_layer(outline.layer);
         copy.set_parent_keep_local(outline.parent.map(|parent| *copies.get(&parent).unwrap_or(&parent)))?;

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use rayon::prelude::*;
 
 use super::World;
-use crate::{Component, GameObject, Object, Transform};
+use crate::{Component, GameObject, Object, PreciseTransform, Transform};
 
 /// What [`World::par_each`] did to one object.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +76,15 @@ impl World {
     /// world.par_each(|velocity: &mut Velocity, transform| transform.position += velocity.0 * delta);
     /// ```
     pub fn par_each<T: Component>(&mut self, work: impl Fn(&mut T, &mut Transform) + Sync) {
+        self.par_each_precise(|value, precise| {
+            let mut transform = precise.rounded();
+            work(value, &mut transform);
+            *precise = precise.edited(transform);
+        });
+    }
+
+    /// [`par_each`](Self::par_each) with double-precision positions, for a crowd that moves far from the origin.
+    pub fn par_each_precise<T: Component>(&mut self, work: impl Fn(&mut T, &mut PreciseTransform) + Sync) {
         const FEWEST_PER_TASK: usize = 2048;
 
         let Some(column) = self.columns.get_mut::<T>() else { return };
@@ -85,7 +94,7 @@ impl World {
             slot.active && !slot.doomed
         };
         let (outcomes, (locals, is_alone)) = (&mut self.scratch.outcomes, self.hierarchy.locals_mut());
-        let call = |((object, local), value): ((GameObject, &mut Transform), &mut Option<T>)| {
+        let call = |((object, local), value): ((GameObject, &mut PreciseTransform), &mut Option<T>)| {
             let Some(value) = value.as_mut().filter(|_| runs(object)) else { return Outcome::Still };
             let mut transform = *local;
             work(value, &mut transform);

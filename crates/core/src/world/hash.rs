@@ -23,11 +23,12 @@ impl World {
         let mut hash = std::hash::DefaultHasher::new();
         links::scope(Rc::new(InMemory::default()), || {
             for object in self.objects() {
-                let local = object.true_local();
+                let local = object.precise_true_local();
                 hash.write(object.name().as_bytes());
                 hash.write(&[object.is_active_self().into(), object.layer().index() as u8]);
                 hash.write(&(object.children().count() as u32).to_le_bytes());
-                for number in [local.position.extend(0.0), local.rotation.into(), local.scale.extend(0.0)] {
+                local.position.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
+                for number in [local.rotation.into(), local.scale.extend(0.0)] {
                     number.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
                 }
                 for kind in self.registry.components() {

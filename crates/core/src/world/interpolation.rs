@@ -3,21 +3,21 @@
 use std::ops::Deref;
 
 use super::{Object, ObjectView, World};
-use crate::{GameObject, Transform};
+use crate::{GameObject, PreciseTransform, Transform};
 
 /// What one object did in the last fixed step, relative to its parent.
 struct Motion {
     object: GameObject,
-    from: Transform,
-    to: Transform,
+    from: PreciseTransform,
+    to: PreciseTransform,
     /// What was written for this frame. A field that was not blended is that of `to`.
-    shown: Transform,
+    shown: PreciseTransform,
 }
 
 impl Motion {
     /// `local`, with the true value in each field that still holds the blended one.
-    fn undone(&self, local: Transform) -> Transform {
-        Transform {
+    fn undone(&self, local: PreciseTransform) -> PreciseTransform {
+        PreciseTransform {
             position: if local.position == self.shown.position { self.to.position } else { local.position },
             rotation: if local.rotation == self.shown.rotation { self.to.rotation } else { local.rotation },
             scale: local.scale,
@@ -28,6 +28,8 @@ impl Motion {
 #[derive(Default)]
 pub(super) struct Interpolation {
     motions: Vec<Motion>,
+    /// The motions of the step before.
+    previous: Vec<Motion>,
     /// Where in `motions` each slot's entry is, if that has one.
     by_slot: Vec<u32>,
     is_blended: bool,
@@ -40,7 +42,14 @@ impl Interpolation {
         (self.motions.get(place)?.object == object).then_some(place)
     }
 
+    /// Where the step before left an object that has no motion in this one yet.
+    fn previous_pose(&self, object: GameObject) -> Option<PreciseTransform> {
+        let motion = self.previous.get(*self.by_slot.get(object.slot())? as usize)?;
+        (motion.object == object).then_some(motion.to)
+    }
+
     pub fn begin_fixed_step(&mut self) {
+        std::mem::swap(&mut self.motions, &mut self.previous);
         self.motions.clear();
     }
 }
@@ -50,9 +59,15 @@ impl<W: Deref<Target = World>> ObjectView<W> {
     /// the next frame, for an object that is [interpolated](Object::interpolate_from).
     #[inline]
     pub fn true_local(&self) -> Transform {
+        self.precise_true_local().rounded()
+    }
+
+    /// [`true_local`](Self::true_local) with a double-precision position.
+    #[inline]
+    pub fn precise_true_local(&self) -> PreciseTransform {
         let all = &self.world.interpolation;
         let place = if all.is_blended { all.place_of(self.id) } else { None };
-        place.map_or(self.local(), |place| all.motions[place].undone(self.local()))
+        place.map_or(self.precise_local(), |place| all.motions[place].undone(self.precise_local()))
     }
 }
 
@@ -62,10 +77,18 @@ impl Object<'_> {
     /// Physics does this for its bodies. Outside a fixed step it does nothing.
     #[inline]
     pub fn interpolate_from(&mut self, from: Transform) {
+        // `from` is usually the last step's result, rounded, so that supplies the lost digits.
+        let known = self.world.interpolation.previous_pose(self.id).unwrap_or_else(|| self.precise_local());
+        self.interpolate_from_precise(known.edited(from));
+    }
+
+    /// [`interpolate_from`](Self::interpolate_from) with a double-precision start.
+    #[inline]
+    pub fn interpolate_from_precise(&mut self, from: PreciseTransform) {
         if !self.world.time.in_fixed_step {
             return;
         }
-        let (object, to) = (self.id, self.local());
+        let (object, to) = (self.id, self.precise_local());
         let all = &mut self.world.interpolation;
         if let Some(place) = all.place_of(object) {
             return all.motions[place].to = to;
@@ -82,7 +105,7 @@ impl World {
     /// Ends the blending of poses, so that all reads give the simulation's own until the next frame.
     pub fn restore_true_poses(&mut self) {
         if std::mem::take(&mut self.interpolation.is_blended) {
-            self.each_motion(|motion, object| object.set_local(motion.undone(object.local())));
+            self.each_motion(|motion, object| object.set_precise_local(motion.undone(object.precise_local())));
         }
     }
 
@@ -90,19 +113,19 @@ impl World {
         let Some(share) = self.time.blend() else { return };
         self.interpolation.is_blended = true;
         self.each_motion(|motion, object| {
-            let (from, to, local) = (motion.from, motion.to, object.local());
+            let (from, to, local) = (motion.from, motion.to, object.precise_local());
             // A field that was written since the step is a teleport, which must not be smeared.
             let position = (local.position == to.position && from.position != to.position)
-                .then(|| from.position.lerp(to.position, share));
+                .then(|| from.position + (to.position - from.position) * f64::from(share));
             let rotation = (local.rotation == to.rotation && from.rotation != to.rotation)
                 .then(|| from.rotation.slerp(to.rotation, share).normalize());
-            let blended = |rest: Transform| Transform {
+            let blended = |rest: PreciseTransform| PreciseTransform {
                 position: position.unwrap_or(rest.position),
                 rotation: rotation.unwrap_or(rest.rotation),
                 ..rest
             };
             motion.shown = blended(to);
-            object.set_local(blended(local));
+            object.set_precise_local(blended(local));
         });
     }
 

@@ -2,13 +2,17 @@
 
 use std::ops::Deref;
 
-use glam::{Affine3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3};
 
 use super::{Object, ObjectView, World};
 use crate::hierarchy::Pose;
-use crate::{Error, Transform, euler_degrees, look_rotation};
+use crate::transform::edited_position;
+use crate::{Error, PreciseTransform, Transform, euler_degrees, look_rotation};
 
 /// Values without `local` in their name are in world space, and are right straight after any write.
+///
+/// Positions are stored as doubles. Calls with `precise` in their name read and write them whole, and the others
+/// round them to `f32`, which has steps of 1 mm at 10 km from the origin and 6 cm at 1,000 km.
 impl<W: Deref<Target = World>> ObjectView<W> {
     #[inline]
     fn pose(&self) -> Pose {
@@ -18,18 +22,51 @@ impl<W: Deref<Target = World>> ObjectView<W> {
     /// Position, rotation and scale relative to the parent.
     #[inline]
     pub fn local(&self) -> Transform {
+        self.precise_local().rounded()
+    }
+
+    /// [`local`](Self::local) with a double-precision position.
+    #[inline]
+    pub fn precise_local(&self) -> PreciseTransform {
         *self.world.hierarchy.local(self.slot())
+    }
+
+    /// Its position relative to the parent, in double precision.
+    #[inline]
+    pub fn precise_local_position(&self) -> DVec3 {
+        self.precise_local().position
     }
 
     /// The matrix that takes points from the object's space to the world's.
     #[inline]
     pub fn matrix(&self) -> Affine3A {
-        self.pose().matrix
+        self.matrix_from(DVec3::ZERO)
+    }
+
+    /// [`matrix`](Self::matrix) in double precision.
+    #[inline]
+    pub fn precise_matrix(&self) -> DAffine3 {
+        let pose = self.pose();
+        DAffine3 { matrix3: pose.precise_axes(), translation: pose.position }
+    }
+
+    /// The matrix that takes points from the object's space to offsets from `origin` along the world's axes.
+    /// The origin is subtracted before rounding, so the result is precise wherever the two are close.
+    #[inline]
+    pub fn matrix_from(&self, origin: DVec3) -> Affine3A {
+        self.pose().matrix_from(origin)
     }
 
     /// Where it is in the world.
+    #[inline]
     pub fn position(&self) -> Vec3 {
-        self.pose().matrix.translation.into()
+        self.precise_position().as_vec3()
+    }
+
+    /// Where it is in the world, in double precision.
+    #[inline]
+    pub fn precise_position(&self) -> DVec3 {
+        self.world.hierarchy.position(self.slot())
     }
 
     /// How it is turned in the world.
@@ -60,10 +97,19 @@ impl<W: Deref<Target = World>> ObjectView<W> {
 }
 
 /// A pose that is not finite is refused: the object stays, and the error goes to [`World::fail`].
+///
+/// The calls that take an `f32` position leave a coordinate alone if it is given the value that reading it
+/// returns. So reading a position, changing its height and writing it back loses no precision in X or Z.
 impl Object<'_> {
     /// Sets position, rotation and scale relative to the parent.
     #[inline]
     pub fn set_local(&mut self, local: Transform) {
+        self.set_precise_local(self.precise_local().edited(local));
+    }
+
+    /// [`set_local`](Self::set_local) with a double-precision position.
+    #[inline]
+    pub fn set_precise_local(&mut self, local: PreciseTransform) {
         let slot = self.slot();
         match local.sanitised() {
             Some(local) => self.world.hierarchy.set_local(slot, local),
@@ -82,25 +128,54 @@ impl Object<'_> {
         self.world.hierarchy.parent_pose(slot)
     }
 
+    /// The parent's pose, or `None` for a root, whose position needs no conversion.
+    #[inline]
+    fn parent_frame(&mut self) -> Option<Pose> {
+        let parent = self.world.hierarchy.parent(self.slot())?;
+        Some(self.world.hierarchy.refreshed(parent))
+    }
+
+    /// The world position, with the ancestors' poses stored so that a walk down a chain stays linear.
+    #[inline]
+    fn refreshed_position(&mut self) -> DVec3 {
+        self.parent_frame();
+        self.precise_position()
+    }
+
     /// Sets the position relative to the parent.
     pub fn set_local_position(&mut self, position: impl Into<Vec3>) {
-        self.set_local(Transform { position: position.into(), ..self.local() });
+        self.set_precise_local_position(edited_position(self.precise_local_position(), position.into()));
+    }
+
+    /// Sets the position relative to the parent, in double precision.
+    pub fn set_precise_local_position(&mut self, position: impl Into<DVec3>) {
+        self.set_precise_local(PreciseTransform { position: position.into(), ..self.precise_local() });
     }
 
     /// Sets the rotation relative to the parent.
     pub fn set_local_rotation(&mut self, rotation: Quat) {
-        self.set_local(Transform { rotation, ..self.local() });
+        self.set_precise_local(PreciseTransform { rotation, ..self.precise_local() });
     }
 
     /// Sets the scale relative to the parent.
     pub fn set_local_scale(&mut self, scale: impl Into<Vec3>) {
-        self.set_local(Transform { scale: scale.into(), ..self.local() });
+        self.set_precise_local(PreciseTransform { scale: scale.into(), ..self.precise_local() });
     }
 
     /// Puts it at a point in the world.
     pub fn set_position(&mut self, position: impl Into<Vec3>) {
-        let parent = self.parent_pose().matrix;
-        self.set_local_position(parent.matrix3.inverse() * (Vec3A::from(position.into()) - parent.translation));
+        let current = self.refreshed_position();
+        let position = edited_position(current, position.into());
+        if position != current {
+            self.set_precise_position(position);
+        }
+    }
+
+    /// Puts it at a point in the world, in double precision.
+    pub fn set_precise_position(&mut self, position: impl Into<DVec3>) {
+        let position = position.into();
+        let local = self.parent_frame().map_or(position, |parent| parent.to_local(position - parent.position));
+        self.set_precise_local_position(local);
     }
 
     /// Sets its rotation in the world.
@@ -111,15 +186,16 @@ impl Object<'_> {
 
     /// Sets the local scale so that [`scale`](Self::scale) gives this.
     pub fn set_scale(&mut self, scale: impl Into<Vec3>) {
-        let unscaled = Transform { scale: Vec3::ONE, ..self.local() };
+        let unscaled = PreciseTransform { scale: Vec3::ONE, ..self.precise_local() };
         let inherited = self.parent_pose().of_child(&unscaled).scale();
         self.set_local_scale(scale.into() / inherited);
     }
 
-    /// Moves it by a distance in the world.
+    /// Moves it by a distance in the world. The sum is taken in double precision.
     pub fn translate(&mut self, by: impl Into<Vec3>) {
-        let by = self.parent_pose().matrix.matrix3.inverse() * by.into();
-        self.set_local_position(self.local().position + by);
+        let by = by.into().as_dvec3();
+        let by = self.parent_frame().map_or(by, |parent| parent.to_local(by));
+        self.set_precise_local_position(self.precise_local_position() + by);
     }
 
     /// Turns it about its own axes.
@@ -130,9 +206,15 @@ impl Object<'_> {
 
     /// Aims its −Z at a point in the world, with +Y up. At its own position, nothing changes.
     pub fn look_at(&mut self, target: impl Into<Vec3>) {
-        let slot = self.slot();
-        let position = Vec3::from(self.world.hierarchy.refreshed(slot).matrix.translation);
-        if let Some(rotation) = look_rotation(target.into() - position) {
+        let (position, target) = (self.refreshed_position(), target.into());
+        if target != position.as_vec3() {
+            self.look_at_precise(target);
+        }
+    }
+
+    /// [`look_at`](Self::look_at) with a double-precision target.
+    pub fn look_at_precise(&mut self, target: impl Into<DVec3>) {
+        if let Some(rotation) = look_rotation((target.into() - self.refreshed_position()).as_vec3()) {
             self.set_rotation(rotation);
         }
     }
@@ -140,6 +222,12 @@ impl Object<'_> {
     /// [`set_local_position`](Self::set_local_position), for chaining.
     pub fn at(mut self, position: impl Into<Vec3>) -> Self {
         self.set_local_position(position);
+        self
+    }
+
+    /// [`set_precise_local_position`](Self::set_precise_local_position), for chaining.
+    pub fn at_precise(mut self, position: impl Into<DVec3>) -> Self {
+        self.set_precise_local_position(position);
         self
     }
 

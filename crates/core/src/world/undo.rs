@@ -8,13 +8,13 @@ use std::sync::Arc;
 use super::World;
 use crate::column::Kept;
 use crate::hierarchy::Place;
-use crate::{Changed, Cursor, GameObject, Layer, Object, Transform};
+use crate::{Changed, Cursor, GameObject, Layer, Object, PreciseTransform};
 
 #[derive(Clone)]
 struct State {
     id: GameObject,
     name: Box<str>,
-    local: Transform,
+    local: PreciseTransform,
     flags: (bool, Option<Layer>),
     place: Place,
     /// Shared by the states between which no component changed.
@@ -28,7 +28,7 @@ impl State {
         Some(Self {
             id: object.id(),
             name: object.name().into(),
-            local: object.local(),
+            local: object.precise_local(),
             flags: (object.is_active_self(), object.own_layer()),
             place: world.hierarchy.place(slot),
             components: same.map_or_else(|| world.columns.keep(object.id()).collect(), |same| same.components.clone()),
