@@ -50,12 +50,6 @@ impl Pose {
         self.axes.as_dmat3()
     }
 
-    /// The pose's matrix in a world whose origin is moved to `origin`.
-    #[inline]
-    pub fn matrix_from(&self, origin: DVec3) -> Affine3A {
-        Affine3A { matrix3: self.axes, translation: (self.position - origin).as_vec3a() }
-    }
-
     /// Converts a displacement in the world to the pose's own space.
     pub fn to_local(self, displacement: DVec3) -> DVec3 {
         self.precise_axes().inverse() * displacement
@@ -336,6 +330,13 @@ impl Hierarchy {
         let mut chain: Vec<u32> = Self::stale_chain(&self.nodes, slot).collect();
         let top = chain.pop().unwrap_or(slot);
         chain.iter().rev().fold(self.compose(top), |pose, &slot| pose.of_child(self.local(slot)))
+    }
+
+    /// The world matrix with `origin` subtracted before rounding. A root's comes straight from its transform.
+    #[inline]
+    pub fn matrix_from(&self, slot: u32, origin: DVec3) -> Affine3A {
+        let matrix = |pose: Pose| Affine3A { matrix3: pose.axes, translation: (pose.position - origin).as_vec3a() };
+        if self.parent(slot).is_some() { matrix(self.pose(slot)) } else { matrix(Pose::of_root(self.local(slot))) }
     }
 
     /// The world position, which for a root needs no matrix.

@@ -54,7 +54,7 @@ impl<W: Deref<Target = World>> ObjectView<W> {
     /// The origin is subtracted before rounding, so the result is precise wherever the two are close.
     #[inline]
     pub fn matrix_from(&self, origin: DVec3) -> Affine3A {
-        self.pose().matrix_from(origin)
+        self.world.hierarchy.matrix_from(self.slot(), origin)
     }
 
     /// Where it is in the world.
