@@ -222,6 +222,11 @@ impl Animator {
     pub(crate) fn check_values(&self) -> Checked {
         finite(self.start).at("start")?;
         finite(self.speed).at("speed")?;
+        self.requests.seek.map_or(Ok(()), finite).at("seek")?;
+        if let Some(fade) = self.all_layers().find_map(|it| it.fade.filter(|fade| !(0.0..f32::INFINITY).contains(fade)))
+        {
+            return Err(Fault::new(format!("a fade must last 0 or more seconds, not {fade}")));
+        }
         for (name, value) in &self.parameters {
             if let AnimatorParameter::Number(number) = value {
                 finite(*number).at(name).at("parameters")?;

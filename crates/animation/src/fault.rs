@@ -88,5 +88,5 @@ pub(crate) fn require(holds: bool, message: &str) -> Checked {
 }
 
 pub(crate) fn finite(number: f32) -> Checked {
-    require(number.is_finite(), "it must be a finite number")
+    if number.is_finite() { Ok(()) } else { Err(Fault::new(format!("it must be a finite number, not {number}"))) }
 }

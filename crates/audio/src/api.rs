@@ -108,7 +108,7 @@ pub trait Audio {
     /// Restores [`bus_settings`](Self::bus_settings). Those of a bus that is not there yet wait for it.
     fn set_bus_settings(&mut self, settings: BusSettings) -> Result;
 
-    /// Sets how many sounds are heard at once: 64 by default, and kept within 1 to 256.
+    /// Sets how many sounds are heard at once: from 1 to 256, and 64 by default.
     fn set_voice_limit(&mut self, voices: usize);
 
     /// From now on, mixes what each frame would sound like, at `rate` samples a second and with no device.
@@ -307,7 +307,13 @@ impl Audio for World {
     }
 
     fn set_voice_limit(&mut self, voices: usize) {
-        with_state(self, |state, _| state.sounds.voice_limit = voices.clamp(1, MOST_VOICES));
+        attempt(self, "set_voice_limit", |state, _| {
+            if !(1..=MOST_VOICES).contains(&voices) {
+                return Err(format!("the limit must be from 1 to {MOST_VOICES} voices, not {voices}"));
+            }
+            state.sounds.voice_limit = voices;
+            Ok(())
+        });
     }
 
     fn record_sound(&mut self, rate: u32) -> Result {

@@ -13,7 +13,7 @@ pub(crate) const NO_SUCH_FILE: &str = "no such file";
 pub struct Problem {
     /// The file that holds the fault.
     pub file: Option<PathBuf>,
-    /// Line and column in that file, counted from 1.
+    /// Line and column in that file, counted from 1. The column is 0 if only the line is known.
     pub position: Option<(usize, usize)>,
     /// The way to the value, such as `objects[2].components.camera.fov`. May be empty.
     pub place: String,
@@ -32,8 +32,10 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(file) = &self.file {
             write!(f, "{}", file.display())?;
-            if let Some((line, column)) = self.position {
-                write!(f, ":{line}:{column}")?;
+            match self.position {
+                Some((line, 0)) => write!(f, ":{line}")?,
+                Some((line, column)) => write!(f, ":{line}:{column}")?,
+                None => {}
             }
             f.write_str(": ")?;
         }

@@ -107,6 +107,24 @@ pub fn relative(file: &Path, folder: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// How a file in `to` should write a path that a file in `from` writes as `written`. Both folders are [`canonical`],
+/// and the file need not exist. Absolute paths and bare names stay as they are.
+pub fn rebase(written: &str, from: &Path, to: &Path) -> String {
+    let portable = written.replace('\\', "/");
+    if from == to || !portable.contains(['.', '/']) || portable.starts_with('/') || portable.contains(':') {
+        return written.to_owned();
+    }
+    let mut file = from.to_owned();
+    for part in Path::new(&portable).components() {
+        match part {
+            Component::ParentDir => drop(file.pop()),
+            Component::CurDir => {}
+            other => file.push(other),
+        }
+    }
+    relative(&file, to)
+}
+
 /// Replaces a file so that, whatever happens meanwhile, it holds the old bytes or the new ones.
 /// An existing file keeps its permissions, and a link keeps pointing at it.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result {

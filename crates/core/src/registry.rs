@@ -20,6 +20,7 @@ pub struct ComponentType {
     schema: fn(&mut SchemaGenerator) -> Schema,
     read: fn(&Shape, &Node, &mut Object),
     assign: fn(&Shape, &Node, &mut Object),
+    validate: fn(&Shape, &Node),
     write: fn(&Shape, &World, GameObject) -> Result<Option<Value>>,
     to_text: fn(&World, GameObject) -> Option<serde_json::Result<String>>,
     attach_text: fn(&mut Object, &str) -> serde_json::Result<()>,
@@ -35,6 +36,16 @@ impl ComponentType {
     /// Its JSON Schema.
     pub fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
         (self.schema)(generator)
+    }
+
+    /// What its JSON may look like.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// Reports what [`read`](Self::read) would, but attaches nothing.
+    pub fn validate(&self, node: &Node) {
+        (self.validate)(&self.shape, node);
     }
 
     /// Whether the object has one.
@@ -127,6 +138,11 @@ impl Section {
         (self.schema)(generator)
     }
 
+    /// What one entry's JSON may look like.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
     /// Makes a default asset under this name, so that entries can refer to each other in any order.
     pub fn declare(&self, name: &str) -> AnyHandle {
         (self.declare)(Origin::Named(name.to_owned()))
@@ -212,6 +228,7 @@ impl World {
                     *old = new;
                 }
             },
+            validate: |shape, node| drop(node.read_checked(shape, T::check)),
             write: |shape, world, object| {
                 let component = world.get::<T>(object).filter(|_| T::SAVED);
                 if T::SAVED && component.is_none() && world.object(object).is_some_and(|object| object.has::<T>()) {

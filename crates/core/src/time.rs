@@ -1,5 +1,10 @@
 //! The game's clock.
 
+use std::fmt::Debug;
+
+use crate::Problem;
+use crate::error::keep;
+
 /// The clock of a [`World`](crate::World). All times are in seconds.
 #[derive(Clone, Debug)]
 pub struct Time {
@@ -13,6 +18,8 @@ pub struct Time {
     pub(crate) fixed_steps: u64,
     smoothed_delta: f64,
     pub(crate) in_fixed_step: bool,
+    /// Errors about refused values, until the world collects them.
+    pub(crate) refusals: Vec<Problem>,
 }
 
 impl Default for Time {
@@ -28,6 +35,7 @@ impl Default for Time {
             fixed_steps: 0,
             smoothed_delta: 0.0,
             in_fixed_step: false,
+            refusals: Vec::new(),
         }
     }
 }
@@ -61,9 +69,14 @@ impl Time {
         self.scale as f32
     }
 
-    /// Sets the time scale from the next frame on. It is kept within 0 to 100.
+    /// Sets the time scale from the next frame on. A value outside 0 to 100 changes nothing, and is reported to
+    /// [`World::fail`](crate::World::fail).
     pub fn set_scale(&mut self, scale: f32) {
-        self.scale = within(scale.into(), 0.0, 100.0);
+        if (0.0..=100.0).contains(&scale) {
+            self.scale = scale.into();
+        } else {
+            self.refuse("the time scale must be from 0 to 100", scale);
+        }
     }
 
     /// The time between calls of `fixed_update`: 1/60 by default.
@@ -71,9 +84,18 @@ impl Time {
         self.fixed_step
     }
 
-    /// Sets the fixed step. It is kept within 0.0001 to 10.
+    /// Sets the fixed step. A value outside 0.0001 to 10 changes nothing, and is reported to
+    /// [`World::fail`](crate::World::fail).
     pub fn set_fixed_step(&mut self, step: f64) {
-        self.fixed_step = within(step, 1e-4, 10.0);
+        if (1e-4..=10.0).contains(&step) {
+            self.fixed_step = step;
+        } else {
+            self.refuse("the fixed step must be from 0.0001 to 10 seconds", step);
+        }
+    }
+
+    fn refuse(&mut self, rule: &str, value: impl Debug) {
+        keep(&mut self.refusals, Problem::new(format!("{rule}, not {value:?}")));
     }
 
     /// How many frames are complete: 0 during the first.
@@ -98,7 +120,12 @@ impl Time {
 
     /// Starts a frame, and returns how many fixed steps fall in it.
     pub(crate) fn begin_frame(&mut self, real_delta: f64) -> u32 {
-        let real_delta = within(real_delta, 0.0, 10.0);
+        let real_delta = if real_delta >= 0.0 {
+            real_delta.min(10.0)
+        } else {
+            self.refuse("the length of a frame must be 0 or more seconds", real_delta);
+            0.0
+        };
         let weight = if self.smoothed_delta > 0.0 { (real_delta.max(self.smoothed_delta) / 0.5).min(1.0) } else { 1.0 };
         self.smoothed_delta += (real_delta - self.smoothed_delta) * weight;
 
@@ -122,8 +149,4 @@ impl Time {
     pub(crate) fn end_frame(&mut self) {
         self.frames += 1;
     }
-}
-
-fn within(value: f64, low: f64, high: f64) -> f64 {
-    if value.is_nan() { low } else { value.clamp(low, high) }
 }

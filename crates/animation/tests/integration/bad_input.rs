@@ -84,6 +84,9 @@ fn clips_of_no_length_and_extreme_numbers_give_finite_poses() {
                 assert!(stage.deformed().unwrap().joints.iter().all(Affine3A::is_finite), "{name} at {extreme}");
                 stage.animator().cross_fade(if odd.is_nan() { name } else { "run" }, odd);
                 stage.animator().seek(odd);
+                if !(0.0..f32::INFINITY).contains(&odd) {
+                    assert!(stage.settle().unwrap_err().to_string().ends_with(&format!("not {odd}")));
+                }
             }
             assert!(stage.run(0.1).bone("hand").is_finite());
         }

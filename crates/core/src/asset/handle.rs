@@ -32,6 +32,8 @@ pub enum Origin {
 struct Shared<T> {
     id: AssetId,
     origin: Origin,
+    /// For a placeholder: the folder of the file that named the missing asset.
+    named_in: Option<Box<Path>>,
     edited: AtomicBool,
     value: Mutex<Arc<T>>,
     watchers: Mutex<Vec<Weak<Inbox>>>,
@@ -68,11 +70,21 @@ impl<T: Asset> Handle<T> {
         Self::with_origin(value, Origin::Code)
     }
 
+    /// A stand-in for an asset that could not be loaded, which a file in `folder` calls `name`. A saved scene refers
+    /// to the missing asset, and never holds `value`.
+    pub fn placeholder(value: T, name: &str, folder: &Path) -> Self {
+        Self::share(value, Origin::Named(name.to_owned()), Some(folder.into()))
+    }
+
     pub(crate) fn with_origin(value: T, origin: Origin) -> Self {
+        Self::share(value, origin, None)
+    }
+
+    fn share(value: T, origin: Origin, named_in: Option<Box<Path>>) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = AssetId(NEXT.fetch_add(1, Ordering::Relaxed));
         let value = Mutex::new(Arc::new(value));
-        Self(Arc::new(Shared { id, origin, edited: false.into(), value, watchers: Mutex::default() }))
+        Self(Arc::new(Shared { id, origin, named_in, edited: false.into(), value, watchers: Mutex::default() }))
     }
 
     fn value(&self) -> MutexGuard<'_, Arc<T>> {
@@ -191,6 +203,7 @@ impl<T> WeakHandle<T> {
 pub(super) trait Erased: Any + Send + Sync {
     fn id(&self) -> AssetId;
     fn origin(&self) -> &Origin;
+    fn named_in(&self) -> Option<&Path>;
     fn edited(&self) -> &AtomicBool;
     fn parts(&self) -> Vec<AnyHandle>;
     fn sources(&self) -> Vec<PathBuf>;
@@ -210,6 +223,10 @@ impl<T: Asset> Erased for Shared<T> {
 
     fn origin(&self) -> &Origin {
         &self.origin
+    }
+
+    fn named_in(&self) -> Option<&Path> {
+        self.named_in.as_deref()
     }
 
     fn edited(&self) -> &AtomicBool {
@@ -263,6 +280,17 @@ impl AnyHandle {
     /// Where the asset came from.
     pub fn origin(&self) -> &Origin {
         self.0.origin()
+    }
+
+    /// If it is a [placeholder](Handle::placeholder), what a file in `folder` should call the missing asset.
+    pub fn missing_name(&self, folder: &Path) -> Option<String> {
+        let Origin::Named(name) = self.origin() else { return None };
+        Some(crate::files::rebase(name, self.0.named_in()?, folder))
+    }
+
+    /// See [`Asset::parts`].
+    pub fn parts(&self) -> Vec<Self> {
+        self.0.parts()
     }
 
     /// Whether it, or a part of it, may differ from what its origin holds.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::background::Queue;
 use super::handle::Erased;
-use super::{AnyHandle, Asset, Handle, Origin, lock};
+use super::{AnyHandle, Asset, AssetId, Handle, Origin, lock};
 use crate::{Error, Problem, Registry, Result, World, files, suggest};
 
 type NameAndOptions<'a> = (&'a str, &'a str);
@@ -216,6 +216,19 @@ impl Assets {
         for (_, asset) in lock(&self.0).loaded.extract_if(|(_, key), _| is_inside(key)) {
             asset.upgrade().inspect(|asset| asset.edited().store(true, std::sync::atomic::Ordering::Relaxed));
         }
+    }
+
+    /// The built-in assets in use, and those that came from files.
+    pub fn cached(&self) -> Vec<AnyHandle> {
+        lock(&self.0).loaded.values().filter_map(Weak::upgrade).map(AnyHandle).collect()
+    }
+
+    /// Takes these [cached](Self::cached) assets out of the cache, and then runs `work`. Their users keep them, and the
+    /// next request for one makes it anew. If `work` fails, they are put back.
+    pub fn evict_then<R>(&self, assets: &BTreeSet<AssetId>, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        let is_listed = |asset: &Weak<dyn Erased>| asset.upgrade().is_some_and(|asset| assets.contains(&asset.id()));
+        let evicted: Vec<_> = lock(&self.0).loaded.extract_if(|_, asset| is_listed(asset)).collect();
+        work().inspect_err(|_| lock(&self.0).loaded.extend(evicted))
     }
 
     /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep

@@ -131,6 +131,51 @@ impl Shape {
         self.refers_to.as_deref().is_some_and(|kind| kinds.contains(&kind)) || inner.any(|shape| shape.refers_to(kinds))
     }
 
+    /// Calls `visit` with each string in `value` that names something, and with what it names: `object`, `layer`,
+    /// `layers` or an asset's kind. Parts of `value` that do not fit the shape are skipped.
+    pub fn each_reference(&self, value: &mut Value, visit: &mut dyn FnMut(&str, &mut String)) {
+        Self::references(&[self], value, visit);
+    }
+
+    fn references(shapes: &[&Self], value: &mut Value, visit: &mut dyn FnMut(&str, &mut String)) {
+        let shapes = || shapes.iter().flat_map(|&shape| shape.alternatives.iter().chain([shape]));
+        match value {
+            Value::String(name) => {
+                shapes().find_map(|shape| shape.refers_to.as_deref()).into_iter().for_each(|kind| visit(kind, name));
+            }
+            Value::Array(items) => {
+                let inner: Vec<_> = shapes().filter_map(|shape| shape.item.as_deref()).collect();
+                items.iter_mut().for_each(|item| Self::references(&inner, item, visit));
+            }
+            Value::Object(fields) => {
+                for (key, field) in fields {
+                    let inner = shapes()
+                        .filter_map(|shape| shape.field(key).map(|it| &it.shape).or(shape.other_fields.as_deref()));
+                    Self::references(&inner.collect::<Vec<_>>(), field, visit);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// Whether [`write`](Self::write) leaves out the field at `path` while that has its default. The path is made of
+    /// keys, with any text for a list's item.
+    pub fn omits_default_at(&self, path: &[String]) -> bool {
+        let Some((step, rest)) = path.split_first() else { return false };
+        let record = self.only_alternative(Kind::Object).unwrap_or(self);
+        let item = self.only_alternative(Kind::Array).unwrap_or(self).item.as_deref();
+        match record.field(step) {
+            Some(field) if rest.is_empty() => {
+                !field.required && (field.default.is_some() || record.field_may_be_null(step))
+            }
+            field => field.map(|field| &field.shape).or(item).is_some_and(|shape| shape.omits_default_at(rest)),
+        }
+    }
+
     /// `value` as a file holds it, without fields at their default. Fails if the result could not
     /// be loaded again.
     pub fn write<T: Serialize>(&self, value: &T) -> Result<Value> {

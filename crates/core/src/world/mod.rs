@@ -294,6 +294,7 @@ impl World {
     /// Takes the errors reported so far.
     pub fn take_failures(&mut self) -> Result {
         self.failures.extend(self.input.take_problems());
+        self.failures.append(&mut self.time.refusals);
         Error::unless_empty(std::mem::take(&mut self.failures))
     }
 }

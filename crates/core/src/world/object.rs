@@ -55,6 +55,28 @@ impl<W: Deref<Target = World>> ObjectView<W> {
         if self.name().is_empty() { "an object with no name".into() } else { format!("object `{}`", self.name()) }
     }
 
+    /// The names of its ancestors and its own, such as `camp/orc[2]/sword`. Siblings that share a name are numbered
+    /// from 1. It looks at every sibling on the way, so it is meant for messages.
+    pub fn path(&self) -> String {
+        const DEEPEST: usize = 16;
+
+        let world = &*self.world;
+        let step = |object: ObjectRef| {
+            let siblings = world.hierarchy.children(world.hierarchy.parent(object.slot()));
+            let namesakes: Vec<_> = siblings.filter(|&slot| world.objects.name(slot) == object.name()).collect();
+            let name = if object.name().is_empty() { "(no name)" } else { object.name() };
+            match namesakes.iter().position(|&slot| slot == object.slot()).filter(|_| namesakes.len() > 1) {
+                Some(place) => format!("{name}[{}]", place + 1),
+                None => name.to_owned(),
+            }
+        };
+        let mut upwards = std::iter::successors(world.object(self.id), |object| world.object(object.parent()?));
+        let mut steps: Vec<_> = upwards.by_ref().take(DEEPEST).map(step).collect();
+        steps.extend(upwards.next().map(|_| "...".to_owned()));
+        steps.reverse();
+        steps.join("/")
+    }
+
     /// Whether it and all of its ancestors are active. Only then is it updated and drawn.
     #[inline]
     pub fn is_active(&self) -> bool {

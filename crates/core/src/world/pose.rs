@@ -130,9 +130,11 @@ impl Object<'_> {
 
     /// Aims its −Z at a point in the world, with +Y up. At its own position, nothing changes.
     pub fn look_at(&mut self, target: impl Into<Vec3>) {
-        let slot = self.slot();
+        let (slot, target) = (self.slot(), target.into());
         let position = Vec3::from(self.world.hierarchy.refreshed(slot).matrix.translation);
-        if let Some(rotation) = look_rotation(target.into() - position) {
+        if !target.is_finite() {
+            self.world.fail(Error::new(format!("{} cannot look at {target}, which is not finite", self.describe())));
+        } else if let Some(rotation) = look_rotation(target - position) {
             self.set_rotation(rotation);
         }
     }

@@ -163,3 +163,15 @@ proptest! {
         prop_assert_eq!(seen(&mut world).map(|seen| seen.motion), [frames.len() as f32; 2]);
     }
 }
+
+#[test]
+fn a_value_out_of_range_is_refused_by_name() {
+    let mut world = World::new();
+    world.time.set_fixed_step(f64::NAN);
+    world.time.set_scale(101.0);
+    world.step(-1.0);
+    world.spawn("eye").look_at([f32::INFINITY, 0.0, 0.0]);
+    let error = world.take_failures().unwrap_err().to_string();
+    assert!(["not NaN", "not 101", "not -1", "[inf, 0, 0]"].iter().all(|value| error.contains(value)), "{error}");
+    assert_eq!((world.time.fixed_step(), world.time.scale(), world.time.elapsed()), (1.0 / 60.0, 1.0, 0.0));
+}
