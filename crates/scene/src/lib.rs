@@ -20,6 +20,8 @@ mod mesh;
 mod model;
 pub mod particles;
 pub mod prefab;
+mod restart;
+mod salvage;
 mod texture;
 
 pub use behaviours::{FlyCamera, Spin};

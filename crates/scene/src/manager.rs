@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use orogen_core::json::Document;
-use orogen_core::{Actions, Asset, Component, Error, GameObject, Handle, Result, World, files};
+use orogen_core::{Actions, Asset, Component, Error, GameObject, Handle, Problem, Result, World, files};
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
 use crate::model::{ModelPart, parts_of};
 use crate::prefab::{Instance, Spawned};
-use crate::{DebugLines, Environment};
+use crate::salvage::UnreadParts;
+use crate::{DebugLines, Environment, restart};
 
 /// One loading of a scene file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,7 +98,7 @@ struct OwnSave {
 /// behaviour; saving one that is registered takes [`World::defer`]. New objects are there at once, and old ones go as [`World::destroy`] says.
 pub trait Scenes {
     /// Replaces the environment and every object but those marked [`KeepAcrossScenes`]. Files that
-    /// both scenes use stay loaded.
+    /// both scenes use stay loaded, unless the game has edited them: the new scene gets those as they are on disk.
     fn switch_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId>;
 
     /// Adds a scene's objects to those that are there. Its environment is used only if no other
@@ -152,13 +153,17 @@ impl Scenes for World {
             layers.forget_scene_layers();
         }
         let id = next_id(self);
-        let (scene, environment) = file::load(self, &document, id, layers)?;
+        // What code prepares before its first scene is meant for that scene.
+        let edited = if loaded(self).is_empty() { BTreeSet::new() } else { restart::edited(&self.assets) };
+        let (scene, environment) =
+            self.assets.clone().evict_then(&edited, || file::load(self, &document, id, layers))?;
         destroy_unless_kept(self, &old);
         if scene.input.is_some() {
             use_actions(self, &scene);
         }
         self.global_mut::<Loaded>().scenes = vec![scene];
         *self.global_mut() = Spawned::default();
+        *self.global_mut() = UnreadParts::default();
         *self.environment_mut() = environment;
         Ok(id)
     }
@@ -177,7 +182,10 @@ impl Scenes for World {
 
     fn unload_scene(&mut self, scene: SceneId) {
         destroy_unless_kept(self, &objects_of(self, scene));
-        self.global_mut::<Loaded>().scenes.retain(|loaded| loaded.id != scene);
+        let Some(leaving) = self.global_mut::<Loaded>().scenes.extract_if(.., |it| it.id == scene).next() else {
+            return;
+        };
+        drop(self.assets.evict_then(&restart::edited_only_in(&self.assets, &leaving, loaded(self)), || Ok(())));
     }
 
     fn reload_scene(&mut self, id: SceneId) -> Result {
@@ -224,7 +232,7 @@ impl Scenes for World {
 
     fn save_scene(&self, path: impl AsRef<Path>) -> Result {
         let path = self.assets.root().join(path);
-        let (objects, text) = file::save(self, loaded(self), &path)?;
+        let (objects, text) = file::save(self, loaded(self), &path, &FxHashMap::default())?;
         let file = files::canonical(&path).ok();
         if let Some(scene) = loaded(self).iter().find(|scene| scene.file == file)
             && let Some(Ok(mut saves)) = self.global::<Loaded>().map(|loaded| loaded.saves.lock())
@@ -276,6 +284,15 @@ pub(crate) fn scene_actions(world: &World) -> Option<&Handle<Actions>> {
     world.global::<Loaded>()?.actions.as_ref().map(|(_, actions)| actions)
 }
 
+/// Gives the first loaded scene an `input`.
+pub(crate) fn set_scene_actions(world: &mut World, actions: Handle<Actions>) {
+    if let Some(scene) = loaded_mut(world).first_mut() {
+        scene.input = Some(actions);
+        let scene = scene.clone();
+        use_actions(world, &scene);
+    }
+}
+
 fn use_actions(world: &mut World, scene: &LoadedScene) {
     world.global_mut::<Loaded>().actions = scene.input.clone().map(|actions| (scene.id, actions));
     world.input.set_scene_actions(scene.input.clone());
@@ -305,6 +322,19 @@ pub(crate) fn locate(world: &World, name: &Path) -> Result<PathBuf> {
 fn add(world: &mut World, document: &Document) -> Result<SceneId> {
     let id = next_id(world);
     let (scene, environment) = file::load(world, document, id, world.layers.clone())?;
+    enlist(world, scene, environment);
+    Ok(id)
+}
+
+/// Adds as much of a faulty file as can be loaded. Returns the changes that had to be made to it.
+pub(crate) fn add_leniently(world: &mut World, path: &Path) -> Result<Vec<Problem>> {
+    let id = next_id(world);
+    let (scene, environment, changes) = file::load_leniently(world, path, id)?;
+    enlist(world, scene, environment);
+    Ok(changes)
+}
+
+fn enlist(world: &mut World, scene: LoadedScene, environment: Environment) {
     if loaded(world).is_empty() {
         *world.environment_mut() = environment;
     }
@@ -312,7 +342,6 @@ fn add(world: &mut World, document: &Document) -> Result<SceneId> {
         use_actions(world, &scene);
     }
     world.global_mut::<Loaded>().scenes.push(scene);
-    Ok(id)
 }
 
 fn objects_of(world: &World, scene: SceneId) -> Vec<GameObject> {

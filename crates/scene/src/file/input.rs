@@ -1,11 +1,16 @@
 //! A scene's `input`: the name of a file of actions, or the table itself.
 
+use std::sync::LazyLock;
+
 use orogen_core::json::{Kind, Node, Shape};
 use orogen_core::{Actions, Asset, Handle, Origin, Result};
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
-pub(super) fn read(node: &Node) -> Option<Handle<Actions>> {
+/// Finds the path in an `input` that names a file.
+pub(crate) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Handle<Actions>>);
+
+pub(crate) fn read(node: &Node) -> Option<Handle<Actions>> {
     match node.kind() {
         Kind::String => node.read(&Shape::default()),
         Kind::Object => node.read_checked(&Shape::of::<Actions>(), Actions::check).map(Handle::new),

@@ -6,9 +6,11 @@ use std::rc::Rc;
 use orogen_core::json::{Document, Kind, Node, Shape};
 use orogen_core::{Actions, AnyHandle, Handle, Layers, Registry, Result, World, files, links, suggest};
 
+use super::lenient::Lenient;
 use super::objects::NewObjects;
 use super::resolver::Resolver;
 use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, TOP_LEVEL, input};
+use crate::salvage::{Part, fill_with_placeholder};
 use crate::{Environment, Material, SceneId};
 
 /// The parts of a file.
@@ -74,9 +76,10 @@ impl<'a> Parts<'a> {
         world: &World,
         layers: Layers,
         reuse: &[(String, AnyHandle)],
+        lenient: Option<Rc<Lenient>>,
     ) -> (Rc<Resolver>, Vec<(String, AnyHandle)>) {
         let folder = self.document.file().map_or_else(|| world.assets.root(), |file| files::folder_of(file).to_owned());
-        let mut resolver = Resolver { assets: world.assets.clone(), folder, layers, ..Resolver::default() };
+        let mut resolver = Resolver { assets: world.assets.clone(), folder, layers, lenient, ..Resolver::default() };
         for (name, asset) in reuse {
             resolver.definitions.entry(asset.asset_type().id).or_default().insert(name.clone(), asset.clone());
         }
@@ -92,21 +95,35 @@ impl<'a> Parts<'a> {
     }
 
     /// Reads the definitions into their assets, and returns the environment and the actions.
-    fn read_definitions(&self, resolver: &Resolver) -> (Environment, Option<Handle<Actions>>) {
+    fn read_definitions(&self, resolver: &Rc<Resolver>) -> (Environment, Option<Handle<Actions>>) {
         for section in self.registry.sections() {
             let entries = self.get(section.name()).map(Node::fields).unwrap_or_default();
             let asset = |entry: &Node| &resolver.definitions[&section.asset_type()][entry.key()];
-            for entry in entries.iter().take_while(|_| !self.document.is_full()) {
-                section.read(entry, asset(entry));
-            }
-            for entry in &entries {
-                if let Some(Err(message)) = asset(entry).downcast().map(|material| Material::passes(&material)) {
-                    entry.report_at("next_pass", message);
+            let passes = |asset: &AnyHandle| asset.downcast().and_then(|material| Material::passes(&material).err());
+            let read = |entry: &Node, checks_passes: bool| {
+                let asset = asset(entry);
+                let is_read = resolver.read_scene_part(Part::Definition(asset.id()), entry, |node| {
+                    section.read(node, asset);
+                    if let Some(message) = checks_passes.then(|| passes(asset)).flatten() {
+                        node.report_at("next_pass", message);
+                    }
+                });
+                if !is_read {
+                    fill_with_placeholder(asset);
                 }
-            }
+            };
+            entries.iter().take_while(|_| !self.document.is_full()).for_each(|entry| read(entry, false));
+            // A chain of passes is known only when all materials are.
+            entries.iter().filter(|entry| passes(asset(entry)).is_some()).for_each(|entry| read(entry, true));
         }
-        let environment = self.get("environment").and_then(|node| node.read(&ENVIRONMENT_SHAPE));
-        (environment.unwrap_or_default(), self.get("input").and_then(input::read))
+        let (mut environment, mut actions) = (None, None);
+        if let Some(node) = self.get("environment") {
+            resolver.read_scene_part(Part::Environment, node, |node| environment = node.read(&ENVIRONMENT_SHAPE));
+        }
+        if let Some(node) = self.get("input") {
+            resolver.read_scene_part(Part::Input, node, |node| actions = input::read(node));
+        }
+        (environment.unwrap_or_default(), actions)
     }
 
     /// Empties definitions that won't be used. Materials in a cycle would keep each other alive.
@@ -127,22 +144,37 @@ pub(crate) fn load(
     layers: Layers,
 ) -> Result<(LoadedScene, Environment)> {
     let (scene, environment) = read(world, document, Some(id), layers)?;
-    scene.definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
+    publish(world, &scene);
     Ok((scene, environment))
 }
 
-/// The same, but the file's definitions stay its own. Without an `id`, it is read as a prefab.
+/// Lets code find the scene's definitions by name.
+pub(super) fn publish(world: &World, scene: &LoadedScene) {
+    scene.definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
+}
+
+/// Like [`load`], but the file's definitions stay its own. Without an `id`, it is read as a prefab.
 pub(crate) fn read(
     world: &mut World,
     document: &Document,
     id: Option<SceneId>,
+    layers: Layers,
+) -> Result<(LoadedScene, Environment)> {
+    read_with(world, document, id, layers, None)
+}
+
+pub(super) fn read_with(
+    world: &mut World,
+    document: &Document,
+    id: Option<SceneId>,
     mut layers: Layers,
+    lenient: Option<Rc<Lenient>>,
 ) -> Result<(LoadedScene, Environment)> {
     let root = document.root()?;
     let parts = Parts::new(document, &root, world.registry().clone())?;
     let layer_names = parts.define_layers(&mut layers);
     let schema = parts.get("$schema").and_then(|node| node.read(&Shape::default()));
-    let (resolver, definitions) = parts.declare(world, layers, &[]);
+    let (resolver, definitions) = parts.declare(world, layers, &[], lenient);
 
     // Its prefabs may add more.
     let layers_before = std::mem::replace(&mut world.layers, resolver.layers.clone());
@@ -179,7 +211,7 @@ pub(crate) fn refresh_definitions(
 ) -> Result<Option<Environment>> {
     let root = document.root()?;
     let parts = Parts::new(document, &root, world.registry().clone())?;
-    let (trial, tried) = parts.declare(world, world.layers.clone(), &[]);
+    let (trial, tried) = parts.declare(world, world.layers.clone(), &[], None);
     let is_still_defined = |(name, asset): &(String, AnyHandle)| {
         trial.definitions.get(&asset.asset_type().id).is_some_and(|assets| assets.contains_key(name))
     };
@@ -195,10 +227,10 @@ pub(crate) fn refresh_definitions(
     parts.discard(&tried);
     document.finish()?;
 
-    let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions);
+    let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions, None);
     let (environment, input) = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
-    definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
     (scene.definitions, scene.input) = (definitions, input);
+    publish(world, scene);
     scene.spellings.extend(resolver.spellings());
     Ok(Some(environment))
 }

@@ -1,12 +1,15 @@
 //! The scene file: its layout, and reading and writing it.
 
 mod input;
+mod lenient;
+mod live_names;
 mod load;
 mod names;
 mod nodes;
 mod objects;
 mod prefabs;
 mod resolver;
+mod restore;
 mod save;
 mod schema;
 
@@ -14,15 +17,20 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use glam::Vec3;
-use orogen_core::json::Shape;
+use orogen_core::json::{Node, Shape};
 use orogen_core::{Actions, AnyHandle, AssetId, Component, Handle, Layer, Transform};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use input::{SHAPE as INPUT_SHAPE, read as read_input};
+pub(crate) use lenient::load_leniently;
+pub(crate) use live_names::LiveNames;
 pub(crate) use load::{load, read, refresh_definitions};
 pub use names::UniqueNames;
+pub(crate) use nodes::{is_orphan, make_orphan, missing_target};
+pub(crate) use prefabs::apply_unread_overrides;
 pub(crate) use resolver::read_material;
 pub(crate) use save::{save, unknown_components};
 pub use schema::scene_schema;
@@ -33,10 +41,15 @@ use crate::{Environment, SceneId};
 pub const FORMAT_VERSION: u64 = 1;
 
 /// The keys at the top of a file, besides the registered sections.
-const TOP_LEVEL: [&str; 6] = ["$schema", "version", "environment", "input", "layers", "objects"];
+pub(crate) const TOP_LEVEL: [&str; 6] = ["$schema", "version", "environment", "input", "layers", "objects"];
 
 static OBJECT_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<WrittenObject>);
-static ENVIRONMENT_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
+pub(crate) static ENVIRONMENT_SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
+
+/// Reports what is wrong with an entry of `objects`, apart from its components and overrides.
+pub(crate) fn check_entry(entry: &Node) {
+    entry.read::<WrittenObject>(&OBJECT_SHAPE);
+}
 
 /// A GameObject.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -106,7 +119,7 @@ pub(crate) struct AsWritten {
     /// Whether it stands for a node and gave a `layer`, be that `null`.
     pub has_layer: bool,
     /// Components, and overrides, of types that this program doesn't know.
-    unknown: Vec<(String, Value)>,
+    pub unknown: Vec<(String, Value)>,
     unknown_overrides: Vec<(String, Value)>,
 }
 

@@ -96,8 +96,8 @@ impl Namer {
 impl Links for Namer {
     fn name_asset(&self, asset: AnyHandle) -> Result<String> {
         let names = &mut *self.names.borrow_mut();
-        if let Some(name) = names.assets.get(&asset.id()) {
-            return Ok(name.clone());
+        if let Some(name) = names.assets.get(&asset.id()).cloned().or_else(|| asset.missing_name(&self.folder)) {
+            return Ok(name);
         }
         let asset_type = asset.asset_type();
         let has_section = self.sections.contains(&asset_type.id);

@@ -2,6 +2,9 @@
 //!
 //! Such nodes are not saved. One that was changed, or that something else refers to, gets an
 //! entry with `node`, which holds only how it differs from the model or prefab.
+//!
+//! An entry whose node does not exist is an orphan. It stays below its parent as an object of its own, is saved as it
+//! was written, and becomes the node again if that comes back.
 
 use std::path::Path;
 
@@ -11,11 +14,13 @@ use orogen_core::{Error, GameObject, Object, ObjectRef, Result, World, suggest};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::WrittenObject;
 use super::save::about;
-use crate::ModelInstance;
+use super::{AsWritten, WrittenObject};
+use crate::editing::is_editing;
 use crate::model::{Edits, ModelPart, check_whole, parts_of};
 use crate::prefab::{Instance, Overrides, Prefab, PrefabInstance, PrefabPart};
+use crate::salvage::{Part, UnreadParts};
+use crate::{FileId, ModelInstance};
 
 /// Marks a new object, which its parent's model or prefab then takes in place of making one.
 pub(super) fn want(object: &mut Object, key: String, entry: &Node) {
@@ -27,9 +32,52 @@ pub(super) fn want(object: &mut Object, key: String, entry: &Node) {
     ));
 }
 
-/// Reports an entry that no model or prefab took.
-pub(super) fn check_taken(object: ObjectRef, entry: &Node, list: &Node) {
-    let Some(ModelPart::Wanted(key, _)) = object.get() else { return };
+pub(crate) fn is_orphan(object: ObjectRef) -> bool {
+    matches!(object.get(), Some(ModelPart::Wanted(..))) && !object.has::<PrefabPart>()
+}
+
+/// Gives an orphan the `node` and the `parent` of its entry again, which looking for the node may have changed.
+pub(super) fn keep_orphan(object: &mut Object, entry: &Node, parent: Option<GameObject>) {
+    let Some(key) = entry.field("node").and_then(|key| key.read::<String>(&Default::default())) else { return };
+    if object.name().is_empty() && entry.field("name").is_none() {
+        object.set_name(&key);
+    }
+    want(object, key, entry);
+    if object.parent().is_some() && object.parent() != parent {
+        object.set_parent_keep_local(parent).unwrap_or_else(|error| object.world.fail(error));
+    }
+}
+
+/// Turns a node that its model or prefab no longer has into an orphan below `root`. The fields in `own` keep their
+/// values, and the others keep it where it is in the world.
+pub(crate) fn make_orphan(object: &mut Object, root: GameObject, key: String, own: Edits) -> Result {
+    let before = object.true_local();
+    object.set_parent(root)?;
+    let mut transform = object.true_local();
+    transform.position = if own.position { before.position } else { transform.position };
+    transform.rotation = if own.rotation { before.rotation } else { transform.rotation };
+    transform.scale = if own.scale { before.scale } else { transform.scale };
+    object.set_local(transform);
+    if !own.name {
+        let name = object.get::<FileId>().and_then(FileId::id).unwrap_or(&key).to_owned();
+        object.set_name(&name);
+    }
+    let written = object.remove::<AsWritten>().unwrap_or_default();
+    object.add(AsWritten { transform, ..written });
+    object.add(ModelPart::Wanted(key, own));
+    Ok(())
+}
+
+/// Why an orphan stands for no node.
+pub(crate) struct MissingTarget {
+    pub message: String,
+    /// Whether the scene file is wrong whatever its models and prefabs hold. Otherwise it is only a warning.
+    pub is_error: bool,
+}
+
+/// `None` if the object is no orphan, or if its parent's model or prefab did not load.
+pub(crate) fn missing_target(object: ObjectRef) -> Option<MissingTarget> {
+    let key = object.get::<ModelPart>().filter(|_| is_orphan(object))?.key();
     let (world, parent) = (object.world, object.parent().unwrap_or_default());
     let parts = parts_of(world, parent);
     let instance = Instance::on(world, parent);
@@ -37,19 +85,37 @@ pub(super) fn check_taken(object: ObjectRef, entry: &Node, list: &Node) {
         let of_prefab = instance.iter().flat_map(Instance::keyed_parts).map(|(key, _)| key);
         parts.iter().filter_map(|part| world.get(*part)).map(ModelPart::key).chain(of_prefab)
     };
-    if world.get::<ModelInstance>(parent).is_none() && instance.is_none() {
-        // If that failed to load, that is the fault.
-        if !list.has_problems() {
-            let path = world.get::<PrefabPart>(parent).map(|part| format!("{}/{key:.80}", part.key()));
-            let hint = path.map(|path| format!("; in a prefab inside another it is `{path}` of the outer one"));
-            let hint = hint.unwrap_or_default();
-            entry.report_at("node", format!("its `parent` must be an object with a `model` or a `prefab`{hint}"));
+    let (message, is_error) = if world.get::<ModelInstance>(parent).is_none() && instance.is_none() {
+        let is_unread = |name: &str| world.get::<UnreadParts>(parent)?.get(&Part::Component(name.to_owned()));
+        if is_unread("model").or(is_unread("prefab")).is_some() {
+            return None;
         }
+        let path = world.get::<PrefabPart>(parent).map(|part| format!("{}/{key:.80}", part.key()));
+        let hint = path.map(|path| format!("; in a prefab inside another it is `{path}` of the outer one"));
+        let message =
+            format!("its `parent` must be an object with a `model` or a `prefab`{}", hint.unwrap_or_default());
+        // A parent that is itself a node may have had a model in an earlier version of its prefab.
+        (message, !world.object(parent).is_some_and(crate::editing::looks_made))
     } else if keys().any(|known| known == key) || instance.as_ref().is_some_and(|it| it.part(key).is_some()) {
-        entry.report_at("node", format!("another object already stands for node `{key:.80}`"));
+        (format!("another object already stands for node `{key:.80}`"), true)
     } else {
         let source = if instance.is_some() { "prefab" } else { "model" };
-        entry.report_at("node", format!("the {source} has no node `{key:.80}`{}", suggest(key, keys())));
+        (format!("the {source} has no node `{key:.80}`{}", suggest(key, keys())), false)
+    };
+    Some(MissingTarget { message, is_error })
+}
+
+/// The fields that an orphan's entry gave, and those that have been changed since.
+fn orphan_edits(object: ObjectRef, part: &ModelPart) -> Edits {
+    let (given, local) = (part.edits(object), object.true_local());
+    let written = object.get::<AsWritten>().map(|written| written.transform).unwrap_or_default();
+    let plain_names = [Some(part.key()), object.get::<FileId>().and_then(FileId::id)];
+    Edits {
+        name: given.name || !plain_names.contains(&Some(object.name())),
+        active: given.active || !object.is_active_self(),
+        position: given.position || local.position != written.position,
+        rotation: given.rotation || !local.rotation.abs_diff_eq(written.rotation, 1e-6),
+        scale: given.scale || local.scale != written.scale,
     }
 }
 
@@ -60,6 +126,8 @@ pub(super) struct Made {
     pub owner: GameObject,
     pub by_model: bool,
     pub by_prefab: Option<Overrides>,
+    /// Whether it is only written as a node, and nothing made it.
+    pub is_orphan: bool,
 }
 
 /// The parts of models and prefabs among `objects`, which are to be saved as `file` with the names of `names`.
@@ -70,6 +138,13 @@ pub(super) fn made(
 ) -> Result<FxHashMap<GameObject, Made>> {
     let mut made = FxHashMap::<_, Made>::default();
     for root in objects {
+        // An editor keeps even an orphan that would not load, as it shows the problem.
+        if is_orphan(*root) && (is_editing(world) || missing_target(*root).is_none_or(|fault| !fault.is_error)) {
+            made.insert(
+                root.id(),
+                Made { owner: root.parent().unwrap_or_default(), is_orphan: true, ..Made::default() },
+            );
+        }
         let parts = parts_of(world, root.id());
         check_whole(world, root.id(), &parts).map_err(about(|| root.describe()))?;
         for part in parts {
@@ -80,7 +155,7 @@ pub(super) fn made(
         let overrides = if prefab.is_some_and(|prefab| Prefab::holds(&prefab, file)) {
             Err(Error::new("its prefab is this very file, or holds it, which would be a cycle; save to another file"))
         } else {
-            instance.check_whole(*root).and_then(|()| instance.overrides(world, names))
+            instance.check_whole(*root).and_then(|()| instance.overrides(world, names, |_| true))
         };
         for (part, overrides) in overrides.map_err(about(|| root.describe()))? {
             let made = made.entry(part).or_default();
@@ -100,10 +175,14 @@ pub(super) fn entry(
 ) -> Result<Option<Value>> {
     let (key, edits, has_layer) = match (object.get::<PrefabPart>(), object.get::<ModelPart>()) {
         (Some(part), _) if made.by_prefab.is_some() => (part.key(), part.edits(object), part.has_own_layer(object)),
+        (_, Some(part)) if made.is_orphan => {
+            let has_layer = whole.layer.is_some() || object.get::<AsWritten>().is_some_and(|it| it.has_layer);
+            (part.key(), orphan_edits(object, part), has_layer)
+        }
         (_, Some(part)) => (part.key(), part.edits(object), whole.layer.is_some()),
         _ => return Ok(None),
     };
-    if edits == Edits::default() && whole.id.is_none() && !has_layer && !has_components {
+    if edits == Edits::default() && whole.id.is_none() && !has_layer && !has_components && !made.is_orphan {
         return Ok(None);
     }
     let whole = WrittenObject { parent: owner()?, layer: whole.layer.filter(|_| has_layer), ..whole };
@@ -113,7 +192,7 @@ pub(super) fn entry(
     let fields = [
         ("id", whole.id.is_some(), Value::Null),
         ("name", edits.name, object.name().into()),
-        ("parent", true, Value::Null),
+        ("parent", whole.parent.is_some(), Value::Null),
         ("node", true, key.into()),
         ("active", edits.active, true.into()),
         ("layer", has_layer, Value::Null),

@@ -12,6 +12,7 @@ use super::resolver::Resolver;
 use super::{AsWritten, OBJECT_SHAPE, WrittenObject, nodes, prefabs};
 use crate::model::ModelPart;
 use crate::prefab::Prefab;
+use crate::salvage::{Part, UnreadParts};
 use crate::{FileId, SceneId};
 
 /// The objects of a file that is being loaded. Objects may name each other in any order, so all
@@ -23,6 +24,8 @@ pub(super) struct NewObjects {
     objects: Vec<(GameObject, Option<String>)>,
     /// The first use of each unknown component type.
     unknown: BTreeMap<String, Problem>,
+    /// Warnings about nodes and overrides that have no target.
+    untargeted: Vec<Problem>,
 }
 
 fn components_of<'a>(object: &'a Node<'a>) -> Option<Node<'a>> {
@@ -33,11 +36,11 @@ impl NewObjects {
     const MOST_WARNINGS: usize = 100;
 
     pub fn new(scene: Option<SceneId>) -> Self {
-        Self { scene, objects: Vec::new(), unknown: BTreeMap::new() }
+        Self { scene, objects: Vec::new(), unknown: BTreeMap::new(), untargeted: Vec::new() }
     }
 
     pub fn spawn(&mut self, world: &mut World, list: &Node, resolver: &Resolver) {
-        for node in list.items() {
+        for (index, node) in list.items().enumerate() {
             // A faulty object keeps its id, or every mention of it would be reported too.
             let written = node.read::<WrittenObject>(&OBJECT_SHAPE).unwrap_or_else(|| {
                 let id = node.field("id").and_then(|id| serde_json::from_str(id.text()).ok());
@@ -64,6 +67,9 @@ impl NewObjects {
             if let Some(key) = key {
                 nodes::want(&mut object, key, &node);
             }
+            if let Some(unread) = resolver.lenient.as_ref().and_then(|lenient| lenient.of_objects.get(&index)) {
+                object.add(unread.clone());
+            }
             object.add(FileId { scene: self.scene, id });
             self.objects.push((object.id(), parent));
         }
@@ -76,7 +82,8 @@ impl NewObjects {
             if let Some(parent) = parent
                 && let Err(error) = resolver.object(parent).and_then(|parent| object.set_parent_keep_local(parent))
             {
-                node.report_at("parent", error);
+                let unread = node.field("parent").and_then(|parent| resolver.refuse(&parent, error));
+                UnreadParts::set_on(&mut object, Part::Field("parent".into()), unread);
             }
         }
         let objects: Vec<_> = self.objects.iter().map(|(object, _)| *object).collect();
@@ -86,14 +93,17 @@ impl NewObjects {
             Some(_) => (Prefab::MAX_OBJECTS_IN_SCENE, Task::silent()),
             None => (Prefab::MAX_OBJECTS, Task::new("reading components", steps())),
         };
-        prefabs::instantiate(world, list, &objects, limit, &task);
+        prefabs::instantiate(world, (list, &objects), resolver, limit, &task);
         for (node, &object) in list.items().zip(&objects) {
             let Some(mut object) = world.object_mut(object) else { continue };
             let components = components_of(&node);
             let components = components.as_ref().map(Node::fields).unwrap_or_default();
             for component in components.into_iter().filter(|component| component.key() != "prefab") {
                 if let Some(kind) = registry.component(component.key()) {
-                    task.part(1, || kind.read(&component, &mut object));
+                    let unread = task.part(1, || resolver.read_part(&component, |node| kind.read(node, &mut object)));
+                    if unread.is_some() {
+                        UnreadParts::set_on(&mut object, Part::Component(kind.name().to_owned()), unread);
+                    }
                 } else if let (Some(value), Some(written)) =
                     (component.read(&Shape::default()), object.get_mut::<AsWritten>())
                 {
@@ -103,18 +113,48 @@ impl NewObjects {
             }
         }
         for (node, object) in prefabs::mentioning("overrides", list, &objects) {
-            let unknown = |component: &Node| self.note_unknown(component, registry);
-            prefabs::read_overrides(world, (&node, object), (resolver, registry), unknown);
+            prefabs::read_overrides(world, (&node, object), (resolver, registry), self);
         }
         if world.each::<ModelPart>().any(|(_, part)| matches!(part, ModelPart::Wanted(..))) {
-            for (node, (id, _)) in list.items().zip(&self.objects) {
-                world.object(*id).inspect(|object| nodes::check_taken(*object, &node, list));
-            }
+            self.keep_orphans(world, list, resolver);
         }
         self.aim(world);
+        for &id in objects.iter().filter(|_| resolver.lenient.is_some()) {
+            if let Some((mut unread, object)) = world.get::<UnreadParts>(id).cloned().zip(world.object(id)) {
+                unread.note_live_fields(object);
+                world.object_mut(id).map(|object| object.with(unread));
+            }
+        }
     }
 
-    fn note_unknown(&mut self, component: &Node, registry: &Registry) {
+    /// Deals with the entries whose `node` no model or prefab took.
+    fn keep_orphans(&mut self, world: &mut World, list: &Node, resolver: &Resolver) {
+        // If a model or a prefab failed to load, that is the only fault to report.
+        let has_failed = list.has_problems();
+        for (entry, (id, parent)) in list.items().zip(self.objects.clone()) {
+            let Some(mut object) = world.object_mut(id).filter(|_| !has_failed) else { continue };
+            if !object.world.object(id).is_some_and(nodes::is_orphan) {
+                continue;
+            }
+            nodes::keep_orphan(&mut object, &entry, parent.and_then(|parent| resolver.object(&parent).ok()));
+            let Some((node, fault)) = entry.field("node").zip(world.object(id).and_then(nodes::missing_target)) else {
+                continue;
+            };
+            if !fault.is_error {
+                self.note_untargeted(&node, &fault.message);
+            } else if resolver.lenient.is_none() {
+                node.report(fault.message);
+            }
+        }
+    }
+
+    pub fn note_untargeted(&mut self, node: &Node, message: &str) {
+        if self.untargeted.len() < Self::MOST_WARNINGS {
+            self.untargeted.push(node.problem(&format!("{message} (this is kept, but overrides nothing)")));
+        }
+    }
+
+    pub fn note_unknown(&mut self, component: &Node, registry: &Registry) {
         let name = component.key();
         if self.unknown.len() < Self::MOST_WARNINGS && !self.unknown.contains_key(name) {
             let hint = suggest(name, registry.components().map(ComponentType::name));
@@ -141,7 +181,7 @@ impl NewObjects {
     }
 
     pub fn warn(self, world: &mut World) {
-        self.unknown.into_values().for_each(|problem| world.warn(problem));
+        self.unknown.into_values().chain(self.untargeted).for_each(|problem| world.warn(problem));
     }
 
     pub fn destroy(self, world: &mut World) {

@@ -8,11 +8,13 @@ use orogen_core::progress::Task;
 use orogen_core::{GameObject, Registry, World};
 use rustc_hash::FxHashSet;
 
-use super::AsWritten;
+use super::objects::NewObjects;
 use super::resolver::Resolver;
+use super::{AsWritten, LiveNames, nodes};
 use crate::Models;
 use crate::model::ModelPart;
 use crate::prefab::{self, PrefabInstance, PrefabPart};
+use crate::salvage::{Part, Salvager, UnreadParts};
 
 /// The entries of `list` that may have a field of this name, with their objects. Most have not, and need
 /// not be parsed to tell.
@@ -31,59 +33,124 @@ fn may_have(name: &str, node: &Node) -> bool {
 
 /// Makes the objects of every instance in `list`, unless those would be more than `limit`. They take
 /// the place of the file's objects that stand for them.
-pub(super) fn instantiate(world: &mut World, list: &Node, objects: &[GameObject], limit: usize, task: &Task) {
+pub(super) fn instantiate(
+    world: &mut World,
+    (list, objects): (&Node, &[GameObject]),
+    resolver: &Rc<Resolver>,
+    limit: usize,
+    task: &Task,
+) {
     static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<PrefabInstance>);
 
+    let keep = |world: &mut World, object, unread| {
+        if let Some(mut object) = world.object_mut(object) {
+            UnreadParts::set_on(&mut object, Part::Component("prefab".into()), unread);
+        }
+    };
     let (mut instances, mut count, mut failed) = (Vec::new(), 0, FxHashSet::default());
     for (node, object) in mentioning("prefab", list, objects) {
         let components = node.field("components");
         let Some(component) = components.as_ref().and_then(|components| components.field("prefab")) else { continue };
-        if failed.contains(component.text()) {
+        // A strict load reports a faulty prefab once.
+        if failed.contains(component.text()) && resolver.lenient.is_none() {
             continue;
         }
-        let Some(instance) = task.part(1, || component.read::<PrefabInstance>(&SHAPE)) else {
+        let mut instance = None;
+        let unread = task.part(1, || resolver.read_part(&component, |it| instance = it.read::<PrefabInstance>(&SHAPE)));
+        keep(world, object, unread);
+        let Some(instance) = instance else {
             failed.insert(component.text().to_owned());
             continue;
         };
         count += instance.file().get().object_count();
-        if count > limit {
-            return component
-                .report(format!("with this one the file's prefabs have more than the limit of {limit} objects"));
+        if count <= limit {
+            instances.push((object, instance, node.clone()));
+            continue;
         }
-        instances.push((object, instance, node.clone()));
+        let message = format!("with this one the file's prefabs have more than the limit of {limit} objects");
+        let Some(unread) = resolver.refuse(&component, message) else { return };
+        keep(world, object, Some(unread));
     }
     for (object, instance, node) in instances {
         if let Some(Err(error)) = world.object_mut(object).map(|mut root| prefab::instantiate(&mut root, instance)) {
-            node.report_at("components", error);
+            let components = node.field("components");
+            let component = components.as_ref().and_then(|components| components.field("prefab"));
+            keep(world, object, component.and_then(|component| resolver.refuse(&component, error)));
         }
     }
 }
 
-/// Applies an object's `overrides`, and shows `unknown` each one of a type that is not registered.
+/// Applies an object's `overrides`. Those that have no target, or an unknown type, are kept and noted in `warnings`.
 pub(super) fn read_overrides(
     world: &mut World,
-    (entry, object): (&Node, GameObject),
+    (entry, id): (&Node, GameObject),
     (resolver, registry): (&Rc<Resolver>, &Registry),
-    mut unknown: impl FnMut(&Node),
+    warnings: &mut NewObjects,
 ) {
     let overrides = entry.field("overrides").filter(|overrides| overrides.text() != "null");
-    let Some((overrides, mut object)) = overrides.zip(world.object_mut(object)) else { return };
-    if !object.has::<PrefabPart>() {
-        // If no instance took it, that is the fault.
-        if !matches!(object.get(), Some(ModelPart::Wanted(..))) {
-            overrides.report("no prefab gives this object components to override; put whole ones under `components`");
-        }
-        return;
+    let is_orphan = world.object(id).is_some_and(nodes::is_orphan);
+    let Some((overrides, mut object)) = overrides.zip(world.object_mut(id)) else { return };
+    if !object.has::<PrefabPart>() && !object.has::<ModelPart>() {
+        return overrides
+            .report("no prefab gives this object components to override; put whole ones under `components`");
     }
     for component in overrides.fields() {
-        if let Some(kind) = registry.component(component.key()) {
-            prefab::read_override(kind, &component, &mut object, resolver.clone());
-        } else if let Some((value, written)) = component.read(&Shape::default()).zip(object.get_mut::<AsWritten>()) {
-            written.unknown_overrides.push((component.key().to_owned(), value));
-            unknown(&component);
-        }
+        let (name, kind) = (component.key(), registry.component(component.key()));
+        let unread = if kind.is_none() && object.has::<PrefabPart>() {
+            if let Some((value, written)) = component.read(&Shape::default()).zip(object.get_mut::<AsWritten>()) {
+                written.unknown_overrides.push((name.to_owned(), value));
+                warnings.note_unknown(&component, registry);
+            }
+            None
+        } else if let Some(reason) = prefab::missing_component(object.get(), name) {
+            // An orphan has one warning for all of its entry.
+            if !is_orphan {
+                warnings.note_untargeted(&component, &reason);
+            }
+            Some(resolver.keep(&component, reason))
+        } else {
+            let read = |kind| {
+                resolver.read_part(&component, |it| prefab::read_override(kind, it, &mut object, resolver.clone()))
+            };
+            kind.and_then(read)
+        };
+        UnreadParts::set_on(&mut object, Part::Override(name.to_owned()), unread);
     }
     if overrides.field("model").is_some_and(|model| model.text() == "null") {
         world.update_models();
+    }
+}
+
+/// Applies the kept overrides whose target, or whose missing file, has come back.
+pub(crate) fn apply_unread_overrides(world: &mut World) {
+    let mut waiting = Vec::new();
+    for (object, parts) in world.each::<UnreadParts>() {
+        for (part, unread) in &parts.0 {
+            if let Part::Override(name) = part
+                && let Some(kind) = world.registry().component(name)
+                && prefab::missing_component(world.get(object), name).is_none()
+            {
+                waiting.push((object, part.clone(), kind.clone(), unread.clone()));
+            }
+        }
+    }
+    if waiting.is_empty() {
+        return;
+    }
+    let names = Rc::new(LiveNames::of(world));
+    let salvager = Salvager::new(names.folder());
+    for (object, part, kind, old) in waiting {
+        let fields = old.unapplied(kind.shape(), world, names.folder());
+        let Some(mut object) = world.object_mut(object) else { continue };
+        // With no fields there is nothing to apply, and the object must not count as changed.
+        let is_idle = |node: &Node| node.text() == "{}";
+        let (_, new) = salvager.read(&fields, names.clone(), |node| {
+            if !is_idle(node) {
+                prefab::read_override(&kind, node, &mut object, names.clone());
+            }
+        });
+        if new.as_ref().is_none_or(|new| new.problems() != old.problems()) {
+            UnreadParts::set_on(&mut object, part, new);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! What the names in a file that is being read mean.
 
 use std::any::TypeId;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -13,6 +13,7 @@ use orogen_core::{
 };
 use rustc_hash::FxHashMap;
 
+use super::lenient::Lenient;
 use crate::Material;
 
 #[derive(Default)]
@@ -24,6 +25,10 @@ pub(super) struct Resolver {
     pub objects: RefCell<FxHashMap<String, GameObject>>,
     /// Every other name asked for so far, so that no file is looked for, or fails to load, twice.
     pub found: RefCell<FxHashMap<(TypeId, String, String), Result<AnyHandle>>>,
+    /// How many ids were not found.
+    pub misses: Cell<usize>,
+    /// `None` if any fault fails the load.
+    pub lenient: Option<Rc<Lenient>>,
 }
 
 impl Resolver {
@@ -54,10 +59,10 @@ impl Links for Resolver {
     fn object(&self, id: &str) -> Result<GameObject> {
         let objects = self.objects.borrow();
         objects.get(id).copied().ok_or_else(|| {
-            Error::new(format!(
-                "there is no object with the id `{id:.80}`{}",
-                suggest(id, objects.keys().map(String::as_str))
-            ))
+            // A hint looks at every id, which a file with thousands of dangling ones must not do for each.
+            let has_hint = self.misses.replace(self.misses.get() + 1) < 100;
+            let hint = if has_hint { suggest(id, objects.keys().map(String::as_str)) } else { String::new() };
+            Error::new(format!("there is no object with the id `{id:.80}`{hint}"))
         })
     }
 

@@ -10,20 +10,28 @@ use orogen_core::links::{self, Links};
 use orogen_core::{
     Error, GameObject, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation, to_euler_degrees,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 
 use super::names::{Namer, Names, ObjectId};
 use super::nodes::Made;
-use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject, input, nodes};
+use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject};
+use super::{input, nodes, restore};
+use crate::editing::is_editing;
 use crate::manager::scene_actions;
 use crate::model::ModelPart;
 use crate::prefab::{Difference, PrefabPart};
+use crate::salvage::{Part, UnreadParts};
 use crate::{FileId, Material, Scenes, Unsaved};
 
 /// Writes the world to `path`, with any side files first, so the scene is whole at every moment.
-/// Returns the objects and the text that were written.
-pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result<(Vec<GameObject>, String)> {
+/// `more_ids` are for objects that have no id. Returns the objects and the text that were written.
+pub(crate) fn save(
+    world: &World,
+    scenes: &[LoadedScene],
+    path: &Path,
+    more_ids: &FxHashMap<GameObject, String>,
+) -> Result<(Vec<GameObject>, String)> {
     let folder = files::canonical(files::folder_of(path))
         .map_err(|_| Error::in_file(path, "cannot be written: its folder does not exist"))?;
     let (objects, file) = (objects_to_save(world), files::canonical(path).unwrap_or_else(|_| path.to_owned()));
@@ -33,7 +41,7 @@ pub(crate) fn save(world: &World, scenes: &[LoadedScene], path: &Path) -> Result
         layers: world.layers.clone(),
         sections: world.registry().sections().map(|section| section.asset_type()).collect(),
         spellings: scenes.iter().flat_map(|scene| scene.spellings.clone()).collect(),
-        names: first_names(&objects, scenes).into(),
+        names: first_names(&objects, scenes, more_ids).into(),
     });
     let value = links::scope(namer.clone(), || whole_file(world, scenes, &objects, (&file, &namer)))
         .map_err(|error| Error::in_file(path, format!("not saved: {error}")))?;
@@ -60,13 +68,17 @@ fn objects_to_save(world: &World) -> Vec<ObjectRef<'_>> {
 }
 
 /// The ids and definitions that came from files keep their names, as far as those differ.
-fn first_names(objects: &[ObjectRef], scenes: &[LoadedScene]) -> Names {
+fn first_names(objects: &[ObjectRef], scenes: &[LoadedScene], more_ids: &FxHashMap<GameObject, String>) -> Names {
     let mut names = Names::default();
     let mut clashing = Vec::new();
     for object in objects {
         let id = match object.get::<FileId>().and_then(FileId::id) {
             Some(id) if names.ids.claim(id) => ObjectId::Given(id.to_owned()),
             Some(id) => {
+                clashing.push((object.id(), id));
+                continue;
+            }
+            None if let Some(id) = more_ids.get(&object.id()) => {
                 clashing.push((object.id(), id));
                 continue;
             }
@@ -95,6 +107,7 @@ fn whole_file(
     (path, namer): (&Path, &Namer),
 ) -> Result<Value> {
     let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
+    let environment = restore::scene_part(world, &Part::Environment, environment, &ENVIRONMENT_SHAPE, &namer.folder);
     let actions = scene_actions(world).map(input::write).transpose().map_err(about(|| "input".into()))?;
     let made = nodes::made(world, objects, (path, namer))?;
     // Only when everything else is written is it known which objects need an id.
@@ -102,14 +115,16 @@ fn whole_file(
     for object in objects {
         let made = made.get(&object.id());
         object.parent().filter(|_| made.is_none()).map(|parent| namer.name_object(parent)).transpose()?;
-        components.push(components_of(*object, made).map_err(about(|| object.describe()))?);
+        let own = components_of(*object, made).map_err(about(|| object.describe()))?;
+        components.push(restore::components(*object, own, &namer.folder));
     }
     let sections = definitions(world, namer)?;
     // Last to first, since a node's entry gives its model's object an id.
     let objects = objects.iter().zip(components).rev().map(|(object, components)| {
         let whole = written(*object, namer);
-        let lists = [("overrides", overrides_of(*object, made.get(&object.id()))), ("components", components)];
-        let has_components = lists.iter().any(|(_, list)| !list.is_empty());
+        let overrides = made.get(&object.id()).map(|made| overrides_of(*object, made, &namer.folder));
+        let lists = [("overrides", overrides.unwrap_or_default()), ("components", components)];
+        let has_components = lists.iter().any(|(_, list)| !list.is_empty()) || UnreadParts::of(*object).count() > 0;
         let mut entry = match made.get(&object.id()) {
             Some(made) => nodes::entry(*object, (made, whole), has_components, || namer.name_object(made.owner))?,
             None => Some(OBJECT_SHAPE.write(&whole)?),
@@ -119,7 +134,7 @@ fn whole_file(
                 entry[key] = list.into_iter().collect();
             }
         }
-        Ok(entry)
+        Ok(entry.map(|entry| restore::entry(*object, entry)))
     });
     let mut objects = objects.filter_map(Result::transpose).collect::<Result<Vec<Value>>>()?;
     objects.reverse();
@@ -137,6 +152,7 @@ fn whole_file(
     file.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()) && *value != Value::Array(Vec::new()));
     file.extend(actions.map(|actions| ("input".into(), actions)));
     file.insert("objects".into(), objects.into());
+    restore::top_level(world, &mut file, &namer.folder);
     Ok(file.into())
 }
 
@@ -157,10 +173,13 @@ fn definitions(world: &World, namer: &Namer) -> Result<Vec<(String, Value)>> {
                 continue;
             };
             let passes = asset.downcast().map(|material| Material::passes(&material)).transpose().map_err(Error::new);
+            // What stands in for a definition that did not load is never written.
+            let is_unread = restore::of_scene(world, &Part::Definition(asset.id())).is_some_and(|it| it.is_whole());
             let value = passes
-                .and_then(|_| section.write(&asset))
+                .and_then(|_| if is_unread { Ok(Value::Null) } else { section.write(&asset) })
                 .map_err(about(|| format!("{} `{name}`", asset_type.kind)))?;
-            entries.insert(name, value);
+            let part = Part::Definition(asset.id());
+            entries.insert(name, restore::scene_part(world, &part, value, section.shape(), &namer.folder));
         }
     }
     Ok(sections
@@ -186,13 +205,14 @@ pub(crate) fn unknown_components(object: ObjectRef, inherited: bool) -> BTreeMap
     components
 }
 
-fn overrides_of(object: ObjectRef, made: Option<&Made>) -> BTreeMap<String, Value> {
-    let Some(overrides) = made.and_then(|made| made.by_prefab.as_ref()) else { return BTreeMap::new() };
-    let known = overrides.iter().filter_map(|(name, difference)| match difference {
-        Difference::Fields(fields) => Some((name.clone(), fields.clone())),
-        Difference::None | Difference::Whole => None,
+fn overrides_of(object: ObjectRef, made: &Made, folder: &Path) -> BTreeMap<String, Value> {
+    let known = made.by_prefab.iter().flatten().filter_map(|(name, difference)| match difference {
+        Difference::Fields(fields) if !restore::has_own_component(object, name) => Some((name.clone(), fields.clone())),
+        _ => None,
     });
-    object.get::<AsWritten>().into_iter().flat_map(|written| written.unknown_overrides.clone()).chain(known).collect()
+    let written = object.get::<AsWritten>().filter(|_| made.by_prefab.is_some() || made.is_orphan);
+    let unknown = written.into_iter().flat_map(|written| written.unknown_overrides.clone());
+    restore::overrides(object, unknown.chain(known).collect(), folder)
 }
 
 fn components_of(object: ObjectRef, made: Option<&Made>) -> Result<BTreeMap<String, Value>> {
@@ -206,11 +226,18 @@ fn components_of(object: ObjectRef, made: Option<&Made>) -> Result<BTreeMap<Stri
     let part = object.get::<ModelPart>().filter(|_| made.is_some_and(|made| made.by_model));
     let from_model = part.and_then(|part| part.unchanged_components(object).ok()).unwrap_or_default();
     let is_whole = |name: &str| match from_prefab.and_then(|overrides| overrides.get(name)) {
+        _ if restore::has_own_component(object, name) => true,
         Some(difference) => matches!(difference, Difference::Whole),
         None => !from_model.contains(&name),
     };
     for kind in object.world.registry().components().filter(|kind| is_whole(kind.name())) {
-        let value = kind.write(object).map_err(about(|| kind.name().to_owned()))?;
+        // A file that a component uses can change so that the component no longer passes its check. An editor saves it
+        // all the same, as it can open the result.
+        let unchecked = |error| match kind.to_text(object.world, object.id()) {
+            Ok(Some(text)) if is_editing(object.world) => serde_json::from_str(&text).map_err(|_| error),
+            _ => Err(error),
+        };
+        let value = kind.write(object).or_else(unchecked).map_err(about(|| kind.name().to_owned()))?;
         components.extend(value.map(|value| (kind.name().to_owned(), value)));
     }
     Ok(components)

@@ -1,20 +1,23 @@
 //! Making an instance's objects, and changing them to match a new version of its prefab.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use orogen_core::links::{self, Links};
 use orogen_core::{ComponentType, Error, GameObject, Handle, Object, ObjectRef, Problem, Result, Transform, World};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::part::{Built, edits, flags};
 use super::plan::Piece;
 use super::tokens::Tokens;
-use super::{Instance, Plan, Prefab, PrefabInstance, PrefabPart, fields};
-use crate::file::AsWritten;
+use super::{Difference, Instance, Overrides, Plan, Prefab, PrefabInstance, PrefabPart, fields};
+use crate::editing::is_editing;
+use crate::file::{AsWritten, LiveNames, make_orphan};
 use crate::model::{Edits, ModelPart, parts_of};
+use crate::salvage::{Part, Unread, UnreadParts};
 use crate::{FileId, ModelInstance, Models};
 
 /// Adds the component as [`Object::add`] does, but returns what goes wrong.
@@ -41,6 +44,7 @@ fn build(world: &mut World, root: GameObject, prefab: &Handle<Prefab>) -> Result
     let old = Instance::on(world, root).map(Arc::new);
     let old_tokens = old.as_ref().map(|old| Rc::new(Tokens::comparing(world, old)) as Rc<dyn Links>);
     let known = known_parts(world, root, &plan, old.as_deref());
+    let mut leaving = old.as_deref().map(|old| overrides_of_leaving(world, old, &plan)).unwrap_or_default();
     let new = Arc::new(Instance { parts: place_parts(world, root, &plan, &known), plan });
     pass_on_to_models(world, root, &new);
     let tokens = Rc::new(Tokens::reading(world, &new).inside(old_tokens.clone()));
@@ -58,7 +62,7 @@ fn build(world: &mut World, root: GameObject, prefab: &Handle<Prefab>) -> Result
     if let Some(old) = old {
         let kept: FxHashSet<_> = new.parts.iter().collect();
         for &part in old.parts.iter().rev().filter(|part| !kept.contains(part)) {
-            outcome = outcome.and(retire(world, root, part, &versions));
+            outcome = outcome.and(retire(world, root, part, &versions, leaving.remove(&part)));
         }
     }
     // Parts come before other children, as they do in a scene that was just loaded.
@@ -238,9 +242,31 @@ impl Versions {
     }
 }
 
-/// Removes a part that the prefab no longer has, after those below it. If a scene file speaks of it, or
-/// it holds other objects or components, it stays where it is as an ordinary child of `root`.
-fn retire(world: &mut World, root: GameObject, id: GameObject, versions: &Versions) -> Result {
+/// The overrides of one part as a scene file would write them, and the folder that their paths start from.
+type WrittenOverrides = (Overrides, PathBuf);
+
+/// The overrides of each part that `plan` lacks. Empty if they name something that no file has a name for.
+fn overrides_of_leaving(world: &World, old: &Instance, plan: &Plan) -> FxHashMap<GameObject, WrittenOverrides> {
+    let leaving: FxHashSet<_> =
+        old.keyed_parts().filter(|(key, _)| !plan.keys.contains_key(*key)).map(|(_, part)| part).collect();
+    // An instance that only code knows of has no file to keep overrides for.
+    if !leaving.iter().any(|&part| is_editing(world) || world.get::<FileId>(part).is_some()) {
+        return FxHashMap::default();
+    }
+    let names = LiveNames::of(world);
+    let all = old.clone().overrides(world, &names, |part| leaving.contains(&part)).unwrap_or_default();
+    all.into_iter().map(|(part, overrides)| (part, (overrides, names.folder().clone()))).collect()
+}
+
+/// Removes a part that the prefab no longer has, after those below it. One that a scene file speaks of becomes an
+/// orphan with the same `overrides`. One that holds other objects or components stays as an ordinary child of `root`.
+fn retire(
+    world: &mut World,
+    root: GameObject,
+    id: GameObject,
+    versions: &Versions,
+    overrides: Option<WrittenOverrides>,
+) -> Result {
     let Some((object, part)) = world.object(id).filter(|_| world.exists(id)).zip(world.get::<PrefabPart>(id).cloned())
     else {
         return Ok(());
@@ -251,7 +277,27 @@ fn retire(world: &mut World, root: GameObject, id: GameObject, versions: &Versio
     let is_needed = is_written(id) || object.descendants().any(|below| is_written(below) || !nodes.contains(&below));
     let as_modelled = piece.node.as_ref().and_then(|_| as_modelled(object));
 
-    let mut object = world.object_mut(id).ok_or_else(|| Error::new("a part of a prefab is gone"))?;
+    let gone = || Error::new("a part of a prefab is gone");
+    let mut object = world.object_mut(id).ok_or_else(gone)?;
+    let differs = |overrides: &Overrides| overrides.values().any(|it| !matches!(it, Difference::None));
+    let has_entry = |overrides: &Overrides| object.has::<FileId>() || own != Edits::default() || differs(overrides);
+    if let Some((overrides, folder)) = overrides.filter(|(it, _)| as_modelled.is_none() && has_entry(it)) {
+        let message = format!("node `{}` is no longer in the prefab", piece.key);
+        for (name, difference) in overrides.into_iter().filter(|(_, it)| !matches!(it, Difference::Whole)) {
+            object.world.registry().component(&name).cloned().inspect(|kind| kind.remove(&mut object));
+            if let Difference::Fields(fields) = difference {
+                UnreadParts::set_on(&mut object, Part::Override(name), Some(Unread::whole(fields, &folder, &message)));
+            }
+        }
+        if !part.has_own_layer(object.world.object(id).ok_or_else(gone)?) {
+            object.set_layer(None);
+        }
+        object.remove::<PrefabPart>();
+        make_orphan(&mut object, root, piece.key.clone(), own)?;
+        let message = format!("{message}; its overrides are kept");
+        world.warn(Problem { file: Some(part.0.file.clone()), ..Problem::new(message) });
+        return Ok(());
+    }
     versions.refresh(&mut object, &piece.components, &Components::new())?;
     object.remove::<PrefabPart>();
     if let Some((name, active, transform)) = as_modelled {

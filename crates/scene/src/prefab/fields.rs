@@ -38,17 +38,18 @@ pub(super) fn attach(kind: &ComponentType, object: &mut Object, base: &Value, fi
     document.finish()
 }
 
+/// Why an override of the component `name` has no target on an object with this `part`, if it has none.
+pub(crate) fn missing_component(part: Option<&PrefabPart>, name: &str) -> Option<String> {
+    let Some(piece) = part.map(PrefabPart::piece) else { return Some(format!("no prefab gives this node a `{name}`")) };
+    (!piece.components.contains_key(name)).then(|| {
+        let hint = suggest(name, piece.components.keys().map(String::as_str));
+        format!("node `{}` of the prefab has no `{name}`{hint} (one to add goes under `components`)", piece.key)
+    })
+}
+
 /// Applies one entry of a scene object's `overrides`, whose names `file` knows, or reports why not.
 pub(crate) fn read_override(kind: &ComponentType, node: &Node, object: &mut Object, file: Rc<dyn Links>) {
-    let Some(piece) = object.get::<PrefabPart>().map(PrefabPart::piece) else { return };
-    if !piece.components.contains_key(kind.name()) {
-        let (name, known) = (kind.name(), piece.components.keys().map(String::as_str));
-        let hint = suggest(name, known);
-        return node.report(format!(
-            "node `{}` of the prefab has no `{name}`{hint} (one to add goes under `components`)",
-            piece.key
-        ));
-    } else if node.kind() == Kind::Null {
+    if node.kind() == Kind::Null {
         return kind.remove(object);
     }
     let given = node.fields();

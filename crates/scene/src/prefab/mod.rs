@@ -14,15 +14,16 @@ mod tokens;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use orogen_core::{Asset, Component, GameObject, Handle, Object, Reader, Result, World};
+use orogen_core::{AnyHandle, Asset, Component, GameObject, Handle, Object, Reader, Result, World};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use build::instantiate;
-pub(crate) use fields::read_override;
+pub(crate) use fields::{missing_component, read_override};
 pub(crate) use part::{Difference, Instance, Overrides, PrefabPart};
 use plan::Plan;
+pub(crate) use plan::keys_of;
 
 /// A scene file, read to be instanced. Its environment is not used.
 #[derive(Clone)]
@@ -39,6 +40,11 @@ impl Prefab {
     /// How many objects an instance has below its own.
     pub fn object_count(&self) -> usize {
         self.0.object_count
+    }
+
+    /// The assets that its components refer to.
+    pub(crate) fn assets(&self) -> impl Iterator<Item = &AnyHandle> {
+        self.0.assets.values()
     }
 
     /// Whether this is the prefab in `file`, an absolute path, or has that one inside it.
@@ -92,6 +98,10 @@ pub trait Prefabs {
     /// The object of the instance on `instance` that a scene file calls `node`.
     fn prefab_node(&self, instance: GameObject, node: &str) -> Option<GameObject>;
 
+    /// The top objects of the prefab that `instance` is an instance of, in order. One that is itself an instance is
+    /// followed by its own. Empty for any other object.
+    fn prefab_roots(&self, instance: GameObject) -> Vec<GameObject>;
+
     /// Brings every instance up to date with its prefab, after that was
     /// [reloaded](orogen_core::Assets::reload). A window does this by itself.
     fn update_prefabs(&mut self);
@@ -123,9 +133,18 @@ impl Prefabs for World {
         Instance::on(self, instance)?.part(node).filter(|part| self.exists(*part))
     }
 
+    fn prefab_roots(&self, instance: GameObject) -> Vec<GameObject> {
+        let is_inner = |part: &PrefabPart| part.piece().is_instance;
+        let instance = self.object(instance).filter(|it| it.has::<PrefabInstance>() || it.get().is_some_and(is_inner));
+        let Some(instance) = instance else { return Vec::new() };
+        let roots = instance.children().filter(|&child| self.get::<PrefabPart>(child).is_some());
+        roots.flat_map(|root| [root].into_iter().chain(self.prefab_roots(root))).collect()
+    }
+
     fn update_prefabs(&mut self) {
         let instances: Vec<_> = self.each::<PrefabInstance>().map(|(object, _)| object).collect();
         instances.into_iter().for_each(|object| build::update(self, object));
+        crate::file::apply_unread_overrides(self);
     }
 
     fn unpack_prefab(&mut self, instance: GameObject) {

@@ -79,6 +79,7 @@ pub(super) fn edits([name, active, position, rotation, scale]: [bool; 5]) -> Edi
 }
 
 /// A plan and the object of each of its pieces, or `NONE`.
+#[derive(Clone)]
 pub(crate) struct Instance {
     pub(super) plan: Arc<Plan>,
     pub(super) parts: Vec<GameObject>,
@@ -127,12 +128,17 @@ impl Instance {
         })
     }
 
-    /// For each part that has any, what `file` has to say of the components that the prefab gave it.
-    pub fn overrides(self, world: &World, file: &dyn Links) -> Result<Vec<(GameObject, Overrides)>> {
+    /// For each part that `is_wanted`, what `file` has to say of the components that the prefab gave it.
+    pub fn overrides(
+        self,
+        world: &World,
+        file: &dyn Links,
+        is_wanted: impl Fn(GameObject) -> bool,
+    ) -> Result<Vec<(GameObject, Overrides)>> {
         let instance = Arc::new(self);
         let tokens = Rc::new(Tokens::comparing(world, &instance));
         let mut all = Vec::new();
-        for (piece, object) in instance.plan.pieces.iter().zip(&instance.parts) {
+        for (piece, object) in instance.plan.pieces.iter().zip(&instance.parts).filter(|(_, part)| is_wanted(**part)) {
             let (Some(object), mut overrides) = (world.object(*object), Overrides::default()) else { continue };
             for (name, base) in &piece.components {
                 let Some(kind) = world.registry().component(name) else { continue };

@@ -41,6 +41,8 @@ pub(super) struct Piece {
     pub parent: Option<usize>,
     /// If it is a model's node: which, and the fields that the prefab sets.
     pub node: Option<(String, Edits)>,
+    /// Whether it is the instance of a prefab inside this one.
+    pub is_instance: bool,
     pub name: String,
     pub active: bool,
     pub layer: Option<String>,
@@ -54,9 +56,19 @@ pub(super) struct Piece {
 /// For an object that an instance or a model made: the object that has that, and its key there.
 type Makers = FxHashMap<GameObject, (GameObject, String)>;
 
-impl Plan {
-    /// The plan of `file`, which is all that was loaded into `world`.
-    pub fn of(world: &World, file: PathBuf, definitions: &[(String, AnyHandle)]) -> Result<Self> {
+/// The objects of a world that would be the pieces of its plan, with their keys.
+struct Outline<'a> {
+    of_models: Makers,
+    inner: BTreeMap<PathBuf, (Handle<Prefab>, Arc<Plan>)>,
+    objects: Vec<ObjectRef<'a>>,
+    numbers: FxHashMap<GameObject, usize>,
+    own_keys: Vec<String>,
+    keys: FxHashMap<String, usize>,
+}
+
+impl<'a> Outline<'a> {
+    /// `more_ids` stand in for the ids of objects that have none.
+    fn of(world: &'a World, more_ids: &FxHashMap<GameObject, String>) -> Self {
         let (mut of_models, mut of_prefabs, mut inner) = (Makers::default(), Makers::default(), BTreeMap::new());
         for root in world.objects().map(|object| object.id()) {
             let nodes = parts_of(world, root).into_iter();
@@ -72,8 +84,21 @@ impl Plan {
         };
         let objects: Vec<_> = world.objects().filter(is_piece).collect();
         let numbers: FxHashMap<_, _> = objects.iter().map(ObjectRef::id).zip(0..).collect();
-        let (own_keys, keys) = keys(&objects, &numbers, |id| of_prefabs.get(&id).or(of_models.get(&id)));
+        let (own_keys, keys) = keys(&objects, &numbers, more_ids, |id| of_prefabs.get(&id).or(of_models.get(&id)));
+        Self { of_models, inner, objects, numbers, own_keys, keys }
+    }
+}
 
+/// What the `node` of an override would call each object, if the world were saved with `more_ids` and used as a prefab.
+pub(crate) fn keys_of(world: &World, more_ids: &FxHashMap<GameObject, String>) -> Vec<(GameObject, String)> {
+    let Outline { objects, own_keys, .. } = Outline::of(world, more_ids);
+    objects.iter().map(ObjectRef::id).zip(own_keys).collect()
+}
+
+impl Plan {
+    /// The plan of `file`, which is all that was loaded into `world`.
+    pub fn of(world: &World, file: PathBuf, definitions: &[(String, AnyHandle)]) -> Result<Self> {
+        let Outline { of_models, inner, objects, numbers, own_keys, keys } = Outline::of(world, &FxHashMap::default());
         let tokens = Rc::new(Tokens::naming(world, objects.iter().map(ObjectRef::id).zip(own_keys.clone())));
         let pieces = objects.iter().zip(own_keys).map(|(&object, key)| {
             let node = of_models.get(&object.id()).zip(object.get::<ModelPart>());
@@ -91,6 +116,8 @@ impl Plan {
                 key,
                 parent: parent.and_then(|parent| numbers.get(&parent).copied()),
                 node: node.map(|((_, key), part)| (key.clone(), part.edits(object))),
+                is_instance: object.has::<PrefabInstance>()
+                    || object.get::<PrefabPart>().is_some_and(|part| part.piece().is_instance),
                 name: object.name().to_owned(),
                 active: object.is_active_self(),
                 layer: object.own_layer().and_then(|layer| world.layers.name(layer)).map(str::to_owned),
@@ -127,11 +154,16 @@ impl Plan {
 fn keys<'a>(
     objects: &[ObjectRef],
     numbers: &FxHashMap<GameObject, usize>,
+    more_ids: &FxHashMap<GameObject, String>,
     maker: impl Fn(GameObject) -> Option<&'a (GameObject, String)>,
 ) -> (Vec<String>, FxHashMap<String, usize>) {
     let mut taken = UniqueNames::default();
     // First, so that no made-up key takes a real id.
-    let ids: Vec<_> = objects.iter().map(|object| object.get::<FileId>()?.id().filter(|id| taken.claim(id))).collect();
+    let ids = objects.iter().map(|object| {
+        let id = object.get::<FileId>().and_then(FileId::id).or(more_ids.get(&object.id()).map(String::as_str));
+        id.filter(|id| taken.claim(id))
+    });
+    let ids: Vec<_> = ids.collect();
     let (mut keys, mut meanings) = (Vec::<String>::new(), FxHashMap::default());
     for (number, (object, id)) in objects.iter().zip(ids).enumerate() {
         let path = maker(object.id()).and_then(|(root, key)| Some(format!("{}/{key}", keys.get(*numbers.get(root)?)?)));

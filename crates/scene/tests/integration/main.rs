@@ -10,6 +10,7 @@ mod meshes;
 mod models;
 mod poses;
 mod prefabs;
+mod restarting;
 mod saving;
 
 use std::fs;

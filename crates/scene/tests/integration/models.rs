@@ -152,7 +152,6 @@ fn a_name_that_the_model_lacks_is_an_error_and_loads_nothing() {
             "no material `irn`; did you mean `iron`?",
         ),
         (json!([cart(json!({"file": "cart", "camera": "body"}))]), "no camera `body`; expected one of `lamp`"),
-        (json!([node("lamb"), plain()]), "objects[0].node: the model has no node `lamb`; did you mean `lamp`?"),
         (json!([plain(), node("lamp"), node("lamp")]), "objects[2].node: another object already stands for"),
         (json!([{"id": "cart"}, node("lamp")]), "must be an object with a `model`"),
         (json!([cart(json!({"file": "gone.glb"})), node("lamp")]), "gone.glb: no such file"),
@@ -162,6 +161,21 @@ fn a_name_that_the_model_lacks_is_an_error_and_loads_nothing() {
         assert!(error.to_string().contains(expected) && error.problems().len() == 1, "{error}");
         assert_eq!(world.objects().count(), 0);
     }
+}
+
+#[test]
+fn an_entry_for_a_node_that_the_model_lacks_is_kept_and_warned_of() {
+    let project = Project::new();
+    let (mut world, _) = with_cart(&project);
+    let objects = json!([
+        {"id": "cart", "components": {"model": {"file": "cart"}}},
+        {"parent": "cart", "node": "lamb", "position": [0, 1, 0]},
+    ]);
+    world.add_scene_text(&scene(objects.clone())).unwrap();
+    let warning = world.take_warnings()[0].to_string();
+    assert!(warning.contains("objects[1].node: the model has no node `lamb`; did you mean `lamp`?"), "{warning}");
+    world.save_scene("saved.json").unwrap();
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&project.read("saved.json")).unwrap()["objects"], objects);
 }
 
 #[test]

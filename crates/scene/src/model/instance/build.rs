@@ -9,6 +9,8 @@ use super::driven::Stated;
 use super::part::{Built, Fresh, Recipe};
 use super::{Edits, ModelInstance, ModelPart, PoseFields, parts_of, plan_of};
 use crate::FileId;
+use crate::editing::is_editing;
+use crate::file::make_orphan;
 
 /// Makes the objects below `root` match its `ModelInstance`, or the lack of one. A part whose key
 /// lives on stays the same object, and keeps whatever was changed on it or added to it.
@@ -122,18 +124,19 @@ fn refresh(object: &mut Object, new: Fresh) {
     replace(object, old.camera, new.camera);
 }
 
-/// Removes a part that the model no longer has, after those below it. If it has an id or holds other
-/// objects, it stays where it is as an ordinary, empty child of `root`.
+/// Removes a part that the model no longer has, after those below it. If a scene file speaks of it, or it holds other
+/// objects, it stays as an empty child of `root`, and becomes the node again if that comes back.
 fn retire(world: &mut World, root: GameObject, part: GameObject) {
+    let Some((view, node)) = world.object(part).zip(world.get::<ModelPart>(part)) else { return };
+    let (key, own) = (node.key().to_owned(), node.edits(view));
+    let is_changed = is_editing(world) && own != Edits::default();
+    let is_needed = is_changed || view.children().next().is_some() || view.has::<FileId>();
     let Some(mut object) = world.object_mut(part) else { return };
-    if object.children().next().is_none() && !object.has::<FileId>() {
+    if !is_needed {
         return object.destroy();
     }
     let (name, active, transform) = (object.name().to_owned(), object.is_active_self(), object.local());
     refresh(&mut object, Fresh { name: &name, active, transform, ..Fresh::default() });
-    object.remove::<ModelPart>();
-    if let Err(error) = object.set_parent(root) {
-        world.fail(error);
-    }
-    world.warn(Problem::new(format!("node `{name}` is no longer in its model; it is kept as an ordinary object")));
+    make_orphan(&mut object, root, key, own).unwrap_or_else(|error| world.fail(error));
+    world.warn(Problem::new(format!("node `{name}` is no longer in its model; what was changed on it is kept")));
 }

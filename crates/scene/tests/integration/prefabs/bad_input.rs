@@ -13,17 +13,44 @@ fn refusal(project: &Project, objects: Value) -> String {
 }
 
 #[test]
-fn an_override_of_what_is_not_there_is_named() {
+fn an_override_with_no_target_is_kept_and_warned_of() {
+    let project = Project::with_lamp();
+    project.put(
+        "street.json",
+        &scene(json!([instance("east", "lamp.json"), {"id": "m", "components": {"model": {"file": "mill"}}}])),
+    );
+    for (entry, message) in [
+        (
+            json!({"node": "east/bulp"}),
+            "objects[1].node: the prefab has no node `east/bulp`; did you mean `east/bulb`?",
+        ),
+        (
+            json!({"node": "gone", "position": [0, 0, 0], "overrides": {"light": {"range": 3}, "x": 1}}),
+            "no node `gone`",
+        ),
+        (json!({"node": "m/gone", "active": false}), "the prefab has no node `m/gone`"),
+        (
+            json!({"node": "east/post", "overrides": {"light": {"range": 3}}}),
+            "overrides.light: node `east/post` of the prefab has no `light`",
+        ),
+        (json!({"node": "east/post", "overrides": {"light": null}}), "node `east/post` of the prefab has no `light`"),
+    ] {
+        let objects = json!([instance("a", "street.json"), with(json!({"parent": "a"}), entry)]);
+        let mut world = project.play(objects.clone());
+        let warning = warnings(&mut world);
+        assert!(
+            warning.contains("scene.json:1:") && warning.contains(message) && warning.lines().count() == 1,
+            "{warning}"
+        );
+        assert_eq!(project.round_trip(&world), objects);
+    }
+}
+
+#[test]
+fn a_faulty_override_is_named() {
     let project = Project::with_lamp();
     let light = |fields: Value| json!({"node": "bulb", "overrides": {"light": fields}});
     for (entry, message) in [
-        (json!({"node": "bulp"}), "objects[1].node: the prefab has no node `bulp`; did you mean `bulb`?"),
-        (json!({"node": "gone", "overrides": {"light": {}}}), "the prefab has no node `gone`; expected one of"),
-        (
-            json!({"node": "post", "overrides": {"light": {}}}),
-            "overrides.light: node `post` of the prefab has no `light`",
-        ),
-        (json!({"node": "post", "overrides": {"light": null}}), "node `post` of the prefab has no `light`"),
         (light(json!({"rnge": 1})), "overrides.light.rnge: unknown field `rnge`; did you mean `range`?"),
         (light(json!({"rnge": null})), "unknown field `rnge`"),
         (light(json!({"range": -1})), "overrides.light.range: -1 is out of range"),

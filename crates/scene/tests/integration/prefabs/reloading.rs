@@ -57,12 +57,17 @@ fn overrides_of_what_is_gone_are_kept_and_named() {
     });
     project.edit(&mut world, "lamp.json", &new).unwrap();
     let told = warnings(&mut world);
-    assert!(told.contains("lamp.json: node `bulb` is no longer in the prefab; it is kept"), "{told}");
+    assert!(told.contains("lamp.json: node `bulb` is no longer in the prefab; its overrides are kept"), "{told}");
     assert!(told.contains("object `switch`: its `wire` is no longer in its prefab"), "{told}");
-    let bulb = at(&mut world, "/a/bulb");
+    assert_eq!((world.each::<Light>().count(), world.each::<Wire>().count()), (0, 1));
+    world.save_scene("saved.json").unwrap();
+    let saved: Value = serde_json::from_str(&project.read("saved.json")).unwrap();
+    let entry = json!({"id": "bulb", "parent": "a", "node": "bulb", "overrides": {"light": {"intensity": 50}}});
+    assert!(saved["objects"].as_array().unwrap().contains(&entry), "{saved}");
+
+    project.edit(&mut world, "lamp.json", &lamp()).unwrap();
+    let bulb = at(&mut world, "/a/post/bulb");
     assert_eq!((bulb.position().y, bulb.get::<Light>().unwrap().intensity), (3.0, 50.0));
-    assert_eq!((world.each::<Light>().count(), world.each::<Wire>().count()), (1, 1));
-    world.flush();
     project.round_trip(&world);
 }
 

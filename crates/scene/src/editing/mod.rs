@@ -1,13 +1,62 @@
 //! What a tool that edits a scene needs to know of it, beyond its objects and components.
 
-use std::collections::BTreeMap;
+mod faults;
 
-use orogen_core::{AnyHandle, GameObject, ObjectRef, World};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use orogen_core::{AnyHandle, GameObject, ObjectRef, Problem, Result, World};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::manager::{loaded, loaded_mut};
+pub use faults::{Fault, discard, faults, is_faulty, retry, shape_of, unread};
+
+use crate::manager::{add_leniently, loaded, loaded_mut};
 use crate::model::{ModelPart, parts_of};
-use crate::prefab::{Instance, PrefabPart};
+use crate::prefab::{Instance, PrefabPart, keys_of};
+pub use crate::salvage::{Part, Salvager, Unread, UnreadParts};
+use crate::{FileId, Scenes};
+
+/// Marks a world that an editor has open.
+#[derive(Default)]
+struct Editing;
+
+pub(crate) fn is_editing(world: &World) -> bool {
+    world.global::<Editing>().is_some()
+}
+
+/// Declares that the world is being edited. Saving it then keeps faults that would stop a game from loading the file.
+pub fn begin(world: &mut World) {
+    world.global_mut::<Editing>();
+}
+
+/// Loads a scene into an empty world, whatever is wrong with it. [`faults`] lists what did not load, and saving keeps
+/// that. Returns the changes that had to be made to the file, such as a new id for an object that had another's.
+///
+/// It fails only if the file cannot be read, is not JSON, or is plainly no scene.
+pub fn open(world: &mut World, path: &Path) -> Result<Vec<Problem>> {
+    begin(world);
+    match world.switch_scene(path) {
+        Ok(_) => Ok(Vec::new()),
+        Err(_) => {
+            // The second attempt reports these again.
+            drop((world.take_failures(), world.take_warnings()));
+            add_leniently(world, path)
+        }
+    }
+}
+
+/// Saves the scene to an absolute path, with these ids for objects that have none.
+pub fn save_with_ids(world: &World, path: &Path, ids: &FxHashMap<GameObject, String>) -> Result {
+    crate::file::save(world, loaded(world), path, ids).map(drop)
+}
+
+/// For each of the scene's own objects that has no id: the `node` by which an override would mean it, if the scene
+/// were [saved with `ids`](save_with_ids) and used as a prefab.
+pub fn node_names(world: &World, ids: &FxHashMap<GameObject, String>) -> FxHashMap<GameObject, String> {
+    let needs_one = |object: ObjectRef| !looks_made(object) && object.get::<FileId>().and_then(FileId::id).is_none();
+    keys_of(world, ids).into_iter().filter(|(object, _)| world.object(*object).is_some_and(needs_one)).collect()
+}
 
 /// The first loaded scene's materials, meshes and other definitions, under the names that it is saved with.
 pub fn definitions(world: &World) -> &[(String, AnyHandle)] {

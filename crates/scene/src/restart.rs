@@ -1,0 +1,39 @@
+//! Giving a scene fresh copies of the assets that the game has edited.
+//!
+//! Assets from files are cached for as long as anything uses them, and the old scene still does while the new one
+//! loads. So edited ones are evicted from the cache first.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use orogen_core::{AnyHandle, AssetId, Assets};
+
+use crate::file::LoadedScene;
+use crate::prefab::Prefab;
+
+/// These assets and all that they refer to.
+fn closure(assets: impl IntoIterator<Item = AnyHandle>) -> BTreeMap<AssetId, AnyHandle> {
+    let (mut found, mut left) = (BTreeMap::new(), Vec::from_iter(assets));
+    while let Some(asset) = left.pop() {
+        if found.insert(asset.id(), asset.clone()).is_none() {
+            left.extend(asset.parts());
+            asset.downcast::<Prefab>().inspect(|prefab| left.extend(prefab.get().assets().cloned()));
+        }
+    }
+    found
+}
+
+/// The cached assets that were edited, or that refer to one that was.
+pub(crate) fn edited(assets: &Assets) -> BTreeSet<AssetId> {
+    let is_edited = |asset: &AnyHandle| closure([asset.clone()]).values().any(AnyHandle::is_edited);
+    assets.cached().iter().filter(|asset| is_edited(asset)).map(AnyHandle::id).collect()
+}
+
+/// Those of the [`edited`] assets that `leaving` uses and none of `staying` does.
+pub(crate) fn edited_only_in(assets: &Assets, leaving: &LoadedScene, staying: &[LoadedScene]) -> BTreeSet<AssetId> {
+    let used_by = |scenes: &[LoadedScene]| {
+        let is_named = |asset: &AnyHandle| scenes.iter().any(|scene| scene.spellings.contains_key(&asset.id()));
+        closure(assets.cached().into_iter().filter(is_named))
+    };
+    let (own, shared) = (used_by(std::slice::from_ref(leaving)), used_by(staying));
+    edited(assets).into_iter().filter(|id| own.contains_key(id) && !shared.contains_key(id)).collect()
+}
