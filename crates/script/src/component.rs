@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::field::{FieldValue, ScriptField, record};
 use crate::file::ScriptFile;
-use crate::system::{self, Scripts};
+use crate::system;
 use crate::vm::Live;
 
 /// The Luau scripts of an object. They run after the Rust behaviours of each phase.
@@ -161,7 +161,7 @@ fn tell(me: &mut Object, callback: &'static str, collision: &Collision) {
         ("speed", speed.into()),
     ]);
     let object = me.id();
-    me.world.send_to_scripts(object, callback, vec![other.into(), collision]);
+    system::send_later(me.world, object, callback, vec![other.into(), collision]);
 }
 
 impl Behaviour for Script {

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use mlua::{Lua, Value};
 use orogen_core::{Error, Problem};
 
+use crate::chunks::{ChunkNames, caller};
 use crate::values::kind_of;
+use crate::vm::Vm;
 
 /// How Luau says it.
 pub(crate) const NO_MEMORY: &str = "not enough memory";
@@ -52,42 +54,31 @@ impl From<Fault> for mlua::Error {
 }
 
 impl Fault {
-    /// The cause, with its file and line if it names them.
+    /// The cause, for a fault that has not passed through Luau.
     pub fn problem(&self) -> Problem {
-        of_error(&self.0)
+        self.located(&ChunkNames::default())
     }
-}
 
-/// A chunk is named by its file's absolute path, which tells it from the engine's own Luau.
-pub(crate) fn chunk_name(file: &Path) -> String {
-    format!("={}", file.display())
-}
-
-/// The file and line of the innermost script that is running.
-pub(crate) fn caller(lua: &Lua) -> Option<(PathBuf, usize)> {
-    const DEEPEST: usize = 64;
-    let frames = (0..DEEPEST).map_while(|level| {
-        lua.inspect_stack(level, |frame| {
-            let file = PathBuf::from(frame.source().source?.strip_prefix('=')?);
-            file.is_absolute().then_some(file).zip(frame.current_line())
-        })
-    });
-    frames.flatten().next()
+    /// The cause, with its file and line if it names them.
+    pub fn located(&self, chunks: &ChunkNames) -> Problem {
+        of_error(&self.0, chunks)
+    }
 }
 
 /// Puts a problem that has no place yet at a line. Luau does not know columns.
 pub(crate) fn at(mut problem: Problem, place: Option<(PathBuf, usize)>) -> Problem {
     if let (None, Some((file, line))) = (&problem.file, place) {
-        (problem.file, problem.position) = (Some(file), Some((line, 1)));
+        (problem.file, problem.position) = (Some(file), Some((line, 0)));
     }
     problem
 }
 
 /// What was raised, as seen by an error handler: the stack is still that of the error.
 pub(crate) fn raised(lua: &Lua, error: &Value) -> Problem {
+    let chunks = &Vm::of(lua).chunks;
     let problem = match error {
-        Value::Error(error) => of_error(error),
-        Value::String(text) => of_text(&text.to_string_lossy()),
+        Value::Error(error) => of_error(error, chunks),
+        Value::String(text) => of_text(&text.to_string_lossy(), chunks),
         other => Problem::new(format!("the script raised {} as an error; raise a string", kind_of(other))),
     };
     at(problem, caller(lua))
@@ -100,24 +91,25 @@ pub(crate) fn unhandled(error: &Value) -> Option<Problem> {
     (*text == NO_MEMORY || *text == "error in error handling").then(|| Problem::new(cause))
 }
 
-/// Splits `FILE:LINE: REST`.
-fn split_place(text: &str) -> Option<((PathBuf, usize), &str)> {
-    text.match_indices(':').find_map(|(colon, _)| {
-        let (file, (line, rest)) = (Path::new(&text[..colon]), text[colon + 1..].split_once(':')?);
-        let line = line.parse().ok().filter(|_| file.is_absolute())?;
-        Some(((file.to_owned(), line), rest.trim_start()))
+/// Splits `CHUNK:LINE: REST`.
+fn split_place<'a>(text: &'a str, chunks: &ChunkNames) -> Option<((PathBuf, usize), &'a str)> {
+    const LONGEST_NAME: usize = 4096;
+
+    text.match_indices(':').take_while(|(colon, _)| *colon < LONGEST_NAME).find_map(|(colon, _)| {
+        let (file, (line, rest)) = (chunks.file(&text[..colon])?, text[colon + 1..].split_once(':')?);
+        Some(((file, line.parse().ok()?), rest.trim_start()))
     })
 }
 
-fn first_place(traceback: &str) -> Option<(PathBuf, usize)> {
-    traceback.lines().find_map(|line| Some(split_place(line.trim_start())?.0))
+fn first_place(traceback: &str, chunks: &ChunkNames) -> Option<(PathBuf, usize)> {
+    traceback.lines().find_map(|line| Some(split_place(line.trim_start(), chunks)?.0))
 }
 
-fn of_text(text: &str) -> Problem {
+fn of_text(text: &str, chunks: &ChunkNames) -> Problem {
     let (mut message, traceback) = text.split_once("\nstack traceback:").unwrap_or((text, ""));
     // An error that was caught and raised again has a place for each time. The innermost is where it began.
-    let mut place = first_place(traceback);
-    while let Some((inner, rest)) = split_place(message) {
+    let mut place = first_place(traceback, chunks);
+    while let Some((inner, rest)) = split_place(message, chunks) {
         (place, message) = (Some(inner), rest);
     }
     let is_vector = message.starts_with("attempt to index vector with");
@@ -125,11 +117,11 @@ fn of_text(text: &str) -> Problem {
     at(Problem::new(format!("{message:.2000}{hint}")), place)
 }
 
-fn of_error(error: &mlua::Error) -> Problem {
+fn of_error(error: &mlua::Error, chunks: &ChunkNames) -> Problem {
     match error {
-        mlua::Error::CallbackError { cause, traceback } => at(of_error(cause), first_place(traceback)),
-        mlua::Error::RuntimeError(text) | mlua::Error::MemoryError(text) => of_text(text),
-        mlua::Error::BadArgument { cause, .. } => of_error(cause),
+        mlua::Error::CallbackError { cause, traceback } => at(of_error(cause, chunks), first_place(traceback, chunks)),
+        mlua::Error::RuntimeError(text) | mlua::Error::MemoryError(text) => of_text(text, chunks),
+        mlua::Error::BadArgument { cause, .. } => of_error(cause, chunks),
         mlua::Error::FromLuaConversionError { from, to, .. } => {
             let wanted = match to.as_str() {
                 "f32" | "f64" => "a number".to_owned(),

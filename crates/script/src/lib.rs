@@ -8,11 +8,13 @@
 //! Games name the `orogen` crate, which re-exports this one's [`prelude`].
 
 mod api;
+mod chunks;
 mod component;
 mod definitions;
 mod fault;
 mod field;
 mod file;
+mod near_miss;
 mod reflect;
 mod system;
 mod values;

@@ -8,7 +8,7 @@ use orogen_core::{Error, GameObject, Object, Phase, Result, World, profile};
 
 use crate::component::Script;
 use crate::field::FieldValue;
-use crate::vm::{Instance, Live, ScriptLimits, Vm};
+use crate::vm::{Instance, Live, ScriptLimits, Vm, receivers};
 
 /// Lets scene files hold a `script`, and has the world's frames run them. A `Game` does this.
 pub fn register(world: &mut World) {
@@ -29,7 +29,7 @@ pub fn register(world: &mut World) {
     }
 }
 
-/// What a [`World`] can ask of its scripts.
+/// What a [`World`] can ask of its scripts. The scripts of a prefab's top objects count as those of its instance.
 pub trait Scripts {
     /// Calls the method `name` of the first script on `object` that has one, and gives what it returns. An
     /// error in it is returned too, and does not stop the script.
@@ -49,9 +49,7 @@ impl Scripts for World {
     }
 
     fn send_to_scripts(&mut self, object: GameObject, name: &'static str, arguments: Vec<FieldValue>) {
-        if self.object(object).is_some_and(|object| object.has::<Script>()) {
-            later(self).events.push((object, name, arguments));
-        }
+        receivers(self, object).into_iter().for_each(|object| send_later(self, object, name, arguments.clone()));
     }
 
     fn script_limits(&mut self) -> &mut ScriptLimits {
@@ -112,6 +110,13 @@ fn catch_up(world: &mut World) -> Result {
         vm.start(&starts);
         events.iter().for_each(|(object, name, arguments)| vm.send_data(*object, name, arguments));
     })
+}
+
+/// Queues an event for the scripts of this very object.
+pub(crate) fn send_later(world: &mut World, object: GameObject, name: &'static str, arguments: Vec<FieldValue>) {
+    if world.object(object).is_some_and(|object| object.has::<Script>()) {
+        later(world).events.push((object, name, arguments));
+    }
 }
 
 pub(crate) fn start_later(me: &mut Object) {

@@ -28,8 +28,8 @@ pub(crate) fn expected(wanted: &str, found: &Value) -> mlua::Error {
     mlua::Error::RuntimeError(format!("expected {wanted}, found {}", kind_of(found)))
 }
 
-fn not_finite(what: &str) -> mlua::Error {
-    mlua::Error::RuntimeError(format!("the {what} is not finite; was something divided by 0?"))
+fn not_finite(what: &str, value: impl std::fmt::Display) -> mlua::Error {
+    mlua::Error::RuntimeError(format!("the {what} is not finite but {value}; was something divided by 0?"))
 }
 
 /// A userdata's value, if it is of this type.
@@ -101,7 +101,7 @@ impl FromLua for V3 {
     fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
         match value {
             Value::Vector(vector) if Self::of(vector).is_finite() => Ok(Self(Self::of(vector))),
-            Value::Vector(_) => Err(not_finite("vector")),
+            Value::Vector(vector) => Err(not_finite("vector", Self::of(vector))),
             other => Err(expected("a vector", &other)),
         }
     }
@@ -114,7 +114,19 @@ pub(crate) struct Real(pub f32);
 impl FromLua for Real {
     fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
         let number = number_in(&value).ok_or_else(|| expected("a number", &value))? as f32;
-        if number.is_finite() { Ok(Self(number)) } else { Err(not_finite("number")) }
+        if number.is_finite() { Ok(Self(number)) } else { Err(not_finite("number", number)) }
+    }
+}
+
+/// A finite number that is not negative, as an argument: a length or a duration.
+#[derive(Clone, Copy)]
+pub(crate) struct Amount(pub f32);
+
+impl FromLua for Amount {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let Real(number) = Real::from_lua(value, lua)?;
+        let refusal = || mlua::Error::RuntimeError(format!("the number must be 0 or more, not {number}"));
+        (number >= 0.0).then_some(Self(number)).ok_or_else(refusal)
     }
 }
 

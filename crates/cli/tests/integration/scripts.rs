@@ -37,7 +37,7 @@ fn a_failed_script_is_status_1_with_its_file_and_line() {
         (
             "sim scene.json --frames 0",
             "return { start = function()\nerror('no') end }",
-            "quad.luau:2:1: object `quad`: no",
+            "quad.luau:2: object `quad`: no",
         ),
         (
             "sim scene.json --frames 9",

@@ -5,7 +5,7 @@ use orogen_animation::prelude::{Animation, Animator, AnimatorParameter, ClipRef,
 use orogen_core::Object;
 
 use super::{Api, OBJECT, Owner, part};
-use crate::values::{Real, Turn, V3, expected};
+use crate::values::{Amount, Real, Turn, V3, expected};
 
 /// A name or, as in a scene file, an index from 0.
 struct Clip(ClipRef);
@@ -25,7 +25,7 @@ fn playing<R: Default>(ask: fn(&Playing) -> R) -> impl Fn(&Object) -> R {
 }
 
 pub(super) fn bind(api: &mut Api) {
-    let seconds = |fade: Option<Real>| fade.map_or(0.0, |fade| fade.0);
+    let seconds = |fade: Option<Amount>| fade.map_or(0.0, |fade| fade.0);
     api.of(Owner::Component("animator"));
     let about = "Changes to a clip or a state, over so many seconds. What is playing does not restart.";
     api.method("play(clip: string | number, fade: number?)", about, move |me, (Clip(clip), fade)| {

@@ -7,6 +7,7 @@ use orogen_core::{ComponentType, suggest};
 use rustc_hash::FxHashMap;
 
 use super::{Api, Entry, OBJECT, Owner, reach};
+use crate::chunks::{cause_of, with_call_stack};
 use crate::fault::{self, Outcome};
 use crate::reflect::{Target, View};
 use crate::values::Id;
@@ -97,7 +98,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     let locate = api.create(|lua, host, error: Value| {
         let problem = fault::raised(lua, &error);
         host.budget.notice(&problem);
-        *lock(&host.caught) = Some(problem);
+        *lock(&host.caught) = Some(with_call_stack(lua, problem));
         Ok(())
     });
     let phases = [prelude.get("fixed_update")?, prelude.get("update")?, prelude.get("late_update")?];
@@ -144,7 +145,12 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
             let (Value::Error(_), Some(file), Some((line, _))) = (&error, &problem.file, problem.position) else {
                 return Ok(error);
             };
-            Ok(format!("{}:{line}: {}", file.display(), problem.message).into_lua(lua)?)
+            // Without the project's folder, so that the string is the same wherever that is.
+            let (root, mut cause) = (host.assets.root(), cause_of(&problem).to_owned());
+            if root.file_name().is_some() {
+                cause = cause.replace(&*root.join("").to_string_lossy(), "");
+            }
+            Ok(format!("{}:{line}: {cause}", host.chunks.name(file)).into_lua(lua)?)
         }),
     )?;
     Ok(lua.load(include_str!("prelude.luau")).set_name("=prelude").call(host)?)

@@ -99,8 +99,17 @@ fn check_keys(options: &Table, known: &[&str]) -> Outcome {
     Ok(())
 }
 
+/// An object's name from a script. A limit keeps scripts from filling memory that theirs does not count.
+fn object_name(name: &str) -> Outcome<&str> {
+    const LONGEST: usize = 1000;
+
+    match name.chars().count() {
+        ..=LONGEST => Ok(name),
+        count => Err(format!("a name has at most {LONGEST} letters, not {count}").into()),
+    }
+}
+
 /// For work that reports to [`World::fail`]: a script gets that as an error at its own line.
-#[cfg(any(feature = "audio", feature = "physics"))]
 fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome<R> {
     let earlier = world.take_failures();
     let result = work(world);

@@ -5,7 +5,7 @@ use orogen_core::to_euler_degrees;
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{FileId, KeepAcrossScenes};
 
-use super::{Api, OBJECT, reach};
+use super::{Api, OBJECT, object_name, reach};
 use crate::values::{Id, Turn, V3, ids};
 
 pub(super) fn bind(api: &mut Api) {
@@ -19,7 +19,7 @@ fn state(api: &mut Api) {
         Ok(world.exists(object))
     });
     api.property("name: string", "Its name, which need not be unique.", |me| me.name().to_owned())
-        .set(|me, name: BorrowedStr| Ok(me.set_name(&format!("{:.1000}", &*name))));
+        .set(|me, name: BorrowedStr| Ok(me.set_name(object_name(&name)?)));
     api.property("id: string?", "Its `id` in its scene file.", |me| Some(me.get::<FileId>()?.id()?.to_owned()));
     api.property("active: boolean", "Whether it is switched on.", |me| me.is_active_self())
         .set(|me, active| Ok(me.set_active(active)));

@@ -10,7 +10,7 @@ use crate::field::{Declared, FieldValue};
 use crate::file::ScriptFile;
 use crate::system;
 use crate::values::Id;
-use crate::vm::{Task, Vm, confine};
+use crate::vm::{Task, Vm, confine, receivers};
 
 /// Writing a line takes about as long as this many turns of a loop.
 const PRINT_STEPS: usize = 2000;
@@ -26,6 +26,16 @@ fn place_of(vm: &Vm, object: GameObject, name: Option<&str>) -> Outcome<Option<u
 
 fn table_at(vm: &Vm, object: GameObject, place: Option<usize>) -> Option<Table> {
     Some(vm.instance_at(object, place?)?.table.clone())
+}
+
+/// The table of the first script, or the first with this name, that a message to `object` would reach.
+fn find_script(vm: &Vm, object: GameObject, name: Option<&str>) -> Outcome<Option<Table>> {
+    if let Some(place) = place_of(vm, object, name)? {
+        return Ok(table_at(vm, object, Some(place)));
+    }
+    let others = receivers(&vm.lent(), object).into_iter().skip(1);
+    let mut places = others.filter_map(|other| Some((other, place_of(vm, other, name).ok()??)));
+    Ok(places.next().and_then(|(other, place)| table_at(vm, other, Some(place))))
 }
 
 fn add_script(vm: &Vm, object: GameObject, file: &str, fields: FieldValue) -> Outcome<Option<Table>> {
@@ -79,11 +89,11 @@ fn existing(vm: &Vm, object: GameObject) -> Outcome<GameObject> {
 pub(super) fn bind(api: &mut Api) {
     api.of(OBJECT);
     api.reentrant("script: any", "The table of its first script, or nil.", |vm, Id(object)| {
-        Ok(table_at(vm, object, place_of(vm, object, None)?))
+        find_script(vm, object, None)
     });
     let about = "The table of its script whose file has this name, such as `\"health\"`, or nil.";
     api.reentrant("get_script(name: string): any", about, |vm, (Id(object), name): (Id, BorrowedStr)| {
-        Ok(table_at(vm, object, place_of(vm, object, Some(&name))?))
+        find_script(vm, object, Some(&name))
     });
     let about = "Adds a script to those that it has, and gives its table. It starts when this phase is over.";
     api.reentrant(
@@ -96,7 +106,8 @@ pub(super) fn bind(api: &mut Api) {
         "Takes one of its scripts off.",
         |vm, (Id(object), name): (Id, BorrowedStr)| remove_script(vm, object, &name),
     );
-    let about = "Calls a method of each of its scripts that has it.";
+    let about =
+        "Calls a method of each of its scripts that has it. On a prefab's instance, those of the top objects too.";
     api.reentrant(
         "send(method: string, ...: any)",
         about,

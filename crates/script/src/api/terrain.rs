@@ -5,7 +5,7 @@ use orogen_terrain::{Ground, GroundHit, Paint, Scattered, Sculpt, Stroke};
 
 use super::{Api, Owner};
 use crate::field::{FieldValue, record};
-use crate::values::{Real, V3};
+use crate::values::{Amount, Real, V3};
 
 /// Beyond this the grass alone would be millions of tables.
 const MAX_SEARCH: f32 = 200.0;
@@ -43,9 +43,9 @@ pub(super) fn bind(api: &mut Api) {
     api.function(
         "scattered_near(point: vector, radius: number): { Scattered }",
         about,
-        |world, (at, Real(radius)): (V3, _)| {
+        |world, (at, Amount(radius)): (V3, _)| {
             if radius > MAX_SEARCH {
-                return Err(format!("the radius is at most {MAX_SEARCH} m").into());
+                return Err(format!("the radius is at most {MAX_SEARCH} m, not {radius}").into());
             }
             Ok(world.scattered_near(at.on_map(), radius).into_iter().map(scattered).collect::<Vec<_>>())
         },

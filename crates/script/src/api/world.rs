@@ -1,15 +1,15 @@
 //! Finding and spawning objects, scenes, the clock and debug lines.
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use mlua::{BorrowedStr, FromLua, Lua, Table, UserData, Value};
 use orogen_core::{GameObject, World};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Color, DebugLines, SceneId, Scenes};
 
-use super::{Api, Owner, check_keys, components, reach};
+use super::{Api, Owner, check_keys, components, object_name, reach, strictly};
 use crate::fault::Outcome;
 use crate::reflect::Target;
-use crate::values::{Id, Real, Tint, Turn, V3, expected, held, ids};
+use crate::values::{Amount, Id, Tint, Turn, V3, expected, held, ids};
 use crate::vm::{Vm, confine};
 
 /// Loading a scene takes at least as long as this many turns of a loop.
@@ -98,7 +98,7 @@ pub(super) fn bind(api: &mut Api) {
         "spawn(name: string?, options: SpawnOptions?): Object",
         about,
         |vm, (name, options): (Option<BorrowedStr>, _)| {
-            spawn(vm, options, |world| Ok(world.spawn(&format!("{:.1000}", name.as_deref().unwrap_or(""))).id()))
+            spawn(vm, options, |world| Ok(world.spawn(object_name(name.as_deref().unwrap_or(""))?).id()))
         },
     );
     let about = "Makes an instance of a prefab, by its path or bare name.";
@@ -142,9 +142,11 @@ pub(super) fn bind(api: &mut Api) {
     api.value("frame: number", "How many frames are complete.", |world| world.time.frame_count());
     api.value("fps: number", "Frames a second, smoothed.", |world| world.time.fps());
     api.value("scale: number", "How fast game time runs, from 0, which pauses, to 100.", |world| world.time.scale())
-        .set_value(|world, Real(scale)| Ok(world.time.set_scale(scale)));
-    api.value("fixed_step: number", "The seconds between calls of `fixed_update`.", |world| world.time.fixed_step())
-        .set_value(|world, step| Ok(world.time.set_fixed_step(step)));
+        .set_value(|world, scale| strictly(world, |world| world.time.set_scale(scale)));
+    api.value("fixed_step: number", "The seconds between calls of `fixed_update`, from 0.0001 to 10.", |world| {
+        world.time.fixed_step()
+    })
+    .set_value(|world, step| strictly(world, |world| world.time.set_fixed_step(step)));
 
     let white = |color: Option<Tint>| color.map_or(Color::WHITE, |color| color.0);
     api.of(Owner::Library("draw"));
@@ -156,13 +158,16 @@ pub(super) fn bind(api: &mut Api) {
     api.function(
         "sphere(center: vector, radius: number, color: Tint?)",
         "Draws a sphere's outline.",
-        move |world, (V3(center), Real(radius), color)| Ok(lines(world)?.sphere(center, radius, white(color))),
+        move |world, (V3(center), Amount(radius), color)| Ok(lines(world)?.sphere(center, radius, white(color))),
     );
     api.function(
         "box(center: vector, size: vector, color: Tint?)",
         "Draws a box's edges.",
         move |world, (V3(center), V3(size), color)| {
-            let matrix = Affine3A::from_translation(center) * Affine3A::from_scale(size.max(Vec3::ZERO));
+            if size.min_element() < 0.0 {
+                return Err(format!("each side of the size must be 0 or more, not {size}").into());
+            }
+            let matrix = Affine3A::from_translation(center) * Affine3A::from_scale(size);
             Ok(lines(world)?.cube(matrix, white(color)))
         },
     );

@@ -65,7 +65,7 @@ impl Converter<'_> {
     pub fn json(&self, world: &mut World, value: &Value, kind: &Type, depth: usize, left: &mut usize) -> Outcome<Json> {
         *left = left.checked_sub(1).filter(|_| depth <= MAX_DEPTH).ok_or("the table holds itself, or is too large")?;
         self.vm.budget.charge(8);
-        let number = |number: f64| number_json(number).ok_or("the number is not finite");
+        let number = |number: f64| number_json(number).ok_or_else(|| format!("the number is not finite but {number}"));
         let numbers = |all: &[f32]| all.iter().map(|&part| number(short(part))).collect::<Result<Json, _>>();
         Ok(match value {
             Value::Nil => Json::Null,

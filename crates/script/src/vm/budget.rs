@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 use mlua::Lua;
 use orogen_core::Problem;
 
-use super::lock;
-use crate::fault::{Fault, NO_MEMORY, Outcome, at, caller};
+use super::{Vm, lock};
+use crate::chunks::{caller, cause_of, with_call_stack};
+use crate::fault::{Fault, NO_MEMORY, Outcome, at};
 
 /// The limits past which a script is stopped with an error, on every object that has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,14 +119,16 @@ impl Budget {
         self.steps.store(self.steps.load(Relaxed) + steps as u64, Relaxed);
     }
 
+    /// Counts one step, and says whether a [`look`](Self::look) is due.
     #[inline]
-    pub fn step(&self, lua: &Lua) -> Outcome {
+    pub fn step(&self) -> bool {
         self.charge(1);
-        if self.steps.load(Relaxed) < self.next_look.load(Relaxed) { Ok(()) } else { self.look(lua) }
+        self.steps.load(Relaxed) >= self.next_look.load(Relaxed)
     }
 
+    /// Fails if a limit is passed.
     #[cold]
-    fn look(&self, lua: &Lua) -> Outcome {
+    pub fn look(&self, lua: &Lua) -> Outcome {
         let (mut seldom, steps) = (lock(&self.seldom), self.steps.load(Relaxed));
         if let Some(problem) = &seldom.exceeded {
             return Err(problem.clone().into());
@@ -155,7 +158,7 @@ impl Budget {
 
     /// Ends the call from outside that is running, at the script's current line.
     pub fn exceed(&self, lua: &Lua, cause: String) -> Fault {
-        self.exceed_at(at(Problem::new(cause), caller(lua)))
+        self.exceed_at(with_call_stack(lua, at(Problem::new(cause), caller(lua))))
     }
 
     fn exceed_at(&self, mut problem: Problem) -> Fault {
@@ -166,7 +169,7 @@ impl Budget {
 
     /// Makes running out of memory as final as the other limits.
     pub fn notice(&self, problem: &Problem) {
-        if problem.message == NO_MEMORY {
+        if cause_of(problem) == NO_MEMORY {
             self.exceed_at(Problem { message: self.out_of_memory(), ..problem.clone() });
         }
     }
@@ -185,7 +188,7 @@ impl Budget {
         let problem = lock(&self.seldom).exceeded.take()?;
         self.begin();
         // A stopped script may still hold what it took, and the others need room to go on.
-        drop(lua.gc_collect());
+        Vm::of(lua).collect_garbage(lua);
         let memory = self.limits().memory;
         self.allow(lua, memory.max(lua.used_memory() + memory / 4));
         Some(problem)

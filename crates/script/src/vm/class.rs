@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex};
 
 use mlua::{Table, Value};
 use orogen_core::{Handle, Problem, Result};
-use rustc_hash::FxHashMap;
 
-use super::{CALLBACKS, Vm, lock};
+use super::{Vm, lock};
 use crate::fault::{Outcome, at};
 use crate::field::{Declared, FieldValue, MAX_DEPTH, ScriptField};
 use crate::file::Module;
+use crate::near_miss::meant_callback;
 use crate::values::{held, kind_of};
 
 type Defaults = BTreeMap<String, Value>;
@@ -26,6 +26,8 @@ pub(crate) struct Class {
     pub defaults: Mutex<Defaults>,
     /// One of its instances passed a limit, as the others would.
     pub is_stopped: AtomicBool,
+    /// The names that were sent to its instances in vain, and have been compared with its methods.
+    pub missed: Mutex<BTreeSet<String>>,
 }
 
 /// A class's next version.
@@ -39,8 +41,8 @@ impl Vm {
         }
         let (table, defaults) = self.defaults(file, self.load(source)?)?;
         let metatable = self.lua.create_table_from([("__index", table)])?;
-        let class =
-            Arc::new(Class { file: file.clone(), metatable, defaults: defaults.into(), is_stopped: false.into() });
+        let (is_stopped, missed) = Default::default();
+        let class = Arc::new(Class { file: file.clone(), metatable, defaults: defaults.into(), is_stopped, missed });
         lock(&self.instances).classes.insert(file.clone(), class.clone());
         Ok(class)
     }
@@ -49,11 +51,10 @@ impl Vm {
     pub fn describe(&self, source: &Handle<Module>) -> Result<(Vec<ScriptField>, Vec<Handle<Module>>)> {
         let file = &source.get().file;
         let table = self.outermost(|| script_table(file, self.load(source)?))?;
-        let mut fields = Vec::new();
-        for (name, value) in members(&table) {
-            let plain = |name: &str| name.to_lowercase().replace('_', "");
-            let meant = CALLBACKS.iter().copied().find(|known| plain(known) == plain(&name));
-            if let Some(meant) = meant.filter(|meant| value.is_function() && *meant != name && !name.starts_with('_')) {
+        let (mut fields, members) = (Vec::new(), members(&table));
+        for (name, value) in members.clone() {
+            if let Some(meant) = value.as_function().and_then(|_| meant_callback(&name, |it| members.contains_key(it)))
+            {
                 let message = format!("the engine never calls `{name}`; did you mean `{meant}`?");
                 let line = value.as_function().and_then(|function| function.info().line_defined);
                 self.assets.warn(at(Problem::new(message), Some((file.clone(), line.unwrap_or(1)))));
@@ -90,10 +91,11 @@ impl Vm {
 
     /// A default as an instance gets it, with tables of its own.
     pub(super) fn copy(&self, value: &Value) -> Outcome<Value> {
-        self.copy_below(value, 0, &mut FxHashMap::default())
+        self.copy_below(value, 0, &mut BTreeMap::new())
     }
 
-    fn copy_below(&self, value: &Value, depth: usize, copies: &mut FxHashMap<usize, Table>) -> Outcome<Value> {
+    /// `copies` is ordered, because the order in which mlua's references are dropped affects the collector's.
+    fn copy_below(&self, value: &Value, depth: usize, copies: &mut BTreeMap<usize, Table>) -> Outcome<Value> {
         let table = match (value, held(value)) {
             (_, Some(Declared::Object)) => return Ok(Value::Nil),
             (_, Some(Declared::Objects)) => return Ok(Value::Table(self.lua.create_table()?)),
@@ -131,6 +133,7 @@ impl Vm {
     pub(super) fn adopt(&self, classes: Vec<Remade>) {
         let (instances, mut reloaded) = (lock(&self.instances).all(), Vec::new());
         for (class, table, defaults) in classes {
+            lock(&class.missed).clear();
             let old = std::mem::replace(&mut *lock(&class.defaults), defaults.clone());
             let outcome = self.outermost(|| {
                 class.metatable.raw_set("__index", table)?;
@@ -170,7 +173,7 @@ fn lineage(table: &Table) -> impl Iterator<Item = Table> {
     std::iter::successors(Some(table.clone()), base).take(MAX_DEPTH)
 }
 
-fn members(table: &Table) -> BTreeMap<String, Value> {
+pub(super) fn members(table: &Table) -> BTreeMap<String, Value> {
     let mut members = BTreeMap::new();
     for owner in lineage(table) {
         for (key, value) in owner.pairs::<Value, Value>().flatten() {

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mlua::{Table, Value};
-use orogen_core::{GameObject, Problem, World};
+use orogen_core::{GameObject, World};
 use rustc_hash::FxHashMap;
 
 use super::{Vm, lock};
@@ -14,7 +14,6 @@ struct Walk {
     objects: FxHashMap<GameObject, usize>,
     met: FxHashMap<usize, usize>,
     left: Vec<Table>,
-    has_loose_order: bool,
 }
 
 impl Walk {
@@ -53,7 +52,6 @@ impl Walk {
             (name, self.plain(&value)).hash(&mut entry);
             sum = sum.wrapping_add(entry.finish());
             let by_address = !key.is_string() && !key.is_light_userdata() && !key.to_pointer().is_null();
-            self.has_loose_order |= by_address;
             if let (Value::Table(table), false) = (value, by_address) {
                 inner.push((name, table));
             }
@@ -67,7 +65,7 @@ impl Walk {
 impl Vm {
     pub fn hash(&self, world: &World, hash: &mut dyn Hasher) {
         let objects = world.objects().map(|object| object.id()).zip(0..).collect();
-        let mut walk = Walk { objects, met: FxHashMap::default(), left: Vec::new(), has_loose_order: false };
+        let mut walk = Walk { objects, met: FxHashMap::default(), left: Vec::new() };
         let instances = lock(&self.instances).all().into_iter().map(|instance| instance.table.clone());
         let modules: Vec<_> = lock(&self.modules).loaded.values().cloned().collect();
         let modules = modules.into_iter().flat_map(|it| it.value.as_table().cloned().into_iter().chain([it.globals]));
@@ -78,10 +76,5 @@ impl Vm {
             }
         }
         self.hash_tasks(|object| world.exists(object), hash);
-        if walk.has_loose_order {
-            world.assets.warn(Problem::new(
-                "a script has a table whose keys are tables or functions, and the order of a loop over it differs between runs; use objects, numbers or strings as keys",
-            ));
-        }
     }
 }

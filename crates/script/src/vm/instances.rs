@@ -12,10 +12,14 @@ use orogen_core::{Error, GameObject, Problem, Result};
 use super::class::Class;
 use super::roster::Roster;
 use super::{Vm, lock};
+use crate::chunks::{cause_of, with_callers};
 use crate::component::{Script, ScriptEntry};
 use crate::fault::{Fault, Outcome};
 use crate::field::FieldValue;
 use crate::values::Id;
+
+/// Each takes one of the million references that mlua has.
+pub(super) const MAX_INSTANCES: usize = 500_000;
 
 /// How far a script has come.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,6 +104,8 @@ pub(super) struct Instances {
     by_id: BTreeMap<u64, Weak<Instance>>,
     last_id: u64,
     sweep_at: usize,
+    /// The frame in which they were last counted exactly.
+    counted_in: Option<u64>,
     /// For each of the callbacks that come every frame, the instances that have it.
     pub rosters: [Roster; 4],
     /// Objects that have a script to start once they are active.
@@ -117,9 +123,13 @@ impl Instances {
         self.by_id.keys().filter_map(|&id| self.get(id)).collect()
     }
 
-    /// At least the number that there are.
-    pub fn count(&self) -> usize {
-        self.by_id.len()
+    /// Whether there are as many as a world may have. Those that are gone are looked for once a frame at most.
+    pub fn is_full(&mut self, frame: u64) -> bool {
+        if self.by_id.len() >= MAX_INSTANCES && self.counted_in.replace(frame) != Some(frame) {
+            self.sweep_at = 0;
+            self.sweep();
+        }
+        self.by_id.len() >= MAX_INSTANCES
     }
 
     fn sweep(&mut self) {
@@ -147,7 +157,7 @@ impl Vm {
             entry.clone()
         };
         let made = if self.is_nested() {
-            self.make(object, &entry).map_err(|fault| fault.problem())
+            self.make(object, &entry).map_err(|fault| fault.located(&self.chunks))
         } else {
             self.outermost(|| self.make(object, &entry))
         };
@@ -158,6 +168,10 @@ impl Vm {
     }
 
     fn make(&self, object: GameObject, entry: &ScriptEntry) -> Outcome<Arc<Instance>> {
+        let frame = self.lent().time.frame_count();
+        if lock(&self.instances).is_full(frame) {
+            return Err(format!("its script cannot start, as a world has at most {MAX_INSTANCES} scripts").into());
+        }
         let class = self.class(&entry.file().get().module)?;
         let defaults = lock(&class.defaults).clone();
         let table = self.lua.create_table_with_capacity(0, defaults.len() + 1)?;
@@ -208,12 +222,12 @@ impl Vm {
 
     #[cold]
     fn cause(&self, fault: Option<Fault>, is_outermost: bool) -> (Problem, bool) {
-        let problem = fault.map(|fault| fault.problem()).unwrap_or_default();
+        let problem = fault.map(|fault| fault.located(&self.chunks)).unwrap_or_default();
         self.budget.notice(&problem);
         match is_outermost.then(|| self.budget.take_exceeded(&self.lua)).flatten() {
             Some(exceeded) => (exceeded, true),
             None => {
-                let is_runaway = problem.message.ends_with("stack overflow") || self.budget.is_exceeded();
+                let is_runaway = cause_of(&problem).ends_with("stack overflow") || self.budget.is_exceeded();
                 (problem, is_runaway)
             }
         }
@@ -239,8 +253,9 @@ impl Vm {
     pub(super) fn report(&self, mut problem: Problem, object: GameObject) {
         if lock(&self.instances).reported.insert((problem.file.clone(), problem.position.map(|(line, _)| line))) {
             let mut world = self.lent();
-            problem.place = world.object(object).map(|object| object.describe()).unwrap_or_default();
-            world.fail(problem.into());
+            problem.place = world.object(object).map(|it| format!("object `{}`", it.path())).unwrap_or_default();
+            // If another script's `send` led here, that script's calls are still on the stack.
+            world.fail(with_callers(&self.lua, problem).into());
         }
     }
 

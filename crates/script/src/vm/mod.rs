@@ -3,7 +3,9 @@
 mod budget;
 mod class;
 mod hash;
+mod heap;
 mod instances;
+mod messages;
 mod modules;
 mod phases;
 mod roster;
@@ -15,17 +17,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Value, VmState};
+use mlua::{Function, IntoLuaMulti, Lua, StdLib, Value, VmState};
 use orogen_core::{AnyHandle, AssetId, Assets, Problem, Result, World};
 use rustc_hash::FxHashMap;
 
 pub use budget::ScriptLimits;
 pub(crate) use instances::{Instance, Live};
+pub(crate) use messages::receivers;
 pub(crate) use modules::confine;
 pub(crate) use phases::CALLBACKS;
 pub(crate) use tasks::Task;
 
 use crate::api::{self, Bound};
+use crate::chunks::ChunkNames;
 use crate::fault::{Fault, Outcome, unhandled};
 use crate::reflect::Described;
 
@@ -42,6 +46,9 @@ pub(crate) struct Host {
     is_lent: AtomicBool,
     pub assets: Assets,
     pub budget: budget::Budget,
+    pub chunks: ChunkNames,
+    /// `None` only in a host that has no state.
+    heap: Option<heap::Heap>,
     pub described: Mutex<FxHashMap<String, Arc<Described>>>,
     /// What scripts have loaded by name since they last switched scenes. Were it left to the collector, each
     /// shot might read its sound's file, and whether an edit lasted would differ between runs.
@@ -89,6 +96,16 @@ impl Host {
         self.bound.get().expect("no script runs before the API is bound")
     }
 
+    /// Collects all garbage now.
+    pub fn collect_garbage(&self, lua: &Lua) {
+        self.heap.as_ref().inspect(|heap| heap.collect(lua));
+    }
+
+    /// Does the collector's work that is due.
+    fn pace_collector(&self, lua: &Lua) {
+        self.heap.as_ref().inspect(|heap| heap.pace(lua));
+    }
+
     pub fn keep(&self, asset: AnyHandle) -> AnyHandle {
         lock(&self.kept).entry(asset.id()).or_insert(asset).clone()
     }
@@ -130,13 +147,23 @@ impl Vm {
         let make = || -> Outcome<Self> {
             // Without `os`, whose clock differs between runs, and `debug`.
             let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
-            let lua = Lua::new_with(libraries | StdLib::BIT | StdLib::BUFFER | StdLib::VECTOR, LuaOptions::new())?;
-            let host = Arc::new(Host { assets: assets.clone(), ..Host::default() });
+            let (lua, heap) = heap::Heap::create(libraries | StdLib::BIT | StdLib::BUFFER | StdLib::VECTOR)?;
+            let has_grown = heap.growth_flag();
+            let host = Arc::new(Host { assets: assets.clone(), heap: heap.into(), ..Host::default() });
             lua.set_app_data(host.clone());
             let bound = api::bind(&lua, &host)?;
             host.bound.get_or_init(|| bound);
             let watched = host.clone();
-            lua.set_interrupt(move |lua| watched.budget.step(lua).map(|()| VmState::Continue).map_err(Into::into));
+            lua.set_interrupt(move |lua| {
+                let is_look_due = watched.budget.step();
+                if is_look_due || has_grown.load(Relaxed) {
+                    watched.pace_collector(lua);
+                }
+                if is_look_due {
+                    watched.budget.look(lua)?;
+                }
+                Ok(VmState::Continue)
+            });
             let vm = Self { lua, host };
             vm.set_limits(ScriptLimits::default());
             Ok(vm)
@@ -167,6 +194,7 @@ impl Vm {
 
     pub fn set_limits(&self, limits: ScriptLimits) {
         self.budget.set_limits(&self.lua, limits);
+        self.heap.as_ref().inspect(|heap| heap.set_limit(limits.memory));
     }
 
     /// Moves the world into the host while `work` runs. It comes back even after a panic.

@@ -8,7 +8,8 @@ use mlua::{Lua, Table, Value};
 use orogen_core::{AssetWatcher, Assets, Handle, Problem, files};
 
 use super::{Vm, lock};
-use crate::fault::{Outcome, caller, chunk_name, is_luau};
+use crate::chunks::caller;
+use crate::fault::{Outcome, is_luau};
 use crate::file::Module;
 
 #[derive(Clone)]
@@ -83,7 +84,8 @@ impl Vm {
         let globals = self.lua.create_table()?;
         globals.set_metatable(Some(self.bound().over_globals.clone()))?;
         globals.set_safeenv(true);
-        let chunk = self.lua.load(&module.bytecode[..]).set_name(chunk_name(&module.file)).set_mode(ChunkMode::Binary);
+        let name = format!("={}", self.chunks.name(&module.file));
+        let chunk = self.lua.load(&module.bytecode[..]).set_name(name).set_mode(ChunkMode::Binary);
         Ok((self.protected(&chunk.set_environment(globals.clone()).into_function()?, ())?, globals))
     }
 

@@ -4,15 +4,13 @@ use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use mlua::{IntoLuaMulti, MultiValue};
+use mlua::IntoLuaMulti;
 use orogen_animation::prelude::Animation;
-use orogen_core::{Error, GameObject, Phase, Result, World};
+use orogen_core::{GameObject, Phase, World};
 use orogen_hud::prelude::{Hud, HudEvent};
 
 use super::instances::Stage;
 use super::{Instance, Vm, lock};
-use crate::fault::Outcome;
-use crate::field::FieldValue;
 
 /// Every method that the engine calls. The first four have a roster each.
 pub(crate) const CALLBACKS: &[&str] = &[
@@ -79,7 +77,7 @@ impl Vm {
         instances.waiting.extend(all.iter().filter(|it| it.is(Stage::Unstarted)).map(|it| it.object));
         drop(instances);
         all.iter().for_each(|instance| instance.has_failed.store(false, Relaxed));
-        reloaded.iter().filter(|it| it.is(Stage::Started)).for_each(|it| self.deliver(it, "on_reload", ()));
+        reloaded.iter().filter(|it| it.is(Stage::Started)).for_each(|it| _ = self.deliver(it, "on_reload", ()));
         all.iter().filter(|it| it.is(Stage::Started)).for_each(|instance| self.enlist(instance));
     }
 
@@ -90,53 +88,18 @@ impl Vm {
         instance.reach(Stage::Removed);
     }
 
-    /// Calls a method, if the script has it, as a coroutine of its object.
-    fn deliver(&self, instance: &Instance, name: &str, arguments: impl IntoLuaMulti) {
-        if !instance.is_stopped() && !instance.is(Stage::Removed) {
-            self.run_as(instance, || match Self::method(instance, name) {
-                Some(method) => self.run_coroutine(instance.object, &method, (&instance.table, arguments)).map(drop),
-                None => Ok(()),
-            });
-        }
-    }
-
-    pub fn send(&self, object: GameObject, name: &str, arguments: &MultiValue) {
-        self.instances_of(object).iter().for_each(|instance| self.deliver(instance, name, arguments));
-    }
-
-    pub fn send_data(&self, object: GameObject, name: &str, arguments: &[FieldValue]) {
-        // An earlier event may have been its end.
-        if !is_running(&self.lent(), object) {
-            return;
-        }
-        match self.outermost(|| self.arguments(arguments)) {
-            Ok(arguments) => self.send(object, name, &arguments),
-            Err(problem) => self.report(problem, object),
-        }
-    }
-
-    fn arguments(&self, values: &[FieldValue]) -> Outcome<MultiValue> {
-        Ok(values.iter().map(|value| value.to_luau(&self.lua)).collect::<mlua::Result<_>>()?)
-    }
-
-    pub fn call_method(&self, object: GameObject, name: &str, arguments: &[FieldValue]) -> Result<FieldValue> {
-        for instance in self.instances_of(object) {
-            let called = self.call_as(instance.id, || match Self::method(&instance, name) {
-                Some(method) => self.protected(&method, (&instance.table, self.arguments(arguments)?)).map(Some),
-                None => Ok(None),
-            });
-            if let Some(result) = called.map_err(|(problem, _)| problem)? {
-                let unfit = |found| Error::new(format!("method `{name}` returned {found}, which is not plain data"));
-                return FieldValue::read(&result).map_err(unfit);
-            }
-        }
-        let described = self.lent().object(object).map_or("a destroyed object".into(), |object| object.describe());
-        Err(Error::new(format!("{described} has no script with a method `{name}`")))
+    /// Calls a method as a coroutine of its object. Returns false if the script is running and has no such method.
+    pub(super) fn deliver(&self, instance: &Instance, name: &str, arguments: impl IntoLuaMulti) -> bool {
+        let call = || match Self::method(instance, name) {
+            Some(method) => self.run_coroutine(instance.object, &method, (&instance.table, arguments)).map(|_| true),
+            None => Ok(false),
+        };
+        instance.is_stopped() || instance.is(Stage::Removed) || self.run_as(instance, call) != Some(false)
     }
 
     pub fn run_phase(&self, phase: Phase) {
         if self.is_collection_due.swap(false, Relaxed) {
-            drop(self.lua.gc_collect());
+            self.collect_garbage(&self.lua);
         }
         match phase {
             Phase::FixedUpdate => {}
@@ -152,10 +115,11 @@ impl Vm {
             Phase::LateUpdate => self.walk(ANIMATION_EVENT, |instance| {
                 let names = |world: &World| Some(world.playing(instance.object)?.events().map(str::to_owned).collect());
                 let names: Vec<String> = names(&self.lent()).unwrap_or_default();
-                names.into_iter().for_each(|name| self.deliver(instance, CALLBACKS[ANIMATION_EVENT], name));
+                names.into_iter().for_each(|name| _ = self.deliver(instance, CALLBACKS[ANIMATION_EVENT], name));
             }),
         }
         self.call_each(phase);
+        self.pace_collector(&self.lua);
     }
 
     /// The event goes to the nearest object, from the element up, that has a script with a method for it.

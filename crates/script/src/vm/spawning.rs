@@ -4,11 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use orogen_core::{GameObject, World};
 
+use super::instances::MAX_INSTANCES;
 use super::{Vm, lock};
 use crate::fault::Outcome;
 
-/// Each takes one of the million references that mlua has.
-const MAX_INSTANCES: usize = 500_000;
 /// How long a chain may be of `start`s that each make the next.
 const MAX_GENERATIONS: usize = 1000;
 
@@ -31,9 +30,9 @@ impl Vm {
         work: impl FnOnce(&mut World) -> Outcome<Option<GameObject>>,
     ) -> Outcome<Option<GameObject>> {
         let (limits, mut world) = (self.budget.limits(), self.world()?);
-        let instances = lock(&self.instances);
+        let mut instances = lock(&self.instances);
         let maker = instances.get(self.current.load(Relaxed)).map_or(0, |it| std::sync::Arc::as_ptr(&it.class).addr());
-        let scripts = instances.count();
+        let is_full = instances.is_full(world.time.frame_count());
         drop(instances);
 
         let mut spawns = lock(&self.spawns);
@@ -47,7 +46,7 @@ impl Vm {
             format!("{MAX_GENERATIONS} scripts in a row each spawned or loaded the next in its `start`")
         } else if world.object_count() >= limits.objects {
             format!("it cannot spawn in a world of {} objects", limits.objects)
-        } else if scripts >= MAX_INSTANCES {
+        } else if is_full {
             format!("it cannot spawn in a world of {MAX_INSTANCES} scripts")
         } else {
             spawns.has_round_made |= spawns.is_in_round;

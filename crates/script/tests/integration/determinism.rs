@@ -45,9 +45,76 @@ fn what_scripts_hold_is_in_the_hash() {
     }
 }
 
+/// Keeps a changing crowd of keys of every kind in a heap that is large enough to be collected in many steps, and
+/// folds the order of each loop over them into `self.order`.
+const CHURN: &str = "local Main = { order = 0 }
+local makers = {
+    function() return {} end,
+    function(n) return function() return n end end,
+    function() return coroutine.create(print) end,
+    function(n) return color.rgb(n, 0, 0) end,
+    function(n) return buffer.create(n % 2000) end,
+}
+function Main:start()
+    self._keys, self._ballast, self._count = { [self] = 0, [print] = 1, [type] = 2, [math.sin] = 3, [world.find] = 4 }, {}, 4
+    for i = 1, 30000 do self._ballast[i] = { i } end
+end
+function Main:update()
+    for _ = 1, 300 do
+        self._count += 1
+        self._keys[makers[self._count % 5 + 1](self._count)] = self._count
+        for _ = 1, 10 do self._ballast[math.random(30000)] = { tostring(math.random()) } end
+    end
+    pcall(function() return self.missing.field end)
+    pcall(scenes.add, 'gone.json')
+    for key, number in self._keys do
+        self.order = (self.order * 31 + number) % 1000000007
+        if math.random(4) == 1 then self._keys[key] = nil end
+    end
+end
+return Main";
+
+fn order_of_keys(folder: &str, pause: std::time::Duration) -> FieldValue {
+    let (mut stage, file) = (Stage::new(), format!("{folder}/main.luau"));
+    stage.write(&file, CHURN);
+    stage.load(json!([scripted("main", &file)])).unwrap();
+    for _ in 0..60 {
+        stage.run(1).unwrap();
+        // Luau's own collector would be paced differently by this.
+        std::thread::sleep(pause);
+    }
+    stage.field("main", "order")
+}
+
 #[test]
-fn tables_as_keys_are_warned_of() {
-    let mut stage = Stage::of(&starting("self.seen = { [self] = true }"));
-    stage.run(0).and_then(|()| stage.world.state_hash()).unwrap();
-    assert!(stage.world.take_warnings()[0].message.contains("differs between runs"));
+fn keys_of_every_kind_are_walked_in_the_same_order_in_every_process_thread_and_folder() {
+    const NAME: &str =
+        "determinism::keys_of_every_kind_are_walked_in_the_same_order_in_every_process_thread_and_folder";
+    const CHILD: &str = "OROGEN_TEST_CHILD";
+
+    let order = order_of_keys(".", Default::default());
+    if std::env::var_os(CHILD).is_some() {
+        return println!("\norder {order:?}");
+    }
+    assert_ne!(order, 0.into());
+    std::thread::scope(|scope| {
+        let others = [("a", 0), ("a/much/deeper/folder/with/a/longer/name", 3)]
+            .map(|(folder, pause)| scope.spawn(move || order_of_keys(folder, std::time::Duration::from_millis(pause))));
+        others.into_iter().for_each(|other| assert_eq!(other.join().unwrap(), order));
+    });
+    for _ in 0..4 {
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = child.args([NAME, "--exact", "--nocapture"]).env(CHILD, "1").output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains(&format!("order {order:?}\n")), "{output:?}");
+    }
+}
+
+#[test]
+fn garbage_is_collected_long_before_the_memory_limit() {
+    let mut stage = Stage::of(&starting(
+        "for i = 1, 200000 do local _ = { i, `{i}` } end
+        for i = 1, 100 do local _ = buffer.create(1e6) end",
+    ));
+    stage.world.script_limits().memory = 8 << 20;
+    stage.run(0).unwrap();
 }

@@ -65,7 +65,7 @@ fn a_loop_of_slow_steps_is_stopped_by_the_clock() {
 fn an_endless_top_level_fails_the_scene() {
     let mut stage = Stage::new();
     stage.write("main.luau", "local Main = {}\nwhile true do pcall(error) end");
-    assert_says(stage.load(json!([scripted("main", "main.luau")])), "main.luau:2:1: the script was stopped");
+    assert_says(stage.load(json!([scripted("main", "main.luau")])), "main.luau:2: the script was stopped");
 }
 
 #[test]
@@ -145,4 +145,13 @@ fn there_is_no_way_to_files_processes_or_the_clock() {
     let (script, outside) = (Script::new(stage.world.assets.load("main.luau").unwrap()), stage.path("outside"));
     stage.world.spawn(&outside.to_string_lossy()).with(script);
     stage.run(0).unwrap();
+}
+
+#[test]
+fn a_world_has_a_limit_on_its_scripts_however_they_are_added() {
+    let mut stage = Stage::of("return {}");
+    let file = stage.world.assets.load::<ScriptFile>("main.luau").unwrap();
+    let full = (1..Script::MAX_SCRIPTS).fold(Script::new(&file), |all, _| all.and(Script::new(&file)));
+    (0..500_000 / Script::MAX_SCRIPTS).for_each(|_| _ = stage.world.spawn("crowd").with(full.clone()));
+    assert_says(stage.run(0), "at most 500000 scripts");
 }

@@ -8,6 +8,7 @@ mod determinism;
 mod fields;
 mod hud;
 mod limits;
+mod messages;
 mod objects;
 #[cfg(feature = "physics")]
 mod physics;

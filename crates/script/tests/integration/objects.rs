@@ -202,7 +202,7 @@ fn a_file_that_is_no_script_fails_the_scene_with_its_line() {
         ("local a = {}\nlocal b = a.b.c", "bad.luau:2:"),
         ("local a = {}", "returns nil"),
         ("", "returns nil"),
-        ("\n\nworld.find('x')", "bad.luau:3:1: the top level"),
+        ("\n\nworld.find('x')", "bad.luau:3: the top level"),
         ("\nrequire('./nothing')", "no such file"),
         ("\nrequire('./bad')", "bad.luau -> bad.luau"),
         ("error({})", "raised a table"),
@@ -215,7 +215,7 @@ fn a_file_that_is_no_script_fails_the_scene_with_its_line() {
     assert!(
         stage.world.take_warnings()[0]
             .to_string()
-            .ends_with("main.luau:2:1: the engine never calls `FixedUpdate`; did you mean `fixed_update`?")
+            .ends_with("main.luau:2: the engine never calls `FixedUpdate`; did you mean `fixed_update`?")
     );
 }
 

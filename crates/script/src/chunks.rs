@@ -1,0 +1,101 @@
+//! The names under which Luau knows script files, and reading its call stack.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use mlua::Lua;
+use orogen_core::Problem;
+
+use crate::vm::{Vm, lock};
+
+/// What each line of a call stack starts with, in a problem's message.
+const FRAME: &str = "\n    in ";
+
+/// The chunk names of one state. A file's is its name, with as many of its folders as tell it from the earlier files.
+/// So neither the strings in the heap nor the errors that a script catches depend on where the project is.
+#[derive(Default)]
+pub(crate) struct ChunkNames(Mutex<BTreeMap<String, PathBuf>>);
+
+impl ChunkNames {
+    /// The name of a file, by its absolute path. It is given one if it has none.
+    pub fn name(&self, file: &Path) -> String {
+        let (mut files, mut name) = (lock(&self.0), String::new());
+        for part in file.iter().rev() {
+            name = format!("{}{}{name}", part.to_string_lossy(), if name.is_empty() { "" } else { "/" });
+            if files.entry(name.clone()).or_insert_with(|| file.to_owned()) == file {
+                break;
+            }
+        }
+        name
+    }
+
+    /// The file that has this name. The engine's own Luau has none.
+    pub fn file(&self, name: &str) -> Option<PathBuf> {
+        lock(&self.0).get(name).cloned()
+    }
+}
+
+/// A call of a script's function that has not returned.
+#[derive(PartialEq)]
+struct Frame {
+    chunk: String,
+    file: PathBuf,
+    line: usize,
+    function: Option<String>,
+}
+
+/// The frames of the running coroutine that are in scripts, innermost first, from its innermost `depth` levels.
+fn frames(lua: &Lua, depth: usize) -> impl Iterator<Item = Frame> {
+    let vm = Vm::of(lua);
+    let frames = (0..depth).map_while(move |level| {
+        lua.inspect_stack(level, |frame| {
+            let chunk = frame.source().source?.strip_prefix('=')?.to_owned();
+            let (file, line) = vm.chunks.file(&chunk).zip(frame.current_line())?;
+            Some(Frame { chunk, file, line, function: frame.names().name.map(|name| name.into_owned()) })
+        })
+    });
+    frames.flatten()
+}
+
+/// The file and line of the innermost script that is running.
+pub(crate) fn caller(lua: &Lua) -> Option<(PathBuf, usize)> {
+    frames(lua, 64).next().map(|frame| (frame.file, frame.line))
+}
+
+/// A problem's message without its call stack.
+pub(crate) fn cause_of(problem: &Problem) -> &str {
+    problem.message.split(FRAME).next().unwrap_or_default()
+}
+
+/// Adds the call stack at which a problem arose to its message, unless it has one.
+pub(crate) fn with_call_stack(lua: &Lua, problem: Problem) -> Problem {
+    if problem.message.contains(FRAME) { problem } else { with_callers(lua, problem) }
+}
+
+/// Adds the running coroutine's frames to the end of a problem's call stack. Recursion is one line, and the middle of
+/// a deep stack is left out.
+pub(crate) fn with_callers(lua: &Lua, mut problem: Problem) -> Problem {
+    /// Above Luau's limit on nested calls.
+    const DEEPEST: usize = 25_000;
+    const AT_EACH_END: usize = 10;
+
+    let frames: Vec<_> = frames(lua, DEEPEST).collect();
+    // The problem's own file and line say as much.
+    if matches!(&frames[..], [Frame { function: None, .. }]) && !problem.message.contains(FRAME) {
+        return problem;
+    }
+    let line = |same: &[Frame]| {
+        let Frame { chunk, line, function, .. } = &same[0];
+        let function = function.as_ref().map_or("an unnamed function or the top level".into(), |it| format!("`{it}`"));
+        let times = if same.len() > 1 { format!(" ({} times)", same.len()) } else { String::new() };
+        format!("{FRAME}{function}, {chunk}:{line}{times}")
+    };
+    let mut lines: Vec<_> = frames.chunk_by(PartialEq::eq).map(line).collect();
+    if lines.len() > 2 * AT_EACH_END + 1 {
+        let middle = AT_EACH_END..lines.len() - AT_EACH_END;
+        lines.splice(middle.clone(), [format!("{FRAME}{} more calls", middle.len())]);
+    }
+    problem.message.extend(lines);
+    problem
+}

@@ -1,0 +1,37 @@
+//! Telling a misspelt method name from one that is simply different.
+
+use crate::vm::CALLBACKS;
+
+fn plain(name: &str) -> String {
+    name.to_lowercase().replace('_', "")
+}
+
+/// The one of `known` that `name` differs from only by letter case, underscores or a slip of the keys.
+pub(crate) fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST: usize = 100;
+
+    let wanted = plain(name);
+    let allowed = match wanted.len() {
+        0..3 | LONGEST.. => 0,
+        3..8 => 1,
+        _ => 2,
+    };
+    let others = known.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) < LONGEST);
+    let distances = others.map(|other| (strsim::osa_distance(&wanted, &plain(other)), other));
+    distances.min().filter(|(distance, _)| *distance <= allowed).map(|(_, other)| other)
+}
+
+/// The callback that a script's method of this name was probably meant to be. `has` says which methods the script has.
+pub(crate) fn meant_callback(name: &str, has: impl Fn(&str) -> bool) -> Option<&'static str> {
+    let callbacks = || CALLBACKS.iter().copied();
+    if name.starts_with('_') || callbacks().any(|callback| callback == name) {
+        return None;
+    }
+    let own = plain(name);
+    // Such as `on_start` for `start`, and `on_trigger` for `on_trigger_enter`.
+    let is_variant =
+        |callback: &&str| own.strip_prefix("on") == Some(&plain(callback)) || plain(callback) == format!("{own}enter");
+    let meant = near_miss(name, callbacks()).or_else(|| callbacks().find(is_variant))?;
+    // Beside the real callback, a name that is merely similar is a method of the script's own.
+    (plain(meant) == own || !has(meant)).then_some(meant)
+}
