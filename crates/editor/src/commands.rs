@@ -250,7 +250,14 @@ impl Editor {
                 scene.hold(false);
                 // A game that hangs or crashes takes the editor with it.
                 scene.is_modified().then(|| crate::report(self.recovery.save_now(scene)));
-                let play = self.play.insert(Play::new(self.recovery.copy_to_play(scene, self.options.setup)?, scene));
+                let copy = match self.recovery.copy_to_play(scene, self.options.setup) {
+                    Err(_) if scene.problems().iter().any(|problem| problem.is_error) => {
+                        self.show(Tab::Problems);
+                        return Err(Error::new("the scene cannot be played until its problems are mended"));
+                    }
+                    other => other?,
+                };
+                let play = self.play.insert(Play::new(copy, scene));
                 play.is_paused = *command != Command::Play;
                 play.has_input = !play.is_paused;
                 crate::report(play.advance(None, self.screen));

@@ -3,6 +3,7 @@
 use egui::{Color32, Painter, Rect, Response, Shape, Stroke, Ui, vec2};
 use orogen::{AudioSource, Camera, CharacterController, HudRect, HudText, Light, LightKind, MeshRenderer};
 use orogen::{ModelInstance, ObjectRef, ParticleSystem, Player, PrefabInstance, Script, Terrain, Water};
+use orogen_scene::editing::is_faulty;
 
 use crate::theme;
 
@@ -54,12 +55,16 @@ impl Icon {
     pub const CLOSED: Self = Self(&[Fill(&[6, 4, 11, 8, 6, 12])]);
     pub const OPEN: Self = Self(&[Fill(&[4, 6, 12, 6, 8, 11])]);
     pub const REMOVE: Self = Self(&[Line(&[4, 4, 12, 12]), Line(&[12, 4, 4, 12])]);
+    pub const PROBLEM: Self = Self(&[Line(&[8, 1, 15, 14, 1, 14, 8, 1]), Line(&[8, 6, 8, 10]), Line(&[8, 11, 8, 13])]);
     pub const UP: Self = Self(&[Line(&[4, 10, 8, 6, 12, 10])]);
 }
 
 impl Icon {
-    /// For an object that has no shape of its own to be seen by.
+    /// For an object that has no shape of its own to be seen by, or that did not load whole.
     pub fn of_unseen(object: ObjectRef) -> Option<Self> {
+        if is_faulty(object) {
+            return Some(Self::PROBLEM);
+        }
         let light =
             object.get::<Light>().map(|it| if it.kind == LightKind::Directional { Self::SUN } else { Self::LAMP });
         let others = [
@@ -72,6 +77,7 @@ impl Icon {
 
     pub fn of(object: ObjectRef) -> Self {
         let all = [
+            (is_faulty(object), Self::PROBLEM),
             (object.has::<PrefabInstance>() || object.has::<ModelInstance>(), Self::PREFAB),
             (object.has::<Terrain>(), Self::TERRAIN),
             (object.has::<Water>(), Self::WATER),

@@ -41,7 +41,7 @@ mod theme;
 mod viewport;
 mod window;
 
-pub use document::{Brush, BrushAction, Document, Selection, Target, Template};
+pub use document::{Brush, BrushAction, Document, SceneProblem, Selection, Target, Template};
 pub use editor::{Editor, EditorOptions};
 pub use orogen::Setup;
 

@@ -5,7 +5,7 @@ use orogen::ViewMode;
 
 use crate::commands::Command;
 use crate::icons::Icon;
-use crate::panels::Tab;
+use crate::panels::{Tab, problems};
 use crate::viewport::{Tool, Tools};
 use crate::{Document, Editor, Template, theme};
 
@@ -134,6 +134,11 @@ impl Editor {
             ui.separator();
             ui.label(self.title_of_scene());
             ui.separator();
+            if let Some(summary) = problems::summary(ui, self.scene.document.problems()) {
+                let summary = ui.add(egui::Label::new(summary).selectable(false).sense(egui::Sense::CLICK));
+                self.commands.extend(summary.clicked().then_some(Command::Show(Tab::Problems)));
+                ui.separator();
+            }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 let hint = || egui::RichText::new("Hold the right button to fly. F1 lists the controls.").weak();
                 let line =

@@ -10,6 +10,8 @@ pub const TEXT: Color32 = Color32::from_rgb(0xdd, 0xe0, 0xe5);
 pub const FAINT: Color32 = Color32::from_rgb(0x93, 0x99, 0xa3);
 /// Of what a model or a prefab made.
 pub const MADE: Color32 = Color32::from_rgb(0x8c, 0xbf, 0xf5);
+/// Of an object that did not load whole. Placeholders in the scene are magenta too.
+pub const MISSING: Color32 = Color32::from_rgb(0xff, 0x6e, 0xe6);
 pub const PANEL: Color32 = Color32::from_rgb(0x27, 0x2a, 0x30);
 pub const BAR: Color32 = Color32::from_rgb(0x1b, 0x1d, 0x22);
 pub const HEADER: Color32 = Color32::from_rgb(0x32, 0x36, 0x3e);

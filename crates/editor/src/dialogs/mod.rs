@@ -147,11 +147,19 @@ impl Editor {
             tell(format_args!("error: {error}"));
             return self.dialog = Some(Dialog::SaveFailed(error.to_string()));
         }
-        tell(format_args!("Saved {}", scene.path().display()));
+        let has_errors = scene.problems().iter().any(|problem| problem.is_error);
+        if has_errors {
+            tell(format_args!("warning: saved {}, with problems that stop a game", scene.path().display()));
+        } else {
+            tell(format_args!("Saved {}", scene.path().display()));
+        }
         self.is_named = true;
         self.recovery.discard();
         if old != scene.path() {
             crate::report(Recovery::open(&self.options, scene.path())).into_iter().for_each(|new| self.recovery = new);
+        }
+        if has_errors {
+            self.show_any_problems();
         }
     }
 

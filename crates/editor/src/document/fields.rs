@@ -1,12 +1,13 @@
 //! Reading and writing components, definitions and the environment as JSON.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use orogen::json::{self, Shape};
 use orogen::{AnyHandle, ComponentType, Environment, Error, GameObject, Material, Object, Prefabs, Problem, Result};
 use orogen::{Scenes, Section, World, links, suggest};
 use orogen_scene::UniqueNames;
-use orogen_scene::editing::{definitions, definitions_mut, lost_component};
+use orogen_scene::editing::{self, Part, definitions, definitions_mut, lost_component};
 use serde_json::Value;
 
 use super::Document;
@@ -22,17 +23,19 @@ pub enum Target {
     Environment,
 }
 
-fn kind_named(world: &World, name: &str) -> Result<ComponentType> {
+pub(super) static ENVIRONMENT: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
+
+pub(super) fn kind_named(world: &World, name: &str) -> Result<ComponentType> {
     let hint = || suggest(name, world.registry().components().map(ComponentType::name));
     world.registry().component(name).cloned().ok_or_else(|| Error::new(format!("there is no `{name}`{}", hint())))
 }
 
-fn section_named(world: &World, name: &str) -> Result<Section> {
+pub(super) fn section_named(world: &World, name: &str) -> Result<Section> {
     let section = world.registry().sections().find(|section| section.name() == name);
     section.cloned().ok_or_else(|| Error::new(format!("a scene has no section `{name}`")))
 }
 
-fn defined(world: &World, section: &Section, name: &str) -> Result<AnyHandle> {
+pub(super) fn defined(world: &World, section: &Section, name: &str) -> Result<AnyHandle> {
     let is_it = |(known, asset): &&(String, AnyHandle)| known == name && asset.asset_type().id == section.asset_type();
     let found = definitions(world).iter().find(is_it).map(|(_, asset)| asset.clone());
     found.ok_or_else(|| Error::new(format!("the scene has no `{name}` in its `{}`", section.name())))
@@ -50,8 +53,13 @@ fn as_written(value: &Value, read: impl FnOnce(&json::Node) -> Result) -> Result
 }
 
 impl Document {
-    /// Every field, even those at their default. Paths start at the scene's folder.
+    /// Every field, even those at their default. Paths start at the scene's folder. Values that did not load are as
+    /// the file has them.
     pub fn fields(&self, target: &Target) -> Result<Value> {
+        self.with_unread_values(target, self.loaded_fields(target))
+    }
+
+    fn loaded_fields(&self, target: &Target) -> Result<Value> {
         let world = self.world();
         let text = links::scope(self.links(), || match target {
             Target::Component(object, name) => kind_named(world, name)?
@@ -67,51 +75,66 @@ impl Document {
     }
 
     /// Gives it these fields and the defaults of the rest, checked as those of a file are. A component that the
-    /// object lacks is added.
+    /// object lacks is added. If it has [problems](Self::problems) already, it may keep some.
     pub fn set_fields(&mut self, target: &Target, fields: &Value) -> Result {
-        static ENVIRONMENT: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
+        self.write_fields(target, fields, self.unread(target).is_some())
+    }
 
+    pub(super) fn write_fields(&mut self, target: &Target, fields: &Value, is_lenient: bool) -> Result {
         let label = match target {
             Target::Component(_, name) | Target::Definition(_, name) => format!("Change {name}"),
             Target::Environment => "Change the environment".into(),
         };
         self.step(&label, |document| {
-            let (links, is_played) = (document.links(), document.is_played());
-            let (world, history) = (&mut document.game.world, &mut document.history);
-            let read = |node: &json::Node| match target {
-                Target::Component(object, name) => {
-                    let kind = kind_named(world, name)?;
-                    // A running script has to start again to take its new fields.
-                    let is_kept =
-                        world.object(*object).is_some_and(|it| kind.is_on(it)) && !(is_played && name == "script");
-                    let mut object = existing(world, *object)?;
-                    if is_kept {
-                        kind.assign(node, &mut object)
-                    } else {
-                        kind.read(node, &mut object)
-                    }
-                    if name == "prefab" {
-                        world.update_prefabs();
-                    }
-                    Ok(())
-                }
-                Target::Definition(section, name) => {
-                    let section = section_named(world, section)?;
-                    let (asset, open) =
-                        (defined(world, &section, name)?, history.as_mut().and_then(|it| it.open.as_mut()));
-                    open.into_iter().for_each(|open| open.keep(&asset));
-                    let mut before = asset.version();
-                    section.assign(node, &asset);
-                    let passes = asset.downcast().map(|material| Material::passes(&material)).transpose();
-                    passes.map(drop).inspect_err(|_| before.flip()).map_err(Error::new)
-                }
-                Target::Environment => {
-                    node.read(&ENVIRONMENT).into_iter().for_each(|environment| *world.environment_mut() = environment);
-                    Ok(())
-                }
-            };
-            links::scope(links, || as_written(fields, read))
+            let before = document.loaded_fields(target).ok().filter(|_| document.has_unread_override(target));
+            if is_lenient {
+                document.salvage_fields(target, fields)?;
+            } else {
+                document.assign_fields(target, fields, document.links())?;
+            }
+            if let Some((before, Target::Component(object, name))) = before.map(|before| (before, target)) {
+                document.forget_replaced_overrides(*object, name, |key| before.get(key) != fields.get(key))?;
+            }
+            Ok(())
         })
+    }
+
+    /// Reads sound fields into the scene.
+    pub(super) fn assign_fields(&mut self, target: &Target, fields: &Value, links: Rc<dyn links::Links>) -> Result {
+        let is_played = self.is_played();
+        let (world, history) = (&mut self.game.world, &mut self.history);
+        let read = |node: &json::Node| match target {
+            Target::Component(object, name) => {
+                let kind = kind_named(world, name)?;
+                // A running script has to start again to take its new fields.
+                let is_kept =
+                    world.object(*object).is_some_and(|it| kind.is_on(it)) && !(is_played && name == "script");
+                let mut object = existing(world, *object)?;
+                if is_kept {
+                    kind.assign(node, &mut object)
+                } else {
+                    kind.read(node, &mut object)
+                }
+                if name == "prefab" {
+                    world.update_prefabs();
+                }
+                Ok(())
+            }
+            Target::Definition(section, name) => {
+                let section = section_named(world, section)?;
+                let (asset, open) = (defined(world, &section, name)?, history.as_mut().and_then(|it| it.open.as_mut()));
+                open.into_iter().for_each(|open| open.keep(&asset));
+                let mut before = asset.version();
+                section.assign(node, &asset);
+                let passes = asset.downcast().map(|material| Material::passes(&material)).transpose();
+                passes.map(drop).inspect_err(|_| before.flip()).map_err(Error::new)
+            }
+            Target::Environment => {
+                node.read(&ENVIRONMENT).into_iter().for_each(|environment| *world.environment_mut() = environment);
+                Ok(())
+            }
+        };
+        links::scope(links, || as_written(fields, read))
     }
 
     /// Changes some fields of a component of each of these objects that has it.
@@ -145,6 +168,8 @@ impl Document {
             let kind = kind_named(world, name)?;
             for &object in objects {
                 kind.remove(&mut existing(world, object)?);
+                editing::discard(world, Some(object), &Part::Component(name.to_owned()));
+                editing::discard(world, Some(object), &Part::Override(name.to_owned()));
                 if let Some(object) = world.object(object).filter(|object| lost_component(*object).is_some()) {
                     let message = format!("its `{name}` is its model's; make it inactive, or unpack the model first");
                     return Err(Problem { place: object.describe(), ..Problem::new(message) }.into());

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::mem::swap;
 
 use orogen::{AnyHandle, AssetVersion, Checkpoint, Delta, Environment, GameObject, Layers, Scenes, World};
-use orogen_scene::editing::{definitions, definitions_mut};
+use orogen_scene::editing::{UnreadParts, definitions, definitions_mut};
 use orogen_terrain::GroundBackup;
 
 use super::Selection;
@@ -19,6 +19,7 @@ pub(super) struct Others {
     environment: Environment,
     layers: Layers,
     definitions: Vec<(String, AnyHandle)>,
+    unread: UnreadParts,
     assets: Vec<AssetVersion>,
     pub ground: GroundBackup,
 }
@@ -35,6 +36,7 @@ impl Others {
         let pairs = self.definitions.iter().zip(definitions(world));
         self.ground.trim()
             || !self.assets.is_empty()
+            || world.global().is_some_and(|unread: &UnreadParts| *unread != self.unread)
             || self.environment != *world.environment()
             || !self.layers.iter().eq(world.layers.iter())
             || self.definitions.len() != definitions(world).len()
@@ -44,6 +46,7 @@ impl Others {
     fn flip(&mut self, world: &mut World, selection: &mut Selection) {
         selection.set(std::mem::replace(&mut self.selection, selection.objects().to_vec()));
         swap(&mut self.environment, world.environment_mut());
+        swap(&mut self.unread, world.global_mut());
         swap(&mut self.layers, &mut world.layers);
         definitions_mut(world).into_iter().for_each(|definitions| swap(&mut self.definitions, definitions));
         self.assets.iter_mut().for_each(AssetVersion::flip);
@@ -92,6 +95,7 @@ impl History {
             environment: world.environment().clone(),
             layers: world.layers.clone(),
             definitions: definitions(world).to_vec(),
+            unread: world.global().cloned().unwrap_or_default(),
             assets: Vec::new(),
             ground: GroundBackup::default(),
         });

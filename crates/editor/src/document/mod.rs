@@ -4,17 +4,20 @@ mod fields;
 mod ground;
 mod history;
 mod names;
+mod node_ids;
 mod objects;
 mod placing;
+mod problems;
 mod selection;
 mod storage;
 mod templates;
+mod unread;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use orogen::{Change, Cursor, Game, Prefabs, Result, World, files};
+use orogen::{Change, Cursor, Game, Prefabs, Result, Setup, World, files};
 
 pub use fields::Target;
 pub use ground::{Brush, BrushAction};
@@ -22,6 +25,8 @@ use history::History;
 use names::Names;
 pub(crate) use names::{label_of, name_of_object, object_named};
 pub(crate) use placing::{FileUse, bounds_of};
+use problems::Problems;
+pub use problems::SceneProblem;
 pub use selection::Selection;
 use storage::Disk;
 pub use templates::Template;
@@ -37,7 +42,9 @@ pub struct Document {
     path: PathBuf,
     /// `None` for a game that is being played, whose changes are not kept.
     history: Option<History>,
+    setup: Setup,
     disk: Disk,
+    problems: Problems,
     names: Rc<Names>,
     cursor: Cursor,
     revision: u64,
@@ -45,12 +52,25 @@ pub struct Document {
 }
 
 impl Document {
-    fn of(mut game: Game, path: PathBuf, has_history: bool) -> Self {
-        crate::report(game.report());
+    fn of(mut game: Game, path: PathBuf, setup: Setup, has_history: bool) -> Self {
+        let mut problems = Problems::default();
+        problems.has_failures = crate::report(game.report()).is_none();
         let history = has_history.then(|| History::new(&mut game.world));
         let (cursor, names) = (game.world.watch(None), Rc::new(Names::new(&game.world)));
         let (selection, disk) = Default::default();
-        Self { selection, game, path, history, disk, names, cursor, revision: next_revision(), is_held: false }
+        Self {
+            selection,
+            game,
+            path,
+            history,
+            setup,
+            disk,
+            problems,
+            names,
+            cursor,
+            revision: next_revision(),
+            is_held: false,
+        }
     }
 
     /// The scene's objects.
@@ -137,7 +157,7 @@ impl Document {
 
     /// Brings all that follows from the components up to date.
     pub(crate) fn settle(&mut self) {
-        crate::report(self.game.report());
+        self.problems.has_failures |= crate::report(self.game.report()).is_none();
         self.game.world.flush();
         self.selection.retain(|object| self.game.world.exists(object));
         self.revision = next_revision();

@@ -3,11 +3,11 @@
 //! An asset has the name that a scene file would give it, if it has one yet. Any other gets a token, which
 //! starts with a NUL.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use orogen::links::{self, Links};
-use orogen::{AnyHandle, AssetType, Assets, Error, GameObject, Layer, Layers, Origin, Result, World, files};
+use orogen::{AnyHandle, AssetType, Assets, Error, FileId, GameObject, Layer, Layers, Origin, Result, World, files};
 use orogen_scene::editing::definitions;
 use rustc_hash::FxHashMap;
 
@@ -18,12 +18,16 @@ pub(super) struct Names {
     layers: RefCell<Layers>,
     definitions: RefCell<Vec<(String, AnyHandle)>>,
     tokens: RefCell<FxHashMap<String, AnyHandle>>,
+    /// The objects by their ids, which is how a component that did not load still names them.
+    ids: RefCell<FxHashMap<String, GameObject>>,
+    /// The revision of the document that `ids` are of.
+    ids_revision: Cell<u64>,
 }
 
 impl Names {
     pub fn new(world: &World) -> Self {
-        let (layers, definitions, tokens) = Default::default();
-        Self { assets: world.assets.clone(), layers, definitions, tokens }
+        let (layers, definitions, tokens, ids, ids_revision) = Default::default();
+        Self { assets: world.assets.clone(), layers, definitions, tokens, ids, ids_revision }
     }
 }
 
@@ -33,6 +37,15 @@ impl Document {
         self.names.layers.borrow_mut().clone_from(&self.world().layers);
         definitions(self.world()).clone_into(&mut self.names.definitions.borrow_mut());
         self.names.clone()
+    }
+
+    /// The objects by their ids, which [`links`](Self::links) then know too.
+    pub(super) fn ids(&self) -> RefMut<'_, FxHashMap<String, GameObject>> {
+        let mut ids = self.names.ids.borrow_mut();
+        if self.names.ids_revision.replace(self.revision) != self.revision {
+            *ids = self.world().each::<FileId>().filter_map(|(it, id)| Some((id.id()?.to_owned(), it))).collect();
+        }
+        ids
     }
 }
 
@@ -57,11 +70,19 @@ impl Links for Names {
         let is_it = |(known, asset): &&(String, AnyHandle)| known == name && asset.asset_type().id == asset_type.id;
         let defined = self.definitions.borrow().iter().find(is_it).map(|(_, asset)| asset.clone());
         let known = defined.or_else(|| self.tokens.borrow().get(name).cloned());
-        known.map_or_else(|| asset_type.find(&self.assets, (name, options), &self.assets.root(), &Vec::new), Ok)
+        let others = || {
+            let all = self.definitions.borrow();
+            all.iter()
+                .filter(|(_, asset)| asset.asset_type().id == asset_type.id)
+                .map(|(name, _)| name.clone())
+                .collect()
+        };
+        known.map_or_else(|| asset_type.find(&self.assets, (name, options), &self.assets.root(), &others), Ok)
     }
 
     fn object(&self, name: &str) -> Result<GameObject> {
-        object_named(name).ok_or_else(|| Error::new(format!("`{name:.80}` is not an object")))
+        let found = self.ids.borrow().get(name).copied().or_else(|| object_named(name));
+        found.ok_or_else(|| Error::new(format!("there is no object with the id `{name:.80}`")))
     }
 
     fn layer(&self, name: &str) -> Result<Layer> {
@@ -69,6 +90,9 @@ impl Links for Names {
     }
 
     fn name_asset(&self, asset: AnyHandle) -> Result<String> {
+        if let Some(name) = asset.missing_name(&self.assets.root()) {
+            return Ok(name);
+        }
         let definitions = self.definitions.borrow();
         if let Some((name, _)) = definitions.iter().find(|(_, known)| known.id() == asset.id()) {
             return Ok(name.clone());

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use orogen::{CopiedObjects, Error, GameObject, Models, Prefab, PrefabInstance, Prefabs, Result, Scenes, Transform};
+use orogen::{CopiedObjects, Error, GameObject, Models, Prefab, PrefabInstance, Prefabs, Result, Transform};
 use orogen::{World, files, tell};
-use orogen_scene::editing::maker_of;
+use orogen_scene::editing::{self, Part, UnreadParts, maker_of, node_names, save_with_ids, unread};
 
 use super::Document;
 use super::fields::existing;
@@ -124,9 +124,17 @@ impl Document {
             existing(&mut alone, root)?.set_local(Transform::IDENTITY);
         }
         std::fs::create_dir_all(files::folder_of(file)).map_err(|error| files::unwritable(file, error))?;
-        alone.save_scene(file)?;
+        // With the faults of the definitions that it uses, so that those refuse the prefab and are not left behind.
+        editing::begin(&mut alone);
+        for part in editing::definitions(self.world()).iter().map(|(_, asset)| Part::Definition(asset.id())) {
+            alone.global_mut::<UnreadParts>().set(part.clone(), unread(self.world(), None, &part).cloned());
+        }
+        save_with_ids(&alone, &self.folder().join(file), &node_names(&alone, &Default::default()))?;
 
-        let prefab = self.world().assets.load_file::<Prefab>(file)?;
+        let prefab = self.world().assets.load_file::<Prefab>(file).map_err(|error| {
+            drop(std::fs::remove_file(file));
+            Error::new(format!("mend the object's problems before making a prefab of it: {error}"))
+        })?;
         self.step("Make a prefab", |document| {
             let world = &mut document.game.world;
             let old = existing(world, object)?;

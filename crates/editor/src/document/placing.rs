@@ -139,7 +139,12 @@ impl Document {
     fn attach_script(&mut self, object: GameObject, path: &str) -> Result {
         let (target, entry) = (Target::Component(object, "script".into()), json!({"file": path}));
         let Ok(mut fields) = self.fields(&target) else { return self.set_fields(&target, &entry) };
-        fields["also"].as_array_mut().into_iter().for_each(|others| others.push(entry.clone()));
+        if self.unread(&target).is_some_and(|unread| unread.is_whole()) {
+            // It takes the place of the script that is missing.
+            fields["file"] = path.into();
+        } else {
+            fields["also"].as_array_mut().into_iter().for_each(|others| others.push(entry.clone()));
+        }
         self.set_fields(&target, &fields)
     }
 

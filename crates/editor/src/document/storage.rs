@@ -5,10 +5,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use orogen::{Error, Game, Project, Result, Scenes, files};
-use orogen_scene::editing::forget_outside_paths;
+use orogen::{Error, Game, Project, Result, Scenes, files, tell};
+use orogen_scene::editing::{self, forget_outside_paths, save_with_ids};
 
 use super::Document;
+use super::node_ids::NodeIds;
 use crate::Setup;
 use crate::project::files_below;
 
@@ -26,8 +27,9 @@ pub(super) struct Disk {
     contents: Option<u64>,
     /// When it was last written, as of the last look that found those bytes.
     stamp: Option<SystemTime>,
-    /// The side files that were written here, which nothing but this scene is likely to need.
+    /// The side files that an editor wrote, and that may go once nothing names them.
     side_files: BTreeSet<PathBuf>,
+    node_ids: NodeIds,
 }
 
 fn contents_of(file: &Path) -> Option<u64> {
@@ -36,6 +38,17 @@ fn contents_of(file: &Path) -> Option<u64> {
 
 fn side_files(scene: &Path) -> BTreeSet<PathBuf> {
     std::fs::read_dir(scene.with_extension("assets")).into_iter().flatten().flatten().map(|it| it.path()).collect()
+}
+
+/// The side files that an earlier save wrote and that the scene no longer names. A saved one's name ends in its hash.
+fn stale_side_files(scene: &Path) -> BTreeSet<PathBuf> {
+    let (mut files, Ok(text)) = (side_files(scene), files::read_text(scene)) else { return BTreeSet::new() };
+    files.retain(|file| {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let is_hash = |hash: &str| hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok();
+        stem.rsplit_once('-').is_some_and(|(_, hash)| is_hash(hash)) && !text.contains(&*stem)
+    });
+    files
 }
 
 /// Deletes those of a scene's side files that `may_go`, and that none of `users` names.
@@ -62,7 +75,7 @@ fn absolute(path: &Path) -> Result<PathBuf> {
     found.or_else(|_| in_folder()).map_err(|_| Error::in_file(path, "its folder does not exist"))
 }
 
-fn game_for(path: &Path, setup: Setup) -> Result<Game> {
+pub(super) fn game_for(path: &Path, setup: Setup) -> Result<Game> {
     let mut game = Game::new();
     game.world.assets.set_root(files::folder_of(path));
     setup(&mut game.world).map(|()| game)
@@ -70,31 +83,55 @@ fn game_for(path: &Path, setup: Setup) -> Result<Game> {
 
 impl Document {
     /// Opens a scene file. Where there is none yet, it is a new scene with a camera and a sun.
+    ///
+    /// Any scene that is valid JSON opens. What does not load is listed in [`problems`](Self::problems), and is kept on
+    /// saving.
     pub fn open(path: impl AsRef<Path>, setup: Setup) -> Result<Self> {
         let path = absolute(path.as_ref())?;
         let (mut game, contents) = (game_for(&path, setup)?, contents_of(&path));
-        if path.exists() { game.world.switch_scene(&path) } else { game.world.add_scene_text(NEW_SCENE) }?;
-        Ok(Self { disk: Disk { saved: Some(0), contents, ..Disk::default() }, ..Self::of(game, path, true) })
+        let changes = if path.exists() {
+            editing::open(&mut game.world, &path)?
+        } else {
+            editing::begin(&mut game.world);
+            game.world.add_scene_text(NEW_SCENE).map(|_| Vec::new())?
+        };
+        changes.iter().take(100).for_each(|change| tell(format_args!("warning: {change}")));
+        let (saved, node_ids) = (changes.is_empty().then_some(0), NodeIds::of(&game.world));
+        let side_files = stale_side_files(&path);
+        Ok(Self {
+            disk: Disk { saved, contents, side_files, node_ids, stamp: None },
+            ..Self::of(game, path, setup, true)
+        })
     }
 
     /// The scene at `path` as a [copy](Self::save_copy) has it. It needs none of the copy's files afterwards.
     pub(crate) fn from_copy(path: &Path, copy: &Path, setup: Setup, has_history: bool) -> Result<Self> {
         let mut game = game_for(path, setup)?;
-        game.world.switch_scene(copy)?;
+        // A copy that is played has to load as a game's would.
+        if has_history {
+            editing::open(&mut game.world, copy).map(drop)
+        } else {
+            game.world.switch_scene(copy).map(drop)
+        }?;
         game.world.assets.adopt_from(&files::canonical(files::folder_of(copy))?);
         forget_outside_paths(&mut game.world);
         if !has_history {
             game.world.assets.set_root(Project::root_for(path));
         }
         Ok(Self {
-            disk: Disk { contents: contents_of(path), ..Disk::default() },
-            ..Self::of(game, path.to_owned(), has_history)
+            disk: Disk { contents: contents_of(path), node_ids: NodeIds::of(&game.world), ..Disk::default() },
+            ..Self::of(game, path.to_owned(), setup, has_history)
         })
     }
 
     /// Whether it differs from what was last opened or saved.
     pub fn is_modified(&self) -> bool {
         self.state().is_none() || self.state() != self.disk.saved
+    }
+
+    /// Declares that its file holds the scene as it is now.
+    pub(super) fn mark_saved(&mut self) {
+        self.disk.saved = self.state();
     }
 
     /// Whether its file has been written by something else since it was opened or saved.
@@ -121,11 +158,15 @@ impl Document {
         let path = absolute(path.as_ref())?;
         self.hold(false);
         let before = side_files(&path);
-        self.world().save_scene(&path)?;
+        self.disk.node_ids.forget_uses();
+        let ids = self.disk.node_ids.to_save(self.world(), &path);
+        save_with_ids(self.world(), &path, &ids)?;
+        self.disk.node_ids.note_saved(&self.game.world, &ids);
+        self.problems.check_all();
         let written = &mut self.disk.side_files;
         written.extend(side_files(&path).difference(&before).cloned());
-        let (in_use, mut users) = (self.game.world.assets.files(), files_below(files::folder_of(&path)));
-        users.retain(|file| files::extension(file) == "json" && *file != path);
+        let (in_use, mut users) = (self.game.world.assets.files(), files_below(&Project::root_for(&path)));
+        users.retain(|file| ["json", "luau"].contains(&files::extension(file).as_str()) && *file != path);
         users.insert(0, path.clone());
         remove_side_files(&path, &users, |file| written.contains(file) && !in_use.contains(file));
 
@@ -137,7 +178,7 @@ impl Document {
 
     /// Writes the scene to a file of the editor's own, with no more side files than it needs.
     pub(crate) fn save_copy(&self, copy: &Path) -> Result {
-        self.world().save_scene(copy)?;
+        save_with_ids(self.world(), copy, &self.disk.node_ids.to_save(self.world(), &self.path))?;
         remove_side_files(copy, &[copy.to_owned()], |_| true);
         Ok(())
     }

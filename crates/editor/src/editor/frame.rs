@@ -94,6 +94,9 @@ impl Editor {
             }
         }
         let scene = &mut self.scene.document;
+        if self.play.is_none() && !context.text_edit_focused() {
+            scene.retry_if_files_changed();
+        }
         match scene.is_changed_on_disk() {
             true if scene.path().exists() => self.dialog = Some(Dialog::ChangedOnDisk),
             true => {

@@ -106,6 +106,7 @@ impl TabViewer for Tabs<'_> {
             Tab::Scene => panels::scene::show(ui, desk, &mut editor.sections),
             Tab::Assets => editor.assets.show(ui, desk),
             Tab::Console => editor.console.show(ui),
+            Tab::Problems => panels::problems::show(ui, desk),
             Tab::Statistics => {
                 let own = format!("editor      CPU {:.2} ms", editor.own_time.as_secs_f64() * 1e3);
                 let lines: Vec<_> = [own.as_str()].into_iter().chain(self.1.lines()).collect();

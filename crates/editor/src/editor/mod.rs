@@ -155,6 +155,7 @@ impl Editor {
             is_closed: false,
         };
         editor.look_over();
+        editor.show_any_problems();
         editor.offer_recovery();
         editor.commands.extend(content.map(|file| Command::Place(file, Some((glam::Vec3::ZERO, None)))));
         Ok(editor)
@@ -177,6 +178,14 @@ impl Editor {
         (self.scene, self.play, self.reload) = (Stage::new(document), None, LiveReload::default());
         self.sections.drop_drafts(|_| false);
         self.look_over();
+        self.show_any_problems();
+    }
+
+    /// Brings the list of problems to the front if it has anything but unknown components, which are no mistake.
+    pub(crate) fn show_any_problems(&mut self) {
+        if self.scene.document.problems().iter().any(|problem| !problem.is_unknown_component) {
+            self.show(Tab::Problems);
+        }
     }
 
     /// Starts the view at the character that the camera follows, or else outside it all.

@@ -2,7 +2,7 @@
 
 use egui::{Rect, Sense, Ui, pos2, vec2};
 use orogen::{Change, Changed, GameObject, ObjectRef, World};
-use orogen_scene::editing::looks_made;
+use orogen_scene::editing::{is_faulty, looks_made};
 use rustc_hash::FxHashSet;
 
 use super::Desk;
@@ -116,6 +116,7 @@ impl Hierarchy {
 
         let left = rect.left() + (Self::INDENT * depth as f32).min(rect.width() - 90.0);
         let color = if looks_made(object) { theme::MADE } else { theme::TEXT };
+        let color = if is_faulty(object) { theme::MISSING } else { color };
         let color = if object.is_active() { color } else { color.gamma_multiply(0.45) };
         Icon::of(object).paint(ui.painter(), pos2(left + 23.0, rect.center().y), 14.0, color);
         let (is_open, arrow) =

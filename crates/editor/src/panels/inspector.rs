@@ -38,12 +38,16 @@ impl Inspector {
         };
         let whole = ui.interact(ui.clip_rect(), ui.scope_id().with("drop"), egui::Sense::hover());
         identity(ui, desk.document, id);
+        super::problems::show_of(ui, desk, id);
         if header(ui, "Transform", "Relative to its parent.", [true, false])[0] {
             self.transform(ui, desk.document, id);
         }
         let Some(object) = desk.document.world().object(id) else { return };
         let kinds = object.world.registry().components().map(|kind| (kind.name().to_owned(), kind.is_on(object)));
-        let has = |(name, is_on): &(String, bool)| *is_on || sections.has_draft(&Target::Component(id, name.clone()));
+        let has = |(name, is_on): &(String, bool)| {
+            let target = Target::Component(id, name.clone());
+            *is_on || sections.has_draft(&target) || desk.document.unread(&target).is_some()
+        };
         let ((mut present, absent), unknown): ((Vec<_>, Vec<_>), _) =
             (kinds.partition(has), unknown_components(object));
         let position = object.position();

@@ -4,6 +4,7 @@ pub mod assets;
 pub mod console;
 pub mod hierarchy;
 pub mod inspector;
+pub mod problems;
 pub mod scene;
 pub mod sections;
 pub mod terrain;
@@ -23,6 +24,7 @@ pub(crate) enum Tab {
     Scene,
     Assets,
     Console,
+    Problems,
     Statistics,
 }
 
@@ -31,7 +33,8 @@ impl Tab {
         let mut dock = DockState::new(vec![Self::Viewport]);
         let tree = dock.main_surface_mut();
         let [rest, _] = tree.split_right(NodeIndex::root(), 0.745, vec![Self::Inspector, Self::Terrain, Self::Scene]);
-        let [top, _] = tree.split_below(rest, 0.76, vec![Self::Assets, Self::Console, Self::Statistics]);
+        let [top, _] =
+            tree.split_below(rest, 0.76, vec![Self::Assets, Self::Console, Self::Problems, Self::Statistics]);
         tree.split_left(top, 0.22, vec![Self::Hierarchy]);
         dock
     }

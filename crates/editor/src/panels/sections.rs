@@ -152,7 +152,10 @@ impl Sections {
         let (fault, before) = (draft.and_then(|draft| draft.fault.clone()), fields.clone());
         let mut filler = Filler { world: document.world(), project: desk.project, folder: document.folder() };
         if ui.push_id(target, |ui| filler.fill(ui, &form, &mut fields)).inner {
-            if matches!(target, Target::Component(_, name) if name == "script") && before["file"] != fields["file"] {
+            // Another script has other fields, unless it is the same one found again.
+            let is_script = matches!(target, Target::Component(_, name) if name == "script");
+            if is_script && before["file"] != fields["file"] && document.unread(target).is_none_or(|it| !it.is_whole())
+            {
                 fields["fields"] = Value::Object(Default::default());
             }
             if self.slow.as_ref() == Some(target) {

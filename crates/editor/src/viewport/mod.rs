@@ -188,11 +188,12 @@ impl Viewport {
             let object = world.object(id)?;
             let at = lens.project(object.position()).filter(|at| self.rect.contains(*at))?;
             painter.circle_filled(at, 13.0, Color32::from_black_alpha(140));
+            let color = if orogen_scene::editing::is_faulty(object) { theme::MISSING } else { Color32::WHITE };
             Icon::of_unseen(object)?.paint(
                 painter,
                 at,
                 16.0,
-                if document.selection.contains(id) { theme::ACCENT } else { Color32::WHITE },
+                if document.selection.contains(id) { theme::ACCENT } else { color },
             );
             Some((id, at))
         };

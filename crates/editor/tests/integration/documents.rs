@@ -178,6 +178,20 @@ fn a_stroke_is_one_step_and_is_saved_beside_the_scene() {
 }
 
 #[test]
+fn side_files_do_not_pile_up_over_many_runs() {
+    let project = Project::with_scene();
+    fs::create_dir(project.path("main.assets")).unwrap();
+    project.write("main.assets/notes.txt", "mine");
+    for _ in 0..4 {
+        let mut document = project.open();
+        document.apply_brush(&brush(BrushAction::Raise), Vec2::ZERO, 0.1).unwrap();
+        document.save().unwrap();
+    }
+    project.open().save().unwrap();
+    assert_eq!(fs::read_dir(project.path("main.assets")).unwrap().count(), 2, "the notes and the last heightmap");
+}
+
+#[test]
 fn a_side_file_that_another_scene_names_is_kept() {
     let project = Project::with_scene();
     let mut document = project.open();

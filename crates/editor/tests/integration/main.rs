@@ -2,8 +2,10 @@
 
 mod crashes;
 mod documents;
+mod faults;
 mod hands;
 mod panels;
+mod renaming;
 mod undo;
 #[cfg(target_os = "linux")]
 mod window;
@@ -94,6 +96,17 @@ impl Project {
 
     fn open(&self) -> Document {
         orogen::capture_told(|| Document::open(self.path("main.json"), setup)).0.unwrap()
+    }
+
+    fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// The scene as a game loads it, with the warnings that it prints.
+    fn play(&self, name: &str) -> Result<(Game, Vec<String>)> {
+        let load = |world: &mut World| setup(world).and_then(|()| world.switch_scene(self.path(name))).map(drop);
+        let (game, warnings) = orogen::capture_told(|| Game::with(load));
+        Ok((game?, warnings))
     }
 
     /// What saving writes.

@@ -1,0 +1,181 @@
+//! What is wrong with the scene: the parts of its file that did not load, and the components that a game would refuse.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use orogen::{Error, GameObject, Problem, Result, capture_told};
+use orogen_scene::editing::{self, Fault, Part, definitions, faults, shape_of, unread};
+
+use super::storage::game_for;
+use super::{Document, Target};
+
+/// One entry in a [`Document`]'s list of problems.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SceneProblem {
+    /// The object that it is about, if any.
+    pub object: Option<GameObject>,
+    /// What is wrong, and where.
+    pub problem: Problem,
+    /// Whether a game refuses the scene for it. Otherwise the game only warns.
+    pub is_error: bool,
+    pub(crate) is_unknown_component: bool,
+    /// The part of the file that is kept unread, if [`Document::discard`] can throw that away.
+    unread: Option<Part>,
+}
+
+impl SceneProblem {
+    /// Whether [`Document::discard`] mends it.
+    pub fn can_discard(&self) -> bool {
+        self.unread.is_some()
+    }
+}
+
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(file: &Path) -> Stamp {
+    let metadata = std::fs::metadata(file).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+#[derive(Default)]
+pub(super) struct Problems {
+    list: Vec<SceneProblem>,
+    /// The revision of the document that `list` is for.
+    revision: Option<u64>,
+    /// Whether the engine's systems may have a complaint. They report each only once, so it has to be asked for again.
+    pub has_failures: bool,
+    /// The files that the unread parts name, as they were when last tried.
+    files: Vec<(PathBuf, Stamp)>,
+}
+
+impl Problems {
+    /// Has the list made again with a full check, for faults that no edit of their own object caused.
+    pub fn check_all(&mut self) {
+        (self.has_failures, self.revision) = (true, None);
+    }
+}
+
+impl Document {
+    /// All that is wrong with the scene now. A problem stays in the list until it is mended. During a drag, the list is
+    /// that of before.
+    pub fn problems(&mut self) -> &[SceneProblem] {
+        if self.problems.revision != Some(self.revision) && self.state().is_some() {
+            let (faults, failures) = (faults(self.world()), self.failures());
+            self.problems.has_failures = !failures.is_empty();
+            self.watch_files_of(&faults);
+            self.problems.list = faults.into_iter().map(|fault| self.listed(fault)).chain(failures).collect();
+            self.problems.revision = Some(self.revision);
+        }
+        &self.problems.list
+    }
+
+    fn listed(&self, Fault { object, part, mut problem, is_error, can_discard }: Fault) -> SceneProblem {
+        if let Some(object) = object.and_then(|object| self.world().object(object)) {
+            problem.place = format!("{}: {}", object.describe(), problem.place);
+        }
+        problem.message = problem.message.replace(&*self.folder().join("").to_string_lossy(), "");
+        let is_unknown_component = !is_error && matches!(part, Part::Component(_));
+        SceneProblem { object, problem, is_error, is_unknown_component, unread: can_discard.then_some(part) }
+    }
+
+    /// What the engine's systems report of a fresh copy of the objects, such as an animator's clip that does not exist.
+    fn failures(&self) -> Vec<SceneProblem> {
+        if !self.problems.has_failures {
+            return Vec::new();
+        }
+        let world = self.world();
+        let (outcome, _) = capture_told(|| {
+            let mut game = game_for(&self.path, self.setup)?;
+            game.world.paste_objects(&world.copy_objects(&Vec::from_iter(world.roots())))?;
+            game.report()
+        });
+        let listed = |problem: &Problem| {
+            let name = problem.place.strip_prefix("object `").and_then(|rest| Some(rest.split_once("`: ")?.0));
+            let object = name.and_then(|name| world.find(name).filter(|_| world.find_all(name).count() == 1));
+            SceneProblem { object, problem: problem.clone(), is_error: true, is_unknown_component: false, unread: None }
+        };
+        outcome.err().iter().flat_map(Error::problems).map(listed).collect()
+    }
+
+    fn watch_files_of(&mut self, faults: &[Fault]) {
+        let world = self.world();
+        let files =
+            |fault: &Fault| Some(unread(world, fault.object, &fault.part)?.files(shape_of(world, &fault.part)?));
+        let files: std::collections::BTreeSet<_> = faults.iter().filter_map(files).flatten().collect();
+        let mut known: std::collections::BTreeMap<_, _> = self.problems.files.drain(..).collect();
+        let stamped = |file: PathBuf| {
+            let stamp = known.remove(&file).unwrap_or_else(|| stamp(&file));
+            (file, stamp)
+        };
+        self.problems.files = files.into_iter().map(stamped).collect();
+    }
+
+    /// [Reads the faulty parts again](Self::retry) if a file that they name has appeared or changed.
+    pub(crate) fn retry_if_files_changed(&mut self) {
+        let mut has_changed = false;
+        for (file, known) in &mut self.problems.files {
+            let now = stamp(file);
+            has_changed |= std::mem::replace(known, now) != now;
+        }
+        if has_changed {
+            self.retry();
+        }
+    }
+
+    /// Reads the parts that did not load again, since a missing file may be back. It is a step only if that changes
+    /// something, and the scene's file stays the same either way.
+    pub fn retry(&mut self) {
+        let (before, was_modified, was_held) = (faults(self.world()), self.is_modified(), self.is_held);
+        let mut targets: Vec<_> = before.iter().filter_map(|fault| self.target_of(fault.object, &fault.part)).collect();
+        targets.dedup();
+        self.hold(false);
+        drop(self.step("Load missing files", |document| {
+            for target in targets {
+                drop(document.fields(&target).and_then(|fields| document.set_fields(&target, &fields)));
+            }
+            editing::retry(&mut document.game.world);
+            // A message may be worded differently now, so only the parts and their numbers of faults are compared.
+            let after = faults(document.world());
+            let is_same =
+                after.iter().map(|it| (it.object, &it.part)).eq(before.iter().map(|it| (it.object, &it.part)));
+            if is_same { Err(Error::new("nothing was mended")) } else { Ok(()) }
+        }));
+        self.hold(was_held);
+        self.problems.check_all();
+        if !was_modified {
+            self.mark_saved();
+        }
+    }
+
+    /// The form that edits a part, if there is one.
+    pub(crate) fn target_of(&self, object: Option<GameObject>, part: &Part) -> Option<Target> {
+        let world = self.world();
+        match part {
+            Part::Component(name) => {
+                world.registry().component(name).and(object).map(|it| Target::Component(it, name.clone()))
+            }
+            Part::Definition(id) => {
+                let (name, asset) = definitions(world).iter().find(|(_, asset)| asset.id() == *id)?;
+                let section = world.registry().sections().find(|it| it.asset_type() == asset.asset_type().id)?;
+                Some(Target::Definition(section.name().to_owned(), name.clone()))
+            }
+            Part::Environment => Some(Target::Environment),
+            _ => None,
+        }
+    }
+
+    /// Throws away the faulty values that a problem is about, which saving would otherwise keep.
+    pub fn discard(&mut self, problem: &SceneProblem) -> Result {
+        let part = problem.unread.as_ref().ok_or_else(|| Error::new("this problem has nothing to discard"))?;
+        self.step("Discard", |document| {
+            editing::discard(&mut document.game.world, problem.object, part);
+            // What is left of it may still have placeholders.
+            if let Some(target) = document.target_of(problem.object, part)
+                && let Ok(fields) = document.fields(&target)
+            {
+                document.write_fields(&target, &fields, true)?;
+            }
+            Ok(())
+        })
+    }
+}
