@@ -138,6 +138,7 @@ impl Game {
     pub(crate) fn advance(&mut self, delta: f64) -> Result {
         self.stand_in.update(&mut self.world);
         self.world.debug_lines().clear();
+        orogen_render::fix_anchor(&mut self.world);
         self.world.step(delta);
         self.report()
     }

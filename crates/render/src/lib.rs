@@ -33,5 +33,6 @@ pub use gpu::Gpu;
 pub use picture::Picture;
 pub use profile::FrameProfile;
 pub use renderer::Renderer;
+pub use scene::fix_anchor;
 pub use settings::{RenderSettings, ViewMode};
 pub use stats::FrameStats;

@@ -214,7 +214,10 @@ impl Object<'_> {
 
     /// [`look_at`](Self::look_at) with a double-precision target.
     pub fn look_at_precise(&mut self, target: impl Into<DVec3>) {
-        if let Some(rotation) = look_rotation((target.into() - self.refreshed_position()).as_vec3()) {
+        let target = target.into();
+        if !target.is_finite() {
+            self.world.fail(Error::new(format!("{} cannot look at {target}, which is not finite", self.describe())));
+        } else if let Some(rotation) = look_rotation((target - self.refreshed_position()).as_vec3()) {
             self.set_rotation(rotation);
         }
     }

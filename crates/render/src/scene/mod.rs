@@ -39,6 +39,7 @@ pub(crate) use layers::PACK;
 pub(crate) use lights::{Lamp, Lights, Sun};
 pub(crate) use meshes::{Elements, MeshRange};
 pub(crate) use origin::RenderOrigin;
+pub use origin::fix_anchor;
 use poses::Poses;
 pub(crate) use residents::Residents;
 pub(crate) use resources::{MaterialPass, Resources};

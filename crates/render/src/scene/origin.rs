@@ -19,27 +19,25 @@ const FARTHEST_ANCHOR: f64 = 1e9;
 pub(crate) struct RenderOrigin {
     /// In the world.
     pub position: DVec3,
-    /// The point that the origin's steps, the shadow texel grids, ripples and gusts are measured from. It is where
-    /// the first terrain or mesh was first seen, so a scene looks the same wherever in the world it is put.
-    anchor: Option<DVec3>,
+    /// See [`fix_anchor`].
+    anchor: DVec3,
 }
 
 impl RenderOrigin {
     /// Keeps the origin within a step of the eye, and returns whether it or the anchor moved.
-    pub fn follow(&mut self, world: &World, eye: Option<DVec3>) -> bool {
+    pub fn follow(&mut self, world: &mut World, eye: Option<DVec3>) -> bool {
         let before = *self;
-        self.anchor = self.anchor.or_else(|| find_anchor(world));
+        self.anchor = fix_anchor(world);
         let eye = eye.filter(|eye| eye.is_finite()).unwrap_or(self.position);
         if self.anchor != before.anchor || (eye - self.position).abs().max_element() > STEP {
-            let anchor = self.anchor.unwrap_or_default();
-            self.position = anchor + ((eye - anchor) / STEP).round() * STEP;
+            self.position = self.anchor + ((eye - self.anchor) / STEP).round() * STEP;
         }
         *self != before
     }
 
     /// The anchor in render space.
     pub fn anchor(&self) -> DVec3 {
-        self.anchor.unwrap_or_default() - self.position
+        self.anchor - self.position
     }
 
     /// Converts a point from world space to render space.
@@ -58,6 +56,20 @@ impl RenderOrigin {
     pub fn precise_matrix(&self, to_world: DAffine3) -> DAffine3 {
         DAffine3 { translation: to_world.translation - self.position, ..to_world }
     }
+}
+
+#[derive(Default)]
+struct Anchor(Option<DVec3>);
+
+/// Returns the point that shadow texel grids, ripples and gusts are measured from, so that a scene looks the same
+/// wherever in the world it is placed. The first call that finds a terrain or a mesh fixes it at that one's position.
+///
+/// A renderer calls this itself. A game also calls it before each step, so that a picture does not depend on which
+/// earlier frames were drawn.
+pub fn fix_anchor(world: &mut World) -> DVec3 {
+    let anchor = world.global_mut::<Anchor>().0.or_else(|| find_anchor(world));
+    world.global_mut::<Anchor>().0 = anchor;
+    anchor.unwrap_or_default()
 }
 
 fn find_anchor(world: &World) -> Option<DVec3> {

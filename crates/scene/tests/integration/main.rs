@@ -11,6 +11,7 @@ mod models;
 mod poses;
 mod precision;
 mod prefabs;
+mod restarting;
 mod saving;
 
 use std::fs;
