@@ -15,6 +15,7 @@ mod cast;
 mod containment;
 mod impacts;
 
+use glam::Vec3;
 use orogen_core::World;
 use rapier3d::prelude::{Collider, ColliderHandle, RigidBodyHandle};
 
@@ -33,7 +34,7 @@ fn safe_travel(thickness: f32) -> f32 {
 }
 
 /// Whether a point is behind a triangle of terrain, which stops bodies from above only.
-fn is_under_ground(piece: &Piece, point: glam::Vec3) -> bool {
+fn is_under_ground(piece: &Piece, point: Vec3) -> bool {
     matches!(&piece.shape, Convex::Triangle(triangle) if triangle.scaled_normal().dot(point - triangle.a) < 0.0)
 }
 
@@ -44,6 +45,7 @@ impl Simulation {
         if self.dynamic_bodies() == 0 {
             return corrected;
         }
+        let mut to_test = Vec::new();
         for (handle, collider, track) in self.moved_colliders().filter(|(_, collider, _)| !collider.is_sensor()) {
             let kind = if track.is_dynamic { Some(Kind::Dynamic) } else { self.kind_of(collider) };
             let safe = match kind {
@@ -52,7 +54,21 @@ impl Simulation {
                 Some(Kind::Kinematic) | None => safe_travel(self.thinnest),
             };
             fast.extend((track.path.travel() > safe).then_some(handle));
-            suspects.extend((kind == Some(Kind::Dynamic) && self.is_pressed_in(handle)).then_some(handle));
+            // A body can only have been pressed into something if one of the two has moved.
+            if track.is_dynamic {
+                let has_gone = |from: Vec3| from.distance(track.path.end_center()) > 0.2 * track.thickness;
+                to_test.extend(track.unpressed_at.is_none_or(has_gone).then_some(handle));
+            } else if kind != Some(Kind::Character) && !track.path.is_still() {
+                let pairs = self.rapier.narrow_phase.contact_pairs_with(handle);
+                let others = pairs.map(|pair| if pair.collider1 == handle { pair.collider2 } else { pair.collider1 });
+                to_test.extend(others.filter(|&other| self.motion.tracks.get(other).is_some_and(|it| it.is_dynamic)));
+            }
+        }
+        for handle in to_test {
+            let is_pressed = self.is_pressed_in(handle);
+            let track = &mut self.motion.tracks[handle];
+            track.unpressed_at = (!is_pressed).then(|| track.path.end_center());
+            suspects.extend(is_pressed.then_some(handle));
         }
         if fast.is_empty() && suspects.is_empty() {
             return corrected;

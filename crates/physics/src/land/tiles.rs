@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use glam::{UVec2, Vec3};
 use orogen_core::{AssetWatcher, GameObject, World};
 use orogen_terrain::Region;
-use rapier3d::prelude::{ActiveHooks, ColliderHandle, Pose, RigidBodyHandle, SharedShape, TriMeshFlags};
+use rapier3d::prelude::{ColliderHandle, Pose, RigidBodyHandle, SharedShape, TriMeshFlags};
 
 use super::follow::Seen;
 use super::{Growth, Land};
 use crate::query::UNSEEN;
-use crate::sim::{CORRECTED, Simulation};
+use crate::sim::Simulation;
 
 /// Along a side of a tile of ground.
 const CELLS: u32 = 16;
@@ -135,12 +135,8 @@ impl Simulation {
         }
         let (samples, shape) = growth.map_or_else(|| ground_tile(land, at), |growth| scatter_tile(land, growth, at));
         let groups = self.groups(land.layer);
-        // Within a terrain the tiles overlap, so its only seams are at the rim, where another terrain may join it.
-        let is_at_rim =
-            samples.first.min_element() == 0 || (samples.last + 1).cmpge(land.surface.heightmap.size()).any();
-        let hooks = if is_at_rim && growth.is_none() { CORRECTED } else { ActiveHooks::empty() };
         // Queries read the terrain itself.
-        let builder = shape.map(|shape| Self::plain_collider(shape, groups).active_hooks(hooks).user_data(UNSEEN));
+        let builder = shape.map(|shape| Self::plain_collider(shape, groups).user_data(UNSEEN));
         let collider = builder.map(|builder| self.insert_shape(builder, None, land.source(scatter)));
         self.tiles.built.insert(key, Tile { collider, samples, epoch });
     }

@@ -276,8 +276,7 @@ impl Simulation {
         mass.local_com = body.settings.center_of_mass.map_or(mass.local_com, |center| body.stretch * center);
         // Rapier's limit of 45° a step would make a small ball skid where it should roll.
         let is_round = solid.clone().all(|part| part.shape().as_ball().is_some());
-        let parts = theirs.colliders().to_vec();
-        parts.iter().for_each(|&part| self.set_corrected(part, parts.len() > 1));
+        self.reset_hooks(handle);
 
         let theirs = &mut self.rapier.bodies[handle];
         theirs.set_allow_fast_rotation(is_round);

@@ -3,22 +3,35 @@
 use glam::Vec3;
 use rapier3d::prelude::{
     Aabb, ActiveHooks, Collider, ColliderHandle, ContactModificationContext, PairFilterContext, PhysicsHooks,
-    RigidBodyHandle, SolverFlags,
+    QueryFilter, RigidBodyHandle, SolverFlags,
 };
 
 use super::{Body, Hull, Kind, Simulation, Table, Track};
+use crate::query::UNSEEN;
 
-/// The flag of a collider that others may slide across or ride on, whose contacts are corrected for seams and turning.
-/// Rapier finds the contacts of a collider that has a hook anew in each step.
-pub(crate) const CORRECTED: ActiveHooks = ActiveHooks::MODIFY_SOLVER_CONTACTS;
+/// The hook of a collider whose contacts are corrected for seams and turning. Rapier finds such contacts anew in each
+/// step instead of reusing them, so a dynamic collider has the hook only while it may need it.
+const CORRECTED: ActiveHooks = ActiveHooks::MODIFY_SOLVER_CONTACTS;
 
-/// The hooks of a collider on a body of this kind, or on none.
+/// The metres around a dynamic collider in which seams are looked for, and that it moves before they are again.
+const SEAM_RANGE: f32 = 1.0;
+
+/// The hooks that a new collider has on a body of this kind, or on none.
 pub(crate) fn hooks_for(kind: Option<Kind>) -> ActiveHooks {
     match kind {
-        Some(Kind::Dynamic) => ActiveHooks::empty(),
-        Some(Kind::Character) => ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::MODIFY_SOLVER_CONTACTS,
-        Some(Kind::Kinematic) | None => CORRECTED,
+        None => ActiveHooks::empty(),
+        Some(Kind::Dynamic | Kind::Kinematic) => CORRECTED,
+        Some(Kind::Character) => ActiveHooks::FILTER_CONTACT_PAIRS | CORRECTED,
     }
+}
+
+/// Why a dynamic collider may need its contacts corrected.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Corrections {
+    is_riding: bool,
+    /// Where it was when seams were last looked for.
+    looked_from: Option<Vec3>,
+    is_far_from_seams: bool,
 }
 
 pub(super) struct ContactHooks<'a> {
@@ -76,8 +89,10 @@ impl ContactHooks<'_> {
             true => (pair.collider2, pair.collider1, first.anchor2, -*contacts.normal, contacts.manifold.subshape2),
         };
         let track = Some(&self.tracks[slider]).filter(|track| track.is_dynamic)?;
+        let is_loose = self.tracks[tile].is_dynamic;
         let [tile, slider] = [tile, slider].map(|handle| &pair.colliders[handle]);
-        if !tile.active_hooks().contains(CORRECTED) {
+        // Separate dynamic bodies are never flush, but the parts of one can be.
+        if is_loose && tile.parent().is_some_and(|body| pair.bodies[body].colliders().len() == 1) {
             return None;
         }
         // A rolling ball's surface is at rest where it touches, so it is the centre's velocity that counts.
@@ -123,35 +138,72 @@ fn face_near(collider: &Collider, point: Vec3, margin: f32, test: impl Fn(Vec3, 
 }
 
 impl Simulation {
-    /// Has the contacts corrected for bodies that turn together, such as a crate on a turntable.
-    ///
-    /// Rapier reuses a contact, with its lever arms in world space, until the bodies have turned by 11°. Friction then
-    /// acts at the wrong place, and the crate creeps outwards by a tenth of its distance for each radian.
-    pub(super) fn watch_turning(&mut self, awake: &[RigidBodyHandle]) {
-        /// Each body is looked at once in this many steps.
+    /// Gives the [`CORRECTED`] hook to those of these bodies' colliders that need it in the next step.
+    pub(super) fn update_hooks(&mut self, awake: &[RigidBodyHandle]) {
+        /// Whether a body rides on another is worked out once in this many steps.
         const PERIOD: u32 = 8;
 
-        let turn = self.steps as u32 % PERIOD;
-        for &body in awake.iter().filter(|body| body.into_raw_parts().0 % PERIOD == turn) {
+        for &body in awake {
             let theirs = &self.rapier.bodies[body];
-            let spin = theirs.angvel();
-            let turns_along = |other: RigidBodyHandle| {
-                let other = &self.rapier.bodies[other];
-                other.is_dynamic() && other.angvel().distance(spin) < 0.2 * spin.length()
-            };
-            // A compound body has the flag for good, as others can slide from one of its parts to the next.
-            if let (true, &[handle]) = (theirs.is_dynamic(), theirs.colliders()) {
-                let is_riding = spin.length() > 2e-3 && self.neighbours(handle).any(turns_along);
-                self.set_corrected(handle, is_riding);
+            // A compound body keeps the hook, as others can slide from one of its parts to the next.
+            let (true, &[handle]) = (theirs.is_dynamic(), theirs.colliders()) else { continue };
+            let (track, ahead) =
+                (&self.motion.tracks[handle], theirs.linvel().length() * self.rapier.integration_parameters.dt);
+            let (center, mut now) = (track.path.end_center(), track.corrections);
+            if now.looked_from.is_none_or(|from| from.distance(center) + ahead > SEAM_RANGE) {
+                // In the air the hook costs nothing, so there is no need to look.
+                let is_touching =
+                    self.rapier.narrow_phase.contact_pairs_with(handle).any(|pair| pair.has_any_active_contact());
+                now.looked_from = is_touching.then_some(center);
+                now.is_far_from_seams =
+                    is_touching && !self.may_have_seams(center, track.path.radius + ahead + SEAM_RANGE);
+            }
+            if body.into_raw_parts().0 % PERIOD == self.steps as u32 % PERIOD {
+                now.is_riding = self.is_riding(body, handle);
+            }
+            let is_needed = |it: &Corrections| it.is_riding || !it.is_far_from_seams;
+            if is_needed(&now) != is_needed(&track.corrections) {
+                self.rapier.colliders[handle].set_active_hooks(if is_needed(&now) {
+                    CORRECTED
+                } else {
+                    ActiveHooks::empty()
+                });
+            }
+            self.motion.tracks[handle].corrections = now;
+        }
+    }
+
+    /// Gives the hook back to each collider of a body that has gained or lost one.
+    pub(super) fn reset_hooks(&mut self, body: RigidBodyHandle) {
+        for &handle in self.rapier.bodies[body].colliders() {
+            if std::mem::take(&mut self.motion.tracks[handle].corrections).is_far_from_seams {
+                self.rapier.colliders[handle].set_active_hooks(CORRECTED);
             }
         }
     }
 
-    /// Sets or clears a dynamic collider's [`CORRECTED`] flag. Rapier is told of a change only if there is one.
-    pub(super) fn set_corrected(&mut self, handle: ColliderHandle, on: bool) {
-        let hooks = if on { CORRECTED } else { ActiveHooks::empty() };
-        if self.rapier.colliders[handle].active_hooks() != hooks {
-            self.rapier.colliders[handle].set_active_hooks(hooks);
-        }
+    /// Whether there is a mesh near a point, or more than one thing that isn't dynamic.
+    fn may_have_seams(&self, center: Vec3, reach: f32) -> bool {
+        let (bounds, mut only) = (Aabb::from_half_extents(center, Vec3::splat(reach)), None);
+        self.rapier.intersect_aabb_conservative(bounds, QueryFilter::exclude_dynamic().exclude_sensors()).any(
+            |(handle, collider)| {
+                // A terrain's tiles overlap, so they have no seams with each other.
+                let source = self.touches.source(handle).collider;
+                *only.get_or_insert(source) != source || (collider.user_data != UNSEEN && !collider.shape().is_convex())
+            },
+        )
+    }
+
+    /// Whether a body turns together with a dynamic one that it touches, as a crate on a turntable does.
+    ///
+    /// Rapier reuses a contact, with its lever arms in world space, until the bodies have turned by 11°. Friction then
+    /// acts at the wrong place, and the crate creeps outwards by a tenth of its distance for each radian.
+    fn is_riding(&self, body: RigidBodyHandle, collider: ColliderHandle) -> bool {
+        let spin = self.rapier.bodies[body].angvel();
+        let turns_along = |other: RigidBodyHandle| {
+            let other = &self.rapier.bodies[other];
+            other.is_dynamic() && other.angvel().distance(spin) < 0.2 * spin.length()
+        };
+        spin.length() > 2e-3 && self.neighbours(collider).any(turns_along)
     }
 }

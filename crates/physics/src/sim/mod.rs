@@ -25,7 +25,7 @@ use orogen_terrain::Terrain;
 use rapier3d::prelude::{ColliderHandle, Group, InteractionGroups, InteractionTestMode, PhysicsWorld, RigidBodyHandle};
 
 pub(crate) use bodies::{Body, Kind};
-pub(crate) use contacts::{CORRECTED, hooks_for};
+pub(crate) use contacts::hooks_for;
 pub(crate) use debug::draw;
 pub(crate) use hull::Hull;
 pub(crate) use motion::{Path, PathTree, Track};

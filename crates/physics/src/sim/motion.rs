@@ -11,6 +11,7 @@ use rapier3d::parry::query::sweep_toi::Sweep;
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, InteractionGroups, Pose, RigidBodyHandle, Shape};
 
 use super::Simulation;
+use super::contacts::Corrections;
 use super::hull::Hull;
 use super::table::Table;
 
@@ -99,6 +100,9 @@ pub(crate) struct Track {
     pub has_moved: bool,
     /// Whether it is on a dynamic body.
     pub is_dynamic: bool,
+    pub corrections: Corrections,
+    /// Where its centre was when it was last found not to be pressed into anything.
+    pub unpressed_at: Option<Vec3>,
     is_ball: bool,
     /// Whether it is a ball that turns by more than about 10° in a step.
     is_spinning: bool,
@@ -127,6 +131,8 @@ impl Track {
             has_moved: false,
             is_dynamic: false,
             is_spinning: false,
+            corrections: Corrections::default(),
+            unpressed_at: None,
             is_ball: shape.as_ball().is_some(),
         }
     }

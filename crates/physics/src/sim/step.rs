@@ -81,7 +81,7 @@ impl Simulation {
         self.update_triggers(world);
         self.finish_paths();
         self.note_ground(world, &now);
-        self.watch_turning(&now);
+        self.update_hooks(&now);
         now.iter().chain(&corrected).for_each(|&handle| self.write_back(world, handle));
         // Those that have just fallen asleep are no longer listed.
         if before == now {
