@@ -245,13 +245,13 @@ impl Rig {
         let to_world = root.matrix().matrix3;
         let moved = world.request_travel(self.root, to_world * shift);
         let mut object = world.object_mut(moved.unwrap_or(self.root))?;
-        let mut local = object.local();
+        let mut local = object.precise_local();
         if moved.is_none() {
-            local.position += local.rotation * (local.scale * shift);
+            local.position += (local.rotation * (local.scale * shift)).as_dvec3();
         }
         // In a mirrored object, a turn goes the other way.
         local.rotate(Quat::from_rotation_y(turn * (local.scale.x * local.scale.z).signum()));
-        object.set_local(local);
+        object.set_precise_local(local);
         Some(())
     }
 

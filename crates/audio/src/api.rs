@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use orogen_core::{Error, GameObject, Result, World};
 
 use crate::buses::{AudioBus, BusSetting, BusSettings, Buses};
@@ -135,7 +135,7 @@ fn attempt<R: Default>(
     })
 }
 
-fn one_shot(world: &mut World, name: &str, source: AudioSource, place: Option<Vec3>, object: GameObject) -> SoundId {
+fn one_shot(world: &mut World, name: &str, source: AudioSource, place: Option<DVec3>, object: GameObject) -> SoundId {
     attempt(world, name, |state, world| {
         if place.is_some_and(|place| !place.is_finite()) {
             return Err("the position is not finite".into());
@@ -205,11 +205,11 @@ impl Audio for World {
     }
 
     fn play_sound_at(&mut self, sound: impl Into<AudioSource>, position: impl Into<Vec3>) -> SoundId {
-        one_shot(self, "play_sound_at", sound.into(), Some(position.into()), GameObject::NONE)
+        one_shot(self, "play_sound_at", sound.into(), Some(position.into().as_dvec3()), GameObject::NONE)
     }
 
     fn play_sound_on(&mut self, sound: impl Into<AudioSource>, object: GameObject) -> SoundId {
-        let Some(place) = self.object(object).map(|object| object.position()) else { return SoundId::NONE };
+        let Some(place) = self.object(object).map(|object| object.precise_position()) else { return SoundId::NONE };
         one_shot(self, "play_sound_on", sound.into(), Some(place), object)
     }
 

@@ -1,6 +1,6 @@
 //! Where the world is heard from, and how loud a place is in each ear.
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen_core::{Component, ObjectRef, World};
 use orogen_scene::Camera;
 use schemars::JsonSchema;
@@ -23,7 +23,7 @@ pub struct AudioListener {
 impl Component for AudioListener {}
 
 pub(crate) struct Ear {
-    position: Vec3,
+    position: DVec3,
     right: Vec3,
 }
 
@@ -43,13 +43,13 @@ impl Ear {
             None => (camera, camera),
         };
         let rotation = facing.map_or(Quat::IDENTITY, |object| object.rotation());
-        Self { position: place.map_or(Vec3::ZERO, |object| object.position()), right: rotation * Vec3::X }
+        Self { position: place.map_or(DVec3::ZERO, |object| object.precise_position()), right: rotation * Vec3::X }
     }
 
     /// The gain left and right. Turning moves the power from ear to ear and keeps its sum. Within `near`
     /// the sound closes in on the middle, so that it does not flip sides as the listener walks through it.
-    pub fn gains(&self, source: &AudioSource, position: Vec3) -> [f32; 2] {
-        let offset = position - self.position;
+    pub fn gains(&self, source: &AudioSource, position: DVec3) -> [f32; 2] {
+        let offset = (position - self.position).as_vec3();
         let distance = offset.length();
         if !distance.is_finite() {
             return [0.0; 2];

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::DVec3;
 use orogen_core::{AssetWatcher, Component, GameObject, Time};
 
 use crate::buses::Buses;
@@ -36,7 +36,7 @@ pub(crate) struct Playing {
     pub clip: Arc<AudioClip>,
     pub bus: usize,
     /// Where it is, unless it is heard as recorded.
-    pub place: Option<Vec3>,
+    pub place: Option<DVec3>,
     /// What it moves with.
     pub object: GameObject,
     /// Seconds into the clip.
@@ -107,7 +107,7 @@ impl Sounds {
         source.check().and_then(|()| self.buses.find(&source.bus))
     }
 
-    pub fn start(&mut self, source: AudioSource, place: Option<Vec3>, object: GameObject) -> Result<SoundId, String> {
+    pub fn start(&mut self, source: AudioSource, place: Option<DVec3>, object: GameObject) -> Result<SoundId, String> {
         let bus = self.check(&source)?;
         let Some(clip) = source.clip.as_ref().inspect(|clip| self.watcher.watch(clip)).map(|clip| clip.get()) else {
             return Ok(SoundId::NONE);

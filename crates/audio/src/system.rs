@@ -158,7 +158,7 @@ impl State {
         let is_new = !std::mem::replace(&mut known.was_active, object.is_active()) && object.is_active();
         match self.sounds.playing.get_mut(&known.sound) {
             Some(sound) if sound.source.clip == source.clip => {
-                (sound.bus, sound.place) = (bus, source.spatial.then(|| object.position()));
+                (sound.bus, sound.place) = (bus, source.spatial.then(|| object.precise_position()));
                 if sound.source != *source {
                     sound.source = source.clone();
                 }
@@ -171,7 +171,8 @@ impl State {
     /// Plays a source that [`follow_source`](Self::follow_source) has seen from its beginning.
     pub fn restart(&mut self, object: ObjectRef, source: &AudioSource) -> Result<SoundId, String> {
         self.sounds.stop(self.sound_of(object.id()), 0.0);
-        let sound = self.sounds.start(source.clone(), source.spatial.then(|| object.position()), object.id())?;
+        let sound =
+            self.sounds.start(source.clone(), source.spatial.then(|| object.precise_position()), object.id())?;
         self.sources.entry(object.id().slot()).and_modify(|known| known.sound = sound);
         Ok(sound)
     }
@@ -206,7 +207,7 @@ impl State {
         let mut stranded = Vec::new();
         for (&id, sound) in self.sounds.playing.iter_mut().filter(|(_, sound)| sound.object != GameObject::NONE) {
             match world.object(sound.object).filter(ObjectRef::is_active) {
-                Some(object) => sound.place = sound.place.map(|_| object.position()),
+                Some(object) => sound.place = sound.place.map(|_| object.precise_position()),
                 None if sound.source.looping => stranded.push(id),
                 None => sound.object = GameObject::NONE,
             }

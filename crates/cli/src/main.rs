@@ -77,7 +77,7 @@ fn print_json(result: &impl Serialize) -> Result {
 fn simulate(mut game: Game, frames: u64) -> Result {
     #[derive(Serialize)]
     struct Pose {
-        position: [f32; 3],
+        position: [f64; 3],
         rotation: [f32; 4],
         scale: [f32; 3],
     }
@@ -100,7 +100,7 @@ fn simulate(mut game: Game, frames: u64) -> Result {
         objects.insert(
             id.to_owned(),
             Pose {
-                position: object.position().into(),
+                position: orogen::position_to_decimals(object.precise_position()).into(),
                 rotation: object.rotation().into(),
                 scale: object.scale().into(),
             },

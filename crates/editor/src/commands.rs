@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Key, KeyboardShortcut, Modifiers};
-use glam::Vec3;
+use glam::DVec3;
 use orogen::{Aabb, Error, GameObject, Landscape, Result, files, tell};
 use serde_json::json;
 
 use crate::dialogs::{Dialog, Purpose};
-use crate::document::{FileUse, bounds_of};
+use crate::document::{FileUse, bounds_of, to_millimetres};
 use crate::job::Job;
 use crate::panels::Tab;
 use crate::play::Play;
@@ -43,7 +43,7 @@ pub(crate) enum Command {
     Unpack,
     Create(Template),
     /// At a point of an object, or else in the middle of the view.
-    Place(PathBuf, Option<(Vec3, Option<GameObject>)>),
+    Place(PathBuf, Option<(DVec3, Option<GameObject>)>),
     ChooseFile,
     ImportTerrain,
     GenerateTerrain,
@@ -173,7 +173,7 @@ impl Editor {
             Command::Focus => self.focus(),
             Command::AlignWithView => document.edit("Align with the view", |world| {
                 let Some(mut object) = primary.and_then(|id| world.object_mut(id)) else { return Ok(()) };
-                object.set_position((eye.position * 1e3).round() / 1e3);
+                object.set_precise_position(to_millimetres(eye.position));
                 object.set_rotation(eye.rotation());
                 Ok(())
             })?,
@@ -217,7 +217,7 @@ impl Editor {
     }
 
     /// What is in the middle of the view.
-    pub(crate) fn middle(&self) -> (Vec3, Option<GameObject>) {
+    pub(crate) fn middle(&self) -> (DVec3, Option<GameObject>) {
         self.viewport.spot(self.document().world(), self.viewport.rect.center())
     }
 
@@ -232,10 +232,12 @@ impl Editor {
     pub(crate) fn focus(&mut self) {
         let (world, selected) = (self.document().world(), self.document().selection.objects());
         let objects = if selected.is_empty() { world.roots().collect() } else { selected.to_vec() };
-        let origins = Aabb::around(objects.iter().filter_map(|&id| Some(world.object(id)?.position())));
-        let bounds = Some(bounds_of(world, &objects)).filter(|bounds| !bounds.is_empty()).unwrap_or(origins);
+        let positions = || objects.iter().filter_map(|&id| Some(world.object(id)?.precise_position()));
+        let Some(first) = positions().next() else { return };
+        let origins = Aabb::around(positions().map(|position| (position - first).as_vec3()));
+        let bounds = Some(bounds_of(world, first, &objects)).filter(|bounds| !bounds.is_empty()).unwrap_or(origins);
         if !bounds.is_empty() {
-            self.viewport.eye.frame(bounds);
+            self.viewport.eye.frame(first, bounds);
         }
     }
 
@@ -264,7 +266,7 @@ impl Editor {
     }
 
     /// Reads the file in the background first.
-    fn place(&mut self, file: PathBuf, spot: Option<(Vec3, Option<GameObject>)>) -> Result {
+    fn place(&mut self, file: PathBuf, spot: Option<(DVec3, Option<GameObject>)>) -> Result {
         let (point, onto) = spot.unwrap_or_else(|| (self.middle().0, self.document().selection.primary()));
         let world = self.document().world();
         let on_mesh = onto.is_some_and(|onto| world.get::<orogen::MeshRenderer>(onto).is_some());
@@ -330,7 +332,7 @@ impl Editor {
         files::write_atomic(file, NEW_SCRIPT.as_bytes())?;
         tell(format_args!("Made {}. Edit it in any text editor; it is reloaded when you save it.", file.display()));
         let document = self.document_mut();
-        document.place(file, Vec3::ZERO, document.selection.primary()).map(drop)
+        document.place(file, DVec3::ZERO, document.selection.primary()).map(drop)
     }
 
     /// Leaves the scene, whose changes are saved or given up by now.

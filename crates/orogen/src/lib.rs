@@ -36,6 +36,8 @@ pub use orogen_import::prelude::*;
 #[cfg(feature = "physics")]
 pub use orogen_physics::prelude::*;
 pub use orogen_render::*;
+#[doc(hidden)]
+pub use orogen_scene::editing::position_to_decimals;
 pub use orogen_scene::particles::*;
 pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
@@ -50,8 +52,8 @@ pub use orogen_scene::{
 pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
     ColorChannel, Encoding, Erosion, Georeference, Ground, GroundHit, HeightScale, Heightmap, Landscape, LatLon, Look,
-    Mask, Paint, Prop, ReadOptions, Region, Revision, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid,
-    Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
+    Mask, Paint, PreciseGroundHit, Prop, ReadOptions, Region, Revision, Scatter, ScatterLod, ScatterPart, Scattered,
+    Sculpt, Solid, Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
 };
 
 #[cfg(doctest)]

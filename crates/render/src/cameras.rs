@@ -1,6 +1,6 @@
 //! Which cameras draw this frame, in what order, and where to.
 
-use glam::{Quat, UVec2, Vec3, Vec4Swizzles};
+use glam::{DVec3, Quat, UVec2, Vec3, Vec4Swizzles};
 use orogen_core::{Component, Error, GameObject, ObjectRef, World};
 use orogen_scene::{Antialiasing, Camera};
 use wgpu::TextureView;
@@ -14,7 +14,7 @@ use crate::view::{Lens, View};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Viewpoint {
     /// Where it is in the world.
-    pub position: Vec3,
+    pub position: DVec3,
     /// It looks along its −Z.
     pub rotation: Quat,
     /// Its lens and effects.
@@ -45,6 +45,16 @@ pub(crate) struct Cameras {
 }
 
 impl Cameras {
+    /// The world position of the main camera: the first that draws to the picture, or else to a texture.
+    pub fn main_eye(viewpoint: Option<&Viewpoint>, world: &World) -> Option<DVec3> {
+        viewpoint.map(|viewpoint| viewpoint.position).or_else(|| {
+            let active = |(id, camera)| Some((world.object(id).filter(ObjectRef::is_active)?, camera));
+            let cameras = world.each::<Camera>().filter_map(active);
+            let main = cameras.min_by_key(|(_, camera)| (camera.target.is_some(), camera.overlay, camera.order));
+            main.map(|(object, _)| object.precise_position())
+        })
+    }
+
     /// Cameras that draw into textures come first, so that the others see this frame's picture.
     pub fn shots(
         &mut self,
@@ -65,14 +75,15 @@ impl Cameras {
             .iter()
             .filter_map(|&id| Some((world.object(id).filter(ObjectRef::is_active)?, world.get::<Camera>(id)?)));
         let cameras = cameras.filter(|(_, camera)| self.viewpoint.is_none() || camera.target.is_some());
-        let cameras = cameras.map(|(object, camera)| ((Some(object), object.position(), object.rotation()), camera));
+        let cameras =
+            cameras.map(|(object, camera)| ((Some(object), object.precise_position(), object.rotation()), camera));
         let outside = self.viewpoint.iter().map(|it| ((None, it.position, it.rotation), &it.camera));
         let mut cameras: Vec<_> = cameras.chain(outside).collect();
         cameras.sort_by_key(|(_, camera)| (camera.target.is_none(), camera.order));
 
         let mut shots: Vec<Shot> = Vec::new();
         for ((object, eye, rotation), camera) in cameras {
-            match plan(frame, (eye, rotation), camera, picture, linear_exposure) {
+            match plan(frame, (frame.scene.origin.point(eye), rotation), camera, picture, linear_exposure) {
                 Ok(Some(mut shot)) => {
                     shot.destination.is_first =
                         shots.iter().all(|earlier| earlier.destination.texture != shot.destination.texture);

@@ -46,7 +46,7 @@ impl Frame<'_> {
 
     /// Completes a camera's view.
     pub fn for_camera(&self, view: View) -> View {
-        let mut view = View { time: self.time, ..view };
+        let mut view = View { time: self.time, origin: self.scene.origin.position.as_vec3(), ..view };
         if !self.settings.frustum_culling || self.scene.groups.any_unclipped() || self.scene.terrains.any_unclipped() {
             view.open_planes(self.settings.frustum_culling);
         }
@@ -55,7 +55,7 @@ impl Frame<'_> {
 
     /// Completes a light's view.
     pub fn for_shadows(&self, view: View) -> View {
-        let mut view = View { time: self.time, casters_only: 1, ..view };
+        let mut view = View { time: self.time, origin: self.scene.origin.position.as_vec3(), casters_only: 1, ..view };
         if !self.settings.frustum_culling {
             view.open_planes(false);
         }

@@ -74,7 +74,9 @@ impl Passes {
         let daylight = (!lit_views.is_empty()).then(|| {
             let (environment, mut suns) = (world.environment(), frame.scene.lights.suns());
             let surroundings = self.backgrounds.update(frame, &environment.background, &mut suns);
-            let lines = world.global::<DebugLines>().and_then(|lines| Lines::upload(frame.recorder, lines.lines()));
+            let lines = world
+                .global::<DebugLines>()
+                .and_then(|lines| Lines::upload(frame.recorder, frame.scene.origin, lines.lines()));
             Daylight { environment, surroundings, suns, lines }
         });
 

@@ -7,6 +7,7 @@ use orogen_core::{Error, Result, World, profile};
 use orogen_scene::{Light, Scenes};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
+use crate::cameras::Cameras;
 use crate::frame::Frame;
 use crate::gpu::{Gpu, HDR, Recorder};
 use crate::passes::Passes;
@@ -168,7 +169,8 @@ impl Renderer {
         });
         surfaces.all_wireframe = settings.view == ViewMode::Wireframe;
         surfaces.mesh_detail = settings.mesh_detail.max(0.1);
-        scene.update(recorder, world, surfaces.all_wireframe);
+        let eye = Cameras::main_eye(self.viewpoint.as_ref(), world);
+        scene.update(recorder, world, eye, surfaces.all_wireframe);
         recorder.has_stencil = scene.resources.any_uses_stencil();
 
         passes.cameras.viewpoint.clone_from(&self.viewpoint);

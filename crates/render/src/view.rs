@@ -27,8 +27,8 @@ pub(crate) struct View {
     pub exposure: f32,
     pub mode: u32,
     pub casters_only: u32,
+    pub origin: Vec3,
     pub near: f32,
-    pub padding: [u32; 3],
 }
 
 /// The shape of what a view sees.
@@ -106,11 +106,16 @@ impl View {
         self.planes[if keep_sides { 4 } else { 0 }..].fill(OPEN);
     }
 
+    /// The eye's height in the world.
+    pub fn altitude(&self) -> f32 {
+        self.origin.y + self.eye.y
+    }
+
     pub fn is_orthographic(&self) -> bool {
         self.orthographic != 0
     }
 
-    /// Whether a box in world space may show. `is_in_view` in `cull.wgsl` is the same test.
+    /// Whether a box in render space may show. `is_in_view` in `cull.wgsl` is the same test.
     #[inline]
     pub fn sees(&self, bounds: &Aabb) -> bool {
         let (center, half) = (bounds.center() - Vec3A::from(self.eye), bounds.half_size());

@@ -8,6 +8,7 @@ struct EngineView {
     to_clip: mat4x4f,
     // Facing inwards.
     planes: array<vec4f, 6>,
+    // In render space, as objects and lamps are.
     eye: vec3f,
     layers: u32,
     right: vec3f,
@@ -25,6 +26,8 @@ struct EngineView {
     exposure: f32,
     mode: u32,
     casters_only: u32,
+    // The origin of render space in the world, rounded. Only a material's own shader needs it.
+    origin: vec3f,
     near: f32,
 }
 

@@ -2,13 +2,15 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 
 use crate::{Aabb, Color};
 
 /// One line in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DebugLine {
+    /// The point that its ends are measured from. It is zero unless [`DebugLines::relative_to`] gave one.
+    pub origin: DVec3,
     /// Its ends.
     pub ends: [Vec3; 2],
     /// Its colour, which no light or exposure changes.
@@ -18,12 +20,22 @@ pub struct DebugLine {
 /// The lines to draw over this frame, from [`Scenes::debug_lines`](crate::Scenes::debug_lines).
 /// The game clears them as the next frame begins. Hidden parts are drawn faintly.
 #[derive(Default)]
-pub struct DebugLines(Vec<DebugLine>);
+pub struct DebugLines {
+    lines: Vec<DebugLine>,
+    origin: DVec3,
+}
 
 impl DebugLines {
+    /// Runs `draw` with every point measured from `origin`, which keeps lines precise far out in the world.
+    pub fn relative_to(&mut self, origin: impl Into<DVec3>, draw: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.origin, origin.into());
+        draw(self);
+        self.origin = outer;
+    }
+
     /// A line between two points.
     pub fn line(&mut self, from: impl Into<Vec3>, to: impl Into<Vec3>, color: Color) {
-        self.0.push(DebugLine { ends: [from.into(), to.into()], color });
+        self.lines.push(DebugLine { origin: self.origin, ends: [from.into(), to.into()], color });
     }
 
     /// The twelve edges of a box along the axes.
@@ -60,11 +72,11 @@ impl DebugLines {
 
     /// Every line drawn since the last [`clear`](Self::clear).
     pub fn lines(&self) -> &[DebugLine] {
-        &self.0
+        &self.lines
     }
 
     /// Forgets them all.
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.lines.clear();
     }
 }

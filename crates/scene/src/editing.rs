@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use orogen_core::{AnyHandle, GameObject, ObjectRef, World};
 use serde_json::Value;
 
+pub use crate::file::position::{position_from_decimals, position_to_decimals};
 use crate::manager::{loaded, loaded_mut};
 use crate::model::{ModelPart, parts_of};
 use crate::prefab::{Instance, PrefabPart};

@@ -347,12 +347,12 @@ fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
         let Some(before) = world.object(object) else { continue };
         let guests: Vec<_> = before.children().filter(|child| !old.contains_key(child)).collect();
         let written = |object| world.get::<AsWritten>(object).map(|written| written.transform);
-        let pose = before.true_local();
+        let pose = before.precise_true_local();
         if let Some(mut heir) = heir
             .filter(|&heir| written(heir).is_some() && written(heir) == written(object))
             .and_then(|heir| world.object_mut(heir))
         {
-            heir.set_local(pose);
+            heir.set_precise_local(pose);
         }
         for guest in guests {
             let moved = world.object_mut(guest).map(|mut guest| {

@@ -15,23 +15,52 @@ pub struct GroundHit {
     pub normal: Vec3,
 }
 
-impl GroundHit {
+/// A [`GroundHit`] with a double-precision point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PreciseGroundHit {
+    /// Where it is.
+    pub point: DVec3,
+    /// The normal of its triangle, of length 1.
+    pub normal: Vec3,
+}
+
+impl PreciseGroundHit {
     pub(crate) fn new((point, normal): (DVec3, DVec3)) -> Self {
-        Self { point: point.as_vec3(), normal: normal.as_vec3() }
+        Self { point, normal: normal.as_vec3() }
+    }
+
+    /// The same hit with its point rounded to `f32`.
+    pub fn rounded(self) -> GroundHit {
+        GroundHit { point: self.point.as_vec3(), normal: self.normal }
     }
 }
 
 /// What a [`World`] can say of its active terrains, in world space.
 pub trait Ground {
     /// The highest ground at this X and Z, or `None` if there is none.
-    fn ground_at(&self, x: f32, z: f32) -> Option<GroundHit>;
+    fn ground_at(&self, x: f32, z: f32) -> Option<GroundHit> {
+        self.precise_ground_at(x.into(), z.into()).map(PreciseGroundHit::rounded)
+    }
+
+    /// [`ground_at`](Self::ground_at) in double precision.
+    fn precise_ground_at(&self, x: f64, z: f64) -> Option<PreciseGroundHit>;
 
     /// Where a ray first meets the ground.
-    fn raycast_ground(&self, from: Vec3, direction: Vec3) -> Option<GroundHit>;
+    fn raycast_ground(&self, from: Vec3, direction: Vec3) -> Option<GroundHit> {
+        self.precise_raycast_ground(from.as_dvec3(), direction).map(PreciseGroundHit::rounded)
+    }
+
+    /// [`raycast_ground`](Self::raycast_ground) in double precision.
+    fn precise_raycast_ground(&self, from: DVec3, direction: Vec3) -> Option<PreciseGroundHit>;
 
     /// The height of [`ground_at`](Self::ground_at).
     fn height_at(&self, x: f32, z: f32) -> Option<f32> {
         self.ground_at(x, z).map(|hit| hit.point.y)
+    }
+
+    /// [`height_at`](Self::height_at) in double precision.
+    fn precise_height_at(&self, x: f64, z: f64) -> Option<f64> {
+        self.precise_ground_at(x, z).map(|hit| hit.point.y)
     }
 
     /// The normal of [`ground_at`](Self::ground_at).
@@ -54,19 +83,19 @@ pub trait Ground {
 }
 
 impl Ground for World {
-    fn ground_at(&self, x: f32, z: f32) -> Option<GroundHit> {
+    fn precise_ground_at(&self, x: f64, z: f64) -> Option<PreciseGroundHit> {
         highest(self, x, z).map(|found| found.hit)
     }
 
-    fn raycast_ground(&self, from: Vec3, direction: Vec3) -> Option<GroundHit> {
+    fn precise_raycast_ground(&self, from: DVec3, direction: Vec3) -> Option<PreciseGroundHit> {
         let on_each = hits(self, |surface, _, to_local| {
-            surface.cast(to_local.transform_point3(from.as_dvec3()), to_local.transform_vector3(direction.as_dvec3()))
+            surface.cast(to_local.transform_point3(from), to_local.transform_vector3(direction.as_dvec3()))
         });
         on_each.map(|found| found.hit).min_by(|a, b| a.point.distance(from).total_cmp(&b.point.distance(from)))
     }
 
     fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)> {
-        let Some(Found { terrain, local, to_world, .. }) = highest(self, x, z) else { return Vec::new() };
+        let Some(Found { terrain, local, to_world, .. }) = highest(self, x.into(), z.into()) else { return Vec::new() };
         let (surface, layers) = (terrain.surface(), terrain.layers_in_use());
         let spot = Spot::new(
             &surface,
@@ -88,7 +117,7 @@ impl Ground for World {
 /// Each with its matrix, which has an inverse.
 pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject, &Terrain, DAffine3)> {
     world.each::<Terrain>().filter_map(|(id, terrain)| {
-        let to_world = world.object(id).filter(|object| object.is_active())?.matrix().as_daffine3();
+        let to_world = world.object(id).filter(|object| object.is_active())?.precise_matrix();
         to_world.inverse().is_finite().then_some((id, terrain, to_world))
     })
 }
@@ -98,13 +127,13 @@ struct Found<'a> {
     to_world: DAffine3,
     /// In the terrain's own space.
     local: DVec3,
-    hit: GroundHit,
+    hit: PreciseGroundHit,
 }
 
-fn highest(world: &World, x: f32, z: f32) -> Option<Found<'_>> {
+fn highest(world: &World, x: f64, z: f64) -> Option<Found<'_>> {
     let on_each = hits(world, |surface, to_world, to_local| {
         let down = to_local.transform_vector3(DVec3::NEG_Y);
-        let through = |y: f64| to_local.transform_point3(DVec3::new(x.into(), y, z.into()));
+        let through = |y: f64| to_local.transform_point3(DVec3::new(x, y, z));
         let is_level = down.xz().length() <= down.y.abs() * 1e-7;
         if is_level {
             return surface.below(through(to_world.translation.y).xz());
@@ -123,8 +152,10 @@ fn hits(
     active_terrains(world).filter_map(move |(_, terrain, to_world)| {
         let to_local = to_world.inverse();
         let (local, normal) = query(&terrain.surface(), &to_world, &to_local)?;
-        let hit =
-            GroundHit::new((to_world.transform_point3(local), (to_local.matrix3.transpose() * normal).normalize()));
+        let hit = PreciseGroundHit::new((
+            to_world.transform_point3(local),
+            (to_local.matrix3.transpose() * normal).normalize(),
+        ));
         Some(Found { terrain, to_world, local, hit })
     })
 }

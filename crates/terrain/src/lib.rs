@@ -39,7 +39,7 @@ pub use formats::{Encoding, ReadOptions};
 pub use generate::Landscape;
 pub use generated::{Look, Prop};
 pub use geo::{Georeference, LatLon};
-pub use ground::{Ground, GroundHit};
+pub use ground::{Ground, GroundHit, PreciseGroundHit};
 pub use heightmap::{HeightScale, Heightmap};
 pub use layers::{Rule, TerrainLayer};
 pub use mask::{ColorChannel, Mask};

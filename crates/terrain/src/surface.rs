@@ -7,7 +7,7 @@ use orogen_scene::Aabb;
 
 use crate::noise::bilinear;
 use crate::tile::slope;
-use crate::{GroundHit, Heightmap, Mask, PATCH_CELLS, Patch, Region};
+use crate::{GroundHit, Heightmap, Mask, PATCH_CELLS, Patch, PreciseGroundHit, Region};
 
 /// A terrain's triangles in its own space. Each cell is two, split from its north-east corner to
 /// its south-west one. These are the triangles that are drawn near the camera.
@@ -143,7 +143,12 @@ impl TerrainSurface {
 
     /// Where a ray first meets the ground, from above or below.
     pub fn raycast(&self, from: Vec3, direction: Vec3) -> Option<GroundHit> {
-        self.cast(from.as_dvec3(), direction.as_dvec3()).map(GroundHit::new)
+        self.precise_raycast(from.as_dvec3(), direction.as_dvec3()).map(PreciseGroundHit::rounded)
+    }
+
+    /// [`raycast`](Self::raycast) in double precision.
+    pub fn precise_raycast(&self, from: DVec3, direction: DVec3) -> Option<PreciseGroundHit> {
+        self.cast(from, direction).map(PreciseGroundHit::new)
     }
 
     pub(crate) fn cast(&self, from: DVec3, direction: DVec3) -> Option<(DVec3, DVec3)> {

@@ -9,6 +9,7 @@ mod hierarchy;
 mod input_and_time;
 mod journal;
 mod objects;
+mod precision;
 mod rebinding;
 mod saves;
 mod undo;

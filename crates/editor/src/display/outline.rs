@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Mat4, UVec2, Vec3, Vec4};
+use glam::{DVec3, Mat4, UVec2, Vec3, Vec4};
 use orogen::{Gpu, Mesh, Topology, Viewpoint};
 use rustc_hash::FxHashMap;
 use wgpu::util::DeviceExt;
@@ -25,6 +25,8 @@ pub(super) struct Outline {
     /// Each with its rows of `matrices`.
     shapes: FxHashMap<*const Mesh, (Shape, Range<u32>)>,
     matrices: Option<wgpu::Buffer>,
+    /// The point that the matrices are measured from.
+    origin: DVec3,
     mask: Option<TextureView>,
 }
 
@@ -87,12 +89,14 @@ impl Outline {
             pipeline(["place", "cover"], &buffers, TextureFormat::R8Unorm),
             pipeline(["fill_screen", "rim"], &[], format),
         );
-        Self { cover, rim, shapes: FxHashMap::default(), matrices: None, mask: None }
+        Self { cover, rim, shapes: FxHashMap::default(), matrices: None, origin: DVec3::ZERO, mask: None }
     }
 
     /// Takes in the meshes on and below the selected objects.
     pub fn gather(&mut self, gpu: &Gpu, document: &Document) {
         let (world, mut by_mesh) = (document.world(), FxHashMap::default());
+        let primary = document.selection.primary().and_then(|id| world.object(id));
+        self.origin = primary.map_or(DVec3::ZERO, |object| object.precise_position());
         for top in document.selection.tops(world).into_iter().filter_map(|id| world.object(id)) {
             for object in [top.id()].into_iter().chain(top.descendants()).filter_map(|id| world.object(id)) {
                 let Some(mesh) =
@@ -100,7 +104,7 @@ impl Outline {
                 else {
                     continue;
                 };
-                let rows = Mat4::from(object.matrix()).transpose();
+                let rows = Mat4::from(object.matrix_from(self.origin)).transpose();
                 by_mesh.entry(Arc::as_ptr(&mesh)).or_insert((mesh, Vec::new())).1.push([
                     rows.x_axis,
                     rows.y_axis,
@@ -143,7 +147,7 @@ impl Outline {
             to_clip.y_axis,
             to_clip.z_axis,
             to_clip.w_axis,
-            Vec3::extend(viewpoint.position, 2.0 * scale),
+            Vec3::extend((viewpoint.position - self.origin).as_vec3(), 2.0 * scale),
         ];
         let view = buffer(gpu, &view, BufferUsages::UNIFORM);
         let entries = [

@@ -21,7 +21,7 @@ pub use ground::{Brush, BrushAction};
 use history::History;
 use names::Names;
 pub(crate) use names::{label_of, name_of_object, object_named};
-pub(crate) use placing::{FileUse, bounds_of};
+pub(crate) use placing::{FileUse, bounds_of, to_millimetres};
 pub use selection::Selection;
 use storage::Disk;
 pub use templates::Template;

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use orogen::{CopiedObjects, Error, GameObject, Models, Prefab, PrefabInstance, Prefabs, Result, Scenes, Transform};
+use orogen::{
+    CopiedObjects, Error, GameObject, Models, PreciseTransform, Prefab, PrefabInstance, Prefabs, Result, Scenes,
+};
 use orogen::{World, files, tell};
 use orogen_scene::editing::maker_of;
 
@@ -72,10 +74,10 @@ impl Document {
             let copies = world.paste_objects(&world.copy_objects(&originals))?;
             for (&original, &copy) in originals.iter().zip(&copies) {
                 let original = existing(world, original)?;
-                let (parent, local) = (original.parent(), original.local());
+                let (parent, local) = (original.parent(), original.precise_local());
                 let mut copy = existing(world, copy)?;
                 copy.set_parent_keep_local(parent)?;
-                copy.set_local(local);
+                copy.set_precise_local(local);
             }
             document.selection.set(copies);
             Ok(())
@@ -121,7 +123,7 @@ impl Document {
         }
         let mut alone = self.world().assets.scratch_world();
         for root in alone.paste_objects(&self.world().copy_objects(&[object]))? {
-            existing(&mut alone, root)?.set_local(Transform::IDENTITY);
+            existing(&mut alone, root)?.set_precise_local(PreciseTransform::IDENTITY);
         }
         std::fs::create_dir_all(files::folder_of(file)).map_err(|error| files::unwritable(file, error))?;
         alone.save_scene(file)?;
@@ -130,10 +132,10 @@ impl Document {
         self.step("Make a prefab", |document| {
             let world = &mut document.game.world;
             let old = existing(world, object)?;
-            let (name, parent, local) = (old.name().to_owned(), old.parent(), old.local());
+            let (name, parent, local) = (old.name().to_owned(), old.parent(), old.precise_local());
             let mut instance = world.spawn(&name).with(PrefabInstance::new(prefab));
             instance.set_parent_keep_local(parent)?;
-            instance.set_local(local);
+            instance.set_precise_local(local);
             instance.move_before(object);
             let instance = instance.id();
 

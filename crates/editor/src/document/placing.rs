@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::DVec3;
 use orogen::Asset;
 use orogen::{Aabb, AnyHandle, AssetType, Assets, AudioClip, Camera, Error, GameObject, Ground, Heightmap};
 use orogen::{
     MODEL_EXTENSIONS, Material, MeshRenderer, Model, Prefab, Result, ScriptFile, Terrain, Texture, World, files,
 };
+use orogen_scene::editing::position_from_decimals;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -71,8 +72,13 @@ impl FileUse {
     }
 }
 
-/// A box around the meshes and terrains on and below these objects.
-pub(crate) fn bounds_of(world: &World, roots: &[GameObject]) -> Aabb {
+/// Rounds a position, so that it is short in the file and loads again unchanged.
+pub(crate) fn to_millimetres(position: DVec3) -> DVec3 {
+    position_from_decimals((position * 1e3).round() / 1e3)
+}
+
+/// A box around the meshes and terrains on and below these objects, measured from `origin`.
+pub(crate) fn bounds_of(world: &World, origin: DVec3, roots: &[GameObject]) -> Aabb {
     let (mut of_mesh, mut bounds) = (FxHashMap::default(), Aabb::EMPTY);
     for root in roots.iter().filter_map(|&root| world.object(root)) {
         for object in [root.id()].into_iter().chain(root.descendants()).filter_map(|id| world.object(id)) {
@@ -80,7 +86,7 @@ pub(crate) fn bounds_of(world: &World, roots: &[GameObject]) -> Aabb {
                 .get()
                 .map(|MeshRenderer { mesh, .. }| *of_mesh.entry(mesh.id()).or_insert_with(|| mesh.get().bounds()));
             let own = mesh.into_iter().chain(object.get::<Terrain>().map(|terrain| terrain.surface().bounds()));
-            bounds = bounds.union(own.collect::<Aabb>().transformed(&object.matrix()));
+            bounds = bounds.union(own.collect::<Aabb>().transformed(&object.matrix_from(origin)));
         }
     }
     if bounds.half_size().is_finite() { bounds } else { Aabb::EMPTY }
@@ -88,15 +94,17 @@ pub(crate) fn bounds_of(world: &World, roots: &[GameObject]) -> Aabb {
 
 /// How far above the ground an object's origin belongs. One that reaches only a little below it has roots or footings.
 fn clearance(world: &World, object: GameObject) -> f32 {
-    let (bounds, origin) = (bounds_of(world, &[object]), world.object(object).map_or(0.0, |it| it.position().y));
-    let below = origin - bounds.min.y;
+    let origin = world.object(object).map_or(DVec3::ZERO, |it| it.precise_position());
+    let bounds = bounds_of(world, origin, &[object]);
+    let below = -bounds.min.y;
     if bounds.is_empty() || (0.0..0.1 * (bounds.max.y - bounds.min.y)).contains(&below) { 0.0 } else { below }
 }
 
 impl Document {
     /// Puts a file in the scene, as dropping it on `point` of the object `onto` does, and selects the result. A model, a
     /// prefab or a sound stands there, and a heightmap becomes a terrain. A script, a material or an image goes on `onto`.
-    pub fn place(&mut self, file: &Path, point: Vec3, onto: Option<GameObject>) -> Result<GameObject> {
+    pub fn place(&mut self, file: &Path, point: impl Into<DVec3>, onto: Option<GameObject>) -> Result<GameObject> {
+        let point = point.into();
         let mesh = onto.filter(|&onto| self.world().get::<MeshRenderer>(onto).is_some());
         let file = files::canonical(&files::locate(&self.folder().join(file))?)?;
         let (used_as, path) = (FileUse::of(&file, mesh.is_some())?, files::relative(&file, self.folder()));
@@ -129,10 +137,10 @@ impl Document {
         })
     }
 
-    fn stand(&mut self, name: &str, point: Vec3, components: &Value) -> Result<GameObject> {
+    fn stand(&mut self, name: &str, point: DVec3, components: &Value) -> Result<GameObject> {
         let object = self.spawn(name, point, components)?;
-        let lift = (clearance(self.world(), object) * 1e3).round() / 1e3;
-        existing(&mut self.game.world, object)?.translate(Vec3::Y * lift);
+        let lift = DVec3::Y * f64::from(clearance(self.world(), object));
+        existing(&mut self.game.world, object)?.set_precise_position(to_millimetres(point + lift));
         Ok(object)
     }
 
@@ -145,16 +153,17 @@ impl Document {
 
     /// Adds a terrain with these fields, and selects it. The first is at the origin and any other at `point`. A camera that
     /// it buries is lifted above it.
-    pub fn add_terrain(&mut self, name: &str, point: Vec3, fields: &Value) -> Result<GameObject> {
+    pub fn add_terrain(&mut self, name: &str, point: impl Into<DVec3>, fields: &Value) -> Result<GameObject> {
+        let point = point.into();
         self.step(&format!("Add {name}"), |document| {
             let position =
-                if document.world().find_with::<Terrain>().is_some() { point.with_y(0.0) } else { Vec3::ZERO };
+                if document.world().find_with::<Terrain>().is_some() { point.with_y(0.0) } else { DVec3::ZERO };
             let terrain = document.spawn(name, position, &json!({"terrain": fields}))?;
             let world = &mut document.game.world;
             for camera in world.each::<Camera>().map(|(object, _)| object).collect::<Vec<_>>() {
-                let eye = existing(world, camera)?.position();
-                if let Some(ground) = world.height_at(eye.x, eye.z).filter(|&ground| ground > eye.y - 1.0) {
-                    existing(world, camera)?.set_position(eye.with_y(ground.ceil() + 3.0));
+                let eye = existing(world, camera)?.precise_position();
+                if let Some(ground) = world.precise_height_at(eye.x, eye.z).filter(|&ground| ground > eye.y - 1.0) {
+                    existing(world, camera)?.set_precise_position(eye.with_y(ground.ceil() + 3.0));
                 }
             }
             document.selection.set([terrain]);
@@ -168,11 +177,17 @@ impl Document {
         let Some(terrain) = self.selection.primary().filter(is_terrain).or(world.find_with::<Terrain>()) else {
             return Ok(());
         };
-        let stands =
-            |it: &orogen::ObjectRef| !it.has::<Terrain>() && !it.has::<orogen::Water>() && it.position() != Vec3::ZERO;
+        let stands = |it: &orogen::ObjectRef| {
+            !it.has::<Terrain>() && !it.has::<orogen::Water>() && it.precise_position() != DVec3::ZERO
+        };
         let standing = world.roots().filter_map(|root| world.object(root)).filter(stands);
-        let standing = standing
-            .filter_map(|it| Some((it.id(), it.position(), world.height_at(it.position().x, it.position().z)?)));
+        let standing = standing.filter_map(|it| {
+            Some((
+                it.id(),
+                it.precise_position(),
+                world.precise_height_at(it.precise_position().x, it.precise_position().z)?,
+            ))
+        });
         let standing: Vec<_> = standing.collect();
         self.step("Replace the terrain", |document| {
             document.change_each(&[terrain], "terrain", |fields| {
@@ -182,8 +197,8 @@ impl Document {
             })?;
             let world = &mut document.game.world;
             for (object, at, before) in standing {
-                let rise = world.height_at(at.x, at.z).unwrap_or(before) - before;
-                existing(world, object)?.set_position(at.with_y(((at.y + rise) * 1e3).round() / 1e3));
+                let rise = world.precise_height_at(at.x, at.z).unwrap_or(before) - before;
+                existing(world, object)?.set_precise_position(at.with_y(to_millimetres(at.with_y(at.y + rise)).y));
             }
             document.selection.set([terrain]);
             Ok(())
@@ -195,11 +210,12 @@ impl Document {
         let objects = self.selection.tops(self.world());
         self.edit("Drop to the ground", |world| {
             for object in objects {
-                let position = existing(world, object)?.position();
-                let [x, z] = position.xz().into();
-                let height = world.height_at(x, z).unwrap_or(0.0) + clearance(world, object);
+                let position = existing(world, object)?.precise_position();
+                let height = world.precise_height_at(position.x, position.z).unwrap_or(0.0)
+                    + f64::from(clearance(world, object));
                 if world.get::<Terrain>(object).is_none() {
-                    existing(world, object)?.set_position(position.with_y((height * 1e3).round() / 1e3));
+                    existing(world, object)?
+                        .set_precise_position(position.with_y(to_millimetres(position.with_y(height)).y));
                 }
             }
             Ok(())

@@ -1,6 +1,6 @@
 //! The objects that the Create menu offers.
 
-use glam::Vec3;
+use glam::DVec3;
 use orogen::{Camera, GameObject, Result};
 use serde_json::{Value, json};
 
@@ -63,14 +63,18 @@ impl Template {
 
 impl Document {
     /// Adds an object on the ground at `point`, and selects it. A player gets a body, and the camera follows it.
-    pub fn create(&mut self, template: Template, point: Vec3) -> Result<GameObject> {
+    pub fn create(&mut self, template: Template, point: impl Into<DVec3>) -> Result<GameObject> {
+        let point = point.into();
         self.step(&format!("Create {}", template.label), |document| {
             let components = serde_json::from_str(template.components).unwrap_or_default();
-            let object =
-                document.spawn(&template.label.to_lowercase(), point + Vec3::Y * template.lift, &components)?;
+            let object = document.spawn(
+                &template.label.to_lowercase(),
+                point + DVec3::Y * f64::from(template.lift),
+                &components,
+            )?;
             existing(&mut document.game.world, object)?.rotated(template.degrees);
             if template.label == "Player" {
-                let body = document.spawn("body", Vec3::Y * 0.9, &json!({"mesh_renderer": {"mesh": "capsule"}}))?;
+                let body = document.spawn("body", DVec3::Y * 0.9, &json!({"mesh_renderer": {"mesh": "capsule"}}))?;
                 existing(&mut document.game.world, body)?.child_of(object).scaled([0.7, 0.9, 0.7]);
                 let camera = document.world().find_with::<Camera>();
                 let camera = camera.map_or_else(|| document.spawn("camera", point, &json!({"camera": {}})), Ok)?;
@@ -83,8 +87,8 @@ impl Document {
     }
 
     /// Call it inside a step.
-    pub(super) fn spawn(&mut self, name: &str, position: Vec3, components: &Value) -> Result<GameObject> {
-        let object = self.game.world.spawn(name).at((position * 1e3).round() / 1e3).id();
+    pub(super) fn spawn(&mut self, name: &str, position: DVec3, components: &Value) -> Result<GameObject> {
+        let object = self.game.world.spawn(name).at_precise(super::to_millimetres(position)).id();
         for (name, fields) in components.as_object().into_iter().flatten() {
             self.add_component(&[object], name, fields)?;
         }

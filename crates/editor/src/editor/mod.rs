@@ -156,7 +156,7 @@ impl Editor {
         };
         editor.look_over();
         editor.offer_recovery();
-        editor.commands.extend(content.map(|file| Command::Place(file, Some((glam::Vec3::ZERO, None)))));
+        editor.commands.extend(content.map(|file| Command::Place(file, Some((glam::DVec3::ZERO, None)))));
         Ok(editor)
     }
 
@@ -191,9 +191,9 @@ impl Editor {
         match player.and_then(|player| world.object(player)) {
             _ if !has_content => {}
             Some(player) => {
-                let at = player.position();
-                let at = at.with_y(world.height_at(at.x, at.z).unwrap_or(at.y).max(at.y));
-                self.viewport.eye.frame(Aabb::new(at - 3.0, at + 3.0));
+                let at = player.precise_position();
+                let at = at.with_y(world.precise_height_at(at.x, at.z).unwrap_or(at.y).max(at.y));
+                self.viewport.eye.frame(at, Aabb::new([-3.0; 3], [3.0; 3]));
             }
             None => self.focus(),
         }
@@ -244,8 +244,8 @@ impl Editor {
     }
 
     /// Where a point of the world is in the viewport, in egui's points. `None` if it is behind the editor's camera.
-    pub fn on_screen(&self, point: glam::Vec3) -> Option<egui::Pos2> {
-        self.viewport.eye.lens(self.viewport.rect).project(point)
+    pub fn on_screen(&self, point: impl Into<glam::DVec3>) -> Option<egui::Pos2> {
+        self.viewport.eye.lens(self.viewport.rect).project(point.into())
     }
 
     pub(crate) fn title_of_scene(&self) -> String {

@@ -192,7 +192,7 @@ fn take_drop(ui: &Ui, desk: &mut Desk, response: &egui::Response, id: GameObject
         let dropped = crate::form::dropped_on::<DraggedFile>(response);
         return desk
             .commands
-            .extend(dropped.map(|file| Command::Place(file.0.clone(), Some((object.position(), Some(id))))));
+            .extend(dropped.map(|file| Command::Place(file.0.clone(), Some((object.precise_position(), Some(id))))));
     }
     let Some(dragged) = response.dnd_hover_payload::<DraggedObjects>() else { return };
     if dragged.0 == id {

@@ -1,9 +1,9 @@
 //! The selected object: its name, its pose and its components.
 
 use egui::{ComboBox, TextEdit, Ui};
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen::{FileId, GameObject, Object, Result, Scenes, euler_degrees, to_euler_degrees};
-use orogen_scene::editing::{definitions, looks_made, unknown_components};
+use orogen_scene::editing::{definitions, looks_made, position_from_decimals, unknown_components};
 use serde_json::Value;
 
 use super::Desk;
@@ -46,7 +46,7 @@ impl Inspector {
         let has = |(name, is_on): &(String, bool)| *is_on || sections.has_draft(&Target::Component(id, name.clone()));
         let ((mut present, absent), unknown): ((Vec<_>, Vec<_>), _) =
             (kinds.partition(has), unknown_components(object));
-        let position = object.position();
+        let position = object.precise_position();
         // Last, as its material's form is long.
         present.sort_by_key(|(name, _)| name == "mesh_renderer");
         for (name, _) in present {
@@ -66,30 +66,34 @@ impl Inspector {
     }
 
     fn transform(&mut self, ui: &mut Ui, document: &mut Document, id: GameObject) {
-        let Some(local) = document.world().object(id).map(|object| object.true_local()) else { return };
+        let Some(local) = document.world().object(id).map(|object| object.precise_true_local()) else { return };
         if !self.angles.0.abs_diff_eq(local.rotation, 1e-6) {
             self.angles = (local.rotation, to_euler_degrees(local.rotation));
         }
-        let mut vector = |label: &str, doc: &str, unit: &str, value: Vec3| {
-            let mut all = value.to_array().map(|part| (f64::from(part) * 1e3).round() / 1e3);
+        let mut vector = |label: &str, doc: &str, unit: &str, value: DVec3| {
+            let mut all = value.to_array().map(|part| (part * 1e3).round() / 1e3);
             let limits = Number { unit: unit.into(), least: Some(-1e9), most: Some(1e9), ..Number::default() };
-            row(ui, label, doc, |ui| numbers(ui, label, &limits, &mut all)).map(|axis| (axis, all[axis] as f32))
+            row(ui, label, doc, |ui| numbers(ui, label, &limits, &mut all)).map(|axis| (axis, all[axis]))
         };
-        let with = |mut vector: Vec3, (axis, part): (usize, f32)| {
-            vector[axis] = part;
+        let with = |mut vector: Vec3, (axis, part): (usize, f64)| {
+            vector[axis] = part as f32;
             vector
         };
-        if let Some(new) = vector("Position", "Metres.", "m", local.position) {
-            change_all(document, "Move", |it| it.set_local_position(with(it.local().position, new)));
+        if let Some((axis, typed)) = vector("Position", "Metres.", "m", local.position) {
+            change_all(document, "Move", |it| {
+                let mut position = it.precise_local_position();
+                position[axis] = position_from_decimals(DVec3::splat(typed)).x;
+                it.set_precise_local_position(position);
+            });
         }
-        if let Some(new) = vector("Rotation", "Degrees about X, Y and Z.", "°", self.angles.1) {
+        if let Some(new) = vector("Rotation", "Degrees about X, Y and Z.", "°", self.angles.1.into()) {
             let angles = with(self.angles.1, new);
             let of =
                 |it: &Object| if it.id() == id { angles } else { with(to_euler_degrees(it.local().rotation), new) };
             change_all(document, "Rotate", |it| it.set_local_rotation(euler_degrees(of(it))));
             self.angles = (euler_degrees(angles), angles);
         }
-        if let Some(new) = vector("Scale", "A factor along each of its axes.", "", local.scale) {
+        if let Some(new) = vector("Scale", "A factor along each of its axes.", "", local.scale.into()) {
             change_all(document, "Scale", |it| it.set_local_scale(with(it.local().scale, new)));
         }
     }

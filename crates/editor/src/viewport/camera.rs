@@ -1,14 +1,14 @@
 //! The editor's own camera: flying, orbiting, panning and focusing.
 
 use egui::{Key, PointerButton, Pos2, Rect, Response, Ui, vec2};
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen::{Aabb, Camera, Ground, Viewpoint, World, euler_degrees};
 
 const FOV: f32 = 50.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Eye {
-    pub position: Vec3,
+    pub position: DVec3,
     /// Degrees.
     pub yaw: f32,
     pub pitch: f32,
@@ -20,7 +20,7 @@ pub(crate) struct Eye {
 
 impl Default for Eye {
     fn default() -> Self {
-        Self { position: Vec3::ZERO, yaw: 30.0, pitch: -25.0, distance: 20.0, haste: 1.0 }.around(Vec3::ZERO)
+        Self { position: DVec3::ZERO, yaw: 30.0, pitch: -25.0, distance: 20.0, haste: 1.0 }.around(DVec3::ZERO)
     }
 }
 
@@ -29,12 +29,12 @@ impl Eye {
         euler_degrees([self.pitch, self.yaw, 0.0])
     }
 
-    pub fn pivot(&self) -> Vec3 {
-        self.position - self.rotation() * Vec3::Z * self.distance
+    pub fn pivot(&self) -> DVec3 {
+        self.position - (self.rotation() * Vec3::Z * self.distance).as_dvec3()
     }
 
-    fn around(self, pivot: Vec3) -> Self {
-        Self { position: pivot + self.rotation() * Vec3::Z * self.distance, ..self }
+    fn around(self, pivot: DVec3) -> Self {
+        Self { position: pivot + (self.rotation() * Vec3::Z * self.distance).as_dvec3(), ..self }
     }
 
     /// Looks at the same point from another side.
@@ -42,10 +42,11 @@ impl Eye {
         *self = Self { yaw, pitch: pitch.clamp(-90.0, 90.0), ..*self }.around(self.pivot());
     }
 
-    pub fn frame(&mut self, bounds: Aabb) {
+    /// `bounds` are measured from `origin`.
+    pub fn frame(&mut self, origin: DVec3, bounds: Aabb) {
         let radius = Some(bounds.half_size().length()).filter(|radius| radius.is_normal()).unwrap_or(2.5);
         self.distance = radius.min(1e8) / (FOV / 2.0).to_radians().sin() * if radius > 50.0 { 0.7 } else { 1.5 };
-        *self = self.around(bounds.center().into());
+        *self = self.around(origin + bounds.center().as_dvec3());
     }
 
     /// With the exposure of the scene's own camera.
@@ -78,8 +79,9 @@ impl Eye {
         let (is_flying, is_panning) = (holds(PointerButton::Secondary), holds(PointerButton::Middle));
         let is_orbiting = holds(PointerButton::Primary) && modifiers.alt;
         let (drag, lens, rotation) = (response.drag_delta(), self.lens(response.rect), self.rotation());
-        let ground =
-            |way: Vec3| world.raycast_ground(lens.position, way).map(|hit| hit.point.distance(lens.position).max(0.5));
+        let ground = |way: Vec3| {
+            world.precise_raycast_ground(lens.position, way).map(|hit| lens.offset(hit.point).length().max(0.5))
+        };
 
         if is_flying {
             (self.yaw, self.pitch) =
@@ -89,17 +91,17 @@ impl Eye {
             let way =
                 rotation * Vec3::new(axis(Key::A, Key::D), 0.0, axis(Key::W, Key::S)) + Vec3::Y * axis(Key::Q, Key::E);
             let pace = ground(Vec3::NEG_Y).map_or(0.6 * self.distance, |height| 8.0 + height);
-            self.position += way * pace * self.haste * seconds * if modifiers.shift { 4.0 } else { 1.0 };
+            self.position += (way * pace * self.haste * seconds * if modifiers.shift { 4.0 } else { 1.0 }).as_dvec3();
             self.distance = ground(rotation * Vec3::NEG_Z).unwrap_or(self.distance);
             ui.ctx().request_repaint();
         } else if is_orbiting {
             self.turn_to(self.yaw - drag.x * 2.0 * DEGREES_PER_POINT, self.pitch - drag.y * 2.0 * DEGREES_PER_POINT);
         } else if is_panning {
-            self.position += rotation * Vec3::new(-drag.x, drag.y, 0.0) * self.distance / lens.focal;
+            self.position += (rotation * Vec3::new(-drag.x, drag.y, 0.0) * self.distance / lens.focal).as_dvec3();
         } else if let Some(pointer) = response.hover_pos().filter(|_| wheel != 0.0) {
             // Towards what is under the pointer, by a share of the way there.
             let (way, kept) = (lens.ray(pointer), (-wheel * 0.004).exp());
-            self.position += way * ground(way).unwrap_or(self.distance) * (1.0 - kept);
+            self.position += (way * ground(way).unwrap_or(self.distance) * (1.0 - kept)).as_dvec3();
             self.distance = (ground(rotation * Vec3::NEG_Z).unwrap_or(self.distance) * kept).clamp(0.01, 1e8);
         }
         is_flying || is_orbiting || is_panning
@@ -110,16 +112,21 @@ impl Eye {
 #[derive(Clone, Copy)]
 pub(crate) struct Lens {
     pub rect: Rect,
-    pub position: Vec3,
+    pub position: DVec3,
     pub rotation: Quat,
     /// Points to a metre, one metre ahead.
     focal: f32,
 }
 
 impl Lens {
+    /// The way from the eye to a point.
+    pub fn offset(&self, point: DVec3) -> Vec3 {
+        (point - self.position).as_vec3()
+    }
+
     /// `None` behind the eye.
-    pub fn project(&self, point: Vec3) -> Option<Pos2> {
-        let seen = self.rotation.inverse() * (point - self.position);
+    pub fn project(&self, point: DVec3) -> Option<Pos2> {
+        let seen = self.rotation.inverse() * self.offset(point);
         (seen.z < -1e-3).then(|| self.rect.center() + vec2(seen.x, -seen.y) * self.focal / -seen.z)
     }
 
@@ -128,14 +135,14 @@ impl Lens {
         self.rotation * Vec3::new(from_middle.x, -from_middle.y, -self.focal).normalize()
     }
 
-    pub fn metres_per_point(&self, at: Vec3) -> f32 {
-        (self.position - at).dot(self.rotation * Vec3::Z) / self.focal
+    pub fn metres_per_point(&self, at: DVec3) -> f32 {
+        self.offset(at).dot(self.rotation * Vec3::NEG_Z) / self.focal
     }
 
     /// Where the ray through `at` meets a plane ahead of it.
-    pub fn on_plane(&self, at: Pos2, point: Vec3, normal: Vec3) -> Option<Vec3> {
+    pub fn on_plane(&self, at: Pos2, point: DVec3, normal: Vec3) -> Option<DVec3> {
         let way = self.ray(at);
-        let distance = (point - self.position).dot(normal) / way.dot(normal);
-        (distance > 0.0 && way.dot(normal).abs() > 0.01).then(|| self.position + way * distance)
+        let distance = self.offset(point).dot(normal) / way.dot(normal);
+        (distance > 0.0 && way.dot(normal).abs() > 0.01).then(|| self.position + (way * distance).as_dvec3())
     }
 }

@@ -3,11 +3,12 @@
 use std::f32::consts::TAU;
 
 use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen::{GameObject, Result, World};
 
 use super::camera::Lens;
 use super::{Tool, Tools, pick};
+use crate::document::to_millimetres;
 use crate::{Document, theme};
 
 /// Points from the middle to the end of an axis.
@@ -27,7 +28,7 @@ pub(super) enum Handle {
 #[derive(Clone, Copy)]
 pub(super) struct Gizmo {
     pub tool: Tool,
-    pub pivot: Vec3,
+    pub pivot: DVec3,
     pub axes: Quat,
 }
 
@@ -46,10 +47,9 @@ impl Gizmo {
 
     /// Each handle that is not seen end on, as a line of points.
     fn handles(&self, lens: &Lens) -> Vec<(Handle, Vec<Pos2>)> {
-        let (reach, to_eye) =
-            (REACH * lens.metres_per_point(self.pivot), (lens.position - self.pivot).normalize_or_zero());
+        let (reach, to_eye) = (REACH * lens.metres_per_point(self.pivot), -lens.offset(self.pivot).normalize_or_zero());
         let line = |offsets: &mut dyn Iterator<Item = Vec3>| {
-            offsets.filter_map(|offset| lens.project(self.pivot + offset * reach)).collect()
+            offsets.filter_map(|offset| lens.project(self.pivot + (offset * reach).as_dvec3())).collect()
         };
         let mut handles = Vec::new();
         for index in 0..3 {
@@ -134,51 +134,48 @@ pub(super) struct Drag {
     pub handle: Handle,
     from: Pos2,
     /// Each with its position and rotation in the world, and its own scale, as they were.
-    objects: Vec<(GameObject, Vec3, Quat, Vec3)>,
+    objects: Vec<(GameObject, DVec3, Quat, Vec3)>,
     /// Of a ring: the pointer's last angle about the middle, and how far it has turned in all.
     angles: [f32; 2],
     /// What it has done so far, to show beside the pointer.
     pub reading: String,
 }
 
-fn snapped(value: f32, step: Option<f32>) -> f32 {
+fn snapped(value: f64, step: Option<f32>) -> f64 {
+    // A step is the decimal that was typed. As an `f32`, ten million steps of 0.1 would be 1.5 cm too long.
+    let step = step.map(|step| (f64::from(step) * 1e6).round().max(1.0) / 1e6);
     step.map_or(value, |step| (value / step).round() * step)
-}
-
-/// Rounding errors would otherwise fill the file with long numbers.
-fn tidy(vector: Vec3) -> Vec3 {
-    ((vector.as_dvec3() * 1e3).round() / 1e3).as_vec3()
 }
 
 impl Drag {
     pub fn begin(document: &Document, gizmo: Gizmo, handle: Handle, lens: &Lens, from: Pos2) -> Self {
         let tops = document.selection.tops(document.world()).into_iter().filter_map(|id| document.world().object(id));
-        let objects = tops.map(|it| (it.id(), it.position(), it.rotation(), it.local().scale)).collect();
+        let objects = tops.map(|it| (it.id(), it.precise_position(), it.rotation(), it.local().scale)).collect();
         let angle = lens.project(gizmo.pivot).map_or(0.0, |middle| (from - middle).angle());
         Self { gizmo, handle, from, objects, angles: [angle, 0.0], reading: String::new() }
     }
 
     /// How far along an axis the point is that is nearest to the pointer's ray.
     fn along(&self, lens: &Lens, axis: Vec3, at: Pos2) -> Option<f32> {
-        let facing = (lens.position - self.gizmo.pivot).reject_from(axis).try_normalize()?;
-        Some((lens.on_plane(at, self.gizmo.pivot, facing)? - self.gizmo.pivot).dot(axis))
+        let facing = (-lens.offset(self.gizmo.pivot)).reject_from(axis).try_normalize()?;
+        Some((lens.on_plane(at, self.gizmo.pivot, facing)? - self.gizmo.pivot).as_vec3().dot(axis))
     }
 
     /// The middle keeps its height above a terrain, and with none stays level.
-    fn shift(&self, world: &World, lens: &Lens, at: Pos2, step: Option<f32>) -> Option<Vec3> {
+    fn shift(&self, world: &World, lens: &Lens, at: Pos2, step: Option<f32>) -> Option<DVec3> {
         let Self { gizmo, from, .. } = self;
-        let snap = |by: Vec3, axes: &[usize]| -> Vec3 {
-            let part = |axis: Vec3| axis * (snapped((gizmo.pivot + by).dot(axis), step) - gizmo.pivot.dot(axis));
-            axes.iter().map(|&index| part(gizmo.axis(index))).sum()
+        let snap = |by: DVec3, axes: &[usize]| -> DVec3 {
+            let part = |axis: DVec3| axis * (snapped((gizmo.pivot + by).dot(axis), step) - gizmo.pivot.dot(axis));
+            axes.iter().map(|&index| part(gizmo.axis(index).as_dvec3())).sum()
         };
         let across =
             |normal: Vec3| Some(lens.on_plane(at, gizmo.pivot, normal)? - lens.on_plane(*from, gizmo.pivot, normal)?);
         let height_under =
-            |point: Vec3| pick::ground(world, point + Vec3::Y * 1e4, Vec3::NEG_Y, true).map(|(_, hit)| hit.y);
+            |point: DVec3| pick::ground(world, point + DVec3::Y * 1e4, Vec3::NEG_Y, true).map(|(_, hit)| hit.y);
         match self.handle {
             Handle::Axis(index) => {
                 let axis = gizmo.axis(index);
-                Some(snap(axis * (self.along(lens, axis, at)? - self.along(lens, axis, *from)?), &[index]))
+                Some(snap((axis * (self.along(lens, axis, at)? - self.along(lens, axis, *from)?)).as_dvec3(), &[index]))
             }
             Handle::Plane(index) => Some(snap(across(gizmo.axis(index))?, &[index + 1, index + 2])),
             Handle::Middle | Handle::Ring(_) => {
@@ -186,7 +183,7 @@ impl Drag {
                     self.objects.iter().any(|(object, ..)| world.get::<orogen::Terrain>(*object).is_some());
                 let above = height_under(gizmo.pivot).filter(|_| !moves_ground).map(|ground| gizmo.pivot.y - ground);
                 let hit =
-                    above.and_then(|above| pick::ground(world, lens.position - Vec3::Y * above, lens.ray(at), true));
+                    above.and_then(|above| pick::ground(world, lens.position - DVec3::Y * above, lens.ray(at), true));
                 let goal = hit
                     .map(|(_, point)| point)
                     .or_else(|| Some(gizmo.pivot + across(Vec3::Y)?))?
@@ -201,12 +198,12 @@ impl Drag {
         let [last, total] = &mut self.angles;
         let angle = (at - lens.project(self.gizmo.pivot)?).angle();
         *total += (angle - std::mem::replace(last, angle) + 1.5 * TAU) % TAU - 0.5 * TAU;
-        let sign = self.gizmo.axis(index).dot(self.gizmo.pivot - lens.position).signum();
-        Some(snapped(sign * total.to_degrees(), step.or(Some(0.1))))
+        let sign = self.gizmo.axis(index).dot(lens.offset(self.gizmo.pivot)).signum();
+        Some(snapped((sign * total.to_degrees()).into(), step.or(Some(0.1))) as f32)
     }
 
     fn stretch(&self, lens: &Lens, at: Pos2, step: Option<f32>) -> Option<Vec3> {
-        let factor = |factor: f32| snapped(factor, step).max(step.unwrap_or(0.01));
+        let factor = |factor: f32| (snapped(factor.into(), step) as f32).max(step.unwrap_or(0.01));
         let Handle::Axis(index) = self.handle else {
             return Some(Vec3::splat(factor(((at - self.from).dot(vec2(1.0, -1.0)) / (2.0 * REACH)).exp())));
         };
@@ -218,7 +215,7 @@ impl Drag {
     pub fn follow(&mut self, document: &mut Document, lens: &Lens, at: Pos2, tools: &Tools, snaps: bool) -> Result {
         let [metres, degrees, factor] = tools.steps.map(|step| snaps.then_some(step));
         let (Gizmo { tool, pivot, axes }, mut shift, mut turn, mut factors) =
-            (self.gizmo, Vec3::ZERO, Quat::IDENTITY, Vec3::ONE);
+            (self.gizmo, DVec3::ZERO, Quat::IDENTITY, Vec3::ONE);
         // A click on a handle is no change.
         let reading = match (tool, self.handle) {
             _ if at == self.from && self.reading.is_empty() => None,
@@ -243,10 +240,11 @@ impl Drag {
         document.edit(&format!("{tool:?}"), |world| {
             for &(id, position, rotation, scale) in &self.objects {
                 let Some(mut object) = world.object_mut(id) else { continue };
-                let offset = turn * axes * (factors * (axes.inverse() * (position - pivot)));
+                let offset = (position - pivot).as_vec3();
+                let swing = turn * axes * (factors * (axes.inverse() * offset)) - offset;
                 if tool == Tool::Move || self.objects.len() > 1 {
-                    object.set_position(pivot + shift + offset);
-                    object.set_local_position(tidy(object.local().position));
+                    object.set_precise_position(position + if tool == Tool::Move { shift } else { swing.as_dvec3() });
+                    object.set_precise_local_position(to_millimetres(object.precise_local_position()));
                 }
                 match tool {
                     Tool::Rotate => object.set_rotation(turn * rotation),

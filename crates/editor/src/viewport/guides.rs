@@ -23,8 +23,8 @@ fn arc(lines: &mut DebugLines, center: Vec3, [u, v]: [Vec3; 2], turns: f32, colo
 pub(super) fn grid(lines: &mut DebugLines, eye: &Eye) {
     const HALF: i32 = 20;
 
-    let side = 10f32.powf((eye.position.y.abs().max(1.0) / 2.5).log10().floor().max(0.0));
-    let middle = (eye.pivot().with_y(0.0) / side).round();
+    let side = 10f32.powf(((eye.position.y as f32).abs().max(1.0) / 2.5).log10().floor().max(0.0));
+    let middle = (eye.pivot().as_vec3().with_y(0.0) / side).round();
     for (along, across, axis) in
         [(Vec3::X, Vec3::Z, Color::rgb(0.8, 0.1, 0.1)), (Vec3::Z, Vec3::X, Color::rgb(0.1, 0.25, 0.9))]
     {
@@ -56,14 +56,16 @@ fn capsule(lines: &mut DebugLines, center: Vec3, [x, y, z]: [Vec3; 3], [radius, 
     }
 }
 
+/// The lines are measured from the object's position.
 pub(super) fn collider(lines: &mut DebugLines, object: ObjectRef) {
     const MOST_TRIANGLES: usize = 1000;
 
-    let (scale, matrix, solid) = (object.scale().abs(), object.matrix(), Color::hex(0x4df3ff));
+    let (scale, matrix, solid) =
+        (object.scale().abs(), object.matrix_from(object.precise_position()), Color::hex(0x4df3ff));
     let sized = |radius: f32, height: f32| [radius * scale.x.max(scale.z), height * scale.y];
     if let Some(body) = object.get::<CharacterController>() {
         let size = sized(body.radius, body.height);
-        capsule(lines, object.position() + Vec3::Y * size[1] / 2.0, Vec3::AXES, size, solid);
+        capsule(lines, Vec3::Y * size[1] / 2.0, Vec3::AXES, size, solid);
     }
     let Some(collider) = object.get::<Collider>() else { return };
     let (center, color) =
@@ -84,7 +86,7 @@ pub(super) fn collider(lines: &mut DebugLines, object: ObjectRef) {
         ColliderShape::Convex | ColliderShape::Mesh => {
             let mesh = collider.mesh.as_ref().map(|mesh| mesh.get()).or_else(|| mesh_of(object));
             let Some(mesh) = mesh.filter(|mesh| mesh.triangle_count() <= MOST_TRIANGLES) else {
-                return lines.aabb(bounds_of(object.world, &[object.id()]), color);
+                return lines.aabb(bounds_of(object.world, object.precise_position(), &[object.id()]), color);
             };
             let corner =
                 |vertex: usize| mesh.positions.get(vertex).map_or(center, |&point| placed.transform_point3(point));
@@ -95,20 +97,20 @@ pub(super) fn collider(lines: &mut DebugLines, object: ObjectRef) {
     }
 }
 
-/// What a selected light, camera or water takes in.
+/// What a selected light, camera or water takes in. The lines are measured from the object's position.
 pub(super) fn reach(lines: &mut DebugLines, object: ObjectRef) {
-    let (eye, right, up, forward) = (object.position(), object.right(), object.up(), object.forward());
+    let (right, up, forward) = (object.right(), object.up(), object.forward());
     let color = Color::hex(0xffe9a8).with_alpha(0.8);
     match object.get::<Light>() {
-        Some(Light { kind: LightKind::Point, range, .. }) => lines.sphere(eye, *range, color),
+        Some(Light { kind: LightKind::Point, range, .. }) => lines.sphere(Vec3::ZERO, *range, color),
         Some(Light { kind, range, outer_angle, .. }) => {
             let (sin, cos) = outer_angle.to_radians().sin_cos();
             let [start, end, length] =
                 if *kind == LightKind::Spot { [0.0, range * sin, range * cos] } else { [0.4, 0.4, 3.0] };
-            arc(lines, eye + forward * length, [right * end, up * end], 1.0, color);
+            arc(lines, forward * length, [right * end, up * end], 1.0, color);
             [right, up, -right, -up]
                 .into_iter()
-                .for_each(|side| lines.line(eye + side * start, eye + side * end + forward * length, color));
+                .for_each(|side| lines.line(side * start, side * end + forward * length, color));
         }
         None => {}
     }
@@ -119,12 +121,15 @@ pub(super) fn reach(lines: &mut DebugLines, object: ObjectRef) {
         let corners =
             [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| (right * x * 16.0 / 9.0 + up * y) * half);
         for (place, corner) in corners.into_iter().enumerate() {
-            let far = eye + forward * DEPTH;
-            lines.line(eye + corner * f32::from(camera.orthographic.is_some()), far + corner, Color::WHITE);
+            let far = forward * DEPTH;
+            lines.line(corner * f32::from(camera.orthographic.is_some()), far + corner, Color::WHITE);
             lines.line(far + corner, far + corners[(place + 1) % 4], Color::WHITE);
         }
     }
     if let Some(size) = object.get::<Water>().and_then(|water| water.size) {
-        lines.cube(object.matrix() * Affine3A::from_scale(Vec3::new(size.x, 0.0, size.y)), color);
+        lines.cube(
+            object.matrix_from(object.precise_position()) * Affine3A::from_scale(Vec3::new(size.x, 0.0, size.y)),
+            color,
+        );
     }
 }

@@ -10,7 +10,7 @@ mod stroke;
 use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
-use glam::{Quat, UVec2, Vec3};
+use glam::{DVec3, Quat, UVec2, Vec3};
 use orogen::{GameObject, Scenes, Terrain, ViewMode, World};
 use orogen_scene::editing::{looks_made, maker_of};
 
@@ -77,7 +77,7 @@ pub(crate) struct Marked {
     pub icons: Nearest,
     pub colliders: Nearest,
     /// The middle of the selection, as of this revision of the document.
-    pub pivot: (u64, Option<Vec3>),
+    pub pivot: (u64, Option<DVec3>),
 }
 
 /// What the left button began.
@@ -85,7 +85,7 @@ enum Gesture {
     Select(Pos2),
     Gizmo(Drag),
     /// With the last point on the ground.
-    Stroke(Vec3),
+    Stroke(DVec3),
     /// It was called off, or is the camera's.
     Nothing,
 }
@@ -124,16 +124,16 @@ impl Viewport {
     }
 
     /// What is under a point of the viewport, or else the level ground there, or else the air.
-    pub fn spot(&self, world: &World, at: Pos2) -> (Vec3, Option<GameObject>) {
+    pub fn spot(&self, world: &World, at: Pos2) -> (DVec3, Option<GameObject>) {
         let hit = pick::anything(world, self.eye.position, self.eye.lens(self.rect).ray(at));
         hit.map_or_else(|| (self.open_spot(at), None), |(object, point)| (point, Some(object)))
     }
 
-    fn open_spot(&self, at: Pos2) -> Vec3 {
+    fn open_spot(&self, at: Pos2) -> DVec3 {
         let (lens, distance) = (self.eye.lens(self.rect), self.eye.pivot().distance(self.eye.position));
         let level =
-            lens.on_plane(at, Vec3::ZERO, Vec3::Y).filter(|point| point.distance(lens.position) < 8.0 * distance);
-        level.unwrap_or(lens.position + lens.ray(at) * distance)
+            lens.on_plane(at, DVec3::ZERO, Vec3::Y).filter(|point| point.distance(lens.position) < 8.0 * distance);
+        level.unwrap_or(lens.position + lens.ray(at).as_dvec3() * distance)
     }
 
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, marked: &mut Marked) {
@@ -186,7 +186,7 @@ impl Viewport {
         let near = marked.icons.around(world, lens.position).iter().filter(|_| self.tools.shows_icons);
         let paint = |&id: &GameObject| {
             let object = world.object(id)?;
-            let at = lens.project(object.position()).filter(|at| self.rect.contains(*at))?;
+            let at = lens.project(object.precise_position()).filter(|at| self.rect.contains(*at))?;
             painter.circle_filled(at, 13.0, Color32::from_black_alpha(140));
             Icon::of_unseen(object)?.paint(
                 painter,
@@ -204,8 +204,8 @@ impl Viewport {
         let primary = world.object(document.selection.primary()?).filter(|_| tool != Tool::Brush)?;
         if marked.pivot.0 != document.revision() {
             let tops = document.selection.tops(world);
-            let sum: glam::DVec3 = tops.iter().filter_map(|&id| Some(world.object(id)?.position().as_dvec3())).sum();
-            marked.pivot = (document.revision(), Some((sum / tops.len() as f64).as_vec3()));
+            let sum: DVec3 = tops.iter().filter_map(|&id| Some(world.object(id)?.precise_position())).sum();
+            marked.pivot = (document.revision(), Some(sum / tops.len() as f64));
         }
         let axes = if self.tools.is_local || tool == Tool::Scale { primary.rotation() } else { Quat::IDENTITY };
         Some(Gizmo { tool, pivot: marked.pivot.1?, axes })
@@ -238,7 +238,7 @@ impl Viewport {
                     (Some((gizmo, handle)), _) => Gesture::Gizmo(Drag::begin(document, gizmo, handle, &lens, from)),
                     (_, Some(point)) => {
                         if let BrushAction::Flatten(height) = &mut self.tools.brush.action {
-                            *height = point.y;
+                            *height = point.y as f32;
                         }
                         Gesture::Stroke(point)
                     }
@@ -260,7 +260,7 @@ impl Viewport {
                 // Under a pointer that is still, the brush stays where it is although the ground comes to meet it.
                 let moved = ground(document.world(), at).filter(|_| pointer.delta() != egui::Vec2::ZERO);
                 let risen =
-                    pick::ground(document.world(), *last + Vec3::Y * 1e4, Vec3::NEG_Y, true).map(|(_, point)| point);
+                    pick::ground(document.world(), *last + DVec3::Y * 1e4, Vec3::NEG_Y, true).map(|(_, point)| point);
                 let point = moved.or(risen).unwrap_or(*last);
                 let seconds = if is_new { 0.05 } else { seconds.min(0.25) };
                 stroke::sweep(document, &self.tools.brush, [std::mem::replace(last, point), point], seconds)
@@ -323,12 +323,16 @@ impl Viewport {
             guides::grid(&mut lines, &self.eye);
         }
         for object in document.selection.objects().iter().rev().take(MOST_SELECTED).filter_map(|&id| world.object(id)) {
-            guides::reach(&mut lines, object);
-            guides::collider(&mut lines, object);
+            lines.relative_to(object.precise_position(), |lines| {
+                guides::reach(lines, object);
+                guides::collider(lines, object);
+            });
         }
         if self.tools.shows_colliders {
             let near = marked.colliders.around(world, self.eye.position).iter().filter_map(|&id| world.object(id));
-            near.for_each(|object| guides::collider(&mut lines, object));
+            near.for_each(|object| {
+                lines.relative_to(object.precise_position(), |lines| guides::collider(lines, object))
+            });
         }
         *document.game.world.debug_lines() = lines;
     }
@@ -353,7 +357,7 @@ fn select(document: &mut Document, lens: &Lens, area: Rect, icons: &[(GameObject
             it.is_active()
                 && !looks_made(*it)
                 && !it.has::<Terrain>()
-                && lens.project(it.position()).is_some_and(|at| area.contains(at))
+                && lens.project(it.precise_position()).is_some_and(|at| area.contains(at))
         };
         let inside: Vec<_> = world.objects().filter(is_inside).map(|object| object.id()).collect();
         return if adds { document.selection.extend(inside) } else { document.selection.set(inside) };

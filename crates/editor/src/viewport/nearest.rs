@@ -1,6 +1,6 @@
 //! The nearest few of some objects, at a cost for each frame that does not grow with their number.
 
-use glam::Vec3;
+use glam::DVec3;
 use orogen::{Change, Changed, GameObject, ObjectRef, World};
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ pub(crate) struct Nearest {
     all: FxHashMap<usize, GameObject>,
     near: Vec<GameObject>,
     /// Where `near` was chosen from, and how far from there it will do. `None` if it is out of date.
-    chosen: Option<(Vec3, f32)>,
+    chosen: Option<(DVec3, f64)>,
 }
 
 impl Nearest {
@@ -33,13 +33,14 @@ impl Nearest {
         }
     }
 
-    pub fn around(&mut self, world: &World, eye: Vec3) -> &[GameObject] {
+    pub fn around(&mut self, world: &World, eye: DVec3) -> &[GameObject] {
         if self.chosen.is_none_or(|(from, reach)| from.distance(eye) > reach) {
-            let distance = |&object: &GameObject| Some((world.object(object)?.position().distance(eye), object));
+            let distance =
+                |&object: &GameObject| Some((world.object(object)?.precise_position().distance(eye), object));
             let mut all: Vec<_> = self.all.values().filter_map(distance).collect();
             let farthest = (all.len() > Self::MOST)
                 .then(|| all.select_nth_unstable_by(Self::MOST, |a, b| a.0.total_cmp(&b.0)).1.0);
-            self.chosen = Some((eye, farthest.map_or(f32::INFINITY, |distance| 0.3 * distance)));
+            self.chosen = Some((eye, farthest.map_or(f64::INFINITY, |distance| 0.3 * distance)));
             self.near = all.into_iter().take(Self::MOST).map(|(_, object)| object).collect();
         }
         &self.near

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{DAffine3, DVec3, Vec3, Vec3A};
 use orogen::{Aabb, Deformed, GameObject, Mesh, MeshRenderer, ObjectRef, Terrain, World};
 use rustc_hash::FxHashMap;
 
@@ -29,25 +29,27 @@ fn meets([a, b, c]: [Vec3A; 3], from: Vec3A, way: Vec3A) -> Option<f32> {
 }
 
 /// The nearest terrain, and the point on it. With `fills_holes`, a hole counts as ground.
-pub(crate) fn ground(world: &World, from: Vec3, way: Vec3, fills_holes: bool) -> Option<(GameObject, Vec3)> {
+pub(crate) fn ground(world: &World, from: DVec3, way: Vec3, fills_holes: bool) -> Option<(GameObject, DVec3)> {
     let hits = world.each::<Terrain>().filter_map(|(id, terrain)| {
-        let to_world = world.object(id).filter(ObjectRef::is_active)?.matrix();
-        let to_local = Some(to_world.inverse()).filter(Affine3A::is_finite)?;
+        let to_world = world.object(id).filter(ObjectRef::is_active)?.precise_matrix();
+        let to_local = Some(to_world.inverse()).filter(DAffine3::is_finite)?;
         let surface = if fills_holes { terrain.surface().without_holes() } else { terrain.surface() };
-        let hit = surface.raycast(to_local.transform_point3(from), to_local.transform_vector3(way))?;
+        let hit =
+            surface.precise_raycast(to_local.transform_point3(from), to_local.transform_vector3(way.as_dvec3()))?;
         Some((id, to_world.transform_point3(hit.point)))
     });
     hits.min_by(|a, b| a.1.distance(from).total_cmp(&b.1.distance(from)))
 }
 
 /// The nearest mesh or terrain, and the point on it. `way` has a length of 1.
-pub(crate) fn anything(world: &World, from: Vec3, way: Vec3) -> Option<(GameObject, Vec3)> {
-    let mut nearest = ground(world, from, way, false).map(|(object, point)| (object, point.distance(from)));
+pub(crate) fn anything(world: &World, from: DVec3, way: Vec3) -> Option<(GameObject, DVec3)> {
+    let mut nearest = ground(world, from, way, false).map(|(object, point)| (object, point.distance(from) as f32));
     let mut boxes = FxHashMap::default();
     for (id, MeshRenderer { mesh, .. }) in world.each() {
         let Some(object) = world.object(id) else { continue };
-        let (to_local, limit) = (object.matrix().inverse(), nearest.map_or(f32::INFINITY, |(_, distance)| distance));
-        let (from, way) = (to_local.transform_point3a(from.into()), to_local.transform_vector3a(way.into()));
+        let (to_local, limit) =
+            (object.matrix_from(from).inverse(), nearest.map_or(f32::INFINITY, |(_, distance)| distance));
+        let (from, way) = (to_local.translation, to_local.transform_vector3a(way.into()));
         let bounds = *boxes.entry(mesh.id()).or_insert_with(|| mesh.get().bounds());
         // A pose can take it well out of the box that it has at rest.
         let bounds = bounds.grown(bounds.half_size().length() * if object.has::<Deformed>() { 2.0 } else { 1e-4 });
@@ -61,5 +63,5 @@ pub(crate) fn anything(world: &World, from: Vec3, way: Vec3) -> Option<(GameObje
             mesh.triangles().filter_map(|triangle| meets(corners(triangle), from, way)).fold(limit, f32::min);
         nearest = if distance < limit { Some((id, distance)) } else { nearest };
     }
-    nearest.map(|(object, distance)| (object, from + way * distance))
+    nearest.map(|(object, distance)| (object, from + (way * distance).as_dvec3()))
 }

@@ -18,7 +18,7 @@ impl Unseen {
         object(self.document(), name).position()
     }
 
-    fn on_screen(&self, point: Vec3) -> egui::Pos2 {
+    fn on_screen(&self, point: impl Into<orogen::glam::DVec3>) -> egui::Pos2 {
         self.editor.on_screen(point).unwrap()
     }
 
@@ -216,6 +216,26 @@ fn gizmos_follow_the_pointer_and_snap_and_a_drag_is_one_step() {
     let turned = |degrees: f32| middle + egui::emath::Rot2::from_angle(-degrees.to_radians()) * (on_ring - middle);
     user.drag(&[0.0, 30.0, 60.0, 88.0].map(turned));
     assert!(object(user.document(), "lever").forward().distance(Vec3::NEG_X) < 1e-5, "a quarter turn to the left");
+}
+
+#[test]
+fn a_gizmo_moves_an_object_by_a_centimetre_far_from_the_origin() {
+    use orogen::glam::{DVec3, dvec3};
+
+    let (_project, mut user) = opened();
+    let (lever, start) = (object(user.document(), "lever").id(), dvec3(1_000_000.012, 2.0, -1_000_000.034));
+    let put = |world: &mut orogen::World| {
+        world.object_mut(lever).unwrap().set_precise_position(start);
+        Ok(())
+    };
+    user.document().edit("Move", put).unwrap();
+    user.click("lever");
+    user.key("f");
+    let reach = 0.88 / user.on_screen(start + DVec3::Y * 0.01).distance(user.on_screen(start));
+    let path = [0.0, 0.4, 0.01].map(|metres| user.on_screen(start + DVec3::X * (0.7 * f64::from(reach) + metres)));
+    user.drag(&path);
+    let found = object(user.document(), "lever").precise_position();
+    assert!(found.distance(start + DVec3::X * 0.01) < 0.0015, "{found}");
 }
 
 #[test]

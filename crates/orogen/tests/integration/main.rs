@@ -7,6 +7,7 @@ mod custom_materials;
 mod effects;
 mod environment;
 mod examples;
+mod far_away;
 mod gpu_scene;
 mod harness;
 mod hud;

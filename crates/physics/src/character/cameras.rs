@@ -1,6 +1,6 @@
 //! Cameras that follow a character and stay out of walls and the ground.
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen_core::{Behaviour, GameObject, LayerMask, Object, World, euler_degrees, to_euler_degrees};
 use orogen_scene::Camera;
 use schemars::JsonSchema;
@@ -111,7 +111,7 @@ struct Head<'a> {
 
 impl Head<'_> {
     /// Turns by the player's input if `looks`. Gives the point above the target, the rotation, and what to stay out of.
-    fn aim(self, me: &mut Object, looks: bool) -> Option<(Vec3, Quat, QueryFilter)> {
+    fn aim(self, me: &mut Object, looks: bool) -> Option<(DVec3, Quat, QueryFilter)> {
         let (own, target) = (me.id(), followed(me.world, me.id(), self.target)?);
         if crate::frame::lineage(me.world, target).any(|above| above.id() == own) {
             crate::fail(me.world, own, "camera", "it would follow itself; put it on an object of its own");
@@ -129,21 +129,24 @@ impl Head<'_> {
         // Under something low the capsule is shorter than its settings say.
         let state = crate::system::simulation(me.world).and_then(|all| all.characters.get(&target.id()));
         let height = height * state.map_or(1.0, |state| state.size.height / state.wanted.height);
-        let (middle, filter) =
-            (target.position() + Vec3::Y * 0.5 * height, QueryFilter::from(self.obstacles).ignoring(target.id()));
-        let up = Vec3::Y * 0.5 * height;
-        Some((middle + up * free_share(me, middle, up, filter), euler_degrees([*self.pitch, *yaw, 0.0]), filter))
+        let (up, filter) = (Vec3::Y * 0.5 * height, QueryFilter::from(self.obstacles).ignoring(target.id()));
+        let middle = target.precise_position() + up.as_dvec3();
+        Some((
+            middle + (up * free_share(me, middle, up, filter)).as_dvec3(),
+            euler_degrees([*self.pitch, *yaw, 0.0]),
+            filter,
+        ))
     }
 }
 
 /// How much of a move the camera can make before its near plane would cut into something.
-fn free_share(me: &mut Object, from: Vec3, by: Vec3, filter: QueryFilter) -> f32 {
+fn free_share(me: &mut Object, from: DVec3, by: Vec3, filter: QueryFilter) -> f32 {
     /// That of the widest common screens.
     const ASPECT: f32 = 2.4;
 
     let (near, fov) = me.get::<Camera>().map_or((0.1, 60.0), |camera| (camera.near, camera.fov));
     let corner = near * ((0.5 * f32::to_radians(fov)).tan() * ASPECT.hypot(1.0)).hypot(1.0);
-    let hit = me.world.shape_cast(Volume::Sphere(corner.clamp(0.01, 1.0)), from, by, by.length(), filter);
+    let hit = me.world.shape_cast(Volume::Sphere(corner.clamp(0.01, 1.0)), from.as_vec3(), by, by.length(), filter);
     hit.map_or(1.0, |hit| hit.distance / by.length())
 }
 
@@ -167,7 +170,7 @@ impl FirstPersonCamera {
         let (yaw, pitch, obstacles) = (&mut self.yaw, &mut self.pitch, LayerMask::ALL);
         let head = Head { target, height, below_crown: 0.15, yaw, pitch, sensitivity, lock_cursor, obstacles };
         if let Some((eyes, rotation, _)) = head.aim(me, looks) {
-            me.set_position(eyes);
+            me.set_precise_position(eyes);
             me.set_rotation(rotation);
         }
     }
@@ -204,7 +207,7 @@ impl ThirdPersonCamera {
         let arm = rotation * Vec3::new(self.side, 0.0, self.distance);
         let eased = self.pushed_in * (-me.time().unscaled_delta() / Self::EASING).exp();
         self.pushed_in = eased.max(1.0 - free_share(me, pivot, arm, filter));
-        me.set_position(pivot + arm * (1.0 - self.pushed_in));
+        me.set_precise_position(pivot + (arm * (1.0 - self.pushed_in)).as_dvec3());
         me.set_rotation(rotation);
     }
 }

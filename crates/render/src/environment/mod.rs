@@ -165,7 +165,7 @@ impl Backgrounds {
     /// Fits the sky and the haze to a camera's altitude.
     pub fn prepare_camera(&mut self, recorder: &mut Recorder, surroundings: &Surroundings, view: &View) {
         if surroundings.is_sky() {
-            self.atmosphere.update_camera(recorder, view.eye.y);
+            self.atmosphere.update_camera(recorder, view.altitude());
         }
     }
 }

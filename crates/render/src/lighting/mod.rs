@@ -159,7 +159,7 @@ impl Lighting {
             haze: if surroundings.is_sky() { environment.haze } else { 0.0 },
             has_occlusion: occlusion.is_some().into(),
             fog_color: fog.color.to_vec3(),
-            fog_density: fog.density * ((fog.height - view.eye.y) * fog_thinning).clamp(-60.0, 20.0).exp(),
+            fog_density: fog.density * ((fog.height - view.altitude()) * fog_thinning).clamp(-60.0, 20.0).exp(),
             fog_thinning,
             cascade_texel: (shadows.cascade_maps.texture().width() as f32).recip(),
             padding: [0; 2],

@@ -1,12 +1,13 @@
 //! The heights that a system's particles collide with: a window on each terrain within its reach.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, DAffine3, DVec3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DAffine3, DVec3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{ObjectRef, World};
 use orogen_scene::Aabb;
 use orogen_terrain::{Region, Revision, Terrain, TerrainSurface};
 
 use crate::gpu::{Bindable, Recorder, Resource, Slice};
+use crate::scene::RenderOrigin;
 
 /// The most terrains for one system, which takes the nearest.
 const MOST_PATCHES: usize = 4;
@@ -17,17 +18,22 @@ const MOST_CELLS: u32 = 512;
 pub(super) struct Land {
     surface: TerrainSurface,
     bounds: Aabb,
-    /// From the world to a column, metres of height, and a row.
+    /// From render space to a column, metres of height, and a row.
     to_samples: DAffine3,
 }
 
 impl Land {
-    pub fn all(world: &World) -> Vec<Self> {
+    pub fn all(world: &World, origin: RenderOrigin) -> Vec<Self> {
         let land = |(id, terrain): (_, &Terrain)| {
-            let (matrix, surface) = (world.object(id).filter(ObjectRef::is_active)?.matrix(), terrain.surface());
+            let matrix = origin.precise_matrix(world.object(id).filter(ObjectRef::is_active)?.precise_matrix());
+            let surface = terrain.surface();
             let grid = DAffine3::from_translation(surface.origin) * DAffine3::from_scale(surface.step.with_y(1.0));
-            let to_samples = (matrix.as_daffine3() * grid).inverse();
-            to_samples.is_finite().then(|| Self { bounds: surface.bounds().transformed(&matrix), surface, to_samples })
+            let to_samples = (matrix * grid).inverse();
+            to_samples.is_finite().then(|| Self {
+                bounds: surface.bounds().transformed(&matrix.as_affine3a()),
+                surface,
+                to_samples,
+            })
         };
         world.each::<Terrain>().filter_map(land).collect()
     }
@@ -82,13 +88,13 @@ impl Window {
         })
     }
 
-    fn row(&self, land: &Land, to_world: &Affine3A, center: Vec3, start: u32) -> PatchRow {
+    fn row(&self, land: &Land, to_render: &DAffine3, center: Vec3, start: u32) -> PatchRow {
         let (first, scale) = (self.region.first.as_dvec2(), f64::from(self.stride).recip());
-        let anchor = to_world.inverse().transform_point3(center);
+        let anchor = to_render.inverse().transform_point3(center.as_dvec3()).as_vec3();
         let to_cells = DAffine3::from_scale(DVec3::new(scale, 1.0, scale))
             * DAffine3::from_translation(-DVec3::new(first.x, 0.0, first.y))
             * land.to_samples
-            * to_world.as_daffine3()
+            * *to_render
             * DAffine3::from_translation(anchor.as_dvec3());
         let to_cells = [0, 1, 2].map(|row| Mat4::from(to_cells.as_affine3a()).row(row));
         let last = (self.region.last - self.region.first).as_vec2() / self.stride as f32;
@@ -127,13 +133,13 @@ impl Ground {
         self.heights.as_ref().map_or(0, wgpu::Buffer::size)
     }
 
-    /// Returns the uniform and the heights for a system within `bounds`, which are in the world.
+    /// Returns the uniform and the heights for a system within `bounds`, which are in render space.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
         lands: &[Land],
         bounds: &Aabb,
-        to_world: &Affine3A,
+        to_render: &DAffine3,
     ) -> (Slice, Resource) {
         let center = Vec3::from(bounds.center());
         let mut near: Vec<_> = lands.iter().filter_map(|land| Some((land, land.window_for(bounds)?))).collect();
@@ -155,7 +161,7 @@ impl Ground {
 
         let (mut row, mut start) = (GroundRow { count: near.len() as u32, ..GroundRow::zeroed() }, 0);
         for ((patch, window), (land, _)) in row.patches.iter_mut().zip(&self.windows).zip(&near) {
-            *patch = window.row(land, to_world, center, start);
+            *patch = window.row(land, to_render, center, start);
             start += patch.samples.element_product();
         }
         let uniform = recorder.push(row);

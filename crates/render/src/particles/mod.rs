@@ -10,7 +10,7 @@ mod ring;
 mod rows;
 mod sort;
 
-use glam::{Affine3A, Vec3};
+use glam::{DAffine3, Vec3};
 use orogen_core::{Behaviour, Error, GameObject, ObjectRef, World};
 use orogen_scene::Aabb;
 use orogen_scene::particles::{ParticleBlend, ParticleCollision, ParticleHistory, ParticleSpace, ParticleSystem};
@@ -82,7 +82,7 @@ impl Particles {
         self.painter.begin_frame();
         self.shown.clear();
         let mut kept = std::mem::take(&mut self.residents);
-        let (mut lands, mut jobs) = (None, Vec::new());
+        let (origin, mut lands, mut jobs) = (frame.scene.origin, None, Vec::new());
         for (id, system) in world.each::<ParticleSystem>() {
             let Some(object) = world.object(id).filter(ObjectRef::is_active) else { continue };
             if let Err(message) = system.check() {
@@ -92,32 +92,36 @@ impl Particles {
             let history = object.get::<ParticleHistory>().filter(|history| !history.numbers().is_empty());
             let Some(history) = history else { continue };
             let mut resident = kept.remove(&history.id()).unwrap_or_default();
-            let to_world = match history.space() {
-                ParticleSpace::World => Affine3A::IDENTITY,
-                ParticleSpace::Local => Affine3A::from_rotation_translation(object.rotation(), object.position()),
-            };
-            let (layer, bounds) = (object.layer().index(), history.bounds(system).transformed(&to_world));
+            let to_render = origin.precise_matrix(match history.space() {
+                ParticleSpace::World => DAffine3::from_translation(history.origin()),
+                ParticleSpace::Local => {
+                    DAffine3::from_rotation_translation(object.rotation().as_dquat(), object.precise_position())
+                }
+            });
+            let (layer, bounds) =
+                (object.layer().index(), history.bounds(system).transformed(&to_render.as_affine3a()));
 
             if cameras.iter().any(|view| may_see(view, layer, &bounds)) {
                 let recorder = &mut *frame.recorder;
                 let lands = match system.collision {
                     ParticleCollision::None => &[][..],
-                    _ => lands.get_or_insert_with(|| Land::all(world)),
+                    _ => lands.get_or_insert_with(|| Land::all(world, origin)),
                 };
-                let (patches, heights) = resident.ground.update(recorder, lands, &bounds, &to_world);
+                let (patches, heights) = resident.ground.update(recorder, lands, &bounds, &to_render);
                 let (particles, made) = resident.ring.hold(recorder, history.numbers());
                 let born: Vec<_> = history.emissions_from(made).map(EmissionRow::new).collect();
                 let capacity = Ring::capacity(&particles);
                 resident.order = (system.blend == ParticleBlend::Alpha)
                     .then(|| sort::Order::reuse(&recorder.gpu, resident.order.take(), capacity));
 
-                let row = SystemRow::new(object, system, history, &to_world).holding(capacity, made, born.len());
+                let row = SystemRow::new(object, system, history, &to_render).holding(capacity, made, born.len());
                 let (count, row) = (row.count, recorder.push(row));
                 let born = recorder.push_all(&born);
                 let bindings =
                     bindings![1 => row, 2 => particles, 3 => born, 4 => patches, 5 => heights, 11 => self.counters];
                 jobs.push((bindings.to_vec(), count));
-                let (position, order, texture) = (object.position(), resident.order.clone(), texture(frame, system));
+                let position = origin.point(object.precise_position());
+                let (order, texture) = (resident.order.clone(), texture(frame, system));
                 self.shown.push(Shown { object: id, layer, bounds, position, count, row, particles, order, texture });
             }
             let order_bytes = resident.order.as_ref().map_or(0, sort::Order::bytes);

@@ -26,8 +26,10 @@ const TICKS_PER_SECOND = 1e6;
 const TURN = 6.28318530718;
 
 struct System {
-    // Without scale.
-    to_world: mat4x4f,
+    // From the system's space to render space, without scale.
+    to_render: mat4x4f,
+    // What rounding took from that translation.
+    remainder: vec3f,
     // These two are in the system's space.
     gravity: vec3f,
     drag: f32,
@@ -98,8 +100,9 @@ fn present_of(particle: Particle, eye: vec3f) -> Present {
     let x = unpack2x16float(particle.latest.x);
     let y = unpack2x16float(particle.latest.y);
     let z = unpack2x16float(particle.latest.z);
-    let axes = mat3x3f(system.to_world[0].xyz, system.to_world[1].xyz, system.to_world[2].xyz);
-    let origin = axes * particle.origin + (system.to_world[3].xyz - eye);
+    let axes = mat3x3f(system.to_render[0].xyz, system.to_render[1].xyz, system.to_render[2].xyz);
+    // After an emitter has travelled far, the first two are large and cancel exactly.
+    let origin = (axes * particle.origin + system.to_render[3].xyz) + (system.remainder - eye);
     let streak = axes * vec3f(x.y, y.y, z.y) * min(system.stretch, age_of(particle));
     return Present(origin + axes * (particle.offset + vec3f(x.x, y.x, z.x)), streak);
 }

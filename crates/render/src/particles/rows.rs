@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 use orogen_core::ObjectRef;
 use orogen_scene::particles::{Emission, Flipbook, ParticleBlend, ParticleHistory, ParticleSystem};
 
@@ -17,11 +17,17 @@ fn ticks(seconds: f64) -> u32 {
     (seconds * TICKS_PER_SECOND).round() as u64 as u32
 }
 
+/// What is lost when a position is rounded to `f32`.
+fn remainder(position: DVec3) -> Vec4 {
+    (position - position.as_vec3().as_dvec3()).as_vec3().extend(0.0)
+}
+
 /// `System` in `particle.wgsl`, which describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct SystemRow {
-    to_world: Mat4,
+    to_render: Mat4,
+    remainder: Vec4,
     gravity: Vec3,
     drag: f32,
     wind: Vec3,
@@ -57,13 +63,14 @@ fn key<T: Copy>(curve: &[(f32, T)], index: usize, constant: T) -> (f32, T) {
 }
 
 impl SystemRow {
-    pub fn new(object: ObjectRef, system: &ParticleSystem, history: &ParticleHistory, to_world: &Affine3A) -> Self {
-        let (numbers, from_world) = (history.numbers(), to_world.matrix3.transpose());
+    pub fn new(object: ObjectRef, system: &ParticleSystem, history: &ParticleHistory, to_render: &DAffine3) -> Self {
+        let (numbers, from_world) = (history.numbers(), to_render.matrix3.as_mat3().transpose());
         let Flipbook { columns, rows, fps } = system.flipbook.unwrap_or_default();
         let is_additive = system.blend == ParticleBlend::Additive;
         let color_key = |index| key(&system.color_over_life, index, orogen_scene::Color::WHITE);
         Self {
-            to_world: (*to_world).into(),
+            to_render: to_render.as_affine3a().into(),
+            remainder: remainder(to_render.translation),
             gravity: from_world * system.gravity,
             drag: system.drag,
             wind: from_world * system.wind,
@@ -106,6 +113,7 @@ impl SystemRow {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct EmissionRow {
     rotations: [Vec4; 2],
+    remainder: Vec4,
     start: Vec3,
     first: u32,
     way: Vec3,
@@ -128,9 +136,10 @@ impl EmissionRow {
         let Emission { first, count, time, interval, poses: [(start, from), (end, to)], launch } = *emission;
         Self {
             rotations: [from.into(), if from.dot(to) < 0.0 { -to } else { to }.into()],
-            start,
+            remainder: remainder(start),
+            start: start.as_vec3(),
             first: first as u32,
-            way: end - start,
+            way: (end - start).as_vec3(),
             count,
             shape_size: launch.shape_size,
             shape: launch.shape as u32,

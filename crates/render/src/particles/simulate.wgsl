@@ -6,6 +6,8 @@
 struct Emission {
     // The emitter at the first birth and at the last.
     rotations: array<vec4f, 2>,
+    // What rounding took from `start`.
+    remainder: vec3f,
     start: vec3f,
     first: u32,
     way: vec3f,
@@ -90,7 +92,7 @@ fn newborn(number: u32) -> Particle {
 
     var particle: Particle;
     particle.origin = emission.start;
-    particle.offset = emission.way * share + turned(rotation, place);
+    particle.offset = emission.remainder + emission.way * share + turned(rotation, place);
     particle.velocity = turned(rotation, velocity) + emission.velocity;
     particle.born = emission.born + u32(index * emission.interval + 0.5);
     particle.lifetime = mix(emission.lifetime.x, emission.lifetime.y, a.w);

@@ -6,6 +6,7 @@ use orogen_scene::DebugLine;
 use wgpu::CompareFunction;
 
 use crate::gpu::{Gpu, Recorder, SimplePipeline, Slice, Wgsl};
+use crate::scene::RenderOrigin;
 use crate::surface::Target;
 use crate::view::{VIEW, View};
 
@@ -20,12 +21,13 @@ pub(crate) struct Lines {
 impl Lines {
     const MOST: usize = Gpu::MAX_BINDING as usize / size_of::<[Vec4; 4]>();
 
-    pub fn upload(recorder: &mut Recorder, lines: &[DebugLine]) -> Option<Self> {
+    pub fn upload(recorder: &mut Recorder, origin: RenderOrigin, lines: &[DebugLine]) -> Option<Self> {
         if lines.len() > Self::MOST {
             recorder.report(&Error::new(format!("a frame has more debug lines than the limit of {}", Self::MOST)));
         }
-        let ends =
-            lines.iter().take(Self::MOST).flat_map(|line| line.ends.map(|end| [end.extend(0.0), line.color.to_vec4()]));
+        let ends = lines.iter().take(Self::MOST).flat_map(|line| {
+            line.ends.map(|end| [origin.point(line.origin + end.as_dvec3()).extend(0.0), line.color.to_vec4()])
+        });
         let ends: Vec<_> = ends.collect();
         (!ends.is_empty()).then(|| Self { ends: recorder.push_all(&ends), count: ends.len() as u32 })
     }

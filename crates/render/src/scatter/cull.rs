@@ -47,7 +47,8 @@ struct KindUniform {
     has_impostor: u32,
     entry_count: u32,
     most_pixels: f32,
-    padding: [u32; 3],
+    padding: u32,
+    anchor: Vec2,
     versions: [UVec4; Scatter::MAX_LODS + 2],
 }
 
@@ -266,6 +267,7 @@ impl Job<'_> {
             extent: Vec3::new(extent.radius, extent.half_height, extent.middle),
             is_flat: sight.flat_distance.is_some().into(),
             lean: kind.lean(),
+            anchor: kind.anchor,
             thins_from: sight.thins_from,
             end: sight.end,
             size,

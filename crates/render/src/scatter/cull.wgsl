@@ -33,6 +33,8 @@ struct Kind {
     entry_count: u32,
     // It counts as no larger than this, however near it is.
     most_pixels: f32,
+    // The X and Z that gusts are measured from.
+    anchor: vec2f,
     // The bits of the pixels below which it is used, its first entry, its entries, and its room.
     versions: array<vec4u, 6>,
 }
@@ -106,7 +108,7 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     let scales = scale * vec2f(clamp(exp2(doublings), 1.0, WIDEST), 1.0);
 
     let rotation = rotation_of(instance);
-    let lean = lean_at(origin.xz, luck.z);
+    let lean = lean_at(origin.xz - kind.anchor, luck.z);
     let up = rotation[1] + lean;
     let middle = origin - engine_view.eye + up * kind.extent.z * scale;
     let reach = (length(kind.extent.xy * scales) + length(lean) * kind.extent.y * scale) * 1.2;

@@ -22,7 +22,7 @@ pub(crate) use {cull::CULL, impostor::BAKE};
 
 use crate::cull::Uses;
 use crate::gpu::{Recent, Recorder};
-use crate::scene::{Changes, MaterialPass, MeshRange, Resources, TerrainView};
+use crate::scene::{Changes, MaterialPass, MeshRange, RenderOrigin, Resources, TerrainView};
 use crate::view::View;
 use cull::Lists;
 use impostor::Impostor;
@@ -88,6 +88,8 @@ struct Kind {
     extent: Extent,
     /// Whether its last version is one.
     has_impostor: bool,
+    /// The X and Z in render space that gusts are measured from.
+    anchor: Vec2,
 }
 
 /// What a kind keeps from frame to frame.
@@ -130,7 +132,7 @@ impl Scatters {
         for object in terrains.filter_map(|id| world.object(id)) {
             let Some(terrain) = object.get::<Terrain>() else { continue };
             for index in (0..terrain.scatter.len()).filter(|&index| terrain.scatter[index].density > 0.0) {
-                let kind = self.read(recorder, resources, object, terrain, index);
+                let kind = self.read(recorder, resources, changes.origin, object, terrain, index);
                 self.kinds.extend(kind);
             }
         }
@@ -165,6 +167,7 @@ impl Scatters {
         &mut self,
         recorder: &mut Recorder,
         resources: &mut Resources,
+        origin: RenderOrigin,
         object: ObjectRef,
         terrain: &Terrain,
         index: usize,
@@ -226,11 +229,12 @@ impl Scatters {
             versions.retain(|version| version.below > below);
             versions.push(Version { below, entries: Vec::from_iter(impostor.entry(recorder, resources)) });
         }
-        let (matrix, placer) = (object.matrix(), Placer::new(terrain, index, &object.matrix().as_daffine3()));
+        let (matrix, placer) = (origin.matrix(object), Placer::new(terrain, index, &object.precise_matrix()));
         let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
         let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
         let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
-        Some(Kind { key: (object.id(), index), setting, placer, versions, extent, has_impostor })
+        let anchor = origin.anchor().xz().as_vec2();
+        Some(Kind { anchor, key: (object.id(), index), setting, placer, versions, extent, has_impostor })
     }
 
     /// Culls every kind for a view, and lists what is left.

@@ -126,6 +126,11 @@ impl Chunks {
         true
     }
 
+    /// Has [`follow`](Self::follow) fetch every matrix, after the origin has moved. Settled chunks stay settled.
+    pub fn note_all_moved(&mut self) {
+        self.chunks.iter_mut().for_each(|chunk| chunk.moved = chunk.used);
+    }
+
     /// Fetches the matrices of the noted objects, on all cores. Returns the slots for which
     /// `matrix_of` has none, and a box around where the others' shadows are and were cast from.
     pub fn follow(

@@ -7,8 +7,12 @@ use orogen_core::AssetId;
 use orogen_scene::Aabb;
 use rustc_hash::FxHashMap;
 
+use super::RenderOrigin;
+
 /// What changed since the last frame, and where that is noted for shadows.
 pub(crate) struct Changes<'a> {
+    /// The origin of this frame.
+    pub origin: RenderOrigin,
     pub edited: &'a BTreeSet<AssetId>,
     pub time_passed: bool,
     /// How much.

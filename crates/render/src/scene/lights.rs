@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use orogen_core::{Component, Error, ObjectRef};
+use orogen_core::{Component, Error, ObjectRef, World};
 use orogen_scene::{Falloff, Light, LightKind};
 
+use super::RenderOrigin;
 use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
 
 const NONE: u32 = u32::MAX;
@@ -118,18 +119,32 @@ impl Lights {
 
     /// The quick way for a lamp that only moved. Says whether the object is one.
     #[inline]
-    fn follow(&mut self, object: ObjectRef) -> bool {
+    fn follow(&mut self, origin: &RenderOrigin, object: ObjectRef) -> bool {
         let Some(&row) = self.rows.get(object.id().slot()).filter(|row| **row < SUN) else { return false };
         let lamp = self.lamps[row as usize];
         let direction = if lamp.cos_outer >= -1.0 { object.forward() } else { lamp.direction };
-        self.lamps.set(row, Lamp { position: object.position(), direction, ..lamp });
+        self.lamps.set(row, Lamp { position: origin.point(object.precise_position()), direction, ..lamp });
         true
     }
 
+    /// Fetches every lamp's position, after the origin has moved.
+    pub fn follow_all(&mut self, world: &World, origin: &RenderOrigin) {
+        for object in world.each::<Light>().filter_map(|(id, _)| world.object(id)) {
+            self.follow(origin, object);
+        }
+    }
+
     #[inline]
-    pub fn update(&mut self, recorder: &mut Recorder, slot: u32, object: Option<ObjectRef>, only_moved: bool) {
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        origin: &RenderOrigin,
+        slot: u32,
+        object: Option<ObjectRef>,
+        only_moved: bool,
+    ) {
         let row = self.rows.get(slot as usize).copied().filter(|&row| row < SUN);
-        if only_moved && (!self.has(slot) || object.is_some_and(|object| self.follow(object))) {
+        if only_moved && (!self.has(slot) || object.is_some_and(|object| self.follow(origin, object))) {
             return;
         }
         let light =
@@ -163,7 +178,7 @@ impl Lights {
             (Some((object, light)), _) => {
                 let row = row.unwrap_or_else(|| self.ids.take());
                 self.rows[slot as usize] = row;
-                self.lamps.update(row, Lamp::new(light, object.position(), object.forward()));
+                self.lamps.update(row, Lamp::new(light, origin.point(object.precise_position()), object.forward()));
                 if light.casts_shadows() {
                     self.shadowed.insert(row);
                 } else {

@@ -14,6 +14,7 @@ mod layers;
 mod lights;
 mod materials;
 mod meshes;
+mod origin;
 mod poses;
 mod residents;
 mod resources;
@@ -24,6 +25,7 @@ mod tiles;
 
 use std::any::TypeId;
 
+use glam::DVec3;
 use orogen_core::{Change, Changed, Cursor, ObjectRef, World, profile};
 use orogen_scene::{Aabb, Deformed, Light, MeshRenderer};
 
@@ -36,6 +38,7 @@ pub(crate) use groups::Groups;
 pub(crate) use layers::PACK;
 pub(crate) use lights::{Lamp, Lights, Sun};
 pub(crate) use meshes::{Elements, MeshRange};
+pub(crate) use origin::RenderOrigin;
 use poses::Poses;
 pub(crate) use residents::Residents;
 pub(crate) use resources::{MaterialPass, Resources};
@@ -52,6 +55,7 @@ use crate::water::Waters;
 const FEWEST_IN_CROWD: usize = 256;
 
 pub(crate) struct GpuScene {
+    pub origin: RenderOrigin,
     pub resources: Resources,
     pub chunks: Chunks,
     pub groups: Groups,
@@ -70,6 +74,7 @@ pub(crate) struct GpuScene {
 impl GpuScene {
     pub fn new(gpu: &Gpu, layouts: &Layouts, world: &mut World) -> Self {
         Self {
+            origin: RenderOrigin::default(),
             resources: Resources::new(gpu, layouts),
             chunks: Chunks::new(gpu),
             groups: Groups::new(gpu),
@@ -95,7 +100,8 @@ impl GpuScene {
         self.chunks.bounds.union(self.poses.bounds).union(self.terrains.bounds()).union(self.scatters.bounds())
     }
 
-    pub fn update(&mut self, recorder: &mut Recorder, world: &mut World, all_wireframe: bool) {
+    /// `eye` is the world position that the origin is to stay near.
+    pub fn update(&mut self, recorder: &mut Recorder, world: &mut World, eye: Option<DVec3>, all_wireframe: bool) {
         let _span = profile::span("update the scene");
         self.disturbances.begin_frame(self.lights.any_lamp_has_shadows());
         let mut changes = std::mem::take(&mut self.changes);
@@ -106,6 +112,7 @@ impl GpuScene {
             moves += usize::from(is_plain);
             is_plain && moves > FEWEST_IN_CROWD && self.chunks.note_move(slot as u32)
         });
+        let origin_moved = self.origin.follow(world, eye);
 
         let edited = self.resources.refresh(recorder);
         for group in self.groups.depending_on(&edited) {
@@ -130,7 +137,7 @@ impl GpuScene {
             if only_moved && !change.what.any(Changed::TRANSFORM) {
                 continue;
             }
-            self.lights.update(recorder, slot, object, only_moved);
+            self.lights.update(recorder, &self.origin, slot, object, only_moved);
             if only_moved && object.is_none_or(|object| !object.has::<MeshRenderer>()) {
                 continue;
             }
@@ -141,18 +148,31 @@ impl GpuScene {
             }
             self.update_object(recorder, slot, object.filter(|_| bent.is_none()), only_moved);
         }
-        if moves > FEWEST_IN_CROWD {
+        if origin_moved {
+            self.chunks.note_all_moved();
+            self.lights.follow_all(world, &self.origin);
+            posed.extend(self.poses.slots().filter_map(|slot| world.object_in(slot as usize)));
+            posed.sort_unstable_by_key(|object| object.id().slot());
+            posed.dedup_by_key(|object| object.id());
+        }
+        if moves > FEWEST_IN_CROWD || origin_moved {
             self.follow_crowd(recorder, world);
         }
         // The first frame of a large world would otherwise leave this at its largest for good.
         changes.shrink_to(4 * changes.len() + 1024);
         self.changes = changes;
 
-        let changes = &mut Changes { edited: &edited, time_passed, seconds, disturbances: &mut self.disturbances };
+        let changes = &mut Changes {
+            origin: self.origin,
+            edited: &edited,
+            time_passed,
+            seconds,
+            disturbances: &mut self.disturbances,
+        };
         self.poses.update(recorder, &mut self.resources, &posed, changes);
         self.terrains.update(recorder, &mut self.resources, world, changes);
         self.scatters.update(recorder, &mut self.resources, world, self.terrains.objects(), changes);
-        self.waters.update(recorder, world);
+        self.waters.update(recorder, world, self.origin);
         let _span = profile::span("upload objects");
         self.chunks.finish(recorder, &self.groups);
         self.groups.upload(recorder, all_wireframe);
@@ -175,7 +195,7 @@ impl GpuScene {
     fn follow_crowd(&mut self, recorder: &mut Recorder, world: &World) {
         let _span = profile::span("move objects");
         let (left_out, casters) = self.chunks.follow(&self.groups, |slot, instance| {
-            let matrix = world.object_in(slot as usize)?.matrix();
+            let matrix = self.origin.matrix(world.object_in(slot as usize)?);
             // Finite only if the matrix is.
             let handedness = matrix.matrix3.determinant() + 0.0 * matrix.translation.element_sum();
             (handedness.is_finite() && self.groups.is_mirrored(instance.group()) == (handedness < 0.0))
@@ -189,7 +209,7 @@ impl GpuScene {
 
     fn update_object(&mut self, recorder: &mut Recorder, slot: u32, object: Option<ObjectRef>, only_moved: bool) {
         let old = self.chunks.get(slot).map(|(_, matrix, instance)| (matrix, instance));
-        let matrix = object.map(|object| object.matrix()).filter(|matrix| matrix.is_finite());
+        let matrix = object.map(|object| self.origin.matrix(object)).filter(|matrix| matrix.is_finite());
         let mirrored = matrix.is_some_and(|matrix| matrix.matrix3.determinant() < 0.0);
 
         let new = match (object, matrix, old) {

@@ -79,6 +79,10 @@ impl Poses {
         self.kind_of.len()
     }
 
+    pub fn slots(&self) -> impl Iterator<Item = u32> {
+        self.kind_of.keys().copied()
+    }
+
     pub fn remove(&mut self, slot: u32, disturbances: &mut Disturbances) {
         let Some((key, place)) = self.kind_of.remove(&slot) else { return };
         let Some(Kind { members, .. }) = self.kinds.get_mut(&key) else { return };
@@ -173,9 +177,10 @@ impl Poses {
             through.rchunks_mut(rows.len()).next()
         });
         let parts: Vec<_> = parts.collect::<Option<_>>().expect("objects' rows are in the table, and apart");
+        let origin = changes.origin;
         let write =
             |((rows, object, deformed, casts_shadows), part): (&(Range<u32>, &ObjectRef, &Deformed, bool), _)| {
-                let (rig, matrix) = (&rigs[&Self::rig_key(deformed)], object.matrix());
+                let (rig, matrix) = (&rigs[&Self::rig_key(deformed)], origin.matrix(**object));
                 rig.write(part, &matrix, deformed);
                 let bounds = rig.bounds(deformed).transformed(&matrix);
                 Member {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, DAffine3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DAffine3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, Component, Error, GameObject, World};
 use orogen_scene::Aabb;
 use orogen_terrain::{Detail, DetailCache, Terrain, TerrainSurface, TileId};
@@ -56,7 +56,8 @@ struct PatchRow {
 struct Shape {
     heightmap: AssetId,
     holes: Option<AssetId>,
-    matrix: Affine3A,
+    /// From its own space to render space.
+    matrix: DAffine3,
     samples: DAffine3,
     layer: u32,
     bounds: Aabb,
@@ -128,7 +129,7 @@ impl Terrains {
         recorder: &mut Recorder,
         resources: &mut Resources,
         world: &World,
-        Changes { edited, time_passed, disturbances, .. }: &mut Changes,
+        Changes { origin, edited, time_passed, disturbances, .. }: &mut Changes,
     ) {
         self.layers.forget(edited);
         self.frame += 1;
@@ -138,8 +139,8 @@ impl Terrains {
                 recorder.report(&Error::new(format!("the terrain of {}: {message}", object.describe())));
                 continue;
             }
-            let (surface, matrix) = (terrain.surface(), object.matrix());
-            if !matrix.as_daffine3().inverse().is_finite() {
+            let (surface, matrix) = (terrain.surface(), origin.precise_matrix(object.precise_matrix()));
+            if !matrix.inverse().is_finite() {
                 continue;
             }
             resources.watcher.watch(&terrain.heightmap);
@@ -155,8 +156,10 @@ impl Terrains {
                     .get((handle.id(), size), || Holes::new(&recorder.gpu, size - 1))
                     .follow(recorder, &surface, mask);
             }
-            let (heightmap, bounds) =
-                (terrain.heightmap.id(), surface.bounds().grown(MaterialPass::margin(&passes)).transformed(&matrix));
+            let (heightmap, bounds) = (
+                terrain.heightmap.id(),
+                surface.bounds().grown(MaterialPass::margin(&passes)).transformed(&matrix.as_affine3a()),
+            );
             let (holes, layer) = (terrain.holes.as_ref().map(|holes| holes.id()), object.layer().index());
             let detail = terrain.detail.unwrap_or(1.0).clamp(0.1, 4.0);
             let shape = Shape { heightmap, holes, matrix, samples: surface.matrix(), layer, bounds, detail };
@@ -200,9 +203,9 @@ impl Terrains {
         let mut draws = Vec::new();
         for terrain in self.placed.iter().filter(|terrain| view.sees_layer(terrain.shape.layer)) {
             let Placed { shape, surface, passes, .. } = terrain;
-            let to_world = shape.matrix.as_daffine3();
-            let eye = to_world.inverse().transform_point3(source.detail_of.eye.as_dvec3());
-            let scale = Vec3::from([0, 1, 2].map(|axis| shape.matrix.matrix3.col(axis).length()));
+            let rounded = shape.matrix.as_affine3a();
+            let eye = shape.matrix.inverse().transform_point3(source.detail_of.eye.as_dvec3());
+            let scale = Vec3::from([0, 1, 2].map(|axis| rounded.matrix3.col(axis).length()));
             let new_caches = || (TileAtlas::new(&recorder.gpu, &surface.heightmap), DetailCache::default());
             let (atlas, cache) = self.atlases.entry(shape.heightmap).or_insert_with(new_caches);
             if atlas.follow(&surface.heightmap) {
@@ -218,11 +221,9 @@ impl Terrains {
 
             let margin = MaterialPass::margin(passes);
             let mut patches = Vec::new();
-            detail.select(
-                surface,
-                &|bounds| view.sees(&bounds.grown(margin).transformed(&shape.matrix)),
-                &mut |patch| patches.push(patch),
-            );
+            detail.select(surface, &|bounds| view.sees(&bounds.grown(margin).transformed(&rounded)), &mut |patch| {
+                patches.push(patch)
+            });
             if patches.is_empty() {
                 continue;
             }
@@ -287,9 +288,8 @@ impl Placed {
         let anchor_local = origin + anchor * step;
         TerrainUniform {
             unread: [0; 4],
-            axes: [0, 1, 2].map(|axis| self.shape.matrix.matrix3.col(axis).extend(0.0)),
-            anchor_place: (self.shape.matrix.as_daffine3().transform_point3(anchor_local) - view.eye.as_dvec3())
-                .as_vec3(),
+            axes: [0, 1, 2].map(|axis| self.shape.matrix.matrix3.col(axis).as_vec3().extend(0.0)),
+            anchor_place: (self.shape.matrix.transform_point3(anchor_local) - view.eye.as_dvec3()).as_vec3(),
             material: 0,
             anchor: anchor.as_vec3(),
             lowest: if step.y < 0.0 { highest } else { lowest } as f32,

@@ -11,7 +11,7 @@ use crate::cull::Uses;
 use crate::frame::Frame;
 use crate::gpu::{Gpu, depth_attachment};
 use crate::lighting::SunRow;
-use crate::scene::Sun;
+use crate::scene::{RenderOrigin, Sun};
 use crate::surface::Target;
 use crate::view::{Lens, View};
 
@@ -41,12 +41,14 @@ pub(crate) struct Cascades {
     maps: DepthLayers,
     /// What each layer holds.
     contents: Vec<Option<Map>>,
+    /// The origin that the contents are placed from.
+    origin: RenderOrigin,
     frames: usize,
 }
 
 impl Cascades {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { maps: DepthLayers::none(gpu), contents: Vec::new(), frames: 0 }
+        Self { maps: DepthLayers::none(gpu), contents: Vec::new(), origin: RenderOrigin::default(), frames: 0 }
     }
 
     pub fn maps(&self) -> wgpu::TextureView {
@@ -88,6 +90,9 @@ impl Cascades {
         let side = asked.unwrap_or(USUAL_SIDE).min(4096) as f32 * frame.settings.resolution.min(1.0).powi(2);
         let side = side.max(LEAST_SIDE).log2().round().exp2() as u32;
         self.frames += 1;
+        if std::mem::replace(&mut self.origin, frame.scene.origin) != self.origin {
+            self.contents.fill_with(|| None);
+        }
         if wanted.len() > self.contents.len() || (!wanted.is_empty() && side != self.maps.side()) {
             self.maps = DepthLayers::new(&frame.recorder.gpu, "cascades", side, wanted.len() as u32);
             self.contents = wanted.iter().map(|_| None).collect();
@@ -160,7 +165,7 @@ impl Cascades {
             stale.is_none_or(is_small).then_some((map, stale))
         });
         let (mut map, stale) = kept.unwrap_or_else(|| {
-            let mut map = Map::new(setting, camera, slab, scene);
+            let mut map = Map::new(setting, camera, slab, scene, self.origin.anchor());
             map.swayed = frame.swayed();
             let whole = map.whole();
             (map, Some(whole))

@@ -30,7 +30,7 @@ pub(super) struct Slab {
 }
 
 impl Slab {
-    /// Planes along the light, in world space, around all that can shade its receivers or anything
+    /// Planes along the light, in render space, around all that can shade its receivers or anything
     /// within `margin` of them. The view is a wedge, and fills about a third of the sphere's square.
     pub fn caster_planes(&self, view: &View, to_light: Vec3, margin: f64) -> [DVec4; 6] {
         let ahead = view.forward.reject_from_normalized(to_light).try_normalize().unwrap_or(view.up);

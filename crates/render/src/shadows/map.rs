@@ -46,7 +46,7 @@ pub(super) struct Map {
     pub texel: f32,
     half: f32,
     pub range: f32,
-    /// In world space, around the casters that it holds.
+    /// In render space, around the casters that it holds.
     planes: [DVec4; 6],
     /// The camera's, and [`room_for`](Self::room_for) it, when it was drawn.
     eye: Vec3,
@@ -67,11 +67,13 @@ pub(super) fn around_both([a, b]: Area, [c, d]: Area) -> Area {
 }
 
 impl Map {
-    pub fn new(setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> Self {
+    /// `anchor` is a point on the texel grid, which stays put in the world when the origin moves.
+    pub fn new(setting: Setting, camera: &View, slab: &Slab, scene: Aabb, anchor: DVec3) -> Self {
         let texel = 2.0 * setting.radius / (setting.side as f32 - 2.0 * BORDER as f32);
         let half = texel * setting.side as f32 / 2.0;
         let to_light_space = light_axes(-setting.to_light).as_dmat3().transpose();
-        let center = (to_light_space * slab.center / f64::from(texel)).round() * f64::from(texel);
+        let texels = (to_light_space * (slab.center - anchor) / f64::from(texel)).round();
+        let center = to_light_space * anchor + texels * f64::from(texel);
         let margin = 2.0 * BORDER * f64::from(texel) + SLACK * f64::from(setting.radius);
         let planes = slab.caster_planes(camera, setting.to_light, margin);
         let map = Self {

@@ -48,7 +48,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
         vec2f(place[3], place[4]),
         bitcast<vec2f>(vec2u(packed[4], packed[5])),
         vec4f(unpack2x16float(packed[2]), unpack2x16float(packed[3])),
-        object_origin(matrix),
+        engine_view.origin + object_origin(matrix),
     ));
 
     let axes = object_axes(matrix);

@@ -82,6 +82,9 @@ fn vertex_wire(@builtin(vertex_index) index: u32, @location(0) instance: vec2u) 
     return out;
 }
 
+// The pixel's position from the eye. Unlike `Point.position`, it is precise anywhere in the world.
+var<private> engine_from_eye: vec3f;
+
 struct Evaluated {
     point: Point,
     surface: Surface,
@@ -97,7 +100,8 @@ fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
     point.normal *= side;
     point.tangent *= side;
     point.bitangent *= side;
-    point.position = in.position + engine_view.eye;
+    point.position = engine_view.origin + (engine_view.eye + in.position);
+    engine_from_eye = in.position;
     point.uv = in.uvs.xy;
     point.uv2 = in.uvs.zw;
     point.color = in.color;

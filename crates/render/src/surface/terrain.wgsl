@@ -130,7 +130,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
         on_map.xz * engine_terrain.uv_scale,
         on_map.xz / vec2f(engine_terrain.last),
         vec4f(1.0),
-        engine_view.eye + engine_terrain.anchor_place - engine_terrain.axes * engine_terrain.origin,
+        engine_view.origin + (engine_view.eye + engine_terrain.anchor_place - engine_terrain.axes * engine_terrain.origin),
     );
     load_parameters(engine_materials[engine_terrain.material].parameter_row);
     let moved = vertex(plain);

@@ -4,13 +4,13 @@
 pub(crate) mod mirror;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, DVec2, Mat2, Mat3A, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Component, Error, Handle, World};
 use orogen_scene::{Aabb, Address, Mesh};
 use orogen_terrain::Water;
 
 use crate::gpu::Recorder;
-use crate::scene::Resources;
+use crate::scene::{RenderOrigin, Resources};
 use crate::surface::{BuiltIn, Lone};
 use crate::view::View;
 
@@ -38,7 +38,31 @@ pub(crate) struct WaterRow {
 struct SurfaceUniform {
     unread: [u32; 4],
     numbers: [Vec2; 4],
+    noise: [NoiseRow; 4],
     covers: [WaterRow; MOST_IN_VIEW],
+}
+
+/// `WaterNoise` in `surface.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct NoiseRow {
+    to_uv: Mat2,
+    eye: Vec2,
+    drift: Vec2,
+}
+
+impl NoiseRow {
+    /// The layers for an eye at this X and Z from the anchor. The texture repeats, so whole repeats are taken out
+    /// here in double precision, and the shader sees only small coordinates.
+    fn layers(eye: DVec2) -> [Self; 4] {
+        let layer = |to_uv: Mat2, drift| Self { to_uv, eye: (to_uv.as_dmat2() * eye).fract_gl().as_vec2(), drift };
+        let ripples = |[x, z]: [f32; 2], size: f32| {
+            let to_uv = Mat2::from_diagonal(Vec2::new(1.0, 0.55) / size) * Mat2::from_cols_array(&[x, -z, z, x]);
+            layer(to_uv, Vec2::X * 0.11 / size.sqrt())
+        };
+        let gusts = layer(Mat2::IDENTITY / 900.0, Vec2::splat(1.5 / 900.0));
+        [ripples([0.96, 0.28], 11.0), ripples([-0.35, 0.94], 17.0), ripples([0.6, -0.8], 83.0), gusts]
+    }
 }
 
 pub(crate) struct Placed {
@@ -80,18 +104,21 @@ impl Placed {
 pub(crate) struct Waters {
     placed: Vec<Placed>,
     grid: Option<Handle<Mesh>>,
+    /// The X and Z in render space that ripples are measured from.
+    anchor: DVec2,
 }
 
 impl Waters {
     /// There are few, so they are simply read again each frame.
-    pub fn update(&mut self, recorder: &mut Recorder, world: &World) {
+    pub fn update(&mut self, recorder: &mut Recorder, world: &World, origin: RenderOrigin) {
+        self.anchor = origin.anchor().xz();
         self.placed.clear();
         for (id, water) in world.each::<Water>() {
             let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
-            let Affine3A { matrix3: axes, translation } = object.matrix();
+            let matrix @ Affine3A { matrix3: axes, translation } = origin.matrix(object);
             if let Err(message) = water.check() {
                 recorder.report(&Error::new(format!("the water of {}: {message}", object.describe())));
-            } else if object.matrix().is_finite() {
+            } else if matrix.is_finite() {
                 let scale = Vec2::new(axes.x_axis.length(), axes.z_axis.length());
                 self.placed.push(Placed {
                     water: water.clone(),
@@ -140,6 +167,7 @@ impl Waters {
             let uniform = recorder.push(SurfaceUniform {
                 unread: [0; 4],
                 numbers: [water.half_size, water.focus(view), settings, count],
+                noise: NoiseRow::layers(view.eye.xz().as_dvec2() - self.anchor),
                 covers,
             });
             let mut textures =

@@ -1,6 +1,15 @@
 // The surface of water: a rippled mirror, as opaque as it is reflective. What shows through has its
 // colour already, from `water_between`.
 
+struct WaterNoise {
+    // The columns of the matrix from X and Z to texture coordinates.
+    to_uv: vec4f,
+    // The texture coordinates under the eye.
+    eye: vec2f,
+    // Texture repeats a second.
+    drift: vec2f,
+}
+
 struct WaterSurface {
     // See `EngineLighting`.
     unread: vec4f,
@@ -11,7 +20,9 @@ struct WaterSurface {
     has_mirror: f32,
     // Other waters at its level, which are drawn in its place.
     cover_count: f32,
-    @align(16) covers: array<EngineWater, 8>,
+    // Three layers of ripples, then the gusts.
+    @align(16) noise: array<WaterNoise, 4>,
+    covers: array<EngineWater, 8>,
 }
 
 // Map 0 is the mirror image, left for right, and map 1 the grain.
@@ -24,18 +35,23 @@ fn vertex(in: Vertex) -> Vertex {
     return out;
 }
 
-// The slope of noise that repeats every `size` metres and drifts along `way`.
-fn wavelets(at: vec2f, way: vec2f, size: f32) -> vec2f {
-    let turn = mat2x2f(way.x, -way.y, way.y, way.x);
-    let uv = (turn * at * vec2f(1.0, 0.55) + vec2f(0.11 * sqrt(size) * time(), 0.0)) / size;
-    return (textureSampleBias(engine_map_1, engine_sampler_1, uv, 0.7).zw - 128.0 / 255.0) * turn;
+// `at` is from the eye.
+fn noise_uv(noise: WaterNoise, at: vec2f) -> vec2f {
+    return mat2x2f(noise.to_uv.xy, noise.to_uv.zw) * at + noise.eye + noise.drift * time();
+}
+
+// The slope of one layer of ripples.
+fn wavelets(noise: WaterNoise, at: vec2f) -> vec2f {
+    let way = normalize(noise.to_uv.xz);
+    let slope = textureSampleBias(engine_map_1, engine_sampler_1, noise_uv(noise, at), 0.7).zw - 128.0 / 255.0;
+    return slope * mat2x2f(way.x, -way.y, way.y, way.x);
 }
 
 fn surface(point: Point, base: Surface) -> Surface {
-    let at = point.position.xz;
+    let at = engine_from_eye.xz;
     // The wind reaches some parts more than others.
-    let gusts = smoothstep(0.3, 0.7, textureSample(engine_map_1, engine_sampler_1, (at + 1.5 * time()) / 900.0).y);
-    let slope = wavelets(at, vec2f(0.96, 0.28), 11.0) + wavelets(at, vec2f(-0.35, 0.94), 17.0) + 0.6 * wavelets(at, vec2f(0.6, -0.8), 83.0);
+    let gusts = smoothstep(0.3, 0.7, textureSample(engine_map_1, engine_sampler_1, noise_uv(water.noise[3], at)).y);
+    let slope = wavelets(water.noise[0], at) + wavelets(water.noise[1], at) + 0.6 * wavelets(water.noise[2], at);
     let strength = water.ripples * mix(0.35, 1.2, gusts);
     let tilt = slope * strength * 0.8;
     let normal = normalize(vec3f(-tilt.x, point.side, -tilt.y));
@@ -65,7 +81,7 @@ fn surface(point: Point, base: Surface) -> Surface {
     }
     for (var i = 0; i < i32(water.cover_count); i++) {
         let cover = water.covers[i];
-        out.alpha *= f32(any(abs((cover.eye + into_water(cover) * (point.position - engine_view.eye)).xz) > cover.half_size));
+        out.alpha *= f32(any(abs((cover.eye + into_water(cover) * engine_from_eye).xz) > cover.half_size));
     }
     return out;
 }

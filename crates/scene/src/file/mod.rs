@@ -5,6 +5,7 @@ mod load;
 mod names;
 mod nodes;
 mod objects;
+pub(crate) mod position;
 mod prefabs;
 mod resolver;
 mod save;
@@ -13,9 +14,9 @@ mod schema;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use orogen_core::json::Shape;
-use orogen_core::{Actions, AnyHandle, AssetId, Component, Handle, Layer, Transform};
+use orogen_core::{Actions, AnyHandle, AssetId, Component, Handle, Layer, PreciseTransform};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,14 +57,15 @@ struct WrittenObject {
     /// A name from `layers`. Default: its parent's layer.
     layer: Option<Layer>,
     /// Metres from its parent.
+    // The schema says `f32` because a position must be finite as one.
     #[schemars(with = "[f32; 3]")]
-    position: Vec3,
+    position: DVec3,
     /// Degrees about X, Y and Z relative to its parent, composed as Ry · Rx · Rz.
     #[schemars(with = "Option<[f32; 3]>")]
     rotation: Option<Vec3>,
     /// A point in the world to aim its −Z at, with +Y up, in place of `rotation`.
     #[schemars(with = "Option<[f32; 3]>")]
-    look_at: Option<Vec3>,
+    look_at: Option<DVec3>,
     /// A factor along each of its axes. Default: 1.
     #[schemars(with = "[f32; 3]")]
     scale: Vec3,
@@ -86,7 +88,7 @@ impl Default for WrittenObject {
             node: None,
             active: true,
             layer: None,
-            position: Vec3::ZERO,
+            position: DVec3::ZERO,
             rotation: None,
             look_at: None,
             scale: Vec3::ONE,
@@ -100,9 +102,9 @@ impl Default for WrittenObject {
 #[derive(Clone, Default)]
 pub(crate) struct AsWritten {
     /// The local transform that the file gave.
-    pub transform: Transform,
+    pub transform: PreciseTransform,
     rotation: Option<Vec3>,
-    look_at: Option<Vec3>,
+    look_at: Option<DVec3>,
     /// Whether it stands for a node and gave a `layer`, be that `null`.
     pub has_layer: bool,
     /// Components, and overrides, of types that this program doesn't know.

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use orogen_core::json::{Node, Shape};
 use orogen_core::links::Links;
 use orogen_core::progress::Task;
-use orogen_core::{ComponentType, GameObject, Problem, Registry, Transform, World, euler_degrees, suggest};
+use orogen_core::{ComponentType, GameObject, PreciseTransform, Problem, Registry, World, euler_degrees, suggest};
 
+use super::position::position_from_decimals;
 use super::resolver::Resolver;
 use super::{AsWritten, OBJECT_SHAPE, WrittenObject, nodes, prefabs};
 use crate::model::ModelPart;
@@ -49,9 +50,10 @@ impl NewObjects {
             if rotation.is_some() && look_at.is_some() {
                 node.report_at("look_at", "give either `rotation` or `look_at`, not both");
             }
-            let transform = Transform { position, rotation: euler_degrees(rotation.unwrap_or_default()), scale };
+            let position = position_from_decimals(position);
+            let transform = PreciseTransform { position, rotation: euler_degrees(rotation.unwrap_or_default()), scale };
             let mut object = world.spawn(name.as_ref().or(id.as_ref()).map_or("", String::as_str));
-            object.set_local(transform);
+            object.set_precise_local(transform);
             object.set_active(active);
             object.set_layer(layer);
             if let Some(id) = &id
@@ -60,7 +62,13 @@ impl NewObjects {
                 node.report_at("id", format!("duplicate id `{id:.80}`; each object needs its own"));
             }
             let has_layer = key.is_some() && node.field("layer").is_some();
-            object.add(AsWritten { transform: object.local(), rotation, look_at, has_layer, ..AsWritten::default() });
+            object.add(AsWritten {
+                transform: object.precise_local(),
+                rotation,
+                look_at,
+                has_layer,
+                ..AsWritten::default()
+            });
             if let Some(key) = key {
                 nodes::want(&mut object, key, &node);
             }
@@ -133,8 +141,8 @@ impl NewObjects {
         for id in ordered {
             let Some(mut object) = world.object_mut(id) else { continue };
             if let Some(target) = object.get::<AsWritten>().and_then(|written| written.look_at) {
-                object.look_at(target);
-                let transform = object.local();
+                object.look_at_precise(position_from_decimals(target));
+                let transform = object.precise_local();
                 object.get_mut::<AsWritten>().into_iter().for_each(|written| written.transform = transform);
             }
         }

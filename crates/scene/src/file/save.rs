@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen_core::json::to_canonical_text;
 use orogen_core::links::{self, Links};
 use orogen_core::{
@@ -15,6 +15,7 @@ use serde_json::{Map, Value};
 
 use super::names::{Namer, Names, ObjectId};
 use super::nodes::Made;
+use super::position::{position_from_decimals, position_to_decimals};
 use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject, input, nodes};
 use crate::manager::scene_actions;
 use crate::model::ModelPart;
@@ -222,7 +223,7 @@ fn written(object: ObjectRef, namer: &Namer) -> WrittenObject {
         _ => None,
     };
     let id = id_of(object.id());
-    let local = object.true_local();
+    let local = object.precise_true_local();
     let (rotation, look_at) = orientation(object);
     WrittenObject {
         name: (object.name() != id.as_deref().unwrap_or("")).then(|| object.name().to_owned()),
@@ -230,7 +231,7 @@ fn written(object: ObjectRef, namer: &Namer) -> WrittenObject {
         parent: object.parent().and_then(id_of),
         active: object.is_active_self(),
         layer: object.own_layer(),
-        position: local.position,
+        position: position_to_decimals(local.position),
         rotation: rotation.filter(|degrees| *degrees != Vec3::ZERO),
         look_at,
         scale: local.scale,
@@ -239,17 +240,18 @@ fn written(object: ObjectRef, namer: &Namer) -> WrittenObject {
 }
 
 /// `rotation` and `look_at`: the file's own words while they are still true.
-fn orientation(object: ObjectRef) -> (Option<Vec3>, Option<Vec3>) {
+fn orientation(object: ObjectRef) -> (Option<Vec3>, Option<DVec3>) {
     let same = |a: Quat, b: Quat| a.abs_diff_eq(b, 5e-7) || a.abs_diff_eq(-b, 5e-7);
-    let local = object.true_local().rotation;
+    let local = object.precise_true_local().rotation;
     if let Some(written) = object.get::<AsWritten>() {
         if written.rotation.is_some_and(|degrees| same(euler_degrees(degrees), local)) {
             return (written.rotation, None);
         }
-        let still_aims = |target: Vec3| match look_rotation(target - object.position()) {
-            Some(rotation) => same(rotation, object.rotation()),
-            None => local == Quat::IDENTITY,
-        };
+        let still_aims =
+            |target| match look_rotation((position_from_decimals(target) - object.precise_position()).as_vec3()) {
+                Some(rotation) => same(rotation, object.rotation()),
+                None => local == Quat::IDENTITY,
+            };
         if written.look_at.is_some_and(still_aims) {
             return (None, written.look_at);
         }

@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{Quat, Vec3};
-use orogen_core::{Component, Object, Transform};
+use glam::{DVec3, Quat, Vec3};
+use orogen_core::{Component, Object, PreciseTransform};
 
 use super::reach::Reach;
 use super::{Burst, EmitterShape, ParticleSpace, ParticleSystem};
@@ -44,7 +44,7 @@ pub struct Emission {
     /// Seconds from one to the next.
     pub interval: f64,
     /// Where the emitter was for the first and for the last, in the system's space.
-    pub poses: [(Vec3, Quat); 2],
+    pub poses: [(DVec3, Quat); 2],
     /// How they set off.
     pub launch: Launch,
 }
@@ -74,17 +74,17 @@ impl Emission {
 struct Passage {
     start: f64,
     seconds: f64,
-    from: Transform,
-    to: Transform,
+    from: PreciseTransform,
+    to: PreciseTransform,
 }
 
 impl Passage {
-    fn pose_at(&self, time: f64) -> (Vec3, Quat) {
+    fn pose_at(&self, time: f64) -> (DVec3, Quat) {
         if self.from == self.to || self.seconds == 0.0 {
             return (self.to.position, self.to.rotation);
         }
-        let share = ((time - self.start) / self.seconds).clamp(0.0, 1.0) as f32;
-        (self.from.position.lerp(self.to.position, share), self.from.rotation.slerp(self.to.rotation, share))
+        let share = ((time - self.start) / self.seconds).clamp(0.0, 1.0);
+        (self.from.position.lerp(self.to.position, share), self.from.rotation.slerp(self.to.rotation, share as f32))
     }
 }
 
@@ -93,9 +93,10 @@ impl Passage {
 pub struct ParticleHistory {
     id: u64,
     space: ParticleSpace,
+    origin: DVec3,
     clock: f64,
     /// Where the object was, and how fast it went, when the clock last moved.
-    pose: Transform,
+    pose: PreciseTransform,
     velocity: Vec3,
     /// The part of a particle that the rate has earned.
     owed: f64,
@@ -116,27 +117,31 @@ impl ParticleHistory {
     pub const MAX_EMISSIONS: usize = 1 << 16;
 
     /// The object's history, begun if need be, and its pose in the system's space. `None` while that is not finite.
-    pub(super) fn of<'a>(object: &'a mut Object, system: &ParticleSystem) -> Option<(&'a mut Self, Transform)> {
+    pub(super) fn of<'a>(object: &'a mut Object, system: &ParticleSystem) -> Option<(&'a mut Self, PreciseTransform)> {
         let (position, rotation) = match system.space {
-            ParticleSpace::World => (object.position(), object.rotation()),
-            ParticleSpace::Local => (Vec3::ZERO, Quat::IDENTITY),
+            ParticleSpace::World => (object.precise_position(), object.rotation()),
+            ParticleSpace::Local => (DVec3::ZERO, Quat::IDENTITY),
         };
-        let pose = Transform { position, rotation, scale: object.scale() };
-        if !(position.is_finite() && rotation.is_finite() && pose.scale.is_finite()) {
+        let pose = PreciseTransform { position, rotation, scale: object.scale() };
+        if !(position.as_vec3().is_finite() && rotation.is_finite() && pose.scale.is_finite()) {
             return None;
         }
         if object.get::<Self>().is_none_or(|history| history.space != system.space) {
             object.add(Self::new(system, pose));
         }
-        Some((object.get_mut()?, pose))
+        let history: &mut Self = object.get_mut()?;
+        let position = position - history.origin;
+        Some((history, PreciseTransform { position, ..pose }))
     }
 
-    fn new(system: &ParticleSystem, pose: Transform) -> Self {
+    fn new(system: &ParticleSystem, pose: PreciseTransform) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
 
+        let (origin, pose) = (pose.position, PreciseTransform { position: DVec3::ZERO, ..pose });
         let mut history = Self {
             id: NEXT.fetch_add(1, Ordering::Relaxed),
             space: system.space,
+            origin,
             clock: 0.0,
             pose,
             velocity: Vec3::ZERO,
@@ -164,6 +169,12 @@ impl ParticleHistory {
         self.space
     }
 
+    /// The world position that poses and bounds in [`ParticleSpace::World`] are measured from, which is
+    /// where the emitter started.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
     /// Seconds for which the system has run.
     pub fn clock(&self) -> f64 {
         self.clock
@@ -185,10 +196,10 @@ impl ParticleHistory {
     }
 
     /// Moves the clock and the emitter on. Says whether the system has nothing left to show or to emit.
-    pub(super) fn advance(&mut self, system: &ParticleSystem, pose: Transform, seconds: f64) -> bool {
+    pub(super) fn advance(&mut self, system: &ParticleSystem, pose: PreciseTransform, seconds: f64) -> bool {
         let passage = Passage { start: self.clock, seconds, from: self.pose, to: pose };
         if seconds > 0.0 {
-            self.velocity = ((pose.position - self.pose.position) / seconds as f32).clamp_length_max(1e4);
+            self.velocity = ((pose.position - self.pose.position) / seconds).clamp_length_max(1e4).as_vec3();
         }
         (self.clock, self.pose) = (self.clock + seconds, pose);
         let launch = self.launch(system, pose);
@@ -222,13 +233,13 @@ impl ParticleHistory {
         has_begun && !is_due && self.numbers.is_empty()
     }
 
-    pub(super) fn emit(&mut self, system: &ParticleSystem, pose: Transform, count: u32) {
+    pub(super) fn emit(&mut self, system: &ParticleSystem, pose: PreciseTransform, count: u32) {
         let passage = Passage { start: self.clock, seconds: 0.0, from: pose, to: pose };
         self.record(&passage, self.launch(system, pose), count, self.clock, 0.0);
         self.forget_the_dead();
     }
 
-    fn launch(&self, system: &ParticleSystem, pose: Transform) -> Launch {
+    fn launch(&self, system: &ParticleSystem, pose: PreciseTransform) -> Launch {
         let ParticleSystem { lifetime, shape, spread, speed, outward_speed, size, .. } = *system;
         let (shape_size, direction) = (system.shape_size * pose.scale, system.direction.normalize());
         let velocity = self.velocity * system.inherit_velocity;

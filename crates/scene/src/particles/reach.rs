@@ -52,7 +52,7 @@ impl Reach {
         let (all, launch) = (&mut self.younger, &emission.launch);
         let radius = if launch.shape == EmitterShape::Point { 0.0 } else { launch.shape_size.length() / 2.0 };
         let speed = launch.speed[1].max(-launch.speed[0]) + launch.outward_speed.abs() + launch.velocity.length();
-        all.births = all.births.union(Aabb::around(emission.poses.map(|pose| pose.0)).grown(radius));
+        all.births = all.births.union(Aabb::around(emission.poses.map(|pose| pose.0.as_vec3())).grown(radius));
         all.expiry = all.expiry.max(emission.expiry());
         all.lifetime = all.lifetime.max(launch.lifetime[1]);
         all.speed = all.speed.max(speed);

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use orogen_core::links::{self, Links};
-use orogen_core::{ComponentType, Error, GameObject, Handle, Object, ObjectRef, Problem, Result, Transform, World};
+use orogen_core::{
+    ComponentType, Error, GameObject, Handle, Object, ObjectRef, PreciseTransform, Problem, Result, World,
+};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
@@ -160,12 +162,12 @@ fn own_fields(object: ObjectRef) -> (Edits, bool) {
     (object.get::<ModelPart>().map(|node| node.edits(object)).unwrap_or_default(), has_layer)
 }
 
-fn set_fields(object: &mut Object, own: Edits, (name, active, mut transform): (&str, bool, Transform)) {
-    let now = object.true_local();
+fn set_fields(object: &mut Object, own: Edits, (name, active, mut transform): (&str, bool, PreciseTransform)) {
+    let now = object.precise_true_local();
     transform.position = if own.position { now.position } else { transform.position };
     transform.rotation = if own.rotation { now.rotation } else { transform.rotation };
     transform.scale = if own.scale { now.scale } else { transform.scale };
-    object.set_local(transform);
+    object.set_precise_local(transform);
     if !own.name && object.name() != name {
         object.set_name(name);
     }
@@ -277,11 +279,11 @@ fn retire(world: &mut World, root: GameObject, id: GameObject, versions: &Versio
 }
 
 /// The name, activity and pose that its model gives a node.
-fn as_modelled(object: ObjectRef) -> Option<(Option<String>, bool, Transform)> {
+fn as_modelled(object: ObjectRef) -> Option<(Option<String>, bool, PreciseTransform)> {
     let world = object.world;
     std::iter::successors(object.parent(), |&above| world.object(above)?.parent()).find_map(|owner| {
         let model = world.get::<ModelInstance>(owner)?.file.get();
         let node = model.nodes.get(world.model_nodes(owner).iter().position(|&node| node == object.id())?)?;
-        Some((Some(node.name.clone()).filter(|name| !name.is_empty()), !node.hidden, node.transform))
+        Some((Some(node.name.clone()).filter(|name| !name.is_empty()), !node.hidden, node.transform.into()))
     })
 }

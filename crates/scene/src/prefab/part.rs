@@ -49,7 +49,7 @@ impl PrefabPart {
 
     /// Which of the object's fields are its own rather than the prefab's.
     pub fn edits(&self, object: ObjectRef) -> Edits {
-        let (piece, local) = (self.piece(), object.true_local());
+        let (piece, local) = (self.piece(), object.precise_true_local());
         let from_piece = Edits {
             name: object.name() != piece.name,
             active: object.is_active_self() != piece.active,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use orogen_core::{AnyHandle, AssetId, GameObject, Handle, ObjectRef, Result, Transform, World, links};
+use orogen_core::{AnyHandle, AssetId, GameObject, Handle, ObjectRef, PreciseTransform, Result, World, links};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
@@ -44,7 +44,7 @@ pub(super) struct Piece {
     pub name: String,
     pub active: bool,
     pub layer: Option<String>,
-    pub transform: Transform,
+    pub transform: PreciseTransform,
     /// With every field, and tokens for references.
     pub components: BTreeMap<String, Value>,
     /// Components of types that this program doesn't know.
@@ -94,7 +94,7 @@ impl Plan {
                 name: object.name().to_owned(),
                 active: object.is_active_self(),
                 layer: object.own_layer().and_then(|layer| world.layers.name(layer)).map(str::to_owned),
-                transform: object.local(),
+                transform: object.precise_local(),
                 components,
                 unknown: unknown_components(object, true),
             })

@@ -9,6 +9,7 @@ mod manager;
 mod meshes;
 mod models;
 mod poses;
+mod precision;
 mod prefabs;
 mod saving;
 

@@ -67,13 +67,25 @@ fn pose(api: &mut Api) {
     api.property("right: vector", "Its +X in the world, of length 1.", |me| V3(me.right()));
     api.property("up: vector", "Its +Y in the world, of length 1.", |me| V3(me.up()));
     api.method("translate(by: vector)", "Moves it by a distance in the world.", |me, V3(by)| Ok(me.translate(by)));
+    let about = "`world_position` as three numbers, which unlike a vector stay precise far from the origin.";
+    api.method("precise_position(): (number, number, number)", about, |me, ()| {
+        Ok(<(f64, f64, f64)>::from(me.precise_position()))
+    });
+    let about = "Puts it at a point in the world, with the precision of numbers.";
+    api.method("set_precise_position(x: number, y: number, z: number)", about, |me, point: (f64, f64, f64)| {
+        Ok(me.set_precise_position(point))
+    });
+    api.method("offset_to(other: Object): vector", "The way to another object, precise anywhere.", |me, Id(other)| {
+        let from = me.precise_position();
+        Ok(V3((reach(me.world, other)?.precise_position() - from).as_vec3()))
+    });
     api.method("rotate(by: vector | Rotation)", "Turns it about its own axes.", |me, Turn(by)| Ok(me.rotate(by)));
     api.method("look_at(point: vector)", "Aims its -Z at a point in the world.", |me, V3(at)| Ok(me.look_at(at)));
     api.method("to_world(point: vector): vector", "A point of its own space, in the world's.", |me, V3(point)| {
-        Ok(V3(me.matrix().transform_point3(point)))
+        Ok(V3(me.precise_matrix().transform_point3(point.as_dvec3()).as_vec3()))
     });
     api.method("to_local(point: vector): vector", "A point of the world, in its own space.", |me, V3(point)| {
-        Ok(V3(me.matrix().inverse().transform_point3(point)))
+        Ok(V3(me.matrix_from(point.as_dvec3()).inverse().translation.into()))
     });
 }
 

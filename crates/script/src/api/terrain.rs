@@ -28,6 +28,11 @@ pub(super) fn bind(api: &mut Api) {
         "The height of the ground above or below a point.",
         |world, V3(at)| Ok(world.height_at(at.x, at.z)),
     );
+    api.function(
+        "precise_height_at(x: number, z: number): number?",
+        "The same, for the numbers of `precise_position`.",
+        |world, (x, z): (f64, f64)| Ok(world.precise_height_at(x, z)),
+    );
     api.function("normal_at(point: vector): vector?", "Its normal there.", |world, V3(at)| {
         Ok(world.normal_at(at.x, at.z).map(V3))
     });

@@ -243,3 +243,29 @@ fn each_script_is_updated_once_a_frame_while_others_come_and_go() {
     );
     stage.run(100).unwrap();
 }
+
+#[test]
+fn positions_stay_exact_far_from_the_origin() {
+    let script = "local Far = {}
+function Far:start()
+    local me = self.object
+    me:set_precise_position(1000000.01, 2, -1000000.02)
+    local mark = me:clone()
+    mark:destroy()
+    for _ = 1, 1000 do
+        me:translate(vector.create(0.001, 0, 0))
+    end
+    me.position += vector.create(0, 1, 0)
+    local x, y, z = me:precise_position()
+    assert(math.abs(x - 1000001.01) < 1e-6 and y == 3 and z == -1000000.02)
+    assert(vector.magnitude(mark:offset_to(me) - vector.create(1, 1, 0)) < 1e-6)
+    me.name = 'checked'
+end
+return Far
+";
+    let mut stage = Stage::new();
+    stage.write("far.luau", script);
+    stage.load(json!([scripted("main", "far.luau")])).unwrap();
+    stage.run(1).unwrap();
+    assert!(stage.world.find("checked").is_some());
+}
