@@ -1,14 +1,13 @@
 //! Where objects are for physics. Poses are composed here from true local ones, so that they have
 //! the same bits whether or not the world is showing blended ones.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3};
-use orogen_core::{GameObject, ObjectRef, Transform, World};
-use rapier3d::math::Pose;
+use glam::{DAffine3, DVec3, Mat3A, Quat, Vec3};
+use orogen_core::{GameObject, ObjectRef, PreciseTransform, World};
 
 /// An object's space as seen from another.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Frame {
-    pub matrix: Affine3A,
+    pub matrix: DAffine3,
     /// The product of the rotations on the way, as the world has it.
     pub rotation: Quat,
 }
@@ -19,7 +18,7 @@ pub(crate) fn lineage(world: &World, object: GameObject) -> impl Iterator<Item =
 }
 
 impl Frame {
-    const IDENTITY: Self = Self { matrix: Affine3A::IDENTITY, rotation: Quat::IDENTITY };
+    const IDENTITY: Self = Self { matrix: DAffine3::IDENTITY, rotation: Quat::IDENTITY };
 
     /// In the world.
     pub fn of(world: &World, object: GameObject) -> Self {
@@ -29,7 +28,7 @@ impl Frame {
     /// In the space of `ancestor`.
     pub fn below(world: &World, object: GameObject, ancestor: GameObject) -> Self {
         let locals = lineage(world, object).take_while(|object| object.id() != ancestor);
-        let frames = locals.map(|object| object.true_local()).map(|local| Self::of_local(&local));
+        let frames = locals.map(|object| Self::of_local(&object.precise_true_local()));
         let compose = |inner: Self, outer: Self| Self {
             matrix: outer.matrix * inner.matrix,
             rotation: (outer.rotation * inner.rotation).normalize(),
@@ -37,24 +36,25 @@ impl Frame {
         frames.reduce(compose).unwrap_or(Self::IDENTITY)
     }
 
-    fn of_local(local: &Transform) -> Self {
-        Self { matrix: local.matrix(), rotation: local.rotation }
+    fn of_local(&PreciseTransform { position, rotation, scale }: &PreciseTransform) -> Self {
+        let turn = rotation.as_dquat().normalize();
+        Self { matrix: DAffine3::from_scale_rotation_translation(scale.as_dvec3(), turn, position), rotation }
     }
 
-    pub fn position(&self) -> Vec3 {
-        self.matrix.translation.into()
+    fn axes(&self) -> Mat3A {
+        self.matrix.matrix3.as_mat3().into()
     }
 
     /// The scale and shear that are left without its pose.
     pub fn stretch(&self) -> Mat3A {
-        Mat3A::from_quat(self.rotation.inverse()) * self.matrix.matrix3
+        Mat3A::from_quat(self.rotation.inverse()) * self.axes()
     }
 
     /// The rotation and the scales along its axes that come nearest to the matrix.
     pub fn rotation_and_scale(&self) -> (Quat, Vec3) {
         let stretch = self.stretch();
         let diagonal = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);
-        let Mat3A { x_axis, y_axis, z_axis } = self.matrix.matrix3;
+        let Mat3A { x_axis, y_axis, z_axis } = self.axes();
         let axes = y_axis.try_normalize().and_then(|up| Some((x_axis.reject_from_normalized(up).try_normalize()?, up)));
         // Under a mirrored or unevenly scaled parent, the product of rotations is not where the axes point.
         match axes.filter(|_| !is_about(stretch, Mat3A::from_diagonal(diagonal))) {
@@ -75,27 +75,32 @@ pub(crate) fn is_about(a: Mat3A, b: Mat3A) -> bool {
 
 /// The world pose in a form that is cheap for a root, and that differs whenever the object has moved.
 #[inline]
-pub(crate) fn placement(object: ObjectRef) -> Transform {
+pub(crate) fn placement(object: ObjectRef) -> PreciseTransform {
     if object.parent().is_none() {
-        return object.true_local();
+        return object.precise_true_local();
     }
     let frame = Frame::of(object.world, object.id());
     let Mat3A { x_axis, y_axis, z_axis } = frame.stretch();
-    Transform { position: frame.position(), rotation: frame.rotation, scale: Vec3::new(x_axis.x, y_axis.y, z_axis.z) }
+    let scale = Vec3::new(x_axis.x, y_axis.y, z_axis.z);
+    PreciseTransform { position: frame.matrix.translation, rotation: frame.rotation, scale }
 }
 
 /// Moves an object to a pose in the world, smoothly if this is a fixed step, and gives its [`placement`].
 #[inline]
-pub(crate) fn place(world: &mut World, object: GameObject, pose: &Pose) -> Option<Transform> {
+pub(crate) fn place(
+    world: &mut World,
+    object: GameObject,
+    mut position: DVec3,
+    mut rotation: Quat,
+) -> Option<PreciseTransform> {
     let mut me = world.object_mut(object)?;
-    let (from, parent) = (me.local(), me.parent());
-    let (mut position, mut rotation) = (pose.translation, pose.rotation);
+    let (from, parent) = (me.precise_local(), me.parent());
     if let Some(parent) = parent {
         let Frame { matrix, rotation: turn } = Frame::of(me.world, parent);
-        position = matrix.matrix3.inverse() * (position - Vec3::from(matrix.translation));
+        position = matrix.matrix3.inverse() * (position - matrix.translation);
         rotation = turn.inverse() * rotation;
     }
-    me.set_local(Transform { position, rotation, ..from });
-    me.interpolate_from(from);
-    if parent.is_none() { Some(me.local()) } else { world.object(object).map(placement) }
+    me.set_precise_local(PreciseTransform { position, rotation, ..from });
+    me.interpolate_from_precise(from);
+    if parent.is_none() { Some(me.precise_local()) } else { world.object(object).map(placement) }
 }

@@ -83,7 +83,7 @@ fn push(
     object: GameObject,
     [amount, point]: [Vec3; 2],
     is_force: bool,
-    apply: impl FnOnce(&mut dynamics::RigidBody, Vec3),
+    apply: impl FnOnce(&mut dynamics::RigidBody, Vec3, Vec3),
 ) {
     if !(amount.abs().cmple(Vec3::splat(1e15)).all() && crate::is_near(point)) {
         let name = world.object(object).map_or("a destroyed object".into(), |object| object.describe());
@@ -95,34 +95,37 @@ fn push(
     let amount = if is_timed { amount * (time.delta() / time.fixed_step() as f32) } else { amount };
     system::with(world, |world, simulation| {
         if let Some(simulation) = simulation.filter(|_| amount != Vec3::ZERO) {
-            simulation.push(world, object, is_force, |body| apply(body, amount));
+            let point = (point.as_dvec3() - simulation.origin).as_vec3();
+            simulation.push(world, object, is_force, |body| apply(body, amount, point));
         }
     });
 }
 
 impl Physics for World {
     fn add_force(&mut self, object: GameObject, force: Vec3) {
-        push(self, object, [force, Vec3::ZERO], true, |body, force| body.add_force(force, true));
+        push(self, object, [force, Vec3::ZERO], true, |body, force, _| body.add_force(force, true));
     }
 
     fn add_force_at(&mut self, object: GameObject, force: Vec3, point: Vec3) {
-        push(self, object, [force, point], true, |body, force| body.add_force_at_point(force, point, true));
+        push(self, object, [force, point], true, |body, force, point| body.add_force_at_point(force, point, true));
     }
 
     fn add_torque(&mut self, object: GameObject, torque: Vec3) {
-        push(self, object, [torque, Vec3::ZERO], true, |body, torque| body.add_torque(torque, true));
+        push(self, object, [torque, Vec3::ZERO], true, |body, torque, _| body.add_torque(torque, true));
     }
 
     fn add_impulse(&mut self, object: GameObject, impulse: Vec3) {
-        push(self, object, [impulse, Vec3::ZERO], false, |body, impulse| body.apply_impulse(impulse, true));
+        push(self, object, [impulse, Vec3::ZERO], false, |body, impulse, _| body.apply_impulse(impulse, true));
     }
 
     fn add_impulse_at(&mut self, object: GameObject, impulse: Vec3, point: Vec3) {
-        push(self, object, [impulse, point], false, |body, impulse| body.apply_impulse_at_point(impulse, point, true));
+        push(self, object, [impulse, point], false, |body, impulse, point| {
+            body.apply_impulse_at_point(impulse, point, true)
+        });
     }
 
     fn add_angular_impulse(&mut self, object: GameObject, impulse: Vec3) {
-        push(self, object, [impulse, Vec3::ZERO], false, |body, impulse| body.apply_torque_impulse(impulse, true));
+        push(self, object, [impulse, Vec3::ZERO], false, |body, impulse, _| body.apply_torque_impulse(impulse, true));
     }
 
     fn is_sleeping(&self, object: GameObject) -> bool {

@@ -20,6 +20,7 @@ mod noise;
 mod notes;
 mod paint;
 mod quadtree;
+mod raycast;
 mod reach;
 mod samples;
 mod scatter;

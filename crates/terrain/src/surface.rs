@@ -155,53 +155,8 @@ impl TerrainSurface {
         let (along, normal) = self.cast_up_to(from, direction, f64::INFINITY)?;
         Some((from + direction * along, normal))
     }
-
-    /// After how many lengths of `direction`, below `limit`, a ray first meets the ground, and the
-    /// upward normal there.
-    pub fn cast_up_to(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<(f64, DVec3)> {
-        let mut nearest = (limit, DVec3::Y);
-        let mut patches = vec![self.heightmap.quadtree.root()];
-        while let Some(patch) = patches.pop() {
-            let bounds = self.bounds_of(patch);
-            let margin = 1e-6 * bounds.min.abs().max(bounds.max.abs()).max_element();
-            let span = ray_span(bounds.grown(margin), from, direction, nearest.0);
-            if !span.is_sorted() {
-                continue;
-            }
-            if patch.level > 0 {
-                patches.extend(self.heightmap.quadtree.children(patch));
-                continue;
-            }
-            let (start, end) = self.cells_of(patch);
-            // A short or steep ray passes over few of the patch's cells.
-            let [a, b] = span.map(|along| self.in_samples((from + direction * along).xz()));
-            let [first, last] = [a.min(b) - 1.0, a.max(b) + 1.0].map(|at| at.as_uvec2().clamp(start, end - 1));
-            for cell in (Region { first, last }).samples().filter(|cell| !self.is_hole(*cell)) {
-                for south_east in [false, true] {
-                    let (corner, slope) = self.triangle(cell, south_east);
-                    let normal = DVec3::new(-slope.x, 1.0, -slope.y);
-                    let along = normal.dot(corner - from) / normal.dot(direction);
-                    let within = self.in_samples((from + direction * along).xz()) - cell.as_dvec2();
-                    let legs = if south_east { 1.0 - within } else { within };
-                    if (0.0..nearest.0).contains(&along)
-                        && legs.min_element() >= -1e-7
-                        && legs.element_sum() <= 1.0 + 1e-7
-                    {
-                        nearest = (along, normal);
-                    }
-                }
-            }
-        }
-        (nearest.0 < limit).then(|| (nearest.0, nearest.1.normalize()))
-    }
 }
 
-fn normal_of(slope: DVec2) -> DVec3 {
+pub(crate) fn normal_of(slope: DVec2) -> DVec3 {
     DVec3::new(-slope.x, 1.0, -slope.y).normalize()
-}
-
-/// Where a ray enters a box and where it leaves it, within 0 to `limit`.
-fn ray_span(bounds: Aabb, from: DVec3, direction: DVec3, limit: f64) -> [f64; 2] {
-    let (a, b) = ((bounds.min.as_dvec3() - from) / direction, (bounds.max.as_dvec3() - from) / direction);
-    [a.min(b).max_element().max(0.0), a.max(b).min_element().min(limit)]
 }

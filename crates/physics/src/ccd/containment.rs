@@ -31,18 +31,15 @@ struct Core<'a> {
 impl Core<'_> {
     /// Calls `each` with the pieces that the sphere may touch on a move. They are relative to where that starts.
     fn visit(&self, among: Among, from: Vec3, by: Vec3, each: &mut dyn FnMut(&Piece)) {
-        let (all, origin) = (self.simulation, self.start + from);
-        let Some(reach) = Reach::between(origin, origin + by, Vec3::splat(self.radius)) else { return };
-        // The world's coordinates are rounded, and the sphere's own aren't.
-        let rounding = (origin - self.start) - from;
+        let (all, origin) = (self.simulation, self.start.as_dvec3() + from.as_dvec3());
+        let Some(reach) = Reach::between(origin, origin + by.as_dvec3(), Vec3::splat(self.radius)) else { return };
         let others =
             all.colliders_in(&reach).filter(|other| !self.movers.contains(other)).chain(self.movers.iter().copied());
         let others = others.filter(|&other| among(all.touches.source(other)) && all.can_collide(self.own, other));
         for other in others.map(Some).chain([None]) {
             all.visit_pieces(self.world, self.lands, self.own, other, &reach, &mut |piece: Piece| {
                 if other.is_some() || (among(piece.source) && !is_under_ground(&piece, Vec3::ZERO)) {
-                    let piece = piece.clipped(&reach);
-                    each(&Piece { pose: piece.pose.append_translation(rounding), ..piece });
+                    each(&piece.clipped(&reach));
                 }
                 true
             });

@@ -201,6 +201,7 @@ impl Simulation {
         let center = theirs.local_center_of_mass();
         pose.translation += Vec3::select(locked, theirs.position() * center - pose * center, Vec3::ZERO);
         theirs.set_position(pose, true);
+        self.bodies[body].follow_rapier(theirs);
         self.moved(body);
     }
 }

@@ -73,7 +73,7 @@ impl Simulation {
         if fast.is_empty() && suspects.is_empty() {
             return corrected;
         }
-        let lands: Vec<_> = Land::all(world).collect();
+        let lands = self.lands(world);
         let swept = self.rewind_impacts(world, &lands, fast, &mut suspects, &mut corrected);
         suspects.sort_unstable_by_key(|handle| handle.into_raw_parts());
         suspects.dedup();
@@ -107,7 +107,7 @@ impl Simulation {
         visit: Visitor,
     ) {
         if let Some(other) = other {
-            let pose = self.motion.tracks[other].path.end.append_translation(-reach.origin);
+            let pose = self.motion.tracks[other].pose_from(reach.origin);
             visit_collider(reach, &self.rapier.colliders[other], pose, self.touches.source(other), visit);
         } else if let Some(me) = world.object(self.touches.source(own).collider) {
             Space { world, simulation: None, lands }.visit(

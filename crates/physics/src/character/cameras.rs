@@ -146,7 +146,7 @@ fn free_share(me: &mut Object, from: DVec3, by: Vec3, filter: QueryFilter) -> f3
 
     let (near, fov) = me.get::<Camera>().map_or((0.1, 60.0), |camera| (camera.near, camera.fov));
     let corner = near * ((0.5 * f32::to_radians(fov)).tan() * ASPECT.hypot(1.0)).hypot(1.0);
-    let hit = me.world.shape_cast(Volume::Sphere(corner.clamp(0.01, 1.0)), from.as_vec3(), by, by.length(), filter);
+    let hit = me.world.precise_shape_cast(Volume::Sphere(corner.clamp(0.01, 1.0)), from, by, by.length(), filter);
     hit.map_or(1.0, |hit| hit.distance / by.length())
 }
 

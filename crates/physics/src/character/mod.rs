@@ -5,6 +5,7 @@ mod fit;
 mod placing;
 mod player;
 mod pushing;
+mod rest;
 mod step;
 mod walker;
 

@@ -1,6 +1,6 @@
 //! Where a character is before it walks: carried by its platform, pushed by moving solids, and out of all overlaps.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use orogen_core::GameObject;
 use rapier3d::prelude::Aabb;
 
@@ -12,7 +12,8 @@ use crate::sim::{Kind, PathTree, Simulation, Source};
 pub(super) struct Situation<'a> {
     pub space: &'a Space<'a>,
     pub filter: QueryFilter,
-    pub origin: Vec3,
+    /// In simulation space.
+    pub origin: DVec3,
     pub size: Size,
     pub wanted: Size,
     /// The body that it stands on, and how far that has taken it.
@@ -58,8 +59,10 @@ impl Simulation {
         pieces: &mut Vec<Piece>,
     ) -> Placement {
         let Situation { size, wanted, steepest, .. } = *now;
-        let (middle, half) =
-            (now.origin + Vec3::Y * 0.5 * size.height, Vec3::new(size.radius, 0.5 * size.height, size.radius));
+        let (middle, half) = (
+            now.origin.as_vec3() + Vec3::Y * 0.5 * size.height,
+            Vec3::new(size.radius, 0.5 * size.height, size.radius),
+        );
         let near = paths.within(Aabb::from_half_extents(middle, half + now.carrier.1.abs()));
         let pushers =
             near.map(|handle| (self.touches.source(handle).collider, self.motion.tracks[handle].path.carry(middle)));
@@ -70,7 +73,7 @@ impl Simulation {
         // Nearly always a small correction is enough, and only the nearest pieces are needed.
         let mut is_clear = false;
         if size == wanted {
-            let reach = pushed + 0.5 * size.radius;
+            let reach = pushed + 0.3 * size.radius;
             let solids = self.gather(now, reach, &mut placed.crushed_by, pieces);
             let room = Room { pieces: &pieces[..solids], pushers: &pushers, steepest, reach };
             placed.at = now.carry(size, Vec3::ZERO, pieces);
@@ -87,7 +90,7 @@ impl Simulation {
         let (probe, solids) = (&placed.size.probe(), pieces.partition_point(|piece| !self.gives_way(piece.source)));
         let deepest = Obstacles { probe, pieces: &pieces[solids..] }.deepest(placed.at, -3e-4);
         if let Some((gap, contact)) = deepest.filter(|_| !placed.is_ejected) {
-            let away = (way_off(contact.normal, steepest) * -gap).clamp_length_max(0.5 * placed.size.radius);
+            let away = (way_off(contact.normal, steepest) * -gap).clamp_length_max(0.25 * placed.size.radius);
             Obstacles { probe, pieces }.glide_among(
                 &|source| source != contact.source,
                 &mut placed.at,
@@ -132,7 +135,7 @@ impl Simulation {
                 }
                 Ok(()) => {
                     let Some(source) = room.deepest(seed, placed.at) else { return };
-                    let center = now.origin + placed.at + Vec3::Y * seed.radius;
+                    let center = now.origin + (placed.at + Vec3::Y * seed.radius).as_dvec3();
                     let exit = self.way_out(now, source, center).filter(|_| pushers.is_empty());
                     if let Some(exit) = exit {
                         (placed.at, placed.is_ejected) = (placed.at + exit, true);
@@ -150,7 +153,7 @@ impl Simulation {
     }
 
     /// The shortest move, up or sideways, that takes a point out of the solid around it without meeting another.
-    fn way_out(&self, now: &Situation, source: Source, point: Vec3) -> Option<Vec3> {
+    fn way_out(&self, now: &Situation, source: Source, point: DVec3) -> Option<Vec3> {
         let mut around = Vec::new();
         now.space.visit(&Reach::around(point, Vec3::ZERO)?, now.filter, &mut |piece| {
             around.extend((piece.source == source).then_some(piece));
@@ -178,10 +181,10 @@ impl Simulation {
         let Situation { origin, wanted: Size { radius, height }, .. } = *now;
         let (middle, half) = (Vec3::Y * 0.5 * height, Vec3::new(radius, 0.5 * height, radius) + now.margin + reach);
         pieces.clear();
-        if let Some(around) = Reach::around(origin + middle, half) {
+        if let Some(around) = Reach::around(origin + middle.as_dvec3(), half) {
             now.space.visit(&around, now.filter, &mut |piece| {
                 let piece = piece.clipped(&around);
-                pieces.push(Piece { pose: piece.pose.append_translation(around.origin - origin), ..piece });
+                pieces.push(Piece { pose: piece.pose.append_translation(middle), ..piece });
                 true
             });
         }

@@ -1,18 +1,18 @@
 //! Characters in a fixed step.
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen_core::{GameObject, World};
 use rapier3d::prelude::{ColliderHandle, InteractionGroups, Pose, RigidBodyHandle, SharedShape};
 
 use super::fit::Size;
 use super::placing::{Placement, Situation};
+use super::rest::Rest;
 use super::walker::{NEAR, Walker};
 use crate::FASTEST;
 use crate::frame::Frame;
-use crate::land::Land;
 use crate::prelude::*;
 use crate::query::{Contact, Obstacles, Piece, Space};
-use crate::sim::{Impact, Kind, PathTree, Simulation, Source, capsule_size, hooks_for};
+use crate::sim::{Impact, Kind, PathTree, Simulation, Source, capsule_size, hooks_for, rounded_pose};
 
 /// What physics keeps of a character. To rapier it is a kinematic body with a capsule.
 pub(crate) struct Character {
@@ -26,7 +26,11 @@ pub(crate) struct Character {
     groups: InteractionGroups,
     pub footing: Option<Footing>,
     /// Where it was left, and the collider that it stood on with that one's frame.
-    stance: Option<(Vec3, GameObject, Frame)>,
+    stance: Option<(DVec3, GameObject, Frame)>,
+    /// The height of its footing above its feet.
+    foothold: f32,
+    /// Set while it sleeps.
+    pub(super) rest: Option<Rest>,
     /// The velocity of what carries it, which it keeps while it is in the air.
     pub drift: Vec3,
     /// In order.
@@ -35,7 +39,9 @@ pub(crate) struct Character {
 
 /// What becomes of a character in a step.
 struct Stride {
-    pose: Pose,
+    /// How far it goes.
+    shift: Vec3,
+    rotation: Quat,
     settings: CharacterController,
     size: Size,
     crushed_by: Vec<GameObject>,
@@ -74,6 +80,8 @@ impl Simulation {
             groups,
             footing: None,
             stance: None,
+            foothold: 0.0,
+            rest: None,
             drift,
             touching,
         };
@@ -121,22 +129,32 @@ impl Simulation {
     /// Each in turn, so that the next finds it where it has got to. Platforms have moved already.
     pub fn move_characters(&mut self, world: &mut World, delta: f32) {
         let objects: Vec<_> = self.characters.keys().copied().collect();
-        let (lands, mut pieces): (Vec<_>, _) = (Land::all(world).collect(), Vec::new());
-        let (pushers, mut strides) = (self.pusher_paths(), Vec::with_capacity(objects.len()));
+        let (lands, mut pieces) = (self.lands(world), Vec::new());
+        let (pushers, mut strides) = (self.pusher_paths(), Vec::new());
         for object in objects {
             self.index_fresh();
+            if self.stays_at_rest(world, object, &pushers) {
+                let now = self.motion.now;
+                self.characters
+                    .get_mut(&object)
+                    .and_then(|state| state.rest.as_mut())
+                    .into_iter()
+                    .for_each(|rest| rest.since = now);
+                continue;
+            }
             let Some(body) = self.body_on(object) else { continue };
             let travel = self.bodies[body].travel.take(delta).clamp_length_max(FASTEST * delta);
             let space = Space { world, simulation: Some(self), lands: &lands };
             let Some(stride) = self.stride(&space, &pushers, body, travel, &mut pieces) else { continue };
             self.set_capsule(body, stride.size, self.characters[&object].groups);
             let theirs = &mut self.rapier.bodies[body];
-            if stride.pose != *theirs.next_position() {
+            if stride.shift != Vec3::ZERO || stride.rotation != theirs.next_position().rotation {
+                self.bodies[body].position += stride.shift.as_dvec3();
                 // Rapier sees it move only as far as it went along with its platform. The rest is a jump.
-                let moved = stride.pose.translation - theirs.next_position().translation;
+                let pose = rounded_pose(self.bodies[body].position, stride.rotation);
                 let (along, most) = (stride.drift * delta).normalize_and_length();
-                theirs.set_position(stride.pose.append_translation(-along * moved.dot(along).clamp(0.0, most)), true);
-                theirs.set_next_kinematic_position(stride.pose);
+                theirs.set_position(pose.append_translation(-along * stride.shift.dot(along).clamp(0.0, most)), true);
+                theirs.set_next_kinematic_position(pose);
                 self.moved(body);
             }
             strides.push((object, body, stride));
@@ -192,7 +210,7 @@ impl Simulation {
             space,
             filter: QueryFilter::from(self.settings.collides_with(space.world.object(object)?.layer()))
                 .ignoring(object),
-            origin,
+            origin: body.position,
             size: state.size,
             wanted: state.wanted,
             carrier: (footing.map_or(GameObject::NONE, |footing| footing.object), carried),
@@ -206,7 +224,7 @@ impl Simulation {
         let (mut ground, mut obstacle, mut contacts) = (None, None, Vec::new());
         if !is_ejected {
             let walker = Walker { around: Obstacles { probe, pieces }, steepest, step_height, wish };
-            let stood_at = footing.filter(|_| stays_down).map(|footing| footing.point.y - origin.y + at.y);
+            let stood_at = footing.filter(|_| stays_down).map(|_| state.foothold + at.y);
             obstacle = walker.walk(&mut at, stood_at);
             ground = if stays_down { walker.keep_to_ground(&mut at, climb) } else { None };
             if ground.is_none() && lift > 0.0 {
@@ -218,23 +236,30 @@ impl Simulation {
                 ground = walker.fall(&mut at, -lift);
             }
             contacts.extend(walker.around.contacts(at, NEAR).map(|(_, Contact { source, point, normal })| {
-                (source, Impact { point: origin + point, normal, speed: (-pace.dot(normal)).max(0.0) })
+                (
+                    source,
+                    Impact {
+                        point: (origin + point.as_dvec3()).as_vec3(),
+                        normal,
+                        speed: (-pace.dot(normal)).max(0.0),
+                    },
+                )
             }));
         }
         settings.velocity.y = if ground.is_some() { 0.0 } else { (rise + gravity * delta).clamp(-FASTEST, FASTEST) };
         (settings.actual_velocity, settings.grounded) = ((at - start) / delta, ground.is_some());
-        let ground = ground.map(|ground| Contact { point: origin + ground.point, ..ground });
-        let pose = Pose::from_parts(origin + at, rotation);
-        Some(Stride { pose, settings, size, crushed_by, pace, drift, ground, obstacle, contacts })
+        Some(Stride { shift: at, rotation, settings, size, crushed_by, pace, drift, ground, obstacle, contacts })
     }
 
     fn finish_stride(&mut self, world: &mut World, object: GameObject, body: RigidBodyHandle, stride: Stride) {
-        let Stride { pose, settings, crushed_by, pace, drift, ground, obstacle, mut contacts, .. } = stride;
-        let placed = self.bodies[body].placed;
-        if (pose.translation, pose.rotation) != (placed.position, placed.rotation) {
-            self.write_pose(world, body, &pose);
+        let Stride { shift, rotation, settings, crushed_by, pace, drift, ground, obstacle, mut contacts, .. } = stride;
+        let from = self.bodies[body].placed;
+        let has_moved = shift != Vec3::ZERO || rotation != from.rotation;
+        if has_moved {
+            self.write_pose(world, body);
         }
-        if world.get(object) != Some(&settings) {
+        let has_changed = world.get(object) != Some(&settings);
+        if has_changed {
             world.get_mut(object).into_iter().for_each(|component| *component = settings);
         }
         self.bodies[body].carrier = ground.and_then(|ground| self.body_on(ground.source.body));
@@ -243,10 +268,20 @@ impl Simulation {
         let Some(state) = self.characters.get_mut(&object) else { return };
         let platform = ground.map_or(GameObject::NONE, |ground| ground.source.collider);
         state.stance = Some((self.bodies[body].placed.position, platform, Frame::of(world, platform)));
-        state.footing = ground.map(|Contact { source, point, normal }| Footing { object: source.body, point, normal });
+        state.footing = ground.map(|Contact { source, point, normal }| Footing {
+            object: source.body,
+            point: (from.position + point.as_dvec3()).as_vec3(),
+            normal,
+        });
+        state.foothold = ground.map_or(0.0, |ground| ground.point.y - shift.y);
+        let is_idle = !has_moved && !has_changed && settings.grounded && pace == Vec3::ZERO && crushed_by.is_empty();
+        state.rest = is_idle.then_some(Rest { settings, since: self.motion.now, upheavals: self.upheavals });
         (state.drift, state.crushed_by) = (drift, crushed_by);
         contacts.sort_by_key(|(source, _)| *source);
         contacts.dedup_by_key(|(source, _)| *source);
+        if contacts.iter().map(|(source, _)| source).eq(&state.touching) {
+            return;
+        }
         // Those that go on both begin and end, which the count takes as no change.
         state.touching.drain(..).for_each(|other| self.touches.end([source_of(object), other]));
         for (other, impact) in contacts {
@@ -257,16 +292,16 @@ impl Simulation {
 }
 
 /// How far a platform has taken a point since it had the frame `then`, and how it has turned about Y.
-fn carry(world: &World, platform: GameObject, then: &Frame, point: Vec3) -> (Vec3, Option<Quat>) {
+fn carry(world: &World, platform: GameObject, then: &Frame, point: DVec3) -> (Vec3, Option<Quat>) {
     /// A platform that goes more metres in one step was teleported, and leaves its riders behind.
     const MOST: f32 = 25.0;
 
     let now = Frame::of(world, platform);
-    let (from, to) = (then.matrix.as_daffine3(), now.matrix.as_daffine3());
-    let by = (to.transform_point3(from.inverse().transform_point3(point.as_dvec3())) - point.as_dvec3()).as_vec3();
-    if now == *then || !world.exists(platform) || !(0.0..MOST).contains(&by.length()) {
+    let moved = || (now.matrix.transform_point3(then.matrix.inverse().transform_point3(point)) - point).as_vec3();
+    let by = (now != *then && world.exists(platform)).then(moved);
+    let Some(by) = by.filter(|by| by.length() < MOST) else {
         return (Vec3::ZERO, None);
-    }
+    };
     let turn = now.rotation * then.rotation.inverse();
     (
         by,

@@ -7,7 +7,7 @@ use orogen_terrain::{Region, Revision, Solid, Sources, Terrain};
 use rapier3d::prelude::{InteractionGroups, RigidBodyHandle};
 
 use super::{Land, is_in_range};
-use crate::frame::{self, Frame};
+use crate::frame::Frame;
 use crate::sim::Simulation;
 
 /// A terrain as its tiles were made from it.
@@ -91,9 +91,9 @@ impl Simulation {
 
     /// Gives the bodies over or under ground that has changed.
     fn refresh_lands(&mut self, world: &World) -> Vec<RigidBodyHandle> {
-        self.tiles.is_stale = false;
+        (self.tiles.is_stale, self.upheavals) = (false, self.upheavals + 1);
         let (mut before, mut outdated, mut bodies) = (std::mem::take(&mut self.tiles.seen), Vec::new(), Vec::new());
-        for land in Land::all(world) {
+        for land in Land::all(world, self.origin) {
             let now = Seen::new(&land, self.groups(land.layer), &self.tiles.watcher);
             let whole = || vec![Region::of_size(land.surface.heightmap.size())];
             let changes = before.remove(&land.object).map(|seen| seen.changes(&now, &land));
@@ -106,7 +106,7 @@ impl Simulation {
             for region in changes.map(|regions| regions.unwrap_or_else(whole)).unwrap_or_default() {
                 let [a, b] = [region.first, region.last + 1].map(|sample| land.surface.vertex(sample).as_vec3());
                 let column = Aabb::new(a.with_y(-crate::FARTHEST), b.with_y(crate::FARTHEST));
-                let column = column.transformed(&land.to_world.as_affine3a());
+                let column = column.transformed(&land.to_simulation.as_affine3a());
                 let column = rapier3d::geometry::Aabb::new(column.min.into(), column.max.into());
                 bodies.extend(self.bodies_in(column));
             }
@@ -116,20 +116,12 @@ impl Simulation {
         self.drop_tiles(outdated);
         bodies
     }
-
-    /// Moves a body's object, as physics' own doing.
-    pub fn write_pose(&mut self, world: &mut World, handle: RigidBodyHandle, pose: &rapier3d::math::Pose) {
-        let body = &mut self.bodies[handle];
-        body.placed = frame::place(world, body.object, pose).unwrap_or(body.placed);
-        body.local = world.object(body.object).map_or(body.local, |me| me.local());
-    }
 }
 
 /// Reports the active terrains that physics leaves out because they are too far away or too large.
 pub(crate) fn check_terrains(world: &mut World) {
     let is_out = |&object: &_| {
-        world.object(object).is_some_and(|me| me.is_active())
-            && !is_in_range(&Frame::of(world, object).matrix.as_daffine3())
+        world.object(object).is_some_and(|me| me.is_active()) && !is_in_range(&Frame::of(world, object).matrix)
     };
     for object in world.each::<Terrain>().map(|(object, _)| object).filter(is_out).collect::<Vec<_>>() {
         crate::fail(world, object, "terrain", crate::OUT_OF_RANGE);

@@ -3,6 +3,7 @@
 //! Nothing here is kept from one use to the next: holding on to a heightmap would make each
 //! stroke of a brush copy all of it.
 
+mod contacts;
 mod follow;
 mod tiles;
 mod unbury;
@@ -14,6 +15,7 @@ use orogen_core::{Component, GameObject, Layer, World};
 use orogen_terrain::{Instance, Placer, Region, Solid, Terrain, TerrainSurface, upright_turn};
 use rapier3d::prelude::{Ball, Capsule, Cuboid, Pose};
 
+pub(crate) use contacts::{GroundDispatcher, MERGED};
 pub(crate) use tiles::Tiles;
 
 use crate::frame::Frame;
@@ -49,7 +51,10 @@ pub(crate) struct Land<'w> {
     pub terrain: &'w Terrain,
     pub surface: TerrainSurface,
     pub to_world: DAffine3,
+    /// From the terrain's own space to simulation space, and back.
+    pub to_simulation: DAffine3,
     pub to_local: DAffine3,
+    is_mirrored: bool,
     growths: OnceCell<Vec<Growth>>,
 }
 
@@ -59,16 +64,28 @@ fn is_in_range(to_world: &DAffine3) -> bool {
 }
 
 impl<'w> Land<'w> {
-    pub fn all(world: &'w World) -> impl Iterator<Item = Self> {
-        world.each::<Terrain>().filter_map(|(object, terrain)| {
+    /// `origin` is that of simulation space.
+    pub fn all(world: &'w World, origin: DVec3) -> impl Iterator<Item = Self> {
+        world.each::<Terrain>().filter_map(move |(object, terrain)| {
             let layer = world.object(object).filter(|me| me.is_active())?.layer();
-            let (surface, to_world) = (terrain.surface(), Frame::of(world, object).matrix.as_daffine3());
-            let to_local = to_world.inverse();
+            let (surface, to_world) = (terrain.surface(), Frame::of(world, object).matrix);
+            let to_simulation = DAffine3 { translation: to_world.translation - origin, ..to_world };
+            let to_local = to_simulation.inverse();
             let is_sound = is_in_range(&to_world)
                 && to_local.is_finite()
                 && surface.matrix().is_finite()
                 && surface.step.xz().min_element() > 0.0;
-            is_sound.then(|| Self { object, layer, terrain, surface, to_world, to_local, growths: OnceCell::new() })
+            is_sound.then(|| Self {
+                object,
+                layer,
+                terrain,
+                surface,
+                to_world,
+                to_simulation,
+                to_local,
+                is_mirrored: to_world.matrix3.determinant() < 0.0,
+                growths: OnceCell::new(),
+            })
         })
     }
 
@@ -105,7 +122,7 @@ impl<'w> Land<'w> {
         })
     }
 
-    /// What holds a box of the world.
+    /// What holds a box of simulation space.
     pub fn span(&self, center: DVec3, half: Vec3) -> Span {
         let center = self.to_local.transform_point3(center);
         Span { min: center, max: center }.grown(self.to_local.matrix3.abs() * half.as_dvec3())
@@ -131,22 +148,20 @@ impl<'w> Land<'w> {
         Region { first: site(span.min), last: site(span.max) }
     }
 
-    /// A sample's place in the world, from `origin`.
+    /// A sample's place in simulation space, from `origin`.
     #[inline]
-    pub fn vertex(&self, sample: UVec2, origin: Vec3) -> Vec3 {
-        (self.to_world.transform_point3(self.surface.vertex(sample)) - origin.as_dvec3()).as_vec3()
+    pub fn vertex(&self, sample: UVec2, origin: DVec3) -> Vec3 {
+        (self.to_simulation.transform_point3(self.surface.vertex(sample)) - origin).as_vec3()
     }
 
-    /// The samples of the triangles in some cells, counter-clockwise from above.
-    pub fn triangles(&self, cells: Region) -> impl Iterator<Item = [UVec2; 3]> {
-        let is_mirrored = self.to_world.matrix3.determinant() < 0.0;
-        let triangles =
-            cells.samples().filter(|cell| !self.surface.is_hole(*cell)).flat_map(TerrainSurface::corners_of);
-        triangles.map(move |[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] })
+    /// The samples of a cell's triangles, counter-clockwise from above.
+    #[inline]
+    pub fn triangles_of(&self, cell: UVec2) -> [[UVec2; 3]; 2] {
+        TerrainSurface::corners_of(cell).map(|[a, b, c]| if self.is_mirrored { [a, c, b] } else { [a, b, c] })
     }
 
-    /// The solids that stand in some sites, posed in the world from `origin`.
-    pub fn solids(&self, growth: &Growth, sites: Region, origin: Vec3) -> impl Iterator<Item = (Pose, Convex)> {
+    /// The solids that stand in some sites, posed in simulation space from `origin`.
+    pub fn solids(&self, growth: &Growth, sites: Region, origin: DVec3) -> impl Iterator<Item = (Pose, Convex)> {
         let turn: Quat = upright_turn(&self.to_world);
         sites.samples().filter_map(|site| growth.placer.instance(site)).map(move |instance: Instance| {
             let (shape, middle) = match growth.solid {
@@ -160,7 +175,7 @@ impl<'w> Land<'w> {
                     (Convex::Cuboid(Cuboid::new(half)), half.y)
                 }
             };
-            let foot = (self.to_world.transform_point3(instance.position.as_dvec3()) - origin.as_dvec3()).as_vec3();
+            let foot = (self.to_simulation.transform_point3(instance.position.as_dvec3()) - origin).as_vec3();
             let rotation = turn * instance.rotation();
             (Pose::from_parts(foot + rotation * Vec3::Y * middle, rotation), shape)
         })

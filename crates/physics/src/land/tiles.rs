@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::{UVec2, Vec3};
+use glam::{DVec3, UVec2, Vec3};
 use orogen_core::{AssetWatcher, GameObject, World};
 use orogen_terrain::Region;
-use rapier3d::prelude::{ColliderHandle, Pose, RigidBodyHandle, SharedShape, TriMeshFlags};
+use rapier3d::prelude::{ColliderHandle, Pose, RigidBodyHandle, SharedShape};
 
 use super::follow::Seen;
 use super::{Growth, Land};
@@ -48,6 +48,15 @@ pub(crate) struct Tiles {
 }
 
 impl Tiles {
+    /// Has every awake body ask for its tiles again.
+    pub fn renew(&mut self) {
+        self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    pub fn has_terrain(&self, object: GameObject) -> bool {
+        self.seen.contains_key(&object)
+    }
+
     pub fn count(&self) -> usize {
         self.built.len()
     }
@@ -90,7 +99,7 @@ impl Simulation {
             }
         }
         let mut too_large = None;
-        for land in Land::all(world).take_while(|_| !wanted.is_empty()) {
+        for land in Land::all(world, self.origin).take_while(|_| !wanted.is_empty()) {
             for &(object, center, half) in &wanted {
                 let tiles = land.tiles_in(center, half);
                 too_large = too_large.or(tiles.is_none().then_some(object));
@@ -107,7 +116,7 @@ impl Simulation {
         if self.bodies.len() > 0 {
             super::follow::check_terrains(world);
         }
-        let lands: Vec<_> = Land::all(world).collect();
+        let lands = self.lands(world);
         let Some(slack) = lands.iter().map(|land| slack(land.cell())).reduce(f32::min) else { return };
         let is_too_large = |&handle: &RigidBodyHandle| {
             let range = self.range_of(handle, slack);
@@ -159,7 +168,7 @@ impl Simulation {
                 self.remove_shape(handle);
             }
         }
-        self.tiles.epoch = self.tiles.epoch.wrapping_add(1);
+        self.tiles.renew();
     }
 }
 
@@ -168,11 +177,12 @@ fn ground_tile(land: &Land, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) 
     // Tiles overlap by a cell, so that each edge lies inside one, which knows both of its sides.
     let cells = Region { first: at * CELLS, last: ((at + 1) * CELLS).min(land.surface.heightmap.size() - 2) };
     let samples = Region { last: cells.last + 1, ..cells };
-    let origin = land.vertex((samples.first + samples.last) / 2, Vec3::ZERO);
+    let origin = land.vertex((samples.first + samples.last) / 2, DVec3::ZERO);
     let index = |sample: UVec2| (sample - samples.first).dot(UVec2::new(1, samples.size().x));
-    let vertices = samples.samples().map(|sample| land.vertex(sample, origin)).collect();
-    let triangles = land.triangles(cells).map(|corners| corners.map(index)).collect();
-    let shape = SharedShape::trimesh_with_flags(vertices, triangles, TriMeshFlags::FIX_INTERNAL_EDGES).ok();
+    let vertices = samples.samples().map(|sample| land.vertex(sample, origin.as_dvec3())).collect();
+    let solid = cells.samples().filter(|cell| !land.surface.is_hole(*cell));
+    let triangles = solid.flat_map(|cell| land.triangles_of(cell)).map(|corners| corners.map(index)).collect();
+    let shape = SharedShape::trimesh_with_flags(vertices, triangles, super::contacts::GROUND).ok();
     (samples, shape.map(|shape| (Pose::from_translation(origin), shape)))
 }
 
@@ -180,8 +190,9 @@ fn scatter_tile(land: &Land, growth: &Growth, at: UVec2) -> (Region, Option<(Pos
     let sites = Region { first: at * SITES, last: at * SITES + SITES - 1 };
     let cells_per_site = f64::from(growth.placer.spacing()) / glam::dvec2(land.surface.step.x, land.surface.step.z);
     let [first, last] = [sites.first, sites.last + 1].map(|site| (site.as_dvec2() * cells_per_site).as_uvec2());
-    let origin = land.vertex(first.min(land.surface.heightmap.size() - 1), Vec3::ZERO);
-    let solids: Vec<_> = land.solids(growth, sites, origin).map(|(pose, shape)| (pose, shape.shared())).collect();
+    let origin = land.vertex(first.min(land.surface.heightmap.size() - 1), DVec3::ZERO);
+    let solids: Vec<_> =
+        land.solids(growth, sites, origin.as_dvec3()).map(|(pose, shape)| (pose, shape.shared())).collect();
     // The rules look at slopes, which reach past the samples below it.
     let samples = Region { first, last }.grown(3);
     (samples, (!solids.is_empty()).then(|| (Pose::from_translation(origin), SharedShape::compound(solids))))

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Pose, RigidBodyHandle};
@@ -21,7 +21,7 @@ const CAVE_HEIGHT: f32 = 10.0;
 /// A part of a body that must be above the ground.
 #[derive(Clone, Copy)]
 struct Foot {
-    center: Vec3,
+    center: DVec3,
     /// The metres from `center` down to its lowest point.
     clearance: f32,
 }
@@ -29,8 +29,8 @@ struct Foot {
 impl Land<'_> {
     /// The move from a point to the ground along the terrain's own up axis, as a length that is positive under the
     /// ground. It is `None` off the map, over a hole, and for a terrain that is upside down.
-    fn depth(&self, point: Vec3) -> Option<f32> {
-        let (local, up) = (self.to_local.transform_point3(point.as_dvec3()), self.to_world.matrix3.y_axis);
+    fn depth(&self, point: DVec3) -> Option<f32> {
+        let (local, up) = (self.to_local.transform_point3(point), self.to_world.matrix3.y_axis);
         let ground = self.surface.height_below(local.xz()).filter(|_| up.y > 0.0)?;
         Some(((ground - local.y) * up.length()) as f32)
     }
@@ -53,14 +53,11 @@ impl Simulation {
             let foot = match capsule {
                 Some((_, size)) => {
                     let clearance = 0.5 * size.radius;
-                    Foot {
-                        center: self.rapier.bodies[handle].next_position().translation + Vec3::Y * clearance,
-                        clearance,
-                    }
+                    Foot { center: self.bodies[handle].position + DVec3::Y * f64::from(clearance), clearance }
                 }
                 None => {
                     let bottom = self.rapier.colliders[own].shape().compute_aabb(&path.end).mins.y;
-                    Foot { center: path.end_center(), clearance: path.end_center().y - bottom }
+                    Foot { center: path.end_center().as_dvec3(), clearance: path.end_center().y - bottom }
                 }
             };
             (own, foot)
@@ -72,13 +69,14 @@ impl Simulation {
         if self.tiles.seen.is_empty() {
             return;
         }
-        let lands: Vec<_> = Land::all(world).collect();
+        let lands = self.lands(world);
         for &handle in bodies {
             let theirs = &self.rapier.bodies[handle];
             let highest = theirs.colliders().iter().map(|&own| self.motion.tracks[own].path.end_center());
             let Some(point) = highest.max_by(|a, b| a.y.total_cmp(&b.y)) else { continue };
-            let below =
-                lands.iter().filter_map(|land| Some((land.depth(point).filter(|depth| *depth <= 0.0)?, land.object)));
+            let below = lands
+                .iter()
+                .filter_map(|land| Some((land.depth(point.as_dvec3()).filter(|depth| *depth <= 0.0)?, land.object)));
             self.bodies[handle].ground =
                 below.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(GameObject::NONE, |(_, land)| land);
         }
@@ -87,7 +85,7 @@ impl Simulation {
     /// Lifts those of these bodies that are buried, with what is stacked on them.
     pub(super) fn unbury(&mut self, world: &mut World, bodies: &[RigidBodyHandle]) {
         self.index_fresh();
-        let lands: Vec<_> = Land::all(world).collect();
+        let lands = self.lands(world);
         let lifts = bodies.iter().filter_map(|&handle| Some((handle, self.lift_of(world, &lands, handle)?)));
         let lifts = lifts.collect();
         drop(lands);
@@ -145,8 +143,9 @@ impl Simulation {
             return;
         };
         let (pose, source) = (self.motion.tracks[new].path.end, self.touches.source(new));
-        let heights = |mesh, pose: &Pose, point: Vec3, up: Vec3| {
-            let crossings = mesh_crossings(mesh, pose.inverse_transform_point(point), pose.rotation.inverse() * up);
+        let heights = |mesh, pose: &Pose, point: DVec3, up: Vec3| {
+            let crossings =
+                mesh_crossings(mesh, pose.inverse_transform_point(point.as_vec3()), pose.rotation.inverse() * up);
             crossings.into_iter().map(|(along, _)| along).collect::<Vec<_>>()
         };
         let lift_of = |handle: RigidBodyHandle| {
@@ -183,7 +182,7 @@ impl Simulation {
         for (handle, (to_surface, foot)) in lifts {
             let object = self.bodies[handle].object;
             let height = self.characters.get(&object).map_or(2.0 * foot.clearance, |character| character.size.height);
-            let roof = self.roof_over(world, handle, foot.center + to_surface + Vec3::Y * 1e-3, height);
+            let roof = self.roof_over(world, handle, foot.center + (to_surface + Vec3::Y * 1e-3).as_dvec3(), height);
             let mut rise = roof.map_or(foot.clearance, |room| foot.clearance.min(0.5 * room));
             if let Some(room) = roof.filter(|_| self.characters.contains_key(&object)) {
                 // It starts again as a small ball, and grows as far as it fits.
@@ -201,7 +200,7 @@ impl Simulation {
             let top = height(handle) + self.feet(handle).map(|(_, foot)| foot.clearance).fold(0.0, f32::max);
             for other in self.rapier.bodies[handle].colliders().iter().flat_map(|&own| self.neighbours(own)) {
                 let is_on_top = self.bodies[other].kind == Kind::Dynamic && height(other) > top && key(other) > own;
-                let from = self.rapier.bodies[other].center_of_mass();
+                let from = self.rapier.bodies[other].center_of_mass().as_dvec3();
                 if is_on_top && self.roof_over(world, other, from, by.y).is_none() {
                     let (_, theirs) = waiting.entry(key(other)).or_insert((other, by));
                     *theirs = if by.y > theirs.y { by } else { *theirs };
@@ -209,14 +208,14 @@ impl Simulation {
             }
         }
         for (handle, by) in all {
-            let pose = self.rapier.bodies[handle].next_position().append_translation(by);
-            self.teleport(handle, pose);
-            self.write_pose(world, handle, &pose);
+            let rotation = self.rapier.bodies[handle].next_position().rotation;
+            self.teleport(handle, self.bodies[handle].position + by.as_dvec3(), rotation);
+            self.write_pose(world, handle);
         }
     }
 
     /// The distance to the first solid collider above a point, if there is one within `reach`.
-    fn roof_over(&self, world: &World, handle: RigidBodyHandle, from: Vec3, reach: f32) -> Option<f32> {
+    fn roof_over(&self, world: &World, handle: RigidBodyHandle, from: DVec3, reach: f32) -> Option<f32> {
         let me = world.object(self.bodies[handle].object)?;
         let filter = QueryFilter::from(self.settings.collides_with(me.layer())).ignoring(me.id());
         let space = Space { world, simulation: Some(self), lands: &[] };

@@ -1,7 +1,6 @@
 //! Where colliders are that have come or moved since rapier last stepped.
 
-use rapier3d::geometry::{Collider, ColliderHandle};
-use rapier3d::math::Pose;
+use rapier3d::geometry::ColliderHandle;
 use rapier3d::parry::partitioning::Bvh;
 
 use crate::sim::Simulation;
@@ -28,18 +27,11 @@ impl Fresh {
 }
 
 impl Simulation {
-    /// Where a collider is now or, on a kinematic body, where the next step will take it.
-    pub fn pose_of(&self, collider: &Collider) -> Pose {
-        match collider.parent().zip(collider.position_wrt_parent()) {
-            Some((body, within)) => self.rapier.bodies[body].next_position() * within,
-            None => *collider.position(),
-        }
-    }
-
     pub fn index_fresh(&mut self) {
         while let Some(handle) = self.fresh.waiting.pop() {
             let Some(collider) = self.rapier.colliders.get(handle) else { continue };
-            let (bounds, leaf) = (collider.shape().compute_aabb(&self.pose_of(collider)), handle.into_raw_parts().0);
+            let (bounds, leaf) =
+                (collider.shape().compute_aabb(&self.motion.tracks[handle].path.end), handle.into_raw_parts().0);
             if self.fresh.tree.leaf_node(leaf).is_none() {
                 self.fresh.leaves.push(leaf);
             }

@@ -7,7 +7,7 @@ mod probe;
 mod screen;
 mod space;
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{DVec3, Quat, Vec2, Vec3};
 use orogen_core::{Error, GameObject, Layer, LayerMask, World};
 
 pub(crate) use fresh::Fresh;
@@ -39,12 +39,13 @@ pub struct Hit {
 }
 
 impl Hit {
-    fn new(source: Source, point: Vec3, normal: Vec3, distance: f32) -> Self {
+    /// The point is `offset` from where the query started.
+    fn new(source: Source, from: DVec3, offset: Vec3, normal: Vec3, distance: f32) -> Self {
         Self {
             object: source.body,
             collider: source.collider,
             scatter: source.scatter.map(usize::from),
-            point,
+            point: (from + offset.as_dvec3()).as_vec3(),
             normal,
             distance,
         }
@@ -120,10 +121,14 @@ pub enum Volume {
 /// with a number that is out of range, and that number is reported to [`World::fail`].
 pub trait Queries {
     /// What a ray meets first. It does not see a shape that it starts inside.
-    fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit>;
+    fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit> {
+        self.precise_raycast(from.into(), direction, distance, filter)
+    }
 
     /// Where a ray first meets each collider, terrain and kind of scatter, the nearest first.
-    fn raycast_all(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Vec<Hit>;
+    fn raycast_all(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Vec<Hit> {
+        self.precise_raycast_all(from.into(), direction, distance, filter)
+    }
 
     /// What a volume meets first as it moves. What it overlaps at the start is met at a distance
     /// of 0, unless it is moving out of that.
@@ -134,11 +139,47 @@ pub trait Queries {
         direction: Vec3,
         distance: f32,
         filter: impl Into<QueryFilter>,
-    ) -> Option<Hit>;
+    ) -> Option<Hit> {
+        self.precise_shape_cast(volume, from.into(), direction, distance, filter)
+    }
 
     /// All that a volume overlaps, each once and as [`Hit::object`] gives it. Terrain and `mesh`
     /// colliders count only where their surface is in it, but a trigger made of a closed mesh is a volume.
-    fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject>;
+    fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject> {
+        self.precise_overlap(volume, center.into(), filter)
+    }
+
+    /// [`raycast`](Self::raycast) from a double-precision point. Far from the origin, [`Hit::point`] is rounded and
+    /// [`Hit::distance`] is exact.
+    fn precise_raycast(
+        &mut self,
+        from: DVec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<QueryFilter>,
+    ) -> Option<Hit>;
+
+    /// [`raycast_all`](Self::raycast_all) from a double-precision point.
+    fn precise_raycast_all(
+        &mut self,
+        from: DVec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<QueryFilter>,
+    ) -> Vec<Hit>;
+
+    /// [`shape_cast`](Self::shape_cast) from a double-precision point.
+    fn precise_shape_cast(
+        &mut self,
+        volume: Volume,
+        from: DVec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<QueryFilter>,
+    ) -> Option<Hit>;
+
+    /// [`overlap`](Self::overlap) around a double-precision point.
+    fn precise_overlap(&mut self, volume: Volume, center: DVec3, filter: impl Into<QueryFilter>) -> Vec<GameObject>;
 
     /// The ray through a point of a picture that is `size` pixels large, from the topmost camera
     /// that draws there. The point counts from the top left, as the cursor does.
@@ -170,10 +211,10 @@ impl Volume {
 }
 
 /// Reports the first of a query's numbers that is out of range, and returns `None` if there is one.
-fn check_query(world: &mut World, volume: Option<Volume>, from: Vec3, direction: Vec3, distance: f32) -> Option<()> {
+fn check_query(world: &mut World, volume: Option<Volume>, from: DVec3, direction: Vec3, distance: f32) -> Option<()> {
     let message = match volume.map_or(Ok(()), Volume::check) {
         Err(message) => message,
-        Ok(()) if !is_near(from) => format!("its position must be within ±10,000,000 metres, not {from}"),
+        Ok(()) if !is_near(from.as_vec3()) => format!("its position must be within ±10,000,000 metres, not {from}"),
         Ok(()) if !direction.is_finite() => format!("its direction must be finite, not {direction}"),
         Ok(()) if distance.is_nan() || distance < 0.0 => format!("its `distance` must be 0 or more, not {distance}"),
         Ok(()) => return Some(()),
@@ -182,24 +223,59 @@ fn check_query(world: &mut World, volume: Option<Volume>, from: Vec3, direction:
     None
 }
 
-fn ask<R>(world: &mut World, question: impl FnOnce(&Space) -> R) -> R {
+/// Asks a question about the space around a point of the world, which the question gets in simulation space.
+fn ask<R>(world: &mut World, point: DVec3, question: impl FnOnce(&Space, DVec3) -> R) -> R {
     crate::system::with(world, |world, mut simulation| {
         simulation.iter_mut().for_each(|simulation| simulation.index_fresh());
-        question(&Space { world, simulation: simulation.as_deref(), lands: &Land::all(world).collect::<Vec<_>>() })
+        let (simulation, world) = (simulation.as_deref(), &*world);
+        let origin = simulation.map_or(DVec3::ZERO, |simulation| simulation.origin);
+        let mut lands = Land::all(world, origin);
+        // A world nearly always has one terrain or none, which needs no list.
+        match (lands.next(), lands.next()) {
+            (Some(first), Some(second)) => {
+                let lands: Vec<_> = [first, second].into_iter().chain(lands).collect();
+                question(&Space { world, simulation, lands: &lands }, point - origin)
+            }
+            (only, _) => question(&Space { world, simulation, lands: only.as_slice() }, point - origin),
+        }
     })
 }
 
 impl Queries for World {
-    fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit> {
+    fn precise_raycast(
+        &mut self,
+        from: DVec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<QueryFilter>,
+    ) -> Option<Hit> {
         check_query(self, None, from, direction, distance)?;
-        ask(self, |space| space.raycast(from, direction, distance, filter.into()))
+        ask(self, from, |space, start| {
+            let (reach, mut nearest) = (Reach::along(start, direction, distance, Vec3::ZERO)?, None);
+            space.cast_ray(&reach, filter.into(), &mut |source, distance, normal| {
+                reach.limit.set(distance);
+                nearest = Some(Hit::new(source, from, reach.direction * distance, normal, distance));
+            });
+            nearest
+        })
     }
 
-    fn raycast_all(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Vec<Hit> {
-        let reach =
-            check_query(self, None, from, direction, distance).and(Reach::along(from, direction, distance, Vec3::ZERO));
-        let (Some(reach), mut hits) = (reach, Vec::new()) else { return Vec::new() };
-        ask(self, |space| space.cast_ray(&reach, filter.into(), &mut |hit| hits.push(hit)));
+    fn precise_raycast_all(
+        &mut self,
+        from: DVec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<QueryFilter>,
+    ) -> Vec<Hit> {
+        let (Some(()), mut hits) = (check_query(self, None, from, direction, distance), Vec::new()) else {
+            return Vec::new();
+        };
+        ask(self, from, |space, start| {
+            let Some(reach) = Reach::along(start, direction, distance, Vec3::ZERO) else { return };
+            space.cast_ray(&reach, filter.into(), &mut |source, distance, normal| {
+                hits.push(Hit::new(source, from, reach.direction * distance, normal, distance));
+            });
+        });
         hits.sort_by(|a, b| {
             (a.collider, a.scatter).cmp(&(b.collider, b.scatter)).then(a.distance.total_cmp(&b.distance))
         });
@@ -208,48 +284,42 @@ impl Queries for World {
         hits
     }
 
-    fn shape_cast(
+    fn precise_shape_cast(
         &mut self,
         volume: Volume,
-        from: Vec3,
+        from: DVec3,
         direction: Vec3,
         distance: f32,
         filter: impl Into<QueryFilter>,
     ) -> Option<Hit> {
         check_query(self, Some(volume), from, direction, distance)?;
         let probe = Probe::of(volume);
-        let (reach, mut nearest) = (Reach::along(from, direction, distance, probe.half_size())?, None::<Hit>);
-        let mut meet = |piece: Piece| {
-            if let Some((distance, met)) = probe.sweep(Vec3::ZERO, reach.direction, reach.limit.get(), &piece) {
-                reach.limit.set(distance);
-                nearest = nearest.filter(|hit| hit.distance <= distance).or(Some(Hit::new(
-                    piece.source,
-                    from + met.point,
-                    met.normal,
-                    distance,
-                )));
-            }
-            true
-        };
-        ask(self, |space| space.visit(&reach, filter.into(), &mut meet));
-        nearest
+        ask(self, from, |space, start| {
+            let (reach, mut nearest) = (Reach::along(start, direction, distance, probe.half_size())?, None::<Hit>);
+            space.visit(&reach, filter.into(), &mut |piece: Piece| {
+                if let Some((distance, met)) = probe.sweep(Vec3::ZERO, reach.direction, reach.limit.get(), &piece) {
+                    reach.limit.set(distance);
+                    let hit = Hit::new(piece.source, from, met.point, met.normal, distance);
+                    nearest = nearest.filter(|hit| hit.distance <= distance).or(Some(hit));
+                }
+                true
+            });
+            nearest
+        })
     }
 
-    fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject> {
+    fn precise_overlap(&mut self, volume: Volume, center: DVec3, filter: impl Into<QueryFilter>) -> Vec<GameObject> {
         let Some(()) = check_query(self, Some(volume), center, Vec3::ZERO, 0.0) else { return Vec::new() };
         let (probe, filter, mut found) = (Probe::of(volume), filter.into(), Vec::new());
-        let mut meet = |piece: Piece| {
-            let overlaps = probe.overlaps(&piece);
-            found.extend(overlaps.then_some(piece.source.body));
-            !overlaps
-        };
-        if let Some(reach) = Reach::around(center, probe.half_size()) {
-            let around = ask(self, |space| {
-                space.visit(&reach, filter, &mut meet);
-                space.triggers_around(&reach, filter)
+        ask(self, center, |space, center| {
+            let Some(reach) = Reach::around(center, probe.half_size()) else { return };
+            space.visit(&reach, filter, &mut |piece: Piece| {
+                let overlaps = probe.overlaps(&piece);
+                found.extend(overlaps.then_some(piece.source.body));
+                !overlaps
             });
-            found.extend(around);
-        }
+            found.extend(space.triggers_around(&reach, filter));
+        });
         found.sort_unstable();
         found.dedup();
         found
@@ -266,45 +336,33 @@ impl Queries for World {
 }
 
 impl Space<'_> {
-    pub fn raycast(&self, from: Vec3, direction: Vec3, distance: f32, filter: QueryFilter) -> Option<Hit> {
-        let (reach, mut nearest) = (Reach::along(from, direction, distance, Vec3::ZERO)?, None);
-        self.cast_ray(&reach, filter, &mut |hit| {
-            reach.limit.set(hit.distance);
-            nearest = Some(hit);
-        });
-        nearest
-    }
-
     /// The distance to the first thing that a ray meets among those that are `wanted`, and whose it is.
     pub fn first_solid(
         &self,
-        from: Vec3,
+        from: DVec3,
         direction: Vec3,
         distance: f32,
         filter: QueryFilter,
         wanted: &dyn Fn(Source) -> bool,
     ) -> Option<(f32, Source)> {
         let (reach, mut nearest) = (Reach::along(from, direction, distance, Vec3::ZERO)?, None);
-        self.cast_ray(&reach, filter, &mut |hit| {
-            let source =
-                Source { collider: hit.collider, body: hit.object, scatter: hit.scatter.map(|kind| kind as u8) };
+        self.cast_ray(&reach, filter, &mut |source, distance, _| {
             if wanted(source) {
-                reach.limit.set(hit.distance);
-                nearest = Some((hit.distance, source));
+                reach.limit.set(distance);
+                nearest = Some((distance, source));
             }
         });
         nearest
     }
 
-    /// Gives every hit within the reach's limit, which `found` may lower.
-    fn cast_ray(&self, reach: &Reach, filter: QueryFilter, found: &mut dyn FnMut(Hit)) {
+    /// Gives the source, distance and normal of every hit within the reach's limit, which `found` may lower.
+    fn cast_ray(&self, reach: &Reach, filter: QueryFilter, found: &mut dyn FnMut(Source, f32, Vec3)) {
         let mut report = |source, distance: f32, normal: Vec3| {
-            let normal = if normal.dot(reach.direction) > 0.0 { -normal } else { normal };
-            found(Hit::new(source, reach.origin + reach.direction * distance, normal, distance));
+            found(source, distance, if normal.dot(reach.direction) > 0.0 { -normal } else { normal });
         };
         // The terrain's own cast is in `f64`, and lets no ray through between two triangles.
         for land in self.lands(filter) {
-            let from = land.to_local.transform_point3(reach.origin.as_dvec3());
+            let from = land.to_local.transform_point3(reach.origin);
             let direction = land.to_local.transform_vector3(reach.direction.as_dvec3());
             if let Some((along, normal)) = land.surface.cast_up_to(from, direction, reach.limit.get().next_up().into())
             {

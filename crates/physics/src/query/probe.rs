@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use rapier3d::geometry::{Ball, Capsule, Cuboid, Ray, Segment, Shape, SharedShape, Triangle};
 use rapier3d::math::Pose;
-use rapier3d::parry::query;
 use rapier3d::parry::query::sweep_toi::{SimplexCache, ToiProxy, proxy_distance};
+use rapier3d::parry::query::{self, PointQuery};
 
 use super::{Reach, Volume};
 use crate::sim::{Hull, Source};
@@ -136,7 +136,33 @@ impl Probe {
         self.core.as_shape().compute_aabb(&Pose::from_rotation(self.rotation)).half_extents() + self.radius
     }
 
+    #[inline]
     pub fn separation(&self, at: Vec3, piece: &Piece) -> Option<Separation> {
+        self.separation_from_end(at, piece).or_else(|| self.separation_in_general(at, piece))
+    }
+
+    /// The quick case of a sphere, or of an upright capsule whose lower end is nearest, against a triangle. That is
+    /// nearly all that a character on a terrain or a mesh needs.
+    #[inline]
+    fn separation_from_end(&self, at: Vec3, piece: &Piece) -> Option<Separation> {
+        let (Convex::Triangle(triangle), true) = (&piece.shape, piece.pose.rotation == Quat::IDENTITY) else {
+            return None;
+        };
+        let (end, axis) = match &self.core {
+            Convex::Segment(segment) if self.rotation == Quat::IDENTITY => (at + segment.a, segment.b - segment.a),
+            Convex::Ball(_) => (at, Vec3::ZERO),
+            _ => return None,
+        };
+        let point = triangle.project_local_point(end - piece.pose.translation, false).point + piece.pose.translation;
+        let (normal, distance) = (end - point).normalize_and_length();
+        (distance > 1e-3 && normal.dot(axis) >= 0.0).then_some(Separation {
+            gap: distance - self.radius,
+            normal,
+            point,
+        })
+    }
+
+    fn separation_in_general(&self, at: Vec3, piece: &Piece) -> Option<Separation> {
         let pose = Pose::from_parts(at, self.rotation);
         // This GJK ends when a vertex repeats, not at a tolerance, so it stays exact for large and thin pieces.
         let (own, theirs) = (point_cloud(self.core.as_shape())?, point_cloud(piece.shape.as_shape())?);

@@ -2,22 +2,24 @@
 
 use std::cell::Cell;
 
-use glam::{Mat3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Mat3, UVec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
+use orogen_terrain::Region;
 use rapier3d::geometry::{Aabb, Collider, Triangle};
 use rapier3d::math::Pose;
 
 use super::{Convex, Piece, QueryFilter, encloses};
+use crate::FARTHEST;
 use crate::land::{Land, Span};
 use crate::sim::{Simulation, Source};
-use crate::{FARTHEST, is_near};
 
 /// The `user_data` of a collider that queries pass over.
 pub(crate) const UNSEEN: u128 = 1;
 
 /// The space that a box covers as it moves along a line.
 pub(crate) struct Reach {
-    pub origin: Vec3,
+    /// In simulation space.
+    pub origin: DVec3,
     /// Of length 1.
     pub direction: Vec3,
     pub(super) half: Vec3,
@@ -26,36 +28,40 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    pub fn along(origin: Vec3, direction: Vec3, distance: f32, half: Vec3) -> Option<Self> {
-        let direction = direction.as_dvec3().try_normalize()?.as_vec3();
-        // Against rounding in the boxes that it is tested with.
-        let half = half + 1e-4 + 2e-7 * origin.abs().max_element();
-        (is_near(origin) && distance >= 0.0).then(|| Self {
-            origin,
-            direction,
-            half,
-            limit: distance.min(4.0 * FARTHEST).into(),
-        })
+    pub fn along(origin: impl Into<DVec3>, direction: Vec3, distance: f32, half: Vec3) -> Option<Self> {
+        let (origin, direction) = (origin.into(), direction.as_dvec3().try_normalize()?.as_vec3());
+        let limit = distance.min(4.0 * FARTHEST).into();
+        // The margin is against rounding in the boxes that it is tested with.
+        (origin.is_finite() && distance >= 0.0).then(|| Self { origin, direction, half: half + 1e-4, limit })
     }
 
-    pub fn between(from: Vec3, to: Vec3, half: Vec3) -> Option<Self> {
-        if from == to { Self::around(from, half) } else { Self::along(from, to - from, from.distance(to), half) }
+    pub fn between(from: impl Into<DVec3>, to: impl Into<DVec3>, half: Vec3) -> Option<Self> {
+        let from = from.into();
+        let by = (to.into() - from).as_vec3();
+        if by == Vec3::ZERO { Self::around(from, half) } else { Self::along(from, by, by.length(), half) }
     }
 
-    pub fn around(center: Vec3, half: Vec3) -> Option<Self> {
+    pub fn around(center: impl Into<DVec3>, half: Vec3) -> Option<Self> {
         Self::along(center, Vec3::ONE, 0.0, half)
     }
 
     /// Whether it meets a box whose corners are given from its origin.
     #[inline]
     fn meets(&self, min: Vec3, max: Vec3) -> bool {
-        let (a, b) = ((min - self.half) / self.direction, (max + self.half) / self.direction);
+        let (min, max) = (min - self.half, max + self.half);
+        if self.limit.get() == 0.0 {
+            return min.cmple(Vec3::ZERO).all() && max.cmpge(Vec3::ZERO).all();
+        }
+        let (a, b) = (min / self.direction, max / self.direction);
         a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(self.limit.get())
     }
 
+    /// The same for a box in its own space, which is rounded by more the farther it is from that space's origin.
     #[inline]
     pub fn meets_in_world(&self, bounds: Aabb) -> bool {
-        self.meets(bounds.mins - self.origin, bounds.maxs - self.origin)
+        let origin = self.origin.as_vec3();
+        let rounding = 4e-7 * origin.abs();
+        self.meets(bounds.mins - origin - rounding, bounds.maxs - origin + rounding)
     }
 
     /// Calls `each` for short stretches that come within `margin` of the ground, the nearest first,
@@ -71,8 +77,7 @@ impl Reach {
         if start > self.limit.get().into() {
             return true;
         }
-        let [a, b] =
-            [start, end].map(|along| land.span(self.origin.as_dvec3() + self.direction.as_dvec3() * along, self.half));
+        let [a, b] = [start, end].map(|along| land.span(self.origin + self.direction.as_dvec3() * along, self.half));
         let span = Span { min: a.min.min(b.min), max: a.max.max(b.max) }.grown(margin);
         if land.cells_under(span).is_none() {
             return true;
@@ -107,8 +112,15 @@ impl Space<'_> {
         for land in self.lands(filter) {
             let (source, step) = (land.source(None), 2.0 * land.surface.step.xz().min_element());
             reach.march(land, glam::DVec3::ZERO, step, [0.0, reach.limit.get().into()], &mut |span| {
-                land.cells_under(span).into_iter().flat_map(|cells| land.triangles(cells)).all(|corners| {
-                    visit_triangle(reach, corners.map(|sample| land.vertex(sample, reach.origin)), source, visit)
+                let cells = land.cells_under(span).into_iter().flat_map(Region::samples);
+                cells.filter(|cell| !land.surface.is_hole(*cell)).all(|cell| {
+                    let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]
+                        .map(|offset| land.vertex(cell + offset, reach.origin));
+                    let triangle =
+                        |samples: [UVec2; 3]| samples.map(|sample| corners[(sample.x + 2 * sample.y) as usize]);
+                    land.triangles_of(UVec2::ZERO)
+                        .into_iter()
+                        .all(|samples| visit_triangle(reach, triangle(samples), source, visit))
                 })
             });
         }
@@ -160,7 +172,7 @@ impl Space<'_> {
                 && ![source.body, source.collider].contains(&filter.ignore)
                 && self.world.exists(source.collider);
             if is_wanted {
-                each(collider, simulation.pose_of(collider).append_translation(-reach.origin), source);
+                each(collider, simulation.motion.tracks[handle].pose_from(reach.origin), source);
             }
         }
     }
@@ -172,7 +184,7 @@ pub(crate) fn visit_collider(reach: &Reach, collider: &Collider, pose: Pose, sou
     };
     let into_mesh = Mat3::from_quat(pose.rotation.inverse());
     let within = Reach {
-        origin: into_mesh * -pose.translation,
+        origin: (into_mesh * -pose.translation).as_dvec3(),
         direction: into_mesh * reach.direction,
         half: into_mesh.abs() * reach.half + 1e-6 * pose.translation.abs().max_element(),
         limit: reach.limit.clone(),

@@ -1,14 +1,14 @@
 //! Rapier's bodies, from the components.
 
-use glam::{BVec3, Mat3A, Vec3};
-use orogen_core::{Component, GameObject, Transform, World};
+use glam::{BVec3, DVec3, Mat3A, Vec3};
+use orogen_core::{Component, GameObject, PreciseTransform, World};
 use rapier3d::dynamics::{self, LockedAxes, MassProperties, RigidBodyBuilder, RigidBodyHandle};
 use rapier3d::math::Pose;
 
 use super::motion::is_leap;
 use super::travel::PendingTravel;
-use super::{Simulation, Table};
-use crate::frame::{Frame, is_about, placement};
+use super::{Simulation, Table, rounded_pose};
+use crate::frame::{Frame, is_about, place, placement};
 use crate::prelude::*;
 use crate::{FASTEST, fail, is_near};
 
@@ -25,9 +25,11 @@ pub(crate) struct Body {
     /// Its component as physics last saw or wrote it. A difference is someone else's doing.
     pub settings: RigidBody,
     /// Likewise, its [`placement`].
-    pub placed: Transform,
+    pub placed: PreciseTransform,
+    /// Its position in simulation space, before that is rounded for rapier.
+    pub position: DVec3,
     /// For one that code moves, its local pose when it was last seen.
-    pub local: Transform,
+    pub local: PreciseTransform,
     /// The scale that its colliders were made for.
     pub stretch: Mat3A,
     /// How far rapier's velocity is behind the true one. Rapier adds gravity before each move, which
@@ -42,6 +44,14 @@ pub(crate) struct Body {
     pub written_in: u64,
     /// The middle and half the side of the cube in which it has tiles, and their epoch.
     pub covered: (Vec3, f32, u32),
+}
+
+impl Body {
+    /// Moves `position` as far as rapier has moved the body, which keeps the digits that rapier doesn't have.
+    #[inline]
+    pub fn follow_rapier(&mut self, theirs: &dynamics::RigidBody) {
+        self.position += theirs.translation().as_dvec3() - self.position.as_vec3().as_dvec3();
+    }
 }
 
 impl Table<Body> {
@@ -99,12 +109,12 @@ impl Simulation {
         world: &mut World,
         object: GameObject,
         known: Option<RigidBodyHandle>,
-    ) -> Option<(Kind, RigidBody, Transform)> {
+    ) -> Option<(Kind, RigidBody, PreciseTransform)> {
         let me = world.object(object).filter(|me| me.is_active())?;
         let (character, mut settings) = (me.get::<CharacterController>().copied(), me.get::<RigidBody>().copied());
         let name = character.map(|_| "character_controller").or(settings.map(|_| "rigid_body"))?;
         let placed = placement(me);
-        if !(is_near(placed.position) && is_near(placed.scale)) {
+        if !(is_near(placed.position.as_vec3()) && is_near(placed.scale)) {
             fail(world, object, name, crate::OUT_OF_RANGE);
             return None;
         }
@@ -123,18 +133,27 @@ impl Simulation {
         settings.map(|settings| (if settings.kinematic { Kind::Kinematic } else { Kind::Dynamic }, settings, placed))
     }
 
-    fn insert_body(&mut self, world: &World, object: GameObject, kind: Kind, settings: RigidBody, placed: Transform) {
+    fn insert_body(
+        &mut self,
+        world: &World,
+        object: GameObject,
+        kind: Kind,
+        settings: RigidBody,
+        placed: PreciseTransform,
+    ) {
         let builder = match kind {
             Kind::Dynamic => RigidBodyBuilder::dynamic(),
             Kind::Kinematic | Kind::Character => RigidBodyBuilder::kinematic_position_based(),
         };
-        let handle = self.rapier.insert_body(builder.pose(Pose::from_parts(placed.position, placed.rotation)));
+        let position = placed.position - self.origin;
+        let handle = self.rapier.insert_body(builder.pose(rounded_pose(position, placed.rotation)));
         let body = Body {
             object,
             kind,
             settings,
             placed,
-            local: world.object(object).map(|me| me.true_local()).unwrap_or_default(),
+            position,
+            local: world.object(object).map(|me| me.precise_true_local()).unwrap_or_default(),
             stretch: Frame::of(world, object).stretch(),
             lag: Vec3::ZERO,
             carrier: None,
@@ -165,34 +184,35 @@ impl Simulation {
     }
 
     /// Takes a body to where someone has put its object.
-    fn follow(&mut self, world: &mut World, handle: RigidBodyHandle, placed: Transform) {
+    fn follow(&mut self, world: &mut World, handle: RigidBodyHandle, placed: PreciseTransform) {
         let (body, theirs) = (&mut self.bodies[handle], &mut self.rapier.bodies[handle]);
         let was = std::mem::replace(&mut body.placed, placed);
         let stretch = Frame::of(world, body.object).stretch();
         if !is_about(stretch, body.stretch) {
             body.stretch = stretch;
         }
-        let distance = placed.position.distance(was.position);
+        let distance = placed.position.distance(was.position) as f32;
         let is_teleport = match body.kind {
             Kind::Dynamic => true,
             Kind::Kinematic => is_leap(distance, body.settings.velocity.length(), &world.time),
             Kind::Character => distance > 0.0,
         };
-        let pose = Pose::from_parts(placed.position, placed.rotation);
+        let position = placed.position - self.origin;
         if let Some(mut me) = world.object_mut(body.object) {
-            let from = std::mem::replace(&mut body.local, me.true_local());
+            let from = std::mem::replace(&mut body.local, me.precise_true_local());
             if !is_teleport {
-                me.interpolate_from(from);
+                me.interpolate_from_precise(from);
             }
         }
         if !is_teleport {
-            theirs.set_next_kinematic_position(pose);
+            body.position = position;
+            theirs.set_next_kinematic_position(rounded_pose(position, placed.rotation));
             return self.moved(handle);
         }
         if distance > 0.0 {
             (body.ground, body.travel) = (GameObject::NONE, PendingTravel::default());
         }
-        self.teleport(handle, pose);
+        self.teleport(handle, position, placed.rotation);
         self.tiles.arrivals.push(handle);
     }
 
@@ -305,6 +325,16 @@ impl Simulation {
             theirs.set_linvel(at_most(theirs.linvel(), FASTEST), true);
             theirs.set_angvel(at_most(theirs.angvel(), FASTEST_SPIN), true);
             self.write_velocity(world, handle);
+        }
+    }
+
+    /// Moves a body's object to where the body is, as physics' own doing.
+    #[inline]
+    pub fn write_pose(&mut self, world: &mut World, handle: RigidBodyHandle) {
+        let (body, rotation) = (&mut self.bodies[handle], self.rapier.bodies[handle].next_position().rotation);
+        body.placed = place(world, body.object, self.origin + body.position, rotation).unwrap_or(body.placed);
+        if body.kind != Kind::Dynamic {
+            body.local = world.object(body.object).map_or(body.local, |me| me.precise_local());
         }
     }
 

@@ -1,6 +1,6 @@
 //! Rapier's colliders, from the components.
 
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::{DAffine3, DVec3, Mat3, Mat3A, Quat, Vec3};
 use orogen_core::{AssetId, Component, GameObject, Problem, Time, World};
 use rapier3d::prelude::{
     ActiveEvents, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups, Pose,
@@ -10,7 +10,7 @@ use rapier3d::prelude::{
 use super::contacts::hooks_for;
 use super::motion::is_leap;
 use super::shapes::Geometry;
-use super::{Kind, Simulation, Source};
+use super::{Kind, Simulation, Source, rounded_pose};
 use crate::frame::{Frame, is_about};
 use crate::prelude::*;
 use crate::{fail, is_near};
@@ -50,11 +50,12 @@ impl Simulation {
         let owner = body.map(|handle| &self.bodies[handle]);
         let mut frame = Frame::below(world, object, owner.map_or(GameObject::NONE, |owner| owner.object));
         if let Some(owner) = owner {
-            frame.matrix = Affine3A { matrix3: owner.stretch, ..Affine3A::IDENTITY } * frame.matrix;
+            frame.matrix = DAffine3::from_mat3(Mat3::from(owner.stretch).as_dmat3()) * frame.matrix;
         }
         let (rotation, scale) = frame.rotation_and_scale();
-        let pose = Pose::from_parts(frame.matrix.transform_point3(settings.center), rotation);
-        if !(is_near(pose.translation) && is_near(scale)) {
+        let center = frame.matrix.transform_point3(settings.center.as_dvec3());
+        let position = if body.is_some() { center } else { center - self.origin };
+        if !(is_near(center.as_vec3()) && is_near(scale)) {
             return Err(crate::OUT_OF_RANGE.into());
         }
 
@@ -62,14 +63,17 @@ impl Simulation {
         let mesh = geometry.as_ref().map(Geometry::id);
         let part = Part { settings: settings.clone(), body, groups: self.groups(me.layer()), scale, mesh };
         if let Some(handle) = self.entries[object.slot()].collider.filter(|&handle| self.parts[handle].is_like(&part)) {
-            self.move_collider(handle, pose, &world.time);
+            self.move_collider(handle, position, rotation, &world.time);
             return Ok(());
         }
 
         let is_dynamic = owner.is_some_and(|owner| owner.kind == Kind::Dynamic);
         let source = Source { collider: object, body: owner.map_or(object, |owner| owner.object), scatter: None };
         let shape = self.shapes.make(settings, geometry.as_ref(), scale, is_dynamic)?;
-        let builder = ColliderBuilder::new(shape).position(pose).sensor(settings.trigger).restitution(settings.bounce);
+        let builder = ColliderBuilder::new(shape)
+            .position(rounded_pose(position, rotation))
+            .sensor(settings.trigger)
+            .restitution(settings.bounce);
         let builder = builder.friction(settings.friction).collision_groups(part.groups);
         let builder = builder.active_hooks(hooks_for(owner.map(|owner| owner.kind)));
         if is_dynamic && settings.shape == ColliderShape::Mesh {
@@ -81,6 +85,7 @@ impl Simulation {
         let old = old.map(|old| (self.rapier.colliders[old].clone(), self.motion.tracks[old].path));
         self.remove_collider(object);
         let handle = self.insert_shape(builder, body, source);
+        self.motion.tracks[handle].position = position;
         self.collider_moved(handle);
         self.parts.insert(handle, part);
         self.entries[object.slot()].collider = Some(handle);
@@ -100,13 +105,14 @@ impl Simulation {
         Ok(())
     }
 
-    /// `pose` is within its body, if it has one.
-    fn move_collider(&mut self, handle: ColliderHandle, pose: Pose, time: &Time) {
-        let theirs = &self.rapier.colliders[handle];
+    /// The pose is within its body if it has one, and in simulation space if not.
+    fn move_collider(&mut self, handle: ColliderHandle, position: DVec3, rotation: Quat, time: &Time) {
+        let (theirs, pose) = (&self.rapier.colliders[handle], rounded_pose(position, rotation));
         let was = *theirs.position_wrt_parent().unwrap_or(theirs.position());
-        if was == pose {
+        if was == pose && (theirs.parent().is_some() || self.motion.tracks[handle].position == position) {
             return;
         }
+        self.motion.tracks[handle].position = position;
         match theirs.parent() {
             Some(body) => {
                 self.rapier.colliders[handle].set_position_wrt_parent(pose);
@@ -163,6 +169,7 @@ impl Simulation {
         self.rapier.remove_collider(handle);
         self.touches.retire_source(handle);
         self.motion.tracks.remove(handle);
+        self.motion.changed_in = self.motion.now;
         self.triggers.remove(handle);
         self.is_dirty = true;
     }

@@ -7,6 +7,7 @@ use rapier3d::prelude::{
 };
 
 use super::{Body, Hull, Kind, Simulation, Table, Track};
+use crate::land::MERGED;
 use crate::query::UNSEEN;
 
 /// The hook of a collider whose contacts are corrected for seams and turning. Rapier finds such contacts anew in each
@@ -30,7 +31,7 @@ pub(crate) fn hooks_for(kind: Option<Kind>) -> ActiveHooks {
 pub(crate) struct Corrections {
     is_riding: bool,
     /// Where it was when seams were last looked for.
-    looked_from: Option<Vec3>,
+    pub looked_from: Option<Vec3>,
     is_far_from_seams: bool,
 }
 
@@ -91,8 +92,11 @@ impl ContactHooks<'_> {
         let track = Some(&self.tracks[slider]).filter(|track| track.is_dynamic)?;
         let is_loose = self.tracks[tile].is_dynamic;
         let [tile, slider] = [tile, slider].map(|handle| &pair.colliders[handle]);
+        // Merged contacts with the ground have no edges.
         // Separate dynamic bodies are never flush, but the parts of one can be.
-        if is_loose && tile.parent().is_some_and(|body| pair.bodies[body].colliders().len() == 1) {
+        if triangle == MERGED
+            || (is_loose && tile.parent().is_some_and(|body| pair.bodies[body].colliders().len() == 1))
+        {
             return None;
         }
         // A rolling ball's surface is at rest where it touches, so it is the centre's velocity that counts.

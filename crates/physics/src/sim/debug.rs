@@ -6,6 +6,7 @@ use orogen_scene::{Color, DebugLines, Scenes};
 use rapier3d::pipeline::{DebugColor, DebugRenderBackend, DebugRenderMode, DebugRenderObject, DebugRenderPipeline};
 use rapier3d::prelude::RigidBodySet;
 
+use super::Simulation;
 use crate::prelude::Physics;
 use crate::system;
 
@@ -36,12 +37,16 @@ pub(crate) fn draw(world: &mut World) {
         return;
     }
     let mut lines = std::mem::take(world.debug_lines());
-    if let Some(rapier) = system::simulation(world).map(|simulation| &simulation.rapier) {
-        let pen = &mut Pen { lines: &mut lines, bodies: &rapier.bodies };
-        let mut outliner =
-            DebugRenderPipeline::new(Default::default(), DebugRenderMode::COLLIDER_SHAPES | DebugRenderMode::JOINTS);
-        outliner.render_colliders(pen, &rapier.bodies, &rapier.colliders);
-        outliner.render_joints(pen, &rapier.bodies, &rapier.impulse_joints, &rapier.multibody_joints);
+    if let Some(Simulation { rapier, origin, .. }) = system::simulation(world) {
+        lines.relative_to(*origin, |lines| {
+            let pen = &mut Pen { lines, bodies: &rapier.bodies };
+            let mut outliner = DebugRenderPipeline::new(
+                Default::default(),
+                DebugRenderMode::COLLIDER_SHAPES | DebugRenderMode::JOINTS,
+            );
+            outliner.render_colliders(pen, &rapier.bodies, &rapier.colliders);
+            outliner.render_joints(pen, &rapier.bodies, &rapier.impulse_joints, &rapier.multibody_joints);
+        });
     }
     *world.debug_lines() = lines;
 }

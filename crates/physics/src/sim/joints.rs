@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use orogen_core::{Component, GameObject, World};
 use rapier3d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, Pose, RigidBodyBuilder, RigidBodyHandle,
 };
 
-use super::Simulation;
+use super::{Simulation, rounded_pose};
 use crate::fail;
 use crate::frame::Frame;
 use crate::prelude::*;
@@ -18,6 +18,8 @@ struct Link {
     handle: ImpulseJointHandle,
     /// The other body, then its own.
     bodies: [RigidBodyHandle; 2],
+    /// Where in the world its anchor was when it was made. A joint to the world stays there.
+    anchor: DVec3,
 }
 
 #[derive(Default)]
@@ -112,18 +114,22 @@ impl Simulation {
         let (settings, bodies) = wanted?;
         let geometry = |joint: &Joint| (joint.kind, joint.anchor, joint.axis, joint.angle);
         // A change to its motor must not make a joint's stretch under load permanent.
-        let frames =
-            match old.filter(|(_, link)| (geometry(&link.settings), link.bodies) == (geometry(&settings), bodies)) {
-                Some((theirs, _)) => [theirs.local_frame1, theirs.local_frame2],
-                None => {
-                    let frame = Frame::of(world, object);
-                    let turn = frame.rotation * Quat::from_rotation_arc(Vec3::X, settings.axis.normalize());
-                    let own = Pose::from_parts(frame.matrix.transform_point3(settings.anchor), turn);
-                    let other = own * Pose::from_rotation(Quat::from_rotation_x(-settings.angle.to_radians()));
-                    [(bodies[0], other), (bodies[1], own)]
-                        .map(|(body, at)| self.rapier.bodies[body].next_position().inv_mul(&at))
-                }
-            };
+        let kept = old.filter(|(_, link)| (geometry(&link.settings), link.bodies) == (geometry(&settings), bodies));
+        let (frames, anchor) = match kept {
+            Some((theirs, link)) => ([theirs.local_frame1, theirs.local_frame2], link.anchor),
+            None => {
+                let frame = Frame::of(world, object);
+                let anchor = frame.matrix.transform_point3(settings.anchor.as_dvec3());
+                let own = frame.rotation * Quat::from_rotation_arc(Vec3::X, settings.axis.normalize());
+                let other = own * Quat::from_rotation_x(-settings.angle.to_radians());
+                let frames = [(bodies[0], other), (bodies[1], own)].map(|(body, turn)| {
+                    let from = self.origin + self.bodies.get(body).map_or(DVec3::ZERO, |body| body.position);
+                    Pose::from_rotation(self.rapier.bodies[body].next_position().rotation)
+                        .inv_mul(&rounded_pose(anchor - from, turn))
+                });
+                (frames, anchor)
+            }
+        };
         let mut joint = GenericJoint::new(match settings.kind {
             JointKind::Fixed => JointAxesMask::LOCKED_FIXED_AXES,
             JointKind::Hinge => JointAxesMask::LOCKED_REVOLUTE_AXES,
@@ -143,7 +149,16 @@ impl Simulation {
                 self.wake(body);
             }
         }
-        Some(Link { settings, bodies, handle: self.rapier.insert_impulse_joint(bodies[0], bodies[1], joint) })
+        Some(Link { settings, bodies, anchor, handle: self.rapier.insert_impulse_joint(bodies[0], bodies[1], joint) })
+    }
+
+    /// Keeps the joints to the world where they are, after the origin has moved.
+    pub(super) fn shift_world_anchors(&mut self) {
+        for link in self.joints.links.values().flatten().filter(|link| Some(link.bodies[0]) == self.joints.ground) {
+            if let Some(joint) = self.rapier.impulse_joints.get_mut(link.handle, false) {
+                joint.data.local_frame1.translation = (link.anchor - self.origin).as_vec3();
+            }
+        }
     }
 
     /// Writes hinges' angles back, and breaks what bore too much in the step.

@@ -7,6 +7,7 @@ mod debug;
 mod hull;
 mod joints;
 mod motion;
+mod origin;
 mod shapes;
 mod step;
 mod sync;
@@ -19,22 +20,26 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 
+use glam::DVec3;
 use orogen_core::{Change, Cursor, GameObject, Layer, World};
 use orogen_scene::{MeshRenderer, ModelInstance};
 use orogen_terrain::Terrain;
-use rapier3d::prelude::{ColliderHandle, Group, InteractionGroups, InteractionTestMode, PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{
+    ColliderHandle, Group, InteractionGroups, InteractionTestMode, NarrowPhase, PhysicsWorld, RigidBodyHandle,
+};
 
 pub(crate) use bodies::{Body, Kind};
 pub(crate) use contacts::hooks_for;
 pub(crate) use debug::draw;
 pub(crate) use hull::Hull;
 pub(crate) use motion::{Path, PathTree, Track};
+pub(crate) use origin::rounded_pose;
 pub(crate) use shapes::capsule_size;
 pub(crate) use touches::{Impact, Source};
 pub(crate) use travel::take_travel;
 
 use crate::character::Character;
-use crate::land::Tiles;
+use crate::land::{GroundDispatcher, Land, Tiles};
 use crate::prelude::*;
 use crate::query::Fresh;
 use crate::{FASTEST, frame};
@@ -55,6 +60,10 @@ struct Entry {
 
 pub(crate) struct Simulation {
     pub rapier: PhysicsWorld,
+    /// Where rapier's origin is in the world.
+    pub origin: DVec3,
+    /// How often something has changed that any character may feel: a terrain or the settings.
+    pub upheavals: u64,
     pub settings: PhysicsSettings,
     pub bodies: Table<Body>,
     pub characters: BTreeMap<GameObject, Character>,
@@ -109,6 +118,7 @@ impl Simulation {
             TypeId::of::<ModelInstance>(),
         ];
         let mut rapier = PhysicsWorld::new();
+        rapier.narrow_phase = NarrowPhase::with_query_dispatcher(GroundDispatcher);
         rapier.integration_parameters.normalized_max_linear_velocity = FASTEST;
         // Merged contacts change from step to step, which keeps one crate in ten on a hill from ever resting.
         rapier.integration_parameters.contact_clustering = false;
@@ -116,6 +126,8 @@ impl Simulation {
         rapier.integration_parameters.max_ccd_substeps = 0;
         Self {
             rapier,
+            origin: DVec3::ZERO,
+            upheavals: 0,
             motion: Default::default(),
             resized: Vec::new(),
             thinnest: f32::MAX,
@@ -164,6 +176,11 @@ impl Simulation {
     /// The body of a collider, if that is a dynamic one.
     pub fn dynamic_body_of(&self, collider: ColliderHandle) -> Option<RigidBodyHandle> {
         self.rapier.colliders.get(collider)?.parent().filter(|&body| self.bodies[body].kind == Kind::Dynamic)
+    }
+
+    /// The active terrains, in simulation space.
+    pub fn lands<'w>(&self, world: &'w World) -> Vec<Land<'w>> {
+        Land::all(world, self.origin).collect()
     }
 
     pub fn dynamic_bodies(&self) -> usize {

@@ -3,17 +3,17 @@
 //! Rapier only knows where a collider is now. Continuous collision, triggers and characters also need to know where it
 //! came from, so every collider has a [`Track`] that holds its pose at the start and at the end of the step.
 
-use glam::Vec3;
+use glam::{DVec3, Quat, Vec3};
 use orogen_core::Time;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::parry::query::sweep_toi::Sweep;
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, InteractionGroups, Pose, RigidBodyHandle, Shape};
 
-use super::Simulation;
 use super::contacts::Corrections;
 use super::hull::Hull;
 use super::table::Table;
+use super::{Simulation, rounded_pose};
 
 /// Whether code has moved something so far that it counts as teleported: 100 m/s faster than `speed` would take it.
 pub(super) fn is_leap(distance: f32, speed: f32, time: &Time) -> bool {
@@ -92,6 +92,10 @@ impl Path {
 /// What physics knows of a collider's size and motion.
 pub(crate) struct Track {
     pub path: Path,
+    /// Where the path ends, before that is rounded.
+    pub position: DVec3,
+    /// The count of rapier's steps when the collider was last made or moved.
+    pub changed_in: u64,
     /// The distance from the path's centre to the nearest point of the surface. It is 0 for a mesh.
     pub thickness: f32,
     /// The collider's row of the layer matrix. Rapier's copy is empty for a trigger.
@@ -109,13 +113,28 @@ pub(crate) struct Track {
 }
 
 impl Track {
+    /// The pose at the end of the path, relative to a point.
+    #[inline]
+    pub fn pose_from(&self, origin: DVec3) -> Pose {
+        rounded_pose(self.position - origin, self.path.end.rotation)
+    }
+
+    pub(super) fn shift(&mut self, by: DVec3) {
+        let step = self.path.end.translation - self.path.start.translation;
+        self.position += by;
+        self.path.end.translation = self.position.as_vec3();
+        self.path.start.translation = self.path.end.translation - step;
+        (self.unpressed_at, self.corrections.looked_from) = (None, None);
+    }
+
     /// The height in metres of the highest edge that it slides over as if that were flush. It is about how far it sinks
     /// into a floor, which is more for a spinning ball, whose contact point rapier turns with it during the step.
     pub fn lip(&self) -> f32 {
         if self.is_spinning { (0.6 * self.thickness).min(0.02) } else { (0.25 * self.thickness).min(0.005) }
     }
 
-    fn new(shape: &dyn Shape, pose: Pose, groups: InteractionGroups) -> Self {
+    fn new(shape: &dyn Shape, position: DVec3, rotation: Quat, groups: InteractionGroups) -> Self {
+        let pose = rounded_pose(position, rotation);
         let bounds = shape.compute_local_aabb();
         let (center, thickness) = match shape.as_shape::<Hull>() {
             Some(hull) => hull.inner_sphere(),
@@ -126,6 +145,8 @@ impl Track {
         let path = Path { start: pose, end: pose, center, radius };
         Self {
             path,
+            position,
+            changed_in: 0,
             thickness,
             groups,
             has_moved: false,
@@ -143,14 +164,17 @@ pub(crate) struct Motion {
     pub tracks: Table<Track>,
     /// The colliders that were made or moved in this step. Some may have been removed since.
     pub moved: Vec<ColliderHandle>,
+    /// The count of rapier's steps now, and when any collider was last made, moved or removed.
+    pub now: u64,
+    pub changed_in: u64,
 }
 
 impl Motion {
     /// Records where a collider ends the step.
     #[inline]
-    pub fn move_to(&mut self, handle: ColliderHandle, pose: Pose) {
-        let track = &mut self.tracks[handle];
-        track.path.end = pose;
+    pub fn move_to(&mut self, handle: ColliderHandle, position: DVec3, rotation: Quat) {
+        let (track, pose) = (&mut self.tracks[handle], rounded_pose(position, rotation));
+        (track.path.end, track.position, track.changed_in, self.changed_in) = (pose, position, self.now, self.now);
         if track.is_ball {
             // Spinning changes nothing about the space that a ball takes up.
             track.path.start.rotation = pose.rotation;
@@ -203,21 +227,32 @@ impl Simulation {
         PathTree { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds), handles }
     }
 
-    /// Starts tracking a collider that is new, or that has a new shape.
+    /// Where a collider is now or, on a kinematic body, where the next step will take it. A static one is at `fixed`.
+    #[inline]
+    fn place_of(&self, collider: &Collider, fixed: DVec3) -> (DVec3, Quat) {
+        let Some((body, within)) = collider.parent().zip(collider.position_wrt_parent()) else {
+            return (fixed, collider.position().rotation);
+        };
+        let rotation = self.rapier.bodies[body].next_position().rotation;
+        (self.bodies[body].position + (rotation * within.translation).as_dvec3(), rotation * within.rotation)
+    }
+
+    /// Starts tracking a new collider.
     pub fn track(&mut self, handle: ColliderHandle, groups: InteractionGroups) {
         let collider = &self.rapier.colliders[handle];
-        let mut track = Track::new(collider.shape(), self.pose_of(collider), groups);
+        let (position, rotation) = self.place_of(collider, collider.translation().as_dvec3());
+        let mut track = Track::new(collider.shape(), position, rotation, groups);
         track.is_dynamic = self.dynamic_body_of(handle).is_some();
         if track.is_dynamic && !collider.is_sensor() {
             self.thinnest = self.thinnest.min(track.thickness);
         }
-        track.has_moved = self.motion.tracks.get(handle).is_some_and(|old| old.has_moved);
         self.motion.tracks.insert(handle, track);
     }
 
     /// Tells queries and the step's sweeps that a collider is no longer where rapier last had it.
     pub fn collider_moved(&mut self, handle: ColliderHandle) {
-        self.motion.move_to(handle, self.pose_of(&self.rapier.colliders[handle]));
+        let (position, rotation) = self.place_of(&self.rapier.colliders[handle], self.motion.tracks[handle].position);
+        self.motion.move_to(handle, position, rotation);
         self.fresh.add(handle);
     }
 
@@ -230,17 +265,21 @@ impl Simulation {
     }
 
     /// Puts a body somewhere without passing through anything on the way.
-    pub fn teleport(&mut self, body: RigidBodyHandle, pose: Pose) {
-        self.rapier.bodies[body].set_position(pose, true);
+    pub fn teleport(&mut self, body: RigidBodyHandle, position: DVec3, rotation: Quat) {
+        self.bodies[body].position = position;
+        self.rapier.bodies[body].set_position(rounded_pose(position, rotation), true);
         self.moved(body);
         self.rapier.bodies[body].colliders().iter().for_each(|&handle| self.motion.skip_path(handle));
     }
 
     /// Records where rapier's step has left the colliders of these bodies.
     pub(super) fn track_bodies(&mut self, bodies: &[RigidBodyHandle]) {
-        for body in bodies.iter().map(|&handle| &self.rapier.bodies[handle]).filter(|body| body.is_dynamic()) {
+        for &own in bodies {
+            let Some(body) = Some(&self.rapier.bodies[own]).filter(|body| body.is_dynamic()) else { continue };
+            self.bodies[own].follow_rapier(body);
             for &handle in body.colliders() {
-                self.motion.move_to(handle, *self.rapier.colliders[handle].position());
+                let (position, rotation) = self.place_of(&self.rapier.colliders[handle], DVec3::ZERO);
+                self.motion.move_to(handle, position, rotation);
                 let track = &mut self.motion.tracks[handle];
                 track.is_spinning =
                     track.is_ball && body.angvel().length() * self.rapier.integration_parameters.dt > 0.17;

@@ -6,7 +6,6 @@ use rapier3d::prelude::RigidBodyHandle;
 
 use super::Simulation;
 use super::contacts::ContactHooks;
-use crate::frame;
 
 impl Simulation {
     /// Expects to have caught up with the world.
@@ -20,6 +19,7 @@ impl Simulation {
             self.drift(world, delta);
             self.catch_up(world);
         }
+        self.follow_action(world);
         self.follow_terrain(world);
         self.wake_travellers();
         if !self.characters.is_empty() {
@@ -56,12 +56,20 @@ impl Simulation {
         }
     }
 
-    fn simulate(&mut self, world: &mut World) {
-        let delta = self.rapier.integration_parameters.dt;
+    /// Has rapier take in all changes and move on by some seconds.
+    pub(super) fn step_rapier(&mut self, delta: f32) {
+        let whole = std::mem::replace(&mut self.rapier.integration_parameters.dt, delta);
         let hooks = ContactHooks { bodies: &self.bodies, tracks: &self.motion.tracks, delta };
         self.rapier.step_with_events(&hooks, &self.touches.inbox);
-        (self.steps, self.idle_for, self.is_dirty) = (self.steps + 1, 0, false);
+        self.rapier.integration_parameters.dt = whole;
         self.fresh.clear();
+        self.read_events();
+    }
+
+    fn simulate(&mut self, world: &mut World) {
+        self.step_rapier(self.rapier.integration_parameters.dt);
+        (self.steps, self.idle_for, self.is_dirty) = (self.steps + 1, 0, false);
+        self.motion.now = self.steps;
         self.disturbed.clear();
         for handle in self.forced.drain(..) {
             if let Some(body) = self.rapier.bodies.get_mut(handle) {
@@ -70,7 +78,6 @@ impl Simulation {
                 body.set_soft_ccd_prediction(0.0);
             }
         }
-        self.read_events();
         self.restart_broken_bodies(world);
 
         let [mut before, mut now] = std::mem::take(&mut self.awake);
@@ -114,8 +121,7 @@ impl Simulation {
         let body = &mut self.bodies[handle];
         body.written_in = self.steps;
         if body.kind == super::Kind::Dynamic {
-            body.placed =
-                frame::place(world, body.object, self.rapier.bodies[handle].position()).unwrap_or(body.placed);
+            self.write_pose(world, handle);
             self.write_velocity(world, handle);
         }
     }

@@ -4,7 +4,7 @@ use orogen_core::{Change, Changed, Component, GameObject, World};
 use orogen_terrain::Terrain;
 
 use super::{Entry, Kind, Simulation};
-use crate::frame::{self, lineage};
+use crate::frame::lineage;
 use crate::prelude::*;
 
 impl Simulation {
@@ -101,6 +101,7 @@ impl Simulation {
             return crate::fail(world, PhysicsSettings::holder(world).unwrap_or_default(), "physics", &message);
         }
         let old = std::mem::replace(&mut self.settings, settings);
+        self.upheavals += u64::from(old != self.settings);
         if old.gravity != self.settings.gravity {
             self.rapier.gravity = self.settings.gravity;
             let dynamic = self.rapier.bodies.iter().filter(|(_, body)| body.is_dynamic()).map(|(handle, _)| handle);
@@ -127,10 +128,9 @@ impl Simulation {
         // A dynamic body goes its own way wherever its parent went. The others go along.
         nested.sort_by_cached_key(|&handle| lineage(world, self.bodies[handle].object).count());
         for handle in nested {
-            let body = &mut self.bodies[handle];
+            let body = &self.bodies[handle];
             if body.kind == Kind::Dynamic {
-                body.placed =
-                    frame::place(world, body.object, self.rapier.bodies[handle].position()).unwrap_or(body.placed);
+                self.write_pose(world, handle);
             } else {
                 self.stale.push(body.object);
             }

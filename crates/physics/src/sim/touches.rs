@@ -181,7 +181,7 @@ impl Simulation {
                 touches.end([a, b]);
                 continue;
             }
-            touches.begin([a, b], impact);
+            touches.begin([a, b], Impact { point: (self.origin + impact.point.as_dvec3()).as_vec3(), ..impact });
             for handle in handles {
                 if let Some(body) = self.rapier.colliders.get(handle).and_then(|part| part.parent()) {
                     self.bodies[body].lag = Vec3::ZERO;

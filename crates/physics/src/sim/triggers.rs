@@ -75,6 +75,14 @@ impl Triggers {
 }
 
 impl Simulation {
+    /// Builds the tree anew, after the origin has moved.
+    pub(super) fn shift_triggers(&mut self) {
+        self.triggers.tree = Bvh::new();
+        for (handle, _) in self.rapier.colliders.iter().filter(|(_, collider)| collider.is_sensor()) {
+            self.triggers.tree.insert(self.swept_bounds(handle), handle.into_raw_parts().0);
+        }
+    }
+
     /// Reports what has entered and left triggers. Expects the step's paths to be final.
     pub(super) fn update_triggers(&mut self, world: &World) {
         let moved = self.moved_colliders().filter(|(_, collider, _)| collider.is_sensor());
@@ -86,7 +94,7 @@ impl Simulation {
             return;
         }
         let carries_trigger = moved.iter().any(|&(handle, _)| self.rapier.colliders[handle].parent().is_some());
-        let lands: Vec<_> = if carries_trigger { Land::all(world).collect() } else { Vec::new() };
+        let lands: Vec<_> = if carries_trigger { self.lands(world) } else { Vec::new() };
 
         let mut found = Vec::new();
         for (trigger, other) in self.trigger_pairs(!lands.is_empty()) {
@@ -192,8 +200,12 @@ impl Simulation {
         let (bounds, mut met) = (shape.compute_aabb(&end), BTreeMap::new());
         let Some(around) = Reach::around(bounds.center(), bounds.half_extents()) else { return };
         self.visit_pieces(world, lands, trigger, None, &around, &mut |piece: Piece| {
-            let overlaps =
-                intersect(&end.append_translation(-around.origin), shape, &piece.pose, piece.shape.as_shape());
+            let overlaps = intersect(
+                &self.motion.tracks[trigger].pose_from(around.origin),
+                shape,
+                &piece.pose,
+                piece.shape.as_shape(),
+            );
             met.extend(overlaps.then_some((piece.source, true)));
             !overlaps
         });

@@ -280,3 +280,30 @@ fn riding_and_jumping_in_a_cart_doesnt_slow_it() {
     at(position(&world, cart), [10.0, -0.1, 0.0], 0.05);
     at(position(&world, hero), [10.0, 0.0, 0.0], 0.25);
 }
+
+#[test]
+fn one_that_has_stood_for_long_still_feels_every_change() {
+    type Change = fn(&mut World, GameObject, GameObject);
+    let cases: [(Change, [f32; 3]); 8] = [
+        (|world, _, slab| world.destroy(slab), [0.0, 0.0, 0.0]),
+        (|world, _, slab| put(world, slab, [0.0, 1.5, 0.0]), [0.0, 2.0, 0.0]),
+        (|world, _, slab| put(world, slab, [40.0, 0.5, 0.0]), [0.0, 0.0, 0.0]),
+        (|world, _, slab| world.get_mut::<Collider>(slab).unwrap().trigger = true, [0.0, 0.0, 0.0]),
+        (|world, _, _| _ = block(world, [0.7, 2.0, 0.0], [1.0, 2.0, 1.0]), [-0.15, 1.0, 0.0]),
+        (|world, hero, _| put(world, hero, [9.0, 1.0, 0.0]), [9.0, 0.0, 0.0]),
+        (|world, _, _| world.physics_settings_mut().gravity.y = 2.0, [0.0, 2.0, 0.0]),
+        (
+            |world, _, _| world.find("terrain").into_iter().for_each(|ground| put(world, ground, Vec3::Y * 3.0)),
+            [0.0, 3.0, 0.0],
+        ),
+    ];
+    for (change, expected) in cases {
+        let mut world = world();
+        land(&mut world, 33, 1.0, |_, _| 0.0);
+        let (slab, hero) = (block(&mut world, [0.0, 0.5, 0.0], [4.0, 1.0, 4.0]), character(&mut world, Vec3::Y));
+        run(&mut world, 90);
+        change(&mut world, hero, slab);
+        run(&mut world, 60);
+        at(position(&world, hero), expected, 0.02);
+    }
+}

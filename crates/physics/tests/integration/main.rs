@@ -6,6 +6,7 @@ mod callbacks;
 mod cameras;
 mod characters;
 mod continuous;
+mod far;
 mod interpolation;
 mod joints;
 mod objects;

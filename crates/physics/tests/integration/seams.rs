@@ -19,18 +19,15 @@ fn slide(build: impl Fn(&mut World), shape: &Collider, rest: f32, speed: f32) ->
 
 #[test]
 fn boxes_balls_and_hulls_cross_the_seams_of_tiles_as_if_there_were_none() {
+    // Each floor is built of a number of tiles, and is compared with the same made of one.
     let row = |tile: Collider, parent: Option<RigidBody>| {
-        move |world: &mut World| {
+        move |world: &mut World, count: u8| {
             let mut root = world.spawn("");
             parent.inspect(|&body| root.add(body));
-            let root = root.id();
-            for index in 0..40u8 {
-                world
-                    .spawn("")
-                    .child_of(root)
-                    .at([2.0 * f32::from(index), -0.5, 0.0])
-                    .scaled([2.0, 1.0, 8.0])
-                    .with(tile.clone());
+            let (root, width) = (root.id(), 80.0 / f32::from(count));
+            for index in 0..count {
+                let middle = (f32::from(index) + 0.5) * width - 1.0;
+                world.spawn("").child_of(root).at([middle, -0.5, 0.0]).scaled([width, 1.0, 8.0]).with(tile.clone());
             }
         }
     };
@@ -51,9 +48,9 @@ fn boxes_balls_and_hulls_cross_the_seams_of_tiles_as_if_there_were_none() {
         (Collider::cuboid([0.2, 0.06, 0.2]), 0.03),
     ];
     for ((shape, rest), speed) in sliders.iter().flat_map(|slider| [3.0, 8.0, 30.0].map(|speed| (slider, speed))) {
-        let (expected, top) = slide(|world| _ = FLOORS[0](world), shape, *rest, speed);
         for (name, floor) in &floors {
-            let (found, highest) = slide(floor, shape, *rest, speed);
+            let [(expected, top), (found, highest)] =
+                [1, 40].map(|count| slide(|world| floor(world, count), shape, *rest, speed));
             let about =
                 format!("{:?} {rest} at {speed} m/s on {name}: {found} for {expected}, up to {highest}", shape.shape);
             assert!(
