@@ -112,7 +112,7 @@ impl Rigs {
     pub fn catch_up(&mut self, world: &mut World) -> bool {
         let (mut changes, mut any) = (std::mem::take(&mut self.changes), false);
         world.read_changes(&self.cursor, &mut changes);
-        for Change { slot, object, what } in changes.drain(..) {
+        for Change { slot, object, what, .. } in changes.drain(..) {
             if what.any(Changed::DESTROYED) {
                 self.faults.remove(&slot);
                 self.remove(slot).inspect(|rig| release(world, Some(&rig.objects), None));

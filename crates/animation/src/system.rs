@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::hash::Hasher;
 
 use glam::Affine3A;
-use orogen_core::{Error, GameObject, Result, World, profile};
+use orogen_core::{Error, GameObject, Result, Stage, World, profile};
 use orogen_scene::{ModelObjects, Models};
 use rayon::prelude::*;
 
@@ -18,9 +18,8 @@ use crate::skeleton::Skeleton;
 /// Lets scene files hold an `animator`, and has the world's frames run them. A `Game` does this.
 pub fn register(world: &mut World) {
     world.register::<Animator>("animator");
-    if world.global::<Slot>().is_none() {
-        world.global_mut::<Slot>();
-        world.after_update(|world| run(world, Some(world.time.delta())));
+    world.add_system(Stage::Sync, "animation", Animation::update_poses);
+    if world.add_system(Stage::Animation, "animation", |world| run(world, Some(world.time.delta()))) {
         world.also_hash(hash);
     }
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use orogen_animation::prelude::Animation;
-use orogen_core::{Error, Result, Time, World, tell};
-use orogen_hud::prelude::Hud;
+use orogen_core::{Error, Result, Time, World, tell_error, tell_warning};
 use orogen_render::{Gpu, Picture, Renderer};
 use orogen_scene::Scenes;
 
@@ -140,7 +139,7 @@ impl Game {
         self.world.debug_lines().clear();
         orogen_render::fix_anchor(&mut self.world);
         self.world.step(delta);
-        self.report()
+        self.take_problems()
     }
 
     /// Runs `frames` frames, or fewer if the game quits. Every `start` runs even for none.
@@ -160,11 +159,12 @@ impl Game {
     /// Brings models, their poses and the HUD up to date with no time passing and no `start` called, which is when an
     /// animator's names are checked. Then prints the warnings so far, and returns the failures.
     pub fn report(&mut self) -> Result {
-        self.world.update_poses();
-        #[cfg(feature = "audio")]
-        orogen_audio::prelude::Audio::update_sounds(&mut self.world);
-        self.world.update_hud();
-        self.world.take_warnings().into_iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+        self.world.sync();
+        self.take_problems()
+    }
+
+    fn take_problems(&mut self) -> Result {
+        self.world.take_warnings().into_iter().for_each(|warning| tell_warning(warning));
         self.world.take_failures()
     }
 
@@ -267,7 +267,7 @@ impl Drop for Game {
             }
             self.world.clear();
             if let Err(error) = self.report() {
-                tell(format_args!("error: {error}"));
+                tell_error(error);
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::clip::AudioClip;
 use crate::output::{MOST_VOICES, Recorder};
 use crate::sounds::{Playing, SoundId, Sounds};
 use crate::source::{AudioSource, Music, check_factor, check_seconds};
-use crate::system::{State, about, catch_up, state, with_state};
+use crate::system::{State, about, catch_up, state};
 
 /// Something that may be playing. A [`SoundId`] and a [`GameObject`] each convert to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,7 +129,7 @@ fn attempt<R: Default>(
     name: &str,
     work: impl FnOnce(&mut State, &mut World) -> Result<R, String>,
 ) -> R {
-    with_state(world, work).unwrap_or_else(|message| {
+    world.with_global(work).unwrap_or_else(|message| {
         world.fail(Error::new(format!("{name}: {message}")));
         R::default()
     })
@@ -192,7 +192,7 @@ fn playing(world: &World, sound: Sound) -> Option<&Playing> {
 }
 
 fn set_bus(world: &mut World, bus: &str, change: impl FnOnce(&mut BusSetting)) -> Result {
-    with_state(world, |state, world| state.look_for_bus(world, bus));
+    world.with_global(|state: &mut State, world| state.look_for_bus(world, bus));
     let (mut setting, mut settings) = (world.bus_setting(bus)?, world.bus_settings());
     change(&mut setting);
     settings.insert(bus.to_owned(), setting);
@@ -214,7 +214,7 @@ impl Audio for World {
     }
 
     fn play_source(&mut self, object: GameObject) -> SoundId {
-        with_state(self, |state, world| {
+        self.with_global(|state: &mut State, world| {
             notice(state, world, object);
             let object = world.object(object).filter(|it| it.is_active() && world.exists(it.id()))?;
             let source = object.get::<AudioSource>().ok_or_else(|| "it has none for `play_source` to play".to_owned());
@@ -275,7 +275,8 @@ impl Audio for World {
     }
 
     fn define_bus(&mut self, name: &str, bus: AudioBus) -> Result {
-        with_state(self, |state, _| state.sounds.buses.define(&[(name.to_owned(), bus)].into())).map_err(Error::new)
+        self.with_global(|state: &mut State, _| state.sounds.buses.define(&[(name.to_owned(), bus)].into()))
+            .map_err(Error::new)
     }
 
     fn bus_setting(&self, bus: &str) -> Result<BusSetting> {
@@ -300,7 +301,7 @@ impl Audio for World {
             check_factor("volume", setting.volume)
                 .map_err(|message| Error::new(format!("bus `{name:.80}`: {message}")))?;
         }
-        with_state(self, |state, _| {
+        self.with_global(|state: &mut State, _| {
             state.sounds.buses.settings = settings;
             state.sounds.buses.resolve().map_err(Error::new)
         })
@@ -318,7 +319,7 @@ impl Audio for World {
 
     fn record_sound(&mut self, rate: u32) -> Result {
         let recorder = Recorder::new(rate).map_err(Error::new)?;
-        with_state(self, |state, _| state.recorder = Some(Mutex::new(recorder)));
+        self.with_global(|state: &mut State, _| state.recorder = Some(Mutex::new(recorder)));
         Ok(())
     }
 

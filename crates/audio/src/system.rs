@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::{Mutex, PoisonError};
 
-use orogen_core::{Change, Changed, Component, Cursor, Error, GameObject, ObjectRef, Problem, World, profile};
+use orogen_core::{Change, Changed, Component, Cursor, Error, GameObject, ObjectRef, Problem, Stage, World, profile};
 
 use crate::buses::AudioMixer;
 use crate::ear::AudioListener;
@@ -19,17 +19,13 @@ pub fn register(world: &mut World) {
     world.register::<AudioListener>("audio_listener");
     world.register::<AudioMixer>("audio_mixer");
     world.register::<Music>("music");
-    if world.global::<Slot>().is_none() {
-        world.global_mut::<Slot>();
-        world.before_frame(begin_frame);
+    world.add_system(Stage::Sync, "sound", crate::prelude::Audio::update_sounds);
+    if world.add_system(Stage::FrameStart, "sound", begin_frame) {
         world.also_hash(hash);
     }
 }
 
-/// Empty until the world has something to do with sound, so that one with nothing pays nothing.
-#[derive(Default)]
-struct Slot(Option<Box<State>>);
-
+/// A global, which is made only once the world has something to do with sound.
 #[derive(Default)]
 pub(crate) struct State {
     pub sounds: Sounds,
@@ -52,15 +48,7 @@ struct Source {
 }
 
 pub(crate) fn state(world: &World) -> Option<&State> {
-    world.global::<Slot>()?.0.as_deref()
-}
-
-/// Lends the state out beside the world. No behaviour may run meanwhile, as it would not find it.
-pub(crate) fn with_state<R>(world: &mut World, work: impl FnOnce(&mut State, &mut World) -> R) -> R {
-    let mut state = world.global_mut::<Slot>().0.take().unwrap_or_default();
-    let result = work(&mut state, world);
-    world.global_mut::<Slot>().0 = Some(state);
-    result
+    world.global()
 }
 
 pub(crate) fn about(object: ObjectRef, component: &str, message: String) -> Error {
@@ -77,7 +65,7 @@ fn begin_frame(world: &mut World) {
     let _span = profile::span("sound");
     catch_up(world);
     if state(world).is_some() {
-        with_state(world, |state, world| {
+        world.with_global(|state: &mut State, world| {
             if let Some(recorder) = &mut state.recorder {
                 recorder.get_mut().unwrap_or_else(PoisonError::into_inner).record(world, &state.sounds);
             }
@@ -95,7 +83,7 @@ pub(crate) fn catch_up(world: &mut World) {
     if !has_components && state(world).is_none() {
         return;
     }
-    with_state(world, |state, world| {
+    world.with_global(|state: &mut State, world| {
         if has_components && state.cursor.is_none() {
             let types = [TypeId::of::<AudioSource>(), TypeId::of::<Music>(), TypeId::of::<AudioMixer>()];
             state.cursor = Some(world.watch(Some(&types)));

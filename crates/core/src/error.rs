@@ -73,7 +73,7 @@ impl Error {
 
     /// Prints each problem, and gives the status of a program that got bad input.
     pub fn exit(&self) -> std::process::ExitCode {
-        self.0.iter().for_each(|problem| crate::tell(format_args!("error: {problem}")));
+        self.0.iter().for_each(|problem| crate::tell_error(problem));
         std::process::ExitCode::FAILURE
     }
 

@@ -102,6 +102,8 @@ struct Node {
     previous: u32,
     next: u32,
     children: Siblings,
+    /// Increases from each sibling to the next, unless [`Hierarchy::are_ranks_stale`].
+    rank: u32,
     /// The stored world pose is out of date. If so, so is every descendant's.
     stale: bool,
     /// The slot is in `moved`.
@@ -117,6 +119,8 @@ pub(crate) struct Hierarchy {
     roots: Siblings,
     moved: Vec<u32>,
     chain: Vec<u32>,
+    /// A slot has been put elsewhere than after its last sibling.
+    are_ranks_stale: bool,
     /// World poses recomputed so far.
     pub updates: u64,
 }
@@ -132,8 +136,15 @@ impl Hierarchy {
     pub fn reset(&mut self, slot: u32) {
         let index = slot as usize;
         let listed = self.nodes.get(index).is_some_and(|node| node.listed);
-        let node =
-            Node { parent: NONE, previous: NONE, next: NONE, children: Siblings::default(), stale: false, listed };
+        let node = Node {
+            parent: NONE,
+            previous: NONE,
+            next: NONE,
+            children: Siblings::default(),
+            rank: 0,
+            stale: false,
+            listed,
+        };
         if index == self.nodes.len() {
             self.nodes.push(node);
             self.locals.push(PreciseTransform::IDENTITY);
@@ -179,6 +190,20 @@ impl Hierarchy {
         None
     }
 
+    /// Sorts items into the order of a parents-first walk, without walking.
+    pub fn sort<T>(&mut self, items: &mut [T], slot_of: impl Fn(&T) -> u32) {
+        if std::mem::take(&mut self.are_ranks_stale) {
+            let all: Vec<_> = self.children(None).flat_map(|root| self.subtree(root)).collect();
+            all.into_iter().zip(0..).for_each(|(slot, rank)| self.nodes[slot as usize].rank = rank);
+        }
+        items.sort_by_cached_key(|item| {
+            let upwards = std::iter::successors(Some(slot_of(item)), |&slot| self.parent(slot));
+            let mut ranks: Vec<_> = upwards.map(|slot| self.nodes[slot as usize].rank).collect();
+            ranks.reverse();
+            ranks
+        });
+    }
+
     /// Whether `slot` is `root` or lies below it.
     pub fn is_within(&self, slot: u32, root: u32) -> bool {
         // The way up from `slot` to `root` is no longer than the subtree is large. Stopping there
@@ -219,6 +244,7 @@ impl Hierarchy {
 
     /// Its neighbours are given theirs too, and then it is [invalidated](Self::invalidate).
     pub fn set_place(&mut self, slot: u32, place: Place) {
+        self.are_ranks_stale = true;
         if place.parent != NONE {
             self.poses.resize(self.poses.len().max(slot as usize + 1), Pose::IDENTITY);
         }
@@ -243,8 +269,10 @@ impl Hierarchy {
             Some(previous) => self.nodes[previous as usize].next = slot,
             None => self.siblings_under(parent).first = slot,
         }
+        let rank = some(previous).map_or(0, |previous| self.nodes[previous as usize].rank.wrapping_add(1));
+        self.are_ranks_stale |= rank == 0 && previous != NONE;
         let node = &mut self.nodes[slot as usize];
-        (node.parent, node.previous, node.next) = (parent, previous, NONE);
+        (node.parent, node.previous, node.next, node.rank) = (parent, previous, NONE, rank);
     }
 
     fn unlink(&mut self, slot: u32) {

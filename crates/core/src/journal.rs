@@ -4,8 +4,9 @@ use std::any::TypeId;
 use std::ops::BitOr;
 use std::sync::{Arc, Weak};
 
-use crate::GameObject;
+use crate::index::Indexes;
 use crate::objects::Objects;
+use crate::{Component, GameObject};
 
 /// The kinds of change to an object. Combine them with `|`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,55 +55,83 @@ pub struct Change {
     pub object: Option<GameObject>,
     /// What changed. A slot that was reused has both `DESTROYED` and `SPAWNED`.
     pub what: Changed,
+    /// A bit for each of the reader's watched components that changed. The last bit stands for all from there on.
+    components: u8,
+}
+
+/// A reader's entry for one slot.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    what: Changed,
+    components: u8,
+}
+
+/// The bit that stands for a component among those that a reader watches. It is 0 if that isn't one of them.
+#[inline]
+fn component_bit(watched: Option<&[TypeId]>, component: TypeId) -> u8 {
+    let Some(watched) = watched else { return 1 };
+    watched.iter().position(|known| *known == component).map_or(0, |place| 1 << place.min(7))
 }
 
 /// One reader's place in the journal, from [`World::watch`](crate::World::watch). Dropping it
 /// ends the recording for that reader.
 #[derive(Debug)]
-pub struct Cursor(Arc<()>);
+pub struct Cursor(Arc<Option<Vec<TypeId>>>);
+
+impl Cursor {
+    /// Whether a `T` of the change's object may have been added, removed or borrowed mutably. The answer is exact for
+    /// the first seven components that the reader lists, and true for all that it watches in a new object.
+    #[inline]
+    pub fn has_changed<T: Component>(&self, change: &Change) -> bool {
+        let bit = component_bit(self.0.as_deref(), TypeId::of::<T>());
+        bit != 0 && (change.components & bit != 0 || change.what.any(Changed::SPAWNED))
+    }
+}
 
 /// Each reader has its own set of changed slots. One that reads rarely, or never, therefore holds
 /// nothing up and needs no more memory than one entry an object.
 struct Reader {
-    cursor: Weak<()>,
+    cursor: Weak<Option<Vec<TypeId>>>,
     components: Option<Vec<TypeId>>,
     ignores_moves: bool,
-    changes: Vec<Changed>,
+    changes: Vec<Entry>,
     slots: Vec<u32>,
     /// It is making changes to components itself.
     is_writing: bool,
 }
 
 impl Reader {
+    /// The bit to record for a change to a component, or 0 if the reader needn't hear of it.
     #[inline]
-    fn watches(&self, component: TypeId) -> bool {
-        !self.is_writing && self.components.as_ref().is_none_or(|watched| watched.contains(&component))
+    fn bit_of(&self, component: TypeId) -> u8 {
+        if self.is_writing { 0 } else { component_bit(self.components.as_deref(), component) }
     }
 
     #[inline]
-    fn record(&mut self, slot: u32, what: Changed) {
+    fn record(&mut self, slot: u32, what: Changed, components: u8) {
         if self.ignores_moves && what == Changed::TRANSFORM {
             return;
         }
         if self.changes.len() <= slot as usize {
-            self.changes.resize(slot as usize + 1, Changed::default());
+            self.changes.resize(slot as usize + 1, Entry::default());
         }
         let entry = &mut self.changes[slot as usize];
-        if *entry == Changed::default() {
+        if entry.what == Changed::default() {
             self.slots.push(slot);
         }
-        *entry = *entry | what;
+        *entry = Entry { what: entry.what | what, components: entry.components | components };
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Journal {
     readers: Vec<Reader>,
+    pub indexes: Indexes,
 }
 
 impl Journal {
     pub fn watch(&mut self, components: Option<&[TypeId]>, existing: impl Iterator<Item = u32>) -> Cursor {
-        let cursor = Cursor(Arc::new(()));
+        let cursor = Cursor(Arc::new(components.map(<[TypeId]>::to_vec)));
         let mut reader = Reader {
             cursor: Arc::downgrade(&cursor.0),
             components: components.map(<[TypeId]>::to_vec),
@@ -111,7 +140,7 @@ impl Journal {
             slots: Vec::new(),
             is_writing: false,
         };
-        existing.for_each(|slot| reader.record(slot, Changed::SPAWNED));
+        existing.for_each(|slot| reader.record(slot, Changed::SPAWNED, 0));
         self.readers.push(reader);
         cursor
     }
@@ -119,25 +148,29 @@ impl Journal {
     #[inline]
     pub fn record(&mut self, slot: u32, what: Changed) {
         for reader in &mut self.readers {
-            reader.record(slot, what);
+            reader.record(slot, what, 0);
         }
     }
 
     #[inline]
     pub fn record_component(&mut self, slot: u32, component: TypeId) {
+        self.indexes.note(component, slot);
         for reader in &mut self.readers {
-            if reader.watches(component) {
-                reader.record(slot, Changed::COMPONENT);
+            let bit = reader.bit_of(component);
+            if bit != 0 {
+                reader.record(slot, Changed::COMPONENT, bit);
             }
         }
     }
 
     /// For many slots at once: a change to `component` in each, and a move in those that say so.
     pub fn record_crowd(&mut self, component: TypeId, slots: impl Iterator<Item = (u32, bool)> + Clone) {
+        self.indexes.forget(component);
         for reader in &mut self.readers {
-            let in_all = if reader.watches(component) { Changed::COMPONENT } else { Changed::default() };
+            let bit = reader.bit_of(component);
+            let in_all = if bit != 0 { Changed::COMPONENT } else { Changed::default() };
             for (slot, moved) in slots.clone().filter(|&(_, moved)| moved || in_all != Changed::default()) {
-                reader.record(slot, if moved { in_all | Changed::TRANSFORM } else { in_all });
+                reader.record(slot, if moved { in_all | Changed::TRANSFORM } else { in_all }, bit);
             }
         }
     }
@@ -166,9 +199,9 @@ impl Journal {
         let Some(index) = self.position(cursor) else { return };
         let Reader { slots, changes, .. } = &mut self.readers[index];
         for slot in slots.drain(..) {
-            let what = std::mem::take(&mut changes[slot as usize]);
+            let Entry { what, components } = std::mem::take(&mut changes[slot as usize]);
             if what != Changed::TRANSFORM || !take_move(slot as usize) {
-                into.push(Change { slot: slot as usize, object: objects.at(slot), what });
+                into.push(Change { slot: slot as usize, object: objects.at(slot), what, components });
             }
         }
     }

@@ -11,6 +11,7 @@ mod component;
 mod error;
 pub mod files;
 mod hierarchy;
+mod index;
 mod input;
 mod journal;
 pub mod json;
@@ -26,6 +27,7 @@ mod time;
 mod transform;
 mod world;
 
+pub use self::log::{capture_told, tell, tell_error, tell_warning};
 pub use asset::{
     AnyHandle, Asset, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin, Reader,
     WeakHandle,
@@ -34,16 +36,16 @@ pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
+pub use index::Keyed;
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
     PadButton, PadEvent,
 };
 pub use journal::{Change, Changed, Cursor};
 pub use layer::{Layer, LayerMask, Layers};
-pub use log::{capture_told, tell};
 pub use objects::GameObject;
 pub use registry::{ComponentType, Registry, Section};
 pub use saves::{Saves, SlotTexts};
 pub use time::Time;
 pub use transform::{PreciseTransform, Transform, euler_degrees, look_rotation, to_euler_degrees};
-pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, World};
+pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, Stage, World};

@@ -1,23 +1,76 @@
-//! Lines for the user: warnings, notes, and what scripts print.
+//! Lines for the user: notes, warnings, errors, and what scripts print.
+//!
+//! They go through the [`log`] crate with the target `orogen`. If the program has set no logger by the time of the first
+//! line, the engine sets one that prints its lines on standard error.
 
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::Once;
+
+use log::{Level, LevelFilter, Log, Metadata, Record};
+
+const TARGET: &str = "orogen";
 
 thread_local! {
     static CAPTURED: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
 }
 
-/// Prints a line on standard error. Unlike `eprintln!`, it doesn't panic if nobody is listening.
-pub fn tell(message: impl Display) {
-    let line = message.to_string();
-    CAPTURED.with_borrow_mut(|captured| match captured {
-        Some(lines) => lines.push(line),
-        None => drop(writeln!(std::io::stderr(), "{line}")),
-    });
+fn prefix(level: Level) -> &'static str {
+    match level {
+        Level::Error => "error: ",
+        Level::Warn => "warning: ",
+        _ => "",
+    }
 }
 
-/// Runs `work`, and returns the lines that it would have printed from this thread with [`tell`].
+struct StandardError;
+
+impl Log for StandardError {
+    fn enabled(&self, metadata: &Metadata) -> bool {
+        metadata.target() == TARGET
+    }
+
+    /// Unlike `eprintln!`, this doesn't panic if nobody is listening.
+    fn log(&self, record: &Record) {
+        if self.enabled(record.metadata()) {
+            writeln!(std::io::stderr(), "{}{}", prefix(record.level()), record.args()).ok();
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+fn emit(level: Level, message: impl Display) {
+    static DEFAULT_LOGGER: Once = Once::new();
+
+    let message = message.to_string();
+    if CAPTURED
+        .with_borrow_mut(|lines| lines.as_mut().map(|lines| lines.push([prefix(level), &message].concat())))
+        .is_none()
+    {
+        DEFAULT_LOGGER
+            .call_once(|| _ = log::set_logger(&StandardError).map(|()| log::set_max_level(LevelFilter::Info)));
+        log::log!(target: TARGET, level, "{message}");
+    }
+}
+
+/// Logs a note.
+pub fn tell(message: impl Display) {
+    emit(Level::Info, message);
+}
+
+/// Logs a warning.
+pub fn tell_warning(message: impl Display) {
+    emit(Level::Warn, message);
+}
+
+/// Logs an error.
+pub fn tell_error(message: impl Display) {
+    emit(Level::Error, message);
+}
+
+/// Runs `work`, and returns the lines that it would have logged from this thread, as they are printed.
 pub fn capture_told<R>(work: impl FnOnce() -> R) -> (R, Vec<String>) {
     let outer = CAPTURED.replace(Some(Vec::new()));
     let result = work();

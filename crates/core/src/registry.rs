@@ -58,6 +58,11 @@ impl ComponentType {
             .any(|column| column.type_id == self.type_id && column.rows.of(object.id()).is_some())
     }
 
+    /// The Rust type.
+    pub fn rust_type(&self) -> TypeId {
+        self.type_id
+    }
+
     /// Attaches the component that `node` describes, or reports why not to the node's document.
     pub fn read(&self, node: &Node, object: &mut Object) {
         (self.read)(&self.shape, node, object);

@@ -53,6 +53,6 @@ pub fn edit(path: impl AsRef<std::path::Path>, setup: Setup) -> orogen::Result {
 
 /// Puts what went wrong in the console.
 fn report<T>(outcome: orogen::Result<T>) -> Option<T> {
-    let tell = |error: &orogen::Error| error.problems().iter().for_each(|it| orogen::tell(format_args!("error: {it}")));
+    let tell = |error: &orogen::Error| error.problems().iter().for_each(|it| orogen::tell_error(it));
     outcome.inspect_err(tell).ok()
 }

@@ -66,7 +66,7 @@ impl Recovery {
             |name: &str| fs::rename(self.folder.join(name), aside.join(name.replace("autosave.json", "scene.json")));
         if fs::create_dir_all(&aside).and_then(|()| moved(AUTOSAVE)).is_ok() {
             drop(moved("autosave.assets"));
-            orogen::tell(format_args!("warning: the autosave could not be loaded; it is kept in {}", aside.display()));
+            orogen::tell_warning(format_args!("the autosave could not be loaded; it is kept in {}", aside.display()));
         }
     }
 

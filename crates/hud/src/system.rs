@@ -17,9 +17,8 @@ use crate::typesetter::Typesetter;
 pub fn register(world: &mut World) {
     Parts::register(world);
     world.register_section::<Font>("fonts");
-    if world.global::<Slot>().is_none() {
-        world.global_mut::<Slot>();
-        world.before_frame(take_input);
+    world.add_system(orogen_core::Stage::Sync, "HUD", Hud::update_hud);
+    if world.add_system(orogen_core::Stage::FrameStart, "HUD", take_input) {
         world.also_hash(hash);
     }
 }

@@ -1,12 +1,12 @@
 //! Pushing bodies, and asking how they are.
 
 use glam::Vec3;
-use orogen_core::{Error, GameObject, World};
+use orogen_core::{Error, GameObject, Stage, World};
 use rapier3d::dynamics;
 
 use crate::prelude::{Footing, PhysicsSettings};
 use crate::sim::{self, Simulation};
-use crate::system::{self, Slot};
+use crate::system;
 
 /// What a [`World`] can do with its bodies.
 ///
@@ -101,6 +101,9 @@ fn push(
     });
 }
 
+/// The name of the system that draws colliders.
+const OUTLINES: &str = "collider outlines";
+
 impl Physics for World {
     fn add_force(&mut self, object: GameObject, force: Vec3) {
         push(self, object, [force, Vec3::ZERO], true, |body, force, _| body.add_force(force, true));
@@ -154,13 +157,15 @@ impl Physics for World {
     }
 
     fn shows_colliders(&self) -> bool {
-        self.global::<Slot>().is_some_and(|slot| slot.shows_colliders == Some(true))
+        self.systems(Stage::Animation).any(|name| name == OUTLINES)
     }
 
     fn show_colliders(&mut self, show: bool) {
-        if self.global_mut::<Slot>().shows_colliders.replace(show).is_none() {
-            self.after_update(sim::draw);
-        }
+        _ = if show {
+            self.add_system(Stage::Animation, OUTLINES, sim::draw)
+        } else {
+            self.remove_system(Stage::Animation, OUTLINES)
+        };
     }
 
     fn physics_stats(&self) -> PhysicsStats {

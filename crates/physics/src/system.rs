@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use orogen_core::{GameObject, World, profile};
+use orogen_core::{GameObject, Stage, World, profile};
 
 use crate::prelude::*;
 use crate::sim::Simulation;
@@ -17,31 +17,22 @@ pub fn register(world: &mut World) {
     world.register::<Player>("player");
     world.register::<FirstPersonCamera>("first_person_camera");
     world.register::<ThirdPersonCamera>("third_person_camera");
-    if !std::mem::replace(&mut world.global_mut::<Slot>().is_registered, true) {
-        // What moved between steps is told apart here from what moves in one, which is interpolated.
-        world.before_fixed_update(|world| {
-            if simulation(world).is_some_and(Simulation::has_kinematic_bodies) {
-                with(world, |_, _| ());
-            }
-        });
-        world.after_fixed_update(step);
+    world.route_travel(crate::sim::take_travel);
+    // What moved between steps is told apart here from what moves in one, which is interpolated.
+    world.add_system(Stage::FixedStart, "physics", |world| {
+        if simulation(world).is_some_and(Simulation::has_kinematic_bodies) {
+            with(world, |_, _| ());
+        }
+    });
+    if world.add_system(Stage::Physics, "physics", step) {
         world.also_hash(hash);
-        world.route_travel(crate::sim::take_travel);
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Slot {
-    /// Empty while the world has nothing physical, so that such a world pays nothing.
-    simulation: Option<Box<Simulation>>,
-    is_registered: bool,
-    /// `None` until they are first shown.
-    pub shows_colliders: Option<bool>,
-}
-
-/// The simulation as it was left, which may be behind the world.
+/// The simulation as it was left, which may be behind the world. It is a global that exists only while the world has
+/// something physical, so that any other world pays nothing.
 pub(crate) fn simulation(world: &World) -> Option<&Simulation> {
-    world.global::<Slot>()?.simulation.as_deref()
+    world.global()
 }
 
 /// Takes the simulation out of the world, having brought it up to date.
@@ -56,7 +47,7 @@ fn take(world: &mut World) -> Option<Box<Simulation>> {
     }
     // Any `on_destroy` runs now, while it can still ask physics.
     world.flush();
-    let mut simulation = world.global_mut::<Slot>().simulation.take().unwrap_or_else(|| Simulation::new(world).into());
+    let mut simulation: Box<Simulation> = world.take_global().unwrap_or_else(|| Simulation::new(world).into());
     simulation.catch_up(world);
     Some(simulation)
 }
@@ -65,9 +56,7 @@ fn take(world: &mut World) -> Option<Box<Simulation>> {
 pub(crate) fn with<R>(world: &mut World, work: impl FnOnce(&mut World, Option<&mut Simulation>) -> R) -> R {
     let mut simulation = take(world);
     let result = work(world, simulation.as_deref_mut());
-    if simulation.is_some() {
-        world.global_mut::<Slot>().simulation = simulation;
-    }
+    simulation.into_iter().for_each(|simulation| world.set_global(simulation));
     result
 }
 
@@ -78,12 +67,9 @@ fn step(world: &mut World) {
     if simulation.is_abandoned(world) {
         return;
     }
-    let mut news = std::mem::take(&mut simulation.touches.news);
-    world.global_mut::<Slot>().simulation = Some(simulation);
-    if !news.is_empty() {
-        news.drain(..).for_each(|report| report.deliver(world));
-        world.global_mut::<Slot>().simulation.iter_mut().for_each(|all| all.touches.news = std::mem::take(&mut news));
-    }
+    let news = std::mem::take(&mut simulation.touches.news);
+    world.set_global(simulation);
+    news.into_iter().for_each(|report| report.deliver(world));
 }
 
 fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {

@@ -53,6 +53,7 @@ pub fn register(world: &mut World) {
     world.register::<ModelInstance>("model");
     world.register::<Spin>("spin");
     world.register::<FlyCamera>("fly_camera");
+    world.index_keys::<FileId>();
     particles::register(world);
     prefab::register(world);
     world.register_section::<Texture>("textures");

@@ -48,6 +48,12 @@ impl FileId {
     }
 }
 
+impl orogen_core::Keyed for FileId {
+    fn key(&self) -> Option<&str> {
+        self.id()
+    }
+}
+
 impl Component for FileId {
     const SAVED: bool = false;
     const CLONED: bool = false;
@@ -248,7 +254,7 @@ impl Scenes for World {
     }
 
     fn find_id(&self, id: &str) -> Option<GameObject> {
-        self.each::<FileId>().find(|(_, known)| known.id() == Some(id)).map(|(object, _)| object)
+        self.find_by_key::<FileId>(id)
     }
 
     fn environment(&self) -> &Environment {

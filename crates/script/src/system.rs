@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::mem::take;
 use std::sync::Arc;
 
-use orogen_core::{Error, GameObject, Object, Phase, Result, World, profile};
+use orogen_core::{Error, GameObject, Object, Phase, Result, Stage, World, profile};
 
 use crate::component::Script;
 use crate::field::FieldValue;
@@ -13,19 +13,19 @@ use crate::vm::{Instance, Live, ScriptLimits, Vm, receivers};
 /// Lets scene files hold a `script`, and has the world's frames run them. A `Game` does this.
 pub fn register(world: &mut World) {
     world.register::<Script>("script");
-    if world.global::<Scripting>().is_none() {
-        world.global_mut::<Scripting>();
-        world.in_each_phase(run_phase);
-        // So that a script can still ask about what hit it, even if that destroyed itself in doing so.
-        world.before_destruction(|world| {
-            if world
-                .global::<Scripting>()
-                .is_some_and(|scripting| !scripting.events.is_empty() && !scripting.is_entered)
-            {
-                catch_up(world).unwrap_or_else(|error| world.fail(error));
-            }
-        });
+    world.global_mut::<Scripting>();
+    world.add_system(Stage::FixedUpdate, "scripts", |world| run_phase(world, Phase::FixedUpdate));
+    world.add_system(Stage::Update, "scripts", |world| run_phase(world, Phase::Update));
+    world.add_system(Stage::LateUpdate, "scripts", |world| run_phase(world, Phase::LateUpdate));
+    if world.add_system(Stage::Destruction, "scripts", deliver_events) {
         world.also_hash(hash);
+    }
+}
+
+/// Runs before objects go, so that a script can still ask about what hit it, even if that destroyed itself in doing so.
+fn deliver_events(world: &mut World) {
+    if world.global::<Scripting>().is_some_and(|scripting| !scripting.events.is_empty() && !scripting.is_entered) {
+        catch_up(world).unwrap_or_else(|error| world.fail(error));
     }
 }
 

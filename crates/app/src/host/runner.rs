@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use orogen_core::{Error, Result, tell};
+use orogen_core::{Error, Result, tell_error, tell_warning};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -50,7 +50,7 @@ pub fn run(event_loop: EventLoop<()>, options: &WindowOptions, program: impl Pro
     let _watch = shutdown::Watch::new(&event_loop, move || {
         if let Ok(mut program) = shared.try_borrow_mut() {
             end(program.take(), false);
-            tell(format_args!("error: {DISPLAY_LOST}"));
+            tell_error(DISPLAY_LOST);
             std::process::exit(1);
         }
     });
@@ -73,7 +73,7 @@ pub fn run(event_loop: EventLoop<()>, options: &WindowOptions, program: impl Pro
 
 fn end(program: Option<impl Program>, has_failed: bool) {
     if let Some(Err(error)) = program.map(|program| program.end(has_failed)) {
-        tell(format_args!("error: {error}"));
+        tell_error(error);
     }
 }
 
@@ -141,7 +141,7 @@ impl<P: Program> Runner<'_, P> {
             if !self.recovery.on_loss(Instant::now()) {
                 return Err(Error::new(format!("{loss}, several times in a minute; update the driver")));
             }
-            tell(format_args!("warning: {loss}; opening it again"));
+            tell_warning(format_args!("{loss}; opening it again"));
         }
         if self.recovery.is_attempt_due(Instant::now()) {
             // While a driver resets, only the software one may be on offer.

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use orogen_core::{Error, Key, Result, files, tell};
+use orogen_core::{Error, Key, Result, files, tell, tell_error};
 
 use super::{Project, Setup};
 use crate::WindowOptions;
@@ -39,7 +39,7 @@ pub fn launch(setup: Setup) -> ExitCode {
     match Options::parse(arguments) {
         Ok(options) => options.run(setup).map_or_else(|error| error.exit(), |()| ExitCode::SUCCESS),
         Err(error) => {
-            tell(format_args!("error: {error}\n\n{USAGE}"));
+            tell_error(format_args!("{error}\n\n{USAGE}"));
             ExitCode::from(2)
         }
     }

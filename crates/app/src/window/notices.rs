@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use orogen_core::{Problem, Result, Time, files, tell};
+use orogen_core::{Problem, Result, Time, files, tell, tell_error};
 use orogen_render::{Renderer, ViewMode};
 
 use crate::host::counters;
@@ -39,7 +39,7 @@ impl Notices {
                 *when = Instant::now();
                 continue;
             }
-            tell(format_args!("error: {problem}"));
+            tell_error(problem);
             self.errors.drain(..self.errors.len().saturating_sub(Self::MOST_ERRORS));
             self.errors.push((problem.clone(), Instant::now()));
             self.written = None;

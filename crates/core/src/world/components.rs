@@ -44,6 +44,16 @@ impl World {
         self.columns.get::<T>()?.rows.owners.iter().copied().find(|&object| self.exists(object))
     }
 
+    /// Every object that has a component of this type, in the order of [`objects`](Self::objects). The time that it takes
+    /// depends on how many those are, and not on the size of the world.
+    pub fn objects_with(&mut self, component: TypeId) -> Vec<GameObject> {
+        let column = self.columns.all.iter().find(|column| column.type_id == component);
+        let owners = column.into_iter().flat_map(|column| column.rows.owners.iter().copied());
+        let mut found: Vec<_> = owners.filter(|&object| self.exists(object)).collect();
+        self.hierarchy.sort(&mut found, |object| object.slot);
+        found
+    }
+
     /// Every component of this type with its object, active or not.
     pub fn each<T: Component>(&self) -> impl Iterator<Item = (GameObject, &T)> {
         let rows =

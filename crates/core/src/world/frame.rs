@@ -1,88 +1,17 @@
-//! The order of a frame, and the deferred work between its phases.
+//! Calling behaviours, and the deferred work between the stages of a frame.
 
-use super::World;
+use super::{Stage, World};
 use crate::behaviour::Phase;
 use crate::{Changed, Collision, CollisionKind, GameObject, Result, profile};
 
-/// The places in a frame at which work can be given to run.
-#[derive(Clone, Copy)]
-enum Hook {
-    BeforeFrame,
-    BeforeFixedUpdate,
-    AfterFixedUpdate,
-    AfterUpdate,
-    BeforeDestruction,
-}
-
-#[derive(Default)]
-struct Hooks([Vec<fn(&mut World)>; 5]);
-
-#[derive(Default)]
-struct InEachPhase(Vec<fn(&mut World, Phase)>);
-
 impl World {
-    /// Runs one frame of `delta` real seconds: input, each fixed step that is due (`fixed_update`,
-    /// then physics), `update`, what was given to [`after_update`](Self::after_update), then
-    /// `late_update`. Destruction and `start` happen before and after each of these.
-    ///
-    /// # Panics
-    /// If a behaviour calls it.
-    pub fn step(&mut self, delta: f64) {
-        assert!(!self.dispatching, "World::step was called from a behaviour, inside another step");
-        let _span = profile::span("step");
+    /// Takes the clock and the input on to a new frame, and returns how many fixed steps are due in it.
+    pub(super) fn begin_frame(&mut self, delta: f64) -> u32 {
         self.restore_true_poses();
         let fixed_steps = self.time.begin_frame(delta);
         self.input.begin_frame(&self.time);
         self.start();
-        self.run_hook(Hook::BeforeFrame);
-        for _ in 0..fixed_steps {
-            self.interpolation.begin_fixed_step();
-            self.run_hook(Hook::BeforeFixedUpdate);
-            self.input.begin_fixed_step();
-            self.time.in_fixed_step = true;
-            self.run(Phase::FixedUpdate);
-            self.time.in_fixed_step = false;
-            self.input.end_fixed_step();
-            self.time.fixed_steps += 1;
-            self.start();
-            self.run_hook(Hook::AfterFixedUpdate);
-        }
-        self.run(Phase::Update);
-        self.start();
-        self.run_hook(Hook::AfterUpdate);
-        self.blend_poses();
-        self.run(Phase::LateUpdate);
-        self.start();
-        self.flush();
-        self.time.end_frame();
-    }
-
-    /// Runs `work` in every frame from now on, between `update` and `late_update`, after any that
-    /// was given earlier. Animation runs here.
-    pub fn after_update(&mut self, work: fn(&mut World)) {
-        self.global_mut::<Hooks>().0[Hook::AfterUpdate as usize].push(work);
-    }
-
-    /// Runs `work` in every fixed step from now on, before any `fixed_update`.
-    pub fn before_fixed_update(&mut self, work: fn(&mut World)) {
-        self.global_mut::<Hooks>().0[Hook::BeforeFixedUpdate as usize].push(work);
-    }
-
-    /// Runs `work` in every fixed step from now on, after every `fixed_update`. Physics runs here.
-    pub fn after_fixed_update(&mut self, work: fn(&mut World)) {
-        self.global_mut::<Hooks>().0[Hook::AfterFixedUpdate as usize].push(work);
-    }
-
-    fn run_hook(&mut self, hook: Hook) {
-        let mut next = 0;
-        while let Some(&work) = self.global::<Hooks>().and_then(|all| all.0[hook as usize].get(next)) {
-            next += 1;
-            let outer = self.time.in_fixed_step;
-            self.time.in_fixed_step |= matches!(hook, Hook::AfterFixedUpdate);
-            work(self);
-            self.time.in_fixed_step = outer;
-            self.start();
-        }
+        fixed_steps
     }
 
     /// Calls one collision method of each behaviour on an active object, as physics does.
@@ -94,22 +23,6 @@ impl World {
                 }
             }
         });
-    }
-
-    /// Runs `work` in every frame from now on, once its length is known and before any `fixed_update`.
-    /// Sounds move on here.
-    pub fn before_frame(&mut self, work: fn(&mut World)) {
-        self.global_mut::<Hooks>().0[Hook::BeforeFrame as usize].push(work);
-    }
-
-    /// Runs `work` in every phase from now on, after the behaviours and as one of them. Scripts run here.
-    pub fn in_each_phase(&mut self, work: fn(&mut World, Phase)) {
-        self.global_mut::<InEachPhase>().0.push(work);
-    }
-
-    /// Runs `work` from now on whenever objects are about to be destroyed, while they can still be read.
-    pub fn before_destruction(&mut self, work: fn(&mut World)) {
-        self.global_mut::<Hooks>().0[Hook::BeforeDestruction as usize].push(work);
     }
 
     /// Runs `work` when the current phase of the frame is over, with every behaviour back in its
@@ -164,7 +77,7 @@ impl World {
     }
 
     /// Runs `calls` unless a behaviour is running already, whose object must not vanish under it.
-    fn dispatch(&mut self, calls: impl FnOnce(&mut Self)) {
+    pub(super) fn dispatch(&mut self, calls: impl FnOnce(&mut Self)) {
         if !std::mem::replace(&mut self.dispatching, true) {
             calls(self);
             self.dispatching = false;
@@ -178,19 +91,14 @@ impl World {
         self.dispatching = outer;
     }
 
-    fn run(&mut self, phase: Phase) {
-        self.dispatch(|world| {
-            for index in 0..world.columns.all.len() {
-                let column = &world.columns.all[index];
-                if let Some(runner) = column.runner.filter(|_| !column.unused_phases.contains(&phase)) {
-                    let _span = (!column.rows.owners.is_empty()).then(|| profile::span(column.type_name));
-                    (runner.run)(world, index, phase);
-                }
+    pub(super) fn run_behaviours(&mut self, phase: Phase) {
+        for index in 0..self.columns.all.len() {
+            let column = &self.columns.all[index];
+            if let Some(runner) = column.runner.filter(|_| !column.unused_phases.contains(&phase)) {
+                let _span = (!column.rows.owners.is_empty()).then(|| profile::span(column.type_name));
+                (runner.run)(self, index, phase);
             }
-            for index in 0..world.global::<InEachPhase>().map_or(0, |all| all.0.len()) {
-                world.global_mut::<InEachPhase>().0[index](world, phase);
-            }
-        });
+        }
     }
 
     /// Queues `start` for the behaviours in `slot` that have not had it.
@@ -208,7 +116,7 @@ impl World {
         if self.doomed.is_empty() {
             return;
         }
-        self.run_hook(Hook::BeforeDestruction);
+        self.run_systems(Stage::Destruction);
         let mut next = 0;
         while let Some(&object) = self.doomed.get(next) {
             next += 1;

@@ -7,6 +7,7 @@ mod hash;
 mod interpolation;
 mod object;
 mod pose;
+mod schedule;
 mod travel;
 mod undo;
 
@@ -17,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 pub use clone::CopiedObjects;
 pub use object::{Object, ObjectRef, ObjectView};
+pub use schedule::Stage;
 pub use undo::{Checkpoint, Delta};
 
 use crate::column::Columns;
@@ -63,9 +65,10 @@ pub struct World {
     pub(crate) columns: Columns,
     pub(crate) scratch: Scratch,
     pub(crate) registry: Registry,
-    objects: Objects,
+    pub(crate) objects: Objects,
     hierarchy: Hierarchy,
-    journal: Journal,
+    pub(crate) journal: Journal,
+    schedule: schedule::Schedule,
     interpolation: interpolation::Interpolation,
     globals: FxHashMap<TypeId, Box<dyn Any + Send + Sync>>,
     /// Behaviours waiting for `start`, by object and column.
@@ -219,6 +222,25 @@ impl World {
     pub fn global_mut<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
         let value = self.globals.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
         value.downcast_mut().expect("a global is filed under its own type")
+    }
+
+    /// Takes the world's one value of this type out of it, so that it can be used beside the world.
+    pub fn take_global<T: Any>(&mut self) -> Option<Box<T>> {
+        self.globals.remove(&TypeId::of::<T>())?.downcast().ok()
+    }
+
+    /// Makes this the world's one value of its type.
+    pub fn set_global<T: Any + Send + Sync>(&mut self, value: Box<T>) {
+        self.globals.insert(TypeId::of::<T>(), value);
+    }
+
+    /// Lends `work` the world's one value of this type, made on first use, beside the world. The world is without it
+    /// until `work` returns, so that must run no behaviour that needs it.
+    pub fn with_global<T: Any + Default + Send + Sync, R>(&mut self, work: impl FnOnce(&mut T, &mut World) -> R) -> R {
+        let mut value = self.take_global::<T>().unwrap_or_default();
+        let result = work(&mut value, self);
+        self.set_global(value);
+        result
     }
 
     /// Starts a journal reader, to whom every existing object is newly spawned. It hears of changes

@@ -12,6 +12,7 @@ mod objects;
 mod precision;
 mod rebinding;
 mod saves;
+mod schedule;
 mod undo;
 mod whole_numbers;
 

@@ -5,7 +5,7 @@ mod browser;
 use std::path::PathBuf;
 
 use egui::{Context, DragValue, Ui};
-use orogen::{Erosion, Landscape, Result, tell};
+use orogen::{Erosion, Landscape, Result, tell, tell_error, tell_warning};
 
 use browser::Browser;
 pub(crate) use browser::Purpose;
@@ -144,12 +144,12 @@ impl Editor {
         let (scene, old) = (&mut self.scene.document, self.recovery.scene().to_owned());
         self.sections.catch_up(scene);
         if let Err(error) = scene.save_as(&path) {
-            tell(format_args!("error: {error}"));
+            tell_error(error);
             return self.dialog = Some(Dialog::SaveFailed(error.to_string()));
         }
         let has_errors = scene.problems().iter().any(|problem| problem.is_error);
         if has_errors {
-            tell(format_args!("warning: saved {}, with problems that stop a game", scene.path().display()));
+            tell_warning(format_args!("saved {}, with problems that stop a game", scene.path().display()));
         } else {
             tell(format_args!("Saved {}", scene.path().display()));
         }

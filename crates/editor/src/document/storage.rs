@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use orogen::{Error, Game, Project, Result, Scenes, files, tell};
+use orogen::{Error, Game, Project, Result, Scenes, files, tell_warning};
 use orogen_scene::editing::{self, forget_outside_paths, save_with_ids};
 
 use super::Document;
@@ -95,7 +95,7 @@ impl Document {
             editing::begin(&mut game.world);
             game.world.add_scene_text(NEW_SCENE).map(|_| Vec::new())?
         };
-        changes.iter().take(100).for_each(|change| tell(format_args!("warning: {change}")));
+        changes.iter().take(100).for_each(|change| tell_warning(change));
         let (saved, node_ids) = (changes.is_empty().then_some(0), NodeIds::of(&game.world));
         let side_files = stale_side_files(&path);
         Ok(Self {

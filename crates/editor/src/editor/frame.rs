@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Event, Ui};
 use orogen::prelude::*;
-use orogen::{capture_told, tell};
+use orogen::{capture_told, tell, tell_warning};
 
 use crate::commands::{Command, KEYS};
 use crate::dialogs::Dialog;
@@ -106,7 +106,7 @@ impl Editor {
         match scene.is_changed_on_disk() {
             true if scene.path().exists() => self.dialog = Some(Dialog::ChangedOnDisk),
             true => {
-                tell(format_args!("warning: {} is gone from the disk; save to write it again", scene.path().display()));
+                tell_warning(format_args!("{} is gone from the disk; save to write it again", scene.path().display()));
                 scene.keep_over_disk();
             }
             false => {}

@@ -184,7 +184,7 @@ fn identity(ui: &mut Ui, document: &mut Document, id: GameObject) {
 /// Of two with the same id, the second is saved with a number after it.
 fn set_id(document: &mut Document, object: GameObject, id: &str) -> Result {
     if document.world().find_id(id).is_some_and(|other| other != object) {
-        orogen::tell(format_args!("warning: another object has the id `{id}` too"));
+        orogen::tell_warning(format_args!("another object has the id `{id}` too"));
     }
     document.edit("Change the id", |world| {
         let Some(mut object) = world.object_mut(object) else { return Ok(()) };

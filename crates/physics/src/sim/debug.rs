@@ -7,7 +7,6 @@ use rapier3d::pipeline::{DebugColor, DebugRenderBackend, DebugRenderMode, DebugR
 use rapier3d::prelude::RigidBodySet;
 
 use super::Simulation;
-use crate::prelude::Physics;
 use crate::system;
 
 struct Pen<'a> {
@@ -33,9 +32,6 @@ impl DebugRenderBackend for Pen<'_> {
 
 /// Draws the simulation as the last fixed step left it. Catching up here could change a game's course.
 pub(crate) fn draw(world: &mut World) {
-    if !world.shows_colliders() {
-        return;
-    }
     let mut lines = std::mem::take(world.debug_lines());
     if let Some(Simulation { rapier, origin, .. }) = system::simulation(world) {
         lines.relative_to(*origin, |lines| {

@@ -49,6 +49,18 @@ impl Simulation {
             return is_gone && old.has_settings;
         }
 
+        // A game steers bodies and characters in every step, which changes nothing else about their objects.
+        let is_steered = is_known
+            && !change.what.any(Changed::SPAWNED | Changed::STATE)
+            && !(self.cursor.has_changed::<Joint>(change)
+                || self.cursor.has_changed::<Terrain>(change)
+                || self.cursor.has_changed::<PhysicsSettings>(change));
+        if is_steered {
+            self.stale.push(object);
+            self.joints.note(object);
+            return false;
+        }
+
         let (has_terrain, has_settings) = (has::<Terrain>(world, object), has::<PhysicsSettings>(world, object));
         let has_joint = has::<Joint>(world, object);
         let is_wanted = has_terrain

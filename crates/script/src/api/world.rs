@@ -86,10 +86,10 @@ pub(super) fn bind(api: &mut Api) {
         "The object with this `id` in a scene file.",
         |world, id: BorrowedStr| Ok(world.find_id(&id).map(Id)),
     );
-    let about = "Every object that has this component. It looks at all objects.";
+    let about = "Every object that has this component, in the order of the hierarchy.";
     api.function("find_with(component: ComponentName): { Object }", about, |world, name: BorrowedStr| {
-        let kind = Target::component(world, &name)?;
-        Ok(ids(world.objects().filter(|object| kind.is_on(*object)).map(|object| object.id())))
+        let component = Target::component(world, &name)?.rust_type();
+        Ok(ids(world.objects_with(component).into_iter()))
     });
     api.function("roots(): { Object }", "The objects that have no parent.", |world, ()| Ok(ids(world.roots())));
     api.value("object_count: number", "How many objects there are.", World::object_count);

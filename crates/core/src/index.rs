@@ -1,0 +1,84 @@
+//! Finding a component by a key in it, in a time that doesn't grow with the world.
+//!
+//! An index is built by its first lookup. From then on the journal notes each slot whose component of that type is
+//! added or borrowed mutably, and a lookup reads those first. Entries are never removed: a lookup tests what it finds,
+//! and an index that is mostly stale is built again.
+
+use std::any::TypeId;
+use std::hash::BuildHasher;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::{Component, GameObject, World};
+
+/// A component that can be found by a text in it, with [`World::find_by_key`].
+pub trait Keyed: Component {
+    /// The text, if it has one.
+    fn key(&self) -> Option<&str>;
+}
+
+#[derive(Default)]
+struct KeyIndex {
+    /// The objects for each hash of a key. It is `None` until the first lookup, and after too many changes.
+    objects: Option<FxHashMap<u64, Vec<GameObject>>>,
+    /// How many more slots may be noted before the index is built again.
+    budget: usize,
+    changed: Vec<u32>,
+}
+
+/// The index of each type that has one.
+#[derive(Default)]
+pub(crate) struct Indexes(Vec<(TypeId, Mutex<KeyIndex>)>);
+
+impl Indexes {
+    #[inline]
+    pub fn note(&mut self, component: TypeId, slot: u32) {
+        let Some((_, index)) = self.0.iter_mut().find(|(indexed, _)| *indexed == component) else { return };
+        let index = index.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if index.budget > 0 {
+            index.budget -= 1;
+            index.changed.push(slot);
+        } else {
+            *index = KeyIndex::default();
+        }
+    }
+
+    /// Has an index built again, as all of its components may have changed.
+    pub fn forget(&mut self, component: TypeId) {
+        self.0.iter_mut().filter(|(indexed, _)| *indexed == component).for_each(|(_, index)| *index = Mutex::default());
+    }
+}
+
+impl World {
+    /// Keeps an index of a component's keys, so that [`find_by_key`](Self::find_by_key) needn't look at each.
+    pub fn index_keys<T: Keyed>(&mut self) {
+        let indexes = &mut self.journal.indexes.0;
+        if indexes.iter().all(|(indexed, _)| *indexed != TypeId::of::<T>()) {
+            indexes.push((TypeId::of::<T>(), Mutex::default()));
+        }
+    }
+
+    /// The object whose `T` has this key. Of several, it is the first that [`each`](Self::each) gives.
+    pub fn find_by_key<T: Keyed>(&self, key: &str) -> Option<GameObject> {
+        let Some((_, index)) = self.journal.indexes.0.iter().find(|(indexed, _)| *indexed == TypeId::of::<T>()) else {
+            return self.each::<T>().find(|(_, value)| value.key() == Some(key)).map(|(object, _)| object);
+        };
+        let KeyIndex { objects, budget, changed } = &mut *index.lock().unwrap_or_else(PoisonError::into_inner);
+        let rows = &self.columns.get::<T>()?.rows;
+        let is_new = objects.is_none();
+        if is_new {
+            *budget = rows.owners.len() + 1024;
+        }
+        let objects = objects.get_or_insert_default();
+        let all = rows.owners.iter().copied().take_while(|_| is_new);
+        for object in all.chain(changed.drain(..).filter_map(|slot| self.objects.at(slot))) {
+            if let Some(key) = self.get::<T>(object).and_then(T::key) {
+                objects.entry(FxBuildHasher.hash_one(key)).or_default().push(object);
+            }
+        }
+        let has_key =
+            |object: &GameObject| self.exists(*object) && self.get::<T>(*object).and_then(T::key) == Some(key);
+        objects.get(&FxBuildHasher.hash_one(key))?.iter().copied().filter(has_key).min_by_key(|&object| rows.of(object))
+    }
+}
