@@ -1,0 +1,11 @@
+--!strict
+
+local Mover = { velocity = vector.zero }
+
+type Mover = Script & { velocity: vector }
+
+function Mover.update(self: Mover, dt: number)
+	self.object.position += self.velocity * dt
+end
+
+return Mover
