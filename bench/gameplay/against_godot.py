@@ -123,7 +123,7 @@ def checksums(run: Run) -> list[float]:
 def check_same_work(name: str, ours: Run, theirs: Run) -> None:
     for checksum, a, b in zip(WORKLOADS[name].checksums, checksums(ours), checksums(theirs), strict=True):
         if not math.isclose(a, b, rel_tol=checksum.relative, abs_tol=checksum.absolute):
-            raise Failure(f"`{name}` did different work: the {checksum.meaning} is {a} in Orogen and {b} in Godot")
+            raise Failure(f"`{name}` did different work; {checksum.meaning}: {a} in Orogen and {b} in Godot")
 
 
 def measure(bench: Bench, name: str, engines: Sequence[Callable[[str, int], Run]]) -> list[Cost]:

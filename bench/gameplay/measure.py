@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+MOST_OUTPUT_BYTES = 1_000_000
 
 
 class Failure(Exception):
@@ -49,7 +50,7 @@ class Bench:
                 _, status, usage = os.wait4(process.pid, 0)
                 process.returncode = os.waitstatus_to_exitcode(status)
             wall = time.perf_counter() - start
-            log.seek(0)
+            log.seek(max(0, log.seek(0, os.SEEK_END) - MOST_OUTPUT_BYTES))
             output = log.read().decode(errors="replace")
         if process.returncode != 0:
             raise Failure(f"{shlex.join(map(str, command))} ended with status {process.returncode}:\n{output[-2000:]}")

@@ -3,6 +3,8 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import inputs
@@ -44,9 +46,10 @@ def finders(bench: Bench) -> Iterator[Row]:
     def cost(call: str, objects: int) -> Cost:
         def run(count: int) -> Run:
             frames = 1 + count // 100_000
-            finder = inputs.scripted("finder.luau", call=call, objects=objects, count=count // frames)
+            finder = inputs.scripted("finder.luau", call=call, count=count // frames)
             lamp = {"id": "lamp", "components": {"light": {}}}
-            return bench.sim(inputs.write_scene(bench.folder / "finder.json", [finder, lamp]), frames)
+            scene = chain(({"id": f"filler{i}"} for i in range(objects - 2)), [finder, lamp])
+            return bench.sim(inputs.write_scene(bench.folder / "finder.json", scene), frames)
 
         return bench.cost_of_one(run)
 
@@ -77,7 +80,9 @@ def obj(bench: Bench) -> Iterator[Row]:
 
 def gltf(bench: Bench) -> Iterator[Row]:
     side, size = mesh_size(bench)
-    model = inputs.write_gltf(bench.folder / "large.gltf", side)
+    # Another process builds the arrays, because a child's peak memory starts at this process's.
+    with ProcessPoolExecutor(1) as pool:
+        model = pool.submit(inputs.write_gltf, bench.folder / "large.gltf", side).result()
     for load in "first", "second":
         yield whole(f"A glTF of {size}, {load} load", bench.sim(model, 0))
 

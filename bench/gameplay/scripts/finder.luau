@@ -1,15 +1,9 @@
 --!strict
--- Fills the world with `objects` objects, then looks for the only light `count` times, by component or by id.
+-- Looks for the only light `count` times in each frame, by component or by id.
 
-local Finder = { objects = 1, count = 1, call = "find_with" }
+local Finder = { count = 1, call = "find_with" }
 
-type Finder = Script & { objects: number, count: number, call: string }
-
-function Finder.start(self: Finder)
-	for _ = 1, self.objects do
-		world.spawn("filler", { parent = self.object })
-	end
-end
+type Finder = Script & { count: number, call: string }
 
 function Finder.update(self: Finder)
 	for _ = 1, self.count do
