@@ -12,6 +12,7 @@ mod models;
 mod new;
 mod outside;
 mod reference;
+mod released_files;
 mod saved_files;
 mod scripts;
 mod sound;
