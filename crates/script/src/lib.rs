@@ -9,11 +9,13 @@
 
 mod analysis;
 mod api;
+mod chunks;
 mod component;
 mod definitions;
 mod fault;
 mod field;
 mod file;
+mod near_miss;
 mod reflect;
 mod system;
 mod values;
