@@ -8,6 +8,7 @@ mod behaviour;
 mod collision;
 mod column;
 mod component;
+pub mod derived;
 mod error;
 pub mod files;
 mod hierarchy;

@@ -3,13 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::Vec3;
-use indexmap::IndexSet;
 use orogen_core::{Asset, Handle, Result};
 use orogen_scene::{Influences, Material, Mesh, MorphTarget, Primitive, Topology};
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 
-use crate::Source;
+use crate::indexing::{compact, weld};
+use crate::{Source, cached};
 
 /// About what a vertex takes, for [`Source::unpack`].
 pub(crate) const VERTEX_BYTES: usize = 64;
@@ -25,11 +24,19 @@ pub(crate) struct Geometry {
     pub targets: Vec<MorphTarget>,
 }
 
-/// Numbers each distinct item as it first comes. Gives every item's number, and the distinct ones.
-pub(crate) fn number<T: std::hash::Hash + Eq>(items: impl IntoIterator<Item = T>) -> (Vec<u32>, Vec<T>) {
-    let mut distinct = IndexSet::<T, FxBuildHasher>::default();
-    let numbers = items.into_iter().map(|item| distinct.insert_full(item).0 as u32).collect();
-    (numbers, distinct.into_iter().collect())
+/// All that finishing a primitive takes from its material.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MaterialNeeds {
+    /// The set of texture coordinates that its normal map needs tangents for.
+    pub tangents: Option<u8>,
+    pub is_blended: bool,
+}
+
+impl MaterialNeeds {
+    fn of(material: &Material) -> Self {
+        let map = material.normal_map.as_ref().or(material.clearcoat_normal_map.as_ref());
+        Self { tangents: map.map(|map| map.get().uv_set), is_blended: material.blend.get().is_blended() }
+    }
 }
 
 /// Finishes the primitives of each mesh, on all cores.
@@ -42,18 +49,22 @@ pub(crate) fn finish(
     let (progress, done) = (&source.progress, AtomicUsize::new(0));
     let corners = meshes.iter().flatten().map(|geometry| geometry.mesh.indices.len()).sum::<usize>().max(1);
     progress.advance_to(60);
+    let needs: Vec<_> = materials.iter().map(|(_, material)| MaterialNeeds::of(&material.get())).collect();
     let finish_one = |geometry: Geometry| {
-        let own = geometry.mesh.indices.len();
-        let finished = geometry.finish(materials);
+        let (own, needs) = (geometry.mesh.indices.len(), geometry.material.map(|index| needs[index]));
+        let finished = geometry.finish(needs.unwrap_or_default());
         progress.advance_to(60 + 40 * (done.fetch_add(own, Ordering::Relaxed) + own) as u64 / corners as u64);
         finished
     };
     let finish_all =
         |mesh: Vec<Geometry>| mesh.into_par_iter().flat_map_iter(Geometry::split).map(finish_one).collect();
-    // Collected whole, so that the fault that is reported doesn't depend on the threads.
-    let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
-    let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());
-    meshes.collect::<Result<_, _>>().map_err(|(place, message)| source.error(place, message))
+    let finished = cached::get_or_finish(meshes, &needs, |meshes| {
+        // Collected whole, so that the fault that is reported doesn't depend on the threads.
+        let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
+        let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());
+        meshes.collect::<Result<_, _>>().map_err(|(place, message)| source.error(place, message))
+    })?;
+    Ok(finished.into_iter().map(|mesh| mesh.into_iter().map(Geometry::into_primitive).collect()).collect())
 }
 
 impl Geometry {
@@ -69,11 +80,11 @@ impl Geometry {
 
     /// Some of its triangles, with their vertices in the order of first use.
     fn part(&self, indices: &[u32]) -> Self {
-        let (indices, vertices) = number(indices.iter().map(|&vertex| vertex as usize));
+        let (indices, vertices) = compact(indices, self.mesh.positions.len());
         self.with_mesh(self.mesh.gathered(&vertices).with_indices(indices), &vertices)
     }
 
-    fn finish(mut self, materials: &[(String, Handle<Material>)]) -> Result<Primitive, (String, String)> {
+    fn finish(mut self, needs: MaterialNeeds) -> Result<Self, (String, String)> {
         // Exporters write such directions for triangles that have no area. They can be made again.
         if self.mesh.normals.is_empty() || !self.mesh.normals.iter().all(|normal| normal.is_finite()) {
             (self.mesh.normals, self.mesh.tangents) = Default::default();
@@ -83,30 +94,32 @@ impl Geometry {
         }
         self.mesh.check().map_err(|message| (self.place.clone(), message))?;
         if self.mesh.topology != Topology::Triangles {
-            return Ok(self.into_primitive());
+            return Ok(self);
         }
         if self.mesh.normals.is_empty() {
             self.shade_flat();
         }
-        let material = self.material.map(|material| materials[material].1.get()).unwrap_or_default();
         if self.mesh.tangents.is_empty()
-            && let Some(map) = material.normal_map.as_ref().or(material.clearcoat_normal_map.as_ref())
-            && let Some((mesh, vertices)) = self.mesh.split_for_tangents(map.get().uv_set)
+            && let Some(uv_set) = needs.tangents
+            && let Some((mesh, vertices)) = self.mesh.split_for_tangents(uv_set)
         {
             self = self.with_mesh(mesh, &vertices);
             self.targets.iter_mut().for_each(|target| target.tangents.clear());
         }
         // Blended triangles are drawn in the order that the artist left them in.
         #[cfg(feature = "meshopt")]
-        if !material.blend.get().is_blended() {
-            self = self.part(&meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
+        if !needs.is_blended {
+            // The order of triangles that hardly share a vertex makes no difference to the vertex cache.
+            if 3 * self.mesh.positions.len() <= 2 * self.mesh.indices.len() {
+                self = self.part(&meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
+            }
             // A morph target can give a shape to what is flat at rest.
             if self.targets.is_empty() {
                 let lods = crate::lods::simplified(&self.mesh, &self.influences);
                 self.mesh = self.mesh.with_lods(lods);
             }
         }
-        Ok(self.into_primitive())
+        Ok(self)
     }
 
     fn into_primitive(self) -> Primitive {
@@ -123,12 +136,14 @@ impl Geometry {
             normals: pick(&target.normals),
             tangents: pick(&target.tangents),
         });
-        let influences = Influences::new(vertices.iter().map(|&vertex| self.influences.of(vertex)));
+        let skinned = if self.influences.is_empty() { &[] } else { vertices };
+        let influences = Influences::new(skinned.iter().map(|&vertex| self.influences.of(vertex)));
         Self { place: self.place.clone(), mesh, material: self.material, influences, targets: targets.collect() }
     }
 
     /// As glTF asks: each triangle has its own normal, in each morph target too.
     fn shade_flat(&mut self) {
+        let vertex_count = self.mesh.positions.len();
         let (flat, corners) = (self.mesh.flat_shaded(), self.mesh.triangles().flatten().collect::<Vec<_>>());
         let count = corners.len() as u32;
         *self = self.with_mesh(flat.with_indices(0..count), &corners);
@@ -139,10 +154,9 @@ impl Geometry {
         }
         if self.targets.is_empty() {
             // Triangles in one plane can still share their vertices.
-            let key = |(vertex, normal): (&usize, &Vec3)| (*vertex, (normal + 0.0).to_array().map(f32::to_bits));
-            let (indices, distinct) = number(corners.iter().zip(&self.mesh.normals).map(key));
-            let mut kept = vec![0; distinct.len()];
-            indices.iter().enumerate().for_each(|(corner, &index)| kept[index as usize] = corner);
+            let normals = &self.mesh.normals;
+            let (indices, kept) = weld(corners.iter().copied(), vertex_count, |a, b| normals[a] == normals[b]);
+            let kept: Vec<_> = kept.into_iter().map(|corner| corner as usize).collect();
             *self = self.with_mesh(self.mesh.gathered(&kept).with_indices(indices), &kept);
         }
     }

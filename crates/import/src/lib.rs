@@ -3,10 +3,12 @@
 //! Games name the `orogen` crate, and load a model as they do any other asset.
 
 mod bake;
+mod cached;
 #[cfg(feature = "ufbx")]
 mod fbx;
 mod geometry;
 mod gltf;
+mod indexing;
 #[cfg(feature = "meshopt")]
 mod lods;
 mod source;
@@ -47,7 +49,7 @@ fn read(path: &Path, assets: &Assets, _: &str) -> Result<Model> {
         #[cfg(feature = "ufbx")]
         "fbx" => fbx::read_fbx(&source, &bytes),
         #[cfg(feature = "ufbx")]
-        "obj" => fbx::read_obj(&source, &bytes),
+        "obj" => fbx::read_obj(&source, bytes),
         #[cfg(not(feature = "ufbx"))]
         "fbx" | "obj" => Err(Error::in_file(path, "FBX and OBJ need Orogen's `ufbx` feature, which this build lacks")),
         _ => Err(Error::in_file(path, format!("not a model (.{})", MODEL_EXTENSIONS.join(", .")))),

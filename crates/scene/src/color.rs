@@ -10,7 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// A colour in linear light. Channels may exceed 1.
 ///
 /// In a file it is `[r, g, b]` or `[r, g, b, a]` in linear light, or `"#rrggbb"` in sRGB.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Color {
     /// Red.
     pub r: f32,

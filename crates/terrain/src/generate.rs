@@ -2,12 +2,14 @@
 
 use std::sync::Mutex;
 
-use glam::{Mat2, Vec2};
+use glam::{Mat2, UVec2, Vec2};
+use orogen_core::derived::{Cacheable, Decoder, DerivedCache, Encoder, Key, revision_of};
 use orogen_core::progress::Task;
 use orogen_core::{AnyHandle, Error, Handle, Result, WeakHandle};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::heightmap::to_levels;
 use crate::noise::noise;
 use crate::{Erosion, Heightmap, Terrain};
 
@@ -35,8 +37,8 @@ impl Landscape {
     /// The longest side, in samples.
     pub const MAX_SIDE: u32 = 8193;
 
-    /// Makes it, unless one that was made earlier is the same and still in use: so a scene that is
-    /// loaded again need not wait. A scene that is saved holds these settings, not the heights.
+    /// Makes the heightmap, unless an equal one is still in use or is in the cache of derived data.
+    /// A saved scene holds these settings, not the heights.
     pub fn heightmap(self) -> Result<Handle<Heightmap>> {
         static MADE: Mutex<Vec<WeakHandle<Heightmap>>> = Mutex::new(Vec::new());
 
@@ -59,18 +61,49 @@ impl Landscape {
     }
 
     fn make(self) -> Result<Heightmap> {
-        let Self { side, seed, erosion } = self;
+        /// A smaller landscape is made in about the time that it takes to store one.
+        const SHORTEST_CACHED_SIDE: u32 = 128;
+        const REVISION: u64 =
+            revision_of(&[include_str!("generate.rs"), include_str!("erosion.rs"), include_str!("noise.rs")]);
+
+        let Self { side, seed, erosion: Erosion { rounds, water, talus_angle, seed: erosion_seed } } = self;
         if side > Self::MAX_SIDE {
             return Err(Error::new(format!("a generated landscape's `side` is {side}, and the limit is 8,193")));
         }
+        let Levels(levels) = if side < SHORTEST_CACHED_SIDE {
+            self.levels()?
+        } else {
+            let inputs = [side, seed, rounds, water.to_bits(), talus_angle.to_bits(), erosion_seed];
+            let key = Key::new("landscape", REVISION, |encoder| encoder.value(inputs));
+            DerivedCache::shared().get_or_make(key, || self.levels())?
+        };
+        let mut heightmap = Heightmap::new(side, side, levels)?;
+        heightmap.made_from = Some(self);
+        Ok(heightmap)
+    }
+
+    /// Generates and erodes the ground.
+    fn levels(self) -> Result<Levels> {
+        let Self { side, seed, erosion } = self;
         let height = side.saturating_sub(1) as f32 / 5.0;
         let mut terrain =
             Terrain { height_range: Some([0.0, height]), ..Terrain::new(Heightmap::generate(side, seed)?) };
         terrain.erode(erosion)?;
         let eroded = terrain.heightmap.get();
-        let mut heightmap = Heightmap::from_fn(side, side, |column, row| eroded.level(column, row) / height)?;
-        heightmap.made_from = Some(self);
-        Ok(heightmap)
+        Ok(Levels(to_levels(UVec2::splat(side), |column, row| eroded.level(column, row) / height)))
+    }
+}
+
+/// The 16-bit levels of a landscape, row by row.
+struct Levels(Vec<u16>);
+
+impl Cacheable for Levels {
+    fn encode(&self, encoder: &mut Encoder) {
+        encoder.list(&self.0);
+    }
+
+    fn decode(decoder: &mut Decoder) -> Option<Self> {
+        decoder.list().map(Self)
     }
 }
 

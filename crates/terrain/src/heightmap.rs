@@ -82,10 +82,9 @@ impl Heightmap {
 
     /// A heightmap whose level at each column and row is what `level` gives, from 0 to 1.
     pub fn from_fn(width: u32, height: u32, level: impl Fn(u32, u32) -> f32 + Sync) -> Result<Self> {
-        check_size(UVec2::new(width, height))?;
-        let levels =
-            (0..width * height).into_par_iter().map(|i| (level(i % width, i / width) * 65535.0).round() as u16);
-        Self::new(width, height, levels.collect())
+        let size = UVec2::new(width, height);
+        check_size(size)?;
+        Self::new(width, height, to_levels(size, level))
     }
 
     /// Loads a file that needs options to be read; [`Assets::load_file`] does for any other. Everything
@@ -251,6 +250,12 @@ impl Heightmap {
         let by_relief = 10.0 * (highest - lowest) * unit.abs() / f64::from(self.size.x - 1);
         cell_size.unwrap_or(DVec2::splat(if by_relief > 0.0 { by_relief.clamp(1e-4, 1e6) } else { 1.0 }))
     }
+}
+
+/// Quantises what `level` gives for each column and row, from 0 to 1, to 16 bits.
+pub(crate) fn to_levels(size: UVec2, level: impl Fn(u32, u32) -> f32 + Sync) -> Vec<u16> {
+    let quantise = |index: u32| (level(index % size.x, index / size.x) * 65535.0).round() as u16;
+    (0..size.element_product()).into_par_iter().map(quantise).collect()
 }
 
 pub(crate) fn check_size(size: UVec2) -> Result {

@@ -13,7 +13,7 @@ use glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3};
 use orogen_core::{Result, Transform};
 use orogen_scene::{Camera, Model, ModelNode, Skin};
 use rustc_hash::FxHashMap;
-use ufbx::{CoordinateAxes, CoordinateAxis, ErrorType, LoadOpts, Scene, SpaceConversion};
+use ufbx::{CoordinateAxes, CoordinateAxis, ErrorType, LoadOpts, Scene, SceneRoot, SpaceConversion};
 
 pub(crate) use obj::read_obj;
 
@@ -66,7 +66,7 @@ pub(crate) fn read_fbx(source: &Source, bytes: &[u8]) -> Result<Model> {
         use_blender_pbr_material: true,
         ..options(ufbx::FileFormat::Fbx)
     };
-    convert(source, &*ufbx::load_memory(bytes, options).map_err(failed)?, Vec::new())
+    convert(source, ufbx::load_memory(bytes, options).map_err(failed)?, Vec::new())
 }
 
 /// Whether a text FBX gets as far as its connections and closes its last section. ufbx takes what there is.
@@ -76,7 +76,8 @@ fn is_whole(text: &str) -> bool {
 }
 
 /// `folders` are where to look for textures besides the file's own.
-fn convert(source: &Source, scene: &Scene, folders: Vec<PathBuf>) -> Result<Model> {
+fn convert(source: &Source, root: SceneRoot, folders: Vec<PathBuf>) -> Result<Model> {
+    let scene: &Scene = &root;
     if !scene.lights.is_empty() {
         source.warn("its lights are left out, because FBX gives them no units");
     }
@@ -115,7 +116,10 @@ fn convert(source: &Source, scene: &Scene, folders: Vec<PathBuf>) -> Result<Mode
         }
         nodes.push(made);
     }
-    let (clips, meshes) = (clips::read(source, scene)?, geometry::finish(source, meshes, &materials)?);
+    let clips = clips::read(source, scene)?;
+    // Finishing takes the most memory, so ufbx's copy goes first.
+    drop(root);
+    let meshes = geometry::finish(source, meshes, &materials)?;
     Ok(Model { nodes, meshes, materials, skins, clips, ..Model::default() })
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexSet;
 use orogen_core::{Problem, Result, files};
 use orogen_scene::Model;
 use ufbx::{FileFormat, IndexErrorHandling, LoadOpts};
@@ -9,15 +10,17 @@ use ufbx::{FileFormat, IndexErrorHandling, LoadOpts};
 use super::{convert, options};
 use crate::Source;
 
-pub(crate) fn read_obj(source: &Source, bytes: &[u8]) -> Result<Model> {
-    let text = decode(bytes);
-    if let Some((line, message)) = first_fault(&text) {
+pub(crate) fn read_obj(source: &Source, bytes: Vec<u8>) -> Result<Model> {
+    let text = decode(&bytes);
+    drop(bytes);
+    let summary = Summary::of(&text);
+    if let Some((line, message)) = first_fault(&text, &summary) {
         return Err(
             Problem { file: Some(source.path.to_owned()), position: Some((line, 1)), ..Problem::new(message) }.into()
         );
     }
     let (mut materials, mut folders) = (String::new(), Vec::new());
-    for file in libraries(source, &text) {
+    for file in libraries(source, &summary.libraries) {
         source.depends_on(&file);
         materials += &decode(&files::read(&file)?);
         folders.push(files::folder_of(&file).to_owned());
@@ -26,6 +29,8 @@ pub(crate) fn read_obj(source: &Source, bytes: &[u8]) -> Result<Model> {
         obj_mtl_data: materials.as_bytes().into(),
         // Faces without normals or coordinates may stand beside faces with them.
         index_error_handling: IndexErrorHandling::NoIndex,
+        // With no smoothing group every face is flat, which needs none of the topology that ufbx would work out.
+        generate_missing_normals: summary.has_smoothing,
         ..options(FileFormat::Obj)
     };
     let scene = ufbx::load_memory(text.as_bytes(), options).map_err(|error| {
@@ -34,32 +39,83 @@ pub(crate) fn read_obj(source: &Source, bytes: &[u8]) -> Result<Model> {
     if scene.meshes.iter().all(|mesh| mesh.faces.is_empty()) {
         return Err(source.error("", "it has no faces: it is truncated, a point cloud, or not an OBJ file"));
     }
-    convert(source, &scene, folders)
+    drop(text);
+    convert(source, scene, folders)
+}
+
+/// The statements that list positions, texture coordinates and normals.
+const LISTS: [&str; 3] = ["v", "vt", "vn"];
+
+/// What a first pass over an OBJ finds.
+#[derive(Default)]
+struct Summary<'a> {
+    /// The length of each of [`LISTS`].
+    totals: [i64; 3],
+    /// The index of the last line that has a statement.
+    last_line: usize,
+    /// What follows each `mtllib`.
+    libraries: IndexSet<&'a str>,
+    has_smoothing: bool,
+}
+
+impl<'a> Summary<'a> {
+    fn of(text: &'a str) -> Self {
+        let mut summary = Self::default();
+        for (index, line) in text.lines().enumerate() {
+            let mut words = line.split_ascii_whitespace();
+            let Some(keyword) = words.next().filter(|word| !word.starts_with('#')) else { continue };
+            summary.last_line = index;
+            if let Some(list) = LISTS.iter().position(|list| *list == keyword) {
+                summary.totals[list] += 1;
+            } else if keyword == "s" {
+                summary.has_smoothing |= words.next() != Some("off");
+            } else if keyword.starts_with("mtllib") {
+                let names = line.trim().strip_prefix("mtllib").map(str::trim);
+                summary.libraries.extend(names.filter(|names| !names.is_empty()));
+            }
+        }
+        summary
+    }
 }
 
 /// Comments and names are often in a local encoding, which must not stop the numbers being read.
 fn decode(bytes: &[u8]) -> String {
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
-    text.split(['\n', '\r']).flat_map(completed).collect()
+    let mut text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    let mut whole = String::with_capacity(text.len() + 1);
+    whole.extend(text.split('\n').flat_map(completed));
+    whole
+}
+
+/// A line without its comment.
+fn statement(line: &str) -> &str {
+    line.bytes().position(|byte| byte == b'#').map_or(line, |end| &line[..end])
 }
 
 /// A line and its ending, with the optional words filled in that ufbx requires.
 fn completed(line: &str) -> [&str; 2] {
-    let statement = line.split_once('#').map_or(line, |(statement, _)| statement);
+    // Most lines are of these two kinds.
+    if line.starts_with("v ") || line.starts_with("f ") {
+        return [line, "\n"];
+    }
+    let statement = statement(line);
     let mut words = statement.split_ascii_whitespace();
     match (words.next(), words.next()) {
         // Exporters write a material that has no name like this.
         (Some("newmtl" | "usemtl"), None) if statement == line => [line, " material\n"],
+        // Group 0 means no smoothing, and ufbx knows only `off`.
+        (Some("s"), Some("0")) => ["s off", "\n"],
         // In `vt u`, v is 0.
         (Some("vt"), Some(u)) if !u.ends_with('\\') && words.next().is_none() => [statement, " 0\n"],
         _ => [line, "\n"],
     }
 }
 
-fn libraries(source: &Source, text: &str) -> Vec<PathBuf> {
-    let lines = text.lines().filter_map(|line| line.trim().strip_prefix("mtllib")).map(str::trim);
-    let mut found = indexmap::IndexSet::new();
-    for names in lines.filter(|names| !names.is_empty()).collect::<indexmap::IndexSet<_>>() {
+fn libraries(source: &Source, written: &IndexSet<&str>) -> Vec<PathBuf> {
+    let mut found = IndexSet::new();
+    for &names in written {
         // One name with spaces is commoner than the list that the format means by it.
         let find = |name: &str| files::resolve(source.folder(), name.trim_matches('"'));
         let as_list = |error| names.split_whitespace().map(find).collect::<Result<_>>().map_err(|_| error);
@@ -75,18 +131,12 @@ fn libraries(source: &Source, text: &str) -> Vec<PathBuf> {
 }
 
 /// The first line with a number or an index that is wrong. ufbx would not say where it is.
-fn first_fault(text: &str) -> Option<(usize, String)> {
-    const LISTS: [&str; 3] = ["v", "vt", "vn"];
-
-    let lines = || text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
-    let list_of = |line: &str| LISTS.iter().position(|list| line.split_ascii_whitespace().next() == Some(list));
-    let (mut totals, mut so_far) = ([0; 3], [0; 3]);
-    lines().filter_map(list_of).for_each(|list| totals[list] += 1);
-    let last = lines().enumerate().filter(|(_, line)| !line.is_empty()).last()?.0;
-
-    lines().enumerate().find_map(|(index, line)| {
-        let mut words = line.split_ascii_whitespace().skip(1);
-        let list = list_of(line).inspect(|&list| so_far[list] += 1);
+fn first_fault(text: &str, summary: &Summary) -> Option<(usize, String)> {
+    let (totals, mut so_far) = (summary.totals, [0; 3]);
+    text.lines().map(|line| statement(line).trim_ascii()).enumerate().find_map(|(index, line)| {
+        let mut words = line.split_ascii_whitespace();
+        let keyword = words.next()?;
+        let list = LISTS.iter().position(|list| *list == keyword).inspect(|&list| so_far[list] += 1);
         // A line that goes on in the next is left to ufbx.
         let cause = if line.ends_with('\\') {
             None
@@ -94,9 +144,9 @@ fn first_fault(text: &str) -> Option<(usize, String)> {
             let needed = [3, 2, 3][list];
             let found = words.take(needed).filter(|word| word.parse::<f32>().is_ok()).count();
             (found < needed).then(|| format!("needs {needed} numbers; the file is truncated or damaged"))
-        } else if !line.starts_with("f ") && !line.starts_with("f\t") {
+        } else if keyword != "f" || line == "f" {
             None
-        } else if index == last && words.clone().count() < 3 {
+        } else if index == summary.last_line && words.clone().count() < 3 {
             Some("needs 3 corners; the file is truncated".into())
         } else {
             words.find_map(|corner| {

@@ -48,12 +48,13 @@ fn component(code: u32) -> Result<(usize, f32), String> {
 
 /// A component of a type that [`component`] knows, from its very bytes.
 fn decode(code: u32, bytes: &[u8]) -> f64 {
-    let bits = bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u32::from(*byte));
-    match code {
-        5120 => (bits as i8).into(),
-        5122 => (bits as i16).into(),
-        FLOAT => f32::from_bits(bits).into(),
-        _ => bits.into(),
+    match (code, bytes) {
+        (FLOAT, &[a, b, c, d]) => f32::from_le_bytes([a, b, c, d]).into(),
+        (_, &[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]).into(),
+        (5122, &[a, b]) => i16::from_le_bytes([a, b]).into(),
+        (_, &[a, b]) => u16::from_le_bytes([a, b]).into(),
+        (5120, _) => bytes[0].cast_signed().into(),
+        _ => bytes[0].into(),
     }
 }
 
@@ -129,8 +130,10 @@ impl<'a> Accessors<'a> {
             ));
         }
         self.buffers.source.unpack(count, width * size_of::<T>())?;
-        let mut values = vec![T::default(); count * width];
-        values.iter_mut().zip(stored.into_iter().flatten()).for_each(|(value, stored)| *value = convert(stored));
+        let mut values = Vec::with_capacity(count * width);
+        // `for_each` compiles to plain nested loops, which `extend` does not.
+        stored.into_iter().flatten().for_each(|stored| values.push(convert(stored)));
+        values.resize(count * width, T::default());
 
         let Some(sparse) = &accessor.sparse else { return Ok(values) };
         let (at, new) = (&sparse.indices, &sparse.values);

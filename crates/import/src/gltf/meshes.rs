@@ -8,7 +8,8 @@ use super::accessor::{Accessors, Numbers};
 use super::compression::DracoMesh;
 use super::each;
 use super::schema::{self, Attributes, entry};
-use crate::geometry::{Geometry, VERTEX_BYTES, number};
+use crate::geometry::{Geometry, VERTEX_BYTES};
+use crate::indexing::compact;
 
 pub(super) fn read(accessors: &Accessors) -> Result<Vec<Vec<Geometry>>> {
     let (source, root) = (accessors.buffers.source, accessors.buffers.root);
@@ -27,7 +28,7 @@ pub(super) fn read(accessors: &Accessors) -> Result<Vec<Vec<Geometry>>> {
 struct Lists<'a> {
     accessors: &'a Accessors<'a>,
     count: usize,
-    used: Vec<u32>,
+    used: Vec<usize>,
 }
 
 impl Lists<'_> {
@@ -41,7 +42,7 @@ impl Lists<'_> {
     }
 
     fn pick<T>(&self, numbers: Option<Numbers>, make: impl Fn(&[f32]) -> T) -> Vec<T> {
-        numbers.map_or_else(Vec::new, |list| self.used.iter().map(|&vertex| make(list.get(vertex as usize))).collect())
+        numbers.map_or_else(Vec::new, |list| self.used.iter().map(|&vertex| make(list.get(vertex))).collect())
     }
 
     fn offsets(&self, target: &Attributes, name: &str) -> Result<Vec<Vec3>, String> {
@@ -90,7 +91,7 @@ fn read_primitive(
     // Flat shading gives each corner a vertex.
     let vertices = if primitive.attributes.contains_key("NORMAL") { count.min(corners.len()) } else { corners.len() };
     source.unpack(vertices, VERTEX_BYTES + 2 * size_of::<Vec3>() * primitive.targets.len())?;
-    let (indices, used) = number(corners);
+    let (indices, used) = compact(&corners, count);
     let lists = Lists { accessors, count, used };
     let list = |name: &str, widths: &[usize]| lists.checked(name, attribute(name, widths)?);
 
@@ -120,8 +121,8 @@ fn read_primitive(
     }
     let influences = Influences::new(lists.used.iter().map(|&vertex| {
         sets.iter().flat_map(move |(joints, weights)| {
-            let joints = joints.get(vertex as usize).iter().map(|joint| *joint as u16);
-            joints.zip(weights.get(vertex as usize).iter().copied())
+            let joints = joints.get(vertex).iter().map(|joint| *joint as u16);
+            joints.zip(weights.get(vertex).iter().copied())
         })
     }));
 

@@ -1,6 +1,7 @@
 //! Pixels that stay compressed, as a GPU reads them.
 
 use dds::{Format, Size};
+use orogen_core::derived::{Cacheable, Decoder, Encoder};
 
 /// A way of packing 4 × 4 pixels into 8 or 16 bytes, by Direct3D's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,5 +61,18 @@ impl Blocks {
     pub(super) fn fit(&self, size: Size) -> bool {
         Self::suit(size, self.levels.len())
             && self.levels.iter().enumerate().all(|(level, bytes)| bytes.len() == self.format.level_length(size, level))
+    }
+}
+
+impl Cacheable for Blocks {
+    fn encode(&self, encoder: &mut Encoder) {
+        encoder.value([self.format as u8, self.levels.len() as u8]);
+        self.levels.iter().for_each(|level| encoder.list(level));
+    }
+
+    fn decode(decoder: &mut Decoder) -> Option<Self> {
+        let [format, count]: [u8; 2] = decoder.value()?;
+        let levels = (0..count).map(|_| decoder.list()).collect::<Option<_>>()?;
+        Some(Self { format: BlockFormat::ALL.get(usize::from(format))?.0, levels })
     }
 }

@@ -6,6 +6,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use dds::{ColorFormat, DataRegion, Format, Size};
 use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use ktx2::SupercompressionScheme;
+use orogen_core::derived::{DerivedCache, Key, revision_of};
 
 use super::ktx_metadata::Metadata;
 use super::{BlockFormat, Blocks, Image, Pixels, check_size, damaged};
@@ -96,35 +97,57 @@ fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
 /// The image as its blocks, if it is a sound file of them with mipmaps. Basis Universal becomes BC7.
 /// Without mipmaps it would shimmer, and those cannot be made from blocks.
 pub(super) fn keep(bytes: &[u8]) -> Option<Image> {
-    let image = |size: Size, format: BlockFormat, count: u32, level: &mut dyn FnMut(u32, usize) -> Option<Vec<u8>>| {
-        check_size((size.width, size.height), Image::MAX_SIDE)
-            .ok()
-            .filter(|()| count > 1 && Blocks::suit(size, count as usize))?;
-        let levels =
-            (0..count).map(|index| level(index, format.level_length(size, index as usize))).collect::<Option<_>>()?;
-        let blocks = Some(Blocks { format, levels }).filter(|blocks| blocks.fit(size))?;
-        Some(Image { width: size.width, height: size.height, pixels: Pixels::Blocks(blocks) })
-    };
+    let image = |size: Size, blocks| Image { width: size.width, height: size.height, pixels: Pixels::Blocks(blocks) };
     if bytes.starts_with(b"DDS ") {
         let decoder = dds::Decoder::new(bytes).ok()?;
         let (size, format, count) =
             (decoder.main_size(), BlockFormat::of(decoder.format())?, decoder.header().mipmap_count());
         let mut data = decoder.header().depth().is_none().then(|| decoder.into_reader())?;
-        return image(size, format, count.get(), &mut |_, length| Some(data.split_off(..length)?.to_vec()));
+        let level = |_, length| Some(data.split_off(..length)?.to_vec());
+        return Some(image(size, gather_levels(size, format, count.get(), level)?));
     }
     let (header, mut levels) = khronos_levels(bytes).ok()?;
     // Blocks cannot be flipped or swizzled without decoding them.
     Metadata::read(&header, bytes).ok().filter(Metadata::changes_nothing)?;
     let size = Size::new(header.pixel_width, header.pixel_height);
-    let Some(format) = header.format else {
-        let basis = Transcoder::new(bytes).ok()?;
-        let level = &mut |index, _| basis.transcode(index, TargetFormat::Bc7Rgba, DecodeFlags::NONE).ok();
-        return image(size, BlockFormat::Bc7, header.level_count, level);
-    };
-    image(size, BlockFormat::of(khronos_format(format).ok()?)?, header.level_count, &mut |_, length| {
+    let Some(format) = header.format else { return Some(image(size, transcode(bytes, size, header.level_count)?)) };
+    let level = |_, length| {
         let mut level = Vec::new();
         expanded(&header, levels.next()??).ok()?.take(length as u64).read_to_end(&mut level).ok().map(|_| level)
-    })
+    };
+    Some(image(size, gather_levels(size, BlockFormat::of(khronos_format(format).ok()?)?, header.level_count, level)?))
+}
+
+/// Collects `count` mip levels. `level` is given each one's index and the bytes that it should have.
+fn gather_levels(
+    size: Size,
+    format: BlockFormat,
+    count: u32,
+    mut level: impl FnMut(u32, usize) -> Option<Vec<u8>>,
+) -> Option<Blocks> {
+    check_size((size.width, size.height), Image::MAX_SIDE)
+        .ok()
+        .filter(|()| count > 1 && Blocks::suit(size, count as usize))?;
+    let levels =
+        (0..count).map(|index| level(index, format.level_length(size, index as usize))).collect::<Option<_>>()?;
+    Some(Blocks { format, levels }).filter(|blocks| blocks.fit(size))
+}
+
+/// Transcodes a Basis Universal file to BC7. A large result is kept in the cache of derived data.
+fn transcode(bytes: &[u8], size: Size, level_count: u32) -> Option<Blocks> {
+    const FEWEST_CACHED_PIXELS: u64 = 512 * 512;
+    const REVISION: u64 = revision_of(&[include_str!("compressed.rs"), include_str!("blocks.rs")]);
+
+    let make = || {
+        let basis = Transcoder::new(bytes).ok()?;
+        let level = |index, _| basis.transcode(index, TargetFormat::Bc7Rgba, DecodeFlags::NONE).ok();
+        gather_levels(size, BlockFormat::Bc7, level_count, level)
+    };
+    if size.pixels() < FEWEST_CACHED_PIXELS {
+        return make();
+    }
+    let key = Key::new("transcoded texture", REVISION, |inputs| inputs.list(bytes));
+    DerivedCache::shared().get_or_make(key, || make().ok_or(())).ok()
 }
 
 pub(super) fn texels(mut data: impl Read, size: Size, format: Format) -> Result<DynamicImage, String> {

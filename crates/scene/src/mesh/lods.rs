@@ -32,13 +32,15 @@ impl Mesh {
         let mut hasher = FxBuildHasher.build_hasher();
         hasher.write(bytemuck::cast_slice(&self.positions));
         hasher.write(bytemuck::cast_slice(&self.indices));
-        self.colors.iter().for_each(|color| hasher.write(bytemuck::bytes_of(&color.to_vec4())));
+        hasher.write(bytemuck::cast_slice(&self.colors));
         hasher.finish()
     }
 
     /// The same mesh with these levels of detail, the finest first. An imported model's meshes have them, and the round built-in ones.
     pub fn with_lods(self, lods: impl IntoIterator<Item = MeshLod>) -> Self {
-        Self { lods: Lods { all: lods.into_iter().collect(), fingerprint: self.fingerprint() }, ..self }
+        let all: Vec<_> = lods.into_iter().collect();
+        let fingerprint = if all.is_empty() { 0 } else { self.fingerprint() };
+        Self { lods: Lods { all, fingerprint }, ..self }
     }
 
     /// Its levels of detail. Once its positions, colours or indices have been changed, it has none.

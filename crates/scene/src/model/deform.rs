@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use orogen_core::Handle;
+use orogen_core::derived::{Cacheable, Decoder, Encoder};
 
 use crate::{Mesh, require};
 
@@ -88,6 +89,18 @@ impl Influences {
 
     pub(super) fn joints_needed(&self) -> usize {
         self.joints.iter().max().map_or(0, |last| usize::from(*last) + 1)
+    }
+}
+
+impl Cacheable for Influences {
+    fn encode(&self, encoder: &mut Encoder) {
+        encoder.value(self.per_vertex as u8);
+        encoder.list(&self.joints);
+        encoder.list(&self.weights);
+    }
+
+    fn decode(decoder: &mut Decoder) -> Option<Self> {
+        Some(Self { per_vertex: decoder.value::<u8>()?.into(), joints: decoder.list()?, weights: decoder.list()? })
     }
 }
 

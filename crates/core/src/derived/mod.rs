@@ -1,0 +1,154 @@
+//! A disk cache for data that is slow to derive from other data, such as levels of detail or eroded terrain.
+//!
+//! The caller writes every input into a [`Key`] and passes it to [`DerivedCache::get_or_make`], with the function that
+//! makes the data. That function must depend on nothing but those inputs. The cache then only ever saves time: an
+//! entry that is missing or damaged is made again, and a folder that cannot be used is not an error.
+//!
+//! An entry is one file, named by its key. It holds the encoded value and then a BLAKE3 checksum of the key and that value.
+
+mod encoding;
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, BufWriter};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+
+pub use encoding::{Cacheable, Decoder, Encoder};
+
+use crate::files;
+
+const EXTENSION: &str = "derived";
+
+/// Identifies derived data by a hash of its inputs, the code that makes it, the engine's version and the platform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key(blake3::Hash);
+
+impl Key {
+    /// `kind` names the data, and `revision` must change whenever the code that makes it does; see [`revision_of`].
+    pub fn new(kind: &str, revision: u64, inputs: impl FnOnce(&mut Encoder)) -> Self {
+        let mut nowhere = io::sink();
+        let mut encoder = Encoder::new(&mut nowhere, blake3::Hasher::new());
+        // Mathematical functions round differently on other platforms, which may share a home folder.
+        for text in [env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS, kind] {
+            encoder.text(text);
+        }
+        encoder.value(revision);
+        inputs(&mut encoder);
+        Self(encoder.hash())
+    }
+
+    /// The hasher for an entry's checksum. It is keyed, so an entry under another's name fails its check.
+    fn hasher(self) -> blake3::Hasher {
+        blake3::Hasher::new_keyed(self.0.as_bytes())
+    }
+}
+
+/// A revision for [`Key::new`] that follows source code: call it in a `const` with `include_str!` of each file.
+pub const fn revision_of(mut sources: &[&str]) -> u64 {
+    // FNV-1a.
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    while let [source, others @ ..] = sources {
+        let mut bytes = source.as_bytes();
+        while let [byte, rest @ ..] = bytes {
+            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            bytes = rest;
+        }
+        sources = others;
+    }
+    hash
+}
+
+/// A folder of derived data. Any number of threads and processes may use it at once.
+pub struct DerivedCache {
+    folder: Option<PathBuf>,
+    max_bytes: u64,
+    /// How many more bytes may be written before the folder is measured again.
+    headroom: AtomicU64,
+}
+
+impl DerivedCache {
+    /// The environment variable that names the folder of the [shared](Self::shared) cache. An empty value turns it off.
+    pub const FOLDER_VARIABLE: &str = "OROGEN_CACHE_DIR";
+
+    /// A cache that deletes its least recently used entries once they take more than `max_bytes`.
+    /// With no folder, it keeps nothing.
+    pub fn new(folder: Option<PathBuf>, max_bytes: u64) -> Self {
+        Self { folder, max_bytes, headroom: AtomicU64::new(0) }
+    }
+
+    /// The cache that the engine uses: up to 2 GiB in `orogen/derived` under the user's cache folder.
+    pub fn shared() -> &'static Self {
+        static SHARED: LazyLock<DerivedCache> = LazyLock::new(|| {
+            let folder = match std::env::var_os(DerivedCache::FOLDER_VARIABLE) {
+                Some(folder) => std::path::absolute(folder).ok(),
+                None => dirs::cache_dir().map(|folder| folder.join("orogen").join("derived")),
+            };
+            DerivedCache::new(folder, 2 << 30)
+        });
+        &SHARED
+    }
+
+    /// Returns the stored value for `key`, or else makes and stores it. Errors are not stored.
+    pub fn get_or_make<T: Cacheable, E>(&self, key: Key, make: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        let Some(folder) = &self.folder else { return make() };
+        let file = folder.join(format!("{}.{EXTENSION}", key.0.to_hex()));
+        if let Some(value) = read(&file, key) {
+            return Ok(value);
+        }
+        let value = make()?;
+        if let Some(length) = write(&file, key, &value) {
+            let spend = |headroom: u64| headroom.checked_sub(length);
+            if self.headroom.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_err() {
+                self.evict(folder);
+            }
+        }
+        Ok(value)
+    }
+
+    /// Deletes the least recently used entries until the rest fit. Other files in the folder are left alone.
+    fn evict(&self, folder: &Path) {
+        let describe = |entry: fs::DirEntry| {
+            let (path, metadata) = (entry.path(), entry.metadata().ok()?);
+            let is_entry = files::extension(&path) == EXTENSION
+                && blake3::Hash::from_hex(path.file_stem()?.as_encoded_bytes()).is_ok();
+            is_entry.then_some((metadata.modified().ok()?, metadata.len(), path))
+        };
+        let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+        // One that could never fit goes first, or it would push all the others out.
+        entries.sort_by_key(|(used, length, _)| (*length <= self.max_bytes, *used));
+        let mut total: u64 = entries.iter().map(|(_, length, _)| length).sum();
+        for (_, length, path) in entries {
+            if total > self.max_bytes && fs::remove_file(path).is_ok() {
+                total -= length;
+            }
+        }
+        // Other processes write here too, so the folder is measured well before this one could have filled it.
+        self.headroom.store(self.max_bytes.saturating_sub(total).min(self.max_bytes / 16), Ordering::Relaxed);
+    }
+}
+
+fn read<T: Cacheable>(path: &Path, key: Key) -> Option<T> {
+    let length = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
+    let mut file = BufReader::new(File::open(path).ok()?);
+    let mut decoder = Decoder::new(&mut file, length, key.hasher());
+    let value = T::decode(&mut decoder)?;
+    decoder.verify_checksum()?;
+    // Eviction takes the time of modification for that of the last use.
+    File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
+    Some(value)
+}
+
+/// Returns the length of the entry, if it could be written.
+fn write(path: &Path, key: Key, value: &impl Cacheable) -> Option<u64> {
+    files::make_room_for(path).ok()?;
+    let fill = |file: &mut File| {
+        let mut file = BufWriter::new(file);
+        let mut encoder = Encoder::new(&mut file, key.hasher());
+        value.encode(&mut encoder);
+        encoder.write_checksum().map_err(|error| files::unwritable(path, error))
+    };
+    files::write_atomic_with(path, fill).ok()?;
+    Some(fs::metadata(path).ok()?.len())
+}
