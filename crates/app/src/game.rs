@@ -62,7 +62,7 @@ impl Game {
     pub fn new() -> Self {
         let mut world = World::new();
         orogen_scene::register(&mut world);
-        orogen_import::register();
+        orogen_import::register(&mut world);
         orogen_terrain::register(&mut world);
         orogen_animation::register(&mut world);
         #[cfg(feature = "audio")]

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use kira::Frame;
-use orogen_core::{Asset, Error, Reader, Result, files};
+use orogen_core::{Asset, AssetFile, Error, Reader, Result, files};
 
 use crate::decode::{Decoder, Encoded, Stream, sane};
 
@@ -136,7 +136,7 @@ impl AudioClip {
 
     /// Decodes a whole sound file, to find any damage. Loading one decodes only its first 10 seconds.
     pub fn check_file(path: &Path) -> Result {
-        read(path, true).map(drop)
+        read(&AssetFile::on_disk(path), true).map(drop)
     }
 
     /// Goes through the whole file, for its true length and any damage. Unless it is to `verify` the rest, it decodes
@@ -188,7 +188,14 @@ pub(crate) fn check_rate(rate: u32) -> Result<(), String> {
 
 impl Asset for AudioClip {
     const KIND: &'static str = "sound";
-    const READ: Option<Reader<Self>> = Some(|path, _, _| read(path, false));
+    const READ: Option<Reader<Self>> = Some(|file, _, _| read(file, false));
+
+    fn memory_size(&self) -> Option<usize> {
+        Some(match &self.data {
+            Data::Decoded(frames) => size_of_val(&frames[..]),
+            Data::Streamed(file, _) => file.0.len(),
+        })
+    }
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         let Data::Streamed(file, extension) = &self.data else { return Some(("wav", self.to_wav()?)) };
@@ -197,8 +204,8 @@ impl Asset for AudioClip {
     }
 }
 
-fn read(path: &Path, verify: bool) -> Result<AudioClip> {
-    let file = Encoded(files::read(path)?.into());
+fn read(path: &AssetFile, verify: bool) -> Result<AudioClip> {
+    let file = Encoded(path.read()?.into());
     AudioClip::decode(file, files::extension(path), verify).map_err(|message| Error::in_file(path, message))
 }
 

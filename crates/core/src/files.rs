@@ -1,112 +1,63 @@
 //! Finding, reading and safely writing users' files.
+//!
+//! The functions here work on the disk. Assets are read through an [`AssetSource`], which has the same operations.
 
+mod folder;
+mod memory;
 mod redirects;
+mod source;
 mod trace;
 mod write;
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+pub use folder::FolderSource;
+pub use memory::MemorySource;
 pub use redirects::write_redirects;
+pub use source::{AssetSource, Metadata};
 pub(crate) use trace::on_behalf_of;
 pub use trace::{Access, trace};
 pub(crate) use write::clear_abandoned;
 pub use write::{check_new_folder, fill_new_folder, make_room_for, unwritable, write_atomic, write_atomic_with};
 
-use crate::error::NO_SUCH_FILE;
-use crate::{Error, Result, suggest};
+use crate::Result;
 
 /// The largest file that is read, in bytes.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
+fn disk() -> &'static dyn AssetSource {
+    static DISK: FolderSource = FolderSource::WORKING_DIRECTORY;
+    &DISK
+}
+
 /// Reads a whole file.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let unreadable = |error: std::io::Error| match error.kind() {
-        ErrorKind::NotFound => Error::in_file(path, NO_SUCH_FILE),
-        _ => Error::in_file(path, format!("cannot be read: {error}")),
-    };
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    if !metadata.is_file() {
-        return Err(Error::in_file(path, "is a folder or a device, not a file"));
-    }
-    trace::record(path, None);
-    if metadata.len() > MAX_FILE_BYTES {
-        let message = format!("has {} bytes, and the limit is 2 GiB", metadata.len());
-        return Err(Error::in_file(path, message));
-    }
-    fs::read(path).map_err(unreadable)
+    disk().read(path)
 }
 
 /// Reads a text file: UTF-8, or UTF-16 with a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = read(path)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed {
-        let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
-        return Err(Error::in_file(path, format!("line {line} is not UTF-8 text; save the file as UTF-8")));
-    }
-    Ok(text.into_owned())
+    disk().read_text(path)
 }
 
 /// Finds the file that `written` names, starting from `folder`, as Windows would: either slash
 /// separates, and letter case matters only where it tells two files apart.
 pub fn resolve(folder: &Path, written: &str) -> Result<PathBuf> {
-    let portable = written.replace('\\', "/");
-    let redirected = || redirects::redirected(folder, &portable);
-    // A path that leaves an exported game may still lead to the original, so its redirect comes first.
-    let found = if Path::new(&portable).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir)) {
-        search(folder, &portable).or_else(|error| redirected().ok_or(error))
-    } else {
-        redirected().map_or_else(|| search(folder, &portable), Ok)
-    };
-    found.inspect(|file| trace::record(file, Some((folder, written))))
-}
-
-fn search(folder: &Path, portable: &str) -> Result<PathBuf> {
-    let wanted = folder.join(portable);
-    if wanted.exists() {
-        return Ok(wanted);
-    }
-    let mut found = folder.to_owned();
-    for part in Path::new(portable).components() {
-        if !matches!(part, Component::Normal(_)) || found.join(part).exists() {
-            found.push(part);
-            continue;
-        }
-        let part = part.as_os_str().to_string_lossy();
-        let names = names_in(&found);
-        let alike: Vec<_> = names.iter().filter(|name| name.to_lowercase() == part.to_lowercase()).collect();
-        match alike[..] {
-            [only] => found.push(only),
-            [] => {
-                let hint = suggest(
-                    &part,
-                    names.iter().map(String::as_str).filter(|name| strsim::osa_distance(name, &part) <= 2),
-                );
-                let hint = if hint.ends_with('?') { hint.as_str() } else { "" };
-                return Err(Error::in_file(&wanted, format!("{NO_SUCH_FILE}{hint}")));
-            }
-            [a, b, ..] => {
-                let message = format!("could be `{a}` or `{b}`; write it with the file's own letter case");
-                return Err(Error::in_file(&wanted, message));
-            }
-        }
-    }
-    Ok(found)
+    disk().resolve(folder, written)
 }
 
 /// Like [`resolve`], for a path from the working directory, which need not be valid text.
 pub fn locate(path: &Path) -> Result<PathBuf> {
-    if path.exists() { Ok(path.to_owned()) } else { search(Path::new(""), &path.to_string_lossy().replace('\\', "/")) }
+    if path.exists() {
+        Ok(path.to_owned())
+    } else {
+        disk().search(Path::new(""), &path.to_string_lossy().replace('\\', "/"))
+    }
 }
 
 /// The names in a folder, sorted. Those that are not valid text are left out.
 pub fn names_in(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    names.sort();
-    names
+    disk().names_in(folder)
 }
 
 /// The folder that holds `file`; empty for a bare name.
@@ -122,7 +73,7 @@ pub fn extension(file: &Path) -> String {
 /// The real path of an existing file or folder: absolute, and through no link. On Windows it has the `\\?\` prefix
 /// only where it needs it, as users and many tools do not understand that.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
-    dunce::canonicalize(Path::new(".").join(path)).map_err(|error| Error::in_file(path, error))
+    disk().canonical(path)
 }
 
 /// How a file in `folder` should refer to `file`. Both are [`canonical`].

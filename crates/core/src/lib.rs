@@ -28,13 +28,14 @@ mod transform;
 mod world;
 
 pub use asset::{
-    AnyHandle, Asset, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin, Reader,
-    WeakHandle,
+    AnyHandle, Asset, AssetFile, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin,
+    Reader, WeakHandle,
 };
 pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
+pub use files::{AssetSource, FolderSource, MemorySource};
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
     PadButton, PadEvent,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use epaint::text::{FontData, FontDefinitions};
-use orogen_core::{AnyHandle, Asset, AssetWatcher, Assets, Error, Handle, Reader, Result, files};
+use orogen_core::{AnyHandle, Asset, AssetFile, AssetWatcher, Assets, Error, Handle, Reader, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use skrifa::raw::{FileRef, TableProvider};
@@ -32,8 +32,8 @@ impl FontFile {
         self.faces
     }
 
-    fn read(path: &Path, _: &Assets, _: &str) -> Result<Self> {
-        Self::decode(files::read(path)?, path)
+    fn read(file: &AssetFile, _: &Assets, _: &str) -> Result<Self> {
+        Self::decode(file.read()?, file)
     }
 
     fn built_in(name: &str) -> Self {
@@ -158,11 +158,15 @@ impl Font {
 impl Asset for Font {
     const KIND: &'static str = "font";
     const BUILT_IN: &'static [(&'static str, fn() -> Self)] = &[("sans", Self::default), ("mono", Self::mono)];
-    const READ: Option<Reader<Self>> = Some(|path, assets, _| Ok(Self::new(assets.load_file(path)?)));
+    const READ: Option<Reader<Self>> = Some(|file, assets, _| Ok(Self::new(assets.load_file(file)?)));
 
     fn parts(&self) -> Vec<AnyHandle> {
         let fallback = self.fallback.iter().map(|font| font.clone().into());
         self.file.iter().map(|file| file.clone().into()).chain(fallback).collect()
+    }
+
+    fn memory_size(&self) -> Option<usize> {
+        Some(size_of::<Self>())
     }
 
     fn check(&self) -> Result<(), String> {

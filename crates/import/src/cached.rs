@@ -91,7 +91,8 @@ fn decode_mesh(decoder: &mut Decoder) -> Option<Mesh> {
     mesh.colors = decoder.list()?;
     mesh.tangents = decoder.list()?;
     let topology: u8 = decoder.value()?;
-    mesh.topology = [Topology::Triangles, Topology::Lines, Topology::Points].into_iter().find(|it| *it as u8 == topology)?;
+    mesh.topology =
+        [Topology::Triangles, Topology::Lines, Topology::Points].into_iter().find(|it| *it as u8 == topology)?;
     let lods = (0..decoder.value::<u8>()?).map(|_| Some(MeshLod { indices: decoder.list()?, error: decoder.value()? }));
     Some(mesh.with_lods(lods.collect::<Option<Vec<_>>>()?))
 }

@@ -13,9 +13,7 @@ mod indexing;
 mod lods;
 mod source;
 
-use std::path::Path;
-
-use orogen_core::{Asset, Assets, Error, Result, files, progress};
+use orogen_core::{Asset, AssetFile, Assets, Error, Result, World, files, progress};
 use orogen_scene::Model;
 
 use source::Source;
@@ -33,16 +31,16 @@ pub mod prelude {
 /// How the names of model files end.
 pub const MODEL_EXTENSIONS: [&str; 4] = ["gltf", "glb", "obj", "fbx"];
 
-/// Lets [`Assets`] and scene files load models.
-pub fn register() {
-    Model::set_importer(read);
+/// Lets a world's [`Assets`] and scene files load models.
+pub fn register(world: &mut World) {
+    world.assets.set_reader::<Model>(read);
 }
 
-fn read(path: &Path, assets: &Assets, _: &str) -> Result<Model> {
+fn read(path: &AssetFile, assets: &Assets, _: &str) -> Result<Model> {
     let source = Source::new(path, assets);
     // Its images are steps of this job, not jobs of their own.
     let _unheard = progress::listen(|_, _| {});
-    let bytes = files::read(path)?;
+    let bytes = path.read()?;
     source.progress.advance_to(5);
     let mut model = match files::extension(path).as_str() {
         "gltf" | "glb" => gltf::read(&source, &bytes),

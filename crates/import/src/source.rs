@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use orogen_core::progress::Task;
-use orogen_core::{Assets, Error, Problem, Result, files};
+use orogen_core::{AssetFile, Assets, Error, Problem, Result, files};
 use orogen_scene::{MissingTexture, Model};
 
 /// The most bytes that a model's buffers and geometry may unpack to. A small file can describe any
@@ -15,7 +15,7 @@ use orogen_scene::{MissingTexture, Model};
 const MAX_UNPACKED: u64 = 4 << 30;
 
 pub(crate) struct Source<'a> {
-    pub path: &'a Path,
+    pub file: &'a AssetFile,
     pub assets: &'a Assets,
     /// In hundredths.
     pub progress: Task,
@@ -26,10 +26,10 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(path: &'a Path, assets: &'a Assets) -> Self {
-        let progress = Task::reading(path, 100);
+    pub fn new(file: &'a AssetFile, assets: &'a Assets) -> Self {
+        let progress = Task::reading(file, 100);
         Self {
-            path,
+            file,
             assets,
             progress,
             others: RefCell::default(),
@@ -40,11 +40,11 @@ impl<'a> Source<'a> {
     }
 
     pub fn folder(&self) -> &'a Path {
-        files::folder_of(self.path)
+        files::folder_of(self.file)
     }
 
     pub fn error(&self, place: impl Display, message: impl Display) -> Error {
-        Problem { file: Some(self.path.to_owned()), place: place.to_string(), ..Problem::new(message.to_string()) }
+        Problem { file: Some(self.file.to_path_buf()), place: place.to_string(), ..Problem::new(message.to_string()) }
             .into()
     }
 
@@ -57,14 +57,14 @@ impl<'a> Source<'a> {
     pub fn miss_texture(&self, material: usize, name: &str, cause: &str) {
         let message = format!("material `{name:.80}` is missing a texture: {cause}");
         if self.warnings.borrow_mut().insert(message.clone()) {
-            let problem = Problem { file: Some(self.path.to_owned()), ..Problem::new(message) };
+            let problem = Problem { file: Some(self.file.to_path_buf()), ..Problem::new(message) };
             self.missing_textures.borrow_mut().push(MissingTexture { material, problem });
         }
     }
 
     /// Makes the model reload when this file changes.
     pub fn depends_on(&self, file: &Path) {
-        self.others.borrow_mut().extend(files::canonical(file));
+        self.others.borrow_mut().extend(self.file.source().canonical(file));
     }
 
     /// Accounts for `count` items of `size` bytes, before they are allocated.
@@ -79,7 +79,7 @@ impl<'a> Source<'a> {
     /// Reports the warnings, and tells the model which other files were read and which textures are missing.
     pub fn finish(self, model: &mut Model) {
         for message in self.warnings.into_inner() {
-            self.assets.warn(Problem { file: Some(self.path.to_owned()), ..Problem::new(message) });
+            self.assets.warn(Problem { file: Some(self.file.to_path_buf()), ..Problem::new(message) });
         }
         model.sources = self.others.into_inner().into_iter().collect();
         model.missing_textures = self.missing_textures.into_inner();

@@ -163,6 +163,8 @@ impl Renderer {
         tracker.begin(recorder, settings.profile);
 
         self.world.take_if(|(scene, _)| !scene.mirrors(world));
+        let may_defer = surfaces.is_live() && self.world.is_some();
+        recorder.upload_budget = if may_defer { settings.upload_budget.max(1) } else { u64::MAX };
         let (scene, passes) = self.world.get_or_insert_with(|| {
             (GpuScene::new(&recorder.gpu, &surfaces.layouts, world), Passes::new(recorder, &tracker.counters))
         });

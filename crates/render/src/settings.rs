@@ -63,6 +63,9 @@ pub struct RenderSettings {
     /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for, water
     /// mirrors the scene, and shadows sway in the wind. Default: on.
     pub effects: bool,
+    /// About how many bytes of new meshes and images a live frame sends to the GPU. An object appears once all of its own
+    /// are there. A world's first frame, and a picture that is read back, have no limit. Default: 16 MiB.
+    pub upload_budget: u64,
     /// Whether frames have a [`FrameProfile`](crate::FrameProfile). Default: off.
     pub profile: bool,
     /// Leaves out what is outside a view. Default: on.
@@ -85,6 +88,7 @@ impl Default for RenderSettings {
             terrain_detail: 1.0,
             mesh_detail: 1.0,
             effects: true,
+            upload_budget: 16 << 20,
             profile: false,
             frustum_culling: true,
             occlusion_culling: true,

@@ -187,7 +187,7 @@ impl Scenes for World {
         else {
             return Err(Error::new("only a scene that is loaded, and came from a file, can be reloaded"));
         };
-        let document = Document::open(&path)?;
+        let document = Document::read(&self.assets.file(&path))?;
         let own_save = self.global::<Loaded>().and_then(|loaded| loaded.saves.lock().ok()?.get(&id).cloned());
         if own_save
             .as_ref()
@@ -268,7 +268,7 @@ pub(crate) fn loaded_mut(world: &mut World) -> &mut [LoadedScene] {
 fn open(world: &World, name: &Path) -> Result<Document> {
     match world.global::<Loaded>().and_then(|loaded| loaded.texts.get(name)) {
         Some(text) => Ok(Document::new(text.clone())),
-        None => Document::open(&locate(world, name)?),
+        None => Document::read(&world.assets.file(locate(world, name)?)),
     }
 }
 
@@ -288,18 +288,19 @@ fn next_id(world: &mut World) -> SceneId {
 }
 
 pub(crate) fn locate(world: &World, name: &Path) -> Result<PathBuf> {
-    let root = world.assets.root();
-    if root.join(name).is_file() {
+    let (source, root) = (world.assets.source(), world.assets.root());
+    if source.is_file(&root.join(name)) {
         return Ok(root.join(name));
     }
     if files::extension(name) == "json" {
-        return files::resolve(&root, &name.to_string_lossy());
+        return source.resolve(&root, &name.to_string_lossy());
     }
     let file = format!("{}.json", name.to_string_lossy());
     let beside_loaded = world.scene_files().into_iter().map(|(_, scene)| files::folder_of(&scene).to_owned());
     let mut others = [root.join("scenes")].into_iter().chain(beside_loaded);
-    files::resolve(&root, &file)
-        .or_else(|error| others.find_map(|folder| files::resolve(&folder, &file).ok()).ok_or(error))
+    source
+        .resolve(&root, &file)
+        .or_else(|error| others.find_map(|folder| source.resolve(&folder, &file).ok()).ok_or(error))
 }
 
 fn add(world: &mut World, document: &Document) -> Result<SceneId> {

@@ -66,10 +66,14 @@ impl Texture {
 
 impl Asset for Texture {
     const KIND: &'static str = "texture";
-    const READ: Option<orogen_core::Reader<Self>> = Some(|path, assets, _| Ok(Self::new(assets.load_file(path)?)));
+    const READ: Option<orogen_core::Reader<Self>> = Some(|file, assets, _| Ok(Self::new(assets.load_file(file)?)));
 
     fn parts(&self) -> Vec<AnyHandle> {
         self.image.iter().map(|image| image.clone().into()).collect()
+    }
+
+    fn memory_size(&self) -> Option<usize> {
+        Some(size_of::<Self>())
     }
 
     fn check(&self) -> Result<(), String> {

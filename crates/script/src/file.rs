@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use mlua::chunk::Compiler;
-use orogen_core::{Asset, Assets, Error, Handle, Problem, Reader, Result, files, suggest};
+use orogen_core::{Asset, AssetFile, Assets, Error, Handle, Problem, Reader, Result, suggest};
 use serde_json::{Map, Value, json};
 
 use crate::api::UNFOLDED_GLOBALS;
@@ -23,19 +23,19 @@ impl Module {
     const MAX_BYTES: u64 = 16 << 20;
 
     /// The text of a Luau file.
-    pub fn source(path: &Path) -> Result<String> {
+    pub fn source(path: &AssetFile) -> Result<String> {
         if !is_luau(path) {
             return Err(Error::in_file(path, "is not a script: the name of one ends in `.luau`"));
-        } else if std::fs::metadata(path).is_ok_and(|file| file.len() > Self::MAX_BYTES) {
+        } else if path.length()? > Self::MAX_BYTES {
             return Err(Error::in_file(path, "is larger than the 16 MiB that a script may be"));
         }
         // So that a long string is the same however the lines were ended.
-        Ok(files::read_text(path)?.replace("\r\n", "\n"))
+        Ok(path.read_text()?.replace("\r\n", "\n"))
     }
 
-    pub fn compile(path: &Path) -> Result<Self> {
+    pub fn compile(path: &AssetFile) -> Result<Self> {
         let text = Self::source(path)?;
-        let file = files::canonical(path)?;
+        let file = path.canonical()?;
         // Luau has an instruction for calling these two globals, which would pass ours over.
         let text = format!("local pcall, xpcall = pcall, xpcall; {text}");
         match Compiler::new().set_mutable_globals(UNFOLDED_GLOBALS).compile(text) {
@@ -70,7 +70,7 @@ pub struct ScriptFile {
 impl ScriptFile {
     /// Compiles any Luau file, be it a script or only required by one, and runs none of it.
     pub fn check_syntax(path: &Path) -> Result {
-        Module::compile(path).map(drop)
+        Module::compile(&AssetFile::on_disk(path)).map(drop)
     }
 
     /// The file's name without its folder and extension, by which scripts ask for each other.
@@ -101,7 +101,7 @@ impl ScriptFile {
         })
     }
 
-    fn read(path: &Path, assets: &Assets, _: &str) -> Result<Self> {
+    fn read(path: &AssetFile, assets: &Assets, _: &str) -> Result<Self> {
         let module = assets.load_file::<Module>(path)?;
         let (fields, modules) = Vm::new(assets)?.describe(&module)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

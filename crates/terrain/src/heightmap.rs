@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use orogen_core::{Asset, Assets, Error, Handle, Result};
+use orogen_core::{Asset, AssetFile, Assets, Error, Handle, Result};
 use rayon::prelude::*;
 
 use crate::Landscape;
@@ -95,7 +95,7 @@ impl Heightmap {
         Ok(heightmap)
     }
 
-    fn read(path: &Path, assets: &Assets, options: &str) -> Result<Self> {
+    fn read(path: &AssetFile, assets: &Assets, options: &str) -> Result<Self> {
         let (read_with, sidecars, notes) =
             (ReadOptions::from_text(options), Sidecars::beside(path), Notes::about(path));
         let heightmap = formats::read(path, read_with, &sidecars, &notes)
@@ -272,6 +272,10 @@ pub(crate) fn check_size(size: UVec2) -> Result {
 impl Asset for Heightmap {
     const KIND: &'static str = "heightmap";
     const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
+
+    fn memory_size(&self) -> Option<usize> {
+        Some(self.samples.len() * if matches!(self.samples, Samples::Floats(_)) { 4 } else { 2 })
+    }
 
     fn sources(&self) -> &[PathBuf] {
         &self.sidecars

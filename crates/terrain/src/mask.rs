@@ -1,11 +1,10 @@
 //! A grey map that lies over a whole terrain: where a layer is painted, where holes are, where things grow.
 
 use std::io::Cursor;
-use std::path::Path;
 
 use glam::{UVec2, Vec2};
 use image::{DynamicImage, GrayImage, ImageFormat};
-use orogen_core::{Asset, Assets, Error, Handle, Problem, Result};
+use orogen_core::{Asset, AssetFile, Assets, Error, Handle, Problem, Result};
 use orogen_scene::{Image, decode_image};
 use rayon::prelude::*;
 
@@ -73,7 +72,7 @@ impl Mask {
         Self::of(size, (0..size.element_product()).into_par_iter().map(byte).collect())
     }
 
-    fn read(path: &Path, assets: &Assets, suffix: &str) -> Result<Self> {
+    fn read(path: &AssetFile, assets: &Assets, suffix: &str) -> Result<Self> {
         /// JPEG and colour profiles leave grey a little off.
         const GREY_WITHIN: u8 = 8;
 
@@ -103,7 +102,7 @@ impl Mask {
         };
         if is_shape_in_alpha && values.iter().all(|value| *value == 0) {
             let message = "as a mask it is black all over; if its shape is in its opacity, write #a after its name";
-            assets.warn(Problem { file: Some(path.to_owned()), ..Problem::new(message) });
+            assets.warn(Problem { file: Some(path.to_path_buf()), ..Problem::new(message) });
         }
         Ok(Self { channel, ..Self::of(size, values) })
     }
@@ -175,6 +174,10 @@ fn to_byte(value: f32) -> u8 {
 impl Asset for Mask {
     const KIND: &'static str = "mask";
     const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
+
+    fn memory_size(&self) -> Option<usize> {
+        Some(self.values.len())
+    }
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         let mut bytes = Cursor::new(Vec::new());

@@ -66,6 +66,13 @@ pub(super) struct Loaded {
     pub accesses: Vec<Access>,
 }
 
+/// A game that reads a file each time it is loaded, so that a trace of the load sees every file.
+fn uncached_game() -> Game {
+    let game = Game::new();
+    game.world.assets.set_cache_budget(0);
+    game
+}
+
 pub(super) struct Loader {
     root: PathBuf,
     outside: Vec<PathBuf>,
@@ -84,7 +91,7 @@ impl Loader {
             root: root.to_owned(),
             outside,
             setup,
-            plain: Game::new(),
+            plain: uncached_game(),
             #[cfg(feature = "audio")]
             mixers: Vec::new(),
         }
@@ -92,7 +99,7 @@ impl Loader {
 
     /// An empty game with the project's components.
     pub fn game(&self) -> Result<Game> {
-        let mut game = Game::new();
+        let mut game = uncached_game();
         game.world.assets.set_root(&self.root);
         game.world.assets.allow_outside(self.outside.clone());
         (self.setup)(&mut game.world).map(|()| game)

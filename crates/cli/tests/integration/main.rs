@@ -2,6 +2,7 @@
 
 mod check;
 mod commands;
+mod derived;
 #[cfg(target_os = "linux")]
 mod ending;
 mod export;
@@ -77,7 +78,7 @@ impl Folder {
             .collect()
     }
 
-    /// The program with no display, and a data folder of its own.
+    /// The program with no display, no cache of derived data, and a data folder of its own.
     fn command(&self, arguments: &str) -> Command {
         self.command_of(env!("CARGO_BIN_EXE_orogen"), arguments)
     }
@@ -88,6 +89,7 @@ impl Folder {
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
             .env("XDG_DATA_HOME", self.path("data"))
+            .env("OROGEN_CACHE_DIR", "")
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         command

@@ -1,10 +1,11 @@
 //! Loading assets while the game runs on.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
@@ -27,6 +28,8 @@ struct Job<T> {
     name: String,
     /// The assets' root when the load was asked for.
     root: PathBuf,
+    /// Its place in the queue.
+    ticket: Mutex<Ticket>,
     percent: Arc<AtomicU32>,
     outcome: OnceLock<Result<Handle<T>>>,
 }
@@ -59,6 +62,13 @@ impl<T: Asset> Loading<T> {
         self.0.outcome.get().cloned()
     }
 
+    /// Changes its [priority](Assets::load_in_background_with_priority), if its turn has not come yet.
+    pub fn set_priority(&self, priority: i32) {
+        let mut ticket = lock(&self.0.ticket);
+        let new = (Reverse(priority), ticket.1);
+        self.0.assets.queue().reorder(std::mem::replace(&mut ticket, new), new);
+    }
+
     /// The result, however long that takes. A load whose turn has not come is done on this thread.
     pub fn wait(&self) -> Result<Handle<T>> {
         self.0.finish().clone()
@@ -67,20 +77,30 @@ impl<T: Asset> Loading<T> {
 
 /// The loads whose turn has not come; `None` while no thread is working through them.
 #[derive(Clone, Default)]
-pub(super) struct Queue(Arc<Mutex<Option<VecDeque<Turn>>>>);
+pub(super) struct Queue(Arc<Mutex<Option<BTreeMap<Ticket, Turn>>>>);
 
+/// A load's priority, and a serial number. The least ticket goes first.
+type Ticket = (Reverse<i32>, u64);
 type Turn = Box<dyn FnOnce() + Send>;
 
 impl Queue {
-    fn push(&self, turn: Turn) {
+    fn push(&self, ticket: Ticket, turn: Turn) {
         let mut turns = lock(&self.0);
         let is_idle = turns.is_none();
-        turns.get_or_insert_default().push_back(turn);
+        turns.get_or_insert_default().insert(ticket, turn);
         drop(turns);
         let queue = self.clone();
         if is_idle && thread::Builder::new().stack_size(STACK_BYTES).spawn(move || queue.work()).is_err() {
             // Where there are no threads to be had, a stall is better than a load that never ends.
             self.drain();
+        }
+    }
+
+    fn reorder(&self, old: Ticket, new: Ticket) {
+        if let Some(turns) = lock(&self.0).as_mut()
+            && let Some(turn) = turns.remove(&old)
+        {
+            turns.insert(new, turn);
         }
     }
 
@@ -98,32 +118,45 @@ impl Queue {
         let next = || {
             let mut turns = lock(&self.0);
             turns.take_if(|turns| turns.is_empty());
-            turns.as_mut()?.pop_front()
+            turns.as_mut()?.pop_first().map(|(_, turn)| turn)
         };
         std::iter::from_fn(next).for_each(|turn| turn());
     }
 }
 
 impl Assets {
-    /// Starts a [`load`](Self::load) on other threads, and returns at once. Loads take turns in the
-    /// order in which they were asked for, each on all cores but one.
+    /// Starts a [`load`](Self::load) on other threads, and returns at once. Loads take turns, each on
+    /// all cores but one. This one has [priority](Self::load_in_background_with_priority) 0.
     ///
     /// The frame in which one ends differs from run to run. A game that must repeat exactly takes
     /// the asset with [`Loading::wait`], in a frame of its own choosing.
     pub fn load_in_background<T: Asset>(&self, name: &str) -> Loading<T> {
+        self.load_in_background_with_priority(name, 0)
+    }
+
+    /// Like [`load_in_background`](Self::load_in_background). Of the loads that wait, the one with the highest priority
+    /// goes next, and of equal ones the oldest.
+    pub fn load_in_background_with_priority<T: Asset>(&self, name: &str, priority: i32) -> Loading<T> {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+        let ticket = (Reverse(priority), NEXT_SERIAL.fetch_add(1, Ordering::Relaxed));
         let job = Arc::new(Job {
             assets: self.clone(),
             name: name.to_owned(),
             root: self.root(),
+            ticket: Mutex::new(ticket),
             percent: Arc::default(),
             outcome: OnceLock::new(),
         });
         let wanted = Arc::downgrade(&job);
-        self.queue().push(Box::new(move || {
-            if let Some(job) = wanted.upgrade() {
-                job.finish();
-            }
-        }));
+        self.queue().push(
+            ticket,
+            Box::new(move || {
+                if let Some(job) = wanted.upgrade() {
+                    job.finish();
+                }
+            }),
+        );
         Loading(job)
     }
 }

@@ -38,6 +38,11 @@ struct Shared<T> {
 }
 
 impl<T> Shared<T> {
+    /// Looks at the value, unless this thread is inside its `edit` and so holds the lock.
+    fn inspect<R: Default>(&self, look: impl FnOnce(&T) -> R) -> R {
+        if EDITING.with_borrow(|editing| editing.contains(&self.id)) { R::default() } else { look(&lock(&self.value)) }
+    }
+
     fn notify(&self) {
         for inbox in lock(&self.watchers).iter().filter_map(Weak::upgrade) {
             lock(&inbox).insert(self.id);
@@ -57,7 +62,7 @@ thread_local! {
 }
 
 /// A shared reference to an asset. Clones point at the same asset, which is freed, on the CPU and
-/// the GPU, when the last of them is dropped.
+/// the GPU, when the last of them is dropped. One from a file may stay in a [cache](Assets::set_cache_budget).
 ///
 /// In a component's field it is saved as the asset's name or path.
 pub struct Handle<T>(Arc<Shared<T>>);
@@ -193,6 +198,8 @@ pub(super) trait Erased: Any + Send + Sync {
     fn origin(&self) -> &Origin;
     fn edited(&self) -> &AtomicBool;
     fn parts(&self) -> Vec<AnyHandle>;
+    fn references(&self) -> Vec<AnyHandle>;
+    fn memory_size(&self) -> Option<usize>;
     fn sources(&self) -> Vec<PathBuf>;
     fn asset_type(&self) -> AssetType;
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)>;
@@ -220,6 +227,14 @@ impl<T: Asset> Erased for Shared<T> {
         lock(&self.value).parts()
     }
 
+    fn references(&self) -> Vec<AnyHandle> {
+        self.inspect(T::references)
+    }
+
+    fn memory_size(&self) -> Option<usize> {
+        self.inspect(T::memory_size)
+    }
+
     fn sources(&self) -> Vec<PathBuf> {
         lock(&self.value).sources().to_vec()
     }
@@ -233,9 +248,7 @@ impl<T: Asset> Erased for Shared<T> {
     }
 
     fn reload(&self, file: &Path, assets: &Assets, options: &str) -> Result {
-        if let Some(read) = T::READ {
-            self.set_value(Arc::new(read(file, assets, options)?), false);
-        }
+        self.set_value(Arc::new(assets.read::<T>(file, options)?), false);
         Ok(())
     }
 
@@ -298,6 +311,11 @@ impl AnyHandle {
     /// The asset's type.
     pub fn asset_type(&self) -> AssetType {
         self.0.asset_type()
+    }
+
+    /// See [`Asset::references`].
+    pub fn references(&self) -> Vec<Self> {
+        self.0.references()
     }
 
     /// See [`Asset::to_file`].

@@ -1,13 +1,22 @@
 //! Resources that many objects share.
+//!
+//! [`Assets::load`] finds one by name or path. A file's bytes come from an [`AssetSource`](crate::AssetSource), and the
+//! type's [`Reader`] turns them into a value, which is then shared through [`Handle`]s. After the last of those is
+//! dropped, a cache keeps it for as long as it is unedited, its files are unchanged and the budget has room.
 
 mod background;
+mod cache;
+mod file;
 mod handle;
+mod loaded;
+mod provenance;
 mod store;
 mod watcher;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use background::Loading;
+pub use file::AssetFile;
 pub use handle::{AnyHandle, AssetId, AssetVersion, Handle, Origin, WeakHandle};
 pub use store::{AssetType, Assets};
 pub use watcher::AssetWatcher;
@@ -22,7 +31,7 @@ pub trait Asset: Clone + Send + Sync + 'static {
     /// The ones that exist by name in every world.
     const BUILT_IN: &'static [(&'static str, Maker<Self>)] = &[];
 
-    /// Reads one from a file, for a kind that has files.
+    /// Reads one from a file, for a kind that has files. [`Assets::set_reader`] overrides it for one world.
     const READ: Option<Reader<Self>> = None;
 
     /// Gives the extension and bytes of a file that [`READ`](Self::READ) turns back into this.
@@ -34,6 +43,17 @@ pub trait Asset: Clone + Send + Sync + 'static {
     /// The assets that one read from a file can refer to. An edit to any of them is an edit to it.
     fn parts(&self) -> Vec<AnyHandle> {
         Vec::new()
+    }
+
+    /// Every asset that it keeps alive: its [`parts`](Self::parts), and any others. The cache drops it if one is edited.
+    fn references(&self) -> Vec<AnyHandle> {
+        self.parts()
+    }
+
+    /// About how many bytes it takes, without its [`references`](Self::references), for the
+    /// [cache's budget](Assets::set_cache_budget). `None` stands for the length of its file.
+    fn memory_size(&self) -> Option<usize> {
+        None
     }
 
     /// The other files that went into one read from a file, by their absolute paths. It is
@@ -50,8 +70,9 @@ pub trait Asset: Clone + Send + Sync + 'static {
 
 type Maker<T> = fn() -> T;
 
-/// Reads an asset from a file. The last argument is the options of [`Assets::load_file_with`].
-pub type Reader<T> = fn(&Path, &Assets, &str) -> Result<T>;
+/// Makes an asset from a file's bytes. It gets other files and assets through its first two arguments, so that it works
+/// with any source and the cache knows what it depends on. The last argument is the options of [`Assets::load_file_with`].
+pub type Reader<T> = fn(&AssetFile, &Assets, &str) -> Result<T>;
 
 /// Locks a mutex whose data stays usable even if a user's closure panicked while holding it.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -1,16 +1,18 @@
 //! Finding assets by name or path, so that each is loaded once.
 
-use std::any::TypeId;
-use std::collections::BTreeSet;
+use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use rustc_hash::FxHashMap;
 
 use super::background::Queue;
+use super::cache::Cache;
 use super::handle::Erased;
-use super::{AnyHandle, Asset, Handle, Origin, lock};
-use crate::{Error, Problem, Registry, Result, World, files, suggest};
+use super::loaded::{Entry, Key};
+use super::provenance::{InputLog, Name};
+use super::{AnyHandle, Asset, AssetFile, Handle, Origin, Reader, lock};
+use crate::{AssetSource, Error, FolderSource, Problem, Registry, Result, World, suggest};
 
 type NameAndOptions<'a> = (&'a str, &'a str);
 type OtherNames<'a> = &'a dyn Fn() -> Vec<String>;
@@ -63,22 +65,18 @@ impl AssetType {
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Key {
-    BuiltIn(&'static str),
-    /// With the options that it was read with.
-    File(PathBuf, String),
-}
-
-#[derive(Default)]
-struct Store {
+pub(super) struct Store {
+    pub source: Arc<dyn AssetSource>,
     root: PathBuf,
     /// The real paths of the files and folders beyond the root that scripts may load.
     outside: Vec<PathBuf>,
-    named: FxHashMap<(TypeId, String), AnyHandle>,
+    /// A [`Reader`] for each type whose own is overridden.
+    readers: FxHashMap<TypeId, Box<dyn Any + Send>>,
+    pub named: FxHashMap<Name, AnyHandle>,
     /// What loaded scenes define, newest last.
-    from_scenes: FxHashMap<(TypeId, String), Vec<Weak<dyn Erased>>>,
-    loaded: FxHashMap<(TypeId, Key), Weak<dyn Erased>>,
+    from_scenes: FxHashMap<Name, Vec<Weak<dyn Erased>>>,
+    pub loaded: FxHashMap<(TypeId, Key), Entry>,
+    pub cache: Cache,
     /// The number of entries at which those of freed assets are next swept out.
     sweep_at: usize,
     warnings: Vec<Problem>,
@@ -87,10 +85,19 @@ struct Store {
     queue: Queue,
 }
 
+impl Default for Store {
+    fn default() -> Self {
+        let (root, outside, readers, named, from_scenes, loaded) = Default::default();
+        let (cache, sweep_at, warnings, registry, queue) = Default::default();
+        let source = Arc::new(FolderSource::default());
+        Self { source, root, outside, readers, named, from_scenes, loaded, cache, sweep_at, warnings, registry, queue }
+    }
+}
+
 impl Store {
-    fn sweep(&mut self) {
+    pub fn sweep(&mut self) {
         if self.loaded.len() + self.from_scenes.len() >= self.sweep_at {
-            self.loaded.retain(|_, asset| asset.strong_count() > 0);
+            self.loaded.retain(|_, entry| entry.asset.strong_count() > 0);
             self.from_scenes.retain(|_, assets| assets.iter().any(|asset| asset.strong_count() > 0));
             self.sweep_at = 2 * (self.loaded.len() + self.from_scenes.len()) + 16;
         }
@@ -99,27 +106,70 @@ impl Store {
 
 /// A world's assets by name or path. A clone refers to the same store, and may go to another thread.
 #[derive(Clone, Default)]
-pub struct Assets(Arc<Mutex<Store>>);
+pub struct Assets {
+    pub(super) store: Arc<Mutex<Store>>,
+    /// In the clone that a reader is given, this records what that reader asks for.
+    pub(super) log: Option<Arc<InputLog>>,
+}
 
 impl Assets {
+    pub(super) fn store(&self) -> MutexGuard<'_, Store> {
+        lock(&self.store)
+    }
+
+    /// Where the bytes of assets, scenes and scripts come from: at first, the disk.
+    pub fn source(&self) -> Arc<dyn AssetSource> {
+        match &self.log {
+            Some(log) => log.clone(),
+            None => self.store().source.clone(),
+        }
+    }
+
+    /// Sets where later loads get their bytes. The [root](Self::root) is a folder in that source.
+    /// Assets that are in use stay as they are, and no later load returns them.
+    pub fn set_source(&self, source: impl AssetSource) {
+        self.store().source = Arc::new(source);
+        self.store().loaded.retain(|(_, key), _| matches!(key, Key::BuiltIn(_)));
+        self.change_cache(Cache::release_all);
+    }
+
+    /// The file at exactly this path in the [source](Self::source), whatever the root is.
+    pub fn file(&self, path: impl Into<PathBuf>) -> AssetFile {
+        AssetFile::new(self.source(), path)
+    }
+
+    /// Sets how this world reads a `T` from a file, in place of [`Asset::READ`].
+    pub fn set_reader<T: Asset>(&self, reader: Reader<T>) {
+        self.store().readers.insert(TypeId::of::<T>(), Box::new(reader));
+        self.change_cache(Cache::release_all);
+    }
+
+    pub(super) fn reader<T: Asset>(&self) -> Option<Reader<T>> {
+        self.store().readers.get(&TypeId::of::<T>()).and_then(|reader| reader.downcast_ref().copied()).or(T::READ)
+    }
+
     /// The folder that relative paths in code start from: at first, the working directory.
     pub fn root(&self) -> PathBuf {
-        lock(&self.0).root.clone()
+        self.store().root.clone()
     }
 
     /// Sets the folder that relative paths in code start from.
     pub fn set_root(&self, folder: impl Into<PathBuf>) {
-        lock(&self.0).root = folder.into();
+        let folder = folder.into();
+        // A reader may have loaded other assets by paths from the old root.
+        if std::mem::replace(&mut self.store().root, folder.clone()) != folder {
+            self.change_cache(Cache::release_all);
+        }
     }
 
     /// Sets the files and folders beyond the root that scripts may load, by their real paths.
     pub fn allow_outside(&self, paths: Vec<PathBuf>) {
-        lock(&self.0).outside = paths;
+        self.store().outside = paths;
     }
 
     /// Whether a real path is, or is below, one that was given to [`allow_outside`](Self::allow_outside).
     pub fn is_allowed_outside(&self, path: &Path) -> bool {
-        lock(&self.0).outside.iter().any(|allowed| path.starts_with(allowed))
+        self.store().outside.iter().any(|allowed| path.starts_with(allowed))
     }
 
     /// The asset with this name or path. It is looked for among what the loaded scenes define, the
@@ -130,30 +180,16 @@ impl Assets {
     }
 
     pub(super) fn load_from<T: Asset>(&self, root: &Path, name: &str) -> Result<Handle<T>> {
-        let store = lock(&self.0);
+        let store = self.store();
         let defined = store.from_scenes.get(&(TypeId::of::<T>(), name.to_owned())).into_iter().flatten();
         if let Some(handle) = defined.rev().find_map(|asset| AnyHandle(asset.upgrade()?).downcast()) {
+            self.log.iter().for_each(|log| log.add_named_asset());
             return Ok(handle);
         }
         drop(store);
         self.find((name, ""), root, &|| {
-            let store = lock(&self.0);
+            let store = self.store();
             store.from_scenes.keys().filter(|(id, _)| *id == TypeId::of::<T>()).map(|(_, name)| name.clone()).collect()
-        })
-    }
-
-    /// The asset in this very file, whatever the [root](Self::root) is.
-    pub fn load_file<T: Asset>(&self, path: &Path) -> Result<Handle<T>> {
-        self.load_file_with(path, "")
-    }
-
-    /// The same for a kind that takes options, in a form of its own. Other options give another asset.
-    pub fn load_file_with<T: Asset>(&self, path: &Path, options: &str) -> Result<Handle<T>> {
-        let read = T::READ.ok_or_else(|| Error::in_file(path, format!("a {} cannot be read from a file", T::KIND)))?;
-        // If there is no such file, reading it gives the better message.
-        let file = files::canonical(path).unwrap_or_else(|_| path.to_owned());
-        self.shared(Key::File(file.clone(), options.to_owned()), || {
-            Ok(Handle::with_origin(files::on_behalf_of(path, || read(path, self, options))?, Origin::File(file)))
         })
     }
 
@@ -161,18 +197,18 @@ impl Assets {
     /// name counts as a user until it is [removed](Self::remove).
     pub fn insert<T: Asset>(&self, name: &str, value: T) -> Handle<T> {
         let handle = Handle::with_origin(value, Origin::Named(name.to_owned()));
-        lock(&self.0).named.insert((TypeId::of::<T>(), name.to_owned()), handle.clone().into());
+        self.store().named.insert((TypeId::of::<T>(), name.to_owned()), handle.clone().into());
         handle
     }
 
     /// Takes back a name given by [`insert`](Self::insert). Other users keep the asset.
     pub fn remove<T: Asset>(&self, name: &str) -> Option<Handle<T>> {
-        lock(&self.0).named.remove(&(TypeId::of::<T>(), name.to_owned()))?.downcast()
+        self.store().named.remove(&(TypeId::of::<T>(), name.to_owned()))?.downcast()
     }
 
     /// Lets [`load`](Self::load) find what a scene defines, for as long as it has a user.
     pub fn publish(&self, name: &str, asset: &AnyHandle) {
-        let mut store = lock(&self.0);
+        let mut store = self.store();
         store.sweep();
         let assets = store.from_scenes.entry((asset.asset_type().id, name.to_owned())).or_default();
         assets.retain(|known| known.upgrade().is_some_and(|known| known.id() != asset.id()));
@@ -181,104 +217,52 @@ impl Assets {
 
     /// Notes what a reader had to decide or mend. It joins [`World::take_warnings`](crate::World::take_warnings).
     pub fn warn(&self, problem: Problem) {
-        crate::error::keep(&mut lock(&self.0).warnings, problem);
+        crate::error::keep(&mut self.store().warnings, problem);
     }
 
     pub(crate) fn take_warnings(&self) -> Vec<Problem> {
-        std::mem::take(&mut lock(&self.0).warnings)
+        std::mem::take(&mut self.store().warnings)
     }
 
     /// An empty world that has these assets, and the types that are registered with their own world.
     /// It is where a reader loads a file that holds objects.
     pub fn scratch_world(&self) -> World {
         let mut world = World::new();
-        (world.assets, world.registry) = (self.clone(), lock(&self.0).registry.clone());
+        (world.assets, world.registry) = (self.clone(), self.store().registry.clone());
         world
     }
 
     pub(crate) fn set_registry(&self, registry: &Registry) {
-        lock(&self.0).registry = registry.clone();
+        self.store().registry = registry.clone();
     }
 
     pub(super) fn queue(&self) -> Queue {
-        lock(&self.0).queue.clone()
-    }
-
-    /// The assets in use that came from files, with the file and the options of each.
-    fn read_from_files(&self) -> Vec<(Arc<dyn Erased>, PathBuf, String)> {
-        let from_file = |((_, key), asset): (&(TypeId, Key), &Weak<dyn Erased>)| match key {
-            Key::File(file, options) => Some((asset.upgrade()?, file.clone(), options.clone())),
-            Key::BuiltIn(_) => None,
-        };
-        lock(&self.0).loaded.iter().filter_map(from_file).collect()
-    }
-
-    /// The files that the assets now in use were read from.
-    pub fn files(&self) -> BTreeSet<PathBuf> {
-        self.read_from_files()
-            .into_iter()
-            .flat_map(|(asset, file, _)| asset.sources().into_iter().chain([file]))
-            .collect()
-    }
-
-    /// Cuts the assets that were read from `folder`, an absolute path, loose from their files, which are about to go.
-    /// They count as edited, so a saved scene has copies of its own.
-    pub fn adopt_from(&self, folder: &Path) {
-        let is_inside = |key: &Key| matches!(key, Key::File(file, _) if file.starts_with(folder));
-        for (_, asset) in lock(&self.0).loaded.extract_if(|(_, key), _| is_inside(key)) {
-            asset.upgrade().inspect(|asset| asset.edited().store(true, std::sync::atomic::Ordering::Relaxed));
-        }
-    }
-
-    /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep
-    /// what they had.
-    pub fn reload(&self, file: &Path) -> Result {
-        let mut assets = self.read_from_files();
-        assets.retain(|(asset, own, _)| own == file || asset.sources().iter().any(|source| source == file));
-        // One that is made of another has more sources, and must see the new version of it.
-        assets.sort_by_cached_key(|(asset, own, _)| (asset.sources().len(), own.clone()));
-        let outcomes = assets.iter().map(|(asset, own, options)| asset.reload(own, self, options));
-        // One that no longer fits the file does not hold the others back.
-        outcomes.fold(Ok(()), Result::and)
+        self.store().queue.clone()
     }
 
     fn find<T: Asset>(&self, (name, options): NameAndOptions, folder: &Path, defined: OtherNames) -> Result<Handle<T>> {
-        if let Some(handle) =
-            lock(&self.0).named.get(&(TypeId::of::<T>(), name.to_owned())).and_then(AnyHandle::downcast)
-        {
+        let key = (TypeId::of::<T>(), name.to_owned());
+        let named = self.store().named.get(&key).and_then(AnyHandle::downcast);
+        if let Some(handle) = named {
+            self.log.iter().for_each(|log| log.add_named_asset());
             return Ok(handle);
+        } else if let Some(log) = &self.log {
+            log.add_unused_name(key);
         }
         if let Some((name, make)) = T::BUILT_IN.iter().find(|(known, _)| *known == name) {
-            return self.shared(Key::BuiltIn(name), || Ok(Handle::with_origin(make(), Origin::BuiltIn(name))));
+            return self.shared(Key::BuiltIn(name), |_| Ok(Handle::with_origin(make(), Origin::BuiltIn(name))));
         }
-        if T::READ.is_some() {
-            match files::resolve(folder, name) {
+        if self.reader::<T>().is_some() {
+            match self.source().resolve(folder, name) {
                 Ok(path) => return self.load_file_with(&path, options),
                 Err(error) if name.contains(['.', '/', '\\']) => return Err(error),
                 Err(_) => {}
             }
         }
         let defined = defined();
-        let store = lock(&self.0);
+        let store = self.store();
         let inserted = store.named.keys().filter(|(id, _)| *id == TypeId::of::<T>()).map(|(_, name)| name.as_str());
         let known = inserted.chain(T::BUILT_IN.iter().map(|(name, _)| *name)).chain(defined.iter().map(String::as_str));
         Err(Error::new(format!("there is no {} named `{name}`{}", T::KIND, suggest(name, known))))
-    }
-
-    fn shared<T: Asset>(&self, key: Key, make: impl FnOnce() -> Result<Handle<T>>) -> Result<Handle<T>> {
-        let key = (TypeId::of::<T>(), key);
-        let existing = |store: &Store| AnyHandle(store.loaded.get(&key)?.upgrade()?).downcast();
-        if let Some(handle) = existing(&lock(&self.0)) {
-            return Ok(handle);
-        }
-        // Made without the lock, since one asset may load another. Of two threads, the first wins.
-        let handle = make()?;
-        let mut store = lock(&self.0);
-        if let Some(first) = existing(&store) {
-            return Ok(first);
-        }
-        store.sweep();
-        store.loaded.insert(key, Arc::downgrade(&AnyHandle::from(handle.clone()).0));
-        Ok(handle)
     }
 }

@@ -93,7 +93,8 @@ impl<'a> Decoder<'a> {
     /// Reads a list of plain values.
     pub fn list<T: Pod>(&mut self) -> Option<Vec<T>> {
         // A damaged length must not allocate more than the entry holds.
-        let count = self.value::<u64>().filter(|count| count.saturating_mul(size_of::<T>() as u64) <= self.remaining)?;
+        let count =
+            self.value::<u64>().filter(|count| count.saturating_mul(size_of::<T>() as u64) <= self.remaining)?;
         let mut values = bytemuck::allocation::try_zeroed_vec(count.try_into().ok()?).ok()?;
         self.fill(bytemuck::cast_slice_mut(&mut values)).map(|()| values)
     }

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::AssetSource;
 use crate::Result;
 
 const TABLE: &str = "orogen-paths.txt";
@@ -17,8 +18,9 @@ pub fn write_redirects(folder: &Path, redirects: &BTreeMap<String, String>) -> R
 }
 
 /// `written` has forward slashes.
-pub(super) fn redirected(folder: &Path, written: &str) -> Option<PathBuf> {
-    let table = std::fs::read_to_string(folder.join(TABLE)).ok()?;
+pub(super) fn redirected(source: &dyn AssetSource, folder: &Path, written: &str) -> Option<PathBuf> {
+    // Read directly, as the table is not one of the files that a trace should list.
+    let table = String::from_utf8(source.read_range(&folder.join(TABLE), 0..super::MAX_FILE_BYTES).ok()?).ok()?;
     let entries = || table.lines().filter_map(|line| line.split_once('\t'));
     // As for any path, letter case matters only where it tells two files apart.
     let lower = written.to_lowercase();

@@ -1,7 +1,6 @@
 //! Tables of actions, and the one that they add up to.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
@@ -12,7 +11,7 @@ use super::Binding;
 use super::binding::Written;
 use super::control::NAMED;
 use crate::json::{Document, Shape, to_canonical_text};
-use crate::{Asset, Assets, Handle, Reader, Result};
+use crate::{Asset, AssetFile, Assets, Handle, Reader, Result};
 
 /// Actions by name, each with its bindings. It is what an actions file holds, and also the form in which
 /// a player's own bindings are saved.
@@ -71,8 +70,8 @@ impl Asset for Actions {
     }
 }
 
-fn read(path: &Path, _: &Assets, _: &str) -> Result<Actions> {
-    let document = Document::open(path)?;
+fn read(file: &AssetFile, _: &Assets, _: &str) -> Result<Actions> {
+    let document = Document::read(file)?;
     let actions = document.root()?.read_checked(&Shape::of::<Actions>(), Actions::check);
     document.finish().map(|()| actions.unwrap_or_default())
 }

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
 
 use super::Shape;
-use crate::{Error, Problem, Result, files};
+use crate::{AssetFile, Error, Problem, Result, files};
 
 /// After this many problems in one file, the rest are left out.
 const MAX_PROBLEMS: usize = 100;
@@ -27,7 +27,12 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads a file's text.
+    /// Reads a file's text from its source.
+    pub fn read(file: &AssetFile) -> Result<Self> {
+        Ok(Self::in_file(file, file.read_text()?))
+    }
+
+    /// Reads a file's text from disk.
     pub fn open(path: &Path) -> Result<Self> {
         Ok(Self::in_file(path, files::read_text(path)?))
     }

@@ -54,6 +54,7 @@ impl World {
         self.run(Phase::LateUpdate);
         self.start();
         self.flush();
+        self.assets.maintain_cache();
         self.time.end_frame();
     }
 

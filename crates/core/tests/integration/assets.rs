@@ -1,4 +1,4 @@
-use orogen_core::{Asset, AssetWatcher, Assets, Handle, files};
+use orogen_core::{Asset, AssetWatcher, Assets, Handle};
 use std::fs;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -7,7 +7,7 @@ struct Note(String);
 impl Asset for Note {
     const KIND: &'static str = "note";
     const BUILT_IN: &'static [(&'static str, fn() -> Self)] = &[("blank", || Note(String::new()))];
-    const READ: Option<orogen_core::Reader<Self>> = Some(|path, _, _| files::read_text(path).map(Note));
+    const READ: Option<orogen_core::Reader<Self>> = Some(|file, _, _| file.read_text().map(Note));
 }
 
 fn with_note(text: &str) -> (tempfile::TempDir, Assets) {
@@ -20,8 +20,9 @@ fn with_note(text: &str) -> (tempfile::TempDir, Assets) {
 }
 
 #[test]
-fn a_file_is_loaded_once_and_freed_with_its_last_user() {
+fn with_no_cache_a_file_is_loaded_once_and_freed_with_its_last_user() {
     let (folder, assets) = with_note("first");
+    assets.set_cache_budget(0);
     let note = assets.load::<Note>("notes/a.txt").unwrap();
     fs::write(folder.path().join("notes/a.txt"), "second").unwrap();
     for spelling in ["notes/a.txt", r"Notes\A.TXT", "./notes/../notes/a.txt"] {

@@ -22,7 +22,7 @@ struct Poem(String);
 impl Asset for Poem {
     const KIND: &'static str = "poem";
     const READ: Option<Reader<Self>> = Some(|path, assets, _| {
-        let (text, gate) = (files::read_text(path)?, assets.load::<Gate>("gate")?.get());
+        let (text, gate) = (path.read_text()?, assets.load::<Gate>("gate")?.get());
         let task = Task::reading(path, text.lines().count() as u64);
         for line in text.lines() {
             match line {
@@ -115,4 +115,18 @@ fn the_jobs_in_a_part_of_a_task_are_heard_as_its_steps() {
     });
     task.advance(1);
     assert_eq!(heard.try_iter().collect::<Vec<_>>(), ["all 0.25", "all 0.5", "all 0.75", "all 1"]);
+}
+
+#[test]
+fn waiting_loads_go_by_priority_and_then_by_age() {
+    let names = ["first", "low", "old", "new", "urgent", "promoted"];
+    let Stage { world, reached, go_on, .. } = &mut stage(&names.map(|name| (name, name)));
+    let load = |name, priority| world.assets.load_in_background_with_priority::<Poem>(name, priority);
+    let _running = load("first", 0);
+    assert_eq!(reached.recv().unwrap(), "first");
+    let waiting = [load("low", -1), load("old", 0), load("new", 0), load("urgent", 5), load("promoted", -9)];
+    waiting[4].set_priority(3);
+    let order = [(); 5].map(|()| go_on.send(()).ok().and_then(|()| reached.recv().ok()).unwrap());
+    go_on.send(()).unwrap();
+    assert_eq!(order, ["urgent", "promoted", "old", "new", "low"]);
 }

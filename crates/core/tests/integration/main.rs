@@ -4,6 +4,8 @@ mod actions;
 mod assets;
 mod background;
 mod behaviours;
+mod cache;
+mod derived;
 mod files;
 mod hierarchy;
 mod input_and_time;
@@ -11,6 +13,7 @@ mod journal;
 mod objects;
 mod rebinding;
 mod saves;
+mod sources;
 mod undo;
 mod whole_numbers;
 

@@ -15,14 +15,17 @@ pub(crate) fn read_obj(source: &Source, bytes: Vec<u8>) -> Result<Model> {
     drop(bytes);
     let summary = Summary::of(&text);
     if let Some((line, message)) = first_fault(&text, &summary) {
-        return Err(
-            Problem { file: Some(source.path.to_owned()), position: Some((line, 1)), ..Problem::new(message) }.into()
-        );
+        return Err(Problem {
+            file: Some(source.file.to_path_buf()),
+            position: Some((line, 1)),
+            ..Problem::new(message)
+        }
+        .into());
     }
     let (mut materials, mut folders) = (String::new(), Vec::new());
     for file in libraries(source, &summary.libraries) {
         source.depends_on(&file);
-        materials += &decode(&files::read(&file)?);
+        materials += &decode(&source.file.source().read(&file)?);
         folders.push(files::folder_of(&file).to_owned());
     }
     let options = LoadOpts {
@@ -117,10 +120,10 @@ fn libraries(source: &Source, written: &IndexSet<&str>) -> Vec<PathBuf> {
     let mut found = IndexSet::new();
     for &names in written {
         // One name with spaces is commoner than the list that the format means by it.
-        let find = |name: &str| files::resolve(source.folder(), name.trim_matches('"'));
+        let find = |name: &str| source.file.source().resolve(source.folder(), name.trim_matches('"'));
         let as_list = |error| names.split_whitespace().map(find).collect::<Result<_>>().map_err(|_| error);
         // Files get renamed in pairs, and a name in a local encoding matches nothing.
-        let own = format!("{}.mtl", source.path.file_stem().unwrap_or_default().to_string_lossy());
+        let own = format!("{}.mtl", source.file.file_stem().unwrap_or_default().to_string_lossy());
         let one = |name: &str| find(name).map(|file| vec![file]);
         match one(names).or_else(as_list).or_else(|error| one(&own).map_err(|_| error)) {
             Ok(files) => found.extend(files),

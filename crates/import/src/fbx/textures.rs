@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{Affine2, Vec2, Vec3Swizzles};
-use orogen_core::{Handle, Result, files};
+use orogen_core::{Handle, Result};
 use orogen_scene::{Address, Image, Texture, UvTransform};
 use rustc_hash::FxHashMap;
 use ufbx::{MaterialMap, Scene, WrapMode};
@@ -84,11 +84,12 @@ impl<'a> Textures<'a> {
     /// exporters and asset sites put it.
     fn find(&self, written: [&str; 2], name: &str) -> Result<PathBuf> {
         let base = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        let media = format!("{}.fbm", self.source.path.file_stem().unwrap_or_default().to_string_lossy());
+        let media = format!("{}.fbm", self.source.file.file_stem().unwrap_or_default().to_string_lossy());
         let usual = [".", &media, "textures", "../textures"].map(|folder| format!("{folder}/{base}"));
         let names = written.into_iter().filter(|name| !name.is_empty()).chain(usual.iter().map(String::as_str));
+        let files = self.source.file.source();
         let mut found =
-            names.flat_map(|name| self.folders.iter().filter_map(move |folder| files::resolve(folder, name).ok()));
-        found.find(|file| file.is_file()).map_or_else(|| files::resolve(&self.folders[0], name), Ok)
+            names.flat_map(|name| self.folders.iter().filter_map(move |folder| files.resolve(folder, name).ok()));
+        found.find(|file| files.is_file(file)).map_or_else(|| files.resolve(&self.folders[0], name), Ok)
     }
 }

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use orogen_core::{Result, files};
+use orogen_core::{AssetFile, Result};
 use percent_encoding::percent_decode_str;
 
 use super::schema::{Root, entry};
@@ -42,10 +41,10 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
 
 pub(super) enum Located<'a> {
     Bytes(Cow<'a, [u8]>),
-    File(PathBuf),
+    File(AssetFile),
 }
 
-pub(super) fn locate(folder: &Path, uri: &str) -> Result<Located<'static>, String> {
+pub(super) fn locate(model: &AssetFile, uri: &str) -> Result<Located<'static>, String> {
     const BASE64: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
         GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
@@ -64,8 +63,8 @@ pub(super) fn locate(folder: &Path, uri: &str) -> Result<Located<'static>, Strin
         return Err(format!("`{uri:.200}` is not a file; download it, and give its path"));
     }
     // Not every exporter escapes a `%` in a name.
-    let found = files::resolve(folder, &percent_decode_str(name).decode_utf8_lossy());
-    found.or_else(|error| files::resolve(folder, name).or(Err(error.to_string()))).map(Located::File)
+    let found = model.find(&percent_decode_str(name).decode_utf8_lossy());
+    found.or_else(|error| model.find(name).or(Err(error.to_string()))).map(Located::File)
 }
 
 pub(super) struct Buffers<'a> {
@@ -82,11 +81,11 @@ impl<'a> Buffers<'a> {
             let is_spare =
                 cfg!(feature = "meshopt") && buffer.extensions.meshopt.as_ref().is_some_and(|it| it.fallback);
             let (bytes, name) = match (buffer.uri.as_ref().filter(|_| !is_spare), binary.filter(|_| index == 0)) {
-                (Some(uri), _) => match locate(source.folder(), uri)? {
+                (Some(uri), _) => match locate(source.file, uri)? {
                     Located::Bytes(bytes) => (bytes, "its data URI".into()),
                     Located::File(file) => {
                         source.depends_on(&file);
-                        (files::read(&file).map_err(|error| error.to_string())?.into(), file.display().to_string())
+                        (file.read().map_err(|error| error.to_string())?.into(), file.display().to_string())
                     }
                 },
                 (None, Some(binary)) => (binary.into(), "the binary chunk".into()),

@@ -48,7 +48,7 @@ pub(crate) fn read(source: &Source, bytes: &[u8]) -> Result<Model> {
     let (json, binary) = buffers::split(bytes).map_err(|message| source.error("", message))?;
     // Some writers pad the JSON of a `.glb` with zeros.
     let text = encoding_rs::UTF_8.decode(json).0.trim_end_matches('\0').to_owned();
-    let document = Document::in_file(source.path, text);
+    let document = Document::in_file(source.file, text);
     // First, since anything else may be right in another version.
     check_header(source, &parse(&document)?)?;
     let root: Root = parse(&document)?;

@@ -35,7 +35,7 @@ impl<'a> Textures<'a> {
         let used: BTreeSet<_> = maps.filter_map(|map| root.textures.get(map.index)?.image()).collect();
         // A bad buffer view is a fault of the model, and an error. A bad URI only loses that image.
         let locate = |image: &schema::Image| match &image.uri {
-            Some(uri) => Ok(locate(source.folder(), uri)),
+            Some(uri) => Ok(locate(source.file, uri)),
             None => buffers.view(image.buffer_view).map(|bytes| Ok(Located::Bytes(bytes.into()))),
         };
         let found = used

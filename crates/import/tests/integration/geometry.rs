@@ -288,3 +288,29 @@ fn whole_numbers_may_be_written_with_a_point_or_an_exponent() {
         assert_same(&at_rest(&crate::Folder::new().load("a.gltf", text).unwrap().0), &[TRIANGLE], 0.0);
     }
 }
+
+#[test]
+#[cfg(feature = "meshopt")]
+fn a_ball_that_is_simplified_in_clusters_stays_closed_and_near_its_shape() {
+    let ball = orogen_scene::Shape::Sphere.mesh_with([256, 160]);
+    for is_flat in [false, true] {
+        let mut gltf = Gltf::new(&ball.positions);
+        if !is_flat {
+            gltf.attribute("NORMAL", &ball.normals.iter().map(Vec3::to_array).collect::<Vec<_>>());
+        }
+        gltf.primitive()["indices"] = gltf.accessor(ball.indices.as_chunks::<1>().0).into();
+        let mesh = gltf.model().meshes[0][0].mesh.get();
+        assert!(mesh.lods().len() >= 4 && mesh.lods()[0].indices.len() < mesh.indices.len() * 2 / 5);
+        for lod in mesh.lods() {
+            let (mut area, mut deepest) = (glam::DVec3::ZERO, 0.0_f32);
+            for corners in lod.indices.as_chunks::<3>().0 {
+                let [a, b, c] = corners.map(|at| mesh.positions[at as usize]);
+                area += (b - a).as_dvec3().cross((c - a).as_dvec3());
+                deepest = deepest.max(0.5 - (a + b + c).length() / 3.0);
+                assert!(corners.iter().all(|&at| mesh.normals[at as usize].dot(mesh.positions[at as usize]) > 0.49));
+            }
+            // The vector area of a closed surface is zero. One of the finest triangles has 1e-4 here.
+            assert!(area.length() < 1e-5 && deepest < 2.5 * lod.error, "{area}, and {deepest} against {}", lod.error);
+        }
+    }
+}

@@ -43,8 +43,8 @@ impl Folder {
 }
 
 fn load(path: &Path) -> Outcome {
-    orogen_import::register();
     let mut world = World::new();
+    orogen_import::register(&mut world);
     let model = world.assets.load_file::<Model>(path).map_err(|error| error.to_string())?;
     Ok((model.get(), world.take_warnings().iter().map(|warning| format!("{warning}\n")).collect()))
 }

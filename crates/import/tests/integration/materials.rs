@@ -76,8 +76,9 @@ fn models_share_an_image_file_and_reload_with_their_buffers() {
     (gltf.json["images"], gltf.json["textures"]) = (json!([{"uri": "Maps%5Catlas.PNG"}]), json!([{"source": 0}]));
     gltf.material(json!({"emissiveTexture": {"index": 0}}));
     let files = [folder.write("maps/Atlas.png", png(&[RED])), folder.write("data.bin", &gltf.binary)];
-    orogen_import::register();
-    let assets = World::new().assets;
+    let mut world = World::new();
+    orogen_import::register(&mut world);
+    let assets = world.assets;
     let models =
         ["a.gltf", "b.gltf"].map(|name| assets.load_file::<Model>(&folder.write(name, gltf.text("data.bin"))).unwrap());
     let [a, b] = models.each_ref().map(|model| model.get().materials[0].1.get().emissive_map.as_ref().unwrap().get());

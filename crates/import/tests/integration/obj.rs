@@ -66,6 +66,7 @@ fn missing_normals_follow_the_smoothing_groups() {
         (mesh.positions.len(), at_origin.map(|(_, normal)| (normal * 100.0).round()).sum::<Vec3>().to_array())
     };
     assert_eq!(normals("f 1 2 3\nf 1 3 4"), (6, [100.0, 0.0, 100.0]));
+    assert_eq!(normals("s 0\nf 1 2 3\nf 1 3 4"), (6, [100.0, 0.0, 100.0]));
     assert_eq!(normals("s 1\nf 1 2 3\nf 1 3 4"), (4, [71.0, 0.0, 71.0]));
     assert_eq!(normals("vn 0 1 0\nvt 0 0\nf 1/1/1 2/1/1 3/1/1\nf 1 3 4"), (6, [100.0, 100.0, 0.0]));
 }

@@ -1,6 +1,7 @@
 //! The engine as a game uses it. These tests draw, on the software driver if there is no GPU.
 
 mod animation;
+mod asset_sources;
 mod cameras;
 mod culling;
 mod custom_materials;
@@ -29,4 +30,5 @@ mod stage;
 mod states;
 mod terrain;
 mod textures;
+mod uploads;
 mod water;

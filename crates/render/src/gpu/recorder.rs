@@ -24,6 +24,8 @@ pub(crate) struct Recorder {
     pub problems: Vec<Problem>,
     /// Whether cameras have a stencil in this frame. It doubles their depth buffers, so only if a material uses it.
     pub has_stencil: bool,
+    /// The bytes after which uploads that can wait for another frame do.
+    pub upload_budget: u64,
     timer: Option<Timer>,
     encoder: Option<wgpu::CommandEncoder>,
     arena: Arena,
@@ -41,11 +43,17 @@ impl Recorder {
         });
         let belt = wgpu::util::StagingBelt::new(gpu.device.clone(), 1 << 18);
         let (stats, problems, has_stencil, arena, cache) = Default::default();
-        Self { timer: Timer::new(&gpu), gpu, linear, stats, problems, has_stencil, encoder: None, arena, belt, cache }
+        let (timer, upload_budget) = (Timer::new(&gpu), u64::MAX);
+        Self { gpu, linear, stats, problems, has_stencil, upload_budget, timer, encoder: None, arena, belt, cache }
     }
 
     pub fn depth_format(&self) -> wgpu::TextureFormat {
         self.gpu.depth_format(self.has_stencil)
+    }
+
+    /// What is left of this frame's [budget](Self::upload_budget).
+    pub fn upload_room(&self) -> u64 {
+        self.upload_budget.saturating_sub(self.stats.upload_bytes)
     }
 
     pub fn report(&mut self, error: &Error) {

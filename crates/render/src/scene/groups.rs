@@ -3,7 +3,7 @@
 //! An object's row names only its group, and the group's rows say which batches that means. So a
 //! material can turn to wireframe, gain a pass or become transparent without one object being touched.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::batches::{BatchKey, Batches};
 use super::dependents::Dependents;
+use super::meshes::GpuMesh;
 use super::{MaterialPass, MeshRange, Resources};
 use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
 use crate::surface::PassState;
@@ -87,6 +88,8 @@ pub(crate) struct Groups {
     sorted: BTreeSet<u32>,
     animated: BTreeSet<u32>,
     unclipped: BTreeSet<u32>,
+    /// The groups whose assets wait for room in the upload budget, oldest first. They draw nothing meanwhile.
+    waiting: VecDeque<Key>,
 }
 
 impl Groups {
@@ -103,6 +106,7 @@ impl Groups {
             sorted: BTreeSet::new(),
             animated: BTreeSet::new(),
             unclipped: BTreeSet::new(),
+            waiting: VecDeque::new(),
         }
     }
 
@@ -163,6 +167,8 @@ impl Groups {
         if let Some(&id) = self.by_key.get(&key) {
             return id;
         }
+        let material = material.clone();
+        let is_staged = resources.stage(recorder, &renderer.mesh, &material, true);
         let id = self.rows.take();
         let group = Group {
             key,
@@ -176,8 +182,29 @@ impl Groups {
         };
         self.groups.insert(id, group);
         self.by_key.insert(key, id);
-        self.relink(recorder, resources, id);
+        if is_staged {
+            self.relink(recorder, resources, id);
+        } else {
+            self.link(id, Vec::new(), None);
+            self.waiting.push_back(key);
+        }
         id
+    }
+
+    /// Goes on with the uploads of the group that has waited longest, and returns it once it can be [linked](Self::relink).
+    pub fn next_staged(&mut self, recorder: &mut Recorder, resources: &mut Resources) -> Option<u32> {
+        loop {
+            // Its last object may have gone while it waited.
+            let id = self.by_key.get(self.waiting.front()?).copied();
+            let assets = id.map(|id| &self.groups[&id]).and_then(|it| it.mesh.upgrade().zip(it.material.upgrade()));
+            if assets.is_some_and(|(mesh, material)| !resources.stage(recorder, &mesh, &material, true)) {
+                return None;
+            }
+            self.waiting.pop_front();
+            if id.is_some() {
+                return id;
+            }
+        }
     }
 
     pub fn move_member(&mut self, slot: u32, from: Option<u32>, to: Option<u32>) {
@@ -222,10 +249,15 @@ impl Groups {
 
     /// Works a group's passes out afresh from its assets, and says whether its members' chunks must be fitted again.
     pub fn relink(&mut self, recorder: &mut Recorder, resources: &mut Resources, id: u32) -> bool {
-        let Some(mut group) = self.groups.remove(&id) else { return false };
+        let Some(group) = self.groups.get(&id) else { return false };
         let chain = group.material.upgrade().map(|material| resources.passes(recorder, &material)).unwrap_or_default();
         let tangents = chain.iter().find_map(|pass| pass.tangents);
         let mesh = group.mesh.upgrade().and_then(|mesh| resources.mesh(recorder, &mesh, tangents));
+        self.link(id, chain, mesh)
+    }
+
+    fn link(&mut self, id: u32, chain: Vec<MaterialPass>, mesh: Option<Arc<GpuMesh>>) -> bool {
+        let Some(mut group) = self.groups.remove(&id) else { return false };
         let margin = MaterialPass::margin(&chain);
         let (levels, bounds) =
             mesh.as_ref().map_or((&[][..], Aabb::EMPTY), |mesh| (&mesh.levels, mesh.bounds.grown(margin)));

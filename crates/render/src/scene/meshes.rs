@@ -1,6 +1,5 @@
 //! Meshes on the GPU, packed into a few large buffers so that one multi-draw can cover many.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -114,6 +113,41 @@ struct Upload {
     tangents: Option<u8>,
     /// `None` for a mesh that is empty or unsound.
     place: Option<Arc<GpuMesh>>,
+    /// `None` once all of it has been written.
+    transfer: Option<Transfer>,
+}
+
+/// A mesh that is being written to its place, perhaps over several frames.
+struct Transfer {
+    mesh: Arc<Mesh>,
+    /// The indices of all its levels of detail, from the start of the page.
+    indices: Vec<u32>,
+    vertices_written: usize,
+    indices_written: usize,
+}
+
+impl Transfer {
+    /// Writes about `room` more bytes, and says whether that was the rest.
+    fn advance(&mut self, recorder: &mut Recorder, page: &Page, place: &GpuMesh, room: u64) -> bool {
+        const VERTEX_BYTES: usize = size_of::<Place>() + size_of::<Attributes>();
+
+        let (mesh, room) = (&self.mesh, usize::try_from(room).unwrap_or(usize::MAX));
+        let next = |written: usize, all: usize, most: usize| written..written + most.min(all - written);
+        let vertices = next(self.vertices_written, mesh.positions.len(), room.div_ceil(VERTEX_BYTES));
+        let room = room.saturating_sub(vertices.len() * VERTEX_BYTES);
+        let indices = next(self.indices_written, self.indices.len(), room.div_ceil(size_of::<u32>()));
+        (self.vertices_written, self.indices_written) = (vertices.end, indices.end);
+
+        if !vertices.is_empty() {
+            let first = place.vertices.start as usize + vertices.start;
+            recorder.write(&page.places, first, &Vec::from_iter(vertices.clone().map(|at| pack_place(mesh, at))));
+            recorder.write(&page.attributes, first, &Vec::from_iter(vertices.map(|at| pack_attributes(mesh, at))));
+        }
+        if !indices.is_empty() {
+            recorder.write(&page.indices, place.indices.start as usize + indices.start, &self.indices[indices]);
+        }
+        self.vertices_written == mesh.positions.len() && self.indices_written == self.indices.len()
+    }
 }
 
 #[derive(Default)]
@@ -139,20 +173,49 @@ impl Meshes {
         &mut self,
         recorder: &mut Recorder,
         id: AssetId,
-        mesh: &Mesh,
+        mesh: Arc<Mesh>,
         tangents: Option<u8>,
     ) -> Result<Option<Arc<GpuMesh>>, String> {
+        Ok(self.upload(recorder, id, mesh, tangents, u64::MAX)?.and_then(|upload| upload.place.clone()))
+    }
+
+    /// Uploads as much of the mesh as the frame's budget has room for, and says whether all of it is there.
+    pub fn stage(
+        &mut self,
+        recorder: &mut Recorder,
+        id: AssetId,
+        mesh: Arc<Mesh>,
+        tangents: Option<u8>,
+    ) -> Result<bool, String> {
+        let room = recorder.upload_room();
+        Ok(self.upload(recorder, id, mesh, tangents, room)?.is_some_and(|upload| upload.transfer.is_none()))
+    }
+
+    /// Begins or continues an upload, with about `room` bytes. With no room it begins none.
+    fn upload(
+        &mut self,
+        recorder: &mut Recorder,
+        id: AssetId,
+        mesh: Arc<Mesh>,
+        tangents: Option<u8>,
+        room: u64,
+    ) -> Result<Option<&Upload>, String> {
         let tangents = tangents.filter(|_| mesh.tangents.is_empty() && mesh.triangle_count() > 0);
-        let known = self.uploads.get(&id).and_then(|uploads| uploads.iter().find(|upload| upload.tangents == tangents));
-        let place = match known {
-            Some(upload) => upload.place.clone(),
-            None => {
-                let place = mesh.check().and_then(|()| self.upload(recorder, mesh, tangents));
-                self.uploads.entry(id).or_default().push(Upload { tangents, place: place.clone().unwrap_or_default() });
-                place?
-            }
+        let is_it = |upload: &Upload| upload.tangents == tangents;
+        if room > 0 && !self.uploads.get(&id).is_some_and(|uploads| uploads.iter().any(is_it)) {
+            let begun = mesh.check().and_then(|()| self.begin(&recorder.gpu, mesh, tangents));
+            let fault = begun.as_ref().err().cloned();
+            let (place, transfer) = begun.ok().flatten().unzip();
+            self.uploads.entry(id).or_default().push(Upload { tangents, place, transfer });
+            fault.map_or(Ok(()), Err)?;
+        }
+        let Some(upload) = self.uploads.get_mut(&id).into_iter().flatten().find(|upload| is_it(upload)) else {
+            return Ok(None);
         };
-        Ok(place)
+        if let Some(place) = &upload.place {
+            upload.transfer.take_if(|it| it.advance(recorder, &self.pages[&place.range().page], place, room));
+        }
+        Ok(Some(upload))
     }
 
     pub fn forget(&mut self, id: AssetId) {
@@ -169,19 +232,21 @@ impl Meshes {
         self.pages.retain(|_, page| !page.vertex_space.is_empty());
     }
 
-    fn upload(
+    /// Completes the mesh for drawing, and gives it a place on a page. `None` if it is empty.
+    fn begin(
         &mut self,
-        recorder: &mut Recorder,
-        mesh: &Mesh,
+        gpu: &Gpu,
+        mut mesh: Arc<Mesh>,
         tangents: Option<u8>,
-    ) -> Result<Option<Arc<GpuMesh>>, String> {
+    ) -> Result<Option<(Arc<GpuMesh>, Transfer)>, String> {
         if mesh.corners().len() == 0 {
             return Ok(None);
         }
-        let is_flat = mesh.normals.is_empty() && mesh.triangle_count() > 0;
-        let mut mesh = if is_flat { Cow::Owned(mesh.flat_shaded()) } else { Cow::Borrowed(mesh) };
+        if mesh.normals.is_empty() && mesh.triangle_count() > 0 {
+            mesh = mesh.flat_shaded().into();
+        }
         if let Some(with_tangents) = tangents.and_then(|uv_set| mesh.with_generated_tangents(uv_set)) {
-            mesh = Cow::Owned(with_tangents);
+            mesh = with_tangents.into();
         }
         let mut corners: Vec<u32> = mesh.corners().collect();
         let mut spans = vec![(0..corners.len() as u32, 0.0)];
@@ -199,30 +264,8 @@ impl Meshes {
                 "with tangents it has {vertex_count} vertices, and the limit is {MOST_VERTICES}; split it"
             ));
         }
-        let (page_id, [vertices, indices]) = self.allocate(&recorder.gpu, vertex_count, index_count);
-
-        let uv = |index: usize| mesh.uvs.get(index).copied().unwrap_or_default();
-        let places: Vec<Place> =
-            mesh.positions.iter().enumerate().map(|(i, p)| [p.x, p.y, p.z, uv(i).x, uv(i).y]).collect();
-        let attributes = (0..mesh.positions.len()).map(|i| {
-            let color = mesh.colors.get(i).unwrap_or(&Color::WHITE).to_vec4().min(Vec4::splat(6e4));
-            let [red_green, blue_alpha] = bytemuck::cast(color.to_array().map(f16::from_f32));
-            let uv2 = mesh.uvs2.get(i).copied().unwrap_or(uv(i));
-            [
-                pack_direction(mesh.normals.get(i).copied().unwrap_or(Vec3::Y)),
-                pack_tangent(mesh.tangents.get(i)),
-                red_green,
-                blue_alpha,
-                uv2.x.to_bits(),
-                uv2.y.to_bits(),
-            ]
-        });
+        let (page_id, [vertices, indices]) = self.allocate(gpu, vertex_count, index_count);
         corners.iter_mut().for_each(|vertex| *vertex += vertices.start);
-
-        let page = &self.pages[&page_id];
-        recorder.write(&page.places, vertices.start as usize, &places);
-        recorder.write(&page.attributes, vertices.start as usize, &attributes.collect::<Vec<Attributes>>());
-        recorder.write(&page.indices, indices.start as usize, &corners);
         let elements = Elements { topology: mesh.topology, is_unlit: mesh.normals.is_empty() };
         let range = |span: Range<u32>| MeshRange {
             page: page_id,
@@ -231,7 +274,8 @@ impl Meshes {
             elements,
         };
         let levels = spans.into_iter().map(|(span, error)| (range(span), error)).collect();
-        Ok(Some(Arc::new(GpuMesh { levels, bounds: mesh.bounds(), vertices, indices })))
+        let place = Arc::new(GpuMesh { levels, bounds: mesh.bounds(), vertices, indices });
+        Ok(Some((place, Transfer { mesh, indices: corners, vertices_written: 0, indices_written: 0 })))
     }
 
     fn allocate(&mut self, gpu: &Gpu, vertices: u32, indices: u32) -> (u32, [Range<u32>; 2]) {
@@ -250,6 +294,25 @@ impl Meshes {
             page.allocate(vertices, indices).expect("a new page has room for the mesh that it was made for"),
         )
     }
+}
+
+fn pack_place(mesh: &Mesh, vertex: usize) -> Place {
+    let (position, uv) = (mesh.positions[vertex], mesh.uvs.get(vertex).copied().unwrap_or_default());
+    [position.x, position.y, position.z, uv.x, uv.y]
+}
+
+fn pack_attributes(mesh: &Mesh, vertex: usize) -> Attributes {
+    let color = mesh.colors.get(vertex).unwrap_or(&Color::WHITE).to_vec4().min(Vec4::splat(6e4));
+    let [red_green, blue_alpha] = bytemuck::cast(color.to_array().map(f16::from_f32));
+    let uv2 = mesh.uvs2.get(vertex).or(mesh.uvs.get(vertex)).copied().unwrap_or_default();
+    [
+        pack_direction(mesh.normals.get(vertex).copied().unwrap_or(Vec3::Y)),
+        pack_tangent(mesh.tangents.get(vertex)),
+        red_green,
+        blue_alpha,
+        uv2.x.to_bits(),
+        uv2.y.to_bits(),
+    ]
 }
 
 /// A direction as a point on an unfolded octahedron, in two signed 16-bit numbers.

@@ -14,6 +14,7 @@ mod layers;
 mod lights;
 mod materials;
 mod meshes;
+mod mipmaps;
 mod poses;
 mod residents;
 mod resources;
@@ -108,12 +109,11 @@ impl GpuScene {
         });
 
         let edited = self.resources.refresh(recorder);
+        while let Some(group) = self.groups.next_staged(recorder, &mut self.resources) {
+            self.relink_group(recorder, group);
+        }
         for group in self.groups.depending_on(&edited) {
-            self.disturb_group(group);
-            if self.groups.relink(recorder, &mut self.resources, group) {
-                self.groups.members(group).iter().for_each(|&slot| self.chunks.mark_stale(slot));
-            }
-            self.disturb_group(group);
+            self.relink_group(recorder, group);
         }
         let seconds = (std::mem::replace(&mut self.time_seen, world.time.elapsed()) - self.time_seen).abs() as f32;
         let time_passed = seconds > 0.0;
@@ -220,6 +220,14 @@ impl GpuScene {
             Some((matrix, instance)) => self.chunks.set(slot, matrix, instance),
             None => self.chunks.remove(slot),
         }
+    }
+
+    fn relink_group(&mut self, recorder: &mut Recorder, group: u32) {
+        self.disturb_group(group);
+        if self.groups.relink(recorder, &mut self.resources, group) {
+            self.groups.members(group).iter().for_each(|&slot| self.chunks.mark_stale(slot));
+        }
+        self.disturb_group(group);
     }
 
     fn disturb_group(&mut self, group: u32) {

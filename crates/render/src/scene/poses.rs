@@ -211,6 +211,10 @@ impl Poses {
     fn link(&mut self, recorder: &mut Recorder, resources: &mut Resources, changes: &mut Changes) {
         for ((key, _), kind) in &mut self.kinds {
             let Some(rig) = self.rigs.get_mut(key) else { continue };
+            let is_new = kind.passes.is_empty();
+            if is_new && !resources.stage(recorder, &rig.mesh, &kind.material, false) {
+                continue;
+            }
             kind.passes = resources.passes(recorder, &kind.material);
             kind.mesh = resources.mesh(recorder, &rig.mesh, None);
             if kind.mesh.take_if(|mesh| mesh.vertices.len() != rig.vertex_count).is_some() {
@@ -221,7 +225,7 @@ impl Poses {
             kind.mesh.iter().for_each(|mesh| rig.place(recorder, mesh));
             let first = &kind.passes[0];
             let is_edited = changes.edited.contains(&first.id) || changes.edited.contains(&rig.mesh.id());
-            if is_edited || (changes.time_passed && first.state.has_moving_shadow()) {
+            if is_new || is_edited || (changes.time_passed && first.state.has_moving_shadow()) {
                 changes.disturbances.add(kind.members.iter().map(|member| member.bounds));
             }
         }

@@ -145,8 +145,37 @@ impl Resources {
 
     pub fn mesh(&mut self, recorder: &mut Recorder, mesh: &Handle<Mesh>, tangents: Option<u8>) -> Option<Arc<GpuMesh>> {
         self.watcher.watch(mesh);
-        let found = self.meshes.get(recorder, mesh.id(), &mesh.get(), tangents);
+        let found = self.meshes.get(recorder, mesh.id(), mesh.get(), tangents);
         found.map_err(|message| recorder.report(&mesh.error(message))).ok()?
+    }
+
+    /// Uploads as much of what an object needs as this frame's budget has room for, and says whether all of it is there.
+    pub fn stage(
+        &mut self,
+        recorder: &mut Recorder,
+        mesh: &Handle<Mesh>,
+        material: &Handle<Material>,
+        may_need_tangents: bool,
+    ) -> bool {
+        if recorder.upload_budget == u64::MAX {
+            return true;
+        }
+        let chain = Material::passes(material).unwrap_or_default();
+        for material in chain.iter().filter(|material| !self.entries.contains_key(&material.id())).map(Handle::get) {
+            for (index, slot) in texture_slots(&material).into_iter().enumerate() {
+                let Some((is_color, texture)) = slot.map(|slot| (slot.is_color, slot.texture.get())) else { continue };
+                let Some(image) = &texture.image else { continue };
+                self.watcher.watch(image);
+                let role = Role::of(&texture, is_color, cutout(&material).filter(|_| index == 0));
+                if !self.textures.stage(recorder, image, role) {
+                    return false;
+                }
+            }
+        }
+        let tangents = self.passes(recorder, material).iter().find_map(|pass| pass.tangents);
+        self.watcher.watch(mesh);
+        let staged = self.meshes.stage(recorder, mesh.id(), mesh.get(), tangents.filter(|_| may_need_tangents));
+        staged.map_err(|message| recorder.report(&mesh.error(message))).unwrap_or(true)
     }
 
     /// The texture, and what its texels must be multiplied by.

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureView};
 
+use super::mipmaps;
 use crate::gpu::{Gpu, HDR, Recorder};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,6 +28,25 @@ pub(crate) enum Role {
     },
 }
 
+impl Role {
+    /// `is_color` is false for maps that hold data, and `cutoff` is for a cut-out.
+    pub fn of(texture: &Texture, is_color: bool, cutoff: Option<f32>) -> Self {
+        match (cutoff, is_color && texture.srgb) {
+            (Some(cutoff), srgb) => Self::Cutout { least: (cutoff * 255.0).ceil() as u8, srgb },
+            (None, true) => Self::Color,
+            (None, false) => Self::Data,
+        }
+    }
+
+    fn is_srgb(self) -> bool {
+        !matches!(self, Self::Data | Self::Cutout { srgb: false, .. })
+    }
+
+    fn byte_format(self) -> TextureFormat {
+        if self.is_srgb() { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm }
+    }
+}
+
 /// A texture, and what its texels must be multiplied by.
 pub(crate) type Scaled = (TextureView, f32);
 
@@ -40,9 +60,12 @@ pub(crate) struct Canvas {
 #[derive(Default)]
 pub(crate) struct Textures {
     images: FxHashMap<AssetId, Vec<(Role, Scaled)>>,
+    /// The images that are being written over several frames, with the rows that each has so far.
+    unfinished: FxHashMap<(AssetId, Role), (TextureView, u32)>,
     canvases: FxHashMap<AssetId, Canvas>,
     samplers: FxHashMap<(Filter, bool, u16, [Address; 2]), wgpu::Sampler>,
     bytes: u64,
+    uploads: u64,
 }
 
 impl Textures {
@@ -53,11 +76,12 @@ impl Textures {
 
     pub fn forget(&mut self, id: AssetId) {
         let images = self.images.remove(&id).into_iter().flatten().map(|(_, (view, _))| view);
+        self.unfinished.retain(|(image, _), _| *image != id);
         let canvas = self.canvases.remove(&id).map(|canvas| canvas.whole);
         self.bytes -= images.chain(canvas).map(|view| Gpu::bytes_of(&view)).sum::<u64>();
     }
 
-    /// What to bind for a texture. `is_color` is false for maps that hold data, and `cutoff` is for a cut-out.
+    /// What to bind for a texture. The last two arguments are those of [`Role::of`].
     pub fn get(
         &mut self,
         recorder: &mut Recorder,
@@ -68,14 +92,7 @@ impl Textures {
         let texture = handle.get();
         texture.check().map_err(|message| handle.error(message))?;
         let view = match &texture.image {
-            Some(image) => {
-                let role = match (cutoff, is_color && texture.srgb) {
-                    (Some(cutoff), srgb) => Role::Cutout { least: (cutoff * 255.0).ceil() as u8, srgb },
-                    (None, true) => Role::Color,
-                    (None, false) => Role::Data,
-                };
-                self.image(recorder, image, role)?.0
-            }
+            Some(image) => self.image(recorder, image, Role::of(&texture, is_color, cutoff))?.0,
             None => self.canvas(&recorder.gpu, handle)?.whole,
         };
         Ok((view, self.sampler(&recorder.gpu, &texture)))
@@ -95,19 +112,63 @@ impl Textures {
     }
 
     pub fn image(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<Scaled> {
-        /// A cut-off that is animated would otherwise leave a copy for each value.
-        const MOST_COPIES: usize = 6;
-
-        let copies = self.images.entry(handle.id()).or_default();
-        if let Some((_, copy)) = copies.iter().find(|(known, _)| *known == role) {
+        if let Some(copy) = self.copy(handle.id(), role) {
             return Ok(copy.clone());
         }
         let copy = upload(recorder, handle, role)?;
+        self.add(&recorder.gpu, handle.id(), role, copy.clone());
+        Ok(copy)
+    }
+
+    /// Uploads as much of an image as the frame's budget has room for, and says whether [`image`](Self::image) has nothing
+    /// left to upload. Plain pixels go a band of rows at a time, and others all at once.
+    pub fn stage(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> bool {
+        let (id, image, room) = (handle.id(), handle.get(), recorder.upload_room());
+        if self.copy(id, role).is_some() || image.check().is_err() {
+            return true;
+        } else if room == 0 {
+            return false;
+        }
+        let size = UVec2::new(image.width, image.height);
+        let can_be_split = !mipmaps::is_small(size) && size.max_element() <= Gpu::MAX_TEXTURE_SIDE;
+        let (Pixels::Bytes(pixels), true) = (&image.pixels, can_be_split) else {
+            return self.image(recorder, handle, role).is_ok();
+        };
+        let new = || (with_mipmaps(&recorder.gpu, size, role.byte_format()), 0);
+        let (view, top) = self.unfinished.remove(&(id, role)).unwrap_or_else(new);
+        let rows = room.div_ceil(4 * u64::from(size.x)).min((size.y - top).into()) as u32;
+        let band = &pixels[(top * size.x) as usize..][..(rows * size.x) as usize];
+        recorder.write_texels(&view, UVec3::new(0, top, 0), size.with_y(rows), band);
+        if top + rows < size.y {
+            self.unfinished.insert((id, role), (view, top + rows));
+            return false;
+        }
+        make_mipmaps(recorder, &view, role);
+        self.add(&recorder.gpu, id, role, (view, 1.0));
+        true
+    }
+
+    fn copy(&self, id: AssetId, role: Role) -> Option<&Scaled> {
+        self.images.get(&id)?.iter().find(|(known, _)| *known == role).map(|(_, copy)| copy)
+    }
+
+    fn add(&mut self, gpu: &Gpu, id: AssetId, role: Role, copy: Scaled) {
+        /// A cut-off that is animated would otherwise leave a copy for each value.
+        const MOST_COPIES: usize = 6;
+        const UPLOADS_PER_SUBMISSION: u64 = 128;
+
+        self.unfinished.remove(&(id, role));
         self.bytes += Gpu::bytes_of(&copy.0);
-        copies.insert(0, (role, copy.clone()));
+        let copies = self.images.entry(id).or_default();
+        copies.reserve_exact(1);
+        copies.insert(0, (role, copy));
         self.bytes -=
             copies.drain(copies.len().min(MOST_COPIES)..).map(|(_, (view, _))| Gpu::bytes_of(&view)).sum::<u64>();
-        Ok(copy)
+        // Each write has a staging buffer of its own until it is submitted, which for small images outweighs them.
+        self.uploads += 1;
+        if self.uploads.is_multiple_of(UPLOADS_PER_SUBMISSION) {
+            gpu.queue.submit([]);
+        }
     }
 
     pub fn sampler(&mut self, gpu: &Gpu, texture: &Texture) -> wgpu::Sampler {
@@ -141,7 +202,7 @@ impl Textures {
 pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<Scaled> {
     let image = handle.get();
     image.check().map_err(|message| handle.error(message))?;
-    let (srgb, mut scale) = (!matches!(role, Role::Data | Role::Cutout { srgb: false, .. }), 1.0);
+    let (srgb, mut scale) = (role.is_srgb(), 1.0);
     // A cut-out needs mipmaps of its own.
     let can_stay_packed = matches!(role, Role::Color | Role::Data)
         && image.width.max(image.height) <= Gpu::MAX_TEXTURE_SIDE
@@ -156,12 +217,12 @@ pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role
     let size = UVec2::new(image.width, image.height);
     let view = match &image.pixels {
         Pixels::Blocks(_) => unreachable!("it was unpacked"),
+        Pixels::Bytes(pixels) if mipmaps::is_small(size) && !matches!(role, Role::Cutout { .. }) => {
+            let (chain, count) = (mipmaps::mip_chain(size, pixels, srgb), size.max_element().ilog2() + 1);
+            return Ok((upload_levels(recorder, size, role.byte_format(), count, chain.as_flattened()), 1.0));
+        }
         Pixels::Bytes(pixels) => {
-            let view = with_mipmaps(
-                &recorder.gpu,
-                size,
-                if srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
-            );
+            let view = with_mipmaps(&recorder.gpu, size, role.byte_format());
             recorder.write_texels(&view, UVec3::ZERO, size, pixels);
             view
         }
@@ -185,12 +246,16 @@ pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role
             view
         }
     };
+    make_mipmaps(recorder, &view, role);
+    Ok((view, scale))
+}
+
+fn make_mipmaps(recorder: &mut Recorder, view: &TextureView, role: Role) {
     let levels = Gpu::levels(view.texture());
     match role {
         Role::Cutout { least, .. } => recorder.make_cutout_mipmaps(&levels, (f32::from(least) - 0.5).max(0.0) / 255.0),
         _ => recorder.make_mipmaps(&levels),
     }
-    Ok((view, scale))
 }
 
 fn upload_blocks(recorder: &mut Recorder, size: UVec2, blocks: &Blocks, srgb: bool) -> TextureView {
@@ -201,17 +266,17 @@ fn upload_blocks(recorder: &mut Recorder, size: UVec2, blocks: &Blocks, srgb: bo
         BlockFormat::Bc5 => TextureFormat::Bc5RgUnorm,
         BlockFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
     };
-    let plain = Gpu::describe(
-        "texture",
-        size.extend(1),
-        if srgb { format.add_srgb_suffix() } else { format },
-        wgpu::TextureUsages::COPY_DST,
-    );
-    let (descriptor, bytes) =
-        (wgpu::TextureDescriptor { mip_level_count: blocks.levels.len() as u32, ..plain }, blocks.levels.concat());
+    let format = if srgb { format.add_srgb_suffix() } else { format };
+    upload_levels(recorder, size, format, blocks.levels.len() as u32, &blocks.levels.concat())
+}
+
+/// A new texture whose mip levels are all in `bytes`, largest first.
+fn upload_levels(recorder: &mut Recorder, size: UVec2, format: TextureFormat, count: u32, bytes: &[u8]) -> TextureView {
+    let plain = Gpu::describe("texture", size.extend(1), format, wgpu::TextureUsages::COPY_DST);
+    let descriptor = wgpu::TextureDescriptor { mip_level_count: count, ..plain };
     recorder.stats.upload_bytes += bytes.len() as u64;
     let Gpu { device, queue, .. } = &recorder.gpu;
-    device.create_texture_with_data(queue, &descriptor, Default::default(), &bytes).create_view(&Default::default())
+    device.create_texture_with_data(queue, &descriptor, Default::default(), bytes).create_view(&Default::default())
 }
 
 fn with_mipmaps(gpu: &Gpu, size: UVec2, format: TextureFormat) -> TextureView {

@@ -162,7 +162,7 @@ pub(crate) fn read(
     }
 
     objects.warn(world);
-    let file = document.file().map(files::canonical).transpose()?;
+    let file = document.file().map(|file| world.assets.source().canonical(file)).transpose()?;
     let (id, spellings, objects_hash) = (id.unwrap_or(SceneId::NONE), resolver.spellings(), parts.objects_hash());
     Ok((
         LoadedScene { id, file, schema, layers: layer_names, input, definitions, spellings, objects_hash },

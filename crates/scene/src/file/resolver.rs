@@ -2,14 +2,14 @@
 
 use std::any::TypeId;
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
 use orogen_core::json::{Document, Shape};
 use orogen_core::links::{self, Links};
 use orogen_core::{
-    AnyHandle, Asset, AssetId, AssetType, Assets, Error, GameObject, Layer, Layers, Result, files, suggest,
+    AnyHandle, Asset, AssetFile, AssetId, AssetType, Assets, Error, GameObject, Layer, Layers, Result, files, suggest,
 };
 use rustc_hash::FxHashMap;
 
@@ -67,14 +67,14 @@ impl Links for Resolver {
 }
 
 /// Reads a file that holds one material, written as it would be under `materials`.
-pub(crate) fn read_material(path: &Path, assets: &Assets, _: &str) -> Result<Material> {
+pub(crate) fn read_material(path: &AssetFile, assets: &Assets, _: &str) -> Result<Material> {
     static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Material>);
 
     // Each `next_pass` that is a file is read inside the one before it.
     if links::depth() > Material::MAX_PASSES {
         return Err(Error::in_file(path, "its `next_pass` chain forms a cycle, or is longer than 8 materials"));
     }
-    let document = Document::open(path)?;
+    let document = Document::read(path)?;
     let root = document.root()?;
     let resolver =
         Resolver { assets: assets.clone(), folder: files::folder_of(path).to_owned(), ..Resolver::default() };

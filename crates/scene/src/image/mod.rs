@@ -11,7 +11,7 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use orogen_core::progress::Reading;
-use orogen_core::{Asset, Assets, Error, Result, files};
+use orogen_core::{Asset, AssetFile, Assets, Error, Result};
 use rayon::prelude::*;
 
 pub use blocks::{BlockFormat, Blocks};
@@ -83,8 +83,8 @@ impl Image {
         dds::Size::new(self.width, self.height)
     }
 
-    fn read(path: &Path, _: &Assets, options: &str) -> Result<Self> {
-        Self::from_bytes(&files::read(path)?, path, options != Self::AS_STORED)
+    fn read(file: &AssetFile, _: &Assets, options: &str) -> Result<Self> {
+        Self::from_bytes(&file.read()?, file, options != Self::AS_STORED)
     }
 
     fn from_bytes(bytes: &[u8], name: &Path, is_turned: bool) -> Result<Self> {
@@ -119,6 +119,14 @@ fn fill<T: Send>(width: u32, height: u32, paint: impl Fn(u32, u32) -> T + Sync) 
 impl Asset for Image {
     const KIND: &'static str = "image";
     const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
+
+    fn memory_size(&self) -> Option<usize> {
+        Some(match &self.pixels {
+            Pixels::Bytes(pixels) => size_of_val(&pixels[..]),
+            Pixels::Floats(pixels) => size_of_val(&pixels[..]),
+            Pixels::Blocks(blocks) => blocks.levels.iter().map(Vec::len).sum(),
+        })
+    }
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         self.check().ok()?;
@@ -158,8 +166,8 @@ impl Asset for Image {
 
 /// Decodes an image file at its own bit depth, going by its content rather than its name, and gives
 /// the turn that its EXIF data asks for. A side longer than `max_side` is refused before decoding.
-pub fn decode_image(path: &Path, max_side: u32) -> Result<(DynamicImage, Orientation)> {
-    decode_bytes(&files::read(path)?, path, max_side)
+pub fn decode_image(file: &AssetFile, max_side: u32) -> Result<(DynamicImage, Orientation)> {
+    decode_bytes(&file.read()?, file, max_side)
 }
 
 fn decode_bytes(bytes: &[u8], path: &Path, max_side: u32) -> Result<(DynamicImage, Orientation)> {

@@ -248,6 +248,15 @@ impl Asset for Material {
         textures.chain(self.shader.clone().map(Into::into)).chain(self.next_pass.clone().map(Into::into)).collect()
     }
 
+    fn references(&self) -> Vec<AnyHandle> {
+        let states = [
+            self.raster.shared().cloned().map(AnyHandle::from),
+            self.depth.shared().cloned().map(AnyHandle::from),
+            self.blend.shared().cloned().map(AnyHandle::from),
+        ];
+        self.parts().into_iter().chain(states.into_iter().flatten()).collect()
+    }
+
     fn check(&self) -> Result<(), String> {
         let textures = self.maps().iter().flatten().count() + self.textures.len();
         require(textures <= Self::MAX_TEXTURES, "it has more than 8 maps and textures together")?;

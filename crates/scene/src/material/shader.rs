@@ -1,7 +1,7 @@
 //! A user's WGSL, and the values that a material passes to it.
 
 use glam::{Vec2, Vec3, Vec4};
-use orogen_core::{Asset, Result, files};
+use orogen_core::{Asset, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
@@ -34,7 +34,7 @@ impl Shader {
 
 impl Asset for Shader {
     const KIND: &'static str = "shader";
-    const READ: Option<orogen_core::Reader<Self>> = Some(|path, _, _| files::read_text(path).map(Self::new));
+    const READ: Option<orogen_core::Reader<Self>> = Some(|file, _, _| file.read_text().map(Self::new));
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         Some(("wgsl", self.source.clone().into_bytes()))

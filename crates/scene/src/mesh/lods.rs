@@ -24,6 +24,12 @@ pub(super) struct Lods {
     fingerprint: u64,
 }
 
+impl Lods {
+    pub fn index_count(&self) -> usize {
+        self.all.iter().map(|lod| lod.indices.len()).sum()
+    }
+}
+
 impl Mesh {
     /// The most levels of detail besides the whole mesh.
     pub const MAX_LODS: usize = 6;

@@ -204,6 +204,13 @@ impl Asset for Mesh {
         ("grid", || Shape::Grid.mesh()),
     ];
 
+    fn memory_size(&self) -> Option<usize> {
+        let vectors = size_of::<Vec3>() * (self.positions.len() + self.normals.len())
+            + size_of::<Vec2>() * (self.uvs.len() + self.uvs2.len())
+            + size_of::<Vec4>() * (self.colors.len() + self.tangents.len());
+        Some(vectors + size_of::<u32>() * (self.indices.len() + self.lods.index_count()))
+    }
+
     fn check(&self) -> Result<(), String> {
         if let Some((shape, segments)) = self.recipe.filter(|_| self.positions.is_empty()) {
             shape.check(segments)?;

@@ -132,6 +132,15 @@ impl Primitive {
         mesh
     }
 
+    /// The bytes of its weights and morph targets.
+    pub(super) fn memory_size(&self) -> usize {
+        let offsets = |target: &MorphTarget| target.positions.len() + target.normals.len() + target.tangents.len();
+        let Influences { joints, weights, .. } = &self.influences;
+        size_of_val(&joints[..])
+            + size_of_val(&weights[..])
+            + size_of::<Vec3>() * self.targets.iter().map(offsets).sum::<usize>()
+    }
+
     pub(super) fn check(&self, materials: usize) -> Result<(), String> {
         let count = self.mesh.get().positions.len();
         require(self.material.is_none_or(|material| material < materials), "its material does not exist")?;

@@ -6,10 +6,9 @@ mod instance;
 mod missing;
 mod pose;
 
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::PathBuf;
 
-use orogen_core::{AnyHandle, Asset, Assets, Error, Handle, Reader, Result, Transform, suggest};
+use orogen_core::{AnyHandle, Asset, Error, Handle, Reader, Result, Transform, suggest};
 
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use deform::{Influences, MorphTarget, Primitive, Skin};
@@ -65,24 +64,12 @@ pub struct ModelNode {
     pub camera: Option<Camera>,
 }
 
-static IMPORTER: OnceLock<Reader<Model>> = OnceLock::new();
-
 impl Model {
     /// The most objects that one instance of a model may be made of.
     pub const MAX_OBJECTS: usize = 1_000_000;
     /// The most vertices, counting a mesh again for each node that skins or morphs it, and a
     /// morph target as a copy of its mesh.
     pub const MAX_VERTICES: usize = 100_000_000;
-
-    /// Says how model files are read in this process. The first call stands, and a `Game` makes it.
-    pub fn set_importer(importer: Reader<Self>) {
-        IMPORTER.get_or_init(|| importer);
-    }
-
-    fn read(path: &Path, assets: &Assets, options: &str) -> Result<Self> {
-        let importer = IMPORTER.get().ok_or_else(|| Error::in_file(path, "make a `Game` before loading a model"))?;
-        importer(path, assets, options)
-    }
 
     /// The first node with this name.
     pub fn node(&self, name: &str) -> Option<usize> {
@@ -133,11 +120,21 @@ fn find<'a, T>(kind: &str, name: &str, all: impl Iterator<Item = (&'a str, T)> +
 
 impl Asset for Model {
     const KIND: &'static str = "model";
-    const READ: Option<Reader<Self>> = Some(Self::read);
+    /// A `Game` sets the importer as its world's reader, in place of this.
+    const READ: Option<Reader<Self>> =
+        Some(|file, _, _| Err(Error::in_file(file, "this world cannot import models; use the world of a `Game`")));
 
     fn parts(&self) -> Vec<AnyHandle> {
         let meshes = self.meshes.iter().flatten().map(|primitive| primitive.mesh.clone().into());
         meshes.chain(self.materials.iter().map(|(_, material)| material.clone().into())).collect()
+    }
+
+    fn memory_size(&self) -> Option<usize> {
+        let channels = self.clips.iter().flat_map(|clip| &clip.channels);
+        let keys: usize = channels.map(|channel| size_of::<f32>() * (channel.times.len() + channel.values.len())).sum();
+        let instances: usize = self.nodes.iter().map(|node| size_of_val(&node.instances[..])).sum();
+        let deformation: usize = self.meshes.iter().flatten().map(Primitive::memory_size).sum();
+        Some(size_of_val(&self.nodes[..]) + instances + keys + deformation)
     }
 
     fn sources(&self) -> &[PathBuf] {

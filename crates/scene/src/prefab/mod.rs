@@ -14,7 +14,7 @@ mod tokens;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use orogen_core::{Asset, Component, GameObject, Handle, Object, Reader, Result, World};
+use orogen_core::{AnyHandle, Asset, Component, GameObject, Handle, Object, Reader, Result, World};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,10 @@ impl Prefab {
 impl Asset for Prefab {
     const KIND: &'static str = "prefab";
     const READ: Option<Reader<Self>> = Some(read::read);
+
+    fn references(&self) -> Vec<AnyHandle> {
+        self.0.assets.values().cloned().collect()
+    }
 
     fn sources(&self) -> &[PathBuf] {
         &self.0.sources

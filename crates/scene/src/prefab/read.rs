@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use orogen_core::json::Document;
 use orogen_core::progress::Task;
-use orogen_core::{Assets, Error, Layers, Result, files, links};
+use orogen_core::{AssetFile, Assets, Error, Layers, Result, files, links};
 use rustc_hash::FxHashMap;
 
 use super::{Plan, Prefab};
@@ -31,11 +31,11 @@ impl Drop for Link {
     }
 }
 
-pub(super) fn read(path: &Path, assets: &Assets, _: &str) -> Result<Prefab> {
+pub(super) fn read(path: &AssetFile, assets: &Assets, _: &str) -> Result<Prefab> {
     if files::extension(path) != "json" {
         return Err(Error::in_file(path, "a prefab is a scene file (.json); a model goes in a `model` component"));
     }
-    let file = files::canonical(path).unwrap_or_else(|_| path.to_owned());
+    let file = path.canonical().unwrap_or_else(|_| path.to_path_buf());
     if let Some(error) = FAILED.with_borrow(|failed| failed.get(&file).cloned()) {
         return Err(error);
     }
@@ -56,8 +56,8 @@ pub(super) fn read(path: &Path, assets: &Assets, _: &str) -> Result<Prefab> {
     })
 }
 
-fn plan_of(path: &Path, file: PathBuf, assets: &Assets) -> Result<Plan> {
-    let (document, mut world) = (Document::open(path)?, assets.scratch_world());
+fn plan_of(path: &AssetFile, file: PathBuf, assets: &Assets) -> Result<Plan> {
+    let (document, mut world) = (Document::read(path)?, assets.scratch_world());
     let task = Task::reading(path, 1);
     let (scene, _) = task.part(1, || file::read(&mut world, &document, None, Layers::default()))?;
     world.take_failures()?;

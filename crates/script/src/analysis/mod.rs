@@ -8,7 +8,7 @@ mod strings;
 
 use std::path::Path;
 
-use orogen_core::{Problem, Result, World, files};
+use orogen_core::{AssetFile, Problem, Result, World, files};
 use ruau_syntax::{Expr, Location, parse};
 
 use crate::file::Module;
@@ -40,10 +40,11 @@ impl ScriptAnalyzer {
     /// Analyses a script, or a module that one requires.
     pub fn analyze(&self, file: &Path) -> ScriptAnalysis {
         let mut analysis = ScriptAnalysis::default();
-        if let Err(error) = Module::compile(file) {
+        let on_disk = AssetFile::on_disk(file);
+        if let Err(error) = Module::compile(&on_disk) {
             analysis.errors = error.problems().to_vec();
         }
-        let Ok(text) = Module::source(file) else { return analysis };
+        let Ok(text) = Module::source(&on_disk) else { return analysis };
         let file = files::canonical(file).unwrap_or_else(|_| file.to_owned());
         let parsed = parse(&text);
         // The parser recovers from errors, so a broken file still shows which other files it uses.

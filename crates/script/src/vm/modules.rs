@@ -41,7 +41,7 @@ impl Vm {
                 let folder = files::folder_of(&key.0);
                 let file = if is_luau(Path::new(name)) { name.to_owned() } else { format!("{name}.luau") };
                 confine_from(&self.lua, &self.assets, Some(folder), &file)?;
-                let source = self.assets.load_file::<Module>(&files::resolve(folder, &file)?)?;
+                let source = self.assets.load_file::<Module>(&self.assets.source().resolve(folder, &file)?)?;
                 lock(&self.modules).found.insert(key.clone(), source.clone());
                 Ok(source)
             },
@@ -126,7 +126,8 @@ fn confine_from(lua: &Lua, assets: &Assets, folder: Option<&Path>, written: &str
     if path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         return Ok(());
     }
-    let root = files::canonical(&assets.root())?;
+    let source = assets.source();
+    let root = source.canonical(&assets.root())?;
     let script = caller(lua).map_or_else(|| root.clone(), |(file, _)| file);
     let project = root.ancestors().find(|above| script.starts_with(above)).unwrap_or(&root);
     let mut reached = folder.unwrap_or(&root).to_owned();
@@ -138,7 +139,7 @@ fn confine_from(lua: &Lua, assets: &Assets, folder: Option<&Path>, written: &str
     }
     // The project may list the file under `outside`, and an exported game redirects such a path to its own copy.
     let is_allowed = |written: &str| {
-        let real = files::resolve(folder.unwrap_or(&root), written).and_then(|file| files::canonical(&file));
+        let real = source.resolve(folder.unwrap_or(&root), written).and_then(|file| source.canonical(&file));
         real.is_ok_and(|real| real.starts_with(&root) || assets.is_allowed_outside(&real))
     };
     if path.has_root()

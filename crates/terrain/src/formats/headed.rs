@@ -1,10 +1,9 @@
 //! Raw samples with a text header in a `.hdr` file beside them: ESRI's `.bil` and `.flt`, and ENVI's format.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use glam::{DAffine2, DMat2, DVec2, UVec2};
-use orogen_core::{Error, Result};
+use orogen_core::{AssetFile, Error, Result};
 
 use super::metadata::{Metadata, Placement};
 use super::sample_type::{NumberKind, SampleType};
@@ -33,7 +32,7 @@ struct Header {
     metadata: Metadata,
 }
 
-pub(super) fn read(bytes: &[u8], extension: &str, header_file: &Path) -> Result<Raster> {
+pub(super) fn read(bytes: &[u8], extension: &str, header_file: &AssetFile) -> Result<Raster> {
     let text = sidecars::read_text(header_file)?;
     let header = if text.trim_start().starts_with("ENVI") { envi(&text) } else { esri(&text, extension) };
     let Header { size, sample, bands, interleave, skipped_bytes, metadata } =

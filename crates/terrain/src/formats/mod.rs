@@ -17,10 +17,8 @@ mod sidecars;
 mod tiff;
 mod write;
 
-use std::path::Path;
-
 use glam::UVec2;
-use orogen_core::{Error, Result, files};
+use orogen_core::{AssetFile, Error, Result, files};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +87,7 @@ impl ReadOptions {
 
 /// Reads a file and its sidecars. It also returns the scale that the file has without its metadata.
 pub(crate) fn read(
-    path: &Path,
+    path: &AssetFile,
     options: ReadOptions,
     sidecars: &Sidecars,
     notes: &Notes,
@@ -106,7 +104,7 @@ pub(crate) fn read(
     Ok((raster, own_scale))
 }
 
-fn read_grid(path: &Path, options: ReadOptions, sidecars: &Sidecars, notes: &Notes) -> Result<Raster> {
+fn read_grid(path: &AssetFile, options: ReadOptions, sidecars: &Sidecars, notes: &Notes) -> Result<Raster> {
     let extension = files::extension(path);
     let is_headerless = HEADERLESS.contains(&extension.as_str());
     let needs_header = headed::EXTENSIONS.contains(&extension.as_str());
@@ -115,7 +113,7 @@ fn read_grid(path: &Path, options: ReadOptions, sidecars: &Sidecars, notes: &Not
     match options.encoding {
         // With its encoding given, a headerless file may be called anything.
         Some(encoding) if !encoding.is_color() && !is_known => {
-            return raw::read(&files::read(path)?, "raw", options, notes);
+            return raw::read(&path.read()?, "raw", options, notes);
         }
         Some(encoding) if encoding.is_color() && !is_picture => {
             return Err(Error::new("that `encoding` is for a colour image such as a PNG"));
@@ -131,16 +129,16 @@ fn read_grid(path: &Path, options: ReadOptions, sidecars: &Sidecars, notes: &Not
     match extension.as_str() {
         _ if is_picture => picture::read(path, options.encoding),
         _ if let Some(header) = sidecars.header.as_ref().filter(|_| options == ReadOptions::default()) => {
-            headed::read(&files::read(path)?, &extension, header)
+            headed::read(&path.read()?, &extension, header)
         }
-        _ if needs_header => files::read(path).and(Err(Error::new(
+        _ if needs_header => path.read().and(Err(Error::new(
             "its header is missing; put the .hdr file of the same name beside it, or set `encoding` and `samples`",
         ))),
-        _ if is_headerless => raw::read(&files::read(path)?, &extension, options, notes),
-        "exr" => exr::read(&files::read(path)?, path),
-        "tif" | "tiff" => tiff::read(&files::read(path)?, path),
-        "hgt" => hgt::read(&files::read(path)?, path, notes),
-        "asc" => asc::read(&files::read_text(path)?, path),
+        _ if is_headerless => raw::read(&path.read()?, &extension, options, notes),
+        "exr" => exr::read(&path.read()?, path),
+        "tif" | "tiff" => tiff::read(&path.read()?, path),
+        "hgt" => hgt::read(&path.read()?, path, notes),
+        "asc" => asc::read(&path.read_text()?, path),
         _ => Err(Error::new(format!(
             "not a heightmap that can be read; those end in .{}",
             Heightmap::EXTENSIONS.join(", .")

@@ -1,10 +1,8 @@
 //! Ordinary images: grey levels, or elevations packed into colours.
 
-use std::path::Path;
-
 use glam::UVec2;
 use image::{DynamicImage, GenericImageView, ImageFormat};
-use orogen_core::{Error, Result};
+use orogen_core::{AssetFile, Error, Result};
 use orogen_scene::decode_image;
 
 use super::{Encoding, Raster, colored, grey_tolerance};
@@ -12,7 +10,7 @@ use crate::samples::Samples;
 use crate::voids::Voids;
 use crate::{HeightScale, Heightmap};
 
-pub(super) fn read(path: &Path, encoding: Option<Encoding>) -> Result<Raster> {
+pub(super) fn read(path: &AssetFile, encoding: Option<Encoding>) -> Result<Raster> {
     let (image, _) = decode_image(path, Heightmap::MAX_SIDE)?;
     let size = UVec2::new(image.width(), image.height());
     let is_jpeg = ImageFormat::from_path(path).is_ok_and(|format| format == ImageFormat::Jpeg);

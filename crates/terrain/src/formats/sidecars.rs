@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::DAffine2;
-use orogen_core::{Error, Result, files};
+use orogen_core::{AssetFile, Error, Result, files};
 
 use super::metadata::{Metadata, Placement};
 use super::{Raster, gdal_xml, headed, number, tiff};
@@ -12,36 +12,37 @@ use crate::geo::CoordinateSystem;
 use crate::notes::Notes;
 
 pub(crate) struct Sidecars {
-    aux_xml: Option<PathBuf>,
-    mask: Option<PathBuf>,
-    world_file: Option<PathBuf>,
-    prj: Option<PathBuf>,
-    pub header: Option<PathBuf>,
+    aux_xml: Option<AssetFile>,
+    mask: Option<AssetFile>,
+    world_file: Option<AssetFile>,
+    prj: Option<AssetFile>,
+    pub header: Option<AssetFile>,
 }
 
 impl Heightmap {
     /// The files beside a heightmap file that are read with it, such as its world file. They must be copied with it.
     pub fn sidecar_files(path: &Path) -> Vec<PathBuf> {
         let is_heightmap = Self::EXTENSIONS.contains(&files::extension(path).as_str());
-        if is_heightmap { Sidecars::beside(path).paths().cloned().collect() } else { Vec::new() }
+        let sidecars = is_heightmap.then(|| Sidecars::beside(&AssetFile::on_disk(path)));
+        sidecars.iter().flat_map(Sidecars::paths).map(|file| file.to_path_buf()).collect()
     }
 }
 
 impl Sidecars {
     /// Finds them in any letter case.
-    pub fn beside(path: &Path) -> Self {
+    pub fn beside(path: &AssetFile) -> Self {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let (folder, extension, prefix) = (files::folder_of(path), files::extension(path), stem.to_lowercase() + ".");
-        let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-        let mut found: Vec<_> = entries
-            .filter_map(|entry| {
-                let name = entry.file_name().to_string_lossy().into_owned();
+        let names = path.source().names_in(folder);
+        let mut found: Vec<_> = names
+            .iter()
+            .filter_map(|name| {
                 let suffix = name.to_lowercase().strip_prefix(&prefix)?.to_owned();
-                Some((!name.starts_with(&*stem), suffix, folder.join(entry.file_name())))
+                Some((!name.starts_with(&*stem), suffix, AssetFile::new(path.source().clone(), folder.join(name))))
             })
             .collect();
         // A name in the heightmap's own letter case comes first.
-        found.sort();
+        found.sort_by_key(|(is_other_case, ..)| *is_other_case);
         let find = |suffixes: &[&str]| {
             let with = |wanted: &&str| found.iter().find(|(_, suffix, file)| suffix == wanted && file.is_file());
             suffixes.iter().find_map(with).map(|(_, _, file)| file.clone())
@@ -58,18 +59,18 @@ impl Sidecars {
         }
     }
 
-    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+    fn paths(&self) -> impl Iterator<Item = &AssetFile> {
         [&self.aux_xml, &self.mask, &self.world_file, &self.prj, &self.header].into_iter().flatten()
     }
 
     /// By their absolute paths.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.paths().filter_map(|file| files::canonical(file).ok()).collect()
+        self.paths().filter_map(|file| file.canonical().ok()).collect()
     }
 
     /// Adds what they state to a raster. As in GDAL, an `.aux.xml` overrides the file, and the others fill in for it.
     pub fn add_to(&self, raster: &mut Raster, notes: &Notes) -> Result {
-        let read = |file: &Option<PathBuf>, what: &str, parse: fn(&str) -> Option<Metadata>| {
+        let read = |file: &Option<AssetFile>, what: &str, parse: fn(&str) -> Option<Metadata>| {
             let Some(file) = file else { return Ok::<_, Error>(Metadata::default()) };
             Ok(parse(&read_text(file)?).unwrap_or_else(|| {
                 notes.push(format!("`{}` beside it was ignored, because it is not {what}", file_name(file)));
@@ -82,8 +83,7 @@ impl Sidecars {
             .or(read(&self.world_file, "a world file of six numbers", world_file)?)
             .or(read(&self.prj, "a coordinate system that can be read", prj)?);
         if let Some(file) = self.mask.as_ref().filter(|_| raster.masked.count == 0) {
-            raster.masked =
-                tiff::read_mask(&files::read(file)?, raster.size).map_err(|error| Error::in_file(file, error))?;
+            raster.masked = tiff::read_mask(&file.read()?, raster.size).map_err(|error| Error::in_file(file, error))?;
         }
         Ok(())
     }
@@ -94,15 +94,14 @@ fn file_name(file: &Path) -> impl std::fmt::Display {
 }
 
 /// Names in a sidecar may be in a local encoding, which must not stop its numbers from being read.
-pub(super) fn read_text(file: &Path) -> Result<String> {
-    files::read_text(file).or_else(|_| Ok(String::from_utf8_lossy(&files::read(file)?).into_owned()))
+pub(super) fn read_text(file: &AssetFile) -> Result<String> {
+    file.read_text().or_else(|_| Ok(String::from_utf8_lossy(&file.read()?).into_owned()))
 }
 
 /// Radiance's pictures also end in `.hdr`.
-fn is_radiance_image(file: &Path) -> bool {
-    let mut start = [0; 2];
-    std::fs::File::open(file).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start)).is_ok()
-        && start == *b"#?"
+fn is_radiance_image(file: &AssetFile) -> bool {
+    // Asked of the source directly, so that an export does not take such a picture for a file that was used.
+    file.source().read_range(file, 0..2).is_ok_and(|start| start == b"#?")
 }
 
 /// A world file has the steps to the next column and row, and then the place of the first sample.
