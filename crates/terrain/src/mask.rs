@@ -1,6 +1,7 @@
 //! A grey map that lies over a whole terrain: where a layer is painted, where holes are, where things grow.
 
 use std::io::Cursor;
+use std::path::Path;
 
 use glam::{UVec2, Vec2};
 use image::{DynamicImage, GrayImage, ImageFormat};

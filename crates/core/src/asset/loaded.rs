@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use super::cache::Cache;
 use super::handle::Erased;
 use super::provenance::{InputLog, Provenance};
-use super::{AnyHandle, Asset, AssetFile, Assets, Handle, Origin};
+use super::{AnyHandle, Asset, Assets, Handle, Origin};
 use crate::files::{self, AssetSource};
 use crate::{Error, Result};
 

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 
 use orogen_core::progress::{Task, listen};
-use orogen_core::{Asset, Error, Handle, Loading, Problem, Reader, Result, World, files};
+use orogen_core::{Asset, Error, Handle, Loading, Problem, Reader, Result, World};
 
 /// The reader's ends of two channels: it says where it is, and waits to be let on.
 #[derive(Clone)]
