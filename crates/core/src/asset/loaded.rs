@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use super::cache::Cache;
 use super::handle::Erased;
 use super::provenance::{InputLog, Provenance};
-use super::{AnyHandle, Asset, Assets, Handle, Origin};
+use super::{AnyHandle, Asset, AssetId, Assets, Handle, Origin};
 use crate::files::{self, AssetSource};
 use crate::{Error, Result};
 
@@ -160,6 +160,21 @@ impl Assets {
             entry.asset.upgrade().inspect(|asset| asset.edited().store(true, Ordering::Relaxed));
         }
         self.change_cache(Cache::release_stale);
+    }
+
+    /// The built-in assets and those from files, whether they are in use or only cached.
+    pub fn loaded(&self) -> Vec<AnyHandle> {
+        self.store().loaded.values().filter_map(|entry| entry.asset.upgrade()).map(AnyHandle).collect()
+    }
+
+    /// Forgets these [loaded](Self::loaded) assets, and then runs `work`. Their users keep them, and the next request
+    /// for one makes it anew. If `work` fails, they are put back.
+    pub fn evict_then<R>(&self, assets: &BTreeSet<AssetId>, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        let is_listed = |entry: &Entry| entry.asset.upgrade().is_some_and(|asset| assets.contains(&asset.id()));
+        let evicted: Vec<_> = self.store().loaded.extract_if(|_, entry| is_listed(entry)).collect();
+        evicted.iter().for_each(|(_, entry)| entry.provenance.mark_outdated());
+        self.change_cache(Cache::release_stale);
+        work().inspect_err(|_| self.store().loaded.extend(evicted))
     }
 
     /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep

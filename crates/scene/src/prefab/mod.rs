@@ -20,9 +20,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use build::instantiate;
-pub(crate) use fields::read_override;
+pub(crate) use fields::{missing_component, read_override};
 pub(crate) use part::{Difference, Instance, Overrides, PrefabPart};
 use plan::Plan;
+pub(crate) use plan::keys_of;
 
 /// A scene file, read to be instanced. Its environment is not used.
 #[derive(Clone)]
@@ -96,6 +97,10 @@ pub trait Prefabs {
     /// The object of the instance on `instance` that a scene file calls `node`.
     fn prefab_node(&self, instance: GameObject, node: &str) -> Option<GameObject>;
 
+    /// The top objects of the prefab that `instance` is an instance of, in order. One that is itself an instance is
+    /// followed by its own. Empty for any other object.
+    fn prefab_roots(&self, instance: GameObject) -> Vec<GameObject>;
+
     /// Brings every instance up to date with its prefab, after that was
     /// [reloaded](orogen_core::Assets::reload). A window does this by itself.
     fn update_prefabs(&mut self);
@@ -127,9 +132,18 @@ impl Prefabs for World {
         Instance::on(self, instance)?.part(node).filter(|part| self.exists(*part))
     }
 
+    fn prefab_roots(&self, instance: GameObject) -> Vec<GameObject> {
+        let is_inner = |part: &PrefabPart| part.piece().is_instance;
+        let instance = self.object(instance).filter(|it| it.has::<PrefabInstance>() || it.get().is_some_and(is_inner));
+        let Some(instance) = instance else { return Vec::new() };
+        let roots = instance.children().filter(|&child| self.get::<PrefabPart>(child).is_some());
+        roots.flat_map(|root| [root].into_iter().chain(self.prefab_roots(root))).collect()
+    }
+
     fn update_prefabs(&mut self) {
         let instances: Vec<_> = self.each::<PrefabInstance>().map(|(object, _)| object).collect();
         instances.into_iter().for_each(|object| build::update(self, object));
+        crate::file::apply_unread_overrides(self);
     }
 
     fn unpack_prefab(&mut self, instance: GameObject) {
