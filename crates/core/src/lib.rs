@@ -8,6 +8,7 @@ mod behaviour;
 mod collision;
 mod column;
 mod component;
+pub mod derived;
 mod error;
 pub mod files;
 mod hierarchy;
@@ -29,13 +30,14 @@ mod world;
 
 pub use self::log::{capture_told, tell, tell_error, tell_warning};
 pub use asset::{
-    AnyHandle, Asset, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin, Reader,
-    WeakHandle,
+    AnyHandle, Asset, AssetFile, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin,
+    Reader, WeakHandle,
 };
 pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
+pub use files::{AssetSource, FolderSource, MemorySource};
 pub use index::Keyed;
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use orogen_core::{Asset, Assets, Error, Handle, Result};
+use orogen_core::{Asset, AssetFile, Assets, Error, Handle, Result};
 use rayon::prelude::*;
 
 use crate::Landscape;
@@ -82,10 +82,9 @@ impl Heightmap {
 
     /// A heightmap whose level at each column and row is what `level` gives, from 0 to 1.
     pub fn from_fn(width: u32, height: u32, level: impl Fn(u32, u32) -> f32 + Sync) -> Result<Self> {
-        check_size(UVec2::new(width, height))?;
-        let levels =
-            (0..width * height).into_par_iter().map(|i| (level(i % width, i / width) * 65535.0).round() as u16);
-        Self::new(width, height, levels.collect())
+        let size = UVec2::new(width, height);
+        check_size(size)?;
+        Self::new(width, height, to_levels(size, level))
     }
 
     /// Loads a file that needs options to be read; [`Assets::load_file`] does for any other. Everything
@@ -96,7 +95,7 @@ impl Heightmap {
         Ok(heightmap)
     }
 
-    fn read(path: &Path, assets: &Assets, options: &str) -> Result<Self> {
+    fn read(path: &AssetFile, assets: &Assets, options: &str) -> Result<Self> {
         let (read_with, sidecars, notes) =
             (ReadOptions::from_text(options), Sidecars::beside(path), Notes::about(path));
         let heightmap = formats::read(path, read_with, &sidecars, &notes)
@@ -253,6 +252,12 @@ impl Heightmap {
     }
 }
 
+/// Quantises what `level` gives for each column and row, from 0 to 1, to 16 bits.
+pub(crate) fn to_levels(size: UVec2, level: impl Fn(u32, u32) -> f32 + Sync) -> Vec<u16> {
+    let quantise = |index: u32| (level(index % size.x, index / size.x) * 65535.0).round() as u16;
+    (0..size.element_product()).into_par_iter().map(quantise).collect()
+}
+
 pub(crate) fn check_size(size: UVec2) -> Result {
     if size.min_element() < 2 || size.max_element() > Heightmap::MAX_SIDE {
         let limit = Heightmap::MAX_SIDE;
@@ -267,6 +272,10 @@ pub(crate) fn check_size(size: UVec2) -> Result {
 impl Asset for Heightmap {
     const KIND: &'static str = "heightmap";
     const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
+
+    fn memory_size(&self) -> Option<usize> {
+        Some(self.samples.len() * if matches!(self.samples, Samples::Floats(_)) { 4 } else { 2 })
+    }
 
     fn sources(&self) -> &[PathBuf] {
         &self.sidecars

@@ -71,6 +71,7 @@ impl World {
         self.run_phase(Phase::LateUpdate, Stage::LateUpdate);
         self.start();
         self.flush();
+        self.assets.maintain_cache();
         self.time.end_frame();
         self.sync();
     }

@@ -4,6 +4,8 @@ mod actions;
 mod assets;
 mod background;
 mod behaviours;
+mod cache;
+mod derived;
 mod files;
 mod hierarchy;
 mod input_and_time;
@@ -13,6 +15,7 @@ mod precision;
 mod rebinding;
 mod saves;
 mod schedule;
+mod sources;
 mod undo;
 mod whole_numbers;
 

@@ -24,6 +24,12 @@ pub(super) struct Lods {
     fingerprint: u64,
 }
 
+impl Lods {
+    pub fn index_count(&self) -> usize {
+        self.all.iter().map(|lod| lod.indices.len()).sum()
+    }
+}
+
 impl Mesh {
     /// The most levels of detail besides the whole mesh.
     pub const MAX_LODS: usize = 6;
@@ -32,13 +38,15 @@ impl Mesh {
         let mut hasher = FxBuildHasher.build_hasher();
         hasher.write(bytemuck::cast_slice(&self.positions));
         hasher.write(bytemuck::cast_slice(&self.indices));
-        self.colors.iter().for_each(|color| hasher.write(bytemuck::bytes_of(&color.to_vec4())));
+        hasher.write(bytemuck::cast_slice(&self.colors));
         hasher.finish()
     }
 
     /// The same mesh with these levels of detail, the finest first. An imported model's meshes have them, and the round built-in ones.
     pub fn with_lods(self, lods: impl IntoIterator<Item = MeshLod>) -> Self {
-        Self { lods: Lods { all: lods.into_iter().collect(), fingerprint: self.fingerprint() }, ..self }
+        let all: Vec<_> = lods.into_iter().collect();
+        let fingerprint = if all.is_empty() { 0 } else { self.fingerprint() };
+        Self { lods: Lods { all, fingerprint }, ..self }
     }
 
     /// Its levels of detail. Once its positions, colours or indices have been changed, it has none.

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use orogen_core::Handle;
+use orogen_core::derived::{Cacheable, Decoder, Encoder};
 
 use crate::{Mesh, require};
 
@@ -91,6 +92,18 @@ impl Influences {
     }
 }
 
+impl Cacheable for Influences {
+    fn encode(&self, encoder: &mut Encoder) {
+        encoder.value(self.per_vertex as u8);
+        encoder.list(&self.joints);
+        encoder.list(&self.weights);
+    }
+
+    fn decode(decoder: &mut Decoder) -> Option<Self> {
+        Some(Self { per_vertex: decoder.value::<u8>()?.into(), joints: decoder.list()?, weights: decoder.list()? })
+    }
+}
+
 impl Primitive {
     /// The mesh with its targets added at these weights, and then moved by the weighted mean of
     /// each vertex's joint matrices. With no `joints` it is not skinned.
@@ -117,6 +130,15 @@ impl Primitive {
             }
         }
         mesh
+    }
+
+    /// The bytes of its weights and morph targets.
+    pub(super) fn memory_size(&self) -> usize {
+        let offsets = |target: &MorphTarget| target.positions.len() + target.normals.len() + target.tangents.len();
+        let Influences { joints, weights, .. } = &self.influences;
+        size_of_val(&joints[..])
+            + size_of_val(&weights[..])
+            + size_of::<Vec3>() * self.targets.iter().map(offsets).sum::<usize>()
     }
 
     pub(super) fn check(&self, materials: usize) -> Result<(), String> {

@@ -42,11 +42,6 @@ impl Prefab {
         self.0.object_count
     }
 
-    /// The assets that its components refer to.
-    pub(crate) fn assets(&self) -> impl Iterator<Item = &AnyHandle> {
-        self.0.assets.values()
-    }
-
     /// Whether this is the prefab in `file`, an absolute path, or has that one inside it.
     pub(crate) fn holds(&self, file: &Path) -> bool {
         self.0.holds(file)
@@ -56,6 +51,10 @@ impl Prefab {
 impl Asset for Prefab {
     const KIND: &'static str = "prefab";
     const READ: Option<Reader<Self>> = Some(read::read);
+
+    fn references(&self) -> Vec<AnyHandle> {
+        self.0.assets.values().cloned().collect()
+    }
 
     fn sources(&self) -> &[PathBuf] {
         &self.0.sources
