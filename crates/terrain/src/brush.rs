@@ -1,6 +1,6 @@
 //! A circle on the map, and the parts of terrains that lie under it.
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Asset, AssetId, Error, GameObject, Handle, Origin, Result, World};
 use orogen_scene::Aabb;
 
@@ -35,10 +35,17 @@ impl Brush {
         Ok(Self { center, radius })
     }
 
-    /// At a point in the world: 1 in the middle, fading smoothly to 0 at the rim.
-    pub fn weight(self, point: DVec3) -> f64 {
-        let near = (1.0 - point.xz().distance(self.center.as_dvec2()) / f64::from(self.radius)).max(0.0);
+    /// The weight at a world X and Z: 1 in the middle, fading smoothly to 0 at the rim.
+    #[inline]
+    pub fn weight(self, point: DVec2) -> f64 {
+        let near = (1.0 - point.distance(self.center.as_dvec2()) / f64::from(self.radius)).max(0.0);
         near * near * (3.0 - 2.0 * near)
+    }
+
+    /// A cheaper test than the weight, which is 0 wherever this is false.
+    #[inline]
+    pub fn may_cover(self, point: DVec2) -> bool {
+        point.distance_squared(self.center.as_dvec2()) <= f64::from(self.radius).powi(2)
     }
 
     pub fn touched(self, world: &World) -> impl Iterator<Item = Touch<'_>> {

@@ -5,6 +5,7 @@
 mod backup;
 mod brush;
 mod component;
+mod dab;
 mod detail;
 mod edits;
 mod erosion;

@@ -9,6 +9,7 @@ use orogen_core::{Asset, Assets, Error, Handle, Problem, Result};
 use orogen_scene::{Image, decode_image};
 use rayon::prelude::*;
 
+use crate::dab::Dab;
 use crate::edits::{Edits, Region, Revision};
 use crate::noise::{Random, hash};
 
@@ -122,7 +123,12 @@ impl Mask {
     #[inline]
     pub fn pixel(&self, at: UVec2) -> f32 {
         let at = at.min(self.size - 1);
-        f32::from(self.values[(at.y * self.size.x + at.x) as usize]) / 255.0
+        from_byte(self.values[(at.y * self.size.x + at.x) as usize])
+    }
+
+    /// The values of `length` pixels of a row, starting at `first`.
+    pub(crate) fn run(&self, first: UVec2, length: usize) -> impl Iterator<Item = f32> {
+        self.values[(first.y * self.size.x + first.x) as usize..][..length].iter().copied().map(from_byte)
     }
 
     /// The value at a place from (0, 0) in the north-west to (1, 1), blended between pixels.
@@ -138,15 +144,34 @@ impl Mask {
         self.pixel((place * self.size.as_vec2()).as_uvec2())
     }
 
-    /// Gives each pixel of a region a new value, from its place and its old one.
-    pub(crate) fn change(&mut self, region: Region, value: impl Fn(UVec2, f32) -> f32) {
+    /// Gives each pixel of a dab a new value, from its old one and the dab's number for it.
+    pub(crate) fn change(&mut self, dab: &Dab, value: impl Fn(f32, f32) -> f32) {
+        /// The pixels that are rounded together with SIMD, or skipped together if none of them changes.
+        const BLOCK: usize = 32;
+
         self.changes = self.changes.wrapping_add(1);
-        for at in region.samples() {
-            // Rounded by chance, so that many strokes add up although each is less than a level.
-            let rounding = Random(hash(at.as_ivec2(), self.changes)).within(0.001, 0.999);
-            self.values[(at.y * self.size.x + at.x) as usize] = (value(at, self.pixel(at)) * 255.0 + rounding) as u8;
+        let (seed, mut wanted) = (self.changes, [0.0; BLOCK]);
+        for (first, numbers) in dab.runs() {
+            let run = &mut self.values[(first.y * self.size.x + first.x) as usize..][..numbers.len()];
+            for ((bytes, numbers), start) in run.chunks_mut(BLOCK).zip(numbers.chunks(BLOCK)).zip((0..).step_by(BLOCK))
+            {
+                let mut differs = false;
+                for ((wanted, byte), number) in wanted.iter_mut().zip(&*bytes).zip(numbers) {
+                    *wanted = value(from_byte(*byte), *number);
+                    differs |= *wanted != from_byte(*byte);
+                }
+                if !differs {
+                    continue;
+                }
+                // Stochastic rounding lets many strokes add up although each is less than a level.
+                let rounded: [u8; BLOCK] = std::array::from_fn(|index| {
+                    let at = first.with_x(first.x + start + index as u32);
+                    (wanted[index] * 255.0 + Random(hash(at.as_ivec2(), seed)).within(0.001, 0.999)) as u8
+                });
+                bytes.copy_from_slice(&rounded[..bytes.len()]);
+            }
         }
-        self.edits.record(region);
+        self.edits.record(dab.region);
     }
 
     /// `values` are row by row, as [`pixel`](Self::pixel) gave them.
@@ -166,6 +191,11 @@ impl Mask {
     pub fn changed_since(&self, revision: Revision) -> Option<Vec<Region>> {
         self.edits.since(revision)
     }
+}
+
+#[inline]
+fn from_byte(byte: u8) -> f32 {
+    f32::from(byte) / 255.0
 }
 
 fn to_byte(value: f32) -> u8 {

@@ -4,6 +4,7 @@ use std::ops::{Add, Mul};
 
 use glam::{IVec2, Vec2};
 
+#[inline]
 pub(crate) fn hash(cell: IVec2, seed: u32) -> u32 {
     let mut bits = (cell.x as u32).wrapping_mul(0x8da6_b343)
         ^ (cell.y as u32).wrapping_mul(0xd816_3841)
@@ -26,6 +27,7 @@ impl Random {
         ((bits >> 22 ^ bits) >> 8) as f32 / (1 << 24) as f32
     }
 
+    #[inline]
     pub fn within(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * self.unit()
     }

@@ -4,7 +4,8 @@ use glam::{UVec2, Vec2};
 use orogen_core::{Error, GameObject, Handle, Origin, Result, World, suggest};
 
 use crate::brush::{Brush, unshared};
-use crate::{Mask, Region, Terrain};
+use crate::dab::Dab;
+use crate::{Mask, Terrain};
 
 /// The pixels along the longer side of the maps that painting makes, unless one given is larger.
 const MAP_SIDES: std::ops::RangeInclusive<u32> = 1024..=4096;
@@ -52,15 +53,14 @@ impl Paint for World {
             terrain.keep_standard_layers();
             let maps = terrain.editable_maps();
             let own = terrain.layers[index].map.get_or_insert_with(|| Mask::filled(dab.size, 0.0).into()).clone();
-            let added = |at: UVec2, old: f32| (old + strength * dab.weight(at)).min(1.0);
-            let before = own.get();
+            let added = |old: f32, weight: f32| (old + strength * weight).min(1.0);
             // The others give way in proportion, as the rules do.
+            let (kept, mut factors) = (|old, weight| (1.0 - added(old, weight)) / (1.0 - old).max(1e-6), None);
             for other in maps.iter().filter(|map| **map != own) {
-                let kept = |at| (1.0 - added(at, before.pixel(at))) / (1.0 - before.pixel(at)).max(1e-6);
-                other.edit(|map| map.change(dab.region, |at, old| old * kept(at)));
+                let factors = factors.get_or_insert_with(|| dab.combined(&own.get(), kept));
+                other.edit(|map| map.change(factors, |old, factor| old * factor));
             }
-            drop(before);
-            own.edit(|map| map.change(dab.region, added));
+            own.edit(|map| map.change(&dab, added));
         }
         Ok(())
     }
@@ -69,7 +69,7 @@ impl Paint for World {
         let strength = share(strength)?;
         for (id, dab) in dabs(self, center, radius, Terrain::map_size)? {
             for map in unshared(self, id, false).map(Terrain::editable_maps).unwrap_or_default() {
-                map.edit(|map| map.change(dab.region, |at, old| old - strength * dab.weight(at)));
+                map.edit(|map| map.change(&dab, |old, weight| old - strength * weight));
             }
         }
         Ok(())
@@ -103,7 +103,7 @@ fn change_scatter(world: &mut World, center: Vec2, radius: f32, kind: usize, by:
         let Some(scatter) = scatter.filter(|scatter| scatter.mask.is_some() || by < 0.0) else { continue };
         let mask = scatter.mask.get_or_insert_with(|| Mask::filled(dab.size, 1.0).into());
         make_editable(mask, dab.size, Mask::at);
-        mask.edit(|mask| mask.change(dab.region, |at, old| old + by * dab.weight(at)));
+        mask.edit(|mask| mask.change(&dab, |old, weight| old + by * weight));
     }
     Ok(())
 }
@@ -115,38 +115,15 @@ fn set_holes(world: &mut World, center: Vec2, radius: f32, value: f32) -> Result
         };
         let holes = terrain.holes.get_or_insert_with(|| Mask::filled(dab.size, 0.0).into());
         make_editable(holes, dab.size, Mask::nearest);
-        holes.edit(|holes| holes.change(dab.region, |at, old| if dab.weight(at) > 0.0 { value } else { old }));
+        holes.edit(|holes| holes.change(&dab, |old, weight| if weight > 0.0 { value } else { old }));
     }
     Ok(())
-}
-
-/// The brush's weight on the pixels of a mask.
-struct Dab {
-    size: UVec2,
-    region: Region,
-    weights: Vec<f32>,
-}
-
-impl Dab {
-    fn weight(&self, at: UVec2) -> f32 {
-        let at = at - self.region.first;
-        self.weights[(at.y * self.region.size().x + at.x) as usize]
-    }
 }
 
 /// One for each terrain under the brush, on a mask of the size that `size_for` gives.
 fn dabs(world: &World, center: Vec2, radius: f32, size_for: fn(&Terrain) -> UVec2) -> Result<Vec<(GameObject, Dab)>> {
     let brush = Brush::new("paint", center, radius)?;
-    let dabs = brush.touched(world).map(|touch| {
-        let (size, cells) = (size_for(touch.terrain), touch.surface.heightmap.size() - 1);
-        let region = touch.region.on_grid(cells, size);
-        let weight = |pixel| {
-            let sample = (Mask::middle_of(pixel, size) * cells.as_vec2()).as_dvec2();
-            brush.weight(touch.to_world.transform_point3(touch.surface.at_sample(sample).0)) as f32
-        };
-        (touch.id, Dab { size, region, weights: region.samples().map(weight).collect() })
-    });
-    Ok(dabs.collect())
+    Ok(brush.touched(world).map(|touch| (touch.id, Dab::new(brush, &touch, size_for(touch.terrain)))).collect())
 }
 
 fn make_editable(mask: &mut Handle<Mask>, size: UVec2, value: fn(&Mask, Vec2) -> f32) {

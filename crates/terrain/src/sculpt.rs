@@ -1,6 +1,6 @@
 //! Reshaping the ground with a round brush.
 
-use glam::{DVec3, IVec2, UVec2, Vec2};
+use glam::{DVec3, IVec2, UVec2, Vec2, Vec3Swizzles};
 use orogen_core::{Error, Result, World};
 
 use crate::Ground;
@@ -95,7 +95,7 @@ fn new_heights(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Op
             }
             Stroke::Flatten { height, strength } => f64::from(strength) * (f64::from(height) - point.y),
         };
-        (own.y + change * brush.weight(point) / rise) as f32
+        (own.y + change * brush.weight(point.xz()) / rise) as f32
     };
     // Ground that stands on its edge has no way up.
     (rise.abs() > 1e-6).then(|| region.samples().map(new_height).collect())

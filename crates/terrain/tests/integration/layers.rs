@@ -136,6 +136,28 @@ fn paint_has_its_strength_in_the_middle_half_of_it_halfway_and_none_at_the_rim()
 }
 
 #[test]
+fn paint_follows_the_brush_on_turned_and_tilted_ground() {
+    for degrees in [[0.0, 0.0, 0.0], [0.0, 33.0, 0.0], [20.0, 33.0, 0.0]] {
+        let mut world = flat(vec![layer("base"), layer("path")]);
+        let ground = world.object_mut(world.find("ground").unwrap()).unwrap();
+        let matrix = ground.rotated(degrees).at([3.0, 0.0, -1.0]).matrix();
+        world.paint(vec2(5.0, 2.0), 8.0, "path", 0.8).unwrap();
+        let terrain = terrain_of(&mut world);
+        let (map, bounds) = (terrain.layers[1].map.as_ref().unwrap().get(), terrain.surface().bounds());
+        for pixel in
+            (0..map.size().element_product()).step_by(7).map(|n| UVec2::new(n % map.size().x, n / map.size().x))
+        {
+            let share = Mask::middle_of(pixel, map.size());
+            let local = Vec3::from(bounds.min) + Vec3::from(bounds.max - bounds.min) * vec3(share.x, 0.0, share.y);
+            let point = matrix.transform_point3(local);
+            let near = (1.0 - vec2(point.x - 5.0, point.z - 2.0).length() / 8.0).max(0.0);
+            let expected = 0.8 * near * near * (3.0 - 2.0 * near);
+            assert!((map.pixel(pixel) - expected).abs() <= 1.0 / 255.0, "{degrees:?} at {pixel}");
+        }
+    }
+}
+
+#[test]
 fn bad_strokes_and_layers_are_refused_by_name() {
     let mut world = flat(vec![layer("base"), layer("path")]);
     let refusal = |result: orogen_core::Result| result.unwrap_err().to_string();
