@@ -7,11 +7,12 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec4, Quat, Vec2, Vec4, vec2};
+use glam::{DVec4, Quat, Vec2, Vec3, Vec4, vec2};
 use orogen_core::Transform;
 use orogen_scene::{Channel, Clip, Interpolation, Model, PoseFields, Property};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::bounds::PoseLimits;
 use crate::pose::FlatPose;
 
 pub(crate) struct BoundClip {
@@ -22,6 +23,8 @@ pub(crate) struct BoundClip {
     channels: Vec<(Channel, Range<usize>)>,
     /// Made when it is first played, as a model may have hundreds of clips.
     layout: OnceLock<Layout>,
+    /// For each channel, see [`limit_of`].
+    limits: OnceLock<Vec<f32>>,
 }
 
 /// The part of a clip from some share of its duration to its end. A track's phase runs over it from 0 to 1.
@@ -124,7 +127,7 @@ impl BoundClip {
         channels.reverse();
         let (start, duration) = (clip.loop_start(), clip.duration());
         let lead_in = if start < duration { f64::from(start) / f64::from(duration) } else { 0.0 };
-        Self { duration, lead_in, channels, layout: OnceLock::new() }
+        Self { duration, lead_in, channels, layout: OnceLock::new(), limits: OnceLock::new() }
     }
 
     /// The part of the clip that plays. Blender puts the first key at frame 1, and a loop that went
@@ -146,6 +149,20 @@ impl BoundClip {
                 Property::Scale => driven[channel.node].scale = true,
                 Property::Weights | Property::Weight(_) => {}
             }
+        }
+    }
+
+    /// Raises the limits until they hold at every time of the clip.
+    pub fn widen(&self, limits: &mut PoseLimits) {
+        let channels = self.channels.iter().map(|(channel, _)| channel);
+        for (channel, own) in channels.clone().zip(self.limits.get_or_init(|| channels.map(limit_of).collect())) {
+            let limit = match channel.property {
+                Property::Position => &mut limits.offsets[channel.node],
+                Property::Scale => &mut limits.scales[channel.node],
+                Property::Weights | Property::Weight(_) => &mut limits.weight,
+                Property::Rotation => continue,
+            };
+            *limit = limit.max(*own);
         }
     }
 
@@ -193,6 +210,20 @@ impl BoundClip {
             }
         }
     }
+}
+
+/// An upper bound on the length of a channel's positions, or on the size of its scales or weights.
+fn limit_of(channel: &Channel) -> f32 {
+    let largest = match channel.property {
+        Property::Rotation => return 0.0,
+        Property::Position => channel.values.chunks(3).map(|it| Vec3::from_slice(it).length()).fold(0.0, f32::max),
+        _ => channel.values.iter().map(|value| value.abs()).fold(0.0, f32::max),
+    };
+    if channel.interpolation != Interpolation::Cubic {
+        return largest;
+    }
+    // `largest` covers the tangents too. Together they add at most a quarter of their size for each second of a span.
+    largest * (1.0 + channel.times.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f32::max) / 4.0)
 }
 
 /// Sets the field of a transform that a channel changes, if any.

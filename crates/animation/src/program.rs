@@ -1,11 +1,12 @@
 //! An animator with its names resolved against a model.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use orogen_core::{Asset, suggest};
 use orogen_scene::{Clip, Model, PoseFields};
 
 use crate::animator::{Animator, LayerView};
+use crate::bounds::{Extent, PoseLimits};
 use crate::clip::BoundClip;
 use crate::fault::{Checked, Fault, Within, require};
 use crate::logic::{BlendSpace, Condition};
@@ -26,6 +27,7 @@ pub(crate) struct Program {
     pub layers: Vec<Layer>,
     /// For each node, what any clip moves.
     pub driven: Vec<PoseFields>,
+    extent: OnceLock<Extent>,
 }
 
 pub(crate) struct NamedClip {
@@ -114,7 +116,15 @@ impl Program {
             let root = &mut driven[skeleton.node(&settings.node).at("root_motion.node")?];
             *root = root.with(PoseFields { position: true, rotation: settings.turn, scale: false });
         }
-        let mut program = Self { skeleton, source: animator.clone(), lenders, clips, layers: Vec::new(), driven };
+        let mut program = Self {
+            skeleton,
+            source: animator.clone(),
+            lenders,
+            clips,
+            layers: Vec::new(),
+            driven,
+            extent: OnceLock::new(),
+        };
         for (index, event) in animator.events.iter().enumerate() {
             program.add_event(index, event).at_item("events", index)?;
         }
@@ -129,6 +139,18 @@ impl Program {
         Arc::ptr_eq(&self.skeleton, skeleton)
             && self.source.has_same_program(animator)
             && animator.clips.values().zip(&self.lenders).all(|(clip, lender)| Arc::ptr_eq(&clip.file.get(), lender))
+    }
+
+    /// The size of the model in any blend of the clips.
+    pub fn extent(&self) -> Extent {
+        *self.extent.get_or_init(|| {
+            let mut limits = PoseLimits::of(&self.skeleton.rest);
+            self.clips.iter().for_each(|clip| clip.keys.widen(&mut limits));
+            if let Some(root) = self.clips.first().and_then(|clip| clip.root.as_ref()) {
+                limits.offsets[root.node] *= root.growth();
+            }
+            limits.extent(&self.skeleton)
+        })
     }
 
     fn clip(&self, wanted: &ClipRef) -> Checked<usize> {

@@ -1,13 +1,18 @@
-//! One model's pose, and keeping its objects in step with that.
+//! One model's clocks and pose, and keeping its objects in step with them.
+//!
+//! The parts that clips can move start with deferred poses, which the world reads from the rig on demand. A part is
+//! followed once something depends on the journal to tell of its moves, and from then on each frame writes to it.
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat};
-use orogen_core::{GameObject, ObjectRef, Transform, World};
-use orogen_scene::{Deformed, ModelObjects, PoseFields};
+use glam::Quat;
+use orogen_core::{Changed, GameObject, ObjectRef, Transform, World};
+use orogen_scene::{ModelObjects, PoseFields};
+use rustc_hash::FxHashSet;
 
+use crate::lazy_pose::{LazyPose, PoseInputs};
+use crate::meshes::Meshes;
 use crate::playing::Playing;
-use crate::pose::{FlatPose, Sample};
 use crate::preview::Previews;
 use crate::root_motion::Travel;
 use crate::skeleton::Skeleton;
@@ -21,26 +26,21 @@ pub(crate) struct Rig {
     pub previews: Previews,
     /// Morph weights that the animator holds, by their places in a pose.
     pub held: Vec<(usize, f32)>,
-    pub pose: FlatPose,
-    /// What `pose` was made of.
-    samples: Vec<Sample>,
-    /// The pose must be made again even from the same samples.
+    pub pose: Arc<LazyPose>,
+    pub meshes: Meshes,
+    /// The animator or a part was changed, so the pose may be another although no time has passed.
     pub is_stale: bool,
-    /// Its animator was written to, so the samples may be others.
-    pub was_changed: bool,
-    /// The pose was made again, and the world has yet to get it.
+    /// The followed nodes do not have the current pose yet.
     is_unwritten: bool,
-    /// It moved on, and the object has yet to follow.
+    /// Root motion that the object has yet to follow.
     travel: Option<Travel>,
-    /// For each node, the transform that its object is known to have.
+    /// For each followed node, the transform that its object is known to have.
     shown: Vec<Transform>,
-    /// For each node, whether something depends on its object's pose.
+    /// For each part, whether its pose is stored and not deferred.
     is_followed: Vec<bool>,
     /// The followed nodes that clips move.
     written: Vec<usize>,
     pins: Vec<Pin>,
-    /// Empty while the model is at rest with no animator, and so drawn like any other.
-    bent: Vec<Bent>,
 }
 
 /// Fields of a node that come from its object, and not from the clips or the model.
@@ -51,72 +51,68 @@ struct Pin {
     passing: PoseFields,
 }
 
-/// The next value of one [`Deformed`], whose lists are swapped with these.
-struct Bent {
-    object: GameObject,
-    node: usize,
-    joints: Vec<Affine3A>,
-    weights: Vec<f32>,
-    differs: bool,
-}
-
-/// One for each thread.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    samples: Vec<Sample>,
-    poses: [FlatPose; 2],
-    matrices: Vec<Affine3A>,
-}
-
 impl Rig {
-    /// The objects must be at rest but for the game's own edits. `is_node` tells this model's nodes.
+    /// The objects must be at rest but for the game's own edits. `is_part` tells this model's objects.
     pub fn new(
         world: &mut World,
         root: GameObject,
         (objects, skeleton): (ModelObjects, Arc<Skeleton>),
         playing: Option<Playing>,
-        is_node: impl Fn(GameObject) -> bool,
+        is_part: impl Fn(GameObject) -> bool,
     ) -> Self {
         let mut rig = Self {
             root,
             previews: Previews::default(),
             held: Vec::new(),
-            pose: FlatPose::default(),
-            samples: Vec::new(),
+            pose: Arc::new(LazyPose::new(skeleton.clone(), playing.as_ref().map(|it| it.program.clone()))),
+            meshes: Meshes::default(),
             is_stale: true,
-            was_changed: false,
             is_unwritten: false,
             travel: None,
             shown: skeleton.rest.transforms.clone(),
-            is_followed: vec![false; skeleton.parents.len()],
+            is_followed: vec![false; objects.all().len()],
             written: Vec::new(),
             pins: Vec::new(),
-            bent: Vec::new(),
             objects,
             skeleton,
             playing,
         };
-        rig.pose.copy(&rig.skeleton.rest);
-        for node in 0..rig.shown.len() {
-            let Some(object) = world.object(rig.objects.nodes()[node]) else { continue };
-            rig.shown[node] = object.local();
-            let edited = ModelObjects::edited(object);
-            let lasting = edited.without(rig.driven(node)).with(ModelObjects::stated(object));
-            if lasting.any() {
-                rig.pins.push(Pin { node, lasting, passing: PoseFields::default() });
+        // A part that no clip moves or bends gains nothing from being deferred.
+        let mut is_animated = vec![false; rig.is_followed.len()];
+        let bent: FxHashSet<_> =
+            rig.objects.bent().map(|(object, ..)| object).filter(|_| rig.playing.is_some()).collect();
+        for part in 0..is_animated.len() {
+            is_animated[part] = rig.driven(part).any() || rig.objects.parent(part).is_some_and(|it| is_animated[it]);
+            let id = rig.objects.all()[part];
+            let Some(object) = world.object(id) else { continue };
+            let (edited, owned) = (ModelObjects::edited(object), rig.owned(part, object));
+            let is_needed = edited.any() || !rig.objects.is_bare(part, object) || !object.children().all(&is_part);
+            if part < rig.shown.len() {
+                rig.shown[part] = object.local();
+                let lasting = edited.without(rig.driven(part)).with(ModelObjects::stated(object));
+                if lasting.any() {
+                    rig.pins.push(Pin { node: part, lasting, passing: PoseFields::default() });
+                }
             }
-            if edited.any() || !ModelObjects::is_bare(object) || !object.children().all(&is_node) {
-                rig.follow(world, node);
+            if let Some(mut object) = world.object_mut(id).filter(|_| owned.any()) {
+                ModelObjects::drive(&mut object, owned);
+            }
+            if is_needed || !(is_animated[part] || bent.contains(&id)) {
+                rig.follow(world, part, |_, _| {});
             }
         }
         if rig.playing.is_some() || !rig.pins.is_empty() {
-            rig.start_bending(world);
+            rig.meshes.start_bending(world, &rig.objects);
         }
+        for (part, &id) in rig.objects.all().iter().enumerate().rev().filter(|(part, _)| !rig.is_followed[*part]) {
+            world.object_mut(id).into_iter().for_each(|mut object| object.defer_pose(rig.pose.clone(), part as u32));
+        }
+        rig.meshes.find_deferred(world, &rig.objects);
         rig
     }
 
     fn driven(&self, node: usize) -> PoseFields {
-        self.playing.as_ref().map(|playing| playing.program.driven[node]).unwrap_or_default()
+        self.playing.as_ref().and_then(|playing| playing.program.driven.get(node).copied()).unwrap_or_default()
     }
 
     /// The fields of a node's object that are this rig's to write.
@@ -124,38 +120,50 @@ impl Rig {
         self.driven(node).without(ModelObjects::stated(object))
     }
 
-    fn start_bending(&mut self, world: &mut World) {
-        let model = self.objects.model();
-        for (object, node, primitive) in self.objects.bent() {
-            let (Some(mut part), Some(mesh)) = (world.object_mut(object), model.nodes[node].mesh) else { continue };
-            ModelObjects::drive(&mut part, PoseFields::default());
-            let (joints, weights) = Default::default();
-            part.add(Deformed { model: model.clone(), primitive: (mesh, primitive), joints, weights });
-            self.bent.push(Bent { object, node, joints: Vec::new(), weights: Vec::new(), differs: false });
-        }
+    pub fn has_overrides(&self) -> bool {
+        !self.pins.is_empty() || !self.held.is_empty()
     }
 
-    pub fn is_followed(&self, node: usize) -> bool {
-        self.is_followed[node]
-    }
-
-    /// From now on, keeps the objects of a node and of all above it in their poses.
-    pub fn follow(&mut self, world: &mut World, node: usize) {
-        let mut next = Some(node);
-        while let Some(node) = next.filter(|node| !std::mem::replace(&mut self.is_followed[*node], true)) {
-            let id = self.objects.nodes()[node];
-            let fields = world.object(id).map(|object| self.owned(node, object)).filter(|fields| fields.any());
-            if let Some((fields, mut object)) = fields.zip(world.object_mut(id)) {
-                ModelObjects::drive(&mut object, fields);
-                self.written.push(node);
-                self.is_stale = true;
+    /// From now on, writes the poses of a part and of its ancestors. Calls `each` with the nodes that this is new for.
+    fn follow(&mut self, world: &mut World, part: usize, each: impl Fn(&mut Self, usize)) {
+        let mut next = Some(part);
+        while let Some(part) = next.filter(|part| !std::mem::replace(&mut self.is_followed[*part], true)) {
+            let id = self.objects.all()[part];
+            world.object_mut(id).into_iter().for_each(|mut object| object.resolve_pose());
+            if world.object(id).is_some_and(|object| self.owned(part, object).any()) {
+                self.written.push(part);
+                (self.is_stale, self.is_unwritten) = (true, true);
             }
-            next = self.skeleton.parents[node].map(|parent| parent as usize);
+            if part < self.shown.len() {
+                each(self, part);
+            }
+            next = self.objects.parent(part);
         }
     }
 
-    /// Takes up what the game has done to the transform of a node's object, if anything.
-    pub fn notice_move(&mut self, world: &mut World, node: usize) {
+    /// Follows a part that was deferred until now, or until the world resolved it since the rig last ran.
+    pub fn follow_deferred(&mut self, world: &mut World, part: usize) {
+        self.follow(world, part, |rig, node| rig.shown[node] = rig.pose.with(|pose| pose.transforms[node]));
+    }
+
+    /// Takes up what the game has done to a part.
+    pub fn notice(&mut self, world: &mut World, part: usize, what: Changed) {
+        let Some(object) = world.object(self.objects.all()[part]) else { return };
+        let has_new_components = what.any(Changed::COMPONENT);
+        if has_new_components {
+            self.meshes.invalidate();
+        }
+        if !self.is_followed[part]
+            && (!object.has_deferred_pose() || (has_new_components && !self.objects.is_bare(part, object)))
+        {
+            self.follow_deferred(world, part);
+        }
+        if what.any(Changed::TRANSFORM) && self.is_followed[part] && part < self.shown.len() {
+            self.notice_move(world, part);
+        }
+    }
+
+    fn notice_move(&mut self, world: &mut World, node: usize) {
         let Some(object) = world.object(self.objects.nodes()[node]) else { return };
         let edited = PoseFields::differing(&object.local(), &self.shown[node]);
         if !edited.any() {
@@ -168,73 +176,46 @@ impl Rig {
             Some(pin) => (pin.lasting, pin.passing) = (pin.lasting.with(lasting), pin.passing.with(passing)),
             None => self.pins.push(Pin { node, lasting, passing }),
         }
-        self.is_stale = true;
-        self.follow(world, node);
-        if self.bent.is_empty() && self.playing.is_none() {
-            self.start_bending(world);
+        // An edit that passes must be overwritten even if the pose stays the same.
+        (self.is_stale, self.is_unwritten) = (true, true);
+        if !self.meshes.is_bending() && self.playing.is_none() {
+            self.meshes.start_bending(world, &self.objects);
         }
     }
 
-    /// Runs a frame of `delta` seconds, if there is one, and makes the pose if that has changed.
-    pub fn evaluate(&mut self, world: &World, delta: Option<f32>, scratch: &mut Scratch) {
-        if !(std::mem::take(&mut self.was_changed) || self.is_stale || delta.is_some()) {
+    /// Runs a frame of `delta` seconds, if there is one. The pose is computed only if a followed node needs it.
+    pub fn evaluate(&mut self, world: &World, delta: Option<f32>, inputs: &mut PoseInputs) {
+        if !(std::mem::take(&mut self.is_stale) || (delta.is_some() && self.playing.is_some())) {
             return;
         }
         self.previews.clear();
+        inputs.samples.clear();
         if let Some(playing) = &mut self.playing {
             if let Some(delta) = delta {
                 let is_active = world.object(self.root).is_some_and(|root| root.is_active());
                 playing.advance(if is_active { delta } else { 0.0 });
                 let moves = playing.program.source.root_motion.as_ref().is_some_and(|motion| !motion.in_place);
                 self.travel = Some(playing.travel).filter(|travel| moves && *travel != Travel::default());
-                self.pins.iter_mut().for_each(|pin| self.is_stale |= std::mem::take(&mut pin.passing).any());
+                self.pins.iter_mut().for_each(|pin| pin.passing = PoseFields::default());
             }
-            playing.list_samples(&mut scratch.samples);
-            if scratch.samples != self.samples {
-                self.samples.clone_from(&scratch.samples);
-                self.is_stale = true;
-            }
+            playing.list_samples(&mut inputs.samples);
         }
-        if !std::mem::take(&mut self.is_stale) {
-            return;
+        self.pins.retain(|pin| pin.lasting.with(pin.passing).any());
+        inputs.overrides.clear();
+        inputs.overrides.extend(self.pins.iter().map(|pin| {
+            // Leaving out the other fields keeps the inputs equal from one frame to the next.
+            let fields = pin.lasting.with(pin.passing);
+            (pin.node, fields, fields.pick(&self.shown[pin.node], &Transform::IDENTITY))
+        }));
+        inputs.weights.clone_from(&self.held);
+        if self.pose.set_inputs(inputs) {
+            self.meshes.invalidate();
+            self.is_unwritten = true;
         }
-        self.pose.copy(&self.skeleton.rest);
-        if let Some(playing) = &self.playing {
-            self.pose.play(&playing.program, &self.samples, &mut scratch.poses);
-        }
-        for Pin { node, lasting, passing } in &self.pins {
-            let transform = &mut self.pose.transforms[*node];
-            *transform = lasting.with(*passing).pick(&self.shown[*node], transform);
-        }
-        self.held.iter().for_each(|(place, weight)| self.pose.weights[*place] = *weight);
-        self.bend(world, &mut scratch.matrices);
-        self.is_unwritten = true;
-    }
-
-    /// Does for each bent object what `Model::joint_matrices` does, into lists that are kept.
-    fn bend(&mut self, world: &World, matrices: &mut Vec<Affine3A>) {
-        let model = &*self.skeleton.model;
-        matrices.clear();
-        for index in 0..self.bent.len() {
-            let (done, [bent, ..]) = self.bent.split_at_mut(index) else { continue };
-            bent.joints.clear();
-            if let Some(same) = done.last().filter(|last| last.node == bent.node) {
-                bent.joints.extend(&same.joints);
-            } else if let Some(skin) = model.nodes[bent.node].skin.map(|skin| &model.skins[skin]) {
-                if matrices.is_empty() {
-                    self.pose.matrices(&self.skeleton, matrices);
-                }
-                let joints = skin.joints.iter().zip(&skin.inverse_binds);
-                bent.joints.extend(joints.map(|(joint, bind)| matrices[*joint] * *bind));
-                let node = Some(matrices[bent.node]).filter(|node| *node != Affine3A::IDENTITY);
-                if let Some(to_node) = node.map(|node| node.inverse()).filter(Affine3A::is_finite) {
-                    bent.joints.iter_mut().for_each(|joint| *joint = to_node * *joint);
-                }
-            }
-            bent.weights.clear();
-            bent.weights.extend(&self.pose.weights[self.skeleton.weights[bent.node].clone()]);
-            let now = world.get::<Deformed>(bent.object);
-            bent.differs = now.is_some_and(|now| now.joints != bent.joints || now.weights != bent.weights);
+        self.is_unwritten &= !self.written.is_empty();
+        if self.is_unwritten {
+            // This runs on all cores, and `write` does not.
+            self.pose.with(|_| {});
         }
     }
 
@@ -255,22 +236,18 @@ impl Rig {
         Some(())
     }
 
-    /// Gives the world the pose that [`evaluate`](Self::evaluate) has changed.
+    /// Gives the followed nodes the pose that [`evaluate`](Self::evaluate) has changed.
     pub fn write(&mut self, world: &mut World) {
         if !std::mem::take(&mut self.is_unwritten) {
             return;
         }
-        for &node in &self.written {
-            if let Some(mut object) = world.object_mut(self.objects.nodes()[node]) {
-                object.set_local(self.pose.transforms[node]);
-                self.shown[node] = object.local();
+        self.pose.with(|pose| {
+            for &node in &self.written {
+                if let Some(mut object) = world.object_mut(self.objects.nodes()[node]) {
+                    object.set_local(pose.transforms[node]);
+                    self.shown[node] = object.local();
+                }
             }
-        }
-        for bent in self.bent.iter_mut().filter(|bent| bent.differs) {
-            if let Some(deformed) = world.get_mut::<Deformed>(bent.object) {
-                std::mem::swap(&mut deformed.joints, &mut bent.joints);
-                std::mem::swap(&mut deformed.weights, &mut bent.weights);
-            }
-        }
+        });
     }
 }

@@ -19,8 +19,8 @@ pub(crate) struct Rigs {
     pub all: Vec<Rig>,
     /// For each slot of the world, the place in `all` of the rig whose root is there.
     roots: Vec<Option<u32>>,
-    /// For each slot, the root and node that its object was last known to be of.
-    nodes: Vec<(GameObject, u32)>,
+    /// For each slot, the root and part that its object was last known to be of.
+    parts: Vec<(GameObject, u32)>,
     /// Objects whose rigs are to be looked at, each with whether it must be made anew.
     to_visit: Vec<(GameObject, bool)>,
     /// What each faulty animator was last reported for, so that it is not again in every frame.
@@ -83,8 +83,8 @@ fn entry<T: Default>(table: &mut Vec<T>, slot: usize) -> &mut T {
 
 impl Rigs {
     pub fn new(world: &mut World) -> Self {
-        let (changes, all, roots, nodes, to_visit, faults, shared) = Default::default();
-        Self { cursor: world.watch(None), changes, all, roots, nodes, to_visit, faults, shared }
+        let (changes, all, roots, parts, to_visit, faults, shared) = Default::default();
+        Self { cursor: world.watch(None), changes, all, roots, parts, to_visit, faults, shared }
     }
 
     pub fn place_of(&self, root: GameObject) -> Option<usize> {
@@ -92,11 +92,18 @@ impl Rigs {
         (self.all[place].root == root).then_some(place)
     }
 
-    /// The rig and node that an object is.
-    fn node_of(&mut self, object: GameObject) -> Option<(&mut Rig, usize)> {
-        let (root, node) = *self.nodes.get(object.slot())?;
-        let (place, node) = (self.place_of(root)?, node as usize);
-        Some((&mut self.all[place], node)).filter(|(rig, _)| rig.objects.nodes().get(node) == Some(&object))
+    /// The rig and part that an object is.
+    fn part_of(&mut self, object: GameObject) -> Option<(&mut Rig, usize)> {
+        let (root, part) = *self.parts.get(object.slot())?;
+        let (place, part) = (self.place_of(root)?, part as usize);
+        Some((&mut self.all[place], part)).filter(|(rig, _)| rig.objects.all().get(part) == Some(&object))
+    }
+
+    /// Takes note of edits to the meshes that have been measured.
+    pub fn check_geometry(&self) {
+        for skeleton in self.all.chunk_by(|a, b| Arc::ptr_eq(&a.skeleton, &b.skeleton)).map(|rigs| &rigs[0].skeleton) {
+            skeleton.geometry.get().inspect(|geometry| geometry.catch_up());
+        }
     }
 
     fn remove(&mut self, slot: usize) -> Option<Rig> {
@@ -135,22 +142,16 @@ impl Rigs {
 
     fn notice(&mut self, world: &mut World, object: GameObject, what: Changed) -> bool {
         let mut any = false;
-        let is_node = self.node_of(object).map(|(rig, node)| {
-            if what.any(Changed::TRANSFORM) {
-                rig.notice_move(world, node);
-            }
-            let has_component = || world.object(object).is_some_and(|object| !ModelObjects::is_bare(object));
-            if what.any(Changed::COMPONENT) && !rig.is_followed(node) && has_component() {
-                rig.follow(world, node);
-            }
+        let owner = self.part_of(object).map(|(rig, part)| {
+            rig.notice(world, part, what);
             any |= rig.is_stale;
             rig.root
         });
         if what.any(Changed::PARENT | Changed::SPAWNED) {
-            self.to_visit.extend(is_node.map(|root| (root, true)));
+            self.to_visit.extend(owner.map(|root| (root, true)));
             let parent = world.object(object).and_then(|object| object.parent());
-            if let Some((rig, node)) = parent.filter(|_| is_node.is_none()).and_then(|parent| self.node_of(parent)) {
-                rig.follow(world, node);
+            if let Some((rig, part)) = parent.filter(|_| owner.is_none()).and_then(|parent| self.part_of(parent)) {
+                rig.follow_deferred(world, part);
                 any |= rig.is_stale;
             }
         }
@@ -209,10 +210,10 @@ impl Rigs {
         if let Some((playing, old)) = playing.as_mut().zip(old.and_then(|old| old.playing)) {
             playing.take_over(old);
         }
-        for (node, index) in objects.nodes().iter().zip(0..).filter(|(node, _)| **node != GameObject::NONE) {
-            *entry(&mut self.nodes, node.slot()) = (root, index);
+        for (part, index) in objects.all().iter().zip(0..).filter(|(part, _)| **part != GameObject::NONE) {
+            *entry(&mut self.parts, part.slot()) = (root, index);
         }
-        let own: FxHashSet<_> = objects.nodes().iter().copied().collect();
+        let own: FxHashSet<_> = objects.all().iter().copied().collect();
         *entry(&mut self.roots, root.slot()) = Some(self.all.len() as u32);
         self.all.push(Rig::new(world, root, (objects, skeleton), playing, |child| own.contains(&child)));
         program.map(drop)
@@ -221,12 +222,11 @@ impl Rigs {
     /// Hands the values and requests of the animator on `root` to its rig.
     fn follow(&mut self, world: &World, root: GameObject) -> Checked {
         let Some((place, animator)) = self.place_of(root).zip(world.get::<Animator>(root)) else { return Ok(()) };
-        let Rig { playing: Some(playing), held, skeleton, is_stale, was_changed, .. } = &mut self.all[place] else {
+        let Rig { playing: Some(playing), held, skeleton, is_stale, .. } = &mut self.all[place] else {
             return Ok(());
         };
         animator.check_values()?;
-        *was_changed = true;
-        *is_stale |= !held.is_empty() || !animator.weights.is_empty();
+        *is_stale = true;
         held.clear();
         let outcome = playing.follow(animator);
         for (target, weight) in &animator.weights {
@@ -238,6 +238,9 @@ impl Rigs {
 
 /// Takes all animation off the objects that a model had and has. Those that it has go back to rest.
 fn release(world: &mut World, old: Option<&ModelObjects>, new: Option<&ModelObjects>) {
+    for part in old.iter().flat_map(|objects| objects.all()) {
+        world.object_mut(*part).into_iter().for_each(|mut part| part.resolve_pose());
+    }
     for (objects, to_rest) in [(new, true), (old, false)] {
         for part in objects.iter().flat_map(|objects| objects.all()) {
             if let Some(mut part) = world.object_mut(*part) {

@@ -9,6 +9,7 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 use orogen_core::Transform;
 use orogen_scene::Channel;
 
+use crate::bounds::most_stretch;
 use crate::clip::{BoundClip, place};
 use crate::fault::{Checked, require};
 use crate::machine::RootMotion;
@@ -100,6 +101,11 @@ impl RootPath {
         if let Some(up) = self.up {
             pose.rotation = Quat::from_axis_angle(up, back.turn) * pose.rotation;
         }
+    }
+
+    /// An upper bound on the factor by which [`remove`](Self::remove) lengthens the node's longest position.
+    pub fn growth(&self) -> f32 {
+        1.0 + 2.0 * most_stretch(self.to_model.matrix3) * most_stretch(self.to_parent.matrix3)
     }
 
     fn at(&self, phase: f64) -> Travel {

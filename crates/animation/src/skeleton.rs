@@ -1,12 +1,13 @@
 //! What all animators of one model share.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use orogen_core::suggest;
+use orogen_core::{Transform, suggest};
 use orogen_scene::{Model, ModelObjects};
 use rustc_hash::FxHashMap;
 
+use crate::bounds::Geometry;
 use crate::clip::BoundClip;
 use crate::fault::{Checked, Fault};
 use crate::names::without_prefix;
@@ -21,6 +22,8 @@ pub(crate) struct Skeleton {
     pub weights: Vec<Range<usize>>,
     /// The model's own.
     pub clips: Vec<Arc<BoundClip>>,
+    /// Measured when a renderer first needs it.
+    pub geometry: OnceLock<Geometry>,
     nodes: FxHashMap<String, usize>,
     /// For each way to name morph targets, their places in a pose.
     targets: FxHashMap<String, Vec<usize>>,
@@ -34,7 +37,10 @@ impl Skeleton {
         for (node, key) in model.nodes.iter().zip(objects.keys()) {
             let (first, primitives) = (rest.weights.len(), model.primitives(node));
             let count = primitives.iter().map(|primitive| primitive.targets.len()).fold(node.weights.len(), usize::max);
-            rest.transforms.push(node.transform);
+            // An object makes its rotation a unit one, and a pose must match its objects.
+            let rotation = Some(node.transform.rotation).filter(|it| (it.length_squared() - 1.0).abs() <= 1e-6);
+            let rotation = rotation.unwrap_or_else(|| node.transform.rotation.normalize());
+            rest.transforms.push(Transform { rotation, ..node.transform });
             rest.weights.extend(&node.weights);
             rest.weights.resize(first + count, 0.0);
             weights.push(first..first + count);
@@ -51,11 +57,16 @@ impl Skeleton {
             parents: model.nodes.iter().map(|node| node.parent.map(|parent| parent as u32)).collect(),
             clips: model.clips.iter().map(bind).collect(),
             nodes: objects.keys().map(str::to_owned).zip(0..).collect(),
+            geometry: OnceLock::new(),
             model,
             rest,
             weights,
             targets,
         }
+    }
+
+    pub fn geometry(&self) -> &Geometry {
+        self.geometry.get_or_init(|| Geometry::new(&self.model))
     }
 
     /// The node with this key, or else the only one whose name differs from it just by a namespace.

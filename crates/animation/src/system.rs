@@ -10,8 +10,10 @@ use rayon::prelude::*;
 
 use crate::animator::Animator;
 use crate::fault::Fault;
+use crate::lazy_pose::PoseInputs;
+use crate::meshes::Visibility;
 use crate::playing::Playing;
-use crate::rig::{Rig, Scratch};
+use crate::rig::Rig;
 use crate::rigs::Rigs;
 use crate::skeleton::Skeleton;
 
@@ -31,13 +33,20 @@ pub trait Animation {
     /// [`update_poses`](Self::update_poses), has come upon it.
     fn playing(&self, object: GameObject) -> Option<&Playing>;
 
-    /// The matrix from a node of the model on `object` to the world, in the current pose. Unlike the
-    /// node's own object, it is right for every bone.
+    /// The matrix from a node of the model on `object` to the world, in the current pose.
     fn bone(&self, object: GameObject, node: &str) -> Result<Affine3A>;
 
     /// Brings models and their poses up to date with what has been changed, with no time passing.
     /// A `Game` does this after loading, after every frame and before drawing.
     fn update_poses(&mut self);
+
+    /// Brings the [`Deformed`](orogen_scene::Deformed) of every animated mesh up to date with its pose, and tells the
+    /// journal of the meshes that move with a bone. It changes nothing in the simulation.
+    fn pose_meshes(&mut self);
+
+    /// Does the same only for the models that may show. A renderer calls it before each frame. `visibility` is not
+    /// called if nothing is animated.
+    fn pose_visible_meshes<V: Visibility>(&mut self, visibility: impl FnOnce(&World) -> V);
 }
 
 impl Animation for World {
@@ -51,7 +60,8 @@ impl Animation for World {
         let root = self.object(object).ok_or_else(|| Error::new("the object whose bone is wanted was destroyed"))?;
         let about = |fault: Fault| Error::new(format!("{}{fault}", root.describe()));
         if let Some(rig) = rig_of(self, object).filter(|rig| rig.playing.is_some()) {
-            return Ok(root.matrix() * rig.pose.matrix(&rig.skeleton, rig.skeleton.node(node).map_err(about)?));
+            let node = rig.skeleton.node(node).map_err(about)?;
+            return Ok(root.matrix() * rig.pose.with(|pose| pose.matrix(&rig.skeleton, node)));
         }
         let objects = ModelObjects::of(self, object).ok_or_else(|| about(Fault::new("it has no `model`")))?;
         let index = objects.keys().position(|key| key == node);
@@ -62,6 +72,17 @@ impl Animation for World {
 
     fn update_poses(&mut self) {
         run(self, None);
+    }
+
+    fn pose_meshes(&mut self) {
+        pose_meshes(self, None);
+    }
+
+    fn pose_visible_meshes<V: Visibility>(&mut self, visibility: impl FnOnce(&World) -> V) {
+        if self.global::<Slot>().and_then(|slot| slot.0.as_ref()).is_some_and(|rigs| !rigs.all.is_empty()) {
+            let visibility = visibility(self);
+            pose_meshes(self, Some(&visibility));
+        }
     }
 }
 
@@ -78,10 +99,26 @@ fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
     rig_of(world, object).and_then(|rig| rig.playing.as_ref()).inspect(|playing| playing.hash(hash));
 }
 
+/// Posing this many takes about 50 µs, which is worth waking a thread for.
+const FEWEST_PER_TASK: usize = 32;
+
+fn pose_meshes(world: &mut World, visibility: Option<&dyn Visibility>) {
+    thread_local!(static MATRICES: RefCell<Vec<Affine3A>> = RefCell::default());
+
+    let Some(mut rigs) = world.global_mut::<Slot>().0.take() else { return };
+    let _span = profile::span("pose meshes");
+    rigs.check_geometry();
+    let seen = &*world;
+    rigs.all.par_chunks_mut(FEWEST_PER_TASK).for_each(|rigs| {
+        MATRICES
+            .with_borrow_mut(|matrices| rigs.iter_mut().for_each(|rig| rig.pose_meshes(seen, visibility, matrices)));
+    });
+    world.write_as(&rigs.cursor, |world| rigs.all.iter_mut().for_each(|rig| rig.meshes.write(world)));
+    world.global_mut::<Slot>().0 = Some(rigs);
+}
+
 fn run(world: &mut World, delta: Option<f32>) {
-    /// About 50 µs of work, which is worth waking a thread for.
-    const FEWEST_PER_TASK: usize = 32;
-    thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+    thread_local!(static SCRATCH: RefCell<PoseInputs> = RefCell::default());
 
     world.update_models();
     // Any `on_destroy` runs now, while it can still ask what is playing.

@@ -6,9 +6,15 @@
 //!
 //! A root's pose is not stored: working it out again costs less than fetching it would.
 
+mod deferred;
+mod order;
+
 use glam::{Affine3A, DMat3, DVec3, Mat3A, Quat, Vec3};
+use rustc_hash::FxHashSet;
 
 use crate::PreciseTransform;
+use deferred::Deferred;
+pub use deferred::PoseSource;
 
 const NONE: u32 = u32::MAX;
 
@@ -108,6 +114,8 @@ struct Node {
     previous: u32,
     next: u32,
     children: Siblings,
+    /// Rises along a list of siblings, unless their parent is in `unranked`.
+    rank: u32,
     /// The stored world pose is out of date. If so, so is every descendant's.
     stale: bool,
     /// The slot is in `moved`.
@@ -120,7 +128,10 @@ pub(crate) struct Hierarchy {
     locals: Vec<PreciseTransform>,
     /// Reaches as far as the last slot that has had a parent.
     poses: Vec<Pose>,
+    /// Reaches as far as the last slot that has been deferred.
+    deferred: Vec<Option<Deferred>>,
     roots: Siblings,
+    unranked: FxHashSet<u32>,
     moved: Vec<u32>,
     chain: Vec<u32>,
     /// World poses recomputed so far.
@@ -136,10 +147,18 @@ impl Hierarchy {
 
     /// Starts `slot` at the origin, with no place yet.
     pub fn reset(&mut self, slot: u32) {
+        self.drop_deferral(slot);
         let index = slot as usize;
         let listed = self.nodes.get(index).is_some_and(|node| node.listed);
-        let node =
-            Node { parent: NONE, previous: NONE, next: NONE, children: Siblings::default(), stale: false, listed };
+        let node = Node {
+            parent: NONE,
+            previous: NONE,
+            next: NONE,
+            children: Siblings::default(),
+            rank: 0,
+            stale: false,
+            listed,
+        };
         if index == self.nodes.len() {
             self.nodes.push(node);
             self.locals.push(PreciseTransform::IDENTITY);
@@ -151,6 +170,7 @@ impl Hierarchy {
     /// Takes out a slot. Its children must be taken out too before the next insertion.
     pub fn remove(&mut self, slot: u32) {
         self.unlink(slot);
+        self.drop_deferral(slot);
         self.nodes[slot as usize].stale = false;
     }
 
@@ -195,6 +215,7 @@ impl Hierarchy {
 
     /// Makes `slot` the last child of `parent`. The caller has ruled out a cycle.
     pub fn reparent(&mut self, slot: u32, parent: Option<u32>) {
+        [slot].into_iter().chain(parent).for_each(|slot| self.resolve(slot));
         self.poses.resize(self.poses.len().max(slot as usize + 1), Pose::IDENTITY);
         self.unlink(slot);
         self.link(slot, parent.unwrap_or(NONE));
@@ -231,6 +252,7 @@ impl Hierarchy {
         let node = &mut self.nodes[slot as usize];
         (node.parent, node.previous, node.next) = (place.parent, place.previous, place.next);
         self.set_ends(place, slot);
+        self.unranked.insert(place.parent);
     }
 
     fn set_ends(&mut self, place: Place, slot: u32) {
@@ -251,6 +273,7 @@ impl Hierarchy {
         }
         let node = &mut self.nodes[slot as usize];
         (node.parent, node.previous, node.next) = (parent, previous, NONE);
+        self.rank_last(slot);
     }
 
     fn unlink(&mut self, slot: u32) {
@@ -265,14 +288,16 @@ impl Hierarchy {
         }
     }
 
+    /// The stored local transform, which is out of date for a deferred slot.
     #[inline]
-    pub fn local(&self, slot: u32) -> &PreciseTransform {
+    fn local(&self, slot: u32) -> &PreciseTransform {
         &self.locals[slot as usize]
     }
 
     #[inline]
     pub fn set_local(&mut self, slot: u32, local: PreciseTransform) {
-        if self.locals[slot as usize] != local {
+        if self.current_local(slot) != local {
+            self.resolve(slot);
             self.locals[slot as usize] = local;
             self.invalidate(slot);
         }
@@ -289,12 +314,19 @@ impl Hierarchy {
     pub fn invalidate(&mut self, root: u32) {
         let mut next = Some(root);
         while let Some(slot) = next {
-            let node = &mut self.nodes[slot as usize];
-            let was_fresh = !std::mem::replace(&mut node.stale, true);
-            if !std::mem::replace(&mut node.listed, true) {
-                self.moved.push(slot);
-            }
+            let was_fresh = !self.is_deferred(slot) && {
+                self.report_move(slot);
+                !std::mem::replace(&mut self.nodes[slot as usize].stale, true)
+            };
             next = self.after(slot, root, was_fresh);
+        }
+    }
+
+    /// Has the next flush report the slot.
+    #[inline]
+    pub fn report_move(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.nodes[slot as usize].listed, true) {
+            self.moved.push(slot);
         }
     }
 
@@ -327,6 +359,9 @@ impl Hierarchy {
     /// The world pose. It has the same bits whether or not it was stored yet.
     #[inline]
     pub fn pose(&self, slot: u32) -> Pose {
+        if let Some(pose) = self.deferred_pose(slot) {
+            return pose;
+        }
         if !self.nodes[slot as usize].stale {
             return self.fresh(slot);
         }
@@ -353,7 +388,7 @@ impl Hierarchy {
     #[inline]
     pub fn refreshed(&mut self, slot: u32) -> Pose {
         self.refresh(slot);
-        self.fresh(slot)
+        self.deferred_pose(slot).unwrap_or_else(|| self.fresh(slot))
     }
 
     #[inline]

@@ -34,6 +34,7 @@ pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
+pub use hierarchy::PoseSource;
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
     PadButton, PadEvent,

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use orogen_core::GameObject;
 
-use crate::layout::{HudArea, Placed};
+use crate::area::{HudArea, Placed};
 use crate::tree::Tree;
 
 /// Each open menu's choice, which it gets back when a menu in front of it closes.
@@ -19,7 +19,7 @@ impl Focus {
     /// Follows a change of the tree.
     pub fn settle(&mut self, tree: &Tree) {
         self.chosen.retain(|&(menu, _)| tree.place_of(menu).is_some());
-        self.menu = tree.nodes.iter().rposition(|node| node.parts.menu.is_some());
+        self.menu = tree.front_menu();
         let kept = self.menu.and_then(|menu| self.chosen.iter().find(|(known, _)| *known == tree.nodes[menu].object));
         let kept = kept.and_then(|&(_, control)| tree.place_of(control));
         self.control = None;
@@ -31,12 +31,13 @@ impl Focus {
     }
 
     fn candidates<'a>(&self, tree: &'a Tree) -> impl Iterator<Item = usize> + Clone + use<'a> {
-        self.menu.map_or(0..0, |menu| menu..tree.nodes[menu].end).filter(|&place| tree.nodes[place].can_be_worked())
+        let within = |menu| [menu].into_iter().chain(tree.descendants(Some(menu)));
+        self.menu.into_iter().flat_map(within).filter(|&place| tree.nodes[place].can_be_worked())
     }
 
     /// Says whether it is a control of the menu in front, and can be worked.
     pub fn choose(&mut self, tree: &Tree, place: usize) -> bool {
-        let is_in = |menu: &usize| (*menu..tree.nodes[*menu].end).contains(&place) && tree.nodes[place].can_be_worked();
+        let is_in = |menu: &usize| tree.is_within(place, *menu) && tree.nodes[place].can_be_worked();
         let Some(menu) = self.menu.filter(is_in).map(|menu| tree.nodes[menu].object) else { return false };
         self.chosen.retain(|(known, _)| *known != menu);
         self.chosen.push((menu, tree.nodes[place].object));

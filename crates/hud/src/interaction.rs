@@ -3,9 +3,10 @@
 use glam::Vec2;
 use orogen_core::{GameObject, MouseButton, World};
 
+use crate::area::Placed;
 use crate::controls::{HudSlider, HudToggle};
 use crate::focus::Focus;
-use crate::layout::Placed;
+use crate::layout::Layout;
 use crate::tree::Tree;
 
 /// Something that the player did to the HUD.
@@ -28,8 +29,8 @@ const REPEAT: (f32, f32) = (0.4, 0.1);
 #[derive(Default)]
 pub(crate) struct Interaction {
     pub focus: Focus,
-    /// The element that a click would go to.
-    pub under_cursor: Option<GameObject>,
+    /// Whether the cursor is free, so that it can hover over an element.
+    is_free: bool,
     /// The control that the left button went down on, while it is down.
     pub held: Option<GameObject>,
     pub took_click: bool,
@@ -42,7 +43,8 @@ pub(crate) struct Interaction {
 pub(crate) struct Stage<'a> {
     pub world: &'a mut World,
     pub tree: &'a Tree,
-    pub placed: &'a [Placed],
+    /// It is brought up to date only if the player does something that needs a rectangle.
+    pub layout: &'a mut Layout,
     pub events: &'a mut Vec<HudEvent>,
 }
 
@@ -54,32 +56,34 @@ pub(crate) fn element_at(tree: &Tree, placed: &[Placed], pixel: Vec2) -> Option<
         let is_hit = blocks && node.look.opacity > 0.0 && placed[*place].pixels().contains(pixel);
         is_hit || node.parts.menu.is_some_and(|menu| menu.modal)
     };
-    let hit = (0..tree.nodes.len()).rev().find(takes)?;
+    let hit = tree.descendants(None).filter(takes).last()?;
     // A panel that is a part of a button does not hide the button.
-    let mut upwards = std::iter::successors(Some(hit), |&place| tree.nodes[place].parent);
-    let whole =
-        upwards.find(|&place| tree.nodes[place].parts.control().is_some() || tree.nodes[place].parts.menu.is_some());
+    let whole = tree
+        .upwards(hit)
+        .find(|&place| tree.nodes[place].parts.control().is_some() || tree.nodes[place].parts.menu.is_some());
     Some(whole.filter(|&place| tree.nodes[place].parts.control().is_some()).unwrap_or(hit))
 }
 
 impl Interaction {
-    pub fn follow_mouse(&mut self, stage: &mut Stage, has_changed: bool) {
-        let (input, tree, placed) = (&mut stage.world.input, stage.tree, stage.placed);
+    pub fn follow_mouse(&mut self, stage: &mut Stage) {
+        let (input, tree) = (&mut stage.world.input, stage.tree);
         let is_free = !input.cursor_locked();
-        let at = |pixel: Vec2| is_free.then(|| element_at(tree, placed, pixel)).flatten();
-
         let has_moved = std::mem::replace(&mut self.cursor, input.cursor()) != self.cursor;
-        if has_moved || has_changed || !is_free {
-            let place = at(self.cursor);
-            self.under_cursor = place.map(|place| tree.nodes[place].object);
-            // A mouse at rest leaves the choice to the keys.
-            if let Some(place) = place.filter(|_| has_moved && self.held.is_none()) {
-                self.focus.choose(tree, place);
-            }
+        // A mouse at rest leaves the choice to the keys.
+        let moves_focus = is_free && has_moved && self.held.is_none() && self.focus.menu.is_some();
+        let is_pressed = is_free && BUTTONS.into_iter().any(|button| input.pressed(button));
+        (self.is_free, self.took_click) = (is_free, false);
+        if !moves_focus && !is_pressed && self.held.is_none() {
+            return;
+        }
+
+        let placed = stage.layout.update(tree, input.screen().as_vec2());
+        let at = |pixel: Vec2| is_free.then(|| element_at(tree, placed, pixel)).flatten();
+        if let Some(place) = moves_focus.then(|| at(self.cursor)).flatten() {
+            self.focus.choose(tree, place);
         }
 
         let pressed_at = input.cursor_at_click(true);
-        let is_pressed = BUTTONS.into_iter().any(|button| input.pressed(button));
         let hit = is_pressed.then(|| at(pressed_at)).flatten();
         self.took_click = hit.is_some();
         if let Some(place) = hit {
@@ -126,7 +130,10 @@ impl Interaction {
                 self.focus.control.and_then(|place| Some((place, stage.tree.nodes[place].parts.slider.as_ref()?)));
             match slider.filter(|_| direction.x != 0.0) {
                 Some((place, slider)) => stage.slide(place, slider.nudged(direction.x)),
-                None => self.focus.step(stage.tree, stage.placed, direction),
+                None => {
+                    let placed = stage.layout.update(stage.tree, stage.world.input.screen().as_vec2());
+                    self.focus.step(stage.tree, placed, direction);
+                }
             }
         }
         if let Some(place) = self.focus.control.filter(|_| stage.world.input.pressed("menu_accept")) {
@@ -135,13 +142,18 @@ impl Interaction {
         }
     }
 
+    /// Where the cursor is, unless it is locked.
+    pub fn pointer(&self) -> Option<Vec2> {
+        self.is_free.then_some(self.cursor)
+    }
+
     /// The controls that are drawn as focused, hovered and pressed. In a menu the mouse moves the
     /// focus, so only outside of one does it light a control by itself.
-    pub fn highlights(&self, tree: &Tree) -> [Option<usize>; 3] {
-        let in_menu = |place: &usize| self.focus.menu.is_some_and(|menu| (menu..tree.nodes[menu].end).contains(place));
-        let place_of = |object: Option<GameObject>| tree.place_of(object?).filter(|&it| tree.nodes[it].can_be_worked());
-        let hovered = place_of(self.under_cursor);
-        [self.focus.control, hovered.filter(|it| !in_menu(it)), place_of(self.held).filter(|&it| Some(it) == hovered)]
+    pub fn highlights(&self, tree: &Tree, under_pointer: Option<usize>) -> [Option<usize>; 3] {
+        let in_menu = |place: &usize| self.focus.menu.is_some_and(|menu| tree.is_within(*place, menu));
+        let hovered = under_pointer.filter(|&place| tree.nodes[place].can_be_worked());
+        let pressed = hovered.filter(|&place| self.held == Some(tree.nodes[place].object));
+        [self.focus.control, hovered.filter(|place| !in_menu(place)), pressed]
     }
 }
 

@@ -1,12 +1,13 @@
 //! The HUD: text, images, bars and menus over the picture, as components on ordinary objects.
 //!
-//! A tree follows the journal and holds a copy of each active element, in drawing order. It is laid
-//! out for the screen that the input tells of, and that layout is what clicks and keys act on, so
-//! none of it needs a GPU. A [`Painter`] lays the same tree out for a picture of any size, and
-//! turns it into triangles.
+//! A tree follows the journal and holds a copy of each active element. It is laid out for the
+//! input's screen size when a rectangle is next needed, and then only where it changed. Clicks and
+//! keys act on that layout, so none of it needs a GPU. A [`Painter`] turns the same tree into
+//! triangles, for a picture of any size.
 //!
 //! Games name the `orogen` crate, which re-exports this one's [`prelude`].
 
+mod area;
 mod controls;
 mod focus;
 mod font;
@@ -25,10 +26,10 @@ pub use system::register;
 
 /// What the `orogen` crate re-exports.
 pub mod prelude {
+    pub use crate::area::HudArea;
     pub use crate::controls::{HudButton, HudMenu, HudSlider, HudToggle};
     pub use crate::font::{Font, FontFile};
     pub use crate::interaction::HudEvent;
-    pub use crate::layout::HudArea;
     pub use crate::placement::{Align, Anchor, HudRect, HudStack, Length, StackDirection};
     pub use crate::system::Hud;
     pub use crate::widgets::{BarDirection, HudBar, HudImage, HudPanel, HudStyle, HudText};

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use glam::Vec2;
-use orogen_core::{AssetId, Component, GameObject, ObjectRef, Problem, World};
+use orogen_core::{AssetId, Component, GameObject, Handle, ObjectRef, Problem, World};
 use orogen_scene::Color;
 
 use crate::prelude::*;
@@ -68,7 +68,7 @@ impl Parts {
         parts.toggle.take_if(|_| parts.slider.is_some());
         parts.button.take_if(|_| parts.slider.is_some() || parts.toggle.is_some());
         let label = parts.control().map(|(label, _)| label).filter(|label| !label.is_empty()).map(HudText::new);
-        parts.text = parts.text.or(label).map(|text| HudText { text: composed(&text.text), ..text });
+        parts.text = parts.text.or(label).map(|text| HudText { text: composed(text.text), ..text });
         parts.stack = parts.stack.or(parts.menu.map(|_| HudStack::column()));
         parts
     }
@@ -80,6 +80,15 @@ impl Parts {
         button.or(toggle).or(self.slider.as_ref().map(|it| (&*it.label, it.enabled)))
     }
 
+    /// The fonts that its components name.
+    pub fn fonts(&self) -> impl Iterator<Item = &Handle<Font>> {
+        [self.style.as_ref().map(|it| &it.font), self.text.as_ref().map(|it| &it.font)].into_iter().flatten().flatten()
+    }
+
+    pub fn order(&self) -> i32 {
+        self.rect.map_or(0, |rect| rect.order)
+    }
+
     /// Whether it only groups others, and so fills its parent.
     pub fn is_group(&self) -> bool {
         let shows = self.panel.is_some() || self.image.is_some() || self.bar.is_some() || self.text.is_some();
@@ -88,7 +97,7 @@ impl Parts {
 }
 
 /// What passes down the tree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Look {
     pub font: Option<AssetId>,
     pub text_size: f32,
@@ -153,21 +162,32 @@ impl Look {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Node {
     pub object: GameObject,
     pub parent: Option<usize>,
-    /// Nodes come parents first, so those below this one are all before `end`.
-    pub end: usize,
+    /// From back to front.
+    pub children: Vec<usize>,
+    /// How many elements are above it.
+    pub depth: usize,
     pub parts: Parts,
     pub look: Look,
     /// The pixels of its image's texture; zero with none.
     pub texture_size: Vec2,
+    /// Changes whenever its text has to be measured again.
+    pub text_revision: u64,
+    /// Whether `depth`, `look` and `texture_size` are out of date.
+    pub is_unresolved: bool,
 }
 
 impl Node {
     pub const SWITCH: Vec2 = Vec2::new(46.0, 24.0);
     pub const TRACK: Vec2 = Vec2::new(180.0, 20.0);
     const LABEL_GAP: f32 = 24.0;
+
+    pub fn is_vacant(&self) -> bool {
+        self.object == GameObject::NONE
+    }
 
     pub fn can_be_worked(&self) -> bool {
         self.look.opacity > 0.0 && self.parts.control().is_some_and(|(_, enabled)| enabled)

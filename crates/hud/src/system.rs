@@ -2,16 +2,17 @@
 
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use glam::{UVec2, Vec2};
 use orogen_core::{Error, GameObject, Problem, Result, World, profile};
 
+use crate::area::{HudArea, Placed};
 use crate::font::Font;
 use crate::interaction::{HudEvent, Interaction, Stage, element_at};
-use crate::layout::{HudArea, Placed, lay_out};
+use crate::layout::Layout;
 use crate::node::Parts;
 use crate::tree::Tree;
-use crate::typesetter::Typesetter;
 
 /// Lets scene files hold the `hud_` components and `fonts`, and has the world's frames work them. A `Game` does this.
 pub fn register(world: &mut World) {
@@ -65,12 +66,15 @@ pub trait Hud {
     /// Gives the focus to an enabled control of the open menu.
     fn set_hud_focus(&mut self, control: GameObject) -> Result;
 
-    /// Brings the layout up to date with what has been changed. That happens by itself as a frame begins, and a
+    /// Brings the HUD up to date with what has been changed. That happens by itself as a frame begins, and a
     /// `Game` also does it after every frame and before drawing.
     fn update_hud(&mut self);
 
-    /// How many times the HUD has been laid out.
+    /// How many times a change to the HUD or the screen has made its layout out of date.
     fn hud_layouts(&self) -> u64;
+
+    /// How many times an element has been placed along an axis, which is a measure of what layout has cost.
+    fn hud_placements(&self) -> u64;
 }
 
 impl Hud for World {
@@ -87,13 +91,13 @@ impl Hud for World {
     }
 
     fn hud_at(&self, pixel: Vec2) -> Option<GameObject> {
-        let State { tree, placed, .. } = State::of(self)?;
-        element_at(tree, placed, pixel).map(|place| tree.nodes[place].object)
+        let state = State::of(self)?;
+        state.element_at(pixel).map(|place| state.tree.nodes[place].object)
     }
 
     fn hud_area(&self, element: GameObject) -> Option<HudArea> {
-        let State { tree, placed, .. } = State::of(self)?;
-        tree.place_of(element).map(|place| placed[place].pixels())
+        let state = State::of(self)?;
+        state.tree.place_of(element).map(|place| state.with_layout(|placed| placed[place].pixels()))
     }
 
     fn open_menu(&self) -> Option<GameObject> {
@@ -126,15 +130,19 @@ impl Hud for World {
             None if Parts::owners(self).next().is_some() => Box::new(State::new(self)),
             None => return,
         };
-        let was_laid_out = state.catch_up(self);
+        let has_changed = state.catch_up(self);
         state.hold(self);
         let slot = self.global_mut::<Slot>();
-        slot.layouts += u64::from(was_laid_out);
+        slot.layouts += u64::from(has_changed);
         slot.state = Some(state);
     }
 
     fn hud_layouts(&self) -> u64 {
         self.global::<Slot>().map_or(0, |slot| slot.layouts)
+    }
+
+    fn hud_placements(&self) -> u64 {
+        State::of(self).map_or(0, |state| state.layout.lock().unwrap_or_else(PoisonError::into_inner).work)
     }
 }
 
@@ -155,10 +163,8 @@ pub(crate) struct State {
     /// New with each change of the tree, and never the same in two worlds.
     pub revision: u64,
     pub screen: UVec2,
-    pub placed: Vec<Placed>,
-    typesetter: Typesetter,
-    /// Whether it was laid out since the mouse was last followed.
-    has_changed: bool,
+    /// It is computed on demand, which may be through a shared reference to the world.
+    layout: Mutex<Layout>,
     has_warned: bool,
     /// Whether any open menu pauses, and whether any is modal.
     demands: (bool, bool),
@@ -178,14 +184,21 @@ impl State {
             interaction: Interaction::default(),
             revision: 0,
             screen: world.input.screen(),
-            placed: Vec::new(),
-            typesetter: Typesetter::for_measuring(),
-            has_changed: false,
+            layout: Mutex::default(),
             has_warned: false,
             demands: (false, false),
             time_scale: None,
             cursor_was_locked: false,
         }
+    }
+
+    /// Calls `read` with the rectangle of each place of the tree.
+    pub fn with_layout<T>(&self, read: impl FnOnce(&[Placed]) -> T) -> T {
+        read(self.layout.lock().unwrap_or_else(PoisonError::into_inner).update(&self.tree, self.screen.as_vec2()))
+    }
+
+    pub fn element_at(&self, pixel: Vec2) -> Option<usize> {
+        self.with_layout(|placed| element_at(&self.tree, placed, pixel))
     }
 
     fn catch_up(&mut self, world: &mut World) -> bool {
@@ -195,14 +208,11 @@ impl State {
         let differs = self.tree.catch_up(world, &mut problems);
         Error::unless_empty(problems).unwrap_or_else(|error| world.fail(error));
         let is_resized = std::mem::replace(&mut self.screen, world.input.screen()) != self.screen;
-        if differs || is_resized {
-            lay_out(&self.tree, self.screen.as_vec2(), &mut self.typesetter, &mut self.placed);
-            self.has_changed = true;
-        }
         if differs {
+            exclusive(&mut self.layout).invalidate(&self.tree, self.tree.changed.iter().copied());
             self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
             self.interaction.focus.settle(&self.tree);
-            let mut menus = self.tree.nodes.iter().filter_map(|node| node.parts.menu);
+            let mut menus = self.tree.menus.iter().filter_map(|&place| self.tree.nodes[place].parts.menu);
             self.demands = (menus.clone().any(|menu| menu.pause), menus.any(|menu| menu.modal));
             self.has_warned = self.has_warned || self.warn_of_missing_letter(world).is_some();
         }
@@ -210,9 +220,11 @@ impl State {
     }
 
     fn warn_of_missing_letter(&mut self, world: &mut World) -> Option<()> {
-        let (object, letter) = self.tree.nodes.iter().find_map(|node| {
-            let text = node.parts.text.as_ref()?;
-            Some((node.object, self.typesetter.missing_letter(&text.text, node.type_of(text).0)?))
+        let typesetter = &mut exclusive(&mut self.layout).typesetter;
+        typesetter.use_families(&self.tree.resources.families);
+        let (object, letter) = self.tree.changed.iter().map(|&place| &self.tree.nodes[place]).find_map(|node| {
+            let text = node.parts.text.as_ref().filter(|text| !text.text.is_ascii())?;
+            Some((node.object, typesetter.missing_letter(&text.text, node.type_of(text).0)?))
         })?;
         let object = world.object(object)?.describe();
         world.warn(Problem::new(format!(
@@ -239,14 +251,18 @@ impl State {
     }
 }
 
+fn exclusive(layout: &mut Mutex<Layout>) -> &mut Layout {
+    layout.get_mut().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn take_input(world: &mut World) {
     let _span = profile::span("HUD");
     world.update_hud();
     let mut slot = std::mem::take(world.global_mut::<Slot>());
     slot.events.clear();
-    if let Some(State { tree, interaction, placed, has_changed, .. }) = slot.state.as_deref_mut() {
-        let stage = &mut Stage { world, tree, placed, events: &mut slot.events };
-        interaction.follow_mouse(stage, std::mem::take(has_changed));
+    if let Some(State { tree, interaction, layout, .. }) = slot.state.as_deref_mut() {
+        let stage = &mut Stage { world, tree, layout: exclusive(layout), events: &mut slot.events };
+        interaction.follow_mouse(stage);
         interaction.follow_keys(stage);
     }
     // As with keys, what is done during a pause does not reach `fixed_update` afterwards.

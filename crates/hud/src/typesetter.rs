@@ -58,13 +58,16 @@ impl Typesetter {
         Self { fonts: Fonts::new(options, definitions), families, names }
     }
 
-    /// Starts a pass over all the text. What the last pass did not use is forgotten.
+    /// Starts a pass. The cached text that the last pass did not use is dropped.
     pub fn begin(&mut self, families: &Arc<Families>) {
-        let options = *self.fonts.options();
+        self.use_families(families);
+        self.fonts.begin_pass(*self.fonts.options(), Default::default());
+    }
+
+    pub fn use_families(&mut self, families: &Arc<Families>) {
         if !Arc::ptr_eq(&self.families, families) {
-            *self = Self::new(options, families.clone());
+            *self = Self::new(*self.fonts.options(), families.clone());
         }
-        self.fonts.begin_pass(options, Default::default());
     }
 
     /// The glyphs of some text, a unit being a pixel of the atlas.
@@ -74,16 +77,12 @@ impl Typesetter {
         self.fonts.with_pixels_per_point(1.0).layout_job(job)
     }
 
-    /// Text in a room of this width, all in points.
-    pub fn measure(&mut self, text: &HudText, (font, size): (Option<AssetId>, f32), room: f32) -> Block {
+    /// Measures text, wrapping it at `width` if there is one. Lengths are in points.
+    pub fn measure(&mut self, text: &HudText, (font, size): (Option<AssetId>, f32), width: Option<f32>) -> Block {
         let scale = size / Self::MEASURING_SIZE;
-        let mut galley = self.set(&text.text, font, Self::MEASURING_SIZE, f32::INFINITY);
-        let is_wrapped = text.wrap && galley.rect.width() * scale > room + 0.01;
-        if is_wrapped {
-            galley = self.set(&text.text, font, Self::MEASURING_SIZE, room / scale);
-        }
+        let galley = self.set(&text.text, font, Self::MEASURING_SIZE, width.map_or(f32::INFINITY, |it| it / scale));
         let height = galley.rows.len() as f32 * size * text.line_spacing;
-        Block { size: Vec2::new(galley.rect.width() * scale, height), is_wrapped }
+        Block { size: Vec2::new(galley.rect.width() * scale, height), is_wrapped: width.is_some() }
     }
 
     /// The first letter that would be drawn as a box.
@@ -95,11 +94,14 @@ impl Typesetter {
 
 /// The text with each run of Hangul jamo made a syllable, by the arithmetic of Unicode's section 3.12, and with
 /// plain line ends. macOS spells file names in jamo, and most Korean fonts have only the syllables.
-pub(crate) fn composed(text: &str) -> String {
+pub(crate) fn composed(text: String) -> String {
     const SYLLABLES: u32 = 0xac00;
     const VOWELS: u32 = 21;
     const ENDINGS: u32 = 28;
 
+    if text.bytes().all(|byte| byte.is_ascii() && byte != b'\r') {
+        return text;
+    }
     let mut result = String::with_capacity(text.len());
     for letter in text.chars().filter(|letter| !matches!(letter, '\r' | '\u{feff}')) {
         let joined = match (result.chars().next_back().map_or(0, u32::from), u32::from(letter)) {

@@ -107,6 +107,11 @@ impl HudText {
         Self { size: Some(size), ..self }
     }
 
+    /// The fields that decide how much room it takes.
+    pub(crate) fn metrics(&self) -> impl PartialEq {
+        (&self.text, &self.font, self.size, self.line_spacing)
+    }
+
     pub(crate) fn check_length(field: &str, text: &str) -> Result<(), String> {
         let fits = text.len() <= Self::MAX_BYTES;
         fits.then_some(()).ok_or_else(|| format!("`{field}` has {} bytes, and the limit is 65,536", text.len()))

@@ -25,6 +25,7 @@ mod shadows;
 mod stats;
 mod surface;
 mod view;
+mod visibility;
 mod water;
 
 pub use cameras::Viewpoint;

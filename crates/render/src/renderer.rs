@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use glam::{Vec3, Vec4};
+use orogen_animation::prelude::Animation;
 use orogen_core::{Error, Result, World, profile};
 use orogen_scene::{Light, Scenes};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
@@ -14,6 +15,7 @@ use crate::post::hud::Overlay;
 use crate::scene::GpuScene;
 use crate::stats::FrameTracker;
 use crate::surface::Surfaces;
+use crate::visibility::FrameVisibility;
 use crate::{FrameProfile, FrameStats, Picture, RenderSettings, ViewMode, Viewpoint};
 
 /// Draws a world. It keeps that world's scene on the GPU between frames, so keep the renderer too;
@@ -168,6 +170,14 @@ impl Renderer {
         });
         surfaces.all_wireframe = settings.view == ViewMode::Wireframe;
         surfaces.mesh_detail = settings.mesh_detail.max(0.1);
+        // A still picture must not depend on earlier frames, even through the bounds of what it does not show.
+        if surfaces.is_live() && settings.frustum_culling {
+            let (viewpoint, size) =
+                (self.viewpoint.as_ref(), glam::uvec2(target.texture().width(), target.texture().height()));
+            world.pose_visible_meshes(|world| FrameVisibility::new(world, viewpoint, size, scene.resources.reach));
+        } else {
+            world.pose_meshes();
+        }
         scene.update(recorder, world, surfaces.all_wireframe);
         recorder.has_stencil = scene.resources.any_uses_stencil();
 

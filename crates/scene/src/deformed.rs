@@ -8,7 +8,8 @@ use orogen_core::Component;
 use crate::{Model, Primitive};
 
 /// Beside a [`MeshRenderer`](crate::MeshRenderer), draws one of a model's primitives skinned and
-/// morphed in place of that renderer's mesh. An animator adds it and keeps it up to date.
+/// morphed in place of that renderer's mesh. An animator adds it, and updates it before a frame
+/// that may show it. Call `Animation::pose_meshes` before reading an animator's.
 ///
 /// The result is that of [`Primitive::deformed`], in the object's own space.
 #[derive(Clone, Debug)]

@@ -38,6 +38,7 @@ proptest! {
         let mut stage = Stage::of(model, Animator::new(0).once());
         stage.assert_at("any", 0.0);
         stage.world.step(time.into());
+        stage.settle().unwrap();
         stage.assert_at("any", time);
     }
 

@@ -8,6 +8,7 @@ mod machines;
 mod objects;
 mod requests;
 mod root_motion;
+mod unseen;
 
 use glam::{Affine3A, Quat, Vec3};
 use orogen_animation::prelude::*;
@@ -118,6 +119,7 @@ impl Stage {
 
     fn settle(&mut self) -> Result {
         self.world.update_poses();
+        self.world.pose_meshes();
         self.world.take_failures()
     }
 

@@ -35,13 +35,14 @@ impl Component for Tag {
 }
 
 #[test]
-fn a_bones_object_moves_once_something_is_on_it_and_late_update_sees_this_frames_pose() {
+fn a_bones_object_is_right_but_stored_only_once_something_is_on_it_and_late_update_sees_this_frames_pose() {
     let mut stage = Stage::new(Animator::new("wave"));
     let before = stage.world.transforms_updated();
     assert_eq!(stage.run(0.25).world.transforms_updated(), before);
+    assert_near(stage.object("hand").position(), hand(0.25, 0.25));
 
     stage.object("hips").add(Tag);
-    assert_near(stage.run(0.0).object("hand").position(), hand(0.25, 0.0));
+    assert_near(stage.run(0.0).object("hand").position(), hand(0.25, 0.25));
     let hand_object = stage.object("hand").id();
     let ring = stage.world.spawn("ring").child_of(hand_object).with(Watch(Vec3::ZERO)).id();
     stage.world.step(0.25);

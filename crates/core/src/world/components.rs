@@ -127,6 +127,8 @@ impl World {
     }
 
     pub(super) fn attach<T: Component>(&mut self, object: GameObject, component: T) {
+        // The component may depend on the journal to tell of moves.
+        self.hierarchy.resolve(object.slot);
         // An `on_destroy` may itself attach another.
         let index = self.columns.index::<T>();
         while self.columns.all[index].rows.of(object).is_some() {

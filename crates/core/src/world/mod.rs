@@ -2,6 +2,7 @@
 
 mod clone;
 mod components;
+mod deferred;
 mod frame;
 mod hash;
 mod interpolation;
@@ -150,6 +151,15 @@ impl World {
     pub fn objects(&self) -> impl Iterator<Item = ObjectRef<'_>> {
         let slots = self.hierarchy.children(None).flat_map(|root| self.hierarchy.subtree(root));
         self.existing(slots).map(move |object| ObjectView::new(self, object))
+    }
+
+    /// Which of two objects comes first in [`objects`](Self::objects). Destroyed ones come before all others. It costs
+    /// their depth, plus one pass over a list of siblings if that was reordered since the last call.
+    pub fn hierarchy_order(&mut self, a: GameObject, b: GameObject) -> std::cmp::Ordering {
+        match [a, b].map(|object| self.objects.get(object).is_some()) {
+            [true, true] => self.hierarchy.compare(a.slot, b.slot),
+            [a, b] => a.cmp(&b),
+        }
     }
 
     /// How many objects there are, those about to be destroyed included.

@@ -28,7 +28,7 @@ impl<W: Deref<Target = World>> ObjectView<W> {
     /// [`local`](Self::local) with a double-precision position.
     #[inline]
     pub fn precise_local(&self) -> PreciseTransform {
-        *self.world.hierarchy.local(self.slot())
+        self.world.hierarchy.current_local(self.slot())
     }
 
     /// Its position relative to the parent, in double precision.

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use orogen::{Change, Cursor, Game, Prefabs, Result, World, files};
+use orogen::{Animation, Change, Cursor, Game, Prefabs, Result, World, files};
 
 pub use fields::Target;
 pub use ground::{Brush, BrushAction};
@@ -47,6 +47,7 @@ pub struct Document {
 impl Document {
     fn of(mut game: Game, path: PathBuf, has_history: bool) -> Self {
         crate::report(game.report());
+        game.world.pose_meshes();
         let history = has_history.then(|| History::new(&mut game.world));
         let (cursor, names) = (game.world.watch(None), Rc::new(Names::new(&game.world)));
         let (selection, disk) = Default::default();
@@ -138,6 +139,8 @@ impl Document {
     /// Brings all that follows from the components up to date.
     pub(crate) fn settle(&mut self) {
         crate::report(self.game.report());
+        // Left to the renderer, this would count as a part of the next edit.
+        self.game.world.pose_meshes();
         self.game.world.flush();
         self.selection.retain(|object| self.game.world.exists(object));
         self.revision = next_revision();

@@ -8,7 +8,7 @@ use orogen_core::{AssetId, Handle};
 use orogen_scene::{Color, Texture};
 
 use super::{Batch, Painting, Vertex};
-use crate::layout::HudArea;
+use crate::area::HudArea;
 use crate::typesetter::{Families, Typesetter};
 
 pub(super) struct Canvas<'a> {

@@ -5,7 +5,7 @@ use orogen_scene::Color;
 
 use super::canvas::{Canvas, Ink};
 use super::images::Images;
-use crate::layout::{HudArea, Placed};
+use crate::area::{HudArea, Placed};
 use crate::node::Node;
 use crate::prelude::*;
 use crate::tree::Tree;
@@ -19,10 +19,15 @@ pub(super) fn paint(
     [focused, hovered, pressed]: [Option<usize>; 3],
     images: &mut Images,
 ) {
-    // The text of a lit button and of all below it, up to this place, has this colour by default.
-    let mut on_accent = (0, Color::WHITE);
-    for (place, (node, placed)) in tree.nodes.iter().zip(placed).enumerate().filter(|(_, it)| it.0.look.opacity > 0.0) {
+    // The depth of the lit button that is being painted, and the default colour of its text and its descendants'.
+    let mut on_accent: Option<(usize, Color)> = None;
+    for place in tree.descendants(None) {
+        let (node, placed) = (&tree.nodes[place], &placed[place]);
         let (parts, look) = (&node.parts, &node.look);
+        on_accent.take_if(|(depth, _)| node.depth <= *depth);
+        if look.opacity <= 0.0 {
+            continue;
+        }
         let is_lit = [focused, hovered].contains(&Some(place));
         let shade = if pressed == Some(place) { 0.65 } else { 1.0 };
         canvas.opacity = look.opacity;
@@ -45,7 +50,7 @@ pub(super) fn paint(
             brush.image(image, image.color * shade, images);
         }
         if is_filled {
-            on_accent = (node.end, against(look.accent));
+            on_accent = Some((node.depth, against(look.accent)));
         } else if is_lit {
             brush.frame(parts.panel.map_or(CONTROL_RADIUS, |panel| panel.radius), 2.0, look.accent * shade);
         }
@@ -53,8 +58,8 @@ pub(super) fn paint(
         parts.toggle.iter().for_each(|toggle| brush.switch(toggle.on));
         parts.slider.iter().for_each(|slider| brush.track(slider.share()));
         if let Some(text) = &parts.text {
-            let color = text.color.unwrap_or(if place < on_accent.0 { on_accent.1 } else { look.text_color });
-            brush.text(text, color, Font::is_light(&tree.families.0[&node.type_of(text).0][0]));
+            let color = text.color.unwrap_or(on_accent.map_or(look.text_color, |(_, color)| color));
+            brush.text(text, color, Font::is_light(&tree.resources.families.0[&node.type_of(text).0][0]));
         }
     }
 }

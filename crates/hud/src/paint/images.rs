@@ -17,7 +17,8 @@ impl Images {
     /// Forgets those that were edited, or that no element shows.
     pub fn keep_those_of(&mut self, tree: &Tree) {
         let edited = self.watcher.take();
-        let textures = tree.nodes.iter().filter_map(|node| node.parts.image.as_ref()?.texture.as_ref());
+        let textures =
+            tree.resources.images.iter().filter_map(|&it| tree.nodes[it].parts.image.as_ref()?.texture.as_ref());
         let shown: FxHashSet<_> = textures.map(Handle::id).collect();
         self.ready.retain(|id, (image, _)| shown.contains(id) && !edited.contains(id) && !edited.contains(image));
     }

@@ -15,8 +15,9 @@ use orogen_scene::{Color, Texture};
 use canvas::{Canvas, Ink};
 use images::Images;
 
+use crate::area::{HudArea, Placed};
 use crate::font::Font;
-use crate::layout::{HudArea, Placed, lay_out};
+use crate::layout::Layout;
 use crate::system::{Hud, State};
 use crate::typesetter::{Families, Typesetter, composed};
 
@@ -70,21 +71,22 @@ enum Subject {
 pub struct Painter {
     painting: Painting,
     painted: Option<(Subject, UVec2)>,
+    /// The last hit test: the HUD's revision, the screen and the pointer, and then the element that it found.
+    hover: Option<((u64, UVec2, Vec2), Option<usize>)>,
     /// Made when there is first something to paint.
     tools: Option<Box<Tools>>,
 }
 
 struct Tools {
-    measuring: Typesetter,
+    /// For a picture that has another size than the screen.
+    layout: Layout,
     drawing: Typesetter,
     images: Images,
-    placed: Vec<Placed>,
 }
 
 impl Default for Tools {
     fn default() -> Self {
-        let (measuring, drawing) = (Typesetter::for_measuring(), Typesetter::for_drawing());
-        Self { measuring, drawing, images: Images::default(), placed: Vec::new() }
+        Self { layout: Layout::default(), drawing: Typesetter::for_drawing(), images: Images::default() }
     }
 }
 
@@ -98,24 +100,34 @@ impl Painter {
     pub fn paint(&mut self, world: &mut World, size: UVec2) -> bool {
         world.update_hud();
         let Some(state) = State::of(world).filter(|_| size.min_element() > 0) else { return self.clear() };
-        let highlights = state.interaction.highlights(&state.tree);
+        let highlights = state.interaction.highlights(&state.tree, self.under_pointer(state));
         let subject = Some((Subject::Hud { revision: state.revision, highlights }, size));
         if self.painted == subject {
             return false;
         }
         self.painted = subject;
 
-        let Tools { measuring, drawing, images, placed } = &mut **self.tools.get_or_insert_default();
+        let (Tools { layout, drawing, images }, tree) = (&mut **self.tools.get_or_insert_default(), &state.tree);
+        images.keep_those_of(tree);
+        let mut paint = |placed: &[Placed]| {
+            Canvas::fill(&mut self.painting, drawing, &tree.resources.families, size, |canvas| {
+                elements::paint(canvas, tree, placed, highlights, images);
+            });
+        };
         if size == state.screen {
-            placed.clone_from(&state.placed);
+            state.with_layout(paint);
         } else {
-            lay_out(&state.tree, size.as_vec2(), measuring, placed);
+            layout.invalidate(tree, 0..tree.nodes.len());
+            paint(layout.update(tree, size.as_vec2()));
         }
-        images.keep_those_of(&state.tree);
-        Canvas::fill(&mut self.painting, drawing, &state.tree.families, size, |canvas| {
-            elements::paint(canvas, &state.tree, placed, highlights, images);
-        });
         true
+    }
+
+    fn under_pointer(&mut self, state: &State) -> Option<usize> {
+        let pointer = state.interaction.pointer()?;
+        let key = (state.revision, state.screen, pointer);
+        self.hover.take_if(|(known, _)| *known != key);
+        self.hover.get_or_insert_with(|| (key, state.element_at(pointer))).1
     }
 
     /// Paints plain text on a dark panel at the top left, and says whether the painting is new. `scale` is pixels
@@ -138,7 +150,8 @@ impl Painter {
             let faces = Font::chain(Some(&Font::mono().into()), &AssetWatcher::default());
             Arc::new(Families([(None, faces.unwrap_or_default())].into()))
         });
-        let (text, pixels) = (composed(&text[..text.floor_char_boundary(LONGEST)]), TEXT_SIZE * scale.clamp(0.5, 8.0));
+        let (text, pixels) =
+            (composed(text[..text.floor_char_boundary(LONGEST)].into()), TEXT_SIZE * scale.clamp(0.5, 8.0));
         let (margin, line) = (Vec2::splat(pixels / 2.0), (pixels * 1.2).round());
         Canvas::fill(&mut self.painting, &mut self.tools.get_or_insert_default().drawing, &MONO, size, |canvas| {
             let lines = canvas.lines(&text, None, pixels, size.x as f32 - 2.0 * margin.x, line);

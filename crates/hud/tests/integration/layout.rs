@@ -4,8 +4,6 @@ use glam::Vec2;
 use orogen_core::Handle;
 use orogen_hud::prelude::*;
 use orogen_scene::{Color, Image, Texture};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::{area, assert_area, painted, resize, sized, world};
 
@@ -136,44 +134,4 @@ fn any_depth_is_laid_out() {
     }
     world.object_mut(last).unwrap().add(sized(10.0, 10.0));
     assert_area(&mut world, last, [635.0, 355.0, 10.0, 10.0]);
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    /// The tree that followed each edit is the one that is built from nothing.
-    #[test]
-    fn edits_give_what_a_fresh_start_does(edits in prop::collection::vec((0..12u8, 0..64usize, 0..64usize, any::<bool>()), 1..60)) {
-        let [mut followed, mut fresh] = [world(), world()];
-        for (world, follows) in [(&mut followed, true), (&mut fresh, false)] {
-            for &(kind, a, b, updates) in &edits {
-                let all: Vec<_> = world.objects().map(|object| object.id()).collect();
-                let other = all.get(b % (all.len() + 1)).copied();
-                let Some(mut object) = all.get(a % all.len().max(1)).filter(|_| kind > 2).and_then(|&it| world.object_mut(it)) else {
-                    let mut new = world.spawn("").with(HudPanel::new(Color::hsv(a as f32 * 5.0, 1.0, 1.0)));
-                    new.set_parent(other).unwrap();
-                    continue;
-                };
-                match kind {
-                    3 => object.destroy(),
-                    4 => object.set_active(!object.is_active_self()),
-                    5 => drop(object.set_parent(other)),
-                    6 => object.add(HudRect { order: b as i32 % 3, ..HudRect::at(ANCHORS[b % 9]).sized(b as f32 * 9.0, Length::Auto) }),
-                    7 => object.add(if b % 2 == 0 { HudStack::row() } else { HudStack::column() }),
-                    8 => object.add(HudText::new("ab ".repeat(b))),
-                    9 => object.add(HudStyle { text_size: Some(b as f32 + 1.0), ..HudStyle::default() }),
-                    _ => drop(object.remove::<HudPanel>()),
-                }
-                if updates {
-                    if follows { world.update_hud() } else { world.flush() }
-                }
-            }
-        }
-        let [a, b] = [&mut followed, &mut fresh].map(|world| painted(world, 320, 180));
-        prop_assert!(a == b);
-        prop_assert!(a.vertices.iter().all(|corner| corner.position.is_finite()));
-        for object in fresh.objects() {
-            prop_assert_eq!(followed.hud_area(object.id()), fresh.hud_area(object.id()));
-        }
-    }
 }

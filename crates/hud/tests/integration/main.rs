@@ -2,7 +2,9 @@
 
 mod clicks;
 mod cost;
+mod edits;
 mod fonts;
+mod incremental;
 mod layout;
 mod menus;
 mod scenes;

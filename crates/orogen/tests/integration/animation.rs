@@ -41,6 +41,7 @@ fn every_clip_of_real_models_plays_as_the_reference_has_it() {
             let root = game.world.spawn("").with(ModelInstance::new(&handle)).with(Animator::new(index).once()).id();
             for (frames, time) in [(0, 0.0), (7, 7.0 / 60.0), (40, 47.0 / 60.0)] {
                 game.run_frames(frames).unwrap();
+                game.world.pose_meshes();
                 let mut pose = model.rest_pose();
                 clip.sample(time, &mut pose);
                 let (matrices, objects) = (model.matrices(&pose), game.world.model_nodes(root));
@@ -86,4 +87,67 @@ fn the_manuals_fox_runs_when_it_is_told_to_and_moves_no_bone_object() {
     let moved = game.world.transforms_updated();
     game.run_frames(10).unwrap();
     assert_eq!(game.world.transforms_updated(), moved);
+}
+
+/// A box that its clip slides from x = 0 to x = 1 in a second, and swells by a morph target.
+fn slider() -> Model {
+    use orogen::{Channel, Clip, Interpolation, ModelNode, MorphTarget, Primitive, Property};
+
+    let mesh = Mesh::cube();
+    let targets = vec![MorphTarget { positions: mesh.positions.clone(), ..MorphTarget::default() }];
+    let primitive = Primitive { mesh: mesh.into(), material: None, influences: Default::default(), targets };
+    let keys = |property, values: &[f32]| Channel {
+        node: 0,
+        property,
+        interpolation: Interpolation::Linear,
+        times: [0.0, 1.0].into(),
+        values: values.into(),
+    };
+    let channels =
+        vec![keys(Property::Position, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0]), keys(Property::Weights, &[0.0, 1.0])];
+    Model {
+        nodes: vec![ModelNode { mesh: Some(0), weights: vec![0.0], ..ModelNode::default() }],
+        meshes: vec![vec![primitive]],
+        clips: vec![Clip { name: "slide".into(), channels }],
+        ..Model::default()
+    }
+}
+
+#[test]
+fn a_running_game_poses_only_what_a_camera_a_shadow_or_a_mirror_may_show() {
+    let mut game = crate::stage::dark_game();
+    let camera = game.world.spawn("camera").with(Camera::perspective(40.0)).id();
+    let model = ModelInstance::new(Handle::new(slider()));
+    let actor = game.world.spawn("actor").with(model).with(Animator::new("slide")).id();
+    let is_posed_at = |game: &mut Game, place: [f32; 3]| {
+        game.world.object_mut(actor).unwrap().set_position(place);
+        // The first frame at a new place also takes it away from the old one.
+        for _ in 0..2 {
+            game.step().unwrap();
+            let hash = game.world.state_hash().unwrap();
+            game.draw_offscreen(32, 32).unwrap();
+            assert_eq!(game.world.state_hash().unwrap(), hash);
+        }
+        let (_, deformed) = game.world.each::<Deformed>().next().unwrap();
+        (deformed.weights[0] - game.world.playing(actor).unwrap().time()).abs() < 1e-4
+    };
+    let (ahead, behind, overhead) = ([0.0, 0.0, -20.0], [0.0, 0.0, 20.0], [0.0, 30.0, -20.0]);
+    assert!(is_posed_at(&mut game, ahead));
+    assert!(!is_posed_at(&mut game, behind));
+    game.world.object_mut(camera).unwrap().look_at(behind);
+    assert!(is_posed_at(&mut game, behind));
+    game.world.object_mut(camera).unwrap().look_at(ahead);
+
+    let sun = game.world.spawn("").looking_at([0.01, -1.0, 0.0]).with(Light::directional(1.0)).id();
+    assert!(is_posed_at(&mut game, overhead));
+    assert!(!is_posed_at(&mut game, behind));
+    game.world.destroy(sun);
+    let lamp = game.world.spawn("").at([0.0, 35.0, -20.0]).with(Light::point(1.0, 40.0).with_shadows(true)).id();
+    assert!(is_posed_at(&mut game, overhead));
+    game.world.destroy(lamp);
+    assert!(!is_posed_at(&mut game, overhead));
+
+    game.world.object_mut(camera).unwrap().look_at([0.0, -30.0, -20.0]);
+    game.world.spawn("").at([0.0, -1.0, 0.0]).with(orogen::Water { mirrors_scene: true, ..Default::default() });
+    assert!(is_posed_at(&mut game, overhead));
 }

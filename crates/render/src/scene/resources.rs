@@ -14,6 +14,7 @@ use super::meshes::{GpuMesh, Meshes};
 use super::textures::{Canvas, Role, Textures};
 use crate::gpu::{Gpu, Recorder, Resource, Slice};
 use crate::surface::{BuiltIn, Layouts, PassState, Program, Programs, texture_slots};
+use crate::visibility::MaterialReach;
 
 /// One material, as those who draw with it need to know it.
 #[derive(Clone, PartialEq)]
@@ -65,6 +66,7 @@ pub(crate) struct Resources {
     /// The materials for which [`PassState::depends_on_order`] holds.
     ordered: BTreeSet<AssetId>,
     stencilled: BTreeSet<AssetId>,
+    pub reach: MaterialReach,
     has_garbage: bool,
 }
 
@@ -87,6 +89,7 @@ impl Resources {
             texture_sets: FxHashMap::default(),
             ordered: BTreeSet::new(),
             stencilled: BTreeSet::new(),
+            reach: MaterialReach::default(),
             has_garbage: false,
         }
     }
@@ -304,6 +307,8 @@ impl Resources {
             .or(program.uses_tangents.then_some(0));
         let state = Arc::new(PassState::new(&recorder.gpu, material, program, textures)?);
         self.materials.write(recorder, *rows, material);
+        self.reach.margin = self.reach.margin.max(material.bounds_margin);
+        self.reach.ignores_depth_clip |= !state.pipeline.depth_clip;
         let next = material.next_pass.as_ref().map(Handle::id);
         Ok(MaterialPass { id, row: rows.material, state, tangents, bounds_margin: material.bounds_margin, next })
     }

@@ -81,6 +81,11 @@ impl Influences {
         self.per_vertex
     }
 
+    /// How many vertices it has entries for.
+    pub fn vertex_count(&self) -> usize {
+        self.weights.len().checked_div(self.per_vertex).unwrap_or(0)
+    }
+
     /// A vertex's joints and weights, padding included.
     pub fn of(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> + Clone {
         (vertex * self.per_vertex..(vertex + 1) * self.per_vertex).map(|at| (self.joints[at], self.weights[at]))

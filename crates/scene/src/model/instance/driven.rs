@@ -7,7 +7,7 @@ use orogen_core::{Component, GameObject, Object, ObjectRef, Transform, World};
 
 use super::part::{Built, Recipe};
 use super::{ModelPart, Tracker, parts_of};
-use crate::{Deformed, Model};
+use crate::{Deformed, MeshRenderer, Model};
 
 /// A choice among the fields of a [`Transform`]. Default: none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,10 +123,18 @@ impl ModelObjects {
         pieces.filter_map(|(&part, piece)| piece.bends.map(|(node, primitive)| (part, node, primitive)))
     }
 
-    /// Whether a node's object has no component that could care where it is.
-    pub fn is_bare(node: ObjectRef) -> bool {
-        let own = [TypeId::of::<ModelPart>(), TypeId::of::<Driven>()];
-        node.world.component_types(node.id()).all(|kind| own.contains(&kind))
+    /// The part that another hangs from, by their places in [`all`](Self::all).
+    pub fn parent(&self, part: usize) -> Option<usize> {
+        self.recipe.plan.pieces[part].parent
+    }
+
+    /// Whether a part has no component that could care where it is, apart from the renderer of the model's own mesh.
+    pub fn is_bare(&self, part: usize, object: ObjectRef) -> bool {
+        let own =
+            [TypeId::of::<ModelPart>(), TypeId::of::<Driven>(), TypeId::of::<Deformed>(), TypeId::of::<MeshRenderer>()];
+        let own_mesh = self.recipe.plan.pieces[part].draws.as_ref().map(|(mesh, _)| mesh);
+        object.world.component_types(object.id()).all(|kind| own.contains(&kind))
+            && object.get::<MeshRenderer>().is_none_or(|renderer| Some(&renderer.mesh) == own_mesh)
     }
 
     /// The fields of a node's pose that a scene file gave.

@@ -1,0 +1,85 @@
+//! A rig's pose, which is computed only when something reads it.
+//!
+//! A frame stores what the pose is made of. The pose is a pure function of that, so it is the same whoever reads it
+//! first, and reading it changes nothing in the simulation.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use orogen_core::{PoseSource, Transform};
+use orogen_scene::PoseFields;
+
+use crate::pose::{FlatPose, Sample};
+use crate::program::Program;
+use crate::skeleton::Skeleton;
+
+pub(crate) struct LazyPose {
+    skeleton: Arc<Skeleton>,
+    program: Option<Arc<Program>>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    inputs: PoseInputs,
+    pose: FlatPose,
+    is_current: bool,
+}
+
+/// What a pose is made of.
+#[derive(Default, PartialEq)]
+pub(crate) struct PoseInputs {
+    pub samples: Vec<Sample>,
+    /// Nodes, each with the fields that come from a transform and not from the clips.
+    pub overrides: Vec<(usize, PoseFields, Transform)>,
+    /// Morph weights that hold whatever plays, by their places in a pose.
+    pub weights: Vec<(usize, f32)>,
+}
+
+impl LazyPose {
+    pub fn new(skeleton: Arc<Skeleton>, program: Option<Arc<Program>>) -> Self {
+        Self { skeleton, program, state: Mutex::default() }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns whether these differ from the last ones.
+    pub fn set_inputs(&self, new: &PoseInputs) -> bool {
+        let State { inputs, is_current, .. } = &mut *self.lock();
+        let differs = inputs != new;
+        if differs {
+            inputs.samples.clone_from(&new.samples);
+            inputs.overrides.clone_from(&new.overrides);
+            inputs.weights.clone_from(&new.weights);
+            *is_current = false;
+        }
+        differs
+    }
+
+    /// Calls `reader` with the pose. It holds a lock, so `reader` must not read the pose of a deferred object.
+    pub fn with<T>(&self, reader: impl FnOnce(&FlatPose) -> T) -> T {
+        thread_local!(static SCRATCH: RefCell<[FlatPose; 2]> = RefCell::default());
+
+        let State { inputs, pose, is_current } = &mut *self.lock();
+        if !*is_current {
+            pose.copy(&self.skeleton.rest);
+            if let Some(program) = &self.program {
+                SCRATCH.with_borrow_mut(|scratch| pose.play(program, &inputs.samples, scratch));
+            }
+            for (node, fields, transform) in &inputs.overrides {
+                pose.transforms[*node] = fields.pick(transform, &pose.transforms[*node]);
+            }
+            inputs.weights.iter().for_each(|(place, weight)| pose.weights[*place] = *weight);
+            *is_current = true;
+        }
+        reader(pose)
+    }
+}
+
+impl PoseSource for LazyPose {
+    fn read(&self, reader: &mut dyn FnMut(&[Transform])) {
+        self.with(|pose| reader(&pose.transforms));
+    }
+}
