@@ -151,3 +151,43 @@ fn a_running_game_poses_only_what_a_camera_a_shadow_or_a_mirror_may_show() {
     game.world.spawn("").at([0.0, -1.0, 0.0]).with(orogen::Water { mirrors_scene: true, ..Default::default() });
     assert!(is_posed_at(&mut game, overhead));
 }
+
+#[test] //TEMP
+#[ignore] //TEMP
+fn timing() {
+    for (seen, rm) in [(false, false), (false, true), (true, false)] {
+        let cpu = || {
+            std::fs::read_dir("/proc/self/task")
+                .unwrap()
+                .map(|t| {
+                    std::fs::read_to_string(t.unwrap().path().join("schedstat"))
+                        .unwrap()
+                        .split(' ')
+                        .next()
+                        .unwrap()
+                        .parse::<f64>()
+                        .unwrap()
+                        / 1e6
+                })
+                .sum::<f64>()
+        };
+        let mut game = Game::new();
+        let m = game.world.assets.load_file::<Model>(&data("props/Knight.glb")).unwrap();
+        for i in 0..1000 {
+            let mut a = Animator::new("Walking_A").starting_at(i as f32 * 0.01);
+            if rm {
+                a.root_motion = serde_json::from_str(r#"{"node":"hips","vertical":true}"#).unwrap();
+            }
+            game.world.spawn("").with(ModelInstance::new(&m)).with(a);
+        }
+        game.run_frames(3).unwrap();
+        let t = cpu();
+        for _ in 0..100 {
+            game.step().unwrap();
+            if seen {
+                game.world.pose_meshes();
+            }
+        }
+        println!("seen {seen} rm {rm}: {} ms", (cpu() - t) / 100.0);
+    }
+} //TEMP

@@ -261,3 +261,25 @@ proptest! {
         prop_assert!((0..20 * 14).all(|index| !surface.is_hole(UVec2::new(index % 20, index / 20))));
     }
 }
+
+#[test] //TEMP
+fn timing() {
+    let cpu = || {
+        std::fs::read_to_string("/proc/thread-self/schedstat")
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
+            / 1e6
+    };
+    for names in [&["grass"][..], &["grass", "rock"], &["grass", "rock", "snow"]] {
+        let mut world = world_of(crate::rough(65, 65, [1.0, 1.0], 20.0));
+        let t = cpu();
+        for i in 0..300 {
+            world.paint(vec2((i % 17) as f32, 1.0), 10.0, names[i % names.len()], 0.05).unwrap();
+        }
+        println!("{names:?} {} ms", (cpu() - t) / 300.0);
+    }
+} //TEMP
