@@ -6,9 +6,15 @@
 //!
 //! A root's pose is not stored: working it out again costs less than fetching it would.
 
+mod deferred;
+mod order;
+
 use glam::{Affine3A, DMat3, DVec3, Mat3A, Quat, Vec3};
+use rustc_hash::FxHashSet;
 
 use crate::PreciseTransform;
+use deferred::Deferred;
+pub use deferred::PoseSource;
 
 const NONE: u32 = u32::MAX;
 
@@ -102,7 +108,7 @@ struct Node {
     previous: u32,
     next: u32,
     children: Siblings,
-    /// Increases from each sibling to the next, unless [`Hierarchy::are_ranks_stale`].
+    /// Rises along a list of siblings, unless their parent is in `unranked`.
     rank: u32,
     /// The stored world pose is out of date. If so, so is every descendant's.
     stale: bool,
@@ -116,11 +122,12 @@ pub(crate) struct Hierarchy {
     locals: Vec<PreciseTransform>,
     /// Reaches as far as the last slot that has had a parent.
     poses: Vec<Pose>,
+    /// Reaches as far as the last slot that has been deferred.
+    deferred: Vec<Option<Deferred>>,
     roots: Siblings,
+    unranked: FxHashSet<u32>,
     moved: Vec<u32>,
     chain: Vec<u32>,
-    /// A slot has been put elsewhere than after its last sibling.
-    are_ranks_stale: bool,
     /// World poses recomputed so far.
     pub updates: u64,
 }
@@ -134,6 +141,7 @@ impl Hierarchy {
 
     /// Starts `slot` at the origin, with no place yet.
     pub fn reset(&mut self, slot: u32) {
+        self.drop_deferral(slot);
         let index = slot as usize;
         let listed = self.nodes.get(index).is_some_and(|node| node.listed);
         let node = Node {
@@ -156,6 +164,7 @@ impl Hierarchy {
     /// Takes out a slot. Its children must be taken out too before the next insertion.
     pub fn remove(&mut self, slot: u32) {
         self.unlink(slot);
+        self.drop_deferral(slot);
         self.nodes[slot as usize].stale = false;
     }
 
@@ -190,20 +199,6 @@ impl Hierarchy {
         None
     }
 
-    /// Sorts items into the order of a parents-first walk, without walking.
-    pub fn sort<T>(&mut self, items: &mut [T], slot_of: impl Fn(&T) -> u32) {
-        if std::mem::take(&mut self.are_ranks_stale) {
-            let all: Vec<_> = self.children(None).flat_map(|root| self.subtree(root)).collect();
-            all.into_iter().zip(0..).for_each(|(slot, rank)| self.nodes[slot as usize].rank = rank);
-        }
-        items.sort_by_cached_key(|item| {
-            let upwards = std::iter::successors(Some(slot_of(item)), |&slot| self.parent(slot));
-            let mut ranks: Vec<_> = upwards.map(|slot| self.nodes[slot as usize].rank).collect();
-            ranks.reverse();
-            ranks
-        });
-    }
-
     /// Whether `slot` is `root` or lies below it.
     pub fn is_within(&self, slot: u32, root: u32) -> bool {
         // The way up from `slot` to `root` is no longer than the subtree is large. Stopping there
@@ -214,6 +209,7 @@ impl Hierarchy {
 
     /// Makes `slot` the last child of `parent`. The caller has ruled out a cycle.
     pub fn reparent(&mut self, slot: u32, parent: Option<u32>) {
+        [slot].into_iter().chain(parent).for_each(|slot| self.resolve(slot));
         self.poses.resize(self.poses.len().max(slot as usize + 1), Pose::IDENTITY);
         self.unlink(slot);
         self.link(slot, parent.unwrap_or(NONE));
@@ -244,13 +240,13 @@ impl Hierarchy {
 
     /// Its neighbours are given theirs too, and then it is [invalidated](Self::invalidate).
     pub fn set_place(&mut self, slot: u32, place: Place) {
-        self.are_ranks_stale = true;
         if place.parent != NONE {
             self.poses.resize(self.poses.len().max(slot as usize + 1), Pose::IDENTITY);
         }
         let node = &mut self.nodes[slot as usize];
         (node.parent, node.previous, node.next) = (place.parent, place.previous, place.next);
         self.set_ends(place, slot);
+        self.unranked.insert(place.parent);
     }
 
     fn set_ends(&mut self, place: Place, slot: u32) {
@@ -269,10 +265,9 @@ impl Hierarchy {
             Some(previous) => self.nodes[previous as usize].next = slot,
             None => self.siblings_under(parent).first = slot,
         }
-        let rank = some(previous).map_or(0, |previous| self.nodes[previous as usize].rank.wrapping_add(1));
-        self.are_ranks_stale |= rank == 0 && previous != NONE;
         let node = &mut self.nodes[slot as usize];
-        (node.parent, node.previous, node.next, node.rank) = (parent, previous, NONE, rank);
+        (node.parent, node.previous, node.next) = (parent, previous, NONE);
+        self.rank_last(slot);
     }
 
     fn unlink(&mut self, slot: u32) {
@@ -287,14 +282,16 @@ impl Hierarchy {
         }
     }
 
+    /// The stored local transform, which is out of date for a deferred slot.
     #[inline]
-    pub fn local(&self, slot: u32) -> &PreciseTransform {
+    fn local(&self, slot: u32) -> &PreciseTransform {
         &self.locals[slot as usize]
     }
 
     #[inline]
     pub fn set_local(&mut self, slot: u32, local: PreciseTransform) {
-        if self.locals[slot as usize] != local {
+        if self.current_local(slot) != local {
+            self.resolve(slot);
             self.locals[slot as usize] = local;
             self.invalidate(slot);
         }
@@ -311,12 +308,19 @@ impl Hierarchy {
     pub fn invalidate(&mut self, root: u32) {
         let mut next = Some(root);
         while let Some(slot) = next {
-            let node = &mut self.nodes[slot as usize];
-            let was_fresh = !std::mem::replace(&mut node.stale, true);
-            if !std::mem::replace(&mut node.listed, true) {
-                self.moved.push(slot);
-            }
+            let was_fresh = !self.is_deferred(slot) && {
+                self.report_move(slot);
+                !std::mem::replace(&mut self.nodes[slot as usize].stale, true)
+            };
             next = self.after(slot, root, was_fresh);
+        }
+    }
+
+    /// Has the next flush report the slot.
+    #[inline]
+    pub fn report_move(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.nodes[slot as usize].listed, true) {
+            self.moved.push(slot);
         }
     }
 
@@ -349,6 +353,9 @@ impl Hierarchy {
     /// The world pose. It has the same bits whether or not it was stored yet.
     #[inline]
     pub fn pose(&self, slot: u32) -> Pose {
+        if let Some(pose) = self.deferred_pose(slot) {
+            return pose;
+        }
         if !self.nodes[slot as usize].stale {
             return self.fresh(slot);
         }
@@ -382,7 +389,7 @@ impl Hierarchy {
     #[inline]
     pub fn refreshed(&mut self, slot: u32) -> Pose {
         self.refresh(slot);
-        self.fresh(slot)
+        self.deferred_pose(slot).unwrap_or_else(|| self.fresh(slot))
     }
 
     #[inline]

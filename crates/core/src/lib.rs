@@ -39,6 +39,7 @@ pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
 pub use files::{AssetSource, FolderSource, MemorySource};
 pub use index::Keyed;
+pub use hierarchy::PoseSource;
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
     PadButton, PadEvent,

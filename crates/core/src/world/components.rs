@@ -50,7 +50,7 @@ impl World {
         let column = self.columns.all.iter().find(|column| column.type_id == component);
         let owners = column.into_iter().flat_map(|column| column.rows.owners.iter().copied());
         let mut found: Vec<_> = owners.filter(|&object| self.exists(object)).collect();
-        self.hierarchy.sort(&mut found, |object| object.slot);
+        found.sort_by(|a, b| self.hierarchy.compare(a.slot, b.slot));
         found
     }
 
@@ -137,6 +137,8 @@ impl World {
     }
 
     pub(super) fn attach<T: Component>(&mut self, object: GameObject, component: T) {
+        // The component may depend on the journal to tell of moves.
+        self.hierarchy.resolve(object.slot);
         // An `on_destroy` may itself attach another.
         let index = self.columns.index::<T>();
         while self.columns.all[index].rows.of(object).is_some() {

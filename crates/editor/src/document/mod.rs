@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use orogen::{Change, Cursor, Game, Prefabs, Result, Setup, World, files};
+use orogen::{Animation, Change, Cursor, Game, Prefabs, Result, Setup, World, files};
 
 pub use fields::Target;
 pub use ground::{Brush, BrushAction};
@@ -55,6 +55,7 @@ impl Document {
     fn of(mut game: Game, path: PathBuf, setup: Setup, has_history: bool) -> Self {
         let mut problems = Problems::default();
         problems.has_failures = crate::report(game.report()).is_none();
+        game.world.pose_meshes();
         let history = has_history.then(|| History::new(&mut game.world));
         let (cursor, names) = (game.world.watch(None), Rc::new(Names::new(&game.world)));
         let (selection, disk) = Default::default();
@@ -158,6 +159,8 @@ impl Document {
     /// Brings all that follows from the components up to date.
     pub(crate) fn settle(&mut self) {
         self.problems.has_failures |= crate::report(self.game.report()).is_none();
+        // Left to the renderer, this would count as a part of the next edit.
+        self.game.world.pose_meshes();
         self.game.world.flush();
         self.selection.retain(|object| self.game.world.exists(object));
         self.revision = next_revision();
