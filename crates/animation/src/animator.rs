@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orogen_core::{Component, Error, Result, suggest};
+use orogen_core::{Component, Error, Reflect, Result, suggest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use crate::logic;
 use crate::machine::{AnimatorParameter, AnimatorState, BorrowedClip, ClipEvent, ClipRef, RootMotion, Transition};
 
 /// Plays the clips of the `model` on the same object.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Animator {
     /// A clip's name or index, or one of `states`. Default: none, which is the rest pose.
@@ -53,7 +53,7 @@ pub(crate) struct Requests {
 }
 
 /// Clips and states that play on a part of the model, over the rest of an animator.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AnimatorLayer {
     /// A clip's name or index, or one of this layer's `states`. Default: none.

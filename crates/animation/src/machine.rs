@@ -1,12 +1,12 @@
 //! The parts of an animator, as a scene file holds them.
 
-use orogen_core::Handle;
+use orogen_core::{Handle, Reflect};
 use orogen_scene::Model;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A clip, or where a state may stand, a state.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(untagged, expecting = "invalid clip: expected its name or its index")]
 pub enum ClipRef {
     /// A state's name, else one from the animator's `clips`, else that of a clip of the model.
@@ -34,7 +34,7 @@ impl From<usize> for ClipRef {
 }
 
 /// A clip of another file, which moves the nodes that have the same names as its own.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct BorrowedClip {
     /// A glTF or FBX file.
     pub file: Handle<Model>,
@@ -44,7 +44,7 @@ pub struct BorrowedClip {
 }
 
 /// A moment in a clip that code is told of.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ClipEvent {
     /// The clip's name or index.
     pub clip: ClipRef,
@@ -56,7 +56,7 @@ pub struct ClipEvent {
 }
 
 /// A value that transitions and blends go by.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case", expecting = "invalid parameter: expected a number, a boolean or \"trigger\"")]
 pub enum AnimatorParameter {
     /// Off until code sets it, and then on until a transition uses it.
@@ -92,7 +92,7 @@ impl From<bool> for AnimatorParameter {
 }
 
 /// One clip, or a blend of several. With neither, it shows the layers below or the rest pose.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AnimatorState {
     /// The name or index of its one clip. Default: none.
@@ -124,7 +124,7 @@ impl Default for AnimatorState {
 }
 
 /// A clip's place in a blend.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct BlendPoint {
     /// The clip's name or index.
     pub clip: ClipRef,
@@ -133,7 +133,7 @@ pub struct BlendPoint {
 }
 
 /// A way from one state to another. Of those that are open, the first in the list is taken.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Transition {
     /// A state or a clip. Default: any but `to`.
     #[serde(default)]
@@ -170,7 +170,7 @@ impl Transition {
 }
 
 /// Takes a node's travel out of the clips, and gives it to the animator's object.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct RootMotion {
     /// The topmost node that the clips move, such as the hips.
     pub node: String,

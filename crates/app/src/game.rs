@@ -164,7 +164,7 @@ impl Game {
     }
 
     fn take_problems(&mut self) -> Result {
-        self.world.take_warnings().into_iter().for_each(|warning| tell_warning(warning));
+        self.world.take_warnings().into_iter().for_each(tell_warning);
         self.world.take_failures()
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Games name the `orogen` crate, which re-exports this one.
 
+mod file_watcher;
 mod framing;
 mod game;
 mod gif;

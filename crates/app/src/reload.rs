@@ -1,12 +1,14 @@
 //! Noticing that a file in use has changed, and loading it again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use orogen_core::{Error, Result, World};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Models, SceneId, Scenes};
+
+use crate::file_watcher::FileWatcher;
 
 /// When a file was last written, and its length; `None` if it is not there.
 type Stamp = Option<(SystemTime, u64)>;
@@ -19,10 +21,14 @@ fn stamp(file: &Path) -> Stamp {
 /// Reloads textures, shaders, materials, models, heightmaps, prefabs and scenes as their files change. A
 /// window does this by itself.
 ///
-/// It asks the file system rather than subscribing to it, which works the same for editors that
-/// replace a file, on network drives and in containers.
+/// The system says which files have changed. Network drives and containers' shared folders send no such events, so each
+/// poll also looks at the next 64 files in turn.
 #[derive(Default)]
 pub struct LiveReload {
+    /// Made at the first poll.
+    watcher: Option<FileWatcher>,
+    /// The place among the files at which the next turn starts.
+    turn: usize,
     /// What was loaded, and what the last poll saw.
     files: BTreeMap<PathBuf, [Stamp; 2]>,
     /// Files that failed for want of another. They are tried again until it turns up.
@@ -30,6 +36,8 @@ pub struct LiveReload {
 }
 
 impl LiveReload {
+    const FILES_PER_TURN: usize = 64;
+
     /// Reloads each file that has changed and then stayed the same from one call to the next, so
     /// never one that is half written. Returns how each went; after an error, the last good version
     /// stays in use.
@@ -42,13 +50,29 @@ impl LiveReload {
         self.poll_with(world, &[])
     }
 
+    /// The files to look at now: those that are new, may have changed, are still changing or wait for another.
+    fn due(&mut self, in_use: BTreeSet<PathBuf>) -> Vec<PathBuf> {
+        self.watcher = self.watcher.take().or_else(|| FileWatcher::new().ok());
+        let changed = self.watcher.as_mut().map(FileWatcher::take_changed).unwrap_or_default();
+        let turn = self.turn..self.turn + Self::FILES_PER_TURN;
+        self.turn = if turn.end < in_use.len() { turn.end } else { 0 };
+        let is_due = |(place, file): &(usize, PathBuf)| {
+            let Some([loaded, seen]) = self.files.get(file) else {
+                self.watcher.iter_mut().for_each(|watcher| watcher.watch(file));
+                return true;
+            };
+            loaded != seen || turn.contains(place) || changed.contains(file) || self.waiting.contains_key(file)
+        };
+        in_use.into_iter().enumerate().filter(is_due).map(|(_, file)| file).collect()
+    }
+
     fn poll_with(&mut self, world: &mut World, scenes: &[(SceneId, PathBuf)]) -> Vec<(PathBuf, Result)> {
-        let mut in_use = world.assets.files();
+        let mut in_use = BTreeSet::from_iter(world.assets.files());
         in_use.extend(scenes.iter().map(|(_, file)| file.clone()));
         self.files.retain(|file, _| in_use.contains(file));
 
         let mut reloaded = Vec::new();
-        for file in in_use {
+        for file in self.due(in_use) {
             let now = stamp(&file);
             let [loaded, seen] = self.files.entry(file.clone()).or_insert([now; 2]);
             let has_changed = std::mem::replace(seen, now) == now && std::mem::replace(loaded, now) != now;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use orogen_core::{Component, suggest};
+use orogen_core::{Component, Reflect, suggest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::source::check_factor;
 
 /// A group of sounds, as the game's maker has set it up.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AudioBus {
     /// Multiplies all that goes through it, from 0 to 16. Default: 1.
@@ -29,7 +29,7 @@ impl Default for AudioBus {
 }
 
 /// Adds buses, or sets up built-in ones. They stay when its object has gone, so only a game's first scene needs it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AudioMixer {
     /// By name. Default: none.

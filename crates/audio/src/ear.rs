@@ -1,7 +1,7 @@
 //! Where the world is heard from, and how loud a place is in each ear.
 
 use glam::{DVec3, Quat, Vec3};
-use orogen_core::{Component, ObjectRef, World};
+use orogen_core::{Component, ObjectRef, Reflect, World};
 use orogen_scene::Camera;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::source::AudioSource;
 
 /// Makes its object the place that sounds are heard from, instead of the camera. Of several that are
 /// active, the one with the highest `order` is used.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AudioListener {
     /// Takes left and right from the camera, and only distance from its object: for a character that is

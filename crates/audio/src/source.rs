@@ -1,6 +1,6 @@
 //! The components that make sound.
 
-use orogen_core::{Component, Handle};
+use orogen_core::{Component, Handle, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::clip::AudioClip;
 
 /// Plays a clip from its object, for as long as that is active. It also describes a one-shot, for
 /// [`Audio::play_sound`](crate::prelude::Audio::play_sound). A change to a field is heard at once.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AudioSource {
     /// What it plays. Default: nothing.
@@ -41,7 +41,7 @@ pub struct AudioSource {
 }
 
 /// How a sound fades with the distance *d*.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum RollOff {
     /// As in the open air, *near / d*, times *1 − t⁴*, where *t* goes from 0 at `near` to 1 at `range`.
@@ -123,7 +123,7 @@ impl Component for AudioSource {
 
 /// Makes a clip the music while its object is active, fading over from any other. If the next scene has
 /// the same clip it plays on unbroken, and if that has no music it fades out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Music {
     /// What it plays. Default: nothing, which silences other music.

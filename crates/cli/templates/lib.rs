@@ -12,7 +12,7 @@ pub fn setup(world: &mut World) -> Result {
 }
 
 /// Walks where the camera faces, and jumps.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Hero {
     /// Metres a second.
@@ -46,7 +46,7 @@ impl Behaviour for Hero {
 
 /// Opens and closes the menu below its object with Esc, P or a gamepad's Start. The menu itself stops time and frees
 /// the cursor.
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Pause {}
 
 impl Behaviour for Pause {

@@ -169,7 +169,12 @@ pub(crate) struct Columns {
 impl Columns {
     #[inline]
     pub fn get<T: Component>(&self) -> Option<&Column> {
-        self.by_type.get(&TypeId::of::<T>()).map(|&index| &self.all[index])
+        self.of_type(TypeId::of::<T>())
+    }
+
+    #[inline]
+    pub fn of_type(&self, type_id: TypeId) -> Option<&Column> {
+        self.by_type.get(&type_id).map(|&index| &self.all[index])
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use crate::behaviour::Runner;
 /// Data attached to an object; at most one of each type. Every [`Behaviour`](crate::Behaviour) is
 /// a component already.
 ///
-/// To use one in scene files, derive `Serialize`, `Deserialize` and `JsonSchema`, and call
+/// To use one in scene files, derive `Serialize`, `Deserialize`, `JsonSchema` and [`Reflect`](crate::Reflect), and call
 /// [`World::register`](crate::World::register).
 ///
 /// ```
@@ -37,10 +37,16 @@ pub trait Component: Clone + Send + Sync + 'static {
         Ok(())
     }
 
+    /// [`check`](Self::check), for one that passed it before a script changed the value at `path`, which has no parts and
+    /// is within its schema. Override it where the whole check is slow.
+    fn check_field(&self, _path: &[crate::reflect::Key]) -> Result<(), String> {
+        self.check()
+    }
+
     /// Runs as soon as one has been added to an object, but not for a clone of the object.
     fn on_add(_me: &mut Object) {}
 
-    /// A script that sets one field makes the component anew from its saved fields. This is where the
-    /// new one takes any `#[serde(skip)]` state over from the old.
+    /// A script that sets a list or a table, and the inspector, make the component anew from its saved fields. This is
+    /// where the new one takes any `#[serde(skip)]` state over from the old.
     fn keep_unsaved(&mut self, _old: &mut Self) {}
 }

@@ -73,8 +73,16 @@ impl Error {
 
     /// Prints each problem, and gives the status of a program that got bad input.
     pub fn exit(&self) -> std::process::ExitCode {
-        self.0.iter().for_each(|problem| crate::tell_error(problem));
+        self.0.iter().for_each(crate::tell_error);
         std::process::ExitCode::FAILURE
+    }
+
+    /// The same error, as seen from the value that has the faulty one under `key`.
+    pub(crate) fn within(mut self, key: crate::reflect::Key) -> Self {
+        for Problem { place, .. } in &mut self.0 {
+            *place = format!("{key}{}{place}", if place.is_empty() || place.starts_with('[') { "" } else { "." });
+        }
+        self
     }
 
     /// Everything that is wrong; never empty.
@@ -104,6 +112,18 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl serde::ser::Error for Error {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self::new(message.to_string())
+    }
+}
+
+impl serde::de::Error for Error {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self::new(message.to_string())
+    }
+}
 
 /// The end of a message about an unknown name: the nearest known one, or else a short list of
 /// them all. It starts with `; `, and is empty if there is nothing useful to say.

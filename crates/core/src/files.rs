@@ -9,7 +9,7 @@ mod source;
 mod trace;
 mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 pub use folder::FolderSource;
 pub use memory::MemorySource;

@@ -1,5 +1,9 @@
 //! The 32 named layers.
 
+use std::collections::BTreeSet;
+
+use crate::links::Reference;
+use crate::reflect::Value;
 use crate::{Error, Result, suggest};
 
 /// One of a world's 32 layers, from [`Layers::define`]. Saved as its name.
@@ -52,7 +56,12 @@ impl LayerMask {
         self.0
     }
 
-    pub(crate) fn layers(self) -> impl Iterator<Item = Layer> {
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    /// The layers in it.
+    pub fn layers(self) -> impl Iterator<Item = Layer> {
         (0..32).map(Layer).filter(move |&layer| self.contains(layer))
     }
 }
@@ -136,5 +145,28 @@ impl Layers {
     /// The defined layers and their names.
     pub fn iter(&self) -> impl Iterator<Item = (Layer, &str)> {
         LayerMask::ALL.layers().filter_map(|layer| Some((layer, self.name(layer)?)))
+    }
+
+    /// For a reference to a layer, its name, and for one to several, the sorted list of theirs.
+    pub fn names(&self, reference: &Reference) -> Option<Value> {
+        let name = |layer| self.name(layer).map(str::to_owned);
+        match *reference {
+            Reference::Layer(layer) => Some(name(layer).map_or(Value::Nil, Value::from)),
+            Reference::Layers(mask) => {
+                let names: BTreeSet<_> = mask.layers().filter_map(name).collect();
+                Some(Value::List(names.into_iter().map(Value::from).collect()))
+            }
+            Reference::Asset(_) | Reference::Object(_) => None,
+        }
+    }
+
+    /// For a reference to some of the layers `from` another world, one to the layers that have their names here.
+    pub fn translate(&self, reference: &Reference, from: &Self) -> Option<Reference> {
+        let here = |layer| self.find(from.name(layer)?);
+        match *reference {
+            Reference::Layer(layer) => Some(Reference::Layer(here(layer).unwrap_or_default())),
+            Reference::Layers(mask) => Some(Reference::Layers(mask.layers().filter_map(here).collect())),
+            Reference::Asset(_) | Reference::Object(_) => None,
+        }
     }
 }

@@ -22,6 +22,7 @@ mod log;
 mod objects;
 pub mod profile;
 pub mod progress;
+pub mod reflect;
 mod registry;
 mod saves;
 mod time;
@@ -38,8 +39,8 @@ pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
 pub use files::{AssetSource, FolderSource, MemorySource};
-pub use index::Keyed;
 pub use hierarchy::PoseSource;
+pub use index::Keyed;
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
     PadButton, PadEvent,
@@ -47,6 +48,8 @@ pub use input::{
 pub use journal::{Change, Changed, Cursor};
 pub use layer::{Layer, LayerMask, Layers};
 pub use objects::GameObject;
+pub use orogen_derive::CoreReflect as Reflect;
+pub use reflect::Reflect;
 pub use registry::{ComponentType, Registry, Section};
 pub use saves::{Saves, SlotTexts};
 pub use time::Time;

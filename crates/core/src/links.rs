@@ -3,23 +3,29 @@
 //! A [`Handle`], [`GameObject`], [`Layer`] or [`LayerMask`] is a name in a file, and what the name
 //! means depends on the file. Serde passes no context, so whoever reads or writes one sets a
 //! [`Links`] for the thread. That is what lets a component with such fields simply derive
-//! `Serialize` and `Deserialize`.
+//! `Serialize` and `Deserialize`. In a [`Value`] they need no name: each is a [`Reference`].
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::fmt;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::{AnyHandle, Asset, AssetType, Error, GameObject, Handle, Layer, LayerMask, Result};
+use crate::reflect::Value;
+use crate::{AnyHandle, Asset, AssetType, Assets, Error, GameObject, Handle, Layer, LayerMask, Origin, Result};
 
 /// Turns names into the things that they mean. A writer implements the `name_*` half.
 pub trait Links {
     /// The asset that `name` means, read with these options if it is a file.
     fn asset(&self, _asset_type: AssetType, _name: &str, _options: &str) -> Result<AnyHandle> {
         Err(out_of_place())
+    }
+
+    /// The store that its assets come from.
+    fn store(&self) -> Option<&Assets> {
+        None
     }
 
     /// The object that `id` means.
@@ -45,6 +51,13 @@ pub trait Links {
     /// What to write for a layer; `None` if it is not defined.
     fn name_layer(&self, _layer: Layer) -> Result<Option<String>> {
         Err(out_of_place())
+    }
+}
+
+/// Knows no names, and lets [`reread`] find files.
+impl Links for Assets {
+    fn store(&self) -> Option<&Assets> {
+        Some(self)
     }
 }
 
@@ -97,6 +110,12 @@ pub fn asset_with<T: Asset>(name: &str, options: &str) -> Result<Handle<T>> {
     asset.downcast().ok_or_else(|| Error::new(format!("`{name}` is not a {}", T::KIND)))
 }
 
+/// The file that an asset came from, read with other options.
+pub fn reread<T: Asset>(asset: &Handle<T>, options: &str) -> Result<Handle<T>> {
+    let Origin::File(file) = asset.origin() else { return Ok(asset.clone()) };
+    current(|links| links.store().ok_or_else(out_of_place)?.load_file_with(file, options))
+}
+
 /// The schema keyword that marks a field as a reference. Its value says to what.
 pub const KEYWORD: &str = "x-refers-to";
 
@@ -127,135 +146,187 @@ reference_schema!({} GameObject, "object", {"type": ["string", "null"]});
 reference_schema!({} Layer, "layer", {"type": "string"});
 reference_schema!({} LayerMask, "layers", {"anyOf": [{"const": "all"}, {"type": "array", "items": {"type": "string"}}]});
 
+/// What a field points at.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reference {
+    /// A [`Handle`].
+    Asset(AnyHandle),
+    /// A [`GameObject`].
+    Object(GameObject),
+    /// A [`Layer`].
+    Layer(Layer),
+    /// A [`LayerMask`] other than [`LayerMask::ALL`].
+    Layers(LayerMask),
+}
+
+impl Reference {
+    /// The newtype struct that one is serialized as. A file's serializer ignores it, and gets a name.
+    pub(crate) const MARK: &str = "orogen::Reference";
+
+    /// How one passes through serde, to or from a [`Value`]. The first byte is not UTF-8, so no string accepts them.
+    pub(crate) fn to_bytes(&self) -> [u8; 9] {
+        let (tag, bits) = match self {
+            Self::Asset(asset) => (0xf8, asset.to_bits()),
+            Self::Object(object) => (0xf9, object.to_bits()),
+            Self::Layer(layer) => (0xfa, LayerMask::from(*layer).bits().into()),
+            Self::Layers(mask) => (0xfb, mask.bits().into()),
+        };
+        let mut bytes = [tag; 9];
+        bytes[1..].copy_from_slice(&bits.to_le_bytes());
+        bytes
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let read = |(tag, bits): (&u8, &[u8])| {
+            let bits = u64::from_le_bytes(bits.try_into().ok()?);
+            match tag {
+                0xf8 => AnyHandle::from_bits(bits).map(Self::Asset),
+                0xf9 => Some(Self::Object(GameObject::from_bits(bits))),
+                0xfa => LayerMask::from_bits(bits as u32).layers().next().map(Self::Layer),
+                0xfb => Some(Self::Layers(LayerMask::from_bits(bits as u32))),
+                _ => None,
+            }
+        };
+        bytes.split_first().and_then(read).ok_or_else(out_of_place)
+    }
+
+    /// What the current links call it.
+    fn name(&self) -> Result<Value> {
+        current(|links| {
+            Ok(match self {
+                Self::Asset(asset) => (links.name_asset(asset.clone())? + asset.name_suffix()).into(),
+                Self::Object(object) => links.name_object(*object)?.map_or(Value::Nil, Value::from),
+                Self::Layer(layer) => {
+                    links.name_layer(*layer)?.ok_or_else(|| Error::new("its layer is no longer defined"))?.into()
+                }
+                Self::Layers(mask) => {
+                    let names = mask.layers().filter_map(|layer| links.name_layer(layer).transpose());
+                    let mut names: Vec<String> = names.collect::<Result<_>>()?;
+                    // The order of the bits depends on what was loaded before; that of the names does not.
+                    names.sort();
+                    Value::List(names.into_iter().map(Value::from).collect())
+                }
+            })
+        })
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Asset(asset) => write!(f, "a {}", asset.asset_type().kind),
+            Self::Object(_) => f.write_str("an object"),
+            Self::Layer(_) => f.write_str("a layer"),
+            Self::Layers(_) => f.write_str("layers"),
+        }
+    }
+}
+
+impl Serialize for Reference {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Marked<'a>(&'a Reference);
+        impl Serialize for Marked<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                if serializer.is_human_readable() {
+                    self.0.name().map_err(ser::Error::custom)?.serialize(serializer)
+                } else {
+                    serializer.serialize_bytes(&self.0.to_bytes())
+                }
+            }
+        }
+        serializer.serialize_newtype_struct(Self::MARK, &Marked(self))
+    }
+}
+
+/// Reads a field that points at something. `resolve` gives `None` for a value of the wrong kind.
+fn read<'de, D: Deserializer<'de>, T>(
+    deserializer: D,
+    kind: &str,
+    resolve: impl FnOnce(&Value) -> Option<Result<T>>,
+) -> Result<T, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    let outcome = resolve(&value).unwrap_or_else(|| {
+        let article = if kind == "object" { "an" } else { "a" };
+        Err(Error::new(match value {
+            Value::Reference(other) => format!("expected {article} {kind}, found {other}"),
+            _ => format!("invalid type: expected the name of {article} {kind}"),
+        }))
+    });
+    outcome.map_err(de::Error::custom)
+}
+
 impl<T: Asset> Serialize for Handle<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        current(|links| links.name_asset(self.clone().into())).map_err(ser::Error::custom)?.serialize(serializer)
+        Reference::Asset(self.clone().into()).serialize(serializer)
     }
 }
 
 impl<'de, T: Asset> Deserialize<'de> for Handle<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        asset_with(&String::deserialize(deserializer)?, "").map_err(de::Error::custom)
+        read(deserializer, T::KIND, |value| match value {
+            Value::Text(name) => {
+                let suffix = T::NAME_SUFFIXES.iter().find(|suffix| name.to_ascii_lowercase().ends_with(*suffix));
+                let suffix = suffix.copied().unwrap_or_default();
+                Some(asset_with(&name[..name.len() - suffix.len()], suffix))
+            }
+            Value::Reference(Reference::Asset(asset)) => asset.downcast().map(Ok),
+            _ => None,
+        })
     }
 }
 
 impl Serialize for GameObject {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if *self == Self::NONE {
-            return serializer.serialize_none();
-        }
-        current(|links| links.name_object(*self)).map_err(ser::Error::custom)?.serialize(serializer)
+        Value::from(Reference::Object(*self)).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for GameObject {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Option::<String>::deserialize(deserializer)? {
-            Some(id) => current(|links| links.object(&id)).map_err(de::Error::custom),
-            None => Ok(Self::NONE),
-        }
+        // As an `Option`, so that a field that is left out is no object.
+        let Some(value) = Option::<Value>::deserialize(deserializer)? else { return Ok(Self::NONE) };
+        let object = read(&value, "object", |value| match value {
+            Value::Text(id) => Some(current(|links| links.object(id))),
+            Value::Reference(Reference::Object(object)) => Some(Ok(*object)),
+            _ => None,
+        });
+        object.map_err(de::Error::custom)
     }
 }
 
 impl Serialize for Layer {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let name = current(|links| links.name_layer(*self)).map_err(ser::Error::custom)?;
-        name.ok_or_else(|| ser::Error::custom("its layer is no longer defined"))?.serialize(serializer)
+        Reference::Layer(*self).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Layer {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        current(|links| links.layer(&name)).map_err(de::Error::custom)
+        read(deserializer, "layer", |value| match value {
+            Value::Text(name) => Some(current(|links| links.layer(name))),
+            Value::Reference(Reference::Layer(layer)) => Some(Ok(*layer)),
+            _ => None,
+        })
     }
 }
 
 impl Serialize for LayerMask {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if *self == Self::ALL {
-            return serializer.serialize_str("all");
+            serializer.serialize_str("all")
+        } else {
+            Reference::Layers(*self).serialize(serializer)
         }
-        let names = self.layers().filter_map(|layer| current(|links| links.name_layer(layer)).transpose());
-        let mut names: Vec<String> = names.collect::<Result<_>>().map_err(ser::Error::custom)?;
-        // The order of the bits depends on what was loaded before; that of the names does not.
-        names.sort();
-        names.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for LayerMask {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match serde_json::Value::deserialize(deserializer)? {
-            all if all == "all" => Ok(Self::ALL),
-            list => Ok(Vec::<Layer>::deserialize(list).map_err(de::Error::custom)?.into_iter().collect()),
-        }
-    }
-}
-
-/// Links that number what they are shown, for passing components through serde within one world.
-#[derive(Default)]
-pub(crate) struct InMemory {
-    assets: RefCell<indexmap::IndexMap<crate::AssetId, AnyHandle>>,
-    objects: RefCell<indexmap::IndexSet<GameObject>>,
-    redirects: FxHashMap<GameObject, GameObject>,
-    /// What each layer is here, if they come from another world.
-    foreign_layers: Option<FxHashMap<Layer, Layer>>,
-    redirected: Cell<bool>,
-}
-
-impl InMemory {
-    /// Links that read back each key of `redirects` as its value.
-    pub fn redirecting(redirects: FxHashMap<GameObject, GameObject>) -> Self {
-        Self { redirects, ..Self::default() }
-    }
-
-    /// The same, with other objects read back as none, and each key of `layers` as its value.
-    pub fn foreign(self, layers: FxHashMap<Layer, Layer>) -> Self {
-        Self { foreign_layers: Some(layers), ..self }
-    }
-
-    /// Whether it has been shown such an object.
-    pub fn named_any(&self, is_it: impl Fn(&GameObject) -> bool) -> bool {
-        self.objects.borrow().iter().any(is_it)
-    }
-
-    /// Whether anything was redirected since the last call.
-    pub fn take_redirected(&self) -> bool {
-        self.redirected.take()
-    }
-}
-
-fn numbered<T>(name: &str, get: impl FnOnce(usize) -> Option<T>) -> Result<T> {
-    name.parse().ok().and_then(get).ok_or_else(out_of_place)
-}
-
-impl Links for InMemory {
-    fn asset(&self, _: AssetType, name: &str, _: &str) -> Result<AnyHandle> {
-        numbered(name, |index| Some(self.assets.borrow().get_index(index)?.1.clone()))
-    }
-
-    fn object(&self, id: &str) -> Result<GameObject> {
-        numbered(id, |index| self.objects.borrow().get_index(index).copied())
-    }
-
-    fn layer(&self, name: &str) -> Result<Layer> {
-        numbered(name, |index| LayerMask::ALL.layers().nth(index))
-    }
-
-    fn name_asset(&self, asset: AnyHandle) -> Result<String> {
-        Ok(self.assets.borrow_mut().insert_full(asset.id(), asset).0.to_string())
-    }
-
-    fn name_object(&self, object: GameObject) -> Result<Option<String>> {
-        let target = self.redirects.get(&object).or(self.foreign_layers.as_ref().map(|_| &GameObject::NONE));
-        let target = target.inspect(|_| self.redirected.set(true)).unwrap_or(&object);
-        Ok(Some(self.objects.borrow_mut().insert_full(*target).0.to_string()))
-    }
-
-    fn name_layer(&self, layer: Layer) -> Result<Option<String>> {
-        let here = self.foreign_layers.as_ref().map_or(Some(layer), |layers| layers.get(&layer).copied());
-        self.redirected.set(self.redirected.get() || here != Some(layer));
-        Ok(here.map(|layer| layer.index().to_string()))
+        read(deserializer, "list of layers", |value| match value {
+            Value::Text(all) if all == "all" => Some(Ok(Self::ALL)),
+            Value::List(layers) => Some(layers.iter().map(Layer::deserialize).collect()),
+            Value::Reference(Reference::Layers(mask)) => Some(Ok(*mask)),
+            _ => None,
+        })
     }
 }

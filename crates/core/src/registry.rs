@@ -3,12 +3,13 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::json::{Node, Shape};
+use crate::reflect::{self, Field, Key, Plain, Reflect, Value};
 use crate::{AnyHandle, Asset, Component, Error, GameObject, Handle, Object, ObjectRef, Origin, Result, World};
 
 /// A registered component type: how to read, write and describe it without knowing the type.
@@ -16,15 +17,25 @@ use crate::{AnyHandle, Asset, Component, Error, GameObject, Handle, Object, Obje
 pub struct ComponentType {
     name: Arc<str>,
     type_id: TypeId,
-    shape: Arc<Shape>,
+    shape: &'static Shape,
     schema: fn(&mut SchemaGenerator) -> Schema,
+    is_saved: bool,
     read: fn(&Shape, &Node, &mut Object),
-    assign: fn(&Shape, &Node, &mut Object),
     validate: fn(&Shape, &Node),
-    write: fn(&Shape, &World, GameObject) -> Result<Option<Value>>,
-    to_text: fn(&World, GameObject) -> Option<serde_json::Result<String>>,
-    attach_text: fn(&mut Object, &str) -> serde_json::Result<()>,
+    write: fn(&Shape, &World, GameObject) -> Result<Option<serde_json::Value>>,
+    check: fn(&World, GameObject) -> Result,
+    fields: fn(&World, GameObject) -> Option<&dyn Field>,
+    set_field: fn(&Shape, &mut World, GameObject, &[Key], &Plain) -> bool,
+    put: fn(&Shape, &mut Object, &Value, Put) -> Result,
     remove: fn(&mut Object),
+}
+
+/// How a [`Value`] becomes an object's component.
+#[derive(Clone, Copy, PartialEq)]
+enum Put {
+    Attach,
+    AttachUnchecked,
+    Assign,
 }
 
 impl ComponentType {
@@ -40,22 +51,22 @@ impl ComponentType {
 
     /// What its JSON may look like.
     pub fn shape(&self) -> &Shape {
-        &self.shape
+        self.shape
     }
 
     /// Reports what [`read`](Self::read) would, but attaches nothing.
     pub fn validate(&self, node: &Node) {
-        (self.validate)(&self.shape, node);
+        (self.validate)(self.shape, node);
     }
 
     /// Whether the object has one.
     pub fn is_on(&self, object: ObjectRef) -> bool {
-        object
-            .world
-            .columns
-            .all
-            .iter()
-            .any(|column| column.type_id == self.type_id && column.rows.of(object.id()).is_some())
+        object.world.columns.of_type(self.type_id).is_some_and(|column| column.rows.of(object.id()).is_some())
+    }
+
+    /// See [`Component::SAVED`].
+    pub fn is_saved(&self) -> bool {
+        self.is_saved
     }
 
     /// The Rust type.
@@ -65,18 +76,46 @@ impl ComponentType {
 
     /// Attaches the component that `node` describes, or reports why not to the node's document.
     pub fn read(&self, node: &Node, object: &mut Object) {
-        (self.read)(&self.shape, node, object);
+        (self.read)(self.shape, node, object);
     }
 
-    /// Like [`read`](Self::read), for a component that the object has. It is changed in place, so a
+    /// The object's component, to read by field.
+    #[inline]
+    pub fn fields<'a>(&self, world: &'a World, object: GameObject) -> Option<&'a dyn Field> {
+        (self.fields)(world, object)
+    }
+
+    /// A copy of the object's component with every field, unchecked.
+    pub fn value(&self, world: &World, object: GameObject) -> Result<Option<Value>> {
+        self.fields(world, object).map(Field::to_value).transpose().map_err(|error| self.error(error))
+    }
+
+    /// Attaches a component with these fields and the defaults of the rest, checked as a file's are.
+    pub fn attach(&self, object: &mut Object, value: &Value) -> Result {
+        (self.put)(self.shape, object, value, Put::Attach)
+    }
+
+    /// Attaches the component that [`value`](Self::value) gave this copy of.
+    pub fn attach_copy(&self, object: &mut Object, value: &Value) -> Result {
+        (self.put)(self.shape, object, value, Put::AttachUnchecked).map_err(|error| self.error(error))
+    }
+
+    /// Like [`attach`](Self::attach), for a component that the object has. It is changed in place, so a
     /// behaviour does not start again.
-    pub fn assign(&self, node: &Node, object: &mut Object) {
-        (self.assign)(&self.shape, node, object);
+    pub fn assign(&self, object: &mut Object, value: &Value) -> Result {
+        (self.put)(self.shape, object, value, Put::Assign)
+    }
+
+    /// Fails if the object's component could not be saved as it is.
+    pub fn check(&self, object: ObjectRef) -> Result {
+        (self.check)(object.world, object.id())?;
+        let value = self.value(object.world, object.id())?;
+        value.and_then(|value| self.shape.problems(&value).into_iter().next()).map_or(Ok(()), |it| Err(it.into()))
     }
 
     /// The object's component of this type as a file holds it, without fields at their default.
-    pub fn write(&self, object: ObjectRef) -> Result<Option<Value>> {
-        (self.write)(&self.shape, object.world, object.id())
+    pub fn write(&self, object: ObjectRef) -> Result<Option<serde_json::Value>> {
+        (self.write)(self.shape, object.world, object.id())
     }
 
     /// Takes the object's component of this type off.
@@ -89,42 +128,31 @@ impl ComponentType {
         self.shape.field_may_be_null(name)
     }
 
-    pub(crate) fn names_objects(&self) -> bool {
-        self.refers_to(&["object"])
-    }
-
     /// Whether it has a field that points at one of these kinds of thing.
     pub(crate) fn refers_to(&self, kinds: &[&str]) -> bool {
         self.shape.refers_to(kinds)
     }
 
-    /// The object's component as JSON with every field, unchecked, under the current [`links`](crate::links).
-    pub fn to_text(&self, world: &World, object: GameObject) -> Result<Option<String>> {
-        (self.to_text)(world, object).transpose().map_err(|error| self.error(error))
-    }
-
-    /// Attaches the component that [`to_text`](Self::to_text) gave this text for.
-    pub fn attach_text(&self, object: &mut Object, text: &str) -> Result {
-        (self.attach_text)(object, text).map_err(|error| self.error(error))
-    }
-
-    fn error(&self, error: serde_json::Error) -> Error {
+    fn error(&self, error: Error) -> Error {
         Error::new(format!("component `{}`: {error}", self.name))
     }
 }
+
+type Look<'a> = &'a mut dyn FnMut(&dyn Field);
 
 /// A registered asset type that scene files define by name, in a section such as `materials`.
 #[derive(Clone)]
 pub struct Section {
     name: Arc<str>,
     type_id: TypeId,
-    shape: Arc<Shape>,
+    shape: &'static Shape,
     schema: fn(&mut SchemaGenerator) -> Schema,
     declare: fn(Origin) -> AnyHandle,
     read: fn(&Shape, Option<&Node>, &AnyHandle),
-    assign: fn(&Shape, &Node, &AnyHandle),
-    to_text: fn(&AnyHandle) -> serde_json::Result<String>,
-    write: fn(&Shape, &AnyHandle) -> Result<Value>,
+    write: fn(&Shape, &AnyHandle) -> Result<serde_json::Value>,
+    look: fn(&AnyHandle, Look),
+    set_field: fn(&Shape, &AnyHandle, &[Key], &Plain) -> bool,
+    assign: fn(&Shape, &AnyHandle, &Value) -> Result,
 }
 
 impl Section {
@@ -145,7 +173,7 @@ impl Section {
 
     /// What one entry's JSON may look like.
     pub fn shape(&self) -> &Shape {
-        &self.shape
+        self.shape
     }
 
     /// Makes a default asset under this name, so that entries can refer to each other in any order.
@@ -158,29 +186,38 @@ impl Section {
         (self.declare)(Origin::Code)
     }
 
-    /// Like [`read`](Self::read), but an asset whose `node` is faulty stays as it was.
-    pub fn assign(&self, node: &Node, asset: &AnyHandle) {
-        (self.assign)(&self.shape, node, asset);
+    /// Shows `look` the asset, to read by field. It must not use the asset in another way meanwhile.
+    #[inline]
+    pub fn look<R>(&self, asset: &AnyHandle, look: impl FnOnce(&dyn Field) -> R) -> R {
+        let (mut look, mut result) = (Some(look), None);
+        (self.look)(asset, &mut |fields| result = look.take().map(|look| look(fields)));
+        result.expect("a section is given assets of its own type")
     }
 
-    /// The asset as JSON with every field, unchecked, under the current [`links`](crate::links).
-    pub fn to_text(&self, asset: &AnyHandle) -> Result<String> {
-        (self.to_text)(asset).map_err(|error| Error::new(error.to_string()))
+    /// [`reflect::set`] for one of its assets.
+    #[inline]
+    pub fn set_field(&self, asset: &AnyHandle, path: &[Key], new: &Plain) -> bool {
+        (self.set_field)(self.shape, asset, path, new)
+    }
+
+    /// Gives an asset these fields and the defaults of the rest, checked as a file's are. After an error it is as it was.
+    pub fn assign(&self, asset: &AnyHandle, value: &Value) -> Result {
+        (self.assign)(self.shape, asset, value)
     }
 
     /// Fills a declared asset from `node`, or reports why not to the node's document.
     pub fn read(&self, node: &Node, asset: &AnyHandle) {
-        (self.read)(&self.shape, Some(node), asset);
+        (self.read)(self.shape, Some(node), asset);
     }
 
     /// Puts a declared asset back to its default, which lets go of all that it refers to.
     pub fn reset(&self, asset: &AnyHandle) {
-        (self.read)(&self.shape, None, asset);
+        (self.read)(self.shape, None, asset);
     }
 
     /// The asset as a file holds it, without fields at their default.
-    pub fn write(&self, asset: &AnyHandle) -> Result<Value> {
-        (self.write)(&self.shape, asset)
+    pub fn write(&self, asset: &AnyHandle) -> Result<serde_json::Value> {
+        (self.write)(self.shape, asset)
     }
 }
 
@@ -188,6 +225,8 @@ impl Section {
 #[derive(Clone, Default)]
 pub struct Registry {
     components: Vec<ComponentType>,
+    /// The place of each in that list.
+    places: FxHashMap<Arc<str>, usize>,
     sections: Vec<Section>,
 }
 
@@ -199,7 +238,26 @@ impl Registry {
 
     /// The component type with this name.
     pub fn component(&self, name: &str) -> Option<&ComponentType> {
-        self.components().find(|kind| kind.name() == name)
+        self.components.get(self.place_of(name)?)
+    }
+
+    /// The place of a component type among the [`components`](Self::components), for finding it again quickly.
+    #[inline]
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        self.places.get(name).copied()
+    }
+
+    /// The component type at this place.
+    #[inline]
+    pub fn component_at(&self, place: usize) -> Option<&ComponentType> {
+        self.components.get(place)
+    }
+
+    /// The section that holds assets of this one's type.
+    #[inline]
+    pub fn section_of(&self, asset: &AnyHandle) -> Option<&Section> {
+        let type_id = asset.asset_type().id;
+        self.sections.iter().find(|section| section.type_id == type_id)
     }
 
     /// The asset sections, in the order of registration.
@@ -213,45 +271,59 @@ impl World {
     ///
     /// The type's doc comments, defaults and `#[schemars(range(..))]` limits go into the scene
     /// schema and are enforced on loading, and a misspelt field is an error with a suggestion.
-    pub fn register<T: Component + Serialize + DeserializeOwned + JsonSchema>(&mut self, name: &str) {
+    pub fn register<T: Component + Reflect + Serialize + DeserializeOwned + JsonSchema>(&mut self, name: &str) {
+        fn saved<T: Component>(world: &World, object: GameObject) -> Result<Option<&T>> {
+            let component = world.get::<T>(object).filter(|_| T::SAVED);
+            if T::SAVED && component.is_none() && world.object(object).is_some_and(|object| object.has::<T>()) {
+                return Err(Error::new("it is running, and so would be left out; save inside `world.defer(..)`"));
+            }
+            Ok(component)
+        }
+
         self.columns.index::<T>();
-        let components = &mut self.registry.components;
+        let Registry { components, places, .. } = &mut self.registry;
         components.retain(|kind| kind.name() != name && kind.type_id != TypeId::of::<T>());
         components.push(ComponentType {
             name: name.into(),
             type_id: TypeId::of::<T>(),
-            shape: Arc::new(Shape::of::<T>()),
+            shape: Shape::shared::<T>(),
             schema: SchemaGenerator::subschema_for::<T>,
+            is_saved: T::SAVED,
             read: |shape, node, object| {
                 if let Some(component) = node.read_checked(shape, T::check) {
                     object.add(component);
                 }
             },
-            assign: |shape, node, object| {
-                if let Some((mut new, old)) = node.read_checked(shape, T::check).zip(object.get_mut::<T>()) {
+            validate: |shape, node| drop(node.read_checked(shape, T::check)),
+            write: |shape, world, object| saved(world, object)?.map(|it| shape.write_checked(it, T::check)).transpose(),
+            check: |world, object| saved(world, object)?.map_or(Ok(()), T::check).map_err(Error::new),
+            fields: |world, object| Some(world.get::<T>(object)?),
+            set_field: |shape, world, object, path, new| {
+                let is_sound = |changed: &T| changed.check_field(path).is_ok();
+                world.get_mut(object).is_some_and(|component| reflect::set(component, shape, path, new, is_sound))
+            },
+            put: |shape, object, value, how| {
+                let is_checked = how != Put::AttachUnchecked;
+                let mut new = if is_checked { shape.read_value(value, T::check) } else { T::deserialize(value) }?;
+                if how != Put::Assign {
+                    object.add(new);
+                } else if let Some(old) = object.get_mut::<T>() {
                     new.keep_unsaved(old);
                     *old = new;
                 }
-            },
-            validate: |shape, node| drop(node.read_checked(shape, T::check)),
-            write: |shape, world, object| {
-                let component = world.get::<T>(object).filter(|_| T::SAVED);
-                if T::SAVED && component.is_none() && world.object(object).is_some_and(|object| object.has::<T>()) {
-                    return Err(Error::new("it is running, and so would be left out; save inside `world.defer(..)`"));
-                }
-                component.map(|component| shape.write_checked(component, T::check)).transpose()
-            },
-            to_text: |world, object| world.get::<T>(object).map(serde_json::to_string),
-            attach_text: |object, text| {
-                crate::json::with_whole_numbers(text, |text| serde_json::from_str::<T>(text)).map(|new| object.add(new))
+                Ok(())
             },
             remove: |object| drop(object.remove::<T>()),
         });
+        *places = components.iter().map(|kind| kind.name.clone()).zip(0..).collect();
         self.assets.set_registry(&self.registry);
     }
 
     /// Lets scene files define assets of this type by name, in a top-level section.
-    pub fn register_section<T: Asset + Default + Serialize + DeserializeOwned + JsonSchema>(&mut self, name: &str) {
+    pub fn register_section<T>(&mut self, name: &str)
+    where
+        T: Asset + Default + Reflect + Serialize + DeserializeOwned + JsonSchema,
+    {
         fn typed<T: Asset>(asset: &AnyHandle) -> Handle<T> {
             asset.downcast().expect("a section is given assets of its own type")
         }
@@ -261,25 +333,35 @@ impl World {
         sections.push(Section {
             name: name.into(),
             type_id: TypeId::of::<T>(),
-            shape: Arc::new(Shape::of::<T>()),
+            shape: Shape::shared::<T>(),
             schema: SchemaGenerator::subschema_for::<T>,
             declare: |origin| Handle::with_origin(T::default(), origin).into(),
             read: |shape, node, asset| {
                 let value = node.and_then(|node| node.read_checked(shape, T::check)).unwrap_or_default();
                 typed::<T>(asset).edit(|old| *old = value);
             },
-            assign: |shape, node, asset| {
-                if let Some(value) = node.read_checked(shape, T::check) {
-                    typed::<T>(asset).edit(|old| *old = value);
-                }
+            look: |asset, look| asset.look::<T>(|fields| look(fields)),
+            set_field: |shape, asset, path, new| {
+                asset.try_edit(|it: &mut T| reflect::set(it, shape, path, new, |it| it.check_field(path).is_ok()))
             },
-            to_text: |asset| serde_json::to_string(&*typed::<T>(asset).get()),
+            assign: |shape, asset, value| {
+                shape.read_value(value, T::check).map(|new| typed::<T>(asset).edit(|old| *old = new))
+            },
             write: |shape, asset| shape.write_checked(&*typed::<T>(asset).get(), T::check),
         });
         self.assets.set_registry(&self.registry);
     }
 
+    /// [`reflect::set`] for the object's component whose type has this [place](Registry::place_of) in the registry.
+    #[inline]
+    pub fn set_field(&mut self, object: GameObject, component: usize, path: &[Key], new: &Plain) -> bool {
+        let Some(kind) = self.registry.component_at(component) else { return false };
+        let (set_field, shape) = (kind.set_field, kind.shape);
+        set_field(shape, self, object, path, new)
+    }
+
     /// The types that this world's scene files can hold.
+    #[inline]
     pub fn registry(&self) -> &Registry {
         &self.registry
     }

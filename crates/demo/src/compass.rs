@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Progress, change, set_active, trail};
 
 /// Slides its element along the top of the screen, to where the next beacon is.
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Compass {}
 
 /// The degrees to the right that the camera has to turn to face a point.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{BEACONS, Progress, change};
 
 /// Turns its light from afternoon to dusk as the beacons are lit.
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Daylight {
     /// From 0 in the afternoon to 1 at dusk.

@@ -8,7 +8,7 @@ use crate::art::fire;
 use crate::daylight::Daylight;
 use crate::{Progress, above_ground, beacon, camp, change, set_active};
 
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Hero {
     /// The seconds since it last touched the ground.

@@ -11,7 +11,7 @@ use crate::{Progress, change, set_active};
 const VOLUME: &str = "volume";
 
 /// Works the controls below it, which it knows by their names.
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Menu {}
 
 pub fn set_out(world: &mut World, progress: Progress) -> Result {
@@ -86,7 +86,7 @@ impl Behaviour for Menu {
 }
 
 /// Moves its object ever more slowly towards a point, looking at another.
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Glide {
     to: [f32; 3],
@@ -108,7 +108,7 @@ impl Behaviour for Glide {
 }
 
 /// Fades its element away, and then destroys it.
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct FadeIn {}
 
 impl Behaviour for FadeIn {

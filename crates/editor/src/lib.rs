@@ -4,7 +4,7 @@
 //! ```no_run
 //! use orogen::prelude::*;
 //!
-//! #[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+//! #[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
 //! #[serde(default)]
 //! struct Door {
 //!     /// Seconds that it stays open.
@@ -53,6 +53,6 @@ pub fn edit(path: impl AsRef<std::path::Path>, setup: Setup) -> orogen::Result {
 
 /// Puts what went wrong in the console.
 fn report<T>(outcome: orogen::Result<T>) -> Option<T> {
-    let tell = |error: &orogen::Error| error.problems().iter().for_each(|it| orogen::tell_error(it));
+    let tell = |error: &orogen::Error| error.problems().iter().for_each(orogen::tell_error);
     outcome.inspect_err(tell).ok()
 }

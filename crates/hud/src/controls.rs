@@ -1,6 +1,6 @@
 //! The elements that the player works.
 
-use orogen_core::Component;
+use orogen_core::{Component, Reflect};
 use orogen_scene::Color;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::{finite, finite_colors, within};
 
 /// Something to click, or in a menu to choose with the keys or a gamepad. See
 /// [`Hud::clicked`](crate::prelude::Hud::clicked).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudButton {
     /// Default: none.
@@ -39,7 +39,7 @@ impl Component for HudButton {
 }
 
 /// A switch with a label.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudToggle {
     /// Default: none.
@@ -70,7 +70,7 @@ impl Component for HudToggle {
 }
 
 /// A number to drag, or to step with left and right, with a label.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudSlider {
     /// Default: none.
@@ -137,7 +137,7 @@ impl Component for HudSlider {
 
 /// Lets the keys and gamepads work the controls below it, for as long as it is active and no other menu is in
 /// front of it. Without a [`HudStack`](crate::prelude::HudStack) it is a column.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudMenu {
     /// Whether it frees the cursor, and keeps every click from the game and from the elements behind it. Default: true.

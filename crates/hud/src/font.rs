@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use epaint::text::{FontData, FontDefinitions};
-use orogen_core::{AnyHandle, Asset, AssetFile, AssetWatcher, Assets, Error, Handle, Reader, Result};
+use orogen_core::{AnyHandle, Asset, AssetFile, AssetWatcher, Assets, Error, Handle, Reader, Reflect, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use skrifa::raw::{FileRef, TableProvider};
@@ -84,7 +84,7 @@ impl Asset for FontFile {
 
 /// A face of a font file, and where to look for the letters that it lacks. Where a font is expected, a file's
 /// path gives one with the defaults. `sans` and `mono` are built in, and are the last resort of every font.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Font {
     /// Default: the built-in `sans`, which has Latin, Greek and Cyrillic.

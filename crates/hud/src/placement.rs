@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use glam::Vec2;
-use orogen_core::Component;
+use orogen_core::{Component, Reflect};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -11,7 +11,7 @@ use crate::{FAR, within};
 
 /// Places a HUD element within its parent element, or the screen. An element without one is in the
 /// middle, and as large as what it holds. The object's 3D pose plays no part.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudRect {
     /// The point of the element that is put on the same point of its parent. A stack ignores it. Default: `center`.
@@ -76,7 +76,7 @@ impl Component for HudRect {
 }
 
 /// A corner, the middle of a side, or the middle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum Anchor {
@@ -99,7 +99,7 @@ impl Anchor {
 }
 
 /// Where along a line something goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Align {
     /// The left, or the top.
@@ -169,6 +169,8 @@ impl<'de> Deserialize<'de> for Length {
     }
 }
 
+impl Reflect for Length {}
+
 impl JsonSchema for Length {
     fn schema_name() -> Cow<'static, str> {
         "Length".into()
@@ -186,7 +188,7 @@ impl JsonSchema for Length {
 }
 
 /// Lays the element's children out in a column or a row. Inactive ones take no room.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudStack {
     /// Default: `column`.
@@ -230,7 +232,7 @@ impl Component for HudStack {
 }
 
 /// The way that a [`HudStack`] runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum StackDirection {
     /// From top to bottom.

@@ -1,7 +1,7 @@
 //! The elements that only show something, and the style that they share.
 
 use glam::Vec2;
-use orogen_core::{Component, Handle};
+use orogen_core::{Component, Handle, Reflect};
 use orogen_scene::{Color, Texture};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::placement::Align;
 use crate::{FAR, finite, finite_colors, within};
 
 /// Sets the look of an element and all below it. What it leaves out comes from above.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudStyle {
     /// Default: `sans`.
@@ -40,7 +40,7 @@ impl Component for HudStyle {
 }
 
 /// Text on the HUD. On a button, toggle or slider it takes the place of the label.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudText {
     /// Up to 65,536 bytes, with no markup. Default: none.
@@ -131,7 +131,7 @@ impl Component for HudText {
 
 /// A picture on the HUD, a point for each pixel unless its [`HudRect`](crate::prelude::HudRect) gives a size. On a
 /// button it takes the place of the background.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudImage {
     /// An image, or the target of a camera. Of its settings only `filter`, `mipmaps` and `srgb` apply. Default: none.
@@ -170,7 +170,7 @@ impl Component for HudImage {
 }
 
 /// A rounded rectangle behind whatever else the element holds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudPanel {
     /// Default: nearly black, and a little see-through.
@@ -213,7 +213,7 @@ impl Component for HudPanel {
 }
 
 /// A bar that fills, as for health or progress. It is 220 × 16 points unless given a size.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudBar {
     /// It is empty at 0 or less, and full at `max` or more. Default: 1.
@@ -265,7 +265,7 @@ impl Component for HudBar {
 }
 
 /// The way that a [`HudBar`] grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum BarDirection {

@@ -31,6 +31,7 @@ pub use orogen_app::*;
 #[cfg(feature = "audio")]
 pub use orogen_audio::prelude::*;
 pub use orogen_core::*;
+pub use orogen_derive::Reflect;
 pub use orogen_hud::prelude::*;
 pub use orogen_import::prelude::*;
 #[cfg(feature = "physics")]
@@ -87,9 +88,9 @@ pub mod prelude {
         DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game,
         GameObject, Ground, Handle, Heightmap, Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light,
         Loading, Look, Material, Mesh, MeshRenderer, Model, ModelInstance, Models, MouseButton, Object, Paint,
-        Panorama, ParticleSystem, PreciseTransform, Prefab, PrefabInstance, Prefabs, Prop, RasterState, Rect, Result,
-        Scatter, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping,
-        Transform, UvTransform, Water, WindowOptions, World, euler_degrees,
+        Panorama, ParticleSystem, PreciseTransform, Prefab, PrefabInstance, Prefabs, Prop, RasterState, Rect, Reflect,
+        Result, Scatter, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture,
+        ToneMapping, Transform, UvTransform, Water, WindowOptions, World, euler_degrees,
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};

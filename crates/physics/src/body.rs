@@ -1,7 +1,7 @@
 //! The rigid body component.
 
 use glam::Vec3;
-use orogen_core::Component;
+use orogen_core::{Component, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::{are_amounts, is_near, require};
 
 /// Lets physics move its object, with the colliders on it and below it as its shape. Setting the
 /// object's pose teleports it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct RigidBody {
     /// Metres a second in the world, up to 2,000. Physics keeps it current, and it can be set at

@@ -1,7 +1,7 @@
 //! The collider component.
 
 use glam::Vec3;
-use orogen_core::{Component, Handle};
+use orogen_core::{Component, Handle, Reflect};
 use orogen_scene::Mesh;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -10,7 +10,7 @@ use crate::{FARTHEST, are_amounts, is_near, require};
 
 /// A solid shape or a trigger, which follows its object's pose and scale. It is part of the
 /// `rigid_body` or character on or above its object, and with neither it is static.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Collider {
     /// Default: `box`.
@@ -18,6 +18,7 @@ pub struct Collider {
     /// A box's full extents in metres, or one number for all three. Default: 1.
     #[serde(deserialize_with = "extents")]
     #[schemars(with = "Extents")]
+    #[reflect(direct)]
     pub size: Vec3,
     /// Metres, for a sphere or a capsule. Default: 0.5.
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -41,7 +42,7 @@ pub struct Collider {
 }
 
 /// The kinds of [`Collider`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ColliderShape {
     /// Of `size`.

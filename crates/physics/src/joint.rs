@@ -1,7 +1,7 @@
 //! The joint component.
 
 use glam::Vec3;
-use orogen_core::{Component, GameObject};
+use orogen_core::{Component, GameObject, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::{are_amounts, is_near, require};
 
 /// Joins the body on or above its object to another, or to the world, as they stand at the next
 /// fixed step. For several joints on one body, put each on a child.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Joint {
     /// Default: `fixed`.
@@ -41,7 +41,7 @@ pub struct Joint {
 }
 
 /// The kinds of [`Joint`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum JointKind {
     /// They move as one.

@@ -1,14 +1,14 @@
 //! Gravity and the layer matrix.
 
 use glam::Vec3;
-use orogen_core::{Component, GameObject, Layer, LayerMask, World};
+use orogen_core::{Component, GameObject, Layer, LayerMask, Reflect, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::require;
 
 /// Gravity and the layer matrix of the whole world. Put one on any active object.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct PhysicsSettings {
     /// Metres a second squared. Characters take only its Y. Default: 9.81 down.

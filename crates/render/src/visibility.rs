@@ -32,7 +32,7 @@ impl FrameVisibility {
     pub fn new(world: &World, viewpoint: Option<&Viewpoint>, picture: UVec2, reach: MaterialReach) -> Self {
         let cameras = active::<Camera>(world).filter(|(_, camera)| viewpoint.is_none() || camera.target.is_some());
         let cameras = cameras.map(|(object, camera)| (object.precise_position(), object.rotation(), camera));
-        let cameras = cameras.chain(viewpoint.map(|it| (it.position.into(), it.rotation, &it.camera)));
+        let cameras = cameras.chain(viewpoint.map(|it| (it.position, it.rotation, &it.camera)));
         let mut frustums: Vec<_> =
             cameras.filter_map(|(eye, rotation, camera)| Frustum::new(eye, rotation, camera, picture, reach)).collect();
 

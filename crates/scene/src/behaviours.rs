@@ -1,12 +1,12 @@
 //! The behaviours that come with the engine.
 
 use glam::{Quat, Vec3};
-use orogen_core::{Behaviour, Key, MouseButton, Object, euler_degrees, to_euler_degrees};
+use orogen_core::{Behaviour, Key, MouseButton, Object, Reflect, euler_degrees, to_euler_degrees};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Turns its object at a steady rate.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spin {
     /// The rate about the object's own X, Y and Z. Default: none.
@@ -30,7 +30,7 @@ impl Behaviour for Spin {
 /// Flies its object: W, A, S and D to move, Q and E to sink and rise, Shift to hurry, the wheel to
 /// set the speed, and the mouse to look while a button is held or the cursor is locked. It ignores
 /// the time scale, so it works in a paused game.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FlyCamera {
     /// Metres a second. Default: 10.

@@ -1,14 +1,14 @@
 //! Cameras, and the settings of the picture that each makes.
 
 use glam::{UVec2, UVec4, Vec2};
-use orogen_core::{Component, Handle, LayerMask};
+use orogen_core::{Component, Handle, LayerMask, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Texture, require};
 
 /// Draws the world as seen along its object's −Z. The object's scale is ignored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Camera {
     /// The vertical field of view in degrees, below 180. Default: 60.
@@ -97,7 +97,7 @@ impl Component for Camera {
 }
 
 /// How a camera smooths edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Antialiasing {
     /// Not at all.
@@ -109,7 +109,7 @@ pub enum Antialiasing {
 }
 
 /// How light is fitted to the screen's range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ToneMapping {
     /// Each channel is cut off at 1.
@@ -121,7 +121,7 @@ pub enum ToneMapping {
 }
 
 /// A part of a picture, as fractions of its size from the top left: `[x, y, width, height]`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Rect(pub [f32; 4]);
 
 impl Rect {

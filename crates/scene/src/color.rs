@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Mul;
 
 use glam::{Vec3, Vec4};
+use orogen_core::reflect::{Form, Reflect, Value};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -147,14 +148,24 @@ impl Serialize for Color {
 
 impl<'de> Deserialize<'de> for Color {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match serde_json::Value::deserialize(deserializer)? {
-            serde_json::Value::String(text) => Self::parse_hex(&text).map_err(de::Error::custom),
-            list => match Vec::<f32>::deserialize(list).map_err(de::Error::custom)?[..] {
+        match Value::deserialize(deserializer)? {
+            Value::Text(text) => Self::parse_hex(&text).map_err(de::Error::custom),
+            list => match Vec::<f32>::deserialize(&list).map_err(de::Error::custom)?[..] {
                 [r, g, b] => Ok(Self::rgb(r, g, b)),
                 [r, g, b, a] => Ok(Self { r, g, b, a }),
                 ref other => Err(de::Error::invalid_length(other.len(), &"3 or 4 numbers")),
             },
         }
+    }
+}
+
+impl Reflect for Color {
+    fn form(&self) -> Form<'_> {
+        Form::Color(bytemuck::cast_ref(self))
+    }
+
+    fn numbers_mut(&mut self) -> Option<&mut [f32]> {
+        Some(bytemuck::cast_mut::<_, [f32; 4]>(self))
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use orogen_core::Handle;
+use orogen_core::reflect::{Field, Form, Key, Value};
+use orogen_core::{Handle, Reflect};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use serde_json::Value;
 
 use crate::{Color, Image};
 
 /// What surrounds the scene. By default, a daylight sky that also lights it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Environment {
     /// `"sky"`, a colour, or a panorama. Default: `"sky"`.
@@ -52,7 +52,7 @@ pub enum Background {
 }
 
 /// A picture of everything around a point.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Panorama {
     /// An equirectangular image, best `.hdr` or `.exr`. Its middle lies along −Z.
     #[serde(rename = "panorama")]
@@ -78,7 +78,7 @@ impl Panorama {
 }
 
 /// Fog that lets e^(−density × distance) of the light through, the background's too.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Fog {
     /// What thick fog looks like. Default: a light grey.
@@ -112,14 +112,36 @@ impl Serialize for Background {
 impl<'de> Deserialize<'de> for Background {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let background = match Value::deserialize(deserializer)? {
-            sky if sky == "sky" => Ok(Self::Sky),
-            Value::String(text) if !text.starts_with('#') => Err(de::Error::custom(format!(
+            Value::Text(sky) if sky == "sky" => Ok(Self::Sky),
+            Value::Text(text) if !text.starts_with('#') => Err(de::Error::custom(format!(
                 "`{text:.80}` is not a background; write \"sky\", a colour, or {{\"panorama\": FILE}}"
             ))),
-            panorama @ Value::Object(_) => Panorama::deserialize(panorama).map(Self::Panorama),
-            color => Color::deserialize(color).map(Self::Color),
+            panorama @ Value::Table(_) => Panorama::deserialize(&panorama).map(Self::Panorama),
+            color => Color::deserialize(&color).map(Self::Color),
         };
         background.map_err(de::Error::custom)
+    }
+}
+
+impl Reflect for Background {
+    fn form(&self) -> Form<'_> {
+        match self {
+            Self::Sky => Form::Whole,
+            Self::Color(color) => color.form(),
+            Self::Panorama(_) => Form::Record,
+        }
+    }
+
+    fn field(&self, key: Key) -> Option<&dyn Field> {
+        if let Self::Panorama(inner) = self { inner.field(key) } else { None }
+    }
+
+    fn field_mut(&mut self, key: Key) -> Option<&mut dyn Field> {
+        if let Self::Panorama(inner) = self { inner.field_mut(key) } else { None }
+    }
+
+    fn numbers_mut(&mut self) -> Option<&mut [f32]> {
+        if let Self::Color(color) = self { color.numbers_mut() } else { None }
     }
 }
 

@@ -1,13 +1,13 @@
 //! Lights.
 
-use orogen_core::Component;
+use orogen_core::{Component, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Color, require};
 
 /// Shines from its object, along its −Z where it has a direction. The object's scale is ignored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Light {
     /// Default: `directional`.
@@ -115,7 +115,7 @@ impl Component for Light {
 }
 
 /// The shape of a light.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum LightKind {
     /// Parallel rays from far away. The brightest is the sun of the sky.
@@ -127,7 +127,7 @@ pub enum LightKind {
 }
 
 /// The illuminance at distance *d* from a light of intensity *I*. It is never below 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Falloff {
     /// I / d² × (1 − (d / range)⁴), as in glTF.

@@ -1,7 +1,7 @@
 //! Textures: an image, and how it is sampled.
 
 use glam::{Affine2, Vec2};
-use orogen_core::{AnyHandle, Asset, Handle, Result};
+use orogen_core::{AnyHandle, Asset, Handle, Reflect, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::{Image, require};
 
 /// An image and how to sample it. Where a texture is expected, an image's path gives one with the
 /// defaults.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Texture {
     /// The pixels. Give this or `size`.
@@ -95,7 +95,7 @@ impl From<Image> for Texture {
 }
 
 /// What a texture shows between the middles of its pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Filter {
     /// A blend of the neighbours.
@@ -105,7 +105,7 @@ pub enum Filter {
 }
 
 /// What a texture shows outside 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Address {
     /// It tiles.
@@ -117,7 +117,7 @@ pub enum Address {
 }
 
 /// A change to texture coordinates: scale, then rotation, then offset, as in glTF.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct UvTransform {
     /// How many times the texture repeats along u and v. Default: 1.

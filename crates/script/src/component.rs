@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use orogen_core::{Behaviour, Collision, Error, GameObject, Handle, Object, Result};
+use indexmap::IndexMap;
+use orogen_core::reflect::Value;
+use orogen_core::{Behaviour, Collision, Error, GameObject, Handle, Object, Reflect, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize, Serializer, ser};
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::field::{FieldValue, ScriptField, record};
 use crate::file::ScriptFile;
@@ -17,7 +18,7 @@ use crate::vm::Live;
 ///
 /// While a script runs, its fields are those of its Luau table, so a saved scene and a clone have them
 /// as they are then.
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema, Reflect)]
 #[serde(try_from = "Written")]
 #[schemars(with = "Written")]
 pub struct Script {
@@ -114,21 +115,21 @@ impl ScriptEntry {
         Ok((!is_default || self.given.contains_key(&field.name)).then_some(value))
     }
 
-    fn written(&self) -> serde_json::Result<WrittenEntry> {
-        let mut fields = Map::new();
+    fn written(&self) -> WrittenEntry {
+        let mut fields = IndexMap::new();
         for field in self.file.get().fields() {
             if let Ok(Some(value)) = self.to_save(field) {
-                fields.insert(field.name.clone(), value.to_json(&field.kind)?);
+                fields.insert(field.name.clone(), value.to_stored(&field.kind));
             }
         }
-        Ok(WrittenEntry { file: self.file.clone(), fields })
+        WrittenEntry { file: self.file.clone(), fields }
     }
 
     fn read(WrittenEntry { file, fields }: WrittenEntry) -> Result<Self, String> {
         let (known, mut given, mut faults) = (file.get(), BTreeMap::new(), Vec::new());
-        for (name, json) in fields {
+        for (name, stored) in fields {
             let value = known.field(&name).and_then(|field| {
-                FieldValue::from_json(&json, &field.kind, &field.default)
+                FieldValue::from_stored(&stored, &field.kind, &field.default)
                     .map_err(|why| format!("field `{name}` of script `{}`: {why}", known.name()))
             });
             match value {
@@ -219,7 +220,7 @@ struct Written {
     /// Values in place of the defaults in that table. An object is written as its id.
     #[serde(default)]
     #[schemars(schema_with = "fields_schema")]
-    fields: Map<String, Value>,
+    fields: IndexMap<String, Value>,
     /// More scripts, which run after it. Default: none.
     #[serde(default)]
     #[schemars(extend("default" = []))]
@@ -235,7 +236,7 @@ struct WrittenEntry {
     /// Values in place of the defaults in that table. An object is written as its id.
     #[serde(default)]
     #[schemars(schema_with = "fields_schema")]
-    fields: Map<String, Value>,
+    fields: IndexMap<String, Value>,
 }
 
 /// Anything. It names objects so that a clone's references are pointed into the clone.
@@ -258,8 +259,7 @@ impl TryFrom<Written> for Script {
 
 impl Serialize for Script {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let all: serde_json::Result<Vec<_>> = self.entries.iter().map(ScriptEntry::written).collect();
-        let mut also = all.map_err(ser::Error::custom)?;
+        let mut also: Vec<_> = self.entries.iter().map(ScriptEntry::written).collect();
         let WrittenEntry { file, fields } = also.remove(0);
         Written { file, fields, also }.serialize(serializer)
     }

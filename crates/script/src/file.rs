@@ -87,7 +87,7 @@ impl ScriptFile {
     pub fn fields_schema(&self) -> Value {
         let property = |field: &ScriptField| {
             let mut schema = field.kind.schema();
-            schema["default"] = field.default.to_json(&field.kind).unwrap_or_default();
+            schema["default"] = field.default.to_stored(&field.kind).to_json().unwrap_or_default();
             (field.name.clone(), schema)
         };
         json!({"type": "object", "properties": Map::from_iter(self.fields.iter().map(property))})

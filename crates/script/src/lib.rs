@@ -1,9 +1,9 @@
 //! Luau scripts as behaviours: the [`Script`](prelude::Script) component, and what runs it.
 //!
 //! A world has one Luau state, made when its first script starts. The world is moved into that state's
-//! host for a whole phase, so a call back from a script costs a lock and needs no `unsafe`. An object is
-//! a light userdata that holds its id: it takes no memory, compares by value, and hashes the same on
-//! every run. Components are reached through the registry, by way of their JSON.
+//! host for a whole phase, so a call back from a script costs one lock. An object is a light userdata that
+//! holds its id: it takes no memory, compares by value, and hashes the same on every run. Components are
+//! reached through the registry's reflection.
 //!
 //! Games name the `orogen` crate, which re-exports this one's [`prelude`].
 
@@ -12,6 +12,7 @@ mod api;
 mod chunks;
 mod component;
 mod definitions;
+mod direct;
 mod fault;
 mod field;
 mod file;

@@ -1,14 +1,12 @@
 //! The engine's small types as Luau values.
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
-use mlua::{
-    FromLua, IntoLua, LightUserData, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value, Vector,
-};
-use orogen_core::{GameObject, to_euler_degrees};
+use mlua::{FromLua, IntoLua, LightUserData, Lua, Value, Vector};
+use orogen_core::GameObject;
 use orogen_scene::Color;
 use serde::Deserialize;
 
-use crate::api::{self, Owner};
+use crate::direct::{Raw, Reply, Tagged, tagged};
 use crate::reflect::View;
 
 /// How a message names a value's type.
@@ -17,8 +15,8 @@ pub(crate) fn kind_of(value: &Value) -> String {
         Value::Nil => "nil".into(),
         Value::Integer(_) => "a number".into(),
         Value::LightUserData(_) => "an object".into(),
-        Value::UserData(data) if data.is::<Tint>() => "a colour".into(),
-        Value::UserData(data) if data.is::<Turn>() => "a rotation".into(),
+        Value::UserData(_) if tagged::<Tint>(value).is_some() => "a colour".into(),
+        Value::UserData(_) if tagged::<Turn>(value).is_some() => "a rotation".into(),
         Value::UserData(_) => "a value of the engine's".into(),
         other => format!("a {}", other.type_name()),
     }
@@ -32,7 +30,7 @@ fn not_finite(what: &str, value: impl std::fmt::Display) -> mlua::Error {
     mlua::Error::RuntimeError(format!("the {what} is not finite but {value}; was something divided by 0?"))
 }
 
-/// A userdata's value, if it is of this type.
+/// The value of a userdata that mlua made, if it is of this type.
 pub(crate) fn held<T: Clone + 'static>(value: &Value) -> Option<T> {
     Some(T::clone(&*value.as_userdata()?.borrow::<T>().ok()?))
 }
@@ -61,7 +59,7 @@ impl FromLua for Id {
     fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
         match value {
             Value::LightUserData(pointer) => Ok(Self(Self::of(pointer))),
-            other => View::owner(&other).map(Self).ok_or_else(|| expected("an object (a method takes `:`)", &other)),
+            other => View::owner_of(&other).map(Self).ok_or_else(|| expected("an object (a method takes `:`)", &other)),
         }
     }
 }
@@ -150,23 +148,20 @@ impl FromLua for Tint {
             Value::String(hex) => Color::deserialize(serde_json::Value::from(hex.to_string_lossy()))
                 .map(Self)
                 .map_err(mlua::Error::runtime),
-            _ => held(&value).ok_or_else(|| expected("a colour", &value)),
+            _ => tagged(&value).ok_or_else(|| expected("a colour", &value)),
         }
     }
 }
 
-impl UserData for Tint {
-    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_meta_field(MetaMethod::Type, "Color");
+impl Tagged for Tint {
+    fn of(raw: Raw) -> Option<Self> {
+        if let Raw::Color(it) = raw { Some(Self(it)) } else { None }
     }
+}
 
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        api::add_members(methods, Owner::Class("Color"));
-        methods.add_meta_method(MetaMethod::Eq, |_, this, other: Value| Ok(held(&other) == Some(*this)));
-        methods.add_meta_function(MetaMethod::Mul, |_, (Self(color), Real(by))| Ok(Self(color * by)));
-        methods.add_meta_method(MetaMethod::ToString, |_, Self(Color { r, g, b, a }), ()| {
-            Ok(format!("color.rgb({r}, {g}, {b}, {a})"))
-        });
+impl IntoLua for Tint {
+    fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
+        Reply::Color(self.0).into_lua(lua)
     }
 }
 
@@ -178,26 +173,19 @@ impl FromLua for Turn {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         match value {
             Value::Vector(_) => Ok(Self(orogen_core::euler_degrees(V3::from_lua(value, lua)?.0))),
-            other => held(&other).ok_or_else(|| expected("a rotation, or a vector of degrees", &other)),
+            other => tagged(&other).ok_or_else(|| expected("a rotation, or a vector of degrees", &other)),
         }
     }
 }
 
-impl UserData for Turn {
-    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_meta_field(MetaMethod::Type, "Rotation");
+impl Tagged for Turn {
+    fn of(raw: Raw) -> Option<Self> {
+        if let Raw::Rotation(it) = raw { Some(Self(it)) } else { None }
     }
+}
 
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        api::add_members(methods, Owner::Class("Rotation"));
-        methods.add_meta_method(MetaMethod::Eq, |_, this, other: Value| Ok(held(&other) == Some(*this)));
-        methods.add_meta_method(MetaMethod::Mul, |lua, Self(turn), other: Value| match other {
-            Value::Vector(vector) => V3(*turn * V3::of(vector)).into_lua(lua),
-            other => Self((*turn * Self::from_lua(other, lua)?.0).normalize()).into_lua(lua),
-        });
-        methods.add_meta_method(MetaMethod::ToString, |_, Self(turn), ()| {
-            let Vec3 { x, y, z } = to_euler_degrees(*turn);
-            Ok(format!("rotation.degrees({x}, {y}, {z})"))
-        });
+impl IntoLua for Turn {
+    fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
+        Reply::Rotation(self.0).into_lua(lua)
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use glam::{DVec3, UVec2, Vec2, Vec3Swizzles};
-use orogen_core::{AnyHandle, Asset, Assets, Component, Handle, Object, Origin, Result};
+use orogen_core::{AnyHandle, Asset, Assets, Component, Handle, Object, Origin, Reflect, Result};
 use orogen_scene::{Image, Material};
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -18,11 +18,13 @@ use crate::{HeightScale, Heightmap, Landscape, Mask, ReadOptions, Scatter, Terra
 
 /// Ground from a heightmap, centred on its object in X and Z. Columns run along +X and rows along
 /// +Z, so the map's top, north, is −Z.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(into = "Written<Handle<Heightmap>>", try_from = "Written<String>")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(into = "Written<Handle<Heightmap>>", try_from = "Written<orogen_core::reflect::Value>")]
 #[schemars(with = "Written<Handle<Heightmap>>")]
+#[reflect(direct)]
 pub struct Terrain {
     /// The heights.
+    #[reflect(skip)]
     pub heightmap: Handle<Heightmap>,
     /// Metres between samples along X and along Z. Default: what elevation data says, and 1 for an image.
     pub cell_size: Option<Vec2>,

@@ -205,6 +205,11 @@ fn to_byte(value: f32) -> u8 {
 impl Asset for Mask {
     const KIND: &'static str = "mask";
     const READ: Option<orogen_core::Reader<Self>> = Some(Self::read);
+    const NAME_SUFFIXES: &'static [&'static str] = &SUFFIXES;
+
+    fn name_suffix(&self) -> &'static str {
+        self.channel.map_or("", |channel| SUFFIXES[channel])
+    }
 
     fn memory_size(&self) -> Option<usize> {
         Some(self.values.len())
@@ -216,31 +221,5 @@ impl Asset for Mask {
             .write_to(&mut bytes, ImageFormat::Png)
             .ok()?;
         Some(("png", bytes.into_inner()))
-    }
-}
-
-/// For `#[serde(with)]`: an optional mask as its name, with the channel after it.
-pub(crate) mod named {
-    use orogen_core::{Handle, links};
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
-
-    use super::{Mask, SUFFIXES};
-    use crate::component::is_as_read;
-
-    pub fn serialize<S: Serializer>(mask: &Option<Handle<Mask>>, serializer: S) -> Result<S::Ok, S::Error> {
-        let name = |mask: &Handle<Mask>| {
-            let suffix = mask.get().channel.filter(|_| is_as_read(mask)).map_or("", |channel| SUFFIXES[channel]);
-            Ok(String::deserialize(serde_json::to_value(mask)?)? + suffix)
-        };
-        let name: serde_json::Result<_> = mask.as_ref().map(name).transpose();
-        name.map_err(ser::Error::custom)?.serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Handle<Mask>>, D::Error> {
-        let find = |name: String| match SUFFIXES.iter().find(|suffix| name.to_ascii_lowercase().ends_with(*suffix)) {
-            Some(suffix) => links::asset_with(&name[..name.len() - suffix.len()], suffix),
-            None => links::asset_with(&name, ""),
-        };
-        Option::deserialize(deserializer)?.map(find).transpose().map_err(de::Error::custom)
     }
 }

@@ -1,13 +1,13 @@
 //! The water component.
 
 use glam::Vec2;
-use orogen_core::Component;
+use orogen_core::{Component, Reflect};
 use orogen_scene::Color;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Level water at its object's height. It follows the object's scale and its turn about Y.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Water {
     /// Metres along X and Z, centred on its object. Default: as far as the horizon.

@@ -1,13 +1,14 @@
 //! A terrain as a scene file holds it.
 
 use glam::Vec2;
+use orogen_core::reflect::Value;
 use orogen_core::{Error, Handle, Result, links};
 use orogen_scene::{Image, Material};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::component::is_as_read;
-use crate::{Encoding, Heightmap, Landscape, Mask, ReadOptions, Scatter, Terrain, TerrainLayer, mask};
+use crate::{Encoding, Heightmap, Landscape, Mask, ReadOptions, Scatter, Terrain, TerrainLayer};
 
 pub(crate) const WIND: [f32; 2] = [3.0, 1.0];
 
@@ -34,8 +35,7 @@ pub(crate) struct Written<H> {
     /// A picture of the whole terrain, such as an aerial photograph, with its top to the north.
     drape: Option<Handle<Image>>,
     /// Cells are left out where this is at least a half: a grey image, or a channel such as `splat.png#a`.
-    #[serde(default, with = "mask::named")]
-    #[schemars(with = "Option<Handle<Mask>>")]
+    #[serde(default)]
     holes: Option<Handle<Mask>>,
     /// Trees, rocks and grass, up to 64 kinds.
     #[serde(default)]
@@ -60,15 +60,19 @@ fn wind() -> [f32; 2] {
     WIND
 }
 
-impl TryFrom<Written<String>> for Terrain {
+impl TryFrom<Written<Value>> for Terrain {
     type Error = Error;
 
-    fn try_from(written: Written<String>) -> Result<Self> {
+    fn try_from(written: Written<Value>) -> Result<Self> {
         let Written { encoding, samples, height_range, layers, drape, holes, scatter, material, tile_size, .. } =
             written;
         let options = ReadOptions { encoding, samples };
         let heightmap = match (written.heightmap, written.generate) {
-            (Some(name), None) => links::asset_with(&name, &options.to_text())?,
+            (Some(Value::Text(name)), None) => links::asset_with(&name, &options.to_text())?,
+            (Some(loaded), None) => match Handle::<Heightmap>::deserialize(&loaded)? {
+                map if is_as_read(&map) && map.get().read_with != options => links::reread(&map, &options.to_text())?,
+                map => map,
+            },
             (None, Some(landscape)) if options == ReadOptions::default() => landscape.heightmap()?,
             (None, Some(_)) => {
                 return Err(Error::new("`encoding` and `samples` are for a `heightmap`; leave them out"));

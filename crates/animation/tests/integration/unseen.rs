@@ -100,9 +100,9 @@ proptest! {
         for (action, seconds, is_drawn) in frames {
             for stage in [&mut drawn, &mut unseen] {
                 match action {
-                    0..6 => drop(stage.animator().cross_fade(action, 0.3)),
+                    0..6 => stage.animator().cross_fade(action, 0.3),
                     6 => stage.object("hand").translate([3.0, 0.0, 0.0]),
-                    7 => drop(stage.animator().set_weight("smile", -7.0)),
+                    7 => stage.animator().set_weight("smile", -7.0),
                     _ => {}
                 }
                 stage.world.step(seconds as _);

@@ -230,7 +230,8 @@ impl<'a> Strings<'a> {
         let due = self.scene_folders.iter_mut().filter(|(_, tried)| **tried < count);
         let due: Vec<_> = due.map(|(folder, tried)| (folder.clone(), std::mem::replace(tried, count))).collect();
         for (folder, tried) in &due {
-            for name in self.scene_names[*tried..].to_vec() {
+            let names = self.scene_names[*tried..].to_vec();
+            for name in names {
                 let is_named_scene = name.kind == Some(Kind::Scene) && !name.is_pattern();
                 for (written, file) in self.survey.finder.find(folder, &format!("{}.json", name.text)) {
                     if is_named_scene || Project::is_scene(&file) {

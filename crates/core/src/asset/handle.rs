@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Weak};
+
+use rustc_hash::FxHashMap;
 
 use super::watcher::Inbox;
 use super::{Asset, AssetType, Assets, lock};
@@ -35,6 +37,8 @@ struct Shared<T> {
     /// For a placeholder: the folder of the file that named the missing asset.
     named_in: Option<Box<Path>>,
     edited: AtomicBool,
+    /// Whether it is in [`BY_ID`].
+    is_listed: AtomicBool,
     value: Mutex<Arc<T>>,
     watchers: Mutex<Vec<Weak<Inbox>>>,
 }
@@ -55,8 +59,42 @@ impl<T> Shared<T> {
 impl<T> Drop for Shared<T> {
     fn drop(&mut self) {
         self.notify();
+        if *self.is_listed.get_mut() {
+            lock(&BY_ID).remove(&self.id);
+        }
     }
 }
+
+impl<T: Asset> Shared<T> {
+    fn lock_value(&self) -> MutexGuard<'_, Arc<T>> {
+        let nested = EDITING.with_borrow(|editing| editing.contains(&self.id));
+        assert!(!nested, "a {} was used inside its own `edit`; use the closure's argument instead", T::KIND);
+        lock(&self.value)
+    }
+
+    /// `is_edit` says, from the result, whether anything was changed.
+    fn edit<R>(&self, change: impl FnOnce(&mut T) -> R, is_edit: fn(&R) -> bool) -> R {
+        struct Editing;
+        impl Drop for Editing {
+            fn drop(&mut self) {
+                EDITING.with_borrow_mut(Vec::pop);
+            }
+        }
+
+        let mut value = self.lock_value();
+        EDITING.with_borrow_mut(|editing| editing.push(self.id));
+        let _editing = Editing;
+        let result = change(Arc::make_mut(&mut value));
+        if is_edit(&result) {
+            self.edited.store(true, Ordering::Relaxed);
+            self.notify();
+        }
+        result
+    }
+}
+
+/// The living assets whose id has passed through serde, which can carry a number and not a handle.
+static BY_ID: LazyLock<Mutex<FxHashMap<AssetId, Weak<dyn Erased>>>> = LazyLock::new(Mutex::default);
 
 thread_local! {
     /// The assets whose `edit` closure is running on this thread.
@@ -89,18 +127,13 @@ impl<T: Asset> Handle<T> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = AssetId(NEXT.fetch_add(1, Ordering::Relaxed));
         let value = Mutex::new(Arc::new(value));
-        Self(Arc::new(Shared { id, origin, named_in, edited: false.into(), value, watchers: Mutex::default() }))
-    }
-
-    fn value(&self) -> MutexGuard<'_, Arc<T>> {
-        let nested = EDITING.with_borrow(|editing| editing.contains(&self.0.id));
-        assert!(!nested, "a {} was used inside its own `edit`; use the closure's argument instead", T::KIND);
-        lock(&self.0.value)
+        let (edited, is_listed, watchers) = Default::default();
+        Self(Arc::new(Shared { id, origin, named_in, edited, is_listed, value, watchers }))
     }
 
     /// The asset as it is now. Later edits don't show in what this returns.
     pub fn get(&self) -> Arc<T> {
-        self.value().clone()
+        self.0.lock_value().clone()
     }
 
     /// Changes the asset for all of its users. The next frame draws the result.
@@ -108,20 +141,7 @@ impl<T: Asset> Handle<T> {
     /// # Panics
     /// If `change` calls `get` or `edit` on this same asset.
     pub fn edit<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        struct Editing;
-        impl Drop for Editing {
-            fn drop(&mut self) {
-                EDITING.with_borrow_mut(Vec::pop);
-            }
-        }
-
-        let mut value = self.value();
-        EDITING.with_borrow_mut(|editing| editing.push(self.0.id));
-        let _editing = Editing;
-        let result = change(Arc::make_mut(&mut value));
-        self.0.edited.store(true, Ordering::Relaxed);
-        self.0.notify();
-        result
+        self.0.edit(change, |_| true)
     }
 
     /// A separate asset that starts out equal to this one.
@@ -174,12 +194,7 @@ impl<T> Eq for Handle<T> {}
 
 impl<T: Asset> fmt::Debug for Handle<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.0.origin {
-            Origin::Code => write!(f, "a {} made in code", T::KIND),
-            Origin::Named(name) => write!(f, "{} `{name}`", T::KIND),
-            Origin::BuiltIn(name) => write!(f, "{} `{name}`", T::KIND),
-            Origin::File(path) => write!(f, "{} `{}`", T::KIND, path.display()),
-        }
+        AnyHandle::from(self.clone()).fmt(f)
     }
 }
 
@@ -210,6 +225,8 @@ pub(super) trait Erased: Any + Send + Sync {
     fn origin(&self) -> &Origin;
     fn named_in(&self) -> Option<&Path>;
     fn edited(&self) -> &AtomicBool;
+    fn is_listed(&self) -> &AtomicBool;
+    fn name_suffix(&self) -> &'static str;
     fn parts(&self) -> Vec<AnyHandle>;
     fn references(&self) -> Vec<AnyHandle>;
     fn memory_size(&self) -> Option<usize>;
@@ -238,6 +255,14 @@ impl<T: Asset> Erased for Shared<T> {
 
     fn edited(&self) -> &AtomicBool {
         &self.edited
+    }
+
+    fn is_listed(&self) -> &AtomicBool {
+        &self.is_listed
+    }
+
+    fn name_suffix(&self) -> &'static str {
+        if T::NAME_SUFFIXES.is_empty() { "" } else { self.inspect(T::name_suffix) }
     }
 
     fn parts(&self) -> Vec<AnyHandle> {
@@ -349,6 +374,58 @@ impl AnyHandle {
     /// The typed handle, if the asset is a `T`.
     pub fn downcast<T: Asset>(&self) -> Option<Handle<T>> {
         (self.0.clone() as Arc<dyn Any + Send + Sync>).downcast().ok().map(Handle)
+    }
+
+    /// See [`Asset::name_suffix`]. An asset that is not just what its file holds has none.
+    pub fn name_suffix(&self) -> &'static str {
+        let suffix = self.0.name_suffix();
+        if !suffix.is_empty() && matches!(self.origin(), Origin::File(_)) && !self.is_edited() { suffix } else { "" }
+    }
+
+    fn shared<T: Asset>(&self) -> Option<&Shared<T>> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// Shows `look` the asset if it is a `T`. Unlike [`Handle::get`] it holds the lock meanwhile, and counts no reference.
+    pub(crate) fn look<T: Asset>(&self, look: impl FnOnce(&T)) {
+        self.shared::<T>().inspect(|shared| look(&shared.lock_value()));
+    }
+
+    /// [`Handle::edit`] if the asset is a `T`, with a `change` that says whether it changed anything.
+    pub(crate) fn try_edit<T: Asset>(&self, change: impl FnOnce(&mut T) -> bool) -> bool {
+        self.shared::<T>().is_some_and(|shared| shared.edit(change, |is_edit| *is_edit))
+    }
+
+    /// A number that [`from_bits`](Self::from_bits) turns back into the asset, for as long as that lives.
+    pub(crate) fn to_bits(&self) -> u64 {
+        if !self.0.is_listed().load(Ordering::Acquire) {
+            lock(&BY_ID).insert(self.id(), Arc::downgrade(&self.0));
+            self.0.is_listed().store(true, Ordering::Release);
+        }
+        self.id().0
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Option<Self> {
+        lock(&BY_ID).get(&AssetId(bits))?.upgrade().map(Self)
+    }
+}
+
+/// Handles are equal if they point at the same asset.
+impl PartialEq for AnyHandle {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl fmt::Debug for AnyHandle {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let kind = self.asset_type().kind;
+        match self.origin() {
+            Origin::Code => write!(f, "a {kind} made in code"),
+            Origin::Named(name) => write!(f, "{kind} `{name}`"),
+            Origin::BuiltIn(name) => write!(f, "{kind} `{name}`"),
+            Origin::File(path) => write!(f, "{kind} `{}`", path.display()),
+        }
     }
 }
 

@@ -34,6 +34,15 @@ pub trait Asset: Clone + Send + Sync + 'static {
     /// Reads one from a file, for a kind that has files. [`Assets::set_reader`] overrides it for one world.
     const READ: Option<Reader<Self>> = None;
 
+    /// What may follow a file's name in a scene, in lower case, as `#g` does in `splat.png#g`. The reader gets it as
+    /// its options.
+    const NAME_SUFFIXES: &'static [&'static str] = &[];
+
+    /// Which of the [`NAME_SUFFIXES`](Self::NAME_SUFFIXES) it was read with, if any.
+    fn name_suffix(&self) -> &'static str {
+        ""
+    }
+
     /// Gives the extension and bytes of a file that [`READ`](Self::READ) turns back into this.
     /// Saving a scene uses it for assets that were made or edited in code.
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
@@ -65,6 +74,12 @@ pub trait Asset: Clone + Send + Sync + 'static {
     /// Says what is wrong with the fields taken together. Loading and saving a scene call it.
     fn check(&self) -> Result<(), String> {
         Ok(())
+    }
+
+    /// [`check`](Self::check), for one that passed it before a script changed the value at `path`, which has no parts and
+    /// is within its schema. Override it where the whole check is slow.
+    fn check_field(&self, _path: &[crate::reflect::Key]) -> Result<(), String> {
+        self.check()
     }
 }
 

@@ -289,9 +289,7 @@ impl<'a> Node<'a> {
             Ok(value) => value,
             Err(error) => {
                 let message = without_position(error.inner());
-                // Its complaints about form only repeat the shape's, in Rust's terms.
-                let repeats = ["invalid ", "unknown ", "missing ", "duplicate ", "trailing ", "number "];
-                if sound || !repeats.iter().any(|start| message.starts_with(start)) {
+                if sound || !super::check::is_about_form(&message) {
                     self.report_below(&error.path().iter().collect::<Vec<_>>(), &message);
                 }
                 return None;

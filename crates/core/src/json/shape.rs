@@ -1,12 +1,17 @@
 //! The part of a JSON Schema that loading and saving act on.
 
+use std::any::TypeId;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Document, Kind};
-use crate::{Error, Problem, Result, links};
+use super::Kind;
+use crate::reflect::{self, Key};
+use crate::{Error, Result, links};
 
 /// What a type's JSON may look like. The default accepts anything.
 #[derive(Default)]
@@ -48,6 +53,13 @@ impl Shape {
         let mut schema = settings.into_generator().into_root_schema_for::<T>();
         tidy_schema(&mut schema);
         Self::from_schema(schema.as_value())
+    }
+
+    /// The shape of `T`, made once for the whole program.
+    pub fn shared<T: JsonSchema + 'static>() -> &'static Self {
+        static SHAPES: LazyLock<Mutex<FxHashMap<TypeId, &Shape>>> = LazyLock::new(Mutex::default);
+        let mut shapes = SHAPES.lock().unwrap_or_else(PoisonError::into_inner);
+        shapes.entry(TypeId::of::<T>()).or_insert_with(|| Box::leak(Box::new(Self::of::<T>())))
     }
 
     fn from_schema(schema: &Value) -> Self {
@@ -158,8 +170,21 @@ impl Shape {
         }
     }
 
-    fn field(&self, name: &str) -> Option<&Field> {
+    #[inline]
+    pub(super) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// The shape of the part at the end of `path`, if the schema has just one for it.
+    #[inline]
+    pub(crate) fn at(&self, path: &[Key]) -> Option<&Self> {
+        path.iter().try_fold(self, |outer, key| match key {
+            Key::Name(name) => {
+                let record = outer.only_alternative(Kind::Object).unwrap_or(outer);
+                record.field(name).map(|field| &field.shape).or(record.other_fields.as_deref())
+            }
+            Key::Index(_) => outer.only_alternative(Kind::Array).unwrap_or(outer).item.as_deref(),
+        })
     }
 
     /// Whether [`write`](Self::write) leaves out the field at `path` while that has its default. The path is made of
@@ -183,24 +208,18 @@ impl Shape {
     }
 
     pub(crate) fn write_checked<T: Serialize>(&self, value: &T, check: fn(&T) -> Result<(), String>) -> Result<Value> {
-        let failed = |error: serde_json::Error| Error::new(error.to_string());
         check(value).map_err(Error::new)?;
-        // By way of text, in which an `f32` has its shortest digits: 0.1, not 0.10000000149011612.
-        let document = Document::new(serde_json::to_string(value).map_err(failed)?);
-        let root = document.root()?;
-        self.check(&root);
-        if let Err(error) = document.finish() {
-            let Problem { place, message, .. } = &error.problems()[0];
-            // JSON has no other way to write a number that is not finite.
-            let message = message.replace("found null", "found one that is not finite");
-            return Err(Problem { place: place.clone(), ..Problem::new(message) }.into());
+        let value = reflect::Value::of(value)?;
+        if let Some(problem) = self.problems(&value).into_iter().next() {
+            return Err(problem.into());
         }
-        let mut value = serde_json::from_str(root.text()).map_err(failed)?;
-        self.drop_defaults(&mut value);
-        Ok(value)
+        let mut json = value.to_json()?;
+        self.drop_defaults(&mut json);
+        Ok(json)
     }
 
-    fn drop_defaults(&self, value: &mut Value) {
+    /// Takes the fields that are at their default out of a value, at every depth.
+    pub fn drop_defaults(&self, value: &mut Value) {
         if let (Value::Array(items), Some(item)) =
             (&mut *value, &self.only_alternative(Kind::Array).unwrap_or(self).item)
         {

@@ -1,14 +1,13 @@
 //! Cloning, copying and pasting objects with all that hangs below them.
 
-use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
 use super::World;
 use crate::column::Kept;
-use crate::links::{self, InMemory};
-use crate::{ComponentType, Error, GameObject, Layer, Layers, Object, ObjectRef, PreciseTransform, Result};
+use crate::links::Reference;
+use crate::{Error, GameObject, Layer, Layers, Object, ObjectRef, PreciseTransform, Result};
 
 /// All of an object but its components.
 struct Outline {
@@ -58,7 +57,7 @@ impl World {
             copies.insert(from, to);
         }
         let in_order: Vec<_> = originals.iter().map(|from| copies[from]).collect();
-        self.relink(&in_order, InMemory::redirecting(copies), ComponentType::names_objects)?;
+        self.relink(&in_order, &["object"], |reference| redirected(reference, &copies))?;
         Ok(Object::new(self, in_order[0]))
     }
 
@@ -99,10 +98,13 @@ impl World {
             roots.extend(outline.parent.is_none().then_some(to));
         }
         if copied.world.as_ptr() == Arc::as_ptr(&self.identity) {
-            self.relink(&all, InMemory::redirecting(copies), ComponentType::names_objects)?;
+            self.relink(&all, &["object"], |reference| redirected(reference, &copies))?;
         } else {
-            let links = InMemory::redirecting(copies).foreign(layers);
-            self.relink(&all, links, |kind| kind.refers_to(&["object", "layer", "layers"]))?;
+            let here = self.layers.clone();
+            self.relink(&all, &["object", "layer", "layers"], |reference| match reference {
+                Reference::Object(_) => redirected(reference, &copies).or(Some(Reference::Object(GameObject::NONE))),
+                _ => here.translate(reference, &copied.layers),
+            })?;
         }
         Ok(roots)
     }
@@ -111,19 +113,16 @@ impl World {
     /// pointed at the first point at the second, and the second gets those of the first that pointed at other objects.
     pub fn replace_objects(&mut self, pairs: &[(GameObject, GameObject)]) -> Result {
         let heirs: Copies = pairs.iter().copied().collect();
-        let types: Vec<_> = self.registry.components().filter(|kind| kind.names_objects()).cloned().collect();
+        let types: Vec<_> = self.registry.components().filter(|kind| kind.refers_to(&["object"])).cloned().collect();
         for (&(old, heir), kind) in pairs.iter().flat_map(|pair| types.iter().map(move |kind| (pair, kind))) {
-            let links = Rc::new(InMemory::default());
-            links::scope(links.clone(), || match kind.to_text(self, old)? {
-                Some(text) if links.named_any(|object| !heirs.contains_key(object)) && self.exists(heir) => {
-                    kind.attach_text(&mut Object::new(self, heir), &text)
-                }
-                _ => Ok(()),
-            })?;
+            let Some(value) = kind.value(self, old)?.filter(|_| self.exists(heir)) else { continue };
+            if value.references().any(|it| matches!(it, Reference::Object(other) if !heirs.contains_key(other))) {
+                kind.attach_copy(&mut Object::new(self, heir), &value)?;
+            }
         }
         pairs.iter().for_each(|&(old, _)| self.destroy(old));
         let all: Vec<_> = self.objects().map(|object| object.id()).collect();
-        self.relink(&all, InMemory::redirecting(heirs), ComponentType::names_objects)
+        self.relink(&all, &["object"], |reference| redirected(reference, &heirs))
     }
 
     fn spawn_like(&mut self, outline: &Outline, copies: &Copies) -> Result<GameObject> {
@@ -135,16 +134,25 @@ impl World {
         Ok(copy.id())
     }
 
-    /// Rebuilds each component in which `links` redirect something.
-    fn relink(&mut self, objects: &[GameObject], links: InMemory, may_change: fn(&ComponentType) -> bool) -> Result {
-        let links = Rc::new(links);
-        let types: Vec<_> = self.registry.components().filter(|kind| may_change(kind)).cloned().collect();
-        links::scope(links.clone(), || {
-            let mut pairs = objects.iter().flat_map(|&object| types.iter().map(move |kind| (object, kind)));
-            pairs.try_for_each(|(object, kind)| match kind.to_text(self, object)? {
-                Some(text) if links.take_redirected() => kind.attach_text(&mut Object::new(self, object), &text),
-                _ => Ok(()),
-            })
-        })
+    /// Rebuilds each component in which `change` replaces a reference. It is shown those that refer to these `kinds`.
+    fn relink(
+        &mut self,
+        objects: &[GameObject],
+        kinds: &[&str],
+        change: impl Fn(&Reference) -> Option<Reference>,
+    ) -> Result {
+        let types: Vec<_> = self.registry.components().filter(|kind| kind.refers_to(kinds)).cloned().collect();
+        for (object, kind) in objects.iter().flat_map(|&object| types.iter().map(move |kind| (object, kind))) {
+            if let Some(mut value) = kind.value(self, object)?
+                && value.replace_references(&mut |old| change(old).filter(|new| new != old).map(Into::into))
+            {
+                kind.attach_copy(&mut Object::new(self, object), &value)?;
+            }
+        }
+        Ok(())
     }
+}
+
+fn redirected(reference: &Reference, copies: &Copies) -> Option<Reference> {
+    if let Reference::Object(object) = reference { copies.get(object).copied().map(Reference::Object) } else { None }
 }

@@ -47,7 +47,7 @@ impl World {
     /// Every object that has a component of this type, in the order of [`objects`](Self::objects). The time that it takes
     /// depends on how many those are, and not on the size of the world.
     pub fn objects_with(&mut self, component: TypeId) -> Vec<GameObject> {
-        let column = self.columns.all.iter().find(|column| column.type_id == component);
+        let column = self.columns.of_type(component);
         let owners = column.into_iter().flat_map(|column| column.rows.owners.iter().copied());
         let mut found: Vec<_> = owners.filter(|&object| self.exists(object)).collect();
         found.sort_by(|a, b| self.hierarchy.compare(a.slot, b.slot));

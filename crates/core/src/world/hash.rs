@@ -1,11 +1,13 @@
 //! A fingerprint of the simulation's state.
 
-use std::hash::Hasher;
-use std::rc::Rc;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use indexmap::IndexSet;
 
 use super::World;
-use crate::links::{self, InMemory};
-use crate::{GameObject, Result};
+use crate::links::Reference;
+use crate::reflect::Value;
+use crate::{AssetId, GameObject, Result};
 
 #[derive(Default)]
 struct Extras(Vec<fn(&World, GameObject, &mut dyn Hasher)>);
@@ -20,28 +22,58 @@ impl World {
     /// A hash of every object's name, state, true local transform and registered components, in
     /// hierarchy order. Two runs of one program that did the same give the same hash.
     pub fn state_hash(&self) -> Result<u64> {
-        let mut hash = std::hash::DefaultHasher::new();
-        links::scope(Rc::new(InMemory::default()), || {
-            for object in self.objects() {
-                let local = object.precise_true_local();
-                hash.write(object.name().as_bytes());
-                hash.write(&[object.is_active_self().into(), object.layer().index() as u8]);
-                hash.write(&(object.children().count() as u32).to_le_bytes());
-                local.position.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
-                for number in [local.rotation.into(), local.scale.extend(0.0)] {
-                    number.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
-                }
-                for kind in self.registry.components() {
-                    if let Some(text) = kind.to_text(self, object.id())? {
-                        hash.write(kind.name().as_bytes());
-                        hash.write(text.as_bytes());
-                    }
-                }
-                for write in self.global::<Extras>().iter().flat_map(|extras| &extras.0) {
-                    write(self, object.id(), &mut hash);
+        let (mut hash, mut met) = (DefaultHasher::new(), Met::default());
+        for object in self.objects() {
+            let local = object.precise_true_local();
+            hash.write(object.name().as_bytes());
+            hash.write(&[object.is_active_self().into(), object.layer().index() as u8]);
+            hash.write(&(object.children().count() as u32).to_le_bytes());
+            local.position.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
+            for number in [local.rotation.into(), local.scale.extend(0.0)] {
+                number.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
+            }
+            for kind in self.registry.components() {
+                if let Some(value) = kind.value(self, object.id())? {
+                    hash.write(kind.name().as_bytes());
+                    met.hash(&value, &mut hash);
                 }
             }
-            Ok(hash.finish())
-        })
+            for write in self.global::<Extras>().iter().flat_map(|extras| &extras.0) {
+                write(self, object.id(), &mut hash);
+            }
+        }
+        Ok(hash.finish())
+    }
+}
+
+/// Ids differ between runs, so an asset or an object is hashed by when it was first met.
+#[derive(Default)]
+struct Met {
+    assets: IndexSet<AssetId>,
+    objects: IndexSet<GameObject>,
+}
+
+impl Met {
+    fn hash(&mut self, value: &Value, hash: &mut DefaultHasher) {
+        std::mem::discriminant(value).hash(hash);
+        match value {
+            Value::Nil => {}
+            Value::Bool(truth) => truth.hash(hash),
+            Value::Integer(whole) => whole.hash(hash),
+            Value::Number(number) => number.to_bits().hash(hash),
+            Value::Text(text) => text.hash(hash),
+            Value::Reference(Reference::Asset(asset)) => self.assets.insert_full(asset.id()).0.hash(hash),
+            Value::Reference(Reference::Object(object)) => self.objects.insert_full(*object).0.hash(hash),
+            Value::Reference(Reference::Layer(layer)) => layer.hash(hash),
+            Value::Reference(Reference::Layers(mask)) => mask.hash(hash),
+            Value::List(items) => {
+                items.len().hash(hash);
+                items.iter().for_each(|item| self.hash(item, hash));
+            }
+            Value::Table(entries) => {
+                entries.len().hash(hash);
+                entries.iter().flat_map(|(key, part)| [key, part]).for_each(|part| self.hash(part, hash));
+            }
+        }
     }
 }

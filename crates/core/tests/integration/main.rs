@@ -13,6 +13,7 @@ mod journal;
 mod objects;
 mod precision;
 mod rebinding;
+mod reflect;
 mod saves;
 mod schedule;
 mod sources;

@@ -1,4 +1,4 @@
-use orogen_core::{Component, GameObject, Layer, LayerMask, World};
+use orogen_core::{Component, GameObject, Layer, LayerMask, Reflect, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +69,7 @@ fn there_are_32_layers() {
 
 #[test]
 fn a_clone_has_the_whole_tree_and_points_into_its_own() {
-    #[derive(Clone, Serialize, Deserialize, JsonSchema)]
+    #[derive(Clone, Serialize, Deserialize, JsonSchema, Reflect)]
     struct Aims {
         at: Vec<GameObject>,
     }

@@ -144,7 +144,7 @@ impl Editor {
         let (scene, old) = (&mut self.scene.document, self.recovery.scene().to_owned());
         self.sections.catch_up(scene);
         if let Err(error) = scene.save_as(&path) {
-            tell_error(error);
+            tell_error(&error);
             return self.dialog = Some(Dialog::SaveFailed(error.to_string()));
         }
         let has_errors = scene.problems().iter().any(|problem| problem.is_error);

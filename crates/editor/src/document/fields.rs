@@ -1,11 +1,11 @@
-//! Reading and writing components, definitions and the environment as JSON.
+//! Reading and writing components, definitions and the environment, in the form that the scene's file gives them.
 
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use orogen::json::{self, Shape};
+use orogen::json::Shape;
 use orogen::{AnyHandle, ComponentType, Environment, Error, GameObject, Material, Object, Prefabs, Problem, Result};
-use orogen::{Scenes, Section, World, links, suggest};
+use orogen::{Scenes, Section, World, links, reflect, suggest};
 use orogen_scene::UniqueNames;
 use orogen_scene::editing::{self, Part, definitions, definitions_mut, lost_component};
 use serde_json::Value;
@@ -45,13 +45,6 @@ pub(super) fn existing(world: &mut World, object: GameObject) -> Result<Object<'
     world.object_mut(object).ok_or_else(|| Error::new("the object was deleted"))
 }
 
-/// Shows `read` the value as a file would hold it, and returns the faults that it finds there.
-fn as_written(value: &Value, read: impl FnOnce(&json::Node) -> Result) -> Result {
-    let text = json::Document::new(value.to_string());
-    read(&text.root()?)?;
-    text.finish()
-}
-
 impl Document {
     /// Every field, even those at their default. Paths start at the scene's folder. Values that did not load are as
     /// the file has them.
@@ -61,17 +54,18 @@ impl Document {
 
     fn loaded_fields(&self, target: &Target) -> Result<Value> {
         let world = self.world();
-        let text = links::scope(self.links(), || match target {
-            Target::Component(object, name) => kind_named(world, name)?
-                .to_text(world, *object)?
-                .ok_or_else(|| Error::new(format!("the object has no `{name}`"))),
+        let value = match target {
+            Target::Component(object, name) => {
+                let value = kind_named(world, name)?.value(world, *object)?;
+                value.ok_or_else(|| Error::new(format!("the object has no `{name}`")))
+            }
             Target::Definition(section, name) => {
                 let section = section_named(world, section)?;
-                section.to_text(&defined(world, &section, name)?)
+                section.look(&defined(world, &section, name)?, |fields| fields.to_value())
             }
-            Target::Environment => serde_json::to_string(world.environment()).map_err(|it| Error::new(it.to_string())),
-        })?;
-        serde_json::from_str(&text).map_err(|error| Error::new(error.to_string()))
+            Target::Environment => reflect::Value::of(world.environment()),
+        }?;
+        links::scope(self.links(), || value.to_json())
     }
 
     /// Gives it these fields and the defaults of the rest, checked as those of a file are. A component that the
@@ -103,7 +97,8 @@ impl Document {
     pub(super) fn assign_fields(&mut self, target: &Target, fields: &Value, links: Rc<dyn links::Links>) -> Result {
         let is_played = self.is_played();
         let (world, history) = (&mut self.game.world, &mut self.history);
-        let read = |node: &json::Node| match target {
+        let fields = reflect::Value::of(fields)?;
+        links::scope(links, || match target {
             Target::Component(object, name) => {
                 let kind = kind_named(world, name)?;
                 // A running script has to start again to take its new fields.
@@ -111,9 +106,9 @@ impl Document {
                     world.object(*object).is_some_and(|it| kind.is_on(it)) && !(is_played && name == "script");
                 let mut object = existing(world, *object)?;
                 if is_kept {
-                    kind.assign(node, &mut object)
+                    kind.assign(&mut object, &fields)?;
                 } else {
-                    kind.read(node, &mut object)
+                    kind.attach(&mut object, &fields)?;
                 }
                 if name == "prefab" {
                     world.update_prefabs();
@@ -125,16 +120,14 @@ impl Document {
                 let (asset, open) = (defined(world, &section, name)?, history.as_mut().and_then(|it| it.open.as_mut()));
                 open.into_iter().for_each(|open| open.keep(&asset));
                 let mut before = asset.version();
-                section.assign(node, &asset);
+                section.assign(&asset, &fields)?;
                 let passes = asset.downcast().map(|material| Material::passes(&material)).transpose();
                 passes.map(drop).inspect_err(|_| before.flip()).map_err(Error::new)
             }
             Target::Environment => {
-                node.read(&ENVIRONMENT).into_iter().for_each(|environment| *world.environment_mut() = environment);
-                Ok(())
+                ENVIRONMENT.read_value(&fields, |_| Ok(())).map(|environment| *world.environment_mut() = environment)
             }
-        };
-        links::scope(links, || as_written(fields, read))
+        })
     }
 
     /// Changes some fields of a component of each of these objects that has it.
@@ -241,7 +234,7 @@ impl Document {
         let links = self.links();
         let original =
             name.map_or_else(|| Ok(section.create()), |name| links.asset(section.create().asset_type(), name, ""))?;
-        let text = links::scope(links, || section.to_text(&original))?;
-        self.define("materials", wish, &serde_json::from_str(&text).unwrap_or_default())
+        let fields = section.look(&original, |fields| fields.to_value())?;
+        self.define("materials", wish, &links::scope(links, || fields.to_json())?)
     }
 }

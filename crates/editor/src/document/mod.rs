@@ -23,7 +23,7 @@ pub use fields::Target;
 pub use ground::{Brush, BrushAction};
 use history::History;
 use names::Names;
-pub(crate) use names::{label_of, name_of_object, object_named};
+pub(crate) use names::{name_of_object, object_named};
 pub(crate) use placing::{FileUse, bounds_of, to_millimetres};
 use problems::Problems;
 pub use problems::SceneProblem;

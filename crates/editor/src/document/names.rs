@@ -1,7 +1,7 @@
-//! What references are called while a component is shown as JSON.
+//! What references are called in the inspector.
 //!
-//! An asset has the name that a scene file would give it, if it has one yet. Any other gets a token, which
-//! starts with a NUL.
+//! An asset has the name that a scene file would give it, if it has one yet. Any other gets a name that only this
+//! editor knows, such as `(its own material)`.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
@@ -10,6 +10,7 @@ use orogen::links::{self, Links};
 use orogen::{AnyHandle, AssetType, Assets, Error, FileId, GameObject, Layer, Layers, Origin, Result, World, files};
 use orogen_scene::editing::definitions;
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 
 use super::Document;
 
@@ -17,7 +18,8 @@ pub(super) struct Names {
     assets: Assets,
     layers: RefCell<Layers>,
     definitions: RefCell<Vec<(String, AnyHandle)>>,
-    tokens: RefCell<FxHashMap<String, AnyHandle>>,
+    /// The assets that no file has a name for.
+    own: RefCell<FxHashMap<String, AnyHandle>>,
     /// The objects by their ids, which is how a component that did not load still names them.
     ids: RefCell<FxHashMap<String, GameObject>>,
     /// The revision of the document that `ids` are of.
@@ -26,8 +28,18 @@ pub(super) struct Names {
 
 impl Names {
     pub fn new(world: &World) -> Self {
-        let (layers, definitions, tokens, ids, ids_revision) = Default::default();
-        Self { assets: world.assets.clone(), layers, definitions, tokens, ids, ids_revision }
+        let (layers, definitions, own, ids, ids_revision) = Default::default();
+        Self { assets: world.assets.clone(), layers, definitions, own, ids, ids_revision }
+    }
+
+    /// Whether the value holds the name of an asset that only this editor knows.
+    pub fn has_own(&self, value: &Value) -> bool {
+        match value {
+            Value::String(name) => self.own.borrow().contains_key(name),
+            Value::Array(items) => items.iter().any(|item| self.has_own(item)),
+            Value::Object(fields) => fields.values().any(|field| self.has_own(field)),
+            _ => false,
+        }
     }
 }
 
@@ -49,11 +61,6 @@ impl Document {
     }
 }
 
-/// How to show the name of an asset.
-pub(crate) fn label_of(name: &str) -> &str {
-    name.rsplit('\0').next().unwrap_or(name)
-}
-
 pub(crate) fn name_of_object(object: GameObject) -> String {
     object.to_bits().to_string()
 }
@@ -69,7 +76,7 @@ impl Links for Names {
         }
         let is_it = |(known, asset): &&(String, AnyHandle)| known == name && asset.asset_type().id == asset_type.id;
         let defined = self.definitions.borrow().iter().find(is_it).map(|(_, asset)| asset.clone());
-        let known = defined.or_else(|| self.tokens.borrow().get(name).cloned());
+        let known = defined.or_else(|| self.own.borrow().get(name).cloned());
         let others = || {
             let all = self.definitions.borrow();
             all.iter()
@@ -103,11 +110,14 @@ impl Links for Names {
             Origin::File(file) if !asset.is_edited() => return Ok(files::relative(file, &self.assets.root())),
             Origin::BuiltIn(name) => (*name).to_owned(),
             Origin::Named(name) => name.clone(),
-            Origin::File(_) | Origin::Code => format!("(its own {})", asset.asset_type().kind),
+            Origin::File(_) | Origin::Code => format!("its own {}", asset.asset_type().kind),
         };
-        let token = format!("\0{:?}\0{label}", asset.id());
-        self.tokens.borrow_mut().insert(token.clone(), asset);
-        Ok(token)
+        let mut own = self.own.borrow_mut();
+        let is_free = |name: &String| own.get(name).is_none_or(|known| *known == asset) && !is_hidden(name);
+        let mut names = [format!("({label})")].into_iter().chain((2..).map(|number| format!("({label} {number})")));
+        let name = names.find(is_free).unwrap_or_default();
+        own.insert(name.clone(), asset);
+        Ok(name)
     }
 
     fn name_object(&self, object: GameObject) -> Result<Option<String>> {

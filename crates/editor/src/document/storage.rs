@@ -95,7 +95,7 @@ impl Document {
             editing::begin(&mut game.world);
             game.world.add_scene_text(NEW_SCENE).map(|_| Vec::new())?
         };
-        changes.iter().take(100).for_each(|change| tell_warning(change));
+        changes.iter().take(100).for_each(tell_warning);
         let (saved, node_ids) = (changes.is_empty().then_some(0), NodeIds::of(&game.world));
         let side_files = stale_side_files(&path);
         Ok(Self {

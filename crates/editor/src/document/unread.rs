@@ -20,11 +20,6 @@ fn part_of(world: &World, target: &Target) -> Option<(Option<GameObject>, Part)>
     })
 }
 
-/// Whether the value holds the name of an asset that only this editor knows, which no file could.
-fn has_token(value: &Value) -> bool {
-    value.to_string().contains("\\u0000")
-}
-
 impl Document {
     /// What did not load of a target.
     pub(crate) fn unread(&self, target: &Target) -> Option<&Unread> {
@@ -72,7 +67,7 @@ impl Document {
                 let own = defined(world, &section, name)?.id();
                 salvager.read(&fields, names.clone(), |node: &Node| {
                     let spare = section.create();
-                    section.assign(node, &spare);
+                    section.read(node, &spare);
                     // The spare takes the place of the material, so a pass that is the material closes a cycle.
                     let passes = spare.downcast().map(|material| Material::passes(&material));
                     if passes.is_some_and(|all| !all.is_ok_and(|all| all.iter().all(|pass| pass.id() != own))) {
@@ -86,7 +81,7 @@ impl Document {
         };
         let was_loaded = self.unread(target).is_none_or(|old| !old.is_whole());
         if let Some(unread) = &unread
-            && ((unread.is_whole() && was_loaded) || unread.removed_values().iter().any(has_token))
+            && ((unread.is_whole() && was_loaded) || unread.removed_values().iter().any(|it| self.names.has_own(it)))
         {
             return Error::unless_empty(unread.problems().to_vec());
         }

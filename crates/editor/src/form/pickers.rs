@@ -8,7 +8,7 @@ use orogen_scene::editing::definitions;
 use serde_json::Value;
 
 use super::Filler;
-use crate::document::{label_of, name_of_object, object_named};
+use crate::document::{name_of_object, object_named};
 use crate::theme;
 
 /// What is being dragged from the assets panel.
@@ -89,7 +89,7 @@ impl Filler<'_> {
         match object {
             Some(Some(object)) => if object.name().is_empty() { "(no name)" } else { object.name() }.into(),
             Some(None) => "(deleted)".into(),
-            None => label_of(name).into(),
+            None => name.into(),
         }
     }
 

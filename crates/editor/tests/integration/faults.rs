@@ -204,7 +204,8 @@ fn each_of_thousands_of_faults_is_kept() {
 #[test]
 fn faults_of_structure_are_listed_and_saved_as_written() {
     let (project, scene) = sound();
-    let cases: [(&str, fn(&mut Value)); 14] = [
+    type Damage = fn(&mut Value);
+    let cases: [(&str, Damage); 14] = [
         ("unknown field `colour`", |it| it["materials"]["clay"]["colour"] = json!([1, 2, 3])),
         ("unknown field `lights`", |it| it["lights"] = json!({"a": 1})),
         ("unknown field `postion`", |it| entry(it, "id", "gate")["postion"] = json!([1, 2, 3])),

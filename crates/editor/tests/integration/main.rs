@@ -18,7 +18,7 @@ use orogen::prelude::*;
 use orogen_editor::{Document, EditorOptions};
 
 /// A game's own component.
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
 #[serde(default)]
 struct Door {
     /// Seconds that it stays open.

@@ -66,7 +66,11 @@ fn a_prefab_that_is_renamed_by_hand_while_the_level_is_open_loses_no_override() 
     for (text, problems) in [(prefab.replace("\"lamp\"", "\"lantern\""), 3), (prefab, 0)] {
         project.write("lamp.json", &text);
         document.world().assets.reload(&project.path("lamp.json").canonicalize().unwrap()).unwrap();
-        orogen::capture_told(|| document.edit("Reload", |world| Ok(orogen::Prefabs::update_prefabs(world)))).0.unwrap();
+        let reload = |world: &mut orogen::World| {
+            orogen::Prefabs::update_prefabs(world);
+            Ok(())
+        };
+        orogen::capture_told(|| document.edit("Reload", reload)).0.unwrap();
         assert_eq!((document.problems().len(), lights(document.world()).len()), (problems, 3));
         let mut lines =
             [project.saved(&mut document), before.clone()].map(|it| Vec::from_iter(it.lines().map(str::to_owned)));

@@ -69,5 +69,3 @@ fn painted(world: &mut World, width: u32, height: u32) -> Painting {
     painter.paint(world, UVec2::new(width, height));
     painter.painting().clone()
 }
-#[allow(warnings)] #[path = "/tmp/wt/frame/tmp/oldhud/lib.rs"] mod old;
-#[path = "/tmp/wt/frame/tmp/compare.rs"] mod compare;

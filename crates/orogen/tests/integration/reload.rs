@@ -91,3 +91,25 @@ fn a_file_that_was_missing_is_picked_up_when_it_appears() {
     write(&folder.path().join("paint.json"), br#"{"shading": "unlit"}"#);
     assert_eq!((poll(&mut game), game.middle()), (vec![true], Vec3::ONE));
 }
+
+#[test]
+fn a_change_is_noticed_among_thousands_of_files_before_its_turn_comes() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |number: usize| folder.path().join(format!("{number:04}.json"));
+    let world = &mut Game::new().world;
+    let load = |number| {
+        write(&file(number), b"{}");
+        world.assets.load_file::<Material>(&file(number)).unwrap()
+    };
+    let materials: Vec<_> = (0..3000).map(load).collect();
+    let mut reload = LiveReload::default();
+    assert!(reload.poll(world).is_empty());
+
+    write(&file(2999), br#"{"roughness": 0.25}"#);
+    // Its turn would come at the 47th poll.
+    let is_reloaded = (0..30).any(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        !reload.poll(world).is_empty()
+    });
+    assert!(is_reloaded && materials[2999].get().roughness == 0.25);
+}

@@ -1,7 +1,7 @@
 //! Cameras that follow a character and stay out of walls and the ground.
 
 use glam::{DVec3, Quat, Vec3};
-use orogen_core::{Behaviour, GameObject, LayerMask, Object, World, euler_degrees, to_euler_degrees};
+use orogen_core::{Behaviour, GameObject, LayerMask, Object, Reflect, World, euler_degrees, to_euler_degrees};
 use orogen_scene::Camera;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::prelude::*;
 use crate::{are_amounts, require};
 
 /// Puts its object at a character's eyes, and turns it by the action `look`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FirstPersonCamera {
     /// Whom it follows. Default: the character above it in the hierarchy, or else the `player`, or else any character.
@@ -37,7 +37,7 @@ impl Default for FirstPersonCamera {
 
 /// Keeps its object behind a character, and swings it around that by the action `look`. It comes
 /// closer at once where something is in the way, and eases back out.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ThirdPersonCamera {
     /// Whom it follows. Default: the character above it in the hierarchy, or else the `player`, or else any character.

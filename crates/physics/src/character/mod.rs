@@ -10,7 +10,7 @@ mod step;
 mod walker;
 
 use glam::Vec3;
-use orogen_core::{Component, GameObject};
+use orogen_core::{Component, GameObject, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ pub(crate) const HAS_BODY: &str = "a character moves itself, so remove its `rigi
 
 /// An upright capsule that stands on its object's origin, and walks, climbs, falls and rides as
 /// `velocity` says. It follows the object's scale. Setting the object's position teleports it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct CharacterController {
     /// Metres. Default: 0.35.

@@ -1,7 +1,7 @@
 //! A behaviour that drives a character from the input actions.
 
 use glam::{Quat, Vec3};
-use orogen_core::{Behaviour, GameObject, Object, World, to_euler_degrees};
+use orogen_core::{Behaviour, GameObject, Object, Reflect, World, to_euler_degrees};
 use orogen_scene::Camera;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::{are_amounts, require};
 
 /// Walks its object by the actions `move`, `run` and `jump`, relative to the camera. It adds a
 /// `character_controller` if the object has none.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Player {
     /// Metres a second. Default: 4.

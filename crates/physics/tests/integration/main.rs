@@ -15,6 +15,7 @@ mod random;
 mod seams;
 mod squeezing;
 mod terrain;
+mod threads;
 mod travel;
 mod triggers;
 

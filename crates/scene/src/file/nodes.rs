@@ -9,7 +9,6 @@
 use std::path::Path;
 
 use orogen_core::json::Node;
-use orogen_core::links::Links;
 use orogen_core::{Error, GameObject, Object, ObjectRef, Result, World, suggest};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -130,12 +129,8 @@ pub(super) struct Made {
     pub is_orphan: bool,
 }
 
-/// The parts of models and prefabs among `objects`, which are to be saved as `file` with the names of `names`.
-pub(super) fn made(
-    world: &World,
-    objects: &[ObjectRef],
-    (file, names): (&Path, &dyn Links),
-) -> Result<FxHashMap<GameObject, Made>> {
+/// The parts of models and prefabs among `objects`, which are to be saved as `file`.
+pub(super) fn made(world: &World, objects: &[ObjectRef], file: &Path) -> Result<FxHashMap<GameObject, Made>> {
     let mut made = FxHashMap::<_, Made>::default();
     for root in objects {
         // An editor keeps even an orphan that would not load, as it shows the problem.
@@ -155,7 +150,7 @@ pub(super) fn made(
         let overrides = if prefab.is_some_and(|prefab| Prefab::holds(&prefab, file)) {
             Err(Error::new("its prefab is this very file, or holds it, which would be a cycle; save to another file"))
         } else {
-            instance.check_whole(*root).and_then(|()| instance.overrides(world, names, |_| true))
+            instance.check_whole(*root).and_then(|()| instance.overrides(world, |_| true))
         };
         for (part, overrides) in overrides.map_err(about(|| root.describe()))? {
             let made = made.entry(part).or_default();

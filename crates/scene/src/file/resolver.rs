@@ -56,6 +56,10 @@ impl Links for Resolver {
         entry.clone()
     }
 
+    fn store(&self) -> Option<&Assets> {
+        Some(&self.assets)
+    }
+
     fn object(&self, id: &str) -> Result<GameObject> {
         let objects = self.objects.borrow();
         objects.get(id).copied().ok_or_else(|| {

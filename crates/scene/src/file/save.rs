@@ -110,7 +110,7 @@ fn whole_file(
     let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
     let environment = restore::scene_part(world, &Part::Environment, environment, &ENVIRONMENT_SHAPE, &namer.folder);
     let actions = scene_actions(world).map(input::write).transpose().map_err(about(|| "input".into()))?;
-    let made = nodes::made(world, objects, (path, namer))?;
+    let made = nodes::made(world, objects, path)?;
     // Only when everything else is written is it known which objects need an id.
     let mut components = Vec::new();
     for object in objects {
@@ -234,8 +234,8 @@ fn components_of(object: ObjectRef, made: Option<&Made>) -> Result<BTreeMap<Stri
     for kind in object.world.registry().components().filter(|kind| is_whole(kind.name())) {
         // A file that a component uses can change so that the component no longer passes its check. An editor saves it
         // all the same, as it can open the result.
-        let unchecked = |error| match kind.to_text(object.world, object.id()) {
-            Ok(Some(text)) if is_editing(object.world) => serde_json::from_str(&text).map_err(|_| error),
+        let unchecked = |error| match kind.value(object.world, object.id()) {
+            Ok(Some(value)) if is_editing(object.world) => value.to_json().map(Some).map_err(|_| error),
             _ => Err(error),
         };
         let value = kind.write(object).or_else(unchecked).map_err(about(|| kind.name().to_owned()))?;

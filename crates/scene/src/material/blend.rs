@@ -1,6 +1,6 @@
 //! How a surface is combined with what lies behind it.
 
-use orogen_core::Asset;
+use orogen_core::{Asset, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::Color;
 /// How a surface is combined with what lies behind it, in linear light. A material whose formula
 /// reads what lies behind is blended: it is drawn after the opaque ones, farthest first, and casts
 /// no shadow.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct BlendState {
     /// For red, green and blue. Default: the surface replaces what is there.
@@ -77,7 +77,7 @@ impl Asset for BlendState {
 impl StateKind for BlendState {}
 
 /// surface × `source`, `operation`, what is there × `destination`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct BlendFormula {
     /// Multiplies the surface. Default: `one`.
@@ -105,7 +105,7 @@ impl Default for BlendFormula {
 }
 
 /// What one side of a blend is multiplied by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum BlendFactor {
@@ -125,7 +125,7 @@ pub enum BlendFactor {
 }
 
 /// How the two sides of a blend are joined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum BlendOperation {

@@ -1,13 +1,13 @@
 //! The depth and stencil tests.
 
-use orogen_core::Asset;
+use orogen_core::{Asset, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::StateKind;
 
 /// The depth and stencil tests. Depth is compared as distance: `less` means nearer.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct DepthState {
     /// How a pixel's depth must compare with what is there; `always` turns the test off.
@@ -32,7 +32,7 @@ impl Asset for DepthState {
 impl StateKind for DepthState {}
 
 /// The stencil test. The stencil buffer is 0 when a camera starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Stencil {
     /// The value that is compared, and that `replace` writes. Default: 0.
@@ -54,7 +54,9 @@ impl Default for Stencil {
 }
 
 /// The stencil test of one side of a triangle.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect,
+)]
 #[serde(default)]
 pub struct StencilFace {
     /// How the reference must compare with the stored value. Default: `always`.
@@ -68,7 +70,9 @@ pub struct StencilFace {
 }
 
 /// When a new value passes against a stored one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect,
+)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum Compare {
@@ -84,7 +88,9 @@ pub enum Compare {
 }
 
 /// What happens to a stored stencil value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect,
+)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum StencilOperation {

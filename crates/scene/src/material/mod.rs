@@ -6,7 +6,7 @@ mod raster;
 mod shader;
 mod state;
 
-use orogen_core::{AnyHandle, Asset, Handle, Result};
+use orogen_core::{AnyHandle, Asset, Handle, Reflect, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ pub use state::{State, StateKind};
 use crate::{Color, Texture, UvTransform, require};
 
 /// What a surface looks like. Any number of objects can share one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Material {
     /// Default: `pbr`.
@@ -268,7 +268,7 @@ impl Asset for Material {
 }
 
 /// How a surface answers to light.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Shading {
     /// glTF's metallic-roughness model.
@@ -280,7 +280,7 @@ pub enum Shading {
 }
 
 /// Which way a normal map's green points on the image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum NormalGreen {
     /// As in glTF, OpenGL, Blender and Unity.

@@ -1,6 +1,6 @@
 //! How triangles become pixels: Direct3D 11's rasterizer state.
 
-use orogen_core::Asset;
+use orogen_core::{Asset, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use super::StateKind;
 use crate::{Rect, require};
 
 /// How triangles become pixels. Multisampling and antialiased lines follow the camera's `antialiasing`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct RasterState {
     /// Default: `solid`.
@@ -70,7 +70,7 @@ impl Asset for RasterState {
 impl StateKind for RasterState {}
 
 /// What is drawn of a triangle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Fill {
     /// All of it.
@@ -80,7 +80,7 @@ pub enum Fill {
 }
 
 /// Which faces are left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Cull {
     /// None.
@@ -92,7 +92,7 @@ pub enum Cull {
 }
 
 /// The order in which a triangle's corners go round on the screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Winding {
     /// Counter-clockwise, as in glTF.

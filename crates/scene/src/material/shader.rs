@@ -1,6 +1,7 @@
 //! A user's WGSL, and the values that a material passes to it.
 
 use glam::{Vec2, Vec3, Vec4};
+use orogen_core::reflect::{Form, Reflect};
 use orogen_core::{Asset, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -116,6 +117,24 @@ impl<'de> Deserialize<'de> for Parameter {
             _ => f32::deserialize(value).map(Self::Number),
         };
         parameter.map_err(de::Error::custom)
+    }
+}
+
+impl Reflect for Parameter {
+    fn form(&self) -> Form<'_> {
+        match self {
+            Self::Vec2(vector) => vector.form(),
+            Self::Vec3(vector) => vector.form(),
+            _ => Form::Whole,
+        }
+    }
+
+    fn numbers_mut(&mut self) -> Option<&mut [f32]> {
+        match self {
+            Self::Vec2(vector) => vector.numbers_mut(),
+            Self::Vec3(vector) => vector.numbers_mut(),
+            _ => None,
+        }
     }
 }
 

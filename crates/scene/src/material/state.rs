@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
+use orogen_core::reflect::{Field, Form, Key, Reflect, Value};
 use orogen_core::{Asset, Handle};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use serde_json::Value;
 
 /// A rasterizer, depth or blend state.
 pub trait StateKind: Asset + Copy + Default + PartialEq + Serialize + DeserializeOwned + JsonSchema {}
@@ -83,12 +83,29 @@ impl<'de, T: StateKind> Deserialize<'de> for State<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
         // A built-in name is short for its value, so editing the state changes this material alone.
-        let state = match T::BUILT_IN.iter().find(|(name, _)| value == *name) {
+        let state = match T::BUILT_IN.iter().find(|(name, _)| value.as_str() == Some(*name)) {
             Some((_, make)) => Ok(Self::Own(make())),
-            None if value.is_string() => Handle::deserialize(value).map(Self::Shared),
-            None => T::deserialize(value).map(Self::Own),
+            None if !value.has_parts() => Handle::deserialize(&value).map(Self::Shared),
+            None => T::deserialize(&value).map(Self::Own),
         };
         state.map_err(de::Error::custom)
+    }
+}
+
+impl<T: StateKind + Reflect> Reflect for State<T> {
+    fn form(&self) -> Form<'_> {
+        match self {
+            Self::Own(state) if T::BUILT_IN.iter().all(|(_, make)| make() != *state) => Form::Record,
+            _ => Form::Whole,
+        }
+    }
+
+    fn field(&self, key: Key) -> Option<&dyn Field> {
+        if let Self::Own(inner) = self { inner.field(key) } else { None }
+    }
+
+    fn field_mut(&mut self, key: Key) -> Option<&mut dyn Field> {
+        if let Self::Own(inner) = self { inner.field_mut(key) } else { None }
     }
 }
 

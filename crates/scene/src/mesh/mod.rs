@@ -6,7 +6,8 @@ mod tangents;
 mod written;
 
 use glam::{Vec2, Vec3, Vec4};
-use orogen_core::{Asset, Component, Handle};
+use orogen_core::reflect::Key;
+use orogen_core::{Asset, Component, Handle, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +17,7 @@ pub use shapes::Shape;
 use crate::{Aabb, Color, Material};
 
 /// Draws a mesh at its object.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct MeshRenderer {
     /// A name from `meshes`, or `cube`, `sphere`, `plane`, `quad`, `cylinder`, `capsule` or `grid`.
     pub mesh: Handle<Mesh>,
@@ -45,8 +46,9 @@ impl Component for MeshRenderer {}
 /// Triangles. Each list but `positions` and `indices` is empty, or has one entry for each position.
 ///
 /// Change one at run time through [`Handle::edit`].
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(try_from = "written::WrittenMesh", into = "written::WrittenMesh")]
+#[reflect(direct)]
 pub struct Mesh {
     /// In metres.
     pub positions: Vec<Vec3>,
@@ -64,13 +66,17 @@ pub struct Mesh {
     pub tangents: Vec<Vec4>,
     /// Default: triangles.
     pub topology: Topology,
+    #[reflect(skip)]
     lods: lods::Lods,
     /// What it was built from, which is all that a file needs to hold while it is unchanged.
+    #[reflect(skip)]
     recipe: Option<(Shape, [u32; 2])>,
 }
 
 /// What a mesh's indices, or else its positions, are taken as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Topology {
     /// Three for each.
@@ -209,6 +215,14 @@ impl Asset for Mesh {
             + size_of::<Vec2>() * (self.uvs.len() + self.uvs2.len())
             + size_of::<Vec4>() * (self.colors.len() + self.tangents.len());
         Some(vectors + size_of::<u32>() * (self.indices.len() + self.lods.index_count()))
+    }
+
+    fn check_field(&self, path: &[Key]) -> Result<(), String> {
+        match *path {
+            [Key::Name("indices"), Key::Index(at)] if self.indices[at] as usize >= self.positions.len() => self.check(),
+            [_, Key::Index(_)] => Ok(()),
+            _ => self.check(),
+        }
     }
 
     fn check(&self) -> Result<(), String> {

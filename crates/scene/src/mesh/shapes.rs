@@ -3,13 +3,14 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Vec2, Vec3};
+use orogen_core::Reflect;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Mesh, MeshLod};
 
 /// A built-in shape, centred on the origin, with normals and texture coordinates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
     /// Of side 1, with the whole texture on each face.

@@ -8,7 +8,7 @@ mod options;
 mod reach;
 
 use glam::Vec3;
-use orogen_core::{Behaviour, Handle, Object, World};
+use orogen_core::{Behaviour, Handle, Object, Reflect, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub(crate) fn register(world: &mut World) {
 /// A pair of numbers is a range, `[least, most]`, from which each particle draws its own. The fields
 /// from `lifetime` to `size` count at a particle's birth; a change to a later one acts on those alive
 /// too. While its object is inactive it is hidden, and its time stands still.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ParticleSystem {
     /// Particles a second, from 0 to 1e9. Default: 10.

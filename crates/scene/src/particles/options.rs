@@ -1,10 +1,11 @@
 //! The small types of a particle system's fields.
 
+use orogen_core::Reflect;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Particles that come all at once.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Burst {
     /// How many, up to 2,097,152. Default: 30.
@@ -32,7 +33,7 @@ impl Burst {
 }
 
 /// A texture as a grid of frames, read in rows from the top left. Each fades into the next.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Flipbook {
     /// Frames across, from 1 to 256. Default: 1.
@@ -61,7 +62,7 @@ impl Flipbook {
 }
 
 /// Where particles are born, around the object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum EmitterShape {
     /// At the object itself.
@@ -79,7 +80,7 @@ pub enum EmitterShape {
 }
 
 /// What particles move in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ParticleSpace {
     /// The world: an object that moves leaves a trail.
@@ -89,7 +90,7 @@ pub enum ParticleSpace {
 }
 
 /// How particles join the picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ParticleBlend {
     /// They cover what is behind them, and are sorted for each camera: smoke, dust and snow.
@@ -99,7 +100,7 @@ pub enum ParticleBlend {
 }
 
 /// What a particle does when it meets terrain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ParticleCollision {
     /// It goes through.

@@ -1,20 +1,19 @@
 //! Making an instance's objects, and changing them to match a new version of its prefab.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use orogen_core::links::{self, Links};
+use orogen_core::links;
+use orogen_core::reflect::Value;
 use orogen_core::{
     ComponentType, Error, GameObject, Handle, Object, ObjectRef, PreciseTransform, Problem, Result, World,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 
 use super::part::{Built, edits, flags};
-use super::plan::Piece;
-use super::tokens::Tokens;
+use super::plan::{Components, Piece};
 use super::{Difference, Instance, Overrides, Plan, Prefab, PrefabInstance, PrefabPart, fields};
 use crate::editing::is_editing;
 use crate::file::{AsWritten, LiveNames, make_orphan};
@@ -40,31 +39,29 @@ fn build(world: &mut World, root: GameObject, prefab: &Handle<Prefab>) -> Result
     if world.get::<Built>(root).is_some_and(|built| built.0 == *prefab && Arc::ptr_eq(&built.1, &plan)) {
         return Ok(());
     }
-    for layer in &plan.layers {
+    for (_, layer) in plan.layers.iter() {
         world.layers.define_for_scene(layer).map_err(|error| prefab.error(error))?;
     }
-    let old = Instance::on(world, root).map(Arc::new);
-    let old_tokens = old.as_ref().map(|old| Rc::new(Tokens::comparing(world, old)) as Rc<dyn Links>);
-    let known = known_parts(world, root, &plan, old.as_deref());
-    let mut leaving = old.as_deref().map(|old| overrides_of_leaving(world, old, &plan)).unwrap_or_default();
-    let new = Arc::new(Instance { parts: place_parts(world, root, &plan, &known), plan });
+    let old = Instance::on(world, root);
+    let known = known_parts(world, root, &plan, old.as_ref());
+    let mut leaving = old.as_ref().map(|old| overrides_of_leaving(world, old, &plan)).unwrap_or_default();
+    let new = Instance { parts: place_parts(world, root, &plan, &known), plan };
     pass_on_to_models(world, root, &new);
-    let tokens = Rc::new(Tokens::reading(world, &new).inside(old_tokens.clone()));
-    let versions = Versions { old: old_tokens.unwrap_or_else(|| tokens.clone()), new: tokens };
 
     let mut outcome = Ok(());
     for (index, (piece, &part)) in new.plan.pieces.iter().zip(&new.parts).enumerate() {
         let Some(mut object) = world.object_mut(part) else { continue };
         let before = object.remove::<PrefabPart>().filter(|_| known[index].is_some());
-        let given = before.as_ref().map(|before| &before.piece().components);
-        let refreshed = versions.refresh(&mut object, given.unwrap_or(&BTreeMap::new()), &piece.components);
+        let given = old.as_ref().zip(before).map(|(old, before)| old.components(object.world, before.piece()));
+        let components = new.components(object.world, piece);
+        let refreshed = old.as_ref().unwrap_or(&new).plan.refresh(&mut object, &given.unwrap_or_default(), &components);
         outcome = outcome.and(refreshed.map_err(|error| prefab.error(format!("node `{}`: {error}", piece.key))));
         object.add(PrefabPart(new.plan.clone(), index));
     }
     if let Some(old) = old {
         let kept: FxHashSet<_> = new.parts.iter().collect();
         for &part in old.parts.iter().rev().filter(|part| !kept.contains(part)) {
-            outcome = outcome.and(retire(world, root, part, &versions, leaving.remove(&part)));
+            outcome = outcome.and(retire(world, root, part, &old, leaving.remove(&part)));
         }
     }
     // Parts come before other children, as they do in a scene that was just loaded.
@@ -180,21 +177,13 @@ fn set_fields(object: &mut Object, own: Edits, (name, active, mut transform): (&
     }
 }
 
-/// What the tokens of the old and of the new plan mean.
-struct Versions {
-    old: Rc<dyn Links>,
-    new: Rc<dyn Links>,
-}
-
-type Components = BTreeMap<String, Value>;
-
-impl Versions {
-    /// Gives an object what is `new`, in each field where it still has what was `old`.
+impl Plan {
+    /// Gives an object what is `new`, in each field where it still has the `old` that this plan gave it.
     fn refresh(&self, object: &mut Object, old: &Components, new: &Components) -> Result {
         let names: BTreeSet<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
         for name in names {
             if let Some(kind) = object.world.registry().component(name).cloned() {
-                links::scope(self.new.clone(), || self.refresh_one(&kind, object, old.get(name), new.get(name)))?;
+                self.refresh_one(&kind, object, old.get(name), new.get(name))?;
             }
         }
         Ok(())
@@ -208,29 +197,31 @@ impl Versions {
         new: Option<&Value>,
     ) -> Result {
         let Some(view) = object.world.object(object.id()) else { return Ok(()) };
-        let now = links::scope(self.old.clone(), || fields::all(kind, view))?;
+        let now = kind.value(view.world, view.id())?;
+        let is_unchanged = old.zip(now.as_ref()).is_some_and(|(old, now)| self.is_unchanged(old, now));
         let from_model = |object: ObjectRef| object.get::<ModelPart>().map(|node| node.unchanged_components(object));
         let is_models =
             old.is_none() && from_model(view).is_some_and(|given| given.is_ok_and(|it| it.contains(&kind.name())));
         let name = kind.name();
         let trouble = match (old, now, new) {
-            (_, now, Some(new)) if now.as_ref() == old || is_models => {
-                return kind.attach_text(object, &new.to_string());
-            }
+            (None, None, Some(new)) => return kind.attach_copy(object, new),
+            (_, _, Some(new)) if is_unchanged || is_models => return kind.attach_copy(object, new),
             (Some(old), Some(now), Some(new)) => {
-                let outcome = fields::differing(old, &now).map(|own| fields::attach(kind, object, new, own));
+                let store = Rc::new(object.world.assets.clone());
+                let attach = |own| links::scope(store, || fields::attach(kind, object, new, own));
+                let outcome = self.differing(old, &now).map(attach);
                 let Some(Err(error)) = outcome else { return Ok(()) };
                 let cause = &error.problems()[0].message;
                 format!(
                     "the overrides of its `{name}` do not fit its prefab's new one ({cause}), so it stays as it was"
                 )
             }
-            (Some(old), Some(now), None) if *old == now => {
+            (_, Some(now), None) if is_unchanged => {
                 kind.remove(object);
                 if object.world.object(object.id()).and_then(from_model) != Some(Err(name)) {
                     return Ok(());
                 }
-                kind.attach_text(object, &now.to_string())?;
+                kind.attach_copy(object, &now)?;
                 format!("its `{name}` becomes its model's again when the scene is next loaded")
             }
             (Some(_), Some(_), None) => {
@@ -255,8 +246,8 @@ fn overrides_of_leaving(world: &World, old: &Instance, plan: &Plan) -> FxHashMap
     if !leaving.iter().any(|&part| is_editing(world) || world.get::<FileId>(part).is_some()) {
         return FxHashMap::default();
     }
-    let names = LiveNames::of(world);
-    let all = old.clone().overrides(world, &names, |part| leaving.contains(&part)).unwrap_or_default();
+    let names = Rc::new(LiveNames::of(world));
+    let all = links::scope(names.clone(), || old.overrides(world, |part| leaving.contains(&part))).unwrap_or_default();
     all.into_iter().map(|(part, overrides)| (part, (overrides, names.folder().clone()))).collect()
 }
 
@@ -266,7 +257,7 @@ fn retire(
     world: &mut World,
     root: GameObject,
     id: GameObject,
-    versions: &Versions,
+    old: &Instance,
     overrides: Option<WrittenOverrides>,
 ) -> Result {
     let Some((object, part)) = world.object(id).filter(|_| world.exists(id)).zip(world.get::<PrefabPart>(id).cloned())
@@ -300,7 +291,8 @@ fn retire(
         world.warn(Problem { file: Some(part.0.file.clone()), ..Problem::new(message) });
         return Ok(());
     }
-    versions.refresh(&mut object, &piece.components, &Components::new())?;
+    let given = old.components(object.world, piece);
+    old.plan.refresh(&mut object, &given, &Components::new())?;
     object.remove::<PrefabPart>();
     if let Some((name, active, transform)) = as_modelled {
         // The prefab has only stopped speaking of a node that its model still has.

@@ -2,40 +2,75 @@
 
 use std::rc::Rc;
 
-use orogen_core::json::{Document, Kind, Node, Shape};
-use orogen_core::links::{self, Links};
-use orogen_core::{ComponentType, Error, Object, ObjectRef, Result, suggest};
-use serde_json::{Map, Value};
+use orogen_core::json::{Kind, Node, Shape};
+use orogen_core::links::{self, Links, Reference};
+use orogen_core::reflect::Value;
+use orogen_core::{ComponentType, Error, Object, Origin, Result, suggest};
 
-use super::PrefabPart;
-use super::tokens::Tokens;
+use super::{Plan, PrefabPart};
 
-/// The object's component with every field, even those at their default.
-pub(super) fn all(kind: &ComponentType, object: ObjectRef) -> Result<Option<Value>> {
-    let text = kind.to_text(object.world, object.id())?;
-    text.map(|text| serde_json::from_str(&text).map_err(|error| Error::new(error.to_string()))).transpose()
-}
+/// Some of a component's fields, each with its name. `Nil` stands for one that is left out.
+pub(super) type Fields = Vec<(Value, Value)>;
 
-/// The fields in which `now` differs from `base`, with `null` for those that it lacks. `None` if
-/// the two are not made of fields.
-pub(super) fn differing(base: &Value, now: &Value) -> Option<Map<String, Value>> {
-    let (base, now) = base.as_object().zip(now.as_object())?;
-    let changed = now.iter().filter(|(key, value)| base.get(*key) != Some(value));
-    let gone = base.keys().filter(|key| !now.contains_key(*key)).map(|key| (key, &Value::Null));
-    Some(changed.chain(gone).map(|(key, value)| (key.clone(), value.clone())).collect())
+impl Plan {
+    /// Whether a value is `now` what this plan gave as `base`.
+    pub(super) fn is_unchanged(&self, base: &Value, now: &Value) -> bool {
+        match (base, now) {
+            (Value::Reference(Reference::Asset(base)), Value::Reference(Reference::Asset(now))) => {
+                // If the same file was read with other options, it is the fields that give those that are overridden.
+                let is_same_file = matches!(now.origin(), Origin::File(_))
+                    && (base.origin(), base.name_suffix()) == (now.origin(), now.name_suffix());
+                // What code has edited is no longer what the prefab's file gives.
+                (base == now || is_same_file) && !now.is_edited_among(|named| self.definitions.contains(&named))
+            }
+            (Value::List(base), Value::List(now)) => {
+                base.len() == now.len() && base.iter().zip(now).all(|(base, now)| self.is_unchanged(base, now))
+            }
+            (Value::Table(all), Value::Table(fields)) => {
+                all.len() == fields.len() && fields.iter().enumerate().all(|(at, field)| self.has_field(all, at, field))
+            }
+            _ => base == now,
+        }
+    }
+
+    /// `likely` is where to look first.
+    fn has_field(&self, base: &[(Value, Value)], likely: usize, (name, now): &(Value, Value)) -> bool {
+        let found = base.get(likely).into_iter().chain(base).find(|(key, _)| key == name);
+        found.is_some_and(|(_, base)| self.is_unchanged(base, now))
+    }
+
+    /// The fields in which `now` differs from `base`. `None` if the two are not made of fields.
+    pub(super) fn differing(&self, base: &Value, now: &Value) -> Option<Fields> {
+        let (Value::Table(base), Value::Table(now)) = (base, now) else { return None };
+        let changed = now.iter().enumerate().filter(|(at, field)| !self.has_field(base, *at, field));
+        let gone = base.iter().filter(|(name, _)| now.iter().all(|(key, _)| key != name));
+        Some(changed.map(|(_, field)| field.clone()).chain(gone.map(|(name, _)| (name.clone(), Value::Nil))).collect())
+    }
 }
 
 /// Attaches `base` with `fields` in place of its own, checked as any component of a file is.
-pub(super) fn attach(kind: &ComponentType, object: &mut Object, base: &Value, fields: Map<String, Value>) -> Result {
-    let mut merged = base.as_object().cloned().unwrap_or_default();
-    for (key, value) in fields {
-        if !value.is_null() || kind.field_may_be_null(&key) || merged.shift_remove(&key).is_none() {
-            merged.insert(key, value);
+pub(super) fn attach(kind: &ComponentType, object: &mut Object, base: &Value, fields: Fields) -> Result {
+    let mut merged = base.entries().to_vec();
+    for (name, value) in fields {
+        let is_left_out = value == Value::Nil && !kind.field_may_be_null(name.as_str().unwrap_or_default());
+        match merged.iter().position(|(key, _)| *key == name) {
+            Some(at) if is_left_out => drop(merged.remove(at)),
+            Some(at) => merged[at].1 = value,
+            None => merged.push((name, value)),
         }
     }
-    let document = Document::new(Value::from(merged).to_string());
-    kind.read(&document.root()?, object);
-    document.finish()
+    kind.attach(object, &Value::Table(merged))
+}
+
+/// Fields as a file holds them under `overrides`. Those at their default are there too, but their parts are not.
+pub(super) fn written(kind: &ComponentType, fields: Fields) -> Result<serde_json::Value> {
+    let mut all = Value::Table(fields).to_json()?;
+    let mut brief = all.clone();
+    kind.shape().drop_defaults(&mut brief);
+    for (name, value) in all.as_object_mut().into_iter().flatten() {
+        brief.get_mut(name).into_iter().for_each(|brief| *value = brief.take());
+    }
+    Ok(all)
 }
 
 /// Why an override of the component `name` has no target on an object with this `part`, if it has none.
@@ -53,11 +88,9 @@ pub(crate) fn read_override(kind: &ComponentType, node: &Node, object: &mut Obje
         return kind.remove(object);
     }
     let given = node.fields();
-    let fields = given.iter().filter_map(|field| Some((field.key().to_owned(), field.read(&Shape::default())?)));
-    let outcome = links::scope(Rc::new(Tokens::naming(object.world, []).inside(Some(file))), || {
-        let base = object.world.object(object.id()).map(|object| all(kind, object)).transpose()?.flatten();
-        attach(kind, object, &base.unwrap_or_default(), fields.collect())
-    });
+    let fields = given.iter().filter_map(|it| Some((it.key().to_owned().into(), it.read(&Shape::default())?)));
+    let base = kind.value(object.world, object.id());
+    let outcome = links::scope(file, || attach(kind, object, &base?.unwrap_or_default(), fields.collect()));
     for problem in outcome.err().iter().flat_map(Error::problems) {
         let field = problem.place.split(['.', '[']).next().unwrap_or_default();
         let inner = if problem.place == field { String::new() } else { format!("{}: ", problem.place) };

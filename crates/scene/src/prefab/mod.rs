@@ -9,12 +9,13 @@ mod fields;
 mod part;
 mod plan;
 mod read;
-mod tokens;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use orogen_core::{AnyHandle, Asset, Component, GameObject, Handle, Object, Reader, Result, World};
+use orogen_core::links::Reference;
+use orogen_core::reflect::Value;
+use orogen_core::{AnyHandle, Asset, Component, GameObject, Handle, Object, Reader, Reflect, Result, World};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -53,7 +54,8 @@ impl Asset for Prefab {
     const READ: Option<Reader<Self>> = Some(read::read);
 
     fn references(&self) -> Vec<AnyHandle> {
-        self.0.assets.values().cloned().collect()
+        let all = self.0.pieces.iter().flat_map(|piece| piece.components.values()).flat_map(Value::references);
+        all.filter_map(|it| if let Reference::Asset(asset) = it { Some(asset.clone()) } else { None }).collect()
     }
 
     fn sources(&self) -> &[PathBuf] {
@@ -62,7 +64,7 @@ impl Asset for Prefab {
 }
 
 /// Instances a prefab: as soon as it is added, the prefab's objects are below this one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct PrefabInstance {
     /// A scene file.
     file: Handle<Prefab>,

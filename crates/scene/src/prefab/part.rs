@@ -5,15 +5,13 @@
 //! ordinary object.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use orogen_core::links::{self, Links};
+use orogen_core::links::Reference;
+use orogen_core::reflect::Value;
 use orogen_core::{Component, ComponentType, Error, GameObject, Handle, ObjectRef, Result, World};
-use serde_json::Value;
 
-use super::plan::Piece;
-use super::tokens::Tokens;
+use super::plan::{Components, Piece};
 use super::{Plan, Prefab, PrefabInstance, fields};
 use crate::Unsaved;
 use crate::model::{Edits, ModelPart, parts_of};
@@ -43,7 +41,7 @@ impl PrefabPart {
         &self.piece().key
     }
 
-    pub fn unknown_components(&self) -> &BTreeMap<String, Value> {
+    pub fn unknown_components(&self) -> &BTreeMap<String, serde_json::Value> {
         &self.piece().unknown
     }
 
@@ -111,6 +109,20 @@ impl Instance {
         self.plan.keys.get(key).map(|&index| self.parts[index])
     }
 
+    /// The components that the plan gives a piece, with references to this instance's objects and `world`'s layers.
+    pub(super) fn components(&self, world: &World, piece: &Piece) -> Components {
+        let mut here = |reference: &Reference| match reference {
+            Reference::Object(object) => {
+                let part = self.plan.numbers.get(object).map_or(GameObject::NONE, |&number| self.parts[number]);
+                Some(Reference::Object(part).into())
+            }
+            _ => world.layers.translate(reference, &self.plan.layers).map(Value::from),
+        };
+        let mut components = piece.components.clone();
+        components.values_mut().for_each(|value| _ = value.replace_references(&mut here));
+        components
+    }
+
     pub fn keyed_parts(&self) -> impl Iterator<Item = (&str, GameObject)> {
         self.plan.pieces.iter().map(|piece| piece.key.as_str()).zip(self.parts.iter().copied())
     }
@@ -128,28 +140,40 @@ impl Instance {
         })
     }
 
-    /// For each part that `is_wanted`, what `file` has to say of the components that the prefab gave it.
+    /// For each part that `is_wanted`, what a file has to say of the components that the prefab gave it. References have
+    /// the names that the current links give them.
     pub fn overrides(
-        self,
+        &self,
         world: &World,
-        file: &dyn Links,
         is_wanted: impl Fn(GameObject) -> bool,
     ) -> Result<Vec<(GameObject, Overrides)>> {
-        let instance = Arc::new(self);
-        let tokens = Rc::new(Tokens::comparing(world, &instance));
         let mut all = Vec::new();
-        for (piece, object) in instance.plan.pieces.iter().zip(&instance.parts).filter(|(_, part)| is_wanted(**part)) {
+        for (piece, object) in self.plan.pieces.iter().zip(&self.parts).filter(|(_, part)| is_wanted(**part)) {
             let (Some(object), mut overrides) = (world.object(*object), Overrides::default()) else { continue };
-            for (name, base) in &piece.components {
-                let Some(kind) = world.registry().component(name) else { continue };
-                let difference = links::scope(tokens.clone(), || difference(kind, object, base))
-                    .and_then(|difference| difference.try_map(|fields| tokens.translate(fields, file)))
-                    .map_err(|error| Error::new(format!("node `{}`: {name}: {error}", piece.key)))?;
-                overrides.insert(name.clone(), difference);
+            for (name, base) in self.components(world, piece) {
+                let Some(kind) = world.registry().component(&name) else { continue };
+                let difference = self.difference(kind, object, &base);
+                let difference = difference.map_err(|it| Error::new(format!("node `{}`: {name}: {it}", piece.key)))?;
+                overrides.insert(name, difference);
             }
             all.push((object.id(), overrides));
         }
         Ok(all)
+    }
+
+    fn difference(&self, kind: &ComponentType, object: ObjectRef, base: &Value) -> Result<Difference> {
+        if !kind.is_on(object) {
+            return Ok(Difference::Fields(serde_json::Value::Null));
+        }
+        let now = kind.value(object.world, object.id())?;
+        if now.as_ref().is_some_and(|now| self.plan.is_unchanged(base, now)) {
+            return Ok(Difference::None);
+        }
+        // This is what refuses a value that would not load, and a behaviour that is running.
+        kind.check(object)?;
+        let Some(now) = now.filter(|_| kind.is_saved()) else { return Ok(Difference::None) };
+        let Some(fields) = self.plan.differing(base, &now) else { return Ok(Difference::Whole) };
+        fields::written(kind, fields).map(Difference::Fields)
     }
 }
 
@@ -159,30 +183,7 @@ pub(crate) type Overrides = BTreeMap<String, Difference>;
 pub(crate) enum Difference {
     None,
     /// The fields that differ, or `null` if the component was removed.
-    Fields(Value),
+    Fields(serde_json::Value),
     /// It differs, and is not made of fields.
     Whole,
-}
-
-impl Difference {
-    fn try_map(self, change: impl FnOnce(Value) -> Result<Value>) -> Result<Self> {
-        if let Self::Fields(fields) = self { change(fields).map(Self::Fields) } else { Ok(self) }
-    }
-}
-
-fn difference(kind: &ComponentType, object: ObjectRef, base: &Value) -> Result<Difference> {
-    if !kind.is_on(object) {
-        return Ok(Difference::Fields(Value::Null));
-    }
-    let now = fields::all(kind, object)?;
-    if now.as_ref() == Some(base) {
-        return Ok(Difference::None);
-    }
-    // This is what refuses a value that would not load, and a behaviour that is running.
-    let Some((brief, now)) = kind.write(object)?.zip(now) else { return Ok(Difference::None) };
-    let Some(mut fields) = fields::differing(base, &now) else { return Ok(Difference::Whole) };
-    for (key, value) in &mut fields {
-        brief.get(key).inspect(|&brief| value.clone_from(brief));
-    }
-    Ok(Difference::Fields(fields.into()))
 }

@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
-use orogen_core::{AnyHandle, AssetId, GameObject, Handle, ObjectRef, PreciseTransform, Result, World, links};
+use orogen_core::reflect::Value;
+use orogen_core::{AnyHandle, AssetId, GameObject, Handle, Layers, ObjectRef, PreciseTransform, Result, World};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 
-use super::tokens::Tokens;
-use super::{Instance, Prefab, PrefabInstance, PrefabPart, fields};
+use super::{Instance, Prefab, PrefabInstance, PrefabPart};
 use crate::FileId;
 use crate::file::{UniqueNames, unknown_components};
 use crate::model::{Edits, ModelPart, parts_of};
@@ -21,9 +19,9 @@ pub(super) struct Plan {
     pub pieces: Vec<Piece>,
     /// The piece that each key means. A node that has an id can also be reached by its path.
     pub keys: FxHashMap<String, usize>,
-    pub layers: Vec<String>,
-    /// What the components refer to, by token.
-    pub assets: FxHashMap<String, AnyHandle>,
+    /// The layers of the world that it was read into, and the piece that each object of that world became.
+    pub layers: Layers,
+    pub numbers: FxHashMap<GameObject, usize>,
     /// The assets that its files define.
     pub definitions: FxHashSet<AssetId>,
     /// The prefabs that it instances, as they were then. The handle keeps one from being read twice.
@@ -47,11 +45,13 @@ pub(super) struct Piece {
     pub active: bool,
     pub layer: Option<String>,
     pub transform: PreciseTransform,
-    /// With every field, and tokens for references.
-    pub components: BTreeMap<String, Value>,
+    /// With every field. They refer to the objects and layers of the world that the plan was read into.
+    pub components: Components,
     /// Components of types that this program doesn't know.
-    pub unknown: BTreeMap<String, Value>,
+    pub unknown: BTreeMap<String, serde_json::Value>,
 }
+
+pub(super) type Components = BTreeMap<String, Value>;
 
 /// For an object that an instance or a model made: the object that has that, and its key there.
 type Makers = FxHashMap<GameObject, (GameObject, String)>;
@@ -99,14 +99,13 @@ impl Plan {
     /// The plan of `file`, which is all that was loaded into `world`.
     pub fn of(world: &World, file: PathBuf, definitions: &[(String, AnyHandle)]) -> Result<Self> {
         let Outline { of_models, inner, objects, numbers, own_keys, keys } = Outline::of(world, &FxHashMap::default());
-        let tokens = Rc::new(Tokens::naming(world, objects.iter().map(ObjectRef::id).zip(own_keys.clone())));
         let pieces = objects.iter().zip(own_keys).map(|(&object, key)| {
             let node = of_models.get(&object.id()).zip(object.get::<ModelPart>());
             let parent = node.map(|((owner, _), _)| *owner).or(object.parent());
             let from_model = node.and_then(|(_, part)| part.unchanged_components(object).ok()).unwrap_or_default();
             let mut components = BTreeMap::new();
             for kind in world.registry().components().filter(|kind| !from_model.contains(&kind.name())) {
-                components.extend(fields::all(kind, object)?.map(|value| (kind.name().to_owned(), value)));
+                components.extend(kind.value(world, object.id())?.map(|value| (kind.name().to_owned(), value)));
             }
             // Its objects are pieces of this plan.
             if object.has::<PrefabInstance>() {
@@ -126,7 +125,7 @@ impl Plan {
                 unknown: unknown_components(object, true),
             })
         });
-        let pieces = links::scope(tokens.clone(), || pieces.collect::<Result<_>>())?;
+        let pieces = pieces.collect::<Result<_>>()?;
 
         let inner: Vec<_> = inner.into_values().collect();
         let sources: BTreeSet<_> = inner.iter().flat_map(|(_, plan)| plan.sources.iter().chain([&plan.file])).collect();
@@ -135,8 +134,8 @@ impl Plan {
             file,
             pieces,
             keys,
-            layers: world.layers.iter().map(|(_, name)| name.to_owned()).collect(),
-            assets: tokens.take_assets(),
+            layers: world.layers.clone(),
+            numbers,
             definitions: definitions.iter().map(|(_, asset)| asset.id()).chain(defined_inside).collect(),
             sources: sources.into_iter().cloned().collect(),
             depth: 1 + inner.iter().map(|(_, plan)| plan.depth).max().unwrap_or(0),

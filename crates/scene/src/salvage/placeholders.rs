@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use orogen_core::links::Links;
-use orogen_core::{AnyHandle, Asset, AssetType, GameObject, Handle, Layer, Problem, Result};
+use orogen_core::{AnyHandle, Asset, AssetType, Assets, GameObject, Handle, Layer, Problem, Result};
 use rustc_hash::FxHashMap;
 
 use crate::{Color, Image, Material, Mesh, Texture};
@@ -77,6 +77,10 @@ impl Links for WithPlaceholders {
             self.placeholders.problems.borrow_mut().push(problem);
             Ok(placeholder)
         })
+    }
+
+    fn store(&self) -> Option<&Assets> {
+        self.names.store()
     }
 
     fn object(&self, id: &str) -> Result<GameObject> {

@@ -1,5 +1,5 @@
 use glam::Vec3;
-use orogen_core::{Behaviour, GameObject, Handle, Object, Time};
+use orogen_core::{Behaviour, GameObject, Handle, Object, Reflect, Time};
 use orogen_scene::{BlendState, Camera, Color, Fill, Material, MeshRenderer, Scenes, Texture, scene_schema};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,7 @@ fn paths_start_at_the_file_that_holds_them() {
 }
 
 /// Walks towards another object.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 struct Follow {
     target: GameObject,

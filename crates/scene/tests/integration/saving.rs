@@ -1,5 +1,5 @@
 use glam::Vec3;
-use orogen_core::{Behaviour, Component, Handle, Object, World};
+use orogen_core::{Behaviour, Component, Handle, Object, Reflect, World};
 use orogen_scene::{Camera, Color, Image, Material, Mesh, MeshRenderer, Scenes, Spin, Texture, Unsaved};
 use proptest::prelude::*;
 
@@ -188,7 +188,7 @@ fn an_edit_to_an_image_behind_two_paths_is_saved_and_its_file_left_alone() {
 
 #[test]
 fn a_behaviour_saves_itself_by_deferring_and_is_never_dropped() {
-    #[derive(Clone, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+    #[derive(Clone, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
     struct Player {
         lives: u32,
     }

@@ -5,10 +5,13 @@ use orogen_animation::prelude::{Animation, Animator, AnimatorParameter, ClipRef,
 use orogen_core::Object;
 
 use super::{Api, OBJECT, Owner, part};
+use crate::direct::indirect;
 use crate::values::{Amount, Real, Turn, V3, expected};
 
 /// A name or, as in a scene file, an index from 0.
 struct Clip(ClipRef);
+
+indirect!(Clip);
 
 impl FromLua for Clip {
     fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {

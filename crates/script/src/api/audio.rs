@@ -5,6 +5,7 @@ use orogen_audio::prelude::{self as audio, Audio, AudioClip, AudioSource, Music,
 use orogen_core::{Handle, World};
 
 use super::{Api, Owner, add_members, check_keys, strictly};
+use crate::direct::{indirect, tagged};
 use crate::fault::Outcome;
 use crate::field::FieldValue;
 use crate::reflect::{Target, View};
@@ -36,10 +37,12 @@ impl FromLua for Playing {
 /// A sound, or an `audio_source` for what that is playing.
 struct Heard(audio::Sound);
 
+indirect!(Playing, Heard);
+
 impl FromLua for Heard {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         Ok(Self(
-            View::owner(&value)
+            View::owner_of(&value)
                 .map_or_else(|| Playing::from_lua(value, lua).map(|it| it.0.into()), |it| Ok(it.into()))?,
         ))
     }
@@ -47,7 +50,7 @@ impl FromLua for Heard {
 
 /// A clip by its path, or as a component's field gave it.
 fn clip(vm: &Vm, clip: Value) -> Outcome<Handle<AudioClip>> {
-    let found = match (&clip, held::<View>(&clip).map(|view| view.target)) {
+    let found = match (&clip, tagged::<View>(&clip).map(|view| view.target)) {
         (Value::String(name), _) => {
             confine(&vm.lua, &vm.assets, &name.to_str()?)?;
             Some(vm.assets.load(&name.to_str()?)?)

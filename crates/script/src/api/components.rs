@@ -5,19 +5,19 @@ use orogen_core::{AnyHandle, GameObject, Object, World, suggest};
 use orogen_scene::particles::EmitParticles;
 
 use super::{Api, OBJECT, Owner, reach};
+use crate::direct::tagged;
 use crate::fault::Outcome;
 use crate::reflect::{Target, View};
-use crate::values::{Id, expected, held};
+use crate::values::{Id, expected};
 use crate::vm::{Vm, confine};
 
 pub(super) fn get(me: &mut Object, name: &str) -> Outcome<Option<View>> {
-    let kind = Target::component(me.world, name)?;
-    let is_there = me.world.object(me.id()).is_some_and(|object| kind.is_on(object));
-    Ok(is_there.then(|| View::of(Target::Component(me.id(), name.into()))))
+    let component = Target::place_of(me.world, name)?;
+    Ok(me.world.object(me.id()).and_then(|object| View::of_component(object, component)))
 }
 
 pub(super) fn add(vm: &Vm, world: &mut World, object: GameObject, name: &str, fields: &Value) -> Outcome<View> {
-    let view = View::of(Target::Component(object, name.into()));
+    let view = View::of(Target::Component(object, Target::place_of(world, name)?));
     view.fill(vm, world, fields).map(|()| view)
 }
 
@@ -54,7 +54,7 @@ pub(super) fn bind(api: &mut Api) {
     });
     let about = "A separate asset that starts out equal, to change for one object alone.";
     api.reentrant("copy<T>(asset: T): T", about, |vm, original: Value| {
-        let Some(Target::Asset(asset)) = held::<View>(&original).map(|view| view.target) else {
+        let Some(Target::Asset(asset)) = tagged::<View>(&original).map(|view| view.target) else {
             return Err(expected("an asset", &original).into());
         };
         let mut world = vm.world()?;

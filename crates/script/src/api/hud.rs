@@ -1,6 +1,7 @@
 //! Asking about the HUD, whose elements are components like any other, and saved games.
 
 use mlua::BorrowedStr;
+use orogen_core::reflect::Value;
 use orogen_hud::prelude::Hud;
 
 use super::{Api, Owner};
@@ -43,7 +44,8 @@ pub(super) fn bind(api: &mut Api) {
     api.reentrant("save(slot: string, data: any)", about, |vm, (slot, data): (BorrowedStr, FieldValue)| {
         vm.budget.charge(SAVE_STEPS);
         let json = data
-            .to_json(&FieldKind::Any)
+            .to_stored(&FieldKind::Any)
+            .to_json()
             .map_err(|_| "a saved game cannot hold an object; save its `id` or its `name`")?;
         Ok(vm.world()?.saves.save(&slot, &json)?)
     });
@@ -51,8 +53,8 @@ pub(super) fn bind(api: &mut Api) {
         "load(slot: string): any",
         "What a slot holds, or nil if there is none.",
         |world, slot: BorrowedStr| {
-            let json: serde_json::Value = world.saves.load(&slot)?.unwrap_or_default();
-            let data = FieldValue::from_json(&json, &FieldKind::Any, &FieldValue::Nil);
+            let stored: Value = world.saves.load(&slot)?.unwrap_or_default();
+            let data = FieldValue::from_stored(&stored, &FieldKind::Any, &FieldValue::Nil);
             Ok(data.map_err(|why| format!("saved game `{slot}` is damaged: {why}"))?)
         },
     );

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use mlua::{BorrowedStr, Function, IntoLua, LightUserData, Lua, Table, Value};
-use orogen_core::{ComponentType, suggest};
+use mlua::{Function, IntoLua, Lua, Table, Value};
+use orogen_core::suggest;
 use rustc_hash::FxHashMap;
 
-use super::{Api, Entry, OBJECT, Owner, reach};
+use super::{Api, Entry, Owner, metatables};
 use crate::chunks::{cause_of, with_call_stack};
 use crate::fault::{self, Outcome};
 use crate::reflect::{Target, View};
-use crate::values::Id;
 use crate::vm::{Host, Vm, lock};
 
 /// The compiler would read `time.delta` once, as the file is loaded, and would call Luau's own `setmetatable`.
@@ -28,6 +27,8 @@ pub(crate) struct Bound {
     pub entries: Vec<Entry>,
     pub types: Vec<String>,
     by_name: FxHashMap<&'static str, Vec<usize>>,
+    /// Those of objects, which are asked for most.
+    pub(super) of_objects: FxHashMap<&'static str, usize>,
     /// Luau's own, and the handler that has it note where an error was raised.
     pub xpcall: Function,
     pub locate: Function,
@@ -39,6 +40,7 @@ pub(crate) struct Bound {
 }
 
 impl Bound {
+    #[inline]
     pub fn find(&self, owner: Owner, name: &str) -> Option<usize> {
         self.by_name.get(name)?.iter().copied().find(|&index| self.entries[index].owner == owner)
     }
@@ -77,15 +79,16 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     let xpcall = globals.get("xpcall")?;
     let prelude = run_prelude(&api)?;
     let about = "Pauses a coroutine for so many seconds of game time, or else until the next frame.";
-    api.of(Owner::Globals).add("wait(seconds: number?)", about, prelude.get("wait")?);
+    api.of(Owner::Globals).add("wait(seconds: number?)", about, prelude.get::<Function>("wait")?);
     ["pcall", "xpcall", "setmetatable"]
         .into_iter()
         .try_for_each(|name| globals.set(name, prelude.get::<Value>(name)?))?;
     REMOVED.into_iter().try_for_each(|name| globals.set(name, Value::Nil))?;
     globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(0)?;
+    metatables::install(&api)?;
     globals.set("environment", View::of(Target::Environment))?;
     add_libraries(&api, &globals)?;
-    set_object_metatable(&api, &prelude)?;
+    host.direct.set_functions(lua, api.entries.iter().map(|entry| entry.function.function.clone()))?;
 
     // Read-only, so that no script changes another's `math`, and Luau can call its own functions directly.
     lua.sandbox(true)?;
@@ -104,37 +107,25 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     let phases = [prelude.get("fixed_update")?, prelude.get("update")?, prelude.get("late_update")?];
     let mut by_name = FxHashMap::<_, Vec<_>>::default();
     api.entries.iter().enumerate().for_each(|(index, entry)| by_name.entry(entry.name).or_default().push(index));
-    Ok(Bound { entries: api.entries, types: api.types, by_name, xpcall, locate, phases, over_globals, shared })
+    let of_objects = api.entries.iter().enumerate().filter(|(_, entry)| entry.owner == super::OBJECT);
+    let of_objects = of_objects.map(|(index, entry)| (entry.name, index)).collect();
+    Ok(Bound {
+        entries: api.entries,
+        types: api.types,
+        by_name,
+        of_objects,
+        xpcall,
+        locate,
+        phases,
+        over_globals,
+        shared,
+    })
 }
 
 fn run_prelude(api: &Api) -> Outcome<Table> {
     let lua = api.lua;
-    let (getters, setters, methods) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
-    for entry in api.entries.iter().filter(|entry| entry.owner == OBJECT) {
-        (if entry.is_property { &getters } else { &methods }).set(entry.name, &entry.function)?;
-        setters.set(entry.name, entry.setter.as_ref())?;
-    }
-    let host = lua.create_table_from([("getters", getters), ("setters", setters), ("methods", methods)])?;
-    host.set(
-        "get_other",
-        api.create(|_, host, (Id(object), name): (Id, BorrowedStr)| {
-            let mut world = host.world()?;
-            known_component(host, &world, &name)?;
-            super::components::get(&mut reach(&mut world, object)?, &name)
-        }),
-    )?;
-    host.set(
-        "set_other",
-        api.create(|_, host, (_, name): (Id, BorrowedStr)| -> Outcome {
-            if host.bound().find(OBJECT, &name).is_some() {
-                return Err(format!("an object's `{name}` cannot be set").into());
-            }
-            known_component(host, &*host.world()?, &name)?;
-            Err(format!("a component is added with `object:add(\"{name}\", fields)`, and taken off with `remove`")
-                .into())
-        }),
-    )?;
-    host.set("next_turn", api.create(|_, host, roster| Ok(host.next_turn(roster))))?;
+    let host = lua.create_table()?;
+    host.set("next_turn", api.on_host(|host, roster| Ok(host.next_turn(roster))).function)?;
     host.set("sleep", api.create(|lua, _, seconds: f64| Vm::of(lua).sleep(seconds)))?;
     host.set(
         "caught",
@@ -156,14 +147,6 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
     Ok(lua.load(include_str!("prelude.luau")).set_name("=prelude").call(host)?)
 }
 
-fn known_component(host: &Host, world: &orogen_core::World, name: &str) -> Outcome {
-    if world.registry().component(name).is_some() {
-        return Ok(());
-    }
-    let known = host.bound().names(OBJECT).chain(world.registry().components().map(ComponentType::name));
-    Err(format!("an object has no `{name:.80}`{}", suggest(name, known)).into())
-}
-
 /// Functions are in the table itself. Properties, and names that are misspelt, go to its metatable.
 fn add_libraries(api: &Api, globals: &Table) -> Outcome {
     for entry in &api.entries {
@@ -171,37 +154,16 @@ fn add_libraries(api: &Api, globals: &Table) -> Outcome {
             Owner::Globals => globals.clone(),
             Owner::Library(name) if globals.contains_key(name)? => globals.get(name)?,
             owner @ Owner::Library(name) => {
-                let get = api.create(move |_, host, (_, key): (Value, BorrowedStr)| {
-                    Ok(host.bound().entry(owner, &key)?.get(())?)
-                });
-                let set = api.create(move |_, host, (_, key, value): (Value, BorrowedStr, Value)| {
-                    Ok(host.bound().entry(owner, &key)?.set(value)?)
-                });
-                let (table, metatable) =
-                    (api.lua.create_table()?, api.lua.create_table_from([("__index", get), ("__newindex", set)])?);
-                metatable.set_readonly(true);
-                table.set_metatable(Some(metatable))?;
+                let table = api.lua.create_table()?;
+                table.set_metatable(Some(metatables::of_library(api, owner)?))?;
                 globals.set(name, &table)?;
                 table
             }
             _ => continue,
         };
         if !entry.is_property {
-            table.raw_set(entry.name, &entry.function)?;
+            table.raw_set(entry.name, &entry.function.function)?;
         }
     }
-    Ok(())
-}
-
-fn set_object_metatable(api: &Api, prelude: &Table) -> Outcome {
-    let describe = api.on_world(|world, Id(object)| {
-        Ok(world.object(object).map_or_else(|| "a destroyed object".to_owned(), |object| object.describe()))
-    });
-    let methods =
-        [("__index", prelude.get("index")?), ("__newindex", prelude.get("newindex")?), ("__tostring", describe)];
-    let metatable = api.lua.create_table_from(methods)?;
-    metatable.set("__type", "Object")?;
-    metatable.set_readonly(true);
-    api.lua.set_type_metatable::<LightUserData>(Some(metatable));
     Ok(())
 }

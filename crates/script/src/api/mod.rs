@@ -11,6 +11,7 @@ mod hud;
 mod input;
 mod install;
 mod math;
+mod metatables;
 mod object;
 #[cfg(feature = "physics")]
 mod physics;
@@ -20,17 +21,18 @@ mod world;
 
 use std::sync::Arc;
 
-use mlua::{FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
 use orogen_core::{Component, GameObject, Object, World, suggest};
 
 pub(crate) use install::{Bound, UNFOLDED_GLOBALS, bind};
 
+use crate::direct::{Arguments, Direct, FromArguments, IntoReply};
 use crate::fault::Outcome;
 use crate::values::Id;
 use crate::vm::{Host, Vm};
 
 /// What an entry is a part of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner<'a> {
     Globals,
     /// A global table.
@@ -51,20 +53,33 @@ pub(crate) struct Entry {
     pub about: &'static str,
     pub is_property: bool,
     /// A property's getter, or else the function itself.
+    function: Binding,
+    setter: Option<Binding>,
+}
+
+/// A Rust function as Luau calls it.
+#[derive(Clone)]
+struct Binding {
     function: Function,
-    setter: Option<Function>,
+    /// What `function` tries first, for a metamethod to call in its place.
+    direct: Option<Direct>,
+}
+
+impl From<Function> for Binding {
+    fn from(function: Function) -> Self {
+        Self { function, direct: None }
+    }
 }
 
 impl Entry {
     pub fn get(&self, receiver: impl IntoLuaMulti) -> mlua::Result<Value> {
-        if self.is_property { self.function.call(receiver) } else { Ok(Value::Function(self.function.clone())) }
+        let function = &self.function.function;
+        if self.is_property { function.call(receiver) } else { Ok(Value::Function(function.clone())) }
     }
 
     pub fn set(&self, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
-        self.setter
-            .as_ref()
-            .ok_or_else(|| mlua::Error::runtime(format!("`{}` cannot be set", self.name)))?
-            .call(arguments)
+        let refusal = || mlua::Error::runtime(format!("`{}` cannot be set", self.name));
+        self.setter.as_ref().ok_or_else(refusal)?.function.call(arguments)
     }
 
     pub fn can_be_set(&self) -> bool {
@@ -79,6 +94,7 @@ pub(crate) fn add_members<T>(methods: &mut impl UserDataMethods<T>, owner: Owner
     });
 }
 
+#[inline]
 pub(crate) fn reach(world: &mut World, object: GameObject) -> Outcome<Object<'_>> {
     Ok(world.object_mut(object).ok_or("the object was destroyed; `object.exists` tells beforehand")?)
 }
@@ -122,8 +138,16 @@ fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome
 const CALL_STEPS: usize = 8;
 
 /// A closure that a state can keep.
-trait Kept: Send + 'static {}
-impl<T: Send + 'static> Kept for T {}
+trait Kept: Send + Sync + 'static {}
+impl<T: Send + Sync + 'static> Kept for T {}
+
+/// What a binding that runs no Luau can take.
+trait Taken: FromLuaMulti + FromArguments {}
+impl<T: FromLuaMulti + FromArguments> Taken for T {}
+
+/// What it can give.
+trait Given: IntoLuaMulti + IntoReply {}
+impl<T: IntoLuaMulti + IntoReply> Given for T {}
 
 struct Api<'a> {
     lua: &'a Lua,
@@ -146,7 +170,8 @@ impl Api<'_> {
         self.types.push(format!("export type {name} = {{ {fields} }}"));
     }
 
-    fn add(&mut self, head: &'static str, about: &'static str, function: Function) {
+    fn add(&mut self, head: &'static str, about: &'static str, function: impl Into<Binding>) {
+        let function = function.into();
         let (name, signature) = head.split_at(head.find(['(', ':', '<']).unwrap_or(head.len()));
         let is_property = signature.starts_with(':');
         self.entries.push(Entry { owner: self.owner, name, signature, about, is_property, function, setter: None });
@@ -161,28 +186,46 @@ impl Api<'_> {
         self.lua.create_function(call).expect("there is no limit on memory until the API is bound")
     }
 
-    fn on_world<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        work: impl Fn(&mut World, A) -> Outcome<R> + Kept,
-    ) -> Function {
-        self.create(move |_, host, arguments| work(&mut *host.world()?, arguments))
+    /// `general`, with `direct` tried first.
+    fn with_direct(&self, general: Function, direct: Direct) -> Function {
+        self.host
+            .direct
+            .function(self.lua, direct, general)
+            .expect("there is no limit on memory until the API is bound")
     }
 
-    fn on_object<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        work: impl Fn(&mut Object, A) -> Outcome<R> + Kept,
-    ) -> Function {
+    /// For work that runs no Luau. It is called directly if its types allow that.
+    fn on_host<A: Taken, R: Given>(&self, work: impl Fn(&Host, A) -> Outcome<R> + Kept) -> Binding {
+        let work = Arc::new(work);
+        let shared = work.clone();
+        let general = self.create(move |_, host, arguments| shared(host, arguments));
+        if !A::IS_DIRECT || R::REPLY.is_none() {
+            return general.into();
+        }
+        let direct: Direct = Arc::new(move |host: &Host, mut arguments: Arguments| {
+            let (arguments, reply) = (A::take(&mut arguments)?, R::REPLY?);
+            host.budget.charge(CALL_STEPS);
+            Some(work(host, arguments).map(reply))
+        });
+        Binding { function: self.with_direct(general, direct.clone()), direct: Some(direct) }
+    }
+
+    fn on_world<A: Taken, R: Given>(&self, work: impl Fn(&mut World, A) -> Outcome<R> + Kept) -> Binding {
+        self.on_host(move |host, arguments| work(&mut *host.world()?, arguments))
+    }
+
+    fn on_object<A: Taken, R: Given>(&self, work: impl Fn(&mut Object, A) -> Outcome<R> + Kept) -> Binding {
         self.on_world(move |world, (Id(object), arguments): (Id, A)| work(&mut reach(world, object)?, arguments))
     }
 
     /// One that needs no world, and so works at the top level of a file too.
-    fn pure<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn pure<A: Taken, R: Given>(
         &mut self,
         head: &'static str,
         about: &'static str,
         work: impl Fn(A) -> Outcome<R> + Kept,
     ) {
-        self.add(head, about, self.create(move |_, _, arguments| work(arguments)));
+        self.add(head, about, self.on_host(move |_, arguments| work(arguments)));
     }
 
     /// One that may run Luau, and so takes the world only for as long as it needs it.
@@ -195,7 +238,7 @@ impl Api<'_> {
         self.add(head, about, self.create(move |lua, _, arguments| Vm::of(lua).deeper(|vm| work(vm, arguments))));
     }
 
-    fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn function<A: Taken, R: Given>(
         &mut self,
         head: &'static str,
         about: &'static str,
@@ -205,7 +248,7 @@ impl Api<'_> {
     }
 
     /// One of an object, or of one of its components.
-    fn method<A: FromLuaMulti, R: IntoLuaMulti>(
+    fn method<A: Taken, R: Given>(
         &mut self,
         head: &'static str,
         about: &'static str,
@@ -215,7 +258,7 @@ impl Api<'_> {
     }
 
     /// A property of a library.
-    fn value<R: IntoLua>(
+    fn value<R: Given>(
         &mut self,
         head: &'static str,
         about: &'static str,
@@ -226,7 +269,7 @@ impl Api<'_> {
     }
 
     /// A property of an object, or of one of its components.
-    fn property<R: IntoLua>(
+    fn property<R: Given>(
         &mut self,
         head: &'static str,
         about: &'static str,
@@ -237,13 +280,13 @@ impl Api<'_> {
     }
 
     /// Lets the last [`value`](Self::value) be set.
-    fn set_value<V: FromLua>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Kept) {
+    fn set_value<V: Taken>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Kept) {
         let setter = self.on_world(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
     }
 
     /// Lets the last [`property`](Self::property) be set.
-    fn set<V: FromLua>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Kept) {
+    fn set<V: Taken>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Kept) {
         let setter = self.on_object(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
     }

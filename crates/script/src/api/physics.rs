@@ -1,46 +1,73 @@
 //! Forces, queries and characters.
 
 use glam::{Quat, Vec3};
-use mlua::{BorrowedStr, Table};
+use mlua::{BorrowedStr, FromLua, Lua, Table, Value};
 use orogen_core::{GameObject, LayerMask, Object, World};
 use orogen_physics::prelude::*;
 
 use super::{Api, OBJECT, Owner, check_keys, part, strictly};
+use crate::direct::{Argument, Raw, Reply};
 use crate::fault::Outcome;
-use crate::field::{FieldValue, record};
 use crate::values::{Id, Real, Turn, V3, ids};
 
 /// The `distance` of a query that gives none.
 const FAR: f32 = f32::INFINITY;
 
-const FILTER: [&str; 4] = ["distance", "layers", "triggers", "ignore"];
-
-fn hit(Hit { object, collider, scatter, point, normal, distance }: Hit) -> FieldValue {
-    record([
-        ("object", object.into()),
-        ("collider", collider.into()),
-        ("scatter", FieldValue::place(scatter)),
-        ("point", point.into()),
-        ("normal", normal.into()),
-        ("distance", distance.into()),
+fn hit(Hit { object, collider, scatter, point, normal, distance }: Hit) -> Reply {
+    Reply::Record(vec![
+        (c"object", Reply::Object(object)),
+        (c"collider", Reply::Object(collider)),
+        (c"scatter", scatter.map_or(Reply::Nil, |index| Reply::Number(index as f64 + 1.0))),
+        (c"point", Reply::Vector(point)),
+        (c"normal", Reply::Vector(normal)),
+        (c"distance", Reply::Number(distance.into())),
     ])
 }
 
-/// How far a query goes, and what it sees.
-fn query(world: &World, options: Option<Table>) -> Outcome<(f32, QueryFilter)> {
-    let Some(options) = options else { return Ok((FAR, QueryFilter::SOLID)) };
-    check_keys(&options, &FILTER)?;
-    let names: Option<Vec<BorrowedStr>> = options.raw_get("layers")?;
-    let layers = names.map(|names| names.iter().map(|name| world.layers.get(name)).collect()).transpose()?;
-    let filter = QueryFilter {
-        layers: layers.unwrap_or(LayerMask::ALL),
-        triggers: options.raw_get("triggers")?,
-        ignore: options.raw_get::<Option<Id>>("ignore")?.map_or(GameObject::NONE, |object| object.0),
-    };
-    if options.raw_get::<f64>("distance").is_ok_and(|distance| distance == f64::INFINITY) {
-        return Ok((FAR, filter));
+/// A `QueryOptions`.
+#[derive(Default)]
+struct Options {
+    distance: Option<Real>,
+    layers: Option<Vec<String>>,
+    triggers: bool,
+    ignore: Option<Id>,
+}
+
+impl FromLua for Options {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let table = Table::from_lua(value, lua)?;
+        check_keys(&table, &["distance", "layers", "triggers", "ignore"])?;
+        let is_endless = table.raw_get::<f64>("distance").is_ok_and(|distance| distance == f64::INFINITY);
+        Ok(Self {
+            distance: if is_endless { None } else { table.raw_get("distance")? },
+            layers: table.raw_get("layers")?,
+            triggers: table.raw_get("triggers")?,
+            ignore: table.raw_get("ignore")?,
+        })
     }
-    Ok((options.raw_get::<Option<Real>>("distance")?.map_or(FAR, |distance| distance.0), filter))
+}
+
+impl Argument for Options {
+    const IS_DIRECT: bool = true;
+
+    fn read(raw: Raw) -> Option<Self> {
+        let (Raw::Table(table), mut options) = (raw, Self::default()) else { return None };
+        table.try_for_each(|key, value| match key {
+            Raw::Text("distance") => Argument::read(value).map(|distance| options.distance = distance),
+            Raw::Text("triggers") => Argument::read(value).map(|triggers| options.triggers = triggers),
+            Raw::Text("ignore") => Argument::read(value).map(|ignore| options.ignore = ignore),
+            _ => None,
+        })?;
+        Some(options)
+    }
+}
+
+/// How far a query goes, and what it sees.
+fn query(world: &World, options: Option<Options>) -> Outcome<(f32, QueryFilter)> {
+    let Options { distance, layers, triggers, ignore } = options.unwrap_or_default();
+    let layers = layers.map(|names| names.iter().map(|name| world.layers.get(name)).collect()).transpose()?;
+    let (layers, ignore) = (layers.unwrap_or(LayerMask::ALL), ignore.map_or(GameObject::NONE, |object| object.0));
+    Ok((distance.map_or(FAR, |distance| distance.0), QueryFilter { layers, triggers, ignore }))
 }
 
 fn volume(shape: &Table) -> Outcome<Volume> {
@@ -152,6 +179,7 @@ fn bodies(api: &mut Api) {
     });
     api.property("footing: Footing?", "What it stands on.", |me| {
         let Footing { object, point, normal } = me.world.footing(me.id())?;
-        Some(record([("object", object.into()), ("point", point.into()), ("normal", normal.into())]))
+        let (point, normal) = (Reply::Vector(point), Reply::Vector(normal));
+        Some(Reply::Record(vec![(c"object", Reply::Object(object)), (c"point", point), (c"normal", normal)]))
     });
 }

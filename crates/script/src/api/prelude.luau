@@ -2,41 +2,18 @@
 -- The parts of the API that are quicker in Luau than in Rust, or that yield.
 
 type Host = {
-	getters: { [string]: (Object) -> any },
-	setters: { [string]: (Object, any) -> () },
-	methods: { [string]: any },
-	get_other: (Object, string) -> any,
-	set_other: (Object, string, any) -> (),
 	caught: (any) -> any,
 	sleep: (number) -> (),
 	next_turn: (number) -> number?,
 }
 
 local host: Host = ...
-local getters, setters, methods = host.getters, host.setters, host.methods
-local get_other, set_other, caught, sleep = host.get_other, host.set_other, host.caught, host.sleep
+local caught, sleep = host.caught, host.sleep
 local next_turn: any = host.next_turn
 local protect: (...any) -> ...any = xpcall :: any
 local attach = setmetatable :: any
 
 local prelude = {}
-
-function prelude.index(object: Object, key: string): any
-	local get = getters[key]
-	if get then
-		return get(object)
-	end
-	return methods[key] or get_other(object, key)
-end
-
-function prelude.newindex(object: Object, key: string, value: any)
-	local set = setters[key]
-	if set then
-		set(object, value)
-	else
-		set_other(object, key, value)
-	end
-end
 
 function prelude.fixed_update(scripts: { any }, roster: number, dt: number)
 	for place in next_turn, roster do

@@ -4,14 +4,15 @@ use mlua::BorrowedStr;
 use orogen_terrain::{Ground, GroundHit, Paint, Scattered, Sculpt, Stroke};
 
 use super::{Api, Owner};
+use crate::direct::Reply;
 use crate::field::{FieldValue, record};
 use crate::values::{Amount, Real, V3};
 
 /// Beyond this the grass alone would be millions of tables.
 const MAX_SEARCH: f32 = 200.0;
 
-fn hit(GroundHit { point, normal }: GroundHit) -> FieldValue {
-    record([("point", point.into()), ("normal", normal.into())])
+fn hit(GroundHit { point, normal }: GroundHit) -> Reply {
+    Reply::Record(vec![(c"point", Reply::Vector(point)), (c"normal", Reply::Vector(normal))])
 }
 
 fn scattered(Scattered { terrain, kind, position, scale, .. }: Scattered) -> FieldValue {

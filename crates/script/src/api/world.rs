@@ -7,6 +7,7 @@ use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Color, DebugLines, SceneId, Scenes};
 
 use super::{Api, Owner, check_keys, components, object_name, reach, strictly};
+use crate::direct::indirect;
 use crate::fault::Outcome;
 use crate::reflect::Target;
 use crate::values::{Amount, Id, Tint, Turn, V3, expected, held, ids};
@@ -20,6 +21,8 @@ const MAX_LINES: usize = 1_000_000;
 struct Scene(SceneId);
 
 impl UserData for Scene {}
+
+indirect!(Scene);
 
 impl FromLua for Scene {
     fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {

@@ -4,6 +4,7 @@ use mlua::{FromLua, IntoLua, Lua, Table, UserData, Value};
 use orogen_core::GameObject;
 
 use super::{FieldKind, FieldValue};
+use crate::direct::{indirect, tagged};
 use crate::values::{Id, Tint, Turn, V3, held, kind_of, number_in};
 
 /// How deeply tables may lie inside each other. A table that holds itself goes past it.
@@ -18,6 +19,8 @@ pub(crate) enum Declared {
 }
 
 impl UserData for Declared {}
+
+indirect!(Declared);
 
 impl Declared {
     pub fn kind(self) -> FieldKind {
@@ -78,7 +81,7 @@ fn read(value: &Value, depth: usize, left: &mut usize) -> Result<FieldValue, Str
         Value::UserData(_) => match held(value) {
             Some(Declared::Object) => Some(GameObject::NONE.into()),
             Some(Declared::Objects) => Some(FieldValue::List(Vec::new())),
-            None => held(value).map(|Tint(it)| it.into()).or_else(|| held(value).map(|Turn(it)| it.into())),
+            None => tagged(value).map(|Tint(it)| it.into()).or_else(|| tagged(value).map(|Turn(it)| it.into())),
         },
         other => number_in(other).map(Into::into),
     };

@@ -1,7 +1,7 @@
 //! A script's fields: the plain data that scene files, saved games and Rust can hold.
 
-mod json;
 mod luau;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,7 +10,6 @@ use glam::{Quat, Vec3};
 use orogen_core::GameObject;
 use orogen_scene::Color;
 
-pub(crate) use json::{number_json, short};
 pub(crate) use luau::{Declared, MAX_DEPTH};
 
 /// One of the fields that a script's table gives a default for.

@@ -1,10 +1,11 @@
-//! Components, assets and the environment as scripts see them: by way of their JSON and its schema.
+//! Components, assets and the environment as scripts see them, through the registry's reflection.
 
 mod convert;
+mod plain;
 mod target;
 mod types;
 mod view;
 
 pub(crate) use target::Target;
 pub(crate) use types::{Described, Member, Type};
-pub(crate) use view::View;
+pub(crate) use view::{Step, View};

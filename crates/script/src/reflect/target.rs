@@ -1,165 +1,158 @@
-//! What can be read and written by field, and the names that references go by meanwhile.
+//! What can be read and written by field.
 
-use std::cell::RefCell;
+use std::any::TypeId;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use mlua::Lua;
-use orogen_core::json::{Document, Node, Shape};
+use orogen_core::json::Shape;
 use orogen_core::links::{self, Links};
+use orogen_core::reflect::{self, Field, Key, Plain, Value};
 use orogen_core::{
     AnyHandle, AssetType, Assets, ComponentType, Error, GameObject, Layer, Layers, Problem, Result, Section, World,
     suggest,
 };
 use orogen_scene::{Environment, Scenes};
-use serde_json::Value;
 
 use super::Described;
 use crate::api::reach;
 use crate::fault::Outcome;
 use crate::vm::{Vm, confine, lock};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Target {
-    Component(GameObject, Arc<str>),
+    /// With the place of its type in the registry.
+    Component(GameObject, usize),
     Asset(AnyHandle),
     Environment,
 }
 
-impl PartialEq for Target {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Component(a, name), Self::Component(b, other)) => (a, name) == (b, other),
-            (Self::Asset(a), Self::Asset(b)) => a.id() == b.id(),
-            (Self::Environment, Self::Environment) => true,
-            _ => false,
-        }
-    }
+fn environment_shape() -> &'static Shape {
+    static SHAPE: std::sync::LazyLock<&Shape> = std::sync::LazyLock::new(Shape::shared::<Environment>);
+    &SHAPE
 }
 
 impl Target {
     /// What messages call it.
-    pub fn name(&self) -> &str {
+    #[inline]
+    pub fn name<'w>(&self, world: &'w World) -> &'w str {
         match self {
-            Self::Component(_, name) => name,
+            Self::Component(_, place) => world.registry().component_at(*place).map_or("component", ComponentType::name),
             Self::Asset(asset) => asset.asset_type().kind,
             Self::Environment => "environment",
         }
     }
 
-    pub fn component<'w>(world: &'w World, name: &str) -> Outcome<&'w ComponentType> {
+    pub fn place_of(world: &World, name: &str) -> Outcome<usize> {
         let known = || world.registry().components().map(ComponentType::name);
         let unknown = || format!("there is no component `{name:.80}`{}", suggest(name, known()));
-        Ok(world.registry().component(name).ok_or_else(unknown)?)
+        Ok(world.registry().place_of(name).ok_or_else(unknown)?)
+    }
+
+    pub fn component<'w>(world: &'w World, name: &str) -> Outcome<&'w ComponentType> {
+        Self::component_at(world, Self::place_of(world, name)?)
+    }
+
+    fn component_at(world: &World, place: usize) -> Outcome<&ComponentType> {
+        Ok(world.registry().component_at(place).ok_or("the component's type is no longer registered")?)
     }
 
     pub fn section<'w>(world: &'w World, asset: &AnyHandle) -> Outcome<&'w Section> {
-        let AssetType { id, kind, .. } = asset.asset_type();
-        let section = world.registry().sections().find(|section| section.asset_type() == id);
-        Ok(section.ok_or_else(|| format!("a {kind} has no fields that a script can use"))?)
+        let no_fields = || format!("a {} has no fields that a script can use", asset.asset_type().kind);
+        Ok(world.registry().section_of(asset).ok_or_else(no_fields)?)
     }
 
     pub(super) fn described(&self, vm: &Vm, world: &World) -> Outcome<Arc<Described>> {
-        let key = if let Self::Component(..) = self { self.name().to_owned() } else { format!(" {}", self.name()) };
-        if let Some(known) = lock(&vm.described).get(&key) {
-            return Ok(known.clone());
-        }
-        let described = Arc::new(match self {
-            Self::Component(_, name) => {
-                Self::component(world, name).map(|it| Described::of(|all| vec![it.schema(all)]))?
+        let mut all = lock(&vm.described);
+        let mut of = |key, schema: &dyn Fn(&mut _) -> _| {
+            all.entry(key).or_insert_with(|| Described::of(|generator| vec![schema(generator)]).into()).clone()
+        };
+        match self {
+            Self::Component(_, place) => {
+                Self::component_at(world, *place).map(|it| of(it.rust_type(), &|generator| it.schema(generator)))
             }
-            Self::Asset(asset) => Self::section(world, asset).map(|it| Described::of(|all| vec![it.schema(all)]))?,
-            Self::Environment => Described::of(|all| vec![all.subschema_for::<Environment>()]),
-        });
-        lock(&vm.described).insert(key, described.clone());
-        Ok(described)
+            Self::Asset(asset) => {
+                Self::section(world, asset).map(|it| of(it.asset_type(), &|generator| it.schema(generator)))
+            }
+            Self::Environment => Ok(of(TypeId::of::<Environment>(), &|it| it.subschema_for::<Environment>())),
+        }
     }
 
-    /// All of its fields.
-    pub(super) fn read(&self, vm: &Vm, world: &mut World, tokens: &Rc<Tokens>) -> Outcome<Value> {
-        let text = links::scope(tokens.clone(), || -> Outcome<_> {
-            Ok(match self {
-                Self::Component(object, name) => {
-                    let text = Self::component(world, name)?.to_text(world, *object)?;
-                    let owner = reach(world, *object)?;
-                    text.ok_or_else(|| format!("{} no longer has a `{name}`", owner.describe()))?
+    /// Shows `look` its fields, if it is there and has any.
+    #[inline]
+    pub(super) fn look<R>(&self, world: &World, look: impl FnOnce(&dyn Field) -> R) -> Option<R> {
+        match self {
+            Self::Component(object, place) => world.registry().component_at(*place)?.fields(world, *object).map(look),
+            Self::Asset(asset) => Some(world.registry().section_of(asset)?.look(asset, look)),
+            Self::Environment => Some(look(world.environment())),
+        }
+    }
+
+    /// [`reflect::set`].
+    #[inline]
+    pub(super) fn set_field(&self, world: &mut World, path: &[Key], new: &Plain) -> bool {
+        match self {
+            Self::Component(object, place) => world.set_field(*object, *place, path, new),
+            Self::Asset(asset) => world.registry().section_of(asset).is_some_and(|it| it.set_field(asset, path, new)),
+            Self::Environment => reflect::set(world.environment_mut(), environment_shape(), path, new, |_| true),
+        }
+    }
+
+    /// A copy of the part at `path`, in which layers are their names.
+    pub(super) fn read(&self, vm: &Vm, world: &mut World, path: &[Key]) -> Outcome<Option<Value>> {
+        let Some(value) = self.look(world, |fields| fields.value_at(path)) else {
+            return Err(match self {
+                Self::Component(object, _) => {
+                    format!("{} no longer has a `{}`", reach(world, *object)?.describe(), self.name(world)).into()
                 }
-                Self::Asset(asset) => Self::section(world, asset)?.to_text(asset)?,
-                Self::Environment => serde_json::to_string(world.environment()).map_err(|error| error.to_string())?,
-            })
-        })?;
-        vm.budget.charge(100 + text.len());
-        Ok(serde_json::from_str(&text).map_err(|error| error.to_string())?)
+                Self::Asset(asset) => Self::section(world, asset).err().unwrap_or_else(|| "it has no fields".into()),
+                Self::Environment => "it has no fields".into(),
+            });
+        };
+        let Some(mut value) = value? else {
+            // The way may lead into the names of layers.
+            let Some((key @ Key::Index(_), outer)) = path.split_last() else { return Ok(None) };
+            let is_list = self.look(world, |it| it.at(outer).is_some_and(|it| it.form() != reflect::Form::Whole));
+            let names = if is_list == Some(true) { None } else { self.read(vm, world, outer)? };
+            return Ok(names.and_then(|names| names.get(*key).cloned()));
+        };
+        value.replace_references(&mut |reference| world.layers.names(reference));
+        vm.budget.charge(100 + 8 * value.count());
+        Ok(Some(value))
     }
 
     /// Checks the fields as a scene file's are. After an error it is as it was.
-    pub(super) fn write(&self, world: &mut World, tokens: &Rc<Tokens>, fields: &Value, is_new: bool) -> Outcome {
-        static ENVIRONMENT: LazyLock<Shape> = LazyLock::new(Shape::of::<Environment>);
-
-        let document = Document::new(fields.to_string());
-        let root: Node = document.root()?;
-        links::scope(tokens.clone(), || -> Outcome {
-            match self {
-                Self::Component(object, name) => {
-                    let (kind, mut object) = (Self::component(world, name)?.clone(), reach(world, *object)?);
-                    if is_new { kind.read(&root, &mut object) } else { kind.assign(&root, &mut object) }
+    pub(super) fn write(&self, vm: &Vm, world: &mut World, fields: &Value, is_new: bool) -> Outcome {
+        let names = Names { lua: vm.lua.clone(), store: world.assets.clone(), layers: world.layers.clone() };
+        let written = links::scope(Rc::new(names), || -> Outcome<Result> {
+            Ok(match self {
+                Self::Component(object, place) => {
+                    let (kind, mut object) = (Self::component_at(world, *place)?.clone(), reach(world, *object)?);
+                    if is_new { kind.attach(&mut object, fields) } else { kind.assign(&mut object, fields) }
                 }
-                Self::Asset(asset) => Self::section(world, asset)?.assign(&root, asset),
-                Self::Environment => root.read(&ENVIRONMENT).into_iter().for_each(|new| *world.environment_mut() = new),
-            }
-            Ok(())
+                Self::Asset(asset) => Self::section(world, asset)?.assign(asset, fields),
+                Self::Environment => {
+                    environment_shape().read_value(fields, |_| Ok(())).map(|new| *world.environment_mut() = new)
+                }
+            })
         })?;
         let placed = |Problem { place, message, .. }: &Problem| {
-            format!("`{}{}{place}`: {message}", self.name(), if place.is_empty() { "" } else { "." })
+            format!("`{}{}{place}`: {message}", self.name(world), if place.is_empty() { "" } else { "." })
         };
-        Ok(document.finish().map_err(|error| error.problems().iter().map(placed).collect::<Vec<_>>().join("; "))?)
+        Ok(written.map_err(|error| error.problems().iter().map(placed).collect::<Vec<_>>().join("; "))?)
     }
 }
 
-/// While a value is JSON, an object or an asset in it is a string that starts with a NUL. Any other
-/// string in such a place is a name, as in a scene file.
-pub(super) struct Tokens {
+/// What a string means where a script gives one for an asset, an object or a layer.
+struct Names {
     lua: Lua,
     store: Assets,
     layers: Layers,
-    assets: RefCell<Vec<AnyHandle>>,
 }
 
-impl Tokens {
-    pub fn new(vm: &Vm, world: &World) -> Rc<Self> {
-        let (store, layers) = (world.assets.clone(), world.layers.clone());
-        Rc::new(Self { lua: vm.lua.clone(), store, layers, assets: RefCell::default() })
-    }
-
-    pub fn of_object(object: GameObject) -> String {
-        format!("\0o{}", object.to_bits())
-    }
-
-    pub fn of_asset(&self, asset: AnyHandle) -> String {
-        self.assets.borrow_mut().push(asset);
-        format!("\0a{}", self.assets.borrow().len() - 1)
-    }
-
-    pub fn to_object(token: &str) -> Option<GameObject> {
-        token.strip_prefix("\0o")?.parse().ok().map(GameObject::from_bits)
-    }
-
-    pub fn to_asset(&self, token: &str) -> Option<AnyHandle> {
-        // A mask is followed by its channel.
-        let place: usize = token.strip_prefix("\0a")?.split('#').next()?.parse().ok()?;
-        self.assets.borrow().get(place).cloned()
-    }
-}
-
-impl Links for Tokens {
+impl Links for Names {
     fn asset(&self, asset_type: AssetType, name: &str, options: &str) -> Result<AnyHandle> {
-        match self.to_asset(name) {
-            Some(asset) if asset.asset_type().id == asset_type.id => return Ok(asset),
-            Some(other) => {
-                return Err(Error::new(format!("expected a {}, found a {}", asset_type.kind, other.asset_type().kind)));
-            }
-            None => confine(&self.lua, &self.store, name).map_err(|fault| fault.problem())?,
-        }
+        confine(&self.lua, &self.store, name).map_err(|fault| fault.problem())?;
         if options.is_empty() {
             asset_type.load(&self.store, name)
         } else {
@@ -167,23 +160,15 @@ impl Links for Tokens {
         }
     }
 
-    fn object(&self, id: &str) -> Result<GameObject> {
-        Self::to_object(id).ok_or_else(|| Error::new("expected an object, found a string; `world.find` finds one"))
+    fn store(&self) -> Option<&Assets> {
+        Some(&self.store)
+    }
+
+    fn object(&self, _: &str) -> Result<GameObject> {
+        Err(Error::new("expected an object, found a string; `world.find` finds one"))
     }
 
     fn layer(&self, name: &str) -> Result<Layer> {
         self.layers.get(name)
-    }
-
-    fn name_asset(&self, asset: AnyHandle) -> Result<String> {
-        Ok(self.of_asset(asset))
-    }
-
-    fn name_object(&self, object: GameObject) -> Result<Option<String>> {
-        Ok(Some(Self::of_object(object)))
-    }
-
-    fn name_layer(&self, layer: Layer) -> Result<Option<String>> {
-        Ok(self.layers.name(layer).map(str::to_owned))
     }
 }

@@ -119,10 +119,9 @@ impl Budget {
         self.steps.store(self.steps.load(Relaxed) + steps as u64, Relaxed);
     }
 
-    /// Counts one step, and says whether a [`look`](Self::look) is due.
+    /// Whether a [`look`](Self::look) is due.
     #[inline]
-    pub fn step(&self) -> bool {
-        self.charge(1);
+    pub fn is_look_due(&self) -> bool {
         self.steps.load(Relaxed) >= self.next_look.load(Relaxed)
     }
 

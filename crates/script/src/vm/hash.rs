@@ -7,7 +7,8 @@ use orogen_core::{GameObject, World};
 use rustc_hash::FxHashMap;
 
 use super::{Vm, lock};
-use crate::values::{Id, Tint, Turn, V3, held, number_in};
+use crate::direct::tagged;
+use crate::values::{Id, Tint, Turn, V3, number_in};
 
 /// No address goes into it: a table is known by when it was first met, and an object by its place in the hierarchy.
 struct Walk {
@@ -31,7 +32,8 @@ impl Walk {
         match value {
             Value::Vector(vector) => numbers(&V3::of(*vector).to_array()),
             Value::UserData(_) => {
-                let parts = held(value).map(|Tint(it)| it.to_vec4()).or_else(|| held(value).map(|Turn(it)| it.into()));
+                let color = tagged(value).map(|Tint(it)| it.to_vec4());
+                let parts = color.or_else(|| tagged(value).map(|Turn(it)| it.into()));
                 numbers(&parts.unwrap_or_default().to_array());
             }
             Value::Boolean(truth) => truth.hash(&mut hash),

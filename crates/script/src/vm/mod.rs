@@ -12,6 +12,7 @@ mod roster;
 mod spawning;
 mod tasks;
 
+use std::any::TypeId;
 use std::ops::Deref;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -30,6 +31,7 @@ pub(crate) use tasks::Task;
 
 use crate::api::{self, Bound};
 use crate::chunks::ChunkNames;
+use crate::direct::Runtime;
 use crate::fault::{Fault, Outcome, unhandled};
 use crate::reflect::Described;
 
@@ -49,7 +51,10 @@ pub(crate) struct Host {
     pub chunks: ChunkNames,
     /// `None` only in a host that has no state.
     heap: Option<heap::Heap>,
-    pub described: Mutex<FxHashMap<String, Arc<Described>>>,
+    /// Set by the heap when it takes more memory.
+    has_heap_grown: Arc<AtomicBool>,
+    pub direct: Runtime,
+    pub described: Mutex<FxHashMap<TypeId, Arc<Described>>>,
     /// What scripts have loaded by name since they last switched scenes. Were it left to the collector, each
     /// shot might read its sound's file, and whether an edit lasted would differ between runs.
     kept: Mutex<FxHashMap<AssetId, AnyHandle>>,
@@ -94,6 +99,13 @@ impl Host {
     #[inline]
     pub fn bound(&self) -> &Bound {
         self.bound.get().expect("no script runs before the API is bound")
+    }
+
+    /// Counts one of Luau's interrupts, and says whether there is more to do at it.
+    #[inline]
+    pub fn step(&self) -> bool {
+        self.budget.charge(1);
+        self.budget.is_look_due() || self.has_heap_grown.load(Relaxed)
     }
 
     /// Collects all garbage now.
@@ -148,22 +160,20 @@ impl Vm {
             // Without `os`, whose clock differs between runs, and `debug`.
             let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
             let (lua, heap) = heap::Heap::create(libraries | StdLib::BIT | StdLib::BUFFER | StdLib::VECTOR)?;
-            let has_grown = heap.growth_flag();
-            let host = Arc::new(Host { assets: assets.clone(), heap: heap.into(), ..Host::default() });
-            lua.set_app_data(host.clone());
+            let (assets, has_heap_grown) = (assets.clone(), heap.growth_flag());
+            let host = Arc::new(Host { assets, has_heap_grown, heap: heap.into(), ..Host::default() });
+            Runtime::install(&lua, &host)?;
             let bound = api::bind(&lua, &host)?;
             host.bound.get_or_init(|| bound);
             let watched = host.clone();
             lua.set_interrupt(move |lua| {
-                let is_look_due = watched.budget.step();
-                if is_look_due || has_grown.load(Relaxed) {
-                    watched.pace_collector(lua);
-                }
-                if is_look_due {
+                watched.pace_collector(lua);
+                if watched.budget.is_look_due() {
                     watched.budget.look(lua)?;
                 }
                 Ok(VmState::Continue)
             });
+            host.direct.thin_interrupts(&lua)?;
             let vm = Self { lua, host };
             vm.set_limits(ScriptLimits::default());
             Ok(vm)

@@ -14,6 +14,7 @@ use orogen_core::GameObject;
 use super::phases::is_running;
 use super::{Vm, lock};
 use crate::api::{self, Owner};
+use crate::direct::indirect;
 use crate::fault::{Outcome, unhandled};
 use crate::values::{expected, held};
 
@@ -45,6 +46,8 @@ impl UserData for Task {
         api::add_members(methods, Owner::Class("Task"));
     }
 }
+
+indirect!(Task);
 
 impl FromLua for Task {
     fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {

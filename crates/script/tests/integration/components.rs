@@ -1,9 +1,9 @@
-use orogen_core::{Behaviour, Handle, Object};
+use orogen_core::{Behaviour, Handle, Object, Reflect};
 use orogen_scene::{Color, Cull, Light, Material, MeshRenderer};
 
 use crate::*;
 
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Turret {
     /// Shots a second.
@@ -19,7 +19,7 @@ pub struct Turret {
     starts: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 enum Mode {
     #[default]
@@ -29,7 +29,7 @@ enum Mode {
     },
 }
 
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
 #[serde(default)]
 struct Barrel {
     #[schemars(with = "[f32; 3]")]
@@ -139,6 +139,65 @@ fn every_field_of_every_component_can_be_written_back() {
         ),
     );
     assert!(stage.world.object_count() >= names.len() - 2);
+}
+
+/// `snapshot` and a table of fields go by a copy of the whole component, and `.` by reflection where it can.
+#[test]
+fn a_field_set_in_place_is_accepted_and_read_as_it_is_in_a_whole_component() {
+    let mut stage = Stage::new();
+    let names: Vec<_> = stage.world.registry().components().map(|kind| format!("'{}'", kind.name())).collect();
+    stage.play(
+        json!([]),
+        &format!(
+            "local needs = {{ mesh_renderer = {{ mesh = 'cube' }} }}
+            local tries = {{ -1, 0, 0.1, 3, 1e39, true, 'none', '50%', '#102030', vector.one, -vector.one, color.rgb(1, 0, 0, 0.5) }}
+            self.accepted = 0
+            local function compare(make)
+                local fields = snapshot(make(nil))
+                for key, old in fields do
+                    for _, new in tries do
+                        local part, changed = make(nil), table.clone(fields)
+                        changed[key] = new
+                        local is_made, whole = pcall(make, changed)
+                        local is_set = pcall(function() part[key] = new end)
+                        assert(is_set == is_made, `{{part}}.{{key}} = {{new}}`)
+                        local expected = if is_set then snapshot(whole)[key] else old
+                        assert(type(expected) == 'table' or part[key] == expected, `{{part}}.{{key}} = {{new}}`)
+                        self.accepted += if is_set then 1 else 0
+                    end
+                end
+            end
+            for _, name in {{ {} }} do
+                if name == 'script' or name == 'model' or name == 'prefab' or name == 'terrain' then continue end
+                compare(function(fields)
+                    local object = world.spawn(name, {{ active = false }})
+                    return object:add(name, fields or needs[name])
+                end)
+            end
+            compare(function(fields) return assets.create('material', fields) end)",
+            names.join(", ")
+        ),
+    );
+    assert!(stage.field("main", "accepted").as_number().unwrap() > 400.0);
+}
+
+#[test]
+fn one_vertex_of_a_mesh_changes_and_a_refused_write_is_no_edit() {
+    let mut stage = Stage::new();
+    stage.play(
+        json!([{"id": "box", "components": {"mesh_renderer": {"mesh": "cube"}}}]),
+        "local cube = world.find('box').mesh_renderer.mesh
+        assert(not pcall(function() cube.indices[1] = 24 end))
+        local mesh = assets.create('mesh', { positions = { vector.zero, vector.create(1, 0, 0), vector.one }, indices = { 0, 1, 2 } })
+        mesh.positions[2] += vector.one
+        fails('not finite', function() mesh.positions[1] = vector.one / 0 end)
+        fails('there are 3 positions', function() mesh.indices[1] = 3 end)
+        assert(#mesh.positions == 3 and mesh.positions[4] == nil and mesh.indices[1] == 0)
+        me:add('mesh_renderer', { mesh = mesh })",
+    );
+    let mesh = |id| stage.world.get::<MeshRenderer>(stage.id(id)).unwrap().mesh.clone();
+    assert_eq!(mesh("main").get().positions, [Vec3::ZERO, Vec3::new(2.0, 1.0, 1.0), Vec3::ONE]);
+    assert!(!orogen_core::AnyHandle::from(mesh("box")).is_edited());
 }
 
 #[test]

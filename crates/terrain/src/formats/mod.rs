@@ -18,7 +18,7 @@ mod tiff;
 mod write;
 
 use glam::UVec2;
-use orogen_core::{AssetFile, Error, Result, files};
+use orogen_core::{AssetFile, Error, Reflect, Result, files};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +32,7 @@ use crate::{HeightScale, Heightmap};
 const HEADERLESS: [&str; 3] = ["raw", "r16", "r32"];
 
 /// How a file's bytes or colours hold its heights, where the file can't say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Encoding {
     /// A colour image: R × 256 + G + B / 256 − 32,768 metres.

@@ -10,7 +10,7 @@ mod tufts;
 
 use std::sync::OnceLock;
 
-use orogen_core::Handle;
+use orogen_core::{Handle, Reflect};
 use orogen_scene::Image;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ fn once<T>(kept: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
 }
 
 /// A generated set of ground textures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Look {
     /// Short and green.
@@ -57,7 +57,7 @@ impl Look {
 }
 
 /// A generated model to scatter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Prop {
     /// A conifer, 15 m high.

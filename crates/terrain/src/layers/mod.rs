@@ -3,7 +3,7 @@
 mod cover;
 mod standard;
 
-use orogen_core::Handle;
+use orogen_core::{Handle, Reflect};
 use orogen_scene::{Color, Image, NormalGreen};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,12 +12,12 @@ pub use cover::Rule;
 pub(crate) use cover::{Cover, Siting, Spot};
 pub(crate) use standard::standard_layers;
 
-use crate::{Look, Mask, mask};
+use crate::{Look, Mask};
 
 /// One kind of ground. The first layer lies everywhere, and each later one covers those before it
 /// where its rule holds: within its heights and slopes, and in its patches. One with no rule shows
 /// only where its `map` says.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct TerrainLayer {
     /// What painting, scatter and queries call it.
@@ -76,8 +76,6 @@ pub struct TerrainLayer {
     #[schemars(range(min = 0, max = 1))]
     pub patches: Option<f32>,
     /// Where it is painted, whatever the rules say: a grey image, or a channel such as `splat.png#g`.
-    #[serde(with = "mask::named")]
-    #[schemars(with = "Option<Handle<Mask>>")]
     pub map: Option<Handle<Mask>>,
 }
 

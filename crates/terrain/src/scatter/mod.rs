@@ -6,7 +6,7 @@ mod placer;
 mod plots;
 
 use glam::{DAffine3, Quat, Vec2, Vec3, Vec3Swizzles};
-use orogen_core::{Component, GameObject, Handle};
+use orogen_core::{Component, GameObject, Handle, Reflect};
 use orogen_scene::{Material, Mesh, Model};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,11 +16,11 @@ pub use placer::{Instance, Placer, Sources};
 pub use plots::Plot;
 
 use crate::layers::check_limits;
-use crate::{Mask, Prop, TerrainLayer, mask};
+use crate::{Mask, Prop, TerrainLayer};
 
 /// One kind of thing that is scattered over a terrain. The same terrain and rules always give the
 /// same instances, and changing the ground in one place changes only those there.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Scatter {
     /// For your own use, in what queries find.
@@ -68,8 +68,6 @@ pub struct Scatter {
     /// The names of the layers that they stand on, whose share multiplies the density. Default: any.
     pub layers: Vec<String>,
     /// Multiplies the density: a grey image, or a channel such as `splat.png#g`.
-    #[serde(with = "mask::named")]
-    #[schemars(with = "Option<Handle<Mask>>")]
     pub mask: Option<Handle<Mask>>,
 
     /// The smallest and the largest. Default: 0.7 and 1.3.
@@ -89,7 +87,7 @@ pub struct Scatter {
 }
 
 /// One mesh of a scattered thing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ScatterPart {
     /// A name from `meshes`, or a built-in one.
     pub mesh: Handle<Mesh>,
@@ -107,7 +105,7 @@ impl ScatterPart {
 }
 
 /// A simpler version of a scattered thing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ScatterLod {
     /// It is used where the thing's longest side is fewer pixels than this.
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -117,7 +115,7 @@ pub struct ScatterLod {
 }
 
 /// The shape of a scattered thing's solid part, in metres.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Solid {
     /// Upright, from the origin to `height`.

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use orogen_core::{
-    Asset, AssetId, AssetWatcher, Change, Changed, Component, Cursor, GameObject, Handle, Object, World, suggest,
+    Asset, AssetId, AssetWatcher, Change, Changed, Component, Cursor, GameObject, Handle, Object, Reflect, World,
+    suggest,
 };
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -24,7 +25,7 @@ use crate::mesh::yes;
 use crate::{Material, Model};
 
 /// Shows a model: as soon as it is added, each of the model's nodes is an object below this one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ModelInstance {
     /// A glTF (`.gltf`, `.glb`), OBJ or FBX file.
     pub file: Handle<Model>,

@@ -7,7 +7,7 @@ mod reloading;
 mod saving;
 
 use glam::Vec3;
-use orogen_core::{Component, GameObject, Object, World};
+use orogen_core::{Component, GameObject, Object, Reflect, World};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Camera, Light, Mesh, MeshRenderer, Model, ModelNode, Models, Primitive, Scenes, Spin};
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use crate::Project;
 
 /// A game's own component.
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema, Reflect)]
 #[serde(default)]
 struct Wire {
     to: GameObject,

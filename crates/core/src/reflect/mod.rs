@@ -1,0 +1,258 @@
+//! Typed access to the fields of components and assets, without knowing their types.
+//!
+//! There are two levels. [`Reflect`] leads from a struct to one of its fields, in place, so that a script reads or
+//! [`set`]s a number without touching the rest. A [`Value`] is a copy of a whole field or component, in the form that a
+//! scene file gives it. Prefab overrides, clones, the inspector and the state hash work on those.
+
+mod from_value;
+mod impls;
+mod number;
+mod to_value;
+mod value;
+
+use std::any::Any;
+use std::fmt;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use number::shortest;
+pub use value::Value;
+
+use crate::Result;
+use crate::json::Shape;
+
+/// One step from a value to a part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key<'a> {
+    /// A field, by the name that a scene file gives it, or an entry of a map.
+    Name(&'a str),
+    /// An item of a list, from 0.
+    Index(usize),
+}
+
+impl fmt::Display for Key<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Name(name) => f.write_str(name),
+            Self::Index(index) => write!(f, "[{index}]"),
+        }
+    }
+}
+
+/// What a reflected value is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form<'a> {
+    /// A struct or a map, whose parts have names.
+    Record,
+    /// A list of this length.
+    List(usize),
+    /// Two or three numbers.
+    Vector(&'a [f32]),
+    /// Linear red, green and blue, and opacity.
+    Color(&'a [f32; 4]),
+    /// Anything else. [`Field::to_value`] tells what it holds.
+    Whole,
+}
+
+/// Lets scripts reach the fields of a component or an asset directly. Derive it beside `Serialize` and `Deserialize`:
+///
+/// ```
+/// # use orogen_core::{Reflect, reflect::{Key, Value}};
+/// #[derive(serde::Serialize, serde::Deserialize, Reflect)]
+/// struct Door {
+///     speed: f32,
+/// }
+///
+/// let door = Door { speed: 0.5 };
+/// assert_eq!(door.field(Key::Name("speed")).unwrap().to_value()?, Value::Number(0.5));
+/// # orogen_core::Result::Ok(())
+/// ```
+///
+/// The derive follows serde's attributes. The types of the fields need not derive it, but the parts of one that doesn't
+/// are changed by making the whole component anew, which is slower. So are fields with `#[serde(flatten)]`,
+/// `#[serde(with)]` or `#[reflect(skip)]`, and all fields of a struct that serde converts to another type. Put
+/// `#[reflect(direct)]` on such a field or struct if a file holds its values as they are.
+#[diagnostic::on_unimplemented(note = "add `Reflect` to the `#[derive(..)]` of `{Self}`")]
+pub trait Reflect: Any {
+    /// What it is made of.
+    fn form(&self) -> Form<'_> {
+        Form::Whole
+    }
+
+    /// One of its parts.
+    fn field(&self, _key: Key) -> Option<&dyn Field> {
+        None
+    }
+
+    /// One of its parts, to change.
+    fn field_mut(&mut self, _key: Key) -> Option<&mut dyn Field> {
+        None
+    }
+
+    /// The numbers of a [`Form::Vector`] or a [`Form::Color`], to change.
+    fn numbers_mut(&mut self) -> Option<&mut [f32]> {
+        None
+    }
+}
+
+/// A reflected value that scene files can hold. Serde defines its form as a [`Value`].
+pub trait Field: Reflect {
+    /// A copy of it.
+    fn to_value(&self) -> Result<Value>;
+
+    /// Replaces it. After an error it is as it was. Ranges are not checked.
+    fn set_value(&mut self, value: &Value) -> Result;
+}
+
+impl<T: Reflect + Serialize + DeserializeOwned> Field for T {
+    fn to_value(&self) -> Result<Value> {
+        Value::of(self)
+    }
+
+    fn set_value(&mut self, value: &Value) -> Result {
+        T::deserialize(value).map(|new| *self = new)
+    }
+}
+
+impl dyn Field {
+    /// The part at the end of `path`, if every step is reflected.
+    #[inline]
+    pub fn at(&self, path: &[Key]) -> Option<&dyn Field> {
+        path.iter().try_fold(self, |outer, key| outer.field(*key))
+    }
+
+    #[inline]
+    fn at_mut(&mut self, path: &[Key]) -> Option<&mut dyn Field> {
+        path.iter().try_fold(self, |outer, key| outer.field_mut(*key))
+    }
+
+    /// A copy of the part at the end of `path`. Only the innermost reflected value on the way is copied.
+    pub fn value_at(&self, path: &[Key]) -> Result<Option<Value>> {
+        match path.split_first().map(|(key, rest)| (self.field(*key), rest)) {
+            None => self.to_value().map(Some),
+            Some((Some(part), rest)) => part.value_at(rest),
+            Some((None, _)) if matches!(self.form(), Form::List(_)) => Ok(None),
+            Some((None, _)) => Ok(self.to_value()?.into_part(path)),
+        }
+    }
+}
+
+/// A new value for a field that has no parts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Plain {
+    /// Anything but a list or a table.
+    Value(Value),
+    /// For a vector or an opaque colour. A vector of two numbers takes the first two.
+    Vector([f32; 3]),
+    /// For a colour.
+    Color([f32; 4]),
+}
+
+/// Changes one field of `root` in place, if `shape` allows the new value and `is_sound` accepts the result.
+///
+/// Returns false, with `root` as it was, if they don't, and also if the field is not reflected or has parts. The caller
+/// then changes a [`Value`] of the whole, which handles every case and says what is wrong.
+pub fn set<T: Field>(root: &mut T, shape: &Shape, path: &[Key], new: &Plain, is_sound: impl Fn(&T) -> bool) -> bool {
+    let Some(old) = replace(root, shape, path, new) else { return false };
+    let is_kept = is_sound(root);
+    if !is_kept {
+        restore(root, path, &old);
+    }
+    is_kept
+}
+
+/// What a field held.
+enum Replaced {
+    Value(Value),
+    Numbers([f32; 4]),
+}
+
+fn replace(root: &mut dyn Field, shape: &Shape, path: &[Key], new: &Plain) -> Option<Replaced> {
+    let (field, shape) = (root.at_mut(path)?, shape.at(path)?);
+    let numbers = match (field.form(), new) {
+        (Form::Whole, Plain::Value(new)) => {
+            // That takes the item out of its list.
+            let is_removal = *new == Value::Nil && matches!(path.last(), Some(Key::Index(_)));
+            let old = field.to_value().ok().filter(|old| !old.has_parts() && !is_removal && shape.allows(new))?;
+            return field.set_value(new).ok().map(|()| Replaced::Value(old));
+        }
+        (Form::Vector(old), Plain::Vector(new)) => new.get(..old.len())?,
+        (Form::Color(_), Plain::Vector([r, g, b])) => &[*r, *g, *b, 1.0],
+        (Form::Color(_), Plain::Color(new)) => new,
+        _ => return None,
+    };
+    let place = field.numbers_mut().filter(|_| shape.allows_numbers(numbers))?;
+    let mut old = [0.0; 4];
+    old[..place.len()].copy_from_slice(place);
+    place.copy_from_slice(numbers);
+    Some(Replaced::Numbers(old))
+}
+
+#[cold]
+fn restore(root: &mut dyn Field, path: &[Key], old: &Replaced) {
+    let Some(field) = root.at_mut(path) else { return };
+    match old {
+        Replaced::Value(old) => drop(field.set_value(old)),
+        Replaced::Numbers(old) => field.numbers_mut().into_iter().for_each(|it| it.copy_from_slice(&old[..it.len()])),
+    }
+}
+
+/// What the derive's code uses to treat a field whose type is not `Reflect` as a whole. Method lookup tries [`AsParts`]
+/// first, because it needs one `&` less.
+#[doc(hidden)]
+pub mod derive {
+    use std::marker::PhantomData;
+
+    use bytemuck::TransparentWrapper;
+    use serde::de::DeserializeOwned;
+    use serde::{Deserialize, Serialize};
+
+    use super::{Field, Reflect};
+
+    pub trait Data: Serialize + DeserializeOwned + 'static {}
+    impl<T: Serialize + DeserializeOwned + 'static> Data for T {}
+
+    pub struct Probe<T>(PhantomData<T>);
+
+    impl<T> Probe<T> {
+        pub const NEW: Self = Self(PhantomData);
+    }
+
+    pub trait AsParts<T> {
+        fn erase<'a>(&self, field: &'a T) -> &'a dyn Field;
+        fn erase_mut<'a>(&self, field: &'a mut T) -> &'a mut dyn Field;
+    }
+
+    impl<T: Field> AsParts<T> for Probe<T> {
+        fn erase<'a>(&self, field: &'a T) -> &'a dyn Field {
+            field
+        }
+
+        fn erase_mut<'a>(&self, field: &'a mut T) -> &'a mut dyn Field {
+            field
+        }
+    }
+
+    pub trait AsWhole<T> {
+        fn erase<'a>(&self, field: &'a T) -> &'a dyn Field;
+        fn erase_mut<'a>(&self, field: &'a mut T) -> &'a mut dyn Field;
+    }
+
+    #[derive(Serialize, Deserialize, TransparentWrapper)]
+    #[serde(transparent)]
+    #[repr(transparent)]
+    struct Whole<T>(T);
+
+    impl<T: 'static> Reflect for Whole<T> {}
+
+    impl<T: Data> AsWhole<T> for &Probe<T> {
+        fn erase<'a>(&self, field: &'a T) -> &'a dyn Field {
+            Whole::wrap_ref(field)
+        }
+
+        fn erase_mut<'a>(&self, field: &'a mut T) -> &'a mut dyn Field {
+            Whole::wrap_mut(field)
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! What `.`, `=` and the operators do to objects, views, colours, rotations and the libraries' tables.
+//!
+//! Each `__index` and `__newindex` has a direct function for the common cases, and a general one for the rest.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use mlua::{BorrowedStr, FromLua, Function, IntoLua, LightUserData, Table, Value};
+use orogen_core::{ComponentType, World, suggest, to_euler_degrees};
+use orogen_scene::Color;
+
+use super::{Api, CALL_STEPS, Kept, OBJECT, Owner, components, reach};
+use crate::direct::{Argument, Arguments, FromArguments, Raw, Reply, Runtime, Tag};
+use crate::fault::Outcome;
+use crate::reflect::{Step, View};
+use crate::values::{Id, Real, Tint, Turn, V3};
+use crate::vm::{Host, Vm};
+
+/// What a direct function gives.
+type Answer = Option<Outcome<Reply>>;
+
+pub(super) fn install(api: &Api) -> Outcome {
+    api.lua.set_type_metatable::<LightUserData>(Some(of_objects(api)?));
+    Runtime::set_metatable(api.lua, Tag::View, of_views(api)?)?;
+    Runtime::set_metatable(api.lua, Tag::Color, of_colors(api)?)?;
+    Ok(Runtime::set_metatable(api.lua, Tag::Rotation, of_rotations(api)?)?)
+}
+
+fn metatable<const N: usize>(api: &Api, name: Option<&str>, methods: [(&str, Function); N]) -> Outcome<Table> {
+    let metatable = api.lua.create_table_from(methods)?;
+    metatable.set("__type", name)?;
+    metatable.set_readonly(true);
+    Ok(metatable)
+}
+
+/// An `__index` or `__newindex`. `direct` gets the key, and the other arguments.
+fn by_key(api: &Api, general: Function, direct: impl Fn(&Host, Raw, Arguments) -> Answer + Kept) -> Function {
+    let direct = move |host: &Host, arguments: Arguments| {
+        let (key, others) = arguments.split_key();
+        direct(host, key, others)
+    };
+    api.with_direct(general, Arc::new(direct))
+}
+
+#[inline]
+fn name(key: Raw<'_>) -> Option<&str> {
+    if let Raw::Text(name) = key { Some(name) } else { None }
+}
+
+#[inline]
+fn get_entry(host: &Host, place: usize, receiver: Arguments) -> Answer {
+    let entry = &host.bound().entries[place];
+    if entry.is_property { entry.function.direct.as_ref()?(host, receiver) } else { Some(Ok(Reply::Function(place))) }
+}
+
+#[inline]
+fn set_entry(host: &Host, place: usize, arguments: Arguments) -> Answer {
+    host.bound().entries[place].setter.as_ref()?.direct.as_ref()?(host, arguments)
+}
+
+/// For its properties, and for names that are misspelt.
+pub(super) fn of_library(api: &Api, owner: Owner<'static>) -> Outcome<Table> {
+    let get = api.create(move |_, host, (_, key): (Value, BorrowedStr)| Ok(host.bound().entry(owner, &key)?.get(())?));
+    let set = api.create(move |_, host, (_, key, value): (Value, BorrowedStr, Value)| {
+        Ok(host.bound().entry(owner, &key)?.set(value)?)
+    });
+    let get = by_key(api, get, move |host, key, others| get_entry(host, host.bound().find(owner, name(key)?)?, others));
+    let set = by_key(api, set, move |host, key, mut others| {
+        let _table = others.take();
+        set_entry(host, host.bound().find(owner, name(key)?)?, others)
+    });
+    metatable(api, None, [("__index", get), ("__newindex", set)])
+}
+
+fn of_objects(api: &Api) -> Outcome<Table> {
+    let get = api.create(|lua, host, (this, name): (Id, BorrowedStr)| {
+        if let Some(place) = host.bound().find(OBJECT, &name) {
+            return Ok(host.bound().entries[place].get(this)?);
+        }
+        let mut world = host.world()?;
+        known_component(host, &world, &name)?;
+        Ok(components::get(&mut reach(&mut world, this.0)?, &name)?.into_lua(lua)?)
+    });
+    let get = by_key(api, get, |host, key, mut this| {
+        let name = name(key)?;
+        if let Some(&place) = host.bound().of_objects.get(name) {
+            return get_entry(host, place, this);
+        }
+        let (Id(object), world) = (<Id as FromArguments>::take(&mut this)?, host.world().ok()?);
+        let (component, object) = (world.registry().place_of(name)?, world.object(object)?);
+        host.budget.charge(CALL_STEPS);
+        Some(Ok(View::of_component(object, component).map_or(Reply::Nil, Reply::View)))
+    });
+    let set = api.create(|_, host, (this, name, value): (Id, BorrowedStr, Value)| -> Outcome {
+        match host.bound().find(OBJECT, &name).map(|place| &host.bound().entries[place]) {
+            Some(entry) if entry.can_be_set() => return Ok(entry.set((this, value))?),
+            Some(_) => return Err(format!("an object's `{name}` cannot be set").into()),
+            None => known_component(host, &*host.world()?, &name)?,
+        }
+        Err(format!("a component is added with `object:add(\"{name}\", fields)`, and taken off with `remove`").into())
+    });
+    let set = by_key(api, set, |host, key, others| set_entry(host, *host.bound().of_objects.get(name(key)?)?, others));
+    let describe = api.on_world(|world, Id(object)| {
+        Ok(world.object(object).map_or_else(|| "a destroyed object".to_owned(), |object| object.describe()))
+    });
+    metatable(api, Some("Object"), [("__index", get), ("__newindex", set), ("__tostring", describe.function)])
+}
+
+fn known_component(host: &Host, world: &World, name: &str) -> Outcome {
+    if world.registry().component(name).is_some() {
+        return Ok(());
+    }
+    let known = host.bound().names(OBJECT).chain(world.registry().components().map(ComponentType::name));
+    Err(format!("an object has no `{name:.80}`{}", suggest(name, known)).into())
+}
+
+/// A component's own methods and properties come before its fields.
+fn of_views(api: &Api) -> Outcome<Table> {
+    let get = api.create(|lua, host, (this, key): (Value, Value)| {
+        let (view, step) = (View::from_lua(this.clone(), lua)?, Step::of(&key)?);
+        let member = view.member(host, &*host.world()?, step.key());
+        member.map_or_else(|| view.below(step).get(&Vm::of(lua)), |place| Ok(host.bound().entries[place].get(this)?))
+    });
+    let get = by_key(api, get, |host, key, this| {
+        let (Raw::View(view), key, world) = ({ this }.take(), Step::key_of(key)?, host.world().ok()?) else {
+            return None;
+        };
+        if let Some(place) = view.member(host, &world, key) {
+            drop(world);
+            return get_entry(host, place, this);
+        }
+        host.budget.charge(CALL_STEPS);
+        view.get_plain(&world, key).map(Ok)
+    });
+    let set = api.create(|lua, host, (this, key, value): (Value, Value, Value)| {
+        let (view, step) = (View::from_lua(this.clone(), lua)?, Step::of(&key)?);
+        let member = view.member(host, &*host.world()?, step.key());
+        match member.map(|place| &host.bound().entries[place]).filter(|entry| entry.is_property) {
+            Some(entry) => Ok(entry.set((this, value))?),
+            None => view.below(step).set(&Vm::of(lua), &value),
+        }
+    });
+    let set = by_key(api, set, |host, key, mut others| {
+        let (Raw::View(view), key, mut world) = (others.take(), Step::key_of(key)?, host.world().ok()?) else {
+            return None;
+        };
+        host.budget.charge(CALL_STEPS);
+        let is_property = view.member(host, &world, key).is_some_and(|place| host.bound().entries[place].is_property);
+        (!is_property && view.set_plain(&mut world, key, others.take())).then_some(Ok(Reply::Nothing))
+    });
+    let length = api.create(|lua, _, view: View| view.length(&Vm::of(lua)));
+    let direct_length = |host: &Host, mut this: Arguments| {
+        let Raw::View(view) = this.take() else { return None };
+        view.reflected_length(&*host.world().ok()?).map(|length| Ok(Reply::Number(length as f64)))
+    };
+    let iterate = api.create(|lua, _, view: View| {
+        let mut entries = view.entries(&Vm::of(lua))?.into_iter();
+        Ok(lua.create_function_mut(move |_, ()| Ok(entries.next().unwrap_or_default()))?)
+    });
+    let methods = [
+        ("__index", get),
+        ("__newindex", set),
+        ("__len", api.with_direct(length, Arc::new(direct_length))),
+        ("__iter", iterate),
+        ("__eq", api.create(|_, _, (a, b): (View, View)| Ok(a == b))),
+        ("__tostring", api.create(|_, host, view: View| Ok(view.describe(&host.lent())))),
+    ];
+    metatable(api, Some("Fields"), methods)
+}
+
+fn members(api: &Api, owner: Owner<'static>) -> Function {
+    let get =
+        api.create(move |_, host, (this, key): (Value, BorrowedStr)| Ok(host.bound().entry(owner, &key)?.get(this)?));
+    by_key(api, get, move |host, key, this| get_entry(host, host.bound().find(owner, name(key)?)?, this))
+}
+
+fn of_colors(api: &Api) -> Outcome<Table> {
+    let describe = |_: &Host, Tint(Color { r, g, b, a })| Ok(format!("color.rgb({r}, {g}, {b}, {a})"));
+    let methods = [
+        ("__index", members(api, Owner::Class("Color"))),
+        ("__eq", api.on_host(|_, (a, b): (Tint, Tint)| Ok(a == b)).function),
+        ("__mul", api.on_host(|_, (Tint(color), Real(by))| Ok(Tint(color * by))).function),
+        ("__tostring", api.on_host(describe).function),
+    ];
+    metatable(api, Some("Color"), methods)
+}
+
+/// What a rotation is multiplied by. A vector is turned, and is not taken as degrees.
+enum Operand {
+    Vector(Vec3),
+    Rotation(Turn),
+}
+
+impl FromLua for Operand {
+    fn from_lua(value: Value, lua: &mlua::Lua) -> mlua::Result<Self> {
+        match value {
+            Value::Vector(vector) => Ok(Self::Vector(V3::of(vector))),
+            other => Turn::from_lua(other, lua).map(Self::Rotation),
+        }
+    }
+}
+
+impl Argument for Operand {
+    const IS_DIRECT: bool = true;
+
+    fn read(raw: Raw) -> Option<Self> {
+        if let Raw::Vector(vector) = raw { Some(Self::Vector(vector)) } else { Turn::read(raw).map(Self::Rotation) }
+    }
+}
+
+fn of_rotations(api: &Api) -> Outcome<Table> {
+    let multiply = |_: &Host, (Turn(turn), operand)| match operand {
+        Operand::Vector(vector) => Ok(Reply::Vector(turn * vector)),
+        Operand::Rotation(Turn(other)) => Ok(Reply::Rotation((turn * other).normalize())),
+    };
+    let describe = |_: &Host, Turn(turn)| {
+        let Vec3 { x, y, z } = to_euler_degrees(turn);
+        Ok(format!("rotation.degrees({x}, {y}, {z})"))
+    };
+    let methods = [
+        ("__index", members(api, Owner::Class("Rotation"))),
+        ("__eq", api.on_host(|_, (a, b): (Turn, Turn)| Ok(a == b)).function),
+        ("__mul", api.on_host(multiply).function),
+        ("__tostring", api.on_host(describe).function),
+    ];
+    metatable(api, Some("Rotation"), methods)
+}

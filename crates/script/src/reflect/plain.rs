@@ -1,0 +1,67 @@
+//! Reading and writing one field of a view in place, for direct calls.
+
+use glam::Vec3;
+use orogen_core::World;
+use orogen_core::links::Reference;
+use orogen_core::reflect::{Field, Form, Key, Plain, Value};
+
+use super::{Step, Target, View};
+use crate::direct::{Raw, Reply};
+
+impl View {
+    /// The field under `key`, if that is reflected and its schema is not needed to tell what it is.
+    #[inline]
+    pub fn get_plain(&self, world: &World, key: Key) -> Option<Reply> {
+        self.target.look(world, |root| {
+            let field = self.reflected(root)?.field(key)?;
+            Some(match field.form() {
+                Form::Record | Form::List(_) => Reply::View(self.below(Step::from(key))),
+                Form::Vector(parts) => Reply::Vector(Vec3::new(parts[0], parts[1], *parts.get(2).unwrap_or(&0.0))),
+                Form::Color(channels) => Reply::Color((*channels).into()),
+                Form::Whole => match field.to_value().ok()? {
+                    Value::Nil => Reply::Nil,
+                    Value::Bool(truth) => Reply::Bool(truth),
+                    // One that starts so may be a colour.
+                    Value::Text(text) if !text.starts_with('#') => Reply::Text(text),
+                    Value::Reference(Reference::Object(object)) => Reply::Object(object),
+                    Value::Reference(Reference::Asset(asset)) => Reply::View(Self::of(Target::Asset(asset))),
+                    other => Reply::Number(other.as_number()?),
+                },
+            })
+        })?
+    }
+
+    /// Sets the field under `key`, if that and `new` have no parts and all is well with the result.
+    #[inline]
+    pub fn set_plain(&self, world: &mut World, key: Key, new: Raw) -> bool {
+        let new = match new {
+            Raw::Vector(vector) => Plain::Vector(vector.to_array()),
+            Raw::Color(color) => Plain::Color(color.to_vec4().to_array()),
+            Raw::Nil => Plain::Value(Value::Nil),
+            Raw::Bool(truth) => Plain::Value(Value::Bool(truth)),
+            Raw::Number(number) if number.is_finite() => Plain::Value(Value::of_number(number)),
+            Raw::Text(text) => Plain::Value(text.to_owned().into()),
+            Raw::Object(object) => Plain::Value(Reference::Object(object).into()),
+            Raw::View(view) if let Some(asset) = view.asset() => Plain::Value(Reference::Asset(asset.clone()).into()),
+            _ => return false,
+        };
+        if self.path.is_empty() {
+            return self.target.set_field(world, &[key], &new);
+        }
+        let mut path = self.keys();
+        path.push(key);
+        self.target.set_field(world, &path, &new)
+    }
+
+    /// Its length, if it is a reflected list.
+    pub fn reflected_length(&self, world: &World) -> Option<usize> {
+        let length =
+            |root: &dyn Field| if let Form::List(length) = self.reflected(root)?.form() { Some(length) } else { None };
+        self.target.look(world, length)?
+    }
+
+    #[inline]
+    fn reflected<'a>(&self, root: &'a dyn Field) -> Option<&'a dyn Field> {
+        self.path.iter().try_fold(root, |outer, step| outer.field(step.key()))
+    }
+}
