@@ -64,6 +64,11 @@ impl ComponentType {
         object.world.columns.of_type(self.type_id).is_some_and(|column| column.rows.of(object.id()).is_some())
     }
 
+    /// Whether any object of the world has one.
+    pub fn is_in(&self, world: &World) -> bool {
+        world.columns.of_type(self.type_id).is_some_and(|column| !column.rows.owners.is_empty())
+    }
+
     /// See [`Component::SAVED`].
     pub fn is_saved(&self) -> bool {
         self.is_saved

@@ -35,11 +35,7 @@ impl Subject for Node<'_> {
 
     fn text(&self) -> Cow<'_, str> {
         let text = self.text();
-        if self.kind() == Kind::String {
-            serde_json::from_str::<String>(text).unwrap_or_default().into()
-        } else {
-            text.into()
-        }
+        if self.kind() == Kind::String { super::document::unquoted(text).unwrap_or_default() } else { text.into() }
     }
 
     fn key(&self) -> &str {

@@ -7,12 +7,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
 
-use super::Shape;
+use super::{Shape, split};
 use crate::{AssetFile, Error, Problem, Result, files};
 
 /// After this many problems in one file, the rest are left out.
@@ -205,43 +204,48 @@ impl<'a> Node<'a> {
         self.kind() == kind
     }
 
-    fn child(&'a self, step: Step<'a>, raw: &'a RawValue) -> Node<'a> {
-        Node { document: self.document, text: raw.get(), parent: Some(self), step }
+    fn child(&'a self, step: Step<'a>, text: &'a str) -> Node<'a> {
+        Node { document: self.document, text, parent: Some(self), step }
     }
 
     /// The items of a list. Anything else is reported and has none.
     pub fn items(&'a self) -> impl Iterator<Item = Node<'a>> {
-        let items: Option<Vec<&RawValue>> =
-            self.expect(Kind::Array).then(|| serde_json::from_str(self.text).ok()).flatten();
-        let items = items.into_iter().flatten().take_while(|_| !self.document.is_full());
-        items.enumerate().map(|(index, raw)| self.child(Step::Index(index), raw))
+        let items = split::parts(if self.expect(Kind::Array) { self.text } else { "[]" });
+        let items = items.take_while(|_| !self.document.is_full());
+        items.enumerate().map(|(index, text)| self.child(Step::Index(index), text))
     }
 
     /// The fields of an object, in order. Anything else is reported and has none; so is a key that
     /// comes twice, of which JSON readers would silently keep one.
     pub fn fields(&'a self) -> Vec<Node<'a>> {
-        if !self.expect(Kind::Object) {
-            return Vec::new();
+        /// Up to this many fields, comparing is quicker than hashing.
+        const FEW: usize = 16;
+
+        let (mut fields, mut later_keys) = (Vec::<Node>::new(), FxHashSet::default());
+        for field in self.expect(Kind::Object).then(|| self.all_fields()).into_iter().flatten() {
+            let is_repeated = fields.iter().take(FEW).any(|earlier| earlier.key() == field.key())
+                || (fields.len() >= FEW && !later_keys.insert(field.key().to_owned()));
+            if is_repeated {
+                field.report(format!("`{}` is given twice; remove one", field.key()));
+            } else {
+                fields.push(field);
+            }
         }
-        let fields = serde_json::from_str(self.text).map(|Fields(fields)| fields).unwrap_or_else(|error| {
-            self.report(without_position(&error));
-            Vec::new()
-        });
-        let mut seen = FxHashSet::default();
-        let nodes = fields.iter().map(|(Text(key), raw)| (seen.insert(key), self.child(Step::Key(key.clone()), raw)));
-        nodes
-            .filter_map(|(is_new, node)| {
-                if !is_new {
-                    node.report(format!("`{}` is given twice; remove one", node.key()));
-                }
-                is_new.then_some(node)
-            })
-            .collect()
+        fields
     }
 
-    /// The field with this key, if this is an object that has one.
+    /// Those of an object, repeats included.
+    fn all_fields(&'a self) -> impl Iterator<Item = Node<'a>> {
+        let mut parts = split::parts(self.text);
+        std::iter::from_fn(move || {
+            let key = unquoted(parts.next()?).map_err(|error| self.report(without_position(&error))).ok()?;
+            Some(self.child(Step::Key(key), parts.next()?))
+        })
+    }
+
+    /// The first field with this key, if this is an object that has one.
     pub fn field(&'a self, key: &str) -> Option<Node<'a>> {
-        (self.kind() == Kind::Object).then(|| self.fields().into_iter().find(|field| field.key() == key))?
+        (self.kind() == Kind::Object).then(|| self.all_fields().find(|field| field.key() == key))?
     }
 
     fn place(&self) -> String {
@@ -311,30 +315,11 @@ impl<'a> Node<'a> {
     }
 }
 
-/// A string that is borrowed unless it has escapes.
-#[derive(Deserialize, PartialEq, Eq, Hash)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// An object's fields in order, repeats included.
-struct Fields<'a>(Vec<(Text<'a>, &'a RawValue)>);
-
-impl<'de> Deserialize<'de> for Fields<'de> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Fields(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Fields<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(field) = map.next_entry()? {
-            self.0.push(field);
-        }
-        Ok(self)
+/// What a JSON string holds.
+pub(super) fn unquoted(text: &str) -> serde_json::Result<Cow<'_, str>> {
+    if text.bytes().any(|byte| byte == b'\\') {
+        serde_json::from_str::<String>(text).map(Cow::Owned)
+    } else {
+        Ok(text[1..text.len() - 1].into())
     }
 }

@@ -7,10 +7,11 @@
 mod check;
 mod document;
 mod shape;
+mod split;
 mod whole;
 mod write;
 
 pub use document::{Document, Kind, Node};
 pub use shape::{Shape, tidy_schema};
 pub(crate) use whole::with_whole_numbers;
-pub use write::to_canonical_text;
+pub use write::{to_canonical_text, write_list, write_object, write_value};

@@ -23,6 +23,7 @@ impl World {
     /// hierarchy order. Two runs of one program that did the same give the same hash.
     pub fn state_hash(&self) -> Result<u64> {
         let (mut hash, mut met) = (DefaultHasher::new(), Met::default());
+        let kinds: Vec<_> = self.registry.components().filter(|kind| kind.is_in(self)).collect();
         for object in self.objects() {
             let local = object.precise_true_local();
             hash.write(object.name().as_bytes());
@@ -32,7 +33,7 @@ impl World {
             for number in [local.rotation.into(), local.scale.extend(0.0)] {
                 number.to_array().iter().for_each(|part| hash.write(&part.to_le_bytes()));
             }
-            for kind in self.registry.components() {
+            for kind in &kinds {
                 if let Some(value) = kind.value(self, object.id())? {
                     hash.write(kind.name().as_bytes());
                     met.hash(&value, &mut hash);

@@ -143,7 +143,7 @@ fn a_field_is_set_in_place_or_not_at_all() {
 
 #[test]
 fn every_fault_in_a_value_has_its_place() {
-    let json = serde_json::json!({"topSpeed": 11, "bulbs": [{"name": "a", "mode": "Off"}, {"name": 3, "mode": "Off"}]});
+    let json = serde_json::json!({"topSpeed": 11, "seed": 1, "bulbs": [{"name": "a", "mode": "Off"}, {"name": 3, "mode": "Off"}]});
     let error = Shape::shared::<Lamp>().read_value::<Lamp>(&Value::of(&json).unwrap(), |_| Ok(())).unwrap_err();
     assert_eq!(
         error.to_string(),

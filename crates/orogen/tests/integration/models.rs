@@ -86,6 +86,7 @@ fn a_model_loads_on_another_thread_and_is_then_the_worlds() {
 fn loading_and_dropping_a_model_a_thousand_times_leaves_nothing_behind() {
     let mut game = flat_game();
     let _folder = card_for(&game);
+    game.world.assets.set_cache_budget(0);
     let usage = |game: &mut Game| {
         game.light(4);
         let stats = game.stats();

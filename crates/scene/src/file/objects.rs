@@ -85,7 +85,8 @@ impl NewObjects {
 
     pub fn complete(&mut self, world: &mut World, list: &Node, resolver: &Rc<Resolver>, registry: &Registry) {
         // Before any component, so that a model finds the objects that stand for its nodes.
-        for (node, (id, parent)) in list.items().zip(&self.objects) {
+        let has_parents = self.objects.iter().any(|(_, parent)| parent.is_some());
+        for (node, (id, parent)) in list.items().zip(&self.objects).take_while(|_| has_parents) {
             let Some(mut object) = world.object_mut(*id) else { continue };
             if let Some(parent) = parent
                 && let Err(error) = resolver.object(parent).and_then(|parent| object.set_parent_keep_local(parent))

@@ -5,6 +5,7 @@
 //! `f32`. Every other decimal stands for the nearest `f64`.
 
 use glam::DVec3;
+use orogen_core::reflect::shortest;
 
 /// Metres by which a decimal may differ from the `f32` that it stands for. Every `f32` below 256 qualifies.
 const TOLERANCE: f64 = 1e-5;
@@ -13,7 +14,7 @@ const TOLERANCE: f64 = 1e-5;
 fn single_and_decimal(coordinate: f64) -> Option<(f64, f64)> {
     let single = coordinate as f32;
     // Whole numbers are common, and are their own decimal.
-    let decimal: f64 = if single.fract() == 0.0 { single.into() } else { single.to_string().parse().ok()? };
+    let decimal = if single.fract() == 0.0 { single.into() } else { shortest(single) };
     Some((f64::from(single), decimal)).filter(|(single, decimal)| (single - decimal).abs() < TOLERANCE)
 }
 

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::rc::Rc;
 
 use glam::{DVec3, Quat, Vec3};
-use orogen_core::json::to_canonical_text;
+use orogen_core::json::{write_list, write_object, write_value};
 use orogen_core::links::{self, Links};
 use orogen_core::{
-    Error, GameObject, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation, to_euler_degrees,
+    ComponentType, Error, GameObject, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation,
+    to_euler_degrees,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
@@ -44,7 +45,7 @@ pub(crate) fn save(
         spellings: scenes.iter().flat_map(|scene| scene.spellings.clone()).collect(),
         names: first_names(&objects, scenes, more_ids).into(),
     });
-    let value = links::scope(namer.clone(), || whole_file(world, scenes, &objects, (&file, &namer)))
+    let text = links::scope(namer.clone(), || whole_file(world, scenes, &objects, (&file, &namer)))
         .map_err(|error| Error::in_file(path, format!("not saved: {error}")))?;
 
     // A side file is named by its contents.
@@ -54,8 +55,8 @@ pub(crate) fn save(
         std::fs::create_dir_all(&side_folder).map_err(|error| Error::in_file(&side_folder, error))?;
         files::write_atomic(&folder.join(side_file), bytes)?;
     }
-    let text = to_canonical_text(&value);
-    files::write_atomic(path, text.as_bytes())?;
+    files::write_atomic(path, &text)?;
+    let text = String::from_utf8(text).expect("JSON is UTF-8");
     Ok((objects.iter().map(ObjectRef::id).collect(), text))
 }
 
@@ -106,39 +107,16 @@ fn whole_file(
     scenes: &[LoadedScene],
     objects: &[ObjectRef],
     (path, namer): (&Path, &Namer),
-) -> Result<Value> {
+) -> Result<Vec<u8>> {
     let environment = ENVIRONMENT_SHAPE.write(world.environment()).map_err(about(|| "environment".into()))?;
     let environment = restore::scene_part(world, &Part::Environment, environment, &ENVIRONMENT_SHAPE, &namer.folder);
     let actions = scene_actions(world).map(input::write).transpose().map_err(about(|| "input".into()))?;
     let made = nodes::made(world, objects, path)?;
     // Only when everything else is written is it known which objects need an id.
-    let mut components = Vec::new();
-    for object in objects {
-        let made = made.get(&object.id());
-        object.parent().filter(|_| made.is_none()).map(|parent| namer.name_object(parent)).transpose()?;
-        let own = components_of(*object, made).map_err(about(|| object.describe()))?;
-        components.push(restore::components(*object, own, &namer.folder));
-    }
+    let components = component_texts(world, objects, &made, namer)?;
     let sections = definitions(world, namer)?;
-    // Last to first, since a node's entry gives its model's object an id.
-    let objects = objects.iter().zip(components).rev().map(|(object, components)| {
-        let whole = written(*object, namer);
-        let overrides = made.get(&object.id()).map(|made| overrides_of(*object, made, &namer.folder));
-        let lists = [("overrides", overrides.unwrap_or_default()), ("components", components)];
-        let has_components = lists.iter().any(|(_, list)| !list.is_empty()) || UnreadParts::of(*object).count() > 0;
-        let mut entry = match made.get(&object.id()) {
-            Some(made) => nodes::entry(*object, (made, whole), has_components, || namer.name_object(made.owner))?,
-            None => Some(OBJECT_SHAPE.write(&whole)?),
-        };
-        for (key, list) in lists {
-            if let Some(entry) = entry.as_mut().filter(|_| !list.is_empty()) {
-                entry[key] = list.into_iter().collect();
-            }
-        }
-        Ok(entry.map(|entry| restore::entry(*object, entry)))
-    });
-    let mut objects = objects.filter_map(Result::transpose).collect::<Result<Vec<Value>>>()?;
-    objects.reverse();
+    let entries = entries(objects, &made, &components, namer)?;
+    drop(components);
 
     let mut seen = FxHashSet::default();
     let used_layers = &namer.names.borrow().used_layers;
@@ -152,9 +130,98 @@ fn whole_file(
     file.extend(sections);
     file.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()) && *value != Value::Array(Vec::new()));
     file.extend(actions.map(|actions| ("input".into(), actions)));
-    file.insert("objects".into(), objects.into());
+    // One item stands for all of the entries, and any that did not load come after it.
+    file.insert("objects".into(), Value::Array(vec![Value::Null; entries.ends.len().min(1)]));
     restore::top_level(world, &mut file, &namer.folder);
-    Ok(file.into())
+
+    let mut text = Vec::with_capacity(entries.text.len() + 6 * entries.ends.len() + 4096);
+    write_object(&mut text, &file, 0, |text, key, field| match field.as_array() {
+        Some(all) if key == "objects" && !entries.ends.is_empty() => {
+            let written = (0..entries.ends.len()).rev().map(|index| Ok(entries.get(index)));
+            write_list(text, written.chain(all[1..].iter().map(Err)), 1, |text, entry| match entry {
+                Ok(written) => text.extend(written),
+                Err(unread) => write_value(text, unread, 2),
+            });
+        }
+        _ => write_value(text, field, 1),
+    });
+    text.push(b'\n');
+    Ok(text)
+}
+
+/// Many texts in one buffer. A large scene's JSON would take twenty times the memory as a tree.
+#[derive(Default)]
+struct Texts {
+    text: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    fn push(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        write(&mut self.text);
+        self.ends.push(self.text.len());
+    }
+
+    fn get(&self, index: usize) -> &[u8] {
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+}
+
+/// The `components` of each object, which are empty if it has none.
+fn component_texts(
+    world: &World,
+    objects: &[ObjectRef],
+    made: &FxHashMap<GameObject, Made>,
+    namer: &Namer,
+) -> Result<Texts> {
+    let mut texts = Texts::default();
+    let kinds: Vec<_> = world.registry().components().filter(|kind| kind.is_in(world)).collect();
+    for object in objects {
+        let made = made.get(&object.id());
+        object.parent().filter(|_| made.is_none()).map(|parent| namer.name_object(parent)).transpose()?;
+        let own = components_of(*object, made, &kinds).map_err(about(|| object.describe()))?;
+        let all = restore::components(*object, own, &namer.folder);
+        texts.push(|text| {
+            if !all.is_empty() {
+                write_object(text, &all, 3, |text, _, component| write_value(text, component, 4));
+            }
+        });
+    }
+    Ok(texts)
+}
+
+/// The entries of `objects`, last to first, since a node's entry gives its model's object an id.
+fn entries(
+    objects: &[ObjectRef],
+    made: &FxHashMap<GameObject, Made>,
+    components: &Texts,
+    namer: &Namer,
+) -> Result<Texts> {
+    let mut texts = Texts::default();
+    for (index, &object) in objects.iter().enumerate().rev() {
+        let (whole, made, components) = (written(object, namer), made.get(&object.id()), components.get(index));
+        let overrides = made.map(|made| overrides_of(object, made, &namer.folder)).unwrap_or_default();
+        let has_components = !overrides.is_empty() || !components.is_empty() || UnreadParts::of(object).count() > 0;
+        let entry = match made {
+            Some(made) => nodes::entry(object, (made, whole), has_components, || namer.name_object(made.owner))?,
+            None => Some(OBJECT_SHAPE.write(&whole)?),
+        };
+        let Some(mut entry) = entry else { continue };
+        if !overrides.is_empty() {
+            entry["overrides"] = overrides.into_iter().collect();
+        }
+        if !components.is_empty() {
+            entry["components"] = Value::Null;
+        }
+        let entry = restore::entry(object, entry);
+        texts.push(|text| {
+            write_object(text, entry.as_object().into_iter().flatten(), 2, |text, key, field| match key {
+                "components" if !components.is_empty() => text.extend(components),
+                _ => write_value(text, field, 3),
+            });
+        });
+    }
+    Ok(texts)
 }
 
 /// The sections in the registry's order, each sorted by name.
@@ -216,7 +283,7 @@ fn overrides_of(object: ObjectRef, made: &Made, folder: &Path) -> BTreeMap<Strin
     restore::overrides(object, unknown.chain(known).collect(), folder)
 }
 
-fn components_of(object: ObjectRef, made: Option<&Made>) -> Result<BTreeMap<String, Value>> {
+fn components_of(object: ObjectRef, made: Option<&Made>, kinds: &[&ComponentType]) -> Result<BTreeMap<String, Value>> {
     if let Some(name) = object.world.unregistered_components(object.id()).next() {
         return Err(Error::new(format!(
             "its `{name}` would be lost; register the type with `World::register`, or set `const SAVED: bool = false` on it"
@@ -231,7 +298,7 @@ fn components_of(object: ObjectRef, made: Option<&Made>) -> Result<BTreeMap<Stri
         Some(difference) => matches!(difference, Difference::Whole),
         None => !from_model.contains(&name),
     };
-    for kind in object.world.registry().components().filter(|kind| is_whole(kind.name())) {
+    for kind in kinds.iter().filter(|kind| kind.is_on(object) && is_whole(kind.name())) {
         // A file that a component uses can change so that the component no longer passes its check. An editor saves it
         // all the same, as it can open the result.
         let unchecked = |error| match kind.value(object.world, object.id()) {
