@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use orogen_core::reflect::Key;
 use orogen_core::{Component, Error, Reflect, Result, suggest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -249,6 +250,10 @@ pub(crate) fn no_parameter(name: &str, all: &BTreeMap<String, AnimatorParameter>
 impl Component for Animator {
     fn check(&self) -> Result<(), String> {
         self.check_values().and_then(|()| logic::check(self)).map_err(|fault| fault.to_string())
+    }
+
+    fn check_field(&self, path: &[Key]) -> Result<(), String> {
+        if let [Key::Name("speed" | "start")] = path { Ok(()) } else { self.check() }
     }
 
     fn keep_unsaved(&mut self, old: &mut Self) {

@@ -297,6 +297,15 @@ impl Hierarchy {
         }
     }
 
+    #[inline]
+    pub fn set_local_position(&mut self, slot: u32, position: DVec3) {
+        if self.is_deferred(slot) {
+            self.set_local(slot, PreciseTransform { position, ..self.current_local(slot) });
+        } else if std::mem::replace(&mut self.locals[slot as usize].position, position) != position {
+            self.invalidate(slot);
+        }
+    }
+
     /// Every local transform, and a test of whether a slot has no parent and no children. Whoever
     /// changes the transform of any other must [`invalidate`](Self::invalidate) it.
     pub fn locals_mut(&mut self) -> (&mut [PreciseTransform], impl Fn(u32) -> bool + Sync + use<'_>) {

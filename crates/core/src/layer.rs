@@ -1,6 +1,7 @@
 //! The 32 named layers.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::links::Reference;
 use crate::reflect::Value;
@@ -87,14 +88,14 @@ impl FromIterator<Layer> for LayerMask {
 /// The names of a world's layers.
 #[derive(Clone, Debug)]
 pub struct Layers {
-    names: [Option<String>; 32],
+    names: Arc<[Option<String>; 32]>,
     permanent: LayerMask,
 }
 
 impl Default for Layers {
     fn default() -> Self {
         let names = std::array::from_fn(|index| (index == 0).then(|| "default".to_owned()));
-        Self { names, permanent: Layer::DEFAULT.into() }
+        Self { names: Arc::new(names), permanent: Layer::DEFAULT.into() }
     }
 }
 
@@ -114,14 +115,14 @@ impl Layers {
         let Some(free) = self.names.iter().position(Option::is_none) else {
             return Err(Error::new(format!("no room for layer `{name}`: the limit is 32, `default` included")));
         };
-        self.names[free] = Some(name.to_owned());
+        Arc::make_mut(&mut self.names)[free] = Some(name.to_owned());
         Ok(Layer(free as u8))
     }
 
     /// Frees the layers that only scene files asked for.
     pub fn forget_scene_layers(&mut self) {
         for layer in LayerMask(!self.permanent.0).layers() {
-            self.names[layer.0 as usize] = None;
+            Arc::make_mut(&mut self.names)[layer.0 as usize] = None;
         }
     }
 

@@ -74,6 +74,8 @@ pub(crate) struct Objects {
     names: Vec<Option<Arc<str>>>,
     by_name: FxHashMap<Arc<str>, BTreeSet<u32>>,
     pub count: usize,
+    /// See [`World::departures`](crate::World::departures).
+    pub departures: u64,
     /// For a slot in which an earlier object was revived, the generation that it had reached.
     reached: FxHashMap<u32, u32>,
 }

@@ -50,8 +50,7 @@ pub fn script_definitions(world: &World) -> Result<String> {
     let owners = || bound.entries.iter().map(|entry| entry.owner);
     for name in unique(owners().filter_map(|owner| if let Owner::Class(name) = owner { Some(name) } else { None })) {
         let parts = components.iter().map(|kind| kind.name()).zip(component_types);
-        writer
-            .class(name, parts.filter(|(part, _)| name == "Object" && bound.find(Owner::Class(name), part).is_none()));
+        writer.class(name, parts.filter(|(part, _)| name == "Object" && vm.find(Owner::Class(name), part).is_none()));
     }
     bound.types.iter().for_each(|text| writer.line(&format!("\n{text}")));
     writer.line("\n--- What the engine gives every script.\nexport type Script = { object: Object }");

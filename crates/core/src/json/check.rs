@@ -132,11 +132,9 @@ impl Shape {
     }
 
     #[inline]
-    pub(crate) fn allows(&self, value: &Value) -> bool {
-        match value.as_number() {
-            Some(number) if self.kinds == [Kind::Number] && self.alternatives.is_empty() => self.need(number).is_none(),
-            _ => self.problems(value).is_empty(),
-        }
+    pub(crate) fn allows_number(&self, number: f64) -> bool {
+        let fits = |shape: &Self| shape.accepts(Kind::Number) && shape.need(number).is_none();
+        (number as f32).is_finite() && fits(self) && self.only_alternative(Kind::Number).is_none_or(fits)
     }
 
     /// Whether it allows a list of these numbers.

@@ -41,6 +41,8 @@ pub struct Shape {
 
 pub(super) struct Field {
     pub name: String,
+    /// See [`start_of`].
+    start: (usize, u8),
     pub shape: Shape,
     pub required: bool,
     default: Option<Value>,
@@ -72,6 +74,7 @@ impl Shape {
         let choices = list("enum").into_iter().chain(list("const")).filter_map(Value::as_str);
         let fields = schema["properties"].as_object().into_iter().flatten().map(|(name, field)| Field {
             name: name.clone(),
+            start: start_of(name),
             shape: Self::from_schema(field),
             required: list("required").iter().any(|required| *required == name),
             default: field.get("default").cloned(),
@@ -118,11 +121,13 @@ impl Shape {
         self.alternatives = flat;
     }
 
+    #[inline]
     pub(super) fn accepts(&self, kind: Kind) -> bool {
         self.kinds.is_empty() || self.kinds.contains(&kind)
     }
 
     /// The one alternative for a value of this kind. With several, only serde can tell.
+    #[inline]
     pub(super) fn only_alternative(&self, kind: Kind) -> Option<&Shape> {
         let mut fitting = self.alternatives.iter().filter(|shape| shape.accepts(kind));
         fitting.next().filter(|_| fitting.next().is_none())
@@ -172,7 +177,8 @@ impl Shape {
 
     #[inline]
     pub(super) fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
+        let start = start_of(name);
+        self.fields.iter().find(|field| field.start == start && field.name == name)
     }
 
     /// The shape of the part at the end of `path`, if the schema has just one for it.
@@ -236,6 +242,12 @@ impl Shape {
             }
         }
     }
+}
+
+/// A name's length and first byte, which tell most names apart without a call to compare them.
+#[inline]
+fn start_of(name: &str) -> (usize, u8) {
+    (name.len(), name.bytes().next().unwrap_or(0))
 }
 
 fn kind_named(name: &str) -> Option<Kind> {

@@ -13,7 +13,17 @@ macro_rules! whole {
     ($($type:ty),*) => {$(impl Reflect for $type {})*};
 }
 
-whole!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64, String, GameObject, Layer);
+whole!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, f64, String, GameObject, Layer);
+
+impl Reflect for f32 {
+    fn form(&self) -> Form<'_> {
+        Form::Number(*self)
+    }
+
+    fn numbers_mut(&mut self) -> Option<&mut [f32]> {
+        Some(std::slice::from_mut(self))
+    }
+}
 
 impl<T: Asset> Reflect for Handle<T> {}
 

@@ -47,6 +47,8 @@ pub enum Form<'a> {
     Record,
     /// A list of this length.
     List(usize),
+    /// An `f32`.
+    Number(f32),
     /// Two or three numbers.
     Vector(&'a [f32]),
     /// Linear red, green and blue, and opacity.
@@ -90,7 +92,7 @@ pub trait Reflect: Any {
         None
     }
 
-    /// The numbers of a [`Form::Vector`] or a [`Form::Color`], to change.
+    /// The numbers of a [`Form::Number`], a [`Form::Vector`] or a [`Form::Color`], to change.
     fn numbers_mut(&mut self) -> Option<&mut [f32]> {
         None
     }
@@ -122,11 +124,6 @@ impl dyn Field {
         path.iter().try_fold(self, |outer, key| outer.field(*key))
     }
 
-    #[inline]
-    fn at_mut(&mut self, path: &[Key]) -> Option<&mut dyn Field> {
-        path.iter().try_fold(self, |outer, key| outer.field_mut(*key))
-    }
-
     /// A copy of the part at the end of `path`. Only the innermost reflected value on the way is copied.
     pub fn value_at(&self, path: &[Key]) -> Result<Option<Value>> {
         match path.split_first().map(|(key, rest)| (self.field(*key), rest)) {
@@ -143,6 +140,8 @@ impl dyn Field {
 pub enum Plain {
     /// Anything but a list or a table.
     Value(Value),
+    /// A number, whole or not.
+    Number(f64),
     /// For a vector or an opaque colour. A vector of two numbers takes the first two.
     Vector([f32; 3]),
     /// For a colour.
@@ -153,49 +152,64 @@ pub enum Plain {
 ///
 /// Returns false, with `root` as it was, if they don't, and also if the field is not reflected or has parts. The caller
 /// then changes a [`Value`] of the whole, which handles every case and says what is wrong.
+#[inline]
 pub fn set<T: Field>(root: &mut T, shape: &Shape, path: &[Key], new: &Plain, is_sound: impl Fn(&T) -> bool) -> bool {
-    let Some(old) = replace(root, shape, path, new) else { return false };
+    #[inline(always)]
+    fn find<'a, T: Field>(root: &'a mut T, path: &[Key]) -> Option<&'a mut dyn Field> {
+        let (first, rest) = path.split_first()?;
+        rest.iter().try_fold(root.field_mut(*first)?, |outer, key| outer.field_mut(*key))
+    }
+
+    let Some((field, shape)) = find(root, path).zip(shape.at(path)) else { return false };
+    if let Some(old) = field.numbers_mut().and_then(|numbers| replace_numbers(numbers, shape, new)) {
+        let is_kept = is_sound(root);
+        if !is_kept && let Some(numbers) = find(root, path).and_then(|field| field.numbers_mut()) {
+            numbers.copy_from_slice(&old[..numbers.len()]);
+        }
+        return is_kept;
+    }
+    // `Nil` takes an item out of its list.
+    let is_removal = *new == Plain::Value(Value::Nil) && matches!(path.last(), Some(Key::Index(_)));
+    let Some(old) = (!is_removal).then(|| replace_value(field, shape, new)).flatten() else { return false };
     let is_kept = is_sound(root);
     if !is_kept {
-        restore(root, path, &old);
+        find(root, path).map(|field| field.set_value(&old));
     }
     is_kept
 }
 
-/// What a field held.
-enum Replaced {
-    Value(Value),
-    Numbers([f32; 4]),
-}
-
-fn replace(root: &mut dyn Field, shape: &Shape, path: &[Key], new: &Plain) -> Option<Replaced> {
-    let (field, shape) = (root.at_mut(path)?, shape.at(path)?);
-    let numbers = match (field.form(), new) {
-        (Form::Whole, Plain::Value(new)) => {
-            // That takes the item out of its list.
-            let is_removal = *new == Value::Nil && matches!(path.last(), Some(Key::Index(_)));
-            let old = field.to_value().ok().filter(|old| !old.has_parts() && !is_removal && shape.allows(new))?;
-            return field.set_value(new).ok().map(|()| Replaced::Value(old));
+/// Gives the old numbers.
+#[inline]
+fn replace_numbers(numbers: &mut [f32], shape: &Shape, new: &Plain) -> Option<[f32; 4]> {
+    let new = match (&mut *numbers, new) {
+        ([old], &Plain::Number(new)) => {
+            return shape.allows_number(new).then(|| [std::mem::replace(old, new as f32); 4]);
         }
-        (Form::Vector(old), Plain::Vector(new)) => new.get(..old.len())?,
-        (Form::Color(_), Plain::Vector([r, g, b])) => &[*r, *g, *b, 1.0],
-        (Form::Color(_), Plain::Color(new)) => new,
+        ([_, _] | [_, _, _] | [_, _, _, _], &Plain::Vector([x, y, z])) => [x, y, z, 1.0],
+        ([_, _, _, _], &Plain::Color(new)) => new,
         _ => return None,
     };
-    let place = field.numbers_mut().filter(|_| shape.allows_numbers(numbers))?;
     let mut old = [0.0; 4];
-    old[..place.len()].copy_from_slice(place);
-    place.copy_from_slice(numbers);
-    Some(Replaced::Numbers(old))
+    shape.allows_numbers(&new[..numbers.len()]).then(|| {
+        numbers
+            .iter_mut()
+            .zip(new)
+            .zip(&mut old)
+            .for_each(|((number, new), old)| *old = std::mem::replace(number, new));
+        old
+    })
 }
 
-#[cold]
-fn restore(root: &mut dyn Field, path: &[Key], old: &Replaced) {
-    let Some(field) = root.at_mut(path) else { return };
-    match old {
-        Replaced::Value(old) => drop(field.set_value(old)),
-        Replaced::Numbers(old) => field.numbers_mut().into_iter().for_each(|it| it.copy_from_slice(&old[..it.len()])),
-    }
+/// Gives the old value.
+fn replace_value(field: &mut dyn Field, shape: &Shape, new: &Plain) -> Option<Value> {
+    let new = match new {
+        Plain::Value(value) => value,
+        Plain::Number(number) => &Value::of_number(*number),
+        Plain::Vector(_) | Plain::Color(_) => return None,
+    };
+    let is_plain = matches!(field.form(), Form::Whole | Form::Number(_)) && shape.problems(new).is_empty();
+    let old = is_plain.then(|| field.to_value().ok())?.filter(|old| !old.has_parts())?;
+    field.set_value(new).ok().map(|()| old)
 }
 
 /// What the derive's code uses to treat a field whose type is not `Reflect` as a whole. Method lookup tries [`AsParts`]

@@ -108,6 +108,7 @@ impl World {
         if self.exists(object) {
             self.doomed.push(object);
             self.objects.slots[object.slot()].doomed = true;
+            self.objects.departures += 1;
             self.inherit_below(object.slot);
         }
     }
@@ -115,6 +116,13 @@ impl World {
     /// Whether the object is there and not about to be destroyed.
     pub fn exists(&self, object: GameObject) -> bool {
         self.objects.get(object).is_some_and(|slot| !slot.doomed)
+    }
+
+    /// A count that changes whenever an object is destroyed or becomes inactive. While it stays the same, a list of active
+    /// objects needs no second look.
+    #[inline]
+    pub fn departures(&self) -> u64 {
+        self.objects.departures
     }
 
     /// The object to read, or `None` for a stale id.
@@ -185,6 +193,7 @@ impl World {
         let entry = &mut self.objects.slots[slot as usize];
         let old = *entry;
         entry.active = entry.own_active && parent.is_none_or(|parent| parent.active);
+        self.objects.departures += u64::from(old.active && !entry.active);
         entry.layer = entry.own_layer.or(parent.map(|parent| parent.layer)).unwrap_or_default();
         entry.doomed |= parent.is_some_and(|parent| parent.doomed);
         let new = *entry;

@@ -143,13 +143,20 @@ impl Object<'_> {
     }
 
     /// Sets the position relative to the parent.
+    #[inline]
     pub fn set_local_position(&mut self, position: impl Into<Vec3>) {
         self.set_precise_local_position(edited_position(self.precise_local_position(), position.into()));
     }
 
     /// Sets the position relative to the parent, in double precision.
+    #[inline]
     pub fn set_precise_local_position(&mut self, position: impl Into<DVec3>) {
-        self.set_precise_local(PreciseTransform { position: position.into(), ..self.precise_local() });
+        let (slot, position) = (self.slot(), position.into());
+        if position.as_vec3().is_finite() {
+            self.world.hierarchy.set_local_position(slot, position)
+        } else {
+            self.refuse_pose()
+        }
     }
 
     /// Sets the rotation relative to the parent.

@@ -55,7 +55,8 @@ impl Asset for Prefab {
 
     fn references(&self) -> Vec<AnyHandle> {
         let all = self.0.pieces.iter().flat_map(|piece| piece.components.values()).flat_map(Value::references);
-        all.filter_map(|it| if let Reference::Asset(asset) = it { Some(asset.clone()) } else { None }).collect()
+        let used = all.filter_map(|it| if let Reference::Asset(asset) = it { Some(asset.clone()) } else { None });
+        used.chain(self.0.inner.iter().map(|(prefab, _)| prefab.clone().into())).collect()
     }
 
     fn sources(&self) -> &[PathBuf] {

@@ -130,7 +130,7 @@ fn a_save_that_would_lose_or_break_something_leaves_the_old_file() {
     type Spoil = fn(&mut World);
     let cases: [(Spoil, &str); 3] = [
         (|world| by_id(world, "sun").add(Score), "Score` would be lost"),
-        (|world| by_id(world, "sun").add(Spin::new([f32::NAN; 3])), "not finite"),
+        (|world| by_id(world, "sun").add(Spin::new([f32::NAN; 3])), "must be a finite number"),
         (|world| world.assets.load::<Mesh>("rect").unwrap().edit(|mesh| mesh.indices[1] = 9), "indices[1] is 9"),
     ];
     for (spoil, expected) in cases {

@@ -4,7 +4,7 @@ use mlua::{BorrowedStr, FromLua, Lua, MetaMethod, Table, UserData, UserDataField
 use orogen_audio::prelude::{self as audio, Audio, AudioClip, AudioSource, Music, SoundId};
 use orogen_core::{Handle, World};
 
-use super::{Api, Owner, add_members, check_keys, strictly};
+use super::{Api, Owner, add_members, options_of, strictly};
 use crate::direct::{indirect, tagged};
 use crate::fault::Outcome;
 use crate::field::FieldValue;
@@ -71,7 +71,7 @@ fn play(vm: &Vm, (source, options): (Value, Option<Table>)) -> Outcome<Playing> 
     let (mut source, mut world) = (AudioSource::new(clip(vm, source)?), vm.world()?);
     let mut place = Value::Nil;
     if let Some(options) = options {
-        check_keys(&options, &["at", "volume", "pitch", "loop", "near", "range", "bus"])?;
+        options_of(&options, ["at", "volume", "pitch", "loop", "near", "range", "bus"])?;
         (source.volume, source.pitch) =
             (number(&options, "volume", source.volume)?, number(&options, "pitch", source.pitch)?);
         (source.near, source.range) =
@@ -92,7 +92,7 @@ fn play(vm: &Vm, (source, options): (Value, Option<Table>)) -> Outcome<Playing> 
 fn play_music(vm: &Vm, (source, options): (Value, Option<Table>)) -> Outcome<Playing> {
     let mut music = Music::new(clip(vm, source)?);
     if let Some(options) = options {
-        check_keys(&options, &["volume", "fade", "loop"])?;
+        options_of(&options, ["volume", "fade", "loop"])?;
         (music.volume, music.fade) = (number(&options, "volume", music.volume)?, number(&options, "fade", music.fade)?);
         music.looping = options.raw_get::<Option<bool>>("loop")?.unwrap_or(music.looping);
     }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use mlua::{Function, IntoLua, Lua, Table, Value};
 use orogen_core::suggest;
-use rustc_hash::FxHashMap;
 
-use super::{Api, Entry, Owner, metatables};
+use super::{Api, Entry, Names, Owner, metatables};
 use crate::chunks::{cause_of, with_call_stack};
 use crate::fault::{self, Outcome};
 use crate::reflect::{Target, View};
@@ -26,9 +25,6 @@ const ERROR_STEPS: usize = 1000;
 pub(crate) struct Bound {
     pub entries: Vec<Entry>,
     pub types: Vec<String>,
-    by_name: FxHashMap<&'static str, Vec<usize>>,
-    /// Those of objects, which are asked for most.
-    pub(super) of_objects: FxHashMap<&'static str, usize>,
     /// Luau's own, and the handler that has it note where an error was raised.
     pub xpcall: Function,
     pub locate: Function,
@@ -40,19 +36,21 @@ pub(crate) struct Bound {
 }
 
 impl Bound {
-    #[inline]
-    pub fn find(&self, owner: Owner, name: &str) -> Option<usize> {
-        self.by_name.get(name)?.iter().copied().find(|&index| self.entries[index].owner == owner)
-    }
-
     pub fn names<'a>(&'a self, owner: Owner<'a>) -> impl Iterator<Item = &'a str> {
         self.entries.iter().filter(move |entry| entry.owner == owner).map(|entry| entry.name)
+    }
+}
+
+impl Host {
+    /// The place of an entry.
+    pub fn find(&self, owner: Owner, name: &str) -> Option<usize> {
+        self.names().find(owner, self.names().atom(name))
     }
 
     pub fn entry(&self, owner: Owner, name: &str) -> Outcome<&Entry> {
         let (Owner::Library(of) | Owner::Class(of) | Owner::Component(of)) = owner else { return Err(name.into()) };
-        let unknown = || format!("`{of}` has no `{name:.80}`{}", suggest(name, self.names(owner)));
-        Ok(&self.entries[self.find(owner, name).ok_or_else(unknown)?])
+        let unknown = || format!("`{of}` has no `{name:.80}`{}", suggest(name, self.bound().names(owner)));
+        Ok(&self.bound().entries[self.find(owner, name).ok_or_else(unknown)?])
     }
 }
 
@@ -77,6 +75,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     }
     let (globals, shared) = (lua.globals(), lua.create_table()?);
     let xpcall = globals.get("xpcall")?;
+    host.names.get_or_init(|| Names::of(&api.entries));
     let prelude = run_prelude(&api)?;
     let about = "Pauses a coroutine for so many seconds of game time, or else until the next frame.";
     api.of(Owner::Globals).add("wait(seconds: number?)", about, prelude.get::<Function>("wait")?);
@@ -105,27 +104,14 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
         Ok(())
     });
     let phases = [prelude.get("fixed_update")?, prelude.get("update")?, prelude.get("late_update")?];
-    let mut by_name = FxHashMap::<_, Vec<_>>::default();
-    api.entries.iter().enumerate().for_each(|(index, entry)| by_name.entry(entry.name).or_default().push(index));
-    let of_objects = api.entries.iter().enumerate().filter(|(_, entry)| entry.owner == super::OBJECT);
-    let of_objects = of_objects.map(|(index, entry)| (entry.name, index)).collect();
-    Ok(Bound {
-        entries: api.entries,
-        types: api.types,
-        by_name,
-        of_objects,
-        xpcall,
-        locate,
-        phases,
-        over_globals,
-        shared,
-    })
+    Ok(Bound { entries: api.entries, types: api.types, xpcall, locate, phases, over_globals, shared })
 }
 
 fn run_prelude(api: &Api) -> Outcome<Table> {
     let lua = api.lua;
     let host = lua.create_table()?;
-    host.set("next_turn", api.on_host(|host, roster| Ok(host.next_turn(roster))).function)?;
+    host.set("turn", api.host.turn.create(lua)?)?;
+    host.set("next_run", api.on_host(|host, roster| Ok(host.next_run(roster))).function)?;
     host.set("sleep", api.create(|lua, _, seconds: f64| Vm::of(lua).sleep(seconds)))?;
     host.set(
         "caught",

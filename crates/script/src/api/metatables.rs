@@ -6,18 +6,19 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use mlua::{BorrowedStr, FromLua, Function, IntoLua, LightUserData, Table, Value};
+use orogen_core::reflect::Key;
 use orogen_core::{ComponentType, World, suggest, to_euler_degrees};
 use orogen_scene::Color;
 
-use super::{Api, CALL_STEPS, Kept, OBJECT, Owner, components, reach};
-use crate::direct::{Argument, Arguments, FromArguments, Raw, Reply, Runtime, Tag};
+use super::{Api, Atom, Kept, OBJECT, Owner, components, reach};
+use crate::direct::{Answer, Argument, Arguments, Direct, FromArguments, Plain, Raw, Reply, Runtime, Status, Tag};
 use crate::fault::Outcome;
 use crate::reflect::{Step, View};
 use crate::values::{Id, Real, Tint, Turn, V3};
 use crate::vm::{Host, Vm};
 
-/// What a direct function gives.
-type Answer = Option<Outcome<Reply>>;
+/// About what reading or writing a field costs, in turns of a loop.
+const FIELD_STEPS: usize = 2;
 
 pub(super) fn install(api: &Api) -> Outcome {
     api.lua.set_type_metatable::<LightUserData>(Some(of_objects(api)?));
@@ -33,73 +34,86 @@ fn metatable<const N: usize>(api: &Api, name: Option<&str>, methods: [(&str, Fun
     Ok(metatable)
 }
 
-/// An `__index` or `__newindex`. `direct` gets the key, and the other arguments.
-fn by_key(api: &Api, general: Function, direct: impl Fn(&Host, Raw, Arguments) -> Answer + Kept) -> Function {
-    let direct = move |host: &Host, arguments: Arguments| {
-        let (key, others) = arguments.split_key();
-        direct(host, key, others)
-    };
-    api.with_direct(general, Arc::new(direct))
+/// The direct function of an `__index` or a `__newindex`.
+struct ByKey<const IS_SET: bool, M, F> {
+    /// Finds the key among the API's entries. It may pass over arguments that the entry does not take.
+    member: M,
+    /// For any other key.
+    other: F,
 }
 
-#[inline]
-fn name(key: Raw<'_>) -> Option<&str> {
-    if let Raw::Text(name) = key { Some(name) } else { None }
+impl<const IS_SET: bool, M, F> Direct for ByKey<IS_SET, M, F>
+where
+    M: Fn(&Host, Atom, &mut Arguments) -> Option<usize> + Kept,
+    F: Fn(&Host, Key, Arguments) -> Answer + Copy + Kept,
+{
+    #[inline(always)]
+    fn call(&self, host: &Host, mut arguments: Arguments) -> Status {
+        let Some((key, atom)) = arguments.take_key() else { return Status::DECLINED };
+        let Some(place) = (self.member)(host, atom, &mut arguments) else {
+            host.budget.charge(FIELD_STEPS);
+            return arguments.answer(host, || (self.other)(host, key, arguments));
+        };
+        let entry = &host.bound().entries[place];
+        if !IS_SET && !entry.is_property {
+            return arguments.answer(host, || Some(Ok(Reply::Function(place))));
+        }
+        let binding = if IS_SET { entry.setter.as_ref() } else { Some(&entry.function) };
+        binding.and_then(|it| it.direct.as_ref()).map_or(Status::DECLINED, |direct| direct.call(host, arguments))
+    }
 }
 
-#[inline]
-fn get_entry(host: &Host, place: usize, receiver: Arguments) -> Answer {
-    let entry = &host.bound().entries[place];
-    if entry.is_property { entry.function.direct.as_ref()?(host, receiver) } else { Some(Ok(Reply::Function(place))) }
+fn by_key<const IS_SET: bool>(
+    api: &Api,
+    general: Function,
+    member: impl Fn(&Host, Atom, &mut Arguments) -> Option<usize> + Kept,
+    other: impl Fn(&Host, Key, Arguments) -> Answer + Copy + Kept,
+) -> Function {
+    api.with_direct(general, Arc::new(ByKey::<IS_SET, _, _> { member, other }))
 }
 
-#[inline]
-fn set_entry(host: &Host, place: usize, arguments: Arguments) -> Answer {
-    host.bound().entries[place].setter.as_ref()?.direct.as_ref()?(host, arguments)
-}
+const GET: bool = false;
+const SET: bool = true;
 
 /// For its properties, and for names that are misspelt.
 pub(super) fn of_library(api: &Api, owner: Owner<'static>) -> Outcome<Table> {
-    let get = api.create(move |_, host, (_, key): (Value, BorrowedStr)| Ok(host.bound().entry(owner, &key)?.get(())?));
+    let get = api.create(move |_, host, (_, key): (Value, BorrowedStr)| Ok(host.entry(owner, &key)?.get(())?));
     let set = api.create(move |_, host, (_, key, value): (Value, BorrowedStr, Value)| {
-        Ok(host.bound().entry(owner, &key)?.set(value)?)
+        Ok(host.entry(owner, &key)?.set(value)?)
     });
-    let get = by_key(api, get, move |host, key, others| get_entry(host, host.bound().find(owner, name(key)?)?, others));
-    let set = by_key(api, set, move |host, key, mut others| {
-        let _table = others.take();
-        set_entry(host, host.bound().find(owner, name(key)?)?, others)
-    });
+    let member = move |host: &Host, atom, arguments: &mut Arguments| {
+        arguments.advance();
+        host.names().find(owner, atom)
+    };
+    let (get, set) = (by_key::<GET>(api, get, member, |_, _, _| None), by_key::<SET>(api, set, member, |_, _, _| None));
     metatable(api, None, [("__index", get), ("__newindex", set)])
 }
 
 fn of_objects(api: &Api) -> Outcome<Table> {
     let get = api.create(|lua, host, (this, name): (Id, BorrowedStr)| {
-        if let Some(place) = host.bound().find(OBJECT, &name) {
+        if let Some(place) = host.find(OBJECT, &name) {
             return Ok(host.bound().entries[place].get(this)?);
         }
         let mut world = host.world()?;
         known_component(host, &world, &name)?;
         Ok(components::get(&mut reach(&mut world, this.0)?, &name)?.into_lua(lua)?)
     });
-    let get = by_key(api, get, |host, key, mut this| {
-        let name = name(key)?;
-        if let Some(&place) = host.bound().of_objects.get(name) {
-            return get_entry(host, place, this);
-        }
+    let member = |host: &Host, atom, _: &mut Arguments| host.names().of_object(atom);
+    let get = by_key::<GET>(api, get, member, |host, key, mut this| {
+        let Key::Name(name) = key else { return None };
         let (Id(object), world) = (<Id as FromArguments>::take(&mut this)?, host.world().ok()?);
         let (component, object) = (world.registry().place_of(name)?, world.object(object)?);
-        host.budget.charge(CALL_STEPS);
         Some(Ok(View::of_component(object, component).map_or(Reply::Nil, Reply::View)))
     });
     let set = api.create(|_, host, (this, name, value): (Id, BorrowedStr, Value)| -> Outcome {
-        match host.bound().find(OBJECT, &name).map(|place| &host.bound().entries[place]) {
+        match host.find(OBJECT, &name).map(|place| &host.bound().entries[place]) {
             Some(entry) if entry.can_be_set() => return Ok(entry.set((this, value))?),
             Some(_) => return Err(format!("an object's `{name}` cannot be set").into()),
             None => known_component(host, &*host.world()?, &name)?,
         }
         Err(format!("a component is added with `object:add(\"{name}\", fields)`, and taken off with `remove`").into())
     });
-    let set = by_key(api, set, |host, key, others| set_entry(host, *host.bound().of_objects.get(name(key)?)?, others));
+    let set = by_key::<SET>(api, set, member, |_, _, _| None);
     let describe = api.on_world(|world, Id(object)| {
         Ok(world.object(object).map_or_else(|| "a destroyed object".to_owned(), |object| object.describe()))
     });
@@ -118,41 +132,35 @@ fn known_component(host: &Host, world: &World, name: &str) -> Outcome {
 fn of_views(api: &Api) -> Outcome<Table> {
     let get = api.create(|lua, host, (this, key): (Value, Value)| {
         let (view, step) = (View::from_lua(this.clone(), lua)?, Step::of(&key)?);
-        let member = view.member(host, &*host.world()?, step.key());
+        let member = view.member(host, &*host.world()?, step.atom(host));
         member.map_or_else(|| view.below(step).get(&Vm::of(lua)), |place| Ok(host.bound().entries[place].get(this)?))
     });
-    let get = by_key(api, get, |host, key, this| {
-        let (Raw::View(view), key, world) = ({ this }.take(), Step::key_of(key)?, host.world().ok()?) else {
-            return None;
-        };
-        if let Some(place) = view.member(host, &world, key) {
-            drop(world);
-            return get_entry(host, place, this);
-        }
-        host.budget.charge(CALL_STEPS);
-        view.get_plain(&world, key).map(Ok)
+    let member = |host: &Host, atom, this: &mut Arguments| {
+        let view = (atom != Atom::OTHER).then(|| { *this }.take_view())??;
+        view.member(host, &*host.world().ok()?, atom)
+    };
+    let get = by_key::<GET>(api, get, member, |host, key, mut this| {
+        this.take_view()?.get_plain(&*host.world().ok()?, key).map(Ok)
     });
     let set = api.create(|lua, host, (this, key, value): (Value, Value, Value)| {
         let (view, step) = (View::from_lua(this.clone(), lua)?, Step::of(&key)?);
-        let member = view.member(host, &*host.world()?, step.key());
+        let member = view.member(host, &*host.world()?, step.atom(host));
         match member.map(|place| &host.bound().entries[place]).filter(|entry| entry.is_property) {
             Some(entry) => Ok(entry.set((this, value))?),
             None => view.below(step).set(&Vm::of(lua), &value),
         }
     });
-    let set = by_key(api, set, |host, key, mut others| {
-        let (Raw::View(view), key, mut world) = (others.take(), Step::key_of(key)?, host.world().ok()?) else {
-            return None;
-        };
-        host.budget.charge(CALL_STEPS);
-        let is_property = view.member(host, &world, key).is_some_and(|place| host.bound().entries[place].is_property);
-        (!is_property && view.set_plain(&mut world, key, others.take())).then_some(Ok(Reply::Nothing))
+    let property = move |host: &Host, atom, this: &mut Arguments| {
+        member(host, atom, this).filter(|&place| host.bound().entries[place].is_property)
+    };
+    let set = by_key::<SET>(api, set, property, |host, key, mut others| {
+        let (view, new) = (others.take_view()?, others.take());
+        view.set_plain(&mut *host.world().ok()?, key, new).then_some(Ok(Reply::Nothing))
     });
     let length = api.create(|lua, _, view: View| view.length(&Vm::of(lua)));
-    let direct_length = |host: &Host, mut this: Arguments| {
-        let Raw::View(view) = this.take() else { return None };
-        view.reflected_length(&*host.world().ok()?).map(|length| Ok(Reply::Number(length as f64)))
-    };
+    let direct_length = Plain::new(|host, mut this| {
+        this.take_view()?.reflected_length(&*host.world().ok()?).map(|length| Ok(Reply::Number(length as f64)))
+    });
     let iterate = api.create(|lua, _, view: View| {
         let mut entries = view.entries(&Vm::of(lua))?.into_iter();
         Ok(lua.create_function_mut(move |_, ()| Ok(entries.next().unwrap_or_default()))?)
@@ -169,9 +177,8 @@ fn of_views(api: &Api) -> Outcome<Table> {
 }
 
 fn members(api: &Api, owner: Owner<'static>) -> Function {
-    let get =
-        api.create(move |_, host, (this, key): (Value, BorrowedStr)| Ok(host.bound().entry(owner, &key)?.get(this)?));
-    by_key(api, get, move |host, key, this| get_entry(host, host.bound().find(owner, name(key)?)?, this))
+    let get = api.create(move |_, host, (this, key): (Value, BorrowedStr)| Ok(host.entry(owner, &key)?.get(this)?));
+    by_key::<GET>(api, get, move |host, atom, _| host.names().find(owner, atom), |_, _, _| None)
 }
 
 fn of_colors(api: &Api) -> Outcome<Table> {

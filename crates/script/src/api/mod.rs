@@ -12,6 +12,7 @@ mod input;
 mod install;
 mod math;
 mod metatables;
+mod names;
 mod object;
 #[cfg(feature = "physics")]
 mod physics;
@@ -21,12 +22,13 @@ mod world;
 
 use std::sync::Arc;
 
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
+use mlua::{BorrowedStr, FromLuaMulti, Function, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
 use orogen_core::{Component, GameObject, Object, World, suggest};
 
 pub(crate) use install::{Bound, UNFOLDED_GLOBALS, bind};
+pub(crate) use names::{Atom, Names};
 
-use crate::direct::{Arguments, Direct, FromArguments, IntoReply};
+use crate::direct::{Direct, FromArguments, IntoReply, Plain, Runtime};
 use crate::fault::Outcome;
 use crate::values::Id;
 use crate::vm::{Host, Vm};
@@ -62,7 +64,7 @@ pub(crate) struct Entry {
 struct Binding {
     function: Function,
     /// What `function` tries first, for a metamethod to call in its place.
-    direct: Option<Direct>,
+    direct: Option<Arc<dyn Direct>>,
 }
 
 impl From<Function> for Binding {
@@ -90,7 +92,7 @@ impl Entry {
 /// Lets a userdata type find the entries of its class.
 pub(crate) fn add_members<T>(methods: &mut impl UserDataMethods<T>, owner: Owner<'static>) {
     methods.add_meta_function(MetaMethod::Index, move |lua, (this, key): (Value, mlua::BorrowedStr)| {
-        Vm::of(lua).bound().entry(owner, &key)?.get(this)
+        Vm::of(lua).entry(owner, &key)?.get(this)
     });
 }
 
@@ -104,15 +106,15 @@ fn part<'a, T: Component>(me: &'a mut Object) -> Outcome<&'a mut T> {
     Ok(me.get_mut().ok_or("the component was removed")?)
 }
 
-/// Refuses a table of options that has a key other than these.
-fn check_keys(options: &Table, known: &[&str]) -> Outcome {
-    for pair in options.pairs::<String, Value>() {
-        let (key, _) = pair?;
-        if !known.contains(&key.as_str()) {
-            return Err(format!("there is no option `{key:.80}`{}", suggest(&key, known.iter().copied())).into());
-        }
-    }
-    Ok(())
+/// The values under these keys in a table of options, which may have no others.
+fn options_of<const N: usize>(options: &Table, known: [&str; N]) -> Outcome<[Value; N]> {
+    let mut values = [const { Value::Nil }; N];
+    options.for_each(|key: BorrowedStr, value| {
+        let unknown = || mlua::Error::runtime(format!("there is no option `{key:.80}`{}", suggest(&key, known)));
+        values[known.iter().position(|known| key == *known).ok_or_else(unknown)?] = value;
+        Ok(())
+    })?;
+    Ok(values)
 }
 
 /// An object's name from a script. A limit keeps scripts from filling memory that theirs does not count.
@@ -181,16 +183,16 @@ impl Api<'_> {
         let host = self.host.clone();
         let call = move |lua: &Lua, arguments| {
             host.budget.charge(CALL_STEPS);
+            // Any such call may stop a script or take it away.
+            host.turn.set_interrupted(true);
             Ok(work(lua, &host, arguments)?)
         };
         self.lua.create_function(call).expect("there is no limit on memory until the API is bound")
     }
 
     /// `general`, with `direct` tried first.
-    fn with_direct(&self, general: Function, direct: Direct) -> Function {
-        self.host
-            .direct
-            .function(self.lua, direct, general)
+    fn with_direct(&self, general: Function, direct: Arc<impl Direct>) -> Function {
+        Runtime::function(self.lua, self.host, direct, general)
             .expect("there is no limit on memory until the API is bound")
     }
 
@@ -202,16 +204,23 @@ impl Api<'_> {
         if !A::IS_DIRECT || R::REPLY.is_none() {
             return general.into();
         }
-        let direct: Direct = Arc::new(move |host: &Host, mut arguments: Arguments| {
+        let direct = Arc::new(Plain::new(move |host, mut arguments| {
             let (arguments, reply) = (A::take(&mut arguments)?, R::REPLY?);
             host.budget.charge(CALL_STEPS);
             Some(work(host, arguments).map(reply))
-        });
+        }));
         Binding { function: self.with_direct(general, direct.clone()), direct: Some(direct) }
     }
 
     fn on_world<A: Taken, R: Given>(&self, work: impl Fn(&mut World, A) -> Outcome<R> + Kept) -> Binding {
-        self.on_host(move |host, arguments| work(&mut *host.world()?, arguments))
+        self.on_host(move |host, arguments| {
+            let mut world = host.world()?;
+            let (departures, outcome) = (world.departures(), work(&mut world, arguments));
+            if world.departures() != departures {
+                host.turn.set_interrupted(true);
+            }
+            outcome
+        })
     }
 
     fn on_object<A: Taken, R: Given>(&self, work: impl Fn(&mut Object, A) -> Outcome<R> + Kept) -> Binding {

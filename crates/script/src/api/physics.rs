@@ -5,7 +5,7 @@ use mlua::{BorrowedStr, FromLua, Lua, Table, Value};
 use orogen_core::{GameObject, LayerMask, Object, World};
 use orogen_physics::prelude::*;
 
-use super::{Api, OBJECT, Owner, check_keys, part, strictly};
+use super::{Api, OBJECT, Owner, options_of, part, strictly};
 use crate::direct::{Argument, Raw, Reply};
 use crate::fault::Outcome;
 use crate::values::{Id, Real, Turn, V3, ids};
@@ -35,14 +35,13 @@ struct Options {
 
 impl FromLua for Options {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
-        let table = Table::from_lua(value, lua)?;
-        check_keys(&table, &["distance", "layers", "triggers", "ignore"])?;
-        let is_endless = table.raw_get::<f64>("distance").is_ok_and(|distance| distance == f64::INFINITY);
+        let keys = ["distance", "layers", "triggers", "ignore"];
+        let [distance, layers, triggers, ignore] = options_of(&Table::from_lua(value, lua)?, keys)?;
         Ok(Self {
-            distance: if is_endless { None } else { table.raw_get("distance")? },
-            layers: table.raw_get("layers")?,
-            triggers: table.raw_get("triggers")?,
-            ignore: table.raw_get("ignore")?,
+            distance: if distance == Value::Number(f64::INFINITY) { None } else { FromLua::from_lua(distance, lua)? },
+            layers: FromLua::from_lua(layers, lua)?,
+            triggers: FromLua::from_lua(triggers, lua)?,
+            ignore: FromLua::from_lua(ignore, lua)?,
         })
     }
 }
@@ -71,7 +70,7 @@ fn query(world: &World, options: Option<Options>) -> Outcome<(f32, QueryFilter)>
 }
 
 fn volume(shape: &Table) -> Outcome<Volume> {
-    check_keys(shape, &["radius", "height", "size", "rotation"])?;
+    options_of(shape, ["radius", "height", "size", "rotation"])?;
     let rotation = shape.raw_get::<Option<Turn>>("rotation")?.map_or(Quat::IDENTITY, |turn| turn.0);
     match (shape.raw_get("radius")?, shape.raw_get("height")?, shape.raw_get("size")?) {
         (Some(Real(radius)), None, None) => Ok(Volume::Sphere(radius)),

@@ -4,32 +4,53 @@
 type Host = {
 	caught: (any) -> any,
 	sleep: (number) -> (),
-	next_turn: (number) -> number?,
+	turn: buffer,
+	next_run: (number) -> number?,
 }
 
 local host: Host = ...
 local caught, sleep = host.caught, host.sleep
-local next_turn: any = host.next_turn
+local turn = host.turn
+local next_run: any = host.next_run
 local protect: (...any) -> ...any = xpcall :: any
 local attach = setmetatable :: any
 
 local prelude = {}
 
+-- `turn` holds the place of the script that is being called, and then whether to ask for a new run after it.
 function prelude.fixed_update(scripts: { any }, roster: number, dt: number)
-	for place in next_turn, roster do
-		scripts[place]:fixed_update(dt)
+	for last in next_run, roster do
+		for place = buffer.readu32(turn, 0), last do
+			buffer.writeu32(turn, 0, place)
+			scripts[place]:fixed_update(dt)
+			if buffer.readu32(turn, 4) ~= 0 then
+				break
+			end
+		end
 	end
 end
 
 function prelude.update(scripts: { any }, roster: number, dt: number)
-	for place in next_turn, roster do
-		scripts[place]:update(dt)
+	for last in next_run, roster do
+		for place = buffer.readu32(turn, 0), last do
+			buffer.writeu32(turn, 0, place)
+			scripts[place]:update(dt)
+			if buffer.readu32(turn, 4) ~= 0 then
+				break
+			end
+		end
 	end
 end
 
 function prelude.late_update(scripts: { any }, roster: number, dt: number)
-	for place in next_turn, roster do
-		scripts[place]:late_update(dt)
+	for last in next_run, roster do
+		for place = buffer.readu32(turn, 0), last do
+			buffer.writeu32(turn, 0, place)
+			scripts[place]:late_update(dt)
+			if buffer.readu32(turn, 4) ~= 0 then
+				break
+			end
+		end
 	end
 end
 

@@ -1,12 +1,14 @@
 //! Finding and spawning objects, scenes, the clock and debug lines.
 
+use std::collections::BTreeMap;
+
 use glam::Affine3A;
 use mlua::{BorrowedStr, FromLua, Lua, Table, UserData, Value};
 use orogen_core::{GameObject, World};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Color, DebugLines, SceneId, Scenes};
 
-use super::{Api, Owner, check_keys, components, object_name, reach, strictly};
+use super::{Api, Owner, components, object_name, options_of, reach, strictly};
 use crate::direct::indirect;
 use crate::fault::Outcome;
 use crate::reflect::Target;
@@ -31,18 +33,20 @@ impl FromLua for Scene {
 }
 
 fn set_up(vm: &Vm, world: &mut World, object: GameObject, options: &Table) -> Outcome {
-    check_keys(options, &["parent", "position", "rotation", "scale", "layer", "active", "components"])?;
-    let layer = options.raw_get::<Option<BorrowedStr>>("layer")?.map(|name| world.layers.get(&name)).transpose()?;
+    const KEYS: [&str; 7] = ["parent", "position", "rotation", "scale", "layer", "active", "components"];
+
+    let ([parent, position, rotation, scale, layer, active, components], lua) = (options_of(options, KEYS)?, &vm.lua);
+    let layer = Option::<BorrowedStr>::from_lua(layer, lua)?.map(|name| world.layers.get(&name)).transpose()?;
     let mut me = reach(world, object)?;
     let mut local = me.local();
-    local.position = options.raw_get::<Option<V3>>("position")?.map_or(local.position, |it| it.0);
-    local.rotation = options.raw_get::<Option<Turn>>("rotation")?.map_or(local.rotation, |it| it.0);
-    local.scale = options.raw_get::<Option<V3>>("scale")?.map_or(local.scale, |it| it.0);
+    local.position = Option::from_lua(position, lua)?.map_or(local.position, |V3(position)| position);
+    local.rotation = Option::from_lua(rotation, lua)?.map_or(local.rotation, |Turn(rotation)| rotation);
+    local.scale = Option::from_lua(scale, lua)?.map_or(local.scale, |V3(scale)| scale);
     me.set_local(local);
-    me.set_parent_keep_local(options.raw_get::<Option<Id>>("parent")?.map(|parent| parent.0))?;
+    me.set_parent_keep_local(Option::from_lua(parent, lua)?.map(|Id(parent)| parent))?;
     me.set_layer(layer);
-    me.set_active(options.raw_get::<Option<bool>>("active")?.unwrap_or(true));
-    let all: Option<std::collections::BTreeMap<String, Value>> = options.raw_get("components")?;
+    me.set_active(Option::from_lua(active, lua)?.unwrap_or(true));
+    let all = Option::<BTreeMap<String, Value>>::from_lua(components, lua)?;
     all.iter().flatten().try_for_each(|(name, fields)| components::add(vm, world, object, name, fields).map(drop))
 }
 

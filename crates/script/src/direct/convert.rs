@@ -52,7 +52,7 @@ macro_rules! arguments {
         impl Argument for $type {
             const IS_DIRECT: bool = true;
 
-            #[inline]
+            #[inline(always)]
             fn read(raw: Raw) -> Option<Self> {
                 match raw {
                     $($pattern $(if $guard)? => Some($value),)*
@@ -80,7 +80,7 @@ arguments! {
 impl<T: Argument> Argument for Option<T> {
     const IS_DIRECT: bool = T::IS_DIRECT;
 
-    #[inline]
+    #[inline(always)]
     fn read(raw: Raw) -> Option<Self> {
         if let Raw::Nil = raw { Some(None) } else { T::read(raw).map(Some) }
     }
@@ -89,7 +89,7 @@ impl<T: Argument> Argument for Option<T> {
 impl<T: Argument> FromArguments for T {
     const IS_DIRECT: bool = <T as Argument>::IS_DIRECT;
 
-    #[inline]
+    #[inline(always)]
     fn take(arguments: &mut Arguments) -> Option<Self> {
         T::read(arguments.take())
     }
@@ -100,7 +100,7 @@ macro_rules! tuples {
         impl<$($part: FromArguments),*> FromArguments for ($($part,)*) {
             const IS_DIRECT: bool = true $(&& $part::IS_DIRECT)*;
 
-            #[inline]
+            #[inline(always)]
             fn take(_arguments: &mut Arguments) -> Option<Self> {
                 Some(($($part::take(_arguments)?,)*))
             }

@@ -6,24 +6,30 @@
 
 mod convert;
 mod ffi;
+mod stack;
 
 use std::borrow::Cow;
 use std::ffi::CStr;
-use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use orogen_core::GameObject;
 use orogen_scene::Color;
 
 pub(crate) use convert::{Argument, FromArguments, IntoReply, indirect};
-pub(crate) use ffi::{Arguments, Runtime, TableArgument, Tag, Tagged, tagged};
+pub(crate) use ffi::{Plain, Runtime, Status, TurnCell};
+pub(crate) use stack::{Arguments, TableArgument, Tag, Tagged, tagged};
 
 use crate::fault::Outcome;
 use crate::reflect::View;
 use crate::vm::Host;
 
-/// Gives `None`, and has done nothing, if it cannot take these arguments. It must not run Luau.
-pub(crate) type Direct = Arc<dyn Fn(&Host, Arguments) -> Option<Outcome<Reply>> + Send + Sync>;
+/// A binding as Luau calls it first. It must not run Luau.
+pub(crate) trait Direct: Send + Sync + 'static {
+    fn call(&self, host: &Host, arguments: Arguments) -> Status;
+}
+
+/// What the closure of a [`Plain`] function gives. It is `None`, and nothing was done, if it cannot take the arguments.
+pub(crate) type Answer = Option<Outcome<Reply>>;
 
 /// An argument, as it lies on Luau's stack.
 #[derive(Clone, Copy)]

@@ -3,43 +3,48 @@
 use glam::Vec3;
 use orogen_core::World;
 use orogen_core::links::Reference;
-use orogen_core::reflect::{Field, Form, Key, Plain, Value};
+use orogen_core::reflect::{Field, Form, Key, Plain, Value, shortest};
 
 use super::{Step, Target, View};
 use crate::direct::{Raw, Reply};
 
 impl View {
     /// The field under `key`, if that is reflected and its schema is not needed to tell what it is.
-    #[inline]
+    #[inline(always)]
     pub fn get_plain(&self, world: &World, key: Key) -> Option<Reply> {
-        self.target.look(world, |root| {
-            let field = self.reflected(root)?.field(key)?;
-            Some(match field.form() {
-                Form::Record | Form::List(_) => Reply::View(self.below(Step::from(key))),
-                Form::Vector(parts) => Reply::Vector(Vec3::new(parts[0], parts[1], *parts.get(2).unwrap_or(&0.0))),
-                Form::Color(channels) => Reply::Color((*channels).into()),
-                Form::Whole => match field.to_value().ok()? {
-                    Value::Nil => Reply::Nil,
-                    Value::Bool(truth) => Reply::Bool(truth),
-                    // One that starts so may be a colour.
-                    Value::Text(text) if !text.starts_with('#') => Reply::Text(text),
-                    Value::Reference(Reference::Object(object)) => Reply::Object(object),
-                    Value::Reference(Reference::Asset(asset)) => Reply::View(Self::of(Target::Asset(asset))),
-                    other => Reply::Number(other.as_number()?),
-                },
-            })
-        })?
+        self.target.look(
+            world,
+            #[inline(always)]
+            |root| {
+                let field = self.reflected(root)?.field(key)?;
+                Some(match field.form() {
+                    Form::Record | Form::List(_) => Reply::View(self.below(Step::from(key))),
+                    Form::Number(number) => Reply::Number(shortest(number)),
+                    Form::Vector(parts) => Reply::Vector(Vec3::new(parts[0], parts[1], *parts.get(2).unwrap_or(&0.0))),
+                    Form::Color(channels) => Reply::Color((*channels).into()),
+                    Form::Whole => match field.to_value().ok()? {
+                        Value::Nil => Reply::Nil,
+                        Value::Bool(truth) => Reply::Bool(truth),
+                        // One that starts so may be a colour.
+                        Value::Text(text) if !text.starts_with('#') => Reply::Text(text),
+                        Value::Reference(Reference::Object(object)) => Reply::Object(object),
+                        Value::Reference(Reference::Asset(asset)) => Reply::View(Self::of(Target::Asset(asset))),
+                        other => Reply::Number(other.as_number()?),
+                    },
+                })
+            },
+        )?
     }
 
     /// Sets the field under `key`, if that and `new` have no parts and all is well with the result.
-    #[inline]
+    #[inline(always)]
     pub fn set_plain(&self, world: &mut World, key: Key, new: Raw) -> bool {
         let new = match new {
             Raw::Vector(vector) => Plain::Vector(vector.to_array()),
             Raw::Color(color) => Plain::Color(color.to_vec4().to_array()),
             Raw::Nil => Plain::Value(Value::Nil),
             Raw::Bool(truth) => Plain::Value(Value::Bool(truth)),
-            Raw::Number(number) if number.is_finite() => Plain::Value(Value::of_number(number)),
+            Raw::Number(number) if number.is_finite() => Plain::Number(number),
             Raw::Text(text) => Plain::Value(text.to_owned().into()),
             Raw::Object(object) => Plain::Value(Reference::Object(object).into()),
             Raw::View(view) if let Some(asset) = view.asset() => Plain::Value(Reference::Asset(asset.clone()).into()),

@@ -79,7 +79,7 @@ impl Target {
     }
 
     /// Shows `look` its fields, if it is there and has any.
-    #[inline]
+    #[inline(always)]
     pub(super) fn look<R>(&self, world: &World, look: impl FnOnce(&dyn Field) -> R) -> Option<R> {
         match self {
             Self::Component(object, place) => world.registry().component_at(*place)?.fields(world, *object).map(look),

@@ -12,7 +12,7 @@ use smol_str::SmolStr;
 
 use super::convert::Converter;
 use super::{Described, Target, Type};
-use crate::api::Owner;
+use crate::api::{Atom, Owner};
 use crate::direct::{Raw, Reply, Tagged, indirect, tagged};
 use crate::fault::Outcome;
 use crate::values::{expected, kind_of};
@@ -36,13 +36,8 @@ impl Step {
         }
     }
 
-    #[inline]
-    pub fn key_of(key: Raw<'_>) -> Option<Key<'_>> {
-        match key {
-            Raw::Text(name) => Some(Key::Name(name)),
-            Raw::Number(at) if at >= 1.0 && f64::from(at as u32) == at => Some(Key::Index(at as usize - 1)),
-            _ => None,
-        }
+    pub fn atom(&self, host: &Host) -> Atom {
+        if let Self::Name(name) = self { host.names().atom(name) } else { Atom::OTHER }
     }
 
     #[inline]
@@ -99,9 +94,8 @@ impl View {
 
     /// The place among the API's entries of a component's method or property.
     #[inline]
-    pub fn member(&self, host: &Host, world: &World, key: Key) -> Option<usize> {
-        let (Some(_), Key::Name(name)) = (self.owner(), key) else { return None };
-        host.bound().find(Owner::Component(self.target.name(world)), name)
+    pub fn member(&self, host: &Host, world: &World, name: Atom) -> Option<usize> {
+        self.owner().and_then(|_| host.names().find(Owner::Component(self.target.name(world)), name))
     }
 
     #[inline]

@@ -6,8 +6,8 @@
 //! long gaps, which on a busy machine are other programs' turns, unless they add up to several times the limit.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use mlua::Lua;
@@ -46,6 +46,8 @@ pub(crate) struct Budget {
     steps: AtomicU64,
     /// The count at which the limits are next looked at.
     next_look: AtomicU64,
+    /// The turn in the loop over a phase's scripts that the count is of.
+    turn: AtomicUsize,
     seldom: Mutex<Seldom>,
 }
 
@@ -108,7 +110,8 @@ impl Budget {
 
     /// Starts a call from outside Luau.
     #[inline]
-    pub fn begin(&self) {
+    pub fn begin(&self, turn: usize) {
+        self.turn.store(turn, Relaxed);
         self.steps.store(0, Relaxed);
         self.next_look.store(Self::LOOK_EVERY, Relaxed);
     }
@@ -119,10 +122,18 @@ impl Budget {
         self.steps.store(self.steps.load(Relaxed) + steps as u64, Relaxed);
     }
 
-    /// Whether a [`look`](Self::look) is due.
+    /// Whether a [`look`](Self::look) is due. Each turn has a budget of its own, which starts where it is first noticed.
     #[inline]
-    pub fn is_look_due(&self) -> bool {
-        self.steps.load(Relaxed) >= self.next_look.load(Relaxed)
+    pub fn is_look_due(&self, turn: impl FnOnce() -> usize) -> bool {
+        if self.steps.load(Relaxed) < self.next_look.load(Relaxed) {
+            return false;
+        }
+        let turn = turn();
+        let is_same_call = turn == self.turn.load(Relaxed) || self.is_exceeded();
+        if !is_same_call {
+            self.begin(turn);
+        }
+        is_same_call
     }
 
     /// Fails if a limit is passed.
@@ -185,7 +196,7 @@ impl Budget {
     /// Ends a call from outside, and gives the limit that it passed.
     pub fn take_exceeded(&self, lua: &Lua) -> Option<Problem> {
         let problem = lock(&self.seldom).exceeded.take()?;
-        self.begin();
+        self.begin(self.turn.load(Relaxed));
         // A stopped script may still hold what it took, and the others need room to go on.
         Vm::of(lua).collect_garbage(lua);
         let memory = self.limits().memory;

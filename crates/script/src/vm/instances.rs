@@ -10,7 +10,7 @@ use mlua::{Lua, Table, Value};
 use orogen_core::{Error, GameObject, Problem, Result};
 
 use super::class::Class;
-use super::roster::Roster;
+use super::roster::{CALLED_EVERY_FRAME, NO_INSTANCE, Roster};
 use super::{Vm, lock};
 use crate::chunks::{cause_of, with_callers};
 use crate::component::{Script, ScriptEntry};
@@ -107,7 +107,7 @@ pub(super) struct Instances {
     /// The frame in which they were last counted exactly.
     counted_in: Option<u64>,
     /// For each of the callbacks that come every frame, the instances that have it.
-    pub rosters: [Roster; 4],
+    pub rosters: [Roster; CALLED_EVERY_FRAME],
     /// Objects that have a script to start once they are active.
     pub waiting: Vec<GameObject>,
     /// The lines whose errors have been reported. A thousand objects fail at one line alike.
@@ -201,7 +201,7 @@ impl Vm {
 
     /// Runs Luau that belongs to no instance, on a budget of its own.
     pub(super) fn outermost<R>(&self, work: impl FnOnce() -> Outcome<R>) -> Result<R, Problem> {
-        self.call_as(u64::MAX, work).map_err(|(problem, _)| problem)
+        self.call_as(NO_INSTANCE, work).map_err(|(problem, _)| problem)
     }
 
     /// A call from another script shares that one's budget. The error says if a limit was passed.
@@ -209,7 +209,7 @@ impl Vm {
     pub(super) fn call_as<R>(&self, id: u64, work: impl FnOnce() -> Outcome<R>) -> Result<R, (Problem, bool)> {
         let outer = self.current.load(Relaxed);
         if outer == 0 {
-            self.budget.begin();
+            self.budget.begin(self.turn.place());
         }
         self.current.store(id, Relaxed);
         let outcome = work();

@@ -29,9 +29,9 @@ pub(crate) use modules::confine;
 pub(crate) use phases::CALLBACKS;
 pub(crate) use tasks::Task;
 
-use crate::api::{self, Bound};
+use crate::api::{self, Bound, Names};
 use crate::chunks::ChunkNames;
-use crate::direct::Runtime;
+use crate::direct::{Runtime, TurnCell};
 use crate::fault::{Fault, Outcome, unhandled};
 use crate::reflect::Described;
 
@@ -54,6 +54,8 @@ pub(crate) struct Host {
     /// Set by the heap when it takes more memory.
     has_heap_grown: Arc<AtomicBool>,
     pub direct: Runtime,
+    pub turn: TurnCell,
+    pub names: OnceLock<Names>,
     pub described: Mutex<FxHashMap<TypeId, Arc<Described>>>,
     /// What scripts have loaded by name since they last switched scenes. Were it left to the collector, each
     /// shot might read its sound's file, and whether an edit lasted would differ between runs.
@@ -62,7 +64,7 @@ pub(crate) struct Host {
     bound: OnceLock<Bound>,
     /// What the error handler of the innermost protected call saw.
     pub caught: Mutex<Option<Problem>>,
-    /// The id of the instance that is being called; 0 for none.
+    /// What [`current`](Self::current) goes by.
     current: AtomicU64,
     /// How many calls to the engine that can run Luau are inside each other.
     depth: AtomicU64,
@@ -105,7 +107,17 @@ impl Host {
     #[inline]
     pub fn step(&self) -> bool {
         self.budget.charge(1);
-        self.budget.is_look_due() || self.has_heap_grown.load(Relaxed)
+        self.is_look_due() || self.has_heap_grown.load(Relaxed)
+    }
+
+    #[inline]
+    fn is_look_due(&self) -> bool {
+        self.budget.is_look_due(|| self.turn.place())
+    }
+
+    #[inline]
+    pub fn names(&self) -> &Names {
+        self.names.get().expect("no code is loaded before the API has its names")
     }
 
     /// Collects all garbage now.
@@ -168,7 +180,7 @@ impl Vm {
             let watched = host.clone();
             lua.set_interrupt(move |lua| {
                 watched.pace_collector(lua);
-                if watched.budget.is_look_due() {
+                if watched.is_look_due() {
                     watched.budget.look(lua)?;
                 }
                 Ok(VmState::Continue)

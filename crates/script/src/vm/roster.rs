@@ -1,17 +1,21 @@
 //! The instances that have one of the callbacks of every frame, and walking them.
 //!
-//! The loop is in Luau, which asks Rust whose turn it is. That is cheaper than a protected call for each.
+//! The loop is in Luau, which is cheaper than a protected call for each. It asks Rust for a run of neighbours that are
+//! all to be called, and notes in a shared buffer whose turn it is. Whatever may stop a script ends the run.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use mlua::Table;
-use orogen_core::Phase;
+use orogen_core::{Phase, World};
 
 use super::instances::Stage;
 use super::phases::is_running;
 use super::{Host, Instance, Vm, lock};
 use crate::fault::Outcome;
+
+/// How many rosters there are.
+pub(super) const CALLED_EVERY_FRAME: usize = 4;
 
 /// Nothing starts during a walk, so it does not change in one.
 #[derive(Default)]
@@ -19,10 +23,19 @@ pub(super) struct Roster {
     instances: Vec<Arc<Instance>>,
     /// Their `self`s, in the same order.
     tables: Option<Table>,
-    /// How many the walk has passed, and how many of those were gone.
-    passed: usize,
+    /// How many of those that the walk has passed were gone.
     gone: usize,
+    /// The places, from 1, of the last run.
+    run: (usize, usize),
 }
+
+/// Stands for the instance whose turn it is in this roster, in place of its id.
+const fn walking(roster: usize) -> u64 {
+    NO_INSTANCE - 1 - roster as u64
+}
+
+/// Stands for Luau that belongs to no instance.
+pub(super) const NO_INSTANCE: u64 = u64::MAX;
 
 impl Roster {
     pub fn push(&mut self, vm: &Vm, instance: Arc<Instance>) -> Outcome {
@@ -40,37 +53,44 @@ impl Roster {
             // These places are all there already, so this takes no memory and cannot fail.
             (0..count).for_each(|at| drop(tables.raw_seti(at + 1, self.instances.get(at).map(|it| &it.table))));
         }
-        (self.passed, self.gone) = (0, 0);
+        (self.run, self.gone) = ((0, 0), 0);
     }
 
-    fn last_passed(&self) -> Option<Arc<Instance>> {
-        self.instances.get(self.passed.checked_sub(1)?).cloned()
+    fn at(&self, place: usize) -> Option<&Arc<Instance>> {
+        self.instances.get(place.checked_sub(1)?)
+    }
+
+    /// Finds the next run after the place `passed`. After one that was cut short it starts small again, so that the
+    /// time spent on looking ahead stays in proportion.
+    fn next_run(&mut self, world: &World, passed: usize) -> Option<(usize, usize)> {
+        const LONGEST: usize = 256;
+
+        let is_called = |instance: &Arc<Instance>| instance.is_updated() && is_running(world, instance.object);
+        let left = self.instances.get(passed..)?;
+        let skipped = left.iter().take_while(|instance| !is_called(instance)).count();
+        self.gone += left[..skipped].iter().filter(|instance| instance.is(Stage::Removed)).count();
+        let most = if passed == self.run.1 { (2 * (self.run.1 + 1 - self.run.0)).min(LONGEST) } else { 1 };
+        let length = left[skipped..].iter().take(most).take_while(|instance| is_called(instance)).count();
+        self.run = (passed + skipped + 1, passed + skipped + length);
+        (length > 0).then_some(self.run)
     }
 }
 
 impl Host {
-    /// Goes on to the next that is to be called, and gives its place from 1 and its id.
-    #[inline]
-    fn pass(&self, roster: usize) -> Option<(usize, u64)> {
-        let (world, mut instances) = (self.lent(), lock(&self.instances));
-        let roster = &mut instances.rosters[roster];
-        while let Some(instance) = roster.instances.get(roster.passed) {
-            roster.passed += 1;
-            if instance.is_updated() && is_running(&world, instance.object) {
-                return Some((roster.passed, instance.id));
-            }
-            roster.gone += usize::from(instance.is(Stage::Removed));
-        }
-        None
+    /// The iterator of the loop in Luau. It puts the run's first place in the buffer, and gives its last.
+    pub fn next_run(&self, roster: usize) -> Option<usize> {
+        let (first, last) = lock(&self.instances).rosters[roster].next_run(&self.lent(), self.turn.place())?;
+        self.turn.set_place(first);
+        self.turn.set_interrupted(false);
+        self.current.store(walking(roster), Relaxed);
+        Some(last)
     }
 
-    /// The iterator of the loop in Luau. Each turn has a budget of its own.
-    #[inline]
-    pub fn next_turn(&self, roster: usize) -> Option<usize> {
-        let (place, id) = self.pass(roster)?;
-        self.budget.begin();
-        self.current.store(id, Relaxed);
-        Some(place)
+    /// The id of the instance that is being called; 0 for none. The instances must not be locked.
+    pub(super) fn current(&self) -> u64 {
+        let current = self.current.load(Relaxed);
+        let Some(roster) = (0..CALLED_EVERY_FRAME).find(|&roster| walking(roster) == current) else { return current };
+        lock(&self.instances).rosters[roster].at(self.turn.place()).map_or(NO_INSTANCE, |instance| instance.id)
     }
 }
 
@@ -79,9 +99,10 @@ impl Vm {
         let roster = phase as usize;
         let Some(tables) = lock(&self.instances).rosters[roster].tables.clone() else { return };
         let (call, delta, mut failed) = (&self.bound().phases[roster], self.lent().time.delta(), 0);
+        self.turn.set_place(0);
         // After an error the loop is taken up again at the next.
-        while let Err(failure) = self.call_as(u64::MAX, || self.protected(call, (&tables, roster, delta))) {
-            let last = lock(&self.instances).rosters[roster].last_passed();
+        while let Err(failure) = self.call_as(NO_INSTANCE, || self.protected(call, (&tables, roster, delta))) {
+            let last = lock(&self.instances).rosters[roster].at(self.turn.place()).cloned();
             let Some(instance) = last.filter(|instance| instance.id != failed) else { break };
             failed = instance.id;
             self.fail(&instance, failure);
@@ -90,8 +111,16 @@ impl Vm {
     }
 
     pub(super) fn walk(&self, roster: usize, work: impl Fn(&Instance)) {
-        let next = || self.pass(roster).and_then(|_| lock(&self.instances).rosters[roster].last_passed());
-        std::iter::from_fn(next).for_each(|instance| work(&instance));
+        let next = |passed| {
+            let roster = &mut lock(&self.instances).rosters[roster];
+            let (place, _) = roster.next_run(&self.lent(), passed)?;
+            Some((place, roster.at(place)?.clone()))
+        };
+        let mut passed = 0;
+        while let Some((place, instance)) = next(passed) {
+            work(&instance);
+            passed = place;
+        }
         lock(&self.instances).rosters[roster].rewind();
     }
 }

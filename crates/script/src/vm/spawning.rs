@@ -1,7 +1,5 @@
 //! Stopping scripts that make objects without end.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use orogen_core::{GameObject, World};
 
 use super::instances::MAX_INSTANCES;
@@ -30,8 +28,8 @@ impl Vm {
         work: impl FnOnce(&mut World) -> Outcome<Option<GameObject>>,
     ) -> Outcome<Option<GameObject>> {
         let (limits, mut world) = (self.budget.limits(), self.world()?);
-        let mut instances = lock(&self.instances);
-        let maker = instances.get(self.current.load(Relaxed)).map_or(0, |it| std::sync::Arc::as_ptr(&it.class).addr());
+        let (current, mut instances) = (self.current(), lock(&self.instances));
+        let maker = instances.get(current).map_or(0, |it| std::sync::Arc::as_ptr(&it.class).addr());
         let is_full = instances.is_full(world.time.frame_count());
         drop(instances);
 

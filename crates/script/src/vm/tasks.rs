@@ -86,7 +86,7 @@ const MARGIN: f64 = 1e-6;
 impl Vm {
     /// A task runs as the script that asked for it, unless it is for another object that has scripts: then as its first.
     fn task_of(&self, object: GameObject) -> Task {
-        let current = self.current.load(Relaxed);
+        let current = self.current();
         let is_own = lock(&self.instances).get(current).is_some_and(|instance| instance.object == object);
         let first = (!is_own).then(|| self.instance_at(object, 0)).flatten();
         let is_scripts_own = is_own || first.is_some();
@@ -119,7 +119,8 @@ impl Vm {
     /// Has the running coroutine, which is about to yield, resumed later.
     pub fn sleep(&self, seconds: f64) -> Outcome {
         let running = lock(&self.tasks).running.last().cloned();
-        let current = || lock(&self.instances).get(self.current.load(Relaxed)).map(|instance| instance.object);
+        let id = self.current();
+        let current = || lock(&self.instances).get(id).map(|instance| instance.object);
         let task = running.or_else(|| Some(self.task_of(current()?))).ok_or("only an object's script can `wait`")?;
         let thread = self.lua.current_thread();
         lock(&self.tasks).sleeper = thread.to_pointer().addr();

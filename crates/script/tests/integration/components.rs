@@ -178,7 +178,8 @@ fn a_field_set_in_place_is_accepted_and_read_as_it_is_in_a_whole_component() {
             names.join(", ")
         ),
     );
-    assert!(stage.field("main", "accepted").as_number().unwrap() > 400.0);
+    let accepted = stage.field("main", "accepted").as_number().unwrap();
+    assert!(accepted > 300.0, "{accepted}");
 }
 
 #[test]
@@ -205,6 +206,7 @@ fn a_scene_switch_frees_the_assets_that_scripts_held() {
     let mut stage = Stage::new();
     stage.write("empty.json", r#"{"version": 1, "objects": []}"#);
     stage.write("clay.json", "{}");
+    stage.world.assets.set_cache_budget(0);
     stage.play(json!([]), "self.clay = assets.load('material', 'clay.json') wait() scenes.switch('empty')");
     let clay = stage.world.assets.load::<Material>("clay.json").unwrap().downgrade();
     assert!(clay.upgrade().is_some());

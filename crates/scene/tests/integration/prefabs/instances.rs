@@ -60,6 +60,7 @@ fn definitions_are_shared_by_instances_and_hidden_from_the_scene() {
 
     let weak = paints[0].downgrade();
     drop(paints);
+    world.assets.set_cache_budget(0);
     project.put("empty.json", &scene(json!([])));
     world.switch_scene("empty").unwrap();
     world.flush();
