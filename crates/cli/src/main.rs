@@ -11,6 +11,7 @@ mod project;
 mod render;
 
 use std::io::{ErrorKind, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -116,5 +117,6 @@ fn format_scene(file: &Path) -> Result {
     if FileKind::of(file) != Ok(FileKind::Scene) {
         return Err(Error::in_file(file, "only a scene (.json) can be formatted"));
     }
-    Game::open(file)?.world.save_scene(files::canonical(file)?)
+    // The program is about to end, and taking a large world apart would take a second.
+    ManuallyDrop::new(Game::open(file)?).world.save_scene(files::canonical(file)?)
 }

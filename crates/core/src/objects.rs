@@ -1,6 +1,7 @@
 //! The table of live objects: ids, names, active flags and layers.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::Arc;
 
@@ -72,7 +73,7 @@ pub(crate) struct Objects {
     pub slots: Vec<Slot>,
     free: Vec<u32>,
     names: Vec<Option<Arc<str>>>,
-    by_name: FxHashMap<Arc<str>, BTreeSet<u32>>,
+    by_name: FxHashMap<Arc<str>, Bearers>,
     pub count: usize,
     /// See [`World::departures`](crate::World::departures).
     pub departures: u64,
@@ -139,21 +140,36 @@ impl Objects {
 
     pub fn rename(&mut self, slot: u32, name: &str) {
         if let Some(old) = self.names[slot as usize].take()
-            && let Some(bearers) = self.by_name.get_mut(&old)
+            && let Entry::Occupied(mut entry) = self.by_name.entry(old)
         {
-            bearers.remove(&slot);
-            if bearers.is_empty() {
-                self.by_name.remove(&old);
+            let Bearers { first, others } = entry.get_mut();
+            if *first != slot {
+                others.remove(&slot);
+            } else if let Some(next) = others.pop_first() {
+                *first = next;
+            } else {
+                entry.remove();
             }
         }
-        if !name.is_empty() {
-            let shared = self.by_name.get_key_value(name).map_or_else(|| name.into(), |(key, _)| key.clone());
-            self.by_name.entry(shared.clone()).or_default().insert(slot);
-            self.names[slot as usize] = Some(shared);
+        if name.is_empty() {
+            return;
+        }
+        let entry = self.by_name.entry(name.into());
+        self.names[slot as usize] = Some(entry.key().clone());
+        let Bearers { first, others } = entry.or_insert(Bearers { first: slot, others: BTreeSet::new() });
+        if *first != slot {
+            others.insert(std::mem::replace(first, slot.min(*first)).max(slot));
         }
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = GameObject> + use<'_> {
-        self.by_name.get(name).into_iter().flatten().filter_map(|&slot| self.at(slot))
+        let slots = self.by_name.get(name).into_iter().flat_map(|it| [&it.first].into_iter().chain(&it.others));
+        slots.filter_map(|&slot| self.at(slot))
     }
+}
+
+/// The slots that have one name, in order. Most names have one, which then takes no allocation.
+struct Bearers {
+    first: u32,
+    others: BTreeSet<u32>,
 }

@@ -116,6 +116,17 @@ impl FromLua for Real {
     }
 }
 
+/// The same with all of its digits: a coordinate.
+#[derive(Clone, Copy)]
+pub(crate) struct Precise(pub f64);
+
+impl FromLua for Precise {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let number = number_in(&value).unwrap_or_default();
+        Real::from_lua(value, lua).map(|_| Self(number))
+    }
+}
+
 /// A finite number that is not negative, as an argument: a length or a duration.
 #[derive(Clone, Copy)]
 pub(crate) struct Amount(pub f32);

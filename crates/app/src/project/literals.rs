@@ -1,7 +1,7 @@
 //! Finds the strings in Rust source and in JSON, any of which may be the name of a file.
 
 use orogen_core::Registry;
-use serde_json::Value;
+use orogen_core::json::{Document, Kind, Node};
 
 /// Each string literal outside comments, with `*` for each `{placeholder}`. One that names a folder also gives a
 /// pattern for the files in that folder.
@@ -65,22 +65,25 @@ fn without_placeholders(text: &str) -> String {
 
 /// The strings in a scene that code may pass to a loader: those in scripts' fields, and in components that the
 /// `engine` does not have.
-pub(super) fn scene_strings(scene: &Value, engine: &Registry) -> Vec<String> {
-    let (mut found, mut left) = (Vec::new(), vec![(scene, false)]);
-    while let Some((json, is_for_code)) = left.pop() {
-        match json {
-            Value::String(text) if is_for_code => found.push(text.clone()),
-            Value::Array(items) => left.extend(items.iter().map(|item| (item, is_for_code))),
-            Value::Object(fields) => {
-                for (key, value) in fields {
-                    match value.as_object().filter(|_| !is_for_code && (key == "components" || key == "overrides")) {
-                        Some(all) => left.extend(all.iter().map(|(name, it)| (it, engine.component(name).is_none()))),
-                        None => left.push((value, is_for_code || key == "fields")),
-                    }
-                }
+pub(super) fn scene_strings(scene: &Document, engine: &Registry) -> Vec<String> {
+    /// JSON that is deeper than this does not load.
+    const DEEPEST: usize = 128;
+
+    fn visit(json: &Node, is_for_code: bool, depth: usize, (engine, found): (&Registry, &mut Vec<String>)) {
+        let mut inner = |part: &Node, is_for_code| visit(part, is_for_code, depth + 1, (engine, found));
+        match json.kind() {
+            Kind::String if is_for_code => found.extend(serde_json::from_str::<String>(json.text())),
+            _ if depth > DEEPEST => {}
+            Kind::Array => json.items().for_each(|item| inner(&item, is_for_code)),
+            Kind::Object if !is_for_code && matches!(json.key(), "components" | "overrides") => {
+                json.fields().iter().for_each(|it| inner(it, engine.component(it.key()).is_none()));
             }
+            Kind::Object => json.fields().iter().for_each(|it| inner(it, is_for_code || it.key() == "fields")),
             _ => {}
         }
     }
+
+    let mut found = Vec::new();
+    scene.root().inspect(|root| visit(root, false, 0, (engine, &mut found))).ok();
     found
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use orogen_core::json::Document;
 use orogen_core::{Problem, files};
 #[cfg(feature = "script")]
 use orogen_script::prelude::{ScriptAnalyzer, StringUse};
@@ -10,7 +11,7 @@ use orogen_script::prelude::{ScriptAnalyzer, StringUse};
 use super::Project;
 use super::listing::normalized;
 use super::literals::{rust_strings, scene_strings};
-use super::loading::{Kind, is_asset, is_luau, json_of};
+use super::loading::{Kind, is_asset, is_luau};
 use super::survey::{Reference, Survey};
 
 /// A string in code or in a script's field, with `*` for what is known only when the game runs.
@@ -108,8 +109,10 @@ impl<'a> Strings<'a> {
     }
 
     fn read(&mut self, file: &Path) {
-        if files::extension(file) == "json" {
-            let texts = scene_strings(&json_of(file).unwrap_or_default(), self.survey.loader.plain.world.registry());
+        if files::extension(file) == "json"
+            && let Ok(scene) = Document::open(file)
+        {
+            let texts = scene_strings(&scene, self.survey.loader.plain.world.registry());
             texts.iter().for_each(|text| self.follow(Name::new(text, file)));
         }
         #[cfg(feature = "script")]

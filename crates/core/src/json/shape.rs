@@ -46,6 +46,8 @@ pub(super) struct Field {
     pub shape: Shape,
     pub required: bool,
     default: Option<Value>,
+    /// The same, or else `Nil`.
+    default_value: reflect::Value,
 }
 
 impl Shape {
@@ -78,6 +80,7 @@ impl Shape {
             shape: Self::from_schema(field),
             required: list("required").iter().any(|required| *required == name),
             default: field.get("default").cloned(),
+            default_value: reflect::Value::of(&field["default"]).unwrap_or_default(),
         });
         let mut shape = Self {
             kinds: list("type").into_iter().filter_map(|name| kind_named(name.as_str()?)).collect(),
@@ -215,9 +218,14 @@ impl Shape {
 
     pub(crate) fn write_checked<T: Serialize>(&self, value: &T, check: fn(&T) -> Result<(), String>) -> Result<Value> {
         check(value).map_err(Error::new)?;
-        let value = reflect::Value::of(value)?;
+        let mut value = reflect::Value::of(value)?;
         if let Some(problem) = self.problems(&value).into_iter().next() {
             return Err(problem.into());
+        }
+        // Most fields are at their default, and are cheaper to drop before they are JSON.
+        if let reflect::Value::Table(fields) = &mut value {
+            let field = |name: &reflect::Value| self.field(name.as_str()?).filter(|field| !field.required);
+            fields.retain(|(name, value)| field(name).is_none_or(|field| field.default_value != *value));
         }
         let mut json = value.to_json()?;
         self.drop_defaults(&mut json);

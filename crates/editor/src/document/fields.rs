@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use orogen::json::Shape;
-use orogen::{AnyHandle, ComponentType, Environment, Error, GameObject, Material, Object, Prefabs, Problem, Result};
+use orogen::{AnyHandle, ComponentType, Environment, Error, GameObject, Object, Prefabs, Problem, Result};
 use orogen::{Scenes, Section, World, links, reflect, suggest};
 use orogen_scene::UniqueNames;
 use orogen_scene::editing::{self, Part, definitions, definitions_mut, lost_component};
@@ -119,10 +119,7 @@ impl Document {
                 let section = section_named(world, section)?;
                 let (asset, open) = (defined(world, &section, name)?, history.as_mut().and_then(|it| it.open.as_mut()));
                 open.into_iter().for_each(|open| open.keep(&asset));
-                let mut before = asset.version();
-                section.assign(&asset, &fields)?;
-                let passes = asset.downcast().map(|material| Material::passes(&material)).transpose();
-                passes.map(drop).inspect_err(|_| before.flip()).map_err(Error::new)
+                editing::assign_definition(&section, &asset, &fields)
             }
             Target::Environment => {
                 ENVIRONMENT.read_value(&fields, |_| Ok(())).map(|environment| *world.environment_mut() = environment)

@@ -54,7 +54,8 @@ pub struct Document {
 impl Document {
     fn of(mut game: Game, path: PathBuf, setup: Setup, has_history: bool) -> Self {
         let mut problems = Problems::default();
-        problems.has_failures = crate::report(game.report()).is_none();
+        crate::report(game.report());
+        problems.check_all();
         game.world.pose_meshes();
         let history = has_history.then(|| History::new(&mut game.world));
         let (cursor, names) = (game.world.watch(None), Rc::new(Names::new(&game.world)));

@@ -78,7 +78,7 @@ impl Document {
         SceneProblem { object, problem, is_error, is_unknown_component, unread: can_discard.then_some(part) }
     }
 
-    /// What the engine's systems report of a fresh copy of the objects, such as an animator's clip that does not exist.
+    /// What `orogen check` would say of a fresh copy of the objects, such as an animator's clip that does not exist.
     fn failures(&self) -> Vec<SceneProblem> {
         if !self.problems.has_failures {
             return Vec::new();
@@ -87,7 +87,7 @@ impl Document {
         let (outcome, _) = capture_told(|| {
             let mut game = game_for(&self.path, self.setup)?;
             game.world.paste_objects(&world.copy_objects(&Vec::from_iter(world.roots())))?;
-            game.report()
+            game.check()
         });
         let listed = |problem: &Problem| {
             let name = problem.place.strip_prefix("object `").and_then(|rest| Some(rest.split_once("`: ")?.0));

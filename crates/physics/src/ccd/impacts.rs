@@ -120,12 +120,13 @@ impl Simulation {
         let (track, mut first) = (&self.motion.tracks[own], None::<f32>);
         let theirs = other.map_or(&Path::STILL, |other| &self.motion.tracks[other].path);
         let cast = Cast::new(self.rapier.colliders[own].shape(), track.thickness, &track.path, theirs)?;
+        let is_ball = self.rapier.colliders[own].shape().as_ball().is_some();
         self.visit_pieces(world, lands, own, other, &cast.reach, &mut |piece: Piece| {
             // A shrunken shape decides whether there is an impact, so that sliding over seams and creases is none.
             let margin = match &piece.shape {
                 Convex::Triangle(_) if other.is_none() && is_under_ground(&piece, cast.start()) => return true,
                 Convex::Triangle(_) => track.lip().max(0.25 * track.thickness),
-                shape if shape.as_shape().as_ball().is_some() => 0.0,
+                shape if is_ball && shape.as_shape().as_ball().is_some() => 0.0,
                 _ => track.lip(),
             };
             let piece = piece.clipped(&cast.reach);

@@ -14,6 +14,7 @@
 mod cast;
 mod containment;
 mod impacts;
+mod straddling;
 
 use glam::Vec3;
 use orogen_core::World;

@@ -70,6 +70,10 @@ impl Simulation {
         let pushed = pushers.iter().map(|(_, by)| by.length()).sum::<f32>() + now.carrier.1.length();
 
         let mut placed = Placement { at: Vec3::ZERO, size, crushed_by: crushed_by.to_vec(), is_ejected: false };
+        if let Some(lift) = now.is_new.then(|| self.lift_onto_floor(now)).flatten() {
+            pieces.clear();
+            return Placement { at: Vec3::Y * lift, is_ejected: true, ..placed };
+        }
         // Nearly always a small correction is enough, and only the nearest pieces are needed.
         let mut is_clear = false;
         if size == wanted {
@@ -99,6 +103,18 @@ impl Simulation {
             );
         }
         placed
+    }
+
+    /// How far up a surface is that passes through a capsule which has been put somewhere with no footing. Each of a
+    /// mesh's triangles would only push it aside.
+    fn lift_onto_floor(&self, now: &Situation) -> Option<f32> {
+        let (Size { radius, height }, is_solid) = (now.size, |source| !self.gives_way(source));
+        let drop_from = |above: f32, reach: f32| {
+            let from = now.origin + DVec3::Y * f64::from(above);
+            now.space.first_solid(from, Vec3::NEG_Y, reach, now.filter, &is_solid).map(|(drop, _)| drop)
+        };
+        let drop = drop_from(height - radius, height - 1.9 * radius)?;
+        drop_from(0.9 * radius, 2.0 * radius).is_none().then_some(height - radius - drop)
     }
 
     /// The slow way to a place, for a capsule that is deep in something, has no room, or isn't its full size.

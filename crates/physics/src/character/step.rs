@@ -216,7 +216,8 @@ impl Simulation {
             carrier: (footing.map_or(GameObject::NONE, |footing| footing.object), carried),
             is_new,
             steepest,
-            margin: Vec3::Y * climb + wish.length() + lift.abs(),
+            // On stairs it looks for ground two steps down.
+            margin: Vec3::Y * climb.max(2.0 * step_height) + wish.length() + lift.abs(),
         };
         let Placement { mut at, size, crushed_by, is_ejected } =
             self.place(&situation, pushers, &state.crushed_by, pieces);

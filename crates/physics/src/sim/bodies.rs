@@ -5,7 +5,7 @@ use orogen_core::{Component, GameObject, PreciseTransform, World};
 use rapier3d::dynamics::{self, LockedAxes, MassProperties, RigidBodyBuilder, RigidBodyHandle};
 use rapier3d::math::Pose;
 
-use super::motion::is_leap;
+use super::motion::{is_leap, seconds_of_move};
 use super::travel::PendingTravel;
 use super::{Simulation, Table, rounded_pose};
 use crate::frame::{Frame, is_about, place, placement};
@@ -28,7 +28,9 @@ pub(crate) struct Body {
     pub placed: PreciseTransform,
     /// Its position in simulation space, before that is rounded for rapier.
     pub position: DVec3,
-    /// For one that code moves, its local pose when it was last seen.
+    /// For one that code moves, the velocity of its last move, and the step of that.
+    pub last_move: (Vec3, u64),
+    /// Its local pose when it was last seen.
     pub local: PreciseTransform,
     /// The scale that its colliders were made for.
     pub stretch: Mat3A,
@@ -89,7 +91,9 @@ impl Simulation {
         let (Some(handle), Some((kind, settings, placed))) = (self.body_on(object), wanted) else { return };
         let parent = world.object(object).and_then(|me| me.parent());
         self.entries[object.slot()].is_nested = parent.is_some_and(|parent| self.body_above(world, parent).is_some());
-        if placed != self.bodies[handle].placed {
+        if placed != self.bodies[handle].placed && self.is_on_moving_parent(world, handle, placed) {
+            self.write_pose(world, handle);
+        } else if placed != self.bodies[handle].placed {
             self.follow(world, handle, placed);
         }
         let old = std::mem::replace(&mut self.bodies[handle].settings, settings);
@@ -153,6 +157,7 @@ impl Simulation {
             settings,
             placed,
             position,
+            last_move: Default::default(),
             local: world.object(object).map(|me| me.precise_true_local()).unwrap_or_default(),
             stretch: Frame::of(world, object).stretch(),
             lag: Vec3::ZERO,
@@ -183,6 +188,21 @@ impl Simulation {
         (self.joints.all_stale, self.is_dirty) = (true, true);
     }
 
+    /// Whether a dynamic body's object has only been taken along by a kinematic parent that moves at its own velocity, or
+    /// that the body rides on. Friction carries it then, and following the parent too would carry it twice.
+    fn is_on_moving_parent(&self, world: &World, handle: RigidBodyHandle, placed: PreciseTransform) -> bool {
+        let body = &self.bodies[handle];
+        let Some(me) = world.object(body.object).filter(|_| body.kind == Kind::Dynamic) else { return false };
+        let Some(parent) = me.parent().and_then(|parent| self.body_above(world, parent)) else { return false };
+        let (carrier, distance) = (&self.bodies[parent], placed.position.distance(body.placed.position) as f32);
+        let mut others = self.rapier.bodies[handle].colliders().iter().flat_map(|&own| self.neighbours(own));
+        carrier.kind == Kind::Kinematic
+            && me.precise_true_local() == body.local
+            && placed.scale.abs_diff_eq(body.placed.scale, 1e-4 * placed.scale.abs().max_element())
+            && !is_leap(distance, carrier.settings.velocity.length().max(carrier.last_move.0.length()), &world.time)
+            && (carrier.settings.is_moving() || others.any(|other| other == parent))
+    }
+
     /// Takes a body to where someone has put its object.
     fn follow(&mut self, world: &mut World, handle: RigidBodyHandle, placed: PreciseTransform) {
         let (body, theirs) = (&mut self.bodies[handle], &mut self.rapier.bodies[handle]);
@@ -194,7 +214,17 @@ impl Simulation {
         let distance = placed.position.distance(was.position) as f32;
         let is_teleport = match body.kind {
             Kind::Dynamic => true,
-            Kind::Kinematic => is_leap(distance, body.settings.velocity.length(), &world.time),
+            Kind::Kinematic => {
+                /// A frame that is slow can hold this many fixed steps.
+                const RECENT: u64 = 4;
+
+                // However fast it is, a move that is much like the one before is no teleport.
+                let (by, seconds) = ((placed.position - was.position).as_vec3(), seconds_of_move(&world.time));
+                let (velocity, step) = std::mem::replace(&mut body.last_move, (by / seconds, self.steps));
+                let goes_on =
+                    self.steps - step <= RECENT && !is_leap(by.distance(velocity * seconds), 0.0, &world.time);
+                !goes_on && is_leap(distance, body.settings.velocity.length(), &world.time)
+            }
             Kind::Character => distance > 0.0,
         };
         let position = placed.position - self.origin;
@@ -333,7 +363,7 @@ impl Simulation {
     pub fn write_pose(&mut self, world: &mut World, handle: RigidBodyHandle) {
         let (body, rotation) = (&mut self.bodies[handle], self.rapier.bodies[handle].next_position().rotation);
         body.placed = place(world, body.object, self.origin + body.position, rotation).unwrap_or(body.placed);
-        if body.kind != Kind::Dynamic {
+        if body.kind != Kind::Dynamic || self.entries[body.object.slot()].is_nested {
             body.local = world.object(body.object).map_or(body.local, |me| me.precise_local());
         }
     }

@@ -17,8 +17,12 @@ use super::{Simulation, rounded_pose};
 
 /// Whether code has moved something so far that it counts as teleported: 100 m/s faster than `speed` would take it.
 pub(super) fn is_leap(distance: f32, speed: f32, time: &Time) -> bool {
-    // What `update` moves has had a whole frame, which may be longer than a fixed step.
-    distance > (100.0 + speed) * time.delta().max(time.fixed_step() as f32)
+    distance > (100.0 + speed) * seconds_of_move(time)
+}
+
+/// What `update` moves has had a whole frame, which may be longer than a fixed step.
+pub(super) fn seconds_of_move(time: &Time) -> f32 {
+    time.delta().max(time.fixed_step() as f32)
 }
 
 /// A rigid motion over one step: the centre moves in a straight line, and the shape turns about it.

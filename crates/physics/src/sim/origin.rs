@@ -6,6 +6,7 @@
 
 use glam::{DVec3, Quat, Vec3};
 use orogen_core::World;
+use orogen_scene::Camera;
 use rapier3d::prelude::{Pose, RigidBodyHandle};
 
 use super::{Kind, Simulation};
@@ -41,7 +42,10 @@ impl Simulation {
         awake.sort_unstable_by_key(|handle| handle.into_raw_parts());
         awake.dedup();
 
-        let player = world.find_with::<Player>().and_then(|player| Some(self.bodies[self.body_on(player)?].position));
+        let cameras = world.each::<Camera>().filter(|(_, camera)| camera.target.is_none() && !camera.overlay);
+        let cameras = cameras.filter_map(|(object, _)| world.object(object)).filter(|camera| camera.is_active());
+        let watchers = world.find_with::<Player>().and_then(|player| world.object(player)).into_iter().chain(cameras);
+        let player = watchers.map(|watcher| watcher.precise_position() - self.origin).next();
         let weigh = |&handle: &RigidBodyHandle| {
             let body = &self.bodies[handle];
             // The solver's precision matters for slow dynamic bodies, and not for what falls out of the world.
@@ -69,6 +73,36 @@ impl Simulation {
             shifts.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(best, _)| *best > 2.0 * score(DVec3::ZERO))
         {
             self.shift_origin(shift);
+        }
+    }
+
+    /// Gives the bodies that are awake far from the origin the motion that rounding took from them. Rapier adds each
+    /// substep's move to an `f32`, which at 10 km drops half a millimetre, and so all of a slow ball's speed.
+    pub(super) fn restore_rounded_motion(&mut self, awake: &[RigidBodyHandle]) {
+        /// The metres from the origin beyond which that matters.
+        const FAR: f32 = 512.0;
+        /// The metres a second below which a body may as well come to rest.
+        const SLOWEST: f32 = 0.05;
+
+        let parameters = &self.rapier.integration_parameters;
+        let substeps = parameters.num_solver_iterations as f32;
+        for &handle in awake {
+            let (at, theirs) = (self.rapier.bodies[handle].translation(), &self.rapier.bodies[handle]);
+            if at.abs().max_element() < FAR || !theirs.is_dynamic() || theirs.linvel().length() < SLOWEST {
+                continue;
+            }
+            let (body, center) = (&mut self.bodies[handle], theirs.local_center_of_mass());
+            let mean = (body.settings.velocity - body.lag).lerp(theirs.linvel(), 0.5 + 0.5 / substeps);
+            let expected = mean * parameters.dt - (*theirs.rotation() * center - body.placed.rotation * center);
+            let lost = expected - (at - body.position.as_vec3());
+            // A larger difference comes from a collision.
+            let is_rounding = at.abs().cmpge(Vec3::splat(FAR)) & lost.abs().cmple(at.abs() * substeps * f32::EPSILON);
+            body.follow_rapier(theirs);
+            body.position += Vec3::select(is_rounding, lost, Vec3::ZERO).as_dvec3();
+            let theirs = &mut self.rapier.bodies[handle];
+            theirs.set_translation(body.position.as_vec3(), false);
+            // Rapier would take a body that rounding holds in place to be at rest.
+            theirs.wake_up(true);
         }
     }
 

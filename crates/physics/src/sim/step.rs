@@ -20,6 +20,7 @@ impl Simulation {
             self.catch_up(world);
         }
         self.follow_action(world);
+        self.free_straddlers(world);
         self.follow_terrain(world);
         self.wake_travellers();
         if !self.characters.is_empty() {
@@ -82,6 +83,7 @@ impl Simulation {
 
         let [mut before, mut now] = std::mem::take(&mut self.awake);
         now.extend(self.rapier.islands.active_bodies());
+        self.restore_rounded_motion(&now);
         self.track_bodies(&now);
         self.move_travellers();
         let corrected = self.prevent_tunnelling(world);

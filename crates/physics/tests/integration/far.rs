@@ -99,3 +99,21 @@ fn the_origin_follows_the_action_and_leaves_sleepers_joints_and_triggers_as_they
     at(position(&world, lamp), [5.0, 3.0, 0.0], 2e-3);
     assert_eq!(heard(&world, zone), told);
 }
+
+#[test]
+fn bodies_keep_their_speeds_in_two_places_at_once() {
+    for (distance, speed) in [(3e3, 0.1), (1e4, 0.1), (1e4, 2.0), (1e6, 2.0)] {
+        let mut world = world();
+        let pucks = [DVec3::ZERO, dvec3(distance, 0.0, -distance)].map(|place| {
+            let ice = Collider { friction: 0.0, ..Collider::cuboid([60.0, 1.0, 60.0]) };
+            world.spawn("").at_precise(place - DVec3::Y * 0.5).with(ice);
+            let puck = world.spawn("").at_precise(place + DVec3::Y * 0.5);
+            let puck = puck.with(Collider { friction: 0.0, ..Collider::sphere(0.5) });
+            (puck.with(RigidBody::default().with_velocity([speed, 0.0, 0.0])).id(), place)
+        });
+        run(&mut world, 300);
+        for (puck, place) in pucks {
+            at((world.object(puck).unwrap().precise_position() - place).as_vec3(), [5.0 * speed, 0.5, 0.0], 2e-3);
+        }
+    }
+}

@@ -10,6 +10,7 @@ mod far;
 mod interpolation;
 mod joints;
 mod objects;
+mod placing;
 mod queries;
 mod random;
 mod seams;

@@ -5,7 +5,7 @@ mod faults;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use orogen_core::{AnyHandle, GameObject, ObjectRef, Problem, Result, World};
+use orogen_core::{AnyHandle, Error, GameObject, ObjectRef, Problem, Result, Section, World, reflect};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ use crate::manager::{add_leniently, loaded, loaded_mut};
 use crate::model::{ModelPart, parts_of};
 use crate::prefab::{Instance, PrefabPart, keys_of};
 pub use crate::salvage::{Part, Salvager, Unread, UnreadParts};
-use crate::{FileId, Scenes};
+use crate::{FileId, Material, Scenes};
 
 /// Marks a world that an editor has open.
 #[derive(Default)]
@@ -100,4 +100,12 @@ pub fn lost_component(object: ObjectRef) -> Option<&'static str> {
 /// somewhere else.
 pub fn forget_outside_paths(world: &mut World) {
     loaded_mut(world).iter_mut().for_each(|scene| scene.spellings.retain(|_, path| !path.starts_with("..")));
+}
+
+/// [`Section::assign`], which also refuses a material whose passes would form a cycle.
+pub fn assign_definition(section: &Section, asset: &AnyHandle, fields: &reflect::Value) -> Result {
+    let mut before = asset.version();
+    section.assign(asset, fields)?;
+    let passes = asset.downcast().map(|material| Material::passes(&material)).transpose();
+    passes.map(drop).inspect_err(|_| before.flip()).map_err(Error::new)
 }

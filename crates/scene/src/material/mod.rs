@@ -99,6 +99,8 @@ pub struct Material {
     /// Lower draws first, within the opaque and within the blended materials. Default: 0.
     pub order: i32,
     /// A material that the same objects are drawn with again, after this one; up to 8 in a chain.
+    // A cycle shows only from the handle, which a write in place does not have.
+    #[reflect(skip)]
     pub next_pass: Option<Handle<Material>>,
 }
 

@@ -6,6 +6,7 @@ use orogen_core::Object;
 
 use super::{Api, OBJECT, Owner, part};
 use crate::direct::indirect;
+use crate::fault::Outcome;
 use crate::values::{Amount, Real, Turn, V3, expected};
 
 /// A name or, as in a scene file, an index from 0.
@@ -23,8 +24,14 @@ impl FromLua for Clip {
     }
 }
 
-fn playing<R: Default>(ask: fn(&Playing) -> R) -> impl Fn(&Object) -> R {
-    move |me| me.world.playing(me.id()).map(ask).unwrap_or_default()
+fn playing<R: Default>(ask: fn(&Playing) -> R) -> impl Fn(&mut Object, ()) -> Outcome<R> {
+    move |me, ()| {
+        // One that was made in this frame has not been looked at yet.
+        if me.world.playing(me.id()).is_none() {
+            me.world.update_poses();
+        }
+        Ok(me.world.playing(me.id()).map(ask).unwrap_or_default())
+    }
 }
 
 pub(super) fn bind(api: &mut Api) {
@@ -75,20 +82,20 @@ pub(super) fn bind(api: &mut Api) {
         "Sets a morph weight.",
         |me, (target, Real(weight)): (BorrowedStr, _)| Ok(part::<Animator>(me)?.set_weight(&target, weight)),
     );
-    api.property("state: string?", "The state or clip that is playing.", playing(|it| it.state().map(str::to_owned)));
-    api.property("time: number", "The seconds into it.", playing(Playing::time));
-    api.property("phase: number", "The share of its length that it is at.", playing(Playing::phase));
-    api.property(
+    api.method("state: string?", "The state or clip that is playing.", playing(|it| it.state().map(str::to_owned)));
+    api.method("time: number", "The seconds into it.", playing(Playing::time));
+    api.method("phase: number", "The share of its length that it is at.", playing(Playing::phase));
+    api.method(
         "finished: boolean",
         "Whether it does not loop, and has come to its end.",
         playing(Playing::is_finished),
     );
-    api.property("fading: boolean", "Whether an earlier state still shows.", playing(Playing::is_fading));
+    api.method("fading: boolean", "Whether an earlier state still shows.", playing(Playing::is_fading));
     api.method(
         "motion(): (vector, number)",
         "The last frame's root motion: a distance, and degrees about +Y.",
         |me, ()| {
-            let (distance, degrees) = playing(Playing::motion)(me);
+            let (distance, degrees) = playing(Playing::motion)(me, ())?;
             Ok((V3(distance), degrees))
         },
     );

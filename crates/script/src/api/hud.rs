@@ -26,10 +26,12 @@ pub(super) fn bind(api: &mut Api) {
         Ok(world.backed_out(of(it)))
     });
     api.function("at(pixel: vector): Object?", "The element that takes a click there.", |world, V3(pixel)| {
+        world.update_hud();
         Ok(world.hud_at(pixel.truncate()).map(Id))
     });
     let about = "The top left corner and the size of an active element, in pixels.";
     api.function("area(element: Object): (vector?, vector?)", about, |world, Id(element)| {
+        world.update_hud();
         Ok(world.hud_area(element).map(|area| (V3::flat(area.corner), V3::flat(area.size))).unzip())
     });
     api.value("took_click: boolean", "Whether a mouse button went down on the HUD in this frame.", |world| {

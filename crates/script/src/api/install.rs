@@ -94,6 +94,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     globals.set_readonly(false);
     globals.set("shared", &shared)?;
     globals.set_readonly(true);
+    globals.set_safeenv(true);
     let over_globals = lua.create_table_from([("__index", globals)])?;
     over_globals.set_readonly(true);
 

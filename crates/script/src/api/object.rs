@@ -6,7 +6,7 @@ use orogen_scene::prefab::Prefabs;
 use orogen_scene::{FileId, KeepAcrossScenes};
 
 use super::{Api, OBJECT, object_name, reach};
-use crate::values::{Id, Turn, V3, ids};
+use crate::values::{Id, Precise, Turn, V3, ids};
 
 pub(super) fn bind(api: &mut Api) {
     state(api.of(OBJECT));
@@ -72,9 +72,11 @@ fn pose(api: &mut Api) {
         Ok(<(f64, f64, f64)>::from(me.precise_position()))
     });
     let about = "Puts it at a point in the world, with the precision of numbers.";
-    api.method("set_precise_position(x: number, y: number, z: number)", about, |me, point: (f64, f64, f64)| {
-        Ok(me.set_precise_position(point))
-    });
+    api.method(
+        "set_precise_position(x: number, y: number, z: number)",
+        about,
+        |me, (Precise(x), Precise(y), Precise(z))| Ok(me.set_precise_position([x, y, z])),
+    );
     api.method("offset_to(other: Object): vector", "The way to another object, precise anywhere.", |me, Id(other)| {
         let from = me.precise_position();
         Ok(V3((reach(me.world, other)?.precise_position() - from).as_vec3()))

@@ -6,7 +6,7 @@ use orogen_terrain::{Ground, GroundHit, Paint, Scattered, Sculpt, Stroke};
 use super::{Api, Owner};
 use crate::direct::Reply;
 use crate::field::{FieldValue, record};
-use crate::values::{Amount, Real, V3};
+use crate::values::{Amount, Precise, Real, V3};
 
 /// Beyond this the grass alone would be millions of tables.
 const MAX_SEARCH: f32 = 200.0;
@@ -32,7 +32,7 @@ pub(super) fn bind(api: &mut Api) {
     api.function(
         "precise_height_at(x: number, z: number): number?",
         "The same, for the numbers of `precise_position`.",
-        |world, (x, z): (f64, f64)| Ok(world.precise_height_at(x, z)),
+        |world, (Precise(x), Precise(z))| Ok(world.precise_height_at(x, z)),
     );
     api.function("normal_at(point: vector): vector?", "Its normal there.", |world, V3(at)| {
         Ok(world.normal_at(at.x, at.z).map(V3))

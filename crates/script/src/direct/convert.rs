@@ -7,7 +7,7 @@ use orogen_core::euler_degrees;
 
 use super::{Arguments, Raw, Reply};
 use crate::field::FieldValue;
-use crate::values::{Amount, Id, Real, Tint, Turn, V3};
+use crate::values::{Amount, Id, Precise, Real, Tint, Turn, V3};
 
 /// One argument. What `read` accepts, `FromLua` must turn into the same value.
 pub(crate) trait Argument: Sized {
@@ -70,6 +70,7 @@ arguments! {
     u32: { Raw::Number(number) if f64::from(number as u32) == number => number as u32 }
     usize: { Raw::Number(number) if f64::from(number as u32) == number => number as usize }
     Real: { Raw::Number(number) if (number as f32).is_finite() => Real(number as f32) }
+    Precise: { Raw::Number(number) if (number as f32).is_finite() => Precise(number) }
     Amount: { Raw::Number(number) if number >= 0.0 && (number as f32).is_finite() => Amount(number as f32) }
     V3: { Raw::Vector(vector) if vector.is_finite() => V3(vector) }
     Id: { Raw::Object(object) => Id(object), Raw::View(view) => Id(view.owner()?) }

@@ -12,6 +12,7 @@ use orogen_core::{
     AnyHandle, AssetType, Assets, ComponentType, Error, GameObject, Layer, Layers, Problem, Result, Section, World,
     suggest,
 };
+use orogen_scene::editing::assign_definition;
 use orogen_scene::{Environment, Scenes};
 
 use super::Described;
@@ -130,17 +131,31 @@ impl Target {
                     let (kind, mut object) = (Self::component_at(world, *place)?.clone(), reach(world, *object)?);
                     if is_new { kind.attach(&mut object, fields) } else { kind.assign(&mut object, fields) }
                 }
-                Self::Asset(asset) => Self::section(world, asset)?.assign(asset, fields),
+                Self::Asset(asset) => assign_definition(Self::section(world, asset)?, asset, fields),
                 Self::Environment => {
                     environment_shape().read_value(fields, |_| Ok(())).map(|new| *world.environment_mut() = new)
                 }
             })
         })?;
         let placed = |Problem { place, message, .. }: &Problem| {
-            format!("`{}{}{place}`: {message}", self.name(world), if place.is_empty() { "" } else { "." })
+            from_one(&format!("`{}{}{place}`: {message}", self.name(world), if place.is_empty() { "" } else { "." }))
         };
         Ok(written.map_err(|error| error.problems().iter().map(placed).collect::<Vec<_>>().join("; "))?)
     }
+}
+
+/// A message whose places in lists, such as that in `layers[0]`, count from 1 as Luau's do.
+fn from_one(message: &str) -> String {
+    let mut pieces = message.split('[');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let follows_name = text.ends_with(|letter: char| letter.is_ascii_lowercase() || letter == ']');
+        match piece.split_once(']').map(|(place, rest)| (place.parse::<u32>(), rest)) {
+            Some((Ok(place), rest)) if follows_name => text += &format!("[{}]{rest}", u64::from(place) + 1),
+            _ => text += &format!("[{piece}"),
+        }
+    }
+    text
 }
 
 /// What a string means where a script gives one for an asset, an object or a layer.

@@ -5,7 +5,7 @@
 
 use mlua::{FromLua, IntoLua, Lua};
 use orogen_core::links::Reference;
-use orogen_core::reflect::{Key, Value};
+use orogen_core::reflect::{Key, Plain, Value};
 use orogen_core::{AnyHandle, GameObject, ObjectRef, World, suggest};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -147,15 +147,32 @@ impl View {
         let mut world = vm.world()?;
         let types = self.target.described(vm, &world)?;
         let (kind, default) = self.kind(vm, &world, &types)?;
-        let value = self.target.read(vm, &mut world, &self.keys())?.map_or_else(|| Value::of(&default), Ok)?;
+        let value = self.read(vm, &mut world)?.map_or_else(|| Value::of(&default), Ok)?;
         work(&Converter { vm, types: &types }, &value, kind)
+    }
+
+    /// A copy of its value. It fails if the part that would hold that is gone.
+    fn read(&self, vm: &Vm, world: &mut World) -> Outcome<Option<Value>> {
+        let value = self.target.read(vm, world, &self.keys())?;
+        if value.is_none() && self.path.len() > 1 {
+            let outer = Self { target: self.target.clone(), path: self.path[..self.path.len() - 1].into() };
+            let is_there =
+                outer.reflected_length(world).is_some() || outer.read(vm, world)?.is_some_and(|it| it.has_parts());
+            if !is_there {
+                return Err(format!("there is no longer a `{}`", outer.describe(world)).into());
+            }
+        }
+        Ok(value)
     }
 
     /// What it is as the value of another field. An asset is itself there, and all else a copy.
     pub(super) fn value(&self, vm: &Vm, world: &mut World) -> Outcome<Value> {
         match self.asset() {
             Some(asset) => Ok(Reference::Asset(asset.clone()).into()),
-            None => Ok(self.target.read(vm, world, &self.keys())?.unwrap_or_default()),
+            None => {
+                let value = self.read(vm, world)?.filter(Value::has_parts);
+                Ok(value.ok_or_else(|| format!("there is no longer a `{}`", self.describe(world)))?)
+            }
         }
     }
 
@@ -194,6 +211,13 @@ impl View {
         let new = Converter { vm, types: &types }.value(&mut world, new, kind, 0, &mut { MAX_VALUES });
         let new = new.map_err(|fault| format!("`{}`: {}", self.describe(&world), fault.problem().message))?;
         let is_left_out = new == Value::Nil && !types.options(kind).contains(&&Type::Nil);
+        let numbers: Option<Vec<_>> = new.items().iter().take(4).map(|it| Some(it.as_number()? as f32)).collect();
+        if let Some(Ok(vector)) = numbers.map(<[f32; 3]>::try_from)
+            && types.options(kind).contains(&&Type::Vector(3))
+            && self.target.set_field(&mut world, &self.keys(), &Plain::Vector(vector))
+        {
+            return Ok(());
+        }
 
         let mut all = self.target.read(vm, &mut world, &[])?.unwrap_or_default();
         let missing = || format!("there is no `{}` to set", self.describe(&world));
@@ -228,16 +252,16 @@ fn put(value: &mut Value, path: &[Key], new: Value, is_left_out: bool) -> Option
     };
     let is_there = value.get(key).is_some();
     match (&mut *value, key) {
-        (Value::Table(fields), Key::Name(name)) if rest.is_empty() && is_left_out => {
+        _ if !rest.is_empty() => {}
+        (Value::Table(fields), Key::Name(name)) if is_left_out => {
             fields.retain(|(known, _)| known.as_str() != Some(name));
             return Some(());
         }
-        (Value::List(items), Key::Index(at)) if rest.is_empty() && is_there && new == Value::Nil => {
+        (Value::List(items), Key::Index(at)) if is_there && new == Value::Nil => {
             items.remove(at);
             return Some(());
         }
         (Value::Table(fields), Key::Name(name)) if !is_there => fields.push((name.to_owned().into(), Value::Nil)),
-        (Value::Nil, Key::Name(name)) => *value = Value::Table(vec![(name.to_owned().into(), Value::Nil)]),
         (Value::List(items), Key::Index(at)) if at == items.len() => items.push(Value::Nil),
         _ => {}
     }

@@ -83,6 +83,8 @@ impl Vm {
 
     pub fn stop(&self, instance: &Instance) {
         if instance.is(Stage::Started) {
+            // After an error it may still save the game.
+            instance.has_failed.store(false, Relaxed);
             self.deliver(instance, "on_destroy", ());
         }
         instance.reach(Stage::Removed);

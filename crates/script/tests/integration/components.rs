@@ -202,6 +202,36 @@ fn one_vertex_of_a_mesh_changes_and_a_refused_write_is_no_edit() {
 }
 
 #[test]
+fn a_part_that_is_gone_is_an_error_and_places_count_from_one() {
+    Stage::new().play(
+        json!([]),
+        "environment.fog = { density = 0.2 }
+        local fog, bursts = environment.fog, me:add('particles', { bursts = { { count = 1 }, { count = 2 } } }).bursts
+        environment.fog = nil
+        fails('no longer a `environment.fog`', function() return fog.density end)
+        fails('no longer a `environment.fog`', function() environment.fog = fog end)
+        fails('no `environment.fog.height`', function() fog.height = 1 end)
+        fails('`particles.bursts[2].time`', function() bursts[2].time = -1 end)
+        bursts[1], bursts[2] = snapshot(bursts[2]), snapshot(bursts[1])
+        local second = bursts[2]
+        assert(second.count == 1 and bursts[1].count == 2 and environment.fog == nil)
+        bursts[2] = nil
+        fails('no longer a `particles.bursts[2]`', function() return second.count end)
+        fails('no `particles.bursts[2].time`', function() second.time = 5 end)
+        assert(#bursts == 1 and bursts[2] == nil)
+
+        local paint = assets.create('material')
+        fails('forms a cycle', function() paint.next_pass = paint end)
+        assert(paint.next_pass == nil)
+        fails('not finite', function() me:set_precise_position(0, 0 / 0, 0) end)
+        local label = world.spawn('label', { components = { hud_text = { text = 'a' } } })
+        local _, short = hud.area(label)
+        label.hud_text.text = 'a longer text'
+        assert(select(2, hud.area(label)).x > 5 * short.x)",
+    );
+}
+
+#[test]
 fn a_scene_switch_frees_the_assets_that_scripts_held() {
     let mut stage = Stage::new();
     stage.write("empty.json", r#"{"version": 1, "objects": []}"#);

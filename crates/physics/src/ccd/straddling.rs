@@ -1,0 +1,74 @@
+//! Freeing a body that has been put, turned or resized so that a mesh's surface passes through it.
+//!
+//! The solver treats each triangle alone, and takes the shortest way off it. Deep in a floor that way is sideways, so
+//! the triangles hold the body between them while it falls. Here it is first moved to the side that its centre is on.
+
+use glam::Vec3;
+use orogen_core::World;
+use rapier3d::parry::query;
+use rapier3d::prelude::{ColliderHandle, Pose};
+
+use crate::prelude::QueryFilter;
+use crate::query::{Convex, MOST_TURNS, Obstacles, Piece, Probe, Reach, Space, Volume};
+use crate::sim::Simulation;
+
+/// The metres of overlap that are left to the solver.
+const SHALLOW: f32 = 0.02;
+
+impl Simulation {
+    /// Does so for the bodies that were made, teleported or resized since the last step.
+    pub fn free_straddlers(&mut self, world: &mut World) {
+        let arrived = self.tiles.arrivals.iter().filter_map(|&body| self.rapier.bodies.get(body));
+        let colliders: Vec<_> = arrived.flat_map(|body| body.colliders()).chain(&self.resized).copied().collect();
+        for own in colliders {
+            let Some(body) = self.dynamic_body_of(own) else { continue };
+            self.index_fresh();
+            if let Some(by) = self.way_off_meshes(world, own) {
+                let rotation = *self.rapier.bodies[body].rotation();
+                self.teleport(body, self.bodies[body].position + by.as_dvec3(), rotation);
+                self.write_pose(world, body);
+            }
+        }
+    }
+
+    /// `None` if the collider is in no mesh, or has no room to get out.
+    fn way_off_meshes(&self, world: &World, own: ColliderHandle) -> Option<Vec3> {
+        let (collider, track, source) =
+            (&self.rapier.colliders[own], &self.motion.tracks[own], self.touches.source(own));
+        let settings = &self.bodies[collider.parent()?].settings;
+        if collider.is_sensor() || settings.lock_position.contains(&true) {
+            return None;
+        }
+        // Positions are relative to the collider's centre.
+        let (rotation, shape) = (track.path.end.rotation, collider.shape());
+        let pose = Pose::from_parts(rotation * -track.path.center, rotation);
+        let reach = Reach::around(track.position - pose.translation.as_dvec3(), Vec3::splat(2.0 * track.path.radius))?;
+        let filter = QueryFilter::from(self.settings.collides_with(world.object(source.collider)?.layer()));
+        let mut pieces = Vec::new();
+        Space { world, simulation: Some(self), lands: &[] }.visit(&reach, filter.ignoring(source.body), &mut |piece| {
+            let is_solid = !self.gives_way(piece.source);
+            pieces.extend(is_solid.then(|| piece.clipped(&reach)));
+            is_solid
+        });
+
+        let way_off = |at: Vec3, piece: &Piece| {
+            let Convex::Triangle(triangle) = &piece.shape else { return None };
+            let (pose, triangle) = (pose.append_translation(at), triangle.transformed(&piece.pose));
+            let normal = triangle.normal()?;
+            let normal = normal * normal.dot(at - triangle.a).signum();
+            let depth = normal.dot(triangle.a - shape.as_support_map()?.support_point(&pose, -normal));
+            let is_inside =
+                || query::distance(&pose, shape, &Pose::IDENTITY, &triangle).is_ok_and(|it| it.distance <= 0.0);
+            (depth > SHALLOW && is_inside()).then_some(normal * depth)
+        };
+        let (core, mut at) = (Probe::of(Volume::Sphere(0.25 * track.thickness)), Vec3::ZERO);
+        for turn in 0..=MOST_TURNS {
+            let ways = pieces.iter().filter_map(|piece| way_off(at, piece));
+            let Some(shortest) = ways.min_by(|a, b| a.length().total_cmp(&b.length())) else {
+                return (turn > 0 && at.length() <= 2.0 * track.path.radius).then_some(at);
+            };
+            Obstacles { probe: &core, pieces: &pieces }.glide(&mut at, shortest, |_, _| false);
+        }
+        None
+    }
+}
