@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Cast, SLOW, is_under_ground, safe_travel};
 use crate::land::Land;
 use crate::query::{Convex, Piece, Reach};
-use crate::sim::{Kind, Path, PathTree, Simulation};
+use crate::sim::{Kind, Path, PathTree, Simulation, Track};
 
 /// A dynamic collider and what it may hit: another collider, or `None` for the terrain and its scatter.
 type Pair = (ColliderHandle, Option<ColliderHandle>);
@@ -120,6 +120,9 @@ impl Simulation {
         let (track, mut first) = (&self.motion.tracks[own], None::<f32>);
         let theirs = other.map_or(&Path::STILL, |other| &self.motion.tracks[other].path);
         let cast = Cast::new(self.rapier.colliders[own].shape(), track.thickness, &track.path, theirs)?;
+        // Either of two dynamic colliders may be the one that slides.
+        let their_lip = other.map(|other| &self.motion.tracks[other]).filter(|it| it.is_dynamic).map_or(0.0, Track::lip);
+        let their_lip = their_lip.min(0.25 * track.thickness);
         let is_ball = self.rapier.colliders[own].shape().as_ball().is_some();
         self.visit_pieces(world, lands, own, other, &cast.reach, &mut |piece: Piece| {
             // A shrunken shape decides whether there is an impact, so that sliding over seams and creases is none.
@@ -127,7 +130,7 @@ impl Simulation {
                 Convex::Triangle(_) if other.is_none() && is_under_ground(&piece, cast.start()) => return true,
                 Convex::Triangle(_) => track.lip().max(0.25 * track.thickness),
                 shape if is_ball && shape.as_shape().as_ball().is_some() => 0.0,
-                _ => track.lip(),
+                _ => track.lip().max(their_lip),
             };
             let piece = piece.clipped(&cast.reach);
             match cast.time_of_impact(margin, &piece).and_then(|_| cast.time_of_impact(0.0, &piece)) {

@@ -24,8 +24,7 @@ impl Simulation {
             let Some(body) = self.dynamic_body_of(own) else { continue };
             self.index_fresh();
             if let Some(by) = self.way_off_meshes(world, own) {
-                let rotation = *self.rapier.bodies[body].rotation();
-                self.teleport(body, self.bodies[body].position + by.as_dvec3(), rotation);
+                self.correct(body, self.rapier.bodies[body].position().append_translation(by));
                 self.write_pose(world, body);
             }
         }
@@ -52,7 +51,9 @@ impl Simulation {
         });
 
         let way_off = |at: Vec3, piece: &Piece| {
-            let Convex::Triangle(triangle) = &piece.shape else { return None };
+            // What moves is yet to push the body, and so doesn't tell which side that belongs on.
+            let is_still = self.motion.tracks[self.collider_on(piece.source.collider)?].path.is_still();
+            let (Convex::Triangle(triangle), true) = (&piece.shape, is_still) else { return None };
             let (pose, triangle) = (pose.append_translation(at), triangle.transformed(&piece.pose));
             let normal = triangle.normal()?;
             let normal = normal * normal.dot(at - triangle.a).signum();
@@ -61,7 +62,8 @@ impl Simulation {
                 || query::distance(&pose, shape, &Pose::IDENTITY, &triangle).is_ok_and(|it| it.distance <= 0.0);
             (depth > SHALLOW && is_inside()).then_some(normal * depth)
         };
-        let (core, mut at) = (Probe::of(Volume::Sphere(0.25 * track.thickness)), Vec3::ZERO);
+        // The centre crosses nothing on the way.
+        let (core, mut at) = (Probe::of(Volume::Sphere(SHALLOW.min(0.25 * track.thickness))), Vec3::ZERO);
         for turn in 0..=MOST_TURNS {
             let ways = pieces.iter().filter_map(|piece| way_off(at, piece));
             let Some(shortest) = ways.min_by(|a, b| a.length().total_cmp(&b.length())) else {

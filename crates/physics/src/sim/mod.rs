@@ -168,7 +168,11 @@ impl Simulation {
         self.entry(object)?.body
     }
 
-    /// The nearest one on it or above it.
+    pub fn collider_on(&self, object: GameObject) -> Option<ColliderHandle> {
+        self.entry(object)?.collider
+    }
+
+    /// The nearest body or character on it or above it.
     pub fn body_above(&self, world: &World, object: GameObject) -> Option<RigidBodyHandle> {
         frame::lineage(world, object).find_map(|object| self.body_on(object.id()))
     }

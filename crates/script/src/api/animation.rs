@@ -3,6 +3,7 @@
 use mlua::{BorrowedStr, FromLua, Lua, Value};
 use orogen_animation::prelude::{Animation, Animator, AnimatorParameter, ClipRef, Playing};
 use orogen_core::Object;
+use orogen_scene::ModelInstance;
 
 use super::{Api, OBJECT, Owner, part};
 use crate::direct::indirect;
@@ -27,7 +28,7 @@ impl FromLua for Clip {
 fn playing<R: Default>(ask: fn(&Playing) -> R) -> impl Fn(&mut Object, ()) -> Outcome<R> {
     move |me, ()| {
         // One that was made in this frame has not been looked at yet.
-        if me.world.playing(me.id()).is_none() {
+        if me.world.playing(me.id()).is_none() && me.has::<ModelInstance>() {
             me.world.update_poses();
         }
         Ok(me.world.playing(me.id()).map(ask).unwrap_or_default())
