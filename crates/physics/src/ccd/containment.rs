@@ -61,6 +61,12 @@ impl Collide for Core<'_> {
             if let Some((along, met)) = found.filter(|_| by != Vec3::ZERO) {
                 (free, first) = (along, Some(Contact::new(piece, met)));
             }
+            // A small sphere's normal is rough, so a long slide can dip into a surface. A ray's normal is exact.
+            if let Some((along, normal)) = piece.cast_ray(Vec3::ZERO, direction, free).filter(|_| by != Vec3::ZERO) {
+                let normal = normal * -normal.dot(direction).signum();
+                let contact = Contact { source: piece.source, point: direction * along, normal };
+                (free, first) = ((along + self.radius / normal.dot(direction)).max(0.0), Some(contact));
+            }
         });
         *at += if first.is_some() { direction * free } else { by };
         first.map(|contact| (contact, by - direction * free))

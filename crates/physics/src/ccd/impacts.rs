@@ -121,7 +121,8 @@ impl Simulation {
         let theirs = other.map_or(&Path::STILL, |other| &self.motion.tracks[other].path);
         let cast = Cast::new(self.rapier.colliders[own].shape(), track.thickness, &track.path, theirs)?;
         // Either of two dynamic colliders may be the one that slides.
-        let their_lip = other.map(|other| &self.motion.tracks[other]).filter(|it| it.is_dynamic).map_or(0.0, Track::lip);
+        let their_lip =
+            other.map(|other| &self.motion.tracks[other]).filter(|it| it.is_dynamic).map_or(0.0, Track::lip);
         let their_lip = their_lip.min(0.25 * track.thickness);
         let is_ball = self.rapier.colliders[own].shape().as_ball().is_some();
         self.visit_pieces(world, lands, own, other, &cast.reach, &mut |piece: Piece| {
