@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use glam::{DVec3, UVec2, Vec2, Vec3Swizzles};
+use orogen_core::reflect::Key;
 use orogen_core::{AnyHandle, Asset, Assets, Component, Handle, Object, Origin, Reflect, Result};
 use orogen_scene::{Image, Material};
 use rayon::prelude::*;
@@ -179,23 +180,8 @@ impl Terrain {
     }
 }
 
-impl Component for Terrain {
-    fn on_add(me: &mut Object) {
-        let Some(terrain) = me.get::<Self>() else { return };
-        terrain.heightmap.get().notes.report(&me.world.assets, |setting| match setting {
-            Setting::CellSize => terrain.cell_size.is_some(),
-            Setting::HeightRange => terrain.height_range.is_some(),
-        });
-    }
-
-    /// The same generated landscape stays the same asset, so nothing is built from it again.
-    fn keep_unsaved(&mut self, old: &mut Self) {
-        if Landscape::of(&self.heightmap).is_some_and(|landscape| Landscape::of(&old.heightmap) == Some(landscape)) {
-            self.heightmap = old.heightmap.clone();
-        }
-    }
-
-    fn check(&self) -> Result<(), String> {
+impl Terrain {
+    fn check_numbers(&self) -> Result<(), String> {
         let cell = self.cell_size.unwrap_or(Vec2::ONE);
         if ![cell.x, cell.y, self.tile_size.unwrap_or(1.0)].iter().all(|metres| (1e-4..=1e6).contains(metres)) {
             return Err("`cell_size` and `tile_size` must be from 0.0001 to 1,000,000 metres".into());
@@ -212,6 +198,40 @@ impl Component for Terrain {
         if !self.map_offset.abs().cmple(Vec2::splat(1e9)).all() {
             return Err("`map_offset` must be two numbers within ±1e9".into());
         }
+        Ok(())
+    }
+}
+
+impl Component for Terrain {
+    fn on_add(me: &mut Object) {
+        let Some(terrain) = me.get::<Self>() else { return };
+        terrain.heightmap.get().notes.report(&me.world.assets, |setting| match setting {
+            Setting::CellSize => terrain.cell_size.is_some(),
+            Setting::HeightRange => terrain.height_range.is_some(),
+        });
+    }
+
+    /// The same generated landscape stays the same asset, so nothing is built from it again.
+    fn keep_unsaved(&mut self, old: &mut Self) {
+        if Landscape::of(&self.heightmap).is_some_and(|landscape| Landscape::of(&old.heightmap) == Some(landscape)) {
+            self.heightmap = old.heightmap.clone();
+        }
+    }
+
+    fn check_field(&self, path: &[Key]) -> Result<(), String> {
+        match *path {
+            [Key::Name("wind" | "map_offset" | "detail" | "tile_size" | "material" | "drape" | "holes")] => {
+                self.check_numbers()
+            }
+            [Key::Name("layers"), Key::Index(index), field, ..] if field != Key::Name("name") => {
+                self.layers[index].check()
+            }
+            _ => self.check(),
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        self.check_numbers()?;
         if self.layers.len() > TerrainLayer::MAX || self.scatter.len() > Scatter::MAX {
             return Err("it has more than 32 `layers` or more than 64 kinds of `scatter`".into());
         }

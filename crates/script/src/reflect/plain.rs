@@ -8,32 +8,45 @@ use orogen_core::reflect::{Field, Form, Key, Plain, Value, shortest};
 use super::{Step, Target, View};
 use crate::direct::{Raw, Reply};
 
+/// A copy of a field, unless it has parts.
+enum Found {
+    Parts,
+    Number(f32),
+    Vector(Vec3),
+    Color([f32; 4]),
+    Value(Value),
+}
+
+#[inline(always)]
+fn plain(field: &dyn Field) -> Option<Found> {
+    Some(match field.form() {
+        Form::Record | Form::List(_) => Found::Parts,
+        Form::Number(number) => Found::Number(number),
+        Form::Vector(parts) => Found::Vector(Vec3::new(parts[0], parts[1], *parts.get(2).unwrap_or(&0.0))),
+        Form::Color(channels) => Found::Color(*channels),
+        Form::Whole => Found::Value(field.to_value().ok()?),
+    })
+}
+
 impl View {
     /// The field under `key`, if that is reflected and its schema is not needed to tell what it is.
     #[inline(always)]
     pub fn get_plain(&self, world: &World, key: Key) -> Option<Reply> {
-        self.target.look(
-            world,
-            #[inline(always)]
-            |root| {
-                let field = self.reflected(root)?.field(key)?;
-                Some(match field.form() {
-                    Form::Record | Form::List(_) => Reply::View(self.below(Step::from(key))),
-                    Form::Number(number) => Reply::Number(shortest(number)),
-                    Form::Vector(parts) => Reply::Vector(Vec3::new(parts[0], parts[1], *parts.get(2).unwrap_or(&0.0))),
-                    Form::Color(channels) => Reply::Color((*channels).into()),
-                    Form::Whole => match field.to_value().ok()? {
-                        Value::Nil => Reply::Nil,
-                        Value::Bool(truth) => Reply::Bool(truth),
-                        // One that starts so may be a colour.
-                        Value::Text(text) if !text.starts_with('#') => Reply::Text(text),
-                        Value::Reference(Reference::Object(object)) => Reply::Object(object),
-                        Value::Reference(Reference::Asset(asset)) => Reply::View(Self::of(Target::Asset(asset))),
-                        other => Reply::Number(other.as_number()?),
-                    },
-                })
-            },
-        )?
+        // A view is large, and is quicker made outside the closure.
+        let found = self.target.look(world, |root| self.reflected(root)?.field(key).map(plain))??;
+        Some(match found? {
+            Found::Parts => Reply::View(self.below(Step::from(key))),
+            Found::Number(number) => Reply::Number(shortest(number)),
+            Found::Vector(vector) => Reply::Vector(vector),
+            Found::Color(channels) => Reply::Color(channels.into()),
+            Found::Value(Value::Nil) => Reply::Nil,
+            Found::Value(Value::Bool(truth)) => Reply::Bool(truth),
+            // One that starts so may be a colour.
+            Found::Value(Value::Text(text)) if !text.starts_with('#') => Reply::Text(text),
+            Found::Value(Value::Reference(Reference::Object(object))) => Reply::Object(object),
+            Found::Value(Value::Reference(Reference::Asset(asset))) => Reply::View(Self::of(Target::Asset(asset))),
+            Found::Value(other) => Reply::Number(other.as_number()?),
+        })
     }
 
     /// Sets the field under `key`, if that and `new` have no parts and all is well with the result.
@@ -52,6 +65,9 @@ impl View {
         };
         if self.path.is_empty() {
             return self.target.set_field(world, &[key], &new);
+        }
+        if let [outer] = &self.path[..] {
+            return self.target.set_field(world, &[outer.key(), key], &new);
         }
         let mut path = self.keys();
         path.push(key);

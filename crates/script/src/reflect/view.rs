@@ -50,8 +50,13 @@ impl Step {
 }
 
 impl From<Key<'_>> for Step {
+    #[inline(always)]
     fn from(key: Key) -> Self {
+        /// The longest name that a `SmolStr` holds in itself.
+        const SHORT: usize = 22;
+
         match key {
+            Key::Name(name) if name.len() <= SHORT => Self::Name(SmolStr::new_inline(name)),
             Key::Name(name) => Self::Name(name.into()),
             Key::Index(at) => Self::Index(at),
         }
@@ -98,13 +103,14 @@ impl View {
         self.owner().and_then(|_| host.names().find(Owner::Component(self.target.name(world)), name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn below(&self, step: Step) -> Self {
-        let mut below = self.clone();
-        below.path.push(step);
-        below
+        let mut path = if self.path.is_empty() { SmallVec::new() } else { self.path.clone() };
+        path.push(step);
+        Self { target: self.target.clone(), path }
     }
 
+    #[inline(always)]
     pub(super) fn keys(&self) -> SmallVec<[Key<'_>; 4]> {
         self.path.iter().map(Step::key).collect()
     }
