@@ -69,6 +69,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("{OBJECTS} moving objects, best of {ROUNDS} frames");
     println!("Orogen's whole frame  {:.3} ms", milliseconds(ours));
     println!("bare mlua             {:.3} ms", milliseconds(bare));
-    println!("ratio                 {:.2} (the aim is at most 3)", ours.div_duration_f64(bare));
+    println!("ratio                 {:.2}", ours.div_duration_f64(bare));
     Ok(())
 }

@@ -212,7 +212,7 @@ fn replace_value(field: &mut dyn Field, shape: &Shape, new: &Plain) -> Option<Va
     field.set_value(new).ok().map(|()| old)
 }
 
-/// What the derive's code uses to treat a field whose type is not `Reflect` as a whole. Method lookup tries [`AsParts`]
+/// What the derive's code uses to treat a field whose type is not `Reflect` as a whole. Method lookup tries `AsParts`
 /// first, because it needs one `&` less.
 #[doc(hidden)]
 pub mod derive {
