@@ -5,7 +5,8 @@ local Mover = { velocity = vector.zero }
 type Mover = Script & { velocity: vector }
 
 function Mover.update(self: Mover, dt: number)
-	self.object.position += self.velocity * dt
+	local object = self.object
+	object.position = object.position + self.velocity * dt
 end
 
 return Mover

@@ -68,7 +68,7 @@ pub enum Form<'a> {
 ///
 /// let door = Door { speed: 0.5 };
 /// assert_eq!(door.field(Key::Name("speed")).unwrap().to_value()?, Value::Number(0.5));
-/// # orogen_core::Result::Ok(())
+/// # Ok::<(), orogen_core::Error>(())
 /// ```
 ///
 /// The derive follows serde's attributes. The types of the fields need not derive it, but the parts of one that doesn't
