@@ -122,15 +122,17 @@ impl World {
 
         let (all, mut refused) = (rows.owners.iter().zip(&*outcomes), None);
         let alone = all.clone().map(|(object, outcome)| (object.slot, *outcome == Outcome::MovedAlone));
-        self.hierarchy.updates += alone.clone().filter(|(_, moved)| *moved).count() as u64;
         self.journal.record_crowd(TypeId::of::<T>(), alone);
+        let mut moved_alone = 0;
         for (&object, outcome) in all {
             match outcome {
                 Outcome::Moved => self.hierarchy.invalidate(object.slot),
                 Outcome::Refused => refused = Some(object),
-                Outcome::Still | Outcome::MovedAlone => {}
+                Outcome::MovedAlone => moved_alone += 1,
+                Outcome::Still => {}
             }
         }
+        self.hierarchy.updates += moved_alone;
         if let Some(object) = refused {
             Object::new(self, object).refuse_pose();
         }

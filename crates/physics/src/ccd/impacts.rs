@@ -3,12 +3,13 @@
 use glam::{BVec3, Vec3};
 use orogen_core::World;
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Cast, SLOW, is_under_ground, safe_travel};
 use crate::land::Land;
 use crate::query::{Convex, Piece, Reach};
-use crate::sim::{Kind, Path, PathTree, Simulation, Track};
+use crate::sim::{FEWEST_PER_TASK, Kind, Path, PathTree, Simulation, Track};
 
 /// A dynamic collider and what it may hit: another collider, or `None` for the terrain and its scatter.
 type Pair = (ColliderHandle, Option<ColliderHandle>);
@@ -79,20 +80,18 @@ impl Simulation {
     /// The pairs with one of these colliders in which the two move too fast, relative to each other, for the solver.
     fn pairs_of(&self, colliders: &[ColliderHandle], swept: &PathTree, has_terrain: bool) -> Vec<Pair> {
         let is_dynamic = |handle: ColliderHandle| self.motion.tracks[handle].is_dynamic;
-        let mut pairs = Vec::new();
-        for &first in colliders {
-            pairs.extend((has_terrain && is_dynamic(first)).then_some((first, None)));
-            for second in self.colliders_along(first, swept) {
+        let pairs_with = |&first: &ColliderHandle| {
+            let others = self.colliders_along(first, swept).into_iter().filter_map(move |second| {
                 // The thinner dynamic collider is the one that is cast.
                 let order = |handle: &ColliderHandle| (self.motion.tracks[*handle].thickness, handle.into_raw_parts());
                 let dynamic = [first, second].into_iter().filter(|&handle| is_dynamic(handle));
-                let Some(own) = dynamic.reduce(|a, b| if order(&a) < order(&b) { a } else { b }) else { continue };
+                let own = dynamic.reduce(|a, b| if order(&a) < order(&b) { a } else { b })?;
                 let other = if own == first { second } else { first };
-                if self.is_fast_against(own, other) && self.can_collide(own, other) {
-                    pairs.push((own, Some(other)));
-                }
-            }
-        }
+                (self.is_fast_against(own, other) && self.can_collide(own, other)).then_some((own, Some(other)))
+            });
+            others.chain((has_terrain && is_dynamic(first)).then_some((first, None)))
+        };
+        let mut pairs: Vec<_> = colliders.par_iter().with_min_len(FEWEST_PER_TASK).flat_map_iter(pairs_with).collect();
         pairs.sort_unstable_by_key(|(own, other)| (own.into_raw_parts(), other.map(ColliderHandle::into_raw_parts)));
         pairs.dedup();
         pairs

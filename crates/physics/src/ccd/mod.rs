@@ -19,12 +19,13 @@ mod straddling;
 use glam::Vec3;
 use orogen_core::World;
 use rapier3d::prelude::{Collider, ColliderHandle, RigidBodyHandle};
+use rayon::prelude::*;
 
 pub(crate) use cast::Cast;
 
 use crate::land::Land;
 use crate::query::{Convex, Piece, Reach, Space, UNSEEN, Visitor, visit_collider};
-use crate::sim::{Kind, Simulation};
+use crate::sim::{FEWEST_PER_TASK, Kind, Simulation};
 
 /// A collider that moves less than this many metres in a step is slow, unless it is thinner than twice that.
 const SLOW: f32 = 0.25;
@@ -65,8 +66,9 @@ impl Simulation {
                 to_test.extend(others.filter(|&other| self.motion.tracks.get(other).is_some_and(|it| it.is_dynamic)));
             }
         }
-        for handle in to_test {
-            let is_pressed = self.is_pressed_in(handle);
+        let test = |handle| (handle, self.is_pressed_in(handle));
+        for (handle, is_pressed) in to_test.into_par_iter().with_min_len(FEWEST_PER_TASK).map(test).collect::<Vec<_>>()
+        {
             let track = &mut self.motion.tracks[handle];
             track.unpressed_at = (!is_pressed).then(|| track.path.end_center());
             suspects.extend(is_pressed.then_some(handle));

@@ -5,8 +5,9 @@ use rapier3d::prelude::{
     Aabb, ActiveHooks, Collider, ColliderHandle, ContactModificationContext, PairFilterContext, PhysicsHooks,
     QueryFilter, RigidBodyHandle, SolverFlags,
 };
+use rayon::prelude::*;
 
-use super::{Body, Hull, Kind, Simulation, Table, Track};
+use super::{Body, FEWEST_PER_TASK, Hull, Kind, Simulation, Table, Track};
 use crate::land::MERGED;
 use crate::query::UNSEEN;
 
@@ -27,12 +28,18 @@ pub(crate) fn hooks_for(kind: Option<Kind>) -> ActiveHooks {
 }
 
 /// Why a dynamic collider may need its contacts corrected.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Corrections {
     is_riding: bool,
     /// Where it was when seams were last looked for.
     pub looked_from: Option<Vec3>,
     is_far_from_seams: bool,
+}
+
+impl Corrections {
+    fn hooks(self) -> ActiveHooks {
+        if self.is_riding || !self.is_far_from_seams { CORRECTED } else { ActiveHooks::empty() }
+    }
 }
 
 pub(super) struct ContactHooks<'a> {
@@ -144,37 +151,38 @@ fn face_near(collider: &Collider, point: Vec3, margin: f32, test: impl Fn(Vec3, 
 impl Simulation {
     /// Gives the [`CORRECTED`] hook to those of these bodies' colliders that need it in the next step.
     pub(super) fn update_hooks(&mut self, awake: &[RigidBodyHandle]) {
+        let look = |&body: &RigidBodyHandle| self.new_corrections(body);
+        let changed: Vec<_> = awake.par_iter().with_min_len(FEWEST_PER_TASK).filter_map(look).collect();
+        for (handle, now) in changed {
+            let before = std::mem::replace(&mut self.motion.tracks[handle].corrections, now);
+            if now.hooks() != before.hooks() {
+                self.rapier.colliders[handle].set_active_hooks(now.hooks());
+            }
+        }
+    }
+
+    /// A body's collider and its corrections, if those have changed.
+    fn new_corrections(&self, body: RigidBodyHandle) -> Option<(ColliderHandle, Corrections)> {
         /// Whether a body rides on another is worked out once in this many steps.
         const PERIOD: u32 = 8;
 
-        for &body in awake {
-            let theirs = &self.rapier.bodies[body];
-            // A compound body keeps the hook, as others can slide from one of its parts to the next.
-            let (true, &[handle]) = (theirs.is_dynamic(), theirs.colliders()) else { continue };
-            let (track, ahead) =
-                (&self.motion.tracks[handle], theirs.linvel().length() * self.rapier.integration_parameters.dt);
-            let (center, mut now) = (track.path.end_center(), track.corrections);
-            if now.looked_from.is_none_or(|from| from.distance(center) + ahead > SEAM_RANGE) {
-                // In the air the hook costs nothing, so there is no need to look.
-                let is_touching =
-                    self.rapier.narrow_phase.contact_pairs_with(handle).any(|pair| pair.has_any_active_contact());
-                now.looked_from = is_touching.then_some(center);
-                now.is_far_from_seams =
-                    is_touching && !self.may_have_seams(center, track.path.radius + ahead + SEAM_RANGE);
-            }
-            if body.into_raw_parts().0 % PERIOD == self.steps as u32 % PERIOD {
-                now.is_riding = self.is_riding(body, handle);
-            }
-            let is_needed = |it: &Corrections| it.is_riding || !it.is_far_from_seams;
-            if is_needed(&now) != is_needed(&track.corrections) {
-                self.rapier.colliders[handle].set_active_hooks(if is_needed(&now) {
-                    CORRECTED
-                } else {
-                    ActiveHooks::empty()
-                });
-            }
-            self.motion.tracks[handle].corrections = now;
+        let theirs = &self.rapier.bodies[body];
+        // A compound body keeps the hook, as others can slide from one of its parts to the next.
+        let (true, &[handle]) = (theirs.is_dynamic(), theirs.colliders()) else { return None };
+        let (track, ahead) =
+            (&self.motion.tracks[handle], theirs.linvel().length() * self.rapier.integration_parameters.dt);
+        let (center, mut now) = (track.path.end_center(), track.corrections);
+        if now.looked_from.is_none_or(|from| from.distance(center) + ahead > SEAM_RANGE) {
+            // In the air the hook costs nothing, so there is no need to look.
+            let is_touching =
+                self.rapier.narrow_phase.contact_pairs_with(handle).any(|pair| pair.has_any_active_contact());
+            now.looked_from = is_touching.then_some(center);
+            now.is_far_from_seams = is_touching && !self.may_have_seams(center, track.path.radius + ahead + SEAM_RANGE);
         }
+        if body.into_raw_parts().0 % PERIOD == self.steps as u32 % PERIOD {
+            now.is_riding = self.is_riding(body, handle);
+        }
+        (now != track.corrections).then_some((handle, now))
     }
 
     /// Gives the hook back to each collider of a body that has gained or lost one.

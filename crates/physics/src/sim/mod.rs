@@ -45,6 +45,9 @@ use crate::query::Fresh;
 use crate::{FASTEST, frame};
 use table::Table;
 
+/// Looking around this many colliders is worth waking a thread for.
+pub(crate) const FEWEST_PER_TASK: usize = 512;
+
 /// What physics has for the object in one slot.
 #[derive(Clone, Copy, Default)]
 struct Entry {

@@ -20,6 +20,9 @@ use super::{Changes, Disturbances, MaterialPass, MatrixRow, MeshRange, Resources
 use crate::gpu::{Gpu, Recorder, Table};
 use crate::view::View;
 
+/// Writing this many objects' rows is worth waking a thread for.
+const FEWEST_PER_TASK: usize = 128;
+
 /// A model's address, and one of its primitives.
 type RigKey = (usize, (usize, usize));
 type KindKey = (RigKey, AssetId);
@@ -110,11 +113,18 @@ impl Poses {
             self.rigs.insert(key, Rig::new(recorder, &deformed.model, primitive)?);
             self.is_changed = true;
         }
-        let (has, needs) = (deformed.joints.len(), self.rigs[&key].joint_count());
-        if has > 0 && has < needs { Err(format!("it has {has} joints, and its mesh needs {needs}")) } else { Ok(()) }
+        self.rigs[&key].check(deformed)
     }
 
-    /// Puts an object on the list of its kind, unless it is there, and returns its rows.
+    /// An object's rows, if it is on the list of its kind with a pose of the same size.
+    fn rows_of(&self, slot: u32, deformed: &Deformed, material: &Handle<Material>) -> Option<Range<u32>> {
+        let key = (Self::rig_key(deformed), material.id());
+        let &(_, place) = self.kind_of.get(&slot).filter(|(known, _)| *known == key)?;
+        let (rig, rows) = (self.rigs.get(&key.0)?, &self.kinds[&key].members[place].rows);
+        (rig.check(deformed).is_ok() && rows.len() as u32 == rig.row_count(deformed)).then(|| rows.clone())
+    }
+
+    /// Puts an object on the list of its kind, and returns its new rows.
     fn enlist(
         &mut self,
         slot: u32,
@@ -124,11 +134,6 @@ impl Poses {
     ) -> Result<Range<u32>, String> {
         let key = (Self::rig_key(deformed), material.id());
         let length = self.rigs[&key.0].row_count(deformed);
-        let known = self.kind_of.get(&slot).filter(|(known, _)| *known == key);
-        let rows = known.map(|&(_, place)| self.kinds[&key].members[place].rows.clone());
-        if let Some(rows) = rows.filter(|rows| rows.len() as u32 == length) {
-            return Ok(rows);
-        }
         self.remove(slot, disturbances);
         let no_room = |_| "the skinned objects have more than 2,790,000 joints together, which is the limit";
         let rows = self.space.allocate_range(length).map_err(no_room)?;
@@ -140,27 +145,34 @@ impl Poses {
     }
 
     /// `changed` are the objects with a `Deformed` that have changed in any way.
-    pub fn update(
+    pub fn update<'w>(
         &mut self,
         recorder: &mut Recorder,
         resources: &mut Resources,
-        changed: &[ObjectRef],
+        changed: &[ObjectRef<'w>],
         changes: &mut Changes,
     ) {
         let _span = (!changed.is_empty()).then(|| profile::span("poses"));
+        let look_up = |object: &ObjectRef<'w>| {
+            let (deformed, renderer) = object.world.get(object.id()).zip(object.get::<MeshRenderer>())?;
+            let material = renderer.material.as_ref().unwrap_or(&resources.plain_material);
+            Some((deformed, renderer.cast_shadows, self.rows_of(object.id().slot() as u32, deformed, material)))
+        };
+        let found: Vec<_> = changed.par_iter().with_min_len(FEWEST_PER_TASK).map(look_up).collect();
         let mut posed = Vec::with_capacity(changed.len());
-        for object in changed {
+        for (object, found) in changed.iter().zip(found) {
             let slot = object.id().slot() as u32;
-            let Some((deformed, renderer)) = object.get::<Deformed>().zip(object.get::<MeshRenderer>()) else {
+            let Some((deformed, casts_shadows, rows)) = found else {
                 self.remove(slot, changes.disturbances);
                 continue;
             };
-            let material = renderer.material.as_ref().unwrap_or(&resources.plain_material);
-            match self
-                .admit(recorder, deformed)
-                .and_then(|()| self.enlist(slot, deformed, material, changes.disturbances))
-            {
-                Ok(rows) => posed.push((rows, object, deformed, renderer.cast_shadows)),
+            let enlist = || {
+                let material = object.get::<MeshRenderer>().and_then(|renderer| renderer.material.as_ref());
+                self.admit(recorder, deformed)?;
+                self.enlist(slot, deformed, material.unwrap_or(&resources.plain_material), changes.disturbances)
+            };
+            match rows.map_or_else(enlist, Ok) {
+                Ok(rows) => posed.push((rows, object, deformed, casts_shadows)),
                 Err(message) => {
                     self.remove(slot, changes.disturbances);
                     recorder.report(&Error::new(format!("{} cannot be bent: {message}", object.describe())));
@@ -194,7 +206,7 @@ impl Poses {
                     casts_shadows: *casts_shadows,
                 }
             };
-        for new in posed.par_iter().zip(parts).with_min_len(256).map(write).collect::<Vec<_>>() {
+        for new in posed.par_iter().zip(parts).with_min_len(FEWEST_PER_TASK).map(write).collect::<Vec<_>>() {
             let (key, place) = self.kind_of[&new.slot];
             let Some(member) = self.kinds.get_mut(&key).map(|kind| &mut kind.members[place]) else { continue };
             for caster in [&*member, &new].into_iter().filter(|member| member.casts_shadows) {

@@ -136,6 +136,12 @@ impl Rig {
         (2 + deformed.joints.len().min(self.joint_count()) + self.lists.len().div_ceil(3)) as u32
     }
 
+    /// Fails if a pose has too few joints for it.
+    pub fn check(&self, deformed: &Deformed) -> Result<(), String> {
+        let (has, needs) = (deformed.joints.len(), self.joint_count());
+        if has > 0 && has < needs { Err(format!("it has {has} joints, and its mesh needs {needs}")) } else { Ok(()) }
+    }
+
     /// An object's matrix; how many joints and morph targets follow; the joints; the targets, three to a row.
     pub fn write(&self, rows: &mut [MatrixRow], matrix: &Affine3A, deformed: &Deformed) {
         let (joints, targets) = rows[2..].split_at_mut(deformed.joints.len().min(self.joint_count()));
