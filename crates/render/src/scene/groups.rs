@@ -162,7 +162,7 @@ impl Groups {
         renderer: &MeshRenderer,
         mirrored: bool,
     ) -> u32 {
-        let material = renderer.material.as_ref().unwrap_or(&resources.plain_material);
+        let material = resources.material_of(renderer);
         let key = (renderer.mesh.id(), material.id(), mirrored);
         if let Some(&id) = self.by_key.get(&key) {
             return id;

@@ -20,7 +20,7 @@ use super::{Changes, Disturbances, MaterialPass, MatrixRow, MeshRange, Resources
 use crate::gpu::{Gpu, Recorder, Table};
 use crate::view::View;
 
-/// Writing this many objects' rows is worth waking a thread for.
+/// Looking up or writing this many objects' rows is worth waking a thread for.
 const FEWEST_PER_TASK: usize = 128;
 
 /// A model's address, and one of its primitives.
@@ -154,25 +154,24 @@ impl Poses {
     ) {
         let _span = (!changed.is_empty()).then(|| profile::span("poses"));
         let look_up = |object: &ObjectRef<'w>| {
-            let (deformed, renderer) = object.world.get(object.id()).zip(object.get::<MeshRenderer>())?;
-            let material = renderer.material.as_ref().unwrap_or(&resources.plain_material);
-            Some((deformed, renderer.cast_shadows, self.rows_of(object.id().slot() as u32, deformed, material)))
+            let (world, id) = (object.world, object.id());
+            let (deformed, renderer) = world.get::<Deformed>(id).zip(world.get::<MeshRenderer>(id))?;
+            Some((deformed, renderer, self.rows_of(id.slot() as u32, deformed, resources.material_of(renderer))))
         };
         let found: Vec<_> = changed.par_iter().with_min_len(FEWEST_PER_TASK).map(look_up).collect();
         let mut posed = Vec::with_capacity(changed.len());
         for (object, found) in changed.iter().zip(found) {
             let slot = object.id().slot() as u32;
-            let Some((deformed, casts_shadows, rows)) = found else {
+            let Some((deformed, renderer, rows)) = found else {
                 self.remove(slot, changes.disturbances);
                 continue;
             };
             let enlist = || {
-                let material = object.get::<MeshRenderer>().and_then(|renderer| renderer.material.as_ref());
                 self.admit(recorder, deformed)?;
-                self.enlist(slot, deformed, material.unwrap_or(&resources.plain_material), changes.disturbances)
+                self.enlist(slot, deformed, resources.material_of(renderer), changes.disturbances)
             };
             match rows.map_or_else(enlist, Ok) {
-                Ok(rows) => posed.push((rows, object, deformed, casts_shadows)),
+                Ok(rows) => posed.push((rows, object, deformed, renderer.cast_shadows)),
                 Err(message) => {
                     self.remove(slot, changes.disturbances);
                     recorder.report(&Error::new(format!("{} cannot be bent: {message}", object.describe())));

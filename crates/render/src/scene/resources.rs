@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
 use orogen_core::{Asset, AssetId, AssetWatcher, Handle, Result, WeakHandle};
-use orogen_scene::{Address, Color, Image, Material, Mesh, Texture};
+use orogen_scene::{Address, Color, Image, Material, Mesh, MeshRenderer, Texture};
 use orogen_terrain::Rule;
 use rustc_hash::FxHashMap;
 
@@ -92,6 +92,11 @@ impl Resources {
             reach: MaterialReach::default(),
             has_garbage: false,
         }
+    }
+
+    /// The material that a renderer is drawn with: its own, or the plain one.
+    pub fn material_of<'a>(&'a self, renderer: &'a MeshRenderer) -> &'a Handle<Material> {
+        renderer.material.as_ref().unwrap_or(&self.plain_material)
     }
 
     /// Takes in the edits and frees since the last frame, and returns the assets whose users must
