@@ -212,7 +212,7 @@ impl Game {
         Ok(true)
     }
 
-    /// A picture does not depend on earlier frames, so a new GPU draws the same one.
+    /// If the GPU is lost, a new one draws the picture. A still one comes out the same.
     fn capture(
         &mut self,
         width: u32,
@@ -224,7 +224,7 @@ impl Game {
         draw(self).or_else(|error| if self.replace_lost_gpu()? { draw(self) } else { Err(error) })
     }
 
-    /// The world as a window of this size would show it now. If the GPU is lost, it is drawn on a new one.
+    /// The world as a window of this size would show it once the picture has settled. If the GPU is lost, it is drawn on a new one.
     pub fn picture(&mut self, width: u32, height: u32) -> Result<Picture> {
         self.capture(width, height, Renderer::picture)
     }
@@ -232,6 +232,16 @@ impl Game {
     /// See [`Renderer::linear_picture`].
     pub fn linear_picture(&mut self, width: u32, height: u32) -> Result<Picture> {
         self.capture(width, height, Renderer::linear_picture)
+    }
+
+    /// See [`Renderer::live_picture`]. Call it after every step.
+    pub fn live_picture(&mut self, width: u32, height: u32) -> Result<Picture> {
+        self.capture(width, height, Renderer::live_picture)
+    }
+
+    /// See [`Renderer::live_linear_picture`].
+    pub fn live_linear_picture(&mut self, width: u32, height: u32) -> Result<Picture> {
+        self.capture(width, height, Renderer::live_linear_picture)
     }
 
     /// See [`Renderer::draw_offscreen`]. The frame in which the GPU is lost is an error, and the next uses a new one.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use orogen::{Encoding, Error, FileKind, Game, Project, ReadOptions, Result, TerrainOptions, files};
+use orogen::{Encoding, Error, FileKind, Game, Project, Quality, ReadOptions, Result, Scenes, TerrainOptions, files};
 
 /// A 3D game engine for outdoor games. With no command, it runs the demo.
 #[derive(Parser)]
@@ -88,8 +88,26 @@ pub enum Command {
     Definitions,
     /// Make a heightmap of eroded mountains around a valley
     Generate(crate::generate::Options),
-    /// Measure the benchmark scenes
+    /// Time a benchmark scene, or a project, scene, model or heightmap
     Bench(crate::bench::Options),
+}
+
+#[derive(Args, Default)]
+pub struct QualityOption {
+    /// The quality preset, until the game chooses another [default: high, and low in a window on the software driver]
+    #[arg(long, value_parser = one_of(&Quality::ALL))]
+    quality: Option<Quality>,
+}
+
+impl QualityOption {
+    pub fn apply(&self, game: &mut Game) {
+        game.world.graphics_mut().quality = self.quality.or(game.world.graphics().quality);
+    }
+
+    /// The same option, for another run of the program.
+    pub fn to_argument(&self) -> Option<String> {
+        Quality::ALL.iter().find(|(_, it)| Some(*it) == self.quality).map(|(name, _)| format!("--quality={name}"))
+    }
 }
 
 /// A file to open.
@@ -115,6 +133,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// With no options for a heightmap.
+    pub fn new(path: &Path) -> Self {
+        Self { file: first_scene(path.into()), cell_size: None, height_range: None, encoding: None, samples: None }
+    }
+
     fn options(&self) -> TerrainOptions {
         let read = ReadOptions { encoding: self.encoding, samples: self.samples };
         TerrainOptions { cell_size: self.cell_size.map(Into::into), height_range: self.height_range, read }
@@ -155,8 +178,12 @@ impl Source {
 }
 
 /// A project's folder stands for its first scene.
+fn first_scene(path: PathBuf) -> PathBuf {
+    if path.is_dir() { path.join(Project::SCENE) } else { path }
+}
+
 fn scene_of_folder() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().map(|path| if path.is_dir() { path.join(Project::SCENE) } else { path })
+    PathBufValueParser::new().map(first_scene)
 }
 
 fn sides(text: &str) -> Result<[u32; 2], String> {

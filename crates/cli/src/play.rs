@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use orogen::{Camera, Error, FlyCamera, Game, Key, Result, WindowOptions, has_display, tell};
 
-use crate::args::Source;
+use crate::args::{QualityOption, Source};
 
 const DEMO_PICTURE: &str = "demo.png";
 
@@ -26,6 +26,8 @@ pub struct Options {
     /// Start out filling the screen
     #[arg(long)]
     fullscreen: bool,
+    #[command(flatten)]
+    quality: QualityOption,
 }
 
 impl Options {
@@ -33,6 +35,7 @@ impl Options {
         if self.input.is_some() {
             tell("This is a replay: games that are saved in it are not kept.");
         }
+        self.quality.apply(&mut game);
         self.trace.iter().try_for_each(|file| game.trace_to(file))?;
         if has_display() {
             let world = &game.world;

@@ -7,7 +7,10 @@ use std::str::FromStr;
 use clap::Args;
 use orogen::{Error, Game, Result, Time, ViewMode, WindowOptions, files, save_gif, tell};
 
-use crate::args::{Source, name_ending_in, one_of};
+use crate::args::{QualityOption, Source, name_ending_in, one_of};
+
+/// With `--live`, this many frames before the first picture are drawn too, so that it has a history.
+const LEAD_IN: u64 = 32;
 
 #[derive(Args)]
 pub struct Options {
@@ -31,6 +34,11 @@ pub struct Options {
     /// What the picture shows
     #[arg(long, default_value = "lit", value_parser = one_of(&ViewMode::ALL))]
     view: ViewMode,
+    /// Draw every frame as a window would, with its history, caches and budgets. Otherwise each picture is settled
+    #[arg(long)]
+    live: bool,
+    #[command(flatten)]
+    quality: QualityOption,
 }
 
 #[derive(Clone)]
@@ -53,6 +61,7 @@ impl FromStr for Frames {
 
 pub fn run(options: &Options) -> Result {
     let mut game = options.source.open(options.input.as_deref())?;
+    options.quality.apply(&mut game);
     draw_frames(&mut game, options)?;
     game.end()
 }
@@ -66,16 +75,29 @@ fn draw_frames(game: &mut Game, options: &Options) -> Result {
     };
     let draw = |game: &mut Game| {
         game.renderer()?.settings.view = options.view;
-        if extension == "exr" { game.linear_picture(*width, *height) } else { game.picture(*width, *height) }
+        let picture = match (options.live, extension == "exr") {
+            (false, false) => Game::picture,
+            (false, true) => Game::linear_picture,
+            (true, false) => Game::live_picture,
+            (true, true) => Game::live_linear_picture,
+        };
+        picture(game, *width, *height)
+    };
+    // A window draws the frames that are not saved too.
+    let skip = |game: &mut Game| if options.live { draw(game).map(drop) } else { Ok(()) };
+    let run_frames = |game: &mut Game, count: u64| {
+        let drawn = if options.live { count.min(LEAD_IN) } else { 0 };
+        game.run_frames(count - drawn)?;
+        (0..drawn).try_for_each(|_| skip(game).and_then(|()| game.run_frames(1)))
     };
     guard(output)?;
     let range = match options.frames.clone() {
         Frames::Each(range) => range,
         Frames::After(count) if extension == "gif" => 0..count.max(1),
-        Frames::After(count) => return game.run_frames(count).and_then(|()| draw(game)?.save(output)),
+        Frames::After(count) => return run_frames(game, count).and_then(|()| draw(game)?.save(output)),
     };
 
-    game.run_frames(range.start)?;
+    run_frames(game, range.start)?;
     let (end, every) = (range.end, options.every.unwrap_or(if extension == "gif" { 2 } else { 1 }));
     let mut has_ended = false;
     // Each with its number, and the seconds until the next.
@@ -88,6 +110,9 @@ fn draw_frames(game: &mut Game, options: &Options) -> Result {
             let mut seconds = 0.0;
             for next in number + 1..=end.min(number.saturating_add(every.into())) {
                 let runs = next < end && !game.world.is_quitting();
+                if runs && next > number + 1 {
+                    skip(game)?;
+                }
                 runs.then(|| game.step()).transpose()?;
                 seconds += if runs { game.world.time.unscaled_delta().into() } else { Time::FRAME };
             }

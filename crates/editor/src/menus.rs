@@ -187,6 +187,15 @@ fn view(ui: &mut Ui, tools: &mut Tools) {
         }
     });
     modes.response.accessible_name("View");
+    let presets = [("auto", None)].into_iter().chain(orogen::Quality::ALL.map(|(label, it)| (label, Some(it))));
+    let chosen = presets.clone().find(|(_, quality)| *quality == tools.quality).map(|(it, _)| name(it));
+    let quality =
+        ComboBox::from_id_salt("quality").width(0.0).selected_text(chosen.unwrap_or_default()).show_ui(ui, |ui| {
+            for (label, quality) in presets {
+                ui.selectable_value(&mut tools.quality, quality, name(label));
+            }
+        });
+    quality.response.on_hover_text("The quality preset").accessible_name("Quality");
     let Tools { shows_hud, shows_colliders, shows_icons, shows_grid, .. } = tools;
     for (flag, label) in
         [(shows_hud, "HUD"), (shows_colliders, "Colliders"), (shows_icons, "Icons"), (shows_grid, "Grid")]

@@ -111,6 +111,7 @@ impl Program for App {
         if std::mem::replace(&mut self.title, title) != self.title {
             screen.window().set_title(&self.title);
         }
+        let delay = if self.display.as_ref().is_some_and(Display::is_settling) { Duration::ZERO } else { delay };
         Ok((!self.editor.is_closed).then_some(delay.min(Duration::from_secs(1))))
     }
 

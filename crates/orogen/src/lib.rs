@@ -44,10 +44,10 @@ pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, BlockFormat,
     Blocks, Camera, Color, Compare, Cull, DebugLine, DebugLines, Deformed, DepthState, Environment, FORMAT_VERSION,
-    Falloff, FileId, Fill, Filter, FlyCamera, Fog, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod,
-    MeshRenderer, NormalGreen, Panorama, Parameter, Pixels, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape,
-    Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved,
-    UvTransform, Winding, scene_schema,
+    Falloff, FileId, Fill, Filter, FlyCamera, Fog, Graphics, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh,
+    MeshLod, MeshRenderer, NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId,
+    Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture,
+    ToneMapping, Topology, Unsaved, UvTransform, Winding, scene_schema,
 };
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
@@ -88,9 +88,9 @@ pub mod prelude {
         DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game,
         GameObject, Ground, Handle, Heightmap, Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light,
         Loading, Look, Material, Mesh, MeshRenderer, Model, ModelInstance, Models, MouseButton, Object, Paint,
-        Panorama, ParticleSystem, PreciseTransform, Prefab, PrefabInstance, Prefabs, Prop, RasterState, Rect, Reflect,
-        Result, Scatter, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain, TerrainLayer, Texture,
-        ToneMapping, Transform, UvTransform, Water, WindowOptions, World, euler_degrees,
+        Panorama, ParticleSystem, PostEffect, PreciseTransform, Prefab, PrefabInstance, Prefabs, Prop, Quality,
+        RasterState, Rect, Reflect, Result, Scatter, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain,
+        TerrainLayer, Texture, ToneMapping, Transform, UvTransform, Water, WindowOptions, World, euler_degrees,
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};

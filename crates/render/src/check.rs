@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use orogen_core::{Error, Result, World};
-use orogen_scene::{Light, LightKind, Material, MeshRenderer, Scenes};
+use orogen_scene::{Camera, Light, LightKind, Material, MeshRenderer, Scenes};
 use orogen_terrain::Terrain;
 
+use crate::post::effects::checked_source;
 use crate::shadows::check_sun_count;
 use crate::surface::Programs;
 
 /// Checks, without a GPU, what loading cannot: the shader of every material that the world's
-/// objects use or its scenes define, and the number of directional lights with shadows.
+/// objects use or its scenes define, that of every post effect, and the number of directional lights with shadows.
 pub fn check_drawable(world: &World) -> Result {
     let on_meshes = world.each::<MeshRenderer>().filter_map(|(_, renderer)| renderer.material.clone());
     let on_terrain = world.each::<Terrain>().filter_map(|(_, terrain)| terrain.material.clone());
@@ -33,9 +34,12 @@ pub fn check_drawable(world: &World) -> Result {
         active.filter(|(_, light)| light.kind == LightKind::Directional && light.casts_shadows()).count(),
     );
 
+    let effects = world.each::<Camera>().flat_map(|(_, camera)| &camera.post_effects);
+    let others: Vec<_> =
+        effects.filter_map(|effect| checked_source(effect, effect.shader.as_ref()?).err()).chain(suns.err()).collect();
+
     let mut problems = Vec::new();
-    for problem in
-        outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).chain(&suns.err()).flat_map(Error::problems)
+    for problem in outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).chain(&others).flat_map(Error::problems)
     {
         if !problems.contains(problem) {
             problems.push(problem.clone());

@@ -1,81 +1,144 @@
-//! What every pass of a frame is handed.
+//! A whole frame: first what the cameras share, and then each camera.
 
-use crate::cull::Uses;
-use crate::gpu::Recorder;
-use crate::scene::{GpuScene, TerrainView};
-use crate::surface::{DrawList, Surfaces, Target};
+use std::collections::BTreeMap;
+
+use orogen_core::{World, profile};
+use orogen_scene::{Antialiasing, DebugLines, Scenes};
+use wgpu::LoadOp;
+
+use crate::camera::{CameraFrame, CameraList, CameraPasses, Daylight, LitInputs, Output, ViewState};
+use crate::cull::{CULL, CULL_POSED, CULL_SCATTER, Culler, REDUCE};
+use crate::custom_pass::CustomPasses;
+use crate::deferred::{CLASSIFY, Deferred, LIGHT, TERRAIN};
+use crate::draw::{DrawResources, Drawer, Lines, Target};
+use crate::environment::Backgrounds;
+use crate::gpu::{Kernel, Recorder, color_attachment};
+use crate::lighting::occlusion::OCCLUSION;
+use crate::lighting::{CLUSTERS, Lighting};
+use crate::particles::Particles;
+use crate::post::bloom::BLOOM;
+use crate::post::effects::PostEffects;
+use crate::post::taa::TAA;
+use crate::scene::GpuScene;
+use crate::settings::FrameInfo;
+use crate::shadows::LampShadows;
 use crate::view::View;
-use crate::{RenderSettings, ViewMode};
 
-pub(crate) struct Frame<'a> {
-    pub recorder: &'a mut Recorder,
-    pub scene: &'a mut GpuScene,
-    pub surfaces: &'a mut Surfaces,
-    pub settings: RenderSettings,
-    /// Seconds of game time.
-    pub time: f32,
+/// What the passes keep from one frame of a world to the next.
+pub(crate) struct FramePasses {
+    cameras: CameraList,
+    /// One for each camera of the last frame.
+    views: Vec<ViewState>,
+    backgrounds: Backgrounds,
+    /// One atlas for each layer mask that a camera has.
+    lamp_shadows: BTreeMap<u32, LampShadows>,
+    lighting: Lighting,
+    deferred: Deferred,
+    particles: Particles,
+    effects: PostEffects,
 }
 
-impl Frame<'_> {
-    /// Wireframe has no faces to cast shadows with.
-    pub fn draws_shadows(&self) -> bool {
-        self.settings.view != ViewMode::Wireframe
-    }
-
-    /// The metres of swaying that shadows have to follow. A running game with no effects has them stand still.
-    pub fn swayed(&self) -> f64 {
-        if self.settings.effects || !self.surfaces.is_live() { self.scene.disturbances.swayed } else { 0.0 }
-    }
-
-    /// Of shadow maps that lag by these texels behind the wind or a sun that turns, those from this lag up are drawn
-    /// again. In a running game that is the one that lags most, once that could show through the filter; for a picture, all.
-    pub fn lag_to_redraw(&self, lags: impl Iterator<Item = f32>) -> f32 {
-        if self.surfaces.is_live() { lags.fold(1.5, f32::max) } else { f32::MIN_POSITIVE }
-    }
-
-    /// Whether occlusion culling is right for the scene's materials, and has enough to work on.
-    pub fn culls_hidden(&self) -> bool {
-        /// Fewer are drawn in less time than it takes to find the hidden ones.
-        const FEWEST_TRIANGLES: u64 = 20_000;
-
-        self.settings.occlusion_culling
-            && !self.surfaces.all_wireframe
-            && self.scene.groups.batches.triangles >= FEWEST_TRIANGLES
-            && !self.scene.resources.any_depends_on_order()
-    }
-
-    /// Completes a camera's view.
-    pub fn for_camera(&self, view: View) -> View {
-        let mut view = View { time: self.time, origin: self.scene.origin.position.as_vec3(), ..view };
-        if !self.settings.frustum_culling || self.scene.groups.any_unclipped() || self.scene.terrains.any_unclipped() {
-            view.open_planes(self.settings.frustum_culling);
+impl FramePasses {
+    pub fn new(recorder: &mut Recorder) -> Self {
+        Self {
+            particles: Particles::new(recorder),
+            lighting: Lighting::new(recorder),
+            cameras: CameraList::default(),
+            views: Vec::new(),
+            backgrounds: Backgrounds::new(&recorder.gpu),
+            lamp_shadows: BTreeMap::new(),
+            deferred: Deferred::new(&recorder.gpu),
+            effects: PostEffects::default(),
         }
-        view
     }
 
-    /// Completes a light's view.
-    pub fn for_shadows(&self, view: View) -> View {
-        let mut view = View { time: self.time, origin: self.scene.origin.position.as_vec3(), casters_only: 1, ..view };
-        if !self.settings.frustum_culling {
-            view.open_planes(false);
+    pub fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        (frame, scene, resources): (FrameInfo, &mut GpuScene, &mut DrawResources),
+        (world, custom): (&World, &mut CustomPasses),
+        output: Output,
+    ) {
+        let _span = profile::span("record passes");
+        let cameras = self.cameras.plan(recorder, &frame, scene, world, output);
+        let lit_views: Vec<_> = cameras.iter().filter(|it| !it.mode.is_data()).map(|it| it.view).collect();
+        self.views = ViewState::assign(&recorder.gpu, std::mem::take(&mut self.views), &cameras);
+
+        let drawer = &mut Drawer::new(frame, scene, resources);
+        drawer.expect_targets(expected_target(drawer, cameras.last()), None);
+        drawer.bake_impostors(recorder);
+        self.draw_lamp_shadows(recorder, drawer, &lit_views);
+        self.particles.simulate(recorder, (&mut scene.resources, scene.origin), world, &lit_views);
+        let daylight = (!lit_views.is_empty()).then(|| {
+            let (environment, mut suns) = (world.environment(), scene.lights.suns());
+            let maps = self.backgrounds.update(recorder, &mut scene.resources, &environment.background, &mut suns);
+            let lines = world.global::<DebugLines>().and_then(|it| Lines::upload(recorder, scene.origin, it.lines()));
+            Daylight { environment, maps, suns, lines }
+        });
+
+        for (camera, state) in cameras.iter().zip(&mut self.views) {
+            let inputs = daylight.as_ref().filter(|_| !camera.mode.is_data()).map(|daylight| {
+                self.backgrounds.prepare_camera(recorder, &daylight.maps, &camera.view);
+                let atlas = self.lamp_shadows[&camera.view.layers].apply(recorder, &mut scene.lights);
+                let effects = self.effects.prepare(recorder, &mut scene.resources, &camera.camera.post_effects);
+                LitInputs { daylight, atlas, effects }
+            });
+            let (particles, lighting, deferred) = (&self.particles, &mut self.lighting, &mut self.deferred);
+            let mut passes = CameraPasses { camera, world, particles, lighting, deferred, custom };
+            let drawer = &mut Drawer::new(frame, scene, resources);
+            match &inputs {
+                Some(inputs) => passes.draw(recorder, drawer, state, inputs),
+                None => passes.draw_data(recorder, drawer, state),
+            }
+            recorder.make_mipmaps(&camera.levels);
         }
-        view
+        if cameras.iter().all(|camera| !camera.levels.is_empty()) {
+            recorder.render_pass(
+                "no camera",
+                [color_attachment(output.picture, LoadOp::Clear(wgpu::Color::BLACK))],
+                None,
+            );
+        }
+        self.effects.end_frame();
     }
 
-    pub fn terrain_view<'v>(&self, detail_of: &'v View, from_distance: f32) -> TerrainView<'v> {
-        TerrainView { detail_of, from_distance, detail: self.settings.terrain_detail.clamp(0.1, 4.0) }
+    fn draw_lamp_shadows(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, cameras: &[View]) {
+        let mut kept = std::mem::take(&mut self.lamp_shadows);
+        for layers in cameras.iter().map(|camera| camera.layers) {
+            self.lamp_shadows.entry(layers).or_insert_with(|| {
+                let mut shadows = kept.remove(&layers).unwrap_or_else(|| LampShadows::new(&recorder.gpu, layers));
+                let cameras: Vec<_> = cameras.iter().filter(|camera| camera.layers == layers).copied().collect();
+                shadows.draw(recorder, drawer, &cameras);
+                shadows
+            });
+        }
     }
+}
 
-    /// See [`Surfaces::prepare`], and [`TerrainView`] for the pair.
-    pub fn prepare(&mut self, view: &View, (detail_of, from_distance): (&View, f32), uses: Uses) -> DrawList {
-        let terrain = self.terrain_view(detail_of, from_distance);
-        let keeps_small = !self.settings.small_object_culling || self.surfaces.all_wireframe;
-        let uses = Uses { samples: if keeps_small { 0 } else { uses.samples }, ..uses };
-        self.surfaces.prepare(self.recorder, self.scene, view, terrain, uses)
-    }
+/// The G-buffer that a camera will draw to, so that its pipelines can be built while the shadows' are.
+fn expected_target(drawer: &Drawer, camera: Option<&CameraFrame>) -> Option<Target> {
+    let antialiasing = camera.filter(|camera| !camera.mode.is_data())?.camera.antialiasing;
+    let has_motion = drawer.frame.is_live && antialiasing == Antialiasing::Taa;
+    let has_emissive = drawer.scene().resources.summary.has_emissive;
+    (antialiasing != Antialiasing::Msaa).then_some(Target::GBuffer { has_motion, has_emissive })
+}
 
-    /// See [`Surfaces::draw`].
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, list: &DrawList, view: &View, target: Target) {
-        self.surfaces.draw(self.recorder, pass, self.scene, list, view, target);
+/// Starts building the kernels that most games need, the slowest first, while the first frame uploads its scene.
+pub(crate) fn prefetch_kernels(recorder: &mut Recorder) {
+    let kernels: [(_, &[_]); 11] = [
+        (&LIGHT, &["light_surfaces"]),
+        (&TERRAIN, &["blend_pixels"]),
+        (&CULL, &Culler::KERNELS),
+        (&CULL_SCATTER, &["cull", "tally"]),
+        (&CULL_POSED, &["cull_posed"]),
+        (&REDUCE, &["reduce_depth"]),
+        (&CLASSIFY, &["classify_tiles"]),
+        (&CLUSTERS, &["mark_tiles"]),
+        (&OCCLUSION, &["halve_depth", "occlude", "blur_occlusion"]),
+        (&TAA, &["resolve_taa"]),
+        (&BLOOM, &["extract_bloom", "shrink_bloom", "spread_bloom"]),
+    ];
+    for (wgsl, entries) in kernels {
+        entries.iter().for_each(|entry| _ = recorder.prefetch(Kernel::new(wgsl, entry)));
     }
 }

@@ -2,38 +2,48 @@
 //!
 //! Games name the `orogen` crate, which re-exports this one.
 
+// Each module imports only from those above it, which a test checks. The blank lines keep rustfmt from sorting them.
 #[macro_use]
 mod gpu;
-mod cameras;
-mod check;
-mod cull;
-mod environment;
-mod frame;
-mod lighting;
-mod particles;
-mod passes;
-mod picture;
-mod post;
-mod profile;
-mod renderer;
-mod scatter;
-mod scene;
+
 mod settings;
+mod targets;
+mod view;
+mod viewpoint;
+
+mod custom_pass;
+mod surface;
+
+mod scene;
+
+mod cull;
+mod draw;
+mod environment;
+mod shadows;
+
+mod lighting;
+
+mod deferred;
+mod particles;
+mod post;
+
+mod camera;
+mod check;
+mod frame;
+mod picture;
+mod visibility;
+
+mod renderer;
+
 #[cfg(test)]
 mod shader_tests;
-mod shadows;
-mod stats;
-mod surface;
-mod view;
-mod visibility;
-mod water;
 
-pub use cameras::Viewpoint;
 pub use check::check_drawable;
-pub use gpu::Gpu;
+pub use custom_pass::{PassContext, RenderPass, RenderPasses, RenderStage};
+pub use gpu::{FrameProfile, FrameStats, Gpu};
 pub use picture::Picture;
-pub use profile::FrameProfile;
 pub use renderer::Renderer;
 pub use scene::fix_anchor;
 pub use settings::{RenderSettings, ViewMode};
-pub use stats::FrameStats;
+pub use viewpoint::Viewpoint;
+pub use wgpu;

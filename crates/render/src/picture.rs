@@ -8,7 +8,8 @@ use image::{DynamicImage, ImageFormat};
 use orogen_core::{Error, Result, files};
 use orogen_scene::Color;
 
-use crate::ViewMode;
+use crate::gpu::{Gpu, HDR};
+use crate::settings::ViewMode;
 
 /// A frame that was read back from the GPU.
 #[derive(Clone, PartialEq)]
@@ -98,4 +99,44 @@ impl std::fmt::Debug for Picture {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "a {:?} picture of {} × {}", self.view, self.width, self.height)
     }
+}
+
+/// The pixels of a texture of half or single floats. It goes in bands, as a buffer's size is limited.
+pub(crate) fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
+    let (width, height, is_half) = (texture.width(), texture.height(), texture.format() == HDR);
+    let row_bytes = width * if is_half { 8 } else { 16 };
+    let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let band = ((32 << 20) / stride).min(height);
+    let buffer = gpu.buffer("picture", (band * stride).into(), wgpu::BufferUsages::MAP_READ);
+
+    let mut pixels = Vec::with_capacity((width * height) as usize);
+    for top in (0..height).step_by(band as usize) {
+        let rows = band.min(height - top);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: top, z: 0 }, ..texture.as_image_copy() },
+            wgpu::TexelCopyBufferInfo {
+                buffer: &buffer,
+                layout: wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() },
+            },
+            wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
+        );
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
+        gpu.wait_for(Some(gpu.queue.submit([encoder.finish()])));
+        let Ok(bytes) = buffer.get_mapped_range(..) else { break };
+        for row in bytes.chunks(stride as usize).take(rows as usize).map(|row| &row[..row_bytes as usize]) {
+            if is_half {
+                pixels.extend(
+                    bytemuck::cast_slice::<u8, [half::f16; 4]>(row)
+                        .iter()
+                        .map(|pixel| Vec4::from(pixel.map(f32::from))),
+                );
+            } else {
+                pixels.extend(bytemuck::cast_slice::<u8, [f32; 4]>(row).iter().map(|pixel| Vec4::from(*pixel)));
+            }
+        }
+        drop(bytes);
+        buffer.unmap();
+    }
+    pixels
 }

@@ -2,22 +2,23 @@
 
 use std::time::Instant;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use orogen_animation::prelude::Animation;
 use orogen_core::{Error, Result, World, profile};
 use orogen_scene::{Light, Scenes};
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
-use crate::cameras::Cameras;
-use crate::frame::Frame;
-use crate::gpu::{Gpu, HDR, Recorder};
-use crate::passes::Passes;
+use crate::camera::{Output, any_needs_motion, main_eye};
+use crate::custom_pass::CustomPasses;
+use crate::draw::DrawResources;
+use crate::frame::{FramePasses, prefetch_kernels};
+use crate::gpu::{FRAMES_IN_FLIGHT, FrameProfile, FrameStats, FrameTracker, Gpu, HDR, Recorder, size_of_texture};
+use crate::picture::{Picture, read_back};
 use crate::post::hud::Overlay;
 use crate::scene::GpuScene;
-use crate::stats::FrameTracker;
-use crate::surface::Surfaces;
+use crate::settings::{FrameInfo, RenderSettings, ViewMode};
+use crate::viewpoint::Viewpoint;
 use crate::visibility::FrameVisibility;
-use crate::{FrameProfile, FrameStats, Picture, RenderSettings, ViewMode, Viewpoint};
 
 /// Draws a world. It keeps that world's scene on the GPU between frames, so keep the renderer too;
 /// given another world, it starts over.
@@ -32,8 +33,10 @@ pub struct Renderer {
     pub viewpoint: Option<Viewpoint>,
     recorder: Recorder,
     tracker: FrameTracker,
-    surfaces: Surfaces,
-    world: Option<(GpuScene, Passes)>,
+    resources: DrawResources,
+    world: Option<(GpuScene, FramePasses)>,
+    /// The game's time in the last frame.
+    time: f64,
     hud: Overlay,
     /// With its text and scale.
     notice: (Overlay, String, f32),
@@ -43,19 +46,25 @@ pub struct Renderer {
 
 impl Renderer {
     /// The CPU runs at most this many frames ahead of the GPU.
-    pub const FRAMES_IN_FLIGHT: usize = 2;
+    pub const FRAMES_IN_FLIGHT: usize = FRAMES_IN_FLIGHT;
+    /// After this many live frames in which nothing changed, temporal antialiasing has settled.
+    pub const SETTLING_FRAMES: u32 = 16;
 
     /// A renderer with nothing on the GPU yet.
     pub fn new(gpu: Gpu) -> Self {
-        let tracker = FrameTracker::new(&gpu);
         let mut recorder = Recorder::new(gpu);
-        let surfaces = Surfaces::new(&mut recorder, tracker.counters.clone());
+        // The software driver compiles at the first draw, so there is nothing to get ahead with.
+        if !recorder.gpu.is_software() {
+            prefetch_kernels(&mut recorder);
+        }
+        let resources = DrawResources::new(&mut recorder);
         Self {
             settings: RenderSettings::default(),
             viewpoint: None,
             recorder,
-            tracker,
-            surfaces,
+            tracker: FrameTracker::new(),
+            resources,
+            time: 0.0,
             world: None,
             hud: Overlay::default(),
             notice: Default::default(),
@@ -88,14 +97,20 @@ impl Renderer {
 
     /// Waits until the GPU has finished every frame, and the pipelines that are built in the background are ready.
     pub fn wait(&mut self) {
-        self.surfaces.wait_for_pipelines();
+        self.recorder.compiler.wait();
+        self.recorder.save_pipelines();
+        self.recorder.compiler.wait();
+        self.wait_for_frames();
+    }
+
+    /// Waits until the GPU has finished every frame.
+    pub fn wait_for_frames(&mut self) {
         self.tracker.wait_until(&self.recorder.gpu, 0);
     }
 
     /// Draws a frame into a texture, which should have an sRGB format, without waiting for it.
     pub fn draw(&mut self, world: &mut World, target: &TextureView) -> Result {
-        self.surfaces.set_live(true);
-        self.frame(world, target, None)
+        self.frame(world, target, true, None)
     }
 
     /// Draws a frame that nobody sees, at the cost of one in a window: for benchmarks. Nothing is
@@ -111,15 +126,25 @@ impl Renderer {
         self.draw(world, &target)
     }
 
-    /// Draws a frame as a window would show it, and reads it back.
+    /// Draws a still picture and reads it back. It is what a window would settle on, and does not depend on earlier frames.
     pub fn picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
-        self.capture(world, width, height, false)
+        self.capture(world, [width, height], false, false)
+    }
+
+    /// Draws the next frame just as a window would, with its history, caches and budgets, and reads it back.
+    pub fn live_picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
+        self.capture(world, [width, height], true, false)
+    }
+
+    /// Like [`live_picture`](Self::live_picture), but of [linear light](Self::linear_picture).
+    pub fn live_linear_picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
+        self.capture(world, [width, height], true, true)
     }
 
     /// Like [`picture`](Self::picture), but of linear light: before exposure, ambient occlusion,
-    /// bloom, tone mapping and FXAA, and without the HUD.
+    /// bloom, tone mapping, FXAA and post effects, and without the HUD.
     pub fn linear_picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
-        self.capture(world, width, height, true)
+        self.capture(world, [width, height], false, true)
     }
 
     fn new_target(&self, width: u32, height: u32, format: TextureFormat) -> Result<TextureView> {
@@ -133,7 +158,13 @@ impl Renderer {
         Ok(self.gpu().texture(&Gpu::describe("picture", glam::uvec3(width, height, 1), format, usage)))
     }
 
-    fn capture(&mut self, world: &mut World, width: u32, height: u32, is_linear: bool) -> Result<Picture> {
+    fn capture(
+        &mut self,
+        world: &mut World,
+        [width, height]: [u32; 2],
+        is_live: bool,
+        is_linear: bool,
+    ) -> Result<Picture> {
         let target = self.new_target(
             width,
             height,
@@ -141,8 +172,7 @@ impl Renderer {
         )?;
         let linear_exposure =
             is_linear.then(|| if self.settings.view.is_data() { 1.0 } else { exposure_that_fits(world) });
-        self.surfaces.set_live(false);
-        let drawn = self.frame(world, &target, linear_exposure);
+        let drawn = self.frame(world, &target, is_live, linear_exposure);
         self.wait();
         drawn?;
         let mut pixels = read_back(self.gpu(), target.texture());
@@ -151,14 +181,26 @@ impl Renderer {
         Ok(Picture::new(width, height, pixels, self.settings.view))
     }
 
-    fn frame(&mut self, world: &mut World, target: &TextureView, linear_exposure: Option<f32>) -> Result {
+    fn frame(
+        &mut self,
+        world: &mut World,
+        target: &TextureView,
+        is_live: bool,
+        linear_exposure: Option<f32>,
+    ) -> Result {
         let gpu = self.gpu().clone();
         gpu.loss().map_or(Ok(()), Err)?;
-        gpu.guard(|| self.record_and_submit(world, target, linear_exposure))?
+        gpu.guard(|| self.record_and_submit(world, target, is_live, linear_exposure))?
     }
 
-    fn record_and_submit(&mut self, world: &mut World, target: &TextureView, linear_exposure: Option<f32>) -> Result {
-        let Self { settings, recorder, tracker, surfaces, .. } = self;
+    fn record_and_submit(
+        &mut self,
+        world: &mut World,
+        target: &TextureView,
+        is_live: bool,
+        linear_exposure: Option<f32>,
+    ) -> Result {
+        let Self { settings, recorder, tracker, resources, .. } = self;
         profile::set_enabled(settings.profile);
         // A software driver would do this waiting inside the next submission, where it counts as ours.
         tracker.wait_until(&recorder.gpu, if recorder.gpu.is_software() { 0 } else { Self::FRAMES_IN_FLIGHT - 1 });
@@ -166,33 +208,32 @@ impl Renderer {
         tracker.begin(recorder, settings.profile);
 
         self.world.take_if(|(scene, _)| !scene.mirrors(world));
-        let may_defer = surfaces.is_live() && self.world.is_some();
-        recorder.upload_budget = if may_defer { settings.upload_budget.max(1) } else { u64::MAX };
+        recorder.upload_budget = if is_live && self.world.is_some() { settings.upload_budget.max(1) } else { u64::MAX };
         let (scene, passes) = self.world.get_or_insert_with(|| {
-            (GpuScene::new(&recorder.gpu, &surfaces.layouts, world), Passes::new(recorder, &tracker.counters))
+            (GpuScene::new(&recorder.gpu, &resources.layouts, world), FramePasses::new(recorder))
         });
-        surfaces.all_wireframe = settings.view == ViewMode::Wireframe;
-        surfaces.mesh_detail = settings.mesh_detail.max(0.1);
+        let (viewpoint, size, time) = (self.viewpoint.as_ref(), size_of_texture(target), world.time.elapsed());
+        let quality = world.graphics().quality.unwrap_or(settings.quality);
+        let frame = FrameInfo {
+            settings: settings.with_preset(quality, size, recorder.gpu.is_software()),
+            is_live,
+            time: time as f32,
+            delta_time: (time - std::mem::replace(&mut self.time, time)) as f32,
+        };
         // A still picture must not depend on earlier frames, even through the bounds of what it does not show.
-        if surfaces.is_live() && settings.frustum_culling {
-            let (viewpoint, size) =
-                (self.viewpoint.as_ref(), glam::uvec2(target.texture().width(), target.texture().height()));
-            world.pose_visible_meshes(|world| FrameVisibility::new(world, viewpoint, size, scene.resources.reach));
+        if is_live && settings.frustum_culling {
+            world.pose_visible_meshes(|world| FrameVisibility::new(world, viewpoint, size, scene.resources.summary));
         } else {
             world.pose_meshes();
         }
-        let eye = Cameras::main_eye(self.viewpoint.as_ref(), world);
-        scene.update(recorder, world, eye, surfaces.all_wireframe);
+        let (eye, has_motion) = (main_eye(viewpoint, world), any_needs_motion(&frame, viewpoint, world));
+        scene.update(recorder, world, eye, frame.is_wireframe(), has_motion);
         recorder.has_stencil = scene.resources.any_uses_stencil();
 
-        passes.cameras.viewpoint.clone_from(&self.viewpoint);
-        let time = world.time.elapsed() as f32;
-        passes.record(
-            &mut Frame { recorder, scene, surfaces, settings: *settings, time },
-            world,
-            target,
-            linear_exposure,
-        );
+        let mut custom = std::mem::take(world.global_mut::<CustomPasses>());
+        let output = Output { picture: target, viewpoint, linear_exposure };
+        passes.record(recorder, (frame, scene, resources), (world, &mut custom), output);
+        *world.global_mut() = custom;
         if settings.view == ViewMode::Lit
             && linear_exposure.is_none()
             && self.viewpoint.as_ref().is_none_or(|it| it.shows_hud)
@@ -206,7 +247,7 @@ impl Renderer {
         }
 
         scene.end_frame(recorder);
-        surfaces.end_frame();
+        resources.end_frame(recorder);
         let stats = tracker.submit(recorder);
         stats.cpu_ms = started.elapsed().as_secs_f64() * 1e3;
         recorder.gpu.take_error().inspect_err(|_| recorder.problems.clear())?;
@@ -229,44 +270,4 @@ fn exposure_that_fits(world: &World) -> f32 {
     let lights = world.each::<Light>().map(|(_, light)| light.color.to_vec3() * light.intensity);
     let peak = lights.fold(world.environment().ambient.to_vec3(), Vec3::max).max_element();
     (BRIGHTEST / peak).log2().floor().clamp(-100.0, 0.0).exp2()
-}
-
-/// The pixels of a texture of half or single floats. It goes in bands, as a buffer's size is limited.
-fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
-    let (width, height, is_half) = (texture.width(), texture.height(), texture.format() == HDR);
-    let row_bytes = width * if is_half { 8 } else { 16 };
-    let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let band = ((32 << 20) / stride).min(height);
-    let buffer = gpu.buffer("picture", (band * stride).into(), wgpu::BufferUsages::MAP_READ);
-
-    let mut pixels = Vec::with_capacity((width * height) as usize);
-    for top in (0..height).step_by(band as usize) {
-        let rows = band.min(height - top);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: top, z: 0 }, ..texture.as_image_copy() },
-            wgpu::TexelCopyBufferInfo {
-                buffer: &buffer,
-                layout: wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() },
-            },
-            wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
-        );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
-        gpu.wait_for(Some(gpu.queue.submit([encoder.finish()])));
-        let Ok(bytes) = buffer.get_mapped_range(..) else { break };
-        for row in bytes.chunks(stride as usize).take(rows as usize).map(|row| &row[..row_bytes as usize]) {
-            if is_half {
-                pixels.extend(
-                    bytemuck::cast_slice::<u8, [half::f16; 4]>(row)
-                        .iter()
-                        .map(|pixel| Vec4::from(pixel.map(f32::from))),
-                );
-            } else {
-                pixels.extend(bytemuck::cast_slice::<u8, [f32; 4]>(row).iter().map(|pixel| Vec4::from(*pixel)));
-            }
-        }
-        drop(bytes);
-        buffer.unmap();
-    }
-    pixels
 }

@@ -1,5 +1,7 @@
 //! What the renderer shows, and switches for its optimisations.
 
+use glam::UVec2;
+use orogen_scene::Quality;
 use serde::{Deserialize, Serialize};
 
 /// What the picture shows.
@@ -45,14 +47,16 @@ impl ViewMode {
     }
 }
 
-/// Settings of a [`Renderer`](crate::Renderer). The last five change the cost and not the picture;
+/// Settings of a [`Renderer`](crate::Renderer). The last seven change the cost and not the picture;
 /// they are there to prove that, and to measure what each saves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RenderSettings {
     /// Default: lit.
     pub view: ViewMode,
-    /// The share of the picture's width and height at which cameras draw, from 0.1 to 1; the result
-    /// is stretched to fit, and the sun's shadows get coarser with it. Default: 1.
+    /// The preset, unless the game has [chosen one](orogen_scene::Graphics::quality). The next four settings apply on
+    /// top of it. Default: high.
+    pub quality: Quality,
+    /// Multiplies each camera's `render_scale`, from 0.1 to 1. The sun's shadows get coarser with it. Default: 1.
     pub resolution: f32,
     /// Multiplies how many terrain cells there are along each side of the picture, and how large scatter
     /// counts as, from 0.1 to 4. Default: 1, which is a cell for each 3 to 6 pixels, and more on rough ground.
@@ -78,12 +82,17 @@ pub struct RenderSettings {
     pub light_clustering: bool,
     /// Keeps shadow maps in which nothing changed. Default: on.
     pub shadow_caching: bool,
+    /// Keeps the blended layers of terrain from one live frame to the next. Default: on.
+    pub terrain_caching: bool,
+    /// Builds shaders with only the lighting that a frame uses. Default: on.
+    pub shader_specialization: bool,
 }
 
 impl Default for RenderSettings {
     fn default() -> Self {
         Self {
             view: ViewMode::Lit,
+            quality: Quality::High,
             resolution: 1.0,
             terrain_detail: 1.0,
             mesh_detail: 1.0,
@@ -95,6 +104,63 @@ impl Default for RenderSettings {
             small_object_culling: true,
             light_clustering: true,
             shadow_caching: true,
+            terrain_caching: true,
+            shader_specialization: true,
         }
+    }
+}
+
+impl RenderSettings {
+    /// These settings with a preset applied, for a picture of this size.
+    pub(crate) fn with_preset(self, quality: Quality, size: UVec2, is_software: bool) -> Self {
+        let low_pixels = if is_software { 640.0 * 360.0 } else { 1280.0 * 720.0 };
+        let (resolution, terrain_detail, mesh_detail) = match quality {
+            Quality::Low => ((low_pixels / size.as_vec2().element_product()).sqrt().min(1.0), 0.22, 0.5),
+            Quality::Medium => (0.75, 0.7, 0.7),
+            Quality::High => (1.0, 1.0, 1.0),
+            Quality::Ultra => (1.0, 1.5, 2.0),
+        };
+        Self {
+            quality,
+            resolution: (self.resolution.min(1.0) * resolution).clamp(0.1, 1.0),
+            terrain_detail: (self.terrain_detail * terrain_detail).clamp(0.1, 4.0),
+            mesh_detail: (self.mesh_detail * mesh_detail).max(0.1),
+            effects: self.effects && quality > Quality::Low,
+            ..self
+        }
+    }
+
+    /// What multiplies the side of the sun's shadow maps.
+    pub(crate) fn shadow_scale(&self) -> f32 {
+        let squared = self.resolution * self.resolution;
+        match self.quality {
+            Quality::Low => squared.min(0.5),
+            Quality::Medium | Quality::High => squared,
+            Quality::Ultra => 2.0 * squared,
+        }
+    }
+}
+
+/// What all of a frame's passes go by.
+#[derive(Clone, Copy)]
+pub(crate) struct FrameInfo {
+    /// With the preset applied.
+    pub settings: RenderSettings,
+    /// Whether the frame follows the previous one in real time. Otherwise it is a still picture, which must not depend
+    /// on earlier frames.
+    pub is_live: bool,
+    /// Seconds of game time, and those since the previous frame.
+    pub time: f32,
+    pub delta_time: f32,
+}
+
+impl FrameInfo {
+    pub fn is_wireframe(&self) -> bool {
+        self.settings.view == ViewMode::Wireframe
+    }
+
+    /// Wireframe has no faces to cast shadows with.
+    pub fn draws_shadows(&self) -> bool {
+        !self.is_wireframe()
     }
 }

@@ -6,7 +6,7 @@ use orogen_scene::{Color, Material, Shader, Texture};
 use rayon::prelude::*;
 
 use crate::surface::{BuiltIn, CAPABILITIES, Geometry, Program};
-use crate::{cull, environment, gpu, lighting, particles, post, scatter, scene, shadows};
+use crate::{cull, deferred, draw, environment, gpu, lighting, particles, post, scene, shadows};
 
 /// Translates a shader with each set of constants, and returns how many entry points it has.
 fn translate(name: &str, source: &str, variants: &[PipelineConstants]) -> usize {
@@ -47,8 +47,14 @@ fn every_pass_translates() {
         &gpu::BLIT,
         &cull::CULL,
         &cull::REDUCE,
-        &scatter::CULL,
-        &scatter::BAKE,
+        &cull::CULL_SCATTER,
+        &cull::CULL_POSED,
+        &draw::BAKE,
+        &draw::LINES,
+        &deferred::CLASSIFY,
+        &deferred::TERRAIN,
+        &deferred::LIGHT,
+        &deferred::BACKGROUND,
         &scene::PACK,
         &lighting::CLUSTERS,
         &shadows::CLEAR,
@@ -57,10 +63,13 @@ fn every_pass_translates() {
         &environment::BACKGROUND,
         &particles::SIMULATE,
         &particles::SORT,
+        &particles::SHADE,
         &particles::DRAW,
         &post::bloom::BLOOM,
-        &post::lines::LINES,
-        &post::occlusion::OCCLUSION,
+        &post::capture::CAPTURE,
+        &post::taa::TAA,
+        &post::output::FXAA,
+        &lighting::occlusion::OCCLUSION,
         &post::output::OUTPUT,
         &post::hud::HUD,
     ];
@@ -74,7 +83,12 @@ fn variant(maps: u16, features: u16, switches: u16) -> PipelineConstants {
     let flags = ["MASKED", "WIRE", "PHONG", "POSED", "CLEARCOAT", "UNLIT", "BLENDED"];
     let flags = flags.into_iter().enumerate().map(|(bit, name)| (name, switches >> bit & 1));
     let numbers = [("MAPS", maps), ("FEATURES", features), ("SAMPLES", 1 + 3 * (switches >> 7))];
+    let flags = flags.chain([("MOTION", maps & 1), ("FADES", maps >> 1 & 1)]);
     flags.chain(numbers).map(|(name, value)| (format!("ENGINE_{name}"), value.into())).collect()
+}
+
+fn entry_points(geometry: Geometry) -> usize {
+    8 + usize::from(geometry == Geometry::Terrain)
 }
 
 /// There are too many combinations to try, so each of the 256 sets of maps is paired with one of the 256 sets of
@@ -85,7 +99,7 @@ fn the_surface_shader_translates_with_every_set_of_maps_of_features_and_of_switc
     let program = Program::of(&Material::default()).unwrap();
     for (geometry, numbers) in [(Geometry::Mesh, 0..256), (Geometry::Terrain, 256..512)] {
         let variants: Vec<_> = numbers.map(|it| variant(it % 256, it * 91 % 512, it * 107 % 256)).collect();
-        assert_eq!(translate("surface", &program.source(geometry), &variants), 7);
+        assert_eq!(translate("surface", &program.source(geometry, true), &variants), entry_points(geometry));
     }
 }
 
@@ -113,7 +127,29 @@ fn custom_and_built_in_surfaces_translate_with_each_switch_on_and_off() {
     ] {
         let variants = [(0, 0), (1, 0x55), (0, 0xaa), (1, 0xff)].map(|(it, bits)| variant(maps[it], !bits, bits));
         for &geometry in geometries {
-            assert_eq!(translate("surface", &program.source(geometry), &variants), 7);
+            assert_eq!(translate("surface", &program.source(geometry, true), &variants), entry_points(geometry));
         }
     }
+}
+
+#[test]
+fn modules_import_only_from_those_declared_before_them() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let modules = include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'));
+    let modules: Vec<_> = modules.collect();
+    let mut imports = 0;
+    for file in walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()) {
+        let owner = file.strip_prefix(&root).unwrap().with_extension("");
+        let rank = modules.iter().position(|module| owner.starts_with(module));
+        let Some(rank) = rank.filter(|_| file.extension().is_some_and(|it| it == "rs")) else { continue };
+        for line in std::fs::read_to_string(&file).unwrap().lines() {
+            let Some(path) = line.strip_prefix("use crate::").filter(|_| modules[rank] != "shader_tests") else {
+                continue;
+            };
+            let imported = path.split([':', ';']).next().unwrap();
+            assert!(modules[..=rank].contains(&imported), "{} has `{line}`", file.display());
+            imports += 1;
+        }
+    }
+    assert!(imports > 100);
 }

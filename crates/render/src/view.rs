@@ -1,34 +1,43 @@
 //! A point of view: a camera's, a cascade's or a lamp's.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use orogen_scene::{Aabb, Camera};
 use orogen_terrain::Viewer;
 
 pub(crate) const VIEW: &str = include_str!("view.wgsl");
 
-/// `EngineView` in `view.wgsl`, which describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-pub(crate) struct View {
-    pub to_clip: Mat4,
-    pub planes: [Vec4; 6],
-    pub eye: Vec3,
-    pub layers: u32,
-    pub right: Vec3,
-    pub half_width: f32,
-    pub up: Vec3,
-    pub half_height: f32,
-    pub forward: Vec3,
-    pub orthographic: u32,
-    pub size: Vec2,
-    pub depth_curve: Vec2,
-    pub time: f32,
-    pub exposure: f32,
-    pub mode: u32,
-    pub casters_only: u32,
-    pub origin: Vec3,
-    pub near: f32,
+gpu_struct! {
+    "EngineView" in VIEW;
+    #[derive(PartialEq)]
+    pub(crate) struct View {
+        pub to_clip: Mat4,
+        pub planes: [Vec4; 6],
+        pub eye: Vec3,
+        pub layers: u32,
+        pub right: Vec3,
+        pub half_width: f32,
+        pub up: Vec3,
+        pub half_height: f32,
+        pub forward: Vec3,
+        pub orthographic: u32,
+        pub size: Vec2,
+        pub depth_curve: Vec2,
+        pub time: f32,
+        pub exposure: f32,
+        pub mode: u32,
+        pub casters_only: u32,
+        pub origin: Vec3,
+        pub near: f32,
+        pub from_clip: Mat4,
+        pub to_previous_clip: Mat4,
+        pub jitter: Vec2,
+        pub heights: Vec2,
+        pub delta_time: f32,
+        pub mip_bias: f32,
+        pub noise: f32,
+        pub padding: u32,
+    }
 }
 
 /// The shape of what a view sees.
@@ -76,6 +85,7 @@ impl View {
             (z, w) = ((forward * depth_curve.y).extend(depth_curve.x), forward.extend(0.0));
         }
         let mut view = Self {
+            heights: Vec2::new(f32::MIN, f32::MAX),
             eye,
             right,
             up,
@@ -99,6 +109,14 @@ impl View {
         self.to_clip = Mat4::from_cols(x, y, z, w).transpose();
         let unit = |plane: Vec4| Some(plane / plane.xyz().length()).filter(|plane| plane.is_finite()).unwrap_or(OPEN);
         self.planes = [w + x, w - x, w + y, w - y, w - z, z].map(unit);
+    }
+
+    /// The view with its picture shifted by some pixels, and ready for passes that read its depth. Its planes stay, as
+    /// no sample leaves its own pixel.
+    pub fn jittered(&self, jitter: Vec2) -> Self {
+        let shift = (jitter * Vec2::new(2.0, -2.0) / self.size).extend(0.0);
+        let to_clip = Mat4::from_translation(shift) * self.to_clip;
+        Self { to_clip, from_clip: to_clip.as_dmat4().inverse().as_mat4(), jitter, ..*self }
     }
 
     /// Stops culling by the near and far planes, and unless `keep_sides`, by the others too.

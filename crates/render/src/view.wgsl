@@ -29,6 +29,20 @@ struct EngineView {
     // The origin of render space in the world, rounded. Only a material's own shader needs it.
     origin: vec3f,
     near: f32,
+    // The inverse of `to_clip`.
+    from_clip: mat4x4f,
+    // From where a point was in the previous frame, measured from today's eye, to that frame's clip space without jitter.
+    to_previous_clip: mat4x4f,
+    // The pixels by which temporal antialiasing shifts this frame's picture.
+    jitter: vec2f,
+    // See-through things show only between these heights from the eye.
+    heights: vec2f,
+    // Seconds since the previous frame.
+    delta_time: f32,
+    // Added to mip levels, so that an upscaled picture gets the textures of a full-size one.
+    mip_bias: f32,
+    // From 0 to 1, and different in each frame that temporal antialiasing averages. Otherwise 0.
+    noise: f32,
 }
 
 // `ViewMode`.
@@ -42,6 +56,37 @@ const VIEW_LIGHT_COUNTS = 7u;
 // How far across and up the view a place in the viewport is, one metre ahead.
 fn view_offset(uv: vec2f) -> vec2f {
     return (uv * 2.0 - 1.0) * vec2f(engine_view.half_width, -engine_view.half_height);
+}
+
+fn engine_pixel_to_clip(pixel: vec2f, stored_depth: f32) -> vec4f {
+    return vec4f((pixel / engine_view.size * 2.0 - 1.0) * vec2f(1.0, -1.0), stored_depth, 1.0);
+}
+
+// The point that a depth buffer holds at a pixel, from the eye.
+fn engine_position_at(pixel: vec2f, stored_depth: f32) -> vec3f {
+    let position = engine_view.from_clip * engine_pixel_to_clip(pixel, stored_depth);
+    return position.xyz / position.w;
+}
+
+// Metres along the forward axis. Where nothing is drawn and there is no far plane, it is very large.
+fn engine_linear_depth(stored_depth: f32) -> f32 {
+    let curve = engine_view.depth_curve;
+    return select(curve.x / max(stored_depth - curve.y, 1e-20), (stored_depth - curve.y) / curve.x, engine_view.orthographic == 1u);
+}
+
+fn engine_to_eye(position: vec3f) -> vec3f {
+    return select(normalize(-position), -engine_view.forward, engine_view.orthographic == 1u);
+}
+
+// The motion vector of a pixel: the way in pixels to where its point was in the previous frame, whose clip
+// coordinates X, Y and W are given.
+fn engine_motion(pixel: vec2f, previous: vec3f) -> vec2f {
+    return (previous.xy / max(previous.z, 1e-9) * vec2f(0.5, -0.5) + 0.5) * engine_view.size - (pixel - engine_view.jitter);
+}
+
+// Interleaved gradient noise (Jimenez, 2014), from 0 to 1.
+fn engine_dither(pixel: vec2f) -> f32 {
+    return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
 }
 
 // An object's matrix by columns, with its translation in the spare lanes.

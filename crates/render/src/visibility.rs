@@ -8,15 +8,9 @@ use orogen_core::{Component, ObjectRef, World};
 use orogen_scene::{Camera, Light, LightKind};
 use orogen_terrain::Water;
 
-use crate::Viewpoint;
+use crate::scene::MaterialSummary;
 use crate::view::Lens;
-
-/// How far the materials that have been drawn so far can reach beyond their meshes' bounds and the clipping planes.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct MaterialReach {
-    pub margin: f32,
-    pub ignores_depth_clip: bool,
-}
+use crate::viewpoint::Viewpoint;
 
 pub(crate) struct FrameVisibility {
     /// One for each camera, and one for its reflection in each level of water.
@@ -29,7 +23,7 @@ pub(crate) struct FrameVisibility {
 }
 
 impl FrameVisibility {
-    pub fn new(world: &World, viewpoint: Option<&Viewpoint>, picture: UVec2, reach: MaterialReach) -> Self {
+    pub fn new(world: &World, viewpoint: Option<&Viewpoint>, picture: UVec2, reach: MaterialSummary) -> Self {
         let cameras = active::<Camera>(world).filter(|(_, camera)| viewpoint.is_none() || camera.target.is_some());
         let cameras = cameras.map(|(object, camera)| (object.precise_position(), object.rotation(), camera));
         let cameras = cameras.chain(viewpoint.map(|it| (it.position, it.rotation, &it.camera)));
@@ -83,7 +77,7 @@ impl Frustum {
     const WIDENING: f32 = 1.1;
 
     /// `None` for a camera that draws nothing.
-    fn new(eye: DVec3, rotation: Quat, camera: &Camera, picture: UVec2, reach: MaterialReach) -> Option<Self> {
+    fn new(eye: DVec3, rotation: Quat, camera: &Camera, picture: UVec2, reach: MaterialSummary) -> Option<Self> {
         camera.check().ok()?;
         let canvas = camera.target.as_ref().map_or(Some(picture), |target| target.get().size.map(UVec2::from))?;
         let size = Some(camera.viewport.in_pixels(canvas).zw()).filter(|size| size.min_element() > 0)?;

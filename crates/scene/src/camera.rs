@@ -5,7 +5,7 @@ use orogen_core::{Component, Handle, LayerMask, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Texture, require};
+use crate::{PostEffect, Texture, require};
 
 /// Draws the world as seen along its object's −Z. The object's scale is ignored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -45,8 +45,14 @@ pub struct Camera {
     /// How far apart, in metres, surfaces can be and still occlude each other. Default: 1.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub ambient_occlusion_radius: f32,
-    /// How edges and lines are smoothed. Default: `msaa`.
+    /// How edges and lines are smoothed. Default: `taa`.
     pub antialiasing: Antialiasing,
+    /// The share of its width and height at which the scene is drawn, from 0.5 to 1. With `taa` the picture regains
+    /// detail over several frames, and otherwise it is stretched. Default: 1.
+    #[schemars(range(min = 0.5, max = 1))]
+    pub render_scale: f32,
+    /// Up to 16 shaders that change its picture, in order. Default: none.
+    pub post_effects: Vec<PostEffect>,
 }
 
 impl Default for Camera {
@@ -66,7 +72,9 @@ impl Default for Camera {
             bloom: 0.15,
             ambient_occlusion: 1.0,
             ambient_occlusion_radius: 1.0,
-            antialiasing: Antialiasing::Msaa,
+            antialiasing: Antialiasing::Taa,
+            render_scale: 1.0,
+            post_effects: Vec::new(),
         }
     }
 }
@@ -92,6 +100,11 @@ impl Component for Camera {
         let near_is_sound = if self.orthographic.is_some() { self.near.is_finite() } else { positive(self.near) };
         require(near_is_sound, "`near` must be more than 0 in perspective")?;
         require(self.far.is_none_or(|far| positive(far - self.near)), "`far` must be more than `near`")?;
+        require((0.5..=1.0).contains(&self.render_scale), "`render_scale` must be from 0.5 to 1")?;
+        require(self.post_effects.len() <= PostEffect::MAX, "it has more than 16 `post_effects`")?;
+        for (index, effect) in self.post_effects.iter().enumerate() {
+            effect.check().map_err(|message| format!("`post_effects[{index}]`: {message}"))?;
+        }
         self.viewport.check("viewport")
     }
 }
@@ -104,8 +117,10 @@ pub enum Antialiasing {
     None,
     /// A cheap filter over the finished picture.
     Fxaa,
-    /// Four samples a pixel.
+    /// Four samples a pixel. Every surface is then lit as it is drawn, which is slower.
     Msaa,
+    /// Temporal antialiasing: each frame samples another point in the pixel, and the frames are averaged.
+    Taa,
 }
 
 /// How light is fitted to the screen's range.

@@ -13,7 +13,7 @@ use crate::file::{self, AsWritten, LoadedScene};
 use crate::model::{ModelPart, parts_of};
 use crate::prefab::{Instance, Spawned};
 use crate::salvage::UnreadParts;
-use crate::{DebugLines, Environment, restart};
+use crate::{DebugLines, Environment, Graphics, restart};
 
 /// One loading of a scene file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,6 +148,12 @@ pub trait Scenes {
 
     /// Where to draw lines, boxes and spheres over this frame.
     fn debug_lines(&mut self) -> &mut DebugLines;
+
+    /// The game's choice of quality preset.
+    fn graphics(&self) -> Graphics;
+
+    /// The same to change, and to announce a camera cut.
+    fn graphics_mut(&mut self) -> &mut Graphics;
 }
 
 impl Scenes for World {
@@ -267,6 +273,14 @@ impl Scenes for World {
     }
 
     fn debug_lines(&mut self) -> &mut DebugLines {
+        self.global_mut()
+    }
+
+    fn graphics(&self) -> Graphics {
+        self.global().copied().unwrap_or_default()
+    }
+
+    fn graphics_mut(&mut self) -> &mut Graphics {
         self.global_mut()
     }
 }

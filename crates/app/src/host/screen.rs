@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use orogen_core::{Error, Result, tell};
 use orogen_render::{Gpu, RenderSettings, Renderer};
+use orogen_scene::Quality;
 use wgpu::CurrentSurfaceTexture as Current;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
@@ -151,27 +152,18 @@ impl Screen {
         &self.window
     }
 
-    /// A renderer on its GPU. On the software driver it has lower settings, and says so.
+    /// A renderer on its GPU. On the software driver it has the low preset, and says so.
     pub fn renderer(&self, mut settings: RenderSettings) -> Renderer {
         if self.gpu.is_software() {
             let name = self.gpu.name();
             tell(format_args!(
                 "No GPU was found, so {name} draws on the CPU: at a lower resolution, with coarser terrain and no effects."
             ));
-            (settings.terrain_detail, settings.effects) = (0.22, false);
+            settings.quality = Quality::Low;
         }
         let mut renderer = Renderer::new(self.gpu.clone());
         renderer.settings = settings;
         renderer
-    }
-
-    /// On the software driver, lowers a renderer's resolution to what a CPU can draw of a picture of this size.
-    pub fn limit_resolution(renderer: &mut Renderer, size: glam::UVec2) {
-        const SOFTWARE_PIXELS: f32 = 640.0 * 360.0;
-
-        if renderer.gpu().is_software() {
-            renderer.settings.resolution = (SOFTWARE_PIXELS / size.element_product() as f32).sqrt();
-        }
     }
 
     /// In pixels; `None` while it has none.

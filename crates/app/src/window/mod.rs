@@ -145,7 +145,6 @@ impl App {
         let Some((texture, view)) = screen.acquire()? else { return Ok(()) };
         self.game.renderer.get_or_insert_with(|| screen.renderer(self.settings));
         let drawn = self.game.draw(texture.texture.width(), texture.texture.height(), |renderer, world| {
-            Screen::limit_resolution(renderer, glam::uvec2(texture.texture.width(), texture.texture.height()));
             let text = self.notices.text(renderer, &world.time);
             renderer.set_text(text, screen.scale());
             renderer.draw(world, &view)

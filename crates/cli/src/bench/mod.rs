@@ -4,22 +4,32 @@ mod foxes;
 mod particles;
 mod scenes;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use orogen::{Error, FrameProfile, FrameStats, Game, RenderSettings, Renderer, Result, WindowOptions, tell};
 use serde::{Deserialize, Serialize};
 
-use crate::args::picture_name;
+use crate::args::{QualityOption, Source, picture_name};
 use crate::{print, print_json};
 use scenes::Scene;
 
 #[derive(Args)]
 pub struct Options {
-    /// Which scene [default: all, each in a process of its own]
-    scene: Option<Scene>,
+    /// A built-in scene, or a project's folder, scene file, model or heightmap [default: all built-in scenes, each in a
+    /// process of its own]
+    ///
+    /// The built-in scenes are empty, cubes, moving, city, lights, lamps, foxes, terrain, forest, particles and beacons.
+    /// For a file with such a name, write ./NAME
+    #[arg(value_name = "SCENE")]
+    scene: Option<PathBuf>,
+    /// Play this input file back
+    #[arg(long, value_name = "F", requires = "scene")]
+    input: Option<PathBuf>,
+    #[command(flatten)]
+    quality: QualityOption,
     /// How many objects, lights or terrain cells along a side [default: the scene's own]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     count: Option<u32>,
@@ -53,6 +63,7 @@ enum Saving {
     Small,
     Lod,
     ShadowCache,
+    TerrainCache,
 }
 
 impl Saving {
@@ -63,6 +74,7 @@ impl Saving {
             Self::Small => settings.small_object_culling = false,
             Self::Lod => settings.mesh_detail = f32::INFINITY,
             Self::ShadowCache => settings.shadow_caching = false,
+            Self::TerrainCache => settings.terrain_caching = false,
         }
     }
 }
@@ -76,6 +88,8 @@ struct Report {
     p99_ms: f64,
     cpu_ms: f64,
     gpu_ms: Option<f64>,
+    /// From opening the GPU until it has finished the first frame.
+    first_picture_ms: f64,
     peak_rss_mb: f64,
     draws: u64,
     triangles: u64,
@@ -101,9 +115,10 @@ impl std::fmt::Display for Report {
 }
 
 pub fn run(options: &Options) -> Result {
-    let scenes = options.scene.as_ref().map_or(Scene::value_variants(), std::slice::from_ref);
-    for (index, &scene) in scenes.iter().enumerate() {
-        let report = if options.scene.is_some() { measure(scene, options)? } else { measure_apart(scene, options)? };
+    let all = Scene::value_variants().iter().filter(|_| options.scene.is_none());
+    let reports = options.scene.iter().map(|it| measure(it, options)).chain(all.map(|&it| measure_apart(it, options)));
+    for (index, report) in reports.enumerate() {
+        let report = report?;
         if options.json {
             print_json(&report)?;
             continue;
@@ -124,22 +139,50 @@ fn measure_apart(scene: Scene, options: &Options) -> Result<Report> {
     let mut command = Command::new(std::env::current_exe().map_err(|error| failed(&error))?);
     let (size, frames) = (format!("{}x{}", options.size[0], options.size[1]), options.frames.to_string());
     command.args(["bench", &scene.name(), "--json", "--size", &size, "--frames", &frames]);
+    command.args(options.quality.to_argument());
     command.args(options.count.map(|count| format!("--count={count}")));
     command.args(options.model.iter().flat_map(|model| ["--model".as_ref(), model.as_os_str()]));
     let output = command.stderr(std::process::Stdio::inherit()).output().map_err(|error| failed(&error))?;
     serde_json::from_slice(&output.stdout).map_err(|_| failed(&output.status))
 }
 
-fn measure(scene: Scene, options: &Options) -> Result<Report> {
+/// Returns the game, and its count.
+fn open(name: &Path, options: &Options) -> Result<(Game, u32)> {
+    let input = options.input.as_deref();
+    if let Some(scene) = name.to_str().and_then(|name| Scene::from_str(name, false).ok()) {
+        let count = options.count.unwrap_or(scene.usual_count());
+        let mut game = Game::with(|world| scene.build(world, count, options.model.as_deref()))?;
+        input.iter().try_for_each(|input| game.play_input(input))?;
+        return Ok((game, count));
+    }
+    if !name.exists() && name.extension().is_none() {
+        let names: Vec<_> = Scene::value_variants().iter().map(|scene| scene.name()).collect();
+        return Err(Error::in_file(
+            name,
+            format!("it is no file, and none of the built-in scenes: {}", names.join(", ")),
+        ));
+    }
+    if options.count.is_some() || options.model.is_some() {
+        return Err(Error::in_file(name, "`--count` and `--model` are for the built-in scenes, not for a file"));
+    }
+    let source = Source::new(name);
+    if options.output.iter().chain(&options.trace).any(|output| crate::is_same_file(output, &source.file)) {
+        return Err(Error::in_file(&source.file, "the output would overwrite it; give that another name"));
+    }
+    Ok((source.open(input)?, 1))
+}
+
+fn measure(name: &Path, options: &Options) -> Result<Report> {
     const WARM_UP: u32 = 30;
 
     let ([width, height], frames) = (options.size, options.frames);
-    let count = options.count.unwrap_or(scene.usual_count());
-    let mut game = Game::with(|world| scene.build(world, count, options.model.as_deref()))?;
+    let (mut game, count) = open(name, options)?;
+    options.quality.apply(&mut game);
+    let opened = Instant::now();
     options.trace.iter().try_for_each(|file| game.trace_to(file))?;
     let settings = &mut game.renderer()?.settings;
     options.without.iter().for_each(|saving| saving.switch_off(settings));
-    let mut profiles = Vec::new();
+    let (mut profiles, mut first_picture) = (Vec::new(), Duration::ZERO);
     // The renderer's counters lag behind, and must have caught up with the warm-up's end.
     let warm_up = frames.clamp(2 + Renderer::FRAMES_IN_FLIGHT as u32, WARM_UP);
 
@@ -150,6 +193,8 @@ fn measure(scene: Scene, options: &Options) -> Result<Report> {
         let stepped = started.elapsed();
         game.draw_offscreen(width, height)?;
         if frame == 0 {
+            game.renderer()?.wait_for_frames();
+            first_picture = opened.elapsed();
             game.renderer()?.wait();
         }
         if frame >= warm_up.into() {
@@ -177,12 +222,13 @@ fn measure(scene: Scene, options: &Options) -> Result<Report> {
     let per_frame = |total: f64| (total / f64::from(frames) * 1e4).round() / 1e4;
     let mean = |counter: fn(&FrameStats) -> u64| per_frame(counters.iter().map(counter).sum::<u64>() as f64);
     Ok(Report {
-        scene: scene.name(),
+        scene: name.display().to_string(),
         count,
         frame_ms: per_frame(times.iter().sum()),
         p99_ms: (times[(times.len() * 99).div_ceil(100) - 1] * 1e4).round() / 1e4,
         cpu_ms: per_frame(simulation + counters.iter().map(|stats| stats.cpu_ms).sum::<f64>()),
         gpu_ms: counters.iter().map(|stats| stats.gpu_ms).sum::<Option<f64>>().map(per_frame),
+        first_picture_ms: (first_picture.as_secs_f64() * 1e3).round(),
         peak_rss_mb: peak_rss_mb.round(),
         draws: mean(|stats| stats.draws).round() as u64,
         triangles: mean(|stats| stats.triangles).round() as u64,

@@ -146,14 +146,19 @@ pub(super) fn grid(index: u32, side: u32, pitch: f32) -> Vec3 {
 }
 
 /// `path` gives the camera's place and the way that it looks, by time.
-pub(super) fn camera(world: &mut World, path: impl Fn(f32) -> (Vec3, Vec3) + Clone + Send + Sync + 'static) {
+pub(super) fn camera(
+    world: &mut World,
+    path: impl Fn(f32) -> (Vec3, Vec3) + Clone + Send + Sync + 'static,
+) -> &mut Camera {
     let camera =
         Camera { antialiasing: Antialiasing::None, bloom: 0.0, ambient_occlusion: 0.0, ..Camera::perspective(45.0) };
-    world.spawn("camera").with(camera).with(Each(move |me: &mut Object, time| {
+    let follow = Each(move |me: &mut Object, time| {
         let (position, direction) = path(time);
         me.set_position(position);
         me.set_rotation(orogen::look_rotation(direction).unwrap_or_default());
-    }));
+    });
+    let object = world.spawn("camera").with(camera).with(follow).id();
+    world.get_mut(object).expect("it was just added")
 }
 
 pub(super) fn sun(world: &mut World, shadow_distance: Option<f32>) {
@@ -283,6 +288,7 @@ fn forest(world: &mut World, trees: u32) -> Result {
     camera(world, move |time| {
         let z = 5.0 * time - 900.0;
         (vec3(0.0, ground.height_at(0.0, z).unwrap_or_default() + 2.0, z), vec3(0.0, -0.15, 1.0))
-    });
+    })
+    .antialiasing = Antialiasing::Taa;
     Ok(())
 }

@@ -39,6 +39,10 @@ impl Key {
         Self(encoder.hash())
     }
 
+    fn file_in(self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.{EXTENSION}", self.0.to_hex()))
+    }
+
     /// The hasher for an entry's checksum. It is keyed, so an entry under another's name fails its check.
     fn hasher(self) -> blake3::Hasher {
         blake3::Hasher::new_keyed(self.0.as_bytes())
@@ -92,19 +96,23 @@ impl DerivedCache {
 
     /// Returns the stored value for `key`, or else makes and stores it. Errors are not stored.
     pub fn get_or_make<T: Cacheable, E>(&self, key: Key, make: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-        let Some(folder) = &self.folder else { return make() };
-        let file = folder.join(format!("{}.{EXTENSION}", key.0.to_hex()));
-        if let Some(value) = read(&file, key) {
-            return Ok(value);
-        }
-        let value = make()?;
-        if let Some(length) = write(&file, key, &value) {
+        self.get(key).map_or_else(|| make().inspect(|value| self.put(key, value)), Ok)
+    }
+
+    /// Returns the stored value for `key`, if there is one and it is undamaged.
+    pub fn get<T: Cacheable>(&self, key: Key) -> Option<T> {
+        read(&key.file_in(self.folder.as_ref()?), key)
+    }
+
+    /// Stores a value, replacing any that `key` had.
+    pub fn put<T: Cacheable>(&self, key: Key, value: &T) {
+        let Some(folder) = &self.folder else { return };
+        if let Some(length) = write(&key.file_in(folder), key, value) {
             let spend = |headroom: u64| headroom.checked_sub(length);
             if self.headroom.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_err() {
                 self.evict(folder);
             }
         }
-        Ok(value)
     }
 
     /// Deletes the least recently used entries until the rest fit. Other files in the folder are left alone.

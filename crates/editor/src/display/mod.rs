@@ -5,8 +5,8 @@ mod outline;
 use egui::epaint::ImageDelta;
 use egui_wgpu::ScreenDescriptor;
 use glam::UVec2;
-use orogen::host::{Screen, counters};
-use orogen::{Gpu, Renderer, Result, ViewMode, Viewpoint};
+use orogen::host::counters;
+use orogen::{Gpu, Quality, RenderPasses, RenderStage, Renderer, Result, ViewMode, Viewpoint};
 use wgpu::{TextureFormat, TextureView};
 
 use crate::viewport::PICTURE;
@@ -17,20 +17,26 @@ const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
 /// All that the scene's picture depends on.
 #[derive(PartialEq)]
-struct Shot {
+struct SceneKey {
     revision: u64,
     viewpoint: Option<Viewpoint>,
     size: UVec2,
     mode: ViewMode,
+    quality: Quality,
     switches: [bool; 3],
 }
 
 pub(crate) struct Display {
     renderer: Renderer,
-    outline: Outline,
+    /// The world has it while it is drawn.
+    outline: Option<Outline>,
+    /// The frames still to draw of an unchanged scene, until temporal antialiasing has settled.
+    unsettled_frames: u32,
+    /// The preset for when the viewport has none chosen.
+    usual_quality: Quality,
     panels: egui_wgpu::Renderer,
     picture: TextureView,
-    shot: Option<Shot>,
+    key: Option<SceneKey>,
     /// Whether the renderer's counters are those of the last picture.
     has_counted: bool,
     /// Whether the GPU's copy of egui's font atlas is up to date. egui sends each change once, whether or not that
@@ -81,18 +87,23 @@ impl Display {
             PICTURE
         );
         Self {
-            outline: Outline::new(gpu, FORMAT),
+            outline: Some(Outline::new(gpu, FORMAT)),
+            unsettled_frames: 0,
+            usual_quality: renderer.settings.quality,
             renderer,
             panels,
             picture,
-            shot: None,
+            key: None,
             has_counted: false,
             has_fonts: false,
         }
     }
 
     pub fn draw_scene(&mut self, editor: &mut Editor, scale: f32) -> Result {
-        let Some(size) = editor.viewport.size else { return Ok(()) };
+        let Some(size) = editor.viewport.size else {
+            self.unsettled_frames = 0;
+            return Ok(());
+        };
         let is_outside = editor.play.as_ref().is_none_or(|play| play.is_outside);
         let Stage { document, marked, .. } = editor.play.as_mut().map_or(&mut editor.scene, |play| &mut play.stage);
         let (tools, world) = (&editor.viewport.tools, document.world());
@@ -100,8 +111,13 @@ impl Display {
         let shows_hud = tools.shows_hud || document.selection.primary().is_some_and(is_in_hud);
         let viewpoint = is_outside.then(|| editor.viewport.eye.viewpoint(world, shows_hud));
         let switches = [tools.shows_grid, tools.shows_colliders, editor.statistics.is_some()];
-        let shot = Shot { revision: document.revision(), viewpoint, size, mode: tools.view, switches };
-        if self.shot.as_ref() == Some(&shot) {
+        let quality = tools.quality.unwrap_or(self.usual_quality);
+        let key = SceneKey { revision: document.revision(), viewpoint, size, mode: tools.view, quality, switches };
+        if self.key.as_ref() != Some(&key) {
+            self.unsettled_frames = if quality > Quality::Low { Renderer::SETTLING_FRAMES } else { 0 };
+        } else if self.unsettled_frames > 0 {
+            self.unsettled_frames -= 1;
+        } else {
             if !std::mem::replace(&mut self.has_counted, true) && editor.statistics.is_some() {
                 self.renderer.wait();
                 editor.statistics = Some(counters(&self.renderer));
@@ -122,19 +138,28 @@ impl Display {
         if !document.is_played() {
             editor.viewport.draw_guides(document, marked);
         }
-        if is_outside
-            && self.shot.as_ref().is_none_or(|last| last.revision != shot.revision || last.viewpoint.is_none())
+        if is_outside && self.key.as_ref().is_none_or(|last| last.revision != key.revision || last.viewpoint.is_none())
         {
-            self.outline.gather(&gpu, document);
+            self.outline.iter_mut().for_each(|outline| outline.gather(&gpu, document));
         }
-        Screen::limit_resolution(&mut self.renderer, size);
-        (self.renderer.settings.view, self.renderer.settings.profile) = (shot.mode, editor.statistics.is_some());
-        self.renderer.viewpoint.clone_from(&shot.viewpoint);
-        let drawn = self.renderer.draw(&mut document.game.world, &self.picture);
-        shot.viewpoint.iter().for_each(|viewpoint| self.outline.draw(&gpu, viewpoint, &self.picture, scale));
+        self.renderer.settings.quality = quality;
+        (self.renderer.settings.view, self.renderer.settings.profile) = (key.mode, editor.statistics.is_some());
+        self.renderer.viewpoint.clone_from(&key.viewpoint);
+        let world = &mut document.game.world;
+        if let Some(mut outline) = self.outline.take_if(|_| is_outside) {
+            outline.scale = scale;
+            world.add_render_pass(RenderStage::AfterToneMapping, outline);
+        }
+        let drawn = self.renderer.draw(world, &self.picture);
+        self.outline = self.outline.take().or_else(|| world.remove_render_pass());
         editor.statistics.iter_mut().for_each(|text| *text = counters(&self.renderer));
-        (self.shot, self.has_counted) = (Some(shot), false);
+        (self.key, self.has_counted) = (Some(key), false);
         drawn
+    }
+
+    /// Whether the scene's picture would gain from being drawn again.
+    pub fn is_settling(&self) -> bool {
+        self.unsettled_frames > 0
     }
 
     pub fn draw_panels(&mut self, context: &egui::Context, output: &mut egui::FullOutput, target: &TextureView) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec3, Mat4, UVec2, Vec3, Vec4};
-use orogen::{Gpu, Mesh, Topology, Viewpoint};
+use orogen::{Gpu, Mesh, PassContext, RenderPass, Topology};
 use rustc_hash::FxHashMap;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, TextureView};
@@ -23,11 +23,13 @@ pub(super) struct Outline {
     cover: wgpu::RenderPipeline,
     rim: wgpu::RenderPipeline,
     /// Each with its rows of `matrices`.
-    shapes: FxHashMap<*const Mesh, (Shape, Range<u32>)>,
+    shapes: FxHashMap<usize, (Shape, Range<u32>)>,
     matrices: Option<wgpu::Buffer>,
     /// The point that the matrices are measured from.
     origin: DVec3,
     mask: Option<TextureView>,
+    /// Pixels to a point.
+    pub scale: f32,
 }
 
 fn buffer<T: bytemuck::NoUninit>(gpu: &Gpu, contents: &[T], usage: BufferUsages) -> wgpu::Buffer {
@@ -89,7 +91,7 @@ impl Outline {
             pipeline(["place", "cover"], &buffers, TextureFormat::R8Unorm),
             pipeline(["fill_screen", "rim"], &[], format),
         );
-        Self { cover, rim, shapes: FxHashMap::default(), matrices: None, origin: DVec3::ZERO, mask: None }
+        Self { cover, rim, shapes: FxHashMap::default(), matrices: None, origin: DVec3::ZERO, mask: None, scale: 1.0 }
     }
 
     /// Takes in the meshes on and below the selected objects.
@@ -105,7 +107,7 @@ impl Outline {
                     continue;
                 };
                 let rows = Mat4::from(object.matrix_from(self.origin)).transpose();
-                by_mesh.entry(Arc::as_ptr(&mesh)).or_insert((mesh, Vec::new())).1.push([
+                by_mesh.entry(Arc::as_ptr(&mesh).addr()).or_insert((mesh, Vec::new())).1.push([
                     rows.x_axis,
                     rows.y_axis,
                     rows.z_axis,
@@ -124,39 +126,34 @@ impl Outline {
         }
         self.matrices = (!matrices.is_empty()).then(|| buffer(gpu, &matrices, BufferUsages::VERTEX));
     }
+}
 
-    /// `scale` is pixels to a point.
-    pub fn draw(&mut self, gpu: &Gpu, viewpoint: &Viewpoint, picture: &TextureView, scale: f32) {
-        let Some(matrices) = &self.matrices else { return };
+impl RenderPass for Outline {
+    fn record(&mut self, context: &mut PassContext) {
+        let (Some(matrices), Some(picture), None) = (&self.matrices, context.color, context.camera_object) else {
+            return;
+        };
+        let PassContext { gpu, eye, to_clip, .. } = *context;
         let size = UVec2::new(picture.texture().width(), picture.texture().height());
         self.mask.take_if(|mask| mask.texture().size() != picture.texture().size());
         let mask = self
             .mask
             .get_or_insert_with(|| super::texture(gpu, size, TextureFormat::R8Unorm).create_view(&Default::default()));
 
-        let focal = (viewpoint.camera.fov.to_radians() / 2.0).tan().recip();
-        let lens = Mat4::from_cols(
-            Vec4::X * focal * size.y as f32 / size.x as f32,
-            Vec4::Y * focal,
-            Vec4::NEG_W,
-            Vec4::Z * viewpoint.camera.near,
-        );
-        let to_clip = lens * Mat4::from_quat(viewpoint.rotation.inverse());
         let view = [
             to_clip.x_axis,
             to_clip.y_axis,
             to_clip.z_axis,
             to_clip.w_axis,
-            Vec3::extend((viewpoint.position - self.origin).as_vec3(), 2.0 * scale),
+            Vec3::extend((eye - self.origin).as_vec3(), 2.0 * self.scale),
         ];
         let view = buffer(gpu, &view, BufferUsages::UNIFORM);
         let entries = [
             wgpu::BindGroupEntry { binding: 0, resource: view.as_entire_binding() },
             wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::TextureView(mask) },
         ];
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut begin = |target, clears, pipeline: &wgpu::RenderPipeline, entries| {
-            let mut pass = super::pass(&mut encoder, target, clears);
+            let mut pass = super::pass(context.encoder, target, clears);
             let layout = &pipeline.get_bind_group_layout(0);
             pass.set_pipeline(pipeline);
             pass.set_bind_group(
@@ -175,6 +172,5 @@ impl Outline {
         }
         drop(pass);
         begin(picture, false, &self.rim, &entries).draw(0..3, 0..1);
-        gpu.queue.submit([encoder.finish()]);
     }
 }

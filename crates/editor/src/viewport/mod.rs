@@ -45,6 +45,8 @@ pub(crate) struct Tools {
     pub steps: [f32; 3],
     pub brush: Brush,
     pub view: ViewMode,
+    /// `None` for what suits the GPU.
+    pub quality: Option<orogen::Quality>,
     pub shows_colliders: bool,
     pub shows_icons: bool,
     pub shows_grid: bool,
@@ -64,6 +66,7 @@ impl Default for Tools {
             steps: [0.5, 15.0, 0.25],
             brush: Brush { action: BrushAction::Raise, radius: 15.0, strength: 0.5, is_inverted: false },
             view: ViewMode::Lit,
+            quality: None,
             shows_colliders: false,
             shows_icons: true,
             shows_grid: true,

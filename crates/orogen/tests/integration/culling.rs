@@ -267,6 +267,6 @@ fn a_trace_holds_the_games_own_spans_within_the_step_and_the_gpus_passes() {
         named.map(|event| ["ts", "dur"].map(|field| event[field].as_f64().unwrap())).collect()
     };
     let (steps, own) = (stretches("step"), stretches("\"thinking\""));
-    assert_eq!((steps.len(), own.len(), stretches("camera").len()), (3, 3, if gpu_ms.is_some() { 4 } else { 0 }));
+    assert_eq!((steps.len(), own.len(), stretches("tone_map").len()), (3, 3, if gpu_ms.is_some() { 4 } else { 0 }));
     assert!(steps.iter().zip(own).all(|(step, own)| step[0] <= own[0] && own[0] + own[1] <= step[0] + step[1] + 0.002));
 }

@@ -48,6 +48,7 @@ fn switching_to_wireframe_builds_nothing_and_uploads_no_object() {
             .at([index as f32 * 1.1 - 0.55, 0.0, 0.0])
             .with(MeshRenderer::new(&quad, &materials[index % 2]));
     }
+    game.draw_offscreen(64, 64).unwrap();
     let solid = covered(&game.light(64));
     let is_cheap = |game: &mut Game| game.stats().pipelines_created == 0 && game.stats().upload_bytes < 16 << 10;
 

@@ -4,19 +4,25 @@
 const CHUNK_ROWS = 128u;
 
 // `Phase` in `mod.rs`.
-const PHASE_OCCLUDERS = 1u;
-const PHASE_UNHIDDEN = 2u;
+const PHASE_EARLY = 1u;
+// The late phase leaves out the occluders that the early one drew, and this one lists them again.
+const PHASE_LATE = 2u;
+const PHASE_ALL_VISIBLE = 3u;
 // The share of the picture's height that an occluder's rectangle must have, as the root of its area.
 const SMALLEST_OCCLUDER = 0.02;
 
-// Words of `sight`. After these two counters is a bit for each row: whether it was last found hidden.
+// Words of `hi_z`. After these counters is a bit for each row: whether it was last found hidden.
 const HIDDEN_COUNT = 0u;
 const SMALL_COUNT = 1u;
-const HIDDEN_BITS = 2u;
+const OCCLUDER_COUNT = 2u;
+const HIDDEN_BITS = 3u;
 
 const DRAW_OCCLUDES = 1u;
 // It shows only where its triangles cover a sample and nothing is nearer.
 const DRAW_IS_PLAIN = 2u;
+// This pass has a negative order, so it belongs to the early phase. The second is set if any pass has.
+const DRAW_IS_FIRST = 4u;
+const DRAW_HAS_FIRST = 8u;
 
 struct Box {
     center: vec3f,
@@ -72,42 +78,23 @@ struct Job {
 // Each a row of `matrices` and a material.
 @group(0) @binding(10) var<storage, read_write> visible: array<vec2u>;
 
-// `center` is relative to the eye.
-fn is_in_view(center: vec3f, half_size: vec3f) -> bool {
-    var inside = true;
-    for (var i = 0; i < 6; i++) {
-        let plane = engine_view.planes[i];
-        inside &= dot(plane.xyz, center) + dot(abs(plane.xyz), half_size) + plane.w >= 0.0;
-    }
-    return inside;
+fn is_large(at: Footprint) -> bool {
+    let size = max(min(at.high, engine_view.size) - max(at.low, vec2f(0.0)), vec2f(0.0));
+    let least = SMALLEST_OCCLUDER * engine_view.size.y;
+    return size.x * size.y > least * least;
 }
 
-const IDENTITY = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
-
-fn scaled(axes: mat3x3f, by: vec3f) -> mat3x3f {
-    return mat3x3f(axes[0] * by.x, axes[1] * by.y, axes[2] * by.z);
-}
-
-// Whether an object in view is to be drawn in this phase.
-fn passes_phase(row: u32, flags: u32, at: Footprint) -> bool {
-    if job.phase == PHASE_OCCLUDERS {
-        let size = min(at.high, engine_view.size) - max(at.low, vec2f(0.0));
-        let least = SMALLEST_OCCLUDER * engine_view.size.y;
-        return (flags & DRAW_OCCLUDES) != 0u && size.x * size.y > least * least;
+// Whether a plain object in view needs no drawing. It notes those that are hidden, for the next frame.
+fn is_left_out(row: u32, at: Footprint, was_hidden: bool) -> bool {
+    let hidden = job.phase >= PHASE_LATE && is_hidden(at);
+    if job.phase >= PHASE_LATE && hidden != was_hidden {
+        atomicXor(&hi_z[HIDDEN_BITS + row / 32u], 1u << (row % 32u));
     }
-    if (flags & DRAW_IS_PLAIN) == 0u {
-        return true;
+    let is_small = misses_samples(at, job.sample_density);
+    if hidden || is_small {
+        atomicAdd(&hi_z[select(SMALL_COUNT, HIDDEN_COUNT, hidden)], 1u);
     }
-    if job.phase == PHASE_UNHIDDEN && is_hidden(at) {
-        atomicOr(&sight[HIDDEN_BITS + row / 32u], 1u << (row % 32u));
-        atomicAdd(&sight[HIDDEN_COUNT], 1u);
-        return false;
-    }
-    if misses_samples(at, job.sample_density) {
-        atomicAdd(&sight[SMALL_COUNT], 1u);
-        return false;
-    }
-    return true;
+    return hidden || is_small;
 }
 
 @compute @workgroup_size(64)
@@ -116,7 +103,7 @@ fn reset(@builtin(global_invocation_id) thread: vec3u) {
         atomicStore(&chunk_dispatch[thread.x], min(thread.x, 1u));
     }
     if thread.x < HIDDEN_BITS {
-        atomicStore(&sight[thread.x], 0u);
+        atomicStore(&hi_z[thread.x], 0u);
     }
     if thread.x < job.batches && batches[thread.x].counter != NO_INDEX {
         atomicStore(&commands[batches[thread.x].counter], 0u);
@@ -133,15 +120,12 @@ fn cull_chunks(@builtin(global_invocation_id) thread: vec3u) {
     if box.half_size.x < 0.0 || !is_in_view(center, box.half_size) {
         return;
     }
-    if job.phase == PHASE_UNHIDDEN {
-        let hidden = box.plain_members > 0.0 && is_hidden(footprint(center, scaled(IDENTITY, box.half_size)));
+    if job.phase >= PHASE_LATE && box.plain_members > 0.0 && is_hidden(footprint(center, scaled(IDENTITY, box.half_size))) {
         for (var i = 0u; i < CHUNK_ROWS / 32u; i++) {
-            atomicStore(&sight[HIDDEN_BITS + thread.x * (CHUNK_ROWS / 32u) + i], select(0u, NO_INDEX, hidden));
+            atomicStore(&hi_z[HIDDEN_BITS + thread.x * (CHUNK_ROWS / 32u) + i], NO_INDEX);
         }
-        if hidden {
-            atomicAdd(&sight[HIDDEN_COUNT], u32(box.plain_members));
-            return;
-        }
+        atomicAdd(&hi_z[HIDDEN_COUNT], u32(box.plain_members));
+        return;
     }
     visible_chunks[atomicAdd(&chunk_dispatch[0], 1u)] = thread.x;
 }
@@ -149,9 +133,6 @@ fn cull_chunks(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(CHUNK_ROWS)
 fn cull_members(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_index) member: u32) {
     let row = visible_chunks[chunk.x] * CHUNK_ROWS + member;
-    if job.phase == PHASE_OCCLUDERS && ((atomicLoad(&sight[HIDDEN_BITS + row / 32u]) >> (row % 32u)) & 1u) == 1u {
-        return;
-    }
     let instance = instances[row];
     let on_layer = ((engine_view.layers >> ((instance >> 26u) & 31u)) & 1u) == 1u;
     if instance == NO_INDEX || !on_layer || (instance >> 31u) < engine_view.casters_only {
@@ -159,13 +140,24 @@ fn cull_members(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_i
     }
 
     var draw = draws[instance & 0x3ffffffu];
+    let was_hidden = job.phase != 0u && ((atomicLoad(&hi_z[HIDDEN_BITS + row / 32u]) >> (row % 32u)) & 1u) == 1u;
+    let may_occlude = !was_hidden && (draw.flags & DRAW_OCCLUDES) != 0u;
+    if job.phase == PHASE_EARLY && !may_occlude && (draw.flags & DRAW_HAS_FIRST) == 0u {
+        return;
+    }
     let axes = object_axes(matrices[row]);
     let center = (object_origin(matrices[row]) - engine_view.eye) + axes * draw.center;
     if !is_in_view(center, mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2])) * draw.half_size) {
         return;
     }
-    if !passes_phase(row, draw.flags, footprint(center, scaled(axes, draw.half_size))) {
+    let at = footprint(center, scaled(axes, draw.half_size));
+    if (draw.flags & DRAW_IS_PLAIN) != 0u && is_left_out(row, at, was_hidden) {
         return;
+    }
+    // The early and the late phase both work this out, from the same inputs.
+    var is_occluder = may_occlude && is_large(at);
+    if is_occluder && job.phase == PHASE_LATE {
+        atomicAdd(&hi_z[OCCLUDER_COUNT], 1u);
     }
     let stretch = sqrt(max(dot(axes[0], axes[0]), max(dot(axes[1], axes[1]), dot(axes[2], axes[2]))));
     let distance = select(length(center) - stretch * length(draw.half_size), 1.0, engine_view.orthographic == 1u);
@@ -175,12 +167,14 @@ fn cull_members(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_i
     // A blended pass has no batch: it and those after it are sorted on the CPU.
     while draw.batch != NO_INDEX {
         let batch = batches[draw.batch];
-        if batch.counter != NO_INDEX {
+        let is_early = is_occluder || (draw.flags & DRAW_IS_FIRST) != 0u;
+        if batch.counter != NO_INDEX && select(!is_occluder || job.phase != PHASE_LATE, is_early, job.phase == PHASE_EARLY) {
             visible[batch.first_instance + atomicAdd(&commands[batch.counter], 1u)] = vec2u(row, draw.material);
         }
-        if draw.next == NO_INDEX || job.phase == PHASE_OCCLUDERS {
+        if draw.next == NO_INDEX {
             break;
         }
+        is_occluder = false;
         draw = draws[draw.next];
     }
 }
@@ -188,9 +182,10 @@ fn cull_members(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_i
 @compute @workgroup_size(64)
 fn tally(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x == 0u {
+        atomicAdd(&counters.objects, atomicLoad(&hi_z[OCCLUDER_COUNT]) * job.color_uses);
         atomicAdd(&counters.chunks, atomicLoad(&chunk_dispatch[0]) * job.color_uses);
-        atomicAdd(&counters.hidden, atomicLoad(&sight[HIDDEN_COUNT]) * job.color_uses);
-        atomicAdd(&counters.too_small, atomicLoad(&sight[SMALL_COUNT]) * job.color_uses);
+        atomicAdd(&counters.hidden, atomicLoad(&hi_z[HIDDEN_COUNT]) * job.color_uses);
+        atomicAdd(&counters.too_small, atomicLoad(&hi_z[SMALL_COUNT]) * job.color_uses);
     }
     if thread.x >= job.batches || batches[thread.x].counter == NO_INDEX {
         return;

@@ -40,10 +40,26 @@ fn is_hidden(at: Footprint) -> bool {
     let level = firstLeadingBit(max(last.x - first.x, last.y - first.y) | 3u) - 1u;
     for (var y = first.y >> level; y <= last.y >> level; y++) {
         for (var x = first.x >> level; x <= last.x >> level; x++) {
-            if bitcast<f32>(~atomicLoad(&sight[pyramid_word(level, vec2u(x, y))])) <= at.depth {
+            if bitcast<f32>(~atomicLoad(&hi_z[pyramid_word(level, vec2u(x, y))])) <= at.depth {
                 return false;
             }
         }
     }
     return true;
+}
+
+// `center` is relative to the eye.
+fn is_in_view(center: vec3f, half_size: vec3f) -> bool {
+    var inside = true;
+    for (var i = 0; i < 6; i++) {
+        let plane = engine_view.planes[i];
+        inside &= dot(plane.xyz, center) + dot(abs(plane.xyz), half_size) + plane.w >= 0.0;
+    }
+    return inside;
+}
+
+const IDENTITY = mat3x3f(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
+
+fn scaled(axes: mat3x3f, by: vec3f) -> mat3x3f {
+    return mat3x3f(axes[0] * by.x, axes[1] * by.y, axes[2] * by.z);
 }

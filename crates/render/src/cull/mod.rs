@@ -2,105 +2,160 @@
 //!
 //! Views take turns with one set of commands and one instance list: cull, draw, cull the next.
 
-mod sight;
+mod hi_z;
+mod posed;
+mod scatter;
 
 use wgpu::BufferUsages as Usage;
 
-#[cfg(test)]
-pub(crate) use sight::REDUCE;
-pub(crate) use sight::Sight;
+pub(crate) use hi_z::{HiZ, REDUCE};
+pub(crate) use posed::{CULL_POSED, PosedCuller};
+pub(crate) use scatter::{CULL_SCATTER, ScatterDraw, ScatterJob};
 
-use crate::gpu::{Gpu, Recorder, Slice, Wgsl};
+use crate::gpu::{COUNTERS, Gpu, Recorder, Slice, Wgsl};
 use crate::scene::GpuScene;
+use crate::surface::PassState;
 use crate::view::VIEW;
 
-pub(crate) const COUNTERS: &str = include_str!("counters.wgsl");
 const PYRAMID: &str = include_str!("pyramid.wgsl");
+const FOOTPRINT: &str = include_str!("footprint.wgsl");
 pub(crate) static CULL: Wgsl =
-    Wgsl { name: "cull", parts: &[VIEW, COUNTERS, PYRAMID, include_str!("footprint.wgsl"), include_str!("cull.wgsl")] };
+    Wgsl { name: "cull", parts: &[VIEW, COUNTERS, PYRAMID, FOOTPRINT, include_str!("cull.wgsl")] };
 
 /// What a view is culled for.
 #[derive(Clone, Copy)]
-pub(crate) struct Uses<'a> {
+pub(crate) struct CullOptions<'a> {
     /// How many depth passes and colour passes will draw the result, for the triangle count.
     pub depth: u32,
     pub color: u32,
-    /// Those of each of the view's pixels; 0 keeps even what falls between them.
+    /// MSAA sample count, for small-object culling. 0 disables it.
     pub samples: u32,
     pub phase: Phase<'a>,
+    /// Whether the passes write motion vectors.
+    pub has_motion: bool,
+    /// Whether scatter cross-fades between its levels of detail. The dither needs temporal antialiasing to smooth it.
+    pub fades: bool,
 }
 
-impl Uses<'_> {
-    pub const DEPTH: Self = Self { depth: 1, color: 0, samples: 1, phase: Phase::Only };
+impl CullOptions<'_> {
+    pub const DEPTH: Self =
+        Self { depth: 1, color: 0, samples: 1, phase: Phase::Only, has_motion: false, fades: false };
 }
 
-/// Its place in [occlusion culling](sight).
+/// Its place in [occlusion culling](hi_z).
 #[derive(Clone, Copy)]
 pub(crate) enum Phase<'a> {
-    /// There is none.
+    /// There is no occlusion culling.
     Only,
-    Occluders(&'a Sight),
-    Unhidden(&'a Sight),
+    /// The occluders, and all passes with a negative order.
+    Early(&'a HiZ),
+    /// What is not hidden, without the occluders.
+    Late(&'a HiZ),
+    /// What is not hidden, with the occluders. For a camera whose early phase drew only depth.
+    AllVisible(&'a HiZ),
+}
+
+impl<'a> Phase<'a> {
+    /// The pyramid to test against, once it is built.
+    pub fn pyramid(self) -> Option<&'a HiZ> {
+        if let Self::Late(hi_z) | Self::AllVisible(hi_z) = self { Some(hi_z) } else { None }
+    }
+
+    /// Whether it has a pass of something that is an occluder whatever its size, such as terrain.
+    pub fn has_pass(self, pass_index: usize, state: &PassState) -> bool {
+        let is_occluder = pass_index == 0 && state.occludes();
+        match self {
+            Self::Only | Self::AllVisible(_) => true,
+            Self::Early(_) => is_occluder || state.is_first(),
+            Self::Late(_) => !is_occluder,
+        }
+    }
+}
+
+gpu_struct! {
+    "Job" in CULL.parts.concat();
+    struct Job {
+        chunks: u32,
+        batches: u32,
+        depth_uses: u32,
+        color_uses: u32,
+        lod_error: f32,
+        phase: u32,
+        sample_density: f32,
+    }
 }
 
 pub(crate) struct Culler {
     dispatch: wgpu::Buffer,
     visible_chunks: wgpu::Buffer,
     /// Bound for the views that have none.
-    no_sight: Sight,
-    pub counters: wgpu::Buffer,
+    no_hi_z: HiZ,
 }
 
 impl Culler {
-    pub fn new(gpu: &Gpu, counters: wgpu::Buffer) -> Self {
-        let dispatch = gpu.buffer("chunk dispatch", 12, Usage::STORAGE | Usage::INDIRECT);
+    pub const KERNELS: [&str; 4] = ["reset", "cull_chunks", "cull_members", "tally"];
+
+    pub fn new(gpu: &Gpu) -> Self {
         Self {
-            dispatch,
+            dispatch: gpu.buffer("chunk dispatch", 12, Usage::STORAGE | Usage::INDIRECT),
             visible_chunks: gpu.buffer("visible chunks", 256, Usage::STORAGE),
-            no_sight: Sight::new(gpu),
-            counters,
+            no_hi_z: HiZ::new(gpu),
         }
     }
 
-    pub fn cull(&mut self, recorder: &mut Recorder, scene: &GpuScene, view: &Slice, uses: Uses, lod_error: f32) {
+    /// A phase's Hi-Z buffer, or something to bind in its place.
+    pub fn hi_z<'a>(&'a self, phase: Phase<'a>) -> &'a HiZ {
+        match phase {
+            Phase::Only => &self.no_hi_z,
+            Phase::Early(hi_z) | Phase::Late(hi_z) | Phase::AllVisible(hi_z) => hi_z,
+        }
+    }
+
+    /// Fills the commands of the scene's batches.
+    pub fn cull(
+        &mut self,
+        recorder: &mut Recorder,
+        scene: &GpuScene,
+        view: &Slice,
+        options: CullOptions,
+        lod_error: f32,
+    ) {
         let (chunks, draws, batches) = (&scene.chunks, &scene.groups.draws, &scene.groups.batches);
         if batches.runs.is_empty() {
             return;
         }
         let (chunk_count, batch_count) = (chunks.boxes.len() as u32, batches.table.len() as u32);
         recorder.gpu.reserve("visible chunks", &mut self.visible_chunks, 4 * u64::from(chunk_count));
-        let (phase, sight) = match uses.phase {
-            Phase::Only => (0, &self.no_sight),
-            Phase::Occluders(sight) => (1, sight),
-            Phase::Unhidden(sight) => (2, sight),
-        };
-        // The standard pattern of n samples has one in each of n rows and n columns.
-        let [lod_error, density] = [lod_error, uses.samples as f32].map(f32::to_bits);
-        let job = recorder.push([chunk_count, batch_count, uses.depth, uses.color, lod_error, phase, density]);
-        let (pyramid, sight) = (sight.layout(recorder), &sight.words);
-        let pass = &mut recorder.compute_pass("cull");
-
-        recorder.set_kernel(
-            pass,
-            &CULL,
-            "reset",
-            bindings![1 => job, 6 => batches.table, 7 => self.dispatch, 9 => batches.commands, 13 => sight],
-        );
-        pass.dispatch_workgroups(batch_count.div_ceil(64), 1, 1);
-
-        let bindings = bindings![0 => view, 1 => job, 2 => chunks.boxes, 7 => self.dispatch, 8 => self.visible_chunks, 12 => pyramid, 13 => sight];
-        recorder.set_kernel(pass, &CULL, "cull_chunks", bindings);
-        pass.dispatch_workgroups(chunk_count.div_ceil(64), 1, 1);
-
+        let job = recorder.push(Job {
+            chunks: chunk_count,
+            batches: batch_count,
+            depth_uses: options.depth,
+            color_uses: options.color,
+            lod_error,
+            phase: match options.phase {
+                Phase::Only => 0,
+                Phase::Early(_) => 1,
+                Phase::Late(_) => 2,
+                Phase::AllVisible(_) => 3,
+            },
+            // The standard pattern of n samples has one in each of n rows and n columns.
+            sample_density: options.samples as f32,
+        });
+        let hi_z = self.hi_z(options.phase);
         let bindings = bindings![
-            0 => view, 1 => job, 3 => chunks.matrices, 4 => chunks.instances, 5 => draws, 6 => batches.table,
-            8 => self.visible_chunks, 9 => batches.commands, 10 => batches.visible, 12 => pyramid, 13 => sight,
+            0 => view, 1 => job, 2 => chunks.boxes, 3 => chunks.matrices, 4 => chunks.instances, 5 => draws,
+            6 => batches.table, 7 => self.dispatch, 8 => self.visible_chunks, 9 => batches.commands,
+            10 => batches.visible, 11 => recorder.counters, 12 => hi_z.levels, 13 => hi_z.words,
         ];
-        recorder.set_kernel(pass, &CULL, "cull_members", bindings);
-        pass.dispatch_workgroups_indirect(&self.dispatch, 0);
-
-        let bindings = bindings![1 => job, 6 => batches.table, 7 => self.dispatch, 9 => batches.commands, 11 => self.counters, 13 => sight];
-        recorder.set_kernel(pass, &CULL, "tally", bindings);
-        pass.dispatch_workgroups(batch_count.div_ceil(64), 1, 1);
+        let pass = &mut recorder.compute_pass("cull");
+        for (entry, threads) in
+            Self::KERNELS.into_iter().zip([Some(batch_count), Some(chunk_count), None, Some(batch_count)])
+        {
+            recorder.set_kernel(pass, &CULL, entry, bindings);
+            match threads {
+                Some(threads) => pass.dispatch_workgroups(threads.div_ceil(64), 1, 1),
+                None => pass.dispatch_workgroups_indirect(&self.dispatch, 0),
+            }
+        }
     }
 }

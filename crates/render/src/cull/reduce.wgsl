@@ -17,9 +17,9 @@ fn gather(cell: vec2u, is_inside: bool, farthest: f32) {
     if !is_inside {
         return;
     }
-    atomicStore(&sight[pyramid_word(0u, cell)], bits);
+    atomicStore(&hi_z[pyramid_word(0u, cell)], bits);
     for (var level = 1u; level < PYRAMID_LEVELS && all(within % (1u << level) == vec2u(0u)); level++) {
-        atomicMax(&sight[pyramid_word(level, cell >> vec2u(level))], atomicLoad(&shares[places[min(level, 3u) - 1u]]));
+        atomicMax(&hi_z[pyramid_word(level, cell >> vec2u(level))], atomicLoad(&shares[places[min(level, 3u) - 1u]]));
     }
 }
 

@@ -1,6 +1,5 @@
 //! The sky's tables, each filled again only when what it depends on has changed.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3};
 use wgpu::TextureView;
 
@@ -11,22 +10,23 @@ use crate::view::VIEW;
 pub(crate) static ATMOSPHERE: Wgsl =
     Wgsl { name: "atmosphere", parts: &[VIEW, PLACES, include_str!("atmosphere.wgsl")] };
 
-/// `Air` in `atmosphere.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-struct Air {
-    rayleigh: Vec3,
-    rayleigh_height: f32,
-    ozone: Vec3,
-    mie_height: f32,
-    mie_scattering: f32,
-    mie_extinction: f32,
-    ground_radius: f32,
-    top_radius: f32,
-    to_sun: Vec3,
-    altitude: f32,
-    gain: f32,
-    padding: [f32; 3],
+gpu_struct! {
+    "Air" in ATMOSPHERE.parts.concat();
+    #[derive(PartialEq)]
+    struct Air {
+        rayleigh: Vec3,
+        rayleigh_height: f32,
+        ozone: Vec3,
+        mie_height: f32,
+        mie_scattering: f32,
+        mie_extinction: f32,
+        ground_radius: f32,
+        top_radius: f32,
+        to_sun: Vec3,
+        altitude: f32,
+        gain: f32,
+        padding: [f32; 3],
+    }
 }
 
 /// The coefficients of Hillaire's paper, with twice the dust: its air is clearer than most days'.

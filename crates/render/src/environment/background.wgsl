@@ -1,7 +1,6 @@
 // What shows where nothing is drawn.
 
-const LIGHTING_GROUP = 0;
-const IRRADIANCE_BINDING = 15;
+const LIGHTING_GROUP = 1;
 
 struct Backdrop {
     // A plain colour, or the light of the sun's disc.
@@ -9,14 +8,18 @@ struct Backdrop {
     to_sun: vec3f,
 }
 
-@group(0) @binding(5) var<uniform> backdrop: Backdrop;
-@group(0) @binding(6) var source: texture_2d<f32>;
-@group(0) @binding(7) var source_sampler: sampler;
+@group(0) @binding(8) var<uniform> backdrop: Backdrop;
+@group(0) @binding(9) var source: texture_2d<f32>;
+@group(0) @binding(10) var source_sampler: sampler;
 
 // Parallel rays would all see one colour, so an orthographic camera gets a 60° lens for this.
-fn ray_through(uv: vec2f) -> vec3f {
-    let offset = view_offset(uv) * select(1.0, 0.577 / engine_view.half_height, engine_view.orthographic == 1u);
+fn ray_through(pixel: vec2f) -> vec3f {
+    let offset = view_offset((pixel - engine_view.jitter) / engine_view.size) * select(1.0, 0.577 / engine_view.half_height, engine_view.orthographic == 1u);
     return normalize(engine_view.forward + engine_view.right * offset.x + engine_view.up * offset.y);
+}
+
+fn pixel_angle(pixel: vec2f, direction: vec3f) -> f32 {
+    return distance(direction, ray_through(pixel + vec2f(0.0, 1.0)));
 }
 
 fn behind_fog(light: vec3f, direction: vec3f) -> vec4f {
@@ -24,31 +27,27 @@ fn behind_fog(light: vec3f, direction: vec3f) -> vec4f {
     return vec4f(exposed(mix(engine_lighting.fog_color, light * water.transmittance + water.light, fog_transmittance(direction * 1e6))), 1.0);
 }
 
-@fragment
-fn plain(in: Screen) -> @location(0) vec4f {
-    return behind_fog(backdrop.color, ray_through(in.uv));
+fn plain_at(pixel: vec2f) -> vec4f {
+    return behind_fog(backdrop.color, ray_through(pixel));
 }
 
-@fragment
-fn sky(in: Screen) -> @location(0) vec4f {
+fn sky_at(pixel: vec2f) -> vec4f {
     const SUN_RADIUS = 0.008;
 
-    let direction = ray_through(in.uv);
+    let direction = ray_through(pixel);
     let uv = on_texel_centers(vec3f(sky_place(to_background(direction)), 0.0), vec3u(textureDimensions(source), 1u)).xy;
     var light = textureSampleLevel(source, source_sampler, uv, 0.0).rgb * engine_lighting.background_scale;
     // A little noise, or the gradient would show its 8-bit steps.
-    light *= 1.0 + 0.012 * (fract(52.9829189 * fract(dot(in.pixel.xy, vec2f(0.06711056, 0.00583715)))) - 0.5);
+    light *= 1.0 + 0.012 * (engine_dither(pixel) - 0.5);
 
     let off_sun = distance(direction, backdrop.to_sun);
-    let disc = saturate((SUN_RADIUS - off_sun) / max(fwidth(off_sun), 1e-5) + 0.5) * smoothstep(-0.004, 0.002, direction.y);
+    let disc = saturate((SUN_RADIUS - off_sun) / max(1.3 * pixel_angle(pixel, direction), 1e-5) + 0.5) * smoothstep(-0.004, 0.002, direction.y);
     return behind_fog(light + backdrop.color * disc, direction);
 }
 
-@fragment
-fn panorama(in: Screen) -> @location(0) vec4f {
-    let direction = ray_through(in.uv);
-    // From the angle that a pixel covers: the coordinates' own derivatives jump at the seam.
-    let level = log2(length(dpdy(direction)) * f32(textureDimensions(source).y) / M_PI);
+fn panorama_at(pixel: vec2f) -> vec4f {
+    let direction = ray_through(pixel);
+    let level = log2(pixel_angle(pixel, direction) * f32(textureDimensions(source).y) / M_PI);
     let light = textureSampleLevel(source, source_sampler, panorama_uv(to_background(direction)), max(level, 0.0)).rgb;
     return behind_fog(light * engine_lighting.background_scale, direction);
 }

@@ -3,7 +3,7 @@
 mod atmosphere;
 mod probe;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_scene::{Address, Background, Texture};
 use wgpu::TextureView;
 
@@ -12,16 +12,27 @@ use probe::Probe;
 #[cfg(test)]
 pub(crate) use {atmosphere::ATMOSPHERE, probe::PROBE};
 
-use crate::frame::Frame;
-use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Slice, Wgsl};
-use crate::lighting::SURROUNDINGS;
-use crate::scene::{Role, Sun};
-use crate::surface::Target;
+use crate::gpu::{Bindings, FULLSCREEN, Gpu, HDR, Recorder, Resource, SimplePipeline, Wgsl};
+use crate::scene::{Resources, Role, Sun};
+use crate::surface::SURROUNDINGS;
+use crate::targets::SceneTargets;
 use crate::view::{VIEW, View};
 
 const PLACES: &str = include_str!("places.wgsl");
-pub(crate) static BACKGROUND: Wgsl =
-    Wgsl { name: "background", parts: &[VIEW, FULLSCREEN, SURROUNDINGS, include_str!("background.wgsl")] };
+/// `plain_at`, `sky_at` and `panorama_at`. It has the lighting as group 1.
+pub(crate) const BACKGROUND_AT: &str = include_str!("background.wgsl");
+pub(crate) static BACKGROUND: Wgsl = Wgsl {
+    name: "background",
+    parts: &[VIEW, FULLSCREEN, SURROUNDINGS, BACKGROUND_AT, include_str!("fullscreen.wgsl")],
+};
+
+gpu_struct! {
+    "Backdrop" in BACKGROUND.parts.concat();
+    struct BackdropUniform {
+        color: Vec4,
+        to_sun: Vec4,
+    }
+}
 
 /// The sky has no detail worth more, and is captured again whenever the sun moves.
 const SKY_PROBE_SIDE: u32 = 64;
@@ -35,7 +46,7 @@ enum Backdrop {
 }
 
 /// This frame's background, as the passes need it.
-pub(crate) struct Surroundings {
+pub(crate) struct EnvironmentMaps {
     /// Multiplies the sky or panorama; zero for a plain colour.
     pub scale: Vec3,
     /// Cosine and sine of the turn to the background's own frame.
@@ -46,7 +57,7 @@ pub(crate) struct Surroundings {
     backdrop: Backdrop,
 }
 
-impl Surroundings {
+impl EnvironmentMaps {
     pub fn is_sky(&self) -> bool {
         matches!(self.backdrop, Backdrop::Sky { .. })
     }
@@ -56,33 +67,28 @@ impl Surroundings {
         if let Backdrop::Plain(color) = self.backdrop { Some(color) } else { None }
     }
 
-    pub fn draw(
-        &self,
-        recorder: &mut Recorder,
-        pass: &mut wgpu::RenderPass,
-        view: &View,
-        lighting: &Slice,
-        target: Target,
-    ) {
-        let view = recorder.push(*view);
-        let mut bindings = bindings![0 => view, 1 => lighting, 2 => recorder.linear, 15 => self.irradiance].to_vec();
-        let mut backdrop = |color: Vec3, to_sun: Vec3| recorder.push([color, to_sun].map(|part| part.extend(0.0)));
-        let (entry, more) = match &self.backdrop {
-            Backdrop::Plain(color) => ("plain", bindings![5 => backdrop(*color, Vec3::ZERO)].to_vec()),
-            Backdrop::Sky { table, to_sun, disc } => {
-                ("sky", bindings![5 => backdrop(*disc, *to_sun), 6 => table, 7 => recorder.linear].to_vec())
-            }
-            Backdrop::Panorama(image, sampler) => ("panorama", bindings![6 => image, 7 => sampler].to_vec()),
+    /// The name of the entry point that draws the background, and its bindings in group 0.
+    pub fn entry(&self, recorder: &mut Recorder, view: &View) -> (&'static str, Vec<(u32, Resource)>) {
+        let (entry, color, to_sun, source) = match &self.backdrop {
+            Backdrop::Plain(color) => ("plain", *color, Vec3::ZERO, None),
+            Backdrop::Sky { table, to_sun, disc } => ("sky", *disc, *to_sun, Some((table, recorder.linear.clone()))),
+            Backdrop::Panorama(image, sampler) => ("panorama", Vec3::ZERO, Vec3::ZERO, Some((image, sampler.clone()))),
         };
-        bindings.extend(more);
-        // Not behind the occluders.
+        let backdrop = recorder.push(BackdropUniform { color: color.extend(0.0), to_sun: to_sun.extend(0.0) });
+        let mut bindings = bindings![0 => recorder.push(*view), 8 => backdrop].to_vec();
+        bindings.extend(source.iter().flat_map(|(texture, sampler)| bindings![9 => texture, 10 => sampler].to_vec()));
+        (entry, bindings)
+    }
+
+    /// Draws the background wherever the depth buffer is still empty.
+    pub fn draw(&self, recorder: &mut Recorder, view: &View, lighting: &Bindings, targets: &mut SceneTargets) {
+        let (entry, bindings) = self.entry(recorder, view);
         let depth = Some((recorder.depth_format(), wgpu::CompareFunction::GreaterEqual));
-        let pipeline = SimplePipeline {
-            samples: target.samples(),
-            depth,
-            ..SimplePipeline::fullscreen(&BACKGROUND, entry, target.color_format())
-        };
-        recorder.draw_simple(pass, pipeline, &bindings, 3);
+        let samples = targets.color.sample_count();
+        let pipeline = SimplePipeline { samples, depth, ..SimplePipeline::fullscreen(&BACKGROUND, entry, HDR) };
+        let pass = &mut recorder.render_pass("background", [targets.color.attach()], Some(targets.depth.attach()));
+        recorder.set_simple_with(pass, pipeline, &[&bindings, lighting]);
+        pass.draw(0..3, 0..1);
     }
 }
 
@@ -99,8 +105,13 @@ impl Backgrounds {
     }
 
     /// Brings the background's light up to date. Under a sky, the first sun is dimmed by the air.
-    pub fn update(&mut self, frame: &mut Frame, background: &Background, suns: &mut [Sun]) -> Surroundings {
-        let Frame { recorder, scene, .. } = frame;
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        background: &Background,
+        suns: &mut [Sun],
+    ) -> EnvironmentMaps {
         let mut panorama_probe = None;
         let (backdrop, scale, turn) = match background {
             Background::Color(color) => (Backdrop::Plain(color.to_vec3()), Vec3::ZERO, Vec2::X),
@@ -124,14 +135,14 @@ impl Backgrounds {
                     to_sun.xz().normalize_or(Vec2::X),
                 )
             }
-            Background::Panorama(panorama) => match scene.resources.image(recorder, &panorama.image, Role::Panorama) {
+            Background::Panorama(panorama) => match resources.image(recorder, &panorama.image, Role::Panorama) {
                 Ok((image, scale)) => {
                     let wrapping = Texture {
                         address: [Address::Repeat, Address::Clamp],
                         anisotropy: Some(1),
                         ..Texture::default()
                     };
-                    let sampler = scene.resources.textures.sampler(&recorder.gpu, &wrapping);
+                    let sampler = resources.textures.sampler(&recorder.gpu, &wrapping);
                     panorama_probe =
                         self.panorama_probe.take().filter(|(captured, _)| *captured == image).or_else(|| {
                             let probe = Probe::new(&recorder.gpu, PANORAMA_PROBE_SIDE);
@@ -152,7 +163,7 @@ impl Backgrounds {
         };
         self.panorama_probe = panorama_probe;
         let probe = self.panorama_probe.as_ref().map_or(&self.sky_probe, |(_, probe)| probe);
-        Surroundings {
+        EnvironmentMaps {
             scale,
             turn,
             irradiance: probe.irradiance(),
@@ -163,8 +174,8 @@ impl Backgrounds {
     }
 
     /// Fits the sky and the haze to a camera's altitude.
-    pub fn prepare_camera(&mut self, recorder: &mut Recorder, surroundings: &Surroundings, view: &View) {
-        if surroundings.is_sky() {
+    pub fn prepare_camera(&mut self, recorder: &mut Recorder, maps: &EnvironmentMaps, view: &View) {
+        if maps.is_sky() {
             self.atmosphere.update_camera(recorder, view.altitude());
         }
     }

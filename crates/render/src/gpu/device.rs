@@ -6,7 +6,9 @@ use glam::UVec3;
 use orogen_core::{Error, Result};
 use wgpu::{Features, InstanceFlags, TextureFormat};
 
+use super::compiler::DiskCache;
 use super::health::Health;
+use super::shaders::Shaders;
 
 const NO_DRIVER: &str = if cfg!(target_os = "linux") {
     "no graphics driver was found. Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
@@ -29,6 +31,8 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     is_software: bool,
     health: Arc<Health>,
+    pub(super) shaders: Arc<Shaders>,
+    pub(super) disk_cache: Option<Arc<DiskCache>>,
 }
 
 impl Gpu {
@@ -63,6 +67,7 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_driver())?;
         let optional = Features::DEPTH32FLOAT_STENCIL8
             | Features::DEPTH_CLIP_CONTROL
+            | Features::PIPELINE_CACHE
             | Features::TIMESTAMP_QUERY
             | Features::TEXTURE_COMPRESSION_BC;
         let descriptor = wgpu::DeviceDescriptor {
@@ -76,7 +81,9 @@ impl Gpu {
 
         let health = Health::watch(&device);
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        Ok(Self { device, queue, adapter, is_software, health })
+        // The software driver compiles at the first draw, and stores nothing.
+        let disk_cache = if is_software { None } else { DiskCache::open(&device, &adapter.get_info()).map(Arc::new) };
+        Ok(Self { device, queue, adapter, is_software, health, shaders: Arc::default(), disk_cache })
     }
 
     /// The error for a machine with no usable driver, which says what to install.
@@ -119,6 +126,11 @@ impl Gpu {
     /// Waits for a submission, or for all. [`take_error`](Self::take_error) reports a failure.
     pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
         drop(self.guard(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })));
+    }
+
+    /// For the descriptor of every pipeline.
+    pub(crate) fn pipeline_cache(&self) -> Option<&wgpu::PipelineCache> {
+        self.disk_cache.as_ref().map(|cache| &cache.pipelines)
     }
 
     /// That of cameras.

@@ -7,21 +7,32 @@ macro_rules! bindings {
     };
 }
 
+#[macro_use]
+mod layout_check;
 mod arena;
 mod cache;
+mod compiler;
 mod device;
 mod health;
 mod recent;
 mod recorder;
+mod shaders;
+mod stats;
 mod table;
+mod timer;
 mod utility;
 
 pub(crate) use arena::Slice;
-pub(crate) use cache::{Bindable, Bindings, Resource, SimplePipeline, Wgsl};
+pub(crate) use cache::{Bindable, Bindings, Resource};
+pub(crate) use compiler::Pending;
 pub use device::Gpu;
 pub(crate) use recent::Recent;
-pub(crate) use recorder::{Recorder, color_attachment, depth_and_stencil, depth_attachment};
+pub(crate) use recorder::{Recorder, color_attachment, depth_attachment};
+pub(crate) use shaders::{Compiled, Kernel, Module, SimplePipeline, Wgsl};
+pub use stats::FrameStats;
+pub(crate) use stats::{COUNTERS, FRAMES_IN_FLIGHT, FrameTracker};
 pub(crate) use table::{Ids, Table};
-pub(crate) use utility::{Binding, FULLSCREEN, HDR, bits, layout};
+pub use timer::FrameProfile;
+pub(crate) use utility::{Binding, FULLSCREEN, HDR, bits, layout, layout_of, size_of_texture};
 #[cfg(test)]
-pub(crate) use {table::SCATTER, utility::BLIT};
+pub(crate) use {layout_check::assert_same_layout, table::SCATTER, utility::BLIT};

@@ -8,7 +8,11 @@ pub(crate) struct Recent<K, V>(FxHashMap<K, (V, bool)>);
 
 impl<K: Eq + Hash, V> Recent<K, V> {
     pub fn get(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
-        let (value, used) = self.0.entry(key).or_insert_with(|| (make(), true));
+        self.get_with_key(key, |_| make())
+    }
+
+    pub fn get_with_key(&mut self, key: K, make: impl FnOnce(&K) -> V) -> &mut V {
+        let (value, used) = self.0.entry(key).or_insert_with_key(|key| (make(key), true));
         *used = true;
         value
     }

@@ -4,13 +4,15 @@ use bytemuck::Pod;
 use glam::{UVec2, UVec3};
 use orogen_core::{Error, Problem, profile};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use wgpu::{LoadOp, TextureView};
 
 use super::arena::Arena;
 use super::cache::Cache;
-use super::{Bindings, Gpu, SimplePipeline, Slice, Wgsl};
-use crate::FrameStats;
-use crate::profile::Timer;
+use super::compiler::Compiler;
+use super::stats::new_counters;
+use super::timer::Timer;
+use super::{Bindings, Compiled, FrameStats, Gpu, Kernel, SimplePipeline, Slice, Wgsl, size_of_texture};
 
 /// What every pass records through. Uploads take effect before all of the frame's commands, but
 /// for [`write_in_order`](Self::write_in_order).
@@ -20,12 +22,18 @@ pub(crate) struct Recorder {
     pub linear: wgpu::Sampler,
     /// The CPU's counters for the frame being recorded.
     pub stats: FrameStats,
+    /// The GPU's counters for it: `Counters` in `counters.wgsl`.
+    pub counters: wgpu::Buffer,
     /// What could not be drawn as asked. The frame goes on without it.
     pub problems: Vec<Problem>,
     /// Whether cameras have a stencil in this frame. It doubles their depth buffers, so only if a material uses it.
     pub has_stencil: bool,
     /// The bytes after which uploads that can wait for another frame do.
     pub upload_budget: u64,
+    pub compiler: Compiler,
+    /// Whether pipelines were built since the disk cache was last saved.
+    has_unsaved_pipelines: bool,
+    prefetched: FxHashSet<Kernel>,
     timer: Option<Timer>,
     encoder: Option<wgpu::CommandEncoder>,
     arena: Arena,
@@ -43,8 +51,59 @@ impl Recorder {
         });
         let belt = wgpu::util::StagingBelt::new(gpu.device.clone(), 1 << 18);
         let (stats, problems, has_stencil, arena, cache) = Default::default();
-        let (timer, upload_budget) = (Timer::new(&gpu), u64::MAX);
-        Self { gpu, linear, stats, problems, has_stencil, upload_budget, timer, encoder: None, arena, belt, cache }
+        Self {
+            linear,
+            stats,
+            counters: new_counters(&gpu),
+            problems,
+            has_stencil,
+            upload_budget: u64::MAX,
+            compiler: Compiler::new(),
+            has_unsaved_pipelines: false,
+            prefetched: FxHashSet::default(),
+            timer: Timer::new(&gpu),
+            encoder: None,
+            arena,
+            belt,
+            cache,
+            gpu,
+        }
+    }
+
+    /// Records `work` without adding to the frame's counters, but for the pipelines and uploads that it costs.
+    pub fn uncounted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (stats, counters) = (self.stats, std::mem::replace(&mut self.counters, new_counters(&self.gpu)));
+        let outcome = work(self);
+        let FrameStats { pipelines_created, upload_bytes, .. } = self.stats;
+        (self.stats, self.counters) = (FrameStats { pipelines_created, upload_bytes, ..stats }, counters);
+        outcome
+    }
+
+    /// Has the compiler threads build something.
+    pub fn compile(&mut self, build: impl FnOnce(&Gpu) + Send + 'static) {
+        let gpu = self.gpu.clone();
+        self.compiler.spawn(move || drop(gpu.guard(|| build(&gpu))));
+        self.has_unsaved_pipelines = true;
+    }
+
+    /// Starts building a kernel in the background, and returns whether it is ready.
+    pub fn prefetch(&mut self, kernel: Kernel) -> bool {
+        let slot = self.gpu.shaders.compute.slot(kernel);
+        let is_ready = slot.get().is_some();
+        if !is_ready && self.prefetched.insert(kernel) {
+            self.compile(move |gpu| _ = slot.get_or_init(|| gpu.build_kernel(kernel)));
+        }
+        is_ready
+    }
+
+    /// Stores the pipelines on disk, once the compiler has nothing left to do.
+    pub fn save_pipelines(&mut self) {
+        if self.compiler.is_idle()
+            && std::mem::take(&mut self.has_unsaved_pipelines)
+            && let Some(cache) = self.gpu.disk_cache.clone()
+        {
+            self.compiler.spawn(move || cache.save());
+        }
     }
 
     pub fn depth_format(&self) -> wgpu::TextureFormat {
@@ -77,7 +136,8 @@ impl Recorder {
     pub fn submit(&mut self) -> wgpu::SubmissionIndex {
         let _span = profile::span("submit");
         self.stats.upload_bytes += self.arena.flush(&self.gpu);
-        self.stats.pipelines_created += std::mem::take(&mut self.cache.pipelines_created);
+        self.save_pipelines();
+        self.has_unsaved_pipelines |= self.stats.pipelines_created > 0;
         self.cache.end_frame();
         self.belt.finish();
         let submission = self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish));
@@ -154,7 +214,25 @@ impl Recorder {
     }
 
     pub fn bind(&mut self, layout: &wgpu::BindGroupLayout, bindings: &Bindings) -> wgpu::BindGroup {
-        self.cache.bind(&self.gpu, layout, bindings)
+        self.cache.bind(&self.gpu, layout, bindings.to_vec())
+    }
+
+    /// A pipeline's bind groups, each from those of the offered bindings that it uses.
+    fn bind_used<P>(
+        &mut self,
+        compiled: &Compiled<P>,
+        offered: &[&Bindings],
+        mut set: impl FnMut(u32, &wgpu::BindGroup),
+    ) {
+        for (index, ((layout, used), offered)) in (0..).zip(compiled.groups.iter().zip(offered)) {
+            let bindings = offered.iter().filter(|(binding, _)| used >> binding & 1 == 1).cloned().collect();
+            set(index, &self.cache.bind(&self.gpu, layout, bindings));
+        }
+    }
+
+    /// A view of a depth texture without its stencil, as shaders need it.
+    pub fn depth_aspect(&mut self, depth: &TextureView) -> TextureView {
+        self.cache.depth_aspect(depth)
     }
 
     /// A texture to draw into and read back this frame. The same arguments give the same texture.
@@ -180,7 +258,7 @@ impl Recorder {
             .forget_lifetime()
     }
 
-    /// Makes `pass` ready to dispatch an entry point. `bindings` are exactly those that it uses.
+    /// Makes `pass` ready to dispatch an entry point with one bind group.
     pub fn set_kernel(
         &mut self,
         pass: &mut wgpu::ComputePass,
@@ -188,9 +266,36 @@ impl Recorder {
         entry: &'static str,
         bindings: &Bindings,
     ) {
-        let (pipeline, layout) = self.cache.compute(&self.gpu, wgsl, entry);
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &self.bind(&layout, bindings), &[]);
+        self.set_kernel_with(pass, Kernel::new(wgsl, entry), &[bindings]);
+    }
+
+    /// The same for any kernel, with the bindings of each group.
+    pub fn set_kernel_with(&mut self, pass: &mut wgpu::ComputePass, kernel: Kernel, groups: &[&Bindings]) {
+        let slot = self.gpu.shaders.compute.slot(kernel);
+        self.stats.pipelines_created += u64::from(slot.get().is_none());
+        let compiled = slot.get_or_init(|| self.gpu.build_kernel(kernel));
+        self.set_compiled(pass, compiled, groups);
+    }
+
+    pub fn set_compiled(
+        &mut self,
+        pass: &mut wgpu::ComputePass,
+        compiled: &Compiled<wgpu::ComputePipeline>,
+        groups: &[&Bindings],
+    ) {
+        pass.set_pipeline(&compiled.pipeline);
+        self.bind_used(compiled, groups, |index, group| pass.set_bind_group(index, group, &[]));
+    }
+
+    /// Runs an entry point with workgroups of 8 × 8 once for each texel of `target`, which is among the bindings.
+    pub fn compute_texels(
+        &mut self,
+        wgsl: &'static Wgsl,
+        entry: &'static str,
+        bindings: &Bindings,
+        target: &TextureView,
+    ) {
+        self.compute(wgsl, entry, bindings, size_of_texture(target).map(|side| side.div_ceil(8)).extend(1));
     }
 
     /// Runs an entry point in a pass of its own.
@@ -200,13 +305,13 @@ impl Recorder {
         pass.dispatch_workgroups(groups.x, groups.y, groups.z);
     }
 
-    pub fn render_pass(
+    pub fn render_pass<'a>(
         &mut self,
         label: &'static str,
-        color: Option<wgpu::RenderPassColorAttachment>,
+        colors: impl IntoIterator<Item = wgpu::RenderPassColorAttachment<'a>>,
         depth: Option<wgpu::RenderPassDepthStencilAttachment>,
     ) -> wgpu::RenderPass<'static> {
-        let colors = if color.is_some() { std::slice::from_ref(&color) } else { &[] };
+        let colors: &Vec<_> = &colors.into_iter().map(Some).collect();
         let stamps = self.timer.as_mut().and_then(|timer| timer.for_pass(label));
         let descriptor = wgpu::RenderPassDescriptor {
             timestamp_writes: stamps.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
@@ -235,11 +340,16 @@ impl Recorder {
     }
 
     pub fn set_simple(&mut self, pass: &mut wgpu::RenderPass, pipeline: SimplePipeline, bindings: &Bindings) {
-        let (pipeline, layout) = self.cache.render(&self.gpu, pipeline, !bindings.is_empty());
-        pass.set_pipeline(&pipeline);
-        if let Some(layout) = layout {
-            pass.set_bind_group(0, &self.bind(&layout, bindings), &[]);
-        }
+        self.set_simple_with(pass, pipeline, &[bindings]);
+    }
+
+    /// The same with the bindings of each group.
+    pub fn set_simple_with(&mut self, pass: &mut wgpu::RenderPass, pipeline: SimplePipeline, groups: &[&Bindings]) {
+        let slot = self.gpu.shaders.render.slot(pipeline);
+        self.stats.pipelines_created += u64::from(slot.get().is_none());
+        let compiled = slot.get_or_init(|| self.gpu.build_simple(pipeline));
+        pass.set_pipeline(&compiled.pipeline);
+        self.bind_used(compiled, groups, |index, group| pass.set_bind_group(index, group, &[]));
     }
 
     /// Fills `target` from a fragment entry point, in a pass of its own.
@@ -270,16 +380,4 @@ pub(crate) fn depth_attachment(view: &TextureView, clear: bool) -> wgpu::RenderP
     let ops =
         wgpu::Operations { load: if clear { LoadOp::Clear(0.0) } else { LoadOp::Load }, store: wgpu::StoreOp::Store };
     wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(ops), stencil_ops: None }
-}
-
-/// A camera's depth, which may be kept before and after the pass. The stencil lasts for the one pass.
-pub(crate) fn depth_and_stencil(
-    view: &wgpu::TextureView,
-    [loads, stores]: [bool; 2],
-) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let load = if loads { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(0.0) };
-    let store = if stores { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
-    let has_stencil = view.texture().format().has_stencil_aspect();
-    let stencil_ops = has_stencil.then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(wgpu::Operations { load, store }), stencil_ops }
 }

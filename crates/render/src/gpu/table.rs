@@ -27,7 +27,8 @@ impl<T: Pod> Table<T> {
     const DENSE: f32 = 0.15;
 
     pub fn new(gpu: &Gpu, label: &'static str) -> Self {
-        let buffer = gpu.buffer(label, 16 * size_of::<T>() as u64, wgpu::BufferUsages::STORAGE);
+        let buffer =
+            gpu.buffer(label, 16 * size_of::<T>() as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
         Self { label, rows: Vec::new(), changed: Vec::new(), buffer }
     }
 
@@ -62,6 +63,15 @@ impl<T: Pod> Table<T> {
         }
     }
 
+    /// The rows that the next upload will send. The ranges may overlap.
+    pub fn changed(&self) -> &[Range<u32>] {
+        &self.changed
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+
     /// Commands recorded from now on see the rows as they are now.
     pub fn upload(&mut self, recorder: &mut Recorder) {
         if self.changed.is_empty() {
@@ -87,15 +97,22 @@ impl<T: Pod> Table<T> {
         } else {
             let places: Vec<u32> = self.changed.iter().cloned().flatten().collect();
             let packed: Vec<T> = places.iter().map(|&index| rows[index as usize]).collect();
-            let words = size_of_val(&packed[..]) as u32 / 4;
-            let shape = recorder.push([size_of::<T>() as u32 / 4, words]);
-            let (places, packed) = (recorder.push_all(&places), recorder.push_all(&packed));
-            let bindings = bindings![0 => shape, 1 => places, 2 => packed, 3 => self.buffer];
-            recorder.compute(&SCATTER, "scatter", bindings, UVec3::new(words.div_ceil(256), 1, 1));
+            recorder.scatter_rows(&self.buffer, &places, &packed);
         }
         self.changed.clear();
         // The first frame of a large world would otherwise leave this at its largest for good.
         self.changed.shrink_to(4 * count + 1024);
+    }
+}
+
+impl Recorder {
+    /// Writes each of `rows` at its place in a buffer of `T`, after the commands so far.
+    pub fn scatter_rows<T: Pod>(&mut self, buffer: &wgpu::Buffer, places: &[u32], rows: &[T]) {
+        let words = size_of_val(rows) as u32 / 4;
+        let shape = self.push([size_of::<T>() as u32 / 4, words]);
+        let (places, rows) = (self.push_all(places), self.push_all(rows));
+        let bindings = bindings![0 => shape, 1 => places, 2 => rows, 3 => buffer];
+        self.compute(&SCATTER, "scatter", bindings, UVec3::new(words.div_ceil(256), 1, 1));
     }
 }
 

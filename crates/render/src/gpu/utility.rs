@@ -1,6 +1,6 @@
 //! Small things that several passes need: layouts, mipmaps and the full-screen triangle.
 
-use glam::UVec3;
+use glam::{UVec2, UVec3};
 use wgpu::{ShaderStages, TextureSampleType, TextureUsages, TextureView, TextureViewDimension};
 
 use super::{Gpu, Recorder, SimplePipeline, Wgsl, color_attachment};
@@ -16,6 +16,10 @@ pub(crate) fn bits<const N: usize>(flags: [bool; N]) -> u32 {
     flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(flag))
 }
 
+pub(crate) fn size_of_texture(view: &TextureView) -> UVec2 {
+    UVec2::new(view.texture().width(), view.texture().height())
+}
+
 /// One entry of a layout that several pipelines share.
 #[derive(Clone, Copy)]
 pub(crate) enum Binding {
@@ -24,6 +28,8 @@ pub(crate) enum Binding {
     Texture(TextureViewDimension),
     /// A texture that the fragment stage doesn't see, and so doesn't count against its limit.
     VertexIntegers,
+    /// The same for a storage buffer.
+    VertexStorage,
     DepthLayers,
     Sampler,
     Comparison,
@@ -37,20 +43,46 @@ pub(crate) fn layout(gpu: &Gpu, label: &str, visibility: ShaderStages, bindings:
     let entries = (0..).zip(bindings).map(|(binding, kind)| {
         let ty = match *kind {
             Binding::Uniform => buffer(wgpu::BufferBindingType::Uniform),
-            Binding::Storage => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+            Binding::Storage | Binding::VertexStorage => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
             Binding::Texture(dimension) => texture(TextureSampleType::Float { filterable: true }, dimension),
             Binding::VertexIntegers => texture(TextureSampleType::Uint, TextureViewDimension::D2),
             Binding::DepthLayers => texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
             Binding::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Binding::Comparison => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         };
-        let visibility = if matches!(kind, Binding::VertexIntegers) { ShaderStages::VERTEX } else { visibility };
+        let visibility = if matches!(kind, Binding::VertexIntegers | Binding::VertexStorage) {
+            ShaderStages::VERTEX
+        } else {
+            visibility
+        };
         wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
     });
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some(label),
         entries: &entries.collect::<Vec<_>>(),
     })
+}
+
+/// The layout of one group of a WGSL module, whose bindings are numbered from 0 without gaps.
+pub(crate) fn layout_of(source: &str, group: u32) -> Vec<Binding> {
+    use naga::{AddressSpace, ImageClass, ImageDimension, TypeInner};
+
+    let module = naga::front::wgsl::parse_str(source).unwrap_or_default();
+    let bound = module.global_variables.iter().filter_map(|(_, global)| Some((global.binding?, global)));
+    let mut bound: Vec<_> = bound.filter(|(at, _)| at.group == group).collect();
+    bound.sort_by_key(|(at, _)| at.binding);
+    let kind = |global: &naga::GlobalVariable| match (&module.types[global.ty].inner, global.space) {
+        (TypeInner::Sampler { comparison: true }, _) => Binding::Comparison,
+        (TypeInner::Sampler { .. }, _) => Binding::Sampler,
+        (TypeInner::Image { class: ImageClass::Depth { .. }, .. }, _) => Binding::DepthLayers,
+        (TypeInner::Image { dim: ImageDimension::Cube, .. }, _) => Binding::Texture(TextureViewDimension::Cube),
+        (TypeInner::Image { dim: ImageDimension::D3, .. }, _) => Binding::Texture(TextureViewDimension::D3),
+        (TypeInner::Image { arrayed: true, .. }, _) => Binding::Texture(TextureViewDimension::D2Array),
+        (TypeInner::Image { .. }, _) => Binding::Texture(TextureViewDimension::D2),
+        (_, AddressSpace::Uniform) => Binding::Uniform,
+        _ => Binding::Storage,
+    };
+    bound.into_iter().map(|(_, global)| kind(global)).collect()
 }
 
 impl Gpu {

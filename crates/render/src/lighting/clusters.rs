@@ -5,12 +5,11 @@
 //! the two overlap (Drobot, "Improved Culling for Tiled and Clustered Rendering", 2017). Unlike a
 //! list for each cluster this can't overflow, so no light is ever dropped.
 
-use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
-use super::LAMP;
 use crate::gpu::{Gpu, Recorder, Slice, Wgsl};
 use crate::scene::Lights;
+use crate::surface::LAMP;
 use crate::view::{VIEW, View};
 
 pub(crate) static CLUSTERS: Wgsl = Wgsl { name: "clusters", parts: &[VIEW, LAMP, include_str!("clusters.wgsl")] };
@@ -20,16 +19,16 @@ const SMALLEST_TILE: u32 = 16;
 /// Tiles grow until the masks take no more than this, which bounds the time to fill them too.
 const MASK_BYTES: u64 = 8 << 20;
 
-/// `ClusterGrid` in `surroundings.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(super) struct Grid {
-    nearest: f32,
-    slice_scale: f32,
-    tile_shift: u32,
-    tiles_across: u32,
-    words: u32,
-    padding: [u32; 3],
+gpu_struct! {
+    "ClusterGrid" in crate::surface::whole_source();
+    #[derive(Default)]
+    pub(super) struct Grid {
+        nearest: f32,
+        slice_scale: f32,
+        tile_shift: u32,
+        tiles_across: u32,
+        words: u32,
+    }
 }
 
 pub(super) struct Clusters {
@@ -108,9 +107,6 @@ impl Clusters {
         } else {
             recorder.write(&self.masks, 0, &vec![u32::MAX; words as usize]);
         }
-        (
-            Grid { nearest, slice_scale, tile_shift: tile_size.ilog2(), tiles_across: tiles.x, words, padding: [0; 3] },
-            order,
-        )
+        (Grid { nearest, slice_scale, tile_shift: tile_size.ilog2(), tiles_across: tiles.x, words }, order)
     }
 }

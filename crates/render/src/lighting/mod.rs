@@ -1,114 +1,130 @@
-//! Gathering all that lights one camera's surfaces into a bind group.
+//! Gathering all that lights one camera's surfaces into a bind group, which the deferred lighting, forward passes,
+//! the background and particles share.
+//!
+//! A new input takes three edits: declare and use it in this folder's WGSL, pass it in [`LightingInputs`], and bind it
+//! in [`Lighting::prepare`]. The layouts follow from the WGSL.
 
 mod clusters;
 mod lobe;
+pub(crate) mod occlusion;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{UVec3, Vec2, Vec3};
 use orogen_scene::Environment;
 
-#[cfg(test)]
 pub(crate) use clusters::CLUSTERS;
 use clusters::{Clusters, Grid};
 
-use crate::ViewMode;
-use crate::environment::Surroundings;
-use crate::gpu::{Bindable, Gpu, HDR, Recorder, Resource, Slice, bits};
-use crate::scene::Lights;
-use crate::shadows::{CascadeRow, MOST_CASCADES, ShadowMaps};
+use crate::environment::EnvironmentMaps;
+use crate::gpu::{Bindable, Gpu, HDR, Kernel, Recorder, Resource, Wgsl, bits};
+use crate::scene::{Lights, MOST_WATERS, WaterRow};
+use crate::settings::{FrameInfo, ViewMode};
+use crate::shadows::{CascadeRow, MOST_CASCADES, ShadowMaps, SunRow};
+use crate::surface::Features;
+use crate::targets::{AmbientOcclusion, PictureBehind};
 use crate::view::View;
-use crate::water::{MOST_IN_VIEW, WaterRow};
 
-pub(crate) const LAMP: &str = include_str!("lamp.wgsl");
-pub(crate) const SURROUNDINGS: &str =
-    concat!(include_str!("../environment/places.wgsl"), include_str!("surroundings.wgsl"));
+/// `engine_screen` in `shade.wgsl`.
+const SCREEN: u32 = 6;
 
-/// `EngineLighting` in `surroundings.wgsl`, which describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct LightingUniform {
-    unread: [u32; 4],
-    ambient: Vec3,
-    sun_count: u32,
-    background_scale: Vec3,
-    roughest_level: f32,
-    background_turn: Vec2,
-    haze: f32,
-    has_occlusion: u32,
-    fog_color: Vec3,
-    fog_density: f32,
-    fog_thinning: f32,
-    cascade_texel: f32,
-    padding: [u32; 2],
-    clusters: Grid,
-    sun_on_level: Vec3,
-    water_count: u32,
-    waters: [WaterRow; MOST_IN_VIEW],
-    first_sun: SunRow,
-    first_cascades: [CascadeRow; MOST_CASCADES],
-    first_ends: [f32; MOST_CASCADES],
-}
-
-/// `EngineSun` in `surroundings.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct SunRow {
-    pub to_light: Vec3,
-    pub first_cascade: u32,
-    pub color: Vec3,
-    pub cascade_count: u32,
-}
-
-/// The parts of the lighting that a pipeline has, as the `FEATURE_*` bits of `surroundings.wgsl`.
-///
-/// Code that a frame never reaches still costs a GPU registers, and the software driver runs both
-/// sides of every branch.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Features(pub u16);
-
-impl Features {
-    pub fn for_frame(view: &View, sources: &Sources) -> Self {
-        let needed = [
-            sources.suns.iter().any(|sun| sun.cascade_count > 0),
-            sources.lights.is_some_and(|lights| lights.lamp_count() > 0),
-            sources.lights.is_some_and(Lights::any_lamp_has_shadows),
-            sources.surroundings.scale != Vec3::ZERO,
-            sources.occlusion.is_some(),
-            !sources.waters.is_empty(),
-            sources.environment.fog.is_some(),
-            sources.suns.len() > 1,
-            [ViewMode::Cascades, ViewMode::LightCounts].map(|mode| mode as u32).contains(&view.mode),
-        ];
-        Self(bits(needed) as u16)
-    }
-
-    /// For a pipeline that a game has to wait for: all of them, so that its first lamp stalls
-    /// nothing. The software driver would be several times slower with that.
-    pub fn widened(self, gpu: &Gpu) -> Self {
-        if gpu.is_software() { self } else { Self(u16::MAX) }
+gpu_struct! {
+    "EngineLighting" in crate::surface::whole_source();
+    struct LightingUniform {
+        unread: [u32; 4],
+        ambient: Vec3,
+        sun_count: u32,
+        background_scale: Vec3,
+        roughest_level: f32,
+        background_turn: Vec2,
+        haze: f32,
+        padding_before_fog: u32,
+        fog_color: Vec3,
+        fog_density: f32,
+        fog_thinning: f32,
+        cascade_texel: f32,
+        padding: [u32; 2],
+        clusters: Grid,
+        padding_after_clusters: [u32; 3],
+        sun_on_level: Vec3,
+        water_count: u32,
+        waters: [WaterRow; MOST_WATERS],
+        first_sun: SunRow,
+        first_cascades: [CascadeRow; MOST_CASCADES],
+        first_ends: [f32; MOST_CASCADES],
     }
 }
 
 /// What other passes have made for one camera.
-#[derive(Clone)]
-pub(crate) struct Sources<'a> {
+#[derive(Clone, Copy)]
+pub(crate) struct LightingInputs<'a> {
     pub environment: &'a Environment,
-    pub surroundings: &'a Surroundings,
+    pub maps: &'a EnvironmentMaps,
     /// `None` to leave the lamps out.
     pub lights: Option<&'a Lights>,
     pub waters: &'a [WaterRow],
-    pub suns: &'a [SunRow],
-    pub shadows: ShadowMaps,
-    pub occlusion: Option<wgpu::TextureView>,
+    pub shadows: &'a ShadowMaps,
+    /// Whether ambient occlusion will be added, once the depth is drawn.
+    pub has_occlusion: bool,
+}
+
+impl LightingInputs<'_> {
+    /// In the order of the `FEATURE_*` constants in `surroundings.wgsl`.
+    fn features(&self, view: &View) -> Features {
+        let needed = [
+            self.shadows.suns.iter().any(|sun| sun.cascade_count > 0),
+            self.lights.is_some_and(|lights| lights.lamp_count() > 0),
+            self.lights.is_some_and(Lights::any_lamp_has_shadows),
+            self.maps.scale != Vec3::ZERO,
+            self.has_occlusion,
+            !self.waters.is_empty(),
+            self.environment.fog.is_some(),
+            self.shadows.suns.len() > 1,
+            [ViewMode::Cascades, ViewMode::LightCounts].map(|mode| mode as u32).contains(&view.mode),
+        ];
+        Features(bits(needed) as u16)
+    }
 }
 
 /// All that lights one camera's surfaces.
+#[derive(Clone)]
 pub(crate) struct CameraLighting {
-    pub group: wgpu::BindGroup,
-    /// The group's uniform, which the background needs too.
-    pub uniform: Slice,
-    /// The group's entries, for pipelines with a layout of their own.
     pub bindings: Vec<(u32, Resource)>,
+    pub features: Features,
+}
+
+impl CameraLighting {
+    fn with_screen(&self, texture: &wgpu::TextureView) -> Self {
+        let mut lighting = self.clone();
+        lighting.bindings[SCREEN as usize].1 = texture.resource();
+        lighting
+    }
+
+    pub fn with_occlusion(&self, occlusion: &AmbientOcclusion) -> Self {
+        self.with_screen(&occlusion.0)
+    }
+
+    /// For materials that read the picture behind them. It takes the place of ambient occlusion.
+    pub fn with_picture(&self, picture: &PictureBehind) -> Self {
+        self.with_screen(&picture.0)
+    }
+
+    /// The kernel for just this lighting and these `more` features. While that is being built, the general one stands in.
+    pub fn kernel(
+        &self,
+        recorder: &mut Recorder,
+        frame: &FrameInfo,
+        wgsl: &'static Wgsl,
+        entry: &'static str,
+        more: u16,
+    ) -> Kernel {
+        let (general, special) =
+            (Kernel::new(wgsl, entry), Kernel { wgsl, entry, features: Some(self.features.0 | more) });
+        if !Features::starts_general(frame, &recorder.gpu) {
+            return special;
+        }
+        recorder.prefetch(general);
+        if frame.settings.shader_specialization && recorder.prefetch(special) { special } else { general }
+    }
 }
 
 pub(crate) struct Lighting {
@@ -136,12 +152,12 @@ impl Lighting {
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,
-        layout: &wgpu::BindGroupLayout,
         view: &View,
-        sources: Sources,
+        inputs: LightingInputs,
         clustering: bool,
     ) -> CameraLighting {
-        let Sources { environment, surroundings, lights, waters, suns, shadows, occlusion } = sources;
+        let LightingInputs { environment, maps, lights, waters, shadows, .. } = inputs;
+        let suns = &shadows.suns;
         let (clusters, order) = match lights {
             Some(lights) => self.clusters.build(recorder, lights, view, clustering),
             None => self.clusters.none(),
@@ -153,17 +169,18 @@ impl Lighting {
             unread: [0; 4],
             ambient: environment.ambient.to_vec3(),
             sun_count: suns.len() as u32,
-            background_scale: surroundings.scale,
-            roughest_level: (surroundings.reflections.texture().mip_level_count() - 1) as f32,
-            background_turn: surroundings.turn,
-            haze: if surroundings.is_sky() { environment.haze } else { 0.0 },
-            has_occlusion: occlusion.is_some().into(),
+            background_scale: maps.scale,
+            roughest_level: (maps.reflections.texture().mip_level_count() - 1) as f32,
+            background_turn: maps.turn,
+            haze: if maps.is_sky() { environment.haze } else { 0.0 },
+            padding_before_fog: 0,
             fog_color: fog.color.to_vec3(),
             fog_density: fog.density * ((fog.height - view.altitude()) * fog_thinning).clamp(-60.0, 20.0).exp(),
             fog_thinning,
             cascade_texel: (shadows.cascade_maps.texture().width() as f32).recip(),
             padding: [0; 2],
             clusters,
+            padding_after_clusters: [0; 3],
             sun_on_level: suns.iter().map(|sun| sun.color * sun.to_light.y.max(0.0)).sum::<Vec3>()
                 / std::f32::consts::PI,
             water_count: waters.len() as u32,
@@ -176,11 +193,11 @@ impl Lighting {
         });
         let (suns, cascades) = (recorder.push_all(suns), recorder.push_all(&shadows.cascades));
         let bindings = bindings![
-            0 => surroundings.irradiance, 1 => uniform, 2 => recorder.linear, 3 => surroundings.reflections,
-            4 => surroundings.haze, 5 => self.lobe_albedo, 6 => occlusion.as_ref().unwrap_or(&self.no_occlusion),
+            0 => maps.irradiance, 1 => uniform, 2 => recorder.linear, 3 => maps.reflections,
+            4 => maps.haze, 5 => self.lobe_albedo, SCREEN => self.no_occlusion,
             7 => suns, 8 => lamps, 9 => order, 10 => self.clusters.masks,
             11 => cascades, 12 => shadows.cascade_maps, 13 => shadows.atlas, 14 => self.comparison,
         ];
-        CameraLighting { group: recorder.bind(layout, bindings), uniform, bindings: bindings.to_vec() }
+        CameraLighting { bindings: bindings.to_vec(), features: inputs.features(view) }
     }
 }

@@ -21,9 +21,6 @@ struct Reflectance {
     coat_normal: vec3f,
 }
 
-override ENGINE_PHONG: bool = false;
-override ENGINE_CLEARCOAT: bool = false;
-
 // By N·V and roughness, the parts of the GGX lobe's albedo that scale `head_on` and `grazing`.
 @group(LIGHTING_GROUP) @binding(5) var engine_lobe_albedo: texture_2d<f32>;
 
@@ -32,9 +29,9 @@ const ENGINE_LOBE_SIDE = 32u;
 const SMOOTHEST = 0.045;
 const DIELECTRIC = 0.04;
 
-fn reflectance_of(material: u32, at: Surface, to_eye: vec3f) -> Reflectance {
+fn reflectance_of(material: u32, at: Surface, to_eye: vec3f, is_phong: bool) -> Reflectance {
     let color = max(at.color, vec3f(0.0));
-    if ENGINE_PHONG {
+    if is_phong {
         let row = &engine_materials[material];
         return Reflectance(at.normal, to_eye, color, (*row).specular, vec3f(0.0), vec3f(0.0), (*row).shininess, true, at.translucency, 0.0, 1.0, at.normal);
     }

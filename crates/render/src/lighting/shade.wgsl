@@ -12,8 +12,9 @@ struct Receiver {
 }
 
 @group(LIGHTING_GROUP) @binding(3) var engine_reflections: texture_cube<f32>;
-// Ambient occlusion at half size, and the depth that each texel is for.
-@group(LIGHTING_GROUP) @binding(6) var engine_occlusion: texture_2d<f32>;
+// Ambient occlusion at half size: the share that is blocked, and the depth that each texel is for. A material that reads
+// the picture behind it gets that here instead.
+@group(LIGHTING_GROUP) @binding(6) var engine_screen: texture_2d<f32>;
 @group(LIGHTING_GROUP) @binding(7) var<storage> engine_suns: array<EngineSun>;
 @group(LIGHTING_GROUP) @binding(8) var<storage> engine_lamps: array<EngineLamp>;
 @group(LIGHTING_GROUP) @binding(9) var<storage> engine_lamp_order: EngineLampOrder;
@@ -21,18 +22,18 @@ struct Receiver {
 
 // Texels at another depth belong to another surface, and are passed over.
 fn screen_occlusion(at: Receiver) -> f32 {
-    if !has_feature(FEATURE_OCCLUSION) || engine_lighting.has_occlusion == 0u {
+    if !has_feature(FEATURE_OCCLUSION) {
         return 1.0;
     }
-    let size = vec2f(textureDimensions(engine_occlusion));
-    let texel = at.pixel / engine_view.size * size - 0.5;
+    let size = vec2f(textureDimensions(engine_screen));
+    let texel = (at.pixel - 0.5) * 0.5;
     var sum = vec2f(1e-3);
     for (var tap = 0u; tap < 4u; tap++) {
         let corner = floor(texel) + vec2f(vec2u(tap & 1u, tap >> 1u));
-        let found = textureLoad(engine_occlusion, vec2u(clamp(corner, vec2f(0.0), size - 1.0)), 0).xy;
+        let found = textureLoad(engine_screen, vec2u(clamp(corner, vec2f(0.0), size - 1.0)), 0).xy;
         let nearness = 1.0 - abs(texel - corner);
         let likeness = saturate(1.0 - abs(found.y - at.depth) / (0.03 * abs(at.depth) + 1e-4));
-        sum += vec2f(found.x, 1.0) * (nearness.x * nearness.y + 0.01) * likeness;
+        sum += vec2f(1.0 - found.x, 1.0) * (nearness.x * nearness.y + 0.01) * likeness;
     }
     return sum.x / sum.y;
 }
@@ -113,15 +114,10 @@ fn debug_hue(turns: f32) -> vec3f {
     return saturate(abs(fract(turns + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
 }
 
-// For an unlit material, and for lines and points with no normals.
-override ENGINE_UNLIT: bool = false;
-
-fn shade_surface(material: u32, surface_here: Surface, at: Receiver) -> vec3f {
-    if ENGINE_UNLIT {
-        return surface_here.color + surface_here.emissive;
-    }
-    let reflectance = reflectance_of(material, surface_here, at.to_eye);
-    var light = light_from_around(reflectance, surface_here.occlusion * screen_occlusion(at));
+// The light that a surface sends to the eye. Only Phong reads the row `material`.
+fn shade_surface(material: u32, surface_here: Surface, at: Receiver, is_phong: bool, has_occlusion: bool) -> vec3f {
+    let reflectance = reflectance_of(material, surface_here, at.to_eye, is_phong);
+    var light = light_from_around(reflectance, surface_here.occlusion * select(1.0, screen_occlusion(at), has_occlusion));
     light *= select(vec3f(1.0), engine_materials[material].ambient, reflectance.is_phong);
 
     for (var i = 0u; i < engine_lighting.sun_count; i++) {

@@ -1,5 +1,5 @@
 // What surrounds a camera's surfaces: the background's light, and the air in between.
-// The including shader says which bind group this is, as LIGHTING_GROUP, and where the irradiance is in it.
+// The including shader says which bind group this is, as LIGHTING_GROUP.
 
 // Which parts of the lighting the pipeline has; see `Features`.
 override ENGINE_FEATURES: u32 = 0xffffu;
@@ -17,6 +17,10 @@ const FEATURE_WATER = 32u;
 const FEATURE_FOG = 64u;
 const FEATURE_MORE_SUNS = 128u;
 const FEATURE_DEBUG_VIEWS = 256u;
+// What the G-buffer may hold.
+const FEATURE_PHONG = 512u;
+const FEATURE_EMISSIVE = 1024u;
+const FEATURE_TERRAIN = 2048u;
 
 struct ClusterGrid {
     nearest: f32,
@@ -73,7 +77,6 @@ struct EngineLighting {
     // Cosine and sine of the turn about Y from the world to the background's own frame.
     background_turn: vec2f,
     haze: f32,
-    has_occlusion: u32,
     fog_color: vec3f,
     // At the eye's height.
     fog_density: f32,
@@ -94,7 +97,7 @@ struct EngineLighting {
 }
 
 // The background's light on a matte surface, by its normal.
-@group(LIGHTING_GROUP) @binding(IRRADIANCE_BINDING) var engine_irradiance: texture_cube<f32>;
+@group(LIGHTING_GROUP) @binding(0) var engine_irradiance: texture_cube<f32>;
 @group(LIGHTING_GROUP) @binding(1) var<uniform> engine_lighting: EngineLighting;
 @group(LIGHTING_GROUP) @binding(2) var engine_linear: sampler;
 @group(LIGHTING_GROUP) @binding(4) var engine_haze: texture_3d<f32>;

@@ -1,6 +1,6 @@
 //! The heights that a system's particles collide with: a window on each terrain within its reach.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{DAffine3, DVec3, Mat4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{ObjectRef, World};
 use orogen_scene::Aabb;
@@ -102,24 +102,24 @@ impl Window {
     }
 }
 
-/// `GroundPatch` in `ground.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct PatchRow {
-    to_cells: [Vec4; 3],
-    anchor: Vec3,
-    start: u32,
-    samples: UVec2,
-    last: Vec2,
+gpu_struct! {
+    "GroundPatch" in super::SIMULATE.parts.concat();
+    struct PatchRow {
+        to_cells: [Vec4; 3],
+        anchor: Vec3,
+        start: u32,
+        samples: UVec2,
+        last: Vec2,
+    }
 }
 
-/// `Ground` in `ground.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct GroundRow {
-    patches: [PatchRow; MOST_PATCHES],
-    count: u32,
-    padding: [u32; 3],
+gpu_struct! {
+    "Ground" in super::SIMULATE.parts.concat();
+    struct GroundRow {
+        patches: [PatchRow; MOST_PATCHES],
+        count: u32,
+        padding: [u32; 3],
+    }
 }
 
 #[derive(Default)]

@@ -1,4 +1,4 @@
-//! Particles: simulated and sorted in compute, and drawn over a camera's finished colour pass.
+//! Particles: simulated, sorted and lit in compute, and drawn among the other see-through things.
 //!
 //! The CPU never handles one. It passes on the new entries of each system's history, and the GPU
 //! moves every particle from wherever it left it to its present age. So a system that no camera can
@@ -10,29 +10,29 @@ mod ring;
 mod rows;
 mod sort;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, Vec2, Vec3};
 use orogen_core::{Behaviour, Error, GameObject, ObjectRef, World};
 use orogen_scene::Aabb;
 use orogen_scene::particles::{ParticleBlend, ParticleCollision, ParticleHistory, ParticleSpace, ParticleSystem};
 use rustc_hash::FxHashMap;
 
-pub(crate) use draw::Backdrop;
-use draw::Painter;
 use ground::{Ground, Land};
 use ring::Ring;
 use rows::{EmissionRow, SystemRow};
 #[cfg(test)]
-pub(crate) use {draw::DRAW, sort::SORT};
+pub(crate) use {draw::DRAW, draw::SHADE, sort::SORT};
 
-use crate::cameras::Shot;
-use crate::frame::Frame;
-use crate::gpu::{Recorder, Slice, Wgsl};
+use crate::gpu::{COUNTERS, Recorder, Slice, Wgsl};
+use crate::lighting::CameraLighting;
+use crate::scene::{RenderOrigin, Resources};
+use crate::settings::FrameInfo;
+use crate::targets::{Reactive, SceneTargets};
 use crate::view::View;
 
 const PARTICLE: &str = include_str!("particle.wgsl");
 pub(crate) static SIMULATE: Wgsl = Wgsl {
     name: "particle simulation",
-    parts: &[PARTICLE, crate::cull::COUNTERS, include_str!("ground.wgsl"), include_str!("simulate.wgsl")],
+    parts: &[PARTICLE, COUNTERS, include_str!("ground.wgsl"), include_str!("simulate.wgsl")],
 };
 
 /// What one system keeps on the GPU.
@@ -42,6 +42,16 @@ struct Resident {
     ground: Ground,
     /// For `alpha` systems; see `sort.rs`.
     order: Option<sort::Order>,
+    /// A `Quad` of `quad.wgsl` for each particle. Cameras take turns with it.
+    quads: Option<wgpu::Buffer>,
+}
+
+/// A system that one camera may see.
+pub(crate) struct VisibleSystem {
+    index: usize,
+    pub bounds: Aabb,
+    /// Of its object.
+    pub depth: f32,
 }
 
 /// A system that some camera may see in this frame.
@@ -56,6 +66,7 @@ struct Shown {
     row: Slice,
     particles: wgpu::Buffer,
     order: Option<sort::Order>,
+    quads: wgpu::Buffer,
     texture: (wgpu::TextureView, wgpu::Sampler),
 }
 
@@ -63,8 +74,7 @@ pub(crate) struct Particles {
     /// By the id of their history.
     residents: FxHashMap<u64, Resident>,
     shown: Vec<Shown>,
-    painter: Painter,
-    counters: wgpu::Buffer,
+    indices: wgpu::Buffer,
 }
 
 fn may_see(view: &View, layer: u32, bounds: &Aabb) -> bool {
@@ -72,21 +82,26 @@ fn may_see(view: &View, layer: u32, bounds: &Aabb) -> bool {
 }
 
 impl Particles {
-    pub fn new(recorder: &mut Recorder, counters: &wgpu::Buffer) -> Self {
+    pub fn new(recorder: &mut Recorder) -> Self {
         let (residents, shown) = Default::default();
-        Self { residents, shown, painter: Painter::new(recorder), counters: counters.clone() }
+        Self { residents, shown, indices: draw::quad_indices(recorder) }
     }
 
     /// Brings every system that one of `cameras` may see up to the present, and frees what has gone.
-    pub fn simulate(&mut self, frame: &mut Frame, world: &World, cameras: &[View]) {
-        self.painter.begin_frame();
+    pub fn simulate(
+        &mut self,
+        recorder: &mut Recorder,
+        (resources, origin): (&mut Resources, RenderOrigin),
+        world: &World,
+        cameras: &[View],
+    ) {
         self.shown.clear();
         let mut kept = std::mem::take(&mut self.residents);
-        let (origin, mut lands, mut jobs) = (frame.scene.origin, None, Vec::new());
+        let (mut lands, mut jobs) = (None, Vec::new());
         for (id, system) in world.each::<ParticleSystem>() {
             let Some(object) = world.object(id).filter(ObjectRef::is_active) else { continue };
             if let Err(message) = system.check() {
-                frame.recorder.report(&Error::new(format!("the particles of {}: {message}", object.describe())));
+                recorder.report(&Error::new(format!("the particles of {}: {message}", object.describe())));
                 continue;
             }
             let history = object.get::<ParticleHistory>().filter(|history| !history.numbers().is_empty());
@@ -102,7 +117,6 @@ impl Particles {
                 (object.layer().index(), history.bounds(system).transformed(&to_render.as_affine3a()));
 
             if cameras.iter().any(|view| may_see(view, layer, &bounds)) {
-                let recorder = &mut *frame.recorder;
                 let lands = match system.collision {
                     ParticleCollision::None => &[][..],
                     _ => lands.get_or_insert_with(|| Land::all(world, origin)),
@@ -118,50 +132,89 @@ impl Particles {
                 let (count, row) = (row.count, recorder.push(row));
                 let born = recorder.push_all(&born);
                 let bindings =
-                    bindings![1 => row, 2 => particles, 3 => born, 4 => patches, 5 => heights, 11 => self.counters];
+                    bindings![1 => row, 2 => particles, 3 => born, 4 => patches, 5 => heights, 11 => recorder.counters];
                 jobs.push((bindings.to_vec(), count));
+                let bytes = u64::from(capacity) * draw::QUAD_BYTES;
+                resident.quads.take_if(|quads| quads.size() != bytes);
+                let new = || recorder.gpu.buffer("particle quads", bytes, wgpu::BufferUsages::STORAGE);
+                let quads = resident.quads.get_or_insert_with(new).clone();
                 let position = origin.point(object.precise_position());
-                let (order, texture) = (resident.order.clone(), texture(frame, system));
-                self.shown.push(Shown { object: id, layer, bounds, position, count, row, particles, order, texture });
+                let (order, texture) = (resident.order.clone(), texture(recorder, resources, system));
+                self.shown.push(Shown {
+                    object: id,
+                    layer,
+                    bounds,
+                    position,
+                    count,
+                    row,
+                    particles,
+                    order,
+                    quads,
+                    texture,
+                });
             }
             let order_bytes = resident.order.as_ref().map_or(0, sort::Order::bytes);
-            frame.recorder.stats.particle_bytes += resident.ring.bytes() + resident.ground.bytes() + order_bytes;
+            recorder.stats.particle_bytes += resident.ring.bytes() + resident.ground.bytes() + order_bytes;
+            recorder.stats.particle_bytes += resident.quads.as_ref().map_or(0, wgpu::Buffer::size);
             self.residents.insert(history.id(), resident);
         }
 
         if !jobs.is_empty() {
-            let mut pass = frame.recorder.compute_pass("particles");
+            let mut pass = recorder.compute_pass("particles");
             for (bindings, count) in jobs {
-                frame.recorder.set_kernel(&mut pass, &SIMULATE, "simulate", &bindings);
+                recorder.set_kernel(&mut pass, &SIMULATE, "simulate", &bindings);
                 pass.dispatch_workgroups(count.div_ceil(64), 1, 1);
             }
         }
     }
 
-    /// Whether [`draw`](Self::draw) will have anything to do for a camera.
-    pub fn any_in(&self, view: &View) -> bool {
-        self.shown.iter().any(|system| may_see(view, system.layer, &system.bounds))
-    }
-
-    /// Draws systems from the farthest object to the nearest.
-    pub fn draw(&mut self, recorder: &mut Recorder, shot: &Shot, backdrop: &Backdrop) {
-        let view = &shot.view;
-        let mut systems: Vec<_> = self.shown.iter().filter(|it| may_see(view, it.layer, &it.bounds)).collect();
-        if systems.is_empty() {
-            return;
-        }
+    /// Sorts and lights the particles that a camera may see, and returns their systems from the farthest to the nearest.
+    pub fn prepare(
+        &self,
+        recorder: &mut Recorder,
+        frame: &FrameInfo,
+        view: &View,
+        lighting: &CameraLighting,
+    ) -> Vec<VisibleSystem> {
+        let mut seen: Vec<_> =
+            self.shown.iter().enumerate().filter(|(_, it)| may_see(view, it.layer, &it.bounds)).collect();
         // By distance, so that two don't change places when the camera only turns.
         let distance = |at: Vec3| if view.is_orthographic() { view.depth_of(at) } else { at.distance(view.eye) };
-        systems.sort_by(|a, b| distance(b.position).total_cmp(&distance(a.position)).then(a.object.cmp(&b.object)));
-        let view = recorder.push(*view);
-        sort::sort(recorder, &systems, &view);
-        self.painter.draw(recorder, &systems, &view, backdrop);
+        seen.sort_by(|(_, a), (_, b)| {
+            distance(b.position).total_cmp(&distance(a.position)).then(a.object.cmp(&b.object))
+        });
+        if !seen.is_empty() {
+            let (systems, uniform): (Vec<_>, _) = (seen.iter().map(|(_, it)| *it).collect(), recorder.push(*view));
+            sort::sort(recorder, &systems, &uniform);
+            draw::shade(recorder, frame, &systems, &uniform, lighting);
+        }
+        let visible = |(index, it): (usize, &Shown)| VisibleSystem {
+            index,
+            bounds: it.bounds,
+            depth: view.depth_of(it.position),
+        };
+        seen.into_iter().map(visible).collect()
+    }
+
+    /// Draws, of each system in turn, the particles within a range of depths.
+    pub fn draw(
+        &self,
+        recorder: &mut Recorder,
+        slices: &[(&VisibleSystem, Vec2)],
+        view: &View,
+        targets: (&mut SceneTargets, Option<&mut Reactive>),
+    ) {
+        let slices = slices.iter().map(|(system, depths)| (&self.shown[system.index], *depths));
+        draw::draw(recorder, &self.indices, slices, view, targets);
     }
 }
 
 /// A texture that is broken is reported, and white stands in for it.
-fn texture(frame: &mut Frame, system: &ParticleSystem) -> (wgpu::TextureView, wgpu::Sampler) {
-    let (recorder, resources) = (&mut *frame.recorder, &mut frame.scene.resources);
+fn texture(
+    recorder: &mut Recorder,
+    resources: &mut Resources,
+    system: &ParticleSystem,
+) -> (wgpu::TextureView, wgpu::Sampler) {
     let own = system.texture.as_ref().and_then(|texture| {
         resources.watcher.watch(texture);
         texture.get().image.iter().for_each(|image| resources.watcher.watch(image));

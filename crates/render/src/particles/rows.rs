@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{DAffine3, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 use orogen_core::ObjectRef;
 use orogen_scene::particles::{Emission, Flipbook, ParticleBlend, ParticleHistory, ParticleSystem};
@@ -22,39 +22,39 @@ fn remainder(position: DVec3) -> Vec4 {
     (position - position.as_vec3().as_dvec3()).as_vec3().extend(0.0)
 }
 
-/// `System` in `particle.wgsl`, which describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct SystemRow {
-    to_render: Mat4,
-    remainder: Vec4,
-    gravity: Vec3,
-    drag: f32,
-    wind: Vec3,
-    noise: f32,
-    noise_scale: f32,
-    noise_turns: u32,
-    bounce: f32,
-    friction: f32,
-    first: u32,
-    pub count: u32,
-    made: u32,
-    mask: u32,
-    emissions: u32,
-    now: u32,
-    seed: u32,
-    collision: u32,
-    rotation: Vec2,
-    spin: Vec2,
-    frames: UVec2,
-    fps: f32,
-    flags: u32,
-    stretch: f32,
-    softness: f32,
-    most_growth: f32,
-    padding: u32,
-    colors: [Vec4; KEYS],
-    keys: [Vec4; KEYS],
+gpu_struct! {
+    "System" in super::SIMULATE.parts.concat();
+    pub(super) struct SystemRow {
+        to_render: Mat4,
+        remainder: Vec4,
+        gravity: Vec3,
+        drag: f32,
+        wind: Vec3,
+        noise: f32,
+        noise_scale: f32,
+        noise_turns: u32,
+        bounce: f32,
+        friction: f32,
+        first: u32,
+        pub count: u32,
+        made: u32,
+        mask: u32,
+        emissions: u32,
+        now: u32,
+        seed: u32,
+        collision: u32,
+        rotation: Vec2,
+        spin: Vec2,
+        frames: UVec2,
+        fps: f32,
+        flags: u32,
+        stretch: f32,
+        softness: f32,
+        most_growth: f32,
+        padding: u32,
+        colors: [Vec4; KEYS],
+        keys: [Vec4; KEYS],
+    }
 }
 
 /// A curve's key by index, where the last is repeated and an empty curve is `constant`.
@@ -108,27 +108,27 @@ impl SystemRow {
     }
 }
 
-/// `Emission` in `simulate.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct EmissionRow {
-    rotations: [Vec4; 2],
-    remainder: Vec4,
-    start: Vec3,
-    first: u32,
-    way: Vec3,
-    count: u32,
-    shape_size: Vec3,
-    shape: u32,
-    direction: Vec3,
-    cone: f32,
-    velocity: Vec3,
-    outward_speed: f32,
-    lifetime: [f32; 2],
-    speed: [f32; 2],
-    size: [f32; 2],
-    born: u32,
-    interval: f32,
+gpu_struct! {
+    "Emission" in super::SIMULATE.parts.concat();
+    pub(super) struct EmissionRow {
+        rotations: [Vec4; 2],
+        remainder: Vec4,
+        start: Vec3,
+        first: u32,
+        way: Vec3,
+        count: u32,
+        shape_size: Vec3,
+        shape: u32,
+        direction: Vec3,
+        cone: f32,
+        velocity: Vec3,
+        outward_speed: f32,
+        lifetime: [f32; 2],
+        speed: [f32; 2],
+        size: [f32; 2],
+        born: u32,
+        interval: f32,
+    }
 }
 
 impl EmissionRow {

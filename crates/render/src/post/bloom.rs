@@ -3,31 +3,33 @@
 use glam::UVec2;
 use wgpu::TextureView;
 
-use crate::gpu::{FULLSCREEN, HDR, Recorder, SimplePipeline, Wgsl, color_attachment};
+use super::IMAGE;
+use crate::gpu::{HDR, Recorder, Wgsl, size_of_texture};
 
-pub(crate) static BLOOM: Wgsl = Wgsl { name: "bloom", parts: &[FULLSCREEN, include_str!("bloom.wgsl")] };
+pub(crate) static BLOOM: Wgsl = Wgsl { name: "bloom", parts: &[IMAGE, include_str!("bloom.wgsl")] };
 
 /// The chain ends at about this many rows, so the glow covers the same share of any picture.
 const SMALLEST: u32 = 8;
 
 /// Returns the glow, at half size.
-pub(crate) fn draw(recorder: &mut Recorder, light: &TextureView, size: UVec2) -> TextureView {
+pub(super) fn compute(recorder: &mut Recorder, light: &TextureView) -> TextureView {
     let halved = |size: UVec2| size.map(|side| side.div_ceil(2));
-    let sizes = std::iter::successors(Some(halved(size)), |&size| (size.y >= 2 * SMALLEST).then(|| halved(size)));
-    let levels: Vec<_> = sizes.map(|size| recorder.target("bloom", size, HDR, 1)).collect();
-    let linear = recorder.linear.clone();
-
-    recorder.filter(&BLOOM, "extract", bindings![0 => light, 1 => linear], &levels[0]);
-    for pair in levels.windows(2) {
-        recorder.filter(&BLOOM, "shrink", bindings![0 => pair[0], 1 => linear], &pair[1]);
-    }
-    let spread = SimplePipeline {
-        blend: Some(wgpu::BlendState::ALPHA_BLENDING),
-        ..SimplePipeline::fullscreen(&BLOOM, "spread", HDR)
+    let first = halved(size_of_texture(light));
+    let sizes = std::iter::successors(Some(first), |&size| (size.y >= 2 * SMALLEST).then(|| halved(size)));
+    let mut pass = recorder.compute_pass("bloom");
+    let mut run = |entry, source: &TextureView, sharper: &TextureView, size: UVec2| {
+        let output = recorder.target(entry, size, HDR, 1);
+        let bindings = bindings![0 => sharper, 8 => source, 9 => recorder.linear, 10 => output];
+        recorder.set_kernel(&mut pass, &BLOOM, entry, bindings);
+        pass.dispatch_workgroups(size.x.div_ceil(8), size.y.div_ceil(8), 1);
+        output
     };
-    for pair in levels.windows(2).rev() {
-        let pass = &mut recorder.render_pass("bloom", Some(color_attachment(&pair[0], wgpu::LoadOp::Load)), None);
-        recorder.draw_simple(pass, spread, bindings![0 => pair[1], 1 => linear], 3);
+
+    let mut levels: Vec<TextureView> = Vec::new();
+    for size in sizes {
+        let (entry, source) = levels.last().map_or(("extract_bloom", light), |last| ("shrink_bloom", last));
+        levels.push(run(entry, source, source, size));
     }
-    levels[0].clone()
+    let spread = |blurred, sharper| run("spread_bloom", &blurred, &sharper, size_of_texture(&sharper));
+    levels.into_iter().rev().reduce(spread).unwrap_or_else(|| light.clone())
 }

@@ -4,7 +4,7 @@ use glam::UVec2;
 use orogen_hud::{Painter, Painting};
 use wgpu::{BufferUsages, TextureUsages, TextureView};
 
-use crate::gpu::{Gpu, Recorder, SimplePipeline, Wgsl, color_attachment};
+use crate::gpu::{Gpu, Recorder, SimplePipeline, Wgsl, color_attachment, size_of_texture};
 use crate::scene::Resources;
 
 pub(crate) static HUD: Wgsl = Wgsl { name: "hud", parts: &[include_str!("hud.wgsl")] };
@@ -80,8 +80,4 @@ impl Overlay {
             recorder.write(buffer, 0, bytes);
         }
     }
-}
-
-fn size_of_texture(view: &TextureView) -> UVec2 {
-    UVec2::new(view.texture().width(), view.texture().height())
 }

@@ -1,7 +1,29 @@
 //! Passes that work on whole pictures.
 
 pub(crate) mod bloom;
+pub(crate) mod capture;
+pub(crate) mod effects;
 pub(crate) mod hud;
-pub(crate) mod lines;
-pub(crate) mod occlusion;
 pub(crate) mod output;
+pub(crate) mod taa;
+
+use glam::UVec2;
+use wgpu::TextureView;
+
+use crate::gpu::{Bindings, HDR, Recorder, Wgsl};
+
+const IMAGE: &str = include_str!("image.wgsl");
+
+/// Runs a kernel of a module that includes `image.wgsl`, and returns its picture. `entry` also names the texture.
+fn filter(
+    recorder: &mut Recorder,
+    (wgsl, entry): (&'static Wgsl, &'static str),
+    source: &TextureView,
+    more: &Bindings,
+    size: UVec2,
+) -> TextureView {
+    let output = recorder.target(entry, size, HDR, 1);
+    let bindings = [more, bindings![8 => source, 9 => recorder.linear, 10 => output]].concat();
+    recorder.compute_texels(wgsl, entry, &bindings, &output);
+    output
+}

@@ -1,16 +1,42 @@
 //! Putting what a camera drew in its place in the picture.
 
-use glam::UVec4;
-use orogen_scene::{Antialiasing, ToneMapping};
+use glam::{UVec4, Vec4Swizzles};
+use orogen_scene::{Antialiasing, Camera, ToneMapping};
 use wgpu::TextureView;
 
-use super::bloom;
-use crate::ViewMode;
-use crate::cameras::Shot;
-use crate::gpu::{Bindings, FULLSCREEN, Recorder, SimplePipeline, Wgsl, color_attachment};
+use super::effects::{self, ReadyEffect};
+use super::{IMAGE, bloom, capture, filter};
+use crate::gpu::{Bindings, FULLSCREEN, Recorder, SimplePipeline, Slice, Wgsl, color_attachment, size_of_texture};
 use crate::shadows::ShadowMaps;
+use crate::targets::Depth;
+use crate::view::View;
 
-pub(crate) static OUTPUT: Wgsl = Wgsl { name: "output", parts: &[FULLSCREEN, include_str!("output.wgsl")] };
+pub(crate) static OUTPUT: Wgsl = Wgsl { name: "output", parts: &[FULLSCREEN, IMAGE, include_str!("output.wgsl")] };
+pub(crate) static FXAA: Wgsl = Wgsl { name: "FXAA", parts: &[IMAGE, include_str!("fxaa.wgsl")] };
+
+gpu_struct! {
+    "Grade" in OUTPUT.parts.concat();
+    struct Grade {
+        bloom: f32,
+        tone_mapping: u32,
+        overlay: u32,
+    }
+}
+
+fn grade(recorder: &mut Recorder, camera: &Camera) -> Slice {
+    let tone_mapping = match camera.tone_mapping {
+        ToneMapping::None => 0,
+        ToneMapping::Neutral => 1,
+        ToneMapping::Agx => 2,
+    };
+    recorder.push(Grade { bloom: camera.bloom, tone_mapping, overlay: camera.overlay.into() })
+}
+
+pub(crate) fn copy_of(recorder: &mut Recorder, light: &TextureView) -> TextureView {
+    let copy = recorder.target("copy of the light", size_of_texture(light), light.texture().format(), 1);
+    recorder.filter(&OUTPUT, "copy", bindings![8 => light, 9 => recorder.linear], &copy);
+    copy
+}
 
 /// A rectangle of a texture that a camera fills.
 pub(crate) struct Destination {
@@ -37,39 +63,46 @@ impl Destination {
             3,
         );
     }
-}
 
-/// `shadows` is `None` in the views of measurements.
-pub(crate) fn draw(recorder: &mut Recorder, drawn: &TextureView, shot: &Shot, shadows: Option<&ShadowMaps>) {
-    let Shot { camera, destination, mode, .. } = shot;
-    let (size, linear) = (shot.view.size.as_uvec2(), recorder.linear.clone());
-    let is_graded = !destination.is_linear && shadows.is_some();
-    let strength = if is_graded { camera.bloom } else { 0.0 };
-    let tone_mapping = match camera.tone_mapping {
-        ToneMapping::Neutral if is_graded => 1,
-        ToneMapping::Agx if is_graded => 2,
-        _ => 0,
-    };
-    let grade = recorder.push([strength.to_bits(), tone_mapping, camera.overlay.into()]);
-
-    let Some(shadows) = shadows else {
-        return destination.fill(recorder, "copy_data", false, bindings![0 => grade, 1 => drawn]);
-    };
-    if *mode == ViewMode::ShadowMaps {
-        return destination.fill(
-            recorder,
-            "show_shadow_maps",
-            false,
-            bindings![4 => shadows.cascade_maps, 5 => shadows.atlas],
-        );
+    /// For the views of measurements.
+    pub fn copy_data(&self, recorder: &mut Recorder, camera: &Camera, data: &TextureView) {
+        let bindings = bindings![0 => grade(recorder, camera), 8 => data];
+        self.fill(recorder, "copy_data", false, bindings);
     }
-    let glow = if strength > 0.0 { bloom::draw(recorder, drawn, size) } else { drawn.clone() };
-    let bindings = bindings![0 => grade, 1 => drawn, 2 => glow, 3 => linear];
-    if camera.antialiasing == Antialiasing::Fxaa && is_graded {
-        let developed = recorder.target("before FXAA", size, destination.texture.texture().format(), 1);
-        recorder.filter(&OUTPUT, "develop", bindings, &developed);
-        destination.fill(recorder, "fxaa", camera.overlay, bindings![1 => developed, 3 => linear]);
-    } else {
-        destination.fill(recorder, "develop", camera.overlay, bindings);
+
+    pub fn show_shadow_maps(&self, recorder: &mut Recorder, shadows: &ShadowMaps) {
+        self.fill(recorder, "show_shadow_maps", false, bindings![4 => shadows.cascade_maps, 5 => shadows.atlas]);
+    }
+
+    /// From light to the screen: post effects on light, bloom, tone mapping, FXAA, and the other post effects.
+    pub fn finish(
+        &self,
+        recorder: &mut Recorder,
+        (camera, view): (&Camera, &View),
+        (light, depth): (TextureView, &Depth),
+        effects: &[ReadyEffect],
+    ) {
+        let metres = (!effects.is_empty()).then(|| capture::linear_depth(recorder, view, depth));
+        let run_effects = |recorder: &mut Recorder, picture: TextureView, before_tone_mapping: bool| {
+            let effects = effects.iter().filter(|effect| effect.before_tone_mapping == before_tone_mapping);
+            metres
+                .iter()
+                .fold(picture, |picture, metres| effects::run(recorder, effects.clone(), view, (picture, metres)))
+        };
+        let light = run_effects(recorder, light, true);
+        let glow = if camera.bloom > 0.0 { bloom::compute(recorder, &light) } else { light.clone() };
+        let (grading, linear) = (bindings![0 => grade(recorder, camera), 2 => glow], recorder.linear.clone());
+        let has_fxaa = camera.antialiasing == Antialiasing::Fxaa;
+        if !has_fxaa && effects.iter().all(|effect| effect.before_tone_mapping) {
+            let bindings = [grading, &bindings![8 => light, 9 => linear][..]].concat();
+            return self.fill(recorder, "tone_map", camera.overlay, &bindings);
+        }
+        let size = if has_fxaa { size_of_texture(&light) } else { self.area.zw() };
+        let mut picture = filter(recorder, (&OUTPUT, "tone_map_texels"), &light, grading, size);
+        if has_fxaa {
+            picture = filter(recorder, (&FXAA, "fxaa"), &picture, &[], self.area.zw());
+        }
+        let picture = run_effects(recorder, picture, false);
+        self.fill(recorder, "copy", camera.overlay, bindings![8 => picture, 9 => linear]);
     }
 }

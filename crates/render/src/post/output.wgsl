@@ -1,4 +1,4 @@
-// From a camera's light to its place in the picture: bloom, tone mapping and FXAA.
+// From a camera's light to its place in the picture: bloom and tone mapping.
 
 struct Grade {
     bloom: f32,
@@ -7,9 +7,7 @@ struct Grade {
 }
 
 @group(0) @binding(0) var<uniform> grade: Grade;
-@group(0) @binding(1) var source: texture_2d<f32>;
 @group(0) @binding(2) var glow: texture_2d<f32>;
-@group(0) @binding(3) var bilinear: sampler;
 @group(0) @binding(4) var cascades: texture_2d_array<f32>;
 @group(0) @binding(5) var atlas: texture_2d_array<f32>;
 
@@ -49,12 +47,11 @@ fn texel_at(uv: vec2f) -> vec4f {
     return textureLoad(source, vec2u(uv * vec2f(textureDimensions(source))), 0);
 }
 
-@fragment
-fn develop(in: Screen) -> @location(0) vec4f {
-    let texel = textureSampleLevel(source, bilinear, in.uv, 0.0);
+fn tone_mapped(uv: vec2f) -> vec4f {
+    let texel = textureSampleLevel(source, bilinear, uv, 0.0);
     var light = max(texel.rgb, vec3f(0.0));
     if grade.bloom > 0.0 {
-        light += grade.bloom * textureSampleLevel(glow, bilinear, in.uv, 0.0).rgb;
+        light += grade.bloom * textureSampleLevel(glow, bilinear, uv, 0.0).rgb;
     }
     if grade.tone_mapping == 1u {
         light = neutral(light);
@@ -62,6 +59,23 @@ fn develop(in: Screen) -> @location(0) vec4f {
         light = agx(light);
     }
     return vec4f(light, select(1.0, saturate(texel.a), grade.overlay == 1u));
+}
+
+// Straight into the camera's place in the picture.
+@fragment
+fn tone_map(in: Screen) -> @location(0) vec4f {
+    return tone_mapped(in.uv);
+}
+
+// Into a texture, for FXAA or the post effects that follow.
+@compute @workgroup_size(8, 8)
+fn tone_map_texels(@builtin(global_invocation_id) texel: vec3u) {
+    store_output(texel, tone_mapped(output_uv(texel)));
+}
+
+@fragment
+fn copy(in: Screen) -> @location(0) vec4f {
+    return textureSampleLevel(source, bilinear, in.uv, 0.0);
 }
 
 // Measurements can't be blended, so an overlay leaves out the pixels where it drew nothing.
@@ -72,53 +86,6 @@ fn copy_data(in: Screen) -> @location(0) vec4f {
         discard;
     }
     return texel;
-}
-
-fn brightness(uv: vec2f) -> f32 {
-    return sqrt(saturate(dot(textureSampleLevel(source, bilinear, uv, 0.0).rgb, vec3f(0.299, 0.587, 0.114))));
-}
-
-// Lottes's FXAA: find the edge through the pixel, walk to its ends, and blend across it by how
-// near the step in it is.
-@fragment
-fn fxaa(in: Screen) -> @location(0) vec4f {
-    let texel = 1.0 / vec2f(textureDimensions(source));
-    let here = brightness(in.uv);
-    let before = vec2f(brightness(in.uv - vec2f(texel.x, 0.0)), brightness(in.uv - vec2f(0.0, texel.y)));
-    let after = vec2f(brightness(in.uv + vec2f(texel.x, 0.0)), brightness(in.uv + vec2f(0.0, texel.y)));
-    let high = max(here, max(max(before.x, before.y), max(after.x, after.y)));
-    let contrast = high - min(here, min(min(before.x, before.y), min(after.x, after.y)));
-    if contrast < max(0.0625, 0.2 * high) {
-        return texel_at(in.uv);
-    }
-
-    let falling = vec2f(brightness(in.uv - texel), brightness(in.uv + texel));
-    let rising = vec2f(brightness(in.uv + texel * vec2f(-1.0, 1.0)), brightness(in.uv + texel * vec2f(1.0, -1.0)));
-    let bend = 2.0 * abs(before + after - 2.0 * here) + abs(falling.x + rising.yx - 2.0 * before.yx) + abs(falling.y + rising - 2.0 * after.yx);
-    let axis = select(vec2f(1.0, 0.0), vec2f(0.0, 1.0), bend.y >= bend.x);
-    let sides = vec2f(dot(before, axis), dot(after, axis));
-    let is_after = abs(sides.y - here) > abs(sides.x - here);
-    let other = select(sides.x, sides.y, is_after);
-    let across = axis * texel * select(-1.0, 1.0, is_after);
-
-    let on_edge = 0.5 * (here + other);
-    let middle = in.uv + 0.5 * across;
-    let along = axis.yx * texel;
-    var reach = vec2f(0.0);
-    var change = vec2f(0.0);
-    for (var step = 1.0; step < 6.0; step *= 1.5) {
-        let goes_on = abs(change) < vec2f(0.25 * abs(other - here));
-        if !any(goes_on) {
-            break;
-        }
-        reach += select(vec2f(0.0), vec2f(step), goes_on);
-        change = vec2f(brightness(middle - along * reach.x), brightness(middle + along * reach.y)) - on_edge;
-    }
-    let steps_here = (select(change.x, change.y, reach.y < reach.x) < 0.0) != (here < on_edge);
-    let edge_blend = select(0.0, 0.5 - min(reach.x, reach.y) / (reach.x + reach.y), steps_here);
-    let around = dot(2.0 * (before + after) + falling + rising, vec2f(1.0 / 12.0));
-    let speck = smoothstep(0.0, 1.0, abs(around - here) / contrast);
-    return textureSampleLevel(source, bilinear, in.uv + across * max(edge_blend, 0.5 * speck * speck), 0.0);
 }
 
 // The cascades in a grid on the left, and the atlas on the right.

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use super::Groups;
 use super::chunk::{Chunk, Instance, MatrixRow, members};
+use super::previous::PreviousMatrices;
 use crate::gpu::{Gpu, Ids, Recorder, Table};
 
 const ROWS: u32 = 128;
@@ -40,6 +41,7 @@ struct Member {
 
 pub(crate) struct Chunks {
     pub matrices: Table<MatrixRow>,
+    pub previous: PreviousMatrices,
     pub instances: Table<Instance>,
     pub boxes: Table<[Vec4; 2]>,
     /// Around all objects.
@@ -64,6 +66,7 @@ impl Chunks {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             matrices: Table::new(gpu, "object matrices"),
+            previous: PreviousMatrices::default(),
             instances: Table::new(gpu, "objects"),
             boxes: Table::new(gpu, "chunks"),
             bounds: Aabb::EMPTY,
@@ -104,9 +107,9 @@ impl Chunks {
         if self.matrices[row as usize] != matrix {
             self.places[slot as usize].moved_at = self.frame;
             if self.chunks[(row / ROWS) as usize].settled {
+                let earlier = self.matrices[row as usize];
                 self.remove(slot);
-                self.place_loose(member);
-                return;
+                return self.place_loose_from(member, Some(earlier));
             }
             self.matrices.set(row, matrix);
         }
@@ -129,6 +132,7 @@ impl Chunks {
     /// Has [`follow`](Self::follow) fetch every matrix, after the origin has moved. Settled chunks stay settled.
     pub fn note_all_moved(&mut self) {
         self.chunks.iter_mut().for_each(|chunk| chunk.moved = chunk.used);
+        self.previous.reset();
     }
 
     /// Fetches the matrices of the noted objects, on all cores. Returns the slots for which
@@ -221,7 +225,7 @@ impl Chunks {
         Some(index)
     }
 
-    fn put(&mut self, index: u32, Member { matrix, instance, slot }: Member) {
+    fn put(&mut self, index: u32, Member { matrix, instance, slot }: Member, earlier: Option<MatrixRow>) {
         let chunk = &mut self.chunks[index as usize];
         let row = index * ROWS + chunk.used.trailing_ones();
         chunk.used |= 1 << (row % ROWS);
@@ -234,13 +238,18 @@ impl Chunks {
         self.places[slot as usize] = Place { row, moved_at: self.frame };
         self.owners[row as usize] = slot;
         self.matrices.set(row, matrix);
+        self.previous.note_new_owner(row, earlier);
         self.instances.set(row, instance);
         self.count += 1;
         self.mark_chunk(index);
     }
 
-    /// With no room left anywhere, the object waits among the arrivals.
     fn place_loose(&mut self, member: Member) {
+        self.place_loose_from(member, None);
+    }
+
+    /// `earlier` is its matrix in the previous frame. With no room left anywhere, the object waits among the arrivals.
+    fn place_loose_from(&mut self, member: Member, earlier: Option<MatrixRow>) {
         if self.open.is_empty() && self.count < (MAX_CHUNKS * ROWS as usize) as u64 {
             let has_room =
                 |chunks: &[Chunk]| chunks.iter().position(|chunk| chunk.used != u128::MAX).map(|index| index as u32);
@@ -249,7 +258,7 @@ impl Chunks {
             }
         }
         match self.open.first() {
-            Some(&index) => self.put(index, member),
+            Some(&index) => self.put(index, member, earlier),
             None => self.arrivals.push(member),
         }
     }
@@ -258,7 +267,7 @@ impl Chunks {
         gather_neighbours(&mut members);
         for neighbours in members.chunks(ROWS as usize) {
             match self.new_chunk() {
-                Some(index) => neighbours.iter().for_each(|&member| self.put(index, member)),
+                Some(index) => neighbours.iter().for_each(|&member| self.put(index, member, None)),
                 None => neighbours.iter().for_each(|&member| self.place_loose(member)),
             }
         }
@@ -282,7 +291,7 @@ impl Chunks {
     }
 
     /// Places this frame's new objects, refits the boxes that need it, and uploads what changed.
-    pub fn finish(&mut self, recorder: &mut Recorder, groups: &Groups) {
+    pub fn finish(&mut self, recorder: &mut Recorder, groups: &Groups, has_motion: bool) {
         let arrivals = std::mem::take(&mut self.arrivals);
         if arrivals.len() >= FEWEST_TO_SETTLE {
             self.settle(arrivals);
@@ -312,7 +321,7 @@ impl Chunks {
             }
             self.bounds = self.chunks.iter().map(|chunk| chunk.bounds).collect();
         }
-        self.matrices.upload(recorder);
+        self.previous.upload(recorder, &mut self.matrices, has_motion);
         self.instances.upload(recorder);
         self.boxes.upload(recorder);
     }

@@ -17,6 +17,8 @@ pub(crate) struct Changes<'a> {
     pub time_passed: bool,
     /// How much.
     pub seconds: f32,
+    /// Whether any camera needs motion vectors.
+    pub has_motion: bool,
     pub disturbances: &'a mut Disturbances,
 }
 

@@ -6,7 +6,6 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use orogen_core::{AssetId, WeakHandle};
 use orogen_scene::{Aabb, Fill, Material, Mesh, MeshRenderer};
@@ -21,18 +20,18 @@ use crate::surface::PassState;
 
 const NONE: u32 = u32::MAX;
 
-/// `Draw` in `cull.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct DrawRow {
-    center: Vec3,
-    batch: u32,
-    half_size: Vec3,
-    material: u32,
-    next: u32,
-    coarser: u32,
-    coarser_error: f32,
-    flags: u32,
+gpu_struct! {
+    "Draw" in crate::cull::CULL.parts.concat();
+    pub(crate) struct DrawRow {
+        center: Vec3,
+        batch: u32,
+        half_size: Vec3,
+        material: u32,
+        next: u32,
+        coarser: u32,
+        coarser_error: f32,
+        flags: u32,
+    }
 }
 
 /// Mesh, material and whether the object's matrix mirrors.
@@ -297,7 +296,7 @@ impl Groups {
             next: NONE,
             coarser: NONE,
             coarser_error: 0.0,
-            flags: bits([occludes, is_plain]),
+            flags: bits([occludes, is_plain, false, group.passes.iter().any(|pass| pass.state.is_first())]),
         };
         self.draws.set(id, nothing);
         for (index, pass) in group.passes.iter().enumerate() {
@@ -310,8 +309,9 @@ impl Groups {
                 // A vertex shader may move the vertices that a level lacks either way.
                 let (coarser, coarser_error) =
                     coarser.map_or((NONE, 0.0), |row| (*row, levels[level + 1].1 + 2.0 * margin));
-                self.draws
-                    .set(row, DrawRow { batch, material: pass.material, next, coarser, coarser_error, ..nothing });
+                let flags = nothing.flags | bits([false, false, pass.state.is_first()]);
+                let material = pass.material;
+                self.draws.set(row, DrawRow { batch, material, next, coarser, coarser_error, flags, ..nothing });
             }
             self.sorted.extend(pass.batches.is_empty().then_some(id));
             self.unclipped.extend((!pass.state.pipeline.depth_clip).then_some(id));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
 use orogen_core::{AssetId, Handle, Result};
 use orogen_scene::{Address, Image, NormalGreen, Texture};
@@ -11,46 +11,45 @@ use orogen_terrain::{Mask, Region, Revision, Rule, Terrain, TerrainLayer};
 use rayon::prelude::*;
 use wgpu::{TextureFormat, TextureView};
 
+use super::Resources;
 use super::textures::{Role, upload};
-use super::{MaterialPass, Resources};
-use crate::gpu::{FULLSCREEN, Gpu, Recent, Recorder, Wgsl, bits};
-use crate::surface::BuiltIn;
+use crate::gpu::{FULLSCREEN, Gpu, Recent, Recorder, Resource, Wgsl, bits};
 
 pub(crate) static PACK: Wgsl = Wgsl { name: "pack layer", parts: &[FULLSCREEN, include_str!("layers.wgsl")] };
 
 /// Layers' textures are all brought to the size of the largest, up to this.
 const LARGEST_SIDE: u32 = 2048;
 
-/// `EngineLayer` in `surface/layers.wgsl`, which describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct LayerRow {
-    limits: Vec4,
-    noise: Vec4,
-    fade: Vec2,
-    threshold: f32,
-    map: u32,
-    color: Vec3,
-    roughness: f32,
-    repeats: Vec2,
-    height_blend: f32,
-    variation: f32,
-    slice: u32,
-    hides_tiling: u32,
-    padding: [u32; 2],
+gpu_struct! {
+    "EngineLayer" in crate::surface::terrain_source();
+    struct LayerRow {
+        limits: Vec4,
+        noise: Vec4,
+        fade: Vec2,
+        threshold: f32,
+        map: u32,
+        color: Vec3,
+        roughness: f32,
+        repeats: Vec2,
+        height_blend: f32,
+        variation: f32,
+        slice: u32,
+        hides_tiling: u32,
+        padding: [u32; 2],
+    }
 }
 
-/// `EngineLayers` there.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct LayersUniform {
-    unread: [u32; 4],
-    count: u32,
-    map_slices: u32,
-    has_drape: u32,
-    padding: u32,
-    map_offset: Vec4,
-    rows: [LayerRow; TerrainLayer::MAX],
+gpu_struct! {
+    "EngineLayers" in crate::surface::terrain_source();
+    struct LayersUniform {
+        unread: [u32; 4],
+        count: u32,
+        map_slices: u32,
+        has_drape: u32,
+        padding: u32,
+        map_offset: Vec4,
+        rows: [LayerRow; TerrainLayer::MAX],
+    }
 }
 
 /// What one slice of the texture arrays is made from.
@@ -83,14 +82,14 @@ impl Layers {
         textures.chain(self.painted.values().map(|painted| &painted.view)).map(Gpu::bytes_of).sum()
     }
 
-    /// What draws a terrain with its layers in this frame.
-    pub fn pass(
+    /// The bindings of `surface/layers.wgsl` for a terrain in this frame.
+    pub fn bindings(
         &mut self,
         recorder: &mut Recorder,
         resources: &mut Resources,
         terrain: &Terrain,
         cell: f32,
-    ) -> MaterialPass {
+    ) -> Vec<(u32, Resource)> {
         let (mut uniform, mut slices, mut masks) = (LayersUniform::zeroed(), Vec::new(), Vec::new());
         uniform.map_offset = Vec4::new(terrain.map_offset.x, 0.0, terrain.map_offset.y, 0.0);
         for (index, layer) in terrain.layers_in_use().iter().enumerate() {
@@ -150,7 +149,7 @@ impl Layers {
             None => {}
         }
         let uniform = recorder.push(uniform);
-        resources.built_in(recorder, BuiltIn::Layers, &textures, &uniform)
+        resources.built_in_bindings(recorder, &textures, &uniform)
     }
 }
 

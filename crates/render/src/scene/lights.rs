@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 use orogen_core::{Component, Error, ObjectRef, World};
 use orogen_scene::{Falloff, Light, LightKind};
@@ -13,19 +13,19 @@ use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
 const NONE: u32 = u32::MAX;
 const SUN: u32 = NONE - 1;
 
-/// `EngineLamp` in `lamp.wgsl`, which describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Lamp {
-    pub position: Vec3,
-    pub range: f32,
-    color: Vec3,
-    classic: u32,
-    pub direction: Vec3,
-    pub cos_outer: f32,
-    cone_scale: f32,
-    pub shadow_size: u32,
-    pub shadow_tiles: [u32; 6],
+gpu_struct! {
+    "EngineLamp" in crate::surface::whole_source();
+    pub(crate) struct Lamp {
+        pub position: Vec3,
+        pub range: f32,
+        color: Vec3,
+        classic_falloff: u32,
+        pub direction: Vec3,
+        pub cos_outer: f32,
+        cone_scale: f32,
+        pub shadow_size: u32,
+        pub shadow_tiles: [u32; 6],
+    }
 }
 
 impl Lamp {
@@ -39,7 +39,7 @@ impl Lamp {
             position,
             range: light.range,
             color: light.color.to_vec3() * light.intensity,
-            classic: (light.falloff == Falloff::Classic).into(),
+            classic_falloff: (light.falloff == Falloff::Classic).into(),
             direction: if is_spot { direction } else { Vec3::NEG_Z },
             cos_outer,
             cone_scale,
@@ -50,7 +50,7 @@ impl Lamp {
     /// `EngineSeenLamp` in `lamp.wgsl`.
     #[inline]
     pub fn seen_from(&self, eye: Vec3, row: u32) -> [u32; 8] {
-        let flags = bits([self.classic == 1, self.cos_outer >= -1.0, self.shadow_size > 0]);
+        let flags = bits([self.classic_falloff == 1, self.cos_outer >= -1.0, self.shadow_size > 0]);
         let reach = (self.position - eye).extend(self.range.powi(-2));
         let mut words: [u32; 8] = bytemuck::cast::<[Vec4; 2], _>([reach, self.color.extend(0.0)]);
         words[7] = row | flags << 29;

@@ -1,45 +1,46 @@
 //! The numbers of materials, as rows of GPU tables.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use orogen_scene::{BlendFactor, Cull, Material, NormalGreen, Winding};
+use rustc_hash::FxHashMap;
 
 use crate::gpu::{Gpu, Ids, Recorder, Table, bits};
+use crate::surface::parameter_values;
 
 type Parameters = [Vec4; Material::MAX_PARAMETERS];
 
-/// The length of `engine_parameters` in `material.wgsl`.
+/// `ENGINE_PARAMETER_ROWS` in `material.wgsl`.
 const PAGE_ROWS: u32 = 64;
 
-/// `MapPlacement` in `material.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct MapPlacement {
-    matrix: [f32; 4],
-    offset: Vec2,
-    uv_set: u32,
-    padding: u32,
+gpu_struct! {
+    "MapPlacement" in crate::surface::whole_source();
+    struct MapPlacement {
+        matrix: [f32; 4],
+        offset: Vec2,
+        uv_set: u32,
+        padding: u32,
+    }
 }
 
-/// `EngineMaterial` in `material.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct MaterialRow {
-    color: Vec4,
-    emissive: Vec3,
-    flags: u32,
-    specular: Vec3,
-    shininess: f32,
-    ambient: Vec3,
-    alpha_cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_strength: f32,
-    occlusion_strength: f32,
-    depth_bias: Vec3,
-    parameters: u32,
-    clearcoat: Vec4,
-    maps: [MapPlacement; 8],
+gpu_struct! {
+    "EngineMaterial" in crate::surface::whole_source();
+    pub(crate) struct MaterialRow {
+        color: Vec4,
+        emissive: Vec3,
+        flags: u32,
+        specular: Vec3,
+        shininess: f32,
+        ambient: Vec3,
+        alpha_cutoff: f32,
+        metallic: f32,
+        roughness: f32,
+        normal_strength: f32,
+        occlusion_strength: f32,
+        depth_bias: Vec3,
+        parameter_row: u32,
+        clearcoat: Vec4,
+        maps: [MapPlacement; 8],
+    }
 }
 
 /// For a material whose colour map is a cut-out with mipmaps, the alpha that a texel of it needs.
@@ -65,14 +66,25 @@ pub(crate) struct MaterialTables {
     /// Uniform buffers, for the reason given at `map_uv` in `material.wgsl`: texture coordinates
     /// often depend on parameters. Materials on one page can be drawn together.
     parameter_pages: Vec<wgpu::Buffer>,
+    /// By row.
+    parameters: FxHashMap<u32, Parameters>,
+    /// The rows whose previous values, in the second half of their page, differ from their present ones.
+    changed: Vec<u32>,
     row_ids: Ids,
     parameter_ids: Ids,
 }
 
 impl MaterialTables {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let (row_ids, parameter_ids) = Default::default();
-        Self { rows: Table::new(gpu, "materials"), parameter_pages: Vec::new(), row_ids, parameter_ids }
+        let (parameters, changed, row_ids, parameter_ids) = Default::default();
+        Self {
+            rows: Table::new(gpu, "materials"),
+            parameter_pages: Vec::new(),
+            parameters,
+            changed,
+            row_ids,
+            parameter_ids,
+        }
     }
 
     pub(super) fn allocate(&mut self) -> Rows {
@@ -81,7 +93,22 @@ impl MaterialTables {
 
     pub(super) fn free(&mut self, rows: Rows) {
         self.row_ids.give_back(rows.material);
-        rows.parameters.inspect(|&row| self.parameter_ids.give_back(row));
+        if let Some(row) = rows.parameters {
+            self.parameters.remove(&row);
+            self.parameter_ids.give_back(row);
+        }
+    }
+
+    /// Makes the last frame's parameters the previous ones.
+    pub(super) fn begin_frame(&mut self, recorder: &mut Recorder) {
+        for row in std::mem::take(&mut self.changed) {
+            self.parameters.get(&row).into_iter().for_each(|values| self.write_parameters(recorder, row, true, values));
+        }
+    }
+
+    fn write_parameters(&self, recorder: &mut Recorder, row: u32, is_previous: bool, values: &Parameters) {
+        let place = row % PAGE_ROWS + PAGE_ROWS * u32::from(is_previous);
+        recorder.write(&self.parameter_pages[(row / PAGE_ROWS) as usize], place as usize, &[*values]);
     }
 
     /// The page for a material's parameters, on which it is given a row if it needs one.
@@ -93,7 +120,11 @@ impl MaterialTables {
         };
         let page = (row / PAGE_ROWS) as usize;
         let new_page = || {
-            gpu.buffer("parameters", u64::from(PAGE_ROWS) * size_of::<Parameters>() as u64, wgpu::BufferUsages::UNIFORM)
+            gpu.buffer(
+                "parameters",
+                u64::from(2 * PAGE_ROWS) * size_of::<Parameters>() as u64,
+                wgpu::BufferUsages::UNIFORM,
+            )
         };
         self.parameter_pages.resize_with(self.parameter_pages.len().max(page + 1), new_page);
         self.parameter_pages[page].clone()
@@ -101,9 +132,12 @@ impl MaterialTables {
 
     pub(super) fn write(&mut self, recorder: &mut Recorder, rows: Rows, material: &Material) {
         if let Some(row) = rows.parameters {
-            let mut values = material.parameters.values().map(|value| value.components().0);
-            let values: Parameters = std::array::from_fn(|_| values.next().unwrap_or_default());
-            recorder.write(&self.parameter_pages[(row / PAGE_ROWS) as usize], (row % PAGE_ROWS) as usize, &[values]);
+            let values = parameter_values(&material.parameters);
+            self.write_parameters(recorder, row, false, &values);
+            match self.parameters.insert(row, values) {
+                Some(_) => self.changed.push(row),
+                None => self.write_parameters(recorder, row, true, &values),
+            }
         }
         let (raster, blend) = (material.raster.get(), material.blend.get());
         // In the order of the `MATERIAL_*` constants in `material.wgsl`.
@@ -139,7 +173,7 @@ impl MaterialTables {
             normal_strength: material.normal_strength,
             occlusion_strength: material.occlusion_strength,
             depth_bias: Vec3::new(raster.depth_bias as f32, raster.depth_bias_slope, raster.depth_bias_clamp.abs()),
-            parameters: rows.parameters.unwrap_or(0) % PAGE_ROWS,
+            parameter_row: rows.parameters.unwrap_or(0) % PAGE_ROWS,
             clearcoat: Vec4::new(
                 material.clearcoat,
                 material.clearcoat_roughness,

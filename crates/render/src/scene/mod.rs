@@ -17,12 +17,15 @@ mod meshes;
 mod mipmaps;
 mod origin;
 mod poses;
+mod previous;
 mod residents;
 mod resources;
 mod rigs;
+pub(crate) mod scatter;
 mod terrains;
 mod textures;
 mod tiles;
+mod water;
 
 use std::any::TypeId;
 
@@ -43,15 +46,16 @@ pub(crate) use origin::RenderOrigin;
 pub use origin::fix_anchor;
 use poses::Poses;
 pub(crate) use residents::Residents;
-pub(crate) use resources::{MaterialPass, Resources};
-pub(crate) use rigs::Outline;
-pub(crate) use terrains::{TerrainView, Terrains};
+pub(crate) use resources::{MaterialPass, MaterialSummary, MeshInstances, Resources};
+pub(crate) use rigs::ShadowIndices;
+use scatter::Scatters;
+pub(crate) use terrains::{LayeredTerrain, TerrainView, Terrains};
 pub(crate) use textures::Role;
+use water::Waters;
+pub(crate) use water::{MOST_WATERS, Mirror, WaterRow};
 
 use crate::gpu::{Gpu, Recorder};
-use crate::scatter::Scatters;
 use crate::surface::Layouts;
-use crate::water::Waters;
 
 /// Moves beyond this many in a frame are followed a chunk at a time, on all cores.
 const FEWEST_IN_CROWD: usize = 256;
@@ -102,8 +106,15 @@ impl GpuScene {
         self.chunks.bounds.union(self.poses.bounds).union(self.terrains.bounds()).union(self.scatters.bounds())
     }
 
-    /// `eye` is the world position that the origin is to stay near.
-    pub fn update(&mut self, recorder: &mut Recorder, world: &mut World, eye: Option<DVec3>, all_wireframe: bool) {
+    /// `eye` is the world position that the origin is to stay near. `has_motion` keeps the previous frame's matrices.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        world: &mut World,
+        eye: Option<DVec3>,
+        all_wireframe: bool,
+        has_motion: bool,
+    ) {
         let _span = profile::span("update the scene");
         self.disturbances.begin_frame(self.lights.any_lamp_has_shadows());
         let mut changes = std::mem::take(&mut self.changes);
@@ -151,6 +162,7 @@ impl GpuScene {
         }
         if origin_moved {
             self.chunks.note_all_moved();
+            self.poses.previous.reset();
             self.lights.follow_all(world, &self.origin);
             posed.extend(self.poses.slots().filter_map(|slot| world.object_in(slot as usize)));
             posed.sort_unstable_by_key(|object| object.id().slot());
@@ -167,6 +179,7 @@ impl GpuScene {
             origin: self.origin,
             edited: &edited,
             time_passed,
+            has_motion,
             seconds,
             disturbances: &mut self.disturbances,
         };
@@ -175,7 +188,7 @@ impl GpuScene {
         self.scatters.update(recorder, &mut self.resources, world, self.terrains.objects(), changes);
         self.waters.update(recorder, world, self.origin);
         let _span = profile::span("upload objects");
-        self.chunks.finish(recorder, &self.groups);
+        self.chunks.finish(recorder, &self.groups, has_motion);
         self.groups.upload(recorder, all_wireframe);
         self.resources.materials.rows.upload(recorder);
 

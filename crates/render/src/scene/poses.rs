@@ -15,7 +15,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::meshes::GpuMesh;
-use super::rigs::{Outline, Rig};
+use super::previous::PreviousMatrices;
+use super::rigs::{Rig, ShadowIndices};
 use super::{Changes, Disturbances, MaterialPass, MatrixRow, MeshRange, Resources};
 use crate::gpu::{Gpu, Recorder, Table};
 use crate::view::View;
@@ -54,14 +55,15 @@ pub(crate) struct PosedDraw<'a> {
     pub range: MeshRange,
     pub passes: &'a [MaterialPass],
     pub rig: &'a wgpu::Buffer,
-    pub outline: Option<&'a Outline>,
+    pub shadow_indices: Option<&'a ShadowIndices>,
     pub mirrored: bool,
-    /// Each one's first row, and its depth in the view.
-    pub members: Vec<(u32, f32)>,
+    /// Each one's first row, and its box.
+    pub members: Vec<(u32, Aabb)>,
 }
 
 pub(crate) struct Poses {
     pub rows: Table<MatrixRow>,
+    pub previous: PreviousMatrices,
     pub bounds: Aabb,
     space: RangeAllocator<u32>,
     rigs: FxHashMap<RigKey, Rig>,
@@ -75,11 +77,30 @@ impl Poses {
     pub fn new(gpu: &Gpu) -> Self {
         let (rigs, kinds, kind_of) = Default::default();
         let space = RangeAllocator::new(0..Table::<MatrixRow>::MAX_ROWS as u32);
-        Self { rows: Table::new(gpu, "joints"), bounds: Aabb::EMPTY, space, rigs, kinds, kind_of, is_changed: false }
+        Self {
+            rows: Table::new(gpu, "joints"),
+            previous: PreviousMatrices::default(),
+            bounds: Aabb::EMPTY,
+            space,
+            rigs,
+            kinds,
+            kind_of,
+            is_changed: false,
+        }
     }
 
     pub fn count(&self) -> usize {
         self.kind_of.len()
+    }
+
+    pub fn triangles(&self) -> u64 {
+        let triangles = |kind: &Kind| kind.mesh.as_ref().map_or(0, |mesh| mesh.range().triangles());
+        self.kinds.values().map(|kind| u64::from(triangles(kind)) * kind.members.len() as u64).sum()
+    }
+
+    /// Whether any has a pass that [comes first](crate::surface::PassState::is_first).
+    pub fn any_is_first(&self) -> bool {
+        self.kinds.values().flat_map(|kind| &kind.passes).any(|pass| pass.state.is_first())
     }
 
     pub fn slots(&self) -> impl Iterator<Item = u32> {
@@ -137,6 +158,7 @@ impl Poses {
         self.remove(slot, disturbances);
         let no_room = |_| "the skinned objects have more than 2,790,000 joints together, which is the limit";
         let rows = self.space.allocate_range(length).map_err(no_room)?;
+        rows.clone().for_each(|row| self.previous.note_new_owner(row, None));
         let new = || Kind { material: material.clone(), members: Vec::new(), passes: Vec::new(), mesh: None };
         let members = &mut self.kinds.entry(key).or_insert_with(new).members;
         self.kind_of.insert(slot, (key, members.len()));
@@ -220,7 +242,7 @@ impl Poses {
                 self.kinds.values().flat_map(|kind| kind.members.iter()).map(|member| member.bounds).collect();
         }
         self.link(recorder, resources, changes);
-        self.rows.upload(recorder);
+        self.previous.upload(recorder, &mut self.rows, changes.has_motion);
     }
 
     /// There are few kinds, so their meshes and materials are simply looked up again each frame.
@@ -259,13 +281,13 @@ impl Poses {
             }
             let mut lists = vec![Vec::new(); 2 * mesh.levels.len()];
             for member in kind.members.iter().filter(|member| member.casts_shadows || view.casters_only == 0) {
-                if view.sees_layer(member.layer) && view.sees(&member.bounds.grown(margin * member.stretch)) {
+                let bounds = member.bounds.grown(margin * member.stretch);
+                if view.sees_layer(member.layer) && view.sees(&bounds) {
                     let allowed =
                         lod_error * if view.is_orthographic() { 1.0 } else { member.bounds.distance_to(view.eye) };
                     let level =
                         mesh.levels.iter().rposition(|(_, error)| error * member.stretch < allowed).unwrap_or(0);
-                    lists[2 * level + usize::from(member.mirrored)]
-                        .push((member.rows.start, view.depth_of(member.bounds.center().into())));
+                    lists[2 * level + usize::from(member.mirrored)].push((member.rows.start, bounds));
                 }
             }
             draws.extend(lists.into_iter().enumerate().filter(|(_, members)| !members.is_empty()).map(
@@ -273,7 +295,7 @@ impl Poses {
                     range: mesh.levels[index / 2].0,
                     passes: &kind.passes,
                     rig: &rig.words,
-                    outline: rig.outline.as_ref(),
+                    shadow_indices: rig.shadow_indices.as_ref(),
                     mirrored: index % 2 == 1,
                     members,
                 },

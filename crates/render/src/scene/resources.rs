@@ -3,18 +3,35 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
+use glam::Affine3A;
 use orogen_core::{Asset, AssetId, AssetWatcher, Handle, Result, WeakHandle};
-use orogen_scene::{Address, Color, Image, Material, Mesh, MeshRenderer, Texture};
+use orogen_scene::{Address, Color, Image, Material, Mesh, MeshRenderer, Shading, Texture};
 use orogen_terrain::Rule;
 use rustc_hash::FxHashMap;
 
 use super::dependents::Dependents;
 use super::materials::{MaterialTables, Rows, cutout};
-use super::meshes::{GpuMesh, Meshes};
+use super::meshes::{GpuMesh, MeshRange, Meshes};
 use super::textures::{Canvas, Role, Textures};
-use crate::gpu::{Gpu, Recorder, Resource, Slice};
+use crate::gpu::{Bindings, Gpu, Recorder, Resource, Slice};
 use crate::surface::{BuiltIn, Layouts, PassState, Program, Programs, texture_slots};
-use crate::visibility::MaterialReach;
+
+/// What any of the materials so far has needed. Nothing is taken off again, so pipelines don't change back and forth.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MaterialSummary {
+    /// The farthest that a vertex is moved beyond its mesh's bounds.
+    pub margin: f32,
+    pub ignores_depth_clip: bool,
+    pub has_phong: bool,
+    pub has_emissive: bool,
+}
+
+/// Copies of a mesh that are not objects of the scene.
+pub(crate) struct MeshInstances {
+    pub range: MeshRange,
+    pub pass: MaterialPass,
+    pub matrices: Vec<Affine3A>,
+}
 
 /// One material, as those who draw with it need to know it.
 #[derive(Clone, PartialEq)]
@@ -63,10 +80,8 @@ pub(crate) struct Resources {
     no_array: wgpu::TextureView,
     /// Materials with the same textures get the same bind group, and so can share a batch.
     texture_sets: FxHashMap<Vec<(u32, Resource)>, Weak<wgpu::BindGroup>>,
-    /// The materials for which [`PassState::depends_on_order`] holds.
-    ordered: BTreeSet<AssetId>,
     stencilled: BTreeSet<AssetId>,
-    pub reach: MaterialReach,
+    pub summary: MaterialSummary,
     has_garbage: bool,
 }
 
@@ -87,9 +102,8 @@ impl Resources {
             grain: None,
             no_array: gpu.array("no array", glam::UVec3::ONE, wgpu::TextureFormat::Rgba8Unorm),
             texture_sets: FxHashMap::default(),
-            ordered: BTreeSet::new(),
             stencilled: BTreeSet::new(),
-            reach: MaterialReach::default(),
+            summary: MaterialSummary::default(),
             has_garbage: false,
         }
     }
@@ -102,6 +116,7 @@ impl Resources {
     /// Takes in the edits and frees since the last frame, and returns the assets whose users must
     /// be linked again.
     pub fn refresh(&mut self, recorder: &mut Recorder) -> BTreeSet<AssetId> {
+        self.materials.begin_frame(recorder);
         let mut changed = self.watcher.take();
         self.has_garbage |= !changed.is_empty();
         for &id in &changed {
@@ -118,7 +133,6 @@ impl Resources {
                 Some(_) => changed.insert(id),
                 None => {
                     if let Some(entry) = self.entries.remove(&id) {
-                        self.ordered.remove(&id);
                         self.stencilled.remove(&id);
                         self.materials.free(entry.rows);
                         self.dependents.replace(id, &entry.parts, &[]);
@@ -141,10 +155,6 @@ impl Resources {
         let stats = &mut recorder.stats;
         (stats.meshes, stats.textures, stats.materials) = (meshes, textures, self.entries.len() as u64);
         stats.asset_bytes += mesh_bytes + texture_bytes;
-    }
-
-    pub fn any_depends_on_order(&self) -> bool {
-        !self.ordered.is_empty()
     }
 
     pub fn any_uses_stencil(&self) -> bool {
@@ -224,16 +234,13 @@ impl Resources {
         self.textures.sampler(gpu, &Texture { address: [address; 2], anisotropy, ..Texture::default() })
     }
 
-    /// A built-in surface for this frame, with textures in some of its slots.
-    pub fn built_in(
+    /// The bindings of a built-in surface, with textures in some of its slots.
+    pub fn built_in_bindings(
         &mut self,
         recorder: &mut Recorder,
-        surface: BuiltIn,
         textures: &[(usize, wgpu::TextureView, wgpu::Sampler)],
         uniform: &Slice,
-    ) -> MaterialPass {
-        let new = || (surface.material().into(), Arc::new(Program::built_in(surface)));
-        let (material, program) = self.built_in.entry(surface).or_insert_with(new).clone();
+    ) -> Vec<(u32, Resource)> {
         let (white, mut bindings) = (self.white(recorder), Vec::new());
         for slot in 0..Material::MAX_TEXTURES {
             let empty = if slot < BuiltIn::FIRST_ARRAY { &white } else { &self.no_array };
@@ -242,8 +249,14 @@ impl Resources {
             bindings.extend_from_slice(bindings![2 * slot as u32 => view, 2 * slot as u32 + 1 => sampler]);
         }
         bindings.extend_from_slice(bindings![16 => uniform]);
-        let textures = Arc::new(recorder.bind(&self.layouts.built_in, &bindings));
+        bindings
+    }
 
+    /// A built-in surface for this frame.
+    pub fn built_in(&mut self, recorder: &mut Recorder, surface: BuiltIn, bindings: &Bindings) -> MaterialPass {
+        let new = || (surface.material().into(), Arc::new(Program::built_in(surface)));
+        let (material, program) = self.built_in.entry(surface).or_insert_with(new).clone();
+        let textures = Arc::new(recorder.bind(&self.layouts.built_in, bindings));
         let pass = self.passes(recorder, &material).remove(0);
         let mut state = PassState { textures, ..PassState::clone(&pass.state) };
         (state.pipeline.program, state.program) = (program.id, program);
@@ -286,8 +299,6 @@ impl Resources {
                 self.translate(recorder, id, &mut rows, &magenta).expect("a plain material has nothing that can fail")
             })
         });
-        self.ordered.remove(&id);
-        self.ordered.extend(pass.state.depends_on_order().then_some(id));
         self.stencilled.remove(&id);
         self.stencilled.extend(pass.state.pipeline.stencil.map(|_| id));
         self.entries.insert(id, MaterialEntry { handle: handle.downgrade(), rows, pass: pass.clone(), parts });
@@ -338,11 +349,13 @@ impl Resources {
             .as_ref()
             .or(material.clearcoat_normal_map.as_ref())
             .map(|map| map.get().uv_set)
-            .or(program.uses_tangents.then_some(0));
+            .or(program.uses.tangents.then_some(0));
         let state = Arc::new(PassState::new(&recorder.gpu, material, program, textures)?);
         self.materials.write(recorder, *rows, material);
-        self.reach.margin = self.reach.margin.max(material.bounds_margin);
-        self.reach.ignores_depth_clip |= !state.pipeline.depth_clip;
+        self.summary.margin = self.summary.margin.max(material.bounds_margin);
+        self.summary.ignores_depth_clip |= !state.pipeline.depth_clip;
+        self.summary.has_phong |= material.shading == Shading::Phong;
+        self.summary.has_emissive |= material.emissive.to_vec3() != glam::Vec3::ZERO || state.program.uses.emissive;
         let next = material.next_pass.as_ref().map(Handle::id);
         Ok(MaterialPass { id, row: rows.material, state, tangents, bounds_margin: material.bounds_margin, next })
     }

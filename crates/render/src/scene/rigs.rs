@@ -14,7 +14,7 @@ use crate::gpu::{Gpu, Recorder};
 /// A mesh's indices, with one vertex standing for all that are always in the same place. Seams and
 /// hard edges give a mesh up to six times the vertices that its shadow needs to have bent.
 #[derive(Clone)]
-pub(crate) struct Outline {
+pub(crate) struct ShadowIndices {
     pub indices: wgpu::Buffer,
     /// The index on the mesh's page that the first of these stands for.
     pub first: u32,
@@ -25,9 +25,9 @@ pub(super) struct Rig {
     _model: Arc<Model>,
     /// For each vertex, the first that is bent in the same way.
     twins: Vec<u32>,
-    /// The upload that the outline and the first word are for.
+    /// The upload that the shadow indices and the first word are for.
     placed: Weak<GpuMesh>,
-    pub outline: Option<Outline>,
+    pub shadow_indices: Option<ShadowIndices>,
     pub mesh: Handle<Mesh>,
     pub vertex_count: usize,
     /// The mesh's first vertex on its page, the vertices, and the joints of each; then those joints,
@@ -97,7 +97,7 @@ impl Rig {
             words: buffer,
             twins,
             placed: Weak::new(),
-            outline: None,
+            shadow_indices: None,
             lists: numbers.chunks(3).map(Vec3::from_slice).collect(),
             reaches: primitive
                 .targets
@@ -121,9 +121,10 @@ impl Rig {
         let simpler = mesh.lods().iter().take(placed.levels.len() - 1).flat_map(|lod| lod.indices.iter().copied());
         let corners: Vec<u32> =
             mesh.corners().chain(simpler).map(|vertex| placed.vertices.start + twins[vertex as usize]).collect();
-        let indices = recorder.gpu.buffer("outline", size_of_val(&corners[..]) as u64, wgpu::BufferUsages::INDEX);
+        let indices =
+            recorder.gpu.buffer("shadow indices", size_of_val(&corners[..]) as u64, wgpu::BufferUsages::INDEX);
         recorder.write(&indices, 0, &corners);
-        self.outline = Some(Outline { indices, first: placed.range().first_index });
+        self.shadow_indices = Some(ShadowIndices { indices, first: placed.range().first_index });
     }
 
     /// How many joints its vertices need.

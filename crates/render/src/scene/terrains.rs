@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DAffine3, DMat3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, Component, Error, GameObject, World};
 use orogen_scene::Aabb;
 use orogen_terrain::{Detail, DetailCache, Terrain, TerrainSurface, TileId};
@@ -15,40 +14,43 @@ use super::resources::MaterialPass;
 use super::tiles::{TileAtlas, slope_unit};
 use super::{Changes, Resources};
 use crate::gpu::{Recent, Recorder, Resource, Slice};
-use crate::surface::PassState;
+use crate::surface::{BuiltIn, PassState};
 use crate::view::View;
 
-/// `EngineTerrain` in `terrain.wgsl`, which describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct TerrainUniform {
-    unread: [u32; 4],
-    axes: [Vec4; 3],
-    anchor_place: Vec3,
-    material: u32,
-    anchor: Vec3,
-    lowest: f32,
-    eye: Vec3,
-    relief: f32,
-    metres: Vec3,
-    slope_unit: f32,
-    step: Vec4,
-    origin: Vec4,
-    last: UVec2,
-    uv_scale: Vec2,
-    morph: [f32; 2],
-    has_holes: u32,
-    padding: u32,
+gpu_struct! {
+    "EngineTerrain" in crate::surface::terrain_source();
+    struct TerrainUniform {
+        unread: [u32; 4],
+        axes: [Vec4; 3],
+        anchor_place: Vec3,
+        material: u32,
+        anchor: Vec3,
+        lowest: f32,
+        eye: Vec3,
+        relief: f32,
+        metres: Vec3,
+        slope_unit: f32,
+        step: Vec4,
+        origin: Vec4,
+        last: UVec2,
+        uv_scale: Vec2,
+        morph: [f32; 2],
+        has_holes: u32,
+        number: u32,
+        previous_axes: [Vec4; 3],
+        previous_place: Vec4,
+        to_samples: [Vec4; 3],
+    }
 }
 
-/// `EnginePatch` in `terrain.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct PatchRow {
-    reach: [f32; 4],
-    tile: UVec2,
-    level: u32,
-    padding: u32,
+gpu_struct! {
+    "EnginePatch" in crate::surface::terrain_source();
+    struct PatchRow {
+        reach: [f32; 4],
+        tile: UVec2,
+        level: u32,
+        padding: u32,
+    }
 }
 
 /// All that decides where a terrain's triangles are.
@@ -70,6 +72,19 @@ struct Placed {
     surface: TerrainSurface,
     uv_scale: Vec2,
     passes: Vec<MaterialPass>,
+    /// The bindings of its layers, unless it has a material.
+    layers: Option<Vec<(u32, Resource)>>,
+    /// Its matrix in the previous frame, to this frame's render space.
+    previous: DAffine3,
+}
+
+/// A terrain in a view, whose layers are blended once the G-buffer is drawn.
+pub(crate) struct LayeredTerrain {
+    /// What its pixels are marked with.
+    pub number: u32,
+    /// The bindings of `ground.wgsl` and of `layers.wgsl`.
+    pub ground: Vec<(u32, Resource)>,
+    pub layers: Vec<(u32, Resource)>,
 }
 
 /// Whose terrain detail a view uses. A cascade takes its camera's, so that the ground shadows
@@ -98,6 +113,8 @@ pub(crate) struct Terrains {
     placed: Vec<Placed>,
     /// The shapes and materials of the last frame.
     before: Vec<(Shape, Option<AssetId>)>,
+    /// Where each was in the world in the last frame.
+    matrices: FxHashMap<GameObject, DAffine3>,
     /// By heightmap.
     atlases: FxHashMap<AssetId, (TileAtlas, DetailCache)>,
     /// By mask and heightmap size.
@@ -133,6 +150,7 @@ impl Terrains {
     ) {
         self.layers.forget(edited);
         self.frame += 1;
+        let earlier = std::mem::take(&mut self.matrices);
         for (id, terrain) in world.each::<Terrain>() {
             let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
             if let Err(message) = terrain.check() {
@@ -145,10 +163,13 @@ impl Terrains {
             }
             resources.watcher.watch(&terrain.heightmap);
             let cell = surface.step.xz().as_vec2();
+            let layers = || self.layers.bindings(recorder, resources, terrain, cell.max_element());
+            let layers = terrain.material.is_none().then(layers);
             let passes = match &terrain.material {
                 Some(material) => resources.passes(recorder, material),
-                None => vec![self.layers.pass(recorder, resources, terrain, cell.max_element())],
+                None => Vec::from_iter(layers.as_ref().map(|it| resources.built_in(recorder, BuiltIn::Layers, it))),
             };
+            self.matrices.insert(id, object.precise_matrix());
             if let Some((handle, mask)) = terrain.holes.as_ref().zip(surface.holes.as_ref()) {
                 resources.watcher.watch(handle);
                 let size = surface.heightmap.size();
@@ -169,6 +190,8 @@ impl Terrains {
                 uv_scale: cell / terrain.tile_size.unwrap_or(8.0 * cell.x),
                 surface,
                 passes,
+                layers,
+                previous: earlier.get(&id).map_or(matrix, |earlier| origin.precise_matrix(*earlier)),
             });
         }
 
@@ -198,11 +221,22 @@ impl Terrains {
         recorder.stats.asset_bytes += self.atlases.values().map(|(atlas, _)| atlas.bytes()).sum::<u64>();
     }
 
-    /// Chooses the patches that `view` sees, and makes sure that their tiles are on the GPU.
-    pub fn select(&mut self, recorder: &mut Recorder, view: &View, source: TerrainView) -> Vec<TerrainDraw> {
-        let mut draws = Vec::new();
-        for terrain in self.placed.iter().filter(|terrain| view.sees_layer(terrain.shape.layer)) {
+    /// Chooses the patches that `view` sees, and makes sure that their tiles are on the GPU. `is_wanted` picks among
+    /// the passes of each one's material, by their index and state.
+    pub fn select(
+        &mut self,
+        recorder: &mut Recorder,
+        view: &View,
+        source: TerrainView,
+        is_wanted: impl Fn(usize, &PassState) -> bool,
+    ) -> (Vec<TerrainDraw>, Vec<LayeredTerrain>) {
+        let (mut draws, mut layered) = (Vec::new(), Vec::new());
+        for (number, terrain) in (0..).zip(&self.placed).filter(|(_, terrain)| view.sees_layer(terrain.shape.layer)) {
             let Placed { shape, surface, passes, .. } = terrain;
+            let wanted = || passes.iter().enumerate().filter(|(index, pass)| is_wanted(*index, &pass.state));
+            if wanted().next().is_none() {
+                continue;
+            }
             let rounded = shape.matrix.as_affine3a();
             let eye = shape.matrix.inverse().transform_point3(source.detail_of.eye.as_dvec3());
             let scale = Vec3::from([0, 1, 2].map(|axis| rounded.matrix3.col(axis).length()));
@@ -247,13 +281,13 @@ impl Terrains {
                 ));
             }
 
-            let uniform = terrain.uniform(view, &detail, eye, scale);
+            let uniform = TerrainUniform { number, ..terrain.uniform(view, &detail, eye, scale) };
             let rows = recorder.push_all(&rows);
             let bits = holes.map_or_else(|| rows.clone(), |holes| Slice::whole(&holes.bits));
             for (has_holes, instances) in [false, true].into_iter().zip(&instances).filter(|(_, list)| !list.is_empty())
             {
                 let patches = recorder.push_all(instances);
-                for (pass_index, pass) in passes.iter().enumerate() {
+                for (pass_index, pass) in wanted() {
                     let uniform = recorder.push(TerrainUniform { material: pass.row, ..uniform });
                     let mut state = PassState::clone(&pass.state);
                     state.pipeline.masked |= has_holes;
@@ -271,8 +305,11 @@ impl Terrains {
                     });
                 }
             }
+            let ground = draws.last().map(|draw| draw.bindings.clone()).filter(|_| view.casters_only == 0);
+            let parts = ground.and_then(|ground| Some((ground, terrain.layers.clone()?)));
+            layered.extend(parts.map(|(ground, layers)| LayeredTerrain { number, ground, layers }));
         }
-        draws
+        (draws, layered)
     }
 }
 
@@ -286,10 +323,17 @@ impl Placed {
         let nearest = ((eye - origin) / step).round().max(DVec3::new(0.0, lowest, 0.0));
         let anchor = nearest.min(DVec3::new(last.x.into(), highest, last.y.into()));
         let anchor_local = origin + anchor * step;
+        // A level terrain may have no vertical step.
+        let per_metre = step.map(|step| if step == 0.0 { 0.0 } else { step.recip() });
+        let columns = |axes: DMat3| [0, 1, 2].map(|axis| axes.col(axis).as_vec3().extend(0.0));
+        let place = |matrix: DAffine3| (matrix.transform_point3(anchor_local) - view.eye.as_dvec3()).as_vec3();
         TerrainUniform {
             unread: [0; 4],
-            axes: [0, 1, 2].map(|axis| self.shape.matrix.matrix3.col(axis).as_vec3().extend(0.0)),
-            anchor_place: (self.shape.matrix.transform_point3(anchor_local) - view.eye.as_dvec3()).as_vec3(),
+            axes: columns(self.shape.matrix.matrix3),
+            anchor_place: place(self.shape.matrix),
+            previous_axes: columns(self.previous.matrix3),
+            previous_place: place(self.previous).extend(0.0),
+            to_samples: columns(DMat3::from_diagonal(per_metre) * self.shape.matrix.matrix3.inverse()),
             material: 0,
             anchor: anchor.as_vec3(),
             lowest: if step.y < 0.0 { highest } else { lowest } as f32,
@@ -303,7 +347,7 @@ impl Placed {
             uv_scale: self.uv_scale,
             morph: Detail::MORPH,
             has_holes: self.shape.holes.is_some().into(),
-            padding: 0,
+            number: 0,
         }
     }
 }

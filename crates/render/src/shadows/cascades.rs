@@ -1,18 +1,15 @@
 //! Drawing the cascades of directional lights.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3, Vec4};
 use orogen_scene::Aabb;
 
 use super::fit::{Slab, slabs};
 use super::map::{Map, Setting, around_both};
-use super::{DepthLayers, check_sun_count, clear_area};
-use crate::cull::Uses;
-use crate::frame::Frame;
-use crate::gpu::{Gpu, depth_attachment};
-use crate::lighting::SunRow;
+use super::{DepthLayers, check_sun_count, clear_area, lag_to_redraw, swayed};
+use crate::cull::CullOptions;
+use crate::draw::{Drawer, Target};
+use crate::gpu::{Gpu, Recorder, depth_attachment};
 use crate::scene::{RenderOrigin, Sun};
-use crate::surface::Target;
 use crate::view::{Lens, View};
 
 /// Texels along each side by default, and at the lowest resolution.
@@ -26,15 +23,25 @@ const NEARLY_WORN: f32 = 0.8;
 const SPECK: u32 = 20;
 const LONGEST_WAIT: usize = 8;
 
-/// `Cascade` in `surroundings.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct CascadeRow {
-    to_map: [Vec4; 3],
-    pub end: f32,
-    fade: f32,
-    texel_metres: f32,
-    slope_scale: f32,
+gpu_struct! {
+    "Cascade" in crate::surface::whole_source();
+    pub(crate) struct CascadeRow {
+        to_map: [Vec4; 3],
+        pub end: f32,
+        fade: f32,
+        texel_metres: f32,
+        slope_scale: f32,
+    }
+}
+
+gpu_struct! {
+    "EngineSun" in crate::surface::whole_source();
+    pub(crate) struct SunRow {
+        pub to_light: Vec3,
+        pub first_cascade: u32,
+        pub color: Vec3,
+        pub cascade_count: u32,
+    }
 }
 
 pub(crate) struct Cascades {
@@ -59,16 +66,17 @@ impl Cascades {
     /// the shader reads them.
     pub fn draw(
         &mut self,
-        frame: &mut Frame,
+        recorder: &mut Recorder,
+        drawer: &mut Drawer,
         camera: &View,
         lens: &Lens,
         suns: &[Sun],
     ) -> (Vec<SunRow>, Vec<CascadeRow>) {
-        let scene = frame.scene.bounds();
-        let enabled = frame.draws_shadows() && !scene.is_empty();
+        let scene = drawer.scene().bounds();
+        let enabled = drawer.frame.draws_shadows() && !scene.is_empty();
         let has_shadow = |sun: &Sun| enabled && sun.casts_shadows && sun.color.max_element() > 0.0;
         check_sun_count(suns.iter().filter(|sun| has_shadow(sun)).count())
-            .unwrap_or_else(|error| frame.recorder.report(&error));
+            .unwrap_or_else(|error| recorder.report(&error));
         let (mut rows, mut wanted, mut shadowed) = (Vec::new(), Vec::new(), 0);
         for sun in suns {
             let first_cascade = wanted.len() as u32;
@@ -87,18 +95,18 @@ impl Cascades {
         }
         let asked =
             suns.iter().filter(|sun| has_shadow(sun)).map(|sun| sun.shadow_resolution.unwrap_or(USUAL_SIDE)).max();
-        let side = asked.unwrap_or(USUAL_SIDE).min(4096) as f32 * frame.settings.resolution.min(1.0).powi(2);
-        let side = side.max(LEAST_SIDE).log2().round().exp2() as u32;
+        let side = asked.unwrap_or(USUAL_SIDE).min(4096) as f32 * drawer.frame.settings.shadow_scale();
+        let side = side.clamp(LEAST_SIDE, 4096.0).log2().round().exp2() as u32;
         self.frames += 1;
-        if std::mem::replace(&mut self.origin, frame.scene.origin) != self.origin {
+        if std::mem::replace(&mut self.origin, drawer.scene().origin) != self.origin {
             self.contents.fill_with(|| None);
         }
         if wanted.len() > self.contents.len() || (!wanted.is_empty() && side != self.maps.side()) {
-            self.maps = DepthLayers::new(&frame.recorder.gpu, "cascades", side, wanted.len() as u32);
+            self.maps = DepthLayers::new(&recorder.gpu, "cascades", side, wanted.len() as u32);
             self.contents = wanted.iter().map(|_| None).collect();
         }
 
-        let (settings, has_terrain) = (frame.settings, !frame.scene.terrains.is_empty());
+        let (settings, has_terrain) = (drawer.frame.settings, !drawer.scene().terrains.is_empty());
         let setting_of = |(to_light, slab): &(Vec3, Slab)| Setting {
             to_light: *to_light,
             radius: slab.radius,
@@ -119,35 +127,35 @@ impl Cascades {
         let wear: Vec<f32> = wanted.iter().zip(&self.contents).map(wear_of).collect();
         // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame.
         let limit = wear.iter().copied().fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
-        let swayed = frame.swayed();
+        let swayed = swayed(drawer);
         let lags =
             wanted.iter().zip(&self.contents).map(|(it, map)| map.as_ref().map_or(0.0, |map| map.lag(it.0, swayed)));
         let is_turn_taken = wear.iter().any(|wear| *wear >= limit).then_some(f32::INFINITY);
-        let mut lag_limit = frame.lag_to_redraw(lags.chain(is_turn_taken));
+        let mut lag_limit = lag_to_redraw(&drawer.frame, lags.chain(is_turn_taken));
 
         let cascades = wanted.iter().zip(wear).enumerate().map(|(layer, (wanted, wear))| {
             let is_late = self.contents[layer].as_ref().is_some_and(|map| map.lag(wanted.0, swayed) >= lag_limit);
             // Far cascades lag equally behind a turning sun. In a running game they take turns, to avoid a slow frame.
-            if is_late && frame.surfaces.is_live() {
+            if is_late && drawer.frame.is_live {
                 lag_limit = f32::INFINITY;
             }
             self.contents[layer].take_if(|_| wear >= limit || is_late);
-            self.draw_one(frame, layer, camera, setting_of(wanted), &wanted.1, scene)
+            self.draw_one((recorder, drawer), layer, camera, setting_of(wanted), &wanted.1, scene)
         });
         (rows, cascades.collect())
     }
 
     fn draw_one(
         &mut self,
-        frame: &mut Frame,
+        (recorder, drawer): (&mut Recorder, &mut Drawer),
         layer: usize,
         camera: &View,
         setting: Setting,
         slab: &Slab,
         scene: Aabb,
     ) -> CascadeRow {
-        let (side, disturbances) = (setting.side, &frame.scene.disturbances);
-        let may_wait = frame.surfaces.is_live() && !(self.frames + layer).is_multiple_of(LONGEST_WAIT);
+        let (side, disturbances) = (setting.side, &drawer.scene().disturbances);
+        let may_wait = drawer.frame.is_live && !(self.frames + layer).is_multiple_of(LONGEST_WAIT);
         let kept = self.contents[layer].take().and_then(|mut map| {
             let boxes = disturbances.since(map.casters)?;
             let stale = map.area_under(boxes).into_iter().chain(map.waiting.take()).reduce(around_both);
@@ -166,23 +174,23 @@ impl Cascades {
         });
         let (mut map, stale) = kept.unwrap_or_else(|| {
             let mut map = Map::new(setting, camera, slab, scene, self.origin.anchor());
-            map.swayed = frame.swayed();
+            map.swayed = swayed(drawer);
             let whole = map.whole();
             (map, Some(whole))
         });
         map.casters = disturbances.version;
 
         if let Some(area) = stale {
-            let (view, is_whole) = (frame.for_shadows(map.view(camera.eye, area)), area == map.whole());
-            let list = frame.prepare(&view, (camera, slab.start), Uses::DEPTH);
+            let (view, is_whole) = (drawer.shadow_view(map.view(camera.eye, area)), area == map.whole());
+            let list = drawer.cull(recorder, &view, drawer.detail_of(camera, slab.start), CullOptions::DEPTH);
             let depth = depth_attachment(&self.maps.layers[layer], is_whole);
-            let pass = &mut frame.recorder.render_pass("cascade", None, Some(depth));
+            let pass = &mut recorder.render_pass("cascade", None, Some(depth));
             if !is_whole {
-                clear_area(frame.recorder, pass, area);
+                clear_area(recorder, pass, area);
             }
-            frame.draw(pass, &list, &view, Target::Shadow);
-            frame.recorder.stats.shadow_views_drawn += 1;
-            frame.recorder.stats.cascades_drawn |= 1u64.unbounded_shl(layer as u32);
+            drawer.draw(recorder, pass, &list.opaque, &view, Target::Shadow);
+            recorder.stats.shadow_views_drawn += 1;
+            recorder.stats.cascades_drawn |= 1u64.unbounded_shl(layer as u32);
         }
         let ([x, y, z], half) = (map.rows(camera.eye), side as f32 / 2.0);
         let row = CascadeRow {

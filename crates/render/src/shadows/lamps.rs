@@ -7,12 +7,11 @@ use orogen_core::Error;
 use orogen_scene::Aabb;
 
 use super::atlas::Atlas;
-use super::{DepthLayers, clear_area, light_axes};
-use crate::cull::Uses;
-use crate::frame::Frame;
-use crate::gpu::{Gpu, depth_attachment};
-use crate::scene::Lamp;
-use crate::surface::Target;
+use super::{DepthLayers, clear_area, lag_to_redraw, light_axes, swayed};
+use crate::cull::CullOptions;
+use crate::draw::{Drawer, Target};
+use crate::gpu::{Gpu, Recorder, depth_attachment};
+use crate::scene::{Lamp, Lights};
 use crate::view::{Lens, View};
 
 const SMALLEST_ATLAS: u32 = 1024;
@@ -91,73 +90,78 @@ impl LampShadows {
     }
 
     /// Gives each shadowed lamp that a camera sees its tiles, and draws those that are out of date.
-    pub fn draw(&mut self, frame: &mut Frame, cameras: &[View]) {
-        if !frame.scene.lights.any_lamp_has_shadows() && self.entries.is_empty() {
+    pub fn draw(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, cameras: &[View]) {
+        if !drawer.scene().lights.any_lamp_has_shadows() && self.entries.is_empty() {
             return;
         }
-        self.track(frame, cameras);
+        self.track(drawer, cameras);
         if self.entries.is_empty() {
-            *self = Self::new(&frame.recorder.gpu, self.layers);
-        } else if !self.adjust(frame) {
-            self.repack(frame);
+            *self = Self::new(&recorder.gpu, self.layers);
+        } else if !self.adjust(drawer) {
+            self.repack(recorder, drawer);
         }
-        self.follow_wind(frame);
+        self.follow_wind(drawer);
         for (&row, entry) in self.entries.iter_mut().filter(|(_, entry)| entry.is_used() && entry.stale != 0) {
-            let lamp = frame.scene.lights.lamps[row as usize];
-            draw_faces(frame, &self.texture.layers[0], &lamp, entry, self.layers);
+            let lamp = drawer.scene().lights.lamps[row as usize];
+            draw_faces(recorder, drawer, &self.texture.layers[0], &lamp, entry, self.layers);
             for face in (0..entry.tiles.len()).filter(|face| entry.stale >> face & 1 == 1) {
-                entry.swayed[face] = frame.swayed();
+                entry.swayed[face] = swayed(drawer);
             }
             entry.stale = 0;
         }
     }
 
     /// Marks the faces whose turn it is to catch up with what sways.
-    fn follow_wind(&mut self, frame: &Frame) {
-        let (lamps, disturbed) = (&frame.scene.lights.lamps, &frame.scene.disturbances);
+    fn follow_wind(&mut self, drawer: &Drawer) {
+        let (lamps, disturbed) = (&drawer.scene().lights.lamps, &drawer.scene().disturbances);
         if disturbed.swaying.is_empty() {
             return;
         }
         let mut faces = Vec::new();
         for (&row, entry) in self.entries.iter().filter(|(_, entry)| entry.is_used()) {
             let lamp = &lamps[row as usize];
-            let lag = |face: usize| (frame.swayed() - entry.swayed[face]) as f32 * entry.side as f32 / lamp.range;
+            let lag = |face: usize| (swayed(drawer) - entry.swayed[face]) as f32 * entry.side as f32 / lamp.range;
             let is_in_wind = disturbed.swaying.distance_to(lamp.position) < lamp.range;
             let kept = (0..entry.tiles.len()).filter(|face| is_in_wind && entry.stale >> face & 1 == 0);
             // Faces that were drawn together would otherwise stay together.
             faces.extend(kept.map(|face| (row, face, lag(face) * (1.0 + 0.001 * face as f32))));
         }
-        let limit = frame.lag_to_redraw(faces.iter().map(|(_, _, lag)| *lag));
+        let limit = lag_to_redraw(&drawer.frame, faces.iter().map(|(_, _, lag)| *lag));
         for (row, face, _) in faces.into_iter().filter(|(_, _, lag)| *lag >= limit) {
             self.entries.entry(row).and_modify(|entry| entry.stale |= 1 << face);
         }
     }
 
     /// Points the lamp table at these shadows for the passes that follow, and returns the atlas.
-    pub fn apply(&self, frame: &mut Frame) -> wgpu::TextureView {
-        let lamps = &mut frame.scene.lights.lamps;
+    pub fn apply(&self, recorder: &mut Recorder, lights: &mut Lights) -> wgpu::TextureView {
+        let lamps = &mut lights.lamps;
         for (&row, entry) in &self.entries {
             let mut lamp = lamps[row as usize];
             lamp.shadow_size = if entry.is_used() { entry.side } else { 0 };
             lamp.shadow_tiles.iter_mut().zip(&entry.tiles).for_each(|(packed, tile)| *packed = tile.x | tile.y << 16);
             lamps.update(row, lamp);
         }
-        lamps.upload(frame.recorder);
+        lamps.upload(recorder);
         self.texture.array.clone()
     }
 
     /// Brings the entries in line with the lamps, and marks the faces in whose view something changed.
-    fn track(&mut self, frame: &Frame, cameras: &[View]) {
-        let (lights, disturbed) = (&frame.scene.lights, &frame.scene.disturbances);
+    fn track(&mut self, drawer: &Drawer, cameras: &[View]) {
+        let (lights, disturbed) = (&drawer.scene().lights, &drawer.scene().disturbances);
         for (_, entry) in self.entries.extract_if(.., |row, _| !lights.shadowed.contains(row)) {
             entry.tiles.into_iter().for_each(|tile| self.atlas.give_back(tile, entry.side));
         }
         for &row in &lights.shadowed {
             let (lamp, entry) = (&lights.lamps[row as usize], self.entries.entry(row).or_default());
-            entry.wish =
-                cameras.iter().filter(|_| frame.draws_shadows()).map(|camera| wish(lamp, camera)).max().unwrap_or(0);
+            entry.wish = cameras
+                .iter()
+                .filter(|_| drawer.frame.draws_shadows())
+                .map(|camera| wish(lamp, camera))
+                .max()
+                .unwrap_or(0);
             let placement = (lamp.position, lamp.direction, lamp.range, lamp.cos_outer);
-            if std::mem::replace(&mut entry.placement, placement) != placement || !frame.settings.shadow_caching {
+            if std::mem::replace(&mut entry.placement, placement) != placement || !drawer.frame.settings.shadow_caching
+            {
                 entry.stale = u8::MAX;
             }
             let in_range: Vec<&Aabb> =
@@ -174,9 +178,9 @@ impl LampShadows {
     }
 
     /// The texels that all visible lamps need.
-    fn demand(&self, frame: &Frame, halvings: u32) -> u64 {
+    fn demand(&self, drawer: &Drawer, halvings: u32) -> u64 {
         let texels = |(&row, entry): (&u32, &Entry)| {
-            face_count(&frame.scene.lights.lamps[row as usize]) as u64
+            face_count(&drawer.scene().lights.lamps[row as usize]) as u64
                 * u64::from(Self::side_for(entry.wish, halvings)).pow(2)
         };
         self.entries.iter().filter(|(_, entry)| entry.wish > 0).map(texels).sum()
@@ -184,28 +188,28 @@ impl LampShadows {
 
     /// Resizes only the lamps that need it, and says whether that worked out. A tile shrinks only
     /// once it is far too large, so a lamp at a threshold doesn't flip between two sizes.
-    fn adjust(&mut self, frame: &Frame) -> bool {
-        if self.halvings > 0 && 2 * self.demand(frame, self.halvings - 1) <= u64::from(Gpu::MAX_TEXTURE_SIDE).pow(2) {
+    fn adjust(&mut self, drawer: &Drawer) -> bool {
+        if self.halvings > 0 && 2 * self.demand(drawer, self.halvings - 1) <= u64::from(Gpu::MAX_TEXTURE_SIDE).pow(2) {
             return false;
         }
         self.entries.iter_mut().filter(|(_, entry)| entry.wish > 0).all(|(&row, entry)| {
             let (side, faces) =
-                (Self::side_for(entry.wish, self.halvings), face_count(&frame.scene.lights.lamps[row as usize]));
+                (Self::side_for(entry.wish, self.halvings), face_count(&drawer.scene().lights.lamps[row as usize]));
             (entry.tiles.len() == faces && (side..=2 * side).contains(&entry.side))
                 || resize(&mut self.atlas, entry, side, faces)
         })
     }
 
     /// Starts afresh in the smallest atlas that leaves room to grow.
-    fn repack(&mut self, frame: &mut Frame) {
-        let fits = |halvings: u32, side: u32| self.demand(frame, halvings) * 8 <= u64::from(side).pow(2) * 7;
+    fn repack(&mut self, recorder: &mut Recorder, drawer: &Drawer) {
+        let fits = |halvings: u32, side: u32| self.demand(drawer, halvings) * 8 <= u64::from(side).pow(2) * 7;
         let most_halvings = (WISHES[1] as u32 / SMALLEST_TILE).ilog2();
         let halvings =
             (0..most_halvings).find(|&halvings| fits(halvings, Gpu::MAX_TEXTURE_SIDE)).unwrap_or(most_halvings);
         let mut sides = (0..3).map(|doublings| SMALLEST_ATLAS << doublings);
         let side = sides.find(|&side| fits(halvings, side)).unwrap_or(Gpu::MAX_TEXTURE_SIDE);
         if side != self.texture.side() {
-            self.texture = DepthLayers::new(&frame.recorder.gpu, "shadow atlas", side, 1);
+            self.texture = DepthLayers::new(&recorder.gpu, "shadow atlas", side, 1);
         }
         (self.atlas, self.halvings) = (Atlas::new(side), halvings);
 
@@ -213,10 +217,9 @@ impl LampShadows {
         entries.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.wish));
         for (&row, entry) in entries {
             entry.tiles.clear();
-            let faces = face_count(&frame.scene.lights.lamps[row as usize]);
+            let faces = face_count(&drawer.scene().lights.lamps[row as usize]);
             if entry.wish > 0 && !resize(&mut self.atlas, entry, Self::side_for(entry.wish, halvings), faces) {
-                frame
-                    .recorder
+                recorder
                     .report(&Error::new("more than 10,900 shadowed point lights are in view, so some have no shadow"));
             }
         }
@@ -232,7 +235,14 @@ fn resize(atlas: &mut Atlas, entry: &mut Entry, side: u32, faces: usize) -> bool
 }
 
 /// One cull of all that is in range serves every face.
-fn draw_faces(frame: &mut Frame, atlas: &wgpu::TextureView, lamp: &Lamp, entry: &Entry, layers: u32) {
+fn draw_faces(
+    recorder: &mut Recorder,
+    drawer: &mut Drawer,
+    atlas: &wgpu::TextureView,
+    lamp: &Lamp,
+    entry: &Entry,
+    layers: u32,
+) {
     let stale = entry.tiles.iter().enumerate().filter(|(face, _)| entry.stale >> face & 1 == 1);
     let faces: Vec<_> =
         stale.map(|(face, &tile)| (tile, View { layers, ..face_view(lamp, face, entry.side) })).collect();
@@ -240,14 +250,15 @@ fn draw_faces(frame: &mut Frame, atlas: &wgpu::TextureView, lamp: &Lamp, entry: 
     if faces.len() > 1 {
         around.planes = std::array::from_fn(|side| (Vec3::AXES[side / 2] * [1.0, -1.0][side % 2]).extend(lamp.range));
     }
-    let around = frame.for_shadows(around);
-    let list = frame.prepare(&around, (&around, 0.0), Uses { depth: faces.len() as u32, samples: 0, ..Uses::DEPTH });
+    let around = drawer.shadow_view(around);
+    let options = CullOptions { depth: faces.len() as u32, samples: 0, ..CullOptions::DEPTH };
+    let list = drawer.cull(recorder, &around, drawer.detail_of(&around, 0.0), options);
 
-    let pass = &mut frame.recorder.render_pass("lamp shadow", None, Some(depth_attachment(atlas, false)));
+    let pass = &mut recorder.render_pass("lamp shadow", None, Some(depth_attachment(atlas, false)));
     for (tile, view) in faces {
         pass.set_viewport(tile.x as f32, tile.y as f32, entry.side as f32, entry.side as f32, 0.0, 1.0);
-        clear_area(frame.recorder, pass, [tile, tile + entry.side]);
-        frame.draw(pass, &list, &frame.for_shadows(view), Target::Shadow);
-        frame.recorder.stats.shadow_views_drawn += 1;
+        clear_area(recorder, pass, [tile, tile + entry.side]);
+        drawer.draw(recorder, pass, &list.opaque, &drawer.shadow_view(view), Target::Shadow);
+        recorder.stats.shadow_views_drawn += 1;
     }
 }

@@ -9,12 +9,13 @@ mod map;
 use glam::{Mat3, UVec2, Vec3};
 use orogen_core::{Error, Result};
 
-pub(crate) use cascades::{CascadeRow, Cascades};
+pub(crate) use cascades::{CascadeRow, Cascades, SunRow};
 pub(crate) use fit::MOST_CASCADES;
 pub(crate) use lamps::LampShadows;
 
+use crate::draw::{Drawer, Target};
 use crate::gpu::{FULLSCREEN, Gpu, Recorder, SimplePipeline, Wgsl};
-use crate::surface::Target;
+use crate::settings::FrameInfo;
 
 pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] };
 
@@ -29,9 +30,21 @@ pub(crate) fn check_sun_count(shadowed: usize) -> Result {
     Ok(())
 }
 
-/// What `sample.wgsl` reads.
-#[derive(Clone)]
+/// The metres of swaying that shadows have to follow. In a running game with no effects they stand still.
+fn swayed(drawer: &Drawer) -> f64 {
+    let FrameInfo { settings, is_live, .. } = drawer.frame;
+    if settings.effects || !is_live { drawer.scene().disturbances.swayed } else { 0.0 }
+}
+
+/// Returns the staleness, in texels, at which a shadow map is redrawn. `lags` are how far each map is behind the wind or
+/// a turning sun. A running game redraws only the stalest, once that could show through the filter.
+fn lag_to_redraw(frame: &FrameInfo, lags: impl Iterator<Item = f32>) -> f32 {
+    if frame.is_live { lags.fold(1.5, f32::max) } else { f32::MIN_POSITIVE }
+}
+
+/// The suns and shadows of one camera, as `sample.wgsl` reads them.
 pub(crate) struct ShadowMaps {
+    pub suns: Vec<SunRow>,
     pub cascades: Vec<CascadeRow>,
     pub cascade_maps: wgpu::TextureView,
     pub atlas: wgpu::TextureView,
@@ -50,7 +63,7 @@ impl DepthLayers {
         let descriptor = Gpu::describe(
             label,
             UVec2::splat(side).extend(count),
-            Target::DEPTH_FORMAT,
+            Target::SHADOW_FORMAT,
             wgpu::TextureUsages::RENDER_ATTACHMENT,
         );
         let texture = gpu.device.create_texture(&descriptor);
@@ -80,8 +93,8 @@ impl DepthLayers {
 
 /// Clears a part of a shadow map, and keeps the draws that follow within it.
 fn clear_area(recorder: &mut Recorder, pass: &mut wgpu::RenderPass, [low, high]: map::Area) {
-    let depth = Some((Target::DEPTH_FORMAT, wgpu::CompareFunction::Always));
-    let clear = SimplePipeline::fullscreen(&CLEAR, "clear tile", Target::DEPTH_FORMAT);
+    let depth = Some((Target::SHADOW_FORMAT, wgpu::CompareFunction::Always));
+    let clear = SimplePipeline::fullscreen(&CLEAR, "clear tile", Target::SHADOW_FORMAT);
     pass.set_scissor_rect(low.x, low.y, high.x - low.x, high.y - low.y);
     recorder.draw_simple(pass, SimplePipeline { format: None, depth, ..clear }, &[], 3);
 }

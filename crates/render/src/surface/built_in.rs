@@ -15,9 +15,9 @@ impl BuiltIn {
 
     pub fn source(self) -> &'static str {
         match self {
-            Self::Layers => include_str!("layers.wgsl"),
-            Self::Impostor => concat!(include_str!("../scatter/views.wgsl"), include_str!("../scatter/impostor.wgsl")),
-            Self::Water => include_str!("../water/surface.wgsl"),
+            Self::Layers => concat!(include_str!("layers.wgsl"), include_str!("layers_forward.wgsl")),
+            Self::Impostor => concat!(include_str!("impostor_views.wgsl"), include_str!("impostor.wgsl")),
+            Self::Water => include_str!("water.wgsl"),
         }
     }
 

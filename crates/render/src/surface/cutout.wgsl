@@ -15,7 +15,7 @@ fn kept_samples(alpha: f32, material: u32, uv: vec2f, salt: u32) -> u32 {
         return select(0u, every, alpha >= cutoff);
     }
     let texel = uv * vec2f(textureDimensions(engine_map_0));
-    let steps = vec2f(length(dpdx(texel)), length(dpdy(texel)));
+    let steps = vec2f(length(dpdx(texel)), length(dpdy(texel))) * exp2(engine_view.mip_bias);
     let edge = fwidth(engine_opacity.x) * engine_opacity.y;
     // A material's shader may have an alpha of its own, of which nothing is known.
     if !material_has(material, MATERIAL_CUTOUT) || alpha != engine_opacity.x * engine_opacity.y || engine_opacity.y < cutoff {
@@ -30,7 +30,7 @@ fn kept_samples(alpha: f32, material: u32, uv: vec2f, salt: u32) -> u32 {
     var bits = (cell.x * 0x8da6b343u) ^ (cell.y * 0xd8163841u) ^ (salt * 0xcb1ab31fu);
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
-    let rounding = mix(0.5, f32(bits >> 8u) / 16777216.0, far);
+    let rounding = mix(0.5, fract(f32(bits >> 8u) / 16777216.0 + engine_view.noise), far);
     let count = min(u32(mix(sharp, engine_opacity.x, far) * f32(ENGINE_SAMPLES) + rounding), ENGINE_SAMPLES);
     // Starting at a random sample, so that leaves behind each other fill each other's gaps.
     let run = ((1u << count) - 1u) << ((bits >> 6u) % ENGINE_SAMPLES);

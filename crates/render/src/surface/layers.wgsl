@@ -37,13 +37,13 @@ struct EngineLayers {
 @group(2) @binding(14) var layer_maps: texture_2d_array<f32>;
 @group(2) @binding(16) var<uniform> layers: EngineLayers;
 
-fn grain(at: vec2f) -> vec4f {
-    return textureSample(engine_map_1, engine_sampler_1, at) - 0.5;
+// `steps` is how far `at` moves in a pixel, across and down the picture.
+fn grain(at: vec2f, steps: mat2x2f) -> vec4f {
+    return textureSampleGrad(engine_map_1, engine_sampler_1, at, steps[0], steps[1]) - 0.5;
 }
 
 // The three largest shares, largest first, each as the bits of a float with its layer in the lowest five.
-fn largest_shares(place: vec2f, height_and_slope: vec2f, noises: vec4f, fine_noise: f32) -> vec3u {
-    let gradient = vec4f(dpdx(place), dpdy(place));
+fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, noises: vec4f, fine_noise: f32) -> vec3u {
     var painted = 0.0;
     for (var slice = 0u; slice < layers.map_slices; slice++) {
         painted += dot(textureSampleGrad(layer_maps, engine_sampler_7, place, slice, gradient.xy, gradient.zw), vec4f(1.0));
@@ -87,6 +87,13 @@ struct Textured {
     color_and_height: vec4f,
     // What is added to the normal, and the roughness.
     tilt_and_roughness: vec4f,
+}
+
+struct Blended {
+    color: vec3f,
+    roughness: f32,
+    // What is added to the normal, along the terrain's own axes.
+    tilt: vec3f,
 }
 
 fn nonzero_bits(values: vec3f) -> u32 {
@@ -138,36 +145,40 @@ fn textured(index: u32, spot: Spot) -> Textured {
     return sum;
 }
 
-fn surface(point: Point, base: Surface) -> Surface {
+// `along_x` and `along_y` are the samples by which the point moves in a pixel, across and down the picture.
+fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended {
     // Heights are the terrain's own. Slopes and textures go by true metres, however it is scaled.
-    let own = engine_ground.sample * engine_terrain.step;
+    let own = ground.sample * engine_terrain.step;
     let near = own * engine_terrain.metres;
-    let normal = normalize(engine_ground.normal / engine_terrain.metres);
-    let place = (engine_ground.sample + engine_terrain.anchor).xz / vec2f(engine_terrain.last);
-    let sample = (engine_ground.sample + engine_terrain.anchor).xz + layers.map_offset.xz / engine_terrain.step.xz;
+    let to_metres = engine_terrain.step * engine_terrain.metres;
+    let normal = normalize(ground.normal / engine_terrain.metres);
+    let place = (ground.sample + engine_terrain.anchor).xz / vec2f(engine_terrain.last);
+    let gradient = vec4f(along_x.xz, along_y.xz) / vec2f(engine_terrain.last).xyxy;
+    let steps = mat2x2f(along_x.xz, along_y.xz);
+    let sample = (ground.sample + engine_terrain.anchor).xz + layers.map_offset.xz / engine_terrain.step.xz;
 
     // From above up to 46°, and from the side beyond 58°.
     let facing = abs(normal) * vec3f(1.0, 1.3, 1.0);
     let planes = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), vec3f(0.0));
-    let spot = Spot(near + (engine_terrain.origin + layers.map_offset) * engine_terrain.metres, dpdx(near), dpdy(near), sign(normal) * planes / dot(planes, vec3f(1.0)));
+    let spot = Spot(near + (engine_terrain.origin + layers.map_offset) * engine_terrain.metres, along_x * to_metres, along_y * to_metres, sign(normal) * planes / dot(planes, vec3f(1.0)));
 
     let turn = mat2x2f(0.8, 0.6, -0.6, 0.8);
     let stretch = max(f32(max(engine_terrain.last.x, engine_terrain.last.y)) / 1024.0, 1.0);
-    let vast = grain(turn * sample / (4700.0 * stretch)).xy;
-    let broad = grain(sample.yx / (375.0 * stretch) + 0.5 * vast).xy + 0.5 * vast.yx;
-    let middle = grain(turn * sample / (58.0 * sqrt(stretch)) + 0.12 * stretch * broad).xy;
-    let fine = grain(sample / 8.0 + 0.12 * middle);
+    let vast = grain(turn * sample / (4700.0 * stretch), turn * steps * (1.0 / (4700.0 * stretch))).xy;
+    let broad = grain(sample.yx / (375.0 * stretch) + 0.5 * vast, mat2x2f(along_x.zx, along_y.zx) * (1.0 / (375.0 * stretch))).xy + 0.5 * vast.yx;
+    let middle = grain(turn * sample / (58.0 * sqrt(stretch)) + 0.12 * stretch * broad, turn * steps * (1.0 / (58.0 * sqrt(stretch)))).xy;
+    let fine = grain(sample / 8.0 + 0.12 * middle, steps * 0.125);
     let slope = degrees(atan2(length(normal.xz), normal.y));
     let mottle = vec3f(0.7 * fine.y + 0.7 * middle.x) + vec3f(0.8, 0.2, 0.0) * (middle.y + fine.x);
 
     var drape: vec3f;
     if layers.has_drape == 1u {
-        drape = textureSample(engine_map_0, engine_sampler_0, place).rgb;
+        drape = textureSampleGrad(engine_map_0, engine_sampler_0, place, gradient.xy, gradient.zw).rgb;
     }
 
     var color = vec4f(0.0);
     var tilt_and_roughness = vec4f(0.0);
-    var left = largest_shares(place, vec2f(own.y + engine_terrain.origin.y, slope), vec4f(broad, middle), fine.x);
+    var left = largest_shares(place, gradient, vec2f(own.y + engine_terrain.origin.y, slope), vec4f(broad, middle), fine.x);
     var found: Textured;
     var found_for = vec4f(-1.0);
     for (; left.x != 0u; left = vec3u(left.yz, 0u)) {
@@ -188,12 +199,12 @@ fn surface(point: Point, base: Surface) -> Surface {
         let lumps = vec3f(fine.z, 0.0, fine.w) * 0.5 * (*layer).variation;
         tilt_and_roughness += (found.tilt_and_roughness * vec4f(1.0, 1.0, 1.0, (*layer).roughness) - vec4f(lumps, 0.0)) * weight;
     }
-    tilt_and_roughness /= color.a;
+    return Blended(color.rgb / color.a, tilt_and_roughness.w / color.a, tilt_and_roughness.xyz / color.a);
+}
 
-    let tilt = tilt_and_roughness.xyz - normal * dot(normal, tilt_and_roughness.xyz);
-    var out = base;
-    out.color = color.rgb / color.a;
-    out.roughness = tilt_and_roughness.w;
-    out.normal = normal_matrix(engine_terrain.axes) * ((normal * sqrt(max(1.0 - dot(tilt, tilt), 0.1)) + tilt) * engine_terrain.metres);
-    return out;
+fn layered_surface(ground: EngineGround, blended: Blended) -> Surface {
+    let normal = normalize(ground.normal / engine_terrain.metres);
+    let tilt = blended.tilt - normal * dot(normal, blended.tilt);
+    let tilted = normal_matrix(engine_terrain.axes) * ((normal * sqrt(max(1.0 - dot(tilt, tilt), 0.1)) + tilt) * engine_terrain.metres);
+    return Surface(blended.color, 1.0, tilted, 0.0, blended.roughness, 1.0, vec3f(0.0), 0.0, 0.0, 0.0, tilted);
 }

@@ -23,95 +23,24 @@ struct Point {
     side: f32,
 }
 
-struct Surface {
-    color: vec3f,
-    alpha: f32,
-    normal: vec3f,
-    metallic: f32,
-    roughness: f32,
-    occlusion: f32,
-    emissive: vec3f,
-    translucency: f32,
-    clearcoat: f32,
-    clearcoat_roughness: f32,
-    clearcoat_normal: vec3f,
-}
+// A vertex shader runs again for the previous frame, to give motion vectors.
+var<private> engine_seconds_ago: f32;
 
 fn time() -> f32 {
-    return engine_view.time;
+    return engine_view.time - engine_seconds_ago;
 }
 
 // One bit for each map that the material has.
 override ENGINE_MAPS: u32 = 0u;
 
-const MATERIAL_GREEN_DOWN = 1u;
-const MATERIAL_USES_ALPHA = 2u;
-const MATERIAL_ADDITIVE = 4u;
-const MATERIAL_CULL_FRONT = 8u;
-const MATERIAL_CULL_BACK = 16u;
-const MATERIAL_CLOCKWISE = 32u;
-const MATERIAL_CUTOUT = 64u;
+// The second half of a page holds the previous frame's values.
+const ENGINE_PARAMETER_ROWS = 64u;
+@group(2) @binding(16) var<uniform> engine_parameters: array<array<vec4f, 16>, 2u * ENGINE_PARAMETER_ROWS>;
 
-struct MapPlacement {
-    matrix: vec4f,
-    offset: vec2f,
-    uv_set: u32,
-}
-
-struct EngineMaterial {
-    color: vec4f,
-    emissive: vec3f,
-    flags: u32,
-    specular: vec3f,
-    shininess: f32,
-    ambient: vec3f,
-    alpha_cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_strength: f32,
-    occlusion_strength: f32,
-    // Constant, slope and clamp; the shader applies them to wireframe only.
-    depth_bias: vec3f,
-    parameter_row: u32,
-    // Its strength, its roughness, and the strength of its normal map.
-    clearcoat: vec3f,
-    @align(16) maps: array<MapPlacement, 8>,
-}
-
-@group(0) @binding(1) var<storage> engine_materials: array<EngineMaterial>;
-
-@group(2) @binding(0) var engine_map_0: texture_2d<f32>;
-@group(2) @binding(1) var engine_sampler_0: sampler;
-@group(2) @binding(2) var engine_map_1: texture_2d<f32>;
-@group(2) @binding(3) var engine_sampler_1: sampler;
-@group(2) @binding(4) var engine_map_2: texture_2d<f32>;
-@group(2) @binding(5) var engine_sampler_2: sampler;
-@group(2) @binding(6) var engine_map_3: texture_2d<f32>;
-@group(2) @binding(7) var engine_sampler_3: sampler;
-@group(2) @binding(8) var engine_map_4: texture_2d<f32>;
-@group(2) @binding(9) var engine_sampler_4: sampler;
-@group(2) @binding(10) var engine_map_5: texture_2d<f32>;
-@group(2) @binding(11) var engine_sampler_5: sampler;
-@group(2) @binding(12) var engine_map_6: texture_2d<f32>;
-@group(2) @binding(13) var engine_sampler_6: sampler;
-@group(2) @binding(14) var engine_map_7: texture_2d<f32>;
-@group(2) @binding(15) var engine_sampler_7: sampler;
-@group(2) @binding(16) var<uniform> engine_parameters: array<array<vec4f, 16>, 64>;
-
-fn material_has(material: u32, flag: u32) -> bool {
-    return (engine_materials[material].flags & flag) != 0u;
-}
-
-fn unit_or(direction: vec3f, fallback: vec3f) -> vec3f {
-    let squared = dot(direction, direction);
-    return select(fallback, direction * inverseSqrt(squared), squared > 1e-36);
-}
-
-// The inverse transpose up to a positive factor: what normals are transformed by. Unlike the
-// inverse, it exists for a matrix that flattens.
-fn normal_matrix(axes: mat3x3f) -> mat3x3f {
-    let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    return cofactors * select(1.0, -1.0, determinant(axes) < 0.0);
+// Gives the material's shader the time and the parameters of this frame or of the previous one.
+fn engine_set_frame(material: u32, is_previous: bool) {
+    engine_seconds_ago = select(0.0, engine_view.delta_time, is_previous);
+    load_parameters(engine_materials[material].parameter_row + select(0u, ENGINE_PARAMETER_ROWS, is_previous));
 }
 
 // For the vertex stage, where it is cheaper. It also has to be there: Mesa's software driver gives
@@ -146,24 +75,24 @@ fn material_surface(material: u32, point: Point, uvs: array<vec2f, 8>, parameter
     var color = (*row).color * point.color;
     var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive, 0.0, (*row).clearcoat.x, (*row).clearcoat.y, point.normal);
     if (ENGINE_MAPS & 1u) != 0u {
-        let texel = textureSample(engine_map_0, engine_sampler_0, uvs[0]);
+        let texel = textureSampleBias(engine_map_0, engine_sampler_0, uvs[0], engine_view.mip_bias);
         engine_opacity = vec2f(texel.a, color.a);
         color *= texel;
     }
     if (ENGINE_MAPS & 2u) != 0u {
-        let texel = textureSample(engine_map_1, engine_sampler_1, uvs[1]);
+        let texel = textureSampleBias(engine_map_1, engine_sampler_1, uvs[1], engine_view.mip_bias);
         base.metallic *= texel.b;
         base.roughness *= texel.g;
     }
     if (ENGINE_MAPS & 4u) != 0u {
-        base.normal = mapped_normal(material, point, 2u, textureSample(engine_map_2, engine_sampler_2, uvs[2]).xyz, (*row).normal_strength);
+        base.normal = mapped_normal(material, point, 2u, textureSampleBias(engine_map_2, engine_sampler_2, uvs[2], engine_view.mip_bias).xyz, (*row).normal_strength);
     }
     if (ENGINE_MAPS & 8u) != 0u {
-        let open = textureSample(engine_map_3, engine_sampler_3, uvs[3]).r;
+        let open = textureSampleBias(engine_map_3, engine_sampler_3, uvs[3], engine_view.mip_bias).r;
         base.occlusion = mix(1.0, open, (*row).occlusion_strength);
     }
     if (ENGINE_MAPS & 16u) != 0u {
-        base.emissive *= textureSample(engine_map_4, engine_sampler_4, uvs[4]).rgb;
+        base.emissive *= textureSampleBias(engine_map_4, engine_sampler_4, uvs[4], engine_view.mip_bias).rgb;
     }
     clearcoat_maps(material, point, uvs, &base);
     base.color = color.rgb;

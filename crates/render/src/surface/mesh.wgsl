@@ -1,5 +1,6 @@
 // Geometry from a page of meshes. An instance is a row of `engine_matrices` and a material.
 // Scatter puts two more things above the material's 20 bits: an impostor's picture, and a signed tint.
+// Above the row's 24 bits it puts how far a cross-fade has gone, in 128ths, with the top bit set for the side that fades in.
 //
 // Vertices are fetched here rather than by a vertex buffer, because wireframe needs all three
 // corners of a triangle in each invocation.
@@ -10,8 +11,18 @@
 // Normal, tangent, colour as four halves, and uv2.
 @group(1) @binding(2) var<storage> engine_attributes: array<array<u32, 6>>;
 @group(1) @binding(3) var<storage> engine_indices: array<u32>;
+@group(1) @binding(5) var<storage> engine_previous_matrices: array<ObjectMatrix>;
+
+const ENGINE_TERRAIN = false;
 
 var<private> engine_picture: u32;
+
+fn engine_matrix(row: u32, is_previous: bool) -> ObjectMatrix {
+    if is_previous {
+        return engine_previous_matrices[row];
+    }
+    return engine_matrices[row];
+}
 
 fn unpack_direction(bits: u32) -> vec3f {
     let folded = unpack2x16snorm(bits);
@@ -24,22 +35,23 @@ fn corner_vertex(corner: u32) -> u32 {
 }
 
 fn instance_is_mirrored(instance: vec2u) -> bool {
-    return determinant(object_axes(engine_matrices[instance.x])) < 0.0;
+    return determinant(object_axes(engine_matrices[instance.x & 0xffffffu])) < 0.0;
 }
 
-fn place_vertex(index: u32, instance: vec2u) -> Varyings {
-    let matrix = engine_matrices[instance.x];
+struct EngineDeformed {
+    vertex: Vertex,
+    tangent: vec3f,
+}
+
+// A vertex in its object's space, after skinning, morphing and the material's shader.
+fn engine_deformed(index: u32, row: u32, material: u32, matrix: ObjectMatrix, is_previous: bool) -> EngineDeformed {
     let place = engine_places[index];
     let packed = engine_attributes[index];
-
-    let material = instance.y & 0xfffffu;
-    let tint = 1.0 + f32(bitcast<i32>(instance.y) >> 25u) / 63.0 * vec4f(0.7, 0.4, 0.15, 0.0);
-    engine_picture = (instance.y >> 20u) & 31u;
-    load_parameters(engine_materials[material].parameter_row);
+    engine_set_frame(material, is_previous);
     var corner = EngineCorner(vec3f(place[0], place[1], place[2]), normalize(unpack_direction(packed[0])), unpack_direction(packed[1]));
     if ENGINE_POSED {
         corner.tangent = normalize(corner.tangent);
-        corner = posed_corner(corner, instance.x, index);
+        corner = posed_corner(corner, row, index, is_previous);
         corner.normal = unit_or(corner.normal, vec3f(0.0, 1.0, 0.0));
     }
     let moved = vertex(Vertex(
@@ -50,6 +62,18 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
         vec4f(unpack2x16float(packed[2]), unpack2x16float(packed[3])),
         engine_view.origin + object_origin(matrix),
     ));
+    return EngineDeformed(moved, corner.tangent);
+}
+
+fn place_vertex(index: u32, instance: vec2u) -> Varyings {
+    let row = instance.x & 0xffffffu;
+    let matrix = engine_matrices[row];
+    let packed = engine_attributes[index];
+    let material = instance.y & 0xfffffu;
+    let tint = 1.0 + f32(bitcast<i32>(instance.y) >> 25u) / 63.0 * vec4f(0.7, 0.4, 0.15, 0.0);
+    engine_picture = (instance.y >> 20u) & 31u;
+    let corner = engine_deformed(index, row, material, matrix, false);
+    let moved = corner.vertex;
 
     let axes = object_axes(matrix);
     let left_handed = ((packed[1] & 0x10000u) != 0u) != instance_is_mirrored(instance);
@@ -64,6 +88,13 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     out.color = moved.color * tint;
     out.material = material;
     out.salt = bitcast<u32>(matrix.x.w + 3.0 * matrix.y.w + 7.0 * matrix.z.w) * u32(instance.y != material);
+    let faded = f32((instance.x >> 24u) & 127u) / 128.0;
+    out.fade = select(vec2f(faded, 2.0), vec2f(0.0, faded), instance.x >= 0x80000000u);
+    if ENGINE_MOTION {
+        let before = engine_previous_matrices[row];
+        let local = engine_deformed(index, row, material, before, true).vertex.position;
+        out.previous = (object_origin(before) - engine_view.eye) + object_axes(before) * local;
+    }
     return out;
 }
 

@@ -1,30 +1,51 @@
-//! Drawing meshes and terrain with materials.
+//! Materials as the GPU needs them: their shader, their state and their bind group layouts.
 //!
-//! One shader serves them all. It is joined from a *geometry* part (`mesh.wgsl` or `terrain.wgsl`),
-//! the material and lighting parts, and the material's own WGSL if it has any.
+//! One *surface shader* serves meshes and terrain. It is joined from a geometry part (`mesh.wgsl` or `terrain.wgsl`),
+//! the material part, the lighting if the pass needs it, and the material's own WGSL if it has any.
 
+mod analysis;
 mod built_in;
-mod draw;
-mod list;
-mod pipelines;
+mod features;
 mod programs;
 mod state;
-mod workshop;
+mod user_wgsl;
 
 use wgpu::ShaderStages as Stages;
-use wgpu::TextureViewDimension::{Cube, D2, D2Array, D3};
+use wgpu::TextureViewDimension::{D2, D2Array};
 
 pub(crate) use built_in::BuiltIn;
-pub(crate) use draw::Surfaces;
-pub(crate) use list::{DrawList, Lone};
-pub(crate) use pipelines::Target;
-#[cfg(test)]
-pub(crate) use programs::CAPABILITIES;
+pub(crate) use features::Features;
 pub(crate) use programs::{Geometry, Program, Programs, texture_slots};
-pub(crate) use state::PassState;
+pub(crate) use state::{PassState, PipelineState};
+#[cfg(test)]
+pub(crate) use user_wgsl::CAPABILITIES;
+pub(crate) use user_wgsl::{UserWgsl, parameter_declarations, parameter_values};
 
-use crate::gpu::Binding::{Comparison, DepthLayers, Sampler, Storage, Texture, Uniform, VertexIntegers};
-use crate::gpu::{Gpu, layout};
+use crate::gpu::Binding::{Sampler, Storage, Texture, Uniform, VertexIntegers, VertexStorage};
+use crate::gpu::{Gpu, layout, layout_of};
+use crate::view::VIEW;
+
+pub(crate) const TYPES: &str = include_str!("types.wgsl");
+pub(crate) const GBUFFER: &str = include_str!("gbuffer.wgsl");
+pub(crate) const GROUND: &str = include_str!("ground.wgsl");
+pub(crate) const TEXTURES: &str = include_str!("textures.wgsl");
+pub(crate) const LAYERS: &str = include_str!("layers.wgsl");
+pub(crate) const IMPOSTOR_VIEWS: &str = include_str!("impostor_views.wgsl");
+/// The sky's light and the air. It needs `VIEW`, and a constant `LIGHTING_GROUP`.
+pub(crate) const SURROUNDINGS: &str =
+    concat!(include_str!("../environment/places.wgsl"), include_str!("../lighting/surroundings.wgsl"));
+pub(crate) const LAMP: &str = include_str!("../lighting/lamp.wgsl");
+/// `shade_surface`, which every lit pass shares. It needs the two above, and `TYPES`.
+pub(crate) const SHADING: &str = concat!(
+    include_str!("../lighting/reflectance.wgsl"),
+    include_str!("../lighting/shade.wgsl"),
+    include_str!("../shadows/sample.wgsl"),
+);
+
+/// The lighting as the surface shader has it.
+pub(crate) fn lighting_source() -> String {
+    ["const LIGHTING_GROUP = 3;\n", SURROUNDINGS, LAMP, SHADING].concat()
+}
 
 /// The four bind groups of the surface shader.
 #[derive(Clone)]
@@ -39,7 +60,7 @@ pub(crate) struct Layouts {
     pub textures: wgpu::BindGroupLayout,
     /// Group 2 of a [`BuiltIn`] surface.
     pub built_in: wgpu::BindGroupLayout,
-    /// Group 3, in colour passes only: the files of `lighting/`.
+    /// Group 3, in forward passes only: whatever the lighting's WGSL declares.
     pub lighting: wgpu::BindGroupLayout,
 }
 
@@ -48,21 +69,17 @@ impl Layouts {
         let textures = [[Texture(D2), Sampler]; orogen_scene::Material::MAX_TEXTURES];
         let mut with_arrays = textures;
         with_arrays[BuiltIn::FIRST_ARRAY..].fill([Texture(D2Array), Sampler]);
-        let lighting = [
-            [Texture(Cube), Uniform, Sampler, Texture(Cube), Texture(D3), Texture(D2), Texture(D2)].as_slice(),
-            &[Storage, Storage, Storage, Storage],
-            &[Storage, DepthLayers, DepthLayers, Comparison],
-        ];
+        let lighting = layout_of(&[VIEW, TYPES, &lighting_source()].concat(), 3);
         Self {
             view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage]),
-            mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 5]),
+            mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 6]),
             // Nothing reads its last two. Mesa 22's software driver overwrites its own memory for a shader that branches
             // on a stage's fourth uniform buffer, and with these that is one of them.
             terrain: layout(
                 gpu,
                 "terrain",
                 Stages::VERTEX_FRAGMENT,
-                &[Uniform, VertexIntegers, Texture(D2), Sampler, Storage, Storage, Uniform, Uniform],
+                &[Uniform, VertexIntegers, Texture(D2), Sampler, VertexStorage, Storage, Uniform, Uniform],
             ),
             textures: layout(
                 gpu,
@@ -76,7 +93,19 @@ impl Layouts {
                 Stages::VERTEX_FRAGMENT,
                 &[with_arrays.as_flattened(), &[Uniform]].concat(),
             ),
-            lighting: layout(gpu, "lighting", Stages::FRAGMENT, &lighting.concat()),
+            lighting: layout(gpu, "lighting", Stages::FRAGMENT, &lighting),
         }
     }
+}
+
+/// The surface shader of water, which has all of the lighting, for the tests of struct layouts.
+#[cfg(test)]
+pub(crate) fn whole_source() -> String {
+    Program::built_in(BuiltIn::Water).source(Geometry::Mesh, true)
+}
+
+/// The same for terrain with layers.
+#[cfg(test)]
+pub(crate) fn terrain_source() -> String {
+    Program::built_in(BuiltIn::Layers).source(Geometry::Terrain, false)
 }

@@ -18,12 +18,12 @@ fn morph_offset(list: f32, vertex_number: u32) -> vec3f {
 }
 
 // `row` is the object's in `engine_matrices`, and `index` the vertex's on its page.
-fn posed_corner(rest: EngineCorner, row: u32, index: u32) -> EngineCorner {
-    let counts = vec2u(engine_matrices[row + 1u].x.xy);
+fn posed_corner(rest: EngineCorner, row: u32, index: u32, is_previous: bool) -> EngineCorner {
+    let counts = vec2u(engine_matrix(row + 1u, is_previous).x.xy);
     let vertex_number = index - engine_rig[0];
     var out = rest;
     for (var i = 0u; i < counts.y; i++) {
-        let three = engine_matrices[row + 2u + counts.x + i / 3u];
+        let three = engine_matrix(row + 2u + counts.x + i / 3u, is_previous);
         let lists = select(select(three.z, three.y, i % 3u == 1u), three.x, i % 3u == 0u);
         out.position += morph_offset(lists.x, vertex_number) * lists.w;
         out.normal += morph_offset(lists.y, vertex_number) * lists.w;
@@ -39,7 +39,7 @@ fn posed_corner(rest: EngineCorner, row: u32, index: u32) -> EngineCorner {
         if weight == 0.0 {
             break;
         }
-        let joint = engine_matrices[row + 2u + (pull & 0xffffu)];
+        let joint = engine_matrix(row + 2u + (pull & 0xffffu), is_previous);
         sum += mat3x4f(joint.x, joint.y, joint.z) * weight;
         total += weight;
     }

@@ -4,13 +4,14 @@ use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
-use orogen_core::{Error, Handle, Origin, Problem, Result};
-use orogen_scene::{Material, Shader, Texture};
+use orogen_core::{Error, Handle, Result};
+use orogen_scene::{Material, Texture};
 use rustc_hash::FxHashMap;
 
-use super::BuiltIn;
+use super::analysis::Usage;
+use super::user_wgsl::definition;
+use super::{BuiltIn, GBUFFER, GROUND, TEXTURES, TYPES, UserWgsl, lighting_source, parameter_declarations};
 use crate::gpu::Gpu;
-use crate::lighting::{LAMP, SURROUNDINGS};
 use crate::view::VIEW;
 
 /// Where a draw's vertices come from.
@@ -54,214 +55,140 @@ struct Addition {
 impl Addition {
     fn of(material: &Material) -> Self {
         let Some(shader) = &material.shader else { return Self::default() };
-        let (mut fields, mut loads, mut functions) = (String::new(), String::new(), String::new());
-        for (index, (name, value)) in material.parameters.iter().enumerate() {
-            let count = value.components().1;
-            let _ = write!(fields, "{name}: {}, ", ["f32", "vec2f", "vec3f", "vec4f"][count - 1]);
-            let _ = write!(loads, "engine_parameters[row][{index}].{}, ", &"xyzw"[..count]);
-        }
+        let mut functions = String::new();
         for (slot, name) in
             texture_slots(material).iter().enumerate().filter_map(|(slot, texture)| Some((slot, (*texture)?.name?)))
         {
             let pair = format!("engine_map_{slot}, engine_sampler_{slot}");
-            let _ = writeln!(functions, "fn sample_{name}(uv: vec2f) -> vec4f {{ return textureSample({pair}, uv); }}");
+            let _ = writeln!(
+                functions,
+                "fn sample_{name}(uv: vec2f) -> vec4f {{ return textureSampleBias({pair}, uv, engine_view.mip_bias); }}"
+            );
             let _ = writeln!(
                 functions,
                 "fn sample_{name}_level(uv: vec2f, level: f32) -> vec4f {{ return textureSampleLevel({pair}, uv, level); }}"
             );
         }
-        let declarations = format!(
-            "struct Parameters {{ {fields}engine_end: f32 }}\nvar<private> parameters: Parameters;\n\
-             fn load_parameters(row: u32) {{ parameters = Parameters({loads}0.0); }}\n{functions}"
-        );
+        let declarations = parameter_declarations(&material.parameters) + &functions;
         Self { declarations, source: shader.get().source.clone() }
     }
-}
-
-/// The words of a WGSL text, without its comments.
-fn words(source: &str) -> Vec<&str> {
-    let (mut words, mut rest, mut comment_depth) = (Vec::new(), source, 0);
-    while let Some(first) = rest.chars().next() {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let length = if rest.starts_with("/*") || (comment_depth > 0 && rest.starts_with("*/")) {
-            comment_depth += if first == '/' { 1 } else { -1 };
-            2
-        } else if comment_depth == 0 && rest.starts_with("//") {
-            rest.find(['\n', '\r']).unwrap_or(rest.len())
-        } else if comment_depth == 0 && is_word(first) {
-            words.push_mut(rest.split(|c| !is_word(c)).next().unwrap_or(rest)).len()
-        } else {
-            first.len_utf8()
-        };
-        rest = &rest[length..];
-    }
-    words
-}
-
-/// The name of a function where the text defines it.
-fn definition<'a>(source: &'a str, name: &str) -> Option<&'a str> {
-    words(source).windows(2).find(|pair| *pair == ["fn", name]).map(|pair| pair[1])
 }
 
 /// The surface shader with one material's addition.
 pub(crate) struct Program {
     pub id: u64,
     pub moves_vertices: bool,
-    pub discards: bool,
-    pub uses_time: bool,
-    pub uses_tangents: bool,
-    pub uses_clearcoat: bool,
-    pub is_built_in: bool,
+    pub uses: Usage,
+    pub built_in: Option<BuiltIn>,
     has_surface: bool,
     addition: Addition,
-    modules: [OnceLock<wgpu::ShaderModule>; 2],
+    /// For meshes and for terrain, each without and with the lighting.
+    modules: [[OnceLock<wgpu::ShaderModule>; 2]; 2],
 }
 
 impl Program {
     fn new(addition: Addition) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
-        let words = words(&addition.source);
         let defines = |name| definition(&addition.source, name).is_some();
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             moves_vertices: defines("vertex"),
             has_surface: defines("surface"),
-            discards: words.contains(&"discard"),
-            uses_time: words.contains(&"time"),
-            uses_tangents: words.contains(&"tangent") || words.contains(&"bitangent"),
-            uses_clearcoat: words.contains(&"clearcoat"),
+            uses: Usage::default(),
             modules: Default::default(),
-            is_built_in: false,
+            built_in: None,
             addition,
         }
     }
 
     pub fn built_in(surface: BuiltIn) -> Self {
-        Self { is_built_in: true, ..Self::new(Addition { source: surface.source().to_owned(), ..Addition::default() }) }
+        let addition = Addition { source: surface.source().to_owned(), ..Addition::default() };
+        Self { built_in: Some(surface), ..Self::new(addition) }
     }
 
     /// The program for a material that has passed its `check`.
     pub fn of(material: &Material) -> Result<Self> {
-        let program = Self::new(Addition::of(material));
-        if let Some(shader) = &material.shader {
-            [Geometry::Mesh, Geometry::Terrain]
-                .into_iter()
-                .try_for_each(|geometry| program.validate(shader, geometry))?;
+        let mut program = Self::new(Addition::of(material));
+        let Some(shader) = &material.shader else { return Ok(program) };
+        let Addition { declarations, source } = &program.addition;
+        let functions = &[
+            ("surface", "fn surface(point: Point, base: Surface) -> Surface"),
+            ("vertex", "fn vertex(in: Vertex) -> Vertex"),
+        ];
+        let wgsl = UserWgsl { shader, source, declarations, owner: "material", functions };
+        for geometry in [Geometry::Mesh, Geometry::Terrain] {
+            let text = program.source(geometry, true);
+            let (module, info) = wgsl.validate(&text)?;
+            program.uses = Usage::of(&module, &info, text.len() - source.len());
+            let mut vertex =
+                module.entry_points.iter().enumerate().filter(|(_, it)| it.stage == naga::ShaderStage::Vertex);
+            let lighting =
+                || module.global_variables.iter().filter(|(_, it)| it.binding.is_some_and(|at| at.group == 3));
+            if vertex.any(|(entry, _)| lighting().any(|(global, _)| !info.get_entry_point(entry)[global].is_empty())) {
+                return Err(wgsl.error(None, "`vertex` cannot use `picture_behind` or `depth_behind`".into()));
+            }
         }
         Ok(program)
     }
 
-    /// The whole shader. The user's text comes last, so that a clash of names is reported there.
-    pub fn source(&self, geometry: Geometry) -> String {
+    /// The whole shader. Unless `is_lit`, it is for the passes that have no lighting bound.
+    pub fn source(&self, geometry: Geometry, is_lit: bool) -> String {
+        const NOTHING_BEHIND: &str = "fn picture_behind(uv: vec2f) -> vec3f { return vec3f(0.0); }\n\
+                                      fn depth_behind(uv: vec2f) -> f32 { return 0.0; }\n";
+        const NO_CLEARCOAT: &str =
+            "fn clearcoat_maps(material: u32, point: Point, uvs: array<vec2f, 8>, base: ptr<function, Surface>) {}\n";
+        const NO_SURFACE: &str = "fn surface(point: Point, base: Surface) -> Surface { return base; }\n";
+
         let Addition { declarations, source } = &self.addition;
+        // Water's own shader names the lighting's types.
+        let has_lighting = is_lit || self.built_in == Some(BuiltIn::Water);
+        let constants = format!(
+            "const ENGINE_OWN_SURFACE = {};\nconst ENGINE_READS_PICTURE = {};\n",
+            self.has_surface, self.uses.picture_behind
+        );
+        let geometry = match geometry {
+            Geometry::Terrain => [GROUND, include_str!("terrain.wgsl")],
+            Geometry::Mesh | Geometry::Posed => [include_str!("mesh.wgsl"), include_str!("pose.wgsl")],
+        };
         [
             "diagnostic(off, derivative_uniformity);\n",
+            &constants,
             VIEW,
+            TYPES,
+            TEXTURES,
+            GBUFFER,
             include_str!("material.wgsl"),
-            if geometry == Geometry::Terrain { include_str!("terrain.wgsl") } else { concat!(include_str!("mesh.wgsl"), include_str!("pose.wgsl")) },
-            "const LIGHTING_GROUP = 3;\nconst IRRADIANCE_BINDING = 0;\n",
-            SURROUNDINGS,
-            LAMP,
-            include_str!("../lighting/reflectance.wgsl"),
-            include_str!("../lighting/shade.wgsl"),
-            include_str!("../shadows/sample.wgsl"),
-            if self.is_built_in { "fn clearcoat_maps(material: u32, point: Point, uvs: array<vec2f, 8>, base: ptr<function, Surface>) {}\n" } else { include_str!("clearcoat.wgsl") },
+            geometry[0],
+            geometry[1],
+            if self.built_in.is_some() { NO_CLEARCOAT } else { include_str!("clearcoat.wgsl") },
             include_str!("cutout.wgsl"),
             include_str!("stages.wgsl"),
+            &if has_lighting { lighting_source() } else { String::new() },
+            if is_lit { concat!(include_str!("forward.wgsl"), include_str!("behind.wgsl")) } else { NOTHING_BEHIND },
             if self.moves_vertices { "" } else { "fn vertex(in: Vertex) -> Vertex { return in; }\n" },
-            if self.has_surface { "const ENGINE_OWN_SURFACE = true;\n" } else { "const ENGINE_OWN_SURFACE = false;\nfn surface(point: Point, base: Surface) -> Surface { return base; }\n" },
+            if self.has_surface { "" } else { NO_SURFACE },
             if declarations.is_empty() { "fn load_parameters(row: u32) {}\n" } else { declarations },
             source,
         ]
         .concat()
     }
 
-    pub fn module(&self, gpu: &Gpu, geometry: Geometry) -> &wgpu::ShaderModule {
-        let is_ours = self.is_built_in || self.addition.source.is_empty();
-        let compile = if is_ours { Gpu::shader_with_finite_loops } else { Gpu::shader };
-        self.modules[usize::from(geometry == Geometry::Terrain)]
-            .get_or_init(|| compile(gpu, "surface", self.source(geometry)))
-    }
-
-    fn validate(&self, shader: &Handle<Shader>, geometry: Geometry) -> Result {
-        const LONGEST: usize = 1 << 20;
-        const SIGNATURES: &str =
-            "`fn surface(point: Point, base: Surface) -> Surface` or `fn vertex(in: Vertex) -> Vertex`";
-
-        let own = &self.addition.source;
-        let text = self.source(geometry);
-        let own_start = text.len() - own.len();
-        let fail = |spans: &[naga::Span], message: String| {
-            let offsets = || spans.iter().filter_map(|span| Some(span.to_range()?.start));
-            // The innermost place is the last.
-            let at = offsets().filter_map(|offset| offset.checked_sub(own_start)).next_back();
-            let start_of = |name: &str| Some(definition(own, name)?.as_ptr().addr() - own.as_ptr().addr());
-            let (at, message) = match at {
-                None if offsets().any(|offset| offset >= own_start - self.addition.declarations.len()) => {
-                    (None, format!("{message}; rename the material's parameter or texture"))
-                }
-                None if message.contains("at Vertex is invalid") => (
-                    start_of("vertex"),
-                    "`vertex` cannot use `discard`, derivatives or `sample_NAME`; use `sample_NAME_level`".into(),
-                ),
-                None if !spans.is_empty() => (
-                    start_of("surface").or(start_of("vertex")),
-                    format!("the engine calls {SIGNATURES}, and this doesn't fit ({message})"),
-                ),
-                _ => (at, message),
-            };
-            let place = at.map(|at| naga::Span::new(at as u32, at as u32).location(own));
-            let position = place.map(|place| (place.line_number as usize, place.line_position as usize));
-            Err(Error::from(match shader.origin() {
-                Origin::File(file) => Problem { file: Some(file.clone()), position, ..Problem::new(message) },
-                _ => Problem { file: Some(format!("{shader:?}").into()), position, ..Problem::new(message) },
-            }))
-        };
-
-        if own.len() > LONGEST {
-            return fail(&[], "it is longer than the limit of 1 MiB".into());
-        }
-        if !self.has_surface && !self.moves_vertices {
-            return fail(&[], format!("it must define {SIGNATURES}"));
-        }
-        let module = match naga::front::wgsl::parse_str(&text) {
-            Ok(module) => module,
-            Err(error) => {
-                let spans: Vec<_> = error.labels().map(|(span, _)| span).collect();
-                let is_parameter = spans
-                    .iter()
-                    .filter_map(|span| text.get(..span.to_range()?.start))
-                    .any(|before| before.ends_with("parameters."));
-                let hint = if is_parameter { "; give the material a parameter of that name" } else { "" };
-                return fail(&spans.into_iter().rev().collect::<Vec<_>>(), format!("{}{hint}", error.message()));
+    pub fn module(&self, gpu: &Gpu, geometry: Geometry, is_lit: bool) -> &wgpu::ShaderModule {
+        self.modules[usize::from(geometry == Geometry::Terrain)][usize::from(is_lit)].get_or_init(|| {
+            let source = self.source(geometry, is_lit);
+            if self.built_in.is_none() && !self.addition.source.is_empty() {
+                return gpu.shader("surface", &source);
             }
-        };
-        let bound = module.global_variables.iter().filter(|(_, global)| global.binding.is_some());
-        let mut inputs = (bound.map(|(handle, _)| module.global_variables.get_span(handle)))
-            .chain(module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle)));
-        if let Some(span) = inputs.find(|span| span.to_range().is_some_and(|range| range.start >= own_start)) {
-            return fail(
-                &[span],
-                "a material's shader has no bindings or overrides of its own; use its `parameters` and `textures`"
-                    .into(),
-            );
-        }
-        let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), CAPABILITIES);
-        validator.validate(&module).map(drop).or_else(|error| {
-            let causes =
-                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
-            let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-            // naga's own numbering of expressions and types means nothing to the user.
-            let words = message.split(' ').filter(|word| !word.starts_with('[') && !word.starts_with("Some(["));
-            let message = words.collect::<Vec<_>>().join(" ");
-            fail(&error.spans().map(|(span, _)| *span).collect::<Vec<_>>(), message)
+            #[expect(unsafe_code, reason = "the guard costs a pixel with many lamps a tenth of its time")]
+            // SAFETY: it holds no text of a user's. Each of the engine's loops counts up to a bound, or clears the
+            // bits of a word.
+            unsafe {
+                gpu.shader_without_loop_guard("surface", &source)
+            }
         })
     }
 }
-
-/// What every device can do.
-pub(crate) const CAPABILITIES: naga::valid::Capabilities = naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
 
 /// The programs in use. Materials with the same shader and the same names share one.
 #[derive(Default)]
@@ -275,6 +202,17 @@ pub(crate) struct Programs {
 
 impl Programs {
     pub fn get(&mut self, material: &Material) -> Result<Arc<Program>> {
+        let program = self.find(material)?;
+        match &material.shader {
+            Some(shader) if program.uses.picture_behind && !material.blend.get().is_blended() => {
+                Err(shader
+                    .error("`picture_behind` and `depth_behind` need a blended material; set its `blend` to `alpha`"))
+            }
+            _ => Ok(program),
+        }
+    }
+
+    fn find(&mut self, material: &Material) -> Result<Arc<Program>> {
         const BROKEN_KEPT: usize = 16;
 
         let addition = Addition::of(material);

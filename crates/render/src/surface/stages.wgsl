@@ -1,4 +1,4 @@
-// The entry points of the surface shader.
+// The vertex stage of the surface shader, and the fragment stages that need no lighting.
 
 // Whether pixels can be left out. Without that, the GPU tests depth before it shades.
 override ENGINE_MASKED: bool = false;
@@ -7,6 +7,13 @@ override ENGINE_WIRE: bool = false;
 // Whether its alpha can matter.
 override ENGINE_BLENDED: bool = true;
 override ENGINE_POSED: bool = false;
+// Whether it writes motion vectors.
+override ENGINE_MOTION: bool = false;
+// Whether its instances may be cross-fading between two levels of detail.
+override ENGINE_FADES: bool = false;
+override ENGINE_PHONG: bool = false;
+// For an unlit material, and for lines and points with no normals.
+override ENGINE_UNLIT: bool = false;
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
@@ -25,13 +32,18 @@ struct Varyings {
     @location(12) maps_67: vec4f,
     // For terrain alone.
     @location(10) sample: vec3f,
-    // Gives each scattered cut-out a pattern of its own.
+    // Gives each scattered cut-out a pattern of its own. For terrain it is the patch's row.
     @location(11) @interpolate(flat) salt: u32,
+    // Where the vertex was in the previous frame: from the eye, and after projection its clip X, Y and W.
+    @location(13) previous: vec3f,
+    // A pixel shows if its dither value is at least the first and less than the second.
+    @location(14) @interpolate(flat) fade: vec2f,
 }
 
 fn project_vertex(index: u32, instance: vec2u) -> Varyings {
     var out = place_vertex(index, instance);
     out.clip = engine_view.to_clip * vec4f(out.position, 1.0);
+    out.previous = select(vec3f(0.0), (engine_view.to_previous_clip * vec4f(out.previous, 1.0)).xyw, ENGINE_MOTION);
     out.parameter_row = engine_materials[out.material].parameter_row;
     out.maps_01 = vec4f(map_uv(out.material, 0u, out.uvs), map_uv(out.material, 1u, out.uvs));
     out.maps_23 = vec4f(map_uv(out.material, 2u, out.uvs), map_uv(out.material, 3u, out.uvs));
@@ -84,6 +96,12 @@ fn vertex_wire(@builtin(vertex_index) index: u32, @location(0) instance: vec2u) 
 
 // The pixel's position from the eye. Unlike `Point.position`, it is precise anywhere in the world.
 var<private> engine_from_eye: vec3f;
+var<private> engine_pixel: vec2f;
+
+// Where the pixel is in the camera's picture, from 0 to 1.
+fn picture_uv() -> vec2f {
+    return engine_pixel / engine_view.size;
+}
 
 struct Evaluated {
     point: Point,
@@ -105,49 +123,53 @@ fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
     point.uv = in.uvs.xy;
     point.uv2 = in.uvs.zw;
     point.color = in.color;
-    point.to_eye = select(normalize(-in.position), -engine_view.forward, engine_view.orthographic == 1u);
+    point.to_eye = engine_to_eye(in.position);
+    engine_pixel = in.clip.xy;
 
     let uvs = array(in.maps_01.xy, in.maps_01.zw, in.maps_23.xy, in.maps_23.zw, in.maps_45.xy, in.maps_45.zw, in.maps_67.xy, in.maps_67.zw);
     let out = material_surface(in.material, point, uvs, in.parameter_row);
     var samples = NO_INDEX;
     if ENGINE_MASKED {
-        samples = kept_samples(out.alpha, in.material, uvs[0], in.salt);
+        samples = kept_samples(out.alpha, in.material, uvs[0], select(in.salt, 0u, ENGINE_TERRAIN));
         if samples == 0u {
+            discard;
+        }
+    }
+    if ENGINE_FADES {
+        let dither = fract(engine_dither(in.clip.xy) + engine_view.noise);
+        if dither < in.fade.x || dither >= in.fade.y {
             discard;
         }
     }
     return Evaluated(point, out, samples);
 }
 
-struct Shaded {
-    @location(0) color: vec4f,
-    @builtin(sample_mask) samples: u32,
+// The normal of the triangle itself, on the eye's side, at any length. It is what shadow maps hold. Dividing by the
+// depth keeps the product within a float at any scale.
+fn engine_triangle_normal(in: Varyings) -> vec3f {
+    return cross(dpdy(in.position) * in.clip.w, dpdx(in.position) * in.clip.w);
 }
 
-fn shaded(in: Varyings, is_front: bool) -> Shaded {
-    // The triangle's own plane, on the eye's side, is what shadow maps hold. Dividing by the depth
-    // keeps the product within a float at any scale.
-    let across = cross(dpdy(in.position) * in.clip.w, dpdx(in.position) * in.clip.w);
-    let at = evaluate_material(in, is_front);
-    let plane = select(unit_or(across, at.point.normal), at.point.normal, ENGINE_WIRE);
-    let depth = dot(in.position, engine_view.forward);
-
-    let light = shade_surface(in.material, at.surface, Receiver(in.position, plane, at.point.to_eye, in.clip.xy, depth));
-    let air = air_between(in.position);
-    // What adds its light to the picture finds the air's own light there already.
-    let seen = light * air.transmittance + select(air.light, vec3f(0.0), ENGINE_BLENDED && material_has(in.material, MATERIAL_ADDITIVE));
-    let alpha = select(1.0, saturate(at.surface.alpha), ENGINE_BLENDED && material_has(in.material, MATERIAL_USES_ALPHA));
-    return Shaded(vec4f(exposed(seen), alpha), at.samples);
+struct EngineGBufferOutput {
+    @location(0) surface: vec4u,
+    @location(1) emissive: vec4f,
+    @location(2) motion: vec2f,
 }
 
 @fragment
-fn fragment_lit(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return shaded(in, is_front).color;
-}
-
-@fragment
-fn fragment_cutout(in: Varyings, @builtin(front_facing) is_front: bool) -> Shaded {
-    return shaded(in, is_front);
+fn fragment_gbuffer(in: Varyings, @builtin(front_facing) is_front: bool) -> EngineGBufferOutput {
+    let plane = engine_triangle_normal(in);
+    var at = evaluate_material(in, is_front).surface;
+    var kind = select(GBUFFER_PBR, GBUFFER_PHONG, ENGINE_PHONG);
+    if ENGINE_UNLIT {
+        kind = GBUFFER_UNLIT;
+        at.color = (at.color + at.emissive) * engine_view.exposure;
+        at.emissive = vec3f(0.0);
+    }
+    // A clearcoat does not fit. Its pixels are left to the forward pass.
+    let packed = select(pack_gbuffer(kind, at, in.material, plane), vec4u(0u), ENGINE_CLEARCOAT);
+    let emissive = min(at.emissive * engine_view.exposure, vec3f(65000.0));
+    return EngineGBufferOutput(packed, vec4f(emissive, 0.0), engine_motion(in.clip.xy, in.previous));
 }
 
 @fragment

@@ -59,10 +59,10 @@ impl PassState {
         }
         let blended = blend.is_blended();
         let pipeline = PipelineState {
-            masked: blend.mask || program.discards,
+            masked: blend.mask || program.uses.discards,
             program: program.id,
             maps: bits(material.maps().map(|map| map.is_some())) as u8,
-            has_clearcoat: material.clearcoat > 0.0 || program.uses_clearcoat,
+            has_clearcoat: material.clearcoat > 0.0 || program.uses.clearcoat,
             is_phong: material.shading == Shading::Phong,
             is_unlit: material.shading == Shading::Unlit,
             fill: raster.fill,
@@ -98,40 +98,47 @@ impl PassState {
         self.pipeline.masked || self.pipeline.alpha_to_coverage || self.program.moves_vertices
     }
 
-    /// Whether it has any effect but where a triangle covers a sample and nothing is nearer.
+    /// Whether it covers its triangles' samples and nothing else, with the depth that they really have.
+    fn has_true_depth(&self) -> bool {
+        let PipelineState { fill, depth_bias, depth_clip, .. } = self.pipeline;
+        fill == Fill::Solid && depth_bias == (0, 0, 0) && depth_clip
+    }
+
+    /// Whether it may be culled for being hidden or too small. With a positive order it may follow a material that
+    /// opens a hole in the depth.
     pub fn is_plain(&self) -> bool {
-        let PipelineState { fill, depth_bias, depth_clip, stencil, .. } = self.pipeline;
-        fill == Fill::Solid && depth_bias == (0, 0, 0) && depth_clip && stencil.is_none() && self.needs_nearest()
+        let PipelineState { depth_compare, stencil, .. } = self.pipeline;
+        let needs_nearest =
+            matches!(depth_compare, Compare::Less | Compare::LessEqual | Compare::Equal | Compare::Never);
+        self.has_true_depth() && needs_nearest && stencil.is_none() && (self.order <= 0 || self.blended)
     }
 
-    fn needs_nearest(&self) -> bool {
-        matches!(self.pipeline.depth_compare, Compare::Less | Compare::LessEqual | Compare::Equal | Compare::Never)
-    }
-
-    /// Whether its depth can be drawn ahead of all else, to hide what is behind it.
-    pub fn occludes(&self) -> bool {
-        let PipelineState { masked, alpha_to_coverage, depth_compare, .. } = self.pipeline;
-        let is_whole = !masked && !alpha_to_coverage && self.scissor.is_none();
-        self.is_plain() && self.casts_shadows && is_whole && depth_compare == Compare::LessEqual
-    }
-
-    /// Whether the picture could change if the depth of [occluders](Self::occludes) were there before it.
-    pub fn depends_on_order(&self) -> bool {
-        let PipelineState { depth_write, stencil, write, .. } = self.pipeline;
-        let replaces_color = write[..3] == [true; 3];
-        !self.blended
-            && (stencil.is_some() || !replaces_color || (!self.needs_nearest() && (depth_write || self.order <= 0)))
-    }
-
-    /// Whether it is a plain cut-out, whose depth can be drawn ahead of its light.
-    pub fn can_be_split(&self) -> bool {
-        let PipelineState { masked, alpha_to_coverage, depth_compare, stencil, .. } = self.pipeline;
+    /// Whether it replaces the depth and the colour of the pixels where it is the nearest, and changes no others. Only
+    /// then can its light wait until all of the depth is known.
+    pub fn is_standard(&self) -> bool {
+        let PipelineState { depth_compare, depth_write, write, .. } = self.pipeline;
         let is_nearest = matches!(depth_compare, Compare::Less | Compare::LessEqual);
-        masked && self.casts_shadows && is_nearest && !alpha_to_coverage && stencil.is_none() && self.order == 0
+        !self.blended && self.has_true_depth() && is_nearest && depth_write && write == [true; 4]
+    }
+
+    /// Whether it is standard, and can be drawn once for its depth and again for its light.
+    pub fn can_be_redrawn(&self) -> bool {
+        self.is_standard() && self.pipeline.depth_compare == Compare::LessEqual && self.pipeline.stencil.is_none()
+    }
+
+    /// Whether it can be drawn in the early phase of occlusion culling, to hide what is behind it.
+    pub fn occludes(&self) -> bool {
+        let PipelineState { masked, alpha_to_coverage, has_clearcoat, .. } = self.pipeline;
+        self.can_be_redrawn() && self.order == 0 && !masked && !alpha_to_coverage && !has_clearcoat
+    }
+
+    /// Whether it is opaque and comes before the materials of the default order.
+    pub fn is_first(&self) -> bool {
+        !self.blended && self.order < 0
     }
 
     pub fn has_moving_shadow(&self) -> bool {
-        self.program.uses_time && self.shadow_depends_on_material()
+        self.program.uses.time && self.shadow_depends_on_material()
     }
 
     fn key(&self) -> impl Ord {

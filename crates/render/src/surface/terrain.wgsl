@@ -1,64 +1,10 @@
 // Geometry from a terrain: one grid, instanced for each patch and morphed by distance (CDLOD).
 //
 // An instance holds the patch's first column and row, then its row of `engine_patches`.
-// "Samples" are (column, level, row).
 
-const PATCH_CELLS = 16u;
-const TILE_CELLS = 64u;
-
-struct EngineTerrain {
-    // See `EngineLighting`.
-    unread: vec4f,
-    // From the terrain's own space to the world's.
-    axes: mat3x3f,
-    // Where the anchor is, from the view's eye.
-    anchor_place: vec3f,
-    material: u32,
-    // The sample that everything is measured from.
-    anchor: vec3f,
-    lowest: f32,
-    // The eye that decides the detail, from the anchor, in the terrain's own space.
-    eye: vec3f,
-    relief: f32,
-    // The length of each axis.
-    metres: vec3f,
-    // What the stored slopes are multiplied by.
-    slope_unit: f32,
-    // From samples to the terrain's own space.
-    step: vec3f,
-    // The anchor in that space.
-    origin: vec3f,
-    @align(16) last: vec2u,
-    uv_scale: vec2f,
-    // The shares of its level's reach at which a vertex starts to morph, and at which it is done.
-    morph: vec2f,
-    has_holes: u32,
-}
-
-struct EnginePatch {
-    // How far its level reaches at its north-west, north-east, south-west and south-east corners.
-    reach: vec4f,
-    // Its tile's place in the atlas.
-    tile: vec2u,
-    level: u32,
-}
-
-@group(1) @binding(0) var<uniform> engine_terrain: EngineTerrain;
-@group(1) @binding(1) var engine_levels: texture_2d<u32>;
-@group(1) @binding(2) var engine_slopes: texture_2d<f32>;
-@group(1) @binding(3) var engine_slope_sampler: sampler;
-@group(1) @binding(4) var<storage> engine_patches: array<EnginePatch>;
-// One bit for each cell, in rows of whole words.
-@group(1) @binding(5) var<storage> engine_holes: array<u32>;
+const ENGINE_TERRAIN = true;
 
 // The pixel's point, for `layers.wgsl`.
-struct EngineGround {
-    // From the anchor.
-    sample: vec3f,
-    // In the terrain's own space.
-    normal: vec3f,
-}
-
 var<private> engine_ground: EngineGround;
 
 fn corner_vertex(corner: u32) -> u32 {
@@ -98,12 +44,6 @@ fn grid_point(grid: vec2u, instance: vec2u) -> GridPoint {
     );
 }
 
-fn terrain_normal(atlas_uv: vec2f, coarseness: f32) -> vec3f {
-    let slopes = textureSampleLevel(engine_slopes, engine_slope_sampler, atlas_uv, 0.0);
-    let slope = mix(slopes.xy, slopes.zw, coarseness) * engine_terrain.slope_unit * engine_terrain.step.y / engine_terrain.step.xz;
-    return vec3f(-slope.x, 1.0, -slope.y);
-}
-
 fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     let level = engine_patches[instance.y].level;
     let grid = vec2u(index % (PATCH_CELLS + 1u), index / (PATCH_CELLS + 1u));
@@ -132,7 +72,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
         vec4f(1.0),
         engine_view.origin + (engine_view.eye + engine_terrain.anchor_place - engine_terrain.axes * engine_terrain.origin),
     );
-    load_parameters(engine_materials[engine_terrain.material].parameter_row);
+    engine_set_frame(engine_terrain.material, false);
     let moved = vertex(plain);
 
     var out: Varyings;
@@ -143,6 +83,11 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     out.uvs = vec4f(moved.uv, moved.uv2);
     out.color = moved.color;
     out.material = engine_terrain.material;
+    out.salt = instance.y;
+    if ENGINE_MOTION {
+        engine_set_frame(engine_terrain.material, true);
+        out.previous = engine_terrain.previous_place + engine_terrain.previous_axes * (local + (vertex(plain).position - plain.position));
+    }
     return out;
 }
 
@@ -153,11 +98,22 @@ fn complete_point(in: Varyings, point: ptr<function, Point>) {
     (*point).bitangent = normalize(engine_terrain.axes * vec3f(0.0, local.z, -1.0));
     (*point).elevation = in.tangent.w;
     engine_ground = EngineGround(in.sample, local);
+    engine_cut_holes(in);
+}
 
+fn engine_cut_holes(in: Varyings) {
     if ENGINE_MASKED && engine_terrain.has_holes == 1u {
         let cell = min(vec2u(floor(in.sample.xz) + engine_terrain.anchor.xz), engine_terrain.last - 1u);
         if ((engine_holes[cell.y * ((engine_terrain.last.x + 31u) / 32u) + cell.x / 32u] >> (cell.x % 32u)) & 1u) == 1u {
             discard;
         }
     }
+}
+
+// For a terrain with layers, which are blended later and only for the pixels that stay visible.
+@fragment
+fn fragment_ground(in: Varyings) -> EngineGBufferOutput {
+    let stored = EngineStoredGround(engine_terrain.number, in.salt, terrain_normal(in.tangent.xy, in.tangent.z), engine_triangle_normal(in));
+    engine_cut_holes(in);
+    return EngineGBufferOutput(pack_ground(stored), vec4f(0.0), engine_motion(in.clip.xy, in.previous));
 }

@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 pub use blend::{BlendFactor, BlendFormula, BlendOperation, BlendState};
 pub use depth::{Compare, DepthState, Stencil, StencilFace, StencilOperation};
 pub use raster::{Cull, Fill, RasterState, Winding};
+pub(crate) use shader::check_inputs;
 pub use shader::{Parameter, Shader};
 pub use state::{State, StateKind};
 
@@ -262,9 +263,8 @@ impl Asset for Material {
     fn check(&self) -> Result<(), String> {
         let textures = self.maps().iter().flatten().count() + self.textures.len();
         require(textures <= Self::MAX_TEXTURES, "it has more than 8 maps and textures together")?;
-        require(self.parameters.len() <= Self::MAX_PARAMETERS, "it has more than 16 parameters")?;
         require(self.bounds_margin.is_finite() && self.bounds_margin >= 0.0, "`bounds_margin` must not be negative")?;
-        self.parameters.keys().chain(self.textures.keys()).try_for_each(|name| shader::check_name(name))?;
+        check_inputs(&self.parameters, &self.textures)?;
         self.raster.get().check()
     }
 }

@@ -2,16 +2,17 @@
 
 use glam::{Vec2, Vec3, Vec4};
 use orogen_core::reflect::{Form, Reflect};
-use orogen_core::{Asset, Result};
+use orogen_core::{Asset, Handle, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use crate::Color;
+use crate::{Color, Material, Texture, require};
 
 /// WGSL that supplies a material's surface, moves its vertices, or both. The engine supplies the
-/// lights, shadows and instancing.
+/// lights, shadows and instancing. A [`PostEffect`](crate::PostEffect) has a shader too.
 ///
 /// ```wgsl
 /// fn surface(point: Point, base: Surface) -> Surface {
@@ -42,8 +43,17 @@ impl Asset for Shader {
     }
 }
 
+/// Checks what a material or a post effect passes to its shader.
+pub(crate) fn check_inputs(
+    parameters: &BTreeMap<String, Parameter>,
+    textures: &BTreeMap<String, Handle<Texture>>,
+) -> Result<(), String> {
+    require(parameters.len() <= Material::MAX_PARAMETERS, "it has more than 16 parameters")?;
+    parameters.keys().chain(textures.keys()).try_for_each(|name| check_name(name))
+}
+
 /// Names are written into the shader, so they may be nothing but names.
-pub(super) fn check_name(name: &str) -> Result<(), String> {
+fn check_name(name: &str) -> Result<(), String> {
     let is_name = name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     if is_name {
         Ok(())

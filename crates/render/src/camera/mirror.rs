@@ -1,0 +1,55 @@
+//! The scene as water mirrors it.
+//!
+//! The eye stays where it is and the scene is turned over, so the camera's own cascades and haze
+//! serve this picture too.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+
+use super::opaque::{Background, Opaque};
+use crate::cull::CullOptions;
+use crate::deferred::Deferred;
+use crate::draw::Drawer;
+use crate::gpu::{HDR, Recorder};
+use crate::lighting::CameraLighting;
+use crate::scene::{Mirror, TerrainView};
+use crate::targets::{Depth, SceneColor, SceneTargets};
+use crate::view::View;
+
+/// How many of the camera's pixels each of its own is wide.
+const COARSENESS: f32 = 3.0;
+
+/// `level` is the water's height.
+pub(super) fn draw(
+    recorder: &mut Recorder,
+    drawer: &mut Drawer,
+    deferred: &mut Deferred,
+    (camera, lighting): (&View, &CameraLighting),
+    level: f32,
+) -> Mirror {
+    let below = level - camera.eye.y;
+    let turned_over = Mat4::from_translation(Vec3::Y * 2.0 * below) * Mat4::from_scale(Vec3::new(1.0, -1.0, 1.0));
+    let [x, y, _, w] = [0, 1, 2, 3].map(|row| (camera.to_clip * turned_over).row(row));
+    // The near plane lies in the water, so that what is under it is cut off (Lengyel, "Oblique View
+    // Frustum Depth Projection and Clipping", 2005). This scale leaves the far plane out of sight.
+    let scale = 0.5 / Vec3::new(camera.half_width, camera.half_height, 1.0).length();
+    let mut view = View { size: (camera.size / COARSENESS).ceil(), ..*camera };
+    // It is a few pixels deep, or filtering would find a gap of sky along the shore.
+    let above_water = Vec4::new(0.0, 1.0, 0.0, -below) + w * 2.5 / view.pixels_per_metre(1.0);
+    view.set_matrix([-x, y, w - above_water * scale, w]);
+
+    let (view, size) = (&View { mip_bias: 0.0, ..view.jittered(Vec2::ZERO) }, view.size.as_uvec2());
+    let detail = drawer.detail_of(camera, 0.0);
+    let opaque = Opaque {
+        view,
+        detail: TerrainView { detail: detail.detail / COARSENESS, ..detail },
+        lighting: Some(lighting),
+        background: Background::Clear,
+        hi_z: None,
+        occlusion: None,
+        options: CullOptions { samples: 0, ..CullOptions::DEPTH },
+    };
+    let color = SceneColor::new(recorder, "mirror", size, HDR, 1);
+    let mut targets = SceneTargets { color, depth: Depth::new(recorder, "mirror", size, 1), motion: None };
+    opaque.draw(recorder, drawer, deferred, &mut targets);
+    Mirror { level, picture: targets.color.resolved(recorder) }
+}

@@ -1,0 +1,284 @@
+//! One camera's frame. [`CameraPasses::draw`] names its stages in order.
+
+mod list;
+mod mirror;
+mod opaque;
+mod state;
+mod transparent;
+
+use glam::{UVec4, Vec2, Vec3, Vec4Swizzles};
+use orogen_core::World;
+use orogen_scene::{Antialiasing, Environment, Scenes};
+use wgpu::TextureView;
+
+pub(crate) use list::{CameraFrame, CameraList, Output, any_needs_motion, main_eye};
+use opaque::{Background, Opaque};
+pub(crate) use state::ViewState;
+use transparent::Transparent;
+
+use crate::cull::{CullOptions, HiZ, Phase};
+use crate::custom_pass::{CustomPasses, PassContext, RenderStage};
+use crate::deferred::Deferred;
+use crate::draw::{DrawCall, Drawer, Lines, Target};
+use crate::environment::EnvironmentMaps;
+use crate::gpu::{HDR, Recorder, size_of_texture};
+use crate::lighting::{CameraLighting, Lighting, LightingInputs};
+use crate::particles::Particles;
+use crate::post::effects::ReadyEffect;
+use crate::post::taa::{History, JitterPattern};
+use crate::scene::Sun;
+use crate::settings::ViewMode;
+use crate::shadows::ShadowMaps;
+use crate::targets::{Depth, Motion, Reactive, SceneColor, SceneTargets};
+use crate::view::View;
+
+/// What all of a frame's lit cameras share.
+pub(crate) struct Daylight<'a> {
+    pub environment: &'a Environment,
+    pub maps: EnvironmentMaps,
+    pub suns: Vec<Sun>,
+    pub lines: Option<Lines>,
+}
+
+/// What was prepared for one camera that shows light.
+pub(crate) struct LitInputs<'a> {
+    pub daylight: &'a Daylight<'a>,
+    /// The lamps' shadows for its layers.
+    pub atlas: TextureView,
+    pub effects: Vec<ReadyEffect>,
+}
+
+/// A camera, and the passes that it shares with the others.
+pub(crate) struct CameraPasses<'a> {
+    pub camera: &'a CameraFrame,
+    pub world: &'a World,
+    pub particles: &'a Particles,
+    pub lighting: &'a mut Lighting,
+    pub deferred: &'a mut Deferred,
+    pub custom: &'a mut CustomPasses,
+}
+
+/// What stays the same in all the jittered frames of one picture.
+struct SceneInputs<'a> {
+    /// `None` for the views of measurements.
+    lit: Option<(&'a Daylight<'a>, &'a CameraLighting)>,
+    has_occlusion: bool,
+    waters: Vec<(f32, DrawCall)>,
+    hi_z: Option<&'a HiZ>,
+}
+
+impl CameraPasses<'_> {
+    pub fn draw(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, state: &mut ViewState, inputs: &LitInputs) {
+        let (CameraFrame { camera, view, lens, destination, .. }, daylight) = (self.camera, inputs.daylight);
+
+        // Shadows come first: every view is culled into the same buffers, and the camera's must last.
+        let (suns, cascades) = state.cascades.draw(recorder, drawer, view, lens, &daylight.suns);
+        let shadows = ShadowMaps { suns, cascades, cascade_maps: state.cascades.maps(), atlas: inputs.atlas.clone() };
+        let (lighting, has_occlusion, waters) = self.prepare_lighting(recorder, drawer, daylight, &shadows);
+
+        let has_taa = camera.antialiasing == Antialiasing::Taa;
+        let view = match has_taa && drawer.frame.is_live {
+            true => state.advance(self.camera, self.world.graphics().cuts()),
+            false => {
+                state.cut();
+                *view
+            }
+        };
+        let hi_z = prepare_hi_z(recorder, drawer, &mut state.hi_z, &view);
+        let scene = SceneInputs { lit: Some((daylight, &lighting)), has_occlusion, waters, hi_z };
+        let (light, depth) = if has_taa {
+            self.draw_with_taa(recorder, drawer, (&view, &scene), (&mut state.history, state.frames))
+        } else {
+            state.history = History::default();
+            let (mut targets, _) = self.draw_scene(recorder, drawer, &view.jittered(Vec2::ZERO), &scene);
+            (targets.color.resolved(recorder), targets.depth)
+        };
+
+        let light = self.draw_over_light(recorder, light, &depth);
+        if self.camera.mode == ViewMode::ShadowMaps {
+            destination.show_shadow_maps(recorder, &shadows);
+        } else {
+            destination.finish(recorder, (camera, &view), (light, &depth), &inputs.effects);
+        }
+        self.run_custom(recorder, RenderStage::AfterToneMapping, &view, Some((&destination.texture, &depth)));
+    }
+
+    /// For the views of albedo, normals and depth.
+    pub fn draw_data(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, state: &mut ViewState) {
+        let CameraFrame { camera, view, destination, .. } = self.camera;
+        state.cut();
+        let waters = drawer.calls_for_water(recorder, view, None);
+        let hi_z = prepare_hi_z(recorder, drawer, &mut state.hi_z, view);
+        let scene = SceneInputs { lit: None, has_occlusion: false, waters, hi_z };
+        let (mut targets, _) = self.draw_scene(recorder, drawer, view, &scene);
+        let data = targets.color.resolved(recorder);
+        destination.copy_data(recorder, camera, &data);
+        self.run_custom(recorder, RenderStage::AfterToneMapping, view, Some((&destination.texture, &targets.depth)));
+    }
+
+    /// Draws the water's mirror and clusters the lamps. Returns the lighting, whether it is to get ambient occlusion,
+    /// and the water's surfaces.
+    fn prepare_lighting(
+        &mut self,
+        recorder: &mut Recorder,
+        drawer: &mut Drawer,
+        Daylight { environment, maps, .. }: &Daylight,
+        shadows: &ShadowMaps,
+    ) -> (CameraLighting, bool, Vec<(f32, DrawCall)>) {
+        let (CameraFrame { camera, view, .. }, settings) = (self.camera, drawer.frame.settings);
+        // The lamps' clusters are made for the camera's pixels, so the mirror goes without.
+        let inputs = LightingInputs { environment, maps, shadows, lights: None, waters: &[], has_occlusion: false };
+        let mirror = drawer.scene().waters.mirror_level(view).filter(|_| settings.effects).map(|level| {
+            let lighting = self.lighting.prepare(recorder, view, inputs, true);
+            mirror::draw(recorder, drawer, self.deferred, (view, &lighting), level)
+        });
+        let surfaces = drawer.calls_for_water(recorder, view, mirror.as_ref());
+
+        let has_ambient = maps.scale != Vec3::ZERO || environment.ambient.to_vec3() != Vec3::ZERO;
+        let has_occlusion = camera.ambient_occlusion > 0.0 && has_ambient && !drawer.frame.is_wireframe();
+        let waters: Vec<_> = drawer.scene().waters.in_view(view).iter().map(|water| water.row(view)).collect();
+        let inputs = LightingInputs { lights: Some(&drawer.scene().lights), waters: &waters, has_occlusion, ..inputs };
+        (self.lighting.prepare(recorder, view, inputs, settings.light_clustering), has_occlusion, surfaces)
+    }
+
+    /// A live frame adds one jittered frame to the history, and a still picture averages all of the pattern's.
+    fn draw_with_taa(
+        &mut self,
+        recorder: &mut Recorder,
+        drawer: &mut Drawer,
+        (view, scene): (&View, &SceneInputs),
+        (history, frame): (&mut History, u32),
+    ) -> (TextureView, Depth) {
+        let (destination, is_live) = (&self.camera.destination, drawer.frame.is_live);
+        let pattern = JitterPattern::new(view.size.x / destination.area.z as f32, is_live);
+        let mut add = |recorder: &mut Recorder, frame| {
+            let view = pattern.apply(view, frame);
+            let (mut targets, reactive) = self.draw_scene(recorder, drawer, &view, scene);
+            let inputs = (&mut targets, reactive.as_ref());
+            (history.add(recorder, &view, inputs, destination.area.zw(), destination.is_linear), targets.depth)
+        };
+        if !is_live {
+            recorder.uncounted(|recorder| (1..pattern.count).for_each(|frame| drop(add(recorder, frame))));
+        }
+        add(recorder, frame)
+    }
+
+    /// The stages that draw the scene itself.
+    fn draw_scene(
+        &mut self,
+        recorder: &mut Recorder,
+        drawer: &mut Drawer,
+        view: &View,
+        scene: &SceneInputs,
+    ) -> (SceneTargets, Option<Reactive>) {
+        let (camera, size, is_lit) = (&self.camera.camera, view.size.as_uvec2(), scene.lit.is_some());
+        let samples = if is_lit && camera.antialiasing == Antialiasing::Msaa { 4 } else { 1 };
+        let has_taa = is_lit && camera.antialiasing == Antialiasing::Taa;
+        let has_motion = has_taa && drawer.frame.is_live;
+        let mut targets = SceneTargets {
+            color: SceneColor::new(recorder, "camera", size, if is_lit { HDR } else { Target::DATA_FORMAT }, samples),
+            depth: Depth::new(recorder, "camera", size, samples),
+            motion: has_motion.then(|| Motion::new(recorder, size)),
+        };
+        let mut reactive = has_motion.then(|| Reactive::new(recorder, size));
+        let daylight = scene.lit.map(|(daylight, _)| daylight).filter(|_| !camera.overlay);
+        let background = daylight.map_or(Background::Clear, |Daylight { environment, maps, .. }| {
+            let plain = maps.plain_color().filter(|_| environment.fog.is_none() && scene.waters.is_empty());
+            plain.inspect(|color| targets.color.clear_to((color * camera.exposure).extend(1.0)));
+            if plain.is_some() { Background::Clear } else { Background::Drawn(maps) }
+        });
+
+        self.run_custom(recorder, RenderStage::BeforeOpaque, view, None);
+        let opaque = Opaque {
+            view,
+            detail: drawer.detail_of(&self.camera.view, 0.0),
+            lighting: scene.lit.map(|(_, lighting)| lighting),
+            background,
+            hi_z: scene.hi_z,
+            occlusion: scene.has_occlusion.then_some(camera),
+            options: CullOptions { depth: 0, color: 1, samples, phase: Phase::Only, has_motion, fades: has_taa },
+        }
+        .draw(recorder, drawer, self.deferred, &mut targets);
+        self.run_custom_over(recorder, RenderStage::AfterOpaque, view, &mut targets);
+
+        let lines = daylight.and_then(|daylight| daylight.lines.as_ref());
+        Transparent {
+            view,
+            lighting: opaque.lighting.as_ref(),
+            list: &opaque.list,
+            waters: &scene.waters,
+            particles: self.particles,
+            may_resolve: lines.is_none() && !self.custom.any_at(RenderStage::AfterTransparent),
+        }
+        .draw(recorder, drawer, &mut targets, reactive.as_mut());
+        lines.into_iter().for_each(|lines| lines.draw(recorder, view, &mut targets));
+        self.run_custom_over(recorder, RenderStage::AfterTransparent, view, &mut targets);
+        (targets, reactive)
+    }
+
+    fn run_custom_over(
+        &mut self,
+        recorder: &mut Recorder,
+        stage: RenderStage,
+        view: &View,
+        targets: &mut SceneTargets,
+    ) {
+        if self.custom.any_at(stage) {
+            let color = targets.color.cleared(recorder);
+            self.run_custom(recorder, stage, view, Some((&color, &targets.depth)));
+        }
+    }
+
+    /// Runs the passes that follow antialiasing. They draw over a copy, as `light` may be the history.
+    fn draw_over_light(&mut self, recorder: &mut Recorder, light: TextureView, depth: &Depth) -> TextureView {
+        if !self.custom.any_at(RenderStage::AfterAntialiasing) {
+            return light;
+        }
+        let copy = crate::post::output::copy_of(recorder, &light);
+        self.run_custom(recorder, RenderStage::AfterAntialiasing, &self.camera.view, Some((&copy, depth)));
+        copy
+    }
+
+    fn run_custom(
+        &mut self,
+        recorder: &mut Recorder,
+        stage: RenderStage,
+        view: &View,
+        targets: Option<(&TextureView, &Depth)>,
+    ) {
+        let (CameraFrame { mode, destination, .. }, is_in_place) =
+            (self.camera, stage == RenderStage::AfterToneMapping);
+        // What is read back as a measurement, or as linear light, is not drawn over.
+        let is_measured = destination.is_linear || destination.texture.texture().format() == Target::DATA_FORMAT;
+        let is_skipped = if stage < RenderStage::AfterAntialiasing { mode.is_data() } else { is_measured };
+        if is_skipped || !self.custom.any_at(stage) {
+            return;
+        }
+        let size = targets.map_or(view.size.as_uvec2(), |(color, _)| size_of_texture(color));
+        let context = PassContext {
+            gpu: &recorder.gpu.clone(),
+            is_new_gpu: false,
+            encoder: recorder.encoder(),
+            world: self.world,
+            camera: &self.camera.camera,
+            camera_object: self.camera.object,
+            eye: self.camera.eye,
+            to_clip: view.to_clip,
+            color: targets.map(|(color, _)| color),
+            area: if is_in_place { self.camera.destination.area } else { UVec4::new(0, 0, size.x, size.y) },
+            depth: targets.map(|(_, depth)| depth.view()),
+        };
+        self.custom.record(stage, context);
+    }
+}
+
+/// The camera's Hi-Z buffer, if this frame uses occlusion culling.
+fn prepare_hi_z<'a>(recorder: &mut Recorder, drawer: &Drawer, hi_z: &'a mut HiZ, view: &View) -> Option<&'a HiZ> {
+    drawer.culls_hidden().then(|| {
+        hi_z.fit(recorder, drawer.scene().chunks.boxes.len() as u32, view.size.as_uvec2());
+        if !drawer.frame.is_live {
+            hi_z.forget(recorder);
+        }
+        &*hi_z
+    })
+}

@@ -1,0 +1,277 @@
+//! From the plots of one kind of scatter to the draw commands for one view.
+//!
+//! The CPU picks the plots in the view and makes sure that their instances are on the GPU. A compute shader then culls
+//! each instance, picks its level of detail, and writes it a matrix with the wind in it. From there on it is an ordinary
+//! mesh with an ordinary material.
+
+use bytemuck::Zeroable;
+use glam::{Mat3A, UVec4, Vec2, Vec3, Vec4};
+use orogen_core::Error;
+use orogen_scene::{Aabb, Fill};
+use orogen_terrain::{Plot, Scatter, upright_turn};
+
+use super::{CullOptions, FOOTPRINT, HiZ, PYRAMID};
+use crate::gpu::{COUNTERS, Gpu, Recorder, Slice, Wgsl};
+use crate::scene::scatter::{Entry, Kind, Resident};
+use crate::scene::{MaterialPass, MeshRange, TerrainView};
+use crate::surface::IMPOSTOR_VIEWS;
+use crate::view::{VIEW, View};
+
+pub(crate) static CULL_SCATTER: Wgsl = Wgsl {
+    name: "cull scatter",
+    parts: &[VIEW, COUNTERS, PYRAMID, FOOTPRINT, IMPOSTOR_VIEWS, include_str!("scatter.wgsl")],
+};
+
+/// Instances are thinned out from where their sites are this many pixels wide.
+const THINNEST: f32 = 3.0;
+/// Those smaller than this many pixels are left out.
+const SMALLEST: f32 = 1.5;
+/// The most that survivors of thinning are widened, as in `scatter.wgsl`.
+const WIDEST: f32 = 2.5;
+/// Each switches version at a size of its own, up to this many times the nominal one.
+const SPREAD: f32 = 1.1;
+const MATRIX_BYTES: u64 = 48;
+const COMMAND_WORDS: usize = 5;
+
+gpu_struct! {
+    "Kind" in CULL_SCATTER.parts.concat();
+    struct KindUniform {
+        axes: [Vec4; 3],
+        turn: [Vec4; 3],
+        origin: Vec3,
+        variation: f32,
+        viewer: Vec3,
+        least_distance: f32,
+        extent: Vec3,
+        is_flat: f32,
+        lean: Vec2,
+        thins_from: f32,
+        end: f32,
+        size: f32,
+        version_count: u32,
+        has_impostor: u32,
+        entry_count: u32,
+        most_pixels: f32,
+        culls_hidden: u32,
+        anchor: Vec2,
+        versions: [UVec4; Scatter::MAX_LODS + 2],
+        moved: Vec3,
+        has_motion: u32,
+        card_rows: u32,
+        padding: [u32; 3],
+    }
+}
+
+/// One indirect command.
+pub(crate) struct ScatterDraw {
+    pub range: MeshRange,
+    pub pass: MaterialPass,
+    pub pass_index: usize,
+    /// Of this frame and of the previous one.
+    pub matrices: [wgpu::Buffer; 2],
+    pub visible: wgpu::Buffer,
+    pub commands: wgpu::Buffer,
+    pub offset: u64,
+}
+
+pub(crate) struct ScatterJob<'a> {
+    pub view: &'a View,
+    pub uniform: &'a Slice,
+    pub source: TerrainView<'a>,
+    pub options: CullOptions<'a>,
+    pub hi_z: &'a HiZ,
+    pub all_wireframe: bool,
+}
+
+/// How a viewer sees one kind.
+struct Distances {
+    /// The angle of a pixel.
+    pixel: f32,
+    /// Without perspective, everything is as if at this distance.
+    flat_distance: Option<f32>,
+    thins_from: f32,
+    /// The distance at which the largest are gone.
+    end: f32,
+}
+
+impl ScatterJob<'_> {
+    fn distances(&self, kind: &Kind) -> Distances {
+        /// The height of a 60° view one metre ahead.
+        const USUAL_LENS: f32 = 1.155;
+
+        let (TerrainView { detail_of: viewer, detail, .. }, scatter) = (self.source, &kind.setting.scatter);
+        let flat_distance = viewer.is_orthographic().then(|| 2.0 * viewer.half_height / USUAL_LENS);
+        let pixel = (viewer.detail_pixel(detail) / flat_distance.unwrap_or(1.0)).max(2e-4);
+        let axes = kind.setting.matrix.matrix3;
+        let spacing = kind.placer.spacing() * (axes.x_axis.length() * axes.z_axis.length()).sqrt();
+        let too_small = kind.extent.longest_side() * scatter.scale[1] / (SMALLEST * pixel);
+        Distances {
+            pixel,
+            flat_distance,
+            thins_from: spacing / (THINNEST * pixel),
+            end: scatter.distance.unwrap_or(too_small),
+        }
+    }
+
+    /// A cascade has no use for more detail than its texels show. An impostor's picture has more
+    /// texels than it is ever shown with, so for shadows it serves that much sooner.
+    fn most_pixels(&self, kind: &Kind) -> f32 {
+        let is_cascade = self.view.casters_only == 1 && self.view.is_orthographic();
+        if is_cascade { 0.5 * kind.extent.longest_side() * self.view.pixels_per_metre(1.0) } else { 1e30 }
+    }
+
+    /// The plots in view, each with its distance, the nearest first.
+    fn plots(&self, kind: &Kind, distances: &Distances) -> Vec<(Plot, f32)> {
+        let (extent, setting) = (kind.extent, &kind.setting);
+        let tallest = (extent.middle.abs() + extent.reach()) * setting.scatter.scale[1];
+        let margin =
+            tallest * (1.0 + 2.0 * kind.lean().length()) + (WIDEST - 1.0) * extent.radius * setting.scatter.scale[1];
+        let distance_to = |bounds: &Aabb| {
+            let bounds = bounds.transformed(&setting.matrix);
+            let distance = distances.flat_distance.unwrap_or(bounds.distance_to(self.source.detail_of.eye));
+            let distance = distance.max(self.source.from_distance * f32::from(distances.flat_distance.is_none()));
+            (distance < distances.end && self.view.sees(&bounds.grown(margin))).then_some(distance)
+        };
+        let mut plots = Vec::new();
+        kind.placer.select(distances.thins_from, &distance_to, &mut |plot, bounds, distance| {
+            let depth = || self.source.detail_of.depth_of(setting.matrix.transform_point3(bounds.center().into()));
+            plots.push((plot, distances.flat_distance.map_or(distance, |_| depth())));
+        });
+        plots.sort_by(|a, b| a.1.total_cmp(&b.1));
+        if let Some(distance) = distances.flat_distance {
+            // Looking along the ground, there is no end to what is as near as that.
+            let most = (2.0 * (self.source.detail_of.size.max(Vec2::new(1280.0, 720.0)) / THINNEST).element_product())
+                as u32
+                / Plot::CAPACITY;
+            plots.truncate(most as usize * (self.source.detail.powi(2).ceil() as usize));
+            plots.iter_mut().for_each(|plot| plot.1 = distance);
+        }
+        plots
+    }
+
+    pub fn run(&self, recorder: &mut Recorder, kind: &Kind, resident: &mut Resident) -> Vec<ScatterDraw> {
+        let distances = self.distances(kind);
+        let plots = self.plots(kind, &distances);
+        let Resident { pool, lists, moved, frame, .. } = resident;
+        pool.require(recorder, &kind.placer, &plots.iter().map(|(plot, _)| *plot).collect::<Vec<_>>(), *frame);
+
+        // Each version gets room for every instance that may be near enough for it.
+        let size = kind.extent.longest_side() / distances.pixel;
+        let finest_at = |distance: f32| {
+            let pixels = 1.01 * SPREAD * (size / distance).min(self.most_pixels(kind)) * kind.setting.scatter.scale[1];
+            kind.versions.iter().rposition(|version| pixels < version.below).unwrap_or(0)
+        };
+        let (mut rows, mut capacities, mut matrix_count, mut list_length) =
+            (Vec::new(), vec![0; kind.versions.len()], 0, 0);
+        for &(plot, distance) in &plots {
+            let (found, finest) = (pool.find(plot), finest_at(distance));
+            let entries: usize = kind.versions[finest..].iter().map(|version| version.entries.len()).sum();
+            let fits = |&(_, count): &(u32, u32)| {
+                (u64::from(matrix_count + count) * MATRIX_BYTES)
+                    .max(8 * (list_length + u64::from(count) * entries as u64))
+                    <= Gpu::MAX_BINDING
+            };
+            let Some((first, count)) = found.filter(fits) else {
+                recorder.report(&Error::new(format!(
+                    "this frame sees more of scatter[{}] than the GPU's buffers hold, which is at most 2.7 million instances; give it a shorter `distance`",
+                    kind.key.1
+                )));
+                break;
+            };
+            rows.extend((count > 0).then_some([first, count, matrix_count, 0]));
+            capacities[finest..].iter_mut().for_each(|capacity| *capacity += count);
+            (matrix_count, list_length) = (matrix_count + count, list_length + u64::from(count) * entries as u64);
+        }
+        if rows.is_empty() || list_length == 0 {
+            return Vec::new();
+        }
+
+        let mut uniform = self.uniform(kind, &distances, size);
+        let (mut entries, mut words, mut first_instance) = (Vec::new(), Vec::new(), 0);
+        for ((version, capacity), row) in kind.versions.iter().zip(&capacities).zip(&mut uniform.versions) {
+            *row = UVec4::new(version.below.to_bits(), entries.len() as u32, version.entries.len() as u32, *capacity);
+            for entry in &version.entries {
+                let state = &entry.pass.state;
+                let depth_uses = self.options.depth * u32::from(entry.pass_index == 0 && state.casts_shadows);
+                let is_counted = std::ptr::eq(entry, &version.entries[0]);
+                let triangles = entry.range.triangles() * (self.options.color + depth_uses);
+                entries.push([first_instance, entry.pass.row, triangles, self.options.color * u32::from(is_counted)]);
+                words.extend(
+                    entry.range.command(self.all_wireframe || state.pipeline.fill == Fill::Wireframe, first_instance),
+                );
+                words.resize(entries.len() * COMMAND_WORDS, 0);
+                first_instance += capacity;
+            }
+        }
+        uniform.entry_count = entries.len() as u32;
+        let matrix_bytes = u64::from(matrix_count) * MATRIX_BYTES;
+        let fades = self.options.fades && kind.versions.len() > 1 && 2 * matrix_bytes <= Gpu::MAX_BINDING;
+        (uniform.card_rows, uniform.moved) = (if fades { matrix_count } else { 0 }, *moved);
+        for matrices in &mut lists.matrices[..1 + usize::from(self.options.has_motion)] {
+            recorder.gpu.reserve("scatter in view", matrices, matrix_bytes << u32::from(fades));
+        }
+        recorder.gpu.reserve("scatter in view", &mut lists.visible, 8 * list_length);
+        recorder.gpu.reserve("scatter in view", &mut lists.commands, size_of_val(&words[..]) as u64);
+        recorder.write_in_order(&lists.commands, 0, &words);
+
+        let settings = recorder.push(uniform);
+        let (plots, table) = (recorder.push_all(&rows), recorder.push_all(&entries));
+        let pass = &mut recorder.compute_pass("cull scatter");
+        let bindings = bindings![
+            0 => self.uniform, 1 => settings, 2 => plots, 3 => pool.instances, 4 => table,
+            5 => lists.commands, 6 => lists.visible, 7 => lists.matrices[0], 8 => lists.matrices[1],
+            11 => recorder.counters, 12 => self.hi_z.levels, 13 => self.hi_z.words,
+        ];
+        recorder.set_kernel(pass, &CULL_SCATTER, "cull", bindings);
+        pass.dispatch_workgroups(Plot::CAPACITY / 64, rows.len() as u32, 1);
+        recorder.set_kernel(pass, &CULL_SCATTER, "tally", bindings);
+        pass.dispatch_workgroups(uniform.entry_count.div_ceil(64), 1, 1);
+
+        let all = kind
+            .versions
+            .iter()
+            .enumerate()
+            .flat_map(|(index, version)| version.entries.iter().map(move |entry| (index, entry)));
+        let draws =
+            all.enumerate().filter(|(_, (version, _))| capacities[*version] > 0).map(|(command, (_, entry))| {
+                ScatterDraw {
+                    range: entry.range,
+                    pass: entry.pass.clone(),
+                    pass_index: entry.pass_index,
+                    matrices: lists.matrices.clone(),
+                    visible: lists.visible.clone(),
+                    commands: lists.commands.clone(),
+                    offset: (4 * COMMAND_WORDS * command) as u64,
+                }
+            });
+        draws.collect()
+    }
+
+    fn uniform(&self, kind: &Kind, distances: &Distances, size: f32) -> KindUniform {
+        let (matrix, extent) = (kind.setting.matrix, kind.extent);
+        let columns = |axes: Mat3A| [0, 1, 2].map(|axis| axes.col(axis).extend(0.0));
+        let entries = || kind.versions.iter().flat_map(|version| &version.entries);
+        let is_plain = |entry: &Entry| entry.pass.state.is_plain() && entry.range.elements.are_triangles();
+        KindUniform {
+            axes: columns(matrix.matrix3),
+            turn: columns(Mat3A::from_quat(upright_turn(&matrix.as_daffine3()))),
+            origin: matrix.translation.into(),
+            variation: kind.setting.scatter.variation.unwrap_or(0.0),
+            viewer: self.source.detail_of.eye,
+            least_distance: distances.flat_distance.unwrap_or(self.source.from_distance),
+            extent: Vec3::new(extent.radius, extent.half_height, extent.middle),
+            is_flat: distances.flat_distance.is_some().into(),
+            lean: kind.lean(),
+            anchor: kind.anchor,
+            thins_from: distances.thins_from,
+            end: distances.end,
+            size,
+            most_pixels: self.most_pixels(kind),
+            version_count: kind.versions.len() as u32,
+            has_impostor: kind.has_impostor.into(),
+            culls_hidden: (self.options.phase.pyramid().is_some() && entries().all(is_plain)).into(),
+            has_motion: self.options.has_motion.into(),
+            ..KindUniform::zeroed()
+        }
+    }
+}

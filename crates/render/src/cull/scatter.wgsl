@@ -1,0 +1,221 @@
+// For each instance of the plots in view: whether it is drawn, as which version, and with what matrix.
+// `plots.rs` in the terrain crate explains the thinning.
+
+// In its terrain's own space.
+struct Instance {
+    position: array<f32, 3>,
+    scale: f32,
+    // X and Z of its Y axis.
+    up: u32,
+    yaw_and_rank: u32,
+}
+
+struct Kind {
+    // The terrain's matrix, and the rotation that it gives to instances.
+    axes: mat3x3f,
+    turn: mat3x3f,
+    origin: vec3f,
+    variation: f32,
+    // Whose distance decides the detail. Nothing counts as nearer than the least, and without
+    // perspective nothing as farther.
+    viewer: vec3f,
+    least_distance: f32,
+    // At a scale of 1: its radius, half its height, and the height of its middle.
+    extent: vec3f,
+    is_flat: f32,
+    lean: vec2f,
+    thins_from: f32,
+    end: f32,
+    // Its pixels from one metre away.
+    size: f32,
+    version_count: u32,
+    has_impostor: u32,
+    entry_count: u32,
+    // It counts as no larger than this, however near it is.
+    most_pixels: f32,
+    // Whether instances are tested against the Hi-Z pyramid.
+    culls_hidden: u32,
+    // The X and Z that gusts are measured from.
+    anchor: vec2f,
+    // The bits of the pixels below which it is used, its first entry, its entries, and its room.
+    versions: array<vec4u, 6>,
+    // How far the terrain has moved since the previous frame.
+    moved: vec3f,
+    has_motion: u32,
+    // While an instance fades into its impostor, the card's row of `matrices` is this far after its own. 0 for no fading.
+    card_rows: u32,
+}
+
+// One pass of one part. It has the command of the same index.
+struct Entry {
+    first_instance: u32,
+    material: u32,
+    // What each instance adds to the counters.
+    triangles: u32,
+    counted: u32,
+}
+
+@group(0) @binding(1) var<uniform> kind: Kind;
+// The first instance, how many there are, and the first row of `matrices`.
+@group(0) @binding(2) var<storage> plots: array<vec4u>;
+@group(0) @binding(3) var<storage> instances: array<Instance>;
+@group(0) @binding(4) var<storage> entries: array<Entry>;
+@group(0) @binding(5) var<storage, read_write> commands: array<atomic<u32>>;
+@group(0) @binding(6) var<storage, read_write> visible: array<vec2u>;
+@group(0) @binding(7) var<storage, read_write> matrices: array<ObjectMatrix>;
+@group(0) @binding(8) var<storage, read_write> previous_matrices: array<ObjectMatrix>;
+
+const WIDEST = 2.5;
+// An instance fades into its next level of detail while it is up to this many times the size at which that takes over.
+const FADE = 1.12;
+
+// Four numbers from 0 to 1 that belong to an instance.
+fn luck_of(instance: Instance) -> vec4f {
+    var bits = (bitcast<u32>(instance.position[0]) * 0x8da6b343u) ^ (bitcast<u32>(instance.position[2]) * 0xd8163841u);
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    return unpack4x8unorm(bits ^ (bits >> 16u));
+}
+
+fn rotation_of(instance: Instance) -> mat3x3f {
+    let tilt = unpack2x16snorm(instance.up);
+    let up = vec3f(tilt.x, sqrt(saturate(1.0 - dot(tilt, tilt))), tilt.y);
+    // The shortest turn from Y to that.
+    let bend = vec3f(up.x, 1.0 + up.y, up.z) / (1.0 + up.y);
+    let leaning = mat3x3f(vec3f(1.0, 0.0, 0.0) - bend * up.x, up, vec3f(0.0, 0.0, 1.0) - bend * up.z);
+    let yaw = f32(instance.yaw_and_rank & 0xffffu) * (2.0 * M_PI / 65536.0);
+    return kind.turn * leaning * mat3x3f(cos(yaw), 0.0, -sin(yaw), 0.0, 1.0, 0.0, sin(yaw), 0.0, cos(yaw));
+}
+
+// Gusts roll across the land, and each instance rocks at a pace that suits its height.
+fn lean_at(position: vec2f, phase: f32, time: f32) -> vec3f {
+    let way = kind.lean / max(length(kind.lean), 1e-9);
+    let along = dot(position, way) * 0.11 + 1.5 * sin(dot(position, vec2f(way.y, -way.x)) * 0.06);
+    let gust = 0.5 + 0.5 * sin(along - 1.1 * time) * sin(0.37 * along - 0.45 * time);
+    let rock = time * 3.2 * inverseSqrt(0.5 + kind.extent.y) + 6.28 * phase;
+    let lean = kind.lean * (0.3 + gust * (1.0 + 0.45 * sin(rock))) + vec2f(kind.lean.y, -kind.lean.x) * 0.25 * gust * sin(1.3 * rock);
+    return vec3f(lean.x, 0.0, lean.y);
+}
+
+// An instance in this view.
+struct Placed {
+    origin: vec3f,
+    rotation: mat3x3f,
+    // Across and up.
+    scales: vec2f,
+    lean: vec3f,
+    previous_lean: vec3f,
+    // The bits above its material.
+    variant: u32,
+}
+
+fn object_matrix(axes: mat3x3f, origin: vec3f) -> ObjectMatrix {
+    return ObjectMatrix(vec4f(axes[0], origin.x), vec4f(axes[1], origin.y), vec4f(axes[2], origin.z));
+}
+
+// Lists an instance at one level of detail, unless it is hidden. `fade` is the top byte that `mesh.wgsl` describes.
+fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
+    let rotation = it.rotation;
+    let scale = it.scales.y;
+    let up = rotation[1] + it.lean;
+    var origin = it.origin;
+    var row = own_row;
+    var variant = it.variant;
+    var axes = mat3x3f(rotation[0] * it.scales.x, up * scale, rotation[2] * it.scales.x);
+    // What the previous frame's wind adds to the up axis and to the origin.
+    var blown = mat2x3f((it.previous_lean - it.lean) * scale, -kind.moved);
+    var center = origin - engine_view.eye + up * kind.extent.z * scale;
+    var box = scaled(axes, kind.extent.xyx);
+    if kind.has_impostor == 1u && index + 1u == kind.version_count {
+        let to_viewer = engine_to_eye(center);
+        let seen_from = to_viewer * rotation;
+        let picture = impostor_picture(seen_from);
+        let right = normalize(cross(rotation[1], to_viewer) + 1e-4 * rotation[0]);
+        // The card stands upright, which looks the same, until it is seen from so high that it must lie down.
+        let slant = seen_from.y / max(length(seen_from.xz), 0.1) * (1.0 - smoothstep(0.6, 0.95, abs(seen_from.y)));
+        let card_up = cross(to_viewer, right) + to_viewer * slant + it.lean;
+        let half_size = impostor_half_size(picture, kind.extent.xy * it.scales);
+        axes = mat3x3f(right * half_size.x, card_up * half_size.y, to_viewer * half_size.x);
+        // It comes forward to clear the ground. For a light it stands back, or it would cut through
+        // the card that the camera sees.
+        let forward = select(1.3 * saturate(seen_from.y), -0.6 * length(seen_from.xz), engine_view.casters_only == 1u);
+        origin += up * kind.extent.z * scale + to_viewer * forward * kind.extent.x * scale;
+        blown = mat2x3f((it.previous_lean - it.lean) * half_size.y, blown[1] + blown[0] * kind.extent.z);
+        variant |= picture << 20u;
+        row += select(0u, kind.card_rows, fade != 0u);
+        center = origin - engine_view.eye;
+        box = scaled(axes, vec3f(1.0, 1.0, 0.0));
+    }
+    if kind.culls_hidden == 1u && is_hidden(footprint(center, box)) {
+        return;
+    }
+    matrices[row] = object_matrix(axes, origin);
+    if kind.has_motion == 1u {
+        previous_matrices[row] = object_matrix(mat3x3f(axes[0], axes[1] + blown[0], axes[2]), origin + blown[1]);
+    }
+    let version = kind.versions[index];
+    for (var entry = version.y; entry < version.y + version.z; entry++) {
+        let place = entries[entry].first_instance + atomicAdd(&commands[5u * entry + 1u], 1u);
+        visible[place] = vec2u(row | (fade << 24u), entries[entry].material | variant);
+    }
+}
+
+@compute @workgroup_size(64)
+fn cull(@builtin(global_invocation_id) thread: vec3u) {
+    let plot = plots[thread.y];
+    if thread.x >= plot.y {
+        return;
+    }
+    let instance = instances[plot.x + thread.x];
+    let offset = kind.axes * vec3f(instance.position[0], instance.position[1], instance.position[2]);
+    let origin = kind.origin + offset;
+    let distance = max(length(kind.origin - kind.viewer + offset) * (1.0 - kind.is_flat), max(kind.least_distance, 1e-3));
+    let luck = luck_of(instance);
+
+    // Those of one rank go over one doubling of the distance, at the rate that keeps its square's
+    // share of them. Each shrinks away, so none pops.
+    let doublings = log2(distance / kind.thins_from);
+    let last_doubling = f32(instance.yaw_and_rank >> 16u) - 0.5 * log2(0.25 + 0.75 * luck.x);
+    let end = kind.end * mix(0.6, 1.0, luck.y);
+    let scale = instance.scale * saturate((last_doubling - doublings) * 12.0) * saturate((end - distance) / (0.08 * end));
+    let scales = scale * vec2f(clamp(exp2(doublings), 1.0, WIDEST), 1.0);
+
+    let rotation = rotation_of(instance);
+    let lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time);
+    let up = rotation[1] + lean;
+    let middle = origin - engine_view.eye + up * kind.extent.z * scale;
+    let reach = (length(kind.extent.xy * scales) + length(lean) * kind.extent.y * scale) * 1.2;
+    var is_seen = scale > 0.0;
+    for (var i = 0; i < 6; i++) {
+        is_seen &= dot(engine_view.planes[i], vec4f(middle, 1.0)) >= -reach;
+    }
+    if !is_seen {
+        return;
+    }
+
+    // Each at a size of its own, or the change would be a line across the land.
+    let pixels = min(kind.size / distance, kind.most_pixels) * instance.scale * mix(0.9, 1.1, luck.z);
+    var index = 0u;
+    while index + 1u < kind.version_count && (pixels < bitcast<f32>(kind.versions[index + 1u].x) || kind.versions[index].w == 0u) {
+        index++;
+    }
+    let variant = bitcast<u32>(i32(round((luck.w - 0.5) * kind.variation * 126.0))) << 25u;
+    let previous_lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time - engine_view.delta_time);
+    let placed = Placed(origin, rotation, scales, lean, previous_lean, variant);
+    var faded = 0u;
+    if kind.card_rows > 0u && index + 1u < kind.version_count {
+        faded = u32(127.0 * saturate((FADE - pixels / bitcast<f32>(kind.versions[index + 1u].x)) / (FADE - 1.0)));
+    }
+    for (var side = 0u; side <= min(faded, 1u); side++) {
+        emit(placed, index + side, plot.z + thread.x, faded | (side << 7u));
+    }
+}
+
+@compute @workgroup_size(64)
+fn tally(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x < kind.entry_count {
+        let count = atomicLoad(&commands[5u * thread.x + 1u]);
+        count_triangles(count * entries[thread.x].triangles);
+        atomicAdd(&counters.scattered, count * entries[thread.x].counted);
+    }
+}

@@ -1,0 +1,45 @@
+// Blending a terrain's layers, for its pixels in the G-buffer.
+
+@group(0) @binding(6) var resolved: texture_storage_2d<rgba32uint, write>;
+
+// A pixel of the terrain, and the samples by which its point moves in a pixel across and down the picture.
+struct GroundPixel {
+    ground: EngineGround,
+    along_x: vec3f,
+    along_y: vec3f,
+}
+
+fn ground_pixel(pixel: vec2u, stored: EngineStoredGround) -> GroundPixel {
+    let matrix = engine_view.from_clip;
+    let place = matrix * engine_pixel_to_clip(vec2f(pixel) + 0.5, textureLoad(gbuffer_depth, pixel, 0));
+    let position = place.xyz / place.w;
+    // A step of one pixel at the same depth, slid along the view ray until it is in the triangle's plane again.
+    let ray = normalize(matrix[2].xyz - position * matrix[2].w);
+    let facing = dot(ray, stored.plane);
+    let slide = ray / select(facing, 1e-3, abs(facing) < 1e-3);
+    let scale = 2.0 * exp2(engine_view.mip_bias) / (place.w * engine_view.size);
+    let across = (matrix[0].xyz - position * matrix[0].w) * scale.x;
+    let down = (position * matrix[1].w - matrix[1].xyz) * scale.y;
+    let to_samples = engine_terrain.to_samples;
+    return GroundPixel(
+        EngineGround(to_samples * (position - engine_terrain.anchor_place), stored.normal),
+        to_samples * (across - slide * dot(across, stored.plane)),
+        to_samples * (down - slide * dot(down, stored.plane)),
+    );
+}
+
+@compute @workgroup_size(TILE_SIDE, TILE_SIDE)
+fn blend_pixels(thread: TileThread) {
+    let pixel = listed_pixel(TILES_TERRAIN + engine_terrain.number % TERRAIN_LISTS, thread);
+    if !is_in_picture(pixel) {
+        return;
+    }
+    let texel = textureLoad(gbuffer, pixel, 0);
+    let stored = unpack_ground(texel);
+    if gbuffer_kind(texel) != GBUFFER_TERRAIN || stored.terrain != engine_terrain.number {
+        return;
+    }
+    let at = ground_pixel(pixel, stored);
+    let blended = blend_layers(at.ground, at.along_x, at.along_y);
+    textureStore(resolved, pixel, pack_gbuffer(GBUFFER_PBR, layered_surface(at.ground, blended), 0u, stored.plane));
+}

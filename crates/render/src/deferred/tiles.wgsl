@@ -1,0 +1,24 @@
+// Lists of the picture's 8 × 8 tiles, by what their pixels need. Each list is dispatched on its own, so no kernel
+// runs where it has nothing to do.
+
+const TILE_SIDE = 8u;
+const TILES_BACKGROUND = 0u;
+const TILES_SURFACE = 1u;
+// Terrains share these lists in turn.
+const TILES_TERRAIN = 2u;
+const TERRAIN_LISTS = 8u;
+const TILE_LISTS = TILES_TERRAIN + TERRAIN_LISTS;
+// A dispatch has rows of this many tiles, as one row could not hold those of a large picture.
+const TILES_IN_ROW = 16u;
+
+@group(0) @binding(2) var gbuffer: texture_2d<u32>;
+@group(0) @binding(3) var gbuffer_depth: texture_depth_2d;
+
+fn tile_counts() -> vec2u {
+    return (vec2u(engine_view.size) + TILE_SIDE - 1u) / TILE_SIDE;
+}
+
+// The buffer starts with four words for each list: its dispatch and its length. Their entries follow.
+fn tile_entry(list: u32, index: u32) -> u32 {
+    return 4u * TILE_LISTS + list * tile_counts().x * tile_counts().y + index;
+}

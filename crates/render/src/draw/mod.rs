@@ -1,0 +1,110 @@
+//! Drawing the scene's meshes, terrain and scatter from any point of view.
+//!
+//! A stage gets a [`Drawer`], has it [cull](Drawer::cull) the scene for a view, and [draws](Drawer::draw) the calls of
+//! the resulting list in a pass of its own. Through the drawer it can read the scene but not change it.
+
+mod encode;
+mod impostors;
+mod lines;
+mod list;
+mod pipeline_cache;
+mod pipelines;
+
+use orogen_terrain::PATCH_CELLS;
+
+pub(crate) use lines::Lines;
+pub(crate) use list::{Blended, DrawCall, DrawList};
+use pipeline_cache::PipelineCache;
+pub(crate) use pipelines::{Forward, Target};
+#[cfg(test)]
+pub(crate) use {impostors::BAKE, lines::LINES};
+
+use crate::cull::{Culler, PosedCuller};
+use crate::gpu::Recorder;
+use crate::scene::{GpuScene, TerrainView};
+use crate::settings::FrameInfo;
+use crate::surface::Layouts;
+use crate::view::View;
+
+/// What drawing keeps from frame to frame, whichever world it draws.
+pub(crate) struct DrawResources {
+    pub layouts: Layouts,
+    pipelines: PipelineCache,
+    culler: Culler,
+    posed_culler: PosedCuller,
+    patch_indices: wgpu::Buffer,
+}
+
+impl DrawResources {
+    pub fn new(recorder: &mut Recorder) -> Self {
+        let layouts = Layouts::new(&recorder.gpu);
+        // As `corner_vertex` in `terrain.wgsl` has them.
+        let side = PATCH_CELLS + 1;
+        let cells = (0..PATCH_CELLS * PATCH_CELLS).map(|cell| cell / PATCH_CELLS * side + cell % PATCH_CELLS);
+        let indices: Vec<u32> =
+            cells.flat_map(|first| [0, side, 1, 1, side, side + 1].map(|corner| first + corner)).collect();
+        let patch_indices =
+            recorder.gpu.buffer("terrain patch", size_of_val(&indices[..]) as u64, wgpu::BufferUsages::INDEX);
+        recorder.write(&patch_indices, 0, &indices);
+        let (culler, posed_culler) = (Culler::new(&recorder.gpu), PosedCuller::new(&recorder.gpu));
+        Self { pipelines: PipelineCache::new(layouts.clone()), layouts, culler, posed_culler, patch_indices }
+    }
+
+    pub fn end_frame(&mut self, recorder: &mut Recorder) {
+        self.pipelines.end_frame(recorder);
+    }
+}
+
+/// Culls and draws one frame's scene.
+pub(crate) struct Drawer<'a> {
+    pub frame: FrameInfo,
+    /// Culling streams in the terrain tiles and scatter plots that a view needs, and changes nothing else.
+    scene: &'a mut GpuScene,
+    resources: &'a mut DrawResources,
+}
+
+impl<'a> Drawer<'a> {
+    pub fn new(frame: FrameInfo, scene: &'a mut GpuScene, resources: &'a mut DrawResources) -> Self {
+        Self { frame, scene, resources }
+    }
+
+    pub fn scene(&self) -> &GpuScene {
+        self.scene
+    }
+
+    pub fn layouts(&self) -> &Layouts {
+        &self.resources.layouts
+    }
+
+    /// Says what a camera is about to draw to: `opaque` for the materials whose light can wait, and `forward` for the
+    /// rest. A material's pipelines for both are then built side by side, as soon as any pass meets it.
+    pub fn expect_targets(&mut self, opaque: Option<Target>, forward: Option<Target>) {
+        self.resources.pipelines.expected = [opaque, forward];
+    }
+
+    /// Whether occlusion culling is on, and has enough to work on.
+    pub fn culls_hidden(&self) -> bool {
+        /// Fewer are drawn in less time than it takes to find the hidden ones.
+        const FEWEST_TRIANGLES: u64 = 20_000;
+
+        let triangles = self.scene.groups.batches.triangles + self.scene.poses.triangles();
+        self.frame.settings.occlusion_culling
+            && !self.frame.is_wireframe()
+            && (triangles >= FEWEST_TRIANGLES || !self.scene.scatters.is_empty())
+    }
+
+    /// See [`TerrainView`].
+    pub fn detail_of<'v>(&self, detail_of: &'v View, from_distance: f32) -> TerrainView<'v> {
+        TerrainView { detail_of, from_distance, detail: self.frame.settings.terrain_detail }
+    }
+
+    /// Completes a light's view.
+    pub fn shadow_view(&self, view: View) -> View {
+        let origin = self.scene.origin.position.as_vec3();
+        let mut view = View { time: self.frame.time, origin, casters_only: 1, ..view };
+        if !self.frame.settings.frustum_culling {
+            view.open_planes(false);
+        }
+        view
+    }
+}

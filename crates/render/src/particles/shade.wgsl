@@ -1,0 +1,128 @@
+// Turning particles into lit quads that face the camera. They overlap many times over, so their light is worked out
+// at their corners and not in their pixels.
+
+const LIGHTING_GROUP = 1;
+
+@group(0) @binding(2) var<storage> particles: array<Particle>;
+@group(0) @binding(4) var<storage, read_write> quads: array<Quad>;
+
+// A narrower one would flicker between pixels. It is drawn this wide, and fainter.
+const FEWEST_PIXELS = 2.0;
+
+// The light that a white particle sends to the eye. It takes half of a sun's, as it would on average
+// if it tumbled, and more on the side that is `outward` to that sun, which makes a puff look round.
+fn light_on_particle(position: vec3f, outward: vec3f) -> vec3f {
+    var light = engine_lighting.ambient;
+    if has_feature(FEATURE_BACKGROUND) {
+        let facing = to_background(outward + vec3f(0.0, 1.1, 0.0));
+        light += textureSampleLevel(engine_irradiance, engine_linear, facing, 0.0).rgb * engine_lighting.background_scale;
+    }
+    let clip = engine_view.to_clip * vec4f(position, 1.0);
+    var at: Receiver;
+    at.position = position;
+    at.to_eye = -engine_view.forward;
+    at.pixel = clamp((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * engine_view.size, vec2f(0.0), engine_view.size - 1.0);
+    at.depth = dot(position, engine_view.forward);
+    for (var i = 0u; i < engine_lighting.sun_count; i++) {
+        let sun = engine_suns[i];
+        at.plane = sun.to_light;
+        light += sun.color / M_PI * (0.5 + 0.45 * dot(outward, sun.to_light)) * sun_shadow(sun, at);
+    }
+    // For lamps it is matte and lit from both sides, with its corners bent back.
+    var matte: Reflectance;
+    matte.normal = normalize(outward + 0.7 * at.to_eye);
+    matte.to_eye = at.to_eye;
+    matte.diffuse = vec3f(1.0);
+    matte.width = 1.0;
+    matte.is_phong = true;
+    matte.translucency = 1.0;
+    at.plane = matte.normal;
+    return light + light_from_lamps(matte, at).rgb;
+}
+
+fn quad_of(place: u32) -> Quad {
+    var out: Quad;
+    let is_additive = system_has(SYSTEM_ADDITIVE);
+    let number = system.first + select(order.entries[place], place, is_additive);
+    let particle = particles[number & system.mask];
+    let present = present_of(particle, engine_view.eye);
+    let depth = dot(present.position, engine_view.forward);
+    if (particle.state & STATE_SHOWN) == 0u || depth <= engine_view.near {
+        return out;
+    }
+
+    let age = age_of(particle);
+    let life = age / particle.lifetime;
+    var color = system.colors[0];
+    var growth = system.keys[0].z;
+    for (var key = 1; key < 8; key++) {
+        let before = system.keys[key - 1].xy;
+        let share = saturate((life - before) / max(system.keys[key].xy - before, vec2f(1e-9)));
+        color = mix(color, system.colors[key], share.x);
+        growth = mix(growth, system.keys[key].z, share.y);
+    }
+    let size = particle.size * growth;
+
+    // Within the plane of the picture, in metres at the particle's depth.
+    let is_parallel = engine_view.orthographic == 1u;
+    let screen = mat2x3f(engine_view.right, engine_view.up);
+    let luck = chance(number, 3u);
+    let angle = mix(system.rotation.x, system.rotation.y, luck.x) + mix(system.spin.x, system.spin.y, luck.y) * age;
+    let receding = select(dot(present.streak, engine_view.forward) / depth, 0.0, is_parallel);
+    let streak = (present.streak - present.position * receding) * screen;
+    let trail = length(streak);
+    var top = vec2f(-sin(angle), cos(angle));
+    if system.stretch > 0.0 {
+        top = select(vec2f(0.0, 1.0), streak / trail, trail > 1e-9);
+    }
+    let pixel = 2.0 * engine_view.half_height / engine_view.size.y * select(depth, 1.0, is_parallel);
+    let wanted = vec2f(size, size + trail);
+    let drawn = max(wanted, vec2f(FEWEST_PIXELS * pixel));
+    let sides = mat2x2f(top.y, -top.x, -top.x, -top.y);
+    let middle = present.position - screen * streak / 2.0;
+    let clip = engine_view.to_clip * vec4f(middle, 1.0);
+    // Without jitter: a particle is soft already, and has no history that would steady it.
+    out.middle = (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * engine_view.size - engine_view.jitter;
+
+    let thickness = max(size * system.softness, 1e-6);
+    color.a = saturate(color.a) * (wanted.x / drawn.x) * (wanted.y / drawn.y) * saturate((depth - engine_view.near) / thickness);
+    let outside = abs(out.middle - engine_view.size / 2.0) - engine_view.size / 2.0;
+    if color.a <= 0.0 || clip.z < 0.0 || any(outside > vec2f(length(drawn) / pixel)) {
+        return out;
+    }
+    let air = air_between(present.position);
+    var lights = mat4x3f(color.rgb, color.rgb, color.rgb, color.rgb);
+    for (var corner = 0u; corner < 4u && system_has(SYSTEM_LIT); corner++) {
+        let from_middle = vec2f(vec2u(corner & 1u, corner >> 1u)) - 0.5;
+        // From halfway to the corner, which is less often in the ground.
+        let halfway = (present.position + middle + screen * (sides * (from_middle * drawn))) / 2.0;
+        lights[corner] *= light_on_particle(halfway, screen * (sides * from_middle) * sqrt(2.0));
+    }
+    var blue: vec4f;
+    for (var corner = 0u; corner < 4u; corner++) {
+        let light = exposed(lights[corner] * air.transmittance);
+        out.red_and_green[corner] = pack2x16float(light.rg);
+        blue[corner] = light.b;
+    }
+    out.blue = vec2u(pack2x16float(blue.xy), pack2x16float(blue.zw));
+    // What adds its light to the picture finds the air's own light there already.
+    let haze = select(exposed(air.light), vec3f(0.0), is_additive);
+    out.air = vec2u(pack2x16float(haze.rg), pack2x16float(vec2f(haze.b, color.a)));
+
+    let lengths = min(drawn / (pixel * QUAD_SIDE_UNIT), vec2f(65000.0));
+    let down = vec2f(1.0, -1.0);
+    out.sides = vec2u(pack2x16float(sides[0] * down * lengths.x), pack2x16float(sides[1] * down * lengths.y));
+    let frames = f32(system.frames.x * system.frames.y);
+    out.frame = select(floor(luck.z * frames) + age * system.fps, life * (frames - 1.0), system.fps < 0.0);
+    out.depth = depth;
+    out.height = present.position.y;
+    out.thickness = thickness;
+    return out;
+}
+
+@compute @workgroup_size(64)
+fn shade_particles(@builtin(global_invocation_id) thread: vec3u) {
+    if thread.x < listed_count() {
+        quads[thread.x] = quad_of(thread.x);
+    }
+}

@@ -1,0 +1,24 @@
+//! Copies of what a camera has drawn, for users' shaders.
+
+use wgpu::TextureView;
+
+use super::{IMAGE, filter};
+use crate::gpu::{Recorder, Wgsl};
+use crate::targets::{Depth, PictureBehind, SceneTargets};
+use crate::view::{VIEW, View};
+
+pub(crate) static CAPTURE: Wgsl = Wgsl { name: "capture", parts: &[VIEW, IMAGE, include_str!("capture.wgsl")] };
+
+/// Metres along the camera's forward axis.
+pub(crate) fn linear_depth(recorder: &mut Recorder, view: &View, depth: &Depth) -> TextureView {
+    let metres = recorder.target("linear depth", view.size.as_uvec2(), wgpu::TextureFormat::R32Float, 1);
+    let (entry, slot) = if depth.has_samples() { ("linearize_depth_samples", 3) } else { ("linearize_depth", 2) };
+    let bindings = bindings![0 => recorder.push(*view), slot => depth.texture, 4 => metres];
+    recorder.compute_texels(&CAPTURE, entry, bindings, &metres);
+    metres
+}
+
+pub(crate) fn picture_behind(recorder: &mut Recorder, view: &View, targets: &mut SceneTargets) -> PictureBehind {
+    let (color, metres) = (targets.color.resolved(recorder), linear_depth(recorder, view, &targets.depth));
+    PictureBehind(filter(recorder, (&CAPTURE, "copy_behind"), &color, bindings![5 => metres], view.size.as_uvec2()))
+}

@@ -1,0 +1,95 @@
+//! Temporal antialiasing and upscaling: the pattern of jitter, and a camera's history. `taa.wgsl` explains the method.
+
+use glam::{UVec2, UVec3, Vec2};
+use wgpu::{TextureUsages, TextureView};
+
+use super::IMAGE;
+use crate::gpu::{Gpu, HDR, Recorder, Wgsl, size_of_texture};
+use crate::targets::{Reactive, SceneTargets};
+use crate::view::{VIEW, View};
+
+pub(crate) static TAA: Wgsl = Wgsl { name: "TAA", parts: &[VIEW, IMAGE, include_str!("taa.wgsl")] };
+
+gpu_struct! {
+    "Taa" in TAA.parts.concat();
+    struct TaaUniform {
+        history_scale: f32,
+        white: f32,
+    }
+}
+
+/// The points in a pixel that successive frames sample: a lattice with one point in each row and each column.
+#[derive(Clone, Copy)]
+pub(crate) struct JitterPattern {
+    pub count: u32,
+    stride: u32,
+}
+
+impl JitterPattern {
+    /// `scale` is the share of the output's width at which the scene is drawn. A smaller one needs more points. A still
+    /// picture pays for every point, so it gets fewer.
+    pub fn new(scale: f32, is_live: bool) -> Self {
+        let [count, stride] = match u32::from(is_live) + u32::from(scale < 0.95) + u32::from(scale < 0.65) {
+            0 => [8, 3],
+            1 => [16, 7],
+            _ => [32, 7],
+        };
+        Self { count, stride }
+    }
+
+    /// The view of one frame. The points are visited in bit-reversed order, so any few in a row are far apart.
+    pub fn apply(self, view: &View, frame: u32) -> View {
+        let index = (frame % self.count).reverse_bits() >> (32 - self.count.ilog2());
+        let cell = UVec2::new(index, (index * self.stride + frame / self.count * 2) % self.count);
+        let noise = (index as f32 + (frame / self.count % 8) as f32 / 8.0) / self.count as f32;
+        View { noise, ..view.jittered((cell.as_vec2() + 0.5) / self.count as f32 - Vec2::splat(0.5)) }
+    }
+}
+
+/// The mean of a camera's frames so far.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The colour and the state of the latest frame, and those to write next.
+    textures: Option<[[TextureView; 2]; 2]>,
+    /// That of the latest frame, or `None` if there is nothing to go on from.
+    exposure: Option<f32>,
+}
+
+impl History {
+    pub fn reset(&mut self) {
+        self.exposure = None;
+    }
+
+    /// Adds a frame, and returns the mean at `size`. With no motion vectors, the frames are all of one moment. If
+    /// `is_linear`, bright samples count in full.
+    pub fn add(
+        &mut self,
+        recorder: &mut Recorder,
+        view: &View,
+        (targets, reactive): (&mut SceneTargets, Option<&Reactive>),
+        size: UVec2,
+        is_linear: bool,
+    ) -> TextureView {
+        if self.textures.take_if(|textures| size_of_texture(&textures[0][0]) != size).is_some() {
+            self.reset();
+        }
+        let usage = TextureUsages::STORAGE_BINDING | TextureUsages::RENDER_ATTACHMENT;
+        let new = |()| recorder.gpu.texture(&Gpu::describe("TAA history", UVec3::from((size, 1)), HDR, usage));
+        let textures = self.textures.get_or_insert_with(|| [[(); 2]; 2].map(|pair| pair.map(new)));
+        textures.swap(0, 1);
+        let [[color, state], [history, history_state]] = &*textures;
+
+        let history_scale = self.exposure.replace(view.exposure).map_or(0.0, |before| view.exposure / before);
+        let uniform = recorder.push(TaaUniform { history_scale, white: if is_linear { 1e9 } else { 1.0 } });
+        let source = targets.color.resolved(recorder);
+        let nothing = recorder.target("nothing reactive", UVec2::ONE, Reactive::FORMAT, 1);
+        let reactive = reactive.and_then(|reactive| reactive.0.if_drawn()).unwrap_or(&nothing);
+        let motion = targets.motion.as_ref().map(|motion| &motion.0.view);
+        let bindings = bindings![
+            0 => recorder.push(*view), 1 => uniform, 2 => targets.depth.texture, 3 => motion.unwrap_or(&nothing),
+            4 => reactive, 5 => history, 6 => history_state, 7 => state, 8 => source, 9 => recorder.linear, 10 => color,
+        ];
+        recorder.compute_texels(&TAA, if motion.is_some() { "resolve_taa" } else { "average_still" }, bindings, color);
+        color.clone()
+    }
+}

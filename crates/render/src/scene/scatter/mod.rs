@@ -1,0 +1,294 @@
+//! What terrains scatter: each kind's levels of detail, and its instances on the GPU. `cull/scatter.rs` picks among them.
+
+mod impostor;
+mod pool;
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, DVec3, Vec2, Vec3, Vec3Swizzles};
+use orogen_core::{AssetId, GameObject, ObjectRef, World};
+use orogen_scene::{Aabb, Color, Material, Shading};
+use orogen_terrain::{Placer, Scatter, ScatterLod, ScatterPart, Terrain, parts_of};
+use wgpu::BufferUsages as Usage;
+
+pub(crate) use impostor::{Impostor, ImpostorJob};
+
+use super::{Changes, MaterialPass, MeshRange, RenderOrigin, Resources};
+use crate::gpu::{Gpu, Recent, Recorder};
+use pool::Pool;
+
+/// One pass of one part.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Entry {
+    pub range: MeshRange,
+    pub pass: MaterialPass,
+    pub pass_index: usize,
+}
+
+/// One of a kind's levels of detail.
+pub(crate) struct Lod {
+    /// It is used below this many pixels.
+    pub below: f32,
+    pub entries: Vec<Entry>,
+}
+
+/// The size of a kind at a scale of 1, as an upright cylinder around its origin.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Extent {
+    pub radius: f32,
+    pub middle: f32,
+    pub half_height: f32,
+}
+
+impl Extent {
+    pub fn longest_side(self) -> f32 {
+        2.0 * self.radius.max(self.half_height)
+    }
+
+    /// The radius of a sphere around it.
+    pub fn reach(self) -> f32 {
+        self.radius.hypot(self.half_height)
+    }
+}
+
+/// What a kind's shadows depend on, besides its assets.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Setting {
+    pub scatter: Scatter,
+    pub matrix: Affine3A,
+    pub layer: u32,
+    pub wind: Vec2,
+    /// Around the terrain and all that stands on it.
+    pub bounds: Aabb,
+}
+
+/// One entry of one terrain's `scatter`, in this frame.
+pub(crate) struct Kind {
+    pub key: (GameObject, usize),
+    pub setting: Setting,
+    pub placer: Placer,
+    pub versions: Vec<Lod>,
+    pub extent: Extent,
+    /// Whether its last version is one.
+    pub has_impostor: bool,
+    /// The X and Z in render space that gusts are measured from.
+    pub anchor: Vec2,
+}
+
+/// What a kind keeps from frame to frame.
+pub(crate) struct Resident {
+    pub pool: Pool,
+    pub lists: Lists,
+    setting: Option<Setting>,
+    /// The terrain's position in the world, and how far that has moved since the previous frame.
+    position: Option<DVec3>,
+    pub moved: Vec3,
+    /// Counts the frames, for the pool.
+    pub frame: u64,
+}
+
+/// What the culling shader writes for one view. Views take turns with it.
+pub(crate) struct Lists {
+    /// Of this frame and of the previous one.
+    pub matrices: [wgpu::Buffer; 2],
+    pub visible: wgpu::Buffer,
+    pub commands: wgpu::Buffer,
+}
+
+impl Lists {
+    fn new(gpu: &Gpu) -> Self {
+        let [now, previous, visible, commands] = [Usage::empty(), Usage::empty(), Usage::VERTEX, Usage::INDIRECT]
+            .map(|usage| gpu.buffer("scatter in view", 256, usage | Usage::STORAGE));
+        Self { matrices: [now, previous], visible, commands }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Scatters {
+    kinds: Vec<Kind>,
+    kept: BTreeMap<(GameObject, usize), Resident>,
+    /// By the meshes and materials that they show.
+    impostors: Recent<Vec<AssetId>, Impostor>,
+    /// Of the meshes in use, which take a while to measure.
+    radii: Recent<AssetId, f32>,
+    models: Recent<AssetId, (Vec<ScatterPart>, Vec<ScatterLod>)>,
+}
+
+impl Scatters {
+    pub fn bounds(&self) -> Aabb {
+        self.kinds.iter().map(|kind| kind.setting.bounds).collect()
+    }
+
+    /// `terrains` are those that are drawn.
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        world: &World,
+        terrains: impl Iterator<Item = GameObject>,
+        changes: &mut Changes,
+    ) {
+        self.radii.retain(|mesh| !changes.edited.contains(mesh));
+        self.models.retain(|model| !changes.edited.contains(model));
+        self.impostors.retain(|assets| !assets.iter().any(|asset| changes.edited.contains(asset)));
+        for object in terrains.filter_map(|id| world.object(id)) {
+            let Some(terrain) = object.get::<Terrain>() else { continue };
+            for index in (0..terrain.scatter.len()).filter(|&index| terrain.scatter[index].density > 0.0) {
+                let kind = self.read(recorder, resources, changes.origin, object, terrain, index);
+                self.kinds.extend(kind);
+            }
+        }
+
+        let mut before = std::mem::take(&mut self.kept);
+        for kind in &self.kinds {
+            let new = || Resident {
+                pool: Pool::new(&recorder.gpu, &kind.placer),
+                lists: Lists::new(&recorder.gpu),
+                setting: None,
+                position: None,
+                moved: Vec3::ZERO,
+                frame: 0,
+            };
+            let mut kept = before.remove(&kind.key).unwrap_or_else(new);
+            let (moved, old) = (kept.pool.follow(&kind.placer), kept.setting.replace(kind.setting.clone()));
+            let position = changes.origin.position + kind.setting.matrix.translation.as_dvec3();
+            kept.moved = (position - kept.position.replace(position).unwrap_or(position)).as_vec3();
+            kept.frame += 1;
+            let is_changed = old.as_ref() != Some(&kind.setting);
+            if is_changed || (kind.casts_shadows() && (moved || kind.is_restless(changes))) {
+                changes.disturbances.add(old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
+            }
+            if kind.casts_shadows() && kind.lean() != Vec2::ZERO {
+                // In a gust its top moves by about its whole lean in a second.
+                let lean = kind.lean().length() * 2.0 * kind.extent.half_height * kind.setting.scatter.scale[1];
+                changes.disturbances.sway(kind.setting.bounds, lean * changes.seconds);
+            }
+            self.kept.insert(kind.key, kept);
+        }
+        for gone in before.into_values().filter_map(|kept| kept.setting) {
+            changes.disturbances.add([gone.bounds]);
+        }
+    }
+
+    /// `None` if it has nothing to draw.
+    fn read(
+        &mut self,
+        recorder: &mut Recorder,
+        resources: &mut Resources,
+        origin: RenderOrigin,
+        object: ObjectRef,
+        terrain: &Terrain,
+        index: usize,
+    ) -> Option<Kind> {
+        let mut scatter = terrain.scatter[index].expanded();
+        if let Some(model) = scatter.model.take() {
+            resources.watcher.watch(&model);
+            let flatten = || {
+                parts_of(&model.get()).inspect_err(|message| recorder.report(&model.error(message))).unwrap_or_default()
+            };
+            (scatter.parts, scatter.lods) = self.models.get(model.id(), flatten).clone();
+        }
+        let (mut versions, mut bounds, mut radius) = (Vec::new(), Aabb::EMPTY, 0.0f32);
+        for (below, parts) in scatter.versions() {
+            let mut entries = Vec::new();
+            for ScatterPart { mesh, material } in parts {
+                let passes = resources.passes(recorder, &material.clone().unwrap_or(resources.plain_material.clone()));
+                let Some(uploaded) = resources.mesh(recorder, mesh, passes.iter().find_map(|pass| pass.tangents))
+                else {
+                    continue;
+                };
+                let (range, own) = (uploaded.range(), uploaded.bounds);
+                let margin = MaterialPass::margin(&passes);
+                let measure = || mesh.get().positions.iter().map(|at| at.xz().length()).fold(0.0, f32::max);
+                (bounds, radius) =
+                    (bounds.union(own.grown(margin)), radius.max(*self.radii.get(mesh.id(), measure) + margin));
+                entries.extend(passes.into_iter().enumerate().map(|(pass_index, pass)| Entry {
+                    range,
+                    pass,
+                    pass_index,
+                }));
+            }
+            versions.push(Lod { below, entries });
+        }
+        let extent = Extent { radius, middle: bounds.center().y, half_height: bounds.half_size().y };
+        if bounds.is_empty() || !extent.reach().is_normal() {
+            return None;
+        }
+
+        let simplest = &versions[versions.len() - 1];
+        let triangles: u32 = simplest.entries.iter().map(|entry| entry.range.triangles()).sum();
+        // Its pictures hold only colour and normals.
+        let is_matte = |material: &Material| {
+            material.shading != Shading::Unlit
+                && material.emissive == Color::BLACK
+                && (material.metallic < 0.5 || material.metallic_roughness_map.is_some())
+        };
+        let suits = triangles > 16
+            && scatter.parts.iter().filter_map(|part| part.material.as_ref()).all(|material| is_matte(&material.get()));
+        let below = scatter.impostor_below.unwrap_or(if suits { (simplest.below / 2.0).min(80.0) } else { 0.0 });
+        let has_impostor = below > 0.0;
+        if has_impostor {
+            let assets = scatter
+                .versions()
+                .flat_map(|(_, parts)| parts)
+                .flat_map(|part| [Some(part.mesh.id()), part.material.as_ref().map(|material| material.id())]);
+            let impostor = self.impostors.get(assets.flatten().collect(), || Impostor::new(&recorder.gpu));
+            impostor.depict(&scatter.parts, &versions[0].entries, extent);
+            versions.retain(|version| version.below > below);
+            versions.push(Lod { below, entries: Vec::from_iter(impostor.entry(recorder, resources)) });
+        }
+        let (matrix, placer) = (origin.matrix(object), Placer::new(terrain, index, &object.precise_matrix()));
+        let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
+        let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
+        let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
+        let anchor = origin.anchor().xz().as_vec2();
+        Some(Kind { anchor, key: (object.id(), index), setting, placer, versions, extent, has_impostor })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.kinds.is_empty()
+    }
+
+    /// Each kind with what it keeps on the GPU.
+    pub fn each(&mut self, mut visit: impl FnMut(&Kind, &mut Resident)) {
+        for kind in &self.kinds {
+            self.kept.get_mut(&kind.key).into_iter().for_each(|resident| visit(kind, resident));
+        }
+    }
+
+    /// The impostors whose pictures have to be taken.
+    pub fn take_impostor_jobs(&mut self) -> Vec<ImpostorJob> {
+        self.impostors.values().filter_map(Impostor::take_job).collect()
+    }
+
+    /// Lets go of the heightmaps and masks, which must not be copied when they are edited.
+    pub fn end_frame(&mut self, recorder: &mut Recorder) {
+        self.kinds.clear();
+        self.impostors.end_frame();
+        self.radii.end_frame();
+        self.models.end_frame();
+        recorder.stats.asset_bytes += self.kept.values().map(|kept| kept.pool.instances.size()).sum::<u64>();
+        recorder.stats.asset_bytes += self.impostors.values().map(|impostor| impostor.bytes()).sum::<u64>();
+    }
+}
+
+impl Kind {
+    pub fn casts_shadows(&self) -> bool {
+        self.setting.scatter.cast_shadows != Some(false)
+    }
+
+    /// How far it leans in the wind, for each metre of height.
+    pub fn lean(&self) -> Vec2 {
+        (self.setting.wind * self.setting.scatter.sway.unwrap_or(0.0)).clamp_length_max(0.7)
+    }
+
+    /// Whether its shape, but for the wind, is not what it was a frame ago.
+    fn is_restless(&self, changes: &Changes) -> bool {
+        let mut passes = self.versions.iter().flat_map(|version| &version.entries).map(|entry| &entry.pass);
+        let mut meshes = self.setting.scatter.versions().flat_map(|(_, parts)| parts).map(|part| part.mesh.id());
+        meshes.any(|mesh| changes.edited.contains(&mesh))
+            || passes.any(|pass| {
+                changes.edited.contains(&pass.id) || (changes.time_passed && pass.state.has_moving_shadow())
+            })
+    }
+}

@@ -1,0 +1,53 @@
+//! Asking naga what a material's own WGSL does.
+
+use naga::valid::ModuleInfo;
+use naga::{Expression, Module, TypeInner};
+
+/// What a material's shader does, as far as the renderer can save work where it doesn't.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Usage {
+    pub discards: bool,
+    pub time: bool,
+    pub tangents: bool,
+    pub clearcoat: bool,
+    pub emissive: bool,
+    pub picture_behind: bool,
+}
+
+impl Usage {
+    /// Of the functions that start at byte `own_start` of the module's text or later.
+    pub fn of(module: &Module, info: &ModuleInfo, own_start: usize) -> Self {
+        let is_own = |handle| module.functions.get_span(handle).to_range().is_some_and(|span| span.start >= own_start);
+        let own: Vec<_> = module.functions.iter().filter(|(handle, _)| is_own(*handle)).collect();
+        let reads = |name: &str| {
+            let mut named = module.global_variables.iter().filter(|(_, it)| it.name.as_deref() == Some(name));
+            named.any(|(global, _)| own.iter().any(|(function, _)| !info[*function][global].is_empty()))
+        };
+        // Each struct whose member is named, with that member, or with none if the struct is built whole.
+        let mut members = Vec::new();
+        for (handle, function) in &own {
+            members.extend(function.expressions.iter().filter_map(|(_, expression)| match *expression {
+                Expression::AccessIndex { base, index } => {
+                    let base = &info[*handle][base].ty;
+                    let ty = match *base.inner_with(&module.types) {
+                        TypeInner::Pointer { base, .. } => base,
+                        _ => base.handle()?,
+                    };
+                    let TypeInner::Struct { members, .. } = &module.types[ty].inner else { return None };
+                    Some((module.types[ty].name.as_deref()?, members[index as usize].name.as_deref()))
+                }
+                Expression::Compose { ty, .. } => Some((module.types[ty].name.as_deref()?, None)),
+                _ => None,
+            }));
+        }
+        let sets = |member| members.contains(&("Surface", Some(member))) || members.contains(&("Surface", None));
+        Self {
+            discards: own.iter().any(|(function, _)| info[*function].may_kill),
+            time: reads("engine_seconds_ago"),
+            tangents: ["tangent", "bitangent"].iter().any(|member| members.contains(&("Point", Some(member)))),
+            clearcoat: sets("clearcoat"),
+            emissive: sets("emissive"),
+            picture_behind: reads("engine_screen"),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+// What shaders know of one terrain. "Samples" are (column, level, row).
+
+const PATCH_CELLS = 16u;
+const TILE_CELLS = 64u;
+
+struct EngineTerrain {
+    // See `EngineLighting`.
+    unread: vec4f,
+    // From the terrain's own space to the world's.
+    axes: mat3x3f,
+    // Where the anchor is, from the view's eye.
+    anchor_place: vec3f,
+    material: u32,
+    // The sample that everything is measured from.
+    anchor: vec3f,
+    lowest: f32,
+    // The eye that decides the detail, from the anchor, in the terrain's own space.
+    eye: vec3f,
+    relief: f32,
+    // The length of each axis.
+    metres: vec3f,
+    // What the stored slopes are multiplied by.
+    slope_unit: f32,
+    // From samples to the terrain's own space.
+    step: vec3f,
+    // The anchor in that space.
+    origin: vec3f,
+    @align(16) last: vec2u,
+    uv_scale: vec2f,
+    // The shares of its level's reach at which a vertex starts to morph, and at which it is done.
+    morph: vec2f,
+    has_holes: u32,
+    // Which of the view's terrains it is.
+    number: u32,
+    // `axes` and `anchor_place` in the previous frame.
+    previous_axes: mat3x3f,
+    previous_place: vec3f,
+    // From the world's axes to samples.
+    to_samples: mat3x3f,
+}
+
+struct EnginePatch {
+    // How far its level reaches at its north-west, north-east, south-west and south-east corners.
+    reach: vec4f,
+    // Its tile's place in the atlas.
+    tile: vec2u,
+    level: u32,
+}
+
+@group(1) @binding(0) var<uniform> engine_terrain: EngineTerrain;
+@group(1) @binding(1) var engine_levels: texture_2d<u32>;
+@group(1) @binding(2) var engine_slopes: texture_2d<f32>;
+@group(1) @binding(3) var engine_slope_sampler: sampler;
+@group(1) @binding(4) var<storage> engine_patches: array<EnginePatch>;
+// One bit for each cell, in rows of whole words.
+@group(1) @binding(5) var<storage> engine_holes: array<u32>;
+
+// A point on the ground.
+struct EngineGround {
+    // From the anchor.
+    sample: vec3f,
+    // In the terrain's own space.
+    normal: vec3f,
+}
+
+fn terrain_normal(atlas_uv: vec2f, coarseness: f32) -> vec3f {
+    let slopes = textureSampleLevel(engine_slopes, engine_slope_sampler, atlas_uv, 0.0);
+    let slope = mix(slopes.xy, slopes.zw, coarseness) * engine_terrain.slope_unit * engine_terrain.step.y / engine_terrain.step.xz;
+    return vec3f(-slope.x, 1.0, -slope.y);
+}
