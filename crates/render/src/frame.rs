@@ -9,7 +9,7 @@ use wgpu::LoadOp;
 use crate::camera::{CameraFrame, CameraList, CameraPasses, Daylight, LitInputs, Output, ViewState};
 use crate::cull::{CULL, CULL_POSED, CULL_SCATTER, Culler, REDUCE};
 use crate::custom_pass::CustomPasses;
-use crate::deferred::{CLASSIFY, Deferred, LIGHT, TERRAIN};
+use crate::deferred::{CARDS, CLASSIFY, Deferred, LIGHT, TERRAIN};
 use crate::draw::{DrawResources, Drawer, Lines, Target};
 use crate::environment::Backgrounds;
 use crate::gpu::{Kernel, Recorder, color_attachment};
@@ -125,9 +125,10 @@ fn expected_target(drawer: &Drawer, camera: Option<&CameraFrame>) -> Option<Targ
 
 /// Starts building the kernels that most games need, the slowest first, while the first frame uploads its scene.
 pub(crate) fn prefetch_kernels(recorder: &mut Recorder) {
-    let kernels: [(_, &[_]); 11] = [
+    let kernels: [(_, &[_]); 12] = [
         (&LIGHT, &["light_surfaces"]),
         (&TERRAIN, &["blend_pixels"]),
+        (&CARDS, &["start_cards", "find_card_depths", "shade_cards"]),
         (&CULL, &Culler::KERNELS),
         (&CULL_SCATTER, &["cull", "tally"]),
         (&CULL_POSED, &["cull_posed"]),

@@ -53,6 +53,8 @@ fn every_pass_translates() {
         &draw::LINES,
         &deferred::CLASSIFY,
         &deferred::TERRAIN,
+        &deferred::CARDS,
+        &deferred::MERGE_CARDS,
         &deferred::LIGHT,
         &deferred::BACKGROUND,
         &scene::PACK,
@@ -88,7 +90,7 @@ fn variant(maps: u16, features: u16, switches: u16) -> PipelineConstants {
 }
 
 fn entry_points(geometry: Geometry) -> usize {
-    8 + usize::from(geometry == Geometry::Terrain)
+    9 + usize::from(geometry == Geometry::Terrain)
 }
 
 /// There are too many combinations to try, so each of the 256 sets of maps is paired with one of the 256 sets of

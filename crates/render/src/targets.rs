@@ -171,7 +171,13 @@ impl GBuffer {
 
     pub fn new(recorder: &mut Recorder, size: UVec2) -> Self {
         let [surfaces, emissive] = Self::FORMATS.map(|format| recorder.target("G-buffer", size, format, 1));
-        Self { surfaces: Attachment::new(surfaces, Vec4::ZERO), emissive }
+        Self { surfaces: Attachment { view: surfaces, clear: None }, emissive }
+    }
+
+    /// It is normally not cleared, as it is read only where the depth buffer holds something. This is for a depth
+    /// buffer that other passes have drawn into.
+    pub fn clear(&mut self) {
+        self.surfaces.clear = Some(Vec4::ZERO);
     }
 
     pub fn attach(&mut self) -> [RenderPassColorAttachment<'_>; 2] {

@@ -183,7 +183,7 @@ impl CameraPasses<'_> {
         let mut reactive = has_motion.then(|| Reactive::new(recorder, size));
         let daylight = scene.lit.map(|(daylight, _)| daylight).filter(|_| !camera.overlay);
         let background = daylight.map_or(Background::Clear, |Daylight { environment, maps, .. }| {
-            let plain = maps.plain_color().filter(|_| environment.fog.is_none() && scene.waters.is_empty());
+            let plain = maps.plain_color().filter(|_| environment.fog.is_none() && scene.waters.is_empty() && samples > 1);
             plain.inspect(|color| targets.color.clear_to((color * camera.exposure).extend(1.0)));
             if plain.is_some() { Background::Clear } else { Background::Drawn(maps) }
         });
@@ -196,7 +196,7 @@ impl CameraPasses<'_> {
             background,
             hi_z: scene.hi_z,
             occlusion: scene.has_occlusion.then_some(camera),
-            options: CullOptions { depth: 0, color: 1, samples, phase: Phase::Only, has_motion, fades: has_taa },
+            options: CullOptions { depth: 0, color: 1, samples, phase: Phase::Only, has_motion, fades: has_taa, lists_cards: false },
         }
         .draw(recorder, drawer, self.deferred, &mut targets);
         self.run_custom_over(recorder, RenderStage::AfterOpaque, view, &mut targets);

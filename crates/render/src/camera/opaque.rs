@@ -104,18 +104,18 @@ impl Opaque<'_> {
             is_deferred.then_some(geometry_target),
             Some(forward_target(self.lighting, targets, false)),
         );
-        let mut draw_geometry =
-            |recorder: &mut Recorder, drawer: &mut Drawer, targets: &mut SceneTargets, calls: Vec<&DrawCall>| {
-                let motion = targets.motion.as_mut().filter(|_| is_deferred).map(|motion| motion.0.attach());
-                let colors = gbuffer.iter_mut().flat_map(GBuffer::attach).chain(motion);
-                let label = match (is_deferred, targets.depth.is_drawn()) {
- (true, false) => "G-buffer",
- (true, true) => "G-buffer, late",
- (false, _) => "depth prepass",
- };
-                let pass = &mut recorder.render_pass(label, colors, Some(targets.depth.attach()));
-                drawer.draw(recorder, pass, calls, view, geometry_target);
+        let mut draw_geometry = |recorder: &mut Recorder, drawer: &mut Drawer, targets: &mut SceneTargets, calls: Vec<&DrawCall>, is_first| {
+            gbuffer.iter_mut().filter(|_| is_first && targets.depth.is_drawn()).for_each(GBuffer::clear);
+            let motion = targets.motion.as_mut().filter(|_| is_deferred).map(|motion| motion.0.attach());
+            let colors = gbuffer.iter_mut().flat_map(GBuffer::attach).chain(motion);
+            let label = match (is_deferred, is_first) {
+                (true, true) => "G-buffer",
+                (true, false) => "G-buffer, late",
+                (false, _) => "depth prepass",
             };
+            let pass = &mut recorder.render_pass(label, colors, Some(targets.depth.attach()));
+            drawer.draw(recorder, pass, calls, view, geometry_target);
+        };
 
         // The early phase draws the occluders, and the late one what they do not hide.
         let mut background = self.background;
@@ -124,7 +124,7 @@ impl Opaque<'_> {
             let list = drawer.cull(recorder, view, self.detail, options);
             let (before, run, _) = standard_run(&list.opaque, is_standard);
             self.draw_before(recorder, drawer, &list.opaque[before], &mut background, targets);
-            draw_geometry(recorder, drawer, targets, run);
+            draw_geometry(recorder, drawer, targets, run, true);
             hi_z.build(recorder, &targets.depth);
             list
         });
@@ -133,6 +133,7 @@ impl Opaque<'_> {
         let options = CullOptions {
             depth: self.options.depth + u32::from(has_prepass),
             phase: self.hi_z.map_or(Phase::Only, late),
+            lists_cards: is_deferred && Deferred::can_draw_cards(view),
             ..self.options
         };
         let list = drawer.cull(recorder, view, self.detail, options);
@@ -142,12 +143,9 @@ impl Opaque<'_> {
         }
         let needs_depth = |call: &DrawCall| is_deferred || has_prepass || (call.is_masked() && self.lighting.is_some());
         let is_drawn = |call: &DrawCall| early.is_some() && call.state.is_first();
-        draw_geometry(
-            recorder,
-            drawer,
-            targets,
-            run.iter().copied().filter(|it| needs_depth(it) && !is_drawn(it)).collect(),
-        );
+        let calls = run.iter().copied().filter(|it| needs_depth(it) && !is_drawn(it)).collect();
+        draw_geometry(recorder, drawer, targets, calls, early.is_none());
+        gbuffer.iter().for_each(|gbuffer| deferred.draw_cards(recorder, view, &list.cards, gbuffer, targets));
         let drawn_early = early.as_ref().filter(|_| is_deferred);
         let patches = list.terrain_patches() + drawn_early.map_or(0, DrawList::terrain_patches);
         recorder.stats.terrain_patches += patches * u64::from(self.options.color);

@@ -10,7 +10,7 @@ use wgpu::BufferUsages as Usage;
 
 pub(crate) use hi_z::{HiZ, REDUCE};
 pub(crate) use posed::{CULL_POSED, PosedCuller};
-pub(crate) use scatter::{CULL_SCATTER, ScatterDraw, ScatterJob};
+pub(crate) use scatter::{CULL_SCATTER, Cards, ScatterDraw, ScatterJob, ScatterList};
 
 use crate::gpu::{COUNTERS, Gpu, Recorder, Slice, Wgsl};
 use crate::scene::GpuScene;
@@ -35,11 +35,13 @@ pub(crate) struct CullOptions<'a> {
     pub has_motion: bool,
     /// Whether scatter cross-fades between its levels of detail. The dither needs temporal antialiasing to smooth it.
     pub fades: bool,
+    /// Whether the small cards of impostors are listed apart, to be drawn in compute.
+    pub lists_cards: bool,
 }
 
 impl CullOptions<'_> {
     pub const DEPTH: Self =
-        Self { depth: 1, color: 0, samples: 1, phase: Phase::Only, has_motion: false, fades: false };
+        Self { depth: 1, color: 0, samples: 1, phase: Phase::Only, has_motion: false, fades: false, lists_cards: false };
 }
 
 /// Its place in [occlusion culling](hi_z).

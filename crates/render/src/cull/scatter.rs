@@ -11,7 +11,7 @@ use orogen_scene::{Aabb, Fill};
 use orogen_terrain::{Plot, Scatter, upright_turn};
 
 use super::{CullOptions, FOOTPRINT, HiZ, PYRAMID};
-use crate::gpu::{COUNTERS, Gpu, Recorder, Slice, Wgsl};
+use crate::gpu::{COUNTERS, Gpu, Recorder, Resource, Slice, Wgsl};
 use crate::scene::scatter::{Entry, Kind, Resident};
 use crate::scene::{MaterialPass, MeshRange, TerrainView};
 use crate::surface::IMPOSTOR_VIEWS;
@@ -58,7 +58,8 @@ gpu_struct! {
         moved: Vec3,
         has_motion: u32,
         card_rows: u32,
-        padding: [u32; 3],
+        lists_cards: u32,
+        padding: [u32; 2],
     }
 }
 
@@ -72,6 +73,53 @@ pub(crate) struct ScatterDraw {
     pub visible: wgpu::Buffer,
     pub commands: wgpu::Buffer,
     pub offset: u64,
+}
+
+/// The small cards of one kind's impostor in a view.
+pub(crate) struct Cards {
+    /// The bindings of `impostor_card.wgsl`.
+    pub textures: Vec<(u32, Resource)>,
+    pub matrices: [wgpu::Buffer; 2],
+    /// They are listed backwards from the entry `last`, and are no more than `capacity`.
+    pub visible: wgpu::Buffer,
+    pub last: u32,
+    pub capacity: u32,
+    /// Its word `counter` says how many there are.
+    pub commands: wgpu::Buffer,
+    pub counter: u32,
+}
+
+/// A kind's dispatches. Those of all kinds go into one pass.
+struct Dispatch {
+    bindings: Vec<(u32, Resource)>,
+    plots: u32,
+    entries: u32,
+}
+
+/// What a view sees of all kinds.
+#[derive(Default)]
+pub(crate) struct ScatterList {
+    pub draws: Vec<ScatterDraw>,
+    pub cards: Vec<Cards>,
+    dispatches: Vec<Dispatch>,
+}
+
+impl ScatterList {
+    /// Records the culling of every kind that was added.
+    pub fn dispatch(&self, recorder: &mut Recorder) {
+        if self.dispatches.is_empty() {
+            return;
+        }
+        let pass = &mut recorder.compute_pass("cull scatter");
+        for it in &self.dispatches {
+            recorder.set_kernel(pass, &CULL_SCATTER, "cull", &it.bindings);
+            pass.dispatch_workgroups(Plot::CAPACITY / 64, it.plots, 1);
+        }
+        for it in &self.dispatches {
+            recorder.set_kernel(pass, &CULL_SCATTER, "tally", &it.bindings);
+            pass.dispatch_workgroups(it.entries.div_ceil(64), 1, 1);
+        }
+    }
 }
 
 pub(crate) struct ScatterJob<'a> {
@@ -149,7 +197,7 @@ impl ScatterJob<'_> {
         plots
     }
 
-    pub fn run(&self, recorder: &mut Recorder, kind: &Kind, resident: &mut Resident) -> Vec<ScatterDraw> {
+    pub fn add(&self, recorder: &mut Recorder, kind: &Kind, resident: &mut Resident, list: &mut ScatterList) {
         let distances = self.distances(kind);
         let plots = self.plots(kind, &distances);
         let Resident { pool, lists, moved, frame, .. } = resident;
@@ -183,7 +231,7 @@ impl ScatterJob<'_> {
             (matrix_count, list_length) = (matrix_count + count, list_length + u64::from(count) * entries as u64);
         }
         if rows.is_empty() || list_length == 0 {
-            return Vec::new();
+            return;
         }
 
         let mut uniform = self.uniform(kind, &distances, size);
@@ -204,6 +252,10 @@ impl ScatterJob<'_> {
             }
         }
         uniform.entry_count = entries.len() as u32;
+        // The count of the cards that are listed apart.
+        words.push(0);
+        let textures = kind.impostor.as_ref().filter(|_| self.options.lists_cards);
+        uniform.lists_cards = textures.is_some().into();
         let matrix_bytes = u64::from(matrix_count) * MATRIX_BYTES;
         let fades = self.options.fades && kind.versions.len() > 1 && 2 * matrix_bytes <= Gpu::MAX_BINDING;
         (uniform.card_rows, uniform.moved) = (if fades { matrix_count } else { 0 }, *moved);
@@ -216,16 +268,21 @@ impl ScatterJob<'_> {
 
         let settings = recorder.push(uniform);
         let (plots, table) = (recorder.push_all(&rows), recorder.push_all(&entries));
-        let pass = &mut recorder.compute_pass("cull scatter");
         let bindings = bindings![
             0 => self.uniform, 1 => settings, 2 => plots, 3 => pool.instances, 4 => table,
             5 => lists.commands, 6 => lists.visible, 7 => lists.matrices[0], 8 => lists.matrices[1],
             11 => recorder.counters, 12 => self.hi_z.levels, 13 => self.hi_z.words,
         ];
-        recorder.set_kernel(pass, &CULL_SCATTER, "cull", bindings);
-        pass.dispatch_workgroups(Plot::CAPACITY / 64, rows.len() as u32, 1);
-        recorder.set_kernel(pass, &CULL_SCATTER, "tally", bindings);
-        pass.dispatch_workgroups(uniform.entry_count.div_ceil(64), 1, 1);
+        list.dispatches.push(Dispatch { bindings: bindings.to_vec(), plots: rows.len() as u32, entries: uniform.entry_count });
+        list.cards.extend(textures.map(|textures| Cards {
+            textures: textures.clone(),
+            matrices: lists.matrices.clone(),
+            visible: lists.visible.clone(),
+            last: first_instance - 1,
+            capacity: capacities[capacities.len() - 1],
+            commands: lists.commands.clone(),
+            counter: words.len() as u32 - 1,
+        }));
 
         let all = kind
             .versions
@@ -244,7 +301,7 @@ impl ScatterJob<'_> {
                     offset: (4 * COMMAND_WORDS * command) as u64,
                 }
             });
-        draws.collect()
+        list.draws.extend(draws);
     }
 
     fn uniform(&self, kind: &Kind, distances: &Distances, size: f32) -> KindUniform {
@@ -268,7 +325,7 @@ impl ScatterJob<'_> {
             size,
             most_pixels: self.most_pixels(kind),
             version_count: kind.versions.len() as u32,
-            has_impostor: kind.has_impostor.into(),
+            has_impostor: kind.impostor.is_some().into(),
             culls_hidden: (self.options.phase.pyramid().is_some() && entries().all(is_plain)).into(),
             has_motion: self.options.has_motion.into(),
             ..KindUniform::zeroed()

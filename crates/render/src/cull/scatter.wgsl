@@ -44,6 +44,8 @@ struct Kind {
     has_motion: u32,
     // While an instance fades into its impostor, the card's row of `matrices` is this far after its own. 0 for no fading.
     card_rows: u32,
+    // Whether small cards are listed apart: backwards from the end of their entry, and counted after the last command.
+    lists_cards: u32,
 }
 
 // One pass of one part. It has the command of the same index.
@@ -66,6 +68,8 @@ struct Entry {
 @group(0) @binding(8) var<storage, read_write> previous_matrices: array<ObjectMatrix>;
 
 const WIDEST = 2.5;
+// In pixels. The hardware is faster with a larger card.
+const LARGEST_CARD = 128.0;
 // An instance fades into its next level of detail while it is up to this many times the size at which that takes over.
 const FADE = 1.12;
 
@@ -113,7 +117,7 @@ fn object_matrix(axes: mat3x3f, origin: vec3f) -> ObjectMatrix {
     return ObjectMatrix(vec4f(axes[0], origin.x), vec4f(axes[1], origin.y), vec4f(axes[2], origin.z));
 }
 
-// Lists an instance at one level of detail, unless it is hidden. `fade` is the top byte that `mesh.wgsl` describes.
+// Lists an instance at one level of detail, unless it is hidden. `fade` is the top byte of its first word; see `instance.wgsl`.
 fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
     let rotation = it.rotation;
     let scale = it.scales.y;
@@ -126,7 +130,8 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
     var blown = mat2x3f((it.previous_lean - it.lean) * scale, -kind.moved);
     var center = origin - engine_view.eye + up * kind.extent.z * scale;
     var box = scaled(axes, kind.extent.xyx);
-    if kind.has_impostor == 1u && index + 1u == kind.version_count {
+    let is_card = kind.has_impostor == 1u && index + 1u == kind.version_count;
+    if is_card {
         let to_viewer = engine_to_eye(center);
         let seen_from = to_viewer * rotation;
         let picture = impostor_picture(seen_from);
@@ -146,7 +151,8 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
         center = origin - engine_view.eye;
         box = scaled(axes, vec3f(1.0, 1.0, 0.0));
     }
-    if kind.culls_hidden == 1u && is_hidden(footprint(center, box)) {
+    let at = footprint(center, box);
+    if kind.culls_hidden == 1u && is_hidden(at) {
         return;
     }
     matrices[row] = object_matrix(axes, origin);
@@ -155,7 +161,9 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
     }
     let version = kind.versions[index];
     for (var entry = version.y; entry < version.y + version.z; entry++) {
-        let place = entries[entry].first_instance + atomicAdd(&commands[5u * entry + 1u], 1u);
+        let is_apart = is_card && kind.lists_cards == 1u && all(at.high - at.low < vec2f(LARGEST_CARD));
+        let count = atomicAdd(&commands[select(5u * entry + 1u, 5u * kind.entry_count, is_apart)], 1u);
+        let place = entries[entry].first_instance + select(count, version.w - 1u - count, is_apart);
         visible[place] = vec2u(row | (fade << 24u), entries[entry].material | variant);
     }
 }
@@ -214,7 +222,8 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(64)
 fn tally(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < kind.entry_count {
-        let count = atomicLoad(&commands[5u * thread.x + 1u]);
+        let apart = select(0u, atomicLoad(&commands[5u * kind.entry_count]), thread.x + 1u == kind.entry_count);
+        let count = atomicLoad(&commands[5u * thread.x + 1u]) + apart;
         count_triangles(count * entries[thread.x].triangles);
         atomicAdd(&counters.scattered, count * entries[thread.x].counted);
     }

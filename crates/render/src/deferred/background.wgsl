@@ -3,7 +3,7 @@
 @group(0) @binding(7) var light: texture_storage_2d<rgba16float, write>;
 
 fn fill_if_empty(pixel: vec2u, color: vec4f) {
-    if is_in_picture(pixel) && gbuffer_kind(textureLoad(gbuffer, pixel, 0)) == GBUFFER_EMPTY {
+    if is_in_picture(pixel) && gbuffer_kind(gbuffer_at(pixel)) == GBUFFER_EMPTY {
         textureStore(light, pixel, color);
     }
 }

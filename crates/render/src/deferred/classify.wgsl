@@ -10,7 +10,7 @@ fn classify_tiles(@builtin(global_invocation_id) tile: vec3u) {
     var lists = 0u;
     for (var i = 0u; i < TILE_SIDE * TILE_SIDE; i++) {
         let pixel = min(tile.xy * TILE_SIDE + vec2u(i % TILE_SIDE, i / TILE_SIDE), vec2u(engine_view.size) - 1u);
-        let texel = textureLoad(gbuffer, pixel, 0);
+        let texel = gbuffer_at(pixel);
         let kind = gbuffer_kind(texel);
         lists |= 1u << select(TILES_SURFACE, TILES_BACKGROUND, kind == GBUFFER_EMPTY);
         lists |= u32(kind == GBUFFER_TERRAIN) << (TILES_TERRAIN + texel.x % TERRAIN_LISTS);

@@ -11,7 +11,7 @@ fn light_surfaces(thread: TileThread) {
     if !is_in_picture(pixel) {
         return;
     }
-    var texel = textureLoad(gbuffer, pixel, 0);
+    var texel = gbuffer_at(pixel);
     if has_feature(FEATURE_TERRAIN) && gbuffer_kind(texel) == GBUFFER_TERRAIN {
         texel = textureLoad(ground, pixel, 0);
     }

@@ -3,7 +3,13 @@
 //! The picture's tiles are first sorted into lists by what they hold. Terrain then gets its layers, and each surface
 //! its light, once for each pixel however many triangles were drawn there. The background fills the rest.
 
+mod cards;
+
 use glam::UVec2;
+
+pub(crate) use cards::CARDS;
+#[cfg(test)]
+pub(crate) use cards::MERGE_CARDS;
 
 use crate::environment::{BACKGROUND_AT, EnvironmentMaps};
 use crate::gpu::{Gpu, Kernel, Recorder, Resource, Wgsl, bits};
@@ -63,13 +69,14 @@ pub(crate) struct DeferredInputs<'a> {
 }
 
 pub(crate) struct Deferred {
-    /// Views take turns with it.
+    /// Views take turns with these.
     tiles: wgpu::Buffer,
+    card_depths: wgpu::Buffer,
 }
 
 impl Deferred {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { tiles: gpu.buffer("tile lists", 256, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT) }
+        Self { card_depths: gpu.buffer("card depths", 256, wgpu::BufferUsages::STORAGE), tiles: gpu.buffer("tile lists", 256, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT) }
     }
 
     pub fn light(

@@ -34,7 +34,7 @@ fn blend_pixels(thread: TileThread) {
     if !is_in_picture(pixel) {
         return;
     }
-    let texel = textureLoad(gbuffer, pixel, 0);
+    let texel = gbuffer_at(pixel);
     let stored = unpack_ground(texel);
     if gbuffer_kind(texel) != GBUFFER_TERRAIN || stored.terrain != engine_terrain.number {
         return;

@@ -22,3 +22,8 @@ fn tile_counts() -> vec2u {
 fn tile_entry(list: u32, index: u32) -> u32 {
     return 4u * TILE_LISTS + list * tile_counts().x * tile_counts().y + index;
 }
+
+// Where nothing is drawn, the G-buffer holds what an earlier frame left.
+fn gbuffer_at(pixel: vec2u) -> vec4u {
+    return select(vec4u(0u), textureLoad(gbuffer, pixel, 0), textureLoad(gbuffer_depth, pixel, 0) > 0.0);
+}

@@ -45,6 +45,7 @@ impl Lines {
                 second_target: None,
                 samples,
                 depth: Some((recorder.depth_format(), compare)),
+                writes_depth: false,
                 topology: wgpu::PrimitiveTopology::LineList,
             };
             recorder.draw_simple(pass, pipeline, bindings![0 => view, 1 => self.ends], self.count);

@@ -7,7 +7,7 @@ use orogen_scene::Aabb;
 use orogen_terrain::PATCH_CELLS;
 
 use super::Drawer;
-use crate::cull::{CullOptions, Phase, ScatterDraw, ScatterJob};
+use crate::cull::{CullOptions, Phase, ScatterDraw, ScatterJob, ScatterList, Cards};
 use crate::gpu::{Bindable, Recorder, Resource, Slice};
 use crate::scene::{Elements, LayeredTerrain, MatrixRow, MeshInstances, MeshRange, Mirror, ShadowIndices, TerrainView};
 use crate::surface::{Geometry, PassState};
@@ -110,6 +110,7 @@ pub(crate) struct DrawList {
     /// By their materials' order, and then from far to near.
     pub blended: Vec<Blended>,
     pub terrains: Vec<LayeredTerrain>,
+    pub cards: Vec<Cards>,
 }
 
 impl Drawer<'_> {
@@ -142,7 +143,7 @@ impl Drawer<'_> {
         if !is_early || self.scene.poses.any_is_first() {
             self.add_posed(recorder, (view, &uniform), options, lod_error, &mut list);
         }
-        self.add_scatter(recorder, (view, &uniform), detail, options, &mut list.opaque);
+        self.add_scatter(recorder, (view, &uniform), detail, options, &mut list);
         self.add_terrain(recorder, view, detail, phase, &mut list);
 
         // Cut-outs come last, so that the depth test rejects as many of their pixels as it can.
@@ -211,24 +212,26 @@ impl Drawer<'_> {
         (view, uniform): (&View, &Slice),
         source: TerrainView,
         options: CullOptions,
-        calls: &mut Vec<DrawCall>,
+        list: &mut DrawList,
     ) {
         let (hi_z, all_wireframe) = (self.resources.culler.hi_z(options.phase), self.frame.is_wireframe());
         let job = ScatterJob { view, uniform, source, options, hi_z, all_wireframe };
         let is_wanted = |state: &PassState| !matches!(options.phase, Phase::Early(_)) || state.is_first();
-        let mut draws = Vec::new();
+        let mut seen = ScatterList::default();
         self.scene.scatters.each(|kind, resident| {
             let shows = view.sees_layer(kind.setting.layer) && (view.casters_only == 0 || kind.casts_shadows());
             if shows && kind.versions.iter().flat_map(|lod| &lod.entries).any(|entry| is_wanted(&entry.pass.state)) {
-                draws.extend(job.run(recorder, kind, resident));
+                job.add(recorder, kind, resident, &mut seen);
             }
         });
-        draws.retain(|draw| is_wanted(&draw.pass.state));
-        for ScatterDraw { range, pass, pass_index, matrices, visible, commands, offset } in draws {
+        seen.dispatch(recorder);
+        seen.draws.retain(|draw| is_wanted(&draw.pass.state));
+        list.cards = seen.cards;
+        for ScatterDraw { range, pass, pass_index, matrices, visible, commands, offset } in seen.draws {
             let commands = Commands::Indirect { buffer: commands, offset, count: 1 };
             let instances = (matrices.each_ref().map(Bindable::resource), Slice::whole(&visible));
             let call = self.mesh_call(recorder, (range, &pass.state, None), instances, commands);
-            calls.push(DrawCall { pass_index, fades: options.fades, ..call });
+            list.opaque.push(DrawCall { pass_index, fades: options.fades, ..call });
         }
     }
 

@@ -52,14 +52,15 @@ impl Kernel {
 pub(crate) struct SimplePipeline {
     pub wgsl: &'static Wgsl,
     pub vertex: &'static str,
+    /// Empty for no fragment stage.
     pub fragment: &'static str,
-    /// `None` for a pass with only depth, which then has no fragment stage.
+    /// `None` for a pass with only depth.
     pub format: Option<TextureFormat>,
     pub blend: Option<wgpu::BlendState>,
     pub second_target: Option<(TextureFormat, wgpu::BlendState)>,
     pub samples: u32,
-    /// Depth is written only where there is no colour.
     pub depth: Option<(TextureFormat, wgpu::CompareFunction)>,
+    pub writes_depth: bool,
     pub topology: wgpu::PrimitiveTopology,
 }
 
@@ -75,6 +76,7 @@ impl SimplePipeline {
             second_target: None,
             samples: 1,
             depth: None,
+            writes_depth: false,
             topology: wgpu::PrimitiveTopology::TriangleList,
         }
     }
@@ -154,13 +156,13 @@ impl Module {
             primitive: wgpu::PrimitiveState { topology: key.topology, ..Default::default() },
             depth_stencil: key.depth.map(|(format, compare)| wgpu::DepthStencilState {
                 format,
-                depth_write_enabled: Some(key.format.is_none()),
+                depth_write_enabled: Some(key.writes_depth),
                 depth_compare: Some(compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
-            fragment: key.format.map(|_| wgpu::FragmentState {
+            fragment: (!key.fragment.is_empty()).then_some(wgpu::FragmentState {
                 module: &self.shader,
                 entry_point: Some(key.fragment),
                 compilation_options: Default::default(),

@@ -51,7 +51,8 @@ pub(crate) struct Destination {
 
 impl Destination {
     fn fill(&self, recorder: &mut Recorder, entry: &'static str, blend: bool, bindings: &Bindings) {
-        let load = if self.is_first { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
+        let covers_all = !blend && self.area.zw() == size_of_texture(&self.texture) && entry != "copy_data";
+        let load = if self.is_first && !covers_all { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
         let pass = &mut recorder.render_pass(entry, Some(color_attachment(&self.texture, load)), None);
         let area = self.area.as_vec4();
         pass.set_viewport(area.x, area.y, area.z, area.w, 0.0, 1.0);

@@ -94,9 +94,9 @@ impl DepthLayers {
 /// Clears a part of a shadow map, and keeps the draws that follow within it.
 fn clear_area(recorder: &mut Recorder, pass: &mut wgpu::RenderPass, [low, high]: map::Area) {
     let depth = Some((Target::SHADOW_FORMAT, wgpu::CompareFunction::Always));
-    let clear = SimplePipeline::fullscreen(&CLEAR, "clear tile", Target::SHADOW_FORMAT);
+    let clear = SimplePipeline::fullscreen(&CLEAR, "", Target::SHADOW_FORMAT);
     pass.set_scissor_rect(low.x, low.y, high.x - low.x, high.y - low.y);
-    recorder.draw_simple(pass, SimplePipeline { format: None, depth, ..clear }, &[], 3);
+    recorder.draw_simple(pass, SimplePipeline { format: None, depth, writes_depth: true, ..clear }, &[], 3);
 }
 
 /// Right, up and back for a light that looks along `ahead`, as `lamp_shadow` has them.

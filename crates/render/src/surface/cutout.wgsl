@@ -21,18 +21,25 @@ fn kept_samples(alpha: f32, material: u32, uv: vec2f, salt: u32) -> u32 {
     if !material_has(material, MATERIAL_CUTOUT) || alpha != engine_opacity.x * engine_opacity.y || engine_opacity.y < cutoff {
         return select(0u, every, alpha >= cutoff);
     }
+    let sharp = select(step(cutoff, alpha), saturate((alpha - cutoff) / edge + 0.5), edge > 1e-5);
     // How much of what was read is from mipmaps, at the least: anisotropy reads finer levels.
     let longer = max(steps.x, steps.y);
     let far = saturate(log2(max(min(steps.x, steps.y), longer / 8.0)));
-    let sharp = select(step(cutoff, alpha), saturate((alpha - cutoff) / edge + 0.5), edge > 1e-5);
-
-    let cell = bitcast<vec2u>(vec2i(floor(texel / exp2(floor(log2(max(longer, 1.0)))))));
-    var bits = (cell.x * 0x8da6b343u) ^ (cell.y * 0xd8163841u) ^ (salt * 0xcb1ab31fu);
-    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
-    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
-    let rounding = mix(0.5, fract(f32(bits >> 8u) / 16777216.0 + engine_view.noise), far);
-    let count = min(u32(mix(sharp, engine_opacity.x, far) * f32(ENGINE_SAMPLES) + rounding), ENGINE_SAMPLES);
+    let bits = engine_cutout_hash(texel, floor(log2(max(longer, 1.0))), salt);
+    let count = min(u32(mix(sharp, engine_opacity.x, far) * f32(ENGINE_SAMPLES) + engine_cutout_rounding(bits, far)), ENGINE_SAMPLES);
     // Starting at a random sample, so that leaves behind each other fill each other's gaps.
     let run = ((1u << count) - 1u) << ((bits >> 6u) % ENGINE_SAMPLES);
     return (run | (run >> ENGINE_SAMPLES)) & every;
+}
+
+// The same for a shadow map, which is filtered later and holds leaves many deep: one bilinear tap, and no material row.
+// `cutoff` is the least alpha of the map that passes, negated if its mipmaps hold coverage.
+fn engine_casts_shadow(uv: vec2f, cutoff: f32, salt: u32) -> bool {
+    let texel = uv * vec2f(textureDimensions(engine_map_0));
+    let level = floor(0.5 * log2(max(abs(determinant(mat2x2f(dpdx(texel), dpdy(texel)))), 1.0)) + 0.5);
+    let alpha = textureSampleLevel(engine_map_0, engine_sampler_0, uv, level).a;
+    if level == 0.0 || cutoff >= 0.0 || cutoff < -1.0 {
+        return alpha >= abs(cutoff);
+    }
+    return alpha + engine_cutout_rounding(engine_cutout_hash(texel, level, salt), 1.0) >= 1.0;
 }

@@ -1,6 +1,4 @@
-// Geometry from a page of meshes. An instance is a row of `engine_matrices` and a material.
-// Scatter puts two more things above the material's 20 bits: an impostor's picture, and a signed tint.
-// Above the row's 24 bits it puts how far a cross-fade has gone, in 128ths, with the top bit set for the side that fades in.
+// Geometry from a page of meshes.
 //
 // Vertices are fetched here rather than by a vertex buffer, because wireframe needs all three
 // corners of a triangle in each invocation.
@@ -35,7 +33,7 @@ fn corner_vertex(corner: u32) -> u32 {
 }
 
 fn instance_is_mirrored(instance: vec2u) -> bool {
-    return determinant(object_axes(engine_matrices[instance.x & 0xffffffu])) < 0.0;
+    return determinant(object_axes(engine_matrices[engine_instance(instance).row])) < 0.0;
 }
 
 struct EngineDeformed {
@@ -66,12 +64,12 @@ fn engine_deformed(index: u32, row: u32, material: u32, matrix: ObjectMatrix, is
 }
 
 fn place_vertex(index: u32, instance: vec2u) -> Varyings {
-    let row = instance.x & 0xffffffu;
+    let it = engine_instance(instance);
+    let row = it.row;
+    let material = it.material;
     let matrix = engine_matrices[row];
     let packed = engine_attributes[index];
-    let material = instance.y & 0xfffffu;
-    let tint = 1.0 + f32(bitcast<i32>(instance.y) >> 25u) / 63.0 * vec4f(0.7, 0.4, 0.15, 0.0);
-    engine_picture = (instance.y >> 20u) & 31u;
+    engine_picture = it.picture;
     let corner = engine_deformed(index, row, material, matrix, false);
     let moved = corner.vertex;
 
@@ -85,11 +83,10 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     out.normal = unit_or(normal_matrix(axes) * moved.normal, vec3f(0.0));
     out.tangent = vec4f(tangent, select(1.0, -1.0, left_handed));
     out.uvs = vec4f(moved.uv, moved.uv2);
-    out.color = moved.color * tint;
+    out.color = moved.color * it.tint;
     out.material = material;
-    out.salt = bitcast<u32>(matrix.x.w + 3.0 * matrix.y.w + 7.0 * matrix.z.w) * u32(instance.y != material);
-    let faded = f32((instance.x >> 24u) & 127u) / 128.0;
-    out.fade = select(vec2f(faded, 2.0), vec2f(0.0, faded), instance.x >= 0x80000000u);
+    out.salt = engine_salt(matrix) * u32(instance.y != material);
+    out.mask = vec3f(it.fade, 0.0);
     if ENGINE_MOTION {
         let before = engine_previous_matrices[row];
         let local = engine_deformed(index, row, material, before, true).vertex.position;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::analysis::Usage;
 use super::user_wgsl::definition;
-use super::{BuiltIn, GBUFFER, GROUND, TEXTURES, TYPES, UserWgsl, lighting_source, parameter_declarations};
+use super::{BuiltIn, GBUFFER, GROUND, INSTANCE, TEXTURES, TYPES, UserWgsl, lighting_source, parameter_declarations};
 use crate::gpu::Gpu;
 use crate::view::VIEW;
 
@@ -132,6 +132,11 @@ impl Program {
         Ok(program)
     }
 
+    /// Whether a pixel's alpha is just that of the material's colour, its map and the vertices.
+    pub fn has_plain_alpha(&self) -> bool {
+        !self.has_surface || self.built_in == Some(BuiltIn::Impostor)
+    }
+
     /// The whole shader. Unless `is_lit`, it is for the passes that have no lighting bound.
     pub fn source(&self, geometry: Geometry, is_lit: bool) -> String {
         const NOTHING_BEHIND: &str = "fn picture_behind(uv: vec2f) -> vec3f { return vec3f(0.0); }\n\
@@ -158,6 +163,7 @@ impl Program {
             TYPES,
             TEXTURES,
             GBUFFER,
+            INSTANCE,
             include_str!("material.wgsl"),
             geometry[0],
             geometry[1],

@@ -36,14 +36,17 @@ struct Varyings {
     @location(11) @interpolate(flat) salt: u32,
     // Where the vertex was in the previous frame: from the eye, and after projection its clip X, Y and W.
     @location(13) previous: vec3f,
-    // A pixel shows if its dither value is at least the first and less than the second.
-    @location(14) @interpolate(flat) fade: vec2f,
+    // The `fade` of `EngineInstance`. Then, for shadows, the least product of vertex and map alpha that passes, negated
+    // if the map's mipmaps hold coverage.
+    @location(14) @interpolate(flat) mask: vec3f,
 }
 
 fn project_vertex(index: u32, instance: vec2u) -> Varyings {
     var out = place_vertex(index, instance);
     out.clip = engine_view.to_clip * vec4f(out.position, 1.0);
     out.previous = select(vec3f(0.0), (engine_view.to_previous_clip * vec4f(out.previous, 1.0)).xyw, ENGINE_MOTION);
+    let cutoff = max(engine_materials[out.material].alpha_cutoff, 0.0) / max(engine_materials[out.material].color.a, 1e-6);
+    out.mask.z = select(cutoff, -cutoff, material_has(out.material, MATERIAL_CUTOUT));
     out.parameter_row = engine_materials[out.material].parameter_row;
     out.maps_01 = vec4f(map_uv(out.material, 0u, out.uvs), map_uv(out.material, 1u, out.uvs));
     out.maps_23 = vec4f(map_uv(out.material, 2u, out.uvs), map_uv(out.material, 3u, out.uvs));
@@ -135,11 +138,8 @@ fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
             discard;
         }
     }
-    if ENGINE_FADES {
-        let dither = fract(engine_dither(in.clip.xy) + engine_view.noise);
-        if dither < in.fade.x || dither >= in.fade.y {
-            discard;
-        }
+    if ENGINE_FADES && !engine_is_faded_in(in.clip.xy, in.mask.xy) {
+        discard;
     }
     return Evaluated(point, out, samples);
 }
@@ -185,6 +185,14 @@ fn fragment_data(in: Varyings, @builtin(front_facing) is_front: bool) -> @locati
 @fragment
 fn fragment_mask(in: Varyings) {
     _ = evaluate_material(in, true);
+}
+
+// For a mesh with a colour map, and no shader that could change its alpha.
+@fragment
+fn fragment_shadow(in: Varyings) {
+    if !engine_casts_shadow(in.maps_01.xy, in.mask.z / max(in.color.a, 1e-6), in.salt) {
+        discard;
+    }
 }
 
 @fragment

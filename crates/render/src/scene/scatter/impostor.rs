@@ -10,7 +10,7 @@ use orogen_terrain::ScatterPart;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use super::{Entry, Extent};
-use crate::gpu::{Gpu, Recorder};
+use crate::gpu::{Gpu, Recorder, Resource};
 use crate::scene::{MeshInstances, Resources};
 use crate::surface::BuiltIn;
 use crate::view::{Lens, View};
@@ -80,8 +80,8 @@ impl Impostor {
         })
     }
 
-    /// What draws it in this frame.
-    pub fn entry(&self, recorder: &mut Recorder, resources: &mut Resources) -> Option<Entry> {
+    /// What draws it in this frame, and its bindings.
+    pub fn entry(&self, recorder: &mut Recorder, resources: &mut Resources) -> Option<(Entry, Vec<(u32, Resource)>)> {
         static CARD: LazyLock<Handle<Mesh>> = LazyLock::new(|| {
             let corners = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [-1.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
             let mut card = Mesh::new(corners).with_indices([0, 1, 2, 2, 1, 3]).with_normals([Vec3::Z; 4]);
@@ -93,7 +93,7 @@ impl Impostor {
         let textures = [0, 1].map(|slot| (slot, self.textures[slot].clone(), recorder.linear.clone()));
         let bindings = resources.built_in_bindings(recorder, &textures, &uniform);
         let pass = resources.built_in(recorder, BuiltIn::Impostor, &bindings);
-        Some(Entry { range: resources.mesh(recorder, &CARD, None)?.range(), pass, pass_index: 0 })
+        Some((Entry { range: resources.mesh(recorder, &CARD, None)?.range(), pass, pass_index: 0 }, bindings))
     }
 }
 

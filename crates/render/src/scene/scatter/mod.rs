@@ -14,7 +14,7 @@ use wgpu::BufferUsages as Usage;
 pub(crate) use impostor::{Impostor, ImpostorJob};
 
 use super::{Changes, MaterialPass, MeshRange, RenderOrigin, Resources};
-use crate::gpu::{Gpu, Recent, Recorder};
+use crate::gpu::{Gpu, Recent, Recorder, Resource};
 use pool::Pool;
 
 /// One pass of one part.
@@ -69,8 +69,8 @@ pub(crate) struct Kind {
     pub placer: Placer,
     pub versions: Vec<Lod>,
     pub extent: Extent,
-    /// Whether its last version is one.
-    pub has_impostor: bool,
+    /// If its last level of detail is an impostor, the bindings of that.
+    pub impostor: Option<Vec<(u32, Resource)>>,
     /// The X and Z in render space that gusts are measured from.
     pub anchor: Vec2,
 }
@@ -226,8 +226,8 @@ impl Scatters {
         let suits = triangles > 16
             && scatter.parts.iter().filter_map(|part| part.material.as_ref()).all(|material| is_matte(&material.get()));
         let below = scatter.impostor_below.unwrap_or(if suits { (simplest.below / 2.0).min(80.0) } else { 0.0 });
-        let has_impostor = below > 0.0;
-        if has_impostor {
+        let mut impostor_bindings = None;
+        if below > 0.0 {
             let assets = scatter
                 .versions()
                 .flat_map(|(_, parts)| parts)
@@ -235,14 +235,16 @@ impl Scatters {
             let impostor = self.impostors.get(assets.flatten().collect(), || Impostor::new(&recorder.gpu));
             impostor.depict(&scatter.parts, &versions[0].entries, extent);
             versions.retain(|version| version.below > below);
-            versions.push(Lod { below, entries: Vec::from_iter(impostor.entry(recorder, resources)) });
+            let (entry, bindings) = impostor.entry(recorder, resources)?;
+            versions.push(Lod { below, entries: vec![entry] });
+            impostor_bindings = Some(bindings);
         }
         let (matrix, placer) = (origin.matrix(object), Placer::new(terrain, index, &object.precise_matrix()));
         let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
         let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
         let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
         let anchor = origin.anchor().xz().as_vec2();
-        Some(Kind { anchor, key: (object.id(), index), setting, placer, versions, extent, has_impostor })
+        Some(Kind { anchor, key: (object.id(), index), setting, placer, versions, extent, impostor: impostor_bindings })
     }
 
     pub fn is_empty(&self) -> bool {
