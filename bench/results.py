@@ -10,7 +10,7 @@ Run = dict[str, Any]
 """One line of JSON from either engine."""
 
 RAW = "results.jsonl"
-MODES = ["default", "prepass", "occlusion", "occlusion-sun"]
+MODES = ["default", "prepass", "occlusion", "occlusion-sun", "deferred", "deferred-occlusion"]
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 use std::f32::consts::PI;
 
-use bevy::camera::{Exposure, RenderTarget};
-use bevy::core_pipeline::prepass::DepthPrepass;
+use bevy::camera::{Exposure, RenderTarget, ShadowLodOrigin};
+use bevy::core_pipeline::prepass::{DeferredPrepass, DepthPrepass};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::CascadeShadowConfigBuilder;
 use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
+use bevy::pbr::DefaultOpaqueRendererMethod;
 use bevy::prelude::*;
 use bevy::render::occlusion_culling::OcclusionCulling;
 
@@ -26,6 +27,9 @@ impl Kit {
         world.insert_resource(ClearColor(Color::linear_rgb(0.06, 0.11, 0.21)));
         // Bevy's matte surfaces give back 45% of ambient light, and Orogen's all of it.
         world.insert_resource(GlobalAmbientLight { brightness: 0.08 / 0.45, ..default() });
+        if matches!(mode, Mode::Deferred | Mode::DeferredOcclusion) {
+            world.insert_resource(DefaultOpaqueRendererMethod::deferred());
+        }
         Self {
             cube: world.add_asset(Cuboid::default()),
             grey: world.add_asset(Color::linear_rgb(0.4, 0.4, 0.4)),
@@ -53,7 +57,7 @@ impl Kit {
         if let Some(maximum_distance) = shadow_distance {
             let first_cascade_far_bound = f32::min(10.0, maximum_distance / 4.0);
             sun.insert(CascadeShadowConfigBuilder { maximum_distance, first_cascade_far_bound, ..default() }.build());
-            if self.mode >= Mode::OcclusionSun {
+            if self.mode == Mode::OcclusionSun {
                 sun.insert(OcclusionCulling);
             }
         }
@@ -72,12 +76,16 @@ impl Kit {
             Tonemapping::KhronosPbrNeutral,
             DebandDither::Disabled,
             Msaa::Off,
+            ShadowLodOrigin,
             clusters,
         ));
-        if self.mode >= Mode::Prepass {
+        if self.mode != Mode::Default {
             camera.insert(DepthPrepass);
         }
-        if self.mode >= Mode::Occlusion {
+        if matches!(self.mode, Mode::Deferred | Mode::DeferredOcclusion) {
+            camera.insert(DeferredPrepass);
+        }
+        if matches!(self.mode, Mode::Occlusion | Mode::OcclusionSun | Mode::DeferredOcclusion) {
             camera.insert(OcclusionCulling);
         }
         app.add_systems(Update, move |time: Res<Time>, mut camera: Single<&mut Transform, With<Camera>>| {

@@ -49,8 +49,8 @@ struct Options {
     output: Option<PathBuf>,
 }
 
-/// Each adds to the one before. `NoCpuCulling` is left out on purpose: see ../README.md.
-#[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
+/// `NoCpuCulling` is left out on purpose: see ../README.md.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Mode {
     /// Frustum culling only
     Default,
@@ -60,6 +60,10 @@ enum Mode {
     Occlusion,
     /// The same, and occlusion culling in the sun's cascades
     OcclusionSun,
+    /// The deferred renderer
+    Deferred,
+    /// The deferred renderer and occlusion culling
+    DeferredOcclusion,
 }
 
 fn size(text: &str) -> Result<UVec2, &'static str> {

@@ -66,6 +66,7 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/particles.md")]
 #[doc = include_str!("../../../docs/prefabs.md")]
+#[doc = include_str!("../../../docs/post-effects.md")]
 #[cfg_attr(feature = "physics", doc = include_str!("../../../docs/physics.md"))]
 #[cfg_attr(feature = "physics", doc = include_str!("../../../docs/character.md"))]
 #[cfg_attr(feature = "audio", doc = include_str!("../../../docs/audio.md"))]

@@ -60,6 +60,7 @@ fn every_pass_translates() {
         &scene::PACK,
         &lighting::CLUSTERS,
         &shadows::CLEAR,
+        &shadows::ENLARGE,
         &environment::ATMOSPHERE,
         &environment::PROBE,
         &environment::BACKGROUND,

@@ -48,6 +48,7 @@ examples! {
     smoke "../../examples/smoke.rs" after 0;
     snow "../../examples/snow.rs" after 0;
     sparks "../../examples/sparks.rs" after 180;
+    vignette "../../examples/vignette.rs" after 0;
     textured_sphere "../../examples/textured_sphere.rs" after 30;
     triangle "../../examples/triangle.rs" after 0;
     wireframe "../../examples/wireframe.rs" after 20;

@@ -8,7 +8,7 @@ use orogen::{Deformed, Influences, MorphTarget, Primitive, ViewMode};
 
 use crate::stage::*;
 
-fn model_of(primitive: Primitive) -> Arc<Model> {
+pub fn model_of(primitive: Primitive) -> Arc<Model> {
     Arc::new(Model { meshes: vec![vec![primitive]], ..Model::default() })
 }
 

@@ -21,7 +21,7 @@ fn png(color: Color) -> Vec<u8> {
 }
 
 /// Each write gets a later time, however coarse the file system's clock is.
-fn write(path: &Path, contents: &[u8]) {
+pub fn write(path: &Path, contents: &[u8]) {
     let before = fs::metadata(path).and_then(|metadata| metadata.modified()).unwrap_or(SystemTime::now());
     fs::write(path, contents).unwrap();
     fs::File::options().write(true).open(path).unwrap().set_modified(before + Duration::from_secs(2)).unwrap();

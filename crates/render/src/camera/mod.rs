@@ -16,7 +16,7 @@ use opaque::{Background, Opaque};
 pub(crate) use state::ViewState;
 use transparent::Transparent;
 
-use crate::cull::{CullOptions, HiZ, Phase};
+use crate::cull::{CullOptions, HiZ};
 use crate::custom_pass::{CustomPasses, PassContext, RenderStage};
 use crate::deferred::Deferred;
 use crate::draw::{DrawCall, Drawer, Lines, Target};
@@ -94,7 +94,7 @@ impl CameraPasses<'_> {
             (targets.color.resolved(recorder), targets.depth)
         };
 
-        let light = self.draw_over_light(recorder, light, &depth);
+        self.run_custom(recorder, RenderStage::AfterAntialiasing, &view, Some((&light, &depth)));
         if self.camera.mode == ViewMode::ShadowMaps {
             destination.show_shadow_maps(recorder, &shadows);
         } else {
@@ -183,7 +183,8 @@ impl CameraPasses<'_> {
         let mut reactive = has_motion.then(|| Reactive::new(recorder, size));
         let daylight = scene.lit.map(|(daylight, _)| daylight).filter(|_| !camera.overlay);
         let background = daylight.map_or(Background::Clear, |Daylight { environment, maps, .. }| {
-            let plain = maps.plain_color().filter(|_| environment.fog.is_none() && scene.waters.is_empty() && samples > 1);
+            let plain =
+                maps.plain_color().filter(|_| environment.fog.is_none() && scene.waters.is_empty() && samples > 1);
             plain.inspect(|color| targets.color.clear_to((color * camera.exposure).extend(1.0)));
             if plain.is_some() { Background::Clear } else { Background::Drawn(maps) }
         });
@@ -196,7 +197,7 @@ impl CameraPasses<'_> {
             background,
             hi_z: scene.hi_z,
             occlusion: scene.has_occlusion.then_some(camera),
-            options: CullOptions { depth: 0, color: 1, samples, phase: Phase::Only, has_motion, fades: has_taa, lists_cards: false },
+            options: CullOptions { depth: 0, color: 1, samples, has_motion, fades: has_taa, ..CullOptions::DEPTH },
         }
         .draw(recorder, drawer, self.deferred, &mut targets);
         self.run_custom_over(recorder, RenderStage::AfterOpaque, view, &mut targets);
@@ -227,16 +228,6 @@ impl CameraPasses<'_> {
             let color = targets.color.cleared(recorder);
             self.run_custom(recorder, stage, view, Some((&color, &targets.depth)));
         }
-    }
-
-    /// Runs the passes that follow antialiasing. They draw over a copy, as `light` may be the history.
-    fn draw_over_light(&mut self, recorder: &mut Recorder, light: TextureView, depth: &Depth) -> TextureView {
-        if !self.custom.any_at(RenderStage::AfterAntialiasing) {
-            return light;
-        }
-        let copy = crate::post::output::copy_of(recorder, &light);
-        self.run_custom(recorder, RenderStage::AfterAntialiasing, &self.camera.view, Some((&copy, depth)));
-        copy
     }
 
     fn run_custom(

@@ -104,7 +104,11 @@ impl Opaque<'_> {
             is_deferred.then_some(geometry_target),
             Some(forward_target(self.lighting, targets, false)),
         );
-        let mut draw_geometry = |recorder: &mut Recorder, drawer: &mut Drawer, targets: &mut SceneTargets, calls: Vec<&DrawCall>, is_first| {
+        let mut draw_geometry = |recorder: &mut Recorder,
+                                 drawer: &mut Drawer,
+                                 targets: &mut SceneTargets,
+                                 calls: Vec<&DrawCall>,
+                                 is_first| {
             gbuffer.iter_mut().filter(|_| is_first && targets.depth.is_drawn()).for_each(GBuffer::clear);
             let motion = targets.motion.as_mut().filter(|_| is_deferred).map(|motion| motion.0.attach());
             let colors = gbuffer.iter_mut().flat_map(GBuffer::attach).chain(motion);

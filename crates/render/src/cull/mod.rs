@@ -6,6 +6,7 @@ mod hi_z;
 mod posed;
 mod scatter;
 
+use glam::Vec4;
 use wgpu::BufferUsages as Usage;
 
 pub(crate) use hi_z::{HiZ, REDUCE};
@@ -37,11 +38,42 @@ pub(crate) struct CullOptions<'a> {
     pub fades: bool,
     /// Whether the small cards of impostors are listed apart, to be drawn in compute.
     pub lists_cards: bool,
+    pub casters: Casters,
 }
 
 impl CullOptions<'_> {
-    pub const DEPTH: Self =
-        Self { depth: 1, color: 0, samples: 1, phase: Phase::Only, has_motion: false, fades: false, lists_cards: false };
+    pub const DEPTH: Self = Self {
+        depth: 1,
+        color: 0,
+        samples: 1,
+        phase: Phase::Only,
+        has_motion: false,
+        fades: false,
+        lists_cards: false,
+        casters: Casters::All,
+    };
+}
+
+/// A cascade draws the scatter that is far from its receivers apart from the rest. The plane between the two is measured
+/// from the view's eye, and faces the light.
+#[derive(Clone, Copy)]
+pub(crate) enum Casters {
+    All,
+    /// All but the scatter that lies wholly beyond the plane.
+    Near(Vec4),
+    /// Only that scatter.
+    Distant(Vec4),
+}
+
+impl Casters {
+    /// `split_plane` and `split_side` of `scatter.wgsl`.
+    fn split(self) -> (Vec4, f32) {
+        match self {
+            Self::All => (Vec4::ZERO, 0.0),
+            Self::Near(plane) => (plane, -1.0),
+            Self::Distant(plane) => (plane, 1.0),
+        }
+    }
 }
 
 /// Its place in [occlusion culling](hi_z).

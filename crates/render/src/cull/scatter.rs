@@ -57,9 +57,11 @@ gpu_struct! {
         versions: [UVec4; Scatter::MAX_LODS + 2],
         moved: Vec3,
         has_motion: u32,
+        split_plane: Vec4,
         card_rows: u32,
-        lists_cards: u32,
-        padding: [u32; 2],
+        split_side: f32,
+        first_part: u32,
+        most_parts: u32,
     }
 }
 
@@ -80,11 +82,11 @@ pub(crate) struct Cards {
     /// The bindings of `impostor_card.wgsl`.
     pub textures: Vec<(u32, Resource)>,
     pub matrices: [wgpu::Buffer; 2],
-    /// They are listed backwards from the entry `last`, and are no more than `capacity`.
+    /// Their parts are listed from the entry `first`, and are no more than `capacity`.
     pub visible: wgpu::Buffer,
-    pub last: u32,
+    pub first: u32,
     pub capacity: u32,
-    /// Its word `counter` says how many there are.
+    /// Its word `counter` says how many parts there are.
     pub commands: wgpu::Buffer,
     pub counter: u32,
 }
@@ -174,11 +176,15 @@ impl ScatterJob<'_> {
         let tallest = (extent.middle.abs() + extent.reach()) * setting.scatter.scale[1];
         let margin =
             tallest * (1.0 + 2.0 * kind.lean().length()) + (WIDEST - 1.0) * extent.radius * setting.scatter.scale[1];
+        let (split_plane, split_side) = self.options.casters.split();
         let distance_to = |bounds: &Aabb| {
             let bounds = bounds.transformed(&setting.matrix);
             let distance = distances.flat_distance.unwrap_or(bounds.distance_to(self.source.detail_of.eye));
             let distance = distance.max(self.source.from_distance * f32::from(distances.flat_distance.is_none()));
-            (distance < distances.end && self.view.sees(&bounds.grown(margin))).then_some(distance)
+            let grown = bounds.grown(margin);
+            let across = split_plane.truncate().abs().dot(grown.half_size().into());
+            let beyond = split_plane.dot((Vec3::from(grown.center()) - self.view.eye).extend(1.0));
+            (distance < distances.end && self.view.sees(&grown) && beyond * split_side >= -across).then_some(distance)
         };
         let mut plots = Vec::new();
         kind.placer.select(distances.thins_from, &distance_to, &mut |plot, bounds, distance| {
@@ -252,17 +258,20 @@ impl ScatterJob<'_> {
             }
         }
         uniform.entry_count = entries.len() as u32;
-        // The count of the cards that are listed apart.
-        words.push(0);
+        // The counts of the small cards' parts, and of those cards.
+        words.extend([0; 2]);
         let textures = kind.impostor.as_ref().filter(|_| self.options.lists_cards);
-        uniform.lists_cards = textures.is_some().into();
+        // Room for each card, and for those of several parts to cover the picture many times. The rest become triangles.
+        let wanted = u64::from(capacities[capacities.len() - 1]) + self.view.size.element_product() as u64 / 32;
+        let most_parts = textures.map_or(0, |_| wanted.min((Gpu::MAX_BINDING / 8 - list_length) / 2));
+        (uniform.first_part, uniform.most_parts) = (list_length as u32, most_parts as u32);
         let matrix_bytes = u64::from(matrix_count) * MATRIX_BYTES;
         let fades = self.options.fades && kind.versions.len() > 1 && 2 * matrix_bytes <= Gpu::MAX_BINDING;
         (uniform.card_rows, uniform.moved) = (if fades { matrix_count } else { 0 }, *moved);
         for matrices in &mut lists.matrices[..1 + usize::from(self.options.has_motion)] {
             recorder.gpu.reserve("scatter in view", matrices, matrix_bytes << u32::from(fades));
         }
-        recorder.gpu.reserve("scatter in view", &mut lists.visible, 8 * list_length);
+        recorder.gpu.reserve("scatter in view", &mut lists.visible, 8 * (list_length + 2 * most_parts));
         recorder.gpu.reserve("scatter in view", &mut lists.commands, size_of_val(&words[..]) as u64);
         recorder.write_in_order(&lists.commands, 0, &words);
 
@@ -273,15 +282,19 @@ impl ScatterJob<'_> {
             5 => lists.commands, 6 => lists.visible, 7 => lists.matrices[0], 8 => lists.matrices[1],
             11 => recorder.counters, 12 => self.hi_z.levels, 13 => self.hi_z.words,
         ];
-        list.dispatches.push(Dispatch { bindings: bindings.to_vec(), plots: rows.len() as u32, entries: uniform.entry_count });
+        list.dispatches.push(Dispatch {
+            bindings: bindings.to_vec(),
+            plots: rows.len() as u32,
+            entries: uniform.entry_count,
+        });
         list.cards.extend(textures.map(|textures| Cards {
             textures: textures.clone(),
             matrices: lists.matrices.clone(),
             visible: lists.visible.clone(),
-            last: first_instance - 1,
-            capacity: capacities[capacities.len() - 1],
+            first: uniform.first_part,
+            capacity: uniform.most_parts,
             commands: lists.commands.clone(),
-            counter: words.len() as u32 - 1,
+            counter: words.len() as u32 - 2,
         }));
 
         let all = kind
@@ -307,6 +320,7 @@ impl ScatterJob<'_> {
     fn uniform(&self, kind: &Kind, distances: &Distances, size: f32) -> KindUniform {
         let (matrix, extent) = (kind.setting.matrix, kind.extent);
         let columns = |axes: Mat3A| [0, 1, 2].map(|axis| axes.col(axis).extend(0.0));
+        let (split_plane, split_side) = self.options.casters.split();
         let entries = || kind.versions.iter().flat_map(|version| &version.entries);
         let is_plain = |entry: &Entry| entry.pass.state.is_plain() && entry.range.elements.are_triangles();
         KindUniform {
@@ -328,6 +342,8 @@ impl ScatterJob<'_> {
             has_impostor: kind.impostor.is_some().into(),
             culls_hidden: (self.options.phase.pyramid().is_some() && entries().all(is_plain)).into(),
             has_motion: self.options.has_motion.into(),
+            split_plane,
+            split_side,
             ..KindUniform::zeroed()
         }
     }

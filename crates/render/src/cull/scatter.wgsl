@@ -42,10 +42,15 @@ struct Kind {
     // How far the terrain has moved since the previous frame.
     moved: vec3f,
     has_motion: u32,
+    split_plane: vec4f,
     // While an instance fades into its impostor, the card's row of `matrices` is this far after its own. 0 for no fading.
     card_rows: u32,
-    // Whether small cards are listed apart: backwards from the end of their entry, and counted after the last command.
-    lists_cards: u32,
+    // For a shadow cascade: 1 keeps only the instances that lie wholly beyond the plane, and -1 only the others.
+    split_side: f32,
+    // Where in `visible` the parts of small cards are listed, and how many fit. Two words after the last command count
+    // the parts and the cards.
+    first_part: u32,
+    most_parts: u32,
 }
 
 // One pass of one part. It has the command of the same index.
@@ -70,6 +75,7 @@ struct Entry {
 const WIDEST = 2.5;
 // In pixels. The hardware is faster with a larger card.
 const LARGEST_CARD = 128.0;
+const PART_PIXELS = 256.0;
 // An instance fades into its next level of detail while it is up to this many times the size at which that takes over.
 const FADE = 1.12;
 
@@ -117,6 +123,23 @@ fn object_matrix(axes: mat3x3f, origin: vec3f) -> ObjectMatrix {
     return ObjectMatrix(vec4f(axes[0], origin.x), vec4f(axes[1], origin.y), vec4f(axes[2], origin.z));
 }
 
+// Lists a card of this many pixels for `deferred/cards.wgsl`, if it is small and there is room. It goes in parts of
+// about equal work, or the whole dispatch would wait for the largest card.
+fn list_card(words: vec2u, size: vec2f) -> bool {
+    if kind.most_parts == 0u || !all(size < vec2f(LARGEST_CARD)) {
+        return false;
+    }
+    let parts = 1u + u32(size.x * size.y / PART_PIXELS);
+    let first = atomicAdd(&commands[5u * kind.entry_count], parts);
+    let fits = first + parts <= kind.most_parts;
+    for (var part = first; part < min(first + parts, kind.most_parts); part++) {
+        visible[kind.first_part + 2u * part] = words;
+        visible[kind.first_part + 2u * part + 1u] = vec2u(select(parts, part - first, fits), parts);
+    }
+    atomicAdd(&commands[5u * kind.entry_count + 1u], u32(fits));
+    return fits;
+}
+
 // Lists an instance at one level of detail, unless it is hidden. `fade` is the top byte of its first word; see `instance.wgsl`.
 fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
     let rotation = it.rotation;
@@ -161,10 +184,10 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
     }
     let version = kind.versions[index];
     for (var entry = version.y; entry < version.y + version.z; entry++) {
-        let is_apart = is_card && kind.lists_cards == 1u && all(at.high - at.low < vec2f(LARGEST_CARD));
-        let count = atomicAdd(&commands[select(5u * entry + 1u, 5u * kind.entry_count, is_apart)], 1u);
-        let place = entries[entry].first_instance + select(count, version.w - 1u - count, is_apart);
-        visible[place] = vec2u(row | (fade << 24u), entries[entry].material | variant);
+        let words = vec2u(row | (fade << 24u), entries[entry].material | variant);
+        if !is_card || !list_card(words, at.high - at.low) {
+            visible[entries[entry].first_instance + atomicAdd(&commands[5u * entry + 1u], 1u)] = words;
+        }
     }
 }
 
@@ -193,7 +216,7 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     let up = rotation[1] + lean;
     let middle = origin - engine_view.eye + up * kind.extent.z * scale;
     let reach = (length(kind.extent.xy * scales) + length(lean) * kind.extent.y * scale) * 1.2;
-    var is_seen = scale > 0.0;
+    var is_seen = scale > 0.0 && kind.split_side != select(1.0, -1.0, dot(kind.split_plane, vec4f(middle, 1.0)) > reach);
     for (var i = 0; i < 6; i++) {
         is_seen &= dot(engine_view.planes[i], vec4f(middle, 1.0)) >= -reach;
     }
@@ -222,7 +245,7 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(64)
 fn tally(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < kind.entry_count {
-        let apart = select(0u, atomicLoad(&commands[5u * kind.entry_count]), thread.x + 1u == kind.entry_count);
+        let apart = select(0u, atomicLoad(&commands[5u * kind.entry_count + 1u]), thread.x + 1u == kind.entry_count);
         let count = atomicLoad(&commands[5u * thread.x + 1u]) + apart;
         count_triangles(count * entries[thread.x].triangles);
         atomicAdd(&counters.scattered, count * entries[thread.x].counted);

@@ -18,7 +18,8 @@ gpu_struct! {
     "CardList" in CARDS.parts.concat();
     struct CardList {
         counter: u32,
-        last: u32,
+        first: u32,
+        capacity: u32,
         has_motion: u32,
     }
 }
@@ -38,15 +39,26 @@ impl Deferred {
     }
 
     /// Adds the cards to the G-buffer, the depth and the motion vectors, once all triangles are there.
-    pub fn draw_cards(&mut self, recorder: &mut Recorder, view: &View, lists: &[Cards], gbuffer: &GBuffer, targets: &mut SceneTargets) {
+    pub fn draw_cards(
+        &mut self,
+        recorder: &mut Recorder,
+        view: &View,
+        lists: &[Cards],
+        gbuffer: &GBuffer,
+        targets: &mut SceneTargets,
+    ) {
         if lists.is_empty() {
             return;
         }
         recorder.gpu.reserve("card depths", &mut self.card_depths, buffer_bytes(view));
-        let shared =
-            bindings![0 => recorder.push(*view), 2 => gbuffer.surfaces.view, 3 => targets.depth.texture, 4 => self.card_depths];
+        let shared = bindings![0 => recorder.push(*view), 2 => gbuffer.surfaces.view, 3 => targets.depth.texture, 4 => self.card_depths];
         let own = |it: &Cards| {
-            let list = CardList { counter: it.counter, last: it.last, has_motion: targets.motion.is_some().into() };
+            let list = CardList {
+                counter: it.counter,
+                first: it.first,
+                capacity: it.capacity,
+                has_motion: targets.motion.is_some().into(),
+            };
             let [now, previous] = &it.matrices;
             bindings![0 => recorder.push(list), 1 => it.commands, 2 => it.visible, 3 => now, 4 => previous].to_vec()
         };

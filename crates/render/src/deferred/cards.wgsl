@@ -5,7 +5,7 @@
 // pixel with an atomic maximum, and a second gives a surface to just the pixels that won (as for micro-triangles in Karis,
 // "Nanite: A Deep Dive", 2021).
 
-// The threads that share one card.
+// The threads that share one part of a card.
 const LANES = 8u;
 const CARDS_IN_GROUP = 8u;
 // The two dispatches may be compiled differently, so their depths can differ in this many of the last bits' steps.
@@ -14,9 +14,11 @@ const DEPTH_SLACK = 2u;
 const ALPHA_CUTOFF = 0.5;
 
 struct CardList {
-    // The word of `commands` that counts the cards. They are listed backwards from `visible[last]`.
+    // The word of `commands` that counts the cards' parts. From `visible[first]` on, each has its instance, and then its
+    // number and how many parts its card has.
     counter: u32,
-    last: u32,
+    first: u32,
+    capacity: u32,
     has_motion: u32,
 }
 
@@ -60,7 +62,7 @@ struct Card {
 
 fn card_at(index: u32) -> Card {
     var card: Card;
-    card.instance = engine_instance(visible[list.last - index]);
+    card.instance = engine_instance(visible[list.first + 2u * index]);
     card.matrix = matrices[card.instance.row];
     let origin = engine_view.to_clip * vec4f(object_origin(card.matrix) - engine_view.eye, 1.0);
     let to_pixels = vec2f(0.5, -0.5) * engine_view.size;
@@ -93,11 +95,11 @@ struct Fragment {
 }
 
 // Moves `next` on through this thread's share of the card's pixels, to the first whose depth is nearer than the one
-// stored, or if `is_shading`, equal to it. Most are not, so they are passed over in this cheap loop, and all of a card's
+// stored, or if `is_shading`, equal to it. Most are not, so they are passed over in this cheap loop, and all of a part's
 // threads reach the textures together. The depth is 0 at the end.
-fn next_fragment(card: Card, next: ptr<function, f32>, is_shading: bool) -> Fragment {
+fn next_fragment(card: Card, next: ptr<function, f32>, end: f32, is_shading: bool) -> Fragment {
     var found: Fragment;
-    while *next < card.size.x * card.size.y && found.depth == 0u {
+    while *next < end && found.depth == 0u {
         let row = floor((*next + 0.5) / card.size.x);
         let pixel = card.first + vec2f(*next - row * card.size.x, row);
         *next += f32(LANES);
@@ -140,11 +142,14 @@ fn shade(card: Card, at: Fragment, color: vec4f) {
 }
 
 fn draw_cards(thread: vec3u, groups: vec3u, is_shading: bool) {
-    for (var index = thread.x / LANES; index < commands[list.counter]; index += groups.x * CARDS_IN_GROUP) {
+    for (var index = thread.x / LANES; index < min(commands[list.counter], list.capacity); index += groups.x * CARDS_IN_GROUP) {
         let card = card_at(index);
-        var next = f32(thread.x % LANES);
+        let part = vec2f(visible[list.first + 2u * index + 1u]);
+        let pixels = card.size.x * card.size.y;
+        let share = ceil(pixels / part.y);
+        var next = share * part.x + f32(thread.x % LANES);
         loop {
-            let at = next_fragment(card, &next, is_shading);
+            let at = next_fragment(card, &next, min(share * (part.x + 1.0), pixels), is_shading);
             if at.depth == 0u {
                 break;
             }

@@ -76,7 +76,10 @@ pub(crate) struct Deferred {
 
 impl Deferred {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { card_depths: gpu.buffer("card depths", 256, wgpu::BufferUsages::STORAGE), tiles: gpu.buffer("tile lists", 256, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT) }
+        Self {
+            card_depths: gpu.buffer("card depths", 256, wgpu::BufferUsages::STORAGE),
+            tiles: gpu.buffer("tile lists", 256, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT),
+        }
     }
 
     pub fn light(

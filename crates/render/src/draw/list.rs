@@ -7,7 +7,7 @@ use orogen_scene::Aabb;
 use orogen_terrain::PATCH_CELLS;
 
 use super::Drawer;
-use crate::cull::{CullOptions, Phase, ScatterDraw, ScatterJob, ScatterList, Cards};
+use crate::cull::{Cards, Casters, CullOptions, Phase, ScatterDraw, ScatterJob, ScatterList};
 use crate::gpu::{Bindable, Recorder, Resource, Slice};
 use crate::scene::{Elements, LayeredTerrain, MatrixRow, MeshInstances, MeshRange, Mirror, ShadowIndices, TerrainView};
 use crate::surface::{Geometry, PassState};
@@ -127,9 +127,13 @@ impl Drawer<'_> {
         let options = CullOptions { samples: if keeps_small { 0 } else { options.samples }, ..options };
         let uniform = recorder.push(*view);
         let lod_error = if is_wireframe { 0.0 } else { view.lod_error(settings.mesh_detail) };
+        let mut list = DrawList::default();
+        if let Casters::Distant(_) = options.casters {
+            self.add_scatter(recorder, (view, &uniform), detail, options, &mut list);
+            return list;
+        }
         self.resources.culler.cull(recorder, self.scene, &uniform, options, lod_error);
 
-        let mut list = DrawList::default();
         let is_early = matches!(phase, Phase::Early(_));
         let (batches, chunks) = (&self.scene.groups.batches, &self.scene.chunks);
         for run in batches.runs.iter().filter(|run| !is_early || phase.has_pass(run.key.pass, &run.key.state)) {

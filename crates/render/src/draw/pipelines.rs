@@ -159,7 +159,9 @@ impl PipelineKey {
             }
             Target::Forward(_) => Some("fragment_lit"),
             Target::Data => Some("fragment_data"),
-            Target::Shadow if state.maps & 1 == 1 && self.geometry != Geometry::Terrain && program.has_plain_alpha() => {
+            Target::Shadow
+                if state.maps & 1 == 1 && self.geometry != Geometry::Terrain && program.has_plain_alpha() =>
+            {
                 Some("fragment_shadow")
             }
             Target::Depth(2..) => state.masked.then_some("fragment_samples"),

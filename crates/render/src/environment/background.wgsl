@@ -23,7 +23,8 @@ fn pixel_angle(pixel: vec2f, direction: vec3f) -> f32 {
 }
 
 fn behind_fog(light: vec3f, direction: vec3f) -> vec4f {
-    let water = water_between(vec3f(0.0), direction * 1e6);
+    // No farther than the water's surface is drawn, or its depths would show as a line along the horizon.
+    let water = water_between(vec3f(0.0), direction * 5e5);
     return vec4f(exposed(mix(engine_lighting.fog_color, light * water.transmittance + water.light, fog_transmittance(direction * 1e6))), 1.0);
 }
 

@@ -32,12 +32,6 @@ fn grade(recorder: &mut Recorder, camera: &Camera) -> Slice {
     recorder.push(Grade { bloom: camera.bloom, tone_mapping, overlay: camera.overlay.into() })
 }
 
-pub(crate) fn copy_of(recorder: &mut Recorder, light: &TextureView) -> TextureView {
-    let copy = recorder.target("copy of the light", size_of_texture(light), light.texture().format(), 1);
-    recorder.filter(&OUTPUT, "copy", bindings![8 => light, 9 => recorder.linear], &copy);
-    copy
-}
-
 /// A rectangle of a texture that a camera fills.
 pub(crate) struct Destination {
     pub texture: TextureView,
@@ -52,7 +46,8 @@ pub(crate) struct Destination {
 impl Destination {
     fn fill(&self, recorder: &mut Recorder, entry: &'static str, blend: bool, bindings: &Bindings) {
         let covers_all = !blend && self.area.zw() == size_of_texture(&self.texture) && entry != "copy_data";
-        let load = if self.is_first && !covers_all { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
+        let load =
+            if self.is_first && !covers_all { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
         let pass = &mut recorder.render_pass(entry, Some(color_attachment(&self.texture, load)), None);
         let area = self.area.as_vec4();
         pass.set_viewport(area.x, area.y, area.z, area.w, 0.0, 1.0);

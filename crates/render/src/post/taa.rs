@@ -1,6 +1,6 @@
 //! Temporal antialiasing and upscaling: the pattern of jitter, and a camera's history. `taa.wgsl` explains the method.
 
-use glam::{UVec2, UVec3, Vec2};
+use glam::{UVec2, Vec2};
 use wgpu::{TextureUsages, TextureView};
 
 use super::IMAGE;
@@ -9,6 +9,9 @@ use crate::targets::{Reactive, SceneTargets};
 use crate::view::{VIEW, View};
 
 pub(crate) static TAA: Wgsl = Wgsl { name: "TAA", parts: &[VIEW, IMAGE, include_str!("taa.wgsl")] };
+
+/// Up to this many pixels, the history has four texels for each. In a larger picture a little blur does not show.
+const FINEST: u32 = 2560 * 1600;
 
 gpu_struct! {
     "Taa" in TAA.parts.concat();
@@ -70,14 +73,20 @@ impl History {
         size: UVec2,
         is_linear: bool,
     ) -> TextureView {
-        if self.textures.take_if(|textures| size_of_texture(&textures[0][0]) != size).is_some() {
+        let is_fine = targets.motion.is_some()
+            && view.size.as_uvec2() == size
+            && size.element_product() <= FINEST
+            && 2 * size.max_element() <= Gpu::MAX_TEXTURE_SIDE;
+        let sizes = [size * (1 + u32::from(is_fine)), size];
+        if self.textures.take_if(|textures| textures[0].each_ref().map(size_of_texture) != sizes).is_some() {
             self.reset();
         }
         let usage = TextureUsages::STORAGE_BINDING | TextureUsages::RENDER_ATTACHMENT;
-        let new = |()| recorder.gpu.texture(&Gpu::describe("TAA history", UVec3::from((size, 1)), HDR, usage));
-        let textures = self.textures.get_or_insert_with(|| [[(); 2]; 2].map(|pair| pair.map(new)));
+        let new = |size: UVec2| recorder.gpu.texture(&Gpu::describe("TAA history", size.extend(1), HDR, usage));
+        let textures = self.textures.get_or_insert_with(|| [sizes; 2].map(|sizes| sizes.map(new)));
         textures.swap(0, 1);
         let [[color, state], [history, history_state]] = &*textures;
+        let output = recorder.target("antialiased", size, HDR, 1);
 
         let history_scale = self.exposure.replace(view.exposure).map_or(0.0, |before| view.exposure / before);
         let uniform = recorder.push(TaaUniform { history_scale, white: if is_linear { 1e9 } else { 1.0 } });
@@ -87,9 +96,11 @@ impl History {
         let motion = targets.motion.as_ref().map(|motion| &motion.0.view);
         let bindings = bindings![
             0 => recorder.push(*view), 1 => uniform, 2 => targets.depth.texture, 3 => motion.unwrap_or(&nothing),
-            4 => reactive, 5 => history, 6 => history_state, 7 => state, 8 => source, 9 => recorder.linear, 10 => color,
+            4 => reactive, 5 => history, 6 => history_state, 7 => state, 8 => source, 9 => recorder.linear, 10 => output,
+            11 => color,
         ];
-        recorder.compute_texels(&TAA, if motion.is_some() { "resolve_taa" } else { "average_still" }, bindings, color);
-        color.clone()
+        let live = if is_fine { "resolve_taa" } else { "resolve_taa_coarse" };
+        recorder.compute_texels(&TAA, if motion.is_some() { live } else { "average_still" }, bindings, &output);
+        output
     }
 }

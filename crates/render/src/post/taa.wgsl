@@ -10,6 +10,9 @@
 //
 // A wire or a blade thinner than a pixel is missing from some frames, and the clamp would then erase it. So a pixel near
 // such a feature is locked: for a few frames its range is widened by the contrast that the feature had.
+//
+// Resampling the history in every frame would blur a moving picture. So it has 2 × 2 texels for each pixel of the output,
+// unless that is upscaled or very large.
 
 struct Taa {
     // This frame's exposure over that of the history, or 0 if there is no history.
@@ -22,14 +25,16 @@ struct Taa {
 @group(0) @binding(2) var depth: texture_depth_2d;
 @group(0) @binding(3) var motion: texture_2d<f32>;
 @group(0) @binding(4) var reactive: texture_2d<f32>;
+// Compressed, and in YCoCg. For a still picture it is plain colour.
 @group(0) @binding(5) var history: texture_2d<f32>;
 // For each pixel: its motion vector; its lock, or a negative value if an object moved there; and its number of samples.
 @group(0) @binding(6) var history_state: texture_2d<f32>;
 @group(0) @binding(7) var output_state: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(11) var output_history: texture_storage_2d<rgba16float, write>;
 
 // The samples that a pixel averages at rest, and in motion, where each frame blurs the history a little.
 const MOST_SAMPLES = 24.0;
-const MOVING_SAMPLES = 8.0;
+const MOVING_SAMPLES = 6.0;
 // What is left of a lock after one frame.
 const LOCK_DECAY = 0.85;
 // The motion target is cleared to more than this.
@@ -53,23 +58,42 @@ fn from_ycocg(color: vec4f) -> vec4f {
     return vec4f(mat3x3f(1.0, 1.0, 1.0, 1.0, 0.0, -1.0, -1.0, 1.0, -1.0) * color.xyz, color.a);
 }
 
-// Catmull-Rom from five bilinear taps (Jimenez, "Filmic SMAA", 2016).
-fn sample_history(uv: vec2f, size: vec2f) -> vec4f {
-    let middle = floor(uv * size - 0.5) + 0.5;
-    let t = uv * size - middle;
-    let before = t * (t * (1.0 - 0.5 * t) - 0.5);
-    let after = t * t * (0.5 * t - 0.5);
-    let inner = 1.0 - before - after;
-    let at = (middle + t * (0.5 + t * (2.0 - 1.5 * t)) / inner) / size;
-    let low = (middle - 1.0) / size;
-    let high = (middle + 2.0) / size;
-    let arms = vec4f(before * inner.yx, after * inner.yx);
-    let sum = textureSampleLevel(history, bilinear, at, 0.0) * (inner.x * inner.y)
-        + textureSampleLevel(history, bilinear, vec2f(low.x, at.y), 0.0) * arms.x
-        + textureSampleLevel(history, bilinear, vec2f(at.x, low.y), 0.0) * arms.y
-        + textureSampleLevel(history, bilinear, vec2f(high.x, at.y), 0.0) * arms.z
-        + textureSampleLevel(history, bilinear, vec2f(at.x, high.y), 0.0) * arms.w;
-    return max(sum / (inner.x * inner.y + dot(arms, vec4f(1.0))), vec4f(0.0));
+// The history's `side` × `side` texels that start at `corner`, by Catmull-Rom. They share most of their taps.
+fn sample_history(corner: vec2f, side: i32) -> array<vec4f, 4> {
+    let first = vec2i(floor(corner)) - 1;
+    let t = fract(corner);
+    let last = vec2i(textureDimensions(history)) - 1;
+    let weights = mat4x2f(t * (t * (1.0 - 0.5 * t) - 0.5), 1.0 + t * t * (1.5 * t - 2.5), t * (0.5 + t * (2.0 - 1.5 * t)), t * t * (0.5 * t - 0.5));
+    let across = transpose(weights)[0];
+    let down = transpose(weights)[1];
+    let columns = clamp(first.x + vec4i(0, 1, 2, 3), vec4i(0), vec4i(last.x));
+    let fifth = clamp(first.x + 4, 0, last.x);
+    // Each row's weight in the upper texels and in the lower ones.
+    var upper = down;
+    var lower = vec4f(0.0, down.xyz);
+    var sums: array<vec4f, 4>;
+    var darkest = 1e9;
+    for (var row = 0; row < 3 + side; row++) {
+        let y = clamp(first.y + row, 0, last.y);
+        let a = textureLoad(history, vec2i(columns.x, y), 0);
+        let b = textureLoad(history, vec2i(columns.y, y), 0);
+        let c = textureLoad(history, vec2i(columns.z, y), 0);
+        let d = textureLoad(history, vec2i(columns.w, y), 0);
+        let left = mat4x4f(a, b, c, d) * across;
+        sums[0] += left * upper.x;
+        darkest = min(darkest, select(1e9, min(min(b.x, c.x), select(c.x, d.x, side == 2)), row > 0 && row < 2 + side));
+        if side == 2 {
+            let right = mat4x4f(b, c, d, textureLoad(history, vec2i(fifth, y), 0)) * across;
+            sums[1] += right * upper.x;
+            sums[2] += left * lower.x;
+            sums[3] += right * lower.x;
+        }
+        upper = vec4f(upper.yzw, 0.0);
+        lower = vec4f(lower.yzw, down.w);
+    }
+    // The filter would otherwise ring, as a dark line beside a bright one.
+    let least = vec4f(darkest, vec3f(-1e9));
+    return array(max(sums[0], least), max(sums[1], least), max(sums[2], least), max(sums[3], least));
 }
 
 // This frame's contribution to a pixel of the output.
@@ -105,6 +129,7 @@ fn average_still(@builtin(global_invocation_id) texel: vec3u) {
         color = select(mean, color, all(color == before));
     }
     textureStore(output, texel.xy, color);
+    textureStore(output_history, texel.xy, color);
     textureStore(output_state, texel.xy, vec4f(0.0, 0.0, 0.0, samples));
 }
 
@@ -113,65 +138,126 @@ fn stands_out(middle: f32, a: f32, b: f32) -> bool {
     return middle > 1.01 * max(a, b);
 }
 
-@compute @workgroup_size(8, 8)
-fn resolve_taa(@builtin(global_invocation_id) texel: vec3u) {
+// What this frame holds in the 3 × 3 pixels around a sample.
+struct Neighbourhood {
+    low: vec4f,
+    high: vec4f,
+    // The nearest of them, and its stored depth.
+    nearest: vec2i,
+    depth: f32,
+    // Whether something there is one pixel wide.
+    is_thin: bool,
+    // The pixels by which their motion vectors differ.
+    shear: f32,
+}
+
+fn is_motion(vector: vec2f) -> bool {
+    return all(abs(vector) < vec2f(LONGEST_MOTION));
+}
+
+fn neighbourhood(middle: vec2i) -> Neighbourhood {
+    var it = Neighbourhood(vec4f(1e9), vec4f(-1e9), middle, 0.0, false, 0.0);
+    var depths: array<f32, 9>;
+    // The least motion, and the greatest negated.
+    var motions = vec4f(LONGEST_MOTION);
+    for (var i = 0; i < 9; i++) {
+        let pixel = clamp(middle + vec2i(i % 3 - 1, i / 3 - 1), vec2i(0), vec2i(engine_view.size) - 1);
+        let color = to_ycocg(compressed(textureLoad(source, pixel, 0)));
+        it.low = min(it.low, color);
+        it.high = max(it.high, color);
+        depths[i] = textureLoad(depth, pixel, 0);
+        it.nearest = select(it.nearest, pixel, depths[i] > it.depth);
+        it.depth = max(it.depth, depths[i]);
+        let vector = textureLoad(motion, pixel, 0).xy;
+        motions = select(motions, min(motions, vec4f(vector, -vector)), is_motion(vector));
+    }
+    it.is_thin = stands_out(depths[4], depths[3], depths[5]) || stands_out(depths[4], depths[1], depths[7])
+        || stands_out(depths[1], depths[0], depths[2]) || stands_out(depths[7], depths[6], depths[8])
+        || stands_out(depths[3], depths[0], depths[6]) || stands_out(depths[5], depths[2], depths[8]);
+    it.shear = length(max(-motions.zw - motions.xy, vec2f(0.0)));
+    return it;
+}
+
+fn state_at(uv: vec2f) -> vec4f {
+    let size = vec2f(textureDimensions(history_state));
+    return textureLoad(history_state, vec2u(clamp(uv * size, vec2f(0.0), size - 1.0)), 0);
+}
+
+// `side` is the history's texels along one pixel of the output.
+fn resolve(texel: vec3u, side: i32) {
     let size = vec2f(textureDimensions(output));
     if any(vec2f(texel.xy) >= size) {
         return;
     }
     let sample = nearest_sample(texel);
-    let last = vec2i(engine_view.size) - 1;
-    var low = vec4f(1e9);
-    var high = vec4f(-1e9);
-    var depths: array<f32, 9>;
-    var nearest = sample.pixel;
-    var nearest_depth = 0.0;
-    for (var i = 0; i < 9; i++) {
-        let pixel = clamp(sample.pixel + vec2i(i % 3 - 1, i / 3 - 1), vec2i(0), last);
-        let color = to_ycocg(compressed(textureLoad(source, pixel, 0)));
-        low = min(low, color);
-        high = max(high, color);
-        depths[i] = textureLoad(depth, pixel, 0);
-        nearest = select(nearest, pixel, depths[i] > nearest_depth);
-        nearest_depth = max(nearest_depth, depths[i]);
-    }
-    let is_thin = stands_out(depths[4], depths[3], depths[5]) || stands_out(depths[4], depths[1], depths[7])
-        || stands_out(depths[1], depths[0], depths[2]) || stands_out(depths[7], depths[6], depths[8])
-        || stands_out(depths[3], depths[0], depths[6]) || stands_out(depths[5], depths[2], depths[8]);
+    let around = neighbourhood(sample.pixel);
+    let range = around.high - around.low;
+    let contrast = max(range.x, max(range.y, range.z));
 
     // An edge moves with the nearer of its two sides.
-    let middle = vec2f(nearest) + 0.5;
-    let place = engine_view.from_clip * engine_pixel_to_clip(middle, nearest_depth);
+    let middle = vec2f(around.nearest) + 0.5;
+    let place = engine_view.from_clip * engine_pixel_to_clip(middle, around.depth);
     let of_camera = engine_motion(middle, (engine_view.to_previous_clip * place).xyw);
-    let drawn = textureLoad(motion, nearest, 0).xy;
-    let velocity = clamp(select(of_camera, drawn, all(abs(drawn) < vec2f(LONGEST_MOTION))), vec2f(-LONGEST_MOTION), vec2f(LONGEST_MOTION));
-    let is_object_moving = distance(velocity, of_camera) > 0.3 + 0.01 * length(of_camera);
-    let uv = output_uv(texel) + velocity / engine_view.size;
-    let has_history = taa.history_scale > 0.0 && all(uv >= vec2f(0.0)) && all(uv <= vec2f(1.0));
-    let state = textureLoad(history_state, vec2u(clamp(uv * size, vec2f(0.0), size - 1.0)), 0);
-
+    let drawn = textureLoad(motion, around.nearest, 0).xy;
+    var velocity = clamp(select(of_camera, drawn, is_motion(drawn)), vec2f(-LONGEST_MOTION), vec2f(LONGEST_MOTION));
+    let is_object_moving = distance(velocity, of_camera) > 0.7 + 0.01 * length(of_camera);
+    let state = state_at(output_uv(texel) + velocity / engine_view.size);
     let change = distance(state.xy, velocity);
     let covered = textureSampleLevel(reactive, bilinear, sample.uv, 0.0).r;
+    let steadiness = saturate(2.0 - 1.5 * max(change, around.shear)) * (1.0 - covered);
+    var lock = max(state.z, 0.0) * steadiness * f32(taa.history_scale > 0.0);
+    // A thin feature that this frame has missed goes on moving as it did.
+    velocity = select(velocity, state.xy, lock > 2.0 * contrast + 0.01);
+
+    let uv = output_uv(texel) + velocity / engine_view.size;
+    let has_history = taa.history_scale > 0.0 && all(uv >= vec2f(0.0)) && all(uv <= vec2f(1.0));
     let uncovered = select(0.0, saturate(change * 0.8 - 0.4), is_object_moving || state.z < 0.0);
-    let lock = max(state.z, 0.0) * saturate(1.5 - change) * (1.0 - covered) * f32(has_history);
     let resampled = abs(fract(velocity * size / engine_view.size + 0.5) - 0.5);
-    let most = mix(MOST_SAMPLES, MOVING_SAMPLES, saturate(10.0 * max(resampled.x, resampled.y)));
+    let most = mix(MOST_SAMPLES, MOVING_SAMPLES, saturate(15.0 * max(resampled.x, resampled.y)));
     let kept = (1.0 - uncovered) * (1.0 - covered) * f32(has_history);
     var samples = min(state.w, most) * kept / (1.0 + most * (1.0 - kept));
 
-    let found = to_ycocg(compressed(sample_history(uv, size) * vec4f(vec3f(taa.history_scale), 1.0)));
-    let before = clamp(found, low - lock, high + lock);
+    var before = sample_history((uv * size - 0.5) * f32(side), side);
+    var clamped = 0.0;
+    for (var i = 0; i < side * side; i++) {
+        let found = before[i] * vec4f(vec3f(taa.history_scale), 1.0);
+        // A lock leaves little room for another hue, which would show as a trail.
+        let room = lock * vec4f(1.0, 0.5, 0.5, 1.0);
+        before[i] = clamp(found, around.low - room, around.high + room);
+        clamped += abs(found.x - before[i].x) / f32(side * side);
+    }
     // A history that the clamp had to move far is worth little.
-    samples /= 1.0 + 4.0 * abs(found.x - before.x) / (high.x - low.x + 0.05 * high.x + 1e-4);
-    // With little history, the nearest sample alone would make an upscaled picture blocky.
-    let own = compressed(textureLoad(source, sample.pixel, 0));
-    let interpolated = compressed(textureSampleLevel(source, bilinear, sample.uv, 0.0));
-    let current = mix(interpolated, own, saturate(samples) * min(sample.weight, 1.0));
-    let mean = mix(from_ycocg(before), current, sample.weight / (samples + sample.weight));
-    textureStore(output, texel.xy, expanded(max(select(current, mean, has_history), vec4f(0.0))));
+    samples /= 1.0 + 4.0 * clamped / (range.x + lock + 0.05 * around.high.x + 1e-4);
 
-    let contrast = max(high.x - low.x, max(high.y - low.y, high.z - low.z));
-    let next_lock = select(max(lock * LOCK_DECAY, contrast * f32(is_thin)), -1.0, is_object_moving);
+    // With little history, the nearest sample alone would make an upscaled picture blocky.
+    var current = textureLoad(source, sample.pixel, 0);
+    if side == 1 {
+        current = mix(textureSampleLevel(source, bilinear, sample.uv, 0.0), current, saturate(samples) * min(sample.weight, 1.0));
+    }
+    current = to_ycocg(compressed(current));
+    var mean = vec4f(0.0);
+    for (var i = 0; i < side * side; i++) {
+        let within = vec2i(i % 2, i / 2);
+        // The sample lies against the jitter, and is shared among the four texels by how near it is to each.
+        let nearness = saturate(0.5 - 2.0 * engine_view.jitter * vec2f(2 * within - 1));
+        let weight = select(sample.weight, 4.0 * nearness.x * nearness.y + 1e-3, side == 2);
+        let blended = select(current, mix(before[i], current, weight / (samples + weight)), has_history);
+        textureStore(output_history, vec2i(texel.xy) * side + within, blended);
+        mean += blended / f32(side * side);
+    }
+    textureStore(output, texel.xy, expanded(max(from_ycocg(mean), vec4f(0.0))));
+
+    lock = max(lock * LOCK_DECAY, contrast * steadiness * f32(around.is_thin));
     // A particle may have moved on by the next frame, and must leave nothing behind.
-    textureStore(output_state, texel.xy, vec4f(velocity, next_lock, (samples + sample.weight) * (1.0 - covered)));
+    textureStore(output_state, texel.xy, vec4f(velocity, select(lock, -1.0, is_object_moving), (samples + sample.weight) * (1.0 - covered)));
+}
+
+@compute @workgroup_size(8, 8)
+fn resolve_taa(@builtin(global_invocation_id) texel: vec3u) {
+    resolve(texel, 2);
+}
+
+@compute @workgroup_size(8, 8)
+fn resolve_taa_coarse(@builtin(global_invocation_id) texel: vec3u) {
+    resolve(texel, 1);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, Component, Error, GameObject, World};
 use orogen_scene::Aabb;
-use orogen_terrain::{Detail, DetailCache, Terrain, TerrainSurface, TileId};
+use orogen_terrain::{Detail, DetailCache, Terrain, TerrainSurface, TileId, Viewer};
 use rustc_hash::FxHashMap;
 
 use super::holes::Holes;
@@ -134,6 +134,20 @@ impl Terrains {
 
     pub fn is_empty(&self) -> bool {
         self.placed.is_empty()
+    }
+
+    /// A distance within which every terrain keeps its finest triangles, however the camera moves.
+    pub fn morphs_from(&self, source: TerrainView) -> f32 {
+        let distance = |terrain: &Placed| {
+            let axes = terrain.shape.matrix.matrix3;
+            let cell =
+                (terrain.surface.step.x * axes.x_axis.length()).min(terrain.surface.step.z * axes.z_axis.length());
+            match source.detail_of.terrain_viewer(Vec3::ZERO, (source.detail * terrain.shape.detail).min(4.0)) {
+                Viewer::Perspective { cell_angle, .. } => 0.5 * cell as f32 / cell_angle,
+                Viewer::Orthographic { .. } => 0.0,
+            }
+        };
+        self.placed.iter().map(distance).fold(f32::MAX, f32::min)
     }
 
     pub fn any_unclipped(&self) -> bool {

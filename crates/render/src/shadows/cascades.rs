@@ -3,10 +3,11 @@
 use glam::{UVec2, Vec3, Vec4};
 use orogen_scene::Aabb;
 
+use super::distant::DistantFoliage;
 use super::fit::{Slab, slabs};
 use super::map::{Map, Setting, around_both};
 use super::{DepthLayers, check_sun_count, clear_area, lag_to_redraw, swayed};
-use crate::cull::CullOptions;
+use crate::cull::{Casters, CullOptions};
 use crate::draw::{Drawer, Target};
 use crate::gpu::{Gpu, Recorder, depth_attachment};
 use crate::scene::{RenderOrigin, Sun};
@@ -48,6 +49,7 @@ pub(crate) struct Cascades {
     maps: DepthLayers,
     /// What each layer holds.
     contents: Vec<Option<Map>>,
+    distant: Vec<DistantFoliage>,
     /// The origin that the contents are placed from.
     origin: RenderOrigin,
     frames: usize,
@@ -55,7 +57,13 @@ pub(crate) struct Cascades {
 
 impl Cascades {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { maps: DepthLayers::none(gpu), contents: Vec::new(), origin: RenderOrigin::default(), frames: 0 }
+        Self {
+            maps: DepthLayers::none(gpu),
+            contents: Vec::new(),
+            distant: Vec::new(),
+            origin: RenderOrigin::default(),
+            frames: 0,
+        }
     }
 
     pub fn maps(&self) -> wgpu::TextureView {
@@ -104,9 +112,11 @@ impl Cascades {
         if wanted.len() > self.contents.len() || (!wanted.is_empty() && side != self.maps.side()) {
             self.maps = DepthLayers::new(&recorder.gpu, "cascades", side, wanted.len() as u32);
             self.contents = wanted.iter().map(|_| None).collect();
+            self.distant.resize_with(wanted.len(), DistantFoliage::default);
         }
 
         let (settings, has_terrain) = (drawer.frame.settings, !drawer.scene().terrains.is_empty());
+        let morphs_from = drawer.scene().terrains.morphs_from(drawer.detail_of(camera, 0.0));
         let setting_of = |(to_light, slab): &(Vec3, Slab)| Setting {
             to_light: *to_light,
             radius: slab.radius,
@@ -117,7 +127,7 @@ impl Cascades {
                 settings.terrain_detail,
                 camera.half_height,
                 camera.size.y,
-                slab.start,
+                slab.start.abs().max(morphs_from),
             ]),
         };
         let wear_of = |(wanted, map): (&(Vec3, Slab), &Option<Map>)| {
@@ -182,10 +192,17 @@ impl Cascades {
 
         if let Some(area) = stale {
             let (view, is_whole) = (drawer.shadow_view(map.view(camera.eye, area)), area == map.whole());
-            let list = drawer.cull(recorder, &view, drawer.detail_of(camera, slab.start), CullOptions::DEPTH);
-            let depth = depth_attachment(&self.maps.layers[layer], is_whole);
+            let (detail, distant) = (drawer.detail_of(camera, slab.start), &mut self.distant[layer]);
+            if is_whole {
+                distant.draw(recorder, drawer, &map, &view, detail);
+            }
+            let options = CullOptions { casters: Casters::Near(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
+            let list = drawer.cull(recorder, &view, detail, options);
+            let depth = depth_attachment(&self.maps.layers[layer], is_whole && !distant.is_drawn());
             let pass = &mut recorder.render_pass("cascade", None, Some(depth));
-            if !is_whole {
+            if distant.is_drawn() {
+                distant.enlarge(recorder, pass, area);
+            } else if !is_whole {
                 clear_area(recorder, pass, area);
             }
             drawer.draw(recorder, pass, &list.opaque, &view, Target::Shadow);

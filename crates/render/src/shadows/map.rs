@@ -7,6 +7,7 @@
 use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use orogen_scene::Aabb;
 
+use super::distant;
 use super::fit::{Slab, rounded_up};
 use super::light_axes;
 use crate::view::{Lens, View};
@@ -15,7 +16,7 @@ use crate::view::{Lens, View};
 const BORDER: f64 = 8.0;
 /// The share of its radius by which casters are drawn beyond what the slab needs now.
 const SLACK: f64 = 0.08;
-/// Terrain's detail follows the camera. This share of the way to the slab's start changes it by
+/// Terrain's detail follows the camera. This share of the way to where it starts to morph changes it by
 /// far less than a texel.
 const TERRAIN_DRIFT: f32 = 0.025;
 
@@ -33,7 +34,8 @@ pub(super) struct Setting {
     pub side: u32,
     pub layers: u32,
     pub mesh_detail: f32,
-    /// What decides terrain's detail but for the eye, if there is terrain.
+    /// What decides terrain's detail but for the eye, if there is terrain. The last is the least distance at which
+    /// that detail changes as the camera moves.
     pub terrain_detail: Option<[f32; 4]>,
 }
 
@@ -72,8 +74,9 @@ impl Map {
         let texel = 2.0 * setting.radius / (setting.side as f32 - 2.0 * BORDER as f32);
         let half = texel * setting.side as f32 / 2.0;
         let to_light_space = light_axes(-setting.to_light).as_dmat3().transpose();
-        let texels = (to_light_space * (slab.center - anchor) / f64::from(texel)).round();
-        let center = to_light_space * anchor + texels * f64::from(texel);
+        // The coarse texels of distant foliage stay put too.
+        let step = f64::from(texel) * f64::from(distant::COARSENESS);
+        let center = to_light_space * anchor + (to_light_space * (slab.center - anchor) / step).round() * step;
         let margin = 2.0 * BORDER * f64::from(texel) + SLACK * f64::from(setting.radius);
         let planes = slab.caster_planes(camera, setting.to_light, margin);
         let map = Self {
@@ -132,7 +135,14 @@ impl Map {
         }
         let drift = if setting.terrain_detail.is_some() { camera.eye.distance(self.eye) } else { 0.0 };
         let used = (self.room - self.room_for(camera, slab)) / self.room.max(1e-30);
-        (used as f32).max(drift / (TERRAIN_DRIFT * slab.start.abs()))
+        (used as f32).max(drift / (TERRAIN_DRIFT * setting.terrain_detail.map_or(1.0, |[.., from]| from)))
+    }
+
+    /// The plane, measured from `eye`, beyond which foliage is [distant].
+    pub fn distant_plane(&self, eye: Vec3) -> Vec4 {
+        self.setting
+            .to_light
+            .extend(self.place_of(eye.as_dvec3()).z as f32 - self.half - distant::DISTANCE * self.texel)
     }
 
     pub fn whole(&self) -> Area {

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod cascades;
+mod distant;
 mod fit;
 mod lamps;
 mod map;
@@ -10,6 +11,8 @@ use glam::{Mat3, UVec2, Vec3};
 use orogen_core::{Error, Result};
 
 pub(crate) use cascades::{CascadeRow, Cascades, SunRow};
+#[cfg(test)]
+pub(crate) use distant::ENLARGE;
 pub(crate) use fit::MOST_CASCADES;
 pub(crate) use lamps::LampShadows;
 

@@ -16,7 +16,11 @@ impl BuiltIn {
     pub fn source(self) -> &'static str {
         match self {
             Self::Layers => concat!(include_str!("layers.wgsl"), include_str!("layers_forward.wgsl")),
-            Self::Impostor => concat!(include_str!("impostor_views.wgsl"), include_str!("impostor_card.wgsl"), include_str!("impostor.wgsl")),
+            Self::Impostor => concat!(
+                include_str!("impostor_views.wgsl"),
+                include_str!("impostor_card.wgsl"),
+                include_str!("impostor.wgsl")
+            ),
             Self::Water => include_str!("water.wgsl"),
         }
     }
