@@ -100,6 +100,7 @@ impl FramePasses {
             );
         }
         self.effects.end_frame();
+        self.deferred.end_frame(recorder);
     }
 
     fn draw_lamp_shadows(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, cameras: &[View]) {
@@ -127,7 +128,7 @@ fn expected_target(drawer: &Drawer, camera: Option<&CameraFrame>) -> Option<Targ
 pub(crate) fn prefetch_kernels(recorder: &mut Recorder) {
     let kernels: [(_, &[_]); 12] = [
         (&LIGHT, &["light_surfaces"]),
-        (&TERRAIN, &["blend_pixels"]),
+        (&TERRAIN, &["blend_pixels", "read_pages", "fill_pages"]),
         (&CARDS, &["start_cards", "find_card_depths", "shade_cards"]),
         (&CULL, &Culler::KERNELS),
         (&CULL_SCATTER, &["cull", "tally"]),

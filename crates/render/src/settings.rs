@@ -65,7 +65,7 @@ pub struct RenderSettings {
     /// is used. Default: 1.
     pub mesh_detail: f32,
     /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for, water
-    /// mirrors the scene, and shadows sway in the wind. Default: on.
+    /// mirrors the scene, and the shadows of live frames sway in the wind. Default: on.
     pub effects: bool,
     /// About how many bytes of new meshes and images a live frame sends to the GPU. An object appears once all of its own
     /// are there. A world's first frame, and a picture that is read back, have no limit. Default: 16 MiB.
@@ -82,8 +82,9 @@ pub struct RenderSettings {
     pub light_clustering: bool,
     /// Keeps shadow maps in which nothing changed. Default: on.
     pub shadow_caching: bool,
-    /// Keeps the blended layers of terrain from one live frame to the next. Default: on.
-    pub terrain_caching: bool,
+    /// Keeps the blended layers of terrain from one live frame to the next. Default: `None`, which is on except on
+    /// the software driver, where reading the cache costs as much as blending.
+    pub terrain_caching: Option<bool>,
     /// Builds shaders with only the lighting that a frame uses. Default: on.
     pub shader_specialization: bool,
 }
@@ -104,7 +105,7 @@ impl Default for RenderSettings {
             small_object_culling: true,
             light_clustering: true,
             shadow_caching: true,
-            terrain_caching: true,
+            terrain_caching: None,
             shader_specialization: true,
         }
     }

@@ -157,7 +157,7 @@ impl Screen {
         if self.gpu.is_software() {
             let name = self.gpu.name();
             tell(format_args!(
-                "No GPU was found, so {name} draws on the CPU: at a lower resolution, with coarser terrain and no effects."
+                "No GPU was found, so {name} draws on the CPU, with the low quality preset unless another is chosen."
             ));
             settings.quality = Quality::Low;
         }

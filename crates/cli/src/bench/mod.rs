@@ -74,7 +74,7 @@ impl Saving {
             Self::Small => settings.small_object_culling = false,
             Self::Lod => settings.mesh_detail = f32::INFINITY,
             Self::ShadowCache => settings.shadow_caching = false,
-            Self::TerrainCache => settings.terrain_caching = false,
+            Self::TerrainCache => settings.terrain_caching = Some(false),
         }
     }
 }
@@ -208,7 +208,7 @@ fn measure(name: &Path, options: &Options) -> Result<Report> {
     game.renderer()?.wait();
     let peak_rss_mb = peak_memory() as f64 / 1048576.0;
     if let Some(output) = &options.output {
-        game.picture(width, height)?.save(output)?;
+        game.live_picture(width, height)?.save(output)?;
     }
 
     let (cpu, gpu) = (profiles.iter().flat_map(|frame| &frame.cpu), profiles.iter().flat_map(|frame| &frame.gpu));

@@ -198,3 +198,50 @@ fn holes_are_the_same_cells_in_the_picture_in_queries_and_for_light() {
         assert_eq!(game.light(128).pixel(30, 64).x.round(), 1.0);
     }
 }
+
+#[test]
+fn cached_layers_look_as_blended_ones_do_and_follow_every_edit_at_once() {
+    let rock = TerrainLayer { min_slope: Some(20.0), ..TerrainLayer::plain("rock", Color::grey(0.3)) };
+    let path = TerrainLayer { max_height: Some(-99.0), ..TerrainLayer::plain("path", Color::BLUE) };
+    let hills = Terrain::from_fn(129, 129, 1.0, |x, z| 3.0 * (x * 0.15).sin() * (z * 0.1).cos()).unwrap();
+    let ground = Terrain { layers: vec![stripes(), rock, path], ..hills };
+    let stripes = ground.layers[0].color_map.clone().unwrap();
+    let mut game = game();
+    game.world.spawn("sun").looking_at([0.5, -1.0, -0.6]).with(Light::directional(3.0));
+    game.world.spawn("camera").at([3.0, 14.0, 20.0]).looking_at(Vec3::ZERO).with(sharp(Camera::perspective(40.0)));
+    game.world.spawn("ground").with(ground);
+
+    let live = |game: &mut Game, is_cached| {
+        game.renderer().unwrap().settings.terrain_caching = Some(is_cached);
+        game.live_picture(96, 64).unwrap()
+    };
+    let distances = |a: &Picture, b: &Picture| -> Vec<f32> {
+        a.pixels().iter().zip(b.pixels()).map(|(a, b)| a.distance(*b)).collect()
+    };
+    let mean = |values: &[f32]| values.iter().sum::<f32>() / values.len() as f32;
+    let edits: [&dyn Fn(&mut Game); 6] = [
+        &|_| (),
+        &|game| game.world.paint(vec2(0.0, 0.0), 6.0, "path", 1.0).unwrap(),
+        &|game| game.world.paint(vec2(-8.0, 3.0), 8.0, "path", 1.0).unwrap(),
+        &|game| game.object("ground").get_mut::<Terrain>().unwrap().layers[1].color = Color::RED,
+        &|_| stripes.edit(|it| *it = Image::from_bytes_fn(64, 64, |x, _| [0, 255, (x / 32 * 255) as u8, 255])),
+        &|game| game.world.sculpt(vec2(4.0, 4.0), 9.0, orogen::Stroke::Raise(4.0)).unwrap(),
+    ];
+    let mut before = None;
+    for (index, edit) in edits.iter().enumerate() {
+        edit(&mut game);
+        let soon: Vec<Picture> = (0..12).map(|_| live(&mut game, true)).collect();
+        let blended = live(&mut game, false);
+        let changes = before.replace(blended.clone()).map(|before| distances(&before, &blended));
+        for cached in &soon {
+            // They are filtered differently, which shows along the stripes' edges.
+            let errors = distances(cached, &blended);
+            assert!(mean(&errors) < 0.05, "edit {index}: {}", mean(&errors));
+            let Some(changes) = &changes else { continue };
+            let edited: Vec<f32> = errors.iter().zip(changes).filter(|it| *it.1 > 0.4).map(|it| *it.0).collect();
+            assert!(edited.len() > 100 && mean(&edited) < 0.1, "edit {index}: {} in {}", mean(&edited), edited.len());
+        }
+        let from_cache = distances(&soon[11], &blended).iter().filter(|distance| **distance > 0.0).count();
+        assert!(from_cache > 96 * 64 / 5, "edit {index}: only {from_cache} pixels show the cache's filtering");
+    }
+}

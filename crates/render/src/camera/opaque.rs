@@ -16,6 +16,7 @@ use crate::environment::EnvironmentMaps;
 use crate::gpu::Recorder;
 use crate::lighting::{CameraLighting, occlusion};
 use crate::scene::TerrainView;
+use crate::settings::FrameInfo;
 use crate::targets::{GBuffer, SceneTargets};
 use crate::view::View;
 
@@ -164,7 +165,19 @@ impl Opaque<'_> {
                     Background::Clear => (None, targets.color.cleared(recorder)),
                 };
                 let terrains = drawn_early.into_iter().chain([&list]).flat_map(|list| &list.terrains).collect();
-                let inputs = DeferredInputs { view, gbuffer, depth: &targets.depth, terrains, lighting, background };
+                let FrameInfo { settings, is_live, .. } = drawer.frame;
+                let is_wanted = settings.terrain_caching.unwrap_or(!recorder.gpu.is_software());
+                // The mirror is too small to gain from it.
+                let caches_terrain = is_live && is_wanted && self.options.color > 0;
+                let inputs = DeferredInputs {
+                    view,
+                    gbuffer,
+                    depth: &targets.depth,
+                    terrains,
+                    caches_terrain,
+                    lighting,
+                    background,
+                };
                 deferred.light(recorder, &drawer.frame, drawer.scene(), &inputs, &output);
             }
             (_, Some(lighting), Background::Drawn(maps)) => maps.draw(recorder, view, &lighting.bindings, targets),

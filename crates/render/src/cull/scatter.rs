@@ -32,6 +32,9 @@ const WIDEST: f32 = 2.5;
 const SPREAD: f32 = 1.1;
 const MATRIX_BYTES: u64 = 48;
 const COMMAND_WORDS: usize = 5;
+/// A camera draws cut-outs in this many bands of distance, unless a level of detail has room for more instances than this.
+const BANDS: u32 = 8;
+const MOST_IN_BANDS: u32 = 1 << 16;
 
 gpu_struct! {
     "Kind" in CULL_SCATTER.parts.concat();
@@ -60,12 +63,26 @@ gpu_struct! {
         split_plane: Vec4,
         card_rows: u32,
         split_side: f32,
+        command_count: u32,
         first_part: u32,
         most_parts: u32,
+        padding: [u32; 3],
     }
 }
 
-/// One indirect command.
+gpu_struct! {
+    "Entry" in CULL_SCATTER.parts.concat();
+    struct EntryRow {
+        first_command: u32,
+        bands: u32,
+        first_instance: u32,
+        material: u32,
+        triangles: u32,
+        counted: u32,
+    }
+}
+
+/// The indirect commands of one pass of one part.
 pub(crate) struct ScatterDraw {
     pub range: MeshRange,
     pub pass: MaterialPass,
@@ -75,6 +92,7 @@ pub(crate) struct ScatterDraw {
     pub visible: wgpu::Buffer,
     pub commands: wgpu::Buffer,
     pub offset: u64,
+    pub count: u32,
 }
 
 /// The small cards of one kind's impostor in a view.
@@ -249,15 +267,32 @@ impl ScatterJob<'_> {
                 let depth_uses = self.options.depth * u32::from(entry.pass_index == 0 && state.casts_shadows);
                 let is_counted = std::ptr::eq(entry, &version.entries[0]);
                 let triangles = entry.range.triangles() * (self.options.color + depth_uses);
-                entries.push([first_instance, entry.pass.row, triangles, self.options.color * u32::from(is_counted)]);
-                words.extend(
-                    entry.range.command(self.all_wireframe || state.pipeline.fill == Fill::Wireframe, first_instance),
-                );
-                words.resize(entries.len() * COMMAND_WORDS, 0);
-                first_instance += capacity;
+                let is_wire = self.all_wireframe || state.pipeline.fill == Fill::Wireframe;
+                let is_card = state.program.built_in.is_some();
+                let is_cut_out =
+                    self.options.color > 0 && state.pipeline.masked && !state.blended && !is_wire && !is_card;
+                let banded_length = list_length + u64::from((BANDS - 1) * capacity);
+                let has_room = *capacity <= MOST_IN_BANDS && 8 * banded_length <= Gpu::MAX_BINDING / 2;
+                let bands = if is_cut_out && has_room { BANDS } else { 1 };
+                list_length += u64::from((bands - 1) * capacity);
+                let first_command = (words.len() / COMMAND_WORDS) as u32;
+                let counted = self.options.color * u32::from(is_counted);
+                entries.push(EntryRow {
+                    first_command,
+                    bands,
+                    first_instance,
+                    material: entry.pass.row,
+                    triangles,
+                    counted,
+                });
+                for _ in 0..bands {
+                    words.extend(entry.range.command(is_wire, first_instance));
+                    words.resize(words.len().next_multiple_of(COMMAND_WORDS), 0);
+                    first_instance += capacity;
+                }
             }
         }
-        uniform.entry_count = entries.len() as u32;
+        (uniform.entry_count, uniform.command_count) = (entries.len() as u32, (words.len() / COMMAND_WORDS) as u32);
         // The counts of the small cards' parts, and of those cards.
         words.extend([0; 2]);
         let textures = kind.impostor.as_ref().filter(|_| self.options.lists_cards);
@@ -303,7 +338,7 @@ impl ScatterJob<'_> {
             .enumerate()
             .flat_map(|(index, version)| version.entries.iter().map(move |entry| (index, entry)));
         let draws =
-            all.enumerate().filter(|(_, (version, _))| capacities[*version] > 0).map(|(command, (_, entry))| {
+            entries.iter().zip(all).filter(|(_, (version, _))| capacities[*version] > 0).map(|(row, (_, entry))| {
                 ScatterDraw {
                     range: entry.range,
                     pass: entry.pass.clone(),
@@ -311,7 +346,8 @@ impl ScatterJob<'_> {
                     matrices: lists.matrices.clone(),
                     visible: lists.visible.clone(),
                     commands: lists.commands.clone(),
-                    offset: (4 * COMMAND_WORDS * command) as u64,
+                    offset: 4 * COMMAND_WORDS as u64 * u64::from(row.first_command),
+                    count: row.bands,
                 }
             });
         list.draws.extend(draws);

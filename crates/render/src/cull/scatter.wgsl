@@ -47,14 +47,19 @@ struct Kind {
     card_rows: u32,
     // For a shadow cascade: 1 keeps only the instances that lie wholly beyond the plane, and -1 only the others.
     split_side: f32,
+    command_count: u32,
     // Where in `visible` the parts of small cards are listed, and how many fit. Two words after the last command count
     // the parts and the cards.
     first_part: u32,
     most_parts: u32,
 }
 
-// One pass of one part. It has the command of the same index.
+// One pass of one part. It has a command for each band of distance, so that near leaves are drawn first and the depth
+// test rejects those behind them.
 struct Entry {
+    first_command: u32,
+    bands: u32,
+    // Each band has its version's room from here on.
     first_instance: u32,
     material: u32,
     // What each instance adds to the counters.
@@ -75,6 +80,7 @@ struct Entry {
 const WIDEST = 2.5;
 // In pixels. The hardware is faster with a larger card.
 const LARGEST_CARD = 128.0;
+const BANDS_IN_DOUBLING = 4.0;
 const PART_PIXELS = 256.0;
 // An instance fades into its next level of detail while it is up to this many times the size at which that takes over.
 const FADE = 1.12;
@@ -115,6 +121,7 @@ struct Placed {
     scales: vec2f,
     lean: vec3f,
     previous_lean: vec3f,
+    distance: f32,
     // The bits above its material.
     variant: u32,
 }
@@ -130,13 +137,13 @@ fn list_card(words: vec2u, size: vec2f) -> bool {
         return false;
     }
     let parts = 1u + u32(size.x * size.y / PART_PIXELS);
-    let first = atomicAdd(&commands[5u * kind.entry_count], parts);
+    let first = atomicAdd(&commands[5u * kind.command_count], parts);
     let fits = first + parts <= kind.most_parts;
     for (var part = first; part < min(first + parts, kind.most_parts); part++) {
         visible[kind.first_part + 2u * part] = words;
         visible[kind.first_part + 2u * part + 1u] = vec2u(select(parts, part - first, fits), parts);
     }
-    atomicAdd(&commands[5u * kind.entry_count + 1u], u32(fits));
+    atomicAdd(&commands[5u * kind.command_count + 1u], u32(fits));
     return fits;
 }
 
@@ -183,10 +190,15 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
         previous_matrices[row] = object_matrix(mat3x3f(axes[0], axes[1] + blown[0], axes[2]), origin + blown[1]);
     }
     let version = kind.versions[index];
+    // In doublings, from about the distance at which this version ends.
+    let ends_at = select(kind.end, kind.size / bitcast<f32>(kind.versions[index + 1u].x), index + 1u < kind.version_count);
+    let nearness = max(log2(ends_at / it.distance) + 0.25, 0.0);
     for (var entry = version.y; entry < version.y + version.z; entry++) {
         let words = vec2u(row | (fade << 24u), entries[entry].material | variant);
         if !is_card || !list_card(words, at.high - at.low) {
-            visible[entries[entry].first_instance + atomicAdd(&commands[5u * entry + 1u], 1u)] = words;
+            let band = entries[entry].bands - 1u - min(u32(BANDS_IN_DOUBLING * nearness), entries[entry].bands - 1u);
+            let count = atomicAdd(&commands[5u * (entries[entry].first_command + band) + 1u], 1u);
+            visible[entries[entry].first_instance + band * version.w + count] = words;
         }
     }
 }
@@ -232,7 +244,7 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     }
     let variant = bitcast<u32>(i32(round((luck.w - 0.5) * kind.variation * 126.0))) << 25u;
     let previous_lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time - engine_view.delta_time);
-    let placed = Placed(origin, rotation, scales, lean, previous_lean, variant);
+    let placed = Placed(origin, rotation, scales, lean, previous_lean, distance, variant);
     var faded = 0u;
     if kind.card_rows > 0u && index + 1u < kind.version_count {
         faded = u32(127.0 * saturate((FADE - pixels / bitcast<f32>(kind.versions[index + 1u].x)) / (FADE - 1.0)));
@@ -245,8 +257,11 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(64)
 fn tally(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < kind.entry_count {
-        let apart = select(0u, atomicLoad(&commands[5u * kind.entry_count + 1u]), thread.x + 1u == kind.entry_count);
-        let count = atomicLoad(&commands[5u * thread.x + 1u]) + apart;
+        let apart = select(0u, atomicLoad(&commands[5u * kind.command_count + 1u]), thread.x + 1u == kind.entry_count);
+        var count = apart;
+        for (var band = 0u; band < entries[thread.x].bands; band++) {
+            count += atomicLoad(&commands[5u * (entries[thread.x].first_command + band) + 1u]);
+        }
         count_triangles(count * entries[thread.x].triangles);
         atomicAdd(&counters.scattered, count * entries[thread.x].counted);
     }

@@ -26,11 +26,13 @@ gpu_struct! {
 
 /// As in `cards.wgsl`.
 const CARDS_IN_GROUP: u32 = 8;
-/// Enough to fill any GPU. Each then takes cards in turn, roughly from near to far.
+const PIXELS_PER_FLAGS: u64 = 16;
+/// Enough to fill any GPU.
 const MOST_GROUPS: u32 = 4096;
 
 fn buffer_bytes(view: &View) -> u64 {
-    12 * view.size.as_u64vec2().element_product()
+    let pixels = view.size.as_u64vec2().element_product();
+    4 * (3 * pixels + pixels / PIXELS_PER_FLAGS + 1)
 }
 
 impl Deferred {
@@ -68,11 +70,13 @@ impl Deferred {
         let tiles = view.size.as_uvec2().map(|side| side.div_ceil(8));
         recorder.set_kernel(&mut pass, &CARDS, "start_cards", shared);
         pass.dispatch_workgroups(tiles.x, tiles.y, 1);
-        let most_groups = if recorder.gpu.is_software() { MOST_GROUPS / 16 } else { MOST_GROUPS };
+        // The software driver gives each core a row of workgroups, and ends any loop after 65,535 rounds.
+        let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+        let (columns, most_rows) = if recorder.gpu.is_software() { (256, cores()) } else { (1, MOST_GROUPS) };
         for entry in ["find_card_depths", "shade_cards"] {
             for (cards, own) in lists.iter().zip(&own) {
                 recorder.set_kernel_with(&mut pass, Kernel::new(&CARDS, entry), &[shared, own, &cards.textures]);
-                pass.dispatch_workgroups(cards.capacity.div_ceil(CARDS_IN_GROUP).min(most_groups), 1, 1);
+                pass.dispatch_workgroups(columns, cards.capacity.div_ceil(CARDS_IN_GROUP).min(most_rows), 1);
             }
         }
         drop(pass);

@@ -10,6 +10,7 @@ const LANES = 8u;
 const CARDS_IN_GROUP = 8u;
 // The two dispatches may be compiled differently, so their depths can differ in this many of the last bits' steps.
 const DEPTH_SLACK = 2u;
+const PIXELS_PER_FLAGS = 16u;
 // That of `BuiltIn::Impostor`.
 const ALPHA_CUTOFF = 0.5;
 
@@ -25,7 +26,7 @@ struct CardList {
 @group(0) @binding(2) var gbuffer: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var depth: texture_depth_2d;
 // Three planes, each with a word for each pixel: the bits of the nearest depth; 1 more than the row of the card that is
-// there, or 0; and that card's motion vector.
+// there, or 0; and that card's motion vector. Then the flags of `flag_of`.
 @group(0) @binding(4) var<storage, read_write> nearest: array<atomic<u32>>;
 @group(1) @binding(0) var<uniform> list: CardList;
 @group(1) @binding(1) var<storage> commands: array<u32>;
@@ -38,11 +39,21 @@ fn word_of(plane: u32, pixel: vec2u) -> u32 {
     return (plane * size.y + pixel.y) * size.x + pixel.x;
 }
 
+// The word and the bit that tell whether a part was the nearest so far in any pixel. Most never are, and are not looked at
+// again. Two parts that share a flag only cost time.
+fn flag_of(index: u32) -> vec2u {
+    let number = index + list.first;
+    return vec2u(word_of(3u, vec2u(0u)) + (number / 32u) % (word_of(1u, vec2u(0u)) / PIXELS_PER_FLAGS + 1u), 1u << (number % 32u));
+}
+
 @compute @workgroup_size(8, 8)
 fn start_cards(@builtin(global_invocation_id) pixel: vec3u) {
     if all(pixel.xy < vec2u(engine_view.size)) {
         atomicStore(&nearest[word_of(0u, pixel.xy)], bitcast<u32>(abs(textureLoad(depth, pixel.xy, 0))));
         atomicStore(&nearest[word_of(1u, pixel.xy)], 0u);
+        if word_of(0u, pixel.xy) % PIXELS_PER_FLAGS == 0u {
+            atomicStore(&nearest[word_of(3u, vec2u(0u)) + word_of(0u, pixel.xy) / PIXELS_PER_FLAGS], 0u);
+        }
     }
 }
 
@@ -94,7 +105,7 @@ struct Fragment {
     depth: u32,
 }
 
-// Moves `next` on through this thread's share of the card's pixels, to the first whose depth is nearer than the one
+// Moves `next` on through this thread's share of the card's pixels, to the first whose depth is not behind the one
 // stored, or if `is_shading`, equal to it. Most are not, so they are passed over in this cheap loop, and all of a part's
 // threads reach the textures together. The depth is 0 at the end.
 fn next_fragment(card: Card, next: ptr<function, f32>, end: f32, is_shading: bool) -> Fragment {
@@ -107,7 +118,8 @@ fn next_fragment(card: Card, next: ptr<function, f32>, end: f32, is_shading: boo
         let place = card.to_card * offset;
         let depth = bitcast<u32>(dot(card.to_depth, offset));
         let stored = atomicLoad(&nearest[word_of(0u, vec2u(pixel))]);
-        let shows = select(depth > stored, depth + DEPTH_SLACK >= stored && depth <= stored + DEPTH_SLACK, is_shading) && depth <= bitcast<u32>(1.0f) && all(abs(place.xy) <= place.zz);
+        let shows = depth + 2u * DEPTH_SLACK >= stored + DEPTH_SLACK * u32(is_shading) && (!is_shading || depth <= stored + DEPTH_SLACK)
+            && depth <= bitcast<u32>(1.0f) && all(abs(place.xy) <= place.zz);
         found = Fragment(vec2u(pixel), place.xy / place.z, select(0u, depth, shows));
     }
     return found;
@@ -141,8 +153,18 @@ fn shade(card: Card, at: Fragment, color: vec4f) {
     atomicStore(&nearest[word_of(2u, at.pixel)], pack2x16float(motion));
 }
 
+// The parts are listed roughly from near to far. The workgroups of a column run at the same time, and take turns through
+// one run of the list. There is more than one column only where the columns run one after the other.
 fn draw_cards(thread: vec3u, groups: vec3u, is_shading: bool) {
-    for (var index = thread.x / LANES; index < min(commands[list.counter], list.capacity); index += groups.x * CARDS_IN_GROUP) {
+    let count = min(commands[list.counter], list.capacity);
+    let run = count / groups.x + 1u;
+    let start = run * (thread.x / (LANES * CARDS_IN_GROUP));
+    for (var index = start + thread.y * CARDS_IN_GROUP + thread.x / LANES % CARDS_IN_GROUP; index < min(start + run, count); index += groups.y * CARDS_IN_GROUP) {
+        let flag = flag_of(index);
+        if is_shading && (atomicLoad(&nearest[flag.x]) & flag.y) == 0u {
+            continue;
+        }
+        var has_shown = false;
         let card = card_at(index);
         let part = vec2f(visible[list.first + 2u * index + 1u]);
         let pixels = card.size.x * card.size.y;
@@ -161,7 +183,11 @@ fn draw_cards(thread: vec3u, groups: vec3u, is_shading: bool) {
                 }
             } else if color.a > 0.0 {
                 atomicMax(&nearest[word_of(0u, at.pixel)], at.depth);
+                has_shown = true;
             }
+        }
+        if has_shown {
+            atomicOr(&nearest[flag.x], flag.y);
         }
     }
 }

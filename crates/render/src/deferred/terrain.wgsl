@@ -28,18 +28,25 @@ fn ground_pixel(pixel: vec2u, stored: EngineStoredGround) -> GroundPixel {
     );
 }
 
+fn terrain_list() -> u32 {
+    return TILES_TERRAIN + engine_terrain.number % TERRAIN_LISTS;
+}
+
+fn is_this_terrain(pixel: vec2u, texel: vec4u) -> bool {
+    return is_in_picture(pixel) && gbuffer_kind(texel) == GBUFFER_TERRAIN && unpack_ground(texel).terrain == engine_terrain.number;
+}
+
+fn store_ground(pixel: vec2u, ground: EngineGround, blended: Blended, plane: vec3f) {
+    textureStore(resolved, pixel, pack_gbuffer(GBUFFER_PBR, layered_surface(ground, blended), 0u, plane));
+}
+
 @compute @workgroup_size(TILE_SIDE, TILE_SIDE)
 fn blend_pixels(thread: TileThread) {
-    let pixel = listed_pixel(TILES_TERRAIN + engine_terrain.number % TERRAIN_LISTS, thread);
-    if !is_in_picture(pixel) {
-        return;
-    }
+    let pixel = listed_pixel(terrain_list(), thread);
     let texel = gbuffer_at(pixel);
-    let stored = unpack_ground(texel);
-    if gbuffer_kind(texel) != GBUFFER_TERRAIN || stored.terrain != engine_terrain.number {
-        return;
+    if is_this_terrain(pixel, texel) {
+        let stored = unpack_ground(texel);
+        let at = ground_pixel(pixel, stored);
+        store_ground(pixel, at.ground, blend_layers(at.ground, at.along_x, at.along_y), stored.plane);
     }
-    let at = ground_pixel(pixel, stored);
-    let blended = blend_layers(at.ground, at.along_x, at.along_y);
-    textureStore(resolved, pixel, pack_gbuffer(GBUFFER_PBR, layered_surface(at.ground, blended), 0u, stored.plane));
 }

@@ -231,8 +231,8 @@ impl Drawer<'_> {
         seen.dispatch(recorder);
         seen.draws.retain(|draw| is_wanted(&draw.pass.state));
         list.cards = seen.cards;
-        for ScatterDraw { range, pass, pass_index, matrices, visible, commands, offset } in seen.draws {
-            let commands = Commands::Indirect { buffer: commands, offset, count: 1 };
+        for ScatterDraw { range, pass, pass_index, matrices, visible, commands, offset, count } in seen.draws {
+            let commands = Commands::Indirect { buffer: commands, offset, count };
             let instances = (matrices.each_ref().map(Bindable::resource), Slice::whole(&visible));
             let call = self.mesh_call(recorder, (range, &pass.state, None), instances, commands);
             list.opaque.push(DrawCall { pass_index, fades: options.fades, ..call });

@@ -59,6 +59,14 @@ struct Slice {
     is_green_down: bool,
 }
 
+/// What the layers of a terrain are in one frame, to compare with the next.
+#[derive(PartialEq)]
+pub(super) struct LayerInputs {
+    rules: Vec<u8>,
+    textures: Vec<TextureView>,
+    painted: Vec<Revision>,
+}
+
 type SliceKey = ([Option<AssetId>; 4], bool);
 
 /// Terrains with the same textures, or the same painted maps, share them.
@@ -89,7 +97,7 @@ impl Layers {
         resources: &mut Resources,
         terrain: &Terrain,
         cell: f32,
-    ) -> Vec<(u32, Resource)> {
+    ) -> (Vec<(u32, Resource)>, LayerInputs) {
         let (mut uniform, mut slices, mut masks) = (LayersUniform::zeroed(), Vec::new(), Vec::new());
         uniform.map_offset = Vec4::new(terrain.map_offset.x, 0.0, terrain.map_offset.y, 0.0);
         for (index, layer) in terrain.layers_in_use().iter().enumerate() {
@@ -148,8 +156,11 @@ impl Layers {
             Some(Err(error)) => recorder.report(&error),
             None => {}
         }
-        let uniform = recorder.push(uniform);
-        resources.built_in_bindings(recorder, &textures, &uniform)
+        let slice = recorder.push(uniform);
+        let bindings = resources.built_in_bindings(recorder, &textures, &slice);
+        let (rules, painted) =
+            (bytemuck::bytes_of(&uniform).to_vec(), masks.iter().map(|it| it.get().revision()).collect());
+        (bindings, LayerInputs { rules, textures: textures.into_iter().map(|(_, view, _)| view).collect(), painted })
     }
 }
 

@@ -140,7 +140,7 @@ impl MaterialTables {
             }
         }
         let (raster, blend) = (material.raster.get(), material.blend.get());
-        // In the order of the `MATERIAL_*` constants in `material.wgsl`.
+        // In the order of the `MATERIAL_*` constants in `types.wgsl`.
         let flags = [
             material.normal_map_green == NormalGreen::Down,
             blend.is_blended() || blend.alpha_to_coverage,

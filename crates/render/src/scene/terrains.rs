@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, Component, Error, GameObject, World};
 use orogen_scene::Aabb;
-use orogen_terrain::{Detail, DetailCache, Terrain, TerrainSurface, TileId, Viewer};
+use orogen_terrain::{Detail, DetailCache, Revision, Terrain, TerrainSurface, TileId, Viewer};
 use rustc_hash::FxHashMap;
 
 use super::holes::Holes;
-use super::layers::Layers;
+use super::layers::{LayerInputs, Layers};
 use super::resources::MaterialPass;
 use super::tiles::{TileAtlas, slope_unit};
 use super::{Changes, Resources};
@@ -49,7 +49,7 @@ gpu_struct! {
         reach: [f32; 4],
         tile: UVec2,
         level: u32,
-        padding: u32,
+        first: u32,
     }
 }
 
@@ -74,6 +74,8 @@ struct Placed {
     passes: Vec<MaterialPass>,
     /// The bindings of its layers, unless it has a material.
     layers: Option<Vec<(u32, Resource)>>,
+    /// See [`LayeredTerrain::version`].
+    version: Option<u32>,
     /// Its matrix in the previous frame, to this frame's render space.
     previous: DAffine3,
 }
@@ -85,6 +87,8 @@ pub(crate) struct LayeredTerrain {
     /// The bindings of `ground.wgsl` and of `layers.wgsl`.
     pub ground: Vec<(u32, Resource)>,
     pub layers: Vec<(u32, Resource)>,
+    /// No other terrain has it, and it changes whenever the blended layers could. `None` in a frame in which they did.
+    pub version: Option<u32>,
 }
 
 /// Whose terrain detail a view uses. A cascade takes its camera's, so that the ground shadows
@@ -108,13 +112,21 @@ pub(crate) struct TerrainDraw {
     pub count: u32,
 }
 
+struct LastFrame {
+    /// In the world.
+    matrix: DAffine3,
+    /// All that its blended layers depend on, and the version of that.
+    look: (Option<LayerInputs>, Revision, DAffine3, Vec3),
+    version: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Terrains {
     placed: Vec<Placed>,
     /// The shapes and materials of the last frame.
     before: Vec<(Shape, Option<AssetId>)>,
-    /// Where each was in the world in the last frame.
-    matrices: FxHashMap<GameObject, DAffine3>,
+    last_frame: FxHashMap<GameObject, LastFrame>,
+    versions: u32,
     /// By heightmap.
     atlases: FxHashMap<AssetId, (TileAtlas, DetailCache)>,
     /// By mask and heightmap size.
@@ -164,7 +176,7 @@ impl Terrains {
     ) {
         self.layers.forget(edited);
         self.frame += 1;
-        let earlier = std::mem::take(&mut self.matrices);
+        let earlier = std::mem::take(&mut self.last_frame);
         for (id, terrain) in world.each::<Terrain>() {
             let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
             if let Err(message) = terrain.check() {
@@ -178,12 +190,17 @@ impl Terrains {
             resources.watcher.watch(&terrain.heightmap);
             let cell = surface.step.xz().as_vec2();
             let layers = || self.layers.bindings(recorder, resources, terrain, cell.max_element());
-            let layers = terrain.material.is_none().then(layers);
+            let (layers, inputs) = terrain.material.is_none().then(layers).unzip();
             let passes = match &terrain.material {
                 Some(material) => resources.passes(recorder, material),
                 None => Vec::from_iter(layers.as_ref().map(|it| resources.built_in(recorder, BuiltIn::Layers, it))),
             };
-            self.matrices.insert(id, object.precise_matrix());
+            let scale = Vec3::from([0, 1, 2].map(|axis| matrix.matrix3.col(axis).length() as f32));
+            let look = (inputs, surface.heightmap.revision(), surface.matrix(), scale);
+            let version = earlier.get(&id).filter(|earlier| earlier.look == look).map(|earlier| earlier.version);
+            self.versions = self.versions.wrapping_add(version.is_none().into());
+            let now = LastFrame { matrix: object.precise_matrix(), look, version: version.unwrap_or(self.versions) };
+            self.last_frame.insert(id, now);
             if let Some((handle, mask)) = terrain.holes.as_ref().zip(surface.holes.as_ref()) {
                 resources.watcher.watch(handle);
                 let size = surface.heightmap.size();
@@ -205,7 +222,8 @@ impl Terrains {
                 surface,
                 passes,
                 layers,
-                previous: earlier.get(&id).map_or(matrix, |earlier| origin.precise_matrix(*earlier)),
+                version,
+                previous: earlier.get(&id).map_or(matrix, |earlier| origin.precise_matrix(earlier.matrix)),
             });
         }
 
@@ -285,9 +303,9 @@ impl Terrains {
             for (&patch, tile) in
                 patches.iter().zip(tiles).filter_map(|(patch, tile)| Some((patch, atlas.place_of(tile)?)))
             {
-                instances[usize::from(holes.is_some_and(|holes| holes.touch(patch)))]
-                    .push([patch.first_sample().x | patch.first_sample().y << 16, rows.len() as u32]);
-                rows.push(PatchRow { reach: detail.reach(patch), tile, level: patch.level, padding: 0 });
+                let first = patch.first_sample().x | patch.first_sample().y << 16;
+                instances[usize::from(holes.is_some_and(|holes| holes.touch(patch)))].push([first, rows.len() as u32]);
+                rows.push(PatchRow { reach: detail.reach(patch), tile, level: patch.level, first });
             }
             if rows.len() < patches.len() {
                 recorder.report(&Error::new(
@@ -321,7 +339,12 @@ impl Terrains {
             }
             let ground = draws.last().map(|draw| draw.bindings.clone()).filter(|_| view.casters_only == 0);
             let parts = ground.and_then(|ground| Some((ground, terrain.layers.clone()?)));
-            layered.extend(parts.map(|(ground, layers)| LayeredTerrain { number, ground, layers }));
+            layered.extend(parts.map(|(ground, layers)| LayeredTerrain {
+                number,
+                ground,
+                layers,
+                version: terrain.version,
+            }));
         }
         (draws, layered)
     }

@@ -7,6 +7,7 @@ use orogen_core::Error;
 use orogen_scene::Aabb;
 
 use super::atlas::Atlas;
+use super::map::{Area, around_both};
 use super::{DepthLayers, clear_area, lag_to_redraw, light_axes, swayed};
 use crate::cull::CullOptions;
 use crate::draw::{Drawer, Target};
@@ -31,8 +32,10 @@ struct Entry {
     wish: u32,
     side: u32,
     tiles: Vec<UVec2>,
-    /// One bit for each face that has to be drawn.
+    /// One bit for each face that has to be drawn whole.
     stale: u8,
+    /// Of the others, the texels under the casters that changed.
+    patches: [Option<Area>; 6],
     /// The scene's `swayed` when each face was drawn.
     swayed: [f64; 6],
 }
@@ -72,6 +75,18 @@ fn face_view(lamp: &Lamp, face: usize, side: u32) -> View {
     view
 }
 
+/// Around the texels of a face that a box may cover.
+fn area_of(view: &View, bounds: &Aabb) -> Area {
+    let corners = bounds.corners().map(|corner| view.to_clip * (corner - view.eye).extend(1.0));
+    if !corners.iter().all(|corner| corner.w > view.near) {
+        return [UVec2::ZERO, view.size.as_uvec2()];
+    }
+    let texels = corners.map(|corner| (Vec2::new(corner.x, -corner.y) / corner.w + 1.0) * view.size / 2.0);
+    let [low, high] =
+        [texels.into_iter().fold(Vec2::MAX, Vec2::min) - 2.0, texels.into_iter().fold(Vec2::MIN, Vec2::max) + 2.0];
+    [low, high].map(|corner| corner.clamp(Vec2::ZERO, view.size).as_uvec2())
+}
+
 /// The side that gives about a texel for each pixel.
 fn wish(lamp: &Lamp, camera: &View) -> u32 {
     let (center, radius) = lamp.reach();
@@ -101,13 +116,17 @@ impl LampShadows {
             self.repack(recorder, drawer);
         }
         self.follow_wind(drawer);
-        for (&row, entry) in self.entries.iter_mut().filter(|(_, entry)| entry.is_used() && entry.stale != 0) {
+        for (&row, entry) in self
+            .entries
+            .iter_mut()
+            .filter(|(_, entry)| entry.is_used() && (entry.stale != 0 || entry.patches != [None; 6]))
+        {
             let lamp = drawer.scene().lights.lamps[row as usize];
             draw_faces(recorder, drawer, &self.texture.layers[0], &lamp, entry, self.layers);
             for face in (0..entry.tiles.len()).filter(|face| entry.stale >> face & 1 == 1) {
                 entry.swayed[face] = swayed(drawer);
             }
-            entry.stale = 0;
+            (entry.stale, entry.patches) = (0, [None; 6]);
         }
     }
 
@@ -168,7 +187,8 @@ impl LampShadows {
                 disturbed.boxes().iter().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
             for face in (0..entry.tiles.len()).filter(|_| !in_range.is_empty()) {
                 let view = face_view(lamp, face, entry.side);
-                entry.stale |= u8::from(in_range.iter().any(|bounds| view.sees(bounds))) << face;
+                let areas = in_range.iter().filter(|bounds| view.sees(bounds)).map(|bounds| area_of(&view, bounds));
+                entry.patches[face] = areas.chain(entry.patches[face]).reduce(around_both);
             }
         }
     }
@@ -243,10 +263,12 @@ fn draw_faces(
     entry: &Entry,
     layers: u32,
 ) {
-    let stale = entry.tiles.iter().enumerate().filter(|(face, _)| entry.stale >> face & 1 == 1);
-    let faces: Vec<_> =
-        stale.map(|(face, &tile)| (tile, View { layers, ..face_view(lamp, face, entry.side) })).collect();
-    let Some(&(_, mut around)) = faces.first() else { return };
+    let area = |face: usize| {
+        if entry.stale >> face & 1 == 1 { Some([UVec2::ZERO, UVec2::splat(entry.side)]) } else { entry.patches[face] }
+    };
+    let stale = |(face, &tile)| Some((tile, area(face)?, View { layers, ..face_view(lamp, face, entry.side) }));
+    let faces: Vec<_> = entry.tiles.iter().enumerate().filter_map(stale).collect();
+    let Some(&(_, _, mut around)) = faces.first() else { return };
     if faces.len() > 1 {
         around.planes = std::array::from_fn(|side| (Vec3::AXES[side / 2] * [1.0, -1.0][side % 2]).extend(lamp.range));
     }
@@ -255,9 +277,9 @@ fn draw_faces(
     let list = drawer.cull(recorder, &around, drawer.detail_of(&around, 0.0), options);
 
     let pass = &mut recorder.render_pass("lamp shadow", None, Some(depth_attachment(atlas, false)));
-    for (tile, view) in faces {
+    for (tile, area, view) in faces {
         pass.set_viewport(tile.x as f32, tile.y as f32, entry.side as f32, entry.side as f32, 0.0, 1.0);
-        clear_area(recorder, pass, [tile, tile + entry.side]);
+        clear_area(recorder, pass, area.map(|corner| tile + corner));
         drawer.draw(recorder, pass, &list.opaque, &drawer.shadow_view(view), Target::Shadow);
         recorder.stats.shadow_views_drawn += 1;
     }

@@ -9,9 +9,24 @@ pub(crate) struct Usage {
     pub discards: bool,
     pub time: bool,
     pub tangents: bool,
+    pub alpha: bool,
     pub clearcoat: bool,
     pub emissive: bool,
     pub picture_behind: bool,
+}
+
+/// Whether a function has a zeroed `Surface`, or a variable of that type that it never sets as a whole.
+fn makes_surface(module: &Module, function: &naga::Function) -> bool {
+    let is_surface = |ty: naga::Handle<naga::Type>| module.types[ty].name.as_deref() == Some("Surface");
+    let is_set = |variable| {
+        let stores = function.body.iter().filter_map(|statement| match statement {
+            naga::Statement::Store { pointer, .. } => Some(&function.expressions[*pointer]),
+            _ => None,
+        });
+        stores.into_iter().any(|target| *target == Expression::LocalVariable(variable))
+    };
+    function.local_variables.iter().any(|(handle, variable)| is_surface(variable.ty) && !is_set(handle))
+        || function.expressions.iter().any(|(_, it)| matches!(*it, Expression::ZeroValue(ty) if is_surface(ty)))
 }
 
 impl Usage {
@@ -45,6 +60,8 @@ impl Usage {
             discards: own.iter().any(|(function, _)| info[*function].may_kill),
             time: reads("engine_seconds_ago"),
             tangents: ["tangent", "bitangent"].iter().any(|member| members.contains(&("Point", Some(member)))),
+            // A surface that is declared and not copied from the base has an alpha of its own too.
+            alpha: sets("alpha") || own.iter().any(|(_, function)| makes_surface(module, function)),
             clearcoat: sets("clearcoat"),
             emissive: sets("emissive"),
             picture_behind: reads("engine_screen"),

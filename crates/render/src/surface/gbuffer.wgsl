@@ -72,6 +72,8 @@ struct EngineStoredGround {
     // Which of the view's terrains it is, and its row of that one's patches.
     terrain: u32,
     patch_row: u32,
+    // How far its slopes have morphed towards the next level's.
+    coarseness: f32,
     // In the terrain's own space.
     normal: vec3f,
     plane: vec3f,
@@ -79,9 +81,9 @@ struct EngineStoredGround {
 
 fn pack_ground(at: EngineStoredGround) -> vec4u {
     let normals = vec2u(pack2x16snorm(engine_to_octahedral(at.normal)), pack2x16snorm(engine_to_octahedral(at.plane)));
-    return vec4u(at.terrain & 0x7fffu, 0x8000u | (at.patch_row << 16u), normals);
+    return vec4u((at.terrain & 0x7fffu) | (u32(at.coarseness * 255.0) << 16u), 0x8000u | (at.patch_row << 16u), normals);
 }
 
 fn unpack_ground(texel: vec4u) -> EngineStoredGround {
-    return EngineStoredGround(texel.x, texel.y >> 16u, engine_from_octahedral(unpack2x16snorm(texel.z)), engine_from_octahedral(unpack2x16snorm(texel.w)));
+    return EngineStoredGround(texel.x & 0x7fffu, texel.y >> 16u, f32(texel.x >> 16u) / 255.0, engine_from_octahedral(unpack2x16snorm(texel.z)), engine_from_octahedral(unpack2x16snorm(texel.w)));
 }

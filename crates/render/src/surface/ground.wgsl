@@ -45,6 +45,8 @@ struct EnginePatch {
     // Its tile's place in the atlas.
     tile: vec2u,
     level: u32,
+    // Its first column, and above 16 bits its first row.
+    first: u32,
 }
 
 @group(1) @binding(0) var<uniform> engine_terrain: EngineTerrain;

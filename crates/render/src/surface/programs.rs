@@ -134,7 +134,7 @@ impl Program {
 
     /// Whether a pixel's alpha is just that of the material's colour, its map and the vertices.
     pub fn has_plain_alpha(&self) -> bool {
-        !self.has_surface || self.built_in == Some(BuiltIn::Impostor)
+        self.built_in.map_or(!self.uses.alpha && !self.uses.discards, |it| it == BuiltIn::Impostor)
     }
 
     /// The whole shader. Unless `is_lit`, it is for the passes that have no lighting bound.

@@ -113,7 +113,7 @@ fn engine_cut_holes(in: Varyings) {
 // For a terrain with layers, which are blended later and only for the pixels that stay visible.
 @fragment
 fn fragment_ground(in: Varyings) -> EngineGBufferOutput {
-    let stored = EngineStoredGround(engine_terrain.number, in.salt, terrain_normal(in.tangent.xy, in.tangent.z), engine_triangle_normal(in));
+    let stored = EngineStoredGround(engine_terrain.number, in.salt, saturate(in.tangent.z), terrain_normal(in.tangent.xy, in.tangent.z), engine_triangle_normal(in));
     engine_cut_holes(in);
     return EngineGBufferOutput(pack_ground(stored), vec4f(0.0), engine_motion(in.clip.xy, in.previous));
 }
