@@ -36,7 +36,8 @@ impl Rows {
         let (length, start) = (table.len(), AtomicPtr::new(table.as_mut_ptr()));
         self.owners.par_iter().enumerate().map(move |(row, &owner)| {
             assert!(owner.slot() < length && self.by_slot[owner.slot()] as usize == row);
-            #[expect(unsafe_code, reason = "the entry is in the table, which stays borrowed, and is of this row alone")]
+            #[expect(unsafe_code, reason = "the borrow checker cannot see that the rows have different entries")]
+            // SAFETY: the entry is in the table, which stays borrowed, and is of this row alone.
             (owner, unsafe { &mut *start.load(Ordering::Relaxed).add(owner.slot()) })
         })
     }

@@ -1,4 +1,4 @@
-//! `orogen render` with a range of frames.
+//! `orogen render` and `orogen bench`, over several frames.
 
 use std::fs;
 
@@ -43,4 +43,32 @@ fn a_bad_range_is_bad_usage() {
     for arguments in ["--frames 5..5", "--frames 9..2", "--frames 1..", "--frames 1.5", "--frames 0..9 --every 0"] {
         assert_eq!(folder().run(&format!("render scene.json -o a.gif {arguments}")).status, Some(2), "{arguments}");
     }
+}
+
+#[test]
+fn live_pictures_replay_exactly_and_settle_on_the_still_one() {
+    let folder = folder();
+    for name in ["a", "b"] {
+        folder.run(&format!("render scene.json -o {name}.png --live --frames 40 {FLYING}")).ok();
+    }
+    assert!(fs::read(folder.path("a.png")).unwrap() == fs::read(folder.path("b.png")).unwrap());
+
+    let [still, live, low] = ["", "--live", "--live --quality low"].map(|options| {
+        folder.run(&format!("render scene.json -o a.png --size 32x18 --frames 40 {options}")).ok();
+        image::open(folder.path("a.png")).unwrap().into_rgb8().into_raw()
+    });
+    let distance = |to: &[u8]| still.iter().zip(to).map(|(a, b)| usize::from(a.abs_diff(*b))).sum::<usize>();
+    assert!(distance(&live) < still.len(), "{} in {} bytes", distance(&live), still.len());
+    assert!(distance(&low) > distance(&live), "the low preset draws fewer pixels");
+}
+
+#[test]
+fn a_scene_file_is_timed_with_its_input() {
+    let folder = folder();
+    let report = folder.run(&format!("bench scene.json --json --frames 30 -o flown.png {FLYING}")).json();
+    assert_eq!((report["scene"].as_str(), report["frames"].as_u64()), (Some("scene.json"), Some(30)));
+    assert!(report["triangles"].as_u64() >= Some(2) && report["first_picture_ms"].as_f64() > Some(0.0), "{report}");
+    folder.run("bench scene.json --frames 30 --size 32x18 -o stayed.png").ok();
+    assert!(fs::read(folder.path("flown.png")).unwrap() != fs::read(folder.path("stayed.png")).unwrap());
+    assert!(folder.run("bench nowhere.json").fails(1).contains("nowhere.json"));
 }

@@ -58,3 +58,24 @@ fn a_failed_script_is_status_1_with_its_file_and_line() {
 fn definitions_declare_the_api() {
     assert!(Folder::new().run("definitions").ok().out.contains("\ndeclare input: {\n"));
 }
+
+#[test]
+fn a_script_changes_post_effects_and_the_quality_as_the_manual_shows() {
+    let page = include_str!("../../../../docs/post-effects.md");
+    let block = |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let folder = scripted(&format!(
+        "return {{ start = function()
+            {}
+            print(effect.enabled, effect.parameters.tint, graphics.quality)
+            graphics.quality = 'ultra'
+            graphics.cut()
+            print(graphics.quality, pcall(function() graphics.quality = 'best' end))
+        end }}",
+        block("lua")
+    ));
+    let effects = r#""fov": 45, "post_effects": [{"shader": "vignette.wgsl", "parameters": {"tint": [1, 1, 1]}}]"#;
+    folder.write("scene.json", folder.read("scene.json").replace(r#""fov": 45"#, effects));
+    folder.write("vignette.wgsl", block("wgsl"));
+    let said = folder.run("render scene.json -o a.png --size 8x8 --frames 1 --quality medium").ok().errors;
+    assert!(said.contains("false\t1, 0.5, 0.5\tmedium\nultra\tfalse") && said.contains("`low`"), "{said}");
+}

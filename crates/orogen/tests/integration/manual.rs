@@ -57,3 +57,12 @@ fn the_physics_pages_scenes_play() {
         assert!(position.distance(end) < 0.1, "{name} is at {position}");
     }
 }
+
+#[test]
+fn the_manuals_glass_compiles() {
+    let section = include_str!("../../../../docs/custom-materials.md").split_once("## Reading the picture").unwrap().1;
+    let glass = Material::default().with_shader(Shader::new(block(section, "wgsl"))).with_blend(BlendState::ALPHA);
+    let mut game = Game::new();
+    game.world.spawn("pane").with(MeshRenderer::new(Mesh::quad(), glass));
+    assert_eq!(check_drawable(&game.world), Ok(()));
+}

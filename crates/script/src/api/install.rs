@@ -12,8 +12,8 @@ use crate::reflect::{Target, View};
 use crate::vm::{Host, Vm, lock};
 
 /// The compiler would read `time.delta` once, as the file is loaded, and would call Luau's own `setmetatable`.
-pub(crate) const UNFOLDED_GLOBALS: [&str; 9] =
-    ["time", "input", "world", "environment", "shared", "physics", "audio", "hud", "setmetatable"];
+pub(crate) const UNFOLDED_GLOBALS: [&str; 10] =
+    ["time", "input", "world", "environment", "shared", "physics", "audio", "hud", "graphics", "setmetatable"];
 
 /// Those that reach outside a file's own globals, compile text, or show addresses or the collector's timing.
 const REMOVED: [&str; 6] = ["collectgarbage", "gcinfo", "getfenv", "setfenv", "loadstring", "newproxy"];
