@@ -24,7 +24,8 @@ use args::{Arguments, Command};
 fn main() -> ExitCode {
     // With no desktop, Mesa's layer for choosing a GPU prints an error of its own that means nothing.
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        #[expect(unsafe_code, reason = "no other thread exists yet to read the environment")]
+        #[expect(unsafe_code, reason = "the driver takes this setting only from the environment")]
+        // SAFETY: no other thread exists yet to read the environment.
         unsafe {
             std::env::set_var("NODEVICE_SELECT", "1");
         }

@@ -74,6 +74,11 @@ fn engine_linear_depth(stored_depth: f32) -> f32 {
     return select(curve.x / max(stored_depth - curve.y, 1e-20), (stored_depth - curve.y) / curve.x, engine_view.orthographic == 1u);
 }
 
+// The same within the range of a half float, whose end stands for the background.
+fn engine_metres(stored_depth: f32) -> f32 {
+    return select(min(engine_linear_depth(stored_depth), 65000.0), 65000.0, stored_depth <= 0.0);
+}
+
 fn engine_to_eye(position: vec3f) -> vec3f {
     return select(normalize(-position), -engine_view.forward, engine_view.orthographic == 1u);
 }

@@ -211,7 +211,11 @@ impl Program for App {
         if self.options.live_reload && now >= self.next_poll {
             self.next_poll = now + Self::POLL;
             for (file, outcome) in self.reload.poll(&mut self.game.world) {
+                let is_loaded = outcome.is_ok();
                 self.notices.reloaded(&file, outcome);
+                if is_loaded {
+                    self.notices.recheck_shaders(&self.game.world);
+                }
             }
         }
         let measured = self.last_frame.replace(now).map_or(Time::FRAME, |last| (now - last).as_secs_f64());

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use orogen_core::{Problem, Result, Time, files, tell, tell_error};
-use orogen_render::{Renderer, ViewMode};
+use orogen_core::{Problem, Result, Time, World, files, tell, tell_error};
+use orogen_render::{Renderer, ViewMode, check_drawable};
 
 use crate::host::counters;
 
@@ -56,6 +56,16 @@ impl Notices {
             tell(format_args!("Reloaded {}", file.display()));
         }
         self.note(outcome);
+    }
+
+    /// A shader's error can also be mended in another file, as by giving it the parameter that it lacked.
+    pub fn recheck_shaders(&mut self, world: &World) {
+        let is_of_shader = |(problem, _): &(Problem, Instant)| {
+            problem.file.as_deref().and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("wgsl"))
+        };
+        if self.errors.iter().any(is_of_shader) && check_drawable(world).is_ok() {
+            self.errors.retain(|error| !is_of_shader(error));
+        }
     }
 
     pub fn text(&mut self, renderer: &Renderer, time: &Time) -> &str {

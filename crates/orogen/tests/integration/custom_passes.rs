@@ -167,3 +167,17 @@ fn each_preset_draws_more_than_the_one_before_and_a_game_can_switch_among_them()
     });
     assert!(patches.is_sorted_by(|a, b| a < b), "{patches:?}");
 }
+
+#[test]
+fn an_overlays_effect_changes_only_what_the_overlay_draws() {
+    let mut game = grey_wall();
+    let without = shown(&mut game);
+    let post_effects = vec![effect("1.0 - picture(uv)")];
+    game.world.spawn("overlay").at([0.0, 0.0, -50.0]).with(Camera {
+        overlay: true,
+        order: 1,
+        post_effects,
+        ..Camera::default()
+    });
+    assert_near(shown(&mut game), without, 0.004);
+}

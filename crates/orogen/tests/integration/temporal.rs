@@ -242,3 +242,34 @@ fn a_spark_is_as_bright_as_without_history_and_leaves_nothing_behind() {
     let (found, expected) = (redness(last.pixels()), redness(&supersampled(&mut game, 1)));
     assert!(expected > 5.0 && (found / expected - 1.0).abs() < 0.2, "{found} of {expected}");
 }
+
+#[test]
+fn a_thing_that_vanishes_leaves_no_ghost_and_a_moving_shadow_keeps_its_place() {
+    let mut game = meadow(vec![Scatter { distance: Some(15.0), ..Scatter::of_prop(Prop::Grass, 8.0) }]);
+    game.object("sun").get_mut::<Light>().unwrap().shadows = Some(true);
+    game.object("camera").at([0.0, 2.5, 0.0]).looking_at([0.0, 0.0, -4.0]);
+    let red = MeshRenderer::new(Mesh::cube(), Material::matte(Color::rgb(0.4, 0.05, 0.05)));
+    game.world.spawn("box").at([-1.0, 1.3, -3.0]).with(red);
+    let moving = relative_error(&mut game, |game, frame| {
+        game.object("box").at([-2.5 + 0.06 * frame, 1.3, -3.0]);
+    });
+    assert!(moving < 0.6, "{moving}");
+
+    (0..20).for_each(|_| drop(live(&mut game)));
+    game.object("box").set_active(false);
+    let (soon, reference) = (live(&mut game), supersampled(&mut game, 4));
+    let redder = soon.pixels().iter().zip(&reference).filter(|(a, b)| a.x - a.y > b.x - b.y + 0.15).count();
+    assert!(redder < 20, "{redder} pixels");
+}
+
+#[test]
+fn a_post_effects_depth_does_not_jitter() {
+    let mut game = wires();
+    game.world.spawn("ball").at([0.0, 0.0, -3.0]).with(MeshRenderer::new(Mesh::sphere(), Material::default()));
+    let depth = Shader::new("fn effect(uv: vec2f) -> vec3f { return vec3f(1.0 / scene_depth(uv)); }");
+    game.camera().post_effects.push(PostEffect::new(depth));
+    let frames: Vec<Picture> = (0..40).map(|_| live(&mut game)).collect();
+    assert!(frames[39].pixels().iter().any(|pixel| pixel.x > 0.3));
+    let changed = frames[32..].windows(2).map(|pair| differing(&pair[0], &pair[1], 0.01)).max();
+    assert!(changed <= Some(5), "{changed:?}");
+}

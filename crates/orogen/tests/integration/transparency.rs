@@ -114,3 +114,20 @@ fn the_sea_meets_the_sky_without_a_dark_line() {
         assert!(around[3] > 0.97 * around[0].min(around[6]), "{rows:?}");
     }
 }
+
+#[test]
+fn clear_glass_cannot_be_seen_in_fog() {
+    let clear = Shader::new(
+        "fn surface(point: Point, base: Surface) -> Surface {
+            var out = base;
+            out.color = picture_behind(picture_uv());
+            return out;
+        }",
+    );
+    let mut game = flat_game();
+    game.world.environment_mut().fog = Some(Fog { density: 0.15, ..Fog::default() });
+    wall(&mut game, Material::unlit(Color::rgb(0.6, 0.1, 0.0))).at([0.0, 0.0, -3.0]);
+    let without = game.light(16);
+    wall(&mut game, glass(Color::WHITE, 1.0).with_shader(clear));
+    assert_eq!(differing(&without, &game.light(16), 0.003), 0);
+}

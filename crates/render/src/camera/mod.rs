@@ -98,7 +98,7 @@ impl CameraPasses<'_> {
         if self.camera.mode == ViewMode::ShadowMaps {
             destination.show_shadow_maps(recorder, &shadows);
         } else {
-            destination.finish(recorder, (camera, &view), (light, &depth), &inputs.effects);
+            destination.finish(recorder, (camera, &view), (light, &depth, &state.history), &inputs.effects);
         }
         self.run_custom(recorder, RenderStage::AfterToneMapping, &view, Some((&destination.texture, &depth)));
     }

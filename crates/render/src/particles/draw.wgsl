@@ -8,6 +8,10 @@
 @group(0) @binding(7) var scene_depth: texture_depth_2d;
 @group(0) @binding(8) var scene_depths: texture_depth_multisampled_2d;
 
+// In pixels. A smaller disc is drawn as one triangle around it, since the hardware shades 2 × 2 pixels at a time, and
+// would shade those along a quad's diagonal twice.
+const LARGEST_SPECK = 6.0;
+
 struct ParticleCorner {
     @builtin(position) clip: vec4f,
     // In this frame of the flipbook and in the next.
@@ -25,6 +29,10 @@ fn frame_uv(frame: u32, uv: vec2f) -> vec2f {
     return (vec2f(cell) + uv) / vec2f(system.frames);
 }
 
+fn corner_light(quad: Quad, corner: u32) -> vec3f {
+    return vec3f(unpack2x16float(quad.red_and_green[corner]), unpack2x16float(quad.blue[corner / 2u])[corner % 2u]);
+}
+
 @vertex
 fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> ParticleCorner {
     var out: ParticleCorner;
@@ -40,13 +48,18 @@ fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) ins
         return out;
     }
     let corner = vertex % 4u;
-    let uv = vec2f(vec2u(corner & 1u, corner >> 1u));
-    let pixel = quad.middle + mat2x2f(unpack2x16float(quad.sides.x), unpack2x16float(quad.sides.y)) * (uv - 0.5) * QUAD_SIDE_UNIT;
-    let red_and_green = unpack2x16float(quad.red_and_green[corner]);
-    let blue = unpack2x16float(quad.blue[corner / 2u])[corner % 2u];
+    let sides = mat2x2f(unpack2x16float(quad.sides.x), unpack2x16float(quad.sides.y)) * QUAD_SIDE_UNIT;
+    var uv = vec2f(vec2u(corner & 1u, corner >> 1u));
+    var light = corner_light(quad, corner);
+    if !system_has(SYSTEM_TEXTURED) && max(length(sides[0]), length(sides[1])) < LARGEST_SPECK {
+        // The last corner joins the one before it, which leaves the second triangle with no area.
+        uv = select(vec2f(0.5, -0.5), vec2f(0.5 + select(-0.8661, 0.8661, corner > 1u), 1.0), corner > 0u);
+        light = (corner_light(quad, 0u) + corner_light(quad, 1u) + corner_light(quad, 2u) + corner_light(quad, 3u)) / 4.0;
+    }
+    let pixel = quad.middle + sides * (uv - 0.5);
     out.clip = engine_pixel_to_clip(pixel, 0.5);
     out.uvs = vec4f(frame_uv(u32(quad.frame), uv), frame_uv(u32(quad.frame) + 1u, uv));
-    out.color = vec4f(red_and_green, blue, air.a);
+    out.color = vec4f(light, air.a);
     out.air = vec4f(air.rgb, fract(quad.frame));
     out.slab = vec2f(quad.depth - quad.thickness / 2.0, 1.0 / quad.thickness);
     return out;
@@ -78,6 +91,9 @@ fn paint_particle(in: ParticleCorner, in_front: f32) -> ParticlePixel {
         }
     }
     let opacity = in.color.a * in_front;
+    if texel.a * opacity <= 0.0 {
+        discard;
+    }
     let light = min((texel.rgb * in.color.rgb + texel.a * in.air.rgb) * opacity, vec3f(60000.0));
     // Added light covers just enough that no sum of it can overflow a half float.
     let peak = max(light.r, max(light.g, light.b));

@@ -2,8 +2,9 @@
 
 use wgpu::TextureView;
 
+use super::taa::History;
 use super::{IMAGE, filter};
-use crate::gpu::{Recorder, Wgsl};
+use crate::gpu::{Recorder, Wgsl, size_of_texture};
 use crate::targets::{Depth, PictureBehind, SceneTargets};
 use crate::view::{VIEW, View};
 
@@ -15,6 +16,14 @@ pub(crate) fn linear_depth(recorder: &mut Recorder, view: &View, depth: &Depth) 
     let (entry, slot) = if depth.has_samples() { ("linearize_depth_samples", 3) } else { ("linearize_depth", 2) };
     let bindings = bindings![0 => recorder.push(*view), slot => depth.texture, 4 => metres];
     recorder.compute_texels(&CAPTURE, entry, bindings, &metres);
+    metres
+}
+
+/// The same without jitter, if the camera has a history.
+pub(crate) fn steady_depth(recorder: &mut Recorder, view: &View, depth: &Depth, history: &History) -> TextureView {
+    let Some(surface) = history.surface() else { return linear_depth(recorder, view, depth) };
+    let metres = recorder.target("linear depth", size_of_texture(surface), wgpu::TextureFormat::R32Float, 1);
+    recorder.compute_texels(&CAPTURE, "copy_steady_depth", bindings![4 => metres, 6 => surface], &metres);
     metres
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use orogen_core::{AssetId, Handle, Result};
-use orogen_scene::{PostEffect, Shader};
+use orogen_scene::{Camera, PostEffect, Shader};
 use wgpu::TextureView;
 
 use crate::gpu::{Compiled, HDR, Module, Recent, Recorder, Resource, size_of_texture};
@@ -13,7 +13,7 @@ use crate::surface::{UserWgsl, parameter_declarations, parameter_values};
 use crate::view::{VIEW, View};
 
 /// An effect's textures and their samplers are bound from here on.
-const FIRST_TEXTURE: u32 = 6;
+const FIRST_TEXTURE: u32 = 7;
 
 type Pipeline = Arc<Compiled<wgpu::ComputePipeline>>;
 
@@ -106,7 +106,7 @@ impl PostEffects {
 pub(super) fn run<'a>(
     recorder: &mut Recorder,
     effects: impl Iterator<Item = &'a ReadyEffect>,
-    view: &View,
+    (camera, view): (&Camera, &View),
     (picture, depth): (TextureView, &TextureView),
 ) -> TextureView {
     effects.fold(picture, |source, effect| {
@@ -115,7 +115,10 @@ pub(super) fn run<'a>(
         if output == source {
             output = recorder.target("next post effect", size, HDR, 1);
         }
-        let own = bindings![0 => recorder.push(*view), 2 => source, 3 => recorder.linear, 4 => depth, 5 => output];
+        let is_overlay = recorder.push(u32::from(camera.overlay));
+        let own = bindings![
+            0 => recorder.push(*view), 2 => source, 3 => recorder.linear, 4 => depth, 5 => output, 6 => is_overlay,
+        ];
         let pass = &mut recorder.compute_pass("post effect");
         recorder.set_compiled(pass, &effect.pipeline, &[&[own, &effect.bindings[..]].concat()]);
         pass.dispatch_workgroups(size.x.div_ceil(8), size.y.div_ceil(8), 1);

@@ -5,6 +5,7 @@ use orogen_scene::{Antialiasing, Camera, ToneMapping};
 use wgpu::TextureView;
 
 use super::effects::{self, ReadyEffect};
+use super::taa::History;
 use super::{IMAGE, bloom, capture, filter};
 use crate::gpu::{Bindings, FULLSCREEN, Recorder, SimplePipeline, Slice, Wgsl, color_attachment, size_of_texture};
 use crate::shadows::ShadowMaps;
@@ -75,15 +76,15 @@ impl Destination {
         &self,
         recorder: &mut Recorder,
         (camera, view): (&Camera, &View),
-        (light, depth): (TextureView, &Depth),
+        (light, depth, history): (TextureView, &Depth, &History),
         effects: &[ReadyEffect],
     ) {
-        let metres = (!effects.is_empty()).then(|| capture::linear_depth(recorder, view, depth));
+        let metres = (!effects.is_empty()).then(|| capture::steady_depth(recorder, view, depth, history));
         let run_effects = |recorder: &mut Recorder, picture: TextureView, before_tone_mapping: bool| {
             let effects = effects.iter().filter(|effect| effect.before_tone_mapping == before_tone_mapping);
-            metres
-                .iter()
-                .fold(picture, |picture, metres| effects::run(recorder, effects.clone(), view, (picture, metres)))
+            metres.iter().fold(picture, |picture, metres| {
+                effects::run(recorder, effects.clone(), (camera, view), (picture, metres))
+            })
         };
         let light = run_effects(recorder, light, true);
         let glow = if camera.bloom > 0.0 { bloom::compute(recorder, &light) } else { light.clone() };

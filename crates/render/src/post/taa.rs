@@ -52,8 +52,8 @@ impl JitterPattern {
 /// The mean of a camera's frames so far.
 #[derive(Default)]
 pub(crate) struct History {
-    /// The colour and the state of the latest frame, and those to write next.
-    textures: Option<[[TextureView; 2]; 2]>,
+    /// The colour, the state and the surface of the latest frame, and those to write next.
+    textures: Option<[[TextureView; 3]; 2]>,
     /// That of the latest frame, or `None` if there is nothing to go on from.
     exposure: Option<f32>,
 }
@@ -61,6 +61,11 @@ pub(crate) struct History {
 impl History {
     pub fn reset(&mut self) {
         self.exposure = None;
+    }
+
+    /// The latest `output_surface` of `taa.wgsl`.
+    pub fn surface(&self) -> Option<&TextureView> {
+        self.textures.as_ref().map(|[[.., surface], _]| surface)
     }
 
     /// Adds a frame, and returns the mean at `size`. With no motion vectors, the frames are all of one moment. If
@@ -77,15 +82,17 @@ impl History {
             && view.size.as_uvec2() == size
             && size.element_product() <= FINEST
             && 2 * size.max_element() <= Gpu::MAX_TEXTURE_SIDE;
-        let sizes = [size * (1 + u32::from(is_fine)), size];
+        let sizes = [size * (1 + u32::from(is_fine)), size, size];
         if self.textures.take_if(|textures| textures[0].each_ref().map(size_of_texture) != sizes).is_some() {
             self.reset();
         }
         let usage = TextureUsages::STORAGE_BINDING | TextureUsages::RENDER_ATTACHMENT;
-        let new = |size: UVec2| recorder.gpu.texture(&Gpu::describe("TAA history", size.extend(1), HDR, usage));
-        let textures = self.textures.get_or_insert_with(|| [sizes; 2].map(|sizes| sizes.map(new)));
+        let formats = [HDR, HDR, wgpu::TextureFormat::Rg32Uint];
+        let new =
+            |at: usize| recorder.gpu.texture(&Gpu::describe("TAA history", sizes[at].extend(1), formats[at], usage));
+        let textures = self.textures.get_or_insert_with(|| std::array::from_fn(|_| std::array::from_fn(new)));
         textures.swap(0, 1);
-        let [[color, state], [history, history_state]] = &*textures;
+        let [[color, state, surface], [history, history_state, history_surface]] = &*textures;
         let output = recorder.target("antialiased", size, HDR, 1);
 
         let history_scale = self.exposure.replace(view.exposure).map_or(0.0, |before| view.exposure / before);
@@ -97,7 +104,7 @@ impl History {
         let bindings = bindings![
             0 => recorder.push(*view), 1 => uniform, 2 => targets.depth.texture, 3 => motion.unwrap_or(&nothing),
             4 => reactive, 5 => history, 6 => history_state, 7 => state, 8 => source, 9 => recorder.linear, 10 => output,
-            11 => color,
+            11 => color, 12 => history_surface, 13 => surface,
         ];
         let live = if is_fine { "resolve_taa" } else { "resolve_taa_coarse" };
         recorder.compute_texels(&TAA, if motion.is_some() { live } else { "average_still" }, bindings, &output);

@@ -6,6 +6,7 @@
 //
 // - clamped to the range of the colours around the pixel, which deals with changes of light and most disocclusions;
 // - dropped where a moving object has come or gone, as grass has enough contrast to hide a trail from the clamp;
+// - dropped where the surface that it showed is gone, or where the light has changed by much, as under a moving shadow;
 // - dropped under particles, which have no motion vectors.
 //
 // A wire or a blade thinner than a pixel is missing from some frames, and the clamp would then erase it. So a pixel near
@@ -30,6 +31,10 @@ struct Taa {
 // For each pixel: its motion vector; its lock, or a negative value if an object moved there; and its number of samples.
 @group(0) @binding(6) var history_state: texture_2d<f32>;
 @group(0) @binding(7) var output_state: texture_storage_2d<rgba16float, write>;
+// For each pixel: the bits of a depth in metres that jitter does not change; and as half floats, the farthest depth around
+// it and the lasting mean of the brightness there.
+@group(0) @binding(12) var history_surface: texture_2d<u32>;
+@group(0) @binding(13) var output_surface: texture_storage_2d<rg32uint, write>;
 @group(0) @binding(11) var output_history: texture_storage_2d<rgba16float, write>;
 
 // The samples that a pixel averages at rest, and in motion, where each frame blurs the history a little.
@@ -131,6 +136,7 @@ fn average_still(@builtin(global_invocation_id) texel: vec3u) {
     textureStore(output, texel.xy, color);
     textureStore(output_history, texel.xy, color);
     textureStore(output_state, texel.xy, vec4f(0.0, 0.0, 0.0, samples));
+    textureStore(output_surface, texel.xy, vec4u(bitcast<u32>(engine_metres(textureLoad(depth, sample.pixel, 0)))));
 }
 
 // Whether the middle of three depths in a row is clearly nearer than both others.
@@ -145,6 +151,10 @@ struct Neighbourhood {
     // The nearest of them, and its stored depth.
     nearest: vec2i,
     depth: f32,
+    // The stored depths of the middle and of the farthest.
+    own_depth: f32,
+    least_depth: f32,
+    brightness: f32,
     // Whether something there is one pixel wide.
     is_thin: bool,
     // The pixels by which their motion vectors differ.
@@ -156,7 +166,7 @@ fn is_motion(vector: vec2f) -> bool {
 }
 
 fn neighbourhood(middle: vec2i) -> Neighbourhood {
-    var it = Neighbourhood(vec4f(1e9), vec4f(-1e9), middle, 0.0, false, 0.0);
+    var it = Neighbourhood(vec4f(1e9), vec4f(-1e9), middle, 0.0, 0.0, 1.0, 0.0, false, 0.0);
     var depths: array<f32, 9>;
     // The least motion, and the greatest negated.
     var motions = vec4f(LONGEST_MOTION);
@@ -168,9 +178,12 @@ fn neighbourhood(middle: vec2i) -> Neighbourhood {
         depths[i] = textureLoad(depth, pixel, 0);
         it.nearest = select(it.nearest, pixel, depths[i] > it.depth);
         it.depth = max(it.depth, depths[i]);
+        it.least_depth = min(it.least_depth, depths[i]);
+        it.brightness += color.x / 9.0;
         let vector = textureLoad(motion, pixel, 0).xy;
         motions = select(motions, min(motions, vec4f(vector, -vector)), is_motion(vector));
     }
+    it.own_depth = depths[4];
     it.is_thin = stands_out(depths[4], depths[3], depths[5]) || stands_out(depths[4], depths[1], depths[7])
         || stands_out(depths[1], depths[0], depths[2]) || stands_out(depths[7], depths[6], depths[8])
         || stands_out(depths[3], depths[0], depths[6]) || stands_out(depths[5], depths[2], depths[8]);
@@ -178,9 +191,42 @@ fn neighbourhood(middle: vec2i) -> Neighbourhood {
     return it;
 }
 
-fn state_at(uv: vec2f) -> vec4f {
+fn state_texel(uv: vec2f) -> vec2u {
     let size = vec2f(textureDimensions(history_state));
-    return textureLoad(history_state, vec2u(clamp(uv * size, vec2f(0.0), size - 1.0)), 0);
+    return vec2u(clamp(uv * size, vec2f(0.0), size - 1.0));
+}
+
+// Compares the surface at a pixel with what was there, stores it for the next frame, and returns the share of the history
+// that still holds. `was_at` is the stored depth that the nearest point had in the previous view.
+fn follow_surface(texel: vec2u, previous: vec2u, around: Neighbourhood, was_at: f32, is_still: bool) -> f32 {
+    let stored = textureLoad(history_surface, previous, 0).xy;
+    let nearest = engine_metres(around.depth);
+    let farthest = engine_metres(around.least_depth);
+    let steady = bitcast<f32>(stored.x);
+    let stays = is_still && taa.history_scale > 0.0 && steady >= nearest && steady <= farthest;
+
+    let before = unpack2x16float(stored.y);
+    // The pixel lay on a solid thing if that filled any of the neighbourhoods that hold it. A thin one may only be missed.
+    var solid = before.x;
+    for (var i = 0; i < 4; i++) {
+        let corner = clamp(vec2i(previous) + 2 * vec2i(i % 2, i / 2) - 1, vec2i(0), vec2i(textureDimensions(history_surface)) - 1);
+        solid = min(solid, unpack2x16float(textureLoad(history_surface, corner, 0).y).x);
+    }
+    let is_gone = solid < 0.97 * min(nearest, engine_metres(was_at)) && taa.history_scale > 0.0;
+    // At a silhouette, jitter alone changes the brightness. So there the mean is negative, and counts frames up to 0.
+    let is_known = before.y > 0.0 && taa.history_scale > 0.0 && !is_gone;
+    let lasting = before.y * taa.history_scale + 1e-3;
+    let now = around.brightness + 1e-3;
+    let is_edge = farthest > 1.3 * nearest;
+    // When upscaling, the neighbourhood itself moves with the jitter.
+    let is_upscaled = f32(textureDimensions(output).x) > engine_view.size.x;
+    let relit = select(0.0, saturate(max(now / lasting, lasting / now) - 1.5), is_known && !is_edge && !is_upscaled);
+    var mean = select(select(now, before.y + 0.125, before.y < 0.0), mix(lasting - 1e-3, now - 1e-3, max(0.15, 0.6 * relit)), is_known);
+    mean = select(mean, -1.0, is_edge);
+
+    let depth = select(engine_metres(around.own_depth), steady, stays);
+    textureStore(output_surface, texel, vec4u(bitcast<u32>(depth), pack2x16float(vec2f(farthest, min(mean, 6e4))), 0u, 0u));
+    return select(1.0 - 0.7 * relit, 0.0, is_gone);
 }
 
 // `side` is the history's texels along one pixel of the output.
@@ -197,15 +243,18 @@ fn resolve(texel: vec3u, side: i32) {
     // An edge moves with the nearer of its two sides.
     let middle = vec2f(around.nearest) + 0.5;
     let place = engine_view.from_clip * engine_pixel_to_clip(middle, around.depth);
-    let of_camera = engine_motion(middle, (engine_view.to_previous_clip * place).xyw);
+    let was_at = engine_view.to_previous_clip * place;
+    let of_camera = engine_motion(middle, was_at.xyw);
     let drawn = textureLoad(motion, around.nearest, 0).xy;
     var velocity = clamp(select(of_camera, drawn, is_motion(drawn)), vec2f(-LONGEST_MOTION), vec2f(LONGEST_MOTION));
     let is_object_moving = distance(velocity, of_camera) > 0.7 + 0.01 * length(of_camera);
-    let state = state_at(output_uv(texel) + velocity / engine_view.size);
+    let previous = state_texel(output_uv(texel) + velocity / engine_view.size);
+    let state = textureLoad(history_state, previous, 0);
+    let holds = follow_surface(texel.xy, previous, around, was_at.z / was_at.w, length(velocity) < 0.02);
     let change = distance(state.xy, velocity);
     let covered = textureSampleLevel(reactive, bilinear, sample.uv, 0.0).r;
     let steadiness = saturate(2.0 - 1.5 * max(change, around.shear)) * (1.0 - covered);
-    var lock = max(state.z, 0.0) * steadiness * f32(taa.history_scale > 0.0);
+    var lock = max(state.z, 0.0) * steadiness * holds * f32(taa.history_scale > 0.0);
     // A thin feature that this frame has missed goes on moving as it did.
     velocity = select(velocity, state.xy, lock > 2.0 * contrast + 0.01);
 
@@ -214,7 +263,7 @@ fn resolve(texel: vec3u, side: i32) {
     let uncovered = select(0.0, saturate(change * 0.8 - 0.4), is_object_moving || state.z < 0.0);
     let resampled = abs(fract(velocity * size / engine_view.size + 0.5) - 0.5);
     let most = mix(MOST_SAMPLES, MOVING_SAMPLES, saturate(15.0 * max(resampled.x, resampled.y)));
-    let kept = (1.0 - uncovered) * (1.0 - covered) * f32(has_history);
+    let kept = holds * (1.0 - uncovered) * (1.0 - covered) * f32(has_history);
     var samples = min(state.w, most) * kept / (1.0 + most * (1.0 - kept));
 
     var before = sample_history((uv * size - 0.5) * f32(side), side);
@@ -247,7 +296,8 @@ fn resolve(texel: vec3u, side: i32) {
     }
     textureStore(output, texel.xy, expanded(max(from_ycocg(mean), vec4f(0.0))));
 
-    lock = max(lock * LOCK_DECAY, contrast * steadiness * f32(around.is_thin));
+    // When upscaling, any fine pattern may be missed for a few frames.
+    lock = max(lock * LOCK_DECAY, contrast * steadiness * select(0.25 * f32(size.x > engine_view.size.x), 1.0, around.is_thin));
     // A particle may have moved on by the next frame, and must leave nothing behind.
     textureStore(output_state, texel.xy, vec4f(velocity, select(lock, -1.0, is_object_moving), (samples + sample.weight) * (1.0 - covered)));
 }

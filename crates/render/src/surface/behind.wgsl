@@ -1,7 +1,10 @@
 // What a blended material's shader can read of the opaque things behind it.
 
+// The fog and water between the eye and this surface are taken out, as the surface gets them itself.
 fn picture_behind(uv: vec2f) -> vec3f {
-    return textureSampleLevel(engine_screen, engine_linear, uv, 0.0).rgb / engine_view.exposure;
+    let seen = textureSampleLevel(engine_screen, engine_linear, uv, 0.0).rgb / engine_view.exposure;
+    let air = air_between(engine_from_eye);
+    return max(seen - air.light, vec3f(0.0)) / max(air.transmittance, vec3f(1e-4));
 }
 
 fn depth_behind(uv: vec2f) -> f32 {

@@ -123,6 +123,7 @@ impl Runtime {
 /// The state is running, and has had [`Runtime::install`].
 #[inline]
 pub(super) unsafe fn host_of<'a>(state: *mut lua_State) -> &'a Host {
+    // SAFETY: `install` has made the main thread's data a `Host`, which outlives the state.
     unsafe { &*ffi::lua_getthreaddata(ffi::lua_mainthread(state)).cast() }
 }
 
@@ -204,6 +205,7 @@ impl TurnCell {
         // SAFETY: `exec_raw` gives a valid state whose one argument is the buffer.
         let find =
             |state| self.words.store(unsafe { ffi::lua_tobuffer(state, 1, std::ptr::null_mut()) }.cast(), Relaxed);
+        // SAFETY: `find` only reads the stack, and raises no error.
         unsafe { lua.exec_raw::<()>(buffer, find) }?;
         Ok(buffer.clone())
     }

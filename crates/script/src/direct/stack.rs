@@ -33,9 +33,11 @@ pub(crate) enum Tag {
 pub(super) unsafe fn push(state: *mut lua_State, reply: Reply) {
     unsafe fn userdata<T>(state: *mut lua_State, tag: Tag, data: T) {
         const { assert!(align_of::<T>() <= 8) };
+        // SAFETY: the new userdata has the size of a `T`, and Luau aligns it to 8 bytes.
         unsafe { ffi::lua_newuserdatataggedwithmetatable(state, size_of::<T>(), tag as c_int).cast::<T>().write(data) }
     }
 
+    // SAFETY: no arm holds more than the three values that the caller has room for, and each tag gets its own type.
     unsafe {
         match reply {
             Reply::Nothing | Reply::Nil => ffi::lua_pushnil(state),
@@ -62,6 +64,7 @@ pub(super) unsafe fn push(state: *mut lua_State, reply: Reply) {
 /// # Safety
 /// As for [`push`].
 unsafe fn push_record(state: *mut lua_State, fields: Vec<(&CStr, Reply)>) {
+    // SAFETY: the table takes one of the three places, each field is popped into it, and the names are C strings.
     unsafe {
         ffi::lua_createtable(state, 0, fields.len() as c_int);
         for (name, field) in fields.into_iter().filter(|(_, field)| !matches!(field, Reply::Nil)) {
@@ -75,6 +78,7 @@ unsafe fn push_record(state: *mut lua_State, fields: Vec<(&CStr, Reply)>) {
 /// The state is running, and `index` is positive. What is there stays there for `'a`.
 #[inline(always)]
 unsafe fn read<'a>(state: *mut lua_State, index: c_int) -> Raw<'a> {
+    // SAFETY: each value is read as the type and tag that Luau reports, and the caller keeps it alive.
     unsafe {
         match ffi::lua_type(state, index) {
             ffi::LUA_TNONE | ffi::LUA_TNIL => Raw::Nil,
