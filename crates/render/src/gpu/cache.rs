@@ -57,9 +57,11 @@ impl Bindable for wgpu::Sampler {
 
 #[derive(Default)]
 pub(super) struct Cache {
-    groups: Recent<(wgpu::BindGroupLayout, Vec<(u32, Resource)>), wgpu::BindGroup>,
+    /// They wait for a few frames, as the shadow views take turns, and each mix of them has its own places in the arena.
+    groups: Recent<(wgpu::BindGroupLayout, Vec<(u32, Resource)>), wgpu::BindGroup, 8>,
     targets: Recent<(&'static str, UVec2, TextureFormat, u32), TextureView>,
     depth_aspects: Recent<TextureView, TextureView>,
+    has_new_target: bool,
 }
 
 impl Cache {
@@ -82,6 +84,7 @@ impl Cache {
         samples: u32,
     ) -> TextureView {
         let make = || {
+            self.has_new_target = true;
             let allowed = format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages;
             let mut descriptor = Gpu::describe(label, size.extend(1), format, TextureUsages::RENDER_ATTACHMENT);
             if samples == 1 {
@@ -101,6 +104,11 @@ impl Cache {
     }
 
     pub fn end_frame(&mut self) {
+        // Or a window that is being resized would keep the targets of all those frames.
+        if self.has_new_target && self.targets.has_idle() {
+            self.groups.forget_idle();
+        }
+        self.has_new_target = false;
         self.groups.end_frame();
         self.targets.end_frame();
         self.depth_aspects.end_frame();

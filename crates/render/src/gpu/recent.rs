@@ -1,19 +1,19 @@
-//! A map that forgets what a whole frame did not ask for.
+//! A map that forgets what nothing has asked for in `FRAMES` whole frames.
 
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) struct Recent<K, V>(FxHashMap<K, (V, bool)>);
+pub(crate) struct Recent<K, V, const FRAMES: u8 = 1>(FxHashMap<K, (V, u8)>);
 
-impl<K: Eq + Hash, V> Recent<K, V> {
+impl<K: Eq + Hash, V, const FRAMES: u8> Recent<K, V, FRAMES> {
     pub fn get(&mut self, key: K, make: impl FnOnce() -> V) -> &mut V {
         self.get_with_key(key, |_| make())
     }
 
     pub fn get_with_key(&mut self, key: K, make: impl FnOnce(&K) -> V) -> &mut V {
-        let (value, used) = self.0.entry(key).or_insert_with_key(|key| (make(key), true));
-        *used = true;
+        let (value, idle) = self.0.entry(key).or_insert_with_key(|key| (make(key), 0));
+        *idle = 0;
         value
     }
 
@@ -29,12 +29,24 @@ impl<K: Eq + Hash, V> Recent<K, V> {
         self.0.retain(|key, _| keep(key));
     }
 
+    /// Whether something was not asked for in this frame.
+    pub fn has_idle(&self) -> bool {
+        self.0.values().any(|(_, idle)| *idle > 0)
+    }
+
+    pub fn forget_idle(&mut self) {
+        self.0.retain(|_, (_, idle)| *idle == 0);
+    }
+
     pub fn end_frame(&mut self) {
-        self.0.retain(|_, (_, used)| std::mem::take(used));
+        self.0.retain(|_, (_, idle)| {
+            *idle += 1;
+            *idle <= FRAMES
+        });
     }
 }
 
-impl<K, V> Default for Recent<K, V> {
+impl<K, V, const FRAMES: u8> Default for Recent<K, V, FRAMES> {
     fn default() -> Self {
         Self(FxHashMap::default())
     }
