@@ -68,7 +68,7 @@ impl FramePasses {
         drawer.expect_targets(expected_target(drawer, cameras.last()), None);
         drawer.bake_impostors(recorder);
         self.draw_lamp_shadows(recorder, drawer, &lit_views);
-        self.particles.simulate(recorder, (&mut scene.resources, scene.origin), world, &lit_views);
+        self.particles.simulate(recorder, &frame.settings, (&mut scene.resources, scene.origin), world, &lit_views);
         let daylight = (!lit_views.is_empty()).then(|| {
             let (environment, mut suns) = (world.environment(), scene.lights.suns());
             let maps = self.backgrounds.update(recorder, &mut scene.resources, &environment.background, &mut suns);

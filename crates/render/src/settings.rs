@@ -85,6 +85,9 @@ pub struct RenderSettings {
     /// Keeps the blended layers of terrain from one live frame to the next. Default: `None`, which is on except on
     /// the software driver, where reading the cache costs as much as blending.
     pub terrain_caching: Option<bool>,
+    /// Rasterizes the smallest particles of a large system in compute. Default: `None`, which is on except on the
+    /// software driver, where triangles are quicker.
+    pub particle_splatting: Option<bool>,
     /// Builds shaders with only the lighting that a frame uses. Default: on.
     pub shader_specialization: bool,
 }
@@ -106,6 +109,7 @@ impl Default for RenderSettings {
             light_clustering: true,
             shadow_caching: true,
             terrain_caching: None,
+            particle_splatting: None,
             shader_specialization: true,
         }
     }

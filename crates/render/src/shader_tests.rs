@@ -66,6 +66,7 @@ fn every_pass_translates() {
         &environment::BACKGROUND,
         &particles::SIMULATE,
         &particles::SORT,
+        &particles::SPECKS,
         &particles::SHADE,
         &particles::DRAW,
         &post::bloom::BLOOM,

@@ -48,14 +48,19 @@ fn switching_to_wireframe_builds_nothing_and_uploads_no_object() {
             .at([index as f32 * 1.1 - 0.55, 0.0, 0.0])
             .with(MeshRenderer::new(&quad, &materials[index % 2]));
     }
-    game.draw_offscreen(64, 64).unwrap();
-    let solid = covered(&game.light(64));
+    // A live frame starts building the wireframe's pipelines.
+    let live = |game: &mut Game, view| {
+        game.renderer().unwrap().wait();
+        game.renderer().unwrap().settings.view = view;
+        game.live_linear_picture(64, 64).unwrap()
+    };
+    let solid = covered(&live(&mut game, ViewMode::Lit));
     let is_cheap = |game: &mut Game| game.stats().pipelines_created == 0 && game.stats().upload_bytes < 16 << 10;
 
-    let by_view = game.view(ViewMode::Wireframe, 64);
+    let by_view = live(&mut game, ViewMode::Wireframe);
     assert!(is_cheap(&mut game), "{:?}", game.stats());
     state.edit(|state| state.fill = Fill::Wireframe);
-    let by_state = game.light(64);
+    let by_state = live(&mut game, ViewMode::Lit);
     assert!(is_cheap(&mut game), "{:?}", game.stats());
     assert!(by_state.pixels() == by_view.pixels() && (100..solid / 3).contains(&covered(&by_state)));
 

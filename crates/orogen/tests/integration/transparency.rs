@@ -131,3 +131,36 @@ fn clear_glass_cannot_be_seen_in_fog() {
     wall(&mut game, glass(Color::WHITE, 1.0).with_shader(clear));
     assert_eq!(differing(&without, &game.light(16), 0.003), 0);
 }
+
+#[test]
+fn a_great_many_specks_look_the_same_from_compute_as_from_triangles() {
+    let mut game = flat_game();
+    *game.camera() = sharp(Camera::perspective(50.0));
+    wall(&mut game, Material::unlit(Color::BLUE)).at([1.0, 0.0, 0.0]);
+    game.world.spawn("cloud").with(ParticleSystem {
+        rate: 110_000.0,
+        lifetime: [1.0; 2],
+        prewarm: true,
+        shape: EmitterShape::Sphere,
+        shape_size: Vec3::splat(9.0),
+        size: [0.01, 0.08],
+        stretch: 0.02,
+        lit: false,
+        color_over_life: vec![(0.0, Color::RED), (1.0, Color::GREEN.with_alpha(0.2))],
+        seed: Some(1),
+        ..ParticleSystem::default()
+    });
+    game.step().unwrap();
+    let mut passes = |splats| {
+        game.renderer().unwrap().settings.particle_splatting = Some(splats);
+        game.renderer().unwrap().settings.profile = true;
+        let picture = game.light(203);
+        game.renderer().unwrap().wait();
+        (picture, game.renderer().unwrap().profile().gpu.iter().any(|pass| pass.name == "specks"))
+    };
+    let ((computed, had_specks), (drawn, has_specks)) = (passes(true), passes(false));
+    assert!(had_specks && !has_specks);
+    let red = drawn.pixels().iter().filter(|pixel| pixel.x > 0.1).count();
+    assert!(red > 10_000, "{red}");
+    assert_eq!(differing(&computed, &drawn, 0.02), 0);
+}

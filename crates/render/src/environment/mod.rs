@@ -83,12 +83,21 @@ impl EnvironmentMaps {
     /// Draws the background wherever the depth buffer is still empty.
     pub fn draw(&self, recorder: &mut Recorder, view: &View, lighting: &Bindings, targets: &mut SceneTargets) {
         let (entry, bindings) = self.entry(recorder, view);
-        let depth = Some((recorder.depth_format(), wgpu::CompareFunction::GreaterEqual));
-        let samples = targets.color.sample_count();
-        let pipeline = SimplePipeline { samples, depth, ..SimplePipeline::fullscreen(&BACKGROUND, entry, HDR) };
+        let pipeline = Self::pipeline(recorder, entry, targets.color.sample_count());
         let pass = &mut recorder.render_pass("background", [targets.color.attach()], Some(targets.depth.attach()));
         recorder.set_simple_with(pass, pipeline, &[&bindings, lighting]);
         pass.draw(0..3, 0..1);
+    }
+
+    /// Starts building what [`draw`](Self::draw) needs without MSAA, so that a switch to wireframe does not stall a game.
+    pub fn prefetch(&self, recorder: &mut Recorder, view: &View) {
+        let (entry, _) = self.entry(recorder, view);
+        recorder.prefetch_simple(Self::pipeline(recorder, entry, 1));
+    }
+
+    fn pipeline(recorder: &Recorder, entry: &'static str, samples: u32) -> SimplePipeline {
+        let depth = Some((recorder.depth_format(), wgpu::CompareFunction::GreaterEqual));
+        SimplePipeline { samples, depth, ..SimplePipeline::fullscreen(&BACKGROUND, entry, HDR) }
     }
 }
 

@@ -41,10 +41,8 @@ impl Arena {
     /// The slice is padded with zeros to at least `least` bytes, since a binding can't be empty.
     pub fn push(&mut self, gpu: &Gpu, bytes: &[u8], least: usize) -> Slice {
         let size = bytes.len().max(least).next_multiple_of(16);
-        // A short list gets room to grow, or one more entry would move everything after it.
-        let room = if size < Self::PAGE_BYTES / 16 { size.next_power_of_two() } else { size };
         let start = |page: &Page| page.bytes.len().next_multiple_of(Self::ALIGNMENT);
-        let page = match self.pages.iter().position(|page| (start(page) + room) as u64 <= page.buffer.size()) {
+        let page = match self.pages.iter().position(|page| (start(page) + size) as u64 <= page.buffer.size()) {
             Some(index) => &mut self.pages[index],
             None => {
                 let capacity = size.max(Self::PAGE_BYTES).next_power_of_two() as u64;
@@ -55,7 +53,7 @@ impl Arena {
         let offset = start(page);
         page.bytes.resize(offset, 0);
         page.bytes.extend_from_slice(bytes);
-        page.bytes.resize(offset + room, 0);
+        page.bytes.resize(offset + size, 0);
         Slice { buffer: page.buffer.clone(), offset: offset as u64, size: size as u64 }
     }
 

@@ -34,6 +34,7 @@ pub(crate) struct Recorder {
     /// Whether pipelines were built since the disk cache was last saved.
     has_unsaved_pipelines: bool,
     prefetched: FxHashSet<Kernel>,
+    prefetched_simple: FxHashSet<SimplePipeline>,
     timer: Option<Timer>,
     encoder: Option<wgpu::CommandEncoder>,
     arena: Arena,
@@ -61,6 +62,7 @@ impl Recorder {
             compiler: Compiler::new(),
             has_unsaved_pipelines: false,
             prefetched: FxHashSet::default(),
+            prefetched_simple: FxHashSet::default(),
             timer: Timer::new(&gpu),
             encoder: None,
             arena,
@@ -94,6 +96,14 @@ impl Recorder {
             self.compile(move |gpu| _ = slot.get_or_init(|| gpu.build_kernel(kernel)));
         }
         is_ready
+    }
+
+    /// The same for a render pipeline.
+    pub fn prefetch_simple(&mut self, pipeline: SimplePipeline) {
+        if self.prefetched_simple.insert(pipeline) {
+            let slot = self.gpu.shaders.render.slot(pipeline);
+            self.compile(move |gpu| _ = slot.get_or_init(|| gpu.build_simple(pipeline)));
+        }
     }
 
     /// Stores the pipelines on disk, once the compiler has nothing left to do.

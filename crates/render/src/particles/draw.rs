@@ -3,6 +3,7 @@
 
 use glam::Vec2;
 
+use super::specks::{self, SPECKS};
 use super::{PARTICLE, Shown};
 use crate::gpu::{HDR, Recorder, SimplePipeline, Slice, Wgsl};
 use crate::lighting::CameraLighting;
@@ -11,15 +12,14 @@ use crate::surface::{LAMP, SHADING, SURROUNDINGS, TYPES};
 use crate::targets::{Reactive, SceneTargets};
 use crate::view::{VIEW, View};
 
-const QUAD: &str = include_str!("quad.wgsl");
+pub(super) const DIAGNOSTICS: &str = "diagnostic(off, derivative_uniformity);\n";
+pub(super) const QUAD: &str = include_str!("quad.wgsl");
 pub(crate) static SHADE: Wgsl = Wgsl {
     name: "particle lighting",
     parts: &[VIEW, TYPES, SURROUNDINGS, LAMP, SHADING, PARTICLE, QUAD, include_str!("shade.wgsl")],
 };
-pub(crate) static DRAW: Wgsl = Wgsl {
-    name: "particles",
-    parts: &["diagnostic(off, derivative_uniformity);\n", VIEW, PARTICLE, QUAD, include_str!("draw.wgsl")],
-};
+pub(crate) static DRAW: Wgsl =
+    Wgsl { name: "particles", parts: &[DIAGNOSTICS, VIEW, PARTICLE, QUAD, include_str!("draw.wgsl")] };
 
 /// As in `particle.wgsl`.
 const QUADS: u16 = 64;
@@ -64,7 +64,7 @@ pub(super) fn draw<'a>(
     indices: &wgpu::Buffer,
     slices: impl Iterator<Item = (&'a Shown, Vec2)>,
     view: &View,
-    (targets, reactive): (&mut SceneTargets, Option<&mut Reactive>),
+    (targets, mut reactive): (&mut SceneTargets, Option<&mut Reactive>),
 ) {
     let has_samples = targets.depth.has_samples();
     let greatest = wgpu::BlendComponent {
@@ -83,14 +83,32 @@ pub(super) fn draw<'a>(
         ..SimplePipeline::fullscreen(&DRAW, if has_samples { "over_samples" } else { "over_pixels" }, HDR)
     };
     let (uniform, depth) = (recorder.push(*view), targets.depth.texture.clone());
-    let colors = [targets.color.attach()].into_iter().chain(reactive.map(|reactive| reactive.0.attach()));
-    let pass = &mut recorder.render_pass("particles", colors, None);
-    pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+    let mut open = None;
     for (system, depths) in slices {
         let bindings = bindings![
             0 => uniform, 1 => system.row, 3 => system.list(), 4 => system.quads, 5 => system.texture.0,
             6 => system.texture.1, 7 + u32::from(has_samples) => depth, 9 => recorder.push([depths, view.heights]),
         ];
+        let specks = system.tile_order.as_ref().filter(|_| !has_samples).and_then(|_| {
+            open = None;
+            specks::paint(recorder, (system, depths), view, bindings)
+        });
+        let pass = open.get_or_insert_with(|| {
+            let colors = [targets.color.attach()].into_iter().chain(reactive.as_mut().map(|it| it.0.attach()));
+            let mut pass = recorder.render_pass("particles", colors, None);
+            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+            pass
+        });
+        if let Some(specks) = specks {
+            let SimplePipeline { wgsl, vertex, fragment, .. } =
+                SimplePipeline::fullscreen(&SPECKS, "merge_specks", HDR);
+            recorder.draw_simple(
+                pass,
+                SimplePipeline { wgsl, vertex, fragment, ..pipeline },
+                bindings![14 => specks],
+                3,
+            );
+        }
         recorder.set_simple(pass, pipeline, bindings);
         match &system.order {
             Some(order) => pass.draw_indexed_indirect(&order.list, 0),

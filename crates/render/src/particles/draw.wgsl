@@ -33,41 +33,70 @@ fn corner_light(quad: Quad, corner: u32) -> vec3f {
     return vec3f(unpack2x16float(quad.red_and_green[corner]), unpack2x16float(quad.blue[corner / 2u])[corner % 2u]);
 }
 
+fn mean_light(quad: Quad) -> vec3f {
+    return (corner_light(quad, 0u) + corner_light(quad, 1u) + corner_light(quad, 2u) + corner_light(quad, 3u)) / 4.0;
+}
+
+fn air_of(quad: Quad) -> vec4f {
+    return vec4f(unpack2x16float(quad.air.x), unpack2x16float(quad.air.y));
+}
+
+fn sides_of(quad: Quad) -> mat2x2f {
+    return mat2x2f(unpack2x16float(quad.sides.x), unpack2x16float(quad.sides.y)) * QUAD_SIDE_UNIT;
+}
+
+fn slab_of(quad: Quad) -> vec2f {
+    return vec2f(quad.depth - quad.thickness / 2.0, 1.0 / quad.thickness);
+}
+
+fn is_shown(quad: Quad) -> bool {
+    return air_of(quad).a > 0.0;
+}
+
+fn is_speck(quad: Quad) -> bool {
+    return !system_has(SYSTEM_TEXTURED) && max(length(sides_of(quad)[0]), length(sides_of(quad)[1])) < LARGEST_SPECK;
+}
+
 @vertex
 fn place_corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> ParticleCorner {
     var out: ParticleCorner;
     out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
-    let place = instance * QUADS + vertex / 4u;
+    let place = select(order.count - order.drawn, 0u, system_has(SYSTEM_ADDITIVE)) + instance * QUADS + vertex / 4u;
     if place >= listed_count() {
         return out;
     }
     let quad = quads[place];
     let within = vec2f(quad.depth, quad.height);
-    let air = vec4f(unpack2x16float(quad.air.x), unpack2x16float(quad.air.y));
-    if air.a <= 0.0 || any(within < slice.xz) || any(within >= slice.yw) {
+    let air = air_of(quad);
+    if !is_shown(quad) || any(within < slice.xz) || any(within >= slice.yw) {
         return out;
     }
     let corner = vertex % 4u;
-    let sides = mat2x2f(unpack2x16float(quad.sides.x), unpack2x16float(quad.sides.y)) * QUAD_SIDE_UNIT;
     var uv = vec2f(vec2u(corner & 1u, corner >> 1u));
     var light = corner_light(quad, corner);
-    if !system_has(SYSTEM_TEXTURED) && max(length(sides[0]), length(sides[1])) < LARGEST_SPECK {
+    if is_speck(quad) {
         // The last corner joins the one before it, which leaves the second triangle with no area.
         uv = select(vec2f(0.5, -0.5), vec2f(0.5 + select(-0.8661, 0.8661, corner > 1u), 1.0), corner > 0u);
-        light = (corner_light(quad, 0u) + corner_light(quad, 1u) + corner_light(quad, 2u) + corner_light(quad, 3u)) / 4.0;
+        light = mean_light(quad);
     }
-    let pixel = quad.middle + sides * (uv - 0.5);
+    let pixel = quad.middle + sides_of(quad) * (uv - 0.5);
     out.clip = engine_pixel_to_clip(pixel, 0.5);
     out.uvs = vec4f(frame_uv(u32(quad.frame), uv), frame_uv(u32(quad.frame) + 1u, uv));
     out.color = vec4f(light, air.a);
     out.air = vec4f(air.rgb, fract(quad.frame));
-    out.slab = vec2f(quad.depth - quad.thickness / 2.0, 1.0 / quad.thickness);
+    out.slab = slab_of(quad);
     return out;
 }
 
-// The share of a particle's thickness that is in front of a stored depth.
-fn share_before(stored: f32, slab: vec2f) -> f32 {
-    return saturate((engine_linear_depth(stored) - slab.x) * slab.y);
+// The share of a particle's thickness that is in front of a depth.
+fn share_before(depth: f32, slab: vec2f) -> f32 {
+    return saturate((depth - slab.x) * slab.y);
+}
+
+// The opacity of a particle with no texture, whose rim is at 1.
+fn disc(from_middle: vec2f) -> f32 {
+    let inside = saturate(1.0 - dot(from_middle, from_middle));
+    return inside * inside;
 }
 
 fn premultiplied(texel: vec4f) -> vec4f {
@@ -80,10 +109,12 @@ struct ParticlePixel {
     @location(1) reactive: vec4f,
 }
 
+fn particle_pixel(color: vec4f) -> ParticlePixel {
+    return ParticlePixel(color, vec4f(saturate(2.0 * max(max(color.r, color.g), max(color.b, color.a)))));
+}
+
 fn paint_particle(in: ParticleCorner, in_front: f32) -> ParticlePixel {
-    let from_middle = 2.0 * in.uvs.xy - 1.0;
-    let inside = saturate(1.0 - dot(from_middle, from_middle));
-    var texel = vec4f(inside * inside);
+    var texel = vec4f(disc(2.0 * in.uvs.xy - 1.0));
     if system_has(SYSTEM_TEXTURED) {
         texel = premultiplied(textureSample(sprite, sprite_sampler, in.uvs.xy));
         if any(system.frames > vec2u(1u)) {
@@ -98,19 +129,19 @@ fn paint_particle(in: ParticleCorner, in_front: f32) -> ParticlePixel {
     // Added light covers just enough that no sum of it can overflow a half float.
     let peak = max(light.r, max(light.g, light.b));
     let cover = select(texel.a * opacity, peak / 60000.0, system_has(SYSTEM_ADDITIVE));
-    return ParticlePixel(vec4f(light, cover), vec4f(saturate(2.0 * max(cover, peak))));
+    return particle_pixel(vec4f(light, cover));
 }
 
 @fragment
 fn over_pixels(in: ParticleCorner) -> ParticlePixel {
-    return paint_particle(in, share_before(textureLoad(scene_depth, vec2u(in.clip.xy), 0), in.slab));
+    return paint_particle(in, share_before(engine_linear_depth(textureLoad(scene_depth, vec2u(in.clip.xy), 0)), in.slab));
 }
 
 @fragment
 fn over_samples(in: ParticleCorner) -> ParticlePixel {
     var in_front = 0.0;
     for (var sample = 0; sample < 4; sample++) {
-        in_front += share_before(textureLoad(scene_depths, vec2u(in.clip.xy), sample), in.slab) / 4.0;
+        in_front += share_before(engine_linear_depth(textureLoad(scene_depths, vec2u(in.clip.xy), sample)), in.slab) / 4.0;
     }
     return paint_particle(in, in_front);
 }

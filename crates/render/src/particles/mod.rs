@@ -9,6 +9,7 @@ mod ground;
 mod ring;
 mod rows;
 mod sort;
+mod specks;
 
 use glam::{DAffine3, Vec2, Vec3};
 use orogen_core::{Behaviour, Error, GameObject, ObjectRef, World};
@@ -20,12 +21,12 @@ use ground::{Ground, Land};
 use ring::Ring;
 use rows::{EmissionRow, SystemRow};
 #[cfg(test)]
-pub(crate) use {draw::DRAW, draw::SHADE, sort::SORT};
+pub(crate) use {draw::DRAW, draw::SHADE, sort::SORT, specks::SPECKS};
 
 use crate::gpu::{COUNTERS, Recorder, Slice, Wgsl};
 use crate::lighting::CameraLighting;
 use crate::scene::{RenderOrigin, Resources};
-use crate::settings::FrameInfo;
+use crate::settings::{FrameInfo, RenderSettings};
 use crate::targets::{Reactive, SceneTargets};
 use crate::view::View;
 
@@ -42,6 +43,8 @@ struct Resident {
     ground: Ground,
     /// For `alpha` systems; see `sort.rs`.
     order: Option<sort::Order>,
+    /// For large ones; see `specks.rs`.
+    tile_order: Option<sort::Order>,
     /// A `Quad` of `quad.wgsl` for each particle. Cameras take turns with it.
     quads: Option<wgpu::Buffer>,
 }
@@ -66,6 +69,7 @@ struct Shown {
     row: Slice,
     particles: wgpu::Buffer,
     order: Option<sort::Order>,
+    tile_order: Option<sort::Order>,
     quads: wgpu::Buffer,
     texture: (wgpu::TextureView, wgpu::Sampler),
 }
@@ -91,11 +95,13 @@ impl Particles {
     pub fn simulate(
         &mut self,
         recorder: &mut Recorder,
+        settings: &RenderSettings,
         (resources, origin): (&mut Resources, RenderOrigin),
         world: &World,
         cameras: &[View],
     ) {
         self.shown.clear();
+        let splats = settings.particle_splatting.unwrap_or(!recorder.gpu.is_software());
         let mut kept = std::mem::take(&mut self.residents);
         let (mut lands, mut jobs) = (None, Vec::new());
         for (id, system) in world.each::<ParticleSystem>() {
@@ -127,6 +133,9 @@ impl Particles {
                 let capacity = Ring::capacity(&particles);
                 resident.order = (system.blend == ParticleBlend::Alpha)
                     .then(|| sort::Order::reuse(&recorder.gpu, resident.order.take(), capacity));
+                let old = resident.tile_order.take();
+                resident.tile_order =
+                    splats.then(|| specks::reuse_order(&recorder.gpu, old, system, capacity)).flatten();
 
                 let row = SystemRow::new(object, system, history, &to_render).holding(capacity, made, born.len());
                 let (count, row) = (row.count, recorder.push(row));
@@ -149,11 +158,12 @@ impl Particles {
                     row,
                     particles,
                     order,
+                    tile_order: resident.tile_order.clone(),
                     quads,
                     texture,
                 });
             }
-            let order_bytes = resident.order.as_ref().map_or(0, sort::Order::bytes);
+            let order_bytes: u64 = resident.order.iter().chain(&resident.tile_order).map(sort::Order::bytes).sum();
             recorder.stats.particle_bytes += resident.ring.bytes() + resident.ground.bytes() + order_bytes;
             recorder.stats.particle_bytes += resident.quads.as_ref().map_or(0, wgpu::Buffer::size);
             self.residents.insert(history.id(), resident);

@@ -114,5 +114,7 @@ const QUADS = 64u;
 struct Order {
     command: array<u32, 5>,
     count: u32,
+    // How many of the last ones the command draws.
+    drawn: u32,
     entries: array<u32>,
 }

@@ -3,15 +3,17 @@
 use wgpu::BufferUsages as Usage;
 
 use super::{PARTICLE, Shown};
-use crate::gpu::{Gpu, Recorder, Slice, Wgsl};
+use crate::gpu::{Bindings, Gpu, Recorder, Slice, Wgsl};
 use crate::view::VIEW;
 
-pub(crate) static SORT: Wgsl = Wgsl { name: "particle sort", parts: &[VIEW, PARTICLE, include_str!("sort.wgsl")] };
+pub(super) const RADIX: &str = include_str!("sort.wgsl");
+pub(crate) static SORT: Wgsl =
+    Wgsl { name: "particle sort", parts: &[VIEW, PARTICLE, RADIX, include_str!("depth_key.wgsl")] };
 
 /// As in `sort.wgsl`: the values of a digit, the threads of a workgroup, and the most workgroups.
 const LANES: u32 = 256;
 /// The part of `Order` in `particle.wgsl` that comes before its entries.
-const HEADER_BYTES: u64 = 24;
+const HEADER_BYTES: u64 = 28;
 
 /// The buffers of one system's sort. Cameras take turns with them.
 #[derive(Clone)]
@@ -37,6 +39,22 @@ impl Order {
         })
     }
 
+    /// Sorts `count` entries with a module that includes [`RADIX`]. `keys` are the bindings that its own functions need.
+    pub fn fill(
+        &self,
+        recorder: &mut Recorder,
+        pass: &mut wgpu::ComputePass,
+        wgsl: &'static Wgsl,
+        keys: &Bindings,
+        count: u32,
+    ) {
+        let bindings = [keys, bindings![10 => self.list, 11 => self.halfway, 12 => self.tallies]].concat();
+        for entry in ["tally_low", "place_low", "tally_high", "place_high"] {
+            recorder.set_kernel(pass, wgsl, entry, &bindings);
+            pass.dispatch_workgroups(tiles(count), 1, 1);
+        }
+    }
+
     pub fn bytes(&self) -> u64 {
         self.list.size() + self.halfway.size() + self.tallies.size()
     }
@@ -46,15 +64,8 @@ impl Order {
 pub(super) fn sort(recorder: &mut Recorder, systems: &[&Shown], view: &Slice) {
     let mut pass = None;
     for Shown { count, row, particles, order, .. } in systems {
-        let Some(Order { list, halfway, tallies }) = order else { continue };
+        let Some(order) = order else { continue };
         let pass = pass.get_or_insert_with(|| recorder.compute_pass("particle sort"));
-        let mut run = |entry, bindings: &_| {
-            recorder.set_kernel(pass, &SORT, entry, bindings);
-            pass.dispatch_workgroups(tiles(*count), 1, 1);
-        };
-        run("tally_low", &bindings![0 => view, 1 => row, 2 => particles, 3 => list, 6 => tallies][..]);
-        run("place_low", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
-        run("tally_high", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
-        run("place_high", bindings![1 => row, 3 => list, 5 => halfway, 6 => tallies]);
+        order.fill(recorder, pass, &SORT, bindings![0 => view, 1 => row, 2 => particles], *count);
     }
 }

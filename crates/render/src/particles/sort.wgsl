@@ -1,15 +1,14 @@
-// A radix sort of the particles in view by 16 bits of depth, a byte at a time. It is stable, so
-// particles at one depth stay in the order of their birth and don't flicker.
+// A stable radix sort by keys of 16 bits, a byte at a time. Its module supplies `unsorted_count()`, and `key_of(index)`,
+// which is NO_INDEX for an entry to leave out.
 //
 // Each workgroup has a tile of the list. One dispatch tallies each tile's digits, and the next moves
 // every entry to where the tallies put it. No workgroup waits for another.
 
-@group(0) @binding(2) var<storage> particles: array<Particle>;
 // Its entries hold the keys until the last dispatch.
-@group(0) @binding(3) var<storage, read_write> order: Order;
+@group(0) @binding(10) var<storage, read_write> sorted: Order;
 // In the order of the low byte: the high byte, above 24 bits of index.
-@group(0) @binding(5) var<storage, read_write> halfway: array<u32>;
-@group(0) @binding(6) var<storage, read_write> tallies: array<u32>;
+@group(0) @binding(11) var<storage, read_write> halfway: array<u32>;
+@group(0) @binding(12) var<storage, read_write> tallies: array<u32>;
 
 const LANES = 256u;
 const WORDS = LANES / 32u;
@@ -20,31 +19,16 @@ struct Thread {
 }
 
 fn tiles() -> u32 {
-    return min((system.count + 4u * LANES - 1u) / (4u * LANES), LANES);
+    return min((unsorted_count() + 4u * LANES - 1u) / (4u * LANES), LANES);
 }
 
-// How many entries each thread has: at most 32.
+// How many entries each thread has.
 fn rounds() -> u32 {
-    return (system.count + tiles() * LANES - 1u) / (tiles() * LANES);
+    return (unsorted_count() + tiles() * LANES - 1u) / (tiles() * LANES);
 }
 
 fn entry_of(thread: Thread, turn: u32) -> u32 {
     return (thread.tile.x * rounds() + turn) * LANES + thread.lane;
-}
-
-// Lower for those that are farther, and NO_INDEX for one that doesn't show.
-fn key_of(index: u32) -> u32 {
-    let particle = particles[(system.first + index) & system.mask];
-    let present = present_of(particle, engine_view.eye);
-    let radius = particle.size * system.most_growth + length(present.streak);
-    var shows = (particle.state & STATE_SHOWN) != 0u;
-    for (var i = 0; i < 6; i++) {
-        shows &= dot(engine_view.planes[i], vec4f(present.position, 1.0)) >= -radius;
-    }
-    // The bits of a float are its logarithm, near enough: 4,096 levels in each doubling up to 16 km.
-    let depth = max(dot(present.position, engine_view.forward) - engine_view.near, 0.0) + 0.25;
-    let level = (bitcast<u32>(depth) - bitcast<u32>(0.25f)) >> 11u;
-    return select(NO_INDEX, 0xffffu - min(level, 0xffffu), shows);
 }
 
 var<workgroup> tally: array<atomic<u32>, LANES>;
@@ -58,9 +42,9 @@ fn store_tally(thread: Thread) {
 fn tally_low(thread: Thread) {
     for (var turn = 0u; turn < rounds(); turn++) {
         let index = entry_of(thread, turn);
-        if index < system.count {
+        if index < unsorted_count() {
             let key = key_of(index);
-            order.entries[index] = key;
+            sorted.entries[index] = key;
             if key != NO_INDEX {
                 atomicAdd(&tally[key & 0xffu], 1u);
             }
@@ -73,7 +57,7 @@ fn tally_low(thread: Thread) {
 fn tally_high(thread: Thread) {
     for (var turn = 0u; turn < rounds(); turn++) {
         let index = entry_of(thread, turn);
-        if index < order.count {
+        if index < sorted.count {
             atomicAdd(&tally[halfway[index] >> 24u], 1u);
         }
     }
@@ -128,12 +112,13 @@ fn take_place(lane: u32, digit: u32, has_entry: bool) -> u32 {
 fn place_low(thread: Thread) {
     let count = find_places(thread);
     if thread.tile.x == 0u && thread.lane == LANES - 1u {
-        order.count = count;
-        order.command = array(6u * QUADS, (count + QUADS - 1u) / QUADS, 0u, 0u, 0u);
+        sorted.count = count;
+        sorted.drawn = count;
+        sorted.command = array(6u * QUADS, (count + QUADS - 1u) / QUADS, 0u, 0u, 0u);
     }
     for (var turn = 0u; turn < rounds(); turn++) {
         let index = entry_of(thread, turn);
-        let key = select(NO_INDEX, order.entries[min(index, system.count - 1u)], index < system.count);
+        let key = select(NO_INDEX, sorted.entries[min(index, unsorted_count() - 1u)], index < unsorted_count());
         let place = take_place(thread.lane, key & 0xffu, key != NO_INDEX);
         if key != NO_INDEX {
             halfway[place] = ((key >> 8u) << 24u) | index;
@@ -146,10 +131,10 @@ fn place_high(thread: Thread) {
     find_places(thread);
     for (var turn = 0u; turn < rounds(); turn++) {
         let index = entry_of(thread, turn);
-        let entry = halfway[min(index, system.count - 1u)];
-        let place = take_place(thread.lane, entry >> 24u, index < order.count);
-        if index < order.count {
-            order.entries[place] = entry & 0xffffffu;
+        let entry = halfway[min(index, unsorted_count() - 1u)];
+        let place = take_place(thread.lane, entry >> 24u, index < sorted.count);
+        if index < sorted.count {
+            sorted.entries[place] = entry & 0xffffffu;
         }
     }
 }

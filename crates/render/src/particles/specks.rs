@@ -1,0 +1,72 @@
+//! Rasterizing a great many small particles in compute. `specks.wgsl` explains why.
+
+use glam::Vec2;
+use orogen_scene::particles::{ParticleBlend, ParticleSystem};
+
+use super::draw::{DIAGNOSTICS, QUAD};
+use super::sort::{Order, RADIX};
+use super::{PARTICLE, Shown};
+use crate::gpu::{Bindings, FULLSCREEN, Gpu, HDR, Recorder, Wgsl};
+use crate::view::{VIEW, View};
+
+pub(crate) static SPECKS: Wgsl = Wgsl {
+    name: "specks",
+    parts: &[
+        DIAGNOSTICS,
+        VIEW,
+        FULLSCREEN,
+        PARTICLE,
+        QUAD,
+        RADIX,
+        include_str!("draw.wgsl"),
+        include_str!("specks.wgsl"),
+    ],
+};
+
+/// Fewer particles take the hardware less time than merging one more picture does.
+const FEWEST: u32 = 100_000;
+/// As in `specks.wgsl`.
+const TILE_SIDE: u32 = 8;
+const TILES_OF_SPECK: u32 = 4;
+/// The sort has keys of 16 bits, and indices of 24.
+const MOST_TILES: u32 = 1 << 16;
+const MOST_ENTRIES: u32 = 1 << 24;
+/// Where `Order` has its command's instances, and `drawn`.
+const DRAWN_OFFSETS: [u64; 2] = [4, 24];
+
+/// The buffers for sorting a system's specks by tile, if it can gain from that.
+pub(super) fn reuse_order(gpu: &Gpu, old: Option<Order>, system: &ParticleSystem, capacity: u32) -> Option<Order> {
+    let is_suited = system.blend == ParticleBlend::Alpha && system.texture.is_none();
+    let has_enough = (FEWEST..=MOST_ENTRIES / TILES_OF_SPECK).contains(&capacity);
+    (is_suited && has_enough).then(|| Order::reuse(gpu, old, TILES_OF_SPECK * capacity))
+}
+
+/// Takes a system's farthest specks out of its draw command, and returns the premultiplied picture of them. Returns `None`
+/// where that would not pay, or if the system is cut by `depths` or by the view's heights.
+pub(super) fn paint(
+    recorder: &mut Recorder,
+    (system, depths): (&Shown, Vec2),
+    view: &View,
+    bindings: &Bindings,
+) -> Option<wgpu::TextureView> {
+    let (by_depth, by_tile) = system.order.as_ref().zip(system.tile_order.as_ref())?;
+    let tiles = view.size.as_uvec2().map(|side| side.div_ceil(TILE_SIDE));
+    let is_whole = [depths, view.heights].iter().all(|range| range.x == f32::MIN && range.y == f32::MAX);
+    if !is_whole || system.count < FEWEST || tiles.element_product() > MOST_TILES {
+        return None;
+    }
+    DRAWN_OFFSETS.iter().for_each(|&offset| recorder.encoder().clear_buffer(&by_depth.list, offset, Some(4)));
+    let picture = recorder.target("specks", view.size.as_uvec2(), HDR, 1);
+    let pass = &mut recorder.compute_pass("specks");
+    recorder.set_kernel(pass, &SPECKS, "find_large", &[bindings, bindings![2 => by_depth.list]].concat());
+    pass.dispatch_workgroups(system.count.div_ceil(64), 1, 1);
+    by_tile.fill(recorder, pass, &SPECKS, bindings, TILES_OF_SPECK * system.count);
+    recorder.set_kernel(
+        pass,
+        &SPECKS,
+        "paint_specks",
+        &[bindings, bindings![10 => by_tile.list, 13 => picture]].concat(),
+    );
+    pass.dispatch_workgroups(tiles.x, tiles.y, 1);
+    Some(picture)
+}
