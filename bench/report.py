@@ -27,7 +27,7 @@ def write(folder: Path) -> str:
         headline,
         f"![Frame times]({CHART})",
         "## Bevy's modes",
-        table(["Scene", *(f"`{mode}`" for mode in MODES)], "lrrrr", modes),
+        table(["Scene", *(f"`{mode}`" for mode in MODES)], "l" + "r" * len(MODES), modes),
         "## Pictures",
         table(["Orogen", "Bevy"], "ll", pictures),
     ]

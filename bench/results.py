@@ -84,12 +84,13 @@ def read(folder: Path) -> list[Pair]:
 
 
 def summary(pairs: list[Pair]) -> str:
-    large = [pair.ratio for pair in pairs if pair.name != "empty"]
+    # Bevy caches no shadows and has no terrain, so `lamps` and `terrain` compare features and not speed.
+    large = [pair.ratio for pair in pairs if pair.name not in ("empty", "lamps", "terrain")]
     if not large:
-        return "No large scene was run in both engines"
-    which = "the 7" if len(large) == 7 else f"{len(large)} of the 7"
+        return "No like-for-like scene was run in both engines"
+    which = "the 5" if len(large) == 5 else f"{len(large)} of the 5"
     mean = statistics.geometric_mean(large)
-    return f"Orogen is {mean:.1f}× as fast as Bevy, in geometric mean over {which} large scenes"
+    return f"Orogen is {mean:.1f}× as fast as Bevy, in geometric mean over {which} like-for-like scenes"
 
 
 def conditions(pairs: list[Pair]) -> str:

@@ -14,7 +14,7 @@ scene, mode = sys.argv[2 if sys.argv[1] == "bench" else 1], named.get("mode")
 if scene == "lights" and mode == "prepass":
     time.sleep(60)
 count, ours = {"cubes": (1_000_000, 2), "moving": (200_000, 0.5), "lights": (10_000, 1)}[scene]
-ms = {None: ours, "default": 10, "prepass": 8, "occlusion": 9}[mode]
+ms = {None: ours, "default": 10, "prepass": 8, "occlusion": 9}.get(mode, 11)
 run = dict(scene=scene, count=int(named.get("count", count)), frame_ms=ms, p99_ms=ms, size=[1920, 1080], gpu="<GPU>")
 print(json.dumps(run | (dict(mode=mode, peak_rss_mb=500) if mode else dict(peak_rss_mb=200))))
 """
@@ -42,7 +42,7 @@ class Compare(unittest.TestCase):
         page = self.compare("cubes", "moving")
         self.assertIn("| `prepass` | **4.00×** | 3× in 1/3 of the memory | **no** |", page)
         self.assertIn("| `prepass` | **16.00×** | 4× | yes |", page)
-        self.assertIn("8.0× as fast as Bevy, in geometric mean over 2 of the 7", page)
+        self.assertIn("8.0× as fast as Bevy, in geometric mean over 2 of the 5", page)
 
     def test_only_like_runs_are_merged(self) -> None:
         self.assertNotIn("`moving`", self.compare("moving", "--only=bevy"))

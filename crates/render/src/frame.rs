@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use orogen_core::{World, profile};
-use orogen_scene::{Antialiasing, DebugLines, Scenes};
+use orogen_scene::{Antialiasing, Camera, DebugLines, Deformed, Scenes};
+use orogen_terrain::Terrain;
 use wgpu::LoadOp;
 
 use crate::camera::{CameraFrame, CameraList, CameraPasses, Daylight, LitInputs, Output, ViewState};
@@ -124,23 +125,26 @@ fn expected_target(drawer: &Drawer, camera: Option<&CameraFrame>) -> Option<Targ
     (antialiasing != Antialiasing::Msaa).then_some(Target::GBuffer { has_motion, has_emissive })
 }
 
-/// Starts building the kernels that most games need, the slowest first, while the first frame uploads its scene.
-pub(crate) fn prefetch_kernels(recorder: &mut Recorder) {
-    let kernels: [(_, &[_]); 12] = [
-        (&LIGHT, &["light_surfaces"]),
-        (&TERRAIN, &["blend_pixels", "read_pages", "fill_pages"]),
-        (&CARDS, &["start_cards", "find_card_depths", "shade_cards"]),
-        (&CULL, &Culler::KERNELS),
-        (&CULL_SCATTER, &["cull", "tally"]),
-        (&CULL_POSED, &["cull_posed"]),
-        (&REDUCE, &["reduce_depth"]),
-        (&CLASSIFY, &["classify_tiles"]),
-        (&CLUSTERS, &["mark_tiles"]),
-        (&OCCLUSION, &["halve_depth", "occlude", "blur_occlusion"]),
-        (&TAA, &["resolve_taa"]),
-        (&BLOOM, &["extract_bloom", "shrink_bloom", "spread_bloom"]),
+/// Starts building the kernels that a world is likely to need, the slowest first, while its first frame uploads the scene.
+pub(crate) fn prefetch_kernels(recorder: &mut Recorder, world: &World) {
+    let any_camera = |wants: fn(&Camera) -> bool| world.each::<Camera>().any(|(_, camera)| wants(camera));
+    let has_layers = world.each::<Terrain>().any(|(_, terrain)| terrain.material.is_none());
+    let has_scatter = world.each::<Terrain>().any(|(_, terrain)| !terrain.scatter.is_empty());
+    let kernels: [(_, _, &[_]); 12] = [
+        (true, &LIGHT, &["light_surfaces"]),
+        (has_layers, &TERRAIN, &["blend_pixels", "read_pages", "fill_pages"]),
+        (has_scatter, &CARDS, &["start_cards", "find_card_depths", "shade_cards"]),
+        (true, &CULL, &Culler::KERNELS),
+        (has_scatter, &CULL_SCATTER, &["cull", "tally"]),
+        (world.each::<Deformed>().next().is_some(), &CULL_POSED, &["cull_posed"]),
+        (true, &REDUCE, &["reduce_depth"]),
+        (true, &CLASSIFY, &["classify_tiles"]),
+        (true, &CLUSTERS, &["mark_tiles"]),
+        (any_camera(|it| it.ambient_occlusion > 0.0), &OCCLUSION, &["halve_depth", "occlude", "blur_occlusion"]),
+        (any_camera(|it| it.antialiasing == Antialiasing::Taa), &TAA, &["resolve_taa"]),
+        (any_camera(|it| it.bloom > 0.0), &BLOOM, &["extract_bloom", "shrink_bloom", "spread_bloom"]),
     ];
-    for (wgsl, entries) in kernels {
+    for (_, wgsl, entries) in kernels.into_iter().filter(|(is_likely, ..)| *is_likely) {
         entries.iter().for_each(|entry| _ = recorder.prefetch(Kernel::new(wgsl, entry)));
     }
 }

@@ -53,10 +53,6 @@ impl Renderer {
     /// A renderer with nothing on the GPU yet.
     pub fn new(gpu: Gpu) -> Self {
         let mut recorder = Recorder::new(gpu);
-        // The software driver compiles at the first draw, so there is nothing to get ahead with.
-        if !recorder.gpu.is_software() {
-            prefetch_kernels(&mut recorder);
-        }
         let resources = DrawResources::new(&mut recorder);
         Self {
             settings: RenderSettings::default(),
@@ -210,6 +206,10 @@ impl Renderer {
         self.world.take_if(|(scene, _)| !scene.mirrors(world));
         recorder.upload_budget = if is_live && self.world.is_some() { settings.upload_budget.max(1) } else { u64::MAX };
         let (scene, passes) = self.world.get_or_insert_with(|| {
+            // The software driver compiles at the first draw, so there is nothing to get ahead with.
+            if !recorder.gpu.is_software() {
+                prefetch_kernels(recorder, world);
+            }
             (GpuScene::new(&recorder.gpu, &resources.layouts, world), FramePasses::new(recorder))
         });
         let (viewpoint, size, time) = (self.viewpoint.as_ref(), size_of_texture(target), world.time.elapsed());

@@ -191,7 +191,7 @@ fn motion_vectors_follow_what_is_moved_skinned_or_animated_by_a_shader() {
 #[test]
 fn a_cut_starts_afresh_and_a_still_picture_ignores_earlier_frames() {
     let (mut game, mut fresh) = (wires(), wires());
-    let jump = |game: &mut Game| drop(game.object("camera").at([3.0, 0.0, 0.0]));
+    let jump = |game: &mut Game| _ = game.object("camera").at([3.0, 0.0, 0.0]);
     jump(&mut fresh);
     let (first, still) = (live(&mut fresh), fresh.picture(SIZE[0], SIZE[1]).unwrap());
 
