@@ -5,6 +5,9 @@ use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use orogen_scene::{Aabb, Camera};
 use orogen_terrain::Viewer;
 
+/// A range of heights or depths that cuts nothing off.
+pub(crate) const EVERYWHERE: Vec2 = Vec2::new(f32::MIN, f32::MAX);
+
 pub(crate) const VIEW: &str = include_str!("view.wgsl");
 
 gpu_struct! {
@@ -85,7 +88,7 @@ impl View {
             (z, w) = ((forward * depth_curve.y).extend(depth_curve.x), forward.extend(0.0));
         }
         let mut view = Self {
-            heights: Vec2::new(f32::MIN, f32::MAX),
+            heights: EVERYWHERE,
             eye,
             right,
             up,

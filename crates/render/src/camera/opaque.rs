@@ -179,7 +179,7 @@ impl Opaque<'_> {
                     background,
                 };
                 deferred.light(recorder, &drawer.frame, drawer.scene(), &inputs, &output);
-                background.iter().filter(|_| is_live).for_each(|maps| maps.prefetch(recorder, view));
+                background.iter().filter(|_| is_live).for_each(|maps| maps.prefetch(recorder));
             }
             (_, Some(lighting), Background::Drawn(maps)) => maps.draw(recorder, view, &lighting.bindings, targets),
             _ => {}

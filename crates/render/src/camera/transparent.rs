@@ -15,9 +15,8 @@ use crate::lighting::CameraLighting;
 use crate::particles::{Particles, VisibleSystem};
 use crate::post::capture;
 use crate::targets::{Reactive, SceneTargets};
-use crate::view::View;
+use crate::view::{EVERYWHERE, View};
 
-const EVERYWHERE: Vec2 = Vec2::new(f32::MIN, f32::MAX);
 /// Each cut runs the vertex shader over all of a system's particles again.
 const MOST_CUTS: usize = 3;
 

@@ -71,8 +71,8 @@ impl Deferred {
         recorder.set_kernel(&mut pass, &CARDS, "start_cards", shared);
         pass.dispatch_workgroups(tiles.x, tiles.y, 1);
         // The software driver gives each core a row of workgroups, and ends any loop after 65,535 rounds.
-        let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        let (columns, most_rows) = if recorder.gpu.is_software() { (256, cores()) } else { (1, MOST_GROUPS) };
+        let cores = rayon::current_num_threads() as u32;
+        let (columns, most_rows) = if recorder.gpu.is_software() { (256, cores) } else { (1, MOST_GROUPS) };
         for entry in ["find_card_depths", "shade_cards"] {
             for (cards, own) in lists.iter().zip(&own) {
                 recorder.set_kernel_with(&mut pass, Kernel::new(&CARDS, entry), &[shared, own, &cards.textures]);

@@ -69,15 +69,23 @@ impl EnvironmentMaps {
 
     /// The name of the entry point that draws the background, and its bindings in group 0.
     pub fn entry(&self, recorder: &mut Recorder, view: &View) -> (&'static str, Vec<(u32, Resource)>) {
-        let (entry, color, to_sun, source) = match &self.backdrop {
-            Backdrop::Plain(color) => ("plain", *color, Vec3::ZERO, None),
-            Backdrop::Sky { table, to_sun, disc } => ("sky", *disc, *to_sun, Some((table, recorder.linear.clone()))),
-            Backdrop::Panorama(image, sampler) => ("panorama", Vec3::ZERO, Vec3::ZERO, Some((image, sampler.clone()))),
+        let (color, to_sun, source) = match &self.backdrop {
+            Backdrop::Plain(color) => (*color, Vec3::ZERO, None),
+            Backdrop::Sky { table, to_sun, disc } => (*disc, *to_sun, Some((table, recorder.linear.clone()))),
+            Backdrop::Panorama(image, sampler) => (Vec3::ZERO, Vec3::ZERO, Some((image, sampler.clone()))),
         };
         let backdrop = recorder.push(BackdropUniform { color: color.extend(0.0), to_sun: to_sun.extend(0.0) });
         let mut bindings = bindings![0 => recorder.push(*view), 8 => backdrop].to_vec();
         bindings.extend(source.iter().flat_map(|(texture, sampler)| bindings![9 => texture, 10 => sampler].to_vec()));
-        (entry, bindings)
+        (self.entry_name(), bindings)
+    }
+
+    fn entry_name(&self) -> &'static str {
+        match self.backdrop {
+            Backdrop::Plain(_) => "plain",
+            Backdrop::Sky { .. } => "sky",
+            Backdrop::Panorama(..) => "panorama",
+        }
     }
 
     /// Draws the background wherever the depth buffer is still empty.
@@ -90,9 +98,8 @@ impl EnvironmentMaps {
     }
 
     /// Starts building what [`draw`](Self::draw) needs without MSAA, so that a switch to wireframe does not stall a game.
-    pub fn prefetch(&self, recorder: &mut Recorder, view: &View) {
-        let (entry, _) = self.entry(recorder, view);
-        recorder.prefetch_simple(Self::pipeline(recorder, entry, 1));
+    pub fn prefetch(&self, recorder: &mut Recorder) {
+        recorder.prefetch_simple(Self::pipeline(recorder, self.entry_name(), 1));
     }
 
     fn pipeline(recorder: &Recorder, entry: &'static str, samples: u32) -> SimplePipeline {

@@ -7,7 +7,7 @@ use super::draw::{DIAGNOSTICS, QUAD};
 use super::sort::{Order, RADIX};
 use super::{PARTICLE, Shown};
 use crate::gpu::{Bindings, FULLSCREEN, Gpu, HDR, Recorder, Wgsl};
-use crate::view::{VIEW, View};
+use crate::view::{EVERYWHERE, VIEW, View};
 
 pub(crate) static SPECKS: Wgsl = Wgsl {
     name: "specks",
@@ -51,7 +51,7 @@ pub(super) fn paint(
 ) -> Option<wgpu::TextureView> {
     let (by_depth, by_tile) = system.order.as_ref().zip(system.tile_order.as_ref())?;
     let tiles = view.size.as_uvec2().map(|side| side.div_ceil(TILE_SIDE));
-    let is_whole = [depths, view.heights].iter().all(|range| range.x == f32::MIN && range.y == f32::MAX);
+    let is_whole = depths == EVERYWHERE && view.heights == EVERYWHERE;
     if !is_whole || system.count < FEWEST || tiles.element_product() > MOST_TILES {
         return None;
     }

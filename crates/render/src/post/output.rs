@@ -81,10 +81,9 @@ impl Destination {
     ) {
         let metres = (!effects.is_empty()).then(|| capture::steady_depth(recorder, view, depth, history));
         let run_effects = |recorder: &mut Recorder, picture: TextureView, before_tone_mapping: bool| {
+            let Some(metres) = &metres else { return picture };
             let effects = effects.iter().filter(|effect| effect.before_tone_mapping == before_tone_mapping);
-            metres.iter().fold(picture, |picture, metres| {
-                effects::run(recorder, effects.clone(), (camera, view), (picture, metres))
-            })
+            effects::run(recorder, effects, (camera, view), (picture, metres))
         };
         let light = run_effects(recorder, light, true);
         let glow = if camera.bloom > 0.0 { bloom::compute(recorder, &light) } else { light.clone() };

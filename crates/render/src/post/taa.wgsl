@@ -191,6 +191,10 @@ fn neighbourhood(middle: vec2i) -> Neighbourhood {
     return it;
 }
 
+fn is_upscaled() -> bool {
+    return f32(textureDimensions(output).x) > engine_view.size.x;
+}
+
 fn state_texel(uv: vec2f) -> vec2u {
     let size = vec2f(textureDimensions(history_state));
     return vec2u(clamp(uv * size, vec2f(0.0), size - 1.0));
@@ -219,8 +223,7 @@ fn follow_surface(texel: vec2u, previous: vec2u, around: Neighbourhood, was_at: 
     let now = around.brightness + 1e-3;
     let is_edge = farthest > 1.3 * nearest;
     // When upscaling, the neighbourhood itself moves with the jitter.
-    let is_upscaled = f32(textureDimensions(output).x) > engine_view.size.x;
-    let relit = select(0.0, saturate(max(now / lasting, lasting / now) - 1.5), is_known && !is_edge && !is_upscaled);
+    let relit = select(0.0, saturate(max(now / lasting, lasting / now) - 1.5), is_known && !is_edge && !is_upscaled());
     var mean = select(select(now, before.y + 0.125, before.y < 0.0), mix(lasting - 1e-3, now - 1e-3, max(0.15, 0.6 * relit)), is_known);
     mean = select(mean, -1.0, is_edge);
 
@@ -297,7 +300,7 @@ fn resolve(texel: vec3u, side: i32) {
     textureStore(output, texel.xy, expanded(max(from_ycocg(mean), vec4f(0.0))));
 
     // When upscaling, any fine pattern may be missed for a few frames.
-    lock = max(lock * LOCK_DECAY, contrast * steadiness * select(0.25 * f32(size.x > engine_view.size.x), 1.0, around.is_thin));
+    lock = max(lock * LOCK_DECAY, contrast * steadiness * select(0.25 * f32(is_upscaled()), 1.0, around.is_thin));
     // A particle may have moved on by the next frame, and must leave nothing behind.
     textureStore(output_state, texel.xy, vec4f(velocity, select(lock, -1.0, is_object_moving), (samples + sample.weight) * (1.0 - covered)));
 }
