@@ -130,7 +130,7 @@ impl Game {
 
     /// Like [`step`](Self::step), for a frame of `delta` seconds.
     pub fn step_by(&mut self, delta: f64) -> Result {
-        let recorded = self.playback.feed(self.world.time.frame_count(), &mut self.world.input);
+        let recorded = self.playback.feed(&mut self.world);
         self.advance(recorded.unwrap_or(delta))
     }
 
@@ -149,9 +149,10 @@ impl Game {
     }
 
     pub(crate) fn start(&mut self) -> Result {
-        // After `start`, which may be what spawns the real camera.
+        self.playback.apply_first_graphics(self.world.graphics_mut());
         self.world.start();
         self.world.update_poses();
+        // After `start`, which may be what spawns the real camera.
         self.stand_in.update(&mut self.world);
         self.report()
     }
@@ -180,13 +181,18 @@ impl Game {
         height: u32,
         draw: impl FnOnce(&mut Renderer, &mut World) -> Result<T>,
     ) -> Result<T> {
+        self.fit_picture(width, height)?;
+        let drawn = self.ready_to_draw().and_then(|(renderer, world)| draw(renderer, world));
+        self.stand_in.fit_screen(&mut self.world);
+        drawn
+    }
+
+    fn fit_picture(&mut self, width: u32, height: u32) -> Result {
         if width > 0 && height > 0 {
             self.start()?;
             self.stand_in.fit(&mut self.world, glam::uvec2(width, height));
         }
-        let drawn = self.ready_to_draw().and_then(|(renderer, world)| draw(renderer, world));
-        self.stand_in.fit_screen(&mut self.world);
-        drawn
+        Ok(())
     }
 
     fn ready_to_draw(&mut self) -> Result<(&mut Renderer, &mut World)> {
@@ -227,6 +233,18 @@ impl Game {
     /// The world as a window of this size would show it once the picture has settled. If the GPU is lost, it is drawn on a new one.
     pub fn picture(&mut self, width: u32, height: u32) -> Result<Picture> {
         self.capture(width, height, Renderer::picture)
+    }
+
+    /// Like [`picture`](Self::picture). This one works in a browser too, for a game that is [on a GPU](Self::on_gpu).
+    pub async fn picture_async(&mut self, width: u32, height: u32) -> Result<Picture> {
+        self.fit_picture(width, height)?;
+        let drawn = async {
+            let (renderer, world) = self.ready_to_draw()?;
+            renderer.picture_async(world, width, height).await
+        };
+        let drawn = drawn.await;
+        self.stand_in.fit_screen(&mut self.world);
+        drawn
     }
 
     /// See [`Renderer::linear_picture`].

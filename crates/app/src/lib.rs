@@ -20,7 +20,7 @@ pub use game::{Game, run};
 pub use gif::save_gif;
 pub use host::has_display;
 pub use open::{FileKind, TerrainOptions};
-pub use project::{Project, Setup, launch};
+pub use project::{ExportedGame, Project, Setup, launch, launch_exported};
 pub use reload::LiveReload;
 pub use textures::check_textures;
 pub use window::WindowOptions;

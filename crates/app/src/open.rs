@@ -119,9 +119,14 @@ impl Game {
             }
         }
         game.world.assets.set_root(root);
+        game.finish_opening()
+    }
+
+    /// Brings a world that has just been read up to date, and fails with its problems.
+    pub(crate) fn finish_opening(mut self) -> Result<Self> {
         #[cfg(feature = "physics")]
-        orogen_physics::prelude::Physics::update_physics(&mut game.world);
-        game.report().map(|()| game)
+        orogen_physics::prelude::Physics::update_physics(&mut self.world);
+        self.report().map(|()| self)
     }
 
     /// Adds a sun that shines along `direction`, and the camera that frames the world.

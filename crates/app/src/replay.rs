@@ -1,17 +1,19 @@
 //! Input files: recording what the player does, and playing it back.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use glam::Vec2;
 use orogen_core::json::{Document, Shape};
 use orogen_core::{
-    Button, Input, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result, SlotTexts, World, files,
+    Button, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result, SlotTexts, World, files,
 };
+use orogen_scene::{Graphics, GraphicsChoices, Scenes};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::host;
 
 /// One line of an input file: a frame, and what happens as it begins.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -40,6 +42,8 @@ struct Line {
     screen: Option<[u32; 2]>,
     /// The text of each saved game as the run began.
     saves: Option<SlotTexts>,
+    /// Display settings that changed from outside the game: those that were kept from earlier runs, or by F11.
+    graphics: Option<GraphicsChoices>,
 }
 
 impl Line {
@@ -109,7 +113,7 @@ pub(crate) struct Playback(VecDeque<Line>);
 
 impl Playback {
     pub fn open(path: &Path) -> Result<Self> {
-        let (document, shape) = (Document::open(&files::locate(path)?)?, Shape::of::<Line>());
+        let (document, shape) = (Document::read(&host::system::find_file(path)?)?, Shape::of::<Line>());
         let mut lines: Vec<Line> = document.lines().filter_map(|line| line.read_checked(&shape, Line::check)).collect();
         lines.sort_by_key(|line| line.frame);
         document.finish().map(|()| Self(lines.into()))
@@ -125,41 +129,55 @@ impl Playback {
         sizes.last().map(|size| InputEvent::Screen(size.into()))
     }
 
+    /// Applies the display settings of frame 0, which `start` sees too.
+    pub fn apply_first_graphics(&mut self, graphics: &mut Graphics) {
+        let first = self.0.iter_mut().take_while(|line| line.frame == 0);
+        first.filter_map(|line| line.graphics.take()).for_each(|choices| choices.apply(graphics));
+    }
+
     pub fn is_playing(&self) -> bool {
         !self.0.is_empty()
     }
 
-    /// Takes a frame's events, and its length if the file has that.
-    pub fn take(&mut self, frame: u64) -> (Vec<InputEvent>, Option<f64>) {
+    /// Takes a frame's events, and its length if the file has that. Its display settings are applied.
+    pub fn take(&mut self, frame: u64, graphics: &mut Graphics) -> (Vec<InputEvent>, Option<f64>) {
         let (mut events, mut delta) = (Vec::new(), None);
         while let Some(line) = self.0.pop_front_if(|line| line.frame <= frame) {
             events.extend(line.events());
+            line.graphics.inspect(|choices| choices.apply(graphics));
             delta = line.delta.or(delta);
         }
         (events, delta)
     }
 
-    /// Sends a frame's events, and returns its length if the file has that.
-    pub fn feed(&mut self, frame: u64, input: &mut Input) -> Option<f64> {
-        let (events, delta) = self.take(frame);
-        events.into_iter().for_each(|event| input.send(event));
+    /// Sends the next frame's events, and returns its length if the file has that.
+    pub fn feed(&mut self, world: &mut World) -> Option<f64> {
+        let (events, delta) = self.take(world.time.frame_count(), world.graphics_mut());
+        events.into_iter().for_each(|event| world.input.send(event));
         delta
     }
 }
 
 pub(crate) struct Recording {
     path: PathBuf,
-    file: File,
+    file: Box<dyn Write>,
     shape: Shape,
 }
 
 impl Recording {
     pub fn create(path: &Path, world: &World) -> Result<Self> {
         let saves = Some(world.saves.as_found()?).filter(|slots| !slots.is_empty());
-        let file = File::create(path).map_err(|error| files::unwritable(path, error))?;
+        let file = host::create_file(path)?;
         let mut recording = Self { path: path.to_owned(), file, shape: Shape::of::<Line>() };
         recording.write(saves.map(|saves| Line { saves: Some(saves), ..Line::default() }).into_iter())?;
         Ok(recording)
+    }
+
+    /// Notes display settings that changed from outside the game before a frame.
+    pub fn add_graphics(&mut self, frame: u64, choices: GraphicsChoices) -> Result {
+        self.write(
+            (!choices.is_empty()).then(|| Line { frame, graphics: Some(choices), ..Line::default() }).into_iter(),
+        )
     }
 
     /// Each frame is written as it begins, so a game that crashes leaves the recording of how.
@@ -192,10 +210,10 @@ mod tests {
         ];
         let file = tempfile::NamedTempFile::new().unwrap();
         Recording::create(file.path(), &World::new()).unwrap().add(7, &events, 0.02).unwrap();
-        assert_eq!(Playback::open(file.path()).unwrap().take(7), (events.into(), Some(0.02)));
+        assert_eq!(Playback::open(file.path()).unwrap().take(7, &mut Graphics::default()), (events.into(), Some(0.02)));
 
         std::fs::write(file.path(), r#"{"frame": 0, "pad_button": "South", "down": true}"#).unwrap();
-        assert_eq!(Playback::open(file.path()).unwrap().take(0).0, [events[1]]);
+        assert_eq!(Playback::open(file.path()).unwrap().take(0, &mut Graphics::default()).0, [events[1]]);
         for (line, expected) in [(r#""axis": "LeftStickX""#, "`value` goes with"), (r#""pad": 16"#, "at most 15")] {
             std::fs::write(file.path(), format!(r#"{{"frame": 0, {line}}}"#)).unwrap();
             assert!(Playback::open(file.path()).is_err_and(|error| error.to_string().contains(expected)));

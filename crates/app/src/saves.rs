@@ -11,7 +11,7 @@ impl Game {
     /// file is being played. Running in a window does this, so call it only to use them before that.
     pub fn use_player_saves(&mut self) -> Result {
         let saves = &mut self.world.saves;
-        if self.is_replay || saves.folder().is_some() {
+        if self.is_replay || saves.is_kept() {
             return Ok(());
         }
         // The game took the player for a new one, and would soon save over their progress.
@@ -25,15 +25,14 @@ impl Game {
             let program = std::env::current_exe().map_err(|error| Error::new(format!("name the game: {error}")))?;
             saves.set_game(&name_by_path(&program))?;
         }
-        saves.keep_in(&crate::host::data_folder()?);
-        Ok(())
+        crate::host::system::keep_saves(saves)
     }
 
     /// A replay sees the slots that its file holds, and writes only to memory.
     pub(crate) fn replay_saves(&mut self, file: &Path, slots: Option<SlotTexts>) -> Result {
         let saves = &mut self.world.saves;
         self.is_replay = true;
-        if slots.is_none() && saves.folder().is_none() {
+        if slots.is_none() && !saves.is_kept() {
             return Ok(());
         }
         if saves.was_used() {

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use orogen_core::{Error, Result, files};
 use orogen_render::FrameProfile;
 use serde_json::json;
+use web_time::Instant;
 
 pub(crate) struct Trace {
     path: PathBuf,

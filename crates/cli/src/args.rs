@@ -30,6 +30,12 @@ pub enum Command {
         /// The game's name, under which its saved games are kept [default: the project's, or one made from the file's path]
         #[arg(long)]
         name: Option<String>,
+        /// Export the project for the browser, and serve it on 127.0.0.1
+        #[arg(long, conflicts_with_all = ["name", "input", "record", "trace", "size", "fullscreen", "quality"])]
+        web: bool,
+        /// The port for `--web`. A browser keeps saved games for each port
+        #[arg(long, default_value_t = 8060, requires = "web")]
+        port: u16,
     },
     /// Open the editor
     Edit {
@@ -38,14 +44,9 @@ pub enum Command {
         file: PathBuf,
     },
     /// Make of a project a folder that runs with no Rust and no Orogen
-    Export {
-        /// The project's folder
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-        /// A new or empty folder
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
-    },
+    Export(crate::export::Options),
+    /// Build the program that `export` gives to games of scripts on another system; this needs Rust
+    BuildPlayer(crate::export::players::Options),
     /// Draw a picture, a range of frames or a GIF, with no window
     Render(crate::render::Options),
     /// Run frames with no GPU, and print the state as JSON
@@ -96,7 +97,7 @@ pub enum Command {
 pub struct QualityOption {
     /// The quality preset, until the game chooses another [default: high, and low in a window on the software driver]
     #[arg(long, value_parser = one_of(&Quality::ALL))]
-    quality: Option<Quality>,
+    pub quality: Option<Quality>,
 }
 
 impl QualityOption {
@@ -171,6 +172,8 @@ impl Source {
     pub fn open_after(&self, input: Option<&Path>, prepare: impl FnOnce(&mut Game) -> Result) -> Result<Game> {
         self.check_options()?;
         Game::open_after(&self.file, self.options(), |game| {
+            // A damaged `project.json` is reported by the commands that need it.
+            self.project().ok().flatten().inspect(|project| project.graphics.apply(game.world.graphics_mut()));
             input.map(|input| game.play_input(input)).transpose()?;
             prepare(game)
         })

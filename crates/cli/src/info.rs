@@ -1,9 +1,12 @@
 //! `orogen info`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
+use orogen::files::{self, PackedKind};
 use orogen::{
-    Error, FileKind, HeightScale, MeshRenderer, Model, ModelInstance, ModelNode, Models, Result, Terrain, World,
+    Error, ExportedGame, FileKind, HeightScale, MeshRenderer, Model, ModelInstance, ModelNode, Models, Result, Terrain,
+    World,
 };
 use serde_json::{Value, json};
 
@@ -11,6 +14,9 @@ use crate::args::Source;
 use crate::{print, print_json};
 
 pub fn describe(source: &Source, as_json: bool, points: &[[u32; 2]]) -> Result {
+    if files::extension(&source.file) == "pack" {
+        return pack(&source.file, as_json);
+    }
     let game = source.open(None)?;
     let (facts, text) = match (source.kind()?, game.world.each::<Terrain>().next()) {
         (FileKind::Heightmap, Some((_, terrain))) => heightmap(terrain, points),
@@ -21,6 +27,21 @@ pub fn describe(source: &Source, as_json: bool, points: &[[u32; 2]]) -> Result {
     }
     .map_err(|error| Error::in_file(&source.file, error))?;
     if as_json { print_json(&facts) } else { print(format_args!("{}: {}", source.file.display(), text.join("\n  "))) }
+}
+
+/// Lists what an exported game holds.
+fn pack(file: &Path, as_json: bool) -> Result {
+    let game = ExportedGame::open(file)?;
+    let entries = game.pack.entries().map(|(name, kind, bytes)| json!({"name": name, "kind": kind, "bytes": bytes}));
+    if as_json {
+        return print_json(&json!({"kind": "pack", "title": game.project.title, "entries": Vec::from_iter(entries)}));
+    }
+    let lines = game.pack.entries().map(|(name, kind, bytes)| match kind {
+        PackedKind::File => format!("\n{bytes:>12}  {name}"),
+        PackedKind::Bytecode => format!("\n{bytes:>12}  {name} (bytecode)"),
+        PackedKind::Derived => format!("\n{bytes:>12}  (derived data)"),
+    });
+    print(format_args!("{}: the pack of {}{}", file.display(), game.project.title, String::from_iter(lines)))
 }
 
 fn heightmap(terrain: &Terrain, points: &[[u32; 2]]) -> Result<(Value, Vec<String>)> {

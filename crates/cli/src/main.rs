@@ -2,12 +2,14 @@
 
 mod args;
 mod bench;
+mod check;
+mod engine;
+mod export;
 mod generate;
 mod info;
 mod new;
 mod play;
 mod progress;
-mod project;
 mod render;
 
 use std::io::{ErrorKind, Write};
@@ -16,7 +18,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use orogen::{Error, FileId, FileKind, Game, Project, Result, Scenes, files, scene_schema};
+use orogen::{Error, FileId, FileKind, Game, Result, Scenes, files, scene_schema};
 use serde::Serialize;
 
 use args::{Arguments, Command};
@@ -30,9 +32,6 @@ fn main() -> ExitCode {
             std::env::set_var("NODEVICE_SELECT", "1");
         }
     }
-    if Project::exported_with_program().is_some() {
-        return orogen::launch(|_| Ok(()));
-    }
     let _listening = progress::show();
     run(Arguments::parse().command).map_or_else(|error| error.exit(), |()| ExitCode::SUCCESS)
 }
@@ -42,13 +41,15 @@ fn run(command: Option<Command>) -> Result {
         None => play::demo(play::Options::default()),
         Some(Command::Demo(options)) => play::demo(options),
         Some(Command::New(options)) => new::run(&options),
-        Some(Command::Run { source, options, name }) => play::run(&source, options, name.as_deref()),
+        Some(Command::Run { source, web: true, port, .. }) => play::serve(&source, port),
+        Some(Command::Run { source, options, name, .. }) => play::run(&source, options, name.as_deref()),
         Some(Command::Edit { file }) => orogen_editor::edit(file, |_| Ok(())),
-        Some(Command::Export { folder, output }) => project::export(&Project::open(folder)?, &output),
+        Some(Command::Export(options)) => export::run(&options),
+        Some(Command::BuildPlayer(options)) => export::players::build(&options),
         Some(Command::Render(options)) => render::run(&options),
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
-        Some(Command::Check { source }) => project::check(&source),
+        Some(Command::Check { source }) => check::check(&source),
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),
         Some(Command::Schema) => print(orogen::json::to_canonical_text(&scene_schema(&Game::new().world)).trim_end()),
         Some(Command::Definitions) => print(orogen::script_definitions(&Game::new().world)?.trim_end()),

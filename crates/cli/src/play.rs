@@ -1,9 +1,13 @@
 //! `orogen run`, and the demo: a game in a window.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
-use orogen::{Camera, Error, FlyCamera, Game, Key, Result, WindowOptions, has_display, tell};
+use orogen::{
+    Camera, Error, FlyCamera, FolderSource, Game, GraphicsChoices, Image, Key, Project, Result, WindowOptions, files,
+    has_display, tell,
+};
 
 use crate::args::{QualityOption, Source};
 
@@ -31,11 +35,10 @@ pub struct Options {
 }
 
 impl Options {
-    fn show(self, mut game: Game, title: String) -> Result {
+    fn show(self, mut game: Game, title: String, icon: Option<Image>) -> Result {
         if self.input.is_some() {
             tell("This is a replay: games that are saved in it are not kept.");
         }
-        self.quality.apply(&mut game);
         self.trace.iter().try_for_each(|file| game.trace_to(file))?;
         if has_display() {
             let world = &game.world;
@@ -44,9 +47,14 @@ impl Options {
             }
             tell("F2 wireframe, F3 counters, F4 debug views, F11 full screen, Esc quits.");
         }
-        let (Self { record, fullscreen, size, .. }, usual) = (self, WindowOptions::default());
-        let size = size.unwrap_or(usual.size);
-        game.run_with(WindowOptions { title, size, fullscreen, record, quit_key: Some(Key::Escape), ..usual })
+        let overrides = GraphicsChoices {
+            quality: self.quality.quality,
+            fullscreen: self.fullscreen.then_some(true),
+            window_size: self.size,
+            ..GraphicsChoices::default()
+        };
+        let (record, quit_key) = (self.record, Some(Key::Escape));
+        game.run_with(WindowOptions { title, icon, overrides, record, quit_key, ..WindowOptions::default() })
     }
 }
 
@@ -61,7 +69,16 @@ pub fn run(source: &Source, options: Options, name: Option<&str>) -> Result {
         game.use_player_saves()
     })?;
     let file = source.file.file_name().unwrap_or_default().to_string_lossy();
-    options.show(game, format!("{} - Orogen", project.map_or(file, |project| project.title.into())))
+    let icon = project.as_ref().map(|project| project.read_icon(Arc::new(FolderSource::default()))).transpose()?;
+    options.show(game, format!("{} - Orogen", project.map_or(file, |project| project.title.into())), icon.flatten())
+}
+
+pub fn serve(source: &Source, port: u16) -> Result {
+    let scene = files::locate(&source.file)?;
+    if !scene.file_name().is_some_and(|name| name.eq_ignore_ascii_case(Project::SCENE)) {
+        return Err(Error::in_file(&scene, "`--web` runs a whole project; give its folder"));
+    }
+    crate::export::serve::serve(&Project::open(files::folder_of(&scene))?, port)
 }
 
 pub fn demo(options: Options) -> Result {
@@ -72,7 +89,7 @@ pub fn demo(options: Options) -> Result {
     options.input.iter().try_for_each(|input| game.play_input(input))?;
     game.use_player_saves()?;
     orogen_demo::setup(&mut game.world)?;
-    options.show(game, "Beacons - Orogen".into())
+    options.show(game, "Beacons - Orogen".into(), None)
 }
 
 fn draw_demo([width, height]: [u32; 2]) -> Result {

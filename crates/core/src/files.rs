@@ -4,15 +4,18 @@
 
 mod folder;
 mod memory;
+mod pack;
 mod redirects;
 mod source;
 mod trace;
+mod tree;
 mod write;
 
 use std::path::{Component, Path, PathBuf};
 
 pub use folder::FolderSource;
 pub use memory::MemorySource;
+pub use pack::{PackSource, PackWriter, PackedKind};
 pub use redirects::write_redirects;
 pub use source::{AssetSource, Metadata};
 pub(crate) use trace::on_behalf_of;

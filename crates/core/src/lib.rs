@@ -19,6 +19,7 @@ pub mod json;
 mod layer;
 pub mod links;
 mod log;
+mod math;
 mod objects;
 pub mod profile;
 pub mod progress;
@@ -29,7 +30,7 @@ mod time;
 mod transform;
 mod world;
 
-pub use self::log::{capture_told, tell, tell_error, tell_warning};
+pub use self::log::{StandardErrorLog, capture_told, tell, tell_error, tell_warning};
 pub use asset::{
     AnyHandle, Asset, AssetFile, AssetId, AssetType, AssetVersion, AssetWatcher, Assets, Handle, Loading, Origin,
     Reader, WeakHandle,
@@ -38,7 +39,7 @@ pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
 pub use component::Component;
 pub use error::{Error, Problem, Result, suggest};
-pub use files::{AssetSource, FolderSource, MemorySource};
+pub use files::{AssetSource, FolderSource, MemorySource, PackSource};
 pub use hierarchy::PoseSource;
 pub use index::Keyed;
 pub use input::{
@@ -51,7 +52,7 @@ pub use objects::GameObject;
 pub use orogen_derive::CoreReflect as Reflect;
 pub use reflect::Reflect;
 pub use registry::{ComponentType, Registry, Section};
-pub use saves::{Saves, SlotTexts};
+pub use saves::{SaveStore, Saves, SlotTexts};
 pub use time::Time;
 pub use transform::{PreciseTransform, Transform, euler_degrees, look_rotation, to_euler_degrees};
-pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, Stage, World};
+pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, Stage, StateHasher, World};

@@ -24,9 +24,10 @@ fn prefix(level: Level) -> &'static str {
     }
 }
 
-struct StandardError;
+/// The logger that the engine sets if the program has none. It prints only the engine's lines for the user.
+pub struct StandardErrorLog;
 
-impl Log for StandardError {
+impl Log for StandardErrorLog {
     fn enabled(&self, metadata: &Metadata) -> bool {
         metadata.target() == TARGET
     }
@@ -50,7 +51,7 @@ fn emit(level: Level, message: impl Display) {
         .is_none()
     {
         DEFAULT_LOGGER
-            .call_once(|| _ = log::set_logger(&StandardError).map(|()| log::set_max_level(LevelFilter::Info)));
+            .call_once(|| _ = log::set_logger(&StandardErrorLog).map(|()| log::set_max_level(LevelFilter::Info)));
         log::log!(target: TARGET, level, "{message}");
     }
 }

@@ -10,18 +10,19 @@ use rustc_hash::FxHashMap;
 use crate::Layer;
 
 /// The id of an object in a [`World`](crate::World). It is cheap to copy and safe to keep: once
-/// the object is destroyed the id finds nothing, and never another object.
+/// the object is destroyed the id finds nothing. It could repeat only after the world has made 2³² more objects.
 ///
 /// In a component's field it is saved as the object's `id`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GameObject {
     pub(crate) slot: u32,
-    generation: u32,
+    /// How many objects the world had made, this one included.
+    serial: u32,
 }
 
 impl GameObject {
     /// An id that never finds an object. It is the default, and `null` in a scene file.
-    pub const NONE: Self = Self { slot: u32::MAX, generation: 0 };
+    pub const NONE: Self = Self { slot: u32::MAX, serial: 0 };
 
     /// A small index, unique among live objects and reused afterwards, for keying dense tables.
     #[inline]
@@ -29,16 +30,16 @@ impl GameObject {
         self.slot as usize
     }
 
-    /// The id as a number, for a language that has no such type. The low half is the slot.
+    /// The id as a number, for a language that has no such type. The low half alone tells a world's objects apart.
     #[inline]
     pub fn to_bits(self) -> u64 {
-        u64::from(self.generation) << 32 | u64::from(self.slot)
+        u64::from(self.slot) << 32 | u64::from(self.serial)
     }
 
     /// The id that [`to_bits`](Self::to_bits) gave this number for.
     #[inline]
     pub fn from_bits(bits: u64) -> Self {
-        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
+        Self { slot: (bits >> 32) as u32, serial: bits as u32 }
     }
 }
 
@@ -50,13 +51,13 @@ impl Default for GameObject {
 
 impl fmt::Debug for GameObject {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "GameObject({}v{})", self.slot, self.generation)
+        write!(f, "GameObject({}v{})", self.slot, self.serial)
     }
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Slot {
-    generation: u32,
+    serial: u32,
     alive: bool,
     /// Destruction was asked for and has not happened yet.
     pub doomed: bool,
@@ -77,8 +78,7 @@ pub(crate) struct Objects {
     pub count: usize,
     /// See [`World::departures`](crate::World::departures).
     pub departures: u64,
-    /// For a slot in which an earlier object was revived, the generation that it had reached.
-    reached: FxHashMap<u32, u32>,
+    last_serial: u32,
 }
 
 impl Objects {
@@ -88,33 +88,25 @@ impl Objects {
             self.names.push(None);
             self.slots.len() as u32 - 1
         });
-        let entry = &mut self.slots[slot as usize];
-        let generation = entry.generation + 1;
-        *entry = Slot { generation, alive: true, own_active: true, active: true, ..Slot::default() };
+        // 0 is that of `GameObject::NONE`.
+        let serial = self.last_serial.wrapping_add(1).max(1);
+        self.last_serial = serial;
+        self.slots[slot as usize] = Slot { serial, alive: true, own_active: true, active: true, ..Slot::default() };
         self.count += 1;
-        GameObject { slot, generation }
+        GameObject { slot, serial }
     }
 
     pub fn release(&mut self, slot: u32) {
         self.rename(slot, "");
-        let entry = &mut self.slots[slot as usize];
-        entry.alive = false;
-        entry.generation = self.reached.remove(&slot).unwrap_or(entry.generation);
+        self.slots[slot as usize].alive = false;
         self.count -= 1;
-        // A slot whose generations are used up is retired, so that no id ever repeats.
-        if entry.generation < u32::MAX {
-            self.free.push(slot);
-        }
+        self.free.push(slot);
     }
 
     /// Brings back objects that were released, each in its own slot, which is free.
     pub fn revive(&mut self, objects: &[GameObject]) {
-        for &GameObject { slot, generation } in objects {
-            let entry = &mut self.slots[slot as usize];
-            if entry.generation > generation {
-                self.reached.insert(slot, entry.generation);
-            }
-            *entry = Slot { generation, alive: true, own_active: true, active: true, ..Slot::default() };
+        for &GameObject { slot, serial } in objects {
+            self.slots[slot as usize] = Slot { serial, alive: true, own_active: true, active: true, ..Slot::default() };
         }
         self.count += objects.len();
         if !objects.is_empty() {
@@ -124,14 +116,14 @@ impl Objects {
 
     #[inline]
     pub fn get(&self, object: GameObject) -> Option<&Slot> {
-        self.slots.get(object.slot()).filter(|slot| slot.alive && slot.generation == object.generation)
+        self.slots.get(object.slot()).filter(|slot| slot.alive && slot.serial == object.serial)
     }
 
     /// The object that lives in `slot` now.
     #[inline]
     pub fn at(&self, slot: u32) -> Option<GameObject> {
         let entry = self.slots.get(slot as usize)?;
-        entry.alive.then_some(GameObject { slot, generation: entry.generation })
+        entry.alive.then_some(GameObject { slot, serial: entry.serial })
     }
 
     pub fn name(&self, slot: u32) -> &str {

@@ -11,7 +11,9 @@
 //! ```
 
 use std::cell::RefCell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// A named stretch of time. One that lies within another is a part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

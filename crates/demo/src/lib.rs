@@ -1,7 +1,7 @@
 //! Beacons: a walk along a mountain lake, from afternoon into dusk, to light five fires.
 //!
-//! It is what `orogen` runs when it is given nothing, and uses only the engine's public API. Its scenes are the
-//! JSON files in `scenes/`, and every model, picture and sound in it is made by the code in `art/`.
+//! It is what `orogen` runs when it is given nothing, and uses only the engine's public API. Its scenes are
+//! `main.json` and the files in `scenes/`, and every model, picture and sound in it is made by the code in `art/`.
 //!
 //! ```no_run
 //! fn main() -> orogen::Result {
@@ -27,14 +27,20 @@ pub use progress::{BEACONS, Progress};
 
 const SCENES: [(&str, &str); 5] = [
     ("valley", include_str!("scenes/valley.json")),
-    ("title", include_str!("scenes/title.json")),
+    ("title", include_str!("../main.json")),
     ("walk", include_str!("scenes/walk.json")),
     ("pause", include_str!("scenes/pause.json")),
     ("ending", include_str!("scenes/ending.json")),
 ];
 
-/// Builds the valley, which stays through every scene, and opens the title.
+/// Builds the valley and opens the title.
 pub fn setup(world: &mut World) -> Result {
+    prepare(world)?;
+    world.switch_scene("title").map(drop)
+}
+
+/// Builds the valley, which stays through every scene.
+pub fn prepare(world: &mut World) -> Result {
     world.saves.set_game("Beacons")?;
     world.register::<compass::Compass>("compass");
     world.register::<daylight::Daylight>("daylight");
@@ -51,8 +57,7 @@ pub fn setup(world: &mut World) -> Result {
     for root in world.roots().collect::<Vec<_>>() {
         world.object_mut(root).into_iter().for_each(|mut root| root.add(KeepAcrossScenes));
     }
-    menus::restore_volume(world)?;
-    world.switch_scene("title").map(drop)
+    menus::restore_volume(world)
 }
 
 /// Sets out from a beacon on the way, as if that had just been lit, and was the last of so many.

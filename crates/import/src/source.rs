@@ -39,6 +39,7 @@ impl<'a> Source<'a> {
         }
     }
 
+    #[cfg(feature = "ufbx")]
     pub fn folder(&self) -> &'a Path {
         files::folder_of(self.file)
     }

@@ -44,10 +44,10 @@ pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, BlockFormat,
     Blocks, Camera, Color, Compare, Cull, DebugLine, DebugLines, Deformed, DepthState, Environment, FORMAT_VERSION,
-    Falloff, FileId, Fill, Filter, FlyCamera, Fog, Graphics, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh,
-    MeshLod, MeshRenderer, NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId,
-    Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture,
-    ToneMapping, Topology, Unsaved, UvTransform, Winding, scene_schema,
+    Falloff, FileId, Fill, Filter, FlyCamera, Fog, Graphics, GraphicsChoices, Image, KeepAcrossScenes, Light,
+    LightKind, Material, Mesh, MeshLod, MeshRenderer, NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality,
+    RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil, StencilFace,
+    StencilOperation, Texture, ToneMapping, Topology, Unsaved, UvTransform, Winding, scene_schema,
 };
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;

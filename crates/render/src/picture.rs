@@ -75,7 +75,12 @@ impl Picture {
     /// Writes a `.png` of [`to_bytes`](Self::to_bytes), or an `.exr` of [`pixels`](Self::pixels) as
     /// 32-bit floats. The write is atomic.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        let (path, width, height) = (path.as_ref(), self.width, self.height);
+        files::write_atomic(path.as_ref(), &self.encode(path.as_ref())?)
+    }
+
+    /// The bytes that [`save`](Self::save) would write to `path`.
+    pub fn encode(&self, path: &Path) -> Result<Vec<u8>> {
+        let (width, height) = (self.width, self.height);
         let (image, format) = match files::extension(path).as_str() {
             "png" => (
                 image::RgbImage::from_raw(width, height, self.to_bytes().concat()).map(DynamicImage::from),
@@ -91,7 +96,7 @@ impl Picture {
         let mut bytes = Cursor::new(Vec::new());
         let image = image.ok_or_else(|| Error::in_file(path, "the GPU did not return the whole picture"))?;
         image.write_to(&mut bytes, format).map_err(|error| Error::in_file(path, error))?;
-        files::write_atomic(path, bytes.get_ref())
+        Ok(bytes.into_inner())
     }
 }
 
@@ -102,7 +107,7 @@ impl std::fmt::Debug for Picture {
 }
 
 /// The pixels of a texture of half or single floats. It goes in bands, as a buffer's size is limited.
-pub(crate) fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
+pub(crate) async fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
     let (width, height, is_half) = (texture.width(), texture.height(), texture.format() == HDR);
     let row_bytes = width * if is_half { 8 } else { 16 };
     let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -121,8 +126,13 @@ pub(crate) fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
             },
             wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
         );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
+        let (done, mapping) = futures_channel::oneshot::channel();
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| _ = done.send(()));
         gpu.wait_for(Some(gpu.queue.submit([encoder.finish()])));
+        // Elsewhere the wait is over, and a lost device might never answer.
+        if !Gpu::CAN_WAIT {
+            mapping.await.ok();
+        }
         let Ok(bytes) = buffer.get_mapped_range(..) else { break };
         for row in bytes.chunks(stride as usize).take(rows as usize).map(|row| &row[..row_bytes as usize]) {
             if is_half {

@@ -1,18 +1,19 @@
 //! The renderer as its users see it.
 
-use std::time::Instant;
-
 use glam::Vec3;
 use orogen_animation::prelude::Animation;
 use orogen_core::{Error, Result, World, profile};
 use orogen_scene::{Light, Scenes};
+use web_time::Instant;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
 use crate::camera::{Output, any_needs_motion, main_eye};
 use crate::custom_pass::CustomPasses;
 use crate::draw::DrawResources;
 use crate::frame::{FramePasses, prefetch_kernels};
-use crate::gpu::{FRAMES_IN_FLIGHT, FrameProfile, FrameStats, FrameTracker, Gpu, HDR, Recorder, size_of_texture};
+use crate::gpu::{
+    FRAMES_IN_FLIGHT, FrameProfile, FrameStats, FrameTracker, Gpu, HDR, Recorder, block_on, size_of_texture,
+};
 use crate::picture::{Picture, read_back};
 use crate::post::hud::Overlay;
 use crate::scene::GpuScene;
@@ -127,6 +128,11 @@ impl Renderer {
         self.capture(world, [width, height], false, false)
     }
 
+    /// Like [`picture`](Self::picture). This one works in a browser too, where nothing can wait for the GPU.
+    pub async fn picture_async(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
+        self.capture_async(world, [width, height], false, false).await
+    }
+
     /// Draws the next frame just as a window would, with its history, caches and budgets, and reads it back.
     pub fn live_picture(&mut self, world: &mut World, width: u32, height: u32) -> Result<Picture> {
         self.capture(world, [width, height], true, false)
@@ -154,7 +160,11 @@ impl Renderer {
         Ok(self.gpu().texture(&Gpu::describe("picture", glam::uvec3(width, height, 1), format, usage)))
     }
 
-    fn capture(
+    fn capture(&mut self, world: &mut World, size: [u32; 2], is_live: bool, is_linear: bool) -> Result<Picture> {
+        block_on(self.capture_async(world, size, is_live, is_linear))
+    }
+
+    async fn capture_async(
         &mut self,
         world: &mut World,
         [width, height]: [u32; 2],
@@ -171,7 +181,7 @@ impl Renderer {
         let drawn = self.frame(world, &target, is_live, linear_exposure);
         self.wait();
         drawn?;
-        let mut pixels = read_back(self.gpu(), target.texture());
+        let mut pixels = read_back(self.gpu(), target.texture()).await;
         pixels.iter_mut().for_each(|pixel| *pixel /= linear_exposure.unwrap_or(1.0));
         self.gpu().take_error()?;
         Ok(Picture::new(width, height, pixels, self.settings.view))
@@ -213,9 +223,9 @@ impl Renderer {
             (GpuScene::new(&recorder.gpu, &resources.layouts, world), FramePasses::new(recorder))
         });
         let (viewpoint, size, time) = (self.viewpoint.as_ref(), size_of_texture(target), world.time.elapsed());
-        let quality = world.graphics().quality.unwrap_or(settings.quality);
+        let graphics = world.graphics().clamped();
         let frame = FrameInfo {
-            settings: settings.with_preset(quality, size, recorder.gpu.is_software()),
+            settings: settings.with_graphics(graphics, size, recorder.gpu.is_software()),
             is_live,
             time: time as f32,
             delta_time: (time - std::mem::replace(&mut self.time, time)) as f32,

@@ -1,7 +1,7 @@
 //! What the renderer shows, and switches for its optimisations.
 
 use glam::UVec2;
-use orogen_scene::Quality;
+use orogen_scene::{Graphics, Quality};
 use serde::{Deserialize, Serialize};
 
 /// What the picture shows.
@@ -116,8 +116,9 @@ impl Default for RenderSettings {
 }
 
 impl RenderSettings {
-    /// These settings with a preset applied, for a picture of this size.
-    pub(crate) fn with_preset(self, quality: Quality, size: UVec2, is_software: bool) -> Self {
+    /// These settings with a game's own and the preset applied, for a picture of this size.
+    pub(crate) fn with_graphics(self, graphics: Graphics, size: UVec2, is_software: bool) -> Self {
+        let quality = graphics.quality.unwrap_or(self.quality);
         let low_pixels = if is_software { 640.0 * 360.0 } else { 1280.0 * 720.0 };
         let (resolution, terrain_detail, mesh_detail) = match quality {
             Quality::Low => ((low_pixels / size.as_vec2().element_product()).sqrt().min(1.0), 0.22, 0.5),
@@ -127,7 +128,7 @@ impl RenderSettings {
         };
         Self {
             quality,
-            resolution: (self.resolution.min(1.0) * resolution).clamp(0.1, 1.0),
+            resolution: (self.resolution.min(1.0) * resolution * graphics.render_scale).clamp(0.1, 1.0),
             terrain_detail: (self.terrain_detail * terrain_detail).clamp(0.1, 4.0),
             mesh_detail: (self.mesh_detail * mesh_detail).max(0.1),
             effects: self.effects && quality > Quality::Low,

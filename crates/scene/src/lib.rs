@@ -34,7 +34,7 @@ pub use debug_lines::{DebugLine, DebugLines};
 pub use deformed::Deformed;
 pub use environment::{Background, Environment, Fog, Panorama};
 pub use file::{FORMAT_VERSION, UniqueNames, scene_schema};
-pub use graphics::{Graphics, Quality};
+pub use graphics::{Graphics, GraphicsChoices, Quality};
 pub use image::{BlockFormat, Blocks, Image, Pixels, decode_image};
 pub use light::{Falloff, Light, LightKind};
 pub use manager::{FileId, KeepAcrossScenes, SceneId, Scenes, Unsaved};

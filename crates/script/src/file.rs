@@ -34,6 +34,9 @@ impl Module {
     }
 
     pub fn compile(path: &AssetFile) -> Result<Self> {
+        if path.source().is_bytecode(path) {
+            return Ok(Self { bytecode: path.read()?, file: path.canonical()? });
+        }
         let text = Self::source(path)?;
         let file = path.canonical()?;
         // Luau has an instruction for calling these two globals, which would pass ours over.
@@ -70,7 +73,12 @@ pub struct ScriptFile {
 impl ScriptFile {
     /// Compiles any Luau file, be it a script or only required by one, and runs none of it.
     pub fn check_syntax(path: &Path) -> Result {
-        Module::compile(&AssetFile::on_disk(path)).map(drop)
+        Self::bytecode(path).map(drop)
+    }
+
+    /// The bytecode of any Luau file, as an exported game's pack holds it.
+    pub fn bytecode(path: &Path) -> Result<Vec<u8>> {
+        Module::compile(&AssetFile::on_disk(path)).map(|module| module.bytecode)
     }
 
     /// The file's name without its folder and extension, by which scripts ask for each other.

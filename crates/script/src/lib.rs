@@ -17,6 +17,7 @@ mod fault;
 mod field;
 mod file;
 mod near_miss;
+mod object_ids;
 mod reflect;
 mod system;
 mod values;

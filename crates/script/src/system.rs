@@ -135,6 +135,7 @@ pub(crate) fn stop<'a>(world: &mut World, scripts: impl Iterator<Item = &'a Live
 fn run_phase(world: &mut World, phase: Phase) {
     if world.global::<Scripting>().is_some_and(|scripting| scripting.vm.is_some()) {
         let _span = profile::span("scripts");
+        crate::object_ids::prune(world);
         enter(world, |vm| vm.run_phase(phase)).unwrap_or_else(|error| world.fail(error));
     }
 }

@@ -7,6 +7,7 @@ use orogen_scene::Color;
 use serde::Deserialize;
 
 use crate::direct::{Raw, Reply, Tagged, tagged};
+use crate::object_ids;
 use crate::reflect::View;
 
 /// How a message names a value's type.
@@ -39,18 +40,16 @@ pub(crate) fn held<T: Clone + 'static>(value: &Value) -> Option<T> {
 #[derive(Clone, Copy)]
 pub(crate) struct Id(pub GameObject);
 
-const _: () = assert!(usize::BITS >= 64, "an object's id is kept in a pointer");
-
 impl Id {
     pub fn of(pointer: LightUserData) -> GameObject {
-        GameObject::from_bits(pointer.0.addr() as u64)
+        object_ids::from_pointer(pointer.0)
     }
 }
 
 impl IntoLua for Id {
     #[inline]
     fn into_lua(self, _: &Lua) -> mlua::Result<Value> {
-        Ok(Value::LightUserData(LightUserData(std::ptr::without_provenance_mut(self.0.to_bits() as usize))))
+        Ok(Value::LightUserData(LightUserData(object_ids::to_pointer(self.0))))
     }
 }
 

@@ -3,9 +3,8 @@
 //! [`CursorLock`] decides when the cursor is locked and which mouse events the program sees. It calls no platform
 //! function, so its tests cover every platform. [`CursorLock::apply`] carries its decisions out on a window.
 
-use winit::dpi::PhysicalPosition;
 use winit::event::MouseButton;
-use winit::window::{CursorGrabMode, Window};
+use winit::window::Window;
 
 /// How a platform holds the cursor.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,8 +13,8 @@ pub(super) enum Grab {
     InPlace,
     /// X11 confines it to the window, and then reports each raw motion twice.
     X11,
-    /// Wayland pins it once it is over the window.
-    Wayland,
+    /// Wayland pins it once it is over the window, and a browser once the player has clicked.
+    WhenAllowed,
 }
 
 #[derive(Debug, PartialEq)]
@@ -124,7 +123,11 @@ impl CursorLock {
 
     /// Locks or releases the window's cursor. A lock that fails, as while X11's window manager holds the pointer,
     /// is tried again in the next call.
+    #[cfg(not(target_family = "wasm"))]
     pub fn apply(&mut self, window: &Window) {
+        use winit::dpi::PhysicalPosition;
+        use winit::window::CursorGrabMode;
+
         let Some(change) = self.next_change(window.has_focus()) else { return };
         if self.is_locked {
             drop(window.set_cursor_grab(CursorGrabMode::None));
@@ -141,6 +144,15 @@ impl CursorLock {
             window.set_cursor_visible(!is_locked);
         }
         self.set_locked(is_locked);
+    }
+
+    /// The page asks for the lock again at each click until the browser grants it.
+    #[cfg(target_family = "wasm")]
+    pub fn apply(&mut self, window: &Window) {
+        if let Some(change) = self.next_change(window.has_focus()) {
+            super::web::page::want_pointer(change != Change::Release);
+            self.set_locked(change != Change::Release);
+        }
     }
 }
 
@@ -190,7 +202,7 @@ mod tests {
 
     #[test]
     fn escape_frees_the_cursor_until_a_click_that_the_game_does_not_see() {
-        for grab in [Grab::InPlace, Grab::X11, Grab::Wayland] {
+        for grab in [Grab::InPlace, Grab::X11, Grab::WhenAllowed] {
             let mut cursor = locked(grab);
             cursor.on_cursor(true);
             cursor.on_escape();
@@ -207,7 +219,7 @@ mod tests {
 
     #[test]
     fn a_menu_that_escape_opens_and_closes_needs_no_click_afterwards() {
-        let mut cursor = locked(Grab::Wayland);
+        let mut cursor = locked(Grab::WhenAllowed);
         for (wanted, expected) in [(false, Change::Release), (true, Change::Lock)] {
             cursor.on_escape();
             cursor.want(wanted);
@@ -222,7 +234,7 @@ mod tests {
             motions.iter().filter(|&&x| cursor.on_motion((x, 0.0))).sum()
         };
         assert_eq!(total(&mut locked(Grab::InPlace), &[1.0; 4]), 4.0);
-        assert_eq!(total(&mut locked(Grab::Wayland), &[1.0; 4]), 4.0);
+        assert_eq!(total(&mut locked(Grab::WhenAllowed), &[1.0; 4]), 4.0);
 
         let mut cursor = locked(Grab::X11);
         assert_eq!(total(&mut cursor, &[5.0, 1.0, 1.0, 1.0, 1.0, 2.0]), 9.0, "the first is from before the grab");

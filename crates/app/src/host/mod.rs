@@ -5,6 +5,8 @@
 
 mod counters;
 mod cursor;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod native;
 mod pacing;
 #[cfg(feature = "gamepad")]
 mod pads;
@@ -12,22 +14,31 @@ mod recovery;
 mod runner;
 mod screen;
 mod shutdown;
-
-use std::path::PathBuf;
+#[cfg(target_family = "wasm")]
+pub(crate) mod web;
 
 use orogen_core::{Error, InputEvent, Result, World};
 use winit::event_loop::EventLoop;
 
 pub use counters::counters;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use native as system;
+pub(crate) use pacing::FrameLimiter;
 pub use runner::{Program, run};
 pub use screen::Screen;
+pub use system::{create_file, data_folder};
+#[cfg(target_family = "wasm")]
+pub(crate) use web as system;
+#[cfg(target_family = "wasm")]
+pub use web::start;
 
 pub use crate::saves::name_by_path;
 
 /// Whether there is a screen to open a window on.
 pub fn has_display() -> bool {
     let is_set = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    cfg!(any(windows, target_os = "macos", target_family = "wasm"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }
 
 /// The error for a window that cannot be opened.
@@ -45,16 +56,10 @@ pub fn event_loop() -> Result<EventLoop<()>> {
     EventLoop::new().map_err(no_window)
 }
 
-/// Orogen's folder in the user's data folder.
-pub fn data_folder() -> Result<PathBuf> {
-    let home = dirs::data_dir().ok_or_else(|| Error::new("this user has no data folder"))?;
-    Ok(home.join("orogen"))
-}
-
 /// The sound card and the gamepads, as far as the build has them.
 pub struct Devices {
     #[cfg(feature = "audio")]
-    speaker: orogen_audio::Speaker,
+    speaker: Option<orogen_audio::Speaker>,
     #[cfg(feature = "gamepad")]
     pads: pads::Pads,
 }
@@ -65,7 +70,7 @@ impl Devices {
     pub fn open(events: &mut Vec<InputEvent>) -> Self {
         Self {
             #[cfg(feature = "audio")]
-            speaker: orogen_audio::Speaker::open(),
+            speaker: may_sound().then(orogen_audio::Speaker::open),
             #[cfg(feature = "gamepad")]
             pads: pads::Pads::open(events),
         }
@@ -80,6 +85,21 @@ impl Devices {
     /// Has the sound card play what the world plays now.
     pub fn sound(&mut self, world: &mut World) {
         #[cfg(feature = "audio")]
-        self.speaker.follow(world).into_iter().for_each(orogen_core::tell);
+        if may_sound() {
+            self.speaker
+                .get_or_insert_with(orogen_audio::Speaker::open)
+                .follow(world)
+                .into_iter()
+                .for_each(orogen_core::tell);
+        }
+    }
+}
+
+/// A browser is silent until the player has clicked. Sounds that were queued before that would all play at once.
+#[cfg(feature = "audio")]
+fn may_sound() -> bool {
+    cfg_select! {
+        target_family = "wasm" => web::page::may_sound(),
+        _ => true,
     }
 }

@@ -1,6 +1,8 @@
 //! Deciding when a window's next frame runs, and whether it may be presented.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// On Wayland a hidden window gets no frame callbacks, and presenting with vsync blocks until one comes. So a frame
 /// that is drawn before the last one's callback is held back, and presented when that arrives. Once the callback is
@@ -32,6 +34,10 @@ impl Pacer {
         callback.into_iter().chain(undrawn).fold(wanted, Instant::max)
     }
 
+    pub fn set_vsync(&mut self, vsync: bool) {
+        self.vsync = vsync;
+    }
+
     pub fn awaits_callback(&self) -> bool {
         self.unanswered.is_some()
     }
@@ -54,9 +60,42 @@ impl Pacer {
     }
 }
 
+/// Spaces frames so that there are no more in a second than a limit.
+#[derive(Default)]
+pub(crate) struct FrameLimiter {
+    due: Option<Instant>,
+}
+
+impl FrameLimiter {
+    /// Call it when a frame that began at `began` ends. Returns how long the next must wait. A `limit` of 0 is none.
+    pub fn delay(&mut self, limit: u32, began: Instant, now: Instant) -> Duration {
+        // Frames keep to a schedule, so waking late does not lower the rate. After a stall they do not catch up.
+        let next = |period: Duration| self.due.map_or(began + period, |due| (due + period).max(began));
+        self.due = Duration::from_secs(1).checked_div(limit).map(next);
+        self.due.map_or(Duration::ZERO, |due| due.saturating_duration_since(now))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_limit_is_met_although_every_wake_is_late_and_a_stall_is_not_made_up() {
+        let (mut limiter, start) = (FrameLimiter::default(), Instant::now());
+        let (mut now, millisecond) = (start, Duration::from_millis(1));
+        let mut run = |frames: u32, work: Duration| {
+            let before = now;
+            for _ in 0..frames {
+                now += work + limiter.delay(50, now, now + work) + millisecond;
+            }
+            (now - before).as_millis()
+        };
+        assert_eq!(run(100, 3 * millisecond), 2001);
+        run(1, 500 * millisecond);
+        assert!((160..=200).contains(&run(10, millisecond)));
+        assert_eq!(limiter.delay(0, now, now), Duration::ZERO);
+    }
 
     /// Runs a second of frames that each take 2 ms, and returns how many ran and how many were presented.
     fn run_a_second(pacer: &mut Pacer, now: &mut Instant, is_visible: bool) -> (u32, u32) {

@@ -1,6 +1,8 @@
 //! Deciding when to open a new device after one was lost, and when to give up.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 #[derive(Default)]
 pub(super) struct DeviceRecovery {

@@ -1,11 +1,11 @@
 //! The event loop that a game's window and the editor share.
 
 use std::cell::RefCell;
-use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use orogen_core::{Error, Result, tell_error, tell_warning};
+use web_time::Instant;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -15,7 +15,8 @@ use super::recovery::DeviceRecovery;
 use super::{Screen, shutdown};
 use crate::WindowOptions;
 
-const DISPLAY_LOST: &str = "the connection to the display server was lost";
+/// A browser's frames follow `requestAnimationFrame`, which winit delivers as `RedrawRequested`.
+const IS_BROWSER: bool = cfg!(target_family = "wasm");
 
 /// A program that [`run`] shows in a window.
 pub trait Program: 'static {
@@ -44,9 +45,32 @@ pub trait Program: 'static {
 /// Each of these leads to [`Program::end`], and so does a panic, which then continues.
 ///
 /// This does not return after Cmd+Q on macOS or the loss of an X server: the process exits once the program has ended.
+/// In a browser it returns at once, and the program runs on.
 pub fn run(event_loop: EventLoop<()>, options: &WindowOptions, program: impl Program) -> Result {
-    let program = Rc::new(RefCell::new(Some(program)));
-    let shared = program.clone();
+    let runner = Runner {
+        program: Rc::new(RefCell::new(Some(program))),
+        screen: None,
+        options: options.clone(),
+        recovery: DeviceRecovery::default(),
+        wanted: Instant::now(),
+        outcome: Ok(()),
+    };
+    run_loop(event_loop, runner)
+}
+
+#[cfg(target_family = "wasm")]
+fn run_loop(event_loop: EventLoop<()>, runner: Runner<impl Program>) -> Result {
+    winit::platform::web::EventLoopExtWebSys::spawn_app(event_loop, runner);
+    Ok(())
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn run_loop(event_loop: EventLoop<()>, mut runner: Runner<impl Program>) -> Result {
+    use std::panic::{self, AssertUnwindSafe};
+
+    const DISPLAY_LOST: &str = "the connection to the display server was lost";
+
+    let shared = runner.program.clone();
     let _watch = shutdown::Watch::new(&event_loop, move || {
         if let Ok(mut program) = shared.try_borrow_mut() {
             end(program.take(), false);
@@ -54,14 +78,6 @@ pub fn run(event_loop: EventLoop<()>, options: &WindowOptions, program: impl Pro
             std::process::exit(1);
         }
     });
-    let mut runner = Runner {
-        program: &program,
-        screen: None,
-        options,
-        recovery: DeviceRecovery::default(),
-        wanted: Instant::now(),
-        outcome: Ok(()),
-    };
     let ran = panic::catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut runner)));
     runner.end(ran.is_err());
     let has_loop_failed = ran.unwrap_or_else(|payload| panic::resume_unwind(payload)).is_err();
@@ -77,18 +93,18 @@ fn end(program: Option<impl Program>, has_failed: bool) {
     }
 }
 
-struct Runner<'a, P> {
+struct Runner<P> {
     /// `None` once it has ended. Xlib's error handler shares it.
-    program: &'a RefCell<Option<P>>,
+    program: Rc<RefCell<Option<P>>>,
     screen: Option<Screen>,
-    options: &'a WindowOptions,
+    options: WindowOptions,
     recovery: DeviceRecovery,
     /// When the program wants its next frame.
     wanted: Instant,
     outcome: Result,
 }
 
-impl<P: Program> Runner<'_, P> {
+impl<P: Program> Runner<P> {
     /// Nothing wakes the loop for a request to shut down, so it never sleeps longer than this.
     const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 
@@ -101,6 +117,7 @@ impl<P: Program> Runner<'_, P> {
             return;
         }
         match self.frame_if_due() {
+            Ok(Some(_)) if IS_BROWSER => self.screen.iter_mut().for_each(Screen::request_redraw),
             Ok(Some(due)) if !shutdown::is_display_lost() => {
                 let now = Instant::now();
                 let sleep = ControlFlow::WaitUntil(due.min(now + Self::LONGEST_SLEEP));
@@ -164,11 +181,14 @@ impl<P: Program> Runner<'_, P> {
     }
 }
 
-impl<P: Program> ApplicationHandler for Runner<'_, P> {
+impl<P: Program> ApplicationHandler for Runner<P> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let (Some(program), None) = (&mut *self.program.borrow_mut(), &self.screen) else { return };
-        match Screen::open(event_loop, self.options) {
-            Ok(screen) => program.opened(self.screen.insert(screen)),
+        match Screen::open(event_loop, &self.options) {
+            Ok(mut screen) => {
+                IS_BROWSER.then(|| screen.request_redraw());
+                program.opened(self.screen.insert(screen));
+            }
             Err(error) => {
                 self.outcome = Err(error);
                 event_loop.exit();
@@ -185,7 +205,7 @@ impl<P: Program> ApplicationHandler for Runner<'_, P> {
         }
         if event == WindowEvent::Destroyed {
             event_loop.exit();
-        } else if event == WindowEvent::RedrawRequested && cfg!(windows) {
+        } else if event == WindowEvent::RedrawRequested && (cfg!(windows) || IS_BROWSER) {
             self.tick(event_loop);
         }
     }
@@ -201,12 +221,19 @@ impl<P: Program> ApplicationHandler for Runner<'_, P> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.screen.iter_mut().for_each(|screen| screen.cursor.on_events_cleared());
-        self.tick(event_loop);
+        if !IS_BROWSER {
+            self.tick(event_loop);
+        }
     }
 
     /// After Cmd+Q or a log-out on macOS, the process ends as soon as this returns. Everywhere, the surface must be
     /// dropped while the display's connection is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.end(false);
+        #[cfg(target_family = "wasm")]
+        match &self.outcome {
+            Ok(()) => super::web::page::end(),
+            Err(error) => super::web::page::fail(&error.to_string()),
+        }
     }
 }

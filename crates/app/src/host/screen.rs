@@ -1,22 +1,23 @@
 //! The window and its surface.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use orogen_core::{Error, Result, tell};
 use orogen_render::{Gpu, RenderSettings, Renderer};
-use orogen_scene::Quality;
+use orogen_scene::{Graphics, Quality};
+use web_time::Instant;
 use wgpu::CurrentSurfaceTexture as Current;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, NamedKey};
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
-use winit::window::{Fullscreen, Window};
+use winit::window::{Fullscreen, Window, WindowAttributes};
 
 use super::cursor::{CursorLock, Grab};
 use super::no_window;
 use super::pacing::Pacer;
+use super::system::open_gpu;
 use crate::WindowOptions;
 
 /// A window, with a GPU that can draw to it. [`run`](super::run) opens one and keeps it up to date.
@@ -44,34 +45,34 @@ pub struct Screen {
     /// How many times in a row the surface could not be configured.
     failures: u32,
     vsync: bool,
+    /// The full screen and the size that the window was last asked for.
+    asked: (bool, [u32; 2]),
+    was_fullscreen: bool,
+    /// A browser's canvas has no sRGB format. There a frame is drawn into this, and copied.
+    srgb_copy: Option<wgpu::Texture>,
 }
 
 impl Screen {
     pub(super) fn open(event_loop: &ActiveEventLoop, options: &WindowOptions) -> Result<Self> {
-        let attributes = Window::default_attributes()
-            .with_title(&options.title)
-            .with_inner_size(LogicalSize::<u32>::from(options.size.map(|side| side.max(1))))
-            .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)));
-        // winit keeps one name for Wayland's `app_id` and X11's `WM_CLASS`.
-        #[cfg(all(unix, not(target_os = "macos")))]
-        let attributes = {
-            let name = app_id(&std::env::current_exe().unwrap_or_default(), &options.title);
-            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, &name, &name)
-        };
-        let window = Arc::new(event_loop.create_window(attributes).map_err(no_window)?);
-        let grab = match window.display_handle().map(|handle| handle.as_raw()) {
+        let window = Arc::new(event_loop.create_window(attributes(options)).map_err(no_window)?);
+        let display = window.display_handle().map(|handle| handle.as_raw());
+        let grab = match display {
             Ok(RawDisplayHandle::Xlib(_) | RawDisplayHandle::Xcb(_)) => Grab::X11,
-            Ok(RawDisplayHandle::Wayland(_)) => Grab::Wayland,
+            Ok(RawDisplayHandle::Wayland(_) | RawDisplayHandle::Web(_)) => Grab::WhenAllowed,
             _ => Grab::InPlace,
         };
         let size = window.inner_size();
         let (instance, surface, gpu) = open_gpu(&window)?;
+        log::info!("Drawing with {}", gpu.name());
         Ok(Self {
+            was_fullscreen: window.fullscreen().is_some(),
+            asked: (options.fullscreen, options.size),
+            srgb_copy: None,
             gpu,
             is_hidden: false,
             is_srgb: true,
             cursor: CursorLock::new(grab),
-            pacer: Pacer::new(grab == Grab::Wayland, options.vsync),
+            pacer: Pacer::new(matches!(display, Ok(RawDisplayHandle::Wayland(_))), options.vsync),
             has_asked_to_redraw: false,
             held: None,
             surface: Some(surface),
@@ -181,6 +182,32 @@ impl Screen {
         self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
     }
 
+    /// Whether the window now fills the screen, if that has changed since the last call. The player may be the cause.
+    pub fn fullscreen_change(&mut self) -> Option<bool> {
+        let is_fullscreen = self.window.fullscreen().is_some();
+        (std::mem::replace(&mut self.was_fullscreen, is_fullscreen) != is_fullscreen).then_some(is_fullscreen)
+    }
+
+    /// Follows the changes to a game's full screen, window size and vertical sync. Call this in every frame.
+    pub fn follow(&mut self, graphics: Graphics) {
+        let Graphics { fullscreen, window_size, vsync, .. } = graphics.clamped();
+        if std::mem::replace(&mut self.asked.0, fullscreen) != fullscreen {
+            self.window.set_fullscreen(fullscreen.then_some(Fullscreen::Borderless(None)));
+        }
+        // A size waits until the window has left the full screen.
+        let has_size = !fullscreen && !self.was_fullscreen && !cfg!(target_family = "wasm");
+        if has_size && std::mem::replace(&mut self.asked.1, window_size) != window_size {
+            self.window.set_maximized(false);
+            // Wayland changes the size at once, and sends no event.
+            let size = self.window.request_inner_size(LogicalSize::<u32>::from(window_size));
+            size.map(|size| self.take_event(&WindowEvent::Resized(size)));
+        }
+        if std::mem::replace(&mut self.vsync, vsync) != vsync {
+            self.pacer.set_vsync(vsync);
+            self.retire_swapchain();
+        }
+    }
+
     /// Hides and holds the cursor while the window has the focus. Esc frees it, and a click takes it back. Call
     /// this in every frame.
     pub fn set_cursor_locked(&mut self, wanted: bool) {
@@ -211,7 +238,7 @@ impl Screen {
             _ => self.drop_surface(),
         }
         let Some(Current::Success(texture) | Current::Suboptimal(texture)) = current else { return Ok(None) };
-        let view = texture.texture.create_view(&Default::default());
+        let view = self.srgb_copy.as_ref().unwrap_or(&texture.texture).create_view(&Default::default());
         Ok(Some((texture, view)))
     }
 
@@ -228,6 +255,20 @@ impl Screen {
             .into_iter()
             .find(|format| format.is_srgb() == self.is_srgb && (self.is_srgb || format.add_srgb_suffix() != *format))
             .unwrap_or(config.format);
+        let format = config.format.add_srgb_suffix();
+        self.srgb_copy = (self.is_srgb && format != config.format).then(|| {
+            config.usage |= wgpu::TextureUsages::COPY_DST;
+            self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("frame"),
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+                view_formats: &[],
+            })
+        });
         config.present_mode = if self.vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
         self.gpu.guard(|| surface.configure(&self.gpu.device, &config))?;
         self.gpu.take_error()?;
@@ -240,6 +281,17 @@ impl Screen {
         if !self.pacer.try_present(Instant::now()) {
             self.held = Some(texture);
             return;
+        }
+        if let Some(frame) = &self.srgb_copy {
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            encoder.copy_texture_to_texture(frame.as_image_copy(), texture.texture.as_image_copy(), frame.size());
+            self.gpu.queue.submit([encoder.finish()]);
+        }
+        // The first frame waits for its shaders, and the loading screen stays until then.
+        #[cfg(target_family = "wasm")]
+        {
+            static FIRST_FRAME: std::sync::Once = std::sync::Once::new();
+            FIRST_FRAME.call_once(|| self.gpu.queue.on_submitted_work_done(super::web::page::show));
         }
         self.window.pre_present_notify();
         self.gpu.queue.present(texture);
@@ -256,12 +308,39 @@ impl Drop for Screen {
     }
 }
 
-fn open_gpu(window: &Arc<Window>) -> Result<(wgpu::Instance, wgpu::Surface<'static>, Gpu)> {
-    let instance = Gpu::instance();
-    // With no driver there is no backend to make a surface with.
-    let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::no_driver())?;
-    let gpu = Gpu::open(&instance, Some(&surface))?;
-    Ok((instance, surface, gpu))
+fn attributes(options: &WindowOptions) -> WindowAttributes {
+    let attributes = Window::default_attributes().with_title(&options.title);
+    // The page's style gives the canvas its size.
+    #[cfg(target_family = "wasm")]
+    return winit::platform::web::WindowAttributesExtWebSys::with_canvas(attributes, Some(super::web::page::canvas()));
+    #[cfg(not(target_family = "wasm"))]
+    {
+        let attributes = attributes
+            .with_inner_size(LogicalSize::<u32>::from(options.size.map(|side| side.max(1))))
+            .with_fullscreen(options.fullscreen.then_some(Fullscreen::Borderless(None)))
+            .with_window_icon(icon(options));
+        // winit keeps one name for Wayland's `app_id` and X11's `WM_CLASS`.
+        #[cfg(all(unix, not(target_os = "macos")))]
+        let attributes = {
+            let name = app_id(&std::env::current_exe().unwrap_or_default(), &options.title);
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, &name, &name)
+        };
+        attributes
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn icon(options: &WindowOptions) -> Option<winit::window::Icon> {
+    use winit::window::Icon;
+
+    // `orogen export` puts the icon into the program, in several sizes.
+    #[cfg(windows)]
+    if let Ok(icon) = <Icon as winit::platform::windows::IconExtWindows>::from_resource_name("MAINICON", None) {
+        return Some(icon);
+    }
+    let image = options.icon.as_ref()?.unpacked();
+    let orogen_scene::Pixels::Bytes(pixels) = &image.pixels else { return None };
+    Icon::from_rgba(pixels.concat(), image.width, image.height).ok()
 }
 
 /// The name by which a Linux desktop groups windows and finds their `.desktop` file. It is the program's name, or

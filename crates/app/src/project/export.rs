@@ -1,7 +1,10 @@
 //! Checking a project, and making a folder of it that runs on a machine with no Rust and no Orogen.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use orogen_core::derived::DerivedCache;
+use orogen_core::files::{PackWriter, PackedKind};
 use orogen_core::{Error, Result, files, tell};
 
 use super::layout::{Layout, copy_file};
@@ -11,15 +14,15 @@ use super::{Project, Setup};
 use crate::Game;
 
 pub(super) const NOTICES: &str = "THIRD-PARTY-NOTICES.txt";
-const DATA: &str = "data";
-/// A program that finds this file in [`DATA`] beside itself is an exported game.
-const MARK: &str = "orogen-version.txt";
 
 impl Project {
-    /// The folder of the project that the running program was exported with.
+    /// The pack that the running program was exported with. The game sees its files below that path.
     pub fn exported_with_program() -> Option<PathBuf> {
-        let data = files::folder_of(&std::env::current_exe().ok()?).join(DATA);
-        data.join(MARK).is_file().then_some(data)
+        Some(Self::pack_beside_program()).filter(|pack| pack.exists())
+    }
+
+    pub(super) fn pack_beside_program() -> PathBuf {
+        std::env::current_exe().unwrap_or_default().with_file_name(Self::PACK)
     }
 
     /// Returns every problem that would stop an [export](Self::export), and every unknown global in the game's scripts.
@@ -33,31 +36,47 @@ impl Project {
         check(Survey::of_scene(&files::locate(scene)?, setup)?)
     }
 
-    /// Fills a new or empty folder with the running program, as `game`, the files that the game uses, and the licences
-    /// of what the engine is made of. The program's `main` must be [`launch`](crate::launch).
-    ///
-    /// It writes nothing if any of those files has a problem, or is outside the project and not listed in `outside`.
+    /// Fills a new or empty folder with the running program, as `game`, and the game's [pack](Self::pack). The program's
+    /// `main` must be [`launch`](crate::launch). `orogen export` also exports for other systems.
     pub fn export(&self, output: &Path, setup: Setup) -> Result {
         let program =
             std::env::current_exe().map_err(|error| Error::new(format!("cannot find this program: {error}")))?;
         let name = format!("game{}", std::env::consts::EXE_SUFFIX);
-        files::check_new_folder(output)?;
-        let mut survey = Survey::of_project(self, setup)?;
+        let fill =
+            |draft: &Path| self.pack(draft, setup).and_then(|it| copy_file(&program, &draft.join(&name)).map(|()| it));
+        let contents = files::fill_new_folder(output, fill)?;
+        tell(format_args!("Exported {}, which uses {contents}.", output.join(name).display()));
+        Ok(())
+    }
+
+    /// Writes two files into an existing folder: [`PACK`](Self::PACK), and the licences of what the engine is made of.
+    /// The pack holds the files that the game uses, with scripts as bytecode, and the data derived from them. Returns
+    /// how many files those are, in words.
+    ///
+    /// It fails if any of those files has a problem, or is outside the project and not listed in `outside`.
+    pub fn pack(&self, folder: &Path, setup: Setup) -> Result<String> {
+        let scratch = tempfile::Builder::new().prefix(".pack").tempdir_in(folder);
+        let scratch = scratch.map_err(|error| files::unwritable(folder, error))?;
+        let real_scratch = files::canonical(scratch.path())?;
+        let [data, derived] = ["data", "derived"].map(|name| real_scratch.join(name));
+
+        let mut survey = DerivedCache::shared().collect(&derived, || Survey::of_project(self, setup))?;
         std::mem::take(&mut survey.unknown_names).iter().for_each(|problem| survey.warn(problem));
         survey.report()?;
         let left_out = survey.left_out();
 
-        let absolute = files::fill_new_folder(output, |draft| {
-            let data = files::canonical(draft)?.join(DATA);
-            let layout = Layout::new(&survey, &data)?;
-            let absolute: Vec<_> = layout.write()?.into_iter().cloned().collect();
-            let shipped = Self { include: Vec::new(), outside: Vec::new(), ..self.clone() };
-            files::write_atomic(&data.join(Self::FILE), shipped.to_text().as_bytes())?;
-            files::write_atomic(&data.join(MARK), concat!(env!("CARGO_PKG_VERSION"), "\n").as_bytes())?;
-            check_stands_alone(&survey, &layout, &data, setup)?;
-            files::write_atomic(&draft.join(NOTICES), include_bytes!("notices.txt"))?;
-            copy_file(&program, &draft.join(&name)).map(|()| absolute)
-        })?;
+        let layout = Layout::new(&survey, &data)?;
+        let absolute: Vec<_> = layout.write()?.into_iter().cloned().collect();
+        let icon = survey.icon.as_deref().map(|icon| files::relative(&layout.copies[icon][0], &data));
+        let shipped = Self { icon, include: Vec::new(), outside: Vec::new(), ..self.clone() };
+        files::write_atomic(&data.join(Self::FILE), shipped.to_text().as_bytes())?;
+        check_stands_alone(&survey, &layout, &data, setup)?;
+
+        let mut pack = PackWriter::create(&folder.join(Self::PACK))?;
+        add_folder(&mut pack, &data, "", PackedKind::File)?;
+        add_folder(&mut pack, &derived, "", PackedKind::Derived)?;
+        pack.finish()?;
+        files::write_atomic(&folder.join(NOTICES), include_bytes!("notices.txt"))?;
 
         for reference in absolute {
             let message = format!("holds the absolute path `{}`, which players can read", reference.written);
@@ -68,10 +87,26 @@ impl Project {
         let inside = survey.files.keys().filter(|file| file.starts_with(&survey.root)).count();
         let others = survey.files.len() - inside;
         let others = if others == 0 { String::new() } else { format!(" and {others} from outside it") };
-        let game = output.join(name);
-        tell(format_args!("Exported {}, which uses {inside} of the project's files{others}.", game.display()));
-        Ok(())
+        Ok(format!("{inside} of the project's files{others}"))
     }
+}
+
+/// Adds the files below a folder, with `prefix` before their paths.
+fn add_folder(pack: &mut PackWriter, folder: &Path, prefix: &str, kind: PackedKind) -> Result {
+    for name in files::names_in(folder) {
+        let (path, name) = (folder.join(&name), format!("{prefix}{name}"));
+        #[cfg(feature = "script")]
+        if path.is_file() && super::loading::is_luau(&path) {
+            pack.add(&name, PackedKind::Bytecode, &orogen_script::prelude::ScriptFile::bytecode(&path)?[..])?;
+            continue;
+        }
+        if path.is_dir() {
+            add_folder(pack, &path, &format!("{name}/"), kind)?;
+        } else {
+            pack.add(&name, kind, File::open(&path).map_err(|error| Error::in_file(&path, error))?)?;
+        }
+    }
+    Ok(())
 }
 
 impl Game {

@@ -1,4 +1,4 @@
-//! Copies a survey's files into an exported game's `data` folder, so that every path among them still works.
+//! Copies a survey's files into a `data` folder, which is then packed, so that every path among them still works.
 //!
 //! A file keeps its path from the project's folder. Files from elsewhere go to `_outside`, in one numbered folder for
 //! each folder that they came from, which keeps sidecar files together and shows nothing of the developer's disk.

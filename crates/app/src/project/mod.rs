@@ -2,23 +2,28 @@
 
 mod boundary;
 mod export;
+mod exported;
 mod launch;
 mod layout;
 mod listing;
 mod literals;
 mod loading;
+mod options;
 mod strings;
 mod survey;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use orogen_core::json::{Document, Shape};
-use orogen_core::{Assets, Error, Result, World, files};
+use orogen_core::{AssetFile, AssetSource, Assets, Error, Result, World, files};
+use orogen_scene::{GraphicsChoices, Image, Pixels, Scenes};
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-pub use launch::launch;
+pub use exported::ExportedGame;
+pub use launch::{launch, launch_exported};
 
 use crate::{Game, TerrainOptions};
 
@@ -37,6 +42,12 @@ pub struct Project {
     pub title: String,
     /// The name under which its saved games are kept. Default: one made from the path of `main.json`.
     pub saves: String,
+    /// An image for the window, `game.exe` and the browser's tab, by its path from the folder. Default: the engine's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub icon: Option<String>,
+    /// The display settings, until the game or the player changes them. Default: the engine's.
+    #[serde(skip_serializing_if = "GraphicsChoices::is_empty")]
+    pub graphics: GraphicsChoices,
     /// Files to export although nothing names them, from the folder. `*` stands for any text. Default: none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include: Vec<String>,
@@ -51,6 +62,8 @@ impl Project {
     pub const SCENE: &str = "main.json";
     /// The name of the file that holds this.
     pub const FILE: &str = "project.json";
+    /// The name of the file that holds an exported game's files.
+    pub const PACK: &str = "game.pack";
 
     /// Reads a project's folder.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
@@ -59,13 +72,27 @@ impl Project {
         if !files::resolve(&folder, Self::SCENE).is_ok_and(|scene| scene.is_file()) {
             return Err(Error::in_file(&folder, "is not a project: that is a folder with a `main.json` in it"));
         }
-        let mut written = Self::default();
-        if let Ok(file) = files::resolve(&folder, Self::FILE) {
-            let document = Document::open(&file)?;
-            let read = document.root()?.read(&Shape::of::<Self>());
-            written = document.finish().map(|()| read.unwrap_or_default())?;
-        }
-        Self { folder, ..written }.with_defaults()
+        let file = files::resolve(&folder, Self::FILE).ok();
+        let written = file.map(|file| Self::read_settings(&AssetFile::on_disk(file))).transpose()?;
+        Self { folder, ..written.unwrap_or_default() }.with_defaults()
+    }
+
+    fn read_settings(file: &AssetFile) -> Result<Self> {
+        let document = Document::read(file)?;
+        let read = document.root()?.read(&Shape::of::<Self>());
+        document.finish().map(|()| read.unwrap_or_default())
+    }
+
+    /// Its icon, if it has one. `source` holds its folder.
+    pub fn read_icon(&self, source: Arc<dyn AssetSource>) -> Result<Option<Image>> {
+        let settings = AssetFile::new(source, self.folder.join(Self::FILE));
+        let read = |name: &String| {
+            let file = settings.find(name)?;
+            let image = Image::decode(&file.read()?, &file)?.unpacked().into_owned();
+            let is_plain = matches!(image.pixels, Pixels::Bytes(_));
+            is_plain.then_some(image).ok_or_else(|| Error::in_file(&file, "is not an 8-bit image; save it as a PNG"))
+        };
+        self.icon.as_ref().map(read).transpose().map_err(|error| Error::in_file(&settings, format!("icon: {error}")))
     }
 
     /// The project that a scene belongs to: the nearest folder above it that has both `project.json` and `main.json`.
@@ -133,12 +160,14 @@ impl Project {
     /// The game at its start. `prepare` is as for [`Game::open_after`].
     pub fn game(&self, prepare: impl FnOnce(&mut Game) -> Result) -> Result<Game> {
         Game::open_after(self.folder.join(Self::SCENE), TerrainOptions::default(), |game| {
-            self.name_saves(&mut game.world)?;
+            self.prepare_world(&mut game.world)?;
             prepare(game)
         })
     }
 
-    fn name_saves(&self, world: &mut World) -> Result {
+    /// Gives a world the project's name for saved games, and its display settings.
+    pub fn prepare_world(&self, world: &mut World) -> Result {
+        self.graphics.apply(world.graphics_mut());
         let named = world.saves.set_game(&self.saves);
         named.map_err(|error| Error::in_file(&self.folder.join(Self::FILE), format!("saves: {error}")))
     }

@@ -6,8 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use orogen_core::{Error, Problem, Result, files, tell};
+use orogen_core::{Error, FolderSource, Problem, Result, files, tell};
 
 use super::boundary::Boundary;
 use super::listing::{Finder, normalized};
@@ -48,6 +49,8 @@ pub(super) struct Survey {
     /// By real path.
     pub files: BTreeMap<PathBuf, Used>,
     pub references: BTreeSet<Reference>,
+    /// The real path of the project's icon.
+    pub icon: Option<PathBuf>,
     /// The files that were loaded on their own, by real path, in order.
     pub opened: Vec<(PathBuf, Kind)>,
     is_opened: BTreeSet<(PathBuf, Kind)>,
@@ -66,11 +69,20 @@ impl Survey {
     pub fn of_project(project: &Project, setup: Setup) -> Result<Self> {
         let mut survey = Self::new(&project.folder, project.allowed_outside(), usize::MAX, setup)?;
         let (root, settings) = (survey.root.clone(), survey.root.join(Project::FILE));
-        if let Err(error) = project.name_saves(&mut survey.loader.plain.world) {
+        if let Err(error) = project.prepare_world(&mut survey.loader.plain.world) {
             survey.fail(&error);
         }
         survey.open(&files::resolve(&root, Project::SCENE)?, None, Kind::Scene);
         project.include.iter().for_each(|written| survey.include(written, &settings));
+        match project.read_icon(Arc::new(FolderSource::default())) {
+            Ok(_) => {
+                survey.icon = project
+                    .icon
+                    .as_ref()
+                    .and_then(|icon| survey.add(&files::resolve(&root, icon).ok()?, Some(&settings), false))
+            }
+            Err(error) => survey.fail(&error),
+        }
         Strings::follow_all(&mut survey, true);
 
         for entry in project.outside.iter().filter(|entry| files::resolve(&root, entry).is_err()) {
@@ -100,6 +112,7 @@ impl Survey {
             shown_root: folder.to_owned(),
             files: BTreeMap::new(),
             references: BTreeSet::new(),
+            icon: None,
             opened: Vec::new(),
             is_opened: BTreeSet::new(),
             unread: VecDeque::new(),

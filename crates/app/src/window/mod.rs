@@ -1,33 +1,44 @@
 //! Running a game in a window.
 
 mod events;
+mod kept;
 mod notices;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use orogen_core::{Button, InputEvent, Key, Result, Time, tell};
 use orogen_hud::prelude::Hud;
 use orogen_render::{RenderSettings, ViewMode};
+use orogen_scene::{Graphics, GraphicsChoices, Image, Scenes};
+use web_time::Instant;
 use winit::event::WindowEvent;
 
+use kept::KeptSettings;
 use notices::Notices;
 
-use crate::host::{self, Devices, Program, Screen};
+use crate::host::{self, Devices, FrameLimiter, Program, Screen};
 use crate::replay::Recording;
 use crate::{Game, LiveReload};
 
 /// How a game's window looks and behaves.
+///
+/// `size`, `fullscreen` and `vsync` are defaults for the game's [`Graphics`]. What the player chose in an earlier run
+/// takes their place.
 #[derive(Clone, Debug)]
 pub struct WindowOptions {
     /// Default: "Orogen".
     pub title: String,
+    /// Default: none.
+    pub icon: Option<Image>,
     /// Width and height in points, which a high-DPI screen multiplies. Default: 1280 × 720.
     pub size: [u32; 2],
     /// Whether it starts out filling the screen. F11 switches. Default: false.
     pub fullscreen: bool,
     /// Whether frames wait for the screen. Default: true.
     pub vsync: bool,
+    /// Display settings for this run only, such as a command line's. They come before the player's. Default: none.
+    pub overrides: GraphicsChoices,
     /// Whether F2 switches wireframe, F3 the counters, F4 the debug views and F5 the colliders. Default: true.
     pub debug_keys: bool,
     /// Whether files in use are loaded again when they change. Default: true.
@@ -41,11 +52,14 @@ pub struct WindowOptions {
 
 impl Default for WindowOptions {
     fn default() -> Self {
+        let Graphics { window_size: size, fullscreen, vsync, .. } = Graphics::default();
         Self {
             title: "Orogen".into(),
-            size: [1280, 720],
-            fullscreen: false,
-            vsync: true,
+            icon: None,
+            size,
+            fullscreen,
+            vsync,
+            overrides: GraphicsChoices::default(),
             debug_keys: true,
             live_reload: true,
             quit_key: None,
@@ -62,12 +76,30 @@ impl WindowOptions {
         let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
         size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {most}"))
     }
+
+    /// The display settings in which these options differ from the default ones.
+    fn choices(&self) -> GraphicsChoices {
+        let mut own = Graphics::default();
+        (own.window_size, own.fullscreen, own.vsync) = (self.size, self.fullscreen, self.vsync);
+        GraphicsChoices::default().with_changes(Graphics::default(), own)
+    }
 }
 
-pub(crate) fn run(mut game: Game, options: WindowOptions) -> Result {
+pub(crate) fn run(mut game: Game, mut options: WindowOptions) -> Result {
     let event_loop = host::event_loop()?;
     game.use_player_saves()?;
-    let recording = options.record.as_deref().map(|path| Recording::create(path, &game.world)).transpose()?;
+    // A browser fills the screen only in answer to a click or a key.
+    if cfg!(target_family = "wasm") {
+        options.overrides.fullscreen = Some(false);
+    }
+    let before = game.world.graphics();
+    options.choices().apply(game.world.graphics_mut());
+    let kept = KeptSettings::restore(&mut game.world, options.overrides);
+    let graphics = game.world.graphics();
+    (options.size, options.fullscreen, options.vsync) = (graphics.window_size, graphics.fullscreen, graphics.vsync);
+    let mut recording = options.record.as_deref().map(|path| Recording::create(path, &game.world)).transpose()?;
+    let restored = GraphicsChoices::default().with_changes(before, graphics);
+    recording.iter_mut().try_for_each(|recording| recording.add_graphics(game.world.time.frame_count(), restored))?;
     let mut events = Vec::new();
     let app = App {
         devices: Devices::open(&mut events),
@@ -75,6 +107,8 @@ pub(crate) fn run(mut game: Game, options: WindowOptions) -> Result {
         game,
         options: options.clone(),
         recording,
+        kept,
+        limiter: FrameLimiter::default(),
         events,
         notices: Notices::default(),
         reload: LiveReload::default(),
@@ -91,6 +125,8 @@ struct App {
     settings: RenderSettings,
     options: WindowOptions,
     recording: Option<Recording>,
+    kept: KeptSettings,
+    limiter: FrameLimiter,
     /// What the player did since the last frame.
     events: Vec<InputEvent>,
     notices: Notices,
@@ -103,15 +139,18 @@ impl App {
     const POLL: Duration = Duration::from_millis(200);
 
     /// While an input file plays, it stands in for the player and the clock.
-    fn simulate(&mut self, screen: &Screen, measured: f64) -> Result {
+    fn simulate(&mut self, screen: &mut Screen, measured: f64) -> Result {
         let frame = self.game.world.time.frame_count();
+        let changed = GraphicsChoices { fullscreen: screen.fullscreen_change(), ..GraphicsChoices::default() };
+        changed.apply(self.game.world.graphics_mut());
+        self.recording.iter_mut().try_for_each(|recording| recording.add_graphics(frame, changed))?;
         self.devices.poll(&mut self.events);
         let (mut events, mut delta) = (std::mem::take(&mut self.events), measured);
         let quit_key = self.options.quit_key.filter(|_| !self.game.world.input.is_listening());
         let quit_key = quit_key.filter(|&key| events.contains(&InputEvent::Button(key.into(), true)));
         let is_playing = self.game.playback.is_playing();
         if is_playing {
-            let recorded = self.game.playback.take(frame);
+            let recorded = self.game.playback.take(frame, self.game.world.graphics_mut());
             (events, delta) = (recorded.0, recorded.1.unwrap_or(Time::FRAME));
         } else if let Some(size) = screen.size()
             && size != self.game.world.input.screen()
@@ -199,7 +238,8 @@ impl Program for App {
             self.act_on(screen, key);
         }
         self.events.extend(event);
-        true
+        // Frames follow each other anyway, and an event must not hurry one past the frame limit.
+        false
     }
 
     fn mouse_motion(&mut self, (x, y): (f64, f64)) {
@@ -225,8 +265,11 @@ impl Program for App {
         if self.game.world.is_quitting() {
             return Ok(None);
         }
+        let graphics = self.game.world.graphics().clamped();
+        self.kept.follow(&self.game.world, false);
+        screen.follow(graphics);
         screen.set_cursor_locked(self.game.world.input.cursor_locked());
-        self.show(screen).map(|()| Some(Duration::ZERO))
+        self.show(screen).map(|()| Some(self.limiter.delay(graphics.frame_limit, now, Instant::now())))
     }
 
     fn gpu_lost(&mut self) {
@@ -235,6 +278,7 @@ impl Program for App {
 
     fn end(mut self, has_failed: bool) -> Result {
         let world = &mut self.game.world;
+        self.kept.follow(world, true);
         if has_failed {
             world.abandon_step();
         } else if self.recording.is_some() {

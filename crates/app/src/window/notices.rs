@@ -1,10 +1,11 @@
 //! The text over a window's picture: counters, and errors that the game carries on after.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use orogen_core::{Problem, Result, Time, World, files, tell, tell_error};
 use orogen_render::{Renderer, ViewMode, check_drawable};
+use web_time::Instant;
 
 use crate::host::counters;
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use kira::backend::cpal::cpal::{self, ErrorKind, FromSample, SampleFormat, SizedSample};
 use kira::backend::{Backend, Renderer};
 use orogen_core::World;
+use web_time::Instant;
 
 use super::Output;
 use crate::system::{catch_up, state};

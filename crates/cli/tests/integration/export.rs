@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use orogen::files::PackedKind;
+use orogen::{AssetSource, ExportedGame};
 use serde_json::{Value, json};
 
 use crate::{Folder, Outcome, SCENE, outcome};
@@ -22,12 +24,21 @@ impl Folder {
         image::RgbImage::from_pixel(2, 2, color.into()).save(self.path(name)).unwrap();
     }
 
-    /// Exports `game`, and moves the result to `moved`. Returns the files that it took.
+    /// Writes the files of a pack into `unpacked`, and returns their names.
+    pub fn unpack(&self, pack: &str) -> Vec<String> {
+        let pack = ExportedGame::open(self.path(pack)).unwrap().pack;
+        for (name, ..) in pack.entries().filter(|(_, kind, _)| *kind != PackedKind::Derived) {
+            self.write(&format!("unpacked/{name}"), pack.read_range(&pack.root().join(&name), 0..u64::MAX).unwrap());
+        }
+        self.files_in("unpacked")
+    }
+
+    /// Exports `game`, moves the result to `moved`, and unpacks that. Returns the files that it took.
     pub fn export(&self) -> Vec<String> {
         self.run_without_gpu("export game -o dist").ok();
         fs::rename(self.path("dist"), self.path("moved")).unwrap();
-        let mut files = self.files_in("moved/data");
-        files.retain(|name| !["orogen-version.txt", "project.json", "main.json"].contains(&name.as_str()));
+        let mut files = self.unpack("moved/game.pack");
+        files.retain(|name| !["project.json", "main.json"].contains(&name.as_str()));
         files
     }
 
@@ -128,7 +139,7 @@ fn files_that_belong_to_others_and_those_asked_for_are_taken() {
     let files = ["hut/hut.mtl", "hut/hut.obj", "hut/wall.png", "lore/one.txt", "maps/land.asc", "maps/land.prj"];
     assert_eq!(folder.export(), [&files[..], &["scripts/game.luau"]].concat());
     // So that saved games stay wherever the folder goes.
-    let shipped: Value = serde_json::from_str(&folder.read("moved/data/project.json")).unwrap();
+    let shipped: Value = serde_json::from_str(&folder.read("unpacked/project.json")).unwrap();
     assert!(shipped["title"] == "Hut" && shipped["saves"].as_str().is_some_and(|name| !name.is_empty()));
 
     assert!(folder.play("--frame 1").fails(2).contains("--frames N"));

@@ -17,6 +17,7 @@ mod released_files;
 mod saved_files;
 mod scripts;
 mod sound;
+mod targets;
 mod tutorial;
 #[cfg(target_os = "linux")]
 mod wayland;

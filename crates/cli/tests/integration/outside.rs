@@ -47,7 +47,7 @@ impl Folder {
     fn works_alone(&self) -> Vec<String> {
         let before = self.run("render game --frames 2 --size 16x9 -o before.png").ok().errors;
         let files = self.export();
-        assert!(!self.read("moved/data/project.json").contains("outside"));
+        assert!(!self.read("unpacked/project.json").contains("outside"));
         for name in orogen::files::names_in(&self.path("")).iter().filter(|name| *name != "moved") {
             fs::remove_dir_all(self.path(name)).ok();
         }
@@ -134,7 +134,8 @@ fn strings_in_scripts_fields_and_rust_and_patterns_in_include() {
         ("far/rust.wav", "src/lib.rs"),
         ("far/step1.wav", "scripts/game.luau"),
     ]);
-    assert!(orogen::files::resolve(&folder.path("moved/data"), "../far/rust.wav").unwrap().is_file());
+    folder.unpack("moved/game.pack");
+    assert!(orogen::files::resolve(&folder.path("unpacked"), "../far/rust.wav").unwrap().is_file());
 }
 
 #[test]
@@ -164,7 +165,7 @@ fn links_to_files_folders_and_sidecars() {
         ("far/wall.png", "hut.mtl (used by game/hut.obj"),
         ("far/zone.txt", "land.asc"),
     ]);
-    assert!(files.contains(&"land.prj".into()) && !folder.path("moved/data/land.prj").is_symlink());
+    assert!(files.contains(&"land.prj".into()));
 }
 
 #[test]
@@ -191,8 +192,8 @@ fn paths_that_lead_back_into_the_project_need_no_listing_and_show_no_folder_of_t
     folder.write("game/main.json", scene.to_string());
     folder.works_alone();
     let name = folder.0.path().file_name().unwrap().to_str().unwrap();
-    for file in folder.files_in("moved/data") {
-        assert!(!folder.read(&format!("moved/data/{file}")).contains(name), "{file}");
+    for file in folder.unpack("moved/game.pack") {
+        assert!(!folder.read(&format!("unpacked/{file}")).contains(name), "{file}");
     }
 }
 

@@ -90,6 +90,6 @@ type Maker<T> = fn() -> T;
 pub type Reader<T> = fn(&AssetFile, &Assets, &str) -> Result<T>;
 
 /// Locks a mutex whose data stays usable even if a user's closure panicked while holding it.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

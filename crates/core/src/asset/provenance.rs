@@ -169,6 +169,10 @@ impl AssetSource for InputLog {
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         self.source.real_path(path)
     }
+
+    fn is_bytecode(&self, path: &Path) -> bool {
+        self.source.is_bytecode(path)
+    }
 }
 
 /// The inputs of one loaded asset, and the assets that it consists of.

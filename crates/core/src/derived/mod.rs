@@ -9,19 +9,20 @@
 mod encoding;
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter};
+use std::io::{self, BufReader, BufWriter, Read};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{LazyLock, Mutex};
 use std::time::SystemTime;
 
 pub use encoding::{Cacheable, Decoder, Encoder};
 
-use crate::files;
+use crate::asset::lock;
+use crate::{PackSource, files};
 
 const EXTENSION: &str = "derived";
 
-/// Identifies derived data by a hash of its inputs, the code that makes it, the engine's version and the platform.
+/// Identifies derived data by a hash of its inputs, the code that makes it, and the engine's version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key(blake3::Hash);
 
@@ -30,17 +31,19 @@ impl Key {
     pub fn new(kind: &str, revision: u64, inputs: impl FnOnce(&mut Encoder)) -> Self {
         let mut nowhere = io::sink();
         let mut encoder = Encoder::new(&mut nowhere, blake3::Hasher::new());
-        // Mathematical functions round differently on other platforms, which may share a home folder.
-        for text in [env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS, kind] {
-            encoder.text(text);
-        }
+        encoder.text(env!("CARGO_PKG_VERSION"));
+        encoder.text(kind);
         encoder.value(revision);
         inputs(&mut encoder);
         Self(encoder.hash())
     }
 
+    fn name(self) -> String {
+        format!("{}.{EXTENSION}", self.0.to_hex())
+    }
+
     fn file_in(self, folder: &Path) -> PathBuf {
-        folder.join(format!("{}.{EXTENSION}", self.0.to_hex()))
+        folder.join(self.name())
     }
 
     /// The hasher for an entry's checksum. It is keyed, so an entry under another's name fails its check.
@@ -56,7 +59,10 @@ pub const fn revision_of(mut sources: &[&str]) -> u64 {
     while let [source, others @ ..] = sources {
         let mut bytes = source.as_bytes();
         while let [byte, rest @ ..] = bytes {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            // A checkout on Windows may have other line ends.
+            if *byte != b'\r' {
+                hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            }
             bytes = rest;
         }
         sources = others;
@@ -70,6 +76,10 @@ pub struct DerivedCache {
     max_bytes: u64,
     /// How many more bytes may be written before the folder is measured again.
     headroom: AtomicU64,
+    /// That of an exported game, which is looked in first.
+    pack: Mutex<Option<PackSource>>,
+    /// The folders of the [`collect`](Self::collect) calls that are running.
+    collectors: Mutex<Vec<PathBuf>>,
 }
 
 impl DerivedCache {
@@ -79,7 +89,7 @@ impl DerivedCache {
     /// A cache that deletes its least recently used entries once they take more than `max_bytes`.
     /// With no folder, it keeps nothing.
     pub fn new(folder: Option<PathBuf>, max_bytes: u64) -> Self {
-        Self { folder, max_bytes, headroom: AtomicU64::new(0) }
+        Self { folder, max_bytes, headroom: AtomicU64::new(0), pack: Mutex::default(), collectors: Mutex::default() }
     }
 
     /// The cache that the engine uses: up to 2 GiB in `orogen/derived` under the user's cache folder.
@@ -94,14 +104,35 @@ impl DerivedCache {
         &SHARED
     }
 
+    /// Looks in a pack before the folder from now on.
+    pub fn use_pack(&self, pack: PackSource) {
+        *lock(&self.pack) = Some(pack);
+    }
+
+    /// Runs `work`, and copies each entry that any thread uses meanwhile into `folder`, to be packed.
+    pub fn collect<R>(&self, folder: &Path, work: impl FnOnce() -> R) -> R {
+        lock(&self.collectors).push(folder.to_owned());
+        let result = work();
+        lock(&self.collectors).retain(|other| other != folder);
+        result
+    }
+
     /// Returns the stored value for `key`, or else makes and stores it. Errors are not stored.
     pub fn get_or_make<T: Cacheable, E>(&self, key: Key, make: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-        self.get(key).map_or_else(|| make().inspect(|value| self.put(key, value)), Ok)
+        let value = self.get(key).map_or_else(|| make().inspect(|value| self.put(key, value)), Ok)?;
+        let collectors = lock(&self.collectors).clone();
+        for file in collectors.iter().map(|folder| key.file_in(folder)).filter(|file| !file.exists()) {
+            write(&file, key, &value);
+        }
+        Ok(value)
     }
 
     /// Returns the stored value for `key`, if there is one and it is undamaged.
     pub fn get<T: Cacheable>(&self, key: Key) -> Option<T> {
-        read(&key.file_in(self.folder.as_ref()?), key)
+        let pack = lock(&self.pack).clone();
+        let packed = pack.and_then(|pack| pack.read_derived(&key.name())?.ok());
+        let packed = packed.and_then(|bytes| decode(&mut &bytes[..], bytes.len() as u64, key));
+        packed.or_else(|| read(&key.file_in(self.folder.as_ref()?), key))
     }
 
     /// Stores a value, replacing any that `key` had.
@@ -137,12 +168,15 @@ impl DerivedCache {
     }
 }
 
+fn decode<T: Cacheable>(entry: &mut dyn Read, length: u64, key: Key) -> Option<T> {
+    let mut decoder = Decoder::new(entry, length, key.hasher());
+    let value = T::decode(&mut decoder)?;
+    decoder.verify_checksum().map(|()| value)
+}
+
 fn read<T: Cacheable>(path: &Path, key: Key) -> Option<T> {
     let length = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
-    let mut file = BufReader::new(File::open(path).ok()?);
-    let mut decoder = Decoder::new(&mut file, length, key.hasher());
-    let value = T::decode(&mut decoder)?;
-    decoder.verify_checksum()?;
+    let value = decode(&mut BufReader::new(File::open(path).ok()?), length, key)?;
     // Eviction takes the time of modification for that of the last use.
     File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
     Some(value)

@@ -1,13 +1,14 @@
 //! Files in memory as a source of assets.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::ops::Range;
-use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
+use super::tree::{self, normalized};
 use super::{AssetSource, Metadata};
 
 /// Supplies files from memory, such as those of `include_bytes!`. Clones share their files.
@@ -38,31 +39,13 @@ impl MemorySource {
     }
 }
 
-fn normalized(path: &Path) -> PathBuf {
-    let mut whole = PathBuf::from(MAIN_SEPARATOR_STR);
-    for part in path.components() {
-        match part {
-            Component::Normal(name) => whole.push(name),
-            Component::ParentDir => drop(whole.pop()),
-            _ => {}
-        }
-    }
-    whole
-}
-
-/// The paths of the files below a normalized folder, relative to it.
-fn below<'a>(files: &'a Files, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
-    files.range(folder.to_owned()..).map_while(move |(path, _)| path.strip_prefix(folder).ok())
-}
-
 impl AssetSource for MemorySource {
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
         let (files, path) = (self.files(), normalized(path));
         if let Some((bytes, version)) = files.get(&path) {
             return Ok(Metadata { is_file: true, length: bytes.len() as u64, version: *version, is_racy: false });
         }
-        let is_folder = path.parent().is_none() || below(&files, &path).next().is_some();
-        is_folder.then(Metadata::default).ok_or_else(|| ErrorKind::NotFound.into())
+        tree::folder_metadata(&files, &path)
     }
 
     fn read_range(&self, path: &Path, range: Range<u64>) -> io::Result<Vec<u8>> {
@@ -73,9 +56,7 @@ impl AssetSource for MemorySource {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
-        let (files, folder) = (self.files(), normalized(folder));
-        let names: BTreeSet<_> = below(&files, &folder).filter_map(|path| path.iter().next()?.to_str()).collect();
-        Ok(names.into_iter().map(str::to_owned).collect())
+        Ok(tree::names_in(&self.files(), &normalized(folder)))
     }
 
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {

@@ -9,7 +9,7 @@ use crate::error::NO_SUCH_FILE;
 use crate::{Error, Result, suggest};
 
 /// A tree of files that supplies the bytes of assets: a [folder](super::FolderSource), [memory](super::MemorySource),
-/// or a game's own. [`Assets::set_source`](crate::Assets::set_source) chooses one.
+/// a [pack](super::PackSource), or a game's own. [`Assets::set_source`](crate::Assets::set_source) chooses one.
 ///
 /// A source takes paths literally. Letter case, backslashes, text encodings, limits and error messages are handled once
 /// for all sources, by the methods of `dyn AssetSource`. Background loads call a source from several threads.
@@ -25,6 +25,12 @@ pub trait AssetSource: Send + Sync + 'static {
 
     /// The one absolute path that stands for every way of spelling an existing `path`.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// Whether a script's file holds bytecode in place of its text. Luau does not verify bytecode, so only a source that
+    /// is trusted as much as the program itself may say so.
+    fn is_bytecode(&self, _path: &Path) -> bool {
+        false
+    }
 }
 
 /// What an [`AssetSource`] knows about a path.

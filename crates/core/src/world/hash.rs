@@ -9,6 +9,28 @@ use crate::links::Reference;
 use crate::reflect::Value;
 use crate::{AssetId, GameObject, Result};
 
+/// A hasher that takes a `usize`, such as the length of a list, as 64 bits on every system.
+#[derive(Default)]
+pub struct StateHasher(DefaultHasher);
+
+impl Hasher for StateHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.write(bytes);
+    }
+
+    fn write_usize(&mut self, number: usize) {
+        self.write_u64(number as u64);
+    }
+
+    fn write_isize(&mut self, number: isize) {
+        self.write_i64(number as i64);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
+}
+
 #[derive(Default)]
 struct Extras(Vec<fn(&World, GameObject, &mut dyn Hasher)>);
 
@@ -20,9 +42,9 @@ impl World {
     }
 
     /// A hash of every object's name, state, true local transform and registered components, in
-    /// hierarchy order. Two runs of one program that did the same give the same hash.
+    /// hierarchy order. Two runs of one game that did the same give the same hash, on any system.
     pub fn state_hash(&self) -> Result<u64> {
-        let (mut hash, mut met) = (DefaultHasher::new(), Met::default());
+        let (mut hash, mut met) = (StateHasher::default(), Met::default());
         let kinds: Vec<_> = self.registry.components().filter(|kind| kind.is_in(self)).collect();
         for object in self.objects() {
             let local = object.precise_true_local();
@@ -55,7 +77,7 @@ struct Met {
 }
 
 impl Met {
-    fn hash(&mut self, value: &Value, hash: &mut DefaultHasher) {
+    fn hash(&mut self, value: &Value, hash: &mut StateHasher) {
         std::mem::discriminant(value).hash(hash);
         match value {
             Value::Nil => {}

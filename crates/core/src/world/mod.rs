@@ -18,6 +18,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use clone::CopiedObjects;
+pub use hash::StateHasher;
 pub use object::{Object, ObjectRef, ObjectView};
 pub use schedule::Stage;
 pub use undo::{Checkpoint, Delta};

@@ -11,6 +11,7 @@ mod hierarchy;
 mod input_and_time;
 mod journal;
 mod objects;
+mod packs;
 mod precision;
 mod rebinding;
 mod reflect;

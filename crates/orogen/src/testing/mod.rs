@@ -20,7 +20,7 @@ use std::sync::{Mutex, PoisonError};
 
 use glam::{UVec2, Vec2, Vec3};
 
-pub use pictures::{Tolerance, compare_picture};
+pub use pictures::{Tolerance, compare_picture, compare_picture_files};
 
 use crate::{
     Analog, AnalogPart, ButtonOrName, Component, Control, Error, Game, GameObject, Gpu, Hud, HudButton, HudSlider,

@@ -26,10 +26,12 @@ impl Tolerance {
     /// No difference at all.
     pub const EXACT: Self = Self { mean: 0.0, far: 0, share_far: 0.0 };
 
-    /// The default on the software driver. A real GPU filters and draws lines in its own way, so it gets a mean
-    /// of 3.5 and a share of 0.01.
+    /// For a picture from a real GPU or another driver, which filters and draws lines in its own way.
+    pub const REAL_GPU: Self = Self { mean: 3.5, far: 48, share_far: 0.01 };
+
+    /// The default on the software driver, and otherwise [`REAL_GPU`](Self::REAL_GPU).
     pub fn for_gpu(gpu: &Gpu) -> Self {
-        if gpu.is_software() { Self::default() } else { Self { mean: 3.5, share_far: 0.01, ..Self::default() } }
+        if gpu.is_software() { Self::default() } else { Self::REAL_GPU }
     }
 }
 
@@ -53,7 +55,10 @@ pub fn compare_picture(picture: &Picture, stored: impl AsRef<Path>, tolerance: T
     if std::env::var_os("OROGEN_BLESS").is_some_and(|value| !value.is_empty() && value != "0") {
         return save(stored);
     }
-    let Err(error) = compare(picture, stored, &difference, tolerance) else { return Ok(()) };
+    let Err(error) = compare([picture.width(), picture.height()], &picture.to_bytes(), stored, &difference, tolerance)
+    else {
+        return Ok(());
+    };
     save(&actual)?;
     Err(Error::new(format!(
         "{error}\nThe picture is in {}. If it is right, run again with OROGEN_BLESS=1",
@@ -61,16 +66,29 @@ pub fn compare_picture(picture: &Picture, stored: impl AsRef<Path>, tolerance: T
     )))
 }
 
-fn compare(picture: &Picture, stored: &Path, difference: &Path, tolerance: Tolerance) -> Result {
-    let Image { width, height, pixels: Pixels::Bytes(expected) } = Image::decode(&files::read(stored)?, stored)? else {
-        return Err(Error::in_file(stored, "it is not an 8-bit picture"));
-    };
-    if [width, height] != [picture.width(), picture.height()] {
-        let message = format!("it is {width} × {height}, and the picture {} × {}", picture.width(), picture.height());
+/// Fails unless the `.png` that was `drawn` elsewhere is like the stored one. On failure it writes `NAME.diff.png` beside
+/// the first.
+pub fn compare_picture_files(drawn: &Path, stored: &Path, tolerance: Tolerance) -> Result {
+    let (size, pixels) = read(drawn)?;
+    let colors: Vec<_> = pixels.into_iter().map(|[r, g, b, _]| [r, g, b]).collect();
+    compare(size, &colors, stored, &drawn.with_extension("diff.png"), tolerance)
+}
+
+fn read(path: &Path) -> Result<([u32; 2], Vec<[u8; 4]>)> {
+    match Image::decode(&files::read(path)?, path)? {
+        Image { width, height, pixels: Pixels::Bytes(pixels) } => Ok(([width, height], pixels)),
+        _ => Err(Error::in_file(path, "it is not an 8-bit picture")),
+    }
+}
+
+fn compare(size: [u32; 2], drawn: &[[u8; 3]], stored: &Path, difference: &Path, tolerance: Tolerance) -> Result {
+    let ([width, height], expected) = read(stored)?;
+    if [width, height] != size {
+        let message = format!("it is {width} × {height}, and the picture {} × {}", size[0], size[1]);
         return Err(Error::in_file(stored, message));
     }
     let error_of = |(a, b): (&[u8; 3], &[u8; 4])| a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).fold(0, u8::max);
-    let errors: Vec<u8> = picture.to_bytes().iter().zip(&expected).map(error_of).collect();
+    let errors: Vec<u8> = drawn.iter().zip(&expected).map(error_of).collect();
     let mean = errors.iter().map(|&error| u64::from(error)).sum::<u64>() as f32 / errors.len() as f32;
     let far = errors.iter().filter(|&&error| error > tolerance.far).count() as f32 / errors.len() as f32;
     if mean <= tolerance.mean && far <= tolerance.share_far {

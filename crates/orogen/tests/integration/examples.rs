@@ -1,18 +1,30 @@
 //! Each example draws the picture that the manual shows for it. This guards against change; the
 //! other modules say what is right. `OROGEN_BLESS=1` writes the pictures anew.
 
-use orogen::prelude::*;
-use orogen::testing::{Harness, Tolerance};
+use orogen::Setup;
 
-fn matches_its_picture(name: &str, setup: fn(&mut World) -> Result, frames: u64) {
+pub const SIZE: [u32; 2] = [480, 270];
+
+/// Each example's name and setup, and the frames before its picture. `tools/gallery` draws them on other platforms.
+#[cfg_attr(test, expect(dead_code))]
+pub fn all() -> impl Iterator<Item = (&'static str, Setup, u64)> {
+    PLAIN.iter().chain(WITH_PHYSICS).copied()
+}
+
+#[cfg(test)]
+fn matches_its_picture(name: &str, setup: Setup, frames: u64) {
+    use orogen::testing::{Harness, Tolerance};
+
     let mut game = Harness::with(setup);
     // Versions of the software driver differ too in how they draw lines.
     let tolerance = Tolerance { share_far: 0.01, ..Tolerance::for_gpu(game.renderer().unwrap().gpu()) };
-    game.frames(frames).assert_picture_within(format!("../../docs/images/{name}.png"), 480, 270, tolerance);
+    game.frames(frames).assert_picture_within(format!("../../docs/images/{name}.png"), SIZE[0], SIZE[1], tolerance);
 }
 
 macro_rules! examples {
-    ($($name:ident $path:literal after $frames:literal;)*) => {$(
+    ($list:ident: $($name:ident $path:literal after $frames:literal;)*) => {
+        const $list: &[(&str, Setup, u64)] = &[$((stringify!($name), $name::setup, $frames)),*];
+    $(
         #[path = $path]
         #[expect(dead_code, reason = "its `main` opens a window")]
         mod $name;
@@ -25,6 +37,7 @@ macro_rules! examples {
 }
 
 examples! {
+    PLAIN:
     blending "../../examples/blending.rs" after 0;
     cube "../../examples/cube.rs" after 50;
     culling "../../examples/culling.rs" after 20;
@@ -54,8 +67,12 @@ examples! {
     wireframe "../../examples/wireframe.rs" after 20;
 }
 
+#[cfg(not(feature = "physics"))]
+const WITH_PHYSICS: &[(&str, Setup, u64)] = &[];
+
 #[cfg(feature = "physics")]
 examples! {
+    WITH_PHYSICS:
     character "../../examples/character.rs" after 90;
     physics "../../examples/physics.rs" after 106;
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::UVec3;
-use orogen_core::{Error, Result};
+use orogen_core::{Error, Result, tell_warning};
 use wgpu::{Features, InstanceFlags, TextureFormat};
 
 use super::compiler::DiskCache;
@@ -13,6 +13,8 @@ use super::shaders::Shaders;
 const NO_DRIVER: &str = if cfg!(target_os = "linux") {
     "no graphics driver was found. Install your GPU's Vulkan driver, or a software one: on Debian or Ubuntu, \
      `sudo apt install libvulkan1 mesa-vulkan-drivers`"
+} else if cfg!(target_family = "wasm") {
+    "this browser offers no GPU through WebGPU. Switch on its hardware acceleration, or try a recent Chrome, Edge, Firefox or Safari"
 } else {
     "no graphics driver was found. Install the driver for your GPU; Orogen needs Vulkan, Direct3D 12 or Metal"
 };
@@ -20,7 +22,8 @@ const NO_DRIVER: &str = if cfg!(target_os = "linux") {
 /// An open GPU. Clones share it, so several renderers can.
 ///
 /// It is opened at wgpu's default limits whatever it could do, so what works on one works on all.
-/// `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several.
+/// `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several. If the chosen one cannot be opened, the others are tried:
+/// on Windows, Direct3D 12 stands in for Vulkan, and Vulkan for Direct3D 12.
 #[derive(Clone)]
 pub struct Gpu {
     /// wgpu's device.
@@ -54,17 +57,39 @@ impl Gpu {
 
     /// The fastest GPU that can show `surface`.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
-        // A device can be lost while it is being created.
-        Self::open_once(instance, surface).or_else(|_| Self::open_once(instance, surface))
+        block_on(Self::open_async(instance, surface))
     }
 
-    fn open_once(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+    /// Like [`open`](Self::open). This one works in a browser too.
+    pub async fn open_async(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_driver())?;
+        let best = instance.request_adapter(&options).await.map_err(|_| Self::no_driver())?;
+        let error = match Self::on_adapter(best).await {
+            Ok(gpu) => return Ok(gpu),
+            Err(error) => error,
+        };
+        // The first is among these and gets a second try, as a device can be lost while it is being created.
+        let mut others = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        others.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        others.sort_by_key(|adapter| match adapter.get_info().device_type {
+            wgpu::DeviceType::DiscreteGpu => 0,
+            wgpu::DeviceType::Cpu => 2,
+            _ => 1,
+        });
+        for adapter in others {
+            if let Ok(gpu) = Self::on_adapter(adapter).await {
+                tell_warning(format_args!("{error}. {} is used now", gpu.name()));
+                return Ok(gpu);
+            }
+        }
+        Err(error)
+    }
+
+    async fn on_adapter(adapter: wgpu::Adapter) -> Result<Self> {
         let optional = Features::DEPTH32FLOAT_STENCIL8
             | Features::DEPTH_CLIP_CONTROL
             | Features::PIPELINE_CACHE
@@ -75,9 +100,10 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
-            Error::new(format!("{} cannot be used: {error}; update its driver", adapter.get_info().name))
-        })?;
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
+            .map_err(|error| Error::new(format!("{} cannot be used: {error}; update its driver", name_of(&adapter))))?;
 
         let health = Health::watch(&device);
         let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
@@ -93,8 +119,7 @@ impl Gpu {
 
     /// The GPU's name, with its graphics API.
     pub fn name(&self) -> String {
-        let info = self.adapter.get_info();
-        format!("{} ({:?})", info.name, info.backend)
+        name_of(&self.adapter)
     }
 
     /// Whether the CPU is doing the drawing.
@@ -144,6 +169,8 @@ impl Gpu {
         }
     }
 
+    /// Whether the CPU can wait for the GPU. A browser answers only after the program has returned to it.
+    pub(crate) const CAN_WAIT: bool = !cfg!(target_family = "wasm");
     /// The most bytes in one storage binding.
     pub(crate) const MAX_BINDING: u64 = 128 << 20;
     /// The longest side of a texture.
@@ -192,5 +219,20 @@ impl Gpu {
     /// A new texture, as a view of all of it.
     pub(crate) fn texture(&self, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
         self.device.create_texture(descriptor).create_view(&Default::default())
+    }
+}
+
+fn name_of(adapter: &wgpu::Adapter) -> String {
+    let info = adapter.get_info();
+    // Browsers keep the name to themselves.
+    format!("{} ({:?})", if info.name.is_empty() { "the GPU" } else { &info.name }, info.backend)
+}
+
+/// Runs work that waits for the GPU. In a browser that is an error.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    if Gpu::CAN_WAIT {
+        pollster::block_on(work)
+    } else {
+        Err(Error::new("a browser cannot wait for the GPU; use `Gpu::open_async` and `Renderer::picture_async`"))
     }
 }

@@ -26,6 +26,7 @@ pub(crate) use arena::Slice;
 pub(crate) use cache::{Bindable, Bindings, Resource};
 pub(crate) use compiler::Pending;
 pub use device::Gpu;
+pub(crate) use device::block_on;
 pub(crate) use recent::Recent;
 pub(crate) use recorder::{Recorder, color_attachment, depth_attachment};
 pub(crate) use shaders::{Compiled, Kernel, Module, SimplePipeline, Wgsl};

@@ -1,10 +1,12 @@
 //! What a frame cost, and getting the GPU's share of that back without waiting for it.
 
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use orogen_core::profile::{self, Span};
 use serde::Serialize;
+use web_time::Instant;
 use wgpu::BufferUsages as Usage;
 
 use super::timer::{FrameProfile, Resolved, Timer};
@@ -96,6 +98,8 @@ pub(super) fn new_counters(gpu: &Gpu) -> wgpu::Buffer {
 struct InFlight {
     submission: wgpu::SubmissionIndex,
     readback: wgpu::Buffer,
+    /// Set when the readback buffer has been mapped, or that has failed.
+    is_done: Arc<AtomicBool>,
     stats: FrameStats,
     submitted: Instant,
     cpu_spans: Vec<Span>,
@@ -138,18 +142,23 @@ impl FrameTracker {
         let times = recorder.timer().and_then(|(timer, encoder)| timer.finish(encoder, &readback, COUNTER_BYTES));
         let (counters, encoder) = (recorder.counters.clone(), recorder.encoder());
         encoder.copy_buffer_to_buffer(&counters, 0, &readback, 0, COUNTER_BYTES);
-        encoder.map_buffer_on_submit(&readback, wgpu::MapMode::Read, .., |_| {});
+        let is_done = Arc::new(AtomicBool::new(false));
+        let flag = is_done.clone();
+        encoder.map_buffer_on_submit(&readback, wgpu::MapMode::Read, .., move |_| flag.store(true, Ordering::Relaxed));
         let (submission, stats) = (recorder.submit(), std::mem::take(&mut recorder.stats));
         let (submitted, cpu_spans) = (Instant::now(), profile::take());
-        &mut self.in_flight.push_back_mut(InFlight { submission, readback, stats, submitted, cpu_spans, times }).stats
+        &mut self
+            .in_flight
+            .push_back_mut(InFlight { submission, readback, is_done, stats, submitted, cpu_spans, times })
+            .stats
     }
 
-    /// Waits until no more than `frames` are unfinished.
+    /// Waits until no more than `frames` are unfinished. In a browser it only takes in those that have finished.
     pub fn wait_until(&mut self, gpu: &Gpu, frames: usize) {
         let _span = profile::span("wait for the GPU");
         while self.in_flight.len() > frames
-            && let Some(InFlight { submission, readback, mut stats, submitted, cpu_spans, times }) =
-                self.in_flight.pop_front()
+            && let Some(InFlight { submission, readback, mut stats, submitted, cpu_spans, times, .. }) =
+                self.in_flight.pop_front_if(|frame| Gpu::CAN_WAIT || frame.is_done.load(Ordering::Relaxed))
         {
             gpu.wait_for(Some(submission));
             // A frame that failed was never mapped; its error is reported by the device.

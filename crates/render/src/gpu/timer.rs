@@ -1,7 +1,9 @@
 //! Where a frame's time went, on the CPU and on the GPU.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use orogen_core::profile::Span;
 use wgpu::BufferUsages as Usage;

@@ -61,6 +61,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
         super::components::bind,
         super::scripts::bind,
         super::world::bind,
+        super::graphics::bind,
         super::math::bind,
         super::input::bind,
         super::terrain::bind,

@@ -7,6 +7,7 @@ mod animation;
 #[cfg(feature = "audio")]
 mod audio;
 mod components;
+mod graphics;
 mod hud;
 mod input;
 mod install;

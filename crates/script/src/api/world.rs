@@ -6,7 +6,7 @@ use glam::Affine3A;
 use mlua::{BorrowedStr, FromLua, Lua, Table, UserData, Value};
 use orogen_core::{GameObject, World};
 use orogen_scene::prefab::Prefabs;
-use orogen_scene::{Color, DebugLines, Quality, SceneId, Scenes};
+use orogen_scene::{Color, DebugLines, SceneId, Scenes};
 
 use super::{Api, Owner, components, object_name, options_of, reach, strictly};
 use crate::direct::indirect;
@@ -154,22 +154,6 @@ pub(super) fn bind(api: &mut Api) {
         world.time.fixed_step()
     })
     .set_value(|world, step| strictly(world, |world| world.time.set_fixed_step(step)));
-
-    api.of(Owner::Library("graphics"));
-    api.types.push(r#"export type Quality = "low" | "medium" | "high" | "ultra""#.into());
-    api.value("quality: Quality?", "The preset that the game has chosen, or nil to leave it to the engine.", |world| {
-        Quality::ALL.iter().find(|(_, it)| Some(*it) == world.graphics().quality).map(|(name, _)| name.to_string())
-    })
-    .set_value(|world, name: Option<BorrowedStr>| {
-        let named = |name: BorrowedStr| {
-            let found = Quality::ALL.iter().find(|(known, _)| *known == &*name).map(|(_, quality)| *quality);
-            found.ok_or_else(|| format!("the quality must be `low`, `medium`, `high` or `ultra`, not `{:.40}`", &*name))
-        };
-        Ok(world.graphics_mut().quality = name.map(named).transpose()?)
-    });
-    api.function("cut()", "Says that the next frame does not continue the last one.", |world, ()| {
-        Ok(world.graphics_mut().cut())
-    });
 
     let white = |color: Option<Tint>| color.map_or(Color::WHITE, |color| color.0);
     api.of(Owner::Library("draw"));

@@ -8,12 +8,12 @@ use std::marker::PhantomData;
 use glam::{Quat, Vec3};
 use mlua::ffi::{self, lua_State};
 use mlua::{IntoLua, Lua, Value};
-use orogen_core::GameObject;
 use orogen_core::reflect::Key;
 
 use super::ffi::host_of;
 use super::{Raw, Reply};
 use crate::api::Atom;
+use crate::object_ids;
 use crate::reflect::View;
 
 /// The userdata that direct calls read and make. mlua uses none of these tags.
@@ -45,9 +45,7 @@ pub(super) unsafe fn push(state: *mut lua_State, reply: Reply) {
             Reply::Number(number) => ffi::lua_pushnumber(state, number),
             Reply::Vector(Vec3 { x, y, z }) => ffi::lua_pushvector(state, x, y, z),
             Reply::Text(text) => ffi::lua_pushlstring_(state, text.as_ptr().cast(), text.len()),
-            Reply::Object(id) => {
-                ffi::lua_pushlightuserdata(state, std::ptr::without_provenance_mut(id.to_bits() as usize))
-            }
+            Reply::Object(id) => ffi::lua_pushlightuserdata(state, object_ids::to_pointer(id)),
             Reply::Color(color) => userdata(state, Tag::Color, color.to_vec4().to_array()),
             Reply::Rotation(turn) => userdata(state, Tag::Rotation, turn.to_array()),
             Reply::View(view) => userdata(state, Tag::View, view),
@@ -85,9 +83,7 @@ unsafe fn read<'a>(state: *mut lua_State, index: c_int) -> Raw<'a> {
             ffi::LUA_TBOOLEAN => Raw::Bool(ffi::lua_toboolean(state, index) != 0),
             ffi::LUA_TNUMBER => Raw::Number(ffi::lua_tonumber(state, index)),
             ffi::LUA_TVECTOR => Raw::Vector(ffi::lua_tovector(state, index).cast::<[f32; 3]>().read().into()),
-            ffi::LUA_TLIGHTUSERDATA => {
-                Raw::Object(GameObject::from_bits(ffi::lua_tolightuserdata(state, index).addr() as u64))
-            }
+            ffi::LUA_TLIGHTUSERDATA => Raw::Object(object_ids::from_pointer(ffi::lua_tolightuserdata(state, index))),
             ffi::LUA_TSTRING => {
                 let mut length = 0;
                 let start = ffi::lua_tolstring(state, index, &mut length);

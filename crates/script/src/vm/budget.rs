@@ -8,10 +8,11 @@
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mlua::Lua;
 use orogen_core::Problem;
+use web_time::Instant;
 
 use super::{Vm, lock};
 use crate::chunks::{caller, cause_of, with_call_stack};

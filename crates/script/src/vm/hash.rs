@@ -1,9 +1,9 @@
 //! The scripts' part of the state hash: all data that can be reached from their tables.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use mlua::{Table, Value};
-use orogen_core::{GameObject, World};
+use orogen_core::{GameObject, StateHasher, World};
 use rustc_hash::FxHashMap;
 
 use super::{Vm, lock};
@@ -27,7 +27,7 @@ impl Walk {
     }
 
     fn plain(&self, value: &Value) -> u64 {
-        let mut hash = DefaultHasher::new();
+        let mut hash = StateHasher::default();
         let mut numbers = |all: &[f32]| all.iter().for_each(|part| hash.write_u32(part.to_bits()));
         match value {
             Value::Vector(vector) => numbers(&V3::of(*vector).to_array()),
@@ -50,7 +50,7 @@ impl Walk {
     fn table(&mut self, table: &Table, hash: &mut dyn Hasher) {
         let (mut sum, mut inner) = (0_u64, Vec::new());
         for (key, value) in table.pairs::<Value, Value>().flatten() {
-            let (name, mut entry) = (self.plain(&key), DefaultHasher::new());
+            let (name, mut entry) = (self.plain(&key), StateHasher::default());
             (name, self.plain(&value)).hash(&mut entry);
             sum = sum.wrapping_add(entry.finish());
             let by_address = !key.is_string() && !key.is_light_userdata() && !key.to_pointer().is_null();

@@ -79,8 +79,8 @@ struct Segments {
 }
 
 impl Segments {
-    /// The multiples of 4 GiB that are tried, which all systems leave to programs.
-    const BASES: std::ops::Range<usize> = 16..1 << 15;
+    /// The multiples of 4 GiB that are tried, which all 64-bit systems leave to programs. A browser has none.
+    const BASES: std::ops::Range<u64> = if usize::BITS < 64 { 0..0 } else { 16..1 << 15 };
 
     fn map(&self, size: usize) -> (*mut u8, usize) {
         let Some(size) = size.checked_next_multiple_of(GRANULE) else { return (null_mut(), 0) };
@@ -91,8 +91,8 @@ impl Segments {
         }
         // SAFETY: nothing has seen it.
         unsafe { system::unmap(anywhere.addr(), size) };
-        let exactly = |base: usize| {
-            let wanted = (base << 32) + self.offset.get() as usize;
+        let exactly = |base: u64| {
+            let wanted = (base << 32) as usize + self.offset.get() as usize;
             let segment = system::map(wanted, size);
             if !segment.is_null() && segment.addr() != wanted {
                 // SAFETY: nothing has seen it.
@@ -211,5 +211,26 @@ mod system {
     pub unsafe fn unmap(address: usize, _size: usize) {
         // SAFETY: the caller promises it.
         unsafe { VirtualFree(with_exposed_provenance_mut(address), 0, MEM_RELEASE) };
+    }
+}
+
+#[cfg(target_family = "wasm")]
+mod system {
+    use std::alloc::{Layout, alloc_zeroed, dealloc};
+    use std::ptr::{null_mut, with_exposed_provenance_mut};
+
+    /// Fresh memory from Rust's heap, as WebAssembly cannot map any. Null if there is none.
+    pub fn map(_address: usize, size: usize) -> *mut u8 {
+        // SAFETY: a segment is never empty.
+        Layout::from_size_align(size, super::GRANULE).map_or(null_mut(), |layout| unsafe { alloc_zeroed(layout) })
+    }
+
+    /// # Safety
+    /// It is one whole block from [`map`], and is not used again.
+    pub unsafe fn unmap(address: usize, size: usize) {
+        // SAFETY: the caller promises it, so this is the layout that `map` checked.
+        unsafe {
+            dealloc(with_exposed_provenance_mut(address), Layout::from_size_align_unchecked(size, super::GRANULE))
+        }
     }
 }

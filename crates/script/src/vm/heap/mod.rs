@@ -81,7 +81,7 @@ impl Heap {
                     if self.allocator.owns(ffi::lua_topointer(state, -1)) {
                         break ffi::lua_pop(state, 1);
                     }
-                    ffi::lua_rawseti(state, -2, index.into());
+                    ffi::lua_rawseti_(state, -2, index);
                     index += 1;
                 }
             }
