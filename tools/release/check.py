@@ -14,7 +14,6 @@ from pathlib import Path
 from systems import (
     ROOT,
     SIZE,
-    WINE,
     Failure,
     Session,
     browser_tab,
@@ -23,6 +22,7 @@ from systems import (
     require,
     run,
     wait_until,
+    wine,
     wine_window,
 )
 
@@ -71,7 +71,9 @@ class Release:
                     tab.open(f"input=input.jsonl&frames={count}&hash")
                     wait_until(tab, "the end", lambda: tab.state() == "ended")
                     return ending(tab.printed())[1]
-            return ending(run(*([WINE, "game.exe"] if target == "windows" else [game / "game"]), *options, cwd=game))[1]
+            if target == "windows":
+                return ending(wine("game.exe", *options, cwd=game))[1]
+            return ending(run(game / "game", *options, cwd=game))[1]
         finally:
             (game / "input.jsonl").unlink()
 
@@ -155,9 +157,13 @@ def windows(release: Release) -> str:
 def failures(release: Release) -> str:
     """Without Direct3D 12 game.exe draws with Vulkan, and the reverse. Without its pack it shows a message box."""
     game = release.export("template", "windows")
-    for missing in ("d3d12", "vulkan-1"):
-        picture = release.folder / f"without-{missing}.png"
-        run(WINE, game / "game.exe", "--size", "160x90", "-o", picture, env={"WINEDLLOVERRIDES": f"{missing}="})
+    wine(game / "game.exe", "--size", "160x90", "-o", release.folder / "vulkan.png", env={"WINEDLLOVERRIDES": "d3d12="})
+    # Wine's Direct3D needs Vulkan itself, so this copy looks for it under a name that is not there.
+    copy = Path(shutil.copytree(game, release.scratch("no-vulkan"))) / "game.exe"
+    program = copy.read_bytes()
+    require(b"vulkan-1.dll" in program, "game.exe does not name Vulkan's library")
+    copy.write_bytes(program.replace(b"vulkan-1.dll", b"vulkan-0.dll"))
+    wine(copy, "--size", "160x90", "-o", release.folder / "direct3d.png")
     alone = release.scratch("alone")
     alone.mkdir()
     with wine_window(Path(shutil.copy(game / "game.exe", alone)), release.scratch("box")) as window:
@@ -237,7 +243,7 @@ def direct3d_pictures(release: Release) -> str:
     """The examples look as in the manual on Direct3D 12."""
     drawn = release.scratch("direct3d-pictures")
     drawn.mkdir()
-    printed = run(WINE, release.export("gallery", "windows") / "game.exe", cwd=drawn, env={"WGPU_BACKEND": "dx12"})
+    printed = wine(release.export("gallery", "windows") / "game.exe", cwd=drawn, env={"WGPU_BACKEND": "dx12"})
     require("(Dx12)" in printed, printed)
     return compare(release, drawn)
 

@@ -37,7 +37,7 @@ def run(*command: str | Path, cwd: Path | None = None, env: Mapping[str, str] = 
         command, cwd=cwd, env={**os.environ, **env}, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
     )
     printed = done.stdout.decode(errors="replace")
-    require(done.returncode == 0, f"{' '.join(map(str, command))} failed:\n{printed[-4000:]}")
+    require(done.returncode == 0, f"{' '.join(map(str, command))} ended with {done.returncode}:\n{printed[-4000:]}")
     return printed
 
 
@@ -55,7 +55,7 @@ def wait_until(session: Session, what: str, holds: Callable[[], object]) -> None
     deadline = time.monotonic() + PATIENCE
     while not holds():
         printed = session.printed()
-        require(not re.search("error: |has stopped|could not be", printed), f"while waiting for {what}:\n{printed}")
+        require(not re.search("^error: |panicked", printed, re.MULTILINE), f"while waiting for {what}:\n{printed}")
         require(time.monotonic() < deadline, f"never saw {what}:\n{printed}")
         session.sleep(0.2)
 
@@ -73,8 +73,8 @@ def press(session: Session, name: str, held_frames: int = 2) -> None:
 
 
 class WineWindow:
-    def __init__(self, folder: Path, display: str) -> None:
-        self.folder, self.env = folder, {"DISPLAY": display}
+    def __init__(self, folder: Path, desktop: Mapping[str, str], game: subprocess.Popen[bytes]) -> None:
+        self.folder, self.env, self.game = folder, desktop, game
 
     def printed(self) -> str:
         return (self.folder / "printed.txt").read_text(errors="replace")
@@ -90,6 +90,7 @@ class WineWindow:
         return file.read_text() if file.exists() else ""
 
     def sleep(self, seconds: float) -> None:
+        require(self.game.poll() in (None, 0), f"the game ended with {self.game.poll()}:\n{self.printed()}")
         time.sleep(seconds)
 
     def find(self, title: str) -> str:
@@ -103,24 +104,39 @@ class WineWindow:
 
 
 @contextmanager
-def wine_window(program: Path, scratch: Path, *arguments: str, env: Mapping[str, str] = {}) -> Iterator[WineWindow]:
-    """Starts a program on a new X server, with `scratch` as its working directory."""
-    scratch.mkdir(parents=True)
-    screen = ["-screen", "0", f"{SIZE[0] + 60}x{SIZE[1] + 80}x24"]
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", *screen]
+def wine_desktop() -> Iterator[dict[str, str]]:
+    """Starts an X server, without which Wine has no Vulkan. Gives the environment that names it."""
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{SIZE[0] + 60}x{SIZE[1] + 80}x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         assert server.stdout
-        window = WineWindow(scratch, f":{server.stdout.readline().strip()}")
-        with (scratch / "printed.txt").open("w") as printed:
-            environment = {**os.environ, **window.env, **env}
-            game = subprocess.Popen([WINE, program, *arguments], cwd=scratch, env=environment, stderr=printed)
+        desktop = {"DISPLAY": f":{server.stdout.readline().strip()}"}
         try:
-            yield window
+            yield desktop
+        finally:
+            # Wine's own processes stay with the server that they first saw.
+            subprocess.run(
+                [WINE, "wineboot", "--kill"], env={**os.environ, **desktop}, capture_output=True, check=False
+            )
+            server.terminate()
+
+
+def wine(*command: str | Path, cwd: Path | None = None, env: Mapping[str, str] = {}) -> str:
+    with wine_desktop() as desktop:
+        return run(WINE, *command, cwd=cwd, env={**desktop, **env})
+
+
+@contextmanager
+def wine_window(program: Path, scratch: Path, *arguments: str, env: Mapping[str, str] = {}) -> Iterator[WineWindow]:
+    """Starts a program with `scratch` as its working directory."""
+    scratch.mkdir(parents=True)
+    with wine_desktop() as desktop, (scratch / "printed.txt").open("w") as printed:
+        game = subprocess.Popen(
+            [WINE, program, *arguments], cwd=scratch, env={**os.environ, **desktop, **env}, stderr=printed
+        )
+        try:
+            yield WineWindow(scratch, desktop, game)
         finally:
             game.kill()
-            # Wine's desktop belongs to one X server.
-            subprocess.run([WINE, "wineboot", "--kill"], capture_output=True, check=False)
-            server.terminate()
 
 
 class Tab:

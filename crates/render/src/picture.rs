@@ -4,7 +4,9 @@ use std::io::Cursor;
 use std::path::Path;
 
 use glam::{Vec3, Vec4};
-use image::{DynamicImage, ImageFormat};
+use image::codecs::openexr::OpenExrEncoder;
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
 use orogen_core::{Error, Result, files};
 use orogen_scene::Color;
 
@@ -80,22 +82,26 @@ impl Picture {
 
     /// The bytes that [`save`](Self::save) would write to `path`.
     pub fn encode(&self, path: &Path) -> Result<Vec<u8>> {
-        let (width, height) = (self.width, self.height);
-        let (image, format) = match files::extension(path).as_str() {
-            "png" => (
-                image::RgbImage::from_raw(width, height, self.to_bytes().concat()).map(DynamicImage::from),
-                ImageFormat::Png,
+        let (mut bytes, width, height) = (Cursor::new(Vec::new()), self.width, self.height);
+        if self.pixels.len() != width as usize * height as usize {
+            return Err(Error::in_file(path, "the GPU did not return the whole picture"));
+        }
+        let written = match files::extension(path).as_str() {
+            "png" => PngEncoder::new(&mut bytes).write_image(
+                self.to_bytes().as_flattened(),
+                width,
+                height,
+                ExtendedColorType::Rgb8,
             ),
-            "exr" => (
-                image::Rgb32FImage::from_raw(width, height, bytemuck::cast_slice(&self.pixels).to_vec())
-                    .map(Into::into),
-                ImageFormat::OpenExr,
+            "exr" => OpenExrEncoder::new(&mut bytes).write_image(
+                bytemuck::cast_slice(&self.pixels),
+                width,
+                height,
+                ExtendedColorType::Rgb32F,
             ),
             _ => return Err(Error::in_file(path, "a picture's name must end in .png or .exr")),
         };
-        let mut bytes = Cursor::new(Vec::new());
-        let image = image.ok_or_else(|| Error::in_file(path, "the GPU did not return the whole picture"))?;
-        image.write_to(&mut bytes, format).map_err(|error| Error::in_file(path, error))?;
+        written.map_err(|error| Error::in_file(path, error))?;
         Ok(bytes.into_inner())
     }
 }

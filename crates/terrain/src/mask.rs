@@ -4,7 +4,8 @@ use std::io::Cursor;
 use std::path::Path;
 
 use glam::{UVec2, Vec2};
-use image::{DynamicImage, GrayImage, ImageFormat};
+use image::codecs::png::PngEncoder;
+use image::{DynamicImage, GrayImage};
 use orogen_core::{Asset, AssetFile, Assets, Error, Handle, Problem, Result};
 use orogen_scene::{Image, decode_image};
 use rayon::prelude::*;
@@ -218,7 +219,7 @@ impl Asset for Mask {
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         let mut bytes = Cursor::new(Vec::new());
         GrayImage::from_raw(self.size.x, self.size.y, self.values.clone())?
-            .write_to(&mut bytes, ImageFormat::Png)
+            .write_with_encoder(PngEncoder::new(&mut bytes))
             .ok()?;
         Some(("png", bytes.into_inner()))
     }

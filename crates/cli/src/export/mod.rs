@@ -5,6 +5,7 @@
 
 mod icon;
 pub mod players;
+mod profile;
 pub mod serve;
 mod target;
 mod toolchain;
@@ -94,6 +95,10 @@ fn pack_rust_game(project: &Project, folder: &Path) -> Result<String> {
 fn build_rust_game(project: &Project, target: Target) -> Result<PathBuf> {
     let mut cargo = cargo_in(project, &["build", "--release", "--message-format=json-render-diagnostics"])?;
     toolchain::configure(&mut cargo, target)?;
+    // For a desktop, the game's own profile decides.
+    if target == Target::Web {
+        profile::make_small(&mut cargo, target);
+    }
     let printed = toolchain::run_cargo(&mut cargo).map_err(|error| not_exported(project, error))?;
     let messages = printed.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let is_main = |message: &Value| {

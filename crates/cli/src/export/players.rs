@@ -10,7 +10,7 @@ use clap::Args;
 use orogen::{Error, Result, files, tell};
 
 use super::target::copy_program;
-use super::{Target, toolchain};
+use super::{Target, profile, toolchain};
 use crate::args::one_of;
 use crate::engine::Engine;
 
@@ -48,6 +48,10 @@ pub fn copy(target: Target, output: &Path) -> Result {
     }
     let own = beside_this_program(&format!("{PROGRAM}{}", std::env::consts::EXE_SUFFIX))?;
     if target == Target::HOST && own.is_file() {
+        tell(format_args!(
+            "This player is larger than it need be. `orogen build-player {}` builds a smaller one.",
+            target.name()
+        ));
         return copy_program(&own, &output.join(names[0]));
     }
     let cure = match target.triple() {
@@ -75,6 +79,7 @@ pub fn build(Options { target, engine }: &Options) -> Result {
     );
     Engine::find(engine.as_deref())?.choose_for_install(&mut cargo);
     toolchain::configure(&mut cargo, *target)?;
+    profile::make_small(&mut cargo, *target);
     toolchain::run_cargo(&mut cargo)?;
 
     let built = scratch.path().join("bin");

@@ -32,13 +32,6 @@ const CLANG: &str = "Clang 22 with WASI's C and C++ libraries, and set OROGEN_CL
     clang-22. On Debian: `sudo apt install clang-22 llvm-22 libc++-22-dev-wasm32 libc++abi-22-dev-wasm32 \
     libclang-rt-22-dev-wasm32 wasi-libc`";
 
-/// Players wait for the download, so a program for the browser is made as small as it can be, but for the crates in
-/// which a frame spends its time.
-const WEB_OPT_LEVELS: [(&str, &[&str]); 2] = [
-    ("3", &["libm", "mlua-sys", "parry3d", "rapier3d"]),
-    ("'s'", &["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script", "orogen-terrain"]),
-];
-
 struct Toolchain<'a> {
     cargo: &'a mut Command,
     triple: &'a str,
@@ -93,12 +86,6 @@ impl Toolchain<'_> {
         self.set("CXXFLAGS", &format!("{WASI} {luau} -D_WASI_EMULATED_PROCESS_CLOCKS"));
         // Not among the flags, which cannot hold a path with a space.
         self.cargo.env("LUAU_INCLUDE_DIRS", &folder);
-
-        let levels = WEB_OPT_LEVELS.iter().flat_map(|(level, crates)| crates.iter().map(move |name| (level, name)));
-        let levels = levels.map(|(level, name)| format!("package.{name}.opt-level={level}"));
-        for setting in ["opt-level='z'", "lto=true", "codegen-units=1"].map(String::from).into_iter().chain(levels) {
-            self.cargo.arg("--config").arg(format!("profile.release.{setting}"));
-        }
 
         // The stack is that of a desktop program's main thread. Writing the bindings needs the sections that `strip`
         // would remove, and removes them afterwards.

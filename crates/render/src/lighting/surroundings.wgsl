@@ -131,7 +131,11 @@ fn water_between(start: vec3f, way: vec3f) -> Air {
     var water = Air(vec3f(0.0), vec3f(1.0));
     // The share of the way that is accounted for, so that waters which overlap count once.
     var done = 0.0;
-    for (var i = 0u; has_feature(FEATURE_WATER) && i < engine_lighting.water_count; i++) {
+    for (var i = 0u; i < 8u; i++) {
+        // Not in the loop's condition, where it crashes Mesa 26's software driver.
+        if !has_feature(FEATURE_WATER) || i >= engine_lighting.water_count {
+            break;
+        }
         let body = engine_lighting.waters[i];
         let begin = body.eye + into_water(body) * start;
         if begin.y > 0.0 && begin.y + way.y > 0.0 {

@@ -8,8 +8,10 @@ use std::borrow::Cow;
 use std::io::Cursor;
 use std::path::Path;
 
+use image::codecs::openexr::OpenExrEncoder;
+use image::codecs::png::PngEncoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader};
 use orogen_core::progress::Reading;
 use orogen_core::{Asset, AssetFile, Assets, Error, Result};
 use rayon::prelude::*;
@@ -130,18 +132,20 @@ impl Asset for Image {
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         self.check().ok()?;
-        let (image, format): (DynamicImage, _) = match &self.pixels {
-            Pixels::Bytes(pixels) => {
-                (image::RgbaImage::from_raw(self.width, self.height, pixels.concat())?.into(), ImageFormat::Png)
-            }
+        // Each encoder is named, as choosing one by its format would link all of them into every game.
+        let (mut bytes, width, height) = (Cursor::new(Vec::new()), self.width, self.height);
+        let (extension, written) = match &self.pixels {
+            Pixels::Bytes(pixels) => (
+                "png",
+                PngEncoder::new(&mut bytes).write_image(pixels.as_flattened(), width, height, ExtendedColorType::Rgba8),
+            ),
             Pixels::Floats(pixels) => {
-                (image::Rgba32FImage::from_raw(self.width, self.height, pixels.concat())?.into(), ImageFormat::OpenExr)
+                let encoder = OpenExrEncoder::new(&mut bytes);
+                ("exr", encoder.write_image(bytemuck::cast_slice(pixels), width, height, ExtendedColorType::Rgba32F))
             }
             Pixels::Blocks(_) => return self.unpacked().to_file(),
         };
-        let mut bytes = Cursor::new(Vec::new());
-        image.write_to(&mut bytes, format).ok()?;
-        Some((format.extensions_str()[0], bytes.into_inner()))
+        written.ok().map(|()| (extension, bytes.into_inner()))
     }
 
     fn check(&self) -> Result<(), String> {

@@ -4,7 +4,8 @@ use std::io::Cursor;
 use std::path::Path;
 
 use exr::prelude::{AnyChannel, AnyChannels, FlatSamples, Image, WritableImage};
-use image::{ImageBuffer, ImageFormat, Luma};
+use image::codecs::png::PngEncoder;
+use image::{ImageBuffer, Luma};
 use orogen_core::{Error, Result, files};
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
@@ -52,7 +53,7 @@ impl Heightmap {
     fn png(&self, words: Vec<u16>) -> Option<Vec<u8>> {
         let mut bytes = Cursor::new(Vec::new());
         ImageBuffer::<Luma<u16>, _>::from_raw(self.size().x, self.size().y, words)?
-            .write_to(&mut bytes, ImageFormat::Png)
+            .write_with_encoder(PngEncoder::new(&mut bytes))
             .ok()?;
         Some(bytes.into_inner())
     }

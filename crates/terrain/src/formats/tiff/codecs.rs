@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
-use image::{ImageFormat, ImageReader};
+use image::codecs::jpeg::JpegDecoder;
+use image::codecs::webp::WebPDecoder;
+use image::{DynamicImage, ImageDecoder, ImageFormat};
 use lerc::SampleData;
 use orogen_core::{Error, Result};
 use tiff::tags::Tag;
@@ -208,10 +210,14 @@ fn interleave<const N: usize>(
 }
 
 fn picture(file: &[u8], format: ImageFormat, shape: Shape) -> Result<Vec<u8>> {
-    let reader = || ImageReader::with_format(Cursor::new(file), format);
-    let (width, height) = reader().into_dimensions().map_err(damaged)?;
+    // Not `ImageReader`, which would link a second copy of every other decoder.
+    let decoder: Box<dyn ImageDecoder> = match format {
+        ImageFormat::WebP => Box::new(WebPDecoder::new(Cursor::new(file)).map_err(damaged)?),
+        _ => Box::new(JpegDecoder::new(Cursor::new(file)).map_err(damaged)?),
+    };
+    let (width, height) = decoder.dimensions();
     shape.check(width, height)?;
-    let image = reader().decode().map_err(damaged)?;
+    let image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     match (shape.bands, shape.bits) {
         (1, 8) => Ok(image.into_luma8().into_raw()),
         (3, 8) => Ok(image.into_rgb8().into_raw()),
