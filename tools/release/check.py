@@ -2,6 +2,7 @@
 
 import argparse
 import gzip
+import itertools
 import json
 import re
 import shutil
@@ -112,20 +113,20 @@ def replays(release: Release) -> str:
     return ", ".join(told)
 
 
-def play(release: Release, name: str, target: str, session: Session) -> None:
+def play(release: Release, name: str, place: str, session: Session) -> None:
     """Walks with real keys, and quits from the pause menu. The recording must replay on Linux to the same state."""
     if name == "beacons":
         frames(session, 6)
-        session.screenshot(release.folder / f"{name}-{target}-title.png")
+        session.screenshot(release.folder / f"{name}-{place}-title.png")
         press(session, "Return")
     frames(session, 6)
     press(session, "w", 10)
     press(session, "space")
     frames(session, 3)
-    session.screenshot(release.folder / f"{name}-{target}-walking.png")
+    session.screenshot(release.folder / f"{name}-{place}-walking.png")
     press(session, "Escape")
     frames(session, 4)
-    session.screenshot(release.folder / f"{name}-{target}-paused.png")
+    session.screenshot(release.folder / f"{name}-{place}-paused.png")
     if name == "beacons":
         # This saves, and leads to the title.
         press(session, "Up")
@@ -137,21 +138,22 @@ def play(release: Release, name: str, target: str, session: Session) -> None:
     session.key("Return", False)
     wait_until(session, "the game's end", lambda: "Recorded" in session.printed())
 
-    (count, state), recording = ending(session.printed()), release.folder / f"{name}-{target}.jsonl"
+    (count, state), recording = ending(session.printed()), release.folder / f"{name}-{place}.jsonl"
     recording.write_text(session.recording())
     require('"KeyW"' in session.recording(), "the keys did not arrive")
     require(release.hash_on(name, "linux", count, recording) == state, f"{recording} replays otherwise on Linux")
 
 
 def windows(release: Release) -> str:
-    """A new project is played in a window under Wine on Direct3D 12, and the demo on Vulkan."""
-    for name, title, backend in (("template", "template", "dx12"), ("beacons", "Beacons", "vulkan")):
+    """A new project and the demo are played in a window under Wine, on Vulkan and on Direct3D 12."""
+    for name, backend in itertools.product(("template", "beacons"), ("vulkan", "dx12")):
         game = release.export(name, "windows") / "game.exe"
-        shutil.rmtree(ROOT / "target/wine/root/root/prefix/drive_c/users/root/AppData/Roaming/orogen", True)
+        for saved in ROOT.glob("target/wine/root/root/prefix/drive_c/users/*/AppData/Roaming/orogen"):
+            shutil.rmtree(saved)
         with wine_window(game, release.scratch(name), *WINDOW, env={"WGPU_BACKEND": backend}) as window:
-            window.focus(title)
-            play(release, name, "windows", window)
-    return "both replay on Linux"
+            window.focus(name)
+            play(release, name, backend, window)
+    return "all replay on Linux"
 
 
 def failures(release: Release) -> str:

@@ -9,19 +9,33 @@ mod examples;
 use std::path::Path;
 use std::process::ExitCode;
 
-use orogen::{Game, Gpu, Result, files, tell};
+use orogen::{Game, Gpu, RenderSettings, Result, files, tell};
 
 async fn draw(gpu: Gpu) -> Result {
     tell(format_args!("Drawing with {}", gpu.name()));
     for (name, setup, frames) in examples::all() {
         let mut game = Game::with(setup)?.on_gpu(&gpu);
         game.run_frames(frames)?;
+        if cfg!(windows) {
+            draw_as_a_gpu_would(&mut game)?;
+        }
         let (file, [width, height]) = (Path::new(name).with_extension("png"), examples::SIZE);
         let png = game.picture_async(width, height).await?.encode(&file)?;
         orogen::host::create_file(&file)?.write_all(&png).map_err(|error| files::unwritable(&file, error))?;
         tell(format_args!("Drew {name}.png"));
     }
     tell("Drew all");
+    Ok(())
+}
+
+/// Direct3D's compiler refuses some valid shaders, so it must also see those that a still picture on the CPU does not use.
+fn draw_as_a_gpu_would(game: &mut Game) -> Result {
+    let usual = game.renderer()?.settings;
+    let (terrain_caching, particle_splatting) = (Some(true), Some(true));
+    game.renderer()?.settings =
+        RenderSettings { terrain_caching, particle_splatting, shader_specialization: false, ..usual };
+    game.draw_offscreen(64, 36)?;
+    game.renderer()?.settings = usual;
     Ok(())
 }
 

@@ -7,10 +7,11 @@ use std::process::Command;
 
 use super::Target;
 
-/// The solver and Luau's interpreter.
-const HOTTEST: [&str; 4] = ["libm", "mlua-sys", "parry3d", "rapier3d"];
+/// Luau's interpreter and the maths functions.
+const HOTTEST: [&str; 2] = ["libm", "mlua-sys"];
 /// The rest of a frame.
-const HOT: [&str; 5] = ["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script"];
+const HOT: [&str; 7] =
+    ["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script", "parry3d", "rapier3d"];
 /// Loading, and the smaller parts of a frame.
 const WARM: [&str; 12] = [
     "blake3",

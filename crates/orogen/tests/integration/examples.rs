@@ -6,7 +6,7 @@ use orogen::Setup;
 pub const SIZE: [u32; 2] = [480, 270];
 
 /// Each example's name and setup, and the frames before its picture. `tools/gallery` draws them on other platforms.
-#[cfg_attr(test, expect(dead_code))]
+#[cfg_attr(test, allow(dead_code))]
 pub fn all() -> impl Iterator<Item = (&'static str, Setup, u64)> {
     PLAIN.iter().chain(WITH_PHYSICS).copied()
 }

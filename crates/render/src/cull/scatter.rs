@@ -287,7 +287,6 @@ impl ScatterJob<'_> {
                 });
                 for _ in 0..bands {
                     words.extend(entry.range.command(is_wire, first_instance));
-                    words.resize(words.len().next_multiple_of(COMMAND_WORDS), 0);
                     first_instance += capacity;
                 }
             }

@@ -5,7 +5,7 @@ use orogen_scene::{Fill, Rect};
 use super::list::Commands;
 use super::pipelines::PipelineKey;
 use super::{DrawCall, Drawer, Target};
-use crate::gpu::Recorder;
+use crate::gpu::{Gpu, Recorder};
 use crate::surface::PassState;
 use crate::view::View;
 
@@ -41,7 +41,11 @@ impl Drawer<'_> {
             pass.set_bind_group(1, &call.vertices, &[]);
             pass.set_bind_group(2, &*call.state.textures, &[]);
             let shadow_indices = call.shadow_indices.as_ref().filter(|_| is_shadow);
-            let (index_buffer, skipped) = shadow_indices.map_or((&call.indices, 0), |it| (&it.indices, it.first));
+            let (index_buffer, skipped) = match shadow_indices {
+                _ if is_wire => (self.resources.wire_indices.for_page(&recorder.gpu, &call.indices), 0),
+                Some(shadow) => (&shadow.indices, shadow.first),
+                None => (&call.indices, 0),
+            };
             pass.set_index_buffer(index_buffer.slice(..), wgpu::IndexFormat::Uint32);
             pass.set_vertex_buffer(0, call.instances.as_wgpu());
             if !is_shadow {
@@ -51,27 +55,39 @@ impl Drawer<'_> {
             match &call.commands {
                 Commands::Indirect { buffer, offset, count } => {
                     recorder.stats.draws += u64::from(*count);
-                    if is_wire {
-                        pass.multi_draw_indirect(buffer, *offset, *count);
-                    } else {
-                        pass.multi_draw_indexed_indirect(buffer, *offset, *count);
-                    }
+                    pass.multi_draw_indexed_indirect(buffer, *offset, *count);
                 }
                 Commands::Direct { indices, instances } => {
                     recorder.stats.draws += 1;
                     recorder.stats.triangles +=
                         indices.len() as u64 / 3 * instances.len() as u64 * u64::from(call.elements.are_triangles());
-                    if is_wire {
-                        pass.draw(2 * indices.start..2 * indices.end, instances.clone());
-                    } else {
-                        pass.draw_indexed(indices.start - skipped..indices.end - skipped, 0, instances.clone());
-                    }
+                    let [start, end] =
+                        [indices.start, indices.end].map(|at| if is_wire { 2 * at } else { at - skipped });
+                    pass.draw_indexed(start..end, 0, instances.clone());
                 }
             }
         }
         if !is_shadow {
             pass.set_scissor_rect(0, 0, view.size.x as u32, view.size.y as u32);
         }
+    }
+}
+
+/// The index buffer of wireframe, which only counts: 0, 1, 2 and so on. A draw without one would do, but in an indirect
+/// draw Direct3D's `vertex_index` leaves out the first vertex.
+#[derive(Default)]
+pub(super) struct WireIndices(Option<wgpu::Buffer>);
+
+impl WireIndices {
+    /// A buffer with two entries for each of a page's indices.
+    fn for_page(&mut self, gpu: &Gpu, indices: &wgpu::Buffer) -> &wgpu::Buffer {
+        let size = 2 * indices.size();
+        self.0.take_if(|buffer| buffer.size() < size);
+        self.0.get_or_insert_with(|| {
+            let buffer = gpu.buffer("wireframe indices", size, wgpu::BufferUsages::INDEX);
+            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&Vec::from_iter(0..(size / 4) as u32)));
+            buffer
+        })
     }
 }
 

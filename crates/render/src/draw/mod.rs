@@ -28,6 +28,7 @@ use crate::view::View;
 
 /// What drawing keeps from frame to frame, whichever world it draws.
 pub(crate) struct DrawResources {
+    wire_indices: encode::WireIndices,
     pub layouts: Layouts,
     pipelines: PipelineCache,
     culler: Culler,
@@ -47,7 +48,14 @@ impl DrawResources {
             recorder.gpu.buffer("terrain patch", size_of_val(&indices[..]) as u64, wgpu::BufferUsages::INDEX);
         recorder.write(&patch_indices, 0, &indices);
         let (culler, posed_culler) = (Culler::new(&recorder.gpu), PosedCuller::new(&recorder.gpu));
-        Self { pipelines: PipelineCache::new(layouts.clone()), layouts, culler, posed_culler, patch_indices }
+        Self {
+            wire_indices: Default::default(),
+            pipelines: PipelineCache::new(layouts.clone()),
+            layouts,
+            culler,
+            posed_culler,
+            patch_indices,
+        }
     }
 
     pub fn end_frame(&mut self, recorder: &mut Recorder) {

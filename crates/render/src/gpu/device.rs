@@ -46,9 +46,9 @@ impl Gpu {
 
     /// A wgpu instance to make a window's surface with and pass to [`open`](Self::open).
     pub fn instance() -> wgpu::Instance {
-        // Our own shaders write every indirect command, so checking them on the GPU is wasted,
-        // except that Direct3D 12 needs that pass to get `vertex_index` right.
-        let check_commands = cfg!(any(debug_assertions, windows));
+        // Our own shaders write every indirect command, so checking them on the GPU is wasted. On Direct3D 12 the check
+        // also supplies first vertices, which no draw needs, in a way that Wine cannot run.
+        let check_commands = cfg!(all(debug_assertions, not(windows)));
         let flags = if check_commands { InstanceFlags::VALIDATION_INDIRECT_CALL } else { InstanceFlags::empty() };
         wgpu::Instance::new(
             wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() }.with_env(),
@@ -106,7 +106,9 @@ impl Gpu {
             .map_err(|error| Error::new(format!("{} cannot be used: {error}; update its driver", name_of(&adapter))))?;
 
         let health = Health::watch(&device);
-        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        // Wine's Direct3D passes Mesa's software driver off as a GPU, but keeps its name.
+        let is_software =
+            adapter.get_info().device_type == wgpu::DeviceType::Cpu || adapter.get_info().name.starts_with("llvmpipe");
         // The software driver compiles at the first draw, and stores nothing.
         let disk_cache = if is_software { None } else { DiskCache::open(&device, &adapter.get_info()).map(Arc::new) };
         Ok(Self { device, queue, adapter, is_software, health, shaders: Arc::default(), disk_cache })

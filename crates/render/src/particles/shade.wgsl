@@ -91,20 +91,23 @@ fn quad_of(place: u32) -> Quad {
         return out;
     }
     let air = air_between(present.position);
-    var lights = mat4x3f(color.rgb, color.rgb, color.rgb, color.rgb);
+    // Not a matrix: Direct3D's compiler would have to unroll a loop that writes to a column, and cannot.
+    var lights = array(color.rgb, color.rgb, color.rgb, color.rgb);
     for (var corner = 0u; corner < 4u && system_has(SYSTEM_LIT); corner++) {
         let from_middle = vec2f(vec2u(corner & 1u, corner >> 1u)) - 0.5;
         // From halfway to the corner, which is less often in the ground.
         let halfway = (present.position + middle + screen * (sides * (from_middle * drawn))) / 2.0;
         lights[corner] *= light_on_particle(halfway, screen * (sides * from_middle) * sqrt(2.0));
     }
-    var blue: vec4f;
-    for (var corner = 0u; corner < 4u; corner++) {
-        let light = exposed(lights[corner] * air.transmittance);
-        out.red_and_green[corner] = pack2x16float(light.rg);
-        blue[corner] = light.b;
-    }
-    out.blue = vec2u(pack2x16float(blue.xy), pack2x16float(blue.zw));
+    let seen = transpose(mat4x3f(
+        exposed(lights[0] * air.transmittance), exposed(lights[1] * air.transmittance),
+        exposed(lights[2] * air.transmittance), exposed(lights[3] * air.transmittance),
+    ));
+    out.red_and_green = vec4u(
+        pack2x16float(vec2f(seen[0].x, seen[1].x)), pack2x16float(vec2f(seen[0].y, seen[1].y)),
+        pack2x16float(vec2f(seen[0].z, seen[1].z)), pack2x16float(vec2f(seen[0].w, seen[1].w)),
+    );
+    out.blue = vec2u(pack2x16float(seen[2].xy), pack2x16float(seen[2].zw));
     // What adds its light to the picture finds the air's own light there already.
     let haze = select(exposed(air.light), vec3f(0.0), is_additive);
     out.air = vec2u(pack2x16float(haze.rg), pack2x16float(vec2f(haze.b, color.a)));

@@ -64,15 +64,11 @@ impl MeshRange {
         if self.elements.are_triangles() { self.index_count / 3 } else { 0 }
     }
 
-    /// The words of an indirect command that draws it, with no instances yet. Wireframe draws two
-    /// vertices for each index, without the index buffer. Both kinds count instances in their second word.
-    pub fn command(self, is_wire: bool, first_instance: u32) -> Vec<u32> {
-        let Self { first_index, index_count, .. } = self;
-        if is_wire && self.elements.are_triangles() {
-            vec![2 * index_count, 0, 2 * first_index, first_instance]
-        } else {
-            vec![index_count, 0, first_index, 0, first_instance]
-        }
+    /// The words of an indirect command that draws it. The second counts instances, and is 0. Wireframe draws two
+    /// vertices for each index.
+    pub fn command(self, is_wire: bool, first_instance: u32) -> [u32; 5] {
+        let each = if is_wire && self.elements.are_triangles() { 2 } else { 1 };
+        [each * self.index_count, 0, each * self.first_index, 0, first_instance]
     }
 }
 
