@@ -217,6 +217,7 @@ def page(release: Release) -> str:
         tab.page.add_init_script(INSTRUMENTS)
         tab.open("record")
         expect(f"document.body.dataset.state == 'running' && orogenPage.canvas().width == {SIZE[0]}")
+        require(f"screen {SIZE[0]}" in tab.printed(), "`start` does not see the canvas's size")
         tab.page.set_viewport_size({"width": 150, "height": 100})
         expect("orogenPage.canvas().width == 300 && orogenPage.canvas().height == 200")
         tab.page.mouse.click(20, 80)

@@ -11,6 +11,8 @@ function Probe.start(self: Probe)
 	self.visits = (saves.load("visits") or 0) + 1
 	saves.save("visits", self.visits)
 	print(`visit {self.visits}, scale {graphics.render_scale}`)
+	math.randomseed(self.visits * 1.7e12)
+	print(`screen {input.screen.x}`)
 	audio.play("chime.wav", { loop = true })
 end
 
@@ -30,7 +32,8 @@ function Probe.fixed_update(self: Probe)
 	local _, cause = pcall(function()
 		error(string.format("%g %.17g %s", sum * 1e30, sum, tostring(tonumber(tostring(sum / 3)))))
 	end)
-	self.digest = cause :: any
+	local huge = x * 1e20
+	self.digest = `{cause} {string.sub("hello", 2, huge)} {bit32.bor(huge, 0)} {string.format("%d %x", huge, huge)}`
 
 	local body = world.spawn("body")
 	body.position = vector.create(math.cos(x) - 4, 3, math.sin(x) - 4)

@@ -174,6 +174,8 @@ class Tab:
         with self.page.expect_download() as download:
             self.page.get_by_role("button", name=f"Save {name}", exact=True).click()
         download.value.save_as(folder / name)
+        # Chromium drops downloads beyond ten in a second.
+        self.sleep(0.2)
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):

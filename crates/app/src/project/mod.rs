@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use orogen_core::json::{Document, Shape};
 use orogen_core::{AssetFile, AssetSource, Assets, Error, Result, World, files};
-use orogen_scene::{GraphicsChoices, Image, Pixels, Scenes};
+use orogen_scene::{Graphics, GraphicsChoices, Image, Pixels, Scenes};
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -79,7 +79,13 @@ impl Project {
 
     fn read_settings(file: &AssetFile) -> Result<Self> {
         let document = Document::read(file)?;
-        let read = document.root()?.read(&Shape::of::<Self>());
+        // The schema has the other ranges, and cannot say that this one has a gap.
+        let check = |project: &Self| {
+            let mut graphics = Graphics::default();
+            graphics.frame_limit = project.graphics.frame_limit.unwrap_or(0);
+            graphics.check()
+        };
+        let read = document.root()?.read_checked(&Shape::of::<Self>(), check);
         document.finish().map(|()| read.unwrap_or_default())
     }
 

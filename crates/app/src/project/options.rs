@@ -13,7 +13,7 @@ use crate::{Game, WindowOptions};
 #[cfg(not(target_family = "wasm"))]
 pub(super) const USAGE: &str = "\
 Options:
-  --size WxH      The size of the window or the picture [default: 1280x720]
+  --size WxH      The size of the window or the picture
   --fullscreen    Start out filling the screen
   --windowed      Start out in a window
   --frames N      Run N frames of 1/60 s with no window, and end

@@ -247,6 +247,10 @@ impl Program for App {
     }
 
     fn frame(&mut self, screen: &mut Screen) -> Result<Option<Duration>> {
+        // A canvas learns its size just after the first frame is due, and `start` should see it.
+        if cfg!(target_family = "wasm") && self.last_frame.is_none() && screen.size().is_none() {
+            return Ok(Some(Duration::ZERO));
+        }
         let now = Instant::now();
         if self.options.live_reload && now >= self.next_poll {
             self.next_poll = now + Self::POLL;

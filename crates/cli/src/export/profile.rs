@@ -1,32 +1,22 @@
 //! The release profile of a program that players download.
 //!
-//! Most of the engine's code reads rare formats or runs once, so it is optimised for size. Only the crates in which a
-//! frame or a load spends its time are optimised for speed. Link-time optimisation then drops what no game can reach.
+//! Most of the engine's code reads rare formats or runs once, so it gets `opt-level = "z"`, the smallest. The crates in
+//! which a frame or a load spends its time get more. Link-time optimisation then drops what no game can reach.
 
 use std::process::Command;
 
 use super::Target;
 
-/// Luau's interpreter and the maths functions.
-const HOTTEST: [&str; 2] = ["libm", "mlua-sys"];
-/// The rest of a frame.
-const HOT: [&str; 7] =
-    ["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script", "parry3d", "rapier3d"];
-/// Loading, and the smaller parts of a frame.
-const WARM: [&str; 12] = [
-    "blake3",
-    "fdeflate",
-    "kira",
-    "miniz_oxide",
-    "mlua",
-    "naga",
-    "orogen-hud",
-    "orogen-scene",
-    "orogen-terrain",
-    "wgpu",
-    "wgpu-core",
-    "wgpu-hal",
-];
+/// Luau's interpreter and the maths functions get 3.
+const INTERPRETER: [&str; 2] = ["libm", "mlua-sys"];
+/// The solver gets 3 on a desktop, and `"s"` in the browser.
+const SOLVER: [&str; 2] = ["parry3d", "rapier3d"];
+/// The rest of a frame gets `"s"`. At 3, the serde code that these crates instantiate grows by several megabytes.
+const FRAME: [&str; 6] =
+    ["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script", "orogen-terrain"];
+/// These get `"s"` on a desktop, where there is more room.
+const LESS_HOT: [&str; 9] =
+    ["blake3", "fdeflate", "kira", "miniz_oxide", "orogen-hud", "orogen-scene", "wgpu", "wgpu-core", "wgpu-hal"];
 
 /// Adds the profile to a cargo command.
 pub fn make_small(cargo: &mut Command, target: Target) {
@@ -34,14 +24,14 @@ pub fn make_small(cargo: &mut Command, target: Target) {
     ["opt-level='z'", "lto=true", "codegen-units=1"].map(String::from).into_iter().for_each(&mut set);
     let mut set_level =
         |crates: &[&str], level| crates.iter().for_each(|name| set(format!("package.{name}.opt-level={level}")));
-    set_level(&HOTTEST, "3");
+    set_level(&INTERPRETER, "3");
+    set_level(&FRAME, "'s'");
     if target == Target::Web {
-        set_level(&HOT, "'s'");
-        set_level(&["orogen-terrain"], "'s'");
+        set_level(&SOLVER, "'s'");
     } else {
-        // The program's own level is that of link-time optimisation.
+        set_level(&SOLVER, "3");
+        set_level(&LESS_HOT, "'s'");
+        // The program's own level is that of link-time optimisation, which is when code is vectorised.
         set_level(&["orogen-cli"], "3");
-        set_level(&HOT, "3");
-        set_level(&WARM, "'s'");
     }
 }

@@ -83,7 +83,8 @@ impl Toolchain<'_> {
         self.set("CFLAGS", &format!("{WASI} -nostdinc++ -nostdlibinc -I{}", headers.display()));
         // Luau raises errors with longjmp here, as WASI's C++ library has no exceptions.
         let luau = "-DLUA_USE_LONGJMP=1 -mllvm -wasm-enable-sjlj -fexceptions -fignore-exceptions";
-        self.set("CXXFLAGS", &format!("{WASI} {luau} -D_WASI_EMULATED_PROCESS_CLOCKS"));
+        // A number that is too large for an integer then converts as on x86, which a replay needs.
+        self.set("CXXFLAGS", &format!("{WASI} {luau} -mno-nontrapping-fptoint -D_WASI_EMULATED_PROCESS_CLOCKS"));
         // Not among the flags, which cannot hold a path with a space.
         self.cargo.env("LUAU_INCLUDE_DIRS", &folder);
 

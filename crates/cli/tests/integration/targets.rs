@@ -133,6 +133,9 @@ fn a_display_setting_that_is_out_of_range_is_refused() {
     ] {
         assert!(scripted(line, json!({})).run("sim game --frames 1").fails(1).contains(expected));
     }
+    let folder = scripted("", json!({}));
+    folder.write("game/project.json", r#"{"graphics": {"frame_limit": 5}}"#);
+    assert!(folder.run("check game").fails(1).contains("from 10 to 1000"));
 }
 
 #[test]

@@ -227,7 +227,7 @@ impl Gpu {
 fn name_of(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
     // Browsers keep the name to themselves.
-    format!("{} ({:?})", if info.name.is_empty() { "the GPU" } else { &info.name }, info.backend)
+    format!("{} ({:?})", if info.name.is_empty() { "the browser's driver" } else { &info.name }, info.backend)
 }
 
 /// Runs work that waits for the GPU. In a browser that is an error.

@@ -22,5 +22,6 @@ fn engine_instance(words: vec2u) -> EngineInstance {
 
 // Gives each scattered cut-out a pattern of its own.
 fn engine_salt(matrix: ObjectMatrix) -> u32 {
-    return bitcast<u32>(matrix.x.w + 3.0 * matrix.y.w + 7.0 * matrix.z.w);
+    // Rounded, as compilers differ in the last bits of this sum.
+    return u32(i32(8.0 * matrix.x.w + 24.0 * matrix.y.w + 56.0 * matrix.z.w));
 }
