@@ -38,7 +38,11 @@ pub struct Options {
 
 pub fn run(Options { folder, output, target }: &Options) -> Result {
     let target = target.unwrap_or(Target::HOST);
-    let contents = export(&Project::open(folder)?, output, target)?;
+    let project = Project::open(folder)?;
+    let contents = export(&project, output, target)?;
+    if !is_rust(&project) && !players::is_built(target) {
+        tell(format_args!("For a smaller program, run `orogen build-player {}` and export again.", target.name()));
+    }
     let start = if target == Target::Web { web::PAGE } else { target.player_files()[0] };
     tell(format_args!("Exported {}, which uses {contents}.", output.join(start).display()));
     Ok(())

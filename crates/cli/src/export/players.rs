@@ -39,19 +39,22 @@ fn folder_of(target: Target) -> Result<PathBuf> {
     Ok(chosen.map_or_else(|| beside_this_program("orogen-players"), Ok)?.join(target.name()))
 }
 
+/// Whether a target's player has been built, for this version of the engine.
+pub fn is_built(target: Target) -> bool {
+    folder_of(target).is_ok_and(|folder| {
+        files::read_text(&folder.join(VERSION_FILE)).is_ok_and(|version| version.trim() == VERSION)
+            && target.player_files().iter().all(|name| folder.join(name).is_file())
+    })
+}
+
 /// Copies a target's player into a game's folder.
 pub fn copy(target: Target, output: &Path) -> Result {
     let (folder, names) = (folder_of(target)?, target.player_files());
-    let version = files::read_text(&folder.join(VERSION_FILE)).ok();
-    if version.as_deref().map(str::trim) == Some(VERSION) && names.iter().all(|name| folder.join(name).is_file()) {
+    if is_built(target) {
         return names.iter().try_for_each(|name| copy_program(&folder.join(name), &output.join(name)));
     }
     let own = beside_this_program(&format!("{PROGRAM}{}", std::env::consts::EXE_SUFFIX))?;
     if target == Target::HOST && own.is_file() {
-        tell(format_args!(
-            "This player is larger than it need be. `orogen build-player {}` builds a smaller one.",
-            target.name()
-        ));
         return copy_program(&own, &output.join(names[0]));
     }
     let cure = match target.triple() {
