@@ -48,7 +48,5 @@ pub fn make_small(cargo: &mut Command, target: Target) {
     } else {
         set_level(&SOLVER, "3");
         set_level(&LESS_HOT, "'s'");
-        // The program's own level is that of link-time optimisation, which is when code is vectorised.
-        set_level(&["orogen-cli"], "3");
     }
 }

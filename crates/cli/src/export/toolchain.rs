@@ -83,8 +83,11 @@ impl Toolchain<'_> {
         self.set("CFLAGS", &format!("{WASI} -nostdinc++ -nostdlibinc -I{}", headers.display()));
         // Luau raises errors with longjmp here, as WASI's C++ library has no exceptions.
         let luau = "-DLUA_USE_LONGJMP=1 -mllvm -wasm-enable-sjlj -fexceptions -fignore-exceptions";
-        // A number that is too large for an integer then converts as on x86, which a replay needs.
-        self.set("CXXFLAGS", &format!("{WASI} {luau} -mno-nontrapping-fptoint -D_WASI_EMULATED_PROCESS_CLOCKS"));
+        // A number that is too large for an integer converts as on x86, which a replay needs.
+        let numbers = "-mno-nontrapping-fptoint";
+        self.set("CXXFLAGS", WASI);
+        // Luau is built again when this changes, and not when CXXFLAGS does.
+        self.cargo.env("LUAU_CXXFLAGS", format!("{luau} {numbers} -D_WASI_EMULATED_PROCESS_CLOCKS"));
         // Not among the flags, which cannot hold a path with a space.
         self.cargo.env("LUAU_INCLUDE_DIRS", &folder);
 
