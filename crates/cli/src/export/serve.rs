@@ -1,6 +1,7 @@
 //! `orogen run --web`: exports a project for the browser, and serves it to this machine alone.
 
 use std::collections::BTreeMap;
+use std::io::Cursor;
 use std::net::Ipv4Addr;
 
 use orogen::{Error, Project, Result, files, tell, tell_error};
@@ -23,23 +24,33 @@ pub fn serve(project: &Project, port: u16) -> Result {
         let name = if path.is_empty() { web::PAGE } else { path };
         let response = if !is_for_this_machine(&request) {
             Response::from_string("Use 127.0.0.1 or localhost.").with_status_code(403)
-        } else if name == web::PAGE
-            && !std::mem::take(&mut is_fresh)
-            && let Err(error) = Project::open(&project.folder).and_then(|it| export(&it)).map(|new| site = new)
-        {
-            tell_error(&error);
-            Response::from_string(error.to_string()).with_status_code(500)
-        } else if let Some(bytes) = site.get(name) {
-            let headers = [("Content-Type", media_type(name)), ("Cache-Control", "no-store")];
-            let headers = headers.into_iter().flat_map(|(name, value)| Header::from_bytes(name, value));
-            headers.fold(Response::from_data(bytes.clone()), Response::with_header)
+        } else if name == web::PAGE && !std::mem::take(&mut is_fresh) {
+            match Project::open(&project.folder).and_then(|project| export(&project)) {
+                Ok(new) => {
+                    site = new;
+                    file_of(&site, name)
+                }
+                Err(error) => {
+                    tell_error(&error);
+                    Response::from_string(error.to_string()).with_status_code(500)
+                }
+            }
         } else {
-            Response::from_string("There is no such file.").with_status_code(404)
+            file_of(&site, name)
         };
         // On a thread, as a browser may leave one download unread until another has arrived.
         std::thread::spawn(|| request.respond(response));
     }
     Ok(())
+}
+
+fn file_of(site: &Site, name: &str) -> Response<Cursor<Vec<u8>>> {
+    let Some(bytes) = site.get(name) else {
+        return Response::from_string("There is no such file.").with_status_code(404);
+    };
+    let headers = [("Content-Type", media_type(name)), ("Cache-Control", "no-store")];
+    let headers = headers.into_iter().flat_map(|(name, value)| Header::from_bytes(name, value));
+    headers.fold(Response::from_data(bytes.clone()), Response::with_header)
 }
 
 fn export(project: &Project) -> Result<Site> {

@@ -110,7 +110,7 @@ fn support_folder(name: &str, contents: &[(&str, &[u8])]) -> Result<PathBuf> {
 }
 
 /// Runs a tool, and returns what it printed. `source` says where to get it.
-pub fn output_of(command: &mut Command, source: &str) -> Result<String> {
+fn output_of(command: &mut Command, source: &str) -> Result<String> {
     let program = command.get_program().display().to_string();
     match command.stderr(Stdio::inherit()).output() {
         Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
