@@ -4,6 +4,7 @@ import argparse
 import gzip
 import itertools
 import json
+import os
 import re
 import shutil
 import sys
@@ -56,6 +57,16 @@ class Release:
         if not output.exists():
             run(self.orogen, "export", self.project(name), "-o", output, "--target", target)
         return output
+
+    def orogen_for_windows(self) -> Path:
+        """Builds it with the flags of a Rust game's export, so that cargo shares their libraries."""
+        self.export("gallery", "windows")
+        triple, version = "x86_64-pc-windows-gnu", run(self.orogen, "--version").split()[-1]
+        data = Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share"))
+        flags = json.dumps([f"-Lnative={data}/orogen/.toolchain-{version}/mingw"])
+        options = ("--target", triple, "--config", f"target.{triple}.rustflags={flags}")
+        run("cargo", "build", "--release", "--locked", "--bin", "orogen", *options, cwd=ROOT)
+        return ROOT / "target" / triple / "release/orogen.exe"
 
     def scratch(self, name: str) -> Path:
         """A path at which there is nothing."""
@@ -178,6 +189,45 @@ def failures(release: Release) -> str:
     return "ok"
 
 
+def windows_tools(release: Release) -> str:
+    """orogen.exe makes, checks, draws and exports a project, and its editor changes, plays and saves it."""
+    orogen, folder = release.orogen_for_windows(), release.scratch("windows-tools")
+    folder.mkdir()
+    env = {"WGPU_BACKEND": "dx12", "OROGEN_PLAYERS": f"Z:{release.orogen.with_name('orogen-players')}"}
+    project, size = folder / "언덕 walk", ("--size", "320x180")
+    scene = project / "main.json"
+    for command in (("new",), ("check",), ("export", "-o", "dist")):
+        wine(orogen, command[0], project.name, *command[1:], cwd=folder, env=env)
+    wine(folder / "dist/game.exe", *size, "-o", "game.png", cwd=folder, env=env)
+    # Direct3D's compiler must see the shaders of each view and of each kind of antialiasing.
+    for view in ("albedo", "normal", "depth", "wireframe", "cascades", "shadow-maps", "light-counts"):
+        wine(orogen, "render", project.name, *size, "--view", view, "-o", f"{view}.png", cwd=folder, env=env)
+    written = json.loads(scene.read_text())
+    for kind in ("msaa", "fxaa"):
+        for camera in (it["components"]["camera"] for it in written["objects"] if "camera" in it["components"]):
+            camera["antialiasing"] = kind
+        (project / f"{kind}.json").write_text(json.dumps(written))
+        wine(orogen, "render", f"{project.name}\\{kind}.json", *size, "-o", f"{kind}.png", cwd=folder, env=env)
+
+    with wine_window(orogen, folder / "editor", "edit", project, env=env, size=(1280, 800)) as editor:
+
+        def settle(step: str) -> None:
+            editor.sleep(20)
+            editor.screenshot(release.folder / f"editor-dx12-{step}.png")
+
+        editor.focus(".*Orogen.*")
+        settle("opened")
+        run("xdotool", "mousemove", "600", "420", "click", "1", env=editor.env)
+        settle("selected")
+        run("xdotool", "key", "--delay", "3000", "ctrl+d", "ctrl+s", env=editor.env)
+        wait_until(editor, "the saved copy", lambda: len(json.loads(scene.read_text())["objects"]) > len(written["objects"]))
+        run("xdotool", "key", "--delay", "3000", "ctrl+z", "ctrl+s", "ctrl+p", env=editor.env)
+        settle("playing")
+        run("xdotool", "key", "--delay", "3000", "ctrl+p", "ctrl+q", env=editor.env)
+        wait_until(editor, "the editor's end", lambda: editor.game.poll() == 0)
+    return "ok"
+
+
 def browser(release: Release) -> str:
     """A new project and the demo are played in Chromium. The demo's saved game survives a reload."""
     for name in ("template", "beacons"):
@@ -265,7 +315,7 @@ def browser_pictures(release: Release) -> str:
 
 CHECKS: dict[str, Callable[[Release], str]] = {
     check.__name__: check
-    for check in (sizes, replays, windows, failures, browser, page, direct3d_pictures, browser_pictures)
+    for check in (sizes, replays, windows, failures, windows_tools, browser, page, direct3d_pictures, browser_pictures)
 }
 
 

@@ -104,9 +104,9 @@ class WineWindow:
 
 
 @contextmanager
-def wine_desktop() -> Iterator[dict[str, str]]:
+def wine_desktop(size: tuple[int, int] = SIZE) -> Iterator[dict[str, str]]:
     """Starts an X server, without which Wine has no Vulkan. Gives the environment that names it."""
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{SIZE[0] + 60}x{SIZE[1] + 80}x24"]
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{size[0] + 60}x{size[1] + 80}x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         assert server.stdout
         desktop = {"DISPLAY": f":{server.stdout.readline().strip()}"}
@@ -126,10 +126,12 @@ def wine(*command: str | Path, cwd: Path | None = None, env: Mapping[str, str] =
 
 
 @contextmanager
-def wine_window(program: Path, scratch: Path, *arguments: str, env: Mapping[str, str] = {}) -> Iterator[WineWindow]:
+def wine_window(
+    program: Path, scratch: Path, *arguments: str | Path, env: Mapping[str, str] = {}, size: tuple[int, int] = SIZE
+) -> Iterator[WineWindow]:
     """Starts a program with `scratch` as its working directory."""
     scratch.mkdir(parents=True)
-    with wine_desktop() as desktop, (scratch / "printed.txt").open("w") as printed:
+    with wine_desktop(size) as desktop, (scratch / "printed.txt").open("w") as printed:
         game = subprocess.Popen(
             [WINE, program, *arguments], cwd=scratch, env={**os.environ, **desktop, **env}, stderr=printed
         )

@@ -84,10 +84,15 @@ impl Game {
         let path = files::locate(path.as_ref())?;
         let mut game = Self::new();
         game.world.saves.set_game(&crate::saves::name_by_path(&path))?;
+        let kind = options.kind_of(&path)?;
+        // A damaged `project.json` is reported by the commands that need it.
+        if let (FileKind::Scene, Ok(Some(project))) = (kind, Project::of_scene(&path)) {
+            project.graphics.apply(game.world.graphics_mut());
+        }
         prepare(&mut game)?;
         let world = &mut game.world;
         let root = Project::root_for(&path);
-        match options.kind_of(&path)? {
+        match kind {
             FileKind::Scene => {
                 // Already, as it tells the scene's scripts where their project is.
                 Project::prepare_assets(&path, &world.assets);

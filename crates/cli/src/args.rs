@@ -172,8 +172,6 @@ impl Source {
     pub fn open_after(&self, input: Option<&Path>, prepare: impl FnOnce(&mut Game) -> Result) -> Result<Game> {
         self.check_options()?;
         Game::open_after(&self.file, self.options(), |game| {
-            // A damaged `project.json` is reported by the commands that need it.
-            self.project().ok().flatten().inspect(|project| project.graphics.apply(game.world.graphics_mut()));
             input.map(|input| game.play_input(input)).transpose()?;
             prepare(game)
         })

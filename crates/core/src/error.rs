@@ -148,6 +148,11 @@ pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> S
     }
 }
 
+/// The message of a panic that was caught.
+pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
+    payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied()).unwrap_or("no message")
+}
+
 /// Adds to a list of warnings or failures. Those that nobody collects don't pile up without end.
 pub(crate) fn keep(reports: &mut Vec<Problem>, problem: Problem) {
     const MOST: usize = 100;

@@ -21,7 +21,7 @@ pub use source::{AssetSource, Metadata};
 pub(crate) use trace::on_behalf_of;
 pub use trace::{Access, trace};
 pub(crate) use write::clear_abandoned;
-pub use write::{check_new_folder, fill_new_folder, make_room_for, unwritable, write_atomic, write_atomic_with};
+pub use write::{check_new_folder, copy, fill_new_folder, make_room_for, unwritable, write_atomic, write_atomic_with};
 
 use crate::Result;
 

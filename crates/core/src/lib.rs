@@ -38,7 +38,7 @@ pub use asset::{
 pub use behaviour::{Behaviour, Phase};
 pub use collision::{Collision, CollisionKind};
 pub use component::Component;
-pub use error::{Error, Problem, Result, suggest};
+pub use error::{Error, Problem, Result, panic_message, suggest};
 pub use files::{AssetSource, FolderSource, MemorySource, PackSource};
 pub use hierarchy::PoseSource;
 pub use index::Keyed;

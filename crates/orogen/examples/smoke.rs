@@ -21,7 +21,7 @@ pub(crate) fn setup(world: &mut World) -> Result {
     world.spawn("camera").at([7.0, 3.0, 27.0]).looking_at([7.0, 8.5, 0.0]).with(Camera::perspective(42.0));
     world.spawn("sun").looking_at([1.0, -0.55, -0.45]).with(Light::directional(5.0));
     let (grass, brick) = (Material::matte(Color::hex(0x6f7852)), Handle::new(Material::matte(Color::hex(0x8f6050))));
-    world.spawn("ground").scaled([4000.0; 3]).with(MeshRenderer::new(Mesh::plane(), grass));
+    world.spawn("ground").scaled([4000.0; 3]).with(MeshRenderer::new(Mesh::grid(32, 32), grass));
     world.spawn("works").at([-1.0, 1.2, -1.0]).scaled([8.0, 2.4, 4.0]).with(MeshRenderer::new(Mesh::cube(), &brick));
     world.spawn("stack").at([-3.0, 3.0, 0.0]).scaled([1.0, 6.0, 1.0]).with(MeshRenderer::new(Mesh::cylinder(), &brick));
 

@@ -7,7 +7,7 @@ use orogen_core::derived::DerivedCache;
 use orogen_core::files::{PackWriter, PackedKind};
 use orogen_core::{Error, Result, files, tell};
 
-use super::layout::{Layout, copy_file};
+use super::layout::Layout;
 use super::loading::{Kind, Loader, examine};
 use super::survey::Survey;
 use super::{Project, Setup};
@@ -42,8 +42,9 @@ impl Project {
         let program =
             std::env::current_exe().map_err(|error| Error::new(format!("cannot find this program: {error}")))?;
         let name = format!("game{}", std::env::consts::EXE_SUFFIX);
-        let fill =
-            |draft: &Path| self.pack(draft, setup).and_then(|it| copy_file(&program, &draft.join(&name)).map(|()| it));
+        let fill = |draft: &Path| {
+            self.pack(draft, setup).and_then(|it| files::copy(&program, &draft.join(&name)).map(|()| it))
+        };
         let contents = files::fill_new_folder(output, fill)?;
         tell(format_args!("Exported {}, which uses {contents}.", output.join(name).display()));
         Ok(())

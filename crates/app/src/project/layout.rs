@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use orogen_core::json::to_canonical_text;
-use orogen_core::{Error, Result, files};
+use orogen_core::{Result, files};
 use serde_json::Value;
 
 use super::listing::normalized;
@@ -57,7 +57,7 @@ impl<'a> Layout<'a> {
     /// Writes the files. Returns the references that are absolute paths and could not be rewritten.
     pub fn write(&self) -> Result<Vec<&'a Reference>> {
         for (file, copies) in &self.copies {
-            BTreeSet::from_iter(copies).into_iter().try_for_each(|copy| copy_file(file, copy))?;
+            BTreeSet::from_iter(copies).into_iter().try_for_each(|copy| files::copy(file, copy))?;
         }
         let mut by_user = BTreeMap::<&Path, Vec<&Reference>>::new();
         self.survey.references.iter().for_each(|it| by_user.entry(&it.user).or_default().push(it));
@@ -146,9 +146,4 @@ impl<'a> Layout<'a> {
         }
         Ok(done)
     }
-}
-
-pub(super) fn copy_file(file: &Path, copy: &Path) -> Result {
-    files::make_room_for(copy)?;
-    fs::copy(file, copy).map(drop).map_err(|error| Error::in_file(file, format!("cannot be copied: {error}")))
 }

@@ -166,7 +166,7 @@ impl Project {
     /// The game at its start. `prepare` is as for [`Game::open_after`].
     pub fn game(&self, prepare: impl FnOnce(&mut Game) -> Result) -> Result<Game> {
         Game::open_after(self.folder.join(Self::SCENE), TerrainOptions::default(), |game| {
-            self.prepare_world(&mut game.world)?;
+            self.name_saves(&mut game.world)?;
             prepare(game)
         })
     }
@@ -174,6 +174,10 @@ impl Project {
     /// Gives a world the project's name for saved games, and its display settings.
     pub fn prepare_world(&self, world: &mut World) -> Result {
         self.graphics.apply(world.graphics_mut());
+        self.name_saves(world)
+    }
+
+    fn name_saves(&self, world: &mut World) -> Result {
         let named = world.saves.set_game(&self.saves);
         named.map_err(|error| Error::in_file(&self.folder.join(Self::FILE), format!("saves: {error}")))
     }

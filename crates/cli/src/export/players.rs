@@ -9,7 +9,6 @@ use std::process::Command;
 use clap::Args;
 use orogen::{Error, Result, files, tell};
 
-use super::target::copy_program;
 use super::{Target, profile, toolchain};
 use crate::args::one_of;
 use crate::engine::Engine;
@@ -51,11 +50,11 @@ pub fn is_built(target: Target) -> bool {
 pub fn copy(target: Target, output: &Path) -> Result {
     let (folder, names) = (folder_of(target)?, target.player_files());
     if is_built(target) {
-        return names.iter().try_for_each(|name| copy_program(&folder.join(name), &output.join(name)));
+        return names.iter().try_for_each(|name| files::copy(&folder.join(name), &output.join(name)));
     }
     let own = beside_this_program(&format!("{PROGRAM}{}", std::env::consts::EXE_SUFFIX))?;
     if target == Target::HOST && own.is_file() {
-        return copy_program(&own, &output.join(names[0]));
+        return files::copy(&own, &output.join(names[0]));
     }
     let cure = match target.triple() {
         Ok(_) => format!("build it with `orogen build-player {}`", target.name()),

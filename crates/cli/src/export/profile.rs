@@ -15,24 +15,7 @@ const SOLVER: [&str; 2] = ["parry3d", "rapier3d"];
 const FRAME: [&str; 6] =
     ["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script", "orogen-terrain"];
 /// These get `"s"` on a desktop, where there is more room.
-const LESS_HOT: [&str; 9] =
-    ["blake3", "fdeflate", "kira", "miniz_oxide", "orogen-hud", "orogen-scene", "wgpu", "wgpu-core", "wgpu-hal"];
-
-/// The engine's own workspace hardly optimises these, to build sooner, which would leave them large.
-const RESET: [&str; 12] = [
-    "dds",
-    "moxcms",
-    "pxfm",
-    "sctk-adwaita",
-    "smithay-client-toolkit",
-    "tiny-skia",
-    "vello_cpu",
-    "wayland-client",
-    "wayland-protocols",
-    "winit",
-    "x11rb",
-    "x11rb-protocol",
-];
+const LESS_HOT: [&str; 7] = ["blake3", "fdeflate", "kira", "miniz_oxide", "orogen-hud", "wgpu-core", "wgpu-hal"];
 
 /// Adds the profile to a cargo command.
 pub fn make_small(cargo: &mut Command, target: Target) {
@@ -40,7 +23,6 @@ pub fn make_small(cargo: &mut Command, target: Target) {
     ["opt-level='z'", "lto=true", "codegen-units=1"].map(String::from).into_iter().for_each(&mut set);
     let mut set_level =
         |crates: &[&str], level| crates.iter().for_each(|name| set(format!("package.{name}.opt-level={level}")));
-    set_level(&RESET, "'z'");
     set_level(&INTERPRETER, "3");
     set_level(&FRAME, "'s'");
     if target == Target::Web {

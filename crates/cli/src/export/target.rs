@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use orogen::{Error, Result};
+use orogen::{Error, Result, files};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -43,7 +43,7 @@ impl Target {
     pub fn install(self, program: &Path, folder: &Path) -> Result {
         match self {
             Self::Web => super::web::bind(program, folder),
-            _ => copy_program(program, &folder.join(self.player_files()[0])),
+            _ => files::copy(program, &folder.join(self.player_files()[0])),
         }
     }
 
@@ -61,10 +61,4 @@ impl Target {
             ))),
         }
     }
-}
-
-/// Copies a file with its permissions.
-pub fn copy_program(from: &Path, to: &Path) -> Result {
-    let copied = std::fs::copy(from, to);
-    copied.map(drop).map_err(|error| Error::in_file(from, format!("cannot be copied to {}: {error}", to.display())))
 }

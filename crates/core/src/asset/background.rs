@@ -43,8 +43,7 @@ impl<T: Asset> Job<T> {
                 percent.fetch_max((share * 100.0).round() as u32, Ordering::Relaxed);
             });
             catch_unwind(AssertUnwindSafe(|| self.assets.load_from(&self.root, &self.name))).unwrap_or_else(|panic| {
-                let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-                let message = format!("the {} reader panicked: {}", T::KIND, message.unwrap_or("no message"));
+                let message = format!("the {} reader panicked: {}", T::KIND, crate::panic_message(&*panic));
                 Err(Error::in_file(&self.root.join(&self.name), message))
             })
         })

@@ -93,6 +93,13 @@ pub fn make_room_for(file: &Path) -> Result {
     fs::create_dir_all(folder_of(file)).map_err(|error| unwritable(file, error))
 }
 
+/// Copies a file with its permissions, and makes the folders above the copy.
+pub fn copy(from: &Path, to: &Path) -> Result {
+    make_room_for(to)?;
+    let copied = fs::copy(from, to);
+    copied.map(drop).map_err(|error| Error::in_file(from, format!("cannot be copied to {}: {error}", to.display())))
+}
+
 /// Fails unless [`fill_new_folder`] would accept this folder. It writes nothing.
 pub fn check_new_folder(folder: &Path) -> Result {
     if folder.symlink_metadata().is_err() {

@@ -1,13 +1,13 @@
 //! Image-based lighting: turning a sky or a panorama into the light that it gives.
 
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 use wgpu::{TextureView, TextureViewDimension};
 
 use super::PLACES;
-use crate::gpu::{Gpu, HDR, Recorder, Wgsl};
+use crate::gpu::{FULLSCREEN, Gpu, HDR, Recorder, Wgsl};
 use crate::view::VIEW;
 
-pub(crate) static PROBE: Wgsl = Wgsl { name: "probe", parts: &[VIEW, PLACES, include_str!("probe.wgsl")] };
+pub(crate) static PROBE: Wgsl = Wgsl { name: "probe", parts: &[VIEW, FULLSCREEN, PLACES, include_str!("probe.wgsl")] };
 
 /// The side of the roughest reflections.
 const SMALL_SIDE: u32 = 8;
@@ -28,6 +28,16 @@ impl Cube {
             ..Default::default()
         });
         Self { whole, levels: Gpu::levels(&texture) }
+    }
+
+    /// Call this between writing it and sampling it in a compute shader. SwiftShader, on which Chromium draws without a
+    /// GPU, fills in the texels that it filters across a cube's edges with only when a draw call samples that cube.
+    fn join_faces(&self, recorder: &mut Recorder) {
+        if recorder.gpu.is_software() {
+            let pixel = Gpu::describe("pixel", UVec3::ONE, HDR, wgpu::TextureUsages::RENDER_ATTACHMENT);
+            let (pixel, linear) = (recorder.gpu.texture(&pixel), recorder.linear.clone());
+            recorder.filter(&PROBE, "sample_cube", bindings![1 => linear, 3 => self.whole], &pixel);
+        }
     }
 }
 
@@ -88,6 +98,7 @@ impl Probe {
                 groups(level),
             );
         }
+        self.radiance.join_faces(recorder);
         let roughest = self.reflections.levels.len() - 1;
         for (level, faces) in self.reflections.levels.iter().enumerate() {
             let roughness = recorder.push(level as f32 / roughest as f32);
@@ -100,5 +111,7 @@ impl Probe {
         }
         let bindings = bindings![4 => self.irradiance.levels[0], 6 => fill, 7 => radiance[3]];
         recorder.compute(&PROBE, "gather_irradiance", bindings, groups(3));
+        self.reflections.join_faces(recorder);
+        self.irradiance.join_faces(recorder);
     }
 }

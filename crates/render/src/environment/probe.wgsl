@@ -98,3 +98,9 @@ fn gather_irradiance(@builtin(global_invocation_id) thread: vec3u) {
     }
     store(thread, sum.rgb / sum.a);
 }
+
+// See `Cube::join_faces`.
+@fragment
+fn sample_cube(in: Screen) -> @location(0) vec4f {
+    return textureSampleLevel(radiance, bilinear, vec3f(1.0), 0.0);
+}

@@ -71,8 +71,7 @@ pub(crate) fn report_failures(folder: &Path, game: impl FnOnce() -> Result) -> E
             code
         }
         Err(payload) => {
-            let cause = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
-            show_message(&format!("The game has crashed.\n\n{:.1500}{log}", cause.unwrap_or_default()));
+            show_message(&format!("The game has crashed.\n\n{:.1500}{log}", orogen_core::panic_message(&*payload)));
             panic::resume_unwind(payload)
         }
     }
