@@ -68,7 +68,7 @@ fn scene_bounds(world: &mut World) -> Aabb {
     let meshes = world.each::<MeshRenderer>().map(|(object, MeshRenderer { mesh, .. })| {
         (object, *of_mesh.entry(mesh.id()).or_insert_with(|| mesh.get().bounds()))
     });
-    let terrains = world.each::<Terrain>().map(|(object, terrain)| (object, terrain.surface().bounds()));
+    let terrains = world.each::<Terrain>().map(|(object, terrain)| (object, terrain.surface().data_bounds()));
     let placed = meshes.chain(terrains).filter_map(|(id, bounds)| {
         Some(bounds.transformed(&world.object(id).filter(|object| object.is_active())?.matrix()))
     });

@@ -14,12 +14,14 @@ mod replay;
 mod saves;
 mod textures;
 mod trace;
+#[cfg(feature = "physics")]
+mod walk;
 mod window;
 
 pub use game::{Game, run};
 pub use gif::save_gif;
 pub use host::has_display;
-pub use open::{FileKind, TerrainOptions};
+pub use open::{FileKind, TerrainOptions, Walk};
 pub use project::{ExportedGame, Project, Setup, launch, launch_exported};
 pub use reload::LiveReload;
 pub use textures::check_textures;

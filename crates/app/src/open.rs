@@ -6,7 +6,7 @@ use glam::Vec2;
 use orogen_core::{Component, Error, Result, files};
 use orogen_import::MODEL_EXTENSIONS;
 use orogen_scene::{FileId, Light, ModelInstance, Scenes};
-use orogen_terrain::{Heightmap, ReadOptions, Terrain};
+use orogen_terrain::{Biome, Heightmap, LatLon, ReadOptions, Refine, Terrain};
 
 use crate::framing::StandInCamera;
 use crate::{Game, Project};
@@ -21,7 +21,7 @@ pub enum FileKind {
     Scene,
     /// One of [`MODEL_EXTENSIONS`].
     Model,
-    /// One of [`Heightmap::EXTENSIONS`].
+    /// One of [`Heightmap::EXTENSIONS`], or a folder of tiles.
     Heightmap,
 }
 
@@ -29,6 +29,7 @@ impl FileKind {
     /// The kind of a file, or an error that lists the kinds there are.
     pub fn of(path: &Path) -> Result<Self> {
         match files::extension(path).as_str() {
+            _ if Heightmap::is_folder_of_tiles(path) => Ok(Self::Heightmap),
             "json" => Ok(Self::Scene),
             extension if MODEL_EXTENSIONS.contains(&extension) => Ok(Self::Model),
             extension if Heightmap::EXTENSIONS.contains(&extension) => Ok(Self::Heightmap),
@@ -45,7 +46,7 @@ impl FileKind {
 }
 
 /// The fields of [`Terrain`] for a heightmap that is opened on its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TerrainOptions {
     /// See [`Terrain::cell_size`].
     pub cell_size: Option<Vec2>,
@@ -53,6 +54,28 @@ pub struct TerrainOptions {
     pub height_range: Option<[f32; 2]>,
     /// How to read a file that can't say.
     pub read: ReadOptions,
+    /// See [`Terrain::refine`]. Default: to cells of 1 m.
+    pub refine: Option<Refine>,
+    /// See [`Terrain::biome`].
+    pub biome: Option<Biome>,
+    /// Starts on foot. This needs the `physics` feature. Default: a camera that sees all of it, and can be flown.
+    pub walk: Option<Walk>,
+}
+
+impl Default for TerrainOptions {
+    fn default() -> Self {
+        let (cell_size, height_range, read, biome, walk) = Default::default();
+        Self { cell_size, height_range, read, refine: Some(Refine::default()), biome, walk }
+    }
+}
+
+/// Where to start on foot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Walk {
+    /// As near the middle as one can stand.
+    Middle,
+    /// On data that says where it lies.
+    At(LatLon),
 }
 
 impl TerrainOptions {
@@ -113,14 +136,21 @@ impl Game {
                 game.present([0.3, -0.75, -0.6], 3.0);
             }
             FileKind::Heightmap => {
-                let TerrainOptions { cell_size, height_range, read } = options;
-                let terrain = Terrain { cell_size, height_range, ..Terrain::load(&world.assets, &path, read)? };
+                let TerrainOptions { cell_size, height_range, read, refine, biome, walk } = options;
+                let loaded = Terrain::load(&world.assets, &path, read)?;
+                let terrain =
+                    Terrain { cell_size, height_range, refine, biome, surroundings: walk.map(|_| true), ..loaded };
                 terrain.check().map_err(|message| Error::in_file(&path, message))?;
-                // All of a large map is seen at once here, through far more air than on any real walk.
-                world.environment_mut().haze = (CLEAR_VIEW / terrain.surface().bounds().half_size().length()).min(1.0);
+                let radius = terrain.surface().data_bounds().half_size().length();
                 world.spawn("terrain").with(terrain).with(FileId::new("terrain"));
-                // Low in the west, which brings out the relief.
-                game.present([1.0, -0.55, -0.35], 4.5);
+                match walk {
+                    #[cfg(feature = "physics")]
+                    Some(walk) => crate::walk::add_walker(world, walk).map_err(|error| Error::in_file(&path, error))?,
+                    // All of a large map is seen at once here, through far more air than on any real walk.
+                    _ => world.environment_mut().haze = (CLEAR_VIEW / radius).min(1.0),
+                }
+                // Low in the west, which brings out the relief. On foot, less of the land should lie in shade.
+                game.present([1.0, if walk.is_some() { -0.85 } else { -0.55 }, -0.35], 4.5);
             }
         }
         game.world.assets.set_root(root);
@@ -129,12 +159,14 @@ impl Game {
 
     /// Brings a world that has just been read up to date, and fails with its problems.
     pub(crate) fn finish_opening(mut self) -> Result<Self> {
+        // Roads must have cut the ground before bodies are lifted out of it.
+        self.world.sync();
         #[cfg(feature = "physics")]
         orogen_physics::prelude::Physics::update_physics(&mut self.world);
         self.report().map(|()| self)
     }
 
-    /// Adds a sun that shines along `direction`, and the camera that frames the world.
+    /// Adds a sun that shines along `direction`, and unless there is a camera, one that frames the world.
     fn present(&mut self, direction: [f32; 3], lux: f32) {
         let world = &mut self.world;
         world.spawn("sun").looking_at(direction).with(Light::directional(lux)).with(FileId::new("sun"));

@@ -5,7 +5,10 @@ use std::str::FromStr;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use orogen::{Encoding, Error, FileKind, Game, Project, Quality, ReadOptions, Result, Scenes, TerrainOptions, files};
+use orogen::{
+    Biome, Encoding, Error, FileKind, Game, Heightmap, LatLon, Project, Quality, ReadOptions, Refine, Result, Scenes,
+    TerrainOptions, Walk, files,
+};
 
 /// A 3D game engine for outdoor games. With no command, it runs the demo.
 #[derive(Parser)]
@@ -13,6 +16,21 @@ use orogen::{Encoding, Error, FileKind, Game, Project, Quality, ReadOptions, Res
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+impl Arguments {
+    /// Those of this process. The place after `--walk` may be left out or start with a minus, so clap needs it joined on.
+    pub fn of_process() -> Self {
+        let (mut words, mut joined) = (std::env::args_os().peekable(), Vec::new());
+        while let Some(mut word) = words.next() {
+            if let Some(place) = words.next_if(|next| word == "--walk" && pair::<f64>(&next.to_string_lossy()).is_ok())
+            {
+                word.extend(["=".into(), place]);
+            }
+            joined.push(word);
+        }
+        Self::parse_from(joined)
+    }
 }
 
 #[derive(Subcommand)]
@@ -115,7 +133,7 @@ impl QualityOption {
 #[derive(Args)]
 pub struct Source {
     /// A project's folder, a scene (.json), a model (.gltf, .glb, .obj, .fbx) or a heightmap (.png, .jpg, .bmp, .tga, .exr,
-    /// .tif, .hgt, .asc, .raw, .r16, .r32)
+    /// .tif, .hgt, .asc, .raw, .r16, .r32, or a folder of tiles)
     #[arg(value_parser = scene_of_folder())]
     pub file: PathBuf,
     /// For a heightmap: metres between samples [default: the file's own, or 1,1]
@@ -131,17 +149,29 @@ pub struct Source {
     /// For a headerless heightmap: its width and height [default: square]
     #[arg(long, value_name = "WxH", value_parser = sides)]
     samples: Option<[u32; 2]>,
+    /// For a heightmap: the metres of the cells that it is refined to, or `off` [default: 1]
+    #[arg(long, value_name = "METRES", value_parser = refinement)]
+    refine: Option<std::option::Option<Refine>>,
+    /// For a heightmap: what grows on it [default: what suits its heights]
+    #[arg(long, value_parser = one_of(&Biome::ALL))]
+    biome: Option<Biome>,
+    /// For a heightmap: start on foot, at this latitude and longitude or else in the middle
+    #[arg(long, value_name = "LAT,LON", num_args = 0..=1, require_equals = true, default_missing_value = "", value_parser = start_of_walk)]
+    walk: Option<Walk>,
 }
 
 impl Source {
     /// With no options for a heightmap.
     pub fn new(path: &Path) -> Self {
-        Self { file: first_scene(path.into()), cell_size: None, height_range: None, encoding: None, samples: None }
+        let (cell_size, height_range, encoding, samples, refine, biome, walk) = Default::default();
+        Self { file: first_scene(path.into()), cell_size, height_range, encoding, samples, refine, biome, walk }
     }
 
     fn options(&self) -> TerrainOptions {
         let read = ReadOptions { encoding: self.encoding, samples: self.samples };
-        TerrainOptions { cell_size: self.cell_size.map(Into::into), height_range: self.height_range, read }
+        let (cell_size, refine) =
+            (self.cell_size.map(Into::into), self.refine.unwrap_or(TerrainOptions::default().refine));
+        TerrainOptions { cell_size, height_range: self.height_range, read, refine, biome: self.biome, walk: self.walk }
     }
 
     pub fn kind(&self) -> Result<FileKind> {
@@ -159,7 +189,7 @@ impl Source {
         if self.options() != TerrainOptions::default() && self.kind() != Ok(FileKind::Heightmap) {
             return Err(Error::in_file(
                 &self.file,
-                "`--cell-size`, `--height-range`, `--encoding` and `--samples` are for a heightmap; in a scene, set them on its `terrain`",
+                "`--cell-size`, `--height-range`, `--encoding`, `--samples`, `--refine`, `--biome` and `--walk` are for a heightmap; in a scene, set them on its `terrain`",
             ));
         }
         Ok(())
@@ -180,11 +210,30 @@ impl Source {
 
 /// A project's folder stands for its first scene.
 fn first_scene(path: PathBuf) -> PathBuf {
-    if path.is_dir() { path.join(Project::SCENE) } else { path }
+    let is_project =
+        path.is_dir() && (files::resolve(&path, Project::SCENE).is_ok() || !Heightmap::is_folder_of_tiles(&path));
+    if is_project { path.join(Project::SCENE) } else { path }
 }
 
 fn scene_of_folder() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().map(first_scene)
+}
+
+fn refinement(text: &str) -> Result<Option<Refine>, &'static str> {
+    let refine = |cell_size| Some(Refine { cell_size, ..Refine::default() });
+    if text == "off" {
+        Ok(None)
+    } else {
+        text.parse().map(refine).map_err(|_| "expected metres, such as 0.5, or `off`")
+    }
+}
+
+fn start_of_walk(text: &str) -> Result<Walk, String> {
+    if text.is_empty() {
+        Ok(Walk::Middle)
+    } else {
+        pair(text).map(|[latitude, longitude]| Walk::At(LatLon { latitude, longitude }))
+    }
 }
 
 fn sides(text: &str) -> Result<[u32; 2], String> {

@@ -45,8 +45,15 @@ fn pack(file: &Path, as_json: bool) -> Result {
 }
 
 fn heightmap(terrain: &Terrain, points: &[[u32; 2]]) -> Result<(Value, Vec<String>)> {
-    let surface = terrain.surface();
+    let surface = terrain.whole_surface();
     let (map, bounds) = (&surface.heightmap, surface.bounds());
+    if let Some(count) = map.tile_count() {
+        return if points.is_empty() {
+            Ok(tiles(terrain, count))
+        } else {
+            Err(Error::new("`--at` is for one file, not a folder of tiles"))
+        };
+    }
     let ([width, height], [min, max]) = (map.size().to_array(), map.level_range());
     if let Some([column, row]) = points.iter().find(|[column, row]| *column >= width || *row >= height) {
         let (last_column, last_row) = (width - 1, height - 1);
@@ -86,6 +93,21 @@ fn heightmap(terrain: &Terrain, points: &[[u32; 2]]) -> Result<(Value, Vec<Strin
         "voids": map.void_count(), "cell_size": cell_size.map(|cell| cell.to_array()), "at": at
     });
     Ok((facts, text))
+}
+
+fn tiles(terrain: &Terrain, count: usize) -> (Value, Vec<String>) {
+    let surface = Terrain { refine: None, ..terrain.clone() }.surface();
+    let (size, cell) = (2.0 * surface.data_bounds().half_size(), surface.step.x);
+    let middle = surface.lat_lon_at(Default::default()).map(|it| [it.latitude, it.longitude]);
+    let mut text = vec![
+        format!("a folder of {count} tiles, with cells from {cell:.3} m"),
+        format!("as terrain, {:.1} × {:.1} m", size.x, size.z),
+    ];
+    text.extend(middle.map(|[latitude, longitude]| format!("centred on {latitude:.6},{longitude:.6}")));
+    (
+        json!({"kind": "tiles", "tiles": count, "cell_size": [cell, cell], "size": [size.x, size.z], "origin": middle}),
+        text,
+    )
 }
 
 /// With its shortest digits, and no point if it is whole.

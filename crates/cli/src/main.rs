@@ -17,7 +17,6 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
 use orogen::{Error, FileId, FileKind, Game, Result, Scenes, files, scene_schema};
 use serde::Serialize;
 
@@ -33,7 +32,7 @@ fn main() -> ExitCode {
         }
     }
     let _listening = progress::show();
-    run(Arguments::parse().command).map_or_else(|error| error.exit(), |()| ExitCode::SUCCESS)
+    run(Arguments::of_process().command).map_or_else(|error| error.exit(), |()| ExitCode::SUCCESS)
 }
 
 fn run(command: Option<Command>) -> Result {

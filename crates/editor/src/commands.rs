@@ -310,7 +310,7 @@ impl Editor {
         let document = self.play.as_mut().map_or(&mut self.scene.document, |play| &mut play.stage.document);
         let object = document.edit("Add a terrain", |world| Ok(world.spawn("terrain").id()))?;
         document.selection.set([object]);
-        let fields = json!({"heightmap": files::relative(&files::canonical(file)?, document.folder())});
+        let fields = json!({"heightmap": files::relative(&files::canonical(file)?, document.folder()), "refine": {}});
         self.sections.propose(document, &Target::Component(object, "terrain".into()), fields);
         self.show(Tab::Inspector);
         Ok(())

@@ -52,9 +52,10 @@ pub use orogen_scene::{
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
-    ColorChannel, Encoding, Erosion, Georeference, Ground, GroundHit, HeightScale, Heightmap, Landscape, LatLon, Look,
-    Mask, Paint, PreciseGroundHit, Prop, ReadOptions, Region, Revision, Scatter, ScatterLod, ScatterPart, Scattered,
-    Sculpt, Solid, Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
+    Biome, ColorChannel, Curve, Encoding, Erosion, Foundation, Georeference, Ground, GroundEdits, GroundHit,
+    GroundState, HeightScale, Heightmap, Landscape, LatLon, Look, Mask, Paint, PreciseGroundHit, Prop, ReadOptions,
+    Refine, Region, Repeat, Revision, River, Road, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Spline,
+    Splines, Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
 };
 
 #[cfg(doctest)]
@@ -95,6 +96,7 @@ pub mod prelude {
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};
+    pub use crate::{Biome, Foundation, Refine, Repeat, River, Road, Spline, Splines, StreamedScene};
     #[cfg(feature = "script")]
     pub use crate::{FieldValue, Script, ScriptFile, Scripts};
 }

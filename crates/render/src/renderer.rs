@@ -237,7 +237,7 @@ impl Renderer {
             world.pose_meshes();
         }
         let (eye, has_motion) = (main_eye(viewpoint, world), any_needs_motion(&frame, viewpoint, world));
-        scene.update(recorder, world, eye, frame.is_wireframe(), has_motion);
+        scene.update(recorder, world, eye, &frame, has_motion);
         recorder.has_stencil = scene.resources.any_uses_stencil();
 
         let mut custom = std::mem::take(world.global_mut::<CustomPasses>());

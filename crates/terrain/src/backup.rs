@@ -1,12 +1,14 @@
 //! Keeping the ground that a brush is about to change, so that the change can be taken back.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
 use orogen_core::{AssetId, Handle, World};
 
-use crate::brush::Brush;
-use crate::{Heightmap, Mask, Region};
+use crate::brush::{Brush, Touch};
+use crate::paged::{EditKey, EditPage, PagedBrush, Pages};
+use crate::{GroundEdits, Heightmap, Mask, Region};
 
 /// Samples along each side of the squares that are kept.
 const SIDE: u32 = 64;
@@ -39,10 +41,13 @@ impl Grid {
     }
 }
 
-/// Pieces of heightmaps and masks as they were before some strokes. Where a stroke gives a terrain
-/// another heightmap or mask, that is a change to its component, and is not covered.
+/// Pieces of heightmaps, masks and edits as they were before some strokes. Where a stroke gives a terrain
+/// another of those, that is a change to its component, and is not covered.
 #[derive(Default)]
-pub struct GroundBackup(BTreeMap<(AssetId, [u32; 2]), Piece>);
+pub struct GroundBackup {
+    pieces: BTreeMap<(AssetId, [u32; 2]), Piece>,
+    edits: BTreeMap<(AssetId, EditKey), (Handle<GroundEdits>, Option<Arc<EditPage>>)>,
+}
 
 type Piece = (Grid, Region, Vec<f32>);
 
@@ -50,6 +55,10 @@ impl GroundBackup {
     /// Keeps whatever it lacks of the heights and masks within `radius` metres of a world X and Z.
     pub fn cover(&mut self, world: &World, center: Vec2, radius: f32) {
         for touch in Brush::new("keep", center, radius).iter().flat_map(|brush| brush.touched(world)) {
+            if let Some(pages) = &touch.surface.pages {
+                self.keep_edits(&touch, pages);
+                continue;
+            }
             let (heightmap, size) = (&touch.terrain.heightmap, touch.surface.heightmap.size());
             self.keep(heightmap.id(), &Grid::Heights(heightmap.clone()), touch.region, size);
             for mask in touch.terrain.masks() {
@@ -59,9 +68,20 @@ impl GroundBackup {
         }
     }
 
+    fn keep_edits(&mut self, touch: &Touch, pages: &Pages) {
+        let Some(handle) = touch.terrain.edits.as_ref().filter(|_| PagedBrush::check(touch).is_ok()) else { return };
+        let [first, last] = [touch.region.first, touch.region.last].map(|at| GroundEdits::page_of(pages.anchored(at)));
+        let edits = handle.get();
+        for plane in edits.planes(touch.terrain.scatter_in_use().len()) {
+            for key in (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |y| (plane, [x, y]))) {
+                self.edits.entry((handle.id(), key)).or_insert_with(|| (handle.clone(), edits.page(key).cloned()));
+            }
+        }
+    }
+
     fn keep(&mut self, id: AssetId, grid: &Grid, region: Region, size: UVec2) {
         for square in (Region { first: region.first / SIDE, last: region.last / SIDE }).samples() {
-            self.0.entry((id, square.into())).or_insert_with(|| {
+            self.pieces.entry((id, square.into())).or_insert_with(|| {
                 let region = Region { first: square * SIDE, last: ((square + 1) * SIDE).min(size) - 1 };
                 (grid.clone(), region, grid.read(region))
             });
@@ -70,14 +90,18 @@ impl GroundBackup {
 
     /// Lets go of the pieces that have not changed, and says whether any are left.
     pub fn trim(&mut self) -> bool {
-        self.0.retain(|_, (grid, region, values)| grid.read(*region) != *values);
-        !self.0.is_empty()
+        self.pieces.retain(|_, (grid, region, values)| grid.read(*region) != *values);
+        self.edits.retain(|(_, key), (edits, page)| edits.get().page(*key) != page.as_ref());
+        !(self.pieces.is_empty() && self.edits.is_empty())
     }
 
     /// Changes places with the ground as it is now, which undoes the strokes, or redoes them.
     pub fn flip(&mut self) {
         self.trim();
-        for (grid, region, values) in self.0.values_mut() {
+        for ((_, key), (edits, page)) in &mut self.edits {
+            *page = edits.edit(|edits| edits.replace(*key, page.take()));
+        }
+        for (grid, region, values) in self.pieces.values_mut() {
             let now = grid.read(*region);
             grid.write(*region, &std::mem::replace(values, now));
         }
@@ -85,6 +109,7 @@ impl GroundBackup {
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.0.values().map(|(_, _, values)| size_of_val(&values[..])).sum()
+        let pages = self.edits.values().flat_map(|(_, page)| page).map(|page| size_of_val(&page.words[..]));
+        self.pieces.values().map(|(_, _, values)| size_of_val(&values[..])).chain(pages).sum()
     }
 }

@@ -5,6 +5,7 @@ use orogen_core::{Asset, AssetId, Error, GameObject, Handle, Origin, Result, Wor
 use orogen_scene::Aabb;
 
 use crate::ground::active_terrains;
+use crate::paged::PagedBrush;
 use crate::{Region, Terrain, TerrainSurface};
 
 #[derive(Clone, Copy)]
@@ -55,6 +56,11 @@ impl Brush {
         })
     }
 
+    /// The same, unless the brush is too large for one of them.
+    pub fn checked(self, world: &World) -> Result<Vec<Touch<'_>>> {
+        self.touched(world).map(|touch| PagedBrush::check(&touch).map(|()| touch)).collect()
+    }
+
     fn region(self, surface: &TerrainSurface, to_world: DAffine3) -> Option<Region> {
         let ground = surface.bounds().transformed(&to_world.as_affine3a());
         let [low, high] = [(-self.radius, ground.min.y), (self.radius, ground.max.y)]
@@ -63,16 +69,17 @@ impl Brush {
         let to_local = to_world.inverse().as_affine3a();
         let covered = low.cmple(high).all().then(|| Aabb::new(low, high).transformed(&to_local))?;
         let [first, last] = [covered.min, covered.max].map(|corner| surface.in_samples(corner.xz().as_dvec2()));
-        let [first, last] = [first.floor(), last.ceil()].map(|at| at.as_uvec2().min(surface.heightmap.size() - 1));
+        let [first, last] = [first.floor(), last.ceil()].map(|at| at.as_uvec2().min(surface.size() - 1));
         Some(Region { first, last })
     }
 }
 
-/// A terrain that is about to be changed, with copies of its heights, or else its masks, where others share them.
+/// A terrain that is about to be changed, with copies of its heights, or else its masks and edits, where others share them.
 pub(crate) fn unshared(world: &mut World, id: GameObject, heights: bool) -> Option<&mut Terrain> {
     let mut shared = Vec::new();
     for (_, other) in world.each::<Terrain>().filter(|(other, _)| *other != id) {
         shared.extend(other.masks().map(Handle::id).chain([other.heightmap.id()]));
+        shared.extend(other.edits.as_ref().map(Handle::id));
     }
     fn own<T: Asset>(handle: &mut Handle<T>, shared: &[AssetId]) {
         // One from a file is copied in any case.
@@ -81,6 +88,7 @@ pub(crate) fn unshared(world: &mut World, id: GameObject, heights: bool) -> Opti
         }
     }
     let terrain = world.get_mut::<Terrain>(id)?;
+    terrain.edits.iter_mut().for_each(|edits| own(edits, &shared));
     if heights {
         own(&mut terrain.heightmap, &shared);
     } else {

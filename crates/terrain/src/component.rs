@@ -1,9 +1,8 @@
 //! The terrain component.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use glam::{DVec3, UVec2, Vec2, Vec3Swizzles};
+use glam::{DVec3, UVec2, Vec2};
 use orogen_core::reflect::Key;
 use orogen_core::{AnyHandle, Asset, Assets, Component, Handle, Object, Origin, Reflect, Result};
 use orogen_scene::{Image, Material};
@@ -12,10 +11,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::heightmap::check_size;
-use crate::layers::standard_layers;
 use crate::notes::Setting;
 use crate::written::{WIND, Written};
-use crate::{HeightScale, Heightmap, Landscape, Mask, ReadOptions, Scatter, TerrainLayer, TerrainSurface};
+use crate::{
+    Biome, GroundEdits, GroundState, HeightScale, Heightmap, Landscape, Mask, ReadOptions, Refine, Scatter,
+    TerrainLayer, TerrainSurface,
+};
 
 /// Ground from a heightmap, centred on its object in X and Z. Columns run along +X and rows along
 /// +Z, so the map's top, north, is −Z.
@@ -54,6 +55,25 @@ pub struct Terrain {
     /// Multiplies how many cells it is drawn with along each side of the picture, from 0.1 to 4. The tiles of one
     /// map need the same. Default: 1.
     pub detail: Option<f32>,
+    /// Makes ground between the samples. `{}` gives cells of 1 m. Default: none.
+    pub refine: Option<Refine>,
+    /// For a folder of tiles, the latitude and longitude at its object. Default: their middle.
+    pub origin: Option<[f64; 2]>,
+    /// Whether invented land goes on past the data, to the horizon. Default: true for a folder, and for a refined file
+    /// that says where it lies.
+    pub surroundings: Option<bool>,
+    /// Gives the layers and the scatter, where it has none of its own. Default: for a refined terrain or a folder with no
+    /// `layers`, `material` or `drape`, the one that suits its heights.
+    pub biome: Option<Biome>,
+    /// Whether there is water out to the horizon, just above a height of 0. Default: if it has a biome and its data has a sea.
+    pub sea: Option<bool>,
+    /// The mebibytes that its pages may take, from 16. Default: 256.
+    pub memory_budget: Option<u32>,
+    /// What brushes have done to it while it was refined or had roads. The first such stroke makes this.
+    pub edits: Option<Handle<GroundEdits>>,
+    /// Leave it at its default.
+    #[reflect(skip)]
+    pub state: GroundState,
 }
 
 /// Whether an asset is just what its file holds. Any other is saved in a file of its own, which
@@ -63,6 +83,8 @@ pub(crate) fn is_as_read<T: Asset>(asset: &Handle<T>) -> bool {
 }
 
 impl Terrain {
+    pub(crate) const MEMORY_BUDGET: u32 = 256;
+
     /// A terrain with the default size and look.
     pub fn new(heightmap: impl Into<Handle<Heightmap>>) -> Self {
         Self {
@@ -78,10 +100,23 @@ impl Terrain {
             material: None,
             tile_size: None,
             detail: None,
+            refine: None,
+            origin: None,
+            surroundings: None,
+            biome: None,
+            sea: None,
+            memory_budget: None,
+            edits: None,
+            state: GroundState::default(),
         }
     }
 
-    /// A terrain of a heightmap file. Warnings about guesses that `cell_size` or `height_range` would
+    /// The same, [refined](Refine) to cells of 1 m.
+    pub fn refined(self) -> Self {
+        Self { refine: Some(Refine::default()), ..self }
+    }
+
+    /// A terrain of a heightmap file, or of a folder of tiles. Warnings about guesses that `cell_size` or `height_range` would
     /// override are reported when it is added to an object, and only if it lacks that field.
     pub fn load(assets: &Assets, path: &Path, options: ReadOptions) -> Result<Self> {
         Ok(Self::new(assets.load_file_with::<Heightmap>(path, &options.to_text())?))
@@ -114,20 +149,12 @@ impl Terrain {
         let is_from_file = matches!(self.heightmap.origin(), Origin::File(_));
         if is_from_file || self.height_range.is_some() || !self.heightmap.get().is_in_metres() {
             if self.material.is_none() {
-                self.keep_standard_layers();
+                self.adopt_appearance();
             }
-            let surface = self.surface();
+            let surface = self.whole_surface();
+            self.surroundings = self.surroundings.or(self.is_surrounded(&surface.heightmap).then_some(true));
             self.heightmap = surface.heightmap.in_metres(surface.step, surface.origin.y).into();
             self.height_range = None;
-        }
-    }
-
-    /// Its `layers`, or if there are none, the standard ones for its present heights.
-    pub fn layers_in_use(&self) -> Cow<'_, [TerrainLayer]> {
-        if self.layers.is_empty() {
-            standard_layers(&self.surface(), self.scale_of(&self.heightmap.get())).into()
-        } else {
-            self.layers.as_slice().into()
         }
     }
 
@@ -141,19 +168,26 @@ impl Terrain {
         self.layers_in_use().iter().position(|layer| layer.name == name)
     }
 
-    /// Makes the standard layers its own, so that raising one peak doesn't move the snow on all others.
-    pub(crate) fn keep_standard_layers(&mut self) {
-        self.layers = self.layers_in_use().into_owned();
-    }
-
     /// What its heightmap's values stand for. With a `height_range`, an image stays an image whatever its sidecars say.
-    fn scale_of(&self, heightmap: &Heightmap) -> HeightScale {
+    pub(crate) fn scale_of(&self, heightmap: &Heightmap) -> HeightScale {
         let full_scale = heightmap.image_full_scale.filter(|_| self.height_range.is_some());
         full_scale.map_or(heightmap.scale(), |full_scale| HeightScale::Image { full_scale })
     }
 
     /// The ground as it is now, for queries in the terrain's own space.
     pub fn surface(&self) -> TerrainSurface {
+        let whole = self.whole_surface();
+        let pages = self.pages(&whole);
+        whole.with_pages(pages)
+    }
+
+    #[inline]
+    pub(crate) fn is_surrounded(&self, heightmap: &Heightmap) -> bool {
+        heightmap.mosaic.is_some() || self.surroundings.unwrap_or(self.refine.is_some() && heightmap.middle.is_some())
+    }
+
+    /// The ground of its heightmap's own samples, with no refinement, surroundings, roads or stored edits.
+    pub fn whole_surface(&self) -> TerrainSurface {
         let heightmap = self.heightmap.get();
         let cell = self.cell_size.map_or_else(|| heightmap.natural_cell_size(), |cell| cell.as_dvec2());
         let extent = (heightmap.size() - 1).as_dvec2() * cell;
@@ -171,12 +205,8 @@ impl Terrain {
                 (low - lowest * step, step)
             }
         };
-        TerrainSurface {
-            step: DVec3::new(cell.x, step, cell.y),
-            origin: DVec3::new(-extent.x / 2.0, base, -extent.y / 2.0),
-            heightmap,
-            holes: self.holes.as_ref().map(Handle::get),
-        }
+        let (step, origin) = (DVec3::new(cell.x, step, cell.y), DVec3::new(-extent.x / 2.0, base, -extent.y / 2.0));
+        TerrainSurface::whole(heightmap, step, origin, self.holes.as_ref().map(Handle::get))
     }
 }
 
@@ -198,6 +228,34 @@ impl Terrain {
         if !self.map_offset.abs().cmple(Vec2::splat(1e9)).all() {
             return Err("`map_offset` must be two numbers within ±1e9".into());
         }
+        if self.memory_budget.is_some_and(|mebibytes| mebibytes < 16) {
+            return Err("`memory_budget` must be at least 16 mebibytes".into());
+        }
+        self.refine.as_ref().map_or(Ok(()), Refine::check)
+    }
+
+    fn check_paging(&self) -> Result<(), String> {
+        match (&self.heightmap.get().mosaic, self.origin) {
+            (None, Some(_)) => {
+                return Err("`origin` is for a folder of tiles; one file is centred on its object".into());
+            }
+            (None, None) => {}
+            (Some(_), Some([latitude, longitude])) if !(latitude.abs() <= 90.0 && longitude.abs() <= 360.0) => {
+                return Err("`origin` must be a latitude within ±90, and then a longitude".into());
+            }
+            (Some(_), _)
+                if self.cell_size.is_some() || self.height_range.is_some() || self.surroundings == Some(false) =>
+            {
+                let message = "a folder of tiles is at true scale and has surroundings, so leave out `cell_size`, `height_range` and `surroundings`";
+                return Err(message.into());
+            }
+            (Some(mosaic), origin) if !self.state.has_origin(origin) => mosaic.check_origin(origin)?,
+            (Some(_), _) => {}
+        }
+        let pages = self.edits.as_ref().and_then(|_| self.surface().pages);
+        if pages.is_some_and(|pages| pages.edits.as_ref().is_some_and(|edits| edits.resolution != pages.resolution())) {
+            return Err("its `edits` were made with other cells; set `refine` back as it was, or remove them".into());
+        }
         Ok(())
     }
 }
@@ -213,6 +271,7 @@ impl Component for Terrain {
 
     /// The same generated landscape stays the same asset, so nothing is built from it again.
     fn keep_unsaved(&mut self, old: &mut Self) {
+        self.state = old.state.clone();
         if Landscape::of(&self.heightmap).is_some_and(|landscape| Landscape::of(&old.heightmap) == Some(landscape)) {
             self.heightmap = old.heightmap.clone();
         }
@@ -232,6 +291,7 @@ impl Component for Terrain {
 
     fn check(&self) -> Result<(), String> {
         self.check_numbers()?;
+        self.check_paging()?;
         if self.layers.len() > TerrainLayer::MAX || self.scatter.len() > Scatter::MAX {
             return Err("it has more than 32 `layers` or more than 64 kinds of `scatter`".into());
         }
@@ -242,7 +302,7 @@ impl Component for Terrain {
                 return Err(format!("layers[{index}]: another layer is named `{:.80}` too", layer.name));
             }
         }
-        let width = -2.0 * self.surface().origin.xz().min_element();
+        let width = self.width();
         let check = |(index, scatter): (_, &Scatter)| {
             scatter.check(&layers, width).map_err(|message| format!("scatter[{index}]: {message}"))
         };

@@ -21,7 +21,7 @@ impl Dab {
     /// The weights of a brush on a mask of this size. The pixels that it leaves out have a weight of 0.
     pub fn new(brush: Brush, touch: &Touch, size: UVec2) -> Self {
         let Touch { surface, to_world, .. } = touch;
-        let cells = surface.heightmap.size() - 1;
+        let cells = surface.size() - 1;
         let region = touch.region.on_grid(cells, size);
         let sample = |pixel| (Mask::middle_of(pixel, size) * cells.as_vec2()).as_dvec2();
         let (columns, rows) = (region.first.x..region.last.x + 1, region.first.y..region.last.y + 1);
@@ -29,7 +29,7 @@ impl Dab {
 
         if to_world.matrix3.y_axis.xz() != DVec2::ZERO {
             // On a tilted terrain, a pixel's place on the world's map depends on its height.
-            let weight = |pixel| brush.weight(to_world.transform_point3(surface.at_sample(sample(pixel)).0).xz());
+            let weight = |pixel| brush.weight(to_world.transform_point3(surface.at_sample(sample(pixel), 0).0).xz());
             for y in rows {
                 dab.push(region.first.with_y(y), columns.clone().map(|x| weight(UVec2::new(x, y)) as f32));
             }

@@ -27,7 +27,7 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// The heightmap cells along each of its sides.
+    /// The terrain's cells along each of its sides.
     pub fn cells(self) -> u32 {
         PATCH_CELLS << self.level
     }
@@ -64,6 +64,7 @@ pub struct Detail {
     reach: Option<Arc<Reach>>,
     finest: u32,
     nearest: f32,
+    waits: bool,
 }
 
 impl Detail {
@@ -72,7 +73,7 @@ impl Detail {
     pub const MORPH: [f32; 2] = [0.75, 0.99];
 
     /// `scale` is that of the terrain's object; distances are measured with it applied. `cache`
-    /// belongs to the surface's heightmap.
+    /// belongs to the surface.
     pub fn new(surface: &TerrainSurface, scale: Vec3, viewer: Viewer, cache: &mut DetailCache) -> Self {
         let step = (surface.step.as_vec3() * scale).abs();
         let (eye, reach, finest) = match viewer {
@@ -81,13 +82,18 @@ impl Detail {
             }
             Viewer::Perspective { eye, cell_angle } => (eye, Some(cache.reach(surface, step, cell_angle)), 0),
         };
-        Self { eye, scale: scale.abs(), reach, finest, nearest: 0.0 }
+        Self { eye, scale: scale.abs(), reach, finest, nearest: 0.0, waits: true }
     }
 
     /// The same from `distance` outwards, and no finer than that nearer in, where patches then
     /// needn't meet. A shadow map for far ground has no use for the near ground's detail.
     pub fn from_distance(self, distance: f32) -> Self {
         Self { nearest: distance, ..self }
+    }
+
+    /// The same, without ever waiting for a page. Until those are there, it may choose more patches than it need.
+    pub fn without_waiting(self) -> Self {
+        Self { waits: false, ..self }
     }
 
     /// The viewer's place in the terrain's own space.
@@ -104,7 +110,7 @@ impl Detail {
 
     /// Calls `each` with patches that cover, once, the parts of the terrain whose boxes are `visible`.
     pub fn select(&self, surface: &TerrainSurface, visible: &impl Fn(&Aabb) -> bool, each: &mut impl FnMut(Patch)) {
-        self.descend(surface, surface.heightmap.quadtree.root(), visible, each);
+        self.descend(surface, surface.root(), visible, each);
     }
 
     fn descend(
@@ -114,7 +120,7 @@ impl Detail {
         visible: &impl Fn(&Aabb) -> bool,
         each: &mut impl FnMut(Patch),
     ) {
-        let bounds = surface.bounds_of(patch);
+        let bounds = surface.drawn_bounds(patch, self.waits);
         if !visible(&bounds) {
             return;
         }
@@ -125,7 +131,7 @@ impl Detail {
         };
         if patch.level > self.finest && self.reach.as_ref().is_none_or(|reach| distance() < reach.splits_within(patch))
         {
-            surface.heightmap.quadtree.children(patch).for_each(|child| self.descend(surface, child, visible, each));
+            surface.children(patch).for_each(|child| self.descend(surface, child, visible, each));
         } else {
             each(patch);
         }

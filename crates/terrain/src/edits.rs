@@ -47,6 +47,11 @@ impl Region {
         (self.first.y..=self.last.y).flat_map(row)
     }
 
+    /// The smallest that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
     /// Whether they share a sample.
     pub fn overlaps(self, other: Self) -> bool {
         self.first.cmple(other.last).all() && other.first.cmple(self.last).all()
@@ -72,7 +77,7 @@ pub(crate) struct Edits {
 }
 
 impl Edits {
-    const KEPT: usize = 256;
+    pub const KEPT: usize = 256;
 
     pub fn record(&mut self, region: Region) {
         if self.recent.len() == Self::KEPT {

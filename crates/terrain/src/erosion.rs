@@ -44,12 +44,15 @@ impl Terrain {
             )));
         }
         self.check().map_err(Error::new)?;
+        if self.heightmap.get().mosaic.is_some() {
+            return Err(Error::new("a folder of tiles cannot be eroded"));
+        }
         let shared = self.heightmap.clone();
         self.make_editable();
         if self.heightmap == shared {
             self.heightmap = shared.duplicate();
         }
-        let cell = self.surface().step.xz().as_vec2();
+        let cell = self.whole_surface().step.xz().as_vec2();
         self.heightmap.edit(|heightmap| {
             let all = Region::of_size(heightmap.size());
             let heights = all.samples().map(|at| heightmap.level(at.x, at.y)).collect();

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
 
 use crate::layers::{Cover, Siting, Spot};
-use crate::{Scattered, Terrain, TerrainSurface};
+use crate::{LatLon, Scattered, Terrain, TerrainSurface};
 
 /// A point on the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +80,12 @@ pub trait Ground {
     /// Every scattered thing that stands within `radius` metres of this X and Z. It takes time in
     /// proportion to the area times the densities.
     fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered>;
+
+    /// The latitude and longitude of a point. It goes by the nearest terrain whose data says where it lies, if there is one.
+    fn lat_lon_at(&self, point: DVec3) -> Option<LatLon>;
+
+    /// The point on the ground at a latitude and longitude, or `None` if no terrain has ground there.
+    fn point_at(&self, place: LatLon) -> Option<DVec3>;
 }
 
 impl Ground for World {
@@ -97,20 +103,34 @@ impl Ground for World {
     fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)> {
         let Some(Found { terrain, local, to_world, .. }) = highest(self, x.into(), z.into()) else { return Vec::new() };
         let (surface, layers) = (terrain.surface(), terrain.layers_in_use());
-        let spot = Spot::new(
-            &surface,
-            Siting::new(terrain, &to_world),
-            surface.in_samples(local.xz()).as_vec2(),
-            local.y as f32,
-        );
+        let spot =
+            Spot::new(&surface, Siting::new(terrain, &to_world), surface.in_samples(local.xz()), local.y as f32, 0);
         let named = |(index, share): (usize, f32)| (share > 0.0).then(|| (layers[index].name.clone(), share));
-        let mut shares: Vec<_> = Cover::new(&layers).shares(&spot).filter_map(named).collect();
+        let mut shares: Vec<_> = Cover::new(&layers, surface.palette()).shares(&spot).filter_map(named).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares
     }
 
     fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered> {
         crate::scatter::near(self, center, radius)
+    }
+
+    fn lat_lon_at(&self, point: DVec3) -> Option<LatLon> {
+        let on_each = active_terrains(self).filter_map(|(_, terrain, to_world)| {
+            let (surface, local) = (terrain.surface(), to_world.inverse().transform_point3(point));
+            Some((surface.data_bounds().distance_to(local.as_vec3()), surface.lat_lon_at(local.xz())?))
+        });
+        on_each.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, place)| place)
+    }
+
+    fn point_at(&self, place: LatLon) -> Option<DVec3> {
+        let on_each =
+            active_terrains(self).filter(|_| place.latitude.abs() <= 90.0).filter_map(|(_, terrain, to_world)| {
+                let surface = terrain.surface().without_holes();
+                let (local, _) = surface.below(surface.place_at(place)?)?;
+                Some((surface.data_bounds().distance_to(local.as_vec3()), to_world.transform_point3(local)))
+            });
+        on_each.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point)
     }
 }
 

@@ -1,19 +1,21 @@
 //! A grid of heights, and what its values stand for.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use orogen_core::{Asset, AssetFile, Assets, Error, Handle, Result};
 use rayon::prelude::*;
 
-use crate::Landscape;
 use crate::edits::{Edits, Region, Revision};
 use crate::formats::{self, Raster, ReadOptions, Sidecars};
 use crate::geo::Georeference;
+use crate::mosaic::{Mosaic, Placement};
 use crate::notes::{Notes, Setting};
 use crate::quadtree::Quadtree;
 use crate::samples::Samples;
 use crate::voids::Voids;
+use crate::{Landscape, LatLon};
 
 /// What a heightmap's values stand for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +47,9 @@ impl HeightScale {
 
 /// A grid of heights with the values that its file stores, and any voids filled. A
 /// [`Terrain`](crate::Terrain) puts it in the world.
+///
+/// One that is read from a folder of tiles holds only an overview of them, of about 257 samples a side. Its terrain
+/// reads the tiles as it needs them.
 #[derive(Clone)]
 pub struct Heightmap {
     size: UVec2,
@@ -54,6 +59,11 @@ pub struct Heightmap {
     /// terrain's `height_range` means the same with or without them.
     pub(crate) image_full_scale: Option<f64>,
     georeference: Option<Georeference>,
+    /// Where its middle is, if it is on a planet.
+    pub(crate) middle: Option<LatLon>,
+    /// If it is a folder of tiles. Its own samples are then only a small overview.
+    pub(crate) mosaic: Option<Arc<Mosaic>>,
+    has_sea: OnceLock<bool>,
     sidecars: Vec<PathBuf>,
     /// Warnings that wait for a terrain, since its settings may answer them.
     pub(crate) notes: Notes,
@@ -96,6 +106,9 @@ impl Heightmap {
     }
 
     fn read(path: &AssetFile, assets: &Assets, options: &str) -> Result<Self> {
+        if path.source().exists(path) && !path.is_file() {
+            return Self::read_folder(path, assets, options);
+        }
         let (read_with, sidecars, notes) =
             (ReadOptions::from_text(options), Sidecars::beside(path), Notes::about(path));
         let heightmap = formats::read(path, read_with, &sidecars, &notes)
@@ -103,6 +116,49 @@ impl Heightmap {
             .map_err(|error| if error.problems()[0].file.is_some() { error } else { Error::in_file(path, error) })?;
         heightmap.notes.report(assets, |_| true);
         Ok(Self { read_with, sidecars: sidecars.files(), ..heightmap })
+    }
+
+    fn read_folder(folder: &AssetFile, assets: &Assets, options: &str) -> Result<Self> {
+        if !options.is_empty() {
+            return Err(Error::in_file(
+                folder,
+                "`encoding` and `samples` are not for a folder of tiles; leave them out",
+            ));
+        }
+        let mosaic = Arc::new(Mosaic::open(folder, assets)?);
+        let placement = Placement::new(mosaic.clone(), None, 16 << 20);
+        let (size, cell, heights) = placement.overview();
+        placement.take_failure().map_or(Ok(()), Err)?;
+        let samples = Samples::Floats(heights);
+        let (quadtree, scale) = (Quadtree::new(size, &samples), HeightScale::metres(Some(DVec2::splat(cell))));
+        let sidecars = mosaic.files().filter_map(|file| folder.source().canonical(file).ok()).collect();
+        let middle = mosaic.middle().map(|[latitude, longitude]| LatLon { latitude, longitude });
+        Ok(Self {
+            mosaic: Some(mosaic),
+            middle,
+            sidecars,
+            ..Self::of(size, samples, scale, Voids::default(), quadtree)
+        })
+    }
+
+    /// How many tiles it has, if it was read from a folder.
+    pub fn tile_count(&self) -> Option<usize> {
+        self.mosaic.as_ref().map(|mosaic| mosaic.files().count())
+    }
+
+    /// Whether it is a survey of the Earth in which some of the ground is at exactly 0 m, or much of it far below.
+    pub(crate) fn has_sea(&self) -> bool {
+        const PROBES: u32 = 96;
+
+        let HeightScale::Elevation { cell_size, unit, offset } = self.scale else { return false };
+        *self.has_sea.get_or_init(|| {
+            let probes = Region::of_size(UVec2::splat(PROBES)).samples().map(|at| at * (self.size - 1) / (PROBES - 1));
+            let metres: Vec<_> = probes.map(|at| offset + unit * f64::from(self.level(at.x, at.y))).collect();
+            let share = |holds: fn(&&f64) -> bool| metres.iter().filter(holds).count() as f64 / metres.len() as f64;
+            let ellipsoid = self.georeference.as_ref().map(|it| it.system.ellipsoid);
+            let is_survey = cell_size.is_some() && self.middle.is_some() && ellipsoid.is_none_or(|it| it.is_earth());
+            is_survey && (share(|metres| **metres == 0.0) > 0.005 || share(|metres| **metres < -90.0) > 0.02)
+        })
     }
 
     /// `own_scale` is the raster's scale before its metadata was applied.
@@ -139,8 +195,9 @@ impl Heightmap {
         };
         let scale =
             image_full_scale.filter(|_| !is_elevation).map_or(scale, |full_scale| HeightScale::Image { full_scale });
+        let middle = georeference.as_ref().and_then(|it| it.lat_lon_at((size - 1).as_dvec2() / 2.0));
         let heightmap =
-            Self { image_full_scale, georeference, notes, ..Self::of(size, samples, scale, voids, quadtree) };
+            Self { image_full_scale, georeference, middle, notes, ..Self::of(size, samples, scale, voids, quadtree) };
         if let HeightScale::Elevation { cell_size: None, .. } = scale {
             let cell = heightmap.natural_cell_size().x;
             heightmap.notes.push_unless(
@@ -153,6 +210,7 @@ impl Heightmap {
 
     fn of(size: UVec2, samples: Samples, scale: HeightScale, voids: Voids, quadtree: Quadtree) -> Self {
         let (edits, read_with, made_from, image_full_scale, georeference, sidecars, notes) = Default::default();
+        let (middle, mosaic, has_sea) = Default::default();
         Self {
             size,
             samples,
@@ -164,6 +222,9 @@ impl Heightmap {
             made_from,
             image_full_scale,
             georeference,
+            middle,
+            mosaic,
+            has_sea,
             sidecars,
             notes,
         }
@@ -282,6 +343,6 @@ impl Asset for Heightmap {
     }
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
-        formats::write_whole(self)
+        formats::write_whole(self).filter(|_| self.mosaic.is_none())
     }
 }

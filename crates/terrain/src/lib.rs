@@ -1,8 +1,10 @@
-//! Terrain for Orogen: heightmaps, layers, scatter, water, queries on the ground, and the choice of detail for drawing.
+//! Terrain for Orogen: heightmaps and their refinement, layers, scatter, water, splines, queries on the ground, and the choice of detail for drawing.
 //!
 //! Games name the `orogen` crate, which re-exports this one.
 
+mod appearance;
 mod backup;
+mod biome;
 mod brush;
 mod component;
 mod dab;
@@ -16,16 +18,21 @@ mod geo;
 mod ground;
 mod heightmap;
 mod layers;
+mod lru;
 mod mask;
+mod mosaic;
 mod noise;
 mod notes;
+mod paged;
 mod paint;
 mod quadtree;
 mod raycast;
 mod reach;
+mod resample;
 mod samples;
 mod scatter;
 mod sculpt;
+mod splines;
 mod surface;
 mod tile;
 mod voids;
@@ -33,6 +40,7 @@ mod water;
 mod written;
 
 pub use backup::GroundBackup;
+pub use biome::Biome;
 pub use component::Terrain;
 pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
 pub use edits::{Region, Revision};
@@ -43,14 +51,16 @@ pub use generated::{Look, Prop};
 pub use geo::{Georeference, LatLon};
 pub use ground::{Ground, GroundHit, PreciseGroundHit};
 pub use heightmap::{HeightScale, Heightmap};
-pub use layers::{Rule, TerrainLayer};
+pub use layers::{LayerScales, Pattern, Rule, TerrainLayer};
 pub use mask::{ColorChannel, Mask};
+pub use paged::{GroundEdits, GroundState, Refine};
 pub use paint::Paint;
 pub use reach::DetailCache;
 pub use scatter::{
     Instance, Placer, Plot, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, parts_of, upright_turn,
 };
 pub use sculpt::{Sculpt, Stroke};
+pub use splines::{Curve, Foundation, Repeat, River, Road, Spline, Splines};
 pub use surface::TerrainSurface;
 pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};
 pub use water::Water;
@@ -59,4 +69,6 @@ pub use water::Water;
 pub fn register(world: &mut orogen_core::World) {
     world.register::<Terrain>("terrain");
     world.register::<Water>("water");
+    splines::register(world);
+    world.add_system(orogen_core::Stage::Sync, "terrain", paged::report_failures);
 }

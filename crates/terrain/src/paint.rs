@@ -5,6 +5,7 @@ use orogen_core::{Error, GameObject, Handle, Origin, Result, World, suggest};
 
 use crate::brush::{Brush, unshared};
 use crate::dab::Dab;
+use crate::paged::PagedBrush;
 use crate::{Mask, Terrain};
 
 /// The pixels along the longer side of the maps that painting makes, unless one given is larger.
@@ -13,8 +14,8 @@ const MAP_SIDES: std::ops::RangeInclusive<u32> = 1024..=4096;
 /// Painting a [`World`]'s terrains while it runs. Each call works on every active terrain within
 /// `radius` metres of a world X and Z.
 ///
-/// The first stroke gives a terrain copies of the masks that it read from files, so a file is never
-/// changed. Saving the scene saves the copies.
+/// A file is never changed. A [paged](crate::TerrainSurface::is_paged) terrain keeps the stroke in its `edits`, and any
+/// other gets copies of the masks that it read from files. Saving the scene saves either.
 pub trait Paint {
     /// Adds `strength`, from 0 to 1, to a layer's share at the middle of the brush, and smoothly
     /// less towards the rim. It fails if none of the terrains there has a layer of that name.
@@ -40,17 +41,23 @@ pub trait Paint {
 impl Paint for World {
     fn paint(&mut self, center: Vec2, radius: f32, layer: &str, strength: f32) -> Result {
         let strength = share(strength)?;
-        let touched = dabs(self, center, radius, Terrain::map_size)?;
-        let terrains = touched.iter().filter_map(|(id, _)| self.get::<Terrain>(*id));
+        let (touched, paged) = dabs(self, center, radius, Terrain::map_size, 0.0)?;
+        let ids = touched.iter().map(|(id, _)| *id).chain(paged.iter().map(|stroke| stroke.id));
+        let terrains = ids.filter_map(|id| self.get::<Terrain>(id));
         let names: Vec<_> = terrains.flat_map(|terrain| terrain.layers_in_use().into_owned()).map(|l| l.name).collect();
-        if !touched.is_empty() && names.iter().all(|name| name != layer) {
+        if !names.is_empty() && names.iter().all(|name| name != layer) {
             let hint = suggest(layer, names.iter().map(String::as_str));
             return Err(Error::new(format!("cannot paint: the terrain has no layer named `{layer:.80}`{hint}")));
+        }
+        for stroke in paged {
+            if self.get::<Terrain>(stroke.id).is_some_and(|terrain| terrain.layer_index(layer).is_some()) {
+                stroke.paint(self, layer, strength)?;
+            }
         }
         for (id, dab) in touched {
             let Some(terrain) = unshared(self, id, false) else { continue };
             let Some(index) = terrain.layer_index(layer) else { continue };
-            terrain.keep_standard_layers();
+            terrain.adopt_appearance();
             let maps = terrain.editable_maps();
             let own = terrain.layers[index].map.get_or_insert_with(|| Mask::filled(dab.size, 0.0).into()).clone();
             let added = |old: f32, weight: f32| (old + strength * weight).min(1.0);
@@ -67,7 +74,9 @@ impl Paint for World {
 
     fn erase_paint(&mut self, center: Vec2, radius: f32, strength: f32) -> Result {
         let strength = share(strength)?;
-        for (id, dab) in dabs(self, center, radius, Terrain::map_size)? {
+        let (touched, paged) = dabs(self, center, radius, Terrain::map_size, 0.0)?;
+        paged.iter().for_each(|stroke| stroke.erase_paint(self, strength));
+        for (id, dab) in touched {
             for map in unshared(self, id, false).map(Terrain::editable_maps).unwrap_or_default() {
                 map.edit(|map| map.change(&dab, |old, weight| old - strength * weight));
             }
@@ -98,8 +107,16 @@ fn share(strength: f32) -> Result<f32> {
 }
 
 fn change_scatter(world: &mut World, center: Vec2, radius: f32, kind: usize, by: f32) -> Result {
-    for (id, dab) in dabs(world, center, radius, Terrain::map_size)? {
-        let scatter = unshared(world, id, false).and_then(|terrain| terrain.scatter.get_mut(kind));
+    let (touched, paged) = dabs(world, center, radius, Terrain::map_size, 0.0)?;
+    for stroke in paged {
+        let has_mask =
+            world.get::<Terrain>(stroke.id).and_then(|it| Some(it.scatter_in_use().get(kind)?.mask.is_some()));
+        has_mask.into_iter().for_each(|has_mask| stroke.paint_scatter(world, kind as u8, by, has_mask));
+    }
+    for (id, dab) in touched {
+        let Some(terrain) = unshared(world, id, false) else { continue };
+        terrain.scatter = terrain.scatter_in_use().into_owned();
+        let scatter = terrain.scatter.get_mut(kind);
         let Some(scatter) = scatter.filter(|scatter| scatter.mask.is_some() || by < 0.0) else { continue };
         let mask = scatter.mask.get_or_insert_with(|| Mask::filled(dab.size, 1.0).into());
         make_editable(mask, dab.size, Mask::at);
@@ -109,7 +126,9 @@ fn change_scatter(world: &mut World, center: Vec2, radius: f32, kind: usize, by:
 }
 
 fn set_holes(world: &mut World, center: Vec2, radius: f32, value: f32) -> Result {
-    for (id, dab) in dabs(world, center, radius, |terrain| terrain.heightmap.get().size() - 1)? {
+    let (touched, paged) = dabs(world, center, radius, |terrain| terrain.heightmap.get().size() - 1, 0.5)?;
+    paged.iter().for_each(|stroke| stroke.set_holes(world, value > 0.0));
+    for (id, dab) in touched {
         let Some(terrain) = unshared(world, id, false).filter(|terrain| terrain.holes.is_some() || value > 0.0) else {
             continue;
         };
@@ -120,10 +139,19 @@ fn set_holes(world: &mut World, center: Vec2, radius: f32, value: f32) -> Result
     Ok(())
 }
 
-/// One for each terrain under the brush, on a mask of the size that `size_for` gives.
-fn dabs(world: &World, center: Vec2, radius: f32, size_for: fn(&Terrain) -> UVec2) -> Result<Vec<(GameObject, Dab)>> {
-    let brush = Brush::new("paint", center, radius)?;
-    Ok(brush.touched(world).map(|touch| (touch.id, Dab::new(brush, &touch, size_for(touch.terrain)))).collect())
+type Dabs = (Vec<(GameObject, Dab)>, Vec<PagedBrush>);
+
+/// One for each terrain under the brush: on a mask of the size that `size_for` gives, or if it is paged, on its samples
+/// moved by `offset` cells.
+fn dabs(world: &World, center: Vec2, radius: f32, size_for: fn(&Terrain) -> UVec2, offset: f64) -> Result<Dabs> {
+    let (brush, mut dabs) = (Brush::new("paint", center, radius)?, Dabs::default());
+    for touch in brush.checked(world)? {
+        match PagedBrush::weights(brush, &touch, offset) {
+            Some(stroke) => dabs.1.push(stroke),
+            None => dabs.0.push((touch.id, Dab::new(brush, &touch, size_for(touch.terrain)))),
+        }
+    }
+    Ok(dabs)
 }
 
 fn make_editable(mask: &mut Handle<Mask>, size: UVec2, value: fn(&Mask, Vec2) -> f32) {

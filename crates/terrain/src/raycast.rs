@@ -33,8 +33,8 @@ impl TerrainSurface {
             return None;
         }
         let ray = Ray { from, direction, start: self.in_samples(from.xz()), across: direction.xz() / self.step.xz() };
-        let root = self.heightmap.quadtree.root();
-        self.cast_in_patch(&ray, root, ray.within(self.bounds_of(root), [0.0, limit])?, limit)
+        let root = self.root();
+        self.cast_in_patch(&ray, root, ray.within(self.bounds(), [0.0, limit])?, limit)
     }
 
     fn cast_in_patch(&self, ray: &Ray, patch: Patch, span: [f64; 2], limit: f64) -> Option<(f64, DVec3)> {
@@ -42,7 +42,7 @@ impl TerrainSurface {
             return self.walk_cells(ray, span, limit);
         }
         let mut children = [None; 4];
-        for (slot, child) in children.iter_mut().zip(self.heightmap.quadtree.children(patch)) {
+        for (slot, child) in children.iter_mut().zip(self.children(patch)) {
             *slot = ray.within(self.bounds_of(child), span).map(|span| (span, child));
         }
         let entry = |child: &Option<([f64; 2], Patch)>| child.map_or(f64::MAX, |(span, _)| span[0]);
@@ -55,7 +55,7 @@ impl TerrainSurface {
     }
 
     fn walk_cells(&self, ray: &Ray, [mut enter, end]: [f64; 2], limit: f64) -> Option<(f64, DVec3)> {
-        let last = self.heightmap.size() - 2;
+        let last = self.size() - 2;
         let mut cell = (ray.start + ray.across * enter).as_uvec2().min(last);
         let is_rising = ray.across.cmpgt(DVec2::ZERO);
         loop {
@@ -80,11 +80,8 @@ impl TerrainSurface {
         /// The share of a cell by which triangles overlap, so that no ray passes between two.
         const OVERLAP: f64 = 1e-7;
 
-        let height = |offset: UVec2| {
-            self.origin.y + f64::from(self.heightmap.level(cell.x + offset.x, cell.y + offset.y)) * self.step.y
-        };
         let [north_west, north_east, south_west, south_east] =
-            [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(height);
+            self.corner_levels(cell, 0).map(|level| self.origin.y + f64::from(level) * self.step.y);
         let lowest = ray.from.y + ray.direction.y * span[usize::from(ray.direction.y < 0.0)];
         if lowest > north_west.max(north_east).max(south_west).max(south_east) + 1e-3 || self.is_hole(cell) {
             return None;

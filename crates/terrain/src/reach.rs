@@ -17,7 +17,11 @@ const ERROR_PER_CELL: f32 = 1.0 / 3.0;
 /// Rough ground is drawn at most this many times finer, or noise would cost without bound.
 const MOST_REFINED: f32 = 3.0;
 
+/// With cells that look wider than this many radians, the patches of steep paged ground would not fit their reach.
+const WIDEST_PAGED_ANGLE: f32 = 0.016;
+
 struct Grid {
+    /// 0 if it is the same everywhere.
     width: u32,
     metres: Vec<f32>,
 }
@@ -28,6 +32,13 @@ pub(crate) struct Reach(Vec<Grid>);
 impl Reach {
     /// `step` is the metres of a column, a level and a row.
     fn new(surface: &TerrainSurface, step: Vec3, cell_angle: f32) -> Self {
+        // Paged ground is not there to be measured, so only the size of its cells counts.
+        if surface.is_paged() {
+            let reach = |level: u32| step.xz().max_element() * (1 << level) as f32 / cell_angle.min(WIDEST_PAGED_ANGLE);
+            return Self(
+                (1..=surface.root().level).map(|level| Grid { width: 0, metres: vec![reach(level)] }).collect(),
+            );
+        }
         let tree = &surface.heightmap.quadtree;
         let mut reach = Self(Vec::new());
         for level in 1..=tree.root().level {
@@ -59,6 +70,9 @@ impl Reach {
     #[inline]
     fn below(&self, patch: Patch) -> [f32; 4] {
         let grid = &self.0[patch.level as usize - 1];
+        if grid.width == 0 {
+            return [grid.metres[0]; 4];
+        }
         CORNERS.map(|corner| grid.metres[((patch.at.y + corner.y) * grid.width + patch.at.x + corner.x) as usize])
     }
 

@@ -5,6 +5,7 @@ use orogen_core::{Error, Result, World};
 
 use crate::Ground;
 use crate::brush::{Brush, Touch, unshared};
+use crate::paged::PagedBrush;
 
 /// What a stroke does at the middle of the brush. It fades smoothly to nothing at the rim.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,8 +41,8 @@ pub trait Sculpt {
     /// Applies a stroke to every active terrain within `radius` metres of a world X and Z.
     /// Terrains whose edges met before still meet.
     ///
-    /// The first stroke gives a terrain a heightmap in metres in place of the one that it was made
-    /// with, so a file is never changed. Saving the scene saves that too.
+    /// A file is never changed. A [paged](crate::TerrainSurface::is_paged) terrain keeps the stroke in its `edits`, and
+    /// any other gets a heightmap in metres in place of the one that it was made with. Saving the scene saves either.
     fn sculpt(&mut self, center: Vec2, radius: f32, stroke: Stroke) -> Result;
 }
 
@@ -54,10 +55,17 @@ impl Sculpt for World {
         }
         // Smoothing looks across edges, so all is worked out before anything changes.
         let brush = Brush::new("sculpt", center, radius)?;
-        let changes: Vec<_> = brush
-            .touched(self)
-            .filter_map(|touch| Some((touch.id, touch.region, new_heights(self, &touch, brush, stroke)?)))
-            .collect();
+        let (mut changes, mut paged) = (Vec::new(), Vec::new());
+        for touch in brush.checked(self)? {
+            let Some(moves) = moves(self, &touch, brush, stroke) else { continue };
+            match &touch.surface.pages {
+                Some(pages) => paged.push(PagedBrush::new(&touch, pages, moves.map(|(_, rise)| rise as f32).collect())),
+                None => {
+                    changes.push((touch.id, touch.region, Vec::from_iter(moves.map(|(own, rise)| (own + rise) as f32))))
+                }
+            }
+        }
+        paged.iter().for_each(|stroke| stroke.raise(self));
         for (id, region, heights) in changes {
             let Some(terrain) = unshared(self, id, true) else { continue };
             terrain.make_editable();
@@ -67,23 +75,23 @@ impl Sculpt for World {
     }
 }
 
-/// The heights that a stroke gives to the samples it touches, in the terrain's own space.
-fn new_heights(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Option<Vec<f32>> {
+/// The height of each sample that a stroke touches, and what it adds to that, in the terrain's own space.
+fn moves(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Option<impl Iterator<Item = (f64, f64)>> {
     let Touch { surface, to_world, region, .. } = touch;
     let rise = to_world.matrix3.y_axis.y;
-    let last = (surface.heightmap.size() - 1).as_ivec2();
-    let local = |at: IVec2| {
+    let last = (surface.size() - 1).as_ivec2();
+    let local = move |at: IVec2| {
         let on_map = at.clamp(IVec2::ZERO, last).as_uvec2();
-        let level = surface.heightmap.level(on_map.x, on_map.y);
+        let level = surface.level(on_map);
         surface.origin + DVec3::new(at.x.into(), level.into(), at.y.into()) * surface.step
     };
-    let height = |at: IVec2| {
+    let height = move |at: IVec2| {
         let point = to_world.transform_point3(local(at));
         let is_beyond = at != at.clamp(IVec2::ZERO, last);
         let next_door = is_beyond.then(|| world.height_at(point.x as f32, point.z as f32));
         next_door.flatten().map_or(point.y, f64::from)
     };
-    let new_height = |at: UVec2| {
+    let moved = move |at: UVec2| {
         let (at, own) = (at.as_ivec2(), local(at.as_ivec2()));
         let point = to_world.transform_point3(own);
         let change = match stroke {
@@ -95,8 +103,8 @@ fn new_heights(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Op
             }
             Stroke::Flatten { height, strength } => f64::from(strength) * (f64::from(height) - point.y),
         };
-        (own.y + change * brush.weight(point.xz()) / rise) as f32
+        (own.y, change * brush.weight(point.xz()) / rise)
     };
     // Ground that stands on its edge has no way up.
-    (rise.abs() > 1e-6).then(|| region.samples().map(new_height).collect())
+    (rise.abs() > 1e-6).then(|| region.samples().map(moved))
 }

@@ -6,27 +6,124 @@ use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_scene::Aabb;
 
 use crate::noise::bilinear;
+use crate::paged::{Pages, Painted, Plane};
 use crate::tile::slope;
-use crate::{GroundHit, Heightmap, Mask, PATCH_CELLS, Patch, PreciseGroundHit, Region};
+use crate::{GroundHit, HeightScale, Heightmap, LatLon, Mask, PATCH_CELLS, Patch, PreciseGroundHit, Region, Revision};
 
 /// A terrain's triangles in its own space. Each cell is two, split from its north-east corner to
 /// its south-west one. These are the triangles that are drawn near the camera.
+///
+/// Its samples are the heightmap's own, unless the terrain [is paged](Self::is_paged).
 #[derive(Clone)]
 pub struct TerrainSurface {
-    /// The samples.
+    /// The data that it is made from.
     pub heightmap: Arc<Heightmap>,
     /// Metres for one column, one level and one row.
     pub step: DVec3,
     /// Where column 0, level 0, row 0 is.
     pub origin: DVec3,
-    /// Where it has no triangles; see [`is_hole`](Self::is_hole).
+    /// The terrain's mask of holes; see [`is_hole`](Self::is_hole).
     pub holes: Option<Arc<Mask>>,
+    pub(crate) pages: Option<Arc<Pages>>,
+    fills_holes: bool,
 }
 
 impl TerrainSurface {
+    pub(crate) fn whole(heightmap: Arc<Heightmap>, step: DVec3, origin: DVec3, holes: Option<Arc<Mask>>) -> Self {
+        Self { heightmap, step, origin, holes, pages: None, fills_holes: false }
+    }
+
+    /// Levels are then metres.
+    pub(crate) fn with_pages(self, pages: Option<Arc<Pages>>) -> Self {
+        let Some(grid) = pages.as_ref().map(|pages| pages.grid()) else { return self };
+        let corner = grid.place(glam::IVec2::ZERO, 0);
+        Self {
+            step: DVec3::new(grid.cell.x, 1.0, grid.cell.y),
+            origin: DVec3::new(corner.x, 0.0, corner.y),
+            pages,
+            ..self
+        }
+    }
+
     /// The same ground with its holes filled.
     pub fn without_holes(self) -> Self {
-        Self { holes: None, ..self }
+        Self { holes: None, fills_holes: true, ..self }
+    }
+
+    /// Whether its ground is made on demand: it is refined, is a folder of tiles, or has surroundings, roads or stored edits.
+    pub fn is_paged(&self) -> bool {
+        self.pages.is_some()
+    }
+
+    /// The memory that its pages take at present.
+    pub fn paged_bytes(&self) -> usize {
+        self.pages.as_ref().map_or(0, |pages| pages.bytes())
+    }
+
+    /// Its columns and rows of samples.
+    #[inline]
+    pub fn size(&self) -> UVec2 {
+        self.pages.as_ref().map_or(self.heightmap.size(), |pages| pages.grid().size)
+    }
+
+    /// The samples that its data spans, and so its masks and its drape. The rest are its surroundings.
+    #[inline]
+    pub fn data_region(&self) -> Region {
+        self.pages.as_ref().map_or(Region::of_size(self.heightmap.size()), |pages| pages.grid().data)
+    }
+
+    /// The level at a column and row. Beyond the last, it is the last one's.
+    #[inline]
+    pub fn level(&self, sample: UVec2) -> f32 {
+        match &self.pages {
+            None => self.heightmap.level(sample.x, sample.y),
+            Some(pages) => pages.around(sample.min(pages.grid().size - 1), 0, |page, at| page.height(at)),
+        }
+    }
+
+    /// The same for one of many samples that are `spacing` apart, a power of two. A paged terrain then gives a coarser
+    /// level's, and needs no fine pages.
+    #[inline]
+    pub fn level_at_spacing(&self, sample: UVec2, spacing: u32) -> f32 {
+        let Some(pages) = &self.pages else { return self.level(sample) };
+        pages.around(sample / spacing, spacing.ilog2(), |page, at| page.height(at))
+    }
+
+    /// The levels at a cell's north-west, north-east, south-west and south-east corners. The cell is counted in those of
+    /// a level of the pyramid, which must be 0 unless it is paged.
+    #[inline]
+    pub(crate) fn corner_levels(&self, cell: UVec2, level: u32) -> [f32; 4] {
+        use crate::quadtree::CORNERS;
+        match &self.pages {
+            None => CORNERS.map(|corner| self.heightmap.level(cell.x + corner.x, cell.y + corner.y)),
+            Some(pages) => {
+                pages.around(cell, level, |page, at| CORNERS.map(|corner| page.height(at + corner.as_ivec2())))
+            }
+        }
+    }
+
+    /// No level lies outside these.
+    pub fn level_range(&self) -> [f32; 2] {
+        self.pages.as_ref().map_or_else(|| self.heightmap.level_range(), |pages| pages.range)
+    }
+
+    /// Its present state, to ask [`changed_since`](Self::changed_since) later.
+    pub fn revision(&self) -> Revision {
+        self.pages.as_ref().map_or(self.heightmap.revision(), |pages| pages.history.revision)
+    }
+
+    /// The samples that have changed since then, or `None` if any may have.
+    pub fn changed_since(&self, revision: Revision) -> Option<Vec<Region>> {
+        self.pages
+            .as_ref()
+            .map_or_else(|| self.heightmap.changed_since(revision), |pages| pages.history.since(revision))
+    }
+
+    /// The samples under a region of a mask's pixels, with all that blending can reach.
+    pub fn under_mask(&self, pixels: Region, mask: &Mask) -> Region {
+        let data = self.data_region();
+        let Region { first, last } = pixels.on_grid(mask.size(), data.size() - 1);
+        Region { first: data.first + first, last: data.first + last }
     }
 
     /// The matrix from column, level and row to the terrain's own space.
@@ -34,54 +131,111 @@ impl TerrainSurface {
         DAffine3::from_translation(self.origin) * DAffine3::from_scale(self.step)
     }
 
-    /// The smallest box around it.
-    pub fn bounds(&self) -> Aabb {
-        self.bounds_of(self.heightmap.quadtree.root())
+    /// The patch that covers all of it.
+    pub(crate) fn root(&self) -> Patch {
+        Patch {
+            level: (self.size() - 1).max_element().div_ceil(PATCH_CELLS).next_power_of_two().ilog2(),
+            at: UVec2::ZERO,
+        }
     }
 
-    /// The smallest box around a patch.
+    /// The quarters of a patch above level 0 that lie on the map.
+    #[inline]
+    pub(crate) fn children(&self, patch: Patch) -> impl Iterator<Item = Patch> + use<> {
+        let cells = self.size() - 1;
+        let quarters =
+            crate::quadtree::CORNERS.map(|quarter| Patch { level: patch.level - 1, at: patch.at * 2 + quarter });
+        quarters.into_iter().filter(move |quarter| quarter.first_sample().cmplt(cells).all())
+    }
+
+    #[inline]
+    fn box_of(&self, samples: Region, [low, high]: [f32; 2]) -> Aabb {
+        let (a, b) = (self.place(samples.first, low).as_vec3(), self.place(samples.last, high).as_vec3());
+        Aabb::new(a.min(b), a.max(b))
+    }
+
+    /// A box around it and its surroundings. It is the smallest, unless it is paged.
+    pub fn bounds(&self) -> Aabb {
+        self.box_of(Region::of_size(self.size()), self.level_range())
+    }
+
+    /// The same without its surroundings.
+    pub fn data_bounds(&self) -> Aabb {
+        self.box_of(self.data_region(), self.level_range())
+    }
+
+    /// A box around a patch. It is the smallest, unless it is paged.
     #[inline]
     pub fn bounds_of(&self, patch: Patch) -> Aabb {
-        let (start, end) = self.cells_of(patch);
-        let [low, high] = self.heightmap.quadtree.range(patch);
-        let (a, b) = (self.place(start, low).as_vec3(), self.place(end, high).as_vec3());
-        Aabb::new(a.min(b), a.max(b))
+        let range =
+            self.pages.as_ref().map_or_else(|| self.heightmap.quadtree.range(patch), |pages| pages.bounds(patch));
+        self.box_of(self.samples_of(patch), range)
+    }
+
+    /// A box around what is drawn for a patch. Unless it `waits` for pages, it may be larger than it need be.
+    #[inline]
+    pub fn drawn_bounds(&self, patch: Patch, waits: bool) -> Aabb {
+        let Some(pages) = &self.pages else { return self.bounds_of(patch) };
+        self.box_of(self.samples_of(patch), pages.drawn_range(patch, waits))
+    }
+
+    /// Up to nine patches that cover a region of samples that starts on the map.
+    pub(crate) fn patches_around(&self, samples: Region) -> impl Iterator<Item = Patch> + use<> {
+        let last_cell = samples.last.min(self.size() - 2).max(samples.first);
+        let patches = (last_cell - samples.first).max_element() / PATCH_CELLS;
+        let level = patches.max(1).ilog2().min(self.root().level);
+        let [first, last] = [samples.first, last_cell].map(|at| at / (PATCH_CELLS << level));
+        Region { first, last }.samples().map(move |at| Patch { level, at })
     }
 
     /// A box around the ground in a region of samples that starts on the map.
     pub fn bounds_around(&self, samples: Region) -> Aabb {
-        let last_cell = samples.last.min(self.heightmap.size() - 2).max(samples.first);
-        let patches = (last_cell - samples.first).max_element() / PATCH_CELLS;
-        let level = patches.max(1).ilog2().min(self.heightmap.quadtree.root().level);
-        let [first, last] = [samples.first, last_cell].map(|at| at / (PATCH_CELLS << level));
-        Region { first, last }.samples().map(|at| self.bounds_of(Patch { level, at })).collect()
+        self.patches_around(samples).map(|patch| self.bounds_of(patch)).collect()
     }
 
     /// The metres from its lowest point to its highest, or 3% of its width if it is flatter.
     pub fn relief(&self) -> f64 {
-        let [lowest, highest] = self.heightmap.level_range().map(f64::from);
-        ((highest - lowest) * self.step.y.abs()).max(0.03 * f64::from(self.heightmap.size().x - 1) * self.step.x)
+        let [lowest, highest] = self.level_range().map(f64::from);
+        ((highest - lowest) * self.step.y.abs()).max(0.03 * f64::from(self.data_region().size().x - 1) * self.step.x)
     }
 
-    /// Whether a cell is left out: the mask of holes is at least a half at its middle.
+    /// Whether a cell is left out: a brush has cut it, or the mask of holes is at least a half at its middle.
     #[inline]
     pub fn is_hole(&self, cell: UVec2) -> bool {
-        self.holes.as_ref().is_some_and(|holes| holes.nearest(Mask::middle_of(cell, self.heightmap.size() - 1)) >= 0.5)
+        let pages = self.pages.as_ref().filter(|_| !self.fills_holes);
+        pages
+            .and_then(|pages| Painted(pages.edit_at(Plane::Paint, cell)).hole())
+            .unwrap_or_else(|| self.is_masked(cell))
     }
 
-    /// The rise for each metre along X and Z that shading uses at a column and row.
-    pub(crate) fn smooth_slope(&self, sample: Vec2) -> Vec2 {
-        bilinear(sample, |at| slope(&self.heightmap, at.as_uvec2(), 1)) * (self.step.y / self.step.xz()).as_vec2()
+    #[inline]
+    pub(crate) fn is_masked(&self, cell: UVec2) -> bool {
+        self.holes.as_ref().is_some_and(|holes| {
+            let Region { first, last } = self.data_region();
+            (cell.cmpge(first) & cell.cmplt(last)).all()
+                && holes.nearest(Mask::middle_of(cell - first, last - first)) >= 0.5
+        })
     }
 
-    fn cells_of(&self, patch: Patch) -> (UVec2, UVec2) {
-        (patch.first_sample(), (patch.first_sample() + patch.cells()).min(self.heightmap.size() - 1))
+    /// The rise for each metre along X and Z that shading uses at a column and row, at a level of the pyramid.
+    #[inline]
+    pub(crate) fn smooth_slope(&self, sample: DVec2, level: u32) -> Vec2 {
+        let slope = match &self.pages {
+            None => bilinear(sample.as_vec2(), |at| slope(&self.heightmap, at.as_uvec2(), 1)),
+            Some(pages) => pages.blend(sample, level, |page, at| page.slope(at)) / (1u32 << level) as f32,
+        };
+        slope * (self.step.y / self.step.xz()).as_vec2()
+    }
+
+    #[inline]
+    fn samples_of(&self, patch: Patch) -> Region {
+        Region { first: patch.first_sample(), last: (patch.first_sample() + patch.cells()).min(self.size() - 1) }
     }
 
     /// Where the sample at a column and row is.
     #[inline]
     pub fn vertex(&self, sample: UVec2) -> DVec3 {
-        self.place(sample, self.heightmap.level(sample.x, sample.y))
+        self.place(sample, self.level(sample))
     }
 
     /// The samples of a cell's two triangles, counter-clockwise from above.
@@ -91,14 +245,18 @@ impl TerrainSurface {
         [[cell, south_west, north_east], [cell + 1, north_east, south_west]]
     }
 
+    /// Where a column and row would be at a level.
     #[inline]
-    fn place(&self, sample: UVec2, level: f32) -> DVec3 {
+    pub fn place(&self, sample: UVec2, level: f32) -> DVec3 {
         self.origin + DVec3::new(sample.x.into(), level.into(), sample.y.into()) * self.step
     }
 
     /// The corner of a cell's triangle that has the right angle, and the triangle's slopes along X and Z.
-    fn triangle(&self, cell: UVec2, south_east: bool) -> (DVec3, DVec2) {
-        let [corner, along_z, along_x] = Self::corners_of(cell)[usize::from(south_east)].map(|at| self.vertex(at));
+    #[inline]
+    fn triangle(&self, cell: UVec2, level: u32, south_east: bool) -> (DVec3, DVec2) {
+        let levels = self.corner_levels(cell, level);
+        let vertex = |offset: UVec2| self.place((cell + offset) << level, levels[(offset.x + 2 * offset.y) as usize]);
+        let [corner, along_z, along_x] = Self::corners_of(UVec2::ZERO)[usize::from(south_east)].map(vertex);
         let (along_x, along_z) = (along_x - corner, along_z - corner);
         (corner, DVec2::new(along_x.y / along_x.x, along_z.y / along_z.z))
     }
@@ -108,22 +266,38 @@ impl TerrainSurface {
         (point - self.origin.xz()) / self.step.xz()
     }
 
-    pub(crate) fn below(&self, point: DVec2) -> Option<(DVec3, DVec3)> {
+    /// The same, unless it is off the map.
+    #[inline]
+    fn on_map(&self, point: DVec2) -> Option<DVec2> {
         // A point computed to lie on the rim must not miss it by rounding.
         const RIM: f64 = 1e-3;
 
-        let (at, last) = (self.in_samples(point), self.heightmap.size() - 1);
-        if !(at.cmpge(DVec2::splat(-RIM)) & at.cmple(last.as_dvec2() + RIM)).all() {
-            return None;
-        }
-        (!self.is_hole(at.as_uvec2().min(last - 1))).then(|| self.at_sample(at))
+        let at = self.in_samples(point);
+        (at.cmpge(DVec2::splat(-RIM)) & at.cmple((self.size() - 1).as_dvec2() + RIM)).all().then_some(at)
     }
 
-    /// The point and normal at a column and row, hole or not.
-    pub(crate) fn at_sample(&self, at: DVec2) -> (DVec3, DVec3) {
-        let (cell, point) = (at.as_uvec2().min(self.heightmap.size() - 2), self.origin.xz() + at * self.step.xz());
-        let (corner, slope) = self.triangle(cell, (at - cell.as_dvec2()).element_sum() > 1.0);
+    pub(crate) fn below(&self, point: DVec2) -> Option<(DVec3, DVec3)> {
+        self.on_map(point)
+            .filter(|at| !self.is_hole(at.as_uvec2().min(self.size() - 2)))
+            .map(|at| self.at_sample(at, 0))
+    }
+
+    /// The point and normal at a column and row, hole or not, at a level of the pyramid.
+    #[inline]
+    pub(crate) fn at_sample(&self, at: DVec2, level: u32) -> (DVec3, DVec3) {
+        let (point, in_level) = (self.origin.xz() + at * self.step.xz(), at / f64::from(1u32 << level));
+        let cell = in_level.as_uvec2().min((self.size() - 2) >> level);
+        let (corner, slope) = self.triangle(cell, level, (in_level - cell.as_dvec2()).element_sum() > 1.0);
         (DVec3::new(point.x, corner.y + slope.dot(point - corner.xz()), point.y), normal_of(slope))
+    }
+
+    /// The height at a point without roads, edits and holes.
+    pub(crate) fn natural_height(&self, point: DVec2) -> Option<f64> {
+        let at = self.on_map(point)?;
+        Some(match self.pages.as_ref() {
+            Some(pages) => pages.natural_height(at),
+            None => self.at_sample(at, 0).0.y,
+        })
     }
 
     /// The height at a point, or `None` off the terrain or in a hole.
@@ -154,6 +328,40 @@ impl TerrainSurface {
     pub(crate) fn cast(&self, from: DVec3, direction: DVec3) -> Option<(DVec3, DVec3)> {
         let (along, normal) = self.cast_up_to(from, direction, f64::INFINITY)?;
         Some((from + direction * along, normal))
+    }
+
+    /// The X and Z of the heightmap's first sample, and the metres from one of its samples to the next.
+    fn data_grid(&self) -> (DVec2, DVec2) {
+        let Region { first, last } = self.data_region();
+        (
+            self.place(first, 0.0).xz(),
+            (last - first).as_dvec2() * self.step.xz() / (self.heightmap.size() - 1).as_dvec2(),
+        )
+    }
+
+    /// The latitude and longitude of an X and Z. `None` unless the data says where it lies.
+    pub fn lat_lon_at(&self, point: DVec2) -> Option<LatLon> {
+        if let Some(placement) = self.pages.as_ref().and_then(|pages| pages.placement()) {
+            return placement.lat_lon_at(point);
+        }
+        let (corner, cell) = self.data_grid();
+        self.heightmap.georeference()?.lat_lon_at((point - corner) / cell)
+    }
+
+    /// The X and Z of a latitude and longitude, which may be off the terrain.
+    pub fn place_at(&self, place: LatLon) -> Option<DVec2> {
+        if let Some(placement) = self.pages.as_ref().and_then(|pages| pages.placement()) {
+            return placement.place_at(place);
+        }
+        let (corner, cell) = self.data_grid();
+        Some(corner + self.heightmap.georeference()?.sample_at(place)? * cell)
+    }
+
+    /// Whether its heightmap is a survey with a sea, and its heights are still the survey's. It must not be paged.
+    pub(crate) fn has_sea(&self) -> bool {
+        let is_unscaled = |unit: f64, offset: f64| (self.step.y, self.origin.y) == (unit, offset);
+        matches!(self.heightmap.scale(), HeightScale::Elevation { unit, offset, .. } if is_unscaled(unit, offset))
+            && self.heightmap.has_sea()
     }
 }
 

@@ -1,8 +1,9 @@
-//! The pieces in which a heightmap goes to the GPU, each at the detail that it is seen in.
+//! The pieces in which a terrain goes to the GPU, each at the detail that it is seen in.
 
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 
-use crate::{Heightmap, Patch, Region};
+use crate::paged::{Page, PageId, Pages, Painted, Traits};
+use crate::{Heightmap, Patch, Region, TerrainSurface};
 
 /// The cells along each side of a tile.
 pub const TILE_CELLS: u32 = 64;
@@ -12,7 +13,7 @@ pub const TILE_SAMPLES: u32 = TILE_CELLS + 1;
 /// Which tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileId {
-    /// Its samples are 2^`level` heightmap samples apart.
+    /// Its samples are 2^`level` of the terrain's samples apart.
     pub level: u32,
     /// Its column and row among the tiles of its level.
     pub at: UVec2,
@@ -24,6 +25,11 @@ impl TileId {
     pub fn of(patch: Patch) -> Self {
         let level = patch.level.saturating_sub(1);
         Self { level, at: patch.first_sample() / (TILE_CELLS << level) }
+    }
+
+    /// The tile of the next coarser level that covers it.
+    pub fn parent(self) -> Self {
+        Self { level: self.level + 1, at: self.at / 2 }
     }
 
     /// The column and row of its north-west corner.
@@ -38,31 +44,96 @@ impl TileId {
     }
 }
 
-/// [`TILE_SAMPLES`]² samples, row by row.
+/// [`TILE_SAMPLES`]² samples, row by row. Most things come in pairs: first as this tile's level has them, then as the
+/// next coarser one does, to fade to as a patch morphs.
 pub struct Tile {
-    /// The heightmap's own levels.
-    pub levels: Vec<f32>,
-    /// Levels for each column and for each row: first as this tile's level has them, then as the
-    /// next coarser one does, to fade to as the patch morphs.
+    /// The terrain's own levels.
+    pub levels: Vec<[f32; 2]>,
+    /// Levels for each column and for each row.
     pub slopes: Vec<[Vec2; 2]>,
+    /// Empty unless the terrain is paged. The first word has a byte each of wetness and of lake, and then the same for
+    /// the coarser level. Each half of the second has a byte of paint, and above that 7 bits of its layer's place in
+    /// [the palette](TerrainSurface::palette). Its bit 15 makes a hole of the cell to the south-east.
+    pub cover: Vec<[u32; 2]>,
+    /// Whether `cover` has any hole.
+    pub has_holes: bool,
+}
+
+fn grid(side: u32) -> impl Iterator<Item = UVec2> {
+    Region::of_size(UVec2::splat(side)).samples()
+}
+
+/// The samples of the next coarser level along each side of a tile.
+const COARSE: u32 = TILE_CELLS / 2 + 1;
+
+/// The mean of the coarser level's samples around one of a tile.
+#[inline]
+fn between<T: std::iter::Sum + std::ops::Div<f32, Output = T> + Copy>(coarse: &[T], at: UVec2) -> T {
+    let around = [at, at + UVec2::X, at + UVec2::Y, at + 1].map(|corner| corner / 2);
+    around.into_iter().map(|corner| coarse[(corner.y * COARSE + corner.x) as usize]).sum::<T>() / 4.0
 }
 
 impl Tile {
-    /// Cuts a tile from a heightmap.
-    pub fn new(heightmap: &Heightmap, id: TileId) -> Self {
-        const COARSE: u32 = TILE_CELLS / 2 + 1;
+    /// Cuts a tile from a terrain. It waits for the pages that it needs.
+    pub fn new(surface: &TerrainSurface, id: TileId) -> Self {
+        surface
+            .pages
+            .as_ref()
+            .map_or_else(|| Self::of_heightmap(&surface.heightmap, id), |pages| Self::of_pages(surface, pages, id))
+    }
 
+    fn of_heightmap(heightmap: &Heightmap, id: TileId) -> Self {
         let sample = |at: UVec2| id.first_sample() + (at << id.level);
-        let grid = |side: u32| Region::of_size(UVec2::splat(side)).samples();
         let coarse: Vec<_> = grid(COARSE).map(|at| slope(heightmap, sample(at * 2), 2 << id.level)).collect();
-        let between = |at: UVec2| {
-            let around = [at, at + UVec2::X, at + UVec2::Y, at + 1].map(|corner| corner / 2);
-            around.iter().map(|corner| coarse[(corner.y * COARSE + corner.x) as usize]).sum::<Vec2>() / 4.0
-        };
         Self {
-            levels: grid(TILE_SAMPLES).map(sample).map(|at| heightmap.level(at.x, at.y)).collect(),
-            slopes: grid(TILE_SAMPLES).map(|at| [slope(heightmap, sample(at), 1 << id.level), between(at)]).collect(),
+            levels: grid(TILE_SAMPLES).map(sample).map(|at| [heightmap.level(at.x, at.y); 2]).collect(),
+            slopes: grid(TILE_SAMPLES)
+                .map(|at| [slope(heightmap, sample(at), 1 << id.level), between(&coarse, at)])
+                .collect(),
+            cover: Vec::new(),
+            has_holes: false,
         }
+    }
+
+    fn of_pages(surface: &TerrainSurface, pages: &Pages, TileId { level, at }: TileId) -> Self {
+        let id = PageId { level, at };
+        let (own, parent, cell) = (pages.page(id), pages.page(id.parent()), (1u32 << level) as f32);
+        let in_parent = |at: UVec2| (id.at % 2 * TILE_CELLS / 2 + at).as_ivec2();
+        let traits_of = |page: &Page, at: IVec2| {
+            let Traits { wetness, lake, .. } = page.traits[Page::index(at)];
+            Vec2::new(wetness.into(), lake.into())
+        };
+        let slopes: Vec<_> = grid(COARSE).map(|at| parent.slope(in_parent(at)) / (2.0 * cell)).collect();
+        let traits: Vec<_> = grid(COARSE).map(|at| traits_of(&parent, in_parent(at))).collect();
+
+        let cover = |at: UVec2| {
+            let (own_traits, coarser) = (traits_of(&own, at.as_ivec2()), between(&traits, at) + 0.5);
+            let bytes = [own_traits.x, own_traits.y, coarser.x, coarser.y].map(|value| value as u8);
+            let paint = Painted(own.paint.as_ref().map_or(0, |paint| paint[Page::index(at.as_ivec2())]));
+            let is_hole = paint.hole().unwrap_or_else(|| surface.is_masked((id.corner().as_uvec2() + at) << level));
+            [u32::from_le_bytes(bytes), if is_hole { paint.0 | Painted::HOLE } else { paint.0 }]
+        };
+        let cover: Vec<_> = grid(TILE_SAMPLES).map(cover).collect();
+        Self {
+            levels: grid(TILE_SAMPLES)
+                .map(|at| [own.height(at.as_ivec2()), parent.height(in_parent(at / 2))])
+                .collect(),
+            slopes: grid(TILE_SAMPLES).map(|at| [own.slope(at.as_ivec2()) / cell, between(&slopes, at)]).collect(),
+            has_holes: cover.iter().any(|[_, paint]| paint & Painted::HOLE != 0),
+            cover,
+        }
+    }
+}
+
+impl TerrainSurface {
+    /// The names of the layers that its [tiles](Tile::cover) are painted with.
+    pub fn palette(&self) -> &[String] {
+        self.pages.as_ref().map_or(&[], |pages| &pages.palette)
+    }
+
+    /// The level from which one tile covers all of it.
+    pub fn top_level(&self) -> u32 {
+        self.root().level.saturating_sub(1)
     }
 }
 

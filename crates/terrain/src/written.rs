@@ -8,7 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::component::is_as_read;
-use crate::{Encoding, Heightmap, Landscape, Mask, ReadOptions, Scatter, Terrain, TerrainLayer};
+use crate::{
+    Biome, Encoding, GroundEdits, GroundState, Heightmap, Landscape, Mask, ReadOptions, Refine, Scatter, Terrain,
+    TerrainLayer,
+};
 
 pub(crate) const WIND: [f32; 2] = [3.0, 1.0];
 
@@ -17,6 +20,7 @@ pub(crate) const WIND: [f32; 2] = [3.0, 1.0];
 #[schemars(rename = "Terrain")]
 pub(crate) struct Written<H> {
     /// A PNG, JPEG, BMP, TGA, EXR, GeoTIFF, SRTM `.hgt`, ESRI `.asc`, `.bil` or `.flt`, `.raw`, `.r16` or `.r32` file.
+    /// Or a folder of georeferenced tiles.
     heightmap: Option<H>,
     /// In place of a `heightmap`.
     generate: Option<Landscape>,
@@ -54,6 +58,24 @@ pub(crate) struct Written<H> {
     /// Multiplies how many cells it is drawn with along each side of the picture. The tiles of one map need the same. Default: 1.
     #[schemars(range(min = 0.1, max = 4))]
     detail: Option<f32>,
+    /// Makes ground between the samples. `{}` gives cells of 1 m. Default: none.
+    refine: Option<Refine>,
+    /// For a folder of tiles, the latitude and longitude at its object. Default: their middle.
+    origin: Option<[f64; 2]>,
+    /// Whether invented land goes on past the data, to the horizon. Default: true for a folder, and for a refined file
+    /// that says where it lies.
+    surroundings: Option<bool>,
+    /// Gives the layers and the scatter, where it has none of its own. Default: for a refined terrain or a folder with no
+    /// `layers`, `material` or `drape`, the one that suits its heights.
+    biome: Option<Biome>,
+    /// Whether there is water out to the horizon, just above a height of 0. Default: if it has a biome and its data has a sea.
+    sea: Option<bool>,
+    /// The mebibytes that its pages may take, from 16. Default: 256.
+    #[schemars(range(min = 16))]
+    memory_budget: Option<u32>,
+    /// What brushes have done to it while it was refined or had roads. The first such stroke makes this.
+    #[serde(default)]
+    edits: Option<Handle<GroundEdits>>,
 }
 
 fn wind() -> [f32; 2] {
@@ -94,6 +116,14 @@ impl TryFrom<Written<Value>> for Terrain {
             material,
             tile_size,
             detail: written.detail,
+            refine: written.refine,
+            origin: written.origin,
+            surroundings: written.surroundings,
+            biome: written.biome,
+            sea: written.sea,
+            memory_budget: written.memory_budget,
+            edits: written.edits,
+            state: GroundState::default(),
         })
     }
 }
@@ -113,6 +143,14 @@ impl From<Terrain> for Written<Handle<Heightmap>> {
             material,
             tile_size,
             detail,
+            refine,
+            origin,
+            surroundings,
+            biome,
+            sea,
+            memory_budget,
+            edits,
+            state: _,
         } = terrain;
         let ReadOptions { encoding, samples } =
             if is_as_read(&heightmap) { heightmap.get().read_with } else { ReadOptions::default() };
@@ -133,6 +171,13 @@ impl From<Terrain> for Written<Handle<Heightmap>> {
             material,
             tile_size,
             detail,
+            refine,
+            origin,
+            surroundings,
+            biome,
+            sea,
+            memory_budget,
+            edits,
         }
     }
 }

@@ -57,7 +57,18 @@ impl<'a> Layout<'a> {
     /// Writes the files. Returns the references that are absolute paths and could not be rewritten.
     pub fn write(&self) -> Result<Vec<&'a Reference>> {
         for (file, copies) in &self.copies {
-            BTreeSet::from_iter(copies).into_iter().try_for_each(|copy| files::copy(file, copy))?;
+            let prepared = self.survey.prepared.get(*file);
+            // A tile is shipped as it is only if something names it on its own too.
+            let is_replaced = prepared.is_some() && self.survey.references.iter().all(|it| it.target != *file);
+            for copy in BTreeSet::from_iter(copies) {
+                if let Some((name, prepared)) = prepared {
+                    files::make_room_for(copy)?;
+                    files::write_atomic(&copy.with_file_name(name), &prepared.read()?)?;
+                }
+                if !is_replaced {
+                    files::copy(file, copy)?;
+                }
+            }
         }
         let mut by_user = BTreeMap::<&Path, Vec<&Reference>>::new();
         self.survey.references.iter().for_each(|it| by_user.entry(&it.user).or_default().push(it));
@@ -83,7 +94,8 @@ impl<'a> Layout<'a> {
 
     /// The path from `folder` to the copy of a reference's target, unless the reference still leads there.
     fn correction(&self, reference: &Reference, folder: &Path) -> Option<String> {
-        let copies = &self.copies[reference.target.as_path()];
+        let of_folder = || Some(Vec::from_iter(self.folders.get(&reference.target)?.iter().cloned()));
+        let copies = self.copies.get(reference.target.as_path()).cloned().or_else(of_folder)?;
         let reached = files::resolve(folder, &reference.written).and_then(|file| files::canonical(&file));
         // A path that climbs out of `data` and back in would break when the game's folder is renamed.
         let written = PathBuf::from(reference.written.replace('\\', "/"));

@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use orogen_core::{Error, FolderSource, Problem, Result, files, tell};
+use orogen_core::{AssetFile, Error, FolderSource, Problem, Result, files, tell};
+use orogen_terrain::Heightmap;
 
 use super::boundary::Boundary;
 use super::listing::{Finder, normalized};
@@ -37,7 +38,7 @@ pub(super) struct Reference {
     /// The real path of the folder that it starts from.
     pub folder: PathBuf,
     pub written: String,
-    /// The real path of the file that it means.
+    /// The real path of the file, or the folder of tiles, that it means.
     pub target: PathBuf,
 }
 
@@ -49,6 +50,8 @@ pub(super) struct Survey {
     /// By real path.
     pub files: BTreeMap<PathBuf, Used>,
     pub references: BTreeSet<Reference>,
+    /// By the real path of each tile in a terrain's folder: the name and the file of its prepared copy.
+    pub prepared: BTreeMap<PathBuf, (String, AssetFile)>,
     /// The real path of the project's icon.
     pub icon: Option<PathBuf>,
     /// The files that were loaded on their own, by real path, in order.
@@ -112,6 +115,7 @@ impl Survey {
             shown_root: folder.to_owned(),
             files: BTreeMap::new(),
             references: BTreeSet::new(),
+            prepared: BTreeMap::new(),
             icon: None,
             opened: Vec::new(),
             is_opened: BTreeSet::new(),
@@ -207,7 +211,7 @@ impl Survey {
         for access in lookups {
             if let Some((folder, written)) = access.lookup.clone()
                 && let (Ok(folder), Ok(target)) = (files::canonical(&folder), files::canonical(&access.file))
-                && self.files.contains_key(&target)
+                && (self.files.contains_key(&target) || self.add_tiles(&target))
             {
                 self.references.insert(Reference { user: user_of(access), folder, written, target });
             }
@@ -219,6 +223,17 @@ impl Survey {
             self.open(&absolute(&access.file), None, self.loader.kind_of(&access.file));
         }
         has_failed
+    }
+
+    /// If a path is a folder of tiles, notes their prepared copies and returns true.
+    fn add_tiles(&mut self, folder: &Path) -> bool {
+        let assets = &self.loader.plain.world.assets;
+        let heightmap =
+            Heightmap::is_folder_of_tiles(folder).then(|| assets.load_file::<Heightmap>(folder).ok()).flatten();
+        let prepared = heightmap.iter().flat_map(|heightmap| heightmap.get().prepared_tiles());
+        self.prepared
+            .extend(prepared.filter_map(|(tile, name, copy)| Some((files::canonical(&tile).ok()?, (name, copy)))));
+        heightmap.is_some()
     }
 
     /// The project's assets that the game does not use, by their paths from its folder.

@@ -1,6 +1,7 @@
 //! `orogen bench`. docs/performance.md has the method.
 
 mod foxes;
+mod landscapes;
 mod particles;
 mod scenes;
 
@@ -21,7 +22,7 @@ pub struct Options {
     /// A built-in scene, or a project's folder, scene file, model or heightmap [default: all built-in scenes, each in a
     /// process of its own]
     ///
-    /// The built-in scenes are empty, cubes, moving, city, lights, lamps, foxes, terrain, forest, particles and beacons.
+    /// The built-in scenes are empty, cubes, moving, city, lights, lamps, foxes, terrain, forest, walk, flight, particles and beacons.
     /// For a file with such a name, write ./NAME
     #[arg(value_name = "SCENE")]
     scene: Option<PathBuf>,
@@ -30,7 +31,7 @@ pub struct Options {
     input: Option<PathBuf>,
     #[command(flatten)]
     quality: QualityOption,
-    /// How many objects, lights or terrain cells along a side [default: the scene's own]
+    /// How many objects, lights, tiles or terrain cells along a side [default: the scene's own]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     count: Option<u32>,
     /// How many frames to measure, after the warm-up

@@ -12,13 +12,13 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::SystemTime;
 
 pub use encoding::{Cacheable, Decoder, Encoder};
 
 use crate::asset::lock;
-use crate::{PackSource, files};
+use crate::{AssetFile, Error, MemorySource, PackSource, files};
 
 const EXTENSION: &str = "derived";
 
@@ -141,31 +141,67 @@ impl DerivedCache {
         if let Some(length) = write(&key.file_in(folder), key, value) {
             let spend = |headroom: u64| headroom.checked_sub(length);
             if self.headroom.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_err() {
-                self.evict(folder);
+                let room = self.max_bytes.saturating_sub(evict(folder, EXTENSION, self.max_bytes));
+                // Other processes write here too, so the folder is measured well before this one could have filled it.
+                self.headroom.store(room.min(self.max_bytes / 16), Ordering::Relaxed);
             }
         }
     }
 
-    /// Deletes the least recently used entries until the rest fit. Other files in the folder are left alone.
-    fn evict(&self, folder: &Path) {
-        let describe = |entry: fs::DirEntry| {
-            let (path, metadata) = (entry.path(), entry.metadata().ok()?);
-            let is_entry = files::extension(&path) == EXTENSION
-                && blake3::Hash::from_hex(path.file_stem()?.as_encoded_bytes()).is_ok();
-            is_entry.then_some((metadata.modified().ok()?, metadata.len(), path))
-        };
-        let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
-        // One that could never fit goes first, or it would push all the others out.
-        entries.sort_by_key(|(used, length, _)| (*length <= self.max_bytes, *used));
-        let mut total: u64 = entries.iter().map(|(_, length, _)| length).sum();
-        for (_, length, path) in entries {
-            if total > self.max_bytes && fs::remove_file(path).is_ok() {
-                total -= length;
-            }
+    /// For large data that is read in parts: finds the file for `key`, or else makes and stores it, and returns what `open`
+    /// makes of that. A file that `open` refuses is made again. These files are never packed, have no checksum but their
+    /// own, and may take 16 times the cache's limit. Where none can be stored, it is kept in memory.
+    pub fn file<T>(
+        &self,
+        key: Key,
+        extension: &str,
+        open: impl Fn(&AssetFile) -> Option<T>,
+        make: impl FnOnce() -> crate::Result<Vec<u8>>,
+    ) -> crate::Result<T> {
+        let name = format!("{}.{extension}", key.0.to_hex());
+        let path = self.folder.as_ref().map(|folder| folder.join("files").join(&name));
+        if let Some(found) = path.as_ref().and_then(|path| open(&AssetFile::on_disk(path)).inspect(|_| touch(path))) {
+            return Ok(found);
         }
-        // Other processes write here too, so the folder is measured well before this one could have filled it.
-        self.headroom.store(self.max_bytes.saturating_sub(total).min(self.max_bytes / 16), Ordering::Relaxed);
+        let bytes = make()?;
+        let store =
+            |path: &PathBuf| files::make_room_for(path).and_then(|()| files::write_atomic(path, &bytes)).is_ok();
+        let file = if let Some(path) = path.filter(store) {
+            evict(files::folder_of(&path), extension, self.max_bytes.saturating_mul(16));
+            AssetFile::on_disk(path)
+        } else {
+            let memory = MemorySource::default();
+            memory.insert(&name, bytes);
+            AssetFile::new(Arc::new(memory), name)
+        };
+        open(&file).ok_or_else(|| Error::in_file(&file, "was just made, and cannot be read"))
     }
+}
+
+/// Deletes the least recently used entries until the rest fit, and returns the bytes of those. Other files in the folder
+/// are left alone.
+fn evict(folder: &Path, extension: &str, max_bytes: u64) -> u64 {
+    let describe = |entry: fs::DirEntry| {
+        let (path, metadata) = (entry.path(), entry.metadata().ok()?);
+        let is_entry = files::extension(&path) == extension
+            && blake3::Hash::from_hex(path.file_stem()?.as_encoded_bytes()).is_ok();
+        is_entry.then_some((metadata.modified().ok()?, metadata.len(), path))
+    };
+    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+    // One that could never fit goes first, or it would push all the others out.
+    entries.sort_by_key(|(used, length, _)| (*length <= max_bytes, *used));
+    let mut total: u64 = entries.iter().map(|(_, length, _)| length).sum();
+    for (_, length, path) in entries {
+        if total > max_bytes && fs::remove_file(path).is_ok() {
+            total -= length;
+        }
+    }
+    total
+}
+
+/// Eviction takes the time of modification for that of the last use.
+fn touch(path: &Path) {
+    File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
 }
 
 fn decode<T: Cacheable>(entry: &mut dyn Read, length: u64, key: Key) -> Option<T> {
@@ -177,8 +213,7 @@ fn decode<T: Cacheable>(entry: &mut dyn Read, length: u64, key: Key) -> Option<T
 fn read<T: Cacheable>(path: &Path, key: Key) -> Option<T> {
     let length = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
     let value = decode(&mut BufReader::new(File::open(path).ok()?), length, key)?;
-    // Eviction takes the time of modification for that of the last use.
-    File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
+    touch(path);
     Some(value)
 }
 

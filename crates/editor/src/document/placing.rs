@@ -31,6 +31,7 @@ impl FileUse {
     /// Going by its name, which takes any `.json` for a prefab. An image is a texture only if it is `on_mesh`.
     pub fn by_name(file: &Path, on_mesh: bool) -> Option<Self> {
         Some(match files::extension(file).as_str() {
+            _ if Heightmap::is_folder_of_tiles(file) => Self::Heightmap,
             "json" if !file.ends_with(orogen::Project::FILE) => Self::Prefab,
             "luau" => Self::Script,
             other if MODEL_EXTENSIONS.contains(&other) => Self::Model,
@@ -85,7 +86,7 @@ pub(crate) fn bounds_of(world: &World, origin: DVec3, roots: &[GameObject]) -> A
             let mesh = object
                 .get()
                 .map(|MeshRenderer { mesh, .. }| *of_mesh.entry(mesh.id()).or_insert_with(|| mesh.get().bounds()));
-            let own = mesh.into_iter().chain(object.get::<Terrain>().map(|terrain| terrain.surface().bounds()));
+            let own = mesh.into_iter().chain(object.get::<Terrain>().map(|terrain| terrain.surface().data_bounds()));
             bounds = bounds.union(own.collect::<Aabb>().transformed(&object.matrix_from(origin)));
         }
     }
@@ -118,7 +119,7 @@ impl Document {
                 FileUse::Model => document.stand(&name, point, &json!({"model": {"file": path}}))?,
                 FileUse::Prefab => document.stand(&name, point, &json!({"prefab": {"file": path}}))?,
                 FileUse::Sound => document.spawn(&name, point, &json!({"audio_source": {"clip": path}}))?,
-                FileUse::Heightmap => document.add_terrain(&name, point, &json!({"heightmap": path}))?,
+                FileUse::Heightmap => document.add_terrain(&name, point, &json!({"heightmap": path, "refine": {}}))?,
                 FileUse::Script => {
                     let object = onto.map_or_else(|| document.spawn(&name, point, &Value::Null), Ok)?;
                     document.attach_script(object, &path).map(|()| object)?

@@ -37,7 +37,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, tools: &mut Tools) {
         return super::hint(ui, "There is no terrain yet. Import a heightmap or elevation data, or generate a valley.");
     };
     let layers: Vec<_> = terrain.layers_in_use().iter().map(|layer| layer.name.clone()).collect();
-    let kinds: Vec<_> = terrain.scatter.iter().enumerate().map(name_of).collect();
+    let kinds: Vec<_> = terrain.scatter_in_use().iter().enumerate().map(name_of).collect();
 
     title(ui, "Brush", "");
     let actions = [
@@ -84,7 +84,7 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, tools: &mut Tools) {
             title(ui, "Layers", "Their textures and rules are in the terrain's inspector.");
             choose(ui, &layers, layers.iter().position(|name| name == chosen))
                 .inspect(|&place| chosen.clone_from(&layers[place]));
-            let looks = [Look::Grass, Look::Rock, Look::Sand, Look::Snow, Look::Soil];
+            let looks = [Look::Grass, Look::Rock, Look::Sand, Look::Snow, Look::Soil, Look::Gravel, Look::Forest];
             if let Some(look) = offer(ui, "Add a layer", looks) {
                 report(desk.document.edit("Add a layer", |world| add_layer(world, id, look)))
                     .inspect(|name| chosen.clone_from(name));
@@ -144,7 +144,7 @@ fn add_layer(world: &mut World, id: GameObject, look: Look) -> Result<String> {
     let mut name = String::new();
     change(world, id, |terrain| {
         let mut taken = orogen_scene::UniqueNames::default();
-        terrain.layers = terrain.layers_in_use().into_owned();
+        terrain.adopt_appearance();
         terrain.layers.iter().for_each(|layer| _ = taken.claim(&layer.name));
         name = taken.claim_like(&format!("{look:?}").to_lowercase());
         terrain.layers.push(TerrainLayer::generated(&name, look));
@@ -162,6 +162,7 @@ fn add_scatter(world: &mut World, id: GameObject, prop: Prop, is_painted: bool) 
     let mask = is_painted.then(|| Mask::from_fn(1, 1, |_, _| 0.0)).transpose()?.map(Into::into);
     let (patches, max_slope) = if is_painted { (1.0, None) } else { (0.6, Some(max_slope)) };
     change(world, id, |terrain| {
+        terrain.scatter = terrain.scatter_in_use().into_owned();
         // With a seed of its own, it stays where it is when one before it is removed.
         let seeds = terrain.scatter.iter().zip(0..).map(|(scatter, place)| scatter.seed.unwrap_or(place));
         let seed = Some(seeds.max().map_or(0, |most| most.wrapping_add(1)));

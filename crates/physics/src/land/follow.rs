@@ -3,7 +3,7 @@
 use glam::{DAffine3, UVec2};
 use orogen_core::{AssetWatcher, World};
 use orogen_scene::Aabb;
-use orogen_terrain::{Region, Revision, Solid, Sources, Terrain};
+use orogen_terrain::{Region, Revision, Solid, Sources, Splines, Terrain};
 use rapier3d::prelude::{InteractionGroups, RigidBodyHandle};
 
 use super::{Land, is_in_range};
@@ -25,11 +25,12 @@ impl Seen {
     fn new(land: &Land, groups: InteractionGroups, watcher: &AssetWatcher) -> Self {
         let (terrain, surface) = (land.terrain, &land.surface);
         watcher.watch(&terrain.heightmap);
+        terrain.edits.iter().for_each(|edits| watcher.watch(edits));
         let masks = terrain.scatter.iter().map(|kind| &kind.mask).chain(terrain.layers.iter().map(|layer| &layer.map));
         masks.chain([&terrain.holes]).flatten().for_each(|mask| watcher.watch(mask));
         Self {
-            siting: (land.to_world, surface.matrix(), surface.heightmap.size(), groups),
-            heights: surface.heightmap.revision(),
+            siting: (land.to_world, surface.matrix(), surface.size(), groups),
+            heights: surface.revision(),
             holes: surface.holes.as_ref().map(|holes| holes.revision()),
             growths: land
                 .growths()
@@ -43,16 +44,14 @@ impl Seen {
     /// The samples in which `land`, which is seen as `now`, may differ from this; `None` for all.
     fn changes(&self, now: &Self, land: &Land) -> Option<Vec<Region>> {
         let kinds = |seen: &Self| seen.growths.iter().map(|(index, solid, _)| (*index, *solid)).collect::<Vec<_>>();
-        let heightmap = &land.surface.heightmap;
-        let mut changed =
-            heightmap.changed_since(self.heights).filter(|_| self.siting == now.siting && kinds(self) == kinds(now))?;
+        let mut changed = land
+            .surface
+            .changed_since(self.heights)
+            .filter(|_| self.siting == now.siting && kinds(self) == kinds(now))?;
         if self.holes != now.holes {
             let holes = land.surface.holes.as_ref()?;
             changed.extend(
-                holes
-                    .changed_since(self.holes?)?
-                    .into_iter()
-                    .map(|region| region.on_grid(holes.size(), heightmap.size() - 1)),
+                holes.changed_since(self.holes?)?.into_iter().map(|region| land.surface.under_mask(region, holes)),
             );
         }
         for (growth, (.., sources)) in land.growths().iter().zip(&self.growths) {
@@ -67,7 +66,8 @@ impl Simulation {
     /// Drops the tiles that are out of date, and lifts what has ended up in the ground.
     pub fn follow_terrain(&mut self, world: &mut World) {
         let is_edited = !self.tiles.seen.is_empty() && !self.tiles.watcher.take().is_empty();
-        self.tiles.is_stale |= is_edited;
+        let version = world.earthworks_version();
+        self.tiles.is_stale |= is_edited | (std::mem::replace(&mut self.tiles.earthworks_version, version) != version);
         let mut bodies = std::mem::take(&mut self.tiles.arrivals);
         if self.tiles.is_stale && self.bodies.len() > 0 {
             check_terrains(world);
@@ -95,7 +95,7 @@ impl Simulation {
         let (mut before, mut outdated, mut bodies) = (std::mem::take(&mut self.tiles.seen), Vec::new(), Vec::new());
         for land in Land::all(world, self.origin) {
             let now = Seen::new(&land, self.groups(land.layer), &self.tiles.watcher);
-            let whole = || vec![Region::of_size(land.surface.heightmap.size())];
+            let whole = || vec![Region::of_size(land.surface.size())];
             let changes = before.remove(&land.object).map(|seen| seen.changes(&now, &land));
             let tiles = self.tiles.built.iter().filter(|((terrain, ..), _)| *terrain == land.object);
             let is_outdated =
@@ -104,7 +104,7 @@ impl Simulation {
                 tiles.filter(|(_, tile)| changes == Some(None) || is_outdated(tile.samples)).map(|(key, _)| *key),
             );
             for region in changes.map(|regions| regions.unwrap_or_else(whole)).unwrap_or_default() {
-                let [a, b] = [region.first, region.last + 1].map(|sample| land.surface.vertex(sample).as_vec3());
+                let [a, b] = [region.first, region.last + 1].map(|sample| land.surface.place(sample, 0.0).as_vec3());
                 let column = Aabb::new(a.with_y(-crate::FARTHEST), b.with_y(crate::FARTHEST));
                 let column = column.transformed(&land.to_simulation.as_affine3a());
                 let column = rapier3d::geometry::Aabb::new(column.min.into(), column.max.into());

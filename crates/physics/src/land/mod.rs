@@ -101,8 +101,9 @@ impl<'w> Land<'w> {
 
     pub fn growths(&self) -> &[Growth] {
         self.growths.get_or_init(|| {
-            let may_be_solid = self.terrain.scatter.iter().any(|kind| kind.collider.is_some() || kind.prop.is_some());
-            let kinds = self.terrain.scatter.iter().zip(0..).filter(|(kind, _)| kind.density > 0.0);
+            let scatter = self.terrain.scatter_in_use();
+            let may_be_solid = scatter.iter().any(|kind| kind.collider.is_some() || kind.prop.is_some());
+            let kinds = scatter.iter().zip(0..).filter(|(kind, _)| kind.density > 0.0);
             let growth = |(kind, index): (&orogen_terrain::Scatter, u8)| {
                 let kind = kind.expanded();
                 let solid = kind.collider?;
@@ -131,7 +132,7 @@ impl<'w> Land<'w> {
     /// The cells under a span, unless it is off the map or clear of the ground there.
     pub fn cells_under(&self, span: Span) -> Option<Region> {
         let [first, last] = [span.min, span.max].map(|corner| self.surface.in_samples(corner.xz()));
-        let cells = self.surface.heightmap.size() - 1;
+        let cells = self.surface.size() - 1;
         if !(last.min_element() >= 0.0 && first.cmple(cells.as_dvec2()).all()) {
             return None;
         }
@@ -143,8 +144,8 @@ impl<'w> Land<'w> {
 
     /// The sites of a kind whose instances would stand within a span.
     pub fn sites_under(&self, growth: &Growth, span: Span) -> Region {
-        let corner = self.surface.origin.xz();
-        let site = |at: DVec3| ((at.xz().min(-corner) - corner) / f64::from(growth.placer.spacing())).as_uvec2();
+        let last = (self.surface.size() - 1).as_dvec2();
+        let site = |at: DVec3| growth.placer.site_of(self.surface.in_samples(at.xz()).min(last)).as_uvec2();
         Region { first: site(span.min), last: site(span.max) }
     }
 

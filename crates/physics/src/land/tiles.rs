@@ -43,6 +43,8 @@ pub(crate) struct Tiles {
     pub is_stale: bool,
     /// Bodies that were put somewhere since the last step, perhaps into the ground.
     pub arrivals: Vec<RigidBodyHandle>,
+    /// That of the roads and rivers, when the terrains were last looked at.
+    pub(super) earthworks_version: u64,
     /// When this goes up, every awake body asks for its tiles again.
     pub(super) epoch: u32,
 }
@@ -175,7 +177,7 @@ impl Simulation {
 /// A mesh, as a heightfield can be neither sheared nor mirrored, and trips what slides over its rim.
 fn ground_tile(land: &Land, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) {
     // Tiles overlap by a cell, so that each edge lies inside one, which knows both of its sides.
-    let cells = Region { first: at * CELLS, last: ((at + 1) * CELLS).min(land.surface.heightmap.size() - 2) };
+    let cells = Region { first: at * CELLS, last: ((at + 1) * CELLS).min(land.surface.size() - 2) };
     let samples = Region { last: cells.last + 1, ..cells };
     let origin = land.vertex((samples.first + samples.last) / 2, DVec3::ZERO);
     let index = |sample: UVec2| (sample - samples.first).dot(UVec2::new(1, samples.size().x));
@@ -188,12 +190,10 @@ fn ground_tile(land: &Land, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) 
 
 fn scatter_tile(land: &Land, growth: &Growth, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) {
     let sites = Region { first: at * SITES, last: at * SITES + SITES - 1 };
-    let cells_per_site = f64::from(growth.placer.spacing()) / glam::dvec2(land.surface.step.x, land.surface.step.z);
-    let [first, last] = [sites.first, sites.last + 1].map(|site| (site.as_dvec2() * cells_per_site).as_uvec2());
-    let origin = land.vertex(first.min(land.surface.heightmap.size() - 1), DVec3::ZERO);
+    let [first, last] = [sites.first, sites.last + 1].map(|site| growth.placer.sample_of(site.as_dvec2()).as_uvec2());
+    let origin = land.vertex(first.min(land.surface.size() - 1), DVec3::ZERO);
     let solids: Vec<_> =
         land.solids(growth, sites, origin.as_dvec3()).map(|(pose, shape)| (pose, shape.shared())).collect();
-    // The rules look at slopes, which reach past the samples below it.
-    let samples = Region { first, last }.grown(3);
+    let samples = Region { first, last }.grown(growth.placer.reach());
     (samples, (!solids.is_empty()).then(|| (Pose::from_translation(origin), SharedShape::compound(solids))))
 }

@@ -12,7 +12,7 @@ use orogen_terrain::{Plot, Scatter, upright_turn};
 
 use super::{CullOptions, FOOTPRINT, HiZ, PYRAMID};
 use crate::gpu::{COUNTERS, Gpu, Recorder, Resource, Slice, Wgsl};
-use crate::scene::scatter::{Entry, Kind, Resident};
+use crate::scene::scatter::{Entry, Kind, Pool, Resident};
 use crate::scene::{MaterialPass, MeshRange, TerrainView};
 use crate::surface::IMPOSTOR_VIEWS;
 use crate::view::{VIEW, View};
@@ -188,8 +188,8 @@ impl ScatterJob<'_> {
         if is_cascade { 0.5 * kind.extent.longest_side() * self.view.pixels_per_metre(1.0) } else { 1e30 }
     }
 
-    /// The plots in view, each with its distance, the nearest first.
-    fn plots(&self, kind: &Kind, distances: &Distances) -> Vec<(Plot, f32)> {
+    /// The plots in view, or else those all around, each with its distance, the nearest first.
+    fn plots(&self, kind: &Kind, distances: &Distances, is_all_around: bool) -> Vec<(Plot, f32)> {
         let (extent, setting) = (kind.extent, &kind.setting);
         let tallest = (extent.middle.abs() + extent.reach()) * setting.scatter.scale[1];
         let margin =
@@ -202,10 +202,15 @@ impl ScatterJob<'_> {
             let grown = bounds.grown(margin);
             let across = split_plane.truncate().abs().dot(grown.half_size().into());
             let beyond = split_plane.dot((Vec3::from(grown.center()) - self.view.eye).extend(1.0));
-            (distance < distances.end && self.view.sees(&grown) && beyond * split_side >= -across).then_some(distance)
+            let is_seen = || self.view.sees(&grown) && beyond * split_side >= -across;
+            (if is_all_around { distance < 1.15 * distances.end } else { distance < distances.end && is_seen() })
+                .then_some(distance)
         };
         let mut plots = Vec::new();
-        kind.placer.select(distances.thins_from, &distance_to, &mut |plot, bounds, distance| {
+        kind.placer.select(distances.thins_from, !kind.streams, &distance_to, &mut |plot, bounds, distance| {
+            // The ground's finest level ends where its cells are 3 pixels wide.
+            let cell = 3.0 * distances.pixel * distance / setting.matrix.matrix3.x_axis.length();
+            let plot = Plot { ground_level: kind.placer.ground_level(cell), ..plot };
             let depth = || self.source.detail_of.depth_of(setting.matrix.transform_point3(bounds.center().into()));
             plots.push((plot, distances.flat_distance.map_or(distance, |_| depth())));
         });
@@ -223,9 +228,15 @@ impl ScatterJob<'_> {
 
     pub fn add(&self, recorder: &mut Recorder, kind: &Kind, resident: &mut Resident, list: &mut ScatterList) {
         let distances = self.distances(kind);
-        let plots = self.plots(kind, &distances);
+        let plots = self.plots(kind, &distances, false);
         let Resident { pool, lists, moved, frame, .. } = resident;
-        pool.require(recorder, &kind.placer, &plots.iter().map(|(plot, _)| *plot).collect::<Vec<_>>(), *frame);
+        let bare = |plots: &[(Plot, f32)]| Vec::from_iter(plots.iter().map(|(plot, _)| *plot));
+        let found = pool.require(recorder, &kind.placer, &bare(&plots), *frame, kind.streams);
+        if kind.streams && self.options.color > 0 && distances.flat_distance.is_none() {
+            // The kinds take turns.
+            let is_due = (*frame + kind.key.1 as u64).is_multiple_of(Pool::PREFETCH_FRAMES);
+            pool.prefetch(&kind.placer, is_due.then(|| bare(&self.plots(kind, &distances, true))), *frame);
+        }
 
         // Each version gets room for every instance that may be near enough for it.
         let size = kind.extent.longest_side() / distances.pixel;
@@ -235,8 +246,8 @@ impl ScatterJob<'_> {
         };
         let (mut rows, mut capacities, mut matrix_count, mut list_length) =
             (Vec::new(), vec![0; kind.versions.len()], 0, 0);
-        for &(plot, distance) in &plots {
-            let (found, finest) = (pool.find(plot), finest_at(distance));
+        for (&(_, distance), found) in plots.iter().zip(found) {
+            let finest = finest_at(distance);
             let entries: usize = kind.versions[finest..].iter().map(|version| version.entries.len()).sum();
             let fits = |&(_, count): &(u32, u32)| {
                 (u64::from(matrix_count + count) * MATRIX_BYTES)

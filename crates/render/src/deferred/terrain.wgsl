@@ -21,8 +21,12 @@ fn ground_pixel(pixel: vec2u, stored: EngineStoredGround) -> GroundPixel {
     let across = (matrix[0].xyz - position * matrix[0].w) * scale.x;
     let down = (position * matrix[1].w - matrix[1].xyz) * scale.y;
     let to_samples = engine_terrain.to_samples;
+    let sample = to_samples * (position - engine_terrain.anchor_place);
+    let own = engine_patches[stored.patch_row];
+    let in_tile = (sample.xz + (engine_terrain.anchor.xz - vec2f(tile_first(own)))) / f32(1u << own.tile_level);
+    let texel = vec2f(own.tile * (TILE_CELLS + 1u)) + clamp(in_tile, vec2f(0.0), vec2f(f32(TILE_CELLS)));
     return GroundPixel(
-        EngineGround(to_samples * (position - engine_terrain.anchor_place), stored.normal),
+        EngineGround(sample, stored.normal, texel, stored.coarseness),
         to_samples * (across - slide * dot(across, stored.plane)),
         to_samples * (down - slide * dot(down, stored.plane)),
     );

@@ -89,9 +89,7 @@ fn page_corner(place: u32, atlas: vec2u) -> vec2u {
 // The first sample of a patch's tile, and the samples between two of the tile's texels.
 fn tile_of(patch_row: u32) -> vec3f {
     let own = engine_patches[patch_row];
-    let tile_level = max(own.level, 1u) - 1u;
-    let first = vec2u(own.first & 0xffffu, own.first >> 16u) & vec2u(~((TILE_CELLS << tile_level) - 1u));
-    return vec3f(vec2f(first), f32(1u << tile_level));
+    return vec3f(vec2f(tile_first(own)), f32(1u << own.tile_level));
 }
 
 fn request(wanted: Page, index: u32) {
@@ -150,7 +148,7 @@ fn read_pages(thread: TileThread) {
     let can_hit = page.level >= FINEST_LEVEL && all(in_tile >= vec2f(0.0)) && all(in_tile + width <= vec2f(f32(TILE_CELLS) * tile.z))
         && normalize(stored.normal / engine_terrain.metres).y > STEEPEST;
 
-    let detail = u32(page.level - FINEST_LEVEL) | (u32(page.coarseness * MORPH_STEPS) << 8u) | (u32(tile.z) << 12u);
+    let detail = u32(page.level - FINEST_LEVEL) | (u32(page.coarseness * MORPH_STEPS) << 8u) | (engine_patches[stored.patch_row].tile_level << 12u);
     let hash = page_hash(vec4u(bitcast<vec2u>(page.at), detail, job.version));
     page.tag = max(hash.x, 1u);
     let index = hash.w & (arrayLength(&page_sets) - 1u);
@@ -200,7 +198,7 @@ fn fill_pages(@builtin(global_invocation_id) thread: vec3u) {
     let height = mix(rows.x, rows.y, fract(within.y)) - engine_terrain.anchor.y;
     let normal = terrain_normal((vec2f(first) + within + 0.5) / vec2f(textureDimensions(engine_levels)), page.coarseness);
 
-    let blended = blend_layers(EngineGround(vec3f(sample.x, height, sample.y), normal), vec3f(step, 0.0, 0.0), vec3f(0.0, 0.0, step));
+    let blended = blend_layers(EngineGround(vec3f(sample.x, height, sample.y), normal, vec2f(first) + within, page.coarseness), vec3f(step, 0.0, 0.0), vec3f(0.0, 0.0, step));
     let texel = page_corner(page.place, textureDimensions(new_colors)) + thread.xy;
     textureStore(new_colors, texel, vec4f(sqrt(max(blended.color, vec3f(0.0))), blended.roughness));
     textureStore(new_tilts, texel, vec4f(blended.tilt, 0.0));

@@ -53,6 +53,8 @@ pub struct FrameStats {
     pub chunks_visible: u64,
     /// Terrain patches that the cameras drew.
     pub terrain_patches: u64,
+    /// Those of them that were drawn from a coarser tile, as their own was still being made.
+    pub coarse_terrain_patches: u64,
     /// Scattered instances that the cameras drew.
     pub scattered_visible: u64,
     /// Live particles in the systems that may reach into a camera's view. No others are simulated.

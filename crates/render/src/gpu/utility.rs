@@ -107,6 +107,13 @@ impl Gpu {
         (0..texture.mip_level_count()).map(|level| texture.create_view(&view(level))).collect()
     }
 
+    /// Runs commands after the uploads so far and before later ones, which a frame's own commands would come after.
+    pub(crate) fn submit_now(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
     /// A texture with every mip level, to write and draw into. `size.z` counts layers.
     pub(crate) fn with_mipmaps(&self, label: &str, size: UVec3, format: wgpu::TextureFormat) -> wgpu::Texture {
         let plain = Self::describe(label, size, format, TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT);

@@ -43,13 +43,13 @@ impl Land {
         if !(bounds.min.cmple(self.bounds.max) & bounds.max.cmpge(self.bounds.min)).all() {
             return None;
         }
-        let (TerrainSurface { heightmap, step, holes, .. }, within) =
+        let (surface @ TerrainSurface { step, holes, .. }, within) =
             (&self.surface, bounds.transformed(&self.to_samples.as_affine3a()));
-        let last = heightmap.size() - 1;
+        let last = surface.size() - 1;
         let first = within.min.xz().as_uvec2().min(last - 1);
         let region = Region { first, last: within.max.xz().ceil().as_uvec2().clamp(first + 1, last) };
         let stride = (region.last - first).max_element().div_ceil(MOST_CELLS).next_power_of_two();
-        Some(Window { region, stride, source: (heightmap.revision(), holes.as_ref().map(|it| it.revision()), step.y) })
+        Some(Window { region, stride, source: (surface.revision(), holes.as_ref().map(|it| it.revision()), step.y) })
     }
 }
 
@@ -73,7 +73,7 @@ impl Window {
         let margin = self.region.size() / 4 + 8;
         let first = self.region.first.saturating_sub(margin) / self.stride * self.stride;
         let last = (self.region.last + margin).map(|at| at.next_multiple_of(self.stride));
-        Self { region: Region { first, last: last.min(land.surface.heightmap.size() - 1) }, ..self }
+        Self { region: Region { first, last: last.min(land.surface.size() - 1) }, ..self }
     }
 
     fn samples(&self) -> UVec2 {
@@ -83,8 +83,8 @@ impl Window {
     fn heights(self, surface: &TerrainSurface) -> impl Iterator<Item = u32> {
         Region::of_size(self.samples()).samples().map(move |sample| {
             let at = (self.region.first + sample * self.stride).min(self.region.last);
-            let metres = (f64::from(surface.heightmap.level(at.x, at.y)) * surface.step.y) as f32;
-            metres.to_bits() & !1 | u32::from(surface.is_hole(at.min(surface.heightmap.size() - 2)))
+            let metres = (f64::from(surface.level_at_spacing(at, self.stride)) * surface.step.y) as f32;
+            metres.to_bits() & !1 | u32::from(surface.is_hole(at.min(surface.size() - 2)))
         })
     }
 

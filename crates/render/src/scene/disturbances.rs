@@ -19,6 +19,8 @@ pub(crate) struct Changes<'a> {
     pub seconds: f32,
     /// Whether any camera needs motion vectors.
     pub has_motion: bool,
+    /// See [`FrameInfo::is_live`](crate::settings::FrameInfo::is_live).
+    pub is_live: bool,
     pub disturbances: &'a mut Disturbances,
 }
 

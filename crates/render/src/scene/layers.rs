@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
+use glam::{UVec2, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, Handle, Result};
 use orogen_scene::{Address, Image, NormalGreen, Texture};
-use orogen_terrain::{Mask, Region, Revision, Rule, Terrain, TerrainLayer};
+use orogen_terrain::{LayerScales, Mask, Region, Revision, Rule, Terrain, TerrainLayer, TerrainSurface};
 use rayon::prelude::*;
 use wgpu::{TextureFormat, TextureView};
 
@@ -35,7 +35,9 @@ gpu_struct! {
         variation: f32,
         slice: u32,
         hides_tiling: u32,
-        padding: [u32; 2],
+        far_share: f32,
+        paint: u32,
+        preferences: Vec4,
     }
 }
 
@@ -96,10 +98,11 @@ impl Layers {
         recorder: &mut Recorder,
         resources: &mut Resources,
         terrain: &Terrain,
-        cell: f32,
+        surface: &TerrainSurface,
     ) -> (Vec<(u32, Resource)>, LayerInputs) {
         let (mut uniform, mut slices, mut masks) = (LayersUniform::zeroed(), Vec::new(), Vec::new());
         uniform.map_offset = Vec4::new(terrain.map_offset.x, 0.0, terrain.map_offset.y, 0.0);
+        let cell = (surface.step.xz().as_vec2() / surface.pattern().scale).max_element();
         for (index, layer) in terrain.layers_in_use().iter().enumerate() {
             let is_green_down = layer.normal_map.is_some() && layer.normal_map_green == NormalGreen::Down;
             let slice = Slice { maps: layer.maps(), is_green_down };
@@ -109,8 +112,8 @@ impl Layers {
                 slices.len() - 1
             });
             masks.extend(layer.map.clone());
-            let Rule { limits, fade, threshold, noise } = Rule::of_layer(layer, index);
-            let (tile_size, far_tile_size, variation) = layer.scales(cell);
+            let Rule { limits, fade, threshold, noise, preferences } = Rule::of_layer(layer, index);
+            let LayerScales { tile_size, far_tile_size, far_share, variation } = layer.scales(cell);
             uniform.count += 1;
             uniform.rows[index] = LayerRow {
                 limits,
@@ -125,7 +128,13 @@ impl Layers {
                 variation,
                 slice: slice as u32,
                 hides_tiling: layer.hide_tiling.into(),
-                padding: [0; 2],
+                far_share,
+                paint: surface
+                    .palette()
+                    .iter()
+                    .position(|name| *name == layer.name)
+                    .map_or(u32::MAX, |place| place as u32),
+                preferences,
             };
         }
 

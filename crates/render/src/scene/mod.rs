@@ -10,6 +10,7 @@ mod dependents;
 mod disturbances;
 mod groups;
 mod holes;
+mod jobs;
 mod layers;
 mod lights;
 mod materials;
@@ -55,6 +56,7 @@ use water::Waters;
 pub(crate) use water::{MOST_WATERS, Mirror, WaterRow};
 
 use crate::gpu::{Gpu, Recorder};
+use crate::settings::FrameInfo;
 use crate::surface::Layouts;
 
 /// Moves beyond this many in a frame are followed a chunk at a time, on all cores.
@@ -112,9 +114,10 @@ impl GpuScene {
         recorder: &mut Recorder,
         world: &mut World,
         eye: Option<DVec3>,
-        all_wireframe: bool,
+        frame: &FrameInfo,
         has_motion: bool,
     ) {
+        let all_wireframe = frame.is_wireframe();
         let _span = profile::span("update the scene");
         self.disturbances.begin_frame(self.lights.any_lamp_has_shadows());
         let mut changes = std::mem::take(&mut self.changes);
@@ -180,6 +183,7 @@ impl GpuScene {
             edited: &edited,
             time_passed,
             has_motion,
+            is_live: frame.is_live,
             seconds,
             disturbances: &mut self.disturbances,
         };

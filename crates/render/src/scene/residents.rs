@@ -20,10 +20,20 @@ impl<K: Copy + Eq + Hash> Residents<K> {
         self.places.get(&key).copied()
     }
 
-    pub fn forget(&mut self, is_stale: impl Fn(K) -> bool) {
-        for (_, place) in self.places.extract_if(|key, _| is_stale(*key)) {
-            self.holders[place as usize] = (None, 0);
-        }
+    /// Returns those that it forgets.
+    pub fn forget(&mut self, is_stale: impl Fn(K) -> bool) -> Vec<K> {
+        let stale = self.places.extract_if(|key, _| is_stale(*key));
+        stale.inspect(|(_, place)| self.holders[*place as usize] = (None, 0)).map(|(key, _)| key).collect()
+    }
+
+    pub fn grow(&mut self, capacity: u32) {
+        self.capacity = capacity;
+        self.holders.resize(capacity as usize, (None, 0));
+    }
+
+    /// How many places no frame has needed since this one.
+    pub fn idle(&self, frame: u64) -> u32 {
+        self.holders.iter().filter(|(_, needed)| *needed < frame).count() as u32
     }
 
     /// Notes that a frame, counted from 1, needs these. Returns those that have no place, each once.
@@ -39,9 +49,9 @@ impl<K: Copy + Eq + Hash> Residents<K> {
         keys.filter(&mut is_missing).collect()
     }
 
-    /// Gives as many as it can the places that have been unused for longest, and none that this frame needs.
+    /// Gives as many as it can the places that have been unused for longest, and none that this frame or a later one needs.
     pub fn admit(&mut self, keys: &[K], frame: u64) -> Vec<(K, u32)> {
-        let mut idle: Vec<u32> = (0..self.capacity).filter(|&place| self.holders[place as usize].1 != frame).collect();
+        let mut idle: Vec<u32> = (0..self.capacity).filter(|&place| self.holders[place as usize].1 < frame).collect();
         idle.sort_by_key(|&place| self.holders[place as usize].1);
         let admitted: Vec<_> = keys.iter().copied().zip(idle).collect();
         for &(key, place) in &admitted {

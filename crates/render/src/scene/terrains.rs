@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, Component, Error, GameObject, World};
 use orogen_scene::Aabb;
-use orogen_terrain::{Detail, DetailCache, Revision, Terrain, TerrainSurface, TileId, Viewer};
+use orogen_terrain::{Detail, DetailCache, Region, Revision, Terrain, TerrainSurface, TileId, Viewer};
 use rustc_hash::FxHashMap;
 
 use super::holes::Holes;
 use super::layers::{LayerInputs, Layers};
 use super::resources::MaterialPass;
-use super::tiles::{TileAtlas, slope_unit};
+use super::tiles::{Found, TileAtlas, slope_unit};
 use super::{Changes, Resources};
 use crate::gpu::{Recent, Recorder, Resource, Slice};
 use crate::surface::{BuiltIn, PassState};
@@ -40,6 +40,13 @@ gpu_struct! {
         previous_axes: [Vec4; 3],
         previous_place: Vec4,
         to_samples: [Vec4; 3],
+        to_map: Vec4,
+        to_pattern: Vec4,
+        texture_origin: Vec3,
+        texture_period: f32,
+        uv_origin: Vec2,
+        stretch: f32,
+        is_paged: u32,
     }
 }
 
@@ -48,15 +55,26 @@ gpu_struct! {
     struct PatchRow {
         reach: [f32; 4],
         tile: UVec2,
+        first: UVec2,
         level: u32,
-        first: u32,
+        tile_level: u32,
+        padding: [u32; 2],
     }
+}
+
+/// Terrains that have the same share their tiles.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum TileSource {
+    Heightmap(AssetId),
+    Pages(GameObject),
 }
 
 /// All that decides where a terrain's triangles are.
 #[derive(Clone, Copy, PartialEq)]
 struct Shape {
-    heightmap: AssetId,
+    source: TileSource,
+    /// Of a paged terrain. Any other's changes are edits of its assets.
+    revision: Option<Revision>,
     holes: Option<AssetId>,
     /// From its own space to render space.
     matrix: DAffine3,
@@ -71,6 +89,7 @@ struct Placed {
     shape: Shape,
     surface: TerrainSurface,
     uv_scale: Vec2,
+    map_offset: Vec2,
     passes: Vec<MaterialPass>,
     /// The bindings of its layers, unless it has a material.
     layers: Option<Vec<(u32, Resource)>>,
@@ -127,12 +146,12 @@ pub(crate) struct Terrains {
     before: Vec<(Shape, Option<AssetId>)>,
     last_frame: FxHashMap<GameObject, LastFrame>,
     versions: u32,
-    /// By heightmap.
-    atlases: FxHashMap<AssetId, (TileAtlas, DetailCache)>,
+    atlases: FxHashMap<TileSource, (TileAtlas, DetailCache)>,
     /// By mask and heightmap size.
     holes: Recent<(AssetId, UVec2), Holes>,
     layers: Layers,
     frame: u64,
+    is_live: bool,
 }
 
 impl Terrains {
@@ -172,10 +191,10 @@ impl Terrains {
         recorder: &mut Recorder,
         resources: &mut Resources,
         world: &World,
-        Changes { origin, edited, time_passed, disturbances, .. }: &mut Changes,
+        Changes { origin, edited, time_passed, is_live, disturbances, .. }: &mut Changes,
     ) {
         self.layers.forget(edited);
-        self.frame += 1;
+        (self.frame, self.is_live) = (self.frame + 1, *is_live);
         let earlier = std::mem::take(&mut self.last_frame);
         for (id, terrain) in world.each::<Terrain>() {
             let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
@@ -189,36 +208,51 @@ impl Terrains {
             }
             resources.watcher.watch(&terrain.heightmap);
             let cell = surface.step.xz().as_vec2();
-            let layers = || self.layers.bindings(recorder, resources, terrain, cell.max_element());
+            let layers = || self.layers.bindings(recorder, resources, terrain, &surface);
             let (layers, inputs) = terrain.material.is_none().then(layers).unzip();
             let passes = match &terrain.material {
                 Some(material) => resources.passes(recorder, material),
                 None => Vec::from_iter(layers.as_ref().map(|it| resources.built_in(recorder, BuiltIn::Layers, it))),
             };
             let scale = Vec3::from([0, 1, 2].map(|axis| matrix.matrix3.col(axis).length() as f32));
-            let look = (inputs, surface.heightmap.revision(), surface.matrix(), scale);
+            let look = (inputs, surface.revision(), surface.matrix(), scale);
             let version = earlier.get(&id).filter(|earlier| earlier.look == look).map(|earlier| earlier.version);
             self.versions = self.versions.wrapping_add(version.is_none().into());
             let now = LastFrame { matrix: object.precise_matrix(), look, version: version.unwrap_or(self.versions) };
             self.last_frame.insert(id, now);
-            if let Some((handle, mask)) = terrain.holes.as_ref().zip(surface.holes.as_ref()) {
+            // A paged terrain has its holes in its tiles.
+            let holes = terrain.holes.as_ref().filter(|_| !surface.is_paged());
+            if let Some((handle, mask)) = holes.zip(surface.holes.as_ref()) {
                 resources.watcher.watch(handle);
                 let size = surface.heightmap.size();
                 self.holes
                     .get((handle.id(), size), || Holes::new(&recorder.gpu, size - 1))
                     .follow(recorder, &surface, mask);
             }
-            let (heightmap, bounds) = (
-                terrain.heightmap.id(),
-                surface.bounds().grown(MaterialPass::margin(&passes)).transformed(&matrix.as_affine3a()),
-            );
-            let (holes, layer) = (terrain.holes.as_ref().map(|holes| holes.id()), object.layer().index());
+            let in_render_space =
+                |bounds: Aabb| bounds.grown(MaterialPass::margin(&passes)).transformed(&matrix.as_affine3a());
+            let source =
+                if surface.is_paged() { TileSource::Pages(id) } else { TileSource::Heightmap(terrain.heightmap.id()) };
+            if let Some((atlas, cache)) = self.atlases.get_mut(&source) {
+                if atlas.follow(&recorder.gpu, &surface) {
+                    *cache = DetailCache::default();
+                }
+                let column = |Region { first, last }| {
+                    let [low, high] = surface.level_range();
+                    in_render_space(Aabb::new(surface.place(first, low).as_vec3(), surface.place(last, high).as_vec3()))
+                };
+                disturbances.add(atlas.receive(recorder, &surface, self.frame).into_iter().map(column));
+            }
+            let (bounds, revision) =
+                (in_render_space(surface.bounds()), surface.is_paged().then(|| surface.revision()));
+            let (holes, layer) = (holes.map(|holes| holes.id()), object.layer().index());
             let detail = terrain.detail.unwrap_or(1.0).clamp(0.1, 4.0);
-            let shape = Shape { heightmap, holes, matrix, samples: surface.matrix(), layer, bounds, detail };
+            let shape = Shape { source, revision, holes, matrix, samples: surface.matrix(), layer, bounds, detail };
             self.placed.push(Placed {
                 object: id,
                 shape,
                 uv_scale: cell / terrain.tile_size.unwrap_or(8.0 * cell.x),
+                map_offset: terrain.map_offset,
                 surface,
                 passes,
                 layers,
@@ -227,13 +261,13 @@ impl Terrains {
             });
         }
 
-        self.atlases.retain(|id, _| self.placed.iter().any(|terrain| terrain.shape.heightmap == *id));
+        self.atlases.retain(|id, _| self.placed.iter().any(|terrain| terrain.shape.source == *id));
 
         let now: Vec<_> =
             self.placed.iter().map(|terrain| (terrain.shape, terrain.passes.first().map(|pass| pass.id))).collect();
         let is_touched = |terrain: &Placed| {
             let pass = &terrain.passes[0];
-            edited.contains(&terrain.shape.heightmap)
+            matches!(terrain.shape.source, TileSource::Heightmap(id) if edited.contains(&id))
                 || terrain.shape.holes.is_some_and(|holes| edited.contains(&holes))
                 || edited.contains(&pass.id)
                 || (*time_passed && pass.state.has_moving_shadow())
@@ -272,11 +306,9 @@ impl Terrains {
             let rounded = shape.matrix.as_affine3a();
             let eye = shape.matrix.inverse().transform_point3(source.detail_of.eye.as_dvec3());
             let scale = Vec3::from([0, 1, 2].map(|axis| rounded.matrix3.col(axis).length()));
-            let new_caches = || (TileAtlas::new(&recorder.gpu, &surface.heightmap), DetailCache::default());
-            let (atlas, cache) = self.atlases.entry(shape.heightmap).or_insert_with(new_caches);
-            if atlas.follow(&surface.heightmap) {
-                *cache = DetailCache::default();
-            }
+            let new_caches = || (TileAtlas::new(&recorder.gpu, surface), DetailCache::default());
+            let (atlas, cache) = self.atlases.entry(shape.source).or_insert_with(new_caches);
+            let streams = atlas.is_started(self.frame) && self.is_live && surface.is_paged();
             let detail = Detail::new(
                 surface,
                 scale,
@@ -284,6 +316,7 @@ impl Terrains {
                 cache,
             )
             .from_distance(source.from_distance);
+            let detail = if streams { detail.without_waiting() } else { detail };
 
             let margin = MaterialPass::margin(passes);
             let mut patches = Vec::new();
@@ -296,26 +329,41 @@ impl Terrains {
             // Near ones first, so that the depth test spares the shading of what they hide.
             patches.sort_by_key(|patch| patch.level);
             let tiles: Vec<_> = patches.iter().copied().map(TileId::of).collect();
-            atlas.require(recorder, &surface.heightmap, &tiles, self.frame);
+            let found = atlas.require(recorder, surface, &tiles, self.frame, streams);
+            if streams && view.casters_only == 0 {
+                let is_coarse =
+                    |(found, tile): &(&Option<Found>, &TileId)| found.as_ref().is_some_and(|it| it.level > tile.level);
+                recorder.stats.coarse_terrain_patches += found.iter().zip(&tiles).filter(is_coarse).count() as u64;
+                atlas.prefetch(surface, surface.in_samples(eye.xz()), tiles[0].level, self.frame);
+            }
             let holes = shape.holes.and_then(|id| self.holes.find(&(id, surface.heightmap.size())));
             // The whole patches, and those with holes.
             let (mut instances, mut rows) = ([Vec::new(), Vec::new()], Vec::new());
-            for (&patch, tile) in
-                patches.iter().zip(tiles).filter_map(|(patch, tile)| Some((patch, atlas.place_of(tile)?)))
+            for (&patch, Found { place, level, has_holes }) in
+                patches.iter().zip(found).filter_map(|(patch, it)| Some((patch, it?)))
             {
-                let first = patch.first_sample().x | patch.first_sample().y << 16;
-                instances[usize::from(holes.is_some_and(|holes| holes.touch(patch)))].push([first, rows.len() as u32]);
-                rows.push(PatchRow { reach: detail.reach(patch), tile, level: patch.level, first });
+                let has_holes = has_holes || holes.is_some_and(|holes| holes.touch(patch));
+                instances[usize::from(has_holes)].push([0, rows.len() as u32]);
+                let (reach, first) = (detail.reach(patch), patch.first_sample());
+                rows.push(PatchRow {
+                    reach,
+                    tile: place,
+                    first,
+                    level: patch.level,
+                    tile_level: level,
+                    padding: [0; 2],
+                });
             }
             if rows.len() < patches.len() {
                 recorder.report(&Error::new(
-                    "this frame sees more of a terrain in detail than its 15,876 GPU tiles can hold",
+                    "this frame sees more of a terrain in detail than the GPU has room for; lower its `detail`",
                 ));
             }
 
             let uniform = TerrainUniform { number, ..terrain.uniform(view, &detail, eye, scale) };
             let rows = recorder.push_all(&rows);
-            let bits = holes.map_or_else(|| rows.clone(), |holes| Slice::whole(&holes.bits));
+            let bits =
+                atlas.cover.as_ref().or(holes.map(|holes| &holes.bits)).map_or_else(|| rows.clone(), Slice::whole);
             for (has_holes, instances) in [false, true].into_iter().zip(&instances).filter(|(_, list)| !list.is_empty())
             {
                 let patches = recorder.push_all(instances);
@@ -352,9 +400,13 @@ impl Terrains {
 
 impl Placed {
     fn uniform(&self, view: &View, detail: &Detail, eye: DVec3, scale: Vec3) -> TerrainUniform {
-        let TerrainSurface { heightmap, step, origin, .. } = &self.surface;
-        let last = heightmap.size() - 1;
-        let [lowest, highest] = heightmap.level_range().map(f64::from);
+        /// Far from a large terrain's middle, `f32` is too coarse for textures. So they start over after so many metres,
+        /// which the usual sizes of a texture divide.
+        const TEXTURE_PERIOD: f64 = 4608.0;
+
+        let (surface, TerrainSurface { step, origin, .. }) = (&self.surface, &self.surface);
+        let last = surface.size() - 1;
+        let [lowest, highest] = surface.level_range().map(f64::from);
         // The shader measures from the sample nearest the eye, and so works with small numbers
         // where precision shows. The large ones are dealt with here, in double precision.
         let nearest = ((eye - origin) / step).round().max(DVec3::new(0.0, lowest, 0.0));
@@ -364,7 +416,20 @@ impl Placed {
         let per_metre = step.map(|step| if step == 0.0 { 0.0 } else { step.recip() });
         let columns = |axes: DMat3| [0, 1, 2].map(|axis| axes.col(axis).as_vec3().extend(0.0));
         let place = |matrix: DAffine3| (matrix.transform_point3(anchor_local) - view.eye.as_dvec3()).as_vec3();
+        let (data, pattern) = (surface.data_region(), surface.pattern());
+        let (cells, from_pattern) = ((data.last - data.first).as_dvec2(), anchor.xz() - pattern.first.as_dvec2());
+        let in_pattern = (from_pattern + self.map_offset.as_dvec2() / step.xz()).as_vec2() * pattern.scale;
+        let textured =
+            (anchor_local + DVec3::new(self.map_offset.x.into(), 0.0, self.map_offset.y.into())) * scale.as_dvec3();
+        let wraps = DVec3::new(1.0, 0.0, 1.0) * f64::from(surface.is_paged());
         TerrainUniform {
+            to_map: (cells.recip().as_vec2(), ((anchor.xz() - data.first.as_dvec2()) / cells).as_vec2()).into(),
+            to_pattern: (pattern.scale, in_pattern).into(),
+            texture_origin: (textured - (textured / TEXTURE_PERIOD).round() * TEXTURE_PERIOD * wraps).as_vec3(),
+            texture_period: if surface.is_paged() { TEXTURE_PERIOD as f32 } else { 0.0 },
+            uv_origin: from_pattern.as_vec2(),
+            stretch: pattern.stretch,
+            is_paged: surface.is_paged().into(),
             unread: [0; 4],
             axes: columns(self.shape.matrix.matrix3),
             anchor_place: place(self.shape.matrix),
@@ -377,7 +442,7 @@ impl Placed {
             eye: (detail.eye().as_dvec3() - anchor_local).as_vec3(),
             relief: (self.surface.relief() / step.y) as f32,
             metres: scale,
-            slope_unit: slope_unit(heightmap),
+            slope_unit: slope_unit(surface),
             step: step.as_vec3().extend(0.0),
             origin: anchor_local.as_vec3().extend(0.0),
             last,

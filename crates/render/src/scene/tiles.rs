@@ -1,96 +1,273 @@
-//! The tiles of one heightmap that are on the GPU: those in view, and those that lately were.
+//! The tiles of one terrain that are on the GPU: those in view, and those that lately were.
+//!
+//! A heightmap's tiles are cut as a view needs them. In a live frame those of a paged terrain are made in the background,
+//! and their patches are drawn from a coarser tile meanwhile. A tile is first needed where its patches have morphed into
+//! the coarser one's, so for a camera that moves steadily this shows no difference.
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 use half::f16;
-use orogen_terrain::{Heightmap, Revision, TILE_CELLS, TILE_SAMPLES, Tile, TileId};
+use orogen_terrain::{Region, Revision, TILE_CELLS, TILE_SAMPLES, TerrainSurface, Tile, TileId};
 use rayon::prelude::*;
-use wgpu::{TextureFormat, TextureView};
+use rustc_hash::FxHashSet;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 use super::Residents;
+use super::jobs::Jobs;
 use crate::gpu::{Gpu, HDR, Recorder};
 
 const MOST_ACROSS: u32 = Gpu::MAX_TEXTURE_SIDE / TILE_SAMPLES;
+const TEXELS: u32 = TILE_SAMPLES * TILE_SAMPLES;
+/// The most tiles that are being made at once.
+const MOST_JOBS: usize = 24;
+/// A frame waits for a tile rather than stand one in for it that is more levels coarser than this.
+const WIDEST_GAP: u32 = 4;
 
 /// Slopes are stored divided by this, so that the steepest and the gentlest both fit a half float.
 /// It is a power of 16, so that sculpting seldom changes it.
-pub(super) fn slope_unit(heightmap: &Heightmap) -> f32 {
-    let [lowest, highest] = heightmap.level_range();
+pub(super) fn slope_unit(surface: &TerrainSurface) -> f32 {
+    if surface.is_paged() {
+        return surface.step.x as f32;
+    }
+    let [lowest, highest] = surface.level_range();
     16f32.powf(((highest - lowest) / 16384.0).max(f32::MIN_POSITIVE).log(16.0).ceil())
+}
+
+/// A tile as it is uploaded.
+struct Packed {
+    /// Without its slopes.
+    tile: Tile,
+    slopes: Vec<[f16; 4]>,
+    revision: Revision,
+}
+
+impl Packed {
+    fn new(surface: &TerrainSurface, id: TileId) -> Self {
+        let (mut tile, unit) = (Tile::new(surface, id), slope_unit(surface));
+        let pack =
+            |[own, coarser]: [glam::Vec2; 2]| [own.x, own.y, coarser.x, coarser.y].map(|it| f16::from_f32(it / unit));
+        let slopes = std::mem::take(&mut tile.slopes).into_iter().map(pack).collect();
+        Self { tile, slopes, revision: surface.revision() }
+    }
+}
+
+/// Where a patch finds its ground.
+pub(super) struct Found {
+    /// The tile's column and row in the atlas.
+    pub place: UVec2,
+    pub level: u32,
+    pub has_holes: bool,
 }
 
 pub(super) struct TileAtlas {
     /// The bits of floats.
     pub levels: TextureView,
     pub slopes: TextureView,
-    /// Tiles along each side.
+    /// [`Tile::cover`] of each place, for a paged terrain.
+    pub cover: Option<wgpu::Buffer>,
+    /// Tiles in each row, and the most rows.
     across: u32,
+    most_rows: u32,
     residents: Residents<TileId>,
-    /// The heightmap's revision and slope unit that the tiles are of.
-    cut_from: (Revision, f32),
+    has_holes: Vec<bool>,
+    /// The terrain's revision, slope unit and size that the tiles are of.
+    cut_from: (Revision, f32, UVec2),
+    /// Tiles that an edit has dropped. A coarser one would show as a flicker, so a frame waits for these.
+    edited: FxHashSet<TileId>,
+    /// Tiles for which one stood in that was visibly coarser.
+    missed: FxHashSet<TileId>,
+    jobs: Jobs<TileId, Packed>,
+    first_frame: Option<u64>,
 }
 
 impl TileAtlas {
-    pub fn new(gpu: &Gpu, heightmap: &Heightmap) -> Self {
-        // Room for a small heightmap whole, and for a view of a large one.
-        let finest = (heightmap.size() - 1).map(|cells| cells.div_ceil(TILE_CELLS)).element_product();
-        Self::with_room(gpu, heightmap, (finest * 4 / 3 + 8).min(600))
+    pub fn new(gpu: &Gpu, surface: &TerrainSurface) -> Self {
+        let tiles_at = |level| {
+            (surface.size() - 1).map(|cells| cells.div_ceil(TILE_CELLS << level)).as_u64vec2().element_product()
+        };
+        let all = (0..=surface.top_level()).map(tiles_at).sum::<u64>().min(u32::MAX.into()) as u32;
+        let across = all.min(MOST_ACROSS);
+        let most_rows =
+            if surface.is_paged() { (Gpu::MAX_BINDING / u64::from(8 * TEXELS * across)) as u32 } else { MOST_ACROSS };
+        // Room for a small terrain whole, and for a view of a large one.
+        let rows = all.min(600).div_ceil(across);
+        let (levels, slopes, cover) = Self::allocate(gpu, UVec2::new(across, rows), surface.is_paged());
+        Self {
+            levels,
+            slopes,
+            cover,
+            across,
+            most_rows,
+            residents: Residents::new(across * rows),
+            has_holes: vec![false; (across * rows) as usize],
+            cut_from: (surface.revision(), slope_unit(surface), surface.size()),
+            edited: FxHashSet::default(),
+            missed: FxHashSet::default(),
+            jobs: Jobs::default(),
+            first_frame: None,
+        }
     }
 
-    fn with_room(gpu: &Gpu, heightmap: &Heightmap, tiles: u32) -> Self {
-        let across = (tiles.isqrt() + 1).min(MOST_ACROSS);
-        let size = UVec2::splat(across * TILE_SAMPLES).extend(1);
-        let texture = |label, format| gpu.texture(&Gpu::describe(label, size, format, wgpu::TextureUsages::COPY_DST));
-        let (levels, slopes) = (texture("terrain levels", TextureFormat::R32Uint), texture("terrain slopes", HDR));
-        let cut_from = (heightmap.revision(), slope_unit(heightmap));
-        Self { levels, slopes, across, residents: Residents::new(across.pow(2)), cut_from }
+    fn allocate(gpu: &Gpu, tiles: UVec2, has_cover: bool) -> (TextureView, TextureView, Option<wgpu::Buffer>) {
+        let (size, usage) = ((tiles * TILE_SAMPLES).extend(1), TextureUsages::COPY_DST | TextureUsages::COPY_SRC);
+        let texture = |label, format| gpu.texture(&Gpu::describe(label, size, format, usage));
+        let bytes = u64::from(8 * TEXELS * tiles.element_product());
+        let cover =
+            has_cover.then(|| gpu.buffer("terrain cover", bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC));
+        (texture("terrain levels", TextureFormat::Rg32Uint), texture("terrain slopes", HDR), cover)
     }
 
-    /// Drops the tiles that changes to the heightmap have touched, and says whether there were changes.
-    pub fn follow(&mut self, heightmap: &Heightmap) -> bool {
-        if heightmap.revision() == self.cut_from.0 {
+    /// Makes room for so many more tiles if it can, and keeps those that it has. Earlier passes keep the old textures.
+    fn grow(&mut self, gpu: &Gpu, more: u32) {
+        let rows = ((self.residents.capacity + more) * 5 / 4).div_ceil(self.across).min(self.most_rows);
+        if rows * self.across <= self.residents.capacity {
+            return;
+        }
+        let (levels, slopes, cover) = Self::allocate(gpu, UVec2::new(self.across, rows), self.cover.is_some());
+        gpu.submit_now(|encoder| {
+            for (old, new) in
+                [(&self.levels, &levels), (&self.slopes, &slopes)].map(|(old, new)| (old.texture(), new.texture()))
+            {
+                encoder.copy_texture_to_texture(old.as_image_copy(), new.as_image_copy(), old.size());
+            }
+            self.cover
+                .iter()
+                .zip(&cover)
+                .for_each(|(old, new)| encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size()));
+        });
+        (self.levels, self.slopes, self.cover) = (levels, slopes, cover);
+        self.residents.grow(rows * self.across);
+        self.has_holes.resize(self.residents.capacity as usize, false);
+    }
+
+    /// Drops the tiles that changes to the terrain have touched, and says whether there were changes.
+    pub fn follow(&mut self, gpu: &Gpu, surface: &TerrainSurface) -> bool {
+        if surface.revision() == self.cut_from.0 {
             return false;
         }
-        let now = (heightmap.revision(), slope_unit(heightmap));
-        let changed = heightmap.changed_since(self.cut_from.0).filter(|_| now.1 == self.cut_from.1);
-        self.residents.forget(|tile| changed.as_ref().is_none_or(|all| all.iter().any(|&part| tile.depends_on(part))));
+        let now = (surface.revision(), slope_unit(surface), surface.size());
+        match surface.changed_since(self.cut_from.0).filter(|_| (now.1, now.2) == (self.cut_from.1, self.cut_from.2)) {
+            Some(changed) => {
+                self.edited.extend(self.residents.forget(|tile| changed.iter().any(|&part| tile.depends_on(part))))
+            }
+            None => *self = Self::new(gpu, surface),
+        }
         self.cut_from = now;
         true
     }
 
-    pub fn bytes(&self) -> u64 {
-        u64::from(self.across * TILE_SAMPLES).pow(2) * 12
+    /// Uploads the tiles that have been made in the background. Returns the samples whose shadows that makes out of date.
+    pub fn receive(&mut self, recorder: &mut Recorder, surface: &TerrainSurface, frame: u64) -> Vec<Region> {
+        let mut done = self.jobs.take_done();
+        done.retain(|(id, packed)| {
+            let is_current =
+                surface.changed_since(packed.revision).is_some_and(|all| all.iter().all(|&part| !id.depends_on(part)));
+            is_current && self.residents.place_of(*id).is_none()
+        });
+        let missed = done.iter().filter(|(id, _)| self.missed.remove(id));
+        let region =
+            |id: &TileId| Region { first: id.first_sample(), last: id.first_sample() + (TILE_CELLS << id.level) };
+        let regions = missed.map(|(id, _)| region(id)).collect();
+        // What the previous frame drew is about to be needed again.
+        self.upload(recorder, done, frame - 1);
+        regions
     }
 
-    /// A resident tile's column and row in the atlas.
-    pub fn place_of(&self, tile: TileId) -> Option<UVec2> {
-        self.residents.place_of(tile).map(|place| UVec2::new(place % self.across, place / self.across))
-    }
-
-    /// Brings in the tiles that are missing, in place of those unused for longest. If the frame
-    /// needs more than fit, this becomes a larger atlas; earlier passes keep the old textures.
-    pub fn require(&mut self, recorder: &mut Recorder, heightmap: &Heightmap, tiles: &[TileId], frame: u64) {
-        let missing = self.residents.missing(tiles.iter().copied(), frame);
-        if missing.is_empty() {
+    /// Tiles that were needed in the frame `kept_since`, or later, stay.
+    fn upload(&mut self, recorder: &mut Recorder, tiles: Vec<(TileId, Packed)>, kept_since: u64) {
+        if tiles.is_empty() {
             return;
         }
-        let admitted = self.residents.admit(&missing, frame);
-        if admitted.len() < missing.len() && self.across < MOST_ACROSS {
-            *self = Self::with_room(&recorder.gpu, heightmap, (self.residents.capacity + missing.len() as u32) * 3 / 2);
-            return self.require(recorder, heightmap, tiles, frame);
+        // Without some to spare, a camera that turns back would find its tiles gone.
+        let wanted = tiles.len() as u32 + if self.cover.is_some() { self.residents.capacity / 4 } else { 0 };
+        if self.residents.idle(kept_since) < wanted {
+            self.grow(&recorder.gpu, tiles.len() as u32);
         }
-
-        let unit = slope_unit(heightmap);
-        let cut = |&(id, place): &(TileId, u32)| {
-            let tile = Tile::new(heightmap, id);
-            let pack = |[own, coarser]: [glam::Vec2; 2]| {
-                [own.x, own.y, coarser.x, coarser.y].map(|slope| f16::from_f32(slope / unit))
-            };
-            (place, tile.levels, tile.slopes.into_iter().map(pack).collect::<Vec<_>>())
-        };
-        for (place, levels, slopes) in admitted.par_iter().with_min_len(4).map(cut).collect::<Vec<_>>() {
+        let places = self.residents.admit(&Vec::from_iter(tiles.iter().map(|(id, _)| *id)), kept_since);
+        for ((id, place), (_, Packed { tile, slopes, .. })) in places.into_iter().zip(tiles) {
             let corner = (UVec2::new(place % self.across, place / self.across) * TILE_SAMPLES).extend(0);
-            recorder.write_texels(&self.levels, corner, UVec2::splat(TILE_SAMPLES), &levels);
+            recorder.write_texels(&self.levels, corner, UVec2::splat(TILE_SAMPLES), &tile.levels);
             recorder.write_texels(&self.slopes, corner, UVec2::splat(TILE_SAMPLES), &slopes);
+            self.cover.iter().for_each(|cover| recorder.write(cover, (place * TEXELS) as usize, &tile.cover));
+            self.has_holes[place as usize] = tile.has_holes;
+            self.edited.remove(&id);
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.residents.capacity * TEXELS) * if self.cover.is_some() { 24 } else { 16 }
+    }
+
+    /// Whether an earlier frame has used it. The first one waits for all that it needs.
+    pub fn is_started(&mut self, frame: u64) -> bool {
+        *self.first_frame.get_or_insert(frame) < frame
+    }
+
+    /// A tile, or the finest that there is in its place.
+    fn best_for(&self, tile: TileId, top: u32) -> Option<TileId> {
+        let coarser = std::iter::successors(Some(tile), |tile| (tile.level < top).then(|| tile.parent()));
+        coarser.take(WIDEST_GAP as usize + 1).find(|tile| self.residents.place_of(*tile).is_some())
+    }
+
+    /// Finds each tile, or if it `streams`, a coarser one while that is made. `None` where the atlas is full.
+    pub fn require(
+        &mut self,
+        recorder: &mut Recorder,
+        surface: &TerrainSurface,
+        tiles: &[TileId],
+        frame: u64,
+        streams: bool,
+    ) -> Vec<Option<Found>> {
+        let (top, mut missing) = (surface.top_level(), self.residents.missing(tiles.iter().copied(), frame));
+        let awaited = |tile: &TileId| {
+            let coarsest = std::iter::successors(Some(*tile), |tile| (tile.level < top).then(|| tile.parent()))
+                .take(WIDEST_GAP as usize + 1)
+                .last();
+            if !streams || self.edited.contains(tile) { Some(*tile) } else { self.best_for(*tile, top).or(coarsest) }
+        };
+        let awaited: Vec<_> = missing.iter().filter_map(awaited).collect();
+        let awaited = self.residents.missing(awaited.into_iter(), frame);
+        let made = awaited.par_iter().with_min_len(4).map(|&id| (id, Packed::new(surface, id))).collect();
+        self.upload(recorder, made, frame);
+
+        // Those that look worst come first.
+        let gap = |tile: &TileId| self.best_for(*tile, top).map_or(0, |best| best.level - tile.level);
+        missing.retain(|tile| gap(tile) > 0);
+        missing.sort_by_cached_key(|tile| std::cmp::Reverse(gap(tile)));
+        let missed: Vec<_> = missing.iter().copied().filter(|tile| gap(tile) > 1).collect();
+        self.missed.extend(missed);
+        self.start(surface, missing, MOST_JOBS);
+
+        let found = |tile: &TileId| {
+            let best = self.best_for(*tile, if streams { top } else { 0 })?;
+            let place = self.residents.place_of(best)?;
+            Some(Found {
+                place: UVec2::new(place % self.across, place / self.across),
+                level: best.level,
+                has_holes: self.has_holes[place as usize],
+            })
+        };
+        tiles.iter().map(found).collect()
+    }
+
+    fn start(&mut self, surface: &TerrainSurface, tiles: Vec<TileId>, most: usize) {
+        if !tiles.is_empty() {
+            let surface = surface.clone();
+            self.jobs.start(tiles, most, move |id| Packed::new(&surface, id));
+        }
+    }
+
+    /// Keeps coarse tiles all around a column and row, for when the camera turns. `finest` is the finest level in view.
+    pub fn prefetch(&mut self, surface: &TerrainSurface, eye: DVec2, finest: u32, frame: u64) {
+        let around = |level: u32| {
+            let side = TILE_CELLS << level;
+            let [first, last] =
+                [-1.8, 1.8].map(|tiles| (eye / f64::from(side) + tiles).as_uvec2().min((surface.size() - 2) / side));
+            Region { first, last }.samples().map(move |at| TileId { level, at })
+        };
+        let missing = self.residents.missing((finest + 2..=surface.top_level()).rev().flat_map(around), frame);
+        if self.jobs.is_idle() {
+            self.missed.clear();
+            self.start(surface, missing, MOST_JOBS / 4);
         }
     }
 }

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use glam::{Affine3A, DVec2, Mat2, Mat3A, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Component, Error, Handle, World};
 use orogen_scene::{Aabb, Address, Mesh};
-use orogen_terrain::Water;
+use orogen_terrain::{Terrain, Water};
 
 use super::{MeshInstances, RenderOrigin, Resources};
 use crate::gpu::Recorder;
@@ -124,9 +124,12 @@ impl Waters {
     pub fn update(&mut self, recorder: &mut Recorder, world: &World, origin: RenderOrigin) {
         self.anchor = origin.anchor().xz();
         self.placed.clear();
-        for (id, water) in world.each::<Water>() {
+        let sea = Water::default();
+        let seas = world.each::<Terrain>().filter_map(|(id, terrain)| Some((id, &sea, terrain.sea_level()?)));
+        for (id, water, level) in world.each::<Water>().map(|(id, water)| (id, water, 0.0)).chain(seas) {
             let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
-            let matrix @ Affine3A { matrix3: axes, translation } = origin.matrix(object);
+            let matrix = origin.matrix(object) * Affine3A::from_translation(Vec3::Y * level);
+            let Affine3A { matrix3: axes, translation } = matrix;
             if let Err(message) = water.check() {
                 recorder.report(&Error::new(format!("the water of {}: {message}", object.describe())));
             } else if matrix.is_finite() {

@@ -37,6 +37,16 @@ struct EngineTerrain {
     previous_place: vec3f,
     // From the world's axes to samples.
     to_samples: mat3x3f,
+    // A scale and an offset, from columns and rows to the coordinates of masks, and to those of the rules' noise.
+    to_map: vec4f,
+    to_pattern: vec4f,
+    // The anchor in true metres, less whole periods unless the period is 0.
+    texture_origin: vec3f,
+    texture_period: f32,
+    // The anchor in the columns and rows that texture coordinates count.
+    uv_origin: vec2f,
+    stretch: f32,
+    is_paged: u32,
 }
 
 struct EnginePatch {
@@ -44,9 +54,11 @@ struct EnginePatch {
     reach: vec4f,
     // Its tile's place in the atlas.
     tile: vec2u,
+    // Its first column and row.
+    first: vec2u,
     level: u32,
-    // Its first column, and above 16 bits its first row.
-    first: u32,
+    // One less than its own, unless that is 0 or a coarser tile stands in.
+    tile_level: u32,
 }
 
 @group(1) @binding(0) var<uniform> engine_terrain: EngineTerrain;
@@ -54,8 +66,9 @@ struct EnginePatch {
 @group(1) @binding(2) var engine_slopes: texture_2d<f32>;
 @group(1) @binding(3) var engine_slope_sampler: sampler;
 @group(1) @binding(4) var<storage> engine_patches: array<EnginePatch>;
-// One bit for each cell, in rows of whole words.
-@group(1) @binding(5) var<storage> engine_holes: array<u32>;
+// For a paged terrain, `Tile::cover` of each place in the atlas. Any other has a bit for each cell that is a hole, in
+// rows of whole words.
+@group(1) @binding(5) var<storage> engine_cover: array<u32>;
 
 // A point on the ground.
 struct EngineGround {
@@ -63,6 +76,28 @@ struct EngineGround {
     sample: vec3f,
     // In the terrain's own space.
     normal: vec3f,
+    // Where it is in the atlas, counting from the first sample, and how far it has morphed towards the next level.
+    texel: vec2f,
+    coarseness: f32,
+}
+
+// The column and row of the first sample of a patch's tile.
+fn tile_first(own: EnginePatch) -> vec2u {
+    return own.first & vec2u(~((TILE_CELLS << own.tile_level) - 1u));
+}
+
+// The first of `engine_cover`'s words for the cell that a place in the atlas lies in, and the place within that cell.
+struct EngineCoverCell {
+    word: u32,
+    within: vec2f,
+}
+
+fn cover_cell(texel: vec2f) -> EngineCoverCell {
+    let side = TILE_CELLS + 1u;
+    let tile = vec2u((texel + 0.5) / f32(side));
+    let in_tile = clamp(texel - vec2f(tile * side), vec2f(0.0), vec2f(f32(TILE_CELLS) - 1e-3));
+    let place = tile.y * (textureDimensions(engine_slopes).x / side) + tile.x;
+    return EngineCoverCell(2u * ((place * side + u32(in_tile.y)) * side + u32(in_tile.x)), fract(in_tile));
 }
 
 fn terrain_normal(atlas_uv: vec2f, coarseness: f32) -> vec3f {

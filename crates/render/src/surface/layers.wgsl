@@ -19,6 +19,11 @@ struct EngineLayer {
     variation: f32,
     slice: u32,
     hides_tiling: u32,
+    // The share of the far copy from close by.
+    far_share: f32,
+    // Its place in the palette of a paged terrain, or NO_INDEX.
+    paint: u32,
+    preferences: vec4f,
 }
 
 struct EngineLayers {
@@ -42,8 +47,39 @@ fn grain(at: vec2f, steps: mat2x2f) -> vec4f {
     return textureSampleGrad(engine_map_1, engine_sampler_1, at, steps[0], steps[1]) - 0.5;
 }
 
+// What a paged terrain's tile says of a point.
+struct Cover {
+    // From -1 to 1, and from 0 to 1.
+    wetness: f32,
+    lake: f32,
+    // The paint of the four samples around it, which have two layers each.
+    layers: array<vec4u, 2>,
+    shares: array<vec4f, 2>,
+}
+
+fn cover_at(ground: EngineGround) -> Cover {
+    var cover: Cover;
+    if engine_terrain.is_paged == 1u {
+        let cell = cover_cell(ground.texel);
+        let words = cell.word + 2u * vec4u(0u, 1u, TILE_CELLS + 1u, TILE_CELLS + 2u);
+        let weights = vec2f(1.0 - cell.within.x, cell.within.x).xyxy * vec2f(1.0 - cell.within.y, cell.within.y).xxyy;
+        let traits = mat4x4f(unpack4x8unorm(engine_cover[words.x]), unpack4x8unorm(engine_cover[words.y]), unpack4x8unorm(engine_cover[words.z]), unpack4x8unorm(engine_cover[words.w])) * weights;
+        let morphed = mix(traits.xy, traits.zw, ground.coarseness);
+        let paint = vec4u(engine_cover[words.x + 1u], engine_cover[words.y + 1u], engine_cover[words.z + 1u], engine_cover[words.w + 1u]);
+        let second = paint >> vec4u(16u);
+        cover = Cover(
+            (morphed.x * 255.0 - 128.0) / 127.0,
+            morphed.y,
+            array((paint >> vec4u(8u)) & vec4u(127u), (second >> vec4u(8u)) & vec4u(127u)),
+            array(vec4f(paint & vec4u(255u)) * weights / 255.0, vec4f(second & vec4u(255u)) * weights / 255.0),
+        );
+    }
+    return cover;
+}
+
 // The three largest shares, largest first, each as the bits of a float with its layer in the lowest five.
-fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, noises: vec4f, fine_noise: f32) -> vec3u {
+fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, south: f32, noises: vec4f, fine_noise: f32, cover: Cover) -> vec3u {
+    let covered = dot(cover.shares[0] + cover.shares[1], vec4f(1.0));
     var painted = 0.0;
     for (var slice = 0u; slice < layers.map_slices; slice++) {
         painted += dot(textureSampleGrad(layer_maps, engine_sampler_7, place, slice, gradient.xy, gradient.zw), vec4f(1.0));
@@ -55,17 +91,27 @@ fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, noises
         // No noise moves a border by more than three fades.
         let reach = 3.5 * (*layer).fade;
         let is_painted = (*layer).map != NO_INDEX && painted > 0.0;
-        if !is_painted && (bare == 0.0 || any(min(height_and_slope - (*layer).limits.xz, (*layer).limits.yw - height_and_slope) < -reach)) {
+        let is_covering = (*layer).paint != NO_INDEX && covered > 0.0;
+        let preferences = (*layer).preferences;
+        let shifted = height_and_slope - vec2f(preferences.x * south, 0.0);
+        let is_dry = preferences.w > 0.0 && cover.lake < 0.1;
+        if !is_painted && !is_covering && (bare == 0.0 || is_dry || any(min(shifted - (*layer).limits.xz, (*layer).limits.yw - shifted) < -reach)) {
             continue;
         }
         let noise = dot((*layer).noise, noises) + 0.3 * fine_noise;
-        let at = height_and_slope + 3.0 * noise * (*layer).fade;
+        let at = shifted + 3.0 * noise * (*layer).fade;
         let inside = smoothstep(vec2f(-0.5), vec2f(0.5), min(at - (*layer).limits.xz, (*layer).limits.yw - at) / (*layer).fade);
-        var share = bare * inside.x * inside.y * smoothstep(-0.07, 0.07, noise - (*layer).threshold);
+        var share = bare * inside.x * inside.y * smoothstep(-0.07, 0.07, noise + dot(preferences.yz, vec2f(south, cover.wetness)) - (*layer).threshold);
+        share *= select(1.0, smoothstep(0.47, 0.53, cover.lake + 0.6 * fine_noise), preferences.w > 0.0);
         bare -= share;
         if is_painted {
             let four = textureSampleGrad(layer_maps, engine_sampler_7, place, (*layer).map / 4u, gradient.xy, gradient.zw);
             share += four[(*layer).map % 4u] / max(painted, 1.0);
+        }
+        share *= saturate(1.0 - covered);
+        if is_covering {
+            let own = select(vec4f(0.0), cover.shares[0], cover.layers[0] == vec4u((*layer).paint)) + select(vec4f(0.0), cover.shares[1], cover.layers[1] == vec4u((*layer).paint));
+            share += dot(own, vec4f(1.0)) / max(covered, 1.0);
         }
         largest = max(largest, min(vec4u(NO_INDEX, largest.xyz), vec4u((bitcast<u32>(share) & ~31u) | index)));
     }
@@ -77,6 +123,8 @@ fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, noises
 // A point along the terrain's own axes, and how its textures are laid on.
 struct Spot {
     position: vec3f,
+    // The same with no period, and so less precise, for the far copies of textures.
+    far_position: vec3f,
     along_x: vec3f,
     along_y: vec3f,
     // The share of the projection along each axis, negative from the axis's far side.
@@ -104,7 +152,7 @@ fn textured(index: u32, spot: Spot) -> Textured {
     let layer = &layers.rows[index];
     // 1 where the pixels are so wide that the near textures are one flat colour.
     let blurred = smoothstep(0.03, 0.25, max(length(spot.along_x), length(spot.along_y)) * (*layer).repeats.x);
-    let far_share = select(0.0, mix(0.4, 1.0, blurred), (*layer).repeats.y > 0.0);
+    let far_share = select(0.0, mix((*layer).far_share, 1.0, blurred), (*layer).repeats.y > 0.0);
     var sum: Textured;
     for (var axes = nonzero_bits(spot.planes); axes != 0u; axes &= axes - 1u) {
         let axis = firstTrailingBit(axes);
@@ -125,13 +173,14 @@ fn textured(index: u32, spot: Spot) -> Textured {
         let seam = smoothstep(0.6, 1.0, fract(band)) * (1.0 - blurred);
         let shares = vec3f(vec2f(1.0 - seam, seam) * (1.0 - far_share), far_share);
         // The two sizes of bumps add up, where their colours only blend.
-        let bumps = vec3f(vec2f(1.0 - seam, seam) * (1.0 - blurred * far_share), 1.0);
+        let bumps = vec3f(vec2f(1.0 - seam, seam) * (1.0 - blurred * far_share), saturate(2.5 * far_share));
 
         for (var taps = nonzero_bits(shares); taps != 0u; taps &= taps - 1u) {
             let tap = firstTrailingBit(taps);
             let repeats = (*layer).repeats[tap / 2u];
             let shift = fract((floor(band) + f32(tap)) * vec2f(0.7549, 0.5698));
-            let uv = at * repeats + select(shift, 0.12 * sin(at.yx * repeats * vec2f(1.3, 1.7)), tap == 2u);
+            let far = spot.far_position * onto * repeats;
+            let uv = select(at * repeats + shift, far + 0.12 * sin(far.yx * vec2f(1.3, 1.7)), tap == 2u);
             let along_x = spot.along_x * onto * repeats;
             let along_y = spot.along_y * onto * repeats;
             let color = textureSampleGrad(layer_colors, engine_sampler_5, uv, (*layer).slice, along_x, along_y);
@@ -152,25 +201,29 @@ fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended
     let near = own * engine_terrain.metres;
     let to_metres = engine_terrain.step * engine_terrain.metres;
     let normal = normalize(ground.normal / engine_terrain.metres);
-    let place = (ground.sample + engine_terrain.anchor).xz / vec2f(engine_terrain.last);
-    let gradient = vec4f(along_x.xz, along_y.xz) / vec2f(engine_terrain.last).xyxy;
-    let steps = mat2x2f(along_x.xz, along_y.xz);
-    let sample = (ground.sample + engine_terrain.anchor).xz + layers.map_offset.xz / engine_terrain.step.xz;
+    let place = ground.sample.xz * engine_terrain.to_map.xy + engine_terrain.to_map.zw;
+    let gradient = vec4f(along_x.xz, along_y.xz) * engine_terrain.to_map.xyxy;
+    let sample = ground.sample.xz * engine_terrain.to_pattern.xy + engine_terrain.to_pattern.zw;
+    let steps = mat2x2f(along_x.xz * engine_terrain.to_pattern.xy, along_y.xz * engine_terrain.to_pattern.xy);
 
     // From above up to 46°, and from the side beyond 58°.
     let facing = abs(normal) * vec3f(1.0, 1.3, 1.0);
     let planes = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), vec3f(0.0));
-    let spot = Spot(near + (engine_terrain.origin + layers.map_offset) * engine_terrain.metres, along_x * to_metres, along_y * to_metres, sign(normal) * planes / dot(planes, vec3f(1.0)));
+    var position = near + engine_terrain.texture_origin;
+    position -= round(position / max(engine_terrain.texture_period, 1.0)) * engine_terrain.texture_period * vec3f(1.0, 0.0, 1.0);
+    let spot = Spot(position, near + (engine_terrain.origin + layers.map_offset) * engine_terrain.metres, along_x * to_metres, along_y * to_metres, sign(normal) * planes / dot(planes, vec3f(1.0)));
 
     let turn = mat2x2f(0.8, 0.6, -0.6, 0.8);
-    let stretch = max(f32(max(engine_terrain.last.x, engine_terrain.last.y)) / 1024.0, 1.0);
+    let stretch = engine_terrain.stretch;
     let vast = grain(turn * sample / (4700.0 * stretch), turn * steps * (1.0 / (4700.0 * stretch))).xy;
-    let broad = grain(sample.yx / (375.0 * stretch) + 0.5 * vast, mat2x2f(along_x.zx, along_y.zx) * (1.0 / (375.0 * stretch))).xy + 0.5 * vast.yx;
+    let broad = grain(sample.yx / (375.0 * stretch) + 0.5 * vast, mat2x2f(steps[0].yx, steps[1].yx) * (1.0 / (375.0 * stretch))).xy + 0.5 * vast.yx;
     let middle = grain(turn * sample / (58.0 * sqrt(stretch)) + 0.12 * stretch * broad, turn * steps * (1.0 / (58.0 * sqrt(stretch)))).xy;
     let fine = grain(sample / 8.0 + 0.12 * middle, steps * 0.125);
     let slope = degrees(atan2(length(normal.xz), normal.y));
     let mottle = vec3f(0.7 * fine.y + 0.7 * middle.x) + vec3f(0.8, 0.2, 0.0) * (middle.y + fine.x);
 
+    // The surroundings have none.
+    let has_drape = layers.has_drape == 1u && all(abs(place - 0.5) <= vec2f(select(9.0, 0.5, engine_terrain.is_paged == 1u)));
     var drape: vec3f;
     if layers.has_drape == 1u {
         drape = textureSampleGrad(engine_map_0, engine_sampler_0, place, gradient.xy, gradient.zw).rgb;
@@ -178,7 +231,7 @@ fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended
 
     var color = vec4f(0.0);
     var tilt_and_roughness = vec4f(0.0);
-    var left = largest_shares(place, gradient, vec2f(own.y + engine_terrain.origin.y, slope), vec4f(broad, middle), fine.x);
+    var left = largest_shares(place, gradient, vec2f(own.y + engine_terrain.origin.y, slope), normal.z, vec4f(broad, middle), fine.x, cover_at(ground));
     var found: Textured;
     var found_for = vec4f(-1.0);
     for (; left.x != 0u; left = vec3u(left.yz, 0u)) {
@@ -191,7 +244,7 @@ fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended
         }
         let weight = bitcast<f32>(left.x) * exp2(10.0 * (*layer).height_blend * (found.color_and_height.a - 0.5));
         var own = found.color_and_height.rgb * (*layer).color * max(1.0 + (*layer).variation * mottle, vec3f(0.0));
-        if layers.has_drape == 1u {
+        if has_drape {
             let mean = textureSampleLevel(layer_colors, engine_sampler_5, vec2f(0.5), (*layer).slice, 16.0).rgb;
             own = drape * (dot(found.color_and_height.rgb, vec3f(1.0)) + 1e-3) / (dot(mean, vec3f(1.0)) + 1e-3);
         }

@@ -1,6 +1,6 @@
 // Geometry from a terrain: one grid, instanced for each patch and morphed by distance (CDLOD).
 //
-// An instance holds the patch's first column and row, then its row of `engine_patches`.
+// An instance's second word is its row of `engine_patches`.
 
 const ENGINE_TERRAIN = true;
 
@@ -26,29 +26,37 @@ struct GridPoint {
     within: vec2f,
 }
 
-fn grid_point(grid: vec2u, instance: vec2u) -> GridPoint {
-    let level = engine_patches[instance.y].level;
-    let tile_level = max(level, 1u) - 1u;
-    let first = vec2u(instance.x & 0xffffu, instance.x >> 16u);
-    let tile_first = first - first % (TILE_CELLS << tile_level);
-    let tile_texel = engine_patches[instance.y].tile * (TILE_CELLS + 1u);
+// `is_target` asks for the height that the vertex morphs to.
+fn grid_point(grid: vec2u, instance: vec2u, is_target: bool) -> GridPoint {
+    let own = engine_patches[instance.y];
+    let first = tile_first(own);
+    let tile_texel = own.tile * (TILE_CELLS + 1u);
 
-    let at = first + (grid << vec2u(level));
-    let height = textureLoad(engine_levels, tile_texel + ((at - tile_first) >> vec2u(tile_level)), 0).r;
+    let at = own.first + (grid << vec2u(own.level));
+    let cell = (at - first) >> vec2u(own.tile_level);
+    let heights = bitcast<vec2f>(textureLoad(engine_levels, tile_texel + cell, 0).xy);
+    var height = select(heights.x, heights.y, is_target && own.tile_level < own.level);
+    if own.tile_level > own.level {
+        let t = vec2f(at - first - (cell << vec2u(own.tile_level))) / f32(1u << own.tile_level);
+        let next = tile_texel + min(cell + 1u, vec2u(TILE_CELLS));
+        let east = textureLoad(engine_levels, vec2u(next.x, tile_texel.y + cell.y), 0).x;
+        let south = textureLoad(engine_levels, vec2u(tile_texel.x + cell.x, next.y), 0).x;
+        let rows = mix(vec2f(height, bitcast<f32>(south)), bitcast<vec2f>(vec2u(east, textureLoad(engine_levels, next, 0).x)), t.x);
+        height = mix(rows.x, rows.y, t.y);
+    }
     // A patch may overhang a map of any shape. What does so is squeezed onto the edge.
     let on_map = vec2f(min(at, engine_terrain.last));
     return GridPoint(
-        vec3f(on_map.x, bitcast<f32>(height), on_map.y) - engine_terrain.anchor,
-        vec2f(tile_texel) + (on_map - vec2f(tile_first)) / f32(1u << tile_level) + 0.5,
-        (on_map - vec2f(first)) / f32(PATCH_CELLS << level),
+        vec3f(on_map.x, height, on_map.y) - engine_terrain.anchor,
+        vec2f(tile_texel) + (on_map - vec2f(first)) / f32(1u << own.tile_level) + 0.5,
+        (on_map - vec2f(own.first)) / f32(PATCH_CELLS << own.level),
     );
 }
 
 fn place_vertex(index: u32, instance: vec2u) -> Varyings {
-    let level = engine_patches[instance.y].level;
     let grid = vec2u(index % (PATCH_CELLS + 1u), index / (PATCH_CELLS + 1u));
-    let own = grid_point(grid, instance);
-    let even = grid_point(grid & vec2u(~1u), instance);
+    let own = grid_point(grid, instance, false);
+    let even = grid_point(grid & vec2u(~1u), instance, true);
 
     let distance = length((own.sample * engine_terrain.step - engine_terrain.eye) * engine_terrain.metres);
     // Not `mix`, which need not be exact at its ends, where the neighbour must get the same.
@@ -59,16 +67,16 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     // Written this way round, a finished morph has exactly the bits of the coarser neighbour's vertex.
     let sample = even.sample + (own.sample - even.sample) * (1.0 - morph);
     let atlas_uv = mix(own.texel, even.texel, morph) / vec2f(textureDimensions(engine_levels));
-    // Levels 0 and 1 are shaded from the same tiles.
-    let coarseness = select(morph, 0.0, level == 0u);
+    // Levels 0 and 1 are shaded from the same tiles, and a tile that stands in is coarse enough already.
+    let coarseness = select(0.0, morph, engine_patches[instance.y].tile_level < engine_patches[instance.y].level);
 
     let local = sample * engine_terrain.step;
     let on_map = sample + engine_terrain.anchor;
     let plain = Vertex(
         local + engine_terrain.origin,
         normalize(terrain_normal(atlas_uv, coarseness)),
-        on_map.xz * engine_terrain.uv_scale,
-        on_map.xz / vec2f(engine_terrain.last),
+        (sample.xz + engine_terrain.uv_origin) * engine_terrain.uv_scale,
+        sample.xz * engine_terrain.to_map.xy + engine_terrain.to_map.zw,
         vec4f(1.0),
         engine_view.origin + (engine_view.eye + engine_terrain.anchor_place - engine_terrain.axes * engine_terrain.origin),
     );
@@ -91,20 +99,27 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     return out;
 }
 
+fn atlas_texel(in: Varyings) -> vec2f {
+    return in.tangent.xy * vec2f(textureDimensions(engine_slopes)) - 0.5;
+}
+
 fn complete_point(in: Varyings, point: ptr<function, Point>) {
     let local = terrain_normal(in.tangent.xy, in.tangent.z);
     (*point).normal = normalize(normal_matrix(engine_terrain.axes) * local);
     (*point).tangent = normalize(engine_terrain.axes * vec3f(1.0, -local.x, 0.0));
     (*point).bitangent = normalize(engine_terrain.axes * vec3f(0.0, local.z, -1.0));
     (*point).elevation = in.tangent.w;
-    engine_ground = EngineGround(in.sample, local);
+    engine_ground = EngineGround(in.sample, local, atlas_texel(in), in.tangent.z);
     engine_cut_holes(in);
 }
 
 fn engine_cut_holes(in: Varyings) {
+    if ENGINE_MASKED && engine_terrain.is_paged == 1u && (engine_cover[cover_cell(atlas_texel(in)).word + 1u] & 0x8000u) != 0u {
+        discard;
+    }
     if ENGINE_MASKED && engine_terrain.has_holes == 1u {
         let cell = min(vec2u(floor(in.sample.xz) + engine_terrain.anchor.xz), engine_terrain.last - 1u);
-        if ((engine_holes[cell.y * ((engine_terrain.last.x + 31u) / 32u) + cell.x / 32u] >> (cell.x % 32u)) & 1u) == 1u {
+        if ((engine_cover[cell.y * ((engine_terrain.last.x + 31u) / 32u) + cell.x / 32u] >> (cell.x % 32u)) & 1u) == 1u {
             discard;
         }
     }

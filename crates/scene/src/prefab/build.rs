@@ -105,35 +105,45 @@ fn place_parts(world: &mut World, root: GameObject, plan: &Plan, known: &[Option
     let mut parts: Vec<GameObject> = Vec::with_capacity(known.len());
     for (piece, known) in plan.pieces.iter().zip(known) {
         let parent = piece.parent.map_or(root, |parent| parts[parent]);
-        // Its model may have made it already, or a scene file may have an object for that node of the model.
-        let of_model = |(key, _): &(String, Edits)| {
-            let has_key = |node: &GameObject| world.get::<ModelPart>(*node).is_some_and(|node| node.key() == key);
-            parts_of(world, parent).into_iter().find(has_key).or_else(|| world.object(parent)?.children().find(has_key))
-        };
-        let part = match known.or_else(|| piece.node.as_ref().and_then(of_model)) {
-            _ if parent == GameObject::NONE => GameObject::NONE,
-            Some(part) => part,
-            None => world.spawn("").id(),
-        };
-        parts.push(part);
-        let Some(object) = world.object(part) else { continue };
-        let (own, has_own_layer) = own_fields(object);
-        let is_placed = piece.node.is_some() && matches!(object.get(), Some(ModelPart::Made(..)));
-        let Some(mut object) = world.object_mut(part) else { continue };
-        set_fields(&mut object, own, (&piece.name, piece.active, piece.transform));
-        if !has_own_layer {
-            object.set_layer(piece.layer.as_ref().and_then(|name| object.world.layers.get(name).ok()));
-        }
-        if !is_placed {
-            object.remove::<ModelPart>();
-            if let Some((key, set)) = &piece.node {
-                let own = std::array::from_fn(|field| flags(own)[field] || flags(*set)[field]);
-                object.add(ModelPart::Wanted(key.clone(), edits(own)));
-            }
-            object.child_of(parent);
-        }
+        parts.push(place_part(world, parent, piece, *known));
     }
     parts
+}
+
+/// The object of one piece: the `known` one, or else a new one.
+pub(super) fn place_part(
+    world: &mut World,
+    parent: GameObject,
+    piece: &Piece,
+    known: Option<GameObject>,
+) -> GameObject {
+    // Its model may have made it already, or a scene file may have an object for that node of the model.
+    let of_model = |(key, _): &(String, Edits)| {
+        let has_key = |node: &GameObject| world.get::<ModelPart>(*node).is_some_and(|node| node.key() == key);
+        parts_of(world, parent).into_iter().find(has_key).or_else(|| world.object(parent)?.children().find(has_key))
+    };
+    let part = match known.or_else(|| piece.node.as_ref().and_then(of_model)) {
+        _ if parent == GameObject::NONE => GameObject::NONE,
+        Some(part) => part,
+        None => world.spawn("").id(),
+    };
+    let Some(object) = world.object(part) else { return part };
+    let (own, has_own_layer) = own_fields(object);
+    let is_placed = piece.node.is_some() && matches!(object.get(), Some(ModelPart::Made(..)));
+    let Some(mut object) = world.object_mut(part) else { return part };
+    set_fields(&mut object, own, (&piece.name, piece.active, piece.transform));
+    if !has_own_layer {
+        object.set_layer(piece.layer.as_ref().and_then(|name| object.world.layers.get(name).ok()));
+    }
+    if !is_placed {
+        object.remove::<ModelPart>();
+        if let Some((key, set)) = &piece.node {
+            let own = std::array::from_fn(|field| flags(own)[field] || flags(*set)[field]);
+            object.add(ModelPart::Wanted(key.clone(), edits(own)));
+        }
+        object.child_of(parent);
+    }
+    part
 }
 
 /// Hands a scene file's object for the node `mill/sails` to the part `mill`, if that is to have a model.
@@ -179,7 +189,7 @@ fn set_fields(object: &mut Object, own: Edits, (name, active, mut transform): (&
 
 impl Plan {
     /// Gives an object what is `new`, in each field where it still has the `old` that this plan gave it.
-    fn refresh(&self, object: &mut Object, old: &Components, new: &Components) -> Result {
+    pub(super) fn refresh(&self, object: &mut Object, old: &Components, new: &Components) -> Result {
         let names: BTreeSet<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
         for name in names {
             if let Some(kind) = object.world.registry().component(name).cloned() {

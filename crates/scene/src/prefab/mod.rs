@@ -9,6 +9,7 @@ mod fields;
 mod part;
 mod plan;
 mod read;
+mod streamed;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub(crate) use fields::{missing_component, read_override};
 pub(crate) use part::{Difference, Instance, Overrides, PrefabPart};
 use plan::Plan;
 pub(crate) use plan::keys_of;
+pub use streamed::StreamedScene;
 
 /// A scene file, read to be instanced. Its environment is not used.
 #[derive(Clone)]
@@ -159,4 +161,5 @@ impl Prefabs for World {
 
 pub(crate) fn register(world: &mut World) {
     world.register::<PrefabInstance>("prefab");
+    streamed::register(world);
 }

@@ -1,7 +1,9 @@
 //! Asking about the ground, and reshaping it. Each takes a point in the world, and uses its X and Z.
 
 use mlua::BorrowedStr;
-use orogen_terrain::{Ground, GroundHit, Paint, Scattered, Sculpt, Stroke};
+use orogen_core::Object;
+use orogen_scene::prefab::StreamedScene;
+use orogen_terrain::{Curve, Ground, GroundHit, LatLon, Paint, Scattered, Sculpt, Splines, Stroke};
 
 use super::{Api, Owner};
 use crate::direct::Reply;
@@ -57,6 +59,19 @@ pub(super) fn bind(api: &mut Api) {
         },
     );
 
+    let about = "The latitude and longitude of a point, or nothing if no terrain says where it lies.";
+    api.function("lat_lon_at(point: vector): (number?, number?)", about, |world, V3(at)| {
+        Ok(world.lat_lon_at(at.as_dvec3()).map(|it| (it.latitude, it.longitude)).unzip())
+    });
+    let about = "The point on the ground at a latitude and longitude.";
+    api.function(
+        "point_at(latitude: number, longitude: number): vector?",
+        about,
+        |world, (Precise(latitude), Precise(longitude))| {
+            Ok(world.point_at(LatLon { latitude, longitude }).map(|point| V3(point.as_vec3())))
+        },
+    );
+
     let about = "Raises the ground under a round brush, or for negative metres lowers it.";
     api.function(
         "raise(point: vector, radius: number, metres: number)",
@@ -101,4 +116,33 @@ pub(super) fn bind(api: &mut Api) {
         "Puts them back.",
         |world, (at, Real(radius)): (V3, _)| Ok(world.fill_hole(at.on_map(), radius)?),
     );
+    bind_splines(api);
+}
+
+fn curve<'a>(me: &'a Object) -> orogen_core::Result<&'a Curve> {
+    let message = "its spline has no curve yet; that is made for an active object at the end of the frame";
+    me.world.curve(me.id()).ok_or_else(|| orogen_core::Error::new(message))
+}
+
+fn bind_splines(api: &mut Api) {
+    api.of(Owner::Component("spline"));
+    api.method("length(): number", "The metres of its curve.", |me, ()| Ok(curve(me)?.length()));
+    api.method(
+        "point_at(metres: number): vector",
+        "The point in the world so far from its start.",
+        |me, Precise(metres)| Ok(V3(curve(me)?.point_at(metres).as_vec3())),
+    );
+    api.method("direction_at(metres: number): vector", "The way that it runs there.", |me, Precise(metres)| {
+        Ok(V3(curve(me)?.direction_at(metres)))
+    });
+    api.method(
+        "distance_along(point: vector): number",
+        "The metres from its start to its nearest point.",
+        |me, V3(point)| Ok(curve(me)?.distance_along(point.as_dvec3())),
+    );
+
+    api.of(Owner::Component("streamed_scene"));
+    api.method("is_loaded(): boolean", "Whether all of its objects are there.", |me, ()| {
+        Ok(StreamedScene::is_loaded(me.world, me.id()))
+    });
 }

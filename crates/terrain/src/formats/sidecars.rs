@@ -59,7 +59,7 @@ impl Sidecars {
         }
     }
 
-    fn paths(&self) -> impl Iterator<Item = &AssetFile> {
+    pub fn paths(&self) -> impl Iterator<Item = &AssetFile> {
         [&self.aux_xml, &self.mask, &self.world_file, &self.prj, &self.header].into_iter().flatten()
     }
 

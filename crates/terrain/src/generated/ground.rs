@@ -83,3 +83,34 @@ pub(super) fn soil() -> Sheet {
     }
     sheet
 }
+
+/// Angular stones of three sizes, on grit.
+pub(super) fn gravel() -> Sheet {
+    Sheet::from_fn(SIDE, |at| {
+        let grit = tiling(at, 64, 3, 0.9, 90);
+        let mut top = (vec3(0.17, 0.16, 0.145) * (1.0 + 0.5 * grit), 0.25 + 0.06 * grit);
+        for (cells, share, size) in [(61, 0.75, 0.14), (27, 0.4, 0.3), (11, 0.14, 0.6)] {
+            let mut stone = Nearest::to(at, IVec2::splat(cells), 91 + cells as u32);
+            let is_there = stone.random.unit() < share;
+            let edge = smoothstep(0.04, 0.3, stone.margin.min(0.62 - stone.offset.length()));
+            let height = 0.2 + size * edge * (0.8 + 0.5 * stone.offset.dot(stone.random.direction()));
+            if is_there && height > top.1 {
+                let color = vec3(0.215, 0.21, 0.205).lerp(vec3(0.25, 0.22, 0.185), stone.random.unit());
+                top = (color * stone.random.within(0.7, 1.3) * (0.75 + 0.25 * edge + 0.25 * grit), height);
+            }
+        }
+        top
+    })
+}
+
+/// Cushions of moss with litter between them, which at a far larger size are crowns with shade between them.
+pub(super) fn forest() -> Sheet {
+    Sheet::from_fn(SIDE, |at| {
+        let mut crown = Nearest::to(at + 0.012 * warp(at, 32, 100), IVec2::splat(27), 101);
+        let (fine, clumps) = (tiling(at, 128, 2, 1.0, 102), tiling(at, 4, 4, 0.7, 103));
+        let dome = (1.0 - 2.0 * crown.offset.length_squared()).max(0.0) * crown.random.within(0.5, 1.0);
+        let moss = vec3(0.03, 0.058, 0.02).lerp(vec3(0.058, 0.085, 0.024), crown.random.unit());
+        let color = vec3(0.042, 0.038, 0.02).lerp(moss, smoothstep(-0.1, 0.5, dome + 0.7 * clumps + 0.5 * fine));
+        (color * (1.0 + 0.7 * fine + 0.3 * clumps), 0.3 + 0.4 * dome + 0.12 * fine + 0.15 * clumps)
+    })
+}

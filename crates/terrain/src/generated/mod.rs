@@ -40,18 +40,24 @@ pub enum Look {
     Snow,
     /// Brown earth with pebbles.
     Soil,
+    /// Grey stones.
+    Gravel,
+    /// Moss and needles. From afar it looks like the crowns of trees.
+    Forest,
 }
 
 impl Look {
     /// The colour, height, normal and roughness maps.
     pub fn maps(self) -> &'static [Handle<Image>; 4] {
-        static MADE: [OnceLock<[Handle<Image>; 4]>; 5] = [const { OnceLock::new() }; 5];
+        static MADE: [OnceLock<[Handle<Image>; 4]>; 7] = [const { OnceLock::new() }; 7];
         once(&MADE[self as usize], || match self {
             Self::Grass => ground::grass().into_maps(4.0, 0.95),
             Self::Rock => ground::rock().into_maps(42.0, 0.85),
             Self::Sand => ground::sand().into_maps(5.0, 0.9),
             Self::Snow => ground::snow().into_maps(9.0, 0.6),
             Self::Soil => ground::soil().into_maps(8.0, 0.95),
+            Self::Gravel => ground::gravel().into_maps(9.0, 0.9),
+            Self::Forest => ground::forest().into_maps(9.0, 1.0),
         })
     }
 }

@@ -16,7 +16,7 @@ impl Ellipsoid {
     pub const WGS84: Self = Self { radius: 6_378_137.0, flattening: 1.0 / 298.257_223_563 };
 
     /// `None` unless a planet could have this shape.
-    fn new(radius: f64, flattening: f64) -> Option<Self> {
+    pub fn new(radius: f64, flattening: f64) -> Option<Self> {
         ((1.0..1e9).contains(&radius) && (0.0..0.9).contains(&flattening)).then_some(Self { radius, flattening })
     }
 

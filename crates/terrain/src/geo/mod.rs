@@ -9,6 +9,7 @@ mod arcinfo;
 mod ellipsoid;
 mod epsg;
 mod projection;
+mod site;
 mod system;
 pub(crate) mod units;
 mod wkt;
@@ -18,6 +19,7 @@ use glam::{DAffine2, DVec2};
 pub(crate) use ellipsoid::Ellipsoid;
 pub(crate) use epsg::vertical_unit_of;
 pub(crate) use projection::{Method, Parameters, Projection};
+pub(crate) use site::Site;
 pub(crate) use system::{CoordinateSystem, Horizontal};
 
 /// A place on a planet, in degrees. It is in the file's own datum, which for an old survey of the
@@ -58,12 +60,16 @@ impl Georeference {
     /// The column and row of a place, which may be outside the grid. It is the inverse of
     /// [`lat_lon_at`](Self::lat_lon_at).
     pub fn sample_at(&self, place: LatLon) -> Option<DVec2> {
-        let mut point = self.system.to_map(place)?;
+        Some(self.sample_of(self.system.to_map(place)?))
+    }
+
+    /// The column and row of map coordinates.
+    pub(crate) fn sample_of(&self, mut point: DVec2) -> DVec2 {
         if let Horizontal::Geographic { degrees } = self.system.horizontal {
             // A grid may count longitudes from 0 to 360, or cross the antimeridian.
             let turn = 360.0 / degrees;
             point.x -= turn * ((point.x - self.middle.x) / turn).round();
         }
-        Some(self.to_map.inverse().transform_point2(point))
+        self.to_map.inverse().transform_point2(point)
     }
 }

@@ -92,6 +92,11 @@ impl Projection {
         Self::from_terms(&format!("+proj=utm +zone={zone}{}", if is_south { " +south" } else { "" }), ellipsoid)
     }
 
+    /// Its PROJ string.
+    pub fn definition(&self) -> String {
+        self.definition.clone()
+    }
+
     /// Whether it is Mercator's projection of a sphere with the Earth's equatorial radius.
     pub fn is_web_mercator(&self) -> bool {
         let [geographic, projected] = &*self.systems;

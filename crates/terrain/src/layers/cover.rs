@@ -3,11 +3,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{DAffine3, DVec3, IVec2, Mat2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{DAffine3, DVec2, DVec3, IVec2, Mat2, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use orogen_core::Handle;
 use orogen_scene::Image;
 
 use crate::noise::{bilinear, smoothstep, tiling};
+use crate::paged::{Page, PageId, Pages, Painted, Plane};
+use crate::quadtree::CORNERS;
 use crate::{Mask, Terrain, TerrainLayer, TerrainSurface};
 
 const GRAIN_SIDE: i32 = 256;
@@ -36,6 +38,8 @@ pub struct Rule {
     pub threshold: f32,
     /// Its noise is these shares of the two broad and the two middling ones.
     pub noise: Vec4,
+    /// What facing south takes from a height and adds to its noise, what wetness adds to that, and 1 if it needs a lake.
+    pub preferences: Vec4,
 }
 
 impl Rule {
@@ -62,6 +66,7 @@ impl Rule {
             // The logistic curve is close to the normal distribution's.
             threshold: (Self::SPREAD / 1.7 * ((1.0 - patches) / patches).ln()).clamp(-9.0, 9.0),
             noise: (Vec2::from_angle(2.4 * turn), 0.6 * Vec2::from_angle(1.7 * turn)).into(),
+            preferences: Vec4::ZERO,
         }
     }
 
@@ -69,10 +74,12 @@ impl Rule {
     pub fn of_layer(layer: &TerrainLayer, index: usize) -> Self {
         let limits = [layer.min_height, layer.max_height, layer.min_slope, layer.max_slope];
         let [low, high, flattest, steepest] = limits.map(|limit| limit.filter(|_| index > 0));
-        let has_limits = limits.iter().any(Option::is_some);
+        let has_limits = limits.iter().any(Option::is_some) || layer.lakes;
         let patches = if index == 0 { 1.0 } else { layer.patches.unwrap_or(has_limits.into()) };
         let fade = Vec2::new(layer.height_fade, layer.slope_fade);
-        Self::new([low, high], [flattest, steepest], fade, patches, index as u32)
+        let preferences =
+            Vec4::new(layer.aspect_shift, -layer.prefers_shade, layer.prefers_wet, (layer.lakes && index > 0).into());
+        Self { preferences, ..Self::new([low, high], [flattest, steepest], fade, patches, index as u32) }
     }
 
     /// The texture that borders and patches are made from.
@@ -84,11 +91,16 @@ impl Rule {
     /// From 0 to 1.
     pub(crate) fn opacity(&self, spot: &Spot) -> f32 {
         let noise = self.noise.dot(spot.noise) + 0.3 * spot.fine_noise;
-        let at = Vec2::new(spot.height, spot.slope) + 3.0 * noise * self.fade;
+        let at = Vec2::new(spot.height - self.preferences.x * spot.south, spot.slope) + 3.0 * noise * self.fade;
         let inside = (at - self.limits.xz()).min(self.limits.yw() - at) / self.fade;
         smoothstep(-0.5, 0.5, inside.x)
             * smoothstep(-0.5, 0.5, inside.y)
-            * smoothstep(-0.07, 0.07, noise - self.threshold)
+            * smoothstep(
+                -0.07,
+                0.07,
+                noise + self.preferences.yz().dot(Vec2::new(spot.south, spot.wetness)) - self.threshold,
+            )
+            * if self.preferences.w > 0.0 { smoothstep(0.47, 0.53, spot.lake + 0.6 * spot.fine_noise) } else { 1.0 }
     }
 }
 
@@ -109,6 +121,35 @@ impl Siting {
     }
 }
 
+/// How the noise of rules is laid over a terrain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pattern {
+    /// The column and row at which its coordinates are 0.
+    pub first: UVec2,
+    /// Its coordinates for each column and row.
+    pub scale: Vec2,
+    /// How much farther apart its larger features are than on a small map.
+    pub stretch: f32,
+}
+
+impl TerrainSurface {
+    /// A heightmap's pattern goes by its cells. Refined ground has one of a fixed size, as its cells say nothing of the land.
+    pub fn pattern(&self) -> Pattern {
+        const CELL: f64 = 5.0;
+
+        match self.pages.as_ref().filter(|pages| !pages.is_plain()) {
+            Some(pages) => {
+                Pattern { first: pages.grid().anchor, scale: (self.step.xz() / CELL).as_vec2(), stretch: 2.5 }
+            }
+            None => Pattern {
+                first: UVec2::ZERO,
+                scale: Vec2::ONE,
+                stretch: ((self.size() - 1).max_element() as f32 / 1024.0).max(1.0),
+            },
+        }
+    }
+}
+
 /// All that rules ask of a point.
 pub(crate) struct Spot {
     /// From (0, 0) in the north-west to (1, 1).
@@ -116,16 +157,23 @@ pub(crate) struct Spot {
     pub height: f32,
     /// In degrees, as it is shaded: smooth across triangles.
     pub slope: f32,
+    /// The Z of its normal: positive where it faces south.
+    south: f32,
+    wetness: f32,
+    lake: f32,
+    /// The places in the palette and the shares of the paint at the four samples around it.
+    paint: Option<[(u8, f32); 8]>,
     noise: Vec4,
     fine_noise: f32,
 }
 
 impl Spot {
-    /// The point at a column and row, which is so many metres high.
-    pub fn new(surface: &TerrainSurface, siting: Siting, own: Vec2, height: f32) -> Self {
+    /// The point at a column and row, which is so many metres high, at a level of a paged terrain's pyramid.
+    pub fn new(surface: &TerrainSurface, siting: Siting, at: DVec2, height: f32, level: u32) -> Self {
         const TURN: Mat2 = Mat2::from_cols_array(&[0.8, 0.6, -0.6, 0.8]);
 
-        let (texels, sample) = (&GRAIN[..], own + siting.map_offset / surface.step.xz().as_vec2());
+        let (Pattern { first, scale, stretch }, texels) = (surface.pattern(), &GRAIN[..]);
+        let sample = ((at - first.as_dvec2()).as_vec2() + siting.map_offset / surface.step.xz().as_vec2()) * scale;
         let grain = |at: Vec2| {
             let texel = |at: IVec2| {
                 let [red, green, ..] = texels[(at & (GRAIN_SIDE - 1)).dot(IVec2::new(1, GRAIN_SIDE)) as usize];
@@ -134,49 +182,80 @@ impl Spot {
             bilinear(at * GRAIN_SIDE as f32 - 0.5, texel) / 255.0 - 0.5
         };
         // One texture at four scales, each bent by a coarser one so that its repeats don't line up.
-        // On a large map they are further apart.
-        let cells = (surface.heightmap.size() - 1).as_vec2();
-        let stretch = (cells.max_element() / 1024.0).max(1.0);
         let vast = grain(TURN * sample / (4700.0 * stretch));
         let broad = grain(sample.yx() / (375.0 * stretch) + 0.5 * vast) + 0.5 * vast.yx();
         let middle = grain(TURN * sample / (58.0 * stretch.sqrt()) + 0.12 * stretch * broad);
         let fine = grain(sample / 8.0 + 0.12 * middle);
+        let (data, slope) =
+            (surface.data_region(), surface.smooth_slope(at, level) * siting.scale.y / siting.scale.xz());
+        let pages = surface.pages.as_ref();
+        let traits = pages
+            .map_or(Vec2::ZERO, |it| it.blend(at, level, |page, at| page.traits[Page::index(at)].to_rule_inputs()));
         Self {
-            place: own / cells,
+            place: (at - data.first.as_dvec2()).as_vec2() / (data.last - data.first).as_vec2(),
+            south: -slope.y / (1.0 + slope.length_squared()).sqrt(),
+            wetness: traits.x,
+            lake: traits.y,
+            paint: pages.and_then(|pages| paint_at(pages, at, level)),
             height,
-            slope: (surface.smooth_slope(own) * siting.scale.y / siting.scale.xz()).length().atan().to_degrees(),
+            slope: slope.length().atan().to_degrees(),
             noise: (broad, middle).into(),
             fine_noise: fine.x,
         }
     }
 }
 
+fn paint_at(pages: &Pages, at: DVec2, level: u32) -> Option<[(u8, f32); 8]> {
+    // A stroke may be narrower than the cells of a coarser level.
+    if level > 0 && !pages.has_edits(Plane::Paint, PageId::holding(at.as_uvec2(), 0)) {
+        return None;
+    }
+    let within = (at - at.floor()).as_vec2();
+    pages.around(at.as_uvec2(), 0, |page, cell| {
+        let paint = page.paint.as_ref()?;
+        Some(std::array::from_fn(|index| {
+            let corner = CORNERS[index / 2];
+            let (layer, share) = Painted(paint[Page::index(cell + corner.as_ivec2())]).layers()[index % 2];
+            (layer, share * (1.0 - (within - corner.as_vec2()).abs()).element_product())
+        }))
+    })
+}
+
 /// A terrain's layers as they are now, for asking what lies where.
-pub(crate) struct Cover(Vec<(Rule, Option<Arc<Mask>>)>);
+/// Each has its place in the palette of a paged terrain, if it is painted there.
+pub(crate) struct Cover(Vec<(Rule, Option<Arc<Mask>>, Option<u8>)>);
 
 impl Cover {
-    pub(crate) fn new(layers: &[TerrainLayer]) -> Self {
-        let one =
-            |(index, layer): (_, &TerrainLayer)| (Rule::of_layer(layer, index), layer.map.as_ref().map(Handle::get));
+    pub(crate) fn new(layers: &[TerrainLayer], palette: &[String]) -> Self {
+        let one = |(index, layer): (_, &TerrainLayer)| {
+            let place = palette.iter().position(|name| *name == layer.name).map(|place| place as u8);
+            (Rule::of_layer(layer, index), layer.map.as_ref().map(Handle::get), place)
+        };
         Self(layers.iter().enumerate().map(one).collect())
     }
 
     pub(crate) fn rules(&self) -> impl Iterator<Item = Rule> {
-        self.0.iter().map(|(rule, _)| *rule)
+        self.0.iter().map(|(rule, ..)| *rule)
     }
 
     pub(crate) fn all_maps(&self) -> impl Iterator<Item = Option<&Arc<Mask>>> {
-        self.0.iter().map(|(_, map)| map.as_ref())
+        self.0.iter().map(|(_, map, _)| map.as_ref())
     }
 
     /// Each layer's index and share, the last layer first. The shares add up to 1.
     pub(crate) fn shares(&self, spot: &Spot) -> impl Iterator<Item = (usize, f32)> {
+        // Paint on pages lies over the maps, as those do over the rules.
+        let on_pages = move |place: Option<u8>| -> f32 {
+            spot.paint.iter().flatten().filter(|(layer, _)| Some(*layer) == place).map(|(_, share)| share).sum()
+        };
+        let covered: f32 = self.0.iter().filter(|_| spot.paint.is_some()).map(|(.., place)| on_pages(*place)).sum();
         let painted: f32 = self.all_maps().flatten().map(|map| map.at(spot.place)).sum();
         let mut bare = (1.0 - painted).max(0.0);
-        self.0.iter().enumerate().rev().map(move |(index, (rule, map))| {
-            let ruled = bare * rule.opacity(spot);
+        self.0.iter().enumerate().rev().map(move |(index, (rule, map, place))| {
+            let ruled = if bare > 0.0 { bare * rule.opacity(spot) } else { 0.0 };
             bare -= ruled;
-            (index, ruled + map.as_ref().map_or(0.0, |map| map.at(spot.place)) / painted.max(1.0))
+            let share = ruled + map.as_ref().map_or(0.0, |map| map.at(spot.place)) / painted.max(1.0);
+            (index, share * (1.0 - covered).max(0.0) + on_pages(*place) / covered.max(1.0))
         })
     }
 }

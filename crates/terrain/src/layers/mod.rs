@@ -8,8 +8,8 @@ use orogen_scene::{Color, Image, NormalGreen};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use cover::Rule;
 pub(crate) use cover::{Cover, Siting, Spot};
+pub use cover::{Pattern, Rule};
 pub(crate) use standard::standard_layers;
 
 use crate::{Look, Mask};
@@ -46,13 +46,14 @@ pub struct TerrainLayer {
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub tile_size: Option<f32>,
     /// The same for a second, much larger copy of the maps, which gives far ground its detail.
-    /// Default: none, but for the `rock` look.
+    /// Default: 16 times `tile_size` for your own `color_map` with `hide_tiling`, or what suits the `look`.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub far_tile_size: Option<f32>,
     /// Shifts the maps at random from place to place, so that their repeats don't line up. Turn it
     /// off for a regular pattern such as paving. Default: true.
     pub hide_tiling: bool,
-    /// How much its brightness varies over the land, from 0 to 1. Default: 0, or what suits the `look`.
+    /// How much its brightness varies over the land, from 0 to 1. Default: 0.5 for your own `color_map` with `hide_tiling`, or what
+    /// suits the `look`, and otherwise 0.
     #[schemars(range(min = 0, max = 1))]
     pub variation: Option<f32>,
 
@@ -75,6 +76,16 @@ pub struct TerrainLayer {
     /// About what share of the ground it takes, in patches of all sizes. Default: all that the rest allows.
     #[schemars(range(min = 0, max = 1))]
     pub patches: Option<f32>,
+    /// Metres by which its heights are higher on a steep slope that faces south, +Z, and lower on one that faces north. Default: 0.
+    pub aspect_shift: f32,
+    /// How much its patches prefer slopes that face north, from −1 to 1. Default: 0.
+    #[schemars(range(min = -1, max = 1))]
+    pub prefers_shade: f32,
+    /// How much they prefer the hollows of refined ground, where water gathers, from −1 for ridges to 1. Default: 0.
+    #[schemars(range(min = -1, max = 1))]
+    pub prefers_wet: f32,
+    /// Whether it lies only on the lakes of refined elevation data, which are where that is exactly level. Default: false.
+    pub lakes: bool,
     /// Where it is painted, whatever the rules say: a grey image, or a channel such as `splat.png#g`.
     pub map: Option<Handle<Mask>>,
 }
@@ -103,9 +114,26 @@ impl Default for TerrainLayer {
             max_slope: None,
             slope_fade: 6.0,
             patches: None,
+            aspect_shift: 0.0,
+            prefers_shade: 0.0,
+            prefers_wet: 0.0,
+            lakes: false,
             map: None,
         }
     }
+}
+
+/// A layer's sizes with their defaults.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LayerScales {
+    /// Metres.
+    pub tile_size: f32,
+    /// Metres, if it has a far copy of its maps.
+    pub far_tile_size: Option<f32>,
+    /// The share of that copy from close by. From afar it is all.
+    pub far_share: f32,
+    /// From 0 to 1.
+    pub variation: f32,
 }
 
 impl TerrainLayer {
@@ -128,12 +156,19 @@ impl TerrainLayer {
         std::array::from_fn(|map| own[map].clone().or_else(|| Some(self.look?.maps()[map].clone())))
     }
 
-    /// `tile_size`, `far_tile_size` and `variation` with their defaults, on a terrain with cells of this size.
-    pub fn scales(&self, cell_size: f32) -> (f32, Option<f32>, f32) {
+    /// Its sizes on a terrain whose [pattern](Pattern) has cells of this many metres.
+    pub fn scales(&self, cell_size: f32) -> LayerScales {
         let tile_size = self.tile_size.unwrap_or(if self.look == Some(Look::Rock) { 9.0 } else { 4.0 });
-        let for_rock = (self.look == Some(Look::Rock)).then(|| (40.0 * cell_size).max(11.0 * tile_size));
-        let variation = self.look.map_or(0.0, |look| if look == Look::Snow { 0.05 } else { 0.5 });
-        (tile_size, self.far_tile_size.or(for_rock), self.variation.unwrap_or(variation))
+        let is_natural = self.look.is_some() || (self.color_map.is_some() && self.hide_tiling);
+        let (far_tile_size, far_share) = match self.look {
+            _ if self.far_tile_size.is_some() => (self.far_tile_size, 0.4),
+            Some(Look::Rock) => (Some((40.0 * cell_size).max(11.0 * tile_size)), 0.4),
+            Some(Look::Forest) => (Some(192.0), 0.0),
+            Some(_) if self.color_map.is_none() => (None, 0.0),
+            _ => (is_natural.then_some(16.0 * tile_size), 0.0),
+        };
+        let variation = if self.look == Some(Look::Snow) { 0.05 } else { 0.5 * f32::from(is_natural) };
+        LayerScales { tile_size, far_tile_size, far_share, variation: self.variation.unwrap_or(variation) }
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {
@@ -148,6 +183,11 @@ impl TerrainLayer {
         }
         if ![self.height_fade, self.slope_fade].iter().all(|fade| (0.0..=1e9).contains(fade)) {
             return Err("`height_fade` and `slope_fade` must be finite and not negative".into());
+        }
+        if !(self.aspect_shift.abs() <= 1e6 && self.prefers_shade.abs() <= 1.0 && self.prefers_wet.abs() <= 1.0) {
+            return Err(
+                "`prefers_shade` and `prefers_wet` must be from -1 to 1, and `aspect_shift` within ±1,000,000".into()
+            );
         }
         check_limits([self.min_height, self.max_height], [self.min_slope, self.max_slope])
     }

@@ -12,7 +12,7 @@ const LOWEST_SNOW: f32 = 2300.0;
 fn highest_tenth(surface: &TerrainSurface) -> f32 {
     let step = (surface.heightmap.size() - 1).as_dvec2() / 10.0;
     let height = |index: usize| {
-        surface.at_sample((DVec2::new((index % 10) as f64, (index / 10) as f64) + 0.5) * step).0.y as f32
+        surface.at_sample((DVec2::new((index % 10) as f64, (index / 10) as f64) + 0.5) * step, 0).0.y as f32
     };
     *std::array::from_fn::<_, 100, _>(height).select_nth_unstable_by(90, f32::total_cmp).1
 }

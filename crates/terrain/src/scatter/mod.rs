@@ -84,6 +84,8 @@ pub struct Scatter {
     pub sway: Option<f32>,
     /// The solid part of one at a scale of 1, which bodies and queries meet. Default: none, or the `prop`'s trunk or bulk.
     pub collider: Option<Solid>,
+    /// With `false` it has no collider, not even its `prop`'s. Default: true.
+    pub solid: bool,
 }
 
 /// One mesh of a scattered thing.
@@ -163,6 +165,7 @@ impl Default for Scatter {
             variation: None,
             sway: None,
             collider: None,
+            solid: true,
         }
     }
 }
@@ -197,7 +200,9 @@ impl Scatter {
 
     /// The same with its `prop`'s parts, and with the prop's settings where it has none.
     pub fn expanded(&self) -> Self {
-        let Some(model) = self.prop.map(Prop::model) else { return self.clone() };
+        let Some(model) = self.prop.map(Prop::model) else {
+            return Self { collider: self.collider.filter(|_| self.solid), ..self.clone() };
+        };
         Self {
             prop: None,
             parts: model.parts.clone(),
@@ -207,7 +212,7 @@ impl Scatter {
             align: self.align.or(model.align),
             variation: self.variation.or(model.variation),
             sway: self.sway.or(model.sway),
-            collider: self.collider.or(model.collider),
+            collider: self.collider.or(model.collider).filter(|_| self.solid),
             ..self.clone()
         }
     }
@@ -274,7 +279,7 @@ impl Scatter {
 pub struct Scattered {
     /// The object that has the terrain.
     pub terrain: GameObject,
-    /// Its index in the terrain's `scatter`.
+    /// Its index in the terrain's [scatter](crate::Terrain::scatter_in_use).
     pub kind: usize,
     /// Where it stands on the ground.
     pub position: Vec3,
@@ -294,7 +299,7 @@ pub(crate) fn near(world: &orogen_core::World, center: Vec2, radius: f32) -> Vec
             continue;
         }
         let turn = upright_turn(&touch.to_world);
-        for (kind, scatter) in touch.terrain.scatter.iter().enumerate() {
+        for (kind, scatter) in touch.terrain.scatter_in_use().iter().enumerate() {
             let (placer, collider) = (Placer::new(touch.terrain, kind, &touch.to_world), scatter.expanded().collider);
             let placed = placer.within(touch.region).map(|instance| Scattered {
                 terrain: touch.id,

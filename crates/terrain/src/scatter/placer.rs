@@ -6,12 +6,13 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::Handle;
 
 use crate::layers::{Cover, Siting, Spot};
 use crate::noise::{Random, hash};
-use crate::{Mask, Region, Revision, Rule, Terrain, TerrainSurface};
+use crate::paged::{PageId, Plane};
+use crate::{Mask, Region, Revision, Rule, Solid, Terrain, TerrainSurface};
 
 /// One scattered thing, in its terrain's own space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +40,7 @@ impl Instance {
 #[derive(Clone, PartialEq)]
 struct Settings {
     seed: u32,
+    kind: u8,
     siting: Siting,
     density: f32,
     /// Heights and slopes, which hold exactly.
@@ -49,6 +51,8 @@ struct Settings {
     layers: u32,
     scale: [f32; 2],
     align: f32,
+    /// Of the largest one's solid part.
+    radius: Option<f64>,
 }
 
 /// What a [`Placer`] went by, to ask it later what has changed.
@@ -62,20 +66,34 @@ pub struct Sources {
 /// One kind of scatter on a terrain as it is now.
 pub struct Placer {
     pub(super) surface: TerrainSurface,
+    /// The heightmap of a terrain that is paged only for its roads or edits. Away from those it needs no pages.
+    plain: Option<TerrainSurface>,
+    /// The level of a paged terrain's pyramid that the rules go by. A coarse one lets far instances do without fine pages.
+    rule_level: u32,
+    /// The terrain's anchor as a column and row, and as a site. Sites are laid out and seeded from there.
+    anchor: (DVec2, UVec2),
     cover: Cover,
     mask: Option<Arc<Mask>>,
     settings: Settings,
 }
 
 impl Placer {
-    /// For the entry of the terrain's `scatter` at `index`, on an object with this matrix.
+    /// For the entry of the terrain's [scatter](Terrain::scatter_in_use) at `index`, on an object with this matrix.
     pub fn new(terrain: &Terrain, index: usize, to_world: &DAffine3) -> Self {
-        let scatter = terrain.scatter[index].expanded();
+        /// The most metres of the cells that rules go by.
+        const COARSEST_RULE: f64 = 10.0;
+
+        let scatter = terrain.scatter_in_use()[index].expanded();
         let all_layers = if scatter.layers.is_empty() { Default::default() } else { terrain.layers_in_use() };
         let chosen = all_layers.iter().zip(0..32).filter(|(layer, _)| scatter.layers.contains(&layer.name));
         let seed = scatter.seed.unwrap_or(index as u32);
+        let radius = scatter.collider.map(|solid| match solid {
+            Solid::Capsule { radius, .. } | Solid::Sphere { radius } => radius,
+            Solid::Box { size } => 0.5 * size[0].hypot(size[2]),
+        });
         let settings = Settings {
             seed: seed ^ hash(terrain.map_offset.as_ivec2(), 0),
+            kind: index as u8,
             siting: Siting::new(terrain, to_world),
             density: scatter.density,
             limits: [scatter.min_height, scatter.max_height, scatter.min_slope, scatter.max_slope],
@@ -84,9 +102,22 @@ impl Placer {
             layers: chosen.map(|(_, bit)| 1 << bit).sum(),
             scale: scatter.scale,
             align: scatter.align.unwrap_or(0.0),
+            radius: radius.map(|radius| f64::from(radius * scatter.scale[1])),
         };
-        let mask = scatter.mask.as_ref().map(Handle::get);
-        Self { surface: terrain.surface(), cover: Cover::new(&all_layers), mask, settings }
+        let (surface, mask) = (terrain.surface(), scatter.mask.as_ref().map(Handle::get));
+        let cover = Cover::new(&all_layers, surface.palette());
+        let mut placer =
+            Self { surface, plain: None, rule_level: 0, anchor: Default::default(), cover, mask, settings };
+        match &placer.surface.pages {
+            Some(pages) if pages.is_plain() => placer.plain = Some(terrain.whole_surface()),
+            Some(pages) => {
+                let (cell, anchor) = (pages.grid().cell.max_element(), pages.grid().anchor.as_dvec2());
+                placer.rule_level = ((1.4 * f64::from(placer.spacing())).min(COARSEST_RULE) / cell).log2() as u32;
+                placer.anchor = (anchor, (anchor / placer.cells_per_site()).ceil().as_uvec2());
+            }
+            None => {}
+        }
+        placer
     }
 
     /// The side of a site, in metres.
@@ -98,52 +129,103 @@ impl Placer {
         self.settings.seed
     }
 
-    /// Heightmap cells along each side of a site.
-    pub(super) fn cells_per_site(&self) -> glam::DVec2 {
+    /// The terrain's cells along each side of a site.
+    pub(super) fn cells_per_site(&self) -> DVec2 {
         f64::from(self.spacing()) / self.surface.step.xz()
     }
 
-    /// What stands in a site, with a rank of 0. Sites count from the terrain's north-west corner.
+    /// The column and row of a place among the sites, which count from the terrain's north-west corner.
+    #[inline]
+    pub fn sample_of(&self, site: DVec2) -> DVec2 {
+        (site - self.anchor.1.as_dvec2()) * self.cells_per_site() + self.anchor.0
+    }
+
+    /// The place among the sites of a column and row.
+    #[inline]
+    pub fn site_of(&self, sample: DVec2) -> DVec2 {
+        (sample - self.anchor.0) / self.cells_per_site() + self.anchor.1.as_dvec2()
+    }
+
+    /// The samples around its sites that an instance depends on, as slopes look past them.
+    pub fn reach(&self) -> u32 {
+        3 << self.rule_level
+    }
+
+    /// The level of the pyramid that instances stand on where the terrain is drawn with cells of so many metres.
+    pub fn ground_level(&self, cell: f32) -> u32 {
+        let is_refined = self.surface.is_paged() && self.plain.is_none();
+        // In steps of two, as each step places them all again.
+        if is_refined { (f64::from(cell) / self.surface.step.xz().max_element()).log2() as u32 / 2 * 2 } else { 0 }
+    }
+
+    /// What stands in a site, with a rank of 0.
     pub fn instance(&self, site: UVec2) -> Option<Instance> {
+        self.instance_on(site, 0)
+    }
+
+    /// The same on a level of the pyramid, which changes only its height and its lean.
+    pub(super) fn instance_on(&self, site: UVec2, ground_level: u32) -> Option<Instance> {
         let Settings {
             seed, limits: [low, high, flattest, steepest], height_fade, patches, layers, scale, align, ..
         } = self.settings;
-        let mut random = Random(hash(site.as_ivec2(), seed));
-        let sample = (site.as_dvec2() + random.point().as_dvec2()) * self.cells_per_site();
-        if !sample.cmplt((self.surface.heightmap.size() - 1).as_dvec2()).all()
-            || self.surface.is_hole(sample.as_uvec2())
-        {
+        let mut random = Random(hash(site.wrapping_sub(self.anchor.1).as_ivec2(), seed));
+        let sample = self.sample_of(site.as_dvec2() + random.point().as_dvec2());
+        let is_on_map = (sample.cmpge(DVec2::ZERO) & sample.cmplt((self.surface.size() - 1).as_dvec2())).all();
+        if !is_on_map || self.surface.is_hole(sample.as_uvec2()) {
             return None;
         }
-        let (position, normal) = self.surface.at_sample(sample);
-        let (position, luck) = (position.as_vec3(), random.unit());
+        let (surface, painted) = self.ground_at(sample)?;
+        let ((position, normal), luck) = (surface.at_sample(sample, self.rule_level), random.unit());
+        let height = position.y as f32;
         let is_within = |value: f32, low: Option<f32>, high: Option<f32>| {
             low.is_none_or(|low| value >= low) && high.is_none_or(|high| value <= high)
         };
-        if !is_within(position.y, low, high) {
+        if !is_within(height, low, high) {
             return None;
         }
-        let spot = Spot::new(&self.surface, self.settings.siting, sample.as_vec2(), position.y);
+        let spot = Spot::new(surface, self.settings.siting, sample, height, self.rule_level);
         let on_layers =
             || self.cover.shares(&spot).filter(|(index, _)| layers >> index & 1 == 1).map(|(_, share)| share);
         let chance = patches.opacity(&spot)
-            * high.filter(|_| height_fade > 0.0).map_or(1.0, |high| ((high - position.y) / height_fade).min(1.0))
-            * self.mask.as_ref().map_or(1.0, |mask| mask.at(spot.place));
+            * high.filter(|_| height_fade > 0.0).map_or(1.0, |high| ((high - height) / height_fade).min(1.0))
+            * (self.mask.as_ref().map_or(1.0, |mask| mask.at(spot.place)) + painted).min(1.0);
         let is_kept = is_within(spot.slope, flattest, steepest)
             && luck < chance
             && (layers == 0 || luck < chance * on_layers().sum::<f32>());
-        is_kept.then(|| Instance {
-            position,
-            scale: random.within(scale[0], scale[1]),
-            up: Vec3::Y.lerp((normal.as_vec3() / self.settings.siting.scale).normalize(), align).normalize(),
-            yaw: random.unit(),
-            rank: 0,
+        is_kept.then(|| {
+            let is_same = ground_level == self.rule_level;
+            let (position, normal) = if is_same { (position, normal) } else { surface.at_sample(sample, ground_level) };
+            Instance {
+                position: position.as_vec3(),
+                scale: random.within(scale[0], scale[1]),
+                up: Vec3::Y.lerp((normal.as_vec3() / self.settings.siting.scale).normalize(), align).normalize(),
+                yaw: random.unit(),
+                rank: 0,
+            }
         })
+    }
+
+    /// The surface to ask about a column and row, and what brushes have added to the mask there. `None` on a road or the like.
+    #[inline]
+    fn ground_at(&self, sample: DVec2) -> Option<(&TerrainSurface, f32)> {
+        let Some(pages) = &self.surface.pages else { return Some((&self.surface, 0.0)) };
+        let (point, page) =
+            (self.surface.origin.xz() + sample * self.surface.step.xz(), PageId::holding(sample.as_uvec2(), 0));
+        if pages.earthworks.clears(point, self.settings.radius) {
+            return None;
+        }
+        let is_untouched = |_: &&TerrainSurface| {
+            !(pages.earthworks.may_reach(point)
+                || pages.has_edits(Plane::Heights, page)
+                || pages.has_edits(Plane::Paint, page))
+        };
+        let painted = f32::from_bits(pages.edit_at(Plane::Scatter(self.settings.kind), sample.round().as_uvec2()));
+        Some((self.plain.as_ref().filter(is_untouched).unwrap_or(&self.surface), painted))
     }
 
     /// Those in the sites that reach into a region of samples.
     pub(crate) fn within(&self, samples: Region) -> impl Iterator<Item = Instance> {
-        let [first, last] = [samples.first, samples.last].map(|at| (at.as_dvec2() / self.cells_per_site()).as_uvec2());
+        let [first, last] = [samples.first, samples.last].map(|at| self.site_of(at.as_dvec2()).as_uvec2());
         Region { first, last }.samples().filter_map(|site| self.instance(site))
     }
 
@@ -155,20 +237,19 @@ impl Placer {
     pub fn sources(&self) -> Sources {
         Sources {
             settings: (self.settings.clone(), self.cover.rules().collect(), self.surface.matrix()),
-            heights: self.surface.heightmap.revision(),
+            heights: self.surface.revision(),
             masks: self.masks().map(|mask| mask.map(|mask| mask.revision())).collect(),
         }
     }
 
     /// The regions of samples in which instances may differ from what they were, or `None` for all.
     pub fn changed_since(&self, before: &Sources) -> Option<Vec<Region>> {
-        let heightmap = &self.surface.heightmap;
         let mut changed =
-            heightmap.changed_since(before.heights).filter(|_| self.sources().settings == before.settings)?;
+            self.surface.changed_since(before.heights).filter(|_| self.sources().settings == before.settings)?;
         for pair in self.masks().zip(&before.masks) {
             match pair {
                 (Some(mask), Some(revision)) => {
-                    let on_map = |region: Region| region.on_grid(mask.size(), heightmap.size() - 1);
+                    let on_map = |region: Region| self.surface.under_mask(region, mask);
                     changed.extend(mask.changed_since(*revision)?.into_iter().map(on_map));
                 }
                 (None, None) => {}

@@ -4,7 +4,7 @@
 //! distance, and the rest drawn wider (Cook and others, "Stochastic Simplification of Aggregate
 //! Detail", 2007). So a view costs what its pixels do, however far the forest goes.
 
-use glam::{UVec2, Vec3Swizzles};
+use glam::{DVec2, UVec2, Vec3Swizzles};
 use orogen_scene::Aabb;
 
 use super::{Instance, Placer};
@@ -19,57 +19,80 @@ pub struct Plot {
     pub level: u32,
     /// Its column and row among the plots of its level.
     pub at: [u32; 2],
+    /// The [level of the terrain's pyramid](Placer::ground_level) that its instances stand on.
+    pub ground_level: u32,
 }
 
 impl Plot {
     const SIDE: u32 = 32;
     /// The most instances in one.
     pub const CAPACITY: u32 = Self::SIDE * Self::SIDE;
+
+    /// The sites at its north-west and south-east corners.
+    fn corners(self) -> [DVec2; 2] {
+        let side = f64::from(Self::SIDE) * f64::from(1u32 << self.level);
+        [0.0, 1.0].map(|end| (UVec2::from(self.at).as_dvec2() + end) * side)
+    }
 }
 
 impl Placer {
     /// The samples that a plot lies over.
     fn samples_of(&self, plot: Plot) -> Region {
-        let cells = self.cells_per_site() * f64::from(Plot::SIDE) * f64::from(plot.level).exp2();
-        let at = UVec2::from(plot.at).as_dvec2();
-        Region { first: (at * cells).as_uvec2(), last: ((at + 1.0) * cells).ceil().as_uvec2() }
+        let [first, last] = plot.corners().map(|site| self.sample_of(site));
+        Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() }
+    }
+
+    /// A box around the ground of a plot. Unless it `waits` for pages, it may be larger than it need be.
+    pub fn bounds_of(&self, plot: Plot, waits: bool) -> Aabb {
+        let patches = self.surface.patches_around(self.samples_of(plot));
+        let mut bounds: Aabb = patches.map(|patch| self.surface.drawn_bounds(patch, waits)).collect();
+        // A plot may be much smaller than a cell.
+        let place = |site: DVec2| (self.surface.origin.xz() + self.sample_of(site) * self.surface.step.xz()).as_vec2();
+        let [low, high] = plot.corners().map(place);
+        (bounds.min.x, bounds.min.z) = (low.x, low.y);
+        (bounds.max.x, bounds.max.z) = (bounds.max.x.min(high.x), bounds.max.z.min(high.y));
+        bounds
+    }
+
+    /// Whether its terrain [is paged](crate::TerrainSurface::is_paged).
+    pub fn is_paged(&self) -> bool {
+        self.surface.is_paged()
     }
 
     /// Whether a change to a region of samples can change a plot. Slopes look past its edges.
     pub fn depends_on(&self, plot: Plot, changed: Region) -> bool {
-        self.samples_of(plot).overlaps(changed.grown(2))
+        self.samples_of(plot).overlaps(changed.grown(self.reach().max(1 << plot.ground_level)))
     }
 
     fn root(&self) -> Plot {
-        let sites = ((self.surface.heightmap.size() - 1).as_dvec2() / self.cells_per_site()).max_element();
-        Plot { level: (sites / f64::from(Plot::SIDE)).log2().ceil() as u32, at: [0; 2] }
+        let sites = self.site_of((self.surface.size() - 1).as_dvec2()).max_element();
+        Plot { level: (sites / f64::from(Plot::SIDE)).log2().ceil().min(26.0) as u32, at: [0; 2], ground_level: 0 }
     }
 
     /// Calls `each` with plots that cover, once, the ground whose boxes `distance_to` gives a distance
     /// for, and with each one's box and distance. Level 0 is used up to twice `thins_from`, and each next twice as far.
+    /// `waits` is as for [`bounds_of`](Self::bounds_of).
     pub fn select(
         &self,
         thins_from: f32,
+        waits: bool,
         distance_to: &impl Fn(&Aabb) -> Option<f32>,
         each: &mut impl FnMut(Plot, &Aabb, f32),
     ) {
-        let (mut plots, cells) = (vec![self.root()], self.surface.heightmap.size() - 1);
+        let (mut plots, cells) = (vec![self.root()], self.surface.size() - 1);
         while let Some(plot) = plots.pop() {
             let samples = self.samples_of(plot);
             if !samples.first.cmplt(cells).all() {
                 continue;
             }
-            let mut bounds = self.surface.bounds_around(samples);
-            // A plot may be much smaller than a cell.
-            let side = f64::from(self.spacing()) * f64::from(Plot::SIDE) * f64::from(plot.level).exp2();
-            let corner = self.surface.origin.xz() + UVec2::from(plot.at).as_dvec2() * side;
-            let [low, high] = [corner, corner + side].map(|corner| corner.as_vec2());
-            (bounds.min.x, bounds.min.z) = (low.x, low.y);
-            (bounds.max.x, bounds.max.z) = (bounds.max.x.min(high.x), bounds.max.z.min(high.y));
+            let bounds = self.bounds_of(plot, waits);
             match distance_to(&bounds) {
                 Some(distance) if plot.level > 0 && distance < thins_from * (plot.level as f32).exp2() => {
-                    let quarter =
-                        |corner: UVec2| Plot { level: plot.level - 1, at: (UVec2::from(plot.at) * 2 + corner).into() };
+                    let quarter = |corner: UVec2| Plot {
+                        level: plot.level - 1,
+                        at: (UVec2::from(plot.at) * 2 + corner).into(),
+                        ..plot
+                    };
                     plots.extend(CORNERS.map(quarter));
                 }
                 Some(distance) => each(plot, &bounds, distance),
@@ -89,7 +112,7 @@ impl Placer {
         let in_square = |square: UVec2| {
             let site = (1..=plot.level).rev().fold(square, |square, level| self.pick(square, level));
             let stands_for = |level: &u32| self.pick(site >> *level, *level) == site >> (level - 1);
-            let instance = self.instance(site)?;
+            let instance = self.instance_on(site, plot.ground_level)?;
             Some(Instance {
                 rank: (plot.level + 1..=top.max(8)).take_while(stands_for).last().unwrap_or(plot.level),
                 ..instance

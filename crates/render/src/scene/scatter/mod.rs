@@ -4,6 +4,7 @@ mod impostor;
 mod pool;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{AssetId, GameObject, ObjectRef, World};
@@ -15,7 +16,7 @@ pub(crate) use impostor::{Impostor, ImpostorJob};
 
 use super::{Changes, MaterialPass, MeshRange, RenderOrigin, Resources};
 use crate::gpu::{Gpu, Recent, Recorder, Resource};
-use pool::Pool;
+pub(crate) use pool::Pool;
 
 /// One pass of one part.
 #[derive(Clone, PartialEq)]
@@ -66,7 +67,9 @@ pub(crate) struct Setting {
 pub(crate) struct Kind {
     pub key: (GameObject, usize),
     pub setting: Setting,
-    pub placer: Placer,
+    pub placer: Arc<Placer>,
+    /// Whether its plots are placed in the background in this frame.
+    pub streams: bool,
     pub versions: Vec<Lod>,
     pub extent: Extent,
     /// If its last level of detail is an impostor, the bindings of that.
@@ -133,14 +136,14 @@ impl Scatters {
         self.impostors.retain(|assets| !assets.iter().any(|asset| changes.edited.contains(asset)));
         for object in terrains.filter_map(|id| world.object(id)) {
             let Some(terrain) = object.get::<Terrain>() else { continue };
-            for index in (0..terrain.scatter.len()).filter(|&index| terrain.scatter[index].density > 0.0) {
-                let kind = self.read(recorder, resources, changes.origin, object, terrain, index);
+            for (index, scatter) in terrain.scatter_in_use().iter().enumerate().filter(|(_, it)| it.density > 0.0) {
+                let kind = self.read(recorder, resources, changes.origin, object, terrain, (index, scatter));
                 self.kinds.extend(kind);
             }
         }
 
         let mut before = std::mem::take(&mut self.kept);
-        for kind in &self.kinds {
+        for kind in &mut self.kinds {
             let new = || Resident {
                 pool: Pool::new(&recorder.gpu, &kind.placer),
                 lists: Lists::new(&recorder.gpu),
@@ -150,10 +153,16 @@ impl Scatters {
                 frame: 0,
             };
             let mut kept = before.remove(&kind.key).unwrap_or_else(new);
-            let (moved, old) = (kept.pool.follow(&kind.placer), kept.setting.replace(kind.setting.clone()));
+            kept.frame += 1;
+            let (moved, old) = (kept.pool.follow(&kind.placer, kept.frame), kept.setting.replace(kind.setting.clone()));
             let position = changes.origin.position + kind.setting.matrix.translation.as_dvec3();
             kept.moved = (position - kept.position.replace(position).unwrap_or(position)).as_vec3();
-            kept.frame += 1;
+            kind.streams = changes.is_live && kind.placer.is_paged() && kept.pool.first_frame < kept.frame;
+            let late = kept.pool.receive(recorder, kept.frame).into_iter().filter(|_| kind.casts_shadows());
+            let tallest = (kind.extent.middle.abs() + kind.extent.reach()) * kind.setting.scatter.scale[1];
+            changes.disturbances.add(
+                late.map(|plot| kind.placer.bounds_of(plot, false).transformed(&kind.setting.matrix).grown(tallest)),
+            );
             let is_changed = old.as_ref() != Some(&kind.setting);
             if is_changed || (kind.casts_shadows() && (moved || kind.is_restless(changes))) {
                 changes.disturbances.add(old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
@@ -178,9 +187,9 @@ impl Scatters {
         origin: RenderOrigin,
         object: ObjectRef,
         terrain: &Terrain,
-        index: usize,
+        (index, scatter): (usize, &Scatter),
     ) -> Option<Kind> {
-        let mut scatter = terrain.scatter[index].expanded();
+        let mut scatter = scatter.expanded();
         if let Some(model) = scatter.model.take() {
             resources.watcher.watch(&model);
             let flatten = || {
@@ -239,12 +248,21 @@ impl Scatters {
             versions.push(Lod { below, entries: vec![entry] });
             impostor_bindings = Some(bindings);
         }
-        let (matrix, placer) = (origin.matrix(object), Placer::new(terrain, index, &object.precise_matrix()));
+        let (matrix, placer) = (origin.matrix(object), Arc::new(Placer::new(terrain, index, &object.precise_matrix())));
         let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
         let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
         let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
         let anchor = origin.anchor().xz().as_vec2();
-        Some(Kind { anchor, key: (object.id(), index), setting, placer, versions, extent, impostor: impostor_bindings })
+        Some(Kind {
+            anchor,
+            key: (object.id(), index),
+            setting,
+            placer,
+            streams: false,
+            versions,
+            extent,
+            impostor: impostor_bindings,
+        })
     }
 
     pub fn is_empty(&self) -> bool {

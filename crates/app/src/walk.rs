@@ -1,0 +1,81 @@
+//! Starting on foot on a terrain.
+
+use glam::{DVec2, DVec3};
+use orogen_core::{Error, Result, World};
+use orogen_physics::prelude::{CharacterController, FirstPersonCamera, Player};
+use orogen_scene::{Camera, FileId};
+use orogen_terrain::{Ground, LatLon, Terrain};
+
+use crate::Walk;
+
+/// Adds a player and a camera on the world's terrain, which must be at the origin.
+pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
+    let Some((_, terrain)) = world.each::<Terrain>().next() else { return Ok(()) };
+    let (surface, sea) = (terrain.surface(), terrain.sea_level());
+    let data = surface.data_bounds();
+    let start = match walk {
+        Walk::At(place) => {
+            let corners =
+                [data.min, data.max].map(|corner| surface.lat_lon_at(DVec2::new(corner.x.into(), corner.z.into())));
+            let [Some(north_west), Some(south_east)] = corners else {
+                return Err(Error::new(
+                    "it does not say where on Earth it lies, so leave out the latitude and longitude",
+                ));
+            };
+            world.point_at(place).filter(|point| data.grown(0.01).distance_to(point.as_vec3()) == 0.0).ok_or_else(
+                || {
+                    let text = |LatLon { latitude, longitude }| format!("{latitude:.4},{longitude:.4}");
+                    Error::new(format!(
+                        "{} is not on it: it spans about {} to {}, as latitude,longitude",
+                        text(place),
+                        text(north_west),
+                        text(south_east)
+                    ))
+                },
+            )?
+        }
+        Walk::Middle => {
+            let (middle, reach) = (data.center().as_dvec3(), f64::from(data.half_size().x.min(data.half_size().z)));
+            // A spiral outwards, to the first place that is dry and not too steep to stand on.
+            let around =
+                |index: i32| DVec2::from_angle(2.4 * f64::from(index)) * reach * (f64::from(index) / 400.0).powi(3);
+            let hits = (0..400)
+                .map(around)
+                .filter_map(|offset| world.precise_ground_at(middle.x + offset.x, middle.z + offset.y));
+            let is_clear = |point: DVec3| {
+                world
+                    .scattered_near(glam::vec2(point.x as f32, point.z as f32), 4.0)
+                    .iter()
+                    .all(|it| it.collider.is_none())
+            };
+            let mut suitable = hits.filter(|hit| {
+                hit.normal.y > 0.85 && sea.is_none_or(|sea| hit.point.y > sea.into()) && is_clear(hit.point)
+            });
+            suitable.next().map_or(middle.with_y(data.max.y.into()), |hit| hit.point)
+        }
+    };
+
+    // The view is widest where the ground ahead rises least above the eye.
+    let rise = |degrees: &i32| {
+        let way = DVec2::from_angle(f64::from(*degrees).to_radians());
+        let at = |metres: f64| {
+            world
+                .precise_height_at(start.x - way.y * metres, start.z - way.x * metres)
+                .map_or(0.0, |y| (y - start.y) / metres)
+        };
+        (1e4 * (at(30.0) + at(150.0) + at(600.0))) as i64
+    };
+    let yaw = (0..360).step_by(30).min_by_key(rise).unwrap_or(0) as f32;
+
+    let mut walker = world.spawn("walker").with(FileId::new("walker"));
+    walker.set_precise_position(start);
+    let target = walker.with(CharacterController::default()).with(Player { run_speed: 12.0, ..Player::default() }).id();
+    let mut camera = world.spawn("camera").with(FileId::new("camera"));
+    camera.set_precise_position(start + DVec3::Y * 1.7);
+    camera.with(Camera::perspective(55.0)).with(FirstPersonCamera {
+        target,
+        yaw: Some(yaw),
+        ..FirstPersonCamera::default()
+    });
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! Where the samples and pages of a paged terrain lie.
+
+use glam::{DVec2, IVec2, UVec2};
+
+use crate::{Region, TILE_CELLS};
+
+/// The cells along each side of a page. A page is drawn as one [tile](crate::Tile).
+pub(crate) const PAGE_CELLS: u32 = TILE_CELLS;
+
+/// The metres of the coarsest cells that are worked out from coarser ones. Land is invented this far from the data.
+const COARSEST_CELL: f64 = 16_000.0;
+/// How far the surroundings reach, in those cells.
+const SURROUNDINGS: u32 = 16;
+/// The most cells along a side of the data. With the surroundings, a column then still fits an `f32` exactly.
+pub(crate) const MOST_CELLS: f64 = 8e6;
+
+/// A page of the pyramid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PageId {
+    /// Its samples are 2^`level` samples of the grid apart.
+    pub level: u32,
+    /// Its column and row among the pages of its level.
+    pub at: UVec2,
+}
+
+impl PageId {
+    /// The page that holds a sample, which is counted in the cells of that level.
+    #[inline]
+    pub fn holding(sample: UVec2, level: u32) -> Self {
+        Self { level, at: sample / PAGE_CELLS }
+    }
+
+    pub fn parent(self) -> Self {
+        Self { level: self.level + 1, at: self.at / 2 }
+    }
+
+    /// Its north-west corner, in the cells of its level.
+    #[inline]
+    pub fn corner(self) -> IVec2 {
+        (self.at * PAGE_CELLS).as_ivec2()
+    }
+
+    /// The samples of the grid that it lies over, and `margin` of its own cells around it.
+    pub fn region(self, margin: u32) -> Region {
+        let first = self.at * (PAGE_CELLS << self.level);
+        Region { first, last: first + (PAGE_CELLS << self.level) }.grown(margin << self.level)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grid {
+    /// Columns and rows.
+    pub size: UVec2,
+    /// Metres.
+    pub cell: DVec2,
+    /// The sample from which noise, edits and scatter are counted, so that they stay put when the grid grows.
+    pub anchor: UVec2,
+    /// Its X and Z in the terrain's own space.
+    pub anchor_place: DVec2,
+    /// The samples that the data spans.
+    pub data: Region,
+    /// Pages of this level and above have no parent.
+    pub coarsest: u32,
+}
+
+impl Grid {
+    /// The data spans the cells from `first` to `last`, counted from the anchor.
+    pub fn new(cell: DVec2, anchor_place: DVec2, [first, last]: [IVec2; 2], is_surrounded: bool) -> Self {
+        let coarsest = ((COARSEST_CELL / cell.max_element()).log2().ceil() as u32).min(17);
+        let margin = if is_surrounded { SURROUNDINGS << coarsest } else { 0 };
+        let before = (-first).max(IVec2::ZERO).as_uvec2() + margin;
+        let anchor = before.map(|cells| cells.next_multiple_of(PAGE_CELLS.max(1 << coarsest)));
+        let [first, last] = [first, last].map(|at| anchor.saturating_add_signed(at));
+        Self { size: last.max(anchor) + margin + 1, cell, anchor, anchor_place, data: Region { first, last }, coarsest }
+    }
+
+    pub fn is_surrounded(&self) -> bool {
+        self.data != Region::of_size(self.size)
+    }
+
+    /// The metres of a level's cells.
+    pub fn cell_at(&self, level: u32) -> DVec2 {
+        self.cell * f64::from(1u32 << level)
+    }
+
+    /// The X and Z of a sample, which is counted in the cells of a level.
+    #[inline]
+    pub fn place(&self, sample: IVec2, level: u32) -> DVec2 {
+        (sample.as_dvec2() * f64::from(1u32 << level) - self.anchor.as_dvec2()) * self.cell + self.anchor_place
+    }
+
+    /// The column and row of an X and Z.
+    #[inline]
+    pub fn sample_at(&self, place: DVec2) -> DVec2 {
+        (place - self.anchor_place) / self.cell + self.anchor.as_dvec2()
+    }
+
+    /// The samples around a rectangle of X and Z.
+    pub fn region_of(&self, [low, high]: [DVec2; 2]) -> Region {
+        Region { first: self.sample_at(low).as_uvec2(), last: self.sample_at(high).ceil().as_uvec2() }
+    }
+}

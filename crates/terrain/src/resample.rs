@@ -1,0 +1,99 @@
+//! Heights between the samples of elevation data.
+
+use glam::{DVec2, IVec2, Vec2, Vec4};
+
+/// What the data says of a point.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Datum {
+    pub height: f32,
+    /// 1 among samples, fading to 0 one cell beyond the last.
+    pub coverage: f32,
+    /// Above 0.5 on a lake or the sea.
+    pub lake: f32,
+}
+
+/// A rectangle of a raster, in metres. It has NaN where there is no data.
+pub(crate) struct Window {
+    pub first: IVec2,
+    pub size: IVec2,
+    pub heights: Vec<f32>,
+    /// Whether each sample is level with all of its neighbours. It is empty if none is.
+    is_level: Vec<bool>,
+}
+
+impl Window {
+    /// An empty window with all that [`at`](Self::at) reads for the points from `low` to `high`.
+    pub fn around(low: DVec2, high: DVec2) -> Self {
+        let first = low.floor().as_ivec2() - 2;
+        let size = high.floor().as_ivec2() + 4 - first;
+        Self { first, size, heights: vec![f32::NAN; size.element_product() as usize], is_level: Vec::new() }
+    }
+
+    #[inline]
+    pub fn index(&self, at: IVec2) -> usize {
+        ((at.y - self.first.y) * self.size.x + at.x - self.first.x) as usize
+    }
+
+    /// Surveys give all of a lake one height, and land is never that even.
+    pub fn find_lakes(&mut self) {
+        let (heights, width) = (&self.heights, self.size.x as usize);
+        let is_level = |index: usize| {
+            let inside = index > width && index + width + 1 < heights.len();
+            inside
+                && [index, index - width, index + width]
+                    .iter()
+                    .all(|at| heights[at - 1..=at + 1] == [heights[index]; 3])
+        };
+        self.is_level = (0..heights.len()).map(is_level).collect();
+        if !self.is_level.contains(&true) {
+            self.is_level.clear();
+        }
+    }
+
+    /// Bicubic interpolation. It passes through the samples, and level ground stays exactly level.
+    pub fn at(&self, point: DVec2) -> Datum {
+        let (cell, t) = (point.floor(), (point - point.floor()).as_vec2());
+        let (corner, width) = (self.index(cell.as_ivec2() - 1), self.size.x as usize);
+        let mut rows: [Vec4; 4] = std::array::from_fn(|row| Vec4::from_slice(&self.heights[corner + row * width..]));
+        let mut coverage = 1.0;
+        if rows.iter().any(|row| row.is_nan()) {
+            let weights = [(1.0 - t.x) * (1.0 - t.y), t.x * (1.0 - t.y), (1.0 - t.x) * t.y, t.x * t.y];
+            let present =
+                [rows[1].y, rows[1].z, rows[2].y, rows[2].z].into_iter().zip(weights).filter(|it| !it.0.is_nan());
+            let sum: Vec2 = present.map(|(height, weight)| Vec2::new(height, 1.0) * weight).sum();
+            if sum.y < 1e-4 {
+                return Datum::default();
+            }
+            coverage = if sum.y > 0.9999 { 1.0 } else { sum.y };
+            rows = rows.map(|row| Vec4::select(row.is_nan_mask(), Vec4::splat(sum.x / sum.y), row));
+        }
+        let height = cubic(Vec4::from(rows.map(|row| cubic(row, t.x))), t.y);
+
+        let mut lake = 0.0;
+        if !self.is_level.is_empty() {
+            let flags =
+                |row: usize| Vec4::from(std::array::from_fn(|x| self.is_level[corner + row * width + x].into()));
+            let across = b_spline(t.x);
+            lake = 4.0 * Vec4::from([0, 1, 2, 3].map(|row| flags(row).dot(across))).dot(b_spline(t.y));
+        }
+        Datum { height, coverage, lake: lake.min(1.0) }
+    }
+}
+
+/// A Catmull-Rom spline whose tangents are limited as by Fritsch and Carlson, so that it does not ring beside level ground.
+#[inline]
+fn cubic(heights: Vec4, t: f32) -> f32 {
+    let [before, rise, after] = [heights.y - heights.x, heights.z - heights.y, heights.w - heights.z];
+    let tangent = |a: f32, b: f32| {
+        let limit = 3.0 * a.abs().min(b.abs());
+        (0.5 * (a + b)).min(limit).max(-limit)
+    };
+    let (start, end) = (tangent(before, rise), tangent(rise, after));
+    heights.y + t * (start + t * (3.0 * rise - 2.0 * start - end + t * (start + end - 2.0 * rise)))
+}
+
+/// The weights of four samples in a cubic B-spline.
+fn b_spline(t: f32) -> Vec4 {
+    let u = 1.0 - t;
+    Vec4::new(u * u * u, 4.0 + t * t * (3.0 * t - 6.0), 4.0 + u * u * (3.0 * u - 6.0), t * t * t) / 6.0
+}

@@ -1,0 +1,231 @@
+//! The components that shape the ground, or put things along a spline.
+
+use glam::{Vec2, Vec3};
+use orogen_core::{Component, Handle, Reflect};
+use orogen_scene::prefab::Prefab;
+use orogen_scene::{Color, Material, Mesh, Model};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+fn require(holds: bool, message: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(message.to_owned()) }
+}
+
+fn check_banks(bank_angle: f32, clearance: f32) -> Result<(), String> {
+    require((5.0..=85.0).contains(&bank_angle), "`bank_angle` must be from 5 to 85 degrees")?;
+    require((0.0..=50.0).contains(&clearance), "`clearance` must be from 0 to 50 metres")
+}
+
+/// A road along its object's `spline`, which gives its height. It cuts and fills the terrain, and clears the scatter.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(default)]
+pub struct Road {
+    /// Metres. Default: 5.
+    #[schemars(range(min = 0.1, max = 200))]
+    pub width: f32,
+    /// Degrees from level of its cuttings and embankments. Default: 38.
+    #[schemars(range(min = 5, max = 85))]
+    pub bank_angle: f32,
+    /// Metres beside it that are cleared of trees and rocks too. Default: 2.
+    #[schemars(range(min = 0, max = 50))]
+    pub clearance: f32,
+    /// The terrain's layer to paint it with, or an empty name for none. Default: `road`, which is gravel unless the
+    /// terrain has its own.
+    pub layer: String,
+    /// Paves it. The texture spans its width, and repeats as often along it.
+    pub material: Option<Handle<Material>>,
+}
+
+impl Default for Road {
+    fn default() -> Self {
+        Self { width: 5.0, bank_angle: 38.0, clearance: 2.0, layer: Self::LAYER.into(), material: None }
+    }
+}
+
+impl Road {
+    pub(crate) const LAYER: &str = "road";
+
+    /// A gravel road of so many metres.
+    pub fn new(width: f32) -> Self {
+        Self { width, ..Self::default() }
+    }
+}
+
+impl Component for Road {
+    fn check(&self) -> Result<(), String> {
+        require((0.1..=200.0).contains(&self.width), "`width` must be from 0.1 to 200 metres")?;
+        check_banks(self.bank_angle, self.clearance)
+    }
+}
+
+/// A river along its object's `spline`, which gives the height of its water. It carves its bed, and flows from the
+/// higher end to the lower.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(default)]
+pub struct River {
+    /// Metres. Default: 8.
+    #[schemars(range(min = 0.1, max = 1000))]
+    pub width: f32,
+    /// Metres in its middle. Default: 1.2.
+    #[schemars(range(min = 0.05, max = 100))]
+    pub depth: f32,
+    /// Metres a second where it is nearly level. It is faster where it falls. Default: 1.
+    #[schemars(range(min = 0, max = 20))]
+    pub speed: f32,
+    /// What it looks like where it is too deep to see the bed. Default: a dark blue-green.
+    pub color: Color,
+    /// The metres of it that let 1/e of the light through. Default: 2.5.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub clarity: f32,
+    /// Degrees from level of its banks. Default: 32.
+    #[schemars(range(min = 5, max = 85))]
+    pub bank_angle: f32,
+    /// Metres beside it that are cleared of trees and rocks too. Default: 1.
+    #[schemars(range(min = 0, max = 50))]
+    pub clearance: f32,
+    /// The terrain's layer to paint its bed with, or an empty name for none. Default: `riverbed`, which is pebbles
+    /// unless the terrain has its own.
+    pub layer: String,
+}
+
+impl Default for River {
+    fn default() -> Self {
+        let (color, layer) = (Color::rgb(0.012, 0.05, 0.055), Self::LAYER.into());
+        Self { width: 8.0, depth: 1.2, speed: 1.0, color, clarity: 2.5, bank_angle: 32.0, clearance: 1.0, layer }
+    }
+}
+
+impl River {
+    pub(crate) const LAYER: &str = "riverbed";
+
+    /// A river of so many metres.
+    pub fn new(width: f32) -> Self {
+        Self { width, ..Self::default() }
+    }
+}
+
+impl Component for River {
+    fn check(&self) -> Result<(), String> {
+        require((0.1..=1000.0).contains(&self.width), "`width` must be from 0.1 to 1,000 metres")?;
+        require((0.05..=100.0).contains(&self.depth), "`depth` must be from 0.05 to 100 metres")?;
+        require((0.0..=20.0).contains(&self.speed), "`speed` must be from 0 to 20 metres a second")?;
+        require((1e-4..=1e9).contains(&self.clarity), "`clarity` must be from 0.0001 to 1e9 metres")?;
+        check_banks(self.bank_angle, self.clearance)
+    }
+}
+
+/// Levels the terrain at its object's height, and clears the scatter, as under a building.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(default)]
+pub struct Foundation {
+    /// Metres along X and Z, centred on its object. It follows the object's scale and its turn about Y. Default: 10 by 10.
+    #[schemars(with = "[f32; 2]")]
+    pub size: Vec2,
+    /// Metres from its object's origin up to the ground, before the object's scale. Default: 0.
+    pub height: f32,
+    /// Degrees from level of the banks around it. Default: 30.
+    #[schemars(range(min = 5, max = 85))]
+    pub bank_angle: f32,
+    /// Metres around it that are cleared of trees and rocks too. Default: 3.
+    #[schemars(range(min = 0, max = 50))]
+    pub clearance: f32,
+    /// The terrain's layer to paint it with. Default: none.
+    pub layer: String,
+}
+
+impl Default for Foundation {
+    fn default() -> Self {
+        Self { size: Vec2::splat(10.0), height: 0.0, bank_angle: 30.0, clearance: 3.0, layer: String::new() }
+    }
+}
+
+impl Foundation {
+    /// The most metres along a side, in the world.
+    pub(super) const WIDEST: f32 = 5000.0;
+
+    /// So many metres along X and Z.
+    pub fn new(size: impl Into<Vec2>) -> Self {
+        Self { size: size.into(), ..Self::default() }
+    }
+}
+
+impl Component for Foundation {
+    fn check(&self) -> Result<(), String> {
+        require(
+            self.size.to_array().iter().all(|side| (1e-3..=Self::WIDEST).contains(side)),
+            "`size` must be from 0.001 to 5,000 metres",
+        )?;
+        require(self.height.abs() <= 1e6, "`height` must be within ±1,000,000 metres")?;
+        check_banks(self.bank_angle, self.clearance)
+    }
+}
+
+/// Puts copies of something along its object's `spline`, such as a fence, a wall or a row of lamps. Each has its −Z along
+/// the curve. They are children of the object, and are made anew when the curve changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(default)]
+pub struct Repeat {
+    /// A scene file. Give this, `model` or `mesh`.
+    pub prefab: Option<Handle<Prefab>>,
+    /// A glTF, OBJ or FBX file.
+    pub model: Option<Handle<Model>>,
+    /// A name from `meshes`, or a built-in one.
+    pub mesh: Option<Handle<Mesh>>,
+    /// For the `mesh`.
+    pub material: Option<Handle<Material>>,
+    /// About how many metres from one to the next. They are spread evenly from end to end. Default: 4.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub spacing: f32,
+    /// Whether each spans the gap to the next, as a panel of a fence does. It should be `spacing` long and centred on its
+    /// origin, and is stretched and tilted to fit. Default: false.
+    pub joined: bool,
+    /// Metres to the right of the curve, and above the ground. Default: 0.
+    #[schemars(with = "[f32; 2]")]
+    pub offset: Vec2,
+    /// Degrees that each is turned about Y. Default: 0.
+    pub turn: f32,
+    /// The scale of each. Default: 1.
+    #[schemars(with = "[f32; 3]")]
+    pub scale: Vec3,
+    /// Whether they stand on the terrain where there is any, or else at the curve's height. Default: true.
+    pub on_ground: bool,
+}
+
+impl Default for Repeat {
+    fn default() -> Self {
+        let (prefab, model, mesh, material) = Default::default();
+        Self {
+            prefab,
+            model,
+            mesh,
+            material,
+            spacing: 4.0,
+            joined: false,
+            offset: Vec2::ZERO,
+            turn: 0.0,
+            scale: Vec3::ONE,
+            on_ground: true,
+        }
+    }
+}
+
+impl Repeat {
+    /// The most objects that one makes.
+    pub const MAX_OBJECTS: usize = 200_000;
+}
+
+impl Component for Repeat {
+    fn check(&self) -> Result<(), String> {
+        let given = [self.prefab.is_some(), self.model.is_some(), self.mesh.is_some()];
+        require(
+            given.iter().filter(|is_given| **is_given).count() <= 1,
+            "give only one of `prefab`, `model` and `mesh`",
+        )?;
+        require((0.01..=1e6).contains(&self.spacing), "`spacing` must be from 0.01 to 1,000,000 metres")?;
+        let numbers = [self.offset.x, self.offset.y, self.turn].into_iter().chain(self.scale.to_array());
+        require(
+            numbers.into_iter().all(|number| number.abs() <= 1e6),
+            "`offset`, `turn` and `scale` must be within ±1,000,000",
+        )
+    }
+}

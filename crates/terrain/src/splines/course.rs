@@ -1,0 +1,57 @@
+//! The surface of a river: its curve, made to run downhill and to end in the lakes that it meets.
+
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+
+use super::Curve;
+
+/// A [`Water`](crate::Water) in the world.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Lake {
+    pub to_local: DAffine3,
+    pub half_size: DVec2,
+    pub level: f64,
+}
+
+impl Lake {
+    fn covers(&self, point: DVec3) -> bool {
+        self.to_local.transform_point3(point.with_y(self.level)).xz().abs().cmple(self.half_size).all()
+    }
+}
+
+/// A river's curve from its source to its mouth.
+pub(super) struct Course {
+    pub curve: Curve,
+    /// For each point, the metres down to the lake under it.
+    pub above_lake: Vec<f64>,
+}
+
+impl Course {
+    pub fn new(mut curve: Curve, lakes: &[Lake]) -> Self {
+        if curve.points.first().zip(curve.points.last()).is_some_and(|(first, last)| first.y < last.y) {
+            let (last, length) = (curve.points.len() - 1, curve.length());
+            curve.points.reverse();
+            curve.knots = curve.knots.iter().rev().map(|knot| last - knot).collect();
+            curve.distances = curve.distances.iter().rev().map(|metres| length - metres).collect();
+        }
+        // A curve may dip below its lowest point on the way there.
+        let mouth =
+            curve.knots.iter().filter_map(|knot| curve.points.get(*knot)).map(|it| it.y).fold(f64::MAX, f64::min);
+        let (mut level, mut above_lake) = (f64::MAX, Vec::new());
+        for point in &mut curve.points {
+            // A lake above the river so far is another one, behind a dam or on a hill.
+            let reached =
+                lakes.iter().filter(|lake| lake.covers(*point) && lake.level <= level.min(point.y + 2.0) + 1e-6);
+            let lake = reached.map(|lake| lake.level).fold(f64::MIN, f64::max);
+            level = point.y.max(mouth).max(lake).min(level);
+            point.y = level;
+            above_lake.push(level - lake);
+        }
+        Self { curve, above_lake }
+    }
+
+    /// The metres that a piece falls for each metre.
+    pub fn fall(&self, piece: usize) -> f64 {
+        let [from, to] = [piece, piece + 1].map(|index| self.curve.points[index.min(self.curve.points.len() - 1)]);
+        (from.y - to.y) / from.xz().distance(to.xz()).max(0.01)
+    }
+}

@@ -1,0 +1,84 @@
+//! Splines, and the roads, rivers, foundations and rows of things that reshape a terrain without changing its data.
+//!
+//! A system reads those components at the start of each fixed step and at the end of each frame. When any of them has
+//! changed, it gives each terrain new [`Earthworks`], which its pages apply, and makes the objects' meshes and copies anew.
+
+mod components;
+mod course;
+mod curve;
+mod earthworks;
+mod parts;
+mod plan;
+mod repeat;
+mod ribbon;
+
+use std::sync::Arc;
+
+use orogen_core::{GameObject, Stage, World};
+
+pub use components::{Foundation, Repeat, River, Road};
+pub use curve::{Curve, Spline};
+pub(crate) use earthworks::Earthworks;
+
+use crate::Terrain;
+use plan::{Inputs, Plan};
+
+/// What a [`World`] can say of its splines. Changes to them show after the next fixed step, frame or [`World::sync`].
+pub trait Splines {
+    /// The curve of an active object's [`Spline`], in the world. A river's is the surface of its water, from its source on.
+    fn curve(&self, object: GameObject) -> Option<&Curve>;
+
+    /// A number that changes whenever roads, rivers or foundations have changed a terrain's ground.
+    fn earthworks_version(&self) -> u64;
+}
+
+#[derive(Default)]
+struct Followed {
+    inputs: Inputs,
+    plan: Plan,
+    parts: parts::Parts,
+    version: u64,
+}
+
+impl Splines for World {
+    fn curve(&self, object: GameObject) -> Option<&Curve> {
+        self.global::<Followed>()?.plan.curve(object)
+    }
+
+    fn earthworks_version(&self) -> u64 {
+        self.global::<Followed>().map_or(0, |followed| followed.version)
+    }
+}
+
+pub(crate) fn register(world: &mut World) {
+    world.register::<Spline>("spline");
+    world.register::<Road>("road");
+    world.register::<River>("river");
+    world.register::<Foundation>("foundation");
+    world.register::<Repeat>("repeat");
+    world.add_system(Stage::FixedStart, "splines", follow);
+    world.add_system(Stage::Sync, "splines", follow);
+}
+
+fn follow(world: &mut World) {
+    let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some();
+    if !has_any && world.global::<Followed>().is_none() {
+        return;
+    }
+    let mut followed = std::mem::take(world.global_mut::<Followed>());
+    let is_new = !followed.inputs.hold_in(world);
+    if is_new {
+        followed.inputs = Inputs::read(world);
+        followed.plan.update(world, &followed.inputs).into_iter().for_each(|error| world.fail(error));
+    }
+    // Undo, or a clone, may have given a terrain the earthworks of another time.
+    for (id, terrain) in world.each::<Terrain>() {
+        let wanted = followed.plan.earthworks(id);
+        if terrain.state.earthworks().as_ref().map(Arc::as_ptr) != wanted.map(Arc::as_ptr) {
+            terrain.state.set_earthworks(wanted.cloned());
+            followed.version += 1;
+        }
+    }
+    followed.parts.update(world, &followed.inputs, &followed.plan, is_new);
+    *world.global_mut() = followed;
+}
