@@ -36,7 +36,7 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
         }
         Walk::Middle => {
             let (middle, reach) = (data.center().as_dvec3(), f64::from(data.half_size().x.min(data.half_size().z)));
-            // A spiral outwards, to the first place that is dry and not too steep to stand on.
+            // A spiral outwards, to the first place that is dry, gentle and not among trees.
             let around =
                 |index: i32| DVec2::from_angle(2.4 * f64::from(index)) * reach * (f64::from(index) / 400.0).powi(3);
             let hits = (0..400)
@@ -44,13 +44,18 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
                 .filter_map(|offset| world.precise_ground_at(middle.x + offset.x, middle.z + offset.y));
             let is_clear = |point: DVec3| {
                 world
-                    .scattered_near(glam::vec2(point.x as f32, point.z as f32), 4.0)
+                    .scattered_near(glam::vec2(point.x as f32, point.z as f32), 9.0)
                     .iter()
                     .all(|it| it.collider.is_none())
             };
-            let mut suitable = hits.filter(|hit| {
-                hit.normal.y > 0.85 && sea.is_none_or(|sea| hit.point.y > sea.into()) && is_clear(hit.point)
-            });
+            let is_gentle = |point: DVec3| {
+                let height = |way: DVec2| world.precise_height_at(point.x + 12.0 * way.x, point.z + 12.0 * way.y);
+                [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(height).iter().all(|it| it.is_some_and(|y| (y - point.y).abs() < 4.0))
+            };
+            let is_dry = |point: DVec3| {
+                sea.is_none_or(|sea| point.y > sea.into()) && world.layer_at(point.x as f32, point.z as f32).is_none_or(|it| it != "lake")
+            };
+            let mut suitable = hits.clone().filter(|hit| is_gentle(hit.point) && is_dry(hit.point) && is_clear(hit.point)).chain(hits);
             suitable.next().map_or(middle.with_y(data.max.y.into()), |hit| hit.point)
         }
     };

@@ -56,7 +56,7 @@ impl Climate {
         };
         Self {
             tree_line,
-            snow_line: tree_line + belt,
+            snow_line: tree_line + 0.85 * belt,
             highest,
             belt,
             sun: (latitude / 25.0).clamp(-1.0, 1.0),
@@ -78,7 +78,13 @@ impl Biome {
     /// Empty for [`Biome::None`].
     pub(crate) fn layers(self, climate: &Climate) -> Vec<TerrainLayer> {
         let Climate { tree_line, snow_line, belt, sun, sea_level, .. } = *climate;
-        let rock = |tint| TerrainLayer { min_slope: Some(43.0), slope_fade: 7.0, ..tinted("rock", Look::Rock, tint) };
+        let rock = |tint| TerrainLayer {
+            min_slope: Some(45.0),
+            slope_fade: 7.0,
+            tile_size: Some(6.0),
+            far_tile_size: Some(48.0),
+            ..tinted("rock", Look::Rock, tint)
+        };
         let forest = |patches| TerrainLayer {
             patches: Some(patches),
             max_height: Some(tree_line),
@@ -86,27 +92,35 @@ impl Biome {
             aspect_shift: 0.15 * belt * sun,
             prefers_shade: 0.35 * sun,
             prefers_wet: 0.12,
-            max_slope: Some(42.0),
+            max_slope: Some(46.0),
             ..tinted("forest", Look::Forest, [1.0; 3])
+        };
+        // People clear the gentle ground first.
+        let wooded_slope = |patches| TerrainLayer {
+            name: "wooded slope".into(),
+            min_slope: Some(12.0),
+            slope_fade: 8.0,
+            ..forest(patches)
         };
         let mut layers = match self {
             Self::None => return Vec::new(),
             Self::Alpine => vec![
-                tinted("grass", Look::Grass, [1.05, 0.92, 1.0]),
+                tinted("grass", Look::Grass, [0.95, 0.84, 1.25]),
                 TerrainLayer {
                     patches: Some(0.42),
                     prefers_wet: -0.45,
                     prefers_shade: -0.3 * sun,
-                    ..tinted("meadow", Look::Grass, [1.55, 1.08, 1.3])
+                    ..tinted("meadow", Look::Grass, [1.28, 0.95, 1.6])
                 },
                 TerrainLayer {
                     min_height: Some(tree_line + 0.1 * belt),
                     height_fade: 0.45 * belt,
                     patches: Some(0.7),
                     prefers_wet: -0.5,
-                    ..tinted("heath", Look::Grass, [1.5, 0.88, 1.55])
+                    ..tinted("heath", Look::Grass, [1.16, 0.76, 1.75])
                 },
-                forest(0.7),
+                forest(0.45),
+                wooded_slope(0.93),
                 TerrainLayer {
                     min_height: Some(tree_line + 0.12 * belt),
                     height_fade: 0.4 * belt,
@@ -123,9 +137,10 @@ impl Biome {
                     slope_fade: 9.0,
                     patches: Some(0.7),
                     prefers_wet: -0.5,
-                    ..tinted("crag", Look::Rock, [1.0; 3])
+                    name: "crag".into(),
+                    ..rock([0.9; 3])
                 },
-                rock([1.0; 3]),
+                rock([0.85; 3]),
                 TerrainLayer {
                     min_height: Some(snow_line),
                     height_fade: 0.22 * belt,
@@ -138,15 +153,15 @@ impl Biome {
                 },
             ],
             Self::Temperate => vec![
-                tinted("grass", Look::Grass, [1.0, 0.95, 0.95]),
+                tinted("grass", Look::Grass, [0.92, 0.88, 1.15]),
                 TerrainLayer {
                     patches: Some(0.4),
                     prefers_wet: -0.4,
-                    ..tinted("meadow", Look::Grass, [1.5, 1.12, 1.15])
+                    ..tinted("meadow", Look::Grass, [1.3, 1.02, 1.45])
                 },
-                forest(0.5),
-                TerrainLayer { min_slope: Some(11.0), slope_fade: 8.0, name: "wooded slope".into(), ..forest(0.85) },
-                rock([1.0; 3]),
+                forest(0.55),
+                wooded_slope(0.95),
+                rock([0.85; 3]),
             ],
             Self::Desert => vec![
                 TerrainLayer { tile_size: Some(3.0), ..tinted("gravel", Look::Gravel, [1.5, 1.08, 0.72]) },
@@ -180,6 +195,7 @@ impl Biome {
     pub(crate) fn scatter(self, climate: &Climate) -> Vec<Scatter> {
         /// Beyond these metres, the forest's layer stands for its trees.
         const TREES: Option<f32> = Some(3500.0);
+        const WOODS: &[&str] = &["forest", "wooded slope"];
 
         let Climate { tree_line, belt, sea_level, .. } = *climate;
         let kind = |name: &str, prop, density, layers: &[&str]| Scatter {
@@ -214,41 +230,37 @@ impl Biome {
         match self {
             Self::None => Vec::new(),
             Self::Alpine => [
-                Scatter { scale: [0.6, 1.4], ..tree("pines", Prop::Pine, 0.02, &["forest"]) },
+                Scatter { scale: [0.6, 1.4], ..tree("pines", Prop::Pine, 0.02, WOODS) },
                 Scatter {
                     max_height: Some(tree_line - 0.7 * belt),
                     height_fade: 0.8 * belt,
                     patches: 0.5,
-                    ..tree("birches", Prop::Birch, 0.008, &["forest"])
+                    ..tree("birches", Prop::Birch, 0.008, WOODS)
                 },
                 Scatter {
                     max_height: Some(tree_line + 0.35 * belt),
                     height_fade: 0.4 * belt,
                     patches: 0.35,
                     scale: [0.4, 1.1],
-                    ..small("bushes", Prop::Bush, 0.012, &["forest", "grass", "heath"])
+                    ..small("bushes", Prop::Bush, 0.012, &["forest", "wooded slope", "grass", "heath"])
                 },
-                boulders(0.005, &["heath", "scree", "crag", "meadow", "forest"]),
+                boulders(0.005, &["heath", "scree", "crag", "meadow", "wooded slope"]),
                 stones(0.12, &["heath", "scree", "crag"]),
                 Scatter {
                     scale: [0.4, 0.8],
                     patches: 0.75,
-                    ..kind("tussocks", Prop::Grass, 2.5, &["heath", "forest"])
+                    ..kind("tussocks", Prop::Grass, 2.5, &["heath", "forest", "wooded slope"])
                 },
             ]
             .into_iter()
             .chain(turf)
             .collect(),
             Self::Temperate => [
-                Scatter { scale: [0.9, 1.7], ..tree("birches", Prop::Birch, 0.015, &["forest", "wooded slope"]) },
-                Scatter { patches: 0.35, ..tree("pines", Prop::Pine, 0.008, &["forest", "wooded slope"]) },
+                Scatter { scale: [0.9, 1.7], ..tree("birches", Prop::Birch, 0.015, WOODS) },
+                Scatter { patches: 0.35, ..tree("pines", Prop::Pine, 0.008, WOODS) },
                 Scatter { patches: 0.4, ..small("bushes", Prop::Bush, 0.015, &["forest", "wooded slope", "grass"]) },
                 boulders(0.002, &["wooded slope", "rock"]),
-                Scatter {
-                    scale: [0.5, 1.0],
-                    patches: 0.75,
-                    ..kind("tussocks", Prop::Grass, 2.5, &["forest", "wooded slope"])
-                },
+                Scatter { scale: [0.5, 1.0], patches: 0.75, ..kind("tussocks", Prop::Grass, 2.5, WOODS) },
             ]
             .into_iter()
             .chain(turf)

@@ -7,6 +7,7 @@ mod derived;
 mod ending;
 mod export;
 mod frames;
+mod landscapes;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;

@@ -221,3 +221,45 @@ fn a_model_stands_on_the_ground_and_undo_outlasts_its_reloading() {
         assert_eq!(document.world().object_count(), objects);
     }
 }
+
+#[test]
+fn strokes_on_refined_ground_and_changes_to_a_spline_are_undone_and_redone() {
+    let project = Project::with_scene();
+    let ground = json!({"terrain": {"generate": {"side": 33}, "cell_size": [30, 30], "refine": {}}});
+    let path = json!({"spline": {"points": [[-20, 1, 0], [20, 1, 0]], "on_ground": true}, "road": {}, "repeat": {"mesh": "cube"}});
+    let scene = json!({"version": 1, "objects": [{"components": ground}, {"id": "path", "components": path}]});
+    std::fs::write(project.0.path().join("main.json"), scene.to_string()).unwrap();
+    let mut document = project.open();
+    let look = |document: &mut Document| {
+        let world = document.world();
+        (
+            [0.0, 35.0, 80.0].map(|x| world.height_at(x, 0.0).unwrap()),
+            world.each::<MeshRenderer>().count(),
+            world.object_count(),
+        )
+    };
+
+    let mut states = vec![look(&mut document)];
+    assert!(!document.is_modified() && states[0].1 == 11);
+    for _ in 0..2 {
+        document.apply_brush(&brush(BrushAction::Raise), vec2(80.0, 0.0), 0.5).unwrap();
+        states.push(look(&mut document));
+    }
+    let spline = Target::Component(find(&document, "path"), "spline".into());
+    document.set_fields(&spline, &json!({"points": [[-20, 1, 0], [40, 3, 0]], "on_ground": true})).unwrap();
+    states.push(look(&mut document));
+    document.selection.set([find(&document, "path")]);
+    document.delete().unwrap();
+    states.push(look(&mut document));
+    assert!(states.windows(2).all(|pair| pair[0] != pair[1]), "{states:?}");
+
+    for expected in states.iter().rev().skip(1) {
+        document.undo();
+        assert_eq!(look(&mut document), *expected);
+    }
+    assert!(!document.is_modified());
+    for expected in &states[1..] {
+        document.redo();
+        assert_eq!(look(&mut document), *expected);
+    }
+}

@@ -61,6 +61,7 @@ examples! {
     smoke "../../examples/smoke.rs" after 0;
     snow "../../examples/snow.rs" after 0;
     sparks "../../examples/sparks.rs" after 180;
+    valley "../../examples/valley.rs" after 0;
     vignette "../../examples/vignette.rs" after 0;
     textured_sphere "../../examples/textured_sphere.rs" after 30;
     triangle "../../examples/triangle.rs" after 0;

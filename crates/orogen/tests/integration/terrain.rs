@@ -8,7 +8,7 @@ fn white(terrain: Terrain) -> Terrain {
 }
 
 /// The point on the ground that a pixel of a depth picture shows.
-fn point_at(game: &Game, picture: &Picture, x: u32, y: u32) -> Vec3 {
+pub fn point_at(game: &Game, picture: &Picture, x: u32, y: u32) -> Vec3 {
     let (from, direction) = game.ray(picture, x, y);
     let forward = game.world.object(game.world.find("camera").unwrap()).unwrap().forward();
     from + direction * picture.pixel(x, y).x / direction.dot(forward)

@@ -114,6 +114,24 @@ impl Octave {
         phasor.x - 0.2 * (phasor.x * phasor.x - phasor.y * phasor.y)
     }
 
+    /// Broken rock, from about −1 to 1: each sample lies on the tilted top of the nearest of some random blocks.
+    #[inline]
+    fn blocks(&self, at: IVec2) -> f32 {
+        let at = self.turn.rotate(at.as_dvec2()) / 4.5 + f64::from(1 << 24);
+        let (corner, t) = (at.as_ivec2(), (at - at.as_ivec2().as_dvec2()).as_vec2());
+        let mut sum = Vec2::ZERO;
+        for way in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
+            let bits = hash(corner + way, self.seed ^ 6);
+            let [a, b, c, d] =
+                (bits ^ bits >> 16).wrapping_mul(0x9e37_79b1).to_le_bytes().map(|byte| f32::from(byte as i8) / 128.0);
+            let offset = t - way.as_vec2();
+            // A steep weight, which is gone by the next lattice point, leaves only a narrow edge between blocks.
+            let near = (1.0 - offset.x.abs()) * (1.0 - offset.y.abs()) * (1.0 + 0.4 * a);
+            sum += Vec2::new(b + 1.2 * offset.dot(Vec2::new(c, d)), 1.0) * (near * near * near) * (near * near);
+        }
+        sum.x / sum.y
+    }
+
     /// The metres to add to a sample, and how much wetter that makes it.
     #[inline]
     pub fn detail(&self, Base { at, height, slope, wetness }: Base) -> (f32, f32) {
@@ -134,10 +152,10 @@ impl Octave {
         let hummocks = (wavelength * (0.004 + 0.016 * smoothstep(0.0, 0.5, steepness))).min(1.0) * (1.0 - 0.7 * scree);
         let mut rise = depth * gully + hummocks * bumps;
         if bare > 0.0 && wavelength < 64.0 {
-            // Strata: steps in height, which wander, make cliffs with ledges between them.
-            let step = 1.1 * wavelength;
-            let ledges = cosine(height / step + 1.3 * patchy + 0.22 * bumps);
-            rise += bare * (0.085 * step * ledges + 0.035 * wavelength * bumps).clamp(-DEEPEST, DEEPEST);
+            // Strata make cliffs with ledges between them, here and there. They dip, and wander.
+            let (step, layered) = (1.1 * wavelength, smoothstep(-0.2, 0.5, self.noise(at, 41.0, 5)));
+            let ledges = layered * cosine(height / step + 2.2 * patchy + 0.3 * bumps);
+            rise += bare * (0.075 * step * ledges + 0.045 * wavelength * self.blocks(at)).clamp(-DEEPEST, DEEPEST);
         }
         (self.roughness * rise, -gully * (self.roughness * depth / self.cell).min(0.3))
     }

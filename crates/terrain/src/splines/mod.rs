@@ -79,6 +79,6 @@ fn follow(world: &mut World) {
             followed.version += 1;
         }
     }
-    followed.parts.update(world, &followed.inputs, &followed.plan, is_new);
+    followed.parts.update(world, &followed.plan, is_new);
     *world.global_mut() = followed;
 }

@@ -1,13 +1,18 @@
 //! The objects that splines make below their own: paving, water, and the copies of a repeat.
+//!
+//! Each part says what it was made from, and is left alone while that holds. So an undo or a clone, which brings parts
+//! along, causes no further change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use orogen_core::{Component, Error, GameObject, Handle, Object, PreciseTransform, World};
+use orogen_core::{AssetId, Component, Error, GameObject, Handle, Object, PreciseTransform, World};
 use orogen_scene::{Material, Mesh, MeshRenderer, Unsaved};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::plan::{Inputs, Line, Path, Plan};
+use super::plan::{Line, Path, Plan};
 use super::{Repeat, ribbon};
 use crate::ground::active_terrains;
 use crate::{Ground, Revision};
@@ -15,134 +20,121 @@ use crate::{Ground, Revision};
 /// The metres that paving lies above the ground. Each of a few roads gets a little more, so that they don't flicker at a junction.
 const LIFT: [f64; 2] = [0.04, 0.004];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
-    Ribbon,
-    Copy,
+    /// With a hash of its mesh, place and look.
+    Ribbon(u64),
+    /// Its number along the curve, and its prefab, model, mesh and material.
+    Copy(usize, [Option<AssetId>; 4]),
 }
 
 impl Component for Part {
     const SAVED: bool = false;
 }
 
-/// What an object's parts were made from.
-struct Made {
-    path: Arc<Path>,
-    repeat: Option<Repeat>,
-    copies: Vec<GameObject>,
-}
-
 #[derive(Default)]
 pub(super) struct Parts {
-    made: BTreeMap<GameObject, Made>,
+    /// What each object's parts were last fitted to.
+    paths: BTreeMap<GameObject, Arc<Path>>,
     /// The ground that the copies stand on.
     ground: Vec<Revision>,
-    /// How many parts there were. Undo may take some away, or bring old ones back.
-    count: usize,
 }
 
 impl Parts {
     /// `is_new` says that the plan has changed.
-    pub fn update(&mut self, world: &mut World, inputs: &Inputs, plan: &Plan, is_new: bool) {
-        let follows_ground = inputs.lines.iter().any(|line| line.repeat.as_ref().is_some_and(|it| it.on_ground));
-        let ground: Vec<_> =
-            active_terrains(world).filter(|_| follows_ground).map(|(_, it, _)| it.surface().revision()).collect();
+    pub fn update(&mut self, world: &mut World, plan: &Plan, is_new: bool) {
+        let stands = |path: &Path| path.line.repeat.as_ref().is_some_and(|repeat| repeat.on_ground);
+        let terrains = active_terrains(world).filter(|_| plan.paths.values().any(|path| stands(path)));
+        let ground: Vec<_> = terrains.map(|(_, terrain, _)| terrain.surface().revision()).collect();
         let has_ground_moved = std::mem::replace(&mut self.ground, ground) != self.ground;
         if !(is_new || has_ground_moved) {
             return;
         }
+        let before = std::mem::replace(&mut self.paths, plan.paths.clone());
+        let differs = |one: &BTreeMap<_, Arc<Path>>, other: &BTreeMap<_, Arc<Path>>| {
+            let changed = one.iter().filter(|(id, path)| other.get(*id).is_none_or(|known| !Arc::ptr_eq(known, path)));
+            Vec::from_iter(changed.map(|(_, path)| path.clone()))
+        };
+        let (gone, changed) = (differs(&before, &plan.paths), differs(&plan.paths, &before));
+
         // An object that is only inactive keeps its parts.
-        let parents: Vec<_> = world.each::<Part>().filter_map(|(part, _)| world.object(part)?.parent()).collect();
-        if parents.len() != self.count {
-            self.made.clear();
+        for id in gone.iter().map(|path| path.line.id).filter(|id| !plan.paths.contains_key(id)) {
+            if world.object(id).is_some_and(|object| object.is_active()) {
+                discard(world, parts_below(world, id));
+            }
         }
-        let is_idle = |id: &GameObject| world.object(*id).is_some_and(|it| !it.is_active());
-        self.made.retain(|id, _| plan.paths.contains_key(id) || is_idle(id));
-        let orphaned: std::collections::BTreeSet<_> =
-            parents.into_iter().filter(|id| !self.made.contains_key(id) && !is_idle(id)).collect();
-        orphaned
-            .into_iter()
-            .for_each(|id| [Part::Ribbon, Part::Copy].into_iter().for_each(|kind| remove(world, id, kind)));
-
-        for (number, line) in inputs.lines.iter().enumerate() {
-            let Some(path) = plan.paths.get(&line.id) else { continue };
-            let before = self.made.remove(&line.id);
-            let is_changed = before.as_ref().is_none_or(|made| !Arc::ptr_eq(&made.path, path));
-            if is_changed {
-                remove(world, line.id, Part::Ribbon);
-                add_ribbons(world, line, path, plan, LIFT[0] + LIFT[1] * (number % 5) as f64);
+        for (number, path) in plan.paths.values().enumerate() {
+            let (line, is_changed) = (&path.line, changed.iter().any(|it| Arc::ptr_eq(it, path)));
+            // Roads blend at a junction, so paving follows its neighbours too.
+            let is_paved = line.road.as_ref().is_some_and(|road| road.material.is_some());
+            if is_changed || (is_paved && gone.iter().chain(&changed).any(|other| other.is_near(path))) {
+                let mut old = parts_below(world, line.id);
+                add_ribbons(world, path, plan, LIFT[0] + LIFT[1] * (number % 5) as f64, &mut old);
+                line.repeat.iter().for_each(|repeat| place_copies(world, path, repeat, &mut old, is_changed));
+                discard(world, old);
+            } else if let Some(repeat) = line.repeat.as_ref().filter(|_| has_ground_moved && stands(path)) {
+                place_copies(world, path, repeat, &mut parts_below(world, line.id), false);
             }
-            let mut copies = before.filter(|made| made.repeat == line.repeat).map(|made| made.copies);
-            if copies.is_none() {
-                remove(world, line.id, Part::Copy);
-            }
-            let copies = copies.get_or_insert_default();
-            if let Some(repeat) =
-                line.repeat.as_ref().filter(|repeat| is_changed || (has_ground_moved && repeat.on_ground))
-            {
-                place_copies(world, line, repeat, path, copies);
-            }
-            self.made.insert(
-                line.id,
-                Made { path: path.clone(), repeat: line.repeat.clone(), copies: std::mem::take(copies) },
-            );
-        }
-        self.count = world.each::<Part>().count();
-    }
-}
-
-fn remove(world: &mut World, parent: GameObject, kind: Part) {
-    let children: Vec<_> = world.object(parent).iter().flat_map(|parent| parent.children()).collect();
-    for child in children {
-        if world.get::<Part>(child) == Some(&kind) {
-            discard(world, child);
         }
     }
 }
 
-/// It stops being a part at once, even where destroying it has to wait.
-fn discard(world: &mut World, part: GameObject) {
-    world.object_mut(part).into_iter().for_each(|mut part| _ = part.remove::<Part>());
-    world.destroy(part);
+fn parts_below(world: &World, parent: GameObject) -> FxHashMap<Part, GameObject> {
+    let children = world.object(parent).into_iter().flat_map(|parent| parent.children().collect::<Vec<_>>());
+    children.filter_map(|child| Some((*world.get::<Part>(child)?, child))).collect()
 }
 
-fn spawn<'w>(world: &'w mut World, parent: GameObject, name: &str, kind: Part) -> Object<'w> {
-    let mut part = world.spawn(name).with(kind).with(Unsaved);
-    // It has no children yet, so this cannot make a cycle.
-    part.set_parent_keep_local(Some(parent)).ok();
+/// They stop being parts at once, even where destroying them has to wait.
+fn discard(world: &mut World, parts: FxHashMap<Part, GameObject>) {
+    // In an order that a replay repeats.
+    for part in BTreeSet::from_iter(parts.into_values()) {
+        world.object_mut(part).into_iter().for_each(|mut part| _ = part.remove::<Part>());
+        world.destroy(part);
+    }
+}
+
+fn spawn<'w>(world: &'w mut World, line: &Line, name: &str, part: Part, local: PreciseTransform) -> Object<'w> {
+    let mut part = world.spawn(name).with(part).with(Unsaved).child_of(line.id);
+    part.set_precise_local(local);
     part
 }
 
-fn add_ribbons(world: &mut World, line: &Line, path: &Path, plan: &Plan, lift: f64) {
-    let mut add = |name: &str, meshes: Vec<(DVec3, Mesh)>, material: Handle<Material>| {
-        let to_local = line.matrix.inverse();
+/// Takes those that are still right out of `old`.
+fn add_ribbons(world: &mut World, path: &Path, plan: &Plan, lift: f64, old: &mut FxHashMap<Part, GameObject>) {
+    let (line, to_local) = (&path.line, path.line.matrix.inverse());
+    let mut add = |name: &str, meshes: Vec<(DVec3, Mesh)>, material: Handle<Material>, look: u64| {
         for (origin, mesh) in meshes {
             let mesh = mesh.transformed(&DAffine3::from_mat3(to_local.matrix3).as_affine3a());
-            let mut part = spawn(world, line.id, name, Part::Ribbon);
-            part.set_precise_local(PreciseTransform {
-                position: to_local.transform_point3(origin),
-                ..part.precise_true_local()
-            });
-            part.add(MeshRenderer { cast_shadows: false, ..MeshRenderer::new(mesh, material.clone()) });
+            let position = to_local.transform_point3(origin);
+            let numbers = mesh.positions.iter().flat_map(|it| it.to_array()).chain(mesh.uvs.iter().flat_map(|it| it.to_array()));
+            let shape = (Vec::from_iter(numbers.map(f32::to_bits)), position.to_array().map(f64::to_bits));
+            let part = Part::Ribbon(FxBuildHasher.hash_one((look, shape)));
+            if old.remove(&part).is_none() {
+                let local = PreciseTransform { position, ..PreciseTransform::default() };
+                spawn(world, line, name, part, local).add(MeshRenderer { cast_shadows: false, ..MeshRenderer::new(mesh, material.clone()) });
+            }
         }
     };
     if let Some((road, material)) = line.road.as_ref().and_then(|road| Some((road, road.material.clone()?))) {
-        let height_at = |point: DVec3| plan.road_height(point).unwrap_or(point.y) + lift;
-        add("paving", ribbon::paving(&path.curve, road.width.into(), height_at), material);
+        let (height_at, look) = (|point: DVec3| plan.road_height(point).unwrap_or(point.y) + lift, FxBuildHasher.hash_one(material.id()));
+        add("paving", ribbon::paving(&path.curve, road.width.into(), height_at), material, look);
     }
     if let Some((course, river)) = path.course.as_ref().zip(line.river.as_ref()) {
-        add("water", ribbon::water(course, river, plan.shoulder + 0.4), ribbon::water_material(river).into());
+        let look = FxBuildHasher.hash_one(format!("{river:?}"));
+        add("water", ribbon::water(course, river, plan.shoulder + 0.4), ribbon::water_material(river).into(), look);
     }
 }
 
-/// Moves the copies that there are, and adds or removes as many as it takes.
-fn place_copies(world: &mut World, line: &Line, repeat: &Repeat, path: &Path, copies: &mut Vec<GameObject>) {
+/// Moves the copies that there are, and takes them out of `old`. One that the game has destroyed stays gone, unless it `adds`.
+fn place_copies(world: &mut World, path: &Path, repeat: &Repeat, old: &mut FxHashMap<Part, GameObject>, adds: bool) {
+    let line = &path.line;
     let poses = repeat.poses(&path.curve, |point| world.precise_height_at(point.x, point.z)).unwrap_or_else(|error| {
         let object = world.object(line.id).map(|object| object.describe()).unwrap_or_default();
         world.fail(Error::new(format!("the repeat of {object}: {error}")));
         Vec::new()
     });
-    copies.drain(poses.len().min(copies.len())..).for_each(|copy| discard(world, copy));
+    let Repeat { prefab, model, mesh, material, .. } = repeat;
+    let assets = [prefab.as_ref().map(Handle::id), model.as_ref().map(Handle::id), mesh.as_ref().map(Handle::id), material.as_ref().map(Handle::id)];
     let (to_local, (scale, turn, _)) = (line.matrix.inverse(), line.matrix.to_scale_rotation_translation());
     for (index, pose) in poses.into_iter().enumerate() {
         let local = PreciseTransform {
@@ -150,19 +142,14 @@ fn place_copies(world: &mut World, line: &Line, repeat: &Repeat, path: &Path, co
             rotation: turn.as_quat().inverse() * pose.rotation,
             scale: pose.scale / scale.abs().max_element() as f32,
         };
-        match copies.get(index) {
-            // One that the game has destroyed stays gone.
-            Some(copy) => world
-                .object_mut(*copy)
-                .into_iter()
-                .filter(|it| it.precise_true_local() != local)
-                .for_each(|mut it| it.set_precise_local(local)),
-            None => {
-                let mut copy = spawn(world, line.id, "copy", Part::Copy);
-                copy.set_precise_local(local);
-                repeat.fill(&mut copy);
-                copies.push(copy.id());
-            }
+        let is_placed = |copy: &Object| {
+            let now = copy.precise_true_local();
+            (now.position, now.scale) == (local.position, local.scale) && now.rotation.abs_diff_eq(local.rotation, 1e-6)
+        };
+        match old.remove(&Part::Copy(index, assets)) {
+            Some(copy) => world.object_mut(copy).into_iter().filter(|copy| !is_placed(copy)).for_each(|mut it| it.set_precise_local(local)),
+            None if adds => repeat.fill(&mut spawn(world, line, "copy", Part::Copy(index, assets), local)),
+            None => {}
         }
     }
 }

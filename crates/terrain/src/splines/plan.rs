@@ -31,7 +31,7 @@ pub(super) struct Line {
 /// All that a [`Plan`] depends on.
 #[derive(Default)]
 pub(super) struct Inputs {
-    pub lines: Vec<Line>,
+    lines: Vec<Line>,
     foundations: Vec<(GameObject, DAffine3, Foundation)>,
     terrains: Vec<(GameObject, DAffine3, GroundKey)>,
     lakes: Vec<Lake>,
@@ -94,9 +94,17 @@ impl Inputs {
 
 /// What a spline comes to.
 pub(super) struct Path {
-    line: Line,
+    pub line: Line,
     pub curve: Curve,
     pub course: Option<Course>,
+    /// The corners of the world's X and Z that its road lies within.
+    extent: [DVec2; 2],
+}
+
+impl Path {
+    pub fn is_near(&self, other: &Self) -> bool {
+        crate::mosaic::overlap(self.extent, other.extent)
+    }
 }
 
 #[derive(Default)]
@@ -153,7 +161,9 @@ impl Plan {
                 is_sound(line.id, "spline", check_length(&points, line.spline.closed)).then_some(())?;
                 let curve = Curve::through(&points, line.spline.closed);
                 let course = line.river.as_ref().map(|_| Course::new(curve.clone(), &inputs.lakes));
-                Some(Arc::new(Path { line: line.clone(), curve, course }))
+                let [low, high] = crate::mosaic::extent_of(curve.points.iter().map(|point| point.xz()));
+                let margin = line.road.as_ref().map_or(0.0, |road| f64::from(road.width));
+                Some(Arc::new(Path { line: line.clone(), curve, course, extent: [low - margin, high + margin] }))
             });
             self.paths.extend(path.map(|path| (line.id, path)));
         }
@@ -231,7 +241,7 @@ impl Site {
         })
     }
 
-    fn stretches(&self, Path { line, curve, course }: &Path) -> Vec<Stretch> {
+    fn stretches(&self, Path { line, curve, course, .. }: &Path) -> Vec<Stretch> {
         let mut stretches = Vec::new();
         let mut add = |curve: &Curve, layer: &str, piece: &dyn Fn(usize, [DVec3; 2]) -> Option<Piece>| {
             for span in curve.knots.windows(2).map(|knots| Vec::from_iter(knots[0]..knots[1])) {

@@ -87,16 +87,15 @@ pub(super) fn water(course: &Course, river: &River, margin: f64) -> Vec<(DVec3, 
     for (piece, pair) in points.windows(2).enumerate() {
         times.push(times[piece] + pair[0].xz().distance(pair[1].xz()) / speed(piece.saturating_sub(1)));
     }
-    let columns = [-half - margin, -half, -0.7 * half, -0.35 * half, 0.0, 0.35 * half, 0.7 * half, half, half + margin];
+    let columns = [-half - margin, 0.0, half + margin];
     ribbon(&points, false, &columns, |index, column, position| {
         let own = index.clamp(1, curve.points.len()) - 1;
         // Foam drifts on for a while below the fall that made it.
         let upstream =
             (0..10).filter_map(|back| Some(course.fall(own.checked_sub(back)?) * (1.0 - back as f64 / 10.0)));
-        let depth = f64::from(river.depth) * (1.0 - (column / half).powi(2)).max(0.0);
         let [rapids, presence] =
             [upstream.fold(0.0, f64::max) / 0.35, course.above_lake[own] / 0.12].map(|it| it.min(1.0) as f32);
-        let color = Color::rgb((depth / f64::from(river.depth)) as f32, rapids, presence);
+        let color = Color::rgb(rapids, presence, 0.0);
         Vertex { position, uv: DVec2::new(column, times[index]) / REPEAT, color }
     })
 }
@@ -110,7 +109,7 @@ pub(super) fn water_material(river: &River) -> Material {
         .with_blend(BlendState::ALPHA)
         .with_parameter("deep", river.color)
         .with_parameter("speed", river.speed)
-        .with_parameter("opacity", river.depth / river.clarity);
+        .with_parameter("clarity", river.clarity);
     material.textures.insert("grain".into(), Texture { srgb: false, ..Texture::new(SHARED.1.clone()) }.into());
     material
 }

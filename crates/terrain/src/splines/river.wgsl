@@ -1,9 +1,8 @@
 // Flowing water. The texture coordinates count 48 m across the river, and along it the time that those take at its
-// `speed`. The vertex colour holds the share of the full depth, how wild the water is, and how far it is above a lake.
+// `speed`. The vertex colour holds how wild the water is, and how far it is above a lake.
 
 fn surface(point: Point, base: Surface) -> Surface {
-    let depth = point.color.r;
-    let rapids = point.color.g;
+    let rapids = point.color.r;
     let flow = point.uv - vec2f(0.0, fract(time() * parameters.speed / 48.0));
     // Patterns that drift against each other keep changing.
     let lagging = point.uv - vec2f(0.0, fract(time() * parameters.speed / 80.0));
@@ -13,18 +12,20 @@ fn surface(point: Point, base: Surface) -> Surface {
     let tilt = (broad.zw + fine.zw) * mix(0.3, 1.0, rapids);
     let normal = normalize(point.normal - point.tangent * tilt.x + point.bitangent * tilt.y);
     let facing = saturate(dot(normal, point.to_eye));
-    // Light crosses the water on its way down and again on its way up, bent towards the vertical.
-    let path = 1.0 + inverseSqrt(1.0 - (1.0 - facing * facing) / 1.77);
-    let body = 1.0 - exp(-parameters.opacity * depth * path);
+    // The depth of what is seen through it. Light crosses that on its way down, and again on its way up.
+    let under = max(depth_behind(picture_uv()), 0.0) * max(dot(point.normal, point.to_eye), 0.1);
+    let body = 1.0 - exp(-under * (1.0 + inverseSqrt(1.0 - (1.0 - facing * facing) / 1.77)) / parameters.clarity);
     let mirrored = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
-    let churn = 0.62 * rapids + 0.1 * (1.0 - depth) + 0.8 * broad.x + 0.9 * fine.y;
+    let churn = 0.62 * rapids + 0.15 * smoothstep(0.4, 0.0, under) + 0.8 * broad.x + 0.9 * fine.y;
     let foam = smoothstep(0.42, 0.8, churn) * smoothstep(0.0, 0.25, rapids);
 
     var out = base;
     out.normal = normal;
     out.metallic = 0.0;
+    // At a slant it mirrors its banks, which are far darker than the sky behind them.
+    out.occlusion = mix(mix(0.3, 1.0, smoothstep(0.1, 0.6, reflect(-point.to_eye, normal).y)), 1.0, foam);
     out.roughness = mix(0.07 + 0.15 * rapids, 0.7, foam);
     out.color = mix(parameters.deep, vec3f(0.7, 0.74, 0.75), foam);
-    out.alpha = (1.0 - (1.0 - body) * (1.0 - mirrored) * (1.0 - foam)) * point.color.b;
+    out.alpha = (1.0 - (1.0 - body) * (1.0 - mirrored) * (1.0 - foam)) * point.color.g * smoothstep(0.0, 0.06, under);
     return out;
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use glam::DVec2;
 use orogen_core::Assets;
-use orogen_terrain::{HeightScale, Heightmap};
+use orogen_terrain::{HeightScale, Heightmap, Refine, Terrain};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -54,18 +55,58 @@ fn compare(folder: &Path, truth: &Truth) -> Result<(), String> {
     require(back.is_some_and(|at| at.distance(DVec2::ONE) < 0.25), format!("sample 1, 1 came back as {back:?}"))
 }
 
+fn samples() -> &'static Path {
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/gdal-samples");
+        let output = Command::new(script).stderr(Stdio::inherit()).output().unwrap();
+        assert!(output.status.success(), "scripts/gdal-samples failed");
+        PathBuf::from(String::from_utf8(output.stdout).unwrap().trim())
+    });
+    &FOLDER
+}
+
+#[test]
+#[ignore = "installs rasterio from PyPI to write its files"]
+fn a_mosaics_seams_and_distances_agree_with_gdal() {
+    #[derive(Deserialize)]
+    struct Mosaic {
+        /// X, Z and height.
+        seams: Vec<[f64; 3]>,
+        /// The latitudes and longitudes of points that are 300 km apart.
+        lines: Vec<[f64; 4]>,
+    }
+
+    let Mosaic { seams, lines } =
+        serde_json::from_slice(&std::fs::read(samples().join("mosaic.json")).unwrap()).unwrap();
+    let terrain = Terrain::load(&Assets::default(), &samples().join("tiles"), Default::default()).unwrap();
+    // With no refinement, the triangles of 21 m cells cut the corners of GDAL's bicubic surface.
+    for refine in [None, Some(Refine { roughness: 0.0, ..Refine::default() })] {
+        let surface = Terrain { refine, ..terrain.clone() }.surface();
+        let errors =
+            seams.iter().map(|[x, z, height]| (surface.height_below(DVec2::new(*x, *z)).unwrap() - height).abs());
+        let worst = errors.fold(0.0, f64::max);
+        println!("the worst of {} points on the seams is off by {worst:.3} m", seams.len());
+        assert!(seams.len() > 2000 && worst < 1.0, "{worst}");
+    }
+    let place =
+        |latitude, longitude| terrain.surface().place_at(orogen_terrain::LatLon { latitude, longitude }).unwrap();
+    let worst = lines
+        .iter()
+        .map(|[a, b, c, d]| (place(*a, *b).distance(place(*c, *d)) / 300e3 - 1.0).abs())
+        .fold(0.0, f64::max);
+    println!("the worst distance is off by {:.3}%", 100.0 * worst);
+    assert!(worst < 0.002);
+}
+
 #[test]
 #[ignore = "installs rasterio from PyPI to write its files"]
 fn ground_size_heights_and_voids_agree_with_gdal() {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts/gdal-samples");
-    let output = Command::new(script).stderr(Stdio::inherit()).output().unwrap();
-    assert!(output.status.success(), "scripts/gdal-samples failed");
-    let folder = PathBuf::from(String::from_utf8(output.stdout).unwrap().trim());
+    let folder = samples();
     let truths: Vec<Truth> = serde_json::from_slice(&std::fs::read(folder.join("truth.json")).unwrap()).unwrap();
     assert!(truths.len() >= 200);
 
     let failure =
-        |truth: &Truth| compare(&folder, truth).err().map(|why| format!("{}: {why}\n    {}", truth.file, truth.about));
+        |truth: &Truth| compare(folder, truth).err().map(|why| format!("{}: {why}\n    {}", truth.file, truth.about));
     let failures: Vec<_> = truths.iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{} of {} disagree:\n{}", failures.len(), truths.len(), failures.join("\n"));
 }

@@ -8,10 +8,14 @@ mod georeferencing;
 mod geotiff;
 mod ground;
 mod layers;
+mod mosaic;
+mod paged_edits;
 mod public_data;
 mod reading;
+mod refinement;
 mod scatter;
 mod sculpting;
+mod splines;
 
 use glam::Vec2;
 use orogen_core::World;

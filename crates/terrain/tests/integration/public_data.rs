@@ -49,3 +49,14 @@ fn every_real_file_agrees_with_independent_readers() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs the public data in OROGEN_TEST_DATA"]
+fn refined_mountains_stay_within_four_metres_of_their_survey() {
+    let file = std::path::Path::new(&std::env::var_os("OROGEN_TEST_DATA").unwrap()).join("heightmaps/N42E001.hgt");
+    let terrain =
+        orogen_terrain::Terrain::load(&orogen_core::Assets::default(), &file, Default::default()).unwrap().refined();
+    let (error, bias) = crate::refinement::error_and_bias(&terrain, 2000);
+    println!("off by {error:.2} m in the mean, with a bias of {bias:.3} m");
+    assert!(error < 4.0 && bias.abs() < 0.2);
+}
