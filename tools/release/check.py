@@ -209,21 +209,31 @@ def windows_tools(release: Release) -> str:
         (project / f"{kind}.json").write_text(json.dumps(written))
         wine(orogen, "render", f"{project.name}\\{kind}.json", *size, "-o", f"{kind}.png", cwd=folder, env=env)
 
-    with wine_window(orogen, folder / "editor", "edit", project, env=env, size=(1280, 800)) as editor:
+    with wine_window(orogen, folder / "editor", "edit", project, env=env, size=(1440, 900)) as editor:
 
         def settle(step: str) -> None:
             editor.sleep(20)
             editor.screenshot(release.folder / f"editor-dx12-{step}.png")
 
+        def press(*keys: str) -> None:
+            for key in keys:
+                run("xdotool", "key", key, env=editor.env)
+                editor.sleep(3)
+
+        def added() -> int:
+            return len(json.loads(scene.read_text())["objects"]) - len(written["objects"])
+
         editor.focus(".*Orogen.*")
         settle("opened")
         run("xdotool", "mousemove", "600", "420", "click", "1", env=editor.env)
         settle("selected")
-        run("xdotool", "key", "--delay", "3000", "ctrl+d", "ctrl+s", env=editor.env)
-        wait_until(editor, "the saved copy", lambda: len(json.loads(scene.read_text())["objects"]) > len(written["objects"]))
-        run("xdotool", "key", "--delay", "3000", "ctrl+z", "ctrl+s", "ctrl+p", env=editor.env)
+        press("ctrl+d", "ctrl+s")
+        wait_until(editor, "the saved copy", lambda: added() > 0)
+        press("ctrl+z", "ctrl+s")
+        wait_until(editor, "the saved undo", lambda: added() == 0)
+        press("ctrl+p")
         settle("playing")
-        run("xdotool", "key", "--delay", "3000", "ctrl+p", "ctrl+q", env=editor.env)
+        press("ctrl+p", "ctrl+q")
         wait_until(editor, "the editor's end", lambda: editor.game.poll() == 0)
     return "ok"
 

@@ -50,12 +50,17 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
             };
             let is_gentle = |point: DVec3| {
                 let height = |way: DVec2| world.precise_height_at(point.x + 12.0 * way.x, point.z + 12.0 * way.y);
-                [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(height).iter().all(|it| it.is_some_and(|y| (y - point.y).abs() < 4.0))
+                [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y]
+                    .map(height)
+                    .iter()
+                    .all(|it| it.is_some_and(|y| (y - point.y).abs() < 4.0))
             };
             let is_dry = |point: DVec3| {
-                sea.is_none_or(|sea| point.y > sea.into()) && world.layer_at(point.x as f32, point.z as f32).is_none_or(|it| it != "lake")
+                sea.is_none_or(|sea| point.y > sea.into())
+                    && world.layer_at(point.x as f32, point.z as f32).is_none_or(|it| it != "lake")
             };
-            let mut suitable = hits.clone().filter(|hit| is_gentle(hit.point) && is_dry(hit.point) && is_clear(hit.point)).chain(hits);
+            let mut suitable =
+                hits.clone().filter(|hit| is_gentle(hit.point) && is_dry(hit.point) && is_clear(hit.point)).chain(hits);
             suitable.next().map_or(middle.with_y(data.max.y.into()), |hit| hit.point)
         }
     };

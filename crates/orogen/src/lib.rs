@@ -63,6 +63,7 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/input.md")]
 #[doc = include_str!("../../../docs/scenes.md")]
 #[doc = include_str!("../../../docs/layers.md")]
+#[doc = include_str!("../../../docs/splines.md")]
 #[doc = include_str!("../../../docs/models.md")]
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/particles.md")]

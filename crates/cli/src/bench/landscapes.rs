@@ -63,7 +63,7 @@ fn landscape(world: &mut World, data: &Path, height: f64, path: fn(f64) -> (f64,
 }
 
 /// A run at 6 m/s on one tile of 1,201², in a curve that turns by 10° a second.
-pub(super) fn walk(world: &mut World) -> Result {
+pub(super) fn hike(world: &mut World) -> Result {
     let tile = tiles(1, 1201)?.join(format!("N{:02}E{:03}.hgt", CORNER.0, CORNER.1));
     landscape(world, &tile, 1.7, |time| (2500.0 + 34.0 * (time / 5.7).sin(), 3000.0 + 34.0 * (time / 5.7).cos()))
 }

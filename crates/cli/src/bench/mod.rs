@@ -22,7 +22,7 @@ pub struct Options {
     /// A built-in scene, or a project's folder, scene file, model or heightmap [default: all built-in scenes, each in a
     /// process of its own]
     ///
-    /// The built-in scenes are empty, cubes, moving, city, lights, lamps, foxes, terrain, forest, walk, flight, particles and beacons.
+    /// The built-in scenes are empty, cubes, moving, city, lights, lamps, foxes, terrain, forest, hike, flight, particles and beacons.
     /// For a file with such a name, write ./NAME
     #[arg(value_name = "SCENE")]
     scene: Option<PathBuf>,

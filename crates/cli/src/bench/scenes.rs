@@ -28,7 +28,7 @@ pub enum Scene {
     /// A walk through trees and grass on 4 km of layered terrain, with sky and shadows
     Forest,
     /// A run on an SRTM tile that is refined to 1 m, with default settings
-    Walk,
+    Hike,
     /// A flight at 200 m/s over a folder of tiles that is refined to 1 m, with default settings
     Flight,
     /// A fountain of lit, sorted particles
@@ -53,7 +53,7 @@ impl Scene {
             Self::Foxes => (5_000, 50_000),
             Self::Terrain => (4096, Heightmap::MAX_SIDE - 1),
             Self::Forest => (1_000_000, 10_000_000),
-            Self::Walk => (1, u32::MAX),
+            Self::Hike => (1, u32::MAX),
             Self::Flight => (100, 400),
             Self::Particles => (1_000_000, 2_000_000),
             Self::Beacons => (1, u32::MAX),
@@ -84,7 +84,7 @@ impl Scene {
             Self::Foxes => return super::foxes::build(world, &kit, count, model),
             Self::Terrain => return terrain(world, &kit, count),
             Self::Forest => return forest(world, count),
-            Self::Walk => return super::landscapes::walk(world),
+            Self::Hike => return super::landscapes::hike(world),
             Self::Flight => return super::landscapes::flight(world, count),
             Self::Particles => return super::particles::build(world, &kit, count),
             Self::Beacons => return beacons(world, count),

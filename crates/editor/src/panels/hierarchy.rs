@@ -2,7 +2,7 @@
 
 use egui::{Rect, Sense, Ui, pos2, vec2};
 use orogen::{Change, Changed, GameObject, ObjectRef, World};
-use orogen_scene::editing::{is_faulty, looks_made};
+use orogen_scene::editing::{is_faulty, looks_made, saved_owner};
 use rustc_hash::FxHashSet;
 
 use super::Desk;
@@ -44,7 +44,7 @@ impl Hierarchy {
             let wanted = self.search.to_lowercase();
             return world
                 .objects()
-                .filter(|it| it.name().to_lowercase().contains(&wanted))
+                .filter(|it| it.name().to_lowercase().contains(&wanted) && saved_owner(*it) == Some(it.id()))
                 .map(|it| (it.id(), 0))
                 .collect();
         }
@@ -54,7 +54,7 @@ impl Hierarchy {
             rows.push((object, depth));
             if let Some(object) = world.object(object).filter(|_| self.unfolded.contains(&object)) {
                 let start = left.len();
-                left.extend(object.children().map(|child| (child, depth + 1)));
+                left.extend(saved_children(&object).map(|child| (child, depth + 1)));
                 left[start..].reverse();
             }
         }
@@ -121,7 +121,7 @@ impl Hierarchy {
         Icon::of(object).paint(ui.painter(), pos2(left + 23.0, rect.center().y), 14.0, color);
         let (is_open, arrow) =
             (self.unfolded.contains(&id), Rect::from_min_size(pos2(left, rect.top()), vec2(15.0, ROW)));
-        let is_toggled = self.search.is_empty() && object.children().next().is_some() && {
+        let is_toggled = self.search.is_empty() && saved_children(&object).next().is_some() && {
             let icon = if is_open { Icon::OPEN } else { Icon::CLOSED };
             icon.small_button(ui, arrow, response.id.with("fold"), &format!("Fold {name}")).clicked()
         };
@@ -219,4 +219,10 @@ fn hang(desk: &mut Desk, dragged: GameObject, parent: Option<GameObject>, before
         desk.document.selection.set([dragged]);
     }
     report(desk.document.reparent(parent, before));
+}
+
+/// What splines and streamed scenes make is not listed, as no change to it could be saved.
+fn saved_children(object: &ObjectRef<'_>) -> impl Iterator<Item = GameObject> {
+    let world = object.world;
+    object.children().filter(move |child| world.get::<orogen::Unsaved>(*child).is_none())
 }

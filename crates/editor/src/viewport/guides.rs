@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec3};
 use orogen::{
-    Camera, CharacterController, Collider, ColliderShape, Color, DebugLines, Light, LightKind, ObjectRef, Water,
+    Camera, CharacterController, Collider, ColliderShape, Color, DebugLines, Light, LightKind, ObjectRef, Splines,
+    Water,
 };
 
 use super::camera::Eye;
@@ -97,7 +98,7 @@ pub(super) fn collider(lines: &mut DebugLines, object: ObjectRef) {
     }
 }
 
-/// What a selected light, camera or water takes in. The lines are measured from the object's position.
+/// What a selected light, camera or water takes in, and a spline's curve. The lines are measured from the object's position.
 pub(super) fn reach(lines: &mut DebugLines, object: ObjectRef) {
     let (right, up, forward) = (object.right(), object.up(), object.forward());
     let color = Color::hex(0xffe9a8).with_alpha(0.8);
@@ -125,6 +126,14 @@ pub(super) fn reach(lines: &mut DebugLines, object: ObjectRef) {
             lines.line(corner * f32::from(camera.orthographic.is_some()), far + corner, Color::WHITE);
             lines.line(far + corner, far + corners[(place + 1) % 4], Color::WHITE);
         }
+    }
+    if let Some(curve) = object.world.curve(object.id()) {
+        let pieces = (curve.length() / 2.0).clamp(16.0, 2000.0) as u32;
+        let at = |piece| {
+            let point = curve.point_at(curve.length() * f64::from(piece) / f64::from(pieces));
+            (point - object.precise_position()).as_vec3() + Vec3::Y * 0.2
+        };
+        (0..pieces).for_each(|piece| lines.line(at(piece), at(piece + 1), color));
     }
     if let Some(size) = object.get::<Water>().and_then(|water| water.size) {
         lines.cube(

@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
 use glam::{DVec3, Quat, UVec2, Vec3};
 use orogen::{GameObject, Scenes, Terrain, ViewMode, World};
-use orogen_scene::editing::{looks_made, maker_of};
+use orogen_scene::editing::{looks_made, maker_of, saved_owner};
 
 use camera::{Eye, Lens};
 use gizmo::{Drag, Gizmo};
@@ -361,6 +361,7 @@ fn select(document: &mut Document, lens: &Lens, area: Rect, icons: &[(GameObject
             it.is_active()
                 && !looks_made(*it)
                 && !it.has::<Terrain>()
+                && saved_owner(*it) == Some(it.id())
                 && lens.project(it.precise_position()).is_some_and(|at| area.contains(at))
         };
         let inside: Vec<_> = world.objects().filter(is_inside).map(|object| object.id()).collect();
@@ -371,6 +372,7 @@ fn select(document: &mut Document, lens: &Lens, area: Rect, icons: &[(GameObject
         .filter(|(_, middle)| middle.distance(at) < 13.0)
         .min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at)));
     let part = icon.map(|(object, _)| *object).or_else(|| Some(pick::anything(world, lens.position, lens.ray(at))?.0));
+    let part = part.and_then(|part| saved_owner(world.object(part)?));
     let whole = part
         .and_then(|part| maker_of(world.object(part)?))
         .filter(|&whole| adds || !document.selection.contains(whole));

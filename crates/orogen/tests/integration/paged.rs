@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use orogen::prelude::*;
-use orogen::{AssetSource, MemorySource, files::Metadata, Picture, ViewMode};
+use orogen::{AssetSource, MemorySource, Picture, ViewMode, files::Metadata};
 
 use crate::stage::*;
 use crate::terrain::point_at;

@@ -79,6 +79,12 @@ pub fn looks_made(object: ObjectRef) -> bool {
     object.has::<ModelPart>() || object.has::<PrefabPart>()
 }
 
+/// The object itself, or if it is left out of saved scenes, as a road's paving is, the nearest saved one above it.
+pub fn saved_owner(object: ObjectRef) -> Option<GameObject> {
+    let upwards = std::iter::successors(Some(object), |below| below.world.object(below.parent()?));
+    upwards.filter(|it| it.has::<crate::Unsaved>()).last().map_or(Some(object.id()), |unsaved| unsaved.parent())
+}
+
 /// The outermost object whose `model` or `prefab` this one is a node of. A scene file can change such
 /// a node, but cannot remove it or give it another parent.
 pub fn maker_of(object: ObjectRef) -> Option<GameObject> {

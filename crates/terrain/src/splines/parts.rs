@@ -106,17 +106,20 @@ fn add_ribbons(world: &mut World, path: &Path, plan: &Plan, lift: f64, old: &mut
         for (origin, mesh) in meshes {
             let mesh = mesh.transformed(&DAffine3::from_mat3(to_local.matrix3).as_affine3a());
             let position = to_local.transform_point3(origin);
-            let numbers = mesh.positions.iter().flat_map(|it| it.to_array()).chain(mesh.uvs.iter().flat_map(|it| it.to_array()));
+            let numbers =
+                mesh.positions.iter().flat_map(|it| it.to_array()).chain(mesh.uvs.iter().flat_map(|it| it.to_array()));
             let shape = (Vec::from_iter(numbers.map(f32::to_bits)), position.to_array().map(f64::to_bits));
             let part = Part::Ribbon(FxBuildHasher.hash_one((look, shape)));
             if old.remove(&part).is_none() {
                 let local = PreciseTransform { position, ..PreciseTransform::default() };
-                spawn(world, line, name, part, local).add(MeshRenderer { cast_shadows: false, ..MeshRenderer::new(mesh, material.clone()) });
+                spawn(world, line, name, part, local)
+                    .add(MeshRenderer { cast_shadows: false, ..MeshRenderer::new(mesh, material.clone()) });
             }
         }
     };
     if let Some((road, material)) = line.road.as_ref().and_then(|road| Some((road, road.material.clone()?))) {
-        let (height_at, look) = (|point: DVec3| plan.road_height(point).unwrap_or(point.y) + lift, FxBuildHasher.hash_one(material.id()));
+        let (height_at, look) =
+            (|point: DVec3| plan.road_height(point).unwrap_or(point.y) + lift, FxBuildHasher.hash_one(material.id()));
         add("paving", ribbon::paving(&path.curve, road.width.into(), height_at), material, look);
     }
     if let Some((course, river)) = path.course.as_ref().zip(line.river.as_ref()) {
@@ -134,7 +137,12 @@ fn place_copies(world: &mut World, path: &Path, repeat: &Repeat, old: &mut FxHas
         Vec::new()
     });
     let Repeat { prefab, model, mesh, material, .. } = repeat;
-    let assets = [prefab.as_ref().map(Handle::id), model.as_ref().map(Handle::id), mesh.as_ref().map(Handle::id), material.as_ref().map(Handle::id)];
+    let assets = [
+        prefab.as_ref().map(Handle::id),
+        model.as_ref().map(Handle::id),
+        mesh.as_ref().map(Handle::id),
+        material.as_ref().map(Handle::id),
+    ];
     let (to_local, (scale, turn, _)) = (line.matrix.inverse(), line.matrix.to_scale_rotation_translation());
     for (index, pose) in poses.into_iter().enumerate() {
         let local = PreciseTransform {
@@ -147,7 +155,11 @@ fn place_copies(world: &mut World, path: &Path, repeat: &Repeat, old: &mut FxHas
             (now.position, now.scale) == (local.position, local.scale) && now.rotation.abs_diff_eq(local.rotation, 1e-6)
         };
         match old.remove(&Part::Copy(index, assets)) {
-            Some(copy) => world.object_mut(copy).into_iter().filter(|copy| !is_placed(copy)).for_each(|mut it| it.set_precise_local(local)),
+            Some(copy) => world
+                .object_mut(copy)
+                .into_iter()
+                .filter(|copy| !is_placed(copy))
+                .for_each(|mut it| it.set_precise_local(local)),
             None if adds => repeat.fill(&mut spawn(world, line, "copy", Part::Copy(index, assets), local)),
             None => {}
         }
