@@ -6,7 +6,7 @@ use glam::{DVec2, IVec2, Vec2, Vec4};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Datum {
     pub height: f32,
-    /// 1 among samples, fading to 0 one cell beyond the last.
+    /// 1 among samples, fading to 0 one cell beyond the last, or two in an overview.
     pub coverage: f32,
     /// Above 0.5 on a lake or the sea.
     pub lake: f32,
@@ -19,14 +19,22 @@ pub(crate) struct Window {
     pub heights: Vec<f32>,
     /// Whether each sample is level with all of its neighbours. It is empty if none is.
     is_level: Vec<bool>,
+    /// It leaves out samples that the raster has.
+    is_overview: bool,
 }
 
 impl Window {
     /// An empty window with all that [`at`](Self::at) reads for the points from `low` to `high`.
-    pub fn around(low: DVec2, high: DVec2) -> Self {
+    pub fn around(low: DVec2, high: DVec2, is_overview: bool) -> Self {
         let first = low.floor().as_ivec2() - 2;
         let size = high.floor().as_ivec2() + 4 - first;
-        Self { first, size, heights: vec![f32::NAN; size.element_product() as usize], is_level: Vec::new() }
+        Self {
+            first,
+            size,
+            heights: vec![f32::NAN; size.element_product() as usize],
+            is_level: Vec::new(),
+            is_overview,
+        }
     }
 
     #[inline]
@@ -57,14 +65,20 @@ impl Window {
         let mut rows: [Vec4; 4] = std::array::from_fn(|row| Vec4::from_slice(&self.heights[corner + row * width..]));
         let mut coverage = 1.0;
         if rows.iter().any(|row| row.is_nan()) {
-            let weights = [(1.0 - t.x) * (1.0 - t.y), t.x * (1.0 - t.y), (1.0 - t.x) * t.y, t.x * t.y];
-            let present =
-                [rows[1].y, rows[1].z, rows[2].y, rows[2].z].into_iter().zip(weights).filter(|it| !it.0.is_nan());
-            let sum: Vec2 = present.map(|(height, weight)| Vec2::new(height, 1.0) * weight).sum();
+            // An overview reaches farther, so that the ground beyond the data comes to meet its edge with no step.
+            let linear = |t: f32| Vec4::new(0.0, 1.0 - t, t, 0.0);
+            let [across, down] = t.to_array().map(if self.is_overview { b_spline } else { linear });
+            let taps = rows
+                .iter()
+                .zip(down.to_array())
+                .flat_map(|(row, weight)| row.to_array().into_iter().zip((across * weight).to_array()));
+            let sum: Vec2 =
+                taps.filter(|it| !it.0.is_nan()).map(|(height, weight)| Vec2::new(height, 1.0) * weight).sum();
             if sum.y < 1e-4 {
                 return Datum::default();
             }
-            coverage = if sum.y > 0.9999 { 1.0 } else { sum.y };
+            let share = if self.is_overview { (6.0 * sum.y).sqrt() } else { sum.y };
+            coverage = if share > 0.9999 { 1.0 } else { share };
             rows = rows.map(|row| Vec4::select(row.is_nan_mask(), Vec4::splat(sum.x / sum.y), row));
         }
         let height = cubic(Vec4::from(rows.map(|row| cubic(row, t.x))), t.y);

@@ -203,7 +203,8 @@ impl Survey {
         let user_of = |access: &files::Access| {
             access.user.as_deref().and_then(|user| files::canonical(user).ok()).unwrap_or_else(|| real.clone())
         };
-        for access in &reads {
+        // A folder of tiles is read too, but it is its tiles that are shipped.
+        for access in reads.iter().filter(|access| !access.file.is_dir()) {
             // A reader that computes a path itself, such as that of a sidecar file, cannot be redirected.
             let is_computed = access.file != file && !looked_up.contains(&access.file);
             self.add(&absolute(&access.file), Some(&user_of(access)), is_computed);

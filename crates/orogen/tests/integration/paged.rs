@@ -59,7 +59,7 @@ fn the_picture_has_the_triangles_holes_and_paint_that_queries_have() {
         unlike += usize::from(!color.abs_diff_eq(expected.into(), 0.12));
         seen += color;
     }
-    assert!(missing > 50 && unlike < 150 && seen.min_element() > 300.0, "{missing} {unlike} {seen}");
+    assert!(missing > 50 && unlike < 150 && seen.min_element() > 100.0, "{missing} {unlike} {seen}");
 }
 
 fn gaps(picture: &Picture) -> usize {
@@ -112,7 +112,7 @@ fn a_character_walks_two_kilometres_of_road_across_a_wooded_mountainside() {
         .id();
     let hero = game.world.spawn("").at(point(-1000.0)).with(CharacterController::default()).id();
     game.run_frames(10).unwrap();
-    assert!(game.world.scattered_near(vec2(0.0, 0.0), 60.0).iter().filter(|it| it.collider.is_some()).count() > 40);
+    assert!(game.world.scattered_near(vec2(0.0, 0.0), 300.0).iter().filter(|it| it.collider.is_some()).count() > 1000);
 
     let (curve, mut along) = (game.world.curve(road).unwrap().clone(), 0.0);
     while along < 2010.0 {

@@ -169,7 +169,7 @@ impl Placement {
         if low.x > high.x || (high - low + 1.0).element_product() > 400.0 * f64::from(side * side) {
             return;
         }
-        let mut window = Window::around(low, high);
+        let mut window = Window::around(low, high, overview > 0);
         for (number, tile) in raster.tiles.iter().enumerate() {
             self.fill(&mut window, (index as u32, number as u32), tile, overview);
         }

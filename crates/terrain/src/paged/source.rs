@@ -128,11 +128,11 @@ fn sample_whole(surface: &TerrainSurface, has_lakes: bool, request: Request, sam
     let in_data = |at: IVec2| (at.as_dvec2() * f64::from(1u32 << level) - grid.data.first.as_dvec2()) * scale;
     let taps = Region { first: UVec2::ZERO, last: last.map(|cells| cells.div_ceil(stride)) };
     let (low, high, is_surrounded) = (in_data(first), in_data(first + side - 1), grid.is_surrounded());
-    if is_surrounded && (high.cmplt(DVec2::NEG_ONE) | low.cmpgt(taps.last.as_dvec2() + 1.0)).any() {
+    if is_surrounded && (high.cmplt(DVec2::splat(-2.0)) | low.cmpgt(taps.last.as_dvec2() + 2.0)).any() {
         return;
     }
 
-    let mut window = Window::around(low, high);
+    let mut window = Window::around(low, high, stride > 1);
     let corner = window.first;
     for (height, at) in window.heights.iter_mut().zip(Region::of_size(window.size.as_uvec2()).samples()) {
         let tap = corner + at.as_ivec2();

@@ -36,11 +36,11 @@ impl Course {
         // A curve may dip below its lowest point on the way there.
         let mouth =
             curve.knots.iter().filter_map(|knot| curve.points.get(*knot)).map(|it| it.y).fold(f64::MAX, f64::min);
-        let (mut level, mut above_lake) = (f64::MAX, Vec::new());
+        // It may start a little under the surface of the lake that it drains.
+        let (mut level, mut above_lake) = (curve.points.first().map_or(0.0, |source| source.y + 2.0), Vec::new());
         for point in &mut curve.points {
             // A lake above the river so far is another one, behind a dam or on a hill.
-            let reached =
-                lakes.iter().filter(|lake| lake.covers(*point) && lake.level <= level.min(point.y + 2.0) + 1e-6);
+            let reached = lakes.iter().filter(|lake| lake.covers(*point) && lake.level <= level + 1e-6);
             let lake = reached.map(|lake| lake.level).fold(f64::MIN, f64::max);
             level = point.y.max(mouth).max(lake).min(level);
             point.y = level;

@@ -1,5 +1,6 @@
 //! The meshes of a road's paving and of a river's water.
 
+use std::f64::consts::FRAC_PI_2;
 use std::sync::LazyLock;
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
@@ -74,22 +75,28 @@ pub(super) fn paving(curve: &Curve, width: f64, height_at: impl Fn(DVec3) -> f64
 pub(super) fn water(course: &Course, river: &River, margin: f64) -> Vec<(DVec3, Mesh)> {
     /// The metres of one repeat of `river.wgsl`'s patterns, and so of the texture coordinates.
     const REPEAT: f64 = 48.0;
+    const CAP: usize = 6;
 
     let (curve, half) = (&course.curve, f64::from(river.width) / 2.0);
     let [.., before_last, last] = curve.points[..] else { return Vec::new() };
-    // It also covers the round ends of its bed.
-    let beyond = |end: DVec3, next: DVec3| end + (end - next).with_y(0.0).normalize_or_zero() * (half + margin);
-    let points =
-        [&[beyond(curve.points[0], curve.points[1])], &curve.points[..], &[beyond(last, before_last)]].concat();
+    // It also covers the round ends of its bed, with rows at these angles around them.
+    let cap: [_; CAP] = std::array::from_fn(|row| DVec2::from_angle(FRAC_PI_2 * (row + 1) as f64 / CAP as f64));
+    let beyond = |end: DVec3, next: DVec3| {
+        cap.map(|angle| end + (end - next).with_y(0.0).normalize_or_zero() * (half + margin) * angle.y)
+    };
+    let source = beyond(curve.points[0], curve.points[1]).into_iter().rev();
+    let points = Vec::from_iter(source.chain(curve.points.iter().copied()).chain(beyond(last, before_last)));
     let speed = |piece: usize| 1.0 + 3.0 * course.fall(piece).min(1.0).sqrt();
     // Patterns are laid out by the time that the water takes, so they stretch where it is fast, and one scroll moves them all.
     let mut times = vec![0.0];
     for (piece, pair) in points.windows(2).enumerate() {
-        times.push(times[piece] + pair[0].xz().distance(pair[1].xz()) / speed(piece.saturating_sub(1)));
+        times.push(times[piece] + pair[0].xz().distance(pair[1].xz()) / speed(piece.saturating_sub(CAP)));
     }
     let columns = [-half - margin, 0.0, half + margin];
     ribbon(&points, false, &columns, |index, column, position| {
-        let own = index.clamp(1, curve.points.len()) - 1;
+        let own = index.saturating_sub(CAP).min(curve.points.len() - 1);
+        let narrowing = index.abs_diff(own + CAP).checked_sub(1).map_or(1.0, |row| cap[row].x);
+        let (position, column) = (points[index].lerp(position, narrowing), column * narrowing);
         // Foam drifts on for a while below the fall that made it.
         let upstream =
             (0..10).filter_map(|back| Some(course.fall(own.checked_sub(back)?) * (1.0 - back as f64 / 10.0)));

@@ -117,7 +117,9 @@ fn missing_tiles_and_voids_are_covered_with_no_cliff() {
     let world = world_of(tiles.terrain(""));
     let line: Vec<_> =
         (0..3000).map(|step| world.point_at(at(42.5, 0.8 + 0.0005 * f64::from(step))).unwrap()).collect();
-    assert!(line.windows(2).all(|pair| (pair[1].y - pair[0].y).abs() < 1.0 * pair[1].xz().distance(pair[0].xz())));
+    for (step, pair) in line.windows(2).enumerate() {
+        assert!((pair[1].y - pair[0].y).abs() < pair[1].xz().distance(pair[0].xz()), "{step}");
+    }
     assert!(line.iter().all(|point| (650.0..2350.0).contains(&point.y)));
     assert!((line[200].y - hills(42.5, 0.9)).abs() < 60.0);
 }
@@ -131,7 +133,8 @@ fn fine_data_lies_over_coarse_and_blends_into_it() {
     let world = world_of(tiles.terrain(""));
     let height = |x: f32| world.height_at(x, 0.0).unwrap();
     assert!((height(2.0) - 106.0 - 0.2 * 2f32.sin()).abs() < 0.02 && (height(300.0) - 100.0).abs() < 0.01);
-    assert!((0..300).all(|x| (height(x as f32 + 1.0) - height(x as f32)).abs() < 1.0));
+    let line: Vec<_> = (0..300).map(|x| height(x as f32)).collect();
+    assert!(line.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 1.0), "{:.1?}", &line[..70]);
     assert_eq!(world.lat_lon_at(DVec3::ZERO), None);
     assert!(
         Terrain { origin: Some([1.0, 2.0]), ..tiles.terrain("") }.check().unwrap_err().contains("no coordinate system")
