@@ -37,10 +37,11 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
         Walk::Middle => {
             let (middle, reach) = (data.center().as_dvec3(), f64::from(data.half_size().x.min(data.half_size().z)));
             // A spiral outwards, to the first place that is dry, gentle and not among trees.
-            let around =
-                |index: i32| DVec2::from_angle(2.4 * f64::from(index)) * reach * (f64::from(index) / 400.0).powi(3);
-            let hits = (0..400)
-                .map(around)
+            let spiral = |metres: f64| {
+                (0..400).map(f64::from).map(move |index| DVec2::from_angle(2.4 * index) * metres * index / 400.0)
+            };
+            let hits = spiral(reach.min(3000.0))
+                .chain(spiral(reach))
                 .filter_map(|offset| world.precise_ground_at(middle.x + offset.x, middle.z + offset.y));
             let is_clear = |point: DVec3| {
                 world

@@ -208,11 +208,14 @@ impl Source {
     }
 }
 
+/// Any folder but one that has tiles and no scene.
+pub fn is_project(path: &Path) -> bool {
+    path.is_dir() && (files::resolve(path, Project::SCENE).is_ok() || !Heightmap::is_folder_of_tiles(path))
+}
+
 /// A project's folder stands for its first scene.
 fn first_scene(path: PathBuf) -> PathBuf {
-    let is_project =
-        path.is_dir() && (files::resolve(&path, Project::SCENE).is_ok() || !Heightmap::is_folder_of_tiles(&path));
-    if is_project { path.join(Project::SCENE) } else { path }
+    if is_project(&path) { path.join(Project::SCENE) } else { path }
 }
 
 fn scene_of_folder() -> impl TypedValueParser<Value = PathBuf> {

@@ -2,14 +2,14 @@
 
 use orogen::{Error, FileKind, Project, Result, files};
 
-use crate::args::Source;
+use crate::args::{Source, is_project};
 use crate::export::{MANIFEST, cargo_in, is_rust};
 
 pub fn check(source: &Source) -> Result {
     source.check_options()?;
     let mut checked = source.file.clone();
     let path = files::locate(&source.file)?;
-    if path.is_dir() {
+    if is_project(&path) {
         check_project(&Project::open(&path)?)?;
         checked.push(Project::SCENE);
     } else if source.kind()? != FileKind::Scene {

@@ -19,19 +19,19 @@ pub(crate) fn setup(world: &mut World) -> Result {
     };
     world.spawn("river").with(along(0.0, -0.8)).with(River::new(7.0));
     let wood = Handle::new(Material::matte(Color::hex(0x8a6a45)));
-    let posts = Repeat {
+    let posts = Repeater {
         mesh: Some(Mesh::cube().into()),
         material: Some(wood.clone()),
         spacing: 3.0,
         offset: vec2(-3.0, 0.5),
         scale: vec3(0.15, 1.1, 0.15),
-        ..Repeat::default()
+        ..Repeater::default()
     };
     world.spawn("road").with(along(17.0, 0.2)).with(Road { clearance: 5.0, ..Road::new(4.0) }).with(posts);
 
     let ground = |world: &World, x, z| vec3(x, world.height_at(x, z).unwrap_or_default(), z);
-    let (site, eye) = (ground(world, 29.0, -8.0), ground(world, -2.0, 44.0) + Vec3::Y * 9.0);
-    let floor = Foundation { height: -0.5, clearance: 12.0, ..Foundation::new([1.3, 1.3]) };
+    let (site, eye) = (ground(world, 29.0, -8.0), ground(world, 8.0, 40.0) + Vec3::Y * 24.0);
+    let floor = Foundation { height: -0.5, clearance: 22.0, ..Foundation::new([1.3, 1.3]) };
     world
         .spawn("hut")
         .at(site + Vec3::Y * 1.5)
@@ -42,7 +42,7 @@ pub(crate) fn setup(world: &mut World) -> Result {
     world
         .spawn("camera")
         .at(eye)
-        .looking_at(eye + vec3(0.25, -0.08, -1.0))
+        .looking_at(eye + vec3(0.1, -0.26, -1.0))
         .with(Camera::perspective(55.0))
         .with(FlyCamera::new(20.0));
     Ok(())

@@ -54,8 +54,8 @@ pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
     Biome, ColorChannel, Curve, Encoding, Erosion, Foundation, Georeference, Ground, GroundEdits, GroundHit,
     GroundState, HeightScale, Heightmap, Landscape, LatLon, Look, Mask, Paint, PreciseGroundHit, Prop, ReadOptions,
-    Refine, Region, Repeat, Revision, River, Road, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Spline,
-    Splines, Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
+    Refine, Region, Repeater, Revision, River, Road, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid,
+    Spline, Splines, Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
 };
 
 #[cfg(doctest)]
@@ -97,7 +97,7 @@ pub mod prelude {
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};
-    pub use crate::{Biome, Foundation, Refine, Repeat, River, Road, Spline, Splines, StreamedScene};
+    pub use crate::{Biome, Foundation, Refine, Repeater, River, Road, Spline, Splines, StreamedScene};
     #[cfg(feature = "script")]
     pub use crate::{FieldValue, Script, ScriptFile, Scripts};
 }

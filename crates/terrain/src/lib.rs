@@ -60,7 +60,7 @@ pub use scatter::{
     Instance, Placer, Plot, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, parts_of, upright_turn,
 };
 pub use sculpt::{Sculpt, Stroke};
-pub use splines::{Curve, Foundation, Repeat, River, Road, Spline, Splines};
+pub use splines::{Curve, Foundation, Repeater, River, Road, Spline, Splines};
 pub use surface::TerrainSurface;
 pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};
 pub use water::Water;

@@ -8,6 +8,7 @@ use orogen_audio::prelude::{Audio, AudioClip, AudioMixer};
 use orogen_core::files::{self, Access};
 use orogen_core::{Asset, Problem, Result, World, capture_told};
 use orogen_import::MODEL_EXTENSIONS;
+use orogen_scene::prefab::StreamedScene;
 use orogen_scene::{Image, Material, Mesh, MeshRenderer, Model, ModelInstance, Scenes};
 use orogen_terrain::Heightmap;
 use serde_json::Value;
@@ -64,6 +65,8 @@ pub(super) struct Loaded {
     pub messages: Vec<String>,
     /// The files that were looked up and read, even if loading failed afterwards.
     pub accesses: Vec<Access>,
+    /// The scenes that it streams, which are not read until a camera is near.
+    pub streamed: Vec<PathBuf>,
 }
 
 /// A game that reads a file each time it is loaded, so that a trace of the load sees every file.
@@ -79,6 +82,8 @@ pub(super) struct Loader {
     setup: Setup,
     /// An empty game, for the kinds of file that need no objects.
     pub plain: Game,
+    /// For the next [`Loaded`].
+    streamed: Vec<PathBuf>,
     /// The buses of the scenes so far. Buses outlast their scene, so later scenes and prefabs may use them.
     #[cfg(feature = "audio")]
     mixers: Vec<AudioMixer>,
@@ -92,6 +97,7 @@ impl Loader {
             outside,
             setup,
             plain: uncached_game(),
+            streamed: Vec::new(),
             #[cfg(feature = "audio")]
             mixers: Vec::new(),
         }
@@ -141,7 +147,7 @@ impl Loader {
         let others = in_use.difference(&traced).cloned().chain(sidecars);
         accesses.extend(others.map(|file| Access { file, user: None, lookup: None }));
         let problems = outcomes.into_iter().filter_map(Result::err).flat_map(|error| error.problems().to_vec());
-        Loaded { problems: problems.collect(), messages, accesses }
+        Loaded { problems: problems.collect(), messages, accesses, streamed: std::mem::take(&mut self.streamed) }
     }
 
     /// Returns the files of the assets that were loaded, and the outcome of each check.
@@ -181,7 +187,10 @@ impl Loader {
             #[cfg(feature = "audio")]
             self.mixers.extend(world.each::<AudioMixer>().map(|(_, mixer)| mixer.clone()));
         }
-        let outcomes = examine(&mut game);
+        let mut outcomes = examine(&mut game);
+        for (_, scene) in game.world.each::<StreamedScene>().filter(|(_, scene)| !scene.file.is_empty()) {
+            outcomes.push(scene.locate(&game.world).map(|file| self.streamed.push(file)));
+        }
         Ok((game.world.assets.files(), outcomes))
     }
 

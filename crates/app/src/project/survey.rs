@@ -189,7 +189,7 @@ impl Survey {
             return false;
         }
         self.opened.push((real.clone(), kind));
-        let Loaded { problems, messages, accesses } = self.loader.load(file, kind);
+        let Loaded { problems, messages, accesses, streamed } = self.loader.load(file, kind);
         self.messages.extend(messages);
         let has_failed = !problems.is_empty();
         self.problems.extend(problems.into_iter().map(|mut problem| {
@@ -208,6 +208,9 @@ impl Survey {
             // A reader that computes a path itself, such as that of a sidecar file, cannot be redirected.
             let is_computed = access.file != file && !looked_up.contains(&access.file);
             self.add(&absolute(&access.file), Some(&user_of(access)), is_computed);
+        }
+        for scene in streamed {
+            self.open(&absolute(&scene), Some(&real), Kind::Scene);
         }
         for access in lookups {
             if let Some((folder, written)) = access.lookup.clone()

@@ -116,7 +116,8 @@ impl std::fmt::Display for Report {
 }
 
 pub fn run(options: &Options) -> Result {
-    let all = Scene::value_variants().iter().filter(|_| options.scene.is_none());
+    // The flight writes gigabytes of tiles, so it has to be asked for.
+    let all = Scene::value_variants().iter().filter(|it| options.scene.is_none() && !matches!(it, Scene::Flight));
     let reports = options.scene.iter().map(|it| measure(it, options)).chain(all.map(|&it| measure_apart(it, options)));
     for (index, report) in reports.enumerate() {
         let report = report?;

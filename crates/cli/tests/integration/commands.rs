@@ -243,12 +243,13 @@ fn each_benchmark_reports_its_counters() {
             "foxes",
             "terrain",
             "forest",
+            "hike",
             "particles",
             "beacons"
         ])
     );
     // What moves: the camera, where it has a path; the cubes of `moving`; the circling cube; the lights.
-    assert_eq!(column("transforms_updated").as_array().unwrap()[..10], [0, 1, 10, 1, 11, 2, 0, 1, 1, 0]);
+    assert_eq!(column("transforms_updated").as_array().unwrap()[..11], [0, 1, 10, 1, 11, 2, 0, 1, 1, 1, 0]);
     for key in ["count", "frame_ms", "p99_ms", "cpu_ms", "peak_rss_mb", "upload_bytes"] {
         assert!(reports.iter().all(|report| report[key].as_f64() > Some(0.0)), "{key}");
     }

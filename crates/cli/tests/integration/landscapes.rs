@@ -32,6 +32,7 @@ fn a_walk_starts_on_the_ground_at_its_latitude_and_longitude() {
     let (middle, later) = (walker("--walk tiles --frames 5"), walker("tiles --walk --frames 120 --input walk.jsonl"));
     assert!(middle.with_y(0.0).length() < 3000.0 && (4.0..14.0).contains(&later.distance(middle)), "{middle} {later}");
 
+    folder.run("check tiles").ok();
     assert!(folder.run("sim tiles --walk 10,10 --frames 1").fails(1).contains("is not on it"));
     assert!(folder.run("sim scene.json --walk --frames 1").fails(1).contains("are for a heightmap"));
     assert!(folder.run("info tiles").ok().out.contains("a folder of 2 tiles"));
@@ -70,4 +71,20 @@ fn an_export_streams_prepared_tiles_and_scenes_from_its_pack() {
     std::fs::remove_dir_all(folder.path("Earth")).unwrap();
     let played = outcome(&mut folder.command_of(folder.path("moved/game"), "--frames 2 --hash")).ok();
     assert!(played.errors.contains(printed.trim()), "{}", played.errors);
+}
+
+#[test]
+fn streamed_scenes_that_are_out_of_range_are_checked_and_exported() {
+    let streamed =
+        |x: f32, file: &str| json!({"position": [x, 0, 0], "components": {"streamed_scene": {"file": file}}});
+    let folder = Folder::project(json!([streamed(0.0, "near"), streamed(9000.0, "places/far.json")]));
+    let scene =
+        |mesh| json!({"version": 1, "objects": [{"components": {"mesh_renderer": {"mesh": mesh}}}]}).to_string();
+    folder.write("game/near.json", scene("cube"));
+    assert!(folder.run("check game").fails(1).contains("far.json"));
+    folder.write("game/places/far.json", scene("cubee"));
+    assert!(folder.run("check game").fails(1).contains("cubee"));
+    folder.write("game/places/far.json", scene("cube"));
+    assert!(!folder.run("export game -o quiet").ok().errors.contains("warning"));
+    assert!(folder.export().iter().any(|name| name.ends_with("places/far.json")));
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use glam::DVec3;
-use orogen::Asset;
 use orogen::{Aabb, AnyHandle, AssetType, Assets, AudioClip, Camera, Error, GameObject, Ground, Heightmap};
+use orogen::{Asset, Handle, HeightScale};
 use orogen::{
     MODEL_EXTENSIONS, Material, MeshRenderer, Model, Prefab, Result, ScriptFile, Terrain, Texture, World, files,
 };
@@ -119,7 +119,11 @@ impl Document {
                 FileUse::Model => document.stand(&name, point, &json!({"model": {"file": path}}))?,
                 FileUse::Prefab => document.stand(&name, point, &json!({"prefab": {"file": path}}))?,
                 FileUse::Sound => document.spawn(&name, point, &json!({"audio_source": {"clip": path}}))?,
-                FileUse::Heightmap => document.add_terrain(&name, point, &json!({"heightmap": path, "refine": {}}))?,
+                FileUse::Heightmap => {
+                    let is_survey = |map: Handle<Heightmap>| matches!(map.get().scale(), HeightScale::Elevation { .. });
+                    let refine = asset.downcast().is_some_and(is_survey).then(|| json!({}));
+                    document.add_terrain(&name, point, &json!({"heightmap": path, "refine": refine}))?
+                }
                 FileUse::Script => {
                     let object = onto.map_or_else(|| document.spawn(&name, point, &Value::Null), Ok)?;
                     document.attach_script(object, &path).map(|()| object)?

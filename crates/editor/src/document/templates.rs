@@ -71,7 +71,7 @@ impl Template {
             "Fence",
             0.0,
             r#"{"spline": {"points": [[0, 0, 20], [4, 0, 0], [0, 0, -20]], "on_ground": true},
-            "repeat": {"mesh": "cube", "spacing": 2, "offset": [0, 0.5], "scale": [0.12, 1.2, 0.12]}}"#,
+            "repeater": {"mesh": "cube", "spacing": 2, "offset": [0, 0.5], "scale": [0.12, 1.2, 0.12]}}"#,
         ),
         Self::new(4, "Foundation", 0.0, r#"{"foundation": {}}"#),
         Self::new(4, "Particles", 0.5, r#"{"particles": {}}"#),

@@ -226,9 +226,9 @@ fn a_model_stands_on_the_ground_and_undo_outlasts_its_reloading() {
 fn strokes_on_refined_ground_and_changes_to_a_spline_are_undone_and_redone() {
     let project = Project::with_scene();
     let ground = json!({"terrain": {"generate": {"side": 33}, "cell_size": [30, 30], "refine": {}}});
-    let path = json!({"spline": {"points": [[-20, 1, 0], [20, 1, 0]], "on_ground": true}, "road": {}, "repeat": {"mesh": "cube"}});
+    let path = json!({"spline": {"points": [[-20, 1, 0], [20, 1, 0]], "on_ground": true}, "road": {}, "repeater": {"mesh": "cube"}});
     let scene = json!({"version": 1, "objects": [{"components": ground}, {"id": "path", "components": path}]});
-    std::fs::write(project.0.path().join("main.json"), scene.to_string()).unwrap();
+    std::fs::write(project.path("main.json"), scene.to_string()).unwrap();
     let mut document = project.open();
     let look = |document: &mut Document| {
         let world = document.world();

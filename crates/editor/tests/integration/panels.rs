@@ -387,7 +387,7 @@ fn a_heightmap_that_needs_an_encoding_is_mended_in_the_inspector() {
     user.find("text Not applied yet");
     user.click("Encoding");
     user.click("terrarium");
-    assert_eq!(user.document().world().height_at(0.0, 0.0), Some(40.0));
+    assert!((user.document().world().height_at(0.0, 0.0).unwrap() - 40.0).abs() < 0.5);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::Project;
 
 /// Some fail, as a user's do: a cycle, a part of a model taken out, a value out of range.
 fn edit(document: &mut Document, (kind, a, b, x): (u8, usize, usize, f32), serial: usize) -> Result {
-    let objects: Vec<_> = document.world().objects().map(|object| object.id()).collect();
+    let objects: Vec<_> = document.world().objects().filter_map(orogen_scene::editing::saved_owner).collect();
     let pick = |number: usize| objects.get(number % objects.len().max(1)).copied();
     let (one, other, point) = (pick(a), pick(b), vec3(x, 0.0, a as f32 % 50.0));
     document.selection.set(one.into_iter().chain(other.filter(|_| b.is_multiple_of(3))));

@@ -236,8 +236,11 @@ fn a_level_is_built_played_saved_and_reopened() {
     assert_eq!(object(&document, "lamp").get::<Light>().unwrap().intensity, 55.0);
     assert_eq!((hut.rotation(), hut.get::<Script>().unwrap().field("turn_speed")), (Quat::IDENTITY, Some(45.into())));
     assert!((world.height_at(hut.position().x, hut.position().z).unwrap() + 1.0 - hut.position().y).abs() < 0.01);
-    let (imported, terrain) =
-        (Game::open(project.path("hills.png")).unwrap(), object(&document, "hills").get::<Terrain>().unwrap().clone());
+    let plain = orogen::TerrainOptions { refine: None, ..Default::default() };
+    let (imported, terrain) = (
+        Game::open_after(project.path("hills.png"), plain, |_| Ok(())).unwrap(),
+        object(&document, "hills").get::<Terrain>().unwrap().clone(),
+    );
     let points = || (-60..60).flat_map(|x| (-60..60).map(move |z| [x as f32, z as f32]));
     let raised = points()
         .filter(|&[x, z]| world.height_at(x, z).unwrap() > imported.world.height_at(x, z).unwrap() + 0.01)

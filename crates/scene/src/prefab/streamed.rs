@@ -8,6 +8,7 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -53,6 +54,11 @@ impl StreamedScene {
     /// Loaded within so many metres.
     pub fn new(file: &str, distance: f32) -> Self {
         Self { file: file.to_owned(), distance }
+    }
+
+    /// Finds its file.
+    pub fn locate(&self, world: &World) -> Result<PathBuf> {
+        locate(world, &self.file)
     }
 
     /// Whether all the objects of the streamed scene on `object` are there and switched on.
@@ -177,6 +183,14 @@ fn update(world: &mut World) {
     *world.global_mut() = streams;
 }
 
+/// It always resolves the name, so that an export sees which file it means.
+fn locate(world: &World, file: &str) -> Result<PathBuf> {
+    match orogen_core::files::extension(file.as_ref()).as_str() {
+        "json" => world.assets.source().resolve(&world.assets.root(), file),
+        _ => crate::manager::locate(world, file.as_ref()),
+    }
+}
+
 /// Destroys what a streamed scene has put below an object.
 fn clear(world: &mut World, holder: GameObject) {
     let children = world.object(holder).into_iter().flat_map(|holder| holder.children().collect::<Vec<_>>());
@@ -191,7 +205,12 @@ impl Stream {
             return Ok(());
         }
         if nearness < READS && self.loading.is_none() {
-            let path = world.assets.source().canonical(&crate::manager::locate(world, self.file.as_ref())?)?;
+            // From the root if it can be, as an export takes an absolute path for a mistake.
+            let path = locate(world, &self.file)?;
+            let path = match path.strip_prefix(world.assets.root()) {
+                Ok(inner) => inner.to_owned(),
+                Err(_) => world.assets.source().canonical(&path)?,
+            };
             self.loading = Some(world.assets.load_in_background(&path.to_string_lossy()));
         }
         loop {

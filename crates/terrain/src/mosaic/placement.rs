@@ -121,7 +121,7 @@ impl Placement {
         let [low, high] = self.extent;
         let cell = ((high - low).max_element() / CELLS).max(self.coarsest_cell() / 2.0);
         let size = ((high - low) / cell).as_uvec2().max(UVec2::ONE) + 1;
-        let grid = Grid::new(DVec2::splat(cell), low, [IVec2::ZERO, size.as_ivec2() - 1], false);
+        let grid = Grid::new(DVec2::splat(cell), cell, low, [IVec2::ZERO, size.as_ivec2() - 1], false);
         let (side, mut sampled) = (size.max_element(), Sampled::default());
         self.sample(Request { grid: &grid, level: 0, first: IVec2::ZERO, side: side as i32 }, &mut sampled);
         let height = |at: UVec2| {

@@ -7,7 +7,7 @@ use crate::{Region, TILE_CELLS};
 /// The cells along each side of a page. A page is drawn as one [tile](crate::Tile).
 pub(crate) const PAGE_CELLS: u32 = TILE_CELLS;
 
-/// The metres of the coarsest cells that are worked out from coarser ones. Land is invented this far from the data.
+/// The metres of the coarsest cells that are worked out from coarser ones, unless the data's are coarser. Land is invented this far from the data.
 const COARSEST_CELL: f64 = 16_000.0;
 /// How far the surroundings reach, in those cells.
 const SURROUNDINGS: u32 = 16;
@@ -64,10 +64,17 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// The data spans the cells from `first` to `last`, counted from the anchor.
-    pub fn new(cell: DVec2, anchor_place: DVec2, [first, last]: [IVec2; 2], is_surrounded: bool) -> Self {
-        let coarsest = ((COARSEST_CELL / cell.max_element()).log2().ceil() as u32).min(17);
-        let margin = if is_surrounded { SURROUNDINGS << coarsest } else { 0 };
+    /// The data spans the cells from `first` to `last`, counted from the anchor. Its own largest cells have `data_cell` metres.
+    pub fn new(
+        cell: DVec2,
+        data_cell: f64,
+        anchor_place: DVec2,
+        [first, last]: [IVec2; 2],
+        is_surrounded: bool,
+    ) -> Self {
+        let level_of = |metres: f64| (metres / cell.max_element()).log2().ceil() as u32;
+        let coarsest = level_of(COARSEST_CELL).min(17).max(level_of(data_cell).min(22));
+        let margin = if is_surrounded { SURROUNDINGS << coarsest.min(17) } else { 0 };
         let before = (-first).max(IVec2::ZERO).as_uvec2() + margin;
         let anchor = before.map(|cells| cells.next_multiple_of(PAGE_CELLS.max(1 << coarsest)));
         let [first, last] = [first, last].map(|at| anchor.saturating_add_signed(at));

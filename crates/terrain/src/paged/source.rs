@@ -87,14 +87,20 @@ impl Source {
                 let (own, extent) = ((surface.size() - 1).as_dvec2(), -2.0 * surface.origin.xz());
                 let cells = (extent / wanted - 1e-6).ceil().min(DVec2::splat(MOST_CELLS)).max(own);
                 let cell = DVec2::select(cells.cmpeq(own), surface.step.xz(), extent / cells);
-                Grid::new(cell, surface.origin.xz(), [IVec2::ZERO, cells.as_ivec2()], is_surrounded)
+                Grid::new(
+                    cell,
+                    self.coarsest_cell(),
+                    surface.origin.xz(),
+                    [IVec2::ZERO, cells.as_ivec2()],
+                    is_surrounded,
+                )
             }
             Self::Tiles(placement) => {
                 let [low, high] = placement.extent;
                 let longest = (high.max(DVec2::ZERO) - low.min(DVec2::ZERO)).max_element();
                 let cell = wanted.min(placement.finest_cell()).max(longest / MOST_CELLS);
                 let cells = [(low / cell).floor(), (high / cell).ceil()].map(|at| at.as_ivec2());
-                Grid::new(DVec2::splat(cell), DVec2::ZERO, cells, true)
+                Grid::new(DVec2::splat(cell), self.coarsest_cell(), DVec2::ZERO, cells, true)
             }
         }
     }

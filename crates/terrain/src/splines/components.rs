@@ -164,7 +164,7 @@ impl Component for Foundation {
 /// the curve. They are children of the object, and are made anew when the curve changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
-pub struct Repeat {
+pub struct Repeater {
     /// A scene file. Give this, `model` or `mesh`.
     pub prefab: Option<Handle<Prefab>>,
     /// A glTF, OBJ or FBX file.
@@ -191,7 +191,7 @@ pub struct Repeat {
     pub on_ground: bool,
 }
 
-impl Default for Repeat {
+impl Default for Repeater {
     fn default() -> Self {
         let (prefab, model, mesh, material) = Default::default();
         Self {
@@ -209,12 +209,12 @@ impl Default for Repeat {
     }
 }
 
-impl Repeat {
+impl Repeater {
     /// The most objects that one makes.
     pub const MAX_OBJECTS: usize = 200_000;
 }
 
-impl Component for Repeat {
+impl Component for Repeater {
     fn check(&self) -> Result<(), String> {
         let given = [self.prefab.is_some(), self.model.is_some(), self.mesh.is_some()];
         require(

@@ -5,7 +5,7 @@ use orogen_core::{Component, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A smooth curve through points. A `road`, a `river` or a `repeat` on the same object follows it.
+/// A smooth curve through points. A `road`, a `river` or a `repeater` on the same object follows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spline {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use orogen_core::{GameObject, Stage, World};
 
-pub use components::{Foundation, Repeat, River, Road};
+pub use components::{Foundation, Repeater, River, Road};
 pub use curve::{Curve, Spline};
 pub(crate) use earthworks::Earthworks;
 
@@ -55,7 +55,7 @@ pub(crate) fn register(world: &mut World) {
     world.register::<Road>("road");
     world.register::<River>("river");
     world.register::<Foundation>("foundation");
-    world.register::<Repeat>("repeat");
+    world.register::<Repeater>("repeater");
     world.add_system(Stage::FixedStart, "splines", follow);
     world.add_system(Stage::Sync, "splines", follow);
 }

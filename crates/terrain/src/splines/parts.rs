@@ -13,7 +13,7 @@ use orogen_scene::{Material, Mesh, MeshRenderer, Unsaved};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::plan::{Line, Path, Plan};
-use super::{Repeat, ribbon};
+use super::{Repeater, ribbon};
 use crate::ground::active_terrains;
 use crate::{Ground, Revision};
 
@@ -129,14 +129,14 @@ fn add_ribbons(world: &mut World, path: &Path, plan: &Plan, lift: f64, old: &mut
 }
 
 /// Moves the copies that there are, and takes them out of `old`. One that the game has destroyed stays gone, unless it `adds`.
-fn place_copies(world: &mut World, path: &Path, repeat: &Repeat, old: &mut FxHashMap<Part, GameObject>, adds: bool) {
+fn place_copies(world: &mut World, path: &Path, repeat: &Repeater, old: &mut FxHashMap<Part, GameObject>, adds: bool) {
     let line = &path.line;
     let poses = repeat.poses(&path.curve, |point| world.precise_height_at(point.x, point.z)).unwrap_or_else(|error| {
         let object = world.object(line.id).map(|object| object.describe()).unwrap_or_default();
         world.fail(Error::new(format!("the repeat of {object}: {error}")));
         Vec::new()
     });
-    let Repeat { prefab, model, mesh, material, .. } = repeat;
+    let Repeater { prefab, model, mesh, material, .. } = repeat;
     let assets = [
         prefab.as_ref().map(Handle::id),
         model.as_ref().map(Handle::id),

@@ -9,7 +9,7 @@ use orogen_core::{Component, Error, GameObject, World};
 use super::course::{Course, Lake};
 use super::curve::check_length;
 use super::earthworks::{Earthworks, FREEBOARD, Piece, Shape, Stretch};
-use super::{Curve, Foundation, Repeat, River, Road, Spline};
+use super::{Curve, Foundation, Repeater, River, Road, Spline};
 use crate::ground::active_terrains;
 use crate::paged::GroundKey;
 use crate::{Terrain, Water};
@@ -25,7 +25,7 @@ pub(super) struct Line {
     spline: Spline,
     pub road: Option<Road>,
     pub river: Option<River>,
-    pub repeat: Option<Repeat>,
+    pub repeat: Option<Repeater>,
 }
 
 /// All that a [`Plan`] depends on.
@@ -154,7 +154,7 @@ impl Plan {
                     ("spline", line.spline.check()),
                     ("road", line.road.as_ref().map_or(Ok(()), Road::check)),
                     ("river", line.river.as_ref().map_or(Ok(()), River::check)),
-                    ("repeat", line.repeat.as_ref().map_or(Ok(()), Repeat::check)),
+                    ("repeater", line.repeat.as_ref().map_or(Ok(()), Repeater::check)),
                 ];
                 checks.into_iter().all(|(name, outcome)| is_sound(line.id, name, outcome)).then_some(())?;
                 let points = line.points(world);
@@ -177,11 +177,23 @@ impl Plan {
             stretches.extend(foundations.iter().filter_map(|(_, matrix, it)| site.foundation(matrix, it)));
             if !stretches.is_empty() {
                 self.shoulder = self.shoulder.max(site.shoulder * site.scale.x);
-                self.earthworks.insert(id, (matrix, Arc::new(Earthworks::new(stretches, site.shoulder))));
+                let earthworks = Earthworks::new(stretches, site.shoulder);
+                is_sound(id, "terrain", check_layers(terrain, &earthworks));
+                self.earthworks.insert(id, (matrix, Arc::new(earthworks)));
             }
         }
         errors
     }
+}
+
+fn check_layers(terrain: &Terrain, earthworks: &Earthworks) -> Result<(), String> {
+    let layers = terrain.layers_in_use();
+    let names = || layers.iter().map(|layer| layer.name.as_str()).chain([Road::LAYER, River::LAYER]);
+    let unknown = earthworks.layers().iter().find(|name| names().all(|known| known != *name));
+    unknown.filter(|_| terrain.material.is_none()).map_or(Ok(()), |name| {
+        let hint = orogen_core::suggest(name, names());
+        Err(format!("a road, river or foundation paints it with `{name:.80}`, but it has no layer of that name{hint}"))
+    })
 }
 
 impl Line {

@@ -1,13 +1,13 @@
-//! Where the copies of a [`Repeat`] stand.
+//! Where the copies of a [`Repeater`] stand.
 
 use glam::{DVec3, Quat, Vec3};
 use orogen_core::{Error, Object, PreciseTransform, Result, look_rotation};
 use orogen_scene::prefab::PrefabInstance;
 use orogen_scene::{Material, MeshRenderer, ModelInstance};
 
-use super::{Curve, Repeat};
+use super::{Curve, Repeater};
 
-impl Repeat {
+impl Repeater {
     /// The poses in the world. `ground_at` gives the terrain's Y at a point.
     pub(super) fn poses(
         &self,

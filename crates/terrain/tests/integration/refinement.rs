@@ -46,6 +46,18 @@ fn it_has_cells_of_a_metre_and_stays_true_to_the_data() {
     assert!(errors.len() > 1300 && (0.5..4.0).contains(&error) && bias.abs() < 0.3, "{error} {bias}");
 }
 
+#[test]
+fn data_with_cells_of_a_degree_keeps_its_heights() {
+    let height = |x: f32, z: f32| 3000.0 * (x / 4e5).sin() * (z / 3e5).cos();
+    let surface = Terrain::from_fn(65, 33, 111e3, height).unwrap().refined().surface();
+    for at in points(&surface, 12) {
+        assert!(
+            (surface.height_below(at).unwrap() - f64::from(height(at.x as f32, at.y as f32))).abs() < 150.0,
+            "{at}"
+        );
+    }
+}
+
 fn fingerprint(heights: impl IntoIterator<Item = f64>) -> u64 {
     heights
         .into_iter()

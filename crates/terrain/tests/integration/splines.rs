@@ -3,7 +3,9 @@
 use glam::{DVec3, Vec3, Vec3Swizzles, vec2, vec3};
 use orogen_core::{GameObject, Handle, World};
 use orogen_scene::{Material, Mesh, MeshRenderer, Scenes};
-use orogen_terrain::{Biome, Foundation, Ground, Prop, Repeat, River, Road, Scatter, Spline, Splines, Terrain, Water};
+use orogen_terrain::{
+    Biome, Foundation, Ground, Prop, Repeater, River, Road, Scatter, Spline, Splines, Terrain, Water,
+};
 use proptest::prelude::*;
 
 use crate::refinement::mountains;
@@ -197,7 +199,7 @@ fn a_foundation_levels_and_clears_its_turned_rectangle() {
 fn a_repeat_spreads_its_copies_on_the_ground_and_is_saved_without_them() {
     let mut world = world_of(Terrain::from_fn(101, 101, 1.0, |x, _| 0.2 * x).unwrap());
     let repeat =
-        Repeat { mesh: Some(Handle::new(Mesh::cube())), spacing: 4.1, offset: vec2(2.0, 0.5), ..Repeat::default() };
+        Repeater { mesh: Some(Handle::new(Mesh::cube())), spacing: 4.1, offset: vec2(2.0, 0.5), ..Repeater::default() };
     let fence = world.spawn("fence").with(Spline::through([[-20.0, 0.0, 0.0], [20.0, 0.0, 0.0]])).with(repeat).id();
     let copies = |world: &mut World| {
         synced(world);
@@ -210,7 +212,7 @@ fn a_repeat_spreads_its_copies_on_the_ground_and_is_saved_without_them() {
             && posts[1].z_axis.abs_diff_eq(-glam::Vec3A::X, 1e-4)
     );
 
-    world.get_mut::<Repeat>(fence).unwrap().joined = true;
+    world.get_mut::<Repeater>(fence).unwrap().joined = true;
     let panels = copies(&mut world);
     let mut ends: Vec<_> = panels.iter().map(|it| it.transform_point3(Vec3::Z * 2.05)).collect();
     ends.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -225,7 +227,7 @@ fn a_repeat_spreads_its_copies_on_the_ground_and_is_saved_without_them() {
     world.switch_scene(folder.path().join("main.json")).unwrap();
     assert_eq!(copies(&mut world).len(), 10);
     let fence = world.find("fence").unwrap();
-    world.object_mut(fence).unwrap().remove::<Repeat>();
+    world.object_mut(fence).unwrap().remove::<Repeater>();
     assert_eq!(copies(&mut world).len(), 0);
 }
 
@@ -236,7 +238,7 @@ fn degenerate_splines_do_nothing_and_huge_ones_are_refused() {
         [&[][..], &[[0.0; 3]], &[[0.0; 3]; 3], &[[0.0; 3], [0.0, 9.0, 0.0]], &[[0.0; 3], [9.0, 0.0, 0.0], [0.0; 3]]]
     {
         for closed in [false, true] {
-            let repeat = Repeat { mesh: Some(Handle::new(Mesh::cube())), joined: closed, ..Repeat::default() };
+            let repeat = Repeater { mesh: Some(Handle::new(Mesh::cube())), joined: closed, ..Repeater::default() };
             let road = Road { material: Some(Material::default().into()), ..Road::default() };
             let id = world
                 .spawn("")
@@ -255,4 +257,13 @@ fn degenerate_splines_do_nothing_and_huge_ones_are_refused() {
     world.spawn("long").scaled([1e6; 3]).with(Spline::through([[0.0; 3], [9.0; 3]])).with(Road::default());
     world.sync();
     assert!(world.take_failures().unwrap_err().to_string().contains("over 500 km"));
+}
+
+#[test]
+fn a_misspelt_layer_is_reported() {
+    let mut world = world_of(Terrain::from_fn(33, 33, 1.0, |_, _| 0.0).unwrap());
+    world.spawn("").with(Foundation { layer: "raod".into(), ..Foundation::default() });
+    world.sync();
+    let error = world.take_failures().unwrap_err().to_string();
+    assert!(error.contains("`raod`") && error.contains("`road`"), "{error}");
 }
