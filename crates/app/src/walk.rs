@@ -35,14 +35,14 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
             )?
         }
         Walk::Middle => {
-            let (middle, reach) = (data.center().as_dvec3(), f64::from(data.half_size().x.min(data.half_size().z)));
+            let (middle, reach) = (surface.middle_of_data(), f64::from(data.half_size().x.min(data.half_size().z)));
             // A spiral outwards, to the first place that is dry, gentle and not among trees.
             let spiral = |metres: f64| {
                 (0..400).map(f64::from).map(move |index| DVec2::from_angle(2.4 * index) * metres * index / 400.0)
             };
             let hits = spiral(reach.min(3000.0))
                 .chain(spiral(reach))
-                .filter_map(|offset| world.precise_ground_at(middle.x + offset.x, middle.z + offset.y));
+                .filter_map(|offset| world.precise_ground_at(middle.x + offset.x, middle.y + offset.y));
             let is_clear = |point: DVec3| {
                 world
                     .scattered_near(glam::vec2(point.x as f32, point.z as f32), 9.0)
@@ -62,7 +62,7 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
             };
             let mut suitable =
                 hits.clone().filter(|hit| is_gentle(hit.point) && is_dry(hit.point) && is_clear(hit.point)).chain(hits);
-            suitable.next().map_or(middle.with_y(data.max.y.into()), |hit| hit.point)
+            suitable.next().map_or(DVec3::new(middle.x, data.max.y.into(), middle.y), |hit| hit.point)
         }
     };
 

@@ -46,10 +46,12 @@ impl Grid {
 #[derive(Default)]
 pub struct GroundBackup {
     pieces: BTreeMap<(AssetId, [u32; 2]), Piece>,
-    edits: BTreeMap<(AssetId, EditKey), (Handle<GroundEdits>, Option<Arc<EditPage>>)>,
+    edits: BTreeMap<(AssetId, EditKey), PageBefore>,
 }
 
 type Piece = (Grid, Region, Vec<f32>);
+/// It has no page where nothing had been edited.
+type PageBefore = (Handle<GroundEdits>, Option<Arc<EditPage>>);
 
 impl GroundBackup {
     /// Keeps whatever it lacks of the heights and masks within `radius` metres of a world X and Z.

@@ -164,6 +164,12 @@ impl TerrainSurface {
         self.box_of(self.data_region(), self.level_range())
     }
 
+    /// The X and Z of the middle of its data. If a folder has no tile there, it is the middle of the nearest tile.
+    pub fn middle_of_data(&self) -> DVec2 {
+        let placement = self.pages.as_ref().and_then(|pages| pages.placement());
+        placement.map_or_else(|| self.data_bounds().center().xz().as_dvec2(), |placement| placement.middle_of_data())
+    }
+
     /// A box around a patch. It is the smallest, unless it is paged.
     #[inline]
     pub fn bounds_of(&self, patch: Patch) -> Aabb {

@@ -36,7 +36,7 @@ fn tiles(across: u32, side: u32) -> Result<PathBuf> {
         for y in 0..side {
             let base = 900.0 + swell((row + 1) as f32 - y as f32 / cells as f32);
             let metres =
-                across.iter().map(|(x, swell)| base + swell + landscape.level(*x, fold(y)) * (2600.0 / 65535.0));
+                across.iter().map(|(x, swell)| base + swell + landscape.level(*x, fold(y)) * (1500.0 / 65535.0));
             bytes.extend(metres.flat_map(|metres| (metres as i16).to_be_bytes()));
         }
         files::make_room_for(&name((row, column)))?;

@@ -36,6 +36,10 @@ fn a_walk_starts_on_the_ground_at_its_latitude_and_longitude() {
     assert!(folder.run("sim tiles --walk 10,10 --frames 1").fails(1).contains("is not on it"));
     assert!(folder.run("sim scene.json --walk --frames 1").fails(1).contains("are for a heightmap"));
     assert!(folder.run("info tiles").ok().out.contains("a folder of 2 tiles"));
+
+    // No tile is in the middle of these, and the walk starts on real ground.
+    [1, 5].into_iter().for_each(|west| folder.write(&format!("apart/N42E00{west}.hgt"), tile(west)));
+    assert!(walker("apart --walk --frames 5").x.abs() > 130e3);
 }
 
 #[test]

@@ -106,6 +106,18 @@ impl Placement {
         self.frame.place_at(place)
     }
 
+    /// The X and Z of the middle of all, or if no tile is there, of the middle of the nearest.
+    pub fn middle_of_data(&self) -> DVec2 {
+        let middle = self.extent[0].midpoint(self.extent[1]);
+        let extents = self.mosaic.rasters.iter().flat_map(|raster| {
+            let place = |at| self.frame.place_of(&raster.georeference, at);
+            raster.tiles.iter().map(move |tile| extent_of(Raster::outline(tile).filter_map(place)))
+        });
+        let places =
+            extents.map(|[low, high]| if overlap([low, high], [middle; 2]) { middle } else { low.midpoint(high) });
+        places.min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle))).unwrap_or(middle)
+    }
+
     pub fn bytes(&self) -> usize {
         self.blocks.bytes()
     }

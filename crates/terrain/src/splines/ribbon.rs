@@ -31,8 +31,11 @@ fn ribbon(
 ) -> Vec<(DVec3, Mesh)> {
     let last = points.len().saturating_sub(1);
     let tangent = |index: usize| {
-        let (before, after) =
-            if closed && index % last == 0 { (last - 1, 1) } else { (index.saturating_sub(1), last.min(index + 1)) };
+        let (before, after) = if closed && index.is_multiple_of(last) {
+            (last - 1, 1)
+        } else {
+            (index.saturating_sub(1), last.min(index + 1))
+        };
         points[after] - points[before]
     };
     let mesh = |first: usize| {

@@ -205,7 +205,7 @@ proptest! {
         let surface = mountains().surface();
         let start = DVec2::new(numbers[0], numbers[1]) * 900.0;
         let from = DVec3::new(start.x, surface.height_below(start).unwrap() + 25.0, start.y);
-        let way = DVec2::from_angle(3.14 * numbers[2]);
+        let way = DVec2::from_angle(std::f64::consts::PI * numbers[2]);
         let direction = DVec3::new(way.x, 0.15 * numbers[3] - 0.1, way.y).normalize();
         let is_under = |metres: &f64| {
             let point = from + direction * *metres;
