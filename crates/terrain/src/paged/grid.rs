@@ -104,6 +104,8 @@ impl Grid {
 
     /// The samples around a rectangle of X and Z.
     pub fn region_of(&self, [low, high]: [DVec2; 2]) -> Region {
-        Region { first: self.sample_at(low).as_uvec2(), last: self.sample_at(high).ceil().as_uvec2() }
+        let [first, last] =
+            [self.sample_at(low), self.sample_at(high).ceil()].map(|at| at.as_uvec2().min(self.size - 1));
+        Region { first, last }
     }
 }

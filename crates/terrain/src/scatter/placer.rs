@@ -180,7 +180,12 @@ impl Placer {
         let is_within = |value: f32, low: Option<f32>, high: Option<f32>| {
             low.is_none_or(|low| value >= low) && high.is_none_or(|high| value <= high)
         };
-        if !is_within(height, low, high) {
+        // A kind that grows only below the surface, such as weed, is meant to be there.
+        let is_drowned = self.surface.pages.as_ref().is_some_and(|pages| {
+            pages.earthworks.floods(position)
+                && high.is_none_or(|high| !pages.earthworks.floods(position.with_y(high.into())))
+        });
+        if is_drowned || !is_within(height, low, high) {
             return None;
         }
         let spot = Spot::new(surface, self.settings.siting, sample, height, self.rule_level);

@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
+use super::pools::Pool;
 use crate::mosaic::{extent_of, overlap};
 use crate::paged::{Painted, Request};
 
@@ -134,6 +135,7 @@ impl Stretch {
 #[derive(Default)]
 pub(crate) struct Earthworks {
     stretches: Vec<Stretch>,
+    pools: Vec<Pool>,
     shoulder: f64,
     layers: Vec<String>,
     /// The stretches that reach into each square.
@@ -208,15 +210,15 @@ impl Demands {
 impl Earthworks {
     /// `shoulder` is the metres of level ground beside a road. With more than a cell's diagonal, every triangle that
     /// the road touches is level.
-    pub(super) fn new(stretches: Vec<Stretch>, shoulder: f64) -> Self {
+    pub(super) fn new(stretches: Vec<Stretch>, pools: Vec<Pool>, shoulder: f64) -> Self {
         let mut layers: Vec<_> = stretches.iter().map(|it| it.layer.clone()).filter(|name| !name.is_empty()).collect();
         layers.sort();
         layers.dedup();
-        Self { stretches, shoulder, layers, squares: OnceLock::new() }
+        Self { stretches, pools, shoulder, layers, squares: OnceLock::new() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.stretches.is_empty()
+        self.stretches.is_empty() && self.pools.is_empty()
     }
 
     /// The names that they paint with.
@@ -232,7 +234,8 @@ impl Earthworks {
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [DVec2; 2]> {
         let only_in = |one: &'a Self, another: &'a Self| {
             let known: FxHashSet<_> = another.stretches.iter().map(|it| it.hash).collect();
-            one.stretches.iter().filter(move |it| !known.contains(&it.hash)).map(|it| it.extent)
+            let pools = one.pools.iter().filter(|it| !another.pools.contains(it)).map(Pool::extent);
+            one.stretches.iter().filter(move |it| !known.contains(&it.hash)).map(|it| it.extent).chain(pools)
         };
         only_in(self, other).chain(only_in(other, self))
     }
@@ -281,6 +284,11 @@ impl Earthworks {
     pub fn clears(&self, point: DVec2, radius: Option<f64>) -> bool {
         self.pieces_near(point)
             .any(|piece| piece.measure(point).outside < radius.map_or(0.0, |radius| radius + piece.clearance))
+    }
+
+    /// Whether a point is under a `Water`.
+    pub fn floods(&self, point: DVec3) -> bool {
+        self.pools.iter().any(|pool| pool.holds(point))
     }
 
     /// The height of a road's surface.

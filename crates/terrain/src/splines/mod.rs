@@ -9,6 +9,7 @@ mod curve;
 mod earthworks;
 mod parts;
 mod plan;
+mod pools;
 mod repeat;
 mod ribbon;
 
@@ -62,7 +63,7 @@ pub(crate) fn register(world: &mut World) {
 
 fn follow(world: &mut World) {
     let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some();
-    if !has_any && world.global::<Followed>().is_none() {
+    if !has_any && pools::Pool::all(world).next().is_none() && world.global::<Followed>().is_none() {
         return;
     }
     let mut followed = std::mem::take(world.global_mut::<Followed>());

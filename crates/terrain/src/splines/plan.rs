@@ -9,6 +9,7 @@ use orogen_core::{Component, Error, GameObject, World};
 use super::course::{Course, Lake};
 use super::curve::check_length;
 use super::earthworks::{Earthworks, FREEBOARD, Piece, Shape, Stretch};
+use super::pools::Pool;
 use super::{Curve, Foundation, Repeater, River, Road, Spline};
 use crate::ground::active_terrains;
 use crate::paged::GroundKey;
@@ -35,9 +36,10 @@ pub(super) struct Inputs {
     foundations: Vec<(GameObject, DAffine3, Foundation)>,
     terrains: Vec<(GameObject, DAffine3, GroundKey)>,
     lakes: Vec<Lake>,
+    pools: Vec<Pool>,
 }
 
-fn active<T: Component>(world: &World) -> impl Iterator<Item = (GameObject, DAffine3, &T)> {
+pub(super) fn active<T: Component>(world: &World) -> impl Iterator<Item = (GameObject, DAffine3, &T)> {
     world.each::<T>().filter_map(|(id, component)| {
         let matrix = world.object(id).filter(|object| object.is_active())?.precise_matrix();
         matrix.inverse().is_finite().then_some((id, matrix, component))
@@ -74,6 +76,7 @@ impl Inputs {
             foundations: active::<Foundation>(world).map(|(id, matrix, it)| (id, matrix, it.clone())).collect(),
             terrains: terrains(world).collect(),
             lakes: lakes(world).collect(),
+            pools: Pool::all(world).collect(),
         }
     }
 
@@ -89,6 +92,7 @@ impl Inputs {
             && active(world).eq(self.foundations.iter().map(|(id, matrix, it)| (*id, *matrix, it)))
             && terrains(world).eq(self.terrains.iter().copied())
             && lakes(world).eq(self.lakes.iter().copied())
+            && Pool::all(world).eq(self.pools.iter().copied())
     }
 }
 
@@ -175,9 +179,11 @@ impl Plan {
             let site = Site::new(terrain, matrix);
             let mut stretches: Vec<_> = self.paths.values().flat_map(|path| site.stretches(path)).collect();
             stretches.extend(foundations.iter().filter_map(|(_, matrix, it)| site.foundation(matrix, it)));
-            if !stretches.is_empty() {
+            let pools: Vec<_> =
+                inputs.pools.iter().filter(|_| terrain.refine.is_some()).map(|pool| pool.seen_from(matrix)).collect();
+            if !(stretches.is_empty() && pools.is_empty()) {
                 self.shoulder = self.shoulder.max(site.shoulder * site.scale.x);
-                let earthworks = Earthworks::new(stretches, site.shoulder);
+                let earthworks = Earthworks::new(stretches, pools, site.shoulder);
                 is_sound(id, "terrain", check_layers(terrain, &earthworks));
                 self.earthworks.insert(id, (matrix, Arc::new(earthworks)));
             }

@@ -267,3 +267,27 @@ fn a_misspelt_layer_is_reported() {
     let error = world.take_failures().unwrap_err().to_string();
     assert!(error.contains("`raod`") && error.contains("`road`"), "{error}");
 }
+
+#[test]
+fn only_what_belongs_there_grows_under_a_water_on_refined_ground() {
+    let weed = Scatter { max_height: Some(-1.0), ..Scatter::of_prop(Prop::Bush, 0.05) };
+    let scatter = vec![Scatter::of_prop(Prop::Pine, 0.05), weed];
+    let plain = Terrain { scatter, ..Terrain::from_fn(33, 33, 10.0, |x, _| 0.1 * x).unwrap() };
+    for (terrain, is_cleared) in [(plain.clone().refined(), true), (plain, false)] {
+        let mut world = world_of(terrain);
+        let counts = |world: &World| {
+            [vec2(-40.0, 0.0), vec2(40.0, 0.0), vec2(-40.0, 100.0)].map(|at| {
+                let things = world.scattered_near(at, 20.0);
+                [0, 1].map(|kind| things.iter().filter(|it| it.kind == kind).count())
+            })
+        };
+        let dry = counts(&world);
+        let lake = world.spawn("").with(Water { size: Some(vec2(200.0, 100.0)), ..Water::default() }).id();
+        synced(&mut world);
+        assert!(dry[0][0] > 20 && dry[0][1] > 20, "{dry:?}");
+        assert_eq!(counts(&world), [[if is_cleared { 0 } else { dry[0][0] }, dry[0][1]], dry[1], dry[2]]);
+        world.object_mut(lake).unwrap().set_active(false);
+        synced(&mut world);
+        assert_eq!(counts(&world), dry);
+    }
+}

@@ -1,0 +1,62 @@
+//! Where a [`Water`] floods refined ground, so that no wood grows in a lake.
+
+use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+use orogen_core::World;
+
+use super::plan::active;
+use crate::mosaic::extent_of;
+use crate::{Terrain, Water};
+
+/// Levels are rounded up to these metres, so that a tide does not replant the land in every frame.
+const STEP: f64 = 0.5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Pool {
+    /// To a space in which its surface is at a Y of 0.
+    to_local: DAffine3,
+    half_size: DVec2,
+    depth: f64,
+}
+
+impl Pool {
+    /// Those of the world, unless no terrain is refined.
+    pub fn all(world: &World) -> impl Iterator<Item = Self> {
+        let is_needed = world.each::<Terrain>().any(|(_, terrain)| terrain.refine.is_some());
+        active::<Water>(world)
+            .filter(move |_| is_needed)
+            .map(|(_, mut matrix, water)| {
+                let level = (matrix.translation.y / STEP).ceil() * STEP;
+                if water.size.is_none() {
+                    matrix = DAffine3::IDENTITY;
+                }
+                let size = water.size.map_or(DVec2::INFINITY, |size| size.as_dvec2());
+                let shorter = (size * DVec2::new(matrix.x_axis.length(), matrix.z_axis.length())).min_element();
+                (matrix.translation.y, matrix.y_axis) = (level, DVec3::Y);
+                (matrix.x_axis.y, matrix.z_axis.y) = (0.0, 0.0);
+                Self {
+                    to_local: matrix.inverse(),
+                    half_size: size / 2.0,
+                    depth: water.depth.map_or(shorter, f64::from),
+                }
+            })
+            // One that stands on its edge covers nothing.
+            .filter(|pool| pool.to_local.is_finite())
+    }
+
+    /// The same, for points in the space of a terrain with this matrix.
+    pub fn seen_from(self, terrain: DAffine3) -> Self {
+        Self { to_local: self.to_local * terrain, ..self }
+    }
+
+    pub fn holds(&self, point: DVec3) -> bool {
+        let local = self.to_local.transform_point3(point);
+        (-self.depth..0.0).contains(&local.y) && local.xz().abs().cmple(self.half_size).all()
+    }
+
+    /// The corners of the X and Z that it lies within.
+    pub fn extent(&self) -> [DVec2; 2] {
+        let (to_terrain, half) = (self.to_local.inverse(), self.half_size.min(DVec2::splat(1e9)));
+        let corner = |[x, z]: [f64; 2]| to_terrain.transform_point3(DVec3::new(x * half.x, 0.0, z * half.y)).xz();
+        extent_of([[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(corner))
+    }
+}
