@@ -15,24 +15,17 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
     let data = surface.data_bounds();
     let start = match walk {
         Walk::At(place) => {
-            let corners =
-                [data.min, data.max].map(|corner| surface.lat_lon_at(DVec2::new(corner.x.into(), corner.z.into())));
-            let [Some(north_west), Some(south_east)] = corners else {
+            let Some(middle) = surface.lat_lon_at(surface.middle_of_data()) else {
                 return Err(Error::new(
                     "it does not say where on Earth it lies, so leave out the latitude and longitude",
                 ));
             };
-            world.point_at(place).filter(|point| data.grown(0.01).distance_to(point.as_vec3()) == 0.0).ok_or_else(
-                || {
-                    let text = |LatLon { latitude, longitude }| format!("{latitude:.4},{longitude:.4}");
-                    Error::new(format!(
-                        "{} is not on it: it spans about {} to {}, as latitude,longitude",
-                        text(place),
-                        text(north_west),
-                        text(south_east)
-                    ))
-                },
-            )?
+            let point = world.point_at(place).filter(|point| data.grown(0.01).distance_to(point.as_vec3()) == 0.0);
+            let text = |LatLon { latitude, longitude }| format!("{latitude:.4},{longitude:.4}");
+            let [place, middle] = [place, middle].map(text);
+            point.ok_or_else(|| {
+                Error::new(format!("{place} is not on it: its middle is at {middle}, as latitude,longitude"))
+            })?
         }
         Walk::Middle => {
             let (middle, reach) = (surface.middle_of_data(), f64::from(data.half_size().x.min(data.half_size().z)));

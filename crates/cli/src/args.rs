@@ -187,6 +187,10 @@ impl Source {
     /// Fails if a heightmap's options were given for another kind of file.
     pub fn check_options(&self) -> Result {
         if self.options() != TerrainOptions::default() && self.kind() != Ok(FileKind::Heightmap) {
+            let folder = files::folder_of(&self.file);
+            if self.file.ends_with(Project::SCENE) && folder.is_dir() && !self.file.exists() {
+                return Err(Error::in_file(folder, "has no elevation tiles, such as `.hgt`, `.tif` or `.asc` files"));
+            }
             return Err(Error::in_file(
                 &self.file,
                 "`--cell-size`, `--height-range`, `--encoding`, `--samples`, `--refine`, `--biome` and `--walk` are for a heightmap; in a scene, set them on its `terrain`",

@@ -33,6 +33,8 @@ fn a_walk_starts_on_the_ground_at_its_latitude_and_longitude() {
     assert!(middle.with_y(0.0).length() < 3000.0 && (4.0..14.0).contains(&later.distance(middle)), "{middle} {later}");
 
     folder.run("check tiles").ok();
+    folder.write("empty/notes.txt", "");
+    assert!(folder.run("sim empty --walk --frames 1").fails(1).contains("has no elevation tiles"));
     assert!(folder.run("sim tiles --walk 10,10 --frames 1").fails(1).contains("is not on it"));
     assert!(folder.run("sim scene.json --walk --frames 1").fails(1).contains("are for a heightmap"));
     assert!(folder.run("info tiles").ok().out.contains("a folder of 2 tiles"));
