@@ -71,11 +71,9 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
     };
     let yaw = (0..360).step_by(30).min_by_key(rise).unwrap_or(0) as f32;
 
-    let mut walker = world.spawn("walker").with(FileId::new("walker"));
-    walker.set_precise_position(start);
+    let walker = world.spawn("walker").with(FileId::new("walker")).at_precise(start);
     let target = walker.with(CharacterController::default()).with(Player { run_speed: 12.0, ..Player::default() }).id();
-    let mut camera = world.spawn("camera").with(FileId::new("camera"));
-    camera.set_precise_position(start + DVec3::Y * 1.7);
+    let camera = world.spawn("camera").with(FileId::new("camera")).at_precise(start + DVec3::Y * 1.7);
     camera.with(Camera::perspective(55.0)).with(FirstPersonCamera {
         target,
         yaw: Some(yaw),

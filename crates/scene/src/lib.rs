@@ -69,6 +69,7 @@ pub fn register(world: &mut World) {
 }
 
 /// `Ok` if `holds`, otherwise the message: the form of every `check`.
-fn require(holds: bool, message: &str) -> Result<(), String> {
+#[doc(hidden)]
+pub fn require(holds: bool, message: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(message.to_owned()) }
 }

@@ -10,12 +10,16 @@ use super::scenes::Each;
 /// The south-west corner of the tiles, in the Pyrenees' latitude.
 const CORNER: (u32, u32) = (40, 1);
 
+fn tile_name((row, column): (u32, u32)) -> String {
+    format!("N{:02}E{:03}.hgt", CORNER.0 + row, CORNER.1 + column)
+}
+
 /// Writes `across`² tiles of one degree and `side` samples, unless an earlier run has. Returns their folder.
 ///
 /// They repeat one eroded landscape, mirrored so that it meets itself, on a slow swell that makes each tile differ.
 fn tiles(across: u32, side: u32) -> Result<PathBuf> {
     let folder = orogen::host::data_folder()?.join(format!(".bench/{across}x{across}-tiles-of-{side}"));
-    let name = |(row, column): (u32, u32)| folder.join(format!("N{:02}E{:03}.hgt", CORNER.0 + row, CORNER.1 + column));
+    let name = |tile| folder.join(tile_name(tile));
     let all = (0..across).flat_map(|row| (0..across).map(move |column| (row, column)));
     let missing: Vec<_> = all.filter(|tile| !name(*tile).is_file()).collect();
     if missing.is_empty() {
@@ -64,7 +68,7 @@ fn landscape(world: &mut World, data: &Path, height: f64, path: fn(f64) -> (f64,
 
 /// A run at 6 m/s on one tile of 1,201², in a curve that turns by 10° a second.
 pub(super) fn hike(world: &mut World) -> Result {
-    let tile = tiles(1, 1201)?.join(format!("N{:02}E{:03}.hgt", CORNER.0, CORNER.1));
+    let tile = tiles(1, 1201)?.join(tile_name((0, 0)));
     landscape(world, &tile, 1.7, |time| (2500.0 + 34.0 * (time / 5.7).sin(), 3000.0 + 34.0 * (time / 5.7).cos()))
 }
 

@@ -225,11 +225,12 @@ impl Pages {
             let known = stored.layers().map(|(layer, share)| {
                 own.get(usize::from(layer)).copied().flatten().map_or((0, 0.0), |it| (it, share))
             });
-            let mut mixed = paint[index].with_layers(known, 0.5);
-            if paint[index] != Painted::default() {
+            let mixed = if paint[index] == Painted::default() {
+                paint[index].with_layers(known, 0.5)
+            } else {
                 let layers = known.into_iter().filter(|(_, share)| *share > 0.0);
-                mixed = layers.fold(paint[index], |paint, (layer, share)| paint.with_more(layer, share, 0.5));
-            }
+                layers.fold(paint[index], |paint, (layer, share)| paint.with_more(layer, share, 0.5))
+            };
             paint[index] = stored.hole().map_or(mixed, |is_hole| mixed.with_hole(is_hole));
         });
 

@@ -3,13 +3,9 @@
 use glam::{Vec2, Vec3};
 use orogen_core::{Component, Handle, Reflect};
 use orogen_scene::prefab::Prefab;
-use orogen_scene::{Color, Material, Mesh, Model};
+use orogen_scene::{Color, Material, Mesh, Model, require};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-fn require(holds: bool, message: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(message.to_owned()) }
-}
 
 fn check_banks(bank_angle: f32, clearance: f32) -> Result<(), String> {
     require((5.0..=85.0).contains(&bank_angle), "`bank_angle` must be from 5 to 85 degrees")?;

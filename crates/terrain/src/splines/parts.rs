@@ -1,4 +1,4 @@
-//! The objects that splines make below their own: paving, water, and the copies of a repeat.
+//! The objects that splines make below their own: paving, water, and the copies of a repeater.
 //!
 //! Each part says what it was made from, and is left alone while that holds. So an undo or a clone, which brings parts
 //! along, causes no further change.
@@ -133,7 +133,7 @@ fn place_copies(world: &mut World, path: &Path, repeat: &Repeater, old: &mut FxH
     let line = &path.line;
     let poses = repeat.poses(&path.curve, |point| world.precise_height_at(point.x, point.z)).unwrap_or_else(|error| {
         let object = world.object(line.id).map(|object| object.describe()).unwrap_or_default();
-        world.fail(Error::new(format!("the repeat of {object}: {error}")));
+        world.fail(Error::new(format!("the repeater of {object}: {error}")));
         Vec::new()
     });
     let Repeater { prefab, model, mesh, material, .. } = repeat;

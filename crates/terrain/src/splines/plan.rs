@@ -39,7 +39,12 @@ pub(super) struct Inputs {
     pools: Vec<Pool>,
 }
 
-pub(super) fn active<T: Component>(world: &World) -> impl Iterator<Item = (GameObject, DAffine3, &T)> {
+/// The active waters, or none, with no work, unless they are needed.
+pub(super) fn waters(world: &World, are_needed: bool) -> impl Iterator<Item = (GameObject, DAffine3, &Water)> {
+    are_needed.then(|| active(world)).into_iter().flatten()
+}
+
+fn active<T: Component>(world: &World) -> impl Iterator<Item = (GameObject, DAffine3, &T)> {
     world.each::<T>().filter_map(|(id, component)| {
         let matrix = world.object(id).filter(|object| object.is_active())?.precise_matrix();
         matrix.inverse().is_finite().then_some((id, matrix, component))
@@ -53,7 +58,7 @@ fn terrains(world: &World) -> impl Iterator<Item = (GameObject, DAffine3, Ground
 fn lakes(world: &World) -> impl Iterator<Item = Lake> {
     let has_rivers = world.find_with::<River>().is_some();
     let everywhere = |level: f64| Lake { to_local: DAffine3::IDENTITY, half_size: DVec2::INFINITY, level };
-    let waters = active::<Water>(world).filter(move |_| has_rivers).map(move |(_, matrix, water)| match water.size {
+    let waters = waters(world, has_rivers).map(move |(_, matrix, water)| match water.size {
         Some(size) => {
             Lake { to_local: matrix.inverse(), half_size: size.as_dvec2() / 2.0, level: matrix.translation.y }
         }

@@ -1,11 +1,11 @@
-//! Where a [`Water`] floods refined ground, so that no wood grows in a lake.
+//! Where a [`Water`](crate::Water) floods refined ground, so that no wood grows in a lake.
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use orogen_core::World;
 
-use super::plan::active;
+use super::plan::waters;
+use crate::Terrain;
 use crate::mosaic::extent_of;
-use crate::{Terrain, Water};
 
 /// Levels are rounded up to these metres, so that a tide does not replant the land in every frame.
 const STEP: f64 = 0.5;
@@ -22,8 +22,7 @@ impl Pool {
     /// Those of the world, unless no terrain is refined.
     pub fn all(world: &World) -> impl Iterator<Item = Self> {
         let is_needed = world.each::<Terrain>().any(|(_, terrain)| terrain.refine.is_some());
-        active::<Water>(world)
-            .filter(move |_| is_needed)
+        waters(world, is_needed)
             .map(|(_, mut matrix, water)| {
                 let level = (matrix.translation.y / STEP).ceil() * STEP;
                 if water.size.is_none() {
