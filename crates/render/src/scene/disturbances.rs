@@ -32,6 +32,8 @@ pub(crate) struct Disturbances {
     version_before: u64,
     /// Around their old and new places.
     boxes: Vec<Aabb>,
+    /// Around streamed ground and scatter that arrived after a view needed it. Its shadows may wait for their turn.
+    pub arrivals: Vec<Aabb>,
     /// The metres that what sways in the wind may have moved since the first frame. It is too slow to count as a change in each.
     pub swayed: f64,
     /// The same as the frame began.
@@ -52,12 +54,13 @@ impl Disturbances {
 
     pub(super) fn begin_frame(&mut self, is_detailed: bool) {
         self.boxes.clear();
+        self.arrivals.clear();
         (self.swayed_before, self.swaying) = (self.swayed, Aabb::EMPTY);
         (self.version_before, self.is_detailed, self.cell_size) = (self.version, is_detailed, Self::SMALLEST_CELL);
     }
 
-    pub fn boxes(&self) -> &[Aabb] {
-        &self.boxes
+    pub fn boxes(&self) -> impl Iterator<Item = &Aabb> {
+        self.boxes.iter().chain(&self.arrivals)
     }
 
     /// What changed after `version`, if that is known.

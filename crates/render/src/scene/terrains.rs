@@ -241,7 +241,7 @@ impl Terrains {
                     let [low, high] = surface.level_range();
                     in_render_space(Aabb::new(surface.place(first, low).as_vec3(), surface.place(last, high).as_vec3()))
                 };
-                disturbances.add(atlas.receive(recorder, &surface, self.frame).into_iter().map(column));
+                disturbances.arrivals.extend(atlas.receive(recorder, &surface, self.frame).into_iter().map(column));
             }
             let (bounds, revision) =
                 (in_render_space(surface.bounds()), surface.is_paged().then(|| surface.revision()));

@@ -23,6 +23,8 @@ const NEARLY_WORN: f32 = 0.8;
 /// they shade. In a running game such a speck is brought up to date only once in so many frames.
 const SPECK: u32 = 20;
 const LONGEST_WAIT: usize = 8;
+/// The frames after which a map that lacks late casters is drawn even beside another.
+const LONGEST_OVERDUE: u32 = 30;
 
 gpu_struct! {
     "Cascade" in crate::surface::whole_source();
@@ -135,16 +137,25 @@ impl Cascades {
             map.map_or(f32::INFINITY, |map| map.wear(setting_of(wanted), camera, &wanted.1, scene))
         };
         let wear: Vec<f32> = wanted.iter().zip(&self.contents).map(wear_of).collect();
+        for map in self.contents.iter_mut().flatten() {
+            let is_overdue = map.overdue > 0 || map.area_under(&drawer.scene().disturbances.arrivals).is_some();
+            map.overdue += u32::from(is_overdue);
+        }
         // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame.
-        let limit = wear.iter().copied().fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
+        let costly = || wear.iter().zip(&self.contents).filter(|(_, map)| map.as_ref().is_none_or(|map| !map.is_empty));
+        let limit = costly().map(|(wear, _)| *wear).fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
         let swayed = swayed(drawer);
-        let lags =
-            wanted.iter().zip(&self.contents).map(|(it, map)| map.as_ref().map_or(0.0, |map| map.lag(it.0, swayed)));
-        let is_turn_taken = wear.iter().any(|wear| *wear >= limit).then_some(f32::INFINITY);
-        let mut lag_limit = lag_to_redraw(&drawer.frame, lags.chain(is_turn_taken));
+        let lag_of = |((to_light, _), map): (&(Vec3, Slab), &Option<Map>)| {
+            map.as_ref().map_or(0.0, |map| map.lag(camera, *to_light, swayed))
+        };
+        let lags: Vec<f32> = wanted.iter().zip(&self.contents).map(lag_of).collect();
+        // A fast camera wears one out in every frame, and the others must not wait for ever.
+        let is_starved = self.contents.iter().flatten().any(|map| map.overdue > LONGEST_OVERDUE);
+        let is_turn_taken = (costly().any(|(wear, _)| *wear >= limit) && !is_starved).then_some(f32::INFINITY);
+        let mut lag_limit = lag_to_redraw(&drawer.frame, lags.iter().copied().chain(is_turn_taken));
 
         let cascades = wanted.iter().zip(wear).enumerate().map(|(layer, (wanted, wear))| {
-            let is_late = self.contents[layer].as_ref().is_some_and(|map| map.lag(wanted.0, swayed) >= lag_limit);
+            let is_late = lags[layer] >= lag_limit;
             // Far cascades lag equally behind a turning sun. In a running game they take turns, to avoid a slow frame.
             if is_late && drawer.frame.is_live {
                 lag_limit = f32::INFINITY;
@@ -198,6 +209,9 @@ impl Cascades {
             }
             let options = CullOptions { casters: Casters::Near(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
             let list = drawer.cull(recorder, &view, detail, options);
+            if is_whole {
+                map.is_empty = !drawer.scene().terrains.is_empty() && list.terrain_patches() == 0;
+            }
             let depth = depth_attachment(&self.maps.layers[layer], is_whole && !distant.is_drawn());
             let pass = &mut recorder.render_pass("cascade", None, Some(depth));
             if distant.is_drawn() {

@@ -30,8 +30,8 @@ pub(super) struct Slab {
 }
 
 impl Slab {
-    /// Planes along the light, in render space, around all that can shade its receivers or anything
-    /// within `margin` of them. The view is a wedge, and fills about a third of the sphere's square.
+    /// Planes, in render space, around all that can shade its receivers or anything within `margin` of them: five along
+    /// the light, and one behind. The view is a wedge, and fills about a third of the sphere's square.
     pub fn caster_planes(&self, view: &View, to_light: Vec3, margin: f64) -> [DVec4; 6] {
         let ahead = view.forward.reject_from_normalized(to_light).try_normalize().unwrap_or(view.up);
         let across = to_light.cross(ahead);
@@ -40,7 +40,9 @@ impl Slab {
         let spread =
             edges.map(|edge| edge.dot(across).abs().atan2(edge.dot(ahead))).into_iter().fold(0.0, f32::max).min(1.3);
         let [left, right] = [-1.0, 1.0].map(|side| ahead * spread.sin() + across * side * spread.cos());
-        [ahead, -ahead, across, -across, left, right].map(Vec3::as_dvec3).map(|inwards| {
+        // A narrow wedge is a triangle, and a wide one is nearer to a rectangle.
+        let sides = if spread < 1.0 { [left, right, across] } else { [across, -across, left] };
+        [to_light, ahead, -ahead, sides[0], sides[1], sides[2]].map(Vec3::as_dvec3).map(|inwards| {
             let least = self.receivers.iter().map(|point| point.dot(inwards)).fold(f64::MAX, f64::min);
             inwards.extend(margin - least - view.eye.as_dvec3().dot(inwards))
         })

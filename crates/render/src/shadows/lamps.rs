@@ -184,7 +184,7 @@ impl LampShadows {
                 entry.stale = u8::MAX;
             }
             let in_range: Vec<&Aabb> =
-                disturbed.boxes().iter().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
+                disturbed.boxes().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
             for face in (0..entry.tiles.len()).filter(|_| !in_range.is_empty()) {
                 let view = face_view(lamp, face, entry.side);
                 let areas = in_range.iter().filter(|bounds| view.sees(bounds)).map(|bounds| area_of(&view, bounds));

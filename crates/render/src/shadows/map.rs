@@ -9,7 +9,7 @@ use orogen_scene::Aabb;
 
 use super::distant;
 use super::fit::{Slab, rounded_up};
-use super::light_axes;
+use super::{VISIBLE_LAG, light_axes};
 use crate::view::{Lens, View};
 
 /// Texels around the sphere, for the snapping, the normal offset and the filter.
@@ -17,8 +17,9 @@ const BORDER: f64 = 8.0;
 /// The share of its radius by which casters are drawn beyond what the slab needs now.
 const SLACK: f64 = 0.08;
 /// Terrain's detail follows the camera. This share of the way to where it starts to morph changes it by
-/// far less than a texel.
+/// far less than a texel. In a running game a map may wait for its turn for several times as long.
 const TERRAIN_DRIFT: f32 = 0.025;
+const MOST_DRIFTS: f32 = 5.0;
 
 /// The radians that a sun may turn before a map stops waiting for its turn to follow.
 const SUN_JUMP: f32 = 0.01;
@@ -57,6 +58,10 @@ pub(super) struct Map {
     pub casters: u64,
     /// How far they had swayed when it was drawn.
     pub swayed: f64,
+    /// The frames for which it has lacked casters that were streamed in late.
+    pub overdue: u32,
+    /// Whether no ground was near enough to be drawn into it.
+    pub is_empty: bool,
     /// What is out of date, and was left for later.
     pub waiting: Option<Area>,
 }
@@ -91,6 +96,8 @@ impl Map {
             room: 0.0,
             casters: 0,
             swayed: 0.0,
+            overdue: 0,
+            is_empty: false,
             waiting: None,
         };
         Self { range: rounded_up(1.01 * map.range_for(scene), 1.0), room: map.room_for(camera, slab), ..map }
@@ -118,10 +125,17 @@ impl Map {
         least - (BORDER - 1.0) * f64::from(self.texel)
     }
 
-    /// The texels by which shadows have moved since it was drawn, with a sun that turns and in the wind.
-    pub fn lag(&self, to_light: Vec3, swayed: f64) -> f32 {
+    /// How stale it is, in texels: how far shadows have moved since it was drawn, with a sun that turns and in the wind.
+    /// Terrain's changing detail and late casters count as so many texels that they get a turn too.
+    pub fn lag(&self, camera: &View, to_light: Vec3, swayed: f64) -> f32 {
         let turned = to_light.distance(self.setting.to_light) * self.setting.radius.max(SHADOW_LENGTH);
-        turned.max((swayed - self.swayed) as f32) / self.texel
+        let drift = Some(self.drift(camera)).filter(|drift| *drift >= 1.0).unwrap_or(0.0);
+        (turned.max((swayed - self.swayed) as f32) / self.texel).max(VISIBLE_LAG * drift).max(0.25 * self.overdue as f32)
+    }
+
+    /// How far the camera has moved, where 1 is as far as changes no terrain visibly.
+    fn drift(&self, camera: &View) -> f32 {
+        self.setting.terrain_detail.map_or(0.0, |[.., from]| camera.eye.distance(self.eye) / (TERRAIN_DRIFT * from))
     }
 
     /// How much of its slack a camera has used up. Above 1 it no longer serves.
@@ -133,9 +147,8 @@ impl Map {
         {
             return f32::INFINITY;
         }
-        let drift = if setting.terrain_detail.is_some() { camera.eye.distance(self.eye) } else { 0.0 };
         let used = (self.room - self.room_for(camera, slab)) / self.room.max(1e-30);
-        (used as f32).max(drift / (TERRAIN_DRIFT * setting.terrain_detail.map_or(1.0, |[.., from]| from)))
+        (used as f32).max(self.drift(camera) / MOST_DRIFTS)
     }
 
     /// The plane, measured from `eye`, beyond which foliage is [distant].

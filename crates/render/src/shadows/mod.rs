@@ -22,6 +22,9 @@ use crate::settings::FrameInfo;
 
 pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] };
 
+/// The texels by which a shadow can be out of date before that shows through the filter.
+const VISIBLE_LAG: f32 = 1.5;
+
 /// Each has up to 128 MB of cascades.
 pub(crate) fn check_sun_count(shadowed: usize) -> Result {
     const MOST: usize = 8;
@@ -42,7 +45,7 @@ fn swayed(drawer: &Drawer) -> f64 {
 /// Returns the staleness, in texels, at which a shadow map is redrawn. `lags` are how far each map is behind the wind or
 /// a turning sun. A running game redraws only the stalest, once that could show through the filter.
 fn lag_to_redraw(frame: &FrameInfo, lags: impl Iterator<Item = f32>) -> f32 {
-    if frame.is_live { lags.fold(1.5, f32::max) } else { f32::MIN_POSITIVE }
+    if frame.is_live { lags.fold(VISIBLE_LAG, f32::max) } else { f32::MIN_POSITIVE }
 }
 
 /// The suns and shadows of one camera, as `sample.wgsl` reads them.

@@ -160,7 +160,7 @@ impl Scatters {
             kind.streams = changes.is_live && kind.placer.is_paged() && kept.pool.first_frame < kept.frame;
             let late = kept.pool.receive(recorder, kept.frame).into_iter().filter(|_| kind.casts_shadows());
             let tallest = (kind.extent.middle.abs() + kind.extent.reach()) * kind.setting.scatter.scale[1];
-            changes.disturbances.add(
+            changes.disturbances.arrivals.extend(
                 late.map(|plot| kind.placer.bounds_of(plot, false).transformed(&kind.setting.matrix).grown(tallest)),
             );
             let is_changed = old.as_ref() != Some(&kind.setting);
