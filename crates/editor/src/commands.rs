@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 use glam::DVec3;
-use orogen::{Aabb, Error, GameObject, Landscape, Result, files, tell};
+use orogen::{Aabb, Error, GameObject, Ground, Landscape, Result, files, tell};
 use serde_json::json;
 
 use crate::dialogs::{Dialog, Purpose};
@@ -297,8 +297,20 @@ impl Editor {
         Ok(())
     }
 
-    fn present_terrain(&mut self) {
+    /// Frames the selection, or else everything. Of a landscape that would be lost in haze, it frames the middle.
+    pub(crate) fn survey(&mut self) {
+        const FARTHEST: f64 = 15_000.0;
+
         self.focus();
+        let (pivot, eye) = (self.viewport.eye.pivot(), self.viewport.eye.position);
+        let ground = self.document().world().precise_height_at(pivot.x, pivot.z);
+        if let Some(height) = ground.filter(|_| eye.distance(pivot) > FARTHEST) {
+            self.viewport.eye.frame(pivot.with_y(height), Aabb::new([-2500.0, 0.0, -2500.0], [2500.0, 0.0, 2500.0]));
+        }
+    }
+
+    fn present_terrain(&mut self) {
+        self.survey();
         self.show(Tab::Terrain);
         let width =
             2.0 * bounds_of(self.document().world(), DVec3::ZERO, self.document().selection.objects()).half_size().x;

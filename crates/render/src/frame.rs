@@ -8,7 +8,7 @@ use orogen_terrain::Terrain;
 use wgpu::LoadOp;
 
 use crate::camera::{CameraFrame, CameraList, CameraPasses, Daylight, LitInputs, Output, ViewState};
-use crate::cull::{CULL, CULL_POSED, CULL_SCATTER, Culler, REDUCE};
+use crate::cull::{CULL, CULL_BOXES, CULL_SCATTER, Culler, REDUCE};
 use crate::custom_pass::CustomPasses;
 use crate::deferred::{CARDS, CLASSIFY, Deferred, LIGHT, TERRAIN};
 use crate::draw::{DrawResources, Drawer, Lines, Target};
@@ -129,14 +129,15 @@ fn expected_target(drawer: &Drawer, camera: Option<&CameraFrame>) -> Option<Targ
 pub(crate) fn prefetch_kernels(recorder: &mut Recorder, world: &World) {
     let any_camera = |wants: fn(&Camera) -> bool| world.each::<Camera>().any(|(_, camera)| wants(camera));
     let has_layers = world.each::<Terrain>().any(|(_, terrain)| terrain.material.is_none());
-    let has_scatter = world.each::<Terrain>().any(|(_, terrain)| !terrain.scatter.is_empty());
-    let kernels: [(_, _, &[_]); 12] = [
+    let has_scatter = world.each::<Terrain>().any(|(_, terrain)| !terrain.scatter_in_use().is_empty());
+    let kernels: [(_, _, &[_]); 13] = [
         (true, &LIGHT, &["light_surfaces"]),
         (has_layers, &TERRAIN, &["blend_pixels", "read_pages", "fill_pages"]),
         (has_scatter, &CARDS, &["start_cards", "find_card_depths", "shade_cards"]),
         (true, &CULL, &Culler::KERNELS),
         (has_scatter, &CULL_SCATTER, &["cull", "tally"]),
-        (world.each::<Deformed>().next().is_some(), &CULL_POSED, &["cull_posed"]),
+        (world.each::<Deformed>().next().is_some(), &CULL_BOXES, &["cull_posed"]),
+        (world.each::<Terrain>().next().is_some(), &CULL_BOXES, &["cull_early_patches", "cull_late_patches"]),
         (true, &REDUCE, &["reduce_depth"]),
         (true, &CLASSIFY, &["classify_tiles"]),
         (true, &CLUSTERS, &["mark_tiles"]),

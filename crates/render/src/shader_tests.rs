@@ -48,7 +48,7 @@ fn every_pass_translates() {
         &cull::CULL,
         &cull::REDUCE,
         &cull::CULL_SCATTER,
-        &cull::CULL_POSED,
+        &cull::CULL_BOXES,
         &draw::BAKE,
         &draw::LINES,
         &deferred::CLASSIFY,
@@ -92,7 +92,7 @@ fn variant(maps: u16, features: u16, switches: u16) -> PipelineConstants {
 }
 
 fn entry_points(geometry: Geometry) -> usize {
-    9 + usize::from(geometry == Geometry::Terrain)
+    10 + usize::from(geometry == Geometry::Terrain)
 }
 
 /// There are too many combinations to try, so each of the 256 sets of maps is paired with one of the 256 sets of

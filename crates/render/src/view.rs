@@ -119,7 +119,8 @@ impl View {
     pub fn jittered(&self, jitter: Vec2) -> Self {
         let shift = (jitter * Vec2::new(2.0, -2.0) / self.size).extend(0.0);
         let to_clip = Mat4::from_translation(shift) * self.to_clip;
-        Self { to_clip, from_clip: to_clip.as_dmat4().inverse().as_mat4(), jitter, ..*self }
+        let to_previous_clip = if self.to_previous_clip == Mat4::ZERO { self.to_clip } else { self.to_previous_clip };
+        Self { to_clip, to_previous_clip, from_clip: to_clip.as_dmat4().inverse().as_mat4(), jitter, ..*self }
     }
 
     /// Stops culling by the near and far planes, and unless `keep_sides`, by the others too.

@@ -108,8 +108,13 @@ impl Detail {
         self.reach.as_ref().and_then(|reach| reach.of(patch)).unwrap_or([ENDLESS; 4])
     }
 
-    /// Calls `each` with patches that cover, once, the parts of the terrain whose boxes are `visible`.
-    pub fn select(&self, surface: &TerrainSurface, visible: &impl Fn(&Aabb) -> bool, each: &mut impl FnMut(Patch)) {
+    /// Calls `each` with patches that cover, once, the parts of the terrain whose boxes are `visible`, and with each one's box.
+    pub fn select(
+        &self,
+        surface: &TerrainSurface,
+        visible: &impl Fn(&Aabb) -> bool,
+        each: &mut impl FnMut(Patch, &Aabb),
+    ) {
         self.descend(surface, surface.root(), visible, each);
     }
 
@@ -118,7 +123,7 @@ impl Detail {
         surface: &TerrainSurface,
         patch: Patch,
         visible: &impl Fn(&Aabb) -> bool,
-        each: &mut impl FnMut(Patch),
+        each: &mut impl FnMut(Patch, &Aabb),
     ) {
         let bounds = surface.drawn_bounds(patch, self.waits);
         if !visible(&bounds) {
@@ -133,7 +138,7 @@ impl Detail {
         {
             surface.children(patch).for_each(|child| self.descend(surface, child, visible, each));
         } else {
-            each(patch);
+            each(patch, &bounds);
         }
     }
 }

@@ -255,7 +255,8 @@ impl Assets {
         if self.reader::<T>().is_some() {
             match self.source().resolve(folder, name) {
                 Ok(path) => return self.load_file_with(&path, options),
-                Err(error) if name.contains(['.', '/', '\\']) => return Err(error),
+                // A bare name may be a misspelt folder, if there is one like it.
+                Err(error) if name.contains(['.', '/', '\\']) || error.to_string().ends_with('?') => return Err(error),
                 Err(_) => {}
             }
         }

@@ -204,7 +204,7 @@ impl Editor {
                 let at = at.with_y(world.precise_height_at(at.x, at.z).unwrap_or(at.y).max(at.y));
                 self.viewport.eye.frame(at, Aabb::new([-3.0; 3], [3.0; 3]));
             }
-            None => self.focus(),
+            None => self.survey(),
         }
     }
 

@@ -195,3 +195,30 @@ fn a_game_reaches_the_same_state_on_a_slow_disk_while_it_is_drawn() {
     };
     assert_eq!(hash(0), hash(15));
 }
+
+#[test]
+fn live_frames_leave_out_the_ground_behind_hills_and_lose_none_that_shows() {
+    let mut games = [true, false].map(|culls| {
+        let mut game = dark_game();
+        game.world.environment_mut().ambient = Color::WHITE;
+        game.renderer().unwrap().settings.occlusion_culling = culls;
+        let (refine, scatter) = (None, vec![Scatter::of_prop(Prop::Rock, 1e-6)]);
+        game.world.spawn("").with(Terrain { refine, scatter, ..mountains() });
+        game.world.spawn("camera").with(sharp(Camera::default()));
+        game
+    });
+    let mut triangles = [0; 2];
+    // It rises over the ridges, turns, and then jumps.
+    for (frame, height) in (0u8..).zip([2.0, 2.0, 2.0, 2.0, 30.0, 120.0, 400.0, 2.0]) {
+        let [culled, whole] = [0, 1].map(|index| {
+            let game = &mut games[index];
+            let ground = game.world.height_at(300.0, 300.0).unwrap();
+            game.object("camera").at([300.0, ground + height, 300.0]).rotated([0.0, 9.0 * f32::from(frame), 0.0]);
+            let picture = game.live_linear_picture(96, 64).unwrap();
+            triangles[index] += game.stats().triangles;
+            picture
+        });
+        assert_eq!(differing(&culled, &whole, 1e-3), 0, "frame {frame}");
+    }
+    assert!(triangles[0] < triangles[1], "{triangles:?}");
+}

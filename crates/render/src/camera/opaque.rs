@@ -111,6 +111,11 @@ impl Opaque<'_> {
                                  calls: Vec<&DrawCall>,
                                  is_first| {
             gbuffer.iter_mut().filter(|_| is_first && targets.depth.is_drawn()).for_each(GBuffer::clear);
+            let leaves = calls.iter().copied().filter(|call| is_deferred && call.wants_depth_first());
+            if leaves.clone().next().is_some() {
+                let pass = &mut recorder.render_pass("depth of leaves", None, Some(targets.depth.attach()));
+                drawer.draw(recorder, pass, leaves, view, Target::Depth(1));
+            }
             let motion = targets.motion.as_mut().filter(|_| is_deferred).map(|motion| motion.0.attach());
             let colors = gbuffer.iter_mut().flat_map(GBuffer::attach).chain(motion);
             let label = match (is_deferred, is_first) {
@@ -152,7 +157,7 @@ impl Opaque<'_> {
         draw_geometry(recorder, drawer, targets, calls, early.is_none());
         gbuffer.iter().for_each(|gbuffer| deferred.draw_cards(recorder, view, &list.cards, gbuffer, targets));
         let drawn_early = early.as_ref().filter(|_| is_deferred);
-        let patches = list.terrain_patches() + drawn_early.map_or(0, DrawList::terrain_patches);
+        let patches = list.terrain_patches + drawn_early.map_or(0, |early| early.terrain_patches);
         recorder.stats.terrain_patches += patches * u64::from(self.options.color);
 
         let occlusion = self.occlusion.map(|camera| occlusion::compute(recorder, view, camera, &targets.depth));

@@ -1,7 +1,7 @@
 //! A camera's Hi-Z pyramid, and what it knows of which objects are hidden.
 //!
 //! Occlusion culling has two phases (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). The early one draws the
-//! terrain and the large objects that were not hidden in the previous frame. The late one tests everything else against
+//! terrain patches and the large objects that were not hidden in the previous frame. The late one tests everything else against
 //! a pyramid of that depth. The previous frame only suggests occluders, so a camera cut costs time and hides nothing.
 
 use glam::{UVec2, UVec4};
@@ -33,6 +33,8 @@ pub(crate) struct HiZ {
     pub(super) levels: wgpu::Buffer,
     layout: Pyramid,
     size: UVec2,
+    /// Whether it holds the pyramid of the camera's previous frame.
+    pub has_previous: bool,
 }
 
 impl HiZ {
@@ -42,6 +44,7 @@ impl HiZ {
             levels: gpu.buffer("Hi-Z levels", size_of::<Pyramid>() as u64, wgpu::BufferUsages::UNIFORM),
             layout: Pyramid::default(),
             size: UVec2::ZERO,
+            has_previous: false,
         }
     }
 
@@ -53,15 +56,17 @@ impl HiZ {
             end += cells.element_product();
             UVec4::new(end - cells.element_product(), cells.x, 0, 0)
         });
-        self.size = size;
+        (self.size, self.has_previous) = (size, true);
         recorder.gpu.reserve("Hi-Z", &mut self.words, 4 * u64::from(end));
         if std::mem::replace(&mut self.layout, Pyramid { levels }) != self.layout {
             recorder.write(&self.levels, 0, &[self.layout]);
+            self.has_previous = false;
         }
     }
 
     /// Forgets which objects were hidden, so that the order of drawing does not depend on earlier frames.
-    pub fn forget(&self, recorder: &mut Recorder) {
+    pub fn forget(&mut self, recorder: &mut Recorder) {
+        self.has_previous = false;
         recorder.encoder().clear_buffer(&self.words, 0, None);
     }
 

@@ -2,15 +2,15 @@
 //!
 //! Views take turns with one set of commands and one instance list: cull, draw, cull the next.
 
+mod boxes;
 mod hi_z;
-mod posed;
 mod scatter;
 
 use glam::Vec4;
 use wgpu::BufferUsages as Usage;
 
+pub(crate) use boxes::{BoxCuller, CULL_BOXES};
 pub(crate) use hi_z::{HiZ, REDUCE};
-pub(crate) use posed::{CULL_POSED, PosedCuller};
 pub(crate) use scatter::{CULL_SCATTER, Cards, ScatterDraw, ScatterJob, ScatterList};
 
 use crate::gpu::{COUNTERS, Gpu, Recorder, Slice, Wgsl};

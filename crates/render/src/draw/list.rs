@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use orogen_core::profile;
 use orogen_scene::Aabb;
 use orogen_terrain::PATCH_CELLS;
 
 use super::Drawer;
 use crate::cull::{Cards, Casters, CullOptions, Phase, ScatterDraw, ScatterJob, ScatterList};
 use crate::gpu::{Bindable, Recorder, Resource, Slice};
-use crate::scene::{Elements, LayeredTerrain, MatrixRow, MeshInstances, MeshRange, Mirror, ShadowIndices, TerrainView};
+use crate::scene::{
+    Elements, LayeredTerrain, MatrixRow, MeshInstances, MeshRange, Mirror, ShadowIndices, TerrainDraw, TerrainView,
+};
 use crate::surface::{Geometry, PassState};
 use crate::view::View;
 
@@ -45,6 +48,7 @@ pub(crate) struct DrawCall {
     pub(super) elements: Elements,
     /// Whether its instances may be cross-fading between levels of detail.
     pub(super) fades: bool,
+    is_scatter: bool,
     pub(super) vertices: wgpu::BindGroup,
     pub(super) indices: wgpu::Buffer,
     pub(super) shadow_indices: Option<ShadowIndices>,
@@ -63,6 +67,15 @@ impl DrawCall {
             && self.pass_index == 0
             && self.elements.are_triangles()
             && (samples == 1 || !state.pipeline.alpha_to_coverage)
+    }
+
+    /// Whether it is scatter with many layers of cut-outs. That is quicker to draw twice, first for its depth alone, than
+    /// to write the G-buffer for each layer.
+    pub fn wants_depth_first(&self) -> bool {
+        self.is_scatter
+            && self.state.pipeline.masked
+            && self.state.can_be_redrawn()
+            && self.state.program.built_in.is_none()
     }
 
     /// Whether it leaves some of its triangles' pixels out.
@@ -111,6 +124,8 @@ pub(crate) struct DrawList {
     pub blended: Vec<Blended>,
     pub terrains: Vec<LayeredTerrain>,
     pub cards: Vec<Cards>,
+    /// Those in view, hidden or not.
+    pub terrain_patches: u64,
 }
 
 impl Drawer<'_> {
@@ -148,7 +163,7 @@ impl Drawer<'_> {
             self.add_posed(recorder, (view, &uniform), options, lod_error, &mut list);
         }
         self.add_scatter(recorder, (view, &uniform), detail, options, &mut list);
-        self.add_terrain(recorder, view, detail, phase, &mut list);
+        self.add_terrain(recorder, (view, &uniform), detail, phase, &mut list);
 
         // Cut-outs come last, so that the depth test rejects as many of their pixels as it can.
         list.opaque.sort_by_key(|call| (call.state.blended, call.state.order, call.pass_index, call.is_masked()));
@@ -182,7 +197,8 @@ impl Drawer<'_> {
                 let key = DrawKey { range, state: pass.state.clone(), pass_index, mirrored, rig };
                 if pass_index < opaque && is_plain && hi_z.is_some() {
                     let culler = &mut self.resources.posed_culler;
-                    let offset = culler.add(range, pass.row, &draw.members);
+                    let instances = draw.members.iter().map(|(row, bounds)| ([*row, pass.row], *bounds));
+                    let offset = culler.add(range.first_index..range.first_index + range.index_count, instances);
                     let commands = Commands::Indirect { buffer: culler.commands.clone(), offset, count: 1 };
                     let instances = Slice::whole(&culler.visible);
                     list.opaque.push(self.keyed_call(recorder, &key, instances, commands));
@@ -207,7 +223,7 @@ impl Drawer<'_> {
                 }
             }
         }
-        hi_z.into_iter().for_each(|hi_z| self.resources.posed_culler.cull(recorder, uniform, hi_z));
+        hi_z.into_iter().for_each(|hi_z| self.resources.posed_culler.cull(recorder, "cull_posed", uniform, hi_z));
     }
 
     fn add_scatter(
@@ -218,6 +234,7 @@ impl Drawer<'_> {
         options: CullOptions,
         list: &mut DrawList,
     ) {
+        let _span = profile::span("choose scatter");
         let (hi_z, all_wireframe) = (self.resources.culler.hi_z(options.phase), self.frame.is_wireframe());
         let job = ScatterJob { view, uniform, source, options, hi_z, all_wireframe };
         let is_wanted = |state: &PassState| !matches!(options.phase, Phase::Early(_)) || state.is_first();
@@ -235,34 +252,71 @@ impl Drawer<'_> {
             let commands = Commands::Indirect { buffer: commands, offset, count };
             let instances = (matrices.each_ref().map(Bindable::resource), Slice::whole(&visible));
             let call = self.mesh_call(recorder, (range, &pass.state, None), instances, commands);
-            list.opaque.push(DrawCall { pass_index, fades: options.fades, ..call });
+            list.opaque.push(DrawCall { pass_index, fades: options.fades, is_scatter: true, ..call });
         }
     }
 
     fn add_terrain(
         &mut self,
         recorder: &mut Recorder,
-        view: &View,
+        (view, uniform): (&View, &Slice),
         detail: TerrainView,
         phase: Phase,
         list: &mut DrawList,
     ) {
+        let _span = profile::span("choose terrain");
+        let postponed = std::mem::take(&mut self.resources.postponed);
+        if let Phase::Late(hi_z) = phase
+            && !postponed.is_empty()
+        {
+            self.resources.patch_culler.cull(recorder, "cull_late_patches", uniform, hi_z);
+            list.opaque.extend(postponed);
+        }
         let (draws, layered) =
             self.scene.terrains.select(recorder, view, detail, |index, state| phase.has_pass(index, state));
         list.terrains = layered;
-        list.opaque.extend(draws.into_iter().map(|draw| DrawCall {
-            state: draw.state,
-            pass_index: draw.pass_index,
-            mirrored: draw.mirrored,
-            geometry: Geometry::Terrain,
-            elements: Elements::default(),
-            fades: false,
-            shadow_indices: None,
-            vertices: recorder.bind(&self.resources.layouts.terrain, &draw.bindings),
-            indices: self.resources.patch_indices.clone(),
-            instances: draw.patches,
-            commands: Commands::Direct { indices: 0..PATCH_INDICES, instances: 0..draw.count },
-        }));
+        list.terrain_patches = draws.iter().filter(|it| it.pass_index == 0).map(|it| it.patches.len() as u64).sum();
+
+        // The patches that the previous frame hid wait for the late phase.
+        let previous = if let Phase::Early(hi_z) = phase { Some(hi_z).filter(|it| it.has_previous) } else { None };
+        let culler = &mut self.resources.patch_culler;
+        if previous.is_some() {
+            culler.begin(&recorder.gpu, draws.len(), draws.iter().map(|draw| draw.patches.len()).sum());
+        }
+        for TerrainDraw { state, pass_index, mirrored, bindings, patches } in draws {
+            let is_culled = previous.is_some() && pass_index == 0 && state.occludes();
+            let (instances, commands) = if is_culled {
+                let offset = culler.add(0..PATCH_INDICES, patches.iter().map(|(row, bounds)| ([0, *row], *bounds)));
+                (
+                    Slice::whole(&culler.visible),
+                    Commands::Indirect { buffer: culler.commands.clone(), offset, count: 1 },
+                )
+            } else {
+                let instances = Vec::from_iter(patches.iter().map(|(row, _)| [0, *row]));
+                let commands = Commands::Direct { indices: 0..PATCH_INDICES, instances: 0..patches.len() as u32 };
+                (recorder.push_all(&instances), commands)
+            };
+            let call = DrawCall {
+                state,
+                pass_index,
+                mirrored,
+                geometry: Geometry::Terrain,
+                elements: Elements::default(),
+                fades: false,
+                is_scatter: false,
+                shadow_indices: None,
+                vertices: recorder.bind(&self.resources.layouts.terrain, &bindings),
+                indices: self.resources.patch_indices.clone(),
+                instances,
+                commands,
+            };
+            self.resources.postponed.extend(is_culled.then(|| call.clone()));
+            list.opaque.push(call);
+        }
+        if let Some(hi_z) = previous {
+            let view = recorder.push(View { to_clip: view.to_previous_clip, ..*view });
+            culler.cull(recorder, "cull_early_patches", &view, hi_z);
+        }
     }
 
     /// Adds the objects of the scene's groups to those that are skinned, and sorts them all.
@@ -344,6 +398,7 @@ impl Drawer<'_> {
             geometry: if rig.is_some() { Geometry::Posed } else { Geometry::Mesh },
             elements: mesh.elements,
             fades: false,
+            is_scatter: false,
             vertices: recorder.bind(&self.resources.layouts.mesh, bindings),
             indices: page.indices.clone(),
             shadow_indices: None,
@@ -360,17 +415,5 @@ impl Drawer<'_> {
         };
         let call = self.mesh_call(recorder, (key.range, &key.state, key.rig.as_ref()), (matrices, instances), commands);
         DrawCall { pass_index: key.pass_index, mirrored: key.mirrored, ..call }
-    }
-}
-
-impl DrawList {
-    pub fn terrain_patches(&self) -> u64 {
-        let patches = |call: &DrawCall| match &call.commands {
-            Commands::Direct { instances, .. } if call.geometry == Geometry::Terrain && call.pass_index == 0 => {
-                instances.len() as u64
-            }
-            _ => 0,
-        };
-        self.opaque.iter().chain(&self.unsorted).map(patches).sum()
     }
 }

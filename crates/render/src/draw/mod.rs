@@ -19,7 +19,7 @@ pub(crate) use pipelines::{Forward, Target};
 #[cfg(test)]
 pub(crate) use {impostors::BAKE, lines::LINES};
 
-use crate::cull::{Culler, PosedCuller};
+use crate::cull::{BoxCuller, Culler};
 use crate::gpu::Recorder;
 use crate::scene::{GpuScene, TerrainView};
 use crate::settings::FrameInfo;
@@ -32,7 +32,10 @@ pub(crate) struct DrawResources {
     pub layouts: Layouts,
     pipelines: PipelineCache,
     culler: Culler,
-    posed_culler: PosedCuller,
+    posed_culler: BoxCuller,
+    patch_culler: BoxCuller,
+    /// The calls of terrain whose early phase may have left patches out.
+    postponed: Vec<DrawCall>,
     patch_indices: wgpu::Buffer,
 }
 
@@ -47,13 +50,15 @@ impl DrawResources {
         let patch_indices =
             recorder.gpu.buffer("terrain patch", size_of_val(&indices[..]) as u64, wgpu::BufferUsages::INDEX);
         recorder.write(&patch_indices, 0, &indices);
-        let (culler, posed_culler) = (Culler::new(&recorder.gpu), PosedCuller::new(&recorder.gpu));
+        let (culler, posed_culler) = (Culler::new(&recorder.gpu), BoxCuller::new(&recorder.gpu));
         Self {
             wire_indices: Default::default(),
             pipelines: PipelineCache::new(layouts.clone()),
             layouts,
             culler,
             posed_culler,
+            patch_culler: BoxCuller::new(&recorder.gpu),
+            postponed: Vec::new(),
             patch_indices,
         }
     }

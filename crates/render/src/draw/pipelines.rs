@@ -68,6 +68,8 @@ pub(super) struct PipelineKey {
     elements: Elements,
     pub target: Target,
     fades: bool,
+    /// Whether it draws the depth that [`DrawCall::wants_depth_first`].
+    is_leaves: bool,
     /// Whether the pass's depth buffer has one.
     has_stencil: bool,
 }
@@ -89,20 +91,20 @@ impl PipelineKey {
         if target.samples() == 1 {
             state.masked |= std::mem::take(&mut state.alpha_to_coverage);
         }
-        match &mut target {
+        let follows_depth = match &mut target {
             Target::GBuffer { has_emissive, .. } => {
                 *has_emissive &= !state.is_unlit && call.state.program.built_in.is_none();
+                call.wants_depth_first()
             }
-            Target::Forward(Forward { follows_depth, .. }) => {
-                if std::mem::take(follows_depth) && call.is_masked() {
-                    (state.masked, state.depth_compare, state.depth_write, fades) =
-                        (false, Compare::Equal, false, false);
-                }
-            }
+            Target::Forward(Forward { follows_depth, .. }) => std::mem::take(follows_depth) && call.is_masked(),
             Target::Data | Target::Depth(_) | Target::Shadow => {
                 state.blend = [BlendFormula::REPLACE; 2];
                 (state.has_clearcoat, state.is_phong, state.is_unlit) = Default::default();
+                false
             }
+        };
+        if follows_depth {
+            (state.masked, state.depth_compare, state.depth_write, fades) = (false, Compare::Equal, false, false);
         }
         if matches!(target, Target::Depth(_) | Target::Shadow) {
             (state.depth_clip, state.depth_compare, state.stencil, state.write) =
@@ -110,7 +112,16 @@ impl PipelineKey {
             state.maps &= u8::from(state.masked);
             fades &= target != Target::Shadow;
         }
-        Self { state, geometry, elements, target, fades, has_stencil: has_stencil && target != Target::Shadow }
+        let is_leaves = target == Target::Depth(1) && call.wants_depth_first();
+        Self {
+            state,
+            geometry,
+            elements,
+            target,
+            fades,
+            is_leaves,
+            has_stencil: has_stencil && target != Target::Shadow,
+        }
     }
 
     /// The pipeline that also serves when the scene gains lamps, fog, emissive materials and so on.
@@ -164,6 +175,9 @@ impl PipelineKey {
             {
                 Some("fragment_shadow")
             }
+            Target::Depth(1) if self.is_leaves && state.maps & 1 == 1 && program.has_plain_alpha() => {
+                Some("fragment_leaf")
+            }
             Target::Depth(2..) => state.masked.then_some("fragment_samples"),
             Target::Depth(_) | Target::Shadow => (state.masked || self.fades).then_some("fragment_mask"),
         }
@@ -171,7 +185,7 @@ impl PipelineKey {
 }
 
 pub(super) fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Program) -> wgpu::RenderPipeline {
-    let PipelineKey { state, geometry, elements, target, fades, has_stencil } = key;
+    let PipelineKey { state, geometry, elements, target, fades, has_stencil, .. } = key;
     let features = if let Target::Forward(forward) = target { Some(forward.features) } else { None };
     let module = program.module(gpu, geometry, features.is_some());
     let is_wire = state.fill == Fill::Wireframe;

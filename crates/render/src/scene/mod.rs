@@ -50,7 +50,7 @@ pub(crate) use residents::Residents;
 pub(crate) use resources::{MaterialPass, MaterialSummary, MeshInstances, Resources};
 pub(crate) use rigs::ShadowIndices;
 use scatter::Scatters;
-pub(crate) use terrains::{LayeredTerrain, TerrainView, Terrains};
+pub(crate) use terrains::{LayeredTerrain, TerrainDraw, TerrainView, Terrains};
 pub(crate) use textures::Role;
 use water::Waters;
 pub(crate) use water::{MOST_WATERS, Mirror, WaterRow};

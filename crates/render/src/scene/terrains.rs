@@ -127,8 +127,8 @@ pub(crate) struct TerrainDraw {
     pub pass_index: usize,
     pub mirrored: bool,
     pub bindings: Vec<(u32, Resource)>,
-    pub patches: Slice,
-    pub count: u32,
+    /// Each one's row, and a box around it in render space.
+    pub patches: Arc<[(u32, Aabb)]>,
 }
 
 struct LastFrame {
@@ -320,15 +320,16 @@ impl Terrains {
 
             let margin = MaterialPass::margin(passes);
             let mut patches = Vec::new();
-            detail.select(surface, &|bounds| view.sees(&bounds.grown(margin).transformed(&rounded)), &mut |patch| {
-                patches.push(patch)
+            let placed = |bounds: &Aabb| bounds.grown(margin).transformed(&rounded);
+            detail.select(surface, &|bounds| view.sees(&placed(bounds)), &mut |patch, bounds| {
+                patches.push((patch, placed(bounds)))
             });
             if patches.is_empty() {
                 continue;
             }
             // Near ones first, so that the depth test spares the shading of what they hide.
-            patches.sort_by_key(|patch| patch.level);
-            let tiles: Vec<_> = patches.iter().copied().map(TileId::of).collect();
+            patches.sort_by_key(|(patch, _)| patch.level);
+            let tiles: Vec<_> = patches.iter().map(|(patch, _)| TileId::of(*patch)).collect();
             let found = atlas.require(recorder, surface, &tiles, self.frame, streams);
             if streams && view.casters_only == 0 {
                 let is_coarse =
@@ -339,11 +340,13 @@ impl Terrains {
             let holes = shape.holes.and_then(|id| self.holes.find(&(id, surface.heightmap.size())));
             // The whole patches, and those with holes.
             let (mut instances, mut rows) = ([Vec::new(), Vec::new()], Vec::new());
-            for (&patch, Found { place, level, has_holes }) in
+            for (&(patch, bounds), Found { place, level, has_holes }) in
                 patches.iter().zip(found).filter_map(|(patch, it)| Some((patch, it?)))
             {
                 let has_holes = has_holes || holes.is_some_and(|holes| holes.touch(patch));
-                instances[usize::from(has_holes)].push([0, rows.len() as u32]);
+                // A tile that stands in has other heights than the box was made for.
+                let bounds = if level > patch.level { shape.bounds } else { bounds };
+                instances[usize::from(has_holes)].push((rows.len() as u32, bounds));
                 let (reach, first) = (detail.reach(patch), patch.first_sample());
                 rows.push(PatchRow {
                     reach,
@@ -366,7 +369,7 @@ impl Terrains {
                 atlas.cover.as_ref().or(holes.map(|holes| &holes.bits)).map_or_else(|| rows.clone(), Slice::whole);
             for (has_holes, instances) in [false, true].into_iter().zip(&instances).filter(|(_, list)| !list.is_empty())
             {
-                let patches = recorder.push_all(instances);
+                let patches: Arc<[_]> = instances[..].into();
                 for (pass_index, pass) in wanted() {
                     let uniform = recorder.push(TerrainUniform { material: pass.row, ..uniform });
                     let mut state = PassState::clone(&pass.state);
@@ -381,7 +384,6 @@ impl Terrains {
                         mirrored: shape.matrix.matrix3.determinant() < 0.0,
                         bindings: bindings.to_vec(),
                         patches: patches.clone(),
-                        count: instances.len() as u32,
                     });
                 }
             }

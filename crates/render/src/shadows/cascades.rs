@@ -210,7 +210,7 @@ impl Cascades {
             let options = CullOptions { casters: Casters::Near(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
             let list = drawer.cull(recorder, &view, detail, options);
             if is_whole {
-                map.is_empty = !drawer.scene().terrains.is_empty() && list.terrain_patches() == 0;
+                map.is_empty = !drawer.scene().terrains.is_empty() && list.terrain_patches == 0;
             }
             let depth = depth_attachment(&self.maps.layers[layer], is_whole && !distant.is_drawn());
             let pass = &mut recorder.render_pass("cascade", None, Some(depth));

@@ -130,7 +130,9 @@ impl Map {
     pub fn lag(&self, camera: &View, to_light: Vec3, swayed: f64) -> f32 {
         let turned = to_light.distance(self.setting.to_light) * self.setting.radius.max(SHADOW_LENGTH);
         let drift = Some(self.drift(camera)).filter(|drift| *drift >= 1.0).unwrap_or(0.0);
-        (turned.max((swayed - self.swayed) as f32) / self.texel).max(VISIBLE_LAG * drift).max(0.25 * self.overdue as f32)
+        (turned.max((swayed - self.swayed) as f32) / self.texel)
+            .max(VISIBLE_LAG * drift)
+            .max(0.25 * self.overdue as f32)
     }
 
     /// How far the camera has moved, where 1 is as far as changes no terrain visibly.

@@ -32,8 +32,22 @@ fn kept_samples(alpha: f32, material: u32, uv: vec2f, salt: u32) -> u32 {
     return (run | (run >> ENGINE_SAMPLES)) & every;
 }
 
-// The same for a shadow map, which is filtered later and holds leaves many deep: one bilinear tap, and no material row.
-// `cutoff` is the least alpha of the map that passes, negated if its mipmaps hold coverage.
+// The same with one sample, for a material whose shader leaves alpha alone. It reads no material row: `cutoff` is the
+// least alpha of the map that passes, negated if its mipmaps hold coverage.
+fn engine_keeps_leaf(uv: vec2f, cutoff: f32, salt: u32) -> bool {
+    let alpha = textureSampleBias(engine_map_0, engine_sampler_0, uv, engine_view.mip_bias).a;
+    let texel = uv * vec2f(textureDimensions(engine_map_0));
+    let squares = vec2f(dot(dpdx(texel), dpdx(texel)), dot(dpdy(texel), dpdy(texel)));
+    let longer = max(squares.x, squares.y);
+    let levels = 0.5 * log2(vec2f(max(min(squares.x, squares.y), longer / 64.0), longer)) + engine_view.mip_bias;
+    if levels.x <= 0.0 || cutoff >= 0.0 || cutoff < -1.0 {
+        return alpha >= abs(cutoff);
+    }
+    let far = saturate(levels.x);
+    return mix(step(-cutoff, alpha), alpha, far) + engine_cutout_rounding(engine_cutout_hash(texel, floor(levels.y), salt), far) >= 1.0;
+}
+
+// The same for a shadow map, which is filtered later and holds leaves many deep: one bilinear tap.
 fn engine_casts_shadow(uv: vec2f, cutoff: f32, salt: u32) -> bool {
     let texel = uv * vec2f(textureDimensions(engine_map_0));
     let level = floor(0.5 * log2(max(abs(determinant(mat2x2f(dpdx(texel), dpdy(texel)))), 1.0)) + 0.5);

@@ -150,10 +150,15 @@ fn nonzero_bits(values: vec3f) -> u32 {
 
 fn textured(index: u32, spot: Spot) -> Textured {
     let layer = &layers.rows[index];
+    let footprint = vec2f(length(spot.along_x), length(spot.along_y)) * (*layer).repeats.x;
     // 1 where the pixels are so wide that the near textures are one flat colour.
-    let blurred = smoothstep(0.03, 0.25, max(length(spot.along_x), length(spot.along_y)) * (*layer).repeats.x);
-    let far_share = select(0.0, mix((*layer).far_share, 1.0, blurred), (*layer).repeats.y > 0.0);
+    let blurred = smoothstep(0.03, 0.25, max(footprint.x, footprint.y));
+    // 1 where they are so small that the textures' own texels show. The far copy would only smear there, and a small copy
+    // adds the grain that they lack.
+    let close = (1.0 - smoothstep(0.001, 0.003, min(footprint.x, footprint.y))) * f32((*layer).hides_tiling);
+    let far_share = select(0.0, mix((*layer).far_share * (1.0 - 0.75 * close), 1.0, blurred), (*layer).repeats.y > 0.0);
     var sum: Textured;
+    var grit = 1.0;
     for (var axes = nonzero_bits(spot.planes); axes != 0u; axes &= axes - 1u) {
         let axis = firstTrailingBit(axes);
         let side = sign(spot.planes[axis]);
@@ -180,7 +185,7 @@ fn textured(index: u32, spot: Spot) -> Textured {
             let repeats = (*layer).repeats[tap / 2u];
             let shift = fract((floor(band) + f32(tap)) * vec2f(0.7549, 0.5698));
             let far = spot.far_position * onto * repeats;
-            let uv = select(at * repeats + shift, far + 0.12 * sin(far.yx * vec2f(1.3, 1.7)), tap == 2u);
+            let uv = select(at * repeats + shift, far + 0.12 * sin(far.yx * vec2f(1.3, 1.7)) + 0.9 * sin(far.yx * vec2f(0.31, 0.23) + sin(far * 0.43)), tap == 2u);
             let along_x = spot.along_x * onto * repeats;
             let along_y = spot.along_y * onto * repeats;
             let color = textureSampleGrad(layer_colors, engine_sampler_5, uv, (*layer).slice, along_x, along_y);
@@ -190,7 +195,17 @@ fn textured(index: u32, spot: Spot) -> Textured {
             sum.color_and_height += color * shares[tap] * weight;
             sum.tilt_and_roughness += vec4f(tilt * bumps[tap], normal.z * shares[tap]) * weight;
         }
+        for (var taps = u32(close > 0.0); taps != 0u; taps--) {
+            let repeats = 6.0 * (*layer).repeats.x;
+            let steps = transpose(onto) * mat2x3f(spot.along_x, spot.along_y) * repeats;
+            let normal = textureSampleGrad(layer_normals, engine_sampler_5, at * repeats, (*layer).slice, steps[0], steps[1]);
+            let height = textureSampleGrad(layer_colors, engine_sampler_5, at * repeats, (*layer).slice, steps[0], steps[1]).a;
+            let weight = close * abs(spot.planes[axis]);
+            sum.tilt_and_roughness += vec4f(onto * ((normal.xy * (255.0 / 127.0) - 1.0) * vec2f(0.6, -0.6)), 0.0) * weight;
+            grit += 0.8 * (height - 0.5) * weight;
+        }
     }
+    sum.color_and_height *= vec4f(vec3f(grit), 1.0);
     return sum;
 }
 

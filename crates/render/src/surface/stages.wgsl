@@ -195,6 +195,15 @@ fn fragment_shadow(in: Varyings) {
     }
 }
 
+// The same for a camera's depth.
+@fragment
+fn fragment_leaf(in: Varyings) {
+    let is_kept = engine_keeps_leaf(in.maps_01.xy, in.mask.z / max(in.color.a, 1e-6), in.salt);
+    if !is_kept || (ENGINE_FADES && !engine_is_faded_in(in.clip.xy, in.mask.xy)) {
+        discard;
+    }
+}
+
 @fragment
 fn fragment_samples(in: Varyings) -> @builtin(sample_mask) u32 {
     return evaluate_material(in, true).samples;

@@ -44,10 +44,16 @@ pub(super) fn rock() -> Sheet {
             shade += (0.1 + size) * facet.random.within(-0.5, 0.5) * smoothstep(0.0, 0.08, facet.margin);
             cracks = cracks.max(open * (1.0 - smoothstep(0.0, 0.07, facet.margin)) * (0.35 + 2.0 * size));
         }
-        let rough = tiling(at, 8, 6, 0.62, 40);
+        let (rough, grains) = (tiling(at, 8, 6, 0.62, 40), tiling(at, 128, 2, 1.0, 41));
         let tone = smoothstep(-0.4, 0.5, tiling(bent, 4, 4, 0.7, 50));
-        let color = vec3(0.185, 0.178, 0.172).lerp(vec3(0.275, 0.245, 0.21), tone);
-        (color * (shade + 0.45 * rough) * (1.0 - 0.7 * cracks), height + 0.11 * rough - 0.04 * cracks)
+        let color =
+            vec3(0.18, 0.178, 0.176).lerp(vec3(0.26, 0.243, 0.215), tone) * (shade + 0.45 * rough + 0.4 * grains);
+        // Crusts of pale and of dark lichen, with sharp edges.
+        let crust = tiling(at, 16, 5, 0.8, 42);
+        let color = color
+            .lerp(vec3(0.36, 0.37, 0.31), 0.7 * smoothstep(0.26, 0.3, crust))
+            .lerp(vec3(0.085, 0.085, 0.075), 0.6 * smoothstep(0.25, 0.31, -crust));
+        (color * (1.0 - 0.7 * cracks), height + 0.11 * rough + 0.008 * grains - 0.04 * cracks)
     })
 }
 

@@ -22,6 +22,8 @@ use cog::Cog;
 
 /// The most metres from a mosaic's origin to any of its tiles. One flat map cannot hold more of a planet.
 const WIDEST: f64 = 4e6;
+/// The most metres from an `origin` to the nearest tile.
+const FARTHEST_ORIGIN: f64 = 3e5;
 
 struct Tile {
     /// The file in the folder.
@@ -149,17 +151,30 @@ impl Mosaic {
             return Err("`origin` is a latitude and a longitude, and these tiles have no coordinate system".into());
         }
         let frame = placement::Frame::new(self, origin);
-        let is_near = |raster: &Raster, tile: &Tile| {
-            frame.place_of(&raster.georeference, tile.corner.as_dvec2()).is_some_and(|place| place.length() < WIDEST)
+        let distances = |raster: &Raster, tile: &Tile| {
+            let places: Vec<_> = Raster::outline(tile).map(|at| frame.place_of(&raster.georeference, at)).collect();
+            let [low, high] = extent_of(places.iter().flatten().copied());
+            let farthest = places.iter().map(|place| place.map_or(f64::MAX, DVec2::length)).fold(0.0, f64::max);
+            (DVec2::ZERO.max(low).min(high).length(), farthest)
         };
-        match self.rasters.iter().find_map(|raster| raster.tiles.iter().find(|tile| !is_near(raster, tile))) {
-            Some(tile) => Err(format!(
-                "{} lies over 4,000 km from {}; one terrain holds one part of a planet",
-                tile.path.display(),
-                if origin.is_some() { "`origin`, which is [latitude, longitude]" } else { "the middle of the tiles" }
-            )),
-            None => Ok(()),
+        let tiles =
+            self.rasters.iter().flat_map(|raster| raster.tiles.iter().map(|tile| (tile, distances(raster, tile))));
+        let tiles: Vec<_> = tiles.collect();
+        let nearest = tiles.iter().map(|(_, (nearest, _))| *nearest).fold(f64::MAX, f64::min);
+        if let (Some(_), Some([latitude, longitude]), true) = (origin, self.middle(), nearest > FARTHEST_ORIGIN) {
+            return Err(format!(
+                "`origin` is over 300 km from every tile; it is [latitude, longitude], and their middle is [{latitude:.2}, {longitude:.2}]"
+            ));
         }
+        // A map of the whole planet moves the middle, so it is to blame before the tiles that it leaves far off.
+        let too_far = tiles.iter().filter(|(_, (_, farthest))| *farthest >= WIDEST);
+        too_far.max_by(|a, b| (a.1.1 - a.1.0).total_cmp(&(b.1.1 - b.1.0))).map_or(Ok(()), |(tile, _)| {
+            Err(format!(
+                "{} reaches over 4,000 km from {}; one terrain holds one part of a planet",
+                tile.path.display(),
+                if origin.is_some() { "`origin`" } else { "the middle of the tiles" }
+            ))
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {

@@ -138,15 +138,14 @@ impl Pages {
 
     /// Reads a page through a small cache of this thread's own, as most reads are near the last one.
     #[inline]
-    fn read<R>(&self, id: PageId, waits: bool, read: impl FnOnce(&Page) -> R) -> Option<R> {
+    fn read<R>(&self, id: PageId, read: impl FnOnce(&Page) -> R) -> Option<R> {
         type Recent = [Option<(Revision, PageId, Arc<Page>)>; 16];
         thread_local!(static RECENT: RefCell<Recent> = const { RefCell::new([const { None }; 16]) });
 
         RECENT.with_borrow_mut(|recent| {
             let slot = &mut recent[(id.at.x & 1 | (id.at.y & 1) << 1 | (id.level & 3) << 2) as usize];
             if slot.as_ref().is_none_or(|(revision, held, _)| (*revision, *held) != (self.history.revision, id)) {
-                let page = if waits { self.page(id) } else { self.page_at_hand(id)? };
-                *slot = Some((self.history.revision, id, page));
+                *slot = Some((self.history.revision, id, self.page(id)));
             }
             slot.as_ref().map(|(_, _, page)| read(page))
         })
@@ -157,7 +156,7 @@ impl Pages {
     #[inline]
     pub fn around<R: Default>(&self, sample: UVec2, level: u32, read: impl FnOnce(&Page, IVec2) -> R) -> R {
         let id = PageId::holding(sample, level);
-        self.read(id, true, |page| read(page, sample.as_ivec2() - id.corner())).unwrap_or_default()
+        self.read(id, |page| read(page, sample.as_ivec2() - id.corner())).unwrap_or_default()
     }
 
     /// Blends a value of the samples of a level around a column and row of the grid.
@@ -191,12 +190,32 @@ impl Pages {
         self.around(patch.at * PATCH_CELLS, patch.level, |page, _| page.bounds[Page::block(patch.at)])
     }
 
+    /// The lowest and highest of a patch's own samples. Each view asks for thousands, all over the pyramid, so a thread
+    /// keeps those of many more pages than [`read`](Self::read) could.
+    #[inline]
+    fn own_range(&self, patch: Patch, waits: bool) -> Option<[f32; 2]> {
+        type Known = Vec<Option<(Revision, PageId, [[f32; 2]; 16])>>;
+        thread_local!(static KNOWN: RefCell<Known> = RefCell::new(vec![None; 1 << 14]));
+
+        let id = PageId::holding(patch.at * PATCH_CELLS, patch.level);
+        let slot = (id.at.x & 31 | (id.at.y & 31) << 5 | (id.level & 15) << 10) as usize;
+        let known = KNOWN.with_borrow(|known| {
+            let held =
+                known[slot].as_ref().filter(|(revision, held, _)| (*revision, *held) == (self.history.revision, id));
+            held.map(|(.., ranges)| ranges[Page::block(patch.at)])
+        });
+        known.or_else(|| {
+            let ranges = if waits { self.page(id) } else { self.page_at_hand(id)? }.ranges;
+            KNOWN.with_borrow_mut(|known| known[slot] = Some((self.history.revision, id, ranges)));
+            Some(ranges[Page::block(patch.at)])
+        })
+    }
+
     /// The metres within which a patch is drawn. Unless it `waits`, they may come from a coarser level.
     #[inline]
     pub fn drawn_range(&self, mut patch: Patch, waits: bool) -> [f32; 2] {
         while patch.level < self.grid().coarsest {
-            let id = PageId::holding(patch.at * PATCH_CELLS, patch.level);
-            if let Some([low, high]) = self.read(id, waits, |page| page.ranges[Page::block(patch.at)]) {
+            if let Some([low, high]) = self.own_range(patch, waits) {
                 // A patch is drawn from the next finer level, and its children from finer ones still.
                 let margin = self.grid().cell_at(patch.level).max_element() as f32 + 0.1 * (high - low);
                 return [low - margin, high + margin];

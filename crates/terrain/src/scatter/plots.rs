@@ -45,7 +45,11 @@ impl Placer {
     /// A box around the ground of a plot. Unless it `waits` for pages, it may be larger than it need be.
     pub fn bounds_of(&self, plot: Plot, waits: bool) -> Aabb {
         let patches = self.surface.patches_around(self.samples_of(plot));
-        let mut bounds: Aabb = patches.map(|patch| self.surface.drawn_bounds(patch, waits)).collect();
+        self.cut_to(plot, patches.map(|patch| self.surface.drawn_bounds(patch, waits)).collect())
+    }
+
+    /// The part of a box that lies over a plot.
+    fn cut_to(&self, plot: Plot, mut bounds: Aabb) -> Aabb {
         // A plot may be much smaller than a cell.
         let place = |site: DVec2| (self.surface.origin.xz() + self.sample_of(site) * self.surface.step.xz()).as_vec2();
         let [low, high] = plot.corners().map(place);
@@ -79,10 +83,11 @@ impl Placer {
         distance_to: &impl Fn(&Aabb) -> Option<f32>,
         each: &mut impl FnMut(Plot, &Aabb, f32),
     ) {
-        let (mut plots, cells) = (vec![self.root()], self.surface.size() - 1);
-        while let Some(plot) = plots.pop() {
+        let (mut plots, cells) = (vec![(self.root(), self.surface.bounds())], self.surface.size() - 1);
+        while let Some((plot, around)) = plots.pop() {
             let samples = self.samples_of(plot);
-            if !samples.first.cmplt(cells).all() {
+            // Most are out of view at any height, which is much quicker to see than their own heights are.
+            if !samples.first.cmplt(cells).all() || distance_to(&self.cut_to(plot, around)).is_none() {
                 continue;
             }
             let bounds = self.bounds_of(plot, waits);
@@ -93,7 +98,7 @@ impl Placer {
                         at: (UVec2::from(plot.at) * 2 + corner).into(),
                         ..plot
                     };
-                    plots.extend(CORNERS.map(quarter));
+                    plots.extend(CORNERS.map(|corner| (quarter(corner), bounds)));
                 }
                 Some(distance) => each(plot, &bounds, distance),
                 None => {}

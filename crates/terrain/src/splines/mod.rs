@@ -15,7 +15,7 @@ mod ribbon;
 
 use std::sync::Arc;
 
-use orogen_core::{GameObject, Stage, World};
+use orogen_core::{GameObject, Problem, Stage, World};
 
 pub use components::{Foundation, Repeater, River, Road};
 pub use curve::{Curve, Spline};
@@ -62,14 +62,19 @@ pub(crate) fn register(world: &mut World) {
 }
 
 fn follow(world: &mut World) {
-    let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some();
+    let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some()
+        || plan::strays(world).next().is_some();
     if !has_any && pools::Pool::all(world).next().is_none() && world.global::<Followed>().is_none() {
         return;
     }
     let mut followed = std::mem::take(world.global_mut::<Followed>());
     let is_new = !followed.inputs.hold_in(world);
     if is_new {
-        followed.inputs = Inputs::read(world);
+        let known = std::mem::replace(&mut followed.inputs, Inputs::read(world)).unfinished();
+        for (id, message) in followed.inputs.unfinished().into_iter().filter(|it| !known.contains(it)) {
+            let place = world.object(id).map(|object| object.describe()).unwrap_or_default();
+            world.warn(Problem { place, ..Problem::new(message) });
+        }
         followed.plan.update(world, &followed.inputs).into_iter().for_each(|error| world.fail(error));
     }
     // Undo, or a clone, may have given a terrain the earthworks of another time.

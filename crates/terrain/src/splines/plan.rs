@@ -37,6 +37,15 @@ pub(super) struct Inputs {
     terrains: Vec<(GameObject, DAffine3, GroundKey)>,
     lakes: Vec<Lake>,
     pools: Vec<Pool>,
+    strays: Vec<(GameObject, &'static str)>,
+}
+
+/// The components that need a spline and have none.
+pub(super) fn strays(world: &World) -> impl Iterator<Item = (GameObject, &'static str)> {
+    let roads = world.each::<Road>().map(|(id, _)| (id, "road"));
+    let rivers = world.each::<River>().map(|(id, _)| (id, "river"));
+    let repeaters = world.each::<Repeater>().map(|(id, _)| (id, "repeater"));
+    roads.chain(rivers).chain(repeaters).filter(|(id, _)| world.get::<Spline>(*id).is_none())
 }
 
 /// The active waters, or none, with no work, unless they are needed.
@@ -82,7 +91,16 @@ impl Inputs {
             terrains: terrains(world).collect(),
             lakes: lakes(world).collect(),
             pools: Pool::all(world).collect(),
+            strays: strays(world).collect(),
         }
+    }
+
+    /// The objects on which nothing can be built, each with the reason.
+    pub fn unfinished(&self) -> Vec<(GameObject, String)> {
+        let strays =
+            self.strays.iter().map(|(id, name)| (*id, format!("its `{name}` has no `spline` to follow; add one")));
+        let short = self.lines.iter().filter(|line| line.spline.points.len() == 1);
+        strays.chain(short.map(|line| (line.id, "its `spline` has one point, and a curve needs two".into()))).collect()
     }
 
     /// Whether reading them again would give the same. It copies nothing, as it runs twice in every frame.
@@ -98,6 +116,7 @@ impl Inputs {
             && terrains(world).eq(self.terrains.iter().copied())
             && lakes(world).eq(self.lakes.iter().copied())
             && Pool::all(world).eq(self.pools.iter().copied())
+            && strays(world).eq(self.strays.iter().copied())
     }
 }
 

@@ -22,7 +22,7 @@ proptest! {
         let last = UVec2::from(size) - 1;
         let squares = last.map(|cells| cells.div_ceil(PATCH_CELLS));
         let mut levels = vec![Vec::new(); squares.element_product() as usize];
-        detail.select(&surface, &|_| true, &mut |patch| {
+        detail.select(&surface, &|_| true, &mut |patch, _| {
             let (start, end) = (patch.at << patch.level, ((patch.at + 1) << patch.level).min(squares));
             (start.y..end.y).for_each(|y| (start.x..end.x).for_each(|x| levels[(y * squares.x + x) as usize].push(patch.level)));
         });

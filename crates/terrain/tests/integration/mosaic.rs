@@ -145,6 +145,8 @@ fn fine_data_lies_over_coarse_and_blends_into_it() {
 fn with_an_origin_adding_a_tile_moves_neither_ground_nor_trees_nor_edits() {
     let tiles = Tiles::new();
     tiles.hgt(42, 1, 601, hills);
+    let swapped = Terrain { origin: Some([1.6, 42.4]), ..tiles.terrain("") }.check().unwrap_err();
+    assert!(swapped.contains("[latitude, longitude], and their middle is [42."), "{swapped}");
     let mut world = world_of(Terrain { origin: Some([42.4, 1.6]), ..tiles.terrain("").refined() });
     assert!(world.point_at(at(42.4, 1.6)).unwrap().xz().length() < 1e-3);
     world.sculpt(vec2(3.0, 4.0), 5.0, Stroke::Raise(2.0)).unwrap();

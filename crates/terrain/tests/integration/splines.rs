@@ -291,3 +291,20 @@ fn only_what_belongs_there_grows_under_a_water_on_refined_ground() {
         assert_eq!(counts(&world), dry);
     }
 }
+
+#[test]
+fn a_road_that_cannot_be_built_says_so_once() {
+    let mut world = wooded();
+    let lane = world.spawn("lane").with(Road::default()).id();
+    let mut warnings_after = |points: &[Vec3]| {
+        if !points.is_empty() {
+            world.object_mut(lane).unwrap().with(Spline::through(points.iter().copied()));
+        }
+        synced(&mut world);
+        Vec::from_iter(world.take_warnings().iter().map(ToString::to_string))
+    };
+    assert!(matches!(&warnings_after(&[])[..], [only] if only.contains("lane") && only.contains("no `spline`")));
+    assert!(matches!(&warnings_after(&[Vec3::ZERO])[..], [only] if only.contains("one point")));
+    assert_eq!(warnings_after(&[Vec3::X]), [""; 0]);
+    assert_eq!(warnings_after(&[Vec3::ZERO, Vec3::X * 9.0]), [""; 0]);
+}
