@@ -43,11 +43,12 @@ pub use orogen_scene::particles::*;
 pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, BlockFormat,
-    Blocks, Camera, Color, Compare, Cull, DebugLine, DebugLines, Deformed, DepthState, Environment, FORMAT_VERSION,
-    Falloff, FileId, Fill, Filter, FlyCamera, Fog, Graphics, GraphicsChoices, Image, KeepAcrossScenes, Light,
-    LightKind, Material, Mesh, MeshLod, MeshRenderer, NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality,
-    RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State, StateKind, Stencil, StencilFace,
-    StencilOperation, Texture, ToneMapping, Topology, Unsaved, UvTransform, Winding, scene_schema,
+    Blocks, Camera, Clouds, Color, Compare, Cull, DebugLine, DebugLines, Deformed, DepthOfField, DepthState,
+    Environment, FORMAT_VERSION, Falloff, FileId, Fill, Filter, FlyCamera, Fog, Grading, Graphics, GraphicsChoices,
+    Heavens, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod, MeshRenderer, NormalGreen, Panorama,
+    Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State,
+    StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved, UvTransform, Winding,
+    scene_schema,
 };
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
@@ -87,13 +88,14 @@ pub mod prelude {
 
     pub use crate::{Actions, Binding, Control, PadButton};
     pub use crate::{
-        Address, Animation, Animator, Antialiasing, Background, Behaviour, BlendState, Camera, Color, Component, Cull,
-        DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill, Filter, FlyCamera, Fog, Game,
-        GameObject, Ground, Handle, Heightmap, Image, KeepAcrossScenes, Key, Landscape, Layer, LayerMask, Light,
-        Loading, Look, Material, Mesh, MeshRenderer, Model, ModelInstance, Models, MouseButton, Object, Paint,
-        Panorama, ParticleSystem, PostEffect, PreciseTransform, Prefab, PrefabInstance, Prefabs, Prop, Quality,
-        RasterState, Rect, Reflect, Result, Scatter, Scenes, Sculpt, Shader, Shading, Shape, Spin, Stroke, Terrain,
-        TerrainLayer, Texture, ToneMapping, Transform, UvTransform, Water, WindowOptions, World, euler_degrees,
+        Address, Animation, Animator, Antialiasing, Background, Behaviour, BlendState, Camera, Clouds, Color,
+        Component, Cull, DepthOfField, DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill,
+        Filter, FlyCamera, Fog, Game, GameObject, Grading, Ground, Handle, Heightmap, Image, KeepAcrossScenes, Key,
+        Landscape, Layer, LayerMask, Light, Loading, Look, Material, Mesh, MeshRenderer, Model, ModelInstance, Models,
+        MouseButton, Object, Paint, Panorama, ParticleSystem, PostEffect, PreciseTransform, Prefab, PrefabInstance,
+        Prefabs, Prop, Quality, RasterState, Rect, Reflect, Result, Scatter, Scenes, Sculpt, Shader, Shading, Shape,
+        Spin, Stroke, Terrain, TerrainLayer, Texture, ToneMapping, Transform, UvTransform, Water, WindowOptions, World,
+        euler_degrees,
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};

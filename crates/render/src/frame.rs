@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use orogen_core::{World, profile};
 use orogen_scene::{Antialiasing, Camera, DebugLines, Deformed, Scenes};
-use orogen_terrain::Terrain;
+use orogen_terrain::{Ground, Terrain};
 use wgpu::LoadOp;
 
 use crate::camera::{CameraFrame, CameraList, CameraPasses, Daylight, LitInputs, Output, ViewState};
@@ -14,16 +14,18 @@ use crate::deferred::{CARDS, CLASSIFY, Deferred, LIGHT, TERRAIN};
 use crate::draw::{DrawResources, Drawer, Lines, Target};
 use crate::environment::Backgrounds;
 use crate::gpu::{Kernel, Recorder, color_attachment};
+use crate::indirect::{PATHS, RayScene};
 use crate::lighting::occlusion::OCCLUSION;
 use crate::lighting::{CLUSTERS, Lighting};
 use crate::particles::Particles;
 use crate::post::bloom::BLOOM;
 use crate::post::effects::PostEffects;
 use crate::post::taa::TAA;
-use crate::scene::GpuScene;
+use crate::scene::{GpuScene, Role};
 use crate::settings::FrameInfo;
 use crate::shadows::LampShadows;
 use crate::view::View;
+use crate::weather::Weather;
 
 /// What the passes keep from one frame of a world to the next.
 pub(crate) struct FramePasses {
@@ -35,6 +37,8 @@ pub(crate) struct FramePasses {
     lamp_shadows: BTreeMap<u32, LampShadows>,
     lighting: Lighting,
     deferred: Deferred,
+    rays: RayScene,
+    weather: Weather,
     particles: Particles,
     effects: PostEffects,
 }
@@ -49,6 +53,8 @@ impl FramePasses {
             backgrounds: Backgrounds::new(&recorder.gpu),
             lamp_shadows: BTreeMap::new(),
             deferred: Deferred::new(&recorder.gpu),
+            rays: RayScene::new(&recorder.gpu),
+            weather: Weather::default(),
             effects: PostEffects::default(),
         }
     }
@@ -70,22 +76,52 @@ impl FramePasses {
         drawer.bake_impostors(recorder);
         self.draw_lamp_shadows(recorder, drawer, &lit_views);
         self.particles.simulate(recorder, &frame.settings, (&mut scene.resources, scene.origin), world, &lit_views);
+        let has_indirect = world.environment().indirect_light && frame.settings.effects && !frame.is_wireframe();
+        self.rays.update(
+            recorder,
+            &frame,
+            scene,
+            if has_indirect || world.environment().has_precipitation() { &lit_views } else { &[] },
+        );
         let daylight = (!lit_views.is_empty()).then(|| {
             let (environment, mut suns) = (world.environment(), scene.lights.suns());
-            let maps = self.backgrounds.update(recorder, &mut scene.resources, &environment.background, &mut suns);
+            let under_camera =
+                cameras.last().filter(|_| environment.time_of_day.is_some()).and_then(|it| world.lat_lon_at(it.eye));
+            let heavens = environment.heavens(under_camera.map(|place| place.latitude as f32));
+            let maps = self.backgrounds.update(
+                recorder,
+                &mut scene.resources,
+                environment,
+                (heavens, &mut suns),
+                has_indirect,
+            );
             let lines = world.global::<DebugLines>().and_then(|it| Lines::upload(recorder, scene.origin, it.lines()));
-            Daylight { environment, maps, suns, lines }
+            Daylight { environment, maps, suns, lines, has_indirect }
         });
 
+        let mut adaptation = None;
         for (camera, state) in cameras.iter().zip(&mut self.views) {
             let inputs = daylight.as_ref().filter(|_| !camera.mode.is_data()).map(|daylight| {
                 self.backgrounds.prepare_camera(recorder, &daylight.maps, &camera.view);
                 let atlas = self.lamp_shadows[&camera.view.layers].apply(recorder, &mut scene.lights);
                 let effects = self.effects.prepare(recorder, &mut scene.resources, &camera.camera.post_effects);
-                LitInputs { daylight, atlas, effects }
+                let lut =
+                    camera.camera.grading.lut.as_ref().map(|lut| scene.resources.image(recorder, lut, Role::Data));
+                let lut = lut.and_then(|found| found.map_err(|error| recorder.report(&error)).ok()).map(|(lut, _)| lut);
+                LitInputs { daylight, atlas, effects, lut }
             });
             let (particles, lighting, deferred) = (&self.particles, &mut self.lighting, &mut self.deferred);
-            let mut passes = CameraPasses { camera, world, particles, lighting, deferred, custom };
+            let mut passes = CameraPasses {
+                camera,
+                world,
+                particles,
+                lighting,
+                deferred,
+                rays: &mut self.rays,
+                weather: &mut self.weather,
+                adaptation: &mut adaptation,
+                custom,
+            };
             let drawer = &mut Drawer::new(frame, scene, resources);
             match &inputs {
                 Some(inputs) => passes.draw(recorder, drawer, state, inputs),
@@ -130,7 +166,12 @@ pub(crate) fn prefetch_kernels(recorder: &mut Recorder, world: &World) {
     let any_camera = |wants: fn(&Camera) -> bool| world.each::<Camera>().any(|(_, camera)| wants(camera));
     let has_layers = world.each::<Terrain>().any(|(_, terrain)| terrain.material.is_none());
     let has_scatter = world.each::<Terrain>().any(|(_, terrain)| !terrain.scatter_in_use().is_empty());
-    let kernels: [(_, _, &[_]); 13] = [
+    let kernels: [(_, _, &[_]); 14] = [
+        (
+            world.environment().indirect_light,
+            &PATHS,
+            &["trace_probes", "resolve_probes", "filter_probes", "place_probes"],
+        ),
         (true, &LIGHT, &["light_surfaces"]),
         (has_layers, &TERRAIN, &["blend_pixels", "read_pages", "fill_pages"]),
         (has_scatter, &CARDS, &["start_cards", "find_card_depths", "shade_cards"]),

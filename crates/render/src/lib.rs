@@ -23,9 +23,13 @@ mod shadows;
 
 mod lighting;
 
+mod indirect;
+
 mod deferred;
 mod particles;
 mod post;
+
+mod weather;
 
 mod camera;
 mod check;

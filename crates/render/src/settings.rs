@@ -64,7 +64,7 @@ pub struct RenderSettings {
     /// Divides the half pixel that a mesh's levels of detail may stray by, from 0.1; with infinity none
     /// is used. Default: 1.
     pub mesh_detail: f32,
-    /// Whether cameras get the antialiasing, ambient occlusion and bloom that they ask for, water
+    /// Whether cameras get the antialiasing, indirect light, ambient occlusion, bloom and blurs that they ask for, water
     /// mirrors the scene, and the shadows of live frames sway in the wind. Default: on.
     pub effects: bool,
     /// About how many bytes of new meshes and images a live frame sends to the GPU. An object appears once all of its own
@@ -161,6 +161,11 @@ pub(crate) struct FrameInfo {
 }
 
 impl FrameInfo {
+    /// The seconds by which what settles over time moves on. It does so while the game is paused too.
+    pub fn seconds(&self) -> f32 {
+        if self.delta_time > 0.0 { self.delta_time } else { 1.0 / 60.0 }
+    }
+
     pub fn is_wireframe(&self) -> bool {
         self.settings.view == ViewMode::Wireframe
     }

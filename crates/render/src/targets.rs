@@ -6,7 +6,9 @@
 use glam::{UVec2, Vec4};
 use wgpu::{LoadOp, Operations, RenderPassColorAttachment, StoreOp, TextureFormat, TextureView};
 
-use crate::gpu::{Recorder, color_attachment};
+use crate::gpu::{Recorder, Wgsl, color_attachment, size_of_texture};
+
+pub(crate) static COPY_DEPTH: Wgsl = Wgsl { name: "copy depth", parts: &[include_str!("copy_depth.wgsl")] };
 
 /// A colour texture that is cleared by the first pass that draws into it.
 pub(crate) struct Attachment {
@@ -131,6 +133,14 @@ impl Depth {
         &self.view
     }
 
+    /// A copy with one sample a pixel, so that a shader needs only one way to read it.
+    pub fn copied(&self, recorder: &mut Recorder) -> TextureView {
+        let copy = recorder.target("copy of depth", size_of_texture(&self.view), TextureFormat::R32Float, 1);
+        let (entry, slot) = if self.has_samples() { ("copy_depth_samples", 1) } else { ("copy_depth", 0) };
+        recorder.compute_texels(&COPY_DEPTH, entry, bindings![slot => self.texture, 2 => copy], &copy);
+        copy
+    }
+
     pub fn has_samples(&self) -> bool {
         self.view.texture().sample_count() > 1
     }
@@ -187,6 +197,9 @@ impl GBuffer {
 
 /// At half size: the share of ambient light that is blocked, and the depth that each texel is for.
 pub(crate) struct AmbientOcclusion(pub TextureView);
+
+/// Each pixel's indirect light. `engine_screen` in `lighting/shade.wgsl` has the format.
+pub(crate) struct LightFromAround(pub TextureView);
 
 /// A copy of the opaque picture, with its depth in metres as alpha.
 pub(crate) struct PictureBehind(pub TextureView);

@@ -5,7 +5,7 @@ use orogen_core::{Component, Handle, LayerMask, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{PostEffect, Texture, require};
+use crate::{Image, PostEffect, Texture, require};
 
 /// Draws the world as seen along its object's −Z. The object's scale is ignored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -34,8 +34,21 @@ pub struct Camera {
     /// Multiplies all light before tone mapping. Default: 1.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub exposure: f32,
-    /// How light is fitted to the screen's range. Default: `neutral`.
+    /// Whether the exposure adapts to the picture, as an eye does. `exposure` multiplies the result. Default: true under
+    /// the sky, and false for a colour or a panorama.
+    pub auto_exposure: Option<bool>,
+    /// How light is fitted to the screen's range. Default: `natural`.
     pub tone_mapping: ToneMapping,
+    /// Changes its colours. Default: no change.
+    pub grading: Grading,
+    /// Blurs what is out of focus. Default: none.
+    pub depth_of_field: Option<DepthOfField>,
+    /// The share of a frame over which motion is blurred; 0 is off. It needs `taa`. Default: 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub motion_blur: f32,
+    /// Whether the sun's shadows soften with the distance from what casts them, and small things get contact shadows.
+    /// It needs `taa`. Default: true.
+    pub soft_shadows: bool,
     /// How much of the light that is brighter than white spreads as a glow; 0 is off. Default: 0.15.
     #[schemars(range(min = 0, max = 1))]
     pub bloom: f32,
@@ -68,7 +81,12 @@ impl Default for Camera {
             overlay: false,
             target: None,
             exposure: 1.0,
-            tone_mapping: ToneMapping::Neutral,
+            auto_exposure: None,
+            tone_mapping: ToneMapping::Natural,
+            grading: Grading::default(),
+            depth_of_field: None,
+            motion_blur: 0.0,
+            soft_shadows: true,
             bloom: 0.15,
             ambient_occlusion: 1.0,
             ambient_occlusion_radius: 1.0,
@@ -101,11 +119,76 @@ impl Component for Camera {
         require(near_is_sound, "`near` must be more than 0 in perspective")?;
         require(self.far.is_none_or(|far| positive(far - self.near)), "`far` must be more than `near`")?;
         require((0.5..=1.0).contains(&self.render_scale), "`render_scale` must be from 0.5 to 1")?;
+        require((0.0..=1.0).contains(&self.motion_blur), "`motion_blur` must be from 0 to 1")?;
+        let is_sharp = |it: DepthOfField| positive(it.distance) && (0.0..=0.1).contains(&it.blur);
+        require(
+            self.depth_of_field.is_none_or(is_sharp),
+            "`depth_of_field` needs a `distance` above 0, and a `blur` from 0 to 0.1",
+        )?;
+        self.grading.check()?;
         require(self.post_effects.len() <= PostEffect::MAX, "it has more than 16 `post_effects`")?;
         for (index, effect) in self.post_effects.iter().enumerate() {
             effect.check().map_err(|message| format!("`post_effects[{index}]`: {message}"))?;
         }
         self.viewport.check("viewport")
+    }
+}
+
+/// Changes to a picture's colours. The numbers apply to light, and the table after tone mapping.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(default)]
+pub struct Grading {
+    /// Multiplies the stops from middle grey. Default: 1.
+    #[schemars(range(min = 0.1, max = 4))]
+    pub contrast: f32,
+    /// 0 is grey. Default: 1.
+    #[schemars(range(min = 0, max = 4))]
+    pub saturation: f32,
+    /// White balance, from −1 for cool to 1 for warm. Default: 0.
+    #[schemars(range(min = -1, max = 1))]
+    pub temperature: f32,
+    /// White balance, from −1 for green to 1 for magenta. Default: 0.
+    #[schemars(range(min = -1, max = 1))]
+    pub tint: f32,
+    /// A lookup table for sRGB colours: a `.cube` file, or an image of N slices of N × N pixels in a row. Default: none.
+    pub lut: Option<Handle<Image>>,
+}
+
+impl Default for Grading {
+    fn default() -> Self {
+        Self { contrast: 1.0, saturation: 1.0, temperature: 0.0, tint: 0.0, lut: None }
+    }
+}
+
+impl Grading {
+    fn check(&self) -> Result<(), String> {
+        require((0.1..=4.0).contains(&self.contrast), "`grading.contrast` must be from 0.1 to 4")?;
+        require((0.0..=4.0).contains(&self.saturation), "`grading.saturation` must be from 0 to 4")?;
+        let is_balanced = [self.temperature, self.tint].iter().all(|it| it.abs() <= 1.0);
+        require(is_balanced, "`grading.temperature` and `grading.tint` must be from -1 to 1")?;
+        let is_strip = |image: &Image| image.height > 1 && image.height.checked_pow(2) == Some(image.width);
+        require(
+            self.lut.as_ref().is_none_or(|lut| is_strip(&lut.get())),
+            "`grading.lut` must be a .cube file, or an image of N slices of N × N pixels in a row, such as 1024 × 32",
+        )
+    }
+}
+
+/// A lens that is sharp at one distance.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(default)]
+pub struct DepthOfField {
+    /// The metres at which things are sharp. Default: 5.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub distance: f32,
+    /// How wide a very distant point is drawn, as a share of the picture's height. Default: 0.01.
+    #[schemars(range(min = 0, max = 0.1))]
+    pub blur: f32,
+}
+
+impl Default for DepthOfField {
+    fn default() -> Self {
+        Self { distance: 5.0, blur: 0.01 }
     }
 }
 
@@ -129,6 +212,8 @@ pub enum Antialiasing {
 pub enum ToneMapping {
     /// Each channel is cut off at 1.
     None,
+    /// Shadows and middle tones stay as they are. Highlights roll off slowly, keep their hue, and fade to white.
+    Natural,
     /// Khronos PBR Neutral: true base colours, with only the highlights compressed.
     Neutral,
     /// AgX: filmic, with bright colours fading to white.

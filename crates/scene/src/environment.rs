@@ -1,13 +1,14 @@
-//! What surrounds a scene: its background, the light from all around, and fog.
+//! What surrounds a scene: its background, the light from all around, the time of day and the weather.
 
 use std::borrow::Cow;
 
+use glam::Vec2;
 use orogen_core::reflect::{Field, Form, Key, Value};
 use orogen_core::{Handle, Reflect};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Color, Image};
+use crate::{Color, Heavens, Image};
 
 /// What surrounds the scene. By default, a daylight sky that also lights it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -24,11 +25,60 @@ pub struct Environment {
     pub haze: f32,
     /// Default: none.
     pub fog: Option<Fog>,
+    /// Whether the light from all around is blocked by what is in the way, and all light bounces. Without it, the
+    /// background and `ambient` reach everywhere, indoors too. Default: true.
+    pub indirect_light: bool,
+    /// Hours of solar time. Under the sky, it places the sun, the moon and the stars. The brightest directional light
+    /// becomes the sun, and at night the moon; a scene with none is given one. Default: none, so lights stay as they are.
+    #[schemars(range(min = 0, max = 24))]
+    pub time_of_day: Option<f32>,
+    /// Degrees north, for `time_of_day`. Default: that of the terrain under the camera, or 45.
+    #[schemars(range(min = -90, max = 90))]
+    pub latitude: Option<f32>,
+    /// The date, for `time_of_day`: 1 is the first of January. Default: 120.
+    #[schemars(range(min = 0, max = 367))]
+    pub day_of_year: f32,
+    /// For `time_of_day`: 0 and 1 are the new moon, and 0.5 is the full one. Default: 0.42.
+    #[schemars(range(min = 0, max = 1))]
+    pub moon_phase: f32,
+    /// Only under the sky. Default: none, or an overcast while it rains or snows.
+    pub clouds: Option<Clouds>,
+    /// How hard it rains, from 0 to 1. Default: 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub rain: f32,
+    /// How hard it snows, from 0 to 1. Default: 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub snow: f32,
+    /// How wet all that is not under a roof is, from 0 to 1. Default: twice `rain`.
+    #[schemars(range(min = 0, max = 1))]
+    pub wetness: Option<f32>,
+    /// How much snow lies on it, from 0 to 1. Default: twice `snow`.
+    #[schemars(range(min = 0, max = 1))]
+    pub snow_cover: Option<f32>,
+    /// Metres a second along X and Z, which rain and snow drift with. Clouds go four times as fast. Default: `[3, 1]`.
+    #[schemars(with = "[f32; 2]")]
+    pub wind: Vec2,
 }
 
 impl Default for Environment {
     fn default() -> Self {
-        Self { background: Background::Sky, ambient: Color::BLACK, haze: 1.0, fog: None }
+        Self {
+            background: Background::Sky,
+            ambient: Color::BLACK,
+            haze: 1.0,
+            fog: None,
+            indirect_light: true,
+            time_of_day: None,
+            latitude: None,
+            day_of_year: 120.0,
+            moon_phase: 0.42,
+            clouds: None,
+            rain: 0.0,
+            snow: 0.0,
+            wetness: None,
+            snow_cover: None,
+            wind: Vec2::new(3.0, 1.0),
+        }
     }
 }
 
@@ -36,6 +86,52 @@ impl Environment {
     /// A plain background and even ambient light, with no sky.
     pub fn plain(background: impl Into<Color>, ambient: impl Into<Color>) -> Self {
         Self { background: Background::Color(background.into()), ambient: ambient.into(), ..Self::default() }
+    }
+
+    /// Where the sun, the moon and the stars are, if there is a `time_of_day`. `own_latitude` counts unless `latitude` is set.
+    pub fn heavens(&self, own_latitude: Option<f32>) -> Option<Heavens> {
+        let latitude = self.latitude.or(own_latitude).unwrap_or(45.0);
+        let heavens = Heavens::at(self.time_of_day?, latitude, self.day_of_year, self.moon_phase);
+        (self.background == Background::Sky && heavens.to_moon.is_finite()).then_some(heavens)
+    }
+
+    /// Whether rain or snow falls or lies.
+    pub fn has_precipitation(&self) -> bool {
+        [self.rain, self.snow].into_iter().chain(self.wetness).chain(self.snow_cover).any(|amount| amount > 0.0)
+    }
+
+    /// The clouds that are drawn.
+    pub fn clouds_in_use(&self) -> Option<Clouds> {
+        let of_rain = (self.rain + self.snow > 0.0).then(|| Clouds::new((0.8 + self.rain + self.snow).min(1.0)));
+        self.clouds.or(of_rain).filter(|_| self.background == Background::Sky)
+    }
+}
+
+/// A layer of clouds. They drift with the wind, shade the ground and dim the sky's light.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[serde(default)]
+pub struct Clouds {
+    /// The share of the sky that they cover, from 0 for clear to 1 for overcast. Default: 0.4.
+    #[schemars(range(min = 0, max = 1))]
+    pub coverage: f32,
+    /// The Y of their base, in metres. Default: 300 below the highest terrain, and at least 1,200.
+    #[schemars(range(min = -100000, max = 100000))]
+    pub altitude: Option<f32>,
+    /// Metres from their base to the top of the tallest. Default: 1,100.
+    #[schemars(range(min = 10, max = 20000))]
+    pub thickness: f32,
+}
+
+impl Default for Clouds {
+    fn default() -> Self {
+        Self::new(0.4)
+    }
+}
+
+impl Clouds {
+    /// Clouds that cover this share of the sky.
+    pub fn new(coverage: f32) -> Self {
+        Self { coverage, altitude: None, thickness: 1100.0 }
     }
 }
 
@@ -91,11 +187,14 @@ pub struct Fog {
     /// The climb in metres over which it thins to 1/e. Default: none, so it is even.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub thickness: Option<f32>,
+    /// Whether it is lit by the scene, with shafts of sunlight and a glow around lamps. `color` is then the share of
+    /// that light which it sends on. Default: false.
+    pub volumetric: bool,
 }
 
 impl Default for Fog {
     fn default() -> Self {
-        Self { color: Color::rgb(0.55, 0.6, 0.65), density: 0.01, height: 0.0, thickness: None }
+        Self { color: Color::rgb(0.55, 0.6, 0.65), density: 0.01, height: 0.0, thickness: None, volumetric: false }
     }
 }
 

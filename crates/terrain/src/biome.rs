@@ -223,6 +223,7 @@ impl Biome {
             max_slope: Some(38.0),
             ..small("boulders", Prop::Rock, density, layers)
         };
+        let ferns = Scatter { scale: [0.6, 1.25], patches: 0.45, ..kind("ferns", Prop::Fern, 0.45, WOODS) };
         let turf = [
             kind("grass", Prop::Grass, 5.0, &["grass", "meadow"]),
             Scatter { patches: 0.4, ..kind("flowers", Prop::Flowers, 0.6, &["grass", "meadow"]) },
@@ -230,7 +231,10 @@ impl Biome {
         match self {
             Self::None => Vec::new(),
             Self::Alpine => [
-                Scatter { scale: [0.6, 1.4], ..tree("pines", Prop::Pine, 0.02, WOODS) },
+                Scatter { scale: [0.6, 1.4], ..tree("pines", Prop::Pine, 0.017, WOODS) },
+                Scatter { scale: [0.65, 1.3], patches: 0.4, ..tree("larches", Prop::Larch, 0.008, WOODS) },
+                small("dead trees", Prop::DeadTree, 0.0007, WOODS),
+                ferns,
                 Scatter {
                     max_height: Some(tree_line - 0.7 * belt),
                     height_fade: 0.8 * belt,
@@ -256,7 +260,9 @@ impl Biome {
             .chain(turf)
             .collect(),
             Self::Temperate => [
-                Scatter { scale: [0.9, 1.7], ..tree("birches", Prop::Birch, 0.015, WOODS) },
+                Scatter { scale: [0.9, 1.7], patches: 0.7, ..tree("birches", Prop::Birch, 0.01, WOODS) },
+                Scatter { scale: [0.8, 1.45], ..tree("oaks", Prop::Oak, 0.005, WOODS) },
+                ferns,
                 Scatter { patches: 0.35, ..tree("pines", Prop::Pine, 0.008, WOODS) },
                 Scatter { patches: 0.4, ..small("bushes", Prop::Bush, 0.015, &["forest", "wooded slope", "grass"]) },
                 boulders(0.002, &["wooded slope", "rock"]),

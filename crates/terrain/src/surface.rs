@@ -274,7 +274,7 @@ impl TerrainSurface {
 
     /// The same, unless it is off the map.
     #[inline]
-    fn on_map(&self, point: DVec2) -> Option<DVec2> {
+    pub(crate) fn on_map(&self, point: DVec2) -> Option<DVec2> {
         // A point computed to lie on the rim must not miss it by rounding.
         const RIM: f64 = 1e-3;
 

@@ -72,7 +72,9 @@ impl Scene {
                 self.name()
             )));
         }
-        *world.environment_mut() = Environment::plain([0.1, 0.15, 0.25], Color::grey(0.08));
+        // As in the engines that these scenes are compared with.
+        let plain = Environment::plain([0.1, 0.15, 0.25], Color::grey(0.08));
+        *world.environment_mut() = Environment { indirect_light: false, ..plain };
         let kit = Kit::new();
         match self {
             Self::Empty => empty(world, &kit),

@@ -12,7 +12,13 @@ use crate::{Target, report, theme};
 const MOST_DEFINITIONS: usize = 200;
 
 pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, sections: &mut Sections) {
-    if header(ui, "Environment", "The background, the light from all around, and fog.", [true, false])[0] {
+    if header(
+        ui,
+        "Environment",
+        "The background, the light from all around, the time of day and the weather.",
+        [true, false],
+    )[0]
+    {
         sections.body(ui, desk, &Target::Environment);
     }
     let registry = desk.document.world().registry();

@@ -93,7 +93,18 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, tools: &mut Tools) {
         (Tool::Brush, BrushAction::Scatter(chosen)) => {
             title(ui, "Scatter", "Their models, sizes and rules are in the terrain's inspector.");
             *chosen = choose(ui, &kinds, Some(*chosen)).unwrap_or(*chosen);
-            let props = [Prop::Pine, Prop::Birch, Prop::Bush, Prop::Rock, Prop::Grass, Prop::Flowers];
+            let props = [
+                Prop::Pine,
+                Prop::Larch,
+                Prop::Birch,
+                Prop::Oak,
+                Prop::DeadTree,
+                Prop::Bush,
+                Prop::Rock,
+                Prop::Grass,
+                Prop::Flowers,
+                Prop::Fern,
+            ];
             for (label, is_painted) in [("Add a kind to paint", true), ("Add a kind everywhere", false)] {
                 if let Some(prop) = offer(ui, label, props) {
                     report(desk.document.edit("Add scatter", |world| add_scatter(world, id, prop, is_painted)))
@@ -154,7 +165,9 @@ fn add_layer(world: &mut World, id: GameObject, look: Look) -> Result<String> {
 
 fn add_scatter(world: &mut World, id: GameObject, prop: Prop, is_painted: bool) -> Result {
     let (density, max_slope) = match prop {
-        Prop::Pine | Prop::Birch => (0.02, 38.0),
+        Prop::Pine | Prop::Larch | Prop::Birch => (0.02, 38.0),
+        Prop::Oak | Prop::DeadTree => (0.005, 35.0),
+        Prop::Fern => (0.3, 40.0),
         Prop::Bush | Prop::Rock => (0.03, 40.0),
         Prop::Grass => (6.0, 35.0),
         Prop::Flowers => (1.5, 30.0),

@@ -53,9 +53,16 @@ impl Eye {
     pub fn viewpoint(&self, world: &World, shows_hud: bool) -> Viewpoint {
         let own =
             world.find_with::<Camera>().and_then(|object| world.get::<Camera>(object)).cloned().unwrap_or_default();
-        let Camera { exposure, tone_mapping, bloom, .. } = own;
-        let camera =
-            Camera { exposure, tone_mapping, bloom, near: (self.distance / 50.0).min(0.1), ..Camera::perspective(FOV) };
+        let Camera { exposure, auto_exposure, tone_mapping, grading, bloom, .. } = own;
+        let camera = Camera {
+            exposure,
+            auto_exposure,
+            tone_mapping,
+            grading,
+            bloom,
+            near: (self.distance / 50.0).min(0.1),
+            ..Camera::perspective(FOV)
+        };
         Viewpoint { position: self.position, rotation: self.rotation(), camera, shows_hud }
     }
 

@@ -15,7 +15,7 @@ fn effect(body: &str) -> PostEffect {
 
 fn grey_wall() -> Game {
     let mut game = flat_game();
-    game.camera().bloom = 0.0;
+    (game.camera().bloom, game.camera().tone_mapping) = (0.0, ToneMapping::Neutral);
     wall(&mut game, Material::unlit(Color::grey(0.24)));
     game
 }

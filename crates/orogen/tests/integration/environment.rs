@@ -145,7 +145,8 @@ fn fog_follows_beers_law() {
     game.world.spawn("camera").at([0.0, 1.0, 0.0]).looking_at([0.0, 7.0, -8.0]).with(Camera::default());
     wall(&mut game, Material::unlit(Color::RED)).at([0.0, 7.0, -8.0]);
     for thickness in [None, Some(4.0)] {
-        game.world.environment_mut().fog = Some(Fog { color: Color::BLUE, density: 0.1, height: 2.0, thickness });
+        game.world.environment_mut().fog =
+            Some(Fog { color: Color::BLUE, density: 0.1, height: 2.0, thickness, volumetric: false });
         let density_at =
             |metres: f32| 0.1 * thickness.map_or(1.0, |thickness| ((2.0 - (1.0 + 0.6 * metres)) / thickness).exp());
         let through = (-(0..1000).map(|step| density_at((step as f32 + 0.5) / 100.0) / 100.0).sum::<f32>()).exp();

@@ -15,7 +15,7 @@ fn plain_camera() -> Camera {
 
 fn game() -> Game {
     let mut game = dark_game();
-    *game.world.environment_mut() = Environment::plain(Color::from(BACKGROUND), Color::BLACK);
+    *game.world.environment_mut() = crate::stage::plain(Color::from(BACKGROUND), Color::BLACK);
     game.world.spawn("camera").with(plain_camera());
     game
 }
@@ -118,7 +118,7 @@ fn a_sliced_image_keeps_its_edge_and_a_camera_can_be_shown() {
 fn plain_text_reads_over_white_and_over_black() {
     for (background, text) in [(Color::WHITE, None), (Color::BLACK, None), (Color::BLACK, Some(Color::BLACK))] {
         let mut game = game();
-        *game.world.environment_mut() = Environment::plain(background, Color::BLACK);
+        *game.world.environment_mut() = crate::stage::plain(background, Color::BLACK);
         game.world.spawn("").with(HudText { color: text, ..HudText::new("Score 120") });
         let picture = game.picture(160, 720).unwrap();
         let standing_out = picture.pixels().iter().filter(|pixel| (pixel.y - background.g).abs() > 0.7).count();

@@ -208,7 +208,8 @@ fn cached_layers_look_as_blended_ones_do_and_follow_every_edit_at_once() {
     let stripes = ground.layers[0].color_map.clone().unwrap();
     let mut game = game();
     game.world.spawn("sun").looking_at([0.5, -1.0, -0.6]).with(Light::directional(3.0));
-    game.world.spawn("camera").at([3.0, 14.0, 20.0]).looking_at(Vec3::ZERO).with(sharp(Camera::perspective(40.0)));
+    let camera = Camera { auto_exposure: Some(false), ..sharp(Camera::perspective(40.0)) };
+    game.world.spawn("camera").at([3.0, 14.0, 20.0]).looking_at(Vec3::ZERO).with(camera);
     game.world.spawn("ground").with(ground);
 
     let live = |game: &mut Game, is_cached| {

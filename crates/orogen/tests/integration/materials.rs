@@ -32,8 +32,7 @@ fn extremes(game: &mut Game) -> (f32, f32) {
 #[test]
 fn a_white_furnace_of_ambient_or_panorama_light_is_neither_gained_nor_lost() {
     let white = Background::Panorama(Panorama::new(Image::hdr_from_fn(8, 4, |_, _| Color::WHITE)));
-    for environment in
-        [Environment::plain(Color::BLACK, Color::WHITE), Environment { background: white, ..Environment::default() }]
+    for environment in [plain(Color::BLACK, Color::WHITE), Environment { background: white, ..Environment::default() }]
     {
         let mut game = flat_game();
         *game.world.environment_mut() = environment;

@@ -202,8 +202,8 @@ fn live_frames_leave_out_the_ground_behind_hills_and_lose_none_that_shows() {
         let mut game = dark_game();
         game.world.environment_mut().ambient = Color::WHITE;
         game.renderer().unwrap().settings.occlusion_culling = culls;
-        let (refine, scatter) = (None, vec![Scatter::of_prop(Prop::Rock, 1e-6)]);
-        game.world.spawn("").with(Terrain { refine, scatter, ..mountains() });
+        let ridges = Terrain::from_fn(257, 257, 4.0, |x, z| 30.0 * (z / 30.0).sin() + 9.0 * (x / 17.0).sin()).unwrap();
+        game.world.spawn("").with(Terrain { scatter: vec![Scatter::of_prop(Prop::Rock, 1e-6)], ..ridges });
         game.world.spawn("camera").with(sharp(Camera::default()));
         game
     });
@@ -212,8 +212,8 @@ fn live_frames_leave_out_the_ground_behind_hills_and_lose_none_that_shows() {
     for (frame, height) in (0u8..).zip([2.0, 2.0, 2.0, 2.0, 30.0, 120.0, 400.0, 2.0]) {
         let [culled, whole] = [0, 1].map(|index| {
             let game = &mut games[index];
-            let ground = game.world.height_at(300.0, 300.0).unwrap();
-            game.object("camera").at([300.0, ground + height, 300.0]).rotated([0.0, 9.0 * f32::from(frame), 0.0]);
+            let ground = game.world.height_at(0.0, 330.0).unwrap();
+            game.object("camera").at([0.0, ground + height, 330.0]).rotated([0.0, 9.0 * f32::from(frame), 0.0]);
             let picture = game.live_linear_picture(96, 64).unwrap();
             triangles[index] += game.stats().triangles;
             picture

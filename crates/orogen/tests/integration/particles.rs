@@ -325,7 +325,7 @@ fn particles_take_light_shadow_and_fog() {
     let through = (-0.5f32).exp();
     for (blend, blue) in [(ParticleBlend::Alpha, 1.0 - 0.5 * through), (ParticleBlend::Additive, 1.0)] {
         let mut game = stage(ParticleSystem { blend, ..card(Color::RED.with_alpha(0.5)) });
-        *game.world.environment_mut() = Environment::plain(Color::BLUE, Color::BLACK);
+        *game.world.environment_mut() = plain(Color::BLUE, Color::BLACK);
         game.world.environment_mut().fog = Some(Fog { color: Color::BLUE, density: 0.1, ..Fog::default() });
         assert_near(game.middle(), [0.5 * through, 0.0, blue], 0.02);
     }

@@ -62,7 +62,7 @@ fn saving_a_prefab_changes_the_picture_but_for_what_is_overridden() {
     let (mut game, mut reload) = (flat_game(), LiveReload::default());
     game.world.assets.set_root(folder.path());
     game.world.add_scene("scene").unwrap();
-    *game.world.environment_mut() = Environment::plain(Color::BLACK, Color::BLACK);
+    *game.world.environment_mut() = plain(Color::BLACK, Color::BLACK);
     game.world.spawn_prefab("card").unwrap().at([-0.5, 0.5, 0.0]);
     let quarters = |game: &mut Game| pixels(&game.light(2)).map(|(_, _, light)| light).collect::<Vec<_>>();
     assert!(reload.poll(&mut game.world).is_empty());

@@ -4,14 +4,22 @@ use orogen::prelude::*;
 use orogen::testing::shared_gpu;
 use orogen::{FrameStats, Picture, ViewMode};
 
+/// A game whose light does not bounce.
 pub fn game() -> Game {
-    Game::new().on_gpu(&shared_gpu().unwrap())
+    let mut game = Game::new().on_gpu(&shared_gpu().unwrap());
+    game.world.environment_mut().indirect_light = false;
+    game
+}
+
+/// [`Environment::plain`] with light that does not bounce.
+pub fn plain(background: impl Into<Color>, ambient: impl Into<Color>) -> Environment {
+    Environment { indirect_light: false, ..Environment::plain(background, ambient) }
 }
 
 /// A game with a black background and no light.
 pub fn dark_game() -> Game {
     let mut game = game();
-    *game.world.environment_mut() = Environment::plain(Color::BLACK, Color::BLACK);
+    *game.world.environment_mut() = plain(Color::BLACK, Color::BLACK);
     game
 }
 

@@ -17,7 +17,7 @@ fn schlick(cosine: f32) -> f32 {
 
 fn lake(water: Water) -> Game {
     let mut game = dark_game();
-    *game.world.environment_mut() = Environment::plain(Color::WHITE, Color::WHITE);
+    *game.world.environment_mut() = plain(Color::WHITE, Color::WHITE);
     game.world.spawn("lake").at([0.0, 100.0, 0.0]).with(water);
     game.world.spawn("camera").at([0.0, 120.0, 0.0]).rotated([-90.0, 0.0, 0.0]).with(sharp(Camera::default()));
     game
@@ -132,4 +132,35 @@ fn far_trees_are_drawn_beside_a_lake_with_no_ambient_occlusion() {
         game.picture(48, 48).unwrap()
     });
     assert!(differing(&bare, &wooded, 0.02) > 20);
+}
+
+#[test]
+fn ripples_bend_the_bed_focus_the_sun_on_it_and_wet_the_bank() {
+    let picture_with = |ripples: f32, bed: Material, height: f32| {
+        let mut game = dark_game();
+        game.world.spawn("").rotated([-70.0, 0.0, 0.0]).with(Light { shadows: Some(false), ..Light::directional(3.0) });
+        game.world.spawn("").with(Water { ripples, clarity: 1e6, mirrors_scene: false, ..Water::default() });
+        game.world.spawn("").at([0.0, height, 0.0]).scaled([16.0; 3]).with(MeshRenderer::new(Mesh::plane(), bed));
+        game.world
+            .spawn("camera")
+            .at([0.0, 5.0, 4.0])
+            .looking_at([0.0, -2.0, 4.01])
+            .with(sharp(Camera::perspective(40.0)));
+        game.light(64)
+    };
+    let median = |picture: &orogen::Picture| {
+        let mut values = Vec::from_iter(picture.pixels().iter().map(|pixel| pixel.y));
+        values.sort_by(f32::total_cmp);
+        [values[400], values[2048], values[3700]]
+    };
+    let checks = Image::from_fn(64, 64, |x, y| Color::grey(((x / 2 + y / 2) % 2) as f32));
+    let checked = Material::unlit(Color::WHITE).with_color_map(Texture::new(checks));
+    assert!(differing(&picture_with(0.0, checked.clone(), -2.0), &picture_with(0.6, checked, -2.0), 0.2) > 400);
+
+    let grey = || Material::matte([0.5; 3]);
+    let ([dark, calm, light], [shade, _, focus]) =
+        (median(&picture_with(0.0, grey(), -1.2)), median(&picture_with(0.3, grey(), -1.2)));
+    assert!(light < 1.02 * dark && shade < 0.8 * calm && focus > 1.2 * calm, "{shade}, {calm}, {focus}");
+    let [wet, dry] = [0.05, 0.5].map(|height| median(&picture_with(0.3, grey(), height))[1]);
+    assert!((wet / dry - 0.6).abs() < 0.02, "{wet}, {dry}");
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Quat, UVec2, Vec4Swizzles};
 use orogen_core::{Component, Error, GameObject, ObjectRef, Result, World};
-use orogen_scene::{Antialiasing, Camera, ToneMapping};
+use orogen_scene::{Antialiasing, Camera, Grading, ToneMapping};
 use wgpu::TextureView;
 
 use crate::gpu::{Recorder, size_of_texture};
@@ -136,10 +136,11 @@ fn plan(
         camera.antialiasing = Antialiasing::None;
     }
     if !settings.effects || linear_exposure.is_some() {
-        (camera.ambient_occlusion, camera.bloom) = (0.0, 0.0);
+        (camera.ambient_occlusion, camera.bloom, camera.motion_blur, camera.depth_of_field) = (0.0, 0.0, 0.0, None);
     }
     if linear_exposure.is_some() {
         (camera.tone_mapping, camera.post_effects) = (ToneMapping::None, Vec::new());
+        (camera.auto_exposure, camera.grading) = (Some(false), Grading::default());
         if camera.antialiasing == Antialiasing::Fxaa {
             camera.antialiasing = Antialiasing::None;
         }

@@ -9,11 +9,13 @@ use super::opaque::{Background, Opaque};
 use crate::cull::CullOptions;
 use crate::deferred::Deferred;
 use crate::draw::Drawer;
+use crate::environment::EnvironmentMaps;
 use crate::gpu::{HDR, Recorder};
 use crate::lighting::CameraLighting;
 use crate::scene::{Mirror, TerrainView};
 use crate::targets::{Depth, SceneColor, SceneTargets};
 use crate::view::View;
+use crate::weather::Weather;
 
 /// How many of the camera's pixels each of its own is wide.
 const COARSENESS: f32 = 3.0;
@@ -22,8 +24,8 @@ const COARSENESS: f32 = 3.0;
 pub(super) fn draw(
     recorder: &mut Recorder,
     drawer: &mut Drawer,
-    deferred: &mut Deferred,
-    (camera, lighting): (&View, &CameraLighting),
+    (deferred, weather): (&mut Deferred, &mut Weather),
+    (camera, lighting, maps): (&View, &CameraLighting, &EnvironmentMaps),
     level: f32,
 ) -> Mirror {
     let below = level - camera.eye.y;
@@ -46,10 +48,12 @@ pub(super) fn draw(
         background: Background::Clear,
         hi_z: None,
         occlusion: None,
+        indirect: None,
         options: CullOptions { samples: 0, ..CullOptions::DEPTH },
     };
     let color = SceneColor::new(recorder, "mirror", size, HDR, 1);
     let mut targets = SceneTargets { color, depth: Depth::new(recorder, "mirror", size, 1), motion: None };
     opaque.draw(recorder, drawer, deferred, &mut targets);
+    weather.draw_volumes(recorder, (&drawer.frame, view, Some(below)), (lighting, maps), &mut targets);
     Mirror { level, picture: targets.color.resolved(recorder) }
 }

@@ -20,17 +20,21 @@ use crate::cull::{CullOptions, HiZ};
 use crate::custom_pass::{CustomPasses, PassContext, RenderStage};
 use crate::deferred::Deferred;
 use crate::draw::{DrawCall, Drawer, Lines, Target};
-use crate::environment::EnvironmentMaps;
+use crate::environment::{EnvironmentMaps, WeatherRow};
 use crate::gpu::{HDR, Recorder, size_of_texture};
+use crate::indirect::{IndirectLight, IndirectState, RayScene};
 use crate::lighting::{CameraLighting, Lighting, LightingInputs};
 use crate::particles::Particles;
 use crate::post::effects::ReadyEffect;
+use crate::post::exposure::{Adaptation, unit_of_light};
+use crate::post::output::Finish;
 use crate::post::taa::{History, JitterPattern};
 use crate::scene::Sun;
-use crate::settings::ViewMode;
+use crate::settings::{FrameInfo, ViewMode};
 use crate::shadows::ShadowMaps;
 use crate::targets::{Depth, Motion, Reactive, SceneColor, SceneTargets};
 use crate::view::View;
+use crate::weather::{Weather, draw_precipitation};
 
 /// What all of a frame's lit cameras share.
 pub(crate) struct Daylight<'a> {
@@ -38,6 +42,7 @@ pub(crate) struct Daylight<'a> {
     pub maps: EnvironmentMaps,
     pub suns: Vec<Sun>,
     pub lines: Option<Lines>,
+    pub has_indirect: bool,
 }
 
 /// What was prepared for one camera that shows light.
@@ -46,6 +51,7 @@ pub(crate) struct LitInputs<'a> {
     /// The lamps' shadows for its layers.
     pub atlas: TextureView,
     pub effects: Vec<ReadyEffect>,
+    pub lut: Option<TextureView>,
 }
 
 /// A camera, and the passes that it shares with the others.
@@ -55,6 +61,10 @@ pub(crate) struct CameraPasses<'a> {
     pub particles: &'a Particles,
     pub lighting: &'a mut Lighting,
     pub deferred: &'a mut Deferred,
+    pub rays: &'a mut RayScene,
+    pub weather: &'a mut Weather,
+    /// That of the last camera that is no overlay, which overlays share.
+    pub adaptation: &'a mut Option<Adaptation>,
     pub custom: &'a mut CustomPasses,
 }
 
@@ -63,6 +73,7 @@ struct SceneInputs<'a> {
     /// `None` for the views of measurements.
     lit: Option<(&'a Daylight<'a>, &'a CameraLighting)>,
     has_occlusion: bool,
+    indirect: Option<IndirectLight>,
     waters: Vec<(f32, DrawCall)>,
     hi_z: Option<&'a HiZ>,
 }
@@ -76,6 +87,17 @@ impl CameraPasses<'_> {
         let shadows = ShadowMaps { suns, cascades, cascade_maps: state.cascades.maps(), atlas: inputs.atlas.clone() };
         let (lighting, has_occlusion, waters) = self.prepare_lighting(recorder, drawer, daylight, &shadows);
 
+        if lighting.weather.needs_shelter() {
+            self.rays.trace_shelter(recorder, view, &lighting);
+        }
+        state.indirect.take_if(|_| !daylight.has_indirect);
+        let indirect = daylight.has_indirect.then(|| {
+            let state = state.indirect.get_or_insert_with(|| IndirectState::new(&recorder.gpu));
+            let (scene, lights) =
+                ((&drawer.frame, drawer.scene(), self.world), (&daylight.suns[..], &daylight.maps.state()[..]));
+            state.prepare(recorder, scene, self.rays, (view, self.camera.eye), lights)
+        });
+
         let has_taa = camera.antialiasing == Antialiasing::Taa;
         let view = match has_taa && drawer.frame.is_live {
             true => state.advance(self.camera, self.world.graphics().cuts()),
@@ -85,22 +107,48 @@ impl CameraPasses<'_> {
             }
         };
         let hi_z = prepare_hi_z(recorder, drawer, &mut state.hi_z, &view);
-        let scene = SceneInputs { lit: Some((daylight, &lighting)), has_occlusion, waters, hi_z };
-        let (light, depth) = if has_taa {
+        let scene = SceneInputs { lit: Some((daylight, &lighting)), has_occlusion, indirect, waters, hi_z };
+        let (light, SceneTargets { depth, motion, .. }) = if has_taa {
             self.draw_with_taa(recorder, drawer, (&view, &scene), (&mut state.history, state.frames))
         } else {
             state.history = History::default();
-            let (mut targets, _) = self.draw_scene(recorder, drawer, &view.jittered(Vec2::ZERO), &scene);
-            (targets.color.resolved(recorder), targets.depth)
+            let (mut targets, _) = self.draw_scene(recorder, drawer, &view.jittered(Vec2::ZERO), &scene, [0, 1]);
+            (targets.color.resolved(recorder), targets)
         };
 
+        if !camera.overlay {
+            draw_precipitation(recorder, &view, &lighting, (&light, &depth));
+        }
         self.run_custom(recorder, RenderStage::AfterAntialiasing, &view, Some((&light, &depth)));
+        let light = self.adapt(recorder, &drawer.frame, &mut state.adaptation, &daylight.maps, light);
         if self.camera.mode == ViewMode::ShadowMaps {
             destination.show_shadow_maps(recorder, &shadows);
         } else {
-            destination.finish(recorder, (camera, &view), (light, &depth, &state.history), &inputs.effects);
+            let (history, motion) = (&state.history, motion.as_ref().map(|motion| &motion.0.view));
+            let finish = Finish { depth: &depth, history, motion, effects: &inputs.effects, lut: inputs.lut.as_ref() };
+            destination.finish(recorder, (camera, &view), light, finish);
         }
         self.run_custom(recorder, RenderStage::AfterToneMapping, &view, Some((&destination.texture, &depth)));
+    }
+
+    /// Applies auto exposure, if the camera has it.
+    fn adapt(
+        &mut self,
+        recorder: &mut Recorder,
+        frame: &FrameInfo,
+        own: &mut Option<Adaptation>,
+        maps: &EnvironmentMaps,
+        light: TextureView,
+    ) -> TextureView {
+        let camera = &self.camera.camera;
+        let adapts = camera.auto_exposure.unwrap_or(maps.is_sky()) && self.camera.mode == ViewMode::Lit;
+        let unit = unit_of_light(camera.exposure, if maps.is_sky() { maps.scale.max_element() } else { 0.0 });
+        if !camera.overlay {
+            *own = adapts.then(|| own.take().unwrap_or_else(|| Adaptation::new(&recorder.gpu)));
+            own.iter_mut().for_each(|it| it.follow(recorder, frame, self.world.graphics().cuts(), &light, unit));
+            self.adaptation.clone_from(own);
+        }
+        self.adaptation.as_ref().filter(|_| adapts).map(|it| it.apply(recorder, &light, unit)).unwrap_or(light)
     }
 
     /// For the views of albedo, normals and depth.
@@ -109,8 +157,8 @@ impl CameraPasses<'_> {
         state.cut();
         let waters = drawer.calls_for_water(recorder, view, None);
         let hi_z = prepare_hi_z(recorder, drawer, &mut state.hi_z, view);
-        let scene = SceneInputs { lit: None, has_occlusion: false, waters, hi_z };
-        let (mut targets, _) = self.draw_scene(recorder, drawer, view, &scene);
+        let scene = SceneInputs { lit: None, has_occlusion: false, indirect: None, waters, hi_z };
+        let (mut targets, _) = self.draw_scene(recorder, drawer, view, &scene, [0, 1]);
         let data = targets.color.resolved(recorder);
         destination.copy_data(recorder, camera, &data);
         self.run_custom(recorder, RenderStage::AfterToneMapping, view, Some((&destination.texture, &targets.depth)));
@@ -122,22 +170,42 @@ impl CameraPasses<'_> {
         &mut self,
         recorder: &mut Recorder,
         drawer: &mut Drawer,
-        Daylight { environment, maps, .. }: &Daylight,
+        &Daylight { environment, ref maps, has_indirect, .. }: &Daylight,
         shadows: &ShadowMaps,
     ) -> (CameraLighting, bool, Vec<(f32, DrawCall)>) {
         let (CameraFrame { camera, view, .. }, settings) = (self.camera, drawer.frame.settings);
+        let (origin, land) = (drawer.scene().origin, drawer.scene().terrains.bounds());
+        let weather = WeatherRow::new(environment, view, self.camera.eye - origin.position - origin.anchor(), land);
         // The lamps' clusters are made for the camera's pixels, so the mirror goes without.
-        let inputs = LightingInputs { environment, maps, shadows, lights: None, waters: &[], has_occlusion: false };
+        let inputs = LightingInputs {
+            environment,
+            maps,
+            shadows,
+            lights: None,
+            waters: &[],
+            has_occlusion: false,
+            has_indirect: false,
+            has_soft_shadows: false,
+            weather,
+        };
         let mirror = drawer.scene().waters.mirror_level(view).filter(|_| settings.effects).map(|level| {
             let lighting = self.lighting.prepare(recorder, view, inputs, true);
-            mirror::draw(recorder, drawer, self.deferred, (view, &lighting), level)
+            mirror::draw(recorder, drawer, (self.deferred, self.weather), (view, &lighting, maps), level)
         });
         let surfaces = drawer.calls_for_water(recorder, view, mirror.as_ref());
 
-        let has_ambient = maps.scale != Vec3::ZERO || environment.ambient.to_vec3() != Vec3::ZERO;
+        let has_ambient = has_indirect || maps.scale != Vec3::ZERO || environment.ambient.to_vec3() != Vec3::ZERO;
         let has_occlusion = camera.ambient_occlusion > 0.0 && has_ambient && !drawer.frame.is_wireframe();
+        let has_soft_shadows = camera.soft_shadows && camera.antialiasing == Antialiasing::Taa;
         let waters: Vec<_> = drawer.scene().waters.in_view(view).iter().map(|water| water.row(view)).collect();
-        let inputs = LightingInputs { lights: Some(&drawer.scene().lights), waters: &waters, has_occlusion, ..inputs };
+        let inputs = LightingInputs {
+            lights: Some(&drawer.scene().lights),
+            waters: &waters,
+            has_occlusion,
+            has_indirect,
+            has_soft_shadows,
+            ..inputs
+        };
         (self.lighting.prepare(recorder, view, inputs, settings.light_clustering), has_occlusion, surfaces)
     }
 
@@ -148,14 +216,14 @@ impl CameraPasses<'_> {
         drawer: &mut Drawer,
         (view, scene): (&View, &SceneInputs),
         (history, frame): (&mut History, u32),
-    ) -> (TextureView, Depth) {
+    ) -> (TextureView, SceneTargets) {
         let (destination, is_live) = (&self.camera.destination, drawer.frame.is_live);
         let pattern = JitterPattern::new(view.size.x / destination.area.z as f32, is_live);
         let mut add = |recorder: &mut Recorder, frame| {
             let view = pattern.apply(view, frame);
-            let (mut targets, reactive) = self.draw_scene(recorder, drawer, &view, scene);
+            let (mut targets, reactive) = self.draw_scene(recorder, drawer, &view, scene, [frame, pattern.count]);
             let inputs = (&mut targets, reactive.as_ref());
-            (history.add(recorder, &view, inputs, destination.area.zw(), destination.is_linear), targets.depth)
+            (history.add(recorder, &view, inputs, destination.area.zw(), destination.is_linear), targets)
         };
         if !is_live {
             recorder.uncounted(|recorder| (1..pattern.count).for_each(|frame| drop(add(recorder, frame))));
@@ -163,13 +231,14 @@ impl CameraPasses<'_> {
         add(recorder, frame)
     }
 
-    /// The stages that draw the scene itself.
+    /// The stages that draw the scene itself. `turn` says which of how many jittered frames this is.
     fn draw_scene(
         &mut self,
         recorder: &mut Recorder,
         drawer: &mut Drawer,
         view: &View,
         scene: &SceneInputs,
+        turn: [u32; 2],
     ) -> (SceneTargets, Option<Reactive>) {
         let (camera, size, is_lit) = (&self.camera.camera, view.size.as_uvec2(), scene.lit.is_some());
         let samples = if is_lit && camera.antialiasing == Antialiasing::Msaa { 4 } else { 1 };
@@ -197,11 +266,19 @@ impl CameraPasses<'_> {
             background,
             hi_z: scene.hi_z,
             occlusion: scene.has_occlusion.then_some(camera),
+            indirect: scene.indirect.as_ref().map(|indirect| (indirect, turn)),
             options: CullOptions { depth: 0, color: 1, samples, has_motion, fades: has_taa, ..CullOptions::DEPTH },
         }
         .draw(recorder, drawer, self.deferred, &mut targets);
         self.run_custom_over(recorder, RenderStage::AfterOpaque, view, &mut targets);
 
+        // Water and glass are in front of the clouds from below, and behind them from above.
+        let air = opaque.lighting.as_ref().zip(daylight.map(|daylight| &daylight.maps));
+        let is_aloft =
+            air.is_some_and(|(lighting, _)| lighting.weather.coverage > 0.0 && lighting.weather.cloud_base < 0.0);
+        if let Some(air) = air.filter(|_| !is_aloft) {
+            self.weather.draw_volumes(recorder, (&drawer.frame, view, None), air, &mut targets);
+        }
         let lines = daylight.and_then(|daylight| daylight.lines.as_ref());
         Transparent {
             view,
@@ -212,6 +289,9 @@ impl CameraPasses<'_> {
             may_resolve: lines.is_none() && !self.custom.any_at(RenderStage::AfterTransparent),
         }
         .draw(recorder, drawer, &mut targets, reactive.as_mut());
+        if let Some(air) = air.filter(|_| is_aloft) {
+            self.weather.draw_volumes(recorder, (&drawer.frame, view, None), air, &mut targets);
+        }
         lines.into_iter().for_each(|lines| lines.draw(recorder, view, &mut targets));
         self.run_custom_over(recorder, RenderStage::AfterTransparent, view, &mut targets);
         (targets, reactive)

@@ -14,6 +14,7 @@ use crate::deferred::{Deferred, DeferredInputs};
 use crate::draw::{DrawCall, DrawList, Drawer, Forward, Target};
 use crate::environment::EnvironmentMaps;
 use crate::gpu::Recorder;
+use crate::indirect::IndirectLight;
 use crate::lighting::{CameraLighting, occlusion};
 use crate::scene::TerrainView;
 use crate::settings::FrameInfo;
@@ -39,6 +40,8 @@ pub(super) struct Opaque<'a> {
     pub hi_z: Option<&'a HiZ>,
     /// The camera whose ambient occlusion to add, if any.
     pub occlusion: Option<&'a Camera>,
+    /// With which of how many jittered frames this is.
+    pub indirect: Option<(&'a IndirectLight, [u32; 2])>,
     /// How the last list is culled. Its phase is set here.
     pub options: CullOptions<'a>,
 }
@@ -47,7 +50,7 @@ pub(super) struct Opaque<'a> {
 pub(super) struct OpaqueResult {
     /// With the see-through things that are still to draw.
     pub list: DrawList,
-    /// With the ambient occlusion.
+    /// With the ambient occlusion and the indirect light.
     pub lighting: Option<CameraLighting>,
 }
 
@@ -139,7 +142,7 @@ impl Opaque<'_> {
             list
         });
         let late = |hi_z| if is_deferred { Phase::Late(hi_z) } else { Phase::AllVisible(hi_z) };
-        let has_prepass = !is_deferred && self.occlusion.is_some();
+        let has_prepass = !is_deferred && (self.occlusion.is_some() || self.indirect.is_some());
         let options = CullOptions {
             depth: self.options.depth + u32::from(has_prepass),
             phase: self.hi_z.map_or(Phase::Only, late),
@@ -163,6 +166,13 @@ impl Opaque<'_> {
         let occlusion = self.occlusion.map(|camera| occlusion::compute(recorder, view, camera, &targets.depth));
         let lighting =
             self.lighting.map(|it| occlusion.as_ref().map_or_else(|| it.clone(), |ao| it.with_occlusion(ao)));
+        let lighting = lighting.map(|it| match self.indirect {
+            Some((indirect, turn)) => {
+                let surfaces = (&targets.depth, gbuffer.as_ref());
+                it.with_indirect(&indirect.compute(recorder, (&drawer.frame, view, turn), surfaces, &it))
+            }
+            None => it,
+        });
         match (&gbuffer, &lighting, background) {
             (Some(gbuffer), Some(lighting), _) => {
                 let (background, output) = match background {

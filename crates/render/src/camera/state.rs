@@ -6,6 +6,8 @@ use orogen_core::GameObject;
 use super::CameraFrame;
 use crate::cull::HiZ;
 use crate::gpu::Gpu;
+use crate::indirect::IndirectState;
+use crate::post::exposure::Adaptation;
 use crate::post::taa::History;
 use crate::shadows::Cascades;
 use crate::view::View;
@@ -16,6 +18,10 @@ pub(crate) struct ViewState {
     pub cascades: Cascades,
     pub hi_z: HiZ,
     pub history: History,
+    /// While it has indirect light.
+    pub indirect: Option<IndirectState>,
+    /// While it has auto exposure.
+    pub adaptation: Option<Adaptation>,
     /// Counts its live frames, for the jitter.
     pub frames: u32,
     previous: Option<PreviousFrame>,
@@ -46,6 +52,8 @@ impl ViewState {
             cascades: old.pop().map_or_else(|| Cascades::new(gpu), |gone| gone.cascades),
             hi_z: HiZ::new(gpu),
             history: History::default(),
+            indirect: None,
+            adaptation: None,
             frames: 0,
             previous: None,
         };

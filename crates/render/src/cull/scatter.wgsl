@@ -180,6 +180,8 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
         row += select(0u, kind.card_rows, fade != 0u);
         center = origin - engine_view.eye;
         box = scaled(axes, vec3f(1.0, 1.0, 0.0));
+    } else if engine_view.casters_only == 0u {
+        variant |= u32(min(length(it.lean) * 700.0, 31.0)) << 20u;
     }
     let at = footprint(center, box);
     if kind.culls_hidden == 1u && is_hidden(at) {
@@ -221,7 +223,9 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     let last_doubling = f32(instance.yaw_and_rank >> 16u) - 0.5 * log2(0.25 + 0.75 * luck.x);
     let end = kind.end * mix(0.6, 1.0, luck.y);
     let scale = instance.scale * saturate((last_doubling - doublings) * 12.0) * saturate((end - distance) / (0.08 * end));
-    let scales = scale * vec2f(clamp(exp2(doublings), 1.0, WIDEST), 1.0);
+    // Some are slimmer than others.
+    let width = 1.0 - 0.6 * kind.variation * fract(luck.w * 16.0 + luck.z);
+    let scales = scale * vec2f(clamp(exp2(doublings), 1.0, WIDEST) * max(width, 0.6), 1.0);
 
     let rotation = rotation_of(instance);
     let lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time);

@@ -145,6 +145,7 @@ fn shade(card: Card, at: Fragment, color: vec4f) {
     surface.normal = unit_or(impostor_normal(stored, normalize(card.matrix.x.xyz), to_eye), to_eye);
     surface.occlusion = 1.0;
     let plane = cross(card.matrix.x.xyz, card.matrix.y.xyz);
+    surface.translucency = impostor_extent.z;
     textureStore(gbuffer, at.pixel, pack_gbuffer(GBUFFER_PHONG, surface, card.instance.material, plane * sign(dot(plane, to_eye))));
 
     let before = previous_matrices[card.instance.row];

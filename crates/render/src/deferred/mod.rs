@@ -135,7 +135,7 @@ impl Deferred {
 
         let summary = scene.resources.summary;
         // `FEATURE_PHONG` and those after it.
-        let contents = (bits([summary.has_phong, summary.has_emissive, !terrains.is_empty()]) << 9) as u16;
+        let contents = bits([summary.has_phong, summary.has_emissive, !terrains.is_empty()]) << 9;
         let kernel = lighting.kernel(recorder, frame, &LIGHT, "light_surfaces", contents);
         let pass = &mut recorder.compute_pass("lighting");
         recorder.set_kernel_with(pass, kernel, &[bindings, &lighting.bindings]);

@@ -209,7 +209,8 @@ pub(super) fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Pr
         ("ENGINE_MOTION", target.has_motion().into()),
         ("ENGINE_FADES", fades.into()),
     ];
-    let constants = constants.into_iter().chain(features.map(|features| ("ENGINE_FEATURES", features.0)));
+    let constants = constants.map(|(name, value): (_, u16)| (name, u32::from(value))).into_iter();
+    let constants = constants.chain(features.map(|features| ("ENGINE_FEATURES", features.0)));
     let constants: Vec<_> = constants.map(|(name, value)| (name, f64::from(value))).collect();
     let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
     let targets = &key.color_targets();

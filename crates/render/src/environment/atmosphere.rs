@@ -25,7 +25,10 @@ gpu_struct! {
         to_sun: Vec3,
         altitude: f32,
         gain: f32,
-        padding: [f32; 3],
+        overcast: f32,
+        padding: [f32; 2],
+        airglow: Vec3,
+        gloom: f32,
     }
 }
 
@@ -42,23 +45,49 @@ const EARTH: Air = Air {
     to_sun: Vec3::Y,
     altitude: 0.3,
     gain: 1.0,
-    padding: [0.0; 3],
+    overcast: 0.0,
+    padding: [0.0; 2],
+    airglow: Vec3::ZERO,
+    gloom: 1.0,
 };
 
+/// What the sky's tables depend on.
+#[derive(Clone, Copy)]
+pub(super) struct SkyState {
+    /// The sine of its light's height above the horizon, and that light's share of the sun's.
+    pub rise: f32,
+    pub strength: f32,
+    /// Whether it keeps a faint glow of its own at night.
+    pub glows: bool,
+    pub coverage: f32,
+    pub rain: f32,
+}
+
 impl Air {
-    /// With the sun at this sine above the horizon, in steps too small to see.
-    fn under_sun(rise: f32) -> Self {
-        let rise = (rise.clamp(-1.0, 1.0) * 2000.0).round() / 2000.0;
-        // Exposure is fixed, and the eye is not: it sees a real sky as brighter than its measure,
-        // and more so as it adapts to the dusk.
-        let gain = 2.9 * (1.0 + 1.7 * ((0.3 - rise) / 0.35).clamp(0.0, 1.5).powi(3));
-        Self { to_sun: Vec3::new((1.0 - rise * rise).sqrt(), rise, 0.0), gain, ..EARTH }
+    /// Each number goes in steps too small to see, so that the tables are filled less often.
+    fn new(SkyState { rise, strength, glows, coverage, rain }: SkyState) -> Self {
+        const AIRGLOW: Vec3 = Vec3::new(2.6e-4, 4.2e-4, 8.5e-4);
+
+        let stepped = |value: f32, steps: f32| (value * steps).round() / steps;
+        let rise = stepped(rise.clamp(-1.0, 1.0), 2000.0);
+        // An eye sees a real sky as brighter against the ground than its measure, and the more so at dusk.
+        let gain = 2.9 * (1.0 + 1.7 * ((0.3 - rise) / 0.35).clamp(0.0, 1.5).powi(3)) * stepped(strength, 20_000.0);
+        Self {
+            to_sun: Vec3::new((1.0 - rise * rise).sqrt(), rise, 0.0),
+            gain,
+            overcast: stepped(coverage, 200.0),
+            airglow: AIRGLOW * f32::from(glows),
+            gloom: 1.0 - 0.5 * stepped(rain, 100.0),
+            ..EARTH
+        }
     }
 }
 
 /// The share of a sun's light that gets through the air at this sine above the horizon, against
 /// that from straight overhead. So a sun's `intensity` is what arrives at noon.
-pub(super) fn sunlight(rise: f32) -> Vec3 {
+///
+/// Below `lowest` it is dimmed no further, until it sets.
+pub(super) fn sunlight(rise: f32, lowest: f32) -> Vec3 {
     const STEPS: u16 = 48;
 
     let optical_depth = |rise: f32| {
@@ -75,9 +104,8 @@ pub(super) fn sunlight(rise: f32) -> Vec3 {
         };
         (0..STEPS).map(step).sum::<Vec3>()
     };
-    // The last degrees are spared, so that a light which was never turned still lights a scene.
     let above_horizon = (rise / 0.05 + 1.0).clamp(0.0, 1.0);
-    (optical_depth(1.0) - optical_depth(rise.max(0.04))).exp() * above_horizon
+    (optical_depth(1.0) - optical_depth(rise.max(lowest))).exp() * above_horizon
 }
 
 pub(super) struct Atmosphere {
@@ -111,8 +139,8 @@ impl Atmosphere {
     }
 
     /// Fills the sky that lights the scene, and says whether it had to.
-    pub fn update_ground(&mut self, recorder: &mut Recorder, sun_rise: f32) -> bool {
-        let air = Air::under_sun(sun_rise);
+    pub fn update_ground(&mut self, recorder: &mut Recorder, sky: SkyState) -> bool {
+        let air = Air::new(sky);
         let before = self.ground_air.replace(air);
         if before.is_none() {
             let earth = recorder.push(EARTH);
@@ -137,9 +165,16 @@ impl Atmosphere {
         let altitude = (EARTH.altitude + (height / 20.0).round() * 0.02).clamp(EARTH.altitude, 6.0);
         let air = Air { altitude, ..self.ground_air.unwrap_or(EARTH) };
         if self.camera_air.replace(air) != Some(air) {
-            self.fill(recorder, "fill_sky", air, (6, &self.sky), 8);
+            // A camera draws the clouds themselves over this.
+            self.fill(recorder, "fill_sky", Air { overcast: 0.0, ..air }, (6, &self.sky), 8);
             // The air between the eye and the ground is seen against the ground, not adapted to.
-            self.fill(recorder, "fill_haze", Air { gain: air.gain * 0.6, ..air }, (5, &self.haze), 4);
+            self.fill(
+                recorder,
+                "fill_haze",
+                Air { gain: air.gain * 0.6, airglow: air.airglow * 0.6, ..air },
+                (5, &self.haze),
+                4,
+            );
         }
     }
 

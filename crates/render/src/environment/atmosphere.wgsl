@@ -15,6 +15,12 @@ struct Air {
     to_sun: vec3f,
     altitude: f32,
     gain: f32,
+    // The share of the sky that clouds cover.
+    overcast: f32,
+    // The light of the night sky itself.
+    airglow: vec3f,
+    // Multiplies the light of clouds.
+    gloom: f32,
 }
 
 @group(0) @binding(1) var<uniform> air: Air;
@@ -146,7 +152,19 @@ fn gather(direction: vec3f, way: f32, count: f32) -> vec4f {
         let more = (step.medium.rayleigh + step.medium.mie) * look_up(scattering_table, step.altitude, step.sun_rise);
         light += (once + more) * step.weight;
     }
-    return vec4f(light * air.gain, 1.0 - dot(transmittance, vec3f(1.0 / 3.0)));
+    let stopped = 1.0 - dot(transmittance, vec3f(1.0 / 3.0));
+    return vec4f(light * air.gain + air.airglow * min(0.6 + stopped, 5.0 * stopped), stopped);
+}
+
+fn sky_overhead() -> vec3f {
+    return gather(vec3f(0.0, 0.7071, 0.7071), distance_to_space(air.altitude, 0.7071), 8.0).rgb;
+}
+
+// The mean light of the clouds' undersides: white if they are few, and grey if they close the sky.
+fn cloud_light() -> vec3f {
+    let strength = min(air.gain, 1.0);
+    let on_top = strength * saturate(air.to_sun.y) * look_up(transmittance_table, 2.0, air.to_sun.y) / M_PI + sky_overhead();
+    return mix(on_top, vec3f(dot(on_top, vec3f(1.0 / 3.0))), 0.5) * mix(0.6, 0.33, air.overcast * air.overcast) * air.gloom;
 }
 
 // Below the horizon is a plain that fades into it, so that a scene's edge looks natural.
@@ -155,9 +173,10 @@ fn fill_sky(@builtin(global_invocation_id) thread: vec3u) {
     let direction = sky_direction(table_place(thread.xy));
     // Right at the horizon, three channels of colour would make the sky turn green.
     let above = normalize(vec3f(direction.x + 1e-6, sqrt(0.0012 + pow(max(direction.y, 1e-6), 2.0)), direction.z));
-    let sky = gather(above, distance_to_space(air.altitude, above.y), 24.0).rgb;
-    let overhead = gather(vec3f(0.0, 0.7071, 0.7071), distance_to_space(air.altitude, 0.7071), 8.0).rgb;
-    let ground = 2.0 * (sunlit_ground(air.to_sun.y) + GROUND_ALBEDO * overhead);
+    let clouds = cloud_light();
+    let sky = mix(gather(above, distance_to_space(air.altitude, above.y), 24.0).rgb, clouds * (0.8 + 0.4 * above.y), air.overcast);
+    let sunlit = sunlit_ground(air.to_sun.y) * min(air.gain, 1.0) + GROUND_ALBEDO * sky_overhead();
+    let ground = 2.0 * mix(sunlit, GROUND_ALBEDO * clouds, air.overcast);
     let haze = 1.0 / (1.0 + 3.0 * max(-direction.y, 0.0));
     textureStore(table_out, thread.xy, vec4f(mix(ground, sky, haze * haze), 1.0));
 }
@@ -165,5 +184,7 @@ fn fill_sky(@builtin(global_invocation_id) thread: vec3u) {
 @compute @workgroup_size(4, 4, 4)
 fn fill_haze(@builtin(global_invocation_id) thread: vec3u) {
     let place = vec3f(thread) / vec3f(textureDimensions(haze_out) - 1u);
-    textureStore(haze_out, thread, gather(sky_direction(place.xy), haze_metres(place.z) / 1000.0, 10.0));
+    let clear = gather(sky_direction(place.xy), haze_metres(place.z) / 1000.0, 10.0);
+    // Under clouds the air is lit by them, and not by the sun.
+    textureStore(haze_out, thread, vec4f(mix(clear.rgb, cloud_light() * clear.a, air.overcast * air.overcast), clear.a));
 }

@@ -6,6 +6,10 @@ struct Backdrop {
     // A plain colour, or the light of the sun's disc.
     color: vec3f,
     to_sun: vec3f,
+    to_moon: vec3f,
+    has_night: u32,
+    // From the stars' own frame to the world.
+    stars: mat3x3f,
 }
 
 @group(0) @binding(8) var<uniform> backdrop: Backdrop;
@@ -25,7 +29,7 @@ fn pixel_angle(pixel: vec2f, direction: vec3f) -> f32 {
 fn behind_fog(light: vec3f, direction: vec3f) -> vec4f {
     // No farther than the water's surface is drawn, or its depths would show as a line along the horizon.
     let water = water_between(vec3f(0.0), direction * 5e5);
-    return vec4f(exposed(mix(engine_lighting.fog_color, light * water.transmittance + water.light, fog_transmittance(direction * 1e6))), 1.0);
+    return vec4f(exposed(mix(fog_light(), light * water.transmittance + water.light, fog_transmittance(direction * 1e6))), 1.0);
 }
 
 fn plain_at(pixel: vec2f) -> vec4f {
@@ -41,6 +45,9 @@ fn sky_at(pixel: vec2f) -> vec4f {
     // A little noise, or the gradient would show its 8-bit steps.
     light *= 1.0 + 0.012 * (engine_dither(pixel) - 0.5);
 
+    if has_feature(FEATURE_NIGHT) && backdrop.has_night == 1u {
+        light += night_sky(direction, pixel_angle(pixel, direction)) * engine_lighting.background_scale;
+    }
     let off_sun = distance(direction, backdrop.to_sun);
     let disc = saturate((SUN_RADIUS - off_sun) / max(1.3 * pixel_angle(pixel, direction), 1e-5) + 0.5) * smoothstep(-0.004, 0.002, direction.y);
     return behind_fog(light + backdrop.color * disc, direction);

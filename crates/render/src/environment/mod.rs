@@ -1,14 +1,17 @@
 //! The background, and the light that it gives.
 
 mod atmosphere;
+mod daylight;
 mod probe;
+mod weather;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
-use orogen_scene::{Address, Background, Texture};
+use orogen_scene::{Address, Background, Environment, Heavens, Texture};
 use wgpu::TextureView;
 
-use atmosphere::Atmosphere;
+use atmosphere::{Atmosphere, SkyState};
 use probe::Probe;
+pub(crate) use weather::{CLOUD_MAP_SIDE, SHELTER_SIDE, WeatherRow, cloud_map};
 #[cfg(test)]
 pub(crate) use {atmosphere::ATMOSPHERE, probe::PROBE};
 
@@ -20,7 +23,7 @@ use crate::view::{VIEW, View};
 
 const PLACES: &str = include_str!("places.wgsl");
 /// `plain_at`, `sky_at` and `panorama_at`. It has the lighting as group 1.
-pub(crate) const BACKGROUND_AT: &str = include_str!("background.wgsl");
+pub(crate) const BACKGROUND_AT: &str = concat!(include_str!("background.wgsl"), include_str!("night.wgsl"));
 pub(crate) static BACKGROUND: Wgsl = Wgsl {
     name: "background",
     parts: &[VIEW, FULLSCREEN, SURROUNDINGS, BACKGROUND_AT, include_str!("fullscreen.wgsl")],
@@ -31,6 +34,9 @@ gpu_struct! {
     struct BackdropUniform {
         color: Vec4,
         to_sun: Vec4,
+        to_moon: Vec3,
+        has_night: u32,
+        stars: [Vec4; 3],
     }
 }
 
@@ -41,7 +47,7 @@ const PANORAMA_PROBE_SIDE: u32 = 256;
 /// What is drawn behind everything.
 enum Backdrop {
     Plain(Vec3),
-    Sky { table: TextureView, to_sun: Vec3, disc: Vec3 },
+    Sky { table: TextureView, to_sun: Vec3, disc: Vec3, heavens: Option<Heavens> },
     Panorama(TextureView, wgpu::Sampler),
 }
 
@@ -54,12 +60,20 @@ pub(crate) struct EnvironmentMaps {
     pub irradiance: TextureView,
     pub reflections: TextureView,
     pub haze: TextureView,
+    /// The way to what lights the clouds, and its lux.
+    pub on_clouds: (Vec3, Vec3),
+    coverage: f32,
     backdrop: Backdrop,
 }
 
 impl EnvironmentMaps {
     pub fn is_sky(&self) -> bool {
         matches!(self.backdrop, Backdrop::Sky { .. })
+    }
+
+    /// Numbers that change when its light does, unless only the sun has moved.
+    pub fn state(&self) -> [Vec3; 2] {
+        [self.scale, self.turn.extend(self.coverage)]
     }
 
     /// The colour, if clearing to one is all that the background takes.
@@ -71,10 +85,17 @@ impl EnvironmentMaps {
     pub fn entry(&self, recorder: &mut Recorder, view: &View) -> (&'static str, Vec<(u32, Resource)>) {
         let (color, to_sun, source) = match &self.backdrop {
             Backdrop::Plain(color) => (*color, Vec3::ZERO, None),
-            Backdrop::Sky { table, to_sun, disc } => (*disc, *to_sun, Some((table, recorder.linear.clone()))),
+            Backdrop::Sky { table, to_sun, disc, .. } => (*disc, *to_sun, Some((table, recorder.linear.clone()))),
             Backdrop::Panorama(image, sampler) => (Vec3::ZERO, Vec3::ZERO, Some((image, sampler.clone()))),
         };
-        let backdrop = recorder.push(BackdropUniform { color: color.extend(0.0), to_sun: to_sun.extend(0.0) });
+        let heavens = if let Backdrop::Sky { heavens, .. } = self.backdrop { heavens } else { None };
+        let backdrop = recorder.push(BackdropUniform {
+            color: color.extend(0.0),
+            to_sun: heavens.map_or(to_sun, |it| it.to_sun).extend(0.0),
+            to_moon: heavens.map_or(Vec3::ZERO, |it| it.to_moon),
+            has_night: heavens.is_some().into(),
+            stars: [0, 1, 2].map(|axis| heavens.map_or(Vec4::ZERO, |it| it.stars.col(axis).extend(0.0))),
+        });
         let mut bindings = bindings![0 => recorder.push(*view), 8 => backdrop].to_vec();
         bindings.extend(source.iter().flat_map(|(texture, sampler)| bindings![9 => texture, 10 => sampler].to_vec()));
         (self.entry_name(), bindings)
@@ -111,45 +132,45 @@ impl EnvironmentMaps {
 pub(crate) struct Backgrounds {
     atmosphere: Atmosphere,
     sky_probe: Probe,
+    /// What the sky was captured for.
+    has_indirect: bool,
     /// With the image that it was captured from.
     panorama_probe: Option<(TextureView, Probe)>,
 }
 
 impl Backgrounds {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { atmosphere: Atmosphere::new(gpu), sky_probe: Probe::new(gpu, SKY_PROBE_SIDE), panorama_probe: None }
+        Self {
+            atmosphere: Atmosphere::new(gpu),
+            sky_probe: Probe::new(gpu, SKY_PROBE_SIDE),
+            has_indirect: false,
+            panorama_probe: None,
+        }
     }
 
-    /// Brings the background's light up to date. Under a sky, the first sun is dimmed by the air.
+    /// Brings the background's light up to date. Under a sky, the first sun is dimmed by the air, and placed by the `heavens`.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
         resources: &mut Resources,
-        background: &Background,
-        suns: &mut [Sun],
+        environment: &Environment,
+        (heavens, suns): (Option<Heavens>, &mut Vec<Sun>),
+        has_indirect: bool,
     ) -> EnvironmentMaps {
-        let mut panorama_probe = None;
-        let (backdrop, scale, turn) = match background {
+        let (mut panorama_probe, mut on_clouds, coverage) = (None, Default::default(), weather::coverage(environment));
+        let (backdrop, scale, turn) = match &environment.background {
             Background::Color(color) => (Backdrop::Plain(color.to_vec3()), Vec3::ZERO, Vec2::X),
             Background::Sky => {
-                // With no directional light there is still daylight, but no sun to be seen.
-                let (to_sun, color) = suns
-                    .first()
-                    .map_or((Vec3::new(0.48, 0.8, 0.36), Vec3::splat(3.0)), |sun| (sun.to_light, sun.color));
-                if self.atmosphere.update_ground(recorder, to_sun.y) {
-                    self.sky_probe.capture_sky(recorder, &self.atmosphere.ground_sky);
+                let light = daylight::light_of_sky(heavens.as_ref(), suns);
+                let (rise, strength, rain) = (light.direction.y, light.strength, weather::share(environment.rain));
+                let sky = SkyState { rise, strength, glows: heavens.is_some(), coverage, rain };
+                let is_switched = std::mem::replace(&mut self.has_indirect, has_indirect) != has_indirect;
+                if self.atmosphere.update_ground(recorder, sky) || is_switched {
+                    self.sky_probe.capture_sky(recorder, &self.atmosphere.ground_sky, has_indirect);
                 }
-                let mut disc = Vec3::ZERO;
-                if let Some(sun) = suns.first_mut() {
-                    sun.color *= atmosphere::sunlight(to_sun.y);
-                    // Far dimmer than the real one, which would flood the picture with bloom.
-                    disc = 40.0 * sun.color;
-                }
-                (
-                    Backdrop::Sky { table: self.atmosphere.sky.clone(), to_sun, disc },
-                    color,
-                    to_sun.xz().normalize_or(Vec2::X),
-                )
+                on_clouds = (light.direction, light.on_clouds);
+                let (table, to_sun, disc) = (self.atmosphere.sky.clone(), light.direction, light.disc);
+                (Backdrop::Sky { table, to_sun, disc, heavens }, light.noon, to_sun.xz().normalize_or(Vec2::X))
             }
             Background::Panorama(panorama) => match resources.image(recorder, &panorama.image, Role::Panorama) {
                 Ok((image, scale)) => {
@@ -185,6 +206,8 @@ impl Backgrounds {
             irradiance: probe.irradiance(),
             reflections: probe.reflections(),
             haze: self.atmosphere.haze.clone(),
+            on_clouds,
+            coverage,
             backdrop,
         }
     }

@@ -67,11 +67,10 @@ impl Probe {
         self.reflections.whole.clone()
     }
 
-    pub fn capture_sky(&self, recorder: &mut Recorder, sky: &TextureView) {
-        // Real shade is lighter and less blue than the sky alone makes it, from the light that
-        // bounces off all that is sunlit around it. Nothing else here accounts for that.
+    /// Without indirect light, matte surfaces get more and greyer light than the sky has, or their shade would be a dark blue.
+    pub fn capture_sky(&self, recorder: &mut Recorder, sky: &TextureView, has_indirect: bool) {
         let sampler = recorder.linear.clone();
-        self.capture(recorder, "from_sky", sky, &sampler, [0.3, 0.55]);
+        self.capture(recorder, "from_sky", sky, &sampler, if has_indirect { [0.0; 2] } else { [0.3, 0.55] });
     }
 
     pub fn capture_panorama(&self, recorder: &mut Recorder, image: &TextureView, sampler: &wgpu::Sampler) {

@@ -210,19 +210,6 @@ impl Recorder {
         );
     }
 
-    /// A new texture that holds `texels`, with no mipmaps.
-    pub fn texture_of<T: Pod>(
-        &mut self,
-        label: &str,
-        size: UVec2,
-        format: wgpu::TextureFormat,
-        texels: &[T],
-    ) -> TextureView {
-        let view = self.gpu.texture(&Gpu::describe(label, size.extend(1), format, wgpu::TextureUsages::COPY_DST));
-        self.write_texels(&view, UVec3::ZERO, size, texels);
-        view
-    }
-
     pub fn bind(&mut self, layout: &wgpu::BindGroupLayout, bindings: &Bindings) -> wgpu::BindGroup {
         self.cache.bind(&self.gpu, layout, bindings.to_vec())
     }

@@ -38,7 +38,7 @@ pub(crate) struct Kernel {
     pub wgsl: &'static Wgsl,
     pub entry: &'static str,
     /// The value of the override `ENGINE_FEATURES`, if the module has one and it is not to keep its default.
-    pub features: Option<u16>,
+    pub features: Option<u32>,
 }
 
 impl Kernel {
@@ -123,7 +123,7 @@ impl Module {
         (0..count).map(|group| (layout(group as u32), used[group])).collect()
     }
 
-    pub fn compute(&self, gpu: &Gpu, entry: &str, features: Option<u16>) -> Compiled<wgpu::ComputePipeline> {
+    pub fn compute(&self, gpu: &Gpu, entry: &str, features: Option<u32>) -> Compiled<wgpu::ComputePipeline> {
         let constants = features.map(|bits| ("ENGINE_FEATURES", f64::from(bits)));
         let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),

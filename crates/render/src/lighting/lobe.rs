@@ -9,21 +9,23 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec2, Vec3};
 use half::f16;
 
-use crate::gpu::Recorder;
-
-const SIDE: u32 = 32;
+pub(super) const SIDE: u32 = 32;
 const SAMPLES: u32 = 512;
 
 /// Columns go by the square root of N·V and rows by roughness, each from 0 to 1.
-pub(super) fn albedo_table(recorder: &mut Recorder) -> wgpu::TextureView {
-    static TEXELS: LazyLock<Vec<[f16; 2]>> = LazyLock::new(|| {
+pub(super) fn albedo_table() -> &'static [[f16; 4]] {
+    static TEXELS: LazyLock<Vec<[f16; 4]>> = LazyLock::new(|| {
         let texel = |index: u32| {
             let place = UVec2::new(index % SIDE, index / SIDE).as_vec2() / (SIDE - 1) as f32;
-            albedo((place.x * place.x).max(1e-3), place.y.max(0.02)).to_array().map(f16::from_f32)
+            albedo((place.x * place.x).max(1e-3), place.y.max(0.02))
+                .extend(0.0)
+                .extend(0.0)
+                .to_array()
+                .map(f16::from_f32)
         };
         (0..SIDE * SIDE).map(texel).collect()
     });
-    recorder.texture_of("lobe albedo", UVec2::splat(SIDE), wgpu::TextureFormat::Rg16Float, &TEXELS)
+    &TEXELS
 }
 
 /// Samples the normals that the eye can see (Dupuy and Benyoub, "Sampling Visible GGX Normals with

@@ -7,6 +7,7 @@
 mod clusters;
 mod lobe;
 pub(crate) mod occlusion;
+mod tables;
 
 use bytemuck::Zeroable;
 use glam::{UVec3, Vec2, Vec3};
@@ -15,17 +16,19 @@ use orogen_scene::Environment;
 pub(crate) use clusters::CLUSTERS;
 use clusters::{Clusters, Grid};
 
-use crate::environment::EnvironmentMaps;
+use crate::environment::{EnvironmentMaps, WeatherRow};
 use crate::gpu::{Bindable, Gpu, HDR, Kernel, Recorder, Resource, Wgsl, bits};
 use crate::scene::{Lights, MOST_WATERS, WaterRow};
 use crate::settings::{FrameInfo, ViewMode};
 use crate::shadows::{CascadeRow, MOST_CASCADES, ShadowMaps, SunRow};
 use crate::surface::Features;
-use crate::targets::{AmbientOcclusion, PictureBehind};
+use crate::targets::{AmbientOcclusion, LightFromAround, PictureBehind};
 use crate::view::View;
 
 /// `engine_screen` in `shade.wgsl`.
 const SCREEN: u32 = 6;
+/// `engine_tables` in `weather.wgsl`.
+const TABLES: u32 = 5;
 
 gpu_struct! {
     "EngineLighting" in crate::surface::whole_source();
@@ -37,12 +40,13 @@ gpu_struct! {
         roughest_level: f32,
         background_turn: Vec2,
         haze: f32,
-        padding_before_fog: u32,
+        has_indirect: u32,
         fog_color: Vec3,
         fog_density: f32,
         fog_thinning: f32,
         cascade_texel: f32,
-        padding: [u32; 2],
+        has_soft_shadows: u32,
+        padding: u32,
         clusters: Grid,
         padding_after_clusters: [u32; 3],
         sun_on_level: Vec3,
@@ -51,6 +55,7 @@ gpu_struct! {
         first_sun: SunRow,
         first_cascades: [CascadeRow; MOST_CASCADES],
         first_ends: [f32; MOST_CASCADES],
+        weather: WeatherRow,
     }
 }
 
@@ -65,6 +70,10 @@ pub(crate) struct LightingInputs<'a> {
     pub shadows: &'a ShadowMaps,
     /// Whether ambient occlusion will be added, once the depth is drawn.
     pub has_occlusion: bool,
+    /// The same for indirect light.
+    pub has_indirect: bool,
+    pub has_soft_shadows: bool,
+    pub weather: WeatherRow,
 }
 
 impl LightingInputs<'_> {
@@ -81,7 +90,15 @@ impl LightingInputs<'_> {
             self.shadows.suns.len() > 1,
             [ViewMode::Cascades, ViewMode::LightCounts].map(|mode| mode as u32).contains(&view.mode),
         ];
-        Features(bits(needed) as u16)
+        let later = [
+            self.has_indirect,
+            !self.weather.is_fair(),
+            self.has_soft_shadows,
+            false,
+            false,
+            self.environment.time_of_day.is_some(),
+        ];
+        Features(bits(needed) | bits(later) << 12)
     }
 }
 
@@ -90,6 +107,7 @@ impl LightingInputs<'_> {
 pub(crate) struct CameraLighting {
     pub bindings: Vec<(u32, Resource)>,
     pub features: Features,
+    pub weather: WeatherRow,
 }
 
 impl CameraLighting {
@@ -99,11 +117,20 @@ impl CameraLighting {
         lighting
     }
 
+    pub fn tables(&self) -> &Resource {
+        &self.bindings[TABLES as usize].1
+    }
+
     pub fn with_occlusion(&self, occlusion: &AmbientOcclusion) -> Self {
         self.with_screen(&occlusion.0)
     }
 
-    /// For materials that read the picture behind them. It takes the place of ambient occlusion.
+    /// It includes the ambient occlusion, and takes its place.
+    pub fn with_indirect(&self, light: &LightFromAround) -> Self {
+        self.with_screen(&light.0)
+    }
+
+    /// For materials that read the picture behind them. It takes the place of both.
     pub fn with_picture(&self, picture: &PictureBehind) -> Self {
         self.with_screen(&picture.0)
     }
@@ -115,7 +142,7 @@ impl CameraLighting {
         frame: &FrameInfo,
         wgsl: &'static Wgsl,
         entry: &'static str,
-        more: u16,
+        more: u32,
     ) -> Kernel {
         let (general, special) =
             (Kernel::new(wgsl, entry), Kernel { wgsl, entry, features: Some(self.features.0 | more) });
@@ -129,14 +156,14 @@ impl CameraLighting {
 
 pub(crate) struct Lighting {
     clusters: Clusters,
-    lobe_albedo: wgpu::TextureView,
+    tables: wgpu::TextureView,
     no_occlusion: wgpu::TextureView,
     comparison: wgpu::Sampler,
 }
 
 impl Lighting {
     pub fn new(recorder: &mut Recorder) -> Self {
-        let lobe_albedo = lobe::albedo_table(recorder);
+        let tables = tables::new(recorder, false);
         let gpu = &recorder.gpu;
         let comparison = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
@@ -145,7 +172,7 @@ impl Lighting {
             ..Default::default()
         });
         let no_occlusion = gpu.texture(&Gpu::describe("no occlusion", UVec3::ONE, HDR, wgpu::TextureUsages::empty()));
-        Self { clusters: Clusters::new(gpu), lobe_albedo, no_occlusion, comparison }
+        Self { clusters: Clusters::new(gpu), tables, no_occlusion, comparison }
     }
 
     /// Clusters the lamps, and gathers the rest.
@@ -158,6 +185,9 @@ impl Lighting {
     ) -> CameraLighting {
         let LightingInputs { environment, maps, lights, waters, shadows, .. } = inputs;
         let suns = &shadows.suns;
+        if !inputs.weather.is_fair() && self.tables.texture().width() == lobe::SIDE {
+            self.tables = tables::new(recorder, true);
+        }
         let (clusters, order) = match lights {
             Some(lights) => self.clusters.build(recorder, lights, view, clustering),
             None => self.clusters.none(),
@@ -172,13 +202,18 @@ impl Lighting {
             background_scale: maps.scale,
             roughest_level: (maps.reflections.texture().mip_level_count() - 1) as f32,
             background_turn: maps.turn,
-            haze: if maps.is_sky() { environment.haze } else { 0.0 },
-            padding_before_fog: 0,
+            haze: if maps.is_sky() {
+                environment.haze * (1.0 + 14.0 * (inputs.weather.rain + 2.0 * inputs.weather.snow))
+            } else {
+                0.0
+            },
+            has_indirect: inputs.has_indirect.into(),
             fog_color: fog.color.to_vec3(),
             fog_density: fog.density * ((fog.height - view.altitude()) * fog_thinning).clamp(-60.0, 20.0).exp(),
             fog_thinning,
             cascade_texel: (shadows.cascade_maps.texture().width() as f32).recip(),
-            padding: [0; 2],
+            has_soft_shadows: inputs.has_soft_shadows.into(),
+            padding: 0,
             clusters,
             padding_after_clusters: [0; 3],
             sun_on_level: suns.iter().map(|sun| sun.color * sun.to_light.y.max(0.0)).sum::<Vec3>()
@@ -190,14 +225,15 @@ impl Lighting {
                 shadows.cascades.get(index).copied().unwrap_or(CascadeRow::zeroed())
             }),
             first_ends: std::array::from_fn(|index| shadows.cascades.get(index).map_or(f32::MAX, |row| row.end)),
+            weather: inputs.weather,
         });
         let (suns, cascades) = (recorder.push_all(suns), recorder.push_all(&shadows.cascades));
         let bindings = bindings![
             0 => maps.irradiance, 1 => uniform, 2 => recorder.linear, 3 => maps.reflections,
-            4 => maps.haze, 5 => self.lobe_albedo, SCREEN => self.no_occlusion,
+            4 => maps.haze, TABLES => self.tables, SCREEN => self.no_occlusion,
             7 => suns, 8 => lamps, 9 => order, 10 => self.clusters.masks,
             11 => cascades, 12 => shadows.cascade_maps, 13 => shadows.atlas, 14 => self.comparison,
         ];
-        CameraLighting { bindings: bindings.to_vec(), features: inputs.features(view) }
+        CameraLighting { bindings: bindings.to_vec(), features: inputs.features(view), weather: inputs.weather }
     }
 }

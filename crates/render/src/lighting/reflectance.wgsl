@@ -21,9 +21,6 @@ struct Reflectance {
     coat_normal: vec3f,
 }
 
-// By N·V and roughness, the parts of the GGX lobe's albedo that scale `head_on` and `grazing`.
-@group(LIGHTING_GROUP) @binding(5) var engine_lobe_albedo: texture_2d<f32>;
-
 // `SIDE` in `lobe.rs`.
 const ENGINE_LOBE_SIDE = 32u;
 const SMOOTHEST = 0.045;
@@ -37,9 +34,7 @@ fn reflectance_of(material: u32, at: Surface, to_eye: vec3f, is_phong: bool) -> 
     }
     let roughness = clamp(at.roughness, SMOOTHEST, 1.0);
     let metallic = saturate(at.metallic);
-    let place = vec3f(sqrt(saturate(dot(at.normal, to_eye))), roughness, 0.0);
-    let uv = on_texel_centers(place, vec3u(ENGINE_LOBE_SIDE)).xy;
-    let lobe = textureSampleLevel(engine_lobe_albedo, engine_linear, uv, 0.0).xy;
+    let lobe = engine_table_at(vec2f(sqrt(saturate(dot(at.normal, to_eye))), roughness) * f32(ENGINE_LOBE_SIDE - 1u)).xy;
 
     // GGX loses the light that bounces between microfacets. Scaling the lobe gives it back (Turquin,
     // "Practical multiple scattering compensation for microfacet models", 2019). Metal and
@@ -89,8 +84,11 @@ fn specular_lobe(normal: vec3f, width: f32, to_eye: vec3f, to_light: vec3f, half
     return distribution * visibility * n_l;
 }
 
-// The light sent to the eye for each lux that arrives from `to_light`.
+// The light sent to the eye for each lux that arrives from `to_light`. With no normal, it is the same from all sides.
 fn reflected_light(at: Reflectance, to_light: vec3f) -> vec3f {
+    if all(at.normal == vec3f(0.0)) {
+        return at.diffuse / M_PI;
+    }
     let n_l = saturate(dot(at.normal, to_light));
     let diffuse = at.diffuse * (n_l + at.translucency * saturate(-dot(at.normal, to_light)));
     if at.is_phong {

@@ -12,8 +12,11 @@ struct Receiver {
 }
 
 @group(LIGHTING_GROUP) @binding(3) var engine_reflections: texture_cube<f32>;
-// Ambient occlusion at half size: the share that is blocked, and the depth that each texel is for. A material that reads
-// the picture behind it gets that here instead.
+// One of three things, as no stage has room for more textures:
+// - Ambient occlusion at half size: the share that is blocked, and the depth that each texel is for.
+// - Indirect light, times the exposure. The upper half has what a white matte surface sends on, and the depth. The lower
+//   half has what the surface mirrors of the scene, and the share of the sky in what it mirrors.
+// - The picture behind, for a material that reads it.
 @group(LIGHTING_GROUP) @binding(6) var engine_screen: texture_2d<f32>;
 @group(LIGHTING_GROUP) @binding(7) var<storage> engine_suns: array<EngineSun>;
 @group(LIGHTING_GROUP) @binding(8) var<storage> engine_lamps: array<EngineLamp>;
@@ -21,18 +24,18 @@ struct Receiver {
 @group(LIGHTING_GROUP) @binding(10) var<storage> engine_lamp_masks: array<u32>;
 
 // Texels at another depth belong to another surface, and are passed over.
-fn screen_occlusion(at: Receiver) -> f32 {
+fn screen_occlusion(pixel: vec2f, depth: f32) -> f32 {
     if !has_feature(FEATURE_OCCLUSION) {
         return 1.0;
     }
     let size = vec2f(textureDimensions(engine_screen));
-    let texel = (at.pixel - 0.5) * 0.5;
+    let texel = (pixel - 0.5) * 0.5;
     var sum = vec2f(1e-3);
     for (var tap = 0u; tap < 4u; tap++) {
         let corner = floor(texel) + vec2f(vec2u(tap & 1u, tap >> 1u));
         let found = textureLoad(engine_screen, vec2u(clamp(corner, vec2f(0.0), size - 1.0)), 0).xy;
         let nearness = 1.0 - abs(texel - corner);
-        let likeness = saturate(1.0 - abs(found.y - at.depth) / (0.03 * abs(at.depth) + 1e-4));
+        let likeness = saturate(1.0 - abs(found.y - depth) / (0.03 * abs(depth) + 1e-4));
         sum += vec2f(1.0 - found.x, 1.0) * (nearness.x * nearness.y + 0.01) * likeness;
     }
     return sum.x / sum.y;
@@ -45,18 +48,50 @@ fn mirrored_background(to_eye: vec3f, normal: vec3f, width: f32) -> vec3f {
     return textureSampleLevel(engine_reflections, engine_linear, direction, level).rgb * engine_lighting.background_scale;
 }
 
-fn light_from_around(at: Reflectance, occlusion: f32) -> vec3f {
-    var diffuse = engine_lighting.ambient;
+fn has_indirect_light() -> bool {
+    // What is drawn before the depth is complete has an empty texel in its place.
+    return has_feature(FEATURE_INDIRECT) && textureDimensions(engine_screen).y > 1u && engine_lighting.has_indirect == 1u;
+}
+
+// The upper and the lower texel of indirect light for a point. Along an edge with MSAA it may be a neighbour's. Something
+// see-through takes that of what is behind it.
+fn indirect_light_at(pixel: vec2f, depth: f32) -> mat2x4f {
+    let size = vec2i(textureDimensions(engine_screen)) / vec2i(1, 2);
+    let own = vec2i(pixel * vec2f(size) / engine_view.size);
+    var texel = min(own, size - 1);
+    var upper = textureLoad(engine_screen, texel, 0);
+    for (var side = 0; side < 4 && abs(upper.a - depth) > 0.02 * abs(depth); side++) {
+        let near = clamp(own + select(vec2i(1, 0), vec2i(0, 1), side > 1) * (side % 2 * 2 - 1), vec2i(0), size - 1);
+        let found = textureLoad(engine_screen, near, 0);
+        if abs(found.a - depth) <= 0.02 * abs(depth) {
+            upper = found;
+            texel = near;
+        }
+    }
+    let unexposed = vec4f(vec3f(1.0 / engine_view.exposure), 1.0);
+    return mat2x4f(upper * unexposed, textureLoad(engine_screen, texel + vec2i(0, size.y), 0) * unexposed);
+}
+
+fn light_from_around(at: Reflectance, receiver: Receiver, has_screen: bool) -> vec3f {
+    var diffuse = light_in_the_open(at.normal);
     var specular = engine_lighting.ambient;
     var on_coat = engine_lighting.ambient;
     if has_feature(FEATURE_BACKGROUND) {
-        diffuse += textureSampleLevel(engine_irradiance, engine_linear, to_background(at.normal), 0.0).rgb * engine_lighting.background_scale;
         specular += mirrored_background(at.to_eye, at.normal, saturate(at.width));
         if ENGINE_CLEARCOAT {
             on_coat += mirrored_background(at.to_eye, at.coat_normal, at.coat_width);
         }
     }
-    return mix(at.diffuse * diffuse + at.specular_albedo * specular, on_coat, at.coat) * occlusion;
+    var open = 1.0;
+    if has_screen && has_indirect_light() {
+        let found = indirect_light_at(receiver.pixel, receiver.depth);
+        diffuse = found[0].rgb;
+        specular = found[1].rgb + specular * found[1].a;
+        on_coat = found[1].rgb + on_coat * found[1].a;
+    } else if has_screen {
+        open = screen_occlusion(receiver.pixel, receiver.depth);
+    }
+    return mix(at.diffuse * diffuse + at.specular_albedo * specular, on_coat, at.coat) * open;
 }
 
 // For a point within the lamp's range.
@@ -110,14 +145,21 @@ fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
     return sum;
 }
 
+// The share of the first sun's light that nearby pixels let past. Deferred lighting sets it.
+var<private> engine_contact_shadow = 1.0;
+
 fn debug_hue(turns: f32) -> vec3f {
     return saturate(abs(fract(turns + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
 }
 
-// The light that a surface sends to the eye. Only Phong reads the row `material`.
-fn shade_surface(material: u32, surface_here: Surface, at: Receiver, is_phong: bool, has_occlusion: bool) -> vec3f {
-    let reflectance = reflectance_of(material, surface_here, at.to_eye, is_phong);
-    var light = light_from_around(reflectance, surface_here.occlusion * select(1.0, screen_occlusion(at), has_occlusion));
+// The light that a surface sends to the eye. Only Phong reads the row `material`. Without `has_screen`,
+// `engine_screen` is the picture behind.
+fn shade_surface(material: u32, surface_here: Surface, at: Receiver, is_phong: bool, has_screen: bool) -> vec3f {
+    let water = near_water(at.position);
+    var here = weathered(surface_here, at, is_phong);
+    here.color *= 1.0 - 0.4 * water.y * porosity(here, is_phong);
+    let reflectance = reflectance_of(material, here, at.to_eye, is_phong);
+    var light = light_from_around(reflectance, at, has_screen) * surface_here.occlusion;
     light *= select(vec3f(1.0), engine_materials[material].ambient, reflectance.is_phong);
 
     for (var i = 0u; i < engine_lighting.sun_count; i++) {
@@ -128,7 +170,7 @@ fn shade_surface(material: u32, surface_here: Surface, at: Receiver, is_phong: b
         if takes_light(reflectance, sun.to_light) {
             var receiver = at;
             receiver.plane = plane_for_light(reflectance, at.plane, sun.to_light);
-            light += reflected_light(reflectance, sun.to_light) * sun.color * sun_shadow(sun, receiver);
+            light += reflected_light(reflectance, sun.to_light) * sun.color * water.x * sun_shadow(sun, receiver, has_soft_shadows()) * select(1.0, engine_contact_shadow, i == 0u) * cloud_shadow(at.position, sun.to_light);
         }
         if !has_feature(FEATURE_MORE_SUNS) {
             break;

@@ -2,7 +2,7 @@
 // The including shader says which bind group this is, as LIGHTING_GROUP.
 
 // Which parts of the lighting the pipeline has; see `Features`.
-override ENGINE_FEATURES: u32 = 0xffffu;
+override ENGINE_FEATURES: u32 = 0xffffffffu;
 
 fn has_feature(feature: u32) -> bool {
     return (ENGINE_FEATURES & feature) != 0u;
@@ -21,6 +21,11 @@ const FEATURE_DEBUG_VIEWS = 256u;
 const FEATURE_PHONG = 512u;
 const FEATURE_EMISSIVE = 1024u;
 const FEATURE_TERRAIN = 2048u;
+const FEATURE_INDIRECT = 4096u;
+const FEATURE_WEATHER = 8192u;
+const FEATURE_SOFT_SHADOWS = 16384u;
+// The two after that are in `indirect/paths.wgsl`.
+const FEATURE_NIGHT = 131072u;
 
 struct ClusterGrid {
     nearest: f32,
@@ -42,6 +47,7 @@ struct EngineWater {
     turn: vec2f,
     color: vec3f,
     depth: f32,
+    ripples: f32,
 }
 
 struct EngineSun {
@@ -77,6 +83,7 @@ struct EngineLighting {
     // Cosine and sine of the turn about Y from the world to the background's own frame.
     background_turn: vec2f,
     haze: f32,
+    has_indirect: u32,
     fog_color: vec3f,
     // At the eye's height.
     fog_density: f32,
@@ -84,6 +91,7 @@ struct EngineLighting {
     fog_thinning: f32,
     // One over the side of a cascade.
     cascade_texel: f32,
+    has_soft_shadows: u32,
     @align(16) clusters: ClusterGrid,
     // What the suns make of a level white surface.
     sun_on_level: vec3f,
@@ -94,6 +102,7 @@ struct EngineLighting {
     first_cascades: array<Cascade, 8>,
     // Where each of those ends, and beyond any depth for those that it lacks.
     first_ends: array<vec4f, 2>,
+    weather: EngineWeather,
 }
 
 // The background's light on a matte surface, by its normal.
@@ -105,6 +114,19 @@ struct EngineLighting {
 fn to_background(direction: vec3f) -> vec3f {
     let turn = engine_lighting.background_turn;
     return vec3f(turn.x * direction.x + turn.y * direction.z, direction.y, turn.x * direction.z - turn.y * direction.x);
+}
+
+// What a white matte surface with this normal sends on of the light from all around, if nothing is in the way.
+fn light_in_the_open(normal: vec3f) -> vec3f {
+    if !has_feature(FEATURE_BACKGROUND) {
+        return engine_lighting.ambient;
+    }
+    return engine_lighting.ambient + textureSampleLevel(engine_irradiance, engine_linear, to_background(normal), 0.0).rgb * engine_lighting.background_scale;
+}
+
+// What thick fog looks like. If it is lit, `weather/volumes.wgsl` adds the sun and the lamps.
+fn fog_light() -> vec3f {
+    return engine_lighting.fog_color * select(vec3f(1.0), light_in_the_open(vec3f(0.0, 1.0, 0.0)), engine_lighting.weather.is_fog_lit == 1u);
 }
 
 // What air and water do to light on its way to the eye: it lets some through, and adds its own.
@@ -152,8 +174,7 @@ fn water_between(start: vec3f, way: vec3f) -> Air {
             let through = exp(-loss * (leaves - enters) * length(way));
             // Daylight fades too, on its way down to the water that is seen and to what lies in it.
             let depths = max(-vec2f(entry.y, (begin.y + along.y) * f32(leaves == 1.0)), vec2f(0.0));
-            let sky = textureSampleLevel(engine_irradiance, engine_linear, vec3f(0.0, 1.0, 0.0), 0.0).rgb * engine_lighting.background_scale;
-            let glow = body.color * (engine_lighting.ambient + engine_lighting.sun_on_level + sky) * exp(-loss * depths.x);
+            let glow = body.color * (light_in_the_open(vec3f(0.0, 1.0, 0.0)) + engine_lighting.sun_on_level) * exp(-loss * depths.x);
             water = Air(water.light + water.transmittance * glow * (1.0 - through), water.transmittance * through * exp(-loss * depths.y));
             done = leaves;
         }
@@ -176,7 +197,7 @@ fn air_between(position: vec3f) -> Air {
     }
     if has_feature(FEATURE_FOG) && engine_lighting.fog_density > 0.0 {
         let through = fog_transmittance(way);
-        air = Air(mix(engine_lighting.fog_color, air.light, through), air.transmittance * through);
+        air = Air(mix(fog_light(), air.light, through), air.transmittance * through);
     }
     return air;
 }

@@ -12,21 +12,20 @@ const FEWEST_PIXELS = 2.0;
 // The light that a white particle sends to the eye. It takes half of a sun's, as it would on average
 // if it tumbled, and more on the side that is `outward` to that sun, which makes a puff look round.
 fn light_on_particle(position: vec3f, outward: vec3f) -> vec3f {
-    var light = engine_lighting.ambient;
-    if has_feature(FEATURE_BACKGROUND) {
-        let facing = to_background(outward + vec3f(0.0, 1.1, 0.0));
-        light += textureSampleLevel(engine_irradiance, engine_linear, facing, 0.0).rgb * engine_lighting.background_scale;
-    }
+    var light = light_in_the_open(outward + vec3f(0.0, 1.1, 0.0));
     let clip = engine_view.to_clip * vec4f(position, 1.0);
     var at: Receiver;
     at.position = position;
     at.to_eye = -engine_view.forward;
     at.pixel = clamp((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * engine_view.size, vec2f(0.0), engine_view.size - 1.0);
     at.depth = dot(position, engine_view.forward);
+    if has_indirect_light() {
+        light = indirect_light_at(at.pixel, at.depth)[0].rgb;
+    }
     for (var i = 0u; i < engine_lighting.sun_count; i++) {
         let sun = engine_suns[i];
         at.plane = sun.to_light;
-        light += sun.color / M_PI * (0.5 + 0.45 * dot(outward, sun.to_light)) * sun_shadow(sun, at);
+        light += sun.color / M_PI * (0.5 + 0.45 * dot(outward, sun.to_light)) * sun_shadow(sun, at, false) * cloud_shadow(position, sun.to_light);
     }
     // For lamps it is matte and lit from both sides, with its corners bent back.
     var matte: Reflectance;

@@ -3,7 +3,9 @@
 pub(crate) mod bloom;
 pub(crate) mod capture;
 pub(crate) mod effects;
+pub(crate) mod exposure;
 pub(crate) mod hud;
+pub(crate) mod lens;
 pub(crate) mod output;
 pub(crate) mod taa;
 

@@ -1,12 +1,12 @@
 //! Putting what a camera drew in its place in the picture.
 
-use glam::{UVec4, Vec4Swizzles};
-use orogen_scene::{Antialiasing, Camera, ToneMapping};
+use glam::{UVec4, Vec3, Vec4Swizzles};
+use orogen_scene::{Antialiasing, Camera, Grading, ToneMapping};
 use wgpu::TextureView;
 
 use super::effects::{self, ReadyEffect};
 use super::taa::History;
-use super::{IMAGE, bloom, capture, filter};
+use super::{IMAGE, bloom, capture, filter, lens};
 use crate::gpu::{Bindings, FULLSCREEN, Recorder, SimplePipeline, Slice, Wgsl, color_attachment, size_of_texture};
 use crate::shadows::ShadowMaps;
 use crate::targets::Depth;
@@ -18,19 +18,46 @@ pub(crate) static FXAA: Wgsl = Wgsl { name: "FXAA", parts: &[IMAGE, include_str!
 gpu_struct! {
     "Grade" in OUTPUT.parts.concat();
     struct Grade {
+        balance: Vec3,
         bloom: f32,
         tone_mapping: u32,
         overlay: u32,
+        contrast: f32,
+        saturation: f32,
+        lut_side: f32,
+        padding: [u32; 3],
     }
 }
 
-fn grade(recorder: &mut Recorder, camera: &Camera) -> Slice {
+fn grade(recorder: &mut Recorder, camera: &Camera, lut: Option<&TextureView>) -> Slice {
     let tone_mapping = match camera.tone_mapping {
         ToneMapping::None => 0,
         ToneMapping::Neutral => 1,
         ToneMapping::Agx => 2,
+        ToneMapping::Natural => 3,
     };
-    recorder.push(Grade { bloom: camera.bloom, tone_mapping, overlay: camera.overlay.into() })
+    let Grading { contrast, saturation, temperature, tint, .. } = camera.grading;
+    // In stops for each channel, and scaled so that grey keeps its luminance.
+    let balance = (Vec3::new(0.55, 0.0, -0.85) * temperature + Vec3::new(0.25, -0.35, 0.25) * tint).exp2();
+    recorder.push(Grade {
+        balance: balance / balance.dot(Vec3::new(0.2126, 0.7152, 0.0722)),
+        bloom: camera.bloom,
+        tone_mapping,
+        overlay: camera.overlay.into(),
+        contrast,
+        saturation,
+        lut_side: lut.map_or(0.0, |lut| lut.texture().height() as f32),
+        padding: [0; 3],
+    })
+}
+
+/// What a camera's picture is finished with.
+pub(crate) struct Finish<'a> {
+    pub depth: &'a Depth,
+    pub history: &'a History,
+    pub motion: Option<&'a TextureView>,
+    pub effects: &'a [ReadyEffect],
+    pub lut: Option<&'a TextureView>,
 }
 
 /// A rectangle of a texture that a camera fills.
@@ -63,7 +90,7 @@ impl Destination {
 
     /// For the views of measurements.
     pub fn copy_data(&self, recorder: &mut Recorder, camera: &Camera, data: &TextureView) {
-        let bindings = bindings![0 => grade(recorder, camera), 8 => data];
+        let bindings = bindings![0 => grade(recorder, camera, None), 8 => data];
         self.fill(recorder, "copy_data", false, bindings);
     }
 
@@ -71,15 +98,19 @@ impl Destination {
         self.fill(recorder, "show_shadow_maps", false, bindings![4 => shadows.cascade_maps, 5 => shadows.atlas]);
     }
 
-    /// From light to the screen: post effects on light, bloom, tone mapping, FXAA, and the other post effects.
+    /// From light to the screen: the lens's blurs, post effects on light, bloom, tone mapping, FXAA, and the other post effects.
     pub fn finish(
         &self,
         recorder: &mut Recorder,
         (camera, view): (&Camera, &View),
-        (light, depth, history): (TextureView, &Depth, &History),
-        effects: &[ReadyEffect],
+        mut light: TextureView,
+        Finish { depth, history, motion, effects, lut }: Finish,
     ) {
-        let metres = (!effects.is_empty()).then(|| capture::steady_depth(recorder, view, depth, history));
+        let is_blurred = camera.depth_of_field.is_some() || camera.motion_blur > 0.0;
+        let metres = (is_blurred || !effects.is_empty()).then(|| capture::steady_depth(recorder, view, depth, history));
+        if let Some(metres) = metres.as_ref().filter(|_| is_blurred) {
+            light = lens::blur(recorder, (camera, view), light, (metres, motion));
+        }
         let run_effects = |recorder: &mut Recorder, picture: TextureView, before_tone_mapping: bool| {
             let Some(metres) = &metres else { return picture };
             let effects = effects.iter().filter(|effect| effect.before_tone_mapping == before_tone_mapping);
@@ -87,7 +118,10 @@ impl Destination {
         };
         let light = run_effects(recorder, light, true);
         let glow = if camera.bloom > 0.0 { bloom::compute(recorder, &light) } else { light.clone() };
-        let (grading, linear) = (bindings![0 => grade(recorder, camera), 2 => glow], recorder.linear.clone());
+        let (grading, linear) = (
+            bindings![0 => grade(recorder, camera, lut), 2 => glow, 3 => lut.unwrap_or(&glow)],
+            recorder.linear.clone(),
+        );
         let has_fxaa = camera.antialiasing == Antialiasing::Fxaa;
         if !has_fxaa && effects.iter().all(|effect| effect.before_tone_mapping) {
             let bindings = [grading, &bindings![8 => light, 9 => linear][..]].concat();

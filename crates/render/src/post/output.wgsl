@@ -1,15 +1,57 @@
-// From a camera's light to its place in the picture: bloom and tone mapping.
+// From a camera's light to its place in the picture: bloom, grading and tone mapping.
 
 struct Grade {
+    // Multiplies each channel.
+    balance: vec3f,
     bloom: f32,
     tone_mapping: u32,
     overlay: u32,
+    contrast: f32,
+    saturation: f32,
+    // 0 for no table.
+    lut_side: f32,
 }
 
 @group(0) @binding(0) var<uniform> grade: Grade;
 @group(0) @binding(2) var glow: texture_2d<f32>;
+@group(0) @binding(3) var lut: texture_2d<f32>;
 @group(0) @binding(4) var cascades: texture_2d_array<f32>;
 @group(0) @binding(5) var atlas: texture_2d_array<f32>;
+
+// A shoulder on the largest channel, so hue is kept, and no toe, so shadows are. It nears white so slowly that the sky
+// around the sun keeps a gradient, and has no edge where it would clip.
+fn natural(light: vec3f) -> vec3f {
+    const KNEE = 0.5;
+
+    let peak = max(light.r, max(light.g, light.b));
+    if peak <= KNEE {
+        return light;
+    }
+    let over = (peak - KNEE) / (1.0 - KNEE);
+    let new_peak = KNEE + (1.0 - KNEE) * over / pow(1.0 + over * sqrt(over), 1.0 / 1.5);
+    let lost = 1.0 - new_peak / peak;
+    return mix(light * new_peak / peak, vec3f(new_peak), lost * lost * lost);
+}
+
+fn graded(light: vec3f) -> vec3f {
+    const MIDDLE_GREY = 0.18;
+
+    let balanced = light * grade.balance;
+    let luminance = max(dot(balanced, vec3f(0.2126, 0.7152, 0.0722)), 1e-9);
+    let saturated = max(luminance + (balanced - luminance) * grade.saturation, vec3f(0.0));
+    return saturated * pow(luminance / MIDDLE_GREY, grade.contrast - 1.0);
+}
+
+// The table maps sRGB to sRGB. Its slices of blue lie side by side.
+fn looked_up(color: vec3f) -> vec3f {
+    let linear = saturate(color);
+    let place = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear < vec3f(0.0031308)) * (grade.lut_side - 1.0);
+    let slice = min(floor(place.b), grade.lut_side - 2.0);
+    let uv = (place.rg + vec2f(slice * grade.lut_side, 0.0) + 0.5) / vec2f(textureDimensions(lut));
+    let next = textureSampleLevel(lut, bilinear, uv + vec2f(1.0 / grade.lut_side, 0.0), 0.0).rgb;
+    let found = saturate(mix(textureSampleLevel(lut, bilinear, uv, 0.0).rgb, next, place.b - slice));
+    return select(pow((found + 0.055) / 1.055, vec3f(2.4)), found / 12.92, found < vec3f(0.04045));
+}
 
 // Khronos PBR Neutral, from its specification.
 fn neutral(light: vec3f) -> vec3f {
@@ -53,10 +95,18 @@ fn tone_mapped(uv: vec2f) -> vec4f {
     if grade.bloom > 0.0 {
         light += grade.bloom * textureSampleLevel(glow, bilinear, uv, 0.0).rgb;
     }
-    if grade.tone_mapping == 1u {
+    if grade.contrast != 1.0 || grade.saturation != 1.0 || any(grade.balance != vec3f(1.0)) {
+        light = graded(light);
+    }
+    if grade.tone_mapping == 3u {
+        light = natural(light);
+    } else if grade.tone_mapping == 1u {
         light = neutral(light);
     } else if grade.tone_mapping == 2u {
         light = agx(light);
+    }
+    if grade.lut_side > 0.0 {
+        light = looked_up(light);
     }
     return vec4f(light, select(1.0, saturate(texel.a), grade.overlay == 1u));
 }

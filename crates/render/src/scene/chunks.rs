@@ -99,6 +99,16 @@ impl Chunks {
         self.row_of(slot).map(|row| (row, self.matrices[row as usize], self.instances[row as usize]))
     }
 
+    /// The chunks that are in use, and their boxes.
+    pub fn each_box(&self) -> impl Iterator<Item = (u32, Aabb)> {
+        (0..).zip(&self.chunks).filter(|(_, chunk)| chunk.used != 0).map(|(index, chunk)| (index, chunk.bounds))
+    }
+
+    /// The slot, group and matrix of each object in a chunk.
+    pub fn members_of(&self, chunk: u32) -> impl Iterator<Item = (u32, u32, MatrixRow)> {
+        self.rows_of(chunk).map(|row| (self.owners[row], self.instances[row].group(), self.matrices[row]))
+    }
+
     /// At most once for each slot between calls of [`finish`](Self::finish).
     #[inline]
     pub fn set(&mut self, slot: u32, matrix: MatrixRow, instance: Instance) {

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use glam::Vec3;
-use orogen_core::{AssetId, WeakHandle};
+use orogen_core::{AssetId, Handle, WeakHandle};
 use orogen_scene::{Aabb, Fill, Material, Mesh, MeshRenderer};
 use rustc_hash::FxHashMap;
 
@@ -132,6 +132,12 @@ impl Groups {
 
     pub fn members(&self, group: u32) -> &[u32] {
         &self.groups[&group].members
+    }
+
+    /// The mesh, the material and that one's row, if the group casts shadows.
+    pub fn caster(&self, group: u32) -> Option<(Handle<Mesh>, Handle<Material>, u32)> {
+        let group = self.groups.get(&group).filter(|_| self.casts_shadows(group))?;
+        Some((group.mesh.upgrade()?, group.material.upgrade()?, group.passes.first()?.material))
     }
 
     /// The groups that have a blended pass.

@@ -1,4 +1,4 @@
-//! Making terrain tiles and scatter plots on other threads, so that a frame never waits for them.
+//! Making terrain tiles, scatter plots and the like on other threads, so that a frame never waits for them.
 
 use std::hash::Hash;
 use std::num::NonZero;
@@ -13,7 +13,7 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("terrain {index}")).build().ok()
 });
 
-pub(super) struct Jobs<K, V> {
+pub(crate) struct Jobs<K, V> {
     /// Started, and not yet taken.
     started: FxHashSet<K>,
     done: Arc<Mutex<Vec<(K, V)>>>,

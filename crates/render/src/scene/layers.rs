@@ -38,6 +38,7 @@ gpu_struct! {
         far_share: f32,
         paint: u32,
         preferences: Vec4,
+        far_tint: Vec4,
     }
 }
 
@@ -113,7 +114,7 @@ impl Layers {
             });
             masks.extend(layer.map.clone());
             let Rule { limits, fade, threshold, noise, preferences } = Rule::of_layer(layer, index);
-            let LayerScales { tile_size, far_tile_size, far_share, variation } = layer.scales(cell);
+            let LayerScales { tile_size, far_tile_size, far_share, far_tint, variation } = layer.scales(cell);
             uniform.count += 1;
             uniform.rows[index] = LayerRow {
                 limits,
@@ -135,6 +136,7 @@ impl Layers {
                     .position(|name| *name == layer.name)
                     .map_or(u32::MAX, |place| place as u32),
                 preferences,
+                far_tint: far_tint.extend(1.0),
             };
         }
 

@@ -18,11 +18,11 @@ gpu_struct! {
     pub(crate) struct Lamp {
         pub position: Vec3,
         pub range: f32,
-        color: Vec3,
-        classic_falloff: u32,
+        pub color: Vec3,
+        pub classic_falloff: u32,
         pub direction: Vec3,
         pub cos_outer: f32,
-        cone_scale: f32,
+        pub cone_scale: f32,
         pub shadow_size: u32,
         pub shadow_tiles: [u32; 6],
     }

@@ -38,7 +38,8 @@ gpu_struct! {
         occlusion_strength: f32,
         depth_bias: Vec3,
         parameter_row: u32,
-        clearcoat: Vec4,
+        clearcoat: Vec3,
+        translucency: f32,
         maps: [MapPlacement; 8],
     }
 }
@@ -174,12 +175,8 @@ impl MaterialTables {
             occlusion_strength: material.occlusion_strength,
             depth_bias: Vec3::new(raster.depth_bias as f32, raster.depth_bias_slope, raster.depth_bias_clamp.abs()),
             parameter_row: rows.parameters.unwrap_or(0) % PAGE_ROWS,
-            clearcoat: Vec4::new(
-                material.clearcoat,
-                material.clearcoat_roughness,
-                material.clearcoat_normal_strength,
-                0.0,
-            ),
+            clearcoat: Vec3::new(material.clearcoat, material.clearcoat_roughness, material.clearcoat_normal_strength),
+            translucency: material.translucency,
             maps,
         };
         self.rows.update(rows.material, row);

@@ -29,9 +29,10 @@ mod tiles;
 mod water;
 
 use std::any::TypeId;
+use std::collections::BTreeSet;
 
 use glam::DVec3;
-use orogen_core::{Change, Changed, Cursor, ObjectRef, World, profile};
+use orogen_core::{AssetId, Change, Changed, Cursor, ObjectRef, World, profile};
 use orogen_scene::{Aabb, Deformed, Light, MeshRenderer};
 
 use chunk::Instance;
@@ -39,6 +40,7 @@ pub(crate) use chunk::MatrixRow;
 pub(crate) use chunks::Chunks;
 pub(crate) use disturbances::{Changes, Disturbances};
 pub(crate) use groups::Groups;
+pub(crate) use jobs::Jobs;
 #[cfg(test)]
 pub(crate) use layers::PACK;
 pub(crate) use lights::{Lamp, Lights, Sun};
@@ -73,6 +75,11 @@ pub(crate) struct GpuScene {
     pub scatters: Scatters,
     pub waters: Waters,
     pub disturbances: Disturbances,
+    /// The assets that were edited or freed since the last frame, and whether any material's numbers changed.
+    pub edited: BTreeSet<AssetId>,
+    pub has_new_materials: bool,
+    /// Rises whenever an object that is not skinned has come, gone, moved or changed.
+    pub objects_version: u64,
     cursor: Cursor,
     changes: Vec<Change>,
     transforms_seen: u64,
@@ -92,6 +99,9 @@ impl GpuScene {
             scatters: Scatters::default(),
             waters: Waters::default(),
             disturbances: Disturbances::default(),
+            edited: BTreeSet::new(),
+            has_new_materials: false,
+            objects_version: 0,
             cursor: world.watch(Some(&[TypeId::of::<MeshRenderer>(), TypeId::of::<Light>(), TypeId::of::<Deformed>()])),
             changes: Vec::new(),
             transforms_seen: 0,
@@ -194,6 +204,7 @@ impl GpuScene {
         let _span = profile::span("upload objects");
         self.chunks.finish(recorder, &self.groups, has_motion);
         self.groups.upload(recorder, all_wireframe);
+        (self.edited, self.has_new_materials) = (edited, !self.resources.materials.rows.changed().is_empty());
         self.resources.materials.rows.upload(recorder);
 
         recorder.stats.transforms_updated = world.transforms_updated() - self.transforms_seen;
@@ -212,6 +223,7 @@ impl GpuScene {
     /// Brings the objects that [`Chunks::note_move`] took to their new places.
     fn follow_crowd(&mut self, recorder: &mut Recorder, world: &World) {
         let _span = profile::span("move objects");
+        self.objects_version += 1;
         let (left_out, casters) = self.chunks.follow(&self.groups, |slot, instance| {
             let matrix = self.origin.matrix(world.object_in(slot as usize)?);
             // Finite only if the matrix is.
@@ -245,6 +257,7 @@ impl GpuScene {
         if new == old {
             return;
         }
+        self.objects_version += 1;
         for (matrix, instance) in [old, new].into_iter().flatten() {
             if instance.casts_shadows() && self.groups.casts_shadows(instance.group()) {
                 self.disturbances.add([self.groups.bounds(instance.group()).transformed(&matrix.affine())]);
@@ -261,6 +274,7 @@ impl GpuScene {
     }
 
     fn relink_group(&mut self, recorder: &mut Recorder, group: u32) {
+        self.objects_version += 1;
         self.disturb_group(group);
         if self.groups.relink(recorder, &mut self.resources, group) {
             self.groups.members(group).iter().for_each(|&slot| self.chunks.mark_stale(slot));

@@ -24,6 +24,8 @@ pub(crate) struct MaterialSummary {
     pub ignores_depth_clip: bool,
     pub has_phong: bool,
     pub has_emissive: bool,
+    /// Whether any opaque one may be smooth enough to mirror the scene.
+    pub has_gloss: bool,
 }
 
 /// Copies of a mesh that are not objects of the scene.
@@ -356,6 +358,9 @@ impl Resources {
         self.summary.ignores_depth_clip |= !state.pipeline.depth_clip;
         self.summary.has_phong |= material.shading == Shading::Phong;
         self.summary.has_emissive |= material.emissive.to_vec3() != glam::Vec3::ZERO || state.program.uses.emissive;
+        let may_be_smooth =
+            material.roughness < 0.35 || material.metallic_roughness_map.is_some() || state.program.uses.roughness;
+        self.summary.has_gloss |= may_be_smooth && material.shading == Shading::Pbr && !state.blended;
         let next = material.next_pass.as_ref().map(Handle::id);
         Ok(MaterialPass { id, row: rows.material, state, tangents, bounds_margin: material.bounds_margin, next })
     }

@@ -1,5 +1,5 @@
-//! Water. Its colour is added to whatever is seen through it, as that is shaded, so no copy of the
-//! picture or its depth is needed. Its surface is then a blended mirror on top.
+//! Water. Its colour is added to whatever is seen through it, as that is shaded. Its surface is then a blended mirror
+//! on top, which reads the opaque picture for refraction and foam.
 
 use bytemuck::Zeroable;
 use glam::{Affine3A, DVec2, Mat2, Mat3A, Vec2, Vec3, Vec3Swizzles};
@@ -27,6 +27,8 @@ gpu_struct! {
         turn: Vec2,
         color: Vec3,
         depth: f32,
+        ripples: f32,
+        padding: [u32; 3],
     }
 }
 
@@ -107,6 +109,8 @@ impl Placed {
             turn: self.matrix.matrix3.x_axis.xz(),
             color: self.water.color.to_vec3(),
             depth: self.water.depth.unwrap_or(2.0 * self.half_size.min_element()),
+            ripples: self.water.ripples,
+            padding: [0; 3],
         }
     }
 }

@@ -33,7 +33,9 @@ impl Slab {
     /// Planes, in render space, around all that can shade its receivers or anything within `margin` of them: five along
     /// the light, and one behind. The view is a wedge, and fills about a third of the sphere's square.
     pub fn caster_planes(&self, view: &View, to_light: Vec3, margin: f64) -> [DVec4; 6] {
-        let ahead = view.forward.reject_from_normalized(to_light).try_normalize().unwrap_or(view.up);
+        // For a view along the light, what is left of its direction is only rounding.
+        let ahead = Some(view.forward.reject_from_normalized(to_light)).filter(|it| it.length() > 1e-3);
+        let ahead = ahead.unwrap_or(view.up.reject_from_normalized(to_light)).normalize();
         let across = to_light.cross(ahead);
         let edges =
             [-1.0, 1.0].map(|side| view.forward + view.right * view.half_width + view.up * view.half_height * side);

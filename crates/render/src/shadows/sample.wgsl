@@ -57,11 +57,40 @@ fn normal_offset(plane: vec3f, axis: vec3f) -> vec3f {
     return plane * (0.35 + 1.45 * length(cross(plane, axis)));
 }
 
-fn cascade_shadow(cascade: Cascade, index: u32, to_light: vec3f, at: Receiver) -> f32 {
+// The texels by which the filter is moved for this pixel, to a random point of the penumbra. That is as wide as the sun's
+// disc looks from the receiver, at the distance of what shades it (Fernando, "Percentage-Closer Soft Shadows", 2005).
+// Temporal antialiasing averages the points.
+fn penumbra_offset(cascade: Cascade, index: u32, place: vec3f, slope: vec2f, pixel: vec2f) -> vec2f {
+    const SUN_RADIUS = 0.00465;
+    const WIDEST = 14.0;
+
+    let luck = fract(vec2f(engine_dither(pixel), engine_dither(pixel.yx + 31.0)) + engine_view.noise * vec2f(1.0, 3.0));
+    let way = vec2f(cos(2.0 * M_PI * luck.x), sin(2.0 * M_PI * luck.x));
+    // From depth to the texels of the penumbra's radius.
+    let spread = SUN_RADIUS * cascade.texel_metres / cascade.slope_scale;
+    let last = 1.0 / engine_lighting.cascade_texel - 1.0;
+    var sum = vec2f(0.0);
+    var offset = way * WIDEST * (0.6 + 0.4 * luck.y);
+    for (var tap = 0; tap < 6; tap++) {
+        let found = textureLoad(engine_cascade_maps, vec2i(clamp(place.xy + offset, vec2f(0.0), vec2f(last))), index, 0);
+        let radius = (found - place.z - dot(slope, offset)) * spread;
+        // Only a caster whose penumbra reaches this far counts.
+        sum += vec2f(radius, 1.0) * f32(radius > 0.7 * length(offset) + 0.2);
+        offset = vec2f(-offset.x - offset.y, offset.x - offset.y) * 0.43;
+    }
+    return way.yx * vec2f(-1.0, 1.0) * sqrt(luck.y) * clamp(sum.x / max(sum.y, 1.0) - 1.0, 0.0, WIDEST);
+}
+
+fn cascade_shadow(cascade: Cascade, index: u32, to_light: vec3f, at: Receiver, is_soft: bool) -> f32 {
     let plane = plane_facing(at.plane, to_light);
     let place = vec4f(at.position + normal_offset(plane, to_light) * cascade.texel_metres, 1.0) * cascade.to_map;
     let slope = -(vec4f(plane, 0.0) * cascade.to_map).xy * cascade.slope_scale / dot(plane, to_light);
-    return filtered_shadow(engine_cascade_maps, index, vec2f(engine_lighting.cascade_texel), place.xy, place.z * 1.000001, slope);
+    var offset = vec2f(0.0);
+    if is_soft {
+        offset = penumbra_offset(cascade, index, place, slope, at.pixel);
+    }
+    let depth = place.z * 1.000001 + max(dot(slope, offset), 0.0);
+    return filtered_shadow(engine_cascade_maps, index, vec2f(engine_lighting.cascade_texel), place.xy + offset, depth, slope);
 }
 
 // Counted from the sun's first; its count if the point is beyond them all.
@@ -77,7 +106,11 @@ fn cascade_at(sun: EngineSun, depth: f32) -> u32 {
     return cascade;
 }
 
-fn sun_shadow(sun: EngineSun, at: Receiver) -> f32 {
+fn has_soft_shadows() -> bool {
+    return has_feature(FEATURE_SOFT_SHADOWS) && engine_lighting.has_soft_shadows == 1u;
+}
+
+fn sun_shadow(sun: EngineSun, at: Receiver, is_soft: bool) -> f32 {
     if !has_feature(FEATURE_SUN_SHADOWS) {
         return 1.0;
     }
@@ -90,7 +123,7 @@ fn sun_shadow(sun: EngineSun, at: Receiver) -> f32 {
             cascade = engine_cascades[sun.first_cascade + i];
         }
         let share = remaining * saturate((cascade.end - at.depth) / (cascade.end - cascade.fade));
-        shade += share * (1.0 - cascade_shadow(cascade, sun.first_cascade + i, sun.to_light, at));
+        shade += share * (1.0 - cascade_shadow(cascade, sun.first_cascade + i, sun.to_light, at, is_soft));
         remaining -= share;
     }
     return 1.0 - shade;

@@ -12,6 +12,7 @@ pub(crate) struct Usage {
     pub alpha: bool,
     pub clearcoat: bool,
     pub emissive: bool,
+    pub roughness: bool,
     pub picture_behind: bool,
 }
 
@@ -64,6 +65,7 @@ impl Usage {
             alpha: sets("alpha") || own.iter().any(|(_, function)| makes_surface(module, function)),
             clearcoat: sets("clearcoat"),
             emissive: sets("emissive"),
+            roughness: sets("roughness"),
             picture_behind: reads("engine_screen"),
         }
     }

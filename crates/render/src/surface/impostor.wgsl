@@ -11,6 +11,7 @@ fn surface(point: Point, base: Surface) -> Surface {
     let stored = textureSampleBias(engine_map_1, engine_sampler_1, point.uv, engine_view.mip_bias);
     var out = base;
     out.color /= max(base.alpha, 1e-3);
+    out.translucency = impostor_extent.z;
     out.normal = impostor_normal(stored, point.tangent * point.side, point.to_eye);
     return out;
 }

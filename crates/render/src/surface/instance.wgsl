@@ -2,7 +2,7 @@
 //
 // | Word | Low bits      | High bits                                                                    |
 // | x    | row (24)      | how far a cross-fade has gone in 128ths (7), whether this side fades in (1)  |
-// | y    | material (20) | an impostor's picture (5), a signed tint (7)                                 |
+// | y    | material (20) | an impostor's picture, or how far leaves flutter (5), a signed tint (7)      |
 
 struct EngineInstance {
     row: u32,

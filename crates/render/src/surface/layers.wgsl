@@ -24,6 +24,7 @@ struct EngineLayer {
     // Its place in the palette of a paged terrain, or NO_INDEX.
     paint: u32,
     preferences: vec4f,
+    far_tint: vec4f,
 }
 
 struct EngineLayers {
@@ -192,7 +193,7 @@ fn textured(index: u32, spot: Spot) -> Textured {
             let normal = textureSampleGrad(layer_normals, engine_sampler_5, uv, (*layer).slice, along_x, along_y);
             let tilt = onto * ((normal.xy * (255.0 / 127.0) - 1.0) * vec2f(1.0, -1.0));
             let weight = abs(spot.planes[axis]);
-            sum.color_and_height += color * shares[tap] * weight;
+            sum.color_and_height += color * select(vec4f(1.0), (*layer).far_tint, tap == 2u) * shares[tap] * weight;
             sum.tilt_and_roughness += vec4f(tilt * bumps[tap], normal.z * shares[tap]) * weight;
         }
         for (var taps = u32(close > 0.0); taps != 0u; taps--) {

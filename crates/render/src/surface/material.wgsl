@@ -73,7 +73,7 @@ var<private> engine_opacity: vec2f;
 fn material_surface(material: u32, point: Point, uvs: array<vec2f, 8>, parameter_row: u32) -> Surface {
     let row = &engine_materials[material];
     var color = (*row).color * point.color;
-    var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive, 0.0, (*row).clearcoat.x, (*row).clearcoat.y, point.normal);
+    var base = Surface(vec3f(0.0), 0.0, point.normal, (*row).metallic, (*row).roughness, 1.0, (*row).emissive, (*row).translucency, (*row).clearcoat.x, (*row).clearcoat.y, point.normal);
     if (ENGINE_MAPS & 1u) != 0u {
         let texel = textureSampleBias(engine_map_0, engine_sampler_0, uvs[0], engine_view.mip_bias);
         engine_opacity = vec2f(texel.a, color.a);

@@ -63,6 +63,14 @@ fn engine_deformed(index: u32, row: u32, material: u32, matrix: ObjectMatrix, is
     return EngineDeformed(moved, corner.tangent);
 }
 
+// How far the wind has moved a vertex of a scattered plant's leaves. Each bough has a pace of its own, and moves the more
+// the farther it is from the stem. `level` is how strong the gust is.
+fn engine_flutter(position: vec3f, level: u32, material: u32, time: f32) -> vec3f {
+    let size = select(0.0, 0.002 * f32(level), engine_materials[material].translucency > 0.0) * min(length(position.xz), 3.0);
+    let phase = dot(position, vec3f(1.3, 2.1, 0.9));
+    return size * (sin(time * vec3f(1.7, 2.3, 1.9) + phase) + 0.35 * sin(time * vec3f(6.1, 7.3, 5.3) + 4.0 * phase)) * vec3f(0.6, 1.0, 0.6);
+}
+
 fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     let it = engine_instance(instance);
     let row = it.row;
@@ -79,7 +87,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
 
     var out: Varyings;
     // The large numbers cancel first, and exactly.
-    out.position = (object_origin(matrix) - engine_view.eye) + axes * moved.position;
+    out.position = (object_origin(matrix) - engine_view.eye) + axes * (moved.position + engine_flutter(moved.position, it.picture, material, engine_view.time));
     out.normal = unit_or(normal_matrix(axes) * moved.normal, vec3f(0.0));
     out.tangent = vec4f(tangent, select(1.0, -1.0, left_handed));
     out.uvs = vec4f(moved.uv, moved.uv2);
@@ -90,7 +98,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     if ENGINE_MOTION {
         let before = engine_previous_matrices[row];
         let local = engine_deformed(index, row, material, before, true).vertex.position;
-        out.previous = (object_origin(before) - engine_view.eye) + object_axes(before) * local;
+        out.previous = (object_origin(before) - engine_view.eye) + object_axes(before) * (local + engine_flutter(local, it.picture, material, engine_view.time - engine_view.delta_time));
     }
     return out;
 }

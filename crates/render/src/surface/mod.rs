@@ -34,13 +34,17 @@ pub(crate) const TEXTURES: &str = include_str!("textures.wgsl");
 pub(crate) const LAYERS: &str = include_str!("layers.wgsl");
 pub(crate) const IMPOSTOR_VIEWS: &str = include_str!("impostor_views.wgsl");
 /// The sky's light and the air. It needs `VIEW`, and a constant `LIGHTING_GROUP`.
-pub(crate) const SURROUNDINGS: &str =
-    concat!(include_str!("../environment/places.wgsl"), include_str!("../lighting/surroundings.wgsl"));
+pub(crate) const SURROUNDINGS: &str = concat!(
+    include_str!("../environment/places.wgsl"),
+    include_str!("../lighting/surroundings.wgsl"),
+    include_str!("../lighting/weather.wgsl")
+);
 pub(crate) const LAMP: &str = include_str!("../lighting/lamp.wgsl");
 /// `shade_surface`, which every lit pass shares. It needs the two above, and `TYPES`.
 pub(crate) const SHADING: &str = concat!(
     include_str!("../lighting/reflectance.wgsl"),
     include_str!("../lighting/shade.wgsl"),
+    include_str!("../lighting/weathering.wgsl"),
     include_str!("../shadows/sample.wgsl"),
 );
 

@@ -104,7 +104,8 @@ impl Program {
 
     pub fn built_in(surface: BuiltIn) -> Self {
         let addition = Addition { source: surface.source().to_owned(), ..Addition::default() };
-        Self { built_in: Some(surface), ..Self::new(addition) }
+        let uses = Usage { picture_behind: surface == BuiltIn::Water, ..Usage::default() };
+        Self { built_in: Some(surface), uses, ..Self::new(addition) }
     }
 
     /// The program for a material that has passed its `check`.

@@ -45,6 +45,7 @@ struct EngineMaterial {
     parameter_row: u32,
     // Its strength, its roughness, and the strength of its normal map.
     clearcoat: vec3f,
+    translucency: f32,
     @align(16) maps: array<MapPlacement, 8>,
 }
 

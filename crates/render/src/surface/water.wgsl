@@ -47,6 +47,39 @@ fn wavelets(noise: WaterNoise, at: vec2f) -> vec2f {
     return slope * mat2x2f(way.x, -way.y, way.y, way.x);
 }
 
+// Adds refraction and foam to a surface that is seen from above.
+//
+// The picture already shows what is under the water, with the see-through things in it. So this only blends away as much
+// of it as the refracted bed is darker, and adds what that is lighter.
+fn over_the_bed(mirror: Surface, point: Point, tilt: vec2f) -> Surface {
+    let uv = picture_uv();
+    let way = max(depth_behind(uv), 0.0);
+    let shift = vec3f(tilt.x, 0.0, tilt.y) * min(way, 2.5) * 0.9;
+    let clip = engine_view.to_clip * vec4f(engine_from_eye + shift, 1.0);
+    let bent = saturate(clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5);
+    let straight = picture_behind(uv);
+    // What stands in front of the water is not refracted.
+    let refracted = picture_behind(select(uv, bent, depth_behind(bent) > length(shift)));
+    let shares = refracted / max(straight, vec3f(1e-6));
+    let kept = saturate(min(shares.r, min(shares.g, shares.b)));
+
+    // Bands of foam run up the shallows, and break up.
+    let depth = way * point.to_eye.y / max(-dot(point.to_eye, engine_view.forward), 0.1);
+    let lace = textureSample(engine_map_1, engine_sampler_1, 5.0 * noise_uv(water.noise[0], engine_from_eye.xz)).xy - 0.5;
+    let shallowness = 1.0 - saturate(depth / (0.9 * water.ripples));
+    let bands = 0.5 + 0.5 * sin(9.0 * shallowness - 1.2 * time() + 6.0 * lace.x);
+    let foam = 0.7 * smoothstep(0.55, 0.85, shallowness * (0.45 + 0.4 * bands) + 0.9 * lace.y * shallowness) * smoothstep(0.0, 0.02, depth);
+
+    var out = mirror;
+    let reflected = mirror.alpha * smoothstep(0.0, 0.015, depth) * (1.0 - foam);
+    let through = 1.0 - reflected - foam;
+    let on_foam = light_in_the_open(vec3f(0.0, 1.0, 0.0)) + 0.6 * engine_lighting.sun_on_level;
+    out.alpha = max(1.0 - through * kept, 1e-4);
+    out.color *= reflected / out.alpha;
+    out.emissive = (mirror.emissive * reflected + (refracted - straight * kept) * through + 0.8 * on_foam * foam) / out.alpha;
+    return out;
+}
+
 fn surface(point: Point, base: Surface) -> Surface {
     let at = engine_from_eye.xz;
     // The wind reaches some parts more than others.
@@ -72,6 +105,9 @@ fn surface(point: Point, base: Surface) -> Surface {
     out.emissive = mirrored.rgb / engine_view.exposure;
     // Schlick's Fresnel. From below, all is reflected beyond 48.6°, and there is only the deep to show.
     out.alpha = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
+    if point.side > 0.0 && water.ripples > 0.0 {
+        out = over_the_bed(out, point, tilt);
+    }
     if point.side < 0.0 {
         out.alpha = 1.0 - smoothstep(0.62, 0.72, facing);
         out.color = vec3f(0.02, 0.06, 0.07);

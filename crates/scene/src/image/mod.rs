@@ -2,12 +2,14 @@
 
 mod blocks;
 mod compressed;
+mod cube;
 mod ktx_metadata;
 
 use std::borrow::Cow;
 use std::io::Cursor;
 use std::path::Path;
 
+use glam::Vec4;
 use image::codecs::openexr::OpenExrEncoder;
 use image::codecs::png::PngEncoder;
 use image::metadata::Orientation;
@@ -44,8 +46,8 @@ pub struct Image {
 
 impl Image {
     /// How the names of image files end.
-    pub const EXTENSIONS: [&str; 12] =
-        ["png", "jpg", "jpeg", "bmp", "tga", "tif", "tiff", "webp", "hdr", "exr", "ktx2", "dds"];
+    pub const EXTENSIONS: [&str; 13] =
+        ["png", "jpg", "jpeg", "bmp", "tga", "tif", "tiff", "webp", "hdr", "exr", "ktx2", "dds", "cube"];
     /// The longest side of an image, in pixels.
     pub const MAX_SIDE: u32 = 16_384;
 
@@ -81,11 +83,43 @@ impl Image {
         Cow::Owned(plain.map_or(Self { pixels: Pixels::Bytes(Vec::new()), ..*self }, Self::from_decoded))
     }
 
+    /// About the mean of its pixels as colours, in linear light. Each counts as much as it is opaque.
+    pub fn mean_color(&self) -> Color {
+        const SAMPLES: u32 = 1024;
+
+        let small = self.smallest_level();
+        let image = small.as_ref().unwrap_or(self).unpacked();
+        let count = u64::from(image.width) * u64::from(image.height);
+        // Steps of the golden ratio fall in line with no pattern.
+        let pixel = |sample: u32| {
+            let index = ((u64::from(sample.wrapping_mul(0x9e37_79b9)) * count) >> 32) as usize;
+            match &image.pixels {
+                Pixels::Bytes(pixels) => pixels.get(index).map(|pixel| Color::from_srgb_bytes(*pixel).to_vec4()),
+                Pixels::Floats(pixels) => pixels.get(index).map(|pixel| Vec4::from(*pixel)).filter(|it| it.is_finite()),
+                Pixels::Blocks(_) => None,
+            }
+        };
+        let sum: Vec4 = (0..SAMPLES).filter_map(pixel).map(|pixel| pixel.with_w(1.0) * pixel.w).sum();
+        Color::from((sum / sum.w.max(1e-6)).with_w(sum.w / SAMPLES as f32).to_array())
+    }
+
+    /// The smallest mipmap of [`Blocks`] that is still whole blocks.
+    fn smallest_level(&self) -> Option<Self> {
+        let Pixels::Blocks(Blocks { format, levels }) = &self.pixels else { return None };
+        let level =
+            ((self.width | self.height).trailing_zeros().saturating_sub(2) as usize).min(levels.len().checked_sub(1)?);
+        let pixels = Pixels::Blocks(Blocks { format: *format, levels: levels[level..].to_vec() });
+        Some(Self { width: self.width >> level, height: self.height >> level, pixels })
+    }
+
     fn size(&self) -> dds::Size {
         dds::Size::new(self.width, self.height)
     }
 
     fn read(file: &AssetFile, _: &Assets, options: &str) -> Result<Self> {
+        if orogen_core::files::extension(file) == "cube" {
+            return cube::read(&file.read_text()?, file);
+        }
         Self::from_bytes(&file.read()?, file, options != Self::AS_STORED)
     }
 

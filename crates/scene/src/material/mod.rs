@@ -60,6 +60,9 @@ pub struct Material {
     pub emissive: Color,
     /// Multiplies `emissive`.
     pub emissive_map: Option<Handle<Texture>>,
+    /// How much of its colour light from behind gives, as through a leaf, from 0 to 1. Default: 0.
+    #[schemars(range(min = 0, max = 1))]
+    pub translucency: f32,
     /// For `pbr`: how much of a clear varnish lies over it, from 0 to 1. Default: 0.
     #[schemars(range(min = 0, max = 1))]
     pub clearcoat: f32,
@@ -124,6 +127,7 @@ impl Default for Material {
             occlusion_strength: 1.0,
             emissive: Color::BLACK,
             emissive_map: None,
+            translucency: 0.0,
             clearcoat: 0.0,
             clearcoat_map: None,
             clearcoat_roughness: 0.0,

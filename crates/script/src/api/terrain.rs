@@ -17,14 +17,16 @@ fn hit(GroundHit { point, normal }: GroundHit) -> Reply {
     Reply::Record(vec![(c"point", Reply::Vector(point)), (c"normal", Reply::Vector(normal))])
 }
 
-fn scattered(Scattered { terrain, kind, position, scale, .. }: Scattered) -> FieldValue {
+fn scattered(Scattered { terrain, kind, position, rotation, scale, .. }: Scattered) -> FieldValue {
     let kind = FieldValue::place(Some(kind));
-    record([("terrain", terrain.into()), ("kind", kind), ("position", position.into()), ("scale", scale.into())])
+    let (position, rotation) =
+        (("position", position.into()), ("rotation", orogen_core::to_euler_degrees(rotation).into()));
+    record([("terrain", terrain.into()), ("kind", kind), position, rotation, ("scale", scale.into())])
 }
 
 pub(super) fn bind(api: &mut Api) {
     api.declare("GroundHit", "point: vector, normal: vector");
-    api.declare("Scattered", "terrain: Object, kind: number, position: vector, scale: number");
+    api.declare("Scattered", "terrain: Object, kind: number, position: vector, rotation: vector, scale: number");
     api.of(Owner::Library("ground"));
     api.function(
         "height_at(point: vector): number?",

@@ -109,14 +109,31 @@ pub(super) fn gravel() -> Sheet {
     })
 }
 
-/// Cushions of moss with litter between them, which at a far larger size are crowns with shade between them.
+/// Fallen needles and twigs between cushions of moss, which at a far larger size are crowns with shade between them.
 pub(super) fn forest() -> Sheet {
-    Sheet::from_fn(SIDE, |at| {
+    let mossiness = |at: Vec2| smoothstep(-0.08, 0.14, tiling(at, 2, 5, 0.7, 103));
+    let mut sheet = Sheet::from_fn(SIDE, |at| {
         let mut crown = Nearest::to(at + 0.012 * warp(at, 32, 100), IVec2::splat(27), 101);
-        let (fine, clumps) = (tiling(at, 128, 2, 1.0, 102), tiling(at, 4, 4, 0.7, 103));
+        let (fine, moss) = (tiling(at, 128, 2, 1.0, 102), mossiness(at));
         let dome = (1.0 - 2.0 * crown.offset.length_squared()).max(0.0) * crown.random.within(0.5, 1.0);
-        let moss = vec3(0.03, 0.058, 0.02).lerp(vec3(0.058, 0.085, 0.024), crown.random.unit());
-        let color = vec3(0.042, 0.038, 0.02).lerp(moss, smoothstep(-0.1, 0.5, dome + 0.7 * clumps + 0.5 * fine));
-        (color * (1.0 + 0.7 * fine + 0.3 * clumps), 0.3 + 0.4 * dome + 0.12 * fine + 0.15 * clumps)
-    })
+        let green = vec3(0.06, 0.095, 0.025).lerp(vec3(0.105, 0.135, 0.03), crown.random.unit());
+        let color = vec3(0.07, 0.052, 0.03).lerp(green, moss) * (0.7 + 0.5 * dome + 0.9 * fine);
+        (color, 0.2 + 0.25 * moss + 0.3 * dome + 0.15 * fine)
+    });
+    let mut random = Random(3);
+    for _ in 0..26_000 {
+        let color = vec3(0.13, 0.08, 0.04).lerp(vec3(0.26, 0.18, 0.09), random.unit().powi(2));
+        let (at, way) = (random.point(), random.direction() * random.within(0.008, 0.018));
+        sheet.leaf([at, at + way], 0.0013, color, random.within(0.25, 0.55));
+    }
+    for _ in 0..70 {
+        let (at, way) = (random.point(), random.direction() * random.within(0.03, 0.12));
+        sheet.stroke(
+            [at, at + way],
+            |along| 0.003 - 0.0015 * along,
+            vec3(0.16, 0.13, 0.1) * random.within(0.5, 1.3),
+            0.75,
+        );
+    }
+    sheet
 }

@@ -1,6 +1,7 @@
 //! Textures and models that the engine makes for itself, so that a landscape needs no files. Each is
 //! made once, when it is first used.
 
+mod conifers;
 mod ground;
 mod rock;
 mod sheet;
@@ -42,7 +43,7 @@ pub enum Look {
     Soil,
     /// Grey stones.
     Gravel,
-    /// Moss and needles. From afar it looks like the crowns of trees.
+    /// Needles and moss. From afar it looks like the crowns of trees.
     Forest,
 }
 
@@ -70,6 +71,14 @@ pub enum Prop {
     Pine,
     /// A leafy tree with a pale trunk, 11 m high.
     Birch,
+    /// A slender, pale green conifer, 18 m high.
+    Larch,
+    /// A broad, dark tree with crooked limbs, 13 m high.
+    Oak,
+    /// A conifer that has lost its needles, 11 m high.
+    DeadTree,
+    /// 0.7 m high.
+    Fern,
     /// 1.8 m high.
     Bush,
     /// A boulder, 1.5 m wide.
@@ -82,11 +91,15 @@ pub enum Prop {
 
 impl Prop {
     pub(crate) fn model(self) -> &'static Scatter {
-        static MADE: [OnceLock<Scatter>; 6] = [const { OnceLock::new() }; 6];
+        static MADE: [OnceLock<Scatter>; 10] = [const { OnceLock::new() }; 10];
         once(
             &MADE[self as usize],
             match self {
-                Self::Pine => trees::pine,
+                Self::Pine => conifers::pine,
+                Self::Larch => conifers::larch,
+                Self::DeadTree => conifers::dead_tree,
+                Self::Oak => trees::oak,
+                Self::Fern => tufts::fern,
                 Self::Birch => trees::birch,
                 Self::Bush => trees::bush,
                 Self::Rock => rock::boulder,

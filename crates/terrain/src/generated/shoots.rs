@@ -37,7 +37,7 @@ impl Shoots {
             for side in 0..=sides {
                 let around = side as f32 / sides as f32;
                 let out = glam::Quat::from_axis_angle(along, around * std::f32::consts::TAU) * across;
-                self.vertex(middle + out * radius, out, Vec2::new(around, middle.dot(along) * 0.5), color);
+                self.vertex(middle + out * radius, out, Vec2::new(around, middle.dot(along) * 0.6), color);
             }
         }
         self.weave(points.len() as u32, sides + 1);
@@ -50,8 +50,9 @@ pub(super) fn leafy() -> Material {
         fn surface(point: Point, base: Surface) -> Surface {
             var out = base;
             out.normal *= point.side;
-            out.translucency = 0.6;
             return out;
         }";
-    Material::matte(Color::WHITE).with_raster(RasterState::DOUBLE_SIDED).with_shader(Shader::new(SHADER))
+    Material { translucency: 0.6, ..Material::matte(Color::WHITE) }
+        .with_raster(RasterState::DOUBLE_SIDED)
+        .with_shader(Shader::new(SHADER))
 }

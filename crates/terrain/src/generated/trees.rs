@@ -1,34 +1,46 @@
-//! Trees and bushes: limbs, and cards that each show a twig.
+//! Leafy trees and bushes, and what all trees share: limbs, and cards that each show a twig.
 
-use glam::{Vec2, Vec3, vec2, vec3};
+use glam::{IVec2, Vec2, Vec3, vec2, vec3};
 use orogen_core::Handle;
 use orogen_scene::{Address, BlendState, Color, Material, Texture};
 
 use super::sheet::Sheet;
 use super::shoots::{Shoots, leafy};
-use crate::noise::{Random, smoothstep, tiling};
+use crate::noise::{Nearest, Random, smoothstep, tiling};
 use crate::{Scatter, ScatterLod, ScatterPart, Solid};
 
 /// Turning by this again and again leaves no two in line.
-const GOLDEN_ANGLE: f32 = 2.399_963;
+pub(super) const GOLDEN_ANGLE: f32 = 2.399_963;
 
-fn level(way: Vec2) -> Vec3 {
+pub(super) fn level(way: Vec2) -> Vec3 {
     vec3(way.x, 0.0, way.y)
 }
 
-fn cards(sheet: &Sheet) -> Handle<Material> {
-    let texture = Texture { address: [Address::Clamp; 2], anisotropy: Some(1), ..Texture::new(sheet.colors()) };
+pub(super) fn cards(sheet: &Sheet) -> Handle<Material> {
+    let texture = Texture { address: [Address::Clamp; 2], anisotropy: Some(2), ..Texture::new(sheet.colors()) };
     leafy().with_color_map(texture).with_blend(BlendState::MASK).into()
 }
 
-fn bark(color: impl Fn(Vec2) -> Vec3 + Sync) -> Handle<Material> {
-    Material::matte(Color::WHITE)
-        .with_color_map(Texture::new(Sheet::from_fn(128, |at| (color(at), 0.0)).colors()))
-        .into()
+/// `texel` gives the colour and the height.
+fn bark(texel: impl Fn(Vec2) -> (Vec3, f32) + Sync) -> Handle<Material> {
+    let [colors, _, normals, _] = Sheet::from_fn(256, texel).into_maps(7.0, 1.0);
+    Material::matte(Color::WHITE).with_color_map(Texture::new(colors)).with_normal_map(Texture::new(normals)).into()
+}
+
+/// Plates with dark furrows between them, and some lichen.
+pub(super) fn furrowed_bark(color: Vec3) -> Handle<Material> {
+    bark(|at| {
+        let bend = vec2(tiling(at, 8, 3, 0.6, 3), tiling(at, 8, 3, 0.6, 4)) * vec2(0.025, 0.06);
+        let mut plate = Nearest::to(at + bend, IVec2::new(22, 7), 1);
+        let (raised, grain) = (smoothstep(0.0, 0.3, plate.margin), tiling(at, 32, 3, 0.8, 2));
+        let lichen = 0.5 * raised * smoothstep(0.1, 0.3, tiling(at, 2, 5, 0.75, 5));
+        let own = color * (0.4 + 0.6 * raised) * (plate.random.within(0.8, 1.2) + 0.6 * grain);
+        (own.lerp(vec3(0.24, 0.27, 0.2), lichen), 0.6 * raised + 0.25 * grain + 0.15)
+    })
 }
 
 /// `version` gives the parts at full detail, and at less.
-fn tree(version: impl Fn(bool) -> Vec<ScatterPart>, collider: Option<Solid>) -> Scatter {
+pub(super) fn tree(version: impl Fn(bool) -> Vec<ScatterPart>, collider: Option<Solid>) -> Scatter {
     Scatter {
         parts: version(true),
         lods: vec![ScatterLod { below: 220.0, parts: version(false) }],
@@ -39,96 +51,20 @@ fn tree(version: impl Fn(bool) -> Vec<ScatterPart>, collider: Option<Solid>) -> 
     }
 }
 
-/// A shoot of needles, which are younger and lighter towards its tip.
-fn sprig(sheet: &mut Sheet, random: &mut Random, root: Vec2, way: Vec2, green: Vec3) {
-    sheet.leaf([root, root + way], 0.006, green * 0.75, 0.2);
-    for _ in 0..(420.0 * way.length()) as u32 {
-        let (out, slant) = (random.unit(), Vec2::from_angle(random.within(-1.1, 1.1)));
-        let color = green * Vec3::ONE.lerp(vec3(1.6, 1.45, 1.1), out * out) * random.within(0.75, 1.25);
-        let from = root + way * out;
-        sheet.leaf([from, from + slant.rotate(way.normalize()) * 0.024], 0.0024, color, random.within(0.3, 1.0));
-    }
-}
-
-/// A bough that runs down the middle of the picture, with twigs of needles to both sides.
-fn bough() -> Sheet {
-    let (green, mut random) = (vec3(0.068, 0.122, 0.058), Random(3));
-    let mut sheet = Sheet::empty(512, green);
-    sheet.leaf([vec2(0.5, 0.0), vec2(0.5, 0.9)], 0.008, vec3(0.1, 0.085, 0.06), 0.1);
-    for twig in 0..26 {
-        let (along, side) = (twig as f32 / 26.0, if twig % 2 == 0 { 1.0 } else { -1.0 });
-        let root = vec2(0.5, 0.02 + 0.84 * along);
-        let length = (0.3 + 1.2 * along).min(1.25 - 1.1 * along).min(0.62) * random.within(0.55, 0.75);
-        let way = vec2(side, random.within(0.35, 0.6) + along * along).normalize();
-        let tone = random.within(0.7, 1.25);
-        sprig(&mut sheet, &mut random, root, way * length, green * tone);
-        for fork in 1..6 {
-            let (out, turn) = (fork as f32 / 6.5, if fork % 2 == 0 { 0.75 } else { -0.75 });
-            let way_on = Vec2::from_angle(turn).rotate(way) * length * 0.33 * (1.1 - out);
-            sprig(&mut sheet, &mut random, root + way * length * out, way_on, green * tone * 1.1);
-        }
-    }
-    sheet
-}
-
-pub(super) fn pine() -> Scatter {
-    const HEIGHT: f32 = 15.0;
-
-    let needles = cards(&bough());
-    let bark = bark(|at| vec3(0.16, 0.125, 0.095) * (1.0 + 0.9 * tiling(at * vec2(4.0, 1.0), 4, 4, 0.6, 1)));
-    let version = |is_fine: bool| {
-        let (mut trunk, mut crown, mut random) = (Shoots::default(), Shoots::default(), Random(4));
-        let rings = [(-1.0, 0.36, 1.0), (0.7, 0.23, 1.0), (HEIGHT - 0.6, 0.02, 0.4)];
-        trunk.limb(
-            &rings.map(|(y, radius, shade)| (Vec3::Y * y, radius, Vec3::splat(shade))),
-            if is_fine { 7 } else { 3 },
-        );
-
-        let (count, width) = if is_fine { (140, 0.44) } else { (64, 0.72) };
-        // From the top down, which is the order that a viewer above finds them in.
-        for index in 0..count {
-            let down = ((index as f32 + 0.3) / count as f32).powf(1.05);
-            let out = level(Vec2::from_angle(index as f32 * GOLDEN_ANGLE));
-            let length = (0.5 + 2.9 * down.powf(0.9)) * random.within(0.75, 1.1);
-            let (droop, roll) = (0.75 - 0.3 * down + random.within(-0.12, 0.12), random.within(-0.8, 0.8));
-            let across = (out.cross(Vec3::Y) + Vec3::Y * roll).normalize() * length * width;
-            let root = Vec3::Y * (HEIGHT - 11.8 * down);
-            // Each bough sags, and lifts again at its tip. Deep in the crown little light arrives.
-            let rows: &[f32] = if is_fine { &[0.0, 0.55, 1.0] } else { &[0.0, 1.0] };
-            for &along in rows {
-                let sag = droop * along * (1.0 - 0.3 * along) + 0.6 * (1.0 - down).powi(8) * along;
-                let shade = (0.5 + 0.65 * along) * (1.1 - 0.3 * down);
-                for side in [-1.0, 1.0] {
-                    let position = root + (out * along - Vec3::Y * sag) * length + across * side;
-                    let normal = position.with_y(0.0).normalize_or(out) + out + Vec3::Y * 1.3;
-                    crown.vertex(position, normal, vec2(0.5 + 0.5 * side, along), Vec3::splat(shade));
-                }
-            }
-            crown.weave(rows.len() as u32, 2);
-        }
-        // The leader, as two crossed boughs that point up.
-        for across in [Vec3::X, Vec3::Z] {
-            for uv in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE] {
-                let out = across * (uv.x - 0.5) * 1.3;
-                crown.vertex(out + Vec3::Y * (HEIGHT - 2.2 + 2.8 * uv.y), out + Vec3::Y * 0.6, uv, Vec3::ONE);
-            }
-            crown.weave(2, 2);
-        }
-        vec![ScatterPart::new(trunk.0, &bark), ScatterPart::new(crown.0, &needles)]
-    };
-    tree(version, Some(Solid::Capsule { radius: 0.28, height: HEIGHT }))
-}
-
-/// A round spray of leaves.
-fn spray(dark: Vec3, light: Vec3) -> Sheet {
-    let (mut sheet, mut random) = (Sheet::empty(256, dark.midpoint(light)), Random(5));
-    for _ in 0..26 {
-        let way = random.direction();
-        let middle = way * 0.33 * random.unit().sqrt() + 0.5;
-        for _ in 0..13 {
-            let (from, height) = (middle + random.direction() * random.within(0.0, 0.085), random.unit());
-            let color = dark.lerp(light, 0.7 * height + 0.3 * random.unit());
-            sheet.leaf([from, from + (random.direction() + way * 0.5).normalize() * 0.06], 0.017, color, 0.2 + height);
+/// Twigs that fan out from the middle, with leaves along them of about this length.
+fn spray(dark: Vec3, light: Vec3, length: f32) -> Sheet {
+    let (mut sheet, mut random) = (Sheet::empty(512, dark.midpoint(light)), Random(5));
+    for twig in 0..(2.6 / length) as u32 {
+        let out = Vec2::from_angle(twig as f32 * GOLDEN_ANGLE);
+        let tip = out * (0.47 - length) * random.within(0.1, 1.0).sqrt() + 0.5;
+        let way = (out + 0.7 * random.direction()).normalize() * 0.17;
+        sheet.stroke([tip - way, tip], |_| 0.0014, vec3(0.07, 0.055, 0.035), 0.1);
+        let tone = random.unit();
+        for leaf in 0..11 {
+            let (from, height) = (tip - way * leaf as f32 / 11.0, random.unit());
+            let turn = Vec2::from_angle(if leaf % 2 == 0 { 0.8 } else { -0.8 } + random.within(-0.5, 0.5));
+            let own = turn.rotate(way.normalize()) * length * random.within(0.75, 1.1);
+            sheet.leaf([from, from + own], 0.28 * length, dark.lerp(light, 0.6 * height + 0.4 * tone), 0.2 + height);
         }
     }
     sheet
@@ -147,7 +83,7 @@ fn foliage(clumps: &[(Vec3, f32)], cards_each: u32, card_size: f32) -> Shoots {
             for uv in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE] {
                 let position = middle + (out * 0.6 + (right * (uv.x - 0.5) + up * (uv.y - 0.5)) * card_size) * radius;
                 let outwards = (position - heart) / reach;
-                let shade = 0.55 + 0.5 * outwards.length() + 0.2 * outwards.y;
+                let shade = 0.8 + 0.25 * outwards.length() + 0.1 * outwards.y;
                 crown.vertex(
                     position,
                     outwards * 1.6 + (position - middle) / radius * 0.6 + Vec3::Y * 0.7,
@@ -162,10 +98,12 @@ fn foliage(clumps: &[(Vec3, f32)], cards_each: u32, card_size: f32) -> Shoots {
 }
 
 pub(super) fn birch() -> Scatter {
-    let leaves = cards(&spray(vec3(0.085, 0.15, 0.045), vec3(0.21, 0.3, 0.075)));
+    let leaves = cards(&spray(vec3(0.095, 0.15, 0.05), vec3(0.2, 0.27, 0.085), 0.04));
     let bark = bark(|at| {
-        let scars = smoothstep(0.15, 0.35, tiling(at * vec2(1.0, 4.0), 4, 3, 0.6, 2));
-        vec3(0.55, 0.53, 0.47).lerp(vec3(0.05, 0.045, 0.04), scars)
+        let scars = smoothstep(0.27, 0.34, tiling(at * vec2(1.0, 2.0), 4, 5, 0.7, 2));
+        let pores = smoothstep(0.15, 0.35, tiling(at * vec2(1.0, 16.0), 8, 2, 0.6, 6));
+        let paper = vec3(0.52, 0.5, 0.45) * (1.0 + 0.35 * tiling(at * vec2(1.0, 4.0), 2, 4, 0.7, 7) - 0.55 * pores);
+        (paper.lerp(vec3(0.06, 0.055, 0.05), scars), 0.6 - 0.3 * scars - 0.1 * pores)
     });
     let mut random = Random(7);
     let clump = |index: u32| {
@@ -195,8 +133,38 @@ pub(super) fn birch() -> Scatter {
     Scatter { sway: Some(0.008), ..tree(version, Some(Solid::Capsule { radius: 0.18, height: 9.5 })) }
 }
 
+pub(super) fn oak() -> Scatter {
+    let leaves = cards(&spray(vec3(0.055, 0.095, 0.035), vec3(0.125, 0.18, 0.06), 0.04));
+    let (bark, mut random) = (furrowed_bark(vec3(0.15, 0.13, 0.105)), Random(10));
+    let clump = |index: u32| {
+        let up = index as f32 / 21.0;
+        let spread = 4.3 * (1.0 - up * up).sqrt() * random.within(0.6, 1.15);
+        (
+            level(Vec2::from_angle(index as f32 * GOLDEN_ANGLE)) * spread + Vec3::Y * (5.6 + 5.8 * up),
+            random.within(1.3, 1.8),
+        )
+    };
+    let clumps: Vec<_> = (0..22).map(clump).collect();
+    let version = |is_fine: bool| {
+        let mut wood = Shoots::default();
+        let bends = [(0.0, -1.0, 0.66), (0.0, 0.5, 0.42), (0.15, 3.2, 0.34), (-0.2, 6.5, 0.2), (0.1, 11.0, 0.03)];
+        wood.limb(&bends.map(|(x, y, radius)| (vec3(x, y, 0.0), radius, Vec3::ONE)), if is_fine { 9 } else { 4 });
+        for (tip, _) in clumps.iter().take(if is_fine { 14 } else { 5 }) {
+            let fork = Vec3::Y * (0.75 * tip.y - 1.6);
+            let elbow = fork.lerp(*tip, 0.5) + tip.cross(Vec3::Y) * 0.15 - Vec3::Y * 0.3;
+            wood.limb(
+                &[(fork, 0.17, Vec3::ONE), (elbow, 0.1, Vec3::ONE), (*tip, 0.02, Vec3::ONE)],
+                if is_fine { 5 } else { 3 },
+            );
+        }
+        let crown = if is_fine { foliage(&clumps, 8, 1.6) } else { foliage(&clumps, 3, 2.4) };
+        vec![ScatterPart::new(wood.0, &bark), ScatterPart::new(crown.0, &leaves)]
+    };
+    Scatter { sway: Some(0.004), ..tree(version, Some(Solid::Capsule { radius: 0.42, height: 9.0 })) }
+}
+
 pub(super) fn bush() -> Scatter {
-    let leaves = cards(&spray(vec3(0.06, 0.11, 0.042), vec3(0.14, 0.22, 0.065)));
+    let leaves = cards(&spray(vec3(0.06, 0.1, 0.042), vec3(0.13, 0.19, 0.065), 0.05));
     let clump = |index: u32| {
         let up = index as f32 / 5.0;
         (

@@ -1,26 +1,29 @@
-//! Grass and flowers. Their blades are triangles, not cut-out cards, so hidden ones are never shaded.
+//! Grass, flowers and ferns. Blades are triangles, not cut-out cards, so hidden ones are never shaded.
 
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3, vec2, vec3};
 use orogen_core::Handle;
 use orogen_scene::Material;
 
+use super::sheet::Sheet;
 use super::shoots::{Shoots, leafy};
+use super::trees::{GOLDEN_ANGLE, cards, level};
 use crate::noise::Random;
 use crate::{Scatter, ScatterLod, ScatterPart};
 
-const ROOT: Vec3 = vec3(0.07, 0.11, 0.035);
-const TIP: Vec3 = vec3(0.2, 0.28, 0.08);
+const ROOT: Vec3 = vec3(0.085, 0.115, 0.04);
+const TIP: Vec3 = vec3(0.19, 0.245, 0.085);
 
 /// A blade at a random place in the tuft. Returns where its tip is.
 fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool) -> Vec3 {
-    let level = |way: Vec2| vec3(way.x, 0.0, way.y);
     let (root, lean) = (level(random.direction()) * 0.33 * random.unit().sqrt(), level(random.direction()));
     let (height, curl, tone) = (random.within(0.22, 0.5), random.within(0.15, 0.7), random.within(0.8, 1.2));
+    // Some have dried to straw.
+    let tip = TIP.lerp(vec3(0.34, 0.29, 0.14), random.unit().powi(5));
     let across = lean.cross(Vec3::Y) * half_width;
     let at = |up: f32| root + (Vec3::Y * (1.1 * up - 0.1) + lean * curl * up * up) * height;
     // Lit nearly as the ground is, so that a meadow doesn't change where its blades end.
     let vertex = |tuft: &mut Shoots, up: f32, side: f32| {
-        tuft.vertex(at(up) + across * side, Vec3::Y + lean * 0.35, Vec2::ZERO, ROOT.lerp(TIP, up) * tone);
+        tuft.vertex(at(up) + across * side, Vec3::Y + lean * 0.35, Vec2::ZERO, ROOT.lerp(tip, up) * tone);
     };
     let rows: &[f32] = if is_bent { &[0.0, 0.6] } else { &[0.0] };
     rows.iter().for_each(|&up| [-1.0, 1.0].into_iter().for_each(|side| vertex(tuft, up, side * (1.0 - 0.4 * up))));
@@ -47,7 +50,7 @@ fn tuft(versions: [(f32, Shoots); 3]) -> Scatter {
 }
 
 pub(super) fn grass() -> Scatter {
-    tuft([(f32::MAX, 34, 0.009), (130.0, 15, 0.022), (45.0, 6, 0.05)].map(|(below, blades, half_width)| {
+    tuft([(f32::MAX, 44, 0.0065), (130.0, 15, 0.022), (45.0, 6, 0.05)].map(|(below, blades, half_width)| {
         let (mut tuft, mut random) = (Shoots::default(), Random(8));
         for _ in 0..blades {
             blade(&mut tuft, &mut random, half_width, below == f32::MAX);
@@ -80,4 +83,43 @@ pub(super) fn flowers() -> Scatter {
         (below, tuft)
     }));
     Scatter { distance: Some(45.0), ..flowers }
+}
+
+pub(super) fn fern() -> Scatter {
+    let green = vec3(0.1, 0.17, 0.05);
+    let mut frond = Sheet::empty(256, green);
+    frond.stroke([vec2(0.5, 0.0), vec2(0.5, 0.95)], |_| 0.01, green * 0.8, 0.1);
+    for index in 0..44 {
+        let (along, side) = (0.16 + 0.8 * (index / 2) as f32 / 22.0, if index % 2 == 0 { 1.0 } else { -1.0 });
+        let (root, length) = (vec2(0.5, along), 0.47 * (3.2 * along).min(1.45 * (1.02 - along)).min(1.0));
+        frond.leaf([root, root + vec2(side * length, 0.03)], 0.016, green * (0.9 + 0.4 * along), 0.5);
+    }
+    let material = cards(&frond);
+    let version = |fronds: u32, rows: u32| {
+        let (mut fern, mut random) = (Shoots::default(), Random(11));
+        for index in 0..fronds {
+            let out = level(Vec2::from_angle(index as f32 * GOLDEN_ANGLE));
+            let (reach, height) = (random.within(0.5, 0.9), random.within(0.45, 0.75));
+            for along in (0..rows).map(|row| row as f32 / (rows - 1) as f32) {
+                let middle = out * reach * along * (0.4 + 0.6 * along) + Vec3::Y * height * along * (2.6 - 1.8 * along);
+                for side in [-1.0, 1.0] {
+                    let position = middle + out.cross(Vec3::Y) * side * 0.17;
+                    fern.vertex(position, Vec3::Y + out * (along - 0.6), vec2(0.5 + 0.5 * side, along), Vec3::ONE);
+                }
+            }
+            fern.weave(rows, 2);
+        }
+        vec![ScatterPart::new(fern.0, &material)]
+    };
+    Scatter {
+        parts: version(9, 5),
+        lods: vec![ScatterLod { below: 110.0, parts: version(6, 3) }],
+        distance: Some(70.0),
+        impostor_below: Some(0.0),
+        cast_shadows: Some(false),
+        align: Some(0.5),
+        sway: Some(0.025),
+        variation: Some(0.4),
+        ..Scatter::default()
+    }
 }

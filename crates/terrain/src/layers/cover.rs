@@ -43,6 +43,11 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// Noise of about ±0.5 that repeats from 0 to 1, with so many cells in its first octave.
+    pub fn noise(at: Vec2, cells: i32, octaves: u32, seed: u32) -> f32 {
+        crate::noise::tiling(at, cells, octaves, 0.5, seed)
+    }
+
     const OPEN: f32 = 1e12;
     /// The standard deviation of a rule's noise.
     const SPREAD: f32 = 0.165;

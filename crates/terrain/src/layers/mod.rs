@@ -3,6 +3,7 @@
 mod cover;
 mod standard;
 
+use glam::Vec3;
 use orogen_core::{Handle, Reflect};
 use orogen_scene::{Color, Image, NormalGreen};
 use schemars::JsonSchema;
@@ -132,6 +133,8 @@ pub struct LayerScales {
     pub far_tile_size: Option<f32>,
     /// The share of that copy from close by. From afar it is all.
     pub far_share: f32,
+    /// Multiplies the colour of that copy.
+    pub far_tint: Vec3,
     /// From 0 to 1.
     pub variation: f32,
 }
@@ -168,7 +171,10 @@ impl TerrainLayer {
             _ => (is_natural.then_some(16.0 * tile_size), 0.0),
         };
         let variation = if self.look == Some(Look::Snow) { 0.05 } else { 0.5 * f32::from(is_natural) };
-        LayerScales { tile_size, far_tile_size, far_share, variation: self.variation.unwrap_or(variation) }
+        // A forest's floor is brown, and its crowns are green.
+        let is_forest = self.look == Some(Look::Forest) && self.color_map.is_none() && self.far_tile_size.is_none();
+        let far_tint = if is_forest { Vec3::new(0.4, 0.72, 0.6) } else { Vec3::ONE };
+        LayerScales { tile_size, far_tile_size, far_share, far_tint, variation: self.variation.unwrap_or(variation) }
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {

@@ -234,6 +234,21 @@ impl Placer {
         Region { first, last }.samples().filter_map(|site| self.instance(site))
     }
 
+    /// The instances between two corners in X and Z, on coarse ground. If there are very many, it gives an even sample of
+    /// them. The number is how many each stands for.
+    pub fn sample_between(&self, low: DVec2, high: DVec2) -> (impl Iterator<Item = Instance>, f32) {
+        const MOST_ACROSS: u32 = 28;
+
+        let [first, last] = [low, high].map(|at| self.site_of(self.surface.in_samples(at)));
+        let stride = (((last - first).max_element() / f64::from(MOST_ACROSS)).ceil() as u32).clamp(1, 1 << 15);
+        let squares = Region { first: first.as_uvec2() / stride, last: last.as_uvec2() / stride };
+        let instance = move |square: UVec2| {
+            let luck = hash(square.as_ivec2(), self.settings.seed);
+            self.instance_on(square * stride + UVec2::new(luck & 0xffff, luck >> 16) % stride, self.rule_level)
+        };
+        (squares.samples().filter_map(instance), (stride * stride) as f32)
+    }
+
     fn masks(&self) -> impl Iterator<Item = Option<&Arc<Mask>>> {
         [self.mask.as_ref(), self.surface.holes.as_ref()].into_iter().chain(self.cover.all_maps())
     }

@@ -88,8 +88,9 @@ impl Impostor {
             card.tangents = vec![Vec4::new(1.0, 0.0, 0.0, 1.0); 4];
             card.into()
         });
-        let uniform =
-            recorder.push(Vec2::new(self.extent.radius, self.extent.half_height) / (FRAMING * self.extent.reach()));
+        let extent = Vec2::new(self.extent.radius, self.extent.half_height) / (FRAMING * self.extent.reach());
+        let translucency = self.materials.iter().flatten().map(|it| it.translucency).fold(0.0, f32::max);
+        let uniform = recorder.push(extent.extend(translucency).extend(0.0));
         let textures = [0, 1].map(|slot| (slot, self.textures[slot].clone(), recorder.linear.clone()));
         let bindings = resources.built_in_bindings(recorder, &textures, &uniform);
         let pass = resources.built_in(recorder, BuiltIn::Impostor, &bindings);

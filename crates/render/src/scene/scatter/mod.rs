@@ -265,6 +265,10 @@ impl Scatters {
         })
     }
 
+    pub fn kinds(&self) -> &[Kind] {
+        &self.kinds
+    }
+
     pub fn is_empty(&self) -> bool {
         self.kinds.is_empty()
     }

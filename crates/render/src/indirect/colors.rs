@@ -1,0 +1,48 @@
+//! The one colour that a ray sees of a whole texture or mesh.
+
+use std::collections::BTreeSet;
+
+use glam::Vec4;
+use orogen_core::{AssetId, Handle};
+use orogen_scene::{Image, Material, Mesh, Texture};
+
+use crate::gpu::Recent;
+
+#[derive(Default)]
+pub(super) struct MeanColors(Recent<AssetId, Vec4, 200>);
+
+impl MeanColors {
+    pub fn begin_frame(&mut self, edited: &BTreeSet<AssetId>) {
+        if !edited.is_empty() {
+            self.0.retain(|image| !edited.contains(image));
+        }
+        self.0.end_frame();
+    }
+
+    pub fn of_image(&mut self, image: Option<&Handle<Image>>) -> Vec4 {
+        image.map_or(Vec4::ONE, |image| *self.0.get(image.id(), || image.get().mean_color().to_vec4()))
+    }
+
+    /// A texture that a camera draws into counts as grey.
+    pub fn of_map(&mut self, map: Option<&Handle<Texture>>) -> Vec4 {
+        let Some(texture) = map.map(Handle::get) else { return Vec4::ONE };
+        texture.image.as_ref().map_or(Vec4::splat(0.3).with_w(1.0), |image| self.of_image(Some(image)))
+    }
+
+    /// The mean of its colour map, with the share of its surface that stops light as alpha.
+    pub fn tint_of(&mut self, material: &Material) -> Vec4 {
+        let (mean, blend) = (self.of_map(material.color_map.as_ref()), material.blend.get());
+        mean.with_w(if blend.mask || blend.alpha_to_coverage { mean.w } else { 1.0 })
+    }
+
+    /// The same, times the material's own colour.
+    pub fn albedo_of(&mut self, material: &Material) -> Vec4 {
+        self.tint_of(material) * material.color.to_vec4().with_w(1.0)
+    }
+}
+
+/// The mean colour of a triangle's vertices.
+pub(super) fn of_triangle(mesh: &Mesh, corners: [usize; 3]) -> Vec4 {
+    corners.map(|corner| mesh.colors.get(corner).map_or(Vec4::ONE, |color| color.to_vec4())).into_iter().sum::<Vec4>()
+        / 3.0
+}

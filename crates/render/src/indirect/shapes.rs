@@ -1,0 +1,163 @@
+//! Each mesh's triangles and hierarchy, in the buffers that rays read.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use orogen_core::{AssetId, Handle};
+use orogen_scene::{Aabb, Mesh, Topology};
+use rustc_hash::FxHashMap;
+
+use super::bvh::{Bvh, Node};
+use super::colors;
+use crate::gpu::{Gpu, Table};
+use crate::scene::Jobs;
+
+/// A mesh with more is traced at a coarser level of detail, if it has one.
+const USUAL_TRIANGLES: usize = 60_000;
+/// Of one mesh, and of all. A mesh that does not fit neither blocks nor bounces indirect light.
+const LARGEST_MESH: usize = 500_000;
+const MOST_TRIANGLES: usize = 1_500_000;
+/// A live frame builds this many itself. Other meshes are built in the background.
+const TRIANGLES_IN_FRAME: usize = 4000;
+
+gpu_struct! {
+    "Triangle" in super::PATHS.parts.concat();
+    pub(super) struct Triangle {
+        corner: Vec3,
+        color: u32,
+        first_edge: Vec3,
+        padding: u32,
+        second_edge: Vec3,
+        more_padding: u32,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    /// Its first pair of nodes.
+    pub root: u32,
+    /// How far its triangles may be from those that are drawn, in its own units.
+    pub error: f32,
+}
+
+struct Built {
+    bvh: Bvh,
+    triangles: Vec<Triangle>,
+    error: f32,
+}
+
+fn build(mesh: &Mesh) -> Built {
+    let lods = if mesh.triangle_count() > USUAL_TRIANGLES { mesh.lods() } else { &[] };
+    let lod = lods.iter().find(|lod| lod.indices.len() <= 3 * USUAL_TRIANGLES).or(lods.last());
+    let corners: Vec<[usize; 3]> = match lod {
+        Some(lod) => lod.indices.as_chunks().0.iter().map(|corners| corners.map(|it| it as usize)).collect(),
+        None => mesh.triangles().take(LARGEST_MESH + 1).collect(),
+    };
+    let triangle = |corners: &[usize; 3]| {
+        let [a, b, c] = corners.map(|corner| mesh.positions[corner]);
+        let color = (colors::of_triangle(mesh, *corners) * 255.0).round().to_array().map(|channel| channel as u8);
+        let (first_edge, second_edge, color) = (b - a, c - a, u32::from_le_bytes(color));
+        (Aabb::around([a, b, c]), Triangle { corner: a, color, first_edge, padding: 0, second_edge, more_padding: 0 })
+    };
+    let mut items = Vec::from_iter(corners.iter().filter(|_| corners.len() <= LARGEST_MESH).map(triangle));
+    let bvh = Bvh::new(&mut items, 4);
+    Built { bvh, triangles: items.into_iter().map(|(_, it)| it).collect(), error: lod.map_or(0.0, |lod| lod.error) }
+}
+
+pub(super) struct Shapes {
+    /// The objects' hierarchy comes first, and each mesh's after it.
+    pub nodes: Table<Node>,
+    pub triangles: Table<Triangle>,
+    reserved_nodes: u32,
+    /// The nodes and triangles in use. Those of a mesh that has gone stay until the buffers are full.
+    used: (u32, u32),
+    has_garbage: bool,
+    /// `None` for one that did not fit.
+    known: FxHashMap<AssetId, Option<Shape>>,
+    /// Each with the number of its state, which an edit outdates.
+    awaited: FxHashMap<AssetId, u64>,
+    jobs: Jobs<(AssetId, u64), Built>,
+    requests: u64,
+    built_in_frame: usize,
+}
+
+impl Shapes {
+    pub fn new(gpu: &Gpu, reserved_nodes: u32) -> Self {
+        let (known, awaited, jobs) = Default::default();
+        Self {
+            nodes: Table::new(gpu, "nodes for rays"),
+            triangles: Table::new(gpu, "triangles for rays"),
+            reserved_nodes,
+            used: (reserved_nodes, 0),
+            has_garbage: false,
+            known,
+            awaited,
+            jobs,
+            requests: 0,
+            built_in_frame: 0,
+        }
+    }
+
+    /// Returns whether any shape has come or gone.
+    pub fn begin_frame(&mut self, edited: &BTreeSet<AssetId>) -> bool {
+        self.built_in_frame = 0;
+        let mut is_changed = false;
+        for mesh in edited {
+            self.awaited.remove(mesh);
+            is_changed |= self.known.remove(mesh).is_some();
+        }
+        self.has_garbage |= is_changed;
+        for ((mesh, request), built) in self.jobs.take_done() {
+            if self.awaited.get(&mesh) == Some(&request) {
+                self.add(mesh, built);
+            }
+            is_changed = true;
+        }
+        is_changed
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        !self.awaited.is_empty()
+    }
+
+    /// Call this before asking for all the shapes that are needed. It starts anew if edits have filled the buffers.
+    pub fn make_room(&mut self) {
+        if self.used.1 as usize > MOST_TRIANGLES / 2 && std::mem::take(&mut self.has_garbage) {
+            self.known.clear();
+            self.used = (self.reserved_nodes, 0);
+        }
+        // Those that are no longer asked for would be awaited for ever.
+        if self.jobs.is_idle() {
+            self.awaited.clear();
+        }
+    }
+
+    /// Unless it `waits`, a large mesh has none for the first few frames.
+    pub fn get(&mut self, handle: &Handle<Mesh>, waits: bool) -> Option<Shape> {
+        if let Some(known) = self.known.get(&handle.id()) {
+            return *known;
+        }
+        let mesh = Some(handle.get()).filter(|mesh| mesh.topology == Topology::Triangles)?;
+        if waits || self.built_in_frame + mesh.triangle_count() <= TRIANGLES_IN_FRAME {
+            self.built_in_frame += mesh.triangle_count();
+            return self.add(handle.id(), build(&mesh));
+        }
+        self.requests += 1;
+        let request = *self.awaited.entry(handle.id()).or_insert(self.requests);
+        self.jobs.start([(handle.id(), request)], 64, move |_| build(&mesh));
+        None
+    }
+
+    fn add(&mut self, mesh: AssetId, Built { bvh, triangles, error }: Built) -> Option<Shape> {
+        let (root, first) = self.used;
+        let shape = (first as usize + triangles.len() <= MOST_TRIANGLES).then(|| {
+            self.used = (root + bvh.0.len() as u32, first + triangles.len() as u32);
+            (root..).zip(bvh.0).for_each(|(index, node)| self.nodes.set(index, node.moved(root, first)));
+            (first..).zip(triangles).for_each(|(index, triangle)| self.triangles.set(index, triangle));
+            Shape { root, error }
+        });
+        self.awaited.remove(&mesh);
+        self.known.insert(mesh, shape);
+        shape
+    }
+}

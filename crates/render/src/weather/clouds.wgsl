@@ -1,0 +1,143 @@
+// A layer of cumulus, ray-marched (Schneider, "The Real-time Volumetric Cloudscapes of Horizon: Zero Dawn", 2015).
+
+struct Volumes {
+    // See `EngineLighting`.
+    unread: vec4f,
+    // What lights the clouds, in lux.
+    to_light: vec3f,
+    // The pixels along each side of a texel that is marched.
+    spacing: u32,
+    light: vec3f,
+    // From the eye.
+    mirror_level: f32,
+    steps: f32,
+    is_mirror: u32,
+}
+
+@group(0) @binding(2) var<uniform> volumes: Volumes;
+@group(0) @binding(3) var billows: texture_3d<f32>;
+@group(0) @binding(4) var repeating: sampler;
+
+// The share of the light that a metre of the densest cloud stops.
+const CLOUD_DENSITY = 0.035;
+// The layer curves down to the horizon, as over a planet of this radius.
+const PLANET_RADIUS = 3e6;
+// The farthest that a ray goes within the layer.
+const LONGEST_MARCH = 16000.0;
+
+fn billow_at(position: vec3f, period: f32) -> f32 {
+    let among = engine_lighting.weather.among_clouds;
+    // They rise slowly, which makes a cloud change as it drifts.
+    let up = position.y - engine_lighting.weather.cloud_base - 1.5 * engine_view.time;
+    return textureSampleLevel(billows, repeating, vec3f(position.x + among.x, up, position.z + among.y) / period, 0.0).r;
+}
+
+// From 0 at the layer's base to 1 at its top.
+fn height_in_layer(position: vec3f) -> f32 {
+    let curved = position.y + dot(position.xz, position.xz) / (2.0 * PLANET_RADIUS);
+    return (curved - engine_lighting.weather.cloud_base) / engine_lighting.weather.cloud_thickness;
+}
+
+// The density from 0 to 1, and the share of the cloud's height that lies above the point.
+fn cloud_at(position: vec3f, has_detail: bool) -> vec2f {
+    let height = height_in_layer(position);
+    let cover = engine_cloud_cover(position.xz);
+    let top = sqrt(cover.x) * mix(0.45, 1.0, saturate(cover.y));
+    // A flat base, and a dome.
+    let inside = min(min(1.6 * cover.x + 0.1, 1.0) * smoothstep(-0.02, 0.1, height), 2.2 * (top - height));
+    if inside <= 0.0 || cover.x == 0.0 {
+        return vec2f(0.0);
+    }
+    var density = inside - 0.62 * (1.0 - billow_at(position, 2400.0));
+    if has_detail && density > 0.0 && density < 0.4 {
+        density -= 0.2 * (1.0 - billow_at(position, 480.0)) * (1.0 - density / 0.4);
+    }
+    return vec2f(saturate(3.5 * density), top - height);
+}
+
+fn henyey_greenstein(cosine: f32, asymmetry: f32) -> f32 {
+    let spread = 1.0 + asymmetry * asymmetry - 2.0 * asymmetry * cosine;
+    return (1.0 - asymmetry * asymmetry) / (4.0 * M_PI * spread * sqrt(spread));
+}
+
+// The optical depth from a point towards the light.
+fn depth_to_light(position: vec3f, luck: f32) -> f32 {
+    var depth = 0.0;
+    var step = 0.03 * engine_lighting.weather.cloud_thickness;
+    var distance = 0.0;
+    for (var count = 0; count < 4; count++) {
+        depth += cloud_at(position + volumes.to_light * (distance + step * luck), count == 0).x * step;
+        distance += step;
+        step *= 2.6;
+    }
+    return depth * CLOUD_DENSITY;
+}
+
+// Where a ray first and last is below a height from the eye, on the curved layer. The first is larger if it never is.
+fn below_height(start: vec3f, way: vec3f, height: f32) -> vec2f {
+    let bend = max(dot(way.xz, way.xz), 1e-6) / (2.0 * PLANET_RADIUS);
+    let square = way.y * way.y + 4.0 * bend * (height - start.y);
+    let half = -0.5 * (way.y + select(-1.0, 1.0, way.y >= 0.0) * sqrt(max(square, 1e-20)));
+    let roots = vec2f(half / bend, (start.y - height) / half);
+    return select(vec2f(1e9, -1e9), vec2f(min(roots.x, roots.y), max(roots.x, roots.y)), square > 0.0);
+}
+
+struct Clouds {
+    // Their light, and the share of what is behind that they hide.
+    light: vec4f,
+    // To where they begin, and to the middle of what shows of them.
+    distances: vec2f,
+}
+
+fn march_clouds(start: vec3f, way: vec3f, reach: f32, luck: vec2f) -> Clouds {
+    let weather = engine_lighting.weather;
+    let under_top = below_height(start, way, weather.cloud_base + weather.cloud_thickness);
+    let under_base = below_height(start, way, weather.cloud_base);
+    var span = vec2f(max(under_top.x, 0.0), select(under_top.y, under_base.x, under_base.x > 0.0 && under_base.x < 1e9));
+    if start.y < weather.cloud_base {
+        // Below the horizon is ground, drawn or not.
+        span = vec2f(under_base.y, select(under_top.y, 0.0, way.y < 0.0));
+    }
+    let length = min(min(span.y, reach) - span.x, LONGEST_MARCH);
+    if length <= 0.0 {
+        return Clouds(vec4f(0.0), vec2f(0.0));
+    }
+    let cosine = dot(way, volumes.to_light);
+    let forwards = mix(henyey_greenstein(cosine, 0.75), henyey_greenstein(cosine, -0.2), 0.45);
+    let sky = light_in_the_open(vec3f(0.0, 1.0, 0.0));
+    // Light that has been scattered many times soaks down from the top, as in a two-stream model.
+    let on_top = volumes.light * (0.06 + saturate(volumes.to_light.y)) / M_PI;
+    let gloom = 1.0 - 0.5 * weather.rain;
+
+    var light = vec3f(0.0);
+    var transmittance = 1.0;
+    var mean_distance = 0.0;
+    var nearest = 1e9;
+    for (var index = 0.0; index < 64.0 && transmittance > 0.02; index += 1.0) {
+        if index >= volumes.steps {
+            break;
+        }
+        // The steps grow, as what lies deep in the layer is mostly hidden.
+        let part = (index + luck.x) / volumes.steps;
+        let distance = span.x + length * part * (0.35 + 0.65 * part);
+        let position = start + way * distance;
+        let cloud = cloud_at(position, true);
+        if cloud.x > 0.0 {
+            let depth = depth_to_light(position, luck.y);
+            let direct = forwards * exp(-depth) + 0.16 * exp(-0.22 * depth) * (1.0 - 0.6 * exp(-6.0 * cloud.x));
+            let soaked = 1.0 / (1.0 + 0.11 * CLOUD_DENSITY * weather.cloud_thickness * cloud.y + 0.04 * depth);
+            let stopped = transmittance * (1.0 - exp(-cloud.x * CLOUD_DENSITY * length * (0.35 + 1.3 * part) / volumes.steps));
+            light += (volumes.light * direct + (0.55 * on_top * soaked + sky * (0.35 + 0.45 * soaked))) * gloom * stopped;
+            nearest = min(nearest, distance);
+            mean_distance += distance * stopped;
+            transmittance -= stopped;
+        }
+    }
+    if transmittance == 1.0 {
+        return Clouds(vec4f(0.0), vec2f(0.0));
+    }
+    let hidden = saturate((1.0 - transmittance) / 0.98);
+    let air = air_between(way * mean_distance / (1.0 - transmittance));
+    let seen = light / (1.0 - transmittance) * air.transmittance + air.light;
+    return Clouds(vec4f(seen, 1.0) * hidden, vec2f(nearest, mean_distance / (1.0 - transmittance)));
+}
