@@ -46,7 +46,6 @@ impl Behaviour for Daylight {
         // It sets where the valley opens to the south-west, so that no mountain hides it early.
         let (height, bearing) = (25.0 * (1.0 - evening).powf(1.6) - 0.9 * evening, -62.0 + 44.0 * evening);
         me.set_rotation(euler_degrees([-height, bearing, 0.0]));
-        change(me.world, "camera", |camera: &mut Camera| camera.exposure = 1.0 + 1.5 * evening * evening);
         change(me.world, "birds", |source: &mut AudioSource| source.volume = 0.5 * (1.0 - 1.3 * evening).max(0.0));
         change(me.world, "crickets", |source: &mut AudioSource| source.volume = 0.4 * (2.0 * evening - 1.0).max(0.0));
     }

@@ -1,7 +1,9 @@
 //! Small line drawings, on a grid of 16 × 16.
 
 use egui::{Color32, Painter, Rect, Response, Shape, Stroke, Ui, vec2};
-use orogen::{AudioSource, Camera, CharacterController, HudRect, HudText, Light, LightKind, MeshRenderer};
+use orogen::{
+    AudioSource, Camera, CharacterController, Decal, DryVolume, HudRect, HudText, Light, LightKind, MeshRenderer,
+};
 use orogen::{ModelInstance, ObjectRef, ParticleSystem, Player, PrefabInstance, Script, Terrain, Water};
 use orogen_scene::editing::is_faulty;
 
@@ -35,6 +37,7 @@ impl Icon {
     pub const WATER: Self = Self(&[Line(&[1, 7, 4, 5, 8, 7, 12, 5, 15, 7]), Line(&[1, 12, 4, 10, 8, 12, 12, 10, 15, 12])]);
     pub const SOUND: Self = Self(&[Line(&[2, 6, 5, 6, 9, 3, 9, 13, 5, 10, 2, 10, 2, 6]), Line(&[12, 5, 14, 8, 12, 11])]);
     pub const PARTICLES: Self = Self(&[Ring(5, 11, 2), Ring(12, 9, 1), Ring(8, 4, 1), Ring(13, 3, 1)]);
+    pub const DECAL: Self = Self(&[Line(&[1, 12, 5, 8, 15, 8, 11, 12, 1, 12]), Line(&[8, 1, 8, 6]), Line(&[6, 4, 8, 6, 10, 4])]);
     pub const PERSON: Self = Self(&[Ring(8, 4, 2), Line(&[3, 9, 13, 9]), Line(&[5, 15, 8, 11, 11, 15]), Line(&[8, 7, 8, 11])]);
     pub const TEXT: Self = Self(&[Line(&[3, 5, 3, 3, 13, 3, 13, 5]), Line(&[8, 3, 8, 14]), Line(&[6, 14, 10, 14])]);
     pub const SCRIPT: Self = Self(&[Line(&[5, 4, 1, 8, 5, 12]), Line(&[11, 4, 15, 8, 11, 12]), Line(&[9, 3, 7, 13])]);
@@ -71,6 +74,8 @@ impl Icon {
             (object.has::<Camera>(), Self::CAMERA),
             (object.has::<AudioSource>(), Self::SOUND),
             (object.has::<ParticleSystem>(), Self::PARTICLES),
+            (object.has::<Decal>(), Self::DECAL),
+            (object.has::<DryVolume>(), Self::WATER),
         ];
         light.or(others.into_iter().find_map(|(has, icon)| has.then_some(icon)))
     }

@@ -12,7 +12,7 @@
 //! | make and find objects | [`World`], [`Object`] |
 //! | give them data and code | [`Component`], [`Behaviour`] |
 //! | load, switch and save scenes | [`Scenes`] |
-//! | show things | [`Camera`], [`Light`], [`MeshRenderer`], [`Material`], [`Environment`] |
+//! | show things | [`Camera`], [`Light`], [`MeshRenderer`], [`Material`], [`Decal`], [`Environment`] |
 //! | share resources | [`Handle`], [`Assets`] |
 //! | bring in art and move it | [`ModelInstance`], [`Animator`], [`ParticleSystem`], [`Prefab`] |
 //! | show text and menus | [`HudText`], [`HudButton`], [`HudMenu`], [`Hud`] |
@@ -43,7 +43,7 @@ pub use orogen_scene::particles::*;
 pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, BlockFormat,
-    Blocks, Camera, Clouds, Color, Compare, Cull, DebugLine, DebugLines, Deformed, DepthOfField, DepthState,
+    Blocks, Camera, Clouds, Color, Compare, Cull, DebugLine, DebugLines, Decal, Deformed, DepthOfField, DepthState,
     Environment, FORMAT_VERSION, Falloff, FileId, Fill, Filter, FlyCamera, Fog, Grading, Graphics, GraphicsChoices,
     Heavens, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod, MeshRenderer, NormalGreen, Panorama,
     Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State,
@@ -53,10 +53,10 @@ pub use orogen_scene::{
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
-    Biome, ColorChannel, Curve, Encoding, Erosion, Foundation, Georeference, Ground, GroundEdits, GroundHit,
-    GroundState, HeightScale, Heightmap, Landscape, LatLon, Look, Mask, Paint, PreciseGroundHit, Prop, ReadOptions,
-    Refine, Region, Repeater, Revision, River, Road, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt, Solid,
-    Spline, Splines, Stroke, Terrain, TerrainLayer, TerrainSurface, Water,
+    Biome, ColorChannel, Curve, DryShape, DryVolume, Encoding, Erosion, Foundation, Georeference, Ground, GroundEdits,
+    GroundHit, GroundState, HeightScale, Heightmap, Landscape, LatLon, Look, Mask, Paint, PreciseGroundHit, Prop,
+    ReadOptions, Refine, Region, Repeater, Revision, River, Road, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt,
+    Solid, Spline, Splines, Stroke, Terrain, TerrainLayer, TerrainSurface, Water, WaterHit,
 };
 
 #[cfg(doctest)]
@@ -65,6 +65,8 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/scenes.md")]
 #[doc = include_str!("../../../docs/layers.md")]
 #[doc = include_str!("../../../docs/splines.md")]
+#[doc = include_str!("../../../docs/water.md")]
+#[doc = include_str!("../../../docs/decals.md")]
 #[doc = include_str!("../../../docs/models.md")]
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/particles.md")]
@@ -99,7 +101,9 @@ pub mod prelude {
     };
     #[cfg(feature = "audio")]
     pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};
-    pub use crate::{Biome, Foundation, Refine, Repeater, River, Road, Spline, Splines, StreamedScene};
+    pub use crate::{
+        Biome, Decal, DryShape, DryVolume, Foundation, Refine, Repeater, River, Road, Spline, Splines, StreamedScene,
+    };
     #[cfg(feature = "script")]
     pub use crate::{FieldValue, Script, ScriptFile, Scripts};
 }

@@ -3,6 +3,7 @@
 use std::hash::Hasher;
 
 use orogen_core::{GameObject, Stage, World, profile};
+use orogen_terrain::Treads;
 
 use crate::prelude::*;
 use crate::sim::Simulation;
@@ -24,8 +25,16 @@ pub fn register(world: &mut World) {
             with(world, |_, _| ());
         }
     });
+    world.add_system(Stage::Sync, "treads", list_treads);
     if world.add_system(Stage::Physics, "physics", step) {
         world.also_hash(hash);
+    }
+}
+
+fn list_treads(world: &mut World) {
+    if world.find_with::<orogen_terrain::Terrain>().is_some() {
+        let characters = world.each::<CharacterController>().map(|(id, it)| (id, it.radius)).collect();
+        *world.global_mut() = Treads(characters);
     }
 }
 

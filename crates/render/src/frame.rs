@@ -81,7 +81,7 @@ impl FramePasses {
             recorder,
             &frame,
             scene,
-            if has_indirect || world.environment().has_precipitation() { &lit_views } else { &[] },
+            if has_indirect || world.environment().minds_roofs() { &lit_views } else { &[] },
         );
         let daylight = (!lit_views.is_empty()).then(|| {
             let (environment, mut suns) = (world.environment(), scene.lights.suns());

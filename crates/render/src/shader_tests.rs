@@ -56,6 +56,7 @@ fn every_pass_translates() {
         &deferred::CARDS,
         &deferred::MERGE_CARDS,
         &deferred::LIGHT,
+        &deferred::DECALS,
         &deferred::BACKGROUND,
         &scene::PACK,
         &lighting::CLUSTERS,

@@ -95,9 +95,10 @@ impl Environment {
         (self.background == Background::Sky && heavens.to_moon.is_finite()).then_some(heavens)
     }
 
-    /// Whether rain or snow falls or lies.
-    pub fn has_precipitation(&self) -> bool {
+    /// Whether it matters what is under a roof: with rain, snow, or fog that is lit.
+    pub fn minds_roofs(&self) -> bool {
         [self.rain, self.snow].into_iter().chain(self.wetness).chain(self.snow_cover).any(|amount| amount > 0.0)
+            || self.fog.is_some_and(|fog| fog.volumetric)
     }
 
     /// The clouds that are drawn.

@@ -138,9 +138,9 @@ impl Biome {
                     patches: Some(0.7),
                     prefers_wet: -0.5,
                     name: "crag".into(),
-                    ..rock([0.9; 3])
+                    ..rock([1.05; 3])
                 },
-                rock([0.85; 3]),
+                rock([1.0; 3]),
                 TerrainLayer {
                     min_height: Some(snow_line),
                     height_fade: 0.22 * belt,
@@ -161,7 +161,7 @@ impl Biome {
                 },
                 forest(0.55),
                 wooded_slope(0.95),
-                rock([0.85; 3]),
+                rock([1.0; 3]),
             ],
             Self::Desert => vec![
                 TerrainLayer { tile_size: Some(3.0), ..tinted("gravel", Look::Gravel, [1.5, 1.08, 0.72]) },
@@ -223,6 +223,12 @@ impl Biome {
             max_slope: Some(38.0),
             ..small("boulders", Prop::Rock, density, layers)
         };
+        let outcrops = |name: &str, prop, density, layers: &[&str]| Scatter {
+            name: name.into(),
+            prop: Some(prop),
+            scale: [0.5, 1.5],
+            ..boulders(density, layers)
+        };
         let ferns = Scatter { scale: [0.6, 1.25], patches: 0.45, ..kind("ferns", Prop::Fern, 0.45, WOODS) };
         let turf = [
             kind("grass", Prop::Grass, 5.0, &["grass", "meadow"]),
@@ -248,7 +254,8 @@ impl Biome {
                     scale: [0.4, 1.1],
                     ..small("bushes", Prop::Bush, 0.012, &["forest", "wooded slope", "grass", "heath"])
                 },
-                boulders(0.005, &["heath", "scree", "crag", "meadow", "wooded slope"]),
+                boulders(0.003, &["heath", "scree", "crag", "meadow", "wooded slope"]),
+                outcrops("slabs", Prop::Slab, 0.002, &["heath", "scree", "crag", "wooded slope"]),
                 stones(0.12, &["heath", "scree", "crag"]),
                 Scatter {
                     scale: [0.4, 0.8],
@@ -273,7 +280,9 @@ impl Biome {
             .collect(),
             Self::Desert => vec![
                 Scatter { scale: [0.3, 0.75], patches: 0.7, ..small("bushes", Prop::Bush, 0.015, &["scrub"]) },
-                boulders(0.003, &["gravel", "rock"]),
+                boulders(0.002, &["gravel", "rock"]),
+                outcrops("slabs", Prop::Slab, 0.001, &["gravel", "rock"]),
+                outcrops("crags", Prop::Crag, 0.0007, &["gravel", "rock"]),
                 stones(0.08, &["gravel"]),
             ],
         }

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
 
 use crate::layers::{Cover, Siting, Spot};
-use crate::{LatLon, Scattered, Terrain, TerrainSurface};
+use crate::{LatLon, Scattered, Terrain, TerrainSurface, WaterHit};
 
 /// A point on the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,6 +81,10 @@ pub trait Ground {
     /// proportion to the area times the densities.
     fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered>;
 
+    /// The surface of the lake, sea or river above or below a point, with its waves. Of several it gives the highest that
+    /// reaches down to the point. There is none on dry land.
+    fn water_at(&self, point: DVec3) -> Option<WaterHit>;
+
     /// The latitude and longitude of a point. It goes by the nearest terrain whose data says where it lies, if there is one.
     fn lat_lon_at(&self, point: DVec3) -> Option<LatLon>;
 
@@ -113,6 +117,10 @@ impl Ground for World {
 
     fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered> {
         crate::scatter::near(self, center, radius)
+    }
+
+    fn water_at(&self, point: DVec3) -> Option<WaterHit> {
+        crate::water::surface_at(self, point)
     }
 
     fn lat_lon_at(&self, point: DVec3) -> Option<LatLon> {

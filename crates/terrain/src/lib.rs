@@ -59,18 +59,19 @@ pub use paged::{GroundEdits, GroundState, Refine};
 pub use paint::Paint;
 pub use reach::DetailCache;
 pub use scatter::{
-    Instance, Placer, Plot, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, parts_of, upright_turn,
+    Instance, Placer, Plot, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, Treads, parts_of, upright_turn,
 };
 pub use sculpt::{Sculpt, Stroke};
 pub use splines::{Curve, Foundation, Repeater, River, Road, Spline, Splines};
 pub use surface::TerrainSurface;
 pub use tile::{TILE_CELLS, TILE_SAMPLES, Tile, TileId};
-pub use water::Water;
+pub use water::{DryShape, DryVolume, Water, WaterBody, WaterHit, Wave, Waves};
 
 /// Registers this crate's components, so that the world's scene files can hold them.
 pub fn register(world: &mut orogen_core::World) {
     world.register::<Terrain>("terrain");
     world.register::<Water>("water");
+    world.register::<DryVolume>("dry_volume");
     splines::register(world);
     world.add_system(orogen_core::Stage::Sync, "terrain", paged::report_failures);
 }

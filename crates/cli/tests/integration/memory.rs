@@ -26,10 +26,14 @@ fn peak_megabytes(folder: &Folder, arguments: &str) -> u64 {
 #[test]
 fn memory_stays_flat_while_frames_are_drawn_under_the_sky() {
     let folder = Folder::new();
+    let storm = "environment.time_of_day, environment.rain, environment.fog = 12, 0.5, { volumetric = true }";
+    folder.write("storm.luau", format!("return {{ start = function() {storm} end }}"));
     for more in [
         "",
         r#", {"components": {"water": {}}}, {"position": [0, 2, 0], "components": {"light": {"kind": "point", "shadows": true}}}"#,
         r#", {"components": {"water": {}}}, {"components": {"terrain": {"generate": {"side": 33}, "height_range": [-1, 3]}}}"#,
+        r#", {"components": {"water": {"wave_height": 0.2}, "dry_volume": {}, "decal": {"size": [3, 3, 3]}}}"#,
+        r#", {"components": {"script": {"file": "storm.luau"}}}"#,
     ] {
         let block =
             r#"{"scale": [9, 1, 9], "position": [0, -1, 0], "components": {"mesh_renderer": {"mesh": "cube"}}}"#;

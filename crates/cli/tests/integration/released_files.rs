@@ -34,10 +34,12 @@ fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-/// Reads what ac4ccf5 reported. The cameras that had `msaa` name no antialiasing, and so follow its default.
+/// Reads what ac4ccf5 reported. The cameras that had `msaa` or `neutral` name no antialiasing or tone mapping, and so follow
+/// the defaults.
 fn expected(name: &str) -> Value {
     let text = fs::read_to_string(fixtures().join(format!("expected/{name}.json"))).unwrap();
-    serde_json::from_str(&text.replace(r#""antialiasing":"msaa""#, r#""antialiasing":"taa""#)).unwrap()
+    let text = text.replace(r#""antialiasing":"msaa""#, r#""antialiasing":"taa""#);
+    serde_json::from_str(&text.replace(r#""tone_mapping":"neutral""#, r#""tone_mapping":"natural""#)).unwrap()
 }
 
 /// Lists the places where `now` lacks something that `then` has. Fields that only `now` has are allowed.

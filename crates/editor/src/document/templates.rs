@@ -53,6 +53,7 @@ impl Template {
         .turned([-90.0, 0.0, 0.0]),
         Self::new(3, "Camera", 1.7, r#"{"camera": {}}"#),
         Self::new(3, "Player", 0.0, r#"{"player": {}, "character_controller": {}}"#),
+        Self::new(4, "Decal", 0.0, r#"{"decal": {"size": [2, 1, 2]}}"#),
         Self::new(4, "Water", 0.5, r#"{"water": {"size": [100, 100]}}"#),
         Self::new(
             4,

@@ -104,6 +104,8 @@ pub(crate) fn show(ui: &mut Ui, desk: &mut Desk, tools: &mut Tools) {
                 Prop::Grass,
                 Prop::Flowers,
                 Prop::Fern,
+                Prop::Slab,
+                Prop::Crag,
             ];
             for (label, is_painted) in [("Add a kind to paint", true), ("Add a kind everywhere", false)] {
                 if let Some(prop) = offer(ui, label, props) {
@@ -166,7 +168,7 @@ fn add_layer(world: &mut World, id: GameObject, look: Look) -> Result<String> {
 fn add_scatter(world: &mut World, id: GameObject, prop: Prop, is_painted: bool) -> Result {
     let (density, max_slope) = match prop {
         Prop::Pine | Prop::Larch | Prop::Birch => (0.02, 38.0),
-        Prop::Oak | Prop::DeadTree => (0.005, 35.0),
+        Prop::Oak | Prop::DeadTree | Prop::Slab | Prop::Crag => (0.005, 35.0),
         Prop::Fern => (0.3, 40.0),
         Prop::Bush | Prop::Rock => (0.03, 40.0),
         Prop::Grass => (6.0, 35.0),

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec3};
 use orogen::{
-    Camera, CharacterController, Collider, ColliderShape, Color, DebugLines, Light, LightKind, ObjectRef, Splines,
-    Water,
+    Camera, CharacterController, Collider, ColliderShape, Color, DebugLines, Decal, DryVolume, Light, LightKind,
+    ObjectRef, Splines, Water,
 };
 
 use super::camera::Eye;
@@ -98,7 +98,7 @@ pub(super) fn collider(lines: &mut DebugLines, object: ObjectRef) {
     }
 }
 
-/// What a selected light, camera or water takes in, and a spline's curve. The lines are measured from the object's position.
+/// What a selected light, camera, water, dry volume or decal takes in, and a spline's curve. The lines are measured from the object's position.
 pub(super) fn reach(lines: &mut DebugLines, object: ObjectRef) {
     let (right, up, forward) = (object.right(), object.up(), object.forward());
     let color = Color::hex(0xffe9a8).with_alpha(0.8);
@@ -135,10 +135,9 @@ pub(super) fn reach(lines: &mut DebugLines, object: ObjectRef) {
         };
         (0..pieces).for_each(|piece| lines.line(at(piece), at(piece + 1), color));
     }
-    if let Some(size) = object.get::<Water>().and_then(|water| water.size) {
-        lines.cube(
-            object.matrix_from(object.precise_position()) * Affine3A::from_scale(Vec3::new(size.x, 0.0, size.y)),
-            color,
-        );
+    let water = object.get::<Water>().and_then(|water| water.size).map(|size| Vec3::new(size.x, 0.0, size.y));
+    let boxes = [water, object.get::<DryVolume>().map(|it| it.size), object.get::<Decal>().map(|it| it.size)];
+    for size in boxes.into_iter().flatten() {
+        lines.cube(object.matrix_from(object.precise_position()) * Affine3A::from_scale(size), color);
     }
 }

@@ -43,6 +43,7 @@ examples! {
     culling "../../examples/culling.rs" after 20;
     custom_material "../../examples/custom_material.rs" after 20;
     debug_lines "../../examples/debug_lines.rs" after 70;
+    decals "../../examples/decals.rs" after 0;
     fire "../../examples/fire.rs" after 150;
     fog "../../examples/fog.rs" after 0;
     forest "../../examples/forest.rs" after 0;
@@ -65,6 +66,7 @@ examples! {
     vignette "../../examples/vignette.rs" after 0;
     textured_sphere "../../examples/textured_sphere.rs" after 30;
     triangle "../../examples/triangle.rs" after 0;
+    waves "../../examples/waves.rs" after 30;
     wireframe "../../examples/wireframe.rs" after 20;
 }
 

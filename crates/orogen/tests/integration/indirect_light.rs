@@ -163,3 +163,17 @@ fn the_light_follows_sculpted_ground_and_edited_meshes() {
     lid.edit(|mesh| mesh.positions.iter_mut().for_each(|position| *position *= 200.0));
     assert!(mean(&game.light(16)).x < 1e-3);
 }
+
+#[test]
+fn a_sun_outside_adds_no_noise_to_a_mirror_in_a_lit_room() {
+    let mut game = sealed_room(Material::matte([0.6; 3]));
+    let mirror = Material { metallic: 1.0, roughness: 0.0, ..Material::default() };
+    game.world.spawn("").at([0.0, 0.0, -0.7]).with(MeshRenderer::new(Mesh::sphere(), mirror));
+    game.world.spawn("").at([0.0, 0.5, 0.5]).with(Light::point(5.0, 20.0));
+    *game.camera() = sharp(Camera::default());
+    let with_sun = game.light(32);
+    let suns = game.world.each::<Light>().filter(|(_, light)| light.kind == orogen::LightKind::Directional);
+    Vec::from_iter(suns.map(|(sun, _)| sun)).into_iter().for_each(|sun| _ = game.world.destroy(sun));
+    let without = game.light(32);
+    assert!(differing(&with_sun, &without, 0.15 * mean(&without).y) < 10);
+}

@@ -32,7 +32,11 @@ fn the_manuals_scene_and_shader_load() {
 
 #[test]
 fn the_terrain_pages_objects_load() {
-    let pages = [include_str!("../../../../docs/layers.md"), include_str!("../../../../docs/scatter.md")];
+    let pages = [
+        include_str!("../../../../docs/layers.md"),
+        include_str!("../../../../docs/scatter.md"),
+        include_str!("../../../../docs/water.md"),
+    ];
     let objects: Vec<_> = pages
         .iter()
         .flat_map(|page| page.split("```json\n").skip(1))
@@ -40,7 +44,7 @@ fn the_terrain_pages_objects_load() {
         .collect();
     let mut game = Game::new();
     game.world.add_scene_text(&format!(r#"{{"version": 1, "objects": [{}]}}"#, objects.join(","))).unwrap();
-    assert_eq!(game.world.object_count(), 3);
+    assert_eq!(game.world.object_count(), 5);
 }
 
 #[test]
@@ -65,4 +69,42 @@ fn the_manuals_glass_compiles() {
     let mut game = Game::new();
     game.world.spawn("pane").with(MeshRenderer::new(Mesh::quad(), glass));
     assert_eq!(check_drawable(&game.world), Ok(()));
+}
+
+#[test]
+#[cfg(feature = "script")]
+fn the_weather_pages_scenes_load_and_its_script_turns_the_day() {
+    let page = include_str!("../../../../docs/weather.md");
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), Game::new());
+    game.world.assets.set_root(folder.path());
+    for scene in page.split("```json\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+        game.world.add_scene_text(scene).unwrap();
+    }
+    std::fs::write(folder.path().join("day.luau"), block(page, "lua")).unwrap();
+    game.world
+        .add_scene_text(r#"{"version": 1, "objects": [{"components": {"script": {"file": "day.luau"}}}]}"#)
+        .unwrap();
+    game.world.environment_mut().time_of_day = Some(23.99);
+    game.run_frames(60).unwrap();
+    assert!((game.world.environment().time_of_day.unwrap() - 0.01).abs() < 1e-3);
+}
+
+#[test]
+#[cfg(feature = "script")]
+fn the_manuals_buoy_floats_and_its_mark_fades_away() {
+    let (water, decals) = (include_str!("../../../../docs/water.md"), include_str!("../../../../docs/decals.md"));
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), Game::new());
+    game.world.assets.set_root(folder.path());
+    std::fs::write(folder.path().join("buoy.luau"), block(water, "lua")).unwrap();
+    std::fs::write(folder.path().join("mark.luau"), block(decals, "lua")).unwrap();
+    game.world.add_scene_text(block(decals, "json")).unwrap();
+    let scene = r#"{"version": 1, "objects": [
+        {"position": [0, 7, 0], "components": {"water": {"wave_height": 1}}},
+        {"name": "buoy", "components": {"script": {"file": "buoy.luau"}}},
+        {"id": "mark", "name": "mark"}, {"parent": "mark", "components": {"decal": {}, "script": {"file": "mark.luau"}}}]}"#;
+    game.world.add_scene_text(scene).unwrap();
+    game.run_frames(310).unwrap();
+    let buoy = game.world.object(game.world.find("buoy").unwrap()).unwrap().precise_position();
+    assert!((buoy.y - game.world.water_at(buoy).unwrap().height).abs() < 0.02 && buoy.x != 0.0);
+    assert_eq!(game.world.find("mark"), None);
 }

@@ -30,7 +30,7 @@ fn exposure_adapts_under_the_sky_in_part_and_the_cameras_own_multiplies_it() {
         assert_near(game.middle(), [light; 3], 0.01);
         shown(&mut game).y
     });
-    assert!(adapted.is_sorted() && adapted[0] > 0.02 && adapted[4] < 0.55, "{adapted:?}");
+    assert!(adapted.is_sorted() && adapted[0] > 0.02 && adapted[4] < 0.65, "{adapted:?}");
     assert_near(Vec3::splat(adapted[2]), [0.21; 3], 0.02);
     game.camera().exposure = 0.5;
     assert_near(shown(&mut game), [0.5 * adapted[4]; 3], 0.02);
@@ -39,6 +39,8 @@ fn exposure_adapts_under_the_sky_in_part_and_the_cameras_own_multiplies_it() {
     game.world.spawn("").with(Light::directional(100_000.0));
     game.camera().exposure = 5e-5;
     repaint(&mut game, [0.21 / 5e-5; 3]);
+    assert_near(shown(&mut game), [0.21; 3], 0.05);
+    game.camera().exposure = 1.0;
     assert_near(shown(&mut game), [0.21; 3], 0.05);
 }
 

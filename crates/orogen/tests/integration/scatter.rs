@@ -285,3 +285,46 @@ fn a_parts_shader_is_checked_without_drawing() {
     let game = field(10.0, |_, _| 0.0, Scatter::of_parts([ScatterPart::new(Mesh::cube(), broken)], 1.0));
     assert!(orogen::check_drawable(&game.world).unwrap_err().to_string().contains("shader"));
 }
+
+/// Level ground with one plain layer and white posts, seen from above from −4 to 4.
+fn posts_on_clay(scatter: &str) -> Game {
+    let scene = format!(
+        r#"{{"version": 1, "objects": [
+        {{"components": {{"terrain": {{"generate": {{"side": 17}}, "cell_size": [1, 1], "height_range": [0, 0.001], "wind": [0, 0],
+            "layers": [{{"name": "clay", "color": [0.6, 0.2, 0.1]}}],
+            "scatter": [{{"parts": [{{"mesh": "cube"}}], "density": 4, "scale": [1, 1], {scatter}}}]}}}}}}]}}"#
+    );
+    let mut game = dark_game();
+    game.world.add_scene_text(&scene).unwrap();
+    let terrain = game.world.find_with::<Terrain>().unwrap();
+    game.world.get_mut::<Terrain>(terrain).unwrap().scatter[0].parts[0].mesh = post([0.2, 0.5, 0.2]).into();
+    game.world.spawn("camera").at([0.0, 9.0, 0.0]).rotated([-90.0, 0.0, 0.0]).with(sharp(Camera::orthographic(8.0)));
+    game
+}
+
+#[test]
+fn a_kind_takes_the_colour_of_its_layer_by_its_share() {
+    let mut game = posts_on_clay(r#""ground_color": 0.75"#);
+    let [albedo, depth] = [ViewMode::Albedo, ViewMode::Depth].map(|mode| game.view(mode, 64));
+    let tops = Vec::from_iter(pixels(&depth).filter(|(.., depth)| depth.x < 8.8));
+    assert!(tops.len() > 200);
+    for (x, y, _) in tops {
+        assert_near(albedo.pixel(x, y), Vec3::ONE.lerp(vec3(0.6, 0.2, 0.1), 0.75), 0.02);
+    }
+}
+
+#[cfg(feature = "physics")]
+#[test]
+fn low_plants_are_pressed_down_around_a_character_and_nowhere_else() {
+    let mut game = posts_on_clay(r#""sway": 0.1"#);
+    let before = game.view(ViewMode::Depth, 64);
+    game.world.spawn("walker").at([1.0, 0.01, 1.0]).with(CharacterController { radius: 0.8, ..Default::default() });
+    game.run_frames(1).unwrap();
+    let after = game.view(ViewMode::Depth, 64);
+    let metres_off = |x, y| game.ray(&after, x, y).0.with_y(0.0).distance(vec3(1.0, 0.0, 1.0));
+    let highest_near = |picture| {
+        pixels(picture).filter(|(x, y, _)| metres_off(*x, *y) < 0.6).map(|(.., it)| 9.0 - it.x).fold(0.0, f32::max)
+    };
+    assert!(highest_near(&before) > 0.49 && highest_near(&after) < 0.3);
+    assert!(pixels(&after).all(|(x, y, depth)| metres_off(x, y) < 1.8 || depth == before.pixel(x, y)));
+}

@@ -179,3 +179,25 @@ fn a_shadow_is_as_blurred_as_the_suns_disc_makes_it() {
     let (near, far) = (penumbra(2.5), penumbra(8.0));
     assert!((far / (8.0 * 0.0093) - 1.0).abs() < 0.35 && near < 0.55 * far, "{near}, {far}");
 }
+
+#[test]
+fn neither_rain_nor_the_skys_light_in_fog_gets_into_a_room() {
+    let mut game = dark_game();
+    *game.world.environment_mut() = plain(Color::BLACK, Color::WHITE);
+    game.world.spawn("camera").with(sharp(Camera::default()));
+    let slab = MeshRenderer::new(Mesh::cube(), Material::matte([0.5; 3]));
+    game.world.spawn("roof").at([0.0, 1.05, 0.0]).scaled([20.0, 0.1, 20.0]).with(slab.clone());
+    game.world.spawn("wall").at([0.0, -2.0, -3.0]).scaled([20.0, 6.0, 0.2]).with(slab);
+    let dry = game.light(32);
+    game.world.environment_mut().wetness = Some(1.0);
+    assert_eq!(differing(&dry, &game.light(32), 0.005), 0);
+    game.world.environment_mut().fog = Some(Fog { density: 1.0, volumetric: true, ..Fog::default() });
+    assert!(game.middle().y < 0.04);
+}
+
+#[test]
+fn ordinary_fog_darkens_with_the_day() {
+    let fog = Some(Fog { color: Color::grey(0.6), density: 1.0, ..Fog::default() });
+    let [noon, midnight] = [12.0, 0.0].map(|hours| outdoors(4.0, Environment { fog, ..at(hours) }).middle().y);
+    assert!((noon - 0.6).abs() < 0.01 && midnight < 0.03, "{noon}, {midnight}");
+}

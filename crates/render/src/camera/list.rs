@@ -2,10 +2,11 @@
 
 use glam::{DVec3, Quat, UVec2, Vec4Swizzles};
 use orogen_core::{Component, Error, GameObject, ObjectRef, Result, World};
-use orogen_scene::{Antialiasing, Camera, Grading, ToneMapping};
+use orogen_scene::{Antialiasing, Background, Camera, Grading, Scenes, ToneMapping};
 use wgpu::TextureView;
 
 use crate::gpu::{Recorder, size_of_texture};
+use crate::post::exposure::exposure_in_range;
 use crate::post::output::Destination;
 use crate::scene::GpuScene;
 use crate::settings::{FrameInfo, ViewMode};
@@ -92,9 +93,10 @@ impl CameraList {
         let mut cameras: Vec<_> = cameras.chain(outside).collect();
         cameras.sort_by_key(|(_, camera)| (camera.target.is_none(), camera.order));
 
+        let has_sky = world.environment().background == Background::Sky;
         let mut planned: Vec<CameraFrame> = Vec::new();
         for ((object, eye, rotation), camera) in cameras {
-            match plan(recorder, frame, scene, (eye, rotation, camera), output) {
+            match plan(recorder, frame, scene, (eye, rotation, camera), has_sky, output) {
                 Ok(Some(mut next)) => {
                     next.object = object.map(|object| object.id());
                     next.destination.is_first =
@@ -118,6 +120,7 @@ fn plan(
     frame: &FrameInfo,
     scene: &mut GpuScene,
     (position, rotation, camera): (DVec3, Quat, &Camera),
+    has_sky: bool,
     output: Output,
 ) -> Result<Option<CameraFrame>> {
     camera.check().map_err(Error::new)?;
@@ -144,6 +147,11 @@ fn plan(
         if camera.antialiasing == Antialiasing::Fxaa {
             camera.antialiasing = Antialiasing::None;
         }
+    }
+
+    camera.auto_exposure = Some(camera.auto_exposure.unwrap_or(has_sky) && mode == ViewMode::Lit);
+    if camera.auto_exposure == Some(true) {
+        camera.exposure = exposure_in_range(camera.exposure, scene.lights.brightest_sun());
     }
 
     let (eye, forward) = (scene.origin.point(position), rotation * glam::Vec3::NEG_Z);

@@ -18,7 +18,9 @@ use crate::view::View;
 use crate::weather::Weather;
 
 /// How many of the camera's pixels each of its own is wide.
-const COARSENESS: f32 = 3.0;
+const COARSENESS: f32 = 2.0;
+/// Its share of the camera's detail in terrain and scatter.
+const DETAIL: f32 = 1.0 / 3.0;
 
 /// `level` is the water's height.
 pub(super) fn draw(
@@ -43,7 +45,7 @@ pub(super) fn draw(
     let detail = drawer.detail_of(camera, 0.0);
     let opaque = Opaque {
         view,
-        detail: TerrainView { detail: detail.detail / COARSENESS, ..detail },
+        detail: TerrainView { detail: detail.detail * DETAIL, ..detail },
         lighting: Some(lighting),
         background: Background::Clear,
         hi_z: None,

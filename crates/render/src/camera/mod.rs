@@ -29,8 +29,8 @@ use crate::post::effects::ReadyEffect;
 use crate::post::exposure::{Adaptation, unit_of_light};
 use crate::post::output::Finish;
 use crate::post::taa::{History, JitterPattern};
-use crate::scene::Sun;
-use crate::settings::{FrameInfo, ViewMode};
+use crate::scene::{Sun, dry_volumes_in};
+use crate::settings::ViewMode;
 use crate::shadows::ShadowMaps;
 use crate::targets::{Depth, Motion, Reactive, SceneColor, SceneTargets};
 use crate::view::View;
@@ -120,7 +120,7 @@ impl CameraPasses<'_> {
             draw_precipitation(recorder, &view, &lighting, (&light, &depth));
         }
         self.run_custom(recorder, RenderStage::AfterAntialiasing, &view, Some((&light, &depth)));
-        let light = self.adapt(recorder, &drawer.frame, &mut state.adaptation, &daylight.maps, light);
+        let light = self.adapt(recorder, drawer, &mut state.adaptation, &lighting.weather, light);
         if self.camera.mode == ViewMode::ShadowMaps {
             destination.show_shadow_maps(recorder, &shadows);
         } else {
@@ -135,17 +135,19 @@ impl CameraPasses<'_> {
     fn adapt(
         &mut self,
         recorder: &mut Recorder,
-        frame: &FrameInfo,
+        drawer: &Drawer,
         own: &mut Option<Adaptation>,
-        maps: &EnvironmentMaps,
+        weather: &WeatherRow,
         light: TextureView,
     ) -> TextureView {
         let camera = &self.camera.camera;
-        let adapts = camera.auto_exposure.unwrap_or(maps.is_sky()) && self.camera.mode == ViewMode::Lit;
-        let unit = unit_of_light(camera.exposure, if maps.is_sky() { maps.scale.max_element() } else { 0.0 });
+        let adapts = camera.auto_exposure == Some(true);
+        let unit = unit_of_light(camera.exposure, drawer.scene().lights.brightest_sun());
         if !camera.overlay {
             *own = adapts.then(|| own.take().unwrap_or_else(|| Adaptation::new(&recorder.gpu)));
-            own.iter_mut().for_each(|it| it.follow(recorder, frame, self.world.graphics().cuts(), &light, unit));
+            // A meter takes snow for grey.
+            let (cuts, bias) = (self.world.graphics().cuts(), 0.9 * weather.snow_cover);
+            own.iter_mut().for_each(|it| it.follow(recorder, &drawer.frame, cuts, &light, [unit, bias]));
             self.adaptation.clone_from(own);
         }
         self.adaptation.as_ref().filter(|_| adapts).map(|it| it.apply(recorder, &light, unit)).unwrap_or(light)
@@ -183,6 +185,7 @@ impl CameraPasses<'_> {
             shadows,
             lights: None,
             waters: &[],
+            dry_volumes: &[],
             has_occlusion: false,
             has_indirect: false,
             has_soft_shadows: false,
@@ -201,6 +204,7 @@ impl CameraPasses<'_> {
         let inputs = LightingInputs {
             lights: Some(&drawer.scene().lights),
             waters: &waters,
+            dry_volumes: &dry_volumes_in(self.world, origin, view),
             has_occlusion,
             has_indirect,
             has_soft_shadows,

@@ -1,4 +1,4 @@
-//! The opaque stage: culling, depth, the G-buffer, ambient occlusion and light.
+//! The opaque stage: culling, depth, the G-buffer, ambient occlusion, light and decals.
 //!
 //! Materials are drawn by their `order`. Most are *standard*: they simply replace what is behind them, so their light can
 //! wait until the depth is complete. The run of standard materials around order 0 goes through the G-buffer, or with
@@ -10,7 +10,7 @@ use std::ops::Range;
 use orogen_scene::Camera;
 
 use crate::cull::{CullOptions, HiZ, Phase};
-use crate::deferred::{Deferred, DeferredInputs};
+use crate::deferred::{Deferred, DeferredInputs, draw_decals};
 use crate::draw::{DrawCall, DrawList, Drawer, Forward, Target};
 use crate::environment::EnvironmentMaps;
 use crate::gpu::Recorder;
@@ -173,6 +173,7 @@ impl Opaque<'_> {
             }
             None => it,
         });
+        let mut surfaces = None;
         match (&gbuffer, &lighting, background) {
             (Some(gbuffer), Some(lighting), _) => {
                 let (background, output) = match background {
@@ -193,7 +194,8 @@ impl Opaque<'_> {
                     lighting,
                     background,
                 };
-                deferred.light(recorder, &drawer.frame, drawer.scene(), &inputs, &output);
+                let ground = deferred.light(recorder, &drawer.frame, drawer.scene(), &inputs, &output);
+                surfaces = Some([gbuffer.surfaces.view.clone(), ground]);
                 background.iter().filter(|_| is_live).for_each(|maps| maps.prefetch(recorder));
             }
             (_, Some(lighting), Background::Drawn(maps)) => maps.draw(recorder, view, &lighting.bindings, targets),
@@ -205,6 +207,9 @@ impl Opaque<'_> {
             let pass = &mut begin_forward(recorder, drawer, "forward", lighting.as_ref(), targets);
             drawer.draw(recorder, pass, unlit, view, forward_target(lighting.as_ref(), targets, true));
             drawer.draw(recorder, pass, after, view, forward_target(lighting.as_ref(), targets, false));
+        }
+        if let Some(lighting) = lighting.as_ref().filter(|_| !is_wireframe) {
+            draw_decals(recorder, (&drawer.frame, drawer.scene(), view, lighting), surfaces, targets);
         }
         OpaqueResult { list, lighting }
     }

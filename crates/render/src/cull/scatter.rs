@@ -8,11 +8,11 @@ use bytemuck::Zeroable;
 use glam::{Mat3A, UVec4, Vec2, Vec3, Vec4};
 use orogen_core::Error;
 use orogen_scene::{Aabb, Fill};
-use orogen_terrain::{Plot, Scatter, upright_turn};
+use orogen_terrain::{Plot, Scatter, TerrainLayer, upright_turn};
 
 use super::{CullOptions, FOOTPRINT, HiZ, PYRAMID};
 use crate::gpu::{COUNTERS, Gpu, Recorder, Resource, Slice, Wgsl};
-use crate::scene::scatter::{Entry, Kind, Pool, Resident};
+use crate::scene::scatter::{Entry, Kind, MOST_TREADS, Pool, Resident};
 use crate::scene::{MaterialPass, MeshRange, TerrainView};
 use crate::surface::IMPOSTOR_VIEWS;
 use crate::view::{VIEW, View};
@@ -66,7 +66,11 @@ gpu_struct! {
         command_count: u32,
         first_part: u32,
         most_parts: u32,
-        padding: [u32; 3],
+        rows_each: u32,
+        tread_count: u32,
+        padding: u32,
+        treads: [Vec4; MOST_TREADS],
+        tints: [Vec4; TerrainLayer::MAX],
     }
 }
 
@@ -250,7 +254,7 @@ impl ScatterJob<'_> {
             let finest = finest_at(distance);
             let entries: usize = kind.versions[finest..].iter().map(|version| version.entries.len()).sum();
             let fits = |&(_, count): &(u32, u32)| {
-                (u64::from(matrix_count + count) * MATRIX_BYTES)
+                (u64::from(matrix_count + count * kind.rows_each()) * MATRIX_BYTES)
                     .max(8 * (list_length + u64::from(count) * entries as u64))
                     <= Gpu::MAX_BINDING
             };
@@ -263,7 +267,8 @@ impl ScatterJob<'_> {
             };
             rows.extend((count > 0).then_some([first, count, matrix_count, 0]));
             capacities[finest..].iter_mut().for_each(|capacity| *capacity += count);
-            (matrix_count, list_length) = (matrix_count + count, list_length + u64::from(count) * entries as u64);
+            (matrix_count, list_length) =
+                (matrix_count + count * kind.rows_each(), list_length + u64::from(count) * entries as u64);
         }
         if rows.is_empty() || list_length == 0 {
             return;
@@ -390,6 +395,10 @@ impl ScatterJob<'_> {
             has_motion: self.options.has_motion.into(),
             split_plane,
             split_side,
+            rows_each: kind.rows_each(),
+            tread_count: kind.treads.len() as u32,
+            treads: std::array::from_fn(|index| kind.treads.get(index).copied().unwrap_or_default()),
+            tints: std::array::from_fn(|layer| *kind.tints.get(layer).or(kind.tints.last()).unwrap_or(&Vec4::ONE)),
             ..KindUniform::zeroed()
         }
     }

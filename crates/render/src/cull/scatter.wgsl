@@ -7,7 +7,7 @@ struct Instance {
     scale: f32,
     // X and Z of its Y axis.
     up: u32,
-    yaw_and_rank: u32,
+    yaw_rank_and_layer: u32,
 }
 
 struct Kind {
@@ -52,6 +52,13 @@ struct Kind {
     // the parts and the cards.
     first_part: u32,
     most_parts: u32,
+    // 2 if each instance has its tint in a second row of `matrices`.
+    rows_each: u32,
+    tread_count: u32,
+    // The feet and the radius of each character that it bends around.
+    @align(16) treads: array<vec4f, 8>,
+    // For each layer of the terrain.
+    tints: array<vec4f, 32>,
 }
 
 // One pass of one part. It has a command for each band of distance, so that near leaves are drawn first and the depth
@@ -99,7 +106,7 @@ fn rotation_of(instance: Instance) -> mat3x3f {
     // The shortest turn from Y to that.
     let bend = vec3f(up.x, 1.0 + up.y, up.z) / (1.0 + up.y);
     let leaning = mat3x3f(vec3f(1.0, 0.0, 0.0) - bend * up.x, up, vec3f(0.0, 0.0, 1.0) - bend * up.z);
-    let yaw = f32(instance.yaw_and_rank & 0xffffu) * (2.0 * M_PI / 65536.0);
+    let yaw = f32(instance.yaw_rank_and_layer & 0xffffu) * (2.0 * M_PI / 65536.0);
     return kind.turn * leaning * mat3x3f(cos(yaw), 0.0, -sin(yaw), 0.0, 1.0, 0.0, sin(yaw), 0.0, cos(yaw));
 }
 
@@ -113,6 +120,19 @@ fn lean_at(position: vec2f, phase: f32, time: f32) -> vec3f {
     return vec3f(lean.x, 0.0, lean.y);
 }
 
+// What characters add to the up axis of an instance: it leans away from them, and is pressed down.
+fn trodden(origin: vec3f) -> vec3f {
+    var sum = vec3f(0.0);
+    for (var i = 0u; i < kind.tread_count; i++) {
+        let away = origin - kind.treads[i].xyz;
+        let reach = 1.6 * kind.treads[i].w + kind.extent.x;
+        let force = (1.0 - smoothstep(0.35 * reach, reach, length(away.xz))) * (1.0 - smoothstep(0.3, 0.7, abs(away.y)));
+        let way = away.xz / max(length(away.xz), 0.05);
+        sum += force * vec3f(0.8 * way.x, -0.65, 0.8 * way.y);
+    }
+    return sum / max(length(sum), 1.0) * vec3f(1.0, 0.9, 1.0);
+}
+
 // An instance in this view.
 struct Placed {
     origin: vec3f,
@@ -124,6 +144,7 @@ struct Placed {
     distance: f32,
     // The bits above its material.
     variant: u32,
+    layer: u32,
 }
 
 fn object_matrix(axes: mat3x3f, origin: vec3f) -> ObjectMatrix {
@@ -188,6 +209,10 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
         return;
     }
     matrices[row] = object_matrix(axes, origin);
+    let has_tint = kind.rows_each == 2u;
+    if has_tint {
+        matrices[row + 1u].x = kind.tints[it.layer];
+    }
     if kind.has_motion == 1u {
         previous_matrices[row] = object_matrix(mat3x3f(axes[0], axes[1] + blown[0], axes[2]), origin + blown[1]);
     }
@@ -196,7 +221,7 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
     let ends_at = select(kind.end, kind.size / bitcast<f32>(kind.versions[index + 1u].x), index + 1u < kind.version_count);
     let nearness = max(log2(ends_at / it.distance) + 0.25, 0.0);
     for (var entry = version.y; entry < version.y + version.z; entry++) {
-        let words = vec2u(row | (fade << 24u), entries[entry].material | variant);
+        let words = vec2u(row | (u32(has_tint) << 23u) | (fade << 24u), entries[entry].material | variant);
         if !is_card || !list_card(words, at.high - at.low) {
             let band = entries[entry].bands - 1u - min(u32(BANDS_IN_DOUBLING * nearness), entries[entry].bands - 1u);
             let count = atomicAdd(&commands[5u * (entries[entry].first_command + band) + 1u], 1u);
@@ -220,7 +245,7 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     // Those of one rank go over one doubling of the distance, at the rate that keeps its square's
     // share of them. Each shrinks away, so none pops.
     let doublings = log2(distance / kind.thins_from);
-    let last_doubling = f32(instance.yaw_and_rank >> 16u) - 0.5 * log2(0.25 + 0.75 * luck.x);
+    let last_doubling = f32((instance.yaw_rank_and_layer >> 16u) & 255u) - 0.5 * log2(0.25 + 0.75 * luck.x);
     let end = kind.end * mix(0.6, 1.0, luck.y);
     let scale = instance.scale * saturate((last_doubling - doublings) * 12.0) * saturate((end - distance) / (0.08 * end));
     // Some are slimmer than others.
@@ -228,7 +253,8 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     let scales = scale * vec2f(clamp(exp2(doublings), 1.0, WIDEST) * max(width, 0.6), 1.0);
 
     let rotation = rotation_of(instance);
-    let lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time);
+    let pushed = trodden(origin);
+    let lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time) + pushed;
     let up = rotation[1] + lean;
     let middle = origin - engine_view.eye + up * kind.extent.z * scale;
     let reach = (length(kind.extent.xy * scales) + length(lean) * kind.extent.y * scale) * 1.2;
@@ -247,14 +273,14 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
         index++;
     }
     let variant = bitcast<u32>(i32(round((luck.w - 0.5) * kind.variation * 126.0))) << 25u;
-    let previous_lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time - engine_view.delta_time);
-    let placed = Placed(origin, rotation, scales, lean, previous_lean, distance, variant);
+    let previous_lean = lean_at(origin.xz - kind.anchor, luck.z, engine_view.time - engine_view.delta_time) + pushed;
+    let placed = Placed(origin, rotation, scales, lean, previous_lean, distance, variant, instance.yaw_rank_and_layer >> 24u);
     var faded = 0u;
     if kind.card_rows > 0u && index + 1u < kind.version_count {
         faded = u32(127.0 * saturate((FADE - pixels / bitcast<f32>(kind.versions[index + 1u].x)) / (FADE - 1.0)));
     }
     for (var side = 0u; side <= min(faded, 1u); side++) {
-        emit(placed, index + side, plot.z + thread.x, faded | (side << 7u));
+        emit(placed, index + side, plot.z + thread.x * kind.rows_each, faded | (side << 7u));
     }
 }
 

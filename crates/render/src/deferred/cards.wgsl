@@ -75,6 +75,9 @@ fn card_at(index: u32) -> Card {
     var card: Card;
     card.instance = engine_instance(visible[list.first + 2u * index]);
     card.matrix = matrices[card.instance.row];
+    if card.instance.has_tint_row {
+        card.instance.tint *= matrices[card.instance.row + 1u].x;
+    }
     let origin = engine_view.to_clip * vec4f(object_origin(card.matrix) - engine_view.eye, 1.0);
     let to_pixels = vec2f(0.5, -0.5) * engine_view.size;
     let at = origin.xyz / origin.w;

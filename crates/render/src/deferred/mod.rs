@@ -4,6 +4,7 @@
 //! its light, once for each pixel however many triangles were drawn there. The background fills the rest.
 
 mod cards;
+mod decals;
 mod terrain_cache;
 
 use glam::UVec2;
@@ -11,6 +12,9 @@ use glam::UVec2;
 pub(crate) use cards::CARDS;
 #[cfg(test)]
 pub(crate) use cards::MERGE_CARDS;
+#[cfg(test)]
+pub(crate) use decals::DECALS;
+pub(crate) use decals::draw_decals;
 use terrain_cache::TerrainCache;
 
 use crate::environment::{BACKGROUND_AT, EnvironmentMaps};
@@ -24,6 +28,7 @@ use crate::view::{VIEW, View};
 
 const TILES: &str = include_str!("tiles.wgsl");
 const APPEND: &str = include_str!("append.wgsl");
+const CONTACT_SHADOW: &str = include_str!("contact_shadow.wgsl");
 const LISTED: &str = include_str!("listed.wgsl");
 pub(crate) static CLASSIFY: Wgsl =
     Wgsl { name: "classify tiles", parts: &[VIEW, TYPES, GBUFFER, TILES, APPEND, include_str!("classify.wgsl")] };
@@ -55,6 +60,7 @@ pub(crate) static LIGHT: Wgsl = Wgsl {
         SURROUNDINGS,
         LAMP,
         SHADING,
+        CONTACT_SHADOW,
         include_str!("light.wgsl"),
     ],
 };
@@ -108,6 +114,7 @@ impl Deferred {
         }
     }
 
+    /// Returns the surfaces of the pixels of terrain.
     pub fn light(
         &mut self,
         recorder: &mut Recorder,
@@ -115,7 +122,7 @@ impl Deferred {
         scene: &GpuScene,
         inputs: &DeferredInputs,
         output: &wgpu::TextureView,
-    ) {
+    ) -> wgpu::TextureView {
         let DeferredInputs { view, gbuffer, depth, terrains, lighting, background, .. } = inputs;
         let size = view.size.as_uvec2();
         let tiles = size.map(|side| side.div_ceil(TILE_SIDE));
@@ -147,6 +154,7 @@ impl Deferred {
             recorder.set_kernel_with(pass, kernel, &[&all, &lighting.bindings]);
             dispatch(pass, &self.tiles, BACKGROUND_LIST);
         }
+        ground
     }
 
     /// Gives the pixels of terrain their surfaces. `bytes` are those of the tile lists' headers, and of the whole.

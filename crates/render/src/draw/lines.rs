@@ -47,6 +47,7 @@ impl Lines {
                 depth: Some((recorder.depth_format(), compare)),
                 writes_depth: false,
                 topology: wgpu::PrimitiveTopology::LineList,
+                features: None,
             };
             recorder.draw_simple(pass, pipeline, bindings![0 => view, 1 => self.ends], self.count);
         }

@@ -26,7 +26,8 @@ gpu_struct! {
         altitude: f32,
         gain: f32,
         overcast: f32,
-        padding: [f32; 2],
+        cloudy_up_to: f32,
+        padding: f32,
         airglow: Vec3,
         gloom: f32,
     }
@@ -46,7 +47,8 @@ const EARTH: Air = Air {
     altitude: 0.3,
     gain: 1.0,
     overcast: 0.0,
-    padding: [0.0; 2],
+    cloudy_up_to: 1e3,
+    padding: 0.0,
     airglow: Vec3::ZERO,
     gloom: 1.0,
 };
@@ -66,7 +68,7 @@ pub(super) struct SkyState {
 impl Air {
     /// Each number goes in steps too small to see, so that the tables are filled less often.
     fn new(SkyState { rise, strength, glows, coverage, rain }: SkyState) -> Self {
-        const AIRGLOW: Vec3 = Vec3::new(2.6e-4, 4.2e-4, 8.5e-4);
+        const AIRGLOW: Vec3 = Vec3::new(1.9e-4, 3.1e-4, 6.4e-4);
 
         let stepped = |value: f32, steps: f32| (value * steps).round() / steps;
         let rise = stepped(rise.clamp(-1.0, 1.0), 2000.0);
@@ -165,8 +167,8 @@ impl Atmosphere {
         let altitude = (EARTH.altitude + (height / 20.0).round() * 0.02).clamp(EARTH.altitude, 6.0);
         let air = Air { altitude, ..self.ground_air.unwrap_or(EARTH) };
         if self.camera_air.replace(air) != Some(air) {
-            // A camera draws the clouds themselves over this.
-            self.fill(recorder, "fill_sky", Air { overcast: 0.0, ..air }, (6, &self.sky), 8);
+            // A camera draws the clouds themselves, but for those at the horizon.
+            self.fill(recorder, "fill_sky", Air { cloudy_up_to: 0.2, ..air }, (6, &self.sky), 8);
             // The air between the eye and the ground is seen against the ground, not adapted to.
             self.fill(
                 recorder,

@@ -17,6 +17,8 @@ struct Air {
     gain: f32,
     // The share of the sky that clouds cover.
     overcast: f32,
+    // The sine of the height by which they have faded out.
+    cloudy_up_to: f32,
     // The light of the night sky itself.
     airglow: vec3f,
     // Multiplies the light of clouds.
@@ -174,9 +176,10 @@ fn fill_sky(@builtin(global_invocation_id) thread: vec3u) {
     // Right at the horizon, three channels of colour would make the sky turn green.
     let above = normalize(vec3f(direction.x + 1e-6, sqrt(0.0012 + pow(max(direction.y, 1e-6), 2.0)), direction.z));
     let clouds = cloud_light();
-    let sky = mix(gather(above, distance_to_space(air.altitude, above.y), 24.0).rgb, clouds * (0.8 + 0.4 * above.y), air.overcast);
+    let cover = select(air.overcast, air.overcast * air.overcast, air.cloudy_up_to < 1.0) * (1.0 - smoothstep(0.5 * air.cloudy_up_to, air.cloudy_up_to, direction.y));
+    let sky = mix(gather(above, distance_to_space(air.altitude, above.y), 24.0).rgb, clouds * (0.8 + 0.4 * above.y), cover);
     let sunlit = sunlit_ground(air.to_sun.y) * min(air.gain, 1.0) + GROUND_ALBEDO * sky_overhead();
-    let ground = 2.0 * mix(sunlit, GROUND_ALBEDO * clouds, air.overcast);
+    let ground = 2.0 * mix(sunlit, GROUND_ALBEDO * clouds, cover);
     let haze = 1.0 / (1.0 + 3.0 * max(-direction.y, 0.0));
     textureStore(table_out, thread.xy, vec4f(mix(ground, sky, haze * haze), 1.0));
 }

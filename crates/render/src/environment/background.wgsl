@@ -3,6 +3,8 @@
 const LIGHTING_GROUP = 1;
 
 struct Backdrop {
+    // See `EngineLighting`.
+    unread: vec4f,
     // A plain colour, or the light of the sun's disc.
     color: vec3f,
     to_sun: vec3f,
@@ -27,9 +29,10 @@ fn pixel_angle(pixel: vec2f, direction: vec3f) -> f32 {
 }
 
 fn behind_fog(light: vec3f, direction: vec3f) -> vec4f {
+    let through = fog_transmittance(direction * 1e6);
     // No farther than the water's surface is drawn, or its depths would show as a line along the horizon.
-    let water = water_between(vec3f(0.0), direction * 5e5);
-    return vec4f(exposed(mix(fog_light(), light * water.transmittance + water.light, fog_transmittance(direction * 1e6))), 1.0);
+    let air = air_and_water(Air(fog_light(direction * 1e6) * (1.0 - through), vec3f(through)), water_between(vec3f(0.0), direction * 5e5));
+    return vec4f(exposed(light * air.transmittance + air.light), 1.0);
 }
 
 fn plain_at(pixel: vec2f) -> vec4f {

@@ -70,5 +70,5 @@ pub(super) fn light_of_sky(heavens: Option<&Heavens>, suns: &mut Vec<Sun>) -> Sk
         return by_day;
     }
     let share = fade(NIGHT, NIGHT - 0.05, to_sun.y);
-    SkyLight { direction: to_moon, strength: 0.5 * moon.y * share, on_clouds: noon * moon * share, ..by_day }
+    SkyLight { direction: to_moon, strength: 0.2 * moon.y * share, on_clouds: noon * moon * share, ..by_day }
 }

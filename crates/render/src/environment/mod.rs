@@ -32,6 +32,7 @@ pub(crate) static BACKGROUND: Wgsl = Wgsl {
 gpu_struct! {
     "Backdrop" in BACKGROUND.parts.concat();
     struct BackdropUniform {
+        unread: [u32; 4],
         color: Vec4,
         to_sun: Vec4,
         to_moon: Vec3,
@@ -90,6 +91,7 @@ impl EnvironmentMaps {
         };
         let heavens = if let Backdrop::Sky { heavens, .. } = self.backdrop { heavens } else { None };
         let backdrop = recorder.push(BackdropUniform {
+            unread: [0; 4],
             color: color.extend(0.0),
             to_sun: heavens.map_or(to_sun, |it| it.to_sun).extend(0.0),
             to_moon: heavens.map_or(Vec3::ZERO, |it| it.to_moon),

@@ -47,7 +47,7 @@ fn moon_at(direction: vec3f, pixel: f32) -> vec4f {
     }
     let normal = across - backdrop.to_moon * sqrt(saturate(1.0 - dot(across, across)));
     let seas = smoothstep(0.4, 0.62, 0.7 * night_noise(normal * backdrop.stars * 2.2) + 0.3 * night_noise(normal * backdrop.stars * 6.0));
-    return vec4f(vec3f(0.05, 0.048, 0.044) * (smoothstep(-0.03, 0.15, dot(normal, backdrop.to_sun)) + 0.006) * (1.0 - 0.5 * seas), 1.0) * cover;
+    return vec4f(vec3f(0.03, 0.029, 0.027) * (smoothstep(-0.03, 0.15, dot(normal, backdrop.to_sun)) + 0.006) * (1.0 - 0.5 * seas), 1.0) * cover;
 }
 
 // For a sun of 1 lux.

@@ -69,7 +69,7 @@ impl WeatherRow {
 
     /// Whether it matters what is under a roof.
     pub fn needs_shelter(&self) -> bool {
-        self.wetness + self.snow_cover + self.rain + self.snow > 0.0
+        self.wetness + self.snow_cover + self.rain + self.snow > 0.0 || self.is_fog_lit == 1
     }
 
     pub fn is_fair(&self) -> bool {
@@ -85,7 +85,7 @@ pub(crate) fn cloud_map() -> Vec<[f16; 4]> {
     let place = |index: u32| {
         Vec2::new((index % CLOUD_MAP_SIDE % period) as f32, (index / CLOUD_MAP_SIDE % period) as f32) / period as f32
     };
-    let noise = |index: u32| Rule::noise(place(index), 8, 4, 1) + 0.6 * Rule::noise(place(index), 2, 2, 2);
+    let noise = |index: u32| Rule::noise(place(index), 8, 4, 1) + 0.4 * Rule::noise(place(index), 2, 2, 2);
     let values = Vec::from_iter((0..CLOUD_MAP_SIDE * CLOUD_MAP_SIDE).map(noise));
     let mut sorted = values.clone();
     sorted.sort_by(f32::total_cmp);

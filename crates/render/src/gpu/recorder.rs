@@ -99,11 +99,13 @@ impl Recorder {
     }
 
     /// The same for a render pipeline.
-    pub fn prefetch_simple(&mut self, pipeline: SimplePipeline) {
-        if self.prefetched_simple.insert(pipeline) {
-            let slot = self.gpu.shaders.render.slot(pipeline);
+    pub fn prefetch_simple(&mut self, pipeline: SimplePipeline) -> bool {
+        let slot = self.gpu.shaders.render.slot(pipeline);
+        let is_ready = slot.get().is_some();
+        if !is_ready && self.prefetched_simple.insert(pipeline) {
             self.compile(move |gpu| _ = slot.get_or_init(|| gpu.build_simple(pipeline)));
         }
+        is_ready
     }
 
     /// Stores the pipelines on disk, once the compiler has nothing left to do.

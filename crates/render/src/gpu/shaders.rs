@@ -62,6 +62,8 @@ pub(crate) struct SimplePipeline {
     pub depth: Option<(TextureFormat, wgpu::CompareFunction)>,
     pub writes_depth: bool,
     pub topology: wgpu::PrimitiveTopology,
+    /// The fragment stage's `ENGINE_FEATURES`, or `None` for all.
+    pub features: Option<u32>,
 }
 
 impl SimplePipeline {
@@ -78,6 +80,7 @@ impl SimplePipeline {
             depth: None,
             writes_depth: false,
             topology: wgpu::PrimitiveTopology::TriangleList,
+            features: None,
         }
     }
 }
@@ -165,7 +168,10 @@ impl Module {
             fragment: (!key.fragment.is_empty()).then_some(wgpu::FragmentState {
                 module: &self.shader,
                 entry_point: Some(key.fragment),
-                compilation_options: Default::default(),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: key.features.map(|bits| ("ENGINE_FEATURES", f64::from(bits))).as_slice(),
+                    ..Default::default()
+                },
                 targets: &targets,
             }),
             multiview_mask: None,

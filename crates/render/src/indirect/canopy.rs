@@ -7,7 +7,7 @@ use orogen_scene::Material;
 use orogen_terrain::ScatterPart;
 use rustc_hash::FxHashMap;
 
-use super::colors::{self, MeanColors};
+use crate::scene::colors::{self, MeanColors};
 
 /// Sums over some leaves, each weighted by its area.
 #[derive(Clone, Copy, Default)]

@@ -12,7 +12,6 @@
 
 mod bvh;
 mod canopy;
-mod colors;
 mod land;
 mod objects;
 mod probes;
@@ -24,7 +23,6 @@ use std::sync::Arc;
 use glam::{UVec2, Vec3};
 use orogen_core::{World, profile};
 
-use colors::MeanColors;
 use objects::Objects;
 pub(crate) use probes::{IndirectLight, IndirectState};
 use survey::{Crowns, Survey};
@@ -32,6 +30,7 @@ use survey::{Crowns, Survey};
 use crate::environment::SHELTER_SIDE;
 use crate::gpu::{Gpu, Recorder, Wgsl};
 use crate::lighting::CameraLighting;
+use crate::scene::colors::MeanColors;
 use crate::scene::{GpuScene, Lamp};
 use crate::settings::FrameInfo;
 use crate::surface::{GBUFFER, LAMP, SHADING, SURROUNDINGS, TYPES};

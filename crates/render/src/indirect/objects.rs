@@ -6,9 +6,9 @@ use orogen_scene::{Aabb, Shading};
 use rustc_hash::FxHashMap;
 
 use super::bvh::Bvh;
-use super::colors::MeanColors;
 use super::shapes::Shapes;
 use crate::gpu::{Gpu, Recorder, Table};
+use crate::scene::colors::MeanColors;
 use crate::scene::{GpuScene, MatrixRow};
 
 const MOST_OBJECTS: usize = 2048;

@@ -68,9 +68,8 @@ fn facing(normal: vec3f, to_light: vec3f) -> f32 {
     return select(saturate(dot(normal, to_light)), 0.25, all(normal == vec3f(0.0))) / M_PI;
 }
 
-// Picks one source at random, and weights it to stand for all. The suns together and the lamps together are as likely, as
-// indoors the brighter of the two is the one that is hidden.
-fn pick_source(position: vec3f, normal: vec3f) -> Source {
+// One of the lamps and one of the suns, each picked at random and weighted to stand for all.
+fn pick_sources(position: vec3f, normal: vec3f) -> array<Source, 2> {
     var lamp = Source(vec3f(0.0), normal, 0.0);
     var sum = 0.0;
     for (var index = 0u; index < 32u; index++) {
@@ -94,12 +93,7 @@ fn pick_source(position: vec3f, normal: vec3f) -> Source {
         it = engine_suns[u32(random() * f32(engine_lighting.sun_count))];
     }
     let sunlight = it.color * f32(engine_lighting.sun_count) * facing(normal, it.to_light) * cloud_shadow(position, it.to_light);
-    let has_both = sum > 0.0 && luminance(sunlight) > 0.0;
-    let weight = select(1.0, 2.0, has_both);
-    if sum > 0.0 && (!has_both || random() < 0.5) {
-        return Source(lamp.light * sum * weight, lamp.direction, lamp.distance);
-    }
-    return Source(sunlight * weight, it.to_light, select(0.0, ENDLESS, it.cascade_count > 0u));
+    return array(Source(lamp.light * sum, lamp.direction, lamp.distance), Source(sunlight, it.to_light, select(0.0, ENDLESS, it.cascade_count > 0u)));
 }
 
 // The light that comes along a ray, and as alpha whether that is straight from the sky. After `bounces`, a surface counts as
@@ -110,6 +104,7 @@ fn follow_path(start: vec3f, way: vec3f, bounces: u32, beyond: vec3f) -> vec4f {
     var position = start;
     var direction = way;
     var source = Source(vec3f(0.0), way, 0.0);
+    var next_source = source;
     var bounce = 0u;
     for (var turn = 0u; turn < 2u * MOST_BOUNCES + 1u; turn++) {
         let is_shadow = source.distance > 0.0;
@@ -128,7 +123,8 @@ fn follow_path(start: vec3f, way: vec3f, bounces: u32, beyond: vec3f) -> vec4f {
         }
         if is_shadow {
             sum += vec4f(source.light * f32(hit.distance >= reach), 0.0);
-            source.distance = 0.0;
+            source = next_source;
+            next_source.distance = 0.0;
             continue;
         }
         if hit.distance >= reach {
@@ -147,10 +143,24 @@ fn follow_path(start: vec3f, way: vec3f, bounces: u32, beyond: vec3f) -> vec4f {
         // Back along the ray, which is free, and not along the normal, which in a corner leads through the other wall.
         position += ray * max(hit.distance - 2e-3 - 1e-5 * length(position), 0.5 * hit.distance) + hit.normal * 2e-4;
         throughput *= clamp(hit.color, vec3f(0.0), vec3f(0.95));
-        source = pick_source(position, hit.normal);
-        source.light *= throughput;
+        // A mirror tests both, as nothing filters it. Other paths test one, and each is as likely: indoors, the brighter is the
+        // one that is hidden.
+        let both = pick_sources(position, hit.normal);
+        let has_lamp = any(both[0].light > vec3f(0.0));
+        let has_both = has_lamp && any(both[1].light > vec3f(0.0));
+        let tests_both = has_both && bounces == 1u;
+        source = both[1];
+        if has_lamp && (!has_both || tests_both || random() < 0.5) {
+            source = both[0];
+        }
+        source.light *= throughput * select(1.0, 2.0, has_both && !tests_both);
         source.distance *= f32(any(source.light > vec3f(0.0)));
-        sum += vec4f(source.light * f32(source.distance == 0.0), 0.0);
+        next_source = Source(both[1].light * throughput * f32(tests_both), both[1].direction, both[1].distance * f32(tests_both));
+        sum += vec4f(source.light * f32(source.distance == 0.0) + next_source.light * f32(next_source.distance == 0.0), 0.0);
+        if source.distance == 0.0 {
+            source = next_source;
+            next_source.distance = 0.0;
+        }
 
         bounce++;
         direction = scattered(hit.normal, vec2f(random(), random()));

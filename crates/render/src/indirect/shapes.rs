@@ -8,9 +8,9 @@ use orogen_scene::{Aabb, Mesh, Topology};
 use rustc_hash::FxHashMap;
 
 use super::bvh::{Bvh, Node};
-use super::colors;
 use crate::gpu::{Gpu, Table};
 use crate::scene::Jobs;
+use crate::scene::colors;
 
 /// A mesh with more is traced at a coarser level of detail, if it has one.
 const USUAL_TRIANGLES: usize = 60_000;

@@ -8,9 +8,9 @@ use orogen_core::{AssetId, World};
 use orogen_terrain::{Overview, Placer, Region, Revision, Sources, Terrain};
 
 use super::canopy::{Crown, Leaves};
-use super::colors::MeanColors;
 use crate::gpu::Recent;
 use crate::scene::GpuScene;
+use crate::scene::colors::MeanColors;
 
 /// The cells along each side of a block, as in `land.wgsl`.
 pub(super) const BLOCK: u32 = 32;
@@ -53,16 +53,7 @@ impl Survey {
         let ground = |id| {
             let object = world.object(id).filter(|object| layers >> object.layer().index() & 1 == 1)?;
             let (terrain, to_world) = (object.get::<Terrain>()?, object.precise_matrix());
-            let own = match (&terrain.material, &terrain.drape) {
-                (Some(material), _) => vec![colors.albedo_of(&material.get())],
-                (None, Some(drape)) => vec![colors.of_image(Some(drape))],
-                _ => Vec::from_iter(
-                    terrain
-                        .layers_in_use()
-                        .iter()
-                        .map(|it| it.color.to_vec4() * colors.of_image(it.maps()[0].as_ref())),
-                ),
-            };
+            let own = colors.of_terrain(terrain);
             let trees = scene.scatters.kinds().iter().filter(|kind| {
                 let height = 2.0 * kind.extent.half_height * kind.setting.scatter.scale[1];
                 kind.key.0 == id && kind.casts_shadows() && height >= LOWEST_TREE

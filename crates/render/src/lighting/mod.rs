@@ -17,8 +17,8 @@ pub(crate) use clusters::CLUSTERS;
 use clusters::{Clusters, Grid};
 
 use crate::environment::{EnvironmentMaps, WeatherRow};
-use crate::gpu::{Bindable, Gpu, HDR, Kernel, Recorder, Resource, Wgsl, bits};
-use crate::scene::{Lights, MOST_WATERS, WaterRow};
+use crate::gpu::{Bindable, Gpu, HDR, Kernel, Recorder, Resource, SimplePipeline, Wgsl, bits};
+use crate::scene::{DryRow, Lights, MOST_DRY_VOLUMES, MOST_WATERS, WaterRow};
 use crate::settings::{FrameInfo, ViewMode};
 use crate::shadows::{CascadeRow, MOST_CASCADES, ShadowMaps, SunRow};
 use crate::surface::Features;
@@ -46,12 +46,15 @@ gpu_struct! {
         fog_thinning: f32,
         cascade_texel: f32,
         has_soft_shadows: u32,
-        padding: u32,
+        dry_count: u32,
         clusters: Grid,
         padding_after_clusters: [u32; 3],
+        fog_dims: f32,
+        padding: [u32; 3],
         sun_on_level: Vec3,
         water_count: u32,
         waters: [WaterRow; MOST_WATERS],
+        dry_volumes: [DryRow; MOST_DRY_VOLUMES],
         first_sun: SunRow,
         first_cascades: [CascadeRow; MOST_CASCADES],
         first_ends: [f32; MOST_CASCADES],
@@ -67,6 +70,7 @@ pub(crate) struct LightingInputs<'a> {
     /// `None` to leave the lamps out.
     pub lights: Option<&'a Lights>,
     pub waters: &'a [WaterRow],
+    pub dry_volumes: &'a [DryRow],
     pub shadows: &'a ShadowMaps,
     /// Whether ambient occlusion will be added, once the depth is drawn.
     pub has_occlusion: bool,
@@ -152,6 +156,14 @@ impl CameraLighting {
         recorder.prefetch(general);
         if frame.settings.shader_specialization && recorder.prefetch(special) { special } else { general }
     }
+
+    /// The same for a render pipeline.
+    pub fn pipeline(&self, recorder: &mut Recorder, frame: &FrameInfo, general: SimplePipeline) -> SimplePipeline {
+        let special = SimplePipeline { features: Some(self.features.0), ..general };
+        let is_ready = !Features::starts_general(frame, &recorder.gpu)
+            || (frame.settings.shader_specialization && recorder.prefetch_simple(special));
+        if is_ready { special } else { general }
+    }
 }
 
 pub(crate) struct Lighting {
@@ -183,7 +195,7 @@ impl Lighting {
         inputs: LightingInputs,
         clustering: bool,
     ) -> CameraLighting {
-        let LightingInputs { environment, maps, lights, waters, shadows, .. } = inputs;
+        let LightingInputs { environment, maps, lights, waters, dry_volumes, shadows, .. } = inputs;
         let suns = &shadows.suns;
         if !inputs.weather.is_fair() && self.tables.texture().width() == lobe::SIDE {
             self.tables = tables::new(recorder, true);
@@ -213,13 +225,16 @@ impl Lighting {
             fog_thinning,
             cascade_texel: (shadows.cascade_maps.texture().width() as f32).recip(),
             has_soft_shadows: inputs.has_soft_shadows.into(),
-            padding: 0,
+            dry_count: dry_volumes.len() as u32,
             clusters,
+            fog_dims: environment.heavens(None).is_some().into(),
             padding_after_clusters: [0; 3],
+            padding: [0; 3],
             sun_on_level: suns.iter().map(|sun| sun.color * sun.to_light.y.max(0.0)).sum::<Vec3>()
                 / std::f32::consts::PI,
             water_count: waters.len() as u32,
             waters: std::array::from_fn(|index| waters.get(index).copied().unwrap_or(WaterRow::zeroed())),
+            dry_volumes: std::array::from_fn(|index| dry_volumes.get(index).copied().unwrap_or(DryRow::zeroed())),
             first_sun: suns.first().copied().unwrap_or(SunRow::zeroed()),
             first_cascades: std::array::from_fn(|index| {
                 shadows.cascades.get(index).copied().unwrap_or(CascadeRow::zeroed())

@@ -145,7 +145,7 @@ fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
     return sum;
 }
 
-// The share of the first sun's light that nearby pixels let past. Deferred lighting sets it.
+// The share of the first sun's light that nearby pixels let past. Deferred lighting and decals set it.
 var<private> engine_contact_shadow = 1.0;
 
 fn debug_hue(turns: f32) -> vec3f {

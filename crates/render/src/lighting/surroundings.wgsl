@@ -48,6 +48,15 @@ struct EngineWater {
     color: vec3f,
     depth: f32,
     ripples: f32,
+    // How far above its level waves wet the shore.
+    surge: f32,
+}
+
+struct EngineDryVolume {
+    // From the eye's space to one in which it reaches from -1 to 1.
+    to_unit: mat3x4f,
+    // 1 for the axes along which it is round.
+    roundness: vec4f,
 }
 
 struct EngineSun {
@@ -92,11 +101,15 @@ struct EngineLighting {
     // One over the side of a cascade.
     cascade_texel: f32,
     has_soft_shadows: u32,
+    dry_count: u32,
     @align(16) clusters: ClusterGrid,
+    // 1 if fog that is not lit darkens with the daylight.
+    @align(16) fog_dims: f32,
     // What the suns make of a level white surface.
     sun_on_level: vec3f,
     water_count: u32,
     waters: array<EngineWater, 8>,
+    dry_volumes: array<EngineDryVolume, 8>,
     // Nearly every frame has only this sun, and a uniform is quicker to read than storage.
     first_sun: EngineSun,
     first_cascades: array<Cascade, 8>,
@@ -124,9 +137,14 @@ fn light_in_the_open(normal: vec3f) -> vec3f {
     return engine_lighting.ambient + textureSampleLevel(engine_irradiance, engine_linear, to_background(normal), 0.0).rgb * engine_lighting.background_scale;
 }
 
-// What thick fog looks like. If it is lit, `weather/volumes.wgsl` adds the sun and the lamps.
-fn fog_light() -> vec3f {
-    return engine_lighting.fog_color * select(vec3f(1.0), light_in_the_open(vec3f(0.0, 1.0, 0.0)), engine_lighting.weather.is_fog_lit == 1u);
+// What thick fog looks like on the way to a point. If it is lit, `weather/volumes.wgsl` adds the sun and the lamps, and the
+// sky is left out where both ends are under a roof.
+fn fog_light(position: vec3f) -> vec3f {
+    if engine_lighting.weather.is_fog_lit == 0u {
+        return engine_lighting.fog_color * mix(1.0, saturate(dot(light_on_level(), vec3f(0.4))), engine_lighting.fog_dims);
+    }
+    let is_open = max(engine_is_exposed(vec3f(0.0), 0.0), engine_is_exposed(position - 0.35 * normalize(position), 0.04));
+    return engine_lighting.fog_color * light_in_the_open(vec3f(0.0, 1.0, 0.0)) * is_open;
 }
 
 // What air and water do to light on its way to the eye: it lets some through, and adds its own.
@@ -147,12 +165,46 @@ fn into_water(body: EngineWater) -> mat3x3f {
     return mat3x3f(body.turn.x, 0.0, -body.turn.y, 0.0, 1.0, 0.0, body.turn.y, 0.0, body.turn.x);
 }
 
+// The share of each colour that is lost in a metre.
+fn water_loss(body: EngineWater) -> vec3f {
+    return body.density * vec3f(3.0, 1.0, 1.0 / 0.75);
+}
+
+// What the sky and the suns make of a level white surface.
+fn light_on_level() -> vec3f {
+    return light_in_the_open(vec3f(0.0, 1.0, 0.0)) + engine_lighting.sun_on_level;
+}
+
+// The share of a way that lies in the box around a dry volume that it starts in, or 0 if it starts in none.
+fn engine_dry_share(start: vec3f, way: vec3f) -> f32 {
+    var share = 0.0;
+    for (var i = 0u; i < 8u; i++) {
+        if i >= engine_lighting.dry_count {
+            break;
+        }
+        let volume = engine_lighting.dry_volumes[i];
+        let at = vec4f(start, 1.0) * volume.to_unit;
+        if all(abs(at) < vec3f(1.0)) && dot(at * at, volume.roundness.xyz) < 1.0 {
+            let along = vec4f(way, 0.0) * volume.to_unit;
+            let sides = (1.0 - at * sign(along)) / max(abs(along), vec3f(1e-9));
+            share = max(share, min(min(sides.x, sides.y), min(sides.z, 1.0)));
+        }
+    }
+    return share;
+}
+
+// `water_between` sets it.
+var<private> engine_starts_in_water: bool;
+
 // What water does on the way from `start`, which is given from the eye. Only a way that begins in
 // it or enters through its surface counts: it has no sides or bottom to see.
 fn water_between(start: vec3f, way: vec3f) -> Air {
     var water = Air(vec3f(0.0), vec3f(1.0));
     // The share of the way that is accounted for, so that waters which overlap count once.
     var done = 0.0;
+    if has_feature(FEATURE_WATER) {
+        done = max(engine_dry_share(start, way), engine_dry_share(start + way, vec3f(0.0)));
+    }
     for (var i = 0u; i < 8u; i++) {
         // Not in the loop's condition, where it crashes Mesa 26's software driver.
         if !has_feature(FEATURE_WATER) || i >= engine_lighting.water_count {
@@ -170,22 +222,29 @@ fn water_between(start: vec3f, way: vec3f) -> Air {
         let sides = (sign(along.xz) * body.half_size - begin.xz) / along.xz;
         let leaves = min(min((select(-body.depth, 0.0, along.y > 0.0) - begin.y) / along.y, 1.0), min(sides.x, sides.y));
         if leaves > enters && entry.y > -body.depth && all(abs(entry.xz) <= body.half_size) {
-            let loss = body.density * vec3f(3.0, 1.0, 1.0 / 0.75);
+            let loss = water_loss(body);
             let through = exp(-loss * (leaves - enters) * length(way));
             // Daylight fades too, on its way down to the water that is seen and to what lies in it.
             let depths = max(-vec2f(entry.y, (begin.y + along.y) * f32(leaves == 1.0)), vec2f(0.0));
-            let glow = body.color * (light_in_the_open(vec3f(0.0, 1.0, 0.0)) + engine_lighting.sun_on_level) * exp(-loss * depths.x);
+            let glow = body.color * light_on_level() * exp(-loss * depths.x);
             water = Air(water.light + water.transmittance * glow * (1.0 - through), water.transmittance * through * exp(-loss * depths.y));
             done = leaves;
+            engine_starts_in_water |= enters == 0.0;
         }
     }
     return water;
 }
 
+// The eye looks through water before air if it is in the water.
+fn air_and_water(air: Air, water: Air) -> Air {
+    let light = select(air.light + air.transmittance * water.light, water.light + water.transmittance * air.light, engine_starts_in_water);
+    return Air(light, air.transmittance * water.transmittance);
+}
+
 fn air_between(position: vec3f) -> Air {
     // Parallel rays have no eye to measure from but their own start.
     let way = select(position, engine_view.forward * dot(position, engine_view.forward), engine_view.orthographic == 1u);
-    var air = water_between(position - way, way);
+    var air = Air(vec3f(0.0), vec3f(1.0));
     // The first metres of air change a colour by less than a thousandth, and fill half of a walker's picture.
     const CLEAR = 25.0;
     let metres = length(way);
@@ -193,13 +252,13 @@ fn air_between(position: vec3f) -> Air {
     if has_feature(FEATURE_BACKGROUND) && hazy > CLEAR {
         let place = vec3f(sky_place(to_background(way / metres)), haze_slice(min(hazy, 2.0 * (hazy - CLEAR))));
         let haze = textureSampleLevel(engine_haze, engine_linear, on_texel_centers(place, textureDimensions(engine_haze)), 0.0);
-        air = Air(haze.rgb * engine_lighting.background_scale + air.light * (1.0 - haze.a), air.transmittance * (1.0 - haze.a));
+        air = Air(haze.rgb * engine_lighting.background_scale, vec3f(1.0 - haze.a));
     }
     if has_feature(FEATURE_FOG) && engine_lighting.fog_density > 0.0 {
         let through = fog_transmittance(way);
-        air = Air(mix(fog_light(), air.light, through), air.transmittance * through);
+        air = Air(mix(fog_light(position), air.light, through), air.transmittance * through);
     }
-    return air;
+    return air_and_water(air, water_between(position - way, way));
 }
 
 // Exposure is applied before light is stored, so that a sun of real strength fits a half float.

@@ -28,10 +28,10 @@ fn near_water(position: vec3f) -> vec2f {
         }
         let body = engine_lighting.waters[i];
         let at = body.eye + into_water(body) * position;
-        if at.y < 0.6 * body.ripples && at.y > -min(body.depth, 12.0) && all(abs(at.xz) <= body.half_size) {
+        if at.y < 0.6 * body.ripples + body.surge && at.y > -min(body.depth, 12.0) && all(abs(at.xz) <= body.half_size) && engine_dry_share(position, vec3f(0.0)) == 0.0 {
             let focus = smoothstep(0.0, 0.5, -at.y) * exp(0.25 * at.y) * saturate(5.0 * body.ripples) / (1.0 + 4e-4 * dot(position, position));
-            let wet = saturate(2.0 - at.y / (0.3 * body.ripples + 1e-6)) * saturate(1.0 + at.y) * saturate(10.0 * body.ripples);
-            found = vec2f(mix(1.0, caustics(position.xz + engine_lighting.weather.on_ground), focus), wet);
+            let wet = saturate(2.0 - (at.y - body.surge) / (0.3 * body.ripples + 1e-6)) * saturate(1.0 + at.y) * saturate(10.0 * body.ripples);
+            found = vec2f(mix(1.0, caustics(position.xz + engine_lighting.weather.on_ground - 1.3 * at.y * engine_lighting.first_sun.to_light.xz), focus), wet);
         }
     }
     return found;
@@ -46,7 +46,7 @@ fn weathered(dry: Surface, at: Receiver, is_phong: bool) -> Surface {
     let is_leaf = dry.translucency > 0.0;
     // A wall looks for the sky a little way out from itself, and a slope is higher in some of the texels around it.
     let outwards = at.plane * vec3f(0.3, 0.0, 0.3);
-    let reached = engine_is_exposed(at.position + outwards, 0.12 + 1.5 * length(outwards)) * smoothstep(-0.3, -0.05, select(at.plane.y, 1.0, is_leaf));
+    let reached = engine_is_exposed(at.position + outwards, 0.04 + saturate(at.plane.y) * (0.08 + 2.0 * length(outwards))) * smoothstep(-0.3, -0.05, select(at.plane.y, 1.0, is_leaf));
     let place = at.position.xz + weather.on_ground;
     let patches = 0.65 * engine_cloud_map(place / 40.0).x + 0.35 * engine_cloud_map(place / 6.0).x;
 

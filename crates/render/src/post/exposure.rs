@@ -12,47 +12,72 @@ pub(crate) static EXPOSURE: Wgsl = Wgsl { name: "auto exposure", parts: &[IMAGE,
 /// The usual sun's lux. One of more than `PHYSICAL_SUN` is taken to be in real units.
 const USUAL_SUN: f32 = 5.0;
 const PHYSICAL_SUN: f32 = 100.0;
+/// As in `exposure.wgsl`.
+const TILES: u32 = 16;
+const LEVELS: u32 = 32;
 
 gpu_struct! {
     "Metering" in EXPOSURE.parts.concat();
     struct MeteringUniform {
         unit: f32,
         seconds: f32,
+        bias: f32,
     }
 }
 
-/// The stops by which a camera has adapted.
+/// `Adaptation` in `exposure.wgsl`.
 #[derive(Clone)]
 pub(crate) struct Adaptation {
-    stops: wgpu::Buffer,
+    state: wgpu::Buffer,
     /// The world's count of cuts in the previous frame, if that was live.
     cuts: Option<u64>,
 }
 
-/// The light that counts as 1 in a picture that has `exposure` applied.
-///
-/// Metering leaves a camera's `exposure` out, so that it brightens or darkens the result. But under a sun in real units,
-/// a tiny `exposure` is what brings the light into range, and adapting as well would leave the picture black.
+/// How many times brighter than the usual one a sun is, if it is in real units, and otherwise 1.
+fn excess_of(sun: f32) -> f32 {
+    if sun > PHYSICAL_SUN { sun / USUAL_SUN } else { 1.0 }
+}
+
+/// The `exposure` for a camera that adapts. Under a sun in real units it is at most what brings the light into the range
+/// of half floats, times its own value if that is over 1.
+pub(crate) fn exposure_in_range(exposure: f32, sun: f32) -> f32 {
+    exposure.min(exposure.max(1.0) / excess_of(sun))
+}
+
+/// The light that counts as 1 in a picture that has `exposure` applied. Metering leaves a camera's `exposure` out, so that
+/// it brightens or darkens the result.
 pub(crate) fn unit_of_light(exposure: f32, sun: f32) -> f32 {
-    exposure * if sun > PHYSICAL_SUN { (sun / USUAL_SUN).min(exposure.recip()).max(1.0) } else { 1.0 }
+    exposure * excess_of(sun)
 }
 
 impl Adaptation {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { stops: gpu.buffer("adaptation", 16, wgpu::BufferUsages::STORAGE), cuts: None }
+        Self {
+            state: gpu.buffer("adaptation", 16 + 4 * u64::from(TILES * TILES * LEVELS), wgpu::BufferUsages::STORAGE),
+            cuts: None,
+        }
     }
 
-    /// Moves towards the exposure that suits a picture. A still picture, or a cut, goes all the way.
-    pub fn follow(&mut self, recorder: &mut Recorder, frame: &FrameInfo, cuts: u64, light: &TextureView, unit: f32) {
+    /// Moves towards the exposure that suits a picture. A still picture, or a cut, goes all the way. `bias` is in stops.
+    pub fn follow(
+        &mut self,
+        recorder: &mut Recorder,
+        frame: &FrameInfo,
+        cuts: u64,
+        light: &TextureView,
+        [unit, bias]: [f32; 2],
+    ) {
         let now = frame.is_live.then_some(cuts);
         let continues = std::mem::replace(&mut self.cuts, now) == now && frame.is_live;
         let seconds = if continues { frame.seconds() } else { 1e3 };
-        let bindings = bindings![0 => recorder.push(MeteringUniform { unit, seconds }), 1 => self.stops, 8 => light, 9 => recorder.linear];
+        let bindings = bindings![0 => recorder.push(MeteringUniform { unit, seconds, bias }), 1 => self.state, 8 => light, 9 => recorder.linear];
         recorder.compute(&EXPOSURE, "meter", bindings, UVec3::ONE);
+        recorder.compute(&EXPOSURE, "fill_grid", bindings, UVec3::new(TILES, TILES, 1));
     }
 
     pub fn apply(&self, recorder: &mut Recorder, light: &TextureView, unit: f32) -> TextureView {
-        let bindings = bindings![0 => recorder.push(MeteringUniform { unit, seconds: 0.0 }), 1 => self.stops];
+        let bindings =
+            bindings![0 => recorder.push(MeteringUniform { unit, seconds: 0.0, bias: 0.0 }), 1 => self.state];
         filter(recorder, (&EXPOSURE, "adapt"), light, bindings, size_of_texture(light))
     }
 }

@@ -1,35 +1,93 @@
 // Metering a picture by a histogram of its luminance, and exposing it by the result.
+//
+// Large dark parts are then lifted, so that land under a bright sky stays readable. A bilateral grid (Chen and others,
+// "Real-time Edge-Aware Image Processing with the Bilateral Grid", 2007) finds those parts, and so detail keeps its
+// contrast and edges get no halo.
 
 struct Metering {
     // The value in the picture of a light of 1.
     unit: f32,
     seconds: f32,
+    // Stops to add.
+    bias: f32,
+}
+
+const TILES = 16u;
+// Each is a stop wide, from 2^-16.
+const LEVELS = 32u;
+
+struct Adaptation {
+    stops: f32,
+    // The logarithm of the metered luminance.
+    mean: f32,
+    // For each tile of the picture and each level: the mean level of what is nearly as bright around there.
+    grid: array<f32, TILES * TILES * LEVELS>,
 }
 
 @group(0) @binding(0) var<uniform> metering: Metering;
-@group(0) @binding(1) var<storage, read_write> stops: f32;
+@group(0) @binding(1) var<storage, read_write> adapted: Adaptation;
 
 // Each is half a stop wide, from 2^-16.
 const BINS = 64u;
 // The luminance that is left as it is.
 const KEY = 0.21;
 // The darkest and the brightest of the picture are not metered, so that neither a shadow nor the sun decides.
-const METERED = vec2f(0.3, 0.96);
+const METERED = vec2f(0.22, 0.96);
+// Per second. The lift follows the picture just slowly enough not to flicker.
+const GRID_RATE = 20.0;
 const MOST_STOPS = 5.5;
 const LUMA = vec3f(0.2126, 0.7152, 0.0722);
 
 var<workgroup> histogram: array<atomic<u32>, BINS>;
 
+// In stops above 2^-16.
+fn level_of(light: vec3f) -> f32 {
+    return clamp(log2(max(dot(light, LUMA) / metering.unit, 1e-9)) + 16.0, 0.0, f32(LEVELS) - 1.001);
+}
+
+// Each sample is shared by two bins, so that the result has no steps.
+fn count_at(uv: vec2f, weight: f32) {
+    let place = 2.0 * level_of(textureSampleLevel(source, bilinear, uv, 0.0).rgb);
+    atomicAdd(&histogram[u32(place)], u32(256.0 * weight * (1.0 - fract(place))));
+    atomicAdd(&histogram[u32(place) + 1u], u32(256.0 * weight * fract(place)));
+}
+
+@compute @workgroup_size(16, 16)
+fn fill_grid(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_id) thread: vec3u, @builtin(local_invocation_index) index: u32) {
+    for (var tap = 0u; tap < 4u; tap++) {
+        let offset = (vec2f(2u * thread.xy + vec2u(tap % 2u, tap / 2u)) + 0.5) / 16.0 - 1.0;
+        count_at((vec2f(tile.xy) + 0.5 + 2.0 * offset) / f32(TILES), saturate(1.0 - dot(offset, offset)));
+    }
+    workgroupBarrier();
+    if index >= LEVELS {
+        return;
+    }
+    var sum = vec2f(f32(index), 1.0) * 300.0;
+    for (var bin = 0u; bin < BINS; bin++) {
+        let apart = 0.5 * f32(bin) - f32(index);
+        sum += vec2f(0.5 * f32(bin), 1.0) * f32(atomicLoad(&histogram[bin])) * exp(-0.3 * apart * apart);
+    }
+    let cell = (tile.y * TILES + tile.x) * LEVELS + index;
+    adapted.grid[cell] = mix(sum.x / sum.y, adapted.grid[cell], exp(-GRID_RATE * metering.seconds));
+}
+
+fn level_around(uv: vec2f, level: f32) -> f32 {
+    let place = vec3f(clamp(uv * f32(TILES) - 0.5, vec2f(0.0), vec2f(f32(TILES) - 1.001)), level);
+    var sum = 0.0;
+    for (var index = 0u; index < 8u; index++) {
+        let corner = vec3u(place) + ((vec3u(index) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
+        let near = 1.0 - abs(place - vec3f(corner));
+        sum += near.x * near.y * near.z * adapted.grid[(corner.y * TILES + corner.x) * LEVELS + corner.z];
+    }
+    return sum;
+}
+
 @compute @workgroup_size(16, 16)
 fn meter(@builtin(local_invocation_id) thread: vec3u, @builtin(local_invocation_index) index: u32) {
     for (var tap = 0u; tap < 16u; tap++) {
         let uv = (vec2f(4u * thread.xy + vec2u(tap % 4u, tap / 4u)) + 0.5) / 64.0;
-        let luminance = dot(textureSampleLevel(source, bilinear, uv, 0.0).rgb, LUMA) / metering.unit;
-        let place = clamp(2.0 * (log2(max(luminance, 1e-9)) + 16.0), 0.0, f32(BINS) - 1.001);
-        // The middle counts most. Each sample is shared by two bins, so that the result has no steps.
-        let weight = 256.0 * (1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
-        atomicAdd(&histogram[u32(place)], u32(weight * (1.0 - fract(place))));
-        atomicAdd(&histogram[u32(place) + 1u], u32(weight * fract(place)));
+        // The middle counts most.
+        count_at(uv, 1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
     }
     workgroupBarrier();
     if index > 0u {
@@ -49,18 +107,24 @@ fn meter(@builtin(local_invocation_id) thread: vec3u, @builtin(local_invocation_
     }
     // It adapts only in part, so that snow stays bright and a night stays dark.
     let off = mean - log2(KEY);
-    let kept = select(0.3 * off - 0.012 * off * off, 1.3 * off / (off + 1.5), off > 0.0);
-    let wanted = min(kept - off, MOST_STOPS);
+    let kept = select(0.2 * off - 0.028 * off * off, 1.3 * off / (off + 1.5), off > 0.0);
+    let wanted = min(kept - off + metering.bias, MOST_STOPS);
     // An eye adapts to light sooner than to the dark.
-    stops = mix(wanted, stops, exp(-metering.seconds * select(1.5, 3.5, wanted < stops)));
+    adapted.stops = mix(wanted, adapted.stops, exp(-metering.seconds * select(1.5, 3.5, wanted < adapted.stops)));
+    adapted.mean = mix(mean, adapted.mean, exp(-GRID_RATE * metering.seconds));
 }
 
 @compute @workgroup_size(8, 8)
 fn adapt(@builtin(global_invocation_id) texel: vec3u) {
     let found = textureLoad(source, min(texel.xy, textureDimensions(source) - 1u), 0);
     let luminance = dot(found.rgb, LUMA);
+    let stops = adapted.stops;
+    let above_mean = level_around((vec2f(texel.xy) + 0.5) / vec2f(textureDimensions(source)), level_of(found.rgb)) - 16.0 - adapted.mean;
+    let lift = clamp(-above_mean * select(0.42, 0.14, above_mean > 0.0), -0.4, 1.4);
     // In dim light an eye that has adapted sees less colour, and more blue.
     let dimness = smoothstep(2.5, 4.5, stops) * (1.0 - smoothstep(-8.0, -4.5, log2(max(luminance / metering.unit, 1e-9))));
     let seen = mix(found.rgb, luminance * vec3f(0.72, 1.0, 1.6), 0.6 * dimness);
-    store_output(texel, vec4f(min(seen * exp2(stops), vec3f(65000.0)), found.a));
+    // A screen has less range than the eye, and a picture that is true to the light looks flat on it.
+    let contrast = clamp(pow(max(luminance * exp2(stops) / (metering.unit * KEY), 1e-9), 0.16), 0.62, 1.2);
+    store_output(texel, vec4f(min(seen * exp2(stops + lift) * contrast, vec3f(65000.0)), found.a));
 }

@@ -18,6 +18,7 @@ pub(crate) static FXAA: Wgsl = Wgsl { name: "FXAA", parts: &[IMAGE, include_str!
 gpu_struct! {
     "Grade" in OUTPUT.parts.concat();
     struct Grade {
+        unread: [u32; 4],
         balance: Vec3,
         bloom: f32,
         tone_mapping: u32,
@@ -40,6 +41,7 @@ fn grade(recorder: &mut Recorder, camera: &Camera, lut: Option<&TextureView>) ->
     // In stops for each channel, and scaled so that grey keeps its luminance.
     let balance = (Vec3::new(0.55, 0.0, -0.85) * temperature + Vec3::new(0.25, -0.35, 0.25) * tint).exp2();
     recorder.push(Grade {
+        unread: [0; 4],
         balance: balance / balance.dot(Vec3::new(0.2126, 0.7152, 0.0722)),
         bloom: camera.bloom,
         tone_mapping,

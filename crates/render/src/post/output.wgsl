@@ -1,6 +1,8 @@
 // From a camera's light to its place in the picture: bloom, grading and tone mapping.
 
 struct Grade {
+    // See `EngineLighting`.
+    unread: vec4f,
     // Multiplies each channel.
     balance: vec3f,
     bloom: f32,

@@ -97,6 +97,11 @@ impl Lights {
         Self { lamps: Table::new(gpu, "point and spot lights"), shadowed, suns, rows, ids }
     }
 
+    /// In lux, of its strongest channel.
+    pub fn brightest_sun(&self) -> f32 {
+        self.suns().iter().map(|sun| sun.color.max_element()).fold(0.0, f32::max)
+    }
+
     pub fn lamp_count(&self) -> usize {
         self.ids.in_use()
     }

@@ -6,8 +6,11 @@
 mod batches;
 mod chunk;
 mod chunks;
+pub(crate) mod colors;
+mod decals;
 mod dependents;
 mod disturbances;
+mod dry_volumes;
 mod groups;
 mod holes;
 mod jobs;
@@ -38,7 +41,9 @@ use orogen_scene::{Aabb, Deformed, Light, MeshRenderer};
 use chunk::Instance;
 pub(crate) use chunk::MatrixRow;
 pub(crate) use chunks::Chunks;
+use decals::Decals;
 pub(crate) use disturbances::{Changes, Disturbances};
+pub(crate) use dry_volumes::{DryRow, MOST_DRY_VOLUMES, dry_volumes_in};
 pub(crate) use groups::Groups;
 pub(crate) use jobs::Jobs;
 #[cfg(test)]
@@ -74,6 +79,7 @@ pub(crate) struct GpuScene {
     pub terrains: Terrains,
     pub scatters: Scatters,
     pub waters: Waters,
+    pub decals: Decals,
     pub disturbances: Disturbances,
     /// The assets that were edited or freed since the last frame, and whether any material's numbers changed.
     pub edited: BTreeSet<AssetId>,
@@ -98,6 +104,7 @@ impl GpuScene {
             terrains: Terrains::default(),
             scatters: Scatters::default(),
             waters: Waters::default(),
+            decals: Decals::default(),
             disturbances: Disturbances::default(),
             edited: BTreeSet::new(),
             has_new_materials: false,
@@ -200,7 +207,9 @@ impl GpuScene {
         self.poses.update(recorder, &mut self.resources, &posed, changes);
         self.terrains.update(recorder, &mut self.resources, world, changes);
         self.scatters.update(recorder, &mut self.resources, world, self.terrains.objects(), changes);
+        self.scatters.find_treads(world, self.origin, eye);
         self.waters.update(recorder, world, self.origin);
+        self.decals.update(recorder, &mut self.resources, world, self.origin);
         let _span = profile::span("upload objects");
         self.chunks.finish(recorder, &self.groups, has_motion);
         self.groups.upload(recorder, all_wireframe);

@@ -2,10 +2,10 @@
 //! on top, which reads the opaque picture for refraction and foam.
 
 use bytemuck::Zeroable;
-use glam::{Affine3A, DVec2, Mat2, Mat3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, DVec2, Mat2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{Component, Error, Handle, World};
 use orogen_scene::{Aabb, Address, Mesh};
-use orogen_terrain::{Terrain, Water};
+use orogen_terrain::{Water, WaterBody, Wave, Waves};
 
 use super::{MeshInstances, RenderOrigin, Resources};
 use crate::gpu::Recorder;
@@ -14,9 +14,6 @@ use crate::view::View;
 
 /// The most that one camera shows, the nearest first.
 pub(crate) const MOST_WATERS: usize = 8;
-/// Each line of the grid is this many times farther from its middle than the one before.
-const GROWTH: f32 = 3.0;
-const LINES: i32 = 13;
 
 gpu_struct! {
     "EngineWater" in crate::surface::whole_source();
@@ -28,7 +25,8 @@ gpu_struct! {
         color: Vec3,
         depth: f32,
         ripples: f32,
-        padding: [u32; 3],
+        surge: f32,
+        padding: [u32; 2],
     }
 }
 
@@ -38,10 +36,12 @@ gpu_struct! {
         unread: [u32; 4],
         half_size: Vec2,
         focus: Vec2,
-        ripples: f32,
+        wave_height: f32,
         has_mirror: f32,
         cover_count: f32,
-        padding: u32,
+        wave_length: f32,
+        own: WaterRow,
+        waves: [Vec4; Waves::COUNT],
         noise: [NoiseRow; 4],
         covers: [WaterRow; MOST_WATERS],
     }
@@ -83,6 +83,10 @@ pub(crate) struct Placed {
     /// With no scale or tilt.
     matrix: Affine3A,
     half_size: Vec2,
+    depth: f32,
+    waves: Option<Waves>,
+    /// The time of the game.
+    seconds: f64,
     layer: u32,
 }
 
@@ -97,20 +101,31 @@ impl Placed {
     }
 
     fn bounds(&self) -> Aabb {
-        let corner = Vec3::new(self.half_size.x, 0.0, self.half_size.y);
+        let corner = Vec3::new(self.half_size.x, self.waves.map_or(0.0, |it| it.extremes()[1]), self.half_size.y);
         Aabb::new(-corner, corner).transformed(&self.matrix)
     }
 
+    /// An eye whose near plane may reach out of the waves counts as in the air.
+    fn is_above_eye(&self, view: &View) -> bool {
+        let eye = self.eye(view).as_dvec3();
+        eye.y < self.waves.map_or(0.0, |waves| waves.at(eye.xz(), self.seconds).0 - f64::from(view.near.min(0.2)))
+    }
+
+    /// The lighting takes water to be level. With waves, that level is on their far side from the eye, and the surface
+    /// adds the colour of the water in between.
     pub fn row(&self, view: &View) -> WaterRow {
+        let is_above = self.is_above_eye(view);
+        let level = self.waves.map_or(0.0, |waves| waves.extremes()[usize::from(is_above)]);
         WaterRow {
-            eye: self.eye(view),
+            eye: self.eye(view) - Vec3::Y * level,
             density: self.water.clarity.recip(),
             half_size: self.half_size,
             turn: self.matrix.matrix3.x_axis.xz(),
             color: self.water.color.to_vec3(),
-            depth: self.water.depth.unwrap_or(2.0 * self.half_size.min_element()),
+            depth: self.depth + level,
             ripples: self.water.ripples,
-            padding: [0; 3],
+            surge: if is_above { 0.0 } else { self.water.wave_height },
+            padding: [0; 2],
         }
     }
 }
@@ -118,7 +133,8 @@ impl Placed {
 #[derive(Default)]
 pub(crate) struct Waters {
     placed: Vec<Placed>,
-    grid: Option<Handle<Mesh>>,
+    /// For level water, and for waves.
+    grids: [Option<Handle<Mesh>>; 2],
     /// The X and Z in render space that ripples are measured from.
     anchor: DVec2,
 }
@@ -128,29 +144,21 @@ impl Waters {
     pub fn update(&mut self, recorder: &mut Recorder, world: &World, origin: RenderOrigin) {
         self.anchor = origin.anchor().xz();
         self.placed.clear();
-        let sea = Water::default();
-        let seas = world.each::<Terrain>().filter_map(|(id, terrain)| Some((id, &sea, terrain.sea_level()?)));
-        for (id, water, level) in world.each::<Water>().map(|(id, water)| (id, water, 0.0)).chain(seas) {
-            let Some(object) = world.object(id).filter(|object| object.is_active()) else { continue };
-            let matrix = origin.matrix(object) * Affine3A::from_translation(Vec3::Y * level);
-            let Affine3A { matrix3: axes, translation } = matrix;
+        for body @ WaterBody { object, water, center, rotation, half_size } in WaterBody::all(world) {
+            let matrix = Affine3A::from_rotation_translation(rotation, origin.point(center));
             if let Err(message) = water.check() {
                 recorder.report(&Error::new(format!("the water of {}: {message}", object.describe())));
             } else if matrix.is_finite() {
-                let scale = Vec2::new(axes.x_axis.length(), axes.z_axis.length());
-                self.placed.push(Placed {
-                    water: water.clone(),
-                    matrix: Affine3A { matrix3: Mat3A::from_rotation_y(-axes.x_axis.xz().to_angle()), translation },
-                    half_size: water.size.map_or(Vec2::MAX, |size| size * scale / 2.0).min(Vec2::splat(1e9)),
-                    layer: object.layer().index(),
-                });
+                let (depth, waves, seconds) = (body.depth(), Waves::of(water), world.time.elapsed());
+                let layer = object.layer().index();
+                self.placed.push(Placed { water: water.clone(), matrix, half_size, depth, waves, seconds, layer });
             }
         }
     }
 
     pub fn in_view(&self, view: &View) -> Vec<&Placed> {
         let is_in_view = |water: &&Placed| {
-            let is_around_eye = water.focus(view) == water.eye(view).xz() && water.eye(view).y < 0.0;
+            let is_around_eye = water.focus(view) == water.eye(view).xz() && water.is_above_eye(view);
             view.sees_layer(water.layer) && (is_around_eye || view.sees(&water.bounds()))
         };
         let mut seen: Vec<_> = self.placed.iter().filter(is_in_view).collect();
@@ -173,12 +181,17 @@ impl Waters {
         view: &View,
         mirror: Option<&Mirror>,
     ) -> Vec<MeshInstances> {
-        let Some(grid) = (!self.placed.is_empty()).then(|| self.grid.get_or_insert_with(|| grid().into())) else {
-            return Vec::new();
-        };
-        let Some(range) = resources.mesh(recorder, grid, None).map(|mesh| mesh.range()) else { return Vec::new() };
+        for has_waves in self.placed.iter().map(|water| water.waves.is_some()) {
+            self.grids[usize::from(has_waves)].get_or_insert_with(|| grid(has_waves).into());
+        }
         let seen = self.in_view(view);
         let surface = |(index, water): (usize, &&Placed)| {
+            let grid = self.grids[usize::from(water.waves.is_some())].as_ref()?;
+            let (range, focus, own) =
+                (resources.mesh(recorder, grid, None)?.range(), water.focus(view), water.row(view));
+            let train = |wave: Wave| {
+                wave.number.extend(wave.amplitude).extend(wave.phase(focus.as_dvec2(), water.seconds)).as_vec4()
+            };
             let mirror =
                 mirror.filter(|mirror| water.water.mirrors_scene && mirror.level == water.matrix.translation.y);
             // Where two overlap, only the nearer one reflects.
@@ -190,11 +203,13 @@ impl Waters {
             let uniform = recorder.push(SurfaceUniform {
                 unread: [0; 4],
                 half_size: water.half_size,
-                focus: water.focus(view),
-                ripples: water.water.ripples,
+                focus,
+                wave_height: water.water.wave_height,
                 has_mirror: mirror.is_some().into(),
                 cover_count,
-                padding: 0,
+                wave_length: water.waves.map_or(1.0, |waves| waves.length),
+                own: WaterRow { eye: own.eye - Vec3::new(focus.x, 0.0, focus.y), ..own },
+                waves: water.waves.map(|waves| waves.trains.map(train)).unwrap_or_default(),
                 noise: NoiseRow::layers(view.eye.xz().as_dvec2() - self.anchor),
                 covers,
             });
@@ -202,22 +217,26 @@ impl Waters {
                 vec![(1, resources.grain(recorder), resources.sampler(&recorder.gpu, Address::Repeat, 4))];
             textures.extend(mirror.map(|mirror| (0, mirror.picture.clone(), recorder.linear.clone())));
             let bindings = resources.built_in_bindings(recorder, &textures, &uniform);
-            MeshInstances {
-                range,
-                pass: resources.built_in(recorder, BuiltIn::Water, &bindings),
-                matrices: vec![water.matrix],
-            }
+            let surface = if water.waves.is_some() { BuiltIn::Waves } else { BuiltIn::Water };
+            let pass = resources.built_in(recorder, surface, &bindings);
+            Some(MeshInstances { range, pass, matrices: vec![water.matrix] })
         };
-        seen.iter().enumerate().rev().map(surface).collect()
+        seen.iter().enumerate().rev().filter_map(surface).collect()
     }
 }
 
-/// Small cells near the eye keep the shoreline exact, where one huge triangle's depth would not be.
-fn grid() -> Mesh {
-    let line = |index: i32| index.signum() as f32 * GROWTH.powi(index.abs() - 1);
-    let positions = (-LINES..=LINES).flat_map(|row| (-LINES..=LINES).map(move |column| [line(column), 0.0, line(row)]));
-    let side = 2 * LINES as u32 + 1;
-    let cells = (0..side * (side - 1)).filter(|first| first % side != side - 1);
-    let indices = cells.flat_map(|first| [0, side, 1, 1, side, side + 1].map(|corner| first + corner));
+/// Small cells near the eye keep the shoreline exact, where one huge triangle's depth would not be. The grid for waves is
+/// measured in their length, and `vertex` in `water.wgsl` knows how its cells grow.
+fn grid(has_waves: bool) -> Mesh {
+    let fine = (0..if has_waves { 160 } else { 1 }).map(|index| (1.03f32.powi(index) - 1.0) / 3.0);
+    let coarse = (if has_waves { 4 } else { 0 }..13).map(|power| 3f32.powi(power));
+    let outwards = Vec::from_iter(fine.chain(coarse));
+    let lines = Vec::from_iter(outwards[1..].iter().rev().map(|line| -line).chain(outwards.iter().copied()));
+    let positions = lines.iter().flat_map(|&z| lines.iter().map(move |&x| [x, 0.0, z]));
+    let side = lines.len() as u32;
+    let mut cells = Vec::from_iter((0..side * (side - 1)).filter(|first| first % side != side - 1));
+    // From the middle outwards, so that a wave's depth keeps those behind it from being blended in too.
+    cells.sort_by_key(|first| [first % side, first / side].map(|it| (2 * it).abs_diff(side - 2)).iter().sum::<u32>());
+    let indices = cells.into_iter().flat_map(|first| [0, side, 1, 1, side, side + 1].map(|corner| first + corner));
     Mesh::new(positions).with_indices(indices).with_normals(vec![Vec3::Y; side.pow(2) as usize])
 }

@@ -139,11 +139,16 @@ impl Cascades {
         let wear: Vec<f32> = wanted.iter().zip(&self.contents).map(wear_of).collect();
         for map in self.contents.iter_mut().flatten() {
             let is_overdue = map.overdue > 0 || map.area_under(&drawer.scene().disturbances.arrivals).is_some();
-            map.overdue += u32::from(is_overdue);
+            (map.overdue, map.age) = (map.overdue + u32::from(is_overdue), map.age.saturating_add(1));
         }
-        // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame.
-        let costly = || wear.iter().zip(&self.contents).filter(|(_, map)| map.as_ref().is_none_or(|map| !map.is_empty));
-        let limit = costly().map(|(wear, _)| *wear).fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
+        // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame. One that a fast
+        // camera wears out in every frame or two is no reason for the others to wait.
+        let costly = |least_age: u32| {
+            let is_costly = move |map: &Map| !map.is_empty && map.age >= least_age;
+            wear.iter().zip(&self.contents).filter(move |(_, map)| map.as_ref().is_none_or(is_costly)).map(|it| *it.0)
+        };
+        let least_age = if drawer.frame.is_live { 3 } else { 0 };
+        let limit = costly(least_age).fold(0.0, f32::max).clamp(NEARLY_WORN, 1.0);
         let swayed = swayed(drawer);
         let lag_of = |((to_light, _), map): (&(Vec3, Slab), &Option<Map>)| {
             map.as_ref().map_or(0.0, |map| map.lag(camera, *to_light, swayed))
@@ -151,7 +156,7 @@ impl Cascades {
         let lags: Vec<f32> = wanted.iter().zip(&self.contents).map(lag_of).collect();
         // A fast camera wears one out in every frame, and the others must not wait for ever.
         let is_starved = self.contents.iter().flatten().any(|map| map.overdue > LONGEST_OVERDUE);
-        let is_turn_taken = (costly().any(|(wear, _)| *wear >= limit) && !is_starved).then_some(f32::INFINITY);
+        let is_turn_taken = (costly(0).any(|wear| wear >= limit) && !is_starved).then_some(f32::INFINITY);
         let mut lag_limit = lag_to_redraw(&drawer.frame, lags.iter().copied().chain(is_turn_taken));
 
         let cascades = wanted.iter().zip(wear).enumerate().map(|(layer, (wanted, wear))| {

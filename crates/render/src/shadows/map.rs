@@ -60,6 +60,8 @@ pub(super) struct Map {
     pub swayed: f64,
     /// The frames for which it has lacked casters that were streamed in late.
     pub overdue: u32,
+    /// The frames since it was drawn.
+    pub age: u32,
     /// Whether no ground was near enough to be drawn into it.
     pub is_empty: bool,
     /// What is out of date, and was left for later.
@@ -97,6 +99,7 @@ impl Map {
             casters: 0,
             swayed: 0.0,
             overdue: 0,
+            age: 0,
             is_empty: false,
             waiting: None,
         };

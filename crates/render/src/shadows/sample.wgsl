@@ -63,8 +63,10 @@ fn normal_offset(plane: vec3f, axis: vec3f) -> vec3f {
 fn penumbra_offset(cascade: Cascade, index: u32, place: vec3f, slope: vec2f, pixel: vec2f) -> vec2f {
     const SUN_RADIUS = 0.00465;
     const WIDEST = 14.0;
+    // In metres.
+    const MOST_RISE = 0.07;
 
-    let luck = fract(vec2f(engine_dither(pixel), engine_dither(pixel.yx + 31.0)) + engine_view.noise * vec2f(1.0, 3.0));
+    let luck = fract((engine_dither(pixel) + engine_view.noise) * vec2f(1.0, 3.0));
     let way = vec2f(cos(2.0 * M_PI * luck.x), sin(2.0 * M_PI * luck.x));
     // From depth to the texels of the penumbra's radius.
     let spread = SUN_RADIUS * cascade.texel_metres / cascade.slope_scale;
@@ -78,7 +80,10 @@ fn penumbra_offset(cascade: Cascade, index: u32, place: vec3f, slope: vec2f, pix
         sum += vec2f(radius, 1.0) * f32(radius > 0.7 * length(offset) + 0.2);
         offset = vec2f(-offset.x - offset.y, offset.x - offset.y) * 0.43;
     }
-    return way.yx * vec2f(-1.0, 1.0) * sqrt(luck.y) * clamp(sum.x / max(sum.y, 1.0) - 1.0, 0.0, WIDEST);
+    let moved = way.yx * vec2f(-1.0, 1.0) * sqrt(luck.y) * clamp(sum.x / max(sum.y, 1.0) - 1.0, 0.0, WIDEST);
+    // Followed far towards the light, the receiver's plane would come out through the wall or the roof above it.
+    let rise = dot(slope, moved) * cascade.texel_metres * cascade.texel_metres / cascade.slope_scale;
+    return moved * min(1.0, MOST_RISE / max(rise, 1e-6));
 }
 
 fn cascade_shadow(cascade: Cascade, index: u32, to_light: vec3f, at: Receiver, is_soft: bool) -> f32 {

@@ -12,3 +12,12 @@ fn depth_behind(uv: vec2f) -> f32 {
     let depth = textureLoad(engine_screen, vec2u(clamp(uv * size, vec2f(0.0), size - 1.0)), 0).a;
     return depth - dot(engine_from_eye, engine_view.forward);
 }
+
+// These two are for water. Like those above, they have stand-ins in the passes that have no lighting.
+fn engine_daylight() -> vec3f {
+    return light_on_level();
+}
+
+fn engine_is_dry_here() -> bool {
+    return engine_dry_share(engine_from_eye, vec3f(0.0)) > 0.0;
+}

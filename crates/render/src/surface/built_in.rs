@@ -1,17 +1,23 @@
 //! Surfaces that the engine supplies. Each is a material's shader with bindings of its own: textures
 //! in the eight slots, of which the last three are arrays, and a uniform in place of the parameters.
 
-use orogen_scene::{BlendState, Color, Material, RasterState, Texture};
+use orogen_scene::{BlendState, Color, DepthState, Material, RasterState, Texture};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum BuiltIn {
     Layers,
     Impostor,
     Water,
+    /// Water that writes its depth.
+    Waves,
 }
 
 impl BuiltIn {
     pub const FIRST_ARRAY: usize = 5;
+
+    pub fn is_water(self) -> bool {
+        matches!(self, Self::Water | Self::Waves)
+    }
 
     pub fn source(self) -> &'static str {
         match self {
@@ -21,7 +27,7 @@ impl BuiltIn {
                 include_str!("impostor_card.wgsl"),
                 include_str!("impostor.wgsl")
             ),
-            Self::Water => include_str!("water.wgsl"),
+            Self::Water | Self::Waves => include_str!("water.wgsl"),
         }
     }
 
@@ -34,6 +40,7 @@ impl BuiltIn {
                 .with_blend(BlendState::MASK)
                 .with_color_map(Texture::target(1, 1)),
             Self::Water => two_sided(Material::default()).with_blend(BlendState::ALPHA),
+            Self::Waves => Self::Water.material().with_depth(DepthState { write: Some(true), ..DepthState::default() }),
         }
     }
 }

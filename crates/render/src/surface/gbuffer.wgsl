@@ -8,7 +8,7 @@
 //
 // Colours are half floats, whose sign bits hold the kind. Phong has no roughness or metallic, and keeps its row of
 // the material table in their bits. Fractions are scaled so that multiples of 0.05 are exact. Emitted light has a
-// target of its own, which is read only where the kind says so.
+// target of its own, which is read only where the kind says so. A translucency of 63 stands for 0 on a mesh that bends.
 
 const GBUFFER_EMPTY = 0u;
 const GBUFFER_PBR = 1u;
@@ -37,6 +37,13 @@ fn gbuffer_kind(texel: vec4u) -> u32 {
     return ((texel.x >> 15u) & 1u) | ((texel.x >> 30u) & 2u) | ((texel.y >> 13u) & 4u);
 }
 
+const GBUFFER_BENDS = 63u << 16u;
+
+// Leaves and characters take none.
+fn gbuffer_takes_decals(texel: vec4u) -> bool {
+    return (texel.y & GBUFFER_BENDS) == 0u;
+}
+
 fn pack_gbuffer(kind: u32, at: Surface, material: u32, plane: vec3f) -> vec4u {
     let color = clamp(at.color, vec3f(0.0), vec3f(65000.0));
     let fractions = saturate(vec4f(at.translucency, at.roughness, at.occlusion, at.metallic));
@@ -59,7 +66,7 @@ struct EngineStoredSurface {
 }
 
 fn unpack_gbuffer(texel: vec4u) -> EngineStoredSurface {
-    let steps = vec4u((texel.y >> 16u) & 63u, texel.y >> 22u, (texel.w >> 16u) & 127u, texel.w >> 23u);
+    let steps = vec4u(((texel.y >> 16u) & 63u) % 63u, texel.y >> 22u, (texel.w >> 16u) & 127u, texel.w >> 23u);
     let fractions = vec4f(steps) * (1.0 / vec4f(60.0, 1000.0, 120.0, 500.0));
     let color = vec3f(unpack2x16float(texel.x & 0x7fff7fffu), unpack2x16float(texel.y & 0x7fffu).x);
     let normal = engine_from_octahedral(unpack2x16snorm(texel.z));

@@ -55,16 +55,7 @@ fn map_uv(material: u32, map: u32, uvs: vec4f) -> vec2f {
 }
 
 fn mapped_normal(material: u32, point: Point, map: u32, stored: vec3f, strength: f32) -> vec3f {
-    var texel = stored * 2.0 - 1.0;
-    // A map of two channels has no blue.
-    texel.z = select(texel.z, sqrt(saturate(1.0 - dot(texel.xy, texel.xy))), stored.z == 0.0);
-    // As a slope along u and v, which points down the image. A map that is turned or mirrored on
-    // the mesh has its slopes turned with it, by the transpose.
-    let slope = texel.xy * vec2f(1.0, select(-1.0, 1.0, material_has(material, MATERIAL_GREEN_DOWN)));
-    let matrix = engine_materials[material].maps[map].matrix;
-    let turned = unit_or(vec3f(slope * mat2x2f(matrix.xy, matrix.zw), 0.0), vec3f(0.0)).xy * length(slope);
-    let tilt = turned * strength;
-    return unit_or(point.tangent * tilt.x - point.bitangent * tilt.y + point.normal * texel.z, point.normal);
+    return engine_tilted(material, mat3x3f(point.tangent, point.bitangent, point.normal), map, stored, strength);
 }
 
 // The two factors of the base alpha: the colour map's, and all others.

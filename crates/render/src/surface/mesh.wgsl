@@ -92,6 +92,9 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     out.tangent = vec4f(tangent, select(1.0, -1.0, left_handed));
     out.uvs = vec4f(moved.uv, moved.uv2);
     out.color = moved.color * it.tint;
+    if it.has_tint_row {
+        out.color *= engine_matrices[row + 1u].x;
+    }
     out.material = material;
     out.salt = engine_salt(matrix) * u32(instance.y != material);
     out.mask = vec3f(it.fade, 0.0);

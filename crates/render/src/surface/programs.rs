@@ -104,7 +104,7 @@ impl Program {
 
     pub fn built_in(surface: BuiltIn) -> Self {
         let addition = Addition { source: surface.source().to_owned(), ..Addition::default() };
-        let uses = Usage { picture_behind: surface == BuiltIn::Water, ..Usage::default() };
+        let uses = Usage { picture_behind: surface.is_water(), ..Usage::default() };
         Self { built_in: Some(surface), uses, ..Self::new(addition) }
     }
 
@@ -141,14 +141,16 @@ impl Program {
     /// The whole shader. Unless `is_lit`, it is for the passes that have no lighting bound.
     pub fn source(&self, geometry: Geometry, is_lit: bool) -> String {
         const NOTHING_BEHIND: &str = "fn picture_behind(uv: vec2f) -> vec3f { return vec3f(0.0); }\n\
-                                      fn depth_behind(uv: vec2f) -> f32 { return 0.0; }\n";
+                                      fn depth_behind(uv: vec2f) -> f32 { return 0.0; }\n\
+                                      fn engine_daylight() -> vec3f { return vec3f(0.0); }\n\
+                                      fn engine_is_dry_here() -> bool { return false; }\n";
         const NO_CLEARCOAT: &str =
             "fn clearcoat_maps(material: u32, point: Point, uvs: array<vec2f, 8>, base: ptr<function, Surface>) {}\n";
         const NO_SURFACE: &str = "fn surface(point: Point, base: Surface) -> Surface { return base; }\n";
 
         let Addition { declarations, source } = &self.addition;
         // Water's own shader names the lighting's types.
-        let has_lighting = is_lit || self.built_in == Some(BuiltIn::Water);
+        let has_lighting = is_lit || self.built_in.is_some_and(BuiltIn::is_water);
         let constants = format!(
             "const ENGINE_OWN_SURFACE = {};\nconst ENGINE_READS_PICTURE = {};\n",
             self.has_surface, self.uses.picture_behind

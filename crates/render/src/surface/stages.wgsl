@@ -167,7 +167,8 @@ fn fragment_gbuffer(in: Varyings, @builtin(front_facing) is_front: bool) -> Engi
         at.emissive = vec3f(0.0);
     }
     // A clearcoat does not fit. Its pixels are left to the forward pass.
-    let packed = select(pack_gbuffer(kind, at, in.material, plane), vec4u(0u), ENGINE_CLEARCOAT);
+    var packed = select(pack_gbuffer(kind, at, in.material, plane), vec4u(0u), ENGINE_CLEARCOAT);
+    packed.y |= select(0u, GBUFFER_BENDS, ENGINE_POSED && at.translucency == 0.0);
     let emissive = min(at.emissive * engine_view.exposure, vec3f(65000.0));
     return EngineGBufferOutput(packed, vec4f(emissive, 0.0), engine_motion(in.clip.xy, in.previous));
 }

@@ -60,6 +60,20 @@ fn unit_or(direction: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, direction * inverseSqrt(squared), squared > 1e-36);
 }
 
+// The normal that a texel of a normal map gives. `frame` holds the tangent, the bitangent and the normal.
+fn engine_tilted(material: u32, frame: mat3x3f, map: u32, stored: vec3f, strength: f32) -> vec3f {
+    var texel = stored * 2.0 - 1.0;
+    // A map of two channels has no blue.
+    texel.z = select(texel.z, sqrt(saturate(1.0 - dot(texel.xy, texel.xy))), stored.z == 0.0);
+    // As a slope along u and v, which points down the image. A map that is turned or mirrored on
+    // the mesh has its slopes turned with it, by the transpose.
+    let slope = texel.xy * vec2f(1.0, select(-1.0, 1.0, material_has(material, MATERIAL_GREEN_DOWN)));
+    let matrix = engine_materials[material].maps[map].matrix;
+    let turned = unit_or(vec3f(slope * mat2x2f(matrix.xy, matrix.zw), 0.0), vec3f(0.0)).xy * length(slope);
+    let tilt = turned * strength;
+    return unit_or(frame * vec3f(tilt.x, -tilt.y, texel.z), frame[2]);
+}
+
 // The inverse transpose up to a positive factor: what normals are transformed by. Unlike the
 // inverse, it exists for a matrix that flattens.
 fn normal_matrix(axes: mat3x3f) -> mat3x3f {

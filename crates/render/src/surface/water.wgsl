@@ -16,10 +16,15 @@ struct WaterSurface {
     half_size: vec2f,
     // Where its grid is finest, in its own space.
     focus: vec2f,
-    ripples: f32,
+    wave_height: f32,
     has_mirror: f32,
     // Other waters at its level, which are drawn in its place.
     cover_count: f32,
+    wave_length: f32,
+    // Its eye is measured from the focus.
+    @align(16) own: EngineWater,
+    // Each train's wave number along X and Z, its amplitude, and its phase at the focus.
+    @align(16) waves: array<vec4f, 8>,
     // Three layers of ripples, then the gusts.
     @align(16) noise: array<WaterNoise, 4>,
     covers: array<EngineWater, 8>,
@@ -28,10 +33,30 @@ struct WaterSurface {
 // Map 0 is the mirror image, left for right, and map 1 the grain.
 @group(2) @binding(16) var<uniform> water: WaterSurface;
 
+// The sum of `waves.rs` in the terrain crate, at a point from the focus: the slopes along X and Z, the height, and the slope
+// of the trains that are left out because samples `spacing` apart cannot show them.
+fn waves_at(at: vec2f, spacing: f32) -> vec4f {
+    var sum = vec4f(0.0);
+    if water.wave_height > 0.0 {
+        for (var i = 0; i < 8; i++) {
+            let wave = water.waves[i];
+            let number = length(wave.xy);
+            let phase = dot(wave.xy, at) + wave.w + sqrt(9.81 * number) * engine_seconds_ago;
+            let crest = exp(sin(phase) - 1.0);
+            let lost = smoothstep(0.7, 1.6, number * spacing);
+            sum += wave.z * vec4f(vec3f(wave.xy * crest * cos(phase), crest - 0.46576) * (1.0 - lost), number * lost);
+        }
+    }
+    return sum;
+}
+
 fn vertex(in: Vertex) -> Vertex {
     var out = in;
-    let at = clamp(in.position.xz + water.focus, -water.half_size, water.half_size);
-    out.position = vec3f(at.x, 0.0, at.y);
+    let offset = clamp(in.position.xz * water.wave_length, vec2f(-6e5), vec2f(6e5));
+    let at = clamp(offset + water.focus, -water.half_size, water.half_size);
+    let from_focus = at - water.focus;
+    let cell = 0.01 * water.wave_length + 0.03 * max(abs(from_focus.x), abs(from_focus.y));
+    out.position = vec3f(at.x, waves_at(from_focus, cell).z, at.y);
     return out;
 }
 
@@ -47,36 +72,49 @@ fn wavelets(noise: WaterNoise, at: vec2f) -> vec2f {
     return slope * mat2x2f(way.x, -way.y, way.y, way.x);
 }
 
+fn picture_uv_of(position: vec3f) -> vec2f {
+    let clip = engine_view.to_clip * vec4f(position, 1.0);
+    return saturate(clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5);
+}
+
 // Adds refraction and foam to a surface that is seen from above.
 //
 // The picture already shows what is under the water, with the see-through things in it. So this only blends away as much
-// of it as the refracted bed is darker, and adds what that is lighter.
-fn over_the_bed(mirror: Surface, point: Point, tilt: vec2f) -> Surface {
+// of it as the refracted bed is darker, and adds what that is lighter. `crest` is the height over that of the waves.
+fn over_the_bed(mirror: Surface, point: Point, tilt: vec2f, crest: f32) -> Surface {
     let uv = picture_uv();
     let way = max(depth_behind(uv), 0.0);
-    let shift = vec3f(tilt.x, 0.0, tilt.y) * min(way, 2.5) * 0.9;
-    let clip = engine_view.to_clip * vec4f(engine_from_eye + shift, 1.0);
-    let bent = saturate(clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5);
+    let bend = vec3f(tilt.x, 0.0, tilt.y) * 0.9 / (1.0 + 5.0 * length(tilt));
+    // What lies just under the surface is hardly moved, even where the straight ray goes deep.
+    let shift = bend * clamp(depth_behind(picture_uv_of(engine_from_eye + bend * min(way, 2.5))), 0.0, min(way, 2.5));
+    let bent = picture_uv_of(engine_from_eye + shift);
     let straight = picture_behind(uv);
     // What stands in front of the water is not refracted.
-    let refracted = picture_behind(select(uv, bent, depth_behind(bent) > length(shift)));
+    var refracted = picture_behind(select(uv, bent, depth_behind(bent) > length(shift)));
+    let along_ray = way / max(-dot(point.to_eye, engine_view.forward), 0.1);
+    if water.wave_height > 0.0 {
+        let in_wave = min(along_ray, max(water.own.eye.y + engine_from_eye.y, 0.0) / max(point.to_eye.y, 1e-3));
+        refracted = mix(water.own.color * engine_daylight(), refracted, exp(-water_loss(water.own) * in_wave));
+    }
     let shares = refracted / max(straight, vec3f(1e-6));
     let kept = saturate(min(shares.r, min(shares.g, shares.b)));
 
     // Bands of foam run up the shallows, and break up.
-    let depth = way * point.to_eye.y / max(-dot(point.to_eye, engine_view.forward), 0.1);
+    let depth = along_ray * max(point.to_eye.y, 0.1 * min(water.wave_height, 1.0));
     let lace = textureSample(engine_map_1, engine_sampler_1, 5.0 * noise_uv(water.noise[0], engine_from_eye.xz)).xy - 0.5;
-    let shallowness = 1.0 - saturate(depth / (0.9 * water.ripples));
+    let shallowness = 1.0 - saturate(depth / (0.9 * water.own.ripples + 0.3 * water.wave_height));
     let bands = 0.5 + 0.5 * sin(9.0 * shallowness - 1.2 * time() + 6.0 * lace.x);
-    let foam = 0.7 * smoothstep(0.55, 0.85, shallowness * (0.45 + 0.4 * bands) + 0.9 * lace.y * shallowness) * smoothstep(0.0, 0.02, depth);
+    let surf = shallowness * (0.45 + 0.4 * bands + 0.9 * lace.y);
+    // Only steep waves break.
+    let whitecap = crest * saturate(18.0 * water.wave_height / water.wave_length) * (0.9 + 1.9 * lace.y);
+    let foam = 0.7 * smoothstep(0.55, 0.85, max(surf, whitecap)) * smoothstep(0.0, 0.02, depth);
 
     var out = mirror;
     let reflected = mirror.alpha * smoothstep(0.0, 0.015, depth) * (1.0 - foam);
     let through = 1.0 - reflected - foam;
-    let on_foam = light_in_the_open(vec3f(0.0, 1.0, 0.0)) + 0.6 * engine_lighting.sun_on_level;
     out.alpha = max(1.0 - through * kept, 1e-4);
     out.color *= reflected / out.alpha;
-    out.emissive = (mirror.emissive * reflected + (refracted - straight * kept) * through + 0.8 * on_foam * foam) / out.alpha;
+    out.emissive = (mirror.emissive * reflected + (refracted - straight * kept) * through + 0.7 * engine_daylight() * foam) / out.alpha;
     return out;
 }
 
@@ -85,11 +123,13 @@ fn surface(point: Point, base: Surface) -> Surface {
     // The wind reaches some parts more than others.
     let gusts = smoothstep(0.3, 0.7, textureSample(engine_map_1, engine_sampler_1, noise_uv(water.noise[3], at)).y);
     let slope = wavelets(water.noise[0], at) + wavelets(water.noise[1], at) + 0.6 * wavelets(water.noise[2], at);
-    let strength = water.ripples * mix(0.35, 1.2, gusts);
-    let tilt = slope * strength * 0.8;
+    let strength = water.own.ripples * mix(0.35, 1.2, gusts);
+    let pixel = length(fwidth(at));
+    let waves = waves_at((water.own.eye + into_water(water.own) * engine_from_eye).xz, 0.5 * pixel);
+    let tilt = slope * strength * 0.8 + (vec3f(waves.x, 0.0, waves.y) * into_water(water.own)).xz * point.side;
     let normal = normalize(vec3f(-tilt.x, point.side, -tilt.y));
     // Ripples too small to see still tilt towards the eye, and blur what they mirror.
-    let unseen = strength * smoothstep(0.02, 2.0, length(fwidth(at)));
+    let unseen = strength * smoothstep(0.02, 2.0, pixel) + 0.25 * min(waves.w, 2.0);
     let facing = saturate(dot(normal, point.to_eye) + 0.15 * unseen);
 
     // Where the mirror image has what the tilted surface sends to the eye, if that is far away.
@@ -105,8 +145,8 @@ fn surface(point: Point, base: Surface) -> Surface {
     out.emissive = mirrored.rgb / engine_view.exposure;
     // Schlick's Fresnel. From below, all is reflected beyond 48.6°, and there is only the deep to show.
     out.alpha = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
-    if point.side > 0.0 && water.ripples > 0.0 {
-        out = over_the_bed(out, point, tilt);
+    if point.side > 0.0 && water.own.ripples + water.wave_height > 0.0 {
+        out = over_the_bed(out, point, tilt, waves.z / max(water.wave_height, 1e-6));
     }
     if point.side < 0.0 {
         out.alpha = 1.0 - smoothstep(0.62, 0.72, facing);
@@ -118,6 +158,9 @@ fn surface(point: Point, base: Surface) -> Surface {
     for (var i = 0; i < i32(water.cover_count); i++) {
         let cover = water.covers[i];
         out.alpha *= f32(any(abs((cover.eye + into_water(cover) * engine_from_eye).xz) > cover.half_size));
+    }
+    if engine_is_dry_here() {
+        discard;
     }
     return out;
 }

@@ -19,7 +19,7 @@ struct Volumes {
 @group(0) @binding(4) var repeating: sampler;
 
 // The share of the light that a metre of the densest cloud stops.
-const CLOUD_DENSITY = 0.035;
+const CLOUD_DENSITY = 0.028;
 // The layer curves down to the horizon, as over a planet of this radius.
 const PLANET_RADIUS = 3e6;
 // The farthest that a ray goes within the layer.
@@ -38,21 +38,31 @@ fn height_in_layer(position: vec3f) -> f32 {
     return (curved - engine_lighting.weather.cloud_base) / engine_lighting.weather.cloud_thickness;
 }
 
+// How nearly the clouds have closed into one sheet.
+fn closed_share() -> f32 {
+    return smoothstep(0.7, 1.0, engine_lighting.weather.coverage);
+}
+
 // The density from 0 to 1, and the share of the cloud's height that lies above the point.
 fn cloud_at(position: vec3f, has_detail: bool) -> vec2f {
     let height = height_in_layer(position);
     let cover = engine_cloud_cover(position.xz);
-    let top = sqrt(cover.x) * mix(0.45, 1.0, saturate(cover.y));
-    // A flat base, and a dome.
-    let inside = min(min(1.6 * cover.x + 0.1, 1.0) * smoothstep(-0.02, 0.1, height), 2.2 * (top - height));
-    if inside <= 0.0 || cover.x == 0.0 {
+    if cover.x == 0.0 || height < -0.1 || height > 1.0 {
         return vec2f(0.0);
     }
-    var density = inside - 0.62 * (1.0 - billow_at(position, 2400.0));
-    if has_detail && density > 0.0 && density < 0.4 {
-        density -= 0.2 * (1.0 - billow_at(position, 480.0)) * (1.0 - density / 0.4);
+    let billow = billow_at(position, 2400.0);
+    // A dome of towers, over a base that sags under them.
+    let top = sqrt(cover.x) * mix(0.5, 1.0, saturate(cover.y)) * (0.55 + 0.45 * billow);
+    let inside = min(min(1.25 * cover.x + 0.16, 1.0) * smoothstep(-0.1, 0.12, height), 0.3 + 2.6 * (top - height));
+    var density = inside - 0.72 * (1.0 - billow) * (1.0 - 0.45 * closed_share());
+    if has_detail && density > 0.0 {
+        // Wisps below, and billows above.
+        let fine = 0.62 * billow_at(position, 600.0) + 0.38 * billow_at(position, 150.0);
+        density -= 0.34 * mix(fine, 1.0 - fine, smoothstep(0.02, 0.15, height)) * saturate(1.0 - density);
+    } else {
+        density -= 0.13;
     }
-    return vec2f(saturate(3.5 * density), top - height);
+    return vec2f(saturate(3.0 * density) * mix(0.45, 1.0, saturate(4.0 * height)), max(top - height, 0.0));
 }
 
 fn henyey_greenstein(cosine: f32, asymmetry: f32) -> f32 {
@@ -92,9 +102,10 @@ struct Clouds {
 fn march_clouds(start: vec3f, way: vec3f, reach: f32, luck: vec2f) -> Clouds {
     let weather = engine_lighting.weather;
     let under_top = below_height(start, way, weather.cloud_base + weather.cloud_thickness);
-    let under_base = below_height(start, way, weather.cloud_base);
+    let base = weather.cloud_base - 0.1 * weather.cloud_thickness;
+    let under_base = below_height(start, way, base);
     var span = vec2f(max(under_top.x, 0.0), select(under_top.y, under_base.x, under_base.x > 0.0 && under_base.x < 1e9));
-    if start.y < weather.cloud_base {
+    if start.y < base {
         // Below the horizon is ground, drawn or not.
         span = vec2f(under_base.y, select(under_top.y, 0.0, way.y < 0.0));
     }
@@ -124,10 +135,10 @@ fn march_clouds(start: vec3f, way: vec3f, reach: f32, luck: vec2f) -> Clouds {
         let cloud = cloud_at(position, true);
         if cloud.x > 0.0 {
             let depth = depth_to_light(position, luck.y);
-            let direct = forwards * exp(-depth) + 0.16 * exp(-0.22 * depth) * (1.0 - 0.6 * exp(-6.0 * cloud.x));
-            let soaked = 1.0 / (1.0 + 0.11 * CLOUD_DENSITY * weather.cloud_thickness * cloud.y + 0.04 * depth);
+            let direct = forwards * exp(-depth) + (0.5 * forwards + 0.11) * (0.75 * exp(-0.25 * depth) + 0.25 * exp(-0.05 * depth) * (1.0 - closed_share())) * (1.0 - 0.55 * exp(-6.0 * cloud.x));
+            let soaked = 1.0 / (1.0 + 0.16 * CLOUD_DENSITY * weather.cloud_thickness * cloud.y + 0.04 * depth);
             let stopped = transmittance * (1.0 - exp(-cloud.x * CLOUD_DENSITY * length * (0.35 + 1.3 * part) / volumes.steps));
-            light += (volumes.light * direct + (0.55 * on_top * soaked + sky * (0.35 + 0.45 * soaked))) * gloom * stopped;
+            light += (volumes.light * direct + (mix(0.3, 0.75, closed_share()) * on_top * soaked + sky * (0.25 + 0.6 * soaked) * vec3f(0.94, 1.0, 1.1))) * gloom * stopped;
             nearest = min(nearest, distance);
             mean_distance += distance * stopped;
             transmittance -= stopped;
@@ -136,7 +147,8 @@ fn march_clouds(start: vec3f, way: vec3f, reach: f32, luck: vec2f) -> Clouds {
     if transmittance == 1.0 {
         return Clouds(vec4f(0.0), vec2f(0.0));
     }
-    let hidden = saturate((1.0 - transmittance) / 0.98);
+    // The farthest fade into the sky, before their pattern could show.
+    let hidden = saturate((1.0 - transmittance) / 0.98) * (1.0 - smoothstep(4e4, 9e4, span.x));
     let air = air_between(way * mean_distance / (1.0 - transmittance));
     let seen = light / (1.0 - transmittance) * air.transmittance + air.light;
     return Clouds(vec4f(seen, 1.0) * hidden, vec2f(nearest, mean_distance / (1.0 - transmittance)));

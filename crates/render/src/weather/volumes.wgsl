@@ -64,7 +64,7 @@ fn march_volumes(@builtin(global_invocation_id) texel: vec3u) {
     let flip = select(1.0, -1.0, volumes.is_mirror == 1u);
     let offset = view_offset((middle - engine_view.jitter) / engine_view.size) * select(1.0, 0.577 / engine_view.half_height, engine_view.orthographic == 1u);
     let way = normalize(engine_view.forward + engine_view.right * offset.x * flip + engine_view.up * offset.y) * vec3f(1.0, flip, 1.0);
-    let luck = fract(vec2f(engine_dither(vec2f(texel.xy)), engine_dither(vec2f(texel.yx) + 17.0)) + engine_view.noise * vec2f(1.0, 3.0));
+    let luck = fract((engine_dither(vec2f(texel.xy)) + engine_view.noise) * vec2f(1.0, 3.0));
 
     // Clouds are marched as far as any of the texel's pixels sees, so that a gap among leaves gets them.
     var farthest = 1.0;

@@ -78,10 +78,10 @@ pub(super) fn read(text: &str, file: &Path) -> Result<Image> {
         table.read_line(line).map_err(problem)?;
     }
     if table.side == 0 || table.entries.len() < table.count() {
-        let message = format!(
-            "the table ends after {} entries, or has no `LUT_3D_SIZE`; copy or export it again",
-            table.entries.len()
-        );
+        let message = match table.side {
+            0 => "it has no `LUT_3D_SIZE` or `LUT_1D_SIZE`; export it again".to_owned(),
+            _ => format!("the table ends after {} of {} entries; copy it again", table.entries.len(), table.count()),
+        };
         return Err(Error::in_file(file, message));
     }
     if table.domain[0].cmpge(table.domain[1]).any() {

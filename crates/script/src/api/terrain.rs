@@ -3,7 +3,7 @@
 use mlua::BorrowedStr;
 use orogen_core::Object;
 use orogen_scene::prefab::StreamedScene;
-use orogen_terrain::{Curve, Ground, GroundHit, LatLon, Paint, Scattered, Sculpt, Splines, Stroke};
+use orogen_terrain::{Curve, Ground, GroundHit, LatLon, Paint, Scattered, Sculpt, Splines, Stroke, WaterHit};
 
 use super::{Api, Owner};
 use crate::direct::Reply;
@@ -17,6 +17,11 @@ fn hit(GroundHit { point, normal }: GroundHit) -> Reply {
     Reply::Record(vec![(c"point", Reply::Vector(point)), (c"normal", Reply::Vector(normal))])
 }
 
+fn water(WaterHit { object, height, normal, velocity }: WaterHit) -> FieldValue {
+    let (normal, velocity) = (("normal", normal.into()), ("velocity", velocity.into()));
+    record([("object", object.into()), ("height", height.into()), normal, velocity])
+}
+
 fn scattered(Scattered { terrain, kind, position, rotation, scale, .. }: Scattered) -> FieldValue {
     let kind = FieldValue::place(Some(kind));
     let (position, rotation) =
@@ -27,6 +32,7 @@ fn scattered(Scattered { terrain, kind, position, rotation, scale, .. }: Scatter
 pub(super) fn bind(api: &mut Api) {
     api.declare("GroundHit", "point: vector, normal: vector");
     api.declare("Scattered", "terrain: Object, kind: number, position: vector, rotation: vector, scale: number");
+    api.declare("WaterHit", "object: Object, height: number, normal: vector, velocity: vector");
     api.of(Owner::Library("ground"));
     api.function(
         "height_at(point: vector): number?",
@@ -48,6 +54,11 @@ pub(super) fn bind(api: &mut Api) {
         "raycast(from: vector, direction: vector): GroundHit?",
         "Where a ray first meets the ground.",
         |world, (V3(from), V3(direction))| Ok(world.raycast_ground(from, direction).map(hit)),
+    );
+    api.function(
+        "water_at(point: vector): WaterHit?",
+        "The surface of the lake, sea or river above or below a point, with its waves and flow.",
+        |world, V3(at)| Ok(world.water_at(at.as_dvec3()).map(water)),
     );
     let about = "The trees, rocks and grass within up to 200 m. `kind` is a place in the terrain's `scatter`.";
     api.function(

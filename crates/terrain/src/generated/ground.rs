@@ -116,7 +116,7 @@ pub(super) fn forest() -> Sheet {
         let mut crown = Nearest::to(at + 0.012 * warp(at, 32, 100), IVec2::splat(27), 101);
         let (fine, moss) = (tiling(at, 128, 2, 1.0, 102), mossiness(at));
         let dome = (1.0 - 2.0 * crown.offset.length_squared()).max(0.0) * crown.random.within(0.5, 1.0);
-        let green = vec3(0.06, 0.095, 0.025).lerp(vec3(0.105, 0.135, 0.03), crown.random.unit());
+        let green = vec3(0.056, 0.08, 0.026).lerp(vec3(0.098, 0.112, 0.033), crown.random.unit());
         let color = vec3(0.07, 0.052, 0.03).lerp(green, moss) * (0.7 + 0.5 * dome + 0.9 * fine);
         (color, 0.2 + 0.25 * moss + 0.3 * dome + 0.15 * fine)
     });

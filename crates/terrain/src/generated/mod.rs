@@ -83,6 +83,10 @@ pub enum Prop {
     Bush,
     /// A boulder, 1.5 m wide.
     Rock,
+    /// A flat rock, 2.5 m long.
+    Slab,
+    /// A standing rock, 1.8 m high.
+    Crag,
     /// A tuft, 0.5 m high. About 6 to a square metre make a meadow.
     Grass,
     /// A few stalks in bloom.
@@ -91,7 +95,7 @@ pub enum Prop {
 
 impl Prop {
     pub(crate) fn model(self) -> &'static Scatter {
-        static MADE: [OnceLock<Scatter>; 10] = [const { OnceLock::new() }; 10];
+        static MADE: [OnceLock<Scatter>; 12] = [const { OnceLock::new() }; 12];
         once(
             &MADE[self as usize],
             match self {
@@ -103,6 +107,8 @@ impl Prop {
                 Self::Birch => trees::birch,
                 Self::Bush => trees::bush,
                 Self::Rock => rock::boulder,
+                Self::Slab => rock::slab,
+                Self::Crag => rock::crag,
                 Self::Grass => tufts::grass,
                 Self::Flowers => tufts::flowers,
             },

@@ -50,13 +50,15 @@ fn tuft(versions: [(f32, Shoots); 3]) -> Scatter {
 }
 
 pub(super) fn grass() -> Scatter {
-    tuft([(f32::MAX, 44, 0.0065), (130.0, 15, 0.022), (45.0, 6, 0.05)].map(|(below, blades, half_width)| {
-        let (mut tuft, mut random) = (Shoots::default(), Random(8));
-        for _ in 0..blades {
-            blade(&mut tuft, &mut random, half_width, below == f32::MAX);
-        }
-        (below, tuft)
-    }))
+    let grass =
+        tuft([(f32::MAX, 44, 0.0065), (130.0, 15, 0.022), (45.0, 6, 0.05)].map(|(below, blades, half_width)| {
+            let (mut tuft, mut random) = (Shoots::default(), Random(8));
+            for _ in 0..blades {
+                blade(&mut tuft, &mut random, half_width, below == f32::MAX);
+            }
+            (below, tuft)
+        }));
+    Scatter { ground_color: Some(0.6), ..grass }
 }
 
 pub(super) fn flowers() -> Scatter {
@@ -86,7 +88,7 @@ pub(super) fn flowers() -> Scatter {
 }
 
 pub(super) fn fern() -> Scatter {
-    let green = vec3(0.1, 0.17, 0.05);
+    let green = vec3(0.07, 0.115, 0.04);
     let mut frond = Sheet::empty(256, green);
     frond.stroke([vec2(0.5, 0.0), vec2(0.5, 0.95)], |_| 0.01, green * 0.8, 0.1);
     for index in 0..44 {
@@ -99,12 +101,19 @@ pub(super) fn fern() -> Scatter {
         let (mut fern, mut random) = (Shoots::default(), Random(11));
         for index in 0..fronds {
             let out = level(Vec2::from_angle(index as f32 * GOLDEN_ANGLE));
-            let (reach, height) = (random.within(0.5, 0.9), random.within(0.45, 0.75));
+            let (reach, height) = (random.within(0.6, 1.0), random.within(0.4, 0.7));
+            let tone = Vec3::ONE.lerp(vec3(1.7, 1.15, 0.9), random.unit().powi(3)) * random.within(0.75, 1.1);
             for along in (0..rows).map(|row| row as f32 / (rows - 1) as f32) {
-                let middle = out * reach * along * (0.4 + 0.6 * along) + Vec3::Y * height * along * (2.6 - 1.8 * along);
+                let middle =
+                    out * reach * along * (0.65 + 0.35 * along) + Vec3::Y * height * along * (3.0 - 2.6 * along);
                 for side in [-1.0, 1.0] {
                     let position = middle + out.cross(Vec3::Y) * side * 0.17;
-                    fern.vertex(position, Vec3::Y + out * (along - 0.6), vec2(0.5 + 0.5 * side, along), Vec3::ONE);
+                    fern.vertex(
+                        position,
+                        Vec3::Y + out * (1.6 * along - 1.1),
+                        vec2(0.5 + 0.5 * side, along),
+                        tone * (0.35 + 0.75 * along),
+                    );
                 }
             }
             fern.weave(rows, 2);
@@ -113,7 +122,7 @@ pub(super) fn fern() -> Scatter {
     };
     Scatter {
         parts: version(9, 5),
-        lods: vec![ScatterLod { below: 110.0, parts: version(6, 3) }],
+        lods: vec![ScatterLod { below: 110.0, parts: version(6, 4) }],
         distance: Some(70.0),
         impostor_below: Some(0.0),
         cast_shadows: Some(false),

@@ -78,6 +78,9 @@ pub struct Scatter {
     /// How much their colours differ, from 0 to 1. Default: 0, or what suits the `prop`.
     #[schemars(range(min = 0, max = 1))]
     pub variation: Option<f32>,
+    /// How much they take the colour of the layer that they stand on, from 0 to 1. Default: 0, or 0.6 for `grass`.
+    #[schemars(range(min = 0, max = 1))]
+    pub ground_color: Option<f32>,
     /// How far they lean in the terrain's `wind`: the share of their height for each metre a second.
     /// Default: 0, or what suits the `prop`.
     #[schemars(range(min = 0, max = 1))]
@@ -87,6 +90,10 @@ pub struct Scatter {
     /// With `false` it has no collider, not even its `prop`'s. Default: true.
     pub solid: bool,
 }
+
+/// The objects that low plants bend away from, each with its radius in metres. Physics lists its characters in this global.
+#[derive(Default)]
+pub struct Treads(pub Vec<(orogen_core::GameObject, f32)>);
 
 /// One mesh of a scattered thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -163,6 +170,7 @@ impl Default for Scatter {
             scale: [0.7, 1.3],
             align: None,
             variation: None,
+            ground_color: None,
             sway: None,
             collider: None,
             solid: true,
@@ -211,6 +219,7 @@ impl Scatter {
             cast_shadows: self.cast_shadows.or(model.cast_shadows),
             align: self.align.or(model.align),
             variation: self.variation.or(model.variation),
+            ground_color: self.ground_color.or(model.ground_color),
             sway: self.sway.or(model.sway),
             collider: self.collider.or(model.collider).filter(|_| self.solid),
             ..self.clone()
@@ -230,7 +239,7 @@ impl Scatter {
             Some(Solid::Box { size }) => size,
             None => [1.0; 3],
         };
-        let shares = [Some(self.patches), self.align, self.variation, self.sway];
+        let shares = [Some(self.patches), self.align, self.variation, self.ground_color, self.sway];
         let is_size = |size: &f32| (1e-6..=1e9).contains(size);
         let sources = [self.prop.is_some(), self.model.is_some(), !self.parts.is_empty()];
         let rules = [
@@ -260,7 +269,7 @@ impl Scatter {
             ),
             (
                 shares.iter().flatten().all(|share| (0.0..=1.0).contains(share)),
-                "`patches`, `align`, `variation` and `sway` must be from 0 to 1",
+                "`patches`, `align`, `variation`, `ground_color` and `sway` must be from 0 to 1",
             ),
         ];
         if let Some((_, message)) = rules.into_iter().find(|(holds, _)| !holds) {

@@ -27,6 +27,8 @@ pub struct Instance {
     pub yaw: f32,
     /// The highest level of [`Plot`](crate::Plot) that holds it.
     pub rank: u32,
+    /// For a kind that takes the ground's colour, one of the layers under it, with the chance of its share.
+    pub layer: u8,
 }
 
 impl Instance {
@@ -51,6 +53,7 @@ struct Settings {
     layers: u32,
     scale: [f32; 2],
     align: f32,
+    takes_color: bool,
     /// Of the largest one's solid part.
     radius: Option<f64>,
 }
@@ -84,7 +87,9 @@ impl Placer {
         const COARSEST_RULE: f64 = 10.0;
 
         let scatter = terrain.scatter_in_use()[index].expanded();
-        let all_layers = if scatter.layers.is_empty() { Default::default() } else { terrain.layers_in_use() };
+        let takes_color = scatter.ground_color.is_some_and(|share| share > 0.0);
+        let needs_layers = takes_color || !scatter.layers.is_empty();
+        let all_layers = if needs_layers { terrain.layers_in_use() } else { Default::default() };
         let chosen = all_layers.iter().zip(0..32).filter(|(layer, _)| scatter.layers.contains(&layer.name));
         let seed = scatter.seed.unwrap_or(index as u32);
         let radius = scatter.collider.map(|solid| match solid {
@@ -102,6 +107,7 @@ impl Placer {
             layers: chosen.map(|(_, bit)| 1 << bit).sum(),
             scale: scatter.scale,
             align: scatter.align.unwrap_or(0.0),
+            takes_color,
             radius: radius.map(|radius| f64::from(radius * scatter.scale[1])),
         };
         let (surface, mask) = (terrain.surface(), scatter.mask.as_ref().map(Handle::get));
@@ -206,8 +212,18 @@ impl Placer {
                 up: Vec3::Y.lerp((normal.as_vec3() / self.settings.siting.scale).normalize(), align).normalize(),
                 yaw: random.unit(),
                 rank: 0,
+                layer: if self.settings.takes_color { self.pick_layer(&spot, random.unit()) } else { 0 },
             }
         })
+    }
+
+    /// `luck` is from 0 to 1.
+    fn pick_layer(&self, spot: &Spot, mut luck: f32) -> u8 {
+        let is_picked = |(_, share): &(usize, f32)| {
+            luck -= share;
+            luck < 0.0
+        };
+        self.cover.shares(spot).find(is_picked).map_or(0, |(index, _)| index as u8)
     }
 
     /// The surface to ask about a column and row, and what brushes have added to the mask there. `None` on a road or the like.

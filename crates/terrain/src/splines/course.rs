@@ -49,6 +49,32 @@ impl Course {
         Self { curve, above_lake }
     }
 
+    /// What multiplies the river's `speed` along a piece.
+    pub fn haste(&self, piece: usize) -> f64 {
+        1.0 + 3.0 * self.fall(piece).min(1.0).sqrt()
+    }
+
+    /// The height of the water, and its velocity for a `speed` of 1, if a point is within so many metres of its middle.
+    pub fn flow_at(&self, point: DVec2, reach: f64) -> Option<(f64, DVec3)> {
+        let on_piece = |(piece, pair): (usize, &[DVec3])| {
+            let way = pair[1] - pair[0];
+            let share = ((point - pair[0].xz()).dot(way.xz()) / way.xz().length_squared().max(1e-24)).clamp(0.0, 1.0);
+            let nearest = pair[0] + way * share;
+            (nearest.xz().distance_squared(point), piece, nearest.y, way)
+        };
+        // A run of pieces is passed over if its first point is farther off than it is long.
+        const RUN: usize = 32;
+        let Curve { points, distances, .. } = &self.curve;
+        let near_run = |first: usize| {
+            let last = (first + RUN).min(points.len() - 1);
+            let is_near = points[first].xz().distance(point) <= distances[last] - distances[first] + reach;
+            is_near.then(|| (first..).zip(points[first..=last].windows(2)))
+        };
+        let near = (0..points.len()).step_by(RUN).filter_map(near_run).flatten().map(on_piece);
+        let (squared, piece, height, way) = near.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (squared <= reach * reach).then(|| (height, way.normalize_or_zero() * self.haste(piece)))
+    }
+
     /// The metres that a piece falls for each metre.
     pub fn fall(&self, piece: usize) -> f64 {
         let [from, to] = [piece, piece + 1].map(|index| self.curve.points[index.min(self.curve.points.len() - 1)]);

@@ -15,13 +15,14 @@ mod ribbon;
 
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, Problem, Stage, World};
 
 pub use components::{Foundation, Repeater, River, Road};
 pub use curve::{Curve, Spline};
 pub(crate) use earthworks::Earthworks;
 
-use crate::Terrain;
+use crate::{Terrain, WaterHit};
 use plan::{Inputs, Plan};
 
 /// What a [`World`] can say of its splines. Changes to them show after the next fixed step, frame or [`World::sync`].
@@ -49,6 +50,17 @@ impl Splines for World {
     fn earthworks_version(&self) -> u64 {
         self.global::<Followed>().map_or(0, |followed| followed.version)
     }
+}
+
+/// The surfaces of the rivers above or below a point.
+pub(crate) fn rivers_at(world: &World, point: DVec3) -> impl Iterator<Item = WaterHit> {
+    world.each::<River>().filter_map(move |(object, river)| {
+        let course = world.global::<Followed>()?.plan.course(object)?;
+        let (height, flow) = course.flow_at(point.xz(), f64::from(river.width) / 2.0)?;
+        let normal = Vec3::Y.reject_from(flow.as_vec3()).normalize_or(Vec3::Y);
+        let hit = WaterHit { object, height, normal, velocity: flow.as_vec3() * river.speed };
+        (point.y >= height - f64::from(river.depth) - 1.0).then_some(hit)
+    })
 }
 
 pub(crate) fn register(world: &mut World) {

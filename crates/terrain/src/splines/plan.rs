@@ -152,6 +152,10 @@ impl Plan {
         self.paths.get(&object).map(|path| path.course.as_ref().map_or(&path.curve, |course| &course.curve))
     }
 
+    pub fn course(&self, object: GameObject) -> Option<&Course> {
+        self.paths.get(&object)?.course.as_ref()
+    }
+
     pub fn earthworks(&self, terrain: GameObject) -> Option<&Arc<Earthworks>> {
         self.earthworks.get(&terrain).map(|(_, earthworks)| earthworks)
     }

@@ -89,11 +89,10 @@ pub(super) fn water(course: &Course, river: &River, margin: f64) -> Vec<(DVec3, 
     };
     let source = beyond(curve.points[0], curve.points[1]).into_iter().rev();
     let points = Vec::from_iter(source.chain(curve.points.iter().copied()).chain(beyond(last, before_last)));
-    let speed = |piece: usize| 1.0 + 3.0 * course.fall(piece).min(1.0).sqrt();
     // Patterns are laid out by the time that the water takes, so they stretch where it is fast, and one scroll moves them all.
     let mut times = vec![0.0];
     for (piece, pair) in points.windows(2).enumerate() {
-        times.push(times[piece] + pair[0].xz().distance(pair[1].xz()) / speed(piece.saturating_sub(CAP)));
+        times.push(times[piece] + pair[0].xz().distance(pair[1].xz()) / course.haste(piece.saturating_sub(CAP)));
     }
     let columns = [-half - margin, 0.0, half + margin];
     ribbon(&points, false, &columns, |index, column, position| {

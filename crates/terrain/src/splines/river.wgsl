@@ -26,6 +26,6 @@ fn surface(point: Point, base: Surface) -> Surface {
     out.occlusion = mix(mix(0.3, 1.0, smoothstep(0.1, 0.6, reflect(-point.to_eye, normal).y)), 1.0, foam);
     out.roughness = mix(0.07 + 0.15 * rapids, 0.7, foam);
     out.color = mix(parameters.deep, vec3f(0.7, 0.74, 0.75), foam);
-    out.alpha = (1.0 - (1.0 - body) * (1.0 - mirrored) * (1.0 - foam)) * point.color.g * smoothstep(0.0, 0.06, under);
+    out.alpha = (1.0 - (1.0 - body) * (1.0 - mirrored) * (1.0 - foam)) * point.color.g * smoothstep(0.0, 0.06, under) * f32(!engine_is_dry_here());
     return out;
 }

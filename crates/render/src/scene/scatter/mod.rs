@@ -6,17 +6,21 @@ mod pool;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, GameObject, ObjectRef, World};
 use orogen_scene::{Aabb, Color, Material, Shading};
-use orogen_terrain::{Placer, Scatter, ScatterLod, ScatterPart, Terrain, parts_of};
+use orogen_terrain::{Placer, Scatter, ScatterLod, ScatterPart, Terrain, Treads, parts_of};
 use wgpu::BufferUsages as Usage;
 
 pub(crate) use impostor::{Impostor, ImpostorJob};
 
+use super::colors::{MeanColors, of_triangle};
 use super::{Changes, MaterialPass, MeshRange, RenderOrigin, Resources};
 use crate::gpu::{Gpu, Recent, Recorder, Resource};
 pub(crate) use pool::Pool;
+
+/// Plants bend around this many characters, the nearest first.
+pub(crate) const MOST_TREADS: usize = 8;
 
 /// One pass of one part.
 #[derive(Clone, PartialEq)]
@@ -76,6 +80,10 @@ pub(crate) struct Kind {
     pub impostor: Option<Vec<(u32, Resource)>>,
     /// The X and Z in render space that gusts are measured from.
     pub anchor: Vec2,
+    /// What multiplies its colour on each layer of the terrain. Empty if it keeps its own.
+    pub tints: Vec<Vec4>,
+    /// The place and the radius of each character that it bends around.
+    pub treads: Vec<Vec4>,
 }
 
 /// What a kind keeps from frame to frame.
@@ -114,6 +122,7 @@ pub(crate) struct Scatters {
     impostors: Recent<Vec<AssetId>, Impostor>,
     /// Of the meshes in use, which take a while to measure.
     radii: Recent<AssetId, f32>,
+    colors: MeanColors,
     models: Recent<AssetId, (Vec<ScatterPart>, Vec<ScatterLod>)>,
 }
 
@@ -132,6 +141,7 @@ impl Scatters {
         changes: &mut Changes,
     ) {
         self.radii.retain(|mesh| !changes.edited.contains(mesh));
+        self.colors.begin_frame(changes.edited);
         self.models.retain(|model| !changes.edited.contains(model));
         self.impostors.retain(|assets| !assets.iter().any(|asset| changes.edited.contains(asset)));
         for object in terrains.filter_map(|id| world.object(id)) {
@@ -251,10 +261,13 @@ impl Scatters {
         let (matrix, placer) = (origin.matrix(object), Arc::new(Placer::new(terrain, index, &object.precise_matrix())));
         let margin = (extent.middle.abs() + extent.reach()) * scatter.scale[1];
         let bounds = terrain.surface().bounds().transformed(&matrix).grown(margin);
+        let tints = self.tints(terrain, &scatter);
         let setting = Setting { scatter, matrix, layer: object.layer().index(), wind: terrain.wind, bounds };
         let anchor = origin.anchor().xz().as_vec2();
         Some(Kind {
             anchor,
+            tints,
+            treads: Vec::new(),
             key: (object.id(), index),
             setting,
             placer,
@@ -263,6 +276,37 @@ impl Scatters {
             extent,
             impostor: impostor_bindings,
         })
+    }
+
+    fn tints(&mut self, terrain: &Terrain, scatter: &Scatter) -> Vec<Vec4> {
+        let Some((share, part)) = scatter.ground_color.filter(|it| *it > 0.0).zip(scatter.parts.last()) else {
+            return Vec::new();
+        };
+        let (mesh, albedo) = (part.mesh.get(), part.material.as_ref().map(|it| self.colors.albedo_of(&it.get())));
+        let corners = |third: usize| [0, 1, 2].map(|corner| (3 * third + corner) * mesh.colors.len() / 49);
+        let own = albedo.unwrap_or(Vec4::ONE) * (0..16).map(|it| of_triangle(&mesh, corners(it))).sum::<Vec4>() / 16.0;
+        let tint = |ground: Vec4| (ground / own.max(Vec4::splat(1e-3))).min(Vec4::splat(4.0)).with_w(1.0);
+        self.colors.of_terrain(terrain).into_iter().map(|ground| Vec4::ONE.lerp(tint(ground), share)).collect()
+    }
+
+    /// Tells the low kinds that sway which characters are nearest to the eye.
+    pub fn find_treads(&mut self, world: &World, origin: RenderOrigin, eye: Option<DVec3>) {
+        /// In metres, at a scale of 1.
+        const TALLEST: f32 = 1.2;
+
+        let Some((Treads(all), eye)) = world.global().zip(eye).filter(|_| !self.kinds.is_empty()) else { return };
+        let place = |&(id, radius): &(GameObject, f32)| {
+            let object = world.object(id).filter(ObjectRef::is_active)?;
+            let (position, width) = (object.precise_position(), object.matrix().matrix3.x_axis.length());
+            Some((position.distance_squared(eye), origin.point(position).extend(radius * width)))
+        };
+        let mut treads = Vec::from_iter(all.iter().filter_map(place));
+        treads.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for kind in &mut self.kinds {
+            if kind.setting.scatter.sway.is_some_and(|it| it > 0.0) && 2.0 * kind.extent.half_height <= TALLEST {
+                kind.treads.extend(treads.iter().take(MOST_TREADS).map(|(_, tread)| tread));
+            }
+        }
     }
 
     pub fn kinds(&self) -> &[Kind] {
@@ -299,6 +343,11 @@ impl Scatters {
 impl Kind {
     pub fn casts_shadows(&self) -> bool {
         self.setting.scatter.cast_shadows != Some(false)
+    }
+
+    /// The rows of matrices that an instance takes. A second one holds its tint.
+    pub fn rows_each(&self) -> u32 {
+        1 + u32::from(!self.tints.is_empty())
     }
 
     /// How far it leans in the wind, for each metre of height.

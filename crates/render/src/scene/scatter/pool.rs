@@ -20,7 +20,7 @@ gpu_struct! {
         position: Vec3,
         scale: f32,
         up: [i16; 2],
-        yaw_and_rank: [u16; 2],
+        yaw_rank_and_layer: [u16; 2],
     }
 }
 
@@ -30,11 +30,11 @@ const MOST_PLOTS: u32 = (Gpu::MAX_BINDING / PLOT_BYTES) as u32;
 const MOST_JOBS: usize = 16;
 
 fn rows_of(placer: &Placer, plot: Plot) -> Vec<InstanceRow> {
-    let row = |Instance { position, scale, up, yaw, rank }| InstanceRow {
+    let row = |Instance { position, scale, up, yaw, rank, layer }| InstanceRow {
         position,
         scale,
         up: (up.xz() * 32767.0).round().to_array().map(|part| part as i16),
-        yaw_and_rank: [(yaw * 65536.0) as u16, rank as u16],
+        yaw_rank_and_layer: [(yaw * 65536.0) as u16, u16::from_le_bytes([rank as u8, layer])],
     };
     placer.instances(plot).into_iter().map(row).collect()
 }

@@ -1,15 +1,16 @@
-//! The one colour that a ray sees of a whole texture or mesh.
+//! The one colour that stands for a whole texture, mesh or layer.
 
 use std::collections::BTreeSet;
 
 use glam::Vec4;
 use orogen_core::{AssetId, Handle};
 use orogen_scene::{Image, Material, Mesh, Texture};
+use orogen_terrain::Terrain;
 
 use crate::gpu::Recent;
 
 #[derive(Default)]
-pub(super) struct MeanColors(Recent<AssetId, Vec4, 200>);
+pub(crate) struct MeanColors(Recent<AssetId, Vec4, 200>);
 
 impl MeanColors {
     pub fn begin_frame(&mut self, edited: &BTreeSet<AssetId>) {
@@ -39,10 +40,21 @@ impl MeanColors {
     pub fn albedo_of(&mut self, material: &Material) -> Vec4 {
         self.tint_of(material) * material.color.to_vec4().with_w(1.0)
     }
+
+    /// That of each of its layers, or one for all if it has a material or a drape.
+    pub fn of_terrain(&mut self, terrain: &Terrain) -> Vec<Vec4> {
+        match (&terrain.material, &terrain.drape) {
+            (Some(material), _) => vec![self.albedo_of(&material.get())],
+            (None, Some(drape)) => vec![self.of_image(Some(drape))],
+            _ => Vec::from_iter(
+                terrain.layers_in_use().iter().map(|it| it.color.to_vec4() * self.of_image(it.maps()[0].as_ref())),
+            ),
+        }
+    }
 }
 
 /// The mean colour of a triangle's vertices.
-pub(super) fn of_triangle(mesh: &Mesh, corners: [usize; 3]) -> Vec4 {
+pub(crate) fn of_triangle(mesh: &Mesh, corners: [usize; 3]) -> Vec4 {
     corners.map(|corner| mesh.colors.get(corner).map_or(Vec4::ONE, |color| color.to_vec4())).into_iter().sum::<Vec4>()
         / 3.0
 }

@@ -1,0 +1,64 @@
+//! Drawing decals over the lit opaque picture.
+//!
+//! Each decal finds its surface in the depth buffer and lights its own material there. So it works with MSAA as well as
+//! with the G-buffer, its textures need no atlas, and a frame with no decals does nothing for them.
+
+use glam::UVec2;
+use wgpu::{BlendState, PrimitiveTopology, TextureView};
+
+use super::CONTACT_SHADOW;
+use crate::gpu::{HDR, Recorder, SimplePipeline, Wgsl};
+use crate::lighting::CameraLighting;
+use crate::scene::GpuScene;
+use crate::settings::FrameInfo;
+use crate::surface::{GBUFFER, LAMP, SHADING, SURROUNDINGS, TEXTURES, TYPES};
+use crate::targets::{GBuffer, SceneTargets};
+use crate::view::{VIEW, View};
+
+pub(crate) static DECALS: Wgsl = Wgsl {
+    name: "decals",
+    parts: &[
+        "diagnostic(off, derivative_uniformity);\nconst LIGHTING_GROUP = 1;\n",
+        VIEW,
+        TYPES,
+        GBUFFER,
+        TEXTURES,
+        SURROUNDINGS,
+        LAMP,
+        SHADING,
+        CONTACT_SHADOW,
+        include_str!("decals.wgsl"),
+    ],
+};
+
+/// `surfaces` are the G-buffer and the terrains' blended layers, if the view has them.
+pub(crate) fn draw_decals(
+    recorder: &mut Recorder,
+    (frame, scene, view, lighting): (&FrameInfo, &GpuScene, &View, &CameraLighting),
+    surfaces: Option<[TextureView; 2]>,
+    targets: &mut SceneTargets,
+) {
+    let (rows, runs) = scene.decals.in_view(view);
+    if rows.is_empty() {
+        return;
+    }
+    let none = || [(); 2].map(|()| recorder.target("no G-buffer", UVec2::ONE, GBuffer::FORMATS[0], 1));
+    let [gbuffer, ground] = surfaces.unwrap_or_else(none);
+    let bindings = bindings![
+        0 => recorder.push(*view), 1 => scene.resources.materials.rows, 2 => gbuffer,
+        3 => targets.depth.copied(recorder), 4 => ground, 5 => recorder.push_all(&rows),
+    ];
+    let pipeline = SimplePipeline {
+        vertex: "cover_box",
+        blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        samples: targets.color.sample_count(),
+        topology: PrimitiveTopology::TriangleStrip,
+        ..SimplePipeline::fullscreen(&DECALS, "shade_decal", HDR)
+    };
+    let pipeline = lighting.pipeline(recorder, frame, pipeline);
+    let pass = &mut recorder.render_pass("decals", [targets.color.attach()], None);
+    for (instances, textures) in runs {
+        recorder.set_simple_with(pass, pipeline, &[bindings, &lighting.bindings, textures]);
+        pass.draw(0..4, instances);
+    }
+}
