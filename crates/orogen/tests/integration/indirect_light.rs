@@ -172,8 +172,7 @@ fn a_sun_outside_adds_no_noise_to_a_mirror_in_a_lit_room() {
     game.world.spawn("").at([0.0, 0.5, 0.5]).with(Light::point(5.0, 20.0));
     *game.camera() = sharp(Camera::default());
     let with_sun = game.light(32);
-    let suns = game.world.each::<Light>().filter(|(_, light)| light.kind == orogen::LightKind::Directional);
-    Vec::from_iter(suns.map(|(sun, _)| sun)).into_iter().for_each(|sun| _ = game.world.destroy(sun));
+    game.world.destroy(game.world.find("sun").unwrap());
     let without = game.light(32);
     assert!(differing(&with_sun, &without, 0.15 * mean(&without).y) < 10);
 }

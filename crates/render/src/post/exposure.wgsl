@@ -1,6 +1,6 @@
 // Metering a picture by a histogram of its luminance, and exposing it by the result.
 //
-// Large dark parts are then lifted, so that land under a bright sky stays readable. A bilateral grid (Chen and others,
+// Large dark parts are then lifted and large bright ones lowered, so that land under a bright sky stays readable. A bilateral grid (Chen and others,
 // "Real-time Edge-Aware Image Processing with the Bilateral Grid", 2007) finds those parts, and so detail keeps its
 // contrast and edges get no halo.
 
@@ -120,7 +120,7 @@ fn adapt(@builtin(global_invocation_id) texel: vec3u) {
     let luminance = dot(found.rgb, LUMA);
     let stops = adapted.stops;
     let above_mean = level_around((vec2f(texel.xy) + 0.5) / vec2f(textureDimensions(source)), level_of(found.rgb)) - 16.0 - adapted.mean;
-    let lift = clamp(-above_mean * select(0.42, 0.14, above_mean > 0.0), -0.4, 1.4);
+    let lift = clamp(-above_mean * select(0.42, 0.28, above_mean > 0.0), -0.9, 1.4);
     // In dim light an eye that has adapted sees less colour, and more blue.
     let dimness = smoothstep(2.5, 4.5, stops) * (1.0 - smoothstep(-8.0, -4.5, log2(max(luminance / metering.unit, 1e-9))));
     let seen = mix(found.rgb, luminance * vec3f(0.72, 1.0, 1.6), 0.6 * dimness);

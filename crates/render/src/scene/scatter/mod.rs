@@ -2,6 +2,7 @@
 
 mod impostor;
 mod pool;
+mod undergrowth;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,18 +10,16 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, GameObject, ObjectRef, World};
 use orogen_scene::{Aabb, Color, Material, Shading};
-use orogen_terrain::{Placer, Scatter, ScatterLod, ScatterPart, Terrain, Treads, parts_of};
+use orogen_terrain::{Placer, Scatter, ScatterLod, ScatterPart, Terrain, parts_of};
 use wgpu::BufferUsages as Usage;
 
 pub(crate) use impostor::{Impostor, ImpostorJob};
 
-use super::colors::{MeanColors, of_triangle};
+use super::colors::MeanColors;
 use super::{Changes, MaterialPass, MeshRange, RenderOrigin, Resources};
 use crate::gpu::{Gpu, Recent, Recorder, Resource};
 pub(crate) use pool::Pool;
-
-/// Plants bend around this many characters, the nearest first.
-pub(crate) const MOST_TREADS: usize = 8;
+pub(crate) use undergrowth::MOST_TREADS;
 
 /// One pass of one part.
 #[derive(Clone, PartialEq)]
@@ -276,37 +275,6 @@ impl Scatters {
             extent,
             impostor: impostor_bindings,
         })
-    }
-
-    fn tints(&mut self, terrain: &Terrain, scatter: &Scatter) -> Vec<Vec4> {
-        let Some((share, part)) = scatter.ground_color.filter(|it| *it > 0.0).zip(scatter.parts.last()) else {
-            return Vec::new();
-        };
-        let (mesh, albedo) = (part.mesh.get(), part.material.as_ref().map(|it| self.colors.albedo_of(&it.get())));
-        let corners = |third: usize| [0, 1, 2].map(|corner| (3 * third + corner) * mesh.colors.len() / 49);
-        let own = albedo.unwrap_or(Vec4::ONE) * (0..16).map(|it| of_triangle(&mesh, corners(it))).sum::<Vec4>() / 16.0;
-        let tint = |ground: Vec4| (ground / own.max(Vec4::splat(1e-3))).min(Vec4::splat(4.0)).with_w(1.0);
-        self.colors.of_terrain(terrain).into_iter().map(|ground| Vec4::ONE.lerp(tint(ground), share)).collect()
-    }
-
-    /// Tells the low kinds that sway which characters are nearest to the eye.
-    pub fn find_treads(&mut self, world: &World, origin: RenderOrigin, eye: Option<DVec3>) {
-        /// In metres, at a scale of 1.
-        const TALLEST: f32 = 1.2;
-
-        let Some((Treads(all), eye)) = world.global().zip(eye).filter(|_| !self.kinds.is_empty()) else { return };
-        let place = |&(id, radius): &(GameObject, f32)| {
-            let object = world.object(id).filter(ObjectRef::is_active)?;
-            let (position, width) = (object.precise_position(), object.matrix().matrix3.x_axis.length());
-            Some((position.distance_squared(eye), origin.point(position).extend(radius * width)))
-        };
-        let mut treads = Vec::from_iter(all.iter().filter_map(place));
-        treads.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for kind in &mut self.kinds {
-            if kind.setting.scatter.sway.is_some_and(|it| it > 0.0) && 2.0 * kind.extent.half_height <= TALLEST {
-                kind.treads.extend(treads.iter().take(MOST_TREADS).map(|(_, tread)| tread));
-            }
-        }
     }
 
     pub fn kinds(&self) -> &[Kind] {
