@@ -13,6 +13,7 @@ from typing import Any
 
 import mitsuba as mi
 import numpy as np
+
 from scenes import BLACK, Land, Scene, Vector, all_scenes
 
 WIDTH, HEIGHT, BLOCK, FOV, SAMPLES = 160, 96, 8, 60, 256

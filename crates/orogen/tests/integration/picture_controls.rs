@@ -164,3 +164,16 @@ fn an_edge_smears_over_the_pixels_that_it_crosses_while_the_shutter_is_open() {
         assert!(expected.contains(&width), "{width} with {motion_blur}");
     }
 }
+
+#[test]
+fn dark_land_under_a_bright_sky_is_lifted_with_no_halo() {
+    let mut game = showing([0.02; 3]);
+    game.camera().auto_exposure = Some(true);
+    let sky = MeshRenderer::new(Mesh::quad(), Material::unlit([0.64; 3]));
+    game.world.spawn("").at([0.0, 0.5, 1.0]).scaled([2.0, 1.0, 1.0]).with(sky);
+    let picture = game.picture(64, 64).unwrap();
+    let [top, above, below, bottom] = [0, 30, 33, 63].map(|y| picture.pixel(32, y));
+    assert!((8.0..24.0).contains(&(top.y / bottom.y)), "{top} over {bottom}");
+    assert_near(above, top, 0.05);
+    assert_near(below, bottom, 0.05);
+}

@@ -1,8 +1,8 @@
 // Metering a picture by a histogram of its luminance, and exposing it by the result.
 //
-// Large dark parts are then lifted and large bright ones lowered, so that land under a bright sky stays readable. A bilateral grid (Chen and others,
-// "Real-time Edge-Aware Image Processing with the Bilateral Grid", 2007) finds those parts, and so detail keeps its
-// contrast and edges get no halo.
+// Large dark parts are then lifted and large bright ones lowered, so that land under a bright sky stays readable. A bilateral
+// grid (Chen and others, "Real-time Edge-Aware Image Processing with the Bilateral Grid", 2007) finds those parts, and so
+// detail keeps its contrast and edges get no halo.
 
 struct Metering {
     // The value in the picture of a light of 1.
