@@ -184,6 +184,11 @@ impl GBuffer {
         Self { surfaces: Attachment { view: surfaces, clear: None }, emissive }
     }
 
+    /// One empty texel, to bind in place of its surfaces where a view has none.
+    pub fn none(recorder: &mut Recorder) -> TextureView {
+        recorder.target("no G-buffer", UVec2::ONE, Self::FORMATS[0], 1)
+    }
+
     /// It is normally not cleared, as it is read only where the depth buffer holds something. This is for a depth
     /// buffer that other passes have drawn into.
     pub fn clear(&mut self) {

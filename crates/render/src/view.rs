@@ -1,7 +1,7 @@
 //! A point of view: a camera's, a cascade's or a lamp's.
 
 use bytemuck::Zeroable;
-use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Mat3, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use orogen_scene::{Aabb, Camera};
 use orogen_terrain::Viewer;
 
@@ -71,6 +71,12 @@ impl Lens {
 
 /// A plane that everything is inside.
 const OPEN: Vec4 = Vec4::W;
+
+/// The inverse of a matrix, as the `mat3x4f` that a shader multiplies a point by from the left.
+pub(crate) fn inverse_rows(matrix: &Affine3A) -> [Vec4; 3] {
+    let inverse = Mat4::from(matrix.inverse());
+    [0, 1, 2].map(|row| inverse.row(row))
+}
 
 impl View {
     /// `axes` are right, up and back. Depth is reversed: 1 at the near plane and 0 at the far one.
@@ -151,6 +157,11 @@ impl View {
     #[inline]
     pub fn sees_sphere(&self, center: Vec3, radius: f32) -> bool {
         self.planes.iter().all(|plane| plane.dot((center - self.eye).extend(1.0)) >= -radius)
+    }
+
+    /// The [rows](inverse_rows) that take a point from the eye into the space of `matrix`.
+    pub fn rows_into(&self, matrix: &Affine3A) -> [Vec4; 3] {
+        inverse_rows(&(Affine3A::from_translation(-self.eye) * *matrix))
     }
 
     pub fn sees_layer(&self, layer: u32) -> bool {

@@ -62,6 +62,11 @@ fn engine_pixel_to_clip(pixel: vec2f, stored_depth: f32) -> vec4f {
     return vec4f((pixel / engine_view.size * 2.0 - 1.0) * vec2f(1.0, -1.0), stored_depth, 1.0);
 }
 
+// Where clip coordinates X, Y and W are in the picture, from 0 to 1.
+fn engine_clip_to_uv(clip: vec3f) -> vec2f {
+    return clip.xy / clip.z * vec2f(0.5, -0.5) + 0.5;
+}
+
 // The point that a depth buffer holds at a pixel, from the eye.
 fn engine_position_at(pixel: vec2f, stored_depth: f32) -> vec3f {
     let position = engine_view.from_clip * engine_pixel_to_clip(pixel, stored_depth);
@@ -86,7 +91,7 @@ fn engine_to_eye(position: vec3f) -> vec3f {
 // The motion vector of a pixel: the way in pixels to where its point was in the previous frame, whose clip
 // coordinates X, Y and W are given.
 fn engine_motion(pixel: vec2f, previous: vec3f) -> vec2f {
-    return (previous.xy / max(previous.z, 1e-9) * vec2f(0.5, -0.5) + 0.5) * engine_view.size - (pixel - engine_view.jitter);
+    return engine_clip_to_uv(vec3f(previous.xy, max(previous.z, 1e-9))) * engine_view.size - (pixel - engine_view.jitter);
 }
 
 // Interleaved gradient noise (Jimenez, 2014), from 0 to 1.

@@ -19,7 +19,7 @@ fn contact_shadow(at: Receiver) -> f32 {
     for (var step = 0.0; step < STEPS; step += 1.0) {
         let part = (step + luck) / STEPS;
         let clip = start + way * part;
-        let texel = clamp((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * engine_view.size, vec2f(0.0), engine_view.size - 1.0);
+        let texel = clamp(engine_clip_to_uv(clip.xyw) * engine_view.size, vec2f(0.0), engine_view.size - 1.0);
         let found = engine_position_at(floor(texel) + 0.5, stored_depth(vec2u(texel)));
         let behind = clip.w - dot(found, engine_view.forward);
         // What is far in front is taken to be thin, and the surface's own plane shades nothing.

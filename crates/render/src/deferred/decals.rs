@@ -3,7 +3,6 @@
 //! Each decal finds its surface in the depth buffer and lights its own material there. So it works with MSAA as well as
 //! with the G-buffer, its textures need no atlas, and a frame with no decals does nothing for them.
 
-use glam::UVec2;
 use wgpu::{BlendState, PrimitiveTopology, TextureView};
 
 use super::CONTACT_SHADOW;
@@ -11,7 +10,7 @@ use crate::gpu::{HDR, Recorder, SimplePipeline, Wgsl};
 use crate::lighting::CameraLighting;
 use crate::scene::GpuScene;
 use crate::settings::FrameInfo;
-use crate::surface::{GBUFFER, LAMP, SHADING, SURROUNDINGS, TEXTURES, TYPES};
+use crate::surface::{FROM_DEPTH, GBUFFER, LAMP, SHADING, SURROUNDINGS, TEXTURES, TYPES};
 use crate::targets::{GBuffer, SceneTargets};
 use crate::view::{VIEW, View};
 
@@ -22,6 +21,7 @@ pub(crate) static DECALS: Wgsl = Wgsl {
         VIEW,
         TYPES,
         GBUFFER,
+        FROM_DEPTH,
         TEXTURES,
         SURROUNDINGS,
         LAMP,
@@ -42,7 +42,7 @@ pub(crate) fn draw_decals(
     if rows.is_empty() {
         return;
     }
-    let none = || [(); 2].map(|()| recorder.target("no G-buffer", UVec2::ONE, GBuffer::FORMATS[0], 1));
+    let none = || [(); 2].map(|()| GBuffer::none(recorder));
     let [gbuffer, ground] = surfaces.unwrap_or_else(none);
     let bindings = bindings![
         0 => recorder.push(*view), 1 => scene.resources.materials.rows, 2 => gbuffer,

@@ -54,14 +54,6 @@ fn stored_depth(texel: vec2u) -> f32 {
     return textureLoad(depths, texel, 0).x;
 }
 
-// The way along the surface to the next pixel. Of the two neighbours, the nearer is taken to be on the same surface.
-fn step_along(pixel: vec2f, position: vec3f, way: vec2f) -> vec3f {
-    let last = engine_view.size - 0.5;
-    let after = engine_position_at(pixel + way, max(stored_depth(vec2u(min(pixel + way, last))), 1e-9)) - position;
-    let before = position - engine_position_at(pixel - way, max(stored_depth(vec2u(max(pixel - way, vec2f(0.5)))), 1e-9));
-    return select(after, before, dot(before, before) < dot(after, after));
-}
-
 // `place` holds the coordinates in the decal, and how far they move across and down a pixel.
 fn sample_map(image: texture_2d<f32>, filtering: sampler, placement: MapPlacement, place: mat3x2f) -> vec4f {
     let placed = mat2x2f(placement.matrix.xy, placement.matrix.zw) * place;
@@ -73,7 +65,7 @@ fn shade_decal(in: Covered) -> @location(0) vec4f {
     let decal = decals[in.index];
     let pixel = in.clip.xy;
     let depth = stored_depth(vec2u(pixel));
-    let position = engine_position_at(pixel, max(depth, 1e-9));
+    let position = position_of(vec2i(pixel));
     let in_box = vec4f(position, 1.0) * decal.to_box;
     var texel = textureLoad(gbuffer, min(vec2u(pixel), textureDimensions(gbuffer) - 1u), 0);
     if depth <= 0.0 || !all(abs(in_box) <= vec3f(1.0)) {
@@ -83,8 +75,8 @@ fn shade_decal(in: Covered) -> @location(0) vec4f {
         texel = textureLoad(ground, vec2u(pixel), 0);
     }
 
-    let across = step_along(pixel, position, vec2f(1.0, 0.0));
-    let down = step_along(pixel, position, vec2f(0.0, 1.0));
+    let across = step_along(vec2i(pixel), position, vec2i(1, 0));
+    let down = step_along(vec2i(pixel), position, vec2i(0, 1));
     var plane = unit_or(cross(normalize(down), normalize(across)), vec3f(0.0, 1.0, 0.0));
     plane *= select(-1.0, 1.0, dot(plane, engine_to_eye(position)) >= 0.0);
     var normal = plane;

@@ -89,7 +89,7 @@ impl Land {
             (self.texture, self.held, self.jobs) =
                 (Self::allocate(&recorder.gpu, SIDE), FxHashMap::default(), Jobs::default());
         }
-        let cell = |level: u32| finest * f64::from(1 << (2 * level));
+        let cell = move |level: u32| finest * f64::from(1 << (2 * level));
         let block_side = |level: u32| cell(level) * f64::from(BLOCK);
         let corners =
             |block: Block| [0, 1].map(|end| anchor.xz() + (block.at + end).as_dvec2() * block_side(block.level));
@@ -118,9 +118,7 @@ impl Land {
         let is_first = self.held.is_empty();
         let mut missing = Vec::from_iter(levels.clone().rev().flat_map(window).filter(|it| is_missing(&self.held, it)));
 
-        let survey_of = move |survey: &Survey, block: Block| {
-            survey.block(block, anchor, finest * f64::from(1 << (2 * block.level)))
-        };
+        let survey_of = move |survey: &Survey, block: Block| survey.block(block, anchor, cell(block.level));
         let mut done = self.jobs.take_done();
         done.retain(|(block, _)| missing.contains(block));
         missing.retain(|block| done.iter().all(|(other, _)| other != block));

@@ -33,7 +33,7 @@ use crate::lighting::CameraLighting;
 use crate::scene::colors::MeanColors;
 use crate::scene::{GpuScene, Lamp};
 use crate::settings::FrameInfo;
-use crate::surface::{GBUFFER, LAMP, SHADING, SURROUNDINGS, TYPES};
+use crate::surface::{FROM_DEPTH, GBUFFER, LAMP, SHADING, SURROUNDINGS, TYPES};
 use crate::view::{VIEW, View};
 
 pub(crate) static PATHS: Wgsl = Wgsl {
@@ -43,6 +43,7 @@ pub(crate) static PATHS: Wgsl = Wgsl {
         VIEW,
         TYPES,
         GBUFFER,
+        FROM_DEPTH,
         SURROUNDINGS,
         LAMP,
         SHADING,

@@ -1,7 +1,7 @@
 //! The objects that rays can hit: those that look largest from the cameras, under one hierarchy.
 
 use bytemuck::Zeroable;
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 use orogen_scene::{Aabb, Shading};
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ use super::shapes::Shapes;
 use crate::gpu::{Gpu, Recorder, Table};
 use crate::scene::colors::MeanColors;
 use crate::scene::{GpuScene, MatrixRow};
+use crate::view::inverse_rows;
 
 const MOST_OBJECTS: usize = 2048;
 /// They are chosen from the members of this many chunks.
@@ -122,9 +123,7 @@ impl Objects {
         (0..).zip(&self.bvh.0).for_each(|(index, node)| self.shapes.nodes.update(index, *node));
         for (index, (_, Chosen { matrix, body, .. })) in (0..).zip(&self.chosen) {
             let (matrix, scale) = (matrix.affine(), matrix.affine().matrix3.x_axis.length());
-            let inverse = Mat4::from(matrix.inverse());
-            let to_local = [0, 1, 2].map(|row| inverse.row(row));
-            self.bodies.update(index, Body { to_local, error: body.error * scale, ..*body });
+            self.bodies.update(index, Body { to_local: inverse_rows(&matrix), error: body.error * scale, ..*body });
         }
         self.shapes.nodes.upload(recorder);
         self.shapes.triangles.upload(recorder);

@@ -179,7 +179,7 @@ impl IndirectLight {
         let size = view.size.as_uvec2();
         let texels = size.map(|side| side.div_ceil(size.y.div_ceil(Gpu::MAX_TEXTURE_SIDE / 2)));
         let output = recorder.target("light from around", texels * UVec2::new(1, 2), HDR, 1);
-        let no_surfaces = recorder.target("no G-buffer", UVec2::ONE, GBuffer::FORMATS[0], 1);
+        let no_surfaces = GBuffer::none(recorder);
         let more = bindings![
             0 => recorder.push(*view), 10 => gbuffer.map_or(&no_surfaces, |it| &it.surfaces.view), 11 => depth.copied(recorder), 17 => output,
         ];

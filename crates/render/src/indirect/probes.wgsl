@@ -19,19 +19,6 @@ struct Probe {
 @group(0) @binding(10) var gbuffer: texture_2d<u32>;
 @group(0) @binding(11) var depths: texture_2d<f32>;
 
-fn position_of(pixel: vec2i) -> vec3f {
-    let inside = clamp(pixel, vec2i(0), vec2i(engine_view.size) - 1);
-    return engine_position_at(vec2f(inside) + 0.5, max(textureLoad(depths, inside, 0).r, 1e-9));
-}
-
-// Towards whichever neighbour is more likely on the same surface.
-fn step_along(pixel: vec2i, here: vec3f, axis: vec2i) -> vec3f {
-    let forwards = position_of(pixel + axis) - here;
-    let backwards = here - position_of(pixel - axis);
-    let squares = vec2f(dot(forwards, forwards), dot(backwards, backwards));
-    return select(backwards, forwards, squares.y == 0.0 || (squares.x > 0.0 && squares.x < squares.y));
-}
-
 // The surface at a pixel, with no light yet. Its roughness is `light.x`.
 fn surface_at(pixel: vec2u) -> Probe {
     let position = position_of(vec2i(pixel));

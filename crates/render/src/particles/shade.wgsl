@@ -17,7 +17,7 @@ fn light_on_particle(position: vec3f, outward: vec3f) -> vec3f {
     var at: Receiver;
     at.position = position;
     at.to_eye = -engine_view.forward;
-    at.pixel = clamp((clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * engine_view.size, vec2f(0.0), engine_view.size - 1.0);
+    at.pixel = clamp(engine_clip_to_uv(clip.xyw) * engine_view.size, vec2f(0.0), engine_view.size - 1.0);
     at.depth = dot(position, engine_view.forward);
     if has_indirect_light() {
         light = indirect_light_at(at.pixel, at.depth)[0].rgb;
@@ -81,7 +81,7 @@ fn quad_of(place: u32) -> Quad {
     let middle = present.position - screen * streak / 2.0;
     let clip = engine_view.to_clip * vec4f(middle, 1.0);
     // Without jitter: a particle is soft already, and has no history that would steady it.
-    out.middle = (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * engine_view.size - engine_view.jitter;
+    out.middle = engine_clip_to_uv(clip.xyw) * engine_view.size - engine_view.jitter;
 
     let thickness = max(size * system.softness, 1e-6);
     color.a = saturate(color.a) * (wanted.x / drawn.x) * (wanted.y / drawn.y) * saturate((depth - engine_view.near) / thickness);

@@ -7,7 +7,6 @@ use orogen_core::{Component, Error, Handle, World};
 use orogen_scene::{Decal, Material, Shading};
 use rustc_hash::FxHashMap;
 
-use super::dry_volumes::from_eye_to;
 use super::{MatrixRow, RenderOrigin, Resources};
 use crate::gpu::{Recorder, Resource, bits};
 use crate::surface::texture_slots;
@@ -85,7 +84,7 @@ impl Decals {
             let pixels = 2.0 * radius * view.pixels_per_metre(center.distance(view.eye));
             if view.sees_layer(layer) && view.sees_sphere(center, radius) && pixels >= 0.5 {
                 let (Look { row: material, flags, textures }, index) = (&self.looks[look], rows.len() as u32);
-                let (to_box, matrix) = (from_eye_to(matrix, view), MatrixRow::new(matrix));
+                let (to_box, matrix) = (view.rows_into(matrix), MatrixRow::new(matrix));
                 rows.push(DecalRow { matrix, to_box, opacity, max_angle, material: *material, flags: *flags });
                 match runs.last_mut() {
                     Some((range, last)) if std::ptr::eq(*last, &textures[..]) || *last == textures => range.end += 1,

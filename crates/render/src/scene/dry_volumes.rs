@@ -1,6 +1,6 @@
 //! The spaces that water is kept out of.
 
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 use orogen_core::{Component, World};
 use orogen_scene::Aabb;
 use orogen_terrain::{DryShape, DryVolume};
@@ -19,12 +19,6 @@ gpu_struct! {
     }
 }
 
-/// The rows of `matrix`'s inverse, for points that are measured from the eye.
-pub(super) fn from_eye_to(matrix: &Affine3A, view: &View) -> [Vec4; 3] {
-    let inverse = Mat4::from((Affine3A::from_translation(-view.eye) * *matrix).inverse());
-    [0, 1, 2].map(|row| inverse.row(row))
-}
-
 pub(crate) fn dry_volumes_in(world: &World, origin: RenderOrigin, view: &View) -> Vec<DryRow> {
     let seen = world.each::<DryVolume>().filter_map(|(id, volume)| {
         let object = world.object(id).filter(|object| object.is_active() && volume.check().is_ok())?;
@@ -35,7 +29,7 @@ pub(crate) fn dry_volumes_in(world: &World, origin: RenderOrigin, view: &View) -
             DryShape::Cylinder => Vec4::ONE.with_y(0.0),
             DryShape::Ellipsoid => Vec4::ONE,
         };
-        let row = DryRow { to_unit: from_eye_to(&matrix, view), roundness };
+        let row = DryRow { to_unit: view.rows_into(&matrix), roundness };
         (view.sees(&bounds) && row.to_unit.iter().all(|it| it.is_finite())).then(|| (bounds.distance_to(view.eye), row))
     });
     let mut seen = Vec::from_iter(seen);

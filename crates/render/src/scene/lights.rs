@@ -99,7 +99,7 @@ impl Lights {
 
     /// In lux, of its strongest channel.
     pub fn brightest_sun(&self) -> f32 {
-        self.suns().iter().map(|sun| sun.color.max_element()).fold(0.0, f32::max)
+        self.suns.values().map(|sun| sun.color.max_element()).fold(0.0, f32::max)
     }
 
     pub fn lamp_count(&self) -> usize {

@@ -27,6 +27,7 @@ use crate::view::VIEW;
 
 pub(crate) const TYPES: &str = include_str!("types.wgsl");
 pub(crate) const GBUFFER: &str = include_str!("gbuffer.wgsl");
+pub(crate) const FROM_DEPTH: &str = include_str!("from_depth.wgsl");
 pub(crate) const GROUND: &str = include_str!("ground.wgsl");
 pub(crate) const INSTANCE: &str = concat!(include_str!("instance.wgsl"), include_str!("hashed_alpha.wgsl"));
 pub(crate) const IMPOSTOR_CARD: &str = include_str!("impostor_card.wgsl");

@@ -73,8 +73,7 @@ fn wavelets(noise: WaterNoise, at: vec2f) -> vec2f {
 }
 
 fn picture_uv_of(position: vec3f) -> vec2f {
-    let clip = engine_view.to_clip * vec4f(position, 1.0);
-    return saturate(clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5);
+    return saturate(engine_clip_to_uv((engine_view.to_clip * vec4f(position, 1.0)).xyw));
 }
 
 // Adds refraction and foam to a surface that is seen from above.

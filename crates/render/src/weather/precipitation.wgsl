@@ -55,7 +55,7 @@ fn place_drop(@builtin(vertex_index) vertex: u32) -> Drop {
 
 @fragment
 fn shade_drop(in: Drop) -> @location(0) vec4f {
-    let uv = saturate(in.screen.xy / in.screen.z * vec2f(0.5, -0.5) + 0.5);
+    let uv = saturate(engine_clip_to_uv(in.screen));
     let behind = textureLoad(depths, min(vec2u(uv * engine_view.size), vec2u(engine_view.size) - 1u), 0).r;
     return in.color * saturate(1.3 * (1.0 - dot(in.place, in.place))) * f32(in.clip.z > behind);
 }
