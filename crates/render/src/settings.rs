@@ -136,6 +136,24 @@ impl RenderSettings {
         }
     }
 
+    /// The grid of waves keeps one line in this many.
+    pub(crate) fn wave_stride(&self) -> u32 {
+        match self.quality {
+            Quality::Low => 3,
+            Quality::Medium => 2,
+            Quality::High | Quality::Ultra => 1,
+        }
+    }
+
+    /// Decals that are fewer pixels wide are left out.
+    pub(crate) fn smallest_decal(&self) -> f32 {
+        match self.quality {
+            Quality::Low => 6.0,
+            Quality::Medium => 3.0,
+            Quality::High | Quality::Ultra => 0.5,
+        }
+    }
+
     /// What multiplies the side of the sun's shadow maps.
     pub(crate) fn shadow_scale(&self) -> f32 {
         let squared = self.resolution * self.resolution;

@@ -6,7 +6,7 @@ use glam::{DVec3, Quat, UVec2, Vec3, Vec4, Vec4Swizzles};
 use orogen_animation::prelude::Visibility;
 use orogen_core::{Component, ObjectRef, World};
 use orogen_scene::{Camera, Light, LightKind};
-use orogen_terrain::Water;
+use orogen_terrain::WaterBody;
 
 use crate::scene::MaterialSummary;
 use crate::view::Lens;
@@ -30,8 +30,8 @@ impl FrameVisibility {
         let mut frustums: Vec<_> =
             cameras.filter_map(|(eye, rotation, camera)| Frustum::new(eye, rotation, camera, picture, reach)).collect();
 
-        let mirrors = active::<Water>(world).filter(|(_, water)| water.mirrors_scene);
-        let mut levels: Vec<_> = mirrors.map(|(object, _)| object.precise_position().y).collect();
+        let mirrors = WaterBody::all(world).filter(|body| body.water.mirrors_scene);
+        let mut levels: Vec<_> = mirrors.map(|body| body.center.y).collect();
         levels.sort_by(f64::total_cmp);
         levels.dedup();
         let reflections = levels.iter().flat_map(|&level| frustums.iter().filter_map(move |it| it.reflected(level)));

@@ -95,6 +95,12 @@ impl Environment {
         (self.background == Background::Sky && heavens.to_moon.is_finite()).then_some(heavens)
     }
 
+    /// The fields that are set and have no effect, because the background is not the sky.
+    pub fn fields_without_sky(&self) -> impl Iterator<Item = &'static str> {
+        let fields = [("time_of_day", self.time_of_day.is_some()), ("clouds", self.clouds.is_some())];
+        fields.into_iter().filter(|(_, is_set)| *is_set && self.background != Background::Sky).map(|(name, _)| name)
+    }
+
     /// Whether it matters what is under a roof: with rain, snow, or fog that is lit.
     pub fn minds_roofs(&self) -> bool {
         [self.rain, self.snow].into_iter().chain(self.wetness).chain(self.snow_cover).any(|amount| amount > 0.0)

@@ -59,7 +59,8 @@ pub use paged::{GroundEdits, GroundState, Refine};
 pub use paint::Paint;
 pub use reach::DetailCache;
 pub use scatter::{
-    Instance, Placer, Plot, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, Treads, parts_of, upright_turn,
+    Instance, Placer, Plot, PlotTree, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, Treads, parts_of,
+    upright_turn,
 };
 pub use sculpt::{Sculpt, Stroke};
 pub use splines::{Curve, Foundation, Repeater, River, Road, Spline, Splines};

@@ -210,5 +210,9 @@ impl Loader {
 pub(super) fn examine(game: &mut Game) -> Vec<Result> {
     #[cfg(feature = "physics")]
     orogen_physics::prelude::Physics::update_physics(&mut game.world);
+    for field in Vec::from_iter(orogen_scene::Scenes::environment(&game.world).fields_without_sky()) {
+        let message = format!("environment.{field} has no effect, as the background is not \"sky\"");
+        game.world.warn(Problem::new(message));
+    }
     vec![game.report(), crate::check_textures(&game.world), orogen_render::check_drawable(&game.world)]
 }

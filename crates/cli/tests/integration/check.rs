@@ -129,3 +129,15 @@ fn passing_a_limit_of_sound_or_input_is_an_error_that_names_it() {
     folder.write("game/project.json", json!({"saves": "x".repeat(81)}).to_string());
     assert!(folder.run_without_gpu("check game").fails(1).contains("1 to 80 bytes"));
 }
+
+#[test]
+fn weather_that_cannot_show_and_a_misspelt_field_of_it_are_found() {
+    let folder = scripted("environment.time_of_dya = 3; environment.clouds = {}", json!({}));
+    let told = folder.run_without_gpu("check game").fails(1);
+    assert!(matches!(errors(&told)[..], [only] if only.ends_with("did you mean `time_of_day`?")), "{told}");
+
+    let scene = json!({"version": 1, "environment": {"background": "#000000", "time_of_day": 9}, "objects": []});
+    folder.write("dark.json", scene.to_string());
+    let told = folder.run_without_gpu("check dark.json").ok().errors;
+    assert!(told.contains("environment.time_of_day has no effect"), "{told}");
+}

@@ -8,11 +8,11 @@ use bytemuck::Zeroable;
 use glam::{Mat3A, UVec4, Vec2, Vec3, Vec4};
 use orogen_core::Error;
 use orogen_scene::{Aabb, Fill};
-use orogen_terrain::{Plot, Scatter, TerrainLayer, upright_turn};
+use orogen_terrain::{Plot, PlotTree, Scatter, TerrainLayer, upright_turn};
 
 use super::{CullOptions, FOOTPRINT, HiZ, PYRAMID};
 use crate::gpu::{COUNTERS, Gpu, Recorder, Resource, Slice, Wgsl};
-use crate::scene::scatter::{Entry, Kind, MOST_TREADS, Pool, Resident};
+use crate::scene::scatter::{Entry, Kind, MOST_TREADS, Resident};
 use crate::scene::{MaterialPass, MeshRange, TerrainView};
 use crate::surface::IMPOSTOR_VIEWS;
 use crate::view::{VIEW, View};
@@ -193,7 +193,7 @@ impl ScatterJob<'_> {
     }
 
     /// The plots in view, or else those all around, each with its distance, the nearest first.
-    fn plots(&self, kind: &Kind, distances: &Distances, is_all_around: bool) -> Vec<(Plot, f32)> {
+    fn plots(&self, kind: &Kind, tree: &mut PlotTree, distances: &Distances, is_all_around: bool) -> Vec<(Plot, f32)> {
         let (extent, setting) = (kind.extent, &kind.setting);
         let tallest = (extent.middle.abs() + extent.reach()) * setting.scatter.scale[1];
         let margin =
@@ -211,7 +211,7 @@ impl ScatterJob<'_> {
                 .then_some(distance)
         };
         let mut plots = Vec::new();
-        kind.placer.select(distances.thins_from, !kind.streams, &distance_to, &mut |plot, bounds, distance| {
+        kind.placer.select(tree, distances.thins_from, &distance_to, &mut |plot, bounds, distance| {
             // The ground's finest level ends where its cells are 3 pixels wide.
             let cell = 3.0 * distances.pixel * distance / setting.matrix.matrix3.x_axis.length();
             let plot = Plot { ground_level: kind.placer.ground_level(cell), ..plot };
@@ -232,14 +232,13 @@ impl ScatterJob<'_> {
 
     pub fn add(&self, recorder: &mut Recorder, kind: &Kind, resident: &mut Resident, list: &mut ScatterList) {
         let distances = self.distances(kind);
-        let plots = self.plots(kind, &distances, false);
-        let Resident { pool, lists, moved, frame, .. } = resident;
+        let Resident { pool, tree, lists, moved, frame, .. } = resident;
+        let plots = self.plots(kind, tree, &distances, false);
         let bare = |plots: &[(Plot, f32)]| Vec::from_iter(plots.iter().map(|(plot, _)| *plot));
         let found = pool.require(recorder, &kind.placer, &bare(&plots), *frame, kind.streams);
         if kind.streams && self.options.color > 0 && distances.flat_distance.is_none() {
-            // The kinds take turns.
-            let is_due = (*frame + kind.key.1 as u64).is_multiple_of(Pool::PREFETCH_FRAMES);
-            pool.prefetch(&kind.placer, is_due.then(|| bare(&self.plots(kind, &distances, true))), *frame);
+            let is_due = kind.has_turn(*frame);
+            pool.prefetch(&kind.placer, is_due.then(|| bare(&self.plots(kind, tree, &distances, true))), *frame);
         }
 
         // Each version gets room for every instance that may be near enough for it.

@@ -38,7 +38,7 @@ pub(crate) fn draw_decals(
     surfaces: Option<[TextureView; 2]>,
     targets: &mut SceneTargets,
 ) {
-    let (rows, runs) = scene.decals.in_view(view);
+    let (rows, runs) = scene.decals.in_view(view, frame.settings.smallest_decal());
     if rows.is_empty() {
         return;
     }

@@ -374,7 +374,8 @@ impl Drawer<'_> {
         view: &View,
         mirror: Option<&Mirror>,
     ) -> Vec<(f32, DrawCall)> {
-        let surfaces = self.scene.waters.surfaces(recorder, &mut self.scene.resources, view, mirror);
+        let stride = self.frame.settings.wave_stride();
+        let surfaces = self.scene.waters.surfaces(recorder, &mut self.scene.resources, view, mirror, stride);
         // Its material may be new.
         self.scene.resources.materials.rows.upload(recorder);
         surfaces.into_iter().map(|it| (it.matrices[0].translation.y, self.call_for_instances(recorder, it))).collect()

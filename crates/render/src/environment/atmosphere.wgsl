@@ -166,7 +166,9 @@ fn sky_overhead() -> vec3f {
 fn cloud_light() -> vec3f {
     let strength = min(air.gain, 1.0);
     let on_top = strength * saturate(air.to_sun.y) * look_up(transmittance_table, 2.0, air.to_sun.y) / M_PI + sky_overhead();
-    return mix(on_top, vec3f(dot(on_top, vec3f(1.0 / 3.0))), 0.5) * mix(0.6, 0.33, air.overcast * air.overcast) * air.gloom;
+    let through = mix(on_top, vec3f(dot(on_top, vec3f(1.0 / 3.0))), 0.5) * mix(0.6, 0.33, air.overcast * air.overcast) * air.gloom;
+    // A night under clouds can still be played in.
+    return max(through, mix(air.airglow, air.airglow.ggg, 0.5) * air.overcast);
 }
 
 // Below the horizon is a plain that fades into it, so that a scene's edge looks natural.

@@ -11,6 +11,7 @@ macro_rules! bindings {
 mod layout_check;
 mod arena;
 mod cache;
+mod commands;
 mod compiler;
 mod device;
 mod health;

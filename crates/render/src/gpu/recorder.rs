@@ -9,6 +9,7 @@ use wgpu::{LoadOp, TextureView};
 
 use super::arena::Arena;
 use super::cache::Cache;
+use super::commands::Commands;
 use super::compiler::Compiler;
 use super::stats::new_counters;
 use super::timer::Timer;
@@ -36,7 +37,7 @@ pub(crate) struct Recorder {
     prefetched: FxHashSet<Kernel>,
     prefetched_simple: FxHashSet<SimplePipeline>,
     timer: Option<Timer>,
-    encoder: Option<wgpu::CommandEncoder>,
+    commands: Commands,
     arena: Arena,
     belt: wgpu::util::StagingBelt,
     cache: Cache,
@@ -64,7 +65,7 @@ impl Recorder {
             prefetched: FxHashSet::default(),
             prefetched_simple: FxHashSet::default(),
             timer: Timer::new(&gpu),
-            encoder: None,
+            commands: Commands::default(),
             arena,
             belt,
             cache,
@@ -136,13 +137,12 @@ impl Recorder {
     }
 
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+        self.commands.encoder(&self.gpu)
     }
 
     /// The timer, if the GPU has one, with the encoder for it to write to.
     pub fn timer(&mut self) -> Option<(&mut Timer, &mut wgpu::CommandEncoder)> {
-        self.encoder();
-        self.timer.as_mut().zip(self.encoder.as_mut())
+        self.timer.as_mut().zip(Some(self.commands.encoder(&self.gpu)))
     }
 
     pub fn submit(&mut self) -> wgpu::SubmissionIndex {
@@ -152,7 +152,7 @@ impl Recorder {
         self.has_unsaved_pipelines |= self.stats.pipelines_created > 0;
         self.cache.end_frame();
         self.belt.finish();
-        let submission = self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish));
+        let submission = self.gpu.queue.submit(self.commands.take());
         self.belt.recall();
         submission
     }
@@ -252,7 +252,8 @@ impl Recorder {
             beginning_of_pass_write_index: Some(*first),
             end_of_pass_write_index: Some(first + 1),
         });
-        self.encoder()
+        self.commands
+            .for_pass(&self.gpu)
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
             .forget_lifetime()
     }
@@ -323,7 +324,7 @@ impl Recorder {
             depth_stencil_attachment: depth,
             ..Default::default()
         };
-        self.encoder().begin_render_pass(&descriptor).forget_lifetime()
+        self.commands.for_pass(&self.gpu).begin_render_pass(&descriptor).forget_lifetime()
     }
 
     /// Draws `vertices` vertices that the shader makes up itself.

@@ -75,14 +75,14 @@ impl Decals {
         self.placed.sort_by_key(|decal| (decal.order, decal.look));
     }
 
-    /// Those that are in a view and at least half a pixel wide.
-    pub fn in_view(&self, view: &View) -> (Vec<DecalRow>, Vec<DecalRun<'_>>) {
+    /// Those that are in a view and at least `smallest` pixels wide.
+    pub fn in_view(&self, view: &View, smallest: f32) -> (Vec<DecalRow>, Vec<DecalRun<'_>>) {
         let (mut rows, mut runs) = (Vec::new(), Vec::<DecalRun>::new());
         for &Placed { ref matrix, opacity, max_angle, layer, look, .. } in &self.placed {
             let (center, axes) = (Vec3::from(matrix.translation), matrix.matrix3);
             let radius = (axes.x_axis.abs() + axes.y_axis.abs() + axes.z_axis.abs()).length();
             let pixels = 2.0 * radius * view.pixels_per_metre(center.distance(view.eye));
-            if view.sees_layer(layer) && view.sees_sphere(center, radius) && pixels >= 0.5 {
+            if view.sees_layer(layer) && view.sees_sphere(center, radius) && pixels >= smallest {
                 let (Look { row: material, flags, textures }, index) = (&self.looks[look], rows.len() as u32);
                 let (to_box, matrix) = (view.rows_into(matrix), MatrixRow::new(matrix));
                 rows.push(DecalRow { matrix, to_box, opacity, max_angle, material: *material, flags: *flags });

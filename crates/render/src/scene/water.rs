@@ -1,6 +1,8 @@
 //! Water. Its colour is added to whatever is seen through it, as that is shaded. Its surface is then a blended mirror
 //! on top, which reads the opaque picture for refraction and foam.
 
+use std::collections::BTreeMap;
+
 use bytemuck::Zeroable;
 use glam::{Affine3A, DVec2, Mat2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{Component, Error, Handle, World};
@@ -40,6 +42,8 @@ gpu_struct! {
         has_mirror: f32,
         cover_count: f32,
         wave_length: f32,
+        grid_stride: f32,
+        padding: [u32; 3],
         own: WaterRow,
         waves: [Vec4; Waves::COUNT],
         noise: [NoiseRow; 4],
@@ -133,8 +137,8 @@ impl Placed {
 #[derive(Default)]
 pub(crate) struct Waters {
     placed: Vec<Placed>,
-    /// For level water, and for waves.
-    grids: [Option<Handle<Mesh>>; 2],
+    /// By the stride for waves, or `None` for level water.
+    grids: BTreeMap<Option<u32>, Handle<Mesh>>,
     /// The X and Z in render space that ripples are measured from.
     anchor: DVec2,
 }
@@ -173,20 +177,21 @@ impl Waters {
         mirrors.map(|water| water.matrix.translation.y).find(|level| *level < camera.eye.y && !camera.is_orthographic())
     }
 
-    /// The surfaces in a view, the farthest first.
+    /// The surfaces in a view, the farthest first. The grid of waves keeps one line in `stride`.
     pub fn surfaces(
         &mut self,
         recorder: &mut Recorder,
         resources: &mut Resources,
         view: &View,
         mirror: Option<&Mirror>,
+        stride: u32,
     ) -> Vec<MeshInstances> {
-        for has_waves in self.placed.iter().map(|water| water.waves.is_some()) {
-            self.grids[usize::from(has_waves)].get_or_insert_with(|| grid(has_waves).into());
+        for stride in self.placed.iter().map(|water| water.waves.map(|_| stride)) {
+            self.grids.entry(stride).or_insert_with(|| grid(stride).into());
         }
         let seen = self.in_view(view);
         let surface = |(index, water): (usize, &&Placed)| {
-            let grid = self.grids[usize::from(water.waves.is_some())].as_ref()?;
+            let grid = self.grids.get(&water.waves.map(|_| stride))?;
             let (range, focus, own) =
                 (resources.mesh(recorder, grid, None)?.range(), water.focus(view), water.row(view));
             let train = |wave: Wave| {
@@ -208,6 +213,8 @@ impl Waters {
                 has_mirror: mirror.is_some().into(),
                 cover_count,
                 wave_length: water.waves.map_or(1.0, |waves| waves.length),
+                grid_stride: stride as f32,
+                padding: [0; 3],
                 own: WaterRow { eye: own.eye - Vec3::new(focus.x, 0.0, focus.y), ..own },
                 waves: water.waves.map(|waves| waves.trains.map(train)).unwrap_or_default(),
                 noise: NoiseRow::layers(view.eye.xz().as_dvec2() - self.anchor),
@@ -227,9 +234,9 @@ impl Waters {
 
 /// Small cells near the eye keep the shoreline exact, where one huge triangle's depth would not be. The grid for waves is
 /// measured in their length, and `vertex` in `water.wgsl` knows how its cells grow.
-fn grid(has_waves: bool) -> Mesh {
-    let fine = (0..if has_waves { 160 } else { 1 }).map(|index| (1.03f32.powi(index) - 1.0) / 3.0);
-    let coarse = (if has_waves { 4 } else { 0 }..13).map(|power| 3f32.powi(power));
+fn grid(wave_stride: Option<u32>) -> Mesh {
+    let (fine, coarse) = wave_stride.map_or(((0..1).step_by(1), 0..13), |it| ((0..160).step_by(it as usize), 4..13));
+    let (fine, coarse) = (fine.map(|index| (1.03f32.powi(index) - 1.0) / 3.0), coarse.map(|power| 3f32.powi(power)));
     let outwards = Vec::from_iter(fine.chain(coarse));
     let lines = Vec::from_iter(outwards[1..].iter().rev().map(|line| -line).chain(outwards.iter().copied()));
     let positions = lines.iter().flat_map(|&z| lines.iter().map(move |&x| [x, 0.0, z]));

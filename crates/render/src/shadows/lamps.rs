@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{UVec2, Vec2, Vec3};
 use orogen_core::Error;
-use orogen_scene::Aabb;
+use orogen_scene::{Aabb, Quality};
 
 use super::atlas::Atlas;
 use super::map::{Area, around_both};
@@ -18,6 +18,10 @@ use crate::view::{Lens, View};
 const SMALLEST_ATLAS: u32 = 1024;
 /// A lamp asks for a side within these, and gets less only when the largest atlas is full.
 const WISHES: [f32; 2] = [128.0, 1024.0];
+/// A lamp that moves has all six faces drawn in every frame. Its texels slide over the scene, so antialiasing averages
+/// their steps away, and this side is enough. It counts as moving for so many frames after it last did.
+const MOVING_SIDE: u32 = 512;
+const MOVING_FRAMES: u32 = 30;
 const SMALLEST_TILE: u32 = 32;
 /// `SHADOW_BORDER` in `sample.wgsl`.
 const BORDER: f32 = 6.0;
@@ -30,6 +34,8 @@ struct Entry {
     placement: Placement,
     /// The side that its size on the screen calls for; 0 while no camera sees its light.
     wish: u32,
+    /// Counts down from [`MOVING_FRAMES`].
+    moving: u32,
     side: u32,
     tiles: Vec<UVec2>,
     /// One bit for each face that has to be drawn whole.
@@ -43,6 +49,10 @@ struct Entry {
 impl Entry {
     fn is_used(&self) -> bool {
         self.wish > 0 && !self.tiles.is_empty()
+    }
+
+    fn largest_side(&self) -> u32 {
+        if self.moving > 0 { MOVING_SIDE } else { u32::MAX }
     }
 }
 
@@ -179,10 +189,15 @@ impl LampShadows {
                 .max()
                 .unwrap_or(0);
             let placement = (lamp.position, lamp.direction, lamp.range, lamp.cos_outer);
-            if std::mem::replace(&mut entry.placement, placement) != placement || !drawer.frame.settings.shadow_caching
-            {
+            let has_moved = std::mem::replace(&mut entry.placement, placement) != placement;
+            if has_moved || !drawer.frame.settings.shadow_caching {
                 entry.stale = u8::MAX;
             }
+            let may_shrink =
+                drawer.frame.is_live && drawer.frame.settings.quality < Quality::Ultra && entry.tiles.len() > 1;
+            entry.moving =
+                if has_moved { MOVING_FRAMES } else { entry.moving.saturating_sub(1) } * u32::from(may_shrink);
+            entry.wish = entry.wish.min(entry.largest_side());
             let in_range: Vec<&Aabb> =
                 disturbed.boxes().filter(|bounds| bounds.distance_to(lamp.position) < lamp.range).collect();
             for face in (0..entry.tiles.len()).filter(|_| !in_range.is_empty()) {
@@ -215,7 +230,7 @@ impl LampShadows {
         self.entries.iter_mut().filter(|(_, entry)| entry.wish > 0).all(|(&row, entry)| {
             let (side, faces) =
                 (Self::side_for(entry.wish, self.halvings), face_count(&drawer.scene().lights.lamps[row as usize]));
-            (entry.tiles.len() == faces && (side..=2 * side).contains(&entry.side))
+            (entry.tiles.len() == faces && (side..=entry.largest_side().min(2 * side)).contains(&entry.side))
                 || resize(&mut self.atlas, entry, side, faces)
         })
     }

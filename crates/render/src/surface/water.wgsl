@@ -21,6 +21,8 @@ struct WaterSurface {
     // Other waters at its level, which are drawn in its place.
     cover_count: f32,
     wave_length: f32,
+    // The grid keeps one line in this many.
+    grid_stride: f32,
     // Its eye is measured from the focus.
     @align(16) own: EngineWater,
     // Each train's wave number along X and Z, its amplitude, and its phase at the focus.
@@ -56,7 +58,7 @@ fn vertex(in: Vertex) -> Vertex {
     let at = clamp(offset + water.focus, -water.half_size, water.half_size);
     let from_focus = at - water.focus;
     let cell = 0.01 * water.wave_length + 0.03 * max(abs(from_focus.x), abs(from_focus.y));
-    out.position = vec3f(at.x, waves_at(from_focus, cell).z, at.y);
+    out.position = vec3f(at.x, waves_at(from_focus, cell * water.grid_stride).z, at.y);
     return out;
 }
 

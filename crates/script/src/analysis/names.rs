@@ -5,6 +5,7 @@ use std::path::Path;
 
 use mlua::{Table, Value};
 use orogen_core::{ComponentType, Result, World, suggest};
+use orogen_scene::Environment;
 use ruau_syntax::visit::{Visitor, WalkControl, walk_stat};
 use ruau_syntax::{BinaryOp, Expr, Location, Stat, Type, UnaryOp};
 
@@ -34,6 +35,8 @@ impl KnownNames {
             });
             globals.insert(name, members);
         }
+        let environment = serde_json::json!(Environment::default());
+        globals.insert("environment".into(), environment.as_object().map(|fields| fields.keys().cloned().collect()));
         let components = world.registry().components().map(ComponentType::name);
         let of_object = bound.names(Owner::Class("Object")).chain(components).map(String::from).collect();
         Ok(Self { globals, of_object })

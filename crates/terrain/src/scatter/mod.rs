@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use model::parts_of;
 pub use placer::{Instance, Placer, Sources};
-pub use plots::Plot;
+pub use plots::{Plot, PlotTree};
 
 use crate::layers::check_limits;
 use crate::{Mask, Prop, TerrainLayer};

@@ -35,6 +35,27 @@ impl Plot {
     }
 }
 
+/// The boxes that [`Placer::select`] has measured, for the views and frames that follow. It is good until the ground changes.
+pub struct PlotTree {
+    nodes: Vec<Node>,
+    /// As for [`Placer::bounds_of`].
+    pub waits: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    bounds: Option<Aabb>,
+    /// 0 until it has been split.
+    first_quarter: usize,
+}
+
+impl PlotTree {
+    /// One with nothing measured yet.
+    pub fn new(waits: bool) -> Self {
+        Self { nodes: Vec::new(), waits }
+    }
+}
+
 impl Placer {
     /// The samples that a plot lies over.
     fn samples_of(&self, plot: Plot) -> Region {
@@ -75,30 +96,35 @@ impl Placer {
 
     /// Calls `each` with plots that cover, once, the ground whose boxes `distance_to` gives a distance
     /// for, and with each one's box and distance. Level 0 is used up to twice `thins_from`, and each next twice as far.
-    /// `waits` is as for [`bounds_of`](Self::bounds_of).
     pub fn select(
         &self,
+        tree: &mut PlotTree,
         thins_from: f32,
-        waits: bool,
         distance_to: &impl Fn(&Aabb) -> Option<f32>,
         each: &mut impl FnMut(Plot, &Aabb, f32),
     ) {
-        let (mut plots, cells) = (vec![(self.root(), self.surface.bounds())], self.surface.size() - 1);
-        while let Some((plot, around)) = plots.pop() {
-            let samples = self.samples_of(plot);
+        let (nodes, cells) = (&mut tree.nodes, self.surface.size() - 1);
+        nodes.resize(nodes.len().max(1), Node::default());
+        let mut plots = vec![(self.root(), 0, self.surface.bounds())];
+        while let Some((plot, node, around)) = plots.pop() {
             // Most are out of view at any height, which is much quicker to see than their own heights are.
-            if !samples.first.cmplt(cells).all() || distance_to(&self.cut_to(plot, around)).is_none() {
-                continue;
+            let may_show =
+                || self.samples_of(plot).first.cmplt(cells).all() && distance_to(&self.cut_to(plot, around)).is_some();
+            if nodes[node].bounds.is_none() && may_show() {
+                nodes[node].bounds = Some(self.bounds_of(plot, tree.waits));
             }
-            let bounds = self.bounds_of(plot, waits);
+            let Some(bounds) = nodes[node].bounds else { continue };
             match distance_to(&bounds) {
-                Some(distance) if plot.level > 0 && distance < thins_from * (plot.level as f32).exp2() => {
-                    let quarter = |corner: UVec2| Plot {
-                        level: plot.level - 1,
-                        at: (UVec2::from(plot.at) * 2 + corner).into(),
-                        ..plot
+                Some(distance) if plot.level > 0 && distance < thins_from * (1u32 << plot.level) as f32 => {
+                    if nodes[node].first_quarter == 0 {
+                        nodes[node].first_quarter = nodes.len();
+                        nodes.extend([Node::default(); 4]);
+                    }
+                    let quarter = |(corner, node): (UVec2, usize)| {
+                        let at = (UVec2::from(plot.at) * 2 + corner).into();
+                        (Plot { level: plot.level - 1, at, ..plot }, node, bounds)
                     };
-                    plots.extend(CORNERS.map(|corner| (quarter(corner), bounds)));
+                    plots.extend(CORNERS.into_iter().zip(nodes[node].first_quarter..).map(quarter));
                 }
                 Some(distance) => each(plot, &bounds, distance),
                 None => {}

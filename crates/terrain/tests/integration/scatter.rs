@@ -154,7 +154,7 @@ proptest! {
         // From so many times the distance at which thinning starts.
         let seen_from = |distance: f32| {
             let mut found = Vec::new();
-            placer.select(1.0, true, &|_| Some(distance), &mut |plot, _, _| found.extend(placer.instances(plot)));
+            placer.select(&mut orogen_terrain::PlotTree::new(true), 1.0, &|_| Some(distance), &mut |plot, _, _| found.extend(placer.instances(plot)));
             found.sort_by(|a, b| a.position.to_array().partial_cmp(&b.position.to_array()).unwrap());
             found
         };
@@ -166,7 +166,7 @@ proptest! {
         prop_assert!(far == near || (far.len() as f32 / near.len() as f32 - 0.25).abs() < 0.03);
 
         // Every instance is inside the box that its plot is culled by.
-        placer.select(1.0, true, &|_| Some(0.0), &mut |plot, bounds, _| {
+        placer.select(&mut orogen_terrain::PlotTree::new(true), 1.0, &|_| Some(0.0), &mut |plot, bounds, _| {
             assert!(placer.instances(plot).iter().all(|instance| bounds.distance_to(instance.position) < 1e-3));
         });
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use orogen_core::{AssetId, GameObject, ObjectRef, World};
 use orogen_scene::{Aabb, Color, Material, Shading};
-use orogen_terrain::{Placer, Scatter, ScatterLod, ScatterPart, Terrain, parts_of};
+use orogen_terrain::{Placer, PlotTree, Scatter, ScatterLod, ScatterPart, Terrain, parts_of};
 use wgpu::BufferUsages as Usage;
 
 pub(crate) use impostor::{Impostor, ImpostorJob};
@@ -88,6 +88,7 @@ pub(crate) struct Kind {
 /// What a kind keeps from frame to frame.
 pub(crate) struct Resident {
     pub pool: Pool,
+    pub tree: PlotTree,
     pub lists: Lists,
     setting: Option<Setting>,
     /// The terrain's position in the world, and how far that has moved since the previous frame.
@@ -155,6 +156,7 @@ impl Scatters {
         for kind in &mut self.kinds {
             let new = || Resident {
                 pool: Pool::new(&recorder.gpu, &kind.placer),
+                tree: PlotTree::new(true),
                 lists: Lists::new(&recorder.gpu),
                 setting: None,
                 position: None,
@@ -167,6 +169,10 @@ impl Scatters {
             let position = changes.origin.position + kind.setting.matrix.translation.as_dvec3();
             kept.moved = (position - kept.position.replace(position).unwrap_or(position)).as_vec3();
             kind.streams = changes.is_live && kind.placer.is_paged() && kept.pool.first_frame < kept.frame;
+            // Starting over drops what the camera has left behind, and tightens the boxes whose pages have come.
+            if moved || kept.tree.waits == kind.streams || kind.has_turn(kept.frame) {
+                kept.tree = PlotTree::new(!kind.streams);
+            }
             let late = kept.pool.receive(recorder, kept.frame).into_iter().filter(|_| kind.casts_shadows());
             let tallest = (kind.extent.middle.abs() + kind.extent.reach()) * kind.setting.scatter.scale[1];
             changes.disturbances.arrivals.extend(
@@ -311,6 +317,11 @@ impl Scatters {
 impl Kind {
     pub fn casts_shadows(&self) -> bool {
         self.setting.scatter.cast_shadows != Some(false)
+    }
+
+    /// Whether it does its occasional work in this frame. The kinds take turns.
+    pub fn has_turn(&self, frame: u64) -> bool {
+        (frame + self.key.1 as u64).is_multiple_of(Pool::PREFETCH_FRAMES)
     }
 
     /// The rows of matrices that an instance takes. A second one holds its tint.
