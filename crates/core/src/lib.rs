@@ -55,4 +55,4 @@ pub use registry::{ComponentType, Registry, Section};
 pub use saves::{SaveStore, Saves, SlotTexts};
 pub use time::Time;
 pub use transform::{PreciseTransform, Transform, euler_degrees, look_rotation, to_euler_degrees};
-pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, Stage, StateHasher, World};
+pub use world::{Checkpoint, CopiedObjects, Delta, Object, ObjectRef, ObjectView, SolidRay, Stage, StateHasher, World};

@@ -19,20 +19,35 @@ pub struct Joint {
     /// Where they are joined, in this object's own space. Default: its origin.
     #[schemars(with = "[f32; 3]")]
     pub anchor: Vec3,
-    /// What a hinge turns about, in this object's own space. Default: +Y.
+    /// What a hinge turns about or a slider moves along, in this object's own space. Default: +Y.
     #[schemars(with = "[f32; 3]")]
     pub axis: Vec3,
     /// A hinge's degrees now, from −180 to 180, counter-clockwise about `axis`. Physics keeps it
     /// current; setting it only says what the present pose counts as. Default: 0.
     #[schemars(range(min = -180, max = 180))]
     pub angle: f32,
-    /// The least and the most `angle` of a hinge. Default: it turns freely.
+    /// Likewise, a slider's metres along `axis`. Default: 0.
+    pub offset: f32,
+    /// The least and the most `angle` of a hinge or `offset` of a slider, or the degrees that a ball joint may turn about
+    /// each axis. Default: it moves freely.
     pub limits: Option<[f32; 2]>,
-    /// Degrees a second at which a motor turns a hinge. Default: it has none.
+    /// Degrees a second at which a motor turns a hinge, or metres a second for a slider. Default: it has none.
     pub motor_speed: Option<f32>,
-    /// The most newton metres of that motor. Default: 1,000.
+    /// The most newton metres of that motor, or newtons for a slider. Default: 1,000.
     #[schemars(range(min = 0))]
     pub motor_torque: f32,
+    /// The other end of a spring, in the space of `to` or else in the world. Default: the origin of `to`, or where `anchor` is.
+    #[schemars(with = "Option<[f32; 3]>")]
+    pub to_anchor: Option<Vec3>,
+    /// A spring's metres with no load. Default: as it stands.
+    #[schemars(range(min = 0))]
+    pub length: Option<f32>,
+    /// A spring's newtons for each metre that it is stretched or squeezed. Default: 100.
+    #[schemars(range(min = 0))]
+    pub stiffness: f32,
+    /// A spring's newtons for each metre a second. Default: 2.
+    #[schemars(range(min = 0))]
+    pub damping: f32,
     /// Under a load of more newtons it breaks, and this component is removed. Default: it never does.
     #[schemars(range(min = 0))]
     pub break_force: Option<f32>,
@@ -51,6 +66,16 @@ pub enum JointKind {
     Hinge,
     /// They turn every way about `anchor`.
     Ball,
+    /// They move along `axis`, and do not turn.
+    Slider,
+    /// A spring pulls and pushes between `anchor` and `to_anchor`.
+    Spring,
+}
+
+impl JointKind {
+    pub(crate) fn has_axis(self) -> bool {
+        matches!(self, Self::Hinge | Self::Slider)
+    }
 }
 
 impl Default for Joint {
@@ -61,9 +86,14 @@ impl Default for Joint {
             anchor: Vec3::ZERO,
             axis: Vec3::Y,
             angle: 0.0,
+            offset: 0.0,
             limits: None,
             motor_speed: None,
             motor_torque: 1000.0,
+            to_anchor: None,
+            length: None,
+            stiffness: 100.0,
+            damping: 2.0,
             break_force: None,
             collide: false,
         }
@@ -86,6 +116,16 @@ impl Joint {
         Self { kind: JointKind::Ball, anchor: anchor.into(), ..Self::default() }
     }
 
+    /// A slider on the world, along an axis in the object's own space.
+    pub fn slider(axis: impl Into<Vec3>) -> Self {
+        Self { kind: JointKind::Slider, axis: axis.into(), ..Self::default() }
+    }
+
+    /// A spring of this many newtons a metre, from the object's origin to a point.
+    pub fn spring(to_anchor: impl Into<Vec3>, stiffness: f32) -> Self {
+        Self { kind: JointKind::Spring, to_anchor: Some(to_anchor.into()), stiffness, ..Self::default() }
+    }
+
     /// The same, to another body in place of the world.
     pub fn to(self, other: GameObject) -> Self {
         Self { to: other, ..self }
@@ -95,18 +135,25 @@ impl Joint {
 impl Component for Joint {
     fn check(&self) -> Result<(), String> {
         let [low, high] = self.limits.unwrap_or_default();
+        let most = if self.kind == JointKind::Slider { crate::FARTHEST } else { 180.0 };
+        let has_axis = self.kind.has_axis();
         require([
-            (is_near(self.anchor), "`anchor` must be within ±10,000,000 metres"),
+            (
+                is_near(self.anchor) && self.to_anchor.is_none_or(is_near) && self.offset.abs() <= crate::FARTHEST,
+                "`anchor`, `to_anchor` and `offset` must be within ±10,000,000 metres",
+            ),
+            (
+                are_amounts([self.length.unwrap_or(0.0), self.stiffness, self.damping]),
+                "`length`, `stiffness` and `damping` must be from 0 to 1,000,000,000",
+            ),
             (self.axis.try_normalize().is_some(), "`axis` must be a direction, not zero"),
             (self.angle.abs() <= 180.0, "`angle` must be within ±180 degrees"),
+            ([-most, low, high, most].is_sorted(), "`limits` must be the least and then the most, within ±180 degrees"),
             (
-                [-180.0, low, high, 180.0].is_sorted(),
-                "`limits` must be the least and then the most, within ±180 degrees",
+                has_axis || self.kind == JointKind::Ball || self.limits.is_none(),
+                "only a `hinge`, a `slider` or a `ball` has `limits`",
             ),
-            (
-                self.kind == JointKind::Hinge || (self.limits.is_none() && self.motor_speed.is_none()),
-                "only a `hinge` has `limits` or a `motor_speed`",
-            ),
+            (has_axis || self.motor_speed.is_none(), "only a `hinge` or a `slider` has a `motor_speed`"),
             (self.motor_speed.is_none_or(|speed| speed.abs() <= 1e6), "`motor_speed` must be within ±1,000,000"),
             (
                 are_amounts([self.motor_torque, self.break_force.unwrap_or(0.0)]),

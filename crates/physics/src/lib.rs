@@ -1,4 +1,4 @@
-//! Bodies, colliders, joints, queries and characters, on rapier.
+//! Bodies, colliders, joints, queries, characters, vehicles and buoyancy, on rapier.
 //!
 //! The components only describe. A simulation follows them through the world's journal, steps
 //! after `fixed_update`, and writes poses and velocities back. Terrain reaches rapier as tiles near
@@ -19,7 +19,10 @@ mod query;
 mod settings;
 mod sim;
 mod system;
+mod vehicle;
+mod water;
 
+pub use query::{Scenery, SceneryShapes};
 pub use system::register;
 
 /// What the `orogen` crate re-exports.
@@ -29,8 +32,10 @@ pub mod prelude {
     pub use crate::collider::{Collider, ColliderShape};
     pub use crate::joint::{Joint, JointKind};
     pub use crate::physics::{Physics, PhysicsStats};
-    pub use crate::query::{Hit, Queries, QueryFilter, ScreenRay, Volume};
+    pub use crate::query::{Hit, Ignoring, Queries, QueryFilter, ScreenRay, Volume};
     pub use crate::settings::PhysicsSettings;
+    pub use crate::vehicle::{Vehicle, Wheel};
+    pub use crate::water::Boat;
 }
 
 /// The most metres from the origin, or in size, of anything that collides. Past it an `f32` has
@@ -62,4 +67,15 @@ fn fail(world: &mut orogen_core::World, object: orogen_core::GameObject, compone
     if let Some(name) = world.object(object).map(|object| object.describe()) {
         world.fail(orogen_core::Error::new(format!("{name}: {component}: {message}")));
     }
+}
+
+/// A copy of each active component of a type. Those that are faulty are reported and left out.
+fn sound_components<T: orogen_core::Component>(
+    world: &mut orogen_core::World,
+    name: &str,
+) -> Vec<(orogen_core::GameObject, T)> {
+    let active = world.each::<T>().filter(|(object, _)| world.object(*object).is_some_and(|it| it.is_active()));
+    let mut all = Vec::from_iter(active.map(|(object, component)| (object, component.clone())));
+    all.retain(|(object, component)| component.check().map_err(|message| fail(world, *object, name, &message)).is_ok());
+    all
 }

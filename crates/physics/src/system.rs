@@ -18,6 +18,10 @@ pub fn register(world: &mut World) {
     world.register::<Player>("player");
     world.register::<FirstPersonCamera>("first_person_camera");
     world.register::<ThirdPersonCamera>("third_person_camera");
+    world.register::<Vehicle>("vehicle");
+    world.register::<Wheel>("wheel");
+    world.register::<Boat>("boat");
+    world.set_ray_caster(crate::query::cast_at_solids);
     world.route_travel(crate::sim::take_travel);
     // What moved between steps is told apart here from what moves in one, which is interpolated.
     world.add_system(Stage::FixedStart, "physics", |world| {
@@ -51,14 +55,15 @@ fn take(world: &mut World) -> Option<Box<Simulation>> {
         || world.find_with::<RigidBody>().is_some()
         || world.find_with::<CharacterController>().is_some()
         || world.find_with::<Joint>().is_some();
-    if !is_needed {
-        return None;
-    }
+    is_needed.then(|| take_or_start(world))
+}
+
+pub(crate) fn take_or_start(world: &mut World) -> Box<Simulation> {
     // Any `on_destroy` runs now, while it can still ask physics.
     world.flush();
     let mut simulation: Box<Simulation> = world.take_global().unwrap_or_else(|| Simulation::new(world).into());
     simulation.catch_up(world);
-    Some(simulation)
+    simulation
 }
 
 /// Runs `work` with the simulation up to date, if the world needs one.

@@ -24,6 +24,7 @@ mod model;
 pub mod particles;
 mod post_effect;
 pub mod prefab;
+mod projection;
 mod restart;
 mod salvage;
 mod texture;
@@ -49,6 +50,7 @@ pub use material::{
 pub use mesh::{Mesh, MeshLod, MeshRenderer, Shape, Topology};
 pub use model::*;
 pub use post_effect::PostEffect;
+pub use projection::ScreenPoint;
 pub use texture::{Address, Filter, Texture, UvTransform};
 
 use orogen_core::World;

@@ -9,6 +9,7 @@ mod interpolation;
 mod object;
 mod pose;
 mod schedule;
+mod solids;
 mod travel;
 mod undo;
 
@@ -21,6 +22,7 @@ pub use clone::CopiedObjects;
 pub use hash::StateHasher;
 pub use object::{Object, ObjectRef, ObjectView};
 pub use schedule::Stage;
+pub use solids::SolidRay;
 pub use undo::{Checkpoint, Delta};
 
 use crate::column::Columns;

@@ -113,11 +113,7 @@ impl Simulation {
             let pose = self.motion.tracks[other].pose_from(reach.origin);
             visit_collider(reach, &self.rapier.colliders[other], pose, self.touches.source(other), visit);
         } else if let Some(me) = world.object(self.touches.source(own).collider) {
-            Space { world, simulation: None, lands }.visit(
-                reach,
-                self.settings.collides_with(me.layer()).into(),
-                visit,
-            );
+            Space::new(world, None, lands).visit(reach, self.settings.collides_with(me.layer()).into(), visit);
         }
     }
 

@@ -44,7 +44,7 @@ impl Simulation {
         let reach = Reach::around(track.position - pose.translation.as_dvec3(), Vec3::splat(2.0 * track.path.radius))?;
         let filter = QueryFilter::from(self.settings.collides_with(world.object(source.collider)?.layer()));
         let mut pieces = Vec::new();
-        Space { world, simulation: Some(self), lands: &[] }.visit(&reach, filter.ignoring(source.body), &mut |piece| {
+        Space::new(world, Some(self), &[]).visit(&reach, filter.ignoring(source.body), &mut |piece| {
             let is_solid = !self.gives_way(piece.source);
             pieces.extend(is_solid.then(|| piece.clipped(&reach)));
             is_solid

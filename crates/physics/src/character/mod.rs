@@ -7,6 +7,7 @@ mod player;
 mod pushing;
 mod rest;
 mod step;
+mod swimming;
 mod walker;
 
 use glam::Vec3;
@@ -28,6 +29,8 @@ pub(crate) const HAS_BODY: &str = "a character moves itself, so remove its `rigi
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct CharacterController {
+    /// Switched off, it has no capsule and does not move, as for a rider. Default: true.
+    pub enabled: bool,
     /// Metres. Default: 0.35.
     #[schemars(range(min = 0.01, max = 1000))]
     pub radius: f32,
@@ -46,6 +49,9 @@ pub struct CharacterController {
     /// Multiplies gravity. Default: 1.
     #[schemars(range(min = 0, max = 1000))]
     pub gravity_scale: f32,
+    /// Metres from the surface down to its feet while it swims. Raise it to dive. Default: 72% of its height.
+    #[schemars(range(min = 0))]
+    pub swim_depth: Option<f32>,
     /// Metres a second in the world, on top of what it rides on. X and Z are where it tries to walk,
     /// and stay as you set them. Y follows gravity and is 0 on the ground; set it above 0 to jump. Default: 0.
     #[schemars(with = "[f32; 3]")]
@@ -55,20 +61,25 @@ pub struct CharacterController {
     pub actual_velocity: Vec3,
     /// Written by physics: whether it stood on something after the last fixed step.
     pub grounded: bool,
+    /// Written by physics: whether it swam in the last fixed step.
+    pub swimming: bool,
 }
 
 impl Default for CharacterController {
     fn default() -> Self {
         Self {
+            enabled: true,
             radius: 0.35,
             height: 1.8,
             max_slope: 45.0,
             step_height: 0.35,
             push_force: 400.0,
             gravity_scale: 1.0,
+            swim_depth: None,
             velocity: Vec3::ZERO,
             actual_velocity: Vec3::ZERO,
             grounded: false,
+            swimming: false,
         }
     }
 }
@@ -95,7 +106,10 @@ impl Component for CharacterController {
             ((0.01..=1000.0).contains(&self.radius), "`radius` must be from 0.01 to 1,000 metres"),
             (are_moderate, "`height`, `step_height` and `gravity_scale` must be from 0 to 1,000"),
             ((0.0..=89.0).contains(&self.max_slope), "`max_slope` must be from 0 to 89 degrees"),
-            (are_amounts([self.push_force]), "`push_force` must be finite and not negative"),
+            (
+                are_amounts([self.push_force, self.swim_depth.unwrap_or(0.0)]),
+                "`push_force` and `swim_depth` must be finite and not negative",
+            ),
             (is_near(self.velocity), "`velocity` must be finite, and within reason"),
         ])
     }

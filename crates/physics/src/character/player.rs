@@ -20,6 +20,9 @@ pub struct Player {
     /// Metres a second while `run` is held. Default: 7.
     #[schemars(range(min = 0))]
     pub run_speed: f32,
+    /// Metres a second while it swims. Default: 2.
+    #[schemars(range(min = 0))]
+    pub swim_speed: f32,
     /// Metres. Default: 1.1.
     #[schemars(range(min = 0))]
     pub jump_height: f32,
@@ -45,6 +48,7 @@ impl Default for Player {
         Self {
             speed: 4.0,
             run_speed: 7.0,
+            swim_speed: 2.0,
             jump_height: 1.1,
             acceleration: 40.0,
             air_acceleration: 12.0,
@@ -101,7 +105,7 @@ impl Behaviour for Player {
     }
 
     fn fixed_update(&mut self, me: &mut Object) {
-        let Some(mut body) = me.get::<CharacterController>().copied() else { return };
+        let Some(mut body) = me.get::<CharacterController>().copied().filter(|body| body.enabled) else { return };
         if let Err(message) = Behaviour::check(self) {
             return crate::fail(me.world, me.id(), "player", &message);
         }
@@ -109,12 +113,12 @@ impl Behaviour for Player {
         let (yaw, faces_view) = self.view(me.world, me.id());
         let view = Quat::from_rotation_y(yaw.to_radians());
         let stick = input.vector("move").clamp_length_max(1.0);
-        let wanted =
-            view * Vec3::new(stick.x, 0.0, -stick.y) * if input.held("run") { self.run_speed } else { self.speed };
+        let on_foot = if input.held("run") { self.run_speed } else { self.speed };
+        let wanted = view * Vec3::new(stick.x, 0.0, -stick.y) * if body.swimming { self.swim_speed } else { on_foot };
         let acceleration = if body.grounded { self.acceleration } else { self.air_acceleration };
         body.walk(body.velocity.with_y(0.0).move_towards(wanted, acceleration * delta));
 
-        let renewed = [body.grounded, input.pressed("jump")];
+        let renewed = [body.grounded || body.swimming, input.pressed("jump")];
         self.grace =
             [0, 1].map(|which| if renewed[which] { Self::GRACE } else { (self.grace[which] - delta).max(0.0) });
         if self.grace.iter().all(|left| *left > 0.0) {
@@ -139,7 +143,7 @@ impl Behaviour for Player {
 
     fn check(&self) -> Result<(), String> {
         let Self { speed, run_speed, jump_height, acceleration, air_acceleration, turn_speed, .. } = *self;
-        let amounts = [speed, run_speed, jump_height, acceleration, air_acceleration, turn_speed];
+        let amounts = [speed, run_speed, self.swim_speed, jump_height, acceleration, air_acceleration, turn_speed];
         require([(are_amounts(amounts), "its speeds, accelerations and `jump_height` must be finite and not negative")])
     }
 }

@@ -7,6 +7,7 @@ use rapier3d::prelude::{ColliderHandle, InteractionGroups, Pose, RigidBodyHandle
 use super::fit::Size;
 use super::placing::{Placement, Situation};
 use super::rest::Rest;
+use super::swimming::Swim;
 use super::walker::{NEAR, Walker};
 use crate::FASTEST;
 use crate::frame::Frame;
@@ -144,7 +145,7 @@ impl Simulation {
             }
             let Some(body) = self.body_on(object) else { continue };
             let travel = self.bodies[body].travel.take(delta).clamp_length_max(FASTEST * delta);
-            let space = Space { world, simulation: Some(self), lands: &lands };
+            let space = Space::new(world, Some(self), &lands);
             let Some(stride) = self.stride(&space, &pushers, body, travel, &mut pieces) else { continue };
             self.set_capsule(body, stride.size, self.characters[&object].groups);
             let theirs = &mut self.rapier.bodies[body];
@@ -191,10 +192,16 @@ impl Simulation {
         let velocity = settings.velocity.clamp_length_max(FASTEST);
         // Root motion that rises, as in climbing, holds the character against gravity.
         let climbs = travel.y > 1e-6;
-        let gravity = if climbs { 0.0 } else { self.settings.gravity.y * settings.gravity_scale };
+        let swim =
+            self.waters.any.then(|| Swim::of(space.world, &settings, origin, state.size.height, delta)).flatten();
+        let gravity = if climbs || swim.is_some() { 0.0 } else { self.settings.gravity.y * settings.gravity_scale };
         let stays_down = footing.is_some() && velocity.y <= 0.0 && gravity < 0.0;
         let mut rise = if footing.is_some() && !stays_down { velocity.y + drift.y.max(0.0) } else { velocity.y };
         rise = if climbs { rise.max(0.0) } else { rise };
+        if let Some(swim) = &swim {
+            (rise, drift, footing) = (swim.rise, swim.current, None);
+        }
+        settings.swimming = swim.is_some();
         let pace = velocity + travel / delta;
         let wish = (if footing.is_some() { pace } else { pace + drift }).with_y(0.0) * delta;
         if !stays_down {

@@ -1,6 +1,6 @@
 //! Keeping up with sculpting, holes and moved terrain.
 
-use glam::{DAffine3, UVec2};
+use glam::{DAffine3, DVec2, UVec2, Vec3Swizzles};
 use orogen_core::{AssetWatcher, World};
 use orogen_scene::Aabb;
 use orogen_terrain::{Region, Revision, Solid, Sources, Splines, Terrain};
@@ -9,6 +9,8 @@ use rapier3d::prelude::{InteractionGroups, RigidBodyHandle};
 use super::{Land, is_in_range};
 use crate::frame::Frame;
 use crate::sim::Simulation;
+
+const EVERYWHERE: [DVec2; 2] = [DVec2::MIN, DVec2::MAX];
 
 /// A terrain as its tiles were made from it.
 pub(super) struct Seen {
@@ -69,7 +71,7 @@ impl Simulation {
         let version = world.earthworks_version();
         self.tiles.is_stale |= is_edited | (std::mem::replace(&mut self.tiles.earthworks_version, version) != version);
         let mut bodies = std::mem::take(&mut self.tiles.arrivals);
-        if self.tiles.is_stale && self.bodies.len() > 0 {
+        if self.tiles.is_stale && (self.bodies.len() > 0 || self.tiles.changed_ground.is_some()) {
             check_terrains(world);
             self.index_fresh();
             let changed = self.refresh_lands(world);
@@ -97,22 +99,29 @@ impl Simulation {
             let now = Seen::new(&land, self.groups(land.layer), &self.tiles.watcher);
             let whole = || vec![Region::of_size(land.surface.size())];
             let changes = before.remove(&land.object).map(|seen| seen.changes(&now, &land));
+            let is_replaced = changes == Some(None);
             let tiles = self.tiles.built.iter().filter(|((terrain, ..), _)| *terrain == land.object);
             let is_outdated =
                 |samples: Region| changes.iter().flatten().flatten().any(|region| region.overlaps(samples));
-            outdated.extend(
-                tiles.filter(|(_, tile)| changes == Some(None) || is_outdated(tile.samples)).map(|(key, _)| *key),
-            );
+            outdated.extend(tiles.filter(|(_, tile)| is_replaced || is_outdated(tile.samples)).map(|(key, _)| *key));
+            if changes.is_none() {
+                self.tiles.note_change(EVERYWHERE);
+            }
             for region in changes.map(|regions| regions.unwrap_or_else(whole)).unwrap_or_default() {
                 let [a, b] = [region.first, region.last + 1].map(|sample| land.surface.place(sample, 0.0).as_vec3());
                 let column = Aabb::new(a.with_y(-crate::FARTHEST), b.with_y(crate::FARTHEST));
                 let column = column.transformed(&land.to_simulation.as_affine3a());
+                let corners = [column.min, column.max].map(|corner| (corner.as_dvec3() + self.origin).xz());
+                self.tiles.note_change(if is_replaced { EVERYWHERE } else { corners });
                 let column = rapier3d::geometry::Aabb::new(column.min.into(), column.max.into());
                 bodies.extend(self.bodies_in(column));
             }
             self.tiles.seen.insert(land.object, now);
         }
         outdated.extend(self.tiles.built.keys().filter(|(terrain, ..)| before.contains_key(terrain)));
+        if !before.is_empty() {
+            self.tiles.note_change(EVERYWHERE);
+        }
         self.drop_tiles(outdated);
         bodies
     }

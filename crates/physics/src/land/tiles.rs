@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, UVec2, Vec3};
+use glam::{DVec2, DVec3, UVec2, Vec3};
 use orogen_core::{AssetWatcher, GameObject, World};
 use orogen_terrain::Region;
 use rapier3d::prelude::{ColliderHandle, Pose, RigidBodyHandle, SharedShape};
@@ -43,6 +43,8 @@ pub(crate) struct Tiles {
     pub is_stale: bool,
     /// Bodies that were put somewhere since the last step, perhaps into the ground.
     pub arrivals: Vec<RigidBodyHandle>,
+    /// The corners in X and Z of the ground that has changed, if navigation has asked for those.
+    pub changed_ground: Option<Vec<[DVec2; 2]>>,
     /// That of the roads and rivers, when the terrains were last looked at.
     pub(super) earthworks_version: u64,
     /// When this goes up, every awake body asks for its tiles again.
@@ -53,6 +55,17 @@ impl Tiles {
     /// Has every awake body ask for its tiles again.
     pub fn renew(&mut self) {
         self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    pub(super) fn note_change(&mut self, corners: [DVec2; 2]) {
+        /// Nothing may be reading them any more, so past this many they become one.
+        const MOST: usize = 256;
+
+        let Some(changed) = &mut self.changed_ground else { return };
+        changed.push(corners);
+        if changed.len() > MOST {
+            *changed = vec![changed.iter().fold(corners, |[low, high], it| [low.min(it[0]), high.max(it[1])])];
+        }
     }
 
     pub fn has_terrain(&self, object: GameObject) -> bool {

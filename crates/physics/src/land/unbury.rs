@@ -98,7 +98,7 @@ impl Simulation {
         let body = Some(&self.bodies[handle]).filter(|body| body.kind != Kind::Kinematic)?;
         let layers = self.settings.collides_with(world.object(body.object)?.layer());
         let filter = QueryFilter::from(layers).ignoring(body.object);
-        let space = Space { world, simulation: Some(self), lands };
+        let space = Space::new(world, Some(self), lands);
         let feet: Vec<_> = self.feet(handle).map(|(_, foot)| foot).collect();
         let is_fixed_in_place = body.kind == Kind::Dynamic && body.settings.lock_position[1];
 
@@ -218,7 +218,7 @@ impl Simulation {
     fn roof_over(&self, world: &World, handle: RigidBodyHandle, from: DVec3, reach: f32) -> Option<f32> {
         let me = world.object(self.bodies[handle].object)?;
         let filter = QueryFilter::from(self.settings.collides_with(me.layer())).ignoring(me.id());
-        let space = Space { world, simulation: Some(self), lands: &[] };
+        let space = Space::new(world, Some(self), &[]);
         space.first_solid(from, Vec3::Y, reach, filter, &|source| !self.gives_way(source)).map(|(room, _)| room)
     }
 }

@@ -4,21 +4,23 @@ mod fresh;
 mod mesh;
 mod obstacles;
 mod probe;
+mod scenery;
 mod screen;
 mod space;
 
 use glam::{DVec3, Quat, Vec2, Vec3};
-use orogen_core::{Error, GameObject, Layer, LayerMask, World};
+use orogen_core::{Error, GameObject, Layer, LayerMask, SolidRay, World};
 
 pub(crate) use fresh::Fresh;
 pub(crate) use mesh::{encloses, mesh_crossings};
 pub(crate) use obstacles::{Among, Collide, Contact, MOST_LEVERAGE, MOST_TURNS, Obstacles, Pusher};
 pub(crate) use probe::{Convex, Piece, Probe, Separation, point_cloud};
+pub use scenery::{Scenery, SceneryShapes};
 pub use screen::ScreenRay;
 pub(crate) use space::{Reach, Space, UNSEEN, Visitor, visit_collider};
 
 use crate::land::Land;
-use crate::sim::Source;
+use crate::sim::{Kind, Source};
 use crate::{FARTHEST, is_near};
 
 /// Where a ray or a moving volume met something.
@@ -72,9 +74,27 @@ impl QueryFilter {
         Self { ignore: object, ..self }
     }
 
+    /// The same, but also passing through each of these objects.
+    pub fn ignoring_all(self, objects: &[GameObject]) -> Ignoring<'_> {
+        Ignoring { filter: self, objects }
+    }
+
     /// The same, finding triggers too.
     pub fn with_triggers(self) -> Self {
         Self { triggers: true, ..self }
+    }
+}
+
+/// A [`QueryFilter`] with a list of objects to pass through. All that converts to a filter converts to this.
+#[derive(Clone, Copy, Debug)]
+pub struct Ignoring<'a> {
+    filter: QueryFilter,
+    objects: &'a [GameObject],
+}
+
+impl<T: Into<QueryFilter>> From<T> for Ignoring<'_> {
+    fn from(filter: T) -> Self {
+        filter.into().ignoring_all(&[])
     }
 }
 
@@ -121,79 +141,96 @@ pub enum Volume {
 /// with a number that is out of range, and that number is reported to [`World::fail`].
 pub trait Queries {
     /// What a ray meets first. It does not see a shape that it starts inside.
-    fn raycast(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Option<Hit> {
+    fn raycast<'a>(
+        &mut self,
+        from: Vec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<Ignoring<'a>>,
+    ) -> Option<Hit> {
         self.precise_raycast(from.into(), direction, distance, filter)
     }
 
     /// Where a ray first meets each collider, terrain and kind of scatter, the nearest first.
-    fn raycast_all(&mut self, from: Vec3, direction: Vec3, distance: f32, filter: impl Into<QueryFilter>) -> Vec<Hit> {
+    fn raycast_all<'a>(
+        &mut self,
+        from: Vec3,
+        direction: Vec3,
+        distance: f32,
+        filter: impl Into<Ignoring<'a>>,
+    ) -> Vec<Hit> {
         self.precise_raycast_all(from.into(), direction, distance, filter)
     }
 
     /// What a volume meets first as it moves. What it overlaps at the start is met at a distance
     /// of 0, unless it is moving out of that.
-    fn shape_cast(
+    fn shape_cast<'a>(
         &mut self,
         volume: Volume,
         from: Vec3,
         direction: Vec3,
         distance: f32,
-        filter: impl Into<QueryFilter>,
+        filter: impl Into<Ignoring<'a>>,
     ) -> Option<Hit> {
         self.precise_shape_cast(volume, from.into(), direction, distance, filter)
     }
 
     /// All that a volume overlaps, each once and as [`Hit::object`] gives it. Terrain and `mesh`
     /// colliders count only where their surface is in it, but a trigger made of a closed mesh is a volume.
-    fn overlap(&mut self, volume: Volume, center: Vec3, filter: impl Into<QueryFilter>) -> Vec<GameObject> {
+    fn overlap<'a>(&mut self, volume: Volume, center: Vec3, filter: impl Into<Ignoring<'a>>) -> Vec<GameObject> {
         self.precise_overlap(volume, center.into(), filter)
     }
 
     /// [`raycast`](Self::raycast) from a double-precision point. Far from the origin, [`Hit::point`] is rounded and
     /// [`Hit::distance`] is exact.
-    fn precise_raycast(
+    fn precise_raycast<'a>(
         &mut self,
         from: DVec3,
         direction: Vec3,
         distance: f32,
-        filter: impl Into<QueryFilter>,
+        filter: impl Into<Ignoring<'a>>,
     ) -> Option<Hit>;
 
     /// [`raycast_all`](Self::raycast_all) from a double-precision point.
-    fn precise_raycast_all(
+    fn precise_raycast_all<'a>(
         &mut self,
         from: DVec3,
         direction: Vec3,
         distance: f32,
-        filter: impl Into<QueryFilter>,
+        filter: impl Into<Ignoring<'a>>,
     ) -> Vec<Hit>;
 
     /// [`shape_cast`](Self::shape_cast) from a double-precision point.
-    fn precise_shape_cast(
+    fn precise_shape_cast<'a>(
         &mut self,
         volume: Volume,
         from: DVec3,
         direction: Vec3,
         distance: f32,
-        filter: impl Into<QueryFilter>,
+        filter: impl Into<Ignoring<'a>>,
     ) -> Option<Hit>;
 
     /// [`overlap`](Self::overlap) around a double-precision point.
-    fn precise_overlap(&mut self, volume: Volume, center: DVec3, filter: impl Into<QueryFilter>) -> Vec<GameObject>;
+    fn precise_overlap<'a>(
+        &mut self,
+        volume: Volume,
+        center: DVec3,
+        filter: impl Into<Ignoring<'a>>,
+    ) -> Vec<GameObject>;
 
     /// The ray through a point of a picture that is `size` pixels large, from the topmost camera
     /// that draws there. The point counts from the top left, as the cursor does.
     fn screen_ray(&self, point: Vec2, size: Vec2) -> Option<ScreenRay>;
 
     /// What [`screen_ray`](Self::screen_ray) meets first, on the layers that its camera draws.
-    fn pick(&mut self, point: Vec2, size: Vec2, filter: impl Into<QueryFilter>) -> Option<Hit> {
-        let (ray, filter) = (self.screen_ray(point, size)?, filter.into());
+    fn pick<'a>(&mut self, point: Vec2, size: Vec2, filter: impl Into<Ignoring<'a>>) -> Option<Hit> {
+        let (ray, Ignoring { filter, objects }) = (self.screen_ray(point, size)?, filter.into());
         let layers = filter.layers.and(ray.layers);
-        self.raycast(ray.from, ray.direction, ray.distance, QueryFilter { layers, ..filter })
+        self.raycast(ray.from, ray.direction, ray.distance, QueryFilter { layers, ..filter }.ignoring_all(objects))
     }
 
     /// What is under the cursor or, while that is locked, in the middle of the screen.
-    fn pick_at_cursor(&mut self, filter: impl Into<QueryFilter>) -> Option<Hit>;
+    fn pick_at_cursor<'a>(&mut self, filter: impl Into<Ignoring<'a>>) -> Option<Hit>;
 }
 
 impl Volume {
@@ -224,7 +261,7 @@ fn check_query(world: &mut World, volume: Option<Volume>, from: DVec3, direction
 }
 
 /// Asks a question about the space around a point of the world, which the question gets in simulation space.
-fn ask<R>(world: &mut World, point: DVec3, question: impl FnOnce(&Space, DVec3) -> R) -> R {
+fn ask<R>(world: &mut World, point: DVec3, ignored: &[GameObject], question: impl FnOnce(&Space, DVec3) -> R) -> R {
     crate::system::with(world, |world, mut simulation| {
         simulation.iter_mut().for_each(|simulation| simulation.index_fresh());
         let (simulation, world) = (simulation.as_deref(), &*world);
@@ -234,25 +271,26 @@ fn ask<R>(world: &mut World, point: DVec3, question: impl FnOnce(&Space, DVec3) 
         match (lands.next(), lands.next()) {
             (Some(first), Some(second)) => {
                 let lands: Vec<_> = [first, second].into_iter().chain(lands).collect();
-                question(&Space { world, simulation, lands: &lands }, point - origin)
+                question(&Space { world, simulation, lands: &lands, ignored }, point - origin)
             }
-            (only, _) => question(&Space { world, simulation, lands: only.as_slice() }, point - origin),
+            (only, _) => question(&Space { world, simulation, lands: only.as_slice(), ignored }, point - origin),
         }
     })
 }
 
 impl Queries for World {
-    fn precise_raycast(
+    fn precise_raycast<'a>(
         &mut self,
         from: DVec3,
         direction: Vec3,
         distance: f32,
-        filter: impl Into<QueryFilter>,
+        filter: impl Into<Ignoring<'a>>,
     ) -> Option<Hit> {
         check_query(self, None, from, direction, distance)?;
-        ask(self, from, |space, start| {
+        let Ignoring { filter, objects } = filter.into();
+        ask(self, from, objects, |space, start| {
             let (reach, mut nearest) = (Reach::along(start, direction, distance, Vec3::ZERO)?, None);
-            space.cast_ray(&reach, filter.into(), &mut |source, distance, normal| {
+            space.cast_ray(&reach, filter, &mut |source, distance, normal| {
                 reach.limit.set(distance);
                 nearest = Some(Hit::new(source, from, reach.direction * distance, normal, distance));
             });
@@ -260,19 +298,20 @@ impl Queries for World {
         })
     }
 
-    fn precise_raycast_all(
+    fn precise_raycast_all<'a>(
         &mut self,
         from: DVec3,
         direction: Vec3,
         distance: f32,
-        filter: impl Into<QueryFilter>,
+        filter: impl Into<Ignoring<'a>>,
     ) -> Vec<Hit> {
         let (Some(()), mut hits) = (check_query(self, None, from, direction, distance), Vec::new()) else {
             return Vec::new();
         };
-        ask(self, from, |space, start| {
+        let Ignoring { filter, objects } = filter.into();
+        ask(self, from, objects, |space, start| {
             let Some(reach) = Reach::along(start, direction, distance, Vec3::ZERO) else { return };
-            space.cast_ray(&reach, filter.into(), &mut |source, distance, normal| {
+            space.cast_ray(&reach, filter, &mut |source, distance, normal| {
                 hits.push(Hit::new(source, from, reach.direction * distance, normal, distance));
             });
         });
@@ -284,19 +323,20 @@ impl Queries for World {
         hits
     }
 
-    fn precise_shape_cast(
+    fn precise_shape_cast<'a>(
         &mut self,
         volume: Volume,
         from: DVec3,
         direction: Vec3,
         distance: f32,
-        filter: impl Into<QueryFilter>,
+        filter: impl Into<Ignoring<'a>>,
     ) -> Option<Hit> {
         check_query(self, Some(volume), from, direction, distance)?;
         let probe = Probe::of(volume);
-        ask(self, from, |space, start| {
+        let Ignoring { filter, objects } = filter.into();
+        ask(self, from, objects, |space, start| {
             let (reach, mut nearest) = (Reach::along(start, direction, distance, probe.half_size())?, None::<Hit>);
-            space.visit(&reach, filter.into(), &mut |piece: Piece| {
+            space.visit(&reach, filter, &mut |piece: Piece| {
                 if let Some((distance, met)) = probe.sweep(Vec3::ZERO, reach.direction, reach.limit.get(), &piece) {
                     reach.limit.set(distance);
                     let hit = Hit::new(piece.source, from, met.point, met.normal, distance);
@@ -308,10 +348,15 @@ impl Queries for World {
         })
     }
 
-    fn precise_overlap(&mut self, volume: Volume, center: DVec3, filter: impl Into<QueryFilter>) -> Vec<GameObject> {
+    fn precise_overlap<'a>(
+        &mut self,
+        volume: Volume,
+        center: DVec3,
+        filter: impl Into<Ignoring<'a>>,
+    ) -> Vec<GameObject> {
         let Some(()) = check_query(self, Some(volume), center, Vec3::ZERO, 0.0) else { return Vec::new() };
-        let (probe, filter, mut found) = (Probe::of(volume), filter.into(), Vec::new());
-        ask(self, center, |space, center| {
+        let (probe, Ignoring { filter, objects }, mut found) = (Probe::of(volume), filter.into(), Vec::new());
+        ask(self, center, objects, |space, center| {
             let Some(reach) = Reach::around(center, probe.half_size()) else { return };
             space.visit(&reach, filter, &mut |piece: Piece| {
                 let overlaps = probe.overlaps(&piece);
@@ -329,10 +374,23 @@ impl Queries for World {
         ScreenRay::through(self, point, size)
     }
 
-    fn pick_at_cursor(&mut self, filter: impl Into<QueryFilter>) -> Option<Hit> {
+    fn pick_at_cursor<'a>(&mut self, filter: impl Into<Ignoring<'a>>) -> Option<Hit> {
         let size = self.input.screen().as_vec2();
         self.pick(if self.input.cursor_locked() { 0.5 * size } else { self.input.cursor() }, size, filter)
     }
+}
+
+/// See [`World::cast_at_solids`].
+pub(crate) fn cast_at_solids(world: &mut World, SolidRay { from, by, ignore }: SolidRay) -> Option<(f32, Vec3)> {
+    ask(world, from, &ignore, |space, start| {
+        let bodies = ignore.map(|object| space.simulation?.body_above(space.world, object));
+        let is_wanted = |source: Source| {
+            let body = space.simulation.and_then(|it| Some((it, it.body_on(source.body)?)));
+            body.is_none_or(|(it, body)| it.bodies[body].kind != Kind::Character && !bodies.contains(&Some(body)))
+        };
+        let hit = space.first_hit(start, by, by.length(), QueryFilter::SOLID, &is_wanted);
+        hit.map(|(distance, _, normal)| (distance, normal))
+    })
 }
 
 impl Space<'_> {
@@ -345,11 +403,23 @@ impl Space<'_> {
         filter: QueryFilter,
         wanted: &dyn Fn(Source) -> bool,
     ) -> Option<(f32, Source)> {
+        self.first_hit(from, direction, distance, filter, wanted).map(|(distance, source, _)| (distance, source))
+    }
+
+    /// The same, with the normal.
+    pub fn first_hit(
+        &self,
+        from: DVec3,
+        direction: Vec3,
+        distance: f32,
+        filter: QueryFilter,
+        wanted: &dyn Fn(Source) -> bool,
+    ) -> Option<(f32, Source, Vec3)> {
         let (reach, mut nearest) = (Reach::along(from, direction, distance, Vec3::ZERO)?, None);
-        self.cast_ray(&reach, filter, &mut |source, distance, _| {
+        self.cast_ray(&reach, filter, &mut |source, distance, normal| {
             if wanted(source) {
                 reach.limit.set(distance);
-                nearest = Some((distance, source));
+                nearest = Some((distance, source, normal));
             }
         });
         nearest

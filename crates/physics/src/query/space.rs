@@ -99,11 +99,21 @@ pub(crate) struct Space<'w> {
     pub world: &'w World,
     pub simulation: Option<&'w Simulation>,
     pub lands: &'w [Land<'w>],
+    /// Passed through, besides what a filter ignores.
+    pub ignored: &'w [GameObject],
 }
 
-impl Space<'_> {
+impl<'w> Space<'w> {
+    pub fn new(world: &'w World, simulation: Option<&'w Simulation>, lands: &'w [Land<'w>]) -> Self {
+        Self { world, simulation, lands, ignored: &[] }
+    }
+
+    fn ignores(&self, filter: QueryFilter, object: GameObject) -> bool {
+        object == filter.ignore || self.ignored.contains(&object)
+    }
+
     pub(super) fn lands(&self, filter: QueryFilter) -> impl Iterator<Item = &Land<'_>> {
-        self.lands.iter().filter(move |land| filter.layers.contains(land.layer) && land.object != filter.ignore)
+        self.lands.iter().filter(move |land| filter.layers.contains(land.layer) && !self.ignores(filter, land.object))
     }
 
     /// Visits the pieces in reach, and some that are only near it. One may come twice.
@@ -158,7 +168,12 @@ impl Space<'_> {
     }
 
     /// Calls `each` with the colliders whose boxes are in reach, and their poses from the reach's origin.
-    fn each_collider(&self, reach: &Reach, filter: QueryFilter, each: &mut dyn FnMut(&Collider, Pose, Source)) {
+    pub(super) fn each_collider(
+        &self,
+        reach: &Reach,
+        filter: QueryFilter,
+        each: &mut dyn FnMut(&Collider, Pose, Source),
+    ) {
         let Some(simulation) = self.simulation else { return };
         let (settled, fresh) = (simulation.rapier.query_pipeline().bvh, &simulation.fresh.tree);
         let settled =
@@ -169,7 +184,7 @@ impl Space<'_> {
             let is_wanted = collider.user_data != UNSEEN
                 && (filter.triggers || !collider.is_sensor())
                 && collider.collision_groups().memberships.bits() & filter.layers.bits() != 0
-                && ![source.body, source.collider].contains(&filter.ignore)
+                && !(self.ignores(filter, source.body) || self.ignores(filter, source.collider))
                 && self.world.exists(source.collider);
             if is_wanted {
                 each(collider, simulation.motion.tracks[handle].pose_from(reach.origin), source);

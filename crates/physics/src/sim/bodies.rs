@@ -10,6 +10,7 @@ use super::travel::PendingTravel;
 use super::{Simulation, Table, rounded_pose};
 use crate::frame::{Frame, is_about, place, placement};
 use crate::prelude::*;
+use crate::water::Cell;
 use crate::{FASTEST, fail, is_near};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +43,8 @@ pub(crate) struct Body {
     /// The terrain that it was last above, or [`GameObject::NONE`].
     pub ground: GameObject,
     pub travel: PendingTravel,
+    /// Its volume in cells, once it has touched water.
+    pub cells: Option<Vec<Cell>>,
     /// The last step in which it was written back.
     pub written_in: u64,
     /// The middle and half the side of the cube in which it has tiles, and their epoch.
@@ -115,7 +118,8 @@ impl Simulation {
         known: Option<RigidBodyHandle>,
     ) -> Option<(Kind, RigidBody, PreciseTransform)> {
         let me = world.object(object).filter(|me| me.is_active())?;
-        let (character, mut settings) = (me.get::<CharacterController>().copied(), me.get::<RigidBody>().copied());
+        let (character, mut settings) =
+            (me.get::<CharacterController>().copied().filter(|it| it.enabled), me.get::<RigidBody>().copied());
         let name = character.map(|_| "character_controller").or(settings.map(|_| "rigid_body"))?;
         let placed = placement(me);
         if !(is_near(placed.position.as_vec3()) && is_near(placed.scale)) {
@@ -164,6 +168,7 @@ impl Simulation {
             carrier: None,
             ground: GameObject::NONE,
             travel: PendingTravel::default(),
+            cells: None,
             written_in: 0,
             covered: Default::default(),
         };
@@ -310,6 +315,7 @@ impl Simulation {
     pub(super) fn weigh(&mut self, handle: RigidBodyHandle) {
         let Some(theirs) = self.rapier.bodies.get(handle).filter(|body| body.is_dynamic()) else { return };
         let body = &mut self.bodies[handle];
+        body.cells = None;
         let solid = theirs
             .colliders()
             .iter()
@@ -355,6 +361,16 @@ impl Simulation {
             theirs.set_linvel(at_most(theirs.linvel(), FASTEST), true);
             theirs.set_angvel(at_most(theirs.angvel(), FASTEST_SPIN), true);
             self.write_velocity(world, handle);
+        }
+    }
+
+    /// Adds a force and a torque for this step that let the body fall asleep, as one that only bears its weight must.
+    pub fn support(&mut self, handle: RigidBodyHandle, force: Vec3, torque: Vec3) {
+        if force.is_finite() && torque.is_finite() {
+            self.end_lag(handle);
+            self.rapier.bodies[handle].add_force(force, false);
+            self.rapier.bodies[handle].add_torque(torque, false);
+            self.forced.push(handle);
         }
     }
 

@@ -54,6 +54,10 @@ impl Hull {
         self.0.points()
     }
 
+    pub fn triangles(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+        self.0.to_trimesh()
+    }
+
     /// Each face's outward normal and its offset along that.
     pub fn planes(&self) -> impl Iterator<Item = (Vec3, f32)> {
         self.0.faces().iter().map(|face| {

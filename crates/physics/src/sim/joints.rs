@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec3, Quat, Vec3};
 use orogen_core::{Component, GameObject, World};
 use rapier3d::prelude::{
-    GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, Pose, RigidBodyBuilder, RigidBodyHandle,
+    GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, Pose, RigidBodyBuilder, RigidBodyHandle, SpringJoint,
 };
 
 use super::{Simulation, rounded_pose};
@@ -18,7 +18,7 @@ struct Link {
     handle: ImpulseJointHandle,
     /// The other body, then its own.
     bodies: [RigidBodyHandle; 2],
-    /// Where in the world its anchor was when it was made. A joint to the world stays there.
+    /// Where in the world the other body held it when it was made. A joint to the world stays there.
     anchor: DVec3,
 }
 
@@ -54,6 +54,7 @@ impl Simulation {
         while let Some(object) = self.joints.stale.pop_first() {
             let old = self.joints.links.remove(&object).flatten();
             let old = old.filter(|link| self.rapier.impulse_joints.contains(link.handle));
+            measure_spring(world, object);
             let wanted = self.wanted_joint(world, object);
             let wanted = wanted.map(|(settings, other, own)| (settings, [other.unwrap_or_else(|| self.ground()), own]));
             let link = match (old, wanted) {
@@ -112,7 +113,8 @@ impl Simulation {
         self.is_dirty |= old.is_some() || wanted.is_some();
         let old = old.and_then(|link| Some((self.rapier.remove_impulse_joint(link.handle)?, link)));
         let (settings, bodies) = wanted?;
-        let geometry = |joint: &Joint| (joint.kind, joint.anchor, joint.axis, joint.angle);
+        let geometry =
+            |joint: &Joint| (joint.kind, joint.anchor, joint.axis, joint.angle, joint.offset, joint.to_anchor);
         // A change to its motor must not make a joint's stretch under load permanent.
         let kept = old.filter(|(_, link)| (geometry(&link.settings), link.bodies) == (geometry(&settings), bodies));
         let (frames, anchor) = match kept {
@@ -122,26 +124,44 @@ impl Simulation {
                 let anchor = frame.matrix.transform_point3(settings.anchor.as_dvec3());
                 let own = frame.rotation * Quat::from_rotation_arc(Vec3::X, settings.axis.normalize());
                 let other = own * Quat::from_rotation_x(-settings.angle.to_radians());
-                let frames = [(bodies[0], other), (bodies[1], own)].map(|(body, turn)| {
+                let held = match settings.kind {
+                    JointKind::Spring => far_end(world, &settings).unwrap_or(anchor),
+                    JointKind::Slider => anchor - (own * Vec3::X * settings.offset).as_dvec3(),
+                    _ => anchor,
+                };
+                let frames = [(bodies[0], held, other), (bodies[1], anchor, own)].map(|(body, anchor, turn)| {
                     let from = self.origin + self.bodies.get(body).map_or(DVec3::ZERO, |body| body.position);
                     Pose::from_rotation(self.rapier.bodies[body].next_position().rotation)
                         .inv_mul(&rounded_pose(anchor - from, turn))
                 });
-                (frames, anchor)
+                (frames, held)
             }
         };
         let mut joint = GenericJoint::new(match settings.kind {
             JointKind::Fixed => JointAxesMask::LOCKED_FIXED_AXES,
             JointKind::Hinge => JointAxesMask::LOCKED_REVOLUTE_AXES,
             JointKind::Ball => JointAxesMask::LOCKED_SPHERICAL_AXES,
+            JointKind::Slider => JointAxesMask::LOCKED_PRISMATIC_AXES,
+            JointKind::Spring => JointAxesMask::empty(),
         });
-        joint.set_local_frame1(frames[0]).set_local_frame2(frames[1]).set_contacts_enabled(settings.collide);
-        if let Some(limits) = settings.limits {
-            joint.set_limits(JointAxis::AngX, limits.map(f32::to_radians));
+        if settings.kind == JointKind::Spring {
+            joint = SpringJoint::new(settings.length.unwrap_or(0.0), settings.stiffness, settings.damping).data;
         }
-        if let Some(speed) = settings.motor_speed {
-            joint.set_motor_velocity(JointAxis::AngX, speed.to_radians(), MOTOR_GAIN);
-            joint.set_motor_max_force(JointAxis::AngX, settings.motor_torque);
+        joint.set_local_frame1(frames[0]).set_local_frame2(frames[1]).set_contacts_enabled(settings.collide);
+        let (axes, unit): (&[_], _) = match settings.kind {
+            JointKind::Slider => (&[JointAxis::LinX], 1.0),
+            JointKind::Ball => (&[JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ], 1f32.to_radians()),
+            _ => (&[JointAxis::AngX], 1f32.to_radians()),
+        };
+        for &axis in axes {
+            if let Some(limits) = settings.limits {
+                joint.set_limits(axis, limits.map(|limit| limit * unit));
+            }
+            if let Some(speed) = settings.motor_speed {
+                joint
+                    .set_motor_velocity(axis, speed * unit, MOTOR_GAIN)
+                    .set_motor_max_force(axis, settings.motor_torque);
+            }
         }
         for body in bodies {
             if self.rapier.bodies[body].is_dynamic() {
@@ -161,14 +181,13 @@ impl Simulation {
         }
     }
 
-    /// Writes hinges' angles back, and breaks what bore too much in the step.
+    /// Writes hinges' angles and sliders' offsets back, and breaks what bore too much in the step.
     pub(super) fn read_joints(&mut self, world: &mut World) {
         let parameters = &self.rapier.integration_parameters;
         let substep = parameters.dt / parameters.num_solver_iterations as f32;
         for (&object, link) in &mut self.joints.links {
-            let Some(link) = link
-                .as_mut()
-                .filter(|link| link.settings.kind == JointKind::Hinge || link.settings.break_force.is_some())
+            let Some(link) =
+                link.as_mut().filter(|link| link.settings.kind.has_axis() || link.settings.break_force.is_some())
             else {
                 continue;
             };
@@ -182,15 +201,33 @@ impl Simulation {
             {
                 world.object_mut(object).and_then(|mut me| me.remove::<Joint>());
                 self.joints.stale.insert(object);
-            } else if let Some(component) =
-                world.get_mut::<Joint>(object).filter(|joint| joint.kind == JointKind::Hinge)
-            {
+            } else if let Some(component) = world.get_mut::<Joint>(object).filter(|joint| joint.kind.has_axis()) {
                 let [other, own] =
                     [other.position() * theirs.data.local_frame1, own.position() * theirs.data.local_frame2];
                 let turned = other.rotation.inverse() * own.rotation * Vec3::Y;
-                link.settings.angle = turned.z.atan2(turned.y).to_degrees().clamp(-180.0, 180.0);
-                component.angle = link.settings.angle;
+                match link.settings.kind {
+                    JointKind::Slider => link.settings.offset = other.inverse_transform_point(own.translation).x,
+                    _ => link.settings.angle = turned.z.atan2(turned.y).to_degrees().clamp(-180.0, 180.0),
+                }
+                (component.angle, component.offset) = (link.settings.angle, link.settings.offset);
             }
         }
     }
+}
+
+/// Where a spring's other end is in the world, if that is known.
+fn far_end(world: &World, joint: &Joint) -> Option<DVec3> {
+    let point = joint.to_anchor.or(world.exists(joint.to).then_some(Vec3::ZERO))?;
+    Some(Frame::of(world, joint.to).matrix.transform_point3(point.as_dvec3()))
+}
+
+/// Writes down the defaults that a spring takes from how it stands, so that saving it while it is stretched keeps them.
+fn measure_spring(world: &mut World, object: GameObject) {
+    let is_new =
+        |joint: &&Joint| joint.kind == JointKind::Spring && (joint.length.is_none() || far_end(world, joint).is_none());
+    let Some(&(mut joint)) = world.get::<Joint>(object).filter(is_new) else { return };
+    let anchor = Frame::of(world, object).matrix.transform_point3(joint.anchor.as_dvec3());
+    joint.to_anchor = joint.to_anchor.or((joint.to == GameObject::NONE).then(|| anchor.as_vec3()));
+    joint.length = joint.length.or(far_end(world, &joint).map(|end| end.distance(anchor) as f32));
+    world.get_mut(object).into_iter().for_each(|component| *component = joint);
 }

@@ -42,6 +42,7 @@ use crate::character::Character;
 use crate::land::{GroundDispatcher, Land, Tiles};
 use crate::prelude::*;
 use crate::query::Fresh;
+use crate::water::Waters;
 use crate::{FASTEST, frame};
 use table::Table;
 
@@ -74,6 +75,7 @@ pub(crate) struct Simulation {
     pub tiles: Tiles,
     pub fresh: Fresh,
     pub motion: motion::Motion,
+    pub waters: Waters,
     /// Dynamic colliders that were made anew since the last step, perhaps larger than there is room for.
     pub resized: Vec<ColliderHandle>,
     /// The least thickness that a dynamic collider has had.
@@ -132,6 +134,7 @@ impl Simulation {
             origin: DVec3::ZERO,
             upheavals: 0,
             motion: Default::default(),
+            waters: Waters::default(),
             resized: Vec::new(),
             thinnest: f32::MAX,
             triggers: Default::default(),

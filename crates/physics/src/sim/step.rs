@@ -23,10 +23,13 @@ impl Simulation {
         self.free_straddlers(world);
         self.follow_terrain(world);
         self.wake_travellers();
+        self.follow_waters(world);
         if !self.characters.is_empty() {
             self.move_characters(world, delta);
             self.catch_up(world);
         }
+        self.drive_vehicles(world);
+        self.float_bodies(world);
         // This comes last, as all of the above can remove a body that a joint holds.
         self.refresh_joints(world);
 

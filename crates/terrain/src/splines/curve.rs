@@ -107,6 +107,11 @@ impl Curve {
         self.distances.last().copied().unwrap_or(0.0)
     }
 
+    /// The ends of the short, straight pieces that it is made of.
+    pub fn points(&self) -> &[DVec3] {
+        &self.points
+    }
+
     /// The ends of the piece at so many metres, and the share of the way along it.
     fn piece_at(&self, metres: f64) -> (DVec3, DVec3, f64) {
         if self.points.len() < 2 {

@@ -42,6 +42,8 @@ pub struct Water {
     /// Whether it mirrors terrain and objects as well as the sky. That draws the scene again at
     /// half the size, for the nearest such water in view. Default: true.
     pub mirrors_scene: bool,
+    /// Whether bodies float in it and characters swim. Its density is 1,000 kg/m³. Default: true.
+    pub buoyancy: bool,
 }
 
 impl Default for Water {
@@ -55,6 +57,7 @@ impl Default for Water {
             wave_height: 0.0,
             wave_length: None,
             mirrors_scene: true,
+            buoyancy: true,
         }
     }
 }

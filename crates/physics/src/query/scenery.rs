@@ -1,0 +1,130 @@
+//! The solid things that characters walk on and around, as triangles. Navigation builds its mesh from these.
+
+use std::hash::BuildHasher;
+
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use orogen_core::{LayerMask, World};
+use rapier3d::geometry::Cuboid;
+use rustc_hash::FxBuildHasher;
+
+use super::{Convex, Piece, QueryFilter, Reach, Space};
+use crate::FARTHEST;
+use crate::sim::{Hull, Kind, Simulation, Source};
+
+/// A view of terrain, solid scatter and the colliders that do not give way to a character.
+pub struct Scenery<'w> {
+    space: Space<'w>,
+    simulation: &'w Simulation,
+    /// The corners, in X and Z, of the ground that has changed since the last view.
+    pub changed_ground: Vec<[DVec2; 2]>,
+}
+
+/// The scenery over a square of the map, measured from the middle of that square.
+#[derive(Default)]
+pub struct SceneryShapes {
+    /// Counter-clockwise from the side that may be walked on.
+    pub triangles: Vec<[Vec3; 3]>,
+    /// The corners in X and Z, the bottom and the top of each upright box. Triangles alone would leave it hollow.
+    pub boxes: Vec<([Vec2; 4], [f32; 2])>,
+    /// Whether there is anything but ground.
+    pub has_objects: bool,
+}
+
+impl Scenery<'_> {
+    /// Shows `look` the scenery of a world as it is now.
+    pub fn of<R>(world: &mut World, look: impl FnOnce(Scenery) -> R) -> R {
+        let mut simulation = crate::system::take_or_start(world);
+        simulation.tiles.changed_ground.get_or_insert_default();
+        simulation.follow_terrain(world);
+        simulation.index_fresh();
+        let changed_ground = simulation.tiles.changed_ground.replace(Vec::new()).unwrap_or_default();
+        let lands = simulation.lands(world);
+        let space = Space::new(world, Some(&simulation), &lands);
+        let result = look(Scenery { space, simulation: &simulation, changed_ground });
+        world.set_global(simulation);
+        result
+    }
+
+    /// The world that it is of.
+    pub fn world(&self) -> &World {
+        self.space.world
+    }
+
+    /// A character would push a lighter body aside, and one that moves will soon be gone.
+    fn stays(&self, source: Source) -> bool {
+        const HEAVY: f32 = 40.0;
+        const STILL: f32 = 0.2;
+
+        self.simulation.body_on(source.body).map(|body| &self.simulation.bodies[body]).is_none_or(|body| {
+            match body.kind {
+                Kind::Character => false,
+                Kind::Kinematic => true,
+                Kind::Dynamic => body.settings.mass >= HEAVY && body.settings.velocity.length() < STILL,
+            }
+        })
+    }
+
+    fn column(&self, center: DVec3, half_side: f32) -> Option<Reach> {
+        Reach::around(center - self.simulation.origin, Vec3::new(half_side, FARTHEST, half_side))
+    }
+
+    /// A number that changes when a collider over a square comes, goes, or moves by a few centimetres.
+    pub fn fingerprint(&self, center: DVec2, half_side: f32, layers: LayerMask) -> u64 {
+        let mut sum = 0u64;
+        let Some(reach) = self.column(center.extend(0.0).xzy(), half_side) else { return sum };
+        self.space.each_collider(&reach, layers.into(), &mut |_, pose, source| {
+            if self.stays(source) {
+                let place = (pose.translation * 20.0).round().as_ivec3();
+                let turn = (glam::Vec4::from(pose.rotation) * 50.0).round().as_ivec4();
+                let handle = self.simulation.collider_on(source.collider);
+                sum = sum.wrapping_add(FxBuildHasher.hash_one((source.collider, handle, place, turn)));
+            }
+        });
+        sum
+    }
+
+    /// All that is over or under a square of the map.
+    pub fn shapes(&self, center: DVec2, half_side: f32, layers: LayerMask) -> SceneryShapes {
+        let mut shapes = SceneryShapes::default();
+        let Some(reach) = self.column(center.extend(0.0).xzy(), half_side) else { return shapes };
+        self.space.visit(&reach, QueryFilter::from(layers), &mut |piece| {
+            if self.stays(piece.source) {
+                let is_ground = self.space.lands.iter().any(|land| land.source(None) == piece.source);
+                shapes.has_objects |= !is_ground;
+                shapes.add(piece, half_side);
+            }
+            true
+        });
+        shapes
+    }
+}
+
+impl SceneryShapes {
+    fn add(&mut self, Piece { shape, mut pose, .. }: Piece, half_side: f32) {
+        const SIDES: u32 = 10;
+
+        if let Convex::Triangle(triangle) = shape {
+            let [a, b, c] = triangle.vertices().map(|corner| pose * corner);
+            return self.triangles.push(if (b - a).cross(c - a).y < 0.0 { [a, c, b] } else { [a, b, c] });
+        }
+        let shape = shape.as_shape();
+        let (corners, triangles) = if let Some(&Cuboid { half_extents: mut half }) = shape.as_cuboid() {
+            if (pose.rotation * Vec3::Y).y > 0.9999 {
+                // A floor that is kilometres wide is cut down, as its corners are too far off to rasterize exactly.
+                let (middle, near) =
+                    (pose.inverse_transform_point(Vec3::ZERO), Vec3::new(2.0, FARTHEST, 2.0) * half_side);
+                let [min, max] = [middle - near, middle + near].map(|corner| corner.clamp(-half, half));
+                (pose, half) = (pose.prepend_translation(0.5 * (min + max)), 0.5 * (max - min));
+                let corner = |[x, z]: [f32; 2]| (pose * (half * Vec3::new(x, 0.0, z))).xz();
+                let heights = [-half.y, half.y].map(|height| pose.translation.y + height);
+                self.boxes.push(([[-1.0, -1.0], [-1.0, 1.0], [1.0, 1.0], [1.0, -1.0]].map(corner), heights));
+            }
+            Cuboid::new(half).to_trimesh()
+        } else {
+            let round = shape.as_ball().map(|ball| ball.to_trimesh(SIDES, SIDES / 2));
+            let round = round.or_else(|| Some(shape.as_capsule()?.to_trimesh(SIDES, 4)));
+            round.or_else(|| shape.as_shape::<Hull>().map(Hull::triangles)).unwrap_or_default()
+        };
+        self.triangles.extend(triangles.into_iter().map(|it| it.map(|index| pose * corners[index as usize])));
+    }
+}
