@@ -27,7 +27,7 @@ mod skeleton;
 mod system;
 mod track;
 
-pub use system::register;
+pub use system::{register, restore_playback, save_playback};
 
 /// What the `orogen` crate re-exports.
 pub mod prelude {

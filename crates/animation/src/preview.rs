@@ -56,7 +56,7 @@ impl Drop for Previews {
 }
 
 /// A faulty animator leaves the old clip playing. The rig reports the fault when it runs.
-fn followed(playing: &Playing, animator: &Animator) -> Playing {
+pub(crate) fn followed(playing: &Playing, animator: &Animator) -> Playing {
     let mut copy = playing.clone();
     if !playing.program.fits(animator, &playing.program.skeleton) {
         let Ok(program) = Program::new(animator, playing.program.skeleton.clone()) else { return copy };

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use orogen_core::{Asset, suggest};
-use orogen_scene::{Clip, Model, PoseFields};
+use orogen_scene::{Clip, Forward, Model, PoseFields};
 
 use crate::animator::{Animator, LayerView};
 use crate::bounds::{Extent, PoseLimits};
@@ -31,7 +31,7 @@ pub(crate) struct Program {
 }
 
 pub(crate) struct NamedClip {
-    name: String,
+    pub name: String,
     pub keys: Arc<BoundClip>,
     /// Each event's time as a share of the clip's whole length, and its index in the source's `events`.
     pub events: Vec<(f64, usize)>,
@@ -88,7 +88,12 @@ fn borrow(borrowed: &BorrowedClip, lender: &Model, skeleton: &Skeleton) -> Check
     let names = lender.clips.iter().map(|clip| clip.name.as_str());
     let clip: &Clip = &lender.clips[find(&borrowed.clip, "clip", lender.clips.len(), names).at("clip")?];
     let matches = match_nodes(&lender.nodes, &skeleton.model.nodes);
-    let bound = BoundClip::new(clip, lender, &skeleton.weights, |channel| matches[channel.node]);
+    let mut clip = clip.clone();
+    let is_on_top = |node: usize| matches[node].is_some_and(|own| skeleton.parents[own].is_none());
+    for channel in clip.channels.iter_mut().filter(|it| skeleton.forward != Forward::NegativeZ && is_on_top(it.node)) {
+        channel.turn(skeleton.forward.turn());
+    }
+    let bound = BoundClip::new(&clip, lender, &skeleton.weights, |channel| matches[channel.node]);
     match clip.channels.first().filter(|_| bound.is_empty()).map(|channel| &lender.nodes[channel.node].name) {
         Some(name) => Err(Fault::new(format!(
             "it moves no node of this model, which has none named `{name:.80}`{}",
@@ -153,7 +158,7 @@ impl Program {
         })
     }
 
-    fn clip(&self, wanted: &ClipRef) -> Checked<usize> {
+    pub fn clip(&self, wanted: &ClipRef) -> Checked<usize> {
         find(wanted, "clip", self.skeleton.clips.len(), self.clips.iter().map(|clip| clip.name.as_str()))
     }
 

@@ -30,6 +30,8 @@ pub(crate) struct Rig {
     pub meshes: Meshes,
     /// The animator or a part was changed, so the pose may be another although no time has passed.
     pub is_stale: bool,
+    /// Its last frame had some.
+    pub has_events: bool,
     /// The followed nodes do not have the current pose yet.
     is_unwritten: bool,
     /// Root motion that the object has yet to follow.
@@ -67,6 +69,7 @@ impl Rig {
             pose: Arc::new(LazyPose::new(skeleton.clone(), playing.as_ref().map(|it| it.program.clone()))),
             meshes: Meshes::default(),
             is_stale: true,
+            has_events: false,
             is_unwritten: false,
             travel: None,
             shown: skeleton.rest.transforms.clone(),
@@ -198,6 +201,7 @@ impl Rig {
                 self.travel = Some(playing.travel).filter(|travel| moves && *travel != Travel::default());
                 self.pins.iter_mut().for_each(|pin| pin.passing = PoseFields::default());
             }
+            self.has_events = playing.events().next().is_some();
             playing.list_samples(&mut inputs.samples);
         }
         self.pins.retain(|pin| pin.lasting.with(pin.passing).any());

@@ -17,6 +17,8 @@ pub(crate) struct Rigs {
     pub cursor: Cursor,
     changes: Vec<Change>,
     pub all: Vec<Rig>,
+    /// The roots of those whose last frame had events.
+    pub with_events: Vec<GameObject>,
     /// For each slot of the world, the place in `all` of the rig whose root is there.
     roots: Vec<Option<u32>>,
     /// For each slot, the root and part that its object was last known to be of.
@@ -83,8 +85,8 @@ fn entry<T: Default>(table: &mut Vec<T>, slot: usize) -> &mut T {
 
 impl Rigs {
     pub fn new(world: &mut World) -> Self {
-        let (changes, all, roots, parts, to_visit, faults, shared) = Default::default();
-        Self { cursor: world.watch(None), changes, all, roots, parts, to_visit, faults, shared }
+        let (changes, all, with_events, roots, parts, to_visit, faults, shared) = Default::default();
+        Self { cursor: world.watch(None), changes, all, with_events, roots, parts, to_visit, faults, shared }
     }
 
     pub fn place_of(&self, root: GameObject) -> Option<usize> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use orogen_core::{Transform, suggest};
-use orogen_scene::{Model, ModelObjects};
+use orogen_scene::{Forward, Model, ModelObjects};
 use rustc_hash::FxHashMap;
 
 use crate::bounds::Geometry;
@@ -15,6 +15,8 @@ use crate::pose::FlatPose;
 
 pub(crate) struct Skeleton {
     pub model: Arc<Model>,
+    /// That of the model's file, which `model` has been turned from.
+    pub forward: Forward,
     pub rest: FlatPose,
     /// Of each node, packed closer than in the model.
     pub parents: Vec<Option<u32>>,
@@ -58,6 +60,7 @@ impl Skeleton {
             clips: model.clips.iter().map(bind).collect(),
             nodes: objects.keys().map(str::to_owned).zip(0..).collect(),
             geometry: OnceLock::new(),
+            forward: objects.forward(),
             model,
             rest,
             weights,

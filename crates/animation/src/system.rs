@@ -7,12 +7,14 @@ use glam::Affine3A;
 use orogen_core::{Error, GameObject, Result, Stage, World, profile};
 use orogen_scene::{ModelObjects, Models};
 use rayon::prelude::*;
+use serde_json::Value;
 
 use crate::animator::Animator;
-use crate::fault::Fault;
+use crate::fault::{Fault, Within};
 use crate::lazy_pose::PoseInputs;
 use crate::meshes::Visibility;
 use crate::playing::Playing;
+use crate::preview::followed;
 use crate::rig::Rig;
 use crate::rigs::Rigs;
 use crate::skeleton::Skeleton;
@@ -26,11 +28,45 @@ pub fn register(world: &mut World) {
     }
 }
 
+/// The running state of the [`Animator`] on `object`: its states, clocks, fades and parameters, with what code has just
+/// asked of it. `None` if it has no animator, or one that has yet to start.
+pub fn save_playback(world: &World, object: GameObject) -> Option<Value> {
+    followed(rig_of(world, object)?.playing.as_ref()?, world.get(object)?).save()
+}
+
+/// Has the [`Animator`] on `object` go on from where [`save_playback`] found one like it. An error changes nothing.
+pub fn restore_playback(world: &mut World, object: GameObject, saved: &Value) -> Result {
+    let name = world.object(object).ok_or_else(|| Error::new("the animator's object was destroyed"))?.describe();
+    let fits = |world: &World| {
+        let (rig, animator) = rig_of(world, object).zip(world.get::<Animator>(object))?;
+        rig.playing.as_ref().filter(|playing| playing.program.fits(animator, &rig.skeleton)).map(drop)
+    };
+    if fits(world).is_none() {
+        world.update_poses();
+    }
+    let (playing, animator) = (rig_of(world, object).and_then(|rig| rig.playing.as_ref()).zip(world.get(object)))
+        .ok_or_else(|| Error::new(format!("{name}: it has no working `animator` to restore")))?;
+    let restored = playing.restored(Animator::clone(animator), saved).at("saved playback");
+    let (playing, animator) = restored.map_err(|fault| Error::new(format!("{name}: {fault}")))?;
+    world.get_mut(object).into_iter().for_each(|own: &mut Animator| own.clone_from(&animator));
+    let Some(mut rigs) = world.global_mut::<Slot>().0.take() else { return Ok(()) };
+    if let Some(rig) = rigs.place_of(object).map(|place| &mut rigs.all[place]) {
+        (rig.playing, rig.is_stale) = (Some(playing), true);
+        rig.evaluate(world, None, &mut PoseInputs::default());
+        world.write_as(&rigs.cursor, |world| rig.write(world));
+    }
+    world.global_mut::<Slot>().0 = Some(rigs);
+    Ok(())
+}
+
 /// What a [`World`] can tell of its animation.
 pub trait Animation {
     /// What the [`Animator`] on `object` is doing. `None` until a frame, or
     /// [`update_poses`](Self::update_poses), has come upon it.
     fn playing(&self, object: GameObject) -> Option<&Playing>;
+
+    /// The objects whose animators had [`events`](Playing::events) in the last frame.
+    fn animators_with_events(&self) -> &[GameObject];
 
     /// The matrix from a node of the model on `object` to the world, in the current pose.
     fn bone(&self, object: GameObject, node: &str) -> Result<Affine3A>;
@@ -53,6 +89,10 @@ impl Animation for World {
         let rig = rig_of(self, object)?;
         let playing = rig.playing.as_ref()?;
         Some(self.get::<Animator>(object).map_or(playing, |animator| rig.previews.of(playing, animator)))
+    }
+
+    fn animators_with_events(&self) -> &[GameObject] {
+        self.global::<Slot>().and_then(|slot| slot.0.as_ref()).map_or(&[], |rigs| &rigs.with_events)
     }
 
     fn bone(&self, object: GameObject, node: &str) -> Result<Affine3A> {
@@ -133,8 +173,12 @@ fn run(world: &mut World, delta: Option<f32>) {
         rigs.all.par_chunks_mut(FEWEST_PER_TASK).for_each(|rigs| {
             SCRATCH.with_borrow_mut(|scratch| rigs.iter_mut().for_each(|rig| rig.evaluate(seen, delta, scratch)));
         });
+        rigs.with_events.clear();
         world.write_as(&rigs.cursor, |world| {
             for rig in &mut rigs.all {
+                if rig.has_events {
+                    rigs.with_events.push(rig.root);
+                }
                 rig.travel(world);
                 rig.write(world);
             }

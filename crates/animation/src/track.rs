@@ -1,10 +1,13 @@
 //! The clock of one state.
 
+use serde::{Deserialize, Serialize};
+
 /// A state that is playing or fading.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Track {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Track<State = usize> {
     /// One of its layer's. With none, nothing plays.
-    pub state: Option<usize>,
+    pub state: Option<State>,
     /// The share of its length that it is at, 0 to 1. All clips of a blend are at the same.
     pub phase: f64,
     /// How many lengths it has gone, either way.
@@ -27,6 +30,19 @@ pub(crate) struct Stride {
     pub to: f64,
     is_first: bool,
     looping: bool,
+}
+
+impl<State> Track<State> {
+    pub fn with_state<Other>(&self, state: Option<Other>) -> Track<Other> {
+        let &Self { phase, played, presence, fade, is_new, is_finished, .. } = self;
+        Track { state, phase, played, presence, fade, is_new, is_finished }
+    }
+
+    /// Whether each number is in its range.
+    pub fn is_sound(&self) -> bool {
+        [self.phase, self.presence.into()].iter().all(|share| (0.0..=1.0).contains(share))
+            && [self.played, self.fade.into()].iter().all(|amount| (0.0..f64::INFINITY).contains(amount))
+    }
 }
 
 impl Track {

@@ -27,6 +27,7 @@ pub mod testing;
 
 pub use glam;
 pub use orogen_animation::prelude::*;
+pub use orogen_animation::{restore_playback, save_playback};
 pub use orogen_app::*;
 #[cfg(feature = "audio")]
 pub use orogen_audio::prelude::*;
@@ -44,11 +45,11 @@ pub use orogen_scene::prefab::*;
 pub use orogen_scene::{
     Aabb, Address, Antialiasing, Background, BlendFactor, BlendFormula, BlendOperation, BlendState, BlockFormat,
     Blocks, Camera, Clouds, Color, Compare, Cull, DebugLine, DebugLines, Decal, Deformed, DepthOfField, DepthState,
-    Environment, FORMAT_VERSION, Falloff, FileId, Fill, Filter, FlyCamera, Fog, Grading, Graphics, GraphicsChoices,
-    Heavens, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod, MeshRenderer, NormalGreen, Panorama,
-    Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId, Scenes, Shader, Shading, Shape, Spin, State,
-    StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved, UvTransform, Winding,
-    scene_schema,
+    Environment, FORMAT_VERSION, Falloff, FileId, Fill, Filter, FlyCamera, Fog, Forward, Grading, Graphics,
+    GraphicsChoices, Heavens, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod, MeshRenderer,
+    NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId, Scenes, Shader, Shading,
+    Shape, Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved,
+    UvTransform, Winding, scene_schema,
 };
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;

@@ -4,10 +4,12 @@ mod bad_input;
 mod clips;
 mod cost;
 mod exported;
+mod figures;
 mod machines;
 mod objects;
 mod requests;
 mod root_motion;
+mod saving;
 mod unseen;
 
 use glam::{Affine3A, Quat, Vec3};

@@ -2,7 +2,9 @@
 
 mod clip;
 mod deform;
+mod forward;
 mod instance;
+mod mannequin;
 mod missing;
 mod pose;
 
@@ -12,8 +14,10 @@ use orogen_core::{AnyHandle, Asset, Error, Handle, Reader, Result, Transform, su
 
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use deform::{Influences, MorphTarget, Primitive, Skin};
+pub use forward::Forward;
 pub(crate) use instance::{Edits, ModelPart, check_whole, parts_of};
 pub use instance::{ModelInstance, ModelObjects, Models, PoseFields};
+pub use mannequin::mannequin;
 pub use missing::{MissingTexture, missing_textures_drawn};
 pub use pose::Pose;
 
@@ -120,6 +124,7 @@ fn find<'a, T>(kind: &str, name: &str, all: impl Iterator<Item = (&'a str, T)> +
 
 impl Asset for Model {
     const KIND: &'static str = "model";
+    const BUILT_IN: &'static [(&'static str, fn() -> Self)] = &[("mannequin", mannequin)];
     /// A `Game` sets the importer as its world's reader, in place of this.
     const READ: Option<Reader<Self>> =
         Some(|file, _, _| Err(Error::in_file(file, "this world cannot import models; use the world of a `Game`")));

@@ -3,7 +3,7 @@
 use mlua::{BorrowedStr, FromLua, Lua, Value};
 use orogen_animation::prelude::{Animation, Animator, AnimatorParameter, ClipRef, Playing};
 use orogen_core::Object;
-use orogen_scene::ModelInstance;
+use orogen_scene::{ModelInstance, Models};
 
 use super::{Api, OBJECT, Owner, part};
 use crate::direct::indirect;
@@ -25,14 +25,16 @@ impl FromLua for Clip {
     }
 }
 
-fn playing<R: Default>(ask: fn(&Playing) -> R) -> impl Fn(&mut Object, ()) -> Outcome<R> {
-    move |me, ()| {
-        // One that was made in this frame has not been looked at yet.
-        if me.world.playing(me.id()).is_none() && me.has::<ModelInstance>() {
-            me.world.update_poses();
-        }
-        Ok(me.world.playing(me.id()).map(ask).unwrap_or_default())
+fn started<'a>(me: &'a mut Object) -> Option<&'a Playing> {
+    // One that was made in this frame has not been looked at yet.
+    if me.world.playing(me.id()).is_none() && me.has::<ModelInstance>() {
+        me.world.update_poses();
     }
+    me.world.playing(me.id())
+}
+
+fn playing<R: Default>(ask: fn(&Playing) -> R) -> impl Fn(&mut Object, ()) -> Outcome<R> {
+    move |me, ()| Ok(started(me).map(ask).unwrap_or_default())
 }
 
 pub(super) fn bind(api: &mut Api) {
@@ -83,6 +85,12 @@ pub(super) fn bind(api: &mut Api) {
         "Sets a morph weight.",
         |me, (target, Real(weight)): (BorrowedStr, _)| Ok(part::<Animator>(me)?.set_weight(&target, weight)),
     );
+    let about = "The seconds that a clip lasts at a speed of 1.";
+    api.method("clip_length(clip: string | number): number", about, |me, Clip(clip)| {
+        Ok(started(me).ok_or("the animator needs a `model` on the same object")?.clip_length(clip)?)
+    });
+    let names = playing(|it| Vec::from_iter(it.clip_names().map(str::to_owned)));
+    api.method("clip_names(): { string }", "Those of the model's clips, and then of its `clips`.", names);
     api.method("state: string?", "The state or clip that is playing.", playing(|it| it.state().map(str::to_owned)));
     api.method("time: number", "The seconds into it.", playing(Playing::time));
     api.method("phase: number", "The share of its length that it is at.", playing(Playing::phase));
@@ -105,5 +113,11 @@ pub(super) fn bind(api: &mut Api) {
     api.of(OBJECT).method("bone(node: string): (vector, Rotation)", about, |me, node: BorrowedStr| {
         let (_, rotation, position) = me.world.bone(me.id(), &node)?.to_scale_rotation_translation();
         Ok((V3(position), Turn(rotation)))
+    });
+    let about = "The lowest and highest corners of a box around its meshes and those below it, in its own space.";
+    api.method("bounds(): (vector, vector)", about, |me, ()| {
+        let bounds = me.world.mesh_bounds(me.id());
+        let [min, max] = if bounds.is_empty() { Default::default() } else { [bounds.min, bounds.max] };
+        Ok((V3(min.into()), V3(max.into())))
     });
 }

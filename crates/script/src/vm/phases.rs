@@ -10,9 +10,11 @@ use orogen_core::{GameObject, Phase, World};
 use orogen_hud::prelude::{Hud, HudEvent};
 
 use super::instances::Stage;
+use super::roster::CALLED_EVERY_FRAME;
 use super::{Instance, Vm, lock};
+use crate::values::Id;
 
-/// Every method that the engine calls. The first four have a roster each.
+/// Every method that the engine calls. The first three have a roster each.
 pub(crate) const CALLBACKS: &[&str] = &[
     "fixed_update",
     "update",
@@ -29,8 +31,6 @@ pub(crate) const CALLBACKS: &[&str] = &[
     "on_change",
     "on_back",
 ];
-
-const ANIMATION_EVENT: usize = 3;
 
 #[inline]
 pub(super) fn is_running(world: &World, object: GameObject) -> bool {
@@ -63,7 +63,7 @@ impl Vm {
     fn enlist(&self, instance: &Arc<Instance>) {
         self.run_as(instance, || {
             let mut rosters =
-                (0..=ANIMATION_EVENT).filter(|&roster| Self::method(instance, CALLBACKS[roster]).is_some());
+                (0..CALLED_EVERY_FRAME).filter(|&roster| Self::method(instance, CALLBACKS[roster]).is_some());
             rosters.try_for_each(|roster| lock(&self.instances).rosters[roster].push(self, instance.clone()))
         });
     }
@@ -114,14 +114,32 @@ impl Vm {
                 let events = self.lent().hud_events().to_vec();
                 events.into_iter().for_each(|event| self.tell_of_hud(event));
             }
-            Phase::LateUpdate => self.walk(ANIMATION_EVENT, |instance| {
-                let names = |world: &World| Some(world.playing(instance.object)?.events().map(str::to_owned).collect());
-                let names: Vec<String> = names(&self.lent()).unwrap_or_default();
-                names.into_iter().for_each(|name| _ = self.deliver(instance, CALLBACKS[ANIMATION_EVENT], name));
-            }),
+            Phase::LateUpdate => {
+                let animators = self.lent().animators_with_events().to_vec();
+                animators.into_iter().for_each(|animator| self.tell_of_animation(animator));
+            }
         }
         self.call_each(phase);
         self.pace_collector(&self.lua);
+    }
+
+    /// The events go to the nearest object, from the animator's up, that has a script with a method for them.
+    fn tell_of_animation(&self, animator: GameObject) {
+        const NAME: &str = "on_animation_event";
+
+        let hears = |instance: &Arc<Instance>| {
+            instance.is(Stage::Started)
+                && self.run_as(instance, || Ok(Self::method(instance, NAME))).flatten().is_some()
+        };
+        let upwards = std::iter::successors(Some(animator), |&object| self.lent().object(object)?.parent());
+        let Some(hearers) = upwards.map(|object| self.instances_of(object)).find(|it| it.iter().any(hears)) else {
+            return;
+        };
+        let names = |world: &World| Some(world.playing(animator)?.events().map(str::to_owned).collect());
+        let names: Vec<String> = names(&self.lent()).unwrap_or_default();
+        for instance in hearers.iter().filter(|it| it.is(Stage::Started) && is_running(&self.lent(), it.object)) {
+            names.iter().for_each(|name| _ = self.deliver(instance, NAME, (name.as_str(), Id(animator))));
+        }
     }
 
     /// The event goes to the nearest object, from the element up, that has a script with a method for it.

@@ -15,7 +15,7 @@ use super::{Host, Instance, Vm, lock};
 use crate::fault::Outcome;
 
 /// How many rosters there are.
-pub(super) const CALLED_EVERY_FRAME: usize = 4;
+pub(super) const CALLED_EVERY_FRAME: usize = 3;
 
 /// Nothing starts during a walk, so it does not change in one.
 #[derive(Default)]
@@ -106,20 +106,6 @@ impl Vm {
             let Some(instance) = last.filter(|instance| instance.id != failed) else { break };
             failed = instance.id;
             self.fail(&instance, failure);
-        }
-        lock(&self.instances).rosters[roster].rewind();
-    }
-
-    pub(super) fn walk(&self, roster: usize, work: impl Fn(&Instance)) {
-        let next = |passed| {
-            let roster = &mut lock(&self.instances).rosters[roster];
-            let (place, _) = roster.next_run(&self.lent(), passed)?;
-            Some((place, roster.at(place)?.clone()))
-        };
-        let mut passed = 0;
-        while let Some((place, instance)) = next(passed) {
-            work(&instance);
-            passed = place;
         }
         lock(&self.instances).rosters[roster].rewind();
     }

@@ -90,3 +90,35 @@ fn actions_are_read_and_rebound() {
     stage.run(1).unwrap();
     assert!(stage.position("main") == Vec3::Y && stage.world.input.cursor_locked());
 }
+
+#[test]
+fn animation_events_reach_the_nearest_script_above_that_listens() {
+    let mut stage = Stage::new();
+    stage.world.assets.insert("figure", figure());
+    stage.write("deaf.luau", "return {}");
+    stage.write(
+        "ear.luau",
+        "return { on_animation_event = function(self, name, from) self.heard = name .. from.name end }",
+    );
+    let script = |file: &str| json!({"script": {"file": file}});
+    let animator = json!({"play": "walk", "events": [{"clip": "walk", "time": 0.1, "name": "step of "}]});
+    stage.play(
+        json!([
+            {"id": "camp", "components": script("ear.luau")},
+            {"id": "hero", "parent": "camp", "components": script("ear.luau")},
+            {"id": "pivot", "parent": "hero", "components": script("deaf.luau")},
+            {"id": "body", "parent": "pivot", "components": {"model": {"file": "figure"}, "animator": animator}},
+            {"id": "crate", "parent": "pivot", "position": [0, 1, 0], "scale": [2, 2, 2],
+             "components": {"mesh_renderer": {"mesh": "cube"}}}
+        ]),
+        "local animator = world.find('body').animator
+        assert(animator:clip_length('run') == 0.5 and table.concat(animator:clip_names(), ' ') == 'walk run')
+        fails('did you mean `walk`?', function() animator:clip_length('wlak') end)
+        local low, high = world.find('hero'):bounds()
+        assert(low == vector.create(-1, 0, -1) and high == vector.create(1, 2, 1))
+        wait(0.2)
+        assert(world.find('hero').script.heard == 'step of body')
+        assert(world.find('camp').script.heard == nil)",
+    );
+    stage.run(20).unwrap();
+}

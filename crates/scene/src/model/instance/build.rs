@@ -17,7 +17,7 @@ use crate::file::make_orphan;
 pub(super) fn update(world: &mut World, root: GameObject) {
     let old = world.get::<Built>(root).map(|built| built.0.clone());
     let new = match world.get::<ModelInstance>(root).cloned().filter(|_| world.exists(root)) {
-        Some(instance) => match plan_of(world, &instance.file) {
+        Some(instance) => match plan_of(world, &instance) {
             Ok(plan) => Some(Arc::new(Recipe { plan, instance })),
             Err(message) => return world.fail(instance.file.error(message)),
         },

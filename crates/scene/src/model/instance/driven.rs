@@ -7,7 +7,7 @@ use orogen_core::{Component, GameObject, Object, ObjectRef, Transform, World};
 
 use super::part::{Built, Recipe};
 use super::{ModelPart, Tracker, parts_of};
-use crate::{Deformed, MeshRenderer, Model};
+use crate::{Deformed, Forward, MeshRenderer, Model};
 
 /// A choice among the fields of a [`Transform`]. Default: none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -99,6 +99,11 @@ impl ModelObjects {
     /// The version of the model that they were made from, which has passed its check.
     pub fn model(&self) -> &Arc<Model> {
         &self.recipe.plan.model
+    }
+
+    /// The way that the model's file faces. [`model`](Self::model) has been turned from that to −Z.
+    pub fn forward(&self) -> Forward {
+        self.recipe.instance.forward
     }
 
     /// What a scene file calls each node: its name, made unique.

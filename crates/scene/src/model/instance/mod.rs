@@ -9,6 +9,7 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
+use glam::Affine3A;
 use orogen_core::{
     Asset, AssetId, AssetWatcher, Change, Changed, Component, Cursor, GameObject, Handle, Object, Reflect, World,
     suggest,
@@ -22,13 +23,16 @@ pub(crate) use part::{Edits, ModelPart, check_whole, parts_of};
 pub(super) use plan::Plan;
 
 use crate::mesh::yes;
-use crate::{Material, Model};
+use crate::{Aabb, Forward, Material, MeshRenderer, Model};
 
 /// Shows a model: as soon as it is added, each of the model's nodes is an object below this one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ModelInstance {
-    /// A glTF (`.gltf`, `.glb`), OBJ or FBX file.
+    /// A glTF (`.gltf`, `.glb`), OBJ or FBX file, or `mannequin`.
     pub file: Handle<Model>,
+    /// The way that the model faces in its file. It is turned so that this is the object's −Z. Default: `-z`.
+    #[serde(default)]
+    pub forward: Forward,
     /// Materials to use in place of the model's own, by their names in the model. `*` stands for
     /// all that are not listed.
     #[serde(default)]
@@ -47,7 +51,13 @@ pub struct ModelInstance {
 impl ModelInstance {
     /// The model as its file has it.
     pub fn new(model: impl Into<Handle<Model>>) -> Self {
-        Self { file: model.into(), materials: BTreeMap::new(), cast_shadows: true, lights: true, camera: None }
+        let (forward, materials) = Default::default();
+        Self { file: model.into(), forward, materials, cast_shadows: true, lights: true, camera: None }
+    }
+
+    /// The same for a model that faces this way in its file.
+    pub fn facing(self, forward: Forward) -> Self {
+        Self { forward, ..self }
     }
 
     /// The same with one of the model's materials replaced, or all of them for `"*"`.
@@ -91,6 +101,10 @@ pub trait Models {
     /// Takes an object's [`ModelInstance`] off and leaves its nodes as ordinary objects. They no
     /// longer follow the file, and a saved scene holds their meshes and materials.
     fn unpack_model(&mut self, object: GameObject);
+
+    /// A box around the meshes on an object and on the active objects below it, in its own space. A skinned mesh counts
+    /// as it is at rest.
+    fn mesh_bounds(&self, object: GameObject) -> Aabb;
 }
 
 /// Made with a world's first model, so that a world without any pays nothing.
@@ -99,27 +113,31 @@ struct Tracker {
     cursor: Option<Cursor>,
     changes: Vec<Change>,
     watcher: AssetWatcher,
-    plans: FxHashMap<AssetId, Weak<Plan>>,
+    /// One for each [`Forward`].
+    plans: FxHashMap<AssetId, [Weak<Plan>; 4]>,
     /// Whether any model so far had a skin or a morph target.
     any_bends: bool,
 }
 
 /// The plan of a model as it is now, which is watched from here on.
-fn plan_of(world: &mut World, handle: &Handle<Model>) -> Result<Arc<Plan>, String> {
+fn plan_of(
+    world: &mut World,
+    ModelInstance { file: handle, forward, .. }: &ModelInstance,
+) -> Result<Arc<Plan>, String> {
     if world.global_mut::<Tracker>().cursor.is_none() {
         world.global_mut::<Tracker>().cursor = Some(world.watch(Some(&[TypeId::of::<ModelInstance>()])));
     }
     let (tracker, model) = (world.global_mut::<Tracker>(), handle.get());
     // A plan holds the value that it was made of, so an edit always gives the handle another.
-    let known = tracker.plans.get(&handle.id()).and_then(Weak::upgrade);
-    if let Some(plan) = known.filter(|plan| Arc::ptr_eq(&plan.model, &model)) {
+    let known = tracker.plans.get(&handle.id()).and_then(|plans| plans[*forward as usize].upgrade());
+    if let Some(plan) = known.filter(|plan| Arc::ptr_eq(&plan.source, &model)) {
         return Ok(plan);
     }
     tracker.watcher.watch(handle);
     model.check()?;
-    let plan = Arc::new(Plan::new(model));
+    let plan = Arc::new(Plan::facing(model, *forward));
     tracker.any_bends |= plan.bends;
-    tracker.plans.insert(handle.id(), Arc::downgrade(&plan));
+    tracker.plans.entry(handle.id()).or_default()[*forward as usize] = Arc::downgrade(&plan);
     Ok(plan)
 }
 
@@ -147,6 +165,20 @@ impl Models for World {
         let mut parts = parts_of(self, object);
         parts.truncate(self.get::<part::Built>(object).map_or(0, |built| built.0.plan.model.nodes.len()));
         parts
+    }
+
+    fn mesh_bounds(&self, object: GameObject) -> Aabb {
+        let (mut of_mesh, mut bounds) = (FxHashMap::default(), Aabb::EMPTY);
+        let mut left = Vec::from_iter(self.object(object).map(|object| (object, Affine3A::IDENTITY)));
+        while let Some((object, matrix)) = left.pop() {
+            if let Some(MeshRenderer { mesh, .. }) = object.get() {
+                bounds =
+                    bounds.union(of_mesh.entry(mesh.id()).or_insert_with(|| mesh.get().bounds()).transformed(&matrix));
+            }
+            let children = object.children().filter_map(|child| self.object(child)).filter(|it| it.is_active_self());
+            left.extend(children.map(|child| (child, matrix * child.local().matrix())));
+        }
+        bounds
     }
 
     fn unpack_model(&mut self, object: GameObject) {

@@ -6,9 +6,12 @@ use glam::Affine3A;
 use orogen_core::{Handle, Transform};
 
 use crate::file::UniqueNames;
-use crate::{Aabb, Mesh, Model};
+use crate::{Aabb, Forward, Mesh, Model};
 
 pub(crate) struct Plan {
+    /// As its handle had it.
+    pub source: Arc<Model>,
+    /// The same, turned to face −Z.
     pub model: Arc<Model>,
     /// The model's nodes in their order, then a piece for each primitive and instance of the nodes
     /// that draw more than one.
@@ -29,6 +32,11 @@ pub(crate) struct Piece {
 }
 
 impl Plan {
+    pub fn facing(source: Arc<Model>, forward: Forward) -> Self {
+        let model = if forward == Forward::NegativeZ { source.clone() } else { source.turned(forward.turn()).into() };
+        Self { source, ..Self::new(model) }
+    }
+
     pub fn new(model: Arc<Model>) -> Self {
         let pose = model.rest_pose();
         let matrices = model.matrices(&pose);
@@ -58,7 +66,7 @@ impl Plan {
             pieces.push(Piece { key, parent: node.parent, transform: node.transform, draws, bends: bends.flatten() });
         }
         pieces.append(&mut extra);
-        Self { model, bends: pieces.iter().any(|piece| piece.bends.is_some()), pieces }
+        Self { source: model.clone(), model, bends: pieces.iter().any(|piece| piece.bends.is_some()), pieces }
     }
 
     /// The key of each node, and the names that those take up.

@@ -1,9 +1,12 @@
 //! Where an animator is: its states, clocks and fades.
 
+mod saved;
+
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::Vec3;
+use orogen_core::{Error, Result};
 
 use crate::animator::{Animator, LayerView};
 use crate::fault::{Checked, Within};
@@ -120,6 +123,17 @@ impl Playing {
     /// The names of the events of the last frame, layer by layer in the order that they came.
     pub fn events(&self) -> impl Iterator<Item = &str> {
         self.events.iter().map(|(_, event)| self.program.source.events[*event].name.as_str())
+    }
+
+    /// The names of its clips: the model's own in their order, and then those of the animator's `clips`.
+    pub fn clip_names(&self) -> impl Iterator<Item = &str> {
+        self.program.clips.iter().map(|clip| clip.name.as_str())
+    }
+
+    /// The seconds from the start of a clip to its last key, at a speed of 1.
+    pub fn clip_length(&self, clip: impl Into<ClipRef>) -> Result<f32> {
+        let clip = self.program.clip(&clip.into()).map_err(|fault| Error::new(format!("animator{fault}")))?;
+        Ok(self.program.clips[clip].keys.duration)
     }
 
     /// The root motion of the last frame: a distance in the object's own space as that was before,
