@@ -78,6 +78,8 @@ pub enum Command {
         #[arg(long, value_name = "F")]
         input: Option<PathBuf>,
     },
+    /// Run a project's tests/**/*.test.luau, with no window
+    Test(crate::test::Options),
     /// Describe a file
     Info {
         #[command(flatten)]

@@ -11,6 +11,7 @@ mod new;
 mod play;
 mod progress;
 mod render;
+mod test;
 
 use std::io::{ErrorKind, Write};
 use std::mem::ManuallyDrop;
@@ -47,6 +48,7 @@ fn run(command: Option<Command>) -> Result {
         Some(Command::BuildPlayer(options)) => export::players::build(&options),
         Some(Command::Render(options)) => render::run(&options),
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
+        Some(Command::Test(options)) => test::run(&options),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
         Some(Command::Check { source }) => check::check(&source),
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),

@@ -62,6 +62,7 @@ fn script_files() -> Files {
         (Project::SCENE, template!("main.json")),
         ("scripts/hero.luau", template!("hero.luau")),
         ("scripts/pause.luau", template!("pause.luau")),
+        ("tests/hero.test.luau", template!("hero.test.luau")),
     ]
 }
 

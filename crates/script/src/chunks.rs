@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use mlua::Lua;
+use mlua::{Lua, Thread};
 use orogen_core::Problem;
 
 use crate::vm::{Vm, lock};
@@ -61,6 +61,12 @@ fn frames(lua: &Lua, depth: usize) -> impl Iterator<Item = Frame> {
 /// The file and line of the innermost script that is running.
 pub(crate) fn caller(lua: &Lua) -> Option<(PathBuf, usize)> {
     frames(lua, 64).next().map(|frame| (frame.file, frame.line))
+}
+
+/// The file and line at which a coroutine waits.
+pub(crate) fn place_of(vm: &Vm, thread: &Thread) -> Option<(PathBuf, usize)> {
+    let mut frames = crate::debug::raw::frames(thread).into_iter();
+    frames.find_map(|frame| Some((vm.chunks.file(&frame.chunk)?, frame.line)))
 }
 
 /// A problem's message without its call stack.

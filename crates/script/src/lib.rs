@@ -11,6 +11,7 @@ mod analysis;
 mod api;
 mod chunks;
 mod component;
+mod debug;
 mod definitions;
 mod direct;
 mod fault;
@@ -20,6 +21,7 @@ mod near_miss;
 mod object_ids;
 mod reflect;
 mod system;
+mod testing;
 mod values;
 mod vm;
 
@@ -33,5 +35,6 @@ pub mod prelude {
     pub use crate::field::{FieldKind, FieldValue, ScriptField};
     pub use crate::file::ScriptFile;
     pub use crate::system::Scripts;
+    pub use crate::testing::{ScriptTest, TestDevices, TestStep};
     pub use crate::vm::ScriptLimits;
 }

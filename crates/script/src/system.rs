@@ -72,7 +72,7 @@ struct Scripting {
 }
 
 /// Lends the world to Luau for as long as `work` takes.
-fn enter<R>(world: &mut World, work: impl FnOnce(&Vm) -> R) -> Result<R> {
+pub(crate) fn enter<R>(world: &mut World, work: impl FnOnce(&Vm) -> R) -> Result<R> {
     let assets = world.assets.clone();
     let scripting = world.global_mut::<Scripting>();
     if scripting.is_entered {

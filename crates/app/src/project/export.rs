@@ -28,7 +28,11 @@ impl Project {
     /// Returns every problem that would stop an [export](Self::export), and every unknown global in the game's scripts.
     /// Warnings go to standard error.
     pub fn check(&self, setup: Setup) -> Result {
-        check(Survey::of_project(self, setup)?)
+        #[cfg_attr(not(feature = "script"), expect(unused_mut))]
+        let mut survey = Survey::of_project(self, setup)?;
+        #[cfg(feature = "script")]
+        survey.check_tests()?;
+        check(survey)
     }
 
     /// Like [`check`](Self::check), for one scene and the files that it leads to, wherever those are.

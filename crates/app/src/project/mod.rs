@@ -11,6 +11,7 @@ mod loading;
 mod options;
 mod strings;
 mod survey;
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -247,6 +247,9 @@ impl<'a> Strings<'a> {
     }
 
     fn take(&mut self, name: &Name, folder: &Path, written: String, file: &Path, kind: Kind) {
+        if super::tests::is_test(file) || (name.text.starts_with('*') && self.survey.is_among_tests(file)) {
+            return;
+        }
         self.matched.insert(name.text.clone());
         let Some(target) = self.survey.add(file, Some(&name.user), false) else { return };
         let blame = Problem { position: None, ..name.problem(&format!("takes {} into the game", file.display())) };

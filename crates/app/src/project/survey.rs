@@ -146,7 +146,7 @@ impl Survey {
         if found.is_empty() {
             self.fail(&Error::in_file(settings, format!("include: no file matches `{written}`")));
         }
-        for (written, file) in found {
+        for (written, file) in found.into_iter().filter(|(_, file)| !super::tests::is_test(file)) {
             let Some(real) = self.add(&file, Some(settings), true) else { continue };
             self.files.entry(real.clone()).or_default().is_included = true;
             // An absolute path would show the developer's folders to players, and code that uses one names it too.
@@ -243,6 +243,7 @@ impl Survey {
     /// The project's assets that the game does not use, by their paths from its folder.
     pub fn left_out(&mut self) -> Vec<String> {
         let assets = self.finder.find(&self.root, "*").into_iter().filter(|(_, file)| is_asset(file));
+        let assets = assets.filter(|(_, file)| !self.is_among_tests(file));
         let unused = assets.filter(|(_, file)| files::canonical(file).is_ok_and(|it| !self.files.contains_key(&it)));
         unused.map(|(name, _)| name).filter(|name| !name.eq_ignore_ascii_case(Project::FILE)).collect()
     }

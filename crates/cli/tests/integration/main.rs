@@ -8,6 +8,7 @@ mod ending;
 mod export;
 mod frames;
 mod landscapes;
+mod luau_tests;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;

@@ -13,6 +13,8 @@
 //! ```
 
 mod pictures;
+#[cfg(feature = "script")]
+mod scripts;
 
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
@@ -21,6 +23,8 @@ use std::sync::{Mutex, PoisonError};
 use glam::{UVec2, Vec2, Vec3};
 
 pub use pictures::{Tolerance, compare_picture, compare_picture_files};
+#[cfg(feature = "script")]
+pub use scripts::ScriptTests;
 
 use crate::{
     Analog, AnalogPart, ButtonOrName, Component, Control, Error, Game, GameObject, Gpu, Hud, HudButton, HudSlider,
@@ -178,29 +182,12 @@ impl Harness {
     pub fn click(&mut self, name: &str) -> &mut Self {
         self.world.update_hud();
         let (world, all) = (&self.world, self.all_named(name));
-        let found = all.into_iter().find_map(|object| Some((object, world.hud_area(object)?.center())));
-        let Some((object, at)) = found else {
-            panic!("`{name}` cannot be clicked: it is not an active part of the HUD")
+        let object = all.iter().copied().find(|&object| world.hud_area(object).is_some()).unwrap_or(all[0]);
+        let at = match world.hud_area(object).is_some() && enabled(world, object) == [None; 3] {
+            true => Err(Error::new("it is not a button or a toggle")),
+            false => click_point(&mut self.world, object),
         };
-        let enabled = [
-            world.get::<HudButton>(object).map(|it| it.enabled),
-            world.get::<HudToggle>(object).map(|it| it.enabled),
-            world.get::<HudSlider>(object).map(|it| it.enabled),
-        ];
-        let hindrance = match world.hud_at(at).filter(|&hit| hit != object).and_then(|hit| world.object(hit)) {
-            _ if enabled == [None; 3] => Some("it is not a button or a toggle".into()),
-            _ if enabled.contains(&Some(false)) => Some("it is disabled".into()),
-            _ if world.input.cursor_locked() => Some("the cursor is locked".into()),
-            _ if at.min_element() < 0.0 || at.cmpge(world.input.screen().as_vec2()).any() => {
-                Some("it is off the screen".into())
-            }
-            Some(cover) => Some(format!("{} would get the click", cover.describe())),
-            None => world.hud_at(at).is_none().then(|| "its opacity is 0".into()),
-        };
-        if let Some(hindrance) = hindrance {
-            panic!("`{name}` cannot be clicked: {hindrance}");
-        }
-        self.click_at(at)
+        self.click_at(or_fail(at.map_err(|hindrance| Error::new(format!("`{name}` cannot be clicked: {hindrance}")))))
     }
 
     /// Clicks a pixel of the screen, which takes two frames.
@@ -281,27 +268,59 @@ impl Harness {
 
     #[track_caller]
     fn control(&self, what: impl ButtonOrName) -> Control {
-        let input = &self.world.input;
-        self.sure(what.ask(Ok, |name| {
-            input.check_name(name)?;
-            let Ok(bindings) = input.bindings(name) else { return name.parse() };
-            bindings.iter().filter_map(|binding| binding.control).find(|&it| event_of(it, true).is_some()).ok_or_else(
-                || {
-                    Error::new(format!(
-                        "action `{name}` has no one control to press; press one of its keys, or `steer`"
-                    ))
-                },
-            )
-        }))
+        self.sure(control_of(&self.world, what))
     }
 
     #[track_caller]
     fn set(&mut self, control: Control, down: bool) -> &mut Self {
-        let event = event_of(control, down).ok_or_else(|| Error::new(format!("`{control}` cannot be pressed")));
-        let event = self.sure(event);
-        self.world.input.send(event);
+        let outcome = set_control(&mut self.world, control, down);
+        self.sure(outcome);
         self
     }
+}
+
+/// A control, or the first of an action's that can be pressed.
+fn control_of(world: &World, what: impl ButtonOrName) -> Result<Control> {
+    what.ask(Ok, |name| {
+        world.input.check_name(name)?;
+        let Ok(bindings) = world.input.bindings(name) else { return name.parse() };
+        let none = || Error::new(format!("action `{name}` has no one control to press; press one of its keys, or `steer` in Rust"));
+        bindings.iter().filter_map(|binding| binding.control).find(|&it| event_of(it, true).is_some()).ok_or_else(none)
+    })
+}
+
+fn set_control(world: &mut World, control: Control, down: bool) -> Result {
+    world.input.send(event_of(control, down).ok_or_else(|| Error::new(format!("`{control}` cannot be pressed")))?);
+    Ok(())
+}
+
+/// Whether it is enabled as a button, a toggle and a slider.
+fn enabled(world: &World, element: GameObject) -> [Option<bool>; 3] {
+    [
+        world.get::<HudButton>(element).map(|it| it.enabled),
+        world.get::<HudToggle>(element).map(|it| it.enabled),
+        world.get::<HudSlider>(element).map(|it| it.enabled),
+    ]
+}
+
+/// The middle of a HUD element, or why a player could not click that.
+fn click_point(world: &mut World, element: GameObject) -> Result<Vec2> {
+    let at = world.hud_area(element).ok_or_else(|| Error::new("it is not an active part of the HUD"))?.center();
+    let enabled = enabled(world, element);
+    // A label is clicked through the control that it is in.
+    let mut upwards = std::iter::successors(Some(element), |&object| world.object(object)?.parent());
+    let is_meant = |hit| hit == element || (enabled == [None; 3] && upwards.any(|object| object == hit));
+    let hit = world.hud_at(at);
+    let hindrance = match hit.filter(|_| !hit.is_some_and(is_meant)).and_then(|hit| world.object(hit)) {
+        _ if enabled.contains(&Some(false)) => "it is disabled".into(),
+        _ if world.input.cursor_locked() => "the cursor is locked".into(),
+        _ if at.min_element() < 0.0 || at.cmpge(world.input.screen().as_vec2()).any() => "it is off the screen".into(),
+        Some(cover) => format!("{} would get the click", cover.describe()),
+        None if hit.is_some() => return Ok(at),
+        None if enabled == [None; 3] => "it takes no clicks".into(),
+        None => "its opacity is 0, or it is scrolled out of view".into(),
+    };
+    Err(Error::new(hindrance))
 }
 
 /// What a device sends for a control that can be pressed.

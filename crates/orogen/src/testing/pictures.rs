@@ -40,7 +40,15 @@ impl Tolerance {
 ///
 /// With the environment variable `OROGEN_BLESS=1` it stores the picture instead.
 pub fn compare_picture(picture: &Picture, stored: impl AsRef<Path>, tolerance: Tolerance) -> Result {
-    let stored = stored.as_ref();
+    check_picture(picture, stored.as_ref(), tolerance, is_blessing(), "OROGEN_BLESS=1")
+}
+
+pub(super) fn is_blessing() -> bool {
+    std::env::var_os("OROGEN_BLESS").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
+/// `switch` is what the user would give to have it `bless`.
+pub(super) fn check_picture(picture: &Picture, stored: &Path, tolerance: Tolerance, bless: bool, switch: &str) -> Result {
     if files::extension(stored) != "png" {
         return Err(Error::in_file(stored, "a stored picture's name must end in .png"));
     }
@@ -52,7 +60,7 @@ pub fn compare_picture(picture: &Picture, stored: impl AsRef<Path>, tolerance: T
     };
     // They are there only after a failure.
     drop([&actual, &difference].map(fs::remove_file));
-    if std::env::var_os("OROGEN_BLESS").is_some_and(|value| !value.is_empty() && value != "0") {
+    if bless {
         return save(stored);
     }
     let Err(error) = compare([picture.width(), picture.height()], &picture.to_bytes(), stored, &difference, tolerance)
@@ -61,7 +69,7 @@ pub fn compare_picture(picture: &Picture, stored: impl AsRef<Path>, tolerance: T
     };
     save(&actual)?;
     Err(Error::new(format!(
-        "{error}\nThe picture is in {}. If it is right, run again with OROGEN_BLESS=1",
+        "{error}\nThe picture is in {}. If it is right, run again with {switch}",
         actual.display()
     )))
 }

@@ -37,6 +37,11 @@ impl ScriptAnalyzer {
         KnownNames::of(world).map(Self)
     }
 
+    /// An analyzer for the files of tests, which have the `test` library too.
+    pub fn for_tests(world: &World) -> Result<Self> {
+        KnownNames::of(world).map(|names| Self(names.with_library("test", crate::testing::LIBRARY.map(|it| it.0))))
+    }
+
     /// Analyses a script, or a module that one requires.
     pub fn analyze(&self, file: &Path) -> ScriptAnalysis {
         let mut analysis = ScriptAnalysis::default();

@@ -42,6 +42,11 @@ impl KnownNames {
         Ok(Self { globals, of_object })
     }
 
+    pub fn with_library<'a>(mut self, name: &str, members: impl IntoIterator<Item = &'a str>) -> Self {
+        self.globals.insert(name.into(), Some(members.into_iter().map(String::from).collect()));
+        self
+    }
+
     pub fn check(&self, file: &Path, root: &Stat, analysis: &mut ScriptAnalysis) {
         let mut uses = Uses::default();
         walk_stat(root, &mut uses);

@@ -200,7 +200,7 @@ impl Vm {
     }
 
     /// Runs Luau that belongs to no instance, on a budget of its own.
-    pub(super) fn outermost<R>(&self, work: impl FnOnce() -> Outcome<R>) -> Result<R, Problem> {
+    pub fn outermost<R>(&self, work: impl FnOnce() -> Outcome<R>) -> Result<R, Problem> {
         self.call_as(NO_INSTANCE, work).map_err(|(problem, _)| problem)
     }
 

@@ -72,6 +72,7 @@ pub(crate) struct Host {
     instances: Mutex<instances::Instances>,
     spawns: Mutex<spawning::Spawns>,
     tasks: Mutex<tasks::Tasks>,
+    pub testing: crate::testing::Testing,
 }
 
 impl Host {

@@ -52,7 +52,7 @@ impl Vm {
     }
 
     /// What a file returns, running it if this is the first time.
-    pub(super) fn load(&self, source: &Handle<Module>) -> Outcome<Value> {
+    pub fn load(&self, source: &Handle<Module>) -> Outcome<Value> {
         let module = source.get();
         let mut modules = lock(&self.modules);
         if let Some((_, requires)) = modules.loading.last_mut() {
@@ -83,6 +83,7 @@ impl Vm {
     fn run_file(&self, module: &Module) -> Outcome<(Value, Table)> {
         let globals = self.lua.create_table()?;
         globals.set_metatable(Some(self.bound().over_globals.clone()))?;
+        self.testing.library_for(&module.file).map(|library| globals.raw_set("test", library)).transpose()?;
         globals.set_safeenv(true);
         let name = format!("={}", self.chunks.name(&module.file));
         let chunk = self.lua.load(&module.bytecode[..]).set_name(name).set_mode(ChunkMode::Binary);

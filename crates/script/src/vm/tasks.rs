@@ -118,6 +118,9 @@ impl Vm {
 
     /// Has the running coroutine, which is about to yield, resumed later.
     pub fn sleep(&self, seconds: f64) -> Outcome {
+        if self.sleep_in_test(seconds) {
+            return Ok(());
+        }
         let running = lock(&self.tasks).running.last().cloned();
         let id = self.current();
         let current = || lock(&self.instances).get(id).map(|instance| instance.object);

@@ -30,6 +30,7 @@ fn all_that_is_declared_is_there_and_all_that_is_there_is_declared() {
         text.lines().filter_map(|line| line.strip_prefix("declare ")).filter(|rest| !rest.starts_with("extern"));
     let declared = declared.filter_map(|rest| rest.trim_start_matches("function ").split([':', '(']).next());
     let mut globals: Vec<_> = declared.chain(LUAUS_OWN.split(' ')).collect();
+    globals.retain(|name| *name != "test");
     globals.sort_unstable();
 
     let mut body =
@@ -46,7 +47,7 @@ fn all_that_is_declared_is_there_and_all_that_is_there_is_declared() {
             ["export", "type", "CharacterController", ..] => "world.spawn():add('character_controller')",
             ["export", "type", "AudioSource", ..] => "world.spawn():add('audio_source')",
             ["declare", "extern", "type", "Sound", _] => "world.spawn():add('audio_source'):play()",
-            ["declare", "extern", ..] | ["export", ..] => continue,
+            ["declare", "extern" | "test", ..] | ["export", ..] => continue,
             ["declare", library, ..] => {
                 body += &format!(
                     "for name in {library} do assert(table.find({{ '{}' }}, name), name) end\n",

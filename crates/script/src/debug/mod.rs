@@ -1,0 +1,3 @@
+//! Looking into running scripts.
+
+pub(crate) mod raw;
