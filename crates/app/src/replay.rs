@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec2;
 use orogen_core::json::{Document, Shape};
 use orogen_core::{
-    Button, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result, SlotTexts, World, files,
+    Button, InputEvent, Key, MouseButton, PadAxis, PadButton, PadEvent, Result, SlotTexts, TextEvent, World, files,
 };
 use orogen_scene::{Graphics, GraphicsChoices, Scenes};
 use schemars::JsonSchema;
@@ -37,9 +37,15 @@ struct Line {
     motion: Option<[f32; 2]>,
     wheel: Option<[f32; 2]>,
     focus: Option<bool>,
+    /// Letters that are typed into a text input.
+    text: Option<String>,
+    /// All of the text that an input method is now composing.
+    preedit: Option<String>,
     /// The window's width and height in pixels.
     #[schemars(inner(range(min = 1, max = 65536)))]
     screen: Option<[u32; 2]>,
+    /// Whether a scene that is being loaded in the background makes no progress in this frame.
+    holds_loading: Option<bool>,
     /// The text of each saved game as the run began.
     saves: Option<SlotTexts>,
     /// Display settings that changed from outside the game: those that were kept from earlier runs, or by F11.
@@ -66,6 +72,9 @@ impl Line {
             InputEvent::Wheel(by) => line.wheel = Some(by.into()),
             InputEvent::Screen(size) => line.screen = Some(size.into()),
             InputEvent::Focus(focused) => line.focus = Some(focused),
+            InputEvent::Text(TextEvent::Letter(letter)) => line.text = Some(letter.into()),
+            InputEvent::Text(TextEvent::ClearPreedit) => line.preedit = Some(String::new()),
+            InputEvent::Text(TextEvent::PreeditLetter(letter)) => line.preedit = Some(letter.into()),
         }
         line
     }
@@ -87,7 +96,9 @@ impl Line {
         ];
         let on_pad = on_pad.map(|event| Some(InputEvent::Pad(self.pad.unwrap_or(0), event?)));
         // The cursor first, so that a line can give a click and its place.
-        [cursor.map(InputEvent::Cursor)].into_iter().chain(presses).chain(on_pad).chain(others).flatten()
+        let events = [cursor.map(InputEvent::Cursor)].into_iter().chain(presses).chain(on_pad).chain(others).flatten();
+        let text = self.text.iter().flat_map(|text| InputEvent::text(text));
+        events.chain(text).chain(self.preedit.iter().flat_map(|text| InputEvent::preedit(text)))
     }
 
     fn check(&self) -> Result<(), String> {
@@ -109,42 +120,47 @@ impl Line {
 
 /// The lines that are still to be played.
 #[derive(Default)]
-pub(crate) struct Playback(VecDeque<Line>);
+pub(crate) struct Playback {
+    lines: VecDeque<Line>,
+    /// Whether the next frame holds back the loading of a scene.
+    pub holds_loading: bool,
+}
 
 impl Playback {
     pub fn open(path: &Path) -> Result<Self> {
         let (document, shape) = (Document::read(&host::system::find_file(path)?)?, Shape::of::<Line>());
         let mut lines: Vec<Line> = document.lines().filter_map(|line| line.read_checked(&shape, Line::check)).collect();
         lines.sort_by_key(|line| line.frame);
-        document.finish().map(|()| Self(lines.into()))
+        document.finish().map(|()| Self { lines: lines.into(), holds_loading: false })
     }
 
     pub fn take_saves(&mut self) -> Option<SlotTexts> {
-        self.0.iter_mut().filter_map(|line| line.saves.take()).reduce(|all, more| all.into_iter().chain(more).collect())
+        self.lines.iter_mut().filter_map(|line| line.saves.take()).reduce(|all, more| all.into_iter().chain(more).collect())
     }
 
     /// The size of the screen in frame 0, which `start` sees too.
     pub fn first_screen(&self) -> Option<InputEvent> {
-        let sizes = self.0.iter().take_while(|line| line.frame == 0).filter_map(|line| line.screen);
+        let sizes = self.lines.iter().take_while(|line| line.frame == 0).filter_map(|line| line.screen);
         sizes.last().map(|size| InputEvent::Screen(size.into()))
     }
 
     /// Applies the display settings of frame 0, which `start` sees too.
     pub fn apply_first_graphics(&mut self, graphics: &mut Graphics) {
-        let first = self.0.iter_mut().take_while(|line| line.frame == 0);
+        let first = self.lines.iter_mut().take_while(|line| line.frame == 0);
         first.filter_map(|line| line.graphics.take()).for_each(|choices| choices.apply(graphics));
     }
 
     pub fn is_playing(&self) -> bool {
-        !self.0.is_empty()
+        !self.lines.is_empty()
     }
 
     /// Takes a frame's events, and its length if the file has that. Its display settings are applied.
     pub fn take(&mut self, frame: u64, graphics: &mut Graphics) -> (Vec<InputEvent>, Option<f64>) {
         let (mut events, mut delta) = (Vec::new(), None);
-        while let Some(line) = self.0.pop_front_if(|line| line.frame <= frame) {
+        while let Some(line) = self.lines.pop_front_if(|line| line.frame <= frame) {
             events.extend(line.events());
             line.graphics.inspect(|choices| choices.apply(graphics));
+            self.holds_loading |= line.holds_loading == Some(true);
             delta = line.delta.or(delta);
         }
         (events, delta)
@@ -182,12 +198,18 @@ impl Recording {
 
     /// Each frame is written as it begins, so a game that crashes leaves the recording of how.
     pub fn add(&mut self, frame: u64, events: &[InputEvent], delta: f64) -> Result {
-        let lines = events.iter().map(|&event| Line::of(frame, event)).chain([Line {
-            frame,
-            delta: Some(delta),
-            ..Line::default()
-        }]);
-        self.write(lines)
+        let mut lines: Vec<Line> = Vec::new();
+        for &event in events {
+            match (event, lines.last_mut().and_then(|line| line.preedit.as_mut())) {
+                (InputEvent::Text(TextEvent::PreeditLetter(letter)), Some(preedit)) => preedit.push(letter),
+                _ => lines.push(Line::of(frame, event)),
+            }
+        }
+        self.write(lines.into_iter().chain([Line { frame, delta: Some(delta), ..Line::default() }]))
+    }
+
+    pub fn add_held_loading(&mut self, frame: u64) -> Result {
+        self.write([Line { frame, holds_loading: Some(true), ..Line::default() }].into_iter())
     }
 
     fn write(&mut self, lines: impl Iterator<Item = Line>) -> Result {
@@ -199,6 +221,15 @@ impl Recording {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_and_preedit_are_played_back_as_they_were_recorded() {
+        let [first, second] = ["하", "한글"].map(InputEvent::preedit);
+        let events: Vec<_> = first.chain(second).chain(InputEvent::preedit("")).chain(InputEvent::text("한\"a")).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        Recording::create(file.path(), &World::new()).unwrap().add(0, &events, 0.02).unwrap();
+        assert_eq!(Playback::open(file.path()).unwrap().take(0, &mut Graphics::default()).0, events);
+    }
 
     #[test]
     fn a_gamepads_events_are_played_back_as_they_were_recorded_or_written() {

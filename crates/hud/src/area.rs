@@ -30,6 +30,22 @@ impl HudArea {
         point.cmpge(self.corner).all() && point.cmplt(self.end()).all()
     }
 
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        let corner = self.corner.max(other.corner);
+        Self { corner, size: (self.end().min(other.end()) - corner).max(Vec2::ZERO) }
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.intersection(other).size.min_element() > 0.0
+    }
+
+    /// An area of this size below this one, or above it if there is no room, and on a screen of that size.
+    pub(crate) fn beside(self, size: Vec2, gap: f32, screen: Vec2) -> Self {
+        let below = self.end().y + gap;
+        let top = if below + size.y <= screen.y { below } else { self.corner.y - gap - size.y };
+        Self { corner: Vec2::new(self.center().x - size.x / 2.0, top).min(screen - size).max(Vec2::ZERO), size }
+    }
+
     pub(crate) fn scaled(self, by: f32) -> Self {
         Self { corner: self.corner * by, size: self.size * by }
     }
@@ -52,28 +68,60 @@ pub(crate) struct Placed {
     pub text: Block,
     /// Pixels for each point.
     pub scale: f32,
+    /// Whether it follows an object that does not show. All below it is then hidden too.
+    pub is_hidden: bool,
+    /// How far it can scroll, and how far it has.
+    pub reach: Vec2,
+    pub scrolled: Vec2,
 }
 
 impl Placed {
+    /// Points between the side of a box and its text.
+    pub const FIELD_PADDING: f32 = 10.0;
+
     pub fn pixels(&self) -> HudArea {
         self.area.scaled(self.scale)
     }
 
-    /// The room for its text and children.
+    /// Where its text and children show.
     pub fn content(&self, node: &Node) -> HudArea {
         let inner = self.area.shrunk(node.padding());
-        HudArea { size: (inner.size - node.handle().with_y(0.0)).max(Vec2::ZERO), ..inner }
+        HudArea { size: (inner.size - node.handle().with_y(0.0) - node.gutter()).max(Vec2::ZERO), ..inner }
     }
 
-    /// Its switch or track. A track with no label takes all of the width.
+    /// The room for its text and children, which is larger than what shows if it scrolls.
+    pub fn room(&self, node: &Node) -> HudArea {
+        let content = self.content(node);
+        HudArea { corner: content.corner - self.scrolled, size: content.size + self.reach }
+    }
+
+    /// The track and the thumb of its scroll bar, if it can scroll along this axis.
+    pub fn scroll_bar(&self, node: &Node, axis: usize) -> Option<[HudArea; 2]> {
+        const SHORTEST: f32 = 24.0;
+
+        let reach = Some(self.reach[axis]).filter(|&reach| reach > 0.0)?;
+        let mut track = self.content(node);
+        track.corner[1 - axis] = track.end()[1 - axis];
+        track.size[1 - axis] = Node::GUTTER;
+        let (mut size, length) = (track.size, track.size[axis]);
+        size[axis] = (length * length / (length + reach)).max(SHORTEST).min(length);
+        Some([track, track.fit(size, Vec2::splat(self.scrolled[axis] / reach))])
+    }
+
+    /// Its switch, track or box. A track or a box with no label takes all of the width.
     pub fn handle(&self, node: &Node) -> HudArea {
-        let inner = self.area.shrunk(node.padding());
-        let size = match node.parts.slider {
-            Some(_) if node.parts.text.is_none() => Node::TRACK.with_x(inner.size.x),
-            Some(_) => Node::TRACK.with_x(Node::TRACK.x.min(inner.size.x)),
-            None => Node::SWITCH,
+        let (inner, size) = (self.area.shrunk(node.padding()), node.handle_size().unwrap_or_default());
+        let size = match node.parts.text {
+            _ if node.parts.toggle.is_some() => size,
+            None => size.with_x(inner.size.x),
+            Some(_) => size.with_x(size.x.min(inner.size.x)),
         };
         inner.fit(size, Vec2::new(1.0, 0.5))
+    }
+
+    /// The room for the text in its box.
+    pub fn field(&self, node: &Node) -> HudArea {
+        self.handle(node).shrunk(Vec2::X * Self::FIELD_PADDING)
     }
 
     /// The line that the middle of a slider's knob moves along.

@@ -3,8 +3,9 @@
 use glam::Vec2;
 use orogen_core::GameObject;
 
-use crate::area::{HudArea, Placed};
+use crate::area::HudArea;
 use crate::tree::Tree;
+use crate::view::View;
 
 /// Each open menu's choice, which it gets back when a menu in front of it closes.
 #[derive(Default)]
@@ -35,6 +36,12 @@ impl Focus {
         self.menu.into_iter().flat_map(within).filter(|&place| tree.nodes[place].can_be_worked())
     }
 
+    /// Whether a control can be worked, and is not outside of a modal menu.
+    pub fn can_reach(&self, tree: &Tree, place: usize) -> bool {
+        let modal = self.menu.filter(|&menu| tree.nodes[menu].parts.menu.is_some_and(|menu| menu.modal));
+        tree.nodes[place].can_be_worked() && modal.is_none_or(|menu| tree.is_within(place, menu))
+    }
+
     /// Says whether it is a control of the menu in front, and can be worked.
     pub fn choose(&mut self, tree: &Tree, place: usize) -> bool {
         let is_in = |menu: &usize| tree.is_within(place, *menu) && tree.nodes[place].can_be_worked();
@@ -45,8 +52,9 @@ impl Focus {
         true
     }
 
-    /// Goes to the nearest control in a direction or, from the last, round to the far side.
-    pub fn step(&mut self, tree: &Tree, placed: &[Placed], direction: Vec2) {
+    /// Goes to the nearest control in a direction or, from the last, round to the far side. It leaves a scroll
+    /// only at its end, and enters one where that shows.
+    pub fn step(&mut self, view @ View { tree, placed }: View, direction: Vec2) {
         /// Of a point. Neighbours with no gap still count as beyond each other.
         const OVERLAP: f32 = 0.5;
 
@@ -56,7 +64,7 @@ impl Focus {
             (a.min(b), a.max(b))
         };
         let from = placed[current].area;
-        let others = self.candidates(tree).filter(|&place| place != current).map(|place| {
+        let others = self.candidates(tree).filter(|&place| place != current && !view.is_hidden(place)).map(|place| {
             let to = placed[place].area;
             let ((low, high), (other_low, other_high)) = (span(from, direction.perp()), span(to, direction.perp()));
             let aside = (other_low - high).max(low - other_high).max(0.0);
@@ -64,12 +72,15 @@ impl Focus {
             let is_behind = span(to, direction).1 <= span(from, direction).0 + OVERLAP;
             (place, ahead, aside, is_behind)
         });
-        let nearest = |is_wanted: fn(f32, f32, bool) -> bool| {
-            let costs = others.clone().filter(|&(_, ahead, aside, is_behind)| is_wanted(ahead, aside, is_behind));
+        let nearest = |is_wanted: &dyn Fn(usize, f32, f32, bool) -> bool| {
+            let costs = others.clone().filter(|&(place, ahead, aside, behind)| is_wanted(place, ahead, aside, behind));
             costs.map(|(place, ahead, aside, _)| (place, ahead + 4.0 * aside)).min_by(|a, b| a.1.total_cmp(&b.1))
         };
-        let next =
-            nearest(|ahead, _, _| ahead >= -OVERLAP).or_else(|| nearest(|_, aside, behind| behind && aside == 0.0));
+        let mut scrolls = tree.upwards(current).skip(1).filter(|above| tree.scrolls.contains(above));
+        let next = scrolls
+            .find_map(|scroll| nearest(&|place, ahead, _, _| ahead >= -OVERLAP && tree.is_within(place, scroll)))
+            .or_else(|| nearest(&|place, ahead, _, _| ahead >= -OVERLAP && !view.is_cut_off(place)))
+            .or_else(|| nearest(&|_, _, aside, is_behind| is_behind && aside == 0.0));
         if let Some((place, _)) = next {
             self.choose(tree, place);
         }

@@ -8,17 +8,23 @@
 //! Games name the `orogen` crate, which re-exports this one's [`prelude`].
 
 mod area;
+mod containers;
 mod controls;
+mod fields;
 mod focus;
+mod follow;
 mod font;
 mod interaction;
 mod layout;
+mod markup;
 mod node;
 mod paint;
 mod placement;
 mod system;
+mod translation;
 mod tree;
 mod typesetter;
+mod view;
 mod widgets;
 
 pub use paint::{Batch, Painter, Painting, Vertex};
@@ -27,11 +33,14 @@ pub use system::register;
 /// What the `orogen` crate re-exports.
 pub mod prelude {
     pub use crate::area::HudArea;
+    pub use crate::containers::{HudGrid, HudScroll};
     pub use crate::controls::{HudButton, HudMenu, HudSlider, HudToggle};
+    pub use crate::fields::{HudDropdown, HudTextInput};
     pub use crate::font::{Font, FontFile};
     pub use crate::interaction::HudEvent;
     pub use crate::placement::{Align, Anchor, HudRect, HudStack, Length, StackDirection};
     pub use crate::system::Hud;
+    pub use crate::translation::{HudTranslations, Translation};
     pub use crate::widgets::{BarDirection, HudBar, HudImage, HudPanel, HudStyle, HudText};
 }
 

@@ -6,7 +6,9 @@ use glam::Vec2;
 use orogen_core::{AssetId, Component, GameObject, Handle, ObjectRef, Problem, World};
 use orogen_scene::Color;
 
+use crate::markup::{self, Span};
 use crate::prelude::*;
+use crate::translation::Dictionary;
 use crate::typesetter::composed;
 
 /// Lists the components once, for the registry, the journal and the copy.
@@ -16,6 +18,8 @@ macro_rules! parts {
         #[derive(Default, PartialEq)]
         pub(crate) struct Parts {
             $(pub $field: Option<$type>,)*
+            /// What the markup of its text said.
+            pub spans: Vec<Span>,
         }
 
         impl Parts {
@@ -34,7 +38,7 @@ macro_rules! parts {
             }
 
             fn copy(object: ObjectRef, problems: &mut Vec<Problem>) -> Self {
-                Self { $($field: checked(object, $name, problems),)* }
+                Self { $($field: checked(object, $name, problems),)* spans: Vec::new() }
             }
         }
     };
@@ -44,6 +48,8 @@ parts! {
     rect HudRect "hud_rect";
     style HudStyle "hud_style";
     stack HudStack "hud_stack";
+    grid HudGrid "hud_grid";
+    scroll HudScroll "hud_scroll";
     menu HudMenu "hud_menu";
     panel HudPanel "hud_panel";
     image HudImage "hud_image";
@@ -52,6 +58,9 @@ parts! {
     button HudButton "hud_button";
     toggle HudToggle "hud_toggle";
     slider HudSlider "hud_slider";
+    dropdown HudDropdown "hud_dropdown";
+    text_input HudTextInput "hud_text_input";
+    translations HudTranslations "hud_translations";
 }
 
 fn checked<T: Component>(object: ObjectRef, name: &str, problems: &mut Vec<Problem>) -> Option<T> {
@@ -61,15 +70,35 @@ fn checked<T: Component>(object: ObjectRef, name: &str, problems: &mut Vec<Probl
 }
 
 impl Parts {
-    /// A component that fails its check is left out.
-    pub fn of(object: ObjectRef, problems: &mut Vec<Problem>) -> Self {
+    /// A component that fails its check is left out. Texts are as they are shown.
+    pub fn of(object: ObjectRef, dictionary: &Dictionary, problems: &mut Vec<Problem>) -> Self {
         let mut parts = Self::copy(object, problems);
         // One control to an element.
-        parts.toggle.take_if(|_| parts.slider.is_some());
-        parts.button.take_if(|_| parts.slider.is_some() || parts.toggle.is_some());
+        parts.dropdown.take_if(|_| parts.text_input.is_some());
+        parts.slider.take_if(|_| parts.text_input.is_some() || parts.dropdown.is_some());
+        let is_taken = parts.text_input.is_some() || parts.dropdown.is_some() || parts.slider.is_some();
+        parts.toggle.take_if(|_| is_taken);
+        parts.button.take_if(|_| is_taken || parts.toggle.is_some());
         let label = parts.control().map(|(label, _)| label).filter(|label| !label.is_empty()).map(HudText::new);
-        parts.text = parts.text.or(label).map(|text| HudText { text: composed(text.text), ..text });
-        parts.stack = parts.stack.or(parts.menu.map(|_| HudStack::column()));
+        parts.text = parts.text.or(label);
+
+        let options = parts.dropdown.iter_mut().flat_map(|it| it.options.iter_mut().chain([&mut it.value]));
+        let others = [
+            parts.text.as_mut().map(|it| &mut it.text),
+            parts.rect.as_mut().map(|it| &mut it.tooltip),
+            parts.text_input.as_mut().map(|it| &mut it.placeholder),
+        ];
+        for text in options.chain(others.into_iter().flatten()) {
+            dictionary.apply(text);
+            *text = composed(std::mem::take(text));
+        }
+        if let Some(text) = parts.text.as_mut().filter(|text| text.markup) {
+            (text.text, parts.spans) = markup::parse(&text.text);
+        }
+
+        let list =
+            parts.scroll.map(|it| if it.horizontal && !it.vertical { HudStack::row() } else { HudStack::column() });
+        parts.stack = parts.stack.or(list).or(parts.menu.map(|_| HudStack::column())).filter(|_| parts.grid.is_none());
         parts
     }
 
@@ -77,7 +106,15 @@ impl Parts {
     pub fn control(&self) -> Option<(&str, bool)> {
         let button = self.button.as_ref().map(|it| (&*it.label, it.enabled));
         let toggle = self.toggle.as_ref().map(|it| (&*it.label, it.enabled));
-        button.or(toggle).or(self.slider.as_ref().map(|it| (&*it.label, it.enabled)))
+        let slider = self.slider.as_ref().map(|it| (&*it.label, it.enabled));
+        let dropdown = self.dropdown.as_ref().map(|it| (&*it.label, it.enabled));
+        button.or(toggle).or(slider).or(dropdown).or(self.text_input.as_ref().map(|it| (&*it.label, it.enabled)))
+    }
+
+    /// What it shows in the style's font, besides its text.
+    pub fn captions(&self) -> impl Iterator<Item = &String> {
+        let typed = self.text_input.iter().flat_map(|it| [&it.text, &it.placeholder]);
+        self.dropdown.iter().flat_map(|it| &it.options).chain(typed).chain([&self.rect().tooltip])
     }
 
     /// The fonts that its components name.
@@ -85,14 +122,24 @@ impl Parts {
         [self.style.as_ref().map(|it| &it.font), self.text.as_ref().map(|it| &it.font)].into_iter().flatten().flatten()
     }
 
-    pub fn order(&self) -> i32 {
-        self.rect.map_or(0, |rect| rect.order)
+    pub fn rect(&self) -> &HudRect {
+        static DEFAULT: HudRect = HudRect::DEFAULT;
+        self.rect.as_ref().unwrap_or(&DEFAULT)
+    }
+
+    pub fn follows(&self) -> bool {
+        self.rect().follow != GameObject::NONE
+    }
+
+    /// What belongs to the world goes behind the rest, so that a new enemy's health bar does not cover a menu.
+    pub fn order(&self) -> (i32, bool) {
+        (self.rect().order, !self.follows())
     }
 
     /// Whether it only groups others, and so fills its parent.
     pub fn is_group(&self) -> bool {
         let shows = self.panel.is_some() || self.image.is_some() || self.bar.is_some() || self.text.is_some();
-        !shows && self.rect.is_none() && self.stack.is_none() && self.control().is_none()
+        !shows && self.rect.is_none() && self.stack.is_none() && self.grid.is_none() && self.control().is_none()
     }
 }
 
@@ -136,8 +183,9 @@ impl Look {
 
     pub fn of(parts: &Parts, parent: Option<&Node>) -> Self {
         let above = parent.map_or_else(Self::default, |parent| parent.look);
-        let (style, rect) = (parts.style.clone().unwrap_or_default(), parts.rect.unwrap_or_default());
-        let stack = parent.and_then(|parent| parent.parts.stack);
+        let (style, rect) = (parts.style.clone().unwrap_or_default(), parts.rect());
+        let stack = parent.and_then(|parent| parent.parts.stack).filter(|_| !parts.follows());
+        let is_free = stack.is_none() && !parts.follows() && parent.is_none_or(|parent| parent.parts.grid.is_none());
         let fills = parts.is_group() || (rect.width, rect.height) == (Length::Fill, Length::Fill);
         let is_disabled = parts.control().is_some_and(|(_, enabled)| !enabled);
         Self {
@@ -157,7 +205,7 @@ impl Look {
             is_backed: above.is_backed
                 || parts.control().is_some()
                 || parts.panel.is_some_and(|panel| panel.color.a > 0.5),
-            is_screen: above.is_screen && fills && stack.is_none() && parts.panel.is_none(),
+            is_screen: above.is_screen && fills && is_free && parts.panel.is_none(),
         }
     }
 }
@@ -183,6 +231,8 @@ pub(crate) struct Node {
 impl Node {
     pub const SWITCH: Vec2 = Vec2::new(46.0, 24.0);
     pub const TRACK: Vec2 = Vec2::new(180.0, 20.0);
+    pub const GUTTER: f32 = 14.0;
+    const FIELD_WIDTH: f32 = 220.0;
     const LABEL_GAP: f32 = 24.0;
 
     pub fn is_vacant(&self) -> bool {
@@ -193,8 +243,27 @@ impl Node {
         self.look.opacity > 0.0 && self.parts.control().is_some_and(|(_, enabled)| enabled)
     }
 
-    pub fn rect(&self) -> HudRect {
-        self.parts.rect.unwrap_or_default()
+    pub fn rect(&self) -> &HudRect {
+        self.parts.rect()
+    }
+
+    pub fn follows(&self) -> bool {
+        self.parts.follows()
+    }
+
+    pub fn blocks_clicks(&self) -> bool {
+        let is_worked = self.parts.control().is_some() || self.parts.scroll.is_some() || self.rect().draggable;
+        is_worked || self.parts.panel.is_some_and(|panel| panel.blocks_clicks)
+    }
+
+    /// Whether it shows its value in a box.
+    pub fn has_field(&self) -> bool {
+        self.parts.dropdown.is_some() || self.parts.text_input.is_some()
+    }
+
+    /// The width and height that its scroll bars take, whether or not they are needed.
+    pub fn gutter(&self) -> Vec2 {
+        self.parts.scroll.map_or(Vec2::ZERO, |it| Vec2::new(it.vertical.into(), it.horizontal.into()) * Self::GUTTER)
     }
 
     /// The font and size of its text.
@@ -207,15 +276,22 @@ impl Node {
         match self.parts.panel {
             Some(panel) => Vec2::splat(panel.padding),
             None if self.parts.control().is_none() => Vec2::ZERO,
+            None if self.has_field() => Vec2::new(if self.parts.text.is_some() { 18.0 } else { 6.0 }, 6.0),
             None if self.parts.text.is_some() => Vec2::new(18.0, 10.0),
             None => Vec2::splat(10.0),
         }
     }
 
-    /// The size of the switch or track, with the gap that parts it from the label on its left.
+    /// The size of its switch, track or box.
+    pub fn handle_size(&self) -> Option<Vec2> {
+        let field = self.has_field().then(|| Vec2::new(Self::FIELD_WIDTH, self.look.text_size * 1.25 + 8.0));
+        self.parts.toggle.as_ref().map(|_| Self::SWITCH).or(self.parts.slider.as_ref().map(|_| Self::TRACK)).or(field)
+    }
+
+    /// The same with the gap that parts it from the label on its left.
     pub fn handle(&self) -> Vec2 {
-        let size = self.parts.toggle.as_ref().map(|_| Self::SWITCH).or(self.parts.slider.as_ref().map(|_| Self::TRACK));
-        size.map_or(Vec2::ZERO, |size| size + Vec2::X * Self::LABEL_GAP * f32::from(self.parts.text.is_some()))
+        self.handle_size()
+            .map_or(Vec2::ZERO, |size| size + Vec2::X * Self::LABEL_GAP * f32::from(self.parts.text.is_some()))
     }
 
     /// The corner and size in pixels of the part of its texture that shows.

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 
-use glam::Vec2;
-use orogen_core::{Component, Reflect};
+use glam::{Vec2, Vec3};
+use orogen_core::{Component, GameObject, Reflect};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::widgets::HudText;
 use crate::{FAR, within};
 
 /// Places a HUD element within its parent element, or the screen. An element without one is in the
 /// middle, and as large as what it holds. The object's 3D pose plays no part.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudRect {
     /// The point of the element that is put on the same point of its parent. A stack ignores it. Default: `center`.
@@ -29,15 +30,56 @@ pub struct HudRect {
     pub opacity: f32,
     /// Of elements with no parent element, higher ones are in front; then those later in the hierarchy. Default: 0.
     pub order: i32,
+    /// An object in the world. The element's `anchor` is put where the main camera shows it, and the element is hidden
+    /// while the object is inactive, gone or behind the camera. Default: none.
+    pub follow: GameObject,
+    /// Metres from that object, along the world's axes. Default: 0.
+    #[schemars(with = "[f32; 3]")]
+    pub follow_offset: Vec3,
+    /// Whether it is hidden while a collider or terrain is between the camera and what it follows. Default: false.
+    pub hide_behind: bool,
+    /// Metres from the camera beyond which an element that follows is hidden. Default: no limit.
+    #[schemars(range(min = 0))]
+    pub max_distance: Option<f32>,
+    /// Whether its text and children are cut off at its edges. Default: false.
+    pub clip: bool,
+    /// Shown beside it while the cursor or a menu's focus rests on it. Default: none.
+    pub tooltip: String,
+    /// Whether the mouse can drag it to a `drop_target`. Default: false.
+    pub draggable: bool,
+    /// Whether a `draggable` element can be dropped on it. Default: false.
+    pub drop_target: bool,
 }
 
 impl Default for HudRect {
     fn default() -> Self {
-        Self { anchor: Anchor::Center, offset: None, width: Length::Auto, height: Length::Auto, opacity: 1.0, order: 0 }
+        Self::DEFAULT
     }
 }
 
 impl HudRect {
+    pub(crate) const DEFAULT: Self = Self {
+        anchor: Anchor::Center,
+        offset: None,
+        width: Length::Auto,
+        height: Length::Auto,
+        opacity: 1.0,
+        order: 0,
+        follow: GameObject::NONE,
+        follow_offset: Vec3::ZERO,
+        hide_behind: false,
+        max_distance: None,
+        clip: false,
+        tooltip: String::new(),
+        draggable: false,
+        drop_target: false,
+    };
+
+    /// Centred on a point that is `offset` metres from an object in the world.
+    pub fn following(object: GameObject, offset: impl Into<Vec3>) -> Self {
+        Self { follow: object, follow_offset: offset.into(), ..Self::default() }
+    }
+
     /// At a corner, a side or the middle.
     pub fn at(anchor: Anchor) -> Self {
         Self { anchor, ..Self::default() }
@@ -66,6 +108,9 @@ impl HudRect {
 impl Component for HudRect {
     fn check(&self) -> Result<(), String> {
         within("offset", self.offset.unwrap_or_default().to_array(), -FAR, FAR)?;
+        within("follow_offset", self.follow_offset.to_array(), -FAR, FAR)?;
+        within("max_distance", self.max_distance, 0.0, 1e30)?;
+        HudText::check_length("tooltip", &self.tooltip)?;
         within("opacity", [self.opacity], 0.0, 1.0)?;
         [("width", self.width), ("height", self.height)].into_iter().try_for_each(|(field, length)| match length {
             Length::Points(points) => within(field, [points], 0.0, FAR),

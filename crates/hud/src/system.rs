@@ -5,20 +5,23 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use glam::{UVec2, Vec2};
-use orogen_core::{Error, GameObject, Problem, Result, World, profile};
+use orogen_core::{Error, GameObject, Problem, Result, World, profile, suggest};
 
-use crate::area::{HudArea, Placed};
+use crate::area::HudArea;
+use crate::follow::Followers;
 use crate::font::Font;
-use crate::interaction::{HudEvent, Interaction, Stage, element_at};
+use crate::interaction::{HudEvent, Interaction, Stage};
 use crate::layout::Layout;
 use crate::node::Parts;
+use crate::translation::{Dictionary, Language};
 use crate::tree::Tree;
+use crate::view::View;
 
 /// Lets scene files hold the `hud_` components and `fonts`, and has the world's frames work them. A `Game` does this.
 pub fn register(world: &mut World) {
     Parts::register(world);
     world.register_section::<Font>("fonts");
-    world.add_system(orogen_core::Stage::Sync, "HUD", Hud::update_hud);
+    world.add_system(orogen_core::Stage::Sync, "HUD", sync);
     if world.add_system(orogen_core::Stage::FrameStart, "HUD", take_input) {
         world.also_hash(hash);
     }
@@ -37,7 +40,7 @@ pub trait Hud {
         control.into().is_some_and(|control| self.hud_events().contains(&HudEvent::Clicked(control)))
     }
 
-    /// Whether the player gave a toggle or a slider a new value.
+    /// Whether the player gave a toggle, a slider, a dropdown or a text input a new value.
     fn changed(&self, control: impl Into<Option<GameObject>>) -> bool {
         control.into().is_some_and(|control| self.hud_events().contains(&HudEvent::Changed(control)))
     }
@@ -47,13 +50,50 @@ pub trait Hud {
         menu.into().is_some_and(|menu| self.hud_events().contains(&HudEvent::Back(menu)))
     }
 
+    /// Whether Enter was pressed in a text input.
+    fn submitted(&self, input: impl Into<Option<GameObject>>) -> bool {
+        input.into().is_some_and(|input| self.hud_events().contains(&HudEvent::Submitted(input)))
+    }
+
+    /// The element that was dropped on this one.
+    fn dropped_on(&self, element: impl Into<Option<GameObject>>) -> Option<GameObject> {
+        let element = element.into()?;
+        self.hud_events().iter().find_map(|event| match *event {
+            HudEvent::Dropped { target, dragged } if target == element => Some(dragged),
+            _ => None,
+        })
+    }
+
+    /// The element that the player is dragging.
+    fn hud_dragged(&self) -> Option<GameObject>;
+
+    /// The text input that has the keyboard.
+    fn hud_typing(&self) -> Option<GameObject>;
+
+    /// The element whose tooltip shows.
+    fn hud_tooltip(&self) -> Option<GameObject>;
+
+    /// The languages of the active [`HudTranslations`](crate::prelude::HudTranslations), sorted.
+    fn languages(&mut self) -> &[String];
+
+    /// The language that was chosen, or else the translations' `fallback`.
+    fn language(&mut self) -> &str;
+
+    /// Chooses one of the [`languages`](Self::languages). The choice outlasts the scene.
+    fn set_language(&mut self, language: &str) -> Result;
+
+    /// A key's text in the language, with each `{name}` replaced by the value of that name. With a `count` of 1, the
+    /// key `key.1` is tried first, and so on. A key that no translation has is returned as it is.
+    fn translate(&mut self, key: &str, values: &[(&str, &str)]) -> String;
+
     /// Whether a mouse button went down on the HUD in this frame. The input then does not show that press.
     fn hud_took_click(&self) -> bool;
 
     /// The control, panel or modal menu that takes a click at this pixel of the input's screen.
     fn hud_at(&self, pixel: Vec2) -> Option<GameObject>;
 
-    /// Where an active element is, in pixels of the input's screen.
+    /// Where an active element is, in pixels of the input's screen. One that follows an object has no area while
+    /// it is hidden.
     fn hud_area(&self, element: GameObject) -> Option<HudArea>;
 
     /// The active menu that is in front.
@@ -85,18 +125,57 @@ impl Hud for World {
         }
     }
 
+    fn hud_dragged(&self) -> Option<GameObject> {
+        State::of(self)?.interaction.dragged()
+    }
+
+    fn hud_typing(&self) -> Option<GameObject> {
+        State::of(self)?.interaction.typing_in()
+    }
+
+    fn hud_tooltip(&self) -> Option<GameObject> {
+        let state @ State { tree, interaction, .. } = State::of(self)?;
+        let under = interaction.pointer().map(|pointer| state.with_view(|view| interaction.under(view, pointer)));
+        interaction.marks(tree, &self.input, under.unwrap_or_default()).tooltip.map(|place| tree.nodes[place].object)
+    }
+
+    fn languages(&mut self) -> &[String] {
+        dictionary(self).map_or(&[], |dictionary| &dictionary.languages)
+    }
+
+    fn language(&mut self) -> &str {
+        self.update_hud();
+        let fallback = State::of(self).and_then(|state| state.tree.dictionary.fallback.as_deref());
+        self.global::<Language>().and_then(|language| language.0.as_deref()).or(fallback).unwrap_or("en")
+    }
+
+    fn set_language(&mut self, language: &str) -> Result {
+        let known = self.languages();
+        if !known.iter().any(|known| known == language) {
+            let hint = suggest(language, known.iter().map(String::as_str));
+            return Err(Error::new(format!("no active `hud_translations` has the language `{language:.40}`{hint}")));
+        }
+        self.global_mut::<Language>().0 = Some(language.into());
+        Ok(())
+    }
+
+    fn translate(&mut self, key: &str, values: &[(&str, &str)]) -> String {
+        dictionary(self).map_or_else(|| Dictionary::default().translate(key, values), |it| it.translate(key, values))
+    }
+
     fn hud_took_click(&self) -> bool {
         State::of(self).is_some_and(|state| state.interaction.took_click)
     }
 
     fn hud_at(&self, pixel: Vec2) -> Option<GameObject> {
         let state = State::of(self)?;
-        state.element_at(pixel).map(|place| state.tree.nodes[place].object)
+        state.with_view(|view| view.element_at(pixel)).map(|place| state.tree.nodes[place].object)
     }
 
     fn hud_area(&self, element: GameObject) -> Option<HudArea> {
         let state = State::of(self)?;
-        state.tree.place_of(element).map(|place| state.with_layout(|placed| placed[place].pixels()))
+        let place = state.tree.place_of(element)?;
+        state.with_view(|view| (!view.is_hidden(place)).then(|| view.placed[place].pixels()))
     }
 
     fn open_menu(&self) -> Option<GameObject> {
@@ -112,8 +191,11 @@ impl Hud for World {
     fn set_hud_focus(&mut self, control: GameObject) -> Result {
         self.update_hud();
         let state = self.global_mut::<Slot>().state.as_deref_mut();
-        let choose =
-            |it: &mut State| it.tree.place_of(control).is_some_and(|at| it.interaction.focus.choose(&it.tree, at));
+        let choose = |State { tree, interaction, .. }: &mut State| {
+            let is_chosen = tree.place_of(control).is_some_and(|place| interaction.focus.choose(tree, place));
+            interaction.reveals_focus |= is_chosen;
+            is_chosen
+        };
         if state.is_some_and(choose) {
             return Ok(());
         }
@@ -122,18 +204,7 @@ impl Hud for World {
     }
 
     fn update_hud(&mut self) {
-        // Any `on_destroy` runs now, while it can still ask about the HUD.
-        self.flush();
-        let mut state = match self.global_mut::<Slot>().state.take() {
-            Some(state) => state,
-            None if Parts::owners(self).next().is_some() => Box::new(State::new(self)),
-            None => return,
-        };
-        let has_changed = state.catch_up(self);
-        state.hold(self);
-        let slot = self.global_mut::<Slot>();
-        slot.layouts += u64::from(has_changed);
-        slot.state = Some(state);
+        update(self, false);
     }
 
     fn hud_layouts(&self) -> u64 {
@@ -143,6 +214,32 @@ impl Hud for World {
     fn hud_placements(&self) -> u64 {
         State::of(self).map_or(0, |state| state.layout.lock().unwrap_or_else(PoisonError::into_inner).work)
     }
+}
+
+/// Brings the HUD up to date, and moves every element that follows an object. That is left to the end of a frame,
+/// when objects are where they are drawn, so a click acts on what the player saw.
+pub(crate) fn sync(world: &mut World) {
+    update(world, true);
+}
+
+fn update(world: &mut World, moves_followers: bool) {
+    // Any `on_destroy` runs now, while it can still ask about the HUD.
+    world.flush();
+    let mut state = match world.global_mut::<Slot>().state.take() {
+        Some(state) => state,
+        None if Parts::owners(world).next().is_some() => Box::new(State::new(world)),
+        None => return,
+    };
+    let has_changed = state.catch_up(world, moves_followers);
+    state.hold(world);
+    let slot = world.global_mut::<Slot>();
+    slot.layouts += u64::from(has_changed);
+    slot.state = Some(state);
+}
+
+fn dictionary(world: &mut World) -> Option<&Dictionary> {
+    world.update_hud();
+    State::of(world).map(|state| &state.tree.dictionary)
 }
 
 #[derive(Default)]
@@ -159,6 +256,7 @@ struct Slot {
 pub(crate) struct State {
     pub tree: Tree,
     pub interaction: Interaction,
+    pub followers: Followers,
     /// New with each change of the tree, and never the same in two worlds.
     pub revision: u64,
     pub screen: UVec2,
@@ -181,6 +279,7 @@ impl State {
         Self {
             tree: Tree::new(world),
             interaction: Interaction::default(),
+            followers: Followers::default(),
             revision: 0,
             screen: world.input.screen(),
             layout: Mutex::default(),
@@ -191,39 +290,46 @@ impl State {
         }
     }
 
-    /// Calls `read` with the rectangle of each place of the tree.
-    pub fn with_layout<T>(&self, read: impl FnOnce(&[Placed]) -> T) -> T {
-        read(self.layout.lock().unwrap_or_else(PoisonError::into_inner).update(&self.tree, self.screen.as_vec2()))
+    /// Calls `read` with the tree as it is laid out for the screen.
+    pub fn with_view<T>(&self, read: impl FnOnce(View) -> T) -> T {
+        let mut layout = self.layout.lock().unwrap_or_else(PoisonError::into_inner);
+        read(View { tree: &self.tree, placed: layout.update(&self.tree, self.screen.as_vec2()) })
     }
 
-    pub fn element_at(&self, pixel: Vec2) -> Option<usize> {
-        self.with_layout(|placed| element_at(&self.tree, placed, pixel))
-    }
-
-    fn catch_up(&mut self, world: &mut World) -> bool {
+    fn catch_up(&mut self, world: &mut World, moves_followers: bool) -> bool {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
 
         let mut problems = Vec::new();
         let differs = self.tree.catch_up(world, &mut problems);
         Error::unless_empty(problems).unwrap_or_else(|error| world.fail(error));
         let is_resized = std::mem::replace(&mut self.screen, world.input.screen()) != self.screen;
+        let (tree, layout) = (&self.tree, exclusive(&mut self.layout));
+        let has_moved = if moves_followers || is_resized {
+            self.followers.follow(world, tree, layout, tree.followers.iter().copied())
+        } else {
+            self.followers.follow(world, tree, layout, tree.changed.iter().copied())
+        };
+        if differs || has_moved {
+            self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+        }
         if differs {
             exclusive(&mut self.layout).invalidate(&self.tree, self.tree.changed.iter().copied());
-            self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
-            self.interaction.focus.settle(&self.tree);
+            self.interaction.settle(world, &self.tree);
             let mut menus = self.tree.menus.iter().filter_map(|&place| self.tree.nodes[place].parts.menu);
             self.demands = (menus.clone().any(|menu| menu.pause), menus.any(|menu| menu.modal));
             self.has_warned = self.has_warned || self.warn_of_missing_letter(world).is_some();
         }
-        differs || is_resized
+        differs || is_resized || has_moved
     }
 
     fn warn_of_missing_letter(&mut self, world: &mut World) -> Option<()> {
         let typesetter = &mut exclusive(&mut self.layout).typesetter;
         typesetter.use_families(&self.tree.resources.families);
         let (object, letter) = self.tree.changed.iter().map(|&place| &self.tree.nodes[place]).find_map(|node| {
-            let text = node.parts.text.as_ref().filter(|text| !text.text.is_ascii())?;
-            Some((node.object, typesetter.missing_letter(&text.text, node.type_of(text).0)?))
+            let own = node.parts.text.iter().map(|text| (&text.text, node.type_of(text).0));
+            let all = own.chain(node.parts.captions().map(|text| (text, node.look.font)));
+            let mut foreign = all.filter(|(text, _)| !text.is_ascii());
+            Some((node.object, foreign.find_map(|(text, font)| typesetter.missing_letter(text, font))?))
         })?;
         let object = world.object(object)?.describe();
         world.warn(Problem::new(format!(
@@ -261,8 +367,7 @@ fn take_input(world: &mut World) {
     slot.events.clear();
     if let Some(State { tree, interaction, layout, .. }) = slot.state.as_deref_mut() {
         let stage = &mut Stage { world, tree, layout: exclusive(layout), events: &mut slot.events };
-        interaction.follow_mouse(stage);
-        interaction.follow_keys(stage);
+        interaction.follow(stage);
     }
     // As with keys, what is done during a pause does not reach `fixed_update` afterwards.
     let next_step = world.time.fixed_step_count();

@@ -8,6 +8,7 @@ use epaint::{Color32, FontColorTransferFunction, FontFamily, FontId, Fonts, Gall
 use glam::Vec2;
 use orogen_core::AssetId;
 
+use crate::node::Look;
 use crate::widgets::HudText;
 
 /// The faces of each font in use, fallbacks included. `None` is the default font.
@@ -85,11 +86,23 @@ impl Typesetter {
         Block { size: Vec2::new(galley.rect.width() * scale, height), is_wrapped: width.is_some() }
     }
 
+    /// Where each character of one line begins, and where the last ends, in points.
+    pub fn edges(&mut self, line: &str, look: &Look) -> Vec<f32> {
+        let galley = self.set(line, look.font, Self::MEASURING_SIZE, f32::INFINITY);
+        (0..=line.chars().count()).map(|letter| edge(&galley, letter) * look.text_size / Self::MEASURING_SIZE).collect()
+    }
+
     /// The first letter that would be drawn as a box.
     pub fn missing_letter(&mut self, text: &str, font: Option<AssetId>) -> Option<char> {
         let font = FontId::new(Self::MEASURING_SIZE, self.names[&font].clone());
         text.chars().filter(|letter| !letter.is_ascii()).find(|&letter| !self.fonts.has_glyph(&font, letter))
     }
+}
+
+/// Where a character of the first line begins. Past the last, that is where the line ends.
+pub(crate) fn edge(galley: &Galley, letter: usize) -> f32 {
+    let glyphs = galley.rows.first().map_or(&[][..], |row| &row.glyphs);
+    glyphs.get(letter).map_or_else(|| glyphs.last().map_or(0.0, |last| last.max_x()), |glyph| glyph.pos.x)
 }
 
 /// The text with each run of Hangul jamo made a syllable, by the arithmetic of Unicode's section 3.12, and with

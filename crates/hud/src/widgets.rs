@@ -43,8 +43,10 @@ impl Component for HudStyle {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudText {
-    /// Up to 65,536 bytes, with no markup. Default: none.
+    /// Up to 65,536 bytes. Default: none.
     pub text: String,
+    /// Whether `[b]`, `[i]`, `[u]` and `[color=#rrggbb]` in the text are tags, each closed as by `[/b]`. Default: false.
+    pub markup: bool,
     /// Default: the style's.
     pub font: Option<Handle<Font>>,
     /// In points, from 1 to 1,000. Default: the style's.
@@ -78,6 +80,7 @@ impl Default for HudText {
     fn default() -> Self {
         Self {
             text: String::new(),
+            markup: false,
             font: None,
             size: None,
             color: None,
@@ -100,6 +103,16 @@ impl HudText {
     /// Text in the style's font, size and colour.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Text with [`markup`](Self::markup).
+    pub fn rich(text: impl Into<String>) -> Self {
+        Self { markup: true, ..Self::new(text) }
+    }
+
+    /// What shows as exactly this text within [`markup`](Self::markup).
+    pub fn escape(text: &str) -> String {
+        text.replace('[', "[[")
     }
 
     /// The same at this size in points.

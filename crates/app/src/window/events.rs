@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use orogen_core::{InputEvent, Key, MouseButton};
-use winit::event::{MouseScrollDelta, WindowEvent};
+use winit::event::{Ime, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 /// What touchpads count as one line of a wheel.
@@ -28,6 +28,24 @@ pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
         WindowEvent::Focused(focused) => InputEvent::Focus(*focused),
         _ => return None,
     })
+}
+
+/// What an event adds to [`translate`]'s while the game is typing: letters, pre-edit text and the repeats of keys.
+pub(super) fn typing(event: &WindowEvent) -> Vec<InputEvent> {
+    match event {
+        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+            let repeat = match event.physical_key {
+                PhysicalKey::Code(code) if event.repeat => key(code).map(|key| InputEvent::Button(key.into(), true)),
+                _ => None,
+            };
+            let text = event.text.as_deref().filter(|text| !text.contains(char::is_control));
+            repeat.into_iter().chain(InputEvent::text(text.unwrap_or_default())).collect()
+        }
+        WindowEvent::Ime(Ime::Preedit(text, _)) => InputEvent::preedit(text).collect(),
+        WindowEvent::Ime(Ime::Commit(text)) => InputEvent::preedit("").chain(InputEvent::text(text)).collect(),
+        WindowEvent::Ime(Ime::Disabled) => InputEvent::preedit("").collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// winit has the W3C's names too, but for two.

@@ -1,7 +1,9 @@
 //! Keeping a press from the rest of the game.
 
+use glam::Vec2;
+
 use super::timeline::Switch;
-use super::{Button, ButtonOrName, Control, Input};
+use super::{Analog, Button, ButtonOrName, Control, Input};
 
 impl Input {
     /// Hides a press of this frame from all that runs later, along with every action that it set off, until it is
@@ -34,6 +36,26 @@ impl Input {
             }
             self.consumed.extend((!is_over).then_some(switch));
         }
+    }
+
+    /// Hides this frame's turn of the wheel from all that runs later. The HUD does this when it scrolls.
+    pub fn consume_wheel(&mut self) {
+        Analog::Wheel.parts().iter().for_each(|&part| self.consume(Control::Analog(Analog::Wheel, part)));
+        let is_pressed = |switch: Switch| self.held.contains(&switch);
+        let is_turned = |control: Control| matches!(control, Control::Analog(Analog::Wheel, _));
+        let is_caused = |switch: Switch| match switch {
+            Switch::Control(control) => is_turned(control),
+            Switch::Action(place) if !is_pressed(switch) => {
+                let bindings = self.tables.merged[place].iter().flatten();
+                bindings.flat_map(|binding| binding.controls()).any(|(control, _)| is_turned(control))
+            }
+            _ => false,
+        };
+        // A turn of several lines is several presses, of which a frame shows only the first.
+        for timeline in &mut self.timelines {
+            timeline.forget(is_caused);
+        }
+        (self.timelines[0].wheel, self.timelines[1].waiting_wheel) = (Vec2::ZERO, Vec2::ZERO);
     }
 
     /// Whether a press that was [consumed](Self::consume) is still down.

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 
 use super::timeline::{Switch, Timeline};
-use super::{Analog, AnalogPart, Binding, Button, Control, Input, PadAxis, PadButton};
+use super::{Analog, AnalogPart, Binding, Button, Control, Input, PadAxis, PadButton, TextEvent};
 
 /// Something that the player did.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,8 @@ pub enum InputEvent {
     Screen(UVec2),
     /// Something happened to the gamepad of this number.
     Pad(u8, PadEvent),
+    /// Text was typed or composed. See [`InputEvent::text`] and [`InputEvent::preedit`].
+    Text(TextEvent),
 }
 
 /// Something that happened to a gamepad. A pad that is used counts as plugged in.
@@ -67,6 +69,7 @@ impl Input {
     }
 
     /// Takes in an event. Key repeats, releases of what is not held, and numbers that are not finite are dropped.
+    /// While the game [is typing](Self::is_typing), keys and their repeats go to [`typed`](Self::typed) instead.
     pub fn send(&mut self, event: InputEvent) {
         if let InputEvent::Button(Button::Mouse(_), down) = event {
             self.cursor_at_edge[usize::from(down)] = self.cursor;
@@ -74,6 +77,8 @@ impl Input {
         match event {
             InputEvent::Cursor(pair) | InputEvent::Motion(pair) | InputEvent::Wheel(pair) if !pair.is_finite() => {}
             InputEvent::Button(Button::Pad(button), down) => self.on_pad(0, PadEvent::Button(button, down)),
+            InputEvent::Button(Button::Key(key), down) if self.typing.takes_key(key, down) => {}
+            InputEvent::Text(event) => self.typing.take(event),
             InputEvent::Button(button, down) => self.on_button(Switch::Control(button.into()), button.into(), down),
             InputEvent::Cursor(position) => self.cursor = position,
             InputEvent::Motion(by) => self.timelines.iter_mut().for_each(|t| t.waiting_motion += by),
@@ -81,6 +86,7 @@ impl Input {
             InputEvent::Wheel(by) => self.on_wheel(by),
             InputEvent::Focus(focused) => {
                 self.unfocused = !focused;
+                self.typing.release_modifiers();
                 // The releases will go to another window, so they are made here.
                 while !focused && let Some(&switch) = self.held.first() {
                     self.set(switch, false);
@@ -92,7 +98,7 @@ impl Input {
         }
     }
 
-    fn set(&mut self, switch: Switch, down: bool) {
+    pub(super) fn set(&mut self, switch: Switch, down: bool) {
         if if down { self.held.insert(switch) } else { self.held.remove(&switch) && !self.consumed.remove(&switch) } {
             self.timelines.iter_mut().for_each(|timeline| timeline.add(switch, down));
             if let (Switch::Control(control), true) = (switch, down) {

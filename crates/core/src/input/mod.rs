@@ -7,6 +7,7 @@ mod control;
 mod events;
 mod keys;
 mod rebind;
+mod text;
 mod timeline;
 mod values;
 
@@ -20,11 +21,13 @@ pub use binding::Binding;
 pub use control::{Analog, AnalogPart, Control};
 pub use events::{InputEvent, PadEvent};
 pub use keys::{Button, Key, MouseButton, PadAxis, PadButton};
+pub use text::{TextEvent, Typed};
 
 use actions::Tables;
 use control::{NAMED, suggest_among};
 use events::Pad;
 use rebind::Listening;
+use text::Typing;
 use timeline::{Switch, Timeline};
 
 use crate::error::keep;
@@ -79,6 +82,7 @@ pub struct Input {
     cursor_locked: bool,
     tables: Tables,
     listening: Listening,
+    typing: Typing,
     problems: Arc<Mutex<Vec<Problem>>>,
 }
 
@@ -210,6 +214,7 @@ impl Input {
     pub(crate) fn begin_frame(&mut self, time: &Time) {
         self.follow_tables(false);
         self.listening.advance();
+        self.typing.advance();
         let [frames, fixed] = &mut self.timelines;
         frames.advance();
         frames.seconds = time.unscaled_delta();

@@ -47,6 +47,11 @@ impl Timeline {
         }
     }
 
+    /// Drops the edges of these switches that have not been shown yet.
+    pub fn forget(&mut self, is_unwanted: impl Fn(Switch) -> bool) {
+        self.waiting.retain(|&(switch, _), _| !is_unwanted(switch));
+    }
+
     pub fn advance(&mut self) {
         self.shown.clear();
         self.waiting.retain(|&edge, count| {

@@ -5,6 +5,7 @@
 //! start at the elements that changed and stop where a result stays the same. Nothing recurses.
 
 mod flex;
+mod grid;
 mod sizes;
 
 use std::cmp::Reverse;
@@ -23,6 +24,8 @@ pub(crate) struct Layout {
     /// For each place of the tree.
     placed: Vec<Placed>,
     measured: Vec<Measured>,
+    /// The pixel of each element that follows an object, unless it is hidden.
+    pins: Vec<Option<Vec2>>,
     /// The elements that changed since the last update, and for each place whether it is one of them.
     dirty: Vec<usize>,
     is_dirty: Vec<bool>,
@@ -35,8 +38,8 @@ pub(crate) struct Layout {
 
 impl Default for Layout {
     fn default() -> Self {
-        let (placed, measured, dirty, is_dirty, screen, work) = Default::default();
-        Self { placed, measured, dirty, is_dirty, screen, typesetter: Typesetter::for_measuring(), work }
+        let (placed, measured, pins, dirty, is_dirty, screen, work) = Default::default();
+        Self { placed, measured, pins, dirty, is_dirty, screen, typesetter: Typesetter::for_measuring(), work }
     }
 }
 
@@ -45,6 +48,14 @@ impl Layout {
     pub fn invalidate(&mut self, tree: &Tree, places: impl IntoIterator<Item = usize>) {
         self.is_dirty.resize(self.is_dirty.len().max(tree.nodes.len()), false);
         self.dirty.extend(places.into_iter().filter(|&place| !std::mem::replace(&mut self.is_dirty[place], true)));
+    }
+
+    /// Puts an element that follows an object at a pixel, or hides it. Says whether that is a change.
+    pub fn pin(&mut self, tree: &Tree, place: usize, pixel: Option<Vec2>) -> bool {
+        self.pins.resize(tree.nodes.len(), None);
+        let has_moved = std::mem::replace(&mut self.pins[place], pixel) != pixel;
+        self.invalidate(tree, has_moved.then_some(place));
+        has_moved
     }
 
     /// Returns the rectangle of each place of the tree, for a screen of this many pixels.
@@ -58,7 +69,9 @@ impl Layout {
         self.typesetter.begin(&tree.resources.families);
         self.placed.resize(tree.nodes.len(), Placed::default());
         self.measured.resize(tree.nodes.len(), Measured::default());
+        self.pins.resize(tree.nodes.len(), None);
         for &place in &self.dirty {
+            self.placed[place].is_hidden = tree.nodes[place].follows() && self.pins[place].is_none();
             self.placed[place].scale = screen.y / tree.nodes[place].look.reference_height;
         }
         for axis in 0..2 {
@@ -100,7 +113,7 @@ impl Pass<'_> {
             }
             let (node, is_dirty) = (&nodes[place], self.layout.is_dirty[place]);
             let is_resized = self.measure(place);
-            if is_resized || (is_dirty && !self.lines_up(node.parent)) {
+            if is_resized || (is_dirty && (node.follows() || !self.lines_up(node.parent))) {
                 self.jobs.push(Reverse(Job { depth, parent: node.parent, child: Some(place) }));
             } else if is_dirty {
                 self.update_room(place);
@@ -113,9 +126,10 @@ impl Pass<'_> {
         }
     }
 
-    /// Whether an element is a stack along this axis. Only then does one child's size move the others.
+    /// Whether an element is a grid, or a stack along this axis. Only then does one child's size move the others.
     fn lines_up(&self, place: Option<usize>) -> bool {
-        place.and_then(|place| self.tree.nodes[place].parts.stack).is_some_and(|stack| stack.runs_along(self.axis))
+        let parts = place.map(|place| &self.tree.nodes[place].parts);
+        parts.is_some_and(|parts| parts.grid.is_some() || parts.stack.is_some_and(|stack| stack.runs_along(self.axis)))
     }
 
     fn queue_children(&mut self, place: usize) {
@@ -127,7 +141,7 @@ impl Pass<'_> {
 
     /// Places the elements whose preferred size or room changed, from the screen down.
     fn place_changed(&mut self) {
-        let (tree, mut chosen) = (self.tree, Vec::new());
+        let (tree, mut chosen, mut arranged) = (self.tree, Vec::new(), Vec::new());
         while let Some(Reverse(Job { parent, child, .. })) = self.jobs.pop() {
             chosen.clear();
             chosen.extend(child);
@@ -135,16 +149,29 @@ impl Pass<'_> {
                 chosen.extend(next.child);
                 self.jobs.pop();
             }
-            let stack = parent.and_then(|parent| tree.nodes[parent].parts.stack);
             let children = if child.is_none() || self.lines_up(parent) { tree.children(parent) } else { &chosen };
-            match parent.zip(stack) {
-                Some((parent, stack)) => self.arrange_stack(parent, stack, children),
-                None => children.iter().for_each(|&child| self.anchor(child)),
+            arranged.clear();
+            for &child in children {
+                if tree.nodes[child].follows() { self.pin(child) } else { arranged.push(child) }
+            }
+            match parent.map(|parent| (parent, tree.nodes[parent].parts.stack, tree.nodes[parent].parts.grid)) {
+                _ if arranged.is_empty() => {}
+                Some((parent, _, Some(grid))) => self.arrange_grid(parent, grid, &arranged),
+                Some((parent, Some(stack), _)) => self.arrange_stack(parent, stack, &arranged),
+                _ => arranged.iter().for_each(|&child| self.anchor(child)),
             }
         }
     }
 
-    /// Places an element that is not in a stack.
+    /// Places an element that follows an object. Its room is the screen, whatever its parent.
+    fn pin(&mut self, place: usize) {
+        let (axis, scale) = (self.axis, self.layout.placed[place].scale);
+        let size = self.size_in(place, self.layout.screen[axis] / scale);
+        let at = self.layout.pins[place].unwrap_or_default()[axis] / scale;
+        self.put(place, at - size * self.tree.nodes[place].rect().anchor.share()[axis], size);
+    }
+
+    /// Places an element that is in neither a stack nor a grid.
     fn anchor(&mut self, place: usize) {
         const SCREEN_MARGIN: f32 = 24.0;
 
@@ -181,7 +208,17 @@ impl Pass<'_> {
 
     /// Queues an element's children if the room for them changed.
     fn update_room(&mut self, place: usize) {
-        let (content, axis) = (self.layout.placed[place].content(&self.tree.nodes[place]), self.axis);
+        /// Less than this many points is rounding.
+        const LEAST_REACH: f32 = 0.01;
+
+        let (node, axis, placed) = (&self.tree.nodes[place], self.axis, &mut self.layout.placed[place]);
+        (placed.reach[axis], placed.scrolled[axis]) = (0.0, 0.0);
+        if let Some(scroll) = node.parts.scroll {
+            let reach = self.layout.measured[place].extent[axis] - placed.content(node).size[axis];
+            placed.reach[axis] = if reach < LEAST_REACH { 0.0 } else { reach };
+            placed.scrolled[axis] = scroll.position[axis].min(placed.reach[axis]);
+        }
+        let content = placed.room(node);
         let room = &mut self.layout.measured[place].room;
         if (room.corner[axis], room.size[axis]) != (content.corner[axis], content.size[axis]) {
             (room.corner[axis], room.size[axis]) = (content.corner[axis], content.size[axis]);

@@ -11,6 +11,8 @@ use crate::typesetter::Block;
 const BAR: Vec2 = Vec2::new(220.0, 16.0);
 /// In a menu, so that one of short words is not a sliver.
 const NARROWEST_BUTTON: f32 = 220.0;
+/// What a scroll grows to, unless it is given a size.
+const LONGEST_SCROLL: f32 = 320.0;
 
 /// What layout remembers of an element, to tell when its parent or children need no work.
 #[derive(Clone, Copy, Default)]
@@ -18,8 +20,11 @@ pub(super) struct Measured {
     pub preferred: Vec2,
     /// Whether it holds text that can wrap, and so may be narrower than it prefers.
     pub can_narrow: bool,
-    /// Its length and offset on each axis, which with the two fields above decide its place in a stack.
-    asked: [Option<(Length, f32)>; 2],
+    /// Its length and offset on each axis, and whether it follows an object, which with the two fields above decide
+    /// its place in a stack.
+    asked: [Option<(Length, f32, bool)>; 2],
+    /// The size of what it holds, on each axis that it scrolls along.
+    pub extent: Vec2,
     /// The room in which its children were last placed.
     pub room: HudArea,
     /// The [`Node::text_revision`] that the two fields below are for.
@@ -34,28 +39,35 @@ impl Pass<'_> {
     pub(super) fn measure(&mut self, place: usize) -> bool {
         let (node, axis, text) = (&self.tree.nodes[place], self.axis, self.measure_text(place));
         let rect = node.rect();
-        let children = node.children.iter().map(|&child| &self.layout.measured[child]);
+        let children = self.tree.in_flow(place).map(|child| &self.layout.measured[child]);
+        let content = || {
+            let sizes = children.clone().map(|child| child.preferred[axis]);
+            text.max(match (node.parts.grid, node.parts.stack.filter(|stack| stack.runs_along(axis))) {
+                (Some(grid), _) => self.measure_grid(place, grid),
+                (_, Some(stack)) => sizes.map(|size| size + stack.gap).sum::<f32>() - stack.gap,
+                _ => sizes.fold(0.0, f32::max),
+            })
+        };
+        let extent = node.parts.scroll.is_some_and(|scroll| scroll.runs_along(axis)).then(content);
         let preferred = match rect.length(axis) {
             Length::Points(points) => points,
             _ => {
-                let sizes = children.clone().map(|child| child.preferred[axis]);
-                let content = match node.parts.stack.filter(|stack| stack.runs_along(axis)) {
-                    Some(stack) => sizes.map(|size| size + stack.gap).sum::<f32>() - stack.gap,
-                    None => sizes.fold(0.0, f32::max),
-                };
-                let (content, handle) = (content.max(text), node.handle());
+                let (content, handle) = (extent.map_or_else(content, |it| it.min(LONGEST_SCROLL)), node.handle());
                 let content = if axis == 0 { content + handle.x } else { content.max(handle.y) };
-                (content + 2.0 * node.padding()[axis]).max(self.least(place))
+                (content + node.gutter()[axis] + 2.0 * node.padding()[axis]).max(self.least(place))
             }
         };
         let wraps = node.parts.text.as_ref().is_some_and(|text| text.wrap);
-        let can_narrow = rect.width == Length::Auto && (wraps || children.clone().any(|child| child.can_narrow));
+        let has_cells = node.parts.grid.is_some_and(|grid| grid.cell_size.is_some());
+        let can_narrow =
+            rect.width == Length::Auto && (wraps || (!has_cells && children.clone().any(|it| it.can_narrow)));
 
         let own = &mut self.layout.measured[place];
-        let asked = Some((rect.length(axis), rect.offset.unwrap_or_default()[axis]));
-        let before = (own.preferred[axis], own.can_narrow, own.asked[axis]);
-        (own.preferred[axis], own.can_narrow, own.asked[axis]) = (preferred, can_narrow, asked);
-        before != (preferred, can_narrow, asked)
+        let asked = Some((rect.length(axis), rect.offset.unwrap_or_default()[axis], node.follows()));
+        let before = (own.preferred[axis], own.can_narrow, own.asked[axis], own.extent[axis]);
+        let after = (preferred, can_narrow, asked, extent.unwrap_or(0.0));
+        (own.preferred[axis], own.can_narrow, own.asked[axis], own.extent[axis]) = after;
+        before != after
     }
 
     /// The size of an element's own text. It is shaped again only if it changed, or wraps at another width.
@@ -70,7 +82,7 @@ impl Pass<'_> {
         if self.axis == 0 {
             return own.unwrapped.size.x;
         }
-        let room = placed.content(node).size.x;
+        let room = placed.room(node).size.x;
         placed.text = match own.wrapped {
             _ if !text.wrap || own.unwrapped.size.x <= room + 0.01 => own.unwrapped,
             Some((width, block)) if width == room => block,

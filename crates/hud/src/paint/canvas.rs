@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use epaint::{Color32, Galley, Mesh, RectShape, StrokeKind, TessellationOptions, Tessellator};
+use epaint::{Color32, Galley, Mesh, PathShape, RectShape, Stroke, StrokeKind, TessellationOptions, Tessellator};
 use glam::{UVec2, Vec2, Vec4};
 use orogen_core::{AssetId, Handle};
 use orogen_scene::{Color, Texture};
 
 use super::{Batch, Painting, Vertex};
 use crate::area::HudArea;
-use crate::typesetter::{Families, Typesetter};
+use crate::markup::Span;
+use crate::typesetter::{Families, Typesetter, edge};
+use crate::view::Clip;
 
 pub(super) struct Canvas<'a> {
     /// Multiplies all that is painted.
     pub opacity: f32,
     pub screen: HudArea,
+    pub clip: Clip,
     painting: &'a mut Painting,
     typesetter: &'a mut Typesetter,
     /// Larger text is stretched from glyphs of this size.
@@ -32,6 +35,11 @@ pub(super) struct Lines {
 }
 
 impl Lines {
+    /// Where a character of the first line begins.
+    pub fn edge(&self, letter: usize) -> f32 {
+        edge(&self.galley, letter) * self.stretch
+    }
+
     pub fn size(&self) -> Vec2 {
         Vec2::new(self.galley.rect.width() * self.stretch, self.galley.rows.len() as f32 * self.line_height)
     }
@@ -43,11 +51,17 @@ pub(super) struct Ink {
     pub color: Color,
     pub spread: f32,
     pub offset: Vec2,
+    /// What bold letters add to the spread.
+    pub boldness: f32,
+    /// Whether markup can give it another colour.
+    pub is_letters: bool,
 }
 
 impl<'a> Canvas<'a> {
     /// The shader reads a square of texels of this reach for each pixel.
     const WIDEST_SPREAD: f32 = 12.0;
+    /// How far italics lean, for each pixel of their height.
+    const SLANT: f32 = 0.2;
     /// What fits in one of the GPU's bindings.
     const MOST_VERTICES: usize = 2_000_000;
 
@@ -67,6 +81,7 @@ impl<'a> Canvas<'a> {
             painting.batches.clear();
             paint(&mut Canvas {
                 opacity: 1.0,
+                clip: None,
                 screen: HudArea { corner: Vec2::ZERO, size: size.as_vec2() },
                 painting,
                 typesetter,
@@ -78,6 +93,22 @@ impl<'a> Canvas<'a> {
                 break;
             }
         }
+    }
+
+    /// Cuts what follows off at an area too. Returns the clip as it was.
+    pub fn narrow_clip(&mut self, area: HudArea) -> Clip {
+        self.clip.replace(self.clip.map_or(area, |clip| clip.intersection(area)))
+    }
+
+    /// The part of the picture that can be painted.
+    fn window(&self) -> HudArea {
+        self.clip.map_or(self.screen, |clip| clip.intersection(self.screen))
+    }
+
+    pub fn triangle(&mut self, corners: [Vec2; 3], color: Color) {
+        let path =
+            PathShape::convex_polygon(corners.map(|it| it.to_array().into()).into(), Color32::WHITE, Stroke::NONE);
+        self.tessellate(color, |tessellator, mesh| tessellator.tessellate_path(&path, mesh));
     }
 
     pub fn rectangle(&mut self, area: HudArea, radius: f32, color: Color) {
@@ -92,15 +123,18 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// epaint's colours are sRGB bytes, so it draws in white and only its coverage is used.
     fn shape(&mut self, shape: RectShape, color: Color) {
-        if !shape.rect.is_positive() || !shape.rect.intersects(rect(self.screen)) {
-            return;
+        if shape.rect.is_positive() && shape.rect.intersects(rect(self.window())) {
+            self.tessellate(color, |tessellator, mesh| tessellator.tessellate_rect(&shape, mesh));
         }
+    }
+
+    /// epaint's colours are sRGB bytes, so it draws in white and only its coverage is used.
+    fn tessellate(&mut self, color: Color, draw: impl FnOnce(&mut Tessellator, &mut Mesh)) {
         let mut mesh = std::mem::take(&mut self.mesh);
         mesh.vertices.clear();
         mesh.indices.clear();
-        self.tessellator.tessellate_rect(&shape, &mut mesh);
+        draw(&mut self.tessellator, &mut mesh);
         // The atlas's first texel is solid.
         let solid = Vertex { uv: Vec2::splat(0.5), bounds: [0, 0, 1, 1], ..self.vertex(color) };
         let corners = mesh.vertices.iter().map(|corner| Vertex {
@@ -115,7 +149,13 @@ impl<'a> Canvas<'a> {
     /// `part` is from 0 to 1 in the texture.
     pub fn image(&mut self, texture: &Handle<Texture>, area: HudArea, part: HudArea, color: Color) {
         let corner = area.corner.round();
-        self.quad(Some(texture), HudArea { corner, size: area.end().round() - corner }, part, self.vertex(color));
+        self.quad(
+            Some(texture),
+            HudArea { corner, size: area.end().round() - corner },
+            part,
+            self.vertex(color),
+            |_| 0.0,
+        );
     }
 
     pub fn lines(&mut self, text: &str, font: Option<AssetId>, size: f32, wrap_width: f32, line_height: f32) -> Lines {
@@ -125,11 +165,10 @@ impl<'a> Canvas<'a> {
     }
 
     /// `align` is from 0 for the left and top of the area to 1 for its right and bottom.
-    pub fn write(&mut self, lines: &Lines, area: HudArea, align: Vec2, ink: Ink) {
+    pub fn write(&mut self, lines: &Lines, area: HudArea, align: Vec2, ink: Ink, spans: &[Span]) {
         let Lines { galley, stretch, line_height } = lines;
         let top = area.fit(lines.size(), align).corner.y;
-        let spread = (ink.spread / stretch).min(Self::WIDEST_SPREAD);
-        let (plain, border) = (Vertex { spread, ..self.vertex(ink.color) }, Vec2::splat(spread.ceil()));
+        let mut letters = 0;
         for (number, row) in galley.rows.iter().enumerate() {
             let last = row.glyphs.iter().rfind(|glyph| !glyph.chr.is_whitespace());
             let size = Vec2::new(last.map_or(0.0, |glyph| glyph.max_x()), row.size.y) * *stretch;
@@ -139,7 +178,21 @@ impl<'a> Canvas<'a> {
             };
             // On whole pixels, so that each texel of a glyph is one of the picture.
             let origin = line.fit(size, align.with_y(0.5)).corner.round() + ink.offset.round();
-            for glyph in row.glyphs.iter().filter(|glyph| !glyph.uv_rect.is_nothing()) {
+            for (index, glyph) in row.glyphs.iter().enumerate() {
+                let span = Span::at(spans, letters + index);
+                let color =
+                    span.color.filter(|_| ink.is_letters).map_or(ink.color, |it| it.with_alpha(it.a * ink.color.a));
+                let base = origin + Vec2::new(glyph.pos.x, glyph.pos.y) * *stretch;
+                if span.is_underlined && ink.is_letters && last.is_some_and(|last| glyph.pos.x < last.max_x()) {
+                    let thickness = (glyph.font_height * stretch / 16.0).round().max(1.0);
+                    let size = Vec2::new(glyph.advance_width * stretch, thickness);
+                    self.rectangle(HudArea { corner: base + Vec2::Y * thickness, size }, 0.0, color);
+                }
+                if glyph.uv_rect.is_nothing() {
+                    continue;
+                }
+                let spread = ((ink.spread + ink.boldness * f32::from(span.is_bold)) / stretch).min(Self::WIDEST_SPREAD);
+                let (plain, border) = (Vertex { spread, ..self.vertex(color) }, Vec2::splat(spread.ceil()));
                 let (place, [left, top], [right, bottom]) =
                     (glyph.pos + glyph.uv_rect.offset, glyph.uv_rect.min, glyph.uv_rect.max);
                 let texels = HudArea {
@@ -148,8 +201,11 @@ impl<'a> Canvas<'a> {
                 };
                 let corner = origin + (Vec2::new(place.x, place.y).round() - border) * *stretch;
                 let area = HudArea { corner, size: texels.size * *stretch };
-                self.quad(None, area, texels, Vertex { bounds: [left, top, right, bottom], ..plain });
+                let middle = base.y - glyph.font_height * stretch / 4.0;
+                let lean = |y: f32| (middle - y) * Self::SLANT * f32::from(span.is_italic);
+                self.quad(None, area, texels, Vertex { bounds: [left, top, right, bottom], ..plain }, lean);
             }
+            letters += row.glyphs.len() + usize::from(row.ends_with_newline);
         }
     }
 
@@ -158,10 +214,18 @@ impl<'a> Canvas<'a> {
         Vertex { color: color.with_w(1.0) * color.w * self.opacity, ..bytemuck::Zeroable::zeroed() }
     }
 
-    fn quad(&mut self, texture: Option<&Handle<Texture>>, area: HudArea, part: HudArea, plain: Vertex) {
-        if area.size.min_element() > 0.0 && rect(area).intersects(rect(self.screen)) {
+    /// `lean` gives how far a corner at some height is moved to the right.
+    fn quad(
+        &mut self,
+        texture: Option<&Handle<Texture>>,
+        area: HudArea,
+        part: HudArea,
+        plain: Vertex,
+        lean: impl Fn(f32) -> f32,
+    ) {
+        if area.size.min_element() > 0.0 && rect(area).intersects(rect(self.window())) {
             let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|share| Vertex {
-                position: area.corner + area.size * share,
+                position: area.corner + area.size * share + Vec2::X * lean(area.corner.y + area.size.y * share.y),
                 uv: part.corner + part.size * share,
                 ..plain
             });
@@ -171,17 +235,20 @@ impl<'a> Canvas<'a> {
 
     /// The corners come in pixels.
     fn add(&mut self, texture: Option<&Handle<Texture>>, corners: impl Iterator<Item = Vertex>, triangles: &[u32]) {
+        let window = self.window();
+        let [corner, end] = [window.corner, window.end()].map(|it| it.min(self.screen.size).round().as_uvec2());
+        let scissor = [corner, end.saturating_sub(corner)];
         let Painting { vertices, indices, batches } = self.painting;
-        if vertices.len() >= Self::MOST_VERTICES {
+        if vertices.len() >= Self::MOST_VERTICES || scissor[1].min_element() == 0 {
             return;
         }
         let (first, start) = (vertices.len() as u32, indices.len() as u32);
         let to_clip = |pixel: Vec2| (pixel / self.screen.size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
         vertices.extend(corners.map(|corner| Vertex { position: to_clip(corner.position), ..corner }));
         indices.extend(triangles.iter().map(|index| first + index));
-        match batches.last_mut().filter(|batch| batch.texture.as_ref() == texture) {
+        match batches.last_mut().filter(|batch| batch.texture.as_ref() == texture && batch.scissor == scissor) {
             Some(batch) => batch.indices.end = indices.len() as u32,
-            None => batches.push(Batch { texture: texture.cloned(), indices: start..indices.len() as u32 }),
+            None => batches.push(Batch { texture: texture.cloned(), scissor, indices: start..indices.len() as u32 }),
         }
     }
 }

@@ -1,37 +1,68 @@
 //! What each kind of element looks like.
 
 use glam::{Vec2, Vec3};
+use orogen_core::AssetId;
 use orogen_scene::Color;
 
 use super::canvas::{Canvas, Ink};
 use super::images::Images;
 use crate::area::{HudArea, Placed};
+use crate::interaction::Marks;
 use crate::node::Node;
 use crate::prelude::*;
 use crate::tree::Tree;
+use crate::view::View;
 
-const CONTROL_RADIUS: f32 = 8.0;
+pub(super) const CONTROL_RADIUS: f32 = 8.0;
 
-pub(super) fn paint(
-    canvas: &mut Canvas,
-    tree: &Tree,
-    placed: &[Placed],
-    [focused, hovered, pressed]: [Option<usize>; 3],
-    images: &mut Images,
-) {
+/// Paints all of the elements, and then what floats over them.
+pub(super) fn paint(canvas: &mut Canvas, view @ View { tree, placed }: View, marks: &Marks, images: &mut Images) {
+    paint_elements(canvas, view, marks, images, None);
+    if let Some(dragged) = marks.dragged {
+        paint_elements(canvas, view, &Marks::default(), images, Some(dragged));
+    }
+    (canvas.opacity, canvas.clip) = (1.0, None);
+    if let Some(list) = &marks.list {
+        Brush { canvas, tree, node: &tree.nodes[list.place], placed: &placed[list.place] }.list(list);
+    }
+    if let Some(place) = marks.tooltip {
+        Brush { canvas, tree, node: &tree.nodes[place], placed: &placed[place] }.tooltip();
+    }
+}
+
+/// With `copy`, only that element and those below it are painted, moved by so many points.
+fn paint_elements(canvas: &mut Canvas, view: View, marks: &Marks, images: &mut Images, copy: Option<(usize, Vec2)>) {
+    /// Of an element in its own place, while it is dragged.
+    const LEFT_BEHIND: f32 = 0.25;
+
+    let (tree, shift) = (view.tree, copy.map_or(Vec2::ZERO, |(_, shift)| shift));
     // The depth of the lit button that is being painted, and the default colour of its text and its descendants'.
     let mut on_accent: Option<(usize, Color)> = None;
-    for place in tree.descendants(None) {
-        let (node, placed) = (&tree.nodes[place], &placed[place]);
+    let mut dragged_depth = None;
+    for (place, clip) in view.shown(copy.as_ref().map_or(tree.children(None), |(top, _)| std::slice::from_ref(top))) {
+        let (node, placed) = (&tree.nodes[place], &view.placed[place]);
         let (parts, look) = (&node.parts, &node.look);
         on_accent.take_if(|(depth, _)| node.depth <= *depth);
-        if look.opacity <= 0.0 {
+        dragged_depth.take_if(|depth| node.depth <= *depth);
+        dragged_depth = dragged_depth.or(marks.dragged.filter(|&(top, _)| top == place).map(|_| node.depth));
+        let is_lit = [marks.focused, marks.hovered].contains(&Some(place));
+        let is_plain = parts.control().is_some() && parts.panel.is_none() && parts.image.is_none();
+        let is_filled = is_plain && is_lit && parts.button.is_some();
+        if is_filled {
+            on_accent = Some((node.depth, against(look.accent)));
+        }
+        // A long list costs only what shows of it. The margin is for rims, and for text in an element with no room.
+        if clip
+            .is_some_and(|clip| !clip.overlaps(placed.area.shrunk(Vec2::splat(-look.text_size)).scaled(placed.scale)))
+        {
             continue;
         }
-        let is_lit = [focused, hovered].contains(&Some(place));
-        let shade = if pressed == Some(place) { 0.65 } else { 1.0 };
-        canvas.opacity = look.opacity;
-        let mut brush = Brush { canvas, node, placed };
+        let moved = |area: HudArea| HudArea { corner: area.corner + shift * placed.scale, ..area };
+        let placed = &Placed { area: HudArea { corner: placed.area.corner + shift, ..placed.area }, ..*placed };
+        let shade = if marks.pressed == Some(place) { 0.65 } else { 1.0 };
+        canvas.opacity = look.opacity * dragged_depth.map_or(1.0, |_| LEFT_BEHIND);
+        canvas.clip = clip.map(moved);
+        let mut brush = Brush { canvas, tree, node, placed };
 
         if let Some(color) = parts.menu.and_then(|menu| menu.backdrop) {
             brush.canvas.rectangle(brush.canvas.screen, 0.0, color);
@@ -40,8 +71,6 @@ pub(super) fn paint(
             brush.rectangle(placed.area, panel.radius, panel.color);
             brush.frame(panel.radius, panel.border, panel.border_color.unwrap_or(look.accent));
         }
-        let is_plain = parts.control().is_some() && parts.panel.is_none() && parts.image.is_none();
-        let is_filled = is_plain && is_lit && parts.button.is_some();
         if is_plain {
             let color = if is_filled { look.accent } else { look.control_color };
             brush.rectangle(placed.area, CONTROL_RADIUS, color * shade);
@@ -49,36 +78,39 @@ pub(super) fn paint(
         if let Some(image) = &parts.image {
             brush.image(image, image.color * shade, images);
         }
-        if is_filled {
-            on_accent = Some((node.depth, against(look.accent)));
-        } else if is_lit {
+        let caret = marks.caret.as_ref().filter(|(owner, _)| *owner == place).map(|(_, caret)| caret);
+        if (is_lit && !is_filled && caret.is_none()) || marks.drop_target == Some(place) {
             brush.frame(parts.panel.map_or(CONTROL_RADIUS, |panel| panel.radius), 2.0, look.accent * shade);
         }
         parts.bar.iter().for_each(|bar| brush.bar(bar));
         parts.toggle.iter().for_each(|toggle| brush.switch(toggle.on));
         parts.slider.iter().for_each(|slider| brush.track(slider.share()));
+        parts.dropdown.iter().for_each(|dropdown| brush.dropdown(dropdown));
+        parts.text_input.iter().for_each(|input| brush.text_input(input, caret));
+        brush.scroll_bars();
         if let Some(text) = &parts.text {
-            let color = text.color.unwrap_or(on_accent.map_or(look.text_color, |(_, color)| color));
-            brush.text(text, color, Font::is_light(&tree.resources.families.0[&node.type_of(text).0][0]));
+            brush.canvas.clip = view.clip_within(place, clip).map(moved);
+            brush.text(text, text.color.unwrap_or(on_accent.map_or(look.text_color, |(_, color)| color)));
         }
     }
 }
 
 /// A colour that stands out against this one.
-fn against(color: Color) -> Color {
+pub(super) fn against(color: Color) -> Color {
     let luminance = color.to_vec3().dot(Vec3::new(0.2126, 0.7152, 0.0722));
     if luminance > 0.1 { Color::hex(0x10141c) } else { Color::WHITE }
 }
 
 /// Paints one element. Lengths here are points.
-struct Brush<'a, 'b> {
-    canvas: &'a mut Canvas<'b>,
-    node: &'a Node,
-    placed: &'a Placed,
+pub(super) struct Brush<'a, 'b> {
+    pub canvas: &'a mut Canvas<'b>,
+    tree: &'a Tree,
+    pub node: &'a Node,
+    pub placed: &'a Placed,
 }
 
 impl Brush<'_, '_> {
-    fn rectangle(&mut self, area: HudArea, radius: f32, color: Color) {
+    pub fn rectangle(&mut self, area: HudArea, radius: f32, color: Color) {
         self.canvas.rectangle(area.scaled(self.placed.scale), radius * self.placed.scale, color);
     }
 
@@ -148,7 +180,19 @@ impl Brush<'_, '_> {
         }
     }
 
-    fn text(&mut self, text: &HudText, color: Color, is_light: bool) {
+    /// The layer of the letters themselves, for text of this size in points.
+    pub fn ink(&self, font: Option<AssetId>, points: f32, color: Color) -> Ink {
+        let (size, is_light) = (points * self.placed.scale, Font::is_light(&self.tree.resources.families.0[&font][0]));
+        Ink {
+            color,
+            spread: size * 0.012 * f32::from(is_light),
+            offset: Vec2::ZERO,
+            boldness: size * 0.025,
+            is_letters: true,
+        }
+    }
+
+    fn text(&mut self, text: &HudText, color: Color) {
         let (Placed { scale, text: block, .. }, look) = (*self.placed, &self.node.look);
         let (font, points) = self.node.type_of(text);
         let size = points * scale;
@@ -156,19 +200,19 @@ impl Brush<'_, '_> {
         let wrap_width = if block.is_wrapped { block.size.x * scale + size / 32.0 + 1.0 } else { f32::INFINITY };
         let lines = self.canvas.lines(&text.text, font, size, wrap_width, size * text.line_spacing);
 
-        let weight = size * (0.012 * f32::from(is_light) + 0.018 * f32::from(text.bold));
+        let letters = self.ink(font, points, color);
+        let letters =
+            if text.bold { Ink { spread: letters.spread + size * 0.018, boldness: 0.0, ..letters } } else { letters };
         let rim = text.outline.unwrap_or(if look.is_backed { 0.0 } else { (0.8 + points / 32.0).min(3.0) }) * scale;
         let dark = text.outline_color.unwrap_or(against(color).with_alpha(0.85));
         let dark = dark.with_alpha(dark.a * color.a);
-        let area = self.placed.content(self.node).scaled(scale);
+        let area = self.placed.room(self.node).scaled(scale);
         let align = Vec2::new(text.align.map_or(look.side, Align::share), text.vertical_align.share());
-        for (is_there, ink) in [
-            (text.shadow != Vec2::ZERO, Ink { color: dark, spread: weight + rim, offset: text.shadow * scale }),
-            (rim > 0.0, Ink { color: dark, spread: weight + rim, offset: Vec2::ZERO }),
-            (true, Ink { color, spread: weight, offset: Vec2::ZERO }),
-        ] {
+        let outline = Ink { color: dark, spread: letters.spread + rim, is_letters: false, ..letters };
+        let shadow = Ink { offset: text.shadow * scale, ..outline };
+        for (is_there, ink) in [(text.shadow != Vec2::ZERO, shadow), (rim > 0.0, outline), (true, letters)] {
             if is_there {
-                self.canvas.write(&lines, area, align, ink);
+                self.canvas.write(&lines, area, align, ink, &self.node.parts.spans);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod elements;
+mod fields;
 mod images;
 
 use std::ops::Range;
@@ -9,17 +10,19 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, Vec4};
-use orogen_core::{AssetWatcher, Handle, World};
+use orogen_core::{AssetWatcher, GameObject, Handle, World};
 use orogen_scene::{Color, Texture};
 
 use canvas::{Canvas, Ink};
 use images::Images;
 
-use crate::area::{HudArea, Placed};
+use crate::area::HudArea;
 use crate::font::Font;
+use crate::interaction::{Marks, Under};
 use crate::layout::Layout;
-use crate::system::{Hud, State};
+use crate::system::{State, sync};
 use crate::typesetter::{Families, Typesetter, composed};
+use crate::view::View;
 
 /// A corner of a triangle.
 #[repr(C)]
@@ -39,11 +42,13 @@ pub struct Vertex {
     pub unused: f32,
 }
 
-/// Triangles that share a texture.
+/// Triangles that share a texture and a clip.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
     /// With its colour multiplied by its opacity. `None` is the atlas, which holds coverage.
     pub texture: Option<Handle<Texture>>,
+    /// The corner and the size in pixels of the part of the picture that they may cover.
+    pub scissor: [UVec2; 2],
     /// Its part of [`Painting::indices`].
     pub indices: Range<u32>,
 }
@@ -62,7 +67,7 @@ pub struct Painting {
 /// What a painting shows, by which an unchanged one is known.
 #[derive(PartialEq)]
 enum Subject {
-    Hud { revision: u64, highlights: [Option<usize>; 3] },
+    Hud { revision: u64, marks: Box<Marks> },
     Notice { text: String, scale: f32 },
 }
 
@@ -71,11 +76,14 @@ enum Subject {
 pub struct Painter {
     painting: Painting,
     painted: Option<(Subject, UVec2)>,
-    /// The last hit test: the HUD's revision, the screen and the pointer, and then the element that it found.
-    hover: Option<((u64, UVec2, Vec2), Option<usize>)>,
+    /// The last hit test, and what it found.
+    hover: Option<(HitTest, Under)>,
     /// Made when there is first something to paint.
     tools: Option<Box<Tools>>,
 }
+
+/// The HUD's revision, the screen, the pointer and what it drags.
+type HitTest = (u64, UVec2, Vec2, Option<GameObject>);
 
 struct Tools {
     /// For a picture that has another size than the screen.
@@ -98,10 +106,10 @@ impl Painter {
 
     /// Paints the HUD for a picture of this size, and says whether the painting is new.
     pub fn paint(&mut self, world: &mut World, size: UVec2) -> bool {
-        world.update_hud();
+        sync(world);
         let Some(state) = State::of(world).filter(|_| size.min_element() > 0) else { return self.clear() };
-        let highlights = state.interaction.highlights(&state.tree, self.under_pointer(state));
-        let subject = Some((Subject::Hud { revision: state.revision, highlights }, size));
+        let marks = state.interaction.marks(&state.tree, &world.input, self.under_pointer(state).unwrap_or_default());
+        let subject = Some((Subject::Hud { revision: state.revision, marks: marks.clone().into() }, size));
         if self.painted == subject {
             return false;
         }
@@ -109,25 +117,26 @@ impl Painter {
 
         let (Tools { layout, drawing, images }, tree) = (&mut **self.tools.get_or_insert_default(), &state.tree);
         images.keep_those_of(tree);
-        let mut paint = |placed: &[Placed]| {
+        let mut paint = |view: View| {
             Canvas::fill(&mut self.painting, drawing, &tree.resources.families, size, |canvas| {
-                elements::paint(canvas, tree, placed, highlights, images);
+                elements::paint(canvas, view, &marks, images);
             });
         };
         if size == state.screen {
-            state.with_layout(paint);
+            state.with_view(paint);
         } else {
             layout.invalidate(tree, 0..tree.nodes.len());
-            paint(layout.update(tree, size.as_vec2()));
+            state.followers.pin_in(world, tree, layout, size.as_vec2());
+            paint(View { tree, placed: layout.update(tree, size.as_vec2()) });
         }
         true
     }
 
-    fn under_pointer(&mut self, state: &State) -> Option<usize> {
+    fn under_pointer(&mut self, state: &State) -> Option<Under> {
         let pointer = state.interaction.pointer()?;
-        let key = (state.revision, state.screen, pointer);
+        let key = (state.revision, state.screen, pointer, state.interaction.dragged());
         self.hover.take_if(|(known, _)| *known != key);
-        self.hover.get_or_insert_with(|| (key, state.element_at(pointer))).1
+        Some(self.hover.get_or_insert_with(|| (key, state.with_view(|view| state.interaction.under(view, pointer)))).1)
     }
 
     /// Paints plain text on a dark panel at the top left, and says whether the painting is new. `scale` is pixels
@@ -157,8 +166,8 @@ impl Painter {
             let lines = canvas.lines(&text, None, pixels, size.x as f32 - 2.0 * margin.x, line);
             let panel = HudArea { corner: Vec2::ZERO, size: lines.size() + 2.0 * margin };
             canvas.rectangle(panel, 0.0, Color::BLACK.with_alpha(0.92));
-            let ink = Ink { color: Color::WHITE, spread: 0.0, offset: Vec2::ZERO };
-            canvas.write(&lines, panel.shrunk(margin), Vec2::ZERO, ink);
+            let ink = Ink { color: Color::WHITE, spread: 0.0, offset: Vec2::ZERO, boldness: 0.0, is_letters: true };
+            canvas.write(&lines, panel.shrunk(margin), Vec2::ZERO, ink, &[]);
         });
         true
     }

@@ -1,5 +1,6 @@
 //! A copy of the active elements, which follows the journal. Catching up costs only what changed.
 
+mod language;
 mod links;
 mod styles;
 
@@ -9,6 +10,7 @@ use orogen_core::{Change, Changed, Cursor, GameObject, ObjectRef, Problem, World
 use rustc_hash::FxHashMap;
 
 use crate::node::{Node, Parts};
+use crate::translation::Dictionary;
 use links::Relinking;
 use styles::Resources;
 
@@ -22,6 +24,15 @@ pub(crate) struct Tree {
     roots: Vec<usize>,
     /// The elements with a `hud_menu`.
     pub menus: BTreeSet<usize>,
+    /// Those that follow an object, those that scroll, those with a tooltip, and the text inputs that ask for the keyboard.
+    pub followers: BTreeSet<usize>,
+    pub scrolls: BTreeSet<usize>,
+    pub tooltips: BTreeSet<usize>,
+    pub editing: BTreeSet<usize>,
+    /// The elements with a `hud_translations`, and whether any of those changed since `dictionary` was made.
+    translators: BTreeSet<usize>,
+    is_dictionary_stale: bool,
+    pub dictionary: Dictionary,
     pub resources: Resources,
     /// The elements that the last [`catch_up`](Self::catch_up) changed in any way. Some may be listed twice.
     pub changed: Vec<usize>,
@@ -34,9 +45,28 @@ pub(crate) struct Tree {
 impl Tree {
     pub fn new(world: &mut World) -> Self {
         let (nodes, vacant, places, roots, menus, resources, changed, unresolved, changes) = Default::default();
+        let (followers, scrolls, tooltips, editing, translators, is_dictionary_stale, dictionary) = Default::default();
         let cursor = world.watch(Some(Parts::TYPES));
         world.ignore_moves(&cursor);
-        Self { nodes, vacant, places, roots, menus, resources, changed, unresolved, cursor, changes }
+        Self {
+            nodes,
+            vacant,
+            places,
+            roots,
+            menus,
+            followers,
+            scrolls,
+            tooltips,
+            editing,
+            translators,
+            is_dictionary_stale,
+            dictionary,
+            resources,
+            changed,
+            unresolved,
+            cursor,
+            changes,
+        }
     }
 
     pub fn place_of(&self, object: GameObject) -> Option<usize> {
@@ -46,6 +76,11 @@ impl Tree {
     /// The elements directly below one, or the roots for `None`, from back to front.
     pub fn children(&self, parent: Option<usize>) -> &[usize] {
         parent.map_or(&self.roots, |parent| &self.nodes[parent].children)
+    }
+
+    /// The children that take room in an element.
+    pub fn in_flow(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
+        self.nodes[parent].children.iter().copied().filter(|&child| !self.nodes[child].follows())
     }
 
     /// The descendants of an element, or all elements for `None`, in drawing order.
@@ -96,6 +131,7 @@ impl Tree {
         changes.shrink_to(4 * changes.len() + 1024);
         self.changes = changes;
         let is_reshaped = self.relink(world, relinking);
+        self.follow_language(world);
         self.resolve(problems);
         is_reshaped || !self.changed.is_empty()
     }
@@ -112,7 +148,7 @@ impl Tree {
         let (is_moved, is_new) = (change.what.any(Changed::PARENT), change.what.any(Changed::SPAWNED));
         match (element, place) {
             (Some(element), Some(place)) => {
-                let (new, old) = (Parts::of(element, problems), &self.nodes[place].parts);
+                let (new, old) = (Parts::of(element, &self.dictionary, problems), &self.nodes[place].parts);
                 if is_moved || new.order() != old.order() {
                     relinking.loose.push(place);
                 }
@@ -126,7 +162,7 @@ impl Tree {
                 self.nodes.resize_with(self.nodes.len().max(place + 1), Node::default);
                 self.nodes[place].object = element.id();
                 self.places.insert(change.slot, place);
-                self.set_parts(place, Parts::of(element, problems));
+                self.set_parts(place, Parts::of(element, &self.dictionary, problems));
                 relinking.loose.push(place);
                 // What lies below a new object has changes of its own in the journal.
                 relinking.above_loose.extend((!is_new).then_some(element.id()));
@@ -139,12 +175,23 @@ impl Tree {
         let old = std::mem::replace(&mut self.nodes[place].parts, new);
         let new = &self.nodes[place].parts;
         self.resources.replace(place, &old, new);
-        match (old.menu, new.menu) {
-            (None, Some(_)) => drop(self.menus.insert(place)),
-            (Some(_), None) => drop(self.menus.remove(&place)),
-            _ => {}
+        let sets: [(_, fn(&Parts) -> bool); 6] = [
+            (&mut self.menus, |it| it.menu.is_some()),
+            (&mut self.followers, Parts::follows),
+            (&mut self.scrolls, |it| it.scroll.is_some()),
+            (&mut self.tooltips, |it| !it.rect().tooltip.is_empty()),
+            (&mut self.editing, |it| it.text_input.as_ref().is_some_and(|input| input.editing)),
+            (&mut self.translators, |it| it.translations.is_some()),
+        ];
+        for (set, belongs) in sets {
+            match (belongs(&old), belongs(new)) {
+                (false, true) => drop(set.insert(place)),
+                (true, false) => drop(set.remove(&place)),
+                _ => {}
+            }
         }
-        let arranges_alike = (old.stack, old.menu.is_some()) == (new.stack, new.menu.is_some());
+        self.is_dictionary_stale |= old.translations != new.translations;
+        let arranges_alike = (old.stack, old.grid, old.menu.is_some()) == (new.stack, new.grid, new.menu.is_some());
         if old.text.as_ref().map(|it| it.metrics()) != new.text.as_ref().map(|it| it.metrics()) {
             self.remeasure_text(place);
         }

@@ -7,7 +7,7 @@ use orogen_scene::{Color, Image, Texture};
 /// The kind of edit, and three numbers that choose its object and its values.
 pub type Edit = (u8, usize, usize, usize);
 
-pub const KINDS: u8 = 30;
+pub const KINDS: u8 = 39;
 
 pub fn apply(world: &mut World, (kind, a, b, c): Edit) {
     let all: Vec<GameObject> = world.objects().map(|object| object.id()).collect();
@@ -60,6 +60,20 @@ pub fn apply(world: &mut World, (kind, a, b, c): Edit) {
         25 => drop((object.remove::<HudStack>(), object.remove::<HudMenu>())),
         26 => drop((object.remove::<HudRect>(), object.remove::<HudStyle>())),
         27 => object.world.input.send(InputEvent::Screen([b as u32 + 200, c as u32 + 200].into())),
+        28 | 29 => {
+            let position = glam::vec2(b as f32 / 9.0, c as f32 / 9.0);
+            object.add(HudScroll { position, vertical: b % 3 > 0, horizontal: c % 2 > 0 });
+        }
+        30 => object.add(HudGrid::new(1 + b as u32 % 3)),
+        31 => object.add(HudGrid::new(b as u32 % 3).with_cells(1.0 + c as f32 / 4.0, 40.0)),
+        32 => drop((object.remove::<HudGrid>(), object.remove::<HudScroll>())),
+        33 => object.add(HudDropdown::new("Size".repeat(b % 2), ["small", "large"])),
+        34 => object.add(HudTextInput { text: "ab ".repeat(c % 40), ..HudTextInput::new("Name".repeat(b % 2)) }),
+        35 => {
+            let offset = [b as f32 / 200.0 - 2.0, 0.0, -5.0];
+            object.add(HudRect { clip: c % 2 == 0, ..HudRect::following(other.unwrap_or_default(), offset) });
+        }
+        36 => object.add(orogen_scene::Camera::default()),
         _ => drop((object.remove::<HudPanel>(), object.remove::<HudText>(), object.remove::<HudButton>())),
     }
 }

@@ -69,7 +69,8 @@ proptest! {
                     }
                 }
             }
-            world.update_hud();
+            world.flush();
+            world.sync();
         }
         for object in fresh.objects() {
             prop_assert_eq!(followed.hud_area(object.id()), fresh.hud_area(object.id()));

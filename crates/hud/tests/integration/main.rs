@@ -2,15 +2,22 @@
 
 mod clicks;
 mod cost;
+mod dragging;
+mod dropdowns;
 mod edits;
+mod following;
 mod fonts;
+mod grids;
 mod incremental;
 mod layout;
 mod menus;
 mod scenes;
+mod scrolling;
+mod texts;
+mod typing;
 
 use glam::{UVec2, Vec2};
-use orogen_core::{Button, GameObject, InputEvent, Time, World};
+use orogen_core::{Button, GameObject, InputEvent, MouseButton, Time, World};
 use orogen_hud::prelude::*;
 use orogen_hud::{Painter, Painting};
 
@@ -39,6 +46,28 @@ fn tap(world: &mut World, button: impl Into<Button> + Copy) {
 
 fn point_at(world: &mut World, pixel: impl Into<Vec2>) {
     world.input.send(InputEvent::Cursor(pixel.into()));
+}
+
+#[track_caller]
+fn click_at(world: &mut World, pixel: impl Into<Vec2>) {
+    point_at(world, pixel);
+    tap(world, MouseButton::Left);
+}
+
+/// Presses at one pixel and moves to another, with the button still down.
+#[track_caller]
+fn drag(world: &mut World, from: Vec2, to: Vec2) {
+    point_at(world, from);
+    world.input.press(MouseButton::Left);
+    step(world);
+    point_at(world, to);
+    step(world);
+}
+
+#[track_caller]
+fn let_go(world: &mut World) {
+    world.input.release(MouseButton::Left);
+    step(world);
 }
 
 fn resize(world: &mut World, width: u32, height: u32) {

@@ -51,6 +51,8 @@ impl Overlay {
                 ..SimplePipeline::fullscreen(&HUD, fragment, target.texture().format())
             };
             recorder.set_simple(pass, pipeline, bindings![0 => vertices, 1 => source, 2 => sampler]);
+            let [corner, size] = batch.scissor;
+            pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
             pass.draw_indexed(batch.indices.clone(), 0, 0..1);
         }
     }

@@ -2,7 +2,8 @@
 
 use mlua::BorrowedStr;
 use orogen_core::reflect::Value;
-use orogen_hud::prelude::Hud;
+use orogen_hud::prelude::{Hud, HudText};
+use orogen_scene::ScreenPoint;
 
 use super::{Api, Owner};
 use crate::field::{FieldKind, FieldValue};
@@ -10,6 +11,21 @@ use crate::values::{Id, V3};
 
 /// Writing a file safely takes about as long as this many turns of a loop.
 const SAVE_STEPS: usize = 1_000_000;
+
+/// The text of each value that `hud.translate` is given.
+fn placeholders(values: &FieldValue) -> Result<Vec<(&str, String)>, String> {
+    let text = |name: &str, value: &FieldValue| match value {
+        FieldValue::String(text) => Ok(text.clone()),
+        FieldValue::Number(number) => Ok(number.to_string()),
+        _ => Err(format!("the value `{name:.40}` must be a string or a number")),
+    };
+    match values {
+        FieldValue::Table(values) => values.iter().map(|(name, it)| Ok((name.as_str(), text(name, it)?))).collect(),
+        FieldValue::List(values) if values.is_empty() => Ok(Vec::new()),
+        FieldValue::Nil => Ok(Vec::new()),
+        _ => Err("the values must be a table with names, such as { count = 3 }".into()),
+    }
+}
 
 pub(super) fn bind(api: &mut Api) {
     let of = |element: Option<Id>| element.map(|element| element.0);
@@ -24,6 +40,16 @@ pub(super) fn bind(api: &mut Api) {
     });
     api.function("backed_out(menu: Object?): boolean", "Whether `menu_back` was pressed in it.", move |world, it| {
         Ok(world.backed_out(of(it)))
+    });
+    api.function("submitted(input: Object?): boolean", "Whether Enter was pressed in a text input.", move |world, it| {
+        Ok(world.submitted(of(it)))
+    });
+    api.function("dropped_on(target: Object?): Object?", "What was dropped on it since the last step.", move |world, it| {
+        Ok(world.dropped_on(of(it)).map(Id))
+    });
+    let about = "The pixel at which the main camera shows a point of the world, or nil if that is behind it.";
+    api.function("to_screen(point: vector): vector?", about, |world, V3(point)| {
+        Ok(ScreenPoint::of(world, point.as_dvec3(), world.input.screen().as_vec2()).map(|seen| V3::flat(seen.pixel)))
     });
     api.function("at(pixel: vector): Object?", "The element that takes a click there.", |world, V3(pixel)| {
         world.update_hud();
@@ -40,6 +66,25 @@ pub(super) fn bind(api: &mut Api) {
     api.value("open_menu: Object?", "The menu that is in front.", |world| world.open_menu().map(Id));
     api.value("focus: Object?", "Its control that the keys act on.", |world| world.hud_focus().map(Id))
         .set_value(|world, Id(control)| Ok(world.set_hud_focus(control)?));
+    api.value("dragged: Object?", "The element that the player is dragging.", |world| world.hud_dragged().map(Id));
+    api.value("typing: Object?", "The text input that has the keyboard.", |world| world.hud_typing().map(Id));
+    api.function("escape(text: string): string", "What shows as exactly this text within markup.", |_, text: BorrowedStr| {
+        Ok(HudText::escape(&text))
+    });
+    api.function("language: string", "The language of the translations.", |world, ()| Ok(world.language().to_owned()));
+    api.set_value(|world, language: BorrowedStr| Ok(world.set_language(&language)?));
+    api.function("languages(): { string }", "The languages that there are translations for, sorted.", |world, ()| {
+        Ok(world.languages().to_vec())
+    });
+    api.reentrant(
+        "translate(key: string, values: { [string]: any }?): string",
+        "A key's text in the language, with each `{name}` replaced by the value of that name.",
+        |vm, (key, values): (BorrowedStr, FieldValue)| {
+            let values = placeholders(&values)?;
+            let values: Vec<_> = values.iter().map(|(name, text)| (*name, text.as_str())).collect();
+            Ok(vm.world()?.translate(&key, &values))
+        },
+    );
 
     api.of(Owner::Library("saves"));
     let about = "Replaces what a slot holds with any plain data but objects.";

@@ -1,0 +1,102 @@
+//! Scrolling by the wheel, a scroll bar and the focus.
+
+use glam::Vec2;
+use orogen_core::GameObject;
+
+use super::{Interaction, Stage};
+use crate::area::Placed;
+use crate::containers::HudScroll;
+use crate::node::Node;
+
+/// Points for a line of the wheel, or a press of a key.
+const LINE: f32 = 60.0;
+
+/// A scroll bar that the mouse holds.
+#[derive(Clone, Copy)]
+pub(super) struct Grip {
+    object: GameObject,
+    axis: usize,
+    /// Points from the start of the thumb.
+    offset: f32,
+}
+
+impl Grip {
+    /// A press beside the thumb takes it by its middle.
+    pub fn at(node: &Node, placed: &Placed, pixel: Vec2) -> Option<Self> {
+        let point = pixel / placed.scale;
+        (0..2).find_map(|axis| {
+            let [_, thumb] = placed.scroll_bar(node, axis).filter(|[track, _]| track.contains(point))?;
+            let offset = if thumb.contains(point) { point - thumb.corner } else { thumb.size / 2.0 };
+            Some(Self { object: node.object, axis, offset: offset[axis] })
+        })
+    }
+}
+
+impl Interaction {
+    pub(super) fn follow_grip(&mut self, stage: &mut Stage) {
+        let Some(Grip { object, axis, offset }) = self.grip else { return };
+        let (is_down, cursor) = stage.left_button();
+        self.grip.take_if(|_| !is_down);
+        let Some((place, cursor)) = stage.tree.place_of(object).zip(cursor) else { return };
+        let placed = stage.placed(place);
+        if let Some([track, thumb]) = placed.scroll_bar(&stage.tree.nodes[place], axis) {
+            let travel = (track.size[axis] - thumb.size[axis]).max(1.0);
+            let share = (cursor[axis] / placed.scale - offset - track.corner[axis]) / travel;
+            let mut position = placed.scrolled;
+            position[axis] = share * placed.reach[axis];
+            stage.scroll_to(place, position);
+        }
+    }
+}
+
+impl Stage<'_> {
+    /// Returns how far that is from where it was laid out.
+    fn scroll_to(&mut self, place: usize, position: Vec2) -> Vec2 {
+        let placed = self.placed(place);
+        let position = position.clamp(Vec2::ZERO, placed.reach).min(Vec2::splat(1e9));
+        let scroll =
+            (position != placed.scrolled).then(|| self.world.get_mut::<HudScroll>(self.tree.nodes[place].object));
+        scroll.flatten().into_iter().for_each(|scroll| scroll.position = position);
+        position - placed.scrolled
+    }
+
+    fn scroll_by(&mut self, place: usize, by: Vec2) -> Vec2 {
+        let position = self.placed(place).scrolled + by;
+        self.scroll_to(place, position)
+    }
+
+    /// The wheel moves the innermost element under the cursor that can still go that way.
+    pub(super) fn follow_wheel(&mut self, cursor: Vec2) {
+        let (tree, by) = (self.tree, -LINE * self.world.input.wheel());
+        if by == Vec2::ZERO || tree.scrolls.is_empty() {
+            return;
+        }
+        let Some(inner) = self.view().find(cursor, |node| node.parts.scroll.is_some()) else { return };
+        self.world.input.consume_wheel();
+        for (place, scroll) in tree.upwards(inner).filter_map(|place| Some((place, tree.nodes[place].parts.scroll?))) {
+            if self.scroll_by(place, if scroll.vertical { by } else { Vec2::X * by.element_sum() }) != Vec2::ZERO {
+                break;
+            }
+        }
+    }
+
+    /// Scrolls each element above this one by the least that shows it.
+    pub(super) fn reveal(&mut self, place: usize) {
+        let (tree, mut area) = (self.tree, self.placed(place).area);
+        for above in tree.upwards(place).skip(1).filter(|&above| tree.nodes[above].parts.scroll.is_some()) {
+            let window = self.placed(above).content(&tree.nodes[above]);
+            area.corner -=
+                self.scroll_by(above, (area.end() - window.end()).max(Vec2::ZERO).min(area.corner - window.corner));
+        }
+    }
+
+    /// The focus cannot move through a scroll that has no controls, so the keys scroll it. Says whether one moved.
+    pub(super) fn scroll_reading_matter(&mut self, menu: usize, direction: Vec2) -> bool {
+        let tree = self.tree;
+        let has_controls = |place| tree.descendants(Some(place)).any(|inner| tree.nodes[inner].can_be_worked());
+        let is_in_list = |scroll: usize| tree.is_within(scroll, menu) && !has_controls(scroll);
+        let is_wanted = |&place: &usize| tree.nodes[place].parts.scroll.is_some() && is_in_list(place);
+        let all = (!tree.scrolls.is_empty()).then(|| [menu].into_iter().chain(tree.descendants(Some(menu))));
+        all.into_iter().flatten().filter(is_wanted).any(|place| self.scroll_by(place, LINE * direction) != Vec2::ZERO)
+    }
+}
