@@ -1,7 +1,7 @@
 //! Where the world is heard from, and how loud a place is in each ear.
 
 use glam::{DVec3, Quat, Vec3};
-use orogen_core::{Component, ObjectRef, Reflect, World};
+use orogen_core::{Component, GameObject, ObjectRef, Reflect, World};
 use orogen_scene::Camera;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,8 @@ pub struct AudioListener {
 impl Component for AudioListener {}
 
 pub(crate) struct Ear {
-    position: DVec3,
+    pub object: GameObject,
+    pub position: DVec3,
     right: Vec3,
 }
 
@@ -43,7 +44,8 @@ impl Ear {
             None => (camera, camera),
         };
         let rotation = facing.map_or(Quat::IDENTITY, |object| object.rotation());
-        Self { position: place.map_or(DVec3::ZERO, |object| object.precise_position()), right: rotation * Vec3::X }
+        let (object, position) = place.map_or((GameObject::NONE, DVec3::ZERO), |it| (it.id(), it.precise_position()));
+        Self { object, position, right: rotation * Vec3::X }
     }
 
     /// The gain left and right. Turning moves the power from ear to ear and keeps its sum. Within `near`

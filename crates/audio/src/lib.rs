@@ -12,9 +12,11 @@ mod clip;
 mod decode;
 mod ear;
 mod output;
+mod propagation;
 mod sounds;
 mod source;
 mod system;
+mod zone;
 
 pub use output::Speaker;
 pub use system::register;
@@ -27,4 +29,5 @@ pub mod prelude {
     pub use crate::ear::AudioListener;
     pub use crate::sounds::SoundId;
     pub use crate::source::{AudioSource, Music, RollOff};
+    pub use crate::zone::{ReverbPreset, ReverbZone};
 }

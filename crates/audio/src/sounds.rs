@@ -9,6 +9,7 @@ use orogen_core::{AssetWatcher, Component, GameObject, Time};
 
 use crate::buses::Buses;
 use crate::clip::AudioClip;
+use crate::propagation::Path;
 use crate::source::{AudioSource, Music};
 
 /// One playing of a sound. Once that is over it finds nothing, and never another sound.
@@ -37,6 +38,7 @@ pub(crate) struct Playing {
     pub bus: usize,
     /// Where it is, unless it is heard as recorded.
     pub place: Option<DVec3>,
+    pub path: Path,
     /// What it moves with.
     pub object: GameObject,
     /// Seconds into the clip.
@@ -117,6 +119,7 @@ impl Sounds {
             clip,
             bus,
             place,
+            path: Path::default(),
             object,
             position: 0.0,
             paused: false,

@@ -38,6 +38,15 @@ pub struct AudioSource {
     pub bus: String,
     /// When there are too few voices, higher ones are heard first, and then louder ones. Default: 0.
     pub priority: i32,
+    /// How much colliders and terrain between it and the listener muffle it, from 0 to 1. Default: 1.
+    #[schemars(range(min = 0, max = 1))]
+    pub occlusion: f32,
+    /// How much its and the listener's motion shift its pitch, from 0 to 1. Default: 1.
+    #[schemars(range(min = 0, max = 1))]
+    pub doppler: f32,
+    /// How much a `reverb_zone` acts on it, from 0 to 1. Default: 1.
+    #[schemars(range(min = 0, max = 1))]
+    pub reverb: f32,
 }
 
 /// How a sound fades with the distance *d*.
@@ -64,6 +73,9 @@ impl Default for AudioSource {
             roll_off: RollOff::Inverse,
             bus: "effects".into(),
             priority: 0,
+            occlusion: 1.0,
+            doppler: 1.0,
+            reverb: 1.0,
         }
     }
 }
@@ -114,6 +126,10 @@ impl Component for AudioSource {
     fn check(&self) -> Result<(), String> {
         check_factor("volume", self.volume)?;
         check_factor("pitch", self.pitch)?;
+        let shares = [("occlusion", self.occlusion), ("doppler", self.doppler), ("reverb", self.reverb)];
+        if let Some((name, value)) = shares.into_iter().find(|(_, value)| !(0.0..=1.0).contains(value)) {
+            return Err(format!("`{name}` must be from 0 to 1, not {value}"));
+        }
         if !(self.near > 0.0 && self.near < self.range && self.range.is_finite()) {
             return Err(format!("`near` ({}) must be more than 0 and less than `range` ({})", self.near, self.range));
         }

@@ -10,8 +10,10 @@ use orogen_core::{Change, Changed, Component, Cursor, Error, GameObject, ObjectR
 use crate::buses::AudioMixer;
 use crate::ear::AudioListener;
 use crate::output::Recorder;
+use crate::propagation::Propagation;
 use crate::sounds::{SoundId, Sounds};
 use crate::source::{AudioSource, Music};
+use crate::zone::ReverbZone;
 
 /// Lets scene files hold the components of sound, and has the world's frames move sounds on. A `Game` does this.
 pub fn register(world: &mut World) {
@@ -19,7 +21,8 @@ pub fn register(world: &mut World) {
     world.register::<AudioListener>("audio_listener");
     world.register::<AudioMixer>("audio_mixer");
     world.register::<Music>("music");
-    world.add_system(Stage::Sync, "sound", crate::prelude::Audio::update_sounds);
+    world.register::<ReverbZone>("reverb_zone");
+    world.add_system(Stage::Sync, "sound", sync);
     if world.add_system(Stage::FrameStart, "sound", begin_frame) {
         world.also_hash(hash);
     }
@@ -29,6 +32,7 @@ pub fn register(world: &mut World) {
 #[derive(Default)]
 pub(crate) struct State {
     pub sounds: Sounds,
+    propagation: Propagation,
     /// The objects that have an [`AudioSource`], by slot.
     sources: BTreeMap<usize, Source>,
     /// The active objects that have [`Music`], newest last. That one's is played.
@@ -40,6 +44,10 @@ pub(crate) struct State {
     cursor: Option<Cursor>,
     changes: Vec<Change>,
 }
+
+/// Whether a frame has begun whose sounds have not yet travelled. The world is brought up to date between frames too.
+#[derive(Default)]
+struct InFrame(bool);
 
 struct Source {
     object: GameObject,
@@ -64,8 +72,10 @@ fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
 fn begin_frame(world: &mut World) {
     let _span = profile::span("sound");
     catch_up(world);
+    *world.global_mut() = InFrame(true);
     if state(world).is_some() {
         world.with_global(|state: &mut State, world| {
+            Propagation::look_at_new(world, &mut state.sounds);
             if let Some(recorder) = &mut state.recorder {
                 recorder.get_mut().unwrap_or_else(PoisonError::into_inner).record(world, &state.sounds);
             }
@@ -74,18 +84,32 @@ fn begin_frame(world: &mut World) {
     }
 }
 
+fn sync(world: &mut World) {
+    catch_up(world);
+    if std::mem::take(world.global_mut::<InFrame>()).0 && state(world).is_some() {
+        let _span = profile::span("sound");
+        world.with_global(|state: &mut State, world| state.propagation.advance(world, &mut state.sounds));
+    }
+}
+
 pub(crate) fn catch_up(world: &mut World) {
     // Any `on_destroy` runs now, while it can still play a sound.
     world.flush();
     let has_components = world.find_with::<AudioSource>().is_some()
         || world.find_with::<Music>().is_some()
-        || world.find_with::<AudioMixer>().is_some();
+        || world.find_with::<AudioMixer>().is_some()
+        || world.find_with::<ReverbZone>().is_some();
     if !has_components && state(world).is_none() {
         return;
     }
     world.with_global(|state: &mut State, world| {
         if has_components && state.cursor.is_none() {
-            let types = [TypeId::of::<AudioSource>(), TypeId::of::<Music>(), TypeId::of::<AudioMixer>()];
+            let types = [
+                TypeId::of::<AudioSource>(),
+                TypeId::of::<Music>(),
+                TypeId::of::<AudioMixer>(),
+                TypeId::of::<ReverbZone>(),
+            ];
             state.cursor = Some(world.watch(Some(&types)));
         }
         let mut changes = std::mem::take(&mut state.changes);
@@ -96,10 +120,19 @@ pub(crate) fn catch_up(world: &mut World) {
         changes.iter().filter_map(|change| change.object).for_each(|object| state.follow_mixer(world, object));
         changes.iter().for_each(|change| state.follow_source(world, change.slot, change.object));
         state.follow_music(world, &changes);
+        changes.iter().filter_map(|change| change.object).for_each(|object| check_zone(world, object));
         state.changes = changes;
         state.sounds.follow_clips();
         state.follow_objects(world);
     });
+}
+
+fn check_zone(world: &mut World, object: GameObject) {
+    if let Some((object, Err(message))) =
+        world.object(object).zip(world.get::<ReverbZone>(object).map(Component::check))
+    {
+        world.fail(about(object, "reverb_zone", message));
+    }
 }
 
 impl State {

@@ -2,13 +2,14 @@
 
 mod limiter;
 mod recorder;
+mod reverb;
 mod speaker;
 mod voice;
 
 use std::collections::BTreeMap;
 
 use kira::backend::Backend;
-use kira::command::CommandWriter;
+use kira::command::{CommandWriter, command_writer_and_reader};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings};
 use orogen_core::World;
@@ -17,10 +18,12 @@ pub(crate) use recorder::Recorder;
 pub use speaker::Speaker;
 
 use limiter::Limiter;
+use reverb::{BLOCK, Reverb, ReverbInput};
 use voice::{Controls, Voice};
 
 use crate::ear::Ear;
 use crate::sounds::{Playing, SoundId, Sounds};
+use crate::zone::Reverberation;
 
 pub(crate) const MOST_VOICES: usize = 256;
 
@@ -38,6 +41,8 @@ struct Remote {
 struct Output<B: Backend> {
     manager: AudioManager<B>,
     voices: BTreeMap<SoundId, Remote>,
+    reverb: CommandWriter<Reverberation>,
+    reverb_input: ReverbInput,
     /// The audible sounds with their priority and loudness, kept so that a steady frame allocates nothing.
     audible: Vec<(SoundId, Controls, (i32, f32))>,
 }
@@ -51,15 +56,19 @@ impl<B: Backend> Output<B> {
     const FASTEST: f64 = 16.0;
 
     fn new(backend_settings: B::Settings) -> Result<Self, B::Error> {
+        let ((reverb, settings), reverb_input) = (command_writer_and_reader(), ReverbInput::new());
         // With room for the voices that are on their way out.
-        let track = MainTrackBuilder::new().sound_capacity(3 * MOST_VOICES).with_built_effect(Box::new(Limiter::new()));
+        let track = MainTrackBuilder::new()
+            .sound_capacity(3 * MOST_VOICES)
+            .with_built_effect(Box::new(Reverb::new(reverb_input.clone(), settings)))
+            .with_built_effect(Box::new(Limiter::new()));
         let manager = AudioManager::new(AudioManagerSettings {
             capacities: Default::default(),
             main_track_builder: track,
-            internal_buffer_size: 128,
+            internal_buffer_size: BLOCK,
             backend_settings,
         })?;
-        Ok(Self { manager, voices: BTreeMap::new(), audible: Vec::new() })
+        Ok(Self { manager, voices: BTreeMap::new(), reverb, reverb_input, audible: Vec::new() })
     }
 
     fn follow(&mut self, world: &World, sounds: &Sounds) {
@@ -80,7 +89,8 @@ impl<B: Backend> Output<B> {
             } else {
                 let sound = &sounds.playing[&id];
                 // If the mixer is full, the next frame tries again.
-                if let Ok(writer) = self.manager.play(Voice::new(&sound.clip, sound.position, controls)) {
+                let voice = Voice::new(&sound.clip, sound.position, controls, self.reverb_input.clone());
+                if let Ok(writer) = self.manager.play(voice) {
                     self.voices.insert(id, Remote { writer, sent: controls, jumps: sound.jumps });
                 }
             }
@@ -91,10 +101,14 @@ impl<B: Backend> Output<B> {
     fn choose(&mut self, world: &World, sounds: &Sounds) {
         self.audible.clear();
         let ear = Ear::of(world);
+        let reverberation = Reverberation::at(world, ear.position);
+        self.reverb.write(reverberation);
         for (&id, sound) in sounds.playing.iter().filter(|(_, sound)| !sound.paused) {
-            let controls = controls(sound, sounds, &ear, world.time.scale());
+            let mut controls = controls(sound, sounds, &ear, reverberation.wet, world.time.scale());
             let loudness = controls.gains.left.max(controls.gains.right);
             if loudness >= Self::QUIETEST && controls.speed > 0.0 && controls.speed <= Self::FASTEST {
+                let doppler = sound.place.map_or(1.0, |_| (sound.path.shift * sound.source.doppler).exp());
+                controls.speed = (controls.speed * f64::from(doppler)).min(Self::FASTEST);
                 let advantage =
                     if self.voices.contains_key(&id) && sound.source.looping { Self::ADVANTAGE } else { 1.0 };
                 self.audible.push((id, controls, (sound.source.priority, loudness * advantage)));
@@ -111,11 +125,19 @@ impl<B: Backend> Output<B> {
     }
 }
 
-fn controls(sound: &Playing, sounds: &Sounds, ear: &Ear, time_scale: f32) -> Controls {
+fn controls(sound: &Playing, sounds: &Sounds, ear: &Ear, wet: f32, time_scale: f32) -> Controls {
+    /// The share of its volume that a sound loses behind a wall.
+    const BLOCKED_LOSS: f32 = 0.6;
+
     let (source, bus) = (&sound.source, &sounds.buses.all[sound.bus]);
     let [left, right] = sound.place.map_or([1.0; 2], |place| ear.gains(source, place));
+    let (muffling, wet) =
+        sound.place.map_or((0.0, 0.0), |_| (sound.path.blockage * source.occlusion, wet * source.reverb));
+    let gain = source.volume * sound.fade_gain() * bus.gain * (1.0 - BLOCKED_LOSS * muffling);
     Controls {
-        gains: kira::Frame::new(left, right) * (source.volume * sound.fade_gain() * bus.gain),
+        gains: kira::Frame::new(left, right) * gain,
+        to_reverb: wet * gain * left.hypot(right) * std::f32::consts::FRAC_1_SQRT_2,
+        muffling,
         speed: f64::from(source.pitch) * if bus.real_time { 1.0 } else { time_scale.into() },
         mono: sound.place.is_some(),
         looping: source.looping,

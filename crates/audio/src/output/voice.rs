@@ -7,12 +7,17 @@ use kira::info::Info;
 use kira::sound::{Sound, SoundData};
 use kira::{Frame, interpolate_frame};
 
+use super::reverb::ReverbInput;
 use crate::clip::{AudioClip, Frames};
 
 /// How the game wants a voice to sound.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Controls {
     pub gains: Frame,
+    /// The gain of what it gives the reverb.
+    pub to_reverb: f32,
+    /// How dull it is, from 0 to 1.
+    pub muffling: f32,
     /// Seconds of the clip in a second.
     pub speed: f64,
     /// Whether the clip's channels are joined first.
@@ -31,20 +36,38 @@ pub(super) struct Voice {
     past_end: usize,
     controls: Controls,
     gains: Frame,
-    /// The seconds in which `gains` is to reach those of `controls`.
+    to_reverb: f32,
+    /// The seconds in which these two are to reach those of `controls`.
     ramp_left: f32,
+    /// The states of two low-pass filters, one after the other.
+    lows: [Frame; 2],
+    reverb: ReverbInput,
 }
 
 impl Voice {
     /// A jump in gain would click.
     const RAMP: f32 = 0.01;
+    /// The filters' corner in hertz, with next to no muffling and with all.
+    const CORNERS: [f32; 2] = [20_000.0, 800.0];
 
     /// From a clip's beginning it comes in at once, which keeps a sharp attack.
-    pub fn new(clip: &AudioClip, position: f64, controls: Controls) -> Self {
-        let (gains, ramp_left) = if position == 0.0 { (controls.gains, 0.0) } else { (Frame::ZERO, Self::RAMP) };
-        let (frames, window) = (clip.frames_from(position), [Frame::ZERO; 4]);
-        let mut voice =
-            Self { clip: clip.clone(), frames, window, fraction: 0.0, past_end: 0, controls, gains, ramp_left };
+    pub fn new(clip: &AudioClip, position: f64, controls: Controls, reverb: ReverbInput) -> Self {
+        let (share, ramp_left) = if position == 0.0 { (1.0, 0.0) } else { (0.0, Self::RAMP) };
+        let (gains, to_reverb) = (controls.gains * share, controls.to_reverb * share);
+        let (frames, window, lows) = (clip.frames_from(position), [Frame::ZERO; 4], [Frame::ZERO; 2]);
+        let mut voice = Self {
+            clip: clip.clone(),
+            frames,
+            window,
+            fraction: 0.0,
+            past_end: 0,
+            controls,
+            gains,
+            to_reverb,
+            ramp_left,
+            lows,
+            reverb,
+        };
         (0..3).for_each(|_| voice.shift());
         voice
     }
@@ -80,26 +103,41 @@ impl SoundData for Voice {
 impl Sound for Controlled {
     fn on_start_processing(&mut self) {
         if let Some(controls) = self.1.read() {
-            let gains = if controls.stopped { Frame::ZERO } else { controls.gains };
-            (self.0.controls, self.0.ramp_left) = (Controls { gains, ..controls }, Voice::RAMP);
+            let (gains, to_reverb) =
+                if controls.stopped { (Frame::ZERO, 0.0) } else { (controls.gains, controls.to_reverb) };
+            (self.0.controls, self.0.ramp_left) = (Controls { gains, to_reverb, ..controls }, Voice::RAMP);
         }
     }
 
     fn process(&mut self, out: &mut [Frame], dt: f64, _: &Info) {
         let voice = &mut self.0;
         let step = voice.controls.speed * f64::from(voice.clip.sample_rate()) * dt;
-        for frame in out {
+        let ([clear, dull], muffling) = (Voice::CORNERS, voice.controls.muffling);
+        let passed = 1.0 - (-std::f32::consts::TAU * clear * (dull / clear).powf(muffling) * dt as f32).exp();
+        let reverb = (voice.to_reverb > 0.0 || voice.controls.to_reverb > 0.0).then(|| voice.reverb.clone());
+        let mut reverb = reverb.as_ref().map(ReverbInput::lock);
+        for (at, frame) in out.iter_mut().enumerate() {
             if voice.is_over() {
                 *frame = Frame::ZERO;
                 continue;
             }
             if voice.ramp_left > 0.0 {
-                voice.gains += (voice.controls.gains - voice.gains) * (dt as f32 / voice.ramp_left).min(1.0);
+                let share = (dt as f32 / voice.ramp_left).min(1.0);
+                voice.gains += (voice.controls.gains - voice.gains) * share;
+                voice.to_reverb += (voice.controls.to_reverb - voice.to_reverb) * share;
                 voice.ramp_left -= dt as f32;
             }
             let [a, b, c, d] = voice.window;
             let sample = interpolate_frame(a, b, c, d, voice.fraction as f32);
-            let sample = if voice.controls.mono { sample.as_mono() } else { sample };
+            let mut sample = if voice.controls.mono { sample.as_mono() } else { sample };
+            for low in &mut voice.lows {
+                // The offset keeps silence from becoming numbers so small that they are slow.
+                *low = if muffling > 0.0 { *low + (sample - *low) * passed + Frame::from_mono(1e-20) } else { sample };
+                sample = *low;
+            }
+            if let Some(reverb) = &mut reverb {
+                reverb[at] += sample.left * voice.to_reverb;
+            }
             *frame = Frame::new(sample.left * voice.gains.left, sample.right * voice.gains.right);
             voice.fraction += step;
             while voice.fraction >= 1.0 {

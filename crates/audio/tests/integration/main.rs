@@ -1,5 +1,6 @@
 //! Sound as a game uses it. Whatever is heard is heard in the mix that kira renders.
 
+mod acoustics;
 mod bad_input;
 mod files;
 mod mix;

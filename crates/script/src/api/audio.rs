@@ -71,7 +71,15 @@ fn play(vm: &Vm, (source, options): (Value, Option<Table>)) -> Outcome<Playing> 
     let (mut source, mut world) = (AudioSource::new(clip(vm, source)?), vm.world()?);
     let mut place = Value::Nil;
     if let Some(options) = options {
-        options_of(&options, ["at", "volume", "pitch", "loop", "near", "range", "bus"])?;
+        options_of(
+            &options,
+            ["at", "volume", "pitch", "loop", "near", "range", "bus", "occlusion", "doppler", "reverb"],
+        )?;
+        for (name, share) in
+            [("occlusion", &mut source.occlusion), ("doppler", &mut source.doppler), ("reverb", &mut source.reverb)]
+        {
+            *share = number(&options, name, *share)?;
+        }
         (source.volume, source.pitch) =
             (number(&options, "volume", source.volume)?, number(&options, "pitch", source.pitch)?);
         (source.near, source.range) =
@@ -138,7 +146,7 @@ pub(super) fn bind(api: &mut Api) {
         strictly(me.world, |world| world.play_source(object)).map(Playing)
     });
 
-    let fields = "at: (vector | Object)?, volume: number?, pitch: number?, loop: boolean?, near: number?, range: number?, bus: string?";
+    let fields = "at: (vector | Object)?, volume: number?, pitch: number?, loop: boolean?, near: number?, range: number?, bus: string?, occlusion: number?, doppler: number?, reverb: number?";
     api.declare("SoundOptions", fields);
     api.declare("MusicOptions", "volume: number?, fade: number?, loop: boolean?");
     api.of(Owner::Library("audio"));

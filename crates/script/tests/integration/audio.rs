@@ -42,3 +42,27 @@ fn a_script_plays_sounds_sources_and_music() {
     assert_eq!((stage.field("main", "done"), stage.world.sound_count()), (true.into(), 2));
     assert_eq!(stage.world.bus_setting("music").unwrap().volume, 0.25);
 }
+
+#[cfg(feature = "physics")]
+#[test]
+fn a_collider_muffles_a_scripts_sound_unless_it_is_the_sounds_own() {
+    let loudness = |wall: Value, options: &str| {
+        let mut stage = Stage::new();
+        stage.write("tone.wav", wav());
+        stage.world.record_sound(48_000).unwrap();
+        let radio = json!({"id": "radio", "position": [0, 0, -10], "components": {"collider": {"size": 4}}});
+        let wall = json!({"position": [0, 0, -5], "components": wall});
+        stage.play(
+            json!([radio, wall]),
+            &format!("audio.play('tone.wav', {{ at = world.find_id('radio'), {options} }})"),
+        );
+        stage.run(12).unwrap();
+        stage.world.take_recorded_sound().unwrap().loudness()[0]
+    };
+    let (open, wall) = (loudness(json!({}), "occlusion = 0"), json!({"collider": {"size": [9, 9, 0.2]}}));
+    assert_eq!([loudness(json!({}), ""), loudness(wall.clone(), "occlusion = 0")], [open; 2]);
+    let hertz = 0.3 * 8000.0 / std::f32::consts::TAU;
+    assert!((loudness(wall, "") / open - 0.4 / (1.0 + (hertz / 800.0).powi(2))).abs() < 0.01);
+    let hall = json!({"reverb_zone": {"size": [20, 20, 20], "preset": "hall"}});
+    assert!(loudness(hall.clone(), "") != open && loudness(hall, "reverb = 0") == open);
+}
