@@ -80,6 +80,15 @@ pub enum Command {
     },
     /// Run a project's tests/**/*.test.luau, with no window
     Test(crate::test::Options),
+    /// Debug a game's scripts from an editor, over the Debug Adapter Protocol on standard input and output
+    Debug {
+        /// The project's folder or the scene to run, if the editor names none
+        #[arg(default_value = ".")]
+        file: PathBuf,
+        /// Wait for the editor at this port of 127.0.0.1 instead; 0 is any free one
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
     /// Describe a file
     Info {
         #[command(flatten)]

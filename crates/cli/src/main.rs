@@ -12,6 +12,7 @@ mod play;
 mod progress;
 mod render;
 mod test;
+mod valleys;
 
 use std::io::{ErrorKind, Write};
 use std::mem::ManuallyDrop;
@@ -49,6 +50,7 @@ fn run(command: Option<Command>) -> Result {
         Some(Command::Render(options)) => render::run(&options),
         Some(Command::Sim { source, frames, input }) => simulate(source.open(input.as_deref())?, frames),
         Some(Command::Test(options)) => test::run(&options),
+        Some(Command::Debug { file, port }) => orogen::debugging::serve(&file, port, |_| Ok(())),
         Some(Command::Info { source, json, at }) => info::describe(&source, json, &at),
         Some(Command::Check { source }) => check::check(&source),
         Some(Command::Fmt { file }) => format_scene(&files::locate(&file)?),

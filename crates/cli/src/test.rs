@@ -60,26 +60,16 @@ pub fn run(options: &Options) -> Result {
 }
 
 fn run_cases(tests: &ScriptTests, filter: &str, cases: &mut Vec<Case>) -> Result {
-    for path in tests.files()? {
-        let file = files::relative(&path, &tests.folder());
-        let mut run = |name: &str, work: &dyn Fn() -> Result| {
-            let began = Instant::now();
-            let (outcome, told) = capture_told(work);
-            let seconds = began.elapsed().as_secs_f64();
-            told.iter().for_each(tell);
-            crate::print(format_args!("{:<6} {file}::{name}", if outcome.is_ok() { "ok" } else { "FAILED" }))?;
-            outcome.as_ref().err().iter().flat_map(|error| error.problems()).for_each(orogen::tell_error);
-            cases.push(Case { file: file.clone(), name: name.into(), seconds, outcome, told });
-            Ok::<_, Error>(())
-        };
-        match tests.names(&path) {
-            Ok(names) => (names.iter().filter(|name| format!("{file}::{name}").contains(filter)))
-                .try_for_each(|name| run(name, &|| tests.run(&path, name))),
-            // Whatever the filter, as the names of its tests are not known.
-            Err(error) => run("(loading)", &|| Err(error.clone())),
-        }?;
+    for case in tests.cases(filter)? {
+        let began = Instant::now();
+        let (outcome, told) = capture_told(|| tests.run(&case));
+        let seconds = began.elapsed().as_secs_f64();
+        told.iter().for_each(tell);
+        crate::print(format_args!("{:<6} {case}", if outcome.is_ok() { "ok" } else { "FAILED" }))?;
+        outcome.as_ref().err().iter().flat_map(|error| error.problems()).for_each(orogen::tell_error);
+        cases.push(Case { file: case.file, name: case.name, seconds, outcome, told });
     }
-    if cases.is_empty() { Err(Error::new(format!("no test has `{filter}` in its file or name"))) } else { Ok(()) }
+    Ok(())
 }
 
 fn failures(cases: &[Case]) -> usize {

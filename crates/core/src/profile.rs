@@ -38,19 +38,28 @@ pub struct Timing(Option<(&'static str, Instant)>);
 /// Starts a span. While none are asked for, this costs a few instructions.
 #[inline]
 pub fn span(name: &'static str) -> Timing {
-    Timing(SPANS.with_borrow(Option::is_some).then(|| (name, Instant::now())))
+    Timing(is_enabled().then(|| (name, Instant::now())))
 }
 
 impl Drop for Timing {
     #[inline]
     fn drop(&mut self) {
         if let Some((name, start)) = self.0 {
-            SPANS.with_borrow_mut(|spans| {
-                let spans = spans.as_mut().filter(|spans| spans.len() < MOST_SPANS);
-                spans.into_iter().for_each(|spans| spans.push(Span { name, start, duration: start.elapsed() }));
-            });
+            add(Span { name, start, duration: start.elapsed() });
         }
     }
+}
+
+/// Keeps a span that was measured in another way, such as the sum of many short stretches.
+pub fn add(span: Span) {
+    SPANS
+        .with_borrow_mut(|spans| spans.as_mut().filter(|spans| spans.len() < MOST_SPANS).map(|spans| spans.push(span)));
+}
+
+/// Whether this thread's spans are being kept.
+#[inline]
+pub fn is_enabled() -> bool {
+    SPANS.with_borrow(Option::is_some)
 }
 
 /// Starts or stops keeping this thread's spans.

@@ -16,13 +16,16 @@
 //! | share resources | [`Handle`], [`Assets`] |
 //! | bring in art and move it | [`ModelInstance`], [`Animator`], [`ParticleSystem`], [`Prefab`] |
 //! | show text and menus | [`HudText`], [`HudButton`], [`HudMenu`], [`Hud`] |
-//! | save a game, and test one | [`Saves`], [`testing`] |
+//! | save a game, and test one | [`Saves`], [`SavedWorlds`], [`testing`] |
 //! | make things fall, collide and walk | `Collider`, `RigidBody`, `Joint`, `Physics`, `Queries`, `CharacterController` |
+//! | find ways, drive and sail | `NavAgent`, `Navigation`, `Vehicle`, `Boat` |
 //! | use terrain | [`Terrain`], [`TerrainLayer`], [`Scatter`], [`Water`], [`Ground`], [`Sculpt`], [`Paint`] |
 //!
 //! Units are metres, seconds and degrees. Space is right-handed with +Y up, and cameras and lights
 //! point along their −Z.
 
+#[cfg(all(feature = "script", not(target_family = "wasm")))]
+pub mod debugging;
 pub mod testing;
 
 pub use glam;
@@ -35,6 +38,8 @@ pub use orogen_core::*;
 pub use orogen_derive::Reflect;
 pub use orogen_hud::prelude::*;
 pub use orogen_import::prelude::*;
+#[cfg(feature = "physics")]
+pub use orogen_navigation::prelude::*;
 #[cfg(feature = "physics")]
 pub use orogen_physics::prelude::*;
 pub use orogen_render::*;
@@ -49,7 +54,7 @@ pub use orogen_scene::{
     GraphicsChoices, Heavens, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod, MeshRenderer,
     NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId, Scenes, Shader, Shading,
     Shape, Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved,
-    UvTransform, Winding, scene_schema,
+    UvTransform, Winding, SavedState, SavedWorlds, SceneLoading, ScreenPoint, Tagged, Tags, scene_schema,
 };
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
@@ -75,8 +80,10 @@ pub use orogen_terrain::{
 #[doc = include_str!("../../../docs/post-effects.md")]
 #[cfg_attr(feature = "physics", doc = include_str!("../../../docs/physics.md"))]
 #[cfg_attr(feature = "physics", doc = include_str!("../../../docs/character.md"))]
+#[cfg_attr(feature = "physics", doc = include_str!("../../../docs/navigation.md"))]
 #[cfg_attr(feature = "audio", doc = include_str!("../../../docs/audio.md"))]
 #[doc = include_str!("../../../docs/hud.md")]
+#[doc = include_str!("../../../docs/hud-text.md")]
 #[doc = include_str!("../../../docs/saving.md")]
 #[doc = include_str!("../../../docs/testing.md")]
 #[cfg_attr(feature = "script", doc = include_str!("../../../docs/scripts.md"))]
@@ -87,9 +94,9 @@ pub mod prelude {
     pub use glam::{DVec3, Quat, Vec2, Vec3, Vec4, dvec3, vec2, vec3};
     pub use orogen_hud::prelude::*;
     #[cfg(feature = "physics")]
-    pub use {crate::Collision, orogen_physics::prelude::*};
+    pub use {crate::Collision, orogen_navigation::prelude::*, orogen_physics::prelude::*};
 
-    pub use crate::{Actions, Binding, Control, PadButton};
+    pub use crate::{Actions, Binding, Control, PadButton, SavedWorlds, SceneLoading, Tagged, Tags};
     pub use crate::{
         Address, Animation, Animator, Antialiasing, Background, Behaviour, BlendState, Camera, Clouds, Color,
         Component, Cull, DepthOfField, DepthState, EmitParticles, EmitterShape, Environment, Erosion, Falloff, Fill,
@@ -101,7 +108,7 @@ pub mod prelude {
         euler_degrees,
     };
     #[cfg(feature = "audio")]
-    pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, RollOff, SoundId};
+    pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, ReverbPreset, ReverbZone, RollOff, SoundId};
     pub use crate::{
         Biome, Decal, DryShape, DryVolume, Foundation, Refine, Repeater, River, Road, Spline, Splines, StreamedScene,
     };

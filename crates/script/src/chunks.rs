@@ -65,7 +65,7 @@ pub(crate) fn caller(lua: &Lua) -> Option<(PathBuf, usize)> {
 
 /// The file and line at which a coroutine waits.
 pub(crate) fn place_of(vm: &Vm, thread: &Thread) -> Option<(PathBuf, usize)> {
-    let mut frames = crate::debug::raw::frames(thread).into_iter();
+    let mut frames = crate::debug::raw::frames(thread, 64).into_iter();
     frames.find_map(|frame| Some((vm.chunks.file(&frame.chunk)?, frame.line)))
 }
 

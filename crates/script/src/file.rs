@@ -37,19 +37,35 @@ impl Module {
         if path.source().is_bytecode(path) {
             return Ok(Self { bytecode: path.read()?, file: path.canonical()? });
         }
-        let text = Self::source(path)?;
-        let file = path.canonical()?;
-        // Luau has an instruction for calling these two globals, which would pass ours over.
-        let text = format!("local pcall, xpcall = pcall, xpcall; {text}");
-        match Compiler::new().set_mutable_globals(UNFOLDED_GLOBALS).compile(text) {
+        Self::of_source(path, false)
+    }
+
+    /// With the names of its variables, and with each of its lines as it is written.
+    pub fn compile_for_debugger(path: &AssetFile) -> Result<Self> {
+        Self::of_source(path, true)
+    }
+
+    fn of_source(path: &AssetFile, is_for_debugger: bool) -> Result<Self> {
+        let (text, file) = (Self::source(path)?, path.canonical()?);
+        match compile_text(&text, is_for_debugger) {
             Ok(bytecode) => Ok(Self { file, bytecode }),
-            Err(mlua::Error::SyntaxError { message, .. }) => {
-                let (line, cause) = message.trim_start_matches(':').split_once(": ").unwrap_or(("", &message));
-                Err(at(Problem::new(cause), Some((file, line.parse().unwrap_or(1)))).into())
-            }
-            Err(other) => Err(Error::in_file(path, other)),
+            Err((line, cause)) => Err(at(Problem::new(cause), Some((file, line))).into()),
         }
     }
+}
+
+/// Bytecode, or the line and the cause of an error.
+pub(crate) fn compile_text(text: &str, is_for_debugger: bool) -> Result<Vec<u8>, (usize, String)> {
+    let compiler = Compiler::new().set_mutable_globals(UNFOLDED_GLOBALS);
+    let compiler = if is_for_debugger { compiler.set_debug_level(2).set_optimization_level(0) } else { compiler };
+    // Luau has an instruction for calling these two globals, which would pass ours over.
+    compiler.compile(format!("local pcall, xpcall = pcall, xpcall; {text}")).map_err(|error| match error {
+        mlua::Error::SyntaxError { message, .. } => {
+            let (line, cause) = message.trim_start_matches(':').split_once(": ").unwrap_or(("", &message));
+            (line.parse().unwrap_or(1), cause.to_owned())
+        }
+        other => (1, other.to_string()),
+    })
 }
 
 impl Asset for Module {

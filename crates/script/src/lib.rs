@@ -31,6 +31,9 @@ pub use system::register;
 pub mod prelude {
     pub use crate::analysis::{ScriptAnalysis, ScriptAnalyzer, ScriptString, StringUse};
     pub use crate::component::{Script, ScriptEntry};
+    pub use crate::debug::{
+        ResumeMode, ScriptDebugger, ScriptFrame, ScriptInspector, ScriptTools, ScriptVariable, StopReason,
+    };
     pub use crate::definitions::script_definitions;
     pub use crate::field::{FieldKind, FieldValue, ScriptField};
     pub use crate::file::ScriptFile;

@@ -9,7 +9,7 @@ fn slowest(unit: &str, spans: &[Span]) -> impl Iterator<Item = String> {
 
     let mut totals = FrameProfile::totals(spans);
     totals.sort_by(|a, b| b.1.total_cmp(&a.1));
-    totals.into_iter().take(MOST).map(move |(name, milliseconds)| format!("{unit} {milliseconds:>7.2} {name:.48}"))
+    totals.into_iter().take(MOST).map(move |(name, milliseconds)| format!("{unit:<4} {milliseconds:>7.2} {name:.48}"))
 }
 
 /// The counters of a renderer's last frame, and its longest spans and passes, one to a line.
@@ -28,9 +28,11 @@ pub fn counters(renderer: &Renderer) -> String {
         format!("uploaded    {:.1} KB", stats.upload_bytes as f64 / 1024.0),
         format!("assets      {:.1} MB", stats.asset_bytes as f64 / 1048576.0),
     ];
+    let (scripts, engine): (Vec<_>, Vec<_>) = profile.cpu.iter().partition(|span| span.name.ends_with(".luau"));
     lines
         .into_iter()
-        .chain(slowest("CPU", &profile.cpu))
+        .chain(slowest("CPU", &engine))
+        .chain(slowest("Luau", &scripts))
         .chain(slowest("GPU", &profile.gpu))
         .collect::<Vec<_>>()
         .join("\n")

@@ -25,7 +25,7 @@ pub use counters::counters;
 pub(crate) use native as system;
 pub(crate) use pacing::FrameLimiter;
 pub use runner::{Program, run};
-pub use screen::Screen;
+pub use screen::{Screen, free_cursor};
 pub use system::{create_file, data_folder};
 #[cfg(target_family = "wasm")]
 pub(crate) use web as system;

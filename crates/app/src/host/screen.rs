@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use orogen_core::{Error, Result, tell};
+use orogen_core::{Error, GameObject, Result, tell};
+use orogen_hud::prelude::HudArea;
 use orogen_render::{Gpu, RenderSettings, Renderer};
 use orogen_scene::{Graphics, Quality};
 use web_time::Instant;
 use wgpu::CurrentSurfaceTexture as Current;
-use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, NamedKey};
@@ -19,6 +20,16 @@ use super::no_window;
 use super::pacing::Pacer;
 use super::system::open_gpu;
 use crate::WindowOptions;
+
+thread_local!(static LAST_SHOWN: std::cell::Cell<Option<std::sync::Weak<Window>>> = const { std::cell::Cell::new(None) });
+
+/// Lets go of a locked cursor until the next frame. Call it before the window's thread stands still, as at a breakpoint.
+pub fn free_cursor() {
+    if let Some(window) = LAST_SHOWN.take().and_then(|window| window.upgrade()) {
+        drop(window.set_cursor_grab(winit::window::CursorGrabMode::None));
+        window.set_cursor_visible(true);
+    }
+}
 
 /// A window, with a GPU that can draw to it. [`run`](super::run) opens one and keeps it up to date.
 pub struct Screen {
@@ -48,6 +59,8 @@ pub struct Screen {
     /// The full screen and the size that the window was last asked for.
     asked: (bool, [u32; 2]),
     was_fullscreen: bool,
+    /// What the input method was last told of.
+    text_input: Option<(GameObject, HudArea)>,
     /// A browser's canvas has no sRGB format. There a frame is drawn into this, and copied.
     srgb_copy: Option<wgpu::Texture>,
 }
@@ -68,6 +81,7 @@ impl Screen {
             was_fullscreen: window.fullscreen().is_some(),
             asked: (options.fullscreen, options.size),
             srgb_copy: None,
+            text_input: None,
             gpu,
             is_hidden: false,
             is_srgb: true,
@@ -211,8 +225,28 @@ impl Screen {
     /// Hides and holds the cursor while the window has the focus. Esc frees it, and a click takes it back. Call
     /// this in every frame.
     pub fn set_cursor_locked(&mut self, wanted: bool) {
+        let was_freed = LAST_SHOWN.replace(Some(Arc::downgrade(&self.window))).is_none();
+        if was_freed {
+            self.cursor.want(false);
+            self.cursor.apply(&self.window);
+        }
         self.cursor.want(wanted);
         self.cursor.apply(&self.window);
+    }
+
+    /// Lets an input method compose text for an element, with its candidates beside this area. With `None` it is off,
+    /// so that it takes no keys from the game.
+    pub(crate) fn set_text_input(&mut self, input: Option<(GameObject, HudArea)>) {
+        let old = std::mem::replace(&mut self.text_input, input);
+        if old.map(|(element, _)| element) != input.map(|(element, _)| element) {
+            // Switching it off drops what it was composing for another element.
+            old.iter().for_each(|_| self.window.set_ime_allowed(false));
+            input.iter().for_each(|_| self.window.set_ime_allowed(true));
+        }
+        if let Some((_, HudArea { corner, size })) = input.filter(|_| input != old) {
+            self.window
+                .set_ime_cursor_area(PhysicalPosition::new(corner.x, corner.y), PhysicalSize::new(size.x, size.y));
+        }
     }
 
     /// The texture for the next frame, or `None` if this frame cannot be drawn.

@@ -1,5 +1,7 @@
 //! Running a game in a window.
 
+#[cfg(feature = "script")]
+mod console;
 mod events;
 mod kept;
 mod notices;
@@ -39,7 +41,7 @@ pub struct WindowOptions {
     pub vsync: bool,
     /// Display settings for this run only, such as a command line's. They come before the player's. Default: none.
     pub overrides: GraphicsChoices,
-    /// Whether F2 switches wireframe, F3 the counters, F4 the debug views and F5 the colliders. Default: true.
+    /// Whether F1 opens the Luau console, and F2 switches wireframe, F3 the counters, F4 the debug views and F5 the colliders. Default: true.
     pub debug_keys: bool,
     /// Whether files in use are loaded again when they change. Default: true.
     pub live_reload: bool,
@@ -111,6 +113,8 @@ pub(crate) fn run(mut game: Game, mut options: WindowOptions) -> Result {
         limiter: FrameLimiter::default(),
         events,
         notices: Notices::default(),
+        #[cfg(feature = "script")]
+        console: console::Console::default(),
         reload: LiveReload::default(),
         last_frame: None,
         next_poll: Instant::now(),
@@ -130,6 +134,8 @@ struct App {
     /// What the player did since the last frame.
     events: Vec<InputEvent>,
     notices: Notices,
+    #[cfg(feature = "script")]
+    console: console::Console,
     reload: LiveReload,
     last_frame: Option<Instant>,
     next_poll: Instant,
@@ -162,6 +168,12 @@ impl App {
         if frame == 0 {
             self.notices.note(self.game.start());
         }
+        #[cfg(feature = "script")]
+        self.console.run(&mut self.game.world, self.recording.is_some());
+        if !is_playing && orogen_scene::SceneLoading::is_scene_loading_behind(&self.game.world) {
+            self.game.playback.holds_loading = true;
+            self.recording.iter_mut().try_for_each(|recording| recording.add_held_loading(frame))?;
+        }
         let had_menu = self.game.world.open_menu().is_some();
         self.recording.iter_mut().try_for_each(|recording| recording.add(frame, &events, delta))?;
         events.into_iter().for_each(|event| self.game.world.input.send(event));
@@ -185,6 +197,8 @@ impl App {
         self.game.renderer.get_or_insert_with(|| screen.renderer(self.settings));
         let drawn = self.game.draw(texture.texture.width(), texture.texture.height(), |renderer, world| {
             let text = self.notices.text(renderer, &world.time);
+            #[cfg(feature = "script")]
+            let text = &self.console.above(text);
             renderer.set_text(text, screen.scale());
             renderer.draw(world, &view)
         });
@@ -231,13 +245,18 @@ impl Program for App {
         if *event == WindowEvent::CloseRequested {
             self.game.world.quit();
         }
+        #[cfg(feature = "script")]
+        if self.options.debug_keys && !self.game.world.input.is_listening() && self.console.take(event) {
+            return false;
+        }
+        let typed = if self.game.world.input.is_typing() { events::typing(event) } else { Vec::new() };
         let event = events::translate(event);
         if let Some(InputEvent::Button(Button::Key(key), true)) = event
             && !self.game.world.input.is_listening()
         {
             self.act_on(screen, key);
         }
-        self.events.extend(event);
+        self.events.extend(event.into_iter().chain(typed));
         // Frames follow each other anyway, and an event must not hurry one past the frame limit.
         false
     }
@@ -273,6 +292,9 @@ impl Program for App {
         self.kept.follow(&self.game.world, false);
         screen.follow(graphics);
         screen.set_cursor_locked(self.game.world.input.cursor_locked());
+        let world = &self.game.world;
+        let element = world.input.is_typing().then(|| world.hud_typing().unwrap_or_default());
+        screen.set_text_input(element.map(|element| (element, world.hud_area(element).unwrap_or_default())));
         self.show(screen).map(|()| Some(self.limiter.delay(graphics.frame_limit, now, Instant::now())))
     }
 

@@ -121,7 +121,8 @@ fn having_no_tests_is_a_failure() {
 
 #[test]
 fn a_picture_is_stored_only_when_blessed_and_then_compared() {
-    let test = |color: &str| format!("looks = function() environment.background = '{color}' test.picture('sky', 32, 18) end");
+    let test =
+        |color: &str| format!("looks = function() environment.background = '{color}' test.picture('sky', 32, 18) end");
     let folder = with_tests("", &test("#2040ff"));
     assert!(folder.run("test game").fails(1).contains("--bless"));
     folder.run("test game --bless").ok();
@@ -133,10 +134,28 @@ fn a_picture_is_stored_only_when_blessed_and_then_compared() {
 
 #[test]
 fn tests_are_checked_and_not_exported() {
-    let folder = with_tests("assert(test == nil) shared.name = tostring(1) .. '.luau'", "a = function() test.prses('jump') end");
+    let folder =
+        with_tests("assert(test == nil) shared.name = tostring(1) .. '.luau'", "a = function() test.prses('jump') end");
     let errors = folder.run("check game").fails(1);
     assert!(errors.contains("`test` has no `prses`") && errors.contains("unknown global `test`"), "{errors}");
     folder.write("game/tests/helper.luau", "return 1");
     assert_eq!(folder.export(), ["scripts/game.luau"]);
     folder.play("--frames 2").ok();
+}
+
+#[test]
+fn a_test_waits_for_signals_tasks_and_real_time() {
+    let folder = with_tests(
+        "self.object:after(0.5, function() world.emit('opened', 7) end)",
+        "listens = function()
+            local heard
+            world.on('opened', function(count) wait(0.1) heard = count end)
+            assert(wait_for('opened') == 7 and heard == nil)
+            wait(world.spawn():after(0.2, function() end))
+            assert(heard == 7)
+            time.scale = 0
+            wait_real(0.5)
+        end",
+    );
+    folder.run_without_gpu("test game").ok();
 }

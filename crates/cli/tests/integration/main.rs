@@ -2,11 +2,13 @@
 
 mod check;
 mod commands;
+mod debugger;
 mod derived;
 #[cfg(target_os = "linux")]
 mod ending;
 mod export;
 mod frames;
+mod hud;
 mod landscapes;
 mod luau_tests;
 #[cfg(target_os = "linux")]

@@ -227,6 +227,10 @@ fn in_an_exported_game_escape_frees_the_cursor_and_a_click_takes_it_back() {
     assert_eq!(desktop.xdotool("search --class ^hill-walk-2$"), desktop.window);
     assert!(desktop.holds_cursor());
 
+    // It has no console, which would take these keys.
+    desktop.xdotool("key F1 x");
+    desktop.wait_for_input(r#""key":"KeyX","down":true"#);
+
     // With Q held, the script does not consume it.
     desktop.xdotool("keydown q key Escape");
     assert!(!desktop.holds_cursor());
@@ -328,6 +332,25 @@ fn clicks_in_a_window_that_is_resized_replay_without_one() {
 }
 
 #[test]
+fn typing_in_a_window_replays_without_one() {
+    let folder = Folder::new();
+    let input = r#"{"id": "name", "components": {"hud_text_input": {"editing": true}}},"#;
+    folder.write("scene.json", SCENE.replace(r#""objects": ["#, &format!(r#""objects": [{input}"#)));
+    let mut desktop = Desktop::open_in(folder, "1", "");
+    desktop.xdotool("type wrong");
+    desktop.xdotool("key ctrl+a H i x BackSpace exclam Return");
+    desktop.wait_for_input(r#""key":"Enter","down":false"#);
+    desktop.quit();
+
+    let folder = &desktop.folder;
+    let mut game = orogen::testing::Harness::open(folder.path("scene.json"));
+    game.play_input(folder.path("input.jsonl")).unwrap();
+    game.frames(folder.read("input.jsonl").matches("delta").count() as _);
+    let typed = game.world.get::<orogen::HudTextInput>(game.find("name")).unwrap();
+    assert_eq!((&*typed.text, typed.editing), ("Hi!", false));
+}
+
+#[test]
 fn a_recorded_run_of_scripts_and_physics_replays_to_its_hash() {
     let script = "local Quad = { presses = 0 }
         function Quad:start()
@@ -371,4 +394,19 @@ fn a_window_outlives_an_endless_loop_and_runs_the_script_once_it_is_mended() {
     desktop.folder.write("quad.luau", "return { update = function(self) self.object.scale = vector.one * 2 end }");
     desktop.wait_until("a larger quad and no error", |seen| seen.text == 0 && seen.quad > 3 * start.quad);
     desktop.quit();
+}
+
+#[test]
+fn the_console_changes_the_running_game_and_keeps_its_keys_from_it() {
+    let mut desktop = Desktop::open("1");
+    desktop.xdotool("key F1");
+    desktop.wait_until("the console", |seen| seen.text > 50);
+    desktop.xdotool("type world.object_count*70");
+    desktop.xdotool("key BackSpace Return Up Home minus Return Escape");
+    let has = |text| desktop.folder.read("log").contains(text);
+    desktop.wait_until("the answers", |seen| has("> world.object_count*7\n35\n") && has("\n-35\n") && seen.text == 0);
+    assert!(!desktop.folder.read("input.jsonl").contains(r#""down":true"#));
+    desktop.xdotool("key F1");
+    desktop.xdotool("type --args 1 world.quit() key Return");
+    assert!(desktop.game.0.wait().unwrap().success());
 }

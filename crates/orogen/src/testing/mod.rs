@@ -24,11 +24,11 @@ use glam::{UVec2, Vec2, Vec3};
 
 pub use pictures::{Tolerance, compare_picture, compare_picture_files};
 #[cfg(feature = "script")]
-pub use scripts::ScriptTests;
+pub use scripts::{ScriptTests, TestCase};
 
 use crate::{
-    Analog, AnalogPart, ButtonOrName, Component, Control, Error, Game, GameObject, Gpu, Hud, HudButton, HudSlider,
-    HudToggle, InputEvent, MouseButton, Object, PadAxis, PadEvent, Result, Scenes, TerrainOptions, World, suggest,
+    Analog, AnalogPart, ButtonOrName, Component, Control, Error, Game, GameObject, Gpu, Hud, HudButton, HudDropdown,
+    HudSlider, HudTextInput, HudToggle, InputEvent, MouseButton, Object, PadAxis, PadEvent, Result, Scenes, TerrainOptions, World, suggest,
 };
 
 /// The one GPU of this program's tests, opened when it is first asked for and again if it is lost.
@@ -183,7 +183,7 @@ impl Harness {
         self.world.update_hud();
         let (world, all) = (&self.world, self.all_named(name));
         let object = all.iter().copied().find(|&object| world.hud_area(object).is_some()).unwrap_or(all[0]);
-        let at = match world.hud_area(object).is_some() && enabled(world, object) == [None; 3] {
+        let at = match world.hud_area(object).is_some() && enabled(world, object) == [None; 5] {
             true => Err(Error::new("it is not a button or a toggle")),
             false => click_point(&mut self.world, object),
         };
@@ -284,7 +284,11 @@ fn control_of(world: &World, what: impl ButtonOrName) -> Result<Control> {
     what.ask(Ok, |name| {
         world.input.check_name(name)?;
         let Ok(bindings) = world.input.bindings(name) else { return name.parse() };
-        let none = || Error::new(format!("action `{name}` has no one control to press; press one of its keys, or `steer` in Rust"));
+        let none = || {
+            Error::new(format!(
+                "action `{name}` has no one control to press; press one of its keys, or `steer` in Rust"
+            ))
+        };
         bindings.iter().filter_map(|binding| binding.control).find(|&it| event_of(it, true).is_some()).ok_or_else(none)
     })
 }
@@ -294,12 +298,14 @@ fn set_control(world: &mut World, control: Control, down: bool) -> Result {
     Ok(())
 }
 
-/// Whether it is enabled as a button, a toggle and a slider.
-fn enabled(world: &World, element: GameObject) -> [Option<bool>; 3] {
+/// Whether it is enabled as each kind of control.
+fn enabled(world: &World, element: GameObject) -> [Option<bool>; 5] {
     [
         world.get::<HudButton>(element).map(|it| it.enabled),
         world.get::<HudToggle>(element).map(|it| it.enabled),
         world.get::<HudSlider>(element).map(|it| it.enabled),
+        world.get::<HudDropdown>(element).map(|it| it.enabled),
+        world.get::<HudTextInput>(element).map(|it| it.enabled),
     ]
 }
 
@@ -309,7 +315,7 @@ fn click_point(world: &mut World, element: GameObject) -> Result<Vec2> {
     let enabled = enabled(world, element);
     // A label is clicked through the control that it is in.
     let mut upwards = std::iter::successors(Some(element), |&object| world.object(object)?.parent());
-    let is_meant = |hit| hit == element || (enabled == [None; 3] && upwards.any(|object| object == hit));
+    let is_meant = |hit| hit == element || (enabled == [None; 5] && upwards.any(|object| object == hit));
     let hit = world.hud_at(at);
     let hindrance = match hit.filter(|_| !hit.is_some_and(is_meant)).and_then(|hit| world.object(hit)) {
         _ if enabled.contains(&Some(false)) => "it is disabled".into(),
@@ -317,7 +323,7 @@ fn click_point(world: &mut World, element: GameObject) -> Result<Vec2> {
         _ if at.min_element() < 0.0 || at.cmpge(world.input.screen().as_vec2()).any() => "it is off the screen".into(),
         Some(cover) => format!("{} would get the click", cover.describe()),
         None if hit.is_some() => return Ok(at),
-        None if enabled == [None; 3] => "it takes no clicks".into(),
+        None if enabled == [None; 5] => "it takes no clicks".into(),
         None => "its opacity is 0, or it is scrolled out of view".into(),
     };
     Err(Error::new(hindrance))

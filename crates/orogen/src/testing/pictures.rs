@@ -48,7 +48,13 @@ pub(super) fn is_blessing() -> bool {
 }
 
 /// `switch` is what the user would give to have it `bless`.
-pub(super) fn check_picture(picture: &Picture, stored: &Path, tolerance: Tolerance, bless: bool, switch: &str) -> Result {
+pub(super) fn check_picture(
+    picture: &Picture,
+    stored: &Path,
+    tolerance: Tolerance,
+    bless: bool,
+    switch: &str,
+) -> Result {
     if files::extension(stored) != "png" {
         return Err(Error::in_file(stored, "a stored picture's name must end in .png"));
     }
@@ -68,10 +74,7 @@ pub(super) fn check_picture(picture: &Picture, stored: &Path, tolerance: Toleran
         return Ok(());
     };
     save(&actual)?;
-    Err(Error::new(format!(
-        "{error}\nThe picture is in {}. If it is right, run again with {switch}",
-        actual.display()
-    )))
+    Err(Error::new(format!("{error}\nThe picture is in {}. If it is right, run again with {switch}", actual.display())))
 }
 
 /// Fails unless the `.png` that was `drawn` elsewhere is like the stored one. On failure it writes `NAME.diff.png` beside

@@ -26,41 +26,72 @@ pub struct ScriptTests {
     pub bless: bool,
 }
 
+/// One of the [`ScriptTests`]. As text it is `FILE::NAME`.
+pub struct TestCase {
+    /// Its file, from the `tests` folder.
+    pub file: String,
+    /// Its key in the table that the file returns.
+    pub name: String,
+    path: PathBuf,
+    /// Why the file does not load.
+    fault: Option<Error>,
+}
+
+impl std::fmt::Display for TestCase {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}::{}", self.file, self.name)
+    }
+}
+
 impl ScriptTests {
     /// Those of the project in a folder.
     pub fn open(folder: impl AsRef<Path>, setup: Setup) -> Result<Self> {
         Ok(Self { project: Project::open(folder)?, setup, time_limit: 60.0, bless: super::pictures::is_blessing() })
     }
 
-    /// The folder that holds them.
-    pub fn folder(&self) -> PathBuf {
-        files::resolve(&self.project.folder, Project::TESTS).unwrap_or_else(|_| self.project.folder.join(Project::TESTS))
+    fn folder(&self) -> PathBuf {
+        files::resolve(&self.project.folder, Project::TESTS)
+            .unwrap_or_else(|_| self.project.folder.join(Project::TESTS))
     }
 
-    /// The test files, sorted. It is an error if there are none.
-    pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let none = || Error::in_file(&self.folder(), "there are no tests; the name of a test file ends in `.test.luau`");
-        Some(self.project.test_files()).filter(|files| !files.is_empty()).ok_or_else(none)
-    }
-
-    /// The names of a file's tests, in the order in which they are written.
-    pub fn names(&self, file: &Path) -> Result<Vec<String>> {
+    /// The tests that have `filter` in their `FILE::NAME`, by file and then in the order in which they are written. A
+    /// file that does not load is a test that fails, whatever the filter. It is an error if there are none.
+    pub fn cases(&self, filter: &str) -> Result<Vec<TestCase>> {
+        let (folder, paths, mut cases) = (self.folder(), self.project.test_files(), Vec::new());
+        if paths.is_empty() {
+            return Err(Error::in_file(&folder, "there are no tests; the name of a test file ends in `.test.luau`"));
+        }
         let game = Game::new();
         Project::prepare_assets(&self.project.folder.join(Project::SCENE), &game.world.assets);
-        ScriptTest::names(&game.world.assets, &self.folder(), file, DEVICES)
+        for path in paths {
+            let case =
+                |name, fault| TestCase { file: files::relative(&path, &folder), name, path: path.clone(), fault };
+            match ScriptTest::names(&game.world.assets, &folder, &path, DEVICES) {
+                Ok(names) => cases.extend(names.into_iter().map(|name| case(name, None))),
+                Err(error) => cases.push(case("(loading)".into(), Some(error))),
+            }
+        }
+        cases.retain(|case| case.fault.is_some() || case.to_string().contains(filter));
+        if cases.is_empty() {
+            Err(Error::new(format!("no test has `{filter}` in its file or name")))
+        } else {
+            Ok(cases)
+        }
     }
 
     /// Runs one test in a fresh game, whose saved games are in memory.
-    pub fn run(&self, file: &Path, name: &str) -> Result {
-        self.run_after(file, name, |_| Ok(()))
+    pub fn run(&self, case: &TestCase) -> Result {
+        self.run_after(case, |_| Ok(()))
     }
 
     /// Like [`run`](Self::run). `prepare` is as for [`Game::open_after`].
-    pub fn run_after(&self, file: &Path, name: &str, prepare: impl FnOnce(&mut Game) -> Result) -> Result {
+    pub fn run_after(&self, case: &TestCase, prepare: impl FnOnce(&mut Game) -> Result) -> Result {
+        case.fault.clone().map_or(Ok(()), Err)?;
         let mut game = self.project.game(|game| (self.setup)(&mut game.world).and_then(|()| prepare(game)))?;
         game.open_gpu_with(shared_gpu);
         game.run_frames(0)?;
-        let mut test = ScriptTest::new(&mut game.world, (&self.folder(), file, name), DEVICES, self.time_limit)?;
+        let mut test =
+            ScriptTest::new(&mut game.world, (&self.folder(), &case.path, &case.name), DEVICES, self.time_limit)?;
         loop {
             match test.resume(&mut game.world)? {
                 TestStep::Frame if game.world.is_quitting() => {
@@ -84,12 +115,10 @@ impl ScriptTests {
     /// Runs every test, and returns the problems of those that fail.
     pub fn run_all(&self) -> Result {
         let mut problems = Vec::new();
-        for file in self.files()? {
-            for name in self.names(&file)? {
-                for mut problem in self.run(&file, &name).err().iter().flat_map(|error| error.problems().to_vec()) {
-                    problem.message = format!("{}\n    in test `{name}`", problem.message);
-                    problems.push(problem);
-                }
+        for case in self.cases("")? {
+            for mut problem in self.run(&case).err().iter().flat_map(|error| error.problems().to_vec()) {
+                problem.message += &format!("\n    in test {case}");
+                problems.push(problem);
             }
         }
         Error::unless_empty(problems)

@@ -2,32 +2,149 @@
 
 #![expect(unsafe_code, reason = "mlua has no safe wrappers for these")]
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char, c_int};
 
-use mlua::{Thread, ffi};
+use mlua::ffi::{self, lua_Debug, lua_State};
+use mlua::{Function, Lua, Thread, Value};
 
-/// A call that has not returned.
+use crate::direct::host_of;
+
+/// A call of a Luau function that has not returned.
+#[derive(Clone)]
 pub(crate) struct Frame {
     pub chunk: String,
     pub line: usize,
+    pub function: Option<String>,
+    /// How many calls are on its coroutine's stack, up to and with this one.
+    depth: c_int,
 }
 
-/// The frames of a coroutine that are in Luau, innermost first.
-pub(crate) fn frames(thread: &Thread) -> Vec<Frame> {
+/// The instruction that is about to run.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Place {
+    /// The address of its coroutine.
+    pub thread: usize,
+    pub depth: usize,
+    pub line: usize,
+    /// Whether it is that coroutine's first. An address may have been another's before.
+    pub is_first: bool,
+}
+
+/// # Safety
+/// `start` is null or a C string.
+unsafe fn text(start: *const c_char) -> Option<String> {
+    // SAFETY: as the caller promises.
+    (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned())
+}
+
+/// The frames of a coroutine that are in Luau, innermost first, from its innermost `levels`.
+pub(crate) fn frames(thread: &Thread, levels: c_int) -> Vec<Frame> {
     // A coroutine's pointer is its state.
-    let state = thread.to_pointer().cast_mut().cast::<ffi::lua_State>();
-    let mut frames = Vec::new();
+    let state = thread.to_pointer().cast_mut().cast::<lua_State>();
     // SAFETY: `thread` keeps the state alive, these options push nothing, and the strings are copied at once.
     unsafe {
-        let mut info: ffi::lua_Debug = std::mem::zeroed();
-        for level in 0.. {
-            if ffi::lua_getinfo(state, level, c"sl".as_ptr(), &mut info) == 0 {
-                break;
-            } else if let Ok(line) = info.currentline.try_into() {
-                let chunk = CStr::from_ptr(info.source).to_string_lossy().trim_start_matches('=').to_owned();
-                frames.push(Frame { chunk, line });
+        let (mut info, deepest) = (std::mem::zeroed::<lua_Debug>(), ffi::lua_stackdepth(state));
+        let frame = |level| {
+            (ffi::lua_getinfo(state, level, c"sln".as_ptr(), &mut info) != 0).then_some(())?;
+            let (line, chunk) = (info.currentline.try_into().ok()?, text(info.source)?.strip_prefix('=')?.to_owned());
+            Some(Frame { chunk, line, function: text(info.name), depth: deepest - level })
+        };
+        (0..deepest.min(levels)).filter_map(frame).collect()
+    }
+}
+
+/// Where a function keeps a variable, counting from 1.
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    Local(c_int),
+    Upvalue(c_int),
+}
+
+/// These are for frames of the running coroutine. For any other they find nothing, or another frame's.
+impl Frame {
+    /// Pushes the frame's function, and gives its level.
+    ///
+    /// # Safety
+    /// The state is running a C function, with room for a value.
+    unsafe fn push_function(&self, state: *mut lua_State) -> Option<c_int> {
+        // SAFETY: Luau checks the level, and pushes the function only if there is one.
+        unsafe {
+            let level = Some(ffi::lua_stackdepth(state) - self.depth).filter(|level| *level > 0)?;
+            (ffi::lua_getinfo(state, level, c"f".as_ptr(), &mut std::mem::zeroed()) != 0).then_some(level)
+        }
+    }
+
+    pub(super) fn closure(&self, lua: &Lua) -> mlua::Result<Function> {
+        // SAFETY: `exec_raw` runs this as a C function.
+        unsafe { lua.exec_raw((), |state| _ = self.push_function(state)) }
+    }
+
+    /// The name and the value of a variable, if the function has that many.
+    pub(super) fn get(&self, lua: &Lua, slot: Slot) -> Option<(String, Value)> {
+        let mut name = None;
+        // SAFETY: `exec_raw` runs this as a C function. Luau checks the slot, and pushes a value only if it gives a name.
+        let read = unsafe {
+            lua.exec_raw::<(Value, Value)>((), |state| {
+                let Some(level) = self.push_function(state) else { return };
+                name = text(match slot {
+                    Slot::Local(place) => ffi::lua_getlocal(state, level, place),
+                    Slot::Upvalue(place) => ffi::lua_getupvalue(state, -1, place),
+                });
+            })
+        };
+        Some((name?, read.ok()?.1))
+    }
+
+    pub(super) fn set(&self, lua: &Lua, slot: Slot, value: Value) -> mlua::Result<()> {
+        // SAFETY: `exec_raw` runs this as a C function whose one argument is the value. Luau checks the slot.
+        unsafe {
+            lua.exec_raw(value, |state| {
+                let Some(level) = self.push_function(state) else { return };
+                ffi::lua_pushvalue(state, 1);
+                match slot {
+                    Slot::Local(place) => ffi::lua_setlocal(state, level, place),
+                    Slot::Upvalue(place) => ffi::lua_setupvalue(state, 2, place),
+                };
+            })
+        }
+    }
+}
+
+/// The first line from `line` on at which a chunk has code. It leaves a trap there, so the chunk must not be run.
+pub(super) fn line_with_code(lua: &Lua, chunk: Function, line: usize) -> Option<usize> {
+    let (line, mut found) = (line.try_into().ok()?, -1);
+    // SAFETY: `exec_raw` gives a valid state whose one argument is a Luau function.
+    unsafe { lua.exec_raw::<()>(chunk, |state| found = ffi::lua_breakpoint(state, 1, line, 1)) }.ok()?;
+    found.try_into().ok()
+}
+
+const ON_STEP: &CStr = c"orogen.on_step";
+
+/// Tells the state's `Debugging` of every instruction from now on, and calls `on_step` at those that it picks.
+pub(super) fn follow_steps(lua: &Lua, on_step: Function) -> mlua::Result<()> {
+    unsafe extern "C-unwind" fn step(state: *mut lua_State, info: *mut lua_Debug) {
+        // SAFETY: Luau gives a hook a running state with room for 20 values, and lets it make calls. The data of the
+        // main thread is the host, and nothing else uses that of the others.
+        unsafe {
+            let is_first = ffi::lua_getthreaddata(state).is_null();
+            if is_first {
+                ffi::lua_setthreaddata(state, state.cast());
+            }
+            let (depth, line) = (ffi::lua_stackdepth(state) as usize, (*info).currentline as usize);
+            if host_of(state).debugging.may_stop(Place { thread: state.addr(), depth, line, is_first }) {
+                ffi::lua_rawgetfield(state, ffi::LUA_REGISTRYINDEX, ON_STEP.as_ptr());
+                // It fails only if the stack is about to overflow. Luau takes what is left on it away after a hook.
+                ffi::lua_pcall(state, 0, 0, 0);
             }
         }
     }
-    frames
+
+    // SAFETY: `exec_raw` gives a valid state whose one argument is the function. Coroutines inherit the mode.
+    unsafe {
+        lua.exec_raw(on_step, |state| {
+            ffi::lua_rawsetfield(state, ffi::LUA_REGISTRYINDEX, ON_STEP.as_ptr());
+            (*ffi::lua_callbacks(state)).debugstep = Some(step);
+            ffi::lua_singlestep(ffi::lua_mainthread(state), 1);
+        })
+    }
 }

@@ -122,7 +122,7 @@ impl Runtime {
 /// # Safety
 /// The state is running, and has had [`Runtime::install`].
 #[inline]
-pub(super) unsafe fn host_of<'a>(state: *mut lua_State) -> &'a Host {
+pub(crate) unsafe fn host_of<'a>(state: *mut lua_State) -> &'a Host {
     // SAFETY: `install` has made the main thread's data a `Host`, which outlives the state.
     unsafe { &*ffi::lua_getthreaddata(ffi::lua_mainthread(state)).cast() }
 }

@@ -42,6 +42,11 @@ function test.move_cursor(target: any)
 	pause("move_cursor")
 end
 
+function test.type(text: string)
+	host.type(text)
+	pause("type")
+end
+
 function test.scroll(amount: any)
 	host.scroll(if type(amount) == "number" then vector.create(0, amount, 0) else amount)
 	pause("scroll")

@@ -19,13 +19,14 @@ use crate::values::{Amount, Id, V3, expected, kind_of};
 use crate::vm::{Vm, lock};
 
 /// The members of the library, each with its type and its description.
-pub(crate) const LIBRARY: [(&str, &str, &str); 10] = [
+pub(crate) const LIBRARY: [(&str, &str, &str); 11] = [
     ("press", "(name: string) -> ()", "Holds a key, a button or an action for a frame, and releases it for another."),
     ("hold", "(name: string) -> ()", "Presses it until it is released."),
     ("release", "(name: string) -> ()", "Lets go of it."),
     ("click", "(target: Object | string | vector) -> ()", "Clicks a HUD element, or a pixel."),
     ("move_cursor", "(target: Object | string | vector) -> ()", "Moves the cursor there, and runs a frame."),
     ("scroll", "(lines: number | vector) -> ()", "Turns the wheel away from the player, and runs a frame."),
+    ("type", "(text: string) -> ()", "Types into the text input that has the keyboard, and runs a frame."),
     (
         "wait_until",
         "<T>(condition: () -> T, seconds: number?, message: string?) -> T",
@@ -93,7 +94,8 @@ impl Testing {
 }
 
 impl Vm {
-    fn is_in_test(&self) -> bool {
+    /// Whether the running coroutine is a test.
+    pub fn is_in_test(&self) -> bool {
         let state = lock(&self.testing.0);
         state.as_ref().and_then(|it| it.thread.as_ref()).is_some_and(|thread| *thread == self.lua.current_thread())
     }
@@ -102,7 +104,7 @@ impl Vm {
     pub fn sleep_in_test(&self, seconds: f64) -> bool {
         let is_test = self.is_in_test() && seconds >= 0.0;
         if is_test {
-            let now = self.lent().time.elapsed();
+            let now = self.lent().time.uptime();
             self.testing.with(|state| state.due = now + seconds - MARGIN);
         }
         is_test
@@ -156,9 +158,19 @@ impl Vm {
             vm.testing.with(|state| state.limit = seconds.into());
             Ok(())
         })?;
-        add(to, "set", move |vm, (name, down): (BorrowedStr, bool)| Ok((devices.set)(&mut *vm.world()?, &name, down)?))?;
+        add(to, "set", move |vm, (name, down): (BorrowedStr, bool)| {
+            Ok((devices.set)(&mut *vm.world()?, &name, down)?)
+        })?;
         add(to, "scroll", |vm, V3(lines)| {
             vm.world()?.input.send(InputEvent::Wheel(lines.truncate()));
+            Ok(())
+        })?;
+        add(to, "type", |vm, text: String| {
+            let input = &mut vm.world()?.input;
+            if !input.is_typing() {
+                return Err("no text input has the keyboard; click one first".into());
+            }
+            InputEvent::text(&text).for_each(|event| input.send(event));
             Ok(())
         })?;
         add(to, "point_at", move |vm, (target, is_click): (Value, bool)| {
@@ -229,7 +241,7 @@ impl ScriptTest {
         devices: TestDevices,
         time_limit: f64,
     ) -> Result<Self> {
-        let seen = (world.time.frame_count(), world.time.elapsed());
+        let seen = (world.time.frame_count(), world.time.uptime());
         let prepare = |vm: &Vm| {
             let found = vm.load_tests(folder, file, devices)?.into_iter().find(|(known, _)| known == name);
             let (_, function) = found.ok_or_else(|| Error::in_file(file, format!("it has no test `{name}`")))?;
@@ -246,7 +258,7 @@ impl ScriptTest {
 
     /// Runs the test, if it is due, until it next waits. Call it before the first frame and after each step that it asks for.
     pub fn resume(&mut self, world: &mut World) -> Result<TestStep> {
-        let now = (world.time.frame_count(), world.time.elapsed());
+        let now = (world.time.frame_count(), world.time.uptime());
         let (frame, elapsed) = std::mem::replace(&mut self.seen, now);
         // Frames count even while time stands still, so that a paused game cannot keep a test waiting for ever.
         let passed = (now.1 - elapsed).max(now.0.saturating_sub(frame) as f64 * Time::FRAME);
@@ -257,7 +269,9 @@ impl ScriptTest {
             });
             if clock > limit + Time::FRAME + MARGIN {
                 let paused = if vm.lent().time.scale() == 0.0 { ", and the game is paused" } else { "" };
-                return Err(self.problem(vm, format!("the test is still waiting after its time limit of {limit} s{paused}")));
+                return Err(
+                    self.problem(vm, format!("the test is still waiting after its time limit of {limit} s{paused}"))
+                );
             } else if now.1 < due {
                 return Ok(TestStep::Frame);
             }

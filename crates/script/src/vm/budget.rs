@@ -58,6 +58,7 @@ struct Seldom {
     /// The bytes allowed just now.
     memory: usize,
     clock: Option<Clock>,
+    ignores_clock: bool,
     /// Once a limit is passed every step fails with this, so that no `pcall` can carry on.
     exceeded: Option<Problem>,
 }
@@ -109,6 +110,28 @@ impl Budget {
         drop(lua.set_memory_limit(memory.saturating_add(memory / 4)));
     }
 
+    /// Under a debugger scripts are slow, and stand still for as long as the developer likes.
+    pub fn ignore_clock(&self) {
+        lock(&self.seldom).ignores_clock = true;
+    }
+
+    /// Gives `work` a budget of its own, and leaves that of the call that it interrupts as it was.
+    pub fn aside<R>(&self, lua: &Lua, turn: usize, work: impl FnOnce() -> R) -> R {
+        let counts = (self.steps.load(Relaxed), self.next_look.load(Relaxed), self.turn.load(Relaxed));
+        let mut seldom = lock(&self.seldom);
+        let before = (seldom.exceeded.take(), std::mem::take(&mut seldom.ignores_clock));
+        drop(seldom);
+        self.begin(turn);
+        let result = work();
+        self.take_exceeded(lua);
+        let seldom = &mut *lock(&self.seldom);
+        (seldom.exceeded, seldom.ignores_clock) = before;
+        self.steps.store(counts.0, Relaxed);
+        self.next_look.store(counts.1, Relaxed);
+        self.turn.store(counts.2, Relaxed);
+        result
+    }
+
     /// Starts a call from outside Luau.
     #[inline]
     pub fn begin(&self, turn: usize) {
@@ -156,7 +179,7 @@ impl Budget {
         }
         let passed = if steps > limits.steps {
             format!("{} steps", limits.steps)
-        } else if spent > limits.time {
+        } else if spent > limits.time && !lock(&self.seldom).ignores_clock {
             format!("{} s", limits.time.as_secs_f32())
         } else {
             return Ok(());

@@ -20,6 +20,8 @@ type Defaults = BTreeMap<String, Value>;
 
 pub(crate) struct Class {
     pub file: PathBuf,
+    /// Its name in the profile.
+    pub label: &'static str,
     /// That of every instance, so a reload changes them all at once.
     pub metatable: Table,
     /// Copies, made before any instance could change them.
@@ -42,7 +44,9 @@ impl Vm {
         let (table, defaults) = self.defaults(file, self.load(source)?)?;
         let metatable = self.lua.create_table_from([("__index", table)])?;
         let (is_stopped, missed) = Default::default();
-        let class = Arc::new(Class { file: file.clone(), metatable, defaults: defaults.into(), is_stopped, missed });
+        let label = crate::debug::Profiler::label(self.chunks.name(file));
+        let class =
+            Arc::new(Class { file: file.clone(), label, metatable, defaults: defaults.into(), is_stopped, missed });
         lock(&self.instances).classes.insert(file.clone(), class.clone());
         Ok(class)
     }

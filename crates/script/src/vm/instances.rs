@@ -78,6 +78,14 @@ impl Live {
         self.instance.clone()
     }
 
+    pub fn table(&self) -> &Table {
+        &self.instance.table
+    }
+
+    pub fn has_started(&self) -> bool {
+        !self.instance.is(Stage::Unstarted)
+    }
+
     pub fn read(&self, name: &str) -> Result<FieldValue, String> {
         FieldValue::read(&self.instance.table.raw_get(name).map_err(|error| error.to_string())?)
     }
@@ -212,12 +220,21 @@ impl Vm {
             self.budget.begin(self.turn.place());
         }
         self.current.store(id, Relaxed);
+        let timed = self.profiler.is_on().then(|| self.time_instance(id));
         let outcome = work();
+        timed.map(|outer| self.profiler.switch(outer));
         self.current.store(outer, Relaxed);
         match outcome {
             Ok(result) if !self.budget.is_exceeded() => Ok(result),
             other => Err(self.cause(other.err(), outer == 0)),
         }
+    }
+
+    /// Has the profile count the time for this instance's file, and gives the one that it was counted for.
+    #[cold]
+    fn time_instance(&self, id: u64) -> Option<&'static str> {
+        let instance = lock(&self.instances).get(id);
+        self.profiler.switch(instance.map(|instance| instance.class.label))
     }
 
     #[cold]

@@ -9,6 +9,8 @@ mod messages;
 mod modules;
 mod phases;
 mod roster;
+mod saving;
+mod signals;
 mod spawning;
 mod tasks;
 
@@ -27,6 +29,7 @@ pub(crate) use instances::{Instance, Live};
 pub(crate) use messages::receivers;
 pub(crate) use modules::confine;
 pub(crate) use phases::CALLBACKS;
+pub(crate) use saving::SavedScripts;
 pub(crate) use tasks::Task;
 
 use crate::api::{self, Bound, Names};
@@ -73,6 +76,8 @@ pub(crate) struct Host {
     spawns: Mutex<spawning::Spawns>,
     tasks: Mutex<tasks::Tasks>,
     pub testing: crate::testing::Testing,
+    pub debugging: crate::debug::Debugging,
+    profiler: crate::debug::Profiler,
 }
 
 impl Host {
@@ -237,6 +242,6 @@ impl Vm {
 
         let mut loan = Loan(self, world);
         loan.swap();
-        work()
+        self.profiler.measure(work)
     }
 }

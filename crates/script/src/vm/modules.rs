@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use mlua::chunk::ChunkMode;
 use mlua::{Lua, Table, Value};
-use orogen_core::{AssetWatcher, Assets, Handle, Problem, files};
+use orogen_core::{AssetFile, AssetWatcher, Assets, Handle, Problem, files};
 
 use super::{Vm, lock};
 use crate::chunks::caller;
@@ -79,6 +79,10 @@ impl Vm {
         Ok(value)
     }
 
+    pub fn has_run_files(&self) -> bool {
+        !lock(&self.modules).loaded.is_empty()
+    }
+
     /// Each file has globals of its own, over the engine's.
     fn run_file(&self, module: &Module) -> Outcome<(Value, Table)> {
         let globals = self.lua.create_table()?;
@@ -86,6 +90,9 @@ impl Vm {
         self.testing.library_for(&module.file).map(|library| globals.raw_set("test", library)).transpose()?;
         globals.set_safeenv(true);
         let name = format!("={}", self.chunks.name(&module.file));
+        let source = || AssetFile::new(self.assets.source(), module.file.clone());
+        let with_names = self.debugging.is_attached().then(|| Module::compile_for_debugger(&source()).ok()).flatten();
+        let module = with_names.as_ref().unwrap_or(module);
         let chunk = self.lua.load(&module.bytecode[..]).set_name(name).set_mode(ChunkMode::Binary);
         Ok((self.protected(&chunk.set_environment(globals.clone()).into_function()?, ())?, globals))
     }

@@ -74,12 +74,25 @@ impl Roster {
         self.run = (passed + skipped + 1, passed + skipped + length);
         (length > 0).then_some(self.run)
     }
+
+    /// Ends the run before its first instance of another file. Gives its file's label, and its last place.
+    #[cold]
+    fn keep_run_to_one_file(&mut self) -> (&'static str, usize) {
+        let run = &self.instances[self.run.0 - 1..self.run.1];
+        self.run.1 = self.run.0 - 1 + run.iter().take_while(|it| Arc::ptr_eq(&it.class, &run[0].class)).count();
+        (run[0].class.label, self.run.1)
+    }
 }
 
 impl Host {
     /// The iterator of the loop in Luau. It puts the run's first place in the buffer, and gives its last.
     pub fn next_run(&self, roster: usize) -> Option<usize> {
-        let (first, last) = lock(&self.instances).rosters[roster].next_run(&self.lent(), self.turn.place())?;
+        let (first, mut last) = lock(&self.instances).rosters[roster].next_run(&self.lent(), self.turn.place())?;
+        if self.profiler.is_on() {
+            let (label, end) = lock(&self.instances).rosters[roster].keep_run_to_one_file();
+            self.profiler.switch(Some(label));
+            last = end;
+        }
         self.turn.set_place(first);
         self.turn.set_interrupted(false);
         self.current.store(walking(roster), Relaxed);

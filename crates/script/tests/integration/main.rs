@@ -4,8 +4,10 @@ mod analysis;
 #[cfg(feature = "audio")]
 mod audio;
 mod components;
+mod debugging;
 mod definitions;
 mod determinism;
+mod everyday;
 mod fields;
 mod hud;
 mod limits;
@@ -14,6 +16,7 @@ mod objects;
 #[cfg(feature = "physics")]
 mod physics;
 mod reloading;
+mod saved_worlds;
 mod systems;
 mod tasks;
 
@@ -51,6 +54,8 @@ impl Stage {
         #[cfg(feature = "physics")]
         orogen_physics::register(&mut world);
         orogen_script::register(&mut world);
+        #[cfg(feature = "physics")]
+        orogen_navigation::register(&mut world);
         world.assets.set_root(folder.path());
         // `fails(text, call)` asserts that the call raises an error that has the text.
         let stage = Self { world, folder };

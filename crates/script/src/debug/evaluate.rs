@@ -1,0 +1,54 @@
+//! Running code that a developer types.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, MultiValue, Table, Value};
+use orogen_core::{Problem, Result};
+
+use crate::chunks::cause_of;
+use crate::fault::{Outcome, unhandled};
+use crate::file::compile_text;
+use crate::vm::{Vm, lock};
+
+/// The file that typed code is taken to be in, at the assets' root, so that it can `require`.
+const CONSOLE: &str = "(console).luau";
+
+impl Vm {
+    /// Runs `work` on a budget of its own and unseen by the debugger, even in the middle of a script's call.
+    pub(super) fn aside<R>(&self, work: impl FnOnce() -> Outcome<R>) -> Result<R> {
+        let was_muted = self.debugging.is_muted.swap(true, Relaxed);
+        let outcome = self.budget.aside(&self.lua, self.turn.place(), || self.outermost(work));
+        self.debugging.is_muted.store(was_muted, Relaxed);
+        outcome.map_err(|problem| match &problem.file {
+            Some(file) if file.ends_with(CONSOLE) => Problem::new(cause_of(&problem)).into(),
+            _ => problem.into(),
+        })
+    }
+
+    pub(super) fn console_globals(&self) -> Outcome<Table> {
+        if let Some(globals) = self.debugging.console.get() {
+            return Ok(globals.clone());
+        }
+        let globals = self.lua.create_table()?;
+        globals.set_metatable(Some(self.bound().over_globals.clone()))?;
+        Ok(self.debugging.console.get_or_init(|| globals).clone())
+    }
+
+    /// The results of an expression, or else of statements.
+    pub(super) fn evaluate(&self, code: &str, globals: Table) -> Outcome<MultiValue> {
+        let compiled = compile_text(&format!("return {code}"), true).or_else(|_| compile_text(code, true));
+        let bytecode = compiled.map_err(|(_, cause)| cause)?;
+        let root = self.assets.source().canonical(&self.assets.root()).unwrap_or_default();
+        let name = format!("={}", self.chunks.name(&root.join(CONSOLE)));
+        let chunk = self.lua.load(bytecode).set_name(name).set_mode(ChunkMode::Binary).set_environment(globals);
+        let (chunk, bound): (Function, _) = (chunk.into_function()?, self.bound());
+        match bound.xpcall.call::<(bool, MultiValue)>((chunk, &bound.locate))? {
+            (true, results) => Ok(results),
+            (false, error) => {
+                let error = error.front().unwrap_or(&Value::Nil);
+                Err(lock(&self.caught).take().or_else(|| unhandled(error)).unwrap_or_default().into())
+            }
+        }
+    }
+}
