@@ -135,7 +135,10 @@ impl Playback {
     }
 
     pub fn take_saves(&mut self) -> Option<SlotTexts> {
-        self.lines.iter_mut().filter_map(|line| line.saves.take()).reduce(|all, more| all.into_iter().chain(more).collect())
+        self.lines
+            .iter_mut()
+            .filter_map(|line| line.saves.take())
+            .reduce(|all, more| all.into_iter().chain(more).collect())
     }
 
     /// The size of the screen in frame 0, which `start` sees too.
@@ -225,7 +228,8 @@ mod tests {
     #[test]
     fn text_and_preedit_are_played_back_as_they_were_recorded() {
         let [first, second] = ["하", "한글"].map(InputEvent::preedit);
-        let events: Vec<_> = first.chain(second).chain(InputEvent::preedit("")).chain(InputEvent::text("한\"a")).collect();
+        let events: Vec<_> =
+            first.chain(second).chain(InputEvent::preedit("")).chain(InputEvent::text("한\"a")).collect();
         let file = tempfile::NamedTempFile::new().unwrap();
         Recording::create(file.path(), &World::new()).unwrap().add(0, &events, 0.02).unwrap();
         assert_eq!(Playback::open(file.path()).unwrap().take(0, &mut Graphics::default()).0, events);

@@ -71,7 +71,8 @@ impl Play {
                 _ => return None,
             })
         }));
-        let texts = input.events.iter().filter_map(|event| if let Event::Text(text) = event { Some(text) } else { None });
+        let texts =
+            input.events.iter().filter_map(|event| if let Event::Text(text) = event { Some(text) } else { None });
         self.events.extend(texts.flat_map(|text| InputEvent::text(text)));
     }
 }

@@ -16,10 +16,12 @@ pub(crate) struct Followers(Vec<Follower>);
 struct Follower {
     /// Where it is in the world, unless it is hidden.
     point: Option<DVec3>,
-    /// The last ray, as its frame, its ends and its target, and whether it met a solid. The HUD catches up several
-    /// times in a frame, and one ray is enough.
-    sightline: Option<((u64, [DVec3; 2], GameObject), bool)>,
+    /// The last ray, and whether it met a solid. The HUD catches up several times in a frame, and one ray is enough.
+    sightline: Option<(Sightline, bool)>,
 }
+
+/// A ray's frame, its ends and its target.
+type Sightline = (u64, [DVec3; 2], GameObject);
 
 impl Followers {
     /// Pins these elements to where their objects are on the input's screen, and says whether any moved.

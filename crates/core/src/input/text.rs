@@ -103,7 +103,9 @@ impl Typing {
             TextEvent::Letter(_) if self.has_command() => {}
             TextEvent::Letter(letter) => self.add(Typed::Letter(letter)),
             TextEvent::ClearPreedit => self.preedit.clear(),
-            TextEvent::PreeditLetter(letter) => self.preedit.extend((self.preedit.len() < Self::MOST).then_some(letter)),
+            TextEvent::PreeditLetter(letter) => {
+                self.preedit.extend((self.preedit.len() < Self::MOST).then_some(letter))
+            }
         }
     }
 }

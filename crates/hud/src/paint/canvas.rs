@@ -185,7 +185,8 @@ impl<'a> Canvas<'a> {
                 let base = origin + Vec2::new(glyph.pos.x, glyph.pos.y) * *stretch;
                 if span.is_underlined && ink.is_letters && last.is_some_and(|last| glyph.pos.x < last.max_x()) {
                     let thickness = (glyph.font_height * stretch / 16.0).round().max(1.0);
-                    let size = Vec2::new(glyph.advance_width * stretch, thickness);
+                    let end = row.glyphs.get(index + 1).map_or(glyph.max_x(), |next| next.pos.x);
+                    let size = Vec2::new((end - glyph.pos.x) * stretch, thickness);
                     self.rectangle(HudArea { corner: base + Vec2::Y * thickness, size }, 0.0, color);
                 }
                 if glyph.uv_rect.is_nothing() {

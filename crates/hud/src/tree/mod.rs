@@ -175,7 +175,8 @@ impl Tree {
         let old = std::mem::replace(&mut self.nodes[place].parts, new);
         let new = &self.nodes[place].parts;
         self.resources.replace(place, &old, new);
-        let sets: [(_, fn(&Parts) -> bool); 6] = [
+        type Belongs = fn(&Parts) -> bool;
+        let sets: [(_, Belongs); 6] = [
             (&mut self.menus, |it| it.menu.is_some()),
             (&mut self.followers, Parts::follows),
             (&mut self.scrolls, |it| it.scroll.is_some()),

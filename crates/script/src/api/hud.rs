@@ -41,12 +41,16 @@ pub(super) fn bind(api: &mut Api) {
     api.function("backed_out(menu: Object?): boolean", "Whether `menu_back` was pressed in it.", move |world, it| {
         Ok(world.backed_out(of(it)))
     });
-    api.function("submitted(input: Object?): boolean", "Whether Enter was pressed in a text input.", move |world, it| {
-        Ok(world.submitted(of(it)))
-    });
-    api.function("dropped_on(target: Object?): Object?", "What was dropped on it since the last step.", move |world, it| {
-        Ok(world.dropped_on(of(it)).map(Id))
-    });
+    api.function(
+        "submitted(input: Object?): boolean",
+        "Whether Enter was pressed in a text input.",
+        move |world, it| Ok(world.submitted(of(it))),
+    );
+    api.function(
+        "dropped_on(target: Object?): Object?",
+        "What was dropped on it since the last step.",
+        move |world, it| Ok(world.dropped_on(of(it)).map(Id)),
+    );
     let about = "The pixel at which the main camera shows a point of the world, or nil if that is behind it.";
     api.function("to_screen(point: vector): vector?", about, |world, V3(point)| {
         Ok(ScreenPoint::of(world, point.as_dvec3(), world.input.screen().as_vec2()).map(|seen| V3::flat(seen.pixel)))
@@ -68,9 +72,11 @@ pub(super) fn bind(api: &mut Api) {
         .set_value(|world, Id(control)| Ok(world.set_hud_focus(control)?));
     api.value("dragged: Object?", "The element that the player is dragging.", |world| world.hud_dragged().map(Id));
     api.value("typing: Object?", "The text input that has the keyboard.", |world| world.hud_typing().map(Id));
-    api.function("escape(text: string): string", "What shows as exactly this text within markup.", |_, text: BorrowedStr| {
-        Ok(HudText::escape(&text))
-    });
+    api.function(
+        "escape(text: string): string",
+        "What shows as exactly this text within markup.",
+        |_, text: BorrowedStr| Ok(HudText::escape(&text)),
+    );
     api.function("language: string", "The language of the translations.", |world, ()| Ok(world.language().to_owned()));
     api.set_value(|world, language: BorrowedStr| Ok(world.set_language(&language)?));
     api.function("languages(): { string }", "The languages that there are translations for, sorted.", |world, ()| {
