@@ -153,6 +153,9 @@ fn a_test_waits_for_signals_tasks_and_real_time() {
             assert(wait_for('opened') == 7 and heard == nil)
             wait(world.spawn():after(0.2, function() end))
             assert(heard == 7)
+            coroutine.wrap(function() wait(0.1) heard = 8 end)()
+            wait(0.2)
+            assert(heard == 8)
             time.scale = 0
             wait_real(0.5)
         end",

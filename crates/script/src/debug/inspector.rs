@@ -49,6 +49,8 @@ pub struct ScriptInspector<'a> {
     /// Those of the running coroutine that are in scripts.
     frames: Vec<(Frame, PathBuf)>,
     parents: Vec<Parent>,
+    /// The error of a limit is raised in the middle of a function, and takes the place of its locals.
+    has_lost_locals: bool,
 }
 
 impl<'a> ScriptInspector<'a> {
@@ -56,7 +58,7 @@ impl<'a> ScriptInspector<'a> {
 
     pub(super) fn new(vm: &'a Vm, frames: Vec<Frame>) -> Self {
         let frames = frames.into_iter().filter_map(|frame| vm.chunks.file(&frame.chunk).map(|file| (frame, file)));
-        Self { vm, frames: frames.collect(), parents: Vec::new() }
+        Self { vm, frames: frames.collect(), parents: Vec::new(), has_lost_locals: vm.budget.is_exceeded() }
     }
 
     /// The call stack of the coroutine that is stopped.
@@ -148,6 +150,9 @@ impl<'a> ScriptInspector<'a> {
 
     /// Without the two locals that every file is given as it is compiled.
     fn slots(&self, frame: usize, slot: fn(i32) -> Slot) -> Vec<(Slot, String, Value)> {
+        if frame == 0 && self.has_lost_locals && matches!(slot(1), Slot::Local(_)) {
+            return Vec::new();
+        }
         let read = |slot| self.frames[frame].0.get(&self.vm.lua, slot).map(|(name, value)| (slot, name, value));
         (1..).map(slot).map_while(read).filter(|(_, name, _)| !["pcall", "xpcall"].contains(&name.as_str())).collect()
     }

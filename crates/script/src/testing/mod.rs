@@ -83,6 +83,10 @@ struct State {
 }
 
 impl Testing {
+    pub fn is_on(&self) -> bool {
+        lock(&self.0).is_some()
+    }
+
     /// The `test` global of a file, if it has one.
     pub fn library_for(&self, file: &Path) -> Option<Table> {
         lock(&self.0).as_ref().filter(|state| file.starts_with(&state.folder)).map(|state| state.library.clone())
@@ -95,7 +99,7 @@ impl Testing {
 
 impl Vm {
     /// Whether the running coroutine is a test.
-    pub fn is_in_test(&self) -> bool {
+    fn is_in_test(&self) -> bool {
         let state = lock(&self.testing.0);
         state.as_ref().and_then(|it| it.thread.as_ref()).is_some_and(|thread| *thread == self.lua.current_thread())
     }

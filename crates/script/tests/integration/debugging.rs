@@ -101,3 +101,24 @@ fn time_spent_stopped_counts_against_no_limit() {
     stage.run(1).unwrap();
     assert_eq!(stops.load(Ordering::Relaxed), 5);
 }
+
+#[test]
+fn a_stop_at_a_limit_shows_the_callers_locals_and_none_that_are_lost() {
+    let mut stage = Stage::new();
+    stage.write(
+        "main.luau",
+        starting("local kept = 5\nlocal function spin() local lost = 1 while true do end end\nspin()"),
+    );
+    let (sender, seen) = std::sync::mpsc::channel();
+    let debugger = ScriptDebugger::new(move |reason, inspector| {
+        let values =
+            [(0, "lost"), (1, "kept")].map(|(frame, name)| inspector.evaluate(Some(frame), name).unwrap().value);
+        sender.send((matches!(reason, StopReason::Error(_)), values)).unwrap();
+        ResumeMode::Continue
+    });
+    stage.world.attach_debugger(&debugger).unwrap();
+    stage.world.script_limits().steps = 1000;
+    stage.load(json!([scripted("main", "main.luau")])).unwrap();
+    assert_says(stage.run(1), "endless loop");
+    assert_eq!(Vec::from_iter(seen.try_iter()), [(true, ["nil".to_owned(), "5".to_owned()])]);
+}
