@@ -26,6 +26,9 @@ pub struct Animator {
     pub looping: bool,
     /// Clips from other files, by the names that they go by here. Default: none.
     pub clips: BTreeMap<String, BorrowedClip>,
+    /// Whether `clips` are fitted to this humanoid's proportions and rest pose. Default: where both models are humanoids
+    /// whose bones have different names.
+    pub retarget: Option<bool>,
     /// Moments in clips that code is told of. Default: none.
     pub events: Vec<ClipEvent>,
     /// What transitions and blends go by: each a number, a boolean or `"trigger"`. Default: none.
@@ -64,6 +67,10 @@ pub struct AnimatorLayer {
     /// How much it replaces of what is below, 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
+    /// Whether it adds its clips' difference from a pose to what is below, in place of replacing that. Default: false.
+    pub additive: bool,
+    /// The clip whose first pose an additive layer measures from. Default: each clip's own.
+    pub reference: Option<ClipRef>,
     /// Whether a clip starts over at its end. A state has its own. Default: true.
     #[serde(rename = "loop")]
     pub looping: bool,
@@ -80,6 +87,8 @@ pub(crate) struct LayerView<'a> {
     pub play: &'a Option<ClipRef>,
     pub mask: &'a [String],
     pub weight: f32,
+    /// The reference, if it is additive.
+    pub additive: Option<&'a Option<ClipRef>>,
     pub looping: bool,
     pub states: &'a BTreeMap<String, AnimatorState>,
     pub transitions: &'a [Transition],
@@ -95,6 +104,7 @@ impl Default for Animator {
             speed: 1.0,
             looping: true,
             clips: BTreeMap::new(),
+            retarget: None,
             events: Vec::new(),
             parameters: BTreeMap::new(),
             states: BTreeMap::new(),
@@ -188,11 +198,20 @@ impl Animator {
     /// Its own clips and states as layer 0, and then its `layers`.
     pub(crate) fn all_layers(&self) -> impl Iterator<Item = LayerView<'_>> {
         let Self { play, looping, states, transitions, requests, .. } = self;
-        let base =
-            LayerView { play, mask: &[], weight: 1.0, looping: *looping, states, transitions, fade: requests.fade };
+        let base = LayerView {
+            play,
+            mask: &[],
+            weight: 1.0,
+            additive: None,
+            looping: *looping,
+            states,
+            transitions,
+            fade: requests.fade,
+        };
         let others = self.layers.iter().map(|layer| {
-            let AnimatorLayer { play, mask, weight, looping, states, transitions, fade } = layer;
-            LayerView { play, mask, weight: *weight, looping: *looping, states, transitions, fade: *fade }
+            let AnimatorLayer { play, mask, weight, additive, reference, looping, states, transitions, fade } = layer;
+            let additive = additive.then_some(reference);
+            LayerView { play, mask, weight: *weight, additive, looping: *looping, states, transitions, fade: *fade }
         });
         [base].into_iter().chain(others)
     }
@@ -211,10 +230,11 @@ impl Animator {
         fn kinds(animator: &Animator) -> impl Iterator<Item = (&String, &'static str)> {
             animator.parameters.iter().map(|(name, value)| (name, value.kind()))
         }
-        fn machine(layer: LayerView<'_>) -> (&[String], &BTreeMap<String, AnimatorState>, &[Transition]) {
-            (layer.mask, layer.states, layer.transitions)
+        fn machine(layer: LayerView<'_>) -> impl PartialEq {
+            (layer.mask, layer.additive, layer.states, layer.transitions)
         }
         (&self.clips, &self.events, &self.root_motion) == (&other.clips, &other.events, &other.root_motion)
+            && self.retarget == other.retarget
             && kinds(self).eq(kinds(other))
             && self.all_layers().map(machine).eq(other.all_layers().map(machine))
     }
@@ -265,7 +285,18 @@ impl Component for Animator {
 impl Default for AnimatorLayer {
     fn default() -> Self {
         let (states, transitions) = Default::default();
-        Self { play: None, mask: Vec::new(), weight: 1.0, looping: true, states, transitions, fade: None }
+        let (play, additive, reference) = (None, false, None);
+        Self {
+            play,
+            mask: Vec::new(),
+            weight: 1.0,
+            additive,
+            reference,
+            looping: true,
+            states,
+            transitions,
+            fade: None,
+        }
     }
 }
 
@@ -273,6 +304,11 @@ impl AnimatorLayer {
     /// A layer for these nodes and all below them, with nothing playing yet.
     pub fn masked<'a>(nodes: impl IntoIterator<Item = &'a str>) -> Self {
         Self { mask: nodes.into_iter().map(str::to_owned).collect(), ..Self::default() }
+    }
+
+    /// A layer that adds a clip's motion to the whole model.
+    pub fn adding(clip: impl Into<ClipRef>) -> Self {
+        Self { play: Some(clip.into()), additive: true, ..Self::default() }
     }
 
     /// See [`Animator::cross_fade`]; 0 seconds is a cut.

@@ -21,6 +21,11 @@ impl Fault {
         Self { place: String::new(), message: message.into() }
     }
 
+    /// Its text, to follow the name of a component.
+    pub fn after_name(&self) -> String {
+        format!("{}{self}", if self.place.is_empty() { "" } else { "." })
+    }
+
     /// The same for the animator on `object`, with its file if it came from one.
     pub fn on(&self, object: ObjectRef, with_line: bool) -> Problem {
         let origin = object.get::<FileId>();

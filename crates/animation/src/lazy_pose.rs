@@ -24,6 +24,8 @@ struct State {
     inputs: PoseInputs,
     pose: FlatPose,
     is_current: bool,
+    /// Only while IK or an imposed pose changes something.
+    adjusted: Option<Box<FlatPose>>,
 }
 
 /// What a pose is made of.
@@ -58,23 +60,53 @@ impl LazyPose {
         differs
     }
 
-    /// Calls `reader` with the pose. It holds a lock, so `reader` must not read the pose of a deferred object.
-    pub fn with<T>(&self, reader: impl FnOnce(&FlatPose) -> T) -> T {
+    fn current(&self) -> MutexGuard<'_, State> {
         thread_local!(static SCRATCH: RefCell<[FlatPose; 2]> = RefCell::default());
 
-        let State { inputs, pose, is_current } = &mut *self.lock();
+        let mut state = self.lock();
+        let State { inputs, pose, is_current, .. } = &mut *state;
         if !*is_current {
             pose.copy(&self.skeleton.rest);
             if let Some(program) = &self.program {
                 SCRATCH.with_borrow_mut(|scratch| pose.play(program, &inputs.samples, scratch));
             }
-            for (node, fields, transform) in &inputs.overrides {
-                pose.transforms[*node] = fields.pick(transform, &pose.transforms[*node]);
-            }
+            inputs.apply_overrides(&mut pose.transforms);
             inputs.weights.iter().for_each(|(place, weight)| pose.weights[*place] = *weight);
             *is_current = true;
         }
-        reader(pose)
+        state
+    }
+
+    /// Calls `reader` with the pose. It holds a lock, so `reader` must not read the pose of a deferred object.
+    pub fn with<T>(&self, reader: impl FnOnce(&FlatPose) -> T) -> T {
+        let state = self.current();
+        reader(state.adjusted.as_deref().unwrap_or(&state.pose))
+    }
+
+    /// The pose that the inputs alone give.
+    pub fn unadjusted(&self) -> Vec<Transform> {
+        self.current().pose.transforms.clone()
+    }
+
+    /// Shows `transforms` in place of that, under the same overrides. It must be called again when the inputs have changed.
+    ///
+    /// Calls `each` for the nodes where they differ from it, and returns whether what is shown has changed.
+    pub fn set_adjusted(&self, mut transforms: Vec<Transform>, mut each: impl FnMut(usize, PoseFields)) -> bool {
+        let State { inputs, pose, adjusted, .. } = &mut *self.current();
+        inputs.apply_overrides(&mut transforms);
+        let has_changed = adjusted.as_deref().unwrap_or(pose).transforms != transforms;
+        let differences = transforms.iter().zip(&pose.transforms).map(|(new, old)| PoseFields::differing(new, old));
+        let count = differences.enumerate().filter(|(_, it)| it.any()).map(|(node, it)| each(node, it)).count();
+        *adjusted = (count > 0).then(|| Box::new(FlatPose { transforms, weights: pose.weights.clone() }));
+        has_changed
+    }
+}
+
+impl PoseInputs {
+    fn apply_overrides(&self, transforms: &mut [Transform]) {
+        for (node, fields, transform) in &self.overrides {
+            transforms[*node] = fields.pick(transform, &transforms[*node]);
+        }
     }
 }
 

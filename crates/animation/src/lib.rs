@@ -11,6 +11,8 @@ mod animator;
 mod bounds;
 mod clip;
 mod fault;
+mod humanoid;
+mod ik;
 mod lazy_pose;
 mod logic;
 mod machine;
@@ -18,6 +20,7 @@ mod meshes;
 mod names;
 mod playing;
 mod pose;
+mod posing;
 mod preview;
 mod program;
 mod rig;
@@ -27,11 +30,13 @@ mod skeleton;
 mod system;
 mod track;
 
+pub use humanoid::{ImposedPose, Segment, SegmentPose, impose_pose, segment_poses, segments};
 pub use system::{register, restore_playback, save_playback};
 
 /// What the `orogen` crate re-exports.
 pub mod prelude {
     pub use crate::animator::{Animator, AnimatorLayer};
+    pub use crate::ik::{FootIk, LookAtIk, TwoBoneIk};
     pub use crate::machine::{
         AnimatorParameter, AnimatorState, BlendPoint, BorrowedClip, ClipEvent, ClipRef, RootMotion, Transition,
     };

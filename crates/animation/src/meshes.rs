@@ -188,8 +188,8 @@ impl Rig {
         if self.skeleton.geometry().is_outdated() || self.meshes.bent.iter().any(is_shifted) {
             return Extent::UNBOUNDED;
         }
-        match self.playing.as_ref().filter(|_| !self.has_overrides()) {
-            Some(playing) => playing.program.extent(),
+        match self.playing.as_ref().filter(|_| !self.has_overrides()).and_then(|it| it.program.extent()) {
+            Some(extent) => extent,
             None => {
                 *self.meshes.own_extent.get_or_insert_with(|| self.pose.with(PoseLimits::of).extent(&self.skeleton))
             }

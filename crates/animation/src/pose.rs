@@ -1,9 +1,9 @@
 //! Poses as two flat arrays, and mixing clips into one.
 
-use glam::Affine3A;
+use glam::{Affine3A, Quat};
 use orogen_core::Transform;
 
-use crate::program::Program;
+use crate::program::{Layer, Program};
 use crate::skeleton::Skeleton;
 
 #[derive(Default)]
@@ -53,6 +53,22 @@ impl FlatPose {
         }
     }
 
+    /// Adds this share of the way from one pose to another, at these nodes. A turn is about the node's own axes.
+    fn add(&mut self, [from, to]: [&Self; 2], share: f32, skeleton: &Skeleton, nodes: &[usize]) {
+        for &node in nodes {
+            let (own, start, end) = (&mut self.transforms[node], &from.transforms[node], &to.transforms[node]);
+            own.position += (end.position - start.position) * share;
+            own.scale += (end.scale - start.scale) * share;
+            if start.rotation != end.rotation {
+                let turn = Quat::IDENTITY.slerp(start.rotation.inverse() * end.rotation, share);
+                own.rotation = (own.rotation * turn).normalize();
+            }
+            for place in skeleton.weights[node].clone() {
+                self.weights[place] += (to.weights[place] - from.weights[place]) * share;
+            }
+        }
+    }
+
     /// Plays `samples`, which are in the order of their layers, over this pose.
     pub fn play(&mut self, program: &Program, samples: &[Sample], [mixed, next]: &mut [Self; 2]) {
         let skeleton = &*program.skeleton;
@@ -60,6 +76,16 @@ impl FlatPose {
             let (first, mask) = (&samples[0], &program.layers[samples[0].layer].mask);
             if samples.len() == 1 && first.layer == 0 {
                 program.sample(first, self);
+                continue;
+            }
+            if let Layer { is_additive: true, reference, .. } = program.layers[first.layer] {
+                for sample in samples.iter().filter(|sample| sample.clip.is_some()) {
+                    mixed.copy(&skeleton.rest);
+                    program.sample(&Sample { clip: reference.or(sample.clip), time: 0.0, ..*sample }, mixed);
+                    next.copy(mixed);
+                    program.sample(sample, next);
+                    self.add([mixed, next], sample.share * sample.layer_weight, skeleton, mask);
+                }
                 continue;
             }
             mixed.copy(self);

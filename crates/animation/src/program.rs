@@ -9,6 +9,7 @@ use crate::animator::{Animator, LayerView};
 use crate::bounds::{Extent, PoseLimits};
 use crate::clip::BoundClip;
 use crate::fault::{Checked, Fault, Within, require};
+use crate::humanoid::{Humanoid, NOT_HUMANOID, retarget};
 use crate::logic::{BlendSpace, Condition};
 use crate::machine::{AnimatorState, BorrowedClip, ClipEvent, ClipRef, Transition};
 use crate::names::match_nodes;
@@ -27,7 +28,7 @@ pub(crate) struct Program {
     pub layers: Vec<Layer>,
     /// For each node, what any clip moves.
     pub driven: Vec<PoseFields>,
-    extent: OnceLock<Extent>,
+    extent: OnceLock<Option<Extent>>,
 }
 
 pub(crate) struct NamedClip {
@@ -41,6 +42,9 @@ pub(crate) struct NamedClip {
 pub(crate) struct Layer {
     /// The nodes that it moves.
     pub mask: Vec<usize>,
+    pub is_additive: bool,
+    /// The clip whose first pose it then measures from, if not each clip's own.
+    pub reference: Option<usize>,
     /// One for each clip, and then those that the animator defines.
     pub states: Vec<State>,
     pub exits: Vec<Exit>,
@@ -83,11 +87,34 @@ fn find<'a>(wanted: &ClipRef, kind: &str, own: usize, names: impl Iterator<Item 
     })
 }
 
-fn borrow(borrowed: &BorrowedClip, lender: &Model, skeleton: &Skeleton) -> Checked<BoundClip> {
+/// The lender's humanoid and the borrower's, if clips are to be retargeted.
+fn humanoids<'a>(
+    wish: Option<bool>,
+    (lender, skeleton): (&Model, &'a Skeleton),
+    matches: &[Option<usize>],
+) -> Checked<Option<(Humanoid, &'a Humanoid)>> {
+    let both = || skeleton.humanoid().and_then(|own| Some((Humanoid::of(lender)?, own)));
+    let differ = |(theirs, own): &(Humanoid, &Humanoid)| {
+        theirs.segment_nodes().map(|it| matches[it]) != own.segment_nodes().map(Some)
+    };
+    match wish {
+        None => Ok(both().filter(differ)),
+        Some(true) => {
+            both().map(Some).ok_or_else(|| Fault::new(format!("`retarget` needs two humanoids, and {NOT_HUMANOID}")))
+        }
+        Some(false) => Ok(None),
+    }
+}
+
+fn borrow(borrowed: &BorrowedClip, lender: &Model, skeleton: &Skeleton, wish: Option<bool>) -> Checked<BoundClip> {
     lender.check().map_err(Fault::new).at("file")?;
     let names = lender.clips.iter().map(|clip| clip.name.as_str());
     let clip: &Clip = &lender.clips[find(&borrowed.clip, "clip", lender.clips.len(), names).at("clip")?];
     let matches = match_nodes(&lender.nodes, &skeleton.model.nodes);
+    if let Some((theirs, own)) = humanoids(wish, (lender, skeleton), &matches)? {
+        let clip = retarget(clip, (lender, &theirs), (&skeleton.model, own));
+        return Ok(BoundClip::new(&clip, &skeleton.model, &skeleton.weights, |channel| Some(channel.node)));
+    }
     let mut clip = clip.clone();
     let is_on_top = |node: usize| matches[node].is_some_and(|own| skeleton.parents[own].is_none());
     for channel in clip.channels.iter_mut().filter(|it| skeleton.forward != Forward::NegativeZ && is_on_top(it.node)) {
@@ -110,7 +137,10 @@ impl Program {
         let own = skeleton.model.clips.iter().zip(&skeleton.clips);
         let mut clips: Vec<_> = own.map(|(clip, keys)| named(&clip.name, keys.clone())).collect();
         for ((name, borrowed), lender) in animator.clips.iter().zip(&lenders) {
-            clips.push(named(name, Arc::new(borrow(borrowed, lender, &skeleton).at(name).at("clips")?)));
+            clips.push(named(
+                name,
+                Arc::new(borrow(borrowed, lender, &skeleton, animator.retarget).at(name).at("clips")?),
+            ));
         }
         let mut driven = vec![PoseFields::default(); skeleton.parents.len()];
         clips.iter().for_each(|clip| clip.keys.mark(&mut driven));
@@ -146,15 +176,18 @@ impl Program {
             && animator.clips.values().zip(&self.lenders).all(|(clip, lender)| Arc::ptr_eq(&clip.file.get(), lender))
     }
 
-    /// The size of the model in any blend of the clips.
-    pub fn extent(&self) -> Extent {
+    /// The size of the model in any blend of the clips. With an additive layer there is no useful bound.
+    pub fn extent(&self) -> Option<Extent> {
         *self.extent.get_or_init(|| {
+            if self.layers.iter().any(|layer| layer.is_additive) {
+                return None;
+            }
             let mut limits = PoseLimits::of(&self.skeleton.rest);
             self.clips.iter().for_each(|clip| clip.keys.widen(&mut limits));
             if let Some(root) = self.clips.first().and_then(|clip| clip.root.as_ref()) {
                 limits.offsets[root.node] *= root.growth();
             }
-            limits.extent(&self.skeleton)
+            Some(limits.extent(&self.skeleton))
         })
     }
 
@@ -186,7 +219,10 @@ impl Program {
         });
         let defined = layer.states.iter().map(|(name, state)| self.define(name, state).at(name).at("states"));
         let states = of_clips.chain(defined).collect::<Checked<_>>()?;
-        self.layers.push(Layer { mask: self.mask(layer.mask).at("mask")?, states, exits: Vec::new() });
+        let reference =
+            layer.additive.and_then(Option::as_ref).map(|clip| self.clip(clip)).transpose().at("reference")?;
+        let (mask, is_additive) = (self.mask(layer.mask).at("mask")?, layer.additive.is_some());
+        self.layers.push(Layer { mask, is_additive, reference, states, exits: Vec::new() });
         let number = self.layers.len() - 1;
         for (index, transition) in layer.transitions.iter().enumerate() {
             let exit = self.exit(number, transition).at_item("transitions", index)?;

@@ -10,6 +10,7 @@ use orogen_core::{Changed, GameObject, ObjectRef, Transform, World};
 use orogen_scene::{ModelObjects, PoseFields};
 use rustc_hash::FxHashSet;
 
+use crate::humanoid::ImposedPose;
 use crate::lazy_pose::{LazyPose, PoseInputs};
 use crate::meshes::Meshes;
 use crate::playing::Playing;
@@ -32,6 +33,13 @@ pub(crate) struct Rig {
     pub is_stale: bool,
     /// Its last frame had some.
     pub has_events: bool,
+    /// The pose has been evaluated, or another imposed, since IK last ran.
+    pub is_unadjusted: bool,
+    pub imposed: Option<Box<ImposedPose>>,
+    /// For each node, what IK or an imposed pose has ever moved. Empty until one does.
+    adjusted: Vec<PoseFields>,
+    /// Whether one does now.
+    is_adjusted: bool,
     /// The followed nodes do not have the current pose yet.
     is_unwritten: bool,
     /// Root motion that the object has yet to follow.
@@ -70,6 +78,10 @@ impl Rig {
             meshes: Meshes::default(),
             is_stale: true,
             has_events: false,
+            is_unadjusted: true,
+            imposed: None,
+            adjusted: Vec::new(),
+            is_adjusted: false,
             is_unwritten: false,
             travel: None,
             shown: skeleton.rest.transforms.clone(),
@@ -115,7 +127,8 @@ impl Rig {
     }
 
     fn driven(&self, node: usize) -> PoseFields {
-        self.playing.as_ref().and_then(|playing| playing.program.driven.get(node).copied()).unwrap_or_default()
+        let by_clips = self.playing.as_ref().and_then(|playing| playing.program.driven.get(node).copied());
+        by_clips.unwrap_or_default().with(self.adjusted.get(node).copied().unwrap_or_default())
     }
 
     /// The fields of a node's object that are this rig's to write.
@@ -124,7 +137,39 @@ impl Rig {
     }
 
     pub fn has_overrides(&self) -> bool {
-        !self.pins.is_empty() || !self.held.is_empty()
+        !self.pins.is_empty() || !self.held.is_empty() || self.is_adjusted
+    }
+
+    /// Whether an imposed pose has taken over altogether.
+    pub fn is_limp(&self) -> bool {
+        self.imposed.as_ref().is_some_and(|imposed| imposed.weight >= 1.0)
+    }
+
+    /// Shows these transforms in place of the clips', and takes charge of the nodes that they are the first to move.
+    pub fn set_adjusted(&mut self, world: &mut World, transforms: Vec<Transform>) {
+        let (mut claims, mut is_adjusted) = (Vec::new(), false);
+        let has_changed = self.pose.set_adjusted(transforms, |node, fields| {
+            is_adjusted = true;
+            claims.extend(Some((node, fields)).filter(|_| fields.without(self.driven(node)).any()));
+        });
+        self.is_adjusted = is_adjusted;
+        for (node, fields) in claims {
+            self.adjusted.resize(self.shown.len(), PoseFields::default());
+            self.adjusted[node] = self.adjusted[node].with(fields);
+            let id = self.objects.nodes()[node];
+            world.object_mut(id).into_iter().for_each(|mut object| ModelObjects::drive(&mut object, fields));
+            if self.is_followed[node] && !self.written.contains(&node) {
+                self.written.push(node);
+            }
+            if !self.meshes.is_bending() {
+                self.meshes.start_bending(world, &self.objects);
+            }
+        }
+        if has_changed {
+            self.meshes.invalidate();
+            self.is_unwritten = !self.written.is_empty();
+            self.write(world);
+        }
     }
 
     /// From now on, writes the poses of a part and of its ancestors. Calls `each` with the nodes that this is new for.
@@ -192,11 +237,13 @@ impl Rig {
             return;
         }
         self.previews.clear();
+        self.is_unadjusted = true;
+        let is_limp = self.is_limp();
         inputs.samples.clear();
         if let Some(playing) = &mut self.playing {
             if let Some(delta) = delta {
                 let is_active = world.object(self.root).is_some_and(|root| root.is_active());
-                playing.advance(if is_active { delta } else { 0.0 });
+                playing.advance(if is_active && !is_limp { delta } else { 0.0 });
                 let moves = playing.program.source.root_motion.as_ref().is_some_and(|motion| !motion.in_place);
                 self.travel = Some(playing.travel).filter(|travel| moves && *travel != Travel::default());
                 self.pins.iter_mut().for_each(|pin| pin.passing = PoseFields::default());
@@ -217,7 +264,7 @@ impl Rig {
             self.is_unwritten = true;
         }
         self.is_unwritten &= !self.written.is_empty();
-        if self.is_unwritten {
+        if self.is_unwritten || self.is_adjusted {
             // This runs on all cores, and `write` does not.
             self.pose.with(|_| {});
         }

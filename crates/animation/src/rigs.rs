@@ -19,6 +19,10 @@ pub(crate) struct Rigs {
     pub all: Vec<Rig>,
     /// The roots of those whose last frame had events.
     pub with_events: Vec<GameObject>,
+    /// The roots of those that have IK or an imposed pose, or did when that last ran.
+    pub adjusted: Vec<GameObject>,
+    /// What IK components have been reported for, so that they are not again in every frame.
+    pub ik_faults: FxHashSet<(GameObject, String)>,
     /// For each slot of the world, the place in `all` of the rig whose root is there.
     roots: Vec<Option<u32>>,
     /// For each slot, the root and part that its object was last known to be of.
@@ -85,8 +89,21 @@ fn entry<T: Default>(table: &mut Vec<T>, slot: usize) -> &mut T {
 
 impl Rigs {
     pub fn new(world: &mut World) -> Self {
-        let (changes, all, with_events, roots, parts, to_visit, faults, shared) = Default::default();
-        Self { cursor: world.watch(None), changes, all, with_events, roots, parts, to_visit, faults, shared }
+        let (changes, all, with_events, adjusted, ik_faults, roots, parts, to_visit, faults, shared) =
+            Default::default();
+        Self {
+            cursor: world.watch(None),
+            changes,
+            all,
+            with_events,
+            adjusted,
+            ik_faults,
+            roots,
+            parts,
+            to_visit,
+            faults,
+            shared,
+        }
     }
 
     pub fn place_of(&self, root: GameObject) -> Option<usize> {

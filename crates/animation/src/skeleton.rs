@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use glam::Quat;
 use orogen_core::{Transform, suggest};
 use orogen_scene::{Forward, Model, ModelObjects};
 use rustc_hash::FxHashMap;
@@ -10,8 +11,10 @@ use rustc_hash::FxHashMap;
 use crate::bounds::Geometry;
 use crate::clip::BoundClip;
 use crate::fault::{Checked, Fault};
+use crate::humanoid::{Humanoid, NOT_HUMANOID};
 use crate::names::without_prefix;
 use crate::pose::FlatPose;
+use crate::posing::lineage;
 
 pub(crate) struct Skeleton {
     pub model: Arc<Model>,
@@ -26,6 +29,7 @@ pub(crate) struct Skeleton {
     pub clips: Vec<Arc<BoundClip>>,
     /// Measured when a renderer first needs it.
     pub geometry: OnceLock<Geometry>,
+    humanoid: OnceLock<Option<Humanoid>>,
     nodes: FxHashMap<String, usize>,
     /// For each way to name morph targets, their places in a pose.
     targets: FxHashMap<String, Vec<usize>>,
@@ -61,6 +65,7 @@ impl Skeleton {
             nodes: objects.keys().map(str::to_owned).zip(0..).collect(),
             geometry: OnceLock::new(),
             forward: objects.forward(),
+            humanoid: OnceLock::new(),
             model,
             rest,
             weights,
@@ -78,6 +83,23 @@ impl Skeleton {
             let mut alike = self.nodes.iter().filter(|(known, _)| without_prefix(known) == without_prefix(key));
             alike.next().filter(|_| alike.next().is_none()).map(|(_, node)| *node).ok_or(fault)
         })
+    }
+
+    /// The same, or a humanoid's hand or foot by its standard name.
+    pub fn bone(&self, key: &str) -> Checked<usize> {
+        let standard = ["left_hand", "right_hand", "left_foot", "right_foot"].iter().position(|name| *name == key);
+        let Some(limb) = standard.filter(|_| !self.nodes.contains_key(key)) else { return self.node(key) };
+        let humanoid = self.humanoid().ok_or_else(|| Fault::new(NOT_HUMANOID))?;
+        Ok([humanoid.arms, humanoid.legs][limb / 2][limb % 2][2])
+    }
+
+    pub fn humanoid(&self) -> Option<&Humanoid> {
+        self.humanoid.get_or_init(|| Humanoid::of(&self.model)).as_ref()
+    }
+
+    /// How a node is turned in the model's space at rest.
+    pub fn rest_rotation(&self, node: usize) -> Quat {
+        lineage(&self.parents, node).fold(Quat::IDENTITY, |below, node| self.rest.transforms[node].rotation * below)
     }
 
     pub fn targets(&self, key: &str) -> Checked<&Vec<usize>> {

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::animator::Animator;
 use crate::fault::{Fault, Within};
+use crate::ik::{FootIk, LookAtIk, TwoBoneIk};
 use crate::lazy_pose::PoseInputs;
 use crate::meshes::Visibility;
 use crate::playing::Playing;
@@ -19,9 +20,12 @@ use crate::rig::Rig;
 use crate::rigs::Rigs;
 use crate::skeleton::Skeleton;
 
-/// Lets scene files hold an `animator`, and has the world's frames run them. A `Game` does this.
+/// Lets scene files hold an `animator` and IK, and has the world's frames run them. A `Game` does this.
 pub fn register(world: &mut World) {
     world.register::<Animator>("animator");
+    world.register::<FootIk>("foot_ik");
+    world.register::<LookAtIk>("look_at_ik");
+    world.register::<TwoBoneIk>("two_bone_ik");
     world.add_system(Stage::Sync, "animation", Animation::update_poses);
     if world.add_system(Stage::Animation, "animation", |world| run(world, Some(world.time.delta()))) {
         world.also_hash(hash);
@@ -99,12 +103,12 @@ impl Animation for World {
         let root = self.object(object).ok_or_else(|| Error::new("the object whose bone is wanted was destroyed"))?;
         let about = |fault: Fault| Error::new(format!("{}{fault}", root.describe()));
         if let Some(rig) = rig_of(self, object).filter(|rig| rig.playing.is_some()) {
-            let node = rig.skeleton.node(node).map_err(about)?;
+            let node = rig.skeleton.bone(node).map_err(about)?;
             return Ok(root.matrix() * rig.pose.with(|pose| pose.matrix(&rig.skeleton, node)));
         }
         let objects = ModelObjects::of(self, object).ok_or_else(|| about(Fault::new("it has no `model`")))?;
         let index = objects.keys().position(|key| key == node);
-        let index = index.map_or_else(|| Skeleton::new(&objects).node(node), Ok).map_err(about)?;
+        let index = index.map_or_else(|| Skeleton::new(&objects).bone(node), Ok).map_err(about)?;
         let found = self.object(objects.nodes()[index]).map(|node| node.matrix());
         found.ok_or_else(|| about(Fault::new(format!("node `{node}` is no longer a part of its model"))))
     }
@@ -129,9 +133,15 @@ impl Animation for World {
 #[derive(Default)]
 struct Slot(Option<Box<Rigs>>);
 
-fn rig_of(world: &World, object: GameObject) -> Option<&Rig> {
+pub(crate) fn rig_of(world: &World, object: GameObject) -> Option<&Rig> {
     let rigs = world.global::<Slot>()?.0.as_ref()?;
     rigs.place_of(object).map(|place| &rigs.all[place])
+}
+
+/// With the list of [`Rigs::adjusted`].
+pub(crate) fn rig_of_mut(world: &mut World, object: GameObject) -> Option<(&mut Rig, &mut Vec<GameObject>)> {
+    let rigs = world.global_mut::<Slot>().0.as_deref_mut()?;
+    rigs.place_of(object).map(|place| (&mut rigs.all[place], &mut rigs.adjusted))
 }
 
 fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
@@ -184,5 +194,6 @@ fn run(world: &mut World, delta: Option<f32>) {
             }
         });
     }
+    rigs.adjust(world, delta);
     world.global_mut::<Slot>().0 = Some(rigs);
 }

@@ -16,6 +16,7 @@ mod joint;
 mod land;
 mod physics;
 mod query;
+mod ragdoll;
 mod settings;
 mod sim;
 mod system;
@@ -33,6 +34,7 @@ pub mod prelude {
     pub use crate::joint::{Joint, JointKind};
     pub use crate::physics::{Physics, PhysicsStats};
     pub use crate::query::{Hit, Ignoring, Queries, QueryFilter, ScreenRay, Volume};
+    pub use crate::ragdoll::{Ragdoll, RagdollLimb};
     pub use crate::settings::PhysicsSettings;
     pub use crate::vehicle::{Vehicle, Wheel};
     pub use crate::water::Boat;

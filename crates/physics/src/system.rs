@@ -33,6 +33,7 @@ pub fn register(world: &mut World) {
     if world.add_system(Stage::Physics, "physics", step) {
         world.also_hash(hash);
     }
+    crate::ragdoll::register(world);
 }
 
 fn list_treads(world: &mut World) {

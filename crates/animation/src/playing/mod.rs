@@ -12,7 +12,7 @@ use crate::animator::{Animator, LayerView};
 use crate::fault::{Checked, Within};
 use crate::logic::{Condition, MOST_POINTS};
 use crate::machine::{AnimatorParameter, ClipRef};
-use crate::pose::Sample;
+use crate::pose::{FlatPose, Sample};
 use crate::program::{Program, State};
 use crate::root_motion::Travel;
 use crate::track::Track;
@@ -336,6 +336,16 @@ impl Playing {
                 samples.extend(parts.chain(mix.clips.is_empty().then_some(whole)).filter(|sample| sample.share > 0.0));
             }
         }
+    }
+
+    /// What the clips will give in so many seconds.
+    pub(crate) fn pose_in(&self, seconds: f32) -> FlatPose {
+        let (mut later, mut samples, mut pose) = (self.clone(), Vec::new(), FlatPose::default());
+        later.advance(seconds);
+        later.list_samples(&mut samples);
+        pose.copy(&self.program.skeleton.rest);
+        pose.play(&self.program, &samples, &mut Default::default());
+        pose
     }
 
     pub(crate) fn hash(&self, hash: &mut dyn Hasher) {

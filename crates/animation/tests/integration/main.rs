@@ -5,6 +5,7 @@ mod clips;
 mod cost;
 mod exported;
 mod figures;
+mod humanoids;
 mod machines;
 mod objects;
 mod requests;

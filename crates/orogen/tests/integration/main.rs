@@ -15,6 +15,8 @@ mod far_away;
 mod gpu_scene;
 mod harness;
 mod hud;
+#[cfg(feature = "physics")]
+mod humanoids;
 mod indirect_light;
 mod layers;
 mod lights;

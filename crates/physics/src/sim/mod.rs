@@ -6,6 +6,7 @@ mod contacts;
 mod debug;
 mod hull;
 mod joints;
+mod limbs;
 mod motion;
 mod origin;
 mod shapes;

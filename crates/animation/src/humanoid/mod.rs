@@ -1,0 +1,112 @@
+//! The bones of a model that stands on two legs, whatever they are called and however they are turned.
+//!
+//! Each bone gets a standard frame. When all of those are aligned with the model's axes, it stands with its arms
+//! hanging and faces −Z. Retargeting, IK and ragdolls work on those frames, and so treat all humanoids alike.
+
+mod find;
+mod retarget;
+mod segments;
+
+use glam::{Quat, Vec3};
+use orogen_scene::{Aabb, Model};
+
+pub(crate) use retarget::retarget;
+pub use segments::{ImposedPose, Segment, SegmentPose, impose_pose, segment_poses, segments};
+
+use crate::posing::{Posing, arc, lineage};
+
+/// Why a model has no [`Humanoid`].
+pub(crate) const NOT_HUMANOID: &str =
+    "the model is not a humanoid: at rest it must stand upright, with a head and with arms and legs of two bones each";
+
+pub(crate) struct Humanoid {
+    pub hips: usize,
+    /// From above the hips up to the node that both arms hang from; at least one.
+    pub spine: Vec<usize>,
+    /// Between that and the head.
+    pub neck: Vec<usize>,
+    pub head: usize,
+    /// The left and the right, each from the shoulder or the hip to the wrist or the ankle.
+    pub arms: [[usize; 3]; 2],
+    pub legs: [[usize; 3]; 2],
+    /// Takes −Z to the way that it faces.
+    pub facing: Quat,
+    /// Where each node is at rest.
+    pub rest: Vec<Vec3>,
+    /// For each node, its standard frame relative to its own.
+    frames: Vec<Quat>,
+    /// For each of [`segment_nodes`](Self::segment_nodes), a box around its skin in its standard frame.
+    pub flesh: [Aabb; Segment::COUNT],
+}
+
+fn parents_of(model: &Model) -> Vec<Option<u32>> {
+    model.nodes.iter().map(|node| node.parent.map(|parent| parent as u32)).collect()
+}
+
+fn at_rest<'a>(model: &Model, parents: &'a [Option<u32>]) -> Posing<'a> {
+    let mut transforms = model.rest_pose().transforms;
+    transforms.iter_mut().for_each(|it| it.rotation = it.rotation.normalize());
+    Posing { parents, transforms }
+}
+
+impl Humanoid {
+    /// Past this many nodes a model is scenery, and searching it would be slow.
+    const MOST_NODES: usize = 4096;
+
+    pub fn of(model: &Model) -> Option<Self> {
+        if model.nodes.len() > Self::MOST_NODES {
+            return None;
+        }
+        let parents = parents_of(model);
+        let pose = at_rest(model, &parents);
+        let rest: Vec<_> = (0..parents.len()).map(|node| pose.position(node)).collect();
+        let find::Bones { hips, chest, head, arms, legs } = find::bones(model, &parents, &rest)?;
+        let path = |from, to| {
+            let mut nodes: Vec<_> = lineage(&parents, to).take_while(|node| *node != from).collect();
+            nodes.reverse();
+            nodes
+        };
+        let (spine, mut neck) = (path(hips, chest), path(chest, head));
+        neck.pop();
+        let right = rest[legs[1][0]] - rest[legs[0][0]];
+        let facing = Quat::from_rotation_y((-right.z).atan2(right.x));
+
+        let mut standard = vec![facing; rest.len()];
+        for [upper, lower, end] in arms.into_iter().chain(legs) {
+            let along = |frame: Quat, from: usize, to: usize| arc(frame * Vec3::NEG_Y, rest[to] - rest[from]) * frame;
+            standard[upper] = along(facing, upper, lower);
+            standard[lower] = along(standard[upper], lower, end);
+        }
+        // A hand goes on from its forearm, and a foot is flat on the ground.
+        arms.into_iter().for_each(|[_, lower, hand]| standard[hand] = standard[lower]);
+        let frames = standard.iter().enumerate().map(|(node, frame)| pose.rotation(node).inverse() * *frame).collect();
+        let flesh = Default::default();
+        let mut humanoid = Self { hips, spine, neck, head, arms, legs, facing, rest, frames, flesh };
+        humanoid.flesh = humanoid.measure(model, &parents, &standard);
+        Some(humanoid)
+    }
+
+    pub fn chest(&self) -> usize {
+        self.spine[self.spine.len() - 1]
+    }
+
+    /// The metres from a hip to its ankle when the leg is straight.
+    pub fn leg_length(&self) -> f32 {
+        let [hip, knee, ankle] = self.legs[0].map(|node| self.rest[node]);
+        hip.distance(knee) + knee.distance(ankle)
+    }
+
+    /// The standard frame of a node in a pose.
+    pub fn frame(&self, pose: &Posing, node: usize) -> Quat {
+        pose.rotation(node) * self.frames[node]
+    }
+
+    pub fn set_frame(&self, pose: &mut Posing, node: usize, frame: Quat) {
+        pose.set_rotation(node, frame * self.frames[node].inverse());
+    }
+
+    /// The way that the middle joint of a straight limb would go: a knee forwards, and an elbow backwards.
+    pub fn bend(&self, pose: &Posing, upper: usize) -> Vec3 {
+        self.frame(pose, upper) * if self.legs.iter().any(|leg| leg[0] == upper) { Vec3::NEG_Z } else { Vec3::Z }
+    }
+}

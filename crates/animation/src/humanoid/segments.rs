@@ -1,0 +1,122 @@
+//! A humanoid as rigid pieces, for a ragdoll to be made of and to pose it by.
+
+use glam::{Quat, Vec3, Vec3A};
+use orogen_core::{GameObject, World};
+use orogen_scene::{Aabb, Model};
+
+use super::{Humanoid, NOT_HUMANOID};
+use crate::posing::{Posing, lineage};
+use crate::system::{rig_of, rig_of_mut};
+
+/// A rigid piece of a humanoid, with its origin at the joint that it hangs from.
+///
+/// They are the hips, the trunk and the head, the upper and lower arm on the left and on the right, and the thigh, shin and
+/// foot on the left and on the right. Where none is turned, the humanoid stands with its arms hanging and faces −Z.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    /// An earlier one. The hips have none.
+    pub parent: Option<usize>,
+    /// Around its skin, in its own space.
+    pub bounds: Aabb,
+}
+
+impl Segment {
+    /// How many a humanoid has.
+    pub const COUNT: usize = 13;
+    const PARENTS: [usize; Self::COUNT] = [0, 0, 1, 1, 3, 1, 5, 0, 7, 8, 0, 10, 11];
+}
+
+/// Where a [`Segment`] is in the space of its model's object, and how it is turned.
+pub type SegmentPose = (Vec3, Quat);
+
+/// A pose that replaces what an animator and IK give.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ImposedPose {
+    /// Of the positions, only that of the hips counts.
+    pub segments: [SegmentPose; Segment::COUNT],
+    /// How much it replaces, 0 to 1. At 1 the animator waits.
+    pub weight: f32,
+}
+
+impl Humanoid {
+    pub fn segment_nodes(&self) -> [usize; Segment::COUNT] {
+        let ([[a, b, _], [c, d, _]], [[e, f, g], [h, i, j]]) = (self.arms, self.legs);
+        [self.hips, self.spine[(self.spine.len() - 1) / 2], self.head, a, b, c, d, e, f, g, h, i, j]
+    }
+
+    /// The box around the left or the right foot.
+    pub fn foot(&self, side: usize) -> Aabb {
+        self.flesh[[9, 12][side]]
+    }
+
+    /// `standard` has each node's standard frame at rest. A vertex counts for the segment of its strongest joint.
+    pub(super) fn measure(&self, model: &Model, parents: &[Option<u32>], standard: &[Quat]) -> [Aabb; Segment::COUNT] {
+        let (nodes, mut boxes) = (self.segment_nodes(), [Aabb::EMPTY; Segment::COUNT]);
+        let owner = |node| lineage(parents, node).find_map(|node| nodes.iter().position(|it| *it == node));
+        let owners: Vec<_> = (0..parents.len()).map(owner).collect();
+        let add = |boxes: &mut [Aabb], segment: usize, point: Vec3, radius: f32| {
+            let point = standard[nodes[segment]].inverse() * (point - self.rest[nodes[segment]]);
+            boxes[segment] = boxes[segment].union(Aabb::new(point, point).grown(radius));
+        };
+        let pose = model.rest_pose();
+        let matrices = model.matrices(&pose);
+        for (index, node) in model.nodes.iter().enumerate() {
+            let Some(skin) = node.skin.map(|skin| &model.skins[skin]) else { continue };
+            for (mesh, primitive) in model.posed_meshes(index, &pose, &matrices).iter().zip(model.primitives(node)) {
+                for (vertex, position) in mesh.positions.iter().enumerate() {
+                    let joint = primitive.influences.of(vertex).next();
+                    if let Some(segment) = joint.and_then(|(joint, _)| owners[skin.joints[usize::from(joint)]]) {
+                        add(&mut boxes, segment, matrices[index].transform_point3(*position), 0.0);
+                    }
+                }
+            }
+        }
+        // One with no skin of its own is wrapped round its joints.
+        let is_bare = boxes.map(|it| it.is_empty() || it.half_size().cmpeq(Vec3A::ZERO).any());
+        let ends = (1..Segment::COUNT).map(|segment| (Segment::PARENTS[segment], nodes[segment]));
+        let ends = ends.chain([(4, self.arms[0][2]), (6, self.arms[1][2])]).chain(nodes.into_iter().enumerate());
+        for (segment, node) in ends.filter(|(segment, _)| is_bare[*segment]) {
+            add(&mut boxes, segment, self.rest[node], self.leg_length() * if segment < 3 { 0.13 } else { 0.07 });
+        }
+        boxes
+    }
+
+    pub fn impose(&self, pose: &mut Posing, imposed: &ImposedPose) {
+        let nodes = self.segment_nodes();
+        pose.partly(imposed.weight, nodes, |pose| {
+            pose.set_position(self.hips, imposed.segments[0].0);
+            nodes.iter().zip(imposed.segments).for_each(|(node, (_, frame))| self.set_frame(pose, *node, frame));
+        });
+    }
+}
+
+/// The pieces of the humanoid on `object`, or why it has none.
+pub fn segments(world: &World, object: GameObject) -> Result<[Segment; Segment::COUNT], &'static str> {
+    let rig = rig_of(world, object).ok_or("it needs a `model` with a skin or an `animator` on the same object")?;
+    let flesh = rig.skeleton.humanoid().ok_or(NOT_HUMANOID)?.flesh;
+    Ok(std::array::from_fn(|it| Segment { parent: (it > 0).then_some(Segment::PARENTS[it]), bounds: flesh[it] }))
+}
+
+/// Where those pieces are now or, with `ahead`, where the clips alone will have them in so many seconds.
+pub fn segment_poses(world: &World, object: GameObject, ahead: Option<f32>) -> Option<[SegmentPose; Segment::COUNT]> {
+    let rig = rig_of(world, object)?;
+    let humanoid = rig.skeleton.humanoid()?;
+    let transforms = match ahead.zip(rig.playing.as_ref()) {
+        Some((seconds, playing)) => playing.pose_in(seconds).transforms,
+        None => rig.pose.with(|pose| pose.transforms.clone()),
+    };
+    let pose = Posing { parents: &rig.skeleton.parents, transforms };
+    Some(humanoid.segment_nodes().map(|node| (pose.position(node), humanoid.frame(&pose, node))))
+}
+
+/// Holds the humanoid on `object` in a pose from the next [`update_poses`](crate::prelude::Animation::update_poses) on, or
+/// with `None` lets it go. Returns whether that is a change.
+pub fn impose_pose(world: &mut World, object: GameObject, pose: Option<ImposedPose>) -> bool {
+    let Some((rig, adjusted)) = rig_of_mut(world, object) else { return false };
+    let differs = rig.imposed.as_deref() != pose.as_ref();
+    if differs {
+        (rig.imposed, rig.is_unadjusted) = (pose.map(Box::new), true);
+        adjusted.push(object);
+    }
+    differs
+}
