@@ -94,6 +94,14 @@ WORKLOADS = {
         [Checksum("mean height above the ground", absolute=0.05), Checksum("share at rest", absolute=0.05)],
         on_ground=True,
     ),
+    "chase": Workload(
+        "One of 1,000 agents chasing a target through a wood, a step",
+        "chase.luau",
+        1_000,
+        (120, 180, 360),
+        [Checksum("mean distance from the target", relative=0.15), Checksum("share that is grounded", absolute=0.05)],
+        on_ground=True,
+    ),
 }
 
 

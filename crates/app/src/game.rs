@@ -5,7 +5,7 @@ use std::path::Path;
 use orogen_animation::prelude::Animation;
 use orogen_core::{Error, Result, Time, World, tell_error, tell_warning};
 use orogen_render::{Gpu, Picture, Renderer};
-use orogen_scene::Scenes;
+use orogen_scene::{SceneLoading, Scenes};
 
 use crate::framing::StandInCamera;
 use crate::replay::Playback;
@@ -70,7 +70,11 @@ impl Game {
         orogen_physics::register(&mut world);
         #[cfg(feature = "script")]
         orogen_script::register(&mut world);
+        // After scripts, so that an agent sets out in the step in which it is sent.
+        #[cfg(feature = "physics")]
+        orogen_navigation::register(&mut world);
         orogen_hud::register(&mut world);
+        crate::saves::save_animators(&mut world);
         Self {
             world,
             renderer: None,
@@ -135,6 +139,9 @@ impl Game {
     }
 
     pub(crate) fn advance(&mut self, delta: f64) -> Result {
+        if std::mem::take(&mut self.playback.holds_loading) {
+            self.world.hold_scene_loading();
+        }
         self.stand_in.update(&mut self.world);
         self.world.debug_lines().clear();
         orogen_render::fix_anchor(&mut self.world);

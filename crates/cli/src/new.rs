@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use orogen::json::to_canonical_text;
 use orogen::{Game, Project, Result, files, scene_schema, script_definitions, tell};
 use serde_json::{Value, json};
 
 use crate::engine::Engine;
+use crate::valleys;
 
 #[derive(Args)]
 pub struct Options {
@@ -17,9 +18,20 @@ pub struct Options {
     /// Make a cargo project, with a gameplay test
     #[arg(long)]
     rust: bool,
+    /// The game to start from
+    #[arg(long, value_enum, default_value = "basic", conflicts_with = "rust")]
+    template: Template,
     /// Where cargo gets the engine: a checkout's folder, a git URL or a version [default: where this program came from]
     #[arg(long, value_name = "SOURCE", requires = "rust")]
     engine: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Template {
+    /// A character on a landscape, with a pause menu
+    Basic,
+    /// A small action RPG with two levels
+    Rpg,
 }
 
 /// A template has the line ends of the checkout that this program was built in, and a new project always gets LF.
@@ -30,14 +42,19 @@ macro_rules! template {
 }
 
 pub fn run(options: &Options) -> Result {
-    let Options { folder, rust, engine } = options;
-    let mut contents = if *rust { rust_files(&Engine::find(engine.as_deref())?) } else { script_files() };
+    let Options { folder, rust, template, engine } = options;
+    let (mut contents, heightmaps) = match template {
+        _ if *rust => (rust_files(&Engine::find(engine.as_deref())?), Vec::new()),
+        Template::Basic => (script_files(), Vec::new()),
+        Template::Rpg => (rpg_files(), vec![("valley.r32", valleys::lake_valley()), ("summit.r32", valleys::summit())]),
+    };
     contents.extend(completion_files()?);
     files::fill_new_folder(folder, |draft| {
         let project = Project { folder: folder.clone(), ..Project::default() }.with_defaults()?;
-        contents.into_iter().chain([(Project::FILE, project.to_text())]).try_for_each(|(name, text)| {
+        let texts = contents.into_iter().chain([(Project::FILE, project.to_text())]);
+        texts.map(|(name, text)| (name, text.into_bytes())).chain(heightmaps).try_for_each(|(name, bytes)| {
             files::make_room_for(&draft.join(name))?;
-            files::write_atomic(&draft.join(name), text.as_bytes())
+            files::write_atomic(&draft.join(name), &bytes)
         })
     })?;
     let next = match rust {
@@ -62,12 +79,46 @@ fn script_files() -> Files {
         (Project::SCENE, template!("main.json")),
         ("scripts/hero.luau", template!("hero.luau")),
         ("scripts/pause.luau", template!("pause.luau")),
+        ("scripts/options.luau", template!("options.luau")),
+        ("prefabs/options.json", template!("options.json")),
         ("tests/hero.test.luau", template!("hero.test.luau")),
     ]
 }
 
+fn rpg_files() -> Files {
+    macro_rules! files {
+        ($($name:literal),*) => { [$(($name, include_str!(concat!("../templates/rpg/", $name)).replace("\r\n", "\n"))),*] };
+    }
+
+    let own = files!(
+        "main.json",
+        "scenes/ruins.json",
+        "prefabs/bandit.json",
+        "prefabs/boat.json",
+        "prefabs/cart.json",
+        "prefabs/house.json",
+        "prefabs/item.json",
+        "scripts/bandit.luau",
+        "scripts/camp.luau",
+        "scripts/entrance.luau",
+        "scripts/fighter.luau",
+        "scripts/gate.luau",
+        "scripts/hero.luau",
+        "scripts/hud.luau",
+        "scripts/item.luau",
+        "scripts/ride.luau",
+        "scripts/talker.luau",
+        "tests/quest.test.luau"
+    );
+    let menus = script_files().into_iter().filter(|(name, _)| name.contains("pause") || name.contains("options"));
+    own.into_iter().chain(menus).collect()
+}
+
 fn rust_files(engine: &Engine) -> Files {
     let mut scene: Value = serde_json::from_str(&template!("main.json")).unwrap_or_default();
+    // The options menu is written in Luau.
+    let is_options = |object: &Value| object["name"] == "options" || object["id"] == "options_menu";
+    scene["objects"].as_array_mut().into_iter().for_each(|objects| objects.retain(|object| !is_options(object)));
     // Each script has a component of the same name.
     for object in scene["objects"].as_array_mut().into_iter().flatten() {
         let name = object["id"].as_str().unwrap_or_default().to_owned();

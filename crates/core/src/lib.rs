@@ -44,7 +44,7 @@ pub use hierarchy::PoseSource;
 pub use index::Keyed;
 pub use input::{
     Actions, Analog, AnalogPart, Binding, Button, ButtonOrName, Control, Input, InputEvent, Key, MouseButton, PadAxis,
-    PadButton, PadEvent,
+    PadButton, PadEvent, TextEvent, Typed,
 };
 pub use journal::{Change, Changed, Cursor};
 pub use layer::{Layer, LayerMask, Layers};

@@ -11,6 +11,7 @@ pub struct Time {
     delta: f64,
     unscaled_delta: f64,
     elapsed: f64,
+    uptime: f64,
     scale: f64,
     fixed_step: f64,
     unstepped: f64,
@@ -28,6 +29,7 @@ impl Default for Time {
             delta: 0.0,
             unscaled_delta: 0.0,
             elapsed: 0.0,
+            uptime: 0.0,
             scale: 1.0,
             fixed_step: Self::FRAME,
             unstepped: 0.0,
@@ -62,6 +64,21 @@ impl Time {
     /// Scaled time since the game began, this frame included.
     pub fn elapsed(&self) -> f64 {
         self.elapsed
+    }
+
+    /// Sets [`elapsed`](Self::elapsed), as restoring a saved world does. A value that is negative or not finite changes
+    /// nothing, and is reported to [`World::fail`](crate::World::fail).
+    pub fn set_elapsed(&mut self, seconds: f64) {
+        if (0.0..=f64::MAX).contains(&seconds) {
+            self.elapsed = seconds;
+        } else {
+            self.refuse("the elapsed time must be 0 or more seconds", seconds);
+        }
+    }
+
+    /// Like [`elapsed`](Self::elapsed), but it is never set, so it never goes back.
+    pub fn uptime(&self) -> f64 {
+        self.uptime
     }
 
     /// How fast game time runs: 1 by default, 0 when paused.
@@ -132,6 +149,7 @@ impl Time {
         self.unscaled_delta = real_delta.min(Self::MAX_DELTA);
         self.delta = self.unscaled_delta * self.scale;
         self.elapsed += self.delta;
+        self.uptime += self.delta;
         self.unstepped += self.delta;
         // The margin keeps rounding from moving a step into the next frame.
         let steps = (self.unstepped / self.fixed_step + 1e-6).floor();

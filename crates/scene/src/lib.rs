@@ -27,6 +27,9 @@ pub mod prefab;
 mod projection;
 mod restart;
 mod salvage;
+mod saved_world;
+mod scene_loading;
+mod tags;
 mod texture;
 
 pub use behaviours::{FlyCamera, Spin};
@@ -51,6 +54,9 @@ pub use mesh::{Mesh, MeshLod, MeshRenderer, Shape, Topology};
 pub use model::*;
 pub use post_effect::PostEffect;
 pub use projection::ScreenPoint;
+pub use saved_world::{SavedState, SavedWorlds};
+pub use scene_loading::SceneLoading;
+pub use tags::{Tagged, Tags};
 pub use texture::{Address, Filter, Texture, UvTransform};
 
 use orogen_core::World;
@@ -64,8 +70,10 @@ pub fn register(world: &mut World) {
     world.register::<ModelInstance>("model");
     world.register::<Spin>("spin");
     world.register::<FlyCamera>("fly_camera");
+    world.register::<Tags>("tags");
     world.index_keys::<FileId>();
     particles::register(world);
+    scene_loading::register(world);
     prefab::register(world);
     world.register_section::<Texture>("textures");
     world.register_section::<RasterState>("raster_states");

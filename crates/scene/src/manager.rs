@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use orogen_core::json::Document;
-use orogen_core::{Actions, Asset, Component, Error, GameObject, Handle, Problem, Result, World, files};
+use orogen_core::{Actions, Asset, Component, Error, GameObject, Handle, Layers, Problem, Result, World, files};
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
@@ -159,25 +159,7 @@ pub trait Scenes {
 impl Scenes for World {
     fn switch_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId> {
         let document = open(self, name.as_ref())?;
-        let old: Vec<_> = self.objects().map(|object| object.id()).collect();
-        let mut layers = self.layers.clone();
-        if self.find_with::<KeepAcrossScenes>().is_none() {
-            layers.forget_scene_layers();
-        }
-        let id = next_id(self);
-        // What code prepares before its first scene is meant for that scene.
-        let edited = if loaded(self).is_empty() { BTreeSet::new() } else { restart::edited(&self.assets) };
-        let (scene, environment) =
-            self.assets.clone().evict_then(&edited, || file::load(self, &document, id, layers))?;
-        destroy_unless_kept(self, &old);
-        if scene.input.is_some() {
-            use_actions(self, &scene);
-        }
-        self.global_mut::<Loaded>().scenes = vec![scene];
-        *self.global_mut() = Spawned::default();
-        *self.global_mut() = UnreadParts::default();
-        *self.environment_mut() = environment;
-        Ok(id)
+        replace_scenes(self, |world, id, layers| file::load(world, &document, id, layers), |_| ())
     }
 
     fn add_scene(&mut self, name: impl AsRef<Path>) -> Result<SceneId> {
@@ -283,6 +265,39 @@ impl Scenes for World {
     fn graphics_mut(&mut self) -> &mut Graphics {
         self.global_mut()
     }
+}
+
+/// Puts the scene that `load` adds in place of all that was there. If that works, `on_leaving` gets the old objects before
+/// those that are not kept are destroyed.
+pub(crate) fn replace_scenes(
+    world: &mut World,
+    load: impl FnOnce(&mut World, SceneId, Layers) -> Result<(LoadedScene, Environment)>,
+    on_leaving: impl FnOnce((&mut World, &[GameObject])),
+) -> Result<SceneId> {
+    let old: Vec<_> = world.objects().map(|object| object.id()).collect();
+    let mut layers = world.layers.clone();
+    if world.find_with::<KeepAcrossScenes>().is_none() {
+        layers.forget_scene_layers();
+    }
+    let id = next_id(world);
+    // What code prepares before its first scene is meant for that scene.
+    let edited = if loaded(world).is_empty() { BTreeSet::new() } else { restart::edited(&world.assets) };
+    let (scene, environment) = world.assets.clone().evict_then(&edited, || load(world, id, layers))?;
+    on_leaving((world, &old));
+    destroy_unless_kept(world, &old);
+    if scene.input.is_some() {
+        use_actions(world, &scene);
+    }
+    world.global_mut::<Loaded>().scenes = vec![scene];
+    *world.global_mut() = Spawned::default();
+    *world.global_mut() = UnreadParts::default();
+    *world.environment_mut() = environment;
+    crate::scene_loading::call_off(world);
+    Ok(id)
+}
+
+pub(crate) fn is_inserted(world: &World, name: &Path) -> bool {
+    world.global::<Loaded>().is_some_and(|loaded| loaded.texts.contains_key(name))
 }
 
 pub(crate) fn loaded(world: &World) -> &[LoadedScene] {

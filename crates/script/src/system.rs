@@ -1,19 +1,24 @@
 //! The scripts' place in the frame, and what a world can ask of them.
 
+use std::any::TypeId;
 use std::hash::Hasher;
 use std::mem::take;
 use std::sync::Arc;
 
+use orogen_core::reflect::Value;
 use orogen_core::{Error, GameObject, Object, Phase, Result, Stage, World, profile};
+use orogen_scene::{SavedState, SavedWorlds};
+use serde::Deserialize;
 
 use crate::component::Script;
 use crate::field::FieldValue;
-use crate::vm::{Instance, Live, ScriptLimits, Vm, receivers};
+use crate::vm::{Instance, Live, SavedScripts, ScriptLimits, Vm, receivers};
 
 /// Lets scene files hold a `script`, and has the world's frames run them. A `Game` does this.
 pub fn register(world: &mut World) {
     world.register::<Script>("script");
     world.global_mut::<Scripting>();
+    world.also_save(SavedState { name: "scripts", save, restore, covers: Some(TypeId::of::<Script>()) });
     world.add_system(Stage::FixedUpdate, "scripts", |world| run_phase(world, Phase::FixedUpdate));
     world.add_system(Stage::Update, "scripts", |world| run_phase(world, Phase::Update));
     world.add_system(Stage::LateUpdate, "scripts", |world| run_phase(world, Phase::LateUpdate));
@@ -39,6 +44,9 @@ pub trait Scripts {
     /// if it is then active. This is how an event of your own reaches scripts.
     fn send_to_scripts(&mut self, object: GameObject, name: &'static str, arguments: Vec<FieldValue>);
 
+    /// Calls all scripts that listen to this signal of `source`, or of the world if that is [`GameObject::NONE`].
+    fn emit_signal(&mut self, source: GameObject, signal: &str, arguments: &[FieldValue]) -> Result;
+
     /// The limits past which a script is stopped.
     fn script_limits(&mut self) -> &mut ScriptLimits;
 }
@@ -50,6 +58,14 @@ impl Scripts for World {
 
     fn send_to_scripts(&mut self, object: GameObject, name: &'static str, arguments: Vec<FieldValue>) {
         receivers(self, object).into_iter().for_each(|object| send_later(self, object, name, arguments.clone()));
+    }
+
+    fn emit_signal(&mut self, source: GameObject, signal: &str, arguments: &[FieldValue]) -> Result {
+        enter(self, |vm| {
+            let arguments = vm.outermost(|| vm.arguments(arguments))?;
+            vm.emit(source, signal, &arguments);
+            Ok(())
+        })?
     }
 
     fn script_limits(&mut self) -> &mut ScriptLimits {
@@ -138,6 +154,17 @@ fn run_phase(world: &mut World, phase: Phase) {
         crate::object_ids::prune(world);
         enter(world, |vm| vm.run_phase(phase)).unwrap_or_else(|error| world.fail(error));
     }
+}
+
+fn save(world: &World) -> Result<Value> {
+    Value::of(&world.global::<Scripting>().and_then(|it| it.vm.as_ref()).map(|vm| vm.save(world)))
+}
+
+fn restore(world: &mut World, saved: &Value) -> Result {
+    let saved = SavedScripts::deserialize(saved)?;
+    enter(world, |vm| vm.restore(&saved).map(|()| vm.leave_scene()))??;
+    saved.objects().for_each(|object| send_later(world, object, "on_restore", Vec::new()));
+    Ok(())
 }
 
 /// Scripts share tables, so all of them are hashed at once, with the first object.

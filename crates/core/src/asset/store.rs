@@ -27,6 +27,7 @@ pub struct AssetType {
     find: fn(&Assets, NameAndOptions, &Path, OtherNames) -> Result<AnyHandle>,
     load: fn(&Assets, &str) -> Result<AnyHandle>,
     load_file: fn(&Assets, &Path, &str) -> Result<AnyHandle>,
+    read: fn(&Assets, &AssetFile, &str) -> Result<AnyHandle>,
     is_built_in: fn(&str) -> bool,
 }
 
@@ -39,6 +40,10 @@ impl AssetType {
             find: |assets, name, folder, others| assets.find::<T>(name, folder, others).map(AnyHandle::from),
             load: |assets, name| assets.load::<T>(name).map(AnyHandle::from),
             load_file: |assets, path, options| assets.load_file_with::<T>(path, options).map(AnyHandle::from),
+            read: |assets, file, options| {
+                let unreadable = || Error::in_file(file, format!("a {} cannot be read from a file", T::KIND));
+                Ok(Handle::new(assets.reader::<T>().ok_or_else(unreadable)?(file, assets, options)?).into())
+            },
             is_built_in: |name| T::BUILT_IN.iter().any(|(known, _)| *known == name),
         }
     }
@@ -57,6 +62,11 @@ impl AssetType {
     /// See [`Assets::load_file_with`].
     pub fn load_file(&self, assets: &Assets, path: &Path, options: &str) -> Result<AnyHandle> {
         (self.load_file)(assets, path, options)
+    }
+
+    /// Reads a file from any source into a new asset, which counts as made in code.
+    pub fn read(&self, assets: &Assets, file: &AssetFile, options: &str) -> Result<AnyHandle> {
+        (self.read)(assets, file, options)
     }
 
     /// Whether one of [`Asset::BUILT_IN`] has this name.

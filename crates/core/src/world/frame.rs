@@ -32,6 +32,17 @@ impl World {
         self.deferred.push(Box::new(work));
     }
 
+    /// Like [`defer`](Self::defer), but in a later round. After each round of deferred work, what has been added starts.
+    pub fn defer_by(&mut self, rounds: u32, work: impl FnOnce(&mut World) -> Result + Send + Sync + 'static) {
+        self.defer(move |world| {
+            if rounds <= 1 {
+                return work(world);
+            }
+            world.defer_by(rounds - 1, work);
+            Ok(())
+        });
+    }
+
     /// Carries out pending destruction and deferred work, and calls every pending `start`, with no time passing.
     /// Inside a behaviour it does nothing.
     pub fn start(&mut self) {

@@ -139,8 +139,8 @@ impl Simulation {
         let (up, local_center) = (rotation.inverse() * Vec3::Y, theirs.local_center_of_mass());
         let hull = if boat.is_some() { Boat::STREAMLINING } else { Vec3::ONE };
 
-        let (mut force, mut torque, mut displaced, mut stiffness, mut resistance) =
-            (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0, 0.0);
+        let (mut force, mut torque, mut displaced, mut resistance) =
+            (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0);
         for cell in &cells {
             let offset = rotation * (cell.center - local_center);
             let half_height = (cell.axes.transpose() * up).abs().element_sum().max(1e-5);
@@ -154,18 +154,19 @@ impl Simulation {
             let lengths = (cell.axes.abs() * Vec3::splat(2.0 * CELLS as f32)).max(Vec3::splat(1e-3));
             let local_flow = rotation.inverse() * flow;
             let drag = own * hull * (VISCOUS_DRAG + FORM_DRAG * local_flow.abs() / lengths);
-            let bobbing = 2.0 * BOBBING_DAMPING * (spring * mass / (CELLS * CELLS) as f32).sqrt();
+            // Over the step, the spring resists a speed too.
+            let bobbing = 2.0 * BOBBING_DAMPING * (spring * mass / (CELLS * CELLS) as f32).sqrt() + delta * spring;
             let push = rotation * (drag * local_flow) + Vec3::Y * bobbing * flow.y - gravity * own;
             (force, torque) = (force + push, torque + arm.cross(push));
-            (displaced, stiffness, resistance) =
-                (displaced + own, stiffness + spring, resistance + drag.max_element() + bobbing);
+            (displaced, resistance) =
+                (displaced + own, resistance + drag.max_element() + bobbing);
         }
         self.bodies[handle].cells = Some(cells);
         if displaced == 0.0 {
             return;
         }
         // An implicit step, so that a body far lighter than water stays stable.
-        let inertia = mass + ADDED_MASS * displaced + delta * resistance + delta * delta * stiffness;
+        let inertia = mass + ADDED_MASS * displaced + delta * resistance;
         let (mut force, mut torque) =
             ((force + mass * gravity) * (mass / inertia) - mass * gravity, torque * (mass / inertia));
         if let Some(boat) = boat {

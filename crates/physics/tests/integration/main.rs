@@ -7,6 +7,7 @@ mod cameras;
 mod characters;
 mod continuous;
 mod far;
+mod humanoids;
 mod interpolation;
 mod joints;
 mod objects;
@@ -19,6 +20,8 @@ mod terrain;
 mod threads;
 mod travel;
 mod triggers;
+mod vehicles;
+mod water;
 
 use std::sync::Arc;
 

@@ -2,9 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use orogen_core::json::{Document, Kind, Node, Shape};
-use orogen_core::{Actions, AnyHandle, Handle, Layers, Registry, Result, World, files, links, suggest};
+use orogen_core::{Actions, AnyHandle, AssetSource, Handle, Layers, Registry, Result, World, files, links, suggest};
 
 use super::lenient::Lenient;
 use super::objects::NewObjects;
@@ -12,6 +13,13 @@ use super::resolver::Resolver;
 use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, TOP_LEVEL, input};
 use crate::salvage::{Part, fill_with_placeholder};
 use crate::{Environment, Material, SceneId};
+
+/// What sets a reading apart from that of a sound file on its own. See [`Resolver`].
+#[derive(Default)]
+pub(super) struct Reading {
+    pub lenient: Option<Rc<Lenient>>,
+    pub side_files: Option<Arc<dyn AssetSource>>,
+}
 
 /// The parts of a file.
 struct Parts<'a> {
@@ -76,10 +84,10 @@ impl<'a> Parts<'a> {
         world: &World,
         layers: Layers,
         reuse: &[(String, AnyHandle)],
-        lenient: Option<Rc<Lenient>>,
+        Reading { lenient, side_files }: Reading,
     ) -> (Rc<Resolver>, Vec<(String, AnyHandle)>) {
         let folder = self.document.file().map_or_else(|| world.assets.root(), |file| files::folder_of(file).to_owned());
-        let mut resolver = Resolver { assets: world.assets.clone(), folder, layers, lenient, ..Resolver::default() };
+        let mut resolver = Resolver { assets: world.assets.clone(), folder, layers, lenient, side_files, ..Resolver::default() };
         for (name, asset) in reuse {
             resolver.definitions.entry(asset.asset_type().id).or_default().insert(name.clone(), asset.clone());
         }
@@ -148,6 +156,17 @@ pub(crate) fn load(
     Ok((scene, environment))
 }
 
+/// The same for a text whose side files are in a source of their own.
+pub(crate) fn load_from_memory(
+    world: &mut World,
+    (document, side_files): (&Document, impl AssetSource),
+    id: SceneId,
+    layers: Layers,
+) -> Result<(LoadedScene, Environment)> {
+    let reading = Reading { lenient: None, side_files: Some(Arc::new(side_files)) };
+    read_with(world, document, Some(id), layers, reading).inspect(|(scene, _)| publish(world, scene))
+}
+
 /// Lets code find the scene's definitions by name.
 pub(super) fn publish(world: &World, scene: &LoadedScene) {
     scene.definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
@@ -160,7 +179,7 @@ pub(crate) fn read(
     id: Option<SceneId>,
     layers: Layers,
 ) -> Result<(LoadedScene, Environment)> {
-    read_with(world, document, id, layers, None)
+    read_with(world, document, id, layers, Reading::default())
 }
 
 pub(super) fn read_with(
@@ -168,13 +187,13 @@ pub(super) fn read_with(
     document: &Document,
     id: Option<SceneId>,
     mut layers: Layers,
-    lenient: Option<Rc<Lenient>>,
+    reading: Reading,
 ) -> Result<(LoadedScene, Environment)> {
     let root = document.root()?;
     let parts = Parts::new(document, &root, world.registry().clone())?;
     let layer_names = parts.define_layers(&mut layers);
     let schema = parts.get("$schema").and_then(|node| node.read(&Shape::default()));
-    let (resolver, definitions) = parts.declare(world, layers, &[], lenient);
+    let (resolver, definitions) = parts.declare(world, layers, &[], reading);
 
     // Its prefabs may add more.
     let layers_before = std::mem::replace(&mut world.layers, resolver.layers.clone());
@@ -211,7 +230,7 @@ pub(crate) fn refresh_definitions(
 ) -> Result<Option<Environment>> {
     let root = document.root()?;
     let parts = Parts::new(document, &root, world.registry().clone())?;
-    let (trial, tried) = parts.declare(world, world.layers.clone(), &[], None);
+    let (trial, tried) = parts.declare(world, world.layers.clone(), &[], Reading::default());
     let is_still_defined = |(name, asset): &(String, AnyHandle)| {
         trial.definitions.get(&asset.asset_type().id).is_some_and(|assets| assets.contains_key(name))
     };
@@ -227,7 +246,7 @@ pub(crate) fn refresh_definitions(
     parts.discard(&tried);
     document.finish()?;
 
-    let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions, None);
+    let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions, Reading::default());
     let (environment, input) = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
     (scene.definitions, scene.input) = (definitions, input);
     publish(world, scene);

@@ -28,12 +28,12 @@ use serde_json::Value;
 pub(crate) use input::{SHAPE as INPUT_SHAPE, read as read_input};
 pub(crate) use lenient::load_leniently;
 pub(crate) use live_names::LiveNames;
-pub(crate) use load::{load, read, refresh_definitions};
+pub(crate) use load::{load, load_from_memory, read, refresh_definitions};
 pub use names::UniqueNames;
 pub(crate) use nodes::{is_orphan, make_orphan, missing_target};
 pub(crate) use prefabs::apply_unread_overrides;
-pub(crate) use resolver::read_material;
-pub(crate) use save::{save, unknown_components};
+pub(crate) use resolver::{read_material, with_object_ids};
+pub(crate) use save::{InMemory, objects_to_save, save, save_in_memory, unknown_components};
 pub use schema::scene_schema;
 
 use crate::{Environment, SceneId};

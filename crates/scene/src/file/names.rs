@@ -65,6 +65,7 @@ pub(super) struct Namer {
     pub folder: PathBuf,
     /// The folder for side files, from there.
     pub side_folder: String,
+    pub source: std::sync::Arc<dyn orogen_core::AssetSource>,
     pub layers: Layers,
     pub sections: Vec<TypeId>,
     pub spellings: FxHashMap<AssetId, String>,
@@ -76,7 +77,7 @@ impl Namer {
     /// absolute and links stay links.
     fn path_to(&self, file: &Path, spelling: Option<&String>) -> String {
         let kept = spelling.map(|spelling| spelling.replace('\\', "/"));
-        let kept = kept.filter(|path| files::canonical(&self.folder.join(path)).is_ok_and(|found| found == file));
+        let kept = kept.filter(|path| self.source.canonical(&self.folder.join(path)).is_ok_and(|found| found == file));
         kept.unwrap_or_else(|| files::relative(file, &self.folder))
     }
 

@@ -4,12 +4,12 @@ use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use orogen_core::json::{Document, Shape};
 use orogen_core::links::{self, Links};
 use orogen_core::{
-    AnyHandle, Asset, AssetFile, AssetId, AssetType, Assets, Error, GameObject, Layer, Layers, Result, files, suggest,
+    AnyHandle, Asset, AssetFile, AssetId, AssetSource, AssetType, Assets, Error, GameObject, Layer, Layers, Result, files, suggest,
 };
 use rustc_hash::FxHashMap;
 
@@ -25,6 +25,8 @@ pub(super) struct Resolver {
     pub objects: RefCell<FxHashMap<String, GameObject>>,
     /// Every other name asked for so far, so that no file is looked for, or fails to load, twice.
     pub found: RefCell<FxHashMap<(TypeId, String, String), Result<AnyHandle>>>,
+    /// The files that came with a text in memory.
+    pub side_files: Option<Arc<dyn AssetSource>>,
     /// How many ids were not found.
     pub misses: Cell<usize>,
     /// `None` if any fault fails the load.
@@ -50,6 +52,13 @@ impl Links for Resolver {
         }
         let mut found = self.found.borrow_mut();
         let entry = found.entry((asset_type.id, name.to_owned(), options.to_owned())).or_insert_with(|| {
+            if let Some(source) = &self.side_files {
+                let (path, suffix) = name.rfind('#').map_or((name, options), |at| name.split_at(at));
+                let file = AssetFile::new(source.clone(), path);
+                if file.is_file() {
+                    return asset_type.read(&self.assets, &file, suffix);
+                }
+            }
             let names = || defined.into_iter().flat_map(|defined| defined.keys().cloned()).collect();
             asset_type.find(&self.assets, (name, options), &self.folder, &names)
         });
@@ -73,6 +82,11 @@ impl Links for Resolver {
     fn layer(&self, name: &str) -> Result<Layer> {
         self.layers.get(name)
     }
+}
+
+/// Runs `work` with the ids of these objects meaning them.
+pub(crate) fn with_object_ids<R>(objects: FxHashMap<String, GameObject>, work: impl FnOnce() -> R) -> R {
+    links::scope(Rc::new(Resolver { objects: objects.into(), ..Resolver::default() }), work)
 }
 
 /// Reads a file that holds one material, written as it would be under `materials`.

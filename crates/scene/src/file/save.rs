@@ -1,14 +1,14 @@
 //! Writing a world as a scene file.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::{DVec3, Quat, Vec3};
 use orogen_core::json::{write_list, write_object, write_value};
 use orogen_core::links::{self, Links};
 use orogen_core::{
-    ComponentType, Error, GameObject, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation,
+    ComponentType, Error, GameObject, ObjectRef, Problem, Result, World, euler_degrees, files, look_rotation, reflect,
     to_euler_degrees,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,15 +36,9 @@ pub(crate) fn save(
 ) -> Result<(Vec<GameObject>, String)> {
     let folder = files::canonical(files::folder_of(path))
         .map_err(|_| Error::in_file(path, "cannot be written: its folder does not exist"))?;
-    let (objects, file) = (objects_to_save(world), files::canonical(path).unwrap_or_else(|_| path.to_owned()));
-    let namer = Rc::new(Namer {
-        folder: folder.clone(),
-        side_folder: format!("{}.assets", path.file_stem().unwrap_or_default().to_string_lossy()),
-        layers: world.layers.clone(),
-        sections: world.registry().sections().map(|section| section.asset_type()).collect(),
-        spellings: scenes.iter().flat_map(|scene| scene.spellings.clone()).collect(),
-        names: first_names(&objects, scenes, more_ids).into(),
-    });
+    let file = files::canonical(path).unwrap_or_else(|_| path.to_owned());
+    let side_folder = format!("{}.assets", path.file_stem().unwrap_or_default().to_string_lossy());
+    let (objects, namer) = name_all(world, scenes, (folder.clone(), side_folder), more_ids);
     let text = links::scope(namer.clone(), || whole_file(world, scenes, &objects, (&file, &namer)))
         .map_err(|error| Error::in_file(path, format!("not saved: {error}")))?;
 
@@ -60,7 +54,45 @@ pub(crate) fn save(
     Ok((objects.iter().map(ObjectRef::id).collect(), text))
 }
 
-fn objects_to_save(world: &World) -> Vec<ObjectRef<'_>> {
+/// A world as the text of a scene file in the assets' root, which is not written anywhere.
+pub(crate) struct InMemory {
+    pub text: String,
+    pub side_files: Vec<(String, Vec<u8>)>,
+    /// The value that came with it, whose objects are named as in the text.
+    pub beside: Value,
+}
+
+pub(crate) fn save_in_memory(world: &World, scenes: &[LoadedScene], beside: &reflect::Value) -> Result<InMemory> {
+    let folder = world.assets.source().canonical(&world.assets.root().join("."))?;
+    let file = folder.join("saved world");
+    let (objects, namer) = name_all(world, scenes, (folder, "saved".into()), &FxHashMap::default());
+    let (beside, text) = links::scope(namer.clone(), || {
+        Ok::<_, Error>((beside.to_json()?, whole_file(world, scenes, &objects, (&file, &namer))?))
+    })?;
+    let side_files = std::mem::take(&mut namer.names.borrow_mut().side_files);
+    Ok(InMemory { text: String::from_utf8(text).expect("JSON is UTF-8"), side_files, beside })
+}
+
+fn name_all<'w>(
+    world: &'w World,
+    scenes: &[LoadedScene],
+    (folder, side_folder): (PathBuf, String),
+    more_ids: &FxHashMap<GameObject, String>,
+) -> (Vec<ObjectRef<'w>>, Rc<Namer>) {
+    let objects = objects_to_save(world);
+    let namer = Namer {
+        folder,
+        side_folder,
+        source: world.assets.source(),
+        layers: world.layers.clone(),
+        sections: world.registry().sections().map(|section| section.asset_type()).collect(),
+        spellings: scenes.iter().flat_map(|scene| scene.spellings.clone()).collect(),
+        names: first_names(&objects, scenes, more_ids).into(),
+    };
+    (objects, Rc::new(namer))
+}
+
+pub(crate) fn objects_to_save(world: &World) -> Vec<ObjectRef<'_>> {
     let mut left_out = FxHashSet::default();
     let mut is_saved = |object: &ObjectRef| {
         let unsaved = object.has::<Unsaved>() || object.parent().is_some_and(|parent| left_out.contains(&parent));

@@ -26,6 +26,7 @@ pub(crate) use fields::{missing_component, read_override};
 pub(crate) use part::{Difference, Instance, Overrides, PrefabPart};
 use plan::Plan;
 pub(crate) use plan::keys_of;
+pub(crate) use streamed::Changed as StreamedChange;
 pub use streamed::StreamedScene;
 
 /// A scene file, read to be instanced. Its environment is not used.
@@ -157,6 +158,15 @@ impl Prefabs for World {
             object.remove::<part::Built>();
         }
     }
+}
+
+pub(crate) fn load_in_background(world: &World, file: &Path) -> Result<orogen_core::Loading<Prefab>> {
+    // From the root if it can be, as an export takes an absolute path for a mistake.
+    let path = match file.strip_prefix(world.assets.root()) {
+        Ok(inner) => inner.to_owned(),
+        Err(_) => world.assets.source().canonical(file)?,
+    };
+    Ok(world.assets.load_in_background(&path.to_string_lossy()))
 }
 
 pub(crate) fn register(world: &mut World) {

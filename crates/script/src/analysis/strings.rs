@@ -208,7 +208,7 @@ impl<'a> Visitor<'a> for Finder<'a> {
 fn first_argument_of(function: &Expr) -> StringUse {
     match global_path(function) {
         Some(("require", None)) => StringUse::Module,
-        Some(("world", Some("spawn_prefab")) | ("scenes", Some("switch" | "add"))) => StringUse::Scene,
+        Some(("world", Some("spawn_prefab")) | ("scenes", Some("switch" | "add" | "load"))) => StringUse::Scene,
         _ if matches!(function, Expr::IndexName { index, .. } if index.as_str() == "add_script") => StringUse::Script,
         _ => StringUse::Unknown,
     }

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, IntoLua, Lua, Table, Value};
-use orogen_core::suggest;
+use mlua::{BorrowedStr, FromLua, Function, IntoLua, Lua, Table, Value};
+use orogen_core::{GameObject, suggest};
 
 use super::{Api, Entry, Names, Owner, metatables};
 use crate::chunks::{cause_of, with_call_stack};
 use crate::fault::{self, Outcome};
 use crate::reflect::{Target, View};
+use crate::values::Id;
 use crate::vm::{Host, Vm, lock};
 
 /// The compiler would read `time.delta` once, as the file is loaded, and would call Luau's own `setmetatable`.
-pub(crate) const UNFOLDED_GLOBALS: [&str; 10] =
-    ["time", "input", "world", "environment", "shared", "physics", "audio", "hud", "graphics", "setmetatable"];
+pub(crate) const UNFOLDED_GLOBALS: [&str; 13] =
+    ["saves", "scenes", "navigation", "time", "input", "world", "environment", "shared", "physics", "audio", "hud", "graphics", "setmetatable"];
 
 /// Those that reach outside a file's own globals, compile text, or show addresses or the collector's timing.
 const REMOVED: [&str; 6] = ["collectgarbage", "gcinfo", "getfenv", "setfenv", "loadstring", "newproxy"];
@@ -60,7 +61,9 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
         super::object::bind,
         super::components::bind,
         super::scripts::bind,
+        super::signals::bind,
         super::world::bind,
+        super::saves::bind,
         super::graphics::bind,
         super::math::bind,
         super::input::bind,
@@ -69,6 +72,8 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
         super::hud::bind,
         #[cfg(feature = "physics")]
         super::physics::bind,
+        #[cfg(feature = "physics")]
+        super::navigation::bind,
         #[cfg(feature = "audio")]
         super::audio::bind,
     ] {
@@ -78,8 +83,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     let xpcall = globals.get("xpcall")?;
     host.names.get_or_init(|| Names::of(&api.entries));
     let prelude = run_prelude(&api)?;
-    let about = "Pauses a coroutine for so many seconds of game time, or else until the next frame.";
-    api.of(Owner::Globals).add("wait(seconds: number?)", about, prelude.get::<Function>("wait")?);
+    super::signals::bind_prelude(&mut api, &prelude)?;
     ["pcall", "xpcall", "setmetatable"]
         .into_iter()
         .try_for_each(|name| globals.set(name, prelude.get::<Value>(name)?))?;
@@ -102,6 +106,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     let locate = api.create(|lua, host, error: Value| {
         let problem = fault::raised(lua, &error);
         host.budget.notice(&problem);
+        Vm::of(lua).show_error(&problem);
         *lock(&host.caught) = Some(with_call_stack(lua, problem));
         Ok(())
     });
@@ -115,6 +120,17 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
     host.set("turn", api.host.turn.create(lua)?)?;
     host.set("next_run", api.on_host(|host, roster| Ok(host.next_run(roster))).function)?;
     host.set("sleep", api.create(|lua, _, seconds: f64| Vm::of(lua).sleep(seconds)))?;
+    host.set("deltas", api.on_world(|world, ()| Ok((world.time.delta(), world.time.unscaled_delta()))).function)?;
+    host.set(
+        "is_there",
+        api.create(|lua, host, target: Value| Ok(Id::from_lua(target, lua).map_or(true, |Id(it)| host.lent().exists(it)))),
+    )?;
+    host.set(
+        "listen",
+        api.create(|lua, _, (source, name, call): (Option<Id>, BorrowedStr, Function)| {
+            Vm::of(lua).listen(source.map_or(GameObject::NONE, |source| source.0), &name, call)
+        }),
+    )?;
     host.set(
         "caught",
         api.create(|lua, host, error: Value| {

@@ -14,10 +14,14 @@ mod install;
 mod math;
 mod metatables;
 mod names;
+#[cfg(feature = "physics")]
+mod navigation;
 mod object;
 #[cfg(feature = "physics")]
 mod physics;
+mod saves;
 mod scripts;
+mod signals;
 mod terrain;
 mod world;
 

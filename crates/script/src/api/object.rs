@@ -1,9 +1,9 @@
 //! An object's name, state, pose and family.
 
 use mlua::BorrowedStr;
-use orogen_core::to_euler_degrees;
+use orogen_core::{Component, to_euler_degrees};
 use orogen_scene::prefab::Prefabs;
-use orogen_scene::{FileId, KeepAcrossScenes};
+use orogen_scene::{FileId, KeepAcrossScenes, Tagged, Tags};
 
 use super::{Api, OBJECT, object_name, reach};
 use crate::values::{Id, Precise, Turn, V3, ids};
@@ -35,6 +35,17 @@ fn state(api: &mut Api) {
         me.has::<KeepAcrossScenes>()
     })
     .set(|me, keep| Ok(if keep { me.add(KeepAcrossScenes) } else { _ = me.remove::<KeepAcrossScenes>() }));
+    api.method("has_tag(tag: string): boolean", "Whether it has this tag.", |me, tag: BorrowedStr| {
+        Ok(me.world.has_tag(me.id(), &tag))
+    });
+    api.method("add_tag(tag: string)", "Gives it a tag, unless it has that.", |me, tag: BorrowedStr| {
+        let mut tags = me.get::<Tags>().cloned().unwrap_or_default();
+        tags.names.extend((!tags.has(&tag)).then(|| tag.to_owned()));
+        Ok(tags.check().map(|()| me.add(tags))?)
+    });
+    api.method("remove_tag(tag: string)", "Takes a tag off.", |me, tag: BorrowedStr| {
+        Ok(me.get_mut::<Tags>().into_iter().for_each(|tags| tags.names.retain(|name| *name != *tag)))
+    });
     api.function("destroy()", "Destroys it and all below it, when this phase is over.", |world, Id(object)| {
         Ok(world.destroy(object))
     });

@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 use mlua::{BorrowedStr, FromLua, Lua, Table, Value};
 use orogen_core::{GameObject, LayerMask, Object, World};
 use orogen_physics::prelude::*;
+use smallvec::SmallVec;
 
 use super::{Api, OBJECT, Owner, options_of, part, strictly};
 use crate::direct::{Argument, Raw, Reply};
@@ -30,7 +31,7 @@ struct Options {
     distance: Option<Real>,
     layers: Option<Vec<String>>,
     triggers: bool,
-    ignore: Option<Id>,
+    ignore: SmallVec<[GameObject; 2]>,
 }
 
 impl FromLua for Options {
@@ -41,7 +42,10 @@ impl FromLua for Options {
             distance: if distance == Value::Number(f64::INFINITY) { None } else { FromLua::from_lua(distance, lua)? },
             layers: FromLua::from_lua(layers, lua)?,
             triggers: FromLua::from_lua(triggers, lua)?,
-            ignore: FromLua::from_lua(ignore, lua)?,
+            ignore: match ignore {
+                Value::Table(_) => Vec::from_lua(ignore, lua)?.into_iter().map(|Id(object)| object).collect(),
+                _ => Option::from_lua(ignore, lua)?.into_iter().map(|Id(object)| object).collect(),
+            },
         })
     }
 }
@@ -54,7 +58,7 @@ impl Argument for Options {
         table.try_for_each(|key, value| match key {
             Raw::Text("distance") => Argument::read(value).map(|distance| options.distance = distance),
             Raw::Text("triggers") => Argument::read(value).map(|triggers| options.triggers = triggers),
-            Raw::Text("ignore") => Argument::read(value).map(|ignore| options.ignore = ignore),
+            Raw::Text("ignore") => Argument::read(value).map(|Id(object)| options.ignore.push(object)),
             _ => None,
         })?;
         Some(options)
@@ -62,11 +66,11 @@ impl Argument for Options {
 }
 
 /// How far a query goes, and what it sees.
-fn query(world: &World, options: Option<Options>) -> Outcome<(f32, QueryFilter)> {
-    let Options { distance, layers, triggers, ignore } = options.unwrap_or_default();
-    let layers = layers.map(|names| names.iter().map(|name| world.layers.get(name)).collect()).transpose()?;
-    let (layers, ignore) = (layers.unwrap_or(LayerMask::ALL), ignore.map_or(GameObject::NONE, |object| object.0));
-    Ok((distance.map_or(FAR, |distance| distance.0), QueryFilter { layers, triggers, ignore }))
+fn query<'a>(world: &World, options: &'a Option<Options>) -> Outcome<(f32, Ignoring<'a>)> {
+    let Some(Options { distance, layers, triggers, ignore }) = options else { return Ok((FAR, QueryFilter::SOLID.into())) };
+    let layers = layers.as_ref().map(|names| names.iter().map(|name| world.layers.get(name)).collect()).transpose()?;
+    let filter = QueryFilter { layers: layers.unwrap_or(LayerMask::ALL), triggers: *triggers, ..QueryFilter::SOLID };
+    Ok((distance.map_or(FAR, |distance| distance.0), filter.ignoring_all(ignore)))
 }
 
 fn volume(shape: &Table) -> Outcome<Volume> {
@@ -106,34 +110,34 @@ pub(super) fn bind(api: &mut Api) {
         "Hit",
         "object: Object, collider: Object, scatter: number?, point: vector, normal: vector, distance: number",
     );
-    api.declare("QueryOptions", "distance: number?, layers: { string }?, triggers: boolean?, ignore: Object?");
+    api.declare("QueryOptions", "distance: number?, layers: { string }?, triggers: boolean?, ignore: (Object | { Object })?");
     api.declare("Volume", "radius: number?, height: number?, size: vector?, rotation: (vector | Rotation)?");
     api.of(Owner::Library("physics"));
     let head = "raycast(from: vector, direction: vector, options: QueryOptions?): Hit?";
     api.function(head, "What a ray meets first.", |world, (V3(from), V3(direction), options)| {
-        let (distance, filter) = query(world, options)?;
+        let (distance, filter) = query(world, &options)?;
         strictly(world, |world| world.raycast(from, direction, distance, filter).map(hit))
     });
     let head = "raycast_all(from: vector, direction: vector, options: QueryOptions?): { Hit }";
     api.function(head, "All that a ray meets, the nearest first.", |world, (V3(from), V3(direction), options)| {
-        let (distance, filter) = query(world, options)?;
+        let (distance, filter) = query(world, &options)?;
         let hits = strictly(world, |world| world.raycast_all(from, direction, distance, filter))?;
         Ok(hits.into_iter().map(hit).collect::<Vec<_>>())
     });
     let head = "shape_cast(shape: Volume, from: vector, direction: vector, options: QueryOptions?): Hit?";
     api.function(head, "What a moving shape meets first.", |world, (shape, V3(from), V3(direction), options)| {
-        let (distance, filter) = query(world, options)?;
+        let (distance, filter) = query(world, &options)?;
         let volume = volume(&shape)?;
         strictly(world, |world| world.shape_cast(volume, from, direction, distance, filter).map(hit))
     });
     let head = "overlap(shape: Volume, center: vector, options: QueryOptions?): { Object }";
     api.function(head, "All that a shape overlaps.", |world, (shape, V3(center), options)| {
-        let (filter, volume) = (query(world, options)?.1, volume(&shape)?);
+        let (filter, volume) = (query(world, &options)?.1, volume(&shape)?);
         strictly(world, |world| ids(world.overlap(volume, center, filter).into_iter()))
     });
     let head = "pick(pixel: vector, options: QueryOptions?): Hit?";
     api.function(head, "What is seen at a pixel, such as `input.cursor`.", |world, (V3(pixel), options)| {
-        let (distance, filter) = query(world, options)?;
+        let (distance, filter) = query(world, &options)?;
         let found = world.pick(pixel.truncate(), world.input.screen().as_vec2(), filter);
         Ok(found.filter(|found| found.distance <= distance).map(hit))
     });

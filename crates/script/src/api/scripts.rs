@@ -12,9 +12,6 @@ use crate::system;
 use crate::values::Id;
 use crate::vm::{Task, Vm, confine, receivers};
 
-/// Writing a line takes about as long as this many turns of a loop.
-const PRINT_STEPS: usize = 2000;
-
 /// The place of the script with this name, or else of the first.
 fn place_of(vm: &Vm, object: GameObject, name: Option<&str>) -> Outcome<Option<usize>> {
     let mut world = vm.world()?;
@@ -82,7 +79,7 @@ fn remove_script(vm: &Vm, object: GameObject, name: &str) -> Outcome {
     Ok(())
 }
 
-fn existing(vm: &Vm, object: GameObject) -> Outcome<GameObject> {
+pub(super) fn existing(vm: &Vm, object: GameObject) -> Outcome<GameObject> {
     Ok(reach(&mut *vm.world()?, object)?.id())
 }
 
@@ -133,6 +130,7 @@ pub(super) fn bind(api: &mut Api) {
         },
     );
     api.of(Owner::Class("Task")).pure("cancel()", "Ends it, if it is not over.", |task: Task| Ok(task.cancel()));
+    api.pure("done: boolean", "Whether it has run to its end, or was cancelled.", |task: Task| Ok(task.is_done()));
 
     let fields = "other: Object, other_collider: Object, collider: Object, scatter: number?, point: vector, normal: vector, speed: number";
     api.declare("Collision", fields);
@@ -146,15 +144,5 @@ pub(super) fn bind(api: &mut Api) {
     api.of(Owner::Globals);
     let about = "What another file of the project returns, by its path from this one.";
     api.reentrant("require(path: string): any", about, |vm, name: BorrowedStr| vm.require(&name));
-    api.reentrant("print(...: any)", "Writes a line to standard error.", |vm, values: MultiValue| {
-        let tostring: Function = vm.lua.globals().get("tostring")?;
-        let words = values.iter().map(|value| Ok(tostring.call::<mlua::LuaString>(value)?.to_string_lossy()));
-        let line = words.collect::<Outcome<Vec<_>>>()?.join("\t");
-        vm.budget.charge(PRINT_STEPS + line.len());
-        // A top level that is only run to learn its fields would say everything twice.
-        if vm.is_lent() {
-            orogen_core::tell(line);
-        }
-        Ok(())
-    });
+    api.reentrant("print(...: any)", "Writes values, tables too, to standard error.", crate::debug::text::print);
 }

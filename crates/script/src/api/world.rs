@@ -6,17 +6,19 @@ use glam::Affine3A;
 use mlua::{BorrowedStr, FromLua, Lua, Table, UserData, Value};
 use orogen_core::{GameObject, World};
 use orogen_scene::prefab::Prefabs;
-use orogen_scene::{Color, DebugLines, SceneId, Scenes};
+use orogen_scene::{Color, DebugLines, SceneId, SceneLoading, Scenes, Tagged};
 
 use super::{Api, Owner, components, object_name, options_of, reach, strictly};
+use crate::component::Script;
 use crate::direct::indirect;
 use crate::fault::Outcome;
+use crate::field::FieldValue;
 use crate::reflect::Target;
 use crate::values::{Amount, Id, Tint, Turn, V3, expected, held, ids};
-use crate::vm::{Vm, confine};
+use crate::vm::{Vm, confine, receivers};
 
 /// Loading a scene takes at least as long as this many turns of a loop.
-const SCENE_STEPS: usize = 100_000;
+pub(super) const SCENE_STEPS: usize = 100_000;
 const MAX_LINES: usize = 1_000_000;
 
 #[derive(Clone, Copy)]
@@ -33,9 +35,9 @@ impl FromLua for Scene {
 }
 
 fn set_up(vm: &Vm, world: &mut World, object: GameObject, options: &Table) -> Outcome {
-    const KEYS: [&str; 7] = ["parent", "position", "rotation", "scale", "layer", "active", "components"];
+    const KEYS: [&str; 8] = ["parent", "position", "rotation", "scale", "layer", "active", "components", "fields"];
 
-    let ([parent, position, rotation, scale, layer, active, components], lua) = (options_of(options, KEYS)?, &vm.lua);
+    let ([parent, position, rotation, scale, layer, active, components, fields], lua) = (options_of(options, KEYS)?, &vm.lua);
     let layer = Option::<BorrowedStr>::from_lua(layer, lua)?.map(|name| world.layers.get(&name)).transpose()?;
     let mut me = reach(world, object)?;
     let mut local = me.local();
@@ -47,7 +49,18 @@ fn set_up(vm: &Vm, world: &mut World, object: GameObject, options: &Table) -> Ou
     me.set_layer(layer);
     me.set_active(Option::from_lua(active, lua)?.unwrap_or(true));
     let all = Option::<BTreeMap<String, Value>>::from_lua(components, lua)?;
-    all.iter().flatten().try_for_each(|(name, fields)| components::add(vm, world, object, name, fields).map(drop))
+    all.iter().flatten().try_for_each(|(name, fields)| components::add(vm, world, object, name, fields).map(drop))?;
+    let all = Option::<BTreeMap<String, FieldValue>>::from_lua(fields, lua)?;
+    all.into_iter().flatten().try_for_each(|(name, value)| set_field(world, object, &name, value))
+}
+
+/// Sets a field of the first script that has it, among those that a message to `object` would reach.
+fn set_field(world: &mut World, object: GameObject, name: &str, value: FieldValue) -> Outcome {
+    let scripts = Vec::from_iter(receivers(world, object).into_iter().filter(|it| world.get::<Script>(*it).is_some()));
+    let has_it = |object: &&GameObject| world.get::<Script>(**object).is_some_and(|script| script.field(name).is_some());
+    let owner = scripts.iter().find(has_it).or(scripts.first()).copied();
+    let script = owner.and_then(|owner| world.get_mut::<Script>(owner));
+    Ok(script.ok_or("`fields` needs a script on the object, or on a top object of its prefab")?.set_field(name, value)?)
 }
 
 /// Leaves nothing behind if the options are faulty.
@@ -60,7 +73,7 @@ fn spawn(vm: &Vm, options: Option<Table>, make: impl FnOnce(&mut World) -> Outco
     Ok(made?.map(Id))
 }
 
-fn load_scene<R>(vm: &Vm, load: impl FnOnce(&mut World) -> orogen_core::Result<R>) -> Outcome<Option<R>> {
+pub(super) fn load_scene<R>(vm: &Vm, load: impl FnOnce(&mut World) -> orogen_core::Result<R>) -> Outcome<Option<R>> {
     vm.budget.charge(SCENE_STEPS);
     let mut loaded = None;
     vm.spawning(|world| {
@@ -80,7 +93,7 @@ fn lines(world: &mut World) -> Outcome<&mut DebugLines> {
 }
 
 pub(super) fn bind(api: &mut Api) {
-    api.declare("SpawnOptions", "parent: Object?, position: vector?, rotation: (vector | Rotation)?, scale: vector?, layer: string?, active: boolean?, components: any?");
+    api.declare("SpawnOptions", "parent: Object?, position: vector?, rotation: (vector | Rotation)?, scale: vector?, layer: string?, active: boolean?, components: any?, fields: any?");
     api.of(Owner::Library("world"));
     api.function("find(name: string): Object?", "An object with this name.", |world, name: BorrowedStr| {
         Ok(world.find(&name).map(Id))
@@ -97,6 +110,10 @@ pub(super) fn bind(api: &mut Api) {
     api.function("find_with(component: ComponentName): { Object }", about, |world, name: BorrowedStr| {
         let component = Target::component(world, &name)?.rust_type();
         Ok(ids(world.objects_with(component).into_iter()))
+    });
+    let about = "Every object that has this tag, in the order of the hierarchy.";
+    api.function("find_tagged(tag: string): { Object }", about, |world, tag: BorrowedStr| {
+        Ok(ids(world.find_tagged(&tag).into_iter()))
     });
     api.function("roots(): { Object }", "The objects that have no parent.", |world, ()| Ok(ids(world.roots())));
     api.value("object_count: number", "How many objects there are.", World::object_count);
@@ -125,6 +142,12 @@ pub(super) fn bind(api: &mut Api) {
         confine(&vm.lua, &vm.assets, &name)?;
         load_scene(vm, |world| world.switch_scene(&*name)).map(|_| vm.leave_scene())
     });
+    let about = "Reads a scene in the background while the game runs on, and then switches to it.";
+    api.reentrant("load(name: string)", about, |vm, name: BorrowedStr| {
+        confine(&vm.lua, &vm.assets, &name)?;
+        load_scene(vm, |world| world.load_scene(&*name)).map(|_| vm.leave_scene())
+    });
+    api.value("progress: number?", "From 0 to 1 while `load` is under way, and otherwise nil.", World::scene_progress);
     api.reentrant(
         "add(name: string): Scene",
         "Adds a scene's objects to those that are there.",

@@ -87,6 +87,9 @@ impl Converter<'_> {
                 numbers(&V3::of(*vector).to_array()[..count])?
             }
             mlua::Value::Table(table) => self.table(world, table, kind, depth, left)?,
+            _ if number_in(given).is_some() && self.wants_text(kind) => {
+                self.vm.lua.coerce_string(given.clone())?.map(|text| text.to_string_lossy()).unwrap_or_default().into()
+            }
             _ if let Some(it) = number_in(given) => number(it)?,
             _ if let Some(view) = tagged::<View>(given) => view.value(self.vm, world)?,
             _ if let Some(Tint(color)) = tagged(given) => {
@@ -95,6 +98,10 @@ impl Converter<'_> {
             _ if let Some(Turn(turn)) = tagged(given) => numbers(&orogen_core::to_euler_degrees(turn).to_array())?,
             _ => return Err(format!("a field cannot hold {}", kind_of(given)).into()),
         })
+    }
+
+    fn wants_text(&self, kind: &Type) -> bool {
+        matches!(self.types.options(kind)[..], [Type::String] | [Type::String, Type::Nil] | [Type::Nil, Type::String])
     }
 
     fn table(&self, world: &mut World, table: &Table, kind: &Type, depth: usize, left: &mut usize) -> Outcome<Value> {

@@ -69,7 +69,7 @@ impl Vm {
         }
     }
 
-    fn arguments(&self, values: &[FieldValue]) -> Outcome<MultiValue> {
+    pub fn arguments(&self, values: &[FieldValue]) -> Outcome<MultiValue> {
         Ok(values.iter().map(|value| value.to_luau(&self.lua)).collect::<mlua::Result<_>>()?)
     }
 

@@ -23,6 +23,7 @@ pub(crate) const CALLBACKS: &[&str] = &[
     "start",
     "on_destroy",
     "on_reload",
+    "on_restore",
     "on_collision_enter",
     "on_collision_exit",
     "on_trigger_enter",
@@ -30,6 +31,8 @@ pub(crate) const CALLBACKS: &[&str] = &[
     "on_click",
     "on_change",
     "on_back",
+    "on_submit",
+    "on_drop",
 ];
 
 #[inline]
@@ -144,16 +147,18 @@ impl Vm {
 
     /// The event goes to the nearest object, from the element up, that has a script with a method for it.
     fn tell_of_hud(&self, event: HudEvent) {
-        let (name, element) = match event {
-            HudEvent::Clicked(element) => ("on_click", element),
-            HudEvent::Changed(element) => ("on_change", element),
-            HudEvent::Back(element) => ("on_back", element),
+        let (name, element, other) = match event {
+            HudEvent::Clicked(element) => ("on_click", element, None),
+            HudEvent::Changed(element) => ("on_change", element, None),
+            HudEvent::Back(element) => ("on_back", element, None),
+            HudEvent::Submitted(element) => ("on_submit", element, None),
+            HudEvent::Dropped { target, dragged } => ("on_drop", target, Some(dragged)),
         };
         let hears =
             |instance: &Arc<Instance>| self.run_as(instance, || Ok(Self::method(instance, name))).flatten().is_some();
         let mut upwards = std::iter::successors(Some(element), |&object| self.lent().object(object)?.parent());
         if let Some(hearer) = upwards.find(|&object| self.instances_of(object).iter().any(hears)) {
-            self.send_data(hearer, name, &[element.into()]);
+            self.send_data(hearer, name, &[element].into_iter().chain(other).map(Into::into).collect::<Vec<_>>());
         }
     }
 }

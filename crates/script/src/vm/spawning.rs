@@ -63,6 +63,10 @@ impl Vm {
         Err(self.budget.exceed(&self.lua, excess))
     }
 
+    pub fn is_starting(&self) -> bool {
+        lock(&self.spawns).is_in_round
+    }
+
     /// Runs the `start`s that were waiting together.
     pub(super) fn start_round(&self, work: impl FnOnce()) {
         lock(&self.spawns).is_in_round = true;

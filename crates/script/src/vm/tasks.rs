@@ -29,11 +29,30 @@ pub(crate) struct Task {
     /// Whether that instance is on the same object.
     is_scripts_own: bool,
     is_cancelled: Arc<AtomicBool>,
+    has_ended: Arc<AtomicBool>,
 }
 
 impl Task {
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.is_cancelled.load(Relaxed) || self.has_ended.load(Relaxed)
+    }
+
+    pub fn object(&self) -> GameObject {
+        self.object
+    }
+
+    /// That of a test has no object, and so outlives all.
+    fn is_in(&self, world: &orogen_core::World) -> bool {
+        self.object == GameObject::NONE || world.exists(self.object)
+    }
+
+    /// A task of the same script and object that is cancelled and ends by itself.
+    pub(super) fn sibling(&self) -> Self {
+        Self { is_cancelled: Arc::default(), has_ended: Arc::default(), ..*self }
     }
 }
 
@@ -69,6 +88,7 @@ pub(super) struct Tasks {
     sweep_at: usize,
     /// Those that are running, outermost first.
     running: Vec<Task>,
+    pub listeners: super::signals::Listeners,
     /// The coroutine that last called `wait`.
     sleeper: usize,
 }
@@ -90,7 +110,7 @@ impl Vm {
         let is_own = lock(&self.instances).get(current).is_some_and(|instance| instance.object == object);
         let first = (!is_own).then(|| self.instance_at(object, 0)).flatten();
         let is_scripts_own = is_own || first.is_some();
-        Task { object, script: first.map_or(current, |first| first.id), is_scripts_own, is_cancelled: Arc::default() }
+        Task { object, script: first.map_or(current, |first| first.id), is_scripts_own, is_cancelled: Arc::default(), has_ended: Arc::default() }
     }
 
     fn schedule(&self, seconds: f64, task: Task, work: Work) -> Outcome {
@@ -100,14 +120,14 @@ impl Vm {
         let world = self.world()?;
         let mut tasks = lock(&self.tasks);
         if tasks.queue.len() >= tasks.sweep_at {
-            tasks.queue.retain(|_, (task, _)| world.exists(task.object) && !task.is_cancelled.load(Relaxed));
+            tasks.queue.retain(|_, (task, _)| task.is_in(&world) && !task.is_cancelled.load(Relaxed));
             tasks.sweep_at = tasks.queue.len() * 5 / 4 + 64;
             if tasks.queue.len() > MAX_TASKS {
                 tasks.queue.retain(|_, (other, _)| other.script != task.script);
                 return Err(self.budget.exceed(&self.lua, format!("there are over {MAX_TASKS} timers and coroutines")));
             }
         }
-        tasks.push(world.time.elapsed() + (seconds - MARGIN).max(0.0), task, work);
+        tasks.push(world.time.uptime() + (seconds - MARGIN).max(0.0), task, work);
         Ok(())
     }
 
@@ -116,16 +136,20 @@ impl Vm {
         self.schedule(seconds, task.clone(), Work::Call(call, repeats.then_some(seconds))).map(|()| task)
     }
 
+    /// The task that is running, or else a new one of the script that is.
+    pub fn running_task(&self) -> Outcome<Task> {
+        let (running, id) = (lock(&self.tasks).running.last().cloned(), self.current());
+        let of_test = || self.testing.is_on().then_some(GameObject::NONE);
+        let current = || lock(&self.instances).get(id).map(|instance| instance.object).or_else(of_test);
+        Ok(running.or_else(|| Some(self.task_of(current()?))).ok_or("only an object's script can wait, tween or listen")?)
+    }
+
     /// Has the running coroutine, which is about to yield, resumed later.
     pub fn sleep(&self, seconds: f64) -> Outcome {
         if self.sleep_in_test(seconds) {
             return Ok(());
         }
-        let running = lock(&self.tasks).running.last().cloned();
-        let id = self.current();
-        let current = || lock(&self.instances).get(id).map(|instance| instance.object);
-        let task = running.or_else(|| Some(self.task_of(current()?))).ok_or("only an object's script can `wait`")?;
-        let thread = self.lua.current_thread();
+        let (task, thread) = (self.running_task()?, self.lua.current_thread());
         lock(&self.tasks).sleeper = thread.to_pointer().addr();
         self.schedule(seconds, task, Work::Resume(thread))
     }
@@ -141,7 +165,7 @@ impl Vm {
         self.begin(&task, function, arguments).map(|()| task)
     }
 
-    fn begin(&self, task: &Task, function: &Function, arguments: impl IntoLuaMulti) -> Outcome {
+    pub(super) fn begin(&self, task: &Task, function: &Function, arguments: impl IntoLuaMulti) -> Outcome {
         let bound = self.bound();
         self.resume(task, self.lua.create_thread(bound.xpcall.clone())?, (function, &bound.locate, arguments))
     }
@@ -157,6 +181,7 @@ impl Vm {
             return Err(problem.into());
         }
         unhandled(&resumed?.1).map_or(Ok(()), Err)?;
+        task.has_ended.store(!thread.is_resumable(), Relaxed);
         // A plain `coroutine.yield()` waits for a frame.
         if thread.is_resumable() && lock(&self.tasks).sleeper != thread.to_pointer().addr() {
             self.schedule(0.0, task.clone(), Work::Resume(thread))?;
@@ -166,7 +191,7 @@ impl Vm {
 
     /// Runs what is due. What that asks for comes in a later frame, however short its wait.
     pub(super) fn run_tasks(&self) {
-        let (now, queued) = (self.lent().time.elapsed(), lock(&self.tasks).queued);
+        let (now, queued) = (self.lent().time.uptime(), lock(&self.tasks).queued);
         let next = || {
             let mut tasks = lock(&self.tasks);
             let first =
@@ -175,9 +200,10 @@ impl Vm {
         };
         for ((due, _), (task, work)) in std::iter::from_fn(next) {
             let instance = lock(&self.instances).get(task.script);
-            if task.is_cancelled.load(Relaxed) || !self.lent().exists(task.object) {
+            if task.is_cancelled.load(Relaxed) || !task.is_in(&self.lent()) {
+                task.cancel();
                 continue;
-            } else if instance.as_ref().is_some_and(|it| it.is_stopped()) || !is_running(&self.lent(), task.object) {
+            } else if instance.as_ref().is_some_and(|it| it.is_stopped()) || (task.object != GameObject::NONE && !is_running(&self.lent(), task.object)) {
                 lock(&self.tasks).push(now, task, work);
                 continue;
             }
@@ -187,18 +213,32 @@ impl Vm {
                 Work::Call(function, period) => {
                     self.begin(&task, &function, ())?;
                     if let Some(period) = period {
+                        task.has_ended.store(false, Relaxed);
                         let due = (f64::from_bits(due) + period).max(now);
                         lock(&self.tasks).push(due, task.clone(), Work::Call(function, Some(period)));
                     }
                     Ok(())
                 }
             };
-            match instance {
-                Some(instance) => drop(self.run_as(&instance, run)),
-                // Its script was taken off its object, which ends it.
-                None if task.is_scripts_own => {}
-                None => self.outermost(run).unwrap_or_else(|problem| self.report(problem, task.object)),
-            }
+            self.run_for(&task, run);
+        }
+    }
+
+    /// Whether the script and the object that a task belongs to are still there, and it has not been cancelled.
+    pub(super) fn is_alive(&self, task: &Task) -> bool {
+        !task.is_cancelled.load(Relaxed)
+            && task.is_in(&self.lent())
+            && (!task.is_scripts_own || lock(&self.instances).get(task.script).is_some())
+    }
+
+    /// Runs `work` as the script that a task belongs to, unless an error has stopped that.
+    pub(super) fn run_for(&self, task: &Task, work: impl FnOnce() -> Outcome) {
+        let instance = lock(&self.instances).get(task.script);
+        match instance {
+            Some(instance) => drop((!instance.is_stopped()).then(|| self.run_as(&instance, work))),
+            // Its script was taken off its object, which ends it.
+            None if task.is_scripts_own => task.cancel(),
+            None => self.outermost(work).unwrap_or_else(|problem| self.report(problem, task.object)),
         }
     }
 

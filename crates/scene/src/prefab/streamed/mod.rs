@@ -6,6 +6,8 @@
 //! When a scene goes, each of its top objects is compared with the file, with all below it. If nothing has changed it is
 //! destroyed. Otherwise it is only made inactive, which keeps everything about it, the state of its scripts too.
 
+mod saving;
+
 use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
@@ -18,6 +20,8 @@ use orogen_core::{Component, Error, GameObject, Loading, Reflect, Result, Stage,
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use saving::Changed;
 
 use super::build::place_part;
 use super::plan::Components;
@@ -96,6 +100,8 @@ enum State {
 
 /// A top object and all below it.
 struct Group {
+    /// That of its top piece.
+    key: String,
     pieces: Vec<usize>,
     state: State,
     /// Another group refers to it, or it to another. It must then stay the same object.
@@ -129,6 +135,8 @@ struct Stream {
 #[derive(Default)]
 struct Streams {
     all: BTreeMap<GameObject, Stream>,
+    /// From a saved world, for the scenes that have not been loaded since.
+    restored: Vec<Changed>,
     /// The last frame whose steps have been taken.
     frame: u64,
 }
@@ -173,7 +181,7 @@ fn update(world: &mut World) {
         let nearness = if is_editing(world) { 0.0 } else { metres / f64::from(reach) };
         let mut endless = usize::MAX;
         let budget = if is_new || nearness < HURRIES { &mut endless } else { &mut budget };
-        if let Err(error) = stream.follow(world, id, nearness, budget) {
+        if let Err(error) = stream.follow(world, (id, &mut streams.restored), nearness, budget) {
             stream.has_failed = true;
             let object = world.object(id).map(|object| object.describe()).unwrap_or_default();
             world.fail(Error::new(format!("the streamed_scene of {object}: {error}")));
@@ -200,18 +208,12 @@ fn clear(world: &mut World, holder: GameObject) {
 
 impl Stream {
     /// `nearness` is the distance to the nearest camera, over the scene's own.
-    fn follow(&mut self, world: &mut World, holder: GameObject, nearness: f64, budget: &mut usize) -> Result {
+    fn follow(&mut self, world: &mut World, (holder, restored): (GameObject, &mut Vec<Changed>), nearness: f64, budget: &mut usize) -> Result {
         if self.has_failed || self.file.is_empty() {
             return Ok(());
         }
         if nearness < READS && self.loading.is_none() {
-            // From the root if it can be, as an export takes an absolute path for a mistake.
-            let path = locate(world, &self.file)?;
-            let path = match path.strip_prefix(world.assets.root()) {
-                Ok(inner) => inner.to_owned(),
-                Err(_) => world.assets.source().canonical(&path)?,
-            };
-            self.loading = Some(world.assets.load_in_background(&path.to_string_lossy()));
+            self.loading = Some(super::load_in_background(world, &locate(world, &self.file)?)?);
         }
         loop {
             while let Some(step) = self.steps.pop_front_if(|_| *budget > 0) {
@@ -228,7 +230,7 @@ impl Stream {
             }
             match &self.loading {
                 Some(loading) if !self.is_wanted && nearness <= 1.0 => {
-                    self.begin_loading(world, holder, &loading.wait()?.get())?
+                    self.begin_loading(world, (holder, restored), &loading.wait()?.get())?
                 }
                 _ if self.is_wanted && nearness > UNLOADS => {
                     self.is_wanted = false;
@@ -242,7 +244,7 @@ impl Stream {
         }
     }
 
-    fn begin_loading(&mut self, world: &mut World, holder: GameObject, Prefab(plan): &Prefab) -> Result {
+    fn begin_loading(&mut self, world: &mut World, (holder, restored): (GameObject, &mut Vec<Changed>), Prefab(plan): &Prefab) -> Result {
         use std::hash::BuildHasher;
 
         let is_around = |above: GameObject| world.get::<StreamedScene>(above).is_some_and(|it| it.file == self.file);
@@ -257,6 +259,7 @@ impl Stream {
             clear(world, holder);
             (self.groups, self.kept) = (groups_of(plan), (vec![GameObject::NONE; plan.pieces.len()], keys));
             self.given = vec![Vec::new(); plan.pieces.len()];
+            self.adopt(world, holder, restored);
         }
         self.instance = Some(Instance { plan: Arc::clone(plan), parts: std::mem::take(&mut self.kept.0) });
         self.is_wanted = true;
@@ -299,7 +302,8 @@ impl Stream {
                 return Ok(pieces.len());
             }
             Step::Hide(group) => {
-                let Group { pieces, state, is_linked } = &mut self.groups[group];
+                let is_same = self.groups[group].is_unchanged(world, instance, &self.given);
+                let Group { pieces, state, .. } = &mut self.groups[group];
                 let top = instance.parts[pieces[0]];
                 let Some(object) = world.object(top).filter(|it| it.parent() == Some(holder) && *state != State::Gone)
                 else {
@@ -307,9 +311,6 @@ impl Stream {
                     *state = State::Gone;
                     return Ok(1);
                 };
-                let is_same = !*is_linked
-                    && object.descendants().filter(|below| *below != top).count() + 1 == pieces.len()
-                    && pieces.iter().all(|&index| is_unchanged(world, instance, index, &self.given[index]));
                 if is_same {
                     *state = State::Absent;
                     world.destroy(top);
@@ -344,11 +345,22 @@ impl Stream {
     }
 }
 
+impl Group {
+    /// Whether making its objects again would lose nothing. `given` is that of its stream.
+    fn is_unchanged(&self, world: &World, instance: &Instance, given: &[Vec<TypeId>]) -> bool {
+        let count = |top: orogen_core::ObjectRef| top.descendants().filter(|below| *below != top.id()).count() + 1;
+        !self.is_linked
+            && world.object(instance.parts[self.pieces[0]]).map(count) == Some(self.pieces.len())
+            && self.pieces.iter().all(|&index| is_unchanged(world, instance, index, &given[index]))
+    }
+}
+
 fn groups_of(plan: &super::Plan) -> Vec<Group> {
     let (mut groups, mut group_of) = (Vec::<Group>::new(), Vec::<usize>::new());
     for (index, piece) in plan.pieces.iter().enumerate() {
         group_of.push(piece.parent.map_or(groups.len(), |parent| group_of[parent]));
         groups.extend(piece.parent.is_none().then(|| Group {
+            key: piece.key.to_string(),
             pieces: Vec::new(),
             state: State::Absent,
             is_linked: false,

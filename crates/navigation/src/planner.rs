@@ -1,0 +1,192 @@
+//! One mesh with its builder and its searches, and the question that they answer: which way from here?
+
+use glam::{DVec3, Vec3Swizzles};
+use orogen_core::GameObject;
+use rustc_hash::FxHashMap;
+
+use crate::builder::Builder;
+use crate::funnel::Route;
+use crate::link::PlacedLink;
+use crate::mesh::{Mesh, Spot};
+use crate::profile::Profile;
+use crate::search::{Progress, Search};
+use crate::tile::ROAD_COST;
+
+/// Agents with equal goals share a search.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Goal {
+    /// The bits of its coordinates.
+    Point([u64; 3]),
+    Object(GameObject),
+}
+
+impl Goal {
+    pub fn at(point: DVec3) -> Self {
+        Self::Point(point.to_array().map(f64::to_bits))
+    }
+}
+
+pub(crate) struct Request {
+    pub from: DVec3,
+    pub goal: Goal,
+    /// Where that is now.
+    pub to: DVec3,
+    /// Whether it is the first for this goal. Later ones make do with what the search has found.
+    pub is_first: bool,
+    /// Whether to look if `from` is walled in, which a search from the goal would take long to find.
+    pub may_be_enclosed: bool,
+    pub most_gates: usize,
+}
+
+pub(crate) enum Plan {
+    /// With the metres by which its end misses the goal, which is off the mesh.
+    Found(Route, f64),
+    Waiting,
+    Blocked,
+}
+
+struct Shared {
+    search: Search,
+    /// Where the goal was when it started.
+    to: DVec3,
+    /// The steps in which it started, was last asked, and last left someone waiting.
+    started: u64,
+    asked: u64,
+    waited: u64,
+}
+
+pub(crate) struct Planner {
+    pub mesh: Mesh,
+    pub builder: Builder,
+    searches: FxHashMap<Goal, Shared>,
+    /// Whether a link waits for a tile, and so may yet open a way.
+    pub awaits_links: bool,
+    pub has_roads: bool,
+    pub now: u64,
+    /// The last step in which it was asked.
+    pub asked: u64,
+}
+
+impl Planner {
+    pub fn new(profile: Profile, now: u64) -> Self {
+        let (builder, searches, awaits_links, has_roads) = Default::default();
+        Self { mesh: Mesh::new(profile), builder, searches, awaits_links, has_roads, now, asked: now }
+    }
+
+    /// Call this after tiles have come or gone, and before any plan.
+    pub fn follow_changes(&mut self, links: &[PlacedLink]) {
+        let missing = self.mesh.follow_links(links);
+        self.awaits_links = !self.builder.want(&self.mesh, missing);
+        let changed = std::mem::take(&mut self.mesh.changed);
+        if !changed.is_empty() {
+            self.searches.retain(|_, shared| !changed.iter().any(|tile| shared.search.tiles.contains(tile)));
+        }
+    }
+
+    /// Drops the searches that nobody asks, and in a large mesh the tiles that none has had for a while.
+    pub fn tidy(&mut self) {
+        const SEARCH_STEPS: u64 = 60;
+        const TILE_STEPS: u64 = 900;
+        const MOST_IDLE_TILES: usize = 1024;
+
+        if !self.now.is_multiple_of(SEARCH_STEPS) {
+            return;
+        }
+        for tile in self.searches.values().flat_map(|shared| &shared.search.tiles) {
+            self.mesh.tiles.get_mut(tile).into_iter().for_each(|tile| tile.used = self.now);
+        }
+        self.searches.retain(|_, shared| shared.asked + SEARCH_STEPS > self.now);
+        let idle = self.mesh.tiles.iter().filter(|(_, tile)| tile.used + TILE_STEPS < self.now);
+        let idle = Vec::from_iter(idle.map(|(key, _)| *key));
+        if idle.len() > MOST_IDLE_TILES {
+            idle.into_iter().for_each(|key| self.mesh.remove(key));
+        }
+    }
+
+    /// The nearest place to stand, within a few metres of a point. An error is the plan for having none.
+    pub fn locate(&mut self, point: DVec3) -> Result<Spot, Plan> {
+        /// In an agent's radii.
+        const REACH: [f64; 2] = [1.0, 12.0];
+
+        let profile = self.mesh.profile;
+        for reach in REACH.map(|radii| radii * f64::from(profile.radius)) {
+            if !self.builder.want(&self.mesh, profile.tiles_around(point.xz(), reach)) {
+                return Err(Plan::Waiting);
+            }
+            let is_level = |spot: &Spot| reach > profile.radius.into() || (spot.point.y - point.y).abs() < 0.5 * f64::from(profile.height);
+            if let Some(spot) = self.mesh.locate(point, reach).filter(is_level) {
+                return Ok(spot);
+            }
+        }
+        Err(Plan::Blocked)
+    }
+
+    pub fn plan(&mut self, request: &Request, budget: &mut usize) -> Plan {
+        self.asked = self.now;
+        let plan = self.try_plan(request, budget).unwrap_or_else(|plan| plan);
+        if matches!(plan, Plan::Waiting) {
+            // The straight line is the best guess at what the search will need next.
+            let (profile, way) = (self.mesh.profile, (request.from - request.to).xz());
+            let count = (2.0 * way.length() / profile.tile_side()).clamp(1.0, 1000.0) as u32;
+            let line = (0..=count).map(|at| profile.tile_at(request.to.xz() + way * f64::from(at) / f64::from(count)));
+            self.builder.want(&self.mesh, line);
+        }
+        plan
+    }
+
+    fn try_plan(&mut self, request: &Request, budget: &mut usize) -> Result<Plan, Plan> {
+        /// A search starts over when its goal has moved by an agent's width, but not more often than this many steps, and
+        /// not before it has served everyone, unless that takes this long.
+        const SHORTEST_LIFE: u64 = 24;
+        const LONGEST_LIFE: u64 = 600;
+        /// Beyond this many tiles, a search keeps to the straight line more than it looks for roads.
+        const FAR: f32 = 16.0;
+
+        let (now, profile) = (self.now, self.mesh.profile);
+        let distance = request.from.xz().distance(request.to.xz()) as f32;
+        if distance > 1000.0 * profile.tile_side() as f32 {
+            return Err(Plan::Blocked);
+        }
+        let from = self.locate(request.from);
+        let is_current = |it: &Shared| {
+            it.to.distance(request.to) < 2.0 * f64::from(profile.radius)
+                || now < it.started + if it.waited + 1 >= now { LONGEST_LIFE } else { SHORTEST_LIFE }
+        };
+        if !self.searches.get(&request.goal).is_some_and(is_current) {
+            let goal = self.locate(request.to)?;
+            let search = Search::new(&self.mesh, goal);
+            self.searches.insert(request.goal, Shared { search, to: request.to, started: now, asked: now, waited: 0 });
+        }
+        let (from, mesh) = (from?, &self.mesh);
+        let shared = self.searches.get_mut(&request.goal).ok_or(Plan::Waiting)?;
+        shared.asked = now;
+
+        let tiles = distance / profile.tile_side() as f32;
+        let weight = match tiles < FAR {
+            true if self.has_roads && profile.prefers_roads => ROAD_COST,
+            true => 1.0,
+            false => 1.15,
+        };
+        let limit = 3.0 * distance + 43.0 * profile.tile_side() as f32;
+        let known = (!request.is_first).then(|| shared.search.known_from(mesh, from)).flatten();
+        let (search, goal) = (&mut shared.search, |search: &Search| search.goal.point);
+        match known.map_or_else(|| search.run(mesh, from, [weight, limit], budget), Progress::Found) {
+            Progress::Found(first) => {
+                let gates = search.gates(mesh, from.polygon, first);
+                let route = Route::through(mesh, [from.point, goal(search)], gates, request.most_gates);
+                Ok(Plan::Found(route, goal(search).xz().distance(shared.to.xz())))
+            }
+            Progress::NoWay => Err(if self.awaits_links { Plan::Waiting } else { Plan::Blocked }),
+            Progress::Needs(tiles) => {
+                match request.may_be_enclosed.then(|| mesh.is_cut_off(from.polygon, search.goal.polygon)) {
+                    Some(Ok(true)) if !self.awaits_links => return Err(Plan::Blocked),
+                    Some(Err(tile)) => _ = self.builder.want(mesh, [tile]),
+                    _ => {}
+                }
+                self.builder.want(mesh, tiles);
+                shared.waited = now;
+                Err(Plan::Waiting)
+            }
+        }
+    }
+}
