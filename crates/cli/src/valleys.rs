@@ -27,7 +27,9 @@ fn ridges(at: Vec2) -> f32 {
 /// A plain, with hills that rise from so many metres around a point.
 fn bowl(at: Vec2, center: Vec2, radius: f32) -> f32 {
     let out = at.distance(center);
-    PLAIN + smoothstep(0.6 * radius, radius, out) * 2.5 * ridges(2.0 * at) + smoothstep(radius, 2.0 * radius, out) * (22.0 + 26.0 * ridges(at))
+    PLAIN
+        + smoothstep(0.6 * radius, radius, out) * 2.5 * ridges(2.0 * at)
+        + smoothstep(radius, 2.0 * radius, out) * (22.0 + 26.0 * ridges(at))
 }
 
 /// A village in the middle, and north of it a lake with an island.

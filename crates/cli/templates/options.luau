@@ -13,21 +13,15 @@ local DIRECTIONS = { "Forward", "Back", "Left", "Right" }
 -- A button that rebinds one place among an action's controls.
 type Binding = { action: string, place: number }
 
-type Fields = {
-	bindings: { [Object]: Binding },
-	-- The button that is waiting for a press.
-	listener: Object?,
-	is_unsaved: boolean,
-}
-type Self = Script & Fields
+-- `listener` is the button that is waiting for a press.
+type Self = Script & { bindings: { [Object]: Binding }, listener: Object?, is_unsaved: boolean }
 
 -- Gives the game the player's volumes and controls. An inactive script does not start, so call this from one that does.
 function Options.restore()
 	local is_read, problem = pcall(function()
 		local kept = saves.load(SLOT)
 		if kept then
-			audio.settings = kept.audio
-			input.bindings = kept.bindings
+			audio.settings, input.bindings = kept.audio, kept.bindings
 		end
 	end)
 	if not is_read then
@@ -42,12 +36,6 @@ local function save(self: Self)
 	end
 end
 
-local function close(self: Self)
-	save(self)
-	local instance = self.object.parent or self.object
-	instance.active = false
-end
-
 local function part(self: Self, name: string): any
 	return self.object:find(name)
 end
@@ -60,15 +48,11 @@ end
 
 local function add_row(self: Self, label: string, action: string, places: { number })
 	local row = world.spawn(label, { parent = part(self, "controls"), components = { hud_stack = { direction = "row" } } })
-	world.spawn("label", {
-		parent = row,
-		components = { hud_text = { text = label, align = "start" }, hud_rect = { width = "fill", offset = { 18, 0 } } },
-	})
+	local caption = { hud_text = { text = label, align = "start" }, hud_rect = { width = "fill", offset = { 18, 0 } } }
+	world.spawn("label", { parent = row, components = caption })
 	for column, place in places do
-		local button = world.spawn(`{label} {column}`, {
-			parent = row,
-			components = { hud_button = {}, hud_rect = { width = 200 } },
-		})
+		local components = { hud_button = {}, hud_rect = { width = 200 } }
+		local button = world.spawn(`{label} {column}`, { parent = row, components = components })
 		self.bindings[button] = { action = action, place = place }
 	end
 end
@@ -76,8 +60,7 @@ end
 -- Each action gets a row with its first control and its last, which is usually the gamepad's.
 function Options.start(self: Self)
 	Options.restore()
-	self.bindings = {}
-	self.is_unsaved = false
+	self.bindings, self.is_unsaved = {}, false
 	-- A saved world brings back the rows of an earlier start.
 	for _, row in part(self, "controls"):children() do
 		row:destroy()
@@ -106,8 +89,7 @@ function Options.update(self: Self)
 	end
 
 	if self.listener and not input.listening then
-		self.listener = nil
-		self.is_unsaved = true
+		self.listener, self.is_unsaved = nil, true
 		save(self)
 	end
 	for button, binding in self.bindings do
@@ -145,14 +127,16 @@ function Options.on_click(self: Self, button: Object)
 		input.bindings = {}
 		self.is_unsaved = true
 	elseif button.name == "close_options" then
-		close(self)
+		Options.on_back(self)
 	end
 end
 
 function Options.on_back(self: Self)
 	-- Esc is also `pause`, which must not close the menu behind this one.
 	input.consume("menu_back")
-	close(self)
+	save(self)
+	local instance = self.object.parent or self.object
+	instance.active = false
 end
 
 Options.on_destroy = save

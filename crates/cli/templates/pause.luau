@@ -2,13 +2,7 @@
 -- Opens and closes the menu below this object with Esc, P or a gamepad's Start. The menu itself stops time and frees
 -- the cursor.
 
-local Options = require("./options")
-
-local Pause = {}
-
-function Pause.start(self: Script)
-	Options.restore()
-end
+local Pause = { start = require("./options").restore }
 
 function Pause.update(self: Script)
 	local menu = self.object:find("pause_menu") :: Object?

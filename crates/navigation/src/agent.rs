@@ -66,7 +66,8 @@ impl NavAgent {
     pub fn go_to(&mut self, point: impl Into<Vec3>) {
         let destination = Some(point.into());
         let is_same = (self.destination, self.target) == (destination, GameObject::NONE);
-        *self = Self { destination, target: GameObject::NONE, arrived: false, blocked: self.blocked && is_same, ..*self };
+        *self =
+            Self { destination, target: GameObject::NONE, arrived: false, blocked: self.blocked && is_same, ..*self };
     }
 
     /// Has it follow an object until it is given another goal, or that is destroyed.

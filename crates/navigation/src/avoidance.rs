@@ -29,6 +29,8 @@ pub(crate) struct Member {
     pub height: f32,
     /// The velocity at which an agent would go if it were alone.
     pub wish: Vec2,
+    /// The way that its route takes over the next few metres. Those in one queue agree on it, and so on who is ahead.
+    pub course: Vec2,
     /// The goal of an agent that has arrived.
     pub rests_at: Option<Goal>,
 }
@@ -57,7 +59,8 @@ impl Crowd {
 
     pub fn index(&mut self) {
         self.cell = self.members.iter().map(|member| SIGHT * member.radius).fold(0.1, f32::max).into();
-        self.sorted = self.members.iter().zip(0..).map(|(member, index)| (self.cell_of(member).into(), index)).collect();
+        self.sorted =
+            self.members.iter().zip(0..).map(|(member, index)| (self.cell_of(member).into(), index)).collect();
         self.sorted.sort_unstable();
         self.cells.clear();
         for (place, (cell, _)) in self.sorted.iter().enumerate() {
@@ -69,7 +72,8 @@ impl Crowd {
     fn neighbours(&self, index: usize) -> SmallVec<[Neighbour<'_>; 32]> {
         let (me, mut found) = (&self.members[index], SmallVec::<[Neighbour; 32]>::new());
         let cells = (0..9).map(|at| self.cell_of(me).wrapping_add(IVec2::new(at % 3, at / 3) - 1).to_array());
-        for &(_, other) in cells.filter_map(|cell| self.cells.get(&cell)).flat_map(|range| &self.sorted[range.clone()]) {
+        for &(_, other) in cells.filter_map(|cell| self.cells.get(&cell)).flat_map(|range| &self.sorted[range.clone()])
+        {
             let member = &self.members[other as usize];
             let offset = (member.position - me.position).as_vec3();
             let is_near = offset.xz().length_squared() < ((SIGHT - 1.0) * me.radius + member.radius).powi(2);
@@ -87,12 +91,12 @@ impl Crowd {
     /// `confine` turns a velocity along the edge of the mesh.
     pub fn steer(&self, index: usize, goal: Goal, confine: impl Fn(Vec2) -> Vec2) -> (Vec2, bool) {
         let (me, mut neighbours) = (&self.members[index], self.neighbours(index));
-        let ((way, speed), margin) = (me.wish.normalize_and_length(), MARGIN * me.radius);
+        let (speed, margin) = (me.wish.length(), MARGIN * me.radius);
         let has_joined = neighbours.iter().any(|other| other.gap < 2.0 * margin && other.member.rests_at == Some(goal));
         neighbours.retain(|other| goal != Goal::Object(other.member.object));
 
-        let goes_along = |other: &Neighbour| other.member.wish.dot(way) > -0.5 * other.member.wish.length();
-        let gives_way = |other: &Neighbour| match other.offset.dot(way + other.member.wish.normalize_or_zero()) {
+        let goes_along = |other: &Neighbour| other.member.course.dot(me.course) > -0.7;
+        let gives_way = |other: &Neighbour| match other.offset.dot(me.course + other.member.course) {
             ahead if goes_along(other) && ahead != 0.0 => ahead > 0.0,
             _ => other.member.wish != Vec2::ZERO && other.index < index,
         };
@@ -102,26 +106,34 @@ impl Crowd {
             let room = if gives_way(other) { other.gap - margin } else { (other.gap - 0.25 * margin).max(0.0) };
             (towards, room / CLOSING_TIME + other.member.velocity.dot(towards).max(0.0))
         };
-        let within = |velocity: Vec2, (towards, most): (Vec2, f32)| velocity - towards * (velocity.dot(towards) - most).max(0.0);
+        let within =
+            |velocity: Vec2, (towards, most): (Vec2, f32)| velocity - towards * (velocity.dot(towards) - most).max(0.0);
 
-        let is_passed = |other: &&Neighbour| !goes_along(other) || other.member.velocity.length() < 0.6 * speed;
-        let heading = clearest_way(me, &SmallVec::<[_; MOST_NEIGHBOURS]>::from_iter(neighbours.iter().filter(is_passed)));
+        // It waits behind one who is held up on the same course.
+        let pace = |other: &Member| if other.course.dot(me.course) > 0.5 { other.wish } else { other.velocity };
+        let is_passed = |other: &&Neighbour| !goes_along(other) || pace(other.member).length() < 0.6 * speed;
+        let heading = clearest_way(
+            me,
+            &SmallVec::<[_; MOST_NEIGHBOURS]>::from_iter(neighbours.iter().filter(is_passed)),
+            &confine,
+        );
         let velocity = neighbours.iter().rev().map(limit).fold(heading * speed, within);
         if velocity.abs_diff_eq(me.wish, 1e-3) {
             return (me.wish, has_joined);
         }
         // The last limit is met best, so the nearest of those that it gives way to comes last.
         let is_crowded = neighbours.iter().any(|other| other.gap < 0.5 * margin && gives_way(other));
-        let velocity = confine(velocity) * if is_crowded { 0.3 } else { 1.0 };
+        let velocity = confine(if is_crowded { -0.15 * speed * me.course } else { velocity });
         let ahead = neighbours.iter().rev().filter(|other| gives_way(other));
         (ahead.map(limit).fold(velocity, within).clamp_length_max(speed), has_joined)
     }
 }
 
 /// Of a fan of directions, the one that best combines getting on, staying clear, and going on as before.
-fn clearest_way(me: &Member, others: &[&Neighbour]) -> Vec2 {
+fn clearest_way(me: &Member, others: &[&Neighbour], confine: impl Fn(Vec2) -> Vec2) -> Vec2 {
     /// The cosine and the sine of each turn. Of two that are equal, all agents take the same side.
-    const FAN: [[f32; 2]; 6] = [[1.0, 0.0], [0.96, 0.28], [0.8, 0.6], [0.6, 0.8], [0.28, 0.96], [0.0, 1.0]];
+    const FAN: [[f32; 2]; 7] =
+        [[1.0, 0.0], [0.96, 0.28], [0.8, 0.6], [0.6, 0.8], [0.28, 0.96], [0.0, 1.0], [-0.6, 0.8]];
 
     let ((way, speed), before) = (me.wish.normalize_and_length(), me.velocity.normalize_or_zero());
     let horizon = (SIGHT - 2.0) * me.radius / speed;
@@ -142,7 +154,13 @@ fn clearest_way(me: &Member, others: &[&Neighbour]) -> Vec2 {
     let turns = FAN.into_iter().flat_map(|[cos, sin]| [Vec2::new(cos, sin), Vec2::new(cos, -sin)]).skip(1);
     let scored = turns.map(|turn| {
         let heading = turn.rotate(way);
-        (clear_for(heading) * (0.4 + turn.x) + 0.2 * turn.x + 0.15 * heading.dot(before) + 0.03 * turn.y, heading)
+        let gain = turn.x.max(0.0);
+        (clear_for(heading) * (0.4 + gain) + 0.15 * turn.x + 0.2 * heading.dot(before) + 0.03 * turn.y, heading)
     });
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(way, |(_, heading)| heading)
+    let mut scored = SmallVec::<[_; 16]>::from_iter(scored);
+    scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    // Those who are on their way will make room. Round those who stand, it needs a way that stays on the mesh.
+    let must_get_round = others.first().is_some_and(|other| other.member.wish == Vec2::ZERO);
+    let is_open = |heading: &Vec2| !must_get_round || confine(*heading * speed).dot(*heading) > 0.7 * speed;
+    scored.into_iter().map(|(_, heading)| heading).find(is_open).unwrap_or(way)
 }

@@ -95,9 +95,12 @@ impl Builder {
         let mut room = TILES_PER_STEP;
         let mut wanted = std::mem::take(&mut self.wanted).into_iter();
         for turn in 0.. {
-            let next = if turn % 2 == 0 { None } else { wanted.find(|tile| !mesh.has(*tile) && !self.is_building(*tile)) };
+            let next =
+                if turn % 2 == 0 { None } else { wanted.find(|tile| !mesh.has(*tile) && !self.is_building(*tile)) };
             let next = next.or_else(|| self.stale.shift_remove_index(0));
-            let Some(tile) = next.or_else(|| wanted.find(|tile| !mesh.has(*tile) && !self.is_building(*tile))) else { break };
+            let Some(tile) = next.or_else(|| wanted.find(|tile| !mesh.has(*tile) && !self.is_building(*tile))) else {
+                break;
+            };
             room -= self.start(scenery, mesh, tile, now);
             if room <= 0.0 {
                 break;

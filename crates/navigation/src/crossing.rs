@@ -23,7 +23,10 @@ impl Crossing {
         let mut crossing = Self { link, kind, ends, time: 0.0, duration: 0.0 };
         crossing.duration = match kind {
             NavLinkKind::Jump => crossing.jump_times().iter().sum(),
-            NavLinkKind::Ladder => crossing.rungs().windows(2).map(|it| it[0].distance(it[1])).sum::<f64>() / f64::from(0.5 * speed.max(0.1)),
+            NavLinkKind::Ladder => {
+                crossing.rungs().windows(2).map(|it| it[0].distance(it[1])).sum::<f64>()
+                    / f64::from(0.5 * speed.max(0.1))
+            }
         };
         crossing
     }
@@ -46,7 +49,9 @@ impl Crossing {
         if self.kind == NavLinkKind::Jump {
             // Going up, it gains its height before it reaches the wall.
             let along = if to.y > from.y + 1.0 { share * share } else { share };
-            return from.lerp(to, along).with_y(from.y + GRAVITY * self.time * (self.jump_times()[0] - 0.5 * self.time));
+            return from
+                .lerp(to, along)
+                .with_y(from.y + GRAVITY * self.time * (self.jump_times()[0] - 0.5 * self.time));
         }
         let rungs = self.rungs();
         let mut left = share * rungs.windows(2).map(|it| it[0].distance(it[1])).sum::<f64>();

@@ -20,11 +20,15 @@ pub(crate) fn draw(world: &mut World) {
     const PIECE: f64 = 1.5;
 
     let mut lines = std::mem::take(world.debug_lines());
-    let lifted = |point: DVec3| point.with_y(world.precise_height_at(point.x, point.z).map_or(point.y, |it| it.max(point.y)) + LIFT);
+    let lifted = |point: DVec3| {
+        point.with_y(world.precise_height_at(point.x, point.z).map_or(point.y, |it| it.max(point.y)) + LIFT)
+    };
     let mut line = |[from, to]: [DVec3; 2], color: Color| {
         let pieces = (from.distance(to) / PIECE).ceil().clamp(1.0, 64.0);
         let point = |piece: u32| -> Vec3 { (lifted(from.lerp(to, f64::from(piece) / pieces)) - from).as_vec3() };
-        lines.relative_to(from, |lines| (0..pieces as u32).for_each(|piece| lines.line(point(piece), point(piece + 1), color)));
+        lines.relative_to(from, |lines| {
+            (0..pieces as u32).for_each(|piece| lines.line(point(piece), point(piece + 1), color))
+        });
     };
     if let Some(navigator) = world.global::<Navigator>() {
         for (edge, cost) in navigator.planners.iter().flat_map(|planner| planner.mesh.edges()) {

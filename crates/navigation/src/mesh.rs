@@ -155,11 +155,15 @@ impl Mesh {
         let mut open_edges = FxHashMap::default();
         for source in &built.polygons {
             let corners: SmallVec<_> = source.corners.iter().copied().map(place).collect();
-            let bounds = corners.iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], it: &DVec3| [low.min(it.xz()), high.max(it.xz())]);
-            let polygon = self.polygons.insert(Polygon { corners, bounds, cost: source.cost, tile: key, ..Polygon::default() });
+            let bounds = corners
+                .iter()
+                .fold([DVec2::MAX, DVec2::MIN], |[low, high], it: &DVec3| [low.min(it.xz()), high.max(it.xz())]);
+            let polygon =
+                self.polygons.insert(Polygon { corners, bounds, cost: source.cost, tile: key, ..Polygon::default() });
             tile.polygons.push(polygon);
             for (&from, &to) in source.corners.iter().zip(source.corners.iter().cycle().skip(1)) {
-                let is_on = |side: &usize| [from, to].iter().all(|at| at.xz()[side / 2] == TILE_CELLS * (side % 2) as u16);
+                let is_on =
+                    |side: &usize| [from, to].iter().all(|at| at.xz()[side / 2] == TILE_CELLS * (side % 2) as u16);
                 if let Some(other) = open_edges.remove(&(to, from)) {
                     self.join([polygon, other], [to, from].map(place));
                 } else if let Some(side) = (0..4).find(is_on) {
@@ -257,7 +261,8 @@ impl Mesh {
         let [start, end] = link.ends.map(|end| self.locate(end, self.link_reach()).filter(|spot| is_level(end, spot)));
         let spots = [start?, end?];
         let tile = self.polygons[spots[0].polygon].tile;
-        let polygon = self.polygons.insert(Polygon { cost: link.settings.cost, tile, link: Some(*link), ..Polygon::default() });
+        let polygon =
+            self.polygons.insert(Polygon { cost: link.settings.cost, tile, link: Some(*link), ..Polygon::default() });
         spots.into_iter().for_each(|spot| self.join([spot.polygon, polygon], [spot.point; 2]));
         Some(polygon)
     }

@@ -113,7 +113,9 @@ impl Planner {
             if !self.builder.want(&self.mesh, profile.tiles_around(point.xz(), reach)) {
                 return Err(Plan::Waiting);
             }
-            let is_level = |spot: &Spot| reach > profile.radius.into() || (spot.point.y - point.y).abs() < 0.5 * f64::from(profile.height);
+            let is_level = |spot: &Spot| {
+                reach > profile.radius.into() || (spot.point.y - point.y).abs() < 0.5 * f64::from(profile.height)
+            };
             if let Some(spot) = self.mesh.locate(point, reach).filter(is_level) {
                 return Ok(spot);
             }

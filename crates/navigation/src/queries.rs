@@ -59,7 +59,8 @@ fn ask<R>(
     mut answer: impl FnMut(&mut Planner) -> Option<Option<R>>,
 ) -> Option<R> {
     if let Some(point) = points.iter().find(|point| !point.abs().cmple(Vec3::splat(crate::FARTHEST)).all()) {
-        world.fail(Error::new(format!("a navigation query: its points must be within ±10,000,000 metres, not {point}")));
+        world
+            .fail(Error::new(format!("a navigation query: its points must be within ±10,000,000 metres, not {point}")));
         return None;
     }
     let layers = world.physics_settings().collides_with(Layer::default());
@@ -92,7 +93,8 @@ impl Navigation for World {
         ask(self, [from, to], agent, |planner| {
             rounds += 1;
             let (goal, may_be_enclosed) = (Goal::at(end), rounds > 4);
-            let request = Request { from: start, goal, to: end, is_first: true, may_be_enclosed, most_gates: usize::MAX };
+            let request =
+                Request { from: start, goal, to: end, is_first: true, may_be_enclosed, most_gates: usize::MAX };
             match planner.plan(&request, &mut { usize::MAX }) {
                 Plan::Found(route, _) if !planner.awaits_links => {
                     let points = planner.locate(start).map(|spot| spot.point).into_iter();

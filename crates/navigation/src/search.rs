@@ -85,7 +85,8 @@ impl Search {
     /// The cheapest way out of a spot's polygon so far.
     fn best_from(&self, mesh: &Mesh, from: Spot) -> Option<(f32, Node)> {
         let polygon = &mesh.polygons[from.polygon];
-        let mut best = (from.polygon == self.goal.polygon).then(|| (polygon.cost * from.point.distance(self.goal.point) as f32, GOAL));
+        let mut best = (from.polygon == self.goal.polygon)
+            .then(|| (polygon.cost * from.point.distance(self.goal.point) as f32, GOAL));
         for (id, labels) in polygon.portals.iter().filter_map(|id| Some((*id, self.labels.get(id)?))) {
             let portal = &mesh.portals[id];
             for (index, label) in labels[..portal.points].iter().enumerate() {
@@ -115,7 +116,8 @@ impl Search {
             *budget = budget.saturating_sub(self.open.len() / 8).max(1);
         }
         if !self.is_started {
-            let missing = Vec::from_iter(mesh.polygons[self.goal.polygon].neighbouring_tiles().filter(|it| !mesh.has(*it)));
+            let missing =
+                Vec::from_iter(mesh.polygons[self.goal.polygon].neighbouring_tiles().filter(|it| !mesh.has(*it)));
             if !missing.is_empty() {
                 return Progress::Needs(missing);
             }
@@ -151,7 +153,8 @@ impl Search {
         self.towards = towards;
         let entries = std::mem::take(&mut self.open).into_iter().map(|Reverse((_, node))| (node, self.label(node)));
         let open = entries.filter(|(_, label)| !label.is_settled);
-        self.open = open.map(|(node, it)| Reverse((Self::priority(towards, it.cost, point_of(mesh, node)), node))).collect();
+        self.open =
+            open.map(|(node, it)| Reverse((Self::priority(towards, it.cost, point_of(mesh, node)), node))).collect();
     }
 
     fn missing_at(mesh: &Mesh, node: Node) -> impl Iterator<Item = IVec2> {
@@ -174,7 +177,9 @@ impl Search {
         let is_one_way = polygon.link.is_some_and(|link| link.settings.one_way);
         for &id in &polygon.portals[..if is_one_way { 1 } else { polygon.portals.len() }] {
             let (portal, labels) = (&mesh.portals[id], self.labels.entry(id).or_insert([UNREACHED; _]));
-            for (index, label) in labels[..portal.points].iter_mut().enumerate().filter(|(_, it)| it.cost > cost && !it.is_settled) {
+            for (index, label) in
+                labels[..portal.points].iter_mut().enumerate().filter(|(_, it)| it.cost > cost && !it.is_settled)
+            {
                 let at = portal.point(index);
                 let cost = cost + polygon.cost * at.distance(point) as f32;
                 if cost < label.cost {

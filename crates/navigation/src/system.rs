@@ -128,11 +128,16 @@ impl Navigator {
         self.crowd.members.clear();
         for (object, body) in world.each::<CharacterController>().filter(|(_, body)| body.enabled) {
             let Some(me) = world.object(object).filter(|me| me.is_active() && body.check().is_ok()) else { continue };
-            let (position, radius, height) = (me.precise_position(), radius_of(me, body), body.height * me.scale().y.abs());
+            let (position, radius, height) =
+                (me.precise_position(), radius_of(me, body), body.height * me.scale().y.abs());
             let velocity = body.actual_velocity.xz();
-            let mut member = Member { object, position, velocity, radius, height, wish: Vec2::ZERO, rests_at: None };
+            let (wish, course, rests_at) = Default::default();
+            let mut member = Member { object, position, velocity, radius, height, wish, course, rests_at };
             if let Some((turn, walker)) = self.take_turn(me, &member, &mut budget) {
                 (member.wish, member.rests_at) = (turn.wish.xz(), turn.agent.arrived.then_some(walker.goal));
+                if member.wish != Vec2::ZERO {
+                    member.course = walker.course(position, 6.0 * radius);
+                }
                 turns.push(turn);
             }
             self.crowd.members.push(member);
@@ -172,6 +177,8 @@ impl Navigator {
     fn steer(&mut self, world: &mut World, turns: Vec<Turn>) {
         /// Below this share of its speed, an agent in a crowd stands still, and so costs physics nothing.
         const CREEPING: f32 = 0.04;
+        /// The seconds for which it tries to get nearer round those that have arrived.
+        const SEARCH_FOR_ROOM: f32 = 2.0;
 
         for (object, _) in self.walkers.extract_if(|_, walker| walker.seen != self.now) {
             world.get_mut::<CharacterController>(object).into_iter().for_each(|body| body.walk(Vec3::ZERO));
@@ -180,19 +187,26 @@ impl Navigator {
             self.crowd.index();
         }
         let mut resting = FxHashMap::<Goal, f32>::default();
-        self.crowd.members.iter().filter_map(|it| it.rests_at).for_each(|goal| *resting.entry(goal).or_default() += 1.0);
+        self.crowd
+            .members
+            .iter()
+            .filter_map(|it| it.rests_at)
+            .for_each(|goal| *resting.entry(goal).or_default() += 1.0);
 
         let delta = world.time.delta();
         for Turn { member: index, mut agent, wish, reach } in turns {
             let member = self.crowd.members[index];
-            let (walker, mut velocity) = (&self.walkers[&member.object], wish.xz());
+            let (Some(walker), mut velocity) = (self.walkers.get_mut(&member.object), wish.xz()) else { continue };
             if velocity != Vec2::ZERO && walker.crossing.is_none() {
                 let confine = |velocity| keep_on_mesh(&self.planners[walker.planner], member.position, velocity);
                 let (steered, has_joined) = self.crowd.steer(index, walker.goal, confine);
                 // Only a few fit at one point. The rest have arrived when they have joined those.
-                let huddle = 2.0 * member.radius * (resting.get(&walker.goal).unwrap_or(&0.0) + 1.0).sqrt();
+                walker.joined_for += if has_joined { delta } else { 0.0 };
+                let spread = if walker.joined_for > SEARCH_FOR_ROOM { 5.0 } else { 2.0 };
+                let huddle = spread * member.radius * (resting.get(&walker.goal).unwrap_or(&0.0) + 1.0).sqrt();
                 let distance = agent.destination.map(|point| member.position.xz().distance(point.xz().into()));
-                agent.arrived = has_joined && agent.target == GameObject::NONE && distance < Some(reach + f64::from(huddle));
+                agent.arrived =
+                    has_joined && agent.target == GameObject::NONE && distance < Some(reach + f64::from(huddle));
                 let stands = agent.arrived || (steered != velocity && steered.length() < CREEPING * agent.speed);
                 velocity = if stands { Vec2::ZERO } else { steered };
             }

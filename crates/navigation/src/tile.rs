@@ -111,7 +111,8 @@ impl TileInput {
 
         let (profile, half) = (&self.profile, half_side_with_border(&self.profile));
         let heights = self.shapes.triangles.as_flattened().iter().map(|corner| corner.y);
-        let (floor, top) = (heights.clone().reduce(f32::min)? - profile.cell(), heights.reduce(f32::max)? + profile.cell());
+        let (floor, top) =
+            (heights.clone().reduce(f32::min)? - profile.cell(), heights.reduce(f32::max)? + profile.cell());
         let rise = (profile.cell() * 0.375).max((top - floor) / 60_000.0);
         // From one cell to the next, the steepest slope is a step too.
         let climb = (profile.step_height.max(profile.cell() * profile.max_slope.tan() + rise) / rise + 1e-3) as u16;
@@ -162,7 +163,8 @@ impl TileInput {
                 let height = field.aabb.min.y + f32::from(field.spans[span].y) * field.cell_height;
                 let is_on = |&([from, to], half_width): &([Vec3; 2], f32)| {
                     let way = (to - from).xz();
-                    let nearest = from.lerp(to, ((at - from.xz()).dot(way) / way.length_squared().max(1e-12)).clamp(0.0, 1.0));
+                    let nearest =
+                        from.lerp(to, ((at - from.xz()).dot(way) / way.length_squared().max(1e-12)).clamp(0.0, 1.0));
                     nearest.xz().distance(at) <= half_width && (nearest.y - height).abs() < ROAD_THICKNESS
                 };
                 field.areas[span] = match level - height {

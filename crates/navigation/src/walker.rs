@@ -39,17 +39,32 @@ pub(crate) struct Walker {
     pub crossing: Option<Crossing>,
     /// The last step in which its agent had a goal.
     pub seen: u64,
+    /// The seconds for which it has been up against others that have arrived at its goal.
+    pub joined_for: f32,
 }
 
 impl Walker {
     pub fn new(goal: Goal, build: Build, planner: usize) -> Self {
-        let (route, short_by, has_had_route, due, waited, crossing, seen) = Default::default();
-        Self { goal, build, planner, route, short_by, has_had_route, due, waited, crossing, seen }
+        let (route, short_by, has_had_route, due, waited, crossing, seen, joined_for) = Default::default();
+        Self { goal, build, planner, route, short_by, has_had_route, due, waited, crossing, seen, joined_for }
     }
 
     /// Takes on another goal. It keeps to its old route until there is a new one, so a game may send it anew in every frame.
     pub fn redirect(&mut self, goal: Goal) {
         (self.goal, self.due, self.has_had_route, self.route.is_complete) = (goal, 0, false, false);
+        self.joined_for = 0.0;
+    }
+
+    /// The direction from `position` to the point that lies some metres along its route.
+    pub fn course(&self, position: DVec3, metres: f32) -> Vec2 {
+        let (mut at, mut left) = (Vec2::ZERO, metres);
+        for corner in self.route.corners.iter().map(|corner| (corner.point - position).xz().as_vec2()) {
+            (at, left) = (at.move_towards(corner, left), left - at.distance(corner));
+            if left <= 0.0 {
+                break;
+            }
+        }
+        at.normalize_or_zero()
     }
 
     fn replan(&mut self, planner: &mut Planner, agent: &mut NavAgent, now: &Situation, budget: &mut usize) {
@@ -73,7 +88,13 @@ impl Walker {
     }
 
     /// The velocity at which it would go if it were alone. On a link, that has a Y too.
-    pub fn advance(&mut self, planner: &mut Planner, agent: &mut NavAgent, now: &Situation, budget: &mut usize) -> Vec3 {
+    pub fn advance(
+        &mut self,
+        planner: &mut Planner,
+        agent: &mut NavAgent,
+        now: &Situation,
+        budget: &mut usize,
+    ) -> Vec3 {
         if let Some(velocity) = self.crossing.as_mut().and_then(|it| it.advance(now.position, now.delta)) {
             return velocity;
         } else if self.crossing.take().is_some() {
@@ -114,7 +135,8 @@ impl Walker {
         if left <= 0.0 {
             // A goal right beside the mesh, such as a chest, is reached. One in a lake is not.
             let is_reached = self.short_by <= now.reach + 4.0 * radius;
-            (agent.arrived, agent.blocked) = (self.route.is_complete && is_reached, self.route.is_complete && !is_reached);
+            (agent.arrived, agent.blocked) =
+                (self.route.is_complete && is_reached, self.route.is_complete && !is_reached);
             return Vec3::ZERO;
         }
         let speed = agent.speed.min((agent.acceleration * left as f32).sqrt() + 0.1);

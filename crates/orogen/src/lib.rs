@@ -52,9 +52,9 @@ pub use orogen_scene::{
     Blocks, Camera, Clouds, Color, Compare, Cull, DebugLine, DebugLines, Decal, Deformed, DepthOfField, DepthState,
     Environment, FORMAT_VERSION, Falloff, FileId, Fill, Filter, FlyCamera, Fog, Forward, Grading, Graphics,
     GraphicsChoices, Heavens, Image, KeepAcrossScenes, Light, LightKind, Material, Mesh, MeshLod, MeshRenderer,
-    NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SceneId, Scenes, Shader, Shading,
-    Shape, Spin, State, StateKind, Stencil, StencilFace, StencilOperation, Texture, ToneMapping, Topology, Unsaved,
-    UvTransform, Winding, SavedState, SavedWorlds, SceneLoading, ScreenPoint, Tagged, Tags, scene_schema,
+    NormalGreen, Panorama, Parameter, Pixels, PostEffect, Quality, RasterState, Rect, SavedState, SavedWorlds, SceneId,
+    SceneLoading, Scenes, ScreenPoint, Shader, Shading, Shape, Spin, State, StateKind, Stencil, StencilFace,
+    StencilOperation, Tagged, Tags, Texture, ToneMapping, Topology, Unsaved, UvTransform, Winding, scene_schema,
 };
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
@@ -108,7 +108,9 @@ pub mod prelude {
         euler_degrees,
     };
     #[cfg(feature = "audio")]
-    pub use crate::{Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, ReverbPreset, ReverbZone, RollOff, SoundId};
+    pub use crate::{
+        Audio, AudioBus, AudioClip, AudioListener, AudioSource, Music, ReverbPreset, ReverbZone, RollOff, SoundId,
+    };
     pub use crate::{
         Biome, Decal, DryShape, DryVolume, Foundation, Refine, Repeater, River, Road, Spline, Splines, StreamedScene,
     };

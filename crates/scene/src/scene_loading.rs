@@ -47,7 +47,8 @@ pub trait SceneLoading {
 impl SceneLoading for World {
     fn load_scene(&mut self, name: impl AsRef<Path>) -> Result {
         let name = name.as_ref().to_owned();
-        let file = (!crate::manager::is_inserted(self, &name)).then(|| crate::manager::locate(self, &name)).transpose()?;
+        let file =
+            (!crate::manager::is_inserted(self, &name)).then(|| crate::manager::locate(self, &name)).transpose()?;
         let reading = file.map(|file| crate::prefab::load_in_background(self, &file)).transpose()?;
         self.global_mut::<Pending>().0 = Some(Load { name, reading, frames: 0, held_frames: 0, is_held: false });
         Ok(())
@@ -61,7 +62,9 @@ impl SceneLoading for World {
         /// A reader may say nothing for long, so the progress creeps on by itself. After so many frames it is half way.
         const CREEP_FRAMES: f32 = 90.0;
 
-        let Some(Load { reading: Some(reading), frames, held_frames, .. }) = self.global().and_then(|Pending(it)| it.as_ref()) else {
+        let Some(Load { reading: Some(reading), frames, held_frames, .. }) =
+            self.global().and_then(|Pending(it)| it.as_ref())
+        else {
             return false;
         };
         let crept = 0.9 * *held_frames as f32 / (*held_frames as f32 + CREEP_FRAMES);

@@ -46,7 +46,8 @@ impl Tagged for World {
     }
 
     fn find_tagged(&mut self, name: &str) -> Vec<GameObject> {
-        let mut found = Vec::from_iter(self.each::<Tags>().filter(|(_, tags)| tags.has(name)).map(|(object, _)| object));
+        let mut found =
+            Vec::from_iter(self.each::<Tags>().filter(|(_, tags)| tags.has(name)).map(|(object, _)| object));
         found.sort_by(|a, b| self.hierarchy_order(*a, *b));
         found
     }

@@ -70,7 +70,8 @@ pub fn script_definitions(world: &World) -> Result<String> {
     let environment = writer.luau(&others[sections.len()]);
     writer.line(&format!("\n--- The background, ambient light and fog.\ndeclare environment: {environment}"));
     writer.line("\n--- One table for all scripts, which outlives scenes and reloads.\ndeclare shared: { [any]: any }");
-    writer.line("\n--- Plays the game. Only the files in `tests` have it, as `orogen test` runs them.\ndeclare test: {");
+    writer
+        .line("\n--- Plays the game. Only the files in `tests` have it, as `orogen test` runs them.\ndeclare test: {");
     crate::testing::LIBRARY.iter().for_each(|(name, kind, about)| writer.member(about, &format!("{name}: {kind},")));
     writer.line("}");
     Ok(writer.text)

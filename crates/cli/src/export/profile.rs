@@ -15,7 +15,17 @@ const SOLVER: [&str; 2] = ["parry3d", "rapier3d"];
 const FRAME: [&str; 6] =
     ["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script", "orogen-terrain"];
 /// These get `"s"` on a desktop, where there is more room.
-const LESS_HOT: [&str; 7] = ["blake3", "fdeflate", "kira", "miniz_oxide", "orogen-hud", "wgpu-core", "wgpu-hal"];
+const LESS_HOT: [&str; 9] = [
+    "blake3",
+    "fdeflate",
+    "kira",
+    "miniz_oxide",
+    "orogen-hud",
+    "orogen-navigation",
+    "rerecast",
+    "wgpu-core",
+    "wgpu-hal",
+];
 
 /// Adds the profile to a cargo command.
 pub fn make_small(cargo: &mut Command, target: Target) {

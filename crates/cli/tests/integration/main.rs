@@ -18,6 +18,7 @@ mod new;
 mod outside;
 mod reference;
 mod released_files;
+mod rpg;
 mod saved_files;
 mod scripts;
 mod sound;

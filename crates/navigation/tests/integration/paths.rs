@@ -35,7 +35,8 @@ fn clearance(field: &[Obstacle], from: Vec2, to: Vec2) -> f32 {
         }
         obstacle.distance(from.lerp(to, low))
     };
-    let is_near = |it: &&Obstacle| (to - from).normalize_or_zero().perp_dot(it.center - from).abs() < it.half.length() + 1.0;
+    let is_near =
+        |it: &&Obstacle| (to - from).normalize_or_zero().perp_dot(it.center - from).abs() < it.half.length() + 1.0;
     field.iter().filter(is_near).map(along).fold(f32::MAX, f32::min)
 }
 
@@ -51,7 +52,8 @@ fn shortest(field: &[Obstacle], radius: f32, from: Vec2, to: Vec2) -> Option<f32
             return Some(cost);
         }
         for (known, next) in &mut open {
-            if cost + at.distance(*next) < *known && at.distance(*next) < 25.0 && clearance(field, at, *next) >= radius {
+            if cost + at.distance(*next) < *known && at.distance(*next) < 25.0 && clearance(field, at, *next) >= radius
+            {
                 *known = cost + at.distance(*next);
             }
         }
@@ -73,7 +75,8 @@ fn on_random_fields_paths_are_within_5_percent_of_the_shortest_and_agents_arrive
             let id = block(&mut world, [center.x, 1.0, center.y], [2.0 * half.x, 2.0, 2.0 * half.y]);
             world.object_mut(id).unwrap().set_rotation(glam::Quat::from_rotation_y(-angle));
         }
-        let mut free = std::iter::repeat_with(|| random.point(21.0)).filter(|at| field.iter().all(|it| it.distance(*at) > 0.7));
+        let mut free =
+            std::iter::repeat_with(|| random.point(21.0)).filter(|at| field.iter().all(|it| it.distance(*at) > 0.7));
         for _ in 0..5 {
             let (from, to) = (free.next().unwrap(), free.next().unwrap());
             let [start, end] = [from, to].map(|at| at.extend(0.0).xzy());
@@ -81,7 +84,11 @@ fn on_random_fields_paths_are_within_5_percent_of_the_shortest_and_agents_arrive
             let truths = [0.35, 0.5].map(|radius| shortest(&field, radius, from, to));
             let ([Some(least), Some(most)], path) = (truths, world.find_path(start, end, ANYONE)) else { continue };
             let path = path.unwrap_or_else(|| panic!("no path from {from} to {to} with seed {seed}"));
-            assert!((0.98 * least..=1.05 * most).contains(&length(&path)), "{} against {least} to {most}: {path:?}", length(&path));
+            assert!(
+                (0.98 * least..=1.05 * most).contains(&length(&path)),
+                "{} against {least} to {most}: {path:?}",
+                length(&path)
+            );
             assert!(path.windows(2).all(|pair| clearance(&field, pair[0].xz(), pair[1].xz()) > 0.15), "{path:?}");
             (worst, compared) = (worst.max(length(&path) / least), compared + 1);
             sent(&mut world, start, end);
@@ -126,8 +133,10 @@ fn it_keeps_to_a_road_that_is_a_little_longer() {
     let points = [[-30.0, 0.0, 0.0], [-15.0, 0.0, 9.0], [15.0, 0.0, 9.0], [30.0, 0.0, 0.0]];
     world.spawn("road").with(Spline::through(points)).with(Road::default());
     world.sync();
-    let careless = world.spawn("fox").at([0.0, 0.0, 40.0]).with(NavAgent { prefers_roads: false, ..NavAgent::default() }).id();
-    let [on_road, across] = [ANYONE, careless].map(|agent| world.find_path(points[0].into(), points[3].into(), agent).unwrap());
+    let careless =
+        world.spawn("fox").at([0.0, 0.0, 40.0]).with(NavAgent { prefers_roads: false, ..NavAgent::default() }).id();
+    let [on_road, across] =
+        [ANYONE, careless].map(|agent| world.find_path(points[0].into(), points[3].into(), agent).unwrap());
     assert!(on_road.iter().any(|corner| corner.z > 6.5), "{on_road:?}");
     assert!((length(&across) - 60.0).abs() < 0.5, "{across:?}");
 }
@@ -139,7 +148,10 @@ fn it_goes_round_deep_water_and_over_a_bridge() {
     let (from, to) = (Vec3::new(0.0, 0.5, -10.0), Vec3::new(0.0, 0.5, 10.0));
     let path = world.find_path(from, to, ANYONE).unwrap();
     let depths = path.windows(2).flat_map(|pair| (0..20).map(|share| pair[0].lerp(pair[1], share as f32 / 20.0)));
-    assert!(depths.into_iter().all(|at| world.height_at(at.x, at.z).unwrap() > -1.0) && length(&path) > 50.0, "{path:?}");
+    assert!(
+        depths.into_iter().all(|at| world.height_at(at.x, at.z).unwrap() > -1.0) && length(&path) > 50.0,
+        "{path:?}"
+    );
 
     block(&mut world, [3.0, 0.4, 0.0], [2.0, 0.3, 16.0]);
     assert!(length(&world.find_path(from, to, ANYONE).unwrap()) < 23.0);

@@ -28,7 +28,8 @@ pub use scripts::{ScriptTests, TestCase};
 
 use crate::{
     Analog, AnalogPart, ButtonOrName, Component, Control, Error, Game, GameObject, Gpu, Hud, HudButton, HudDropdown,
-    HudSlider, HudTextInput, HudToggle, InputEvent, MouseButton, Object, PadAxis, PadEvent, Result, Scenes, TerrainOptions, World, suggest,
+    HudSlider, HudTextInput, HudToggle, InputEvent, MouseButton, Object, PadAxis, PadEvent, Result, Scenes,
+    TerrainOptions, World, suggest,
 };
 
 /// The one GPU of this program's tests, opened when it is first asked for and again if it is lost.

@@ -21,7 +21,7 @@ pub(super) struct Part {
     body: Option<RigidBodyHandle>,
     groups: InteractionGroups,
     scale: Vec3,
-    mesh: Option<AssetId>,
+    mesh: Option<(AssetId, orogen_scene::Forward)>,
 }
 
 impl Part {
@@ -188,7 +188,7 @@ impl Simulation {
         }
         for (object, _) in world.each::<Collider>().filter(|(_, collider)| collider.needs_mesh()) {
             let Some(collider) = self.entry(object).map(|entry| entry.collider) else { continue };
-            if collider.is_none_or(|handle| self.parts[handle].mesh.take_if(|id| edited.contains(id)).is_some()) {
+            if collider.is_none_or(|handle| self.parts[handle].mesh.take_if(|(id, _)| edited.contains(id)).is_some()) {
                 self.stale.push(object);
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use orogen_core::{Asset, AssetId, AssetWatcher, Handle, ObjectRef};
-use orogen_scene::{Mesh, MeshRenderer, Model, ModelInstance};
+use orogen_scene::{Forward, Mesh, MeshRenderer, Model, ModelInstance};
 use rapier3d::prelude::{SharedShape, TriMeshFlags};
 use rustc_hash::FxHashMap;
 
@@ -19,22 +19,22 @@ pub(super) const THINNEST: f32 = 1e-4;
 /// Where a `convex` or `mesh` collider's triangles come from.
 pub(super) enum Geometry {
     Mesh(Handle<Mesh>),
-    Model(Handle<Model>),
+    Model(Handle<Model>, Forward),
 }
 
 impl Geometry {
     pub fn of(object: ObjectRef, collider: &Collider) -> Result<Self, String> {
         let mesh = collider.mesh.as_ref().or_else(|| object.get::<MeshRenderer>().map(|renderer| &renderer.mesh));
-        let model = || object.get::<ModelInstance>().map(|model| Self::Model(model.file.clone()));
+        let model = || object.get::<ModelInstance>().map(|model| Self::Model(model.file.clone(), model.forward));
         let missing =
             || "its shape needs a mesh; name one as `mesh`, or give the object a `mesh_renderer` or a `model`";
         mesh.cloned().map(Self::Mesh).or_else(model).ok_or_else(|| missing().into())
     }
 
-    pub fn id(&self) -> AssetId {
+    pub fn id(&self) -> (AssetId, Forward) {
         match self {
-            Self::Mesh(mesh) => mesh.id(),
-            Self::Model(model) => model.id(),
+            Self::Mesh(mesh) => (mesh.id(), Forward::default()),
+            Self::Model(model, forward) => (model.id(), *forward),
         }
     }
 
@@ -48,10 +48,10 @@ impl Geometry {
         };
         match self {
             Self::Mesh(mesh) => mesh.get().check().map(|()| add(&mesh.get(), Affine3A::IDENTITY))?,
-            Self::Model(model) => {
+            Self::Model(model, forward) => {
                 let model = model.get();
                 model.check()?;
-                model.each_mesh_at_rest(|mesh, matrix, _| add(mesh, matrix));
+                model.each_mesh_at_rest(|mesh, matrix, _| add(mesh, Affine3A::from_quat(forward.turn()) * matrix));
             }
         }
         crate::require([
@@ -65,7 +65,7 @@ impl Geometry {
 #[derive(Default)]
 pub(super) struct Shapes {
     /// By asset, whether it is convex, and the bits of the scale.
-    made: FxHashMap<(AssetId, bool, [u32; 3]), SharedShape>,
+    made: FxHashMap<((AssetId, Forward), bool, [u32; 3]), SharedShape>,
     /// How many there were when the unused were last dropped.
     kept: usize,
     watcher: AssetWatcher,
@@ -118,7 +118,7 @@ impl Shapes {
         }
         match geometry {
             Geometry::Mesh(mesh) => self.watcher.watch(mesh),
-            Geometry::Model(model) => self.watcher.watch(model),
+            Geometry::Model(model, _) => self.watcher.watch(model),
         }
         let shape = if !is_convex {
             let corners = geometry.triangles(scale)?.into_flattened();
@@ -148,7 +148,7 @@ impl Shapes {
     pub fn take_edited(&mut self) -> BTreeSet<AssetId> {
         let edited = self.watcher.take();
         if !edited.is_empty() {
-            self.made.retain(|(asset, ..), _| !edited.contains(asset));
+            self.made.retain(|((asset, _), ..), _| !edited.contains(asset));
         }
         edited
     }

@@ -139,8 +139,7 @@ impl Simulation {
         let (up, local_center) = (rotation.inverse() * Vec3::Y, theirs.local_center_of_mass());
         let hull = if boat.is_some() { Boat::STREAMLINING } else { Vec3::ONE };
 
-        let (mut force, mut torque, mut displaced, mut resistance) =
-            (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0);
+        let (mut force, mut torque, mut displaced, mut resistance) = (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0);
         for cell in &cells {
             let offset = rotation * (cell.center - local_center);
             let half_height = (cell.axes.transpose() * up).abs().element_sum().max(1e-5);
@@ -158,8 +157,7 @@ impl Simulation {
             let bobbing = 2.0 * BOBBING_DAMPING * (spring * mass / (CELLS * CELLS) as f32).sqrt() + delta * spring;
             let push = rotation * (drag * local_flow) + Vec3::Y * bobbing * flow.y - gravity * own;
             (force, torque) = (force + push, torque + arm.cross(push));
-            (displaced, resistance) =
-                (displaced + own, resistance + drag.max_element() + bobbing);
+            (displaced, resistance) = (displaced + own, resistance + drag.max_element() + bobbing);
         }
         self.bodies[handle].cells = Some(cells);
         if displaced == 0.0 {

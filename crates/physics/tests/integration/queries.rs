@@ -123,6 +123,9 @@ fn a_mesh_collider_takes_a_models_triangles_and_mirrors_with_its_parent() {
             .map(|x| world.raycast(vec3(x, 9.0, 0.0), Vec3::NEG_Y, 20.0, ALL).map(|hit| hit.point.y.round()))
     };
     assert_eq!(tops(&mut world), [Some(1.0), None, Some(1.0), None]);
+    world.get_mut::<ModelInstance>(arch).unwrap().forward = orogen_scene::Forward::PositiveZ;
+    assert_eq!(tops(&mut world), [None, None, None, Some(1.0)]);
+    world.get_mut::<ModelInstance>(arch).unwrap().forward = orogen_scene::Forward::NegativeZ;
     world.object_mut(arch).unwrap().add(Collider::convex());
     assert_eq!(tops(&mut world), [Some(1.0), Some(1.0), Some(1.0), None]);
 

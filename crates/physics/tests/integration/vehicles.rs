@@ -41,7 +41,8 @@ fn it_speeds_up_as_its_formula_says_brakes_and_stays_parked_on_a_slope() {
 
     let mut world = crate::world();
     land(&mut world, 65, 1.0, |x, z| 0.25 * z + 0.15 * x);
-    let unseen = world.spawn("crate").at([0.0, 1.2, 0.0]).with(Collider::cuboid([1.6, 0.8, 3.0])).with(Vehicle::default()).id();
+    let unseen =
+        world.spawn("crate").at([0.0, 1.2, 0.0]).with(Collider::cuboid([1.6, 0.8, 3.0])).with(Vehicle::default()).id();
     run(&mut world, 240);
     let parked = position(&world, unseen);
     run(&mut world, 600);
@@ -52,7 +53,8 @@ fn it_speeds_up_as_its_formula_says_brakes_and_stays_parked_on_a_slope() {
 fn it_turns_on_the_circle_of_its_wheelbase_and_no_driving_rolls_it_over() {
     let mut world = floored();
     let (slow, _) = car(&mut world, [0.0; 3], 800.0);
-    *controls(&mut world, slow) = Vehicle { throttle: 1.0, steer: 1.0, top_speed: 2.0, max_steer: 20.0, ..Vehicle::default() };
+    *controls(&mut world, slow) =
+        Vehicle { throttle: 1.0, steer: 1.0, top_speed: 2.0, max_steer: 20.0, ..Vehicle::default() };
     let widest = (0..1200).fold(0.0f32, |widest, _| {
         run(&mut world, 1);
         widest.max(position(&world, slow).x)

@@ -50,7 +50,8 @@ fn a_ball_floats_as_deep_as_its_cap_says_a_stone_sinks_and_a_plank_turns_flat() 
 #[test]
 fn a_sleeper_rises_with_the_water_and_nothing_floats_without_buoyancy() {
     let mut world = lake(Water::default());
-    let (raft, lake) = (afloat(&mut world, [0.0; 3], Collider::cuboid([3.0, 1.0, 3.0]), 4500.0), world.find("lake").unwrap());
+    let (raft, lake) =
+        (afloat(&mut world, [0.0; 3], Collider::cuboid([3.0, 1.0, 3.0]), 4500.0), world.find("lake").unwrap());
     run(&mut world, 300);
     assert!(world.is_sleeping(raft));
     put(&mut world, lake, [0.0, 2.0, 0.0]);
@@ -110,7 +111,8 @@ fn a_character_wades_in_swims_dives_and_walks_out() {
 fn a_boat_of_any_weight_reaches_its_speed_turns_upright_and_comes_to_rest() {
     for mass in [None, Some(20.0), Some(1500.0)] {
         let mut world = lake(Water { wave_height: 0.3, ..Water::default() });
-        let mut boat = world.spawn("boat").with(Collider::cuboid([1.5, 0.7, 4.0])).with(Boat { throttle: 1.0, ..Boat::default() });
+        let mut boat =
+            world.spawn("boat").with(Collider::cuboid([1.5, 0.7, 4.0])).with(Boat { throttle: 1.0, ..Boat::default() });
         mass.into_iter().for_each(|mass| boat.add(RigidBody::new(mass)));
         let boat = boat.id();
         run(&mut world, 420);

@@ -32,7 +32,13 @@ pub(crate) fn load_leniently(
     let folder = files::canonical(files::folder_of(path))?;
     let Repaired { document, of_scene, of_objects, changes } = repair(&Document::open(path)?, world, &folder)?;
     let lenient = Rc::new(Lenient { salvager: Salvager::new(&folder), of_scene: of_scene.into(), of_objects });
-    let (scene, environment) = read_with(world, &document, Some(id), world.layers.clone(), super::load::Reading { lenient: Some(lenient.clone()), side_files: None })?;
+    let (scene, environment) = read_with(
+        world,
+        &document,
+        Some(id),
+        world.layers.clone(),
+        super::load::Reading { lenient: Some(lenient.clone()), side_files: None },
+    )?;
     publish(world, &scene);
     *world.global_mut() = lenient.of_scene.take();
     Ok((scene, environment, changes))

@@ -87,7 +87,8 @@ impl<'a> Parts<'a> {
         Reading { lenient, side_files }: Reading,
     ) -> (Rc<Resolver>, Vec<(String, AnyHandle)>) {
         let folder = self.document.file().map_or_else(|| world.assets.root(), |file| files::folder_of(file).to_owned());
-        let mut resolver = Resolver { assets: world.assets.clone(), folder, layers, lenient, side_files, ..Resolver::default() };
+        let mut resolver =
+            Resolver { assets: world.assets.clone(), folder, layers, lenient, side_files, ..Resolver::default() };
         for (name, asset) in reuse {
             resolver.definitions.entry(asset.asset_type().id).or_default().insert(name.clone(), asset.clone());
         }

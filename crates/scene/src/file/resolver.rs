@@ -9,7 +9,8 @@ use std::sync::{Arc, LazyLock};
 use orogen_core::json::{Document, Shape};
 use orogen_core::links::{self, Links};
 use orogen_core::{
-    AnyHandle, Asset, AssetFile, AssetId, AssetSource, AssetType, Assets, Error, GameObject, Layer, Layers, Result, files, suggest,
+    AnyHandle, Asset, AssetFile, AssetId, AssetSource, AssetType, Assets, Error, GameObject, Layer, Layers, Result,
+    files, suggest,
 };
 use rustc_hash::FxHashMap;
 

@@ -34,7 +34,8 @@ fn components_of(object: ObjectRef, kinds: &[ComponentType]) -> Vec<(usize, Valu
 impl BeforeStart {
     /// It leaves the components of these types alone.
     pub fn of(world: &World, left_out: &[TypeId]) -> Self {
-        let kinds = world.registry().components().filter(|kind| kind.is_saved() && !left_out.contains(&kind.rust_type()));
+        let kinds =
+            world.registry().components().filter(|kind| kind.is_saved() && !left_out.contains(&kind.rust_type()));
         let kinds = Vec::from_iter(kinds.cloned());
         let known = |object: ObjectRef| Known {
             object: object.id(),
@@ -74,7 +75,10 @@ impl BeforeStart {
         }
         // The saved world has its own of all that `start` spawns.
         let is_spawned = |object: &ObjectRef| {
-            !(old.contains(&object.id()) || object.has::<Unsaved>() || object.has::<ModelPart>() || object.has::<PrefabPart>())
+            !(old.contains(&object.id())
+                || object.has::<Unsaved>()
+                || object.has::<ModelPart>()
+                || object.has::<PrefabPart>())
                 && object.parent().is_none_or(|parent| old.contains(&parent))
         };
         let spawned = Vec::from_iter(world.objects().filter(is_spawned).map(|object| object.id()));

@@ -85,9 +85,14 @@ fn state_of(world: &World, streamed: &[StreamedChange]) -> Result<Value> {
     definitions.sort();
     definitions.dedup();
     let file = scenes.first().and_then(|scene| scene.file.as_ref()).map(|file| files::relative(file, &root));
-    let surroundings = Surroundings { elapsed: world.time.elapsed(), time_scale: world.time.scale(), file, definitions };
+    let surroundings =
+        Surroundings { elapsed: world.time.elapsed(), time_scale: world.time.scale(), file, definitions };
     let kept = world.saved_objects().into_iter().filter(|object| world.get::<KeepAcrossScenes>(*object).is_some());
-    let own = [(SURROUNDINGS, Value::of(&surroundings)), (KEPT, Value::of(&Vec::from_iter(kept))), (STREAMED, Value::of(streamed))];
+    let own = [
+        (SURROUNDINGS, Value::of(&surroundings)),
+        (KEPT, Value::of(&Vec::from_iter(kept))),
+        (STREAMED, Value::of(streamed)),
+    ];
     let all = own.into_iter().chain(states(world).into_iter().map(|state| (state.name, (state.save)(world))));
     Ok(Value::Table(all.map(|(name, value)| Ok((name.into(), value?))).collect::<Result<_>>()?))
 }
@@ -122,7 +127,8 @@ impl SavedWorlds for World {
         let document = Document::new(scene);
         let load = |world: &mut World, id, layers| {
             let (mut scene, environment) = file::load_from_memory(world, (&document, side_files), id, layers)?;
-            let is_own = |kind: &str, name: &str| surroundings.definitions.iter().any(|it| it.0 == kind && it.1 == name);
+            let is_own =
+                |kind: &str, name: &str| surroundings.definitions.iter().any(|it| it.0 == kind && it.1 == name);
             scene.definitions.retain(|(name, asset)| is_own(asset.asset_type().kind, name));
             let file = surroundings.file.as_ref().map(|file| world.assets.root().join(file));
             scene.file = file.and_then(|file| world.assets.source().canonical(&file).ok());
@@ -131,7 +137,10 @@ impl SavedWorlds for World {
         // What is kept across scenes was saved too.
         let let_go = |(world, old): (&mut World, &[GameObject])| {
             for &object in old {
-                world.object_mut(object).filter(|it| !it.has::<Unsaved>()).map(|mut it| it.remove::<KeepAcrossScenes>());
+                world
+                    .object_mut(object)
+                    .filter(|it| !it.has::<Unsaved>())
+                    .map(|mut it| it.remove::<KeepAcrossScenes>());
             }
         };
         replace_scenes(self, load, let_go).map_err(refuse)?;

@@ -33,13 +33,16 @@ pub(super) struct Contents {
 impl Slot {
     pub fn new(InMemory { text, side_files, beside }: InMemory) -> Self {
         let files = side_files.into_iter().map(|(name, bytes)| (name, BASE64_STANDARD.encode(bytes))).collect();
-        let slot = Self { saved_world: VERSION, checksum: String::new(), scene: text, files, state: beside.to_string() };
+        let slot =
+            Self { saved_world: VERSION, checksum: String::new(), scene: text, files, state: beside.to_string() };
         Self { checksum: slot.checksum(), ..slot }
     }
 
     fn checksum(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        for text in [&self.scene, &self.state].into_iter().chain(self.files.iter().flat_map(|(name, bytes)| [name, bytes])) {
+        for text in
+            [&self.scene, &self.state].into_iter().chain(self.files.iter().flat_map(|(name, bytes)| [name, bytes]))
+        {
             hasher.update(text.as_bytes()).update(&[0]);
         }
         hasher.finalize().to_string()
@@ -52,7 +55,9 @@ impl Contents {
         match value["saved_world"].as_u64() {
             None => return Err(Error::new("it holds no saved world")),
             Some(VERSION) => {}
-            Some(other) => return Err(Error::new(format!("its format is version {other}; update the game to open it"))),
+            Some(other) => {
+                return Err(Error::new(format!("its format is version {other}; update the game to open it")));
+            }
         }
         let slot: Slot = serde_json::from_value(value).map_err(|error| damaged(&error))?;
         if slot.checksum != slot.checksum() {

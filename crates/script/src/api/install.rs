@@ -13,8 +13,21 @@ use crate::values::Id;
 use crate::vm::{Host, Vm, lock};
 
 /// The compiler would read `time.delta` once, as the file is loaded, and would call Luau's own `setmetatable`.
-pub(crate) const UNFOLDED_GLOBALS: [&str; 13] =
-    ["saves", "scenes", "navigation", "time", "input", "world", "environment", "shared", "physics", "audio", "hud", "graphics", "setmetatable"];
+pub(crate) const UNFOLDED_GLOBALS: [&str; 13] = [
+    "saves",
+    "scenes",
+    "navigation",
+    "time",
+    "input",
+    "world",
+    "environment",
+    "shared",
+    "physics",
+    "audio",
+    "hud",
+    "graphics",
+    "setmetatable",
+];
 
 /// Those that reach outside a file's own globals, compile text, or show addresses or the collector's timing.
 const REMOVED: [&str; 6] = ["collectgarbage", "gcinfo", "getfenv", "setfenv", "loadstring", "newproxy"];
@@ -123,7 +136,9 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
     host.set("deltas", api.on_world(|world, ()| Ok((world.time.delta(), world.time.unscaled_delta()))).function)?;
     host.set(
         "is_there",
-        api.create(|lua, host, target: Value| Ok(Id::from_lua(target, lua).map_or(true, |Id(it)| host.lent().exists(it)))),
+        api.create(|lua, host, target: Value| {
+            Ok(Id::from_lua(target, lua).map_or(true, |Id(it)| host.lent().exists(it)))
+        }),
     )?;
     host.set(
         "listen",

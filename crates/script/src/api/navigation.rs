@@ -17,7 +17,9 @@ impl FromLua for Goal {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         match value {
             Value::Vector(_) => V3::from_lua(value, lua).map(Self::Point),
-            _ => Id::from_lua(value.clone(), lua).map(Self::Object).map_err(|_| expected("a point or an object", &value)),
+            _ => {
+                Id::from_lua(value.clone(), lua).map(Self::Object).map_err(|_| expected("a point or an object", &value))
+            }
         }
     }
 }
@@ -46,15 +48,23 @@ pub(super) fn bind(api: &mut Api) {
         Ok(*part(me)? = agent)
     });
     api.method("stop()", "Takes its goal away.", |me, ()| Ok(part::<NavAgent>(me)?.stop()));
-    api.method("corners(): { vector }", "The next corners of its way.", |me, ()| Ok(points(me.world.corners_ahead(me.id()))));
-    api.property("link: Object?", "The `nav_link` that it is crossing.", |me| me.world.link_crossed_by(me.id()).map(Id));
+    api.method("corners(): { vector }", "The next corners of its way.", |me, ()| {
+        Ok(points(me.world.corners_ahead(me.id())))
+    });
+    api.property("link: Object?", "The `nav_link` that it is crossing.", |me| {
+        me.world.link_crossed_by(me.id()).map(Id)
+    });
 
     let sized_as = |agent: Option<Id>| agent.map_or(GameObject::NONE, |agent| agent.0);
     api.of(Owner::Library("navigation"));
     let head = "path(from: vector, to: vector, agent: Object?): { vector }?";
-    api.function(head, "The corners of the best way, or nil if there is none.", move |world, (V3(from), V3(to), agent)| {
-        strictly(world, |world| world.find_path(from, to, sized_as(agent)).map(points))
-    });
+    api.function(
+        head,
+        "The corners of the best way, or nil if there is none.",
+        move |world, (V3(from), V3(to), agent)| {
+            strictly(world, |world| world.find_path(from, to, sized_as(agent)).map(points))
+        },
+    );
     let about = "The nearest place to stand, if there is one within a few metres.";
     api.function("nearest(point: vector, agent: Object?): vector?", about, move |world, (V3(point), agent)| {
         strictly(world, |world| world.nearest_walkable(point, sized_as(agent)).map(V3))

@@ -67,7 +67,9 @@ impl Argument for Options {
 
 /// How far a query goes, and what it sees.
 fn query<'a>(world: &World, options: &'a Option<Options>) -> Outcome<(f32, Ignoring<'a>)> {
-    let Some(Options { distance, layers, triggers, ignore }) = options else { return Ok((FAR, QueryFilter::SOLID.into())) };
+    let Some(Options { distance, layers, triggers, ignore }) = options else {
+        return Ok((FAR, QueryFilter::SOLID.into()));
+    };
     let layers = layers.as_ref().map(|names| names.iter().map(|name| world.layers.get(name)).collect()).transpose()?;
     let filter = QueryFilter { layers: layers.unwrap_or(LayerMask::ALL), triggers: *triggers, ..QueryFilter::SOLID };
     Ok((distance.map_or(FAR, |distance| distance.0), filter.ignoring_all(ignore)))
@@ -110,7 +112,10 @@ pub(super) fn bind(api: &mut Api) {
         "Hit",
         "object: Object, collider: Object, scatter: number?, point: vector, normal: vector, distance: number",
     );
-    api.declare("QueryOptions", "distance: number?, layers: { string }?, triggers: boolean?, ignore: (Object | { Object })?");
+    api.declare(
+        "QueryOptions",
+        "distance: number?, layers: { string }?, triggers: boolean?, ignore: (Object | { Object })?",
+    );
     api.declare("Volume", "radius: number?, height: number?, size: vector?, rotation: (vector | Rotation)?");
     api.of(Owner::Library("physics"));
     let head = "raycast(from: vector, direction: vector, options: QueryOptions?): Hit?";

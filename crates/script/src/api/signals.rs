@@ -23,14 +23,19 @@ pub(super) fn bind(api: &mut Api) {
     api.of(Owner::Library("world"));
     let about = "Calls a function whenever this signal is emitted to all, for as long as the calling script lasts.";
     api.reentrant(on, about, |vm, (name, call): (BorrowedStr, Function)| vm.listen(GameObject::NONE, &name, call));
-    api.reentrant(emit, "Calls all that listen to this signal of the world, now.", |vm, (name, arguments): (BorrowedStr, MultiValue)| {
-        vm.world().map(drop).map(|()| vm.emit(GameObject::NONE, &name, &arguments))
-    });
+    api.reentrant(
+        emit,
+        "Calls all that listen to this signal of the world, now.",
+        |vm, (name, arguments): (BorrowedStr, MultiValue)| {
+            vm.world().map(drop).map(|()| vm.emit(GameObject::NONE, &name, &arguments))
+        },
+    );
 }
 
 pub(super) fn bind_prelude(api: &mut Api, prelude: &Table) -> Outcome {
     api.of(Owner::Globals);
-    let about = "Pauses a coroutine for so many seconds of game time, until a task is done, or else until the next frame.";
+    let about =
+        "Pauses a coroutine for so many seconds of game time, until a task is done, or else until the next frame.";
     api.add("wait(seconds: (number | Task)?)", about, prelude.get::<Function>("wait")?);
     let about = "Pauses a coroutine for so many seconds whatever `time.scale` is, as in a pause menu.";
     api.add("wait_real(seconds: number)", about, prelude.get::<Function>("wait_real")?);

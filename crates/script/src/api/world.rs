@@ -37,7 +37,8 @@ impl FromLua for Scene {
 fn set_up(vm: &Vm, world: &mut World, object: GameObject, options: &Table) -> Outcome {
     const KEYS: [&str; 8] = ["parent", "position", "rotation", "scale", "layer", "active", "components", "fields"];
 
-    let ([parent, position, rotation, scale, layer, active, components, fields], lua) = (options_of(options, KEYS)?, &vm.lua);
+    let ([parent, position, rotation, scale, layer, active, components, fields], lua) =
+        (options_of(options, KEYS)?, &vm.lua);
     let layer = Option::<BorrowedStr>::from_lua(layer, lua)?.map(|name| world.layers.get(&name)).transpose()?;
     let mut me = reach(world, object)?;
     let mut local = me.local();
@@ -57,10 +58,13 @@ fn set_up(vm: &Vm, world: &mut World, object: GameObject, options: &Table) -> Ou
 /// Sets a field of the first script that has it, among those that a message to `object` would reach.
 fn set_field(world: &mut World, object: GameObject, name: &str, value: FieldValue) -> Outcome {
     let scripts = Vec::from_iter(receivers(world, object).into_iter().filter(|it| world.get::<Script>(*it).is_some()));
-    let has_it = |object: &&GameObject| world.get::<Script>(**object).is_some_and(|script| script.field(name).is_some());
+    let has_it =
+        |object: &&GameObject| world.get::<Script>(**object).is_some_and(|script| script.field(name).is_some());
     let owner = scripts.iter().find(has_it).or(scripts.first()).copied();
     let script = owner.and_then(|owner| world.get_mut::<Script>(owner));
-    Ok(script.ok_or("`fields` needs a script on the object, or on a top object of its prefab")?.set_field(name, value)?)
+    Ok(script
+        .ok_or("`fields` needs a script on the object, or on a top object of its prefab")?
+        .set_field(name, value)?)
 }
 
 /// Leaves nothing behind if the options are faulty.

@@ -89,7 +89,9 @@ impl Vm {
                 for (place, data) in all.iter().enumerate() {
                     let Some(instance) = self.instance_at(*object, place) else { continue };
                     let world = self.lent();
-                    let Some(entry) = world.get::<Script>(*object).and_then(|it| it.entries.get(place)) else { continue };
+                    let Some(entry) = world.get::<Script>(*object).and_then(|it| it.entries.get(place)) else {
+                        continue;
+                    };
                     self.fill(&instance.table, data, |key| is_beside_fields(entry, key))?;
                     for field in entry.file().get().fields() {
                         let value = entry.given.get(&field.name).unwrap_or(&field.default);

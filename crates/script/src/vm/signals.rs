@@ -41,7 +41,9 @@ impl Vm {
             listeners.all.entry((source, signal.to_owned())).or_default().push((task.clone(), call));
         }
         lock(&self.tasks).listeners = listeners;
-        has_room.then_some(task).ok_or_else(|| self.budget.exceed(&self.lua, format!("there are over {MOST_LISTENERS} listeners")))
+        has_room
+            .then_some(task)
+            .ok_or_else(|| self.budget.exceed(&self.lua, format!("there are over {MOST_LISTENERS} listeners")))
     }
 
     /// Each listener runs as a coroutine of its own script, so its error stops that one and not the emitter.

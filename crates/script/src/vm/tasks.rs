@@ -110,7 +110,13 @@ impl Vm {
         let is_own = lock(&self.instances).get(current).is_some_and(|instance| instance.object == object);
         let first = (!is_own).then(|| self.instance_at(object, 0)).flatten();
         let is_scripts_own = is_own || first.is_some();
-        Task { object, script: first.map_or(current, |first| first.id), is_scripts_own, is_cancelled: Arc::default(), has_ended: Arc::default() }
+        Task {
+            object,
+            script: first.map_or(current, |first| first.id),
+            is_scripts_own,
+            is_cancelled: Arc::default(),
+            has_ended: Arc::default(),
+        }
     }
 
     fn schedule(&self, seconds: f64, task: Task, work: Work) -> Outcome {
@@ -141,7 +147,9 @@ impl Vm {
         let (running, id) = (lock(&self.tasks).running.last().cloned(), self.current());
         let of_test = || self.testing.is_on().then_some(GameObject::NONE);
         let current = || lock(&self.instances).get(id).map(|instance| instance.object).or_else(of_test);
-        Ok(running.or_else(|| Some(self.task_of(current()?))).ok_or("only an object's script can wait, tween or listen")?)
+        Ok(running
+            .or_else(|| Some(self.task_of(current()?)))
+            .ok_or("only an object's script can wait, tween or listen")?)
     }
 
     /// Has the running coroutine, which is about to yield, resumed later.
@@ -203,7 +211,9 @@ impl Vm {
             if task.is_cancelled.load(Relaxed) || !task.is_in(&self.lent()) {
                 task.cancel();
                 continue;
-            } else if instance.as_ref().is_some_and(|it| it.is_stopped()) || (task.object != GameObject::NONE && !is_running(&self.lent(), task.object)) {
+            } else if instance.as_ref().is_some_and(|it| it.is_stopped())
+                || (task.object != GameObject::NONE && !is_running(&self.lent(), task.object))
+            {
                 lock(&self.tasks).push(now, task, work);
                 continue;
             }

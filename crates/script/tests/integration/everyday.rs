@@ -147,7 +147,11 @@ fn a_scene_loads_in_the_background_with_progress_that_can_be_held_back() {
 #[test]
 fn agents_and_queries_with_a_list_to_ignore() {
     let block = |id: &str, at: [f32; 3], size: [f32; 3]| json!({"id": id, "position": at, "components": {"collider": {"size": size}}});
-    let objects = json!([block("floor", [0.0, -0.5, 0.0], [30.0, 1.0, 30.0]), block("a", [3.0, 1.0, 0.0], [1.0, 2.0, 4.0]), block("b", [5.0, 1.0, 0.0], [1.0, 2.0, 4.0])]);
+    let objects = json!([
+        block("floor", [0.0, -0.5, 0.0], [30.0, 1.0, 30.0]),
+        block("a", [3.0, 1.0, 0.0], [1.0, 2.0, 4.0]),
+        block("b", [5.0, 1.0, 0.0], [1.0, 2.0, 4.0])
+    ]);
     let body = "local a, b, goal = world.find_id('a'), world.find_id('b'), vector.create(8, 0, 0)
         local from, way = vector.create(0, 1, 0), vector.create(1, 0, 0)
         assert(physics.raycast(from, way, { ignore = { a } }).object == b and not physics.raycast(from, way, { ignore = { a, b } }))

@@ -36,9 +36,11 @@ fn game() -> Stage {
     let mut stage = Stage::new();
     stage.write("game.luau", GAME);
     stage.write("orc.luau", "return { hp = 1, update = function(self, dt) self.hp += dt end }");
-    let mut orc = json!({"id": "orc", "components": {"script": {"file": "orc.luau"}, "mesh_renderer": {"mesh": "cube"}}});
+    let mut orc =
+        json!({"id": "orc", "components": {"script": {"file": "orc.luau"}, "mesh_renderer": {"mesh": "cube"}}});
     if cfg!(feature = "physics") {
-        (orc["components"]["collider"], orc["components"]["rigid_body"]) = (json!({}), json!({"angular_velocity": [90, 20, 0]}));
+        (orc["components"]["collider"], orc["components"]["rigid_body"]) =
+            (json!({}), json!({"angular_velocity": [90, 20, 0]}));
     }
     stage.write("orc.json", json!({"version": 1, "objects": [orc]}).to_string());
     let land = json!({"id": "land", "components": {"terrain": {"generate": {"side": 33, "seed": 1}, "cell_size": [1, 1], "height_range": [0, 1]}}});
@@ -73,7 +75,10 @@ fn a_world_restored_in_another_folder_saves_as_the_same_file_and_goes_on() {
         assert_eq!(count(&second), count(&first) + 10.0);
         assert_eq!(second.world.find_all("sign").count(), 1);
         let orcs = second.field("game", "orcs");
-        assert!(matches!(&orcs, FieldValue::List(all) if 2 * all.len() == second.world.find_all("orc").count()), "{orcs:?}");
+        assert!(
+            matches!(&orcs, FieldValue::List(all) if 2 * all.len() == second.world.find_all("orc").count()),
+            "{orcs:?}"
+        );
     }
 }
 
@@ -140,7 +145,10 @@ fn what_has_changed_in_a_streamed_scene_is_restored_near_and_far() {
             world.find('moved').position = vector.create(1, 2, 3)
             world.find('broken'):destroy()
             world.find('taken').parent = me";
-        stage.play(json!([holder, {"id": "eye", "components": {"camera": {}}}]), &format!("if saves.restoring then return end wait() {body}"));
+        stage.play(
+            json!([holder, {"id": "eye", "components": {"camera": {}}}]),
+            &format!("if saves.restoring then return end wait() {body}"),
+        );
         let go = |stage: &mut Stage, x: f32| {
             let eye = stage.id("eye");
             stage.world.object_mut(eye).unwrap().set_position([x, 0.0, 0.0]);
@@ -154,8 +162,15 @@ fn what_has_changed_in_a_streamed_scene_is_restored_near_and_far() {
         assert_eq!(slot(&stage, "slot"), slot(&stage, "again"));
 
         go(&mut stage, 0.0);
-        let active = |name: &str| Vec::from_iter(stage.world.find_all(name).filter_map(|it| stage.world.object(it).filter(|it| it.is_active())));
+        let active = |name: &str| {
+            Vec::from_iter(
+                stage.world.find_all(name).filter_map(|it| stage.world.object(it).filter(|it| it.is_active())),
+            )
+        };
         assert_eq!(["plain", "moved", "broken", "taken"].map(|name| active(name).len()), [1, 1, 0, 1]);
-        assert_eq!((active("moved")[0].position(), active("taken")[0].parent()), (Vec3::new(1.0, 2.0, 3.0), Some(stage.id("main"))));
+        assert_eq!(
+            (active("moved")[0].position(), active("taken")[0].parent()),
+            (Vec3::new(1.0, 2.0, 3.0), Some(stage.id("main")))
+        );
     }
 }

@@ -25,7 +25,6 @@ local function walk_to(point: vector, near: number)
 		wait(0.05)
 	end
 	test.release("KeyW")
-	wait(0.2)
 end
 
 local function use(thing: Object, near: number?)
@@ -61,6 +60,7 @@ local function defeat_all_bandits()
 		walk_to(foes[1].world_position, math.max(1.5, distance_to(foes[1].world_position) - 2))
 		find("hero"):look_at(foes[1].world_position * FLAT + find("hero").position * vector.create(0, 1, 0))
 		test.press("attack")
+		wait(0.05)
 	end
 	wait(0.1)
 	for _, item in world.find_all("item") do

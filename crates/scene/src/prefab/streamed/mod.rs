@@ -208,7 +208,13 @@ fn clear(world: &mut World, holder: GameObject) {
 
 impl Stream {
     /// `nearness` is the distance to the nearest camera, over the scene's own.
-    fn follow(&mut self, world: &mut World, (holder, restored): (GameObject, &mut Vec<Changed>), nearness: f64, budget: &mut usize) -> Result {
+    fn follow(
+        &mut self,
+        world: &mut World,
+        (holder, restored): (GameObject, &mut Vec<Changed>),
+        nearness: f64,
+        budget: &mut usize,
+    ) -> Result {
         if self.has_failed || self.file.is_empty() {
             return Ok(());
         }
@@ -244,7 +250,12 @@ impl Stream {
         }
     }
 
-    fn begin_loading(&mut self, world: &mut World, (holder, restored): (GameObject, &mut Vec<Changed>), Prefab(plan): &Prefab) -> Result {
+    fn begin_loading(
+        &mut self,
+        world: &mut World,
+        (holder, restored): (GameObject, &mut Vec<Changed>),
+        Prefab(plan): &Prefab,
+    ) -> Result {
         use std::hash::BuildHasher;
 
         let is_around = |above: GameObject| world.get::<StreamedScene>(above).is_some_and(|it| it.file == self.file);

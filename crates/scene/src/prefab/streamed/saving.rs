@@ -63,7 +63,9 @@ impl Stream {
     /// Call this when the groups are new. One that the file no longer has stays as it is.
     pub(super) fn adopt(&mut self, world: &mut World, holder: GameObject, restored: &mut Vec<Changed>) {
         let places = rustc_hash::FxHashMap::from_iter(self.groups.iter().map(|group| group.key.clone()).zip(0..));
-        for Changed { key, object, parked, .. } in restored.extract_if(.., |it| it.holder == holder && places.contains_key(&it.key)) {
+        for Changed { key, object, parked, .. } in
+            restored.extract_if(.., |it| it.holder == holder && places.contains_key(&it.key))
+        {
             let group = &mut self.groups[places[&key]];
             let is_there = world.object_mut(object).map(|top| top.with(Streamed)).is_some();
             let state = parked.map_or(State::Present, |was_active| State::Parked { was_active });
