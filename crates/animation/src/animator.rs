@@ -63,6 +63,7 @@ pub struct AnimatorLayer {
     /// A clip's name or index, or one of this layer's `states`. Default: none.
     pub play: Option<ClipRef>,
     /// The nodes that it moves, each with all below it; `!NAME` leaves those out. Default: all.
+    #[schemars(extend("x-names" = "node"))]
     pub mask: Vec<String>,
     /// How much it replaces of what is below, 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A clip, or where a state may stand, a state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(untagged, expecting = "invalid clip: expected its name or its index")]
+#[schemars(extend("x-names" = "clip"))]
 pub enum ClipRef {
     /// A state's name, else one from the animator's `clips`, else that of a clip of the model.
     Name(String),
@@ -173,6 +174,7 @@ impl Transition {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct RootMotion {
     /// The topmost node that the clips move, such as the hips.
+    #[schemars(extend("x-names" = "node"))]
     pub node: String,
     /// Whether its rise and fall is taken too. Default: false.
     #[serde(default)]

@@ -74,7 +74,7 @@ impl Game {
         #[cfg(feature = "physics")]
         orogen_navigation::register(&mut world);
         orogen_hud::register(&mut world);
-        crate::saves::save_animators(&mut world);
+        crate::saved_states::register(&mut world);
         Self {
             world,
             renderer: None,

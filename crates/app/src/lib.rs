@@ -11,6 +11,7 @@ mod open;
 mod project;
 mod reload;
 mod replay;
+mod saved_states;
 mod saves;
 mod textures;
 mod trace;

@@ -56,21 +56,3 @@ pub fn name_by_path(file: &Path) -> String {
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     format!("{}-{hash:016x}", &stem[..stem.floor_char_boundary(40)])
 }
-
-/// Has saved worlds hold how far each animator has come.
-pub(crate) fn save_animators(world: &mut orogen_core::World) {
-    use orogen_core::reflect::Value;
-    use orogen_core::{GameObject, World};
-    use orogen_scene::{SavedState, SavedWorlds};
-    use serde::Deserialize;
-
-    let save = |world: &World| {
-        let playing = |object: GameObject| Some((object, orogen_animation::save_playback(world, object)?));
-        Value::of(&Vec::from_iter(world.saved_objects().into_iter().filter_map(playing)))
-    };
-    let restore = |world: &mut World, saved: &Value| {
-        let all = Vec::<(GameObject, serde_json::Value)>::deserialize(saved)?;
-        all.iter().try_for_each(|(object, playback)| orogen_animation::restore_playback(world, *object, playback))
-    };
-    world.also_save(SavedState { name: "animators", save, restore, covers: None });
-}

@@ -66,6 +66,8 @@ impl HudArea {
 pub(crate) struct Placed {
     pub area: HudArea,
     pub text: Block,
+    /// The width of its text on one line.
+    pub label_width: f32,
     /// Pixels for each point.
     pub scale: f32,
     /// Whether it follows an object that does not show. All below it is then hidden too.
@@ -83,10 +85,20 @@ impl Placed {
         self.area.scaled(self.scale)
     }
 
+    /// The width that its box gives up, so that its label need not wrap. That is half of the box at most.
+    fn squeeze(&self, node: &Node) -> f32 {
+        let is_labelled_box = node.has_field() && node.parts.text.is_some() && node.children.is_empty();
+        let lack = self.label_width + node.handle().x + 2.0 * node.padding().x - self.area.size.x;
+        node.handle_size().filter(|_| is_labelled_box).map_or(0.0, |size| lack.clamp(0.0, size.x / 2.0))
+    }
+
     /// Where its text and children show.
     pub fn content(&self, node: &Node) -> HudArea {
         let inner = self.area.shrunk(node.padding());
-        HudArea { size: (inner.size - node.handle().with_y(0.0) - node.gutter()).max(Vec2::ZERO), ..inner }
+        HudArea {
+            size: (inner.size - Vec2::X * (node.handle().x - self.squeeze(node)) - node.gutter()).max(Vec2::ZERO),
+            ..inner
+        }
     }
 
     /// The room for its text and children, which is larger than what shows if it scrolls.
@@ -114,7 +126,7 @@ impl Placed {
         let size = match node.parts.text {
             _ if node.parts.toggle.is_some() => size,
             None => size.with_x(inner.size.x),
-            Some(_) => size.with_x(size.x.min(inner.size.x)),
+            Some(_) => size.with_x((size.x - self.squeeze(node)).min(inner.size.x)),
         };
         inner.fit(size, Vec2::new(1.0, 0.5))
     }

@@ -35,11 +35,14 @@ pub struct HudRect {
     pub follow: GameObject,
     /// Metres from that object, along the world's axes. Default: 0.
     #[schemars(with = "[f32; 3]")]
+    #[schemars(extend("x-when" = {"follow": true}))]
     pub follow_offset: Vec3,
     /// Whether it is hidden while a collider or terrain is between the camera and what it follows. Default: false.
+    #[schemars(extend("x-when" = {"follow": true}))]
     pub hide_behind: bool,
     /// Metres from the camera beyond which an element that follows is hidden. Default: no limit.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"follow": true}))]
     pub max_distance: Option<f32>,
     /// Whether its text and children are cut off at its edges. Default: false.
     pub clip: bool,

@@ -11,6 +11,7 @@ mod gltf;
 mod indexing;
 #[cfg(feature = "meshopt")]
 mod lods;
+mod settings;
 mod source;
 
 use orogen_core::{Asset, AssetFile, Assets, Error, Result, World, files, progress};
@@ -26,6 +27,7 @@ pub mod prelude {
     };
 
     pub use crate::MODEL_EXTENSIONS;
+    pub use crate::settings::ImportSettings;
 }
 
 /// How the names of model files end.
@@ -55,5 +57,5 @@ fn read(path: &AssetFile, assets: &Assets, _: &str) -> Result<Model> {
     model.check().map_err(|message| Error::in_file(path, message))?;
     source.progress.advance_to(100);
     source.finish(&mut model);
-    Ok(model)
+    settings::ImportSettings::apply(model, path)
 }

@@ -17,6 +17,7 @@ mod debug;
 mod funnel;
 mod link;
 mod mesh;
+mod patrol;
 mod planner;
 mod profile;
 mod queries;
@@ -31,6 +32,7 @@ pub use system::register;
 pub mod prelude {
     pub use crate::agent::NavAgent;
     pub use crate::link::{NavLink, NavLinkKind};
+    pub use crate::patrol::Patrol;
     pub use crate::queries::{Navigation, NavigationStats};
 }
 

@@ -269,11 +269,16 @@ impl Mesh {
 
     /// The nearest place to stand within `reach` of a point, seen from above. Its height only chooses between floors.
     pub fn locate(&self, point: DVec3, reach: f64) -> Option<Spot> {
+        self.locate_outside(point, reach, &[])
+    }
+
+    /// The same, leaving some polygons out.
+    pub fn locate_outside(&self, point: DVec3, reach: f64, left_out: &[usize]) -> Option<Spot> {
         let (flat, storey) = (point.xz(), f64::from(self.profile.height));
         let nearest_within = |reach: f64| {
             let tiles = self.profile.tiles_around(flat, reach).filter_map(|key| self.tiles.get(&key));
             let mut best = (f64::MAX, None);
-            for &polygon in tiles.flat_map(|tile| &tile.polygons) {
+            for &polygon in tiles.flat_map(|tile| &tile.polygons).filter(|it| !left_out.contains(it)) {
                 let [low, high] = self.polygons[polygon].bounds;
                 let is_near = flat.clamp(low, high).distance_squared(flat) <= reach.min(best.0).powi(2);
                 let Some(at) = is_near.then(|| self.polygons[polygon].nearest(flat)).flatten() else { continue };
@@ -291,6 +296,21 @@ impl Mesh {
         let near = reach.min(0.5 * f64::from(self.profile.radius));
         let (score, spot) = nearest_within(near);
         if score <= near || near == reach { spot } else { nearest_within(reach).1 }
+    }
+
+    /// All that can be reached from a polygon, if that lies within `reach` of `middle`. Its tiles must be there.
+    pub fn island(&self, start: usize, middle: DVec2, reach: f64) -> Option<Vec<usize>> {
+        let (mut island, mut done) = (vec![start], 0);
+        while let Some(polygon) = island.get(done).map(|&next| &self.polygons[next]) {
+            if polygon.link.is_some() || polygon.corners.iter().any(|corner| corner.xz().distance(middle) > reach) {
+                return None;
+            }
+            for other in polygon.portals.iter().flat_map(|&portal| self.portals[portal].polygons) {
+                island.extend((!island.contains(&other)).then_some(other));
+            }
+            done += 1;
+        }
+        Some(island)
     }
 
     /// Whether all that can be reached from a polygon lies in a few tiles around it, without `goal`. An error is a tile

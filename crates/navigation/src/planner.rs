@@ -45,8 +45,17 @@ pub(crate) enum Plan {
     Blocked,
 }
 
+/// Where those who share a search are. A goal on top of an obstacle is reached only by those who are up there.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Stance {
+    Below,
+    OnTop,
+}
+
 struct Shared {
     search: Search,
+    /// The polygons of the obstacle that the goal is on, if the search starts beside that.
+    top: Vec<usize>,
     /// Where the goal was when it started.
     to: DVec3,
     /// The steps in which it started, was last asked, and last left someone waiting.
@@ -58,7 +67,7 @@ struct Shared {
 pub(crate) struct Planner {
     pub mesh: Mesh,
     pub builder: Builder,
-    searches: FxHashMap<Goal, Shared>,
+    searches: FxHashMap<(Goal, Stance), Shared>,
     /// Whether a link waits for a tile, and so may yet open a way.
     pub awaits_links: bool,
     pub has_roads: bool,
@@ -123,6 +132,18 @@ impl Planner {
         Err(Plan::Blocked)
     }
 
+    /// For a goal on top of something small, such as a table or a cart: the nearest place beside that, and its top.
+    fn step_down(&mut self, goal: Spot) -> Result<Option<(Spot, Vec<usize>)>, Plan> {
+        let (profile, middle) = (self.mesh.profile, goal.point.xz());
+        let reach = 10.0 * f64::from(profile.radius);
+        let Some(top) = self.mesh.island(goal.polygon, middle, reach) else { return Ok(None) };
+        if !self.builder.want(&self.mesh, profile.tiles_around(middle, reach)) {
+            return Err(Plan::Waiting);
+        }
+        let beside = self.mesh.locate_outside(goal.point, reach, &top);
+        Ok(beside.filter(|it| goal.point.y - it.point.y > 0.5 * f64::from(profile.step_height)).map(|it| (it, top)))
+    }
+
     pub fn plan(&mut self, request: &Request, budget: &mut usize) -> Plan {
         self.asked = self.now;
         let plan = self.try_plan(request, budget).unwrap_or_else(|plan| plan);
@@ -154,13 +175,23 @@ impl Planner {
             it.to.distance(request.to) < 2.0 * f64::from(profile.radius)
                 || now < it.started + if it.waited + 1 >= now { LONGEST_LIFE } else { SHORTEST_LIFE }
         };
-        if !self.searches.get(&request.goal).is_some_and(is_current) {
-            let goal = self.locate(request.to)?;
-            let search = Search::new(&self.mesh, goal);
-            self.searches.insert(request.goal, Shared { search, to: request.to, started: now, asked: now, waited: 0 });
+        let mut key = (request.goal, Stance::Below);
+        for stance in [Stance::Below, Stance::OnTop] {
+            key.1 = stance;
+            if !self.searches.get(&key).is_some_and(is_current) {
+                let goal = self.locate(request.to)?;
+                let beside = if stance == Stance::Below { self.step_down(goal)? } else { None };
+                let (goal, top) = beside.unwrap_or((goal, Vec::new()));
+                let mut search = Search::new(&self.mesh, goal);
+                search.tiles.extend(top.iter().map(|&polygon| self.mesh.polygons[polygon].tile));
+                self.searches.insert(key, Shared { search, top, to: request.to, started: now, asked: now, waited: 0 });
+            }
+            if !from.as_ref().is_ok_and(|from| self.searches[&key].top.contains(&from.polygon)) {
+                break;
+            }
         }
         let (from, mesh) = (from?, &self.mesh);
-        let shared = self.searches.get_mut(&request.goal).ok_or(Plan::Waiting)?;
+        let shared = self.searches.get_mut(&key).ok_or(Plan::Waiting)?;
         shared.asked = now;
 
         let tiles = distance / profile.tile_side() as f32;

@@ -33,6 +33,9 @@ pub trait Navigation {
     /// Draws the mesh, the links and the agents' ways with debug lines in every frame.
     fn show_navigation(&mut self, show: bool);
 
+    /// Builds a default character's mesh around a point, and draws it once. It is for a world that is not running.
+    fn outline_navigation(&mut self, around: Vec3);
+
     /// Counts of what navigation holds and has done.
     fn navigation_stats(&self) -> NavigationStats;
 }
@@ -132,6 +135,16 @@ impl Navigation for World {
         } else {
             self.remove_system(Stage::Animation, OUTLINES)
         };
+    }
+
+    fn outline_navigation(&mut self, around: Vec3) {
+        ask(self, [around; 2], GameObject::NONE, |Planner { mesh, builder, .. }| {
+            let near = Vec::from_iter(mesh.profile.tiles_around(around.xz().into(), 2.0 * mesh.profile.tile_side()));
+            let far = Vec::from_iter(mesh.tiles.keys().copied().filter(|tile| !near.contains(tile)));
+            far.into_iter().for_each(|tile| mesh.remove(tile));
+            builder.want(mesh, near).then_some(Some(()))
+        });
+        crate::debug::draw(self);
     }
 
     fn navigation_stats(&self) -> NavigationStats {

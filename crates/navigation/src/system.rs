@@ -21,6 +21,7 @@ const SEARCH_BUDGET: usize = 4000;
 pub fn register(world: &mut World) {
     world.register::<NavAgent>("nav_agent");
     world.register::<NavLink>("nav_link");
+    world.register::<Patrol>("patrol");
     world.add_system(Stage::FixedUpdate, "navigation", step);
 }
 
@@ -54,6 +55,7 @@ fn step(world: &mut World) {
     }
     let _span = profile::span("navigation");
     prepare_agents(world);
+    crate::patrol::send_on(world);
     world.with_global(|navigator: &mut Navigator, world| {
         navigator.now += 1;
         if !navigator.planners.is_empty() {

@@ -134,7 +134,7 @@ impl Walker {
         let left = length - if self.route.is_complete { (now.reach - self.short_by).max(0.25 * radius) } else { near };
         if left <= 0.0 {
             // A goal right beside the mesh, such as a chest, is reached. One in a lake is not.
-            let is_reached = self.short_by <= now.reach + 4.0 * radius;
+            let is_reached = self.short_by <= now.reach + 6.0 * radius;
             (agent.arrived, agent.blocked) =
                 (self.route.is_complete && is_reached, self.route.is_complete && !is_reached);
             return Vec3::ZERO;

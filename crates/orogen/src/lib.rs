@@ -59,10 +59,11 @@ pub use orogen_scene::{
 #[cfg(feature = "script")]
 pub use orogen_script::prelude::*;
 pub use orogen_terrain::{
-    Biome, ColorChannel, Curve, DryShape, DryVolume, Encoding, Erosion, Foundation, Georeference, Ground, GroundEdits,
-    GroundHit, GroundState, HeightScale, Heightmap, Landscape, LatLon, Look, Mask, Paint, PreciseGroundHit, Prop,
-    ReadOptions, Refine, Region, Repeater, Revision, River, Road, Scatter, ScatterLod, ScatterPart, Scattered, Sculpt,
-    Solid, Spline, Splines, Stroke, Terrain, TerrainLayer, TerrainSurface, Water, WaterHit,
+    Biome, BrushFalloff, BrushShape, ColorChannel, Curve, DryShape, DryVolume, Encoding, Erosion, Foundation,
+    Georeference, Ground, GroundEdits, GroundHit, GroundState, HeightScale, Heightmap, Landscape, LatLon, Look, Mask,
+    Paint, PreciseGroundHit, Prop, PropInstance, ReadOptions, Refine, Region, Repeater, Revision, River, Road, Scatter,
+    ScatterLod, ScatterPart, Scattered, Sculpt, Solid, Spline, Splines, Stroke, Terrain, TerrainLayer, TerrainSurface,
+    Water, WaterHit,
 };
 
 #[cfg(doctest)]

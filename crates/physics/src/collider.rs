@@ -19,14 +19,18 @@ pub struct Collider {
     #[serde(deserialize_with = "extents")]
     #[schemars(with = "Extents")]
     #[reflect(direct)]
+    #[schemars(extend("x-when" = {"shape": ["box"]}))]
     pub size: Vec3,
     /// Metres, for a sphere or a capsule. Default: 0.5.
     #[schemars(extend("exclusiveMinimum" = 0))]
+    #[schemars(extend("x-when" = {"shape": ["sphere", "capsule"]}))]
     pub radius: f32,
     /// A capsule's metres along Y, caps included. Default: 2.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"shape": ["capsule"]}))]
     pub height: f32,
     /// For `convex` and `mesh`. Default: that of the object's `mesh_renderer`, or its `model` at rest.
+    #[schemars(extend("x-when" = {"shape": ["convex", "mesh"]}))]
     pub mesh: Option<Handle<Mesh>>,
     /// Metres from the object's origin to the shape's. Default: 0.
     #[schemars(with = "[f32; 3]")]

@@ -21,32 +21,42 @@ pub struct Joint {
     pub anchor: Vec3,
     /// What a hinge turns about or a slider moves along, in this object's own space. Default: +Y.
     #[schemars(with = "[f32; 3]")]
+    #[schemars(extend("x-when" = {"kind": ["hinge", "ball", "slider"]}))]
     pub axis: Vec3,
     /// A hinge's degrees now, from −180 to 180, counter-clockwise about `axis`. Physics keeps it
     /// current; setting it only says what the present pose counts as. Default: 0.
     #[schemars(range(min = -180, max = 180))]
+    #[schemars(extend("x-when" = {"kind": ["hinge"]}))]
     pub angle: f32,
     /// Likewise, a slider's metres along `axis`. Default: 0.
+    #[schemars(extend("x-when" = {"kind": ["slider"]}))]
     pub offset: f32,
     /// The least and the most `angle` of a hinge or `offset` of a slider, or the degrees that a ball joint may turn about
     /// each axis. Default: it moves freely.
+    #[schemars(extend("x-when" = {"kind": ["hinge", "ball", "slider"]}))]
     pub limits: Option<[f32; 2]>,
     /// Degrees a second at which a motor turns a hinge, or metres a second for a slider. Default: it has none.
+    #[schemars(extend("x-when" = {"kind": ["hinge", "slider"]}))]
     pub motor_speed: Option<f32>,
     /// The most newton metres of that motor, or newtons for a slider. Default: 1,000.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"kind": ["hinge", "slider"]}))]
     pub motor_torque: f32,
     /// The other end of a spring, in the space of `to` or else in the world. Default: the origin of `to`, or where `anchor` is.
     #[schemars(with = "Option<[f32; 3]>")]
+    #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub to_anchor: Option<Vec3>,
     /// A spring's metres with no load. Default: as it stands.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub length: Option<f32>,
     /// A spring's newtons for each metre that it is stretched or squeezed. Default: 100.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub stiffness: f32,
     /// A spring's newtons for each metre a second. Default: 2.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub damping: f32,
     /// Under a load of more newtons it breaks, and this component is removed. Default: it never does.
     #[schemars(range(min = 0))]

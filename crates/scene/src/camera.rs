@@ -13,6 +13,7 @@ use crate::{Image, PostEffect, Texture, require};
 pub struct Camera {
     /// The vertical field of view in degrees, below 180. Default: 60.
     #[schemars(extend("exclusiveMinimum" = 0), range(max = 179.9))]
+    #[schemars(extend("x-when" = {"orthographic": false}))]
     pub fov: f32,
     /// The height of the view in metres, which makes it orthographic. Default: none.
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -57,6 +58,7 @@ pub struct Camera {
     pub ambient_occlusion: f32,
     /// How far apart, in metres, surfaces can be and still occlude each other. Default: 1.
     #[schemars(extend("exclusiveMinimum" = 0))]
+    #[schemars(extend("x-when" = {"ambient_occlusion": true}))]
     pub ambient_occlusion_radius: f32,
     /// How edges and lines are smoothed. Default: `taa`.
     pub antialiasing: Antialiasing,

@@ -34,12 +34,15 @@ pub struct Environment {
     pub time_of_day: Option<f32>,
     /// Degrees north, for `time_of_day`. Default: that of the terrain under the camera, or 45.
     #[schemars(range(min = -90, max = 90))]
+    #[schemars(extend("x-when" = {"time_of_day": true}))]
     pub latitude: Option<f32>,
     /// The date, for `time_of_day`: 1 is the first of January. Default: 120.
     #[schemars(range(min = 0, max = 367))]
+    #[schemars(extend("x-when" = {"time_of_day": true}))]
     pub day_of_year: f32,
     /// For `time_of_day`: 0 and 1 are the new moon, and 0.5 is the full one. Default: 0.42.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"time_of_day": true}))]
     pub moon_phase: f32,
     /// Only under the sky. Default: none, or an overcast while it rains or snows.
     pub clouds: Option<Clouds>,

@@ -23,21 +23,27 @@ pub struct Light {
     /// How many metres from the camera a directional light's shadows reach. Default: as far as
     /// the scene does.
     #[schemars(extend("exclusiveMinimum" = 0))]
+    #[schemars(extend("x-when" = {"kind": ["directional"]}))]
     pub shadow_distance: Option<f32>,
     /// Texels along each side of a directional light's cascades: 512, 1024, 2048 or 4096. Of several lights, the
     /// largest counts. Default: 2048.
     #[schemars(range(min = 512, max = 4096))]
+    #[schemars(extend("x-when" = {"kind": ["directional"]}))]
     pub shadow_resolution: Option<u32>,
     /// How many metres a point or spot light reaches. Default: 10.
     #[schemars(extend("exclusiveMinimum" = 0))]
+    #[schemars(extend("x-when" = {"kind": ["point", "spot"]}))]
     pub range: f32,
     /// How a point or spot light weakens with distance. Default: `inverse_square`.
+    #[schemars(extend("x-when" = {"kind": ["point", "spot"]}))]
     pub falloff: Falloff,
     /// Degrees from a spot light's axis within which it has its full strength. Default: 0.
     #[schemars(range(min = 0, max = 90))]
+    #[schemars(extend("x-when" = {"kind": ["spot"]}))]
     pub inner_angle: f32,
     /// Degrees from a spot light's axis at which it ends. Default: 45.
     #[schemars(extend("exclusiveMinimum" = 0), range(max = 90))]
+    #[schemars(extend("x-when" = {"kind": ["spot"]}))]
     pub outer_angle: f32,
 }
 

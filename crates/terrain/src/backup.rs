@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2};
 use orogen_core::{AssetId, Handle, World};
 
 use crate::brush::{Brush, Touch};
-use crate::paged::{EditKey, EditPage, PagedBrush, Pages};
+use crate::paged::{EditKey, EditPage, PagedBrush, Pages, Plane};
 use crate::{GroundEdits, Heightmap, Mask, Region};
 
 /// Samples along each side of the squares that are kept.
@@ -74,7 +74,9 @@ impl GroundBackup {
         let Some(handle) = touch.terrain.edits.as_ref().filter(|_| PagedBrush::check(touch).is_ok()) else { return };
         let [first, last] = [touch.region.first, touch.region.last].map(|at| GroundEdits::page_of(pages.anchored(at)));
         let edits = handle.get();
-        for plane in edits.planes(touch.terrain.scatter_in_use().len()) {
+        let scatter = touch.terrain.scatter_in_use();
+        let painted = scatter.iter().enumerate().map(|(index, kind)| Plane::Scatter(kind.seed_at(index)));
+        for plane in [Plane::Heights, Plane::Paint].into_iter().chain(painted) {
             for key in (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |y| (plane, [x, y]))) {
                 self.edits.entry((handle.id(), key)).or_insert_with(|| (handle.clone(), edits.page(key).cloned()));
             }

@@ -1,18 +1,72 @@
 //! A circle on the map, and the parts of terrains that lie under it.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Asset, AssetId, Error, GameObject, Handle, Origin, Result, World};
 use orogen_scene::Aabb;
 
 use crate::ground::active_terrains;
 use crate::paged::PagedBrush;
-use crate::{Region, Terrain, TerrainSurface};
+use crate::{Mask, Region, Terrain, TerrainSurface};
 
-#[derive(Clone, Copy)]
+/// The size of a round brush, and how strong it is where. A radius converts to a smooth one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BrushShape {
+    /// In metres.
+    pub radius: f32,
+    /// How it fades towards its rim.
+    pub falloff: BrushFalloff,
+    /// A picture that multiplies its strength. It covers the square around the brush, with its top to the north.
+    pub stamp: Option<Handle<Mask>>,
+    /// Degrees by which the stamp is turned about Y.
+    pub angle: f32,
+}
+
+impl From<f32> for BrushShape {
+    fn from(radius: f32) -> Self {
+        Self { radius, falloff: BrushFalloff::Smooth, stamp: None, angle: 0.0 }
+    }
+}
+
+/// How a brush fades from its middle to its rim.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BrushFalloff {
+    /// As a bell.
+    Smooth,
+    /// As a cone.
+    Linear,
+    /// As a dome.
+    Round,
+    /// As a spike.
+    Sharp,
+    /// As a plateau: it fades only in the outer quarter of its radius.
+    Flat,
+}
+
+impl BrushFalloff {
+    /// The strength at a share of the way from the middle to the rim.
+    #[inline]
+    pub fn at(self, share: f64) -> f64 {
+        let (near, smooth) = ((1.0 - share).max(0.0), |near: f64| near * near * (3.0 - 2.0 * near));
+        match self {
+            Self::Smooth => smooth(near),
+            Self::Linear => near,
+            Self::Round => (near * (2.0 - near)).sqrt(),
+            Self::Sharp => near * near * near,
+            Self::Flat => smooth((4.0 * near).min(1.0)),
+        }
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct Brush {
     /// The world's X and Z.
     center: Vec2,
     radius: f32,
+    falloff: BrushFalloff,
+    /// With the turn from the world to the picture.
+    stamp: Option<(Arc<Mask>, Vec2)>,
 }
 
 /// A terrain under a brush.
@@ -27,29 +81,35 @@ pub(crate) struct Touch<'a> {
 
 impl Brush {
     /// `verb` is what an error says could not be done.
-    pub fn new(verb: &str, center: Vec2, radius: f32) -> Result<Self> {
+    pub fn new(verb: &str, center: Vec2, shape: impl Into<BrushShape>) -> Result<Self> {
+        let BrushShape { radius, falloff, stamp, angle } = shape.into();
         if !(center.is_finite() && radius.is_finite() && radius > 0.0) {
             return Err(Error::new(format!(
                 "cannot {verb} at {center} with a radius of {radius}: both must be finite, and the radius above 0"
             )));
+        } else if !angle.is_finite() {
+            return Err(Error::new(format!("cannot {verb} with a stamp at an angle of {angle}")));
         }
-        Ok(Self { center, radius })
+        Ok(Self { center, radius, falloff, stamp: stamp.map(|it| (it.get(), Vec2::from_angle(angle.to_radians()))) })
     }
 
-    /// The weight at a world X and Z: 1 in the middle, fading smoothly to 0 at the rim.
+    /// The weight at a world X and Z, from 0 to 1.
     #[inline]
-    pub fn weight(self, point: DVec2) -> f64 {
-        let near = (1.0 - point.distance(self.center.as_dvec2()) / f64::from(self.radius)).max(0.0);
-        near * near * (3.0 - 2.0 * near)
+    pub fn weight(&self, point: DVec2) -> f64 {
+        let (offset, radius) = (point - self.center.as_dvec2(), f64::from(self.radius));
+        let faded = self.falloff.at(offset.length() / radius);
+        self.stamp.as_ref().filter(|_| faded > 0.0).map_or(faded, |(stamp, turn)| {
+            faded * f64::from(stamp.at(0.5 + 0.5 * turn.rotate((offset / radius).as_vec2())))
+        })
     }
 
     /// A cheaper test than the weight, which is 0 wherever this is false.
     #[inline]
-    pub fn may_cover(self, point: DVec2) -> bool {
+    pub fn may_cover(&self, point: DVec2) -> bool {
         point.distance_squared(self.center.as_dvec2()) <= f64::from(self.radius).powi(2)
     }
 
-    pub fn touched(self, world: &World) -> impl Iterator<Item = Touch<'_>> {
+    pub fn touched<'a>(&self, world: &'a World) -> impl Iterator<Item = Touch<'a>> {
         active_terrains(world).filter_map(move |(id, terrain, to_world)| {
             let surface = terrain.surface();
             Some(Touch { id, terrain, region: self.region(&surface, to_world)?, surface, to_world })
@@ -57,11 +117,11 @@ impl Brush {
     }
 
     /// The same, unless the brush is too large for one of them.
-    pub fn checked(self, world: &World) -> Result<Vec<Touch<'_>>> {
+    pub fn checked<'a>(&self, world: &'a World) -> Result<Vec<Touch<'a>>> {
         self.touched(world).map(|touch| PagedBrush::check(&touch).map(|()| touch)).collect()
     }
 
-    fn region(self, surface: &TerrainSurface, to_world: DAffine3) -> Option<Region> {
+    fn region(&self, surface: &TerrainSurface, to_world: DAffine3) -> Option<Region> {
         let ground = surface.bounds().transformed(&to_world.as_affine3a());
         let [low, high] = [(-self.radius, ground.min.y), (self.radius, ground.max.y)]
             .map(|(reach, y)| Vec3::new(self.center.x + reach, y, self.center.y + reach));

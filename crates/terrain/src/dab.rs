@@ -19,7 +19,7 @@ pub(crate) struct Dab {
 
 impl Dab {
     /// The weights of a brush on a mask of this size. The pixels that it leaves out have a weight of 0.
-    pub fn new(brush: Brush, touch: &Touch, size: UVec2) -> Self {
+    pub fn new(brush: &Brush, touch: &Touch, size: UVec2) -> Self {
         let Touch { surface, to_world, .. } = touch;
         let cells = surface.size() - 1;
         let region = touch.region.on_grid(cells, size);

@@ -69,6 +69,14 @@ impl Terrain {
     }
 }
 
+/// A patch of heights, row by row, after a round of erosion that is quicker than a whole terrain's.
+pub(crate) fn eroded_patch(size: IVec2, cell: Vec2, heights: Vec<f32>) -> Vec<f32> {
+    let mut land = Land { size, cell, heights };
+    land.cut_rivers(0.1, 0);
+    land.slide(1.0);
+    land.heights
+}
+
 struct Land {
     size: IVec2,
     cell: Vec2,

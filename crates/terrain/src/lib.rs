@@ -26,6 +26,7 @@ mod notes;
 mod overview;
 mod paged;
 mod paint;
+mod prop;
 mod quadtree;
 mod raycast;
 mod reach;
@@ -42,6 +43,7 @@ mod written;
 
 pub use backup::GroundBackup;
 pub use biome::Biome;
+pub use brush::{BrushFalloff, BrushShape};
 pub use component::Terrain;
 pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
 pub use edits::{Region, Revision};
@@ -57,6 +59,7 @@ pub use mask::{ColorChannel, Mask};
 pub use overview::{CoverState, Overview};
 pub use paged::{GroundEdits, GroundState, Refine};
 pub use paint::Paint;
+pub use prop::PropInstance;
 pub use reach::DetailCache;
 pub use scatter::{
     Instance, Placer, Plot, PlotTree, Scatter, ScatterLod, ScatterPart, Scattered, Solid, Sources, Treads, parts_of,
@@ -73,6 +76,8 @@ pub fn register(world: &mut orogen_core::World) {
     world.register::<Terrain>("terrain");
     world.register::<Water>("water");
     world.register::<DryVolume>("dry_volume");
+    world.register::<PropInstance>("prop");
     splines::register(world);
+    world.add_system(orogen_core::Stage::Sync, "props", prop::update);
     world.add_system(orogen_core::Stage::Sync, "terrain", paged::report_failures);
 }

@@ -6,42 +6,42 @@ use orogen_core::{Error, GameObject, Handle, Origin, Result, World, suggest};
 use crate::brush::{Brush, unshared};
 use crate::dab::Dab;
 use crate::paged::PagedBrush;
-use crate::{Mask, Terrain};
+use crate::{BrushShape, Mask, Terrain};
 
 /// The pixels along the longer side of the maps that painting makes, unless one given is larger.
 const MAP_SIDES: std::ops::RangeInclusive<u32> = 1024..=4096;
 
-/// Painting a [`World`]'s terrains while it runs. Each call works on every active terrain within
-/// `radius` metres of a world X and Z.
+/// Painting a [`World`]'s terrains while it runs. Each call works on every active terrain under
+/// a brush at a world X and Z. The brush's `shape` is usually just its radius in metres.
 ///
 /// A file is never changed. A [paged](crate::TerrainSurface::is_paged) terrain keeps the stroke in its `edits`, and any
 /// other gets copies of the masks that it read from files. Saving the scene saves either.
 pub trait Paint {
     /// Adds `strength`, from 0 to 1, to a layer's share at the middle of the brush, and smoothly
     /// less towards the rim. It fails if none of the terrains there has a layer of that name.
-    fn paint(&mut self, center: Vec2, radius: f32, layer: &str, strength: f32) -> Result;
+    fn paint(&mut self, center: Vec2, shape: impl Into<BrushShape>, layer: &str, strength: f32) -> Result;
 
     /// Takes paint away in the same way, so that the layers' rules show again.
-    fn erase_paint(&mut self, center: Vec2, radius: f32, strength: f32) -> Result;
+    fn erase_paint(&mut self, center: Vec2, shape: impl Into<BrushShape>, strength: f32) -> Result;
 
     /// Adds `strength`, from 0 to 1, to the `mask` of the entry of `scatter` at the index `kind`. One with no
     /// mask already stands wherever its rules allow.
-    fn paint_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result;
+    fn paint_scatter(&mut self, center: Vec2, shape: impl Into<BrushShape>, kind: usize, strength: f32) -> Result;
 
     /// Takes as much from that mask.
-    fn erase_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result;
+    fn erase_scatter(&mut self, center: Vec2, shape: impl Into<BrushShape>, kind: usize, strength: f32) -> Result;
 
     /// Takes out each cell whose middle is under the brush.
-    fn cut_hole(&mut self, center: Vec2, radius: f32) -> Result;
+    fn cut_hole(&mut self, center: Vec2, shape: impl Into<BrushShape>) -> Result;
 
     /// Puts such cells back.
-    fn fill_hole(&mut self, center: Vec2, radius: f32) -> Result;
+    fn fill_hole(&mut self, center: Vec2, shape: impl Into<BrushShape>) -> Result;
 }
 
 impl Paint for World {
-    fn paint(&mut self, center: Vec2, radius: f32, layer: &str, strength: f32) -> Result {
+    fn paint(&mut self, center: Vec2, shape: impl Into<BrushShape>, layer: &str, strength: f32) -> Result {
         let strength = share(strength)?;
-        let (touched, paged) = dabs(self, center, radius, Terrain::map_size, 0.0)?;
+        let (touched, paged) = dabs(self, center, shape, Terrain::map_size, 0.0)?;
         let ids = touched.iter().map(|(id, _)| *id).chain(paged.iter().map(|stroke| stroke.id));
         let terrains = ids.filter_map(|id| self.get::<Terrain>(id));
         let names: Vec<_> = terrains.flat_map(|terrain| terrain.layers_in_use().into_owned()).map(|l| l.name).collect();
@@ -72,9 +72,9 @@ impl Paint for World {
         Ok(())
     }
 
-    fn erase_paint(&mut self, center: Vec2, radius: f32, strength: f32) -> Result {
+    fn erase_paint(&mut self, center: Vec2, shape: impl Into<BrushShape>, strength: f32) -> Result {
         let strength = share(strength)?;
-        let (touched, paged) = dabs(self, center, radius, Terrain::map_size, 0.0)?;
+        let (touched, paged) = dabs(self, center, shape, Terrain::map_size, 0.0)?;
         paged.iter().for_each(|stroke| stroke.erase_paint(self, strength));
         for (id, dab) in touched {
             for map in unshared(self, id, false).map(Terrain::editable_maps).unwrap_or_default() {
@@ -84,20 +84,20 @@ impl Paint for World {
         Ok(())
     }
 
-    fn paint_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result {
-        change_scatter(self, center, radius, kind, share(strength)?)
+    fn paint_scatter(&mut self, center: Vec2, shape: impl Into<BrushShape>, kind: usize, strength: f32) -> Result {
+        change_scatter(self, center, shape, kind, share(strength)?)
     }
 
-    fn erase_scatter(&mut self, center: Vec2, radius: f32, kind: usize, strength: f32) -> Result {
-        change_scatter(self, center, radius, kind, -share(strength)?)
+    fn erase_scatter(&mut self, center: Vec2, shape: impl Into<BrushShape>, kind: usize, strength: f32) -> Result {
+        change_scatter(self, center, shape, kind, -share(strength)?)
     }
 
-    fn cut_hole(&mut self, center: Vec2, radius: f32) -> Result {
-        set_holes(self, center, radius, 1.0)
+    fn cut_hole(&mut self, center: Vec2, shape: impl Into<BrushShape>) -> Result {
+        set_holes(self, center, shape, 1.0)
     }
 
-    fn fill_hole(&mut self, center: Vec2, radius: f32) -> Result {
-        set_holes(self, center, radius, 0.0)
+    fn fill_hole(&mut self, center: Vec2, shape: impl Into<BrushShape>) -> Result {
+        set_holes(self, center, shape, 0.0)
     }
 }
 
@@ -106,12 +106,11 @@ fn share(strength: f32) -> Result<f32> {
     (0.0..=1.0).contains(&strength).then_some(strength).ok_or_else(message)
 }
 
-fn change_scatter(world: &mut World, center: Vec2, radius: f32, kind: usize, by: f32) -> Result {
-    let (touched, paged) = dabs(world, center, radius, Terrain::map_size, 0.0)?;
+fn change_scatter(world: &mut World, center: Vec2, shape: impl Into<BrushShape>, kind: usize, by: f32) -> Result {
+    let (touched, paged) = dabs(world, center, shape, Terrain::map_size, 0.0)?;
     for stroke in paged {
-        let has_mask =
-            world.get::<Terrain>(stroke.id).and_then(|it| Some(it.scatter_in_use().get(kind)?.mask.is_some()));
-        has_mask.into_iter().for_each(|has_mask| stroke.paint_scatter(world, kind as u8, by, has_mask));
+        let found = world.get::<Terrain>(stroke.id).and_then(|it| it.scatter_in_use().get(kind).cloned());
+        found.inspect(|it| stroke.paint_scatter(world, it.seed_at(kind), by, it.mask.is_some()));
     }
     for (id, dab) in touched {
         let Some(terrain) = unshared(world, id, false) else { continue };
@@ -125,8 +124,8 @@ fn change_scatter(world: &mut World, center: Vec2, radius: f32, kind: usize, by:
     Ok(())
 }
 
-fn set_holes(world: &mut World, center: Vec2, radius: f32, value: f32) -> Result {
-    let (touched, paged) = dabs(world, center, radius, |terrain| terrain.heightmap.get().size() - 1, 0.5)?;
+fn set_holes(world: &mut World, center: Vec2, shape: impl Into<BrushShape>, value: f32) -> Result {
+    let (touched, paged) = dabs(world, center, shape, |terrain| terrain.heightmap.get().size() - 1, 0.5)?;
     paged.iter().for_each(|stroke| stroke.set_holes(world, value > 0.0));
     for (id, dab) in touched {
         let Some(terrain) = unshared(world, id, false).filter(|terrain| terrain.holes.is_some() || value > 0.0) else {
@@ -143,12 +142,18 @@ type Dabs = (Vec<(GameObject, Dab)>, Vec<PagedBrush>);
 
 /// One for each terrain under the brush: on a mask of the size that `size_for` gives, or if it is paged, on its samples
 /// moved by `offset` cells.
-fn dabs(world: &World, center: Vec2, radius: f32, size_for: fn(&Terrain) -> UVec2, offset: f64) -> Result<Dabs> {
-    let (brush, mut dabs) = (Brush::new("paint", center, radius)?, Dabs::default());
+fn dabs(
+    world: &World,
+    center: Vec2,
+    shape: impl Into<BrushShape>,
+    size_for: fn(&Terrain) -> UVec2,
+    offset: f64,
+) -> Result<Dabs> {
+    let (brush, mut dabs) = (Brush::new("paint", center, shape)?, Dabs::default());
     for touch in brush.checked(world)? {
-        match PagedBrush::weights(brush, &touch, offset) {
+        match PagedBrush::weights(&brush, &touch, offset) {
             Some(stroke) => dabs.1.push(stroke),
-            None => dabs.0.push((touch.id, Dab::new(brush, &touch, size_for(touch.terrain)))),
+            None => dabs.0.push((touch.id, Dab::new(&brush, &touch, size_for(touch.terrain)))),
         }
     }
     Ok(dabs)

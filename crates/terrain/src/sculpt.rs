@@ -1,11 +1,13 @@
 //! Reshaping the ground with a round brush.
 
-use glam::{DVec3, IVec2, UVec2, Vec2, Vec3Swizzles};
+use glam::{DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Error, Result, World};
 
-use crate::Ground;
 use crate::brush::{Brush, Touch, unshared};
+use crate::erosion::eroded_patch;
+use crate::noise::noise;
 use crate::paged::PagedBrush;
+use crate::{BrushShape, Ground};
 
 /// What a stroke does at the middle of the brush. It fades smoothly to nothing at the rim.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,13 +25,39 @@ pub enum Stroke {
         /// The share of the way, from 0 to 1.
         strength: f32,
     },
+    /// Moves it towards the slope between two points, which is level across and beyond its ends.
+    Ramp {
+        /// In the world.
+        ends: [Vec3; 2],
+        /// The share of the way, from 0 to 1.
+        strength: f32,
+    },
+    /// Adds bumps and hollows, which are the same in the same place on every stroke.
+    Noise {
+        /// About the most by which it rises or sinks.
+        metres: f32,
+        /// The metres across the largest bumps.
+        size: f32,
+    },
+    /// Lets water cut gullies and steep ground slide, by a strength from 0 to 1.
+    Erode(f32),
 }
 
 impl Stroke {
+    /// Where to apply a brush so that it leaves no gaps on the way from one point to another. They are at most 1,000.
+    pub fn dabs([from, to]: [Vec3; 2], radius: f32) -> impl ExactSizeIterator<Item = Vec2> {
+        let count = ((4.0 * from.xz().distance(to.xz()) / radius).ceil() as u32).clamp(1, 1000);
+        (1..count + 1).map(move |dab| from.lerp(to, dab as f32 / count as f32).xz())
+    }
+
     fn is_sound(self) -> bool {
         let (metres, share) = match self {
             Self::Raise(metres) | Self::Lower(metres) => (metres, 0.0),
-            Self::Smooth(share) => (0.0, share),
+            Self::Smooth(share) | Self::Erode(share) => (0.0, share),
+            Self::Ramp { ends, .. } if !ends.iter().all(|end| end.is_finite()) => return false,
+            Self::Ramp { ends: [from, to], strength } => (from.y.abs().max(to.y.abs()), strength),
+            Self::Noise { metres, size } if size >= 1e-3 => (metres, 0.0),
+            Self::Noise { .. } => return false,
             Self::Flatten { height, strength } => (height, strength),
         };
         metres.abs() <= 1e6 && (0.0..=1.0).contains(&share)
@@ -38,26 +66,26 @@ impl Stroke {
 
 /// Reshaping a [`World`]'s terrains while it runs.
 pub trait Sculpt {
-    /// Applies a stroke to every active terrain within `radius` metres of a world X and Z.
-    /// Terrains whose edges met before still meet.
+    /// Applies a stroke to every active terrain under a brush at a world X and Z. The brush's `shape` is usually just its
+    /// radius in metres.    /// Terrains whose edges met before still meet.
     ///
     /// A file is never changed. A [paged](crate::TerrainSurface::is_paged) terrain keeps the stroke in its `edits`, and
     /// any other gets a heightmap in metres in place of the one that it was made with. Saving the scene saves either.
-    fn sculpt(&mut self, center: Vec2, radius: f32, stroke: Stroke) -> Result;
+    fn sculpt(&mut self, center: Vec2, shape: impl Into<BrushShape>, stroke: Stroke) -> Result;
 }
 
 impl Sculpt for World {
-    fn sculpt(&mut self, center: Vec2, radius: f32, stroke: Stroke) -> Result {
+    fn sculpt(&mut self, center: Vec2, shape: impl Into<BrushShape>, stroke: Stroke) -> Result {
         if !stroke.is_sound() {
             return Err(Error::new(format!(
-                "cannot sculpt {stroke:?}: metres must be within ±1,000,000 and a strength from 0 to 1"
+                "cannot sculpt {stroke:?}: metres must be within ±1,000,000, a size above 0, and a strength from 0 to 1"
             )));
         }
         // Smoothing looks across edges, so all is worked out before anything changes.
-        let brush = Brush::new("sculpt", center, radius)?;
+        let brush = Brush::new("sculpt", center, shape)?;
         let (mut changes, mut paged) = (Vec::new(), Vec::new());
         for touch in brush.checked(self)? {
-            let Some(moves) = moves(self, &touch, brush, stroke) else { continue };
+            let Some(moves) = moves(self, &touch, &brush, stroke) else { continue };
             match &touch.surface.pages {
                 Some(pages) => paged.push(PagedBrush::new(&touch, pages, moves.map(|(_, rise)| rise as f32).collect())),
                 None => {
@@ -76,7 +104,7 @@ impl Sculpt for World {
 }
 
 /// The height of each sample that a stroke touches, and what it adds to that, in the terrain's own space.
-fn moves(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Option<impl Iterator<Item = (f64, f64)>> {
+fn moves(world: &World, touch: &Touch, brush: &Brush, stroke: Stroke) -> Option<impl Iterator<Item = (f64, f64)>> {
     let Touch { surface, to_world, region, .. } = touch;
     let rise = to_world.matrix3.y_axis.y;
     let last = (surface.size() - 1).as_ivec2();
@@ -91,7 +119,11 @@ fn moves(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Option<i
         let next_door = is_beyond.then(|| world.height_at(point.x as f32, point.z as f32));
         next_door.flatten().map_or(point.y, f64::from)
     };
-    let moved = move |at: UVec2| {
+    let eroded = matches!(stroke, Stroke::Erode(_)).then(|| {
+        let heights = region.samples().map(|at| local(at.as_ivec2()).y as f32).collect();
+        eroded_patch(region.size().as_ivec2(), surface.step.xz().as_vec2(), heights)
+    });
+    let moved = move |(index, at): (usize, UVec2)| {
         let (at, own) = (at.as_ivec2(), local(at.as_ivec2()));
         let point = to_world.transform_point3(own);
         let change = match stroke {
@@ -102,9 +134,22 @@ fn moves(world: &World, touch: &Touch, brush: Brush, stroke: Stroke) -> Option<i
                 f64::from(share) * around.iter().sum::<f64>() / 5.0
             }
             Stroke::Flatten { height, strength } => f64::from(strength) * (f64::from(height) - point.y),
+            Stroke::Ramp { ends, strength } => {
+                let [from, to] = ends.map(DVec3::from);
+                let share = (point - from).xz().dot((to - from).xz()) / (to - from).xz().length_squared().max(1e-12);
+                f64::from(strength) * (from.lerp(to, share.clamp(0.0, 1.0)).y - point.y)
+            }
+            Stroke::Noise { metres, size } => {
+                let octave =
+                    |times: u32| noise((point.xz() * f64::from(times as f32 / size)).as_vec2(), times).0 / times as f32;
+                f64::from(metres * (octave(1) + octave(2) + octave(4)))
+            }
+            Stroke::Erode(share) => {
+                eroded.as_ref().map_or(0.0, |it| f64::from(share * (it[index] - own.y as f32)) * rise)
+            }
         };
         (own.y, change * brush.weight(point.xz()) / rise)
     };
     // Ground that stands on its edge has no way up.
-    (rise.abs() > 1e-6).then(|| region.samples().map(moved))
+    (rise.abs() > 1e-6).then(|| region.samples().enumerate().map(moved))
 }

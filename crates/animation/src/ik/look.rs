@@ -23,6 +23,7 @@ pub struct LookAtIk {
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
     /// The one node to turn, which looks along the model's −Z at rest. Default: a humanoid's head, neck and chest.
+    #[schemars(extend("x-names" = "node"))]
     pub bone: Option<String>,
     /// The share of the turn that a humanoid's chest makes. Default: 0.25.
     #[schemars(range(min = 0, max = 1))]

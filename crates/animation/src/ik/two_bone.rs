@@ -15,6 +15,7 @@ use crate::posing::lineage;
 pub struct TwoBoneIk {
     /// The node at the limb's end, or a humanoid's `left_hand`, `right_hand`, `left_foot` or `right_foot`.
     /// Default: `right_hand`.
+    #[schemars(extend("x-names" = "node"))]
     pub bone: String,
     /// What it reaches for. Default: none.
     pub target: GameObject,

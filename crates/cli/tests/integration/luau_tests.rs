@@ -162,3 +162,25 @@ fn a_test_waits_for_signals_tasks_and_real_time() {
     );
     folder.run_without_gpu("test game").ok();
 }
+
+#[test]
+fn a_test_restores_a_world_with_mixed_tables_and_a_follower_whose_target_is_gone() {
+    let start = "local Bag = { __index = { weight = function(bag) return bag.gold * 2 end } }
+        shared.bag = setmetatable({ gold = 1, timer = self.object:after(99, print), items = {} }, Bag)
+        shared.bag.itself = shared.bag";
+    let test = "restores = function()
+        local orc = world.spawn('orc')
+        world.spawn('bar', { components = { hud_bar = {}, hud_rect = { follow = orc } } })
+        orc:destroy()
+        shared.bag.gold, shared.bag.items = 50, { 'rope' }
+        wait()
+        saves.save_world('slot')
+        shared.bag.gold, shared.bag.stolen = 0, true
+        saves.restore_world('slot')
+        wait()
+        local bag = shared.bag
+        assert(bag:weight() == 100 and bag.items[1] == 'rope' and not bag.stolen and bag.timer and bag.itself == bag)
+        assert(not pcall(test.click, world.find('bar')), 'the bar shows')
+    end";
+    with_tests(start, test).run_without_gpu("test game").ok();
+}

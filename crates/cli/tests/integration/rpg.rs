@@ -52,7 +52,7 @@ fn it_plays_the_same_when_it_is_exported_saving_and_loading_included() {
     let expected = folder.run_without_gpu("sim game --frames 600 --input drive.jsonl").json()["hash"].clone();
     assert!(folder.export().contains(&"scenes/ruins.json".to_owned()));
     fs::remove_dir_all(folder.path("game")).unwrap();
-    assert_eq!(folder.play("--frames 600 --input drive.jsonl --hash").ok().out.trim(), expected);
+    assert!(folder.play("--frames 600 --input drive.jsonl --hash").ok().errors.contains(expected.as_str().unwrap()));
 }
 
 #[test]

@@ -87,6 +87,14 @@ impl World {
         self.input.end_fixed_step();
     }
 
+    /// Runs `work` as a behaviour's call is run: what it destroys or starts waits for the end of the phase, or the next one.
+    pub fn as_behaviour<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let was_dispatching = std::mem::replace(&mut self.dispatching, true);
+        let outcome = work(self);
+        self.dispatching = was_dispatching;
+        outcome
+    }
+
     /// Runs `calls` unless a behaviour is running already, whose object must not vanish under it.
     pub(super) fn dispatch(&mut self, calls: impl FnOnce(&mut Self)) {
         if !std::mem::replace(&mut self.dispatching, true) {

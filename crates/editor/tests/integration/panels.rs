@@ -112,7 +112,7 @@ fn every_component_can_be_added_and_shown() {
         assert!(user.widgets().iter().any(|(name, _)| name.starts_with("Remove ")));
     }
     waiting.sort();
-    assert_eq!(waiting, ["model", "prefab", "script", "terrain"], "these need a file");
+    assert_eq!(waiting, ["prefab", "script", "terrain"], "these need a file");
 }
 
 #[test]

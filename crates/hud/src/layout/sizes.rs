@@ -79,6 +79,7 @@ impl Pass<'_> {
         if own.text_revision != node.text_revision {
             (own.text_revision, own.unwrapped, own.wrapped) = (node.text_revision, shape(None), None);
         }
+        placed.label_width = own.unwrapped.size.x;
         if self.axis == 0 {
             return own.unwrapped.size.x;
         }

@@ -161,3 +161,18 @@ fn a_map_may_be_a_tiff() {
     let (material, warnings) = material(&folder, "map_Kd red.tif\nbump normal.tiff");
     assert_eq!((pixels(&material.color_map), pixels(&material.normal_map)[0][2], &*warnings), (vec![RED], 255, ""));
 }
+
+#[test]
+fn a_file_beside_a_model_scales_and_turns_it() {
+    let (folder, arrow) = (Folder::new(), "v 0 0 100\nv 10 0 0\nv -10 0 0\nf 1 2 3\n");
+    let settings = folder.write("arrow.obj.import", r#"{"scale": 0.01, "forward": "+z"}"#);
+    let (model, _) = folder.load("arrow.obj", arrow).unwrap();
+    crate::assert_same(
+        &crate::at_rest(&model),
+        &[[[0.0, 0.0, -1.0], [-0.1, 0.0, 0.0], [0.1, 0.0, 0.0]].map(Into::into)],
+        1e-5,
+    );
+    assert!(model.sources.contains(&settings));
+    folder.write("arrow.obj.import", r#"{"scale": 0}"#);
+    assert!(folder.load("arrow.obj", arrow).unwrap_err().contains("arrow.obj.import:1:"));
+}

@@ -1,6 +1,6 @@
 //! Agents.
 
-use orogen_terrain::{Ground, Prop, Scatter};
+use orogen_terrain::{Ground, Prop, Scatter, Spline, Splines};
 
 use crate::*;
 
@@ -130,4 +130,46 @@ fn no_step_starts_more_than_a_few_tiles_and_a_goal_sent_in_every_frame_is_reache
         assert!(builds - before <= 2);
     }
     assert!(position(&world, walker).distance(Vec3::new(60.0, 0.0, 6.0)) < 0.4);
+}
+
+#[test]
+fn a_goal_on_a_crate_a_table_or_a_cart_is_reached_from_beside_it_or_on_top_of_it() {
+    for size in [[1.0, 1.0, 1.0], [2.0, 1.0, 2.0], [2.0, 0.7, 4.0], [3.0, 2.5, 3.0]].map(Vec3::from) {
+        for height in [0.0, 0.5 * size.y, size.y] {
+            let mut world = floored(30.0);
+            block(&mut world, Vec3::Y * size.y / 2.0, size);
+            let walker = sent(&mut world, [10.0, 0.0, 3.0], Vec3::Y * height);
+            run_until(&mut world, 8, all_arrived);
+            assert!(position(&world, walker).length() < size.x / 2.0 + 1.0, "{size}, {height}");
+        }
+    }
+    let mut world = floored(30.0);
+    block(&mut world, Vec3::Y, [4.0, 2.0, 4.0]);
+    let climber = sent(&mut world, [-1.0, 2.0, 0.0], [1.0, 2.0, 0.0]);
+    run_until(&mut world, 3, all_arrived);
+    assert!(position(&world, climber).distance(Vec3::new(1.0, 2.0, 0.0)) < 0.3);
+}
+
+#[test]
+fn a_patrol_goes_to_and_fro_along_a_spline_or_round_it_and_turns_back_at_a_wall() {
+    for (closed, has_wall) in [(false, false), (true, false), (false, true)] {
+        let mut world = floored(50.0);
+        let points = [[-15.0, 0.0, 0.0], [0.0, 0.0, 12.0], [15.0, 0.0, 0.0]].map(Vec3::from);
+        let path = world.spawn("path").with(Spline { closed, ..Spline::through(points) }).id();
+        has_wall.then(|| block(&mut world, [8.0, 1.5, 0.0], [0.3, 3.0, 50.0]));
+        let guard = world.spawn("guard").at([-10.0, 0.0, 6.0]).with(NavAgent::default());
+        let guard = guard.with(Patrol { path, backwards: false }).id();
+        let order: &[usize] = match (closed, has_wall) {
+            (true, _) => &[1, 2, 0, 1],
+            (_, true) => &[1, 0, 1],
+            _ => &[1, 2, 1, 0, 1],
+        };
+        for &next in order {
+            run_until(&mut world, 20, |world| {
+                let (curve, at) = (world.curve(path).unwrap(), position(world, guard).as_dvec3());
+                assert!(curve.point_at(curve.distance_along(at)).distance(at) < 3.0);
+                at.distance(points[next].into()) < 2.2
+            });
+        }
+    }
 }

@@ -181,6 +181,8 @@ fn from_animation(root: ObjectRef, segments: &[Segment]) -> Option<Vec<RagdollLi
     const FASTEST: f32 = 20.0;
     /// Degrees a second at which each knee gives way, or one whose legs are straight would stay standing.
     const BUCKLE: [f32; 2] = [240.0, 160.0];
+    /// In radians a second.
+    const LEAN: f32 = 0.3;
 
     let velocity = |it: ObjectRef| {
         let character = it.get::<CharacterController>().filter(|it| it.enabled).map(|it| it.actual_velocity);
@@ -203,6 +205,10 @@ fn from_animation(root: ObjectRef, segments: &[Segment]) -> Option<Vec<RagdollLi
         let spin = root.rotation() * shown[shin].1 * Vec3::X * degrees;
         limbs[shin - 1].angular_velocity += spin;
         limbs[shin].angular_velocity -= spin;
+    }
+    // One that stands still also leans to one side, or it could come to rest on its hands and feet.
+    if limbs[0].velocity.length() < 0.5 {
+        limbs.iter_mut().for_each(|limb| limb.velocity += root.right() * LEAN * limb.position.y);
     }
     Some(limbs)
 }

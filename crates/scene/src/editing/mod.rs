@@ -14,6 +14,7 @@ pub use faults::{Fault, discard, faults, is_faulty, retry, shape_of, unread};
 pub use crate::file::position::{position_from_decimals, position_to_decimals};
 use crate::manager::{add_leniently, loaded, loaded_mut};
 use crate::model::{ModelPart, parts_of};
+pub use crate::prefab::overrides::{Overridden, Override, overrides};
 use crate::prefab::{Instance, PrefabPart, keys_of};
 pub use crate::salvage::{Part, Salvager, Unread, UnreadParts};
 use crate::{FileId, Material, Scenes};

@@ -32,29 +32,40 @@ pub struct Material {
     pub color_map: Option<Handle<Texture>>,
     /// For `pbr`: 0 for paint, stone or wood, 1 for bare metal. Default: 0.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"shading": ["pbr"]}))]
     pub metallic: f32,
     /// For `pbr`: from 0, a mirror, to 1. Default: 0.5.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"shading": ["pbr"]}))]
     pub roughness: f32,
     /// Its blue multiplies `metallic`, and its green `roughness`, as in glTF.
+    #[schemars(extend("x-when" = {"shading": ["pbr"]}))]
     pub metallic_roughness_map: Option<Handle<Texture>>,
     /// For `phong`: the colour of highlights. Default: black, which is matte.
+    #[schemars(extend("x-when" = {"shading": ["phong"]}))]
     pub specular: Color,
     /// For `phong`: higher gives smaller highlights. Default: 32.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"shading": ["phong"]}))]
     pub shininess: f32,
     /// For `phong`: multiplies what it reflects of ambient and sky light. Default: white.
+    #[schemars(extend("x-when" = {"shading": ["phong"]}))]
     pub ambient: Color,
     /// Normals in tangent space.
+    #[schemars(extend("x-when" = {"shading": ["pbr", "phong"]}))]
     pub normal_map: Option<Handle<Texture>>,
     /// Which way the normal map's green points on the image. Default: `up`.
+    #[schemars(extend("x-when" = {"normal_map": true}))]
     pub normal_map_green: NormalGreen,
     /// Multiplies the slopes of the normal map. Default: 1.
+    #[schemars(extend("x-when" = {"normal_map": true}))]
     pub normal_strength: f32,
     /// Its red is the share of ambient and sky light that reaches the surface.
+    #[schemars(extend("x-when" = {"shading": ["pbr", "phong"]}))]
     pub occlusion_map: Option<Handle<Texture>>,
     /// From 0, which ignores the occlusion map, to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"occlusion_map": true}))]
     pub occlusion_strength: f32,
     /// Light that it gives off, which lights nothing else. Default: black.
     pub emissive: Color,
@@ -62,20 +73,27 @@ pub struct Material {
     pub emissive_map: Option<Handle<Texture>>,
     /// How much of its colour light from behind gives, as through a leaf, from 0 to 1. Default: 0.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"shading": ["pbr", "phong"]}))]
     pub translucency: f32,
     /// For `pbr`: how much of a clear varnish lies over it, from 0 to 1. Default: 0.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"shading": ["pbr"]}))]
     pub clearcoat: f32,
     /// Its red multiplies `clearcoat`.
+    #[schemars(extend("x-when" = {"clearcoat": true}))]
     pub clearcoat_map: Option<Handle<Texture>>,
     /// The varnish's own roughness. Default: 0.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"clearcoat": true}))]
     pub clearcoat_roughness: f32,
     /// Its green multiplies `clearcoat_roughness`.
+    #[schemars(extend("x-when" = {"clearcoat": true}))]
     pub clearcoat_roughness_map: Option<Handle<Texture>>,
     /// The varnish's own normals. Default: it is as smooth as the mesh.
+    #[schemars(extend("x-when" = {"clearcoat": true}))]
     pub clearcoat_normal_map: Option<Handle<Texture>>,
     /// Multiplies the slopes of that map. Default: 1.
+    #[schemars(extend("x-when" = {"clearcoat_normal_map": true}))]
     pub clearcoat_normal_strength: f32,
     /// Applied to the coordinates of all its maps.
     pub uv: UvTransform,
@@ -83,18 +101,22 @@ pub struct Material {
     /// A WGSL file that changes the surface or moves vertices.
     pub shader: Option<Handle<Shader>>,
     /// Up to 16 values that the shader reads as `parameters.NAME`.
+    #[schemars(extend("x-when" = {"shader": true}))]
     pub parameters: BTreeMap<String, Parameter>,
     /// Textures that the shader reads as `sample_NAME(uv)`; with the maps, up to 8.
+    #[schemars(extend("x-when" = {"shader": true}))]
     pub textures: BTreeMap<String, Handle<Texture>>,
     /// The farthest that the shader moves a vertex, in the mesh's own units, so that the object is
     /// not culled while a part of it shows. Default: 0.
     #[schemars(range(min = 0))]
+    #[schemars(extend("x-when" = {"shader": true}))]
     pub bounds_margin: f32,
 
     /// `opaque`, `mask`, `alpha`, `additive`, a name from `blend_states`, or a state. Default: `opaque`.
     pub blend: State<BlendState>,
     /// With `mask` blending, pixels less opaque than this are left out. Default: 0.5.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"blend": ["mask"]}))]
     pub alpha_cutoff: f32,
     /// A name from `raster_states`, or a state.
     pub raster: State<RasterState>,

@@ -50,6 +50,21 @@ impl Model {
         channels.filter(|channel| self.nodes[channel.node].parent.is_none()).for_each(|channel| channel.turn(turn));
         model
     }
+
+    /// The same model, so many times as large.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        for node in self.nodes.iter_mut().filter(|node| node.parent.is_none()) {
+            node.transform.position *= factor;
+            node.transform.scale *= factor;
+        }
+        let channels = self.clips.iter_mut().flat_map(|clip| &mut clip.channels);
+        for channel in channels.filter(|channel| self.nodes[channel.node].parent.is_none()) {
+            if matches!(channel.property, Property::Position | Property::Scale) {
+                channel.values = channel.values.iter().map(|value| value * factor).collect();
+            }
+        }
+        self
+    }
 }
 
 impl Channel {

@@ -159,6 +159,11 @@ impl ParticleHistory {
         history
     }
 
+    /// Whether its object was at this point of the world when the clock last moved.
+    pub(super) fn is_at(&self, position: DVec3) -> bool {
+        self.space == ParticleSpace::Local || (self.origin + self.pose.position).abs_diff_eq(position, 1e-4)
+    }
+
     /// Tells it from every other history, such as the one before a restart.
     pub fn id(&self) -> u64 {
         self.id

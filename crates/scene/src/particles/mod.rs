@@ -57,6 +57,7 @@ pub struct ParticleSystem {
     /// The shape's full width, height and depth in metres, from 0 to 1e6. The object's scale multiplies
     /// this and nothing else. Default: 1 each.
     #[schemars(with = "[f32; 3]")]
+    #[schemars(extend("x-when" = {"shape": ["box", "sphere", "shell", "disc", "ring"]}))]
     pub shape_size: Vec3,
     /// The way that particles set off, along the object's own axes; of any length but 0. Default: +Y.
     #[schemars(with = "[f32; 3]")]
@@ -90,17 +91,21 @@ pub struct ParticleSystem {
     pub noise: f32,
     /// Metres across one swirl, from 0.001 to 1e6. Default: 1.
     #[schemars(range(min = 0.001, max = 1e6))]
+    #[schemars(extend("x-when" = {"noise": true}))]
     pub noise_size: f32,
     /// About how many times a second the swirls reverse and come back, from 0 to 100. Default: 0.3.
     #[schemars(range(min = 0, max = 100))]
+    #[schemars(extend("x-when" = {"noise": true}))]
     pub noise_frequency: f32,
     /// What a particle does when its middle meets terrain from above. Default: `none`.
     pub collision: ParticleCollision,
     /// The share of its speed into the ground that a bounce gives back, from 0 to 1. Default: 0.5.
     #[schemars(range(min = 0, max = 1))]
+    #[schemars(extend("x-when" = {"collision": ["bounce"]}))]
     pub bounce: f32,
     /// The coefficient of friction of a particle that bounces or slides, from 0 to 10. Default: 0.3.
     #[schemars(range(min = 0, max = 10))]
+    #[schemars(extend("x-when" = {"collision": ["bounce"]}))]
     pub friction: f32,
 
     /// Linear colour and opacity; channels may exceed 1, up to 1e9. Default: white.
@@ -113,8 +118,10 @@ pub struct ParticleSystem {
     #[schemars(length(max = 8))]
     pub size_over_life: Vec<(f32, f32)>,
     /// Degrees counter-clockwise on the screen at birth, within ±100,000. Default: 0 to 0.
+    #[schemars(extend("x-when" = {"stretch": false}))]
     pub rotation: [f32; 2],
     /// Degrees a second added to that, within ±100,000. Default: 0 to 0.
+    #[schemars(extend("x-when" = {"stretch": false}))]
     pub spin: [f32; 2],
     /// Draws a particle as a streak over the way that it goes in this many seconds, from 0 to 10. The
     /// picture's top then leads, and `rotation` and `spin` are not used. Default: 0.
@@ -123,11 +130,13 @@ pub struct ParticleSystem {
     /// The picture, which multiplies the colour. Default: a soft disc.
     pub texture: Option<Handle<Texture>>,
     /// Divides `texture` into frames. Default: it is one picture.
+    #[schemars(extend("x-when" = {"texture": true}))]
     pub flipbook: Option<Flipbook>,
     /// Default: `alpha`.
     pub blend: ParticleBlend,
     /// Whether `alpha` particles take the light of the sky, suns and lamps, and their shadows.
     /// Otherwise, as for `additive` ones, the colour is their own light. Default: true.
+    #[schemars(extend("x-when" = {"blend": ["alpha"]}))]
     pub lit: bool,
     /// A particle's thickness as a share of its size, over which it fades into a surface. From 0 for
     /// a hard edge to 10. Default: 0.5.
@@ -189,6 +198,23 @@ impl ParticleSystem {
     /// The largest factor in `size_over_life`.
     pub fn most_growth(&self) -> f32 {
         self.size_over_life.iter().map(|key| key.1).reduce(f32::max).unwrap_or(1.0)
+    }
+
+    /// Shows an object's particles in a world that is not running, so many seconds on. They start as if they had run for a
+    /// while, and start again when they are done. With no time passing, those of an object that has moved start again.
+    pub fn preview(me: &mut Object, seconds: f32) {
+        let Some(system) = me.get::<Self>().filter(|system| check::fields(system).is_ok()).cloned() else { return };
+        let is_current = |it: &ParticleHistory| it.space() == system.space && it.is_at(me.precise_position());
+        match me.get::<ParticleHistory>().map(is_current) {
+            Some(true) if seconds == 0.0 => return,
+            Some(false) if seconds == 0.0 => drop(me.remove::<ParticleHistory>()),
+            _ => {}
+        }
+        let system = Self { prewarm: system.duration.is_none() && system.rate > 0.0, ..system };
+        let history = ParticleHistory::of(me, &system);
+        if history.is_some_and(|(history, pose)| history.advance(&system, pose, seconds.into())) {
+            me.remove::<ParticleHistory>();
+        }
     }
 
     /// One with a field out of range stands still; drawing reports it.

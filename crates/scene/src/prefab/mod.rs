@@ -6,6 +6,7 @@
 
 mod build;
 mod fields;
+pub(crate) mod overrides;
 mod part;
 mod plan;
 mod read;

@@ -162,6 +162,8 @@ function prelude.tween(target: any, goals: { [string]: any }, seconds: number, o
 		starts[key] = target[key]
 		if not BLENDS[typeof(starts[key])] then
 			error(`\`{key}\` is {typeof(starts[key])}; a tween moves numbers, vectors, colours and rotations`, 2)
+		elseif typeof(starts[key]) == "vector" and typeof(goal) ~= "vector" then
+			error(`\`{key}\` is a vector, and cannot move to a {typeof(goal)}`, 2)
 		end
 		target[key] = blend(starts[key], goal, 0)
 	end
@@ -171,7 +173,8 @@ function prelude.tween(target: any, goals: { [string]: any }, seconds: number, o
 		if type(target) == "userdata" and not host.is_there(target) then
 			return
 		end
-		passed += select(if options and options.real_time then 2 else 1, host.deltas())
+		local delta: number = select(if options and options.real_time then 2 else 1, host.deltas())
+		passed += delta
 		local is_over = passed >= seconds - MARGIN
 		for key, goal in goals do
 			target[key] = if is_over then goal else blend(starts[key], goal, ease(passed / seconds))

@@ -29,7 +29,8 @@ pub(super) fn bind(api: &mut Api) {
     });
     let about = "Replaces the running world with a saved one. After an error it goes on as it was.";
     api.reentrant("restore_world(slot: string)", about, |vm, slot: BorrowedStr| {
-        load_scene(vm, |world| world.restore_world(&slot)).map(drop)
+        // A test runs outside any behaviour.
+        load_scene(vm, |world| world.as_behaviour(|world| world.restore_world(&slot))).map(drop)
     });
     api.value("restoring: boolean", "Whether scripts are starting again in a restored world.", World::is_restoring);
 }

@@ -109,6 +109,25 @@ pub(super) fn bind(api: &mut Api) {
             Ok(world.sculpt(at.on_map(), radius, Stroke::Flatten { height: at.0.y, strength })?)
         },
     );
+    let head = "ramp(from: vector, to: vector, radius: number, strength: number)";
+    let about = "Moves the ground between two points towards an even slope from one to the other.";
+    api.function(head, about, |world, (V3(from), V3(to), Real(radius), Real(strength))| {
+        let stroke = Stroke::Ramp { ends: [from, to], strength };
+        Ok(Stroke::dabs([from, to], radius).try_for_each(|center| world.sculpt(center, radius, stroke))?)
+    });
+    let head = "roughen(point: vector, radius: number, metres: number, size: number)";
+    let about = "Adds bumps that are about so high and so wide.";
+    api.function(head, about, |world, (at, Real(radius), Real(metres), Real(size)): (V3, _, _, _)| {
+        Ok(world.sculpt(at.on_map(), radius, Stroke::Noise { metres, size })?)
+    });
+    let head = "erode(point: vector, radius: number, strength: number)";
+    api.function(
+        head,
+        "Cuts gullies, and lets steep ground slide.",
+        |world, (at, Real(radius), Real(strength)): (V3, _, _)| {
+            Ok(world.sculpt(at.on_map(), radius, Stroke::Erode(strength))?)
+        },
+    );
     let (head, about) = (
         "paint(point: vector, radius: number, layer: string?, strength: number)",
         "Paints a layer, or for nil erases paint.",

@@ -37,6 +37,11 @@ impl FieldValue {
         read(value, 0, &mut { MAX_VALUES })
     }
 
+    /// A copy that leaves out what is not plain data, such as functions, scripts and metatables. `None` if nothing is left.
+    pub(crate) fn read_plain_part(value: &Value) -> Option<Self> {
+        read_plain_part(value, &mut Vec::new(), &mut { MAX_VALUES })
+    }
+
     /// What stands in for a reference to no object, outside a list.
     pub(crate) fn is_nil(&self) -> bool {
         matches!(self, Self::Nil | Self::Object(GameObject::NONE))
@@ -102,9 +107,34 @@ fn read_table(table: &Table, depth: usize, left: &mut usize) -> Result<FieldValu
         }
         pairs.push((read(&key, depth, left)?, read(&value, depth + 1, left)?));
     }
+    Ok(of_pairs(pairs))
+}
+
+/// What is plain data in a value. `above` are the tables that hold it.
+fn read_plain_part(value: &Value, above: &mut Vec<Table>, left: &mut usize) -> Option<FieldValue> {
+    let Value::Table(table) = value else { return read(value, 0, left).ok() };
+    let is_script = table.has_metatable() && matches!(table.raw_get("object"), Ok(Value::LightUserData(_)));
+    *left = left.checked_sub(1)?;
+    if is_script || above.len() >= MAX_DEPTH || above.contains(table) {
+        return None;
+    }
+    above.push(table.clone());
+    let (mut pairs, mut is_whole) = (Vec::new(), !table.has_metatable());
+    for (key, value) in table.pairs::<Value, Value>().flatten() {
+        let key = (!key.is_table() && !key.is_userdata()).then(|| read(&key, 0, left).ok()).flatten();
+        match key.and_then(|key| Some((key, read_plain_part(&value, above, left)?))) {
+            Some(pair) => pairs.push(pair),
+            None => is_whole = false,
+        }
+    }
+    above.pop();
+    (is_whole || !pairs.is_empty()).then(|| of_pairs(pairs))
+}
+
+fn of_pairs(mut pairs: Vec<(FieldValue, FieldValue)>) -> FieldValue {
     let count = pairs.len() as f64;
     let place = |key: &FieldValue| key.as_number().filter(|at| at.fract() == 0.0 && (1.0..=count).contains(at));
-    Ok(if pairs.iter().all(|(key, _)| place(key).is_some()) {
+    if pairs.iter().all(|(key, _)| place(key).is_some()) {
         pairs.sort_by_key(|(key, _)| place(key).map(|at| at as usize));
         FieldValue::List(pairs.into_iter().map(|(_, item)| item).collect())
     } else if pairs.iter().all(|(key, _)| matches!(key, FieldValue::String(_))) {
@@ -114,7 +144,7 @@ fn read_table(table: &Table, depth: usize, left: &mut usize) -> Result<FieldValu
         // So that equal tables are equal values, whatever order they were filled in.
         pairs.sort_by_cached_key(|(key, _)| format!("{key:?}"));
         FieldValue::Pairs(pairs)
-    })
+    }
 }
 
 impl IntoLua for FieldValue {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mlua::{Table, Value as Luau};
+use mlua::{IntoLua, Table, Value as Luau};
 use orogen_core::reflect::Value;
 use orogen_core::{Error, GameObject, Result, World};
 use orogen_scene::SavedWorlds;
@@ -37,23 +37,34 @@ fn prune(value: &mut FieldValue, is_saved: &dyn Fn(GameObject) -> bool) -> bool 
     true
 }
 
-/// The entries with a name as their key and plain data as their value.
+/// The entries with a name as their key and some plain data in their value.
 fn plain_entries(table: &Table) -> impl Iterator<Item = (String, FieldValue)> {
     table.pairs::<Luau, Luau>().flatten().filter_map(|(key, value)| {
         let is_constant = value.as_table().is_some_and(Table::is_readonly);
-        Some((key.as_string()?.to_str().ok()?.to_owned(), FieldValue::read(&value).ok().filter(|_| !is_constant)?))
+        Some((
+            key.as_string()?.to_str().ok()?.to_owned(),
+            FieldValue::read_plain_part(&value).filter(|_| !is_constant)?,
+        ))
     })
 }
 
-/// A table that is there is filled anew, so that all who hold it see the saved data.
-fn put(table: &Table, key: &str, new: Luau) -> mlua::Result<()> {
-    match (table.raw_get(key)?, new) {
-        (Luau::Table(old), Luau::Table(new)) if !old.is_readonly() && !old.has_metatable() => {
-            old.clear()?;
-            new.for_each(|key: Luau, value: Luau| old.raw_set(key, value))
-        }
-        (_, new) => table.raw_set(key, new),
+/// A table that is there is filled anew, so that all who hold it see the saved data. It keeps its metatable, and what is
+/// not plain data.
+fn put(table: &Table, key: Luau, new: Luau) -> mlua::Result<()> {
+    let (old, new) = match (table.raw_get(&key)?, new) {
+        (Luau::Table(old), Luau::Table(new)) if !old.is_readonly() && old != *table => (old, new),
+        (_, new) => return table.raw_set(key, new),
+    };
+    if FieldValue::read(&Luau::Table(old.clone())).is_ok() {
+        old.clear()?;
+        return new.for_each(|key: Luau, value: Luau| old.raw_set(key, value));
     }
+    for (key, value) in Vec::from_iter(old.pairs::<Luau, Luau>().flatten()) {
+        if FieldValue::read(&value).is_ok() && new.raw_get::<Luau>(&key)?.is_nil() {
+            old.raw_set(key, Luau::Nil)?;
+        }
+    }
+    new.for_each(|key: Luau, value: Luau| put(&old, key, value))
 }
 
 fn is_beside_fields(entry: &ScriptEntry, key: &str) -> bool {
@@ -96,7 +107,7 @@ impl Vm {
                     for field in entry.file().get().fields() {
                         let value = entry.given.get(&field.name).unwrap_or(&field.default);
                         if FieldValue::read(&instance.table.raw_get(field.name.as_str())?).as_ref() != Ok(value) {
-                            put(&instance.table, &field.name, value.to_luau(&self.lua)?)?;
+                            put(&instance.table, field.name.as_str().into_lua(&self.lua)?, value.to_luau(&self.lua)?)?;
                         }
                     }
                 }
@@ -112,7 +123,7 @@ impl Vm {
         for (key, stored) in data {
             let value = FieldValue::from_stored(stored, &FieldKind::Any, &FieldValue::Nil)?;
             if now.get(key) != Some(&value) {
-                put(table, key, value.to_luau(&self.lua)?)?;
+                put(table, key.as_str().into_lua(&self.lua)?, value.to_luau(&self.lua)?)?;
             }
         }
         Ok(())

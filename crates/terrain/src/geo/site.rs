@@ -15,6 +15,14 @@ pub(crate) struct StoredSystem {
     prime_meridian: f64,
 }
 
+impl StoredSystem {
+    /// As a `.prj` file can hold it, if it has a place on a planet.
+    pub fn to_proj(&self) -> Option<String> {
+        let Self { proj, radius, flattening, prime_meridian } = self;
+        Some(format!("{} +a={radius} +b={} +pm={prime_meridian}", proj.as_ref()?, radius * (1.0 - flattening)))
+    }
+}
+
 const DEGREES: &str = "+proj=longlat";
 
 #[derive(Clone, Serialize, Deserialize)]

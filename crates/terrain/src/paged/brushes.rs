@@ -46,7 +46,7 @@ impl PagedBrush {
     }
 
     /// The brush's weights at the samples, each moved by `offset` cells along X and Z. `None` if the terrain is not paged.
-    pub fn weights(brush: Brush, touch: &Touch, offset: f64) -> Option<Self> {
+    pub fn weights(brush: &Brush, touch: &Touch, offset: f64) -> Option<Self> {
         let (Touch { surface, to_world, region, .. }, pages) = (touch, touch.surface.pages.as_ref()?);
         let is_upright = to_world.matrix3.y_axis.xz() == glam::DVec2::ZERO;
         let weight = |at: UVec2| {
@@ -110,10 +110,10 @@ impl PagedBrush {
     }
 
     /// The stored number is added to the kind's mask, or to 1 if it has none.
-    pub fn paint_scatter(&self, world: &mut World, kind: u8, by: f32, has_mask: bool) {
+    pub fn paint_scatter(&self, world: &mut World, seed: u32, by: f32, has_mask: bool) {
         let most = f32::from(has_mask);
         let painted = |old, weight: f32, _| (f32::from_bits(old) + by * weight).clamp(-1.0, most).to_bits();
-        self.edit(world, |edits| self.change(edits, Plane::Scatter(kind), painted));
+        self.edit(world, |edits| self.change(edits, Plane::Scatter(seed), painted));
     }
 
     pub fn set_holes(&self, world: &mut World, is_hole: bool) {

@@ -26,8 +26,8 @@ pub(crate) enum Plane {
     Heights,
     /// The bits of a [`Painted`].
     Paint,
-    /// The bits of what is added to the mask of this kind of scatter.
-    Scatter(u8),
+    /// The bits of what is added to the mask of the kind of scatter with this seed.
+    Scatter(u32),
 }
 
 /// A plane, and a column and row of pages counted from the grid's anchor.
@@ -90,8 +90,9 @@ impl GroundEdits {
         self.history.revision
     }
 
-    pub(crate) fn planes(&self, kinds: usize) -> impl Iterator<Item = Plane> + use<> {
-        [Plane::Heights, Plane::Paint].into_iter().chain((0..kinds as u8).map(Plane::Scatter))
+    /// The first sample of each page of each plane.
+    pub(crate) fn corners(&self) -> impl Iterator<Item = IVec2> {
+        self.pages.keys().map(|(_, at)| IVec2::from(*at) * SIDE)
     }
 
     /// The page that holds a sample, which is counted from the anchor.

@@ -204,10 +204,7 @@ impl Pages {
             }
             (None, None) => Vec::new(),
             (Some(only), None) | (None, Some(only)) => {
-                let everywhere = IVec2::splat(GroundEdits::HISTORY_OFFSET);
-                let pages =
-                    only.planes(crate::Scatter::MAX).flat_map(|plane| only.within(plane, -everywhere, everywhere));
-                let firsts = pages.map(|(first, _)| first + grid.anchor.as_ivec2());
+                let firsts = only.corners().map(|first| first + grid.anchor.as_ivec2());
                 firsts.map(|first| on_grid(first, first + super::PAGE_CELLS as i32)).collect()
             }
         };

@@ -66,9 +66,12 @@ pub struct Scatter {
     #[schemars(range(min = 0, max = 1))]
     pub patches: f32,
     /// The names of the layers that they stand on, whose share multiplies the density. Default: any.
+    #[schemars(extend("x-names" = "terrain layer"))]
     pub layers: Vec<String>,
     /// Multiplies the density: a grey image, or a channel such as `splat.png#g`.
     pub mask: Option<Handle<Mask>>,
+    /// Points by their X and Z in the terrain's own space, up to 10,000. The instance at each is left out. Default: none.
+    pub removed: Vec<[f32; 2]>,
 
     /// The smallest and the largest. Default: 0.7 and 1.3.
     pub scale: [f32; 2],
@@ -167,6 +170,7 @@ impl Default for Scatter {
             patches: 1.0,
             layers: Vec::new(),
             mask: None,
+            removed: Vec::new(),
             scale: [0.7, 1.3],
             align: None,
             variation: None,
@@ -185,6 +189,11 @@ impl Scatter {
     pub const MAX_PARTS: usize = 8;
     /// The most simpler versions.
     pub const MAX_LODS: usize = 4;
+
+    /// Its seed, if it is at this index in a terrain's list.
+    pub fn seed_at(&self, index: usize) -> u32 {
+        self.seed.unwrap_or(index as u32)
+    }
 
     /// A generated model, so many to a square metre.
     pub fn of_prop(prop: Prop, density: f32) -> Self {
@@ -256,6 +265,7 @@ impl Scatter {
                 self.versions().is_sorted_by(|a, b| a.0 > b.0 && b.0 > 0.0),
                 "each of `lods` must have a smaller `below` than the one before it, and above 0",
             ),
+            (self.removed.len() <= 10_000, "it has more than 10,000 points in `removed`; erase areas with a brush"),
             ((0.0..=1000.0).contains(&self.density), "`density` must be from 0 to 1,000"),
             (width * f64::from(self.density).sqrt() < 1e9, "`density` is too high for a terrain this wide"),
             (

@@ -42,7 +42,9 @@ impl Instance {
 #[derive(Clone, PartialEq)]
 struct Settings {
     seed: u32,
-    kind: u8,
+    /// Its own seed, under which brushes keep its paint.
+    paint: u32,
+    removed: Vec<[f32; 2]>,
     siting: Siting,
     density: f32,
     /// Heights and slopes, which hold exactly.
@@ -77,6 +79,8 @@ pub struct Placer {
     anchor: (DVec2, UVec2),
     cover: Cover,
     mask: Option<Arc<Mask>>,
+    /// The sites that are left empty, sorted.
+    empty: Vec<[u32; 2]>,
     settings: Settings,
 }
 
@@ -91,14 +95,15 @@ impl Placer {
         let needs_layers = takes_color || !scatter.layers.is_empty();
         let all_layers = if needs_layers { terrain.layers_in_use() } else { Default::default() };
         let chosen = all_layers.iter().zip(0..32).filter(|(layer, _)| scatter.layers.contains(&layer.name));
-        let seed = scatter.seed.unwrap_or(index as u32);
+        let seed = scatter.seed_at(index);
         let radius = scatter.collider.map(|solid| match solid {
             Solid::Capsule { radius, .. } | Solid::Sphere { radius } => radius,
             Solid::Box { size } => 0.5 * size[0].hypot(size[2]),
         });
         let settings = Settings {
             seed: seed ^ hash(terrain.map_offset.as_ivec2(), 0),
-            kind: index as u8,
+            paint: seed,
+            removed: scatter.removed.clone(),
             siting: Siting::new(terrain, to_world),
             density: scatter.density,
             limits: [scatter.min_height, scatter.max_height, scatter.min_slope, scatter.max_slope],
@@ -112,8 +117,16 @@ impl Placer {
         };
         let (surface, mask) = (terrain.surface(), scatter.mask.as_ref().map(Handle::get));
         let cover = Cover::new(&all_layers, surface.palette());
-        let mut placer =
-            Self { surface, plain: None, rule_level: 0, anchor: Default::default(), cover, mask, settings };
+        let mut placer = Self {
+            surface,
+            plain: None,
+            rule_level: 0,
+            anchor: Default::default(),
+            cover,
+            mask,
+            empty: Vec::new(),
+            settings,
+        };
         match &placer.surface.pages {
             Some(pages) if pages.is_plain() => placer.plain = Some(terrain.whole_surface()),
             Some(pages) => {
@@ -123,6 +136,8 @@ impl Placer {
             }
             None => {}
         }
+        placer.empty = scatter.removed.iter().map(|&at| placer.site_at(Vec2::from(at).into()).into()).collect();
+        placer.empty.sort_unstable();
         placer
     }
 
@@ -152,6 +167,16 @@ impl Placer {
         (sample - self.anchor.0) / self.cells_per_site() + self.anchor.1.as_dvec2()
     }
 
+    /// The site that holds an X and Z of the terrain's own space.
+    pub fn site_at(&self, point: DVec2) -> UVec2 {
+        self.site_of(self.surface.in_samples(point)).as_uvec2()
+    }
+
+    /// The X and Z of a site's middle.
+    pub fn middle_of(&self, site: UVec2) -> DVec2 {
+        self.surface.origin.xz() + self.sample_of(site.as_dvec2() + 0.5) * self.surface.step.xz()
+    }
+
     /// The samples around its sites that an instance depends on, as slopes look past them.
     pub fn reach(&self) -> u32 {
         3 << self.rule_level
@@ -177,7 +202,7 @@ impl Placer {
         let mut random = Random(hash(site.wrapping_sub(self.anchor.1).as_ivec2(), seed));
         let sample = self.sample_of(site.as_dvec2() + random.point().as_dvec2());
         let is_on_map = (sample.cmpge(DVec2::ZERO) & sample.cmplt((self.surface.size() - 1).as_dvec2())).all();
-        if !is_on_map || self.surface.is_hole(sample.as_uvec2()) {
+        if !is_on_map || self.surface.is_hole(sample.as_uvec2()) || self.empty.binary_search(&site.into()).is_ok() {
             return None;
         }
         let (surface, painted) = self.ground_at(sample)?;
@@ -240,7 +265,7 @@ impl Placer {
                 || pages.has_edits(Plane::Heights, page)
                 || pages.has_edits(Plane::Paint, page))
         };
-        let painted = f32::from_bits(pages.edit_at(Plane::Scatter(self.settings.kind), sample.round().as_uvec2()));
+        let painted = f32::from_bits(pages.edit_at(Plane::Scatter(self.settings.paint), sample.round().as_uvec2()));
         Some((self.plain.as_ref().filter(is_untouched).unwrap_or(&self.surface), painted))
     }
 

@@ -27,6 +27,7 @@ pub struct Road {
     pub clearance: f32,
     /// The terrain's layer to paint it with, or an empty name for none. Default: `road`, which is gravel unless the
     /// terrain has its own.
+    #[schemars(extend("x-names" = "terrain layer"))]
     pub layer: String,
     /// Paves it. The texture spans its width, and repeats as often along it.
     pub material: Option<Handle<Material>>,
@@ -81,6 +82,7 @@ pub struct River {
     pub clearance: f32,
     /// The terrain's layer to paint its bed with, or an empty name for none. Default: `riverbed`, which is pebbles
     /// unless the terrain has its own.
+    #[schemars(extend("x-names" = "terrain layer"))]
     pub layer: String,
 }
 
@@ -126,6 +128,7 @@ pub struct Foundation {
     #[schemars(range(min = 0, max = 50))]
     pub clearance: f32,
     /// The terrain's layer to paint it with. Default: none.
+    #[schemars(extend("x-names" = "terrain layer"))]
     pub layer: String,
 }
 

@@ -16,6 +16,7 @@ mod refinement;
 mod scatter;
 mod sculpting;
 mod splines;
+mod tools;
 
 use glam::Vec2;
 use orogen_core::World;

@@ -57,8 +57,9 @@ local function defeat_all_bandits()
 		table.sort(foes, function(a: Object, b: Object): boolean
 			return distance_to(a.world_position) < distance_to(b.world_position)
 		end)
-		walk_to(foes[1].world_position, math.max(1.5, distance_to(foes[1].world_position) - 2))
-		find("hero"):look_at(foes[1].world_position * FLAT + find("hero").position * vector.create(0, 1, 0))
+		local foe: vector = foes[1].world_position
+		walk_to(foe, math.max(1.5, distance_to(foe) - 2))
+		find("hero"):look_at(vector.create(foe.x, find("hero").position.y, foe.z))
 		test.press("attack")
 		wait(0.05)
 	end

@@ -36,6 +36,7 @@ pub struct ModelInstance {
     /// Materials to use in place of the model's own, by their names in the model. `*` stands for
     /// all that are not listed.
     #[serde(default)]
+    #[schemars(extend("x-names" = "material"))]
     pub materials: BTreeMap<String, Handle<Material>>,
     /// Default: true.
     #[serde(default = "yes")]
@@ -45,6 +46,7 @@ pub struct ModelInstance {
     pub lights: bool,
     /// The name of a node whose camera is to draw. Default: none does.
     #[serde(default)]
+    #[schemars(extend("x-names" = "node"))]
     pub camera: Option<String>,
 }
 
