@@ -7,6 +7,7 @@ use orogen::{
 use orogen::{ModelInstance, ObjectRef, ParticleSystem, Player, PrefabInstance, Script, Terrain, Water};
 use orogen_scene::editing::is_faulty;
 
+use crate::document::FileUse;
 use crate::theme;
 
 enum Mark {
@@ -59,6 +60,13 @@ impl Icon {
     pub const OPEN: Self = Self(&[Fill(&[4, 6, 12, 6, 8, 11])]);
     pub const REMOVE: Self = Self(&[Line(&[4, 4, 12, 12]), Line(&[12, 4, 4, 12])]);
     pub const PROBLEM: Self = Self(&[Line(&[8, 1, 15, 14, 1, 14, 8, 1]), Line(&[8, 6, 8, 10]), Line(&[8, 11, 8, 13])]);
+    pub const SPLINE: Self = Self(&[Line(&[3, 12, 4, 8, 6, 7, 10, 9, 12, 8, 13, 4]), Ring(3, 13, 2), Ring(13, 3, 2)]);
+    pub const TREE: Self = Self(&[Line(&[8, 1, 4, 7, 6, 7, 2, 12, 14, 12, 10, 7, 12, 7, 8, 1]), Line(&[8, 12, 8, 15])]);
+    pub const HUD: Self = Self(&[Line(&[1, 3, 15, 3, 15, 13, 1, 13, 1, 3]), Fill(&[3, 5, 9, 5, 9, 7, 3, 7])]);
+    pub const SHOWN: Self = Self(&[Line(&[1, 8, 5, 4, 11, 4, 15, 8, 11, 12, 5, 12, 1, 8]), Ring(8, 8, 2)]);
+    pub const HIDDEN: Self = Self(&[Line(&[1, 7, 5, 10, 11, 10, 15, 7]), Line(&[4, 9, 2, 12]), Line(&[8, 10, 8, 13]), Line(&[12, 9, 14, 12])]);
+    pub const LOCKED: Self = Self(&[Fill(&[3, 7, 13, 7, 13, 14, 3, 14]), Line(&[5, 7, 5, 4, 7, 2, 9, 2, 11, 4, 11, 7])]);
+    pub const UNLOCKED: Self = Self(&[Line(&[3, 7, 13, 7, 13, 14, 3, 14, 3, 7]), Line(&[5, 7, 5, 3, 7, 1, 9, 1, 11, 3])]);
     pub const UP: Self = Self(&[Line(&[4, 10, 8, 6, 12, 10])]);
 }
 
@@ -83,15 +91,31 @@ impl Icon {
     pub fn of(object: ObjectRef) -> Self {
         let all = [
             (is_faulty(object), Self::PROBLEM),
+            (object.has::<Player>() || object.has::<CharacterController>(), Self::PERSON),
             (object.has::<PrefabInstance>() || object.has::<ModelInstance>(), Self::PREFAB),
             (object.has::<Terrain>(), Self::TERRAIN),
-            (object.has::<Water>(), Self::WATER),
-            (object.has::<Player>() || object.has::<CharacterController>(), Self::PERSON),
+            (object.has::<Water>() || object.has::<orogen::River>(), Self::WATER),
+            (object.has::<orogen::Spline>(), Self::SPLINE),
+            (object.has::<orogen::PropInstance>(), Self::TREE),
             (object.has::<MeshRenderer>(), Self::MESH),
             (object.has::<HudRect>() || object.has::<HudText>(), Self::TEXT),
         ];
         let first = all.into_iter().find_map(|(has, icon)| has.then_some(icon)).or(Self::of_unseen(object));
         first.unwrap_or(if object.has::<Script>() { Self::SCRIPT } else { Self::EMPTY })
+    }
+
+    pub fn of_file(path: &std::path::Path, is_folder: bool) -> Self {
+        match FileUse::by_name(path, true) {
+            _ if is_folder => Self::FOLDER,
+            Some(FileUse::Model) => Self::MESH,
+            Some(FileUse::Prefab) => Self::PREFAB,
+            Some(FileUse::Heightmap) => Self::TERRAIN,
+            Some(FileUse::Texture) => Self::IMAGE,
+            Some(FileUse::Material) => Self::MATERIAL,
+            Some(FileUse::Script) => Self::SCRIPT,
+            Some(FileUse::Sound) => Self::SOUND,
+            None => Self::FILE,
+        }
     }
 
     pub fn paint(self, painter: &Painter, center: egui::Pos2, side: f32, color: Color32) {

@@ -22,37 +22,50 @@
 //! ```
 //!
 //! A [`Document`] is a scene with its undo history, and needs no window. An [`Editor`] is the panels around
-//! one, and needs no GPU until it is [run](Editor::run).
+//! the open ones, and needs no GPU until it is [run](Editor::run). Its panels, tools and commands are [`Extensions`], which
+//! work on a [`Desk`]. A game can add its own.
 
+mod bars;
 mod commands;
+mod console;
+mod desk;
 mod dialogs;
 mod display;
 mod document;
 mod editor;
+mod extensions;
 mod form;
 mod icons;
-mod job;
-mod menus;
+mod inspectors;
 mod panels;
-mod play;
+mod picture;
 mod project;
-mod recovery;
+mod scenes;
+mod sections;
+mod staging;
 mod theme;
-mod viewport;
+mod thumbnails;
+mod tools;
+mod view;
+mod widgets;
 mod window;
 
-pub use document::{Brush, BrushAction, Document, SceneProblem, Selection, Target, Template};
-pub use editor::{Editor, EditorOptions};
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/editor-extensions.md")]
+struct Manual;
+
+pub use desk::Desk;
+pub use document::{Brush, BrushAction, Document, PaintedObjects, SceneProblem, Selection, Target, Template, Tree};
+pub use editor::Editor;
+pub use egui;
+pub use extensions::{Command, Extensions, Panel, Place, Tool};
 pub use orogen::Setup;
+pub use orogen_scene::editing::{Overridden, Override};
+pub use scenes::EditorOptions;
+pub use view::Pointer;
 
 /// Opens a scene in the editor's window, until that is closed. `setup` prepares each world before a scene is
 /// read into it: it registers components and inserts assets, and spawns nothing.
 pub fn edit(path: impl AsRef<std::path::Path>, setup: Setup) -> orogen::Result {
     Editor::open(path, EditorOptions { setup, ..EditorOptions::default() })?.run()
-}
-
-/// Puts what went wrong in the console.
-fn report<T>(outcome: orogen::Result<T>) -> Option<T> {
-    let tell = |error: &orogen::Error| error.problems().iter().for_each(orogen::tell_error);
-    outcome.inspect_err(tell).ok()
 }

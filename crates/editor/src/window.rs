@@ -7,8 +7,12 @@ use orogen::{RenderSettings, Result, WindowOptions, capture_told};
 use winit::event::WindowEvent;
 use winit::event_loop::EventLoop;
 
+use crate::console::report;
+use crate::dialogs::browser::SystemDialogs;
 use crate::display::Display;
-use crate::{Editor, report};
+use crate::editor::Editor;
+use crate::picture::Picture;
+use crate::thumbnails::Thumbnails;
 
 impl Editor {
     /// Runs in a window until that is closed. Call it from the main thread, once.
@@ -17,8 +21,9 @@ impl Editor {
     }
 
     /// The same with a context and an event loop of your own, as for plugins or a test.
-    pub fn run_with(self, context: egui::Context, event_loop: EventLoop<()>) -> Result {
-        let options = WindowOptions { size: self.options.size, ..Default::default() };
+    pub fn run_with(mut self, context: egui::Context, event_loop: EventLoop<()>) -> Result {
+        *self.desk.state() = SystemDialogs::of_this_desktop();
+        let options = WindowOptions { size: self.desk.scenes.options.size, ..Default::default() };
         let app = App { editor: self, context, input: None, display: None, devices: None, title: String::new() };
         host::run(event_loop, &options, app)
     }
@@ -41,9 +46,11 @@ impl App {
         let Some((texture, view)) = screen.acquire()? else { return Ok(()) };
         let drawn = screen.gpu.guard(|| {
             let display = self.display.get_or_insert_with(|| {
+                self.editor.desk.state::<Thumbnails>().set_gpu(Some(screen.gpu.clone()));
+                Picture::resend_all(&self.context);
                 Display::new(screen.renderer(RenderSettings::default()), texture.texture.format())
             });
-            let drawn = display.draw_scene(&mut self.editor, output.pixels_per_point);
+            let drawn = display.draw_scene(&mut self.editor.desk, output.pixels_per_point);
             display.draw_panels(&self.context, output, &view);
             drawn
         });
@@ -55,7 +62,7 @@ impl App {
     }
 
     fn follow_devices(&mut self) {
-        let running = self.editor.play.as_mut().filter(|play| !play.is_paused);
+        let running = self.editor.desk.scenes.play.as_mut().filter(|play| !play.is_paused);
         self.devices.take_if(|_| running.is_none());
         if let Some(play) = running {
             let devices = self.devices.get_or_insert_with(|| Devices::open(&mut play.events));
@@ -81,7 +88,7 @@ impl Program for App {
     }
 
     fn mouse_motion(&mut self, delta: (f64, f64)) {
-        if let (Some(input), Some(_)) = (&mut self.input, &self.editor.play) {
+        if let (Some(input), Some(_)) = (&mut self.input, &self.editor.desk.scenes.play) {
             input.on_mouse_motion(delta);
         }
     }
@@ -96,32 +103,35 @@ impl Program for App {
             self.follow_devices();
             self.draw(screen, &mut output)
         });
-        lines.into_iter().for_each(|line| self.editor.console.add(line));
+        lines.into_iter().for_each(|line| self.editor.desk.console.add(line));
         // What is left was not drawn.
         if !output.textures_delta.is_empty() {
             output.textures_delta.clear();
+            Picture::resend_all(&self.context);
             self.display.iter_mut().for_each(|display| display.has_fonts = false);
         }
         drawn?;
 
-        let play = self.editor.play.as_ref();
+        let play = self.editor.desk.scenes.play.as_ref();
         screen
             .set_cursor_locked(play.is_some_and(|it| it.has_input && it.stage.document.world().input.cursor_locked()));
-        let title = format!("{} - Orogen", self.editor.title_of_scene());
+        let title = format!("{} - Orogen", self.editor.desk.scenes.current().title());
         if std::mem::replace(&mut self.title, title) != self.title {
             screen.window().set_title(&self.title);
         }
         let delay = if self.display.as_ref().is_some_and(Display::is_settling) { Duration::ZERO } else { delay };
-        Ok((!self.editor.is_closed).then_some(delay.min(Duration::from_secs(1))))
+        Ok((!self.editor.is_closed()).then_some(delay.min(Duration::from_secs(1))))
     }
 
     fn gpu_lost(&mut self) {
         report(self.editor.autosave_now());
-        self.editor.console.add("warning: the GPU was lost, and is being opened again".into());
+        self.editor.desk.console.add("warning: the GPU was lost, and is being opened again".into());
         self.display = None;
+        self.editor.desk.state::<Thumbnails>().set_gpu(None);
     }
 
     fn end(mut self, _: bool) -> Result {
+        self.editor.desk.state::<Thumbnails>().set_gpu(None);
         self.editor.autosave_now()
     }
 }

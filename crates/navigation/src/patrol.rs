@@ -21,7 +21,7 @@ pub struct Patrol {
 impl Component for Patrol {}
 
 /// The metres from one goal to the next, and from a goal at which the next is taken.
-const STRIDE: f64 = 6.0;
+const STRIDE: f64 = 4.0;
 const NEAR: f64 = 1.5;
 
 pub(crate) fn send_on(world: &mut World) {

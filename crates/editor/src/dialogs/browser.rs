@@ -3,49 +3,92 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Context, Ui, vec2};
-use orogen::{Heightmap, files};
+use orogen::{Heightmap, Result, files};
 
-use super::{buttons, focus_and_select, modal};
+use crate::desk::Desk;
 use crate::document::FileUse;
-use crate::panels::assets::icon_of;
+use crate::icons::Icon;
 use crate::project::{Listing, file_name};
 use crate::theme::{self, ROW};
+use crate::widgets::{buttons, focus_and_select, modal};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Purpose {
-    Open,
-    Save,
-    Place,
-    Heightmap,
-    Script,
-    Prefab,
+/// What a file is chosen for.
+#[derive(Clone, Copy)]
+pub(crate) struct Purpose {
+    title: &'static str,
+    verb: &'static str,
+    /// The extensions of the files that it lists. With none, it lists all that the scene can use.
+    extensions: &'static [&'static str],
+    is_written: bool,
 }
 
 impl Purpose {
-    /// The title, the button, and the extension of a file that is to be written.
-    fn words(self) -> (&'static str, &'static str, Option<&'static str>) {
-        match self {
-            Self::Open => ("Open a scene", "Open", None),
-            Self::Save => ("Save the scene as", "Save", Some("json")),
-            Self::Place => ("Add a file to the scene", "Add", None),
-            Self::Heightmap => ("Import a heightmap", "Import", None),
-            Self::Script => ("New script", "Create", Some("luau")),
-            Self::Prefab => ("Make a prefab", "Create", Some("json")),
-        }
-    }
+    pub const OPEN: Self = Self { title: "Open a scene", verb: "Open", extensions: &["json"], is_written: false };
+    pub const SAVE: Self = Self { title: "Save the scene as", verb: "Save", is_written: true, ..Self::OPEN };
+    pub const PREFAB: Self = Self { title: "Make a prefab", verb: "Create", ..Self::SAVE };
+    pub const SCRIPT: Self = Self { title: "New script", extensions: &["luau"], ..Self::PREFAB };
+    pub const PLACE: Self = Self { title: "Add a file to the scene", verb: "Add", extensions: &[], ..Self::OPEN };
+    pub const RELINK: Self = Self { title: "Find the missing file", verb: "Use", ..Self::PLACE };
+    pub const STAMP: Self = Self { title: "Choose a stamp", extensions: &orogen::Image::EXTENSIONS, ..Self::RELINK };
+    pub const HEIGHTMAP: Self =
+        Self { title: "Import ground", verb: "Next", extensions: &Heightmap::EXTENSIONS, ..Self::OPEN };
 
     fn lists(self, file: &Path) -> bool {
-        let extension = files::extension(file);
-        match self {
-            Self::Place => FileUse::by_name(file, false).is_some(),
-            Self::Heightmap => Heightmap::EXTENSIONS.contains(&extension.as_str()),
-            _ => extension == self.words().2.unwrap_or("json"),
-        }
+        self.extensions.contains(&files::extension(file).as_str())
+            || (self.extensions.is_empty() && FileUse::by_name(file, false).is_some())
+    }
+
+    fn completed(self, file: PathBuf) -> PathBuf {
+        if self.is_written && !self.lists(&file) { file.with_added_extension(self.extensions[0]) } else { file }
     }
 }
 
-pub(crate) struct Browser {
-    pub purpose: Purpose,
+/// Whether files are chosen in the system's own dialogs.
+#[derive(Default)]
+pub(crate) struct SystemDialogs(bool);
+
+impl SystemDialogs {
+    /// On Linux they come with a desktop environment.
+    pub fn of_this_desktop() -> Self {
+        Self(!cfg!(target_os = "linux") || std::env::var_os("XDG_CURRENT_DESKTOP").is_some_and(|name| !name.is_empty()))
+    }
+}
+
+/// Has the user choose a file, and calls `then` with it. `name` is a suggestion, from the project's folder.
+pub(crate) fn choose_file(
+    desk: &mut Desk,
+    purpose: Purpose,
+    name: &str,
+    then: impl FnOnce(&mut Desk, PathBuf) -> Result + 'static,
+) -> Result {
+    let (folder, name) = match Path::new(name) {
+        path if path.is_absolute() => (files::folder_of(path).to_owned(), file_name(path)),
+        _ => (desk.root().to_owned(), name.to_owned()),
+    };
+    // What is only created needs just a name in the project.
+    if desk.state::<SystemDialogs>().0 && purpose.verb != "Create" {
+        let dialog = rfd::FileDialog::new().set_title(purpose.title).set_directory(folder);
+        let dialog = if purpose.extensions.is_empty() {
+            dialog
+        } else {
+            dialog.add_filter(purpose.extensions.join(", "), purpose.extensions)
+        };
+        let file = if purpose.is_written { dialog.set_file_name(name).save_file() } else { dialog.pick_file() };
+        return file.map_or(Ok(()), |file| then(desk, purpose.completed(file)));
+    }
+    let (mut browser, mut then) =
+        (Browser { purpose, folder, name, listing: Listing::default(), has_shown: false }, Some(then));
+    desk.open_dialog(move |context, desk| match browser.show(context) {
+        None => Ok(true),
+        Some(answer) => {
+            then.take().filter(|_| answer != "Cancel").map_or(Ok(()), |then| then(desk, browser.file())).map(|()| false)
+        }
+    });
+    Ok(())
+}
+
+struct Browser {
+    purpose: Purpose,
     folder: PathBuf,
     /// A name, or a path from the folder or from the root.
     name: String,
@@ -54,25 +97,17 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    pub fn new(purpose: Purpose, folder: PathBuf, name: &str) -> Self {
-        Self { purpose, folder, name: name.to_owned(), listing: Listing::default(), has_shown: false }
-    }
-
-    pub fn file(&self) -> PathBuf {
-        let typed = self.name.trim().trim_matches('"');
-        let name = match self.purpose.words().2 {
-            Some(extension) if files::extension(typed.as_ref()) != extension => format!("{typed}.{extension}"),
-            _ => typed.to_owned(),
-        };
+    fn file(&self) -> PathBuf {
+        let name = self.purpose.completed(self.name.trim().trim_matches('"').into()).display().to_string();
         files::resolve(&self.folder, &name).unwrap_or_else(|_| self.folder.join(name.replace('\\', "/")))
     }
 
     /// Returns the button that closed it.
-    pub fn show(&mut self, context: &Context) -> Option<&'static str> {
-        let (title, verb, written) = self.purpose.words();
+    fn show(&mut self, context: &Context) -> Option<&'static str> {
+        let Purpose { title, verb, is_written, .. } = self.purpose;
         modal(context, title, |ui| {
             ui.horizontal(|ui| {
-                if crate::icons::Icon::UP.button(ui, "Up a folder", false).clicked() {
+                if Icon::UP.button(ui, "Up a folder", false).clicked() {
                     self.folder.pop();
                 }
                 ui.add(egui::Label::new(self.folder.display().to_string()).truncate());
@@ -98,11 +133,11 @@ impl Browser {
             }
 
             let (is_blank, exists) = (self.name.trim().is_empty(), self.file().is_file());
-            let (verb, is_usable, note) = match (written, exists) {
+            let (verb, is_usable, note) = match (is_written, exists) {
                 _ if is_blank => (verb, false, ""),
-                (None, false) => (verb, false, "There is no such file."),
-                (Some(_), true) if self.purpose == Purpose::Save => ("Replace", true, "There is such a file already."),
-                (Some(_), true) => (verb, false, "There is such a file already. Choose another name."),
+                (false, false) => (verb, false, "There is no such file."),
+                (true, true) if verb == "Save" => ("Replace", true, "There is such a file already."),
+                (true, true) => (verb, false, "There is such a file already. Choose another name."),
                 _ => (verb, true, ""),
             };
             ui.colored_label(ui.visuals().warn_fg_color, note);
@@ -116,8 +151,8 @@ impl Browser {
 
     /// Says whether a file was double-clicked.
     fn list(&mut self, ui: &mut Ui) -> bool {
-        let entries =
-            self.listing.of(&self.folder).iter().filter(|(path, is_folder)| *is_folder || self.purpose.lists(path));
+        let all = self.listing.of(&self.folder);
+        let entries = all.iter().filter(|(path, is_folder)| *is_folder || self.purpose.lists(path));
         let (entries, mut is_picked) = (entries.cloned().collect::<Vec<_>>(), false);
         let area = egui::ScrollArea::vertical().auto_shrink(false).max_height(240.0).min_scrolled_height(240.0);
         area.show_rows(ui, ROW, entries.len(), |ui, rows| {
@@ -127,7 +162,7 @@ impl Browser {
                     egui::Button::selectable(name == self.name, format!("       {name}")).right_text("").truncate();
                 let response = ui.add(button.min_size(vec2(ui.available_width(), ROW))).accessible_name(&name);
                 let color = if *is_folder { theme::ACCENT } else { theme::MADE };
-                icon_of(path, *is_folder).paint(
+                Icon::of_file(path, *is_folder).paint(
                     ui.painter(),
                     response.rect.left_center() + vec2(13.0, 0.0),
                     14.0,

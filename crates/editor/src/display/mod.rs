@@ -6,11 +6,14 @@ use egui::epaint::ImageDelta;
 use egui_wgpu::ScreenDescriptor;
 use glam::UVec2;
 use orogen::host::counters;
-use orogen::{Gpu, Quality, RenderPasses, RenderStage, Renderer, Result, ViewMode, Viewpoint};
+use orogen::{Gpu, Quality, RenderPasses, RenderStage, Renderer, Result, Terrain, ViewMode, Viewpoint};
 use wgpu::{TextureFormat, TextureView};
 
-use crate::viewport::PICTURE;
-use crate::{Editor, editor::Stage};
+use crate::desk::Desk;
+use crate::panels::statistics::Statistics;
+use crate::panels::viewport::draw_guides;
+use crate::staging::Staging;
+use crate::view::{Overlays, PICTURE};
 use outline::Outline;
 
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
@@ -23,7 +26,9 @@ struct SceneKey {
     size: UVec2,
     mode: ViewMode,
     quality: Quality,
-    switches: [bool; 3],
+    overlays: Overlays,
+    is_counted: bool,
+    staging: u64,
 }
 
 pub(crate) struct Display {
@@ -99,28 +104,31 @@ impl Display {
         }
     }
 
-    pub fn draw_scene(&mut self, editor: &mut Editor, scale: f32) -> Result {
-        let Some(size) = editor.viewport.size else {
+    pub fn draw_scene(&mut self, desk: &mut Desk, scale: f32) -> Result {
+        let Some(size) = desk.view.size else {
             self.unsettled_frames = 0;
             return Ok(());
         };
-        let is_outside = editor.play.as_ref().is_none_or(|play| play.is_outside);
-        let Stage { document, marked, .. } = editor.play.as_mut().map_or(&mut editor.scene, |play| &mut play.stage);
-        let (tools, world) = (&editor.viewport.tools, document.world());
+        let is_outside = desk.scenes.play.as_ref().is_none_or(|play| play.is_outside);
+        let (eye, is_counted) = (*desk.eye(), desk.state::<Statistics>().is_shown);
+        let (layers, staging) = (desk.scene_state::<Staging>().layers(), desk.scene_state::<Staging>().version);
+        let (view, world, revision) = (&desk.view, desk.world(), desk.document().revision());
         let is_in_hud = |object| orogen::Hud::hud_area(world, object).is_some();
-        let shows_hud = tools.shows_hud || document.selection.primary().is_some_and(is_in_hud);
-        let viewpoint = is_outside.then(|| editor.viewport.eye.viewpoint(world, shows_hud));
-        let switches = [tools.shows_grid, tools.shows_colliders, editor.statistics.is_some()];
-        let quality = tools.quality.unwrap_or(self.usual_quality);
-        let key = SceneKey { revision: document.revision(), viewpoint, size, mode: tools.view, quality, switches };
+        let shows_hud = view.shows.hud || view.tool == "HUD layout" || desk.selected().is_some_and(is_in_hud);
+        let viewpoint = is_outside.then(|| eye.viewpoint(world, shows_hud, layers));
+        let quality = view.quality.unwrap_or(self.usual_quality);
+        let key =
+            SceneKey { revision, viewpoint, size, mode: view.mode, quality, overlays: view.shows, is_counted, staging };
+        // Terrain that is streamed and light that bounces take frames to arrive, whatever the antialiasing.
         if self.key.as_ref() != Some(&key) {
-            self.unsettled_frames = if quality > Quality::Low { Renderer::SETTLING_FRAMES } else { 0 };
+            let is_plain = quality == Quality::Low && world.each::<Terrain>().all(|(_, it)| it.refine.is_none());
+            self.unsettled_frames = if is_plain { 0 } else { Renderer::SETTLING_FRAMES };
         } else if self.unsettled_frames > 0 {
             self.unsettled_frames -= 1;
         } else {
-            if !std::mem::replace(&mut self.has_counted, true) && editor.statistics.is_some() {
+            if !std::mem::replace(&mut self.has_counted, true) && is_counted {
                 self.renderer.wait();
-                editor.statistics = Some(counters(&self.renderer));
+                desk.state::<Statistics>().counters = counters(&self.renderer);
             }
             return Ok(());
         }
@@ -135,24 +143,32 @@ impl Display {
                 PICTURE,
             );
         }
-        if !document.is_played() {
-            editor.viewport.draw_guides(document, marked);
+        if !desk.document().is_played() {
+            draw_guides(desk);
         }
         if is_outside && self.key.as_ref().is_none_or(|last| last.revision != key.revision || last.viewpoint.is_none())
         {
-            self.outline.iter_mut().for_each(|outline| outline.gather(&gpu, document));
+            self.outline.iter_mut().for_each(|outline| outline.gather(&gpu, desk.document()));
         }
         self.renderer.settings.quality = quality;
-        (self.renderer.settings.view, self.renderer.settings.profile) = (key.mode, editor.statistics.is_some());
+        (self.renderer.settings.view, self.renderer.settings.profile) = (key.mode, is_counted);
         self.renderer.viewpoint.clone_from(&key.viewpoint);
-        let world = &mut document.game.world;
-        if let Some(mut outline) = self.outline.take_if(|_| is_outside) {
-            outline.scale = scale;
-            world.add_render_pass(RenderStage::AfterToneMapping, outline);
+        let stage = desk.scenes.stage_mut();
+        let staging = stage.states.get::<Staging>();
+        // The outline is of the first pose.
+        let mut outline = self.outline.take_if(|_| is_outside && staging.pose.is_none());
+        let drawn = staging.around(&mut stage.document, |world| {
+            if let Some(mut outline) = outline.take() {
+                outline.scale = scale;
+                world.add_render_pass(RenderStage::AfterToneMapping, outline);
+            }
+            let drawn = self.renderer.draw(world, &self.picture);
+            self.outline = self.outline.take().or_else(|| world.remove_render_pass());
+            drawn
+        });
+        if is_counted {
+            desk.state::<Statistics>().counters = counters(&self.renderer);
         }
-        let drawn = self.renderer.draw(world, &self.picture);
-        self.outline = self.outline.take().or_else(|| world.remove_render_pass());
-        editor.statistics.iter_mut().for_each(|text| *text = counters(&self.renderer));
         (self.key, self.has_counted) = (Some(key), false);
         drawn
     }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, TextureView};
 
-use crate::Document;
-use crate::viewport::pick::mesh_of;
+use crate::document::Document;
+use crate::view::pick::mesh_of;
 
 struct Shape {
     /// Keeps its address, by which it is known, from being used again.

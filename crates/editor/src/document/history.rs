@@ -10,7 +10,8 @@ use orogen::{AnyHandle, AssetVersion, Checkpoint, Delta, Environment, GameObject
 use orogen_scene::editing::{UnreadParts, definitions, definitions_mut};
 use orogen_terrain::GroundBackup;
 
-use super::Selection;
+use super::selection::Selection;
+use crate::project::FileChange;
 
 /// What a step changes besides objects.
 pub(super) struct Others {
@@ -22,6 +23,8 @@ pub(super) struct Others {
     unread: UnreadParts,
     assets: Vec<AssetVersion>,
     pub ground: GroundBackup,
+    /// The document flips these, as that can fail.
+    pub files: Vec<FileChange>,
 }
 
 impl Others {
@@ -98,6 +101,7 @@ impl History {
             unread: world.global().cloned().unwrap_or_default(),
             assets: Vec::new(),
             ground: GroundBackup::default(),
+            files: Vec::new(),
         });
         is_new
     }
@@ -108,20 +112,24 @@ impl History {
         self.depth == 0
     }
 
-    pub fn finish(&mut self, world: &mut World) {
-        let Some(mut others) = self.open.take() else { return };
+    /// Ends the open step, and says whether that changed anything.
+    pub fn finish(&mut self, world: &mut World) -> bool {
+        let Some(mut others) = self.open.take() else { return false };
         let objects = self.checkpoint.advance(world);
-        if !others.differs_from(world) && objects.is_empty() {
-            return;
+        let changes_scene = others.differs_from(world) || !objects.is_empty();
+        if !changes_scene && others.files.is_empty() {
+            return false;
         }
         self.undone.clear();
         self.states[1] += 1;
-        self.done.push_back(Step { state: self.states[1], objects, bytes: others.ground.bytes(), others });
+        let state = self.state().filter(|_| !changes_scene).unwrap_or(self.states[1]);
+        self.done.push_back(Step { state, objects, bytes: others.ground.bytes(), others });
         let mut bytes: usize = self.done.iter().map(|step| step.bytes).sum();
         while self.done.len() > Self::MOST_STEPS || (bytes > Self::MOST_GROUND_BYTES && self.done.len() > 1) {
             let Some(oldest) = self.done.pop_front() else { break };
             (bytes, self.states[0]) = (bytes - oldest.bytes, oldest.state);
         }
+        true
     }
 
     pub fn cancel(&mut self, world: &mut World, selection: &mut Selection) -> bool {
@@ -131,22 +139,26 @@ impl History {
         true
     }
 
-    pub fn undo(&mut self, world: &mut World, selection: &mut Selection) -> bool {
-        self.finish(world);
-        let step = self.done.pop_back().map(|step| self.flipped(step, world, selection));
-        step.map(|step| self.undone.push(step)).is_some()
+    /// What the step that is next to be undone or redone does to files, if there is such a step.
+    pub fn next_files(&mut self, is_undo: bool) -> Option<&mut Vec<FileChange>> {
+        (if is_undo { self.done.back_mut() } else { self.undone.last_mut() }).map(|step| &mut step.others.files)
     }
 
-    pub fn redo(&mut self, world: &mut World, selection: &mut Selection) -> bool {
-        self.finish(world);
-        let step = self.undone.pop().map(|step| self.flipped(step, world, selection));
-        step.map(|step| self.done.push_back(step)).is_some()
-    }
-
-    fn flipped(&mut self, mut step: Step, world: &mut World, selection: &mut Selection) -> Step {
+    /// Undoes or redoes that step. None may be open.
+    pub fn travel(&mut self, is_undo: bool, world: &mut World, selection: &mut Selection) {
+        let Some(mut step) = (if is_undo { self.done.pop_back() } else { self.undone.pop() }) else { return };
         self.checkpoint.flip(world, &mut step.objects);
         step.others.flip(world, selection);
-        step
+        if is_undo { self.undone.push(step) } else { self.done.push_back(step) }
+    }
+
+    pub fn forget_undone(&mut self) {
+        self.undone.clear();
+    }
+
+    /// Whether it still has its first step.
+    pub fn is_whole(&self) -> bool {
+        self.states[0] == 0
     }
 
     pub fn labels(&self) -> [Option<&str>; 2] {

@@ -1,14 +1,21 @@
 //! A scene that is being edited, and all that can be done to it.
 
+pub(crate) mod effects;
 mod fields;
+mod files;
+mod fitting;
 mod ground;
 mod history;
+mod in_effect;
 mod names;
 mod node_ids;
 mod objects;
 mod placing;
+mod prefabs;
 mod problems;
+mod scatter;
 mod selection;
+mod splines;
 mod storage;
 mod templates;
 mod unread;
@@ -17,19 +24,26 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use orogen::{Animation, Change, Cursor, Game, Prefabs, Result, Setup, World, files};
+use orogen::{Animation, Change, Cursor, Environment, Game, Project, Result, Setup, World};
 
 pub use fields::Target;
-pub use ground::{Brush, BrushAction};
+use files::Crossing;
+pub use ground::{Brush, BrushAction, PaintedObjects};
 use history::History;
 use names::Names;
 pub(crate) use names::{name_of_object, object_named};
-pub(crate) use placing::{FileUse, bounds_of, to_millimetres};
+pub(crate) use placing::{FileUse, aligned, bounds_of, to_millimetres};
 use problems::Problems;
 pub use problems::SceneProblem;
+pub use scatter::Tree;
+pub(crate) use scatter::collider_of;
 pub use selection::Selection;
+pub(crate) use splines::spline_points;
 use storage::Disk;
 pub use templates::Template;
+
+use crate::console::report;
+use crate::project::FileEvent;
 
 /// A scene with its file, its selection and its undo history. Its world never runs, so no behaviour starts.
 ///
@@ -48,18 +62,26 @@ pub struct Document {
     names: Rc<Names>,
     cursor: Cursor,
     revision: u64,
+    identity: u64,
     is_held: bool,
+    /// The moves of files that come before and after all of its history.
+    before: Option<Box<Crossing>>,
+    after: Option<Box<Crossing>>,
+    /// What it has done to files, which other documents have yet to hear of.
+    file_events: Vec<FileEvent>,
+    /// For a prefab that was opened where it stands, the environment there.
+    backdrop_light: Option<Environment>,
 }
 
 impl Document {
     fn of(mut game: Game, path: PathBuf, setup: Setup, has_history: bool) -> Self {
         let mut problems = Problems::default();
-        crate::report(game.report());
+        report(game.report());
         problems.check_all();
         game.world.pose_meshes();
         let history = has_history.then(|| History::new(&mut game.world));
         let (cursor, names) = (game.world.watch(None), Rc::new(Names::new(&game.world)));
-        let (selection, disk) = Default::default();
+        let (selection, disk, before, after, file_events, backdrop_light) = Default::default();
         Self {
             selection,
             game,
@@ -71,7 +93,12 @@ impl Document {
             names,
             cursor,
             revision: next_revision(),
+            identity: next_revision(),
             is_held: false,
+            before,
+            after,
+            file_events,
+            backdrop_light,
         }
     }
 
@@ -86,7 +113,12 @@ impl Document {
     }
 
     pub(crate) fn folder(&self) -> &Path {
-        files::folder_of(&self.path)
+        orogen::files::folder_of(&self.path)
+    }
+
+    /// The folder of its project.
+    pub(crate) fn root(&self) -> PathBuf {
+        Project::root_for(&self.path)
     }
 
     pub(crate) fn is_played(&self) -> bool {
@@ -120,36 +152,52 @@ impl Document {
     pub fn hold(&mut self, is_held: bool) {
         self.is_held = is_held;
         if let Some(history) = self.history.as_mut().filter(|_| !is_held) {
-            history.finish(&mut self.game.world);
+            if history.finish(&mut self.game.world) {
+                self.after = None;
+            }
+            self.before.take_if(|_| !history.is_whole());
         }
     }
 
     /// Takes back the step that is being held, as if it had never begun.
     pub fn cancel_step(&mut self) {
-        self.travel(History::cancel);
+        if self.history.as_mut().is_some_and(|history| history.cancel(&mut self.game.world, &mut self.selection)) {
+            self.follow_prefabs();
+        }
     }
 
     /// Takes back the last step, and says whether there was one.
     pub fn undo(&mut self) -> bool {
-        self.travel(History::undo)
+        report(self.travel(true)).unwrap_or_default()
     }
 
     /// Makes the last step that was undone again, and says whether there was one.
     pub fn redo(&mut self) -> bool {
-        self.travel(History::redo)
+        report(self.travel(false)).unwrap_or_default()
     }
 
-    fn travel(&mut self, go: fn(&mut History, &mut World, &mut Selection) -> bool) -> bool {
-        let went = self.history.as_mut().is_some_and(|history| go(history, &mut self.game.world, &mut self.selection));
+    fn travel(&mut self, is_undo: bool) -> Result<bool> {
+        let (was_held, root, is_in_step) = (self.is_held, self.root(), !self.is_changed_on_disk());
+        self.hold(false);
+        self.is_held = was_held;
+        let Some(history) = &mut self.history else { return Ok(false) };
+        let Some(files) = history.next_files(is_undo) else { return self.cross(is_undo) };
+        files.reverse();
+        let events = files.iter_mut().map(|change| change.flip(&root)).collect::<Result<Vec<_>>>()?;
+        history.travel(is_undo, &mut self.game.world, &mut self.selection);
+        if events.iter().flatten().any(FileEvent::is_move) {
+            self.note_rewritten(is_in_step);
+        }
+        events.into_iter().for_each(|event| _ = report(self.notice(event)));
         // Files may have been reloaded since then.
-        self.game.world.update_prefabs();
-        self.settle();
-        went
+        self.follow_prefabs();
+        Ok(true)
     }
 
     /// The labels of the steps that [`undo`](Self::undo) and [`redo`](Self::redo) would take.
     pub fn step_labels(&self) -> [Option<&str>; 2] {
-        self.history.as_ref().map(History::labels).unwrap_or_default()
+        let [undo, redo] = self.history.as_ref().map(History::labels).unwrap_or_default();
+        [undo.or(self.before.as_ref().map(|it| &*it.label)), redo.or(self.after.as_ref().map(|it| &*it.label))]
     }
 
     /// Stands for one state of the history. `None` in the middle of a step.
@@ -159,7 +207,7 @@ impl Document {
 
     /// Brings all that follows from the components up to date.
     pub(crate) fn settle(&mut self) {
-        self.problems.has_failures |= crate::report(self.game.report()).is_none();
+        self.problems.has_failures |= report(self.game.report()).is_none();
         // Left to the renderer, this would count as a part of the next edit.
         self.game.world.pose_meshes();
         self.game.world.flush();
@@ -170,6 +218,25 @@ impl Document {
     /// What happened to its objects since the last call.
     pub(crate) fn take_changes(&mut self, changes: &mut Vec<Change>) {
         self.game.world.read_changes(&self.cursor, changes);
+    }
+
+    /// Has the next [`take_changes`](Self::take_changes) list every object as new.
+    pub(crate) fn watch_anew(&mut self) {
+        self.cursor = self.game.world.watch(None);
+    }
+
+    /// Differs once its objects are those of another world.
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
+    }
+
+    /// Selects what is selected in the document that it is a copy of. A saved scene keeps its objects' order.
+    pub(crate) fn select_as_in(&mut self, original: &Self) {
+        let saved = |document: &Self| orogen::SavedWorlds::saved_objects(document.world());
+        if !original.selection.objects().is_empty() {
+            let pairs = saved(original).into_iter().zip(saved(self));
+            self.selection.set(pairs.filter(|(object, _)| original.selection.contains(*object)).map(|(_, copy)| copy));
+        }
     }
 
     /// Changes whenever the scene or the selection may have. No other document ever has the same.

@@ -1,25 +1,17 @@
-//! Deleting, copying and rearranging objects, and making prefabs of them.
+//! Deleting, copying and rearranging objects.
 
-use std::path::Path;
-
-use orogen::{CopiedObjects, Error, GameObject, Models, PreciseTransform, Prefab, PrefabInstance, Prefabs, Result};
-use orogen::{World, files, tell};
-use orogen_scene::editing::{self, Part, UnreadParts, maker_of, node_names, save_with_ids, unread};
+use orogen::{CopiedObjects, Error, GameObject, Models, Prefabs, Result, World, tell};
+use orogen_scene::editing::maker_of;
 
 use super::Document;
 use super::fields::existing;
 
 /// Fails for a node of a model or a prefab, which a scene file cannot take out of that.
-fn require_own(world: &World, object: GameObject, verb: &str) -> Result {
+pub(super) fn require_own(world: &World, object: GameObject, verb: &str) -> Result {
     let maker = world.object(object).and_then(|node| Some((node, world.object(maker_of(node)?)?)));
     maker.map_or(Ok(()), |(node, maker)| {
         Err(Error::new(format!("{} is a part of {}; unpack that to {verb} it", node.describe(), maker.describe())))
     })
-}
-
-fn subtree(world: &World, root: GameObject) -> Vec<GameObject> {
-    let below = world.object(root).map(|root| root.descendants().collect::<Vec<_>>());
-    [root].into_iter().chain(below.unwrap_or_default()).collect()
 }
 
 impl Document {
@@ -110,45 +102,6 @@ impl Document {
                 world.unpack_model(object);
             }
             Ok(())
-        })
-    }
-
-    /// Saves an object and all below it as a new file, and puts an instance of that in its place. Undoing it leaves the file.
-    pub fn make_prefab(&mut self, object: GameObject, file: &Path) -> Result<GameObject> {
-        require_own(self.world(), object, "make a prefab of")?;
-        if file.exists() || self.path == file {
-            return Err(Error::in_file(file, "there is such a file already; choose another name"));
-        }
-        let mut alone = self.world().assets.scratch_world();
-        for root in alone.paste_objects(&self.world().copy_objects(&[object]))? {
-            existing(&mut alone, root)?.set_precise_local(PreciseTransform::IDENTITY);
-        }
-        std::fs::create_dir_all(files::folder_of(file)).map_err(|error| files::unwritable(file, error))?;
-        // With the faults of the definitions that it uses, so that those refuse the prefab and are not left behind.
-        editing::begin(&mut alone);
-        for part in editing::definitions(self.world()).iter().map(|(_, asset)| Part::Definition(asset.id())) {
-            alone.global_mut::<UnreadParts>().set(part.clone(), unread(self.world(), None, &part).cloned());
-        }
-        save_with_ids(&alone, &self.folder().join(file), &node_names(&alone, &Default::default()))?;
-
-        let prefab = self.world().assets.load_file::<Prefab>(file).map_err(|error| {
-            drop(std::fs::remove_file(file));
-            Error::new(format!("mend the object's problems before making a prefab of it: {error}"))
-        })?;
-        self.step("Make a prefab", |document| {
-            let world = &mut document.game.world;
-            let old = existing(world, object)?;
-            let (name, parent, local) = (old.name().to_owned(), old.parent(), old.precise_local());
-            let mut instance = world.spawn(&name).with(PrefabInstance::new(prefab));
-            instance.set_parent_keep_local(parent)?;
-            instance.set_precise_local(local);
-            instance.move_before(object);
-            let instance = instance.id();
-
-            let pairs: Vec<_> = subtree(world, object).into_iter().zip(subtree(world, instance).split_off(1)).collect();
-            world.replace_objects(&pairs)?;
-            document.selection.set([instance]);
-            Ok(instance)
         })
     }
 }

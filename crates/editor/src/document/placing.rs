@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::DVec3;
+use glam::{DVec3, Quat, Vec3};
 use orogen::{Aabb, AnyHandle, AssetType, Assets, AudioClip, Camera, Error, GameObject, Ground, Heightmap};
 use orogen::{Asset, Handle, HeightScale};
 use orogen::{
@@ -101,6 +101,12 @@ fn clearance(world: &World, object: GameObject) -> f32 {
     if bounds.is_empty() || (0.0..0.1 * (bounds.max.y - bounds.min.y)).contains(&below) { 0.0 } else { below }
 }
 
+/// A rotation that is leant square to the ground at a point.
+pub(crate) fn aligned(world: &World, at: DVec3, rotation: Quat) -> Quat {
+    let normal = world.precise_ground_at(at.x, at.z).map_or(Vec3::Y, |ground| ground.normal);
+    Quat::from_rotation_arc(rotation * Vec3::Y, normal) * rotation
+}
+
 impl Document {
     /// Puts a file in the scene, as dropping it on `point` of the object `onto` does, and selects the result. A model, a
     /// prefab or a sound stands there, and a heightmap becomes a terrain. A script, a material or an image goes on `onto`.
@@ -142,7 +148,7 @@ impl Document {
         })
     }
 
-    fn stand(&mut self, name: &str, point: DVec3, components: &Value) -> Result<GameObject> {
+    pub(super) fn stand(&mut self, name: &str, point: DVec3, components: &Value) -> Result<GameObject> {
         let object = self.spawn(name, point, components)?;
         let lift = DVec3::Y * f64::from(clearance(self.world(), object));
         existing(&mut self.game.world, object)?.set_precise_position(to_millimetres(point + lift));
@@ -164,10 +170,12 @@ impl Document {
     /// Adds a terrain with these fields, and selects it. The first is at the origin and any other at `point`. A camera that
     /// it buries is lifted above it.
     pub fn add_terrain(&mut self, name: &str, point: impl Into<DVec3>, fields: &Value) -> Result<GameObject> {
-        let point = point.into();
+        let is_first = self.world().find_with::<Terrain>().is_none();
+        self.add_terrain_at(name, if is_first { DVec3::ZERO } else { point.into().with_y(0.0) }, fields)
+    }
+
+    pub(crate) fn add_terrain_at(&mut self, name: &str, position: DVec3, fields: &Value) -> Result<GameObject> {
         self.step(&format!("Add {name}"), |document| {
-            let position =
-                if document.world().find_with::<Terrain>().is_some() { point.with_y(0.0) } else { DVec3::ZERO };
             let terrain = document.spawn(name, position, &json!({"terrain": fields}))?;
             let world = &mut document.game.world;
             for camera in world.each::<Camera>().map(|(object, _)| object).collect::<Vec<_>>() {
@@ -181,12 +189,10 @@ impl Document {
         })
     }
 
-    /// Gives the selected terrain, or else the first, these fields in place of its heights. What stood on it stays as far above the ground.
-    pub(crate) fn replace_heights(&mut self, heights: &Value) -> Result {
-        let (world, is_terrain) = (self.world(), |object: &GameObject| self.world().get::<Terrain>(*object).is_some());
-        let Some(terrain) = self.selection.primary().filter(is_terrain).or(world.find_with::<Terrain>()) else {
-            return Ok(());
-        };
+    /// Changes the fields of the selected terrain, or else the first, and perhaps its position. What stood on it stays as far
+    /// above the ground.
+    pub(crate) fn replace_terrain(&mut self, position: Option<DVec3>, change: impl Fn(&mut Value)) -> Result {
+        let (world, Some(terrain)) = (self.world(), self.terrain()) else { return Ok(()) };
         let stands = |it: &orogen::ObjectRef| {
             !it.has::<Terrain>() && !it.has::<orogen::Water>() && it.precise_position() != DVec3::ZERO
         };
@@ -200,17 +206,29 @@ impl Document {
         });
         let standing: Vec<_> = standing.collect();
         self.step("Replace the terrain", |document| {
-            document.change_each(&[terrain], "terrain", |fields| {
-                for key in ["heightmap", "encoding", "samples", "generate", "cell_size", "height_range"] {
-                    fields[key] = heights[key].clone();
-                }
-            })?;
+            document.change_each(&[terrain], "terrain", change)?;
             let world = &mut document.game.world;
+            position
+                .zip(world.object_mut(terrain))
+                .map(|(position, mut it)| it.set_precise_position(to_millimetres(position)));
+            world.sync();
             for (object, at, before) in standing {
                 let rise = world.precise_height_at(at.x, at.z).unwrap_or(before) - before;
                 existing(world, object)?.set_precise_position(at.with_y(to_millimetres(at.with_y(at.y + rise)).y));
             }
             document.selection.set([terrain]);
+            Ok(())
+        })
+    }
+
+    /// Leans each selected object so that it is square to the ground under it. It keeps the way that it faces.
+    pub fn align_to_slope(&mut self) -> Result {
+        let objects = self.selection.tops(self.world());
+        self.edit("Align to the slope", |world| {
+            for object in objects {
+                let mut object = existing(world, object)?;
+                object.set_rotation(aligned(object.world, object.precise_position(), object.rotation()));
+            }
             Ok(())
         })
     }

@@ -8,6 +8,7 @@ use orogen_scene::editing::{self, Fault, Part, definitions, faults, shape_of, un
 
 use super::storage::game_for;
 use super::{Document, Target};
+use crate::project::normalized;
 
 /// One entry in a [`Document`]'s list of problems.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +61,9 @@ impl Document {
     /// that of before.
     pub fn problems(&mut self) -> &[SceneProblem] {
         if self.problems.revision != Some(self.revision) && self.state().is_some() {
-            let (faults, failures) = (faults(self.world()), self.failures());
+            let (mut faults, failures) = (faults(self.world()), self.failures());
+            let is_saved = |id| self.world().object(id).is_some_and(|it| editing::saved_owner(it) == Some(id));
+            faults.retain(|fault| fault.object.is_none_or(is_saved));
             self.problems.has_failures = !failures.is_empty();
             self.watch_files_of(&faults);
             self.problems.list = faults.into_iter().map(|fault| self.listed(fault)).chain(failures).collect();
@@ -86,7 +89,9 @@ impl Document {
         let world = self.world();
         let (outcome, _) = capture_told(|| {
             let mut game = game_for(&self.path, self.setup)?;
-            game.world.paste_objects(&world.copy_objects(&Vec::from_iter(world.roots())))?;
+            game.world.paste_objects(&world.copy_objects(&Vec::from_iter(
+                world.roots().filter(|it| world.get::<orogen::Unsaved>(*it).is_none()),
+            )))?;
             game.check()
         });
         let listed = |problem: &Problem| {
@@ -145,6 +150,35 @@ impl Document {
         if !was_modified {
             self.mark_saved();
         }
+    }
+
+    /// The files that the scene names and that are not there.
+    pub fn missing_files(&mut self) -> Vec<PathBuf> {
+        self.problems();
+        self.problems.files.iter().filter(|(_, stamp)| stamp.is_none()).map(|(file, _)| normalized(file)).collect()
+    }
+
+    /// Has all in the scene that names a [missing file](Self::missing_files) name another.
+    pub fn relink(&mut self, missing: &Path, found: &Path) -> Result {
+        let (folder, found) = (self.folder().to_owned(), orogen::files::canonical(&self.folder().join(found))?);
+        let mut relink = |_: &str, name: &mut String| {
+            let (path, channel) = name.split_at(name.rfind('#').unwrap_or(name.len()));
+            if normalized(&folder.join(path.replace('\\', "/"))) == folder.join(missing) {
+                *name = orogen::files::relative(&found, &folder) + channel;
+            }
+        };
+        let targets = Vec::from_iter(faults(self.world()).iter().filter_map(|it| self.target_of(it.object, &it.part)));
+        self.step("Relink", |document| {
+            for target in targets {
+                let Ok(old) = document.fields(&target) else { continue };
+                let mut new = old.clone();
+                document.shape(&target).inspect(|shape| shape.each_reference(&mut new, &mut relink));
+                if new != old {
+                    document.set_fields(&target, &new)?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// The form that edits a part, if there is one.

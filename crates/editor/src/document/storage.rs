@@ -5,13 +5,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use orogen::{Error, Game, Project, Result, Scenes, files, tell_warning};
+use orogen::{Error, Game, Project, Result, Scenes, Setup, World, files, tell_warning};
 use orogen_scene::editing::{self, forget_outside_paths, save_with_ids};
 
 use super::Document;
 use super::node_ids::NodeIds;
-use crate::Setup;
-use crate::project::files_below;
+use crate::project::{FileEvent, files_below};
 
 const NEW_SCENE: &str = r#"{"version": 1, "objects": [
     {"id": "camera", "position": [0, 3, 10], "rotation": [-10, 0, 0], "components": {"camera": {}, "fly_camera": {}}},
@@ -22,9 +21,11 @@ const NEW_SCENE: &str = r#"{"version": 1, "objects": [
 #[derive(Default)]
 pub(super) struct Disk {
     /// The state of the history that it holds.
-    saved: Option<u64>,
+    pub saved: Option<u64>,
+    /// Whether it has been written since this document last took the place of another.
+    pub has_saved: bool,
     /// A hash of its bytes, when they were last read or written here. `None` if there was no file.
-    contents: Option<u64>,
+    pub contents: Option<u64>,
     /// When it was last written, as of the last look that found those bytes.
     stamp: Option<SystemTime>,
     /// The side files that an editor wrote, and that may go once nothing names them.
@@ -87,7 +88,12 @@ impl Document {
     /// Any scene that is valid JSON opens. What does not load is listed in [`problems`](Self::problems), and is kept on
     /// saving.
     pub fn open(path: impl AsRef<Path>, setup: Setup) -> Result<Self> {
-        let path = absolute(path.as_ref())?;
+        Self::open_with(path.as_ref(), setup, |_| Ok(()))
+    }
+
+    /// `add` may put objects in the world that are not saved.
+    pub(super) fn open_with(path: &Path, setup: Setup, add: impl FnOnce(&mut World) -> Result) -> Result<Self> {
+        let path = absolute(path)?;
         let (mut game, contents) = (game_for(&path, setup)?, contents_of(&path));
         let changes = if path.exists() {
             editing::open(&mut game.world, &path)?
@@ -98,8 +104,9 @@ impl Document {
         changes.iter().take(100).for_each(tell_warning);
         let (saved, node_ids) = (changes.is_empty().then_some(0), NodeIds::of(&game.world));
         let side_files = stale_side_files(&path);
+        add(&mut game.world)?;
         Ok(Self {
-            disk: Disk { saved, contents, side_files, node_ids, stamp: None },
+            disk: Disk { saved, contents, side_files, node_ids, stamp: None, has_saved: false },
             ..Self::of(game, path, setup, true)
         })
     }
@@ -171,9 +178,22 @@ impl Document {
         remove_side_files(&path, &users, |file| written.contains(file) && !in_use.contains(file));
 
         (self.disk.saved, self.disk.contents, self.disk.stamp) = (self.state(), contents_of(&path), None);
+        self.disk.has_saved = true;
+        self.file_events.push(FileEvent::Written(path.clone()));
+        self.set_path(path);
+        Ok(())
+    }
+
+    pub(super) fn set_path(&mut self, path: PathBuf) {
         self.world().assets.set_root(files::folder_of(&path));
         self.path = path;
-        Ok(())
+    }
+
+    /// Declares that the paths in its file were changed. If the file `was_known` before that, it is no news.
+    pub(super) fn note_rewritten(&mut self, was_known: bool) {
+        if was_known {
+            (self.disk.contents, self.disk.stamp) = (contents_of(&self.path), None);
+        }
     }
 
     /// Writes the scene to a file of the editor's own, with no more side files than it needs.

@@ -27,7 +27,7 @@ impl Document {
         editing::unread(self.world(), object, &part)
     }
 
-    fn shape(&self, target: &Target) -> Option<&Shape> {
+    pub(super) fn shape(&self, target: &Target) -> Option<&Shape> {
         editing::shape_of(self.world(), &part_of(self.world(), target)?.1)
     }
 

@@ -1,20 +1,20 @@
 //! Forms: the widgets for any value, worked out from its JSON Schema.
 
+mod curves;
 mod pickers;
 mod rows;
 mod schema;
 mod units;
 mod widgets;
 
-use std::path::Path;
-
-use orogen::World;
+use orogen::GameObject;
 use serde_json::{Map, Value, json};
 
 pub(crate) use pickers::{DraggedFile, DraggedObjects, dropped_on};
-pub(crate) use rows::row;
-pub(crate) use widgets::{entered, numbers};
+pub(crate) use rows::override_menu;
+pub(crate) use widgets::numbers;
 
+use crate::document::Document;
 use crate::project::ProjectFiles;
 
 /// How one value is shown.
@@ -24,6 +24,10 @@ pub(crate) struct Form {
     pub default: Option<Value>,
     pub is_required: bool,
     pub starts_open: bool,
+    /// It applies only while each of these other fields has one of some values, or is set or not.
+    pub when: Map<String, Value>,
+    /// What its text, or each of its keys, is the name of.
+    pub names: Option<String>,
     /// For the items of a list: the forms of the first few, where each has its own.
     pub variants: Vec<Form>,
     pub kind: Kind,
@@ -61,10 +65,32 @@ pub(crate) struct Number {
 
 /// What the widgets need in order to offer choices.
 pub(crate) struct Filler<'a> {
-    pub world: &'a World,
+    pub document: &'a Document,
+    /// The object whose component it is, if any.
+    pub object: GameObject,
     pub project: &'a mut ProjectFiles,
-    /// Where paths start.
-    pub folder: &'a Path,
+    pub notes: &'a Notes,
+    /// Whether the fields that do not apply are shown too.
+    pub shows_all: bool,
+    /// What the user has decided about the override of a field.
+    pub verdict: Option<(String, Verdict)>,
+}
+
+/// What is known of a record's fields besides their values.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// The value that holds for each that is not set.
+    pub in_effect: Value,
+    /// Those that differ among the selected objects.
+    pub mixed: Vec<String>,
+    /// Those that differ from the prefab's.
+    pub overridden: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Verdict {
+    Apply,
+    Revert,
 }
 
 impl Form {
@@ -139,6 +165,34 @@ impl Form {
                 fields.iter().find(|(_, form)| form.is_required).map_or("custom", |(name, _)| name).into()
             }
             _ => "custom".into(),
+        }
+    }
+
+    /// What its description says of its default.
+    fn default_in_words(&self) -> Option<&str> {
+        let (_, rest) = self.doc.rsplit_once("Default: ")?;
+        Some(rest.split(". ").next()?.trim_end_matches('.'))
+    }
+
+    /// Whether it is a list of keys that hold colours, or else numbers. `None` for anything else.
+    fn is_gradient(&self) -> Option<bool> {
+        let Kind::List(key) = &self.kind else { return None };
+        let Kind::Tuple(parts) = &key.kind else { return None };
+        match &parts[..] {
+            [Self { kind: Kind::Number(_), .. }, value] if matches!(value.kind, Kind::Number(_) | Kind::Color) => {
+                Some(matches!(value.kind, Kind::Color))
+            }
+            _ => None,
+        }
+    }
+
+    /// Has its text, or that of its parts, offer the names of such things.
+    fn offer_names(&mut self, of: &str) {
+        self.names = Some(of.to_owned());
+        match &mut self.kind {
+            Kind::List(inner) | Kind::Optional(inner) => inner.offer_names(of),
+            Kind::Either(forms) => forms.iter_mut().for_each(|form| form.offer_names(of)),
+            _ => {}
         }
     }
 

@@ -64,6 +64,7 @@ impl Filler<'_> {
             let field =
                 ui.add(TextEdit::singleline(&mut search).hint_text(hint)).accessible_name(format!("Search {label}"));
             let is_entered = is_file && field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            field.request_focus();
             let mut picked = (is_entered && !search.is_empty()).then(|| search.as_str().into());
 
             let wanted = search.to_lowercase();
@@ -84,8 +85,31 @@ impl Filler<'_> {
         self.take_drop(ui, &picker.response, kind, value);
     }
 
+    /// A list of the names that the form's text can be. Returns false, and shows nothing, if none is known.
+    pub(super) fn name(&self, ui: &mut Ui, of: &str, may_be_none: bool, value: &mut Value) -> bool {
+        let names = self.document.names(of, self.object);
+        let shown = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| if value.is_null() { "none".into() } else { value.to_string() }, str::to_owned)
+        };
+        if !names.is_empty() {
+            let none = may_be_none.then_some(Value::Null).or((of == "terrain layer").then(|| "".into()));
+            ComboBox::from_id_salt("name").width(ui.available_width()).selected_text(shown(value)).truncate().show_ui(
+                ui,
+                |ui| {
+                    for choice in none.into_iter().chain(names.iter().map(|name| name.as_str().into())) {
+                        let label = Some(shown(&choice)).filter(|label| !label.is_empty()).unwrap_or("none".into());
+                        ui.selectable_value(value, choice, label);
+                    }
+                },
+            );
+        }
+        !names.is_empty()
+    }
+
     fn shown(&self, kind: &str, name: &str) -> String {
-        let object = object_named(name).filter(|_| kind == "object").map(|object| self.world.object(object));
+        let object = object_named(name).filter(|_| kind == "object").map(|object| self.document.world().object(object));
         match object {
             Some(Some(object)) => if object.name().is_empty() { "(no name)" } else { object.name() }.into(),
             Some(None) => "(deleted)".into(),
@@ -100,16 +124,17 @@ impl Filler<'_> {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<(String, String)> {
         if kind == "object" {
-            let objects = self.world.objects().filter(|object| is_wanted(object.name())).take(MOST_CHOICES);
+            let objects = self.document.world().objects().filter(|object| is_wanted(object.name())).take(MOST_CHOICES);
             return objects
                 .map(|object| name_of_object(object.id()))
                 .map(|name| (name.clone(), self.shown(kind, &name)))
                 .collect();
         }
-        let layers = self.world.layers.iter().filter(|_| kind == "layer").map(|(_, name)| name.to_owned());
-        let defined = definitions(self.world).iter().filter(|(_, asset)| asset.asset_type().kind == kind);
+        let layers = self.document.world().layers.iter().filter(|_| kind == "layer").map(|(_, name)| name.to_owned());
+        let defined = definitions(self.document.world()).iter().filter(|(_, asset)| asset.asset_type().kind == kind);
+        let all = self.project.files();
         let files =
-            self.project.files().filter(|file| is_file_of(kind, file)).map(|file| files::relative(file, self.folder));
+            all.iter().filter(|file| is_file_of(kind, file)).map(|file| files::relative(file, self.document.folder()));
         let names = layers.chain(defined.map(|(name, _)| name.clone())).chain(built_in.iter().cloned()).chain(files);
         names.filter(|name| is_wanted(name)).take(MOST_CHOICES).map(|name| (name.clone(), name)).collect()
     }
@@ -117,7 +142,8 @@ impl Filler<'_> {
     fn take_drop(&self, ui: &Ui, response: &egui::Response, kind: &str, value: &mut Value) {
         let file = response.dnd_hover_payload::<DraggedFile>().filter(|file| is_file_of(kind, &file.0));
         let object = response.dnd_hover_payload::<DraggedObjects>().filter(|_| kind == "object");
-        if let Some(name) = file.map(|it| files::relative(&it.0, self.folder)).or(object.map(|it| name_of_object(it.0)))
+        if let Some(name) =
+            file.map(|it| files::relative(&it.0, self.document.folder())).or(object.map(|it| name_of_object(it.0)))
         {
             ui.painter().rect_stroke(response.rect, 3, (1.5, theme::ACCENT), egui::StrokeKind::Inside);
             if ui.input(|input| input.pointer.any_released()) {
@@ -128,7 +154,7 @@ impl Filler<'_> {
     }
 
     fn layers(&self, ui: &mut Ui, value: &mut Value) {
-        let all: Vec<_> = self.world.layers.iter().map(|(_, name)| name).collect();
+        let all: Vec<_> = self.document.world().layers.iter().map(|(_, name)| name).collect();
         let has = |name: &&str| value.as_array().is_none_or(|names| names.iter().any(|known| known == name));
         let mut chosen: Vec<_> = all.iter().copied().filter(has).collect();
         let shown = if *value == "all" { "all".into() } else { chosen.join(", ") };

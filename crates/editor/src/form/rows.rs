@@ -1,42 +1,30 @@
 //! Laying a form out as rows of a label and a widget, with rows below those that have parts.
 
-use egui::{Align, Layout, Rect, Sense, Ui, UiBuilder, pos2, vec2};
-use serde_json::Value;
+use egui::{Rect, Ui, pos2, vec2};
+use serde_json::{Map, Value};
 
-use super::{Filler, Form, Kind};
+use super::{Filler, Form, Kind, Verdict, curves};
 use crate::icons::Icon;
 use crate::theme::{self, ROW};
+use crate::widgets::{INDENT, labelled};
 
-const INDENT: f32 = 12.0;
 /// More items than this are for a text editor.
 const MOST_ITEMS: usize = 100;
 
-/// A label at `indent` with a tooltip, and `widget` to its right. Returns the label's response too.
-fn labelled<R>(
-    ui: &mut Ui,
-    (label, doc): (&str, &str),
-    [indent, spare]: [f32; 2],
-    widget: impl FnOnce(&mut Ui) -> R,
-) -> (egui::Response, R) {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW));
-    let split = rect.left() + (0.4 * rect.width()).min(170.0);
-    let left = Rect::from_min_max(rect.min + vec2(indent, 0.0), pos2(split - 4.0, rect.bottom()));
-    let mut part = |rect, salt| {
-        ui.new_child(
-            UiBuilder::new().id_salt((label, salt)).max_rect(rect).layout(Layout::left_to_right(Align::Center)),
-        )
-    };
-    let text = egui::Label::new(label).truncate().show_tooltip_when_elided(doc.is_empty()).sense(Sense::CLICK);
-    let mut response = part(left, 0).add(text);
-    if !doc.is_empty() {
-        response = response.on_hover_text(format!("{label}: {}", doc.replace('`', "")));
-    }
-    let mut right = part(Rect::from_min_max(pos2(split, rect.top()), rect.max - vec2(spare, 0.0)), 1);
-    (response, right.name_inputs(label, widget))
+/// The entries of the menu of a label that marks an override.
+pub(crate) fn override_menu(ui: &mut Ui) -> Option<Verdict> {
+    let all = [("Apply to the prefab", Verdict::Apply), ("Revert to the prefab's", Verdict::Revert)];
+    all.into_iter().filter(|(label, _)| ui.button(*label).clicked()).last().map(|(_, verdict)| verdict)
 }
 
-pub(crate) fn row<R>(ui: &mut Ui, label: &str, doc: &str, widget: impl FnOnce(&mut Ui) -> R) -> R {
-    labelled(ui, (label, doc), [INDENT, 0.0], widget).1
+/// Whether a field matters, given the values of the others.
+fn applies(form: &Form, fields: &[(String, Form)], given: &Map<String, Value>) -> bool {
+    form.when.iter().all(|(key, wanted)| {
+        let default = || fields.iter().find(|(name, _)| name == key)?.1.default.as_ref();
+        let value = given.get(key).or_else(default).unwrap_or(&Value::Null);
+        let is_set = !(value.is_null() || *value == false || value.as_f64() == Some(0.0));
+        wanted.as_array().map_or(*wanted == is_set, |values| values.contains(value))
+    })
 }
 
 impl Form {
@@ -83,27 +71,38 @@ impl Filler<'_> {
     fn property(
         &mut self,
         ui: &mut Ui,
-        label: &str,
+        key: &str,
         form: &Form,
         value: &mut Value,
         depth: u8,
         fate: Option<&mut Option<Fate>>,
     ) -> bool {
+        let (label, notes) = (&*if fate.is_some() { key.to_owned() } else { theme::words(key) }, self.notes);
+        let has = |keys: &[String]| depth == 1 && keys.iter().any(|known| known == key);
+        let (is_overridden, is_mixed) = (has(&notes.overridden), has(&notes.mixed));
+        let in_effect = if depth == 1 { &notes.in_effect[key] } else { &Value::Null };
         let (id, indent, had_parts) = (ui.scope_id().with(label), INDENT * f32::from(depth), form.has_parts(value));
         let (right, count) = (ui.available_rect_before_wrap().right(), value.as_array().map(Vec::len));
         let text = match form.chosen(value).map(|form| &form.kind) {
             Some(Kind::Numbers(3.., number)) if !number.unit.is_empty() => format!("{label} ({})", number.unit),
             _ => label.to_owned(),
         };
+        let text = if is_mixed { format!("{text} (mixed)") } else { text };
         let spare = if fate.is_some() { 2.0 * ROW } else { 0.0 };
-        let (response, mut changed) =
-            labelled(ui, (&text, &form.doc), [indent, spare], |ui| self.widget(ui, label, form, value));
-        if let Some(default) = form.default.as_ref().filter(|default| *default != value) {
+        let (response, mut changed) = labelled(ui, (&text, &form.doc), [indent, spare], is_overridden, |ui| {
+            self.widget(ui, label, form, in_effect, value)
+        });
+        let default = form.default.as_ref().filter(|default| *default != value);
+        if default.is_some() || is_overridden {
             response.context_menu(|ui| {
-                if ui.button("Reset to the default").clicked() {
+                if let Some(default) = default.filter(|_| ui.button("Reset to the default").clicked()) {
                     (*value, changed) = (default.clone(), true);
                 }
+                self.verdict = is_overridden.then(|| Some((key.to_owned(), override_menu(ui)?))).flatten();
             });
+        }
+        if let Some((is_gradient, keys)) = form.is_gradient().zip(value.as_array_mut()) {
+            return self.keys(ui, label, form, is_gradient, keys) || changed;
         }
         let square = |x: f32| Rect::from_center_size(pos2(x, response.rect.center().y), vec2(16.0, ROW));
         if let Some(fate) = fate {
@@ -131,13 +130,29 @@ impl Filler<'_> {
         changed
     }
 
+    /// A curve or a gradient, and below it the numbers of the key that is chosen.
+    fn keys(&mut self, ui: &mut Ui, label: &str, form: &Form, is_gradient: bool, keys: &mut Vec<Value>) -> bool {
+        let before = keys.clone();
+        keys.sort_by(|a, b| a[0].as_f64().partial_cmp(&b[0].as_f64()).unwrap_or(std::cmp::Ordering::Equal));
+        let chosen = (!keys.is_empty()).then(|| curves::edit(ui, label, is_gradient, keys)).flatten();
+        if let (Some(place), Kind::List(key)) = (chosen, &form.kind)
+            && let (Kind::Tuple(parts), Some(value)) = (&key.kind, keys[place].get_mut(1))
+        {
+            ui.push_id(label, |ui| self.property(ui, &format!("key {}", place + 1), &parts[1], value, 2, None));
+        }
+        *keys != before
+    }
+
     fn parts(&mut self, ui: &mut Ui, form: &Form, value: &mut Value, depth: u8) -> bool {
         let mut changed = false;
         match (&form.kind, value) {
             (Kind::Record(fields), Value::Object(given)) => {
                 for (name, form) in fields {
+                    if !self.shows_all && !applies(form, fields, given) {
+                        continue;
+                    }
                     let mut field = given.get(name).or(form.default.as_ref()).cloned().unwrap_or_default();
-                    if self.property(ui, &theme::words(name), form, &mut field, depth, None) {
+                    if self.property(ui, name, form, &mut field, depth, None) {
                         changed = true;
                         given.insert(name.clone(), field);
                     }

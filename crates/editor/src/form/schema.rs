@@ -39,7 +39,10 @@ impl Form {
             kind @ (Kind::Any | Kind::Optional(_) | Kind::Constant(Value::Null)) => kind,
             kind => Kind::Optional(Self::of_kind(kind).into()),
         };
-        Self { doc, default: schema.get("default").cloned(), kind, ..Self::default() }
+        let when = schema["x-when"].as_object().cloned().unwrap_or_default();
+        let mut form = Self { doc, default: schema.get("default").cloned(), when, kind, ..Self::default() };
+        schema["x-names"].as_str().inspect(|of| form.offer_names(of));
+        form
     }
 }
 

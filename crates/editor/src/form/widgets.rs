@@ -6,11 +6,35 @@ use serde_json::Value;
 
 use super::{Filler, Form, Kind, Number};
 use crate::theme;
+use crate::widgets::entered;
 
 impl Filler<'_> {
-    pub(super) fn widget(&mut self, ui: &mut Ui, label: &str, form: &Form, value: &mut Value) -> bool {
+    pub(super) fn widget(
+        &mut self,
+        ui: &mut Ui,
+        label: &str,
+        form: &Form,
+        in_effect: &Value,
+        value: &mut Value,
+    ) -> bool {
         let before = value.clone();
+        let (parts, may_be_none) = match &form.kind {
+            Kind::Either(forms) => (&forms[..], forms.iter().any(|it| matches!(it.kind, Kind::Constant(Value::Null)))),
+            Kind::Optional(inner) => (std::slice::from_ref(&**inner), true),
+            _ => (std::slice::from_ref(form), false),
+        };
+        let named = parts.iter().find_map(|part| part.names.as_deref().filter(|_| matches!(part.kind, Kind::Text)));
+        // For one that is not set, the value that holds, or else what its description says.
+        let holding = match in_effect {
+            Value::Null => form.default_in_words().unwrap_or("not set").replace('`', ""),
+            Value::Bool(truth) => if *truth { "on" } else { "off" }.into(),
+            Value::Array(parts) => {
+                Vec::from_iter(parts.iter().map(|it| format!("{:.1}", it.as_f64().unwrap_or_default()))).join(", ")
+            }
+            other => other.as_str().map_or_else(|| other.to_string(), str::to_owned),
+        };
         match &form.kind {
+            _ if named.is_some_and(|of| self.name(ui, of, may_be_none, value)) => {}
             Kind::Flag => {
                 let mut truth = value.as_bool().unwrap_or_default();
                 ui.checkbox(&mut truth, "").accessible_name(label).changed().then(|| *value = truth.into());
@@ -44,13 +68,20 @@ impl Filler<'_> {
                 }
                 ui.weak(items.len().to_string());
             }
+            Kind::Map(entry) if let Some(of) = &form.names => {
+                ui.menu_button("Add", |ui| {
+                    let absent =
+                        self.document.names(of, self.object).into_iter().filter(|name| before.get(name).is_none());
+                    absent.filter(|name| ui.button(name).clicked()).for_each(|name| value[name] = entry.blank());
+                });
+            }
             Kind::Map(entry) => {
                 if let Some(key) = entered(ui, "", "Name, then Enter to add").filter(|key| value.get(key).is_none()) {
                     value[key] = entry.blank();
                 }
             }
-            Kind::Optional(inner) => self.optional(ui, label, inner, value),
-            Kind::Either(forms) => self.either(ui, label, (forms, form.chosen(value)), value),
+            Kind::Optional(inner) => self.optional(ui, label, inner, (in_effect, &holding), value),
+            Kind::Either(forms) => self.either(ui, label, (forms, form.chosen(value)), &holding, value),
             Kind::Any => {
                 // Text that is not JSON is taken for a string.
                 let typed = entered(ui, &value.to_string(), "JSON");
@@ -60,22 +91,43 @@ impl Filler<'_> {
         *value != before
     }
 
-    fn optional(&mut self, ui: &mut Ui, label: &str, inner: &Form, value: &mut Value) {
+    fn optional(
+        &mut self,
+        ui: &mut Ui,
+        label: &str,
+        inner: &Form,
+        (in_effect, holding): (&Value, &str),
+        value: &mut Value,
+    ) {
         if let Kind::Reference(kind, built_in) = &inner.kind {
             return self.reference(ui, label, (kind, built_in), true, value);
         }
         let mut is_set = !value.is_null();
         if ui.checkbox(&mut is_set, "").accessible_name(format!("Set {label}")).changed() {
-            *value = if is_set { inner.blank() } else { Value::Null };
+            let start = [in_effect.clone(), serde_json::from_str(&holding.replace(',', "")).unwrap_or_default()];
+            let start = start.into_iter().find(|start| !start.is_null() && inner.fits(start));
+            *value = if is_set { start.unwrap_or_else(|| inner.blank()) } else { Value::Null };
         }
-        if is_set { _ = self.widget(ui, label, inner, value) } else { _ = ui.weak("not set") }
+        if is_set {
+            self.widget(ui, label, inner, &Value::Null, value);
+        } else {
+            ui.add(egui::Label::new(RichText::new(holding).weak()).truncate());
+        }
     }
 
-    fn either(&mut self, ui: &mut Ui, label: &str, (forms, chosen): (&[Form], Option<&Form>), value: &mut Value) {
+    fn either(
+        &mut self,
+        ui: &mut Ui,
+        label: &str,
+        (forms, chosen): (&[Form], Option<&Form>),
+        holding: &str,
+        value: &mut Value,
+    ) {
         let inline = chosen.filter(|form| !matches!(form.kind, Kind::Constant(_) | Kind::Record(_)));
         let is_vector = inline.is_some_and(|form| matches!(form.kind, Kind::Numbers(..)));
         let width = if is_vector { 0.0 } else { ui.available_width() * if inline.is_some() { 0.45 } else { 1.0 } };
         let text = chosen.filter(|_| !is_vector).map(Form::label).unwrap_or_default();
+        let text = if value.is_null() { RichText::new(holding).weak() } else { text.into() };
         let mut picked = None;
         ComboBox::from_id_salt("either").width(width).selected_text(text).truncate().show_ui(ui, |ui| {
             for form in forms {
@@ -87,21 +139,10 @@ impl Filler<'_> {
         });
         match (picked, inline) {
             (Some(blank), _) => *value = blank,
-            (None, Some(form)) => _ = self.widget(ui, label, form, value),
+            (None, Some(form)) => _ = self.widget(ui, label, form, &Value::Null, value),
             (None, None) => {}
         }
     }
-}
-
-/// A line of text that counts only once it is left.
-pub(crate) fn entered(ui: &mut Ui, shown: &str, hint: &'static str) -> Option<String> {
-    let id = ui.scope_id().with("entered");
-    let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| shown.to_owned());
-    let response = ui.add(TextEdit::singleline(&mut text).hint_text(hint).desired_width(ui.available_width()));
-    if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, text.clone()));
-    }
-    (response.lost_focus() && text != shown).then_some(text)
 }
 
 impl Number {

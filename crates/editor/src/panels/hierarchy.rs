@@ -5,15 +5,40 @@ use orogen::{Change, Changed, GameObject, ObjectRef, World};
 use orogen_scene::editing::{is_faulty, looks_made, saved_owner};
 use rustc_hash::FxHashSet;
 
-use super::Desk;
-use crate::commands::Command;
-use crate::form::{DraggedFile, DraggedObjects};
+use crate::commands::edit::Renames;
+use crate::commands::place::{place, place_on};
+use crate::console::report;
+use crate::desk::Desk;
+use crate::extensions::{Extensions, Panel, Place};
+use crate::form::{DraggedFile, DraggedObjects, dropped_on};
 use crate::icons::Icon;
+use crate::staging::Staging;
 use crate::theme::{self, ROW};
-use crate::{menus, report};
+use crate::widgets::focus_and_select;
 
+pub(super) fn register(extensions: &mut Extensions) {
+    extensions.add_panel("Hierarchy", Place::Left, HierarchyPanel);
+}
+
+struct HierarchyPanel;
+
+impl Panel for HierarchyPanel {
+    fn update(&mut self, desk: &mut Desk) {
+        let renamed = desk.selected().filter(|_| std::mem::take(desk.state::<Renames>()).0);
+        let stage = desk.scenes.stage_mut();
+        let hierarchy = stage.states.get::<Hierarchy>();
+        hierarchy.notice(&stage.changes);
+        renamed.and_then(|id| stage.document.world().object(id)).inspect(|object| hierarchy.rename(*object));
+    }
+
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        desk.with_scene_state(|hierarchy: &mut Hierarchy, desk| hierarchy.show(ui, desk));
+    }
+}
+
+/// A state of each scene.
 #[derive(Default)]
-pub(crate) struct Hierarchy {
+struct Hierarchy {
     /// Each with its depth. `None` while they are out of date.
     rows: Option<Vec<(GameObject, u32)>>,
     unfolded: FxHashSet<GameObject>,
@@ -27,7 +52,7 @@ pub(crate) struct Hierarchy {
 impl Hierarchy {
     const INDENT: f32 = 14.0;
 
-    pub fn notice(&mut self, changes: &[Change]) {
+    fn notice(&mut self, changes: &[Change]) {
         let kinds = Changed::SPAWNED | Changed::DESTROYED | Changed::PARENT;
         let kinds = if self.search.is_empty() { kinds } else { kinds | Changed::NAME };
         self.rows.take_if(|_| changes.iter().any(|change| change.what.any(kinds)));
@@ -35,7 +60,7 @@ impl Hierarchy {
             .take_if(|object| changes.iter().any(|it| it.object == Some(*object) && it.what.any(Changed::PARENT)));
     }
 
-    pub fn rename(&mut self, object: ObjectRef) {
+    fn rename(&mut self, object: ObjectRef) {
         (self.renaming, self.revealed) = (Some((object.id(), object.name().to_owned(), false)), None);
     }
 
@@ -48,7 +73,12 @@ impl Hierarchy {
                 .map(|it| (it.id(), 0))
                 .collect();
         }
-        let (mut rows, mut left) = (Vec::new(), Vec::from_iter(world.roots().map(|root| (root, 0))));
+        let (mut rows, mut left) = (
+            Vec::new(),
+            Vec::from_iter(
+                world.roots().filter(|root| world.get::<orogen::Unsaved>(*root).is_none()).map(|root| (root, 0)),
+            ),
+        );
         left.reverse();
         while let Some((object, depth)) = left.pop() {
             rows.push((object, depth));
@@ -61,15 +91,15 @@ impl Hierarchy {
         rows
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
         ui.horizontal(|ui| {
-            ui.menu_button("Add", |ui| menus::create(ui, desk.commands));
+            ui.menu_button("Add", |ui| Extensions::show_menu(ui, desk, "Create"));
             let search =
                 egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(ui.available_width());
             let changed = ui.add(search).accessible_name("Search objects").changed();
             self.rows.take_if(|_| changed);
         });
-        let (world, primary) = (desk.document.world(), desk.document.selection.primary());
+        let (world, primary) = (desk.world(), desk.selected());
         let to_reveal = primary.filter(|_| std::mem::replace(&mut self.revealed, primary) != primary);
         for above in std::iter::successors(to_reveal, |&below| world.object(below)?.parent()).skip(1) {
             if self.unfolded.insert(above) {
@@ -91,23 +121,23 @@ impl Hierarchy {
         self.rows = (!is_stale).then_some(rows);
 
         if background.clicked() {
-            desk.document.selection.set([]);
+            desk.document_mut().selection.set([]);
         }
-        background.context_menu(|ui| menus::create(ui, desk.commands));
-        if let Some(dragged) = crate::form::dropped_on::<DraggedObjects>(&background) {
+        background.context_menu(|ui| Extensions::show_menu(ui, desk, "Create"));
+        if let Some(dragged) = dropped_on::<DraggedObjects>(&background) {
             hang(desk, dragged.0, None, None);
         }
-        desk.commands.extend(
-            crate::form::dropped_on::<DraggedFile>(&background).map(|file| Command::Place(file.0.clone(), None)),
-        );
+        if let Some(file) = dropped_on::<DraggedFile>(&background) {
+            desk.later(move |desk| place(desk, file.0.clone(), None));
+        }
     }
 
     /// Says whether it was folded or unfolded.
     fn row(&mut self, ui: &mut Ui, desk: &mut Desk, rows: &[(GameObject, u32)], place: usize) -> bool {
         let ((id, depth), (_, rect)) = (rows[place], ui.allocate_space(vec2(ui.available_width(), ROW)));
-        let Some(object) = desk.document.world().object(id) else { return false };
+        let Some(object) = desk.world().object(id) else { return false };
         let name = if object.name().is_empty() { "(no name)" } else { object.name() };
-        let is_selected = desk.document.selection.contains(id);
+        let is_selected = desk.document().selection.contains(id);
         let response = ui.interact(rect, ui.scope_id().with(id), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::selected(egui::Role::TreeItem, true, is_selected, name));
         if is_selected || response.hovered() {
@@ -141,12 +171,13 @@ impl Hierarchy {
             );
         }
 
+        switches(ui, desk, &response, id);
         if response.clicked() || (response.secondary_clicked() && !is_selected) {
             select(ui, desk, rows, place);
-            self.revealed = desk.document.selection.primary();
+            self.revealed = desk.selected();
         }
-        desk.commands.extend(response.double_clicked().then_some(Command::Focus));
-        response.context_menu(|ui| menus::of_objects(ui, desk.document, desk.commands));
+        response.double_clicked().then(|| Extensions::request(desk, "Frame"));
+        response.context_menu(|ui| Extensions::show_menu(ui, desk, "Edit"));
         response.dnd_set_drag_payload(DraggedObjects(id));
         take_drop(ui, desk, &response, id, left + 15.0);
         is_toggled
@@ -156,21 +187,41 @@ impl Hierarchy {
         let Some((object, text, had_focus)) = &mut self.renaming else { return };
         let id = ui.scope_id().with("name");
         if !std::mem::replace(had_focus, true) {
-            crate::dialogs::focus_and_select(ui, id, text.chars().count());
+            focus_and_select(ui, id, text.chars().count());
         }
         let response = ui.place(rect, egui::TextEdit::singleline(text).id(id)).accessible_name("New name");
         if response.has_focus() {
             return;
         }
         if !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-            report(desk.document.edit("Rename", |world| Ok(world.object_mut(*object).map(|mut it| it.set_name(text)))));
+            report(
+                desk.document_mut()
+                    .edit("Rename", |world| Ok(world.object_mut(*object).map(|mut it| it.set_name(text)))),
+            );
         }
         self.renaming = None;
     }
 }
 
+/// The eye and the padlock at the end of a row, which show while they are set or the pointer is on the row.
+fn switches(ui: &Ui, desk: &mut Desk, row: &egui::Response, id: GameObject) {
+    let Staging { hidden, locked, version, .. } = desk.scene_state();
+    let both =
+        [(locked, [Icon::UNLOCKED, Icon::LOCKED], "Lock", 10.0), (hidden, [Icon::SHOWN, Icon::HIDDEN], "Hide", 29.0)];
+    for (set, icons, verb, inset) in
+        both.into_iter().filter(|it| it.0.contains(&id) || ui.rect_contains_pointer(row.rect))
+    {
+        let rect = Rect::from_center_size(row.rect.right_center() - vec2(inset + 6.0, 0.0), vec2(18.0, ROW));
+        let button = icons[usize::from(set.contains(&id))].small_button(ui, rect, row.id.with(verb), verb);
+        if button.on_hover_text(format!("{verb} it in the editor. The game is not affected")).clicked() {
+            *version += 1;
+            _ = set.remove(&id) || set.insert(id);
+        }
+    }
+}
+
 fn select(ui: &Ui, desk: &mut Desk, rows: &[(GameObject, u32)], place: usize) {
-    let (selection, modifiers) = (&mut desk.document.selection, ui.input(|input| input.modifiers));
+    let (selection, modifiers) = (&mut desk.document_mut().selection, ui.input(|input| input.modifiers));
     let anchor = selection
         .primary()
         .filter(|_| modifiers.shift)
@@ -186,18 +237,16 @@ fn select(ui: &Ui, desk: &mut Desk, rows: &[(GameObject, u32)], place: usize) {
 fn take_drop(ui: &Ui, desk: &mut Desk, response: &egui::Response, id: GameObject, left: f32) {
     let (rect, stroke) = (response.rect, egui::Stroke::new(1.5, theme::ACCENT));
     let outline = || ui.painter().rect_stroke(rect, 3, stroke, egui::StrokeKind::Inside);
-    let world = desk.document.world();
+    let world = desk.world();
     let Some((object, pointer)) = world.object(id).zip(ui.ctx().pointer_interact_pos()) else { return };
     if response.dnd_hover_payload::<DraggedFile>().is_some() {
         outline();
-        let dropped = crate::form::dropped_on::<DraggedFile>(response);
-        return desk
-            .commands
-            .extend(dropped.map(|file| Command::Place(file.0.clone(), Some((object.precise_position(), Some(id))))));
+        let dropped = dropped_on::<DraggedFile>(response);
+        return dropped.into_iter().for_each(|file| desk.later(move |desk| place_on(desk, file.0.clone(), id)));
     }
     let Some(dragged) = response.dnd_hover_payload::<DraggedObjects>() else { return };
     if dragged.0 == id {
-        return drop(crate::form::dropped_on::<DraggedObjects>(response));
+        return drop(dropped_on::<DraggedObjects>(response));
     }
     let share = (pointer.y - rect.top()) / rect.height();
     let is_into = (0.25..0.75).contains(&share);
@@ -206,7 +255,7 @@ fn take_drop(ui: &Ui, desk: &mut Desk, response: &egui::Response, id: GameObject
     } else {
         ui.painter().hline(left..=rect.right(), rect.top() + share.round() * rect.height(), stroke)
     };
-    let Some(dragged) = crate::form::dropped_on::<DraggedObjects>(response) else { return };
+    let Some(dragged) = dropped_on::<DraggedObjects>(response) else { return };
     let parent = object.parent();
     let siblings: Vec<_> =
         parent.and_then(|it| world.object(it)).map_or_else(|| world.roots().collect(), |it| it.children().collect());
@@ -215,10 +264,10 @@ fn take_drop(ui: &Ui, desk: &mut Desk, response: &egui::Response, id: GameObject
 }
 
 fn hang(desk: &mut Desk, dragged: GameObject, parent: Option<GameObject>, before: Option<GameObject>) {
-    if !desk.document.selection.contains(dragged) {
-        desk.document.selection.set([dragged]);
+    if !desk.document().selection.contains(dragged) {
+        desk.document_mut().selection.set([dragged]);
     }
-    report(desk.document.reparent(parent, before));
+    report(desk.document_mut().reparent(parent, before));
 }
 
 /// What splines and streamed scenes make is not listed, as no change to it could be saved.

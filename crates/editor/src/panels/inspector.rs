@@ -3,17 +3,27 @@
 use egui::{ComboBox, TextEdit, Ui};
 use glam::{DVec3, Quat, Vec3};
 use orogen::{FileId, GameObject, Object, Result, Scenes, euler_degrees, to_euler_degrees};
-use orogen_scene::editing::{definitions, looks_made, position_from_decimals, unknown_components};
+use orogen_scene::editing::{
+    Overridden, Override, definitions, looks_made, position_from_decimals, unknown_components,
+};
 use serde_json::Value;
 
-use super::Desk;
-use super::sections::{Sections, header};
-use crate::commands::Command;
-use crate::form::{DraggedFile, Number, numbers, row};
-use crate::{Document, Target, report, theme};
+use super::problems;
+use crate::commands::place::place_on;
+use crate::console::report;
+use crate::desk::Desk;
+use crate::document::{Document, Target};
+use crate::extensions::{Extensions, Panel, Place};
+use crate::form::{DraggedFile, Number, dropped_on, numbers, override_menu};
+use crate::widgets::{INDENT, header, hint, labelled, row};
+use crate::{sections, theme};
+
+pub(super) fn register(extensions: &mut Extensions) {
+    extensions.add_panel("Inspector", Place::Right, Inspector::default());
+}
 
 #[derive(Default)]
-pub(crate) struct Inspector {
+struct Inspector {
     /// A rotation, and the angles that it was typed as, which are only one way to say it.
     angles: (Quat, Vec3),
     search: String,
@@ -28,33 +38,30 @@ fn change_all(document: &mut Document, label: &str, change: impl Fn(&mut Object)
     }));
 }
 
-impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, sections: &mut Sections) {
-        let Some(id) = desk.document.selection.primary() else {
-            return super::hint(
-                ui,
-                "Select an object to see its components.\nThe sky and the materials are under Scene.",
-            );
+impl Panel for Inspector {
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let Some(id) = desk.selected() else {
+            return hint(ui, "Select an object to see its components.\nThe sky and the materials are under Scene.");
         };
         let whole = ui.interact(ui.clip_rect(), ui.scope_id().with("drop"), egui::Sense::hover());
-        identity(ui, desk.document, id);
-        super::problems::show_of(ui, desk, id);
+        identity(ui, desk.document_mut(), id);
+        problems::show_of(ui, desk, id);
         if header(ui, "Transform", "Relative to its parent.", [true, false])[0] {
-            self.transform(ui, desk.document, id);
+            self.transform(ui, desk, id);
         }
-        let Some(object) = desk.document.world().object(id) else { return };
-        let kinds = object.world.registry().components().map(|kind| (kind.name().to_owned(), kind.is_on(object)));
-        let has = |(name, is_on): &(String, bool)| {
+        let Some(object) = desk.world().object(id) else { return };
+        let kinds = Vec::from_iter(
+            object.world.registry().components().map(|kind| (kind.name().to_owned(), kind.is_on(object))),
+        );
+        let unknown = unknown_components(object);
+        let (mut present, absent): (Vec<_>, Vec<_>) = kinds.into_iter().partition(|(name, is_on)| {
             let target = Target::Component(id, name.clone());
-            *is_on || sections.has_draft(&target) || desk.document.unread(&target).is_some()
-        };
-        let ((mut present, absent), unknown): ((Vec<_>, Vec<_>), _) =
-            (kinds.partition(has), unknown_components(object));
-        let position = object.precise_position();
+            *is_on || sections::has_draft(desk, &target) || desk.document().unread(&target).is_some()
+        });
         // Last, as its material's form is long.
         present.sort_by_key(|(name, _)| name == "mesh_renderer");
         for (name, _) in present {
-            component(ui, desk, sections, id, name);
+            component(ui, desk, id, name);
         }
         for (name, fields) in unknown {
             if header(ui, &format!("{} (unknown)", theme::words(&name)), "", [false, false])[0] {
@@ -64,52 +71,62 @@ impl Inspector {
         }
         ui.add_space(8.0);
         let names: Vec<_> = absent.into_iter().map(|(name, _)| name).collect();
-        ui.vertical_centered_justified(|ui| self.add_component(ui, desk, sections, id, names));
-        let dropped = crate::form::dropped_on::<DraggedFile>(&whole);
-        desk.commands.extend(dropped.map(|file| Command::Place(file.0.clone(), Some((position, Some(id))))));
+        ui.vertical_centered_justified(|ui| self.add_component(ui, desk, id, names));
+        if let Some(file) = dropped_on::<DraggedFile>(&whole) {
+            desk.later(move |desk| place_on(desk, file.0.clone(), id));
+        }
     }
+}
 
-    fn transform(&mut self, ui: &mut Ui, document: &mut Document, id: GameObject) {
-        let Some(local) = document.world().object(id).map(|object| object.precise_true_local()) else { return };
+impl Inspector {
+    fn transform(&mut self, ui: &mut Ui, desk: &mut Desk, id: GameObject) {
+        let Some(local) = desk.world().object(id).map(|object| object.precise_true_local()) else { return };
         if !self.angles.0.abs_diff_eq(local.rotation, 1e-6) {
             self.angles = (local.rotation, to_euler_degrees(local.rotation));
         }
-        let mut vector = |label: &str, doc: &str, unit: &str, value: DVec3| {
+        let overrides = desk.document().instance_of(id).filter(|it| *it != id).map(|it| desk.document().overrides(it));
+        let mut vector = |what: Overridden, doc: &str, unit: &str, value: DVec3| {
+            let (label, own) = (format!("{what:?}"), Override { object: id, what });
+            let is_overridden = overrides.as_ref().is_some_and(|all| all.contains(&own));
             let mut all = value.to_array().map(|part| (part * 1e3).round() / 1e3);
             let limits = Number { unit: unit.into(), least: Some(-1e9), most: Some(1e9), ..Number::default() };
-            row(ui, label, doc, |ui| numbers(ui, label, &limits, &mut all)).map(|axis| (axis, all[axis]))
+            let (response, axis) =
+                labelled(ui, (&label, doc), [INDENT, 0.0], is_overridden, |ui| numbers(ui, &label, &limits, &mut all));
+            if is_overridden {
+                response.context_menu(|ui| {
+                    _ = override_menu(ui).map(|verdict| sections::settle_override(desk, own, verdict))
+                });
+            }
+            axis.map(|axis| (axis, all[axis]))
         };
+        let position = vector(Overridden::Position, "Metres.", "m", local.position);
+        let rotation = vector(Overridden::Rotation, "Degrees about X, Y and Z.", "°", self.angles.1.into());
+        let scale = vector(Overridden::Scale, "A factor along each of its axes.", "", local.scale.into());
+        let document = desk.document_mut();
         let with = |mut vector: Vec3, (axis, part): (usize, f64)| {
             vector[axis] = part as f32;
             vector
         };
-        if let Some((axis, typed)) = vector("Position", "Metres.", "m", local.position) {
+        if let Some((axis, typed)) = position {
             change_all(document, "Move", |it| {
                 let mut position = it.precise_local_position();
                 position[axis] = position_from_decimals(DVec3::splat(typed)).x;
                 it.set_precise_local_position(position);
             });
         }
-        if let Some(new) = vector("Rotation", "Degrees about X, Y and Z.", "°", self.angles.1.into()) {
+        if let Some(new) = rotation {
             let angles = with(self.angles.1, new);
             let of =
                 |it: &Object| if it.id() == id { angles } else { with(to_euler_degrees(it.local().rotation), new) };
             change_all(document, "Rotate", |it| it.set_local_rotation(euler_degrees(of(it))));
             self.angles = (euler_degrees(angles), angles);
         }
-        if let Some(new) = vector("Scale", "A factor along each of its axes.", "", local.scale.into()) {
+        if let Some(new) = scale {
             change_all(document, "Scale", |it| it.set_local_scale(with(it.local().scale, new)));
         }
     }
 
-    fn add_component(
-        &mut self,
-        ui: &mut Ui,
-        desk: &mut Desk,
-        sections: &mut Sections,
-        id: GameObject,
-        mut names: Vec<String>,
-    ) {
+    fn add_component(&mut self, ui: &mut Ui, desk: &mut Desk, id: GameObject, mut names: Vec<String>) {
         let button = ui.button("Add component");
         let menu = egui::Popup::menu(&button).width(button.rect.width() - 14.0);
         menu.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
@@ -125,17 +142,17 @@ impl Inspector {
             egui::ScrollArea::vertical().max_height(300.0).min_scrolled_height(300.0).show(ui, |ui| {
                 for (place, name) in names.into_iter().enumerate() {
                     let (title, target) = (theme::words(&name), Target::Component(id, name));
-                    let form = sections.form(desk.document.world(), &target);
+                    let form = sections::form(desk, &target);
                     if ui.button(title).on_hover_text(form.doc.replace('`', "")).clicked() || (is_entered && place == 0)
                     {
-                        sections.propose(desk.document, &target, form.blank());
+                        sections::propose(desk, &target, form.blank());
                         ui.close();
                     }
                 }
             });
             ui.separator();
             if ui.button("New script…").clicked() {
-                desk.commands.push(Command::NewScript);
+                Extensions::request(desk, "New script…");
                 ui.close();
             }
         });
@@ -159,7 +176,7 @@ fn identity(ui: &mut Ui, document: &mut Document, id: GameObject) {
     if count > 1 {
         ui.weak(format!("{count} objects are selected. A change goes to all of them."));
     } else if is_made {
-        ui.colored_label(theme::MADE, "A part of a model or a prefab. Changes are this scene's own.");
+        ui.colored_label(theme::MADE, "A part of a model or a prefab. Changes are this scene's own. Right-click a blue label to apply or revert it.");
     }
     let layers: Vec<_> = document.world().layers.iter().map(|(layer, name)| (Some(layer), name.to_owned())).collect();
     let layers: Vec<_> = [(None, "inherited".to_owned())].into_iter().chain(layers).collect();
@@ -197,39 +214,38 @@ fn set_id(document: &mut Document, object: GameObject, id: &str) -> Result {
     })
 }
 
-fn component(ui: &mut Ui, desk: &mut Desk, sections: &mut Sections, id: GameObject, name: String) {
+fn component(ui: &mut Ui, desk: &mut Desk, id: GameObject, name: String) {
     let target = Target::Component(id, name.clone());
-    let doc = sections.form(desk.document.world(), &target).doc.clone();
+    let doc = sections::form(desk, &target).doc.clone();
     let [is_open, is_removed] = header(ui, &theme::words(&name), &doc, [true, true]);
     if is_removed {
-        sections.drop_drafts(|other| *other != target);
-        let objects = desk.document.selection.objects().to_vec();
-        report(desk.document.remove_component(&objects, &name));
+        sections::drop_drafts(desk, |other| *other != target);
+        let objects = desk.document().selection.objects().to_vec();
+        report(desk.document_mut().remove_component(&objects, &name));
     } else if is_open {
-        let fields = sections.body(ui, desk, &target);
+        Extensions::show_inspector_parts(ui, desk, &name, id);
+        let fields = sections::body(ui, desk, &target);
         if name == "mesh_renderer" {
-            material(ui, desk, sections, id, &fields["material"]);
+            material(ui, desk, id, &fields["material"]);
         }
     }
 }
 
 /// The material's own form, or else a way to get one that the scene defines.
-fn material(ui: &mut Ui, desk: &mut Desk, sections: &mut Sections, id: GameObject, name: &Value) {
+fn material(ui: &mut Ui, desk: &mut Desk, id: GameObject, name: &Value) {
     let is_it = |(known, asset): &(String, orogen::AnyHandle)| name == known && asset.asset_type().kind == "material";
-    let defined = name.as_str().filter(|_| definitions(desk.document.world()).iter().any(is_it));
+    let defined = name.as_str().filter(|_| definitions(desk.world()).iter().any(is_it));
     let label = if name.is_null() { "New material" } else { "Copy the material" };
     if row(ui, "", "", |ui| ui.button(label).on_hover_text("One of the scene's own, to edit here").clicked()) {
-        let (objects, wish) = (
-            desk.document.selection.objects().to_vec(),
-            desk.document.world().object(id).map(|it| it.name().to_owned()),
-        );
-        report(desk.document.step(label, |document| {
+        let (objects, wish) =
+            (desk.document().selection.objects().to_vec(), desk.world().object(id).map(|it| it.name().to_owned()));
+        report(desk.document_mut().step(label, |document| {
             let new = document.copy_material(name.as_str(), &wish.unwrap_or_default())?;
             document.change_each(&objects, "mesh_renderer", |fields| fields["material"] = new.as_str().into())
         }));
     } else if let Some(name) = defined
         && header(ui, &format!("Material: {name}"), "Every object that uses it changes with it.", [true, false])[0]
     {
-        sections.body(ui, desk, &Target::Definition("materials".into(), name.to_owned()));
+        sections::body(ui, desk, &Target::Definition("materials".into(), name.to_owned()));
     }
 }

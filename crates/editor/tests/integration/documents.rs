@@ -21,7 +21,7 @@ fn select(document: &mut Document, names: &[&str]) {
 }
 
 fn brush(action: BrushAction) -> Brush {
-    Brush { action, radius: 10.0, strength: 1.0, is_inverted: false }
+    Brush { action, radius: 10.0, strength: 1.0, ..Brush::default() }
 }
 
 #[test]

@@ -291,7 +291,7 @@ fn faults_outlast_edits_copies_and_another_folder() {
 
     document
         .apply_brush(
-            &Brush { action: BrushAction::Raise, radius: 4.0, strength: 1.0, is_inverted: false },
+            &Brush { action: BrushAction::Raise, radius: 4.0, strength: 1.0, ..Brush::default() },
             Vec2::ZERO,
             0.1,
         )

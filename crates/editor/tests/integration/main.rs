@@ -1,12 +1,21 @@
 //! The editor: its documents, its panels worked by made-up events, and a real window worked by real ones.
 
+#[cfg(target_os = "linux")]
+mod art;
+mod assets;
+mod building;
 mod crashes;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod documents;
 mod faults;
 mod hands;
 mod panels;
+mod prefabs;
 mod renaming;
 mod undo;
+#[cfg(target_os = "linux")]
+mod village;
 #[cfg(target_os = "linux")]
 mod window;
 
@@ -87,7 +96,14 @@ impl Project {
     }
 
     fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), text).unwrap();
+    }
+
+    /// Every file that is not hidden, by its path.
+    fn contents(&self) -> std::collections::BTreeMap<String, Vec<u8>> {
+        let all = orogen::Project::files_below(&self.path(""), 1000).into_iter();
+        all.map(|file| (orogen::files::relative(&file, &self.path("")), fs::read(file).unwrap())).collect()
     }
 
     fn read(&self, name: &str) -> String {
@@ -153,7 +169,7 @@ const CHILD: &str = "OROGEN_TEST_CHILD";
 /// Runs one test again in a process of its own, where [`as_child`] gives it `folder`.
 fn child(test: &str, folder: &Path) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args([test, "--exact", "--nocapture", "--test-threads=1"]).env(CHILD, folder);
+    command.args([test, "--exact", "--nocapture", "--include-ignored", "--test-threads=1"]).env(CHILD, folder);
     command
 }
 

@@ -4,47 +4,9 @@ use std::fs;
 
 use egui::{Event, Modifiers, PointerButton, vec2};
 use orogen::prelude::{Ground, Light, MeshRenderer, Script, Vec3, vec3};
-use orogen_editor::Document;
 
-use crate::hands::{Hands, Unseen, key_event};
+use crate::hands::{Hands, Unseen, key_event, opened};
 use crate::{Door, Project, find, object};
-
-impl Unseen {
-    fn document(&self) -> &Document {
-        self.editor.document()
-    }
-
-    fn position(&self, name: &str) -> Vec3 {
-        object(self.document(), name).position()
-    }
-
-    fn on_screen(&self, point: impl Into<orogen::glam::DVec3>) -> egui::Pos2 {
-        self.editor.on_screen(point).unwrap()
-    }
-
-    fn selected(&self) -> Vec<&str> {
-        let names =
-            self.editor.document().selection.objects().iter().map(|&id| self.document().world().object(id).unwrap());
-        names
-            .map(|object| {
-                ["gate", "lever", "hut", "roof", "walls", "sun"]
-                    .into_iter()
-                    .find(|it| *it == object.name())
-                    .unwrap_or("other")
-            })
-            .collect()
-    }
-
-    fn steps(&mut self) -> usize {
-        std::iter::from_fn(|| self.editor.document_mut().undo().then_some(())).count()
-    }
-}
-
-fn opened() -> (Project, Unseen) {
-    let project = Project::with_scene();
-    let user = Unseen::open(&project);
-    (project, user)
-}
 
 #[test]
 fn a_games_own_component_has_its_fields_with_their_ranges_and_pickers() {
@@ -81,6 +43,8 @@ fn fields_that_do_not_fit_together_wait_until_they_do() {
         object(user.document(), "sun").get::<Light>().map(|it| [it.inner_angle, it.outer_angle]).unwrap()
     };
     user.click("sun");
+    assert!(!user.has("Inner angle"), "a sun has no cone");
+    user.choose(&["Kind", "spot"]);
     user.enter("Inner angle", "60");
     user.find("text must not be more than outer_angle");
     user.enter("Outer angle", "70");
@@ -378,15 +342,13 @@ fn work_and_terrain_edits_are_recovered_after_a_crash() {
 }
 
 #[test]
-fn a_heightmap_that_needs_an_encoding_is_mended_in_the_inspector() {
+fn a_heightmap_that_needs_an_encoding_gets_one_as_it_is_imported() {
     let project = Project::new();
     image::RgbImage::from_fn(9, 9, |x, _| image::Rgb([128, 10 * x as u8, 0])).save(project.path("tile.png")).unwrap();
     let mut user = Unseen::open(&project);
     let view = user.find("Scene view").center();
     user.drag_to("tile.png", view);
-    user.find("text Not applied yet");
-    user.click("Encoding");
-    user.click("terrarium");
+    user.choose(&["Encoding", "terrarium", "Refine to", "off", "Import"]);
     assert!((user.document().world().height_at(0.0, 0.0).unwrap() - 40.0).abs() < 0.5);
 }
 

@@ -207,7 +207,7 @@ fn from_animation(root: ObjectRef, segments: &[Segment]) -> Option<Vec<RagdollLi
         limbs[shin].angular_velocity -= spin;
     }
     // One that stands still also leans to one side, or it could come to rest on its hands and feet.
-    if limbs[0].velocity.length() < 0.5 {
+    if limbs[0].velocity.length() < 0.5 && root.get::<Ragdoll>()?.impulse == Vec3::ZERO {
         limbs.iter_mut().for_each(|limb| limb.velocity += root.right() * LEAN * limb.position.y);
     }
     Some(limbs)

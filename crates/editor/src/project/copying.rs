@@ -1,0 +1,50 @@
+//! Copying files from elsewhere into the project.
+
+use std::path::{Path, PathBuf};
+
+use orogen::{Game, MODEL_EXTENSIONS, Model, Result, files};
+
+use super::listing::{file_name, files_below};
+use super::relocation::companions;
+
+/// A path in a folder that nothing has: `wish`, or that with a number. No file of the same stem is there either.
+pub(crate) fn free_name(folder: &Path, wish: &str) -> PathBuf {
+    let (stem, extension) = wish.rsplit_once('.').map_or((wish, String::new()), |(stem, it)| (stem, format!(".{it}")));
+    let taken = Vec::from_iter(files::names_in(folder).iter().map(|name| name.to_lowercase()));
+    let is_free = |stem: &String| taken.iter().all(|name| name.split('.').next() != Some(&stem.to_lowercase()));
+    let mut stems = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
+    folder.join(stems.find(is_free).unwrap_or_default() + &extension)
+}
+
+/// The other files that one needs.
+fn needs(file: &Path) -> Result<Vec<PathBuf>> {
+    let assets = Game::new().world.assets.clone();
+    let _kept: Option<orogen::AnyHandle> = match files::extension(file).as_str() {
+        other if MODEL_EXTENSIONS.contains(&other) => Some(assets.load_file::<Model>(file)?.into()),
+        "json" if orogen::Project::is_scene(file) => assets.load_file::<orogen::Prefab>(file).ok().map(Into::into),
+        "json" => assets.load_file::<orogen::Material>(file).ok().map(Into::into),
+        _ => None,
+    };
+    let beside = companions(file).into_iter().flat_map(|it| if it.is_dir() { files_below(&it) } else { vec![it] });
+    Ok(assets.files().into_iter().chain(beside).collect())
+}
+
+/// Copies a file, with all that it needs, or a folder into `folder`, and returns the copy. Nothing is written over: the
+/// same file is used as it is, and for any other the copy goes in a new folder.
+pub(crate) fn copy_into(folder: &Path, path: &Path) -> Result<PathBuf> {
+    let path = files::canonical(path)?;
+    let all =
+        if path.is_dir() { files_below(&path) } else { needs(&path)?.into_iter().chain([path.clone()]).collect() };
+    let mut above = path.ancestors().skip(1);
+    let base = above.find(|base| all.iter().all(|file| file.starts_with(base))).unwrap_or(files::folder_of(&path));
+    let inner = |file: &Path| file.strip_prefix(base).unwrap_or(file_name(file).as_ref()).to_owned();
+    let clashes = |file: &PathBuf| {
+        folder.join(inner(file)).exists() && files::read(&folder.join(inner(file))) != files::read(file)
+    };
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let home = if all.iter().any(clashes) { free_name(folder, &stem) } else { folder.to_owned() };
+    for file in all.iter().filter(|file| !home.join(inner(file)).exists()) {
+        files::copy(file, &home.join(inner(file)))?;
+    }
+    Ok(home.join(inner(&path)))
+}

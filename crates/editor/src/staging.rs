@@ -1,0 +1,126 @@
+//! What the viewport shows that is no part of the scene: hidden and locked objects, previews, and a prefab's light.
+
+use orogen::{Animation, Animator, GameObject, LayerMask, ObjectRef, ParticleSystem, Scenes, World};
+use rustc_hash::FxHashSet;
+
+use crate::desk::Desk;
+use crate::document::Document;
+use crate::view::Nearest;
+
+/// A clip or a state of an object's animator that is shown in place of its first pose.
+#[derive(Clone)]
+pub(crate) struct Pose {
+    pub object: GameObject,
+    pub clip: String,
+    pub seconds: f32,
+    pub is_playing: bool,
+}
+
+/// A state of each scene.
+pub(crate) struct Staging {
+    /// Each with all below it.
+    pub hidden: FxHashSet<GameObject>,
+    pub locked: FxHashSet<GameObject>,
+    pub pose: Option<Pose>,
+    pub pauses_particles: bool,
+    emitters: Nearest,
+    /// Changes whenever the picture may have.
+    pub version: u64,
+}
+
+impl Default for Staging {
+    fn default() -> Self {
+        let (hidden, locked, pose, pauses_particles, version) = Default::default();
+        Self {
+            hidden,
+            locked,
+            pose,
+            pauses_particles,
+            emitters: Nearest::new(|it| it.has::<ParticleSystem>()),
+            version,
+        }
+    }
+}
+
+fn upwards(object: ObjectRef<'_>) -> impl Iterator<Item = GameObject> {
+    std::iter::successors(Some(object), |below| below.world.object(below.parent()?)).map(|it| it.id())
+}
+
+impl Staging {
+    /// Whether a click in the viewport can select it.
+    pub fn is_in_reach(&self, object: ObjectRef) -> bool {
+        (self.hidden.is_empty() && self.locked.is_empty())
+            || !upwards(object).any(|it| self.hidden.contains(&it) || self.locked.contains(&it))
+    }
+
+    /// The layers that the editor's camera draws. Hidden objects are on the last while it does.
+    pub fn layers(&self) -> LayerMask {
+        LayerMask::ALL
+            .layers()
+            .last()
+            .filter(|_| !self.hidden.is_empty())
+            .map_or(LayerMask::ALL, |it| LayerMask::ALL.without(it))
+    }
+
+    /// Runs `draw` with the world as it is to be seen, and then puts it back.
+    pub fn around<R>(&self, document: &mut Document, draw: impl FnOnce(&mut World) -> R) -> R {
+        let (light, world) = (document.light_for_prefab(), &mut document.game.world);
+        let environment = light.map(|light| std::mem::replace(world.environment_mut(), light));
+        let below = |root: ObjectRef| Vec::from_iter([root.id()].into_iter().chain(root.descendants()));
+        let hidden = self.hidden.iter().filter_map(|&root| world.object(root)).flat_map(below);
+        let layers = Vec::from_iter(hidden.filter_map(|id| Some((id, world.object(id)?.own_layer()))));
+        for &(object, _) in &layers {
+            world.object_mut(object).map(|mut it| it.set_layer(LayerMask::ALL.layers().last()));
+        }
+        let posed = self.pose.as_ref().and_then(|pose| {
+            let (animator, before) =
+                world.get_mut::<Animator>(pose.object).map(|it| (it.clone(), it)).map(|(a, b)| (b, a))?;
+            animator.play(pose.clip.as_str());
+            animator.seek(pose.seconds);
+            world.update_poses();
+            Some((pose.object, before))
+        });
+
+        let drawn = draw(world);
+
+        if let Some((object, mut before)) = posed {
+            before.seek(before.start);
+            world.get_mut(object).map(|animator| *animator = before);
+            world.update_poses();
+        }
+        for (object, layer) in layers {
+            world.object_mut(object).map(|mut it| it.set_layer(layer));
+        }
+        environment.map(|own| *world.environment_mut() = own);
+        drawn
+    }
+}
+
+/// Moves the previews on by a frame. The particles on and below the selected object move, and others stand still.
+pub(crate) fn advance(desk: &mut Desk) {
+    let (seconds, eye) = (desk.context.input(|input| input.stable_dt.min(0.1)), desk.eye().position);
+    let (selected, stage) = (desk.selected(), desk.scenes.stage_mut());
+    let (staging, world) = (stage.states.get::<Staging>(), &mut stage.document);
+    if world.is_played() {
+        return;
+    }
+    let (world, mut has_moved) = (&mut world.game.world, false);
+    staging.emitters.notice(world, &stage.changes);
+    for &emitter in staging.emitters.around(world, eye) {
+        let is_selected = world.object(emitter).is_some_and(|it| upwards(it).any(|above| Some(above) == selected));
+        let moves = is_selected && !staging.pauses_particles;
+        has_moved |= moves;
+        world.object_mut(emitter).map(|mut it| ParticleSystem::preview(&mut it, if moves { seconds } else { 0.0 }));
+    }
+    let length = |pose: &Pose| world.playing(pose.object)?.clip_length(pose.clip.as_str()).ok();
+    if staging.pose.take_if(|pose| Some(pose.object) != selected || length(pose).is_none()).is_some() {
+        staging.version += 1;
+    }
+    if let Some(pose) = staging.pose.as_mut().filter(|pose| pose.is_playing) {
+        (pose.seconds, has_moved) = ((pose.seconds + seconds) % length(pose).unwrap_or(1.0).max(1e-3), true);
+    }
+    if has_moved {
+        staging.version += 1;
+        desk.context.request_repaint();
+    }
+}
