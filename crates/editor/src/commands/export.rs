@@ -86,7 +86,10 @@ fn run(desk: &mut Desk, title: &'static str, mut program: Program, target: Optio
         let answer = modal(context, title, |ui| {
             ui.set_width(640.0);
             egui::Frame::new().fill(theme::BAR).corner_radius(3).inner_margin(6).show(ui, |ui| {
-                let area = egui::ScrollArea::vertical().auto_shrink(false).max_height(240.0).min_scrolled_height(240.0);
+                let area = egui::ScrollArea::vertical()
+                    .auto_shrink([false, true])
+                    .max_height(300.0)
+                    .min_scrolled_height(300.0);
                 let last = &lines[lines.len().saturating_sub(500)..];
                 area.stick_to_bottom(true)
                     .show(ui, |ui| last.iter().for_each(|it| _ = ui.label(colored(ui, it).monospace())));

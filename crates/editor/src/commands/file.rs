@@ -101,8 +101,7 @@ fn is_unsaved(scene: &OpenScene) -> bool {
 }
 
 fn end(desk: &mut Desk) -> Result {
-    // An autosave that has not been decided about is kept for the next time.
-    desk.scenes.all.iter_mut().filter(|scene| !scene.awaits_recovery).for_each(|scene| scene.recovery.discard());
+    desk.scenes.all.iter_mut().for_each(OpenScene::close);
     desk.is_closed = true;
     Ok(())
 }

@@ -26,7 +26,11 @@ pub(super) fn choices(desk: &Desk, verb: &'static str) -> Vec<&'static str> {
 pub(super) fn present_terrain(desk: &mut Desk, place: Option<DVec3>) {
     let (mut eye, world) = (*desk.eye(), desk.world());
     match place.and_then(|at| Some(at.with_y(world.precise_height_at(at.x, at.z)?))) {
-        Some(point) => eye.visit(point, 130.0),
+        Some(point) => {
+            // Low enough to show the hills around.
+            eye.turn_to(eye.yaw, -16.0);
+            eye.visit(point, 70.0);
+        }
         None => eye.survey(world, desk.document().selection.objects()),
     }
     *desk.eye() = eye;

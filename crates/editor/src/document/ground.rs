@@ -28,6 +28,8 @@ pub enum BrushAction {
     Holes,
     /// Paints this entry of the terrain's `scatter`; inverted, it erases it.
     Scatter(usize),
+    /// Erases every tree, bush and rock of the scatter, and leaves the low plants.
+    Clear,
     /// Puts objects on the ground; inverted, it deletes those that it has put there.
     Objects(PaintedObjects),
 }
@@ -88,11 +90,13 @@ impl Document {
             BrushAction::Paint(_) => "Paint",
             BrushAction::Holes => "Cut holes",
             BrushAction::Scatter(_) => "Paint scatter",
+            BrushAction::Clear => "Clear the ground",
             BrushAction::Objects(objects) => return self.paint_objects(objects, brush, center, share),
             _ => "Sculpt",
         };
         let dabs =
             if let BrushAction::Ramp(ends) = action { Stroke::dabs(*ends, radius).collect() } else { vec![center] };
+        let sparse = if *action == BrushAction::Clear { self.sparse_kinds() } else { Vec::new() };
         let dab = |world: &mut World, center: Vec2, shape: BrushShape| match (action, is_inverted) {
             (BrushAction::Raise, _) => world.sculpt(center, shape, Stroke::Raise(metres)),
             // One pass reaches only a sample's neighbours.
@@ -113,6 +117,9 @@ impl Document {
             (BrushAction::Holes, true) => world.fill_hole(center, shape),
             (&BrushAction::Scatter(kind), false) => world.paint_scatter(center, shape, kind, share),
             (&BrushAction::Scatter(kind), true) => world.erase_scatter(center, shape, kind, share),
+            (BrushAction::Clear, _) => sparse
+                .iter()
+                .try_for_each(|&kind| world.erase_scatter(center, shape.clone(), kind, (4.0 * share).min(1.0))),
             (BrushAction::Objects(_), _) => Ok(()),
         };
         self.step(label, |Self { game, history, .. }| {

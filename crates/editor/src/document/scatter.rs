@@ -24,6 +24,11 @@ pub struct Tree {
     pub size: Vec2,
 }
 
+/// Whether its instances stand apart, as trees and rocks do, and do not cover the ground as grass does.
+fn is_sparse(kind: &Scatter) -> bool {
+    (1e-9..0.25).contains(&kind.density)
+}
+
 fn bounds_of_kind(kind: &Scatter) -> Aabb {
     let mut bounds: Aabb = kind.expanded().parts.iter().map(|part| part.mesh.get().bounds()).collect();
     if let Some(model) = &kind.model {
@@ -48,6 +53,13 @@ impl Document {
     pub(crate) fn terrain(&self) -> Option<GameObject> {
         let selected = self.selection.primary().filter(|&object| self.world().get::<Terrain>(object).is_some());
         selected.or_else(|| self.world().find_with::<Terrain>()).filter(|_| !self.has_backdrop())
+    }
+
+    /// The indices of the terrain's kinds of tree, bush and rock.
+    pub(super) fn sparse_kinds(&self) -> Vec<usize> {
+        let terrain = self.terrain().and_then(|terrain| self.world().get::<Terrain>(terrain));
+        let kinds = terrain.map(Terrain::scatter_in_use).unwrap_or_default();
+        (0..kinds.len()).filter(|&index| is_sparse(&kinds[index])).collect()
     }
 
     fn change_terrain<R>(&mut self, label: &str, id: GameObject, change: impl FnOnce(&mut Terrain) -> R) -> Result<R> {
@@ -110,18 +122,13 @@ impl Document {
 
     /// The nearest tree, bush or rock of any terrain's scatter on a ray, within some metres.
     pub fn tree_on_ray(&self, from: DVec3, way: Vec3, reach: f64) -> Option<Tree> {
-        /// Kinds with more to a square metre, such as grass, are erased with a brush.
-        const DENSEST: f32 = 0.25;
-
         let mut nearest: Option<(f64, Tree)> = None;
         for (id, terrain) in self.world().each::<Terrain>().filter(|_| !self.has_backdrop()) {
             let Some(to_world) = self.world().object(id).filter(|it| it.is_active()).map(|it| it.precise_matrix())
             else {
                 continue;
             };
-            for (kind, scatter) in
-                terrain.scatter_in_use().iter().enumerate().filter(|(_, it)| (1e-9..DENSEST).contains(&it.density))
-            {
+            for (kind, scatter) in terrain.scatter_in_use().iter().enumerate().filter(|(_, it)| is_sparse(it)) {
                 let (placer, bounds) = (Placer::new(terrain, kind, &to_world), bounds_of_kind(scatter));
                 let (size, stride) =
                     (Vec2::new(1.4 * bounds.half_size().x, bounds.max.y), f64::from(placer.spacing()) / 2.0);

@@ -77,7 +77,7 @@ impl Template {
         Self::new(TOP, "Foundation", 0.0, &[("foundation", "{}")]),
         Self::new("", "Road", 0.0, &[BEND, ("road", "{}")]),
         Self::new("", "River", 0.0, &[("spline", r#"{"points": [[0, -0.8, 20], [4, -0.8, 0], [0, -0.8, -20]], "on_ground": true}"#), ("river", "{}")]),
-        Self::new("", "Fence", 0.0, &[BEND]).then(add_panels),
+        Self::new("", "Fence", 0.0, &[("spline", r#"{"points": [[0, 0, 10], [0, 0, -10]], "straight": true, "on_ground": true}"#)]).then(add_panels),
         Self::new("", "Path", 0.0, &[BEND]),
     ];
 }
@@ -155,11 +155,17 @@ fn make_solid(document: &mut Document, object: GameObject) -> Result {
 }
 
 fn walk_nearest_road(document: &mut Document, villager: GameObject) -> Result {
+    /// A villager who is made within so many metres of the road starts on it.
+    const NEAR: f64 = 50.0;
+
     let (at, world) = (existing(&mut document.game.world, villager)?.precise_position(), document.world());
-    let distance = |road| world.curve(road).map(|curve| (curve.point_at(curve.distance_along(at)).distance(at), road));
-    let nearest = world.each::<Road>().filter_map(|(road, _)| distance(road)).min_by(|a, b| a.0.total_cmp(&b.0));
-    let path = nearest.filter(|_| !document.has_backdrop()).map(|(_, road)| name_of_object(road));
-    document.add_component(&[villager], "patrol", &json!({"path": path}))
+    let nearest_on = |road| world.curve(road).map(|curve| (curve.point_at(curve.distance_along(at)), road));
+    let roads = world.each::<Road>().filter(|_| !document.has_backdrop()).filter_map(|(road, _)| nearest_on(road));
+    let nearest = roads.min_by(|a, b| a.0.distance(at).total_cmp(&b.0.distance(at)));
+    if let Some((point, _)) = nearest.filter(|(point, _)| point.distance(at) < NEAR) {
+        existing(&mut document.game.world, villager)?.set_precise_position(super::to_millimetres(point));
+    }
+    document.add_component(&[villager], "patrol", &json!({"path": nearest.map(|(_, road)| name_of_object(road))}))
 }
 
 /// The panel is a prefab of the project, so that it can be changed.

@@ -95,6 +95,7 @@ impl Graph {
         ui.label("when");
         if let Some(text) = entered(ui, &conditions(&all[place]), "speed > 0.1, !tired") {
             all[place]["when"] = text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect();
+            text.split(',').for_each(|condition| declare_parameter(fields, condition));
         }
     }
 
@@ -189,6 +190,15 @@ impl Graph {
                 }
             }
         }
+    }
+}
+
+/// Adds the parameter that a condition tests, if the animator lacks it.
+fn declare_parameter(fields: &mut Value, condition: &str) {
+    let mut parts = condition.trim().trim_start_matches('!').split(['<', '>', '=', '!']);
+    let name = parts.next().unwrap_or_default().trim();
+    if !name.is_empty() && fields["parameters"][name].is_null() {
+        fields["parameters"][name] = if parts.next().is_some() { 0.into() } else { false.into() };
     }
 }
 

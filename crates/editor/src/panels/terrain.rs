@@ -19,7 +19,7 @@ pub(super) fn register(extensions: &mut Extensions) {
     extensions.add_panel("Terrain", Place::Right, show);
 }
 
-const MODES: [(&str, Mode, &str); 11] = [
+const MODES: [(&str, Mode, &str); 12] = [
     ("Raise", Mode::Raise, "Drag to raise the ground. With Shift it sinks."),
     ("Smooth", Mode::Smooth, "Drag to even out bumps."),
     ("Flatten", Mode::Flatten, "Drag to level the ground at the height where the stroke begins."),
@@ -34,6 +34,7 @@ const MODES: [(&str, Mode, &str); 11] = [
     ("Paint", Mode::Paint, "Drag to paint a layer. With Shift, the layers' own rules show again."),
     ("Holes", Mode::Holes, "Drag to cut holes. With Shift they are filled."),
     ("Scatter", Mode::Scatter, "Drag to plant. With Shift it clears."),
+    ("Clear", Mode::Clear, "Drag to clear away trees, bushes and rocks of every kind."),
     ("Objects", Mode::Objects, "Drag to put objects on the ground. With Shift they are deleted."),
 ];
 
@@ -129,7 +130,7 @@ fn shape(ui: &mut Ui, desk: &mut Desk, Brushes { brush, stamp_name, .. }: &mut B
 
     let radius = Slider::new(&mut brush.radius, Brushes::RADII).logarithmic(true).suffix(" m").max_decimals(1);
     slider_row(ui, "Radius", "The [ and ] keys change it too.", radius);
-    slider_row(ui, "Strength", "", Slider::new(&mut brush.strength, 0.01..=1.0));
+    slider_row(ui, "Strength", "", Slider::new(&mut brush.strength, 0.01..=1.0).max_decimals(2));
     let falloffs = [("smooth", Smooth), ("linear", Linear), ("round", Round), ("sharp", Sharp), ("flat", Flat)];
     choice_row(ui, "Falloff", "How it fades from its middle to its rim.", &mut brush.falloff, &falloffs);
     row(ui, "Stamp", "A grey image that multiplies its strength. You can drop one on this panel.", |ui| {

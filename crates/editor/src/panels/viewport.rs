@@ -204,7 +204,9 @@ fn icons(painter: &Painter, desk: &mut Desk) -> Vec<(GameObject, Pos2)> {
             is_shown && staging.is_in_reach(*it) && !it.parent().is_some_and(|it| document.selection.contains(it))
         };
         let object = world.object(id).filter(is_wanted)?;
-        let at = lens.project(object.precise_position()).filter(|at| lens.rect.contains(*at))?;
+        // From afar, those of a prefab's lamps would hide the prefab.
+        let is_in_range = !looks_made(object) || object.precise_position().distance(lens.position) < 30.0;
+        let at = lens.project(object.precise_position()).filter(|at| is_in_range && lens.rect.contains(*at))?;
         painter.circle_filled(at, 13.0, Color32::from_black_alpha(140));
         let color = if is_faulty(object) { theme::MISSING } else { Color32::WHITE };
         Icon::of_unseen(object)?.paint(

@@ -37,8 +37,8 @@ impl OpenScene {
         let recovery = Recovery::open(options, document.path())?;
         Ok(Self {
             awaits_recovery: recovery.age().is_some(),
+            eye: recovery.last_view().unwrap_or_else(|| Eye::overlooking(document.world())),
             recovery,
-            eye: Eye::overlooking(document.world()),
             stage: Stage::new(document),
             reload: LiveReload::default(),
             is_named: true,
@@ -52,6 +52,14 @@ impl OpenScene {
 
     pub fn title(&self) -> String {
         format!("{}{}", file_name(self.path()), if self.stage.document.is_modified() { " *" } else { "" })
+    }
+
+    /// Drops its autosave, and keeps the view for the next time. An autosave that has not been decided about stays.
+    pub fn close(&mut self) {
+        self.recovery.keep_view(&self.eye);
+        if !self.awaits_recovery {
+            self.recovery.discard();
+        }
     }
 
     /// Autosaves any unsaved work at once.
@@ -130,7 +138,7 @@ impl Scenes {
         if self.all.len() > 1 {
             let (closed, from) = (self.current, self.current().opened_from.as_ref().and_then(|path| self.find(path)));
             self.switch_to(from.filter(|from| *from != closed).unwrap_or(closed.checked_sub(1).unwrap_or(1)));
-            self.all.remove(closed).recovery.discard();
+            self.all.remove(closed).close();
             self.current -= usize::from(self.current > closed);
         }
     }

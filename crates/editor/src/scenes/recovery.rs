@@ -11,6 +11,7 @@ use orogen::{Result, Setup, files, host};
 
 use super::options::EditorOptions;
 use crate::document::Document;
+use crate::view::Eye;
 
 const AUTOSAVE: &str = "autosave.json";
 
@@ -58,6 +59,19 @@ impl Recovery {
 
     pub fn scene(&self) -> &Path {
         &self.scene
+    }
+
+    fn view_file(&self) -> PathBuf {
+        files::folder_of(&self.folder).with_added_extension("view")
+    }
+
+    /// Where the editor's camera was when the scene was last closed.
+    pub fn last_view(&self) -> Option<Eye> {
+        serde_json::from_slice(&fs::read(self.view_file()).ok()?).ok().filter(|_| self.scene.exists())
+    }
+
+    pub fn keep_view(&self, eye: &Eye) {
+        drop(files::write_atomic(&self.view_file(), &serde_json::to_vec(eye).unwrap_or_default()));
     }
 
     /// Keeps an autosave that does not load out of the way of the next, and says where.

@@ -29,6 +29,7 @@ pub(crate) enum Mode {
     Paint,
     Holes,
     Scatter,
+    Clear,
     Objects,
 }
 
@@ -60,6 +61,7 @@ impl Brushes {
             Mode::Paint => BrushAction::Paint(self.layer.clone()),
             Mode::Holes => BrushAction::Holes,
             Mode::Scatter => BrushAction::Scatter(self.kind),
+            Mode::Clear => BrushAction::Clear,
             Mode::Objects => BrushAction::Objects(self.objects.clone()),
         }
     }
@@ -163,7 +165,8 @@ impl Tool for BrushTool {
             // A frame's time is spread over dabs along the way, so that a quick stroke leaves no gaps. Ground that is
             // planted gets enough from one pass.
             let dabs = Stroke::dabs(ends, brush.radius.max(ends[0].distance(ends[1]) / 16.0));
-            let least = if matches!(mode, Mode::Scatter | Mode::Objects) && moved.is_some() { 0.05 } else { 0.0 };
+            let least =
+                if matches!(mode, Mode::Scatter | Mode::Clear | Mode::Objects) && moved.is_some() { 0.05 } else { 0.0 };
             let each =
                 (seconds / dabs.len() as f32).max(least * (4.0 * ends[0].distance(ends[1]) / brush.radius).min(1.0));
             dabs.into_iter().try_for_each(|center| desk.document_mut().apply_brush(brush, center, each))
@@ -211,7 +214,7 @@ impl Tool for BrushTool {
         let (cell, can_refine) =
             (terrain.surface().step.xz().max_element() as f32 * object.scale().x.abs(), terrain.refine.is_none());
         // Without pages, paint has maps of at least 1,024 pixels.
-        let is_on_map = matches!(mode, Mode::Paint | Mode::Scatter) && !terrain.surface().is_paged();
+        let is_on_map = matches!(mode, Mode::Paint | Mode::Scatter | Mode::Clear) && !terrain.surface().is_paged();
         let cell =
             if is_on_map { cell * (terrain.surface().size().max_element() as f32 / 1024.0).min(1.0) } else { cell };
         if radius < 0.75 * cell && mode != Mode::Objects {

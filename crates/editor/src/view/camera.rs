@@ -9,7 +9,7 @@ use crate::document::bounds_of;
 
 const FOV: f32 = 50.0;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Eye {
     pub position: DVec3,
     /// Degrees.

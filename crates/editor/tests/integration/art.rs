@@ -104,7 +104,7 @@ impl Project {
         project.write("house.obj", &house());
         project.write("house.mtl", &materials);
         project.write("fir.obj", &fir());
-        project.write("fir.mtl", "newmtl bark\nKd 0.3 0.22 0.16\nnewmtl needles\nKd 0.17 0.28 0.16\n");
+        project.write("fir.mtl", "newmtl bark\nKd 0.1 0.06 0.04\nnewmtl needles\nKd 0.03 0.065 0.02\n");
         project
     }
 }

@@ -119,6 +119,28 @@ fn a_road_is_drawn_on_the_ground_and_edited_by_its_points() {
 }
 
 #[test]
+fn a_field_is_cleared_and_fenced_with_a_joint_at_each_corner() {
+    let (_project, mut user) = overlooking();
+    let bushes = |user: &Unseen| user.document().world().scattered_near(vec2(20.0, 30.0), 14.0).len();
+    assert!(bushes(&user) > 0);
+    user.choose(&["Terrain tab", "Clear"]);
+    user.slide("Radius", "30");
+    user.drag(&[10.0, 20.0, 30.0].map(|x| user.on_ground(x, 30.0)));
+    assert_eq!(bushes(&user), 0);
+
+    user.choose(&["Create", "Fence"]);
+    let corners = [[8.0, 20.0], [32.0, 20.0], [32.0, 41.0], [8.0, 41.0]];
+    corners.iter().chain(&corners[..1]).for_each(|&[x, z]| user.click_ground(x, z));
+    let world = user.document().world();
+    let posts = Vec::from_iter(
+        world.find_all("front_post").map(|it| world.object(it).unwrap().position()).map(|it| vec2(it.x, it.z)),
+    );
+    assert_eq!(posts.len(), 2 * (10 + 8));
+    assert!(corners.iter().all(|&corner| posts.iter().any(|post| post.distance(corner.into()) < 0.3)), "{posts:?}");
+    assert!(posts.iter().all(|post| ((*post - vec2(20.0, 30.5)).abs() - vec2(12.0, 10.5)).max_element().abs() < 0.3));
+}
+
+#[test]
 fn the_brush_sets_a_height_and_makes_a_ramp() {
     let (_project, mut user) = overlooking();
     user.choose(&["Terrain tab", "Set height", "Falloff", "flat"]);
@@ -241,7 +263,7 @@ fn previews_change_nothing_and_curves_graphs_and_the_hud_are_edited_by_dragging(
         project.json("main.json")["objects"].as_array().unwrap().last().unwrap()["components"]["animator"].clone();
     assert_eq!(
         animator,
-        serde_json::json!({"play": "walk", "transitions": [{"from": "walk", "to": "run", "when": ["speed > 3"]}]})
+        serde_json::json!({"play": "walk", "parameters": {"speed": 0}, "transitions": [{"from": "walk", "to": "run", "when": ["speed > 3"]}]})
     );
 
     user.choose(&["Create", "HUD element", "Panel"]);

@@ -204,7 +204,7 @@ fn a_gizmo_moves_an_object_by_a_centimetre_far_from_the_origin() {
 
 #[test]
 fn the_camera_orbits_its_focus_and_flies() {
-    let (_project, mut user) = opened();
+    let (project, mut user) = opened();
     user.click("lever");
     user.key("f");
     let (view, near) = (user.find("Scene view").center(), user.position("lever") + Vec3::X);
@@ -220,6 +220,11 @@ fn the_camera_orbits_its_focus_and_flies() {
     user.press(PointerButton::Secondary, true);
     user.send([key_event(egui::Key::S, true, Modifiers::NONE)]);
     assert!(user.on_screen(near).distance(view) < 0.9 * wide && !user.document().is_modified());
+
+    user.press(PointerButton::Secondary, false);
+    user.editor.close();
+    user.send([]);
+    assert_eq!(Unseen::open(&project).on_screen(near), user.on_screen(near), "the view is kept for the next time");
 }
 
 #[test]
@@ -287,7 +292,7 @@ fn closing_asks_first_and_a_failed_save_keeps_the_work_and_the_file() {
     user.send([]);
     assert!(user.editor.is_closed() && !project.read("copy.json").contains("gate"));
     drop(user);
-    assert_eq!(fs::read_dir(project.0.path().join("autosaves")).unwrap().count(), 0);
+    assert!(fs::read_dir(project.0.path().join("autosaves")).unwrap().all(|it| it.unwrap().path().is_file()));
 }
 
 #[test]

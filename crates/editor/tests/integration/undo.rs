@@ -123,6 +123,7 @@ fn edit(document: &mut Document, (kind, a, b, x): (u8, usize, usize, f32), seria
                 BrushAction::Ramp([point, Vec3::ONE]),
                 BrushAction::Noise,
                 BrushAction::Erode,
+                BrushAction::Clear,
                 BrushAction::Objects(PaintedObjects {
                     name: "bush".into(),
                     components: json!({"prop": {"kind": "bush"}}),

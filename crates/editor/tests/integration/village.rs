@@ -46,13 +46,19 @@ fn import(user: &mut Desktop) {
 }
 
 fn build(user: &mut Desktop) {
-    user.draw("Road", [(-60, 240), (-30, 100), (20, 0), (10, -80), (-30, -150)]);
+    user.draw("Road", [(-70, 255), (-40, 130), (10, 40), (15, -10), (-20, -55)]);
     user.key("Return");
-    user.draw("River", [(-190, -140), (-200, -60), (-270, 30), (-290, 150), (-350, 250)]);
+    user.draw("River", [(-170, -50), (-190, -10), (-270, 50), (-290, 150), (-360, 250)]);
     user.key("Return");
+    user.choose(&["Terrain tab", "Clear"]);
+    user.slide("Radius", "35");
+    let stroke =
+        user.spots([(-60, 10), (-110, 100), (-60, 220), (90, 220), (260, 200), (200, 110), (60, 100), (80, 20)]);
+    user.drag(&stroke);
+    user.choose(&["river", "Spline tool", "Inspector tab"]);
     user.look("village-04-road");
 
-    let [first, others @ ..] = user.spots([(50, 110), (-105, 80), (90, 20), (-50, -5), (70, -55), (-45, -70)]);
+    let [first, others @ ..] = user.spots([(45, 150), (-130, 150), (85, 65), (-75, 65), (75, 10), (-45, 10)]);
     user.drag_to("house.obj", first);
     for component in ["collider", "foundation"] {
         user.click("Add component");
@@ -60,40 +66,48 @@ fn build(user: &mut Desktop) {
     }
     user.choose(&["Edit", "Make a prefab…"]);
     user.name_file("File name", "cottage");
-    others.into_iter().for_each(|at| user.drag_to("cottage.json", at));
+    for (at, degrees) in others.into_iter().zip(["100", "-50", "95", "-30", "60"]) {
+        user.drag_to("cottage.json", at);
+        user.enter("Rotation Y", degrees);
+    }
     user.look("village-05-houses");
 
-    user.click("Open the prefab");
-    user.click("house");
+    user.choose(&["Open the prefab", "house"]);
     user.key("f");
     user.choose(&["Create", "Light", "Lamp"]);
-    [("X", "0"), ("Y", "2.6"), ("Z", "4.8")]
-        .into_iter()
-        .for_each(|(axis, it)| user.enter(&format!("Position {axis}"), it));
+    for (field, value) in [("Position X", "0"), ("Position Y", "2.6"), ("Position Z", "4.8"), ("Intensity", "6")] {
+        user.enter(field, value);
+    }
     user.look("village-06-prefab");
     user.choose(&["Back to main.json", "Save"]);
 
-    user.draw("Fence", [(130, 200), (150, 70), (290, 60), (320, 190), (130, 200)]);
+    user.draw("Fence", [(130, 235), (140, 125), (290, 120), (335, 220), (130, 235)]);
     user.look("village-07-fence");
     user.ask("fir.obj", "Paint as scatter");
-    let stroke = user.spots([(170, -20), (230, -40), (280, -70), (210, -90), (140, -110)]);
+    user.slide("Radius", "20");
+    let stroke = user.spots([(200, 40), (260, 35), (320, 20), (250, 5), (180, 0)]);
     user.drag(&stroke);
     user.look("village-08-wood");
 }
 
 fn bring_to_life(user: &mut Desktop) {
     user.choose(&["Create", "Effect", "Fire"]);
-    let [middle, beside] = user.spots([(0, 0), (25, 55)]);
+    let [middle, beside] = user.spots([(0, 0), (15, 100)]);
     user.drag(&[middle, middle.lerp(beside, 0.5), beside]);
     user.key("f");
-    user.click("Scene tab");
-    user.slide("Hour", "18:10");
-    user.slide("Cloud cover", "0.5");
+    user.choose(&["Create", "Villager", "fire", "Scene tab"]);
+    user.slide("Hour", "17:20");
+    user.slide("Cloud cover", "0.45");
+    // Orbit down, and step back.
+    let [from, to] = user.spots([(-200, 100), (-200, 45)]);
+    user.act(&["keydown", "alt"]);
+    user.drag(&[from, from.lerp(to, 0.5), to]);
+    user.act(&["keyup", "alt", "mousemove_relative", "200", "0", "click", "--repeat", "5", "5"]);
     user.look("village-09-fire");
 
-    user.choose(&["Create", "Villager", "camera"]);
+    user.click("camera");
     user.key("ctrl+shift+f");
-    user.choose(&["villager", "Navigation"]);
+    user.choose(&["villager", "Inspector tab", "Navigation"]);
     user.look("village-10-villager");
     user.choose(&["Navigation", "Play"]);
     user.look("village-11-play");
@@ -135,7 +149,7 @@ fn a_mountain_village_is_built_played_and_exported() {
     assert!(project.path("dist/web/index.html").exists() && project.read("house.mtl").contains("granite.png"));
     let (mut game, warnings) = project.play("main.json").unwrap();
     let world = &game.world;
-    assert_eq!((warnings, world.environment().time_of_day.map(f32::round)), (vec![], Some(18.0)));
+    assert_eq!((warnings, world.environment().time_of_day.map(f32::round)), (vec![], Some(17.0)));
     assert_eq!(
         [world.each::<Road>().count(), world.each::<River>().count(), world.find_all("lamp").count()],
         [1, 1, 6]
@@ -145,7 +159,8 @@ fn a_mountain_village_is_built_played_and_exported() {
     for house in world.objects().filter(|it| it.has::<ModelInstance>() && it.has::<Collider>()) {
         let floor = house.position();
         for [x, z] in [[-3.0, -4.0], [3.0, -4.0], [3.0, 4.0], [-3.0, 4.0]] {
-            assert!((world.height_at(floor.x + x, floor.z + z).unwrap() - floor.y).abs() < 0.05, "{floor}");
+            let corner = floor + house.rotation() * vec3(x, 0.0, z);
+            assert!((world.height_at(corner.x, corner.z).unwrap() - floor.y).abs() < 0.05, "{floor}");
         }
     }
 

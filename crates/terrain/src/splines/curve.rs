@@ -14,6 +14,8 @@ pub struct Spline {
     pub points: Vec<Vec3>,
     /// Whether it goes on from the last point to the first. Default: false.
     pub closed: bool,
+    /// Whether it runs straight from point to point, with corners, as round a field. Default: false.
+    pub straight: bool,
     /// Whether each point's Y counts from the ground under it, as that is without roads and edits. Default: false.
     pub on_ground: bool,
 }
@@ -60,6 +62,7 @@ pub struct Curve {
     /// The index in `points` of each point of the spline.
     pub(super) knots: Vec<usize>,
     pub(super) closed: bool,
+    pub(super) straight: bool,
 }
 
 impl Curve {
@@ -67,7 +70,7 @@ impl Curve {
     const STEP: f64 = 2.0;
 
     /// A centripetal Catmull-Rom spline, which has no loops or cusps however unevenly its points are spaced.
-    pub(super) fn through(points: &[DVec3], closed: bool) -> Self {
+    pub(super) fn through(points: &[DVec3], &Spline { closed, straight, .. }: &Spline) -> Self {
         let mut given = points.to_vec();
         given.dedup_by(|a, b| a.distance(*b) < 1e-3);
         if closed && given.len() > 1 && given[0].distance(given[given.len() - 1]) < 1e-3 {
@@ -88,6 +91,7 @@ impl Curve {
             let [before, own, after] = [a.distance(b), b.distance(c), c.distance(d)].map(f64::sqrt);
             let start = ((b - a) / before - (c - a) / (before + own) + (c - b) / own) * own;
             let end = ((c - b) / own - (d - b) / (own + after) + (d - c) / after) * own;
+            let [start, end] = if straight { [c - b; 2] } else { [start, end] };
             let pieces = (own * own / Self::STEP).ceil().max(8.0);
             let at =
                 |t: f64| b + t * (start + t * (3.0 * (c - b) - 2.0 * start - end + t * (start + end - 2.0 * (c - b))));
@@ -99,7 +103,7 @@ impl Curve {
             *sum += length;
             Some(*sum)
         });
-        Self { distances: distances.collect(), points, knots, closed }
+        Self { distances: distances.collect(), points, knots, closed, straight }
     }
 
     /// In metres.

@@ -191,7 +191,7 @@ impl Plan {
                 checks.into_iter().all(|(name, outcome)| is_sound(line.id, name, outcome)).then_some(())?;
                 let points = line.points(world);
                 is_sound(line.id, "spline", check_length(&points, line.spline.closed)).then_some(())?;
-                let curve = Curve::through(&points, line.spline.closed);
+                let curve = Curve::through(&points, &line.spline);
                 let course = line.river.as_ref().map(|_| Course::new(curve.clone(), &inputs.lakes));
                 let [low, high] = crate::mosaic::extent_of(curve.points.iter().map(|point| point.xz()));
                 let margin = line.road.as_ref().map_or(0.0, |road| f64::from(road.width));

@@ -20,12 +20,23 @@ impl Repeater {
             (.., Some(_)) => 0,
             _ => return Ok(Vec::new()),
         };
-        let gaps = (curve.length() / f64::from(self.spacing)).round().max(1.0);
+        // Each corner has a copy, so each side is divided on its own.
+        let ends = match curve.straight {
+            true => Vec::from_iter(curve.knots.iter().map(|&knot| curve.distances[knot])),
+            false => vec![0.0, curve.length()],
+        };
+        let gaps_in = |side: &[f64]| ((side[1] - side[0]) / f64::from(self.spacing)).round().max(1.0);
+        let gaps: f64 = ends.windows(2).map(gaps_in).sum();
         if gaps * (inner + 1) as f64 > Self::MAX_OBJECTS as f64 {
             return Err(Error::new("it would make over 200,000 objects; give it a larger `spacing`, or use scatter"));
         }
+        let divide = |side: &[f64]| {
+            let (from, length, gaps) = (side[0], side[1] - side[0], gaps_in(side));
+            (0..gaps as usize).map(move |index| from + length * index as f64 / gaps)
+        };
+        let stations = Vec::from_iter(ends.windows(2).flat_map(divide).chain([curve.length()]));
         let place = |index: usize| {
-            let metres = curve.length() * index as f64 / gaps;
+            let metres = stations[index];
             let way = curve.direction_at(metres).with_y(0.0).normalize_or(Vec3::NEG_Z);
             let point = curve.point_at(metres) + (way.cross(Vec3::Y) * self.offset.x).as_dvec3();
             let height = self.on_ground.then(|| ground_at(point)).flatten().unwrap_or(point.y);
