@@ -1,10 +1,11 @@
-//! The editor's own CPU time in a frame, with 1,000 objects and with 100,000. One in ten is a lamp, and all are roots.
+//! The editor's own CPU time in a frame of a small project and of a large one.
 //!
 //! It counts the panels, the viewport's tools and egui's triangles, and not the renderer.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use egui::{Event, Modifiers, PointerButton, pos2};
+use egui::{Event, Key, Modifiers, PointerButton, pos2};
 use orogen::prelude::*;
 use orogen_editor::{Editor, EditorOptions};
 
@@ -14,26 +15,67 @@ struct Bench {
     _folder: tempfile::TempDir,
 }
 
-impl Bench {
-    fn new(count: u32) -> Result<Self> {
-        let (folder, mut game) = (tempfile::tempdir().expect("a temporary folder"), Game::new());
-        let cube = MeshRenderer::new(game.world.assets.load::<Mesh>("cube")?, Material::default());
-        let side = count.isqrt();
-        for number in 0..count {
-            let mut object = game.world.spawn(&format!("object {number}")).at(vec3(
-                (number % side) as f32,
-                0.0,
-                (number / side) as f32,
-            ) * 3.0);
-            if number % 10 == 9 { object.add(Light::point(5.0, 4.0)) } else { object.add(cube.clone()) }
+/// One in ten is a lamp, and all are roots. The one in the middle is named `subject`.
+fn objects(world: &mut World, _: &Path, count: u32) -> Result {
+    let (cube, side) = (MeshRenderer::new(world.assets.load::<Mesh>("cube")?, Material::default()), count.isqrt());
+    for number in 0..count {
+        let name =
+            if number == (side + 1) * (side / 2) / 10 * 10 { "subject".into() } else { format!("object {number}") };
+        let mut object = world.spawn(&name).at(vec3((number % side) as f32, 0.0, (number / side) as f32) * 3.0);
+        if number % 10 == 9 { object.add(Light::point(5.0, 4.0)) } else { object.add(cube.clone()) }
+    }
+    Ok(())
+}
+
+/// All are images in the folder that the Assets panel shows.
+fn assets(world: &mut World, folder: &Path, count: u32) -> Result {
+    for number in 0..count {
+        image::RgbImage::new(16, 16).save(folder.join(format!("image {number}.png"))).expect("it can be written");
+    }
+    objects(world, folder, 100)
+}
+
+/// A folder of so many SRTM tiles that is refined to 1 m, or with none a heightmap of 257 × 257 samples, 1 m apart.
+fn ground(world: &mut World, folder: &Path, tiles: u32) -> Result {
+    let hills = |x: f32, z: f32| 8.0 * (x / 17.0).sin() * (z / 23.0).cos();
+    let mut terrain = Terrain::from_fn(257, 257, 1.0, hills)?;
+    if tiles > 0 {
+        let height = |at: u32| 900.0 + 30.0 * hills((at % 1201) as f32, (at / 1201) as f32);
+        let bytes = Vec::from_iter((0..1201 * 1201).flat_map(|at| (height(at) as i16).to_be_bytes()));
+        for file in (0..tiles).map(|tile| folder.join(format!("tiles/N{}E00{}.hgt", 42 + tile / 3, tile % 3))) {
+            orogen::files::make_room_for(&file).and_then(|()| orogen::files::write_atomic(&file, &bytes))?;
         }
+        terrain = Terrain::load(&world.assets, &folder.join("tiles"), Default::default())?.refined();
+    }
+    world.spawn("ground").with(terrain);
+    let height = world.height_at(0.0, 0.0).unwrap_or_default();
+    world
+        .spawn("subject")
+        .at(Vec3::Y * height)
+        .scaled([40.0, 0.1, 40.0])
+        .with(MeshRenderer::new(Mesh::cube(), Material::default()));
+    Ok(())
+}
+
+type Fill = fn(&mut World, &Path, u32) -> Result;
+
+impl Bench {
+    /// Opens a project, and presses these keys with `subject` selected.
+    fn new(fill: Fill, count: u32, keys: &[Key]) -> Result<Self> {
+        let (folder, mut game) = (tempfile::tempdir().expect("a temporary folder"), Game::new());
+        fill(&mut game.world, folder.path(), count)?;
         game.world.save_scene(folder.path().join("main.json"))?;
         let options =
-            EditorOptions { autosave_folder: Some(folder.path().join("autosaves")), ..EditorOptions::default() };
+            EditorOptions { autosave_folder: Some(folder.path().join(".autosaves")), ..EditorOptions::default() };
         let mut editor = Editor::open(folder.path().join("main.json"), options)?;
-        let selected = editor.document().world().find(&format!("object {}", (side + 1) * (side / 2) / 10 * 10));
+        let selected = editor.document().world().find("subject");
         editor.document_mut().selection.set(selected);
-        Ok(Self { editor, context: egui::Context::default(), _folder: folder })
+        let mut bench = Self { editor, context: egui::Context::default(), _folder: folder };
+        for &key in keys {
+            let key = Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE };
+            [Vec::new(), vec![key], Vec::new()].into_iter().for_each(|events| _ = bench.frame(events));
+        }
+        Ok(bench)
     }
 
     fn frame(&mut self, events: Vec<Event>) -> Duration {
@@ -69,39 +111,32 @@ impl Bench {
     }
 }
 
-fn main() -> Result {
-    let mut benches = [Bench::new(1000)?, Bench::new(100_000)?];
-    for bench in &mut benches {
-        let key = Event::Key {
-            key: egui::Key::F,
-            physical_key: None,
-            pressed: true,
-            repeat: false,
-            modifiers: Modifiers::NONE,
-        };
-        [Vec::new(), vec![key], Vec::new()].into_iter().for_each(|events| _ = bench.frame(events));
-    }
-    for (what, button) in [
-        ("hovering", None),
-        ("panning", Some(PointerButton::Middle)),
-        ("dragging an object", Some(PointerButton::Primary)),
-    ] {
-        let mut best = [f64::MAX; 2];
-        for _ in 0..5 {
-            for (bench, best) in benches.iter_mut().zip(&mut best) {
-                let document = bench.editor.document();
-                let position =
-                    document.selection.primary().and_then(|id| document.world().object(id)).map(|it| it.position());
-                let handle = position.and_then(|position| bench.editor.on_screen(position)).expect("it is in view");
-                *best = best.min(bench.drag(handle, button));
-            }
+/// Prints the best of five drags from `subject` in each project.
+fn compare(what: &str, benches: &mut [Bench; 2], button: Option<PointerButton>) {
+    let mut best = [f64::MAX; 2];
+    for _ in 0..5 {
+        for (bench, best) in benches.iter_mut().zip(&mut best) {
+            let world = bench.editor.document().world();
+            let position = world.find("subject").and_then(|id| world.object(id)).map(|it| it.position());
+            let handle = position.and_then(|position| bench.editor.on_screen(position)).expect("it is in view");
+            *best = best.min(bench.drag(handle, button));
         }
-        println!(
-            "{what}: {:.2} ms with 1,000 objects and {:.2} ms with 100,000: {:.2}×",
-            best[0],
-            best[1],
-            best[1] / best[0]
-        );
     }
+    println!("{what}: {:.2} and {:.2} ms, {:.2}×", best[0], best[1], best[1] / best[0]);
+}
+
+fn main() -> Result {
+    let pair = |fill: Fill, [small, large]: [u32; 2], keys: &[Key]| -> Result<_> {
+        Ok([Bench::new(fill, small, keys)?, Bench::new(fill, large, keys)?])
+    };
+    let mut benches = pair(objects, [1000, 100_000], &[Key::F])?;
+    compare("1,000 and 100,000 objects, hovering", &mut benches, None);
+    compare("1,000 and 100,000 objects, panning", &mut benches, Some(PointerButton::Middle));
+    compare("1,000 and 100,000 objects, dragging one", &mut benches, Some(PointerButton::Primary));
+    compare("10 and 10,000 assets, hovering", &mut pair(assets, [10, 10_000], &[Key::F])?, None);
+
+    let mut benches = pair(ground, [0, 9], &[Key::F, Key::T])?;
+    compare("a small and a streamed terrain, a stroke of 15 m", &mut benches, Some(PointerButton::Primary));
+    assert!(benches.iter().all(|bench| bench.editor.document().step_labels()[0] == Some("Sculpt")));
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! All that panels, tools and commands work on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use egui::Context;
 use glam::DVec3;
@@ -136,6 +136,23 @@ impl Desk {
             Some("Cancel" | "Close") => Ok(false),
             Some(answer) => then(desk, answer).map(|()| false),
         });
+    }
+
+    /// Opens a scene beside those that are open, or goes to it if it is open.
+    pub fn open_scene(&mut self, path: PathBuf) -> Result {
+        match self.scenes.find(&orogen::files::canonical(&path).unwrap_or(path.clone())) {
+            Some(place) => self.scenes.switch_to(place),
+            None => _ = self.scenes.add(Document::open(path, self.scenes.options.setup)?)?,
+        }
+        self.show_any_problems();
+        Ok(())
+    }
+
+    /// Brings the list of problems to the front if it has anything but unknown components, which are no mistake.
+    pub(crate) fn show_any_problems(&mut self) {
+        if self.scenes.current_mut().stage.document.problems().iter().any(|problem| !problem.is_unknown_component) {
+            self.show_panel("Problems");
+        }
     }
 
     pub(crate) fn is_blocked(&self) -> bool {

@@ -50,7 +50,7 @@ impl Editor {
         let document = Document::open(scene, options.setup)?;
         let content = content.filter(|_| !document.path().exists());
         let mut desk = Desk::new(Scenes::new(document, options)?);
-        commands::file::show_any_problems(&mut desk);
+        desk.show_any_problems();
         if let Some(file) = content {
             desk.later(|desk| commands::place::place(desk, file, Some((glam::DVec3::ZERO, None))));
         }

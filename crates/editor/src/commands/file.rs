@@ -1,6 +1,6 @@
 //! Opening, saving and closing scenes, and the questions that keep their work safe.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui::{Key, Modifiers};
 use orogen::{Result, tell, tell_error, tell_warning};
@@ -20,7 +20,7 @@ const CONTROL: Modifiers = Modifiers::COMMAND;
 type Sequel = fn(&mut Desk) -> Result;
 
 pub(super) fn register(extensions: &mut Extensions) {
-    let choose = |desk: &mut Desk| choose_file(desk, Purpose::OPEN, "", open);
+    let choose = |desk: &mut Desk| choose_file(desk, Purpose::OPEN, "", Desk::open_scene);
     extensions.add_commands([
         Command::new("File", "New scene", new).key(CONTROL, Key::N),
         Command::new("File", "Open…", choose).key(CONTROL, Key::O),
@@ -47,17 +47,7 @@ fn scene(desk: &mut Desk) -> &mut Document {
 fn new(desk: &mut Desk) -> Result {
     let names = (1..).map(|number| free_name(desk.root(), &format!("untitled {number}.json").replace(" 1.", ".")));
     let path = names.into_iter().find(|path| desk.scenes.find(path).is_none()).unwrap_or_default();
-    open(desk, path).map(|()| desk.scenes.current_mut().is_named = false)
-}
-
-/// Opens a scene beside those that are open, or goes to it.
-pub(crate) fn open(desk: &mut Desk, path: PathBuf) -> Result {
-    match desk.scenes.find(&orogen::files::canonical(&path).unwrap_or(path.clone())) {
-        Some(place) => desk.scenes.switch_to(place),
-        None => drop(desk.scenes.add(Document::open(path, desk.scenes.options.setup)?)?),
-    }
-    show_any_problems(desk);
-    Ok(())
+    desk.open_scene(path).map(|()| desk.scenes.current_mut().is_named = false)
 }
 
 /// Has the asset panels show the project of the current scene.
@@ -151,7 +141,7 @@ fn save_to(desk: &mut Desk, path: &Path, then: Sequel) -> Result {
     }
     if scene(desk).problems().iter().any(|problem| problem.is_error) {
         tell_warning(format_args!("saved {}, with problems that stop a game", file_name(path)));
-        show_any_problems(desk);
+        desk.show_any_problems();
     } else {
         tell(format_args!("Saved {}", file_name(path)));
     }
@@ -164,13 +154,6 @@ fn save_to(desk: &mut Desk, path: &Path, then: Sequel) -> Result {
     then(desk)
 }
 
-/// Brings the list of problems to the front if it has anything but unknown components, which are no mistake.
-pub(crate) fn show_any_problems(desk: &mut Desk) {
-    if scene(desk).problems().iter().any(|problem| !problem.is_unknown_component) {
-        desk.show_panel("Problems");
-    }
-}
-
 fn ask_about_disk(desk: &mut Desk) {
     let loss = if scene(desk).is_modified() { " Loading it gives up your unsaved changes." } else { "" };
     let name = file_name(scene(desk).path());
@@ -181,7 +164,7 @@ fn ask_about_disk(desk: &mut Desk) {
             let (path, setup) = (scene(desk).path().to_owned(), desk.scenes.options.setup);
             (*scene(desk), desk.scenes.play) = (Document::open(path, setup)?, None);
             desk.scenes.current_mut().recovery.discard();
-            show_any_problems(desk);
+            desk.show_any_problems();
         }
         Ok(())
     });
@@ -234,7 +217,7 @@ pub(crate) fn offer_recovery(desk: &mut Desk) {
         open.stage.document = open.recovery.recover(setup).inspect_err(|_| open.recovery.set_aside())?;
         open.eye = crate::view::Eye::overlooking(open.stage.document.world());
         open.recovery.is_older_than_scene().then(|| ask_about_disk(desk));
-        show_any_problems(desk);
+        desk.show_any_problems();
         Ok(false)
     });
 }

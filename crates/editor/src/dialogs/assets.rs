@@ -7,7 +7,6 @@ use orogen::json::to_canonical_text;
 use orogen::{Aabb, AssetFile, Error, Forward, ImportSettings, Model, Result, files, tell};
 
 use super::job;
-use crate::commands::file::open;
 use crate::desk::Desk;
 use crate::project::{FileChange, file_name};
 use crate::widgets::{buttons, choice_row, focus_and_select, is_confirmed, modal, row};
@@ -96,7 +95,7 @@ fn users(desk: &mut Desk, path: PathBuf, title: &'static str) -> Result {
         if answer == Some(true) {
             desk.document_mut().selection.set(objects.iter().copied());
         }
-        chosen.map_or(Ok(answer.is_none()), |scene| open(desk, scene).map(|()| false))
+        chosen.map_or(Ok(answer.is_none()), |scene| desk.open_scene(scene).map(|()| false))
     });
     Ok(())
 }

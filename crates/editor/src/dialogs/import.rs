@@ -28,7 +28,7 @@ pub(super) fn present_terrain(desk: &mut Desk, place: Option<DVec3>) {
     match place.and_then(|at| Some(at.with_y(world.precise_height_at(at.x, at.z)?))) {
         Some(point) => {
             // Low enough to show the hills around.
-            eye.turn_to(eye.yaw, -16.0);
+            eye.turn_to(eye.yaw, -13.0);
             eye.visit(point, 70.0);
         }
         None => eye.survey(world, desk.document().selection.objects()),

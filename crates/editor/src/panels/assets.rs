@@ -6,7 +6,6 @@ use std::rc::Rc;
 use egui::{Rect, Response, Sense, Ui, vec2};
 use orogen::{Result, files};
 
-use crate::commands::file::open;
 use crate::commands::place::{AssetFolder, place};
 use crate::desk::Desk;
 use crate::dialogs::assets::{ask_name, delete, edit_import_settings, show_users};
@@ -159,7 +158,7 @@ fn tile(ui: &mut Ui, desk: &mut Desk, path: &Path, is_folder: bool) {
         take_drop(ui, desk, &response, path);
     } else if response.double_clicked() {
         let (is_scene, file) = (FileUse::of(path, false) == Ok(FileUse::Prefab), path.to_owned());
-        desk.later(move |desk| if is_scene { open(desk, file) } else { place(desk, file, None) });
+        desk.later(move |desk| if is_scene { desk.open_scene(file) } else { place(desk, file, None) });
     }
 }
 
@@ -168,7 +167,7 @@ fn menu(ui: &mut Ui, desk: &mut Desk, path: &Path, is_folder: bool) {
     let [is_model, is_prefab] = [FileUse::Model, FileUse::Prefab].map(|kind| used_as == Some(kind) && !is_folder);
     let entries: [(&str, bool, fn(&mut Desk, PathBuf) -> Result); 9] = [
         ("Add to the scene", used_as.is_some(), |desk, file| place(desk, file, None)),
-        ("Open", is_prefab, open),
+        ("Open", is_prefab, Desk::open_scene),
         ("Paint as scatter", is_model, paint_as_scatter),
         ("Paint as objects", is_model || is_prefab, paint_as_objects),
         ("Scale and facing…", is_model, edit_import_settings),

@@ -70,6 +70,7 @@ impl Panel for Viewport {
         if eye.navigate(ui, &response, desk.world()) && self.gesture.is_none() {
             self.gesture = Some(Gesture::Nothing);
         }
+        eye.keep_above_ground(desk.eye().position, desk.world());
         *desk.eye() = eye;
         let (extensions, painter) = (Extensions::of(desk), ui.painter_at(desk.view.rect));
         let icons = icons(&painter, desk);

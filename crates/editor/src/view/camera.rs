@@ -80,6 +80,15 @@ impl Eye {
         self.frame(point, Aabb::new([-radius, 0.0, 0.0], [radius, 0.0, 0.0]));
     }
 
+    /// Lifts it if it has just gone through the ground from `before`. It can still fly down through a hole.
+    pub fn keep_above_ground(&mut self, before: DVec3, world: &World) {
+        let ground = |at: DVec3| world.precise_height_at(at.x, at.z);
+        if self.position != before && ground(before).is_some_and(|height| before.y > height) {
+            let clearance = f64::from(self.distance / 10.0).min(0.5);
+            self.position.y = ground(self.position).map_or(self.position.y, |it| self.position.y.max(it + clearance));
+        }
+    }
+
     /// Frames some objects, or with none all.
     pub fn focus(&mut self, world: &World, objects: &[GameObject]) {
         let objects = if objects.is_empty() { world.roots().collect() } else { objects.to_vec() };

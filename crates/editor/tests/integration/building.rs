@@ -141,6 +141,20 @@ fn a_field_is_cleared_and_fenced_with_a_joint_at_each_corner() {
 }
 
 #[test]
+fn orbiting_does_not_take_the_camera_under_the_ground() {
+    let (_project, mut user) = opened();
+    user.click("hut");
+    user.key("End");
+    user.key("f");
+    let view = user.find("Scene view").center() + egui::vec2(0.0, 300.0);
+    user.holding(Modifiers::ALT, |user| user.drag(&[0.0, 100.0, 200.0].map(|up| view - egui::vec2(0.0, up))));
+    user.click("camera");
+    user.choose(&["Edit", "Align with the view"]);
+    let eye = user.position("camera");
+    assert!((eye.y - user.height(eye.x, eye.z) - 0.5).abs() < 0.01, "{eye}");
+}
+
+#[test]
 fn the_brush_sets_a_height_and_makes_a_ramp() {
     let (_project, mut user) = overlooking();
     user.choose(&["Terrain tab", "Set height", "Falloff", "flat"]);

@@ -114,7 +114,10 @@ impl<'a> Desktop<'a> {
 
     /// The server keeps its screen in a file, which ends with the pixels as blue, green, red and a spare byte.
     pub fn look(&mut self, step: &str) -> image::RgbImage {
-        (0..3).for_each(|_| _ = self.widgets());
+        self.point_at(pos2(900.0, 790.0));
+        // A picture that is kept gets time for its terrain and its light to arrive.
+        let frames = if std::env::var_os("OROGEN_SCREENSHOTS").is_some() { 12 } else { 3 };
+        (0..frames).for_each(|_| _ = self.widgets());
         let file = fs::read(self.project.0.path().join("Xvfb_screen0")).unwrap();
         let pixels =
             file[file.len() - 4 * SIZE[0] * SIZE[1]..].chunks(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]);
@@ -161,7 +164,7 @@ impl Hands for Desktop<'_> {
     }
 
     fn write(&mut self, text: &str) {
-        self.act(&["type", text]);
+        self.act(&["type", "--", text]);
     }
 }
 

@@ -166,7 +166,7 @@ proptest! {
         }
         while document.redo() {}
         let last = files(&project, &mut document);
-        prop_assert_eq!(project.open().world().object_count(), document.world().object_count());
+        prop_assert_eq!(project.open().world().saved_objects().len(), document.world().saved_objects().len());
 
         for _ in 0..2 {
             while document.undo() {}

@@ -46,9 +46,9 @@ fn import(user: &mut Desktop) {
 }
 
 fn build(user: &mut Desktop) {
-    user.draw("Road", [(-70, 255), (-40, 130), (10, 40), (15, -10), (-20, -55)]);
+    user.draw("Road", [(-70, 255), (-40, 130), (10, 40), (15, -10), (-20, -60), (-10, -130)]);
     user.key("Return");
-    user.draw("River", [(-170, -50), (-190, -10), (-270, 50), (-290, 150), (-360, 250)]);
+    user.draw("River", [(-260, -130), (-170, -60), (-190, -10), (-270, 50), (-290, 150), (-360, 250)]);
     user.key("Return");
     user.choose(&["Terrain tab", "Clear"]);
     user.slide("Radius", "35");
@@ -92,17 +92,17 @@ fn build(user: &mut Desktop) {
 
 fn bring_to_life(user: &mut Desktop) {
     user.choose(&["Create", "Effect", "Fire"]);
-    let [middle, beside] = user.spots([(0, 0), (15, 100)]);
+    let [middle, beside] = user.spots([(0, 0), (25, 225)]);
     user.drag(&[middle, middle.lerp(beside, 0.5), beside]);
     user.key("f");
     user.choose(&["Create", "Villager", "fire", "Scene tab"]);
     user.slide("Hour", "17:20");
     user.slide("Cloud cover", "0.45");
     // Orbit down, and step back.
-    let [from, to] = user.spots([(-200, 100), (-200, 45)]);
+    let [from, to] = user.spots([(-200, 100), (-200, 88)]);
     user.act(&["keydown", "alt"]);
     user.drag(&[from, from.lerp(to, 0.5), to]);
-    user.act(&["keyup", "alt", "mousemove_relative", "200", "0", "click", "--repeat", "5", "5"]);
+    user.act(&["keyup", "alt", "mousemove_relative", "200", "0", "click", "--repeat", "3", "5"]);
     user.look("village-09-fire");
 
     user.click("camera");

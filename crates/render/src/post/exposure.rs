@@ -69,7 +69,9 @@ impl Adaptation {
     ) {
         let now = frame.is_live.then_some(cuts);
         let continues = std::mem::replace(&mut self.cuts, now) == now && frame.is_live;
-        let seconds = if continues { frame.seconds() } else { 1e3 };
+        // While time stands still, as in the editor, only a few frames follow a change, and it must arrive within them.
+        let step = if frame.delta_time > 0.0 { frame.delta_time } else { 0.25 };
+        let seconds = if continues { step } else { 1e3 };
         let bindings = bindings![0 => recorder.push(MeteringUniform { unit, seconds, bias }), 1 => self.state, 8 => light, 9 => recorder.linear];
         recorder.compute(&EXPOSURE, "meter", bindings, UVec3::ONE);
         recorder.compute(&EXPOSURE, "fill_grid", bindings, UVec3::new(TILES, TILES, 1));
