@@ -3,13 +3,13 @@
 use orogen::prelude::*;
 
 use crate::art::{self, fire};
-use crate::daylight::Daylight;
+use crate::sky::Sky;
 use crate::{Progress, above_ground, trail};
 
 /// Metres from the ground to the fire.
 const HEARTH: f32 = 1.55;
 /// Metres within which the torch reaches it.
-pub const REACH: f32 = 4.6;
+pub const REACH: f32 = 5.2;
 
 #[derive(Clone)]
 struct Beacon {
@@ -30,15 +30,15 @@ impl Behaviour for Beacon {
         self.blaze = if is_lit { (self.blaze + me.time().delta()).min(1.0) } else { 0.0 };
         let flicker = fire::flicker(me.time().elapsed() + self.number as f64 * 7.0);
         // By day its light is lost sooner.
-        let range = 7.0 + 12.0 * Daylight::of(me.world).powi(4);
+        let range = 7.0 + 12.0 * Sky::darkness(me.world);
         if let Some(light) = me.world.get_mut::<Light>(self.fire).filter(|_| is_lit) {
-            (light.intensity, light.range) = (42.0 * self.blaze * flicker, range);
+            (light.intensity, light.range) = (22.0 * self.blaze * flicker, range);
         }
     }
 }
 
 pub fn build(world: &mut World, number: usize) -> Result {
-    let (site, (stone, basket)) = (trail::site_of(number), (art::boulder(), world.assets.load::<Model>("basket")?));
+    let (site, (stone, basket)) = (trail::SITES[number], (art::boulder(), world.assets.load::<Model>("basket")?));
     let beacon = world.spawn("beacon").with(Collider { center: Vec3::Y, ..Collider::capsule(0.95, 3.0) }).id();
     for (ring, (count, radius, size)) in [(8u8, 0.8, 0.62), (6, 0.55, 0.52), (4, 0.3, 0.48)].into_iter().enumerate() {
         for step in 0..count {
@@ -67,18 +67,24 @@ pub fn build(world: &mut World, number: usize) -> Result {
     world.object_mut(fire).into_iter().for_each(|mut fire| fire.set_active(false));
     let wisps = world.spawn("wisps").child_of(beacon).at(Vec3::Y * HEARTH).with(fire::wisps()).id();
 
-    let position = above_ground(world, site, 0.0);
-    world.object_mut(beacon).map(|it| it.at(position).with(Beacon { number, fire, wisps, blaze: 0.0 }));
-    if number + 1 == crate::BEACONS {
+    // On a level with the road, or on the island's top.
+    let is_last = number + 1 == crate::BEACONS;
+    let height =
+        if is_last { above_ground(world, site, 0.0) } else { trail::at(world, trail::metres_to(world, site)).0 }.y;
+    let pad = Foundation { bank_angle: 20.0, layer: "road".into(), ..Foundation::new([3.5; 2]) };
+    world
+        .object_mut(beacon)
+        .map(|it| it.at([site.x, height, site.y]).with(pad).with(Beacon { number, fire, wisps, blaze: 0.0 }));
+    if is_last {
         raise_standing_stones(world, site, &stone);
     }
     Ok(())
 }
 
-/// In a ring that is open towards the trail.
+/// In a ring that is open towards the jetty.
 fn raise_standing_stones(world: &mut World, site: Vec2, stone: &MeshRenderer) {
     for step in 0..7u8 {
-        let degrees = 145.0 + 40.0 * f32::from(step);
+        let degrees = 116.0 + 40.0 * f32::from(step);
         let at = above_ground(world, site + Vec2::from_angle(degrees.to_radians()) * 7.5, 0.6);
         let height = 3.4 + 0.7 * (2.3 * f32::from(step)).sin();
         let menhir = world.spawn("standing stone").at(at).rotated([3.0, -degrees, 2.0]).scaled([0.6, height, 1.0]);
@@ -88,13 +94,13 @@ fn raise_standing_stones(world: &mut World, site: Vec2, stone: &MeshRenderer) {
 
 /// The first that is unlit and within reach of this point.
 pub fn within_reach(world: &World, point: Vec3) -> Option<usize> {
-    let is_near = |number: &usize| trail::site_of(*number).distance(vec2(point.x, point.z)) < REACH;
+    let is_near = |number: &usize| trail::SITES[*number].distance(vec2(point.x, point.z)) < REACH;
     (0..crate::BEACONS).filter(is_near).find(|&number| !Progress::of(world).lit[number])
 }
 
 pub fn light(world: &mut World, number: usize) -> Result {
     world.global_mut::<Progress>().lit[number] = true;
-    let (clip, at) = (world.assets.load::<AudioClip>("kindle")?, above_ground(world, trail::site_of(number), HEARTH));
+    let (clip, at) = (world.assets.load::<AudioClip>("kindle")?, above_ground(world, trail::SITES[number], HEARTH));
     // Each rings a step higher on the music's scale.
     let semitones = [0.0, 2.0, 4.0, 7.0, 12.0][Progress::of(world).count() - 1];
     world.play_sound_at(AudioSource { pitch: (semitones / 12f32).exp2(), near: 8.0, ..AudioSource::new(clip) }, at);

@@ -10,9 +10,9 @@ use crate::{Progress, change, set_active, trail};
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Compass {}
 
-/// The degrees to the right that the camera has to turn to face a point.
-pub fn bearing(progress: &Progress, from: Vec2, to: Vec2) -> f32 {
-    (progress.heading - trail::heading_of(to - from) + 180.0).rem_euclid(360.0) - 180.0
+/// The degrees to the right from a heading to a point.
+pub fn bearing(heading: f32, from: Vec2, to: Vec2) -> f32 {
+    (heading - trail::heading_of(to - from) + 180.0).rem_euclid(360.0) - 180.0
 }
 
 impl Behaviour for Compass {
@@ -29,11 +29,13 @@ impl Behaviour for Compass {
             change(me.world, &format!("flame {}", number + 1), |image: &mut HudImage| image.color = color);
         }
         set_active(me.world, "help", progress.count() == 0 && progress.seconds < 12.0);
-        let Some(goal) = progress.next().map(trail::site_of) else { return set_active(me.world, "compass", false) };
-        let across = (bearing(&progress, progress.position, goal).clamp(-60.0, 60.0) * POINTS_PER_DEGREE).round();
+        let Some(goal) = progress.next().map(|next| trail::SITES[next]) else {
+            return set_active(me.world, "compass", false);
+        };
+        let hero = me.world.find("hero").and_then(|hero| me.world.object(hero));
+        let here = hero.map_or(progress.position, |hero| trail::level(hero.position()));
+        let across = (bearing(progress.heading, here, goal).clamp(-60.0, 60.0) * POINTS_PER_DEGREE).round();
         me.get_mut::<HudRect>().into_iter().for_each(|rect| rect.offset = Some(vec2(across, -11.0)));
-        change(me.world, "distance", |text: &mut HudText| {
-            text.text = format!("{:.0} m", goal.distance(progress.position))
-        });
+        change(me.world, "distance", |text: &mut HudText| text.text = format!("{:.0} m", goal.distance(here)));
     }
 }

@@ -1,26 +1,28 @@
-//! The walker. The engine's `player` moves it; this animates it, and lights beacons.
+//! The walker. The engine's `player` moves it; this animates it, lights beacons and boards the boat.
 
 use orogen::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::art::fire;
-use crate::daylight::Daylight;
-use crate::{Progress, above_ground, beacon, camp, change, set_active};
+use crate::sky::Sky;
+use crate::{Progress, above_ground, beacon, boat, camp, change, deer, set_active};
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Hero {
     /// The seconds since it last touched the ground.
     airborne: f32,
+    /// The seconds for which it still holds the torch out.
+    reaching: f32,
     /// The seconds since the last of the beacons was lit.
     done: f32,
 }
 
 impl Hero {
-    /// The metres of water in which the torch would go out.
-    const TOO_DEEP: f32 = 1.0;
-    const SECONDS_TO_WATCH: f32 = 4.0;
+    const SECONDS_TO_WATCH: f32 = 8.0;
+    /// The metres a second of the `run` clip.
+    const RUN: f32 = 4.5;
 
     fn begin(me: &mut Object) -> Result {
         let Progress { position, heading, .. } = Progress::of(me.world);
@@ -29,16 +31,21 @@ impl Hero {
         change(me.world, "camera", |camera: &mut ThirdPersonCamera| camera.yaw = Some(heading));
         let flames = ParticleSystem { space: orogen::ParticleSpace::Local, ..fire::flames(&me.world.assets, 0.26)? };
         me.world.find("torch").and_then(|torch| me.world.object_mut(torch)).map(|torch| torch.with(flames));
-        camp::pitch(me.world)
+        camp::pitch(me.world).and_then(|()| boat::moor(me.world)).and_then(|()| deer::release(me.world))
     }
 
     fn animate(&mut self, me: &mut Object) -> Result {
         let Some(&body) = me.get::<CharacterController>() else { return Ok(()) };
-        self.airborne = if body.grounded { 0.0 } else { self.airborne + me.time().delta() };
+        let (is_on_foot, speed) = (body.enabled && !body.swimming, body.actual_velocity.with_y(0.0).length());
+        self.airborne = if body.grounded || !is_on_foot { 0.0 } else { self.airborne + me.time().delta() };
         if let Some(animator) = me.get_mut::<Animator>() {
-            animator.set("speed", body.actual_velocity.with_y(0.0).length())?;
-            animator.set("airborne", self.airborne > 0.15 || body.velocity.y > 1.0)?;
+            animator.speed = (speed / Self::RUN).max(1.0);
+            animator.set("speed", speed)?;
+            animator.set("airborne", self.airborne > 0.15 || (is_on_foot && body.velocity.y > 1.0))?;
+            animator.set("swimming", body.swimming && body.enabled)?;
+            animator.set("sitting", !body.enabled)?;
         }
+        me.get_mut::<orogen::FootIk>().into_iter().for_each(|feet| feet.weight = is_on_foot.into());
         if me.world.playing(me.id()).is_some_and(|playing| playing.events().any(|name| name == "step")) && body.grounded
         {
             let is_wet = me.position().y < 0.0;
@@ -46,25 +53,33 @@ impl Hero {
             let (pitch, at) = (0.9 + 0.25 * (me.time().elapsed() * 7.3).fract() as f32, me.position());
             me.world.play_sound_at(AudioSource { pitch, volume: 0.6, ..AudioSource::new(clip) }, at);
         }
+
+        // Two-bone IK takes the right hand to the grip, whatever the clip.
+        self.reaching = (self.reaching - me.time().delta()).max(0.0);
+        let carried = match (body.enabled, body.swimming) {
+            (false, _) => vec3(0.34, 0.78, -0.27),
+            (_, true) => vec3(0.3, 1.75, -0.6),
+            _ => vec3(0.3, 1.13, -0.26 - 0.03 * speed),
+        };
+        let grip = carried.lerp(vec3(0.2, 1.5, -0.56), (self.reaching * std::f32::consts::PI).sin());
+        me.find("grip").and_then(|it| me.world.object_mut(it)).map(|it| it.at(grip));
         let flicker = fire::flicker(me.time().elapsed());
         // By day its light is lost within a few steps.
-        let range = 2.5 + 4.5 * Daylight::of(me.world).powi(4);
-        change(me.world, "torch", |light: &mut Light| (light.intensity, light.range) = (1.6 * flicker, range));
+        let range = 2.5 + 4.5 * Sky::darkness(me.world);
+        change(me.world, "torch", |light: &mut Light| (light.intensity, light.range) = (0.8 * flicker, range));
         Ok(())
     }
 
     fn keep_track(me: &mut Object) {
         let (position, seconds) = (me.position(), me.time().delta());
         let camera = me.world.find("camera").and_then(|camera| me.world.get::<ThirdPersonCamera>(camera));
-        let (heading, is_grounded) = (camera.and_then(|camera| camera.yaw), me.world.footing(me.id()).is_some());
+        let heading = camera.and_then(|camera| camera.yaw);
+        let is_on_land = me.world.height_at(position.x, position.z).is_some_and(|it| it > 0.0 && position.y < it + 0.3);
         let progress = me.world.global_mut::<Progress>();
         progress.heading = heading.unwrap_or_default();
         progress.seconds += if progress.next().is_some() { seconds } else { 0.0 };
-        if position.y > 0.0 && is_grounded {
+        if is_on_land {
             progress.position = vec2(position.x, position.z);
-        } else if position.y < -Self::TOO_DEEP {
-            let shore = progress.position;
-            me.set_position(above_ground(me.world, shore, 0.0));
         }
     }
 
@@ -74,11 +89,16 @@ impl Hero {
         }
         self.animate(me)?;
         Self::keep_track(me);
-        let near = beacon::within_reach(me.world, me.position());
-        set_active(me.world, "prompt", near.is_some());
-        if let Some(number) = near.filter(|_| me.input().pressed("interact")) {
-            me.get_mut::<Animator>().map(|animator| animator.trigger("light")).transpose()?;
-            beacon::light(me.world, number)?;
+        let (beacon, boat) =
+            (beacon::within_reach(me.world, me.position()), boat::way_on_or_off(me.world, me.position()));
+        let verb = if boat::is_aboard(me.world) { "go ashore" } else { "take the boat" };
+        let prompt = format!("Press E to {}", if beacon.is_some() { "light the beacon" } else { verb });
+        change(me.world, "prompt", |text: &mut HudText| text.text = prompt);
+        set_active(me.world, "prompt", beacon.is_some() || boat.is_some());
+        match (me.input().pressed("interact"), beacon, boat) {
+            (true, Some(number), _) => beacon::light(me.world, number).map(|()| self.reaching = 1.0)?,
+            (true, _, Some(to)) => boat::board_or_land(me, to)?,
+            _ => {}
         }
         if me.input().pressed("pause") {
             me.world.add_scene("pause")?;

@@ -1,4 +1,4 @@
-//! Beacons: a walk along a mountain lake, from afternoon into dusk, to light five fires.
+//! Beacons: a walk along a mountain lake, from afternoon into night, to light five fires.
 //!
 //! It is what `orogen` runs when it is given nothing, and uses only the engine's public API. Its scenes are
 //! `main.json` and the files in `scenes/`, and every model, picture and sound in it is made by the code in `art/`.
@@ -11,19 +11,25 @@
 
 mod art;
 mod beacon;
+mod boat;
 mod camp;
 mod compass;
-mod daylight;
+mod deer;
+mod hamlet;
 mod hero;
 mod menus;
 mod pilot;
 mod progress;
+mod sky;
 mod trail;
 
 use orogen::prelude::*;
 
 pub use pilot::{Advice, advice, follow_advice};
-pub use progress::{BEACONS, Progress};
+pub use progress::Progress;
+
+/// How many there are to light.
+pub const BEACONS: usize = 5;
 
 const SCENES: [(&str, &str); 5] = [
     ("valley", include_str!("scenes/valley.json")),
@@ -43,7 +49,7 @@ pub fn setup(world: &mut World) -> Result {
 pub fn prepare(world: &mut World) -> Result {
     world.saves.set_game("Beacons")?;
     world.register::<compass::Compass>("compass");
-    world.register::<daylight::Daylight>("daylight");
+    world.register::<sky::Sky>("sky");
     world.register::<hero::Hero>("hero");
     world.register::<menus::Menu>("menu");
     world.register::<menus::Glide>("glide");
@@ -52,7 +58,11 @@ pub fn prepare(world: &mut World) -> Result {
     SCENES.into_iter().for_each(|(name, json)| world.insert_scene(name, json));
 
     world.add_scene("valley")?;
-    trail::lay(world)?;
+    trail::shape_the_land(world)?;
+    // The road and the river must be in the ground before things are stood on it.
+    world.sync();
+    hamlet::build(world)?;
+    boat::build_jetty(world)?;
     (0..BEACONS).try_for_each(|number| beacon::build(world, number))?;
     for root in world.roots().collect::<Vec<_>>() {
         world.object_mut(root).into_iter().for_each(|mut root| root.add(KeepAcrossScenes));
@@ -62,7 +72,7 @@ pub fn prepare(world: &mut World) -> Result {
 
 /// Sets out from a beacon on the way, as if that had just been lit, and was the last of so many.
 pub fn resume_at(world: &mut World, lit: usize) -> Result {
-    let (position, heading) = trail::before_beacon(lit.saturating_sub(1));
+    let (position, heading) = trail::before_beacon(world, lit.saturating_sub(1));
     let with =
         |count: usize| Progress { lit: std::array::from_fn(|number| number < count), position, heading, seconds: 0.0 };
     menus::set_out(world, with(lit.saturating_sub(1)))?;
@@ -73,6 +83,17 @@ pub fn resume_at(world: &mut World, lit: usize) -> Result {
 /// A point so many metres above the ground.
 fn above_ground(world: &World, at: Vec2, metres: f32) -> Vec3 {
     vec3(at.x, world.height_at(at.x, at.y).unwrap_or(0.0) + metres, at.y)
+}
+
+/// Spawns one of the game's models, named after it and turned by some degrees about Y.
+fn place<'a>(world: &'a mut World, model: &str, at: Vec3, heading: f32) -> Result<Object<'a>> {
+    let instance = ModelInstance::new(world.assets.load::<Model>(model)?);
+    Ok(world.spawn(model).at(at).rotated([0.0, heading, 0.0]).with(instance))
+}
+
+/// Gives an object an invisible box to collide with.
+fn solid(world: &mut World, parent: GameObject, middle: [f32; 3], size: [f32; 3]) {
+    world.spawn("solid").child_of(parent).at(middle).with(Collider::cuboid(size));
 }
 
 /// Changes a component of the object with this name, if there is such a one.

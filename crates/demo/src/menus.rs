@@ -5,7 +5,7 @@ use orogen::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::daylight::Daylight;
+use crate::sky::Sky;
 use crate::{Progress, change, set_active};
 
 const VOLUME: &str = "volume";
@@ -16,7 +16,7 @@ pub struct Menu {}
 
 pub fn set_out(world: &mut World, progress: Progress) -> Result {
     *world.global_mut() = progress;
-    Daylight::skip(world);
+    Sky::skip(world);
     world.switch_scene("walk").map(drop)
 }
 

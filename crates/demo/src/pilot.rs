@@ -3,40 +3,50 @@
 use orogen::InputEvent;
 use orogen::prelude::*;
 
-use crate::{Progress, beacon, compass, trail};
+use crate::art::buildings::JETTY;
+use crate::{BEACONS, Progress, beacon, boat, compass, trail};
 
 /// What a player should do next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Advice {
-    /// The degrees to the right to turn the camera, before walking forward.
+    /// The degrees to the right to turn the camera.
     pub turn: f32,
-    /// Whether a beacon is within reach.
-    pub can_light: bool,
+    /// The keys to hold, each with whether it is down.
+    pub keys: [(Key, bool); 5],
 }
 
 /// Aims so many metres ahead on the trail. `None` when there is no walking to do.
 pub fn advice(world: &World, ahead: f32) -> Option<Advice> {
-    let (progress, position) = (Progress::of(world), world.object(world.find("hero")?)?.position());
-    let (next, here) = (progress.next()?, vec2(position.x, position.z));
-    let leg = &trail::POINTS[next.checked_sub(1).map_or(0, trail::stop_of)..=trail::stop_of(next)];
-    let nearest = (0..leg.len()).min_by(|&a, &b| leg[a].distance(here).total_cmp(&leg[b].distance(here)))?;
-    let goal =
-        leg[nearest..].iter().copied().find(|point| point.distance(here) > ahead).unwrap_or(trail::site_of(next));
-    Some(Advice {
-        turn: compass::bearing(&progress, here, goal),
-        can_light: beacon::within_reach(world, position).is_some(),
-    })
+    let (progress, hero) = (Progress::of(world), world.object(world.find("hero")?)?);
+    let (next, here, is_aboard) = (progress.next()?, trail::level(hero.position()), boat::is_aboard(world));
+    let (site, metres) = (trail::SITES[next], trail::metres_to(world, here) + ahead);
+    let is_near = here.distance(site) < if next + 1 == BEACONS { 45.0 } else { 2.0 * ahead };
+    let goal = if is_near || is_aboard {
+        site
+    } else if here.distance(boat::on_jetty(JETTY.y / 2.0)) < 0.58 * JETTY.y {
+        boat::on_jetty(JETTY.y - 1.5)
+    } else {
+        trail::level(trail::at(world, metres).0)
+    };
+    let changes_over = is_aboard == is_near && boat::way_on_or_off(world, hero.position()).is_some();
+    let interacts = changes_over || beacon::within_reach(world, hero.position()).is_some();
+    let steer =
+        if is_aboard { compass::bearing(trail::heading_of(trail::level(hero.forward())), here, goal) } else { 0.0 };
+    let keys = [
+        (Key::KeyW, true),
+        (Key::ShiftLeft, true),
+        (Key::KeyA, steer < -8.0),
+        (Key::KeyD, steer > 8.0),
+        (Key::KeyE, interacts && !world.input.held(Key::KeyE)),
+    ];
+    Some(Advice { turn: compass::bearing(progress.heading, here, goal), keys })
 }
 
 /// Sends the keys and the mouse for the next frame of a run along the trail.
 pub fn follow_advice(world: &mut World) {
     const DEGREES_PER_PIXEL: f32 = 0.12;
 
-    let advice = advice(world, 5.0);
-    let lights = advice.is_some_and(|advice| advice.can_light) && !world.input.held(Key::KeyE);
-    for (key, is_down) in [(Key::KeyW, advice.is_some()), (Key::ShiftLeft, advice.is_some()), (Key::KeyE, lights)] {
-        world.input.send(InputEvent::Button(key.into(), is_down));
-    }
-    let turn = advice.map_or(0.0, |advice| (0.1 * advice.turn).clamp(-4.0, 4.0));
-    world.input.send(InputEvent::Motion(vec2(turn / DEGREES_PER_PIXEL, 0.0)));
+    let Some(Advice { turn, keys }) = advice(world, 4.0) else { return };
+    keys.into_iter().for_each(|(key, is_down)| world.input.send(InputEvent::Button(key.into(), is_down)));
+    world.input.send(InputEvent::Motion(vec2((0.1 * turn).clamp(-4.0, 4.0) / DEGREES_PER_PIXEL, 0.0)));
 }

@@ -3,10 +3,7 @@
 use orogen::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::trail;
-
-/// How many there are to light.
-pub const BEACONS: usize = 5;
+use crate::{BEACONS, trail};
 
 const SLOT: &str = "progress";
 
@@ -26,7 +23,7 @@ pub struct Progress {
 
 impl Default for Progress {
     fn default() -> Self {
-        let (position, heading) = trail::start();
+        let (position, heading) = trail::START;
         Self { lit: [false; BEACONS], position, heading, seconds: 0.0 }
     }
 }

@@ -1,60 +1,31 @@
-//! The way from the camp to the last beacon, and pressing it into the ground.
+//! The way from the camp to the last beacon: a road to a jetty, and then across the water to an island.
 
-use std::sync::LazyLock;
-
-use orogen::Mask;
 use orogen::prelude::*;
+use orogen::{BrushFalloff, BrushShape};
 
 use crate::BEACONS;
 
-/// The X and Z that it passes through. A beacon stands beside each that is marked.
-const BENDS: [([f32; 2], bool); 18] = [
-    ([322.0, 1915.0], false),
-    ([314.0, 1890.0], false),
-    ([303.0, 1866.0], false),
-    ([302.0, 1838.0], true),
-    ([312.0, 1805.0], false),
-    ([305.0, 1768.0], false),
-    ([276.0, 1747.0], true),
-    ([296.0, 1741.0], false),
-    ([330.0, 1752.0], false),
-    ([372.0, 1756.0], false),
-    ([418.0, 1748.0], true),
-    ([456.0, 1724.0], false),
-    ([500.0, 1712.0], false),
-    ([545.0, 1682.0], true),
-    ([566.0, 1640.0], false),
-    ([590.0, 1600.0], false),
-    ([600.0, 1566.0], false),
-    ([604.0, 1540.0], true),
-];
+/// The X and Z of each beacon. All but the last stand beside the road.
+pub const SITES: [Vec2; BEACONS] =
+    [vec2(298.0, 1837.0), vec2(299.5, 1750.5), vec2(417.0, 1744.0), vec2(542.0, 1678.0), ISLAND];
+pub const ISLAND: Vec2 = vec2(488.0, 1556.0);
+/// Where a new walk begins, and the camera's degrees about Y.
+pub const START: (Vec2, f32) = (vec2(322.0, 1915.0), 18.0);
 
-/// Points from each bend to the next.
-const STEPS: usize = 24;
-
-/// A Catmull-Rom spline through the bends.
-pub static POINTS: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
-    let point = |step: usize| {
-        let [a, b, c, d] = [0, 1, 2, 3].map(|at| Vec2::from(BENDS[(step / STEPS + at).clamp(1, BENDS.len()) - 1].0));
-        let t = (step % STEPS) as f32 / STEPS as f32;
-        b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
-    };
-    (0..=STEPS * (BENDS.len() - 1)).map(point).collect()
-});
-
-/// The place in [`POINTS`] that a beacon stands beside.
-pub fn stop_of(beacon: usize) -> usize {
-    STEPS * (0..BENDS.len()).filter(|&bend| BENDS[bend].1).nth(beacon).unwrap_or_default()
+/// A point of the road so many metres from its start, and the level direction in which it runs there.
+pub fn at(world: &World, metres: f32) -> (Vec3, Vec2) {
+    let Some(road) = world.find("road").and_then(|road| world.curve(road)) else { return (Vec3::ZERO, Vec2::NEG_Y) };
+    (road.point_at(metres.into()).as_vec3(), level(road.direction_at(metres.into())).normalize())
 }
 
-/// A point of it, and the direction in which it arrives there.
-pub fn at(place: usize) -> (Vec2, Vec2) {
-    (POINTS[place], (POINTS[place.max(2)] - POINTS[place.max(2) - 2]).normalize())
+/// The metres from the road's start to where it is nearest to a point.
+pub fn metres_to(world: &World, point: Vec2) -> f32 {
+    let road = world.find("road").and_then(|road| world.curve(road));
+    road.map_or(0.0, |road| road.distance_along(crate::above_ground(world, point, 0.0).into()) as f32)
 }
 
-pub fn site_of(beacon: usize) -> Vec2 {
-    let (point, way) = at(stop_of(beacon));
-    point - way.perp() * 3.2 + way
+pub fn level(point: Vec3) -> Vec2 {
+    vec2(point.x, point.z)
 }
 
 /// Degrees about Y at which −Z points this way.
@@ -62,47 +33,33 @@ pub fn heading_of(way: Vec2) -> f32 {
     (-way.x).atan2(-way.y).to_degrees()
 }
 
-pub fn start() -> (Vec2, f32) {
-    (at(0).0, heading_of(at(0).1))
+/// A place on the road just before a beacon, and a heading that has it in view.
+pub fn before_beacon(world: &World, beacon: usize) -> (Vec2, f32) {
+    let point = level(at(world, metres_to(world, SITES[beacon]) - 3.0).0);
+    (point, heading_of(SITES[beacon] - point) - 18.0)
 }
 
-pub fn before_beacon(beacon: usize) -> (Vec2, f32) {
-    let (point, _) = at(stop_of(beacon) - 2);
-    (point, heading_of(site_of(beacon) - point) - 24.0)
-}
+/// Raises the island, and opens meadows with a view of the lake.
+pub fn shape_the_land(world: &mut World) -> Result {
+    /// Each one's X, Z and radius.
+    const MEADOWS: [[f32; 3]; 9] = [
+        [280.0, 1832.0, 50.0],
+        [305.0, 1885.0, 22.0],
+        [268.0, 1750.0, 62.0],
+        [335.0, 1745.0, 34.0],
+        [410.0, 1735.0, 36.0],
+        [462.0, 1718.0, 34.0],
+        [535.0, 1672.0, 30.0],
+        [548.0, 1638.0, 20.0],
+        [ISLAND.x + 6.0, ISLAND.y + 10.0, 26.0],
+    ];
 
-/// Nothing grows on its layer, so painting it also clears the way.
-pub fn lay(world: &mut World) -> Result {
-    let blank = Mask::from_fn(4096, 4096, |_, _| 0.0)?;
-    crate::change(world, "terrain", |terrain: &mut Terrain| {
-        if let Some(layer) = terrain.layers.iter_mut().find(|layer| layer.name == "trail") {
-            layer.map = Some(blank.into());
-        }
-    });
-    let heights = graded(world);
-    for (&point, &height) in POINTS.iter().zip(&heights) {
-        world.sculpt(point, 13.0, Stroke::Flatten { height, strength: 0.5 })?;
+    let plateau = |radius: f32| BrushShape { falloff: BrushFalloff::Flat, ..radius.into() };
+    world.sculpt(ISLAND, plateau(56.0), Stroke::Flatten { height: -1.6, strength: 1.0 })?;
+    world.sculpt(ISLAND, 36.0, Stroke::Raise(5.5))?;
+    world.sculpt(ISLAND, 48.0, Stroke::Noise { metres: 1.0, size: 16.0 })?;
+    for [x, z, radius] in MEADOWS {
+        world.paint(vec2(x, z), plateau(radius), "meadow", 1.0)?;
     }
-    let clearings = (0..BEACONS).map(|beacon| (site_of(beacon), heights[stop_of(beacon)], 6.0));
-    for (site, height, radius) in clearings.chain([(POINTS[2], heights[2], 8.0)]) {
-        for _ in 0..3 {
-            world.sculpt(site, 2.6 * radius, Stroke::Flatten { height, strength: 1.0 })?;
-            world.paint(site, radius, "trail", 0.8)?;
-        }
-    }
-    for &point in POINTS.iter() {
-        world.paint(point, 2.6, "trail", 1.0)?;
-        // Boulders and trunks are wider than grass, so they keep farther off.
-        (0..5).try_for_each(|kind| world.erase_scatter(point, 9.0, kind, 1.0))?;
-    }
-    Ok(())
-}
-
-/// The height for each point that makes gentle slopes of the ground's bumps, and stays out of the lake.
-fn graded(world: &World) -> Vec<f32> {
-    const REACH: usize = 22;
-
-    let ground: Vec<f32> = POINTS.iter().map(|&point| crate::above_ground(world, point, 0.0).y).collect();
-    let around = |place: usize| &ground[place.saturating_sub(REACH)..ground.len().min(place + REACH)];
-    (0..ground.len()).map(|place| (around(place).iter().sum::<f32>() / around(place).len() as f32).max(1.2)).collect()
+    world.paint(ISLAND - 9.0, 16.0, "forest", 1.0)
 }

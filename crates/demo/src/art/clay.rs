@@ -1,4 +1,4 @@
-//! Modelling with tubes: each is a stack of rings, coloured at its vertices.
+//! Modelling rigid things from tubes, planks and sheets that are coloured at their vertices.
 
 use std::f32::consts::TAU;
 
@@ -11,56 +11,61 @@ use orogen::{Influences, ModelNode, Primitive};
 pub struct Ring {
     center: Vec3,
     radii: Vec2,
-    color: Color,
-    /// It follows both alike.
-    joints: [u16; 2],
+    color: u32,
 }
 
 pub fn ring(y: f32, radius: f32, color: u32) -> Ring {
-    Ring { center: Vec3::Y * y, radii: Vec2::splat(radius), color: Color::hex(color), joints: [0; 2] }
+    Ring { center: Vec3::Y * y, radii: Vec2::splat(radius), color }
 }
 
 impl Ring {
-    /// With another radius along Z, and its middle moved along that.
-    pub fn deep(self, radius: f32, z: f32) -> Self {
-        Self { radii: self.radii.with_y(radius), center: self.center.with_z(z), ..self }
-    }
-
-    pub fn on(self, joint: u16) -> Self {
-        self.between(joint, joint)
-    }
-
-    pub fn between(self, a: u16, b: u16) -> Self {
-        Self { joints: [a, b], ..self }
+    /// With another radius along Z.
+    pub fn deep(self, radius: f32) -> Self {
+        Self { radii: self.radii.with_y(radius), ..self }
     }
 }
 
+/// A number from 0 to 1 that looks random.
+pub fn chance(seed: u32) -> f32 {
+    (seed.wrapping_mul(0x9e37_79b9).rotate_left(15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
+}
+
+/// Each piece gets a shade of its own, and a grain that runs along it.
 #[derive(Default)]
-pub struct Clay {
-    mesh: Mesh,
-    joints: Vec<[u16; 2]>,
-}
+pub struct Clay(Mesh);
 
 impl Clay {
+    /// Joins rows of equally many points, each with its colour. The grain runs from row to row.
+    pub fn sheet(&mut self, rows: &[(Vec<Vec3>, u32)], seed: u32) {
+        let (mesh, shade) = (&mut self.0, 0.72 + 0.45 * chance(seed));
+        for (level, (points, color)) in rows.iter().enumerate() {
+            let (first, width) = (mesh.positions.len() as u32, points.len() as u32);
+            let mut uv = vec2(chance(seed + 1), 0.4 * points[0].distance(rows[0].0[0]) + chance(seed + 2));
+            for (index, point) in points.iter().enumerate() {
+                uv.x += 1.5 * point.distance(points[index.saturating_sub(1)]);
+                mesh.positions.push(*point);
+                mesh.colors.push(Color::hex(*color) * shade);
+                mesh.uvs.push(uv);
+            }
+            for a in (first..first + width - 1).filter(|_| level > 0) {
+                mesh.indices.extend([a - width, a + 1 - width, a + 1, a - width, a + 1, a]);
+            }
+        }
+    }
+
     /// Joins rings from the lowest up, and closes the ends. With four sides it is a box whose half-sizes are the radii.
     pub fn tube(&mut self, place: Affine3A, sides: u32, rings: &[Ring]) -> &mut Self {
         let shut = |ring: &Ring| Ring { radii: Vec2::ZERO, ..*ring };
-        let rings: Vec<_> =
-            rings.first().map(shut).into_iter().chain(rings.iter().copied()).chain(rings.last().map(shut)).collect();
-        for (level, ring) in rings.iter().enumerate() {
-            let first = self.mesh.positions.len() as u32;
-            for side in 0..sides {
-                let around = Vec2::from_angle(TAU * (side as f32 + 0.5) / sides as f32) * ring.radii
+        let row = |ring: Ring| {
+            let around = |side: u32| {
+                let it = Vec2::from_angle(TAU * (side as f32 + 0.5) / sides as f32) * ring.radii
                     / (TAU / 2.0 / sides as f32).cos();
-                self.mesh.positions.push(place.transform_point3(ring.center + vec3(around.x, 0.0, -around.y)));
-                self.mesh.colors.push(ring.color);
-                self.joints.push(ring.joints);
-                let [a, b] = [side, (side + 1) % sides].map(|side| first + side);
-                self.mesh
-                    .indices
-                    .extend((level > 0).then(|| [a - sides, b - sides, b, a - sides, b, a]).into_iter().flatten());
-            }
-        }
+                place.transform_point3(ring.center + vec3(it.x, 0.0, -it.y))
+            };
+            ((0..=sides).map(around).collect(), ring.color)
+        };
+        let all = rings.first().map(shut).into_iter().chain(rings.iter().copied()).chain(rings.last().map(shut));
+        self.sheet(&Vec::from_iter(all.map(row)), self.0.positions.len() as u32);
         self
     }
 
@@ -73,34 +78,54 @@ impl Clay {
         radius: f32,
         color: u32,
     ) -> &mut Self {
-        let (from, to) = (from.into(), to.into());
-        let place =
-            Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Y, (to - from).normalize()), from);
-        self.tube(place, sides, &[ring(0.0, radius, color), ring(from.distance(to), radius, color)])
+        let (place, length) = along(from.into(), to.into());
+        self.tube(place, sides, &[ring(0.0, radius, color), ring(length, radius, color)])
+    }
+
+    /// A board that runs along X or Y, or that lies in a plane of X and Y. `size` is across it in that plane, and along Z.
+    pub fn plank(&mut self, from: impl Into<Vec3>, to: impl Into<Vec3>, size: [f32; 2], color: u32) -> &mut Self {
+        let (place, length) = along(from.into(), to.into());
+        self.tube(place, 4, &[0.0, length].map(|y| ring(y, size[0] / 2.0, color).deep(size[1] / 2.0)))
     }
 
     /// A model of one node with flat faces.
-    pub fn carved(&self) -> Model {
-        model_of(self.mesh.flat_shaded(), Influences::default())
-    }
-
-    /// A model of one node that is smooth, and is ready for a skin.
-    pub fn moulded(mut self) -> Model {
-        self.mesh.smooth_normals();
-        let weights = |&[a, b]: &[u16; 2]| if a == b { [(a, 1.0), (b, 0.0)] } else { [(a, 0.5), (b, 0.5)] };
-        model_of(self.mesh, Influences::new(self.joints.iter().map(weights)))
+    pub fn carved(&self, material: &Handle<Material>) -> Model {
+        let has_area = |corners: &[usize; 3]| {
+            let [a, b, c] = corners.map(|corner| self.0.positions[corner]);
+            (b - a).cross(c - a).length_squared() > 1e-12
+        };
+        let indices = Vec::from_iter(self.0.triangles().filter(has_area).flatten().map(|corner| corner as u32));
+        let mesh = self.0.clone().with_indices(indices).flat_shaded().into();
+        Model {
+            nodes: vec![ModelNode { name: "mesh".into(), mesh: Some(0), ..ModelNode::default() }],
+            meshes: vec![vec![Primitive {
+                mesh,
+                material: Some(0),
+                influences: Influences::default(),
+                targets: Vec::new(),
+            }]],
+            materials: vec![("paint".into(), material.clone())],
+            ..Model::default()
+        }
     }
 }
 
-fn model_of(mesh: Mesh, influences: Influences) -> Model {
-    Model {
-        nodes: vec![ModelNode { name: "mesh".into(), mesh: Some(0), ..ModelNode::default() }],
-        meshes: vec![vec![Primitive { mesh: mesh.into(), material: Some(0), influences, targets: Vec::new() }]],
-        materials: vec![("paint".into(), Material { roughness: 0.85, ..Material::default() }.into())],
-        ..Model::default()
-    }
+/// The frame whose Y runs from one point to another, and the distance between them.
+fn along(from: Vec3, to: Vec3) -> (Affine3A, f32) {
+    let (way, length) = (to - from).normalize_and_length();
+    (Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Y, way), from), length)
 }
 
 pub fn at(point: impl Into<Vec3>) -> Affine3A {
     Affine3A::from_translation(point.into())
+}
+
+/// The material of all that is made of clay: streaks that shade its colours.
+pub fn grain() -> Material {
+    let streaks = Image::from_fn(128, 128, |x, y| {
+        let wander = 2.5 * (TAU * y as f32 / 128.0 + 0.2 * x as f32).sin();
+        let fibre = |width: f32| chance(((x as f32 + 128.0 + wander) / width) as u32 % (128.0 / width) as u32 + 7);
+        Color::grey(0.55 + 0.25 * fibre(1.0) + 0.2 * fibre(4.0))
+    });
+    Material { roughness: 0.85, color_map: Some(Texture::new(streaks).into()), ..Material::default() }
 }

@@ -1,31 +1,15 @@
 //! Things of wood, iron and canvas. Those that are pushed have their origin in their middle, and the others on the ground.
 
 use orogen::glam::Affine3A;
-use orogen::prelude::*;
+use orogen::prelude::{Vec3, vec3};
 
 use super::clay::{Clay, at, ring};
 
-const WOOD: u32 = 0xa87c4a;
-const OLD_WOOD: u32 = 0x6b5238;
-const IRON: u32 = 0x2e2c2c;
+pub const WOOD: u32 = 0xa87c4a;
+pub const OLD_WOOD: u32 = 0x6b5238;
+pub const IRON: u32 = 0x2e2c2c;
 
-pub fn all() -> [(&'static str, Model); 6] {
-    let makers = [
-        ("crate", wooden_box as fn(&mut Clay)),
-        ("barrel", barrel),
-        ("fence", fence),
-        ("tent", tent),
-        ("lantern", lantern),
-        ("basket", basket),
-    ];
-    makers.map(|(name, make)| {
-        let mut clay = Clay::default();
-        make(&mut clay);
-        (name, clay.carved())
-    })
-}
-
-fn wooden_box(clay: &mut Clay) {
+pub fn wooden_box(clay: &mut Clay) {
     for (plank, color) in [WOOD, 0x9c7040, 0xb08552, 0xa07646].into_iter().enumerate() {
         let foot = -0.38 + 0.19 * plank as f32;
         clay.tube(at(Vec3::ZERO), 4, &[ring(foot, 0.37, color), ring(foot + 0.182, 0.37, color)]);
@@ -36,7 +20,7 @@ fn wooden_box(clay: &mut Clay) {
     }
 }
 
-fn barrel(clay: &mut Clay) {
+pub fn barrel(clay: &mut Clay) {
     let radius = |y: f32| 0.35 - 0.36 * y * y;
     clay.tube(at(Vec3::ZERO), 14, &[-0.45, -0.3, -0.1, 0.1, 0.3, 0.45].map(|y| ring(y, radius(y), WOOD)));
     for y in [-0.38, -0.17, 0.17, 0.38] {
@@ -44,7 +28,7 @@ fn barrel(clay: &mut Clay) {
     }
 }
 
-fn fence(clay: &mut Clay) {
+pub fn fence(clay: &mut Clay) {
     for x in [-1.45, 1.45] {
         clay.beam([x, -0.6, 0.0], [x + 0.02, 1.3, 0.02], 6, 0.075, OLD_WOOD);
     }
@@ -53,30 +37,22 @@ fn fence(clay: &mut Clay) {
     }
 }
 
-fn tent(clay: &mut Clay) {
+pub fn tent(clay: &mut Clay) {
     const CANVAS: u32 = 0xd9c9a3;
 
     clay.tube(
         at(Vec3::ZERO),
         4,
-        &[
-            ring(-0.3, 1.55, 0xa89a78).deep(1.6, 0.0),
-            ring(0.9, 0.72, CANVAS).deep(1.55, 0.0),
-            ring(1.85, 0.02, CANVAS).deep(1.6, 0.0),
-        ],
+        &[ring(-0.3, 1.55, 0xa89a78).deep(1.6), ring(0.9, 0.72, CANVAS).deep(1.55), ring(1.85, 0.02, CANVAS).deep(1.6)],
     );
-    clay.tube(
-        at([0.0, 0.0, -1.6]),
-        4,
-        &[ring(-0.1, 0.6, 0x241c14).deep(0.02, 0.0), ring(1.45, 0.01, 0x241c14).deep(0.02, 0.0)],
-    );
+    clay.tube(at([0.0, 0.0, -1.6]), 4, &[ring(-0.1, 0.6, 0x241c14).deep(0.02), ring(1.45, 0.01, 0x241c14).deep(0.02)]);
     clay.beam([0.0, 1.86, -1.8], [0.0, 1.86, 1.8], 6, 0.04, OLD_WOOD);
     for z in [-1.68, 1.68] {
         clay.beam([0.0, -0.3, z], [0.0, 2.1, z], 6, 0.035, OLD_WOOD);
     }
 }
 
-fn lantern(clay: &mut Clay) {
+pub fn lantern(clay: &mut Clay) {
     clay.beam([0.0, -0.5, 0.0], [0.0, 2.6, 0.0], 6, 0.06, OLD_WOOD).beam(
         [0.0, 2.45, 0.1],
         [0.0, 2.45, -0.7],
@@ -95,7 +71,7 @@ fn lantern(clay: &mut Clay) {
 }
 
 /// Iron bars around a stack of logs.
-fn basket(clay: &mut Clay) {
+pub fn basket(clay: &mut Clay) {
     let turned = |degrees: f32, radius: f32, y: f32| {
         Affine3A::from_rotation_y(degrees.to_radians()).transform_point3(vec3(radius, y, 0.0))
     };
@@ -107,4 +83,13 @@ fn basket(clay: &mut Clay) {
     for degrees in (0..7).map(|log| 51.4 * log as f32) {
         clay.beam(turned(degrees, 0.33, 0.17), turned(degrees + 70.0, 0.12, 1.0), 6, 0.075, 0x54402c);
     }
+}
+
+/// Its origin is where the hand holds it.
+pub fn torch(clay: &mut Clay) {
+    clay.tube(
+        at(Vec3::ZERO),
+        8,
+        &[ring(-0.14, 0.014, WOOD), ring(0.3, 0.02, WOOD), ring(0.31, 0.036, IRON), ring(0.42, 0.04, IRON)],
+    );
 }

@@ -109,8 +109,9 @@ fn birds(t: f32) -> f32 {
         .sum()
 }
 
-pub fn all() -> Result<[(&'static str, AudioClip); 9]> {
-    let [mut wind, mut roar, mut pops, mut gravel, mut water, mut rush] = [1, 2, 3, 4, 5, 6].map(Noise::new);
+pub fn all() -> Result<[(&'static str, AudioClip); 10]> {
+    let [mut wind, mut roar, mut pops, mut gravel, mut water, mut rush, mut patter] =
+        [1, 2, 3, 4, 5, 6, 7].map(Noise::new);
     let mut pop = 0.0f32;
     let crackle = |_| {
         pop = if pops.white() > 0.9988 { pops.white().abs() } else { 0.99 * pop };
@@ -121,6 +122,7 @@ pub fn all() -> Result<[(&'static str, AudioClip); 9]> {
         |t: f32, pace: f32, hertz| tone(hertz, t) * tone(30.0, t).max(0.0) * (2.0 * tone(pace, t) - 1.0).max(0.0);
     Ok([
         ("wind", clip(12.0, |t| 0.09 * gust(t) * wind.below(120.0 + 380.0 * gust(t)))?),
+        ("running water", clip(3.0, |_| 0.1 * patter.below(2600.0) * (0.6 + patter.white().abs()))?),
         ("birds", clip(14.0, birds)?),
         ("crickets", clip(4.0, |t| 0.08 * chirp(t, 2.0, 4300.0) + 0.04 * chirp(t + 0.2, 1.25, 3850.0))?),
         ("crackle", clip(5.0, crackle)?),

@@ -1,220 +1,175 @@
-//! The walker: a skinned body with a torch in its right hand, facing −Z, and its clips.
+//! The walker: a hiker in a parka, sculpted over the skeleton and the clips of the engine's mannequin.
 
-use std::f32::consts::TAU;
-
+use orogen::glam::Affine3A;
 use orogen::prelude::*;
-use orogen::{Channel, Clip, Interpolation, ModelNode, Property, Skin};
+use orogen::{Assets, Channel, Clip};
 
-use super::clay::{Clay, at, ring};
+use super::sculpture::{Blob, Sculpture, ball, blob};
 
-const HIPS: u16 = 0;
-const CHEST: u16 = 1;
-const HEAD: u16 = 2;
-/// The first of three joints, on the left and on the right.
-const ARMS: [u16; 2] = [3, 6];
-const LEGS: [u16; 2] = [9, 12];
+/// The mannequin's bones. A limb is the first of three, on the left and on the right.
+const HIPS: usize = 0;
+const SPINE: usize = 1;
+const CHEST: usize = 2;
+const NECK: usize = 3;
+const HEAD: usize = 4;
+const ARMS: [usize; 2] = [5, 8];
+const LEGS: [usize; 2] = [11, 14];
+const SIDES: [f32; 2] = [-1.0, 1.0];
 
-/// Each with its parent, and where it is at rest.
-const JOINTS: [(&str, Option<u16>, [f32; 3]); 15] = [
-    ("hips", None, [0.0, 0.93, 0.0]),
-    ("chest", Some(HIPS), [0.0, 1.1, 0.0]),
-    ("head", Some(CHEST), [0.0, 1.48, 0.0]),
-    ("left arm", Some(CHEST), [-0.22, 1.38, 0.0]),
-    ("left forearm", Some(3), [-0.22, 1.11, 0.0]),
-    ("left hand", Some(4), [-0.22, 0.84, 0.0]),
-    ("right arm", Some(CHEST), [0.22, 1.38, 0.0]),
-    ("right forearm", Some(6), [0.22, 1.11, 0.0]),
-    ("right hand", Some(7), [0.22, 0.84, 0.0]),
-    ("left thigh", Some(HIPS), [-0.095, 0.9, 0.0]),
-    ("left shin", Some(9), [-0.095, 0.5, 0.0]),
-    ("left foot", Some(10), [-0.095, 0.1, 0.0]),
-    ("right thigh", Some(HIPS), [0.095, 0.9, 0.0]),
-    ("right shin", Some(12), [0.095, 0.5, 0.0]),
-    ("right foot", Some(13), [0.095, 0.1, 0.0]),
-];
+const COAT: u32 = 0xa8402a;
+const YOKE: u32 = 0x5a2a20;
+const SKIN: u32 = 0xd09c78;
+const HAIR: u32 = 0x4a2f1c;
+const LEATHER: u32 = 0x503624;
+const SOLE: u32 = 0x1e1814;
+const CLOTH: u32 = 0x3c4248;
+const WOOL: u32 = 0xc9b78e;
+const CANVAS: u32 = 0x6d6a45;
 
-const COAT: u32 = 0xb5402c;
-const SKIN: u32 = 0xd9a580;
-const LEATHER: u32 = 0x4f3622;
-const CLOTH: u32 = 0x37414f;
-const FELT: u32 = 0x8a6d45;
+/// The arms are sculpted held out, so that they do not melt into the body.
+fn held_out(side: usize) -> Affine3A {
+    let shoulder = vec3(0.21 * SIDES[side], 1.43, 0.0);
+    Affine3A::from_translation(shoulder)
+        * Affine3A::from_rotation_z(0.5 * SIDES[side])
+        * Affine3A::from_translation(-shoulder)
+}
 
-fn trunk(clay: &mut Clay) {
-    let coat = [
-        ring(0.7, 0.22, 0x8f3022).deep(0.18, 0.01).on(HIPS),
-        ring(0.9, 0.185, COAT).deep(0.14, 0.0).on(HIPS),
-        ring(0.99, 0.16, COAT).deep(0.12, 0.0).on(HIPS),
-        ring(1.0, 0.168, LEATHER).deep(0.128, 0.0).on(HIPS),
-        ring(1.05, 0.168, LEATHER).deep(0.128, 0.0).between(HIPS, CHEST),
-        ring(1.06, 0.16, COAT).deep(0.12, 0.0).between(HIPS, CHEST),
-        ring(1.27, 0.19, COAT).deep(0.135, -0.01).on(CHEST),
-        ring(1.4, 0.205, COAT).deep(0.115, 0.0).on(CHEST),
-        ring(1.46, 0.09, COAT).on(CHEST),
+fn both<const N: usize>(make: impl Fn(usize, f32) -> [Blob; N]) -> impl Iterator<Item = Blob> {
+    (0..2).flat_map(move |side| make(side, SIDES[side]))
+}
+
+/// Creases in cloth, in metres.
+fn folds(at: Vec3) -> f32 {
+    let waves = (62.0 * at.y + 3.0 * (21.0 * at.x + 17.0 * at.z).sin()).sin();
+    0.0035 * waves * (13.0 * at.y + 23.0 * at.x - 19.0 * at.z).sin()
+}
+
+fn coat(figure: &mut Sculpture) {
+    let trunk = [
+        blob(HIPS, COAT, [0.0, 0.86, 0.005, 0.19], [0.0, 0.99, 0.0, 0.17]).stretched([1.0, 0.8, 0.74]),
+        blob(SPINE, COAT, [0.0, 1.1, 0.0, 0.15], [0.0, 1.19, -0.005, 0.158]).stretched([1.0, 0.8, 0.76]),
+        blob(CHEST, COAT, [0.0, 1.28, -0.01, 0.168], [0.0, 1.36, -0.005, 0.172]).stretched([1.0, 0.7, 0.74]),
+        blob(CHEST, YOKE, [-0.15, 1.42, 0.005, 0.062], [0.15, 1.42, 0.005, 0.062]).stretched([1.0, 1.0, 1.3]),
+        blob(CHEST, YOKE, [0.0, 1.45, 0.01, 0.09], [0.0, 1.5, 0.012, 0.07]),
+        blob(CHEST, COAT, [-0.05, 1.5, 0.095, 0.05], [0.05, 1.5, 0.095, 0.05]),
     ];
-    let scarf = [(1.42, 0.11), (1.46, 0.125), (1.52, 0.085)].map(|(y, radius)| ring(y, radius, 0xe3b94f).on(CHEST));
-    let head = [(1.49, 0.05), (1.54, 0.09), (1.61, 0.108), (1.7, 0.095)]
-        .map(|(y, radius)| ring(y, radius, SKIN).deep(radius, -0.015).on(HEAD));
-    let hair = [(1.53, 0.07), (1.6, 0.112), (1.69, 0.105)]
-        .map(|(y, radius)| ring(y, radius, 0x3d2a1c).deep(0.85 * radius, 0.03).on(HEAD));
+    let sleeves = both(|side, sign| {
+        let (arm, x) = (ARMS[side], 0.21 * sign);
+        [
+            blob(arm, COAT, [0.95 * x, 1.405, 0.0, 0.064], [x, 1.16, 0.005, 0.053]),
+            blob(arm + 1, COAT, [x, 1.11, 0.0, 0.053], [x, 0.95, 0.0, 0.04]),
+            ball(arm + 1, YOKE, [x, 0.925, 0.0, 0.04]),
+        ]
+        .map(|it| it.moved(held_out(side)))
+    });
+    let skirt =
+        both(|side, sign| [ball(LEGS[side], COAT, [0.085 * sign, 0.83, 0.0, 0.108]).stretched([1.0, 1.0, 1.2])]);
+    let all = Vec::from_iter(trunk.into_iter().chain(sleeves).chain(skirt));
+    figure.carve(0.016, 0.04, &all, |at, distance| (distance + folds(at)).max(0.82 - at.y));
+
+    let belt = ball(SPINE, LEATHER, [0.0, 1.05, 0.0, 0.174]).stretched([1.0, 1.0, 0.77]);
+    figure.carve(0.014, 0.01, &[belt], |at, distance| distance.max((at.y - 1.05).abs() - 0.024));
+    let scarf = [(1.505, 0.088), (1.54, 0.076)]
+        .map(|(y, it)| ball(NECK, WOOL, [0.0, y, -0.005, it]).stretched([1.0, 0.45, 1.05]));
+    figure.add(0.012, 0.01, &scarf);
+}
+
+fn legs(figure: &mut Sculpture) {
+    for (leg, x) in LEGS.into_iter().zip(SIDES.map(|sign| 0.09 * sign)) {
+        let trouser = [
+            blob(leg, CLOTH, [x, 0.86, 0.0, 0.088], [x, 0.54, -0.005, 0.064]),
+            blob(leg + 1, CLOTH, [x, 0.48, 0.0, 0.06], [x, 0.38, 0.012, 0.062]),
+            blob(leg + 1, CLOTH, [x, 0.38, 0.012, 0.06], [x, 0.27, 0.005, 0.048]),
+        ];
+        figure.carve(0.016, 0.02, &trouser, |at, distance| distance + folds(at));
+        let boot = [
+            ball(leg + 1, WOOL, [x, 0.27, 0.005, 0.06]).stretched([1.0, 0.5, 1.0]),
+            blob(leg + 1, LEATHER, [x, 0.22, 0.005, 0.052], [x, 0.15, 0.008, 0.047]),
+            blob(leg + 2, LEATHER, [x, 0.075, 0.015, 0.052], [x, 0.04, -0.135, 0.042]),
+            blob(leg + 2, SOLE, [x, 0.008, 0.025, 0.052], [x, 0.008, -0.135, 0.053]).stretched([1.0, 0.45, 1.0]),
+        ];
+        figure.carve(0.012, 0.018, &boot, |at, distance| distance.max(-at.y));
+    }
+}
+
+fn head(figure: &mut Sculpture) {
+    let skull = [
+        blob(NECK, SKIN, [0.0, 1.5, 0.005, 0.047], [0.0, 1.59, 0.0, 0.045]),
+        ball(HEAD, SKIN, [0.0, 1.69, -0.005, 0.077]).stretched([1.0, 1.1, 1.2]),
+        blob(HEAD, SKIN, [0.0, 1.65, -0.03, 0.06], [0.0, 1.595, -0.062, 0.028]),
+        blob(HEAD, SKIN, [0.0, 1.685, -0.093, 0.006], [0.0, 1.652, -0.108, 0.011]),
+        blob(HEAD, HAIR, [0.0, 1.605, -0.045, 0.043], [0.0, 1.582, -0.07, 0.026]).stretched([1.25, 0.9, 1.0]),
+        ball(HEAD, HAIR, [0.0, 1.685, 0.022, 0.081]).stretched([1.03, 1.1, 1.0]),
+    ];
+    let features = both(|_, sign| {
+        [
+            ball(HEAD, SKIN, [0.079 * sign, 1.668, -0.005, 0.018]).stretched([0.5, 1.3, 0.9]),
+            ball(HEAD, SOLE, [0.031 * sign, 1.682, -0.086, 0.008]),
+            blob(HEAD, HAIR, [0.018 * sign, 1.703, -0.092, 0.005], [0.046 * sign, 1.702, -0.081, 0.005]),
+        ]
+    });
+    figure.add(0.007, 0.01, &Vec::from_iter(skull.into_iter().chain(features)));
     let hat = [
-        (1.675, 0.1, FELT),
-        (1.66, 0.25, FELT),
-        (1.675, 0.25, FELT),
-        (1.7, 0.122, FELT),
-        (1.705, 0.12, LEATHER),
-        (1.735, 0.115, LEATHER),
-        (1.74, 0.112, FELT),
-        (1.82, 0.088, FELT),
-        (1.84, 0.04, FELT),
+        ball(HEAD, 0x5c4a33, [0.0, 1.728, 0.0, 0.165]).stretched([0.95, 0.075, 1.08]),
+        blob(HEAD, 0x5c4a33, [0.0, 1.75, 0.0, 0.086], [0.0, 1.8, 0.0, 0.072]).stretched([1.0, 0.4, 1.18]),
+        ball(HEAD, SOLE, [0.0, 1.752, 0.0, 0.092]).stretched([1.0, 0.25, 1.17]),
     ];
-    for rings in [&coat[..], &scarf, &head, &hair, &hat.map(|(y, radius, color)| ring(y, radius, color).on(HEAD))] {
-        clay.tube(at(Vec3::ZERO), 14, rings);
+    figure.add(0.009, 0.004, &hat);
+    for (side, sign) in SIDES.into_iter().enumerate() {
+        let (hand, x) = (ARMS[side] + 2, 0.21 * sign);
+        let fist = [
+            blob(hand, SKIN, [x, 0.9, 0.0, 0.026], [x, 0.825, -0.003, 0.038]).stretched([0.65, 1.0, 1.0]),
+            blob(hand, SKIN, [0.95 * x, 0.79, -0.028, 0.019], [0.95 * x, 0.795, 0.022, 0.017]),
+            blob(hand, SKIN, [0.96 * x, 0.86, -0.025, 0.014], [0.92 * x, 0.81, -0.05, 0.011]),
+        ];
+        figure.add(0.009, 0.012, &fist.map(|it| it.moved(held_out(side))));
     }
-    let pack = [
-        (1.02, 0.11, FELT),
-        (1.06, 0.15, FELT),
-        (1.26, 0.155, FELT),
-        (1.27, 0.16, LEATHER),
-        (1.36, 0.14, LEATHER),
-        (1.39, 0.09, LEATHER),
-    ];
-    clay.tube(
-        at([0.0, 0.0, 0.2]),
-        8,
-        &pack.map(|(y, radius, color)| ring(y, radius, color).deep(0.65 * radius, 0.0).on(CHEST)),
-    );
-    let bedroll = [(-0.24, 0.05), (-0.23, 0.07), (0.23, 0.07), (0.24, 0.05)]
-        .map(|(y, radius)| ring(y, radius, 0x4f7668).on(CHEST));
-    clay.tube(at([0.0, 1.44, 0.21]) * orogen::glam::Affine3A::from_rotation_z(TAU / 4.0), 10, &bedroll);
 }
 
-fn limbs(clay: &mut Clay, side: usize) {
-    let ([arm, leg], sign) = ([ARMS[side], LEGS[side]], [-1.0, 1.0][side]);
-    let sleeve = [
-        ring(0.79, 0.025, SKIN).on(arm + 2),
-        ring(0.83, 0.043, SKIN).on(arm + 2),
-        ring(0.89, 0.033, SKIN).on(arm + 1),
-        ring(0.895, 0.052, 0x8f3022).on(arm + 1),
-        ring(1.05, 0.055, COAT).on(arm + 1),
-        ring(1.11, 0.057, COAT).between(arm, arm + 1),
-        ring(1.18, 0.06, COAT).on(arm),
-        ring(1.37, 0.068, COAT).on(arm),
-        ring(1.43, 0.04, COAT).between(arm, CHEST),
+fn rucksack(figure: &mut Sculpture) {
+    let bag = [
+        blob(CHEST, CANVAS, [-0.045, 1.17, 0.19, 0.095], [0.045, 1.17, 0.19, 0.095]),
+        blob(CHEST, CANVAS, [-0.04, 1.29, 0.185, 0.088], [0.04, 1.29, 0.185, 0.088]),
+        blob(CHEST, LEATHER, [-0.06, 1.385, 0.19, 0.088], [0.06, 1.385, 0.19, 0.088]).stretched([0.8, 0.55, 1.05]),
+        blob(CHEST, 0x5c5a3a, [-0.04, 1.18, 0.275, 0.05], [0.04, 1.18, 0.275, 0.05]).stretched([0.8, 1.2, 0.7]),
     ];
-    let trouser = [
-        ring(0.0, 0.058, 0x2a1d13).deep(0.125, -0.05).on(leg + 2),
-        ring(0.06, 0.056, LEATHER).deep(0.12, -0.05).on(leg + 2),
-        ring(0.13, 0.052, LEATHER).deep(0.062, 0.0).between(leg + 1, leg + 2),
-        ring(0.35, 0.07, LEATHER).on(leg + 1),
-        ring(0.36, 0.06, CLOTH).on(leg + 1),
-        ring(0.5, 0.068, CLOTH).between(leg, leg + 1),
-        ring(0.6, 0.076, CLOTH).on(leg),
-        ring(0.88, 0.085, CLOTH).on(leg),
-    ];
-    clay.tube(at([0.22 * sign, 0.0, 0.0]), 10, &sleeve).tube(at([0.095 * sign, 0.0, 0.0]), 10, &trouser);
-    clay.tube(at([0.04 * sign, 0.0, -0.115]), 6, &[1.61, 1.635].map(|y| ring(y, 0.011, 0x1c1410).on(HEAD)));
-}
-
-/// How high the hips are over their rest, and each joint's degrees. About X, a limb swings forward.
-struct Stance(f32, [Vec3; JOINTS.len()]);
-
-impl Stance {
-    /// `lean` is forward. The torch arm is raised by `reach`, and its hand keeps the torch upright.
-    fn upright(drop: f32, lean: f32, reach: f32) -> Self {
-        let (mut turns, arm) = ([Vec3::ZERO; JOINTS.len()], usize::from(ARMS[1]));
-        (turns[usize::from(CHEST)].x, turns[usize::from(HEAD)].x) = (-lean, 0.6 * lean);
-        let [shoulder, elbow] = [14.0 + lean + 85.0 * reach, 78.0 - 62.0 * reach];
-        turns[arm..arm + 3].copy_from_slice(&[
-            vec3(shoulder, -22.0 * (1.0 - reach), 10.0),
-            Vec3::X * elbow,
-            Vec3::X * (lean - shoulder - elbow - 8.0 - 45.0 * reach),
-        ]);
-        let arm = usize::from(ARMS[0]);
-        (turns[arm].z, turns[arm + 1].x) = (-8.0, 12.0);
-        Self(-drop, turns)
-    }
-
-    fn with_leg(mut self, side: usize, [thigh, knee, foot]: [f32; 3]) -> Self {
-        self.1[usize::from(LEGS[side])..][..3].copy_from_slice(&[thigh, -knee, foot].map(|degrees| Vec3::X * degrees));
-        self
-    }
-
-    /// `effort` is 0 for a walk and 1 for a run. The left heel lands at a quarter of the cycle.
-    fn striding(angle: f32, effort: f32) -> Self {
-        let leg = |angle: f32| {
-            let swing = (angle + 0.45).cos().max(0.0);
-            let knee = 6.0 + 16.0 * effort + (52.0 + 36.0 * effort) * swing * swing;
-            [8.0 + 10.0 * effort + (27.0 + 17.0 * effort) * angle.sin(), knee, 12.0 * (angle - 0.5).sin()]
+    let pockets =
+        both(|_, sign| [blob(CHEST, 0x5c5a3a, [0.14 * sign, 1.15, 0.19, 0.036], [0.14 * sign, 1.24, 0.19, 0.034])]);
+    figure.carve(0.014, 0.022, &Vec::from_iter(bag.into_iter().chain(pockets)), |at, distance| {
+        distance + 0.6 * folds(at)
+    });
+    let bedroll = blob(SPINE, 0x3f5f66, [-0.2, 1.03, 0.2, 0.06], [0.2, 1.03, 0.2, 0.06]);
+    let bands = [-0.1, 0.1].map(|x| ball(SPINE, LEATHER, [x, 1.03, 0.2, 0.068]).stretched([0.35, 1.0, 1.0]));
+    figure.carve(0.012, 0.004, &[bedroll, bands[0], bands[1]], |at, distance| distance.max(at.x.abs() - 0.2));
+    for x in [-0.1, 0.1] {
+        let way = [[1.42, 0.14], [1.495, 0.04], [1.48, -0.06], [1.39, -0.122], [1.25, -0.125]];
+        let piece = |ends: &[[f32; 2]]| {
+            blob(CHEST, LEATHER, [x, ends[0][0], ends[0][1], 0.012], [x, ends[1][0], ends[1][1], 0.012])
         };
-        // A walker is highest over the standing leg, and a runner in flight.
-        let drop = 0.03 + 0.02 * effort - (0.025 - 0.06 * effort) * (2.0 * angle).cos();
-        let mut stance = Self::upright(drop, 4.0 + 12.0 * effort, 0.03 * angle.sin())
-            .with_leg(0, leg(angle))
-            .with_leg(1, leg(angle + TAU / 2.0));
-        let (turns, arm) = (&mut stance.1, usize::from(ARMS[0]));
-        (turns[arm].x, turns[arm + 1].x) = (-(26.0 + 22.0 * effort) * angle.sin(), 22.0 + 55.0 * effort);
-        (turns[usize::from(HIPS)].y, turns[usize::from(CHEST)].y) = (-6.0 * angle.sin(), 11.0 * angle.sin());
-        stance
+        figure.add(0.011, 0.004, &Vec::from_iter(way.windows(2).map(|ends| piece(ends).stretched([2.0, 1.0, 1.0]))));
     }
 }
 
-/// `stance` is given the angle of the cycle.
-fn clip(name: &str, seconds: f32, stance: impl Fn(f32) -> Stance) -> Clip {
-    let shares = (0..=24u8).map(|key| f32::from(key) / 24.0);
-    let stances: Vec<_> = shares.clone().map(|share| stance(share * TAU)).collect();
-    let times: std::sync::Arc<[f32]> = shares.map(|share| share * seconds).collect();
-    let channel = |node, property, values| Channel {
-        node,
-        property,
-        interpolation: Interpolation::Linear,
-        times: times.clone(),
-        values,
+/// A clip that holds one key of another.
+fn held(name: &str, clip: &Clip, share: f32) -> Clip {
+    let hold = |channel: &Channel| {
+        let (width, key) = (channel.values.len() / channel.times.len(), (share * channel.times.len() as f32) as usize);
+        let values = channel.values[key * width..][..width].repeat(2).into_iter().collect();
+        Channel { times: [0.0, 1.0].into(), values, ..channel.clone() }
     };
-    let turn = |node: usize| {
-        channel(node, Property::Rotation, stances.iter().flat_map(|it| euler_degrees(it.1[node]).to_array()).collect())
-    };
-    let hips =
-        channel(0, Property::Position, stances.iter().flat_map(|it| [0.0, JOINTS[0].2[1] + it.0, 0.0]).collect());
-    Clip { name: name.into(), channels: (0..JOINTS.len()).map(turn).chain([hips]).collect() }
+    Clip { name: name.into(), channels: clip.channels.iter().map(hold).collect() }
 }
 
-pub fn model() -> Model {
-    let mut clay = Clay::default();
-    trunk(&mut clay);
-    (0..2).for_each(|side| limbs(&mut clay, side));
-    let torch = [(-0.14, 0.014, FELT), (0.3, 0.02, FELT), (0.31, 0.038, 0x1c1410), (0.42, 0.042, 0x1c1410)];
-    clay.tube(at(JOINTS[8].2), 8, &torch.map(|(y, radius, color)| ring(y, radius, color).on(ARMS[1] + 2)));
-
-    let mut model = clay.moulded();
-    let bone = |(name, parent, rest): (&str, Option<u16>, [f32; 3])| {
-        let parent = parent.map(usize::from);
-        let position = Vec3::from(rest) - parent.map_or(Vec3::ZERO, |parent| JOINTS[parent].2.into());
-        ModelNode {
-            name: name.into(),
-            parent,
-            transform: Transform { position, ..Transform::IDENTITY },
-            ..ModelNode::default()
-        }
-    };
-    model.nodes[0].skin = Some(0);
-    model.nodes.splice(..0, JOINTS.map(bone));
-    model.skins = vec![Skin {
-        joints: (0..JOINTS.len()).collect(),
-        inverse_binds: JOINTS.map(|joint| at(joint.2).inverse()).into(),
-    }];
-    let at_ease = |stance: Stance| stance.with_leg(0, [9.0, 10.0, 1.0]).with_leg(1, [-2.0, 5.0, 7.0]);
-    model.clips = vec![
-        clip("idle", 3.0, |angle| {
-            at_ease(Stance::upright(0.008 + 0.004 * angle.sin(), 1.5 + 1.2 * angle.sin(), 0.01 * angle.cos()))
-        }),
-        clip("walk", 0.8, |angle| Stance::striding(angle, 0.0)),
-        clip("run", 0.6, |angle| Stance::striding(angle, 1.0)),
-        clip("jump", 1.0, |_| {
-            Stance::upright(0.0, 8.0, 0.25).with_leg(0, [48.0, 70.0, 0.0]).with_leg(1, [-5.0, 45.0, -15.0])
-        }),
-        clip("light", 1.1, |angle| {
-            at_ease(Stance::upright(0.01, 9.0 * (angle / 2.0).sin(), (angle / 2.0).sin().max(0.0).sqrt()))
-        }),
-    ];
-    model
+pub fn model(assets: &Assets) -> Result<Model> {
+    let mut figure = Sculpture::default();
+    [coat, legs, head, rucksack].iter().for_each(|add| add(&mut figure));
+    let mut model = Model::clone(&assets.load::<Model>("mannequin")?.get());
+    model.meshes = vec![vec![figure.primitive()]];
+    model.materials = vec![("cloth".into(), Material { roughness: 0.85, ..Material::default() }.into())];
+    for (side, arm) in ARMS.into_iter().enumerate() {
+        model.skins[0].inverse_binds[arm..arm + 3].iter_mut().for_each(|it| *it *= held_out(side).inverse());
+    }
+    let jump = model.clips.iter().find(|clip| clip.name == "run").map(|run| held("jump", run, 0.38));
+    model.clips.extend(jump);
+    Ok(model)
 }
