@@ -1,4 +1,4 @@
-//! What a world can do with sound.
+//! The sound methods of a world.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -15,7 +15,7 @@ use crate::system::{State, about, catch_up, state};
 /// Something that may be playing. A [`SoundId`] and a [`GameObject`] each convert to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sound {
-    /// One playing of a one-shot, of music or of a source.
+    /// One playback of a one-shot, of music or of a source.
     Id(SoundId),
     /// Whatever this object's [`AudioSource`] is playing.
     Source(GameObject),
@@ -33,46 +33,46 @@ impl From<GameObject> for Sound {
     }
 }
 
-/// What a [`World`] can do with sound.
+/// Sound methods of a [`World`].
 ///
-/// All that it tells follows the game's clock, so it is the same on every run, with or without a device. A
-/// method that returns no `Result` reports a bad argument, such as an unknown bus, to [`World::fail`] and does
-/// nothing. Whatever is done to a sound that is over does nothing.
+/// Everything that they report follows the game's clock, so it is the same on every run, with or without a device. A
+/// method that returns no `Result` reports a bad argument, such as an unknown bus, to [`World::fail`] and does nothing.
+/// A call on a sound that has ended does nothing.
 pub trait Audio {
-    /// Plays a clip, or an [`AudioSource`] that describes how, as it was recorded and from no place.
-    /// It plays to its end, even in the next scene.
+    /// Plays a one-shot that is not spatial, from a clip or from an [`AudioSource`] with its settings. It plays to its
+    /// end, even in the next scene.
     fn play_sound(&mut self, sound: impl Into<AudioSource>) -> SoundId;
 
     /// Like [`play_sound`](Self::play_sound), from a point in the world.
     fn play_sound_at(&mut self, sound: impl Into<AudioSource>, position: impl Into<Vec3>) -> SoundId;
 
-    /// Like [`play_sound`](Self::play_sound), from wherever an object goes. If that is destroyed or switched
-    /// off, the sound ends where it is, and a loop stops.
+    /// Like [`play_sound`](Self::play_sound), but follows an object. If the object is destroyed or deactivated, the
+    /// sound finishes at its last position, and a loop stops.
     fn play_sound_on(&mut self, sound: impl Into<AudioSource>, object: GameObject) -> SoundId;
 
     /// Plays an object's [`AudioSource`] from its beginning, unless the object is switched off.
     fn play_source(&mut self, object: GameObject) -> SoundId;
 
-    /// Fades from the music that is playing to a clip, or to a [`Music`] that describes how. If that clip is
-    /// playing already, it goes on. It outlasts scenes, until one has a `Music` component.
+    /// Cross-fades from the current music to a clip, or to a [`Music`] with its settings. If that clip is already
+    /// playing, it continues. The music outlasts scenes, until one has a `Music` component.
     fn play_music(&mut self, music: impl Into<Music>) -> SoundId;
 
     /// Fades the music out over `fade` seconds.
     fn stop_music(&mut self, fade: f32);
 
-    /// The music that is playing, apart from any that another has replaced and is fading out.
+    /// Returns the current music. Music that is fading out after being replaced does not count.
     fn music(&self) -> Option<SoundId>;
 
     /// Ends a sound after fading it out over `fade` seconds, which may be 0.
     fn stop_sound(&mut self, sound: impl Into<Sound>, fade: f32);
 
-    /// Makes a sound silent and brings it up over `seconds`.
+    /// Fades a sound in from silence over `seconds`.
     fn fade_in_sound(&mut self, sound: impl Into<Sound>, seconds: f32);
 
-    /// Holds a sound where it is, or lets it go on.
+    /// Pauses or resumes a sound.
     fn pause_sound(&mut self, sound: impl Into<Sound>, paused: bool);
 
-    /// Goes on from this many seconds into the clip.
+    /// Jumps to a time in the clip, in seconds.
     fn seek_sound(&mut self, sound: impl Into<Sound>, seconds: f64);
 
     /// Sets the `volume` of a one-shot or of music, from 0 to 16. For a source, change its component.
@@ -81,19 +81,20 @@ pub trait Audio {
     /// Sets the `pitch` of a one-shot or of music, from 0 to 16. For a source, change its component.
     fn set_sound_pitch(&mut self, sound: SoundId, pitch: f32);
 
-    /// Whether a sound has begun, is not over, and is not held by [`pause_sound`](Self::pause_sound). It need not be audible.
+    /// Whether a sound has started, has not ended, and is not paused by [`pause_sound`](Self::pause_sound). It need not
+    /// be audible.
     fn is_playing(&self, sound: impl Into<Sound>) -> bool;
 
     /// How many seconds into its clip a sound is; `None` once it is over.
     fn sound_position(&self, sound: impl Into<Sound>) -> Option<f64>;
 
-    /// How many sounds there are, the paused and the inaudible included.
+    /// Returns the number of sounds, including paused and inaudible ones.
     fn sound_count(&self) -> usize;
 
-    /// Adds a bus, or sets one up anew.
+    /// Adds a bus, or redefines an existing one.
     fn define_bus(&mut self, name: &str, bus: AudioBus) -> Result;
 
-    /// What the player has chosen for a bus.
+    /// Returns the player's volume and mute setting for a bus.
     fn bus_setting(&self, bus: &str) -> Result<BusSetting>;
 
     /// Sets the player's volume for a bus, from 0 to 16.
@@ -102,28 +103,30 @@ pub trait Audio {
     /// Silences a bus, or lets it be heard again.
     fn set_bus_muted(&mut self, bus: &str, muted: bool) -> Result;
 
-    /// All that the player has chosen, to keep in a saved game.
+    /// Returns the player's settings for all buses, to keep in a saved game.
     fn bus_settings(&self) -> BusSettings;
 
-    /// Restores [`bus_settings`](Self::bus_settings). Those of a bus that is not there yet wait for it.
+    /// Restores [`bus_settings`](Self::bus_settings). A setting for a bus that does not exist yet applies once the bus
+    /// is defined.
     fn set_bus_settings(&mut self, settings: BusSettings) -> Result;
 
     /// Sets how many sounds are heard at once: from 1 to 256, and 64 by default.
     fn set_voice_limit(&mut self, voices: usize);
 
-    /// From now on, mixes what each frame would sound like, at `rate` samples a second and with no device.
-    /// The same game gives the same samples.
+    /// Starts recording: each later frame is mixed offline, at `rate` samples a second and with no device. The same
+    /// game gives the same samples.
     fn record_sound(&mut self, rate: u32) -> Result;
 
-    /// The mix of the frames since the last call, or since [`record_sound`](Self::record_sound). Recording goes on.
+    /// Returns the mix of the frames since the last call, or since [`record_sound`](Self::record_sound). Recording
+    /// continues.
     fn take_recorded_sound(&mut self) -> Result<AudioClip>;
 
-    /// Starts and stops sources and music as their components now say, with no time passing. Frames do this,
-    /// and a `Game` does it after loading.
+    /// Starts and stops sources and music to match their components, without advancing time. Frames do this, and a
+    /// `Game` does it after loading.
     fn update_sounds(&mut self);
 }
 
-/// Does `work`, and reports what it finds wrong as the fault of the method `name`.
+/// Runs `work`, and reports its error to the world under the method's `name`.
 fn attempt<R: Default>(
     world: &mut World,
     name: &str,
@@ -146,7 +149,7 @@ fn one_shot(world: &mut World, name: &str, source: AudioSource, place: Option<DV
     })
 }
 
-/// Takes in a source that may be so new that the journal has not told of it.
+/// Syncs one source now, as it may be too new to have been read from the journal.
 fn notice(state: &mut State, world: &mut World, object: GameObject) {
     if let Some(bus) = world.get::<AudioSource>(object).map(|source| source.bus.clone()) {
         state.look_for_bus(world, &bus);

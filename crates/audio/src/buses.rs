@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::check_factor;
 
-/// A group of sounds, as the game's maker has set it up.
+/// A mixer bus: a group of sounds, as the game defines it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AudioBus {
-    /// Multiplies all that goes through it, from 0 to 16. Default: 1.
+    /// Multiplies every sound that goes through the bus, from 0 to 16. Default: 1.
     #[schemars(range(min = 0, max = 16))]
     pub volume: f32,
-    /// The bus that it goes into. Default: `master`.
+    /// The bus that this one feeds. Default: `master`.
     pub parent: Option<String>,
     /// Whether its sounds ignore the time scale, and so play on in a pause. Default: true for `music` and
     /// `ui`, otherwise as its parent.
@@ -28,24 +28,25 @@ impl Default for AudioBus {
     }
 }
 
-/// Adds buses, or sets up built-in ones. They stay when its object has gone, so only a game's first scene needs it.
+/// Adds buses, or configures built-in ones. They remain after its object is gone, so only a game's first scene needs
+/// it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AudioMixer {
-    /// By name. Default: none.
+    /// The buses, by name. Default: none.
     pub buses: BTreeMap<String, AudioBus>,
 }
 
 impl Component for AudioMixer {}
 
-/// What a player has chosen for a bus. It multiplies the bus's own volume.
+/// The player's setting for a bus. It multiplies the bus's own volume.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BusSetting {
     /// From 0 to 16. Default: 1.
     #[schemars(range(min = 0, max = 16))]
     pub volume: f32,
-    /// Silences it and keeps the volume. Its sounds still move on. Default: false.
+    /// Silences the bus without changing `volume`. Its sounds still advance. Default: false.
     pub muted: bool,
 }
 
@@ -55,10 +56,10 @@ impl Default for BusSetting {
     }
 }
 
-/// A player's choices by bus, to keep in a saved game.
+/// The player's settings by bus name, to keep in a saved game.
 pub type BusSettings = BTreeMap<String, BusSetting>;
 
-/// A bus, with all those above it taken into account.
+/// A bus, with its gain and its clock resolved through its parents.
 #[derive(Clone)]
 pub(crate) struct Bus {
     name: String,
@@ -67,7 +68,7 @@ pub(crate) struct Bus {
     pub real_time: bool,
 }
 
-/// None is ever removed, so a sound can keep its bus's place.
+/// All buses. None is ever removed, so a sound can keep its bus's index.
 #[derive(Clone)]
 pub(crate) struct Buses {
     pub all: Vec<Bus>,
@@ -101,7 +102,7 @@ impl Buses {
         self.names().position(|known| known == name).ok_or_else(unknown)
     }
 
-    /// Takes all of them, or none.
+    /// Adds or redefines some buses. If any is invalid, nothing changes.
     pub fn define(&mut self, buses: &BTreeMap<String, AudioBus>) -> Result<(), String> {
         let mut new = self.clone();
         for (name, own) in buses {

@@ -27,7 +27,7 @@ enum Data {
     Streamed(Encoded, String),
 }
 
-/// A clip's frames from some point on.
+/// An iterator over a clip's sample frames, from some point on.
 pub(crate) enum Frames {
     Decoded(Arc<Vec<Frame>>, usize),
     Streamed(Option<Box<Stream>>),
@@ -46,9 +46,9 @@ impl Iterator for Frames {
 }
 
 impl AudioClip {
-    /// How the names of sound files end.
+    /// The extensions of sound files.
     pub const EXTENSIONS: [&str; 4] = ["wav", "ogg", "mp3", "flac"];
-    /// The samples a second that a clip may have.
+    /// The sample rates that a clip may have.
     pub const RATES: RangeInclusive<u32> = 1000..=384_000;
     const LONGEST_DECODED: u64 = 10;
 
@@ -82,7 +82,7 @@ impl AudioClip {
         self.frames as f64 / f64::from(self.rate)
     }
 
-    /// Its samples a second.
+    /// Its sample rate in hertz.
     pub fn sample_rate(&self) -> u32 {
         self.rate
     }
@@ -92,7 +92,7 @@ impl AudioClip {
         matches!(self.data, Data::Streamed(..))
     }
 
-    /// Its samples, left and right. A mono clip's are the same.
+    /// Its samples, left and right. In a mono clip the two are equal.
     pub fn samples(&self) -> impl Iterator<Item = [f32; 2]> + use<> {
         self.frames_from(0.0).map(|frame| [frame.left, frame.right])
     }
@@ -139,8 +139,8 @@ impl AudioClip {
         read(&AssetFile::on_disk(path), true).map(drop)
     }
 
-    /// Goes through the whole file, for its true length and any damage. Unless it is to `verify` the rest, it decodes
-    /// only the beginning.
+    /// Reads a file's packets to the end, to find its true length and any damage. Only the beginning is decoded, unless
+    /// `verify` is set.
     fn decode(file: Encoded, extension: String, verify: bool) -> Result<Self, String> {
         const FIX: &str = "export it again as WAV (PCM or float), Ogg Vorbis, MP3 or FLAC";
 
@@ -199,7 +199,7 @@ impl Asset for AudioClip {
 
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         let Data::Streamed(file, extension) = &self.data else { return Some(("wav", self.to_wav()?)) };
-        // A file is read by what is in it, so its name only has to help people.
+        // The format is detected from the content, so the extension only has to help people.
         Some((Self::EXTENSIONS.into_iter().find(|known| known == extension).unwrap_or("wav"), file.0.to_vec()))
     }
 }

@@ -1,7 +1,7 @@
-//! Reading a sound file's bytes a packet at a time, as stereo.
+//! Decoding a sound file's bytes to stereo, a packet at a time.
 //!
-//! This is symphonia, which kira uses too. kira's own loader refuses more than two channels, and its
-//! streams are decoded by a thread each, so they could not be rendered the same way twice.
+//! This uses symphonia directly. kira uses it too, but its loader rejects more than two channels. Its streams are also
+//! decoded by a thread each, so they could not be rendered deterministically.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::io::Cursor;
@@ -22,7 +22,7 @@ use symphonia::core::units::Timestamp;
 #[derive(Clone)]
 pub(crate) struct Encoded(pub Arc<Vec<u8>>);
 
-/// Without the ID3v2 tag, in whose cover picture a search for the first MP3 frame could find a false one.
+/// The bytes after any ID3v2 tag. A search for the first MP3 frame could find a false one in the tag's cover art.
 impl AsRef<[u8]> for Encoded {
     fn as_ref(&self) -> &[u8] {
         let [b'I', b'D', b'3', _, _, _, a, b, c, d, ref rest @ ..] = self.0[..] else { return &self.0 };
@@ -35,7 +35,7 @@ pub(crate) struct Decoder {
     codec: Box<dyn AudioDecoder>,
     track: u32,
     pub rate: u32,
-    /// The frames that the header promises, where that is more than a guess.
+    /// The length in frames that the header states, unless that is only an estimate.
     pub promised: Option<u64>,
     /// Whether packets are cut to the length in the header.
     trims: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Decoder {
     interleaved: Vec<f32>,
 }
 
-/// Runs a step of symphonia's, which panics on some damaged files.
+/// Runs a call into symphonia, which panics on some damaged files, and turns a panic into an error.
 fn guarded<T>(step: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(step)).unwrap_or(Err(Error::DecodeError("its data makes no sense")))
 }
@@ -58,7 +58,8 @@ impl Decoder {
             let track = format.default_track(TrackType::Audio).ok_or_else(missing)?;
             let parameters = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or_else(missing)?;
             let is_mp3 = parameters.codec == CODEC_ID_MP3;
-            // Without an encoder's tag an MP3's length is a guess from its first frames, which must not cut it short.
+            // Without an encoder's tag, an MP3's length is estimated from its first frames, and must not be used to
+            // trim it.
             let trims = !is_mp3 || track.delay.is_some();
             let options = AudioDecoderOptions::default().gapless(trims);
             let codec = symphonia::default::get_codecs().make_audio_decoder(parameters, &options)?;
@@ -71,12 +72,12 @@ impl Decoder {
         loop {
             match guarded(|| self.format.next_packet()) {
                 Ok(Some(packet)) if packet.track_id != self.track => {}
-                // After an MP3's last frame may come a tag, in which there can be false ones.
+                // A tag may follow an MP3's last frame, and may contain false frames.
                 Ok(Some(packet)) if self.is_mp3 && self.promised.is_some_and(|end| packet.pts.get() >= end as i64) => {
                     return Ok(None);
                 }
                 Err(Error::ResetRequired) => return Err(Error::Unsupported("several streams one after another")),
-                // Many a WAV file does not say where it ends. One that is cut short shows by `promised`.
+                // Many WAV files do not say where they end. A truncated file is detected through `promised`.
                 Err(Error::IoError(_)) => return Ok(None),
                 outcome => return outcome,
             }
@@ -104,9 +105,9 @@ impl Decoder {
         })
     }
 
-    /// Goes to shortly before a frame, and returns the number of the frame that comes next.
+    /// Seeks to shortly before a frame, and returns the number of the next frame that will be decoded.
     fn jump_before(&mut self, frame: u64, out: &mut Vec<Frame>) -> Option<u64> {
-        /// More than a packet needs of those before it.
+        /// The pre-roll in frames. It is more than any packet needs of the packets before it.
         const RUN_UP: u64 = 16_384;
 
         let first = self.next_packet().ok()??;
@@ -114,7 +115,7 @@ impl Decoder {
         let ts = Timestamp::new(origin.saturating_add_unsigned(frame.checked_sub(RUN_UP)?));
         guarded(|| self.format.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track })).ok()?;
         self.codec.reset();
-        // What the first packet after a jump gives is incomplete, but where it ends is known.
+        // The first packet after a seek decodes incompletely, but its end position is known.
         let packet = self.next_packet().ok()??;
         drop(self.decode(&packet, out));
         let end = packet.pts.get().saturating_add_unsigned(packet.trim_start.get() + self.frames_in(&packet));
@@ -122,7 +123,7 @@ impl Decoder {
     }
 }
 
-/// A file's frames from some point on, decoded as they are asked for.
+/// An iterator over a file's sample frames from some point on, decoded on demand.
 pub(crate) struct Stream {
     decoder: Decoder,
     chunk: Vec<Frame>,
@@ -161,13 +162,14 @@ impl Iterator for Stream {
     }
 }
 
-/// One NaN would silence the whole mix, and a huge sample would hold the limiter down for long.
+/// Limits a sample to a finite range. One NaN would silence the whole mix, and a huge sample would hold the limiter
+/// down for a long time.
 pub(crate) fn sane(sample: f32) -> f32 {
     if sample.is_finite() { sample.clamp(-16.0, 16.0) } else { 0.0 }
 }
 
-/// The usual downmix: the centre goes to both sides and the surrounds to their own, each at −3 dB, and the
-/// subwoofer is left out. Channels that have no place are averaged.
+/// Downmixes to stereo: the centre goes to both sides and each surround to its own side, at −3 dB, and the subwoofer is
+/// dropped. Channels that have no position are averaged.
 fn stereo(samples: &[f32], channels: &Channels) -> Frame {
     const LEFT: Position = Position::REAR_LEFT.union(Position::SIDE_LEFT).union(Position::FRONT_LEFT_CENTER);
     const RIGHT: Position = Position::REAR_RIGHT.union(Position::SIDE_RIGHT).union(Position::FRONT_RIGHT_CENTER);

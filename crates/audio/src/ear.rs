@@ -1,4 +1,4 @@
-//! Where the world is heard from, and how loud a place is in each ear.
+//! The listener, and stereo panning.
 
 use glam::{DVec3, Quat, Vec3};
 use orogen_core::{Component, GameObject, ObjectRef, Reflect, World};
@@ -13,8 +13,8 @@ use crate::source::AudioSource;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct AudioListener {
-    /// Takes left and right from the camera, and only distance from its object: for a character that is
-    /// seen from behind. Default: false.
+    /// Whether left and right follow the camera, and only distance is measured from this object. Use it for a character
+    /// that is seen from behind. Default: false.
     pub turns_with_camera: bool,
     /// Default: 0.
     pub order: i32,
@@ -29,10 +29,11 @@ pub(crate) struct Ear {
 }
 
 impl Ear {
-    /// With one ear wholly silent, a sound seems to be inside the other.
+    /// The limit on panning. With one ear wholly silent, a sound seems to be inside the other.
     const WIDEST_PAN: f32 = 0.9;
 
-    /// With no listener it is the first camera to draw to the window, and with no camera the origin.
+    /// Finds the listener. With no `AudioListener` it is the first camera to draw to the window, and with no camera it
+    /// is the origin.
     pub fn of(world: &World) -> Self {
         let active = |object| world.object(object).filter(ObjectRef::is_active);
         let cameras = world.each::<Camera>().filter(|(_, camera)| camera.target.is_none());
@@ -48,8 +49,8 @@ impl Ear {
         Self { object, position, right: rotation * Vec3::X }
     }
 
-    /// The gain left and right. Turning moves the power from ear to ear and keeps its sum. Within `near`
-    /// the sound closes in on the middle, so that it does not flip sides as the listener walks through it.
+    /// Returns the left and right gains, with constant-power panning. Within `near` the pan narrows towards the middle,
+    /// so that the sound does not flip sides as the listener walks through it.
     pub fn gains(&self, source: &AudioSource, position: DVec3) -> [f32; 2] {
         let offset = (position - self.position).as_vec3();
         let distance = offset.length();

@@ -1,10 +1,11 @@
 //! Sound: clips, the [`AudioSource`](prelude::AudioSource) component, music and buses.
 //!
-//! It has two halves. The world keeps a list of the sounds that are playing, and moves them on by the
-//! game's clock; that is all that a game can read, so it is the same with any device or none. An
-//! output follows that list, and gives the most audible sounds a voice in kira's mixer.
+//! The crate has two halves. The world keeps a list of the sounds that are playing (`sounds`), and advances them by the
+//! game's clock. That list is all that a game can read, so a game runs the same with any device or none. An `output`
+//! mirrors the list, and gives the most audible sounds a voice in kira's mixer. The others are virtual voices, which
+//! cost the mixer nothing.
 //!
-//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+//! Games depend on the `orogen` crate, which re-exports this crate's [`prelude`].
 
 mod api;
 mod buses;

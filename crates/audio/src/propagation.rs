@@ -1,6 +1,6 @@
-//! What happens to a sound on its way to the listener: walls muffle it, and motion shifts its pitch.
+//! Occlusion and the Doppler effect: walls muffle a sound, and motion shifts its pitch.
 //!
-//! This runs in every frame whether or not anything is listening, so that physics is asked the same in every run.
+//! This runs in every frame, with or without an output, so that physics gets the same queries in every run.
 
 use glam::DVec3;
 use orogen_core::{GameObject, SolidRay, World};
@@ -11,24 +11,24 @@ use crate::sounds::{SoundId, Sounds};
 /// In metres a second.
 const SPEED_OF_SOUND: f64 = 343.0;
 
-/// A sound's way to the listener.
+/// The occlusion and Doppler state of the path from one sound to the listener.
 #[derive(Default)]
 pub(crate) struct Path {
-    /// What the last look found; `None` before the first, and while the sound is out of range.
+    /// The result of the last occlusion test. `None` before the first, and while the sound is out of range.
     is_blocked: Option<bool>,
-    /// Follows that, from 0 to 1.
+    /// `is_blocked`, smoothed over time to a value from 0 to 1.
     pub blockage: f32,
-    /// Where the sound and the listener were when the last stretch of time ended.
+    /// The positions of the sound and the listener at the end of the last measuring interval.
     ends: Option<(DVec3, DVec3)>,
-    /// The logarithm of the pitch's factor in each of the last three stretches.
+    /// The logarithm of the Doppler factor in each of the last three intervals.
     shifts: [f32; 3],
-    /// Follows their median, which a jump from one place to another does not move.
+    /// The median of `shifts`, smoothed over time. The median ignores a single teleport.
     pub shift: f32,
 }
 
 #[derive(Default)]
 pub(crate) struct Propagation {
-    /// The sound that was last looked for behind walls.
+    /// The sound that was last tested for occlusion.
     last: SoundId,
     /// The game's seconds since motion was last measured.
     stretch: f64,
@@ -36,15 +36,15 @@ pub(crate) struct Propagation {
 }
 
 impl Propagation {
-    /// How many sounds are looked at again in a frame, and how many for the first time.
+    /// The occlusion tests in a frame: `LOOKS` for sounds that were tested before, and `FIRST_LOOKS` for new ones.
     const LOOKS: usize = 8;
     const FIRST_LOOKS: usize = 32;
-    /// The seconds in which a change in blockage and in pitch has 1/e left to go.
+    /// The time constants, in seconds, of smoothing the occlusion and the pitch.
     const BLOCKAGE_LAG: f32 = 0.08;
     const SHIFT_LAG: f32 = 0.03;
     const SHORTEST_STRETCH: f64 = 0.045;
 
-    /// Looks at the sounds that have just begun or come into range, so that none is first heard through a wall.
+    /// Tests the sounds that have just started or come into range, so that none starts unmuffled behind a wall.
     pub fn look_at_new(world: &mut World, sounds: &mut Sounds) {
         let (mut ear, mut left) = (None, Self::FIRST_LOOKS);
         for sound in sounds.playing.values_mut() {
@@ -59,7 +59,7 @@ impl Propagation {
         }
     }
 
-    /// Call it once at the end of each frame.
+    /// Updates occlusion and Doppler. Call this once at the end of each frame.
     pub fn advance(&mut self, world: &mut World, sounds: &mut Sounds) {
         if sounds.playing.values().all(|sound| sound.place.is_none()) {
             return;
@@ -68,7 +68,7 @@ impl Propagation {
         self.look_again(world, sounds, &ear);
         Self::look_at_new(world, sounds);
 
-        // An object that is moved in fixed steps stands still between them, so a stretch ends just after one.
+        // An object that moves in fixed steps stands still between them, so an interval ends just after a fixed step.
         let time = &world.time;
         self.stretch += f64::from(time.delta());
         let has_stepped = std::mem::replace(&mut self.fixed_steps, time.fixed_step_count()) != time.fixed_step_count();
@@ -90,7 +90,7 @@ impl Propagation {
         }
     }
 
-    /// The sounds in range take turns.
+    /// Repeats the occlusion test for a few of the sounds in range, round robin.
     fn look_again(&mut self, world: &mut World, sounds: &mut Sounds, ear: &Ear) {
         let after = SoundId::from_bits(self.last.to_bits() + 1);
         let in_turn = sounds.playing.range(after..).chain(sounds.playing.range(..after));
@@ -104,15 +104,15 @@ impl Propagation {
     }
 }
 
-/// It arrives in the end, so that a voice at rest is sent nothing.
+/// Moves a value towards a target, and snaps to it when close, so that a steady voice is sent no updates.
 fn approach(value: &mut f32, target: f32, share: f32) {
     *value = if (target - *value).abs() < 1e-4 { target } else { *value + (target - *value) * share };
 }
 
-/// The logarithm of Doppler's factor, for a source and a listener that went from one pair of places to another. Anything
-/// faster than sound was put there, and has none.
+/// Returns the logarithm of the Doppler factor, for a source and a listener that moved between two pairs of positions.
+/// A move faster than sound is a teleport, and gives `None`.
 fn shift((source, listener): (DVec3, DVec3), now: (DVec3, DVec3), seconds: f64) -> Option<f32> {
-    // From distances and not from velocities, so that circling a sound is exactly no motion.
+    // Use distances and not velocities, so that circling a sound gives exactly no shift.
     let between = source.distance(now.1);
     let away = [between - source.distance(listener), now.0.distance(now.1) - between];
     let machs = away.map(|metres| metres / seconds / SPEED_OF_SOUND);
@@ -121,9 +121,10 @@ fn shift((source, listener): (DVec3, DVec3), now: (DVec3, DVec3), seconds: f64) 
 }
 
 fn is_blocked(world: &mut World, ear: &Ear, place: DVec3, source: GameObject) -> bool {
-    /// What a sound is in or on, such as the crate that it is the thud of, does not muffle it.
+    /// The ray stops this many metres short, so that the object that a sound is in or on does not muffle it.
     const CLEARANCE: f32 = 0.5;
-    /// Sound bends over low things, and both ends are often right on the ground.
+    /// A second ray is raised by this many metres. Sound bends over low obstacles, and both ends are often on the
+    /// ground.
     const LIFT: f64 = 0.75;
 
     let way = (place - ear.position).as_vec3();

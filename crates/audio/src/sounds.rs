@@ -12,48 +12,48 @@ use crate::clip::AudioClip;
 use crate::propagation::Path;
 use crate::source::{AudioSource, Music};
 
-/// One playing of a sound. Once that is over it finds nothing, and never another sound.
+/// The id of one playback of a sound. Ids are never reused, so once the sound has ended its id finds nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SoundId(u64);
 
 impl SoundId {
-    /// That of no sound, and the default.
+    /// The id of no sound, and the default.
     pub const NONE: Self = Self(0);
 
-    /// As a number, for a script to hold.
+    /// Returns the id as a number, for a script to hold.
     pub fn to_bits(self) -> u64 {
         self.0
     }
 
-    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    /// The inverse of [`to_bits`](Self::to_bits).
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 }
 
 pub(crate) struct Playing {
-    /// Checked, and with a clip.
+    /// The settings, which are valid and have a clip.
     pub source: AudioSource,
     pub clip: Arc<AudioClip>,
     pub bus: usize,
-    /// Where it is, unless it is heard as recorded.
+    /// The position in the world, or `None` if the sound is not spatial.
     pub place: Option<DVec3>,
     pub path: Path,
-    /// What it moves with.
+    /// The object that the sound follows.
     pub object: GameObject,
     /// Seconds into the clip.
     pub position: f64,
     pub paused: bool,
-    /// Counts the jumps in `position`, after each of which it needs a new voice.
+    /// Counts the seeks in `position`. After each, the sound needs a new voice.
     pub jumps: u32,
     /// How far it has faded in, from 0 to 1.
     level: f32,
-    /// What a second adds to that. A sound that has faded out is over.
+    /// The change in `level` per second. A sound that has faded out ends.
     fading: f32,
 }
 
 impl Playing {
-    /// Along a quarter of a sine, so that the power stays the same through a cross-fade.
+    /// Returns the fade's gain. It follows a quarter of a sine, so that power stays constant through a cross-fade.
     pub fn fade_gain(&self) -> f32 {
         (self.level * FRAC_PI_2).sin()
     }
@@ -72,13 +72,14 @@ impl Playing {
 pub(crate) struct Sounds {
     /// Oldest first.
     pub playing: BTreeMap<SoundId, Playing>,
-    /// Those that are no source's and no music.
+    /// The sounds that are neither a source's nor music.
     one_shots: BTreeSet<SoundId>,
-    /// Those that reached their end in this frame. A device is a little behind, and is left to finish them.
+    /// The sounds that reached their end in this frame. A device is slightly behind, so their voices are left to
+    /// finish.
     pub ended: Vec<SoundId>,
     pub buses: Buses,
     pub music: SoundId,
-    /// The music before this one, in case it is called back while it fades.
+    /// The previous music, in case it is played again while it fades out.
     last_music: SoundId,
     pub voice_limit: usize,
     last_id: u64,
@@ -104,7 +105,7 @@ impl Default for Sounds {
 impl Sounds {
     const MOST_ONE_SHOTS: usize = 4096;
 
-    /// The place of a source's bus, or what is wrong with the source.
+    /// Validates a source, and returns the index of its bus.
     pub fn check(&self, source: &AudioSource) -> Result<usize, String> {
         source.check().and_then(|()| self.buses.find(&source.bus))
     }
@@ -132,7 +133,8 @@ impl Sounds {
         Ok(SoundId(self.last_id))
     }
 
-    /// Counts a sound among the one-shots. If they are too many the oldest goes, sparing loops.
+    /// Registers a sound as a one-shot. If there are too many, the oldest is stopped, preferring one that does not
+    /// loop.
     pub fn limit(&mut self, id: SoundId) {
         self.one_shots.extend(self.playing.contains_key(&id).then_some(id));
         if self.one_shots.len() > Self::MOST_ONE_SHOTS {
@@ -175,7 +177,7 @@ impl Sounds {
         }
     }
 
-    /// A clip that was edited or reloaded goes on from the same time.
+    /// Switches sounds to their edited or reloaded clips, at the same playback position.
     pub fn follow_clips(&mut self) {
         let changed = self.watcher.take();
         for sound in self.playing.values_mut().take_while(|_| !changed.is_empty()) {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clip::AudioClip;
 
-/// Plays a clip from its object, for as long as that is active. It also describes a one-shot, for
+/// Plays a clip from its object, while the object is active. It also holds the settings of a one-shot, for
 /// [`Audio::play_sound`](crate::prelude::Audio::play_sound). A change to a field is heard at once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -24,7 +24,8 @@ pub struct AudioSource {
     pub looping: bool,
     /// Whether it plays when it is added, and whenever its object is switched on. Default: true.
     pub play_on_start: bool,
-    /// Whether it comes from where its object is. If not, it is heard as recorded, from anywhere. Default: true.
+    /// Whether the sound comes from its object's position. If not, it plays as recorded, with no panning or
+    /// attenuation. Default: true.
     pub spatial: bool,
     /// Within this many metres it is at full volume. Default: 2.
     #[schemars(extend("exclusiveMinimum" = 0))]
@@ -36,12 +37,12 @@ pub struct AudioSource {
     pub roll_off: RollOff,
     /// The name of its bus. Default: `effects`.
     pub bus: String,
-    /// When there are too few voices, higher ones are heard first, and then louder ones. Default: 0.
+    /// When there are too few voices, sounds with a higher priority are heard first, and then louder ones. Default: 0.
     pub priority: i32,
     /// How much colliders and terrain between it and the listener muffle it, from 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub occlusion: f32,
-    /// How much its and the listener's motion shift its pitch, from 0 to 1. Default: 1.
+    /// The strength of the Doppler effect from its own and the listener's motion, from 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub doppler: f32,
     /// How much a `reverb_zone` acts on it, from 0 to 1. Default: 1.
@@ -91,7 +92,7 @@ impl AudioSource {
         Self { looping: true, ..Self::new(clip) }
     }
 
-    /// The share of its volume that is left at this many metres.
+    /// Returns the gain from distance attenuation, at `distance` metres.
     pub(crate) fn gain_at(&self, distance: f32) -> f32 {
         let along = ((distance - self.near) / (self.range - self.near)).clamp(0.0, 1.0);
         match self.roll_off {
@@ -137,8 +138,8 @@ impl Component for AudioSource {
     }
 }
 
-/// Makes a clip the music while its object is active, fading over from any other. If the next scene has
-/// the same clip it plays on unbroken, and if that has no music it fades out.
+/// Plays a clip as the music while its object is active, cross-fading from any other music. If the next scene has the
+/// same clip, it continues unbroken. If the next scene has no music, it fades out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Music {
@@ -147,7 +148,7 @@ pub struct Music {
     /// Multiplies the samples, from 0 to 16. Default: 1.
     #[schemars(range(min = 0, max = 16))]
     pub volume: f32,
-    /// Seconds that it takes to come in and to go. Default: 1.
+    /// The time to fade in and to fade out, in seconds. Default: 1.
     #[schemars(range(min = 0))]
     pub fade: f32,
     /// Whether it starts over at its end. In a file it is `loop`. Default: true.

@@ -1,4 +1,4 @@
-//! Sound's place in the frame: keeping what plays in step with the world's components.
+//! Registers sound in the schedule, and keeps the playing sounds in sync with the world's components.
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use crate::sounds::{SoundId, Sounds};
 use crate::source::{AudioSource, Music};
 use crate::zone::ReverbZone;
 
-/// Lets scene files hold the components of sound, and has the world's frames move sounds on. A `Game` does this.
+/// Registers the sound components for scene files, and adds their systems to the world. A `Game` calls this.
 pub fn register(world: &mut World) {
     world.register::<AudioSource>("audio_source");
     world.register::<AudioListener>("audio_listener");
@@ -28,24 +28,25 @@ pub fn register(world: &mut World) {
     }
 }
 
-/// A global, which is made only once the world has something to do with sound.
+/// The sound state of a world. This global is created only once the world uses sound.
 #[derive(Default)]
 pub(crate) struct State {
     pub sounds: Sounds,
     propagation: Propagation,
     /// The objects that have an [`AudioSource`], by slot.
     sources: BTreeMap<usize, Source>,
-    /// The active objects that have [`Music`], newest last. That one's is played.
+    /// The active objects that have [`Music`], newest last. The newest one's music is played.
     musicians: Vec<(GameObject, Music)>,
-    /// What was played for it.
+    /// The sound that was started for that component.
     scene_music: SoundId,
-    /// The lock only makes it `Sync`.
+    /// The offline recorder, if there is one. The mutex only makes it `Sync`.
     pub recorder: Option<Mutex<Recorder>>,
     cursor: Option<Cursor>,
     changes: Vec<Change>,
 }
 
-/// Whether a frame has begun whose sounds have not yet travelled. The world is brought up to date between frames too.
+/// Whether a frame has begun and its propagation has not yet run. `sync` also runs between frames, and must not run it
+/// then.
 #[derive(Default)]
 struct InFrame(bool);
 
@@ -93,7 +94,7 @@ fn sync(world: &mut World) {
 }
 
 pub(crate) fn catch_up(world: &mut World) {
-    // Any `on_destroy` runs now, while it can still play a sound.
+    // Run pending `on_destroy` callbacks now, while they can still play a sound.
     world.flush();
     let has_components = world.find_with::<AudioSource>().is_some()
         || world.find_with::<Music>().is_some()
@@ -140,7 +141,7 @@ impl State {
         self.sources.get(&object.slot()).filter(|known| known.object == object).map_or(SoundId::NONE, |it| it.sound)
     }
 
-    /// For a sound that is played before the journal has told of a new mixer.
+    /// If a bus is unknown, reads all mixers, as a sound may be played before the journal reports a new one.
     pub fn look_for_bus(&mut self, world: &mut World, bus: &str) {
         if self.sounds.buses.find(bus).is_err() {
             let mixers: Vec<_> = world.each::<AudioMixer>().map(|(object, _)| object).collect();
@@ -171,7 +172,8 @@ impl State {
             known.was_active = false;
             self.sounds.stop(known.sound, 0.0);
         }
-        // Even one that is switched off, so that `orogen check` finds its faults. A faulty one plays on as it was.
+        // Check even an inactive source, so that `orogen check` finds its errors. An invalid one keeps playing as it
+        // was.
         let bus = match self.sounds.check(source) {
             Ok(bus) => bus,
             Err(message) => return world.fail(about(object, "audio_source", message)),
@@ -189,7 +191,7 @@ impl State {
         }
     }
 
-    /// Plays a source that [`follow_source`](Self::follow_source) has seen from its beginning.
+    /// Plays a source from its beginning. [`follow_source`](Self::follow_source) must have seen the source.
     pub fn restart(&mut self, object: ObjectRef, source: &AudioSource) -> Result<SoundId, String> {
         self.sounds.stop(self.sound_of(object.id()), 0.0);
         let sound =
@@ -217,13 +219,14 @@ impl State {
         match (self.musicians.last(), before) {
             (now, before) if now == before.as_ref() => {}
             (Some((_, music)), _) => self.scene_music = self.sounds.play_music(music).unwrap_or(SoundId::NONE),
-            // Music that code has played since is not the scene's to stop.
+            // Stop only the scene's music, and not music that code has started since.
             (None, Some((_, music))) if self.sounds.music == self.scene_music => self.sounds.stop_music(music.fade),
             (None, _) => {}
         }
     }
 
-    /// A one-shot outlives its object, where that last was. A loop would go on for ever, so it stops.
+    /// Moves sounds with their objects. A one-shot outlives its object, at the last position. A loop would never end,
+    /// so it stops.
     fn follow_objects(&mut self, world: &World) {
         let mut stranded = Vec::new();
         for (&id, sound) in self.sounds.playing.iter_mut().filter(|(_, sound)| sound.object != GameObject::NONE) {
@@ -236,7 +239,7 @@ impl State {
         stranded.into_iter().for_each(|id| self.sounds.stop(id, 0.0));
     }
 
-    /// Makes the music code's own, so that it outlasts the scene.
+    /// Marks the current music as started by code, so that it outlasts the scene.
     pub fn disown_music(&mut self) {
         self.scene_music = SoundId::NONE;
     }

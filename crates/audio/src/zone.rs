@@ -1,4 +1,4 @@
-//! Places that reverberate.
+//! Reverb zones.
 
 use glam::{DVec3, Vec3};
 use orogen_core::{Component, ObjectRef, Reflect, World};
@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ReverbZone {
-    /// The box's metres along X, Y and Z. Default: 10 each.
+    /// The box's size in metres along X, Y and Z. Default: 10 each.
     #[schemars(with = "[f32; 3]")]
     pub size: Vec3,
-    /// The metres outside the box over which it fades away. Default: 2.
+    /// The distance outside the box, in metres, over which the effect fades away. Default: 2.
     #[schemars(range(min = 0))]
     pub fade: f32,
     /// The kind of place. Default: `room`.
@@ -21,10 +21,10 @@ pub struct ReverbZone {
     /// The seconds in which the reverberation falls by 60 dB, from 0.1 to 20. Default: the preset's.
     #[schemars(range(min = 0.1, max = 20))]
     pub decay: Option<f32>,
-    /// How loud the reverberation is beside the sound itself, from 0 to 2. Default: the preset's.
+    /// The level of the reverberation relative to the direct sound, from 0 to 2. Default: the preset's.
     #[schemars(range(min = 0, max = 2))]
     pub wet: Option<f32>,
-    /// How much sooner high notes die away, from 0 to 1. Default: the preset's.
+    /// How much sooner high frequencies die away, from 0 to 1. Default: the preset's.
     #[schemars(range(min = 0, max = 1))]
     pub damping: Option<f32>,
 }
@@ -48,7 +48,7 @@ pub enum ReverbPreset {
     Canyon,
 }
 
-/// What the listener hears of the zones.
+/// The reverb parameters at the listener, blended from the zones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Reverberation {
     pub decay: f32,
@@ -84,7 +84,7 @@ impl ReverbZone {
         }
     }
 
-    /// The box's volume, and how much of the zone is heard at a point, if any.
+    /// Returns the box's volume and the zone's weight at a point, or `None` if the point is out of range.
     fn reach(&self, object: ObjectRef, point: DVec3) -> Option<(f32, f32)> {
         let size = (self.size * object.scale()).abs();
         let offset = object.rotation().inverse() * (point - object.precise_position()).as_vec3();
@@ -109,7 +109,7 @@ impl Component for ReverbZone {
 }
 
 impl Reverberation {
-    /// Each zone is laid over the larger ones. A faulty one has been reported, and is left out.
+    /// Blends the zones at a point, each over the larger ones. Invalid zones were reported earlier, and are left out.
     pub fn at(world: &World, point: DVec3) -> Self {
         let heard = world.each::<ReverbZone>().filter_map(|(object, zone)| {
             let (volume, weight) = zone.reach(world.object(object).filter(ObjectRef::is_active)?, point)?;
@@ -119,7 +119,7 @@ impl Reverberation {
         heard.sort_by(|a, b| b.0.total_cmp(&a.0));
         heard.into_iter().fold(Self::default(), |below, (_, weight, above)| {
             let wet = below.wet * (1.0 - weight) + above.wet * weight;
-            // Each lends its character as far as it is heard, so a cave's tail does not shorten at its mouth.
+            // Weight decay and damping by each zone's wet level, so that a cave's tail does not shorten at its mouth.
             let share = if wet > 0.0 { above.wet * weight / wet } else { 1.0 };
             let mix = |below: f32, above: f32| below + (above - below) * share;
             Self { wet, decay: mix(below.decay, above.decay), damping: mix(below.damping, above.damping) }

@@ -39,7 +39,7 @@ impl HudArea {
         self.intersection(other).size.min_element() > 0.0
     }
 
-    /// An area of this size below this one, or above it if there is no room, and on a screen of that size.
+    /// Places an area of `size` below this one, or above it if there is no room, and keeps it on the screen.
     pub(crate) fn beside(self, size: Vec2, gap: f32, screen: Vec2) -> Self {
         let below = self.end().y + gap;
         let top = if below + size.y <= screen.y { below } else { self.corner.y - gap - size.y };
@@ -50,49 +50,49 @@ impl HudArea {
         Self { corner: self.corner * by, size: self.size * by }
     }
 
-    /// About its middle, and never to less than nothing.
+    /// Insets each side by `by`. The size never becomes negative.
     pub(crate) fn shrunk(self, by: Vec2) -> Self {
         self.fit((self.size - 2.0 * by).max(Vec2::ZERO), Vec2::splat(0.5))
     }
 
-    /// An area of this size, at a share of the way from the left and the top.
+    /// Aligns an area of `size` within this one. `share` runs from 0 at the top left to 1 at the bottom right.
     pub(crate) fn fit(self, size: Vec2, share: Vec2) -> Self {
         Self { corner: self.corner + (self.size - size) * share, size }
     }
 }
 
-/// One element's place, in points.
+/// One element's computed layout, in points.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Placed {
     pub area: HudArea,
     pub text: Block,
     /// The width of its text on one line.
     pub label_width: f32,
-    /// Pixels for each point.
+    /// Pixels per point.
     pub scale: f32,
-    /// Whether it follows an object that does not show. All below it is then hidden too.
+    /// Whether the element follows an object that is not visible. Its descendants are then hidden too.
     pub is_hidden: bool,
-    /// How far it can scroll, and how far it has.
+    /// The largest scroll offset. `scrolled` is the current one.
     pub reach: Vec2,
     pub scrolled: Vec2,
 }
 
 impl Placed {
-    /// Points between the side of a box and its text.
+    /// The padding between the side of a field's box and its text, in points.
     pub const FIELD_PADDING: f32 = 10.0;
 
     pub fn pixels(&self) -> HudArea {
         self.area.scaled(self.scale)
     }
 
-    /// The width that its box gives up, so that its label need not wrap. That is half of the box at most.
+    /// Returns the width that a field's box gives up so that its label need not wrap. It is at most half of the box.
     fn squeeze(&self, node: &Node) -> f32 {
         let is_labelled_box = node.has_field() && node.parts.text.is_some() && node.children.is_empty();
         let lack = self.label_width + node.handle().x + 2.0 * node.padding().x - self.area.size.x;
         node.handle_size().filter(|_| is_labelled_box).map_or(0.0, |size| lack.clamp(0.0, size.x / 2.0))
     }
 
-    /// Where its text and children show.
+    /// Returns the visible area for its text and children.
     pub fn content(&self, node: &Node) -> HudArea {
         let inner = self.area.shrunk(node.padding());
         HudArea {
@@ -101,7 +101,7 @@ impl Placed {
         }
     }
 
-    /// The room for its text and children, which is larger than what shows if it scrolls.
+    /// Returns the area in which its text and children are laid out. If it scrolls, this is larger than `content`.
     pub fn room(&self, node: &Node) -> HudArea {
         let content = self.content(node);
         HudArea { corner: content.corner - self.scrolled, size: content.size + self.reach }
@@ -120,7 +120,7 @@ impl Placed {
         Some([track, track.fit(size, Vec2::splat(self.scrolled[axis] / reach))])
     }
 
-    /// Its switch, track or box. A track or a box with no label takes all of the width.
+    /// Returns the area of its switch, slider track or box. A track or a box with no label takes the full width.
     pub fn handle(&self, node: &Node) -> HudArea {
         let (inner, size) = (self.area.shrunk(node.padding()), node.handle_size().unwrap_or_default());
         let size = match node.parts.text {
@@ -131,7 +131,7 @@ impl Placed {
         inner.fit(size, Vec2::new(1.0, 0.5))
     }
 
-    /// The room for the text in its box.
+    /// Returns the area for the text in its box.
     pub fn field(&self, node: &Node) -> HudArea {
         self.handle(node).shrunk(Vec2::X * Self::FIELD_PADDING)
     }

@@ -12,10 +12,10 @@ use crate::{FAR, within};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudGrid {
-    /// Up to 10,000. With 0 there are as many as fit, which needs a `cell_size`. Default: 4.
+    /// The number of columns, up to 10,000. With 0 there are as many as fit, which needs a `cell_size`. Default: 4.
     #[schemars(range(max = 10000))]
     pub columns: u32,
-    /// Points between neighbours. Default: 10.
+    /// The gap between cells, in points. Default: 10.
     #[schemars(range(min = 0, max = 100000))]
     pub gap: f32,
     /// A cell's width and height in points. Default: the columns share the width, and a row is as high as the
@@ -36,7 +36,7 @@ impl HudGrid {
         Self { columns, gap: 10.0, cell_size: None }
     }
 
-    /// The same with cells of this size in points.
+    /// Returns this grid with cells of this size in points.
     pub fn with_cells(self, width: f32, height: f32) -> Self {
         Self { cell_size: Some(Vec2::new(width, height)), ..self }
     }
@@ -59,13 +59,14 @@ impl Component for HudGrid {
     }
 }
 
-/// Shows a part of what the element holds, which the wheel, its scroll bar and a menu's focus move. Without a
-/// `hud_stack` or a `hud_grid` it is a column. Unless it is given a size, it grows to 320 points the way that it scrolls.
+/// A scroll view, which shows part of the element's content. The wheel, the scroll bar and a menu's focus scroll it.
+/// Without a `hud_stack` or a `hud_grid` it is a column. Unless it is given a size, it grows to at most 320 points in
+/// the direction that it scrolls.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudScroll {
-    /// Points scrolled to the right and down. The player changes this. A number past the end shows the end, also as
-    /// more is added. Default: 0.
+    /// The scroll offset in points, right and down. The player changes this. An offset past the end shows the end, even
+    /// as more content is added. Default: 0.
     #[schemars(with = "[f32; 2]")]
     pub position: Vec2,
     /// Whether it scrolls up and down. Default: true.

@@ -1,4 +1,4 @@
-//! The elements that the player works.
+//! Buttons, toggles, sliders and menus.
 
 use orogen_core::{Component, Reflect};
 use orogen_scene::Color;
@@ -15,7 +15,7 @@ use crate::{finite, finite_colors, within};
 pub struct HudButton {
     /// Default: none.
     pub label: String,
-    /// Off, it is dimmed and does nothing. Default: true.
+    /// Whether the button responds to input. A disabled one is dimmed. Default: true.
     pub enabled: bool,
 }
 
@@ -44,9 +44,9 @@ impl Component for HudButton {
 pub struct HudToggle {
     /// Default: none.
     pub label: String,
-    /// The player changes this. Default: false.
+    /// Whether the switch is on. The player changes this. Default: false.
     pub on: bool,
-    /// Off, it is dimmed and does nothing. Default: true.
+    /// Whether the toggle responds to input. A disabled one is dimmed. Default: true.
     pub enabled: bool,
 }
 
@@ -75,7 +75,7 @@ impl Component for HudToggle {
 pub struct HudSlider {
     /// Default: none.
     pub label: String,
-    /// The player changes this. Default: 0.
+    /// The current value. The player changes this. Default: 0.
     pub value: f32,
     /// The value at the left end. Default: 0.
     pub min: f32,
@@ -85,7 +85,7 @@ pub struct HudSlider {
     /// twentieth. Default: 0.
     #[schemars(range(min = 0))]
     pub step: f32,
-    /// Off, it is dimmed and does nothing. Default: true.
+    /// Whether the slider responds to input. A disabled one is dimmed. Default: true.
     pub enabled: bool,
 }
 
@@ -101,12 +101,12 @@ impl HudSlider {
         Self { label: label.into(), value, min: 0.0, max: 1.0, step: 0.0, enabled: true }
     }
 
-    /// How far to the right it is, from 0 to 1.
+    /// Returns the knob's position, from 0 at the left to 1 at the right.
     pub fn share(&self) -> f32 {
         ((self.value - self.min) / (self.max - self.min)).clamp(0.0, 1.0)
     }
 
-    /// The value this far to the right. Both ends can be reached, whatever the step.
+    /// Returns the value at a position from 0 to 1. Both ends can be reached, whatever the step.
     pub(crate) fn value_at(&self, share: f32) -> f32 {
         let [min, max, step] = [self.min, self.max, self.step].map(f64::from);
         let way = f64::from(share) * (max - min);
@@ -135,8 +135,8 @@ impl Component for HudSlider {
     }
 }
 
-/// Lets the keys and gamepads work the controls below it, for as long as it is active and no other menu is in
-/// front of it. Without a [`HudStack`](crate::prelude::HudStack) it is a column.
+/// A menu: the keys and gamepads navigate the controls among its descendants, while it is active and no other menu is
+/// in front of it. Without a [`HudStack`](crate::prelude::HudStack) it is a column.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudMenu {
@@ -144,7 +144,7 @@ pub struct HudMenu {
     pub modal: bool,
     /// Whether the time scale is 0 while it is active. Default: false.
     pub pause: bool,
-    /// A colour over all that is behind it. Default: none.
+    /// A colour drawn over everything behind the menu. Default: none.
     pub backdrop: Option<Color>,
 }
 
@@ -155,7 +155,7 @@ impl Default for HudMenu {
 }
 
 impl HudMenu {
-    /// A menu that stops time and dims the picture.
+    /// A menu that pauses the game and dims the screen.
     pub fn pausing() -> Self {
         Self { modal: true, pause: true, backdrop: Some(Color::BLACK.with_alpha(0.6)) }
     }

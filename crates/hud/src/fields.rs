@@ -17,7 +17,7 @@ pub struct HudDropdown {
     pub options: Vec<String>,
     /// The chosen option, as `options` spells it. The player changes this. Default: none.
     pub value: String,
-    /// Off, it is dimmed and does nothing. Default: true.
+    /// Whether the dropdown responds to input. A disabled one is dimmed. Default: true.
     pub enabled: bool,
 }
 
@@ -34,7 +34,7 @@ impl HudDropdown {
         Self { label: label.into(), value: options.first().cloned().unwrap_or_default(), options, enabled: true }
     }
 
-    /// The place of the value among the options, from 0.
+    /// Returns the index of `value` in `options`.
     pub fn index(&self) -> Option<usize> {
         self.options.iter().position(|option| *option == self.value)
     }
@@ -57,16 +57,16 @@ impl Component for HudDropdown {
 pub struct HudTextInput {
     /// Default: none.
     pub label: String,
-    /// The player changes this. It is never read as markup, or translated. Default: none.
+    /// The current text, which the player changes. It is never read as markup, or translated. Default: none.
     pub text: String,
     /// Shown, dimmed, while there is no text. Default: none.
     pub placeholder: String,
     /// The most characters that the player can enter, from 1 to 4,096. Default: 256.
     #[schemars(range(min = 1, max = 4096))]
     pub limit: u32,
-    /// Whether it has the keyboard. A click or `menu_accept` sets this, and so can the game. Default: false.
+    /// Whether it has keyboard focus. A click or `menu_accept` sets this, and so can the game. Default: false.
     pub editing: bool,
-    /// Off, it is dimmed and does nothing. Default: true.
+    /// Whether the input responds to the player. A disabled one is dimmed. Default: true.
     pub enabled: bool,
 }
 

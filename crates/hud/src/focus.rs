@@ -1,4 +1,4 @@
-//! Which control of a menu the keys act on.
+//! Focus: which control of a menu the keys act on, and directional navigation between controls.
 
 use glam::Vec2;
 use orogen_core::GameObject;
@@ -7,17 +7,17 @@ use crate::area::HudArea;
 use crate::tree::Tree;
 use crate::view::View;
 
-/// Each open menu's choice, which it gets back when a menu in front of it closes.
+/// The focused control of each open menu. A menu gets its focus back when one in front of it closes.
 #[derive(Default)]
 pub(crate) struct Focus {
     chosen: Vec<(GameObject, GameObject)>,
-    /// The places of the menu in front and of its chosen control.
+    /// The node indices of the front menu and of its focused control.
     pub menu: Option<usize>,
     pub control: Option<usize>,
 }
 
 impl Focus {
-    /// Follows a change of the tree.
+    /// Updates the focus after a change to the tree.
     pub fn settle(&mut self, tree: &Tree) {
         self.chosen.retain(|&(menu, _)| tree.place_of(menu).is_some());
         self.menu = tree.front_menu();
@@ -36,13 +36,13 @@ impl Focus {
         self.menu.into_iter().flat_map(within).filter(|&place| tree.nodes[place].can_be_worked())
     }
 
-    /// Whether a control can be worked, and is not outside of a modal menu.
+    /// Whether a control is interactive, and is not blocked by a modal menu.
     pub fn can_reach(&self, tree: &Tree, place: usize) -> bool {
         let modal = self.menu.filter(|&menu| tree.nodes[menu].parts.menu.is_some_and(|menu| menu.modal));
         tree.nodes[place].can_be_worked() && modal.is_none_or(|menu| tree.is_within(place, menu))
     }
 
-    /// Says whether it is a control of the menu in front, and can be worked.
+    /// Focuses a node if it is an interactive control of the front menu. Returns whether it is.
     pub fn choose(&mut self, tree: &Tree, place: usize) -> bool {
         let is_in = |menu: &usize| tree.is_within(place, *menu) && tree.nodes[place].can_be_worked();
         let Some(menu) = self.menu.filter(is_in).map(|menu| tree.nodes[menu].object) else { return false };
@@ -52,10 +52,10 @@ impl Focus {
         true
     }
 
-    /// Goes to the nearest control in a direction or, from the last, round to the far side. It leaves a scroll
-    /// only at its end, and enters one where that shows.
+    /// Moves the focus to the nearest control in a direction, and wraps around after the last. The focus leaves a
+    /// scroll view only at its end, and enters one only at a visible control.
     pub fn step(&mut self, view @ View { tree, placed }: View, direction: Vec2) {
-        /// Of a point. Neighbours with no gap still count as beyond each other.
+        /// A tolerance in points, so that neighbours with no gap still count as beyond each other.
         const OVERLAP: f32 = 0.5;
 
         let Some(current) = self.control else { return };

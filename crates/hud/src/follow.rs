@@ -8,23 +8,24 @@ use crate::layout::Layout;
 use crate::placement::HudRect;
 use crate::tree::Tree;
 
-/// What is known of each place of the tree that follows an object.
+/// The state of each element that follows an object, by node index.
 #[derive(Default)]
 pub(crate) struct Followers(Vec<Follower>);
 
 #[derive(Clone, Default)]
 struct Follower {
-    /// Where it is in the world, unless it is hidden.
+    /// The followed point in the world, or `None` if the element is hidden.
     point: Option<DVec3>,
-    /// The last ray, and whether it met a solid. The HUD catches up several times in a frame, and one ray is enough.
+    /// The last occlusion ray, and whether it hit a solid. The HUD updates several times in a frame, and one ray is
+    /// enough.
     sightline: Option<(Sightline, bool)>,
 }
 
-/// A ray's frame, its ends and its target.
+/// A ray's frame number, its ends and its target.
 type Sightline = (u64, [DVec3; 2], GameObject);
 
 impl Followers {
-    /// Pins these elements to where their objects are on the input's screen, and says whether any moved.
+    /// Pins these elements to their objects' positions on the input's screen. Returns whether any moved.
     pub fn follow(
         &mut self,
         world: &mut World,
@@ -42,7 +43,7 @@ impl Followers {
         has_moved
     }
 
-    /// Pins them all in the layout of a picture of another size.
+    /// Pins all followers in the layout for a render target of another size.
     pub fn pin_in(&self, world: &World, tree: &Tree, layout: &mut Layout, size: Vec2) {
         for &place in &tree.followers {
             let seen = self.0.get(place).and_then(|follower| ScreenPoint::of(world, follower.point?, size));
@@ -52,14 +53,14 @@ impl Followers {
 }
 
 impl Follower {
-    /// A point on the ground is not hidden by the ground that it is on.
+    /// Hits this close to the point are ignored, so that a point on the ground is not hidden by that ground.
     const CLEARANCE: f32 = 0.1;
 
     fn find(&mut self, world: &mut World, rect: &HudRect) -> Option<(DVec3, Vec2)> {
         let target = world.object(rect.follow).filter(ObjectRef::is_active)?;
         let (point, screen) =
             (target.precise_position() + rect.follow_offset.as_dvec3(), world.input.screen().as_vec2());
-        // What is far off the screen needs neither a ray nor layout.
+        // An element far off the screen needs neither a ray nor layout.
         let is_near = |seen: &ScreenPoint| (seen.pixel - screen / 2.0).abs().cmple(screen).all();
         let seen = ScreenPoint::of(world, point, screen).filter(is_near)?;
         if rect.hide_behind || rect.max_distance.is_some() {

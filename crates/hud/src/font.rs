@@ -50,7 +50,8 @@ impl FontFile {
     }
 }
 
-/// epaint panics on a font that does not parse, and draws nothing from one that is cut short.
+/// Validates a font file and counts its faces. epaint panics on a font that does not parse, and draws nothing from a
+/// truncated one.
 fn count_faces(bytes: &[u8]) -> Result<u32, &'static str> {
     const DAMAGED: &str = "the font is truncated or damaged; copy or export it again";
     const MOST_FACES: usize = 256;
@@ -82,8 +83,8 @@ impl Asset for FontFile {
     }
 }
 
-/// A face of a font file, and where to look for the letters that it lacks. Where a font is expected, a file's
-/// path gives one with the defaults. `sans` and `mono` are built in, and are the last resort of every font.
+/// A face of a font file, with fallback fonts for the characters that it lacks. Where a font is expected, a file's path
+/// gives a font with the defaults. `sans` and `mono` are built in, and are the last fallbacks of every font.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Font {
@@ -106,12 +107,12 @@ impl Font {
         Self { file: Some(file.into()), ..Self::default() }
     }
 
-    /// The built-in font whose letters are all equally wide.
+    /// The built-in monospaced font.
     pub fn mono() -> Self {
         Self::new(FontFile::mono())
     }
 
-    /// The same font with one more to fall back on.
+    /// Returns this font with one more fallback.
     pub fn with_fallback(mut self, font: impl Into<Handle<Font>>) -> Self {
         self.fallback.push(font.into());
         self
@@ -128,7 +129,7 @@ impl Font {
         Ok(face)
     }
 
-    /// Every face to look in, in order. Fonts that fall back on each other are each taken once.
+    /// Returns the fallback chain: every face to search, in order. Fonts that fall back on each other appear once each.
     pub(crate) fn chain(first: Option<&Handle<Font>>, watcher: &AssetWatcher) -> Result<Vec<FontData>> {
         let (mut faces, mut seen, mut left) = (Vec::new(), Vec::new(), Vec::from_iter(first.cloned()));
         while let Some(handle) = left.pop() {
@@ -149,7 +150,7 @@ impl Font {
         Ok(faces)
     }
 
-    /// Whether this face is the built-in `sans`, which is too light to stand over a landscape unaided.
+    /// Whether this face is the built-in `sans`, which is too thin to read over a landscape unless it is thickened.
     pub(crate) fn is_light(face: &FontData) -> bool {
         Arc::ptr_eq(&face.font, &FontFile::sans().data.font)
     }

@@ -1,11 +1,11 @@
-//! The HUD: text, images, bars and menus over the picture, as components on ordinary objects.
+//! The HUD: text, images, bars and menus drawn over the scene, as components on ordinary objects.
 //!
-//! A tree follows the journal and holds a copy of each active element. It is laid out for the
-//! input's screen size when a rectangle is next needed, and then only where it changed. Clicks and
-//! keys act on that layout, so none of it needs a GPU. A [`Painter`] turns the same tree into
-//! triangles, for a picture of any size.
+//! It is a retained-mode UI. A tree reads the world's journal and keeps a copy of each active element. An element's
+//! index in that tree is called its `place`. The tree is laid out for the input's screen size when a rectangle is next
+//! needed, and then only where it changed. Clicks and keys act on that layout, so none of this needs a GPU. A
+//! [`Painter`] turns the same tree into triangles, for a render target of any size.
 //!
-//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+//! Games depend on the `orogen` crate, which re-exports this crate's [`prelude`].
 
 mod area;
 mod containers;
@@ -47,7 +47,7 @@ pub mod prelude {
 /// The largest length, in points.
 const FAR: f32 = 100_000.0;
 
-/// Checks a field's numbers, which no file has checked if they were set in code.
+/// Checks that a field's numbers are in range. Values set in code have not been through a file's checks.
 fn within(field: &str, values: impl IntoIterator<Item = f32>, low: f32, high: f32) -> Result<(), String> {
     match values.into_iter().find(|value| !(low..=high).contains(value)) {
         Some(value) => Err(format!("`{field}` is {value}, and must be from {low} to {high}")),

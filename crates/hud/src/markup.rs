@@ -2,10 +2,10 @@
 
 use orogen_scene::Color;
 
-/// How the letters look from one of them on.
+/// The style of the text from one character onwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Span {
-    /// Counted in characters.
+    /// The index of the first character.
     pub start: usize,
     pub is_bold: bool,
     pub is_italic: bool,
@@ -22,13 +22,13 @@ impl Span {
 /// The tags that are open.
 #[derive(Default)]
 struct Open {
-    /// How many of each of `b`, `i` and `u`.
+    /// How many `b`, `i` and `u` tags are open.
     counts: [usize; 3],
     colors: Vec<Color>,
 }
 
 impl Open {
-    /// Follows what is between two brackets, unless it is no tag or closes nothing.
+    /// Applies the text between two brackets as a tag. Returns `None` if it is not a tag, or closes nothing.
     fn follow(&mut self, tag: &str) -> Option<()> {
         let count = |name| ["b", "i", "u"].iter().position(|&known| known == name);
         match (tag.strip_prefix('/'), tag.strip_prefix("color=#")) {
@@ -50,7 +50,8 @@ fn color(digits: &str) -> Option<Color> {
     }
 }
 
-/// The text without its tags, and where its look changes. `[[` is a bracket, and so is one that begins no tag.
+/// Returns the text without its tags, and its style spans. `[[` is a literal bracket, and so is a `[` that begins no
+/// tag.
 pub(crate) fn parse(mut left: &str) -> (String, Vec<Span>) {
     const LONGEST_TAG: usize = "color=#rrggbbaa]".len();
 

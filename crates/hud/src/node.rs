@@ -1,4 +1,4 @@
-//! One element: a copy of its components, and what it takes from those above it.
+//! One element: a copy of its components, and the style that it inherits.
 
 use std::any::TypeId;
 
@@ -14,11 +14,11 @@ use crate::typesetter::composed;
 /// Lists the components once, for the registry, the journal and the copy.
 macro_rules! parts {
     ($($field:ident $type:ident $name:literal;)*) => {
-        /// Being a copy, it tells a write that changed something from one that did not.
+        /// A copy of an element's components. Comparing with it shows whether a write changed anything.
         #[derive(Default, PartialEq)]
         pub(crate) struct Parts {
             $(pub $field: Option<$type>,)*
-            /// What the markup of its text said.
+            /// The style spans from its text's markup.
             pub spans: Vec<Span>,
         }
 
@@ -70,10 +70,10 @@ fn checked<T: Component>(object: ObjectRef, name: &str, problems: &mut Vec<Probl
 }
 
 impl Parts {
-    /// A component that fails its check is left out. Texts are as they are shown.
+    /// Copies an object's components, leaving out invalid ones. Texts are translated, and markup is parsed.
     pub fn of(object: ObjectRef, dictionary: &Dictionary, problems: &mut Vec<Problem>) -> Self {
         let mut parts = Self::copy(object, problems);
-        // One control to an element.
+        // An element has at most one control.
         parts.dropdown.take_if(|_| parts.text_input.is_some());
         parts.slider.take_if(|_| parts.text_input.is_some() || parts.dropdown.is_some());
         let is_taken = parts.text_input.is_some() || parts.dropdown.is_some() || parts.slider.is_some();
@@ -111,7 +111,7 @@ impl Parts {
         button.or(toggle).or(slider).or(dropdown).or(self.text_input.as_ref().map(|it| (&*it.label, it.enabled)))
     }
 
-    /// What it shows in the style's font, besides its text.
+    /// Returns the strings other than its text that it shows in the style's font.
     pub fn captions(&self) -> impl Iterator<Item = &String> {
         let typed = self.text_input.iter().flat_map(|it| [&it.text, &it.placeholder]);
         self.dropdown.iter().flat_map(|it| &it.options).chain(typed).chain([&self.rect().tooltip])
@@ -131,7 +131,8 @@ impl Parts {
         self.rect().follow != GameObject::NONE
     }
 
-    /// What belongs to the world goes behind the rest, so that a new enemy's health bar does not cover a menu.
+    /// Returns the sort key. Elements that follow an object go behind the rest, so that a new enemy's health bar does
+    /// not cover a menu.
     pub fn order(&self) -> (i32, bool) {
         (self.rect().order, !self.follows())
     }
@@ -143,7 +144,7 @@ impl Parts {
     }
 }
 
-/// What passes down the tree.
+/// An element's resolved style, which its children inherit.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Look {
     pub font: Option<AssetId>,
@@ -153,9 +154,9 @@ pub(crate) struct Look {
     pub control_color: Color,
     pub reference_height: f32,
     pub opacity: f32,
-    /// Where lines of text go, from 0 for the left to 1 for the right.
+    /// The horizontal alignment of text, from 0 for the left to 1 for the right.
     pub side: f32,
-    /// Whether there is a panel or a control behind it, so that text needs no rim.
+    /// Whether there is a panel or a control behind it, so that text needs no outline.
     pub is_backed: bool,
     /// Whether its edges are the screen's.
     pub is_screen: bool,
@@ -214,13 +215,13 @@ impl Look {
 pub(crate) struct Node {
     pub object: GameObject,
     pub parent: Option<usize>,
-    /// From back to front.
+    /// The children's indices, from back to front.
     pub children: Vec<usize>,
-    /// How many elements are above it.
+    /// The number of ancestor elements.
     pub depth: usize,
     pub parts: Parts,
     pub look: Look,
-    /// The pixels of its image's texture; zero with none.
+    /// The size in pixels of its image's texture, or zero if there is none.
     pub texture_size: Vec2,
     /// Changes whenever its text has to be measured again.
     pub text_revision: u64,
@@ -288,7 +289,7 @@ impl Node {
         self.parts.toggle.as_ref().map(|_| Self::SWITCH).or(self.parts.slider.as_ref().map(|_| Self::TRACK)).or(field)
     }
 
-    /// The same with the gap that parts it from the label on its left.
+    /// Like `handle_size`, but with the gap between the handle and the label on its left.
     pub fn handle(&self) -> Vec2 {
         self.handle_size()
             .map_or(Vec2::ZERO, |size| size + Vec2::X * Self::LABEL_GAP * f32::from(self.parts.text.is_some()))

@@ -10,14 +10,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::widgets::HudText;
 use crate::{FAR, within};
 
-/// Places a HUD element within its parent element, or the screen. An element without one is in the
-/// middle, and as large as what it holds. The object's 3D pose plays no part.
+/// Positions a HUD element within its parent element, or the screen. An element without one is centred, and as large as
+/// its content. The object's 3D pose plays no part.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudRect {
     /// The point of the element that is put on the same point of its parent. A stack ignores it. Default: `center`.
     pub anchor: Anchor,
-    /// Points to move it by from there, +X right and +Y down. Default: 24 in from those edges of the screen that
+    /// The offset from the anchor in points, +X right and +Y down. Default: 24 in from those edges of the screen that
     /// it is anchored to, and otherwise 0.
     #[schemars(with = "Option<[f32; 2]>")]
     pub offset: Option<Vec2>,
@@ -25,15 +25,16 @@ pub struct HudRect {
     pub width: Length,
     /// Default: `auto`.
     pub height: Length,
-    /// From 0 to 1, for all below it too. At 0 it cannot be clicked. Default: 1.
+    /// The opacity of the element and its descendants, from 0 to 1. At 0 it cannot be clicked. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub opacity: f32,
-    /// Of elements with no parent element, higher ones are in front; then those later in the hierarchy. Default: 0.
+    /// The drawing order of elements with no parent element. Higher ones are in front, and ties go to the one later in
+    /// the hierarchy. Default: 0.
     pub order: i32,
     /// An object in the world. The element's `anchor` is put where the main camera shows it, and the element is hidden
     /// while the object is inactive, gone or behind the camera. Default: none.
     pub follow: GameObject,
-    /// Metres from that object, along the world's axes. Default: 0.
+    /// The offset from the followed object, in metres along the world's axes. Default: 0.
     #[schemars(with = "[f32; 3]")]
     #[schemars(extend("x-when" = {"follow": true}))]
     pub follow_offset: Vec3,
@@ -93,12 +94,12 @@ impl HudRect {
         Self::default().sized(Length::Fill, Length::Fill)
     }
 
-    /// The same with this [`offset`](Self::offset).
+    /// Returns this rectangle with an [`offset`](Self::offset).
     pub fn offset_by(self, x: f32, y: f32) -> Self {
         Self { offset: Some(Vec2::new(x, y)), ..self }
     }
 
-    /// The same with this width and height. A number is points.
+    /// Returns this rectangle with a width and a height. A number is in points.
     pub fn sized(self, width: impl Into<Length>, height: impl Into<Length>) -> Self {
         Self { width: width.into(), height: height.into(), ..self }
     }
@@ -167,13 +168,13 @@ impl Align {
 /// A width or a height. In a file it is a number of points, `"auto"`, `"fill"` or a percentage such as `"50%"`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {
-    /// As large as what it holds. Text wraps rather than leave its parent.
+    /// As large as its content. Text wraps rather than overflow its parent.
     Auto,
     /// All of its parent or, along a stack, an equal share of what the others leave.
     Fill,
-    /// From 0 to 100,000.
+    /// A number of points, from 0 to 100,000.
     Points(f32),
-    /// Of the room within its parent, from 0 to 1,000.
+    /// A percentage of the room within its parent, from 0 to 1,000.
     Percent(f32),
 }
 
@@ -241,13 +242,13 @@ impl JsonSchema for Length {
 pub struct HudStack {
     /// Default: `column`.
     pub direction: StackDirection,
-    /// Points between neighbours. Default: 10.
+    /// The gap between children, in points. Default: 10.
     #[schemars(range(min = 0, max = 100000))]
     pub gap: f32,
-    /// Where children go across the stack. Default: a column stretches those whose width is `auto`, and a row
+    /// The alignment of children across the stack. Default: a column stretches those whose width is `auto`, and a row
     /// centres them.
     pub align: Option<Align>,
-    /// Where they go along it, if there is room to spare. Default: `start`.
+    /// The alignment of children along the stack, if there is room to spare. Default: `start`.
     pub justify: Align,
 }
 
@@ -279,7 +280,7 @@ impl Component for HudStack {
     }
 }
 
-/// The way that a [`HudStack`] runs.
+/// The direction of a [`HudStack`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum StackDirection {

@@ -1,4 +1,4 @@
-//! The HUD's place in the frame, and what a world can tell of it.
+//! Registers the HUD in the schedule, and provides its methods on a world.
 
 use std::hash::Hasher;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -17,7 +17,8 @@ use crate::translation::{Dictionary, Language};
 use crate::tree::Tree;
 use crate::view::View;
 
-/// Lets scene files hold the `hud_` components and `fonts`, and has the world's frames work them. A `Game` does this.
+/// Registers the `hud_` components and `fonts` for scene files, and adds the HUD's systems to the world. A `Game` calls
+/// this.
 pub fn register(world: &mut World) {
     Parts::register(world);
     world.register_section::<Font>("fonts");
@@ -27,8 +28,8 @@ pub fn register(world: &mut World) {
     }
 }
 
-/// What a [`World`] can tell of its HUD. The player acts on it as a frame begins, before any behaviour runs, and
-/// like a key press each event is seen once by `update` and once by `fixed_update`.
+/// HUD methods of a [`World`]. The HUD handles input as a frame begins, before any behaviour runs. Like a key press,
+/// each event is seen once by `update` and once by `fixed_update`.
 ///
 /// An element may be given as an `Option`, so `world.clicked(world.find("play"))` works.
 pub trait Hud {
@@ -82,11 +83,13 @@ pub trait Hud {
     /// Chooses one of the [`languages`](Self::languages). The choice outlasts the scene.
     fn set_language(&mut self, language: &str) -> Result;
 
-    /// A key's text in the language, with each `{name}` replaced by the value of that name. With a `count` of 1, the
-    /// key `key.1` is tried first, and so on. A key that no translation has is returned as it is.
+    /// Returns a key's text in the current language, with each `{name}` replaced by the value of that name. If a value
+    /// is named `count`, a key with that suffix is tried first, such as `key.1`. A key that no translation has is
+    /// returned unchanged.
     fn translate(&mut self, key: &str, values: &[(&str, &str)]) -> String;
 
-    /// Whether a mouse button went down on the HUD in this frame. The input then does not show that press.
+    /// Whether a mouse button went down on the HUD in this frame. The HUD consumes such a press, so the input does not
+    /// report it.
     fn hud_took_click(&self) -> bool;
 
     /// The control, panel or modal menu that takes a click at this pixel of the input's screen.
@@ -105,8 +108,8 @@ pub trait Hud {
     /// Gives the focus to an enabled control of the open menu.
     fn set_hud_focus(&mut self, control: GameObject) -> Result;
 
-    /// Brings the HUD up to date with what has been changed. That happens by itself as a frame begins, and a
-    /// `Game` also does it after every frame and before drawing.
+    /// Applies pending changes to the HUD. This happens automatically as a frame begins, and a `Game` also does it
+    /// after every frame and before drawing.
     fn update_hud(&mut self);
 
     /// How many times a change to the HUD or the screen has made its layout out of date.
@@ -216,14 +219,14 @@ impl Hud for World {
     }
 }
 
-/// Brings the HUD up to date, and moves every element that follows an object. That is left to the end of a frame,
-/// when objects are where they are drawn, so a click acts on what the player saw.
+/// Updates the HUD, and moves every element that follows an object. This runs at the end of a frame, when objects are
+/// where they are drawn, so a click acts on what the player saw.
 pub(crate) fn sync(world: &mut World) {
     update(world, true);
 }
 
 fn update(world: &mut World, moves_followers: bool) {
-    // Any `on_destroy` runs now, while it can still ask about the HUD.
+    // Run pending `on_destroy` callbacks now, while they can still query the HUD.
     world.flush();
     let mut state = match world.global_mut::<Slot>().state.take() {
         Some(state) => state,
@@ -247,7 +250,7 @@ struct Slot {
     /// Empty until the world has a HUD, so that one with none pays nothing.
     state: Option<Box<State>>,
     events: Vec<HudEvent>,
-    /// What the fixed step of this number is shown.
+    /// The events for the fixed step whose number is `fixed_step`.
     fixed_events: Vec<HudEvent>,
     fixed_step: u64,
     layouts: u64,
@@ -257,15 +260,15 @@ pub(crate) struct State {
     pub tree: Tree,
     pub interaction: Interaction,
     pub followers: Followers,
-    /// New with each change of the tree, and never the same in two worlds.
+    /// Changes with each change to the tree, and is never the same in two worlds.
     pub revision: u64,
     pub screen: UVec2,
-    /// It is computed on demand, which may be through a shared reference to the world.
+    /// The layout is computed on demand, possibly through a shared reference to the world, hence the mutex.
     layout: Mutex<Layout>,
     has_warned: bool,
     /// Whether any open menu pauses, and whether any is modal.
     demands: (bool, bool),
-    /// What those took from the game, to give back.
+    /// The time scale and the cursor lock from before those menus opened, to restore when they close.
     time_scale: Option<f32>,
     cursor_was_locked: bool,
 }
@@ -338,7 +341,7 @@ impl State {
         Some(())
     }
 
-    /// Stops time and frees the cursor for as long as a menu asks.
+    /// Pauses time and frees the cursor while a menu asks for it, and restores them afterwards.
     fn hold(&mut self, world: &mut World) {
         let (pauses, is_modal) = self.demands;
         if pauses {

@@ -77,11 +77,11 @@ pub(crate) struct Language(pub Option<String>);
 #[derive(Default)]
 pub(crate) struct Dictionary {
     pub chosen: Option<String>,
-    /// The first fallback.
+    /// The fallback language of the first `hud_translations`.
     pub fallback: Option<String>,
-    /// Sorted.
+    /// The available languages, sorted.
     pub languages: Vec<String>,
-    /// In the order in which they are asked.
+    /// The translations in lookup order: the chosen language first, and then the fallbacks.
     tables: Vec<Arc<Translation>>,
     pub watcher: AssetWatcher,
 }

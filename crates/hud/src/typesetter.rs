@@ -15,7 +15,7 @@ use crate::widgets::HudText;
 #[derive(Default, PartialEq)]
 pub(crate) struct Families(pub BTreeMap<Option<AssetId>, Vec<FontData>>);
 
-/// How much room some text takes.
+/// The measured size of some text.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Block {
     pub size: Vec2,
@@ -71,7 +71,7 @@ impl Typesetter {
         }
     }
 
-    /// The glyphs of some text, a unit being a pixel of the atlas.
+    /// Shapes and wraps text. The result is in texels of the atlas.
     pub fn set(&mut self, text: &str, font: Option<AssetId>, size: f32, wrap_width: f32) -> Arc<Galley> {
         let font = FontId::new(size, self.names[&font].clone());
         let job = LayoutJob::simple(text.to_owned(), font, Color32::WHITE, wrap_width);
@@ -105,8 +105,8 @@ pub(crate) fn edge(galley: &Galley, letter: usize) -> f32 {
     glyphs.get(letter).map_or_else(|| glyphs.last().map_or(0.0, |last| last.max_x()), |glyph| glyph.pos.x)
 }
 
-/// The text with each run of Hangul jamo made a syllable, by the arithmetic of Unicode's section 3.12, and with
-/// plain line ends. macOS spells file names in jamo, and most Korean fonts have only the syllables.
+/// Composes each run of Hangul jamo into a syllable, as in section 3.12 of the Unicode standard, and drops carriage
+/// returns and byte order marks. macOS spells file names in jamo, and most Korean fonts have only the syllables.
 pub(crate) fn composed(text: String) -> String {
     const SYLLABLES: u32 = 0xac00;
     const VOWELS: u32 = 21;

@@ -1,4 +1,4 @@
-//! What shows of a tree that is laid out, and what is under a pixel.
+//! Visibility, clipping and hit testing of a laid-out tree.
 
 use glam::Vec2;
 
@@ -12,11 +12,11 @@ pub(crate) struct View<'a> {
     pub placed: &'a [Placed],
 }
 
-/// The pixels outside of which an element is cut off, if there are any.
+/// An element's clip rectangle in pixels, if it has one.
 pub(crate) type Clip = Option<HudArea>;
 
 impl<'a> View<'a> {
-    /// The clip of what an element holds, given its own.
+    /// Returns the clip rectangle of an element's content, given the element's own.
     pub fn clip_within(self, place: usize, own: Clip) -> Clip {
         let (node, placed) = (&self.tree.nodes[place], &self.placed[place]);
         let window = match node.parts.scroll {
@@ -31,13 +31,13 @@ impl<'a> View<'a> {
         !self.tree.followers.is_empty() && self.tree.upwards(place).any(|above| self.placed[above].is_hidden)
     }
 
-    /// Whether all of an element is outside of one that clips it.
+    /// Whether an element is entirely clipped by an ancestor.
     pub fn is_cut_off(self, place: usize) -> bool {
         let clip = self.tree.upwards(place).skip(1).fold(None, |clip, above| self.clip_within(above, clip));
         clip.is_some_and(|clip| !clip.overlaps(self.placed[place].pixels()))
     }
 
-    /// These elements and their descendants in drawing order, each with its clip, but for those that are hidden.
+    /// Returns these elements and their descendants in drawing order, each with its clip. Hidden ones are skipped.
     pub fn shown(self, tops: &'a [usize]) -> impl Iterator<Item = (usize, Clip)> {
         let mut levels = vec![(tops.iter(), None)];
         std::iter::from_fn(move || {
@@ -56,7 +56,7 @@ impl<'a> View<'a> {
         })
     }
 
-    /// The frontmost element at a pixel that blocks clicks, or is wanted.
+    /// Returns the frontmost element at a pixel that blocks clicks or passes `is_wanted`.
     fn front(self, pixel: Vec2, is_wanted: impl Fn(&Node) -> bool) -> Option<usize> {
         let takes = |&(place, clip): &(usize, Clip)| {
             let node = &self.tree.nodes[place];
@@ -66,7 +66,7 @@ impl<'a> View<'a> {
         self.shown(self.tree.children(None)).filter(takes).last().map(|(place, _)| place)
     }
 
-    /// The innermost wanted element at a pixel, unless something that is no part of it is in front.
+    /// Returns the innermost element at a pixel that passes `is_wanted`, unless an unrelated element blocks it.
     pub fn find(self, pixel: Vec2, is_wanted: impl Fn(&Node) -> bool) -> Option<usize> {
         let is_found =
             |&place: &usize| is_wanted(&self.tree.nodes[place]) && self.placed[place].pixels().contains(pixel);

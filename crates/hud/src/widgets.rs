@@ -10,7 +10,7 @@ use crate::font::Font;
 use crate::placement::Align;
 use crate::{FAR, finite, finite_colors, within};
 
-/// Sets the look of an element and all below it. What it leaves out comes from above.
+/// Sets the style of an element and its descendants. Fields that it leaves unset are inherited.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudStyle {
@@ -21,12 +21,12 @@ pub struct HudStyle {
     pub text_size: Option<f32>,
     /// Default: white.
     pub text_color: Option<Color>,
-    /// Of bars, and of the control that has the focus. Default: amber.
+    /// The colour of bars, and of the control that has the focus. Default: amber.
     pub accent: Option<Color>,
-    /// Of buttons, toggles and sliders at rest. Default: slate.
+    /// The colour of buttons, toggles and sliders at rest. Default: slate.
     pub control_color: Option<Color>,
-    /// The points in the screen's height, from 16 to 10,000. Only an element with no parent element can set it.
-    /// Default: 720.
+    /// The screen's height in points, from 16 to 10,000. Only an element with no parent element can set it. Default:
+    /// 720.
     #[schemars(range(min = 16, max = 10000))]
     pub reference_height: Option<f32>,
 }
@@ -56,22 +56,22 @@ pub struct HudText {
     pub color: Option<Color>,
     /// Thickens the letters. A bold font of its own looks better. Default: false.
     pub bold: bool,
-    /// Where lines go across the element. Default: towards its anchor, or that of its stack.
+    /// The horizontal alignment of lines. Default: towards its anchor, or that of its stack.
     pub align: Option<Align>,
     /// Where the text goes in an element that is taller than it. Default: `center`.
     pub vertical_align: Align,
     /// Whether a line that is too long for the element breaks. Default: true.
     pub wrap: bool,
-    /// From one line to the next, as a multiple of the size, from 0.5 to 10. Default: 1.25.
+    /// The distance between lines, as a multiple of the size, from 0.5 to 10. Default: 1.25.
     #[schemars(range(min = 0.5, max = 10))]
     pub line_spacing: f32,
-    /// The width in points of a rim around the letters, from 0 to 8. Default: one that suits the size, and none
-    /// on a panel or a control.
+    /// The width in points of an outline around the letters, from 0 to 8. Default: one that suits the size, and none on
+    /// a panel or a control.
     #[schemars(range(min = 0, max = 8))]
     pub outline: Option<f32>,
-    /// Of the rim and the shadow. Default: dark around light letters, and light around dark ones.
+    /// The colour of the outline and the shadow. Default: dark around light letters, and light around dark ones.
     pub outline_color: Option<Color>,
-    /// Points by which a shadow is moved, +X right and +Y down. Default: 0, for none.
+    /// The shadow's offset in points, +X right and +Y down. Default: 0, for none.
     #[schemars(with = "[f32; 2]")]
     pub shadow: Vec2,
 }
@@ -110,12 +110,12 @@ impl HudText {
         Self { markup: true, ..Self::new(text) }
     }
 
-    /// What shows as exactly this text within [`markup`](Self::markup).
+    /// Escapes text so that it shows literally within [`markup`](Self::markup).
     pub fn escape(text: &str) -> String {
         text.replace('[', "[[")
     }
 
-    /// The same at this size in points.
+    /// Returns this text with a size in points.
     pub fn sized(self, size: f32) -> Self {
         Self { size: Some(size), ..self }
     }
@@ -142,21 +142,22 @@ impl Component for HudText {
     }
 }
 
-/// A picture on the HUD, a point for each pixel unless its [`HudRect`](crate::prelude::HudRect) gives a size. On a
-/// button it takes the place of the background.
+/// An image on the HUD. It takes one point for each pixel, unless its [`HudRect`](crate::prelude::HudRect) gives a
+/// size. On a button it replaces the background.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudImage {
     /// An image, or the target of a camera. Of its settings only `filter`, `mipmaps` and `srgb` apply. Default: none.
     pub texture: Option<Handle<Texture>>,
-    /// Multiplies the picture. Default: white.
+    /// Multiplies the image's colour. Default: white.
     pub color: Color,
     /// The left, top, width and height in pixels of the part to show. Default: all of it.
     pub region: Option<[u32; 4]>,
-    /// Pixels at each edge that keep their size while the middle stretches, as for a frame. Default: 0.
+    /// The nine-slice border in pixels: the edges keep their size while the middle stretches. Default: 0.
     #[schemars(range(max = 8192))]
     pub slice: u32,
-    /// Whether it keeps its shape within the element rather than fill it. A sliced one always fills. Default: true.
+    /// Whether the image keeps its aspect ratio rather than fill the element. A sliced image always fills. Default:
+    /// true.
     pub keep_aspect: bool,
 }
 
@@ -188,7 +189,7 @@ impl Component for HudImage {
 pub struct HudPanel {
     /// Default: nearly black, and a little see-through.
     pub color: Color,
-    /// Of the corners, in points. Default: 12.
+    /// The radius of the corners, in points. Default: 12.
     #[schemars(range(min = 0, max = 100000))]
     pub radius: f32,
     /// Points between its edge and what it holds. Default: 20.
@@ -229,18 +230,18 @@ impl Component for HudPanel {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct HudBar {
-    /// It is empty at 0 or less, and full at `max` or more. Default: 1.
+    /// The bar is empty at 0 or less, and full at `max` or more. Default: 1.
     pub value: f32,
-    /// At least 0. Default: 1.
+    /// The value of a full bar, at least 0. Default: 1.
     #[schemars(range(min = 0))]
     pub max: f32,
-    /// The way that it grows. Default: `right`.
+    /// The direction in which the bar fills. Default: `right`.
     pub direction: BarDirection,
-    /// Of the filled part. Default: the style's accent.
+    /// The colour of the filled part. Default: the style's accent.
     pub color: Option<Color>,
     /// Default: that of a panel.
     pub background: Color,
-    /// Of the corners, in points. Default: 8.
+    /// The radius of the corners, in points. Default: 8.
     #[schemars(range(min = 0, max = 100000))]
     pub radius: f32,
 }
@@ -277,7 +278,7 @@ impl Component for HudBar {
     }
 }
 
-/// The way that a [`HudBar`] grows.
+/// The direction in which a [`HudBar`] fills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is its own name")]

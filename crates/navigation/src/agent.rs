@@ -6,8 +6,8 @@ use orogen_scene::require;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Walks its object to a point or after another object, round all that is in the way. It goes by the size, the step and the
-/// slope of the object's `character_controller`, and adds one if there is none.
+/// Walks its object to a point or after another object, round obstacles. It uses the size, step height and slope limit
+/// of the object's `character_controller`, and adds one if there is none.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct NavAgent {
@@ -17,13 +17,15 @@ pub struct NavAgent {
     /// Metres a second squared. Default: 24.
     #[schemars(range(min = 0.1))]
     pub acceleration: f32,
-    /// Degrees a second at which its −Z turns to where it walks. 0 leaves turning to the game. Default: 540.
+    /// How fast the object's −Z turns to the walking direction, in degrees a second. 0 leaves turning to the game.
+    /// Default: 540.
     #[schemars(range(min = 0))]
     pub turn_speed: f32,
-    /// The metres from its goal at which it has arrived. To a character they count between the two capsules. Default: 0.25.
+    /// The distance from its goal, in metres, at which it has arrived. If the goal is a character, it is measured
+    /// between the two capsules. Default: 0.25.
     #[schemars(range(min = 0))]
     pub stop_distance: f32,
-    /// The metres of the deepest water that it goes through. Default: half its height.
+    /// The depth of the deepest water that it walks through, in metres. Default: half its height.
     #[schemars(range(min = 0))]
     pub wade_depth: Option<f32>,
     /// Whether it goes out of its way to walk on a road. Default: true.
@@ -31,11 +33,11 @@ pub struct NavAgent {
     /// The point in the world that it goes to. Default: none.
     #[schemars(with = "Option<[f32; 3]>")]
     pub destination: Option<Vec3>,
-    /// The object that it chases, which comes before `destination`. Default: none.
+    /// The object that it chases, which takes priority over `destination`. Default: none.
     pub target: GameObject,
     /// Written by navigation: whether it is at its goal.
     pub arrived: bool,
-    /// Written by navigation: whether there is no way to its goal. It goes on once there is one.
+    /// Written by navigation: whether there is no path to its goal. The agent continues once there is one.
     pub blocked: bool,
 }
 
@@ -57,7 +59,7 @@ impl Default for NavAgent {
 }
 
 impl NavAgent {
-    /// One that walks at this many metres a second.
+    /// An agent that walks at this many metres a second.
     pub fn new(speed: f32) -> Self {
         Self { speed, ..Self::default() }
     }
@@ -70,14 +72,14 @@ impl NavAgent {
             Self { destination, target: GameObject::NONE, arrived: false, blocked: self.blocked && is_same, ..*self };
     }
 
-    /// Has it follow an object until it is given another goal, or that is destroyed.
+    /// Makes the agent follow an object, until it gets another goal or the object is destroyed.
     pub fn chase(&mut self, target: GameObject) {
         if self.target != target {
             *self = Self { destination: None, target, arrived: false, blocked: false, ..*self };
         }
     }
 
-    /// Takes its goal away.
+    /// Clears the agent's goal.
     pub fn stop(&mut self) {
         *self = Self { destination: None, target: GameObject::NONE, arrived: false, blocked: false, ..*self };
     }

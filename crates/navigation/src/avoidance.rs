@@ -1,8 +1,9 @@
-//! Steering round other characters.
+//! Local avoidance: steering round other characters.
 //!
-//! An agent first picks a heading that clears those who stand, are slow or come the other way. Then it takes out of its velocity whatever would close
-//! the gap to a neighbour too fast. Of any two, only one keeps its distance from the other, and backs away if need be. That
-//! is the one behind, so a crowd at a gate forms a queue and not an arch.
+//! An agent first samples a fan of headings, for one that clears neighbours who are standing, slow or oncoming. It then
+//! removes any part of its velocity that would close the gap to a neighbour too fast. In each pair only the agent
+//! behind keeps its distance, and backs away if need be. So a crowd at a gate forms a queue instead of jamming in an
+//! arch.
 
 use std::ops::Range;
 
@@ -13,10 +14,10 @@ use smallvec::SmallVec;
 
 use crate::planner::Goal;
 
-/// In an agent's radii: how far it looks, and the gap that it keeps.
+/// In agent radii: `SIGHT` is the range for neighbours, and `MARGIN` is the gap to keep from them.
 const SIGHT: f32 = 6.0;
 const MARGIN: f32 = 0.4;
-/// The seconds in which it may close a gap.
+/// The shortest time in which an agent may close a gap, in seconds.
 const CLOSING_TIME: f32 = 0.25;
 const MOST_NEIGHBOURS: usize = 8;
 
@@ -27,15 +28,15 @@ pub(crate) struct Member {
     pub velocity: Vec2,
     pub radius: f32,
     pub height: f32,
-    /// The velocity at which an agent would go if it were alone.
+    /// The preferred velocity: how an agent would move if it were alone.
     pub wish: Vec2,
-    /// The way that its route takes over the next few metres. Those in one queue agree on it, and so on who is ahead.
+    /// The direction of its route over the next few metres. Agents in one queue agree on it, and so on who is ahead.
     pub course: Vec2,
     /// The goal of an agent that has arrived.
     pub rests_at: Option<Goal>,
 }
 
-/// Another member, as one sees it.
+/// Another member of the crowd, relative to the one that is steering.
 struct Neighbour<'a> {
     member: &'a Member,
     index: usize,
@@ -68,7 +69,7 @@ impl Crowd {
         }
     }
 
-    /// The nearest first.
+    /// Returns a member's closest neighbours, nearest first.
     fn neighbours(&self, index: usize) -> SmallVec<[Neighbour<'_>; 32]> {
         let (me, mut found) = (&self.members[index], SmallVec::<[Neighbour; 32]>::new());
         let cells = (0..9).map(|at| self.cell_of(me).wrapping_add(IVec2::new(at % 3, at / 3) - 1).to_array());
@@ -87,8 +88,8 @@ impl Crowd {
         found
     }
 
-    /// The velocity at which a member should go, and whether it is up against one that has arrived at its own goal.
-    /// `confine` turns a velocity along the edge of the mesh.
+    /// Returns a member's steered velocity, and whether it is next to an agent that has arrived at the same goal.
+    /// `confine` deflects a velocity along the edge of the mesh.
     pub fn steer(&self, index: usize, goal: Goal, confine: impl Fn(Vec2) -> Vec2) -> (Vec2, bool) {
         let (me, mut neighbours) = (&self.members[index], self.neighbours(index));
         let (speed, margin) = (me.wish.length(), MARGIN * me.radius);
@@ -100,7 +101,7 @@ impl Crowd {
             ahead if goes_along(other) && ahead != 0.0 => ahead > 0.0,
             _ => other.member.wish != Vec2::ZERO && other.index < index,
         };
-        // Each is the way to a neighbour, and the speed at which it may go that way.
+        // Each limit is the direction to a neighbour, and the highest speed allowed in that direction.
         let limit = |other: &Neighbour| {
             let towards = other.offset.normalize_or(Vec2::from_angle(index as f32));
             let room = if gives_way(other) { other.gap - margin } else { (other.gap - 0.25 * margin).max(0.0) };
@@ -109,7 +110,7 @@ impl Crowd {
         let within =
             |velocity: Vec2, (towards, most): (Vec2, f32)| velocity - towards * (velocity.dot(towards) - most).max(0.0);
 
-        // It waits behind one who is held up on the same course.
+        // Queue behind a neighbour who is held up on the same course, instead of overtaking.
         let pace = |other: &Member| if other.course.dot(me.course) > 0.5 { other.wish } else { other.velocity };
         let is_passed = |other: &&Neighbour| !goes_along(other) || pace(other.member).length() < 0.6 * speed;
         let heading = clearest_way(
@@ -121,7 +122,7 @@ impl Crowd {
         if velocity.abs_diff_eq(me.wish, 1e-3) {
             return (me.wish, has_joined);
         }
-        // The last limit is met best, so the nearest of those that it gives way to comes last.
+        // The last limit applied is the one best satisfied, so the nearest neighbour with right of way comes last.
         let is_crowded = neighbours.iter().any(|other| other.gap < 0.5 * margin && gives_way(other));
         let velocity = confine(if is_crowded { -0.15 * speed * me.course } else { velocity });
         let ahead = neighbours.iter().rev().filter(|other| gives_way(other));
@@ -129,15 +130,15 @@ impl Crowd {
     }
 }
 
-/// Of a fan of directions, the one that best combines getting on, staying clear, and going on as before.
+/// Picks a heading from a fan of directions, scored by progress, clearance and closeness to the current heading.
 fn clearest_way(me: &Member, others: &[&Neighbour], confine: impl Fn(Vec2) -> Vec2) -> Vec2 {
-    /// The cosine and the sine of each turn. Of two that are equal, all agents take the same side.
+    /// The cosine and the sine of each turn. Between a left and a right turn that tie, all agents take the same side.
     const FAN: [[f32; 2]; 7] =
         [[1.0, 0.0], [0.96, 0.28], [0.8, 0.6], [0.6, 0.8], [0.28, 0.96], [0.0, 1.0], [-0.6, 0.8]];
 
     let ((way, speed), before) = (me.wish.normalize_and_length(), me.velocity.normalize_or_zero());
     let horizon = (SIGHT - 2.0) * me.radius / speed;
-    // The share of the horizon for which it would meet nobody.
+    // The fraction of the time horizon for which a heading is free of collisions.
     let clear_for = |heading: Vec2| {
         let meets = |other: &&Neighbour| {
             let reach = (me.radius * (1.0 + 0.5 * MARGIN) + other.member.radius).min(0.999 * other.offset.length());
@@ -159,7 +160,7 @@ fn clearest_way(me: &Member, others: &[&Neighbour], confine: impl Fn(Vec2) -> Ve
     });
     let mut scored = SmallVec::<[_; 16]>::from_iter(scored);
     scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-    // Those who are on their way will make room. Round those who stand, it needs a way that stays on the mesh.
+    // Moving neighbours will make room. To pass a standing one, the heading must stay on the mesh.
     let must_get_round = others.first().is_some_and(|other| other.member.wish == Vec2::ZERO);
     let is_open = |heading: &Vec2| !must_get_round || confine(*heading * speed).dot(*heading) > 0.7 * speed;
     scored.into_iter().map(|(_, heading)| heading).find(is_open).unwrap_or(way)

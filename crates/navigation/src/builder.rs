@@ -1,4 +1,4 @@
-//! Which tiles are built, and when they join the mesh.
+//! Scheduling tile builds, and adding the results to the mesh at deterministic steps.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -11,12 +11,12 @@ use rustc_hash::FxBuildHasher;
 use crate::mesh::Mesh;
 use crate::tile::{TileInput, TileMesh, half_side_with_border};
 
-/// In each step, so many tiles are started. A plain one counts as a share of one.
+/// The tiles that are started in each step. A plain tile counts as `PLAIN_SHARE` of one.
 const TILES_PER_STEP: f32 = 2.0;
 const PLAIN_SHARE: f32 = 1.0 / 8.0;
-/// The steps that another thread has for a tile, before a step waits for it.
+/// The steps that a worker thread has to build a tile, before the game waits for it.
 const DELAY: u64 = 2;
-/// Each tile is compared with its colliders once in so many steps, unless that would be more tiles in a step than this.
+/// Each tile is checked against its colliders once in `POLL_STEPS` steps, but at most `MOST_POLLED` tiles in one step.
 const POLL_STEPS: usize = 12;
 const MOST_POLLED: usize = 64;
 
@@ -26,7 +26,7 @@ struct Job {
 }
 
 impl Job {
-    /// Whichever thread comes first does the work.
+    /// Returns the built tile. Whichever thread calls this first does the work.
     fn finish(&self) -> &TileMesh {
         self.built.get_or_init(|| self.input.build())
     }
@@ -36,9 +36,9 @@ impl Job {
 pub(crate) struct Builder {
     /// The missing tiles that were asked for since the last step, the most urgent first.
     wanted: IndexSet<IVec2, FxBuildHasher>,
-    /// Those of the mesh that are out of date.
+    /// The tiles of the mesh that are out of date.
     stale: IndexSet<IVec2, FxBuildHasher>,
-    /// With the step in which each is due, and its fingerprint.
+    /// The builds in progress: the step in which each is due, its tile, its fingerprint and its job.
     jobs: VecDeque<(u64, IVec2, u64, Arc<Job>)>,
     next_polled: usize,
     pub built: u64,
@@ -49,7 +49,7 @@ fn fingerprint(scenery: &Scenery, mesh: &Mesh, tile: IVec2) -> u64 {
 }
 
 impl Builder {
-    /// Asks for those of the tiles that are missing, and returns whether none is.
+    /// Requests the missing tiles among `tiles`, and returns whether all are present.
     pub fn want(&mut self, mesh: &Mesh, tiles: impl IntoIterator<Item = IVec2>) -> bool {
         const MOST_WANTED: usize = 24;
 
@@ -59,7 +59,7 @@ impl Builder {
         is_complete
     }
 
-    /// Has the tiles in an area built again, and those that are being built.
+    /// Marks the tiles in an area for rebuilding, including those that are being built.
     pub fn invalidate(&mut self, mesh: &Mesh, [low, high]: [DVec2; 2]) {
         let reach = f64::from(half_side_with_border(&mesh.profile));
         let is_in = |tile: &IVec2| {
@@ -69,7 +69,7 @@ impl Builder {
         self.stale.extend(mesh.tiles.keys().chain(self.jobs.iter().map(|job| &job.1)).copied().filter(is_in));
     }
 
-    /// Compares tiles with their colliders.
+    /// Marks the tiles among `tiles` whose colliders have changed for rebuilding.
     pub fn check(&mut self, scenery: &Scenery, mesh: &Mesh, tiles: impl IntoIterator<Item = IVec2>) {
         for key in tiles {
             let differs = |known: u64| known != fingerprint(scenery, mesh, key);
@@ -83,7 +83,7 @@ impl Builder {
         self.jobs.iter().any(|job| job.1 == tile)
     }
 
-    /// One step's share of the work.
+    /// Does one step's work: adds the tiles that are due, polls for changes, and starts more builds.
     pub fn step(&mut self, scenery: &Scenery, mesh: &mut Mesh, now: u64) {
         self.deliver(mesh, now, now);
         let (count, first) = (mesh.tiles.len(), self.next_polled);
@@ -91,7 +91,7 @@ impl Builder {
         let turns = first % count.max(1)..self.next_polled;
         self.check(scenery, mesh, turns.filter_map(|turn| Some(*mesh.tiles.get_index(turn % count)?.0)));
 
-        // Doors and new ground share the step, so that neither starves the other.
+        // Alternate between stale tiles, as at a door, and missing ones, so that neither starves the other.
         let mut room = TILES_PER_STEP;
         let mut wanted = std::mem::take(&mut self.wanted).into_iter();
         for turn in 0.. {
@@ -115,12 +115,12 @@ impl Builder {
         for tile in wanted.into_iter().chain(std::mem::take(&mut self.stale)) {
             self.start(scenery, mesh, tile, now);
         }
-        // The other threads work from the front.
+        // Work from the back, as the worker threads start at the front.
         self.jobs.iter().rev().for_each(|job| _ = job.3.finish());
         self.deliver(mesh, u64::MAX, now);
     }
 
-    /// Returns what it counts as.
+    /// Starts building a tile, and returns its cost against `TILES_PER_STEP`.
     fn start(&mut self, scenery: &Scenery, mesh: &mut Mesh, tile: IVec2, now: u64) -> f32 {
         self.built += 1;
         self.jobs.retain(|job| job.1 != tile);

@@ -1,4 +1,4 @@
-//! An agent on a link. It goes by its velocity, as it does on foot, so whatever is in the way stops it.
+//! An agent crossing a link. It moves by its controller's velocity, as it does on foot, so obstacles stop it.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use orogen_core::GameObject;
@@ -9,12 +9,12 @@ pub(crate) struct Crossing {
     pub link: GameObject,
     kind: NavLinkKind,
     ends: [DVec3; 2],
-    /// Seconds so far, and in all.
+    /// The seconds so far, out of `duration`.
     time: f64,
     duration: f64,
 }
 
-/// The metres by which it clears the higher end.
+/// The height in metres by which an agent clears the higher end.
 const CLEARANCE: f64 = 0.15;
 const GRAVITY: f64 = 9.81;
 
@@ -47,7 +47,7 @@ impl Crossing {
     fn point(&self) -> DVec3 {
         let ([from, to], share) = (self.ends, self.time / self.duration);
         if self.kind == NavLinkKind::Jump {
-            // Going up, it gains its height before it reaches the wall.
+            // In an upward jump, the agent gains its height before it reaches the wall.
             let along = if to.y > from.y + 1.0 { share * share } else { share };
             return from
                 .lerp(to, along)
@@ -62,9 +62,9 @@ impl Crossing {
         })
     }
 
-    /// The velocity for the next step, or `None` when it is across.
+    /// Returns the velocity for the next step, or `None` when the agent is across.
     pub fn advance(&mut self, position: DVec3, delta: f32) -> Option<Vec3> {
-        /// Metres a second, for one that was held up.
+        /// The speed limit in metres a second, for an agent that was held up and is catching up.
         const FASTEST: f32 = 30.0;
 
         (self.time < self.duration).then(|| {

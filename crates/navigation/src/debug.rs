@@ -15,7 +15,7 @@ const LINK: Color = Color::rgb(1.0, 0.2, 1.0);
 const WAY: Color = Color::rgb(1.0, 0.8, 0.0);
 
 pub(crate) fn draw(world: &mut World) {
-    /// Metres over the ground, and of each piece of a line that follows it.
+    /// Lines are drawn `LIFT` metres above the ground, in segments of `PIECE` metres that follow it.
     const LIFT: f64 = 0.08;
     const PIECE: f64 = 1.5;
 

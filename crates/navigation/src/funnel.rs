@@ -1,4 +1,4 @@
-//! Pulling a way through its gates as taut as a string: the funnel algorithm.
+//! String pulling: straightening a path through its portals with the funnel algorithm.
 
 use glam::{DVec3, Vec3Swizzles};
 
@@ -6,7 +6,7 @@ use crate::mesh::Mesh;
 use crate::prelude::NavLinkKind;
 use crate::search::Gate;
 
-/// A point at which a way turns.
+/// A point at which a path turns.
 #[derive(Clone, Copy)]
 pub(crate) struct Corner {
     pub point: DVec3,
@@ -14,7 +14,7 @@ pub(crate) struct Corner {
     pub link: Option<(orogen_core::GameObject, NavLinkKind)>,
 }
 
-/// The first corners of a way.
+/// The first corners of a path.
 #[derive(Default)]
 pub(crate) struct Route {
     pub corners: Vec<Corner>,
@@ -23,7 +23,7 @@ pub(crate) struct Route {
 }
 
 impl Route {
-    /// Follows up to `most` gates.
+    /// Builds a route through at most `most` gates.
     pub fn through(mesh: &Mesh, [mut from, goal]: [DVec3; 2], gates: impl Iterator<Item = Gate>, most: usize) -> Self {
         let (mut route, mut stretch, mut end, mut is_on_link) = (Self::default(), Vec::new(), None, false);
         for (count, gate) in gates.enumerate() {
@@ -49,7 +49,7 @@ impl Route {
         while let Some(gate) = gates.get(next) {
             next += 1;
             for side in 0..2 {
-                // Above 0 where the new end is further out than a point.
+                // Positive if the gate's end on this side is further out than `point`.
                 let beyond = |point: DVec3| (point - apex).xz().perp_dot((gate[side] - apex).xz()) * [1.0, -1.0][side];
                 let is_at_apex = |point: DVec3| point.xz().distance_squared(apex.xz()) < 1e-12;
                 let (own, other) = (sides[side].0, sides[1 - side]);

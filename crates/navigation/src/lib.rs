@@ -1,13 +1,14 @@
-//! Agents that find their own way, on a navigation mesh that is built while the game runs.
+//! Pathfinding agents, on a navigation mesh that is built while the game runs.
 //!
-//! Each size of agent has a mesh of its own, in square tiles. Recast builds a tile from physics' scenery when a search
-//! first reaches it, and again when that scenery changes. A search runs backwards from a goal, so all agents with one goal
-//! share it. An agent keeps only its next few corners, steers round its neighbours, and walks its character controller.
+//! Each size of agent has its own mesh, in square tiles. Recast builds a tile from the physics scenery when a search
+//! first reaches it, and again when that scenery changes. A search is A* backwards from the goal, so all agents with
+//! one goal share it. The funnel algorithm straightens the path. An agent keeps only its next few corners, steers round
+//! its neighbours, and moves through its character controller.
 //!
-//! Work is counted and never timed, and a tile joins the mesh a fixed number of steps after it was asked for. So a replay
-//! is exact on any machine.
+//! Work is budgeted by count and never by time, and a tile joins the mesh a fixed number of steps after it was
+//! requested. So a replay is exact on any machine.
 //!
-//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+//! Games depend on the `orogen` crate, which re-exports this crate's [`prelude`].
 
 mod agent;
 mod avoidance;
@@ -36,5 +37,5 @@ pub mod prelude {
     pub use crate::queries::{Navigation, NavigationStats};
 }
 
-/// The most metres from the origin of a point to go to, as in physics.
+/// The limit on a goal's coordinates in metres, as in physics.
 const FARTHEST: f32 = 1e7;

@@ -1,4 +1,4 @@
-//! The component of jumps and ladders.
+//! Off-mesh links: jumps and ladders.
 
 use glam::{DVec3, Vec3};
 use orogen_core::{Component, GameObject, Reflect, World};
@@ -6,18 +6,20 @@ use orogen_scene::require;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A way for agents from its object's origin to another point, which they could not walk: a jump or a ladder.
+/// An off-mesh link, such as a jump or a ladder. It takes agents from its object's origin to a point that they could
+/// not walk to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct NavLink {
     /// Default: `jump`.
     pub kind: NavLinkKind,
-    /// Its other end, in its object's own space. Each end must be within a metre of ground to stand on. Default: `[0, 0, -2]`.
+    /// The other end, in the object's local space. Each end must be within a metre of walkable ground. Default: `[0, 0,
+    /// -2]`.
     #[schemars(with = "[f32; 3]")]
     pub to: Vec3,
-    /// Whether agents cannot come back by it. Default: false.
+    /// Whether agents can cross only from the origin to `to`. Default: false.
     pub one_way: bool,
-    /// The metres of walking that each metre of it counts as. Default: 2.
+    /// The metres of walking that each metre of the link counts as. Default: 2.
     #[schemars(range(min = 1, max = 1000))]
     pub cost: f32,
 }
@@ -28,7 +30,7 @@ pub struct NavLink {
 pub enum NavLinkKind {
     /// In an arc.
     Jump,
-    /// Straight up or down at the lower end, at half its speed.
+    /// Straight up or down at the lower end, at half the agent's speed.
     Ladder,
 }
 

@@ -13,28 +13,28 @@ use crate::link::PlacedLink;
 use crate::profile::{Profile, TILE_CELLS};
 use crate::tile::TileMesh;
 
-/// From a tile to its neighbour on each side. Opposite sides differ in their last bit.
+/// The offset from a tile to its neighbour on each side. The indices of opposite sides differ in their lowest bit.
 const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
 #[derive(Default)]
 pub(crate) struct Polygon {
-    /// The inside is to the left of each edge. A link has none.
+    /// The corners, with the inside to the left of each edge. A link has none.
     pub corners: SmallVec<[DVec3; 6]>,
     bounds: [DVec2; 2],
     pub cost: f32,
     pub tile: IVec2,
     /// A bit for each side of its tile on which it has an edge.
     sides: u8,
-    /// A link's are its start and then its end.
+    /// The indices of its portals. A link has two: its start and then its end.
     pub portals: SmallVec<[usize; 6]>,
     pub link: Option<PlacedLink>,
 }
 
 pub(crate) struct Portal {
     pub polygons: [usize; 2],
-    /// Left and right, for one who goes from the first polygon to the second.
+    /// The left and right ends, as seen going from the first polygon to the second.
     pub ends: [DVec3; 2],
-    /// How many points along it a search tries.
+    /// The number of search nodes along the portal.
     pub points: usize,
 }
 
@@ -58,7 +58,7 @@ pub(crate) struct Spot {
 #[derive(Clone, Copy)]
 struct BorderEdge {
     polygon: usize,
-    /// The cells along that side at which it starts and ends, and those points.
+    /// The cells along that side at which the edge starts and ends. `ends` has the same points in the world.
     cells: [u16; 2],
     ends: [DVec3; 2],
 }
@@ -69,7 +69,7 @@ impl BorderEdge {
         self.ends[0].lerp(self.ends[1], (cell - start) / (end - start))
     }
 
-    /// The cells that two edges share, and the metres of height between them there.
+    /// Returns the range of cells that two edges share, and their difference in height there, in metres.
     fn overlap(&self, other: &Self) -> Option<([f64; 2], f64)> {
         let [own, theirs] = [self.cells, other.cells].map(|[a, b]| [a.min(b), a.max(b)]);
         let [low, high] = [own[0].max(theirs[0]), own[1].min(theirs[1])].map(f64::from);
@@ -80,9 +80,9 @@ impl BorderEdge {
 pub(crate) struct Tile {
     polygons: Vec<usize>,
     borders: [Vec<BorderEdge>; 4],
-    /// That of the scenery that it was built from.
+    /// The fingerprint of the scenery that the tile was built from.
     pub fingerprint: u64,
-    /// The last step in which a search had it.
+    /// The last step in which a search used the tile.
     pub used: u64,
 }
 
@@ -91,9 +91,9 @@ pub(crate) struct Mesh {
     pub tiles: IndexMap<IVec2, Tile, FxBuildHasher>,
     pub polygons: Slab<Polygon>,
     pub portals: Slab<Portal>,
-    /// The polygon of each link whose ends have both been looked for, if they were found.
+    /// The links whose ends have been looked up, each with its polygon if both ends are on the mesh.
     links: BTreeMap<GameObject, (PlacedLink, Option<usize>)>,
-    /// The tiles in which a way has come or gone, for the searches that went through them.
+    /// The tiles whose connections have changed. Searches that went through them must be dropped.
     pub changed: Vec<IVec2>,
 }
 
@@ -102,12 +102,12 @@ impl Polygon {
         self.corners.iter().zip(self.corners.iter().cycle().skip(1)).map(|(from, to)| [*from, *to])
     }
 
-    /// The tiles that it has an edge on.
+    /// Returns the adjacent tiles on whose borders the polygon has an edge.
     pub fn neighbouring_tiles(&self) -> impl Iterator<Item = IVec2> + '_ {
         (0..4).filter(|side| self.sides >> side & 1 == 1).map(|side| self.tile + SIDES[side])
     }
 
-    /// Its point that is nearest from above.
+    /// Returns the polygon's nearest point, as seen from above.
     fn nearest(&self, point: DVec2) -> Option<DVec3> {
         let first = *self.corners.first()?;
         let within = |[b, c]: [DVec3; 2]| {
@@ -136,7 +136,7 @@ impl Mesh {
     }
 
     fn join(&mut self, polygons: [usize; 2], ends: [DVec3; 2]) {
-        /// In an agent's radii. Paths then come within about 1% of the shortest.
+        /// The spacing of search nodes along a portal, in agent radii. Paths then come within about 1% of the shortest.
         const SPACING: f64 = 4.0;
 
         let gaps = (ends[0].distance(ends[1]) / (SPACING * f64::from(self.profile.radius))).ceil() as usize;
@@ -182,7 +182,8 @@ impl Mesh {
         self.tiles.insert(key, tile);
     }
 
-    /// Joins the edges of two tiles. A long edge cuts through a hill, so of several floors each takes the nearest.
+    /// Joins the border edges of two tiles with portals. A long edge may cut through a hill, so heights need not match.
+    /// Where there are several floors, each edge takes the nearest.
     fn stitch(&mut self, own: &[BorderEdge], theirs: &[BorderEdge]) {
         let storey = f64::from(self.profile.height);
         for (a, b) in own.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))) {
@@ -236,7 +237,7 @@ impl Mesh {
         self.changed.extend(tiles);
     }
 
-    /// Brings the links up to date. Returns the tiles that are missing at those which are partly on the mesh.
+    /// Updates the links. Returns the missing tiles of the links that are only partly on the mesh.
     pub fn follow_links(&mut self, links: &[PlacedLink]) -> Vec<IVec2> {
         let now = FxHashMap::from_iter(links.iter().map(|link| (link.object, link)));
         self.drop_links(|link| now.get(&link.object) != Some(&link));
@@ -267,12 +268,13 @@ impl Mesh {
         Some(polygon)
     }
 
-    /// The nearest place to stand within `reach` of a point, seen from above. Its height only chooses between floors.
+    /// Returns the nearest walkable point within `reach` of a point, seen from above. Height only chooses between
+    /// floors.
     pub fn locate(&self, point: DVec3, reach: f64) -> Option<Spot> {
         self.locate_outside(point, reach, &[])
     }
 
-    /// The same, leaving some polygons out.
+    /// Like `locate`, but skips the polygons in `left_out`.
     pub fn locate_outside(&self, point: DVec3, reach: f64, left_out: &[usize]) -> Option<Spot> {
         let (flat, storey) = (point.xz(), f64::from(self.profile.height));
         let nearest_within = |reach: f64| {
@@ -298,7 +300,8 @@ impl Mesh {
         if score <= near || near == reach { spot } else { nearest_within(reach).1 }
     }
 
-    /// All that can be reached from a polygon, if that lies within `reach` of `middle`. Its tiles must be there.
+    /// Returns the polygons that are connected to `start`, if all lie within `reach` of `middle`. Their tiles must be
+    /// built.
     pub fn island(&self, start: usize, middle: DVec2, reach: f64) -> Option<Vec<usize>> {
         let (mut island, mut done) = (vec![start], 0);
         while let Some(polygon) = island.get(done).map(|&next| &self.polygons[next]) {
@@ -313,8 +316,8 @@ impl Mesh {
         Some(island)
     }
 
-    /// Whether all that can be reached from a polygon lies in a few tiles around it, without `goal`. An error is a tile
-    /// that it takes to tell.
+    /// Whether `start` is enclosed: everything connected to it lies within a few tiles, and does not include `goal`.
+    /// The error is a missing tile that is needed to decide.
     pub fn is_cut_off(&self, start: usize, goal: usize) -> Result<bool, IVec2> {
         const MOST_TILES: i32 = 6;
 
@@ -331,7 +334,7 @@ impl Mesh {
         Ok(true)
     }
 
-    /// Each edge of each polygon, with that one's cost.
+    /// Returns each edge of each polygon, with the polygon's cost.
     pub fn edges(&self) -> impl Iterator<Item = ([DVec3; 2], f32)> + '_ {
         self.polygons.iter().flat_map(|(_, polygon)| polygon.edges().map(|edge| (edge, polygon.cost)))
     }

@@ -20,7 +20,7 @@ pub struct Patrol {
 
 impl Component for Patrol {}
 
-/// The metres from one goal to the next, and from a goal at which the next is taken.
+/// Goals are `STRIDE` metres apart, and the next is taken within `NEAR` metres of the current one.
 const STRIDE: f64 = 4.0;
 const NEAR: f64 = 1.5;
 
@@ -32,7 +32,7 @@ pub(crate) fn send_on(world: &mut World) {
         if agent.target != GameObject::NONE || (is_on_its_way && !agent.arrived && !agent.blocked) {
             return None;
         }
-        // Where there is no way on, it turns back.
+        // If the path is blocked, turn back.
         let (length, mut backwards) = (curve.length(), patrol.backwards != agent.blocked);
         let from = curve.distance_along(agent.destination.filter(|_| !agent.blocked).map_or(at, Into::into));
         let is_closed = world.get::<Spline>(patrol.path)?.closed;

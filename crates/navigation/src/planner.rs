@@ -1,4 +1,4 @@
-//! One mesh with its builder and its searches, and the question that they answer: which way from here?
+//! The planner for one size of agent: its mesh, its tile builder and its shared searches.
 
 use glam::{DVec3, Vec3Swizzles};
 use orogen_core::GameObject;
@@ -15,7 +15,7 @@ use crate::tile::ROAD_COST;
 /// Agents with equal goals share a search.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Goal {
-    /// The bits of its coordinates.
+    /// A point, as the bits of its coordinates.
     Point([u64; 3]),
     Object(GameObject),
 }
@@ -29,23 +29,24 @@ impl Goal {
 pub(crate) struct Request {
     pub from: DVec3,
     pub goal: Goal,
-    /// Where that is now.
+    /// The goal's current position.
     pub to: DVec3,
-    /// Whether it is the first for this goal. Later ones make do with what the search has found.
+    /// Whether this is the agent's first request for this goal. Later ones reuse what the search has already found.
     pub is_first: bool,
-    /// Whether to look if `from` is walled in, which a search from the goal would take long to find.
+    /// Whether to test if `from` is enclosed, which a search from the goal would take a long time to find.
     pub may_be_enclosed: bool,
     pub most_gates: usize,
 }
 
 pub(crate) enum Plan {
-    /// With the metres by which its end misses the goal, which is off the mesh.
+    /// A route, and the metres by which its end misses a goal that is off the mesh.
     Found(Route, f64),
     Waiting,
     Blocked,
 }
 
-/// Where those who share a search are. A goal on top of an obstacle is reached only by those who are up there.
+/// Where the agents that share a search are. A goal on top of an obstacle is reached only by agents that are on top
+/// too.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Stance {
     Below,
@@ -54,11 +55,12 @@ enum Stance {
 
 struct Shared {
     search: Search,
-    /// The polygons of the obstacle that the goal is on, if the search starts beside that.
+    /// The polygons on top of the obstacle that the goal is on, if the search starts beside that obstacle.
     top: Vec<usize>,
-    /// Where the goal was when it started.
+    /// The goal's position when the search started.
     to: DVec3,
-    /// The steps in which it started, was last asked, and last left someone waiting.
+    /// The step in which the search started. `asked` and `waited` are the last steps in which it was queried, and in
+    /// which it left an agent waiting.
     started: u64,
     asked: u64,
     waited: u64,
@@ -68,11 +70,11 @@ pub(crate) struct Planner {
     pub mesh: Mesh,
     pub builder: Builder,
     searches: FxHashMap<(Goal, Stance), Shared>,
-    /// Whether a link waits for a tile, and so may yet open a way.
+    /// Whether a link is waiting for a tile, and so may yet open a path.
     pub awaits_links: bool,
     pub has_roads: bool,
     pub now: u64,
-    /// The last step in which it was asked.
+    /// The last step in which the planner was queried.
     pub asked: u64,
 }
 
@@ -82,7 +84,7 @@ impl Planner {
         Self { mesh: Mesh::new(profile), builder, searches, awaits_links, has_roads, now, asked: now }
     }
 
-    /// Call this after tiles have come or gone, and before any plan.
+    /// Updates the links and drops outdated searches. Call this after tiles are added or removed, and before any plan.
     pub fn follow_changes(&mut self, links: &[PlacedLink]) {
         let missing = self.mesh.follow_links(links);
         self.awaits_links = !self.builder.want(&self.mesh, missing);
@@ -92,7 +94,7 @@ impl Planner {
         }
     }
 
-    /// Drops the searches that nobody asks, and in a large mesh the tiles that none has had for a while.
+    /// Drops unused searches and, in a large mesh, the tiles that no search has used for a while.
     pub fn tidy(&mut self) {
         const SEARCH_STEPS: u64 = 60;
         const TILE_STEPS: u64 = 900;
@@ -112,9 +114,9 @@ impl Planner {
         }
     }
 
-    /// The nearest place to stand, within a few metres of a point. An error is the plan for having none.
+    /// Returns the nearest walkable point within a few metres. The error is the plan to report if there is none.
     pub fn locate(&mut self, point: DVec3) -> Result<Spot, Plan> {
-        /// In an agent's radii.
+        /// The search radii to try, in agent radii.
         const REACH: [f64; 2] = [1.0, 12.0];
 
         let profile = self.mesh.profile;
@@ -132,7 +134,8 @@ impl Planner {
         Err(Plan::Blocked)
     }
 
-    /// For a goal on top of something small, such as a table or a cart: the nearest place beside that, and its top.
+    /// For a goal on top of something small, such as a table or a cart, returns the nearest point beside it and the
+    /// polygons of its top.
     fn step_down(&mut self, goal: Spot) -> Result<Option<(Spot, Vec<usize>)>, Plan> {
         let (profile, middle) = (self.mesh.profile, goal.point.xz());
         let reach = 10.0 * f64::from(profile.radius);
@@ -158,11 +161,12 @@ impl Planner {
     }
 
     fn try_plan(&mut self, request: &Request, budget: &mut usize) -> Result<Plan, Plan> {
-        /// A search starts over when its goal has moved by an agent's width, but not more often than this many steps, and
-        /// not before it has served everyone, unless that takes this long.
+        /// A search restarts when its goal has moved by an agent's width, but lives at least `SHORTEST_LIFE` steps.
+        /// While agents are still waiting for it, it lives up to `LONGEST_LIFE` steps.
         const SHORTEST_LIFE: u64 = 24;
         const LONGEST_LIFE: u64 = 600;
-        /// Beyond this many tiles, a search keeps to the straight line more than it looks for roads.
+        /// Beyond this many tiles the heuristic is inflated, so the search favours the straight line over finding
+        /// roads.
         const FAR: f32 = 16.0;
 
         let (now, profile) = (self.now, self.mesh.profile);

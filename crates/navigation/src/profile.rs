@@ -1,4 +1,4 @@
-//! What decides where an agent can go, and the grid of tiles for that.
+//! Agent profiles, which decide where an agent can go, and the tile grid of each.
 
 use glam::{DVec2, IVec2};
 use orogen_core::{LayerMask, ObjectRef};
@@ -6,12 +6,13 @@ use orogen_physics::prelude::{CharacterController, Physics};
 
 use crate::prelude::NavAgent;
 
-/// Along each side of a tile.
+/// The cells along each side of a tile.
 pub(crate) const TILE_CELLS: u16 = 80;
-/// In an agent's radius.
+/// The cells in an agent's radius.
 pub(crate) const RADIUS_CELLS: u16 = 3;
 
-/// Sizes go in steps, each towards the safe side, so that agents which are much alike share a mesh.
+/// The agent parameters that a mesh is built for. Sizes are rounded to steps, each in the safe direction, so that
+/// similar agents share a mesh.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Profile {
     pub radius: f32,
@@ -24,7 +25,7 @@ pub(crate) struct Profile {
     pub layers: LayerMask,
 }
 
-/// What a [`Profile`] is made from, which is quicker to compare than to round.
+/// An agent's parameters before they are rounded to a [`Profile`]. Comparing them is faster than rounding them.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Build(Profile);
 
@@ -50,7 +51,7 @@ impl Build {
     }
 
     pub fn profile(self) -> Profile {
-        /// Sizes from a default character's to twice that.
+        /// The size steps from a default character's size to twice that.
         const STEPS: f32 = 3.0;
 
         // `way` is 1 to round up, and −1 to round down.
@@ -87,7 +88,7 @@ impl Profile {
         (tile.as_dvec2() + 0.5) * self.tile_side()
     }
 
-    /// The tiles that have a part within `reach` of a point, along both axes.
+    /// Returns the tiles that overlap a square of half-size `reach` around a point.
     pub fn tiles_around(&self, point: DVec2, reach: f64) -> impl Iterator<Item = IVec2> + use<> {
         let [low, high] = [point - reach, point + reach].map(|corner| self.tile_at(corner));
         (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))

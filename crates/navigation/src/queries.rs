@@ -1,4 +1,4 @@
-//! What a world can say about ways.
+//! Path queries on a world.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use orogen_core::{Error, GameObject, Layer, Stage, World};
@@ -9,19 +9,19 @@ use crate::prelude::NavAgent;
 use crate::profile::Build;
 use crate::system::Navigator;
 
-/// What a [`World`] can say about where agents go.
+/// Navigation methods of a [`World`].
 ///
-/// A query is for the size of `agent`'s controller, or for a default character if that is [`GameObject::NONE`]. It builds the
-/// tiles that it needs before it returns, where an agent spreads that work over steps.
+/// A query uses the size of `agent`'s controller, or of a default character if `agent` is [`GameObject::NONE`]. It
+/// builds the tiles that it needs before it returns, whereas an agent spreads that work over several steps.
 pub trait Navigation {
-    /// The corners of the best way between two points, with its start and its end, or `None` if there is no way. Each point
-    /// is first moved to the nearest place to stand.
+    /// Returns the corners of the best path between two points, including its start and its end, or `None` if there is
+    /// no path. Each point is first moved to the nearest walkable point.
     fn find_path(&mut self, from: Vec3, to: Vec3, agent: GameObject) -> Option<Vec<Vec3>>;
 
-    /// The nearest place to stand, within twelve of the agent's radii of a point.
+    /// Returns the nearest walkable point, within twelve agent radii.
     fn nearest_walkable(&mut self, point: Vec3, agent: GameObject) -> Option<Vec3>;
 
-    /// The next corners of an agent's way. They may end before its goal does.
+    /// Returns the next corners of an agent's path. They may end before its goal.
     fn corners_ahead(&self, agent: GameObject) -> Vec<Vec3>;
 
     /// The object with the `nav_link` that an agent is crossing.
@@ -30,31 +30,32 @@ pub trait Navigation {
     /// Whether the mesh is drawn.
     fn shows_navigation(&self) -> bool;
 
-    /// Draws the mesh, the links and the agents' ways with debug lines in every frame.
+    /// Draws the mesh, the links and the agents' paths with debug lines in every frame.
     fn show_navigation(&mut self, show: bool);
 
     /// Builds a default character's mesh around a point, and draws it once. It is for a world that is not running.
     fn outline_navigation(&mut self, around: Vec3);
 
-    /// Counts of what navigation holds and has done.
+    /// Returns navigation's counters.
     fn navigation_stats(&self) -> NavigationStats;
 }
 
-/// What navigation holds and has done, for all sizes of agent together.
+/// Navigation's counters, summed over all sizes of agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NavigationStats {
-    /// The tiles that there are.
+    /// The tiles in the meshes.
     pub tiles: usize,
-    /// Their polygons.
+    /// The polygons in those tiles.
     pub polygons: usize,
-    /// How often a tile has been built.
+    /// The tile builds so far, including rebuilds.
     pub builds: u64,
 }
 
 /// The name of the system that draws the mesh.
 const OUTLINES: &str = "navigation outlines";
 
-/// Builds tiles until `answer` has those that it needs. It gives `None` to be asked again.
+/// Runs a query to completion. `answer` returns `None` to have the tiles that it requested built, and is then called
+/// again.
 fn ask<R>(
     world: &mut World,
     points: [Vec3; 2],
@@ -74,7 +75,7 @@ fn ask<R>(
         navigator.with_scenery(world, |Navigator { planners, links, .. }, scenery| {
             let planner = &mut planners[index];
             planner.asked = planner.now;
-            // A door may have moved in this very frame.
+            // Check the nearby tiles first, as a door may have moved in this frame.
             let [from, to] = points.map(|point| profile.tile_at(point.xz().into()));
             let (low, high) = (from.min(to) - 2, from.max(to) + 2);
             let near = planner.mesh.tiles.keys().copied().filter(|tile| *tile == tile.clamp(low, high));

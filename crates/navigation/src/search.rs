@@ -1,8 +1,8 @@
-//! The shortest ways to one goal.
+//! The shortest paths to one goal.
 //!
-//! This is reverse resumable A* (Silver, "Cooperative Pathfinding", 2005). It starts at the goal and runs towards whoever
-//! asks. What it has settled stays true, so the next to ask often finds the answer there. Its nodes are points along the
-//! portals, and not the polygons, whose sizes differ too much for their middles to say which way is shorter.
+//! This is reverse resumable A* (Silver, "Cooperative Pathfinding", 2005). It starts at the goal and runs towards the
+//! agent that asks. Settled nodes stay valid, so the next agent often finds its answer already there. The nodes are
+//! points along the portals. Polygons differ too much in size for their centres to give useful distances.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,16 +12,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mesh::{Mesh, Portal, Spot};
 
-/// A portal, times [`Portal::MOST_POINTS`], plus a point of it.
+/// A node id: the portal's index times [`Portal::MOST_POINTS`], plus the index of a point on it.
 type Node = u32;
 
 const GOAL: Node = Node::MAX;
 
 #[derive(Clone, Copy)]
 struct Label {
-    /// Of the way from here to the goal.
+    /// The cost of the path from this node to the goal.
     cost: f32,
-    /// The next node on that way, and the polygon between the two.
+    /// The next node on that path. `via` is the polygon between the two.
     next: Node,
     via: u32,
     is_settled: bool,
@@ -30,19 +30,19 @@ struct Label {
 const UNREACHED: Label = Label { cost: f32::INFINITY, next: GOAL, via: 0, is_settled: false };
 
 pub(crate) enum Progress {
-    /// The first node of the way.
+    /// The first node of the path.
     Found(Node),
-    /// These tiles come next, the most urgent first. With none, the step's work is spent.
+    /// The search needs these tiles, the most urgent first. An empty list means that the step's budget is spent.
     Needs(Vec<IVec2>),
     NoWay,
 }
 
-/// Where a way goes from one polygon into another.
+/// A path's crossing of a portal, from one polygon into another.
 #[derive(Clone, Copy)]
 pub(crate) struct Gate {
-    /// Left and right.
+    /// The portal's left and right ends.
     pub ends: [DVec3; 2],
-    /// The point of it that the search chose.
+    /// The point on the portal that the search chose.
     pub point: DVec3,
     pub into: usize,
 }
@@ -50,12 +50,12 @@ pub(crate) struct Gate {
 pub(crate) struct Search {
     pub goal: Spot,
     labels: FxHashMap<usize, [Label; Portal::MOST_POINTS]>,
-    /// By the bits of each node's cost and estimate, which sort as the numbers do.
+    /// The open list, ordered by the bits of each node's cost plus heuristic, which sort as the numbers do.
     open: BinaryHeap<Reverse<(u32, Node)>>,
     is_started: bool,
-    /// The point that the estimates are of, and what each metre to it counts as.
+    /// The heuristic: the point that it measures to, and its cost per metre.
     towards: (DVec3, f32),
-    /// It is out of date when one of these changes.
+    /// The tiles that the search has touched. It is out of date when one of them changes.
     pub tiles: FxHashSet<IVec2>,
 }
 
@@ -82,7 +82,7 @@ impl Search {
         (cost + weight * point.xz().distance(towards.xz()) as f32).to_bits()
     }
 
-    /// The cheapest way out of a spot's polygon so far.
+    /// Returns the cost and the first node of the cheapest path found so far from a spot.
     fn best_from(&self, mesh: &Mesh, from: Spot) -> Option<(f32, Node)> {
         let polygon = &mesh.polygons[from.polygon];
         let mut best = (from.polygon == self.goal.polygon)
@@ -99,14 +99,14 @@ impl Search {
         best
     }
 
-    /// A good way from a spot, if the search has been there.
+    /// Returns the first node of a good path from a spot, if the search has already been there.
     pub fn known_from(&self, mesh: &Mesh, from: Spot) -> Option<Node> {
         let (_, node) = self.best_from(mesh, from)?;
         (node == GOAL || self.label(node).is_settled).then_some(node)
     }
 
-    /// Goes on until it has the best way from a spot. `weight` is the least that it expects a metre to cost, and no way is
-    /// looked for that costs over `limit`. Each node that it settles takes one from `budget`.
+    /// Resumes the search until it has the best path from a spot. `weight` is the heuristic's cost per metre, and paths
+    /// that cost over `limit` are not explored. Each settled node takes one from `budget`.
     pub fn run(&mut self, mesh: &Mesh, from: Spot, [weight, limit]: [f32; 2], budget: &mut usize) -> Progress {
         if *budget == 0 {
             return Progress::Needs(Vec::new());
@@ -162,7 +162,7 @@ impl Search {
         polygons.flat_map(|polygon| polygon.neighbouring_tiles()).filter(|tile| !mesh.has(*tile))
     }
 
-    /// The tiles that the nodes which are nearly next wait for.
+    /// Returns the missing tiles of the nodes near the front of the open list.
     fn next_tiles(&self, mesh: &Mesh, priority: u32) -> Vec<IVec2> {
         let last = (f32::from_bits(priority) + 0.3 * mesh.profile.tile_side() as f32).to_bits();
         let mut next = Vec::from_iter(self.open.iter().map(|entry| entry.0).filter(|(priority, _)| *priority <= last));
@@ -170,7 +170,7 @@ impl Search {
         next.into_iter().flat_map(|(_, node)| Self::missing_at(mesh, node)).collect()
     }
 
-    /// Offers each node around a polygon the way through it to `next`, which is at `point`.
+    /// Relaxes the nodes around the polygon `via`, with the path through it to `next`, which is at `point`.
     fn spread(&mut self, mesh: &Mesh, via: usize, next: Node, point: DVec3, cost: f32) {
         let polygon = &mesh.polygons[via];
         self.tiles.extend(polygon.neighbouring_tiles().chain([polygon.tile]));
@@ -194,13 +194,13 @@ impl Search {
         }
     }
 
-    /// The gates of the way that leaves a polygon by `first`.
+    /// Returns the gates of the path that leaves a polygon by the node `first`.
     pub fn gates<'a>(&'a self, mesh: &'a Mesh, mut polygon: usize, first: Node) -> impl Iterator<Item = Gate> + 'a {
         let nodes = std::iter::successors(Some(first), |node| Some(self.label(*node).next));
         nodes.take_while(|node| *node != GOAL).filter_map(move |node| {
             let (portal, into) = (&mesh.portals[split(node).0], self.label(node).via as usize);
             let ends = if into == portal.polygons[1] { portal.ends } else { [portal.ends[1], portal.ends[0]] };
-            // A way may touch a portal and stay on its own side.
+            // A path may touch a portal without crossing it.
             (std::mem::replace(&mut polygon, into) != into).then(|| Gate { ends, point: point_of(mesh, node), into })
         })
     }

@@ -1,4 +1,4 @@
-//! Navigation's place in the frame.
+//! Registers navigation in the schedule, and runs the agents in each fixed step.
 
 use glam::{DVec2, IVec3, Quat, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Component, Error, GameObject, ObjectRef, Stage, World, profile};
@@ -17,7 +17,7 @@ use crate::walker::{Situation, Walker, keep_on_mesh};
 /// The nodes that all searches together may settle in a step.
 const SEARCH_BUDGET: usize = 4000;
 
-/// Lets scene files hold agents and links, and has the world's fixed steps run them. A `Game` does this.
+/// Registers agents, links and patrols for scene files, and adds their system to the world. A `Game` calls this.
 pub fn register(world: &mut World) {
     world.register::<NavAgent>("nav_agent");
     world.register::<NavLink>("nav_link");
@@ -25,19 +25,19 @@ pub fn register(world: &mut World) {
     world.add_system(Stage::FixedUpdate, "navigation", step);
 }
 
-/// A global that exists only while the world has agents, or has lately been asked for a path.
+/// The navigation state of a world. This global exists only while the world has agents, or had a query recently.
 #[derive(Default)]
 pub(crate) struct Navigator {
     pub planners: Vec<Planner>,
     pub walkers: FxHashMap<GameObject, Walker>,
     pub links: Vec<PlacedLink>,
     crowd: Crowd,
-    /// The place, in decimetres, and the size of each level water.
+    /// The position, in decimetres, and the size of each level body of water.
     waters: Vec<(IVec3, Vec2)>,
     now: u64,
 }
 
-/// An agent that has a goal, in one step.
+/// One step's state of an agent that has a goal.
 struct Turn {
     member: usize,
     agent: NavAgent,
@@ -46,7 +46,7 @@ struct Turn {
 }
 
 fn step(world: &mut World) {
-    /// The meshes are dropped when there has been no agent and no query for so many steps.
+    /// The meshes are dropped after this many steps with no agent and no query.
     const IDLE_STEPS: u64 = 1800;
 
     let is_in_use = |it: &Navigator| it.planners.iter().any(|planner| planner.asked + IDLE_STEPS > it.now);
@@ -72,7 +72,7 @@ fn step(world: &mut World) {
     });
 }
 
-/// Gives each agent a controller, and stops those that are faulty or whose target is gone.
+/// Gives each agent a controller, reports invalid agents, and stops those whose target is gone.
 fn prepare_agents(world: &mut World) {
     let needs_care = |(object, agent): &(GameObject, &NavAgent)| {
         world.get::<CharacterController>(*object).is_none()
@@ -99,7 +99,7 @@ fn radius_of(me: ObjectRef, body: &CharacterController) -> f32 {
 }
 
 impl Navigator {
-    /// The place of a profile's planner, which is made if need be.
+    /// Returns the index of a profile's planner, which is created if needed.
     pub fn planner_for(&mut self, profile: Profile, world: &World) -> usize {
         self.planners.iter().position(|planner| planner.mesh.profile == profile).unwrap_or_else(|| {
             self.planners.push_mut(Planner::new(profile, self.now)).has_roads = world.find_with::<Road>().is_some();
@@ -124,7 +124,7 @@ impl Navigator {
         })
     }
 
-    /// Lists all characters in the crowd, and has each agent with a goal say where it would go.
+    /// Adds all characters to the crowd, and computes the preferred velocity of each agent that has a goal.
     fn find_ways(&mut self, world: &World) -> Vec<Turn> {
         let (mut turns, mut budget) = (Vec::new(), SEARCH_BUDGET);
         self.crowd.members.clear();
@@ -175,11 +175,11 @@ impl Navigator {
         Some((Turn { member: self.crowd.members.len(), agent, wish, reach }, walker))
     }
 
-    /// Has the agents avoid each other, and sets their controllers going.
+    /// Applies local avoidance, and sets the velocities of the agents' controllers.
     fn steer(&mut self, world: &mut World, turns: Vec<Turn>) {
-        /// Below this share of its speed, an agent in a crowd stands still, and so costs physics nothing.
+        /// Below this fraction of its speed, an agent in a crowd stands still, and so costs physics nothing.
         const CREEPING: f32 = 0.04;
-        /// The seconds for which it tries to get nearer round those that have arrived.
+        /// The seconds for which an agent tries to get closer by going round those that have arrived.
         const SEARCH_FOR_ROOM: f32 = 2.0;
 
         for (object, _) in self.walkers.extract_if(|_, walker| walker.seen != self.now) {
@@ -202,7 +202,7 @@ impl Navigator {
             if velocity != Vec2::ZERO && walker.crossing.is_none() {
                 let confine = |velocity| keep_on_mesh(&self.planners[walker.planner], member.position, velocity);
                 let (steered, has_joined) = self.crowd.steer(index, walker.goal, confine);
-                // Only a few fit at one point. The rest have arrived when they have joined those.
+                // Only a few agents fit at one point. The rest have arrived once they join that group.
                 walker.joined_for += if has_joined { delta } else { 0.0 };
                 let spread = if walker.joined_for > SEARCH_FOR_ROOM { 5.0 } else { 2.0 };
                 let huddle = spread * member.radius * (resting.get(&walker.goal).unwrap_or(&0.0) + 1.0).sqrt();

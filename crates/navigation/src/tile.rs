@@ -8,20 +8,20 @@ use smallvec::SmallVec;
 
 use crate::profile::{Profile, RADIUS_CELLS, TILE_CELLS};
 
-/// Cells around a tile, which make its edges agree with those of its neighbours.
+/// The cells of border around a tile, which make its edges agree with those of its neighbours.
 const BORDER: u16 = RADIUS_CELLS + 2;
-/// Ground and water are sampled at every so many cells, from one sample outside the tile.
+/// The cells between samples of ground and water. The samples start one outside the tile.
 const SAMPLE_CELLS: u16 = 8;
 const SAMPLES: usize = (TILE_CELLS / SAMPLE_CELLS) as usize + 3;
 
 const GROUND: AreaType = AreaType::DEFAULT_WALKABLE;
 const ROAD: AreaType = AreaType(1);
 const WATER: AreaType = AreaType(2);
-/// The metres of open ground that a metre of each counts as.
+/// The cost of a metre of road or water, in metres of open ground.
 pub(crate) const ROAD_COST: f32 = 0.7;
 const WATER_COST: f32 = 2.5;
 
-/// A convex polygon. Its X and Z are cells from the tile's corner, and its Y counts [`TileMesh::rise`]s.
+/// A convex polygon. Its X and Z are in cells from the tile's corner, and its Y is in units of [`TileMesh::rise`].
 pub(crate) struct TilePolygon {
     pub corners: SmallVec<[U16Vec3; 6]>,
     pub cost: f32,
@@ -29,19 +29,19 @@ pub(crate) struct TilePolygon {
 
 #[derive(Default)]
 pub(crate) struct TileMesh {
-    /// The inside of each is to the left of its edges, with X as the first axis and Z as the second.
+    /// Each polygon has its inside to the left of its edges, with X as the first axis and Z as the second.
     pub polygons: Vec<TilePolygon>,
     pub floor: f32,
     pub rise: f32,
 }
 
-/// All that a tile is built from, measured from its middle. It needs no world, so another thread can build it.
+/// The input for building a tile, relative to its centre. It needs no world, so another thread can build it.
 pub(crate) struct TileInput {
     profile: Profile,
     shapes: SceneryShapes,
     /// The heights of the ground and of the water, row by row.
     samples: Vec<[Option<f32>; 2]>,
-    /// The ends and half the width of each piece.
+    /// The ends and the half-width of each road segment.
     roads: Vec<([Vec3; 2], f32)>,
 }
 
@@ -78,7 +78,7 @@ impl TileInput {
         (b - a).cross(c - a).normalize_or_zero().y >= self.profile.max_slope.cos() - 1e-4
     }
 
-    /// The mesh of a tile that is empty, or is all dry and gentle ground. Most tiles of open country need no more.
+    /// Builds a tile without Recast if it is empty, or is all dry and walkable ground. Most tiles of open country are.
     pub fn build_if_plain(&self) -> Option<TileMesh> {
         if self.shapes.triangles.is_empty() {
             return Some(TileMesh::default());
@@ -97,15 +97,15 @@ impl TileInput {
         })
     }
 
-    /// A tile that is too intricate for Recast's indices has no polygons.
+    /// Builds the tile with Recast. A tile that is too intricate for Recast's indices has no polygons.
     pub fn build(&self) -> TileMesh {
         self.try_build().unwrap_or_default()
     }
 
     fn try_build(&self) -> Option<TileMesh> {
-        /// How many cells an edge may stray from the outline that it stands for.
+        /// How many cells a simplified edge may stray from the true contour.
         const EDGE_ERROR: f32 = 1.3;
-        /// In cells. Smaller islands, such as the top of a post, are dropped, and smaller regions are merged.
+        /// Areas in cells. Smaller islands, such as the top of a post, are dropped, and smaller regions are merged.
         const SMALLEST_ISLAND: u16 = 24;
         const SMALLEST_REGION: u16 = 400;
 
@@ -114,7 +114,7 @@ impl TileInput {
         let (floor, top) =
             (heights.clone().reduce(f32::min)? - profile.cell(), heights.reduce(f32::max)? + profile.cell());
         let rise = (profile.cell() * 0.375).max((top - floor) / 60_000.0);
-        // From one cell to the next, the steepest slope is a step too.
+        // The climb must also cover the steepest slope's rise from one cell to the next.
         let climb = (profile.step_height.max(profile.cell() * profile.max_slope.tan() + rise) / rise + 1e-3) as u16;
         let headroom = (profile.height / rise).ceil() as u16;
 

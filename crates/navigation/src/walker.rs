@@ -1,4 +1,4 @@
-//! One agent on its way.
+//! Path following for one agent.
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
@@ -8,10 +8,10 @@ use crate::planner::{Goal, Plan, Planner, Request};
 use crate::prelude::NavAgent;
 use crate::profile::Build;
 
-/// An agent asks for its next corners once in so many steps, or in so many while there is no way.
+/// An agent replans every `REPLAN_STEPS` steps, or every `RETRY_STEPS` while it is blocked.
 const REPLAN_STEPS: u64 = 12;
 const RETRY_STEPS: u64 = 30;
-/// How far ahead it straightens its way.
+/// The number of gates ahead through which an agent's path is straightened.
 const MOST_GATES: usize = 24;
 
 /// Where an agent and its goal are in this step.
@@ -19,7 +19,7 @@ pub(crate) struct Situation {
     pub position: DVec3,
     pub radius: f32,
     pub to: DVec3,
-    /// The metres from `to` at which it has arrived.
+    /// The distance from `to`, in metres, at which the agent has arrived.
     pub reach: f64,
     pub delta: f32,
 }
@@ -27,19 +27,19 @@ pub(crate) struct Situation {
 pub(crate) struct Walker {
     pub goal: Goal,
     pub build: Build,
-    /// Its place among the planners.
+    /// The index of its planner.
     pub planner: usize,
     pub route: Route,
     /// The metres by which the route's end misses the goal.
     short_by: f64,
     has_had_route: bool,
-    /// The step in which it next asks, and those for which it has had no answer.
+    /// The step in which it next replans. `waited` counts the steps for which it has had no answer.
     due: u64,
     waited: u64,
     pub crossing: Option<Crossing>,
     /// The last step in which its agent had a goal.
     pub seen: u64,
-    /// The seconds for which it has been up against others that have arrived at its goal.
+    /// The seconds for which it has been next to agents that have arrived at its goal.
     pub joined_for: f32,
 }
 
@@ -49,13 +49,13 @@ impl Walker {
         Self { goal, build, planner, route, short_by, has_had_route, due, waited, crossing, seen, joined_for }
     }
 
-    /// Takes on another goal. It keeps to its old route until there is a new one, so a game may send it anew in every frame.
+    /// Changes the goal. The old route is kept until there is a new one, so a game may set a goal in every frame.
     pub fn redirect(&mut self, goal: Goal) {
         (self.goal, self.due, self.has_had_route, self.route.is_complete) = (goal, 0, false, false);
         self.joined_for = 0.0;
     }
 
-    /// The direction from `position` to the point that lies some metres along its route.
+    /// Returns the direction from `position` to the point that is `metres` along the route.
     pub fn course(&self, position: DVec3, metres: f32) -> Vec2 {
         let (mut at, mut left) = (Vec2::ZERO, metres);
         for corner in self.route.corners.iter().map(|corner| (corner.point - position).xz().as_vec2()) {
@@ -82,12 +82,12 @@ impl Walker {
                 RETRY_STEPS
             }
         };
-        // Agents that set out together take turns.
+        // Stagger the replanning of agents that set out together.
         let turn = if is_first { from.x.to_bits() % 13 % wait } else { 0 };
         (self.due, self.waited) = (planner.now + wait - turn, 0);
     }
 
-    /// The velocity at which it would go if it were alone. On a link, that has a Y too.
+    /// Returns the preferred velocity, before avoidance. It has a Y only on a link.
     pub fn advance(
         &mut self,
         planner: &mut Planner,
@@ -144,7 +144,8 @@ impl Walker {
     }
 }
 
-/// Turns a velocity along the edge of the mesh where it would leave that, so that a crowd pushes nobody off a cliff.
+/// Deflects a velocity along the edge of the mesh if it would leave the mesh, so that a crowd pushes nobody off a
+/// cliff.
 pub(crate) fn keep_on_mesh(planner: &Planner, position: DVec3, velocity: Vec2) -> Vec2 {
     const SECONDS: f32 = 0.15;
 

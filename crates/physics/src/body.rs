@@ -7,38 +7,40 @@ use serde::{Deserialize, Serialize};
 
 use crate::{are_amounts, is_near, require};
 
-/// Lets physics move its object, with the colliders on it and below it as its shape. Setting the
-/// object's pose teleports it.
+/// Lets physics move the object. The colliders on the object and its descendants make up the body's shape. Setting the
+/// object's pose teleports the body.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct RigidBody {
-    /// Metres a second in the world, up to 2,000. Physics keeps it current, and it can be set at
-    /// any time. Default: 0.
+    /// The velocity in world space, in metres a second, up to 2,000. Physics keeps it current, and it can be set at any
+    /// time. Default: 0.
     #[schemars(with = "[f32; 3]")]
     pub velocity: Vec3,
-    /// Likewise, degrees a second about the world's X, Y and Z. Default: 0.
+    /// The spin in degrees a second about the world's X, Y and Z. Like `velocity`, it is kept current and can be set.
+    /// Default: 0.
     #[schemars(with = "[f32; 3]")]
     pub angular_velocity: Vec3,
-    /// Kilograms, spread evenly over its solid colliders. Default: 1.
+    /// The mass in kilograms, spread evenly over the body's solid colliders. Default: 1.
     #[schemars(range(min = 1e-6, max = 1e9))]
     pub mass: f32,
-    /// Nothing pushes it: it goes where its object is put, or on at its velocities, and pushes and
-    /// carries what it meets. Default: false.
+    /// Whether the body ignores forces and collisions. A kinematic body follows its object, or moves at its velocities,
+    /// and pushes and carries other bodies. Default: false.
     pub kinematic: bool,
     /// Multiplies gravity. Default: 1.
     #[schemars(range(min = -1000, max = 1000))]
     pub gravity_scale: f32,
-    /// How fast `velocity` dies away: by about this share in each second. Default: 0.
+    /// Linear damping: roughly the fraction of `velocity` that is lost in each second. Default: 0.
     #[schemars(range(min = 0))]
     pub damping: f32,
-    /// Likewise for `angular_velocity`. A ball needs some to stop rolling. Default: 0.
+    /// Damping of `angular_velocity`. A ball needs some to stop rolling. Default: 0.
     #[schemars(range(min = 0))]
     pub angular_damping: f32,
     /// Whether it cannot move along the world's X, Y and Z. Default: it can.
     pub lock_position: [bool; 3],
     /// Whether it cannot turn about the world's X, Y and Z. Default: it can.
     pub lock_rotation: [bool; 3],
-    /// Metres from its origin, in its own space. Default: the middle of its colliders' volume.
+    /// The centre of mass, in metres from the body's origin in local space. Default: the middle of its colliders'
+    /// volume.
     #[schemars(with = "Option<[f32; 3]>")]
     pub center_of_mass: Option<Vec3>,
 }
@@ -71,7 +73,7 @@ impl RigidBody {
         Self { kinematic: true, ..Self::default() }
     }
 
-    /// The same, at this many metres a second.
+    /// Returns this body with a velocity, in metres a second.
     pub fn with_velocity(self, velocity: impl Into<Vec3>) -> Self {
         Self { velocity: velocity.into(), ..self }
     }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{FARTHEST, are_amounts, is_near, require};
 
-/// A solid shape or a trigger, which follows its object's pose and scale. It is part of the
-/// `rigid_body` or character on or above its object, and with neither it is static.
+/// A solid shape or a trigger, which follows its object's pose and scale. It belongs to the nearest `rigid_body` or
+/// character on the object or an ancestor. With neither, it is static.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Collider {
@@ -21,26 +21,29 @@ pub struct Collider {
     #[reflect(direct)]
     #[schemars(extend("x-when" = {"shape": ["box"]}))]
     pub size: Vec3,
-    /// Metres, for a sphere or a capsule. Default: 0.5.
+    /// The radius of a sphere or a capsule, in metres. Default: 0.5.
     #[schemars(extend("exclusiveMinimum" = 0))]
     #[schemars(extend("x-when" = {"shape": ["sphere", "capsule"]}))]
     pub radius: f32,
-    /// A capsule's metres along Y, caps included. Default: 2.
+    /// A capsule's height along Y in metres, caps included. Default: 2.
     #[schemars(range(min = 0))]
     #[schemars(extend("x-when" = {"shape": ["capsule"]}))]
     pub height: f32,
-    /// For `convex` and `mesh`. Default: that of the object's `mesh_renderer`, or its `model` at rest.
+    /// The mesh of a `convex` or `mesh` shape. Default: that of the object's `mesh_renderer`, or its `model` at rest.
     #[schemars(extend("x-when" = {"shape": ["convex", "mesh"]}))]
     pub mesh: Option<Handle<Mesh>>,
     /// Metres from the object's origin to the shape's. Default: 0.
     #[schemars(with = "[f32; 3]")]
     pub center: Vec3,
-    /// Stops nothing, and only reports what enters and leaves it. Default: false.
+    /// Whether the collider is a trigger, which blocks nothing and only reports what enters and leaves it. Default:
+    /// false.
     pub trigger: bool,
-    /// 0 is ice and 1 is rubber. Two that touch use the geometric mean of theirs. Default: 0.5.
+    /// The friction coefficient: 0 is ice and 1 is rubber. A contact uses the geometric mean of its two colliders.
+    /// Default: 0.5.
     #[schemars(range(min = 0))]
     pub friction: f32,
-    /// The share of its speed that a body keeps in a bounce. Two use the larger. Default: 0.
+    /// The restitution: the fraction of its speed that a body keeps in a bounce. A contact uses the larger of its two
+    /// colliders. Default: 0.
     #[schemars(range(min = 0, max = 1))]
     pub bounce: f32,
 }
@@ -49,12 +52,12 @@ pub struct Collider {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ColliderShape {
-    /// Of `size`.
+    /// A box of `size`.
     #[default]
     Box,
-    /// Of `radius`, times the largest of the object's scales.
+    /// A sphere of `radius`, times the largest of the object's scales.
     Sphere,
-    /// Along Y, of `height`, and of `radius` times the larger of the scales along X and Z.
+    /// A capsule of `height` along Y. Its `radius` is multiplied by the larger of the scales along X and Z.
     Capsule,
     /// The smallest convex shape around a mesh.
     Convex,
@@ -122,7 +125,7 @@ impl Collider {
         Self { shape: ColliderShape::Mesh, ..Self::default() }
     }
 
-    /// The same as a trigger.
+    /// Returns this collider as a trigger.
     pub fn as_trigger(self) -> Self {
         Self { trigger: true, ..self }
     }

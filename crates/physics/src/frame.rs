@@ -1,18 +1,18 @@
-//! Where objects are for physics. Poses are composed here from true local ones, so that they have
-//! the same bits whether or not the world is showing blended ones.
+//! Object transforms as physics sees them. They are composed from the uninterpolated local poses, so they have the same
+//! bits whether or not the world is showing interpolated ones.
 
 use glam::{DAffine3, DVec3, Mat3A, Quat, Vec3};
 use orogen_core::{GameObject, ObjectRef, PreciseTransform, World};
 
-/// An object's space as seen from another.
+/// An object's transform, relative to the world or to an ancestor.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Frame {
     pub matrix: DAffine3,
-    /// The product of the rotations on the way, as the world has it.
+    /// The product of the local rotations, which is how the world computes a rotation.
     pub rotation: Quat,
 }
 
-/// `object` and all above it, upwards.
+/// Returns `object` and then its ancestors, nearest first.
 pub(crate) fn lineage(world: &World, object: GameObject) -> impl Iterator<Item = ObjectRef<'_>> {
     std::iter::successors(world.object(object), |object| world.object(object.parent()?))
 }
@@ -20,12 +20,12 @@ pub(crate) fn lineage(world: &World, object: GameObject) -> impl Iterator<Item =
 impl Frame {
     const IDENTITY: Self = Self { matrix: DAffine3::IDENTITY, rotation: Quat::IDENTITY };
 
-    /// In the world.
+    /// Returns an object's transform in world space.
     pub fn of(world: &World, object: GameObject) -> Self {
         Self::below(world, object, GameObject::NONE)
     }
 
-    /// In the space of `ancestor`.
+    /// Returns an object's transform in the space of `ancestor`.
     pub fn below(world: &World, object: GameObject, ancestor: GameObject) -> Self {
         let locals = lineage(world, object).take_while(|object| object.id() != ancestor);
         let frames = locals.map(|object| Self::of_local(&object.precise_true_local()));
@@ -45,7 +45,7 @@ impl Frame {
         self.matrix.matrix3.as_mat3().into()
     }
 
-    /// The scale and shear that are left without its pose.
+    /// Returns the scale and shear: the matrix without its translation and rotation.
     pub fn stretch(&self) -> Mat3A {
         Mat3A::from_quat(self.rotation.inverse()) * self.axes()
     }
@@ -68,7 +68,7 @@ impl Frame {
     }
 }
 
-/// Whether two stretches differ by no more than turning an object rounds them.
+/// Whether two scale matrices are equal, apart from the rounding that rotating an object causes.
 pub(crate) fn is_about(a: Mat3A, b: Mat3A) -> bool {
     (0..3).all(|axis| a.col(axis).abs_diff_eq(b.col(axis), 1e-5 * a.col(axis).abs().max_element()))
 }
@@ -85,7 +85,7 @@ pub(crate) fn placement(object: ObjectRef) -> PreciseTransform {
     PreciseTransform { position: frame.matrix.translation, rotation: frame.rotation, scale }
 }
 
-/// Moves an object to a pose in the world, smoothly if this is a fixed step, and gives its [`placement`].
+/// Moves an object to a world pose, with interpolation if this is a fixed step. Returns its [`placement`].
 #[inline]
 pub(crate) fn place(
     world: &mut World,

@@ -7,28 +7,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::{are_amounts, is_near, require};
 
-/// Joins the body on or above its object to another, or to the world, as they stand at the next
-/// fixed step. For several joints on one body, put each on a child.
+/// Joins a body to another body or to the world, in the poses that they have at the next fixed step. The body is the
+/// one on this object or its nearest ancestor. For several joints on one body, put each on a child.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Joint {
     /// Default: `fixed`.
     pub kind: JointKind,
-    /// The other body. When that is destroyed, this component is removed. Default: the world.
+    /// The other body. If it is destroyed, this component is removed. Default: the world.
     pub to: GameObject,
-    /// Where they are joined, in this object's own space. Default: its origin.
+    /// The point where the bodies are joined, in this object's local space. Default: its origin.
     #[schemars(with = "[f32; 3]")]
     pub anchor: Vec3,
     /// What a hinge turns about or a slider moves along, in this object's own space. Default: +Y.
     #[schemars(with = "[f32; 3]")]
     #[schemars(extend("x-when" = {"kind": ["hinge", "ball", "slider"]}))]
     pub axis: Vec3,
-    /// A hinge's degrees now, from −180 to 180, counter-clockwise about `axis`. Physics keeps it
-    /// current; setting it only says what the present pose counts as. Default: 0.
+    /// A hinge's current angle in degrees, from −180 to 180, counter-clockwise about `axis`. Physics keeps it current.
+    /// Setting it moves nothing: it defines the angle of the present pose. Default: 0.
     #[schemars(range(min = -180, max = 180))]
     #[schemars(extend("x-when" = {"kind": ["hinge"]}))]
     pub angle: f32,
-    /// Likewise, a slider's metres along `axis`. Default: 0.
+    /// A slider's current offset in metres along `axis`. It is kept current and set as `angle` is. Default: 0.
     #[schemars(extend("x-when" = {"kind": ["slider"]}))]
     pub offset: f32,
     /// The least and the most `angle` of a hinge or `offset` of a slider, or the degrees that a ball joint may turn about
@@ -38,7 +38,7 @@ pub struct Joint {
     /// Degrees a second at which a motor turns a hinge, or metres a second for a slider. Default: it has none.
     #[schemars(extend("x-when" = {"kind": ["hinge", "slider"]}))]
     pub motor_speed: Option<f32>,
-    /// The most newton metres of that motor, or newtons for a slider. Default: 1,000.
+    /// The motor's largest torque in newton metres, or its largest force in newtons for a slider. Default: 1,000.
     #[schemars(range(min = 0))]
     #[schemars(extend("x-when" = {"kind": ["hinge", "slider"]}))]
     pub motor_torque: f32,
@@ -46,19 +46,19 @@ pub struct Joint {
     #[schemars(with = "Option<[f32; 3]>")]
     #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub to_anchor: Option<Vec3>,
-    /// A spring's metres with no load. Default: as it stands.
+    /// A spring's rest length in metres. Default: as it stands.
     #[schemars(range(min = 0))]
     #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub length: Option<f32>,
-    /// A spring's newtons for each metre that it is stretched or squeezed. Default: 100.
+    /// A spring's stiffness, in newtons for each metre that it is stretched or compressed. Default: 100.
     #[schemars(range(min = 0))]
     #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub stiffness: f32,
-    /// A spring's newtons for each metre a second. Default: 2.
+    /// A spring's damping, in newtons for each metre a second. Default: 2.
     #[schemars(range(min = 0))]
     #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub damping: f32,
-    /// Under a load of more newtons it breaks, and this component is removed. Default: it never does.
+    /// The load in newtons above which the joint breaks, and this component is removed. Default: it never does.
     #[schemars(range(min = 0))]
     pub break_force: Option<f32>,
     /// Whether the two bodies still collide with each other. Default: false.
@@ -69,14 +69,14 @@ pub struct Joint {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum JointKind {
-    /// They move as one.
+    /// The bodies move as one.
     #[default]
     Fixed,
-    /// They turn about `axis` through `anchor`.
+    /// The bodies rotate about `axis` through `anchor`.
     Hinge,
-    /// They turn every way about `anchor`.
+    /// The bodies rotate freely about `anchor`.
     Ball,
-    /// They move along `axis`, and do not turn.
+    /// The bodies slide along `axis`, and do not rotate.
     Slider,
     /// A spring pulls and pushes between `anchor` and `to_anchor`.
     Spring,
@@ -111,7 +111,7 @@ impl Default for Joint {
 }
 
 impl Joint {
-    /// Holds it fast to the world.
+    /// A fixed joint to the world.
     pub fn fixed() -> Self {
         Self::default()
     }
@@ -136,7 +136,7 @@ impl Joint {
         Self { kind: JointKind::Spring, to_anchor: Some(to_anchor.into()), stiffness, ..Self::default() }
     }
 
-    /// The same, to another body in place of the world.
+    /// Returns this joint attached to another body instead of the world.
     pub fn to(self, other: GameObject) -> Self {
         Self { to: other, ..self }
     }

@@ -1,11 +1,11 @@
 //! Bodies, colliders, joints, queries, characters, vehicles and buoyancy, on rapier.
 //!
-//! The components only describe. A simulation follows them through the world's journal, steps
-//! after `fixed_update`, and writes poses and velocities back. Terrain reaches rapier as tiles near
-//! bodies; queries and characters read it directly. Rapier finds and solves contacts. Continuous
-//! collision (`ccd`), triggers and the character controller are our own.
+//! The components are plain data. A simulation mirrors them through the world's journal, steps after `fixed_update`,
+//! and writes poses and velocities back. Rapier finds and solves contacts. Continuous collision (`ccd`), triggers and
+//! the character controller are our own. Rapier gets terrain as tiles near bodies, while queries and characters read it
+//! directly.
 //!
-//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+//! Games depend on the `orogen` crate, which re-exports this crate's [`prelude`].
 
 mod body;
 mod ccd;
@@ -40,16 +40,15 @@ pub mod prelude {
     pub use crate::water::Boat;
 }
 
-/// The most metres from the origin, or in size, of anything that collides. Past it an `f32` has
-/// no fractions left.
+/// The limit, in metres, on the position and size of anything that collides. Beyond it an `f32` has no fractions left.
 const FARTHEST: f32 = 1e7;
 
 const OUT_OF_RANGE: &str = "its position and scale must be within ±10,000,000";
 
-/// Metres a second that nothing exceeds, which bounds the ground that one step can cover.
+/// The speed limit in metres a second, which bounds the ground that one step can cover.
 const FASTEST: f32 = 2000.0;
 
-/// The message of the first rule that does not hold: the form of every `check`.
+/// Returns the message of the first rule that does not hold. Every `check` is written with this.
 fn require<const N: usize>(rules: [(bool, &str); N]) -> Result<(), String> {
     rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, message)| Err(message.to_owned()))
 }
@@ -71,7 +70,7 @@ fn fail(world: &mut orogen_core::World, object: orogen_core::GameObject, compone
     }
 }
 
-/// A copy of each active component of a type. Those that are faulty are reported and left out.
+/// Returns a copy of each active component of a type. Invalid ones are reported and left out.
 fn sound_components<T: orogen_core::Component>(
     world: &mut orogen_core::World,
     name: &str,

@@ -1,4 +1,4 @@
-//! Pushing bodies, and asking how they are.
+//! Forces, impulses and the state of bodies.
 
 use glam::Vec3;
 use orogen_core::{Error, GameObject, Stage, World};
@@ -8,35 +8,36 @@ use crate::prelude::{Footing, PhysicsSettings};
 use crate::sim::{self, Simulation};
 use crate::system;
 
-/// What a [`World`] can do with its bodies.
+/// Physics methods of a [`World`].
 ///
-/// A force or an impulse is in world space and goes to the dynamic body on or above `object`; with
-/// none there, nothing happens. An impulse changes the velocity at once. A force lasts for the fixed
-/// step or the frame in which it is added, so add it in each for as long as it acts.
+/// A force or an impulse is in world space, and acts on the dynamic body on `object` or its nearest ancestor. If there
+/// is no such body, nothing happens. An impulse changes the velocity at once. A force lasts only for the fixed step or
+/// frame in which it is added, so add it again for as long as it should act.
 pub trait Physics {
-    /// Pushes at the centre of mass, in newtons.
+    /// Applies a force at the centre of mass, in newtons.
     fn add_force(&mut self, object: GameObject, force: Vec3);
 
-    /// Pushes at a point in the world, which also turns it.
+    /// Applies a force at a point in the world, which also turns the body.
     fn add_force_at(&mut self, object: GameObject, force: Vec3, point: Vec3);
 
-    /// Turns it, in newton metres.
+    /// Applies a torque, in newton metres.
     fn add_torque(&mut self, object: GameObject, torque: Vec3);
 
-    /// Kicks it at the centre of mass, in newton seconds.
+    /// Applies an impulse at the centre of mass, in newton seconds.
     fn add_impulse(&mut self, object: GameObject, impulse: Vec3);
 
-    /// Kicks it at a point in the world.
+    /// Applies an impulse at a point in the world.
     fn add_impulse_at(&mut self, object: GameObject, impulse: Vec3, point: Vec3);
 
-    /// Sets it spinning, in newton metre seconds.
+    /// Applies an angular impulse, in newton metre seconds.
     fn add_angular_impulse(&mut self, object: GameObject, impulse: Vec3);
 
     /// Whether the body on `object` has come to rest, and so costs nothing until it is disturbed.
     fn is_sleeping(&self, object: GameObject) -> bool;
 
-    /// What touched the collider, body or character on `object` in the last fixed step, or was in
-    /// its trigger, or had it in theirs. Each is given once, as [`Collision::other`](orogen_core::Collision::other) is.
+    /// Returns the objects that touched the collider, body or character on `object` in the last fixed step. Trigger
+    /// overlaps count, whichever side has the trigger. Each object is listed once, and is the one that
+    /// [`Collision::other`](orogen_core::Collision::other) would name.
     fn touching(&self, object: GameObject) -> Vec<GameObject>;
 
     /// What the character on `object` stands on.
@@ -45,7 +46,8 @@ pub trait Physics {
     /// Gravity and the layer matrix.
     fn physics_settings(&self) -> &PhysicsSettings;
 
-    /// The same, to change. If no object has them, one named `physics` is made, and goes with the scene.
+    /// Returns the settings for editing. If no object has them, this spawns one named `physics`, which is part of the
+    /// scene.
     fn physics_settings_mut(&mut self) -> &mut PhysicsSettings;
 
     /// Whether colliders are outlined.
@@ -54,30 +56,31 @@ pub trait Physics {
     /// Outlines colliders and joints, and the terrain's tiles, with debug lines in every frame.
     fn show_colliders(&mut self, show: bool);
 
-    /// Counts of what physics holds and has done.
+    /// Returns the simulation's counters.
     fn physics_stats(&self) -> PhysicsStats;
 
-    /// Takes in what has been changed, with no time passing, and reports what is wrong with it to
-    /// [`World::fail`]. Steps and queries do this themselves.
+    /// Applies pending changes to the simulation without advancing time, and reports errors to [`World::fail`]. Steps
+    /// and queries do this themselves.
     fn update_physics(&mut self);
 }
 
-/// What physics holds and has done.
+/// The simulation's counters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PhysicsStats {
     /// Active rigid bodies and characters.
     pub bodies: usize,
-    /// Those of them that are not asleep.
+    /// The bodies and characters that are not asleep.
     pub awake: usize,
     /// Active colliders.
     pub colliders: usize,
-    /// The pieces of terrain, and of its scatter, that are built.
+    /// The terrain and scatter tiles that are built.
     pub tiles: usize,
     /// The fixed steps so far in which anything had to be simulated.
     pub steps: u64,
 }
 
-/// Gives `apply` the body and the amount: a force's share of a fixed step, or else all of it.
+/// Checks a force or an impulse, and calls `apply` with the body, the amount and the point. A force is scaled by the
+/// current delta time over the fixed step.
 fn push(
     world: &mut World,
     object: GameObject,

@@ -11,7 +11,7 @@ use crate::require;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct PhysicsSettings {
-    /// Metres a second squared. Characters take only its Y. Default: 9.81 down.
+    /// The acceleration of gravity in metres a second squared. Characters use only its Y. Default: 9.81 down.
     #[schemars(with = "[f32; 3]")]
     pub gravity: Vec3,
     /// Pairs of layers that pass through each other and trigger nothing. Default: none.
@@ -33,13 +33,13 @@ impl PhysicsSettings {
         others.fold(LayerMask::ALL, LayerMask::without)
     }
 
-    /// Says whether two layers, which may be the same, collide.
+    /// Sets whether two layers, which may be the same, collide.
     pub fn set_collide(&mut self, a: Layer, b: Layer, collide: bool) {
         self.ignore.retain(|pair| *pair != [a, b] && *pair != [b, a]);
         self.ignore.extend((!collide).then_some([a, b]));
     }
 
-    /// The object whose settings hold: of several active ones, always the same.
+    /// Returns the object whose settings apply. Among several active ones, the choice is deterministic.
     pub(crate) fn holder(world: &World) -> Option<GameObject> {
         let is_active = |object: &GameObject| world.object(*object).is_some_and(|object| object.is_active());
         world.each::<Self>().map(|(object, _)| object).filter(is_active).min()

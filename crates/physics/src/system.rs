@@ -1,4 +1,4 @@
-//! Physics' place in the frame.
+//! Registers physics in the schedule, and owns the simulation's lifetime.
 
 use std::hash::Hasher;
 
@@ -8,7 +8,7 @@ use orogen_terrain::Treads;
 use crate::prelude::*;
 use crate::sim::Simulation;
 
-/// Lets scene files hold the physics components, and has the world's fixed steps run them. A `Game` does this.
+/// Registers the physics components for scene files, and adds their systems to the world. A `Game` calls this.
 pub fn register(world: &mut World) {
     world.register::<Collider>("collider");
     world.register::<RigidBody>("rigid_body");
@@ -23,7 +23,7 @@ pub fn register(world: &mut World) {
     world.register::<Boat>("boat");
     world.set_ray_caster(crate::query::cast_at_solids);
     world.route_travel(crate::sim::take_travel);
-    // What moved between steps is told apart here from what moves in one, which is interpolated.
+    // Sync before the step, to separate moves made between steps from moves made in one, which are interpolated.
     world.add_system(Stage::FixedStart, "physics", |world| {
         if simulation(world).is_some_and(Simulation::has_kinematic_bodies) {
             with(world, |_, _| ());
@@ -43,8 +43,8 @@ fn list_treads(world: &mut World) {
     }
 }
 
-/// The simulation as it was left, which may be behind the world. It is a global that exists only while the world has
-/// something physical, so that any other world pays nothing.
+/// Returns the simulation without syncing it, so it may be behind the world. It exists only while the world has
+/// something physical, so other worlds pay nothing.
 pub(crate) fn simulation(world: &World) -> Option<&Simulation> {
     world.global()
 }
@@ -60,7 +60,7 @@ fn take(world: &mut World) -> Option<Box<Simulation>> {
 }
 
 pub(crate) fn take_or_start(world: &mut World) -> Box<Simulation> {
-    // Any `on_destroy` runs now, while it can still ask physics.
+    // Run pending `on_destroy` callbacks now, while they can still query physics.
     world.flush();
     let mut simulation: Box<Simulation> = world.take_global().unwrap_or_else(|| Simulation::new(world).into());
     simulation.catch_up(world);

@@ -1,4 +1,4 @@
-//! The names under which Luau knows script files, and reading its call stack.
+//! Chunk names, by which Luau knows script files, and call stacks for error messages.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,13 +12,13 @@ use crate::vm::{Vm, lock};
 /// What each line of a call stack starts with, in a problem's message.
 const FRAME: &str = "\n    in ";
 
-/// The chunk names of one state. A file's is its name, with as many of its folders as tell it from the earlier files.
-/// So neither the strings in the heap nor the errors that a script catches depend on where the project is.
+/// The chunk names of one state. A chunk name is the file's name, with just enough parent folders to be unique. So
+/// neither the strings in the heap nor the errors that a script catches depend on where the project is.
 #[derive(Default)]
 pub(crate) struct ChunkNames(Mutex<BTreeMap<String, PathBuf>>);
 
 impl ChunkNames {
-    /// The name of a file, by its absolute path. It is given one if it has none.
+    /// Returns the chunk name of the file at an absolute path, assigning one on first use.
     pub fn name(&self, file: &Path) -> String {
         let (mut files, mut name) = (lock(&self.0), String::new());
         for part in file.iter().rev() {
@@ -30,13 +30,13 @@ impl ChunkNames {
         name
     }
 
-    /// The file that has this name. The engine's own Luau has none.
+    /// Returns the file that has this chunk name. The engine's built-in Luau code has no file.
     pub fn file(&self, name: &str) -> Option<PathBuf> {
         lock(&self.0).get(name).cloned()
     }
 }
 
-/// A call of a script's function that has not returned.
+/// A stack frame of a script's function.
 #[derive(PartialEq)]
 struct Frame {
     chunk: String,
@@ -45,7 +45,7 @@ struct Frame {
     function: Option<String>,
 }
 
-/// The frames of the running coroutine that are in scripts, innermost first, from its innermost `depth` levels.
+/// Returns the script frames among the running coroutine's innermost `depth` levels, innermost first.
 fn frames(lua: &Lua, depth: usize) -> impl Iterator<Item = Frame> {
     let vm = Vm::of(lua);
     let frames = (0..depth).map_while(move |level| {
@@ -74,20 +74,20 @@ pub(crate) fn cause_of(problem: &Problem) -> &str {
     problem.message.split(FRAME).next().unwrap_or_default()
 }
 
-/// Adds the call stack at which a problem arose to its message, unless it has one.
+/// Adds the current call stack to a problem's message, unless the message has one.
 pub(crate) fn with_call_stack(lua: &Lua, problem: Problem) -> Problem {
     if problem.message.contains(FRAME) { problem } else { with_callers(lua, problem) }
 }
 
-/// Adds the running coroutine's frames to the end of a problem's call stack. Recursion is one line, and the middle of
-/// a deep stack is left out.
+/// Appends the running coroutine's frames to a problem's call stack. Recursion is folded into one line, and the middle
+/// of a deep stack is left out.
 pub(crate) fn with_callers(lua: &Lua, mut problem: Problem) -> Problem {
     /// Above Luau's limit on nested calls.
     const DEEPEST: usize = 25_000;
     const AT_EACH_END: usize = 10;
 
     let frames: Vec<_> = frames(lua, DEEPEST).collect();
-    // The problem's own file and line say as much.
+    // A single unnamed frame would only repeat the problem's file and line.
     if matches!(&frames[..], [Frame { function: None, .. }]) && !problem.message.contains(FRAME) {
         return problem;
     }

@@ -16,8 +16,8 @@ use crate::vm::Live;
 
 /// The Luau scripts of an object. They run after the Rust behaviours of each phase.
 ///
-/// While a script runs, its fields are those of its Luau table, so a saved scene and a clone have them
-/// as they are then.
+/// While a script runs, its fields live in its Luau table. Saving the scene or cloning the object takes their current
+/// values.
 #[derive(Clone, Deserialize, JsonSchema, Reflect)]
 #[serde(try_from = "Written")]
 #[schemars(with = "Written")]
@@ -29,7 +29,7 @@ pub struct Script {
 /// One of the scripts of a [`Script`] component, with its fields.
 pub struct ScriptEntry {
     file: Handle<ScriptFile>,
-    /// Those that were set before it began to run.
+    /// The fields that the scene file or Rust code has set.
     pub(crate) given: BTreeMap<String, FieldValue>,
     pub(crate) live: OnceLock<Live>,
 }
@@ -48,7 +48,7 @@ impl Script {
         self.set_field(field, value).map(|()| self)
     }
 
-    /// With the scripts of `other` too, which run after these.
+    /// Returns this component with the scripts of `other` appended, so that they run after its own.
     pub fn and(mut self, other: Self) -> Self {
         self.entries.extend(other.entries);
         self
@@ -82,7 +82,7 @@ impl ScriptEntry {
         &self.file
     }
 
-    /// A field as it is now, or any other plain data that the running script keeps under this key.
+    /// Returns a field's current value, or any other plain data that the running script stores under this key.
     pub fn field(&self, name: &str) -> Option<FieldValue> {
         match self.live.get() {
             Some(live) => live.read(name).ok().filter(|it| !it.is_nil() || self.file.get().field(name).is_ok()),
@@ -90,7 +90,7 @@ impl ScriptEntry {
         }
     }
 
-    /// Sets a field. It fails if the script has none of this name and kind.
+    /// Sets a field. It is an error if the script has no field of this name and kind.
     pub fn set_field(&mut self, name: &str, value: impl Into<FieldValue>) -> Result {
         let (file, value) = (self.file.get(), value.into());
         let kind = &file.field(name).map_err(Error::new)?.kind;
@@ -102,7 +102,8 @@ impl ScriptEntry {
         Ok(())
     }
 
-    /// What a saved scene says of a field, if anything, or else why it could not be read back.
+    /// Returns the value that a saved scene should hold for a field, if any. The error says why it could not be loaded
+    /// again.
     fn to_save(&self, field: &ScriptField) -> Result<Option<FieldValue>, String> {
         let Some(live) = self.live.get() else {
             return Ok(self.given.get(&field.name).filter(|value| field.kind.fits(value)).cloned());
@@ -141,7 +142,7 @@ impl ScriptEntry {
     }
 }
 
-/// The clone has not started, and has the fields as they are now.
+/// The clone has not started, and has the current values of the fields.
 impl Clone for ScriptEntry {
     fn clone(&self) -> Self {
         let file = self.file.get();
@@ -167,7 +168,8 @@ fn tell(me: &mut Object, callback: &'static str, collision: &Collision) {
 
 impl Behaviour for Script {
     fn start(&mut self, me: &mut Object) {
-        // Not here, where the component is lifted out and a script could not find those beside it.
+        // Deferred: during this call the component is lifted out of the world, so its scripts could not find each
+        // other.
         system::start_later(me);
     }
 
@@ -239,7 +241,7 @@ struct WrittenEntry {
     fields: IndexMap<String, Value>,
 }
 
-/// Anything. It names objects so that a clone's references are pointed into the clone.
+/// The schema of `fields`: any value. It mentions objects so that cloning remaps their references into the clone.
 fn fields_schema(generator: &mut SchemaGenerator) -> Schema {
     json_schema!({
         "type": "object",

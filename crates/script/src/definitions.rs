@@ -16,7 +16,7 @@ const OPERATORS: [(&str, &str); 3] = [
     ("Rotation", "function __mul(self, by: vector): vector"),
 ];
 
-/// Luau declares these itself, and an editor would no longer follow a `require` that was declared again.
+/// Globals that Luau declares itself. An editor would stop resolving `require` if it were declared again.
 const LUAUS_OWN: [&str; 2] = ["print", "require"];
 
 const KEYWORDS: [&str; 21] = [
@@ -24,8 +24,8 @@ const KEYWORDS: [&str; 21] = [
     "repeat", "return", "then", "true", "until", "while",
 ];
 
-/// The types of all that `world`'s scripts can use, its own registered components too, as a definition
-/// file for luau-lsp. Save it as `orogen.d.luau`.
+/// Returns a luau-lsp definition file for everything that `world`'s scripts can use, including its registered
+/// components. Save it as `orogen.d.luau`.
 pub fn script_definitions(world: &World) -> Result<String> {
     let (vm, registry) = (Vm::new(&world.assets)?, world.registry());
     let components: Vec<_> = registry.components().collect();
@@ -110,7 +110,7 @@ fn joined(first: &str, rest: &str) -> String {
 struct Writer<'a> {
     text: String,
     entries: &'a [Entry],
-    /// The API's own types, whose names those from the registry must not take.
+    /// The API's type declarations. Types from the registry must not reuse their names.
     declared: String,
     assets: BTreeMap<&'a str, &'a Type>,
 }
@@ -205,7 +205,7 @@ impl Writer<'_> {
             Type::Vector(_) => "vector".into(),
             Type::Color => "Color".into(),
             Type::Object => "Object".into(),
-            // One that has no fields is read as a handle and set by its name.
+            // An asset with no fields is read as a handle and set by name, so its type is `any`.
             Type::Asset(kind) => self.assets.get(kind.as_str()).map_or("any".into(), |kind| self.luau(kind)),
             Type::List(item) => format!("{{ {} }}", self.luau(item)),
             Type::Map(value) => format!("{{ [string]: {} }}", self.luau(value)),

@@ -1,4 +1,4 @@
-//! Errors on their way into Luau, and the file and line of those that come out.
+//! The error type of bindings, and finding the file and line of errors that come out of Luau.
 
 use std::path::{Path, PathBuf};
 
@@ -9,10 +9,10 @@ use crate::chunks::{ChunkNames, caller};
 use crate::values::kind_of;
 use crate::vm::Vm;
 
-/// How Luau says it.
+/// Luau's message for running out of memory.
 pub(crate) const NO_MEMORY: &str = "not enough memory";
 
-/// What a binding fails with. It is there so that `?` takes the errors of both sides, and plain messages.
+/// The error of a binding. It lets `?` convert mlua's errors, the engine's errors and plain messages.
 pub(crate) struct Fault(Box<mlua::Error>);
 
 pub(crate) type Outcome<T = ()> = Result<T, Fault>;
@@ -65,7 +65,7 @@ impl Fault {
     }
 }
 
-/// Puts a problem that has no place yet at a line. Luau does not know columns.
+/// Sets a problem's file and line, unless it has a file. Luau does not report columns.
 pub(crate) fn at(mut problem: Problem, place: Option<(PathBuf, usize)>) -> Problem {
     if let (None, Some((file, line))) = (&problem.file, place) {
         (problem.file, problem.position) = (Some(file), Some((line, 0)));
@@ -73,7 +73,7 @@ pub(crate) fn at(mut problem: Problem, place: Option<(PathBuf, usize)>) -> Probl
     problem
 }
 
-/// What was raised, as seen by an error handler: the stack is still that of the error.
+/// Converts a raised value to a problem. Call this from an error handler, while the error's stack still exists.
 pub(crate) fn raised(lua: &Lua, error: &Value) -> Problem {
     let chunks = &Vm::of(lua).chunks;
     let problem = match error {
@@ -84,7 +84,7 @@ pub(crate) fn raised(lua: &Lua, error: &Value) -> Problem {
     at(problem, caller(lua))
 }
 
-/// What a protected call gave back, if that shows that its error handler had no room to run.
+/// Returns a problem if a protected call's error shows that its handler had no memory or stack to run in.
 pub(crate) fn unhandled(error: &Value) -> Option<Problem> {
     let text = error.as_string()?;
     let cause = if *text == NO_MEMORY { NO_MEMORY } else { "stack overflow" };
@@ -107,7 +107,7 @@ fn first_place(traceback: &str, chunks: &ChunkNames) -> Option<(PathBuf, usize)>
 
 fn of_text(text: &str, chunks: &ChunkNames) -> Problem {
     let (mut message, traceback) = text.split_once("\nstack traceback:").unwrap_or((text, ""));
-    // An error that was caught and raised again has a place for each time. The innermost is where it began.
+    // An error that was caught and raised again has one location prefix for each time. The innermost is its origin.
     let mut place = first_place(traceback, chunks);
     while let Some((inner, rest)) = split_place(message, chunks) {
         (place, message) = (Some(inner), rest);

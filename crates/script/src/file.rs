@@ -11,7 +11,7 @@ use crate::fault::{at, is_luau};
 use crate::field::ScriptField;
 use crate::vm::Vm;
 
-/// The compiled text of any Luau file, be it a script or only required by one.
+/// A compiled Luau file, which may be a script or a module that one requires.
 #[derive(Clone)]
 pub(crate) struct Module {
     /// Its absolute path.
@@ -29,7 +29,7 @@ impl Module {
         } else if path.length()? > Self::MAX_BYTES {
             return Err(Error::in_file(path, "is larger than the 16 MiB that a script may be"));
         }
-        // So that a long string is the same however the lines were ended.
+        // Normalise line endings, so that a multi-line string is the same on every platform.
         Ok(path.read_text()?.replace("\r\n", "\n"))
     }
 
@@ -40,7 +40,7 @@ impl Module {
         Self::of_source(path, false)
     }
 
-    /// With the names of its variables, and with each of its lines as it is written.
+    /// Compiles with variable names and without optimisation, so that every line can be stepped.
     pub fn compile_for_debugger(path: &AssetFile) -> Result<Self> {
         Self::of_source(path, true)
     }
@@ -54,11 +54,11 @@ impl Module {
     }
 }
 
-/// Bytecode, or the line and the cause of an error.
+/// Compiles source text to bytecode. The error is a line and a message.
 pub(crate) fn compile_text(text: &str, is_for_debugger: bool) -> Result<Vec<u8>, (usize, String)> {
     let compiler = Compiler::new().set_mutable_globals(UNFOLDED_GLOBALS);
     let compiler = if is_for_debugger { compiler.set_debug_level(2).set_optimization_level(0) } else { compiler };
-    // Luau has an instruction for calling these two globals, which would pass ours over.
+    // Luau has fast calls for these two globals, which would bypass the engine's versions. Locals prevent that.
     compiler.compile(format!("local pcall, xpcall = pcall, xpcall; {text}")).map_err(|error| match error {
         mlua::Error::SyntaxError { message, .. } => {
             let (line, cause) = message.trim_start_matches(':').split_once(": ").unwrap_or(("", &message));
@@ -75,19 +75,19 @@ impl Asset for Module {
 
 /// A Luau file that returns a table of callbacks and defaults.
 ///
-/// Reading one runs its top level, in a Luau state of its own and with no world, to learn its fields.
+/// Loading one runs its top level, in a separate Luau state and with no world, to discover its fields.
 #[derive(Clone)]
 pub struct ScriptFile {
     pub(crate) module: Handle<Module>,
     name: String,
     fields: Vec<ScriptField>,
-    /// Its own file and those that it requires, which these keep loaded.
+    /// Handles that keep the script's file, and the files that it requires, loaded.
     _modules: Vec<Handle<Module>>,
     sources: Vec<PathBuf>,
 }
 
 impl ScriptFile {
-    /// Compiles any Luau file, be it a script or only required by one, and runs none of it.
+    /// Compiles a script or a module, without running it.
     pub fn check_syntax(path: &Path) -> Result {
         Self::bytecode(path).map(drop)
     }

@@ -1,11 +1,11 @@
-//! Luau scripts as behaviours: the [`Script`](prelude::Script) component, and what runs it.
+//! Luau scripts as behaviours: the [`Script`](prelude::Script) component, and the runtime behind it.
 //!
-//! A world has one Luau state, made when its first script starts. The world is moved into that state's
-//! host for a whole phase, so a call back from a script costs one lock. An object is a light userdata that
-//! holds its id: it takes no memory, compares by value, and hashes the same on every run. Components are
-//! reached through the registry's reflection.
+//! A world has one Luau state (`vm`), created when its first script starts. The world is moved into that state's host
+//! for a whole phase, so a call from a script to the engine costs one lock. `api` has the bindings, and `direct` has
+//! their fast path. An object is a light userdata that holds its id: it takes no memory, compares by value, and hashes
+//! the same on every run. Scripts reach components through the registry's reflection (`reflect`).
 //!
-//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+//! Games depend on the `orogen` crate, which re-exports this crate's [`prelude`].
 
 mod analysis;
 mod api;

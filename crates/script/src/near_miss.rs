@@ -1,4 +1,4 @@
-//! Telling a misspelt method name from one that is simply different.
+//! Detecting misspelt method names, by edit distance.
 
 use crate::vm::CALLBACKS;
 
@@ -6,7 +6,7 @@ fn plain(name: &str) -> String {
     name.to_lowercase().replace('_', "")
 }
 
-/// The one of `known` that `name` differs from only by letter case, underscores or a slip of the keys.
+/// Returns the name in `known` that `name` differs from only by letter case, underscores or a small typo.
 pub(crate) fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 100;
 
@@ -21,7 +21,7 @@ pub(crate) fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>
     distances.min().filter(|(distance, _)| *distance <= allowed).map(|(_, other)| other)
 }
 
-/// The callback that a script's method of this name was probably meant to be. `has` says which methods the script has.
+/// Returns the callback that a script's method was probably meant to be. `has` tests whether the script has a method.
 pub(crate) fn meant_callback(name: &str, has: impl Fn(&str) -> bool) -> Option<&'static str> {
     let callbacks = || CALLBACKS.iter().copied();
     if name.starts_with('_') || callbacks().any(|callback| callback == name) {
@@ -32,6 +32,6 @@ pub(crate) fn meant_callback(name: &str, has: impl Fn(&str) -> bool) -> Option<&
     let is_variant =
         |callback: &&str| own.strip_prefix("on") == Some(&plain(callback)) || plain(callback) == format!("{own}enter");
     let meant = near_miss(name, callbacks()).or_else(|| callbacks().find(is_variant))?;
-    // Beside the real callback, a name that is merely similar is a method of the script's own.
+    // If the script also has the real callback, a name that is merely similar is one of its own methods.
     (plain(meant) == own || !has(meant)).then_some(meant)
 }

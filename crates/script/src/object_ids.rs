@@ -1,8 +1,8 @@
 //! An object's id as a light userdata, which is a pointer that Luau only compares and hashes.
 //!
-//! Luau hashes the low 32 bits, and so they decide the order of a loop over a table whose keys are objects. They are
-//! the object's serial number on every system. A 64-bit pointer has the slot in its high half. A 32-bit one has no room
-//! for it, so there a table gives the slot for a serial number.
+//! Luau hashes the low 32 bits, so they decide the iteration order of a table whose keys are objects. On every platform
+//! those bits are the object's serial number. A 64-bit pointer has the slot in its high half. A 32-bit pointer has no
+//! room for it, so there a table maps serial numbers to slots.
 
 use std::ffi::c_void;
 
@@ -25,7 +25,7 @@ pub(crate) fn from_pointer(pointer: *mut c_void) -> GameObject {
     }
 }
 
-/// Lets the table forget destroyed objects. Call it in every frame.
+/// Removes destroyed objects from the table, once it has grown. Call this in every frame.
 pub(crate) fn prune(world: &World) {
     if IS_NARROW {
         TABLE.with_borrow_mut(|table| table.prune(world));
@@ -43,7 +43,7 @@ thread_local! {
 #[derive(Default)]
 struct Table {
     objects: rustc_hash::FxHashMap<u32, GameObject>,
-    /// How many were left by the last pruning.
+    /// The table's size after the last pruning.
     kept: usize,
 }
 
@@ -52,7 +52,7 @@ impl Table {
         self.objects.insert(object.to_bits() as u32, object);
     }
 
-    /// An object that was forgotten comes back in a slot that no object has.
+    /// Looks up a serial number. A pruned object gets a slot that no object has, so it still reads as destroyed.
     fn get(&self, serial: u32) -> GameObject {
         let forgotten = || GameObject::from_bits(GameObject::NONE.to_bits() | u64::from(serial));
         self.objects.get(&serial).copied().unwrap_or_else(forgotten)

@@ -1,4 +1,4 @@
-//! The scripts' place in the frame, and what a world can ask of them.
+//! Registers scripts in the schedule, and provides the methods by which Rust calls them.
 
 use std::any::TypeId;
 use std::hash::Hasher;
@@ -14,7 +14,7 @@ use crate::component::Script;
 use crate::field::FieldValue;
 use crate::vm::{Instance, Live, SavedScripts, ScriptLimits, Vm, receivers};
 
-/// Lets scene files hold a `script`, and has the world's frames run them. A `Game` does this.
+/// Registers the `script` component for scene files, and adds its systems to the world. A `Game` calls this.
 pub fn register(world: &mut World) {
     world.register::<Script>("script");
     world.global_mut::<Scripting>();
@@ -27,21 +27,23 @@ pub fn register(world: &mut World) {
     }
 }
 
-/// Runs before objects go, so that a script can still ask about what hit it, even if that destroyed itself in doing so.
+/// Delivers queued events before objects are destroyed, so that a script can still inspect an object that hit it and
+/// then destroyed itself.
 fn deliver_events(world: &mut World) {
     if world.global::<Scripting>().is_some_and(|scripting| !scripting.events.is_empty() && !scripting.is_entered) {
         catch_up(world).unwrap_or_else(|error| world.fail(error));
     }
 }
 
-/// What a [`World`] can ask of its scripts. The scripts of a prefab's top objects count as those of its instance.
+/// Methods of a [`World`] for calling its scripts. The scripts on a prefab's top objects count as scripts of the
+/// instance.
 pub trait Scripts {
-    /// Calls the method `name` of the first script on `object` that has one, and gives what it returns. An
-    /// error in it is returned too, and does not stop the script.
+    /// Calls the method `name` of the first script on `object` that has one, and returns its result. An error in the
+    /// method is returned too, and does not stop the script.
     fn call_script(&mut self, object: GameObject, name: &str, arguments: &[FieldValue]) -> Result<FieldValue>;
 
-    /// Has the method `name` of every script on `object` that has one called when the current phase is over,
-    /// if it is then active. This is how an event of your own reaches scripts.
+    /// Queues a call of the method `name` on every script of `object` that has one. The call happens after the current
+    /// phase, if the object is then active. Use this to send your own events to scripts.
     fn send_to_scripts(&mut self, object: GameObject, name: &'static str, arguments: Vec<FieldValue>);
 
     /// Calls all scripts that listen to this signal of `source`, or of the world if that is [`GameObject::NONE`].
@@ -78,16 +80,16 @@ struct Scripting {
     /// `None` until a script starts, so that a world with none pays nothing.
     vm: Option<Vm>,
     limits: ScriptLimits,
-    /// Luau is running, somewhere up the stack.
+    /// Whether Luau is running somewhere up the stack.
     is_entered: bool,
-    /// Whether the world has been asked to run `starts` and `events`.
+    /// Whether a deferred call to process `starts` and `events` is pending.
     is_deferred: bool,
     starts: Vec<GameObject>,
     events: Vec<(GameObject, &'static str, Vec<FieldValue>)>,
     stops: Vec<Arc<Instance>>,
 }
 
-/// Lends the world to Luau for as long as `work` takes.
+/// Lends the world to the Luau state while `work` runs.
 pub(crate) fn enter<R>(world: &mut World, work: impl FnOnce(&Vm) -> R) -> Result<R> {
     let assets = world.assets.clone();
     let scripting = world.global_mut::<Scripting>();
@@ -100,7 +102,8 @@ pub(crate) fn enter<R>(world: &mut World, work: impl FnOnce(&Vm) -> R) -> Result
     let result = vm.lend(world, || {
         vm.reload_changed();
         let result = work(&vm);
-        // Those that scripts took off in the meantime, which could not be told then.
+        // Stop the scripts that other scripts removed in the meantime. They could not be stopped while Luau was
+        // running.
         let next = || Some(take(&mut vm.lent().global_mut::<Scripting>().stops)).filter(|stops| !stops.is_empty());
         std::iter::from_fn(next).flatten().for_each(|instance| vm.stop(&instance));
         result
@@ -128,7 +131,7 @@ fn catch_up(world: &mut World) -> Result {
     })
 }
 
-/// Queues an event for the scripts of this very object.
+/// Queues an event for the scripts on this object, without those of a prefab's top objects.
 pub(crate) fn send_later(world: &mut World, object: GameObject, name: &'static str, arguments: Vec<FieldValue>) {
     if world.object(object).is_some_and(|object| object.has::<Script>()) {
         later(world).events.push((object, name, arguments));

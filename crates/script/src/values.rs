@@ -10,7 +10,7 @@ use crate::direct::{Raw, Reply, Tagged, tagged};
 use crate::object_ids;
 use crate::reflect::View;
 
-/// How a message names a value's type.
+/// Returns the name of a value's type for error messages.
 pub(crate) fn kind_of(value: &Value) -> String {
     match value {
         Value::Nil => "nil".into(),
@@ -36,7 +36,7 @@ pub(crate) fn held<T: Clone + 'static>(value: &Value) -> Option<T> {
     Some(T::clone(&*value.as_userdata()?.borrow::<T>().ok()?))
 }
 
-/// An object. As an argument, one of its components will do too.
+/// An object. As an argument, one of its components is accepted too.
 #[derive(Clone, Copy)]
 pub(crate) struct Id(pub GameObject);
 
@@ -80,7 +80,7 @@ impl V3 {
         Self(vector.extend(0.0))
     }
 
-    /// Where a point is on the map.
+    /// Returns the point's X and Z.
     pub fn on_map(self) -> Vec2 {
         self.0.xz()
     }
@@ -115,7 +115,7 @@ impl FromLua for Real {
     }
 }
 
-/// The same with all of its digits: a coordinate.
+/// A finite number in double precision, as an argument: a coordinate.
 #[derive(Clone, Copy)]
 pub(crate) struct Precise(pub f64);
 
@@ -138,7 +138,7 @@ impl FromLua for Amount {
     }
 }
 
-/// mlua shows a whole number as an integer, though Luau has only the one type.
+/// Returns a value's number. mlua represents a whole number as an integer, though Luau has only one number type.
 pub(crate) fn number_in(value: &Value) -> Option<f64> {
     match *value {
         Value::Integer(whole) => Some(whole as f64),
@@ -147,7 +147,7 @@ pub(crate) fn number_in(value: &Value) -> Option<f64> {
     }
 }
 
-/// A `Color`. As an argument, `"#rrggbb"` and a vector of linear light will do too.
+/// A `Color`. As an argument, `"#rrggbb"` and a vector of linear light are accepted too.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Tint(pub Color);
 
@@ -175,7 +175,7 @@ impl IntoLua for Tint {
     }
 }
 
-/// A `Rotation`. As an argument, a vector of degrees will do too.
+/// A `Rotation`. As an argument, a vector of Euler angles in degrees is accepted too.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Turn(pub Quat);
 

@@ -4,14 +4,14 @@ use kira::Frame;
 use kira::effect::Effect;
 use kira::info::Info;
 
-/// Turns the mix down at once by as much as it would clip, and lets it come back slowly. Unlike a
-/// compressor, it leaves a mix that fits exactly as it is.
+/// A peak limiter with instant attack and slow release. Unlike a compressor, it leaves a mix that does not clip exactly
+/// as it is.
 pub(super) struct Limiter {
     peak: f32,
 }
 
 impl Limiter {
-    /// The seconds in which the peak that it remembers falls to 1/e.
+    /// The release time: the seconds in which the tracked peak falls to 1/e.
     const RELEASE: f64 = 0.3;
 
     pub fn new() -> Self {

@@ -1,4 +1,7 @@
-//! Making the world's sounds heard: choosing which get a voice, and keeping those in step.
+//! The output side: choosing which of the world's sounds get a voice in the mixer, and keeping those voices in sync.
+//!
+//! [`Output`] runs on a kira backend, which is either a sound device or the offline `recorder`. Each `voice` resamples,
+//! filters and pans one clip. The mix then goes through the `reverb` and the `limiter`.
 
 mod limiter;
 mod recorder;
@@ -27,17 +30,17 @@ use crate::zone::Reverberation;
 
 pub(crate) const MOST_VOICES: usize = 256;
 
-/// The game's end of a [`Voice`].
+/// The game thread's handle to a [`Voice`].
 struct Remote {
     writer: CommandWriter<Controls>,
     sent: Controls,
     jumps: u32,
 }
 
-/// kira's mixer, on a device or on none.
+/// kira's mixer, on a device or offline.
 ///
-/// A sound that is paused, out of range or over the limit has no voice and costs the mixer nothing. When it is
-/// next to be heard it gets a new one, from wherever the game's clock has taken it.
+/// A sound that is paused, out of range or over the voice limit has no voice, and costs the mixer nothing. When it is
+/// audible again it gets a new voice, which starts at the position that the game's clock has reached.
 struct Output<B: Backend> {
     manager: AudioManager<B>,
     voices: BTreeMap<SoundId, Remote>,
@@ -52,12 +55,12 @@ impl<B: Backend> Output<B> {
     const QUIETEST: f32 = 1e-4;
     /// How much louder a sound must be to take another's voice, so that equals don't take turns.
     const ADVANTAGE: f32 = 1.25;
-    /// A stream would take this many times its usual work to decode.
+    /// The highest playback speed. At this speed a stream takes 16 times its usual work to decode.
     const FASTEST: f64 = 16.0;
 
     fn new(backend_settings: B::Settings) -> Result<Self, B::Error> {
         let ((reverb, settings), reverb_input) = (command_writer_and_reader(), ReverbInput::new());
-        // With room for the voices that are on their way out.
+        // The capacity leaves room for voices that are fading out.
         let track = MainTrackBuilder::new()
             .sound_capacity(3 * MOST_VOICES)
             .with_built_effect(Box::new(Reverb::new(reverb_input.clone(), settings)))
@@ -97,7 +100,7 @@ impl<B: Backend> Output<B> {
         }
     }
 
-    /// Leaves the sounds that are to be heard in `audible`, oldest first.
+    /// Fills `audible` with the sounds that get a voice, oldest first.
     fn choose(&mut self, world: &World, sounds: &Sounds) {
         self.audible.clear();
         let ear = Ear::of(world);
@@ -115,7 +118,7 @@ impl<B: Backend> Output<B> {
             }
         }
         if self.audible.len() > sounds.voice_limit {
-            // Of equals the newest is heard: a sound's beginning is missed more than its tail.
+            // On a tie the newest wins, as a sound's beginning is missed more than its tail.
             self.audible.select_nth_unstable_by(sounds.voice_limit, |(a_id, _, a), (b_id, _, b)| {
                 b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)).then(b_id.cmp(a_id))
             });
@@ -126,7 +129,7 @@ impl<B: Backend> Output<B> {
 }
 
 fn controls(sound: &Playing, sounds: &Sounds, ear: &Ear, wet: f32, time_scale: f32) -> Controls {
-    /// The share of its volume that a sound loses behind a wall.
+    /// The fraction of its volume that a sound loses behind a wall.
     const BLOCKED_LOSS: f32 = 0.6;
 
     let (source, bus) = (&sound.source, &sounds.buses.all[sound.bus]);

@@ -7,7 +7,7 @@ use super::Output;
 use crate::clip::{AudioClip, check_rate};
 use crate::sounds::Sounds;
 
-/// A backend that only keeps the renderer, for us to call.
+/// A backend with no device. It only holds kira's renderer, which the recorder calls.
 struct Offline(Option<Renderer>);
 
 impl Backend for Offline {
@@ -28,7 +28,7 @@ pub(crate) struct Recorder {
     output: Output<Offline>,
     rate: u32,
     samples: Vec<[f32; 2]>,
-    /// The part of a sample by which the recording is behind the clock.
+    /// The fraction of a sample by which the recording is behind the clock.
     owed: f64,
 }
 
@@ -37,7 +37,7 @@ impl Recorder {
         Ok(Self { output: Output::new(rate)?, rate, samples: Vec::new(), owed: 0.0 })
     }
 
-    /// Adds the frame that is beginning, which sounds as the last one left the world.
+    /// Mixes the frame that is beginning, from the state that the last frame left.
     pub fn record(&mut self, world: &World, sounds: &Sounds) {
         self.output.follow(world, sounds);
         self.owed += f64::from(world.time.unscaled_delta()) * f64::from(self.rate);

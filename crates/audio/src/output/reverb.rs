@@ -1,4 +1,4 @@
-//! Reverberation, from a feedback delay network (Jot and Chaigne, 1991). kira's own cannot be given a decay time.
+//! Reverberation, from a feedback delay network (Jot and Chaigne, 1991). kira's reverb has no setting for decay time.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,11 +9,11 @@ use kira::info::Info;
 
 use crate::zone::Reverberation;
 
-/// The frames that the mixer works on at once.
+/// The sample frames that the mixer processes at once.
 pub(super) const BLOCK: usize = 128;
 const LINES: usize = 8;
 
-/// What the voices have given the reverb for this block. Only the audio thread locks it.
+/// The reverb send: the sum of the voices' input for this block. Only the audio thread locks it.
 #[derive(Clone)]
 pub(super) struct ReverbInput(Arc<Mutex<[f32; BLOCK]>>);
 
@@ -52,17 +52,17 @@ pub(super) struct Reverb {
     input: ReverbInput,
     settings: CommandReader<Reverberation>,
     now: Reverberation,
-    /// All-pass filters, which smear a click before it goes round.
+    /// All-pass filters, which smear a click before it enters the feedback loop.
     diffusers: [Delay; 4],
     lines: [Delay; LINES],
     /// The state of each line's low-pass filter.
     lows: [f32; LINES],
-    /// The seconds for which it is still to ring. After that it does no work.
+    /// The seconds left of the tail. After that the reverb does no work.
     ringing: f32,
 }
 
 impl Reverb {
-    /// In milliseconds, with no common factors.
+    /// The delay lengths in milliseconds, with no common factors.
     const DIFFUSERS: [f32; 4] = [4.77, 3.59, 12.73, 9.31];
     const LENGTHS: [f32; LINES] = [29.7, 37.1, 41.1, 43.7, 53.3, 59.9, 67.1, 73.3];
 
@@ -72,7 +72,7 @@ impl Reverb {
     }
 }
 
-/// Spreads each line over all, and keeps their energy.
+/// The feedback matrix: a Hadamard transform, which mixes each line into all the others and preserves energy.
 fn hadamard(mut lines: [f32; LINES]) -> [f32; LINES] {
     for half in [1, 2, 4] {
         for at in (0..LINES).filter(|at| at & half == 0) {
@@ -92,7 +92,7 @@ impl Effect for Reverb {
         self.init(rate, BLOCK);
     }
 
-    /// Outside every zone, what is still ringing dies away as it would have.
+    /// Outside every zone, the last settings are kept, so that the tail dies away naturally.
     fn on_start_processing(&mut self) {
         self.now = self.settings.read().filter(|settings| settings.wet > 0.0).unwrap_or(self.now);
     }
@@ -110,12 +110,12 @@ impl Effect for Reverb {
         }
         self.ringing -= frames.len() as f32 * dt;
         let gains = self.lines.each_ref().map(|line| 1e-3_f32.powf(line.samples.len() as f32 * dt / self.now.decay));
-        // Sound goes round more often if it lasts longer. This gives the tail as much energy as went in.
+        // A longer decay recirculates the sound more often. This input level gives the tail as much energy as went in.
         let level = (1.0 - gains.iter().map(|gain| gain * gain).sum::<f32>() / LINES as f32).sqrt();
         let held = (-std::f32::consts::TAU * 1500.0 * dt / self.now.damping.powi(2)).exp();
         for (frame, mut sample) in frames.iter_mut().zip(input) {
             for diffuser in &mut self.diffusers {
-                // The offset keeps the numbers from becoming so small that they are slow.
+                // The tiny offset avoids denormal numbers, which are slow.
                 let (old, new) = (diffuser.read(), sample + DIFFUSION * diffuser.read() + 1e-20);
                 diffuser.write(new);
                 sample = old - DIFFUSION * new;

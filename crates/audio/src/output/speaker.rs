@@ -14,8 +14,8 @@ use web_time::Instant;
 use super::Output;
 use crate::system::{catch_up, state};
 
-/// The default device. kira's own backend panics if that cannot be opened again after it was lost, and it
-/// takes only floats.
+/// A kira backend for the default device. kira's own backend panics if a lost device cannot be reopened, and supports
+/// only float samples.
 struct Device {
     device: cpal::Device,
     config: cpal::SupportedStreamConfig,
@@ -23,7 +23,7 @@ struct Device {
     lost: Arc<AtomicBool>,
 }
 
-/// ALSA prints a page of its own for a device that is not there, unless a thread collects that.
+/// Stops ALSA from printing a page of errors about a missing device. The handler is per thread.
 fn hush_this_thread() {
     #[cfg(target_os = "linux")]
     drop(alsa::Output::local_error_handler());
@@ -73,12 +73,12 @@ impl Device {
     }
 }
 
-/// Plays a world on the default sound device. A window has one; nothing else opens a device.
+/// Plays a world on the default sound device. A game's window has one, and nothing else opens a device.
 ///
-/// With no device the game is silent, and one that turns up is used from then on.
+/// With no device the game is silent. If a device appears later, it is used from then on.
 pub struct Speaker {
     output: Option<Output<Device>>,
-    /// Opening a device can take longer than a frame.
+    /// The thread that is opening a device, which can take longer than a frame.
     opening: Option<JoinHandle<Option<Output<Device>>>>,
     next_try: Instant,
     has_told: bool,
@@ -92,8 +92,8 @@ impl Speaker {
         Self { output: Output::new(()).ok(), opening: None, next_try: Instant::now() + Self::RETRY, has_told: false }
     }
 
-    /// Makes the device play what the world is playing. Call it after each frame. The first time that a sound
-    /// goes unheard for want of a device, and never again, it returns a line that says so.
+    /// Syncs the device with the sounds that the world is playing. Call this after each frame. It returns a message for
+    /// the log, once only, the first time that a sound plays with no device.
     pub fn follow(&mut self, world: &mut World) -> Option<&'static str> {
         catch_up(world);
         let sounds = &state(world)?.sounds;

@@ -1,4 +1,4 @@
-//! One sound in the mixer. All but its making runs on the audio thread.
+//! One sound in the mixer. Everything but its construction runs on the audio thread.
 
 use std::convert::Infallible;
 
@@ -10,17 +10,17 @@ use kira::{Frame, interpolate_frame};
 use super::reverb::ReverbInput;
 use crate::clip::{AudioClip, Frames};
 
-/// How the game wants a voice to sound.
+/// The parameters that the game sends to a voice.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Controls {
     pub gains: Frame,
-    /// The gain of what it gives the reverb.
+    /// The gain of its reverb send.
     pub to_reverb: f32,
-    /// How dull it is, from 0 to 1.
+    /// The amount of low-pass filtering, from 0 to 1.
     pub muffling: f32,
-    /// Seconds of the clip in a second.
+    /// The playback speed, in seconds of the clip per second.
     pub speed: f64,
-    /// Whether the clip's channels are joined first.
+    /// Whether the clip is first mixed down to mono.
     pub mono: bool,
     pub looping: bool,
     pub stopped: bool,
@@ -29,7 +29,7 @@ pub(super) struct Controls {
 pub(super) struct Voice {
     clip: AudioClip,
     frames: Frames,
-    /// The frames around the point that is being played, which is `fraction` past the second.
+    /// The four sample frames for interpolation. The playback position is `fraction` past the second.
     window: [Frame; 4],
     fraction: f64,
     /// How many frames of silence have been read since the clip's end.
@@ -37,7 +37,7 @@ pub(super) struct Voice {
     controls: Controls,
     gains: Frame,
     to_reverb: f32,
-    /// The seconds in which these two are to reach those of `controls`.
+    /// The seconds left for `gains` and `to_reverb` to ramp to the values in `controls`.
     ramp_left: f32,
     /// The states of two low-pass filters, one after the other.
     lows: [Frame; 2],
@@ -45,12 +45,13 @@ pub(super) struct Voice {
 }
 
 impl Voice {
-    /// A jump in gain would click.
+    /// The seconds over which a gain changes. A jump in gain would click.
     const RAMP: f32 = 0.01;
-    /// The filters' corner in hertz, with next to no muffling and with all.
+    /// The filters' cutoff frequency in hertz, with almost no muffling and with full muffling.
     const CORNERS: [f32; 2] = [20_000.0, 800.0];
 
-    /// From a clip's beginning it comes in at once, which keeps a sharp attack.
+    /// Creates a voice at `position` seconds. It fades in, except at the clip's beginning, where that would blunt the
+    /// attack.
     pub fn new(clip: &AudioClip, position: f64, controls: Controls, reverb: ReverbInput) -> Self {
         let (share, ramp_left) = if position == 0.0 { (1.0, 0.0) } else { (0.0, Self::RAMP) };
         let (gains, to_reverb) = (controls.gains * share, controls.to_reverb * share);
@@ -131,7 +132,7 @@ impl Sound for Controlled {
             let sample = interpolate_frame(a, b, c, d, voice.fraction as f32);
             let mut sample = if voice.controls.mono { sample.as_mono() } else { sample };
             for low in &mut voice.lows {
-                // The offset keeps silence from becoming numbers so small that they are slow.
+                // The tiny offset avoids denormal numbers in silence, which are slow.
                 *low = if muffling > 0.0 { *low + (sample - *low) * passed + Frame::from_mono(1e-20) } else { sample };
                 sample = *low;
             }

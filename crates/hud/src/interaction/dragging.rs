@@ -12,12 +12,12 @@ pub(super) struct Drag {
     pub object: GameObject,
     /// The pixel of the press.
     pub from: Vec2,
-    /// Until the cursor has gone a little way, it may still be a click.
+    /// Whether the cursor has moved far enough for the press to be a drag and not a click.
     pub has_begun: bool,
 }
 
 impl Drag {
-    /// In points.
+    /// The distance in points that the cursor must move to begin a drag.
     const SLACK: f32 = 6.0;
 
     pub fn at(view: View, pixel: Vec2) -> Option<Self> {
@@ -27,7 +27,7 @@ impl Drag {
     }
 }
 
-/// Where this element would be dropped.
+/// Returns the drop target at a pixel, other than the dragged element itself.
 pub(super) fn target_at(view: View, pixel: Vec2, dragged: GameObject) -> Option<usize> {
     view.find(pixel, |node| node.rect().drop_target).filter(|&place| view.tree.nodes[place].object != dragged)
 }

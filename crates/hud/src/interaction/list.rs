@@ -15,20 +15,20 @@ use crate::tree::Tree;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct List {
     object: GameObject,
-    /// The dropdown's place in the tree.
+    /// The dropdown's node index.
     pub place: usize,
     /// How many options there are.
     pub count: usize,
-    /// The option that would be chosen, and the first that shows.
+    /// The highlighted option. `first` is the first visible one.
     pub lit: usize,
     first: usize,
-    /// The part of a line that the wheel has turned.
+    /// The fraction of a row that the wheel has turned but not yet scrolled.
     wheel: f32,
 }
 
 impl List {
     const MOST_ROWS: usize = 8;
-    /// Points around the rows.
+    /// The padding around the rows, in points.
     pub const RIM: f32 = 4.0;
 
     pub(super) fn open(tree: &Tree, focus: &Focus, place: usize) -> Option<Self> {
@@ -37,7 +37,7 @@ impl List {
         Self { object: tree.nodes[place].object, place, count: 0, lit, first, wheel: 0.0 }.settled(tree, focus)
     }
 
-    /// The same after a change of the tree, unless that closes it.
+    /// Returns the list updated for a change to the tree, or `None` if the change closes it.
     pub(super) fn settled(self, tree: &Tree, focus: &Focus) -> Option<Self> {
         let place = tree.place_of(self.object).filter(|&place| focus.can_reach(tree, place))?;
         let count = tree.nodes[place].parts.dropdown.as_ref()?.options.len();
@@ -49,14 +49,15 @@ impl List {
         self.first..self.count.min(self.first + Self::MOST_ROWS)
     }
 
-    /// In points: below the dropdown's box, or above it where the screen has no room. `screen` is in pixels.
+    /// Returns the list's area in points: below the dropdown's box, or above it if there is no room. `screen` is in
+    /// pixels.
     pub fn area(&self, node: &Node, placed: &Placed, screen: Vec2) -> HudArea {
         let handle = placed.handle(node);
         let size = handle.size.with_y(self.shown().len() as f32 * handle.size.y + 2.0 * Self::RIM);
         handle.beside(size, Self::RIM, screen / placed.scale)
     }
 
-    /// Where an option is in a list of this area.
+    /// Returns an option's row within the area `list`.
     pub fn row(&self, list: HudArea, option: usize) -> HudArea {
         let inner = list.shrunk(Vec2::splat(Self::RIM));
         let size = inner.size.with_y(inner.size.y / self.shown().len() as f32);

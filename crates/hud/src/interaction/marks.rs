@@ -1,4 +1,4 @@
-//! What the player's doings add to the picture.
+//! The visual state of interaction: focus, hover, press, drag, tooltip and caret.
 
 use glam::Vec2;
 use orogen_core::Input;
@@ -8,13 +8,13 @@ use super::{Caret, Interaction, List};
 use crate::tree::Tree;
 use crate::view::View;
 
-/// Places of the tree, and how they are drawn.
+/// The nodes that are drawn differently because of the player's input, by index.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Marks {
     pub focused: Option<usize>,
     pub hovered: Option<usize>,
     pub pressed: Option<usize>,
-    /// With the points by which it is moved.
+    /// The dragged node, and its offset in points.
     pub dragged: Option<(usize, Vec2)>,
     pub drop_target: Option<usize>,
     pub tooltip: Option<usize>,
@@ -31,10 +31,10 @@ pub(crate) struct Under {
 }
 
 impl Interaction {
-    /// Seconds of rest before a tooltip shows.
+    /// The seconds that the pointer must rest before a tooltip shows.
     const TOOLTIP_DELAY: f32 = 0.4;
 
-    /// Where the cursor is, unless it is locked or a list has it.
+    /// Returns the cursor's position, unless it is locked or a dropdown's list is open.
     pub fn pointer(&self) -> Option<Vec2> {
         (self.is_free && self.list.is_none()).then_some(self.cursor)
     }
@@ -48,7 +48,8 @@ impl Interaction {
         }
     }
 
-    /// In a menu the mouse moves the focus, so only outside of one does it light a control by itself.
+    /// Returns the state to draw. In a menu the mouse moves the focus, so a control is marked as hovered only outside
+    /// of one.
     pub fn marks(&self, tree: &Tree, input: &Input, under: Under) -> Marks {
         let in_menu = |place: &usize| self.focus.menu.is_some_and(|menu| tree.is_within(*place, menu));
         let dragged = self.drag.filter(|drag| drag.has_begun).and_then(|drag| {

@@ -1,4 +1,7 @@
-//! What the mouse, the keys and the gamepads do to the HUD, at the start of a frame.
+//! Mouse, keyboard and gamepad input to the HUD.
+//!
+//! [`Interaction::follow`] runs at the start of a frame. It hit-tests against the layout, writes new values to the
+//! components, queues [`HudEvent`]s, and consumes the input that it used, so that the game does not see it.
 
 mod dragging;
 mod list;
@@ -35,11 +38,11 @@ pub enum HudEvent {
     Back(GameObject),
     /// Enter was pressed in a text input.
     Submitted(GameObject),
-    /// A `draggable` element was let go over a `drop_target`.
+    /// A `draggable` element was released over a `drop_target`.
     Dropped {
-        /// What it was let go over.
+        /// The element that it was dropped on.
         target: GameObject,
-        /// What was dragged.
+        /// The element that was dragged.
         dragged: GameObject,
     },
 }
@@ -63,7 +66,7 @@ pub(crate) struct Interaction {
     cursor: Vec2,
     /// The direction that is held, and the seconds until it acts again.
     repeat: Option<(usize, f32)>,
-    /// The seconds since the player last pointed somewhere else, and whether that was with the keys.
+    /// The seconds since the pointer or the focus last moved. `points_with_keys` says whether the keys moved it.
     rest: f32,
     points_with_keys: bool,
     grip: Option<Grip>,
@@ -72,17 +75,17 @@ pub(crate) struct Interaction {
     editing: Option<Editing>,
 }
 
-/// What the player acts on in one frame.
+/// What input handling reads and changes in one frame.
 pub(crate) struct Stage<'a> {
     pub world: &'a mut World,
     pub tree: &'a Tree,
-    /// It is brought up to date only if the player does something that needs a rectangle.
+    /// The layout, which is updated only if the player does something that needs a rectangle.
     pub layout: &'a mut Layout,
     pub events: &'a mut Vec<HudEvent>,
 }
 
 impl Interaction {
-    /// Follows a change of the tree.
+    /// Updates the interaction state after a change to the tree.
     pub fn settle(&mut self, world: &mut World, tree: &Tree) {
         self.focus.settle(tree);
         self.list = self.list.and_then(|list| list.settled(tree, &self.focus));
@@ -115,7 +118,7 @@ impl Interaction {
         if self.is_free {
             stage.follow_wheel(self.cursor);
         }
-        // A mouse at rest leaves the choice to the keys.
+        // A mouse that is not moving leaves the focus to the keys.
         let is_busy = self.held.is_some() || self.grip.is_some() || self.drag.is_some() || self.editing.is_some();
         let moves_focus = self.is_free && has_moved && !is_busy && self.focus.menu.is_some();
         if let Some(place) = moves_focus.then(|| stage.view().element_at(self.cursor)).flatten() {
@@ -245,13 +248,13 @@ impl Stage<'_> {
         self.view().placed[place]
     }
 
-    /// Whether an action was pressed, which the game then does not see.
+    /// Returns whether an action was pressed, and consumes the press so that the game does not see it.
     fn take(&mut self, action: &str) -> bool {
         self.world.input.pressed(action).then(|| self.world.input.consume(action)).is_some()
     }
 
-    /// Whether a press that the HUD took is still down, and where the cursor is or was let go. Losing the window's
-    /// focus releases the button too, but nowhere.
+    /// Returns whether a press that the HUD consumed is still down, and the position of the cursor or of the release.
+    /// Losing the window's focus also releases the button, but with no position.
     fn left_button(&self) -> (bool, Option<Vec2>) {
         let input = &self.world.input;
         let is_down = input.is_consumed(MouseButton::Left);

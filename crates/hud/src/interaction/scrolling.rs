@@ -8,20 +8,20 @@ use crate::area::Placed;
 use crate::containers::HudScroll;
 use crate::node::Node;
 
-/// Points for a line of the wheel, or a press of a key.
+/// The scroll distance in points for one line of the wheel, or one key press.
 const LINE: f32 = 60.0;
 
-/// A scroll bar that the mouse holds.
+/// A scroll bar that the mouse is dragging.
 #[derive(Clone, Copy)]
 pub(super) struct Grip {
     object: GameObject,
     axis: usize,
-    /// Points from the start of the thumb.
+    /// The cursor's distance from the start of the thumb, in points.
     offset: f32,
 }
 
 impl Grip {
-    /// A press beside the thumb takes it by its middle.
+    /// Starts a drag if the pixel is on a scroll bar. A press beside the thumb grabs the thumb by its middle.
     pub fn at(node: &Node, placed: &Placed, pixel: Vec2) -> Option<Self> {
         let point = pixel / placed.scale;
         (0..2).find_map(|axis| {
@@ -50,7 +50,7 @@ impl Interaction {
 }
 
 impl Stage<'_> {
-    /// Returns how far that is from where it was laid out.
+    /// Sets a scroll offset, and returns how far it is from the offset that was laid out.
     fn scroll_to(&mut self, place: usize, position: Vec2) -> Vec2 {
         let placed = self.placed(place);
         let position = position.clamp(Vec2::ZERO, placed.reach).min(Vec2::splat(1e9));
@@ -65,7 +65,7 @@ impl Stage<'_> {
         self.scroll_to(place, position)
     }
 
-    /// The wheel moves the innermost element under the cursor that can still go that way.
+    /// Scrolls the innermost element under the cursor that can still move in the wheel's direction.
     pub(super) fn follow_wheel(&mut self, cursor: Vec2) {
         let (tree, by) = (self.tree, -LINE * self.world.input.wheel());
         if by == Vec2::ZERO || tree.scrolls.is_empty() {
@@ -80,7 +80,7 @@ impl Stage<'_> {
         }
     }
 
-    /// Scrolls each element above this one by the least that shows it.
+    /// Scrolls each ancestor of an element by the least that brings the element into view.
     pub(super) fn reveal(&mut self, place: usize) {
         let (tree, mut area) = (self.tree, self.placed(place).area);
         for above in tree.upwards(place).skip(1).filter(|&above| tree.nodes[above].parts.scroll.is_some()) {
@@ -90,7 +90,7 @@ impl Stage<'_> {
         }
     }
 
-    /// The focus cannot move through a scroll that has no controls, so the keys scroll it. Says whether one moved.
+    /// Scrolls a scroll view that has no controls, as the focus cannot move through it. Returns whether one moved.
     pub(super) fn scroll_reading_matter(&mut self, menu: usize, direction: Vec2) -> bool {
         let tree = self.tree;
         let has_controls = |place| tree.descendants(Some(place)).any(|inner| tree.nodes[inner].can_be_worked());

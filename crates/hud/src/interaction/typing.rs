@@ -10,12 +10,12 @@ use super::{HudEvent, Interaction, Stage};
 use crate::fields::HudTextInput;
 use crate::tree::Tree;
 
-/// The input that has the keyboard.
+/// The editing state of the text input that has keyboard focus.
 pub(super) struct Editing {
     object: GameObject,
-    /// A copy, by which a change that the game makes is known.
+    /// A copy of the text, used to detect changes that the game makes.
     text: String,
-    /// In bytes. The selection is what lies between the two.
+    /// A byte offset. The selection lies between `caret` and `anchor`.
     caret: usize,
     anchor: usize,
     /// Points by which the text is moved left, to keep the caret in its box.
@@ -24,10 +24,10 @@ pub(super) struct Editing {
     rest: f32,
 }
 
-/// How an input that has the keyboard is drawn. Places count the characters of `text`.
+/// What is drawn for the text input that has keyboard focus. Positions count the characters of `text`.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Caret {
-    /// With the pre-edit text in place of the selection.
+    /// The text, with the input method's pre-edit text in place of the selection.
     pub text: String,
     pub place: usize,
     pub selection: Range<usize>,
@@ -82,7 +82,7 @@ impl Editing {
         }
     }
 
-    /// The next place before or after the caret: past one whole letter with its accents, or past a word.
+    /// Returns the byte offset one grapheme cluster or one word before or after the caret.
     fn neighbour(&self, is_forward: bool, by_word: bool) -> usize {
         let (before, after) = self.text.split_at(self.caret);
         let end = |(start, piece): (usize, &str)| self.caret + start + piece.len();
@@ -136,7 +136,7 @@ impl Interaction {
         self.editing.as_ref().map(|editing| editing.object)
     }
 
-    /// Gives the keyboard to the input whose `editing` was set last, if the player can reach it.
+    /// Gives keyboard focus to the input whose `editing` was set last, if the player can reach it.
     pub(super) fn settle_editing(&mut self, world: &mut World, tree: &Tree) {
         let old = self.typing_in();
         let inputs = tree.editing.iter().filter(|&&place| self.focus.can_reach(tree, place));
@@ -164,7 +164,7 @@ impl Interaction {
         }
     }
 
-    /// What an input method was still composing is kept.
+    /// Ends editing, and keeps any text that an input method was still composing.
     pub(super) fn stop_editing(&mut self, stage: &mut Stage) {
         let Some(mut editing) = self.editing.take() else { return };
         let limit = editing.limit(stage.world);
@@ -198,7 +198,7 @@ impl Interaction {
         self.editing.iter().for_each(|editing| editing.store(stage));
     }
 
-    /// In a menu, goes on to the control below or above, and on typing if that is a text input.
+    /// Handles Tab. In a menu it moves to the control below or above, and starts editing if that is a text input.
     fn tab(&mut self, stage: &mut Stage, is_backwards: bool) {
         let is_in_menu = self.focus.control.map(|place| stage.tree.nodes[place].object) == self.typing_in();
         self.stop_editing(stage);

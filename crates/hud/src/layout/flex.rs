@@ -13,7 +13,7 @@ use super::Pass;
 use crate::placement::{Align, HudStack, Length};
 
 impl Pass<'_> {
-    /// Places children of a stack. Along the stack, they must be all of its children.
+    /// Positions children of a stack. On the stack's main axis, `children` must be all of its children.
     pub(super) fn arrange_stack(&mut self, parent: usize, stack: HudStack, children: &[usize]) {
         let room = self.layout.measured[parent].room;
         let (start, room) = (room.corner[self.axis], room.size[self.axis]);
@@ -71,7 +71,7 @@ fn item(width: f32) -> Style {
     Style { size, min_size: Size { width: none, height: none }, flex_shrink: 0.0, ..Style::DEFAULT }
 }
 
-/// A flex container whose width stands for the axis that is being laid out. An item's id is its index.
+/// A flex container whose width represents the axis that is being laid out. An item's id is its index.
 struct Container {
     style: Style,
     width: f32,

@@ -5,13 +5,13 @@ use crate::containers::HudGrid;
 use crate::placement::Length;
 
 impl Pass<'_> {
-    /// A cell's size along the axis, if the room has no say.
+    /// Returns a cell's preferred size along the axis, regardless of the available room.
     fn preferred_cell(&self, parent: usize, grid: HudGrid) -> f32 {
         let sizes = self.tree.in_flow(parent).map(|child| self.layout.measured[child].preferred[self.axis]);
         grid.cell_size.map_or_else(|| sizes.fold(0.0, f32::max), |cell| cell[self.axis])
     }
 
-    /// The size of all of its cells together.
+    /// Returns the total size of a grid's cells along the axis.
     pub(super) fn measure_grid(&self, parent: usize, grid: HudGrid) -> f32 {
         let count = self.tree.in_flow(parent).count();
         let cells = match (self.axis, grid.columns) {
@@ -22,7 +22,7 @@ impl Pass<'_> {
         cells as f32 * (self.preferred_cell(parent, grid) + grid.gap) - grid.gap
     }
 
-    /// `children` are all of those that it arranges.
+    /// Positions a grid's children. `children` must be all of them, apart from those that follow an object.
     pub(super) fn arrange_grid(&mut self, parent: usize, grid: HudGrid, children: &[usize]) {
         let (room, axis) = (self.layout.measured[parent].room, self.axis);
         let columns = grid.columns_in(room.size.x);

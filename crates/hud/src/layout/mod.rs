@@ -1,8 +1,8 @@
-//! Giving each element its rectangle on a screen, incrementally.
+//! Incremental layout: computing each element's rectangle on a screen.
 //!
-//! Widths are settled before heights, because wrapping text has no height until it has a width. On each axis,
-//! preferred sizes are measured from the leaves up, and then room is handed out from the screen down. Both passes
-//! start at the elements that changed and stop where a result stays the same. Nothing recurses.
+//! Widths are settled before heights, because wrapping text has no height until it has a width. Each axis has two
+//! passes. The measure pass computes preferred sizes from the leaves up, and the arrange pass hands out room from the
+//! screen down. Both start at the elements that changed, and stop where a result stays the same. Nothing recurses.
 
 mod flex;
 mod grid;
@@ -21,15 +21,15 @@ use sizes::Measured;
 
 /// The layout of one tree for one screen.
 pub(crate) struct Layout {
-    /// For each place of the tree.
+    /// The results, by node index.
     placed: Vec<Placed>,
     measured: Vec<Measured>,
     /// The pixel of each element that follows an object, unless it is hidden.
     pins: Vec<Option<Vec2>>,
-    /// The elements that changed since the last update, and for each place whether it is one of them.
+    /// The elements that changed since the last update. `is_dirty` has the same set as a flag for each node.
     dirty: Vec<usize>,
     is_dirty: Vec<bool>,
-    /// In pixels.
+    /// The screen's size in pixels.
     screen: Vec2,
     pub typesetter: Typesetter,
     /// How many rectangles have been computed along an axis.
@@ -50,7 +50,7 @@ impl Layout {
         self.dirty.extend(places.into_iter().filter(|&place| !std::mem::replace(&mut self.is_dirty[place], true)));
     }
 
-    /// Puts an element that follows an object at a pixel, or hides it. Says whether that is a change.
+    /// Pins an element that follows an object to a pixel, or hides it. Returns whether anything changed.
     pub fn pin(&mut self, tree: &Tree, place: usize, pixel: Option<Vec2>) -> bool {
         self.pins.resize(tree.nodes.len(), None);
         let has_moved = std::mem::replace(&mut self.pins[place], pixel) != pixel;
@@ -58,7 +58,7 @@ impl Layout {
         has_moved
     }
 
-    /// Returns the rectangle of each place of the tree, for a screen of this many pixels.
+    /// Updates the layout for a screen of this size in pixels, and returns it by node index.
     pub fn update(&mut self, tree: &Tree, screen: Vec2) -> &[Placed] {
         if std::mem::replace(&mut self.screen, screen) != screen {
             self.invalidate(tree, 0..tree.nodes.len());
@@ -84,12 +84,12 @@ impl Layout {
     }
 }
 
-/// Elements to place. The order of the fields puts parents before children, and siblings together.
+/// A request to position elements. The order of the fields sorts parents before children, and keeps siblings together.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Job {
     depth: usize,
     parent: Option<usize>,
-    /// `None` stands for all of the parent's children.
+    /// `None` means all of the parent's children.
     child: Option<usize>,
 }
 
@@ -119,7 +119,7 @@ impl Pass<'_> {
                 self.update_room(place);
             }
             if is_dirty && self.lines_up(Some(place)) {
-                // It may have lost a child.
+                // The container may have lost a child.
                 self.queue_children(place);
             }
             queue.extend(node.parent.filter(|_| is_resized).map(|parent| (depth - 1, parent)));
@@ -185,7 +185,7 @@ impl Pass<'_> {
         }
         let (length, share) = (rect.length(axis), rect.anchor.share()[axis]);
         let margin = SCREEN_MARGIN * f32::from(is_screen && rect.offset.is_none() && length != Length::Fill);
-        // Text that is moved inwards still wraps at the far edge.
+        // Text that is offset inwards must still wrap at the far edge.
         let moved = rect.offset.map_or(0.0, |offset| (offset[axis] * (1.0 - 2.0 * share)).max(0.0));
         let size =
             self.size_in(place, if length == Length::Auto { (room - 2.0 * margin - moved).max(0.0) } else { room });
@@ -208,7 +208,7 @@ impl Pass<'_> {
 
     /// Queues an element's children if the room for them changed.
     fn update_room(&mut self, place: usize) {
-        /// Less than this many points is rounding.
+        /// Overflow of less than this many points is rounding error.
         const LEAST_REACH: f32 = 0.01;
 
         let (node, axis, placed) = (&self.tree.nodes[place], self.axis, &mut self.layout.placed[place]);

@@ -9,21 +9,21 @@ use crate::placement::Length;
 use crate::typesetter::Block;
 
 const BAR: Vec2 = Vec2::new(220.0, 16.0);
-/// In a menu, so that one of short words is not a sliver.
+/// The least width of a button in a menu, so that a menu of short words is not a sliver.
 const NARROWEST_BUTTON: f32 = 220.0;
-/// What a scroll grows to, unless it is given a size.
+/// The size that a scroll view grows to, unless it is given one.
 const LONGEST_SCROLL: f32 = 320.0;
 
-/// What layout remembers of an element, to tell when its parent or children need no work.
+/// An element's cached measurements, which tell when its parent or children need no work.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Measured {
     pub preferred: Vec2,
     /// Whether it holds text that can wrap, and so may be narrower than it prefers.
     pub can_narrow: bool,
-    /// Its length and offset on each axis, and whether it follows an object, which with the two fields above decide
-    /// its place in a stack.
+    /// Its length and offset on each axis, and whether it follows an object. With the two fields above, these decide
+    /// its position in a stack.
     asked: [Option<(Length, f32, bool)>; 2],
-    /// The size of what it holds, on each axis that it scrolls along.
+    /// The size of its content, on each axis that it scrolls along.
     pub extent: Vec2,
     /// The room in which its children were last placed.
     pub room: HudArea,
@@ -92,7 +92,7 @@ impl Pass<'_> {
         placed.text.size.y
     }
 
-    /// The size that its bar, image or button asks for.
+    /// Returns the least size that an element's bar, image or button needs.
     fn least(&self, place: usize) -> f32 {
         let node: &Node = &self.tree.nodes[place];
         let (parts, axis, rect) = (&node.parts, self.axis, node.rect());
@@ -110,7 +110,7 @@ impl Pass<'_> {
         bar.max(image).max(NARROWEST_BUTTON * f32::from(is_widened))
     }
 
-    /// Its size in a room of this size, if it need not share that.
+    /// Returns an element's size when it has all of `room` to itself.
     pub(super) fn size_in(&self, place: usize, room: f32) -> f32 {
         let own = &self.layout.measured[place];
         match self.tree.nodes[place].rect().length(self.axis) {

@@ -14,7 +14,7 @@ use crate::typesetter::{Families, Typesetter, edge};
 use crate::view::Clip;
 
 pub(super) struct Canvas<'a> {
-    /// Multiplies all that is painted.
+    /// Multiplies the opacity of everything that is painted.
     pub opacity: f32,
     pub screen: HudArea,
     pub clip: Clip,
@@ -26,7 +26,7 @@ pub(super) struct Canvas<'a> {
     mesh: Mesh,
 }
 
-/// Text that is ready to be written.
+/// Shaped text, ready to draw.
 pub(super) struct Lines {
     galley: Arc<Galley>,
     /// Pixels for each texel of its glyphs.
@@ -45,28 +45,28 @@ impl Lines {
     }
 }
 
-/// One layer of text: its shadow, its rim or its letters.
+/// One layer of text: its shadow, its outline or its letters.
 #[derive(Clone, Copy)]
 pub(super) struct Ink {
     pub color: Color,
     pub spread: f32,
     pub offset: Vec2,
-    /// What bold letters add to the spread.
+    /// The extra spread of bold letters.
     pub boldness: f32,
-    /// Whether markup can give it another colour.
+    /// Whether this is the layer of the letters, which markup can recolour.
     pub is_letters: bool,
 }
 
 impl<'a> Canvas<'a> {
-    /// The shader reads a square of texels of this reach for each pixel.
+    /// The largest spread in texels. For each pixel, the shader reads a square of texels with this radius.
     const WIDEST_SPREAD: f32 = 12.0;
     /// How far italics lean, for each pixel of their height.
     const SLANT: f32 = 0.2;
-    /// What fits in one of the GPU's bindings.
+    /// The most vertices that fit in one GPU binding.
     const MOST_VERTICES: usize = 2_000_000;
 
-    /// Replaces a painting with what `paint` paints. If the glyphs overflow the atlas, it starts over with an
-    /// empty one, and then with smaller glyphs.
+    /// Replaces a painting with what `paint` draws. If the glyphs overflow the atlas, it starts again with an empty
+    /// atlas, and then with smaller glyphs.
     pub fn fill(
         painting: &mut Painting,
         typesetter: &mut Typesetter,
@@ -95,12 +95,12 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Cuts what follows off at an area too. Returns the clip as it was.
+    /// Intersects the clip rectangle with an area, and returns the previous clip.
     pub fn narrow_clip(&mut self, area: HudArea) -> Clip {
         self.clip.replace(self.clip.map_or(area, |clip| clip.intersection(area)))
     }
 
-    /// The part of the picture that can be painted.
+    /// Returns the part of the render target that can be painted.
     fn window(&self) -> HudArea {
         self.clip.map_or(self.screen, |clip| clip.intersection(self.screen))
     }
@@ -146,7 +146,7 @@ impl<'a> Canvas<'a> {
         self.mesh = mesh;
     }
 
-    /// `part` is from 0 to 1 in the texture.
+    /// Draws an image. `part` is the rectangle of the texture to show, in coordinates from 0 to 1.
     pub fn image(&mut self, texture: &Handle<Texture>, area: HudArea, part: HudArea, color: Color) {
         let corner = area.corner.round();
         self.quad(
@@ -164,7 +164,7 @@ impl<'a> Canvas<'a> {
         Lines { galley: self.typesetter.set(text, font, glyph_size, wrap_width / stretch), stretch, line_height }
     }
 
-    /// `align` is from 0 for the left and top of the area to 1 for its right and bottom.
+    /// Draws one layer of text. `align` runs from 0 at the area's top left to 1 at its bottom right.
     pub fn write(&mut self, lines: &Lines, area: HudArea, align: Vec2, ink: Ink, spans: &[Span]) {
         let Lines { galley, stretch, line_height } = lines;
         let top = area.fit(lines.size(), align).corner.y;
@@ -176,7 +176,7 @@ impl<'a> Canvas<'a> {
                 corner: Vec2::new(area.corner.x, top + number as f32 * line_height),
                 size: Vec2::new(area.size.x, *line_height),
             };
-            // On whole pixels, so that each texel of a glyph is one of the picture.
+            // Snap to whole pixels, so that each texel of a glyph covers one pixel.
             let origin = line.fit(size, align.with_y(0.5)).corner.round() + ink.offset.round();
             for (index, glyph) in row.glyphs.iter().enumerate() {
                 let span = Span::at(spans, letters + index);
@@ -215,7 +215,7 @@ impl<'a> Canvas<'a> {
         Vertex { color: color.with_w(1.0) * color.w * self.opacity, ..bytemuck::Zeroable::zeroed() }
     }
 
-    /// `lean` gives how far a corner at some height is moved to the right.
+    /// Adds a quad. `lean` gives the shift to the right for a corner at a given height, for italics.
     fn quad(
         &mut self,
         texture: Option<&Handle<Texture>>,
@@ -234,7 +234,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// The corners come in pixels.
+    /// Adds triangles to the painting. The corners' positions are in pixels.
     fn add(&mut self, texture: Option<&Handle<Texture>>, corners: impl Iterator<Item = Vertex>, triangles: &[u32]) {
         let window = self.window();
         let [corner, end] = [window.corner, window.end()].map(|it| it.min(self.screen.size).round().as_uvec2());

@@ -15,7 +15,7 @@ use crate::view::View;
 
 pub(super) const CONTROL_RADIUS: f32 = 8.0;
 
-/// Paints all of the elements, and then what floats over them.
+/// Paints all elements, and then the overlays: the dragged copy, an open list and a tooltip.
 pub(super) fn paint(canvas: &mut Canvas, view @ View { tree, placed }: View, marks: &Marks, images: &mut Images) {
     paint_elements(canvas, view, marks, images, None);
     if let Some(dragged) = marks.dragged {
@@ -30,13 +30,13 @@ pub(super) fn paint(canvas: &mut Canvas, view @ View { tree, placed }: View, mar
     }
 }
 
-/// With `copy`, only that element and those below it are painted, moved by so many points.
+/// Paints the elements. With `copy`, paints only that element and its descendants, offset by the given points.
 fn paint_elements(canvas: &mut Canvas, view: View, marks: &Marks, images: &mut Images, copy: Option<(usize, Vec2)>) {
-    /// Of an element in its own place, while it is dragged.
+    /// The opacity of an element in its original position, while it is dragged.
     const LEFT_BEHIND: f32 = 0.25;
 
     let (tree, shift) = (view.tree, copy.map_or(Vec2::ZERO, |(_, shift)| shift));
-    // The depth of the lit button that is being painted, and the default colour of its text and its descendants'.
+    // The depth of the highlighted button that is being painted, and the default text colour within it.
     let mut on_accent: Option<(usize, Color)> = None;
     let mut dragged_depth = None;
     for (place, clip) in view.shown(copy.as_ref().map_or(tree.children(None), |(top, _)| std::slice::from_ref(top))) {
@@ -51,7 +51,8 @@ fn paint_elements(canvas: &mut Canvas, view: View, marks: &Marks, images: &mut I
         if is_filled {
             on_accent = Some((node.depth, against(look.accent)));
         }
-        // A long list costs only what shows of it. The margin is for rims, and for text in an element with no room.
+        // Skip clipped elements, so that a long list costs only its visible part. The margin is for outlines, and for
+        // text that overflows its element.
         if clip
             .is_some_and(|clip| !clip.overlaps(placed.area.shrunk(Vec2::splat(-look.text_size)).scaled(placed.scale)))
         {
@@ -118,7 +119,7 @@ impl Brush<'_, '_> {
         self.canvas.frame(self.placed.pixels(), radius * self.placed.scale, width * self.placed.scale, color);
     }
 
-    /// In whole pixels, or it would be an egg on a small screen.
+    /// Draws a circle, snapped to whole pixels so that it stays round on a small screen.
     fn disc(&mut self, center: Vec2, diameter: f32, color: Color) {
         let size = Vec2::splat((diameter * self.placed.scale).round());
         let corner = (center * self.placed.scale - size / 2.0).round();
@@ -170,7 +171,7 @@ impl Brush<'_, '_> {
         let cuts = |whole: HudArea, rim: f32| [whole.corner, whole.corner + rim, whole.end() - rim, whole.end()];
         let (from, to) =
             (cuts(HudArea { corner, size }, rim).map(|cut| cut / self.node.texture_size), cuts(area, shown_rim));
-        // With no rim, all cells but the middle one are empty.
+        // A nine-slice. With no border, all cells but the middle one are empty.
         for (column, row) in (0..9).map(|cell| (cell % 3, cell / 3)) {
             let [part, area] = [from, to].map(|cuts| {
                 let corner = Vec2::new(cuts[column].x, cuts[row].y);
@@ -196,7 +197,7 @@ impl Brush<'_, '_> {
         let (Placed { scale, text: block, .. }, look) = (*self.placed, &self.node.look);
         let (font, points) = self.node.type_of(text);
         let size = points * scale;
-        // A little over the longest line, which must not break again for the rounding of its glyphs.
+        // Wrap slightly beyond the longest line, so that rounding in its glyphs does not break it again.
         let wrap_width = if block.is_wrapped { block.size.x * scale + size / 32.0 + 1.0 } else { f32::INFINITY };
         let lines = self.canvas.lines(&text.text, font, size, wrap_width, size * text.line_spacing);
 

@@ -13,7 +13,7 @@ const BOX_RADIUS: f32 = 6.0;
 const LEFT: Vec2 = Vec2::new(0.0, 0.5);
 
 impl Brush<'_, '_> {
-    /// Text in the style's font, at a share of its size. `width` is where it wraps.
+    /// Shapes text in the style's font, at a fraction of the style's size. It wraps at `width`.
     fn lines(&mut self, text: &str, share: f32, width: f32) -> Lines {
         let (look, scale) = (&self.node.look, self.placed.scale);
         let size = look.text_size * share * scale;
@@ -83,7 +83,7 @@ impl Brush<'_, '_> {
 
         let lines = self.lines(&caret.text, 1.0, f32::INFINITY);
         let edge = |letter: usize| lines.edge(letter) / scale;
-        // Glyphs of this size are a little wider or narrower than those that were measured.
+        // Clamp again, as glyphs of this size are slightly wider or narrower than those that were measured.
         let shift = caret.shift.min(edge(caret.place)).max(edge(caret.place) - field.size.x);
         let line = field.fit(field.size.with_y(look.text_size * 1.15), LEFT);
         let between = |from: usize, to: usize| HudArea {
@@ -125,7 +125,7 @@ impl Brush<'_, '_> {
         self.write(&lines, area.shrunk(PADDING), self.node.look.text_color);
     }
 
-    /// The background of what floats over the HUD.
+    /// Draws the background of a list or a tooltip.
     fn popup(&mut self, area: HudArea) {
         let (look, scale) = (&self.node.look, self.placed.scale);
         self.rectangle(area, CONTROL_RADIUS, against(look.text_color));

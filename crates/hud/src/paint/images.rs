@@ -1,4 +1,4 @@
-//! The textures of images, in the form that the HUD blends.
+//! The textures of images, converted to premultiplied alpha.
 
 use orogen_core::{AssetId, AssetWatcher, Handle};
 use orogen_scene::{Address, Color, Image, Pixels, Texture};
@@ -8,13 +8,13 @@ use crate::tree::Tree;
 
 #[derive(Default)]
 pub(super) struct Images {
-    /// By the id of the user's texture, with that of its image.
+    /// By the id of the original texture: the id of its image, and the converted texture.
     ready: FxHashMap<AssetId, (AssetId, Handle<Texture>)>,
     watcher: AssetWatcher,
 }
 
 impl Images {
-    /// Forgets those that were edited, or that no element shows.
+    /// Drops the converted textures that were edited, or that no element shows.
     pub fn keep_those_of(&mut self, tree: &Tree) {
         let edited = self.watcher.take();
         let textures =
@@ -37,7 +37,8 @@ impl Images {
     }
 }
 
-/// Filtering would otherwise bring the colour of clear pixels in as a fringe. `None` for an opaque image.
+/// Premultiplies alpha, so that filtering does not blend in the colour of transparent pixels as a fringe. `None` for an
+/// opaque image.
 fn premultiplied(image: &Image, srgb: bool) -> Option<Image> {
     let pixels = match &image.pixels {
         Pixels::Bytes(pixels) if pixels.iter().any(|pixel| pixel[3] < 255) => {

@@ -1,4 +1,8 @@
 //! Turning the HUD into triangles, for a renderer.
+//!
+//! A renderer keeps a [`Painter`] and calls [`Painter::paint`] in each frame. If the painting changed, it uploads the
+//! vertices and any change to the glyph atlas. It then makes one draw call for each [`Batch`]. Any change tessellates
+//! the whole HUD again.
 
 mod canvas;
 mod elements;
@@ -24,19 +28,20 @@ use crate::system::{State, sync};
 use crate::typesetter::{Families, Typesetter, composed};
 use crate::view::View;
 
-/// A corner of a triangle.
+/// A vertex of the HUD's triangles.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Vertex {
-    /// In clip space.
+    /// The position in clip space.
     pub position: Vec2,
     /// In texels of the atlas, or from 0 to 1 in a texture.
     pub uv: Vec2,
-    /// Linear, and multiplied by its opacity.
+    /// The linear colour, with premultiplied alpha.
     pub color: Vec4,
-    /// The left, top, right and bottom texel edges of the glyph, beyond which there is no ink.
+    /// The left, top, right and bottom edges of the glyph in the atlas, in texels. Coverage outside them counts as
+    /// zero.
     pub bounds: [u16; 4],
-    /// By how many texels the ink is widened.
+    /// The radius in texels by which the glyph is dilated, for outlines and bold text.
     pub spread: f32,
     /// Pads it to what WGSL expects.
     pub unused: f32,
@@ -45,48 +50,48 @@ pub struct Vertex {
 /// Triangles that share a texture and a clip.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
-    /// With its colour multiplied by its opacity. `None` is the atlas, which holds coverage.
+    /// The texture, with premultiplied alpha. `None` is the glyph atlas, which holds coverage.
     pub texture: Option<Handle<Texture>>,
-    /// The corner and the size in pixels of the part of the picture that they may cover.
+    /// The scissor rectangle's corner and size, in pixels.
     pub scissor: [UVec2; 2],
     /// Its part of [`Painting::indices`].
     pub indices: Range<u32>,
 }
 
-/// Triangles to blend over a picture, in order.
+/// Triangles to blend over a frame, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Painting {
-    /// The corners.
+    /// The vertices.
     pub vertices: Vec<Vertex>,
-    /// Three to a triangle.
+    /// The indices, three for each triangle.
     pub indices: Vec<u32>,
-    /// All of the triangles, by texture.
+    /// The batches, in drawing order. Together they cover all of the triangles.
     pub batches: Vec<Batch>,
 }
 
-/// What a painting shows, by which an unchanged one is known.
+/// The inputs of a painting. If they are unchanged, the painting is reused.
 #[derive(PartialEq)]
 enum Subject {
     Hud { revision: u64, marks: Box<Marks> },
     Notice { text: String, scale: f32 },
 }
 
-/// Paints a world's HUD, or a notice, at any size. It only reads the HUD, so a picture never changes a game.
+/// Paints a world's HUD, or a notice, at any size. It only reads the HUD, so rendering never changes a game.
 #[derive(Default)]
 pub struct Painter {
     painting: Painting,
     painted: Option<(Subject, UVec2)>,
     /// The last hit test, and what it found.
     hover: Option<(HitTest, Under)>,
-    /// Made when there is first something to paint.
+    /// Created when there is first something to paint.
     tools: Option<Box<Tools>>,
 }
 
-/// The HUD's revision, the screen, the pointer and what it drags.
+/// The inputs of a hit test: the HUD's revision, the screen's size, the pointer and the dragged element.
 type HitTest = (u64, UVec2, Vec2, Option<GameObject>);
 
 struct Tools {
-    /// For a picture that has another size than the screen.
+    /// The layout for a render target whose size differs from the screen's.
     layout: Layout,
     drawing: Typesetter,
     images: Images,
@@ -104,7 +109,7 @@ impl Painter {
         &self.painting
     }
 
-    /// Paints the HUD for a picture of this size, and says whether the painting is new.
+    /// Paints the HUD for a render target of this size. Returns whether the painting changed.
     pub fn paint(&mut self, world: &mut World, size: UVec2) -> bool {
         sync(world);
         let Some(state) = State::of(world).filter(|_| size.min_element() > 0) else { return self.clear() };
@@ -139,8 +144,8 @@ impl Painter {
         Some(self.hover.get_or_insert_with(|| (key, state.with_view(|view| state.interaction.under(view, pointer)))).1)
     }
 
-    /// Paints plain text on a dark panel at the top left, and says whether the painting is new. `scale` is pixels
-    /// for each point.
+    /// Paints plain text on a dark panel at the top left. Returns whether the painting changed. `scale` is pixels per
+    /// point.
     pub fn paint_notice(&mut self, text: &str, scale: f32, size: UVec2) -> bool {
         const TEXT_SIZE: f32 = 14.0;
         const LONGEST: usize = 20_000;
@@ -187,7 +192,7 @@ impl Painter {
         self.painted.is_none()
     }
 
-    /// Lets go of everything, and says whether there was anything.
+    /// Frees everything, and returns whether there was a painting.
     fn clear(&mut self) -> bool {
         std::mem::take(self).painted.is_some()
     }

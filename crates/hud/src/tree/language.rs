@@ -1,4 +1,4 @@
-//! Following the language, and the translations.
+//! Updating the tree when the language or the translations change.
 
 use orogen_core::World;
 
@@ -7,7 +7,7 @@ use crate::node::Parts;
 use crate::translation::{Dictionary, Language};
 
 impl Tree {
-    /// Reads every element again if its texts may now be others.
+    /// Copies every element again if the language or a translation has changed.
     pub(super) fn follow_language(&mut self, world: &mut World) {
         let chosen = world.global::<Language>().and_then(|language| language.0.as_ref());
         let is_edited = !self.translators.is_empty() && !self.dictionary.watcher.take().is_empty();
@@ -20,7 +20,7 @@ impl Tree {
         let sources: Vec<_> = sources.iter().filter_map(|node| node.parts.translations.as_ref()).collect();
         self.dictionary = Dictionary::new(&sources, chosen);
         for place in 0..self.nodes.len() {
-            // Any problems were reported when it was first read.
+            // Any problems were reported when the element was first copied.
             let new = world.object(self.nodes[place].object).map(|it| Parts::of(it, &self.dictionary, &mut Vec::new()));
             if let Some(new) = new.filter(|new| *new != self.nodes[place].parts) {
                 self.set_parts(place, new);

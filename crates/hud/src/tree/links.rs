@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::Tree;
 
-/// The changes to the shape of the tree in one catching up.
+/// The structural changes to the tree in one update.
 #[derive(Default)]
 pub(super) struct Relinking {
-    /// The places of the elements that are gone.
+    /// The indices of the elements that were removed.
     pub removed: Vec<usize>,
     /// The elements that are new, or may have another parent or another position among their siblings.
     pub loose: Vec<usize>,
@@ -19,7 +19,7 @@ pub(super) struct Relinking {
 }
 
 impl Tree {
-    /// Returns whether any element came, went or may have moved.
+    /// Applies structural changes. Returns whether any element was added, was removed or may have moved.
     pub(super) fn relink(&mut self, world: &mut World, relinking: Relinking) -> bool {
         let Relinking { removed, mut loose, above_loose } = relinking;
         loose.extend(self.nearest_below(world, above_loose));
@@ -54,7 +54,7 @@ impl Tree {
         true
     }
 
-    /// The elements below these objects that have no other element in between.
+    /// Returns the descendant elements of these objects that have no other element in between.
     fn nearest_below(&self, world: &World, mut left: Vec<GameObject>) -> Vec<usize> {
         let (mut found, mut visited) = (Vec::new(), FxHashSet::default());
         while let Some(id) = left.pop() {

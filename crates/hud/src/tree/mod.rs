@@ -1,4 +1,5 @@
-//! A copy of the active elements, which follows the journal. Catching up costs only what changed.
+//! The element tree: a copy of the active elements, kept in sync through the world's journal. An update costs only what
+//! changed.
 
 mod language;
 mod links;
@@ -15,21 +16,23 @@ use links::Relinking;
 use styles::Resources;
 
 pub(crate) struct Tree {
-    /// An element keeps its place here for as long as it is active. The vacant places hold default nodes.
+    /// An element keeps its index, or place, for as long as it is active. Vacant entries hold default nodes.
     pub nodes: Vec<Node>,
     vacant: Vec<usize>,
-    /// The place of the element in each object slot.
+    /// The node index of the element in each object slot.
     places: FxHashMap<usize, usize>,
     /// The elements with no parent element, from back to front.
     roots: Vec<usize>,
     /// The elements with a `hud_menu`.
     pub menus: BTreeSet<usize>,
-    /// Those that follow an object, those that scroll, those with a tooltip, and the text inputs that ask for the keyboard.
+    /// This set and the next three hold the elements that follow an object, that scroll, that have a tooltip, and the
+    /// text inputs that ask for keyboard focus.
     pub followers: BTreeSet<usize>,
     pub scrolls: BTreeSet<usize>,
     pub tooltips: BTreeSet<usize>,
     pub editing: BTreeSet<usize>,
-    /// The elements with a `hud_translations`, and whether any of those changed since `dictionary` was made.
+    /// The elements with a `hud_translations`. `is_dictionary_stale` says whether any changed since `dictionary` was
+    /// built.
     translators: BTreeSet<usize>,
     is_dictionary_stale: bool,
     pub dictionary: Dictionary,
@@ -78,7 +81,7 @@ impl Tree {
         parent.map_or(&self.roots, |parent| &self.nodes[parent].children)
     }
 
-    /// The children that take room in an element.
+    /// Returns the children that take part in an element's layout: all but those that follow an object.
     pub fn in_flow(&self, parent: usize) -> impl Iterator<Item = usize> + Clone {
         self.nodes[parent].children.iter().copied().filter(|&child| !self.nodes[child].follows())
     }
@@ -127,7 +130,7 @@ impl Tree {
         for change in changes.iter().filter(|change| change.what.any(relevant)) {
             self.apply(world, change, &mut relinking, problems);
         }
-        // The first reading of a large world would otherwise leave this at its largest for good.
+        // The first read of a large world would otherwise leave this buffer at its largest for good.
         changes.shrink_to(4 * changes.len() + 1024);
         self.changes = changes;
         let is_reshaped = self.relink(world, relinking);
@@ -164,7 +167,7 @@ impl Tree {
                 self.places.insert(change.slot, place);
                 self.set_parts(place, Parts::of(element, &self.dictionary, problems));
                 relinking.loose.push(place);
-                // What lies below a new object has changes of its own in the journal.
+                // The descendants of a new object have their own entries in the journal.
                 relinking.above_loose.extend((!is_new).then_some(element.id()));
             }
             (None, _) => relinking.above_loose.extend(object.filter(|_| is_moved && !is_new).map(|it| it.id())),

@@ -1,4 +1,4 @@
-//! Passing styles down the tree, and following the fonts and images that elements use.
+//! Style inheritance, and tracking the fonts and images that elements use.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -52,7 +52,7 @@ impl Resources {
         }
     }
 
-    /// Reads the fonts again if need be. Returns whether one that was already in use now has other faces.
+    /// Reloads the fonts if needed. Returns whether the faces of a font that was already in use have changed.
     fn update_families(&mut self, problems: &mut Vec<Problem>) -> bool {
         if std::mem::replace(&mut self.has_families, true) & self.font_watcher.take().is_empty() {
             return false;
@@ -103,7 +103,7 @@ impl Tree {
         self.nodes[place].text_revision = NEXT.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// Works out what the queued elements inherit, and goes on down for as far as that makes a difference.
+    /// Resolves the queued elements' inherited styles, and continues to their children wherever a style changed.
     pub(super) fn resolve(&mut self, problems: &mut Vec<Problem>) {
         if self.resources.update_families(problems) {
             for place in self.descendants(None).collect::<Vec<_>>() {

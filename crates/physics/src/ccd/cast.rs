@@ -1,4 +1,4 @@
-//! The time of impact of a moving convex shape against the pieces of something else that may move too.
+//! Time of impact between a moving convex shape and the pieces of another collider, which may also be moving.
 
 use glam::Vec3;
 use rapier3d::parry::query::sweep_toi::{Sweep, SweepToiStatus, ToiProxy, sweep_time_of_impact};
@@ -29,14 +29,14 @@ impl PointCloud {
     }
 }
 
-/// A convex shape on its path, against another thing on its own.
+/// A sweep of a convex shape along its path, against another collider that follows a path of its own.
 pub(crate) struct Cast<'a> {
     shape: &'a dyn Shape,
     /// The gap at which the two count as touching.
     slop: f32,
-    /// Where the other's pieces have to be looked for, with that one at the end of its path.
+    /// The region to search for the other collider's pieces, with that collider at the end of its path.
     pub reach: Reach,
-    /// Both are relative to the reach's origin, as the pieces are.
+    /// Both paths are relative to the origin of `reach`, as the pieces are.
     path: Path,
     other: Path,
 }
@@ -48,7 +48,7 @@ impl<'a> Cast<'a> {
             let bounds = shape.compute_aabb(&Pose::from_parts(pose.rotation * -path.center, pose.rotation));
             bounds.maxs.max(-bounds.mins)
         });
-        // The other's pieces were elsewhere before it turned, by more the farther they are from its centre.
+        // The other collider's rotation displaces its pieces, the more so the farther they are from its centre.
         let lever = from.distance(other.end_center()).max(to.distance(other.end_center())) + path.radius;
         let swing = other.turn() * lever.min(other.radius);
         let slop = (0.05 * thickness).clamp(1e-5, 1e-3);

@@ -16,7 +16,8 @@ use crate::sim::{Kind, PathTree, Simulation, Source};
 /// The radius of the sphere, as a share of the collider's thickness.
 const CORE: f32 = 0.25;
 
-/// The sphere at a collider's centre, in the world. Positions are relative to where the centre started the step.
+/// The small sphere at a collider's centre, and its surroundings. Positions are relative to where the centre started
+/// the step.
 struct Core<'a> {
     simulation: &'a Simulation,
     world: &'a World,
@@ -24,12 +25,13 @@ struct Core<'a> {
     own: ColliderHandle,
     start: Vec3,
     radius: f32,
-    /// The other colliders that moved near it.
+    /// The other colliders that moved nearby during the step.
     movers: &'a [ColliderHandle],
 }
 
 impl Core<'_> {
-    /// Calls `each` with the pieces that the sphere may touch on a move. They are relative to where that starts.
+    /// Calls `each` with the pieces that the sphere may touch on a move. Their poses are relative to the start of the
+    /// move.
     fn visit(&self, among: Among, from: Vec3, by: Vec3, each: &mut dyn FnMut(&Piece)) {
         let (all, origin) = (self.simulation, self.start.as_dvec3() + from.as_dvec3());
         let Some(reach) = Reach::between(origin, origin + by.as_dvec3(), Vec3::splat(self.radius)) else { return };
@@ -50,8 +52,8 @@ impl Core<'_> {
 impl Collide for Core<'_> {
     fn advance_among(&self, among: Among, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)> {
         let ((direction, mut free), mut first) = (by.normalize_and_length(), None);
-        // Sweeps let a tenth of a millimetre through, which adds up under a lasting squeeze. So the sphere that is
-        // swept is made to stop at a surface however short the move is.
+        // A sweep allows a tenth of a millimetre of penetration, which adds up under a lasting squeeze. So a sphere
+        // that has sunk into a surface stops there, however short the move is.
         let probe = Probe::of(Volume::Sphere(self.radius));
         self.visit(among, *at, by, &mut |piece| {
             let is_sunk =
@@ -74,8 +76,8 @@ impl Collide for Core<'_> {
 }
 
 impl Simulation {
-    /// The surfaces that a dynamic collider has contacts with, other than those of dynamic bodies. Each is given as its
-    /// normal, the distance from it to the collider's centre, and the gap at the start of the step.
+    /// Returns the contact planes between a dynamic collider and non-dynamic ones. Each is a normal, the distance from
+    /// the plane to the collider's centre, and the gap at the start of the step.
     #[inline]
     fn contact_planes(&self, handle: ColliderHandle) -> impl Iterator<Item = (Vec3, f32, f32)> {
         let pairs = self.rapier.narrow_phase.contact_pairs_with(handle).filter_map(move |pair| {
@@ -97,12 +99,12 @@ impl Simulation {
         })
     }
 
-    /// The normals of the surfaces that a dynamic collider touches, other than those of dynamic bodies.
+    /// Returns the normals of the non-dynamic surfaces that a dynamic collider touches.
     pub fn surfaces_touched(&self, handle: ColliderHandle) -> impl Iterator<Item = Vec3> {
         self.contact_planes(handle).filter(|(.., gap)| *gap < 5e-3).map(|(normal, ..)| normal)
     }
 
-    /// Whether a dynamic collider has sunk far into one of those surfaces.
+    /// Whether a dynamic collider has sunk deep into a non-dynamic surface.
     #[inline]
     pub(super) fn is_pressed_in(&self, handle: ColliderHandle) -> bool {
         let least = 2.0 * CORE * self.motion.tracks[handle].thickness;
@@ -132,7 +134,8 @@ impl Simulation {
         movers.sort_by(|a, b| size(*a).0.total_cmp(&size(*b).0));
         let core = Core { simulation: self, world, lands, own, start, radius, movers: &movers };
 
-        // What is still comes first. Moving things then push the sphere as far as solids let them, the largest last.
+        // Sweep against stationary solids first. Moving colliders then push the sphere as far as solids allow, the
+        // largest last.
         let (mut at, mut velocity, mut is_held) = (Vec3::ZERO, self.rapier.bodies[body].linvel(), false);
         let mut hold = |normal: Vec3, drift: Vec3| {
             velocity -= normal * (velocity - drift).dot(normal).min(0.0);
@@ -148,7 +151,7 @@ impl Simulation {
             let group = movers.iter().filter(|&&other| tracks[other].is_dynamic == are_dynamic);
             let pushers: Vec<_> =
                 group.map(|&other| (self.touches.source(other).collider, tracks[other].path.carry(start))).collect();
-            // Where there is no room the pusher passes through, as the solid behind must not be crossed.
+            // If there is no room, the pusher passes through the body, which must not cross the solid behind it.
             _ = core.yield_to(&pushers, &is_solid, &mut at, 0.2 * radius, |pusher, normal| {
                 let parent = self.body_above(world, pusher);
                 hold(normal, parent.map_or(Vec3::ZERO, |parent| self.rapier.bodies[parent].velocity_at_point(end)));

@@ -1,4 +1,4 @@
-//! Taking fast bodies back to where they first touched something.
+//! Rewinding fast bodies to their first time of impact.
 
 use glam::{BVec3, Vec3};
 use orogen_core::World;
@@ -14,11 +14,11 @@ use crate::sim::{FEWEST_PER_TASK, Kind, Path, PathTree, Simulation, Track};
 /// A dynamic collider and what it may hit: another collider, or `None` for the terrain and its scatter.
 type Pair = (ColliderHandle, Option<ColliderHandle>);
 
-/// What keeps a body from being moved by a correction. The side that is less firmly held gives way.
+/// How firmly a body resists being moved by a correction. In a pair, the less firmly held side gives way.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Anchor {
     Free,
-    /// A joint or a locked axis.
+    /// It has a joint or a locked axis.
     Constrained,
     /// Code moves it, or it has been stopped by something that code moves.
     Driven,
@@ -65,7 +65,8 @@ impl Simulation {
         swept
     }
 
-    /// The solid colliders that may come near one during the step. `swept` holds the paths of those that aren't slow.
+    /// Returns the solid colliders that may come near `own` during the step. `swept` holds the paths of the fast
+    /// colliders.
     pub(super) fn colliders_along(&self, own: ColliderHandle, swept: &PathTree) -> Vec<ColliderHandle> {
         let path = &self.motion.tracks[own].path;
         let half = Vec3::splat(path.radius + SLOW);
@@ -77,7 +78,7 @@ impl Simulation {
         others
     }
 
-    /// The pairs with one of these colliders in which the two move too fast, relative to each other, for the solver.
+    /// Returns the pairs that include one of `colliders` and whose relative motion is too fast for the solver.
     fn pairs_of(&self, colliders: &[ColliderHandle], swept: &PathTree, has_terrain: bool) -> Vec<Pair> {
         let is_dynamic = |handle: ColliderHandle| self.motion.tracks[handle].is_dynamic;
         let pairs_with = |&first: &ColliderHandle| {
@@ -119,13 +120,14 @@ impl Simulation {
         let (track, mut first) = (&self.motion.tracks[own], None::<f32>);
         let theirs = other.map_or(&Path::STILL, |other| &self.motion.tracks[other].path);
         let cast = Cast::new(self.rapier.colliders[own].shape(), track.thickness, &track.path, theirs)?;
-        // Either of two dynamic colliders may be the one that slides.
+        // If the other collider is dynamic it may be the one that slides, so its lip counts too.
         let their_lip =
             other.map(|other| &self.motion.tracks[other]).filter(|it| it.is_dynamic).map_or(0.0, Track::lip);
         let their_lip = their_lip.min(0.25 * track.thickness);
         let is_ball = self.rapier.colliders[own].shape().as_ball().is_some();
         self.visit_pieces(world, lands, own, other, &cast.reach, &mut |piece: Piece| {
-            // A shrunken shape decides whether there is an impact, so that sliding over seams and creases is none.
+            // A shrunken shape decides whether there is an impact, so that sliding over seams and creases does not
+            // count as one.
             let margin = match &piece.shape {
                 Convex::Triangle(_) if other.is_none() && is_under_ground(&piece, cast.start()) => return true,
                 Convex::Triangle(_) => track.lip().max(0.25 * track.thickness),
@@ -140,7 +142,7 @@ impl Simulation {
             }
             true
         });
-        // A pair that has been rewound already touches at the very end.
+        // Skip a pair that was already rewound, which touches at the very end of the step.
         first.filter(|time| (1.0 - time) * (track.path.travel() + theirs.travel()) > 0.1 * track.thickness.min(0.02))
     }
 
@@ -154,10 +156,10 @@ impl Simulation {
         anchors.get(&body).copied().unwrap_or(if is_constrained { Anchor::Constrained } else { Anchor::Free })
     }
 
-    /// Has a pair stick together from `time` to the end of the step, and returns the bodies that were moved.
+    /// Moves a pair as one from `time` to the end of the step, and returns the bodies that were moved.
     ///
-    /// Two free bodies go on at the velocity of their common centre of mass. Otherwise the one that is less firmly
-    /// held goes along with the other.
+    /// Two free bodies continue at the velocity of their common centre of mass. Otherwise the less firmly held body
+    /// follows the other.
     fn rewind(
         &mut self,
         (own, other): Pair,
@@ -184,7 +186,8 @@ impl Simulation {
             anchors.insert(body, anchor);
         }
 
-        // A character jumps to its next place before rapier looks for contacts, so that has to look farther.
+        // A character jumps to its next position before rapier finds contacts, so the body needs a longer prediction
+        // distance.
         if let Some(character) =
             other.filter(|&other| self.kind_of(&self.rapier.colliders[other]) == Some(Kind::Character))
         {

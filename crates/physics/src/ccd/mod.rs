@@ -27,10 +27,10 @@ use crate::land::Land;
 use crate::query::{Convex, Piece, Reach, Space, UNSEEN, Visitor, visit_collider};
 use crate::sim::{FEWEST_PER_TASK, Kind, Simulation};
 
-/// A collider that moves less than this many metres in a step is slow, unless it is thinner than twice that.
+/// A collider that moves fewer metres than this in a step needs no CCD, unless its thickness is under twice this.
 const SLOW: f32 = 0.25;
 
-/// The metres in a step that the solver copes with, for a collider of this thickness.
+/// Returns the distance per step that the solver can handle without CCD, for a collider of this thickness.
 fn safe_travel(thickness: f32) -> f32 {
     (0.5 * thickness).min(SLOW)
 }
@@ -92,14 +92,14 @@ impl Simulation {
         collider.parent().map(|body| self.bodies[body].kind)
     }
 
-    /// The colliders whose boxes, as rapier's step left them, are in reach.
+    /// Returns the colliders whose broad-phase boxes, as of rapier's last step, intersect `reach`.
     fn colliders_in(&self, reach: &Reach) -> impl Iterator<Item = ColliderHandle> {
         let leaves = self.rapier.query_pipeline().bvh.leaves(|node| reach.meets_in_world(node.aabb()));
         leaves.filter_map(|leaf| Some(self.rapier.colliders.get_unknown_gen(leaf)?.1))
     }
 
-    /// Visits the pieces of `other` that are in reach, at the end of its path. `None` stands for the terrains that `own`
-    /// collides with, and their scatter.
+    /// Visits the pieces of `other` that are within `reach`, posed at the end of its path. If `other` is `None`, visits
+    /// the terrains that `own` collides with, and their scatter.
     pub fn visit_pieces(
         &self,
         world: &World,
@@ -117,7 +117,8 @@ impl Simulation {
         }
     }
 
-    /// Whether the solver would keep these two apart. Tiles don't count, as the sweeps read the terrain itself.
+    /// Whether the solver would keep two colliders apart. Terrain tiles are excluded, as sweeps read the terrain
+    /// directly.
     fn can_collide(&self, own: ColliderHandle, other: ColliderHandle) -> bool {
         let [own, other] = [own, other].map(|handle| &self.rapier.colliders[handle]);
         let are_exempt = |(a, b): (RigidBodyHandle, RigidBodyHandle)| {

@@ -1,7 +1,8 @@
-//! Freeing a body that has been put, turned or resized so that a mesh's surface passes through it.
+//! Depenetration for a body that was placed, rotated or resized so that a mesh's surface passes through it.
 //!
 //! The solver treats each triangle alone, and takes the shortest way off it. Deep in a floor that way is sideways, so
-//! the triangles hold the body between them while it falls. Here it is first moved to the side that its centre is on.
+//! the triangles hold the body between them while it falls. This pass first moves the body to the side of the surface
+//! that its centre is on.
 
 use glam::Vec3;
 use orogen_core::World;
@@ -12,11 +13,12 @@ use crate::prelude::QueryFilter;
 use crate::query::{Convex, MOST_TURNS, Obstacles, Piece, Probe, Reach, Space, Volume};
 use crate::sim::Simulation;
 
-/// The metres of overlap that are left to the solver.
+/// Overlaps of up to this many metres are left to the solver.
 const SHALLOW: f32 = 0.02;
 
 impl Simulation {
-    /// Does so for the bodies that were made, teleported or resized since the last step.
+    /// Moves bodies out of the meshes that they straddle, if they were created, teleported or resized since the last
+    /// step.
     pub fn free_straddlers(&mut self, world: &mut World) {
         let arrived = self.tiles.arrivals.iter().filter_map(|&body| self.rapier.bodies.get(body));
         let colliders: Vec<_> = arrived.flat_map(|body| body.colliders()).chain(&self.resized).copied().collect();
@@ -30,7 +32,7 @@ impl Simulation {
         }
     }
 
-    /// `None` if the collider is in no mesh, or has no room to get out.
+    /// Returns the move that takes a collider out of all meshes. `None` if it is in no mesh, or has no room to get out.
     fn way_off_meshes(&self, world: &World, own: ColliderHandle) -> Option<Vec3> {
         let (collider, track, source) =
             (&self.rapier.colliders[own], &self.motion.tracks[own], self.touches.source(own));
@@ -51,7 +53,7 @@ impl Simulation {
         });
 
         let way_off = |at: Vec3, piece: &Piece| {
-            // What moves is yet to push the body, and so doesn't tell which side that belongs on.
+            // Skip a moving mesh: it has yet to push the body, so the body's current side of it may be the wrong one.
             let is_still = self.motion.tracks[self.collider_on(piece.source.collider)?].path.is_still();
             let (Convex::Triangle(triangle), true) = (&piece.shape, is_still) else { return None };
             let (pose, triangle) = (pose.append_translation(at), triangle.transformed(&piece.pose));
@@ -62,7 +64,7 @@ impl Simulation {
                 || query::distance(&pose, shape, &Pose::IDENTITY, &triangle).is_ok_and(|it| it.distance <= 0.0);
             (depth > SHALLOW && is_inside()).then_some(normal * depth)
         };
-        // The centre crosses nothing on the way.
+        // The centre is swept as a small sphere, so that it crosses no surface on the way.
         let (core, mut at) = (Probe::of(Volume::Sphere(SHALLOW.min(0.25 * track.thickness))), Vec3::ZERO);
         for turn in 0..=MOST_TURNS {
             let ways = pieces.iter().filter_map(|piece| way_off(at, piece));

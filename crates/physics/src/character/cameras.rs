@@ -9,23 +9,25 @@ use serde::{Deserialize, Serialize};
 use crate::prelude::*;
 use crate::{are_amounts, require};
 
-/// Puts its object at a character's eyes, and turns it by the action `look`.
+/// A camera rig that puts its object at a character's eyes, and turns with the `look` action.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FirstPersonCamera {
-    /// Whom it follows. Default: the character above it in the hierarchy, or else the `player`, or else any character.
+    /// The object to follow. Default: the character above it in the hierarchy, or else the `player`, or else any
+    /// character.
     pub target: GameObject,
     /// Metres above the target's origin. Default: 0.15 below the top of its `character_controller`, or 1.65.
     #[schemars(range(min = 0))]
     pub height: Option<f32>,
-    /// Degrees about Y, kept current. Default: as its object or else its target starts out.
+    /// The heading in degrees about Y, updated as the camera turns. Default: as its object or else its target starts
+    /// out.
     pub yaw: Option<f32>,
-    /// Degrees above level, kept current. Default: 0.
+    /// The angle in degrees above the horizon, updated as the camera turns. Default: 0.
     #[schemars(range(min = -89, max = 89))]
     pub pitch: f32,
     /// Multiplies `look`. Default: 1.
     pub sensitivity: f32,
-    /// Whether it locks the cursor, and looks around only while that stays locked. Default: true.
+    /// Whether the camera locks the cursor. If so, it turns only while the cursor stays locked. Default: true.
     pub lock_cursor: bool,
 }
 
@@ -35,33 +37,36 @@ impl Default for FirstPersonCamera {
     }
 }
 
-/// Keeps its object behind a character, and swings it around that by the action `look`. It comes
-/// closer at once where something is in the way, and eases back out.
+/// A camera rig that stays behind a character, and orbits it with the `look` action. When something is in the way, the
+/// camera moves closer at once and then eases back out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ThirdPersonCamera {
-    /// Whom it follows. Default: the character above it in the hierarchy, or else the `player`, or else any character.
+    /// The object to follow. Default: the character above it in the hierarchy, or else the `player`, or else any
+    /// character.
     pub target: GameObject,
-    /// Metres behind the point that it looks at. Default: 4.5.
+    /// The distance in metres behind the pivot, which is the point that the camera orbits. Default: 4.5.
     #[schemars(range(min = 0))]
     pub distance: f32,
-    /// That point's metres above the target's origin. Default: 0.3 below the top of its `character_controller`, or 1.5.
+    /// The pivot's height in metres above the target's origin. Default: 0.3 below the top of its
+    /// `character_controller`, or 1.5.
     #[schemars(range(min = 0))]
     pub height: Option<f32>,
     /// Metres to the right, for a view over the shoulder. Default: 0.
     pub side: f32,
-    /// Degrees about Y, kept current. Default: as its object or else its target starts out.
+    /// The heading in degrees about Y, updated as the camera turns. Default: as its object or else its target starts
+    /// out.
     pub yaw: Option<f32>,
-    /// Degrees above level, kept current. Default: −15.
+    /// The angle in degrees above the horizon, updated as the camera turns. Default: −15.
     #[schemars(range(min = -89, max = 89))]
     pub pitch: f32,
     /// Multiplies `look`. Default: 1.
     pub sensitivity: f32,
-    /// Whether it locks the cursor, and looks around only while that stays locked. Default: true.
+    /// Whether the camera locks the cursor. If so, it turns only while the cursor stays locked. Default: true.
     pub lock_cursor: bool,
-    /// The layers that it stays out of. Default: all.
+    /// The layers that the camera collides with. Default: all.
     pub obstacles: LayerMask,
-    /// The share of its distance that it is short of, having been pushed in.
+    /// The fraction of `distance` by which obstacles have pushed the camera in.
     #[serde(skip)]
     #[doc(hidden)]
     pub pushed_in: f32,
@@ -84,7 +89,7 @@ impl Default for ThirdPersonCamera {
     }
 }
 
-/// Whom a camera with this `target` follows.
+/// Returns the object that a camera with this `target` follows.
 pub(super) fn followed(world: &World, camera: GameObject, target: GameObject) -> Option<GameObject> {
     if target != GameObject::NONE {
         return world.exists(target).then_some(target);
@@ -96,11 +101,11 @@ pub(super) fn followed(world: &World, camera: GameObject, target: GameObject) ->
         .or_else(|| world.find_with::<CharacterController>())
 }
 
-/// What the two cameras have in common.
+/// The settings that the first-person and third-person cameras share.
 struct Head<'a> {
     target: GameObject,
     height: Option<f32>,
-    /// The default height's metres below the crown.
+    /// How far the default height is below the top of the capsule, in metres.
     below_crown: f32,
     yaw: &'a mut Option<f32>,
     pitch: &'a mut f32,
@@ -110,7 +115,8 @@ struct Head<'a> {
 }
 
 impl Head<'_> {
-    /// Turns by the player's input if `looks`. Gives the point above the target, the rotation, and what to stay out of.
+    /// Applies the player's input if `looks` is set. Returns the pivot above the target, the rotation, and the filter
+    /// for obstacles.
     fn aim(self, me: &mut Object, looks: bool) -> Option<(DVec3, Quat, QueryFilter)> {
         let (own, target) = (me.id(), followed(me.world, me.id(), self.target)?);
         if crate::frame::lineage(me.world, target).any(|above| above.id() == own) {
@@ -126,7 +132,7 @@ impl Head<'_> {
         }
         let crown = target.get::<CharacterController>().map_or(1.8, |body| body.height.max(2.0 * body.radius));
         let height = self.height.unwrap_or((crown - self.below_crown).max(0.5 * crown)) * target.scale().y.abs();
-        // Under something low the capsule is shorter than its settings say.
+        // Under a low ceiling the capsule is shorter than its settings say.
         let state = crate::system::simulation(me.world).and_then(|all| all.characters.get(&target.id()));
         let height = height * state.map_or(1.0, |state| state.size.height / state.wanted.height);
         let (up, filter) = (Vec3::Y * 0.5 * height, QueryFilter::from(self.obstacles).ignoring(target.id()));
@@ -139,9 +145,9 @@ impl Head<'_> {
     }
 }
 
-/// How much of a move the camera can make before its near plane would cut into something.
+/// Returns the fraction of a move that the camera can make before its near plane would cut into something.
 fn free_share(me: &mut Object, from: DVec3, by: Vec3, filter: QueryFilter) -> f32 {
-    /// That of the widest common screens.
+    /// The aspect ratio of the widest common screens.
     const ASPECT: f32 = 2.4;
 
     let (near, fov) = me.get::<Camera>().map_or((0.1, 60.0), |camera| (camera.near, camera.fov));
@@ -196,7 +202,7 @@ impl Behaviour for FirstPersonCamera {
 }
 
 impl ThirdPersonCamera {
-    /// The seconds in which it gets 63% of the way back out.
+    /// The time constant of easing back out: the camera recovers 63% of the distance in this many seconds.
     const EASING: f32 = 0.3;
 
     fn follow(&mut self, me: &mut Object, looks: bool) {

@@ -1,8 +1,9 @@
-//! Making room for a character's capsule, whatever has moved into it or however it has been resized.
+//! Depenetration and resizing of a character's capsule.
 //!
-//! The capsule is elastic. Moving solids push it along, and it is pushed out of what it overlaps, always by sweeps that
-//! other solids stop. Where that leaves no room, it shrinks to a small ball at a point that is known to be on the right
-//! side of everything, and grows back as far as it fits. So no correction takes it through a solid.
+//! The capsule is elastic. Moving solids push it along, and it is pushed out of whatever it overlaps. Every such move
+//! is a sweep that other solids can stop. If that leaves no room, the capsule shrinks to a small ball at a point known
+//! to be on the correct side of every surface, and grows back as far as it fits. So no correction takes it through a
+//! solid.
 //!
 //! Positions are those of the feet, relative to where they were at the start of the step.
 
@@ -12,19 +13,19 @@ use orogen_core::GameObject;
 use crate::query::{Collide, MOST_TURNS, Obstacles, Piece, Probe, Pusher};
 use crate::sim::Source;
 
-/// The overlap that a capsule puts up with, as a share of its radius.
+/// The overlap that a capsule tolerates, as a fraction of its radius.
 pub(super) const TOLERANCE: f32 = 0.05;
 
 /// A capsule's size in metres.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Size {
     pub radius: f32,
-    /// From foot to crown.
+    /// The total height, including the caps.
     pub height: f32,
 }
 
 impl Size {
-    /// A capsule is never quite a ball, so that its axis has a length.
+    /// A capsule that is almost a ball. Its axis keeps a tiny length.
     fn ball(radius: f32) -> Self {
         Self { radius, height: 2.0 * radius + 2e-4 }
     }
@@ -43,8 +44,8 @@ impl Size {
     }
 }
 
-/// The move that takes a capsule one metre away from a surface. From ground that it can stand on that is straight up,
-/// or standing on a slope would be creeping down it.
+/// Returns the move that takes a capsule one metre away from a surface. On walkable ground the move is straight up, or
+/// a character standing on a slope would creep down it.
 pub(super) fn way_off(normal: Vec3, steepest: f32) -> Vec3 {
     if normal.y >= steepest.max(0.5) { Vec3::Y / normal.y } else { normal }
 }
@@ -54,14 +55,15 @@ pub(super) fn way_off(normal: Vec3, steepest: f32) -> Vec3 {
 pub(super) struct Room<'a> {
     pub pieces: &'a [Piece],
     pub pushers: &'a [Pusher],
-    /// The Y of the normal of the steepest ground that the character stands on.
+    /// The normal's Y on the steepest walkable ground.
     pub steepest: f32,
-    /// How far from the start `pieces` is complete.
+    /// `pieces` holds every solid within this distance of the start.
     pub reach: f32,
 }
 
 impl Room<'_> {
-    /// Has the moving solids push a capsule out of their way. Fails with one that it has no room to get away from.
+    /// Lets the moving solids push a capsule out of their way. The error is a pusher that the capsule has no room to
+    /// escape.
     pub fn push(&self, size: Size, at: &mut Vec3) -> Result<(), GameObject> {
         let Some(&(first, _)) = self.pushers.first() else { return Ok(()) };
         let around = Obstacles { probe: &size.probe(), pieces: self.pieces };
@@ -90,7 +92,7 @@ impl Room<'_> {
         true
     }
 
-    /// What the deepest overlap of a capsule is with.
+    /// Returns the owner of the piece that a capsule overlaps most deeply.
     pub fn deepest(&self, size: Size, at: Vec3) -> Option<Source> {
         Obstacles { probe: &size.probe(), pieces: self.pieces }.deepest(at, 0.0).map(|(_, contact)| contact.source)
     }
@@ -98,7 +100,7 @@ impl Room<'_> {
     /// Grows a capsule towards `wanted` as far as there is room: first its radius, then its height. The feet go down
     /// with the radius until they are at `floor`.
     pub fn grow(&self, size: &mut Size, wanted: Size, at: &mut Vec3, floor: f32) {
-        /// Each try adds at most this share of the radius, so that the capsule's axis never reaches a surface.
+        /// Each attempt adds at most this fraction of the radius, so that the capsule's axis never reaches a surface.
         const STEP: f32 = 0.5;
 
         let mut step = STEP;
@@ -111,11 +113,11 @@ impl Room<'_> {
                 step *= 0.5;
             }
         }
-        // A slightly smaller ball goes up from the crown, so that a wall that the capsule touches doesn't stop it.
+        // Sweep a slightly smaller ball up from the top, so that a wall that the capsule touches doesn't stop it.
         let (head, wish) = (Size::ball(0.98 * size.radius), Vec3::Y * (wanted.height - size.height).max(0.0));
         let mut crown = *at + Vec3::Y * (size.height - head.height);
         let left = Obstacles { probe: &head.probe(), pieces: self.pieces }.advance(&mut crown, wish);
-        // It stops a little short of a ceiling, so that it can still walk under it.
+        // The capsule stops a little short of a ceiling, so that it can still walk under it.
         size.height = size.height.max(wanted.height - left.map_or(0.0, |(_, left)| left.y + 0.1 * size.radius));
         if left.is_some() {
             // What is in the way may be an edge, which the capsule can slip past.

@@ -1,4 +1,8 @@
-//! Characters: the controller, a player that drives one, and cameras that follow.
+//! The kinematic character controller, a player behaviour that drives it, and follow cameras.
+//!
+//! In each fixed step, `placing` first applies the platform's motion and resolves overlaps. `walker` then moves the
+//! capsule by collide-and-slide, with slope limits and steps. `step` writes the result back. A character at rest sleeps
+//! (`rest`).
 
 mod cameras;
 mod fit;
@@ -24,39 +28,41 @@ use crate::{are_amounts, is_near, require};
 
 pub(crate) const HAS_BODY: &str = "a character moves itself, so remove its `rigid_body`";
 
-/// An upright capsule that stands on its object's origin, and walks, climbs, falls and rides as
-/// `velocity` says. It follows the object's scale. Setting the object's position teleports it.
+/// A kinematic character: an upright capsule that stands on its object's origin. It moves by `velocity`, climbs slopes
+/// and steps, falls, and rides platforms. It follows the object's scale. Setting the object's position teleports it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct CharacterController {
-    /// Switched off, it has no capsule and does not move, as for a rider. Default: true.
+    /// Whether the controller is active. A disabled character, such as a rider, has no capsule and does not move.
+    /// Default: true.
     pub enabled: bool,
-    /// Metres. Default: 0.35.
+    /// The capsule's radius in metres. Default: 0.35.
     #[schemars(range(min = 0.01, max = 1000))]
     pub radius: f32,
-    /// Metres from foot to crown. Default: 1.8.
+    /// The capsule's total height in metres. Default: 1.8.
     #[schemars(range(min = 0, max = 1000))]
     pub height: f32,
-    /// Degrees of the steepest ground that it stands on. It slides down any other. Default: 45.
+    /// The steepest slope that the character can stand on, in degrees. It slides down steeper ground. Default: 45.
     #[schemars(range(min = 0, max = 89))]
     pub max_slope: f32,
-    /// Metres of the highest step that it walks up, and down without falling. Default: 0.35.
+    /// The highest step, in metres, that the character walks up, or walks down without falling. Default: 0.35.
     #[schemars(range(min = 0, max = 1000))]
     pub step_height: f32,
-    /// The most newtons with which it pushes dynamic bodies that it walks into. Default: 400.
+    /// The largest force, in newtons, that the character applies to dynamic bodies that it walks into. Default: 400.
     #[schemars(range(min = 0))]
     pub push_force: f32,
     /// Multiplies gravity. Default: 1.
     #[schemars(range(min = 0, max = 1000))]
     pub gravity_scale: f32,
-    /// Metres from the surface down to its feet while it swims. Raise it to dive. Default: 72% of its height.
+    /// The depth of the feet below the surface while swimming, in metres. Raise it to dive. Default: 72% of its height.
     #[schemars(range(min = 0))]
     pub swim_depth: Option<f32>,
-    /// Metres a second in the world, on top of what it rides on. X and Z are where it tries to walk,
-    /// and stay as you set them. Y follows gravity and is 0 on the ground; set it above 0 to jump. Default: 0.
+    /// The velocity in world space, in metres a second, relative to any platform. X and Z are the walking velocity, and
+    /// stay as you set them. Y follows gravity and is 0 on the ground; set it above 0 to jump. Default: 0.
     #[schemars(with = "[f32; 3]")]
     pub velocity: Vec3,
-    /// Written by physics: the metres a second that it really went in the last fixed step, apart from being carried.
+    /// Written by physics: the velocity achieved in the last fixed step, in metres a second, without a platform's
+    /// motion.
     #[schemars(with = "[f32; 3]")]
     pub actual_velocity: Vec3,
     /// Written by physics: whether it stood on something after the last fixed step.
@@ -85,13 +91,13 @@ impl Default for CharacterController {
 }
 
 impl CharacterController {
-    /// Sets the X and Z of `velocity`, and leaves it to fall as it was.
+    /// Sets the X and Z of `velocity`, and leaves its Y unchanged.
     pub fn walk(&mut self, velocity: impl Into<Vec3>) {
         self.velocity = velocity.into().with_y(self.velocity.y);
     }
 
-    /// Leaves the ground at this many metres a second, if it is on it, and says whether it was.
-    /// Under gravity *g* that is √(2 *g h*) for a height *h*.
+    /// Jumps at `speed` metres a second if the character is grounded, and returns whether it was. To reach a height *h*
+    /// under gravity *g*, pass √(2 *g h*).
     pub fn jump(&mut self, speed: f32) -> bool {
         self.velocity.y = if self.grounded { speed } else { self.velocity.y };
         std::mem::take(&mut self.grounded)
@@ -118,10 +124,10 @@ impl Component for CharacterController {
 /// What a character stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Footing {
-    /// The body or, if it has none, the collider or terrain.
+    /// The body underfoot or, if there is none, the collider or terrain.
     pub object: GameObject,
     /// Where the capsule touches it, in the world.
     pub point: Vec3,
-    /// Of its surface there, of length 1.
+    /// The unit normal of the surface at that point.
     pub normal: Vec3,
 }

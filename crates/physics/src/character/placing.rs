@@ -1,4 +1,4 @@
-//! Where a character is before it walks: carried by its platform, pushed by moving solids, and out of all overlaps.
+//! The first phase of a character's step: its platform carries it, moving solids push it, and overlaps are resolved.
 
 use glam::{DVec3, Vec3};
 use orogen_core::GameObject;
@@ -8,7 +8,7 @@ use super::fit::{Room, Size, TOLERANCE, way_off};
 use crate::query::{Collide, MOST_LEVERAGE, Obstacles, Piece, Pusher, QueryFilter, Reach, Space};
 use crate::sim::{Kind, PathTree, Simulation, Source};
 
-/// What a character's place is worked out from. Positions are relative to `origin`, where its feet start.
+/// The inputs for placing a character. Positions are relative to `origin`, where its feet start.
 pub(super) struct Situation<'a> {
     pub space: &'a Space<'a>,
     pub filter: QueryFilter,
@@ -16,22 +16,22 @@ pub(super) struct Situation<'a> {
     pub origin: DVec3,
     pub size: Size,
     pub wanted: Size,
-    /// The body that it stands on, and how far that has taken it.
+    /// The body that the character stands on, and how far that body has carried it.
     pub carrier: (GameObject, Vec3),
-    /// Whether it has been put here by a teleport, so that nothing says which side of a solid it belongs on.
+    /// Whether the character has just been teleported here, so that it has no known side of any solid.
     pub is_new: bool,
-    /// The Y of the normal of the steepest ground that it stands on.
+    /// The normal's Y on the steepest walkable ground.
     pub steepest: f32,
-    /// How far it may go by itself in this step, sideways and vertically.
+    /// How far the character may move by itself in this step, sideways and vertically.
     pub margin: Vec3,
 }
 
 pub(super) struct Placement {
     pub at: Vec3,
     pub size: Size,
-    /// The colliders that left it no room at all. It ignores them until it is clear of them.
+    /// The colliders that left the character no room at all. It ignores them until it is clear of them.
     pub crushed_by: Vec<GameObject>,
-    /// Whether it was taken out of a solid to somewhere beyond the gathered pieces, and so can't walk in this step.
+    /// Whether the character was ejected from a solid to beyond the gathered pieces, and so can't walk in this step.
     pub is_ejected: bool,
 }
 
@@ -50,7 +50,7 @@ impl Simulation {
         self.body_on(source.body).is_some_and(|body| self.bodies[body].kind != Kind::Kinematic)
     }
 
-    /// Finds the character's place, and leaves what is around it in `pieces`.
+    /// Finds the character's position and size, and leaves the surrounding geometry in `pieces`.
     pub(super) fn place(
         &self,
         now: &Situation,
@@ -90,7 +90,7 @@ impl Simulation {
             let solids = self.gather(now, reach, &mut placed.crushed_by, pieces);
             self.squeeze(now, reach, &mut pushers, pieces, solids, &mut placed);
         }
-        // Bodies and other characters only nudge it.
+        // Dynamic bodies and other characters only nudge the character.
         let (probe, solids) = (&placed.size.probe(), pieces.partition_point(|piece| !self.gives_way(piece.source)));
         let deepest = Obstacles { probe, pieces: &pieces[solids..] }.deepest(placed.at, -3e-4);
         if let Some((gap, contact)) = deepest.filter(|_| !placed.is_ejected) {
@@ -105,8 +105,8 @@ impl Simulation {
         placed
     }
 
-    /// How far up a surface is that passes through a capsule which has been put somewhere with no footing. Each of a
-    /// mesh's triangles would only push it aside.
+    /// Returns the height of a floor that passes through a capsule with no ground below it. Depenetration would fail
+    /// here, as each of a mesh's triangles only pushes the capsule aside.
     fn lift_onto_floor(&self, now: &Situation) -> Option<f32> {
         let (Size { radius, height }, is_solid) = (now.size, |source| !self.gives_way(source));
         let drop_from = |above: f32, reach: f32| {
@@ -117,7 +117,7 @@ impl Simulation {
         drop_from(0.9 * radius, 2.0 * radius).is_none().then_some(height - radius - drop)
     }
 
-    /// The slow way to a place, for a capsule that is deep in something, has no room, or isn't its full size.
+    /// The slow path of placement, for a capsule that is deep in a solid, has no room, or isn't at its full size.
     fn squeeze(
         &self,
         now: &Situation,
@@ -190,9 +190,9 @@ impl Simulation {
         exits.min_by(|a, b| a.length().total_cmp(&b.length()))
     }
 
-    /// Fills `pieces` with what is within `reach` of all that the character may do, and returns how many of them are
-    /// solids, which come first. Those of a crusher that the character is still in are left out, and a crusher that
-    /// it is clear of is taken off the list.
+    /// Fills `pieces` with everything within `reach` of the character's possible moves. Solids come first, and their
+    /// count is returned. A collider in `crushed_by` is left out while the character is still inside it, and is
+    /// otherwise removed from that list.
     fn gather(&self, now: &Situation, reach: f32, crushed_by: &mut Vec<GameObject>, pieces: &mut Vec<Piece>) -> usize {
         let Situation { origin, wanted: Size { radius, height }, .. } = *now;
         let (middle, half) = (Vec3::Y * 0.5 * height, Vec3::new(radius, 0.5 * height, radius) + now.margin + reach);
@@ -218,7 +218,7 @@ impl Simulation {
 }
 
 impl Situation<'_> {
-    /// Where the platform takes a capsule, as far as other things let it.
+    /// Returns where the platform carries a capsule, as far as other colliders allow.
     fn carry(&self, size: Size, mut at: Vec3, pieces: &[Piece]) -> Vec3 {
         let (carrier, by) = self.carrier;
         Obstacles { probe: &size.probe(), pieces }.glide_among(

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::prelude::*;
 use crate::{are_amounts, require};
 
-/// Walks its object by the actions `move`, `run` and `jump`, relative to the camera. It adds a
+/// Walks a character with the actions `move`, `run` and `jump`, relative to the camera. It adds a
 /// `character_controller` if the object has none.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -23,21 +23,22 @@ pub struct Player {
     /// Metres a second while it swims. Default: 2.
     #[schemars(range(min = 0))]
     pub swim_speed: f32,
-    /// Metres. Default: 1.1.
+    /// The height of a jump in metres. Default: 1.1.
     #[schemars(range(min = 0))]
     pub jump_height: f32,
-    /// Metres a second squared, on the ground. Default: 40.
+    /// The acceleration on the ground, in metres a second squared. Default: 40.
     #[schemars(range(min = 0))]
     pub acceleration: f32,
-    /// The same in the air. Default: 12.
+    /// The acceleration in the air, in the same unit as `acceleration`. Default: 12.
     #[schemars(range(min = 0))]
     pub air_acceleration: f32,
-    /// Degrees a second at which its −Z turns to where it walks. In first person it faces where it looks. Default: 720.
+    /// How fast the object's −Z turns to the walking direction, in degrees a second. In first person it faces the way
+    /// the camera looks. Default: 720.
     #[schemars(range(min = 0))]
     pub turn_speed: f32,
-    /// Whose view says where forward is. Default: the camera that follows it, or else the first.
+    /// The camera that defines forward. Default: the camera that follows it, or else the first.
     pub camera: GameObject,
-    /// The seconds left in which it may still jump, and in which a press of `jump` still counts.
+    /// The seconds left of coyote time and of the jump buffer.
     #[serde(skip)]
     #[doc(hidden)]
     pub grace: [f32; 2],
@@ -60,10 +61,10 @@ impl Default for Player {
 }
 
 impl Player {
-    /// Seconds by which a jump may be pressed too late, past a ledge, or too early, before landing.
+    /// Coyote time and the jump buffer: the seconds by which `jump` may be pressed after a ledge, or before landing.
     const GRACE: f32 = 0.12;
 
-    /// The degrees about Y of its view, and whether that is through its own eyes.
+    /// Returns the camera's yaw in degrees, and whether the player should face the same way, as in first person.
     fn view(&self, world: &World, me: GameObject) -> (f32, bool) {
         let is_active = |camera: GameObject| world.object(camera).is_some_and(|camera| camera.is_active());
         let is_mine = |camera, target| match self.camera {
@@ -79,14 +80,15 @@ impl Player {
         }
         let mut others = world.each::<Camera>().filter(|(camera, view)| is_active(*camera) && view.target.is_none());
         let camera = world.object(self.camera).or_else(|| world.object(others.next()?.0));
-        // A camera that turns with it would have it chase its own tail, were it to turn as well.
+        // A camera that is the player's child turns with it, so turning towards the walking direction would spin for
+        // ever.
         let is_carried =
             camera.is_some_and(|camera| crate::frame::lineage(world, camera.id()).any(|above| above.id() == me));
         (camera.map_or(0.0, |camera| to_euler_degrees(camera.rotation()).y), is_carried)
     }
 }
 
-/// Reports the players whose controller, which they add when they start, would be refused.
+/// Reports players that have a dynamic body, which is an error once they start and add their controller.
 pub(crate) fn check_players(world: &mut World) {
     let is_refused = |me: &orogen_core::ObjectRef| {
         me.is_active() && !me.has::<CharacterController>() && me.get::<RigidBody>().is_some_and(|body| !body.kinematic)

@@ -11,7 +11,7 @@ use crate::query::Contact;
 use crate::sim::Simulation;
 
 impl Simulation {
-    /// Pushes the body that a character has walked into, and then those that overlap one of its colliders.
+    /// Pushes the body that a character has walked into, and then the bodies that overlap one of its colliders.
     pub(super) fn push_bodies(
         &mut self,
         world: &mut World,
@@ -20,11 +20,11 @@ impl Simulation {
         velocity: Vec3,
         mut budget: f32,
     ) {
-        /// The most metres a second at which an overlap is undone.
+        /// The highest speed, in metres a second, at which an overlap is resolved.
         const PARTING_SPEED: f32 = 1.0;
 
         let delta = self.rapier.integration_parameters.dt;
-        // Each has the body, the direction, and the speed that it should get to.
+        // Each push is a body, a direction and a target speed.
         let mut pushes = Vec::new();
         if let Some((wall, other)) = obstacle.and_then(|wall| Some((wall, self.body_on(wall.source.body)?))) {
             let into = -wall.normal.with_y(0.0).normalize_or_zero();

@@ -1,7 +1,7 @@
-//! Characters that sleep.
+//! Sleeping characters.
 //!
-//! A step that left a standing character exactly as it was would do so again, for as long as its settings and its
-//! surroundings stay the same. So its steps are skipped until one of those changes.
+//! If a step leaves a standing character unchanged, so will the next, as long as its settings and surroundings stay the
+//! same. Its steps are therefore skipped until one of those changes.
 
 use glam::Vec3;
 use orogen_core::{GameObject, World};
@@ -12,11 +12,11 @@ use crate::prelude::CharacterController;
 use crate::query::UNSEEN;
 use crate::sim::{PathTree, Simulation};
 
-/// What was so when a character was last found at rest.
+/// The state in which a character was last found at rest.
 #[derive(Clone, Copy)]
 pub(crate) struct Rest {
     pub settings: CharacterController,
-    /// The count of rapier's steps.
+    /// Rapier's step count at that time.
     pub since: u64,
     /// See [`Simulation::upheavals`].
     pub upheavals: u64,

@@ -15,32 +15,32 @@ use crate::prelude::*;
 use crate::query::{Contact, Obstacles, Piece, Space};
 use crate::sim::{Impact, Kind, PathTree, Simulation, Source, capsule_size, hooks_for, rounded_pose};
 
-/// What physics keeps of a character. To rapier it is a kinematic body with a capsule.
+/// A character's simulation state. To rapier it is a kinematic body with a capsule.
 pub(crate) struct Character {
     pub capsule: ColliderHandle,
     /// The size that its settings and scale ask for.
     pub wanted: Size,
-    /// The size that it has, which is less where there is no room for that.
+    /// The current size, which is less than `wanted` where there is not enough room.
     pub size: Size,
     /// See [`Placement::crushed_by`].
     pub crushed_by: Vec<GameObject>,
     groups: InteractionGroups,
     pub footing: Option<Footing>,
-    /// Where it was left, and the collider that it stood on with that one's frame.
+    /// The position after the last step, the collider underfoot, and that collider's transform at the time.
     stance: Option<(DVec3, GameObject, Frame)>,
-    /// The height of its footing above its feet.
+    /// The height of the ground contact above the feet.
     foothold: f32,
     /// Set while it sleeps.
     pub(super) rest: Option<Rest>,
-    /// The velocity of what carries it, which it keeps while it is in the air.
+    /// The velocity of the platform or current that carries the character. It is kept in the air.
     pub drift: Vec3,
-    /// In order.
+    /// What the capsule touches, sorted.
     pub touching: Vec<Source>,
 }
 
-/// What becomes of a character in a step.
+/// The outcome of one fixed step for a character.
 struct Stride {
-    /// How far it goes.
+    /// The displacement.
     shift: Vec3,
     rotation: Quat,
     settings: CharacterController,
@@ -66,7 +66,7 @@ impl Simulation {
         let (radius, half) = capsule_size(settings.radius, settings.height, scale);
         let (wanted, groups) = (Size { radius, height: 2.0 * (half + radius) }, self.groups(me.layer()));
         if let Some(known) = self.characters.get_mut(&object) {
-            // It shrinks at once, but grows only in a step, as far as there is room.
+            // The capsule shrinks at once, but grows only during a step, as far as there is room.
             let size = known.size.min(wanted);
             known.wanted = wanted;
             return self.set_capsule(body, size, groups);
@@ -90,7 +90,8 @@ impl Simulation {
     }
 
     fn insert_capsule(&mut self, body: RigidBodyHandle, size: Size, groups: InteractionGroups) -> ColliderHandle {
-        // It is a hair thinner than it walks, so that it doesn't overlap the bodies that it touches.
+        // Rapier's capsule is slightly thinner than the swept one, so that it doesn't overlap the bodies that it
+        // touches.
         let thinner =
             SharedShape::capsule_y(0.5 * size.height - size.radius, size.radius - (0.02 * size.radius).min(NEAR));
         let builder = Self::plain_collider((Pose::translation(0.0, 0.5 * size.height, 0.0), thinner), groups);
@@ -112,7 +113,7 @@ impl Simulation {
         self.characters.entry(object).and_modify(|it| (it.capsule, it.size, it.groups) = (capsule, size, groups));
     }
 
-    /// Shrinks a character to fit a gap of this height, from where it grows back. Returns how high its feet must be.
+    /// Shrinks a character to fit a gap of height `room`, from where it grows back. Returns the height for its feet.
     pub fn shrink_to_seed(&mut self, body: RigidBodyHandle, room: f32) -> f32 {
         let state = &self.characters[&self.bodies[body].object];
         let seed = state.wanted.seed().min(state.size);
@@ -127,7 +128,8 @@ impl Simulation {
         }
     }
 
-    /// Each in turn, so that the next finds it where it has got to. Platforms have moved already.
+    /// Moves the characters one at a time, so that each collides with the others' updated positions. Platforms have
+    /// already moved.
     pub fn move_characters(&mut self, world: &mut World, delta: f32) {
         let objects: Vec<_> = self.characters.keys().copied().collect();
         let (lands, mut pieces) = (self.lands(world), Vec::new());
@@ -151,7 +153,7 @@ impl Simulation {
             let theirs = &mut self.rapier.bodies[body];
             if stride.shift != Vec3::ZERO || stride.rotation != theirs.next_position().rotation {
                 self.bodies[body].position += stride.shift.as_dvec3();
-                // Rapier sees it move only as far as it went along with its platform. The rest is a jump.
+                // Rapier sees only the platform's share of the move as velocity. The rest is applied as a teleport.
                 let pose = rounded_pose(self.bodies[body].position, stride.rotation);
                 let (along, most) = (stride.drift * delta).normalize_and_length();
                 theirs.set_position(pose.append_translation(-along * stride.shift.dot(along).clamp(0.0, most)), true);
@@ -164,7 +166,7 @@ impl Simulation {
         strides.into_iter().for_each(|(object, body, stride)| self.finish_stride(world, object, body, stride));
     }
 
-    /// Works out a character's step. `travel` is its root motion, which adds to its velocity.
+    /// Computes a character's step. `travel` is its root motion, which adds to its velocity.
     fn stride(
         &self,
         space: &Space,
@@ -223,7 +225,7 @@ impl Simulation {
             carrier: (footing.map_or(GameObject::NONE, |footing| footing.object), carried),
             is_new,
             steepest,
-            // On stairs it looks for ground two steps down.
+            // On stairs the character looks for ground two steps down.
             margin: Vec3::Y * climb.max(2.0 * step_height) + wish.length() + lift.abs(),
         };
         let Placement { mut at, size, crushed_by, is_ejected } =
@@ -290,7 +292,7 @@ impl Simulation {
         if contacts.iter().map(|(source, _)| source).eq(&state.touching) {
             return;
         }
-        // Those that go on both begin and end, which the count takes as no change.
+        // A contact that persists is both ended and begun, which leaves its count unchanged and sends no event.
         state.touching.drain(..).for_each(|other| self.touches.end([source_of(object), other]));
         for (other, impact) in contacts {
             self.touches.begin([source_of(object), other], impact);
@@ -299,9 +301,9 @@ impl Simulation {
     }
 }
 
-/// How far a platform has taken a point since it had the frame `then`, and how it has turned about Y.
+/// Returns how far a platform has carried a point since it had the transform `then`, and its rotation about Y.
 fn carry(world: &World, platform: GameObject, then: &Frame, point: DVec3) -> (Vec3, Option<Quat>) {
-    /// A platform that goes more metres in one step was teleported, and leaves its riders behind.
+    /// A platform that moves more metres than this in one step was teleported, and leaves its riders behind.
     const MOST: f32 = 25.0;
 
     let now = Frame::of(world, platform);

@@ -6,23 +6,23 @@ use orogen_core::World;
 use super::CharacterController;
 use crate::water::buoyant_water_at;
 
-/// The share of its height that is under water while it swims.
+/// The fraction of a swimming character's height that is under water.
 const DRAUGHT: f32 = 0.72;
-/// The most metres a second at which it rises or sinks to its depth.
+/// The highest speed, in metres a second, at which a swimmer rises or sinks to its depth.
 const FASTEST_RISE: f32 = 2.0;
-/// In each second it makes up this many times the metres that it is off its depth, and likewise its speed.
+/// Gains per second. `STIFFNESS` turns an error in depth into a target speed, and `DAMPING` approaches that speed.
 const STIFFNESS: f32 = 3.0;
 const DAMPING: f32 = 12.0;
 
 /// What the water does to a character in a step.
 pub(super) struct Swim {
-    /// Its vertical speed, in place of what gravity would give it.
+    /// The character's vertical speed, which replaces gravity's.
     pub rise: f32,
     pub current: Vec3,
 }
 
 impl Swim {
-    /// `None` if it walks, falls or leaps out.
+    /// Returns `None` if the character is walking, falling or leaping out of the water.
     pub fn of(world: &World, settings: &CharacterController, feet: DVec3, height: f32, delta: f32) -> Option<Self> {
         let water = buoyant_water_at(world, feet)?;
         let (depth, draught) = ((water.height - feet.y) as f32, DRAUGHT * height);

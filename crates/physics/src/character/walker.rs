@@ -1,32 +1,32 @@
-//! Moving a capsule among convex pieces: sliding, slopes, steps and falling.
+//! Collide-and-slide movement of a capsule among convex pieces, with slopes, steps and falling.
 //!
-//! Positions are those of the feet, from where they were at the start of the step.
+//! Positions are those of the feet, relative to where they were at the start of the step.
 
 use glam::{Vec3, Vec3Swizzles};
 
 use crate::query::{Contact, MOST_TURNS, Obstacles};
 
-/// Metres within which it stands on something, or touches it.
+/// The distance in metres within which the capsule touches or stands on a surface.
 pub(super) const NEAR: f32 = 3e-3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Walker<'a> {
     pub around: Obstacles<'a>,
-    /// The Y of the normal of the steepest ground that it stands on.
+    /// The normal's Y on the steepest walkable ground.
     pub steepest: f32,
     pub step_height: f32,
-    /// Its move over the ground in this step.
+    /// The horizontal move that the character wants to make in this step.
     pub wish: Vec3,
 }
 
 impl Walker<'_> {
-    /// A contact that it can stand on, with the normal of the surface.
+    /// Returns the contact, with the normal of the surface, if the character can stand on it.
     fn support(&self, at: Vec3, contact: Contact) -> Option<Contact> {
         if contact.normal.y >= self.steepest {
             return Some(contact);
         }
-        // On the edge of a step the contact is steep though the step is level. It holds on far down
-        // its side only while climbing or on stairs, or it could stand in the air beside a ledge.
+        // On the edge of a step the contact normal is steep though the step is level. An edge far up the capsule's side
+        // counts only while climbing or on stairs, or the character could stand in the air beside a ledge.
         let inward = -contact.normal.with_y(0.0).normalize_or_zero();
         let is_over_ground = || {
             self.around
@@ -44,10 +44,11 @@ impl Walker<'_> {
         (normal.y.abs() >= self.steepest).then(|| Contact { normal: normal * normal.y.signum(), ..contact })
     }
 
-    /// The most level of what it stands on.
+    /// Returns the most level of the contacts that the character can stand on.
     fn footing(&self, at: Vec3) -> Option<Contact> {
         let (_, nearest) = self.around.deepest(at, NEAR)?;
-        // The edge of the next triangle of the same slope is near too, at an angle that seems gentler.
+        // Skip the edge of a neighbouring triangle of the same slope, whose contact normal looks gentler than the slope
+        // is.
         let is_real = |contact: &Contact| {
             contact.point == nearest.point || (contact.point - nearest.point).dot(nearest.normal).abs() > 1e-3
         };
@@ -56,21 +57,21 @@ impl Walker<'_> {
         below.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, support)| support)
     }
 
-    /// Puts it down on ground that is within `reach` below, if there is any.
+    /// Snaps the capsule down to ground within `reach`, if there is any.
     fn settle(&self, at: &mut Vec3, reach: f32) -> Option<Contact> {
         let mut lowered = *at;
         self.around.advance(&mut lowered, Vec3::NEG_Y * reach)?;
         self.footing(lowered).inspect(|_| *at = lowered)
     }
 
-    /// The same, but it may slip a little aside, off the last of an edge that it has walked over.
+    /// Like `settle`, but lets the capsule slip a little sideways, off an edge that it has just walked over.
     pub fn keep_to_ground(&self, at: &mut Vec3, reach: f32) -> Option<Contact> {
         let mut lowered = *at;
         let ground = self.fall(&mut lowered, reach)?;
         ((lowered - *at).xz().length() <= 0.25 * reach).then(|| *at = lowered).map(|()| ground)
     }
 
-    /// Makes its move over the ground: up slopes, and along walls. Gives the first wall.
+    /// Makes the horizontal move, up slopes and along walls. Returns the first wall that was hit.
     fn slide(&self, at: &mut Vec3) -> Option<Contact> {
         let (mut rest, mut first_wall, mut last_wall) = (self.wish, None, Vec3::ZERO);
         for _ in 0..MOST_TURNS {
@@ -80,7 +81,7 @@ impl Walker<'_> {
                 rest = level.with_y(-level.dot(normal) / normal.y);
                 continue;
             }
-            // What is too steep counts as upright, so that walking into it gains no height.
+            // A slope that is too steep counts as a vertical wall, so that walking into it gains no height.
             let wall = normal.with_y(0.0).normalize_or_zero();
             first_wall = first_wall.or(Some(contact));
             rest = level - wall * level.dot(wall).min(0.0);
@@ -93,7 +94,8 @@ impl Walker<'_> {
         first_wall
     }
 
-    /// Makes its move, over a step if it stands on a point at the height `ground`. Gives what was in its way.
+    /// Makes the horizontal move, stepping up if `ground` gives the height of the ground contact. Returns the obstacle
+    /// that blocked the move.
     pub fn walk(&self, at: &mut Vec3, ground: Option<f32>) -> Option<Contact> {
         let mut over = *at;
         let wall = self.slide(at)?;
@@ -110,14 +112,14 @@ impl Walker<'_> {
         Some(wall)
     }
 
-    /// Lets it fall by some metres, and gives what it landed on.
+    /// Drops the capsule by `metres`, and returns the ground that it landed on.
     pub fn fall(&self, at: &mut Vec3, metres: f32) -> Option<Contact> {
         let (start, mut landed, mut last) = (*at, None, None);
         self.around.glide(at, Vec3::NEG_Y * metres, |at, contact| {
             (landed, last) = (self.footing(at), Some(contact));
             landed.is_some()
         });
-        // Wedged between slopes that are each too steep, it must still be able to jump out.
+        // A character that is wedged between steep slopes counts as grounded, so that it can jump out.
         let is_wedged = at.distance(start) < 0.01 * metres;
         landed.or(last.filter(|_| is_wedged).map(|contact| Contact { normal: Vec3::Y, ..contact }))
     }

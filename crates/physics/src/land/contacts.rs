@@ -16,28 +16,28 @@ use rapier3d::parry::query::{
 use rapier3d::parry::shape::{PackedFeatureId, PolygonalFeature};
 use rapier3d::prelude::{Pose, Shape, TriMesh, TriMeshFlags, Triangle};
 
-/// The flags of a tile of ground, by which it is told from a `mesh` collider.
+/// The mesh flags of a ground tile, which also distinguish it from a `mesh` collider.
 pub(super) const GROUND: TriMeshFlags = TriMeshFlags::FIX_INTERNAL_EDGES;
 
-/// The subshape of a manifold that stands for all triangles.
+/// The subshape id of a merged manifold, which covers all triangles.
 pub(crate) const MERGED: u32 = u32::MAX;
 
-/// The cosine of the most that a triangle may lean from the mean: 10°.
+/// The cosine of the largest angle between a triangle's normal and the mean normal: 10°.
 const SMOOTH: f32 = 0.985;
 
-/// The most triangles that are merged. More would cost more to clip than they do to test.
+/// The most triangles that are merged. Beyond this, clipping costs more than parry's own tests.
 const MOST_TRIANGLES: usize = 64;
 
 /// A point of the body, and its height above the ground.
 type Candidate = (Vec3, f32);
 
-/// The ground's normal and the body's contact points, each with the corner of the face that it stands for.
+/// The ground's normal and the body's contact points, one for each corner of the body's lowest face.
 struct Patch {
     normal: Vec3,
     points: [Option<Candidate>; 4],
 }
 
-/// Everything is in the tile's space. `None` if the ground is too rough, or the body has no flat faces.
+/// Computes the merged contact, in the tile's space. `None` if the ground is too rough, or the body has no flat faces.
 fn patch(ground: &TriMesh, pose: &Pose, body: &dyn Shape, prediction: f32) -> Option<Patch> {
     let (faces, _) = body.as_polygonal_feature_map().filter(|(_, rounding)| *rounding == 0.0)?;
     let (mut triangles, mut count) = ([(Triangle::default(), Vec3::ZERO); MOST_TRIANGLES], 0);
@@ -65,8 +65,8 @@ fn patch(ground: &TriMesh, pose: &Pose, body: &dyn Shape, prediction: f32) -> Op
     let corners = &corners[..face.num_vertices];
     let middle = corners.iter().sum::<Vec3>() / corners.len() as f32;
 
-    // For each corner, the point that would touch first if the body tipped a little that way. Those are the points that
-    // it rests on. Where two corners find the same point, one takes its outermost point instead.
+    // For each corner, find the point that would touch first if the body tipped slightly that way. The body rests on
+    // those points. If two corners find the same point, one takes its outermost point instead.
     const TIP: f32 = 0.01;
     let ways: [Vec3; 4] = std::array::from_fn(|slot| {
         corners.get(slot).map_or(Vec3::ZERO, |corner| (corner - middle).normalize_or_zero())
@@ -155,7 +155,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for GroundDispa
         let manifold = &mut manifolds[0];
         let own_normal = pose.rotation.inverse() * -normal;
         (manifold.local_n1, manifold.local_n2) = if is_flipped { (own_normal, normal) } else { (normal, own_normal) };
-        // Each point keeps the impulse of the one that stood for the same corner, which warm-starts the solver.
+        // Warm-start the solver: each point keeps the impulse of the previous point for the same corner.
         let old_count = manifold.points.len();
         for (slot, (point, height)) in (0..).zip(points).filter_map(|(slot, point)| Some((slot, point?))) {
             let (on_ground, on_body, id) =

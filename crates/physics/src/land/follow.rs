@@ -1,4 +1,4 @@
-//! Keeping up with sculpting, holes and moved terrain.
+//! Invalidating tiles when a terrain is sculpted, gets holes or moves.
 
 use glam::{DAffine3, DVec2, UVec2, Vec3Swizzles};
 use orogen_core::{AssetWatcher, World};
@@ -12,14 +12,14 @@ use crate::sim::Simulation;
 
 const EVERYWHERE: [DVec2; 2] = [DVec2::MIN, DVec2::MAX];
 
-/// A terrain as its tiles were made from it.
+/// A snapshot of the state of a terrain from which its tiles were built.
 pub(super) struct Seen {
-    /// Its matrix, that of its grid, its size and its layer.
+    /// The terrain's world matrix, its grid's matrix, its size and its collision groups.
     siting: (DAffine3, DAffine3, UVec2, InteractionGroups),
     heights: Revision,
     holes: Option<Revision>,
     growths: Vec<(u8, Solid, Sources)>,
-    /// The metres along the shorter side of a cell, in the world.
+    /// The length of a cell's shorter side in world space, in metres.
     pub cell: f32,
 }
 
@@ -43,7 +43,8 @@ impl Seen {
         }
     }
 
-    /// The samples in which `land`, which is seen as `now`, may differ from this; `None` for all.
+    /// Returns the regions of samples that changed between this snapshot and `now`, which is of `land`. `None` means
+    /// all.
     fn changes(&self, now: &Self, land: &Land) -> Option<Vec<Region>> {
         let kinds = |seen: &Self| seen.growths.iter().map(|(index, solid, _)| (*index, *solid)).collect::<Vec<_>>();
         let mut changed = land
@@ -91,7 +92,7 @@ impl Simulation {
         }
     }
 
-    /// Gives the bodies over or under ground that has changed.
+    /// Drops outdated tiles, and returns the bodies that are above or below changed ground.
     fn refresh_lands(&mut self, world: &World) -> Vec<RigidBodyHandle> {
         (self.tiles.is_stale, self.upheavals) = (false, self.upheavals + 1);
         let (mut before, mut outdated, mut bodies) = (std::mem::take(&mut self.tiles.seen), Vec::new(), Vec::new());

@@ -1,7 +1,8 @@
-//! A terrain's triangles and scattered solids, read straight from it.
+//! Terrain collision: a terrain's triangles and scattered solids, read directly from its heightmap.
 //!
-//! Nothing here is kept from one use to the next: holding on to a heightmap would make each
-//! stroke of a brush copy all of it.
+//! Queries, sweeps and characters use a [`Land`]. Rapier instead gets small meshes, built around awake bodies
+//! (`tiles`). A `Land` is never kept between uses, because holding on to a heightmap would make each brush stroke copy
+//! all of it.
 
 mod contacts;
 mod follow;
@@ -35,12 +36,12 @@ impl Span {
     }
 }
 
-/// A kind of scatter that has a solid part.
+/// A kind of scatter that has a collider.
 pub(crate) struct Growth {
     pub index: u8,
     pub placer: Placer,
     pub solid: Solid,
-    /// How far one can reach from where it stands, in the terrain's own space.
+    /// How far an instance's collider can extend from its origin, in the terrain's local space.
     pub reach: DVec3,
 }
 
@@ -64,7 +65,7 @@ fn is_in_range(to_world: &DAffine3) -> bool {
 }
 
 impl<'w> Land<'w> {
-    /// `origin` is that of simulation space.
+    /// Returns the active terrains. `origin` is the origin of simulation space.
     pub fn all(world: &'w World, origin: DVec3) -> impl Iterator<Item = Self> {
         world.each::<Terrain>().filter_map(move |(object, terrain)| {
             let layer = world.object(object).filter(|me| me.is_active())?.layer();
@@ -93,7 +94,7 @@ impl<'w> Land<'w> {
         Source { collider: self.object, body: self.object, scatter }
     }
 
-    /// The metres along the shorter side of a cell, in the world.
+    /// Returns the length of a cell's shorter side in world space, in metres.
     pub fn cell(&self) -> f32 {
         let grid = (self.to_world * self.surface.matrix()).matrix3;
         grid.x_axis.length().min(grid.z_axis.length()) as f32
@@ -123,7 +124,7 @@ impl<'w> Land<'w> {
         })
     }
 
-    /// What holds a box of simulation space.
+    /// Returns the local bounds of a box in simulation space.
     pub fn span(&self, center: DVec3, half: Vec3) -> Span {
         let center = self.to_local.transform_point3(center);
         Span { min: center, max: center }.grown(self.to_local.matrix3.abs() * half.as_dvec3())
@@ -142,14 +143,14 @@ impl<'w> Land<'w> {
         (span.min.y <= ground.max.y.into() && span.max.y >= ground.min.y.into()).then_some(Region { first, last })
     }
 
-    /// The sites of a kind whose instances would stand within a span.
+    /// Returns the scatter sites whose instances would stand within a span.
     pub fn sites_under(&self, growth: &Growth, span: Span) -> Region {
         let last = (self.surface.size() - 1).as_dvec2();
         let site = |at: DVec3| growth.placer.site_of(self.surface.in_samples(at.xz()).min(last)).as_uvec2();
         Region { first: site(span.min), last: site(span.max) }
     }
 
-    /// A sample's place in simulation space, from `origin`.
+    /// Returns a sample's position in simulation space, relative to `origin`.
     #[inline]
     pub fn vertex(&self, sample: UVec2, origin: DVec3) -> Vec3 {
         (self.to_simulation.transform_point3(self.surface.vertex(sample)) - origin).as_vec3()
@@ -161,7 +162,7 @@ impl<'w> Land<'w> {
         TerrainSurface::corners_of(cell).map(|[a, b, c]| if self.is_mirrored { [a, c, b] } else { [a, b, c] })
     }
 
-    /// The solids that stand in some sites, posed in simulation space from `origin`.
+    /// Returns the colliders of the instances in `sites`, posed in simulation space relative to `origin`.
     pub fn solids(&self, growth: &Growth, sites: Region, origin: DVec3) -> impl Iterator<Item = (Pose, Convex)> {
         let turn: Quat = upright_turn(&self.to_world);
         sites.samples().filter_map(|site| growth.placer.instance(site)).map(move |instance: Instance| {

@@ -1,4 +1,4 @@
-//! The pieces of terrain that rapier has, which are built only where bodies come near.
+//! Terrain tiles: the parts of a terrain that rapier has as colliders. They are built only near bodies.
 
 use std::collections::BTreeMap;
 
@@ -12,9 +12,9 @@ use super::{Growth, Land};
 use crate::query::UNSEEN;
 use crate::sim::Simulation;
 
-/// Along a side of a tile of ground.
+/// The cells along a side of a ground tile.
 const CELLS: u32 = 16;
-/// Along a side of a tile of scatter.
+/// The sites along a side of a scatter tile.
 const SITES: u32 = 8;
 /// The most tiles of one kind that a body can have around it.
 const MOST: u64 = 4096;
@@ -28,9 +28,9 @@ type Key = (GameObject, Option<u8>, [u32; 2]);
 pub(super) struct Tile {
     /// `None` if there is nothing solid in it.
     pub collider: Option<ColliderHandle>,
-    /// Those of the terrain's samples that it was made from.
+    /// The terrain samples that the tile was built from.
     pub samples: Region,
-    /// The last in which a body was near.
+    /// The last epoch in which a body was near.
     epoch: u32,
 }
 
@@ -39,26 +39,26 @@ pub(crate) struct Tiles {
     pub(super) built: BTreeMap<Key, Tile>,
     pub(super) seen: BTreeMap<GameObject, Seen>,
     pub(super) watcher: AssetWatcher,
-    /// The journal had something about a terrain.
+    /// Whether a terrain may have changed since the tiles were checked.
     pub is_stale: bool,
     /// Bodies that were put somewhere since the last step, perhaps into the ground.
     pub arrivals: Vec<RigidBodyHandle>,
-    /// The corners in X and Z of the ground that has changed, if navigation has asked for those.
+    /// The X and Z bounds of each area of changed ground. `None` until navigation asks for them.
     pub changed_ground: Option<Vec<[DVec2; 2]>>,
-    /// That of the roads and rivers, when the terrains were last looked at.
+    /// The version of the roads and rivers when the terrains were last checked.
     pub(super) earthworks_version: u64,
     /// When this goes up, every awake body asks for its tiles again.
     pub(super) epoch: u32,
 }
 
 impl Tiles {
-    /// Has every awake body ask for its tiles again.
+    /// Makes every awake body request its tiles again.
     pub fn renew(&mut self) {
         self.epoch = self.epoch.wrapping_add(1);
     }
 
     pub(super) fn note_change(&mut self, corners: [DVec2; 2]) {
-        /// Nothing may be reading them any more, so past this many they become one.
+        /// The list may have no reader left, so beyond this length its areas are merged into one.
         const MOST: usize = 256;
 
         let Some(changed) = &mut self.changed_ground else { return };
@@ -77,13 +77,14 @@ impl Tiles {
     }
 }
 
-/// The metres of ground that are built beyond what a body needs, so that it doesn't ask again in each step.
+/// Returns the margin of ground, in metres, that is built beyond what a body needs, so that it need not ask in each
+/// step.
 fn slack(cell: f32) -> f32 {
     (2.0 * cell).min(1.0)
 }
 
 impl Land<'_> {
-    /// The tiles in a cube: those of the ground, and those of each kind of scatter. `None` if they are too many.
+    /// Returns the tiles of ground and of each kind of scatter that intersect a cube. `None` if there are too many.
     fn tiles_in(&self, center: Vec3, half: f32) -> Option<Vec<(Option<&Growth>, Region)>> {
         let span = self.span(center.as_dvec3(), Vec3::splat(half));
         let ground = self.cells_under(span).map(|cells| (None, cells, CELLS));
@@ -100,7 +101,7 @@ impl Land<'_> {
 }
 
 impl Simulation {
-    /// Sees that all that can move in this step has ground wherever it may get to.
+    /// Builds tiles wherever an awake body may get to in this step.
     pub fn build_tiles(&mut self, world: &mut World) {
         let Some(slack) = self.tiles.seen.values().map(|seen| slack(seen.cell)).reduce(f32::min) else { return };
         let mut wanted = Vec::new();
@@ -126,7 +127,7 @@ impl Simulation {
         too_large.inspect(|&object| crate::fail(world, object, "rigid_body", TOO_LARGE));
     }
 
-    /// Reports what the next step would about terrain, without changing anything.
+    /// Reports the terrain errors that the next step would report, without changing anything.
     pub fn check_tiles(&self, world: &mut World) {
         if self.bodies.len() > 0 {
             super::follow::check_terrains(world);
@@ -141,7 +142,7 @@ impl Simulation {
         too_large.inspect(|&handle| crate::fail(world, self.bodies[handle].object, "rigid_body", TOO_LARGE));
     }
 
-    /// The middle and half the side of a cube that a dynamic body stays within during the next step.
+    /// Returns the centre and half-size of a cube that a dynamic body stays within during the next step.
     fn range_of(&self, handle: RigidBodyHandle, slack: f32) -> Option<(Vec3, f32)> {
         let theirs = self.rapier.bodies.get(handle).filter(|body| body.is_dynamic())?;
         let (mass, delta) = (theirs.mass_properties(), self.rapier.integration_parameters.dt);
@@ -165,7 +166,7 @@ impl Simulation {
         self.tiles.built.insert(key, Tile { collider, samples, epoch });
     }
 
-    /// Frees the tiles that no body has asked for since the last call, and that none sleeps on.
+    /// Frees the tiles that no body has requested since the last call, and that no body sleeps on.
     pub fn free_unused_tiles(&mut self) {
         let is_unused = |tile: &Tile| {
             tile.epoch != self.tiles.epoch
@@ -187,9 +188,10 @@ impl Simulation {
     }
 }
 
-/// A mesh, as a heightfield can be neither sheared nor mirrored, and trips what slides over its rim.
+/// Builds a ground tile as a triangle mesh. A heightfield cannot be sheared or mirrored, and trips bodies that slide
+/// over its border.
 fn ground_tile(land: &Land, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) {
-    // Tiles overlap by a cell, so that each edge lies inside one, which knows both of its sides.
+    // Tiles overlap by a cell, so that every edge is an internal edge of some tile, which has both of its triangles.
     let cells = Region { first: at * CELLS, last: ((at + 1) * CELLS).min(land.surface.size() - 2) };
     let samples = Region { last: cells.last + 1, ..cells };
     let origin = land.vertex((samples.first + samples.last) / 2, DVec3::ZERO);

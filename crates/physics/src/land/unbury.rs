@@ -1,7 +1,7 @@
 //! Lifting bodies and characters that have ended up under the ground.
 //!
-//! Each body remembers the terrain that it is above. If that terrain rises past it, it rides up. For a body that has
-//! just been put under the ground there is no such history, and it comes up unless it is in a cave.
+//! Each body remembers the terrain that it is above. If that terrain rises past the body, the body rides up with it. A
+//! body that has just been placed underground has no such history, and is lifted unless it is in a cave.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ use crate::prelude::*;
 use crate::query::{Space, mesh_crossings};
 use crate::sim::{Kind, Simulation, Source};
 
-/// A floor that is farther below than this many metres doesn't make a cave, unless there is a roof too.
+/// A floor more than this many metres below a body doesn't count as a cave, unless there is a roof too.
 const CAVE_HEIGHT: f32 = 10.0;
 
 /// A part of a body that must be above the ground.
@@ -27,8 +27,8 @@ struct Foot {
 }
 
 impl Land<'_> {
-    /// The move from a point to the ground along the terrain's own up axis, as a length that is positive under the
-    /// ground. It is `None` off the map, over a hole, and for a terrain that is upside down.
+    /// Returns a point's depth below the ground, along the terrain's up axis. It is negative above the ground, and
+    /// `None` off the map, over a hole, or if the terrain is upside down.
     fn depth(&self, point: DVec3) -> Option<f32> {
         let (local, up) = (self.to_local.transform_point3(point), self.to_world.matrix3.y_axis);
         let ground = self.surface.height_below(local.xz()).filter(|_| up.y > 0.0)?;
@@ -82,7 +82,7 @@ impl Simulation {
         }
     }
 
-    /// Lifts those of these bodies that are buried, with what is stacked on them.
+    /// Lifts the buried bodies among `bodies`, and whatever is stacked on them.
     pub(super) fn unbury(&mut self, world: &mut World, bodies: &[RigidBodyHandle]) {
         self.index_fresh();
         let lands = self.lands(world);
@@ -93,7 +93,7 @@ impl Simulation {
         self.note_ground(world, bodies);
     }
 
-    /// The move that puts a buried body's foot on the surface, and the metres that it is then still to be raised by.
+    /// Returns the move that puts the centre of a buried body's deepest foot on the surface, and that foot.
     fn lift_of(&self, world: &World, lands: &[Land], handle: RigidBodyHandle) -> Option<(Vec3, Foot)> {
         let body = Some(&self.bodies[handle]).filter(|body| body.kind != Kind::Kinematic)?;
         let layers = self.settings.collides_with(world.object(body.object)?.layer());
@@ -108,7 +108,7 @@ impl Simulation {
             let (depth, foot) =
                 buried.clone().max_by(|a, b| (a.0 + a.1.clearance).total_cmp(&(b.0 + b.1.clearance)))?;
             let was_above = body.ground == land.object;
-            // A post may be put with its lower part in the ground.
+            // A body that was placed mostly above ground stays, such as a post with its lower part buried.
             if !was_above && 2 * buried.count() < feet.len() {
                 return None;
             }
@@ -124,7 +124,7 @@ impl Simulation {
                 let is_terrain = lands.iter().any(|other| other.object == floor.collider);
                 if was_above { has_roof && is_near } else { has_roof || (is_deep && (is_near || is_terrain)) }
             });
-            // What doesn't fall can float under an island with nothing below it.
+            // A body that doesn't fall may be floating under an island, with nothing below it.
             let floats = body.kind == Kind::Dynamic && (self.settings.gravity * body.settings.gravity_scale).y >= 0.0;
             let stays = is_in_cave || (!was_above && is_deep && (floats || is_fixed_in_place));
             (!stays).then(|| (land.up() * depth, foot))
@@ -166,7 +166,7 @@ impl Simulation {
         self.lift(world, lifts);
     }
 
-    /// The bodies in a box, and some that were in it a step ago.
+    /// Returns the bodies in a box. The list may include some that left it during the last step.
     pub(super) fn bodies_in(&self, bounds: Aabb) -> Vec<RigidBodyHandle> {
         let leaves = [self.rapier.query_pipeline().bvh, &self.fresh.tree].map(|tree| tree.intersect_aabb(&bounds));
         let colliders = leaves.into_iter().flatten().filter_map(|leaf| self.rapier.colliders.get_unknown_gen(leaf));
@@ -176,7 +176,8 @@ impl Simulation {
         bodies
     }
 
-    /// Puts each foot's centre on the surface by its move, and then the body on top of that, as far as roofs allow.
+    /// Moves each foot's centre to the surface, and then raises the body by the foot's clearance, as far as roofs
+    /// allow.
     fn lift(&mut self, world: &mut World, lifts: Vec<(RigidBodyHandle, (Vec3, Foot))>) {
         let mut moves = Vec::new();
         for (handle, (to_surface, foot)) in lifts {
@@ -185,7 +186,7 @@ impl Simulation {
             let roof = self.roof_over(world, handle, foot.center + (to_surface + Vec3::Y * 1e-3).as_dvec3(), height);
             let mut rise = roof.map_or(foot.clearance, |room| foot.clearance.min(0.5 * room));
             if let Some(room) = roof.filter(|_| self.characters.contains_key(&object)) {
-                // It starts again as a small ball, and grows as far as it fits.
+                // The character restarts as a small ball, and grows as far as it fits.
                 rise = foot.clearance + self.shrink_to_seed(handle, room);
             }
             moves.push((handle, to_surface + Vec3::Y * rise));

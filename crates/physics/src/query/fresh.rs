@@ -1,17 +1,17 @@
-//! Where colliders are that have come or moved since rapier last stepped.
+//! A second broad phase, for colliders that were added or moved since rapier's last step.
 
 use rapier3d::geometry::ColliderHandle;
 use rapier3d::parry::partitioning::Bvh;
 
 use crate::sim::Simulation;
 
-/// A tree of those colliders, for queries to search beside rapier's own. Putting them into that
-/// one would let a query change the order of contacts, and so the game's course.
+/// A BVH of recently added or moved colliders, which queries search besides rapier's. Updating rapier's own BVH would
+/// let a query change the order of contacts, and so break determinism.
 #[derive(Default)]
 pub(crate) struct Fresh {
     pub tree: Bvh,
     leaves: Vec<u32>,
-    /// Left until a query comes, which in most steps none does.
+    /// Colliders not yet in the tree. They are inserted when a query needs them, which in most steps none does.
     waiting: Vec<ColliderHandle>,
 }
 

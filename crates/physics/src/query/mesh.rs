@@ -27,7 +27,7 @@ pub(crate) fn mesh_crossings(mesh: &TriMesh, from: Vec3, direction: Vec3) -> Vec
 /// It is if rays in six directions each leave the mesh more or less often than they enter it. That needs no test of the
 /// mesh's topology, and holds for meshes with split vertices and for several closed parts that overlap.
 pub(crate) fn encloses(mesh: &TriMesh, point: Vec3) -> bool {
-    /// They lean a little, so as not to run along the edges of something built on a grid.
+    /// The directions are slightly skewed, so that rays don't run along the edges of grid-aligned geometry.
     const DIRECTIONS: [Vec3; 3] =
         [Vec3::new(0.0137, 1.0, 0.0291), Vec3::new(1.0, 0.0173, 0.0319), Vec3::new(0.0233, 0.0119, 1.0)];
 

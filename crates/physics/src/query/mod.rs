@@ -1,4 +1,8 @@
-//! Ray casts, shape casts, overlaps and picking.
+//! Raycasts, shape casts, overlaps and picking.
+//!
+//! Every query has two phases. The broad phase (`space`) finds the convex [`Piece`]s of colliders and terrain in the
+//! query's way. The narrow phase (`probe`) tests a ray or a volume against each piece, with GJK and conservative
+//! advancement. Characters and CCD use the same code.
 
 mod fresh;
 mod mesh;
@@ -23,25 +27,25 @@ use crate::land::Land;
 use crate::sim::{Kind, Source};
 use crate::{FARTHEST, is_near};
 
-/// Where a ray or a moving volume met something.
+/// The result of a raycast or a shape cast.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     /// The body or character that was hit or, if it has none, the collider or terrain.
     pub object: GameObject,
-    /// The object that has the collider: `object`, or one below it.
+    /// The object that has the collider: `object`, or one of its descendants.
     pub collider: GameObject,
-    /// If it is scattered on a terrain, its index in that terrain's `scatter`.
+    /// If a terrain's scatter was hit, the index of that kind in the terrain's `scatter`.
     pub scatter: Option<usize>,
-    /// On its surface, in the world.
+    /// The point on the surface, in world space.
     pub point: Vec3,
-    /// Of length 1, pointing out of it on the side that was met.
+    /// The surface's unit normal, on the side that was hit.
     pub normal: Vec3,
-    /// The metres gone along the direction.
+    /// The distance along the direction, in metres.
     pub distance: f32,
 }
 
 impl Hit {
-    /// The point is `offset` from where the query started.
+    /// `offset` is the hit point relative to `from`, where the query started.
     fn new(source: Source, from: DVec3, offset: Vec3, normal: Vec3, distance: f32) -> Self {
         Self {
             object: source.body,
@@ -54,7 +58,8 @@ impl Hit {
     }
 }
 
-/// What a query can find. A [`Layer`] or a [`LayerMask`] converts to one, and a [`GameObject`] to one that ignores it.
+/// Selects what a query can hit. A [`Layer`] or a [`LayerMask`] converts to a filter, and a [`GameObject`] converts to
+/// a filter that ignores that object.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct QueryFilter {
     /// Default: all.
@@ -69,23 +74,23 @@ impl QueryFilter {
     /// Everything solid.
     pub const SOLID: Self = Self { layers: LayerMask::ALL, triggers: false, ignore: GameObject::NONE };
 
-    /// The same, but passing through this object.
+    /// Returns this filter with `object` as the object to ignore.
     pub fn ignoring(self, object: GameObject) -> Self {
         Self { ignore: object, ..self }
     }
 
-    /// The same, but also passing through each of these objects.
+    /// Returns this filter with a list of further objects to ignore.
     pub fn ignoring_all(self, objects: &[GameObject]) -> Ignoring<'_> {
         Ignoring { filter: self, objects }
     }
 
-    /// The same, finding triggers too.
+    /// Returns this filter with triggers included.
     pub fn with_triggers(self) -> Self {
         Self { triggers: true, ..self }
     }
 }
 
-/// A [`QueryFilter`] with a list of objects to pass through. All that converts to a filter converts to this.
+/// A [`QueryFilter`] with a list of objects to ignore. Anything that converts to a filter also converts to this.
 #[derive(Clone, Copy, Debug)]
 pub struct Ignoring<'a> {
     filter: QueryFilter,
@@ -116,31 +121,31 @@ impl From<GameObject> for QueryFilter {
     }
 }
 
-/// A shape to cast or to look in, around the point that the query gives. Sizes are in metres.
+/// The shape of a shape cast or an overlap test, centred on the query's point. Sizes are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Volume {
     /// A sphere of this radius.
     Sphere(f32),
-    /// A box with these full extents, turned by this.
+    /// A box with these full extents and this rotation.
     Box(Vec3, Quat),
     /// A capsule along its own Y.
     Capsule {
-        /// Half its width.
+        /// The capsule's radius.
         radius: f32,
-        /// With its caps.
+        /// The total height, including the caps.
         height: f32,
-        /// How it is turned.
+        /// The capsule's rotation.
         rotation: Quat,
     },
 }
 
-/// What a [`World`] can say of its colliders, characters, terrain and solid scatter.
+/// Spatial queries against a [`World`]'s colliders, characters, terrain and solid scatter.
 ///
-/// Answers are right straight after anything was spawned, moved or sculpted. A direction may have
-/// any length, and a distance may be infinite. A query with a zero direction finds nothing. So does one
-/// with a number that is out of range, and that number is reported to [`World::fail`].
+/// Results are up to date straight after anything is spawned, moved or sculpted. A direction may have any length, and a
+/// distance may be infinite. A query with a zero direction finds nothing. A query with a number out of range also finds
+/// nothing, and reports the number to [`World::fail`].
 pub trait Queries {
-    /// What a ray meets first. It does not see a shape that it starts inside.
+    /// Returns a ray's first hit. A ray does not hit a shape that it starts inside.
     fn raycast<'a>(
         &mut self,
         from: Vec3,
@@ -151,7 +156,7 @@ pub trait Queries {
         self.precise_raycast(from.into(), direction, distance, filter)
     }
 
-    /// Where a ray first meets each collider, terrain and kind of scatter, the nearest first.
+    /// Returns a ray's first hit on each collider, terrain and kind of scatter, nearest first.
     fn raycast_all<'a>(
         &mut self,
         from: Vec3,
@@ -162,8 +167,8 @@ pub trait Queries {
         self.precise_raycast_all(from.into(), direction, distance, filter)
     }
 
-    /// What a volume meets first as it moves. What it overlaps at the start is met at a distance
-    /// of 0, unless it is moving out of that.
+    /// Sweeps a volume and returns its first hit. An overlap at the start is a hit at distance 0, unless the volume is
+    /// moving out of it.
     fn shape_cast<'a>(
         &mut self,
         volume: Volume,
@@ -175,8 +180,9 @@ pub trait Queries {
         self.precise_shape_cast(volume, from.into(), direction, distance, filter)
     }
 
-    /// All that a volume overlaps, each once and as [`Hit::object`] gives it. Terrain and `mesh`
-    /// colliders count only where their surface is in it, but a trigger made of a closed mesh is a volume.
+    /// Returns the objects that a volume overlaps, each once, as [`Hit::object`] would name them. Terrain and `mesh`
+    /// colliders count only where their surface intersects the volume, but a trigger made of a closed mesh counts
+    /// inside too.
     fn overlap<'a>(&mut self, volume: Volume, center: Vec3, filter: impl Into<Ignoring<'a>>) -> Vec<GameObject> {
         self.precise_overlap(volume, center.into(), filter)
     }
@@ -218,18 +224,18 @@ pub trait Queries {
         filter: impl Into<Ignoring<'a>>,
     ) -> Vec<GameObject>;
 
-    /// The ray through a point of a picture that is `size` pixels large, from the topmost camera
-    /// that draws there. The point counts from the top left, as the cursor does.
+    /// Returns the ray through a point of a screen of `size` pixels, from the topmost camera that draws there. The
+    /// point is measured from the top left, as the cursor is.
     fn screen_ray(&self, point: Vec2, size: Vec2) -> Option<ScreenRay>;
 
-    /// What [`screen_ray`](Self::screen_ray) meets first, on the layers that its camera draws.
+    /// Returns the first hit of [`screen_ray`](Self::screen_ray), on the layers that its camera draws.
     fn pick<'a>(&mut self, point: Vec2, size: Vec2, filter: impl Into<Ignoring<'a>>) -> Option<Hit> {
         let (ray, Ignoring { filter, objects }) = (self.screen_ray(point, size)?, filter.into());
         let layers = filter.layers.and(ray.layers);
         self.raycast(ray.from, ray.direction, ray.distance, QueryFilter { layers, ..filter }.ignoring_all(objects))
     }
 
-    /// What is under the cursor or, while that is locked, in the middle of the screen.
+    /// Picks at the cursor or, while the cursor is locked, at the middle of the screen.
     fn pick_at_cursor<'a>(&mut self, filter: impl Into<Ignoring<'a>>) -> Option<Hit>;
 }
 
@@ -260,7 +266,7 @@ fn check_query(world: &mut World, volume: Option<Volume>, from: DVec3, direction
     None
 }
 
-/// Asks a question about the space around a point of the world, which the question gets in simulation space.
+/// Runs a query against the up-to-date world. `question` receives `point` converted to simulation space.
 fn ask<R>(world: &mut World, point: DVec3, ignored: &[GameObject], question: impl FnOnce(&Space, DVec3) -> R) -> R {
     crate::system::with(world, |world, mut simulation| {
         simulation.iter_mut().for_each(|simulation| simulation.index_fresh());
@@ -394,7 +400,7 @@ pub(crate) fn cast_at_solids(world: &mut World, SolidRay { from, by, ignore }: S
 }
 
 impl Space<'_> {
-    /// The distance to the first thing that a ray meets among those that are `wanted`, and whose it is.
+    /// Returns the distance and the source of a ray's first hit, among the sources that `wanted` accepts.
     pub fn first_solid(
         &self,
         from: DVec3,
@@ -406,7 +412,7 @@ impl Space<'_> {
         self.first_hit(from, direction, distance, filter, wanted).map(|(distance, source, _)| (distance, source))
     }
 
-    /// The same, with the normal.
+    /// Like `first_solid`, but also returns the normal.
     pub fn first_hit(
         &self,
         from: DVec3,
@@ -425,7 +431,8 @@ impl Space<'_> {
         nearest
     }
 
-    /// Gives the source, distance and normal of every hit within the reach's limit, which `found` may lower.
+    /// Calls `found` with the source, distance and normal of every hit within the reach's limit, which `found` may
+    /// lower.
     fn cast_ray(&self, reach: &Reach, filter: QueryFilter, found: &mut dyn FnMut(Source, f32, Vec3)) {
         let mut report = |source, distance: f32, normal: Vec3| {
             found(source, distance, if normal.dot(reach.direction) > 0.0 { -normal } else { normal });

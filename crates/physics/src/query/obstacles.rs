@@ -6,10 +6,11 @@ use orogen_core::GameObject;
 use super::{Piece, Probe, Separation};
 use crate::sim::Source;
 
-/// How often one move is turned aside before the rest of it is dropped.
+/// The most times that one move is deflected before the rest of it is dropped.
 pub(crate) const MOST_TURNS: usize = 6;
 
-/// How many times its own length a push can take a probe along a slanting surface. A steeper one stops it.
+/// The most that sliding along a slanted surface may multiply a push's length. A surface that needs more stops the
+/// probe.
 pub(crate) const MOST_LEVERAGE: f32 = 4.0;
 
 /// Where a probe met a piece.
@@ -26,15 +27,15 @@ impl Contact {
     }
 }
 
-/// Picks the solids that count for a move.
+/// A predicate that selects the solids that block a move.
 pub(crate) type Among<'a> = &'a dyn Fn(Source) -> bool;
 
-/// A collider that has moved in this step, and where the probe would be if that had carried it along.
+/// A collider that moved in this step, and where the probe would be if it had been attached to that collider.
 pub(crate) type Pusher = (GameObject, Vec3);
 
-/// A probe in some surroundings. Each solid is at the end of its path.
+/// Collide-and-slide movement of a probe among solids. Each solid is posed at the end of its path.
 pub(crate) trait Collide {
-    /// Moves `at` until something stops it, and returns that with what is left of the move.
+    /// Moves `at` until it hits something. Returns the contact and the rest of the move.
     fn advance_among(&self, among: Among, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)>;
 
     /// Moves `at`, sliding along each thing that it meets, until `stops` returns true for a contact.
@@ -49,7 +50,7 @@ pub(crate) trait Collide {
         }
     }
 
-    /// The same, but each slide is lengthened so that it still gets as far in the direction of `by`.
+    /// Like `glide_among`, but lengthens each slide so that the probe still covers the full distance along `by`.
     fn shove_among(&self, among: Among, at: &mut Vec3, by: Vec3) {
         let (start, (direction, length)) = (*at, by.normalize_and_length());
         let (mut rest, mut last) = (by, None);
@@ -63,11 +64,11 @@ pub(crate) trait Collide {
         }
     }
 
-    /// Has moving solids push the probe out of their way, as far as `blockers` let them. `on_push` gets each pusher
-    /// and the direction of its push. Fails with a pusher that is left more than `tolerance` past the probe's surface.
+    /// Lets moving solids push the probe out of their way, as far as `blockers` allow. `on_push` receives each pusher
+    /// and the direction of its push. The error is a pusher that still penetrates the probe by more than `tolerance`.
     ///
-    /// The probe is swept against each pusher from where it would be had that one carried it, so even a thin wall that
-    /// passes it within a step takes it along.
+    /// The sweep against each pusher uses their relative motion, so even a thin wall that crosses the probe within one
+    /// step takes it along.
     fn yield_to(
         &self,
         pushers: &[Pusher],
@@ -101,7 +102,7 @@ pub(crate) trait Collide {
     }
 }
 
-/// What is left of a move along a surface, or along the crease between it and the `last` one that was met.
+/// Projects a move onto a surface, or onto the crease between that surface and the `last` one that was hit.
 fn deflect(by: Vec3, normal: Vec3, last: &mut Option<Vec3>) -> Vec3 {
     let along = by.reject_from_normalized(normal);
     match last.replace(normal).filter(|other| along.dot(*other) < -1e-3 * along.length()) {
@@ -140,7 +141,7 @@ impl Obstacles<'_> {
         })
     }
 
-    /// The one of those with the least gap.
+    /// Returns the contact with the smallest gap, among those within `margin`.
     pub fn deepest(&self, at: Vec3, margin: f32) -> Option<(f32, Contact)> {
         self.contacts(at, margin).min_by(|a, b| a.0.total_cmp(&b.0))
     }

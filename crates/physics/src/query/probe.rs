@@ -1,4 +1,4 @@
-//! A volume or a ray against one convex piece.
+//! The narrow phase of queries: a volume or a ray against one convex piece.
 
 use glam::{Quat, Vec3};
 use rapier3d::geometry::{Ball, Capsule, Cuboid, Ray, Segment, Shape, SharedShape, Triangle};
@@ -41,7 +41,7 @@ pub(crate) fn point_cloud(shape: &dyn Shape) -> Option<ToiProxy<'_>> {
     ToiProxy::from_shape(shape).or_else(|| Some(ToiProxy::from_points(shape.as_shape::<Hull>()?.points(), 0.0)))
 }
 
-/// A convex part of something solid. It is posed from the query's own origin, where `f32` is exact enough.
+/// A convex part of a solid. Its pose is relative to the query's origin, where `f32` is precise enough.
 pub(crate) struct Piece {
     pub shape: Convex,
     pub pose: Pose,
@@ -49,8 +49,8 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
-    /// The same with a large box cut down to its part near a reach. Distances to a floor a kilometre wide are too
-    /// rough to walk by.
+    /// If the piece is a box, cuts it down to the part near `reach`. Distances to a floor a kilometre wide would be too
+    /// imprecise for a character to walk on.
     pub fn clipped(mut self, reach: &Reach) -> Self {
         if let Some(cuboid) = self.shape.as_shape().as_cuboid() {
             let (center, near) =
@@ -63,14 +63,14 @@ impl Piece {
         self
     }
 
-    /// The distance and the normal at which a ray from outside meets it.
+    /// Returns the distance and the normal at which a ray from outside hits the piece.
     pub fn cast_ray(&self, from: Vec3, direction: Vec3, limit: f32) -> Option<(f32, Vec3)> {
         if let Convex::Triangle(triangle) = &self.shape {
             return cast_at_triangle(&triangle.transformed(&self.pose), from, direction)
                 .filter(|(along, _)| *along <= limit);
         }
         let shape = self.shape.as_shape();
-        // From afar a small round shape is lost in rounding, so the ray is first brought near.
+        // From far away a small round shape is lost in rounding, so the ray's origin is first moved close to it.
         let sphere = shape.compute_bounding_sphere(&self.pose);
         let ahead = ((sphere.center - from).dot(direction) - 2.0 * sphere.radius).max(0.0);
         let ray = Ray::new(from + direction * ahead, direction);
@@ -79,7 +79,8 @@ impl Piece {
     }
 }
 
-/// In `f64` and with a hair of overlap, so that no ray passes between two triangles of a mesh.
+/// Intersects a ray with a triangle, in `f64` and with a tiny overlap, so that no ray passes between two triangles of a
+/// mesh.
 pub(super) fn cast_at_triangle(triangle: &Triangle, from: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
     let ([a, b, c], direction) =
         (triangle.vertices().map(|corner| corner.as_dvec3() - from.as_dvec3()), direction.as_dvec3());
@@ -90,19 +91,19 @@ pub(super) fn cast_at_triangle(triangle: &Triangle, from: Vec3, direction: Vec3)
     (is_inside && along >= 0.0).then(|| (along as f32, normal.normalize().as_vec3()))
 }
 
-/// How a probe lies to a piece.
+/// The closest-point result between a probe and a piece.
 #[derive(Clone, Copy)]
 pub(crate) struct Separation {
     /// Metres between their surfaces; negative where they overlap.
     pub gap: f32,
-    /// From the piece to the probe.
+    /// The direction from the piece to the probe.
     pub normal: Vec3,
-    /// On the piece.
+    /// The closest point on the piece.
     pub point: Vec3,
 }
 
-/// A volume as a core and a radius around it. The distance to a core that stays well clear is
-/// exact, where that between two surfaces that touch is mostly rounding.
+/// A query volume, as a core shape with a radius around it. The core stays well clear of surfaces, so distances to it
+/// are precise. The distance between two surfaces that touch would be mostly rounding error.
 pub(crate) struct Probe {
     core: Convex,
     rotation: Quat,
@@ -141,8 +142,8 @@ impl Probe {
         self.separation_from_end(at, piece).or_else(|| self.separation_in_general(at, piece))
     }
 
-    /// The quick case of a sphere, or of an upright capsule whose lower end is nearest, against a triangle. That is
-    /// nearly all that a character on a terrain or a mesh needs.
+    /// The fast path against a triangle, for a sphere or for an upright capsule whose lower end is nearest. It covers
+    /// nearly all the tests of a character on a terrain or a mesh.
     #[inline]
     fn separation_from_end(&self, at: Vec3, piece: &Piece) -> Option<Separation> {
         let (Convex::Triangle(triangle), true) = (&piece.shape, piece.pose.rotation == Quat::IDENTITY) else {
@@ -172,7 +173,8 @@ impl Probe {
             let gap = apart.distance - self.radius - theirs.radius;
             return Some(Separation { gap, normal, point: pose * apart.point_b + normal * theirs.radius });
         }
-        // The cores overlap, and only parry's general query can say how deeply. A capsule too is measured by its core.
+        // The cores overlap, and only parry's general query gives the depth. A capsule piece is also measured by its
+        // core.
         let capsule = piece.shape.as_shape().as_capsule();
         let (core, rounding) =
             capsule.map_or((piece.shape.as_shape(), 0.0), |capsule| (&capsule.segment, capsule.radius));
@@ -192,10 +194,10 @@ impl Probe {
         apart.is_ok_and(|apart| apart.distance <= self.radius)
     }
 
-    /// How far it gets along a unit direction before it touches a piece, if that is within `limit`.
+    /// Returns how far the probe moves along a unit direction before it touches a piece, if that is within `limit`.
     ///
-    /// The gap between convex shapes is a convex function of the distance gone. So Newton's method
-    /// never overshoots, and a move whose tangent stays clear is clear.
+    /// This is conservative advancement. The gap between convex shapes is a convex function of the distance moved. So
+    /// Newton's method never overshoots, and a move is clear if the gap's tangent stays positive.
     pub fn sweep(&self, from: Vec3, direction: Vec3, limit: f32, piece: &Piece) -> Option<(f32, Separation)> {
         const MOST_STEPS: usize = 32;
 
@@ -211,7 +213,7 @@ impl Probe {
                 break;
             }
             along += met.gap / closing;
-            // Where a bare core touches there is no telling the normal, so the last one stands.
+            // The normal is undefined where the core itself touches the piece, so keep the previous one.
             let touching = Separation { gap: 0.0, ..met };
             met = match self.separation(from + direction * along, piece) {
                 Some(next) if next.gap + self.radius > Self::TOUCH => next,

@@ -15,23 +15,23 @@ use crate::sim::{Hull, Kind, Simulation, Source};
 pub struct Scenery<'w> {
     space: Space<'w>,
     simulation: &'w Simulation,
-    /// The corners, in X and Z, of the ground that has changed since the last view.
+    /// The X and Z bounds of each area of ground that has changed since the previous view.
     pub changed_ground: Vec<[DVec2; 2]>,
 }
 
-/// The scenery over a square of the map, measured from the middle of that square.
+/// The geometry over a square of the map, relative to the square's centre.
 #[derive(Default)]
 pub struct SceneryShapes {
-    /// Counter-clockwise from the side that may be walked on.
+    /// The triangles, counter-clockwise as seen from the walkable side.
     pub triangles: Vec<[Vec3; 3]>,
-    /// The corners in X and Z, the bottom and the top of each upright box. Triangles alone would leave it hollow.
+    /// Each upright box, as its X and Z corners and its bottom and top. Triangles alone would leave it hollow.
     pub boxes: Vec<([Vec2; 4], [f32; 2])>,
     /// Whether there is anything but ground.
     pub has_objects: bool,
 }
 
 impl Scenery<'_> {
-    /// Shows `look` the scenery of a world as it is now.
+    /// Calls `look` with the world's current scenery.
     pub fn of<R>(world: &mut World, look: impl FnOnce(Scenery) -> R) -> R {
         let mut simulation = crate::system::take_or_start(world);
         simulation.tiles.changed_ground.get_or_insert_default();
@@ -45,12 +45,13 @@ impl Scenery<'_> {
         result
     }
 
-    /// The world that it is of.
+    /// The world that this is a view of.
     pub fn world(&self) -> &World {
         self.space.world
     }
 
-    /// A character would push a lighter body aside, and one that moves will soon be gone.
+    /// Whether a collider is an obstacle for navigation. A character would push a light body aside, and a moving body
+    /// will soon be gone.
     fn stays(&self, source: Source) -> bool {
         const HEAVY: f32 = 40.0;
         const STILL: f32 = 0.2;
@@ -68,7 +69,7 @@ impl Scenery<'_> {
         Reach::around(center - self.simulation.origin, Vec3::new(half_side, FARTHEST, half_side))
     }
 
-    /// A number that changes when a collider over a square comes, goes, or moves by a few centimetres.
+    /// Returns a hash that changes when a collider over a square is added, removed, or moved by a few centimetres.
     pub fn fingerprint(&self, center: DVec2, half_side: f32, layers: LayerMask) -> u64 {
         let mut sum = 0u64;
         let Some(reach) = self.column(center.extend(0.0).xzy(), half_side) else { return sum };
@@ -83,7 +84,7 @@ impl Scenery<'_> {
         sum
     }
 
-    /// All that is over or under a square of the map.
+    /// Returns all the geometry above or below a square of the map.
     pub fn shapes(&self, center: DVec2, half_side: f32, layers: LayerMask) -> SceneryShapes {
         let mut shapes = SceneryShapes::default();
         let Some(reach) = self.column(center.extend(0.0).xzy(), half_side) else { return shapes };

@@ -1,19 +1,19 @@
-//! From a point of the picture to a ray.
+//! From a point on the screen to a ray.
 
 use glam::{Vec2, Vec3};
 use orogen_core::{LayerMask, World};
 use orogen_scene::Camera;
 
-/// What a camera sees at one point of its picture.
+/// The ray through one point of a camera's view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ScreenRay {
-    /// On the camera's near plane, in the world.
+    /// The ray's origin on the camera's near plane, in world space.
     pub from: Vec3,
-    /// Of length 1.
+    /// The unit direction.
     pub direction: Vec3,
     /// The metres to the camera's far plane, which may be infinite.
     pub distance: f32,
-    /// Those that the camera draws.
+    /// The layers that the camera draws.
     pub layers: LayerMask,
 }
 
@@ -29,7 +29,7 @@ impl ScreenRay {
             let across = (2.0 * within - 1.0) * Vec2::new(aspect, -1.0);
             world.object(object).filter(|object| is_inside && object.is_active()).map(|object| (object, camera, across))
         });
-        // An overlay, such as one for a weapon in hand, is no one's view of the world.
+        // Prefer a camera that is not an overlay. An overlay, such as one for a weapon in hand, doesn't show the world.
         let (object, camera, across) = views.max_by_key(|(_, camera, _)| (!camera.overlay, camera.order))?;
         let (eye, ahead) = match camera.orthographic {
             Some(height) => ((across * 0.5 * height).extend(0.0), Vec3::NEG_Z),

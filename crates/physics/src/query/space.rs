@@ -1,4 +1,4 @@
-//! Finding the convex pieces, of colliders and of terrain, that lie in a query's way.
+//! The broad phase of queries: finding the convex pieces of colliders and terrain in a query's way.
 
 use std::cell::Cell;
 
@@ -13,17 +13,17 @@ use crate::FARTHEST;
 use crate::land::{Land, Span};
 use crate::sim::{Simulation, Source};
 
-/// The `user_data` of a collider that queries pass over.
+/// The `user_data` of a collider that queries skip.
 pub(crate) const UNSEEN: u128 = 1;
 
-/// The space that a box covers as it moves along a line.
+/// A query's region: the volume that an axis-aligned box sweeps along a line.
 pub(crate) struct Reach {
     /// In simulation space.
     pub origin: DVec3,
-    /// Of length 1.
+    /// The unit direction.
     pub direction: Vec3,
     pub(super) half: Vec3,
-    /// Metres. Whoever visits lowers it as things are found.
+    /// The length of the sweep in metres. A visitor lowers it as it finds hits.
     pub limit: Cell<f32>,
 }
 
@@ -31,7 +31,7 @@ impl Reach {
     pub fn along(origin: impl Into<DVec3>, direction: Vec3, distance: f32, half: Vec3) -> Option<Self> {
         let (origin, direction) = (origin.into(), direction.as_dvec3().try_normalize()?.as_vec3());
         let limit = distance.min(4.0 * FARTHEST).into();
-        // The margin is against rounding in the boxes that it is tested with.
+        // The margin covers rounding in the boxes that this one is tested against.
         (origin.is_finite() && distance >= 0.0).then(|| Self { origin, direction, half: half + 1e-4, limit })
     }
 
@@ -45,7 +45,7 @@ impl Reach {
         Self::along(center, Vec3::ONE, 0.0, half)
     }
 
-    /// Whether it meets a box whose corners are given from its origin.
+    /// Whether the sweep intersects a box whose corners are relative to `origin`.
     #[inline]
     fn meets(&self, min: Vec3, max: Vec3) -> bool {
         let (min, max) = (min - self.half, max + self.half);
@@ -56,7 +56,7 @@ impl Reach {
         a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(self.limit.get())
     }
 
-    /// The same for a box in its own space, which is rounded by more the farther it is from that space's origin.
+    /// Like `meets`, for a box in the same space as `origin`. It allows for rounding, which grows with the coordinates.
     #[inline]
     pub fn meets_in_world(&self, bounds: Aabb) -> bool {
         let origin = self.origin.as_vec3();
@@ -64,8 +64,8 @@ impl Reach {
         self.meets(bounds.mins - origin - rounding, bounds.maxs - origin + rounding)
     }
 
-    /// Calls `each` for short stretches that come within `margin` of the ground, the nearest first,
-    /// for as long as it returns true. Halving passes quickly over all that is in the air.
+    /// Calls `each` for short segments of the sweep that come within `margin` of the ground, nearest first, until it
+    /// returns false. Bisection quickly skips the parts that are in the air.
     fn march(
         &self,
         land: &Land,
@@ -91,15 +91,15 @@ impl Reach {
     }
 }
 
-/// Takes a piece, posed from the reach's origin, and says whether more of its source are wanted.
+/// Receives a piece, posed relative to the reach's origin, and returns whether to visit more pieces of the same source.
 pub(crate) type Visitor<'a> = &'a mut dyn FnMut(Piece) -> bool;
 
-/// All that queries can find. The simulation must have had its fresh colliders indexed.
+/// Everything that queries can hit. `Simulation::index_fresh` must have been called.
 pub(crate) struct Space<'w> {
     pub world: &'w World,
     pub simulation: Option<&'w Simulation>,
     pub lands: &'w [Land<'w>],
-    /// Passed through, besides what a filter ignores.
+    /// Objects to ignore, besides the one in a filter.
     pub ignored: &'w [GameObject],
 }
 
@@ -116,7 +116,7 @@ impl<'w> Space<'w> {
         self.lands.iter().filter(move |land| filter.layers.contains(land.layer) && !self.ignores(filter, land.object))
     }
 
-    /// Visits the pieces in reach, and some that are only near it. One may come twice.
+    /// Visits the pieces within `reach`, and some that are only near it. A piece may be visited twice.
     pub fn visit(&self, reach: &Reach, filter: QueryFilter, visit: Visitor) {
         self.visit_all_but_ground(reach, filter, visit);
         for land in self.lands(filter) {

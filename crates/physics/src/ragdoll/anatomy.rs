@@ -12,12 +12,12 @@ pub(super) const SHINS: [usize; 2] = [8, 11];
 
 pub(super) struct Part {
     pub name: &'static str,
-    /// Of the whole mass.
+    /// The limb's fraction of the total mass.
     pub share: f32,
     is_round: bool,
-    /// The degrees in the middle of its range. About X, a limb swings forward and the trunk leans back.
+    /// The centre of the joint's range, in degrees. About X, a limb swings forward and the trunk leans back.
     middle: [f32; 3],
-    /// How far it may turn from there about each axis, either way.
+    /// How far the joint may rotate from `middle` about each axis, in either direction.
     range: [f32; 3],
 }
 
@@ -25,9 +25,9 @@ pub(super) struct Part {
 pub(crate) struct Socket {
     /// The parent, and the limb that has its origin at the joint.
     pub bodies: [GameObject; 2],
-    /// Where the joint is in the parent's space, and the middle of its range.
+    /// The joint's position in the parent's space, and its rotation at the centre of its range.
     pub frame: (Vec3, Quat),
-    /// Radians about each axis, either way. With 0 that axis is locked.
+    /// The limit in radians about each axis, in either direction. 0 locks the axis.
     pub range: [f32; 3],
     /// Newton metres of friction.
     pub friction: f32,
@@ -55,7 +55,7 @@ pub(super) const ANATOMY: [Part; Segment::COUNT] = [
 ];
 
 impl Part {
-    /// One that fills the box around its skin.
+    /// Returns a collider that fills `bounds`, the box around the limb's skin.
     pub fn collider(&self, bounds: Aabb, scale: f32) -> Collider {
         let size = Vec3::from(bounds.half_size()) * 2.0 * scale;
         let round = || Collider::capsule((0.225 * (size.x + size.z)).min(0.5 * size.y), size.y);
@@ -63,8 +63,8 @@ impl Part {
         Collider { center: Vec3::from(bounds.center()) * scale, friction: 0.8, ..shape }
     }
 
-    /// A knee or an elbow brought within its range, or else `turn` as it is. Continuous collision takes a body back with no
-    /// regard to its joints, which can bend one the wrong way for a step.
+    /// Clamps the rotation of a knee or an elbow to its range, and returns any other unchanged. CCD rewinds a body
+    /// without regard to its joints, which can bend one the wrong way for a step.
     pub fn limited(&self, parent: Quat, turn: Quat) -> Quat {
         let ([middle, ..], [range, 0.0, 0.0]) = (self.middle, self.range) else { return turn };
         let way = Quat::from_rotation_x(-middle.to_radians()) * parent.inverse() * turn * Vec3::NEG_Y;
@@ -72,9 +72,9 @@ impl Part {
         parent * Quat::from_rotation_x(bend.to_radians())
     }
 
-    /// `moment` is the limb's kilograms times its length.
+    /// Returns the joint to the limb's parent. `moment` is the limb's mass times its length.
     pub fn socket(&self, bodies: [GameObject; 2], anchor: Vec3, moment: f32) -> Socket {
-        /// About a tenth of what it would take to hold the limb out, which lets it come to rest.
+        /// About a tenth of the torque that would hold the limb out, which lets the limb come to rest.
         const FRICTION: f32 = 0.5;
 
         let (frame, range) = ((anchor, euler_degrees(self.middle)), self.range.map(f32::to_radians));
@@ -82,7 +82,7 @@ impl Part {
     }
 }
 
-/// A little more than the height of the hips of one who stands.
+/// Returns slightly more than the height of the hips when standing.
 pub(super) fn hip_height(segments: &[Segment; Segment::COUNT]) -> f32 {
     segments[7..10].iter().map(|leg| 2.0 * leg.bounds.half_size().y).sum()
 }

@@ -1,6 +1,7 @@
-//! Ragdolls: bodies that stand in for a humanoid's limbs, and pose it.
+//! Ragdolls: a rigid body for each of a humanoid's limbs, which together drive its pose.
 //!
-//! The bodies are objects that are not saved. The component has their poses and velocities, and they are made from that.
+//! The bodies are objects that are not saved. The component stores their poses and velocities, and they are rebuilt
+//! from it.
 
 mod anatomy;
 
@@ -27,16 +28,17 @@ use crate::{are_amounts, fail, is_near, require};
 pub struct Ragdoll {
     /// Whether it is limp. Default: false.
     pub enabled: bool,
-    /// Kilograms in all. Default: 70.
+    /// The total mass in kilograms. Default: 70.
     #[schemars(range(min = 0.001, max = 1e6))]
     pub mass: f32,
-    /// The seconds in which it goes back to its animation, once it is switched off. Default: 0.5.
+    /// The time in seconds to blend back to the animation, once the ragdoll is disabled. Default: 0.5.
     #[schemars(range(min = 0))]
     pub blend: f32,
-    /// Newton seconds in the world, which its trunk gets in the next fixed step that it is limp. Default: 0.
+    /// An impulse in newton seconds, in world space. The trunk receives it in the next fixed step in which the ragdoll
+    /// is limp. Default: 0.
     #[schemars(with = "[f32; 3]")]
     pub impulse: Vec3,
-    /// Written by physics: 1 while it is limp, and down to 0 as it goes back.
+    /// Written by physics: the blend weight, which is 1 while limp and falls to 0 as the animation takes over.
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
     /// Written by physics: its 13 bodies, while `weight` is above 0.
@@ -48,10 +50,10 @@ pub struct Ragdoll {
 /// The state of one body of a [`Ragdoll`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct RagdollLimb {
-    /// Of the joint that it hangs from, in the space of the model's object.
+    /// The position of the limb's joint with its parent, in the space of the model's object.
     #[schemars(with = "[f32; 3]")]
     pub position: Vec3,
-    /// In the same space, as an axis times radians.
+    /// The limb's rotation in the same space, as an axis times radians.
     #[schemars(with = "[f32; 3]")]
     pub turn: Vec3,
     /// Metres a second in the world.
@@ -93,11 +95,11 @@ impl Component for Ragdoll {
 
 type Bodies = [GameObject; Segment::COUNT];
 
-/// Each object whose ragdoll has a say in its pose, with its bodies while it is limp.
+/// The objects whose ragdolls affect their poses, each with its bodies while it is limp.
 #[derive(Default)]
 struct Dolls {
     all: BTreeMap<GameObject, Option<Bodies>>,
-    /// The character that each has switched off.
+    /// The character whose controller each ragdoll has disabled.
     held: BTreeMap<GameObject, GameObject>,
 }
 
@@ -113,7 +115,7 @@ fn bodies_of(world: &World, object: GameObject) -> Option<Bodies> {
     bodies.filter(|bodies| bodies.iter().all(|body| world.exists(*body)))
 }
 
-/// The objects whose ragdolls are doing something, or were.
+/// Returns the objects whose ragdolls are limp, are blending back, or have state to clean up.
 fn busy(world: &World) -> Vec<GameObject> {
     let all = world.each::<Ragdoll>().filter(|(_, it)| it.enabled || it.weight > 0.0 || it.holds_controller);
     let mut all = Vec::from_iter(all.map(|(object, _)| object));
@@ -132,7 +134,7 @@ fn edit(world: &mut World, object: GameObject, change: impl FnOnce(&mut Ragdoll)
     world.get_mut(object).map(change);
 }
 
-/// Makes and removes bodies as the components say.
+/// Creates and destroys bodies to match the components.
 fn switch(world: &mut World) {
     for object in busy(world) {
         let (ragdoll, is_active) =
@@ -174,12 +176,12 @@ fn keep_limp(world: &mut World, object: GameObject) -> Result<(), String> {
     Ok(())
 }
 
-/// The limbs as the animation has them, moving with it and with what carries the model.
+/// Returns the limbs in their animated pose, with the velocities of the animation and of whatever carries the model.
 fn from_animation(root: ObjectRef, segments: &[Segment]) -> Option<Vec<RagdollLimb>> {
     const GLANCE: f32 = 1.0 / 120.0;
-    /// Metres, and radians, a second. More is the jump at the end of a loop.
+    /// In metres or radians a second. A higher speed is the jump at the end of a looping clip.
     const FASTEST: f32 = 20.0;
-    /// Degrees a second at which each knee gives way, or one whose legs are straight would stay standing.
+    /// The degrees a second at which each knee buckles. Without this, a ragdoll with straight legs would stay standing.
     const BUCKLE: [f32; 2] = [240.0, 160.0];
     /// In radians a second.
     const LEAN: f32 = 0.3;
@@ -206,7 +208,7 @@ fn from_animation(root: ObjectRef, segments: &[Segment]) -> Option<Vec<RagdollLi
         limbs[shin - 1].angular_velocity += spin;
         limbs[shin].angular_velocity -= spin;
     }
-    // One that stands still also leans to one side, or it could come to rest on its hands and feet.
+    // A ragdoll that was standing still also leans to one side, or it could come to rest on its hands and feet.
     if limbs[0].velocity.length() < 0.5 && root.get::<Ragdoll>()?.impulse == Vec3::ZERO {
         limbs.iter_mut().for_each(|limb| limb.velocity += root.right() * LEAN * limb.position.y);
     }
@@ -222,7 +224,7 @@ fn go_limp(world: &mut World, object: GameObject) -> Result<Bodies, String> {
     const GONE: &str = "its model is gone";
 
     if segments(world, object).is_err() {
-        // It may have been made in this frame.
+        // The model may have been spawned in this frame.
         world.update_poses();
     }
     let (segments, (root, ragdoll)) =
@@ -266,7 +268,7 @@ fn pose_in(root: ObjectRef, body: GameObject) -> Option<SegmentPose> {
     Some((position.as_vec3(), root.rotation().inverse() * body.rotation())).filter(|(position, _)| is_near(*position))
 }
 
-/// Keeps the objects of limp ragdolls on the ground below their hips, and writes the bodies' state down.
+/// Keeps each limp ragdoll's object on the ground below its hips, and stores the bodies' state in the component.
 fn follow(world: &mut World) {
     let limp = world.global::<Dolls>().map(|dolls| Vec::from_iter(dolls.all.keys().copied()));
     limp.into_iter().flatten().for_each(|object| _ = follow_one(world, object));
@@ -297,7 +299,7 @@ fn follow_one(world: &mut World, object: GameObject) -> Option<()> {
     Some(())
 }
 
-/// Poses the models as their bodies are shown, or were when they were last there.
+/// Poses each model from its bodies' interpolated poses, or from their last stored poses once the bodies are gone.
 fn show(world: &mut World) {
     let mut has_changed = false;
     for object in busy(world) {

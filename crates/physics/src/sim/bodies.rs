@@ -23,20 +23,20 @@ pub(crate) enum Kind {
 pub(crate) struct Body {
     pub object: GameObject,
     pub kind: Kind,
-    /// Its component as physics last saw or wrote it. A difference is someone else's doing.
+    /// The component as physics last read or wrote it. Any difference from this is a change by the game.
     pub settings: RigidBody,
-    /// Likewise, its [`placement`].
+    /// The object's [`placement`] as physics last read or wrote it.
     pub placed: PreciseTransform,
     /// Its position in simulation space, before that is rounded for rapier.
     pub position: DVec3,
-    /// For one that code moves, the velocity of its last move, and the step of that.
+    /// For a kinematic body, the velocity of its last move, and the step of that move.
     pub last_move: (Vec3, u64),
     /// Its local pose when it was last seen.
     pub local: PreciseTransform,
     /// The scale that its colliders were made for.
     pub stretch: Mat3A,
-    /// How far rapier's velocity is behind the true one. Rapier adds gravity before each move, which
-    /// overshoots; starting half a substep behind puts free flight exactly on the parabola.
+    /// How far rapier's velocity is behind the true one. Rapier adds gravity before each move, which overshoots.
+    /// Starting half a substep behind puts free flight exactly on the parabola.
     pub lag: Vec3,
     /// For a character, the body that it stands on.
     pub carrier: Option<RigidBodyHandle>,
@@ -47,12 +47,12 @@ pub(crate) struct Body {
     pub cells: Option<Vec<Cell>>,
     /// The last step in which it was written back.
     pub written_in: u64,
-    /// The middle and half the side of the cube in which it has tiles, and their epoch.
+    /// The centre and half-size of the cube in which the body has terrain tiles, and the epoch of those tiles.
     pub covered: (Vec3, f32, u32),
 }
 
 impl Body {
-    /// Moves `position` as far as rapier has moved the body, which keeps the digits that rapier doesn't have.
+    /// Moves `position` as far as rapier has moved the body, which keeps the precision that rapier's `f32` lacks.
     #[inline]
     pub fn follow_rapier(&mut self, theirs: &dynamics::RigidBody) {
         self.position += theirs.translation().as_dvec3() - self.position.as_vec3().as_dvec3();
@@ -66,10 +66,10 @@ impl Table<Body> {
     }
 }
 
-/// Radians a second: those of a marble that rolls as fast as anything goes.
+/// The limit on spin in radians a second: that of a marble rolling at the speed limit.
 const FASTEST_SPIN: f32 = 2e5;
 
-/// No longer than `most`, or zero if it has overflowed.
+/// Clamps a vector's length to `most`. Returns zero if the vector has overflowed.
 fn at_most(vector: Vec3, most: f32) -> Vec3 {
     if vector.is_finite() { vector.as_dvec3().clamp_length_max(most.into()).as_vec3() } else { Vec3::ZERO }
 }
@@ -193,8 +193,8 @@ impl Simulation {
         (self.joints.all_stale, self.is_dirty) = (true, true);
     }
 
-    /// Whether a dynamic body's object has only been taken along by a kinematic parent that moves at its own velocity, or
-    /// that the body rides on. Friction carries it then, and following the parent too would carry it twice.
+    /// Whether a dynamic body's object moved only because its kinematic parent did, and that parent has a velocity or
+    /// touches the body. Friction then carries the body, and following the parent too would move it twice.
     fn is_on_moving_parent(&self, world: &World, handle: RigidBodyHandle, placed: PreciseTransform) -> bool {
         let body = &self.bodies[handle];
         let Some(me) = world.object(body.object).filter(|_| body.kind == Kind::Dynamic) else { return false };
@@ -208,7 +208,7 @@ impl Simulation {
             && (carrier.settings.is_moving() || others.any(|other| other == parent))
     }
 
-    /// Takes a body to where someone has put its object.
+    /// Moves a body to where the game has put its object.
     fn follow(&mut self, world: &mut World, handle: RigidBodyHandle, placed: PreciseTransform) {
         let (body, theirs) = (&mut self.bodies[handle], &mut self.rapier.bodies[handle]);
         let was = std::mem::replace(&mut body.placed, placed);
@@ -220,10 +220,10 @@ impl Simulation {
         let is_teleport = match body.kind {
             Kind::Dynamic => true,
             Kind::Kinematic => {
-                /// A frame that is slow can hold this many fixed steps.
+                /// A slow frame can contain this many fixed steps.
                 const RECENT: u64 = 4;
 
-                // However fast it is, a move that is much like the one before is no teleport.
+                // A move that is much like the previous one is not a teleport, however fast it is.
                 let (by, seconds) = ((placed.position - was.position).as_vec3(), seconds_of_move(&world.time));
                 let (velocity, step) = std::mem::replace(&mut body.last_move, (by / seconds, self.steps));
                 let goes_on =
@@ -264,7 +264,7 @@ impl Simulation {
 
     /// Gives rapier a body's settings and velocities.
     pub(super) fn configure(&mut self, handle: RigidBodyHandle) {
-        /// Half the metres a second below which it may fall asleep.
+        /// The sleep threshold: half the speed, in metres a second, below which a body may sleep.
         const STILL: f32 = 0.025;
 
         self.wake(handle);
@@ -291,7 +291,7 @@ impl Simulation {
         theirs.set_angular_damping(settings.angular_damping);
         theirs.set_linvel(unless(settings.lock_position, settings.velocity.clamp_length_max(FASTEST)) - lag, true);
         theirs.set_angvel(unless(settings.lock_rotation, spin), true);
-        // What is weightless may drift slowly for ever, which is not rest.
+        // A weightless body may drift slowly for ever, and must not fall asleep while it does.
         theirs.activation_mut().normalized_linear_threshold = if gravity == Vec3::ZERO { 1e-4 } else { STILL };
     }
 
@@ -364,7 +364,8 @@ impl Simulation {
         }
     }
 
-    /// Adds a force and a torque for this step that let the body fall asleep, as one that only bears its weight must.
+    /// Adds a force and a torque for this step without waking the body, so that one that is only being held up can
+    /// sleep.
     pub fn support(&mut self, handle: RigidBodyHandle, force: Vec3, torque: Vec3) {
         if force.is_finite() && torque.is_finite() {
             self.end_lag(handle);
@@ -374,7 +375,7 @@ impl Simulation {
         }
     }
 
-    /// Moves a body's object to where the body is, as physics' own doing.
+    /// Moves a body's object to the body's pose, and records the pose so that it isn't taken for a change by the game.
     #[inline]
     pub fn write_pose(&mut self, world: &mut World, handle: RigidBodyHandle) {
         let (body, rotation) = (&mut self.bodies[handle], self.rapier.bodies[handle].next_position().rotation);

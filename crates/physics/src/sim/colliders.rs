@@ -15,7 +15,7 @@ use crate::frame::{Frame, is_about};
 use crate::prelude::*;
 use crate::{fail, is_near};
 
-/// What a collider was made from. If any of it changes, the collider is made anew.
+/// The inputs that a collider was built from. If any of them changes, the collider is rebuilt.
 pub(super) struct Part {
     settings: Collider,
     body: Option<RigidBodyHandle>,
@@ -105,7 +105,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// The pose is within its body if it has one, and in simulation space if not.
+    /// Moves a collider. The pose is relative to its body, or in simulation space if it has none.
     fn move_collider(&mut self, handle: ColliderHandle, position: DVec3, rotation: Quat, time: &Time) {
         let (theirs, pose) = (&self.rapier.colliders[handle], rounded_pose(position, rotation));
         let was = *theirs.position_wrt_parent().unwrap_or(theirs.position());
@@ -134,7 +134,7 @@ impl Simulation {
         }
     }
 
-    /// Adds a collider of any origin, with the settings that all share.
+    /// Adds a collider for a component, a character or a terrain tile, with the settings that all of them share.
     pub fn insert_shape(
         &mut self,
         builder: ColliderBuilder,
@@ -157,12 +157,12 @@ impl Simulation {
         handle
     }
 
-    /// A collider that has the default surface.
+    /// Returns a builder for a collider with the default friction.
     pub fn plain_collider((pose, shape): (Pose, SharedShape), groups: InteractionGroups) -> ColliderBuilder {
         ColliderBuilder::new(shape).position(pose).friction(Collider::FRICTION).collision_groups(groups)
     }
 
-    /// Takes a collider out, and wakes what lay on it in time for that to get terrain below it.
+    /// Removes a collider. The bodies that rested on it are woken now, so that they get terrain tiles before they fall.
     pub fn remove_shape(&mut self, handle: ColliderHandle) {
         let resting: Vec<_> = self.neighbours(handle).collect();
         resting.into_iter().for_each(|body| self.wake(body));
@@ -180,7 +180,7 @@ impl Simulation {
         pairs.filter_map(move |[a, b]| self.rapier.colliders.get(if a == handle { b } else { a })?.parent())
     }
 
-    /// Has the colliders whose mesh or model was edited made anew.
+    /// Marks the colliders whose mesh or model was edited for rebuilding.
     pub(super) fn find_edited_meshes(&mut self, world: &World) {
         let edited = self.shapes.take_edited();
         if edited.is_empty() {

@@ -11,11 +11,11 @@ use super::{Body, FEWEST_PER_TASK, Hull, Kind, Simulation, Table, Track};
 use crate::land::MERGED;
 use crate::query::UNSEEN;
 
-/// The hook of a collider whose contacts are corrected for seams and turning. Rapier finds such contacts anew in each
-/// step instead of reusing them, so a dynamic collider has the hook only while it may need it.
+/// The hook of a collider whose contacts are corrected for seams and turning. It stops rapier from reusing contacts
+/// between steps, so a dynamic collider has the hook only while it may need it.
 const CORRECTED: ActiveHooks = ActiveHooks::MODIFY_SOLVER_CONTACTS;
 
-/// The metres around a dynamic collider in which seams are looked for, and that it moves before they are again.
+/// The search radius for seams around a dynamic collider, in metres. The search is repeated after it moves this far.
 const SEAM_RANGE: f32 = 1.0;
 
 /// The hooks that a new collider has on a body of this kind, or on none.
@@ -49,7 +49,7 @@ pub(super) struct ContactHooks<'a> {
 }
 
 impl PhysicsHooks for ContactHooks<'_> {
-    /// A character has no contact with what it stands on, which could only push that with unlimited force.
+    /// A character has no contact with the body that it stands on, as it would push that body with unlimited force.
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         let is_riding = pair.rigid_body1.zip(pair.rigid_body2).is_some_and(|(a, b)| self.bodies.carry_each_other(a, b));
         (!is_riding).then(SolverFlags::default)
@@ -76,8 +76,9 @@ impl PhysicsHooks for ContactHooks<'_> {
 }
 
 impl ContactHooks<'_> {
-    /// The velocity that friction must add for the second body to follow a turning first one in a circle, or the
-    /// reverse. The solver keeps lever arms fixed for a step, so a rider would go off along the tangent.
+    /// Returns the tangent velocity that keeps a rider moving in a circle on a rotating platform. Either body may be
+    /// the platform. The solver keeps lever arms fixed for a step, so the rider would otherwise drift off along the
+    /// tangent.
     fn curve(&self, pair: &ContactModificationContext) -> Vec3 {
         let Some((first, second)) = pair.rigid_body1.zip(pair.rigid_body2) else { return Vec3::ZERO };
         let [first, second] = [first, second].map(|body| &pair.bodies[body]);
@@ -86,9 +87,9 @@ impl ContactHooks<'_> {
         0.5 * self.delta * spin.cross(spin.cross(second.center_of_mass() - first.center_of_mass()))
     }
 
-    /// Finds a ghost collision: a body slides towards an edge of the first collider, or the second if `flipped`, but
-    /// lies wholly above one of the faces that meet there, as when it crosses from tile to tile. Returns that face's
-    /// normal.
+    /// Detects a ghost collision, as when a body slides from one floor tile to the next: it hits an edge, though it
+    /// lies wholly above one of the faces that meet there. Returns that face's normal. The edge is on the first
+    /// collider, or on the second if `flipped`.
     fn seam(&self, pair: &ContactModificationContext, flipped: bool) -> Option<Vec3> {
         let contacts = pair.rigid()?;
         let first = contacts.solver_contacts.first()?;
@@ -120,7 +121,7 @@ impl ContactHooks<'_> {
         let (shape, pose) = (slider.shape().as_support_map()?, tile.position().inv_mul(slider.position()));
         let corners = tile.shape().as_trimesh().map(|mesh| mesh.triangle(triangle));
         let face = face_near(tile, to_tile * point, 2.0 * lip, |up, height| {
-            // It must be sliding over the face into the edge, faster than it is coming down on the face.
+            // The body must be sliding over the face into the edge, faster than it is coming down on the face.
             velocity.reject_from_normalized(up).dot(normal) < velocity.dot(up).min(-1e-3)
                 && shape.support_point(&pose, -up).dot(up) > height - lip
                 && corners.iter().flat_map(|triangle| triangle.vertices()).all(|corner| corner.dot(up) < height + lip)
@@ -129,7 +130,8 @@ impl ContactHooks<'_> {
     }
 }
 
-/// The normal of a face within `margin` of a point for which `test` holds. That gets the face's normal and its offset.
+/// Returns the normal of a face that is within `margin` of a point and passes `test`, which receives the face's normal
+/// and plane offset.
 fn face_near(collider: &Collider, point: Vec3, margin: f32, test: impl Fn(Vec3, f32) -> bool) -> Option<Vec3> {
     let is_wanted = |(normal, offset): (Vec3, f32)| {
         ((point.dot(normal) - offset).abs() <= margin && test(normal, offset)).then_some(normal)
@@ -149,7 +151,8 @@ fn face_near(collider: &Collider, point: Vec3, margin: f32, test: impl Fn(Vec3, 
 }
 
 impl Simulation {
-    /// Gives the [`CORRECTED`] hook to those of these bodies' colliders that need it in the next step.
+    /// Gives the [`CORRECTED`] hook to the awake colliders that need it in the next step, and removes it from the
+    /// others.
     pub(super) fn update_hooks(&mut self, awake: &[RigidBodyHandle]) {
         let look = |&body: &RigidBodyHandle| self.new_corrections(body);
         let changed: Vec<_> = awake.par_iter().with_min_len(FEWEST_PER_TASK).filter_map(look).collect();
@@ -185,7 +188,7 @@ impl Simulation {
         (now != track.corrections).then_some((handle, now))
     }
 
-    /// Gives the hook back to each collider of a body that has gained or lost one.
+    /// Restores the hook on all of a body's colliders, after the body has gained or lost a collider.
     pub(super) fn reset_hooks(&mut self, body: RigidBodyHandle) {
         for &handle in self.rapier.bodies[body].colliders() {
             if std::mem::take(&mut self.motion.tracks[handle].corrections).is_far_from_seams {
@@ -194,7 +197,7 @@ impl Simulation {
         }
     }
 
-    /// Whether there is a mesh near a point, or more than one thing that isn't dynamic.
+    /// Whether there is a mesh near a point, or more than one non-dynamic collider.
     fn may_have_seams(&self, center: Vec3, reach: f32) -> bool {
         let (bounds, mut only) = (Aabb::from_half_extents(center, Vec3::splat(reach)), None);
         self.rapier.intersect_aabb_conservative(bounds, QueryFilter::exclude_dynamic().exclude_sensors()).any(

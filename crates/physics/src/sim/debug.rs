@@ -1,4 +1,4 @@
-//! Outlines of what physics holds.
+//! Debug outlines of colliders and joints.
 
 use glam::Vec3;
 use orogen_core::World;
@@ -30,7 +30,7 @@ impl DebugRenderBackend for Pen<'_> {
     }
 }
 
-/// Draws the simulation as the last fixed step left it. Catching up here could change a game's course.
+/// Draws the simulation as the last fixed step left it. Syncing with the world here could break determinism.
 pub(crate) fn draw(world: &mut World) {
     let mut lines = std::mem::take(world.debug_lines());
     if let Some(Simulation { rapier, origin, .. }) = system::simulation(world) {

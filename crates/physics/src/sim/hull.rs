@@ -37,8 +37,8 @@ pub(super) fn hull(points: Vec<Vec3>) -> SharedShape {
     found.map_or_else(|| SharedShape::ball(margin), |hull| SharedShape::new(Hull::new(hull)))
 }
 
-/// Contacts are found with four corners of a face. Parry's own polyhedron takes the first four, which lie on one
-/// side of a barrel's foot, so that it falls over. This takes four from all around.
+/// A convex polyhedron with better contact faces. Contacts use four corners of a face. Parry's polyhedron takes the
+/// first four, which all lie on one side of a barrel's base, so the barrel falls over. This takes four from all around.
 #[derive(Clone)]
 pub(crate) struct Hull(ConvexPolyhedron, (Vec3, f32));
 
@@ -58,7 +58,7 @@ impl Hull {
         self.0.to_trimesh()
     }
 
-    /// Each face's outward normal and its offset along that.
+    /// Returns each face's outward normal and plane offset.
     pub fn planes(&self) -> impl Iterator<Item = (Vec3, f32)> {
         self.0.faces().iter().map(|face| {
             let corner = self.0.vertices_adj_to_face()[face.first_vertex_or_edge as usize];

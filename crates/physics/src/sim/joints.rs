@@ -18,18 +18,18 @@ struct Link {
     handle: ImpulseJointHandle,
     /// The other body, then its own.
     bodies: [RigidBodyHandle; 2],
-    /// Where in the world the other body held it when it was made. A joint to the world stays there.
+    /// The world position of the other body's anchor when the joint was made. A joint to the world stays there.
     anchor: DVec3,
 }
 
 #[derive(Default)]
 pub(super) struct Joints {
-    /// Every object that has a joint, with rapier's if it holds just now.
+    /// Every object that has a joint component, with rapier's joint if it is currently active.
     links: BTreeMap<GameObject, Option<Link>>,
     stale: BTreeSet<GameObject>,
-    /// Something came or went that any of them may hold on to.
+    /// Whether an object that any joint may be attached to has been added or removed.
     pub all_stale: bool,
-    /// The body that stands for the world.
+    /// The fixed body that represents the world.
     ground: Option<RigidBodyHandle>,
 }
 
@@ -39,14 +39,15 @@ impl Joints {
         self.stale.insert(object);
     }
 
-    /// Has the object's joint looked at again, if it had one.
+    /// Marks the object's joint for a refresh, if it had one.
     pub fn note(&mut self, object: GameObject) {
         self.stale.extend(self.links.contains_key(&object).then_some(object));
     }
 }
 
 impl Simulation {
-    /// This is left until the step, so that all that `start` and `fixed_update` do to the bodies comes first.
+    /// Rebuilds the stale joints. This waits for the step, so that `start` and `fixed_update` can place the bodies
+    /// first.
     pub(super) fn refresh_joints(&mut self, world: &mut World) {
         if std::mem::take(&mut self.joints.all_stale) {
             self.joints.stale.extend(self.joints.links.keys());
@@ -72,7 +73,7 @@ impl Simulation {
         self.joints.stale.iter().for_each(|&object| _ = self.wanted_joint(world, object));
     }
 
-    /// The joint on an object if it should hold, with the other body if there is one, and its own.
+    /// Returns an object's joint if it should be active, with the other body, if any, and the object's own body.
     fn wanted_joint(
         &self,
         world: &mut World,
@@ -115,7 +116,8 @@ impl Simulation {
         let (settings, bodies) = wanted?;
         let geometry =
             |joint: &Joint| (joint.kind, joint.anchor, joint.axis, joint.angle, joint.offset, joint.to_anchor);
-        // A change to its motor must not make a joint's stretch under load permanent.
+        // Keep the frames if the geometry is unchanged. Otherwise editing a motor would make a stretch under load
+        // permanent.
         let kept = old.filter(|(_, link)| (geometry(&link.settings), link.bodies) == (geometry(&settings), bodies));
         let (frames, anchor) = match kept {
             Some((theirs, link)) => ([theirs.local_frame1, theirs.local_frame2], link.anchor),
@@ -181,7 +183,7 @@ impl Simulation {
         }
     }
 
-    /// Writes hinges' angles and sliders' offsets back, and breaks what bore too much in the step.
+    /// Writes hinge angles and slider offsets back, and breaks the joints whose load exceeded `break_force`.
     pub(super) fn read_joints(&mut self, world: &mut World) {
         let parameters = &self.rapier.integration_parameters;
         let substep = parameters.dt / parameters.num_solver_iterations as f32;
@@ -221,7 +223,8 @@ fn far_end(world: &World, joint: &Joint) -> Option<DVec3> {
     Some(Frame::of(world, joint.to).matrix.transform_point3(point.as_dvec3()))
 }
 
-/// Writes down the defaults that a spring takes from how it stands, so that saving it while it is stretched keeps them.
+/// Stores the defaults that a spring takes from its initial pose, so that saving it while stretched doesn't change
+/// them.
 fn measure_spring(world: &mut World, object: GameObject) {
     let is_new =
         |joint: &&Joint| joint.kind == JointKind::Spring && (joint.length.is_none() || far_end(world, joint).is_none());

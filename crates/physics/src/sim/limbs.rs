@@ -1,4 +1,4 @@
-//! Rapier's joints between the limbs of a ragdoll. They have no components, and go when the bodies do.
+//! Rapier's joints between the limbs of a ragdoll. They have no components, and are removed with the bodies.
 
 use orogen_core::GameObject;
 use rapier3d::parry::query::intersection_test;
@@ -8,13 +8,14 @@ use super::Simulation;
 use crate::ragdoll::Socket;
 
 impl Simulation {
-    /// Expects to have caught up with the world.
+    /// Creates a ragdoll's joints. The simulation must be in sync with the world.
     pub fn join_limbs(&mut self, limbs: &[GameObject], sockets: impl Iterator<Item = Socket>) {
         /// High enough that only its torque limits a motor.
         const MOTOR_GAIN: f32 = 1e4;
-        /// Half the metres a second below which a limb may fall asleep. A heap of them trembles more than one body does.
+        /// The sleep threshold: half the speed, in metres a second, below which a limb may sleep. Limbs jitter more
+        /// than a single body does.
         const STILL: f32 = 0.06;
-        /// Without these, a light foot under a heavy leg never stops twitching.
+        /// Extra solver iterations. Without them, a light foot under a heavy leg never stops twitching.
         const MORE_ITERATIONS: usize = 4;
 
         for body in Vec::from_iter(limbs.iter().filter_map(|limb| self.body_on(*limb))) {

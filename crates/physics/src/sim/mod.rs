@@ -1,4 +1,8 @@
-//! Rapier's copy of the world's physical objects.
+//! The simulation: rapier's copy of the world's physical objects.
+//!
+//! `sync` reads the world's journal, and `bodies`, `colliders` and `joints` mirror the components into rapier. `step`
+//! runs one fixed timestep and writes the results back. `touches` and `triggers` produce collision events. Positions
+//! are in simulation space, which is relative to a floating origin (`origin`).
 
 mod bodies;
 mod colliders;
@@ -47,17 +51,17 @@ use crate::water::Waters;
 use crate::{FASTEST, frame};
 use table::Table;
 
-/// Looking around this many colliders is worth waking a thread for.
+/// The fewest colliders in a parallel task. Fewer are not worth waking a thread for.
 pub(crate) const FEWEST_PER_TASK: usize = 512;
 
-/// What physics has for the object in one slot.
+/// The physics state of the object in one slot.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     /// [`GameObject::NONE`] unless it has had a component that physics reads.
     object: GameObject,
     body: Option<RigidBodyHandle>,
     collider: Option<ColliderHandle>,
-    /// Whether another body is above its own.
+    /// Whether an ancestor of the object has a body too.
     is_nested: bool,
     has_terrain: bool,
     has_settings: bool,
@@ -67,7 +71,7 @@ pub(crate) struct Simulation {
     pub rapier: PhysicsWorld,
     /// Where rapier's origin is in the world.
     pub origin: DVec3,
-    /// How often something has changed that any character may feel: a terrain or the settings.
+    /// Counts the changes that may affect any character: to a terrain, to water or to the settings.
     pub upheavals: u64,
     pub settings: PhysicsSettings,
     pub bodies: Table<Body>,
@@ -77,13 +81,13 @@ pub(crate) struct Simulation {
     pub fresh: Fresh,
     pub motion: motion::Motion,
     pub waters: Waters,
-    /// Dynamic colliders that were made anew since the last step, perhaps larger than there is room for.
+    /// Dynamic colliders that were rebuilt since the last step, and so may have grown into something.
     pub resized: Vec<ColliderHandle>,
     /// The least thickness that a dynamic collider has had.
     pub thinnest: f32,
     /// Bodies that were made, moved or woken since the last step, which rapier does not list as awake yet.
     pub disturbed: Vec<RigidBodyHandle>,
-    /// Rapier has changes to take in, even if nothing is awake.
+    /// Whether rapier has changes to process, and so must step even if nothing is awake.
     pub is_dirty: bool,
 
     cursor: Cursor,
@@ -95,9 +99,9 @@ pub(crate) struct Simulation {
     triggers: triggers::Triggers,
     /// Dynamic bodies that have root motion to carry out.
     travellers: Vec<GameObject>,
-    /// The objects to look at again in this catching up.
+    /// The objects to refresh in the current sync.
     stale: Vec<GameObject>,
-    /// Bodies whose colliders have changed in it.
+    /// The bodies whose colliders have changed in the current sync.
     reshaped: Vec<RigidBodyHandle>,
     kinematic_bodies: usize,
     /// Kinematic bodies that have a velocity.
@@ -126,7 +130,7 @@ impl Simulation {
         let mut rapier = PhysicsWorld::new();
         rapier.narrow_phase = NarrowPhase::with_query_dispatcher(GroundDispatcher);
         rapier.integration_parameters.normalized_max_linear_velocity = FASTEST;
-        // Merged contacts change from step to step, which keeps one crate in ten on a hill from ever resting.
+        // Clustered contacts change from step to step, which keeps one crate in ten on a hill from ever resting.
         rapier.integration_parameters.contact_clustering = false;
         // The `ccd` module takes the place of rapier's continuous collision.
         rapier.integration_parameters.max_ccd_substeps = 0;
@@ -170,7 +174,7 @@ impl Simulation {
         self.entries.get(object.slot()).filter(|entry| entry.object == object)
     }
 
-    /// The body or character on this very object.
+    /// Returns the body or character on this object, ignoring its ancestors.
     pub fn body_on(&self, object: GameObject) -> Option<RigidBodyHandle> {
         self.entry(object)?.body
     }
@@ -179,7 +183,7 @@ impl Simulation {
         self.entry(object)?.collider
     }
 
-    /// The nearest body or character on it or above it.
+    /// Returns the body or character on this object or its nearest ancestor.
     pub fn body_above(&self, world: &World, object: GameObject) -> Option<RigidBodyHandle> {
         frame::lineage(world, object).find_map(|object| self.body_on(object.id()))
     }
@@ -202,15 +206,15 @@ impl Simulation {
         self.kinematic_bodies > 0
     }
 
-    /// A layer's row of the matrix, as rapier takes it.
+    /// Returns a layer's row of the collision matrix, as rapier's interaction groups.
     pub fn groups(&self, layer: Layer) -> InteractionGroups {
         let [own, others] =
             [1 << layer.index(), self.settings.collides_with(layer).bits()].map(Group::from_bits_retain);
         InteractionGroups::new(own, others, InteractionTestMode::And)
     }
 
-    /// Whether it has been empty for so long that it should stop reading the journal. Starting
-    /// again means a look at every object, so that is not done between two bullets.
+    /// Whether the simulation has been empty for long enough to be dropped. Restarting it scans every object, so it
+    /// must survive short gaps, such as between two bullets.
     pub fn is_abandoned(&self, world: &World) -> bool {
         self.idle_for > 600
             && self.bodies.len() + self.parts.len() == 0
@@ -228,7 +232,7 @@ impl Simulation {
         }
     }
 
-    /// Writes what decides the object's future and is in none of its components.
+    /// Hashes the state that affects an object's future but is in none of its components.
     pub fn hash(&self, object: GameObject, hash: &mut dyn Hasher) {
         let Some(handle) = self.body_on(object) else { return };
         let body = &self.rapier.bodies[handle];

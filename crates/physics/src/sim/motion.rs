@@ -15,12 +15,12 @@ use super::hull::Hull;
 use super::table::Table;
 use super::{Simulation, rounded_pose};
 
-/// Whether code has moved something so far that it counts as teleported: 100 m/s faster than `speed` would take it.
+/// Whether a move by game code counts as a teleport: it implies a speed over 100 m/s above `speed`.
 pub(super) fn is_leap(distance: f32, speed: f32, time: &Time) -> bool {
     distance > (100.0 + speed) * seconds_of_move(time)
 }
 
-/// What `update` moves has had a whole frame, which may be longer than a fixed step.
+/// Returns the time that a move by game code took. A move in `update` had a whole frame, which may exceed a fixed step.
 pub(super) fn seconds_of_move(time: &Time) -> f32 {
     time.delta().max(time.fixed_step() as f32)
 }
@@ -73,7 +73,7 @@ impl Path {
         if self.is_still() { Vec3::ZERO } else { local.end * local.start.inverse_transform_point(Vec3::ZERO) }
     }
 
-    /// What is left of the path after a fraction of the step.
+    /// Returns the rest of the path after a fraction of the step.
     pub fn after(self, fraction: f32) -> Self {
         Self { start: if self.is_still() { self.start } else { self.sweep().transform_at(fraction) }, ..self }
     }
@@ -93,12 +93,12 @@ impl Path {
     }
 }
 
-/// What physics knows of a collider's size and motion.
+/// A collider's size and its motion during the step.
 pub(crate) struct Track {
     pub path: Path,
-    /// Where the path ends, before that is rounded.
+    /// The end of the path in double precision.
     pub position: DVec3,
-    /// The count of rapier's steps when the collider was last made or moved.
+    /// Rapier's step count when the collider was last created or moved.
     pub changed_in: u64,
     /// The distance from the path's centre to the nearest point of the surface. It is 0 for a mesh.
     pub thickness: f32,
@@ -131,8 +131,9 @@ impl Track {
         (self.unpressed_at, self.corrections.looked_from) = (None, None);
     }
 
-    /// The height in metres of the highest edge that it slides over as if that were flush. It is about how far it sinks
-    /// into a floor, which is more for a spinning ball, whose contact point rapier turns with it during the step.
+    /// Returns the height in metres of the highest edge that the collider slides over as if it were flush. This is
+    /// about how far it sinks into a floor. A spinning ball sinks more, as rapier rotates its contact point during the
+    /// step.
     pub fn lip(&self) -> f32 {
         if self.is_spinning { (0.6 * self.thickness).min(0.02) } else { (0.25 * self.thickness).min(0.005) }
     }
@@ -168,7 +169,7 @@ pub(crate) struct Motion {
     pub tracks: Table<Track>,
     /// The colliders that were made or moved in this step. Some may have been removed since.
     pub moved: Vec<ColliderHandle>,
-    /// The count of rapier's steps now, and when any collider was last made, moved or removed.
+    /// Rapier's step count now, and when any collider was last created, moved or removed.
     pub now: u64,
     pub changed_in: u64,
 }
@@ -194,7 +195,7 @@ impl Motion {
         path.start = path.end;
     }
 
-    /// Has a collider that replaces another start where the centre of that one started.
+    /// Starts the path of a replacement collider where the old collider's centre started.
     pub fn continue_path(&mut self, handle: ColliderHandle, old: &Path) {
         let track = &mut self.tracks[handle];
         let rotation = if track.is_ball { track.path.end.rotation } else { old.start.rotation };
@@ -202,7 +203,7 @@ impl Motion {
     }
 }
 
-/// A tree of the boxes that some colliders cover during the step.
+/// A BVH of the swept bounds of some colliders.
 pub(crate) struct PathTree {
     pub tree: Bvh,
     /// The collider of each leaf.
@@ -231,7 +232,8 @@ impl Simulation {
         PathTree { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds), handles }
     }
 
-    /// Where a collider is now or, on a kinematic body, where the next step will take it. A static one is at `fixed`.
+    /// Returns a collider's current pose or, on a kinematic body, its pose after the next step. `fixed` is the position
+    /// of a static collider.
     #[inline]
     fn place_of(&self, collider: &Collider, fixed: DVec3) -> (DVec3, Quat) {
         let Some((body, within)) = collider.parent().zip(collider.position_wrt_parent()) else {
@@ -253,14 +255,14 @@ impl Simulation {
         self.motion.tracks.insert(handle, track);
     }
 
-    /// Tells queries and the step's sweeps that a collider is no longer where rapier last had it.
+    /// Records a collider's new pose for queries and for the step's sweeps, ahead of rapier.
     pub fn collider_moved(&mut self, handle: ColliderHandle) {
         let (position, rotation) = self.place_of(&self.rapier.colliders[handle], self.motion.tracks[handle].position);
         self.motion.move_to(handle, position, rotation);
         self.fresh.add(handle);
     }
 
-    /// Does the same for each of a body's colliders, and wakes the body.
+    /// Calls `collider_moved` for each of a body's colliders, and wakes the body.
     pub fn moved(&mut self, body: RigidBodyHandle) {
         for index in 0..self.rapier.bodies[body].colliders().len() {
             self.collider_moved(self.rapier.bodies[body].colliders()[index]);
@@ -297,7 +299,7 @@ impl Simulation {
         self.motion.moved.iter().filter_map(with_data)
     }
 
-    /// Ends the step: the next one's paths start where these ended.
+    /// Ends the step: the next step's paths start where these ended.
     pub(super) fn finish_paths(&mut self) {
         for handle in self.motion.moved.drain(..) {
             if let Some(track) = self.motion.tracks.get_mut(handle) {

@@ -21,8 +21,8 @@ pub(crate) fn rounded_pose(position: DVec3, rotation: Quat) -> Pose {
 }
 
 impl Simulation {
-    /// Moves the origin if most of what is awake has gone far from it. Moving it touches every collider, so it goes
-    /// only for a clear gain, and less readily in a large world.
+    /// Moves the origin if most awake bodies are far from it. A move touches every collider, so it happens only for a
+    /// clear gain, and less readily in a large world.
     pub(super) fn follow_action(&mut self, world: &World) {
         const PERIOD: u64 = 32;
 
@@ -48,7 +48,7 @@ impl Simulation {
         let player = watchers.map(|watcher| watcher.precise_position() - self.origin).next();
         let weigh = |&handle: &RigidBodyHandle| {
             let body = &self.bodies[handle];
-            // The solver's precision matters for slow dynamic bodies, and not for what falls out of the world.
+            // Precision matters for slow dynamic bodies, and not for one that is falling out of the world.
             let is_slow = body.kind == Kind::Dynamic && body.settings.velocity.length() < 30.0;
             let is_seen = player.is_some_and(|player| is_near(player, body.position));
             (
@@ -76,10 +76,10 @@ impl Simulation {
         }
     }
 
-    /// Gives the bodies that are awake far from the origin the motion that rounding took from them. Rapier adds each
-    /// substep's move to an `f32`, which at 10 km drops half a millimetre, and so all of a slow ball's speed.
+    /// Restores the motion that awake bodies far from the origin lost to rounding. Rapier adds each substep's move to
+    /// an `f32`. At 10 km that drops half a millimetre, which is all of a slow ball's motion.
     pub(super) fn restore_rounded_motion(&mut self, awake: &[RigidBodyHandle]) {
-        /// The metres from the origin beyond which that matters.
+        /// The distance from the origin, in metres, beyond which the rounding matters.
         const FAR: f32 = 512.0;
         /// The metres a second below which a body may as well come to rest.
         const SLOWEST: f32 = 0.05;
@@ -130,7 +130,7 @@ impl Simulation {
         self.shift_triggers();
         self.tiles.renew();
 
-        // A step of no length has rapier take in the new poses. That wakes everything, though nothing has moved.
+        // A step of zero length makes rapier process the new poses. It wakes every body, though none has moved.
         self.step_rapier(0.0);
         asleep.into_iter().for_each(|handle| self.rapier.bodies[handle].sleep());
         self.is_dirty = true;

@@ -13,7 +13,7 @@ use super::hull::{Hull, hull};
 use crate::is_near;
 use crate::prelude::*;
 
-/// Metres. Nothing is thinner, so that an object can be scaled to 0.
+/// The least thickness of a shape in metres, so that an object can be scaled to 0.
 pub(super) const THINNEST: f32 = 1e-4;
 
 /// Where a `convex` or `mesh` collider's triangles come from.
@@ -64,9 +64,9 @@ impl Geometry {
 
 #[derive(Default)]
 pub(super) struct Shapes {
-    /// By asset, whether it is convex, and the bits of the scale.
+    /// The cached shapes, keyed by asset, convexity and the bits of the scale.
     made: FxHashMap<((AssetId, Forward), bool, [u32; 3]), SharedShape>,
-    /// How many there were when the unused were last dropped.
+    /// The size of the cache after unused shapes were last dropped.
     kept: usize,
     watcher: AssetWatcher,
 }
@@ -144,7 +144,7 @@ impl Shapes {
         self.kept = self.made.len();
     }
 
-    /// The meshes and models that were edited or freed, whose shapes are forgotten.
+    /// Returns the meshes and models that were edited or freed, and drops their cached shapes.
     pub fn take_edited(&mut self) -> BTreeSet<AssetId> {
         let edited = self.watcher.take();
         if !edited.is_empty() {

@@ -8,9 +8,9 @@ use super::Simulation;
 use super::contacts::ContactHooks;
 
 impl Simulation {
-    /// Expects to have caught up with the world.
+    /// Runs one fixed step. The simulation must be in sync with the world.
     pub fn step(&mut self, world: &mut World) {
-        /// Fixed steps from one look for unused tiles to the next.
+        /// The fixed steps between checks for unused tiles.
         const TIDY_EVERY: u64 = 64;
 
         let delta = world.time.fixed_step() as f32;
@@ -33,7 +33,7 @@ impl Simulation {
         // This comes last, as all of the above can remove a body that a joint holds.
         self.refresh_joints(world);
 
-        // Once all is at rest, two more looks free what the last bodies used.
+        // Once everything is at rest, two more checks free the tiles that the last bodies used.
         self.idle_for = self.idle_for.saturating_add(1);
         let is_busy = self.is_dirty || !self.disturbed.is_empty() || self.rapier.islands.num_active_bodies() > 0;
         let clock = if is_busy { self.steps } else { self.idle_for.into() };
@@ -60,7 +60,7 @@ impl Simulation {
         }
     }
 
-    /// Has rapier take in all changes and move on by some seconds.
+    /// Steps rapier by `delta` seconds, which also makes it process all pending changes.
     pub(super) fn step_rapier(&mut self, delta: f32) {
         let whole = std::mem::replace(&mut self.rapier.integration_parameters.dt, delta);
         let hooks = ContactHooks { bodies: &self.bodies, tracks: &self.motion.tracks, delta };
@@ -95,7 +95,7 @@ impl Simulation {
         self.note_ground(world, &now);
         self.update_hooks(&now);
         now.iter().chain(&corrected).for_each(|&handle| self.write_back(world, handle));
-        // Those that have just fallen asleep are no longer listed.
+        // Bodies that have just fallen asleep are not listed as active, but still need writing back.
         if before == now {
             before.clear();
         }
@@ -111,7 +111,7 @@ impl Simulation {
         self.skip_own_changes(world);
     }
 
-    /// Rapier switches off a body whose numbers have overflowed. It is made anew as it last was.
+    /// Recreates, from their last good state, the bodies that rapier disabled because their numbers overflowed.
     fn restart_broken_bodies(&mut self, world: &mut World) {
         for handle in self.rapier.quarantine().bodies().to_vec() {
             let Some(object) = self.bodies.get(handle).map(|body| body.object) else { continue };

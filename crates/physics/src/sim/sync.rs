@@ -1,4 +1,4 @@
-//! Following the world through its journal.
+//! Syncing the simulation with the world, through the journal.
 
 use orogen_core::{Change, Changed, Component, GameObject, World};
 use orogen_terrain::Terrain;
@@ -8,9 +8,10 @@ use crate::frame::lineage;
 use crate::prelude::*;
 
 impl Simulation {
-    /// Makes rapier's bodies and colliders what the components say.
+    /// Updates rapier's bodies and colliders to match the components.
     pub fn catch_up(&mut self, world: &mut World) {
-        /// Past this many, the list is that of the first reading, which held every object.
+        /// A list longer than this comes from the first read, which covers every object, and its memory is not worth
+        /// keeping.
         const MOST_KEPT: usize = 1 << 18;
 
         let mut changes = std::mem::take(&mut self.changes);
@@ -29,7 +30,7 @@ impl Simulation {
         self.refresh_stale(world);
     }
 
-    /// Notes what is to be done about a change, and says whether it touched the settings.
+    /// Queues the work that a change needs, and returns whether it affects the settings.
     fn take_in(&mut self, world: &World, change: &Change) -> bool {
         let old = self.entries.get(change.slot).copied().unwrap_or_default();
         let is_gone = change.what.any(Changed::DESTROYED) && old.object != GameObject::NONE;
@@ -39,7 +40,7 @@ impl Simulation {
             self.joints.note(old.object);
             self.entries[change.slot] = Entry::default();
         }
-        // What a joint holds on to may be any object.
+        // A joint may be attached to any object.
         self.joints.all_stale |= change.what.any(Changed::DESTROYED | Changed::STATE);
         self.tiles.is_stale |= old.has_terrain;
         let Some(object) = change.object else { return old.has_settings };
@@ -49,7 +50,7 @@ impl Simulation {
             return is_gone && old.has_settings;
         }
 
-        // A game steers bodies and characters in every step, which changes nothing else about their objects.
+        // A fast path: games write to bodies and characters in every step, and change nothing else about their objects.
         let is_steered = is_known
             && !change.what.any(Changed::SPAWNED | Changed::STATE)
             && !(self.cursor.has_changed::<Joint>(change)
@@ -80,7 +81,7 @@ impl Simulation {
         old.has_settings || has_settings
     }
 
-    /// Bodies come first, as they decide whose each collider is.
+    /// Refreshes the stale objects. Bodies come first, as they decide which body each collider belongs to.
     pub(super) fn refresh_stale(&mut self, world: &mut World) {
         let mut next = 0;
         while let Some(&object) = self.stale.get(next) {
@@ -98,7 +99,7 @@ impl Simulation {
         }
     }
 
-    /// Has all that physics knows below `object` looked at again.
+    /// Marks the physical descendants of `object` as stale.
     pub(super) fn restale_below(&mut self, world: &World, object: GameObject) {
         for below in world.object(object).iter().flat_map(|object| object.descendants()) {
             if self.entry(below).is_some() {
@@ -125,8 +126,7 @@ impl Simulation {
         }
     }
 
-    /// Reads the journal straight after the step's own writes, which it can then pass over. Only
-    /// what hangs below a body that moved needs anything done.
+    /// Discards the journal entries for the step's own writes. Only the descendants of a body that moved need any work.
     pub(super) fn skip_own_changes(&mut self, world: &mut World) {
         let mut changes = std::mem::take(&mut self.changes);
         world.read_changes(&self.cursor, &mut changes);
@@ -137,7 +137,7 @@ impl Simulation {
         }
         self.changes = changes;
 
-        // A dynamic body goes its own way wherever its parent went. The others go along.
+        // A dynamic body keeps its world pose wherever its parent went. Other bodies follow the parent.
         nested.sort_by_cached_key(|&handle| lineage(world, self.bodies[handle].object).count());
         for handle in nested {
             let body = &self.bodies[handle];

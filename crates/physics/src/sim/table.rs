@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
-/// A handle's place in rapier's arena, which is dense.
+/// A handle that has an index in one of rapier's dense arenas.
 pub(crate) trait Place: Copy {
     fn place(self) -> usize;
 }
@@ -21,7 +21,7 @@ impl Place for ColliderHandle {
     }
 }
 
-/// Values by the place of a handle, which must be one that rapier still knows.
+/// A side table indexed by rapier's handles, which must still be valid.
 pub(crate) struct Table<T> {
     values: Vec<Option<T>>,
     count: usize,

@@ -16,17 +16,17 @@ use rustc_hash::FxHashMap;
 use super::Simulation;
 use super::table::Table;
 
-/// Whose a shape is.
+/// The owner of a shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Source {
     /// The object that has the collider, character or terrain.
     pub collider: GameObject,
-    /// The object that has its body, or else the same.
+    /// The object that has the body, or `collider` if there is no body.
     pub body: GameObject,
     pub scatter: Option<u8>,
 }
 
-/// How two things met. The normal points from the second to the first.
+/// A contact's point, normal and approach speed. The normal points from the second side to the first.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Impact {
     pub point: Vec3,
@@ -37,7 +37,7 @@ pub(crate) struct Impact {
 /// Two sources, the lesser first.
 type Pair = [Source; 2];
 
-/// For each side of a pair, whether the collider's object is told, and whether the body's is.
+/// For each side of a pair, whether to notify the collider's object, and whether to notify the body's object.
 pub(super) type Audience = [[bool; 2]; 2];
 
 pub(crate) struct Report {
@@ -110,10 +110,11 @@ impl EventHandler for Inbox {
 #[derive(Default)]
 pub(crate) struct Touches {
     pub(super) inbox: Inbox,
-    /// What is to be told to behaviours.
+    /// The events that are waiting to be delivered to behaviours.
     pub news: Vec<Report>,
     sources: Table<Source>,
-    /// Those of colliders that were removed since the last step, which rapier has yet to report.
+    /// The sources of colliders that were removed since the last step. Rapier has yet to report that their contacts
+    /// ended.
     retired: FxHashMap<ColliderHandle, Source>,
     /// How many pairs of shapes touch.
     counts: FxHashMap<Pair, u32>,
@@ -121,7 +122,7 @@ pub(crate) struct Touches {
 }
 
 impl Touches {
-    /// That of a collider that rapier has.
+    /// Returns the source of a live collider.
     pub fn source(&self, handle: ColliderHandle) -> Source {
         self.sources[handle]
     }
@@ -156,7 +157,7 @@ impl Touches {
         self.news.push(Report { is_exit, is_trigger: true, pair, audience, impact: Impact::default() });
     }
 
-    /// Ends the step. Endings count last, so that a touch that passed from one shape to another goes on.
+    /// Ends the step. Ended contacts are counted last, so that a touch that passes from one shape to another continues.
     pub(super) fn finish(&mut self) {
         for pair in self.ended.drain(..) {
             let Some(count) = self.counts.get_mut(&pair) else { continue };

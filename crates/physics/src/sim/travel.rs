@@ -7,7 +7,7 @@ use super::{Kind, Simulation};
 use crate::frame::lineage;
 use crate::prelude::*;
 
-/// The travel that frames have asked of a body, and that fixed steps have yet to carry out.
+/// The root motion that frames have requested for a body, and that fixed steps have yet to apply.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct PendingTravel {
     pub shift: Vec3,
@@ -27,7 +27,7 @@ impl PendingTravel {
     }
 }
 
-/// Takes over an object's travel if it is a dynamic body, a character, or a part of a character such as its model.
+/// Queues an object's root motion if it is a dynamic body, a character, or a character's descendant such as its model.
 /// Returns the object that will be moved.
 pub(crate) fn take_travel(world: &mut World, object: GameObject, shift: Vec3) -> Option<GameObject> {
     let has_body = |object: &orogen_core::ObjectRef| object.has::<CharacterController>() || object.has::<RigidBody>();
@@ -49,15 +49,15 @@ pub(crate) fn take_travel(world: &mut World, object: GameObject, shift: Vec3) ->
 }
 
 impl Simulation {
-    /// Keeps the dynamic bodies that have travel to carry out awake.
+    /// Wakes the dynamic bodies that have pending root motion.
     pub(super) fn wake_travellers(&mut self) {
         for index in 0..self.travellers.len() {
             self.body_on(self.travellers[index]).inspect(|&handle| self.wake(handle));
         }
     }
 
-    /// Adds dynamic bodies' travel to where the solver has moved them, less what would go into a surface that they
-    /// touch. The move is part of the step's path, so continuous collision stops it at anything else.
+    /// Adds root motion to dynamic bodies after the solver, without the part that points into a surface that they
+    /// touch. The move is part of the step's path, so CCD stops it at any other surface.
     pub(super) fn move_travellers(&mut self) {
         let delta = self.rapier.integration_parameters.dt;
         for object in std::mem::take(&mut self.travellers) {

@@ -30,7 +30,7 @@ struct Overlap {
     found_in: u64,
 }
 
-/// One thing that an object has been told of: the object, the other body, the trigger, and the kind of scatter.
+/// Identifies a trigger event: the listener, the other body, the trigger, and the kind of scatter.
 type Notice = (GameObject, GameObject, GameObject, Option<u8>);
 
 #[derive(Default)]
@@ -47,14 +47,15 @@ impl Triggers {
         self.tree.remove(trigger.into_raw_parts().0);
     }
 
-    /// What is in a trigger of this object, or has it in theirs.
+    /// Returns the objects that share a trigger overlap with `object`, whichever side has the trigger.
     pub fn touching(&self, object: GameObject) -> impl Iterator<Item = GameObject> {
         let least = GameObject::from_bits(0);
         let from_first = self.counts.range((object, least, least, None)..);
         from_first.take_while(move |((listener, ..), _)| *listener == object).map(|((_, other, ..), _)| *other)
     }
 
-    /// Counts an overlap in or out, and returns the objects for which it is the first or the last of its kind.
+    /// Updates the counts for an overlap that begins or ends. Returns the listeners for which it is the first or the
+    /// last.
     fn count(&mut self, overlap: &Overlap, is_exit: bool) -> Audience {
         [0, 1].map(|side| {
             let (own, other) = (overlap.sources[side], overlap.sources[1 - side]);
@@ -75,7 +76,7 @@ impl Triggers {
 }
 
 impl Simulation {
-    /// Builds the tree anew, after the origin has moved.
+    /// Rebuilds the tree after the origin has moved.
     pub(super) fn shift_triggers(&mut self) {
         self.triggers.tree = Bvh::new();
         for (handle, _) in self.rapier.colliders.iter().filter(|(_, collider)| collider.is_sensor()) {
@@ -102,7 +103,7 @@ impl Simulation {
                 found.push(((trigger, other, source), stays))
             });
         }
-        // Entries count first, so that an overlap that passes from one collider of a body to another goes on.
+        // Entries are counted first, so that an overlap that passes from one collider of a body to another continues.
         let mut ended = Vec::new();
         for (key @ (trigger, other, source), stays) in found {
             let are_both_triggers = other.is_some_and(|other| self.rapier.colliders[other].is_sensor());
@@ -145,7 +146,7 @@ impl Simulation {
                 pairs.extend((has_terrain && collider.parent().is_some()).then_some((handle, None)));
             }
         }
-        // Two colliders of one body, or two static ones, have the same parent.
+        // Skip two colliders of one body, and two static ones. In both cases the parents are equal.
         pairs.retain(|&(trigger, other)| {
             other.is_none_or(|other| {
                 colliders[trigger].parent() != colliders[other].parent()
@@ -238,8 +239,9 @@ impl Simulation {
         })
     }
 
-    /// Calls `each` with a cast for each convex part of a collider, against something on the path `other`. It also gets
-    /// the depth of the least overlap that counts, which keeps a near miss from being reported before the real entry.
+    /// Calls `each` with a cast for each convex part of a collider, against something on the path `other`. `each` also
+    /// receives the least depth that counts as an overlap, which keeps a near miss from being reported before the real
+    /// entry.
     fn each_cast(&self, handle: ColliderHandle, other: &Path, each: &mut dyn FnMut(&Cast, f32)) {
         let (shape, track) = (self.rapier.colliders[handle].shape(), &self.motion.tracks[handle]);
         let shift = track.path.end_center() - track.path.start_center() - other.carry(track.path.start_center());

@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 use crate::prelude::RigidBody;
 use crate::{are_amounts, require};
 
-/// Drives a body along its −Z, on the `wheel`s below it. With none, it rides on four unseen ones under the corners of its
-/// colliders. It adds a `rigid_body` of 800 kg if the object has none.
+/// A raycast vehicle, which drives a body along its −Z on the `wheel`s among its descendants. With no wheels, it rides
+/// on four invisible ones under the corners of its colliders. It adds a `rigid_body` of 800 kg if the object has none.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Vehicle {
     /// Whether the action `move` sets `throttle` and `steer`, and `jump` sets `handbrake`. Default: false.
     pub player_input: bool,
-    /// From −1 for reverse to 1 for full ahead. Against the way that it rolls, this brakes. Default: 0.
+    /// From −1 for reverse to 1 for full ahead. Throttle against the direction of travel brakes. Default: 0.
     #[schemars(range(min = -1, max = 1))]
     pub throttle: f32,
     /// From −1 for left to 1 for right. Default: 0.
@@ -86,17 +86,17 @@ impl Component for Vehicle {
     }
 }
 
-/// A wheel of the `vehicle` above it. Place its object where its hub is at rest. Physics moves that up and down and sets its
-/// rotation, with X as the axle, so put its mesh on a child.
+/// A wheel of an ancestor's `vehicle`. Place its object at the hub's rest position. Physics moves the object up and
+/// down and sets its rotation, with X as the axle, so put the mesh on a child.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Wheel {
-    /// Metres. Default: 0.35.
+    /// The wheel's radius in metres. Default: 0.35.
     #[schemars(range(min = 0.01, max = 100))]
     pub radius: f32,
-    /// Default: those in front of the others do.
+    /// Whether the wheel steers. Default: those in front of the others do.
     pub steers: Option<bool>,
-    /// Written by physics: how far it has moved its object along the parent's Y.
+    /// Written by physics: the suspension's offset of the object along the parent's Y.
     pub lift: f32,
     /// Written by physics: the degrees that it has rolled, from 0 to 360.
     pub roll: f32,
@@ -119,13 +119,13 @@ impl Component for Wheel {
     }
 }
 
-/// The steering and the throttle that the player asks for. A stick's diagonal is full in both.
+/// Returns the player's steering and throttle. A stick held diagonally gives the full value of both.
 pub(crate) fn stick(world: &World) -> Vec2 {
     let stick = world.input.vector("move");
     (stick * (stick.length() / stick.abs().max_element().max(1e-6))).clamp(Vec2::NEG_ONE, Vec2::ONE)
 }
 
-/// It waits, because a scene file may give the object a body of its own next.
+/// Adds a body if the object has none. This is deferred, because a scene file may add the object's own body next.
 pub(crate) fn add_body_later(me: &mut Object, mass: f32) {
     let object = me.id();
     me.world.defer(move |world| {

@@ -14,7 +14,7 @@ use crate::prelude::QueryFilter;
 use crate::query::Space;
 use crate::sim::{Kind, Simulation};
 
-/// The gravity that springs and steering are sized for.
+/// The gravity that springs and steering are tuned for.
 const GRAVITY: f32 = 9.81;
 const DAMPING_RATIO: f32 = 0.5;
 /// Metres a second squared.
@@ -22,20 +22,20 @@ const BRAKING: f32 = 10.0;
 const ROLLING_RESISTANCE: f32 = 1.2;
 /// Below this many metres a second, a vehicle with no throttle is held by its brakes.
 const PARKING_SPEED: f32 = 1.0;
-/// The share of a tyre's slip that is taken out in one step.
+/// The fraction of a tyre's slip that is removed in one step.
 const TYRE_STIFFNESS: f32 = 0.5;
-/// Tyres push at this share of the way up to the centre of mass, which keeps a tall vehicle from rolling over.
+/// Tyre forces act this fraction of the way up to the centre of mass, which keeps a tall vehicle from rolling over.
 const ROLL_CENTER: f32 = 0.75;
 /// The seconds from straight ahead to full lock.
 const STEERING_TIME: f32 = 0.2;
 
 /// A wheel, placed in its body's space.
 struct Hub {
-    /// [`GameObject::NONE`] for one that is not seen.
+    /// [`GameObject::NONE`] for an invisible wheel.
     object: GameObject,
     wheel: Wheel,
     rest: Vec3,
-    /// The metres in a unit of its parent's Y.
+    /// The parent's scale along Y, in metres per unit.
     scale: f32,
 }
 
@@ -95,7 +95,7 @@ impl Simulation {
             hubs.iter().fold([f32::MAX, f32::MIN], |[low, high], it| [low.min(it.rest.z), high.max(it.rest.z)]);
         vehicle.speed = theirs.linvel().dot(pose.rotation * Vec3::NEG_Z);
 
-        // No more than the tyres can follow at this speed.
+        // Limit the steering angle to what the tyres can follow at this speed.
         let followed = ((back - front) * vehicle.grip * GRAVITY).atan2(vehicle.speed.powi(2)).to_degrees();
         let lock = vehicle.max_steer.min(followed.max(2.0));
         let most_change = lock.max(vehicle.steer_angle.abs()) * delta / STEERING_TIME;
@@ -120,7 +120,8 @@ impl Simulation {
             let under = self.body_on(source.body);
             let slip = theirs.velocity_at_point(point)
                 - under.map_or(Vec3::ZERO, |it| self.rapier.bodies[it].velocity_at_point(point));
-            // Past its travel it meets a stiffer stop. No spring is stiffer than a step can follow.
+            // Beyond its travel the wheel meets a stiffer bump stop. Stiffness is limited to what the timestep keeps
+            // stable.
             let stiffness = (GRAVITY / travel).min(0.25 / (delta * delta));
             let spring = stiffness * (squeeze + 2.0 * (squeeze - 2.0 * travel).max(0.0));
             let load = (spring - 2.0 * DAMPING_RATIO * stiffness.sqrt() * slip.dot(normal)).max(0.0);
@@ -142,7 +143,7 @@ impl Simulation {
         for (under, point, load, raised, friction) in pushes {
             self.support(handle, load + friction, (point - center).cross(load) + (raised - center).cross(friction));
             if let Some(under) = under.map(|under| self.bodies[under].object) {
-                // A pebble would be shot away by the weight of a car.
+                // Limit the force by the other body's mass, or a car's weight would shoot a pebble away.
                 let push = |it: &mut rapier3d::dynamics::RigidBody| {
                     it.add_force_at_point(-load.clamp_length_max(10.0 * GRAVITY * it.mass()), point, true)
                 };
@@ -160,7 +161,7 @@ impl Simulation {
 }
 
 impl Vehicle {
-    /// The acceleration that a wheel is asked for. `holding` would stop it.
+    /// Returns the acceleration wanted from a wheel. `holding` is the acceleration that would stop it.
     fn drive(&self, rolling: f32, holding: f32, is_locked: bool) -> f32 {
         let is_parking = self.throttle == 0.0 && rolling.abs() < PARKING_SPEED;
         if is_locked || is_parking || self.throttle * rolling < -0.3 {

@@ -40,7 +40,7 @@ impl Boat {
     /// Multiplies the water's drag along its X, Y and Z.
     pub(super) const STREAMLINING: Vec3 = Vec3::new(1.0, 1.0, 0.0);
 
-    /// The sound boats, by object, with the player's input applied.
+    /// Returns the valid boats, sorted by object, with the player's input applied.
     pub(super) fn take_input(world: &mut World) -> Vec<(GameObject, Self)> {
         let mut boats = crate::sound_components::<Self>(world, "boat");
         for (_, boat) in boats.iter_mut().filter(|(_, boat)| boat.player_input) {
@@ -52,12 +52,12 @@ impl Boat {
 
     /// The linear and the angular acceleration from its engine, its rudder and its keel.
     pub(super) fn accelerations(&self, rotation: Quat, through_water: Vec3, spin: Vec3) -> (Vec3, Vec3) {
-        /// Each is the share of an error that is made up in a second.
+        /// Each of these gains is the fraction of an error that is corrected in a second.
         const ENGINE: f32 = 2.0;
         const COASTING: f32 = 0.45;
         const KEEL: f32 = 2.0;
         const RUDDER: f32 = 4.0;
-        /// Radians a second squared, for each radian that it is off its heel.
+        /// The righting acceleration in radians a second squared, for each radian away from the target lean.
         const RIGHTING: f32 = 14.0;
 
         let ahead = (rotation * Vec3::NEG_Z).with_y(0.0).normalize_or_zero();

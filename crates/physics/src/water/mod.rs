@@ -14,15 +14,15 @@ pub use boat::Boat;
 
 use crate::sim::Simulation;
 
-/// Kilograms in a cubic metre.
+/// The density of water, in kilograms per cubic metre.
 const DENSITY: f32 = 1000.0;
-/// Along each side of a collider.
+/// The cells along each side of a collider.
 const CELLS: u32 = 4;
 /// The share of the displaced water that a body has to move along with it.
 const ADDED_MASS: f32 = 0.5;
-/// The drag of a square metre at a metre a second, as a share of [`DENSITY`]: half of a drag coefficient of 1.
+/// The drag on a square metre at a metre a second, as a fraction of [`DENSITY`]: half of a drag coefficient of 1.
 const FORM_DRAG: f32 = 0.5;
-/// The share of its speed that the displaced water takes away in a second, however slow that is.
+/// Linear drag per second, for each kilogram of displaced water. It acts at any speed.
 const VISCOUS_DRAG: f32 = 0.6;
 /// The damping ratio of bobbing, whose energy leaves as waves.
 const BOBBING_DAMPING: f32 = 0.3;
@@ -31,7 +31,7 @@ const BOBBING_DAMPING: f32 = 0.3;
 #[derive(Clone, Copy)]
 pub(crate) struct Cell {
     center: Vec3,
-    /// From its middle to three of its faces.
+    /// The cell's three half-axes.
     axes: Mat3,
     volume: f32,
 }
@@ -40,7 +40,7 @@ pub(crate) struct Cell {
 #[derive(Default)]
 pub(crate) struct Waters {
     pub any: bool,
-    /// The place, the size and the waves of each that is level, and the version of the rivers.
+    /// The position, size and wave height of each level body of water, and the version of the rivers.
     seen: (Vec<(DVec3, glam::Vec2, f32)>, u64),
 }
 
@@ -50,15 +50,15 @@ pub(crate) fn buoyant_water_at(world: &World, point: DVec3) -> Option<WaterHit> 
 
 /// The water around a body, as a plane.
 struct Surface {
-    /// Over the body's centre of mass.
+    /// The surface's height above the body's centre of mass.
     height: f32,
-    /// Its rise along X and Z.
+    /// The surface's gradient along X and Z.
     slope: Vec3,
     velocity: Vec3,
 }
 
 impl Surface {
-    /// A body of this radius lies across the waves that are shorter than it.
+    /// Fits the plane to the water around a body, which averages out waves shorter than the body's radius.
     fn around(world: &World, center: DVec3, radius: f32) -> Option<Self> {
         let middle = buoyant_water_at(world, center)?;
         let (height, velocity) = ((middle.height - center.y) as f32, middle.velocity);
@@ -75,7 +75,7 @@ impl Surface {
 }
 
 impl Simulation {
-    /// Wakes all that sleeps when water has come, gone or changed its level.
+    /// Wakes all sleeping bodies when water is added, removed or changes its level.
     pub fn follow_waters(&mut self, world: &World) {
         let level = WaterBody::all(world).filter(|body| body.water.buoyancy);
         let seen = (
@@ -153,7 +153,7 @@ impl Simulation {
             let lengths = (cell.axes.abs() * Vec3::splat(2.0 * CELLS as f32)).max(Vec3::splat(1e-3));
             let local_flow = rotation.inverse() * flow;
             let drag = own * hull * (VISCOUS_DRAG + FORM_DRAG * local_flow.abs() / lengths);
-            // Over the step, the spring resists a speed too.
+            // Integrated implicitly, the spring adds damping too.
             let bobbing = 2.0 * BOBBING_DAMPING * (spring * mass / (CELLS * CELLS) as f32).sqrt() + delta * spring;
             let push = rotation * (drag * local_flow) + Vec3::Y * bobbing * flow.y - gravity * own;
             (force, torque) = (force + push, torque + arm.cross(push));

@@ -21,13 +21,13 @@ pub struct ScriptAnalyzer(KnownNames);
 /// What a [`ScriptAnalyzer`] found in one file.
 #[derive(Debug, Default)]
 pub struct ScriptAnalysis {
-    /// Why the file does not compile, if it does not.
+    /// The compile errors, if there are any.
     pub errors: Vec<Problem>,
     /// Uses of globals, and of members of the engine's libraries, that do not exist.
     pub unknown_names: Vec<Problem>,
     /// Code that is probably, but not certainly, a mistake.
     pub warnings: Vec<Problem>,
-    /// The strings that the file's code can make, any of which may be the name of a file.
+    /// The strings that the file's code can build, any of which may be the name of a file.
     pub strings: Vec<ScriptString>,
 }
 
@@ -52,7 +52,7 @@ impl ScriptAnalyzer {
         let Ok(text) = Module::source(&on_disk) else { return analysis };
         let file = files::canonical(file).unwrap_or_else(|_| file.to_owned());
         let parsed = parse(&text);
-        // The parser recovers from errors, so a broken file still shows which other files it uses.
+        // The parser recovers from errors, so even a broken file shows which other files it uses.
         analysis.strings = strings::strings(&parsed.root);
         match parsed.errors.first().filter(|_| analysis.errors.is_empty()) {
             Some(error) => analysis.warnings.push(problem(
@@ -70,8 +70,8 @@ impl ScriptAnalyzer {
     }
 }
 
-/// The parser nests each `elseif` in the one before, and allows a depth of 96 where Luau allows 1,000. A longer chain
-/// is parsed as separate `if` statements, which have the same scopes and the same positions.
+/// Parses a file. The parser nests each `elseif` in the one before, and allows a depth of 96 where Luau allows 1,000.
+/// So a longer chain is parsed as separate `if` statements, which have the same scopes and positions.
 fn parse(text: &str) -> parse::Result {
     let parsed = parse::parse(text);
     if parsed.is_ok() {
@@ -97,7 +97,7 @@ fn bare(mut expression: &Expr) -> &Expr {
     expression
 }
 
-/// The global and the member of `global` or `global.member`.
+/// Splits an expression of the form `global` or `global.member` into its names.
 fn global_path(expression: &Expr) -> Option<(&str, Option<&str>)> {
     match bare(expression) {
         Expr::Global { name, .. } => Some((name.as_str(), None)),

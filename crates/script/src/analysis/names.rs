@@ -14,7 +14,7 @@ use crate::api::Owner;
 use crate::fault::Fault;
 use crate::vm::Vm;
 
-/// The names that a running script finds. They are read from a real Luau state, so they cannot go out of date.
+/// The names that are available to a script. They are read from a real Luau state, so they cannot go out of date.
 pub(super) struct KnownNames {
     /// Each global, with its members if it is a table that scripts cannot add to.
     globals: BTreeMap<String, Option<BTreeSet<String>>>,
@@ -82,7 +82,7 @@ impl KnownNames {
     }
 }
 
-/// The suggestion of a similar name, or nothing.
+/// Returns a "did you mean" hint, or an empty string if no name is similar.
 fn near_miss<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     Some(suggest(name, known)).filter(|hint| hint.ends_with('?')).unwrap_or_default()
 }
@@ -93,7 +93,7 @@ type GlobalPath<'a> = (&'a str, Option<&'a str>);
 struct Uses<'a> {
     read: Vec<(GlobalPath<'a>, Option<Location>)>,
     assigned: BTreeSet<&'a str>,
-    /// Those whose existence the code tests.
+    /// The globals and members whose existence the code tests.
     tested: BTreeSet<GlobalPath<'a>>,
     locals: BTreeSet<&'a str>,
     /// Each `name` of `self.object.name`.
@@ -129,7 +129,7 @@ impl<'a> Visitor<'a> for Uses<'a> {
             Stat::Assign { vars, .. } => vars.iter().for_each(|target| self.assign(target)),
             Stat::Function { name, .. } => self.assign(name),
             Stat::If { condition, .. } => self.test(condition),
-            // It runs in the type checker, which has other globals.
+            // A type function runs in the type checker, which has other globals.
             Stat::TypeFunction { .. } => return WalkControl::SkipChildren,
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! Finds the strings that a Luau file can make, as patterns.
+//! Finds the strings that a Luau file can build, as wildcard patterns.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use ruau_syntax::{BinaryOp, CompoundAssignOp, Expr, LocalId, Stat, TableItemKind
 
 use super::{bare, global_path, position};
 
-/// A string that a script can make.
+/// A string that a script can build.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScriptString {
     /// The text, with `*` for each part that is known only when the script runs.
@@ -21,7 +21,7 @@ pub struct ScriptString {
 /// What a script does with a string, where it passes the string straight to the engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum StringUse {
-    /// It could be anything.
+    /// The use is not known.
     Unknown,
     /// It is the argument of `require`.
     Module,
@@ -57,7 +57,7 @@ struct Variables<'a> {
     reassigned: BTreeSet<LocalId>,
     /// The names of variables and fields to which something is appended.
     prefixes: BTreeSet<&'a str>,
-    /// The names of those that are appended to something.
+    /// The names of variables and fields that are appended to something.
     suffixes: BTreeSet<&'a str>,
 }
 
@@ -106,14 +106,14 @@ impl<'a> Visitor<'a> for Variables<'a> {
     }
 }
 
-/// The second pass.
+/// The second pass: collects the patterns.
 struct Finder<'a> {
     variables: Variables<'a>,
     found: Vec<ScriptString>,
 }
 
 impl<'a> Finder<'a> {
-    /// Appends what an expression evaluates to. Parts that are not text become `*`, and are searched on their own.
+    /// Appends an expression's pattern. A part that is not a known string becomes `*`, and is searched separately.
     fn append(&mut self, expression: &'a Expr, pattern: &mut String) {
         match bare(expression) {
             Expr::String { value, .. } => pattern.push_str(&without_formats(value)),
@@ -137,7 +137,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Notes the string that an expression makes. `variable` is the variable or field in which it is stored.
+    /// Records the string that an expression builds. `variable` is the variable or field in which it is stored.
     fn note(&mut self, expression: &'a Expr, used_as: StringUse, variable: Option<&str>) {
         let mut pattern = String::new();
         self.append(expression, &mut pattern);

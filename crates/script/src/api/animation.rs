@@ -1,4 +1,4 @@
-//! What an `animator` does beyond its fields.
+//! The methods and properties of the `animator` component.
 
 use mlua::{BorrowedStr, FromLua, Lua, Value};
 use orogen_animation::prelude::{Animation, Animator, AnimatorParameter, ClipRef, Playing};
@@ -10,7 +10,7 @@ use crate::direct::indirect;
 use crate::fault::Outcome;
 use crate::values::{Amount, Real, Turn, V3, expected};
 
-/// A name or, as in a scene file, an index from 0.
+/// A clip argument: a name or, as in a scene file, an index from 0.
 struct Clip(ClipRef);
 
 indirect!(Clip);
@@ -26,7 +26,7 @@ impl FromLua for Clip {
 }
 
 fn started<'a>(me: &'a mut Object) -> Option<&'a Playing> {
-    // One that was made in this frame has not been looked at yet.
+    // A model that was spawned in this frame has no animation state yet.
     if me.world.playing(me.id()).is_none() && me.has::<ModelInstance>() {
         me.world.update_poses();
     }

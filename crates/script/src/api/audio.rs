@@ -34,7 +34,7 @@ impl FromLua for Playing {
     }
 }
 
-/// A sound, or an `audio_source` for what that is playing.
+/// An argument that is a sound, or an `audio_source` whose current sound is meant.
 struct Heard(audio::Sound);
 
 indirect!(Playing, Heard);
@@ -48,7 +48,7 @@ impl FromLua for Heard {
     }
 }
 
-/// A clip by its path, or as a component's field gave it.
+/// Resolves a clip argument, which is a path or an asset read from a component's field.
 fn clip(vm: &Vm, clip: Value) -> Outcome<Handle<AudioClip>> {
     let found = match (&clip, tagged::<View>(&clip).map(|view| view.target)) {
         (Value::String(name), _) => {
@@ -107,7 +107,7 @@ fn play_music(vm: &Vm, (source, options): (Value, Option<Table>)) -> Outcome<Pla
     strictly(&mut *vm.world()?, |world| world.play_music(music)).map(Playing)
 }
 
-/// What a sound and an `audio_source` both do.
+/// Binds the methods that `Sound` and `audio_source` share.
 fn controls(api: &mut Api) {
     api.function(
         "stop(fade: number?)",

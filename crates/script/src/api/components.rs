@@ -71,7 +71,7 @@ pub(super) fn bind(api: &mut Api) {
     });
 }
 
-/// A default asset of the kind with this name.
+/// Creates a default asset of the named kind.
 fn blank(world: &World, kind: &str) -> Outcome<AnyHandle> {
     let all = || world.registry().sections().map(|section| section.create());
     let unknown =

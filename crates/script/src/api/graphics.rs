@@ -8,7 +8,7 @@ use super::{Api, Owner};
 use crate::fault::Outcome;
 use crate::values::{Amount, Real, V3};
 
-/// Makes a change, unless the settings would then be out of range.
+/// Applies a change to the settings, or returns an error if they would be out of range.
 fn change(world: &mut World, change: impl FnOnce(&mut Graphics)) -> Outcome {
     let mut changed = world.graphics();
     change(&mut changed);

@@ -1,4 +1,4 @@
-//! Asking about the HUD, whose elements are components like any other, and saved games.
+//! The `hud` library, and the save slots of the `saves` library. HUD elements themselves are ordinary components.
 
 use mlua::BorrowedStr;
 use orogen_core::reflect::Value;
@@ -9,10 +9,10 @@ use super::{Api, Owner};
 use crate::field::{FieldKind, FieldValue};
 use crate::values::{Id, V3};
 
-/// Writing a file safely takes about as long as this many turns of a loop.
+/// The budget cost of writing a save file safely, in steps.
 const SAVE_STEPS: usize = 1_000_000;
 
-/// The text of each value that `hud.translate` is given.
+/// Converts the values that are passed to `hud.translate` to text.
 fn placeholders(values: &FieldValue) -> Result<Vec<(&str, String)>, String> {
     let text = |name: &str, value: &FieldValue| match value {
         FieldValue::String(text) => Ok(text.clone()),

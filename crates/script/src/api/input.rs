@@ -8,7 +8,7 @@ use crate::fault::Outcome;
 use crate::field::FieldValue;
 use crate::values::V3;
 
-/// Asks about an action or a control. A name that is neither is an error at the script's line.
+/// Wraps a query about an action or a control. An unknown name is an error at the script's line.
 fn asking<R>(ask: fn(&Input, &str) -> R) -> impl Fn(&mut World, BorrowedStr) -> Outcome<R> {
     move |world, name| Ok(world.input.check_name(&name).map(|()| ask(&world.input, &name))?)
 }

@@ -1,4 +1,4 @@
-//! Making a new state's globals: Luau's own that are safe and repeatable, and the engine's.
+//! Sets up a state's globals: the safe and deterministic parts of Luau's library, and the engine's API.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::reflect::{Target, View};
 use crate::values::Id;
 use crate::vm::{Host, Vm, lock};
 
-/// The compiler would read `time.delta` once, as the file is loaded, and would call Luau's own `setmetatable`.
+/// Globals that the compiler must treat as mutable. Otherwise it would read `time.delta` only once, at load time, and
+/// would call Luau's built-in `setmetatable` instead of ours.
 pub(crate) const UNFOLDED_GLOBALS: [&str; 13] = [
     "saves",
     "scenes",
@@ -29,17 +30,18 @@ pub(crate) const UNFOLDED_GLOBALS: [&str; 13] = [
     "setmetatable",
 ];
 
-/// Those that reach outside a file's own globals, compile text, or show addresses or the collector's timing.
+/// Built-in globals that are removed, because they escape a file's globals, compile text, or expose addresses or the
+/// collector's timing.
 const REMOVED: [&str; 6] = ["collectgarbage", "gcinfo", "getfenv", "setfenv", "loadstring", "newproxy"];
 
-/// Raising and catching an error takes about as long as this many turns of a loop.
+/// The budget cost of raising and catching an error, in steps.
 const ERROR_STEPS: usize = 1000;
 
 /// The API as it was bound to one state.
 pub(crate) struct Bound {
     pub entries: Vec<Entry>,
     pub types: Vec<String>,
-    /// Luau's own, and the handler that has it note where an error was raised.
+    /// Luau's built-in `xpcall`. `locate` is the error handler that records where an error was raised.
     pub xpcall: Function,
     pub locate: Function,
     /// For each phase, the loop that calls the scripts' methods for it.
@@ -56,7 +58,7 @@ impl Bound {
 }
 
 impl Host {
-    /// The place of an entry.
+    /// Returns the index of an API entry.
     pub fn find(&self, owner: Owner, name: &str) -> Option<usize> {
         self.names().find(owner, self.names().atom(name))
     }
@@ -107,7 +109,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
     add_libraries(&api, &globals)?;
     host.direct.set_functions(lua, api.entries.iter().map(|entry| entry.function.function.clone()))?;
 
-    // Read-only, so that no script changes another's `math`, and Luau can call its own functions directly.
+    // Make the globals read-only, so that no script can change another's `math`, and Luau can use its fast calls.
     lua.sandbox(true)?;
     globals.set_readonly(false);
     globals.set("shared", &shared)?;
@@ -155,7 +157,7 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
             let (Value::Error(_), Some(file), Some((line, _))) = (&error, &problem.file, problem.position) else {
                 return Ok(error);
             };
-            // Without the project's folder, so that the string is the same wherever that is.
+            // Strip the project's folder, so that the message doesn't depend on where the project is.
             let (root, mut cause) = (host.assets.root(), cause_of(&problem).to_owned());
             if root.file_name().is_some() {
                 cause = cause.replace(&*root.join("").to_string_lossy(), "");
@@ -166,7 +168,8 @@ fn run_prelude(api: &Api) -> Outcome<Table> {
     Ok(lua.load(include_str!("prelude.luau")).set_name("=prelude").call(host)?)
 }
 
-/// Functions are in the table itself. Properties, and names that are misspelt, go to its metatable.
+/// Creates the library tables. Functions are stored in the table itself. Properties and unknown names go to its
+/// metatable.
 fn add_libraries(api: &Api, globals: &Table) -> Outcome {
     for entry in &api.entries {
         let table = match entry.owner {

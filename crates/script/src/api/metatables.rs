@@ -1,4 +1,4 @@
-//! What `.`, `=` and the operators do to objects, views, colours, rotations and the libraries' tables.
+//! The metamethods of objects, views, colours, rotations and the library tables.
 //!
 //! Each `__index` and `__newindex` has a direct function for the common cases, and a general one for the rest.
 
@@ -17,7 +17,7 @@ use crate::reflect::{Step, View};
 use crate::values::{Id, Real, Tint, Turn, V3};
 use crate::vm::{Host, Vm};
 
-/// About what reading or writing a field costs, in turns of a loop.
+/// The budget cost of reading or writing a field, in steps.
 const FIELD_STEPS: usize = 2;
 
 pub(super) fn install(api: &Api) -> Outcome {
@@ -36,9 +36,9 @@ fn metatable<const N: usize>(api: &Api, name: Option<&str>, methods: [(&str, Fun
 
 /// The direct function of an `__index` or a `__newindex`.
 struct ByKey<const IS_SET: bool, M, F> {
-    /// Finds the key among the API's entries. It may pass over arguments that the entry does not take.
+    /// Looks the key up among the API's entries. It may skip arguments that the entry does not take.
     member: M,
-    /// For any other key.
+    /// Handles any key that is not an API entry.
     other: F,
 }
 
@@ -75,7 +75,7 @@ fn by_key<const IS_SET: bool>(
 const GET: bool = false;
 const SET: bool = true;
 
-/// For its properties, and for names that are misspelt.
+/// Returns a library's metatable, which handles its properties and reports unknown names.
 pub(super) fn of_library(api: &Api, owner: Owner<'static>) -> Outcome<Table> {
     let get = api.create(move |_, host, (_, key): (Value, BorrowedStr)| Ok(host.entry(owner, &key)?.get(())?));
     let set = api.create(move |_, host, (_, key, value): (Value, BorrowedStr, Value)| {
@@ -128,7 +128,7 @@ fn known_component(host: &Host, world: &World, name: &str) -> Outcome {
     Err(format!("an object has no `{name:.80}`{}", suggest(name, known)).into())
 }
 
-/// A component's own methods and properties come before its fields.
+/// Returns the metatable of views. A component's methods and properties take priority over its fields.
 fn of_views(api: &Api) -> Outcome<Table> {
     let get = api.create(|lua, host, (this, key): (Value, Value)| {
         let (view, step) = (View::from_lua(this.clone(), lua)?, Step::of(&key)?);
@@ -192,7 +192,7 @@ fn of_colors(api: &Api) -> Outcome<Table> {
     metatable(api, Some("Color"), methods)
 }
 
-/// What a rotation is multiplied by. A vector is turned, and is not taken as degrees.
+/// The right operand of a rotation's `*`. A vector is rotated, and is not read as Euler angles.
 enum Operand {
     Vector(Vec3),
     Rotation(Turn),

@@ -1,5 +1,8 @@
-//! What scripts can call. Each entry is bound together with its type and its description, so the
-//! definitions for editors come from the same line.
+//! The script API: the bindings that Luau can call.
+//!
+//! Each submodule has a `bind` function, which adds entries through [`Api`]. An entry is bound together with its Luau
+//! type and its description, so the definition file for editors comes from the same line. `install` then builds the
+//! globals.
 
 #![expect(clippy::unit_arg, reason = "`Ok(me.translate(by))` keeps a binding to one line")]
 
@@ -38,7 +41,7 @@ use crate::fault::Outcome;
 use crate::values::Id;
 use crate::vm::{Host, Vm};
 
-/// What an entry is a part of.
+/// The table or type that an API entry belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner<'a> {
     Globals,
@@ -68,7 +71,7 @@ pub(crate) struct Entry {
 #[derive(Clone)]
 struct Binding {
     function: Function,
-    /// What `function` tries first, for a metamethod to call in its place.
+    /// The fast path that `function` tries first. A metamethod can call it directly.
     direct: Option<Arc<dyn Direct>>,
 }
 
@@ -94,7 +97,7 @@ impl Entry {
     }
 }
 
-/// Lets a userdata type find the entries of its class.
+/// Gives a userdata type an `__index` that looks up the API entries of its class.
 pub(crate) fn add_members<T>(methods: &mut impl UserDataMethods<T>, owner: Owner<'static>) {
     methods.add_meta_function(MetaMethod::Index, move |lua, (this, key): (Value, mlua::BorrowedStr)| {
         Vm::of(lua).entry(owner, &key)?.get(this)
@@ -111,7 +114,7 @@ fn part<'a, T: Component>(me: &'a mut Object) -> Outcome<&'a mut T> {
     Ok(me.get_mut().ok_or("the component was removed")?)
 }
 
-/// The values under these keys in a table of options, which may have no others.
+/// Returns the values of the `known` keys in a table of options. Any other key is an error.
 fn options_of<const N: usize>(options: &Table, known: [&str; N]) -> Outcome<[Value; N]> {
     let mut values = [const { Value::Nil }; N];
     options.for_each(|key: BorrowedStr, value| {
@@ -122,7 +125,7 @@ fn options_of<const N: usize>(options: &Table, known: [&str; N]) -> Outcome<[Val
     Ok(values)
 }
 
-/// An object's name from a script. A limit keeps scripts from filling memory that theirs does not count.
+/// Checks the length of an object's name. Names are outside Luau's heap, so its memory limit doesn't cover them.
 fn object_name(name: &str) -> Outcome<&str> {
     const LONGEST: usize = 1000;
 
@@ -132,7 +135,7 @@ fn object_name(name: &str) -> Outcome<&str> {
     }
 }
 
-/// For work that reports to [`World::fail`]: a script gets that as an error at its own line.
+/// Runs `work`, and turns whatever it reports to [`World::fail`] into an error at the script's line.
 fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome<R> {
     let earlier = world.take_failures();
     let result = work(world);
@@ -141,18 +144,18 @@ fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome
     Ok(own.map(|()| result)?)
 }
 
-/// About what a call to the engine costs, in turns of a loop.
+/// The budget cost of a call to the engine, in steps.
 const CALL_STEPS: usize = 8;
 
-/// A closure that a state can keep.
+/// The bounds on a closure that a Luau state stores.
 trait Kept: Send + Sync + 'static {}
 impl<T: Send + Sync + 'static> Kept for T {}
 
-/// What a binding that runs no Luau can take.
+/// The arguments of a binding that runs no Luau.
 trait Taken: FromLuaMulti + FromArguments {}
 impl<T: FromLuaMulti + FromArguments> Taken for T {}
 
-/// What it can give.
+/// The result of a binding that runs no Luau.
 trait Given: IntoLuaMulti + IntoReply {}
 impl<T: IntoLuaMulti + IntoReply> Given for T {}
 
@@ -161,18 +164,18 @@ struct Api<'a> {
     host: &'a Arc<Host>,
     owner: Owner<'static>,
     entries: Vec<Entry>,
-    /// Types that only the definitions have.
+    /// Type declarations that appear only in the definition file.
     types: Vec<String>,
 }
 
-/// In each of these, `head` is the name with the signature. That of a property has no brackets.
+/// In these methods, `head` is the entry's name followed by its signature. A property's has no brackets.
 impl Api<'_> {
     fn of(&mut self, owner: Owner<'static>) -> &mut Self {
         self.owner = owner;
         self
     }
 
-    /// A table type that signatures name.
+    /// Declares a table type that signatures refer to.
     fn declare(&mut self, name: &str, fields: &str) {
         self.types.push(format!("export type {name} = {{ {fields} }}"));
     }
@@ -188,20 +191,20 @@ impl Api<'_> {
         let host = self.host.clone();
         let call = move |lua: &Lua, arguments| {
             host.budget.charge(CALL_STEPS);
-            // Any such call may stop a script or take it away.
+            // Any call through mlua may stop or remove a script, so the phase's loop must check again after it.
             host.turn.set_interrupted(true);
             Ok(work(lua, &host, arguments)?)
         };
         self.lua.create_function(call).expect("there is no limit on memory until the API is bound")
     }
 
-    /// `general`, with `direct` tried first.
+    /// Returns a function that tries `direct` first, and falls back to `general`.
     fn with_direct(&self, general: Function, direct: Arc<impl Direct>) -> Function {
         Runtime::function(self.lua, self.host, direct, general)
             .expect("there is no limit on memory until the API is bound")
     }
 
-    /// For work that runs no Luau. It is called directly if its types allow that.
+    /// Makes a binding of `work`, which must run no Luau. The binding has a direct path if its types allow one.
     fn on_host<A: Taken, R: Given>(&self, work: impl Fn(&Host, A) -> Outcome<R> + Kept) -> Binding {
         let work = Arc::new(work);
         let shared = work.clone();
@@ -232,7 +235,7 @@ impl Api<'_> {
         self.on_world(move |world, (Id(object), arguments): (Id, A)| work(&mut reach(world, object)?, arguments))
     }
 
-    /// One that needs no world, and so works at the top level of a file too.
+    /// Binds a function that needs no world, and so works at the top level of a file too.
     fn pure<A: Taken, R: Given>(
         &mut self,
         head: &'static str,
@@ -242,7 +245,7 @@ impl Api<'_> {
         self.add(head, about, self.on_host(move |_, arguments| work(arguments)));
     }
 
-    /// One that may run Luau, and so takes the world only for as long as it needs it.
+    /// Binds a function that may run Luau, and so must lock the world only while it needs it.
     fn reentrant<A: FromLuaMulti, R: IntoLuaMulti>(
         &mut self,
         head: &'static str,
@@ -261,7 +264,7 @@ impl Api<'_> {
         self.add(head, about, self.on_world(work));
     }
 
-    /// One of an object, or of one of its components.
+    /// Binds a method of an object, or of one of its components.
     fn method<A: Taken, R: Given>(
         &mut self,
         head: &'static str,
@@ -271,7 +274,7 @@ impl Api<'_> {
         self.add(head, about, self.on_object(work));
     }
 
-    /// A property of a library.
+    /// Binds a property of a library.
     fn value<R: Given>(
         &mut self,
         head: &'static str,
@@ -282,7 +285,7 @@ impl Api<'_> {
         self
     }
 
-    /// A property of an object, or of one of its components.
+    /// Binds a property of an object, or of one of its components.
     fn property<R: Given>(
         &mut self,
         head: &'static str,
@@ -293,13 +296,13 @@ impl Api<'_> {
         self
     }
 
-    /// Lets the last [`value`](Self::value) be set.
+    /// Adds a setter to the last [`value`](Self::value).
     fn set_value<V: Taken>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Kept) {
         let setter = self.on_world(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
     }
 
-    /// Lets the last [`property`](Self::property) be set.
+    /// Adds a setter to the last [`property`](Self::property).
     fn set<V: Taken>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Kept) {
         let setter = self.on_object(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));

@@ -1,27 +1,28 @@
 //! Finding the API's entries by name.
 //!
-//! Luau interns its strings, and asks once for each which number it stands for. A direct call finds a member by that.
+//! Luau interns its strings, and asks the host once for a number for each: its atom. A direct call looks a member up by
+//! atom, without hashing the name.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Entry, OBJECT, Owner};
 
-/// The number of a string: a place among the names, or one of the constants.
+/// A string's atom: an index into the API's names, or one of the constants.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Atom(pub i16);
 
 impl Atom {
     /// No entry has this name.
     pub const OTHER: Self = Self(-1);
-    /// It is not UTF-8.
+    /// The string is not UTF-8.
     pub const NOT_TEXT: Self = Self(-2);
 }
 
-/// The entries that have one name, by their places.
+/// The indices of the entries that share one name.
 #[derive(Default)]
 struct Namesakes {
-    /// That of objects, which is asked for most.
+    /// The entry of the `Object` class, which is looked up most often.
     of_objects: Option<usize>,
     all: SmallVec<[(Owner<'static>, usize); 1]>,
 }

@@ -1,4 +1,4 @@
-//! An object's name, state, pose and family.
+//! An object's name, state, pose and hierarchy.
 
 use mlua::BorrowedStr;
 use orogen_core::{Component, to_euler_degrees};

@@ -11,7 +11,7 @@ use crate::direct::{Argument, Raw, Reply};
 use crate::fault::Outcome;
 use crate::values::{Id, Real, Turn, V3, ids};
 
-/// The `distance` of a query that gives none.
+/// The default `distance` of a query.
 const FAR: f32 = f32::INFINITY;
 
 fn hit(Hit { object, collider, scatter, point, normal, distance }: Hit) -> Reply {
@@ -65,7 +65,7 @@ impl Argument for Options {
     }
 }
 
-/// How far a query goes, and what it sees.
+/// Returns a query's distance and filter.
 fn query<'a>(world: &World, options: &'a Option<Options>) -> Outcome<(f32, Ignoring<'a>)> {
     let Some(Options { distance, layers, triggers, ignore }) = options else {
         return Ok((FAR, QueryFilter::SOLID.into()));

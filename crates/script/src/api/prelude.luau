@@ -1,5 +1,5 @@
 --!strict
--- The parts of the API that are quicker in Luau than in Rust, or that yield.
+-- The parts of the API that are faster in Luau than in Rust, or that yield.
 
 type Host = {
 	caught: (any) -> any,
@@ -20,7 +20,7 @@ local attach = setmetatable :: any
 
 local prelude = {}
 
--- `turn` holds the place of the script that is being called, and then whether to ask for a new run after it.
+-- The loops of the phases. `turn` holds the index of the current script, and then a flag that ends the run after it.
 function prelude.fixed_update(scripts: { any }, roster: number, dt: number)
 	for last in next_run, roster do
 		for place = buffer.readu32(turn, 0), last do

@@ -20,7 +20,7 @@ pub(super) fn bind(api: &mut Api) {
         vm.budget.charge(SCENE_STEPS);
         let mut world = vm.world()?;
         world.save_world(&slot)?;
-        // What a `start` does is undone on restoring, so the slot must hold what those that are pending go on to do.
+        // Restoring undoes the effects of `start`, so save again once the pending `start` callbacks have run.
         if !world.is_restoring() && (vm.is_starting() || is_any_starting(&world)) {
             let slot = slot.to_owned();
             world.defer_by(3, move |world| world.save_world(&slot));

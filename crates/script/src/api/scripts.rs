@@ -1,4 +1,4 @@
-//! Scripts reaching each other, their timers and coroutines, and the plain globals.
+//! Access between scripts, their timers and coroutines, and `require` and `print`.
 
 use mlua::{BorrowedStr, Function, MultiValue, Table};
 use orogen_core::GameObject;
@@ -12,7 +12,7 @@ use crate::system;
 use crate::values::Id;
 use crate::vm::{Task, Vm, confine, receivers};
 
-/// The place of the script with this name, or else of the first.
+/// Returns the index of the object's script with this name, or of its first script if there is no name.
 fn place_of(vm: &Vm, object: GameObject, name: Option<&str>) -> Outcome<Option<usize>> {
     let mut world = vm.world()?;
     let me = reach(&mut world, object)?;
@@ -25,7 +25,7 @@ fn table_at(vm: &Vm, object: GameObject, place: Option<usize>) -> Option<Table> 
     Some(vm.instance_at(object, place?)?.table.clone())
 }
 
-/// The table of the first script, or the first with this name, that a message to `object` would reach.
+/// Returns the table of the first script that a message to `object` would reach, optionally filtered by name.
 fn find_script(vm: &Vm, object: GameObject, name: Option<&str>) -> Outcome<Option<Table>> {
     if let Some(place) = place_of(vm, object, name)? {
         return Ok(table_at(vm, object, Some(place)));

@@ -1,4 +1,4 @@
-//! Asking about the ground, and reshaping it. Each takes a point in the world, and uses its X and Z.
+//! Ground queries and terrain editing. The functions take a point in the world, and use its X and Z.
 
 use mlua::BorrowedStr;
 use orogen_core::Object;
@@ -10,7 +10,7 @@ use crate::direct::Reply;
 use crate::field::{FieldValue, record};
 use crate::values::{Amount, Precise, Real, V3};
 
-/// Beyond this the grass alone would be millions of tables.
+/// The largest radius of `scattered_near`, in metres. Beyond it, the grass alone would be millions of tables.
 const MAX_SEARCH: f32 = 200.0;
 
 fn hit(GroundHit { point, normal }: GroundHit) -> Reply {

@@ -17,7 +17,7 @@ use crate::reflect::Target;
 use crate::values::{Amount, Id, Tint, Turn, V3, expected, held, ids};
 use crate::vm::{Vm, confine, receivers};
 
-/// Loading a scene takes at least as long as this many turns of a loop.
+/// The least budget cost of loading a scene, in steps.
 pub(super) const SCENE_STEPS: usize = 100_000;
 const MAX_LINES: usize = 1_000_000;
 
@@ -67,7 +67,7 @@ fn set_field(world: &mut World, object: GameObject, name: &str, value: FieldValu
         .set_field(name, value)?)
 }
 
-/// Leaves nothing behind if the options are faulty.
+/// Spawns an object and applies its options. If they are invalid, the object is destroyed again.
 fn spawn(vm: &Vm, options: Option<Table>, make: impl FnOnce(&mut World) -> Outcome<GameObject>) -> Outcome<Option<Id>> {
     let made = vm.spawning(|world| {
         let object = make(world)?;

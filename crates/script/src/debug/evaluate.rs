@@ -1,4 +1,4 @@
-//! Running code that a developer types.
+//! Evaluating code from the console or the debugger.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -11,11 +11,11 @@ use crate::fault::{Outcome, unhandled};
 use crate::file::compile_text;
 use crate::vm::{Vm, lock};
 
-/// The file that typed code is taken to be in, at the assets' root, so that it can `require`.
+/// The pretend file of console code. It is at the assets' root, so that the code can `require`.
 const CONSOLE: &str = "(console).luau";
 
 impl Vm {
-    /// Runs `work` on a budget of its own and unseen by the debugger, even in the middle of a script's call.
+    /// Runs `work` with a separate budget and with the debugger muted. It may be used in the middle of a script's call.
     pub(super) fn aside<R>(&self, work: impl FnOnce() -> Outcome<R>) -> Result<R> {
         let was_muted = self.debugging.is_muted.swap(true, Relaxed);
         let outcome = self.budget.aside(&self.lua, self.turn.place(), || self.outermost(work));
@@ -35,7 +35,7 @@ impl Vm {
         Ok(self.debugging.console.get_or_init(|| globals).clone())
     }
 
-    /// The results of an expression, or else of statements.
+    /// Runs `code` as an expression or, if that does not compile, as statements. Returns the results.
     pub(super) fn evaluate(&self, code: &str, globals: Table) -> Outcome<MultiValue> {
         let compiled = compile_text(&format!("return {code}"), true).or_else(|_| compile_text(code, true));
         let bytecode = compiled.map_err(|(_, cause)| cause)?;

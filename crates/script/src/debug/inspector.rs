@@ -14,14 +14,14 @@ use crate::reflect::View;
 use crate::values::Id;
 use crate::vm::Vm;
 
-/// A call of a script's function that has not returned.
+/// A stack frame of a script's function.
 #[derive(Clone, Debug)]
 pub struct ScriptFrame {
     /// The function's name, if it has one.
     pub function: Option<String>,
     /// The file's real path.
     pub file: PathBuf,
-    /// From 1.
+    /// The line, counted from 1.
     pub line: usize,
 }
 
@@ -30,26 +30,27 @@ pub struct ScriptFrame {
 pub struct ScriptVariable {
     /// Its name, or its key.
     pub name: String,
-    /// It as text.
+    /// The value as text.
     pub value: String,
-    /// What to give [`ScriptInspector::variables`] for its parts, or 0 if it has none.
+    /// The reference to pass to [`ScriptInspector::variables`] for its children, or 0 if it has none.
     pub reference: usize,
 }
 
-/// What a reference stands for.
+/// The scope or value that a variable reference refers to.
 #[derive(Clone)]
 enum Parent {
     Scope(usize, fn(i32) -> Slot),
     Value(Value),
 }
 
-/// Looks at scripts that are stopped. Frames count from 0, the innermost. References last as long as this does.
+/// Inspects stopped scripts. Frames are numbered from 0, the innermost. Variable references are valid for as long as
+/// the inspector lives.
 pub struct ScriptInspector<'a> {
     vm: &'a Vm,
-    /// Those of the running coroutine that are in scripts.
+    /// The running coroutine's frames that are in scripts.
     frames: Vec<(Frame, PathBuf)>,
     parents: Vec<Parent>,
-    /// The error of a limit is raised in the middle of a function, and takes the place of its locals.
+    /// Whether the innermost frame's locals are gone. A limit's error is raised mid-function, and overwrites them.
     has_lost_locals: bool,
 }
 
@@ -83,7 +84,7 @@ impl<'a> ScriptInspector<'a> {
         Ok(scopes.map(|(name, parent)| (name, self.refer_to(parent))))
     }
 
-    /// The first thousand parts of a scope, a table, an object or a component.
+    /// Returns the children of a scope, a table, an object or a component, up to a thousand.
     pub fn variables(&mut self, reference: usize) -> Result<Vec<ScriptVariable>> {
         let parent = self.parents.get(reference.wrapping_sub(1)).cloned();
         let parent =
@@ -101,7 +102,8 @@ impl<'a> ScriptInspector<'a> {
         Ok(parts.into_iter().map(|(name, value)| self.variable(name, value)).collect())
     }
 
-    /// Runs an expression or statements in a frame, whose variables it can read and set, or else as the console does.
+    /// Runs an expression or statements in a frame, whose variables it can read and set. With no frame, it runs as
+    /// console code does.
     pub fn evaluate(&mut self, frame: Option<usize>, code: &str) -> Result<ScriptVariable> {
         let (vm, results) = (self.vm, self.results(frame, code)?);
         let value = vm.aside(|| text::line(vm, &results, true))?;
@@ -114,7 +116,7 @@ impl<'a> ScriptInspector<'a> {
         let Some(place) = frame else { return vm.aside(|| vm.evaluate(code, vm.console_globals()?)) };
         let frame = self.frame(place)?;
         vm.aside(|| {
-            // Of several with one name, the last is the one in scope.
+            // If several variables share a name, the last is the one in scope.
             let all = [self.slots(place, Slot::Upvalue), self.slots(place, Slot::Local)].concat();
             let visible: std::collections::BTreeMap<_, _> =
                 all.into_iter().map(|(slot, name, value)| (name, (slot, value))).collect();
@@ -148,7 +150,7 @@ impl<'a> ScriptInspector<'a> {
         self.frames.get(place).map(|(frame, _)| frame).ok_or_else(|| Error::new("there is no such frame on the stack"))
     }
 
-    /// Without the two locals that every file is given as it is compiled.
+    /// Returns a frame's locals or upvalues, without the `pcall` and `xpcall` locals that compiling adds to every file.
     fn slots(&self, frame: usize, slot: fn(i32) -> Slot) -> Vec<(Slot, String, Value)> {
         if frame == 0 && self.has_lost_locals && matches!(slot(1), Slot::Local(_)) {
             return Vec::new();
@@ -175,7 +177,7 @@ impl<'a> ScriptInspector<'a> {
     }
 }
 
-/// Its main properties, and its components.
+/// Returns an object's main properties and its components.
 fn parts_of_object(vm: &Vm, object: GameObject) -> Outcome<Vec<(String, Value)>> {
     let world = vm.world()?;
     let Some(found) = world.object(object) else { return Ok(Vec::new()) };

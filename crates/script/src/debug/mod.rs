@@ -1,4 +1,4 @@
-//! Looking into running scripts: values as text, the console, the time of each script, and the debugger.
+//! Developer tools for running scripts: printing values, the console, the profiler and the debugger.
 
 mod evaluate;
 mod inspector;
@@ -18,14 +18,14 @@ use crate::system::enter;
 
 /// What a developer's tools can do with a [`World`]'s scripts.
 pub trait ScriptTools {
-    /// Runs a Luau expression or statements, as the console does, and gives their results as text. Globals that the
-    /// code sets are there the next time.
+    /// Runs a Luau expression or statements, as the console does, and returns the results as text. Globals that the
+    /// code sets persist between calls.
     fn evaluate_luau(&mut self, code: &str) -> Result<String>;
 
-    /// Has a debugger follow the scripts. Call it before any has started.
+    /// Attaches a debugger. Call this before any script has started.
     fn attach_debugger(&mut self, debugger: &ScriptDebugger) -> Result;
 
-    /// Looks at the scripts while none is running.
+    /// Runs `work` with an inspector, while no script is running.
     fn inspect_scripts<R>(&mut self, work: impl FnOnce(&mut ScriptInspector) -> R) -> Result<R>;
 }
 

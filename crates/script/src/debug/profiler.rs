@@ -1,7 +1,7 @@
-//! The time of each script file, for the frame's profile.
+//! The time spent in each script file, for the frame's profile.
 //!
-//! A world may have many thousands of scripts, so each file's calls are summed. The sums become spans, one after the
-//! other, from when the scripts were entered. A call to another script counts for that one.
+//! A world may have many thousands of scripts, so each file's calls are summed. The sums become consecutive spans,
+//! starting when the scripts were entered. Time in a call to another script counts for the script that is called.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -23,12 +23,12 @@ pub(crate) struct Profiler {
 #[derive(Default)]
 struct Sums {
     running: Option<(&'static str, Instant)>,
-    /// In the order in which the files first ran.
+    /// Each file's total, in the order in which the files first ran.
     all: Vec<(&'static str, Duration)>,
 }
 
 impl Profiler {
-    /// A file's name as a span holds it. Each is kept for as long as the program runs.
+    /// Interns a file's name as a span label. Labels are never freed.
     pub fn label(name: String) -> &'static str {
         static LABELS: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
 
@@ -43,7 +43,7 @@ impl Profiler {
         self.is_on.load(Relaxed)
     }
 
-    /// Counts the time from now on for this file or for none, and gives the one that it was counted for.
+    /// Charges the time from now on to the file `to`, or to none. Returns the file that was being timed.
     #[cold]
     pub fn switch(&self, to: Option<&'static str>) -> Option<&'static str> {
         let (mut sums, now) = (lock(&self.sums), Instant::now());

@@ -9,13 +9,13 @@ use mlua::{Function, Lua, Thread, Value};
 
 use crate::direct::host_of;
 
-/// A call of a Luau function that has not returned.
+/// A stack frame of a Luau function.
 #[derive(Clone)]
 pub(crate) struct Frame {
     pub chunk: String,
     pub line: usize,
     pub function: Option<String>,
-    /// How many calls are on its coroutine's stack, up to and with this one.
+    /// The depth of the coroutine's stack, up to and including this frame.
     depth: c_int,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Place {
     pub thread: usize,
     pub depth: usize,
     pub line: usize,
-    /// Whether it is that coroutine's first. An address may have been another's before.
+    /// Whether this is the coroutine's first instruction. Its address may have belonged to an earlier coroutine.
     pub is_first: bool,
 }
 
@@ -37,7 +37,7 @@ unsafe fn text(start: *const c_char) -> Option<String> {
     (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned())
 }
 
-/// The frames of a coroutine that are in Luau, innermost first, from its innermost `levels`.
+/// Returns the Luau frames among a coroutine's innermost `levels`, innermost first.
 pub(crate) fn frames(thread: &Thread, levels: c_int) -> Vec<Frame> {
     // A coroutine's pointer is its state.
     let state = thread.to_pointer().cast_mut().cast::<lua_State>();
@@ -60,7 +60,7 @@ pub(super) enum Slot {
     Upvalue(c_int),
 }
 
-/// These are for frames of the running coroutine. For any other they find nothing, or another frame's.
+/// These methods are for frames of the running coroutine. For any other frame they find nothing, or the wrong frame.
 impl Frame {
     /// Pushes the frame's function, and gives its level.
     ///
@@ -79,7 +79,7 @@ impl Frame {
         unsafe { lua.exec_raw((), |state| _ = self.push_function(state)) }
     }
 
-    /// The name and the value of a variable, if the function has that many.
+    /// Returns the name and the value of the variable in a slot, if the slot exists.
     pub(super) fn get(&self, lua: &Lua, slot: Slot) -> Option<(String, Value)> {
         let mut name = None;
         // SAFETY: `exec_raw` runs this as a C function. Luau checks the slot, and pushes a value only if it gives a name.
@@ -110,7 +110,8 @@ impl Frame {
     }
 }
 
-/// The first line from `line` on at which a chunk has code. It leaves a trap there, so the chunk must not be run.
+/// Returns the first line from `line` on at which a chunk has code. This leaves a breakpoint instruction there, so the
+/// chunk must not be run.
 pub(super) fn line_with_code(lua: &Lua, chunk: Function, line: usize) -> Option<usize> {
     let (line, mut found) = (line.try_into().ok()?, -1);
     // SAFETY: `exec_raw` gives a valid state whose one argument is a Luau function.
@@ -120,7 +121,8 @@ pub(super) fn line_with_code(lua: &Lua, chunk: Function, line: usize) -> Option<
 
 const ON_STEP: &CStr = c"orogen.on_step";
 
-/// Tells the state's `Debugging` of every instruction from now on, and calls `on_step` at those that it picks.
+/// Turns on single-stepping. The state's `Debugging` sees every instruction, and picks those at which `on_step` is
+/// called.
 pub(super) fn follow_steps(lua: &Lua, on_step: Function) -> mlua::Result<()> {
     unsafe extern "C-unwind" fn step(state: *mut lua_State, info: *mut lua_Debug) {
         // SAFETY: Luau gives a hook a running state with room for 20 values, and lets it make calls. The data of the
@@ -133,7 +135,8 @@ pub(super) fn follow_steps(lua: &Lua, on_step: Function) -> mlua::Result<()> {
             let (depth, line) = (ffi::lua_stackdepth(state) as usize, (*info).currentline as usize);
             if host_of(state).debugging.may_stop(Place { thread: state.addr(), depth, line, is_first }) {
                 ffi::lua_rawgetfield(state, ffi::LUA_REGISTRYINDEX, ON_STEP.as_ptr());
-                // It fails only if the stack is about to overflow. Luau takes what is left on it away after a hook.
+                // The call fails only if the stack is about to overflow. Luau discards anything that a hook leaves on
+                // the stack.
                 ffi::lua_pcall(state, 0, 0, 0);
             }
         }

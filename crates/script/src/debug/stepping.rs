@@ -1,7 +1,7 @@
 //! Deciding where scripts stop: at breakpoints, after steps, on request and at errors.
 //!
-//! Under a debugger Luau reports every instruction. A script stops by not returning from that report, so it can stop
-//! anywhere, and the rest of the game stands still with it.
+//! Under a debugger, Luau calls a hook at every instruction. A script stops by blocking in that hook, so it can stop
+//! anywhere, and the rest of the game stops with it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -34,27 +34,27 @@ pub enum StopReason {
     Error(String),
 }
 
-/// How scripts go on after a stop.
+/// How scripts resume after a stop.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ResumeMode {
-    /// To the next breakpoint.
+    /// Run to the next breakpoint.
     Continue,
-    /// To the next line, in a function that this one calls too.
+    /// Stop at the next line, including one in a function that this one calls.
     StepIn,
-    /// To the next line of this function, or of what runs after it.
+    /// Stop at the next line of this function, or of whatever runs after it returns.
     StepOver,
-    /// Until this function has returned.
+    /// Stop when this function has returned.
     StepOut,
 }
 
 type OnStop = dyn Fn(StopReason, &mut ScriptInspector) -> ResumeMode + Send + Sync;
 
-/// Breakpoints, and what to do at them. Its clones are the same debugger, and any thread may use one while the game runs.
+/// A set of breakpoints and a stop handler. Clones share their state, and any thread may use one while the game runs.
 #[derive(Clone)]
 pub struct ScriptDebugger(Arc<Shared>);
 
 struct Shared {
-    /// By line and by the file's real path, each with its condition.
+    /// The condition of each breakpoint, by line and then by the file's canonical path.
     breakpoints: Mutex<BTreeMap<usize, BTreeMap<PathBuf, Option<String>>>>,
     is_pause_due: AtomicBool,
     stops_at_errors: AtomicBool,
@@ -62,14 +62,14 @@ struct Shared {
 }
 
 impl ScriptDebugger {
-    /// `on_stop` is called on the game's thread, and the game stands still until it returns.
+    /// Creates a debugger. `on_stop` is called on the game's thread, and blocks the game until it returns.
     pub fn new(on_stop: impl Fn(StopReason, &mut ScriptInspector) -> ResumeMode + Send + Sync + 'static) -> Self {
         let (breakpoints, is_pause_due) = Default::default();
         Self(Arc::new(Shared { breakpoints, is_pause_due, stops_at_errors: true.into(), on_stop: Box::new(on_stop) }))
     }
 
-    /// Replaces a file's breakpoints with these lines, each with its condition. Gives the line at which each is set,
-    /// which is the first from there on that has code.
+    /// Replaces a file's breakpoints with these lines, each with an optional condition. Returns the line that each is
+    /// bound to, which is the first from there on that has code.
     pub fn set_breakpoints(&self, file: &Path, lines: &[(usize, Option<String>)]) -> Vec<Result<usize>> {
         let (real, lua) = (files::canonical(file).unwrap_or_else(|_| file.to_owned()), Lua::new());
         let compiled = Module::compile_for_debugger(&AssetFile::on_disk(&real));
@@ -95,7 +95,7 @@ impl ScriptDebugger {
         self.0.stops_at_errors.store(stops, Relaxed);
     }
 
-    /// Has the next script that runs stop, or takes that back. Returns whether a pause was still due.
+    /// Requests or cancels a stop in the next script that runs. Returns whether a request was pending.
     pub fn pause(&self, is_due: bool) -> bool {
         self.0.is_pause_due.swap(is_due, Relaxed)
     }
@@ -106,11 +106,11 @@ impl ScriptDebugger {
     }
 }
 
-/// A state's side of its debugger and its console.
+/// The debugger and console state of one Luau state.
 #[derive(Default)]
 pub(crate) struct Debugging {
     debugger: OnceLock<ScriptDebugger>,
-    /// While a developer's own code runs.
+    /// Whether stops are suppressed, as they are while console code or a condition runs.
     pub(super) is_muted: AtomicBool,
     pub(super) console: OnceLock<Table>,
     trail: Mutex<Trail>,
@@ -119,12 +119,12 @@ pub(crate) struct Debugging {
 #[derive(Default)]
 struct Trail {
     last: Place,
-    /// Whether `last` began a line, and did not come back to one from a call or a yield.
+    /// Whether `last` began a line, as opposed to returning to one from a call or a yield.
     is_new_line: bool,
-    /// For each coroutine, the line that each of its calls is at.
+    /// For each coroutine, the current line of each of its frames.
     lines: FxHashMap<usize, Vec<usize>>,
     step: Option<Step>,
-    /// An error passes several handlers on its way out.
+    /// Whether the current error has caused a stop. An error passes through several handlers on its way out.
     has_shown_error: bool,
 }
 
@@ -140,7 +140,7 @@ impl Debugging {
         self.debugger.get().is_some()
     }
 
-    /// Takes note of an instruction, and says whether it deserves a closer look.
+    /// Records an instruction, and returns whether it might be a place to stop. This is the fast check.
     pub(super) fn may_stop(&self, place: Place) -> bool {
         let Some(debugger) = self.debugger.get().filter(|_| !self.is_muted.load(Relaxed)) else { return false };
         let trail = &mut *lock(&self.trail);
@@ -162,15 +162,15 @@ impl Debugging {
 }
 
 impl Trail {
-    /// Whether the step ends at the last instruction, if that is a script's.
+    /// Whether the current step ends at the instruction `last`, provided that it is in a script.
     fn ends_step(&mut self) -> bool {
         let Some(step) = &mut self.step else { return false };
         if step.thread.to_pointer().addr() != self.last.thread {
-            // While its coroutine waits, the other scripts run undisturbed.
+            // While the stepped coroutine waits, other scripts run without stopping.
             let is_over = step.thread.is_finished() || step.thread.is_error();
             return self.is_new_line && (is_over || (step.mode == ResumeMode::StepIn && !step.thread.is_resumable()));
         } else if self.last.depth < step.depth {
-            // The function has returned. If that was to the engine, whichever script comes next is the place to stop.
+            // The function has returned. If it returned to the engine, stop in whichever script runs next.
             return std::mem::replace(&mut step.mode, ResumeMode::StepIn) == ResumeMode::StepOut || self.is_new_line;
         }
         self.is_new_line
@@ -198,7 +198,7 @@ impl Vm {
         let mut trail = lock(&self.debugging.trail);
         let (ends_step, is_new_line, line) = (trail.ends_step(), trail.is_new_line, trail.last.line);
         drop(trail);
-        // This function is the first level, and the instruction's the second.
+        // This function is the first stack level, and the script's function is the second.
         let thread = self.lua.current_thread();
         let Some(file) = raw::frames(&thread, 2).first().and_then(|frame| self.chunks.file(&frame.chunk)) else {
             return;
@@ -223,7 +223,7 @@ impl Vm {
         self.stop_for(debugger, reason);
     }
 
-    /// For the handler of an error, whose stack is still there.
+    /// Stops at an error. Call this from the error handler, while the error's stack still exists.
     pub fn show_error(&self, problem: &Problem) {
         if let Some(debugger) = self.debugging.debugger.get()
             && debugger.0.stops_at_errors.load(Relaxed)
@@ -241,7 +241,7 @@ impl Vm {
         let mode =
             (debugger.0.on_stop)(reason, &mut ScriptInspector::new(self, raw::frames(&thread, Self::DEEPEST_STACK)));
         let mut trail = lock(&self.debugging.trail);
-        // After an error the function is over.
+        // After an error the function has ended, so any step becomes a step into the next script.
         let (depth, step) = (trail.last.depth, if is_error { ResumeMode::StepIn } else { mode });
         trail.step = (mode != ResumeMode::Continue).then_some(Step { mode: step, thread, depth });
     }

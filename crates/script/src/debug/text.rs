@@ -1,4 +1,4 @@
-//! Values as text for people, and `print`.
+//! Formatting values for people to read, and `print`.
 
 use std::cmp::Ordering;
 
@@ -10,26 +10,26 @@ use crate::reflect::View;
 use crate::values::number_in;
 use crate::vm::Vm;
 
-/// Writing a line takes about as long as this many turns of a loop.
+/// The budget cost of printing a line, in steps.
 const PRINT_STEPS: usize = 2000;
 const DEEPEST: usize = 5;
 const MOST_IN_TABLE: usize = 100;
 const MOST_IN_ALL: usize = 1000;
 const LONGEST_STRING: usize = 200;
-/// A table that is wider takes several lines.
+/// The width in characters above which a table is split over several lines.
 const WIDTH: usize = 100;
 
 pub(crate) fn print(vm: &Vm, values: MultiValue) -> Outcome {
     let line = line(vm, &values, false)?;
     vm.budget.charge(PRINT_STEPS + line.len());
-    // A top level that is only run to learn its fields would say everything twice.
+    // A file's top level also runs without a world, to discover its fields. Printing then would log everything twice.
     if vm.is_lent() {
         orogen_core::tell(line);
     }
     Ok(())
 }
 
-/// Values with tabs between them. Strings in tables are always in quotes.
+/// Formats values with tabs between them. Strings inside tables are always quoted.
 pub(super) fn line(vm: &Vm, values: &MultiValue, quotes_strings: bool) -> Outcome<String> {
     let word = |value: &Value| match value {
         Value::String(text) if !quotes_strings => Ok(text.to_string_lossy()),
@@ -44,11 +44,12 @@ pub(super) fn brief(vm: &Vm, value: &Value) -> Outcome<String> {
     Ok(text.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace(", }", " }"))
 }
 
-/// What a table or a component holds: numbers as keys first, then strings, each in order. Other keys keep Luau's order.
+/// Returns the entries of a table or a component, sorted: number keys first, then string keys. Other keys keep Luau's
+/// order.
 pub(super) fn entries(vm: &Vm, value: &Value) -> Outcome<Option<Vec<(Value, Value)>>> {
     let mut all = match (value, tagged::<View>(value)) {
         (Value::Table(table), _) => table.pairs().take(MOST_SORTED).collect::<mlua::Result<Vec<_>>>()?,
-        // One whose object is gone, or an asset that has no fields, is shown by its name.
+        // A component whose object is gone, or an asset with no fields, is shown by its name.
         (_, Some(view)) => return Ok(view.entries(vm).ok().filter(|all| !all.is_empty())),
         _ => return Ok(None),
     };

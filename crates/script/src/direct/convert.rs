@@ -1,4 +1,4 @@
-//! Which types a direct call can take and give, and how.
+//! Conversions for the arguments and results of direct calls.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use super::{Arguments, Raw, Reply};
 use crate::field::FieldValue;
 use crate::values::{Amount, Id, Precise, Real, Tint, Turn, V3};
 
-/// One argument. What `read` accepts, `FromLua` must turn into the same value.
+/// One argument of a binding. For any value that `read` accepts, `FromLua` must produce the same result.
 pub(crate) trait Argument: Sized {
     /// False if `read` accepts nothing.
     const IS_DIRECT: bool = false;
@@ -28,11 +28,11 @@ pub(crate) trait FromArguments: Sized {
 
 /// A binding's result.
 pub(crate) trait IntoReply: Sized {
-    /// `None` for a type that only mlua converts.
+    /// The conversion to a [`Reply`], or `None` for a type that only mlua converts.
     const REPLY: Option<fn(Self) -> Reply> = None;
 }
 
-/// Lets bindings take and give these types, through mlua alone.
+/// Lets bindings take and return these types, through mlua only.
 macro_rules! indirect {
     ($($type:ty),*) => {$(
         impl $crate::direct::Argument for $type {}

@@ -21,10 +21,10 @@ use crate::vm::{Host, lock};
 
 type Interrupt = unsafe extern "C-unwind" fn(*mut lua_State, c_int);
 
-/// What direct calls need of their state.
+/// The per-state data that direct calls need.
 #[derive(Default)]
 pub(crate) struct Runtime {
-    /// The list that a [`Reply::Function`] is from.
+    /// The Luau list that [`Reply::Function`] indexes.
     functions: OnceLock<RegistryKey>,
     /// Raises `failure` as mlua would have.
     raise: OnceLock<Function>,
@@ -33,7 +33,7 @@ pub(crate) struct Runtime {
 }
 
 impl Runtime {
-    /// Makes `host` that of the state's direct calls. No code may be loaded until the host has its names.
+    /// Makes `host` the host of the state's direct calls. No code may be loaded until the host has its names.
     pub fn install(lua: &Lua, host: &Arc<Host>) -> mlua::Result<()> {
         unsafe extern "C" fn drop_view(_: *mut lua_State, view: *mut c_void) {
             // SAFETY: `push` gives this tag only to userdata that it puts a view in, and Luau frees each once.
@@ -64,7 +64,7 @@ impl Runtime {
         }
     }
 
-    /// Has mlua's interrupt, which must be set, called only at the steps for which [`Host::step`] asks for it.
+    /// Wraps mlua's interrupt, which must already be set, so that it runs only when [`Host::step`] asks for it.
     pub fn thin_interrupts(&self, lua: &Lua) -> mlua::Result<()> {
         unsafe extern "C-unwind" fn interrupt(state: *mut lua_State, collector: c_int) {
             // SAFETY: Luau gives a running state, and mlua's interrupt gets what it would have got from Luau.
@@ -88,14 +88,14 @@ impl Runtime {
         }
     }
 
-    /// Sets the functions that [`Reply::Function`] counts, from 0.
+    /// Sets the functions that [`Reply::Function`] indexes, from 0.
     pub fn set_functions(&self, lua: &Lua, functions: impl Iterator<Item = Function>) -> mlua::Result<()> {
         let key = lua.create_registry_value(lua.create_sequence_from(functions)?)?;
         self.functions.get_or_init(|| key);
         Ok(())
     }
 
-    /// The key of that list in the registry.
+    /// Returns the registry key of the list of functions.
     pub(super) fn functions(&self) -> c_int {
         self.functions.get().expect("no script runs before the API is bound").id()
     }
@@ -127,12 +127,12 @@ pub(crate) unsafe fn host_of<'a>(state: *mut lua_State) -> &'a Host {
     unsafe { &*ffi::lua_getthreaddata(ffi::lua_mainthread(state)).cast() }
 }
 
-/// How a direct call went.
+/// The result of a direct call: the number of values that it returned, or one of the constants.
 #[derive(Clone, Copy)]
 pub(crate) struct Status(c_int);
 
 impl Status {
-    /// It did nothing. Otherwise this is the number of its results, or `FAILED`.
+    /// The call did nothing, and must be retried through mlua.
     pub const DECLINED: Self = Self(-1);
     const FAILED: Self = Self(-2);
 }
@@ -154,7 +154,7 @@ impl<F: Fn(&Host, Arguments) -> Answer + Send + Sync + 'static> Direct for Plain
 }
 
 impl Arguments<'_> {
-    /// Ends the call with what `work` gives.
+    /// Runs `work`, and pushes its result or stores its failure.
     #[inline(always)]
     pub fn answer(self, host: &Host, work: impl FnOnce() -> Answer) -> Status {
         // Pushing may raise a Luau error, which is a foreign exception, and so comes after `catch_unwind`.
@@ -174,7 +174,8 @@ impl Arguments<'_> {
     }
 }
 
-/// Its upvalues are the general function, the one that raises a failure, and the host with the direct function.
+/// The C entry point of a direct function. Its upvalues are the general function, the function that raises a failure,
+/// and a userdata with the host and the direct function.
 unsafe extern "C-unwind" fn call<D: Direct>(state: *mut lua_State) -> c_int {
     // SAFETY: only `Runtime::function` makes closures of this.
     unsafe {
@@ -190,7 +191,8 @@ unsafe extern "C-unwind" fn call<D: Direct>(state: *mut lua_State) -> c_int {
     }
 }
 
-/// Two numbers in a Luau buffer, which the loop over a phase's scripts and Rust both use without a call.
+/// The position of the loop over a phase's scripts, and its interrupt flag. They are in a Luau buffer, so that both
+/// Luau and Rust can access them without a call.
 #[derive(Default)]
 pub(crate) struct TurnCell {
     words: AtomicPtr<[AtomicU32; 2]>,
@@ -198,7 +200,7 @@ pub(crate) struct TurnCell {
 }
 
 impl TurnCell {
-    /// Makes the buffer. No script may run before that.
+    /// Creates the buffer. No script may run before this.
     pub fn create(&self, lua: &Lua) -> mlua::Result<Buffer> {
         let new = lua.create_buffer([0; 8])?;
         let buffer = self.buffer.get_or_init(|| new);
@@ -217,7 +219,7 @@ impl TurnCell {
         unsafe { self.words.load(Relaxed).as_ref() }.map(|words| &words[index])
     }
 
-    /// The place, from 1, of the script whose turn it is.
+    /// Returns the index, from 1, of the script that the loop is calling.
     #[inline]
     pub fn place(&self) -> usize {
         self.word(0).map_or(0, |place| place.load(Relaxed) as usize)
@@ -227,7 +229,7 @@ impl TurnCell {
         self.word(0).inspect(|word| word.store(place as u32, Relaxed));
     }
 
-    /// Whether the loop has to ask again who is next.
+    /// Sets whether the loop must ask for a new run of scripts after the current one.
     #[inline]
     pub fn set_interrupted(&self, is_interrupted: bool) {
         self.word(1).inspect(|word| word.store(is_interrupted.into(), Relaxed));

@@ -1,8 +1,8 @@
-//! Calls from Luau that go straight to Rust, below mlua.
+//! Direct calls: a fast path from Luau to Rust that bypasses mlua.
 //!
 //! A call through mlua costs several times as much as reading a position. So a binding whose arguments and result are
-//! all simple is also a [`Direct`] function. Luau calls that first. If it declines, because an argument is of another
-//! type than it expects, the same binding is called through mlua, which converts the argument or says what is wrong.
+//! all simple types is also a [`Direct`] function, which Luau calls first. It declines if an argument has an unexpected
+//! type. The same binding is then called through mlua, which converts the argument or reports the error.
 
 mod convert;
 mod ffi;
@@ -23,15 +23,15 @@ use crate::fault::Outcome;
 use crate::reflect::View;
 use crate::vm::Host;
 
-/// A binding as Luau calls it first. It must not run Luau.
+/// The fast path of a binding. It must not run Luau.
 pub(crate) trait Direct: Send + Sync + 'static {
     fn call(&self, host: &Host, arguments: Arguments) -> Status;
 }
 
-/// What the closure of a [`Plain`] function gives. It is `None`, and nothing was done, if it cannot take the arguments.
+/// The result of a [`Plain`] function's closure. `None` means that it declined the arguments, and did nothing.
 pub(crate) type Answer = Option<Outcome<Reply>>;
 
-/// An argument, as it lies on Luau's stack.
+/// An argument, read directly from Luau's stack.
 #[derive(Clone, Copy)]
 pub(crate) enum Raw<'a> {
     Nil,
@@ -61,6 +61,6 @@ pub(crate) enum Reply {
     View(View),
     /// A new table with these fields.
     Record(Vec<(&'static CStr, Reply)>),
-    /// The function of the API's entry at this place.
+    /// The function of the API entry with this index.
     Function(usize),
 }

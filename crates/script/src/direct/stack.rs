@@ -16,14 +16,14 @@ use crate::api::Atom;
 use crate::object_ids;
 use crate::reflect::View;
 
-/// The userdata that direct calls read and make. mlua uses none of these tags.
+/// The tags of the userdata that direct calls read and create. mlua uses none of these.
 #[derive(Clone, Copy)]
 pub(crate) enum Tag {
-    /// It holds four `f32`s.
+    /// The userdata holds four `f32`s.
     Color = 101,
-    /// Likewise.
+    /// The userdata holds four `f32`s.
     Rotation,
-    /// It holds a [`View`].
+    /// The userdata holds a [`View`].
     View,
 }
 
@@ -127,7 +127,7 @@ impl<'a> Arguments<'a> {
         Self { state, next: 1, skipped: 0, stack: PhantomData }
     }
 
-    /// Takes the next. After the last they are nil.
+    /// Takes the next argument. Past the last one, it returns nil.
     #[inline(always)]
     pub fn take(&mut self) -> Raw<'a> {
         let index = self.advance();
@@ -135,7 +135,7 @@ impl<'a> Arguments<'a> {
         unsafe { read(self.state, index) }
     }
 
-    /// Takes the next, if it is a view.
+    /// Takes the next argument, and returns it if it is a view.
     #[inline(always)]
     pub fn take_view(&mut self) -> Option<&'a View> {
         let index = self.advance();
@@ -143,14 +143,14 @@ impl<'a> Arguments<'a> {
         unsafe { ffi::lua_touserdatatagged(self.state, index, Tag::View as c_int).cast::<View>().as_ref() }
     }
 
-    /// Passes over the next, and gives its index.
+    /// Skips the next argument, and returns its stack index.
     #[inline(always)]
     pub fn advance(&mut self) -> c_int {
         self.next += 1 + c_int::from(self.next == self.skipped);
         self.next - 1
     }
 
-    /// Takes the key of an `__index` or `__newindex` out, if it is a name or a place from 1.
+    /// Takes the key argument of an `__index` or `__newindex`, and returns it if it is a name or an index from 1.
     #[inline(always)]
     pub fn take_key(&mut self) -> Option<(Key<'a>, Atom)> {
         self.skipped = 2;
@@ -177,7 +177,7 @@ pub(crate) struct TableArgument<'a> {
 }
 
 impl TableArgument<'_> {
-    /// Shows `visit` each key with its value, until that gives `None`. A table among them is [`Raw::Other`].
+    /// Calls `visit` with each key and value, until it returns `None`. A nested table is passed as [`Raw::Other`].
     pub fn try_for_each(self, mut visit: impl FnMut(Raw, Raw) -> Option<()>) -> Option<()> {
         let Self { state, index, .. } = self;
         let flat = |raw| if let Raw::Table(_) = raw { Raw::Other } else { raw };
@@ -203,7 +203,7 @@ pub(crate) trait Tagged: Sized {
     fn of(raw: Raw) -> Option<Self>;
 }
 
-/// The same through mlua: what a userdata holds, if it is a `T`.
+/// Reads a tagged userdata from an mlua value, if it is a `T`.
 pub(crate) fn tagged<T: Tagged>(value: &Value) -> Option<T> {
     let (lua, mut found) = (value.as_userdata()?.weak_lua().try_upgrade()?, None);
     // SAFETY: `exec_raw` gives a valid state whose one argument is the userdata.

@@ -7,11 +7,11 @@ use super::{FieldKind, FieldValue};
 use crate::direct::{indirect, tagged};
 use crate::values::{Id, Tint, Turn, V3, held, kind_of, number_in};
 
-/// How deeply tables may lie inside each other. A table that holds itself goes past it.
+/// The deepest nesting of tables. A cyclic table exceeds it.
 pub(crate) const MAX_DEPTH: usize = 32;
 const MAX_VALUES: usize = 1_000_000;
 
-/// What `field.object()` and `field.objects()` give: a default that only tells a field's kind.
+/// The marker that `field.object()` and `field.objects()` return: a default that only declares a field's kind.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Declared {
     Object,
@@ -32,7 +32,7 @@ impl Declared {
 }
 
 impl FieldValue {
-    /// A copy of a value, or what in it is not plain data. It runs no Luau.
+    /// Copies a Luau value, without running any Luau. The error describes the part that is not plain data.
     pub(crate) fn read(value: &Value) -> Result<Self, String> {
         read(value, 0, &mut { MAX_VALUES })
     }
@@ -42,7 +42,7 @@ impl FieldValue {
         read_plain_part(value, &mut Vec::new(), &mut { MAX_VALUES })
     }
 
-    /// What stands in for a reference to no object, outside a list.
+    /// Whether this is nil or a reference to no object. The two are the same outside a list.
     pub(crate) fn is_nil(&self) -> bool {
         matches!(self, Self::Nil | Self::Object(GameObject::NONE))
     }
@@ -55,7 +55,7 @@ impl FieldValue {
             }
             Ok(Value::Table(table))
         };
-        // Among many, an object that is gone keeps its place.
+        // In a list or as a key, a missing object is not turned into nil, so that it keeps its place.
         let item =
             |item: &Self| if let Self::Object(object) = item { Id(*object).into_lua(lua) } else { item.to_luau(lua) };
         match self {
@@ -110,7 +110,7 @@ fn read_table(table: &Table, depth: usize, left: &mut usize) -> Result<FieldValu
     Ok(of_pairs(pairs))
 }
 
-/// What is plain data in a value. `above` are the tables that hold it.
+/// Copies the parts of a value that are plain data. `above` holds the enclosing tables.
 fn read_plain_part(value: &Value, above: &mut Vec<Table>, left: &mut usize) -> Option<FieldValue> {
     let Value::Table(table) = value else { return read(value, 0, left).ok() };
     let is_script = table.has_metatable() && matches!(table.raw_get("object"), Ok(Value::LightUserData(_)));
@@ -141,7 +141,7 @@ fn of_pairs(mut pairs: Vec<(FieldValue, FieldValue)>) -> FieldValue {
         let named = |(key, value)| if let FieldValue::String(key) = key { Some((key, value)) } else { None };
         FieldValue::Table(pairs.into_iter().filter_map(named).collect())
     } else {
-        // So that equal tables are equal values, whatever order they were filled in.
+        // Sort, so that equal tables give equal values whatever order they were filled in.
         pairs.sort_by_cached_key(|(key, _)| format!("{key:?}"));
         FieldValue::Pairs(pairs)
     }

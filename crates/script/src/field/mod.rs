@@ -17,9 +17,9 @@ pub(crate) use luau::{Declared, MAX_DEPTH};
 pub struct ScriptField {
     /// Its key in the table, and under `fields` in a scene file.
     pub name: String,
-    /// What it may hold, going by its default.
+    /// The kind of value that it may hold, inferred from its default.
     pub kind: FieldKind,
-    /// What it holds where the scene file says nothing.
+    /// The value that it has when the scene file does not set it.
     pub default: FieldValue,
 }
 
@@ -82,12 +82,12 @@ impl FieldValue {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
-    /// An index as Luau counts, from 1.
+    /// Converts an index from 0 to a Luau index, from 1.
     pub(crate) fn place(index: Option<usize>) -> Self {
         index.map(|index| index as f64 + 1.0).into()
     }
 
-    /// The kind of a field that has this for its default.
+    /// Returns the kind of a field that has this value as its default.
     pub(crate) fn kind(&self) -> FieldKind {
         match self {
             Self::Boolean(_) => FieldKind::Boolean,
@@ -165,7 +165,7 @@ impl<T: Into<FieldValue>> From<Option<T>> for FieldValue {
     }
 }
 
-/// A table for a script, such as a ray's hit.
+/// Builds a table for a script from keys and values.
 pub(crate) fn record<const N: usize>(fields: [(&str, FieldValue); N]) -> FieldValue {
     FieldValue::Table(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }

@@ -1,7 +1,7 @@
 //! Fields in the form that scene files and saved games hold.
 //!
-//! Where a field's kind tells what a value is, it is written plainly. Elsewhere, what JSON has no type
-//! for is an object with one key, such as `{"$vector": [0, 1, 0]}`.
+//! A value whose type follows from the field's kind is written as plain JSON. Otherwise, a type that JSON lacks is
+//! written as an object with one tag key, such as `{"$vector": [0, 1, 0]}`.
 
 use std::collections::BTreeMap;
 
@@ -48,12 +48,14 @@ impl FieldKind {
 }
 
 impl FieldValue {
-    /// A map of the engine's, such as the player's bindings, for a script to put in a saved game.
+    /// Converts one of the engine's settings, such as the player's bindings, to data that a script can put in a saved
+    /// game.
     pub(crate) fn of_setting(setting: &impl Serialize) -> Self {
         Self::from_stored(&Value::of(setting).unwrap_or_default(), &FieldKind::Any, &Self::Nil).unwrap_or_default()
     }
 
-    /// The inverse. Luau cannot tell an empty map from an empty list, and `nil` is empty too.
+    /// The inverse of `of_setting`. Luau cannot tell an empty map from an empty list, so both are read as an empty map,
+    /// as is `nil`.
     pub(crate) fn to_setting<T: DeserializeOwned>(&self) -> Result<T, String> {
         let is_empty = self.is_nil() || *self == Self::List(Vec::new());
         parsed(&if is_empty { Value::Table(Vec::new()) } else { self.to_stored(&FieldKind::Any) })
@@ -82,7 +84,7 @@ impl FieldValue {
             (Self::List(all), FieldKind::List(kind)) => Value::List(all.iter().map(|it| it.to_stored(kind)).collect()),
             (Self::List(all), _) => Value::List(all.iter().map(any).collect()),
             (Self::Table(all), FieldKind::Table(kinds)) => {
-                // A key that is left out would come back with its default.
+                // Write a missing key as nil. If it were left out, it would load with its default.
                 let listed =
                     kinds.iter().map(|(key, kind)| (key, all.get(key).map_or(Value::Nil, |it| it.to_stored(kind))));
                 let others = all.iter().filter(|(key, _)| !kinds.contains_key(*key)).map(|(key, it)| (key, any(it)));
@@ -96,7 +98,7 @@ impl FieldValue {
         }
     }
 
-    /// A table takes the keys that `value` lacks from `default`.
+    /// Reads a stored value. A table takes the keys that `value` lacks from `default`.
     pub(crate) fn from_stored(value: &Value, kind: &FieldKind, default: &Self) -> Result<Self, String> {
         let items = |all: &[Value], kind| -> Result<Vec<_>, String> {
             let item =

@@ -1,4 +1,4 @@
-//! Luau values to and from the value of a field, going by its type.
+//! Converting between Luau values and reflected values, guided by the field's type.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ pub(super) struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    /// The value, unless it is a list or a table.
+    /// Converts a value to Luau. Returns `None` for a list or a table.
     pub fn single(&self, value: &Value, kind: &Type) -> Outcome<Option<mlua::Value>> {
         let (lua, options) = (&self.vm.lua, self.types.options(kind));
         let color = options.contains(&&Type::Color).then(|| Color::deserialize(value).ok()).flatten();
@@ -42,7 +42,7 @@ impl Converter<'_> {
         }))
     }
 
-    /// The value as plain tables.
+    /// Converts a value to Luau, copying lists and tables recursively.
     pub fn whole(&self, value: &Value, kind: &Type) -> Outcome<mlua::Value> {
         if let Some(single) = self.single(value, kind)? {
             return Ok(single);
@@ -58,7 +58,8 @@ impl Converter<'_> {
         Ok(mlua::Value::Table(table))
     }
 
-    /// `left` is how many more values there may be: a few tables that hold each other twice are billions.
+    /// Converts a Luau value. `left` limits the number of values, as a few tables that each hold the next twice expand
+    /// to billions.
     pub fn value(
         &self,
         world: &mut World,

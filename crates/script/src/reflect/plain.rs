@@ -8,7 +8,7 @@ use orogen_core::reflect::{Field, Form, Key, Plain, Value, shortest};
 use super::{Step, Target, View};
 use crate::direct::{Raw, Reply};
 
-/// A copy of a field, unless it has parts.
+/// A field's value, or `Parts` for a record or a list.
 enum Found {
     Parts,
     Number(f32),
@@ -29,10 +29,10 @@ fn plain(field: &dyn Field) -> Option<Found> {
 }
 
 impl View {
-    /// The field under `key`, if that is reflected and its schema is not needed to tell what it is.
+    /// Reads the field under `key`. Returns `None` if it is not reflected, or its schema is needed to convert it.
     #[inline(always)]
     pub fn get_plain(&self, world: &World, key: Key) -> Option<Reply> {
-        // A view is large, and is quicker made outside the closure.
+        // A view is large, so it is faster to build it outside the closure.
         let found = self.target.look(world, |root| self.reflected(root)?.field(key).map(plain))??;
         Some(match found? {
             Found::Parts => Reply::View(self.below(Step::from(key))),
@@ -41,7 +41,7 @@ impl View {
             Found::Color(channels) => Reply::Color(channels.into()),
             Found::Value(Value::Nil) => Reply::Nil,
             Found::Value(Value::Bool(truth)) => Reply::Bool(truth),
-            // One that starts so may be a colour.
+            // A string that starts with `#` may be a colour, which only the schema can tell.
             Found::Value(Value::Text(text)) if !text.starts_with('#') => Reply::Text(text),
             Found::Value(Value::Reference(Reference::Object(object))) => Reply::Object(object),
             Found::Value(Value::Reference(Reference::Asset(asset))) => Reply::View(Self::of(Target::Asset(asset))),
@@ -49,7 +49,8 @@ impl View {
         })
     }
 
-    /// Sets the field under `key`, if that and `new` have no parts and all is well with the result.
+    /// Sets the field under `key` in place, and returns whether it did. Both the field and `new` must be simple values,
+    /// and the result must be valid.
     #[inline(always)]
     pub fn set_plain(&self, world: &mut World, key: Key, new: Raw) -> bool {
         let new = match new {

@@ -1,4 +1,4 @@
-//! What can be read and written by field.
+//! The root of a view: a component, an asset or the environment.
 
 use std::any::TypeId;
 use std::rc::Rc;
@@ -22,7 +22,7 @@ use crate::vm::{Vm, confine, lock};
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Target {
-    /// With the place of its type in the registry.
+    /// An object, and the index of the component's type in the registry.
     Component(GameObject, usize),
     Asset(AnyHandle),
     Environment,
@@ -34,7 +34,7 @@ fn environment_shape() -> &'static Shape {
 }
 
 impl Target {
-    /// What messages call it.
+    /// Returns the target's name for error messages.
     #[inline]
     pub fn name<'w>(&self, world: &'w World) -> &'w str {
         match self {
@@ -79,7 +79,7 @@ impl Target {
         }
     }
 
-    /// Shows `look` its fields, if it is there and has any.
+    /// Calls `look` with the target's fields, if it exists and has any.
     #[inline(always)]
     pub(super) fn look<R>(&self, world: &World, look: impl FnOnce(&dyn Field) -> R) -> Option<R> {
         match self {
@@ -89,7 +89,7 @@ impl Target {
         }
     }
 
-    /// [`reflect::set`].
+    /// Sets one field in place. See [`reflect::set`].
     #[inline]
     pub(super) fn set_field(&self, world: &mut World, path: &[Key], new: &Plain) -> bool {
         match self {
@@ -99,7 +99,7 @@ impl Target {
         }
     }
 
-    /// A copy of the part at `path`, in which layers are their names.
+    /// Returns a copy of the value at `path`, with layers replaced by their names.
     pub(super) fn read(&self, vm: &Vm, world: &mut World, path: &[Key]) -> Outcome<Option<Value>> {
         let Some(value) = self.look(world, |fields| fields.value_at(path)) else {
             return Err(match self {
@@ -111,7 +111,7 @@ impl Target {
             });
         };
         let Some(mut value) = value? else {
-            // The way may lead into the names of layers.
+            // The path may index a layer mask, which scripts see as a list of names.
             let Some((key @ Key::Index(_), outer)) = path.split_last() else { return Ok(None) };
             let is_list = self.look(world, |it| it.at(outer).is_some_and(|it| it.form() != reflect::Form::Whole));
             let names = if is_list == Some(true) { None } else { self.read(vm, world, outer)? };
@@ -122,7 +122,7 @@ impl Target {
         Ok(Some(value))
     }
 
-    /// Checks the fields as a scene file's are. After an error it is as it was.
+    /// Replaces the target's fields, with the same checks as for a scene file. After an error the target is unchanged.
     pub(super) fn write(&self, vm: &Vm, world: &mut World, fields: &Value, is_new: bool) -> Outcome {
         let names = Names { lua: vm.lua.clone(), store: world.assets.clone(), layers: world.layers.clone() };
         let written = links::scope(Rc::new(names), || -> Outcome<Result> {
@@ -144,7 +144,7 @@ impl Target {
     }
 }
 
-/// A message whose places in lists, such as that in `layers[0]`, count from 1 as Luau's do.
+/// Rewrites the list indices in a message, as in `layers[0]`, to count from 1 as Luau's do.
 fn from_one(message: &str) -> String {
     let mut pieces = message.split('[');
     let mut text = pieces.next().unwrap_or_default().to_owned();
@@ -158,7 +158,7 @@ fn from_one(message: &str) -> String {
     text
 }
 
-/// What a string means where a script gives one for an asset, an object or a layer.
+/// Resolves the strings that a script passes for an asset, an object or a layer.
 struct Names {
     lua: Lua,
     store: Assets,

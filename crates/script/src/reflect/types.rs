@@ -14,11 +14,11 @@ pub(crate) enum Type {
     String,
     /// One value of an enum.
     Word(String),
-    /// With how many of its three numbers count.
+    /// A vector, and how many of its three components are used.
     Vector(usize),
     Color,
     Object,
-    /// With the kind of asset.
+    /// An asset, and the name of its kind.
     Asset(String),
     List(Box<Type>),
     Map(Box<Type>),
@@ -36,7 +36,7 @@ pub(crate) struct Member {
     pub default: Option<Value>,
 }
 
-/// Some types, and those that they refer to.
+/// Some root types, and the named types that they refer to.
 pub(crate) struct Described {
     pub roots: Vec<Type>,
     pub named: BTreeMap<String, Type>,
@@ -50,7 +50,7 @@ impl Described {
         Self { roots, named }
     }
 
-    /// What a type may be, with no names or unions among them.
+    /// Returns the alternatives that a type allows, with named types resolved and unions flattened.
     pub fn options<'a>(&'a self, kind: &'a Type) -> Vec<&'a Type> {
         let (mut left, mut seen, mut options) = (vec![kind], Vec::new(), Vec::new());
         while let Some(kind) = left.pop() {

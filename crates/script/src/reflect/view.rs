@@ -1,7 +1,8 @@
-//! A script's hold on a component, an asset or the environment, or on a part of one.
+//! Views: a script's references to a component, an asset or the environment, or to a part of one.
 //!
-//! It holds no data, only the way there. So it is never out of date, and writing to `light.color` or to
-//! `terrain.layers[2].name` changes the real thing. This file has the general way to do so, on a copy of the target.
+//! A view holds only a path, and no data. So it is never out of date, and writing to `light.color` or
+//! `terrain.layers[2].name` changes the real value. This file has the general path, which works on a copy of the
+//! target.
 
 use mlua::{FromLua, IntoLua, Lua};
 use orogen_core::links::Reference;
@@ -52,7 +53,7 @@ impl Step {
 impl From<Key<'_>> for Step {
     #[inline(always)]
     fn from(key: Key) -> Self {
-        /// The longest name that a `SmolStr` holds in itself.
+        /// The longest name that a `SmolStr` stores inline.
         const SHORT: usize = 22;
 
         match key {
@@ -75,14 +76,14 @@ impl View {
         Self { target, path: SmallVec::new() }
     }
 
-    /// That of the object's component whose type has this place in the registry, if it has one.
+    /// Returns a view of an object's component, if it has one. `place` is the type's index in the registry.
     #[inline]
     pub fn of_component(object: ObjectRef, place: usize) -> Option<Self> {
         let is_there = object.world.registry().component_at(place)?.is_on(object);
         is_there.then(|| Self::of(Target::Component(object.id(), place)))
     }
 
-    /// The object, if this is one of its components.
+    /// Returns the object, if this is a view of one of its components as a whole.
     #[inline]
     pub fn owner(&self) -> Option<GameObject> {
         if let (Target::Component(object, _), []) = (&self.target, &self.path[..]) { Some(*object) } else { None }
@@ -92,12 +93,12 @@ impl View {
         tagged::<Self>(value)?.owner()
     }
 
-    /// The asset, if this is a whole one.
+    /// Returns the asset, if this is a view of an asset as a whole.
     pub(super) fn asset(&self) -> Option<&AnyHandle> {
         if let (Target::Asset(asset), []) = (&self.target, &self.path[..]) { Some(asset) } else { None }
     }
 
-    /// The place among the API's entries of a component's method or property.
+    /// Returns the index of the API entry for a component's method or property.
     #[inline]
     pub fn member(&self, host: &Host, world: &World, name: Atom) -> Option<usize> {
         self.owner().and_then(|_| host.names().find(Owner::Component(self.target.name(world)), name))
@@ -115,7 +116,7 @@ impl View {
         self.path.iter().map(Step::key).collect()
     }
 
-    /// How a script would write it.
+    /// Returns the view's path as a script would write it.
     pub fn describe(&self, world: &World) -> String {
         let steps = self.path.iter().map(|step| match step {
             Step::Name(name) => format!(".{name:.80}"),
@@ -124,7 +125,7 @@ impl View {
         [self.target.name(world).to_owned()].into_iter().chain(steps).collect()
     }
 
-    /// Its type and its default. It fails for a key that there cannot be.
+    /// Returns the type and the default of the viewed value. An unknown key in the path is an error.
     fn kind<'a>(
         &self,
         vm: &Vm,
@@ -148,7 +149,7 @@ impl View {
         Ok((kind, default))
     }
 
-    /// Calls `work` with its value as it is now, and its type.
+    /// Calls `work` with the view's current value and its type.
     fn look<R>(&self, vm: &Vm, work: impl FnOnce(&Converter, &Value, &Type) -> Outcome<R>) -> Outcome<R> {
         let mut world = vm.world()?;
         let types = self.target.described(vm, &world)?;
@@ -157,7 +158,7 @@ impl View {
         work(&Converter { vm, types: &types }, &value, kind)
     }
 
-    /// A copy of its value. It fails if the part that would hold that is gone.
+    /// Returns a copy of the viewed value. It is an error if the value's container is gone.
     fn read(&self, vm: &Vm, world: &mut World) -> Outcome<Option<Value>> {
         let value = self.target.read(vm, world, &self.keys())?;
         if value.is_none() && self.path.len() > 1 {
@@ -171,7 +172,8 @@ impl View {
         Ok(value)
     }
 
-    /// What it is as the value of another field. An asset is itself there, and all else a copy.
+    /// Returns the value to store when this view is assigned to a field: a reference for an asset, and otherwise a
+    /// copy.
     pub(super) fn value(&self, vm: &Vm, world: &mut World) -> Outcome<Value> {
         match self.asset() {
             Some(asset) => Ok(Reference::Asset(asset.clone()).into()),
@@ -195,7 +197,7 @@ impl View {
         self.look(vm, |_, value, _| Ok(value.items().len()))
     }
 
-    /// Makes the target anew from a table of fields, or from the fields of another.
+    /// Replaces the whole target, from a table of fields or from another view.
     pub fn fill(&self, vm: &Vm, world: &mut World, fields: &mlua::Value) -> Outcome {
         let types = self.target.described(vm, world)?;
         let value = match (fields, tagged::<Self>(fields)) {
@@ -206,7 +208,7 @@ impl View {
         self.target.write(vm, world, &value, true)
     }
 
-    /// `nil` clears a field that may be empty, takes an item out, and otherwise gives the default back.
+    /// Sets the viewed value. `nil` clears an optional field, removes a list item, and otherwise restores the default.
     pub fn set(&self, vm: &Vm, new: &mlua::Value) -> Outcome {
         let mut world = vm.world()?;
         if self.target.name(&world) == "script" {
@@ -231,7 +233,7 @@ impl View {
         self.target.write(vm, &mut world, &all, false)
     }
 
-    /// Its keys as they are now, each with its value.
+    /// Returns the current keys and values.
     pub fn entries(&self, vm: &Vm) -> Outcome<Vec<(mlua::Value, mlua::Value)>> {
         self.look(vm, |converter, value, kind| {
             let items = value.items().iter().enumerate().map(|(at, item)| (Key::Index(at), item));

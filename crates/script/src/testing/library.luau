@@ -1,5 +1,6 @@
 --!strict
--- The `test` library, over what `mod.rs` gives it. Errors are raised with no place, so that they get the test's line.
+-- The `test` library, built on the host functions from `mod.rs`. Errors are raised at level 0, so that they get the
+-- test's line.
 
 local host: any = ...
 local test = {}

@@ -1,6 +1,6 @@
 //! Tests in Luau. A test is a coroutine that belongs to no object, and is resumed between frames.
 //!
-//! Only [`ScriptTest`] makes the `test` library, so a state that runs a game in any other way has none.
+//! Only [`ScriptTest`] creates the `test` library, so a normal game does not have it.
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
@@ -40,32 +40,32 @@ pub(crate) const LIBRARY: [(&str, &str, &str); 11] = [
 /// Frames of 1/60 s add up to a little more or less than whole seconds.
 const MARGIN: f64 = 1e-6;
 
-/// How a test works the player's devices.
+/// The functions by which a test simulates the player's input.
 #[derive(Clone, Copy)]
 pub struct TestDevices {
     /// Presses or releases a key, a button or an action, by its name.
     pub set: fn(&mut World, &str, bool) -> Result,
-    /// Where a player would click a HUD element, or why they could not.
+    /// Returns the pixel at which a player would click a HUD element, or an error that says why they could not.
     pub click_point: fn(&mut World, GameObject) -> Result<Vec2>,
 }
 
 /// What a test needs next.
 #[derive(Debug, PartialEq)]
 pub enum TestStep {
-    /// A frame.
+    /// Run one frame.
     Frame,
-    /// The game's picture to be compared with a stored one.
+    /// Compare a screenshot of the game with a stored image.
     Picture {
-        /// The `.png`.
+        /// The stored `.png` file.
         stored: PathBuf,
         /// Width and height in pixels.
         size: [u32; 2],
     },
-    /// Nothing: it has returned.
+    /// Nothing: the test has returned.
     Passed,
 }
 
-/// A state's test.
+/// The test that a Luau state is running, if any.
 #[derive(Default)]
 pub(crate) struct Testing(Mutex<Option<State>>);
 
@@ -74,9 +74,9 @@ struct State {
     folder: PathBuf,
     library: Table,
     thread: Option<Thread>,
-    /// The game time at which it goes on.
+    /// The game time at which the test resumes.
     due: f64,
-    /// The seconds that it has run, and those that it may.
+    /// The seconds that the test has run for. `limit` is the most that it may run for.
     clock: f64,
     limit: f64,
     picture: Option<TestStep>,
@@ -104,7 +104,7 @@ impl Vm {
         state.as_ref().and_then(|it| it.thread.as_ref()).is_some_and(|thread| *thread == self.lua.current_thread())
     }
 
-    /// If the running coroutine is a test, has it go on after so many seconds of game time and returns true.
+    /// If the running coroutine is a test, schedules it to resume after `seconds` of game time and returns true.
     pub fn sleep_in_test(&self, seconds: f64) -> bool {
         let is_test = self.is_in_test() && seconds >= 0.0;
         if is_test {
@@ -114,7 +114,7 @@ impl Vm {
         is_test
     }
 
-    /// Runs a test file, and gives its tests in the order in which they are written.
+    /// Runs a test file, and returns its tests in source order.
     fn load_tests(&self, folder: &Path, file: &Path, devices: TestDevices) -> Outcome<Vec<(String, Function)>> {
         let (folder, library) = (files::canonical(folder)?, self.library(devices)?);
         let state = State { folder, library, thread: None, due: 0.0, clock: 0.0, limit: f64::MAX, picture: None };
@@ -194,7 +194,8 @@ impl Vm {
         Ok(self.lua.load(include_str!("library.luau")).set_name("=test").call(host)?)
     }
 
-    /// A pixel, or the middle of an element. With `clicker`, one that a player could click.
+    /// Resolves a target to a pixel: the pixel itself, or the middle of an element. With `clicker`, it is a pixel that
+    /// a player could click.
     fn pixel_of(&self, target: Value, clicker: Option<TestDevices>) -> Outcome<Vec2> {
         let named = match target {
             Value::Vector(_) => return Ok(V3::from_lua(target, &self.lua)?.0.truncate()),
@@ -223,22 +224,22 @@ impl Vm {
 
 /// One test of a `.test.luau` file, running in a world. `orogen::testing::ScriptTests` runs a project's.
 pub struct ScriptTest {
-    /// Its function, until it has begun.
+    /// The test's function, until it has started.
     function: Option<Function>,
     thread: Thread,
-    /// The world's frame and time when it was last asked to go on.
+    /// The world's frame and time at the last call of `resume`.
     seen: (u64, f64),
 }
 
 impl ScriptTest {
-    /// The names of a file's tests, in the order in which they are written. The files in `folder` have `test`.
+    /// Returns the names of a file's tests, in source order. The files in `folder` get the `test` library.
     pub fn names(assets: &Assets, folder: &Path, file: &Path, devices: TestDevices) -> Result<Vec<String>> {
         let vm = Vm::new(assets)?;
         let tests = vm.outermost(|| vm.load_tests(folder, file, devices))?;
         Ok(tests.into_iter().map(|(name, _)| name).collect())
     }
 
-    /// Gets one of them ready to run, for at most `time_limit` seconds unless it sets another limit.
+    /// Prepares one test to run, for at most `time_limit` seconds unless it sets another limit.
     pub fn new(
         world: &mut World,
         (folder, file, name): (&Path, &Path, &str),
@@ -252,7 +253,7 @@ impl ScriptTest {
             let thread = vm.lua.create_thread(vm.bound().xpcall.clone())?;
             vm.testing.with(|state| {
                 state.thread = Some(thread.clone());
-                // The file's top level may have set one for all of its tests.
+                // The file's top level may have set a limit for all of its tests.
                 state.limit = if state.limit == f64::MAX { time_limit } else { state.limit };
             });
             Ok(Self { function: Some(function), thread, seen })
@@ -264,7 +265,7 @@ impl ScriptTest {
     pub fn resume(&mut self, world: &mut World) -> Result<TestStep> {
         let now = (world.time.frame_count(), world.time.uptime());
         let (frame, elapsed) = std::mem::replace(&mut self.seen, now);
-        // Frames count even while time stands still, so that a paused game cannot keep a test waiting for ever.
+        // Frames count even while game time is paused, so that a paused game cannot keep a test waiting for ever.
         let passed = (now.1 - elapsed).max(now.0.saturating_sub(frame) as f64 * Time::FRAME);
         let step = enter(world, |vm| {
             let (clock, limit, due) = vm.testing.with(|state| {

@@ -1,9 +1,9 @@
-//! Stopping a call that would never return.
+//! The execution budget, which stops a call that would never return.
 //!
-//! Luau interrupts at each call, return, turn of a loop and step of a pattern, and those are counted, so
-//! the same script is stopped at the same place on any machine. Only a step's own length cannot be counted:
-//! one `table.sort` or `..` may take any time. A clock backs the count up for that. It leaves out lone
-//! long gaps, which on a busy machine are other programs' turns, unless they add up to several times the limit.
+//! Luau raises an interrupt at each call, return, loop iteration and step of a pattern match. These are counted as
+//! steps, so a script is stopped at the same place on any machine. The length of one step cannot be counted: a
+//! `table.sort` or a `..` may take any time. A wall clock covers that case. It ignores isolated long gaps, which on a
+//! busy machine are other programs running, unless they add up to several times the limit.
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -21,10 +21,10 @@ use crate::fault::{Fault, NO_MEMORY, Outcome, at};
 /// The limits past which a script is stopped with an error, on every object that has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ScriptLimits {
-    /// The calls, returns and turns of loops in one callback, or between two `wait`s. A call to the engine
-    /// counts as several. Default: 100,000,000.
+    /// The most calls, returns and loop iterations in one callback, or between two `wait`s. A call to the engine counts
+    /// as several. Default: 100,000,000.
     pub steps: u64,
-    /// The real time of the same, for a loop whose every step is slow. Default: 10 s.
+    /// The most real time for one callback or between two `wait`s, to catch loops of slow steps. Default: 10 s.
     pub time: Duration,
     /// The bytes of all scripts together, garbage included. Default: 512 MiB.
     pub memory: usize,
@@ -41,13 +41,14 @@ impl Default for ScriptLimits {
     }
 }
 
-/// The counters are atomic only to be shared: one thread loads and stores them.
+/// The step count and limits of the current call. The counters are atomic only so that the type is `Sync`: one thread
+/// uses them.
 #[derive(Default)]
 pub(crate) struct Budget {
     steps: AtomicU64,
-    /// The count at which the limits are next looked at.
+    /// The step count at which the limits are next checked.
     next_look: AtomicU64,
-    /// The turn in the loop over a phase's scripts that the count is of.
+    /// The position in the loop over a phase's scripts that `steps` belongs to.
     turn: AtomicUsize,
     seldom: Mutex<Seldom>,
 }
@@ -55,26 +56,26 @@ pub(crate) struct Budget {
 #[derive(Default)]
 struct Seldom {
     limits: Option<ScriptLimits>,
-    /// The bytes allowed just now.
+    /// The current memory limit in bytes.
     memory: usize,
     clock: Option<Clock>,
     ignores_clock: bool,
-    /// Once a limit is passed every step fails with this, so that no `pcall` can carry on.
+    /// Once a limit is exceeded, every step fails with this error, so that no `pcall` can carry on.
     exceeded: Option<Problem>,
 }
 
-/// The real time of a call, taken at each look.
+/// The real time of a call, sampled at each check.
 #[derive(Clone, Copy)]
 struct Clock {
     looked: Instant,
     last_gap: Duration,
-    /// Without the gaps that were longer than the one before, and with them.
+    /// `steady` sums the gaps between checks, each capped at the length of the one before. `whole` sums them uncapped.
     steady: Duration,
     whole: Duration,
 }
 
 impl Clock {
-    /// One long step, such as loading a scene or being suspended, is not a loop.
+    /// The cap on one gap. A single long step, such as loading a scene or being suspended, is not an endless loop.
     const LONGEST_GAP: Duration = Duration::from_secs(2);
     const GRACE: u32 = 6;
 
@@ -103,19 +104,19 @@ impl Budget {
         }
     }
 
-    /// The allocator refuses only at a quarter more. So most scripts are stopped at a look, while there is
-    /// still room to find their line.
+    /// Sets the memory limit. The allocator's hard limit is a quarter higher, so most scripts are stopped at a check,
+    /// while there is still memory to find their line.
     fn allow(&self, lua: &Lua, memory: usize) {
         lock(&self.seldom).memory = memory;
         drop(lua.set_memory_limit(memory.saturating_add(memory / 4)));
     }
 
-    /// Under a debugger scripts are slow, and stand still for as long as the developer likes.
+    /// Turns the time limit off. Under a debugger, scripts are slow and may be stopped for any length of time.
     pub fn ignore_clock(&self) {
         lock(&self.seldom).ignores_clock = true;
     }
 
-    /// Gives `work` a budget of its own, and leaves that of the call that it interrupts as it was.
+    /// Runs `work` with a separate budget, and then restores the budget of the interrupted call.
     pub fn aside<R>(&self, lua: &Lua, turn: usize, work: impl FnOnce() -> R) -> R {
         let counts = (self.steps.load(Relaxed), self.next_look.load(Relaxed), self.turn.load(Relaxed));
         let mut seldom = lock(&self.seldom);
@@ -146,7 +147,8 @@ impl Budget {
         self.steps.store(self.steps.load(Relaxed) + steps as u64, Relaxed);
     }
 
-    /// Whether a [`look`](Self::look) is due. Each turn has a budget of its own, which starts where it is first noticed.
+    /// Whether a [`look`](Self::look) is due. Each script in a phase's loop has its own budget, which starts when this
+    /// first sees the loop's new position.
     #[inline]
     pub fn is_look_due(&self, turn: impl FnOnce() -> usize) -> bool {
         if self.steps.load(Relaxed) < self.next_look.load(Relaxed) {
@@ -160,7 +162,7 @@ impl Budget {
         is_same_call
     }
 
-    /// Fails if a limit is passed.
+    /// Checks the limits, and returns an error if one is exceeded.
     #[cold]
     pub fn look(&self, lua: &Lua) -> Outcome {
         let (mut seldom, steps) = (lock(&self.seldom), self.steps.load(Relaxed));
@@ -190,7 +192,7 @@ impl Budget {
         ))
     }
 
-    /// Ends the call from outside that is running, at the script's current line.
+    /// Marks a limit as exceeded at the script's current line, which ends the outermost call.
     pub fn exceed(&self, lua: &Lua, cause: String) -> Fault {
         self.exceed_at(with_call_stack(lua, at(Problem::new(cause), caller(lua))))
     }
@@ -201,7 +203,7 @@ impl Budget {
         lock(&self.seldom).exceeded.get_or_insert(problem).clone().into()
     }
 
-    /// Makes running out of memory as final as the other limits.
+    /// Treats running out of memory as an exceeded limit, so that no `pcall` can recover from it.
     pub fn notice(&self, problem: &Problem) {
         if cause_of(problem) == NO_MEMORY {
             self.exceed_at(Problem { message: self.out_of_memory(), ..problem.clone() });
@@ -217,11 +219,11 @@ impl Budget {
         self.next_look.load(Relaxed) == 0
     }
 
-    /// Ends a call from outside, and gives the limit that it passed.
+    /// Ends the outermost call, and returns the error of the limit that it exceeded, if any.
     pub fn take_exceeded(&self, lua: &Lua) -> Option<Problem> {
         let problem = lock(&self.seldom).exceeded.take()?;
         self.begin(self.turn.load(Relaxed));
-        // A stopped script may still hold what it took, and the others need room to go on.
+        // A stopped script may still hold its memory, so raise the limit to leave room for the others.
         Vm::of(lua).collect_garbage(lua);
         let memory = self.limits().memory;
         self.allow(lua, memory.max(lua.used_memory() + memory / 4));

@@ -22,17 +22,17 @@ pub(crate) struct Class {
     pub file: PathBuf,
     /// Its name in the profile.
     pub label: &'static str,
-    /// That of every instance, so a reload changes them all at once.
+    /// The metatable of every instance, so that a reload changes them all at once.
     pub metatable: Table,
-    /// Copies, made before any instance could change them.
+    /// Copies of the defaults, made before any instance could change them.
     pub defaults: Mutex<Defaults>,
-    /// One of its instances passed a limit, as the others would.
+    /// Whether one instance exceeded a limit. That stops all instances, as they would do the same.
     pub is_stopped: AtomicBool,
-    /// The names that were sent to its instances in vain, and have been compared with its methods.
+    /// The names that `send` found no method for, and that have already been checked for typos.
     pub missed: Mutex<BTreeSet<String>>,
 }
 
-/// A class's next version.
+/// A class, with the table and the defaults of its reloaded file.
 pub(super) type Remade = (Arc<Class>, Table, Defaults);
 
 impl Vm {
@@ -51,7 +51,7 @@ impl Vm {
         Ok(class)
     }
 
-    /// The fields of a script, and every file that it takes to run its top level.
+    /// Returns a script's fields, and every file that its top level loads.
     pub fn describe(&self, source: &Handle<Module>) -> Result<(Vec<ScriptField>, Vec<Handle<Module>>)> {
         let file = &source.get().file;
         let table = self.outermost(|| script_table(file, self.load(source)?))?;
@@ -76,7 +76,7 @@ impl Vm {
         let mut defaults = Defaults::new();
         for (name, value) in members(&table).into_iter().filter(|(_, value)| !value.is_function()) {
             defaults.insert(name.clone(), self.copy(&value)?);
-            // An instance with no object there would otherwise find the marker.
+            // Remove the `field.object()` marker. An instance whose field is nil would otherwise inherit it.
             for owner in lineage(&table).filter(|_| held(&value) == Some(Declared::Object)) {
                 let was_frozen = owner.is_readonly();
                 owner.set_readonly(false);
@@ -87,18 +87,19 @@ impl Vm {
         Ok((table, defaults))
     }
 
-    /// Whether instances are given the table itself: one that is frozen, or is what a file returned.
+    /// Whether instances share a table instead of copying it: it is frozen, or is the value of a module.
     fn is_shared(&self, value: &Value) -> bool {
         let is_module = || lock(&self.modules).loaded.values().any(|loaded| loaded.value == *value);
         value.as_table().is_some_and(|table| table.is_readonly() || is_module())
     }
 
-    /// A default as an instance gets it, with tables of its own.
+    /// Returns a deep copy of a default, for one instance.
     pub(super) fn copy(&self, value: &Value) -> Outcome<Value> {
         self.copy_below(value, 0, &mut BTreeMap::new())
     }
 
-    /// `copies` is ordered, because the order in which mlua's references are dropped affects the collector's.
+    /// `copies` is an ordered map, because the order in which mlua's references are dropped affects the garbage
+    /// collector.
     fn copy_below(&self, value: &Value, depth: usize, copies: &mut BTreeMap<usize, Table>) -> Outcome<Value> {
         let table = match (value, held(value)) {
             (_, Some(Declared::Object)) => return Ok(Value::Nil),
@@ -132,8 +133,8 @@ impl Vm {
         classes.into_iter().map(remake).collect()
     }
 
-    /// Gives instances their new code. A field that is still at its default, and was not set by the
-    /// scene, takes the new default; the others are kept.
+    /// Switches instances to their reloaded code. A field that is still at its default, and was not set by the scene,
+    /// takes the new default. Other fields are kept.
     pub(super) fn adopt(&self, classes: Vec<Remade>) {
         let (instances, mut reloaded) = (lock(&self.instances).all(), Vec::new());
         for (class, table, defaults) in classes {
@@ -145,7 +146,7 @@ impl Vm {
                     for (name, default) in defaults.iter().filter(|(name, _)| !instance.given.contains(name)) {
                         let now: Value = instance.table.raw_get(name.as_str())?;
                         let is_unchanged = old.get(name).map_or(now.is_nil(), |old| is_same(old, &now));
-                        // A table that stays as it is may be held elsewhere too.
+                        // Don't replace a table with an equal one, as other code may hold a reference to it.
                         if is_unchanged && !is_same(&now, default) {
                             instance.table.raw_set(name.as_str(), self.copy(default)?)?;
                         }
@@ -156,7 +157,7 @@ impl Vm {
             });
             outcome.unwrap_or_else(|problem| self.lent().fail(problem.into()));
         }
-        // The fault that stopped a script may have been in any file that it called.
+        // Restart every class, as the error that stopped a script may have been in any file that it called.
         lock(&self.instances).classes.values().for_each(|class| class.is_stopped.store(false, Relaxed));
         self.resume_all(&reloaded);
     }

@@ -10,7 +10,8 @@ use super::{Vm, lock};
 use crate::direct::tagged;
 use crate::values::{Id, Tint, Turn, V3, number_in};
 
-/// No address goes into it: a table is known by when it was first met, and an object by its place in the hierarchy.
+/// A traversal that hashes no addresses. A table is identified by the order of first visit, and an object by its
+/// position in the hierarchy.
 struct Walk {
     objects: FxHashMap<GameObject, usize>,
     met: FxHashMap<usize, usize>,
@@ -46,7 +47,7 @@ impl Walk {
         hash.finish()
     }
 
-    /// The entries are summed, so their order makes no difference.
+    /// Hashes a table. The entries' hashes are summed, so their order makes no difference.
     fn table(&mut self, table: &Table, hash: &mut dyn Hasher) {
         let (mut sum, mut inner) = (0_u64, Vec::new());
         for (key, value) in table.pairs::<Value, Value>().flatten() {

@@ -1,4 +1,4 @@
-//! A script on an object: making it, calling it, and stopping it when it fails.
+//! Script instances: creating a script on an object, calling it, and stopping it when it fails.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -18,10 +18,10 @@ use crate::fault::{Fault, Outcome};
 use crate::field::FieldValue;
 use crate::values::Id;
 
-/// Each takes one of the million references that mlua has.
+/// The most instances in a world. Each uses one of mlua's million references.
 pub(super) const MAX_INSTANCES: usize = 500_000;
 
-/// How far a script has come.
+/// An instance's lifecycle stage.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Unstarted,
@@ -38,9 +38,9 @@ pub(crate) struct Instance {
     /// The fields that the scene file set.
     pub(super) given: Vec<String>,
     stage: AtomicU8,
-    /// It raised an error, and is not called until a file is reloaded.
+    /// Whether it raised an error. If so, it is not called until a file is reloaded.
     pub(super) has_failed: AtomicBool,
-    /// Its `on_destroy` is due.
+    /// Whether its `on_destroy` is pending.
     is_leaving: AtomicBool,
 }
 
@@ -65,14 +65,14 @@ impl Instance {
     }
 }
 
-/// A component's hold on its instance, and on the state that this lives in.
+/// A component's handle to its instance, which also keeps the Luau state open.
 pub(crate) struct Live {
     instance: Arc<Instance>,
     lua: Lua,
 }
 
 impl Live {
-    /// The instance, for [`Vm::stop`].
+    /// Marks the instance as leaving, and returns it for [`Vm::stop`].
     pub fn leave(&self) -> Arc<Instance> {
         self.instance.is_leaving.store(true, Relaxed);
         self.instance.clone()
@@ -96,7 +96,7 @@ impl Live {
     }
 }
 
-/// Its component may be overwritten with no `on_destroy`, and must not run on.
+/// A component may be overwritten without `on_destroy`, and its script must then stop running.
 impl Drop for Live {
     fn drop(&mut self) {
         if !self.instance.is_leaving.load(Relaxed) {
@@ -108,17 +108,17 @@ impl Drop for Live {
 #[derive(Default)]
 pub(super) struct Instances {
     pub classes: BTreeMap<PathBuf, Arc<Class>>,
-    /// By id, which is the order that they were made in.
+    /// The instances by id, which is their order of creation.
     by_id: BTreeMap<u64, Weak<Instance>>,
     last_id: u64,
     sweep_at: usize,
-    /// The frame in which they were last counted exactly.
+    /// The frame in which dead instances were last swept for an exact count.
     counted_in: Option<u64>,
     /// For each of the callbacks that come every frame, the instances that have it.
     pub rosters: [Roster; CALLED_EVERY_FRAME],
     /// Objects that have a script to start once they are active.
     pub waiting: Vec<GameObject>,
-    /// The lines whose errors have been reported. A thousand objects fail at one line alike.
+    /// The lines whose errors have been reported. A thousand objects may fail at the same line, which is reported once.
     pub reported: BTreeSet<(Option<PathBuf>, Option<usize>)>,
 }
 
@@ -131,7 +131,7 @@ impl Instances {
         self.by_id.keys().filter_map(|&id| self.get(id)).collect()
     }
 
-    /// Whether there are as many as a world may have. Those that are gone are looked for once a frame at most.
+    /// Whether the world has the most instances allowed. Dead instances are swept at most once a frame.
     pub fn is_full(&mut self, frame: u64) -> bool {
         if self.by_id.len() >= MAX_INSTANCES && self.counted_in.replace(frame) != Some(frame) {
             self.sweep_at = 0;
@@ -149,7 +149,7 @@ impl Instances {
 }
 
 impl Vm {
-    /// The scripts on an object. One that has not been asked for before gets its table and its fields.
+    /// Returns the script instances on an object. Each gets its table and fields on first use.
     pub fn instances_of(&self, object: GameObject) -> Vec<Arc<Instance>> {
         let count = self.lent().get::<Script>(object).map_or(0, |script| script.entries.len());
         (0..count).filter_map(|place| self.instance_at(object, place)).collect()
@@ -207,12 +207,13 @@ impl Vm {
         self.current.load(Relaxed) != 0
     }
 
-    /// Runs Luau that belongs to no instance, on a budget of its own.
+    /// Runs Luau that belongs to no instance, with a fresh budget.
     pub fn outermost<R>(&self, work: impl FnOnce() -> Outcome<R>) -> Result<R, Problem> {
         self.call_as(NO_INSTANCE, work).map_err(|(problem, _)| problem)
     }
 
-    /// A call from another script shares that one's budget. The error says if a limit was passed.
+    /// Runs `work` as the instance `id`. A call from another script shares that script's budget. The error's flag says
+    /// whether a limit was exceeded.
     #[inline]
     pub(super) fn call_as<R>(&self, id: u64, work: impl FnOnce() -> Outcome<R>) -> Result<R, (Problem, bool)> {
         let outer = self.current.load(Relaxed);
@@ -230,7 +231,7 @@ impl Vm {
         }
     }
 
-    /// Has the profile count the time for this instance's file, and gives the one that it was counted for.
+    /// Switches the profiler to this instance's file, and returns the file that was being timed.
     #[cold]
     fn time_instance(&self, id: u64) -> Option<&'static str> {
         let instance = lock(&self.instances).get(id);
@@ -250,7 +251,7 @@ impl Vm {
         }
     }
 
-    /// Runs some of a script. If that fails, the error is reported and the script is stopped.
+    /// Runs `work` as an instance. If it fails, the error is reported and the script is stopped.
     #[inline]
     pub(super) fn run_as<R>(&self, instance: &Instance, work: impl FnOnce() -> Outcome<R>) -> Option<R> {
         self.call_as(instance.id, work).map_err(|failure| self.fail(instance, failure)).ok()
@@ -261,7 +262,7 @@ impl Vm {
         instance.has_failed.store(true, Relaxed);
         instance.class.is_stopped.fetch_or(is_runaway, Relaxed);
         problem.file.get_or_insert_with(|| instance.class.file.clone());
-        // A limit that is still passed is reported by the outermost call.
+        // If a limit is still exceeded, the outermost call reports it.
         if !self.budget.is_exceeded() {
             self.report(problem, instance.object);
         }

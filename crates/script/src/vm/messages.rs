@@ -14,7 +14,7 @@ use crate::fault::{Outcome, at};
 use crate::field::FieldValue;
 use crate::near_miss::near_miss;
 
-/// The objects whose scripts a message to `object` reaches: itself and, for a prefab's instance, its top objects.
+/// Returns the objects whose scripts a message to `object` reaches: itself and, for a prefab instance, its top objects.
 pub(crate) fn receivers(world: &World, object: GameObject) -> Vec<GameObject> {
     [object].into_iter().chain(world.prefab_roots(object)).collect()
 }
@@ -29,7 +29,7 @@ impl Vm {
         objects.into_iter().flat_map(|object| self.instances_of(object)).collect()
     }
 
-    /// `object:send`. A method that no script has is no error, but one that looks misspelt is warned of.
+    /// Implements `object:send`. A method that no script has is not an error, but a likely typo causes a warning.
     pub fn send(&self, object: GameObject, name: &str, arguments: &MultiValue) {
         let (listeners, mut is_heard) = (self.listeners(object), false);
         for instance in &listeners {
@@ -40,7 +40,7 @@ impl Vm {
         }
     }
 
-    /// It looks once for each script file and name.
+    /// Warns if `name` is close to one of the script's methods. Each script file and name is checked only once.
     fn warn_if_misspelt(&self, instance: &Instance, name: &str) {
         const MOST_NAMES: usize = 1000;
 
@@ -57,9 +57,9 @@ impl Vm {
         }
     }
 
-    /// Delivers an event to the scripts of this very object.
+    /// Delivers an event to the scripts on this object, without those of a prefab's top objects.
     pub fn send_data(&self, object: GameObject, name: &str, arguments: &[FieldValue]) {
-        // An earlier event may have destroyed it.
+        // An earlier event may have destroyed the object.
         if !is_running(&self.lent(), object) {
             return;
         }

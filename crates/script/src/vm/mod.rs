@@ -1,4 +1,8 @@
-//! A Luau state, and the host that its callbacks share.
+//! A Luau state, and the host data that its callbacks share.
+//!
+//! A [`Vm`] is the state together with its [`Host`]. `modules` runs each file once, a `class` holds what a script
+//! file's `instances` share, and `phases` calls their callbacks. `tasks` and `signals` schedule coroutines. `budget`
+//! and `spawning` stop runaway scripts, and `heap` makes addresses deterministic.
 
 mod budget;
 mod class;
@@ -38,12 +42,13 @@ use crate::direct::{Runtime, TurnCell};
 use crate::fault::{Fault, Outcome, unhandled};
 use crate::reflect::Described;
 
-/// Nothing here is ever contended: only the thread that has the world runs its scripts. No lock is held while Luau runs.
+/// Locks a mutex, ignoring poison. These locks are never contended, as only the thread that has the world runs its
+/// scripts. No lock is held while Luau runs.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// What callbacks share. The state owns it, so it must not own the state.
+/// The data that callbacks share. The Luau state owns it, so it must not own the state.
 #[derive(Default)]
 pub(crate) struct Host {
     /// The game's world while that is lent, and otherwise an empty one.
@@ -60,16 +65,16 @@ pub(crate) struct Host {
     pub turn: TurnCell,
     pub names: OnceLock<Names>,
     pub described: Mutex<FxHashMap<TypeId, Arc<Described>>>,
-    /// What scripts have loaded by name since they last switched scenes. Were it left to the collector, each
-    /// shot might read its sound's file, and whether an edit lasted would differ between runs.
+    /// The assets that scripts have loaded by name since the last scene switch. If the garbage collector decided their
+    /// lifetime, each gunshot might read its sound's file again, and whether an edit lasted would differ between runs.
     kept: Mutex<FxHashMap<AssetId, AnyHandle>>,
     is_collection_due: AtomicBool,
     bound: OnceLock<Bound>,
-    /// What the error handler of the innermost protected call saw.
+    /// The error that the handler of the innermost protected call recorded.
     pub caught: Mutex<Option<Problem>>,
-    /// What [`current`](Self::current) goes by.
+    /// The running instance's id, or a sentinel. Read it through [`current`](Self::current).
     current: AtomicU64,
-    /// How many calls to the engine that can run Luau are inside each other.
+    /// The nesting depth of engine calls that can run Luau.
     depth: AtomicU64,
     modules: Mutex<modules::Modules>,
     instances: Mutex<instances::Instances>,
@@ -109,7 +114,7 @@ impl Host {
         self.bound.get().expect("no script runs before the API is bound")
     }
 
-    /// Counts one of Luau's interrupts, and says whether there is more to do at it.
+    /// Counts one of Luau's interrupts, and returns whether a limit check or a collection step is due.
     #[inline]
     pub fn step(&self) -> bool {
         self.budget.charge(1);
@@ -131,7 +136,7 @@ impl Host {
         self.heap.as_ref().inspect(|heap| heap.collect(lua));
     }
 
-    /// Does the collector's work that is due.
+    /// Runs any garbage collection step that is due.
     fn pace_collector(&self, lua: &Lua) {
         self.heap.as_ref().inspect(|heap| heap.pace(lua));
     }
@@ -140,13 +145,14 @@ impl Host {
         lock(&self.kept).entry(asset.id()).or_insert(asset).clone()
     }
 
-    /// Lets go of a scene's assets. Garbage may hold some too, so it is collected once the objects are gone.
+    /// Releases the assets that scripts loaded. Garbage may hold some too, so a collection runs once the objects are
+    /// gone.
     pub fn leave_scene(&self) {
         lock(&self.kept).clear();
         self.is_collection_due.store(true, Relaxed);
     }
 
-    /// Calls a function, and gives its first result or its error with the file and line.
+    /// Calls a function, and returns its first result, or its error with the file and line.
     #[inline]
     pub fn protected(&self, function: &Function, arguments: impl IntoLuaMulti) -> Outcome<Value> {
         let Bound { xpcall, locate, .. } = self.bound();
@@ -175,7 +181,7 @@ impl Deref for Vm {
 impl Vm {
     pub fn new(assets: &Assets) -> Result<Self> {
         let make = || -> Outcome<Self> {
-            // Without `os`, whose clock differs between runs, and `debug`.
+            // Leave out `debug`, and `os`, whose clock differs between runs.
             let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
             let (lua, heap) = heap::Heap::create(libraries | StdLib::BIT | StdLib::BUFFER | StdLib::VECTOR)?;
             let (assets, has_heap_grown) = (assets.clone(), heap.growth_flag());
@@ -199,13 +205,14 @@ impl Vm {
         make().map_err(|fault: Fault| fault.problem().into())
     }
 
-    /// The one that a callback was called by.
+    /// Returns the `Vm` of the state that a callback was called by.
     pub fn of(lua: &Lua) -> Self {
         let host = lua.app_data_ref::<Arc<Host>>().expect("every state is given its host").clone();
         Self { lua: lua.clone(), host }
     }
 
-    /// Runs `work`, which may call Luau. Luau's own limit counts on frames that are smaller than these.
+    /// Runs `work`, which may call Luau, with a limit on nesting. Luau's own limit assumes smaller native stack frames
+    /// than these calls have.
     pub fn deeper<R>(&self, work: impl FnOnce(&Self) -> Outcome<R>) -> Outcome<R> {
         const DEEPEST: u64 = 40;
         let depth = self.depth.load(Relaxed);
@@ -225,7 +232,7 @@ impl Vm {
         self.heap.as_ref().inspect(|heap| heap.set_limit(limits.memory));
     }
 
-    /// Moves the world into the host while `work` runs. It comes back even after a panic.
+    /// Moves the world into the host while `work` runs. The world is moved back even after a panic.
     pub fn lend<R>(&self, world: &mut World, work: impl FnOnce() -> R) -> R {
         struct Loan<'a>(&'a Host, &'a mut World);
         impl Loan<'_> {

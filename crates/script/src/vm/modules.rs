@@ -1,4 +1,4 @@
-//! Running files once each, `require`, and running them again when they are saved.
+//! Modules: running each file once, `require`, and live reload.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
@@ -18,7 +18,7 @@ pub(super) struct Loaded {
     /// What the file returned.
     pub value: Value,
     pub globals: Table,
-    /// What its top level required, and so may have kept parts of.
+    /// The files that its top level required. It may have kept parts of them, so it is reloaded with them.
     requires: BTreeSet<PathBuf>,
 }
 
@@ -27,13 +27,13 @@ pub(super) struct Modules {
     pub loaded: BTreeMap<PathBuf, Loaded>,
     /// The files whose top level is running, outermost first, with what each has required so far.
     loading: Vec<(PathBuf, BTreeSet<PathBuf>)>,
-    /// What each file's `require`s have meant, so that one in `update` does not ask the file system.
+    /// The resolved `require`s of each file, so that one in `update` does not touch the file system.
     found: BTreeMap<(PathBuf, String), Handle<Module>>,
     watcher: AssetWatcher,
 }
 
 impl Vm {
-    /// `require`, for the script that is running.
+    /// Implements `require` for the running script.
     pub fn require(&self, name: &str) -> Outcome<Value> {
         let key = (caller(&self.lua).ok_or("only a script can `require`")?.0, name.to_owned());
         let known = lock(&self.modules).found.get(&key).cloned();
@@ -51,7 +51,7 @@ impl Vm {
         self.load(&source)
     }
 
-    /// What a file returns, running it if this is the first time.
+    /// Returns a file's value, and runs the file on first use.
     pub fn load(&self, source: &Handle<Module>) -> Outcome<Value> {
         let module = source.get();
         let mut modules = lock(&self.modules);
@@ -83,7 +83,7 @@ impl Vm {
         !lock(&self.modules).loaded.is_empty()
     }
 
-    /// Each file has globals of its own, over the engine's.
+    /// Runs a file with its own table of globals, which falls back to the engine's.
     fn run_file(&self, module: &Module) -> Outcome<(Value, Table)> {
         let globals = self.lua.create_table()?;
         globals.set_metatable(Some(self.bound().over_globals.clone()))?;
@@ -97,7 +97,7 @@ impl Vm {
         Ok((self.protected(&chunk.set_environment(globals.clone()).into_function()?, ())?, globals))
     }
 
-    /// Runs each saved file again, with those that require it. If any of those fails, all stay as they were.
+    /// Runs each changed file again, with the files that require it. If any of them fails, all keep their old code.
     pub fn reload_changed(&self) {
         let changed = lock(&self.modules).watcher.take();
         for id in changed {
@@ -125,12 +125,13 @@ impl Vm {
     }
 }
 
-/// Refuses a path from the assets' root that leaves the project.
+/// Returns an error if a path, relative to the assets' root, leaves the project.
 pub(crate) fn confine(lua: &Lua, assets: &Assets, path: &str) -> Outcome {
     confine_from(lua, assets, None, path)
 }
 
-/// The project is the smallest folder that holds both the assets' root and the script that asks.
+/// Like `confine`, for a path relative to `folder`. The project is the smallest folder that holds both the assets' root
+/// and the calling script.
 fn confine_from(lua: &Lua, assets: &Assets, folder: Option<&Path>, written: &str) -> Outcome {
     let path = PathBuf::from(written.replace('\\', "/"));
     if path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {

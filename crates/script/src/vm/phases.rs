@@ -41,7 +41,7 @@ pub(super) fn is_running(world: &World, object: GameObject) -> bool {
 }
 
 impl Vm {
-    /// All have their fields before any starts, so a `start` may call the others.
+    /// Starts the scripts on some objects. All get their fields before any starts, so a `start` may call the others.
     pub fn start(&self, objects: &[GameObject]) {
         let instances: Vec<_> = objects.iter().flat_map(|&object| self.instances_of(object)).collect();
         self.start_round(|| instances.iter().for_each(|instance| self.start_one(instance)));
@@ -56,7 +56,7 @@ impl Vm {
         instance.reach(Stage::Started);
         self.deliver(instance, "start", ());
         if instance.is_stopped() {
-            // It starts again once it is mended.
+            // Run `start` again once the script is fixed and reloaded.
             instance.reach(Stage::Unstarted);
         } else {
             self.enlist(instance);
@@ -71,7 +71,8 @@ impl Vm {
         });
     }
 
-    /// After a reload, which may have mended any script, and given these others callbacks.
+    /// Restarts failed scripts and rebuilds the rosters after a reload, which may have fixed any script, and may have
+    /// changed the callbacks of `reloaded`.
     pub(super) fn resume_all(&self, reloaded: &[Arc<Instance>]) {
         let mut instances = lock(&self.instances);
         instances.rosters = Default::default();
@@ -86,7 +87,7 @@ impl Vm {
 
     pub fn stop(&self, instance: &Instance) {
         if instance.is(Stage::Started) {
-            // After an error it may still save the game.
+            // A script that failed still gets `on_destroy`, as it may need to save the game.
             instance.has_failed.store(false, Relaxed);
             self.deliver(instance, "on_destroy", ());
         }
@@ -126,7 +127,7 @@ impl Vm {
         self.pace_collector(&self.lua);
     }
 
-    /// The events go to the nearest object, from the animator's up, that has a script with a method for them.
+    /// Sends an animator's events to the nearest object, from the animator up the hierarchy, whose script handles them.
     fn tell_of_animation(&self, animator: GameObject) {
         const NAME: &str = "on_animation_event";
 
@@ -145,7 +146,7 @@ impl Vm {
         }
     }
 
-    /// The event goes to the nearest object, from the element up, that has a script with a method for it.
+    /// Sends a HUD event to the nearest object, from the element up the hierarchy, whose script handles it.
     fn tell_of_hud(&self, event: HudEvent) {
         let (name, element, other) = match event {
             HudEvent::Clicked(element) => ("on_click", element, None),

@@ -1,7 +1,7 @@
-//! The instances that have one of the callbacks of every frame, and walking them.
+//! Rosters: the lists of instances that have each per-frame callback, and the loop that calls them.
 //!
-//! The loop is in Luau, which is cheaper than a protected call for each. It asks Rust for a run of neighbours that are
-//! all to be called, and notes in a shared buffer whose turn it is. Whatever may stop a script ends the run.
+//! The loop is in Luau, which is cheaper than a protected call for each instance. It asks Rust for a run of consecutive
+//! instances to call, and writes its position to a shared buffer. Anything that may stop a script ends the run.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,24 +17,24 @@ use crate::fault::Outcome;
 /// How many rosters there are.
 pub(super) const CALLED_EVERY_FRAME: usize = 3;
 
-/// Nothing starts during a walk, so it does not change in one.
+/// The instances that have one callback. No script starts during the loop, so the list does not change while it runs.
 #[derive(Default)]
 pub(super) struct Roster {
     instances: Vec<Arc<Instance>>,
     /// Their `self`s, in the same order.
     tables: Option<Table>,
-    /// How many of those that the walk has passed were gone.
+    /// How many removed instances the loop has skipped.
     gone: usize,
-    /// The places, from 1, of the last run.
+    /// The first and last index of the latest run, from 1.
     run: (usize, usize),
 }
 
-/// Stands for the instance whose turn it is in this roster, in place of its id.
+/// The sentinel id for whichever instance this roster's loop is calling.
 const fn walking(roster: usize) -> u64 {
     NO_INSTANCE - 1 - roster as u64
 }
 
-/// Stands for Luau that belongs to no instance.
+/// The sentinel id for Luau that belongs to no instance.
 pub(super) const NO_INSTANCE: u64 = u64::MAX;
 
 impl Roster {
@@ -45,12 +45,12 @@ impl Roster {
         Ok(())
     }
 
-    /// Gets ready for another walk. Those that are gone are taken out once they are a fair share.
+    /// Prepares for the next loop. Removed instances are dropped once they are over an eighth of the list.
     fn rewind(&mut self) {
         if let Some(tables) = self.tables.as_ref().filter(|_| self.gone * 8 > self.instances.len()) {
             let count = self.instances.len();
             self.instances.retain(|instance| !instance.is(Stage::Removed));
-            // These places are all there already, so this takes no memory and cannot fail.
+            // These indices already exist, so this allocates nothing and cannot fail.
             (0..count).for_each(|at| drop(tables.raw_seti(at + 1, self.instances.get(at).map(|it| &it.table))));
         }
         (self.run, self.gone) = ((0, 0), 0);
@@ -60,8 +60,8 @@ impl Roster {
         self.instances.get(place.checked_sub(1)?)
     }
 
-    /// Finds the next run after the place `passed`. After one that was cut short it starts small again, so that the
-    /// time spent on looking ahead stays in proportion.
+    /// Finds the next run after the index `passed`. Runs double in length, and start small again after one that was cut
+    /// short. This keeps the cost of looking ahead in proportion.
     fn next_run(&mut self, world: &World, passed: usize) -> Option<(usize, usize)> {
         const LONGEST: usize = 256;
 
@@ -75,7 +75,7 @@ impl Roster {
         (length > 0).then_some(self.run)
     }
 
-    /// Ends the run before its first instance of another file. Gives its file's label, and its last place.
+    /// Ends the run before its first instance of another file. Returns the run's profiler label and its last index.
     #[cold]
     fn keep_run_to_one_file(&mut self) -> (&'static str, usize) {
         let run = &self.instances[self.run.0 - 1..self.run.1];
@@ -85,7 +85,7 @@ impl Roster {
 }
 
 impl Host {
-    /// The iterator of the loop in Luau. It puts the run's first place in the buffer, and gives its last.
+    /// The iterator of the loop in Luau. It writes the run's first index to the buffer, and returns its last.
     pub fn next_run(&self, roster: usize) -> Option<usize> {
         let (first, mut last) = lock(&self.instances).rosters[roster].next_run(&self.lent(), self.turn.place())?;
         if self.profiler.is_on() {
@@ -113,7 +113,7 @@ impl Vm {
         let Some(tables) = lock(&self.instances).rosters[roster].tables.clone() else { return };
         let (call, delta, mut failed) = (&self.bound().phases[roster], self.lent().time.delta(), 0);
         self.turn.set_place(0);
-        // After an error the loop is taken up again at the next.
+        // After an error, the loop resumes at the next instance.
         while let Err(failure) = self.call_as(NO_INSTANCE, || self.protected(call, (&tables, roster, delta))) {
             let last = lock(&self.instances).rosters[roster].at(self.turn.place()).cloned();
             let Some(instance) = last.filter(|instance| instance.id != failed) else { break };

@@ -1,4 +1,4 @@
-//! What a saved world holds of scripts besides their fields: the rest of the plain data in each `self`, and in `shared`.
+//! The script state that a saved world holds besides fields: the other plain data in each `self`, and in `shared`.
 
 use std::collections::BTreeMap;
 
@@ -18,11 +18,11 @@ type Data = BTreeMap<String, Value>;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SavedScripts {
     shared: Data,
-    /// For each script of an object, in order.
+    /// Each object, with the data of each of its scripts in order.
     objects: Vec<(GameObject, Vec<Data>)>,
 }
 
-/// Takes the objects that are not saved out of a value, as those would come back as `nil`.
+/// Removes references to unsaved objects from a value, as they would load as `nil`. Returns whether to keep the value.
 fn prune(value: &mut FieldValue, is_saved: &dyn Fn(GameObject) -> bool) -> bool {
     match value {
         FieldValue::Object(object) => return is_saved(*object),
@@ -37,7 +37,7 @@ fn prune(value: &mut FieldValue, is_saved: &dyn Fn(GameObject) -> bool) -> bool 
     true
 }
 
-/// The entries with a name as their key and some plain data in their value.
+/// Returns a table's entries that have a string key and some plain data in their value.
 fn plain_entries(table: &Table) -> impl Iterator<Item = (String, FieldValue)> {
     table.pairs::<Luau, Luau>().flatten().filter_map(|(key, value)| {
         let is_constant = value.as_table().is_some_and(Table::is_readonly);
@@ -48,8 +48,8 @@ fn plain_entries(table: &Table) -> impl Iterator<Item = (String, FieldValue)> {
     })
 }
 
-/// A table that is there is filled anew, so that all who hold it see the saved data. It keeps its metatable, and what is
-/// not plain data.
+/// Stores a restored value. An existing table is refilled in place, so that every reference to it sees the saved data.
+/// It keeps its metatable, and any entries that are not plain data.
 fn put(table: &Table, key: Luau, new: Luau) -> mlua::Result<()> {
     let (old, new) = match (table.raw_get(&key)?, new) {
         (Luau::Table(old), Luau::Table(new)) if !old.is_readonly() && old != *table => (old, new),
@@ -90,12 +90,12 @@ impl Vm {
         SavedScripts { shared: data_of(&self.bound().shared, &|_| true), objects }
     }
 
-    /// Gives the scripts, which have started again, the data that they had.
+    /// Restores the saved data of scripts, which have already run `start` again.
     pub fn restore(&self, saved: &SavedScripts) -> Result {
         let put_back = || -> Outcome {
             self.fill(&self.bound().shared, &saved.shared, |_| true)?;
             for (object, all) in &saved.objects {
-                // Its `start` may have added a script that it has already.
+                // Running `start` again may have added a script that the object already has.
                 self.lent().get_mut::<Script>(*object).into_iter().for_each(|it| it.entries.truncate(all.len().max(1)));
                 for (place, data) in all.iter().enumerate() {
                     let Some(instance) = self.instance_at(*object, place) else { continue };

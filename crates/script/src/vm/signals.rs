@@ -12,15 +12,15 @@ const MOST_LISTENERS: usize = 200_000;
 
 #[derive(Default)]
 pub(super) struct Listeners {
-    /// By source, which is [`GameObject::NONE`] for the world, and signal. Each list is in the order of connecting.
+    /// The listeners by source and signal, in the order of connection. The world's source is [`GameObject::NONE`].
     all: BTreeMap<(GameObject, String), Vec<(Task, Function)>>,
-    /// Those that were alive at the last sweep, and that have come since.
+    /// The listeners that were alive at the last sweep, plus those added since.
     count: usize,
     sweep_at: usize,
 }
 
 impl Vm {
-    /// The listener belongs to the script that is running, and ends with it.
+    /// Connects a listener. It belongs to the running script, and ends with that script.
     pub fn listen(&self, source: GameObject, signal: &str, call: Function) -> Outcome<Task> {
         if signal.len() > 200 {
             return Err("a signal's name has at most 200 bytes".into());
@@ -46,7 +46,8 @@ impl Vm {
             .ok_or_else(|| self.budget.exceed(&self.lua, format!("there are over {MOST_LISTENERS} listeners")))
     }
 
-    /// Each listener runs as a coroutine of its own script, so its error stops that one and not the emitter.
+    /// Calls a signal's listeners. Each runs as a coroutine of its own script, so an error stops that script and not
+    /// the emitter.
     pub fn emit(&self, source: GameObject, signal: &str, arguments: &MultiValue) {
         let listeners = lock(&self.tasks).listeners.all.get(&(source, signal.to_owned())).cloned().unwrap_or_default();
         self.budget.charge(listeners.len());

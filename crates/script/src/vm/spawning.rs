@@ -1,4 +1,4 @@
-//! Stopping scripts that make objects without end.
+//! Limits on spawning, which stop scripts that create objects without end.
 
 use orogen_core::{GameObject, World};
 
@@ -6,15 +6,15 @@ use super::instances::MAX_INSTANCES;
 use super::{Vm, lock};
 use crate::fault::Outcome;
 
-/// How long a chain may be of `start`s that each make the next.
+/// The longest chain of `start` callbacks in which each spawns the next script.
 const MAX_GENERATIONS: usize = 1000;
 
-/// What scripts have made in this frame.
+/// What scripts have spawned in this frame.
 #[derive(Default)]
 pub(super) struct Spawns {
     frame: u64,
     count: usize,
-    /// With the address of the class of the script that made each.
+    /// Each spawned object, with the address of the class of the script that spawned it.
     made: Vec<(GameObject, usize)>,
     generations: usize,
     is_in_round: bool,
@@ -22,7 +22,7 @@ pub(super) struct Spawns {
 }
 
 impl Vm {
-    /// Does something for a script that may make objects, or scripts to start. `work` gives the new object, if any.
+    /// Runs `work`, which may spawn objects or add scripts, within the limits. `work` returns the new object, if any.
     pub fn spawning(
         &self,
         work: impl FnOnce(&mut World) -> Outcome<Option<GameObject>>,
@@ -50,14 +50,14 @@ impl Vm {
             spawns.has_round_made |= spawns.is_in_round;
             let before = world.object_count();
             let made = work(&mut world)?;
-            // A scene is as large as its author made it, and is not counted.
+            // A loaded scene is not counted, as its size is its author's choice.
             let count = made.map_or(0, |_| world.object_count().saturating_sub(before));
             self.budget.charge(100 + 10 * count);
             spawns.count += count;
             spawns.made.extend(made.map(|object| (object, maker)));
             return Ok(made);
         };
-        // Left there, they would slow every later frame.
+        // Destroy what this script spawned in the frame, which would otherwise slow every later frame.
         spawns.made.drain(..).filter(|(_, by)| *by == maker).for_each(|(object, _)| world.destroy(object));
         (spawns.count, spawns.generations) = (0, 0);
         Err(self.budget.exceed(&self.lua, excess))
@@ -67,7 +67,7 @@ impl Vm {
         lock(&self.spawns).is_in_round
     }
 
-    /// Runs the `start`s that were waiting together.
+    /// Runs one batch of `start` callbacks, and counts it as a generation if it spawned anything.
     pub(super) fn start_round(&self, work: impl FnOnce()) {
         lock(&self.spawns).is_in_round = true;
         work();

@@ -20,7 +20,7 @@ use crate::values::{expected, held};
 
 const MAX_TASKS: usize = 200_000;
 
-/// A timer or a coroutine, as a script holds it.
+/// A script's handle to a timer or a coroutine.
 #[derive(Clone)]
 pub(crate) struct Task {
     object: GameObject,
@@ -45,12 +45,12 @@ impl Task {
         self.object
     }
 
-    /// That of a test has no object, and so outlives all.
+    /// Whether the task's object exists. A test's task has no object, and always counts.
     fn is_in(&self, world: &orogen_core::World) -> bool {
         self.object == GameObject::NONE || world.exists(self.object)
     }
 
-    /// A task of the same script and object that is cancelled and ends by itself.
+    /// Returns a task of the same script and object, which is cancelled and ends independently.
     pub(super) fn sibling(&self) -> Self {
         Self { is_cancelled: Arc::default(), has_ended: Arc::default(), ..*self }
     }
@@ -76,17 +76,17 @@ impl FromLua for Task {
 
 enum Work {
     Resume(Thread),
-    /// With the seconds to the next call, for one that repeats.
+    /// A timer's function, and its period in seconds if it repeats.
     Call(Function, Option<f64>),
 }
 
 #[derive(Default)]
 pub(super) struct Tasks {
-    /// By when each is due, then by when it was asked for. The bits of times that are not negative sort as they do.
+    /// The tasks by due time, and then by order of scheduling. A non-negative `f64` sorts the same as its bits.
     queue: BTreeMap<(u64, u64), (Task, Work)>,
     queued: u64,
     sweep_at: usize,
-    /// Those that are running, outermost first.
+    /// The tasks that are running, outermost first.
     running: Vec<Task>,
     pub listeners: super::signals::Listeners,
     /// The coroutine that last called `wait`.
@@ -100,11 +100,12 @@ impl Tasks {
     }
 }
 
-/// Frames of 1/60 s add up to a little less than whole seconds, and must not miss them for that.
+/// A tolerance on due times, as frames of 1/60 s add up to a little less than whole seconds.
 const MARGIN: f64 = 1e-6;
 
 impl Vm {
-    /// A task runs as the script that asked for it, unless it is for another object that has scripts: then as its first.
+    /// Creates a task on `object`. It runs as the calling script, unless `object` is another object with scripts. It
+    /// then runs as that object's first script.
     fn task_of(&self, object: GameObject) -> Task {
         let current = self.current();
         let is_own = lock(&self.instances).get(current).is_some_and(|instance| instance.object == object);
@@ -142,7 +143,7 @@ impl Vm {
         self.schedule(seconds, task.clone(), Work::Call(call, repeats.then_some(seconds))).map(|()| task)
     }
 
-    /// The task that is running, or else a new one of the script that is.
+    /// Returns the running task, or else a new task of the running script.
     pub fn running_task(&self) -> Outcome<Task> {
         let (running, id) = (lock(&self.tasks).running.last().cloned(), self.current());
         let of_test = || self.testing.is_on().then_some(GameObject::NONE);
@@ -152,7 +153,7 @@ impl Vm {
             .ok_or("only an object's script can wait, tween or listen")?)
     }
 
-    /// Has the running coroutine, which is about to yield, resumed later.
+    /// Schedules the running coroutine, which is about to yield, to resume after `seconds`.
     pub fn sleep(&self, seconds: f64) -> Outcome {
         if self.sleep_in_test(seconds) {
             return Ok(());
@@ -197,7 +198,7 @@ impl Vm {
         Ok(())
     }
 
-    /// Runs what is due. What that asks for comes in a later frame, however short its wait.
+    /// Runs the tasks that are due. Any task that they schedule runs in a later frame, however short its wait.
     pub(super) fn run_tasks(&self) {
         let (now, queued) = (self.lent().time.uptime(), lock(&self.tasks).queued);
         let next = || {
@@ -241,12 +242,12 @@ impl Vm {
             && (!task.is_scripts_own || lock(&self.instances).get(task.script).is_some())
     }
 
-    /// Runs `work` as the script that a task belongs to, unless an error has stopped that.
+    /// Runs `work` as the script that a task belongs to, unless an error has stopped that script.
     pub(super) fn run_for(&self, task: &Task, work: impl FnOnce() -> Outcome) {
         let instance = lock(&self.instances).get(task.script);
         match instance {
             Some(instance) => drop((!instance.is_stopped()).then(|| self.run_as(&instance, work))),
-            // Its script was taken off its object, which ends it.
+            // The task's script was removed from its object, which ends the task.
             None if task.is_scripts_own => task.cancel(),
             None => self.outermost(work).unwrap_or_else(|problem| self.report(problem, task.object)),
         }

@@ -1,7 +1,7 @@
-//! Replacing the allocator of a state that mlua has made.
+//! Replacing the allocator of a state that mlua has created.
 //!
-//! mlua cannot adopt a Luau state that others made, and Luau has no `lua_setallocf`. So the function pointer is found
-//! in the state and overwritten. Its userdata has to stay mlua's own, which holds the memory limit.
+//! mlua cannot adopt a Luau state that was created elsewhere, and Luau has no `lua_setallocf`. So the function pointer
+//! is found in the state and overwritten. The allocator's userdata must stay mlua's, as it holds the memory limit.
 
 use std::cell::{Cell, UnsafeCell};
 use std::collections::BTreeMap;
@@ -48,7 +48,7 @@ static OPENED: AtomicU64 = AtomicU64::new(0);
 /// The allocator of the open state that has this userdata. It lives until that state's last block is freed.
 fn allocator_of(memory: *mut c_void) -> *const Allocator {
     thread_local! {
-        /// The last answer on this thread, and the count of states and the userdata that it was for.
+        /// A cache of the last lookup on this thread: the count of opened states, the userdata, and the result.
         static LAST: Cell<(u64, usize, *const Allocator)> = const { Cell::new((0, 0, null())) };
     }
     let (opened, (then, address, mut allocator)) = (OPENED.load(Relaxed), LAST.get());

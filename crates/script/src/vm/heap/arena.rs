@@ -1,7 +1,7 @@
 //! Memory whose addresses have the same low 32 bits on every run, for the same sequence of requests.
 //!
-//! Each segment has an offset that only the earlier segments decide. It is mapped at that offset from the first
-//! multiple of 4 GiB where there is room, so no address space is reserved ahead. dlmalloc divides the segments up.
+//! Each segment has an offset that depends only on the earlier segments. It is mapped at that offset from the first
+//! multiple of 4 GiB that has room, so no address space is reserved in advance. dlmalloc allocates within the segments.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -9,7 +9,7 @@ use std::ptr::{NonNull, null_mut};
 
 use dlmalloc::Dlmalloc;
 
-/// What Luau expects of `malloc`.
+/// The alignment that Luau expects of `malloc`.
 const ALIGNMENT: usize = 16;
 /// Windows maps memory at multiples of this, and no system has larger pages.
 const GRANULE: usize = 64 << 10;
@@ -44,7 +44,7 @@ impl Arena {
         holds(recent.get())
     }
 
-    /// Null if the system has no memory left.
+    /// Allocates a block. Returns null if the system is out of memory.
     pub fn allocate(&mut self, size: usize) -> *mut u8 {
         match self.spare.take_if(|(_, own)| *own == size) {
             Some((block, _)) => block.as_ptr(),
@@ -57,7 +57,7 @@ impl Arena {
     /// # Safety
     /// `block` came from [`allocate`](Self::allocate) with this `size`, and is not used again.
     pub unsafe fn free(&mut self, block: *mut u8, size: usize) {
-        // SAFETY: the size tells which of the two made it.
+        // SAFETY: the size tells whether dlmalloc or a mapping of its own provided the block.
         unsafe {
             if size >= LARGE {
                 self.heap.allocator().unmap(block.addr());
@@ -70,32 +70,33 @@ impl Arena {
 
 #[derive(Default)]
 struct Segments {
-    /// The size of each, by its address.
+    /// The size of each segment, by its address.
     mapped: RefCell<BTreeMap<usize, usize>>,
-    /// The address and size of the one that was last looked up.
+    /// The address and size of the segment that was last looked up.
     recent: Cell<(usize, usize)>,
-    /// The low 32 bits of the next one's address.
+    /// The low 32 bits of the next segment's address.
     offset: Cell<u32>,
 }
 
 impl Segments {
-    /// The multiples of 4 GiB that are tried, which all 64-bit systems leave to programs. A browser has none.
+    /// The multiples of 4 GiB that are tried as bases. All 64-bit systems leave them to programs. A browser has none.
     const BASES: std::ops::Range<u64> = if usize::BITS < 64 { 0..0 } else { 16..1 << 15 };
 
     fn map(&self, size: usize) -> (*mut u8, usize) {
         let Some(size) = size.checked_next_multiple_of(GRANULE) else { return (null_mut(), 0) };
-        // This tells a lack of memory from a taken address, and is the last resort if the system ignores addresses.
+        // Try any address first, to distinguish a lack of memory from a taken address. Any address is also the last
+        // resort, if the system ignores address hints.
         let anywhere = system::map(0, size);
         if anywhere.is_null() {
             return (null_mut(), 0);
         }
-        // SAFETY: nothing has seen it.
+        // SAFETY: the mapping was just made, and nothing refers to it.
         unsafe { system::unmap(anywhere.addr(), size) };
         let exactly = |base: u64| {
             let wanted = (base << 32) as usize + self.offset.get() as usize;
             let segment = system::map(wanted, size);
             if !segment.is_null() && segment.addr() != wanted {
-                // SAFETY: nothing has seen it.
+                // SAFETY: the mapping was just made, and nothing refers to it.
                 unsafe { system::unmap(segment.addr(), size) };
             }
             (segment.addr() == wanted).then_some(segment)
@@ -103,7 +104,7 @@ impl Segments {
         let segment = Self::BASES.into_iter().find_map(exactly).unwrap_or_else(|| system::map(0, size));
         if !segment.is_null() {
             self.mapped.borrow_mut().insert(segment.expose_provenance(), size);
-            // With a gap, because dlmalloc would join two segments that happened to be neighbours.
+            // Leave a gap, because dlmalloc would merge two segments that happened to be adjacent.
             self.offset.set(self.offset.get().wrapping_add((size + GRANULE) as u32));
         }
         (segment, size)

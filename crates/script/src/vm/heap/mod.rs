@@ -22,7 +22,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr};
 use allocator::Allocator;
 use mlua::{Lua, LuaOptions, StdLib, Table, Value, ffi};
 
-/// The allocator and the collector's pacing of one Luau state. The counters are atomic only to be shared.
+/// The allocator and the collector's pacing of one Luau state. The counters are atomic only so that the type is `Sync`.
 pub(crate) struct Heap {
     state: AtomicPtr<ffi::lua_State>,
     allocator: Arc<Allocator>,
@@ -53,8 +53,8 @@ impl Heap {
         Ok((lua, heap))
     }
 
-    /// mlua makes its first objects before the allocator can be replaced, so their pages are at random addresses. This
-    /// fills those pages up and keeps all in them alive, so that no later object lands there.
+    /// mlua creates its first objects before the allocator can be replaced, so their pages are at random addresses.
+    /// This fills those pages and keeps everything in them alive, so that no later object lands there.
     fn leave_first_pages(&self, lua: &Lua) -> mlua::Result<()> {
         /// Luau pools objects of up to this many bytes in pages, by size class.
         const LARGEST_POOLED: usize = 1024;
@@ -92,11 +92,11 @@ impl Heap {
         globals.raw_set("_VERSION", anchor.raw_get::<Value>("_VERSION")?)
     }
 
-    /// The registry's values in a fixed order. mlua keys some by the addresses of its statics, so the registry's own
-    /// order is random, and with it the progress of an incremental collection. The collector marks the metatables of
-    /// tags first, and so meets these values here.
+    /// Returns the registry's values in a fixed order. mlua keys some of them by the addresses of its statics, so the
+    /// registry's order is random, and so would be the progress of an incremental collection. The collector marks the
+    /// metatables of userdata tags first, and so reaches these values through this table.
     fn registry_in_order(lua: &Lua) -> mlua::Result<Table> {
-        /// Enough references to give the registry an array part, in which the later ones then lie in order.
+        /// Enough references to give the registry an array part, which keeps later references in order.
         const REFERENCES: usize = 256;
 
         // SAFETY: `exec_raw` gives a valid state with room for one value. Each reference is released once.
@@ -134,7 +134,7 @@ impl Heap {
         unsafe { ffi::lua_gc(self.state.load(Relaxed), what, amount) }
     }
 
-    /// Tells it how many bytes the heap may have.
+    /// Adapts the collector's pacing to the heap's limit, in bytes.
     pub fn set_limit(&self, bytes: usize) {
         self.shortest_pause.store((bytes / 8 / 1024).min(Self::SHORTEST_PAUSE) as c_int, Relaxed);
     }
@@ -144,8 +144,8 @@ impl Heap {
         self.allocator.has_grown.clone()
     }
 
-    /// Does the collector's work that is due. Call it when the heap has grown, and now and then besides, since objects
-    /// also fill the free slots of old pages.
+    /// Runs any garbage collection step that is due. Call it when the heap has grown. Also call it now and then, since
+    /// objects fill the free slots of old pages too.
     pub fn pace(&self, _: &Lua) {
         let debt = self.control(ffi::LUA_GCCOUNT, 0) - self.next_step.load(Relaxed);
         if debt >= 0 {
@@ -160,8 +160,8 @@ impl Heap {
         self.schedule(true);
     }
 
-    /// A collection starts when the heap has grown by half. It then peaks at about twice its live size, as with
-    /// Luau's own pacing.
+    /// Schedules the collector's next step. A collection starts when the heap has grown by half. The heap then peaks at
+    /// about twice its live size, as with Luau's own pacing.
     fn schedule(&self, is_finished: bool) {
         self.control(ffi::LUA_GCSTOP, 0);
         let size = self.control(ffi::LUA_GCCOUNT, 0);
