@@ -17,8 +17,8 @@ pub struct AudioBus {
     pub volume: f32,
     /// The bus that this one feeds. Default: `master`.
     pub parent: Option<String>,
-    /// Whether its sounds ignore the time scale, and so play on in a pause. Default: true for `music` and
-    /// `ui`, otherwise as its parent.
+    /// Whether its sounds ignore the time scale, and so play on in a pause.
+    /// Default: true for `music` and `ui`, otherwise as its parent.
     pub real_time: Option<bool>,
 }
 

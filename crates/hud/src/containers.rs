@@ -18,8 +18,8 @@ pub struct HudGrid {
     /// The gap between cells, in points. Default: 10.
     #[schemars(range(min = 0, max = 100000))]
     pub gap: f32,
-    /// A cell's width and height in points. Default: the columns share the width, and a row is as high as the
-    /// highest child.
+    /// A cell's width and height in points.
+    /// Default: the columns share the width, and a row is as high as the highest child.
     #[schemars(with = "Option<[f32; 2]>")]
     pub cell_size: Option<Vec2>,
 }

@@ -17,8 +17,8 @@ use crate::{FAR, within};
 pub struct HudRect {
     /// The point of the element that is put on the same point of its parent. A stack ignores it. Default: `center`.
     pub anchor: Anchor,
-    /// The offset from the anchor in points, +X right and +Y down. Default: 24 in from those edges of the screen that
-    /// it is anchored to, and otherwise 0.
+    /// The offset from the anchor in points, +X right and +Y down.
+    /// Default: 24 in from those edges of the screen that it is anchored to, and otherwise 0.
     #[schemars(with = "Option<[f32; 2]>")]
     pub offset: Option<Vec2>,
     /// Default: `auto`.
@@ -245,8 +245,8 @@ pub struct HudStack {
     /// The gap between children, in points. Default: 10.
     #[schemars(range(min = 0, max = 100000))]
     pub gap: f32,
-    /// The alignment of children across the stack. Default: a column stretches those whose width is `auto`, and a row
-    /// centres them.
+    /// The alignment of children across the stack.
+    /// Default: a column stretches those whose width is `auto`, and a row centres them.
     pub align: Option<Align>,
     /// The alignment of children along the stack, if there is room to spare. Default: `start`.
     pub justify: Align,

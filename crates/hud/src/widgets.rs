@@ -25,8 +25,8 @@ pub struct HudStyle {
     pub accent: Option<Color>,
     /// The colour of buttons, toggles and sliders at rest. Default: slate.
     pub control_color: Option<Color>,
-    /// The screen's height in points, from 16 to 10,000. Only an element with no parent element can set it. Default:
-    /// 720.
+    /// The screen's height in points, from 16 to 10,000. Only an element with no parent element can set it.
+    /// Default: 720.
     #[schemars(range(min = 16, max = 10000))]
     pub reference_height: Option<f32>,
 }
@@ -65,8 +65,8 @@ pub struct HudText {
     /// The distance between lines, as a multiple of the size, from 0.5 to 10. Default: 1.25.
     #[schemars(range(min = 0.5, max = 10))]
     pub line_spacing: f32,
-    /// The width in points of an outline around the letters, from 0 to 8. Default: one that suits the size, and none on
-    /// a panel or a control.
+    /// The width in points of an outline around the letters, from 0 to 8.
+    /// Default: one that suits the size, and none on a panel or a control.
     #[schemars(range(min = 0, max = 8))]
     pub outline: Option<f32>,
     /// The colour of the outline and the shadow. Default: dark around light letters, and light around dark ones.
@@ -156,8 +156,8 @@ pub struct HudImage {
     /// The nine-slice border in pixels: the edges keep their size while the middle stretches. Default: 0.
     #[schemars(range(max = 8192))]
     pub slice: u32,
-    /// Whether the image keeps its aspect ratio rather than fill the element. A sliced image always fills. Default:
-    /// true.
+    /// Whether the image keeps its aspect ratio rather than fill the element. A sliced image always fills.
+    /// Default: true.
     pub keep_aspect: bool,
 }
 

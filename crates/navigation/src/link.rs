@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 pub struct NavLink {
     /// Default: `jump`.
     pub kind: NavLinkKind,
-    /// The other end, in the object's local space. Each end must be within a metre of walkable ground. Default: `[0, 0,
-    /// -2]`.
+    /// The other end, in the object's local space. Each end must be within a metre of walkable ground.
+    /// Default: `[0, 0, -2]`.
     #[schemars(with = "[f32; 3]")]
     pub to: Vec3,
     /// Whether agents can cross only from the origin to `to`. Default: false.

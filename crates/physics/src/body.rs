@@ -39,8 +39,8 @@ pub struct RigidBody {
     pub lock_position: [bool; 3],
     /// Whether it cannot turn about the world's X, Y and Z. Default: it can.
     pub lock_rotation: [bool; 3],
-    /// The centre of mass, in metres from the body's origin in local space. Default: the middle of its colliders'
-    /// volume.
+    /// The centre of mass, in metres from the body's origin in local space.
+    /// Default: the middle of its colliders' volume.
     #[schemars(with = "Option<[f32; 3]>")]
     pub center_of_mass: Option<Vec3>,
 }

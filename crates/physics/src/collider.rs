@@ -35,8 +35,8 @@ pub struct Collider {
     /// Metres from the object's origin to the shape's. Default: 0.
     #[schemars(with = "[f32; 3]")]
     pub center: Vec3,
-    /// Whether the collider is a trigger, which blocks nothing and only reports what enters and leaves it. Default:
-    /// false.
+    /// Whether the collider is a trigger, which blocks nothing and only reports what enters and leaves it.
+    /// Default: false.
     pub trigger: bool,
     /// The friction coefficient: 0 is ice and 1 is rubber. A contact uses the geometric mean of its two colliders.
     /// Default: 0.5.

@@ -13,14 +13,14 @@ use crate::{are_amounts, require};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FirstPersonCamera {
-    /// The object to follow. Default: the character above it in the hierarchy, or else the `player`, or else any
-    /// character.
+    /// The object to follow.
+    /// Default: the character above it in the hierarchy, or else the `player`, or else any character.
     pub target: GameObject,
     /// Metres above the target's origin. Default: 0.15 below the top of its `character_controller`, or 1.65.
     #[schemars(range(min = 0))]
     pub height: Option<f32>,
-    /// The heading in degrees about Y, updated as the camera turns. Default: as its object or else its target starts
-    /// out.
+    /// The heading in degrees about Y, updated as the camera turns.
+    /// Default: as its object or else its target starts out.
     pub yaw: Option<f32>,
     /// The angle in degrees above the horizon, updated as the camera turns. Default: 0.
     #[schemars(range(min = -89, max = 89))]
@@ -42,20 +42,20 @@ impl Default for FirstPersonCamera {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ThirdPersonCamera {
-    /// The object to follow. Default: the character above it in the hierarchy, or else the `player`, or else any
-    /// character.
+    /// The object to follow.
+    /// Default: the character above it in the hierarchy, or else the `player`, or else any character.
     pub target: GameObject,
     /// The distance in metres behind the pivot, which is the point that the camera orbits. Default: 4.5.
     #[schemars(range(min = 0))]
     pub distance: f32,
-    /// The pivot's height in metres above the target's origin. Default: 0.3 below the top of its
-    /// `character_controller`, or 1.5.
+    /// The pivot's height in metres above the target's origin.
+    /// Default: 0.3 below the top of its `character_controller`, or 1.5.
     #[schemars(range(min = 0))]
     pub height: Option<f32>,
     /// Metres to the right, for a view over the shoulder. Default: 0.
     pub side: f32,
-    /// The heading in degrees about Y, updated as the camera turns. Default: as its object or else its target starts
-    /// out.
+    /// The heading in degrees about Y, updated as the camera turns.
+    /// Default: as its object or else its target starts out.
     pub yaw: Option<f32>,
     /// The angle in degrees above the horizon, updated as the camera turns. Default: −15.
     #[schemars(range(min = -89, max = 89))]
