@@ -16,10 +16,11 @@ mod output;
 mod propagation;
 mod sounds;
 mod source;
+mod speaker;
 mod system;
 mod zone;
 
-pub use output::Speaker;
+pub use speaker::Speaker;
 pub use system::register;
 
 /// What the `orogen` crate re-exports.

@@ -11,21 +11,6 @@ use crate::sounds::{SoundId, Sounds};
 /// In metres a second.
 const SPEED_OF_SOUND: f64 = 343.0;
 
-/// The occlusion and Doppler state of the path from one sound to the listener.
-#[derive(Default)]
-pub(crate) struct Path {
-    /// The result of the last occlusion test. `None` before the first, and while the sound is out of range.
-    is_blocked: Option<bool>,
-    /// `is_blocked`, smoothed over time to a value from 0 to 1.
-    pub blockage: f32,
-    /// The positions of the sound and the listener at the end of the last measuring interval.
-    ends: Option<(DVec3, DVec3)>,
-    /// The logarithm of the Doppler factor in each of the last three intervals.
-    shifts: [f32; 3],
-    /// The median of `shifts`, smoothed over time. The median ignores a single teleport.
-    pub shift: f32,
-}
-
 #[derive(Default)]
 pub(crate) struct Propagation {
     /// The sound that was last tested for occlusion.
@@ -36,17 +21,17 @@ pub(crate) struct Propagation {
 }
 
 impl Propagation {
-    /// The occlusion tests in a frame: `LOOKS` for sounds that were tested before, and `FIRST_LOOKS` for new ones.
-    const LOOKS: usize = 8;
-    const FIRST_LOOKS: usize = 32;
+    /// The occlusion tests in a frame: `RETESTS` for sounds that were tested before, and `FIRST_TESTS` for new ones.
+    const RETESTS: usize = 8;
+    const FIRST_TESTS: usize = 32;
     /// The time constants, in seconds, of smoothing the occlusion and the pitch.
     const BLOCKAGE_LAG: f32 = 0.08;
     const SHIFT_LAG: f32 = 0.03;
     const SHORTEST_STRETCH: f64 = 0.045;
 
     /// Tests the sounds that have just started or come into range, so that none starts unmuffled behind a wall.
-    pub fn look_at_new(world: &mut World, sounds: &mut Sounds) {
-        let (mut ear, mut left) = (None, Self::FIRST_LOOKS);
+    pub fn test_new_sounds(world: &mut World, sounds: &mut Sounds) {
+        let (mut ear, mut left) = (None, Self::FIRST_TESTS);
         for sound in sounds.playing.values_mut() {
             let Some(place) = sound.place.filter(|_| sound.source.occlusion > 0.0) else { continue };
             let (ear, path) = (ear.get_or_insert_with(|| Ear::of(world)), &mut sound.path);
@@ -65,8 +50,8 @@ impl Propagation {
             return;
         }
         let ear = Ear::of(world);
-        self.look_again(world, sounds, &ear);
-        Self::look_at_new(world, sounds);
+        self.retest_occlusion(world, sounds, &ear);
+        Self::test_new_sounds(world, sounds);
 
         // An object that moves in fixed steps stands still between them, so an interval ends just after a fixed step.
         let time = &world.time;
@@ -91,11 +76,11 @@ impl Propagation {
     }
 
     /// Repeats the occlusion test for a few of the sounds in range, round robin.
-    fn look_again(&mut self, world: &mut World, sounds: &mut Sounds, ear: &Ear) {
+    fn retest_occlusion(&mut self, world: &mut World, sounds: &mut Sounds, ear: &Ear) {
         let after = SoundId::from_bits(self.last.to_bits() + 1);
         let in_turn = sounds.playing.range(after..).chain(sounds.playing.range(..after));
         let mut due = in_turn.filter(|(_, it)| it.path.is_blocked.is_some() && it.source.occlusion > 0.0);
-        for id in [(); Self::LOOKS].map(|()| due.next().map(|(id, _)| *id)).into_iter().flatten() {
+        for id in [(); Self::RETESTS].map(|()| due.next().map(|(id, _)| *id)).into_iter().flatten() {
             if let Some(sound) = sounds.playing.get_mut(&id) {
                 sound.path.is_blocked = sound.place.map(|place| is_blocked(world, ear, place, sound.object));
             }

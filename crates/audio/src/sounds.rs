@@ -9,7 +9,6 @@ use orogen_core::{AssetWatcher, Component, GameObject, Time};
 
 use crate::buses::Buses;
 use crate::clip::AudioClip;
-use crate::propagation::Path;
 use crate::source::{AudioSource, Music};
 
 /// The id of one playback of a sound. Ids are never reused, so once the sound has ended its id finds nothing.
@@ -29,6 +28,21 @@ impl SoundId {
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
+}
+
+/// The occlusion and Doppler state of the path from one sound to the listener.
+#[derive(Default)]
+pub(crate) struct Path {
+    /// The result of the last occlusion test. `None` before the first, and while the sound is out of range.
+    pub is_blocked: Option<bool>,
+    /// `is_blocked`, smoothed over time to a value from 0 to 1.
+    pub blockage: f32,
+    /// The positions of the sound and the listener at the end of the last measuring interval.
+    pub ends: Option<(DVec3, DVec3)>,
+    /// The logarithm of the Doppler factor in each of the last three intervals.
+    pub shifts: [f32; 3],
+    /// The median of `shifts`, smoothed over time. The median ignores a single teleport.
+    pub shift: f32,
 }
 
 pub(crate) struct Playing {

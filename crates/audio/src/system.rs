@@ -36,7 +36,7 @@ pub(crate) struct State {
     /// The objects that have an [`AudioSource`], by slot.
     sources: BTreeMap<usize, Source>,
     /// The active objects that have [`Music`], newest last. The newest one's music is played.
-    musicians: Vec<(GameObject, Music)>,
+    music_objects: Vec<(GameObject, Music)>,
     /// The sound that was started for that component.
     scene_music: SoundId,
     /// The offline recorder, if there is one. The mutex only makes it `Sync`.
@@ -76,7 +76,7 @@ fn begin_frame(world: &mut World) {
     *world.global_mut() = InFrame(true);
     if state(world).is_some() {
         world.with_global(|state: &mut State, world| {
-            Propagation::look_at_new(world, &mut state.sounds);
+            Propagation::test_new_sounds(world, &mut state.sounds);
             if let Some(recorder) = &mut state.recorder {
                 recorder.get_mut().unwrap_or_else(PoisonError::into_inner).record(world, &state.sounds);
             }
@@ -204,19 +204,19 @@ impl State {
         if changes.is_empty() {
             return;
         }
-        let before = self.musicians.last().cloned();
-        let is_musician =
+        let before = self.music_objects.last().cloned();
+        let has_music =
             |world: &World, object| world.object(object).is_some_and(|it| it.is_active() && it.has::<Music>());
-        self.musicians.retain(|(object, _)| is_musician(world, *object));
+        self.music_objects.retain(|(object, _)| has_music(world, *object));
         for id in changes.iter().filter_map(|change| change.object) {
             let Some((object, music)) = world.object(id).zip(world.get::<Music>(id)) else { continue };
-            match (music.check(), self.musicians.iter_mut().find(|(known, _)| *known == id)) {
+            match (music.check(), self.music_objects.iter_mut().find(|(known, _)| *known == id)) {
                 (Err(message), _) => world.fail(about(object, "music", message)),
                 (Ok(()), Some((_, known))) => *known = music.clone(),
-                (Ok(()), None) => self.musicians.extend(object.is_active().then(|| (id, music.clone()))),
+                (Ok(()), None) => self.music_objects.extend(object.is_active().then(|| (id, music.clone()))),
             }
         }
-        match (self.musicians.last(), before) {
+        match (self.music_objects.last(), before) {
             (now, before) if now == before.as_ref() => {}
             (Some((_, music)), _) => self.scene_music = self.sounds.play_music(music).unwrap_or(SoundId::NONE),
             // Stop only the scene's music, and not music that code has started since.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::node::Node;
-use crate::typesetter::Block;
+use crate::typesetter::TextSize;
 
 /// A rectangle of the screen, measured from its top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,7 +65,7 @@ impl HudArea {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Placed {
     pub area: HudArea,
-    pub text: Block,
+    pub text: TextSize,
     /// The width of its text on one line.
     pub label_width: f32,
     /// Pixels per point.

@@ -33,18 +33,18 @@ impl Focus {
 
     fn candidates<'a>(&self, tree: &'a Tree) -> impl Iterator<Item = usize> + Clone + use<'a> {
         let within = |menu| [menu].into_iter().chain(tree.descendants(Some(menu)));
-        self.menu.into_iter().flat_map(within).filter(|&place| tree.nodes[place].can_be_worked())
+        self.menu.into_iter().flat_map(within).filter(|&place| tree.nodes[place].is_interactive())
     }
 
     /// Whether a control is interactive, and is not blocked by a modal menu.
     pub fn can_reach(&self, tree: &Tree, place: usize) -> bool {
         let modal = self.menu.filter(|&menu| tree.nodes[menu].parts.menu.is_some_and(|menu| menu.modal));
-        tree.nodes[place].can_be_worked() && modal.is_none_or(|menu| tree.is_within(place, menu))
+        tree.nodes[place].is_interactive() && modal.is_none_or(|menu| tree.is_within(place, menu))
     }
 
     /// Focuses a node if it is an interactive control of the front menu. Returns whether it is.
     pub fn choose(&mut self, tree: &Tree, place: usize) -> bool {
-        let is_in = |menu: &usize| tree.is_within(place, *menu) && tree.nodes[place].can_be_worked();
+        let is_in = |menu: &usize| tree.is_within(place, *menu) && tree.nodes[place].is_interactive();
         let Some(menu) = self.menu.filter(is_in).map(|menu| tree.nodes[menu].object) else { return false };
         self.chosen.retain(|(known, _)| *known != menu);
         self.chosen.push((menu, tree.nodes[place].object));

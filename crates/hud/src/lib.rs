@@ -7,6 +7,7 @@
 //!
 //! Games depend on the `orogen` crate, which re-exports this crate's [`prelude`].
 
+mod align;
 mod area;
 mod containers;
 mod controls;
@@ -18,6 +19,7 @@ mod interaction;
 mod layout;
 mod markup;
 mod node;
+mod normalize;
 mod paint;
 mod placement;
 mod system;
@@ -32,13 +34,14 @@ pub use system::register;
 
 /// What the `orogen` crate re-exports.
 pub mod prelude {
+    pub use crate::align::Align;
     pub use crate::area::HudArea;
     pub use crate::containers::{HudGrid, HudScroll};
     pub use crate::controls::{HudButton, HudMenu, HudSlider, HudToggle};
     pub use crate::fields::{HudDropdown, HudTextInput};
     pub use crate::font::{Font, FontFile};
     pub use crate::interaction::HudEvent;
-    pub use crate::placement::{Align, Anchor, HudRect, HudStack, Length, StackDirection};
+    pub use crate::placement::{Anchor, HudRect, HudStack, Length, StackDirection};
     pub use crate::system::Hud;
     pub use crate::translation::{HudTranslations, Translation};
     pub use crate::widgets::{BarDirection, HudBar, HudImage, HudPanel, HudStyle, HudText};

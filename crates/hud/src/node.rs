@@ -7,9 +7,9 @@ use orogen_core::{AssetId, Component, GameObject, Handle, ObjectRef, Problem, Wo
 use orogen_scene::Color;
 
 use crate::markup::{self, Span};
+use crate::normalize::composed;
 use crate::prelude::*;
 use crate::translation::Dictionary;
-use crate::typesetter::composed;
 
 /// Lists the components once, for the registry, the journal and the copy.
 macro_rules! parts {
@@ -146,7 +146,7 @@ impl Parts {
 
 /// An element's resolved style, which its children inherit.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Look {
+pub(crate) struct ResolvedStyle {
     pub font: Option<AssetId>,
     pub text_size: f32,
     pub text_color: Color,
@@ -162,7 +162,7 @@ pub(crate) struct Look {
     pub is_screen: bool,
 }
 
-impl Default for Look {
+impl Default for ResolvedStyle {
     fn default() -> Self {
         Self {
             font: None,
@@ -179,7 +179,7 @@ impl Default for Look {
     }
 }
 
-impl Look {
+impl ResolvedStyle {
     const DISABLED_OPACITY: f32 = 0.3;
 
     pub fn of(parts: &Parts, parent: Option<&Node>) -> Self {
@@ -220,7 +220,7 @@ pub(crate) struct Node {
     /// The number of ancestor elements.
     pub depth: usize,
     pub parts: Parts,
-    pub look: Look,
+    pub look: ResolvedStyle,
     /// The size in pixels of its image's texture, or zero if there is none.
     pub texture_size: Vec2,
     /// Changes whenever its text has to be measured again.
@@ -240,7 +240,7 @@ impl Node {
         self.object == GameObject::NONE
     }
 
-    pub fn can_be_worked(&self) -> bool {
+    pub fn is_interactive(&self) -> bool {
         self.look.opacity > 0.0 && self.parts.control().is_some_and(|(_, enabled)| enabled)
     }
 

@@ -7,6 +7,7 @@ use orogen_core::{Component, GameObject, Reflect};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::align::Align;
 use crate::widgets::HudText;
 use crate::{FAR, within};
 
@@ -144,24 +145,6 @@ impl Anchor {
     /// From 0 at the left and top to 1 at the right and bottom.
     pub(crate) fn share(self) -> Vec2 {
         Vec2::new((self as u8 % 3).into(), (self as u8 / 3).into()) / 2.0
-    }
-}
-
-/// Where along a line something goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
-#[serde(rename_all = "snake_case")]
-pub enum Align {
-    /// The left, or the top.
-    Start,
-    /// The middle.
-    Center,
-    /// The right, or the bottom.
-    End,
-}
-
-impl Align {
-    pub(crate) fn share(self) -> f32 {
-        f32::from(self as u8) / 2.0
     }
 }
 

@@ -10,7 +10,7 @@ use orogen_core::{Error, GameObject, Problem, Result, World, profile, suggest};
 use crate::area::HudArea;
 use crate::follow::Followers;
 use crate::font::Font;
-use crate::interaction::{HudEvent, Interaction, Stage};
+use crate::interaction::{HudEvent, InputContext, Interaction};
 use crate::layout::Layout;
 use crate::node::Parts;
 use crate::translation::{Dictionary, Language};
@@ -139,7 +139,10 @@ impl Hud for World {
     fn hud_tooltip(&self) -> Option<GameObject> {
         let state @ State { tree, interaction, .. } = State::of(self)?;
         let under = interaction.pointer().map(|pointer| state.with_view(|view| interaction.under(view, pointer)));
-        interaction.marks(tree, &self.input, under.unwrap_or_default()).tooltip.map(|place| tree.nodes[place].object)
+        interaction
+            .highlights(tree, &self.input, under.unwrap_or_default())
+            .tooltip
+            .map(|place| tree.nodes[place].object)
     }
 
     fn languages(&mut self) -> &[String] {
@@ -369,8 +372,8 @@ fn take_input(world: &mut World) {
     let mut slot = std::mem::take(world.global_mut::<Slot>());
     slot.events.clear();
     if let Some(State { tree, interaction, layout, .. }) = slot.state.as_deref_mut() {
-        let stage = &mut Stage { world, tree, layout: exclusive(layout), events: &mut slot.events };
-        interaction.follow(stage);
+        let context = &mut InputContext { world, tree, layout: exclusive(layout), events: &mut slot.events };
+        interaction.follow(context);
     }
     // As with keys, what is done during a pause does not reach `fixed_update` afterwards.
     let next_step = world.time.fixed_step_count();

@@ -8,7 +8,7 @@ use epaint::{Color32, FontColorTransferFunction, FontFamily, FontId, Fonts, Gall
 use glam::Vec2;
 use orogen_core::AssetId;
 
-use crate::node::Look;
+use crate::node::ResolvedStyle;
 use crate::widgets::HudText;
 
 /// The faces of each font in use, fallbacks included. `None` is the default font.
@@ -17,7 +17,7 @@ pub(crate) struct Families(pub BTreeMap<Option<AssetId>, Vec<FontData>>);
 
 /// The measured size of some text.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Block {
+pub(crate) struct TextSize {
     pub size: Vec2,
     pub is_wrapped: bool,
 }
@@ -79,15 +79,15 @@ impl Typesetter {
     }
 
     /// Measures text, wrapping it at `width` if there is one. Lengths are in points.
-    pub fn measure(&mut self, text: &HudText, (font, size): (Option<AssetId>, f32), width: Option<f32>) -> Block {
+    pub fn measure(&mut self, text: &HudText, (font, size): (Option<AssetId>, f32), width: Option<f32>) -> TextSize {
         let scale = size / Self::MEASURING_SIZE;
         let galley = self.set(&text.text, font, Self::MEASURING_SIZE, width.map_or(f32::INFINITY, |it| it / scale));
         let height = galley.rows.len() as f32 * size * text.line_spacing;
-        Block { size: Vec2::new(galley.rect.width() * scale, height), is_wrapped: width.is_some() }
+        TextSize { size: Vec2::new(galley.rect.width() * scale, height), is_wrapped: width.is_some() }
     }
 
     /// Where each character of one line begins, and where the last ends, in points.
-    pub fn edges(&mut self, line: &str, look: &Look) -> Vec<f32> {
+    pub fn edges(&mut self, line: &str, look: &ResolvedStyle) -> Vec<f32> {
         let galley = self.set(line, look.font, Self::MEASURING_SIZE, f32::INFINITY);
         (0..=line.chars().count()).map(|letter| edge(&galley, letter) * look.text_size / Self::MEASURING_SIZE).collect()
     }
@@ -103,33 +103,4 @@ impl Typesetter {
 pub(crate) fn edge(galley: &Galley, letter: usize) -> f32 {
     let glyphs = galley.rows.first().map_or(&[][..], |row| &row.glyphs);
     glyphs.get(letter).map_or_else(|| glyphs.last().map_or(0.0, |last| last.max_x()), |glyph| glyph.pos.x)
-}
-
-/// Composes each run of Hangul jamo into a syllable, as in section 3.12 of the Unicode standard, and drops carriage
-/// returns and byte order marks. macOS spells file names in jamo, and most Korean fonts have only the syllables.
-pub(crate) fn composed(text: String) -> String {
-    const SYLLABLES: u32 = 0xac00;
-    const VOWELS: u32 = 21;
-    const ENDINGS: u32 = 28;
-
-    if text.bytes().all(|byte| byte.is_ascii() && byte != b'\r') {
-        return text;
-    }
-    let mut result = String::with_capacity(text.len());
-    for letter in text.chars().filter(|letter| !matches!(letter, '\r' | '\u{feff}')) {
-        let joined = match (result.chars().next_back().map_or(0, u32::from), u32::from(letter)) {
-            (lead @ 0x1100..=0x1112, vowel @ 0x1161..=0x1175) => {
-                char::from_u32(SYLLABLES + ((lead - 0x1100) * VOWELS + vowel - 0x1161) * ENDINGS)
-            }
-            (open @ SYLLABLES..=0xd7a3, ending @ 0x11a8..=0x11c2) if (open - SYLLABLES).is_multiple_of(ENDINGS) => {
-                char::from_u32(open + ending - 0x11a7)
-            }
-            _ => None,
-        };
-        if joined.is_some() {
-            result.pop();
-        }
-        result.push(joined.unwrap_or(letter));
-    }
-    result
 }

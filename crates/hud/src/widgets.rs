@@ -6,8 +6,8 @@ use orogen_scene::{Color, Texture};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::align::Align;
 use crate::font::Font;
-use crate::placement::Align;
 use crate::{FAR, finite, finite_colors, within};
 
 /// Sets the style of an element and its descendants. Fields that it leaves unset are inherited.
@@ -45,7 +45,8 @@ impl Component for HudStyle {
 pub struct HudText {
     /// Up to 65,536 bytes. Default: none.
     pub text: String,
-    /// Whether `[b]`, `[i]`, `[u]` and `[color=#rrggbb]` in the text are tags, each closed as by `[/b]`. Default: false.
+    /// Whether `[b]`, `[i]`, `[u]` and `[color=#rrggbb]` in the text are tags, each closed as by `[/b]`.
+    /// Default: false.
     pub markup: bool,
     /// Default: the style's.
     pub font: Option<Handle<Font>>,

@@ -113,7 +113,7 @@ impl Crowd {
         // Queue behind a neighbour who is held up on the same course, instead of overtaking.
         let pace = |other: &Member| if other.course.dot(me.course) > 0.5 { other.wish } else { other.velocity };
         let is_passed = |other: &&Neighbour| !goes_along(other) || pace(other.member).length() < 0.6 * speed;
-        let heading = clearest_way(
+        let heading = clearest_heading(
             me,
             &SmallVec::<[_; MOST_NEIGHBOURS]>::from_iter(neighbours.iter().filter(is_passed)),
             &confine,
@@ -131,7 +131,7 @@ impl Crowd {
 }
 
 /// Picks a heading from a fan of directions, scored by progress, clearance and closeness to the current heading.
-fn clearest_way(me: &Member, others: &[&Neighbour], confine: impl Fn(Vec2) -> Vec2) -> Vec2 {
+fn clearest_heading(me: &Member, others: &[&Neighbour], confine: impl Fn(Vec2) -> Vec2) -> Vec2 {
     /// The cosine and the sine of each turn. Between a left and a right turn that tie, all agents take the same side.
     const FAN: [[f32; 2]; 7] =
         [[1.0, 0.0], [0.96, 0.28], [0.8, 0.6], [0.6, 0.8], [0.28, 0.96], [0.0, 1.0], [-0.6, 0.8]];

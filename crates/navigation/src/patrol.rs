@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::prelude::NavAgent;
 
-/// Sends its object's `nav_agent` to and fro along a spline, or round a closed one. It waits while the agent chases a `target`.
+/// Sends its object's `nav_agent` to and fro along a spline, or round a closed one. It waits while the agent chases a
+/// `target`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Patrol {
@@ -24,7 +25,7 @@ impl Component for Patrol {}
 const STRIDE: f64 = 4.0;
 const NEAR: f64 = 1.5;
 
-pub(crate) fn send_on(world: &mut World) {
+pub(crate) fn advance_patrols(world: &mut World) {
     let next = |(object, patrol): (GameObject, &Patrol)| {
         let (me, agent) = (world.object(object).filter(|me| me.is_active())?, world.get::<NavAgent>(object)?);
         let (curve, at) = (world.curve(patrol.path).filter(|it| it.length() > 0.0)?, me.precise_position());

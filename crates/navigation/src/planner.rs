@@ -53,7 +53,7 @@ enum Stance {
     OnTop,
 }
 
-struct Shared {
+struct SharedSearch {
     search: Search,
     /// The polygons on top of the obstacle that the goal is on, if the search starts beside that obstacle.
     top: Vec<usize>,
@@ -69,7 +69,7 @@ struct Shared {
 pub(crate) struct Planner {
     pub mesh: Mesh,
     pub builder: Builder,
-    searches: FxHashMap<(Goal, Stance), Shared>,
+    searches: FxHashMap<(Goal, Stance), SharedSearch>,
     /// Whether a link is waiting for a tile, and so may yet open a path.
     pub awaits_links: bool,
     pub has_roads: bool,
@@ -175,7 +175,7 @@ impl Planner {
             return Err(Plan::Blocked);
         }
         let from = self.locate(request.from);
-        let is_current = |it: &Shared| {
+        let is_current = |it: &SharedSearch| {
             it.to.distance(request.to) < 2.0 * f64::from(profile.radius)
                 || now < it.started + if it.waited + 1 >= now { LONGEST_LIFE } else { SHORTEST_LIFE }
         };
@@ -188,7 +188,8 @@ impl Planner {
                 let (goal, top) = beside.unwrap_or((goal, Vec::new()));
                 let mut search = Search::new(&self.mesh, goal);
                 search.tiles.extend(top.iter().map(|&polygon| self.mesh.polygons[polygon].tile));
-                self.searches.insert(key, Shared { search, top, to: request.to, started: now, asked: now, waited: 0 });
+                self.searches
+                    .insert(key, SharedSearch { search, top, to: request.to, started: now, asked: now, waited: 0 });
             }
             if !from.as_ref().is_ok_and(|from| self.searches[&key].top.contains(&from.polygon)) {
                 break;

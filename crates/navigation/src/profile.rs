@@ -27,9 +27,9 @@ pub(crate) struct Profile {
 
 /// An agent's parameters before they are rounded to a [`Profile`]. Comparing them is faster than rounding them.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Build(Profile);
+pub(crate) struct AgentParameters(Profile);
 
-impl Build {
+impl AgentParameters {
     /// An object with no agent or no controller counts as having the default one.
     pub fn of(me: ObjectRef) -> Self {
         let body = me.get::<CharacterController>().copied().unwrap_or_default();

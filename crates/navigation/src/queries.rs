@@ -6,7 +6,7 @@ use orogen_physics::prelude::{CharacterController, Physics};
 
 use crate::planner::{Goal, Plan, Planner, Request};
 use crate::prelude::NavAgent;
-use crate::profile::Build;
+use crate::profile::AgentParameters;
 use crate::system::Navigator;
 
 /// Navigation methods of a [`World`].
@@ -68,8 +68,8 @@ fn ask<R>(
         return None;
     }
     let layers = world.physics_settings().collides_with(Layer::default());
-    let usual = || Build::new(&CharacterController::default(), &NavAgent::default(), Vec3::ONE, layers);
-    let profile = world.object(agent).map_or_else(usual, Build::of).profile();
+    let usual = || AgentParameters::new(&CharacterController::default(), &NavAgent::default(), Vec3::ONE, layers);
+    let profile = world.object(agent).map_or_else(usual, AgentParameters::of).profile();
     world.with_global(|navigator: &mut Navigator, world| {
         let index = navigator.planner_for(profile, world);
         navigator.with_scenery(world, |Navigator { planners, links, .. }, scenery| {

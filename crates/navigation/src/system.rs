@@ -11,8 +11,8 @@ use crate::avoidance::{Crowd, Member};
 use crate::link::PlacedLink;
 use crate::planner::{Goal, Planner};
 use crate::prelude::*;
-use crate::profile::{Build, Profile};
-use crate::walker::{Situation, Walker, keep_on_mesh};
+use crate::profile::{AgentParameters, Profile};
+use crate::walker::{StepInput, Walker, keep_on_mesh};
 
 /// The nodes that all searches together may settle in a step.
 const SEARCH_BUDGET: usize = 4000;
@@ -38,7 +38,7 @@ pub(crate) struct Navigator {
 }
 
 /// One step's state of an agent that has a goal.
-struct Turn {
+struct AgentStep {
     member: usize,
     agent: NavAgent,
     wish: Vec3,
@@ -55,7 +55,7 @@ fn step(world: &mut World) {
     }
     let _span = profile::span("navigation");
     prepare_agents(world);
-    crate::patrol::send_on(world);
+    crate::patrol::advance_patrols(world);
     world.with_global(|navigator: &mut Navigator, world| {
         navigator.now += 1;
         if !navigator.planners.is_empty() {
@@ -67,7 +67,7 @@ fn step(world: &mut World) {
                 }
             });
         }
-        let turns = navigator.find_ways(world);
+        let turns = navigator.plan_agents(world);
         navigator.steer(world, turns);
     });
 }
@@ -125,7 +125,7 @@ impl Navigator {
     }
 
     /// Adds all characters to the crowd, and computes the preferred velocity of each agent that has a goal.
-    fn find_ways(&mut self, world: &World) -> Vec<Turn> {
+    fn plan_agents(&mut self, world: &World) -> Vec<AgentStep> {
         let (mut turns, mut budget) = (Vec::new(), SEARCH_BUDGET);
         self.crowd.members.clear();
         for (object, body) in world.each::<CharacterController>().filter(|(_, body)| body.enabled) {
@@ -135,7 +135,7 @@ impl Navigator {
             let velocity = body.actual_velocity.xz();
             let (wish, course, rests_at) = Default::default();
             let mut member = Member { object, position, velocity, radius, height, wish, course, rests_at };
-            if let Some((turn, walker)) = self.take_turn(me, &member, &mut budget) {
+            if let Some((turn, walker)) = self.plan_agent(me, &member, &mut budget) {
                 (member.wish, member.rests_at) = (turn.wish.xz(), turn.agent.arrived.then_some(walker.goal));
                 if member.wish != Vec2::ZERO {
                     member.course = walker.course(position, 6.0 * radius);
@@ -147,7 +147,7 @@ impl Navigator {
         turns
     }
 
-    fn take_turn(&mut self, me: ObjectRef, member: &Member, budget: &mut usize) -> Option<(Turn, &Walker)> {
+    fn plan_agent(&mut self, me: ObjectRef, member: &Member, budget: &mut usize) -> Option<(AgentStep, &Walker)> {
         let mut agent = *me.get::<NavAgent>().filter(|agent| agent.check().is_ok())?;
         let mut reach = agent.stop_distance;
         let (goal, to) = match me.world.object(agent.target) {
@@ -157,7 +157,7 @@ impl Navigator {
             }
             None => agent.destination.map(|point| (Goal::at(point.into()), point.into()))?,
         };
-        let build = Build::of(me);
+        let build = AgentParameters::of(me);
         if self.walkers.get(&me.id()).is_none_or(|walker| walker.build != build) {
             let planner = self.planner_for(build.profile(), me.world);
             let walker = self.walkers.entry(me.id()).or_insert_with(|| Walker::new(goal, build, planner));
@@ -170,13 +170,13 @@ impl Navigator {
         }
         walker.seen = self.now;
         let (position, radius, reach) = (member.position, member.radius, reach.into());
-        let situation = Situation { position, radius, to, reach, delta: me.time().delta() };
+        let situation = StepInput { position, radius, to, reach, delta: me.time().delta() };
         let wish = walker.advance(&mut self.planners[walker.planner], &mut agent, &situation, budget);
-        Some((Turn { member: self.crowd.members.len(), agent, wish, reach }, walker))
+        Some((AgentStep { member: self.crowd.members.len(), agent, wish, reach }, walker))
     }
 
     /// Applies local avoidance, and sets the velocities of the agents' controllers.
-    fn steer(&mut self, world: &mut World, turns: Vec<Turn>) {
+    fn steer(&mut self, world: &mut World, turns: Vec<AgentStep>) {
         /// Below this fraction of its speed, an agent in a crowd stands still, and so costs physics nothing.
         const CREEPING: f32 = 0.04;
         /// The seconds for which an agent tries to get closer by going round those that have arrived.
@@ -196,7 +196,7 @@ impl Navigator {
             .for_each(|goal| *resting.entry(goal).or_default() += 1.0);
 
         let delta = world.time.delta();
-        for Turn { member: index, mut agent, wish, reach } in turns {
+        for AgentStep { member: index, mut agent, wish, reach } in turns {
             let member = self.crowd.members[index];
             let (Some(walker), mut velocity) = (self.walkers.get_mut(&member.object), wish.xz()) else { continue };
             if velocity != Vec2::ZERO && walker.crossing.is_none() {

@@ -6,7 +6,7 @@ use crate::crossing::Crossing;
 use crate::funnel::Route;
 use crate::planner::{Goal, Plan, Planner, Request};
 use crate::prelude::NavAgent;
-use crate::profile::Build;
+use crate::profile::AgentParameters;
 
 /// An agent replans every `REPLAN_STEPS` steps, or every `RETRY_STEPS` while it is blocked.
 const REPLAN_STEPS: u64 = 12;
@@ -15,7 +15,7 @@ const RETRY_STEPS: u64 = 30;
 const MOST_GATES: usize = 24;
 
 /// Where an agent and its goal are in this step.
-pub(crate) struct Situation {
+pub(crate) struct StepInput {
     pub position: DVec3,
     pub radius: f32,
     pub to: DVec3,
@@ -26,7 +26,7 @@ pub(crate) struct Situation {
 
 pub(crate) struct Walker {
     pub goal: Goal,
-    pub build: Build,
+    pub build: AgentParameters,
     /// The index of its planner.
     pub planner: usize,
     pub route: Route,
@@ -44,7 +44,7 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
-    pub fn new(goal: Goal, build: Build, planner: usize) -> Self {
+    pub fn new(goal: Goal, build: AgentParameters, planner: usize) -> Self {
         let (route, short_by, has_had_route, due, waited, crossing, seen, joined_for) = Default::default();
         Self { goal, build, planner, route, short_by, has_had_route, due, waited, crossing, seen, joined_for }
     }
@@ -67,7 +67,7 @@ impl Walker {
         at.normalize_or_zero()
     }
 
-    fn replan(&mut self, planner: &mut Planner, agent: &mut NavAgent, now: &Situation, budget: &mut usize) {
+    fn replan(&mut self, planner: &mut Planner, agent: &mut NavAgent, now: &StepInput, budget: &mut usize) {
         let may_be_enclosed = agent.blocked || (self.waited > 10 && self.waited.is_multiple_of(4));
         let (from, goal, is_first) = (now.position, self.goal, !self.has_had_route);
         let request = Request { from, goal, to: now.to, is_first, may_be_enclosed, most_gates: MOST_GATES };
@@ -92,7 +92,7 @@ impl Walker {
         &mut self,
         planner: &mut Planner,
         agent: &mut NavAgent,
-        now: &Situation,
+        now: &StepInput,
         budget: &mut usize,
     ) -> Vec3 {
         if let Some(velocity) = self.crossing.as_mut().and_then(|it| it.advance(now.position, now.delta)) {

@@ -31,8 +31,8 @@ pub struct Joint {
     /// A slider's current offset in metres along `axis`. It is kept current and set as `angle` is. Default: 0.
     #[schemars(extend("x-when" = {"kind": ["slider"]}))]
     pub offset: f32,
-    /// The least and the most `angle` of a hinge or `offset` of a slider, or the degrees that a ball joint may turn about
-    /// each axis. Default: it moves freely.
+    /// The least and the most `angle` of a hinge or `offset` of a slider, or the degrees that a ball joint may turn
+    /// about each axis. Default: it moves freely.
     #[schemars(extend("x-when" = {"kind": ["hinge", "ball", "slider"]}))]
     pub limits: Option<[f32; 2]>,
     /// Degrees a second at which a motor turns a hinge, or metres a second for a slider. Default: it has none.
@@ -42,7 +42,8 @@ pub struct Joint {
     #[schemars(range(min = 0))]
     #[schemars(extend("x-when" = {"kind": ["hinge", "slider"]}))]
     pub motor_torque: f32,
-    /// The other end of a spring, in the space of `to` or else in the world. Default: the origin of `to`, or where `anchor` is.
+    /// The other end of a spring, in the space of `to` or else in the world.
+    /// Default: the origin of `to`, or where `anchor` is.
     #[schemars(with = "Option<[f32; 3]>")]
     #[schemars(extend("x-when" = {"kind": ["spring"]}))]
     pub to_anchor: Option<Vec3>,

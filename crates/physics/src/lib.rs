@@ -11,6 +11,7 @@ mod body;
 mod ccd;
 mod character;
 mod collider;
+mod driving;
 mod frame;
 mod joint;
 mod land;
@@ -71,7 +72,7 @@ fn fail(world: &mut orogen_core::World, object: orogen_core::GameObject, compone
 }
 
 /// Returns a copy of each active component of a type. Invalid ones are reported and left out.
-fn sound_components<T: orogen_core::Component>(
+fn valid_components<T: orogen_core::Component>(
     world: &mut orogen_core::World,
     name: &str,
 ) -> Vec<(orogen_core::GameObject, T)> {

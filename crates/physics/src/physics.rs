@@ -6,7 +6,6 @@ use rapier3d::dynamics;
 
 use crate::prelude::{Footing, PhysicsSettings};
 use crate::sim::{self, Simulation};
-use crate::system;
 
 /// Physics methods of a [`World`].
 ///
@@ -96,7 +95,7 @@ fn push(
     let time = &world.time;
     let is_timed = is_force && (time.frame_count() > 0 || time.delta() > 0.0);
     let amount = if is_timed { amount * (time.delta() / time.fixed_step() as f32) } else { amount };
-    system::with(world, |world, simulation| {
+    sim::with(world, |world, simulation| {
         if let Some(simulation) = simulation.filter(|_| amount != Vec3::ZERO) {
             let point = (point.as_dvec3() - simulation.origin).as_vec3();
             simulation.push(world, object, is_force, |body| apply(body, amount, point));
@@ -135,18 +134,18 @@ impl Physics for World {
     }
 
     fn is_sleeping(&self, object: GameObject) -> bool {
-        system::simulation(self)
+        sim::simulation(self)
             .is_some_and(|all| all.body_on(object).is_some_and(|body| all.rapier.bodies[body].is_sleeping()))
     }
 
     fn touching(&self, object: GameObject) -> Vec<GameObject> {
-        let mut others = system::simulation(self).map(|simulation| simulation.touching(object)).unwrap_or_default();
+        let mut others = sim::simulation(self).map(|simulation| simulation.touching(object)).unwrap_or_default();
         others.retain(|other| self.exists(*other));
         others
     }
 
     fn footing(&self, object: GameObject) -> Option<Footing> {
-        system::simulation(self)?.characters.get(&object)?.footing
+        sim::simulation(self)?.characters.get(&object)?.footing
     }
 
     fn physics_settings(&self) -> &PhysicsSettings {
@@ -172,12 +171,12 @@ impl Physics for World {
     }
 
     fn physics_stats(&self) -> PhysicsStats {
-        system::simulation(self).map(Simulation::stats).unwrap_or_default()
+        sim::simulation(self).map(Simulation::stats).unwrap_or_default()
     }
 
     fn update_physics(&mut self) {
         crate::character::check_players(self);
-        system::with(self, |world, simulation| {
+        sim::with(self, |world, simulation| {
             let Some(simulation) = simulation else { return };
             simulation.rapier.integration_parameters.dt = world.time.fixed_step() as f32;
             simulation.check_joints(world);

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::field::{FieldValue, ScriptField, record};
 use crate::file::ScriptFile;
 use crate::system;
-use crate::vm::Live;
+use crate::vm::InstanceHandle;
 
 /// The Luau scripts of an object. They run after the Rust behaviours of each phase.
 ///
@@ -31,7 +31,7 @@ pub struct ScriptEntry {
     file: Handle<ScriptFile>,
     /// The fields that the scene file or Rust code has set.
     pub(crate) given: BTreeMap<String, FieldValue>,
-    pub(crate) live: OnceLock<Live>,
+    pub(crate) live: OnceLock<InstanceHandle>,
 }
 
 impl Script {

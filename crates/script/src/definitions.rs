@@ -6,7 +6,7 @@ use orogen_core::{Result, World};
 use orogen_scene::Environment;
 
 use crate::api::{Entry, Owner};
-use crate::reflect::{Described, Member, Type};
+use crate::reflect::{Member, Type, TypeSet};
 use crate::vm::Vm;
 
 /// The operators of the classes, which are not entries.
@@ -30,7 +30,7 @@ pub fn script_definitions(world: &World) -> Result<String> {
     let (vm, registry) = (Vm::new(&world.assets)?, world.registry());
     let components: Vec<_> = registry.components().collect();
     let sections: Vec<_> = registry.sections().map(|section| (section.create().asset_type().kind, section)).collect();
-    let types = Described::of(|generator| {
+    let types = TypeSet::of(|generator| {
         let mut all: Vec<_> = components.iter().map(|kind| kind.schema(generator)).collect();
         all.extend(sections.iter().map(|(_, section)| section.schema(generator)));
         all.push(generator.subschema_for::<Environment>());

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::component::Script;
 use crate::field::FieldValue;
-use crate::vm::{Instance, Live, SavedScripts, ScriptLimits, Vm, receivers};
+use crate::vm::{Instance, InstanceHandle, SavedScripts, ScriptLimits, Vm, receivers};
 
 /// Registers the `script` component for scene files, and adds its systems to the world. A `Game` calls this.
 pub fn register(world: &mut World) {
@@ -143,9 +143,9 @@ pub(crate) fn start_later(me: &mut Object) {
     later(me.world).starts.push(object);
 }
 
-pub(crate) fn stop<'a>(world: &mut World, scripts: impl Iterator<Item = &'a Live>) {
+pub(crate) fn stop<'a>(world: &mut World, scripts: impl Iterator<Item = &'a InstanceHandle>) {
     let scripting = world.global_mut::<Scripting>();
-    scripting.stops.extend(scripts.map(Live::leave));
+    scripting.stops.extend(scripts.map(InstanceHandle::leave));
     if !scripting.is_entered && !scripting.stops.is_empty() {
         enter(world, |_| ()).unwrap_or_else(|error| world.fail(error));
     }

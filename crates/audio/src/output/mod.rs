@@ -6,7 +6,6 @@
 mod limiter;
 mod recorder;
 mod reverb;
-mod speaker;
 mod voice;
 
 use std::collections::BTreeMap;
@@ -18,7 +17,6 @@ use kira::{AudioManager, AudioManagerSettings};
 use orogen_core::World;
 
 pub(crate) use recorder::Recorder;
-pub use speaker::Speaker;
 
 use limiter::Limiter;
 use reverb::{BLOCK, Reverb, ReverbInput};
@@ -31,7 +29,7 @@ use crate::zone::Reverberation;
 pub(crate) const MOST_VOICES: usize = 256;
 
 /// The game thread's handle to a [`Voice`].
-struct Remote {
+struct VoiceHandle {
     writer: CommandWriter<Controls>,
     sent: Controls,
     jumps: u32,
@@ -41,9 +39,9 @@ struct Remote {
 ///
 /// A sound that is paused, out of range or over the voice limit has no voice, and costs the mixer nothing. When it is
 /// audible again it gets a new voice, which starts at the position that the game's clock has reached.
-struct Output<B: Backend> {
-    manager: AudioManager<B>,
-    voices: BTreeMap<SoundId, Remote>,
+pub(crate) struct Output<B: Backend> {
+    pub manager: AudioManager<B>,
+    voices: BTreeMap<SoundId, VoiceHandle>,
     reverb: CommandWriter<Reverberation>,
     reverb_input: ReverbInput,
     /// The audible sounds with their priority and loudness, kept so that a steady frame allocates nothing.
@@ -58,7 +56,7 @@ impl<B: Backend> Output<B> {
     /// The highest playback speed. At this speed a stream takes 16 times its usual work to decode.
     const FASTEST: f64 = 16.0;
 
-    fn new(backend_settings: B::Settings) -> Result<Self, B::Error> {
+    pub fn new(backend_settings: B::Settings) -> Result<Self, B::Error> {
         let ((reverb, settings), reverb_input) = (command_writer_and_reader(), ReverbInput::new());
         // The capacity leaves room for voices that are fading out.
         let track = MainTrackBuilder::new()
@@ -74,7 +72,7 @@ impl<B: Backend> Output<B> {
         Ok(Self { manager, voices: BTreeMap::new(), reverb, reverb_input, audible: Vec::new() })
     }
 
-    fn follow(&mut self, world: &World, sounds: &Sounds) {
+    pub fn follow(&mut self, world: &World, sounds: &Sounds) {
         self.choose(world, sounds);
         self.voices.retain(|id, remote| {
             let is_chosen = self.audible.binary_search_by_key(id, |(id, ..)| *id).is_ok();
@@ -94,7 +92,7 @@ impl<B: Backend> Output<B> {
                 // If the mixer is full, the next frame tries again.
                 let voice = Voice::new(&sound.clip, sound.position, controls, self.reverb_input.clone());
                 if let Ok(writer) = self.manager.play(voice) {
-                    self.voices.insert(id, Remote { writer, sent: controls, jumps: sound.jumps });
+                    self.voices.insert(id, VoiceHandle { writer, sent: controls, jumps: sound.jumps });
                 }
             }
         }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use orogen_core::GameObject;
 
-use super::{HudEvent, Interaction, Stage};
+use super::{HudEvent, InputContext, Interaction};
 use crate::view::View;
 
 /// A `draggable` element that the left button went down on.
@@ -37,16 +37,16 @@ impl Interaction {
         self.drag.filter(|drag| drag.has_begun).map(|drag| drag.object)
     }
 
-    pub(super) fn follow_drag(&mut self, stage: &mut Stage) {
+    pub(super) fn follow_drag(&mut self, context: &mut InputContext) {
         let Some(mut drag) = self.drag.take() else { return };
-        let (is_down, cursor) = stage.left_button();
-        let Some((place, cursor)) = stage.tree.place_of(drag.object).zip(cursor) else { return };
-        drag.has_begun |= cursor.distance(drag.from) > Drag::SLACK * stage.placed(place).scale;
+        let (is_down, cursor) = context.left_button();
+        let Some((place, cursor)) = context.tree.place_of(drag.object).zip(cursor) else { return };
+        drag.has_begun |= cursor.distance(drag.from) > Drag::SLACK * context.placed(place).scale;
         self.held.take_if(|_| drag.has_begun);
         if is_down {
             self.drag = Some(drag);
-        } else if let Some(target) = drag.has_begun.then(|| target_at(stage.view(), cursor, drag.object)).flatten() {
-            stage.events.push(HudEvent::Dropped { target: stage.tree.nodes[target].object, dragged: drag.object });
+        } else if let Some(target) = drag.has_begun.then(|| target_at(context.view(), cursor, drag.object)).flatten() {
+            context.events.push(HudEvent::Dropped { target: context.tree.nodes[target].object, dragged: drag.object });
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 use orogen_core::{GameObject, MouseButton};
 
-use super::{HudEvent, Interaction, Stage};
+use super::{HudEvent, InputContext, Interaction};
 use crate::area::{HudArea, Placed};
 use crate::fields::HudDropdown;
 use crate::focus::Focus;
@@ -64,55 +64,55 @@ impl List {
         HudArea { corner: inner.corner + Vec2::Y * size.y * (option - self.first) as f32, size }
     }
 
-    fn option_at(&self, stage: &mut Stage, pixel: Vec2) -> Option<usize> {
-        let placed = stage.placed(self.place);
-        let area = self.area(&stage.tree.nodes[self.place], &placed, stage.world.input.screen().as_vec2());
+    fn option_at(&self, context: &mut InputContext, pixel: Vec2) -> Option<usize> {
+        let placed = context.placed(self.place);
+        let area = self.area(&context.tree.nodes[self.place], &placed, context.world.input.screen().as_vec2());
         self.shown().find(|&option| self.row(area, option).contains(pixel / placed.scale))
     }
 }
 
 impl Interaction {
     /// An open list takes every click, and one outside of it only closes it.
-    pub(super) fn point_in_list(&mut self, stage: &mut Stage, has_moved: bool, is_pressed: bool) {
+    pub(super) fn point_in_list(&mut self, context: &mut InputContext, has_moved: bool, is_pressed: bool) {
         let Some(list) = self.list.as_mut().filter(|_| self.is_free) else { return };
-        let turn = stage.world.input.wheel().y;
+        let turn = context.world.input.wheel().y;
         if turn != 0.0 {
-            stage.world.input.consume_wheel();
+            context.world.input.consume_wheel();
             let lines = list.wheel - turn;
             list.wheel = lines.fract();
             list.first =
                 list.first.saturating_add_signed(lines as isize).min(list.count.saturating_sub(List::MOST_ROWS));
         }
         if has_moved || turn != 0.0 {
-            list.lit = list.option_at(stage, self.cursor).unwrap_or(list.lit);
+            list.lit = list.option_at(context, self.cursor).unwrap_or(list.lit);
         }
         if is_pressed {
-            let chosen = list.option_at(stage, stage.world.input.cursor_at_click(true));
-            if let Some(option) = chosen.filter(|_| stage.world.input.pressed(MouseButton::Left)) {
-                stage.choose_option(list.place, option);
+            let chosen = list.option_at(context, context.world.input.cursor_at_click(true));
+            if let Some(option) = chosen.filter(|_| context.world.input.pressed(MouseButton::Left)) {
+                context.choose_option(list.place, option);
             }
             self.list = None;
-            self.take_click(stage);
+            self.take_click(context);
         }
     }
 
-    pub(super) fn step_in_list(&mut self, stage: &mut Stage) {
-        let rows = self.take_directions(stage).iter().map(|direction| direction.y as isize).sum();
+    pub(super) fn step_in_list(&mut self, context: &mut InputContext) {
+        let rows = self.take_directions(context).iter().map(|direction| direction.y as isize).sum();
         let Some(list) = &mut self.list else { return };
         if rows != 0 {
             list.lit = list.lit.saturating_add_signed(rows).min(list.count - 1);
             list.first = list.first.clamp((list.lit + 1).saturating_sub(List::MOST_ROWS), list.lit);
         }
-        if stage.take("menu_accept") {
-            stage.choose_option(list.place, list.lit);
+        if context.take("menu_accept") {
+            context.choose_option(list.place, list.lit);
             self.list = None;
-        } else if stage.take("menu_back") {
+        } else if context.take("menu_back") {
             self.list = None;
         }
     }
 }
 
-impl Stage<'_> {
+impl InputContext<'_> {
     fn choose_option(&mut self, place: usize, option: usize) {
         let object = self.tree.nodes[place].object;
         if let Some(dropdown) = self.world.get_mut::<HudDropdown>(object)

@@ -4,16 +4,16 @@
 //! components, queues [`HudEvent`]s, and consumes the input that it used, so that the game does not see it.
 
 mod dragging;
+mod highlights;
 mod list;
-mod marks;
 mod scrolling;
 mod typing;
 
 use glam::Vec2;
 use orogen_core::{GameObject, MouseButton, World};
 
+pub(crate) use highlights::{Highlights, HoverTargets};
 pub(crate) use list::List;
-pub(crate) use marks::{Marks, Under};
 pub(crate) use typing::{Caret, one_line};
 
 use crate::area::Placed;
@@ -24,7 +24,7 @@ use crate::node::Node;
 use crate::tree::Tree;
 use crate::view::View;
 use dragging::Drag;
-use scrolling::Grip;
+use scrolling::ScrollBarDrag;
 use typing::Editing;
 
 /// Something that the player did to the HUD.
@@ -69,14 +69,14 @@ pub(crate) struct Interaction {
     /// The seconds since the pointer or the focus last moved. `points_with_keys` says whether the keys moved it.
     rest: f32,
     points_with_keys: bool,
-    grip: Option<Grip>,
+    grip: Option<ScrollBarDrag>,
     drag: Option<Drag>,
     list: Option<List>,
     editing: Option<Editing>,
 }
 
 /// What input handling reads and changes in one frame.
-pub(crate) struct Stage<'a> {
+pub(crate) struct InputContext<'a> {
     pub world: &'a mut World,
     pub tree: &'a Tree,
     /// The layout, which is updated only if the player does something that needs a rectangle.
@@ -92,20 +92,20 @@ impl Interaction {
         self.settle_editing(world, tree);
     }
 
-    pub fn follow(&mut self, stage: &mut Stage) {
-        self.rest += stage.world.time.unscaled_delta();
-        self.follow_typing(stage);
-        self.follow_mouse(stage);
-        self.follow_keys(stage);
-        self.keep_caret_in_view(stage);
+    pub fn follow(&mut self, context: &mut InputContext) {
+        self.rest += context.world.time.unscaled_delta();
+        self.follow_typing(context);
+        self.follow_mouse(context);
+        self.follow_keys(context);
+        self.keep_caret_in_view(context);
         if let Some(place) = self.focus.control.filter(|_| self.reveals_focus) {
-            stage.reveal(place);
+            context.reveal(place);
         }
         self.reveals_focus = false;
     }
 
-    fn follow_mouse(&mut self, stage: &mut Stage) {
-        let input = &stage.world.input;
+    fn follow_mouse(&mut self, context: &mut InputContext) {
+        let input = &context.world.input;
         let has_moved = std::mem::replace(&mut self.cursor, input.cursor()) != self.cursor;
         (self.is_free, self.took_click) = (!input.cursor_locked(), false);
         let is_pressed = self.is_free && BUTTONS.into_iter().any(|button| input.pressed(button));
@@ -113,107 +113,107 @@ impl Interaction {
             (self.rest, self.points_with_keys) = (0.0, false);
         }
         if self.list.is_some() {
-            return self.point_in_list(stage, has_moved, is_pressed);
+            return self.point_in_list(context, has_moved, is_pressed);
         }
         if self.is_free {
-            stage.follow_wheel(self.cursor);
+            context.follow_wheel(self.cursor);
         }
         // A mouse that is not moving leaves the focus to the keys.
         let is_busy = self.held.is_some() || self.grip.is_some() || self.drag.is_some() || self.editing.is_some();
         let moves_focus = self.is_free && has_moved && !is_busy && self.focus.menu.is_some();
-        if let Some(place) = moves_focus.then(|| stage.view().element_at(self.cursor)).flatten() {
-            self.focus.choose(stage.tree, place);
+        if let Some(place) = moves_focus.then(|| context.view().element_at(self.cursor)).flatten() {
+            self.focus.choose(context.tree, place);
         }
         if is_pressed {
-            self.press(stage);
+            self.press(context);
         }
-        self.follow_grip(stage);
-        self.follow_drag(stage);
-        self.follow_held(stage);
+        self.follow_grip(context);
+        self.follow_drag(context);
+        self.follow_held(context);
     }
 
-    fn press(&mut self, stage: &mut Stage) {
-        let pixel = stage.world.input.cursor_at_click(true);
-        let hit = stage.view().element_at(pixel);
-        if self.typing_in() != hit.map(|place| stage.tree.nodes[place].object) {
-            self.stop_editing(stage);
+    fn press(&mut self, context: &mut InputContext) {
+        let pixel = context.world.input.cursor_at_click(true);
+        let hit = context.view().element_at(pixel);
+        if self.typing_in() != hit.map(|place| context.tree.nodes[place].object) {
+            self.stop_editing(context);
         }
         let Some(place) = hit else { return };
-        if stage.world.input.pressed(MouseButton::Left) {
-            let (node, placed) = (&stage.tree.nodes[place], stage.placed(place));
+        if context.world.input.pressed(MouseButton::Left) {
+            let (node, placed) = (&context.tree.nodes[place], context.placed(place));
             let is_on_label = node.parts.slider.is_some() && pixel.x / placed.scale < placed.handle(node).corner.x;
-            self.grip = Grip::at(node, &placed, pixel);
+            self.grip = ScrollBarDrag::at(node, &placed, pixel);
             self.held = (!is_on_label).then_some(node.object);
-            if node.parts.text_input.is_some() && node.can_be_worked() {
-                self.start_editing(stage, place);
-                self.point_at_letter(stage, pixel, false);
+            if node.parts.text_input.is_some() && node.is_interactive() {
+                self.start_editing(context, place);
+                self.point_at_letter(context, pixel, false);
             } else if self.grip.is_none() && node.parts.slider.is_none() {
-                self.drag = Drag::at(stage.view(), pixel);
+                self.drag = Drag::at(context.view(), pixel);
             }
         }
-        self.take_click(stage);
-        self.focus.choose(stage.tree, place);
+        self.take_click(context);
+        self.focus.choose(context.tree, place);
     }
 
-    fn take_click(&mut self, stage: &mut Stage) {
-        BUTTONS.into_iter().for_each(|button| stage.world.input.consume(button));
+    fn take_click(&mut self, context: &mut InputContext) {
+        BUTTONS.into_iter().for_each(|button| context.world.input.consume(button));
         self.took_click = true;
     }
 
-    fn follow_held(&mut self, stage: &mut Stage) {
-        let tree = stage.tree;
-        let held = self.held.and_then(|object| tree.place_of(object)).filter(|&it| tree.nodes[it].can_be_worked());
-        let (is_down, cursor) = stage.left_button();
+    fn follow_held(&mut self, context: &mut InputContext) {
+        let tree = context.tree;
+        let held = self.held.and_then(|object| tree.place_of(object)).filter(|&it| tree.nodes[it].is_interactive());
+        let (is_down, cursor) = context.left_button();
         self.held = self.held.filter(|_| held.is_some() && is_down);
         let Some((held, cursor)) = held.zip(cursor) else { return };
         let node = &tree.nodes[held];
         if let Some(slider) = &node.parts.slider {
-            let placed = stage.placed(held);
+            let placed = context.placed(held);
             let travel = placed.travel(node).scaled(placed.scale);
-            stage.slide(held, slider.value_at((cursor.x - travel.corner.x) / travel.size.x.max(1.0)));
+            context.slide(held, slider.value_at((cursor.x - travel.corner.x) / travel.size.x.max(1.0)));
         } else if node.parts.text_input.is_some() {
-            self.point_at_letter(stage, cursor, true);
-        } else if !is_down && self.is_free && stage.view().element_at(cursor) == Some(held) {
-            self.activate(stage, held);
+            self.point_at_letter(context, cursor, true);
+        } else if !is_down && self.is_free && context.view().element_at(cursor) == Some(held) {
+            self.activate(context, held);
         }
     }
 
-    fn follow_keys(&mut self, stage: &mut Stage) {
+    fn follow_keys(&mut self, context: &mut InputContext) {
         if self.editing.is_some() {
-            return self.follow_pad_while_typing(stage);
+            return self.follow_pad_while_typing(context);
         } else if self.list.is_some() {
-            return self.step_in_list(stage);
+            return self.step_in_list(context);
         }
         let Some(menu) = self.focus.menu else { return };
-        if stage.world.input.pressed("menu_back") {
-            stage.events.push(HudEvent::Back(stage.tree.nodes[menu].object));
+        if context.world.input.pressed("menu_back") {
+            context.events.push(HudEvent::Back(context.tree.nodes[menu].object));
         }
-        for direction in self.take_directions(stage) {
+        for direction in self.take_directions(context) {
             let sideways =
-                self.focus.control.filter(|_| direction.x != 0.0).map(|it| (it, &stage.tree.nodes[it].parts));
+                self.focus.control.filter(|_| direction.x != 0.0).map(|it| (it, &context.tree.nodes[it].parts));
             match sideways.map(|(place, parts)| (place, &parts.slider, &parts.dropdown)) {
-                Some((place, Some(slider), _)) => stage.slide(place, slider.nudged(direction.x)),
-                Some((place, _, Some(_))) => stage.step_option(place, direction.x as isize),
-                _ if stage.scroll_reading_matter(menu, direction) => {}
+                Some((place, Some(slider), _)) => context.slide(place, slider.nudged(direction.x)),
+                Some((place, _, Some(_))) => context.step_option(place, direction.x as isize),
+                _ if context.scroll_without_controls(menu, direction) => {}
                 _ => {
-                    self.focus.step(stage.view(), direction);
+                    self.focus.step(context.view(), direction);
                     self.reveals_focus = true;
                 }
             }
         }
-        if let Some(place) = self.focus.control.filter(|_| stage.take("menu_accept")) {
-            self.activate(stage, place);
+        if let Some(place) = self.focus.control.filter(|_| context.take("menu_accept")) {
+            self.activate(context, place);
         }
     }
 
     /// The directions that were pressed in this frame, or repeat in it.
-    fn take_directions(&mut self, stage: &mut Stage) -> Vec<Vec2> {
-        let is_still_held = |&(way, _): &(usize, f32)| stage.world.input.is_consumed(DIRECTIONS[way].0);
-        let (delta, mut taken) = (stage.world.time.unscaled_delta(), Vec::new());
+    fn take_directions(&mut self, context: &mut InputContext) -> Vec<Vec2> {
+        let is_still_held = |&(way, _): &(usize, f32)| context.world.input.is_consumed(DIRECTIONS[way].0);
+        let (delta, mut taken) = (context.world.time.unscaled_delta(), Vec::new());
         self.repeat = self.repeat.filter(is_still_held).map(|(way, wait)| (way, wait - delta));
         for (way, (action, direction)) in DIRECTIONS.into_iter().enumerate() {
             let wait = match self.repeat {
-                _ if stage.take(action) => REPEAT.0,
+                _ if context.take(action) => REPEAT.0,
                 Some((held, wait)) if held == way && wait <= 0.0 => REPEAT.1,
                 _ => continue,
             };
@@ -223,23 +223,23 @@ impl Interaction {
         taken
     }
 
-    fn activate(&mut self, stage: &mut Stage, place: usize) {
-        let Node { object, parts, .. } = &stage.tree.nodes[place];
+    fn activate(&mut self, context: &mut InputContext, place: usize) {
+        let Node { object, parts, .. } = &context.tree.nodes[place];
         if parts.dropdown.is_some() {
-            self.list = List::open(stage.tree, &self.focus, place);
+            self.list = List::open(context.tree, &self.focus, place);
         } else if parts.text_input.is_some() {
-            self.start_editing(stage, place);
+            self.start_editing(context, place);
         } else if parts.slider.is_none() {
-            stage.events.push(HudEvent::Clicked(*object));
-            if let Some(toggle) = stage.world.get_mut::<HudToggle>(*object) {
+            context.events.push(HudEvent::Clicked(*object));
+            if let Some(toggle) = context.world.get_mut::<HudToggle>(*object) {
                 toggle.on = !toggle.on;
-                stage.events.push(HudEvent::Changed(*object));
+                context.events.push(HudEvent::Changed(*object));
             }
         }
     }
 }
 
-impl Stage<'_> {
+impl InputContext<'_> {
     fn view(&mut self) -> View<'_> {
         View { tree: self.tree, placed: self.layout.update(self.tree, self.world.input.screen().as_vec2()) }
     }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use orogen_core::GameObject;
 
-use super::{Interaction, Stage};
+use super::{InputContext, Interaction};
 use crate::area::Placed;
 use crate::containers::HudScroll;
 use crate::node::Node;
@@ -13,14 +13,14 @@ const LINE: f32 = 60.0;
 
 /// A scroll bar that the mouse is dragging.
 #[derive(Clone, Copy)]
-pub(super) struct Grip {
+pub(super) struct ScrollBarDrag {
     object: GameObject,
     axis: usize,
     /// The cursor's distance from the start of the thumb, in points.
     offset: f32,
 }
 
-impl Grip {
+impl ScrollBarDrag {
     /// Starts a drag if the pixel is on a scroll bar. A press beside the thumb grabs the thumb by its middle.
     pub fn at(node: &Node, placed: &Placed, pixel: Vec2) -> Option<Self> {
         let point = pixel / placed.scale;
@@ -33,23 +33,23 @@ impl Grip {
 }
 
 impl Interaction {
-    pub(super) fn follow_grip(&mut self, stage: &mut Stage) {
-        let Some(Grip { object, axis, offset }) = self.grip else { return };
-        let (is_down, cursor) = stage.left_button();
+    pub(super) fn follow_grip(&mut self, context: &mut InputContext) {
+        let Some(ScrollBarDrag { object, axis, offset }) = self.grip else { return };
+        let (is_down, cursor) = context.left_button();
         self.grip.take_if(|_| !is_down);
-        let Some((place, cursor)) = stage.tree.place_of(object).zip(cursor) else { return };
-        let placed = stage.placed(place);
-        if let Some([track, thumb]) = placed.scroll_bar(&stage.tree.nodes[place], axis) {
+        let Some((place, cursor)) = context.tree.place_of(object).zip(cursor) else { return };
+        let placed = context.placed(place);
+        if let Some([track, thumb]) = placed.scroll_bar(&context.tree.nodes[place], axis) {
             let travel = (track.size[axis] - thumb.size[axis]).max(1.0);
             let share = (cursor[axis] / placed.scale - offset - track.corner[axis]) / travel;
             let mut position = placed.scrolled;
             position[axis] = share * placed.reach[axis];
-            stage.scroll_to(place, position);
+            context.scroll_to(place, position);
         }
     }
 }
 
-impl Stage<'_> {
+impl InputContext<'_> {
     /// Sets a scroll offset, and returns how far it is from the offset that was laid out.
     fn scroll_to(&mut self, place: usize, position: Vec2) -> Vec2 {
         let placed = self.placed(place);
@@ -91,9 +91,9 @@ impl Stage<'_> {
     }
 
     /// Scrolls a scroll view that has no controls, as the focus cannot move through it. Returns whether one moved.
-    pub(super) fn scroll_reading_matter(&mut self, menu: usize, direction: Vec2) -> bool {
+    pub(super) fn scroll_without_controls(&mut self, menu: usize, direction: Vec2) -> bool {
         let tree = self.tree;
-        let has_controls = |place| tree.descendants(Some(place)).any(|inner| tree.nodes[inner].can_be_worked());
+        let has_controls = |place| tree.descendants(Some(place)).any(|inner| tree.nodes[inner].is_interactive());
         let is_in_list = |scroll: usize| tree.is_within(scroll, menu) && !has_controls(scroll);
         let is_wanted = |&place: &usize| tree.nodes[place].parts.scroll.is_some() && is_in_list(place);
         let all = (!tree.scrolls.is_empty()).then(|| [menu].into_iter().chain(tree.descendants(Some(menu))));

@@ -6,7 +6,7 @@ use glam::Vec2;
 use orogen_core::{GameObject, Key, Typed, World};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{HudEvent, Interaction, Stage};
+use super::{HudEvent, InputContext, Interaction};
 use crate::fields::HudTextInput;
 use crate::tree::Tree;
 
@@ -115,10 +115,11 @@ impl Editing {
     }
 
     /// Writes the text to the component.
-    fn store(&self, stage: &mut Stage) {
-        if let Some(input) = stage.world.get_mut::<HudTextInput>(self.object).filter(|input| input.text != self.text) {
+    fn store(&self, context: &mut InputContext) {
+        if let Some(input) = context.world.get_mut::<HudTextInput>(self.object).filter(|input| input.text != self.text)
+        {
             input.text.clone_from(&self.text);
-            stage.events.push(HudEvent::Changed(self.object));
+            context.events.push(HudEvent::Changed(self.object));
         }
     }
 
@@ -155,75 +156,75 @@ impl Interaction {
         }
     }
 
-    pub(super) fn start_editing(&mut self, stage: &mut Stage, place: usize) {
-        let object = stage.tree.nodes[place].object;
-        if let Some(input) = stage.world.get::<HudTextInput>(object).filter(|_| self.typing_in() != Some(object)) {
+    pub(super) fn start_editing(&mut self, context: &mut InputContext, place: usize) {
+        let object = context.tree.nodes[place].object;
+        if let Some(input) = context.world.get::<HudTextInput>(object).filter(|_| self.typing_in() != Some(object)) {
             self.editing = Some(Editing::new(object, &input.text));
-            set_editing(stage.world, object, true);
-            stage.world.input.set_typing(true);
+            set_editing(context.world, object, true);
+            context.world.input.set_typing(true);
         }
     }
 
     /// Ends editing, and keeps any text that an input method was still composing.
-    pub(super) fn stop_editing(&mut self, stage: &mut Stage) {
+    pub(super) fn stop_editing(&mut self, context: &mut InputContext) {
         let Some(mut editing) = self.editing.take() else { return };
-        let limit = editing.limit(stage.world);
-        stage.world.input.preedit().chars().for_each(|letter| editing.insert(letter, limit));
-        editing.store(stage);
-        set_editing(stage.world, editing.object, false);
-        stage.world.input.set_typing(false);
+        let limit = editing.limit(context.world);
+        context.world.input.preedit().chars().for_each(|letter| editing.insert(letter, limit));
+        editing.store(context);
+        set_editing(context.world, editing.object, false);
+        context.world.input.set_typing(false);
     }
 
-    fn submit(&mut self, stage: &mut Stage) {
+    fn submit(&mut self, context: &mut InputContext) {
         let object = self.typing_in();
-        self.stop_editing(stage);
-        stage.events.extend(object.map(HudEvent::Submitted));
+        self.stop_editing(context);
+        context.events.extend(object.map(HudEvent::Submitted));
     }
 
-    pub(super) fn follow_typing(&mut self, stage: &mut Stage) {
-        self.editing.iter_mut().for_each(|editing| editing.rest += stage.world.time.unscaled_delta());
-        if self.editing.is_none() || stage.world.input.typed().is_empty() {
+    pub(super) fn follow_typing(&mut self, context: &mut InputContext) {
+        self.editing.iter_mut().for_each(|editing| editing.rest += context.world.time.unscaled_delta());
+        if self.editing.is_none() || context.world.input.typed().is_empty() {
             return;
         }
-        for typed in stage.world.input.typed().to_vec() {
+        for typed in context.world.input.typed().to_vec() {
             let Some(editing) = &mut self.editing else { return };
             match typed {
-                Typed::Letter(letter) => editing.insert(letter, editing.limit(stage.world)),
-                Typed::Key { key: Key::Enter | Key::NumpadEnter, .. } => self.submit(stage),
-                Typed::Key { key: Key::Escape, .. } => self.stop_editing(stage),
-                Typed::Key { key: Key::Tab, shift, .. } => self.tab(stage, shift),
+                Typed::Letter(letter) => editing.insert(letter, editing.limit(context.world)),
+                Typed::Key { key: Key::Enter | Key::NumpadEnter, .. } => self.submit(context),
+                Typed::Key { key: Key::Escape, .. } => self.stop_editing(context),
+                Typed::Key { key: Key::Tab, shift, .. } => self.tab(context, shift),
                 Typed::Key { key, shift, command } => editing.press(key, shift, command),
             }
         }
-        self.editing.iter().for_each(|editing| editing.store(stage));
+        self.editing.iter().for_each(|editing| editing.store(context));
     }
 
     /// Handles Tab. In a menu it moves to the control below or above, and starts editing if that is a text input.
-    fn tab(&mut self, stage: &mut Stage, is_backwards: bool) {
-        let is_in_menu = self.focus.control.map(|place| stage.tree.nodes[place].object) == self.typing_in();
-        self.stop_editing(stage);
+    fn tab(&mut self, context: &mut InputContext, is_backwards: bool) {
+        let is_in_menu = self.focus.control.map(|place| context.tree.nodes[place].object) == self.typing_in();
+        self.stop_editing(context);
         if is_in_menu {
-            self.focus.step(stage.view(), if is_backwards { Vec2::NEG_Y } else { Vec2::Y });
+            self.focus.step(context.view(), if is_backwards { Vec2::NEG_Y } else { Vec2::Y });
             self.reveals_focus = true;
-            self.focus.control.into_iter().for_each(|place| self.start_editing(stage, place));
+            self.focus.control.into_iter().for_each(|place| self.start_editing(context, place));
         }
     }
 
-    pub(super) fn follow_pad_while_typing(&mut self, stage: &mut Stage) {
-        if stage.take("menu_accept") {
-            self.submit(stage);
-        } else if stage.take("menu_back") {
-            self.stop_editing(stage);
+    pub(super) fn follow_pad_while_typing(&mut self, context: &mut InputContext) {
+        if context.take("menu_accept") {
+            self.submit(context);
+        } else if context.take("menu_back") {
+            self.stop_editing(context);
         }
     }
 
     /// Puts the caret between the letters that are nearest to a pixel.
-    pub(super) fn point_at_letter(&mut self, stage: &mut Stage, pixel: Vec2, selects: bool) {
+    pub(super) fn point_at_letter(&mut self, context: &mut InputContext, pixel: Vec2, selects: bool) {
         let Some(editing) = &mut self.editing else { return };
-        let Some(place) = stage.tree.place_of(editing.object) else { return };
-        let (node, placed) = (&stage.tree.nodes[place], stage.placed(place));
+        let Some(place) = context.tree.place_of(editing.object) else { return };
+        let (node, placed) = (&context.tree.nodes[place], context.placed(place));
         let x = pixel.x / placed.scale - placed.field(node).corner.x + editing.shift;
-        let edges = stage.layout.typesetter.edges(&one_line(&editing.text), &node.look);
+        let edges = context.layout.typesetter.edges(&one_line(&editing.text), &node.look);
         let mut letters = 0;
         let stops = editing.text.grapheme_indices(true).chain([(editing.text.len(), "")]).map(|(start, piece)| {
             let edge = edges[letters.min(edges.len() - 1)];
@@ -233,12 +234,12 @@ impl Interaction {
         editing.move_to(stops.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(start, _)| start), selects);
     }
 
-    pub(super) fn keep_caret_in_view(&mut self, stage: &mut Stage) {
+    pub(super) fn keep_caret_in_view(&mut self, context: &mut InputContext) {
         let Some(editing) = &mut self.editing else { return };
-        let Some((place, caret)) = editing.caret(stage.tree, stage.world.input.preedit()) else { return };
-        let node = &stage.tree.nodes[place];
-        let width = stage.placed(place).field(node).size.x;
-        let edges = stage.layout.typesetter.edges(&caret.text, &node.look);
+        let Some((place, caret)) = editing.caret(context.tree, context.world.input.preedit()) else { return };
+        let node = &context.tree.nodes[place];
+        let width = context.placed(place).field(node).size.x;
+        let edges = context.layout.typesetter.edges(&caret.text, &node.look);
         let [at, end] = [caret.place, usize::MAX].map(|letter| edges[letter.min(edges.len() - 1)]);
         editing.shift = editing.shift.min(end - width).min(at).max(at - width).max(0.0);
     }

@@ -10,7 +10,8 @@ use taffy::{
 };
 
 use super::Pass;
-use crate::placement::{Align, HudStack, Length};
+use crate::align::Align;
+use crate::placement::{HudStack, Length};
 
 impl Pass<'_> {
     /// Positions children of a stack. On the stack's main axis, `children` must be all of its children.

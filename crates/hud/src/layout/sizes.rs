@@ -6,7 +6,7 @@ use super::Pass;
 use crate::area::HudArea;
 use crate::node::Node;
 use crate::placement::Length;
-use crate::typesetter::Block;
+use crate::typesetter::TextSize;
 
 const BAR: Vec2 = Vec2::new(220.0, 16.0);
 /// The least width of a button in a menu, so that a menu of short words is not a sliver.
@@ -29,9 +29,9 @@ pub(super) struct Measured {
     pub room: HudArea,
     /// The [`Node::text_revision`] that the two fields below are for.
     text_revision: u64,
-    unwrapped: Block,
+    unwrapped: TextSize,
     /// The last width at which its text wrapped, and the result.
-    wrapped: Option<(f32, Block)>,
+    wrapped: Option<(f32, TextSize)>,
 }
 
 impl Pass<'_> {

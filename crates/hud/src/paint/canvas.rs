@@ -47,7 +47,7 @@ impl Lines {
 
 /// One layer of text: its shadow, its outline or its letters.
 #[derive(Clone, Copy)]
-pub(super) struct Ink {
+pub(super) struct TextLayer {
     pub color: Color,
     pub spread: f32,
     pub offset: Vec2,
@@ -165,7 +165,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Draws one layer of text. `align` runs from 0 at the area's top left to 1 at its bottom right.
-    pub fn write(&mut self, lines: &Lines, area: HudArea, align: Vec2, ink: Ink, spans: &[Span]) {
+    pub fn write(&mut self, lines: &Lines, area: HudArea, align: Vec2, ink: TextLayer, spans: &[Span]) {
         let Lines { galley, stretch, line_height } = lines;
         let top = area.fit(lines.size(), align).corner.y;
         let mut letters = 0;

@@ -4,10 +4,10 @@ use glam::{Vec2, Vec3};
 use orogen_core::AssetId;
 use orogen_scene::Color;
 
-use super::canvas::{Canvas, Ink};
+use super::canvas::{Canvas, TextLayer};
 use super::images::Images;
 use crate::area::{HudArea, Placed};
-use crate::interaction::Marks;
+use crate::interaction::Highlights;
 use crate::node::Node;
 use crate::prelude::*;
 use crate::tree::Tree;
@@ -16,22 +16,33 @@ use crate::view::View;
 pub(super) const CONTROL_RADIUS: f32 = 8.0;
 
 /// Paints all elements, and then the overlays: the dragged copy, an open list and a tooltip.
-pub(super) fn paint(canvas: &mut Canvas, view @ View { tree, placed }: View, marks: &Marks, images: &mut Images) {
-    paint_elements(canvas, view, marks, images, None);
-    if let Some(dragged) = marks.dragged {
-        paint_elements(canvas, view, &Marks::default(), images, Some(dragged));
+pub(super) fn paint(
+    canvas: &mut Canvas,
+    view @ View { tree, placed }: View,
+    highlights: &Highlights,
+    images: &mut Images,
+) {
+    paint_elements(canvas, view, highlights, images, None);
+    if let Some(dragged) = highlights.dragged {
+        paint_elements(canvas, view, &Highlights::default(), images, Some(dragged));
     }
     (canvas.opacity, canvas.clip) = (1.0, None);
-    if let Some(list) = &marks.list {
+    if let Some(list) = &highlights.list {
         Brush { canvas, tree, node: &tree.nodes[list.place], placed: &placed[list.place] }.list(list);
     }
-    if let Some(place) = marks.tooltip {
+    if let Some(place) = highlights.tooltip {
         Brush { canvas, tree, node: &tree.nodes[place], placed: &placed[place] }.tooltip();
     }
 }
 
 /// Paints the elements. With `copy`, paints only that element and its descendants, offset by the given points.
-fn paint_elements(canvas: &mut Canvas, view: View, marks: &Marks, images: &mut Images, copy: Option<(usize, Vec2)>) {
+fn paint_elements(
+    canvas: &mut Canvas,
+    view: View,
+    highlights: &Highlights,
+    images: &mut Images,
+    copy: Option<(usize, Vec2)>,
+) {
     /// The opacity of an element in its original position, while it is dragged.
     const LEFT_BEHIND: f32 = 0.25;
 
@@ -44,8 +55,8 @@ fn paint_elements(canvas: &mut Canvas, view: View, marks: &Marks, images: &mut I
         let (parts, look) = (&node.parts, &node.look);
         on_accent.take_if(|(depth, _)| node.depth <= *depth);
         dragged_depth.take_if(|depth| node.depth <= *depth);
-        dragged_depth = dragged_depth.or(marks.dragged.filter(|&(top, _)| top == place).map(|_| node.depth));
-        let is_lit = [marks.focused, marks.hovered].contains(&Some(place));
+        dragged_depth = dragged_depth.or(highlights.dragged.filter(|&(top, _)| top == place).map(|_| node.depth));
+        let is_lit = [highlights.focused, highlights.hovered].contains(&Some(place));
         let is_plain = parts.control().is_some() && parts.panel.is_none() && parts.image.is_none();
         let is_filled = is_plain && is_lit && parts.button.is_some();
         if is_filled {
@@ -60,7 +71,7 @@ fn paint_elements(canvas: &mut Canvas, view: View, marks: &Marks, images: &mut I
         }
         let moved = |area: HudArea| HudArea { corner: area.corner + shift * placed.scale, ..area };
         let placed = &Placed { area: HudArea { corner: placed.area.corner + shift, ..placed.area }, ..*placed };
-        let shade = if marks.pressed == Some(place) { 0.65 } else { 1.0 };
+        let shade = if highlights.pressed == Some(place) { 0.65 } else { 1.0 };
         canvas.opacity = look.opacity * dragged_depth.map_or(1.0, |_| LEFT_BEHIND);
         canvas.clip = clip.map(moved);
         let mut brush = Brush { canvas, tree, node, placed };
@@ -79,8 +90,8 @@ fn paint_elements(canvas: &mut Canvas, view: View, marks: &Marks, images: &mut I
         if let Some(image) = &parts.image {
             brush.image(image, image.color * shade, images);
         }
-        let caret = marks.caret.as_ref().filter(|(owner, _)| *owner == place).map(|(_, caret)| caret);
-        if (is_lit && !is_filled && caret.is_none()) || marks.drop_target == Some(place) {
+        let caret = highlights.caret.as_ref().filter(|(owner, _)| *owner == place).map(|(_, caret)| caret);
+        if (is_lit && !is_filled && caret.is_none()) || highlights.drop_target == Some(place) {
             brush.frame(parts.panel.map_or(CONTROL_RADIUS, |panel| panel.radius), 2.0, look.accent * shade);
         }
         parts.bar.iter().for_each(|bar| brush.bar(bar));
@@ -182,9 +193,9 @@ impl Brush<'_, '_> {
     }
 
     /// The layer of the letters themselves, for text of this size in points.
-    pub fn ink(&self, font: Option<AssetId>, points: f32, color: Color) -> Ink {
+    pub fn ink(&self, font: Option<AssetId>, points: f32, color: Color) -> TextLayer {
         let (size, is_light) = (points * self.placed.scale, Font::is_light(&self.tree.resources.families.0[&font][0]));
-        Ink {
+        TextLayer {
             color,
             spread: size * 0.012 * f32::from(is_light),
             offset: Vec2::ZERO,
@@ -202,15 +213,18 @@ impl Brush<'_, '_> {
         let lines = self.canvas.lines(&text.text, font, size, wrap_width, size * text.line_spacing);
 
         let letters = self.ink(font, points, color);
-        let letters =
-            if text.bold { Ink { spread: letters.spread + size * 0.018, boldness: 0.0, ..letters } } else { letters };
+        let letters = if text.bold {
+            TextLayer { spread: letters.spread + size * 0.018, boldness: 0.0, ..letters }
+        } else {
+            letters
+        };
         let rim = text.outline.unwrap_or(if look.is_backed { 0.0 } else { (0.8 + points / 32.0).min(3.0) }) * scale;
         let dark = text.outline_color.unwrap_or(against(color).with_alpha(0.85));
         let dark = dark.with_alpha(dark.a * color.a);
         let area = self.placed.room(self.node).scaled(scale);
         let align = Vec2::new(text.align.map_or(look.side, Align::share), text.vertical_align.share());
-        let outline = Ink { color: dark, spread: letters.spread + rim, is_letters: false, ..letters };
-        let shadow = Ink { offset: text.shadow * scale, ..outline };
+        let outline = TextLayer { color: dark, spread: letters.spread + rim, is_letters: false, ..letters };
+        let shadow = TextLayer { offset: text.shadow * scale, ..outline };
         for (is_there, ink) in [(text.shadow != Vec2::ZERO, shadow), (rim > 0.0, outline), (true, letters)] {
             if is_there {
                 self.canvas.write(&lines, area, align, ink, &self.node.parts.spans);

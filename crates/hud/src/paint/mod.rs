@@ -17,15 +17,16 @@ use glam::{UVec2, Vec2, Vec4};
 use orogen_core::{AssetWatcher, GameObject, Handle, World};
 use orogen_scene::{Color, Texture};
 
-use canvas::{Canvas, Ink};
+use canvas::{Canvas, TextLayer};
 use images::Images;
 
 use crate::area::HudArea;
 use crate::font::Font;
-use crate::interaction::{Marks, Under};
+use crate::interaction::{Highlights, HoverTargets};
 use crate::layout::Layout;
+use crate::normalize::composed;
 use crate::system::{State, sync};
-use crate::typesetter::{Families, Typesetter, composed};
+use crate::typesetter::{Families, Typesetter};
 use crate::view::View;
 
 /// A vertex of the HUD's triangles.
@@ -71,8 +72,8 @@ pub struct Painting {
 
 /// The inputs of a painting. If they are unchanged, the painting is reused.
 #[derive(PartialEq)]
-enum Subject {
-    Hud { revision: u64, marks: Box<Marks> },
+enum PaintKey {
+    Hud { revision: u64, highlights: Box<Highlights> },
     Notice { text: String, scale: f32 },
 }
 
@@ -80,9 +81,9 @@ enum Subject {
 #[derive(Default)]
 pub struct Painter {
     painting: Painting,
-    painted: Option<(Subject, UVec2)>,
+    painted: Option<(PaintKey, UVec2)>,
     /// The last hit test, and what it found.
-    hover: Option<(HitTest, Under)>,
+    hover: Option<(HitTest, HoverTargets)>,
     /// Created when there is first something to paint.
     tools: Option<Box<Tools>>,
 }
@@ -113,8 +114,9 @@ impl Painter {
     pub fn paint(&mut self, world: &mut World, size: UVec2) -> bool {
         sync(world);
         let Some(state) = State::of(world).filter(|_| size.min_element() > 0) else { return self.clear() };
-        let marks = state.interaction.marks(&state.tree, &world.input, self.under_pointer(state).unwrap_or_default());
-        let subject = Some((Subject::Hud { revision: state.revision, marks: marks.clone().into() }, size));
+        let highlights =
+            state.interaction.highlights(&state.tree, &world.input, self.under_pointer(state).unwrap_or_default());
+        let subject = Some((PaintKey::Hud { revision: state.revision, highlights: highlights.clone().into() }, size));
         if self.painted == subject {
             return false;
         }
@@ -124,7 +126,7 @@ impl Painter {
         images.keep_those_of(tree);
         let mut paint = |view: View| {
             Canvas::fill(&mut self.painting, drawing, &tree.resources.families, size, |canvas| {
-                elements::paint(canvas, view, &marks, images);
+                elements::paint(canvas, view, &highlights, images);
             });
         };
         if size == state.screen {
@@ -137,7 +139,7 @@ impl Painter {
         true
     }
 
-    fn under_pointer(&mut self, state: &State) -> Option<Under> {
+    fn under_pointer(&mut self, state: &State) -> Option<HoverTargets> {
         let pointer = state.interaction.pointer()?;
         let key = (state.revision, state.screen, pointer, state.interaction.dragged());
         self.hover.take_if(|(known, _)| *known != key);
@@ -153,12 +155,12 @@ impl Painter {
         if text.is_empty() || size.min_element() == 0 {
             return self.clear();
         }
-        if let Some((Subject::Notice { text: old, scale: old_scale }, old_size)) = &self.painted
+        if let Some((PaintKey::Notice { text: old, scale: old_scale }, old_size)) = &self.painted
             && (old.as_str(), *old_scale, *old_size) == (text, scale, size)
         {
             return false;
         }
-        self.painted = Some((Subject::Notice { text: text.to_owned(), scale }, size));
+        self.painted = Some((PaintKey::Notice { text: text.to_owned(), scale }, size));
 
         static MONO: std::sync::LazyLock<Arc<Families>> = std::sync::LazyLock::new(|| {
             let faces = Font::chain(Some(&Font::mono().into()), &AssetWatcher::default());
@@ -171,7 +173,8 @@ impl Painter {
             let lines = canvas.lines(&text, None, pixels, size.x as f32 - 2.0 * margin.x, line);
             let panel = HudArea { corner: Vec2::ZERO, size: lines.size() + 2.0 * margin };
             canvas.rectangle(panel, 0.0, Color::BLACK.with_alpha(0.92));
-            let ink = Ink { color: Color::WHITE, spread: 0.0, offset: Vec2::ZERO, boldness: 0.0, is_letters: true };
+            let ink =
+                TextLayer { color: Color::WHITE, spread: 0.0, offset: Vec2::ZERO, boldness: 0.0, is_letters: true };
             canvas.write(&lines, panel.shrunk(margin), Vec2::ZERO, ink, &[]);
         });
         true

@@ -11,7 +11,7 @@ use orogen_scene::Texture;
 
 use super::Tree;
 use crate::font::Font;
-use crate::node::{Look, Parts};
+use crate::node::{Parts, ResolvedStyle};
 use crate::typesetter::Families;
 
 /// The assets that elements use.
@@ -129,7 +129,7 @@ impl Tree {
     fn resolve_one(&mut self, place: usize, problems: &mut Vec<Problem>) {
         let node = &self.nodes[place];
         let parent = node.parent.map(|parent| &self.nodes[parent]);
-        let (look, depth) = (Look::of(&node.parts, parent), parent.map_or(0, |parent| parent.depth + 1));
+        let (look, depth) = (ResolvedStyle::of(&node.parts, parent), parent.map_or(0, |parent| parent.depth + 1));
         let texture = node.parts.image.as_ref().and_then(|image| image.texture.as_ref());
         let size = texture.map(|texture| self.resources.size_of(texture)).transpose();
         let size = size.map_err(|error| problems.extend_from_slice(error.problems())).ok().flatten();

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::parry::query::sweep_toi::{Sweep, SweepToiStatus, ToiProxy, sweep_time_of_impact};
 use rapier3d::prelude::{Pose, Shape};
 
-use crate::query::{Piece, Reach, point_cloud};
+use crate::query::{Piece, SweptBox, point_cloud};
 use crate::sim::{Hull, Path};
 
 /// A convex shape as the hull of some points, grown by a radius.
@@ -35,7 +35,7 @@ pub(crate) struct Cast<'a> {
     /// The gap at which the two count as touching.
     slop: f32,
     /// The region to search for the other collider's pieces, with that collider at the end of its path.
-    pub reach: Reach,
+    pub reach: SweptBox,
     /// Both paths are relative to the origin of `reach`, as the pieces are.
     path: Path,
     other: Path,
@@ -52,7 +52,7 @@ impl<'a> Cast<'a> {
         let lever = from.distance(other.end_center()).max(to.distance(other.end_center())) + path.radius;
         let swing = other.turn() * lever.min(other.radius);
         let slop = (0.05 * thickness).clamp(1e-5, 1e-3);
-        let reach = Reach::between(from, to, first.max(last) + path.bulge() + swing + 2.0 * slop)?;
+        let reach = SweptBox::between(from, to, first.max(last) + path.bulge() + swing + 2.0 * slop)?;
         Some(Self { shape, slop, path: path.relative_to(from), other: other.relative_to(from), reach })
     }
 

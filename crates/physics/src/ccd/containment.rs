@@ -10,7 +10,7 @@ use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
 use super::is_under_ground;
 use crate::land::Land;
-use crate::query::{Among, Collide, Contact, Piece, Probe, Reach, Volume};
+use crate::query::{Collide, Contact, Piece, Probe, SourceFilter, SweptBox, Volume};
 use crate::sim::{Kind, PathTree, Simulation, Source};
 
 /// The radius of the sphere, as a share of the collider's thickness.
@@ -32,9 +32,9 @@ struct Core<'a> {
 impl Core<'_> {
     /// Calls `each` with the pieces that the sphere may touch on a move. Their poses are relative to the start of the
     /// move.
-    fn visit(&self, among: Among, from: Vec3, by: Vec3, each: &mut dyn FnMut(&Piece)) {
+    fn visit(&self, among: SourceFilter, from: Vec3, by: Vec3, each: &mut dyn FnMut(&Piece)) {
         let (all, origin) = (self.simulation, self.start.as_dvec3() + from.as_dvec3());
-        let Some(reach) = Reach::between(origin, origin + by.as_dvec3(), Vec3::splat(self.radius)) else { return };
+        let Some(reach) = SweptBox::between(origin, origin + by.as_dvec3(), Vec3::splat(self.radius)) else { return };
         let others =
             all.colliders_in(&reach).filter(|other| !self.movers.contains(other)).chain(self.movers.iter().copied());
         let others = others.filter(|&other| among(all.touches.source(other)) && all.can_collide(self.own, other));
@@ -50,7 +50,7 @@ impl Core<'_> {
 }
 
 impl Collide for Core<'_> {
-    fn advance_among(&self, among: Among, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)> {
+    fn advance_among(&self, among: SourceFilter, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)> {
         let ((direction, mut free), mut first) = (by.normalize_and_length(), None);
         // A sweep allows a tenth of a millimetre of penetration, which adds up under a lasting squeeze. So a sphere
         // that has sunk into a surface stops there, however short the move is.

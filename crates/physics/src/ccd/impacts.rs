@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Cast, SLOW, is_under_ground, safe_travel};
 use crate::land::Land;
-use crate::query::{Convex, Piece, Reach};
+use crate::query::{Convex, Piece, SweptBox};
 use crate::sim::{FEWEST_PER_TASK, Kind, Path, PathTree, Simulation, Track};
 
 /// A dynamic collider and what it may hit: another collider, or `None` for the terrain and its scatter.
@@ -70,7 +70,7 @@ impl Simulation {
     pub(super) fn colliders_along(&self, own: ColliderHandle, swept: &PathTree) -> Vec<ColliderHandle> {
         let path = &self.motion.tracks[own].path;
         let half = Vec3::splat(path.radius + SLOW);
-        let Some(reach) = Reach::between(path.start_center(), path.end_center(), half) else { return Vec::new() };
+        let Some(reach) = SweptBox::between(path.start_center(), path.end_center(), half) else { return Vec::new() };
         let fast = swept.tree.leaves(|node| reach.meets_in_world(node.aabb())).map(|leaf| swept.handles[leaf as usize]);
         let mut others: Vec<_> = fast.chain(self.colliders_in(&reach)).filter(|&other| other != own).collect();
         others.sort_unstable_by_key(|handle| handle.into_raw_parts());

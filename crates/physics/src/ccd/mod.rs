@@ -24,7 +24,7 @@ use rayon::prelude::*;
 pub(crate) use cast::Cast;
 
 use crate::land::Land;
-use crate::query::{Convex, Piece, Reach, Space, UNSEEN, Visitor, visit_collider};
+use crate::query::{Convex, HIDDEN_FROM_QUERIES, Piece, Space, SweptBox, Visitor, visit_collider};
 use crate::sim::{FEWEST_PER_TASK, Kind, Simulation};
 
 /// A collider that moves fewer metres than this in a step needs no CCD, unless its thickness is under twice this.
@@ -93,7 +93,7 @@ impl Simulation {
     }
 
     /// Returns the colliders whose broad-phase boxes, as of rapier's last step, intersect `reach`.
-    fn colliders_in(&self, reach: &Reach) -> impl Iterator<Item = ColliderHandle> {
+    fn colliders_in(&self, reach: &SweptBox) -> impl Iterator<Item = ColliderHandle> {
         let leaves = self.rapier.query_pipeline().bvh.leaves(|node| reach.meets_in_world(node.aabb()));
         leaves.filter_map(|leaf| Some(self.rapier.colliders.get_unknown_gen(leaf)?.1))
     }
@@ -106,7 +106,7 @@ impl Simulation {
         lands: &[Land],
         own: ColliderHandle,
         other: Option<ColliderHandle>,
-        reach: &Reach,
+        reach: &SweptBox,
         visit: Visitor,
     ) {
         if let Some(other) = other {
@@ -125,7 +125,7 @@ impl Simulation {
             let mut joints = self.rapier.impulse_joints.joints_between(a, b);
             a == b || self.bodies.carry_each_other(a, b) || joints.any(|(_, joint)| !joint.data.contacts_enabled)
         };
-        other.user_data != UNSEEN
+        other.user_data != HIDDEN_FROM_QUERIES
             && own.collision_groups().test(other.collision_groups())
             && !own.parent().zip(other.parent()).is_some_and(are_exempt)
     }

@@ -10,7 +10,7 @@ use rapier3d::parry::query;
 use rapier3d::prelude::{ColliderHandle, Pose};
 
 use crate::prelude::QueryFilter;
-use crate::query::{Convex, MOST_TURNS, Obstacles, Piece, Probe, Reach, Space, Volume};
+use crate::query::{Convex, MOST_DEFLECTIONS, Obstacles, Piece, Probe, Space, SweptBox, Volume};
 use crate::sim::Simulation;
 
 /// Overlaps of up to this many metres are left to the solver.
@@ -24,7 +24,7 @@ impl Simulation {
         let colliders: Vec<_> = arrived.flat_map(|body| body.colliders()).chain(&self.resized).copied().collect();
         for own in colliders {
             let Some(body) = self.dynamic_body_of(own) else { continue };
-            self.index_fresh();
+            self.index_recent_colliders();
             if let Some(by) = self.way_off_meshes(world, own) {
                 self.correct(body, self.rapier.bodies[body].position().append_translation(by));
                 self.write_pose(world, body);
@@ -43,7 +43,8 @@ impl Simulation {
         // Positions are relative to the collider's centre.
         let (rotation, shape) = (track.path.end.rotation, collider.shape());
         let pose = Pose::from_parts(rotation * -track.path.center, rotation);
-        let reach = Reach::around(track.position - pose.translation.as_dvec3(), Vec3::splat(2.0 * track.path.radius))?;
+        let reach =
+            SweptBox::around(track.position - pose.translation.as_dvec3(), Vec3::splat(2.0 * track.path.radius))?;
         let filter = QueryFilter::from(self.settings.collides_with(world.object(source.collider)?.layer()));
         let mut pieces = Vec::new();
         Space::new(world, Some(self), &[]).visit(&reach, filter.ignoring(source.body), &mut |piece| {
@@ -66,7 +67,7 @@ impl Simulation {
         };
         // The centre is swept as a small sphere, so that it crosses no surface on the way.
         let (core, mut at) = (Probe::of(Volume::Sphere(SHALLOW.min(0.25 * track.thickness))), Vec3::ZERO);
-        for turn in 0..=MOST_TURNS {
+        for turn in 0..=MOST_DEFLECTIONS {
             let ways = pieces.iter().filter_map(|piece| way_off(at, piece));
             let Some(shortest) = ways.min_by(|a, b| a.length().total_cmp(&b.length())) else {
                 return (turn > 0 && at.length() <= 2.0 * track.path.radius).then_some(at);

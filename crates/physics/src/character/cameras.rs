@@ -133,7 +133,7 @@ impl Head<'_> {
         let crown = target.get::<CharacterController>().map_or(1.8, |body| body.height.max(2.0 * body.radius));
         let height = self.height.unwrap_or((crown - self.below_crown).max(0.5 * crown)) * target.scale().y.abs();
         // Under a low ceiling the capsule is shorter than its settings say.
-        let state = crate::system::simulation(me.world).and_then(|all| all.characters.get(&target.id()));
+        let state = crate::sim::simulation(me.world).and_then(|all| all.characters.get(&target.id()));
         let height = height * state.map_or(1.0, |state| state.size.height / state.wanted.height);
         let (up, filter) = (Vec3::Y * 0.5 * height, QueryFilter::from(self.obstacles).ignoring(target.id()));
         let middle = target.precise_position() + up.as_dvec3();

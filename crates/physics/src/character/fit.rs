@@ -10,7 +10,7 @@
 use glam::Vec3;
 use orogen_core::GameObject;
 
-use crate::query::{Collide, MOST_TURNS, Obstacles, Piece, Probe, Pusher};
+use crate::query::{Collide, MOST_DEFLECTIONS, Obstacles, Piece, Probe, Pusher};
 use crate::sim::Source;
 
 /// The overlap that a capsule tolerates, as a fraction of its radius.
@@ -80,7 +80,7 @@ impl Room<'_> {
             if -gap > most || moved.abs().max_element() > self.reach {
                 return false;
             }
-            if turn == MOST_TURNS {
+            if turn == MOST_DEFLECTIONS {
                 if -gap > TOLERANCE * size.radius {
                     return false;
                 }

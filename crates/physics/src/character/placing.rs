@@ -5,11 +5,11 @@ use orogen_core::GameObject;
 use rapier3d::prelude::Aabb;
 
 use super::fit::{Room, Size, TOLERANCE, way_off};
-use crate::query::{Collide, MOST_LEVERAGE, Obstacles, Piece, Pusher, QueryFilter, Reach, Space};
+use crate::query::{Collide, MOST_LEVERAGE, Obstacles, Piece, Pusher, QueryFilter, Space, SweptBox};
 use crate::sim::{Kind, PathTree, Simulation, Source};
 
 /// The inputs for placing a character. Positions are relative to `origin`, where its feet start.
-pub(super) struct Situation<'a> {
+pub(super) struct PlacementInput<'a> {
     pub space: &'a Space<'a>,
     pub filter: QueryFilter,
     /// In simulation space.
@@ -53,12 +53,12 @@ impl Simulation {
     /// Finds the character's position and size, and leaves the surrounding geometry in `pieces`.
     pub(super) fn place(
         &self,
-        now: &Situation,
+        now: &PlacementInput,
         paths: &PathTree,
         crushed_by: &[GameObject],
         pieces: &mut Vec<Piece>,
     ) -> Placement {
-        let Situation { size, wanted, steepest, .. } = *now;
+        let PlacementInput { size, wanted, steepest, .. } = *now;
         let (middle, half) = (
             now.origin.as_vec3() + Vec3::Y * 0.5 * size.height,
             Vec3::new(size.radius, 0.5 * size.height, size.radius),
@@ -107,7 +107,7 @@ impl Simulation {
 
     /// Returns the height of a floor that passes through a capsule with no ground below it. Depenetration would fail
     /// here, as each of a mesh's triangles only pushes the capsule aside.
-    fn lift_onto_floor(&self, now: &Situation) -> Option<f32> {
+    fn lift_onto_floor(&self, now: &PlacementInput) -> Option<f32> {
         let (Size { radius, height }, is_solid) = (now.size, |source| !self.gives_way(source));
         let drop_from = |above: f32, reach: f32| {
             let from = now.origin + DVec3::Y * f64::from(above);
@@ -120,14 +120,14 @@ impl Simulation {
     /// The slow path of placement, for a capsule that is deep in a solid, has no room, or isn't at its full size.
     fn squeeze(
         &self,
-        now: &Situation,
+        now: &PlacementInput,
         reach: f32,
         pushers: &mut Vec<Pusher>,
         pieces: &mut Vec<Piece>,
         mut solids: usize,
         placed: &mut Placement,
     ) {
-        let Situation { size, wanted, steepest, .. } = *now;
+        let PlacementInput { size, wanted, steepest, .. } = *now;
         let room = Room { pieces: &pieces[..solids], pushers, steepest, reach };
         // Once a surface has reached the capsule's axis, the shortest way out may be the wrong side.
         let deepest = if now.is_new { reach } else { 0.9 * size.radius };
@@ -169,9 +169,9 @@ impl Simulation {
     }
 
     /// The shortest move, up or sideways, that takes a point out of the solid around it without meeting another.
-    fn way_out(&self, now: &Situation, source: Source, point: DVec3) -> Option<Vec3> {
+    fn way_out(&self, now: &PlacementInput, source: Source, point: DVec3) -> Option<Vec3> {
         let mut around = Vec::new();
-        now.space.visit(&Reach::around(point, Vec3::ZERO)?, now.filter, &mut |piece| {
+        now.space.visit(&SweptBox::around(point, Vec3::ZERO)?, now.filter, &mut |piece| {
             around.extend((piece.source == source).then_some(piece));
             true
         });
@@ -193,11 +193,17 @@ impl Simulation {
     /// Fills `pieces` with everything within `reach` of the character's possible moves. Solids come first, and their
     /// count is returned. A collider in `crushed_by` is left out while the character is still inside it, and is
     /// otherwise removed from that list.
-    fn gather(&self, now: &Situation, reach: f32, crushed_by: &mut Vec<GameObject>, pieces: &mut Vec<Piece>) -> usize {
-        let Situation { origin, wanted: Size { radius, height }, .. } = *now;
+    fn gather(
+        &self,
+        now: &PlacementInput,
+        reach: f32,
+        crushed_by: &mut Vec<GameObject>,
+        pieces: &mut Vec<Piece>,
+    ) -> usize {
+        let PlacementInput { origin, wanted: Size { radius, height }, .. } = *now;
         let (middle, half) = (Vec3::Y * 0.5 * height, Vec3::new(radius, 0.5 * height, radius) + now.margin + reach);
         pieces.clear();
-        if let Some(around) = Reach::around(origin + middle.as_dvec3(), half) {
+        if let Some(around) = SweptBox::around(origin + middle.as_dvec3(), half) {
             now.space.visit(&around, now.filter, &mut |piece| {
                 let piece = piece.clipped(&around);
                 pieces.push(Piece { pose: piece.pose.append_translation(middle), ..piece });
@@ -217,7 +223,7 @@ impl Simulation {
     }
 }
 
-impl Situation<'_> {
+impl PlacementInput<'_> {
     /// Returns where the platform carries a capsule, as far as other colliders allow.
     fn carry(&self, size: Size, mut at: Vec3, pieces: &[Piece]) -> Vec3 {
         let (carrier, by) = self.carrier;

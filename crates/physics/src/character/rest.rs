@@ -9,7 +9,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 
 use super::walker::NEAR;
 use crate::prelude::CharacterController;
-use crate::query::UNSEEN;
+use crate::query::HIDDEN_FROM_QUERIES;
 use crate::sim::{PathTree, Simulation};
 
 /// The state in which a character was last found at rest.
@@ -18,17 +18,17 @@ pub(crate) struct Rest {
     pub settings: CharacterController,
     /// Rapier's step count at that time.
     pub since: u64,
-    /// See [`Simulation::upheavals`].
-    pub upheavals: u64,
+    /// See [`Simulation::environment_version`].
+    pub environment_version: u64,
 }
 
 impl Simulation {
     /// Whether a character's next step would change nothing.
     pub(super) fn stays_at_rest(&self, world: &World, object: GameObject, pushers: &PathTree) -> bool {
         let state = &self.characters[&object];
-        let Some(Rest { settings, since, upheavals }) = state.rest else { return false };
+        let Some(Rest { settings, since, environment_version }) = state.rest else { return false };
         let is_same = world.get(object) == Some(&settings)
-            && upheavals == self.upheavals
+            && environment_version == self.environment_version
             && state.size == state.wanted
             && self.body_on(object).is_some_and(|body| self.bodies[body].travel.shift == Vec3::ZERO);
         if !is_same || self.motion.changed_in < since {
@@ -36,12 +36,12 @@ impl Simulation {
         }
         let pose = &self.motion.tracks[state.capsule].path.end;
         let bounds = self.rapier.colliders[state.capsule].shape().compute_aabb(pose).loosened(3.0 * NEAR);
-        let leaves = [self.rapier.query_pipeline().bvh, &self.fresh.tree].map(|tree| tree.intersect_aabb(&bounds));
+        let leaves = [self.rapier.query_pipeline().bvh, &self.recent.tree].map(|tree| tree.intersect_aabb(&bounds));
         let mut still_there = 0u64;
         for (collider, handle) in
             leaves.into_iter().flatten().filter_map(|leaf| self.rapier.colliders.get_unknown_gen(leaf))
         {
-            if collider.user_data != UNSEEN && !collider.is_sensor() {
+            if collider.user_data != HIDDEN_FROM_QUERIES && !collider.is_sensor() {
                 if self.motion.tracks[handle].changed_in >= since {
                     return false;
                 }

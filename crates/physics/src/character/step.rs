@@ -5,7 +5,7 @@ use orogen_core::{GameObject, World};
 use rapier3d::prelude::{ColliderHandle, InteractionGroups, Pose, RigidBodyHandle, SharedShape};
 
 use super::fit::Size;
-use super::placing::{Placement, Situation};
+use super::placing::{Placement, PlacementInput};
 use super::rest::Rest;
 use super::swimming::Swim;
 use super::walker::{NEAR, Walker};
@@ -39,7 +39,7 @@ pub(crate) struct Character {
 }
 
 /// The outcome of one fixed step for a character.
-struct Stride {
+struct StepResult {
     /// The displacement.
     shift: Vec3,
     rotation: Quat,
@@ -135,7 +135,7 @@ impl Simulation {
         let (lands, mut pieces) = (self.lands(world), Vec::new());
         let (pushers, mut strides) = (self.pusher_paths(), Vec::new());
         for object in objects {
-            self.index_fresh();
+            self.index_recent_colliders();
             if self.stays_at_rest(world, object, &pushers) {
                 let now = self.motion.now;
                 self.characters
@@ -174,7 +174,7 @@ impl Simulation {
         body: RigidBodyHandle,
         travel: Vec3,
         pieces: &mut Vec<Piece>,
-    ) -> Option<Stride> {
+    ) -> Option<StepResult> {
         let (body, delta) = (&self.bodies[body], self.rapier.integration_parameters.dt);
         let (object, state) = (body.object, &self.characters[&body.object]);
         let mut settings = *space.world.get::<CharacterController>(object)?;
@@ -215,7 +215,7 @@ impl Simulation {
         let climb = step_height + wish.length() * slope.tan().min(4.0) + NEAR;
         let lift = (rise + 0.5 * gravity * delta) * delta + travel.y;
         let steepest = slope.cos() - 1e-4;
-        let situation = Situation {
+        let situation = PlacementInput {
             space,
             filter: QueryFilter::from(self.settings.collides_with(space.world.object(object)?.layer()))
                 .ignoring(object),
@@ -258,11 +258,12 @@ impl Simulation {
         }
         settings.velocity.y = if ground.is_some() { 0.0 } else { (rise + gravity * delta).clamp(-FASTEST, FASTEST) };
         (settings.actual_velocity, settings.grounded) = ((at - start) / delta, ground.is_some());
-        Some(Stride { shift: at, rotation, settings, size, crushed_by, pace, drift, ground, obstacle, contacts })
+        Some(StepResult { shift: at, rotation, settings, size, crushed_by, pace, drift, ground, obstacle, contacts })
     }
 
-    fn finish_stride(&mut self, world: &mut World, object: GameObject, body: RigidBodyHandle, stride: Stride) {
-        let Stride { shift, rotation, settings, crushed_by, pace, drift, ground, obstacle, mut contacts, .. } = stride;
+    fn finish_stride(&mut self, world: &mut World, object: GameObject, body: RigidBodyHandle, stride: StepResult) {
+        let StepResult { shift, rotation, settings, crushed_by, pace, drift, ground, obstacle, mut contacts, .. } =
+            stride;
         let from = self.bodies[body].placed;
         let has_moved = shift != Vec3::ZERO || rotation != from.rotation;
         if has_moved {
@@ -285,7 +286,8 @@ impl Simulation {
         });
         state.foothold = ground.map_or(0.0, |ground| ground.point.y - shift.y);
         let is_idle = !has_moved && !has_changed && settings.grounded && pace == Vec3::ZERO && crushed_by.is_empty();
-        state.rest = is_idle.then_some(Rest { settings, since: self.motion.now, upheavals: self.upheavals });
+        state.rest =
+            is_idle.then_some(Rest { settings, since: self.motion.now, environment_version: self.environment_version });
         (state.drift, state.crushed_by) = (drift, crushed_by);
         contacts.sort_by_key(|(source, _)| *source);
         contacts.dedup_by_key(|(source, _)| *source);

@@ -4,7 +4,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use crate::query::{Contact, MOST_TURNS, Obstacles};
+use crate::query::{Contact, MOST_DEFLECTIONS, Obstacles};
 
 /// The distance in metres within which the capsule touches or stands on a surface.
 pub(super) const NEAR: f32 = 3e-3;
@@ -74,7 +74,7 @@ impl Walker<'_> {
     /// Makes the horizontal move, up slopes and along walls. Returns the first wall that was hit.
     fn slide(&self, at: &mut Vec3) -> Option<Contact> {
         let (mut rest, mut first_wall, mut last_wall) = (self.wish, None, Vec3::ZERO);
-        for _ in 0..MOST_TURNS {
+        for _ in 0..MOST_DEFLECTIONS {
             let Some((contact, left)) = self.around.advance(at, rest) else { break };
             let (normal, level) = (contact.normal, left.with_y(0.0));
             if normal.y >= self.steepest {

@@ -13,7 +13,7 @@ use crate::sim::Simulation;
 const EVERYWHERE: [DVec2; 2] = [DVec2::MIN, DVec2::MAX];
 
 /// A snapshot of the state of a terrain from which its tiles were built.
-pub(super) struct Seen {
+pub(super) struct TerrainSnapshot {
     /// The terrain's world matrix, its grid's matrix, its size and its collision groups.
     siting: (DAffine3, DAffine3, UVec2, InteractionGroups),
     heights: Revision,
@@ -23,7 +23,7 @@ pub(super) struct Seen {
     pub cell: f32,
 }
 
-impl Seen {
+impl TerrainSnapshot {
     fn new(land: &Land, groups: InteractionGroups, watcher: &AssetWatcher) -> Self {
         let (terrain, surface) = (land.terrain, &land.surface);
         watcher.watch(&terrain.heightmap);
@@ -74,7 +74,7 @@ impl Simulation {
         let mut bodies = std::mem::take(&mut self.tiles.arrivals);
         if self.tiles.is_stale && (self.bodies.len() > 0 || self.tiles.changed_ground.is_some()) {
             check_terrains(world);
-            self.index_fresh();
+            self.index_recent_colliders();
             let changed = self.refresh_lands(world);
             for &body in &changed {
                 // A trigger that a body carries may have entered or left the ground.
@@ -94,10 +94,10 @@ impl Simulation {
 
     /// Drops outdated tiles, and returns the bodies that are above or below changed ground.
     fn refresh_lands(&mut self, world: &World) -> Vec<RigidBodyHandle> {
-        (self.tiles.is_stale, self.upheavals) = (false, self.upheavals + 1);
+        (self.tiles.is_stale, self.environment_version) = (false, self.environment_version + 1);
         let (mut before, mut outdated, mut bodies) = (std::mem::take(&mut self.tiles.seen), Vec::new(), Vec::new());
         for land in Land::all(world, self.origin) {
-            let now = Seen::new(&land, self.groups(land.layer), &self.tiles.watcher);
+            let now = TerrainSnapshot::new(&land, self.groups(land.layer), &self.tiles.watcher);
             let whole = || vec![Region::of_size(land.surface.size())];
             let changes = before.remove(&land.object).map(|seen| seen.changes(&now, &land));
             let is_replaced = changes == Some(None);

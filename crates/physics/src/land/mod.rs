@@ -37,7 +37,7 @@ impl Span {
 }
 
 /// A kind of scatter that has a collider.
-pub(crate) struct Growth {
+pub(crate) struct SolidScatter {
     pub index: u8,
     pub placer: Placer,
     pub solid: Solid,
@@ -56,7 +56,7 @@ pub(crate) struct Land<'w> {
     pub to_simulation: DAffine3,
     pub to_local: DAffine3,
     is_mirrored: bool,
-    growths: OnceCell<Vec<Growth>>,
+    growths: OnceCell<Vec<SolidScatter>>,
 }
 
 /// Whether a terrain's position and scale are within the limits of physics.
@@ -100,7 +100,7 @@ impl<'w> Land<'w> {
         grid.x_axis.length().min(grid.z_axis.length()) as f32
     }
 
-    pub fn growths(&self) -> &[Growth] {
+    pub fn growths(&self) -> &[SolidScatter] {
         self.growths.get_or_init(|| {
             let scatter = self.terrain.scatter_in_use();
             let may_be_solid = scatter.iter().any(|kind| kind.collider.is_some() || kind.prop.is_some());
@@ -118,7 +118,12 @@ impl<'w> Land<'w> {
                 let DMat3 { x_axis, y_axis, z_axis } = self.to_world.matrix3;
                 let reach =
                     (metres * kind.scale[1]).as_dvec3() / DVec3::new(x_axis.length(), y_axis.length(), z_axis.length());
-                Some(Growth { index, placer: Placer::new(self.terrain, index.into(), &self.to_world), solid, reach })
+                Some(SolidScatter {
+                    index,
+                    placer: Placer::new(self.terrain, index.into(), &self.to_world),
+                    solid,
+                    reach,
+                })
             };
             if may_be_solid && self.terrain.check().is_ok() { kinds.filter_map(growth).collect() } else { Vec::new() }
         })
@@ -144,7 +149,7 @@ impl<'w> Land<'w> {
     }
 
     /// Returns the scatter sites whose instances would stand within a span.
-    pub fn sites_under(&self, growth: &Growth, span: Span) -> Region {
+    pub fn sites_under(&self, growth: &SolidScatter, span: Span) -> Region {
         let last = (self.surface.size() - 1).as_dvec2();
         let site = |at: DVec3| growth.placer.site_of(self.surface.in_samples(at.xz()).min(last)).as_uvec2();
         Region { first: site(span.min), last: site(span.max) }
@@ -163,7 +168,7 @@ impl<'w> Land<'w> {
     }
 
     /// Returns the colliders of the instances in `sites`, posed in simulation space relative to `origin`.
-    pub fn solids(&self, growth: &Growth, sites: Region, origin: DVec3) -> impl Iterator<Item = (Pose, Convex)> {
+    pub fn solids(&self, growth: &SolidScatter, sites: Region, origin: DVec3) -> impl Iterator<Item = (Pose, Convex)> {
         let turn: Quat = upright_turn(&self.to_world);
         sites.samples().filter_map(|site| growth.placer.instance(site)).map(move |instance: Instance| {
             let (shape, middle) = match growth.solid {

@@ -7,9 +7,9 @@ use orogen_core::{AssetWatcher, GameObject, World};
 use orogen_terrain::Region;
 use rapier3d::prelude::{ColliderHandle, Pose, RigidBodyHandle, SharedShape};
 
-use super::follow::Seen;
-use super::{Growth, Land};
-use crate::query::UNSEEN;
+use super::follow::TerrainSnapshot;
+use super::{Land, SolidScatter};
+use crate::query::HIDDEN_FROM_QUERIES;
 use crate::sim::Simulation;
 
 /// The cells along a side of a ground tile.
@@ -37,7 +37,7 @@ pub(super) struct Tile {
 #[derive(Default)]
 pub(crate) struct Tiles {
     pub(super) built: BTreeMap<Key, Tile>,
-    pub(super) seen: BTreeMap<GameObject, Seen>,
+    pub(super) seen: BTreeMap<GameObject, TerrainSnapshot>,
     pub(super) watcher: AssetWatcher,
     /// Whether a terrain may have changed since the tiles were checked.
     pub is_stale: bool,
@@ -85,7 +85,7 @@ fn slack(cell: f32) -> f32 {
 
 impl Land<'_> {
     /// Returns the tiles of ground and of each kind of scatter that intersect a cube. `None` if there are too many.
-    fn tiles_in(&self, center: Vec3, half: f32) -> Option<Vec<(Option<&Growth>, Region)>> {
+    fn tiles_in(&self, center: Vec3, half: f32) -> Option<Vec<(Option<&SolidScatter>, Region)>> {
         let span = self.span(center.as_dvec3(), Vec3::splat(half));
         let ground = self.cells_under(span).map(|cells| (None, cells, CELLS));
         let scatter = self.growths().iter().filter_map(|growth| {
@@ -152,7 +152,7 @@ impl Simulation {
         Some((theirs.center_of_mass(), mass.max_extent() + speed * delta + 0.5 * slack))
     }
 
-    fn use_tile(&mut self, land: &Land, growth: Option<&Growth>, at: UVec2) {
+    fn use_tile(&mut self, land: &Land, growth: Option<&SolidScatter>, at: UVec2) {
         let (scatter, epoch) = (growth.map(|growth| growth.index), self.tiles.epoch);
         let key = (land.object, scatter, at.into());
         if let Some(tile) = self.tiles.built.get_mut(&key) {
@@ -161,7 +161,7 @@ impl Simulation {
         let (samples, shape) = growth.map_or_else(|| ground_tile(land, at), |growth| scatter_tile(land, growth, at));
         let groups = self.groups(land.layer);
         // Queries read the terrain itself.
-        let builder = shape.map(|shape| Self::plain_collider(shape, groups).user_data(UNSEEN));
+        let builder = shape.map(|shape| Self::plain_collider(shape, groups).user_data(HIDDEN_FROM_QUERIES));
         let collider = builder.map(|builder| self.insert_shape(builder, None, land.source(scatter)));
         self.tiles.built.insert(key, Tile { collider, samples, epoch });
     }
@@ -203,7 +203,7 @@ fn ground_tile(land: &Land, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) 
     (samples, shape.map(|shape| (Pose::from_translation(origin), shape)))
 }
 
-fn scatter_tile(land: &Land, growth: &Growth, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) {
+fn scatter_tile(land: &Land, growth: &SolidScatter, at: UVec2) -> (Region, Option<(Pose, SharedShape)>) {
     let sites = Region { first: at * SITES, last: at * SITES + SITES - 1 };
     let [first, last] = [sites.first, sites.last + 1].map(|site| growth.placer.sample_of(site.as_dvec2()).as_uvec2());
     let origin = land.vertex(first.min(land.surface.size() - 1), DVec3::ZERO);

@@ -84,7 +84,7 @@ impl Simulation {
 
     /// Lifts the buried bodies among `bodies`, and whatever is stacked on them.
     pub(super) fn unbury(&mut self, world: &mut World, bodies: &[RigidBodyHandle]) {
-        self.index_fresh();
+        self.index_recent_colliders();
         let lands = self.lands(world);
         let lifts = bodies.iter().filter_map(|&handle| Some((handle, self.lift_of(world, &lands, handle)?)));
         let lifts = lifts.collect();
@@ -136,7 +136,7 @@ impl Simulation {
     /// Lifts the bodies that a `mesh` collider's surface has passed on its way up, when its mesh or scale changed.
     pub fn lift_onto_mesh(&mut self, world: &mut World, old: &Collider, new: ColliderHandle) {
         if old.shape().as_trimesh().is_some() {
-            self.index_fresh();
+            self.index_recent_colliders();
         }
         let (Some(old_mesh), Some(mesh)) = (old.shape().as_trimesh(), self.rapier.colliders[new].shape().as_trimesh())
         else {
@@ -168,7 +168,7 @@ impl Simulation {
 
     /// Returns the bodies in a box. The list may include some that left it during the last step.
     pub(super) fn bodies_in(&self, bounds: Aabb) -> Vec<RigidBodyHandle> {
-        let leaves = [self.rapier.query_pipeline().bvh, &self.fresh.tree].map(|tree| tree.intersect_aabb(&bounds));
+        let leaves = [self.rapier.query_pipeline().bvh, &self.recent.tree].map(|tree| tree.intersect_aabb(&bounds));
         let colliders = leaves.into_iter().flatten().filter_map(|leaf| self.rapier.colliders.get_unknown_gen(leaf));
         let mut bodies: Vec<_> = colliders.filter_map(|(collider, _)| collider.parent()).collect();
         bodies.sort_unstable_by_key(|handle| handle.into_raw_parts());

@@ -4,10 +4,10 @@
 //! query's way. The narrow phase (`probe`) tests a ray or a volume against each piece, with GJK and conservative
 //! advancement. Characters and CCD use the same code.
 
-mod fresh;
 mod mesh;
 mod obstacles;
 mod probe;
+mod recent;
 mod scenery;
 mod screen;
 mod space;
@@ -15,13 +15,13 @@ mod space;
 use glam::{DVec3, Quat, Vec2, Vec3};
 use orogen_core::{Error, GameObject, Layer, LayerMask, SolidRay, World};
 
-pub(crate) use fresh::Fresh;
 pub(crate) use mesh::{encloses, mesh_crossings};
-pub(crate) use obstacles::{Among, Collide, Contact, MOST_LEVERAGE, MOST_TURNS, Obstacles, Pusher};
+pub(crate) use obstacles::{Collide, Contact, MOST_DEFLECTIONS, MOST_LEVERAGE, Obstacles, Pusher, SourceFilter};
 pub(crate) use probe::{Convex, Piece, Probe, Separation, point_cloud};
+pub(crate) use recent::RecentColliders;
 pub use scenery::{Scenery, SceneryShapes};
 pub use screen::ScreenRay;
-pub(crate) use space::{Reach, Space, UNSEEN, Visitor, visit_collider};
+pub(crate) use space::{HIDDEN_FROM_QUERIES, Space, SweptBox, Visitor, visit_collider};
 
 use crate::land::Land;
 use crate::sim::{Kind, Source};
@@ -268,8 +268,8 @@ fn check_query(world: &mut World, volume: Option<Volume>, from: DVec3, direction
 
 /// Runs a query against the up-to-date world. `question` receives `point` converted to simulation space.
 fn ask<R>(world: &mut World, point: DVec3, ignored: &[GameObject], question: impl FnOnce(&Space, DVec3) -> R) -> R {
-    crate::system::with(world, |world, mut simulation| {
-        simulation.iter_mut().for_each(|simulation| simulation.index_fresh());
+    crate::sim::with(world, |world, mut simulation| {
+        simulation.iter_mut().for_each(|simulation| simulation.index_recent_colliders());
         let (simulation, world) = (simulation.as_deref(), &*world);
         let origin = simulation.map_or(DVec3::ZERO, |simulation| simulation.origin);
         let mut lands = Land::all(world, origin);
@@ -295,7 +295,7 @@ impl Queries for World {
         check_query(self, None, from, direction, distance)?;
         let Ignoring { filter, objects } = filter.into();
         ask(self, from, objects, |space, start| {
-            let (reach, mut nearest) = (Reach::along(start, direction, distance, Vec3::ZERO)?, None);
+            let (reach, mut nearest) = (SweptBox::along(start, direction, distance, Vec3::ZERO)?, None);
             space.cast_ray(&reach, filter, &mut |source, distance, normal| {
                 reach.limit.set(distance);
                 nearest = Some(Hit::new(source, from, reach.direction * distance, normal, distance));
@@ -316,7 +316,7 @@ impl Queries for World {
         };
         let Ignoring { filter, objects } = filter.into();
         ask(self, from, objects, |space, start| {
-            let Some(reach) = Reach::along(start, direction, distance, Vec3::ZERO) else { return };
+            let Some(reach) = SweptBox::along(start, direction, distance, Vec3::ZERO) else { return };
             space.cast_ray(&reach, filter, &mut |source, distance, normal| {
                 hits.push(Hit::new(source, from, reach.direction * distance, normal, distance));
             });
@@ -341,7 +341,7 @@ impl Queries for World {
         let probe = Probe::of(volume);
         let Ignoring { filter, objects } = filter.into();
         ask(self, from, objects, |space, start| {
-            let (reach, mut nearest) = (Reach::along(start, direction, distance, probe.half_size())?, None::<Hit>);
+            let (reach, mut nearest) = (SweptBox::along(start, direction, distance, probe.half_size())?, None::<Hit>);
             space.visit(&reach, filter, &mut |piece: Piece| {
                 if let Some((distance, met)) = probe.sweep(Vec3::ZERO, reach.direction, reach.limit.get(), &piece) {
                     reach.limit.set(distance);
@@ -363,7 +363,7 @@ impl Queries for World {
         let Some(()) = check_query(self, Some(volume), center, Vec3::ZERO, 0.0) else { return Vec::new() };
         let (probe, Ignoring { filter, objects }, mut found) = (Probe::of(volume), filter.into(), Vec::new());
         ask(self, center, objects, |space, center| {
-            let Some(reach) = Reach::around(center, probe.half_size()) else { return };
+            let Some(reach) = SweptBox::around(center, probe.half_size()) else { return };
             space.visit(&reach, filter, &mut |piece: Piece| {
                 let overlaps = probe.overlaps(&piece);
                 found.extend(overlaps.then_some(piece.source.body));
@@ -421,7 +421,7 @@ impl Space<'_> {
         filter: QueryFilter,
         wanted: &dyn Fn(Source) -> bool,
     ) -> Option<(f32, Source, Vec3)> {
-        let (reach, mut nearest) = (Reach::along(from, direction, distance, Vec3::ZERO)?, None);
+        let (reach, mut nearest) = (SweptBox::along(from, direction, distance, Vec3::ZERO)?, None);
         self.cast_ray(&reach, filter, &mut |source, distance, normal| {
             if wanted(source) {
                 reach.limit.set(distance);
@@ -433,7 +433,7 @@ impl Space<'_> {
 
     /// Calls `found` with the source, distance and normal of every hit within the reach's limit, which `found` may
     /// lower.
-    fn cast_ray(&self, reach: &Reach, filter: QueryFilter, found: &mut dyn FnMut(Source, f32, Vec3)) {
+    fn cast_ray(&self, reach: &SweptBox, filter: QueryFilter, found: &mut dyn FnMut(Source, f32, Vec3)) {
         let mut report = |source, distance: f32, normal: Vec3| {
             found(source, distance, if normal.dot(reach.direction) > 0.0 { -normal } else { normal });
         };

@@ -7,7 +7,7 @@ use super::{Piece, Probe, Separation};
 use crate::sim::Source;
 
 /// The most times that one move is deflected before the rest of it is dropped.
-pub(crate) const MOST_TURNS: usize = 6;
+pub(crate) const MOST_DEFLECTIONS: usize = 6;
 
 /// The most that sliding along a slanted surface may multiply a push's length. A surface that needs more stops the
 /// probe.
@@ -28,7 +28,7 @@ impl Contact {
 }
 
 /// A predicate that selects the solids that block a move.
-pub(crate) type Among<'a> = &'a dyn Fn(Source) -> bool;
+pub(crate) type SourceFilter<'a> = &'a dyn Fn(Source) -> bool;
 
 /// A collider that moved in this step, and where the probe would be if it had been attached to that collider.
 pub(crate) type Pusher = (GameObject, Vec3);
@@ -36,12 +36,12 @@ pub(crate) type Pusher = (GameObject, Vec3);
 /// Collide-and-slide movement of a probe among solids. Each solid is posed at the end of its path.
 pub(crate) trait Collide {
     /// Moves `at` until it hits something. Returns the contact and the rest of the move.
-    fn advance_among(&self, among: Among, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)>;
+    fn advance_among(&self, among: SourceFilter, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)>;
 
     /// Moves `at`, sliding along each thing that it meets, until `stops` returns true for a contact.
-    fn glide_among(&self, among: Among, at: &mut Vec3, by: Vec3, mut stops: impl FnMut(Vec3, Contact) -> bool) {
+    fn glide_among(&self, among: SourceFilter, at: &mut Vec3, by: Vec3, mut stops: impl FnMut(Vec3, Contact) -> bool) {
         let (mut rest, mut last) = (by, None);
-        for _ in 0..MOST_TURNS {
+        for _ in 0..MOST_DEFLECTIONS {
             let Some((contact, left)) = self.advance_among(among, at, rest) else { return };
             if stops(*at, contact) {
                 return;
@@ -51,10 +51,10 @@ pub(crate) trait Collide {
     }
 
     /// Like `glide_among`, but lengthens each slide so that the probe still covers the full distance along `by`.
-    fn shove_among(&self, among: Among, at: &mut Vec3, by: Vec3) {
+    fn shove_among(&self, among: SourceFilter, at: &mut Vec3, by: Vec3) {
         let (start, (direction, length)) = (*at, by.normalize_and_length());
         let (mut rest, mut last) = (by, None);
-        for _ in 0..2 * MOST_TURNS {
+        for _ in 0..2 * MOST_DEFLECTIONS {
             let Some((contact, _)) = self.advance_among(among, at, rest) else { return };
             let slide = deflect(direction, contact.normal, &mut last);
             if slide.length() < 1.0 / MOST_LEVERAGE {
@@ -72,14 +72,14 @@ pub(crate) trait Collide {
     fn yield_to(
         &self,
         pushers: &[Pusher],
-        blockers: Among,
+        blockers: SourceFilter,
         at: &mut Vec3,
         tolerance: f32,
         mut on_push: impl FnMut(GameObject, Vec3),
     ) -> Result<(), GameObject> {
         let mut unsettled = Ok(());
         // One pusher can undo the work of another.
-        for _ in 0..MOST_TURNS {
+        for _ in 0..MOST_DEFLECTIONS {
             unsettled = Ok(());
             for &(pusher, carried) in pushers {
                 let (mut clear, mut is_met) = (carried, false);
@@ -119,7 +119,7 @@ pub(crate) struct Obstacles<'a> {
 }
 
 impl Collide for Obstacles<'_> {
-    fn advance_among(&self, among: Among, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)> {
+    fn advance_among(&self, among: SourceFilter, at: &mut Vec3, by: Vec3) -> Option<(Contact, Vec3)> {
         let (direction, mut free) = by.normalize_and_length();
         let mut first = None;
         for piece in self.pieces.iter().take_while(|_| by != Vec3::ZERO).filter(|piece| among(piece.source)) {

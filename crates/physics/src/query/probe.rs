@@ -6,7 +6,7 @@ use rapier3d::math::Pose;
 use rapier3d::parry::query::sweep_toi::{SimplexCache, ToiProxy, proxy_distance};
 use rapier3d::parry::query::{self, PointQuery};
 
-use super::{Reach, Volume};
+use super::{SweptBox, Volume};
 use crate::sim::{Hull, Source};
 
 /// A convex shape that takes no allocation to make.
@@ -51,7 +51,7 @@ pub(crate) struct Piece {
 impl Piece {
     /// If the piece is a box, cuts it down to the part near `reach`. Distances to a floor a kilometre wide would be too
     /// imprecise for a character to walk on.
-    pub fn clipped(mut self, reach: &Reach) -> Self {
+    pub fn clipped(mut self, reach: &SweptBox) -> Self {
         if let Some(cuboid) = self.shape.as_shape().as_cuboid() {
             let (center, near) =
                 (self.pose.inverse_transform_point(Vec3::ZERO), reach.limit.get() + 2.0 * reach.half.length());

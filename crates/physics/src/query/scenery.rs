@@ -7,7 +7,7 @@ use orogen_core::{LayerMask, World};
 use rapier3d::geometry::Cuboid;
 use rustc_hash::FxBuildHasher;
 
-use super::{Convex, Piece, QueryFilter, Reach, Space};
+use super::{Convex, Piece, QueryFilter, Space, SweptBox};
 use crate::FARTHEST;
 use crate::sim::{Hull, Kind, Simulation, Source};
 
@@ -33,10 +33,10 @@ pub struct SceneryShapes {
 impl Scenery<'_> {
     /// Calls `look` with the world's current scenery.
     pub fn of<R>(world: &mut World, look: impl FnOnce(Scenery) -> R) -> R {
-        let mut simulation = crate::system::take_or_start(world);
+        let mut simulation = crate::sim::take_or_start(world);
         simulation.tiles.changed_ground.get_or_insert_default();
         simulation.follow_terrain(world);
-        simulation.index_fresh();
+        simulation.index_recent_colliders();
         let changed_ground = simulation.tiles.changed_ground.replace(Vec::new()).unwrap_or_default();
         let lands = simulation.lands(world);
         let space = Space::new(world, Some(&simulation), &lands);
@@ -65,8 +65,8 @@ impl Scenery<'_> {
         })
     }
 
-    fn column(&self, center: DVec3, half_side: f32) -> Option<Reach> {
-        Reach::around(center - self.simulation.origin, Vec3::new(half_side, FARTHEST, half_side))
+    fn column(&self, center: DVec3, half_side: f32) -> Option<SweptBox> {
+        SweptBox::around(center - self.simulation.origin, Vec3::new(half_side, FARTHEST, half_side))
     }
 
     /// Returns a hash that changes when a collider over a square is added, removed, or moved by a few centimetres.

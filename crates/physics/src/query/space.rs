@@ -14,10 +14,10 @@ use crate::land::{Land, Span};
 use crate::sim::{Simulation, Source};
 
 /// The `user_data` of a collider that queries skip.
-pub(crate) const UNSEEN: u128 = 1;
+pub(crate) const HIDDEN_FROM_QUERIES: u128 = 1;
 
 /// A query's region: the volume that an axis-aligned box sweeps along a line.
-pub(crate) struct Reach {
+pub(crate) struct SweptBox {
     /// In simulation space.
     pub origin: DVec3,
     /// The unit direction.
@@ -27,7 +27,7 @@ pub(crate) struct Reach {
     pub limit: Cell<f32>,
 }
 
-impl Reach {
+impl SweptBox {
     pub fn along(origin: impl Into<DVec3>, direction: Vec3, distance: f32, half: Vec3) -> Option<Self> {
         let (origin, direction) = (origin.into(), direction.as_dvec3().try_normalize()?.as_vec3());
         let limit = distance.min(4.0 * FARTHEST).into();
@@ -94,7 +94,7 @@ impl Reach {
 /// Receives a piece, posed relative to the reach's origin, and returns whether to visit more pieces of the same source.
 pub(crate) type Visitor<'a> = &'a mut dyn FnMut(Piece) -> bool;
 
-/// Everything that queries can hit. `Simulation::index_fresh` must have been called.
+/// Everything that queries can hit. `Simulation::index_recent_colliders` must have been called.
 pub(crate) struct Space<'w> {
     pub world: &'w World,
     pub simulation: Option<&'w Simulation>,
@@ -117,7 +117,7 @@ impl<'w> Space<'w> {
     }
 
     /// Visits the pieces within `reach`, and some that are only near it. A piece may be visited twice.
-    pub fn visit(&self, reach: &Reach, filter: QueryFilter, visit: Visitor) {
+    pub fn visit(&self, reach: &SweptBox, filter: QueryFilter, visit: Visitor) {
         self.visit_all_but_ground(reach, filter, visit);
         for land in self.lands(filter) {
             let (source, step) = (land.source(None), 2.0 * land.surface.step.xz().min_element());
@@ -136,7 +136,7 @@ impl<'w> Space<'w> {
         }
     }
 
-    pub(super) fn visit_all_but_ground(&self, reach: &Reach, filter: QueryFilter, visit: Visitor) {
+    pub(super) fn visit_all_but_ground(&self, reach: &SweptBox, filter: QueryFilter, visit: Visitor) {
         self.each_collider(reach, filter, &mut |collider, pose, source| {
             visit_collider(reach, collider, pose, source, visit);
         });
@@ -154,7 +154,7 @@ impl<'w> Space<'w> {
     }
 
     /// The triggers made of a closed mesh that have the reach's origin inside them.
-    pub(super) fn triggers_around(&self, reach: &Reach, filter: QueryFilter) -> Vec<GameObject> {
+    pub(super) fn triggers_around(&self, reach: &SweptBox, filter: QueryFilter) -> Vec<GameObject> {
         let mut found = Vec::new();
         if filter.triggers {
             self.each_collider(reach, filter, &mut |collider, pose, source| {
@@ -170,18 +170,18 @@ impl<'w> Space<'w> {
     /// Calls `each` with the colliders whose boxes are in reach, and their poses from the reach's origin.
     pub(super) fn each_collider(
         &self,
-        reach: &Reach,
+        reach: &SweptBox,
         filter: QueryFilter,
         each: &mut dyn FnMut(&Collider, Pose, Source),
     ) {
         let Some(simulation) = self.simulation else { return };
-        let (settled, fresh) = (simulation.rapier.query_pipeline().bvh, &simulation.fresh.tree);
+        let (settled, recent) = (simulation.rapier.query_pipeline().bvh, &simulation.recent.tree);
         let settled =
-            settled.leaves(|node| reach.meets_in_world(node.aabb())).filter(|&leaf| fresh.leaf_node(leaf).is_none());
-        for leaf in settled.chain(fresh.leaves(|node| reach.meets_in_world(node.aabb()))) {
+            settled.leaves(|node| reach.meets_in_world(node.aabb())).filter(|&leaf| recent.leaf_node(leaf).is_none());
+        for leaf in settled.chain(recent.leaves(|node| reach.meets_in_world(node.aabb()))) {
             let Some((collider, handle)) = simulation.rapier.colliders.get_unknown_gen(leaf) else { continue };
             let source = simulation.touches.source(handle);
-            let is_wanted = collider.user_data != UNSEEN
+            let is_wanted = collider.user_data != HIDDEN_FROM_QUERIES
                 && (filter.triggers || !collider.is_sensor())
                 && collider.collision_groups().memberships.bits() & filter.layers.bits() != 0
                 && !(self.ignores(filter, source.body) || self.ignores(filter, source.collider))
@@ -193,12 +193,18 @@ impl<'w> Space<'w> {
     }
 }
 
-pub(crate) fn visit_collider(reach: &Reach, collider: &Collider, pose: Pose, source: Source, visit: Visitor) -> bool {
+pub(crate) fn visit_collider(
+    reach: &SweptBox,
+    collider: &Collider,
+    pose: Pose,
+    source: Source,
+    visit: Visitor,
+) -> bool {
     let Some(mesh) = collider.shape().as_trimesh() else {
         return visit(Piece { shape: Convex::Shared(collider.shared_shape().clone()), pose, source });
     };
     let into_mesh = Mat3::from_quat(pose.rotation.inverse());
-    let within = Reach {
+    let within = SweptBox {
         origin: (into_mesh * -pose.translation).as_dvec3(),
         direction: into_mesh * reach.direction,
         half: into_mesh.abs() * reach.half + 1e-6 * pose.translation.abs().max_element(),
@@ -211,7 +217,7 @@ pub(crate) fn visit_collider(reach: &Reach, collider: &Collider, pose: Pose, sou
     })
 }
 
-fn visit_triangle(reach: &Reach, [a, b, c]: [Vec3; 3], source: Source, visit: Visitor) -> bool {
+fn visit_triangle(reach: &SweptBox, [a, b, c]: [Vec3; 3], source: Source, visit: Visitor) -> bool {
     !reach.meets(a.min(b).min(c), a.max(b).max(c))
         || visit(Piece { shape: Convex::Triangle(Triangle::new(a, b, c)), pose: Pose::IDENTITY, source })
 }

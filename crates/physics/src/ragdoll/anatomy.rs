@@ -6,6 +6,7 @@ use orogen_core::{GameObject, euler_degrees};
 use orogen_scene::Aabb;
 
 use crate::prelude::Collider;
+use crate::sim::Socket;
 
 pub(super) const TRUNK: usize = 1;
 pub(super) const SHINS: [usize; 2] = [8, 11];
@@ -19,18 +20,6 @@ pub(super) struct Part {
     middle: [f32; 3],
     /// How far the joint may rotate from `middle` about each axis, in either direction.
     range: [f32; 3],
-}
-
-/// The joint between two limbs.
-pub(crate) struct Socket {
-    /// The parent, and the limb that has its origin at the joint.
-    pub bodies: [GameObject; 2],
-    /// The joint's position in the parent's space, and its rotation at the centre of its range.
-    pub frame: (Vec3, Quat),
-    /// The limit in radians about each axis, in either direction. 0 locks the axis.
-    pub range: [f32; 3],
-    /// Newton metres of friction.
-    pub friction: f32,
 }
 
 const fn part(name: &'static str, share: f32, is_round: bool, middle: [f32; 3], range: [f32; 3]) -> Part {

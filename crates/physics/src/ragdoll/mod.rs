@@ -15,7 +15,6 @@ use orogen_scene::Unsaved;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use anatomy::Socket;
 use anatomy::{ANATOMY, SHINS, TRUNK};
 
 use crate::frame::{lineage, place};
@@ -97,7 +96,7 @@ type Bodies = [GameObject; Segment::COUNT];
 
 /// The objects whose ragdolls affect their poses, each with its bodies while it is limp.
 #[derive(Default)]
-struct Dolls {
+struct Ragdolls {
     all: BTreeMap<GameObject, Option<Bodies>>,
     /// The character whose controller each ragdoll has disabled.
     held: BTreeMap<GameObject, GameObject>,
@@ -111,7 +110,7 @@ pub(crate) fn register(world: &mut World) {
 }
 
 fn bodies_of(world: &World, object: GameObject) -> Option<Bodies> {
-    let bodies = *world.global::<Dolls>()?.all.get(&object)?;
+    let bodies = *world.global::<Ragdolls>()?.all.get(&object)?;
     bodies.filter(|bodies| bodies.iter().all(|body| world.exists(*body)))
 }
 
@@ -119,7 +118,7 @@ fn bodies_of(world: &World, object: GameObject) -> Option<Bodies> {
 fn busy(world: &World) -> Vec<GameObject> {
     let all = world.each::<Ragdoll>().filter(|(_, it)| it.enabled || it.weight > 0.0 || it.holds_controller);
     let mut all = Vec::from_iter(all.map(|(object, _)| object));
-    all.extend(world.global::<Dolls>().iter().flat_map(|dolls| dolls.all.keys()));
+    all.extend(world.global::<Ragdolls>().iter().flat_map(|dolls| dolls.all.keys()));
     all.sort_unstable();
     all.dedup();
     all
@@ -141,7 +140,7 @@ fn switch(world: &mut World) {
             (world.get::<Ragdoll>(object), world.object(object).is_some_and(|it| it.is_active()));
         let is_on = ragdoll.is_some_and(|it| it.enabled);
         if !(is_on && is_active && bodies_of(world, object).is_some()) {
-            let bodies = world.global_mut::<Dolls>().all.insert(object, None).flatten();
+            let bodies = world.global_mut::<Ragdolls>().all.insert(object, None).flatten();
             bodies.into_iter().flatten().for_each(|body| world.destroy(body));
         }
         if !is_on {
@@ -154,7 +153,7 @@ fn switch(world: &mut World) {
 }
 
 fn recover(world: &mut World, object: GameObject) {
-    let held = world.global_mut::<Dolls>().held.remove(&object);
+    let held = world.global_mut::<Ragdolls>().held.remove(&object);
     let held = held.or(world.get::<Ragdoll>(object).filter(|it| it.holds_controller).map(|_| carrier(world, object)));
     held.and_then(|it| world.get_mut::<CharacterController>(it)).into_iter().for_each(|it| it.enabled = true);
     let delta = world.time.fixed_step() as f32;
@@ -253,9 +252,9 @@ fn go_limp(world: &mut World, object: GameObject) -> Result<Bodies, String> {
         let length = segment.bounds.half_size().max_element() * 2.0 * scale.x;
         Some(part.socket([parent, bodies[index]], anchor, mass * part.share * length))
     });
-    crate::system::with(world, |_, simulation| simulation.map(|it| it.join_limbs(&bodies, sockets)));
+    crate::sim::with(world, |_, simulation| simulation.map(|it| it.join_limbs(&bodies, sockets)));
     edit(world, object, |it| (it.weight, it.limbs, it.holds_controller) = (1.0, limbs, holds_controller));
-    let dolls = world.global_mut::<Dolls>();
+    let dolls = world.global_mut::<Ragdolls>();
     dolls.all.insert(object, Some(bodies));
     dolls.held.extend(holds_controller.then_some((object, carrier)));
     Ok(bodies)
@@ -270,7 +269,7 @@ fn pose_in(root: ObjectRef, body: GameObject) -> Option<SegmentPose> {
 
 /// Keeps each limp ragdoll's object on the ground below its hips, and stores the bodies' state in the component.
 fn follow(world: &mut World) {
-    let limp = world.global::<Dolls>().map(|dolls| Vec::from_iter(dolls.all.keys().copied()));
+    let limp = world.global::<Ragdolls>().map(|dolls| Vec::from_iter(dolls.all.keys().copied()));
     limp.into_iter().flatten().for_each(|object| _ = follow_one(world, object));
 }
 
@@ -305,7 +304,7 @@ fn show(world: &mut World) {
     for object in busy(world) {
         let pose = imposed(world, object);
         has_changed |= impose_pose(world, object, pose);
-        let dolls = world.global_mut::<Dolls>();
+        let dolls = world.global_mut::<Ragdolls>();
         if pose.is_some() {
             dolls.all.entry(object).or_default();
         } else if dolls.all.get(&object) == Some(&None) && !dolls.held.contains_key(&object) {

@@ -5,7 +5,7 @@ use orogen_core::{Component, GameObject, PreciseTransform, World};
 use rapier3d::dynamics::{self, LockedAxes, MassProperties, RigidBodyBuilder, RigidBodyHandle};
 use rapier3d::math::Pose;
 
-use super::motion::{is_leap, seconds_of_move};
+use super::motion::{counts_as_teleport, seconds_of_move};
 use super::travel::PendingTravel;
 use super::{Simulation, Table, rounded_pose};
 use crate::frame::{Frame, is_about, place, placement};
@@ -204,7 +204,11 @@ impl Simulation {
         carrier.kind == Kind::Kinematic
             && me.precise_true_local() == body.local
             && placed.scale.abs_diff_eq(body.placed.scale, 1e-4 * placed.scale.abs().max_element())
-            && !is_leap(distance, carrier.settings.velocity.length().max(carrier.last_move.0.length()), &world.time)
+            && !counts_as_teleport(
+                distance,
+                carrier.settings.velocity.length().max(carrier.last_move.0.length()),
+                &world.time,
+            )
             && (carrier.settings.is_moving() || others.any(|other| other == parent))
     }
 
@@ -226,9 +230,9 @@ impl Simulation {
                 // A move that is much like the previous one is not a teleport, however fast it is.
                 let (by, seconds) = ((placed.position - was.position).as_vec3(), seconds_of_move(&world.time));
                 let (velocity, step) = std::mem::replace(&mut body.last_move, (by / seconds, self.steps));
-                let goes_on =
-                    self.steps - step <= RECENT && !is_leap(by.distance(velocity * seconds), 0.0, &world.time);
-                !goes_on && is_leap(distance, body.settings.velocity.length(), &world.time)
+                let goes_on = self.steps - step <= RECENT
+                    && !counts_as_teleport(by.distance(velocity * seconds), 0.0, &world.time);
+                !goes_on && counts_as_teleport(distance, body.settings.velocity.length(), &world.time)
             }
             Kind::Character => distance > 0.0,
         };

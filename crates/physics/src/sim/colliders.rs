@@ -8,7 +8,7 @@ use rapier3d::prelude::{
 };
 
 use super::contacts::hooks_for;
-use super::motion::is_leap;
+use super::motion::counts_as_teleport;
 use super::shapes::Geometry;
 use super::{Kind, Simulation, Source, rounded_pose};
 use crate::frame::{Frame, is_about};
@@ -94,7 +94,7 @@ impl Simulation {
 
         let (now, is_solid) = (self.motion.tracks[handle].path, !self.rapier.colliders[handle].is_sensor());
         let distance = now.end_center().distance(path.end_center());
-        if is_dynamic || (old.shape().is_convex() && !is_leap(distance, 0.0, &world.time)) {
+        if is_dynamic || (old.shape().is_convex() && !counts_as_teleport(distance, 0.0, &world.time)) {
             self.motion.continue_path(handle, &path);
         }
         if is_solid && is_dynamic {
@@ -121,7 +121,9 @@ impl Simulation {
             None => self.rapier.colliders[handle].set_position(pose),
         }
         self.collider_moved(handle);
-        if !self.motion.tracks[handle].is_dynamic && is_leap(was.translation.distance(pose.translation), 0.0, time) {
+        if !self.motion.tracks[handle].is_dynamic
+            && counts_as_teleport(was.translation.distance(pose.translation), 0.0, time)
+        {
             self.motion.skip_path(handle);
         }
         self.is_dirty = true;

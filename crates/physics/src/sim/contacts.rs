@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Body, FEWEST_PER_TASK, Hull, Kind, Simulation, Table, Track};
 use crate::land::MERGED;
-use crate::query::UNSEEN;
+use crate::query::HIDDEN_FROM_QUERIES;
 
 /// The hook of a collider whose contacts are corrected for seams and turning. It stops rapier from reusing contacts
 /// between steps, so a dynamic collider has the hook only while it may need it.
@@ -204,7 +204,8 @@ impl Simulation {
             |(handle, collider)| {
                 // A terrain's tiles overlap, so they have no seams with each other.
                 let source = self.touches.source(handle).collider;
-                *only.get_or_insert(source) != source || (collider.user_data != UNSEEN && !collider.shape().is_convex())
+                *only.get_or_insert(source) != source
+                    || (collider.user_data != HIDDEN_FROM_QUERIES && !collider.shape().is_convex())
             },
         )
     }

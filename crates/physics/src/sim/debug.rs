@@ -6,15 +6,14 @@ use orogen_scene::{Color, DebugLines, Scenes};
 use rapier3d::pipeline::{DebugColor, DebugRenderBackend, DebugRenderMode, DebugRenderObject, DebugRenderPipeline};
 use rapier3d::prelude::RigidBodySet;
 
-use super::Simulation;
-use crate::system;
+use super::{Simulation, simulation};
 
-struct Pen<'a> {
+struct LineBackend<'a> {
     lines: &'a mut DebugLines,
     bodies: &'a RigidBodySet,
 }
 
-impl DebugRenderBackend for Pen<'_> {
+impl DebugRenderBackend for LineBackend<'_> {
     fn draw_line(&mut self, object: DebugRenderObject, from: Vec3, to: Vec3, _: DebugColor) {
         let color = match object {
             DebugRenderObject::Collider(_, collider) if collider.is_sensor() => 0xffd83d,
@@ -33,9 +32,9 @@ impl DebugRenderBackend for Pen<'_> {
 /// Draws the simulation as the last fixed step left it. Syncing with the world here could break determinism.
 pub(crate) fn draw(world: &mut World) {
     let mut lines = std::mem::take(world.debug_lines());
-    if let Some(Simulation { rapier, origin, .. }) = system::simulation(world) {
+    if let Some(Simulation { rapier, origin, .. }) = simulation(world) {
         lines.relative_to(*origin, |lines| {
-            let pen = &mut Pen { lines, bodies: &rapier.bodies };
+            let pen = &mut LineBackend { lines, bodies: &rapier.bodies };
             let mut outliner = DebugRenderPipeline::new(
                 Default::default(),
                 DebugRenderMode::COLLIDER_SHAPES | DebugRenderMode::JOINTS,

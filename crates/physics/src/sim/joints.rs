@@ -13,6 +13,9 @@ use crate::fail;
 use crate::frame::Frame;
 use crate::prelude::*;
 
+/// The gain of a motor, which is high enough that only its torque limits it.
+pub(super) const MOTOR_GAIN: f32 = 1e4;
+
 struct Link {
     settings: Joint,
     handle: ImpulseJointHandle,
@@ -108,9 +111,6 @@ impl Simulation {
         old: Option<Link>,
         wanted: Option<(Joint, [RigidBodyHandle; 2])>,
     ) -> Option<Link> {
-        /// High enough that only its torque limits a motor.
-        const MOTOR_GAIN: f32 = 1e4;
-
         self.is_dirty |= old.is_some() || wanted.is_some();
         let old = old.and_then(|link| Some((self.rapier.remove_impulse_joint(link.handle)?, link)));
         let (settings, bodies) = wanted?;

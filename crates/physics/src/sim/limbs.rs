@@ -1,17 +1,28 @@
 //! Rapier's joints between the limbs of a ragdoll. They have no components, and are removed with the bodies.
 
+use glam::{Quat, Vec3};
 use orogen_core::GameObject;
 use rapier3d::parry::query::intersection_test;
 use rapier3d::prelude::{GenericJoint, JointAxesMask, JointAxis, Pose};
 
 use super::Simulation;
-use crate::ragdoll::Socket;
+use super::joints::MOTOR_GAIN;
+
+/// The joint between two limbs.
+pub(crate) struct Socket {
+    /// The parent, and the limb that has its origin at the joint.
+    pub bodies: [GameObject; 2],
+    /// The joint's position in the parent's space, and its rotation at the centre of its range.
+    pub frame: (Vec3, Quat),
+    /// The limit in radians about each axis, in either direction. 0 locks the axis.
+    pub range: [f32; 3],
+    /// Newton metres of friction.
+    pub friction: f32,
+}
 
 impl Simulation {
     /// Creates a ragdoll's joints. The simulation must be in sync with the world.
     pub fn join_limbs(&mut self, limbs: &[GameObject], sockets: impl Iterator<Item = Socket>) {
-        /// High enough that only its torque limits a motor.
-        const MOTOR_GAIN: f32 = 1e4;
         /// The sleep threshold: half the speed, in metres a second, below which a limb may sleep. Limbs jitter more
         /// than a single body does.
         const STILL: f32 = 0.06;

@@ -4,6 +4,7 @@
 //! runs one fixed timestep and writes the results back. `touches` and `triggers` produce collision events. Positions
 //! are in simulation space, which is relative to a floating origin (`origin`).
 
+mod access;
 mod bodies;
 mod colliders;
 mod contacts;
@@ -33,10 +34,12 @@ use rapier3d::prelude::{
     ColliderHandle, Group, InteractionGroups, InteractionTestMode, NarrowPhase, PhysicsWorld, RigidBodyHandle,
 };
 
+pub(crate) use access::{simulation, take, take_or_start, with};
 pub(crate) use bodies::{Body, Kind};
 pub(crate) use contacts::hooks_for;
 pub(crate) use debug::draw;
 pub(crate) use hull::Hull;
+pub(crate) use limbs::Socket;
 pub(crate) use motion::{Path, PathTree, Track};
 pub(crate) use origin::rounded_pose;
 pub(crate) use shapes::capsule_size;
@@ -46,7 +49,7 @@ pub(crate) use travel::take_travel;
 use crate::character::Character;
 use crate::land::{GroundDispatcher, Land, Tiles};
 use crate::prelude::*;
-use crate::query::Fresh;
+use crate::query::RecentColliders;
 use crate::water::Waters;
 use crate::{FASTEST, frame};
 use table::Table;
@@ -72,13 +75,13 @@ pub(crate) struct Simulation {
     /// Where rapier's origin is in the world.
     pub origin: DVec3,
     /// Counts the changes that may affect any character: to a terrain, to water or to the settings.
-    pub upheavals: u64,
+    pub environment_version: u64,
     pub settings: PhysicsSettings,
     pub bodies: Table<Body>,
     pub characters: BTreeMap<GameObject, Character>,
     pub touches: touches::Touches,
     pub tiles: Tiles,
-    pub fresh: Fresh,
+    pub recent: RecentColliders,
     pub motion: motion::Motion,
     pub waters: Waters,
     /// Dynamic colliders that were rebuilt since the last step, and so may have grown into something.
@@ -137,7 +140,7 @@ impl Simulation {
         Self {
             rapier,
             origin: DVec3::ZERO,
-            upheavals: 0,
+            environment_version: 0,
             motion: Default::default(),
             waters: Waters::default(),
             resized: Vec::new(),
@@ -149,7 +152,7 @@ impl Simulation {
             characters: BTreeMap::new(),
             touches: Default::default(),
             tiles: Tiles::default(),
-            fresh: Fresh::default(),
+            recent: RecentColliders::default(),
             disturbed: Vec::new(),
             is_dirty: false,
             cursor: world.watch(Some(&watched)),

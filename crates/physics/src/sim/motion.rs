@@ -16,7 +16,7 @@ use super::table::Table;
 use super::{Simulation, rounded_pose};
 
 /// Whether a move by game code counts as a teleport: it implies a speed over 100 m/s above `speed`.
-pub(super) fn is_leap(distance: f32, speed: f32, time: &Time) -> bool {
+pub(super) fn counts_as_teleport(distance: f32, speed: f32, time: &Time) -> bool {
     distance > (100.0 + speed) * seconds_of_move(time)
 }
 
@@ -259,7 +259,7 @@ impl Simulation {
     pub fn collider_moved(&mut self, handle: ColliderHandle) {
         let (position, rotation) = self.place_of(&self.rapier.colliders[handle], self.motion.tracks[handle].position);
         self.motion.move_to(handle, position, rotation);
-        self.fresh.add(handle);
+        self.recent.add(handle);
     }
 
     /// Calls `collider_moved` for each of a body's colliders, and wakes the body.

@@ -23,7 +23,7 @@ pub(crate) fn rounded_pose(position: DVec3, rotation: Quat) -> Pose {
 impl Simulation {
     /// Moves the origin if most awake bodies are far from it. A move touches every collider, so it happens only for a
     /// clear gain, and less readily in a large world.
-    pub(super) fn follow_action(&mut self, world: &World) {
+    pub(super) fn recenter_origin(&mut self, world: &World) {
         const PERIOD: u64 = 32;
 
         let range = if self.rapier.colliders.len() < 5000 { 256.0 } else { 1024.0 };

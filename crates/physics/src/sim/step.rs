@@ -19,7 +19,7 @@ impl Simulation {
             self.drift(world, delta);
             self.catch_up(world);
         }
-        self.follow_action(world);
+        self.recenter_origin(world);
         self.free_straddlers(world);
         self.follow_terrain(world);
         self.wake_travellers();
@@ -66,7 +66,7 @@ impl Simulation {
         let hooks = ContactHooks { bodies: &self.bodies, tracks: &self.motion.tracks, delta };
         self.rapier.step_with_events(&hooks, &self.touches.inbox);
         self.rapier.integration_parameters.dt = whole;
-        self.fresh.clear();
+        self.recent.clear();
         self.read_events();
     }
 

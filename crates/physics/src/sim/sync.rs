@@ -114,7 +114,7 @@ impl Simulation {
             return crate::fail(world, PhysicsSettings::holder(world).unwrap_or_default(), "physics", &message);
         }
         let old = std::mem::replace(&mut self.settings, settings);
-        self.upheavals += u64::from(old != self.settings);
+        self.environment_version += u64::from(old != self.settings);
         if old.gravity != self.settings.gravity {
             self.rapier.gravity = self.settings.gravity;
             let dynamic = self.rapier.bodies.iter().filter(|(_, body)| body.is_dynamic()).map(|(handle, _)| handle);

@@ -5,17 +5,17 @@ use std::ops::{Index, IndexMut};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 
 /// A handle that has an index in one of rapier's dense arenas.
-pub(crate) trait Place: Copy {
+pub(crate) trait ArenaIndex: Copy {
     fn place(self) -> usize;
 }
 
-impl Place for RigidBodyHandle {
+impl ArenaIndex for RigidBodyHandle {
     fn place(self) -> usize {
         self.into_raw_parts().0 as usize
     }
 }
 
-impl Place for ColliderHandle {
+impl ArenaIndex for ColliderHandle {
     fn place(self) -> usize {
         self.into_raw_parts().0 as usize
     }
@@ -38,25 +38,25 @@ impl<T> Table<T> {
         self.count
     }
 
-    pub fn insert(&mut self, handle: impl Place, value: T) {
+    pub fn insert(&mut self, handle: impl ArenaIndex, value: T) {
         self.values.resize_with(self.values.len().max(handle.place() + 1), || None);
         self.count += usize::from(self.values[handle.place()].replace(value).is_none());
     }
 
-    pub fn remove(&mut self, handle: impl Place) -> Option<T> {
+    pub fn remove(&mut self, handle: impl ArenaIndex) -> Option<T> {
         self.values.get_mut(handle.place())?.take().inspect(|_| self.count -= 1)
     }
 
-    pub fn get(&self, handle: impl Place) -> Option<&T> {
+    pub fn get(&self, handle: impl ArenaIndex) -> Option<&T> {
         self.values.get(handle.place())?.as_ref()
     }
 
-    pub fn get_mut(&mut self, handle: impl Place) -> Option<&mut T> {
+    pub fn get_mut(&mut self, handle: impl ArenaIndex) -> Option<&mut T> {
         self.values.get_mut(handle.place())?.as_mut()
     }
 }
 
-impl<T, H: Place> Index<H> for Table<T> {
+impl<T, H: ArenaIndex> Index<H> for Table<T> {
     type Output = T;
 
     #[inline]
@@ -65,7 +65,7 @@ impl<T, H: Place> Index<H> for Table<T> {
     }
 }
 
-impl<T, H: Place> IndexMut<H> for Table<T> {
+impl<T, H: ArenaIndex> IndexMut<H> for Table<T> {
     #[inline]
     fn index_mut(&mut self, handle: H) -> &mut T {
         self.values[handle.place()].as_mut().expect("the handle is live")

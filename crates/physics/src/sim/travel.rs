@@ -32,7 +32,7 @@ impl PendingTravel {
 pub(crate) fn take_travel(world: &mut World, object: GameObject, shift: Vec3) -> Option<GameObject> {
     let has_body = |object: &orogen_core::ObjectRef| object.has::<CharacterController>() || object.has::<RigidBody>();
     let owner = lineage(world, object).find(has_body)?.id();
-    crate::system::with(world, |world, simulation| {
+    super::with(world, |world, simulation| {
         let simulation = simulation?;
         let handle = simulation.body_on(owner)?;
         let body = &mut simulation.bodies[handle];

@@ -1,7 +1,7 @@
 //! What is in each trigger, and what has passed through one during the step.
 //!
-//! Rapier's sensors aren't used. They test poses from before the step, sweep only dynamic bodies, and take every mesh as
-//! hollow. Here a pair is tested only in a step in which one side has moved.
+//! Rapier's sensors aren't used. They test poses from before the step, sweep only dynamic bodies, and take every mesh
+//! as hollow. Here a pair is tested only in a step in which one side has moved.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ use super::touches::Audience;
 use super::{Path, Simulation, Source};
 use crate::ccd::Cast;
 use crate::land::Land;
-use crate::query::{Piece, Reach, UNSEEN, encloses, point_cloud};
+use crate::query::{HIDDEN_FROM_QUERIES, Piece, SweptBox, encloses, point_cloud};
 
 /// A trigger and what overlaps it: a collider, or else a terrain or one kind of its scatter.
 type Key = (ColliderHandle, Option<ColliderHandle>, Source);
@@ -150,7 +150,7 @@ impl Simulation {
         pairs.retain(|&(trigger, other)| {
             other.is_none_or(|other| {
                 colliders[trigger].parent() != colliders[other].parent()
-                    && colliders[other].user_data != UNSEEN
+                    && colliders[other].user_data != HIDDEN_FROM_QUERIES
                     && self.motion.tracks[trigger].groups.test(self.motion.tracks[other].groups)
             })
         });
@@ -199,7 +199,7 @@ impl Simulation {
     ) {
         let (shape, end) = (self.rapier.colliders[trigger].shape(), self.motion.tracks[trigger].path.end);
         let (bounds, mut met) = (shape.compute_aabb(&end), BTreeMap::new());
-        let Some(around) = Reach::around(bounds.center(), bounds.half_extents()) else { return };
+        let Some(around) = SweptBox::around(bounds.center(), bounds.half_extents()) else { return };
         self.visit_pieces(world, lands, trigger, None, &around, &mut |piece: Piece| {
             let overlaps = intersect(
                 &self.motion.tracks[trigger].pose_from(around.origin),

@@ -2,12 +2,11 @@
 
 mod step;
 
-use glam::Vec2;
-use orogen_core::{Component, Object, Reflect, World};
+use orogen_core::{Component, Object, Reflect};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::prelude::RigidBody;
+use crate::driving::add_body_later;
 use crate::{are_amounts, require};
 
 /// A raycast vehicle, which drives a body along its −Z on the `wheel`s among its descendants. With no wheels, it rides
@@ -117,19 +116,4 @@ impl Component for Wheel {
             (self.lift.is_finite() && self.roll.is_finite(), "`lift` and `roll` must be finite"),
         ])
     }
-}
-
-/// Returns the player's steering and throttle. A stick held diagonally gives the full value of both.
-pub(crate) fn stick(world: &World) -> Vec2 {
-    let stick = world.input.vector("move");
-    (stick * (stick.length() / stick.abs().max_element().max(1e-6))).clamp(Vec2::NEG_ONE, Vec2::ONE)
-}
-
-/// Adds a body if the object has none. This is deferred, because a scene file may add the object's own body next.
-pub(crate) fn add_body_later(me: &mut Object, mass: f32) {
-    let object = me.id();
-    me.world.defer(move |world| {
-        world.object_mut(object).filter(|me| !me.has::<RigidBody>()).map(|me| me.with(RigidBody::new(mass)));
-        Ok(())
-    });
 }

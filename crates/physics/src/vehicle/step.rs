@@ -1,14 +1,16 @@
 //! Ray-cast vehicles in a fixed step.
 //!
-//! Each wheel is a ray, with a spring along it and a tyre at its end. The springs are sized from the body's mass, so any
-//! vehicle rests with its wheels where they were placed. Rapier's own vehicle would not see terrain, which it has only in tiles.
+//! Each wheel is a ray, with a spring along it and a tyre at its end. The springs are sized from the body's mass, so
+//! any vehicle rests with its wheels where they were placed. Rapier's own vehicle would not see terrain, which it has
+//! only in tiles.
 
 use glam::{Quat, Vec3};
 use orogen_core::{Component, GameObject, World};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{Pose, RigidBodyHandle};
 
-use super::{Vehicle, Wheel, stick};
+use super::{Vehicle, Wheel};
+use crate::driving::stick;
 use crate::frame::Frame;
 use crate::prelude::QueryFilter;
 use crate::query::Space;
@@ -41,7 +43,7 @@ struct Hub {
 
 impl Simulation {
     pub fn drive_vehicles(&mut self, world: &mut World) {
-        for (object, mut vehicle) in crate::sound_components::<Vehicle>(world, "vehicle") {
+        for (object, mut vehicle) in crate::valid_components::<Vehicle>(world, "vehicle") {
             let Some(handle) = self.body_on(object).filter(|&body| self.bodies[body].kind == Kind::Dynamic) else {
                 continue;
             };
@@ -86,7 +88,7 @@ impl Simulation {
     }
 
     fn drive(&mut self, world: &mut World, handle: RigidBodyHandle, vehicle: &mut Vehicle) {
-        self.index_fresh();
+        self.index_recent_colliders();
         let (mut hubs, delta) = (self.hubs(world, handle), self.rapier.integration_parameters.dt);
         let (theirs, object) = (&self.rapier.bodies[handle], self.bodies[handle].object);
         let (pose, center) = (*theirs.position(), theirs.center_of_mass());

@@ -42,9 +42,9 @@ impl Boat {
 
     /// Returns the valid boats, sorted by object, with the player's input applied.
     pub(super) fn take_input(world: &mut World) -> Vec<(GameObject, Self)> {
-        let mut boats = crate::sound_components::<Self>(world, "boat");
+        let mut boats = crate::valid_components::<Self>(world, "boat");
         for (_, boat) in boats.iter_mut().filter(|(_, boat)| boat.player_input) {
-            [boat.steer, boat.throttle] = crate::vehicle::stick(world).into();
+            [boat.steer, boat.throttle] = crate::driving::stick(world).into();
         }
         boats.sort_unstable_by_key(|(object, _)| *object);
         boats
@@ -78,7 +78,7 @@ impl Boat {
 
 impl Component for Boat {
     fn on_add(me: &mut orogen_core::Object) {
-        crate::vehicle::add_body_later(me, 300.0);
+        crate::driving::add_body_later(me, 300.0);
     }
 
     fn check(&self) -> Result<(), String> {

@@ -1,7 +1,7 @@
 //! Buoyancy and the drag of water.
 //!
-//! A body's volume is cut into cells. Each is pushed up by the weight of the water that it displaces, and dragged towards
-//! the water's velocity. A cell goes under gradually, so an upright box displaces exactly what Archimedes says.
+//! A body's volume is cut into cells. Each is pushed up by the weight of the water that it displaces, and dragged
+//! towards the water's velocity. A cell goes under gradually, so an upright box displaces exactly what Archimedes says.
 
 mod boat;
 
@@ -84,7 +84,7 @@ impl Simulation {
         );
         let has_any = !seen.0.is_empty() || world.find_with::<River>().is_some();
         if (std::mem::replace(&mut self.waters.any, has_any) || has_any) && seen != self.waters.seen {
-            self.upheavals += 1;
+            self.environment_version += 1;
             let sleeping = self.rapier.bodies.iter().filter(|(_, body)| body.is_dynamic() && body.is_sleeping());
             Vec::from_iter(sleeping.map(|(handle, _)| handle)).into_iter().for_each(|handle| self.wake(handle));
         }

@@ -4,7 +4,7 @@ use mlua::{BorrowedStr, FromLua, Lua, MetaMethod, Table, UserData, UserDataField
 use orogen_audio::prelude::{self as audio, Audio, AudioClip, AudioSource, Music, SoundId};
 use orogen_core::{Handle, World};
 
-use super::{Api, Owner, add_members, options_of, strictly};
+use super::{Api, Owner, add_members, options_of, raising_failures};
 use crate::direct::{indirect, tagged};
 use crate::fault::Outcome;
 use crate::field::FieldValue;
@@ -35,11 +35,11 @@ impl FromLua for Playing {
 }
 
 /// An argument that is a sound, or an `audio_source` whose current sound is meant.
-struct Heard(audio::Sound);
+struct SoundOrSource(audio::Sound);
 
-indirect!(Playing, Heard);
+indirect!(Playing, SoundOrSource);
 
-impl FromLua for Heard {
+impl FromLua for SoundOrSource {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         Ok(Self(
             View::owner_of(&value)
@@ -88,11 +88,12 @@ fn play(vm: &Vm, (source, options): (Value, Option<Table>)) -> Outcome<Playing> 
         (source.looping, place) = (options.raw_get("loop")?, options.raw_get("at")?);
     }
     let played = match place {
-        Value::Nil => strictly(&mut world, |world| world.play_sound(source)),
-        Value::LightUserData(object) => strictly(&mut world, |world| world.play_sound_on(source, Id::of(object))),
-        point => {
-            V3::from_lua(point, &vm.lua).map(|V3(at)| strictly(&mut world, |world| world.play_sound_at(source, at)))?
+        Value::Nil => raising_failures(&mut world, |world| world.play_sound(source)),
+        Value::LightUserData(object) => {
+            raising_failures(&mut world, |world| world.play_sound_on(source, Id::of(object)))
         }
+        point => V3::from_lua(point, &vm.lua)
+            .map(|V3(at)| raising_failures(&mut world, |world| world.play_sound_at(source, at)))?,
     };
     played.map(Playing)
 }
@@ -104,7 +105,7 @@ fn play_music(vm: &Vm, (source, options): (Value, Option<Table>)) -> Outcome<Pla
         (music.volume, music.fade) = (number(&options, "volume", music.volume)?, number(&options, "fade", music.fade)?);
         music.looping = options.raw_get::<Option<bool>>("loop")?.unwrap_or(music.looping);
     }
-    strictly(&mut *vm.world()?, |world| world.play_music(music)).map(Playing)
+    raising_failures(&mut *vm.world()?, |world| world.play_music(music)).map(Playing)
 }
 
 /// Binds the methods that `Sound` and `audio_source` share.
@@ -112,22 +113,22 @@ fn controls(api: &mut Api) {
     api.function(
         "stop(fade: number?)",
         "Ends it, over so many seconds.",
-        |world, (Heard(sound), fade): (_, Option<f32>)| {
-            strictly(world, |world| world.stop_sound(sound, fade.unwrap_or(0.0)))
+        |world, (SoundOrSource(sound), fade): (_, Option<f32>)| {
+            raising_failures(world, |world| world.stop_sound(sound, fade.unwrap_or(0.0)))
         },
     );
-    api.function("fade_in(seconds: number)", "Brings it up from silence.", |world, (Heard(sound), seconds)| {
-        strictly(world, |world| world.fade_in_sound(sound, seconds))
+    api.function("fade_in(seconds: number)", "Brings it up from silence.", |world, (SoundOrSource(sound), seconds)| {
+        raising_failures(world, |world| world.fade_in_sound(sound, seconds))
     });
-    api.function("pause()", "Holds it where it is.", |world, Heard(sound)| Ok(world.pause_sound(sound, true)));
-    api.function("resume()", "Lets it go on.", |world, Heard(sound)| Ok(world.pause_sound(sound, false)));
-    api.function("seek(seconds: number)", "Jumps to a time in its clip.", |world, (Heard(sound), seconds)| {
-        strictly(world, |world| world.seek_sound(sound, seconds))
+    api.function("pause()", "Holds it where it is.", |world, SoundOrSource(sound)| Ok(world.pause_sound(sound, true)));
+    api.function("resume()", "Lets it go on.", |world, SoundOrSource(sound)| Ok(world.pause_sound(sound, false)));
+    api.function("seek(seconds: number)", "Jumps to a time in its clip.", |world, (SoundOrSource(sound), seconds)| {
+        raising_failures(world, |world| world.seek_sound(sound, seconds))
     });
-    api.function("playing: boolean", "Whether it is neither over nor paused.", |world, Heard(sound)| {
+    api.function("playing: boolean", "Whether it is neither over nor paused.", |world, SoundOrSource(sound)| {
         Ok(world.is_playing(sound))
     });
-    api.function("time: number?", "The seconds into its clip, until it is over.", |world, Heard(sound)| {
+    api.function("time: number?", "The seconds into its clip, until it is over.", |world, SoundOrSource(sound)| {
         Ok(world.sound_position(sound))
     });
 }
@@ -135,15 +136,15 @@ fn controls(api: &mut Api) {
 pub(super) fn bind(api: &mut Api) {
     controls(api.of(Owner::Class("Sound")));
     api.function("set_volume(volume: number)", "From 0 to 16.", |world, (Playing(sound), volume)| {
-        strictly(world, |world| world.set_sound_volume(sound, volume))
+        raising_failures(world, |world| world.set_sound_volume(sound, volume))
     });
     api.function("set_pitch(pitch: number)", "From 0 to 16; 2 is an octave up.", |world, (Playing(sound), pitch)| {
-        strictly(world, |world| world.set_sound_pitch(sound, pitch))
+        raising_failures(world, |world| world.set_sound_pitch(sound, pitch))
     });
     controls(api.of(Owner::Component("audio_source")));
     api.method("play(): Sound", "Plays it from its beginning.", |me, ()| {
         let object = me.id();
-        strictly(me.world, |world| world.play_source(object)).map(Playing)
+        raising_failures(me.world, |world| world.play_source(object)).map(Playing)
     });
 
     let fields = "at: (vector | Object)?, volume: number?, pitch: number?, loop: boolean?, near: number?, range: number?, bus: string?, occlusion: number?, doppler: number?, reverb: number?";
@@ -156,7 +157,7 @@ pub(super) fn bind(api: &mut Api) {
     api.function(
         "stop_music(fade: number?)",
         "Fades the music out, by default over 1 s.",
-        |world, fade: Option<f32>| strictly(world, |world| world.stop_music(fade.unwrap_or(1.0))),
+        |world, fade: Option<f32>| raising_failures(world, |world| world.stop_music(fade.unwrap_or(1.0))),
     );
     api.value("music: Sound?", "The music that is playing.", |world| world.music().map(Playing));
     let about = "The player's volume for a bus, and whether it is muted.";

@@ -38,7 +38,7 @@ const REMOVED: [&str; 6] = ["collectgarbage", "gcinfo", "getfenv", "setfenv", "l
 const ERROR_STEPS: usize = 1000;
 
 /// The API as it was bound to one state.
-pub(crate) struct Bound {
+pub(crate) struct BoundApi {
     pub entries: Vec<Entry>,
     pub types: Vec<String>,
     /// Luau's built-in `xpcall`. `locate` is the error handler that records where an error was raised.
@@ -51,7 +51,7 @@ pub(crate) struct Bound {
     pub shared: Table,
 }
 
-impl Bound {
+impl BoundApi {
     pub fn names<'a>(&'a self, owner: Owner<'a>) -> impl Iterator<Item = &'a str> {
         self.entries.iter().filter(move |entry| entry.owner == owner).map(|entry| entry.name)
     }
@@ -70,7 +70,7 @@ impl Host {
     }
 }
 
-pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
+pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<BoundApi> {
     let mut api = Api { lua, host, owner: Owner::Globals, entries: Vec::new(), types: Vec::new() };
     for part in [
         super::object::bind,
@@ -126,7 +126,7 @@ pub(crate) fn bind(lua: &Lua, host: &Arc<Host>) -> Outcome<Bound> {
         Ok(())
     });
     let phases = [prelude.get("fixed_update")?, prelude.get("update")?, prelude.get("late_update")?];
-    Ok(Bound { entries: api.entries, types: api.types, xpcall, locate, phases, over_globals, shared })
+    Ok(BoundApi { entries: api.entries, types: api.types, xpcall, locate, phases, over_globals, shared })
 }
 
 fn run_prelude(api: &Api) -> Outcome<Table> {

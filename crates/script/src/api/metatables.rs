@@ -10,7 +10,7 @@ use orogen_core::reflect::Key;
 use orogen_core::{ComponentType, World, suggest, to_euler_degrees};
 use orogen_scene::Color;
 
-use super::{Api, Atom, Kept, OBJECT, Owner, components, reach};
+use super::{Api, Atom, OBJECT, Owner, Storable, components, reach};
 use crate::direct::{Answer, Argument, Arguments, Direct, FromArguments, Plain, Raw, Reply, Runtime, Status, Tag};
 use crate::fault::Outcome;
 use crate::reflect::{Step, View};
@@ -44,8 +44,8 @@ struct ByKey<const IS_SET: bool, M, F> {
 
 impl<const IS_SET: bool, M, F> Direct for ByKey<IS_SET, M, F>
 where
-    M: Fn(&Host, Atom, &mut Arguments) -> Option<usize> + Kept,
-    F: Fn(&Host, Key, Arguments) -> Answer + Copy + Kept,
+    M: Fn(&Host, Atom, &mut Arguments) -> Option<usize> + Storable,
+    F: Fn(&Host, Key, Arguments) -> Answer + Copy + Storable,
 {
     #[inline(always)]
     fn call(&self, host: &Host, mut arguments: Arguments) -> Status {
@@ -66,8 +66,8 @@ where
 fn by_key<const IS_SET: bool>(
     api: &Api,
     general: Function,
-    member: impl Fn(&Host, Atom, &mut Arguments) -> Option<usize> + Kept,
-    other: impl Fn(&Host, Key, Arguments) -> Answer + Copy + Kept,
+    member: impl Fn(&Host, Atom, &mut Arguments) -> Option<usize> + Storable,
+    other: impl Fn(&Host, Key, Arguments) -> Answer + Copy + Storable,
 ) -> Function {
     api.with_direct(general, Arc::new(ByKey::<IS_SET, _, _> { member, other }))
 }

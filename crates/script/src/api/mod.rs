@@ -33,7 +33,7 @@ use std::sync::Arc;
 use mlua::{BorrowedStr, FromLuaMulti, Function, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
 use orogen_core::{Component, GameObject, Object, World, suggest};
 
-pub(crate) use install::{Bound, UNFOLDED_GLOBALS, bind};
+pub(crate) use install::{BoundApi, UNFOLDED_GLOBALS, bind};
 pub(crate) use names::{Atom, Names};
 
 use crate::direct::{Direct, FromArguments, IntoReply, Plain, Runtime};
@@ -136,7 +136,7 @@ fn object_name(name: &str) -> Outcome<&str> {
 }
 
 /// Runs `work`, and turns whatever it reports to [`World::fail`] into an error at the script's line.
-fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome<R> {
+fn raising_failures<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome<R> {
     let earlier = world.take_failures();
     let result = work(world);
     let own = world.take_failures();
@@ -148,16 +148,16 @@ fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome
 const CALL_STEPS: usize = 8;
 
 /// The bounds on a closure that a Luau state stores.
-trait Kept: Send + Sync + 'static {}
-impl<T: Send + Sync + 'static> Kept for T {}
+trait Storable: Send + Sync + 'static {}
+impl<T: Send + Sync + 'static> Storable for T {}
 
 /// The arguments of a binding that runs no Luau.
-trait Taken: FromLuaMulti + FromArguments {}
-impl<T: FromLuaMulti + FromArguments> Taken for T {}
+trait BindingArguments: FromLuaMulti + FromArguments {}
+impl<T: FromLuaMulti + FromArguments> BindingArguments for T {}
 
 /// The result of a binding that runs no Luau.
-trait Given: IntoLuaMulti + IntoReply {}
-impl<T: IntoLuaMulti + IntoReply> Given for T {}
+trait BindingResult: IntoLuaMulti + IntoReply {}
+impl<T: IntoLuaMulti + IntoReply> BindingResult for T {}
 
 struct Api<'a> {
     lua: &'a Lua,
@@ -187,7 +187,10 @@ impl Api<'_> {
         self.entries.push(Entry { owner: self.owner, name, signature, about, is_property, function, setter: None });
     }
 
-    fn create<A: FromLuaMulti, R: IntoLuaMulti>(&self, work: impl Fn(&Lua, &Host, A) -> Outcome<R> + Kept) -> Function {
+    fn create<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        work: impl Fn(&Lua, &Host, A) -> Outcome<R> + Storable,
+    ) -> Function {
         let host = self.host.clone();
         let call = move |lua: &Lua, arguments| {
             host.budget.charge(CALL_STEPS);
@@ -205,7 +208,10 @@ impl Api<'_> {
     }
 
     /// Makes a binding of `work`, which must run no Luau. The binding has a direct path if its types allow one.
-    fn on_host<A: Taken, R: Given>(&self, work: impl Fn(&Host, A) -> Outcome<R> + Kept) -> Binding {
+    fn on_host<A: BindingArguments, R: BindingResult>(
+        &self,
+        work: impl Fn(&Host, A) -> Outcome<R> + Storable,
+    ) -> Binding {
         let work = Arc::new(work);
         let shared = work.clone();
         let general = self.create(move |_, host, arguments| shared(host, arguments));
@@ -220,7 +226,10 @@ impl Api<'_> {
         Binding { function: self.with_direct(general, direct.clone()), direct: Some(direct) }
     }
 
-    fn on_world<A: Taken, R: Given>(&self, work: impl Fn(&mut World, A) -> Outcome<R> + Kept) -> Binding {
+    fn on_world<A: BindingArguments, R: BindingResult>(
+        &self,
+        work: impl Fn(&mut World, A) -> Outcome<R> + Storable,
+    ) -> Binding {
         self.on_host(move |host, arguments| {
             let mut world = host.world()?;
             let (departures, outcome) = (world.departures(), work(&mut world, arguments));
@@ -231,16 +240,19 @@ impl Api<'_> {
         })
     }
 
-    fn on_object<A: Taken, R: Given>(&self, work: impl Fn(&mut Object, A) -> Outcome<R> + Kept) -> Binding {
+    fn on_object<A: BindingArguments, R: BindingResult>(
+        &self,
+        work: impl Fn(&mut Object, A) -> Outcome<R> + Storable,
+    ) -> Binding {
         self.on_world(move |world, (Id(object), arguments): (Id, A)| work(&mut reach(world, object)?, arguments))
     }
 
     /// Binds a function that needs no world, and so works at the top level of a file too.
-    fn pure<A: Taken, R: Given>(
+    fn pure<A: BindingArguments, R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(A) -> Outcome<R> + Kept,
+        work: impl Fn(A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.on_host(move |_, arguments| work(arguments)));
     }
@@ -250,60 +262,60 @@ impl Api<'_> {
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(&Vm, A) -> Outcome<R> + Kept,
+        work: impl Fn(&Vm, A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.create(move |lua, _, arguments| Vm::of(lua).deeper(|vm| work(vm, arguments))));
     }
 
-    fn function<A: Taken, R: Given>(
+    fn function<A: BindingArguments, R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(&mut World, A) -> Outcome<R> + Kept,
+        work: impl Fn(&mut World, A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.on_world(work));
     }
 
     /// Binds a method of an object, or of one of its components.
-    fn method<A: Taken, R: Given>(
+    fn method<A: BindingArguments, R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(&mut Object, A) -> Outcome<R> + Kept,
+        work: impl Fn(&mut Object, A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.on_object(work));
     }
 
     /// Binds a property of a library.
-    fn value<R: Given>(
+    fn value<R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        get: impl Fn(&World) -> R + Kept,
+        get: impl Fn(&World) -> R + Storable,
     ) -> &mut Self {
         self.function(head, about, move |world, ()| Ok(get(world)));
         self
     }
 
     /// Binds a property of an object, or of one of its components.
-    fn property<R: Given>(
+    fn property<R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        get: impl Fn(&Object) -> R + Kept,
+        get: impl Fn(&Object) -> R + Storable,
     ) -> &mut Self {
         self.method(head, about, move |me, ()| Ok(get(me)));
         self
     }
 
     /// Adds a setter to the last [`value`](Self::value).
-    fn set_value<V: Taken>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Kept) {
+    fn set_value<V: BindingArguments>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Storable) {
         let setter = self.on_world(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
     }
 
     /// Adds a setter to the last [`property`](Self::property).
-    fn set<V: Taken>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Kept) {
+    fn set<V: BindingArguments>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Storable) {
         let setter = self.on_object(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
     }

@@ -21,7 +21,7 @@ impl Atom {
 
 /// The indices of the entries that share one name.
 #[derive(Default)]
-struct Namesakes {
+struct EntriesByName {
     /// The entry of the `Object` class, which is looked up most often.
     of_objects: Option<usize>,
     all: SmallVec<[(Owner<'static>, usize); 1]>,
@@ -30,7 +30,7 @@ struct Namesakes {
 #[derive(Default)]
 pub(crate) struct Names {
     atoms: FxHashMap<&'static str, Atom>,
-    namesakes: Vec<Namesakes>,
+    namesakes: Vec<EntriesByName>,
 }
 
 impl Names {
@@ -38,7 +38,7 @@ impl Names {
         let mut names = Self::default();
         for (place, entry) in entries.iter().enumerate() {
             let Atom(atom) = *names.atoms.entry(entry.name).or_insert_with(|| {
-                names.namesakes.push(Namesakes::default());
+                names.namesakes.push(EntriesByName::default());
                 Atom(names.namesakes.len() as i16 - 1)
             });
             let namesakes = &mut names.namesakes[atom as usize];

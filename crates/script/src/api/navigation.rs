@@ -4,7 +4,7 @@ use mlua::{FromLua, Lua, Value};
 use orogen_core::GameObject;
 use orogen_navigation::prelude::*;
 
-use super::{Api, Owner, part, reach, strictly};
+use super::{Api, Owner, part, raising_failures, reach};
 use crate::direct::{Argument, Raw};
 use crate::values::{Id, V3, expected};
 
@@ -62,12 +62,12 @@ pub(super) fn bind(api: &mut Api) {
         head,
         "The corners of the best way, or nil if there is none.",
         move |world, (V3(from), V3(to), agent)| {
-            strictly(world, |world| world.find_path(from, to, sized_as(agent)).map(points))
+            raising_failures(world, |world| world.find_path(from, to, sized_as(agent)).map(points))
         },
     );
     let about = "The nearest place to stand, if there is one within a few metres.";
     api.function("nearest(point: vector, agent: Object?): vector?", about, move |world, (V3(point), agent)| {
-        strictly(world, |world| world.nearest_walkable(point, sized_as(agent)).map(V3))
+        raising_failures(world, |world| world.nearest_walkable(point, sized_as(agent)).map(V3))
     });
     api.value("show: boolean", "Whether the mesh and the agents' ways are drawn.", |world| world.shows_navigation())
         .set_value(|world, show| Ok(world.show_navigation(show)));

@@ -6,7 +6,7 @@ use orogen_core::{GameObject, LayerMask, Object, World};
 use orogen_physics::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Api, OBJECT, Owner, options_of, part, strictly};
+use super::{Api, OBJECT, Owner, options_of, part, raising_failures};
 use crate::direct::{Argument, Raw, Reply};
 use crate::fault::Outcome;
 use crate::values::{Id, Real, Turn, V3, ids};
@@ -92,7 +92,7 @@ type PushAt = fn(&mut World, GameObject, Vec3, Vec3);
 fn pushing(push: Push, push_at: PushAt) -> impl Fn(&mut Object, (V3, Option<V3>)) -> Outcome {
     move |me, (V3(amount), point)| {
         let object = me.id();
-        strictly(me.world, |world| match point {
+        raising_failures(me.world, |world| match point {
             Some(V3(point)) => push_at(world, object, amount, point),
             None => push(world, object, amount),
         })
@@ -102,7 +102,7 @@ fn pushing(push: Push, push_at: PushAt) -> impl Fn(&mut Object, (V3, Option<V3>)
 fn turning(turn: Push) -> impl Fn(&mut Object, V3) -> Outcome {
     move |me, V3(amount)| {
         let object = me.id();
-        strictly(me.world, |world| turn(world, object, amount))
+        raising_failures(me.world, |world| turn(world, object, amount))
     }
 }
 
@@ -121,24 +121,24 @@ pub(super) fn bind(api: &mut Api) {
     let head = "raycast(from: vector, direction: vector, options: QueryOptions?): Hit?";
     api.function(head, "What a ray meets first.", |world, (V3(from), V3(direction), options)| {
         let (distance, filter) = query(world, &options)?;
-        strictly(world, |world| world.raycast(from, direction, distance, filter).map(hit))
+        raising_failures(world, |world| world.raycast(from, direction, distance, filter).map(hit))
     });
     let head = "raycast_all(from: vector, direction: vector, options: QueryOptions?): { Hit }";
     api.function(head, "All that a ray meets, the nearest first.", |world, (V3(from), V3(direction), options)| {
         let (distance, filter) = query(world, &options)?;
-        let hits = strictly(world, |world| world.raycast_all(from, direction, distance, filter))?;
+        let hits = raising_failures(world, |world| world.raycast_all(from, direction, distance, filter))?;
         Ok(hits.into_iter().map(hit).collect::<Vec<_>>())
     });
     let head = "shape_cast(shape: Volume, from: vector, direction: vector, options: QueryOptions?): Hit?";
     api.function(head, "What a moving shape meets first.", |world, (shape, V3(from), V3(direction), options)| {
         let (distance, filter) = query(world, &options)?;
         let volume = volume(&shape)?;
-        strictly(world, |world| world.shape_cast(volume, from, direction, distance, filter).map(hit))
+        raising_failures(world, |world| world.shape_cast(volume, from, direction, distance, filter).map(hit))
     });
     let head = "overlap(shape: Volume, center: vector, options: QueryOptions?): { Object }";
     api.function(head, "All that a shape overlaps.", |world, (shape, V3(center), options)| {
         let (filter, volume) = (query(world, &options)?.1, volume(&shape)?);
-        strictly(world, |world| ids(world.overlap(volume, center, filter).into_iter()))
+        raising_failures(world, |world| ids(world.overlap(volume, center, filter).into_iter()))
     });
     let head = "pick(pixel: vector, options: QueryOptions?): Hit?";
     api.function(head, "What is seen at a pixel, such as `input.cursor`.", |world, (V3(pixel), options)| {

@@ -8,7 +8,7 @@ use orogen_core::{GameObject, World};
 use orogen_scene::prefab::Prefabs;
 use orogen_scene::{Color, DebugLines, SceneId, SceneLoading, Scenes, Tagged};
 
-use super::{Api, Owner, components, object_name, options_of, reach, strictly};
+use super::{Api, Owner, components, object_name, options_of, raising_failures, reach};
 use crate::component::Script;
 use crate::direct::indirect;
 use crate::fault::Outcome;
@@ -176,11 +176,11 @@ pub(super) fn bind(api: &mut Api) {
     api.value("frame: number", "How many frames are complete.", |world| world.time.frame_count());
     api.value("fps: number", "Frames a second, smoothed.", |world| world.time.fps());
     api.value("scale: number", "How fast game time runs, from 0, which pauses, to 100.", |world| world.time.scale())
-        .set_value(|world, scale| strictly(world, |world| world.time.set_scale(scale)));
+        .set_value(|world, scale| raising_failures(world, |world| world.time.set_scale(scale)));
     api.value("fixed_step: number", "The seconds between calls of `fixed_update`, from 0.0001 to 10.", |world| {
         world.time.fixed_step()
     })
-    .set_value(|world, step| strictly(world, |world| world.time.set_fixed_step(step)));
+    .set_value(|world, step| raising_failures(world, |world| world.time.set_fixed_step(step)));
 
     let white = |color: Option<Tint>| color.map_or(Color::WHITE, |color| color.0);
     api.of(Owner::Library("draw"));

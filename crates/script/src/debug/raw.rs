@@ -82,7 +82,8 @@ impl Frame {
     /// Returns the name and the value of the variable in a slot, if the slot exists.
     pub(super) fn get(&self, lua: &Lua, slot: Slot) -> Option<(String, Value)> {
         let mut name = None;
-        // SAFETY: `exec_raw` runs this as a C function. Luau checks the slot, and pushes a value only if it gives a name.
+        // SAFETY: `exec_raw` runs this as a C function. Luau checks the slot, and pushes a value only if it gives a
+        // name.
         let read = unsafe {
             lua.exec_raw::<(Value, Value)>((), |state| {
                 let Some(level) = self.push_function(state) else { return };

@@ -113,11 +113,11 @@ pub(crate) struct Debugging {
     /// Whether stops are suppressed, as they are while console code or a condition runs.
     pub(super) is_muted: AtomicBool,
     pub(super) console: OnceLock<Table>,
-    trail: Mutex<Trail>,
+    trail: Mutex<StepTracker>,
 }
 
 #[derive(Default)]
-struct Trail {
+struct StepTracker {
     last: Place,
     /// Whether `last` began a line, as opposed to returning to one from a call or a yield.
     is_new_line: bool,
@@ -161,7 +161,7 @@ impl Debugging {
     }
 }
 
-impl Trail {
+impl StepTracker {
     /// Whether the current step ends at the instruction `last`, provided that it is in a script.
     fn ends_step(&mut self) -> bool {
         let Some(step) = &mut self.step else { return false };

@@ -162,7 +162,8 @@ impl Arguments<'_> {
             Ok(None) => return Status::DECLINED,
             Ok(Some(Ok(Reply::Nothing))) => return Status(0),
             Ok(Some(Ok(reply))) => {
-                // SAFETY: there are arguments only in a call from Luau, which gives a C function room for 20 more values.
+                // SAFETY: there are arguments only in a call from Luau, which gives a C function room for 20 more
+                // values.
                 unsafe { push(self.state, reply) };
                 return Status(1);
             }
@@ -194,12 +195,12 @@ unsafe extern "C-unwind" fn call<D: Direct>(state: *mut lua_State) -> c_int {
 /// The position of the loop over a phase's scripts, and its interrupt flag. They are in a Luau buffer, so that both
 /// Luau and Rust can access them without a call.
 #[derive(Default)]
-pub(crate) struct TurnCell {
+pub(crate) struct LoopCursor {
     words: AtomicPtr<[AtomicU32; 2]>,
     buffer: OnceLock<Buffer>,
 }
 
-impl TurnCell {
+impl LoopCursor {
     /// Creates the buffer. No script may run before this.
     pub fn create(&self, lua: &Lua) -> mlua::Result<Buffer> {
         let new = lua.create_buffer([0; 8])?;

@@ -16,7 +16,7 @@ use orogen_core::GameObject;
 use orogen_scene::Color;
 
 pub(crate) use convert::{Argument, FromArguments, IntoReply, indirect};
-pub(crate) use ffi::{Plain, Runtime, Status, TurnCell, host_of};
+pub(crate) use ffi::{LoopCursor, Plain, Runtime, Status, host_of};
 pub(crate) use stack::{Arguments, TableArgument, Tag, Tagged, tagged};
 
 use crate::fault::Outcome;

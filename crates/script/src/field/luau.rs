@@ -37,7 +37,8 @@ impl FieldValue {
         read(value, 0, &mut { MAX_VALUES })
     }
 
-    /// A copy that leaves out what is not plain data, such as functions, scripts and metatables. `None` if nothing is left.
+    /// A copy that leaves out what is not plain data, such as functions, scripts and metatables. `None` if nothing is
+    /// left.
     pub(crate) fn read_plain_part(value: &Value) -> Option<Self> {
         read_plain_part(value, &mut Vec::new(), &mut { MAX_VALUES })
     }

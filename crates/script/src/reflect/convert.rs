@@ -10,7 +10,7 @@ use orogen_core::reflect::{Value, shortest};
 use orogen_scene::Color;
 use serde::Deserialize;
 
-use super::{Described, Target, Type, View};
+use super::{Target, Type, TypeSet, View};
 use crate::direct::tagged;
 use crate::fault::Outcome;
 use crate::field::MAX_DEPTH;
@@ -19,7 +19,7 @@ use crate::vm::Vm;
 
 pub(super) struct Converter<'a> {
     pub vm: &'a Vm,
-    pub types: &'a Described,
+    pub types: &'a TypeSet,
 }
 
 impl Converter<'_> {

@@ -10,5 +10,5 @@ mod types;
 mod view;
 
 pub(crate) use target::Target;
-pub(crate) use types::{Described, Member, Type};
+pub(crate) use types::{Member, Type, TypeSet};
 pub(crate) use view::{Step, View};

@@ -15,7 +15,7 @@ use orogen_core::{
 use orogen_scene::editing::assign_definition;
 use orogen_scene::{Environment, Scenes};
 
-use super::Described;
+use super::TypeSet;
 use crate::api::reach;
 use crate::fault::Outcome;
 use crate::vm::{Vm, confine, lock};
@@ -63,10 +63,10 @@ impl Target {
         Ok(world.registry().section_of(asset).ok_or_else(no_fields)?)
     }
 
-    pub(super) fn described(&self, vm: &Vm, world: &World) -> Outcome<Arc<Described>> {
+    pub(super) fn described(&self, vm: &Vm, world: &World) -> Outcome<Arc<TypeSet>> {
         let mut all = lock(&vm.described);
         let mut of = |key, schema: &dyn Fn(&mut _) -> _| {
-            all.entry(key).or_insert_with(|| Described::of(|generator| vec![schema(generator)]).into()).clone()
+            all.entry(key).or_insert_with(|| TypeSet::of(|generator| vec![schema(generator)]).into()).clone()
         };
         match self {
             Self::Component(_, place) => {

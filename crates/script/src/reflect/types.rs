@@ -23,7 +23,7 @@ pub(crate) enum Type {
     List(Box<Type>),
     Map(Box<Type>),
     Record(Vec<Member>),
-    /// One of [`Described::named`].
+    /// One of [`TypeSet::named`].
     Named(String),
     Union(Vec<Type>),
 }
@@ -37,12 +37,12 @@ pub(crate) struct Member {
 }
 
 /// Some root types, and the named types that they refer to.
-pub(crate) struct Described {
+pub(crate) struct TypeSet {
     pub roots: Vec<Type>,
     pub named: BTreeMap<String, Type>,
 }
 
-impl Described {
+impl TypeSet {
     pub fn of(schemas: impl FnOnce(&mut SchemaGenerator) -> Vec<Schema>) -> Self {
         let mut generator = SchemaGenerator::default();
         let roots = schemas(&mut generator).iter().map(|schema| Type::of(schema.as_value())).collect();

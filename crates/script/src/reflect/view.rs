@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::convert::Converter;
-use super::{Described, Target, Type};
+use super::{Target, Type, TypeSet};
 use crate::api::{Atom, Owner};
 use crate::direct::{Raw, Reply, Tagged, indirect, tagged};
 use crate::fault::Outcome;
@@ -130,7 +130,7 @@ impl View {
         &self,
         vm: &Vm,
         world: &World,
-        types: &'a Described,
+        types: &'a TypeSet,
     ) -> Outcome<(&'a Type, Option<&'a serde_json::Value>)> {
         let (mut kind, mut default) = (&types.roots[0], None);
         for (depth, step) in self.path.iter().enumerate() {

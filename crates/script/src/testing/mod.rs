@@ -261,7 +261,8 @@ impl ScriptTest {
         Ok(enter(world, |vm| vm.outermost(|| prepare(vm)))??)
     }
 
-    /// Runs the test, if it is due, until it next waits. Call it before the first frame and after each step that it asks for.
+    /// Runs the test, if it is due, until it next waits. Call it before the first frame and after each step that it
+    /// asks for.
     pub fn resume(&mut self, world: &mut World) -> Result<TestStep> {
         let now = (world.time.frame_count(), world.time.uptime());
         let (frame, elapsed) = std::mem::replace(&mut self.seen, now);

@@ -47,14 +47,14 @@ impl Default for ScriptLimits {
 pub(crate) struct Budget {
     steps: AtomicU64,
     /// The step count at which the limits are next checked.
-    next_look: AtomicU64,
+    next_check: AtomicU64,
     /// The position in the loop over a phase's scripts that `steps` belongs to.
     turn: AtomicUsize,
-    seldom: Mutex<Seldom>,
+    seldom: Mutex<ColdState>,
 }
 
 #[derive(Default)]
-struct Seldom {
+struct ColdState {
     limits: Option<ScriptLimits>,
     /// The current memory limit in bytes.
     memory: usize,
@@ -92,7 +92,7 @@ impl Clock {
 }
 
 impl Budget {
-    const LOOK_EVERY: u64 = 64;
+    const CHECK_EVERY: u64 = 64;
 
     pub fn limits(&self) -> ScriptLimits {
         lock(&self.seldom).limits.unwrap_or_default()
@@ -118,7 +118,7 @@ impl Budget {
 
     /// Runs `work` with a separate budget, and then restores the budget of the interrupted call.
     pub fn aside<R>(&self, lua: &Lua, turn: usize, work: impl FnOnce() -> R) -> R {
-        let counts = (self.steps.load(Relaxed), self.next_look.load(Relaxed), self.turn.load(Relaxed));
+        let counts = (self.steps.load(Relaxed), self.next_check.load(Relaxed), self.turn.load(Relaxed));
         let mut seldom = lock(&self.seldom);
         let before = (seldom.exceeded.take(), std::mem::take(&mut seldom.ignores_clock));
         drop(seldom);
@@ -128,7 +128,7 @@ impl Budget {
         let seldom = &mut *lock(&self.seldom);
         (seldom.exceeded, seldom.ignores_clock) = before;
         self.steps.store(counts.0, Relaxed);
-        self.next_look.store(counts.1, Relaxed);
+        self.next_check.store(counts.1, Relaxed);
         self.turn.store(counts.2, Relaxed);
         result
     }
@@ -138,7 +138,7 @@ impl Budget {
     pub fn begin(&self, turn: usize) {
         self.turn.store(turn, Relaxed);
         self.steps.store(0, Relaxed);
-        self.next_look.store(Self::LOOK_EVERY, Relaxed);
+        self.next_check.store(Self::CHECK_EVERY, Relaxed);
     }
 
     /// Counts work that the engine does for a script.
@@ -147,11 +147,11 @@ impl Budget {
         self.steps.store(self.steps.load(Relaxed) + steps as u64, Relaxed);
     }
 
-    /// Whether a [`look`](Self::look) is due. Each script in a phase's loop has its own budget, which starts when this
-    /// first sees the loop's new position.
+    /// Whether a [`check`](Self::check) is due. Each script in a phase's loop has its own budget, which starts when
+    /// this first sees the loop's new position.
     #[inline]
-    pub fn is_look_due(&self, turn: impl FnOnce() -> usize) -> bool {
-        if self.steps.load(Relaxed) < self.next_look.load(Relaxed) {
+    pub fn is_check_due(&self, turn: impl FnOnce() -> usize) -> bool {
+        if self.steps.load(Relaxed) < self.next_check.load(Relaxed) {
             return false;
         }
         let turn = turn();
@@ -164,13 +164,13 @@ impl Budget {
 
     /// Checks the limits, and returns an error if one is exceeded.
     #[cold]
-    pub fn look(&self, lua: &Lua) -> Outcome {
+    pub fn check(&self, lua: &Lua) -> Outcome {
         let (mut seldom, steps) = (lock(&self.seldom), self.steps.load(Relaxed));
         if let Some(problem) = &seldom.exceeded {
             return Err(problem.clone().into());
         }
-        let is_first = self.next_look.load(Relaxed) == Self::LOOK_EVERY;
-        self.next_look.store(steps + Self::LOOK_EVERY, Relaxed);
+        let is_first = self.next_check.load(Relaxed) == Self::CHECK_EVERY;
+        self.next_check.store(steps + Self::CHECK_EVERY, Relaxed);
         let clock = Clock::after(seldom.clock.filter(|_| !is_first));
         seldom.clock = Some(clock);
         let (limits, spent) = (seldom.limits.unwrap_or_default(), clock.spent());
@@ -199,7 +199,7 @@ impl Budget {
 
     fn exceed_at(&self, mut problem: Problem) -> Fault {
         problem.message.insert_str(0, "the script was stopped: ");
-        self.next_look.store(0, Relaxed);
+        self.next_check.store(0, Relaxed);
         lock(&self.seldom).exceeded.get_or_insert(problem).clone().into()
     }
 
@@ -216,7 +216,7 @@ impl Budget {
 
     #[inline]
     pub fn is_exceeded(&self) -> bool {
-        self.next_look.load(Relaxed) == 0
+        self.next_check.load(Relaxed) == 0
     }
 
     /// Ends the outermost call, and returns the error of the limit that it exceeded, if any.

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex};
 use mlua::{Table, Value};
 use orogen_core::{Handle, Problem, Result};
 
+use super::phases::meant_callback;
 use super::{Vm, lock};
 use crate::fault::{Outcome, at};
 use crate::field::{Declared, FieldValue, MAX_DEPTH, ScriptField};
 use crate::file::Module;
-use crate::near_miss::meant_callback;
 use crate::values::{held, kind_of};
 
 type Defaults = BTreeMap<String, Value>;
@@ -33,7 +33,7 @@ pub(crate) struct Class {
 }
 
 /// A class, with the table and the defaults of its reloaded file.
-pub(super) type Remade = (Arc<Class>, Table, Defaults);
+pub(super) type ReloadedClass = (Arc<Class>, Table, Defaults);
 
 impl Vm {
     pub(super) fn class(&self, source: &Handle<Module>) -> Outcome<Arc<Class>> {
@@ -123,7 +123,7 @@ impl Vm {
         Ok(Value::Table(copy))
     }
 
-    pub(super) fn remake_classes(&self, files: &BTreeSet<PathBuf>) -> Outcome<Vec<Remade>> {
+    pub(super) fn remake_classes(&self, files: &BTreeSet<PathBuf>) -> Outcome<Vec<ReloadedClass>> {
         let classes: Vec<_> =
             files.iter().filter_map(|file| lock(&self.instances).classes.get(file).cloned()).collect();
         let remake = |class: Arc<Class>| {
@@ -135,7 +135,7 @@ impl Vm {
 
     /// Switches instances to their reloaded code. A field that is still at its default, and was not set by the scene,
     /// takes the new default. Other fields are kept.
-    pub(super) fn adopt(&self, classes: Vec<Remade>) {
+    pub(super) fn adopt(&self, classes: Vec<ReloadedClass>) {
         let (instances, mut reloaded) = (lock(&self.instances).all(), Vec::new());
         for (class, table, defaults) in classes {
             lock(&class.missed).clear();

@@ -66,12 +66,12 @@ impl Instance {
 }
 
 /// A component's handle to its instance, which also keeps the Luau state open.
-pub(crate) struct Live {
+pub(crate) struct InstanceHandle {
     instance: Arc<Instance>,
     lua: Lua,
 }
 
-impl Live {
+impl InstanceHandle {
     /// Marks the instance as leaving, and returns it for [`Vm::stop`].
     pub fn leave(&self) -> Arc<Instance> {
         self.instance.is_leaving.store(true, Relaxed);
@@ -97,7 +97,7 @@ impl Live {
 }
 
 /// A component may be overwritten without `on_destroy`, and its script must then stop running.
-impl Drop for Live {
+impl Drop for InstanceHandle {
     fn drop(&mut self) {
         if !self.instance.is_leaving.load(Relaxed) {
             self.instance.reach(Stage::Removed);
@@ -171,7 +171,7 @@ impl Vm {
         };
         let instance = made.map_err(|problem| self.report(problem, object)).ok()?;
         let world = self.lent();
-        let live = Live { instance, lua: self.lua.clone() };
+        let live = InstanceHandle { instance, lua: self.lua.clone() };
         Some(world.get::<Script>(object)?.entries.get(place)?.live.get_or_init(|| live).instance.clone())
     }
 

@@ -29,18 +29,17 @@ use orogen_core::{AnyHandle, AssetId, Assets, Problem, Result, World};
 use rustc_hash::FxHashMap;
 
 pub use budget::ScriptLimits;
-pub(crate) use instances::{Instance, Live};
+pub(crate) use instances::{Instance, InstanceHandle};
 pub(crate) use messages::receivers;
 pub(crate) use modules::confine;
-pub(crate) use phases::CALLBACKS;
 pub(crate) use saving::SavedScripts;
 pub(crate) use tasks::Task;
 
-use crate::api::{self, Bound, Names};
+use crate::api::{self, BoundApi, Names};
 use crate::chunks::ChunkNames;
-use crate::direct::{Runtime, TurnCell};
+use crate::direct::{LoopCursor, Runtime};
 use crate::fault::{Fault, Outcome, unhandled};
-use crate::reflect::Described;
+use crate::reflect::TypeSet;
 
 /// Locks a mutex, ignoring poison. These locks are never contended, as only the thread that has the world runs its
 /// scripts. No lock is held while Luau runs.
@@ -62,14 +61,14 @@ pub(crate) struct Host {
     /// Set by the heap when it takes more memory.
     has_heap_grown: Arc<AtomicBool>,
     pub direct: Runtime,
-    pub turn: TurnCell,
+    pub turn: LoopCursor,
     pub names: OnceLock<Names>,
-    pub described: Mutex<FxHashMap<TypeId, Arc<Described>>>,
+    pub described: Mutex<FxHashMap<TypeId, Arc<TypeSet>>>,
     /// The assets that scripts have loaded by name since the last scene switch. If the garbage collector decided their
     /// lifetime, each gunshot might read its sound's file again, and whether an edit lasted would differ between runs.
     kept: Mutex<FxHashMap<AssetId, AnyHandle>>,
     is_collection_due: AtomicBool,
-    bound: OnceLock<Bound>,
+    bound: OnceLock<BoundApi>,
     /// The error that the handler of the innermost protected call recorded.
     pub caught: Mutex<Option<Problem>>,
     /// The running instance's id, or a sentinel. Read it through [`current`](Self::current).
@@ -110,7 +109,7 @@ impl Host {
     }
 
     #[inline]
-    pub fn bound(&self) -> &Bound {
+    pub fn bound(&self) -> &BoundApi {
         self.bound.get().expect("no script runs before the API is bound")
     }
 
@@ -118,12 +117,12 @@ impl Host {
     #[inline]
     pub fn step(&self) -> bool {
         self.budget.charge(1);
-        self.is_look_due() || self.has_heap_grown.load(Relaxed)
+        self.is_check_due() || self.has_heap_grown.load(Relaxed)
     }
 
     #[inline]
-    fn is_look_due(&self) -> bool {
-        self.budget.is_look_due(|| self.turn.place())
+    fn is_check_due(&self) -> bool {
+        self.budget.is_check_due(|| self.turn.place())
     }
 
     #[inline]
@@ -155,7 +154,7 @@ impl Host {
     /// Calls a function, and returns its first result, or its error with the file and line.
     #[inline]
     pub fn protected(&self, function: &Function, arguments: impl IntoLuaMulti) -> Outcome<Value> {
-        let Bound { xpcall, locate, .. } = self.bound();
+        let BoundApi { xpcall, locate, .. } = self.bound();
         match xpcall.call((function, locate, arguments))? {
             (true, result) => Ok(result),
             (false, error) => Err(lock(&self.caught).take().or_else(|| unhandled(&error)).unwrap_or_default().into()),
@@ -192,8 +191,8 @@ impl Vm {
             let watched = host.clone();
             lua.set_interrupt(move |lua| {
                 watched.pace_collector(lua);
-                if watched.is_look_due() {
-                    watched.budget.look(lua)?;
+                if watched.is_check_due() {
+                    watched.budget.check(lua)?;
                 }
                 Ok(VmState::Continue)
             });

@@ -12,10 +12,11 @@ use orogen_hud::prelude::{Hud, HudEvent};
 use super::instances::Stage;
 use super::roster::CALLED_EVERY_FRAME;
 use super::{Instance, Vm, lock};
+use crate::near_miss::{near_miss, plain};
 use crate::values::Id;
 
 /// Every method that the engine calls. The first three have a roster each.
-pub(crate) const CALLBACKS: &[&str] = &[
+const CALLBACKS: &[&str] = &[
     "fixed_update",
     "update",
     "late_update",
@@ -34,6 +35,21 @@ pub(crate) const CALLBACKS: &[&str] = &[
     "on_submit",
     "on_drop",
 ];
+
+/// Returns the callback that a script's method was probably meant to be. `has` tests whether the script has a method.
+pub(super) fn meant_callback(name: &str, has: impl Fn(&str) -> bool) -> Option<&'static str> {
+    let callbacks = || CALLBACKS.iter().copied();
+    if name.starts_with('_') || callbacks().any(|callback| callback == name) {
+        return None;
+    }
+    let own = plain(name);
+    // Such as `on_start` for `start`, and `on_trigger` for `on_trigger_enter`.
+    let is_variant =
+        |callback: &&str| own.strip_prefix("on") == Some(&plain(callback)) || plain(callback) == format!("{own}enter");
+    let meant = near_miss(name, callbacks()).or_else(|| callbacks().find(is_variant))?;
+    // If the script also has the real callback, a name that is merely similar is one of its own methods.
+    (plain(meant) == own || !has(meant)).then_some(meant)
+}
 
 #[inline]
 pub(super) fn is_running(world: &World, object: GameObject) -> bool {

@@ -11,7 +11,7 @@ use kira::backend::{Backend, Renderer};
 use orogen_core::World;
 use web_time::Instant;
 
-use super::Output;
+use crate::output::Output;
 use crate::system::{catch_up, state};
 
 /// A kira backend for the default device. kira's own backend panics if a lost device cannot be reopened, and supports
@@ -24,7 +24,7 @@ struct Device {
 }
 
 /// Stops ALSA from printing a page of errors about a missing device. The handler is per thread.
-fn hush_this_thread() {
+fn silence_alsa_errors() {
     #[cfg(target_os = "linux")]
     drop(alsa::Output::local_error_handler());
 }
@@ -34,7 +34,7 @@ impl Backend for Device {
     type Error = cpal::Error;
 
     fn setup((): (), _: usize) -> Result<(Self, u32), cpal::Error> {
-        hush_this_thread();
+        silence_alsa_errors();
         let device = cpal::default_host().default_output_device().ok_or(ErrorKind::DeviceNotAvailable)?;
         let config = device.default_output_config()?;
         let rate = config.sample_rate();
@@ -57,7 +57,7 @@ impl Device {
         let (mut mixed, mut is_hushed) = (vec![0.0; 1024 * usize::from(channels)], false);
         let fill = move |out: &mut [T], _: &_| {
             if !std::mem::replace(&mut is_hushed, true) {
-                hush_this_thread();
+                silence_alsa_errors();
             }
             for out in out.chunks_mut(mixed.len()) {
                 renderer.on_start_processing();

@@ -10,7 +10,7 @@ use crate::view::View;
 
 /// The nodes that are drawn differently because of the player's input, by index.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Marks {
+pub(crate) struct Highlights {
     pub focused: Option<usize>,
     pub hovered: Option<usize>,
     pub pressed: Option<usize>,
@@ -24,7 +24,7 @@ pub(crate) struct Marks {
 
 /// What is under the pointer.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Under {
+pub(crate) struct HoverTargets {
     element: Option<usize>,
     tooltip: Option<usize>,
     drop_target: Option<usize>,
@@ -39,9 +39,9 @@ impl Interaction {
         (self.is_free && self.list.is_none()).then_some(self.cursor)
     }
 
-    pub fn under(&self, view: View, pointer: Vec2) -> Under {
+    pub fn under(&self, view: View, pointer: Vec2) -> HoverTargets {
         let has_tooltips = !view.tree.tooltips.is_empty();
-        Under {
+        HoverTargets {
             element: view.element_at(pointer),
             tooltip: has_tooltips.then(|| view.find(pointer, |node| !node.rect().tooltip.is_empty())).flatten(),
             drop_target: self.dragged().and_then(|dragged| target_at(view, pointer, dragged)),
@@ -50,20 +50,20 @@ impl Interaction {
 
     /// Returns the state to draw. In a menu the mouse moves the focus, so a control is marked as hovered only outside
     /// of one.
-    pub fn marks(&self, tree: &Tree, input: &Input, under: Under) -> Marks {
+    pub fn highlights(&self, tree: &Tree, input: &Input, under: HoverTargets) -> Highlights {
         let in_menu = |place: &usize| self.focus.menu.is_some_and(|menu| tree.is_within(*place, menu));
         let dragged = self.drag.filter(|drag| drag.has_begun).and_then(|drag| {
             let place = tree.place_of(drag.object)?;
             let scale = input.screen().y as f32 / tree.nodes[place].look.reference_height;
             Some((place, (self.cursor - drag.from) / scale))
         });
-        let hovered = under.element.filter(|&place| tree.nodes[place].can_be_worked() && dragged.is_none());
+        let hovered = under.element.filter(|&place| tree.nodes[place].is_interactive() && dragged.is_none());
         let is_busy = self.held.is_some() || self.drag.is_some() || self.list.is_some() || self.editing.is_some();
         let tooltip = match self.focus.control.filter(|_| self.points_with_keys) {
             Some(place) => tree.upwards(place).find(|above| tree.tooltips.contains(above)),
             None => under.tooltip,
         };
-        Marks {
+        Highlights {
             focused: self.focus.control.filter(|_| dragged.is_none()),
             hovered: hovered.filter(|place| !in_menu(place)),
             pressed: hovered.filter(|&place| self.held == Some(tree.nodes[place].object)),

@@ -8,14 +8,14 @@ use crate::sim::Simulation;
 /// A BVH of recently added or moved colliders, which queries search besides rapier's. Updating rapier's own BVH would
 /// let a query change the order of contacts, and so break determinism.
 #[derive(Default)]
-pub(crate) struct Fresh {
+pub(crate) struct RecentColliders {
     pub tree: Bvh,
     leaves: Vec<u32>,
     /// Colliders not yet in the tree. They are inserted when a query needs them, which in most steps none does.
     waiting: Vec<ColliderHandle>,
 }
 
-impl Fresh {
+impl RecentColliders {
     pub fn add(&mut self, handle: ColliderHandle) {
         self.waiting.push(handle);
     }
@@ -27,15 +27,15 @@ impl Fresh {
 }
 
 impl Simulation {
-    pub fn index_fresh(&mut self) {
-        while let Some(handle) = self.fresh.waiting.pop() {
+    pub fn index_recent_colliders(&mut self) {
+        while let Some(handle) = self.recent.waiting.pop() {
             let Some(collider) = self.rapier.colliders.get(handle) else { continue };
             let (bounds, leaf) =
                 (collider.shape().compute_aabb(&self.motion.tracks[handle].path.end), handle.into_raw_parts().0);
-            if self.fresh.tree.leaf_node(leaf).is_none() {
-                self.fresh.leaves.push(leaf);
+            if self.recent.tree.leaf_node(leaf).is_none() {
+                self.recent.leaves.push(leaf);
             }
-            self.fresh.tree.reinsert_or_update_with_change_detection(bounds, leaf, 0.0);
+            self.recent.tree.reinsert_or_update_with_change_detection(bounds, leaf, 0.0);
         }
     }
 }
