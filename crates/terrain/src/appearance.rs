@@ -1,4 +1,4 @@
-//! The layers, scatter and sea that a terrain has, whether it names them itself or gets them from its biome.
+//! A terrain's effective layers, scatter and sea, which come from its fields or from its biome.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use crate::biome::Climate;
 use crate::layers::standard_layers;
 use crate::{Biome, Look, River, Road, Scatter, Terrain, TerrainLayer, TerrainSurface};
 
-/// The metres by which the sea is drawn above 0, where surveys put its floor if they have none.
+/// The sea's height in metres. It is just above 0, where surveys without bathymetry put the sea floor.
 const SEA_LEVEL: f32 = 0.3;
 
 impl Terrain {
@@ -22,7 +22,7 @@ impl Terrain {
         Climate::of(whole, self.scale_of(map), latitude, self.sea_level())
     }
 
-    /// Whether it gets a biome without naming one.
+    /// Whether the terrain gets a biome by default, without naming one.
     fn has_usual_biome(&self) -> bool {
         let is_bare = self.layers.is_empty() && self.material.is_none() && self.drape.is_none();
         self.biome.is_none() && is_bare && (self.refine.is_some() || self.heightmap.get().mosaic.is_some())
@@ -37,17 +37,19 @@ impl Terrain {
         Some((self.biome.unwrap_or_else(|| climate.usual_biome()), climate))
     }
 
-    /// Its `biome`, or the one that suits its heights if it is refined or a folder, and has no `layers`, `material` or `drape`.
+    /// Returns the terrain's `biome`. If that is unset, a refined terrain or a folder of tiles with no `layers`,
+    /// `material` or `drape` gets the biome that suits its heights.
     pub fn biome_in_use(&self) -> Biome {
         self.biome_and_climate().map_or(Biome::None, |(biome, _)| biome)
     }
 
-    /// The height of its sea in its own space, if it has one.
+    /// Returns the height of the sea in the terrain's local space, if it has a sea.
     pub fn sea_level(&self) -> Option<f32> {
         self.sea.unwrap_or_else(|| self.has_biome() && self.whole_surface().has_sea()).then_some(SEA_LEVEL)
     }
 
-    /// Its `layers`, or if there are none, those of its biome or the standard ones. Roads and rivers add theirs.
+    /// Returns the terrain's `layers`, or if it has none, its biome's layers or the standard ones. The layers that
+    /// roads and rivers need are appended.
     pub fn layers_in_use(&self) -> Cow<'_, [TerrainLayer]> {
         let mut layers = self.own_or_fitted_layers();
         for name in self.state.earthworks().iter().flat_map(|earthworks| earthworks.layers()) {
@@ -78,14 +80,14 @@ impl Terrain {
         self.biome_and_climate().map_or_else(standard, |(biome, climate)| biome.layers(&climate)).into()
     }
 
-    /// Its `scatter`, or if there is none, that of its biome.
+    /// Returns the terrain's `scatter`, or if it has none, its biome's scatter.
     pub fn scatter_in_use(&self) -> Cow<'_, [Scatter]> {
         let Some((biome, climate)) = self.scatter.is_empty().then(|| self.biome_and_climate()).flatten() else {
             return self.scatter.as_slice().into();
         };
         let mut scatter = biome.scatter(&climate);
         if !self.layers.is_empty() {
-            // It grows on those of the terrain's own layers that have the biome's names.
+            // The biome's scatter grows only on the terrain's layers whose names match the biome's.
             for kind in &mut scatter {
                 kind.layers.retain(|name| self.layers.iter().any(|layer| layer.name == *name));
                 kind.density *= f32::from(!kind.layers.is_empty());
@@ -94,15 +96,15 @@ impl Terrain {
         scatter.into()
     }
 
-    /// Writes the layers, scatter and sea that it has into its own fields, to be changed there. They then no longer
-    /// follow its heights, so raising one peak doesn't move the snow on all others.
+    /// Copies the effective layers, scatter and sea into the terrain's fields, where they can be edited. They then stop
+    /// adapting to its heights, so raising one peak doesn't move the snow line on all the others.
     pub fn adopt_appearance(&mut self) {
         let (scatter, has_sea) = (self.scatter_in_use().into_owned(), self.sea_level().is_some());
         self.layers = self.own_or_fitted_layers().into_owned();
         (self.scatter, self.sea) = (scatter, self.sea.or(has_sea.then_some(true)));
     }
 
-    /// The metres along the longer side of its data.
+    /// Returns the length of the data's longer side, in metres.
     pub(crate) fn width(&self) -> f64 {
         -2.0 * self.whole_surface().origin.xz().min_element()
     }

@@ -1,4 +1,4 @@
-//! Keeping the ground that a brush is about to change, so that the change can be taken back.
+//! Undo for brushes: saves the ground that a stroke is about to change.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use crate::brush::{Brush, Touch};
 use crate::paged::{EditKey, EditPage, PagedBrush, Pages, Plane};
 use crate::{GroundEdits, Heightmap, Mask, Region};
 
-/// Samples along each side of the squares that are kept.
+/// Samples along each side of a saved square.
 const SIDE: u32 = 64;
 
 #[derive(Clone)]
@@ -41,8 +41,8 @@ impl Grid {
     }
 }
 
-/// Pieces of heightmaps, masks and edits as they were before some strokes. Where a stroke gives a terrain
-/// another of those, that is a change to its component, and is not covered.
+/// Pieces of heightmaps, masks and edits as they were before some strokes. A stroke may also replace one of those
+/// assets with another. That is a change to the component, and is not recorded here.
 #[derive(Default)]
 pub struct GroundBackup {
     pieces: BTreeMap<(AssetId, [u32; 2]), Piece>,
@@ -50,11 +50,11 @@ pub struct GroundBackup {
 }
 
 type Piece = (Grid, Region, Vec<f32>);
-/// It has no page where nothing had been edited.
+/// A saved page of edits, which is `None` if nothing had been edited there.
 type PageBefore = (Handle<GroundEdits>, Option<Arc<EditPage>>);
 
 impl GroundBackup {
-    /// Keeps whatever it lacks of the heights and masks within `radius` metres of a world X and Z.
+    /// Saves the heights and masks within `radius` metres of a world X and Z, except for pieces that are already saved.
     pub fn cover(&mut self, world: &World, center: Vec2, radius: f32) {
         for touch in Brush::new("keep", center, radius).iter().flat_map(|brush| brush.touched(world)) {
             if let Some(pages) = &touch.surface.pages {
@@ -92,14 +92,14 @@ impl GroundBackup {
         }
     }
 
-    /// Lets go of the pieces that have not changed, and says whether any are left.
+    /// Drops the pieces that have not changed, and returns whether any are left.
     pub fn trim(&mut self) -> bool {
         self.pieces.retain(|_, (grid, region, values)| grid.read(*region) != *values);
         self.edits.retain(|(_, key), (edits, page)| edits.get().page(*key) != page.as_ref());
         !(self.pieces.is_empty() && self.edits.is_empty())
     }
 
-    /// Changes places with the ground as it is now, which undoes the strokes, or redoes them.
+    /// Swaps the saved pieces with the current ground, which undoes or redoes the strokes.
     pub fn flip(&mut self) {
         self.trim();
         for ((_, key), (edits, page)) in &mut self.edits {
@@ -111,7 +111,7 @@ impl GroundBackup {
         }
     }
 
-    /// The memory that it takes.
+    /// Returns the size of the saved data, in bytes.
     pub fn bytes(&self) -> usize {
         let pages = self.edits.values().flat_map(|(_, page)| page).map(|page| size_of_val(&page.words[..]));
         self.pieces.values().map(|(_, _, values)| size_of_val(&values[..])).chain(pages).sum()

@@ -22,7 +22,7 @@ pub enum Biome {
 }
 
 impl Biome {
-    /// Each under its name in scene files and on the command line.
+    /// Every biome, with its name in scene files and on the command line.
     pub const ALL: [(&str, Self); 4] =
         [("alpine", Self::Alpine), ("temperate", Self::Temperate), ("desert", Self::Desert), ("none", Self::None)];
 }
@@ -33,9 +33,9 @@ pub(crate) struct Climate {
     tree_line: f32,
     snow_line: f32,
     highest: f32,
-    /// The height of one belt of vegetation, which fades and shifts scale with.
+    /// The vertical extent of one vegetation belt. Fades and shifts are proportional to it.
     belt: f32,
-    /// The share of the full effect that facing south has: 1 in northern latitudes, and −1 in southern ones.
+    /// Scales the effect of a south-facing slope: 1 in northern latitudes, and −1 in southern ones.
     sun: f32,
     sea_level: Option<f32>,
 }
@@ -46,7 +46,8 @@ impl Climate {
         let bounds = whole.bounds();
         let (lowest, highest, latitude) = (bounds.min.y, bounds.max.y, latitude.unwrap_or(45.0) as f32);
         let (tree_line, belt) = if matches!(scale, HeightScale::Elevation { .. }) {
-            // It is level through the tropics, and falls to the sea near 72°. Inside a large massif it is higher.
+            // The tree line is constant through the tropics, and falls to sea level near 72°. It is higher inside a
+            // large massif.
             let by_latitude =
                 3900.0 - 112.0 * (latitude.abs() - 28.0).clamp(0.0, 17.0) - 72.0 * (latitude.abs() - 45.0).max(0.0);
             (by_latitude.max(lowest.max(0.0) + 0.45 * (highest - lowest.max(0.0))), 650.0)
@@ -75,7 +76,7 @@ fn tinted(name: &str, look: Look, [r, g, b]: [f32; 3]) -> TerrainLayer {
 }
 
 impl Biome {
-    /// Empty for [`Biome::None`].
+    /// Returns the biome's layers, which are empty for [`Biome::None`].
     pub(crate) fn layers(self, climate: &Climate) -> Vec<TerrainLayer> {
         let Climate { tree_line, snow_line, belt, sun, sea_level, .. } = *climate;
         let rock = |tint| TerrainLayer {
@@ -193,7 +194,7 @@ impl Biome {
     }
 
     pub(crate) fn scatter(self, climate: &Climate) -> Vec<Scatter> {
-        /// Beyond these metres, the forest's layer stands for its trees.
+        /// The trees' draw distance, in metres. Beyond it, only the forest layer shows.
         const TREES: Option<f32> = Some(3500.0);
         const WOODS: &[&str] = &["forest", "wooded slope"];
 

@@ -1,4 +1,4 @@
-//! A circle on the map, and the parts of terrains that lie under it.
+//! Round brushes, and the regions of terrains that they cover.
 
 use std::sync::Arc;
 
@@ -10,14 +10,14 @@ use crate::ground::active_terrains;
 use crate::paged::PagedBrush;
 use crate::{Mask, Region, Terrain, TerrainSurface};
 
-/// The size of a round brush, and how strong it is where. A radius converts to a smooth one.
+/// The size, falloff and stamp of a round brush. A radius converts into a smooth brush with no stamp.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BrushShape {
-    /// In metres.
+    /// The radius, in metres.
     pub radius: f32,
-    /// How it fades towards its rim.
+    /// How the brush fades towards its rim.
     pub falloff: BrushFalloff,
-    /// A picture that multiplies its strength. It covers the square around the brush, with its top to the north.
+    /// A mask that multiplies the brush's strength. It covers the square around the brush, with its top to the north.
     pub stamp: Option<Handle<Mask>>,
     /// Degrees by which the stamp is turned about Y.
     pub angle: f32,
@@ -45,7 +45,7 @@ pub enum BrushFalloff {
 }
 
 impl BrushFalloff {
-    /// The strength at a share of the way from the middle to the rim.
+    /// Returns the strength at a fraction of the radius, where 0 is the middle and 1 is the rim.
     #[inline]
     pub fn at(self, share: f64) -> f64 {
         let (near, smooth) = ((1.0 - share).max(0.0), |near: f64| near * near * (3.0 - 2.0 * near));
@@ -61,11 +61,11 @@ impl BrushFalloff {
 
 #[derive(Clone)]
 pub(crate) struct Brush {
-    /// The world's X and Z.
+    /// The centre, as a world X and Z.
     center: Vec2,
     radius: f32,
     falloff: BrushFalloff,
-    /// With the turn from the world to the picture.
+    /// The stamp, and the rotation from world space to the stamp's space.
     stamp: Option<(Arc<Mask>, Vec2)>,
 }
 
@@ -80,7 +80,7 @@ pub(crate) struct Touch<'a> {
 }
 
 impl Brush {
-    /// `verb` is what an error says could not be done.
+    /// `verb` names the action in error messages, as in "cannot paint".
     pub fn new(verb: &str, center: Vec2, shape: impl Into<BrushShape>) -> Result<Self> {
         let BrushShape { radius, falloff, stamp, angle } = shape.into();
         if !(center.is_finite() && radius.is_finite() && radius > 0.0) {
@@ -103,7 +103,7 @@ impl Brush {
         })
     }
 
-    /// A cheaper test than the weight, which is 0 wherever this is false.
+    /// A cheap bounds test. The weight is 0 wherever this returns false.
     #[inline]
     pub fn may_cover(&self, point: DVec2) -> bool {
         point.distance_squared(self.center.as_dvec2()) <= f64::from(self.radius).powi(2)
@@ -116,7 +116,7 @@ impl Brush {
         })
     }
 
-    /// The same, unless the brush is too large for one of them.
+    /// Returns the terrains under the brush, or an error if the brush is too large for one of them.
     pub fn checked<'a>(&self, world: &'a World) -> Result<Vec<Touch<'a>>> {
         self.touched(world).map(|touch| PagedBrush::check(&touch).map(|()| touch)).collect()
     }
@@ -134,7 +134,8 @@ impl Brush {
     }
 }
 
-/// A terrain that is about to be changed, with copies of its heights, or else its masks and edits, where others share them.
+/// Returns a terrain for editing, after copying the assets that it shares with other terrains (copy on write). These
+/// are its edits, and its heightmap if `heights` is set or its masks if not.
 pub(crate) fn unshared(world: &mut World, id: GameObject, heights: bool) -> Option<&mut Terrain> {
     let mut shared = Vec::new();
     for (_, other) in world.each::<Terrain>().filter(|(other, _)| *other != id) {
@@ -142,7 +143,7 @@ pub(crate) fn unshared(world: &mut World, id: GameObject, heights: bool) -> Opti
         shared.extend(other.edits.as_ref().map(Handle::id));
     }
     fn own<T: Asset>(handle: &mut Handle<T>, shared: &[AssetId]) {
-        // One from a file is copied in any case.
+        // An asset from a file is copied later in any case.
         if shared.contains(&handle.id()) && !matches!(handle.origin(), Origin::File(_)) {
             *handle = handle.duplicate();
         }

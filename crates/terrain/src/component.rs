@@ -30,54 +30,55 @@ pub struct Terrain {
     pub heightmap: Handle<Heightmap>,
     /// Metres between samples along X and along Z. Default: what elevation data says, and 1 for an image.
     pub cell_size: Option<Vec2>,
-    /// For an image, the metres of level 0 and of its full scale: by default 0 and a tenth of the
-    /// terrain's width. For elevation data, those of its lowest and highest sample: by default their own.
+    /// For an image, the heights in metres of level 0 and of full scale: by default 0 and a tenth of the terrain's
+    /// width. For elevation data, the heights of the lowest and the highest sample: by default their real heights.
     pub height_range: Option<[f32; 2]>,
-    /// What covers the ground, up to 32. Default: generated grass, sand, rock and snow, by height and slope.
+    /// The layers that cover the ground, up to 32. Default: generated grass, sand, rock and snow, by height and slope.
     pub layers: Vec<TerrainLayer>,
-    /// A picture of the whole terrain, such as an aerial photograph, with its top to the north. It gives
-    /// the colour, and the layers give only their detail.
+    /// An image of the whole terrain, such as an aerial photograph, with its top to the north. It gives the colour, and
+    /// the layers add only detail.
     pub drape: Option<Handle<Image>>,
-    /// Cells are left out where this is at least a half.
+    /// A mask of holes. Cells are left out where it is 0.5 or more.
     pub holes: Option<Handle<Mask>>,
     /// Trees, rocks and grass, up to 64 kinds.
     pub scatter: Vec<Scatter>,
     /// Metres a second along the world's X and Z, for scatter to sway in. Default: 3 and 1.
     pub wind: Vec2,
-    /// For one tile of a larger map, the metres along X and Z from that map's middle to its own, so
-    /// that patterns go on from tile to tile and don't repeat. Default: 0.
+    /// For one tile of a larger map, the metres along X and Z from the map's middle to the tile's middle. Patterns then
+    /// continue across tiles instead of repeating. Default: 0.
     pub map_offset: Vec2,
-    /// Draws it in place of the layers and the drape. Its first texture coordinates tile every
-    /// `tile_size`, and its second span the whole terrain once.
+    /// A material that replaces the layers and the drape. The first UV set repeats every `tile_size`, and the second
+    /// spans the whole terrain once.
     pub material: Option<Handle<Material>>,
     /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
     pub tile_size: Option<f32>,
-    /// Multiplies how many cells it is drawn with along each side of the picture, from 0.1 to 4. The tiles of one
-    /// map need the same. Default: 1.
+    /// Multiplies the number of cells drawn across the screen, from 0.1 to 4. All tiles of one map need the same value.
+    /// Default: 1.
     pub detail: Option<f32>,
-    /// Makes ground between the samples. `{}` gives cells of 1 m. Default: none.
+    /// Generates finer ground between the samples. `{}` gives cells of 1 m. Default: none.
     pub refine: Option<Refine>,
-    /// For a folder of tiles, the latitude and longitude at its object. Default: their middle.
+    /// For a folder of tiles, the latitude and longitude at the object's position. Default: their middle.
     pub origin: Option<[f64; 2]>,
-    /// Whether invented land goes on past the data, to the horizon. Default: true for a folder, and for a refined file
-    /// that says where it lies.
+    /// Whether generated land continues past the data, to the horizon. Default: true for a folder, and for a refined
+    /// file that says where it lies.
     pub surroundings: Option<bool>,
-    /// Gives the layers and the scatter, where it has none of its own. Default: for a refined terrain or a folder with no
+    /// Supplies the layers and the scatter, if the terrain has none. Default: for a refined terrain or a folder with no
     /// `layers`, `material` or `drape`, the one that suits its heights.
     pub biome: Option<Biome>,
-    /// Whether there is water out to the horizon, just above a height of 0. Default: if it has a biome and its data has a sea.
+    /// Whether there is water out to the horizon, just above a height of 0. Default: if it has a biome and its data has
+    /// a sea.
     pub sea: Option<bool>,
-    /// The mebibytes that its pages may take, from 16. Default: 256.
+    /// The memory that the terrain's pages may take, in mebibytes, from 16. Default: 256.
     pub memory_budget: Option<u32>,
-    /// What brushes have done to it while it was refined or had roads. The first such stroke makes this.
+    /// The brush strokes made while the terrain was refined or had roads. The first such stroke creates this asset.
     pub edits: Option<Handle<GroundEdits>>,
-    /// Leave it at its default.
+    /// The terrain's runtime state. Leave it at its default.
     #[reflect(skip)]
     pub state: GroundState,
 }
 
-/// Whether an asset is just what its file holds. Any other is saved in a file of its own, which
-/// needs no options.
+/// Whether an asset was read from a file and has not been edited since. Any other asset is saved to a separate file,
+/// which needs no read options.
 pub(crate) fn is_as_read<T: Asset>(asset: &Handle<T>) -> bool {
     matches!(asset.origin(), Origin::File(_)) && !AnyHandle::from(asset.clone()).is_edited()
 }
@@ -111,19 +112,19 @@ impl Terrain {
         }
     }
 
-    /// The same, [refined](Refine) to cells of 1 m.
+    /// Returns the terrain [refined](Refine) to cells of 1 m.
     pub fn refined(self) -> Self {
         Self { refine: Some(Refine::default()), ..self }
     }
 
-    /// A terrain of a heightmap file, or of a folder of tiles. Warnings about guesses that `cell_size` or `height_range` would
-    /// override are reported when it is added to an object, and only if it lacks that field.
+    /// Loads a terrain from a heightmap file or a folder of tiles. Warnings about a guessed `cell_size` or
+    /// `height_range` are reported when the terrain is added to an object, and only if that field is unset.
     pub fn load(assets: &Assets, path: &Path, options: ReadOptions) -> Result<Self> {
         Ok(Self::new(assets.load_file_with::<Heightmap>(path, &options.to_text())?))
     }
 
-    /// A terrain of `width` × `height` samples, `cell_size` metres apart, whose height in metres at
-    /// each X and Z is what `height_at` gives, to 1/65,535 of the relief.
+    /// Creates a terrain of `width` × `height` samples, `cell_size` metres apart. `height_at` gives the height in
+    /// metres at each X and Z, which is quantised to 1/65,535 of the relief.
     pub fn from_fn(
         width: u32,
         height: u32,
@@ -144,7 +145,8 @@ impl Terrain {
         Ok(Self { cell_size: Some(Vec2::splat(cell_size)), height_range: Some([low, high]), ..Self::new(heightmap) })
     }
 
-    /// Gives it the same ground in float metres that belong to no file, unless it has that.
+    /// Replaces the heightmap with an editable copy, which holds metres as floats and belongs to no file. Does nothing
+    /// if the heightmap is already like that.
     pub(crate) fn make_editable(&mut self) {
         let is_from_file = matches!(self.heightmap.origin(), Origin::File(_));
         if is_from_file || self.height_range.is_some() || !self.heightmap.get().is_in_metres() {
@@ -158,7 +160,7 @@ impl Terrain {
         }
     }
 
-    /// Its layers' maps, its holes, and its scatter's masks.
+    /// Returns the layers' maps, the mask of holes and the scatter's masks.
     pub(crate) fn masks(&self) -> impl Iterator<Item = &Handle<Mask>> {
         let maps = self.layers.iter().map(|layer| &layer.map).chain([&self.holes]);
         maps.chain(self.scatter.iter().map(|scatter| &scatter.mask)).flatten()
@@ -168,13 +170,14 @@ impl Terrain {
         self.layers_in_use().iter().position(|layer| layer.name == name)
     }
 
-    /// What its heightmap's values stand for. With a `height_range`, an image stays an image whatever its sidecars say.
+    /// Returns how the heightmap's values map to heights. If `height_range` is set, an image is treated as an image
+    /// even if its sidecar files say that it is elevation data.
     pub(crate) fn scale_of(&self, heightmap: &Heightmap) -> HeightScale {
         let full_scale = heightmap.image_full_scale.filter(|_| self.height_range.is_some());
         full_scale.map_or(heightmap.scale(), |full_scale| HeightScale::Image { full_scale })
     }
 
-    /// The ground as it is now, for queries in the terrain's own space.
+    /// Returns a snapshot of the ground, for queries in the terrain's local space.
     pub fn surface(&self) -> TerrainSurface {
         let whole = self.whole_surface();
         let pages = self.pages(&whole);
@@ -186,12 +189,12 @@ impl Terrain {
         heightmap.mosaic.is_some() || self.surroundings.unwrap_or(self.refine.is_some() && heightmap.middle.is_some())
     }
 
-    /// The ground of its heightmap's own samples, with no refinement, surroundings, roads or stored edits.
+    /// Returns the surface of the heightmap's samples alone, with no refinement, surroundings, roads or stored edits.
     pub fn whole_surface(&self) -> TerrainSurface {
         let heightmap = self.heightmap.get();
         let cell = self.cell_size.map_or_else(|| heightmap.natural_cell_size(), |cell| cell.as_dvec2());
         let extent = (heightmap.size() - 1).as_dvec2() * cell;
-        // The metres of the value 0, and of each step of 1.
+        // The height in metres of the value 0, and the metres that each unit adds.
         let (base, step) = match (self.scale_of(&heightmap), self.height_range.map(|range| range.map(f64::from))) {
             (HeightScale::Image { full_scale }, range) => {
                 let [low, high] = range.unwrap_or([0.0, extent.x / 10.0]);
@@ -269,7 +272,7 @@ impl Component for Terrain {
         });
     }
 
-    /// The same generated landscape stays the same asset, so nothing is built from it again.
+    /// Keeps the old heightmap asset if it is the same generated landscape, so that nothing derived from it is rebuilt.
     fn keep_unsaved(&mut self, old: &mut Self) {
         self.state = old.state.clone();
         if Landscape::of(&self.heightmap).is_some_and(|landscape| Landscape::of(&old.heightmap) == Some(landscape)) {

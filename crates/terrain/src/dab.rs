@@ -7,9 +7,9 @@ use glam::{DVec2, UVec2, Vec3Swizzles};
 use crate::brush::{Brush, Touch};
 use crate::{Mask, Region};
 
-/// A number for each pixel of one run in each row of a region. For a brush, it is the brush's weight.
+/// A value for each pixel in one run per row of a region. For a brush, the value is the brush's weight.
 pub(crate) struct Dab {
-    /// The size of the mask that it is for.
+    /// The size of the mask that the dab applies to.
     pub size: UVec2,
     pub region: Region,
     /// Each run's first pixel, and its part of `values`.
@@ -18,7 +18,7 @@ pub(crate) struct Dab {
 }
 
 impl Dab {
-    /// The weights of a brush on a mask of this size. The pixels that it leaves out have a weight of 0.
+    /// Computes a brush's weights on a mask of this size. Pixels outside the runs have a weight of 0.
     pub fn new(brush: &Brush, touch: &Touch, size: UVec2) -> Self {
         let Touch { surface, to_world, .. } = touch;
         let cells = surface.size() - 1;
@@ -28,14 +28,14 @@ impl Dab {
         let mut dab = Self::empty(size, region);
 
         if to_world.matrix3.y_axis.xz() != DVec2::ZERO {
-            // On a tilted terrain, a pixel's place on the world's map depends on its height.
+            // On a tilted terrain, a pixel's world X and Z depend on its height.
             let weight = |pixel| brush.weight(to_world.transform_point3(surface.at_sample(sample(pixel), 0).0).xz());
             for y in rows {
                 dab.push(region.first.with_y(y), columns.clone().map(|x| weight(UVec2::new(x, y)) as f32));
             }
             return dab;
         }
-        // Otherwise that place is the sum of a term for its column and a term for its row.
+        // Otherwise the position is separable: a term for the column plus a term for the row.
         let local = |index| surface.origin.xz() + sample(UVec2::splat(index)) * surface.step.xz();
         let across: Vec<_> = columns.map(|x| to_world.matrix3.x_axis.xz() * local(x).x).collect();
         for y in rows {
@@ -63,12 +63,12 @@ impl Dab {
         self.runs.push((first, start..self.values.len()));
     }
 
-    /// Each run's first pixel, and its numbers.
+    /// Returns each run's first pixel and its values.
     pub fn runs(&self) -> impl Iterator<Item = (UVec2, &[f32])> {
         self.runs.iter().map(|(first, range)| (*first, &self.values[range.clone()]))
     }
 
-    /// A dab over the whole region, whose numbers are `value` of each pixel of `mask` and of this dab's number there.
+    /// Returns a dab that covers the whole region. Each of its values is `value(pixel of mask, value of this dab)`.
     pub fn combined(&self, mask: &Mask, value: impl Fn(f32, f32) -> f32) -> Self {
         let (mut combined, mut runs) = (Self::empty(self.size, self.region), self.runs().peekable());
         let mut row = vec![0.0; self.region.size().x as usize];

@@ -1,10 +1,9 @@
-//! Which patches of a terrain to draw, and how finely.
+//! LOD selection: which patches of a terrain to draw, and at which level.
 //!
-//! This is CDLOD (Strugar, "Continuous Distance-Dependent Level of Detail for Rendering
-//! Heightmaps", 2009). Every patch is the same grid; one level up, its cells are twice as wide.
-//! Each level is used out to a distance, and on the way there its odd vertices slide onto their
-//! even neighbours, so that it has become the next level by the time the two meet. Unlike
-//! the paper's, those distances vary over the map: see `reach.rs`.
+//! This is CDLOD (Strugar, "Continuous Distance-Dependent Level of Detail for Rendering Heightmaps", 2009). Every patch
+//! is the same grid, and each level has cells twice as wide as the level below. A level is used out to a distance, its
+//! *reach*. Towards that distance its odd vertices morph onto their even neighbours, so it matches the next level where
+//! the two meet. Unlike in the paper, the reach varies over the map: see `reach.rs`.
 
 use std::sync::Arc;
 
@@ -27,7 +26,7 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// The terrain's cells along each of its sides.
+    /// Returns how many of the terrain's cells each side of the patch spans.
     pub fn cells(self) -> u32 {
         PATCH_CELLS << self.level
     }
@@ -38,14 +37,14 @@ impl Patch {
     }
 }
 
-/// Who is looking, which decides the detail.
+/// The camera that LODs are selected for.
 #[derive(Clone, Copy, Debug)]
 pub enum Viewer {
     /// A perspective camera.
     Perspective {
-        /// Its place in the terrain's own space.
+        /// The camera's position in the terrain's local space.
         eye: Vec3,
-        /// The largest angle, in radians, that a cell should appear under.
+        /// The largest angle, in radians, that a cell should subtend.
         cell_angle: f32,
     },
     /// An orthographic camera.
@@ -55,7 +54,7 @@ pub enum Viewer {
     },
 }
 
-/// The choice of a terrain's patches, for one viewer.
+/// Selects a terrain's patches and their LODs for one viewer.
 #[derive(Clone)]
 pub struct Detail {
     eye: Vec3,
@@ -68,12 +67,12 @@ pub struct Detail {
 }
 
 impl Detail {
-    /// The shares of its level's reach at which a vertex starts to morph, and at which it is done.
-    /// That is a little early, so that rounding can't leave one on a border short of its goal.
+    /// The fractions of a level's reach at which a vertex starts and finishes morphing. It finishes a little early, so
+    /// that rounding can't leave a vertex on a border partly morphed.
     pub const MORPH: [f32; 2] = [0.75, 0.99];
 
-    /// `scale` is that of the terrain's object; distances are measured with it applied. `cache`
-    /// belongs to the surface.
+    /// `scale` is the scale of the terrain's object, and is applied before distances are measured. `cache` must be used
+    /// only with this surface.
     pub fn new(surface: &TerrainSurface, scale: Vec3, viewer: Viewer, cache: &mut DetailCache) -> Self {
         let step = (surface.step.as_vec3() * scale).abs();
         let (eye, reach, finest) = match viewer {
@@ -85,30 +84,31 @@ impl Detail {
         Self { eye, scale: scale.abs(), reach, finest, nearest: 0.0, waits: true }
     }
 
-    /// The same from `distance` outwards, and no finer than that nearer in, where patches then
-    /// needn't meet. A shadow map for far ground has no use for the near ground's detail.
+    /// Treats everything nearer than `distance` as if it were at that distance. Patches within it may then have cracks
+    /// between them. This is for far shadow cascades, which don't need the near ground's detail.
     pub fn from_distance(self, distance: f32) -> Self {
         Self { nearest: distance, ..self }
     }
 
-    /// The same, without ever waiting for a page. Until those are there, it may choose more patches than it need.
+    /// Makes selection never block on a page. Until the pages are ready, it may select more patches than necessary.
     pub fn without_waiting(self) -> Self {
         Self { waits: false, ..self }
     }
 
-    /// The viewer's place in the terrain's own space.
+    /// Returns the viewer's position in the terrain's local space.
     pub fn eye(&self) -> Vec3 {
         self.eye
     }
 
-    /// How far a patch's level reaches at its north-west, north-east, south-west and south-east
-    /// corners. In between it is interpolated.
+    /// Returns the reach of a patch's level at its north-west, north-east, south-west and south-east corners. The reach
+    /// is interpolated between them.
     pub fn reach(&self, patch: Patch) -> [f32; 4] {
         const ENDLESS: f32 = 1e30;
         self.reach.as_ref().and_then(|reach| reach.of(patch)).unwrap_or([ENDLESS; 4])
     }
 
-    /// Calls `each` with patches that cover, once, the parts of the terrain whose boxes are `visible`, and with each one's box.
+    /// Calls `each` with every selected patch and its bounding box. The patches don't overlap, and cover the parts of
+    /// the terrain whose boxes pass `visible`.
     pub fn select(
         &self,
         surface: &TerrainSurface,

@@ -1,4 +1,4 @@
-//! Which parts of a heightmap or a mask changed lately, so that only those are worked on again.
+//! Dirty-region tracking for heightmaps and masks, so that only the changed parts are processed again.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,24 +8,24 @@ use glam::UVec2;
 /// A rectangle of columns and rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
-    /// The north-west one.
+    /// The north-west corner.
     pub first: UVec2,
-    /// The south-east one, which is part of it.
+    /// The south-east corner, which is inside the region.
     pub last: UVec2,
 }
 
 impl Region {
-    /// All of a grid that has at least one column and row.
+    /// Returns the region that covers a whole grid. The grid must have at least one column and one row.
     pub fn of_size(size: UVec2) -> Self {
         Self { first: UVec2::ZERO, last: size - 1 }
     }
 
-    /// Its columns and rows.
+    /// Returns the number of columns and rows.
     pub fn size(self) -> UVec2 {
         self.last - self.first + 1
     }
 
-    /// Larger by `margin` on every side, but not below 0.
+    /// Returns the region grown by `margin` on every side, but not below 0.
     pub fn grown(self, margin: u32) -> Self {
         Self {
             first: self.first.saturating_sub(UVec2::splat(margin)),
@@ -33,32 +33,32 @@ impl Region {
         }
     }
 
-    /// Where it lies on a grid of the size `to` that is stretched over its own, of the size `from`,
-    /// with all that blending between neighbours on either can reach.
+    /// Maps the region from a grid of size `from` to a grid of size `to` that covers the same area. The result includes
+    /// every sample that bilinear filtering on either grid can reach.
     pub fn on_grid(self, from: UVec2, to: UVec2) -> Self {
         let (wider, ratio) = (self.grown(1), to.as_dvec2() / from.as_dvec2());
         let [first, last] = [wider.first, wider.last + 1].map(|at| (at.as_dvec2() * ratio).as_uvec2().min(to - 1));
         Self { first, last }
     }
 
-    /// Row by row.
+    /// Returns every column and row in the region, row by row.
     pub fn samples(self) -> impl Iterator<Item = UVec2> {
         let row = move |row| (self.first.x..=self.last.x).map(move |column| UVec2::new(column, row));
         (self.first.y..=self.last.y).flat_map(row)
     }
 
-    /// The smallest that holds both.
+    /// Returns the smallest region that contains both.
     pub fn union(self, other: Self) -> Self {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }
 
-    /// Whether they share a sample.
+    /// Whether the regions share a sample.
     pub fn overlaps(self, other: Self) -> bool {
         self.first.cmple(other.last).all() && other.first.cmple(self.last).all()
     }
 }
 
-/// Stands for one state of a heightmap or a mask. Only its unchanged clones have the same.
+/// Identifies one state of a heightmap or a mask. Only unchanged clones share a revision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision(u64);
 
@@ -72,7 +72,7 @@ impl Default for Revision {
 #[derive(Clone, Default)]
 pub(crate) struct Edits {
     pub revision: Revision,
-    /// Each with the revision that it was made to, the oldest first.
+    /// The latest edited regions, oldest first, each with the revision before that edit.
     recent: VecDeque<(Revision, Region)>,
 }
 

@@ -1,7 +1,7 @@
-//! Wearing ground down: rivers cut their beds, and what is too steep slides.
+//! Hydraulic and thermal erosion: rivers cut their beds, and ground that is too steep slides.
 //!
-//! Rivers follow the stream power law, solved implicitly as by Braun and Willett (2013), so a
-//! round is stable at any strength and takes time in proportion to the samples.
+//! Rivers follow the stream power law, solved implicitly as by Braun and Willett (2013). A round is therefore stable at
+//! any strength, and takes time linear in the number of samples.
 
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use orogen_core::progress::Task;
@@ -17,9 +17,9 @@ use crate::{Region, Terrain};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Erosion {
-    /// How long it goes on, up to 1,000. Default: 30.
+    /// The number of iterations, up to 1,000. Default: 30.
     pub rounds: u32,
-    /// How fast running water cuts, from 0 for not at all. What it takes is carried off the map. Default: 1.
+    /// How fast running water cuts; 0 disables it. The eroded material is carried off the map. Default: 1.
     pub water: f32,
     /// Ground steeper than this many degrees along X or Z slides downhill; 90 for none. Default: 48.
     pub talus_angle: f32,
@@ -34,8 +34,8 @@ impl Default for Erosion {
 }
 
 impl Terrain {
-    /// Erodes it in its own space. As with [sculpting](crate::Sculpt), it gets a heightmap in metres
-    /// in place of the one that it was made with. The same settings always give the same ground.
+    /// Erodes the terrain in its local space. As with [sculpting](crate::Sculpt), its heightmap is replaced by a copy
+    /// in metres. The same settings always give the same ground.
     pub fn erode(&mut self, erosion: Erosion) -> Result {
         let Erosion { rounds, water, talus_angle, seed } = erosion;
         if !(rounds <= 1000 && (0.0..=1000.0).contains(&water) && (0.0..=90.0).contains(&talus_angle)) {
@@ -69,7 +69,7 @@ impl Terrain {
     }
 }
 
-/// A patch of heights, row by row, after a round of erosion that is quicker than a whole terrain's.
+/// Applies one strong round of erosion to a patch of heights, which are row by row. This is for the erosion brush.
 pub(crate) fn eroded_patch(size: IVec2, cell: Vec2, heights: Vec<f32>) -> Vec<f32> {
     let mut land = Land { size, cell, heights };
     land.cut_rivers(0.1, 0);
@@ -84,7 +84,7 @@ struct Land {
 }
 
 impl Land {
-    /// Those along X and Z come first.
+    /// The directions to a sample's neighbours. The four along X and Z come first.
     const WAYS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
 
     fn place(&self, index: usize) -> IVec2 {
@@ -102,8 +102,8 @@ impl Land {
         })
     }
 
-    /// Where a sample's water runs and how far that is; a pit's runs to itself. Chance favours the
-    /// steepest way without insisting on it, or streams would follow the grid.
+    /// Returns the neighbour that a sample drains to, and the distance to it. A pit drains to itself. The choice is
+    /// random but favours the steepest direction, because always taking the steepest would align streams with the grid.
     fn outlet(&self, index: usize, seed: u32) -> (u32, f32) {
         let bits = hash(self.place(index), seed);
         let mut best = (0.0, (index as u32, 1.0));
@@ -123,8 +123,8 @@ impl Land {
         let mut inflows = vec![0u8; count];
         outlets.iter().for_each(|(outlet, _)| inflows[*outlet as usize] += 1);
 
-        // From each spring downstream, as far as every tributary has been counted. A pit feeds
-        // itself, so it is never reached.
+        // Topological sort: walk downstream from each spring for as long as every tributary has been counted. A pit
+        // drains to itself, so it is never reached.
         let (mut basin, mut order) = (vec![1u32; count], Vec::with_capacity(count));
         for mut index in 0..count {
             while inflows[index] == 0 {
@@ -143,7 +143,7 @@ impl Land {
         }
     }
 
-    /// Neighbours work out the same exchange from either side, so no ground is made or lost.
+    /// Applies thermal erosion. Both neighbours compute the same exchange, so material is conserved.
     fn slide(&mut self, steepest: f32) {
         let settled = |index: usize| {
             let gained = self.neighbours(index, 4).map(|(next, distance)| {

@@ -1,4 +1,4 @@
-//! A made-up mountain landscape.
+//! A procedural mountain landscape.
 
 use std::sync::Mutex;
 
@@ -13,17 +13,17 @@ use crate::heightmap::to_levels;
 use crate::noise::noise;
 use crate::{Erosion, Heightmap, Terrain};
 
-/// A generated mountain valley, worn by rivers and slides. It is an image, which suits a
-/// `height_range` of a fifth of its width.
+/// A generated and eroded mountain valley. Its heightmap counts as an image, and suits a `height_range` of a fifth of
+/// its width.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Landscape {
     /// Samples along each side, from 2 to 8,193. Default: 1,025.
     #[schemars(range(min = 2, max = 8193))]
     pub side: u32,
-    /// Which landscape. Default: 0.
+    /// The random seed, which selects the landscape. Default: 0.
     pub seed: u32,
-    /// With `rounds` at 0 there is none.
+    /// The erosion to apply. Set `rounds` to 0 for none.
     pub erosion: Erosion,
 }
 
@@ -37,13 +37,13 @@ impl Landscape {
     /// The longest side, in samples.
     pub const MAX_SIDE: u32 = 8193;
 
-    /// Makes the heightmap, unless an equal one is still in use or is in the cache of derived data.
-    /// A saved scene holds these settings, not the heights.
+    /// Generates the heightmap, or reuses an equal one that is still in use or is in the derived data cache. A saved
+    /// scene holds these settings, not the heights.
     pub fn heightmap(self) -> Result<Handle<Heightmap>> {
         static MADE: Mutex<Vec<WeakHandle<Heightmap>>> = Mutex::new(Vec::new());
 
         let in_use: Vec<_> = MADE.lock().iter().flat_map(|all| all.iter().filter_map(WeakHandle::upgrade)).collect();
-        // A copy, since its new user may edit it.
+        // Return a copy, since the caller may edit it.
         let made = match in_use.iter().find(|earlier| Self::of(earlier) == Some(self)) {
             Some(earlier) => earlier.duplicate(),
             None => self.make()?.into(),
@@ -55,7 +55,7 @@ impl Landscape {
         Ok(made)
     }
 
-    /// What a heightmap was made from, unless it has been changed since.
+    /// Returns the settings that a heightmap was generated from, unless it has been edited since.
     pub(crate) fn of(heightmap: &Handle<Heightmap>) -> Option<Self> {
         heightmap.get().made_from.filter(|_| !AnyHandle::from(heightmap.clone()).is_edited())
     }
@@ -128,8 +128,8 @@ impl Heightmap {
     }
 }
 
-/// From about 0 to 1. Creases in the noise make the ridges, and each octave is damped where those
-/// before it are steep or low, which leaves smooth slopes and valleys between rough crests.
+/// Ridged multifractal noise, from about 0 to 1. Each octave is damped where the earlier ones are steep or low, which
+/// leaves smooth slopes and valleys between rough crests.
 fn ridges(mut at: Vec2, octaves: u32, seed: u32) -> f32 {
     const NEXT_OCTAVE: Mat2 = Mat2::from_cols_array(&[1.6, 1.2, -1.2, 1.6]);
 

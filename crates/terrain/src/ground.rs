@@ -1,4 +1,4 @@
-//! Asking the world where the ground is.
+//! Ground queries in world space, over all active terrains.
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
@@ -9,18 +9,18 @@ use crate::{LatLon, Scattered, Terrain, TerrainSurface, WaterHit};
 /// A point on the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GroundHit {
-    /// Where it is.
+    /// The point's position.
     pub point: Vec3,
-    /// The normal of its triangle, of length 1.
+    /// The unit normal of the triangle there.
     pub normal: Vec3,
 }
 
 /// A [`GroundHit`] with a double-precision point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PreciseGroundHit {
-    /// Where it is.
+    /// The point's position.
     pub point: DVec3,
-    /// The normal of its triangle, of length 1.
+    /// The unit normal of the triangle there.
     pub normal: Vec3,
 }
 
@@ -35,7 +35,7 @@ impl PreciseGroundHit {
     }
 }
 
-/// What a [`World`] can say of its active terrains, in world space.
+/// Queries on a [`World`]'s active terrains, in world space.
 pub trait Ground {
     /// The highest ground at this X and Z, or `None` if there is none.
     fn ground_at(&self, x: f32, z: f32) -> Option<GroundHit> {
@@ -68,8 +68,8 @@ pub trait Ground {
         self.ground_at(x, z).map(|hit| hit.normal)
     }
 
-    /// The name and share of each layer at [`ground_at`](Self::ground_at), the largest first. The shares
-    /// add up to 1; where layers meet, the picture also goes by their height maps.
+    /// The name and share of each layer at [`ground_at`](Self::ground_at), the largest first. The shares add up to 1.
+    /// Where layers meet, the renderer also blends by their height maps, which this ignores.
     fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)>;
 
     /// The name of the layer that has the largest share there.
@@ -77,15 +77,15 @@ pub trait Ground {
         self.layers_at(x, z).into_iter().next().map(|(name, _)| name)
     }
 
-    /// Every scattered thing that stands within `radius` metres of this X and Z. It takes time in
-    /// proportion to the area times the densities.
+    /// Every scatter instance within `radius` metres of this X and Z. The cost is proportional to the area times the
+    /// densities.
     fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered>;
 
-    /// The surface of the lake, sea or river above or below a point, with its waves. Of several it gives the highest that
-    /// reaches down to the point. There is none on dry land.
+    /// The surface of the lake, sea or river above or below a point, waves included, or `None` on dry land. If there
+    /// are several, this is the highest one whose water reaches down to the point.
     fn water_at(&self, point: DVec3) -> Option<WaterHit>;
 
-    /// The latitude and longitude of a point. It goes by the nearest terrain whose data says where it lies, if there is one.
+    /// The latitude and longitude of a point, according to the nearest georeferenced terrain, if there is one.
     fn lat_lon_at(&self, point: DVec3) -> Option<LatLon>;
 
     /// The point on the ground at a latitude and longitude, or `None` if no terrain has ground there.
@@ -142,7 +142,7 @@ impl Ground for World {
     }
 }
 
-/// Each with its matrix, which has an inverse.
+/// Returns the active terrains with their world matrices, skipping any whose matrix is not invertible.
 pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject, &Terrain, DAffine3)> {
     world.each::<Terrain>().filter_map(|(id, terrain)| {
         let to_world = world.object(id).filter(|object| object.is_active())?.precise_matrix();
@@ -153,7 +153,7 @@ pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject
 struct Found<'a> {
     terrain: &'a Terrain,
     to_world: DAffine3,
-    /// In the terrain's own space.
+    /// The hit point in the terrain's local space.
     local: DVec3,
     hit: PreciseGroundHit,
 }

@@ -1,4 +1,4 @@
-//! A grid of heights, and what its values stand for.
+//! The heightmap asset: a grid of values, and how they map to heights.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -17,22 +17,22 @@ use crate::samples::Samples;
 use crate::voids::Voids;
 use crate::{Landscape, LatLon};
 
-/// What a heightmap's values stand for.
+/// How a heightmap's values map to heights.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HeightScale {
-    /// Levels of an image, from 0 to a full scale: 255, 65,535, or 1 for floats. A terrain's
-    /// `height_range` says how high that is.
+    /// The levels of an image, from 0 to its full scale: 255, 65,535, or 1 for floats. A terrain's `height_range` maps
+    /// them to metres.
     Image {
-        /// The level that stands for the top of the range.
+        /// The level that maps to the top of the range.
         full_scale: f64,
     },
     /// Real elevations: a value is `offset` + value × `unit` metres.
     Elevation {
         /// Metres between samples from west to east and from north to south, if the file says.
         cell_size: Option<DVec2>,
-        /// Usually 1; 0.3048 for feet.
+        /// Metres per unit of value: usually 1, or 0.3048 for feet.
         unit: f64,
-        /// Usually 0.
+        /// The height in metres of the value 0, which is usually 0.
         offset: f64,
     },
 }
@@ -48,8 +48,8 @@ impl HeightScale {
 /// A grid of heights with the values that its file stores, and any voids filled. A
 /// [`Terrain`](crate::Terrain) puts it in the world.
 ///
-/// One that is read from a folder of tiles holds only an overview of them, of about 257 samples a side. Its terrain
-/// reads the tiles as it needs them.
+/// A heightmap that is read from a folder of tiles holds only an overview, about 257 samples wide. Its terrain reads
+/// the tiles on demand.
 #[derive(Clone)]
 pub struct Heightmap {
     size: UVec2,
@@ -59,13 +59,13 @@ pub struct Heightmap {
     /// terrain's `height_range` means the same with or without them.
     pub(crate) image_full_scale: Option<f64>,
     georeference: Option<Georeference>,
-    /// Where its middle is, if it is on a planet.
+    /// The latitude and longitude of the middle, if the heightmap is georeferenced.
     pub(crate) middle: Option<LatLon>,
-    /// If it is a folder of tiles. Its own samples are then only a small overview.
+    /// The tiles, if the heightmap was read from a folder. `samples` is then only a small overview.
     pub(crate) mosaic: Option<Arc<Mosaic>>,
     has_sea: OnceLock<bool>,
     sidecars: Vec<PathBuf>,
-    /// Warnings that wait for a terrain, since its settings may answer them.
+    /// Warnings that are held until a terrain uses the heightmap, since the terrain's settings may make them moot.
     pub(crate) notes: Notes,
     voids: Voids,
     edits: Edits,
@@ -97,8 +97,8 @@ impl Heightmap {
         Self::new(width, height, to_levels(size, level))
     }
 
-    /// Loads a file that needs options to be read; [`Assets::load_file`] does for any other. Everything
-    /// that had to be filled in or guessed is reported as warnings.
+    /// Loads a file that needs read options. Use [`Assets::load_file`] for any other. Everything that had to be filled
+    /// in or guessed is reported as a warning.
     pub fn load_with(assets: &Assets, path: &Path, options: ReadOptions) -> Result<Handle<Self>> {
         let heightmap = assets.load_file_with::<Self>(path, &options.to_text())?;
         heightmap.get().notes.report(assets, |_| false);
@@ -141,12 +141,13 @@ impl Heightmap {
         })
     }
 
-    /// How many tiles it has, if it was read from a folder.
+    /// Returns the number of tiles, if the heightmap was read from a folder.
     pub fn tile_count(&self) -> Option<usize> {
         self.mosaic.as_ref().map(|mosaic| mosaic.files().count())
     }
 
-    /// Whether it is a survey of the Earth in which some of the ground is at exactly 0 m, or much of it far below.
+    /// Guesses whether the heightmap has a sea: it is a survey of the Earth, and some of the ground is at exactly 0 m
+    /// or much of it is far below.
     pub(crate) fn has_sea(&self) -> bool {
         const PROBES: u32 = 96;
 
@@ -230,7 +231,8 @@ impl Heightmap {
         }
     }
 
-    /// The same ground in floats that are metres, given those of a column, a level and a row, and of level 0.
+    /// Returns a copy whose samples are metres, as floats. `step` is the metres per column, level and row, and `base`
+    /// is the height of level 0.
     pub(crate) fn in_metres(&self, step: DVec3, base: f64) -> Self {
         let metres = |index| (base + f64::from(self.samples.get(index)) * step.y) as f32;
         let samples = Samples::Floats((0..self.samples.len()).into_par_iter().map(metres).collect());
@@ -243,7 +245,7 @@ impl Heightmap {
             && matches!(self.samples, Samples::Floats(_))
     }
 
-    /// `levels` are row by row.
+    /// Overwrites a region. `levels` are row by row.
     pub(crate) fn set_levels(&mut self, region: Region, levels: &[f32]) {
         for (at, &level) in region.samples().zip(levels) {
             self.samples.set(self.index(at.x, at.y), level);
@@ -252,27 +254,28 @@ impl Heightmap {
         self.edits.record(region);
     }
 
-    /// Its present state, to ask [`changed_since`](Self::changed_since) later.
+    /// Returns the current revision, to pass to [`changed_since`](Self::changed_since) later.
     pub fn revision(&self) -> Revision {
         self.edits.revision
     }
 
-    /// Where it was sculpted since then, or `None` if anything may have changed.
+    /// Returns the regions that were sculpted since `revision`, or `None` if anything may have changed.
     pub fn changed_since(&self, revision: Revision) -> Option<Vec<Region>> {
         self.edits.since(revision)
     }
 
-    /// Columns and rows.
+    /// Returns the number of columns and rows.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
-    /// What its values stand for.
+    /// Returns how the values map to heights.
     pub fn scale(&self) -> HeightScale {
         self.scale
     }
 
-    /// Where it lies on its planet, if its file or a sidecar places it. A sculpted or eroded copy has none.
+    /// Returns where the heightmap lies on its planet, if its file or a sidecar file says. A sculpted or eroded copy
+    /// has no georeference.
     pub fn georeference(&self) -> Option<&Georeference> {
         self.georeference.as_ref()
     }
@@ -281,13 +284,13 @@ impl Heightmap {
         (row.min(self.size.y - 1) * self.size.x + column.min(self.size.x - 1)) as usize
     }
 
-    /// The value at a column and row. Beyond the last, it is the last one's.
+    /// Returns the value at a column and row, which are clamped to the grid.
     #[inline]
     pub fn level(&self, column: u32, row: u32) -> f32 {
         self.samples.get(self.index(column, row))
     }
 
-    /// The lowest and the highest value in it.
+    /// Returns the lowest and the highest value.
     pub fn level_range(&self) -> [f32; 2] {
         self.quadtree.range(self.quadtree.root())
     }
@@ -302,7 +305,7 @@ impl Heightmap {
         self.voids.count
     }
 
-    /// The metres between samples on a terrain that doesn't say.
+    /// Returns the metres between samples for a terrain that has no `cell_size`.
     pub(crate) fn natural_cell_size(&self) -> DVec2 {
         let HeightScale::Elevation { cell_size, unit, .. } = self.scale else {
             return self.georeference().map_or(DVec2::ONE, Georeference::cell_size);

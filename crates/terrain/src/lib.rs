@@ -1,6 +1,13 @@
-//! Terrain for Orogen: heightmaps and their refinement, layers, scatter, water, splines, queries on the ground, and the choice of detail for drawing.
+//! Terrain for Orogen: heightmaps and their refinement, layers, scatter, water, splines, ground queries and LOD
+//! selection.
 //!
-//! Games name the `orogen` crate, which re-exports this one.
+//! Add a [`Terrain`] to an object, query it through [`Ground`], and edit it with [`Sculpt`] and [`Paint`]. To draw it,
+//! the renderer selects patches with [`Detail`] (CDLOD) and uploads their heights as [`Tile`]s. A plain terrain reads
+//! its [`Heightmap`] directly. A [paged](TerrainSurface::is_paged) terrain generates its ground on demand, in pages.
+//!
+//! A heightmap's stored value is called a *level*. So is a step of the LOD pyramid, in which level 0 is the finest.
+//!
+//! Games depend on the `orogen` crate, which re-exports this one.
 
 mod appearance;
 mod backup;

@@ -1,4 +1,4 @@
-//! A cache with a memory budget, which threads share.
+//! A thread-safe LRU cache with a memory budget.
 
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -46,7 +46,7 @@ impl<K: Copy + Eq + Hash, V> Lru<K, V> {
         let replaced = contents.entries.insert(key, Entry { value: value.clone(), bytes, last_use: contents.clock });
         contents.bytes = contents.bytes + bytes - replaced.map_or(0, |entry| entry.bytes);
         if contents.bytes > self.budget {
-            // Several go at once, so that the search is rare.
+            // Evict several entries at once, so that this search is rare.
             let mut uses: Vec<_> = contents.entries.values().map(|entry| entry.last_use).collect();
             let (_, &mut limit, _) = uses.select_nth_unstable(contents.entries.len() / 32);
             contents.bytes -=
@@ -55,7 +55,7 @@ impl<K: Copy + Eq + Hash, V> Lru<K, V> {
         value
     }
 
-    /// A cache of the values whose keys pass a test.
+    /// Returns a copy of the cache with only the entries whose keys pass `keeps`.
     pub fn filtered(&self, keeps: impl Fn(K) -> bool) -> Self {
         let contents = self.lock();
         let kept = contents.entries.iter().filter(|(key, _)| keeps(**key));

@@ -1,4 +1,5 @@
-//! A grey map that lies over a whole terrain: where a layer is painted, where holes are, where things grow.
+//! Greyscale masks that span a whole terrain. They say where a layer is painted, where holes are and where scatter
+//! grows.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -29,16 +30,16 @@ pub enum ColorChannel {
 
 const SUFFIXES: [&str; 4] = ["#r", "#g", "#b", "#a"];
 
-/// Values from 0 to 1 on a grid of any size, which is stretched over a terrain with its top to the
-/// north. A file's levels are read with no sRGB decoding, and what is transparent in a grey one is 0.
+/// Values from 0 to 1 on a grid of any size, which is stretched over a terrain with its top to the north. A file is
+/// read without sRGB decoding. In a grey file, transparent pixels are 0.
 #[derive(Clone)]
 pub struct Mask {
     size: UVec2,
     values: Vec<u8>,
-    /// Which of `SUFFIXES` it was read with.
+    /// The index in `SUFFIXES` of the channel that was read.
     channel: Option<usize>,
     edits: Edits,
-    /// How often it has been changed.
+    /// The number of changes so far, which seeds the stochastic rounding.
     changes: u32,
 }
 
@@ -56,7 +57,7 @@ impl Mask {
     /// The longest side, in pixels.
     pub const MAX_SIDE: u32 = Image::MAX_SIDE + 1;
 
-    /// Loads one channel of a colour image; [`Assets::load_file`] does for a grey one.
+    /// Loads one channel of a colour image. Use [`Assets::load_file`] for a grey image.
     pub fn load_channel(assets: &Assets, path: &Path, channel: ColorChannel) -> Result<Handle<Self>> {
         assets.load_file_with(path, SUFFIXES[channel as usize])
     }
@@ -69,14 +70,14 @@ impl Mask {
         Self::of(size, vec![to_byte(value); size.element_product() as usize])
     }
 
-    /// A mask of another size, given the value at a place in this one.
+    /// Returns a copy at another size. `value` samples this mask at a UV coordinate.
     pub(crate) fn resampled(&self, size: UVec2, value: fn(&Self, Vec2) -> f32) -> Self {
         let byte = |i: u32| to_byte(value(self, Self::middle_of(UVec2::new(i % size.x, i / size.x), size)));
         Self::of(size, (0..size.element_product()).into_par_iter().map(byte).collect())
     }
 
     fn read(path: &AssetFile, assets: &Assets, suffix: &str) -> Result<Self> {
-        /// JPEG and colour profiles leave grey a little off.
+        /// The tolerance for grey, since JPEG and colour profiles leave the channels slightly unequal.
         const GREY_WITHIN: u8 = 8;
 
         let channel = SUFFIXES.iter().position(|known| *known == suffix);
@@ -110,17 +111,17 @@ impl Mask {
         Ok(Self { channel, ..Self::of(size, values) })
     }
 
-    /// Columns and rows.
+    /// Returns the number of columns and rows.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
-    /// Where a pixel of a grid of `size` has its middle, from (0, 0) in the north-west to (1, 1).
+    /// Returns the UV coordinate of a pixel's middle in a grid of `size`, from (0, 0) in the north-west to (1, 1).
     pub fn middle_of(pixel: UVec2, size: UVec2) -> Vec2 {
         (pixel.as_vec2() + 0.5) / size.as_vec2()
     }
 
-    /// The value of a pixel. Beyond the last, it is the last one's.
+    /// Returns the value of a pixel. `at` is clamped to the grid.
     #[inline]
     pub fn pixel(&self, at: UVec2) -> f32 {
         let at = at.min(self.size - 1);
@@ -132,20 +133,20 @@ impl Mask {
         self.values[(first.y * self.size.x + first.x) as usize..][..length].iter().copied().map(from_byte)
     }
 
-    /// The value at a place from (0, 0) in the north-west to (1, 1), blended between pixels.
+    /// Samples the mask bilinearly at a UV coordinate, from (0, 0) in the north-west to (1, 1).
     #[inline]
     pub fn at(&self, place: Vec2) -> f32 {
         let at = (place * self.size.as_vec2() - 0.5).max(Vec2::ZERO);
         crate::noise::bilinear(at, |corner| self.pixel(corner.as_uvec2()))
     }
 
-    /// The value of the pixel that a place lies in.
+    /// Returns the value of the pixel that contains a UV coordinate.
     #[inline]
     pub(crate) fn nearest(&self, place: Vec2) -> f32 {
         self.pixel((place * self.size.as_vec2()).as_uvec2())
     }
 
-    /// Gives each pixel of a dab a new value, from its old one and the dab's number for it.
+    /// Sets each pixel of a dab to `value(old value, the dab's value)`.
     pub(crate) fn change(&mut self, dab: &Dab, value: impl Fn(f32, f32) -> f32) {
         /// The pixels that are rounded together with SIMD, or skipped together if none of them changes.
         const BLOCK: usize = 32;
@@ -175,7 +176,7 @@ impl Mask {
         self.edits.record(dab.region);
     }
 
-    /// `values` are row by row, as [`pixel`](Self::pixel) gave them.
+    /// Overwrites a region. `values` are row by row, as [`pixel`](Self::pixel) returned them.
     pub(crate) fn set_pixels(&mut self, region: Region, values: &[f32]) {
         for (at, &value) in region.samples().zip(values) {
             self.values[(at.y * self.size.x + at.x) as usize] = to_byte(value);
@@ -183,12 +184,12 @@ impl Mask {
         self.edits.record(region);
     }
 
-    /// Its present state, to ask [`changed_since`](Self::changed_since) later.
+    /// Returns the current revision, to pass to [`changed_since`](Self::changed_since) later.
     pub fn revision(&self) -> Revision {
         self.edits.revision
     }
 
-    /// Where it was painted since then, or `None` if anything may have changed.
+    /// Returns the regions that were painted since `revision`, or `None` if anything may have changed.
     pub fn changed_since(&self, revision: Revision) -> Option<Vec<Region>> {
         self.edits.since(revision)
     }

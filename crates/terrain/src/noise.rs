@@ -19,7 +19,7 @@ pub(crate) fn hash(cell: IVec2, seed: u32) -> u32 {
 pub(crate) struct Random(pub u32);
 
 impl Random {
-    /// From 0 up to 1.
+    /// Returns a number from 0 up to, but not including, 1.
     #[inline]
     pub fn unit(&mut self) -> f32 {
         self.0 = self.0.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
@@ -49,7 +49,7 @@ pub(crate) fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
-/// What a grid has between its points.
+/// Interpolates bilinearly in the grid whose points `value` gives.
 #[inline]
 pub(crate) fn bilinear<T: Add<Output = T> + Mul<f32, Output = T>>(at: Vec2, value: impl Fn(IVec2) -> T) -> T {
     let (corner, t) = (at.floor().as_ivec2(), at - at.floor());
@@ -79,25 +79,25 @@ fn gradient_noise(at: Vec2, bits_at: impl Fn(IVec2) -> u32) -> (f32, Vec2) {
     (value, slope)
 }
 
-/// Octaves of noise that repeat every 1 along both axes. The first has `cells` along each, which is a
-/// power of two, and each is `gain` times as strong as the one before.
+/// Tiling fractal noise (fBm), with a period of 1 along both axes. The first octave has `cells` along each axis, which
+/// must be a power of two. Each octave is `gain` times as strong as the one before.
 pub(crate) fn tiling(at: Vec2, cells: i32, octaves: u32, gain: f32, seed: u32) -> f32 {
     let octave = |octave: u32| {
         let cells = cells << octave;
-        // Shifted, so that the grids don't line up.
+        // Each octave is shifted, so that the grids don't line up.
         let at = at * cells as f32 + Vec2::new(0.37, 0.61) * octave as f32;
         gradient_noise(at, |corner| hash(corner & (cells - 1), seed + octave)).0 * gain.powi(octave as i32)
     };
     (0..octaves).map(octave).sum()
 }
 
-/// The nearest of random points that repeat every 1 along both axes, one in each of `cells`².
+/// Tiling Worley noise: the nearest of a set of random points, one in each cell. The period is 1 along both axes.
 pub(crate) struct Nearest {
-    /// From the point, in cells.
+    /// The offset from the nearest point, in cells.
     pub offset: Vec2,
-    /// How much farther the second nearest is.
+    /// How much farther away the second nearest point is (F2 − F1).
     pub margin: f32,
-    /// The point's own.
+    /// A random stream that is unique to the nearest point.
     pub random: Random,
 }
 

@@ -12,7 +12,7 @@ pub(crate) enum Setting {
     HeightRange,
 }
 
-/// A message, and the setting that makes it needless.
+/// A message, and the setting that suppresses it.
 type Note = (Option<Setting>, String);
 
 /// The warnings for one file. Clones share them, and each is reported once.
@@ -40,7 +40,7 @@ impl Notes {
         self.add(Some(setting), message.into());
     }
 
-    /// Reports the warnings that are not answered by a setting, and keeps the others for later terrains.
+    /// Reports the warnings that no setting suppresses, and keeps the others for later terrains.
     pub fn report(&self, assets: &Assets, is_set: impl Fn(Setting) -> bool) {
         let mut unreported = self.unreported.lock().unwrap_or_else(PoisonError::into_inner);
         for (_, message) in unreported.extract_if(.., |(setting, _)| !setting.is_some_and(&is_set)) {

@@ -1,35 +1,36 @@
-//! A terrain's heights and layers at a coarse resolution, for those who need a wide area and no detail.
+//! A terrain's heights and layers at a coarse resolution, for callers that need a wide area and no detail.
 
 use glam::{DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use crate::layers::{Cover, Siting, Spot};
 use crate::{Revision, Rule, Terrain, TerrainSurface};
 
-/// A terrain as it is now. Places and lengths are in its own space. A paged one makes only pages as coarse as is asked for.
+/// A coarse snapshot of a terrain. Positions and lengths are in its local space. A paged terrain generates no pages
+/// finer than the requested cell size.
 pub struct Overview {
     surface: TerrainSurface,
     cover: Cover,
     siting: Siting,
 }
 
-/// What an [`Overview`] places its layers by, to compare with a later one.
+/// The inputs that decide where an [`Overview`]'s layers lie. Compare two to detect a change.
 #[derive(PartialEq)]
 pub struct CoverState(Vec<Rule>, Vec<Option<Revision>>);
 
 impl Overview {
-    /// For a terrain on an object with this matrix.
+    /// Takes a snapshot of a terrain whose object has the world matrix `to_world`.
     pub fn new(terrain: &Terrain, to_world: &DAffine3) -> Self {
         let surface = terrain.surface();
         let cover = Cover::new(&terrain.layers_in_use(), surface.palette());
         Self { surface, cover, siting: Siting::new(terrain, to_world) }
     }
 
-    /// Its ground at full resolution.
+    /// Returns the ground at full resolution.
     pub fn surface(&self) -> &TerrainSurface {
         &self.surface
     }
 
-    /// Its rules, maps and holes.
+    /// Returns the state of the layers' rules and maps, and of the holes.
     pub fn cover_state(&self) -> CoverState {
         let masks = self.cover.all_maps().chain([self.surface.holes.as_ref()]);
         CoverState(self.cover.rules().collect(), masks.map(|mask| mask.map(|mask| mask.revision())).collect())
@@ -47,7 +48,8 @@ impl Overview {
         Some(self.surface.at_sample(sample, self.level_for(cell)).0)
     }
 
-    /// Blends a value of each layer by their shares at a point on the ground. A single value stands for all layers.
+    /// Blends one value per layer by the layers' shares at a point on the ground. If `values` has a single entry, it
+    /// applies to every layer.
     pub fn blend_at(&self, point: DVec3, cell: f64, values: &[Vec3]) -> Vec3 {
         if let [only] = values {
             return *only;

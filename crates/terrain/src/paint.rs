@@ -8,33 +8,34 @@ use crate::dab::Dab;
 use crate::paged::PagedBrush;
 use crate::{BrushShape, Mask, Terrain};
 
-/// The pixels along the longer side of the maps that painting makes, unless one given is larger.
+/// The range of sizes, in pixels along the longer side, of the maps that painting creates. An existing larger map
+/// raises the size.
 const MAP_SIDES: std::ops::RangeInclusive<u32> = 1024..=4096;
 
 /// Painting a [`World`]'s terrains while it runs. Each call works on every active terrain under
 /// a brush at a world X and Z. The brush's `shape` is usually just its radius in metres.
 ///
-/// A file is never changed. A [paged](crate::TerrainSurface::is_paged) terrain keeps the stroke in its `edits`, and any
-/// other gets copies of the masks that it read from files. Saving the scene saves either.
+/// Files are never changed. A [paged](crate::TerrainSurface::is_paged) terrain stores the stroke in its `edits`. Any
+/// other terrain gets copies of the masks that it read from files. Both are saved with the scene.
 pub trait Paint {
     /// Adds `strength`, from 0 to 1, to a layer's share at the middle of the brush, and smoothly
     /// less towards the rim. It fails if none of the terrains there has a layer of that name.
     fn paint(&mut self, center: Vec2, shape: impl Into<BrushShape>, layer: &str, strength: f32) -> Result;
 
-    /// Takes paint away in the same way, so that the layers' rules show again.
+    /// Removes paint in the same way, so that the layers' rules show again.
     fn erase_paint(&mut self, center: Vec2, shape: impl Into<BrushShape>, strength: f32) -> Result;
 
-    /// Adds `strength`, from 0 to 1, to the `mask` of the entry of `scatter` at the index `kind`. One with no
-    /// mask already stands wherever its rules allow.
+    /// Adds `strength`, from 0 to 1, to the `mask` of `scatter[kind]`. Scatter with no mask already grows wherever its
+    /// rules allow, so painting it changes nothing.
     fn paint_scatter(&mut self, center: Vec2, shape: impl Into<BrushShape>, kind: usize, strength: f32) -> Result;
 
-    /// Takes as much from that mask.
+    /// Subtracts `strength` from the `mask` of `scatter[kind]`.
     fn erase_scatter(&mut self, center: Vec2, shape: impl Into<BrushShape>, kind: usize, strength: f32) -> Result;
 
-    /// Takes out each cell whose middle is under the brush.
+    /// Removes each cell whose middle is under the brush.
     fn cut_hole(&mut self, center: Vec2, shape: impl Into<BrushShape>) -> Result;
 
-    /// Puts such cells back.
+    /// Restores each removed cell whose middle is under the brush.
     fn fill_hole(&mut self, center: Vec2, shape: impl Into<BrushShape>) -> Result;
 }
 
@@ -61,7 +62,7 @@ impl Paint for World {
             let maps = terrain.editable_maps();
             let own = terrain.layers[index].map.get_or_insert_with(|| Mask::filled(dab.size, 0.0).into()).clone();
             let added = |old: f32, weight: f32| (old + strength * weight).min(1.0);
-            // The others give way in proportion, as the rules do.
+            // The other painted layers shrink in proportion, as the rule-based ones do.
             let (kept, mut factors) = (|old, weight| (1.0 - added(old, weight)) / (1.0 - old).max(1e-6), None);
             for other in maps.iter().filter(|map| **map != own) {
                 let factors = factors.get_or_insert_with(|| dab.combined(&own.get(), kept));
@@ -140,8 +141,8 @@ fn set_holes(world: &mut World, center: Vec2, shape: impl Into<BrushShape>, valu
 
 type Dabs = (Vec<(GameObject, Dab)>, Vec<PagedBrush>);
 
-/// One for each terrain under the brush: on a mask of the size that `size_for` gives, or if it is paged, on its samples
-/// moved by `offset` cells.
+/// Returns the brush's weights on each terrain under it. A plain terrain gets a dab for a mask of the size that
+/// `size_for` gives. A paged terrain gets weights at its samples, shifted by `offset` cells.
 fn dabs(
     world: &World,
     center: Vec2,
@@ -166,7 +167,7 @@ fn make_editable(mask: &mut Handle<Mask>, size: UVec2, value: fn(&Mask, Vec2) ->
 }
 
 impl Terrain {
-    /// The size of its layers' maps and its scatter's masks once it has been painted.
+    /// Returns the size that painting gives to the layers' maps and the scatter's masks.
     fn map_size(&self) -> UVec2 {
         let cells = self.heightmap.get().size() - 1;
         let longer = cells.max_element();

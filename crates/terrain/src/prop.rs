@@ -1,4 +1,4 @@
-//! A generated tree, bush or rock as an object of its own.
+//! A generated tree, bush or rock as a standalone object.
 
 use orogen_core::{Component, GameObject, Reflect, World};
 use orogen_scene::{MeshRenderer, Unsaved};
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Prop;
 
-/// One of the generated models that a terrain can scatter, standing on this object. It does not sway, and is not solid.
+/// Draws one of the generated scatter models at this object. The model does not sway, and is not solid.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct PropInstance {
     /// Which model.
@@ -16,7 +16,7 @@ pub struct PropInstance {
 
 impl Component for PropInstance {}
 
-/// On each child that draws a part of one.
+/// Marks a child object that draws one part of a prop.
 #[derive(Clone)]
 struct PropPart(Prop);
 

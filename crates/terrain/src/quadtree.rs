@@ -1,5 +1,4 @@
-//! For ever larger squares of a heightmap: their lowest and highest level, and how wrong it is to
-//! draw each as one patch.
+//! A min/max quadtree over a heightmap. Each node also has the geometric error of drawing it as one patch.
 
 use glam::UVec2;
 use orogen_core::progress::Task;
@@ -14,7 +13,7 @@ pub(crate) const CORNERS: [UVec2; 4] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::
 #[derive(Clone, Copy)]
 struct Square {
     range: [f32; 2],
-    /// At least as much as any sample lies above or below the patch's triangles.
+    /// An upper bound on the vertical distance from any sample to the patch's triangles.
     error: f32,
 }
 
@@ -66,10 +65,10 @@ impl Quadtree {
         }
     }
 
-    /// Follows a change to the samples of a region.
+    /// Updates the nodes that depend on the samples in `changed`.
     pub fn update(&mut self, changed: Region, size: UVec2, samples: &Samples) {
         for level in 0..self.0.len() as u32 {
-            // A square looks one of its cells past its east and south edges.
+            // A square's error depends on samples up to one of its cells past its east and south edges.
             let (cells, squares) = (PATCH_CELLS << level, self.size(level));
             let (first, last) = ((changed.first / cells).saturating_sub(UVec2::splat(2)), changed.last / cells);
             for at in (Region { first, last: last.min(squares - 1) }).samples() {
@@ -79,7 +78,7 @@ impl Quadtree {
         }
     }
 
-    /// The level below must be up to date.
+    /// Computes a node. The level below must be up to date.
     fn measure(&self, patch: Patch, size: UVec2, samples: &Samples) -> Square {
         if patch.level == 0 {
             let (start, end) = (patch.first_sample(), (patch.first_sample() + PATCH_CELLS).min(size - 1));
@@ -96,7 +95,7 @@ impl Quadtree {
         Patch { level: self.0.len() as u32 - 1, at: UVec2::ZERO }
     }
 
-    /// The patches of a level along X and Z.
+    /// Returns the number of patches along X and Z at a level.
     pub fn size(&self, level: u32) -> UVec2 {
         self.0[level as usize].size
     }
@@ -116,7 +115,7 @@ impl Quadtree {
         self.square(patch).error
     }
 
-    /// The quarters of a patch above level 0 that lie on the map.
+    /// Returns the children of a patch that lie on the map. The patch must be above level 0.
     pub fn children(&self, patch: Patch) -> impl Iterator<Item = Patch> + use<> {
         let (level, size) = (patch.level - 1, self.size(patch.level - 1));
         let quarters = CORNERS.map(|quarter| patch.at * 2 + quarter);
@@ -124,7 +123,8 @@ impl Quadtree {
     }
 }
 
-/// How far the vertices that a patch's children have, and it has not, lie from its own edges.
+/// Returns the error that a patch adds to its children's: the largest vertical distance from its edges to a vertex that
+/// only its children have.
 fn dropped_detail(patch: Patch, size: UVec2, samples: &Samples) -> f32 {
     let (half, last) = (1 << (patch.level - 1), size - 1);
     let height = |at: UVec2| samples.get(at.min(last).dot(UVec2::new(1, size.x)) as usize);

@@ -1,14 +1,14 @@
-//! Casting a ray at a terrain's triangles.
+//! Raycasts against a terrain's triangles.
 //!
 //! A ray walks the cells under it in order (a 2D DDA), and stops at its first hit. A long ray first descends the
-//! quadtree, nearest patch first, to pass over the ground that it stays clear of.
+//! quadtree, nearest patch first, to skip the ground that it cannot hit.
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use orogen_scene::Aabb;
 
 use crate::{PATCH_CELLS, Patch, TerrainSurface};
 
-/// A ray in a terrain's own space, with its place and direction in columns and rows.
+/// A ray in a terrain's local space. `start` and `across` are its origin and direction in columns and rows.
 struct Ray {
     from: DVec3,
     direction: DVec3,
@@ -17,7 +17,7 @@ struct Ray {
 }
 
 impl Ray {
-    /// Where it enters a box and where it leaves it, if it does so within `span`.
+    /// Clips `span` to the part of the ray that is inside a box.
     fn within(&self, bounds: Aabb, span: [f64; 2]) -> Option<[f64; 2]> {
         let bounds = bounds.grown(1e-6 * bounds.min.abs().max(bounds.max.abs()).max_element());
         let [a, b] = [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() - self.from) / self.direction);
@@ -26,8 +26,8 @@ impl Ray {
 }
 
 impl TerrainSurface {
-    /// After how many lengths of `direction`, below `limit`, a ray first meets the ground, and the
-    /// upward normal there.
+    /// Returns the distance to a ray's first hit, in lengths of `direction`, and the upward normal there. Only hits
+    /// nearer than `limit` count.
     pub fn cast_up_to(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<(f64, DVec3)> {
         if !(from.is_finite() && direction.is_finite()) || direction == DVec3::ZERO {
             return None;
@@ -47,7 +47,7 @@ impl TerrainSurface {
         }
         let entry = |child: &Option<([f64; 2], Patch)>| child.map_or(f64::MAX, |(span, _)| span[0]);
         children.sort_unstable_by(|a, b| entry(a).total_cmp(&entry(b)));
-        // The patches' boxes overlap by a hair, so a hit only rules out what starts beyond it.
+        // The patches' boxes overlap slightly, so a hit only rules out the boxes that the ray enters after it.
         children.into_iter().flatten().fold(None, |nearest: Option<(f64, DVec3)>, (span, child)| {
             let limit = nearest.map_or(limit, |(along, _)| along);
             (span[0] <= limit).then(|| self.cast_in_patch(ray, child, span, limit)).flatten().or(nearest)
@@ -86,7 +86,8 @@ impl TerrainSurface {
         if lowest > north_west.max(north_east).max(south_west).max(south_east) + 1e-3 || self.is_hole(cell) {
             return None;
         }
-        // Each triangle has the height at its right angle, its rises along the cell, and which way its legs run.
+        // For each triangle: the height at its right angle, its rise along X and Z, and the corner that has the right
+        // angle (0 for north-west, 1 for south-east).
         let triangles = [
             (north_west, DVec2::new(north_east - north_west, south_west - north_west), 0.0),
             (south_east, DVec2::new(south_east - south_west, south_east - north_east), 1.0),

@@ -1,9 +1,9 @@
-//! How far from the viewer each level of detail is used, place by place.
+//! The reach (CDLOD's LOD range) of each level: how far from the viewer it is used. It varies over the map.
 //!
-//! A level reaches far enough that the next one's cells look small, and farther where dropping its
-//! vertices would visibly change the ground: a peak keeps its detail long after the plain around
-//! it has lost its own. Reach is stored at the corners of patches and interpolated in between, so
-//! that it belongs to a place and not to a patch, and neighbours agree on how far a vertex has morphed.
+//! A level reaches far enough that the next level's cells look small. It reaches farther where dropping its vertices
+//! would visibly change the ground, so a peak keeps its detail much longer than the plain around it. Reach is stored at
+//! the corners of patches and interpolated between them. It is therefore a function of position, and neighbouring
+//! patches agree on how far a shared vertex has morphed.
 
 use std::sync::Arc;
 
@@ -12,16 +12,16 @@ use glam::{Vec3, Vec3Swizzles};
 use crate::quadtree::CORNERS;
 use crate::{Detail, Patch, Region, TerrainSurface};
 
-/// The error in height that is allowed, against the size that a cell is allowed: 2 pixels to 6.
+/// The ratio of the allowed height error to the allowed cell size: 2 pixels to 6.
 const ERROR_PER_CELL: f32 = 1.0 / 3.0;
-/// Rough ground is drawn at most this many times finer, or noise would cost without bound.
+/// Rough ground is drawn at most this many times finer. Otherwise a noisy heightmap's cost would be unbounded.
 const MOST_REFINED: f32 = 3.0;
 
-/// With cells that look wider than this many radians, the patches of steep paged ground would not fit their reach.
+/// The largest cell angle for paged terrain, in radians. Above it, steep patches would not fit within their reach.
 const WIDEST_PAGED_ANGLE: f32 = 0.016;
 
 struct Grid {
-    /// 0 if it is the same everywhere.
+    /// The corners in a row, or 0 if the reach is the same everywhere.
     width: u32,
     metres: Vec<f32>,
 }
@@ -30,9 +30,9 @@ struct Grid {
 pub(crate) struct Reach(Vec<Grid>);
 
 impl Reach {
-    /// `step` is the metres of a column, a level and a row.
+    /// `step` is the metres per column, level and row.
     fn new(surface: &TerrainSurface, step: Vec3, cell_angle: f32) -> Self {
-        // Paged ground is not there to be measured, so only the size of its cells counts.
+        // Paged ground is generated on demand, so its error can't be measured. Only the cell size counts.
         if surface.is_paged() {
             let reach = |level: u32| step.xz().max_element() * (1 << level) as f32 / cell_angle.min(WIDEST_PAGED_ANGLE);
             return Self(
@@ -94,8 +94,8 @@ impl Reach {
     }
 }
 
-/// What [`Detail`] has worked out for one heightmap, kept from frame to frame. It depends on the
-/// lens and the terrain's scale, and not on where the viewer is.
+/// Caches [`Detail`]'s LOD ranges for one heightmap between frames. They depend on the camera's projection and the
+/// terrain's scale, but not on the viewer's position.
 #[derive(Default)]
 pub struct DetailCache(Vec<((Vec3, f32), Arc<Reach>)>);
 
@@ -103,7 +103,7 @@ impl DetailCache {
     const KEPT: usize = 12;
 
     pub(crate) fn reach(&mut self, surface: &TerrainSurface, step: Vec3, cell_angle: f32) -> Arc<Reach> {
-        // In steps, so that a zoom doesn't work it all out again each frame.
+        // The angle is quantised, so that a zoom doesn't recompute the reach in every frame.
         let key = (step, ((cell_angle.log2() * 8.0).round() / 8.0).exp2());
         let known = self.0.iter().position(|(known, _)| *known == key).map(|index| self.0.remove(index).1);
         let reach = known.unwrap_or_else(|| Arc::new(Reach::new(surface, step, key.1)));

@@ -1,12 +1,13 @@
-//! Heights between the samples of elevation data.
+//! Bicubic resampling of elevation data.
 
 use glam::{DVec2, IVec2, Vec2, Vec4};
 
-/// What the data says of a point.
+/// The resampled data at one point.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Datum {
     pub height: f32,
-    /// 1 among samples, fading to 0 one cell beyond the last, or two in an overview.
+    /// How well the data covers the point. It is 1 among the samples, and fades to 0 over one cell beyond the last, or
+    /// over two in an overview.
     pub coverage: f32,
     /// Above 0.5 on a lake or the sea.
     pub lake: f32,
@@ -17,14 +18,14 @@ pub(crate) struct Window {
     pub first: IVec2,
     pub size: IVec2,
     pub heights: Vec<f32>,
-    /// Whether each sample is level with all of its neighbours. It is empty if none is.
+    /// Whether each sample has the same height as all of its neighbours. The list is empty if none has.
     is_level: Vec<bool>,
-    /// It leaves out samples that the raster has.
+    /// Whether the window is a downsampled overview of the raster.
     is_overview: bool,
 }
 
 impl Window {
-    /// An empty window with all that [`at`](Self::at) reads for the points from `low` to `high`.
+    /// Returns an empty window that covers every sample that [`at`](Self::at) reads for points from `low` to `high`.
     pub fn around(low: DVec2, high: DVec2, is_overview: bool) -> Self {
         let first = low.floor().as_ivec2() - 2;
         let size = high.floor().as_ivec2() + 4 - first;
@@ -42,7 +43,7 @@ impl Window {
         ((at.y - self.first.y) * self.size.x + at.x - self.first.x) as usize
     }
 
-    /// Surveys give all of a lake one height, and land is never that even.
+    /// Marks exactly flat areas as lakes. Surveys give a whole lake one height, and land is never that even.
     pub fn find_lakes(&mut self) {
         let (heights, width) = (&self.heights, self.size.x as usize);
         let is_level = |index: usize| {
@@ -94,7 +95,8 @@ impl Window {
     }
 }
 
-/// A Catmull-Rom spline whose tangents are limited as by Fritsch and Carlson, so that it does not ring beside level ground.
+/// A Catmull-Rom spline whose tangents are limited as by Fritsch and Carlson, so that it does not ring beside level
+/// ground.
 #[inline]
 fn cubic(heights: Vec4, t: f32) -> f32 {
     let [before, rise, after] = [heights.y - heights.x, heights.z - heights.y, heights.w - heights.z];

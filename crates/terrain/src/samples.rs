@@ -2,7 +2,7 @@
 
 use glam::BVec2;
 
-/// Row by row. Integers stay integers: at the largest size, floats would take another 512 MB.
+/// The values, row by row. Integers stay integers: at the largest size, floats would take another 512 MB.
 #[derive(Clone)]
 pub(crate) enum Samples {
     Unsigned(Vec<u16>),
@@ -28,7 +28,7 @@ impl Samples {
         }
     }
 
-    /// To the nearest value that the type has.
+    /// Sets a sample, rounding to the nearest value that its type can hold.
     #[inline]
     pub fn set(&mut self, index: usize, value: f32) {
         match self {

@@ -12,31 +12,31 @@ use crate::{BrushShape, Ground};
 /// What a stroke does at the middle of the brush. It fades smoothly to nothing at the rim.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stroke {
-    /// Raises the ground by so many metres.
+    /// Raises the ground by this many metres.
     Raise(f32),
-    /// Lowers it by so many metres.
+    /// Lowers the ground by this many metres.
     Lower(f32),
-    /// Moves it this share, from 0 to 1, of the way to the mean of each sample and its neighbours.
+    /// Moves each sample towards the mean of itself and its neighbours, by a fraction from 0 to 1.
     Smooth(f32),
-    /// Moves it towards a height.
+    /// Moves the ground towards a height.
     Flatten {
-        /// The world's Y.
+        /// The target height, as a world Y.
         height: f32,
-        /// The share of the way, from 0 to 1.
+        /// The fraction of the way to move, from 0 to 1.
         strength: f32,
     },
-    /// Moves it towards the slope between two points, which is level across and beyond its ends.
+    /// Moves the ground towards a ramp between two points. The ramp has no sideways tilt, and is flat beyond its ends.
     Ramp {
-        /// In the world.
+        /// The ramp's ends, in world space.
         ends: [Vec3; 2],
-        /// The share of the way, from 0 to 1.
+        /// The fraction of the way to move, from 0 to 1.
         strength: f32,
     },
     /// Adds bumps and hollows, which are the same in the same place on every stroke.
     Noise {
-        /// About the most by which it rises or sinks.
+        /// Roughly the largest rise or fall.
         metres: f32,
-        /// The metres across the largest bumps.
+        /// The width of the largest bumps, in metres.
         size: f32,
     },
     /// Lets water cut gullies and steep ground slide, by a strength from 0 to 1.
@@ -44,7 +44,8 @@ pub enum Stroke {
 }
 
 impl Stroke {
-    /// Where to apply a brush so that it leaves no gaps on the way from one point to another. They are at most 1,000.
+    /// Returns the points at which to apply a brush so that it leaves no gaps between two points. There are at most
+    /// 1,000.
     pub fn dabs([from, to]: [Vec3; 2], radius: f32) -> impl ExactSizeIterator<Item = Vec2> {
         let count = ((4.0 * from.xz().distance(to.xz()) / radius).ceil() as u32).clamp(1, 1000);
         (1..count + 1).map(move |dab| from.lerp(to, dab as f32 / count as f32).xz())
@@ -66,11 +67,11 @@ impl Stroke {
 
 /// Reshaping a [`World`]'s terrains while it runs.
 pub trait Sculpt {
-    /// Applies a stroke to every active terrain under a brush at a world X and Z. The brush's `shape` is usually just its
-    /// radius in metres.    /// Terrains whose edges met before still meet.
+    /// Applies a stroke to every active terrain under a brush at a world X and Z. The brush's `shape` is usually just
+    /// its radius in metres. Terrains whose edges met before still meet.
     ///
-    /// A file is never changed. A [paged](crate::TerrainSurface::is_paged) terrain keeps the stroke in its `edits`, and
-    /// any other gets a heightmap in metres in place of the one that it was made with. Saving the scene saves either.
+    /// Files are never changed. A [paged](crate::TerrainSurface::is_paged) terrain stores the stroke in its `edits`.
+    /// Any other terrain has its heightmap replaced by a copy in metres. Both are saved with the scene.
     fn sculpt(&mut self, center: Vec2, shape: impl Into<BrushShape>, stroke: Stroke) -> Result;
 }
 
@@ -81,7 +82,7 @@ impl Sculpt for World {
                 "cannot sculpt {stroke:?}: metres must be within ±1,000,000, a size above 0, and a strength from 0 to 1"
             )));
         }
-        // Smoothing looks across edges, so all is worked out before anything changes.
+        // Smoothing reads neighbouring terrains, so every change is computed before any is applied.
         let brush = Brush::new("sculpt", center, shape)?;
         let (mut changes, mut paged) = (Vec::new(), Vec::new());
         for touch in brush.checked(self)? {
@@ -103,7 +104,8 @@ impl Sculpt for World {
     }
 }
 
-/// The height of each sample that a stroke touches, and what it adds to that, in the terrain's own space.
+/// Returns the height of each sample that a stroke touches, and the change to that height, in the terrain's local
+/// space.
 fn moves(world: &World, touch: &Touch, brush: &Brush, stroke: Stroke) -> Option<impl Iterator<Item = (f64, f64)>> {
     let Touch { surface, to_world, region, .. } = touch;
     let rise = to_world.matrix3.y_axis.y;
@@ -150,6 +152,6 @@ fn moves(world: &World, touch: &Touch, brush: &Brush, stroke: Stroke) -> Option<
         };
         (own.y, change * brush.weight(point.xz()) / rise)
     };
-    // Ground that stands on its edge has no way up.
+    // A terrain that is turned on its side cannot be raised.
     (rise.abs() > 1e-6).then(|| region.samples().enumerate().map(moved))
 }

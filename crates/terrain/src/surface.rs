@@ -1,4 +1,4 @@
-//! The triangles that a terrain stands for, and queries on them.
+//! A terrain's triangles, and queries on them.
 
 use std::sync::Arc;
 
@@ -16,11 +16,11 @@ use crate::{GroundHit, HeightScale, Heightmap, LatLon, Mask, PATCH_CELLS, Patch,
 /// Its samples are the heightmap's own, unless the terrain [is paged](Self::is_paged).
 #[derive(Clone)]
 pub struct TerrainSurface {
-    /// The data that it is made from.
+    /// The heightmap that the surface is made from.
     pub heightmap: Arc<Heightmap>,
-    /// Metres for one column, one level and one row.
+    /// The metres per column, level and row.
     pub step: DVec3,
-    /// Where column 0, level 0, row 0 is.
+    /// The position of column 0, level 0, row 0.
     pub origin: DVec3,
     /// The terrain's mask of holes; see [`is_hole`](Self::is_hole).
     pub holes: Option<Arc<Mask>>,
@@ -33,7 +33,7 @@ impl TerrainSurface {
         Self { heightmap, step, origin, holes, pages: None, fills_holes: false }
     }
 
-    /// Levels are then metres.
+    /// Switches the surface to paged ground, whose levels are metres.
     pub(crate) fn with_pages(self, pages: Option<Arc<Pages>>) -> Self {
         let Some(grid) = pages.as_ref().map(|pages| pages.grid()) else { return self };
         let corner = grid.place(glam::IVec2::ZERO, 0);
@@ -50,29 +50,30 @@ impl TerrainSurface {
         Self { holes: None, fills_holes: true, ..self }
     }
 
-    /// Whether its ground is made on demand: it is refined, is a folder of tiles, or has surroundings, roads or stored edits.
+    /// Whether the ground is generated on demand. That is so if the terrain is refined, is a folder of tiles, or has
+    /// surroundings, roads or stored edits.
     pub fn is_paged(&self) -> bool {
         self.pages.is_some()
     }
 
-    /// The memory that its pages take at present.
+    /// Returns the bytes that the cached pages take.
     pub fn paged_bytes(&self) -> usize {
         self.pages.as_ref().map_or(0, |pages| pages.bytes())
     }
 
-    /// Its columns and rows of samples.
+    /// Returns the number of columns and rows of samples.
     #[inline]
     pub fn size(&self) -> UVec2 {
         self.pages.as_ref().map_or(self.heightmap.size(), |pages| pages.grid().size)
     }
 
-    /// The samples that its data spans, and so its masks and its drape. The rest are its surroundings.
+    /// Returns the samples that the data, the masks and the drape span. The rest are the surroundings.
     #[inline]
     pub fn data_region(&self) -> Region {
         self.pages.as_ref().map_or(Region::of_size(self.heightmap.size()), |pages| pages.grid().data)
     }
 
-    /// The level at a column and row. Beyond the last, it is the last one's.
+    /// Returns the level at a column and row, which are clamped to the grid.
     #[inline]
     pub fn level(&self, sample: UVec2) -> f32 {
         match &self.pages {
@@ -81,16 +82,16 @@ impl TerrainSurface {
         }
     }
 
-    /// The same for one of many samples that are `spacing` apart, a power of two. A paged terrain then gives a coarser
-    /// level's, and needs no fine pages.
+    /// Like [`level`](Self::level), for a caller that reads samples `spacing` apart, which must be a power of two. A
+    /// paged terrain answers from a coarser level of its pyramid, and so needs no fine pages.
     #[inline]
     pub fn level_at_spacing(&self, sample: UVec2, spacing: u32) -> f32 {
         let Some(pages) = &self.pages else { return self.level(sample) };
         pages.around(sample / spacing, spacing.ilog2(), |page, at| page.height(at))
     }
 
-    /// The levels at a cell's north-west, north-east, south-west and south-east corners. The cell is counted in those of
-    /// a level of the pyramid, which must be 0 unless it is paged.
+    /// Returns the levels at a cell's north-west, north-east, south-west and south-east corners. `cell` is a cell of
+    /// the pyramid's level `level`, which must be 0 unless the terrain is paged.
     #[inline]
     pub(crate) fn corner_levels(&self, cell: UVec2, level: u32) -> [f32; 4] {
         use crate::quadtree::CORNERS;
@@ -102,24 +103,24 @@ impl TerrainSurface {
         }
     }
 
-    /// No level lies outside these.
+    /// Returns a lower and an upper bound on the levels.
     pub fn level_range(&self) -> [f32; 2] {
         self.pages.as_ref().map_or_else(|| self.heightmap.level_range(), |pages| pages.range)
     }
 
-    /// Its present state, to ask [`changed_since`](Self::changed_since) later.
+    /// Returns the current revision, to pass to [`changed_since`](Self::changed_since) later.
     pub fn revision(&self) -> Revision {
         self.pages.as_ref().map_or(self.heightmap.revision(), |pages| pages.history.revision)
     }
 
-    /// The samples that have changed since then, or `None` if any may have.
+    /// Returns the regions that have changed since `revision`, or `None` if anything may have changed.
     pub fn changed_since(&self, revision: Revision) -> Option<Vec<Region>> {
         self.pages
             .as_ref()
             .map_or_else(|| self.heightmap.changed_since(revision), |pages| pages.history.since(revision))
     }
 
-    /// The samples under a region of a mask's pixels, with all that blending can reach.
+    /// Returns the samples that a region of a mask's pixels can affect, allowing for bilinear filtering.
     pub fn under_mask(&self, pixels: Region, mask: &Mask) -> Region {
         let data = self.data_region();
         let Region { first, last } = pixels.on_grid(mask.size(), data.size() - 1);
@@ -131,7 +132,7 @@ impl TerrainSurface {
         DAffine3::from_translation(self.origin) * DAffine3::from_scale(self.step)
     }
 
-    /// The patch that covers all of it.
+    /// Returns the patch that covers the whole terrain.
     pub(crate) fn root(&self) -> Patch {
         Patch {
             level: (self.size() - 1).max_element().div_ceil(PATCH_CELLS).next_power_of_two().ilog2(),
@@ -139,7 +140,7 @@ impl TerrainSurface {
         }
     }
 
-    /// The quarters of a patch above level 0 that lie on the map.
+    /// Returns the children of a patch that lie on the map. The patch must be above level 0.
     #[inline]
     pub(crate) fn children(&self, patch: Patch) -> impl Iterator<Item = Patch> + use<> {
         let cells = self.size() - 1;
@@ -154,23 +155,23 @@ impl TerrainSurface {
         Aabb::new(a.min(b), a.max(b))
     }
 
-    /// A box around it and its surroundings. It is the smallest, unless it is paged.
+    /// Returns a bounding box of the terrain and its surroundings. It is tight unless the terrain is paged.
     pub fn bounds(&self) -> Aabb {
         self.box_of(Region::of_size(self.size()), self.level_range())
     }
 
-    /// The same without its surroundings.
+    /// Returns a bounding box of the terrain without its surroundings.
     pub fn data_bounds(&self) -> Aabb {
         self.box_of(self.data_region(), self.level_range())
     }
 
-    /// The X and Z of the middle of its data. If a folder has no tile there, it is the middle of the nearest tile.
+    /// Returns the X and Z of the data's middle. If a folder has no tile there, this is the middle of the nearest tile.
     pub fn middle_of_data(&self) -> DVec2 {
         let placement = self.pages.as_ref().and_then(|pages| pages.placement());
         placement.map_or_else(|| self.data_bounds().center().xz().as_dvec2(), |placement| placement.middle_of_data())
     }
 
-    /// A box around a patch. It is the smallest, unless it is paged.
+    /// Returns a patch's bounding box. It is tight unless the terrain is paged.
     #[inline]
     pub fn bounds_of(&self, patch: Patch) -> Aabb {
         let range =
@@ -178,14 +179,15 @@ impl TerrainSurface {
         self.box_of(self.samples_of(patch), range)
     }
 
-    /// A box around what is drawn for a patch. Unless it `waits` for pages, it may be larger than it need be.
+    /// Returns a bounding box of what is drawn for a patch. If `waits` is false, this never blocks on a page, and the
+    /// box may be looser.
     #[inline]
     pub fn drawn_bounds(&self, patch: Patch, waits: bool) -> Aabb {
         let Some(pages) = &self.pages else { return self.bounds_of(patch) };
         self.box_of(self.samples_of(patch), pages.drawn_range(patch, waits))
     }
 
-    /// Up to nine patches that cover a region of samples that starts on the map.
+    /// Returns up to nine patches that cover a region. The region's first sample must be on the map.
     pub(crate) fn patches_around(&self, samples: Region) -> impl Iterator<Item = Patch> + use<> {
         let last_cell = samples.last.min(self.size() - 2).max(samples.first);
         let patches = (last_cell - samples.first).max_element() / PATCH_CELLS;
@@ -194,18 +196,18 @@ impl TerrainSurface {
         Region { first, last }.samples().map(move |at| Patch { level, at })
     }
 
-    /// A box around the ground in a region of samples that starts on the map.
+    /// Returns a bounding box of the ground in a region. The region's first sample must be on the map.
     pub fn bounds_around(&self, samples: Region) -> Aabb {
         self.patches_around(samples).map(|patch| self.bounds_of(patch)).collect()
     }
 
-    /// The metres from its lowest point to its highest, or 3% of its width if it is flatter.
+    /// Returns the metres from the lowest point to the highest, but at least 3% of the terrain's width.
     pub fn relief(&self) -> f64 {
         let [lowest, highest] = self.level_range().map(f64::from);
         ((highest - lowest) * self.step.y.abs()).max(0.03 * f64::from(self.data_region().size().x - 1) * self.step.x)
     }
 
-    /// Whether a cell is left out: a brush has cut it, or the mask of holes is at least a half at its middle.
+    /// Whether a cell is left out, because a brush has cut it or the mask of holes is 0.5 or more at its middle.
     #[inline]
     pub fn is_hole(&self, cell: UVec2) -> bool {
         let pages = self.pages.as_ref().filter(|_| !self.fills_holes);
@@ -223,7 +225,7 @@ impl TerrainSurface {
         })
     }
 
-    /// The rise for each metre along X and Z that shading uses at a column and row, at a level of the pyramid.
+    /// Returns the gradient along X and Z that shading uses at a column and row, at a level of the pyramid.
     #[inline]
     pub(crate) fn smooth_slope(&self, sample: DVec2, level: u32) -> Vec2 {
         let slope = match &self.pages {
@@ -251,7 +253,7 @@ impl TerrainSurface {
         [[cell, south_west, north_east], [cell + 1, north_east, south_west]]
     }
 
-    /// Where a column and row would be at a level.
+    /// Returns the position of a column and row at the height of `level`.
     #[inline]
     pub fn place(&self, sample: UVec2, level: f32) -> DVec3 {
         self.origin + DVec3::new(sample.x.into(), level.into(), sample.y.into()) * self.step
@@ -267,12 +269,12 @@ impl TerrainSurface {
         (corner, DVec2::new(along_x.y / along_x.x, along_z.y / along_z.z))
     }
 
-    /// A point's place in columns and rows.
+    /// Converts a local X and Z to columns and rows.
     pub fn in_samples(&self, point: DVec2) -> DVec2 {
         (point - self.origin.xz()) / self.step.xz()
     }
 
-    /// The same, unless it is off the map.
+    /// Converts a local X and Z to columns and rows, or returns `None` if it is off the map.
     #[inline]
     pub(crate) fn on_map(&self, point: DVec2) -> Option<DVec2> {
         // A point computed to lie on the rim must not miss it by rounding.
@@ -288,7 +290,7 @@ impl TerrainSurface {
             .map(|at| self.at_sample(at, 0))
     }
 
-    /// The point and normal at a column and row, hole or not, at a level of the pyramid.
+    /// Returns the point and normal at a column and row, at a level of the pyramid. Holes are ignored.
     #[inline]
     pub(crate) fn at_sample(&self, at: DVec2, level: u32) -> (DVec3, DVec3) {
         let (point, in_level) = (self.origin.xz() + at * self.step.xz(), at / f64::from(1u32 << level));
@@ -311,7 +313,7 @@ impl TerrainSurface {
         self.height_below(DVec2::new(x.into(), z.into())).map(|height| height as f32)
     }
 
-    /// The same in double precision.
+    /// [`height_at`](Self::height_at) in double precision.
     pub fn height_below(&self, point: DVec2) -> Option<f64> {
         self.below(point).map(|(point, _)| point.y)
     }
@@ -345,7 +347,7 @@ impl TerrainSurface {
         )
     }
 
-    /// The latitude and longitude of an X and Z. `None` unless the data says where it lies.
+    /// Returns the latitude and longitude of an X and Z, or `None` if the data is not georeferenced.
     pub fn lat_lon_at(&self, point: DVec2) -> Option<LatLon> {
         if let Some(placement) = self.pages.as_ref().and_then(|pages| pages.placement()) {
             return placement.lat_lon_at(point);
@@ -363,7 +365,8 @@ impl TerrainSurface {
         Some(corner + self.heightmap.georeference()?.sample_at(place)? * cell)
     }
 
-    /// Whether its heightmap is a survey with a sea, and its heights are still the survey's. It must not be paged.
+    /// Whether the heightmap is a survey with a sea, and the terrain has not rescaled its heights. The surface must not
+    /// be paged.
     pub(crate) fn has_sea(&self) -> bool {
         let is_unscaled = |unit: f64, offset: f64| (self.step.y, self.origin.y) == (unit, offset);
         matches!(self.heightmap.scale(), HeightScale::Elevation { unit, offset, .. } if is_unscaled(unit, offset))

@@ -1,4 +1,4 @@
-//! The pieces in which a terrain goes to the GPU, each at the detail that it is seen in.
+//! Tiles: the pieces in which a terrain is uploaded to the GPU, each at the LOD at which it is seen.
 
 use glam::{IVec2, UVec2, Vec2};
 
@@ -10,7 +10,7 @@ pub const TILE_CELLS: u32 = 64;
 /// The samples along each side of a tile. Neighbours share their edge.
 pub const TILE_SAMPLES: u32 = TILE_CELLS + 1;
 
-/// Which tile.
+/// Identifies a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileId {
     /// Its samples are 2^`level` of the terrain's samples apart.
@@ -37,23 +37,24 @@ impl TileId {
         self.at * (TILE_CELLS << self.level)
     }
 
-    /// Whether it is cut from any sample of a region. Its slopes look past its edges.
+    /// Whether the tile depends on any sample of a region. Its slopes read samples past its edges.
     pub fn depends_on(self, region: Region) -> bool {
         let first = self.first_sample();
         region.overlaps(Region { first, last: first + (TILE_CELLS << self.level) }.grown(2 << self.level))
     }
 }
 
-/// [`TILE_SAMPLES`]² samples, row by row. Most things come in pairs: first as this tile's level has them, then as the
-/// next coarser one does, to fade to as a patch morphs.
+/// [`TILE_SAMPLES`]² samples, row by row. Most values come in pairs: the value at this tile's LOD, and then the value
+/// at the next coarser LOD, which a patch fades to as it morphs.
 pub struct Tile {
-    /// The terrain's own levels.
+    /// The heights, in the surface's levels.
     pub levels: Vec<[f32; 2]>,
-    /// Levels for each column and for each row.
+    /// The slopes, in levels per column and per row.
     pub slopes: Vec<[Vec2; 2]>,
-    /// Empty unless the terrain is paged. The first word has a byte each of wetness and of lake, and then the same for
-    /// the coarser level. Each half of the second has a byte of paint, and above that 7 bits of its layer's place in
-    /// [the palette](TerrainSurface::palette). Its bit 15 makes a hole of the cell to the south-east.
+    /// Two words for each sample, or nothing unless the terrain is paged. The first word has a byte of wetness and a
+    /// byte of lake, and then the same for the coarser LOD. Each half of the second word has a byte of paint, and above
+    /// that a 7-bit index into [the palette](TerrainSurface::palette). Bit 15 of the second word marks the cell to the
+    /// south-east as a hole.
     pub cover: Vec<[u32; 2]>,
     /// Whether `cover` has any hole.
     pub has_holes: bool,
@@ -66,7 +67,7 @@ fn grid(side: u32) -> impl Iterator<Item = UVec2> {
 /// The samples of the next coarser level along each side of a tile.
 const COARSE: u32 = TILE_CELLS / 2 + 1;
 
-/// The mean of the coarser level's samples around one of a tile.
+/// Upsamples the coarser level: returns the mean of its samples around the tile's sample `at`.
 #[inline]
 fn between<T: std::iter::Sum + std::ops::Div<f32, Output = T> + Copy>(coarse: &[T], at: UVec2) -> T {
     let around = [at, at + UVec2::X, at + UVec2::Y, at + 1].map(|corner| corner / 2);
@@ -74,7 +75,7 @@ fn between<T: std::iter::Sum + std::ops::Div<f32, Output = T> + Copy>(coarse: &[
 }
 
 impl Tile {
-    /// Cuts a tile from a terrain. It waits for the pages that it needs.
+    /// Builds a tile of a terrain, blocking on the pages that it needs.
     pub fn new(surface: &TerrainSurface, id: TileId) -> Self {
         surface
             .pages
@@ -131,7 +132,7 @@ impl TerrainSurface {
         self.pages.as_ref().map_or(&[], |pages| &pages.palette)
     }
 
-    /// The level from which one tile covers all of it.
+    /// Returns the finest level at which one tile covers the whole terrain.
     pub fn top_level(&self) -> u32 {
         self.root().level.saturating_sub(1)
     }

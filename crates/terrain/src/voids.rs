@@ -1,4 +1,4 @@
-//! Samples that a survey missed: finding them, and filling them from the ground around.
+//! Voids are samples that a survey missed. This module finds them, and fills them from the surrounding ground.
 
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ pub(crate) struct Voids {
 }
 
 impl Voids {
-    /// The voids among this many samples, by a test of each index.
+    /// Finds the voids among `length` samples, by testing each index.
     pub fn find(length: usize, is_void: impl Fn(usize) -> bool + Sync) -> Self {
         let word = |word: usize| {
             (64 * word..length.min(64 * word + 64)).rev().fold(0, |bits, index| bits << 1 | u64::from(is_void(index)))
@@ -38,14 +38,14 @@ impl Voids {
         self.bits.iter().enumerate().flat_map(in_word)
     }
 
-    /// Stretches a smooth sheet over each void, which is never higher or lower than the real ground.
-    /// At least one sample must be real.
+    /// Fills each void with a smooth surface that stays within the range of the real ground. At least one sample must
+    /// be real.
     ///
-    /// Relaxing each void towards its neighbours gives that sheet, but takes as many rounds as the
-    /// void is wide, squared. So it starts from the same done at half the size, and needs only a few.
+    /// This solves Laplace's equation by relaxation, from coarse to fine. Relaxation alone needs about as many rounds
+    /// as the square of the void's width. Starting from the solution at half the resolution needs only a few.
     pub fn fill(&self, samples: &mut Samples, size: UVec2) {
         const ROUNDS: usize = 24;
-        /// Fewer rounds are run where a sea of voids would make them slow.
+        /// Limits the total work: fewer rounds are run if there are very many voids.
         const MOST_VISITS: usize = 100_000_000;
 
         if self.count == 0 {

@@ -1,4 +1,4 @@
-//! A terrain as a scene file holds it.
+//! The serialised form of a terrain, as a scene file holds it.
 
 use glam::Vec2;
 use orogen_core::reflect::Value;
@@ -22,23 +22,24 @@ pub(crate) struct Written<H> {
     /// A PNG, JPEG, BMP, TGA, EXR, GeoTIFF, SRTM `.hgt`, ESRI `.asc`, `.bil` or `.flt`, `.raw`, `.r16` or `.r32` file.
     /// Or a folder of georeferenced tiles.
     heightmap: Option<H>,
-    /// In place of a `heightmap`.
+    /// Generates a landscape, in place of a `heightmap`.
     generate: Option<Landscape>,
-    /// Needed for a colour image. A headerless file's is otherwise the one that gives smooth ground.
+    /// How the file encodes heights. A colour image needs this. A headerless file otherwise gets the encoding that
+    /// gives smooth ground.
     encoding: Option<Encoding>,
     /// The width and height of a headerless file. Default: square.
     samples: Option<[u32; 2]>,
     /// Metres between samples along X and along Z. Default: what elevation data says, and 1 for an image.
     cell_size: Option<[f32; 2]>,
-    /// For an image, the metres of level 0 and of its full scale: by default 0 and a tenth of the
-    /// terrain's width. For elevation data, those of its lowest and highest sample: by default their own.
+    /// For an image, the heights in metres of level 0 and of full scale: by default 0 and a tenth of the terrain's
+    /// width. For elevation data, the heights of the lowest and the highest sample: by default their real heights.
     height_range: Option<[f32; 2]>,
-    /// What covers the ground, up to 32. Default: generated grass, sand, rock and snow, by height and slope.
+    /// The layers that cover the ground, up to 32. Default: generated grass, sand, rock and snow, by height and slope.
     #[serde(default)]
     layers: Vec<TerrainLayer>,
-    /// A picture of the whole terrain, such as an aerial photograph, with its top to the north.
+    /// An image of the whole terrain, such as an aerial photograph, with its top to the north.
     drape: Option<Handle<Image>>,
-    /// Cells are left out where this is at least a half: a grey image, or a channel such as `splat.png#a`.
+    /// A grey image, or a channel such as `splat.png#a`. Cells are left out where it is 0.5 or more.
     #[serde(default)]
     holes: Option<Handle<Mask>>,
     /// Trees, rocks and grass, up to 64 kinds.
@@ -47,33 +48,34 @@ pub(crate) struct Written<H> {
     /// Metres a second along the world's X and Z, for scatter to sway in. Default: 3 and 1.
     #[serde(default = "wind")]
     wind: [f32; 2],
-    /// For one tile of a larger map, the metres along X and Z from that map's middle to its own. Default: 0.
+    /// For one tile of a larger map, the metres along X and Z from the map's middle to the tile's middle. Default: 0.
     #[serde(default)]
     map_offset: [f32; 2],
-    /// A name from `materials`, or a material file, to draw it with in place of the layers and the drape.
+    /// A material that replaces the layers and the drape: a name from `materials`, or a material file.
     material: Option<Handle<Material>>,
     /// Metres from one repeat of the material's textures to the next. Default: 8 cells.
     #[schemars(extend("exclusiveMinimum" = 0))]
     tile_size: Option<f32>,
-    /// Multiplies how many cells it is drawn with along each side of the picture. The tiles of one map need the same. Default: 1.
+    /// Multiplies the number of cells drawn across the screen. All tiles of one map need the same value. Default: 1.
     #[schemars(range(min = 0.1, max = 4))]
     detail: Option<f32>,
-    /// Makes ground between the samples. `{}` gives cells of 1 m. Default: none.
+    /// Generates finer ground between the samples. `{}` gives cells of 1 m. Default: none.
     refine: Option<Refine>,
-    /// For a folder of tiles, the latitude and longitude at its object. Default: their middle.
+    /// For a folder of tiles, the latitude and longitude at the object's position. Default: their middle.
     origin: Option<[f64; 2]>,
-    /// Whether invented land goes on past the data, to the horizon. Default: true for a folder, and for a refined file
-    /// that says where it lies.
+    /// Whether generated land continues past the data, to the horizon. Default: true for a folder, and for a refined
+    /// file that says where it lies.
     surroundings: Option<bool>,
-    /// Gives the layers and the scatter, where it has none of its own. Default: for a refined terrain or a folder with no
+    /// Supplies the layers and the scatter, if the terrain has none. Default: for a refined terrain or a folder with no
     /// `layers`, `material` or `drape`, the one that suits its heights.
     biome: Option<Biome>,
-    /// Whether there is water out to the horizon, just above a height of 0. Default: if it has a biome and its data has a sea.
+    /// Whether there is water out to the horizon, just above a height of 0. Default: if it has a biome and its data has
+    /// a sea.
     sea: Option<bool>,
-    /// The mebibytes that its pages may take, from 16. Default: 256.
+    /// The memory that the terrain's pages may take, in mebibytes, from 16. Default: 256.
     #[schemars(range(min = 16))]
     memory_budget: Option<u32>,
-    /// What brushes have done to it while it was refined or had roads. The first such stroke makes this.
+    /// The brush strokes made while the terrain was refined or had roads. The first such stroke creates this asset.
     #[serde(default)]
     edits: Option<Handle<GroundEdits>>,
 }

@@ -1,4 +1,4 @@
-//! Writing a part of a terrain's data as a file of its own.
+//! Exporting a region of a terrain's data as separate files.
 
 use glam::{DAffine2, DVec2, Vec3Swizzles};
 
@@ -6,8 +6,8 @@ use crate::geo::Site;
 use crate::{Region, Terrain};
 
 impl Terrain {
-    /// The samples of a region of its heightmap as elevation data that keeps its place on the planet. Returns the
-    /// extension and the bytes of each file: an ESRI `.flt` in metres, and then its sidecars.
+    /// Encodes a region of the heightmap as georeferenced elevation data. Returns the extension and the bytes of each
+    /// file: an ESRI `.flt` in metres, and then its sidecar files.
     pub fn cropped_files(&self, region: Region) -> Vec<(&'static str, Vec<u8>)> {
         let surface = self.whole_surface();
         let last = region.last.min(surface.size() - 1);
@@ -25,5 +25,5 @@ impl Terrain {
     }
 }
 
-/// A flat grid with no place on a planet.
+/// The coordinate system of a flat grid that is not georeferenced.
 const LOCAL: &str = r#"LOCAL_CS["Local", UNIT["metre", 1]]"#;

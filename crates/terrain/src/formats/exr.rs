@@ -14,7 +14,7 @@ use crate::heightmap::check_size;
 pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Raster> {
     let size_of =
         |size: exr::math::Vec2<usize>| UVec2::from([size.0, size.1].map(|side| side.try_into().unwrap_or(u32::MAX)));
-    // Before anything is allocated for it.
+    // Check the size before anything is allocated.
     MetaData::read_from_buffered(bytes, false)
         .map_err(damaged)?
         .headers

@@ -25,7 +25,7 @@ pub(super) fn parse_aux(text: &str) -> Option<Metadata> {
         Some(DAffine2::from_cols_array(&[x_across, y_across, x_down, y_down, x, y]))
     });
     Some(Metadata {
-        // The identity is what GDAL has for a picture with no place.
+        // GDAL writes the identity for an image that is not georeferenced.
         placement: transform.filter(|transform| *transform != DAffine2::IDENTITY).map(Placement::from_corner),
         system: child_text(root, "SRS").or(child_text(of_arcgis, "WKT")).and_then(CoordinateSystem::parse),
         nodata: child_text(band, "NoDataValue").and_then(number),

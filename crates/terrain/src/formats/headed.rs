@@ -84,7 +84,7 @@ impl Fields<'_> {
     }
 }
 
-/// Each line has a key and a value.
+/// Parses an ESRI header, which has a key and a value on each line.
 fn esri(text: &str, extension: &str) -> Result<Header> {
     let pairs = text.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
     let fields = Fields(pairs.map(|(key, value)| (key.to_lowercase(), value.trim())).collect());
@@ -113,7 +113,7 @@ fn esri(text: &str, extension: &str) -> Result<Header> {
     })
 }
 
-/// Each field is `key = value`. A value in braces may span lines.
+/// Parses an ENVI header, whose fields are `key = value`. A value in braces may span lines.
 fn envi(mut text: &str) -> Result<Header> {
     let mut fields = Fields(BTreeMap::new());
     while let Some((before, rest)) = text.split_once('=') {
@@ -154,8 +154,8 @@ fn envi(mut text: &str) -> Result<Header> {
     })
 }
 
-/// The list has the projection's name, a column and row counted from 1, their map coordinates, the
-/// cell size, a UTM zone and hemisphere, and then options such as `units=feet`.
+/// Parses ENVI's `map info`. The list has the projection's name, a column and row counted from 1, their map
+/// coordinates, the cell size, a UTM zone and hemisphere, and then options such as `units=feet`.
 fn map_info(text: &str) -> Option<Metadata> {
     let items: Vec<_> = text.split(',').map(str::trim).collect();
     let pair = |at: usize| Some(DVec2::new(number(items.get(at)?)?, number(items.get(at + 1)?)?));

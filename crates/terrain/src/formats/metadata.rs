@@ -1,5 +1,5 @@
-//! What a file and its sidecars state about a grid, and the ground size, height unit and orientation that follow.
-//! Every format goes through [`Raster::apply_metadata`].
+//! The metadata that a file and its sidecars state about a grid. [`Raster::apply_metadata`] derives the cell size, the
+//! height unit and the orientation from it, for every format.
 
 use glam::{BVec2, DAffine2, DMat2, DVec2, UVec2};
 use orogen_core::{Error, Result};
@@ -32,7 +32,8 @@ pub(crate) struct Placement {
     /// Where the first sample is among those columns and rows: 0.5 if they count from the corner of its
     /// cell, and 0 if they count from the sample itself.
     pub first_sample: DVec2,
-    /// Whether the format could have named a coordinate system. Without one, degrees are then less likely.
+    /// Whether the format can name a coordinate system. If it can and names none, the unit is less likely to be
+    /// degrees.
     pub could_name_system: bool,
 }
 
@@ -52,7 +53,7 @@ impl Placement {
         DAffine2::from_cols(DVec2::X * step.x, DVec2::NEG_Y * step.y, origin)
     }
 
-    /// From the keys in the header of an ESRI grid, which place its lower left corner or sample.
+    /// Reads the header keys of an ESRI grid, which locate its lower left corner or sample.
     pub fn from_esri_header(value: impl Fn(&str) -> Option<f64>, size: UVec2) -> Option<Self> {
         let either = |first, second| value(first).or_else(|| value(second));
         let step = DVec2::new(either("dx", "cellsize")?, either("dy", "cellsize")?);
@@ -75,7 +76,7 @@ impl Placement {
 }
 
 impl Metadata {
-    /// Takes what this lacks from `other`.
+    /// Fills the missing fields from `other`.
     pub fn or(self, other: Self) -> Self {
         let system = match (self.system, other.system) {
             (Some(first), Some(second)) => {
@@ -121,7 +122,7 @@ impl Metadata {
 impl Raster {
     /// Sets the raster's scale and georeference from its metadata, and turns it north up.
     pub(super) fn apply_metadata(&mut self, notes: &Notes) -> Result {
-        /// No planet has ground this many metres high, so such levels were stretched to fill 16 bits.
+        /// No planet has ground this many metres high, so higher levels must have been stretched to fill 16 bits.
         const STRETCHED: f32 = 30_000.0;
 
         let metadata = &self.metadata;

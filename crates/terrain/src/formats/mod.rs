@@ -66,17 +66,18 @@ impl Encoding {
     }
 }
 
-/// What some files need to be told about themselves.
+/// Options for reading files that don't fully describe themselves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReadOptions {
-    /// Needed for a colour image. A headerless file's is otherwise the one that gives smooth ground.
+    /// How the file encodes heights. A colour image needs this. A headerless file otherwise gets the encoding that
+    /// gives smooth ground.
     pub encoding: Option<Encoding>,
     /// The width and height of a headerless file. Default: square.
     pub samples: Option<[u32; 2]>,
 }
 
 impl ReadOptions {
-    /// The asset store's form of them, which is empty for the defaults.
+    /// Returns the options as the text that the asset store takes. It is empty for the defaults.
     pub(crate) fn to_text(self) -> String {
         serde_json::to_string(&self).ok().filter(|_| self != Self::default()).unwrap_or_default()
     }
@@ -96,7 +97,7 @@ pub(crate) fn read(
     let mut raster = read_grid(path, options, sidecars, notes)?;
     sidecars.add_to(&mut raster, notes)?;
     if options.encoding.is_some_and(Encoding::is_color) {
-        // Anything else describes the red band's bytes, and not the heights that were unpacked.
+        // The other metadata describes the red band's bytes, not the decoded heights.
         let metadata::Metadata { placement, system, .. } = raster.metadata;
         raster.metadata = metadata::Metadata { placement, system, ..Default::default() };
     }
@@ -112,7 +113,7 @@ fn read_grid(path: &AssetFile, options: ReadOptions, sidecars: &Sidecars, notes:
     let is_known = Heightmap::EXTENSIONS.contains(&extension.as_str()) && !needs_header;
     let is_picture = ["png", "jpg", "jpeg", "bmp", "tga"].contains(&extension.as_str());
     match options.encoding {
-        // With its encoding given, a headerless file may be called anything.
+        // If its encoding is given, a headerless file may have any extension.
         Some(encoding) if !encoding.is_color() && !is_known => {
             return raw::read(&path.read()?, "raw", options, notes);
         }

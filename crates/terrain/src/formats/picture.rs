@@ -46,7 +46,7 @@ pub(super) fn read(path: &AssetFile, encoding: Option<Encoding>) -> Result<Raste
     Ok(Raster { transparent, ..Raster::new(size, Samples::Unsigned(levels), HeightScale::Image { full_scale }) })
 }
 
-/// Tile sets mark what they don't cover as black or as transparent.
+/// Decodes a colour to metres. Black and transparent pixels are voids, since tile sets mark missing data that way.
 fn unpack([red, green, blue, alpha]: [u8; 4], encoding: Encoding) -> f32 {
     match f64::from(u32::from_be_bytes([0, red, green, blue])) {
         packed if packed == 0.0 || alpha == 0 => f32::NAN,
@@ -55,7 +55,7 @@ fn unpack([red, green, blue, alpha]: [u8; 4], encoding: Encoding) -> f32 {
     }
 }
 
-/// The first channel of each pixel, provided that the others say the same.
+/// Returns the first channel of each pixel, or an error if a pixel is not grey.
 fn grey_levels<T: Copy + Into<u16>>(samples: &[T], channels: usize, size: UVec2, tolerance: u16) -> Result<Vec<u16>> {
     let colors = if channels < 3 { 1 } else { 3 };
     let is_grey =
@@ -63,7 +63,7 @@ fn grey_levels<T: Copy + Into<u16>>(samples: &[T], channels: usize, size: UVec2,
     let Some(index) = samples.chunks(channels).position(|pixel| !is_grey(pixel)) else {
         return Ok(samples.chunks(channels).map(|pixel| pixel[0].into()).collect());
     };
-    // The reds that each encoding has from the deepest sea to the highest peak.
+    // Guess the encoding from the range of red that each has between the deepest sea and the highest peak.
     let all_red_within =
         |reds: std::ops::RangeInclusive<u16>| samples.chunks(channels).all(|pixel| reds.contains(&pixel[0].into()));
     let likely = match (all_red_within(85..=162), all_red_within(0..=2)) {

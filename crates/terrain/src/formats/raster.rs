@@ -1,4 +1,4 @@
-//! A grid as a file's reader gives it, and which of its samples are voids.
+//! A grid as a format's reader returns it, and the detection of its voids.
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,7 +17,8 @@ pub(crate) struct Raster {
     pub size: UVec2,
     pub samples: Samples,
     pub scale: HeightScale,
-    /// The samples are floats that the file itself gives no unit. They are an image if they lie in about 0 to 1.
+    /// Whether the samples are floats for which the file gives no unit. They count as an image if they lie in about 0
+    /// to 1.
     pub may_be_image: bool,
     pub metadata: Metadata,
     /// Samples that a mask marks as voids.
@@ -56,7 +57,8 @@ impl Raster {
     }
 
     pub fn find_voids(&self) -> Voids {
-        /// Far beyond any planet, and near enough that sums of heights stay exact.
+        /// Values beyond this are voids. It is far above any planet's relief, and low enough that sums of heights stay
+        /// exact.
         const HIGHEST: f32 = 1e12;
         /// Values that files use for voids without declaring them.
         const MARKERS: [f32; 4] = [-32768.0, -32767.0, -9999.0, -99999.0];

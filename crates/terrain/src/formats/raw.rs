@@ -1,5 +1,5 @@
-//! Headerless files. What the options don't say is worked out from the file's length, and from
-//! which reading gives the smoothest ground.
+//! Headerless files. Whatever the options leave out is inferred from the file's length, and from which layout gives the
+//! smoothest ground.
 
 use glam::{DVec2, UVec2};
 use orogen_core::{Error, Result};
@@ -10,7 +10,7 @@ use crate::heightmap::check_size;
 use crate::notes::Notes;
 use crate::samples::Samples;
 
-/// In the order of preference, for a file that is as smooth one way as another.
+/// The possible sample formats, in order of preference for a file that is equally smooth in several.
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
     U16le,
@@ -50,8 +50,8 @@ impl Layout {
         }
     }
 
-    /// The mean step between neighbours along X and along Z, against how far the values lie from
-    /// their mean: near 0 for ground, and above 1 for noise. Floats that no height could be count as noise.
+    /// Returns the mean difference between neighbours along X and along Z, divided by the values' mean absolute
+    /// deviation. That is near 0 for ground, and above 1 for noise. Floats that cannot be heights count as noise.
     fn roughness(self, bytes: &[u8], size: UVec2) -> DVec2 {
         const MOST_PROBES: usize = 200_000;
 
@@ -94,7 +94,7 @@ pub(super) fn read(bytes: &[u8], extension: &str, options: ReadOptions, notes: &
     };
     let candidates =
         layouts.iter().filter_map(size_as).map(|(layout, size)| (layout, size, layout.roughness(bytes, size)));
-    // A later reading has to be clearly better: a level under 256 is as smooth in either byte order.
+    // A later layout has to be clearly better, since levels under 256 are equally smooth in either byte order.
     let best =
         candidates.reduce(|best, next| if next.2.element_sum() < 0.9 * best.2.element_sum() { next } else { best });
 
@@ -108,7 +108,7 @@ pub(super) fn read(bytes: &[u8], extension: &str, options: ReadOptions, notes: &
         None => Error::new(format!("it has {length} bytes, which is no square of samples; give its shape with `samples` (--samples WxH)")),
     })?;
     check_size(size)?;
-    // An oblong can have a square's number of samples. Read as one, its rows don't follow each other.
+    // A rectangle can have a square number of samples. If it is read as a square, its rows don't line up.
     if given.is_none() && size.x >= 16 && roughness.y > 0.25 && roughness.y > 5.0 * roughness.x {
         return Err(Error::new(format!(
             "its {length} bytes would make {0} × {0} samples, but then the rows don't line up; give its shape with `samples` (--samples WxH)",

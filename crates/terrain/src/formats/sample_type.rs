@@ -31,7 +31,7 @@ impl SampleType {
         (self.kind == NumberKind::Unsigned && self.bits <= 16).then(|| f64::from((1u32 << self.bits) - 1))
     }
 
-    /// Zeroed samples of the smallest type that holds these.
+    /// Allocates zeroed samples of the smallest type that can hold this one.
     pub fn allocate(self, count: usize) -> Samples {
         match self.kind {
             NumberKind::Unsigned if self.bits <= 16 => Samples::Unsigned(vec![0; count]),

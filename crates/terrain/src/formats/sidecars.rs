@@ -29,7 +29,7 @@ impl Heightmap {
 }
 
 impl Sidecars {
-    /// Finds them in any letter case.
+    /// Finds a heightmap's sidecar files, ignoring letter case.
     pub fn beside(path: &AssetFile) -> Self {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let (folder, extension, prefix) = (files::folder_of(path), files::extension(path), stem.to_lowercase() + ".");
@@ -63,12 +63,13 @@ impl Sidecars {
         [&self.aux_xml, &self.mask, &self.world_file, &self.prj, &self.header].into_iter().flatten()
     }
 
-    /// By their absolute paths.
+    /// Returns the sidecar files' absolute paths.
     pub fn files(&self) -> Vec<PathBuf> {
         self.paths().filter_map(|file| file.canonical().ok()).collect()
     }
 
-    /// Adds what they state to a raster. As in GDAL, an `.aux.xml` overrides the file, and the others fill in for it.
+    /// Adds the sidecars' metadata to a raster. As in GDAL, an `.aux.xml` overrides the file's metadata, and the other
+    /// sidecars only fill its gaps.
     pub fn add_to(&self, raster: &mut Raster, notes: &Notes) -> Result {
         let read = |file: &Option<AssetFile>, what: &str, parse: fn(&str) -> Option<Metadata>| {
             let Some(file) = file else { return Ok::<_, Error>(Metadata::default()) };
@@ -93,18 +94,19 @@ fn file_name(file: &Path) -> impl std::fmt::Display {
     file.file_name().unwrap_or_default().display()
 }
 
-/// Names in a sidecar may be in a local encoding, which must not stop its numbers from being read.
+/// Reads a sidecar as text, lossily if need be. Its names may be in a local encoding, which must not stop its numbers
+/// from being read.
 pub(super) fn read_text(file: &AssetFile) -> Result<String> {
     file.read_text().or_else(|_| Ok(String::from_utf8_lossy(&file.read()?).into_owned()))
 }
 
-/// Radiance's pictures also end in `.hdr`.
+/// Detects Radiance images, which also end in `.hdr`.
 fn is_radiance_image(file: &AssetFile) -> bool {
-    // Asked of the source directly, so that an export does not take such a picture for a file that was used.
+    // This bypasses file tracing, so that an export does not count such an image as used.
     file.source().read_range(file, 0..2).is_ok_and(|start| start == b"#?")
 }
 
-/// A world file has the steps to the next column and row, and then the place of the first sample.
+/// Parses a world file: the steps to the next column and row, and then the position of the first sample.
 fn world_file(text: &str) -> Option<Metadata> {
     let numbers: Vec<f64> = text.split_whitespace().take(6).map(number).collect::<Option<_>>()?;
     let transform = DAffine2::from_cols_array(&numbers.try_into().ok()?);

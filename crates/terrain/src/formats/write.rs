@@ -17,8 +17,9 @@ use crate::{HeightScale, Heightmap};
 impl Heightmap {
     /// Writes a 16-bit `.png`, a little-endian 16-bit `.raw` or `.r16`, or a float `.exr`, atomically.
     ///
-    /// An image's levels keep their share of the full scale. Elevations are metres in an `.exr`, and
-    /// in 16 bits span their lowest to their highest: that is returned, as the `height_range` to use.
+    /// An image's levels keep their fraction of the full scale. Elevations are written to an `.exr` as metres. In the
+    /// 16-bit formats they are scaled from their lowest to their highest, and that range is returned for use as the
+    /// `height_range`.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Option<[f32; 2]>> {
         let path = path.as_ref();
         let [a, b] = self.level_range().map(|level| self.natural(level));
@@ -34,7 +35,7 @@ impl Heightmap {
         Ok(range)
     }
 
-    /// A value in metres, or as a share of the full scale.
+    /// Converts a level to metres, or for an image to a fraction of the full scale.
     fn natural(&self, level: f32) -> f32 {
         match self.scale() {
             HeightScale::Image { full_scale } => (f64::from(level) / full_scale) as f32,

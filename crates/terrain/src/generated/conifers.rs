@@ -20,7 +20,7 @@ fn sprig(sheet: &mut Sheet, random: &mut Random, [root, way]: [Vec2; 2], green: 
     }
 }
 
-/// A bough that runs down the middle of the picture, with so many twigs to its sides. Without `green` they are bare.
+/// Draws a bough down the middle of a texture, with `twigs` side twigs. They are bare if `green` is `None`.
 fn bough(twigs: u32, green: Option<Vec3>) -> Sheet {
     let (mut sheet, mut random) = (Sheet::empty(1024, green.unwrap_or(Vec3::splat(0.18))), Random(3));
     sheet.stroke([vec2(0.5, 0.01), vec2(0.5, 0.92)], |along| 0.007 - 0.005 * along, vec3(0.12, 0.1, 0.075), 0.1);
@@ -42,24 +42,25 @@ fn bough(twigs: u32, green: Option<Vec3>) -> Sheet {
 
 struct Conifer {
     height: f32,
-    /// The metres of it that have boughs, and the length of the lowest.
+    /// The height of the part that has boughs, and then the length of the lowest bough, in metres.
     crown: f32,
     spread: f32,
     boughs: u32,
-    /// How far the highest hang, for each metre of their length.
+    /// How far the highest boughs hang, per metre of their length.
     droop: f32,
 }
 
 impl Conifer {
     fn crown(&self, is_fine: bool) -> Shoots {
-        /// The rows of a card along its bough, each with the share of the picture's width that has anything in it.
+        /// The vertex rows of a bough's card: the fraction along the bough, and the fraction of the texture's width
+        /// that is used there.
         const FINE: &[(f32, f32)] = &[(0.0, 0.42), (0.55, 1.0), (1.0, 0.5)];
         const COARSE: &[(f32, f32)] = &[(0.0, 0.85), (1.0, 0.85)];
 
         let (mut crown, mut random) = (Shoots::default(), Random(4));
         let (count, width, rows) =
             if is_fine { (self.boughs, 0.44, FINE) } else { (self.boughs * 16 / 35, 0.72, COARSE) };
-        // From the top down, which is the order that a viewer above finds them in.
+        // From the top down, which is front to back for a viewer above.
         for index in 0..count {
             let down = ((index as f32 + 0.3) / count as f32).powf(1.05);
             let out = level(Vec2::from_angle(index as f32 * GOLDEN_ANGLE));

@@ -109,7 +109,8 @@ pub(super) fn gravel() -> Sheet {
     })
 }
 
-/// Fallen needles and twigs between cushions of moss, which at a far larger size are crowns with shade between them.
+/// Fallen needles and twigs between cushions of moss. Drawn much larger, the cushions look like tree crowns with shade
+/// between them.
 pub(super) fn forest() -> Sheet {
     let mossiness = |at: Vec2| smoothstep(-0.08, 0.14, tiling(at, 2, 5, 0.7, 103));
     let mut sheet = Sheet::from_fn(SIDE, |at| {

@@ -1,5 +1,4 @@
-//! Textures and models that the engine makes for itself, so that a landscape needs no files. Each is
-//! made once, when it is first used.
+//! Procedural textures and models, so that a landscape needs no files. Each is generated once, on first use.
 
 mod conifers;
 mod ground;
@@ -18,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Scatter;
 
-/// Makes a value outside its lock: a thread that waits for rayon takes up other jobs meanwhile,
-/// and one of those may need this very value.
+/// Like `OnceLock::get_or_init`, but calls `make` outside the lock. A thread that waits for rayon runs other jobs
+/// meanwhile, and one of those may need this same value, which would deadlock.
 fn once<T>(kept: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     kept.get().unwrap_or_else(|| {
         let made = make();

@@ -1,4 +1,4 @@
-//! Rocks: balls with random slices taken off.
+//! Rocks: ellipsoids cut by random planes.
 
 use glam::{Vec2, Vec3, vec3};
 use orogen_core::Handle;
@@ -20,7 +20,7 @@ pub(super) fn crag() -> Scatter {
     Scatter { align: Some(0.3), ..rock(57, vec3(1.05, 2.1, 0.8), Solid::Capsule { radius: 0.65, height: 1.6 }) }
 }
 
-/// `reaches` are the ball's radii.
+/// `reaches` are the ellipsoid's radii.
 fn rock(seed: u32, reaches: Vec3, solid: Solid) -> Scatter {
     let [colors, _, normals, _] = Look::Rock.maps().clone();
     let stone = Material { roughness: 0.9, ..Material::new([1.25; 3]) };

@@ -1,14 +1,14 @@
-//! A square picture with heights, to draw textures on.
+//! A square canvas of colours and heights, on which textures are drawn.
 
 use glam::{IVec2, Vec2, Vec3};
 use orogen_core::Handle;
 use orogen_scene::{Color, Image};
 use rayon::prelude::*;
 
-/// Places on it go from 0 to 1, and wrap round.
+/// A texture that is being drawn. Its coordinates go from 0 to 1, and wrap around.
 pub(super) struct Sheet {
     side: i32,
-    /// Linear colour, and height from 0 to 1; below 0 where nothing is.
+    /// Linear colour, and height from 0 to 1. The height is negative where nothing is drawn.
     texels: Vec<(Vec3, f32)>,
 }
 
@@ -19,7 +19,7 @@ impl Sheet {
         Self { side, texels: (0..side * side).into_par_iter().map(|index| texel(at(index))).collect() }
     }
 
-    /// Nothing, in the colour that filtering should find beyond the edge of what is drawn.
+    /// Returns a transparent canvas. `color` is what texture filtering blends in at the edges of the drawn shapes.
     pub fn empty(side: i32, color: Vec3) -> Self {
         Self::from_fn(side, |_| (color, -1.0))
     }
@@ -33,7 +33,7 @@ impl Sheet {
         self.stroke([from, to], |along| half_width * (4.0 * along * (1.0 - along)).sqrt(), color, height);
     }
 
-    /// Draws a line whose half width at each share of the way is what `half_width` gives.
+    /// Draws a line. `half_width` gives its half width at each fraction of its length.
     pub fn stroke(&mut self, ends: [Vec2; 2], half_width: impl Fn(f32) -> f32, color: Vec3, height: f32) {
         let side = self.side as f32;
         let [from, to] = ends.map(|end| end * side);
@@ -57,7 +57,7 @@ impl Sheet {
         Image::from_bytes_fn(self.side as u32, self.side as u32, |x, y| texel(IVec2::new(x as i32, y as i32))).into()
     }
 
-    /// Its colours, transparent where nothing is.
+    /// Returns the colour map, which is transparent where nothing is drawn.
     pub fn colors(&self) -> Handle<Image> {
         self.image(|_, (color, height)| Color::from(color).with_alpha(f32::from(height > -0.5)).to_srgb_bytes())
     }

@@ -1,4 +1,4 @@
-//! Building plants from limbs and cards.
+//! A mesh builder for the limbs and cards of plants, and for rocks.
 
 use glam::{Vec2, Vec3};
 use orogen_scene::{Color, Material, Mesh, RasterState, Shader};
@@ -44,7 +44,7 @@ impl Shoots {
     }
 }
 
-/// A material for leaves. Their normals are those of the whole plant, so both sides share them.
+/// A two-sided material for leaves. Their normals follow the shape of the whole plant, so back faces don't flip them.
 pub(super) fn leafy() -> Material {
     const SHADER: &str = "
         fn surface(point: Point, base: Surface) -> Surface {

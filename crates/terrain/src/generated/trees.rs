@@ -9,7 +9,7 @@ use super::shoots::{Shoots, leafy};
 use crate::noise::{Nearest, Random, smoothstep, tiling};
 use crate::{Scatter, ScatterLod, ScatterPart, Solid};
 
-/// Turning by this again and again leaves no two in line.
+/// In radians. Repeated turns by this angle never line up.
 pub(super) const GOLDEN_ANGLE: f32 = 2.399_963;
 
 pub(super) fn level(way: Vec2) -> Vec3 {
@@ -39,7 +39,7 @@ pub(super) fn furrowed_bark(color: Vec3) -> Handle<Material> {
     })
 }
 
-/// `version` gives the parts at full detail, and at less.
+/// `version(true)` gives the parts at full detail, and `version(false)` those of the coarser LOD.
 pub(super) fn tree(version: impl Fn(bool) -> Vec<ScatterPart>, collider: Option<Solid>) -> Scatter {
     Scatter {
         parts: version(true),
@@ -51,7 +51,7 @@ pub(super) fn tree(version: impl Fn(bool) -> Vec<ScatterPart>, collider: Option<
     }
 }
 
-/// Twigs that fan out from the middle, with leaves along them of about this length.
+/// Draws twigs that fan out from the middle, with leaves of about `length` along them.
 fn spray(dark: Vec3, light: Vec3, length: f32) -> Sheet {
     let (mut sheet, mut random) = (Sheet::empty(512, dark.midpoint(light)), Random(5));
     for twig in 0..(2.6 / length) as u32 {
@@ -70,7 +70,7 @@ fn spray(dark: Vec3, light: Vec3, length: f32) -> Sheet {
     sheet
 }
 
-/// Cards around the middles of `clumps`, lit as a blend of their clump and of the whole crown.
+/// Builds leaf cards around each of `clumps`. Their normals blend the clump's with the whole crown's.
 fn foliage(clumps: &[(Vec3, f32)], cards_each: u32, card_size: f32) -> Shoots {
     let heart = clumps.iter().map(|(middle, _)| *middle).sum::<Vec3>() / clumps.len() as f32;
     let reach = clumps.iter().map(|(middle, radius)| middle.distance(heart) + radius).fold(0.0, f32::max);

@@ -13,7 +13,7 @@ use crate::{Scatter, ScatterLod, ScatterPart};
 const ROOT: Vec3 = vec3(0.085, 0.115, 0.04);
 const TIP: Vec3 = vec3(0.19, 0.245, 0.085);
 
-/// A blade at a random place in the tuft. Returns where its tip is.
+/// Adds a blade at a random position in the tuft, and returns the position of its tip.
 fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool) -> Vec3 {
     let (root, lean) = (level(random.direction()) * 0.33 * random.unit().sqrt(), level(random.direction()));
     let (height, curl, tone) = (random.within(0.22, 0.5), random.within(0.15, 0.7), random.within(0.8, 1.2));
@@ -21,7 +21,7 @@ fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool)
     let tip = TIP.lerp(vec3(0.34, 0.29, 0.14), random.unit().powi(5));
     let across = lean.cross(Vec3::Y) * half_width;
     let at = |up: f32| root + (Vec3::Y * (1.1 * up - 0.1) + lean * curl * up * up) * height;
-    // Lit nearly as the ground is, so that a meadow doesn't change where its blades end.
+    // The normals are close to the ground's, so that a meadow's brightness doesn't change at the blades' draw distance.
     let vertex = |tuft: &mut Shoots, up: f32, side: f32| {
         tuft.vertex(at(up) + across * side, Vec3::Y + lean * 0.35, Vec2::ZERO, ROOT.lerp(tip, up) * tone);
     };

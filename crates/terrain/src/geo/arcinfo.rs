@@ -9,7 +9,7 @@ pub(super) fn parse(text: &str) -> Option<CoordinateSystem> {
         let mut lines = text.lines().map(str::split_whitespace);
         lines.find_map(|mut words| words.next().filter(|word| *word == key).and(words.next()))
     };
-    // A unit is a name, or the number of them in a metre.
+    // A unit is given by its name, or by how many of it make a metre.
     let length = |key: &str| {
         let unit = value(key)?;
         length_named(unit).or(unit.parse().ok().map(f64::recip).filter(|metres| metres.is_normal()))

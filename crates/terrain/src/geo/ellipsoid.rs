@@ -33,7 +33,7 @@ impl Ellipsoid {
         self.radius * (1.0 - self.flattening)
     }
 
-    /// Whether it is one of the many ellipsoids and spheres that stand for the Earth. Venus is 5% smaller.
+    /// Whether this is one of the many ellipsoids and spheres that model the Earth. Venus is 5% smaller.
     pub fn is_earth(self) -> bool {
         (self.radius / Self::WGS84.radius - 1.0).abs() < 0.002
     }

@@ -22,13 +22,14 @@ pub(crate) struct Projection {
 pub(crate) enum Method {
     /// The start of a PROJ string that takes the [`Parameters`] as they are.
     Plain(&'static str),
-    /// The same for a projection whose first standard parallel is its latitude of true scale.
+    /// Like `Plain`, for a projection whose first standard parallel is its latitude of true scale.
     Cylindrical(&'static str),
-    /// The same for a projection with two standard parallels.
+    /// Like `Plain`, for a projection with two standard parallels.
     Conic(&'static str),
     Mercator,
     PolarStereographic,
-    /// Hotine's. The false origin is at the projection's centre in EPSG's variant B, and not in variant A.
+    /// Hotine's oblique Mercator. The false origin is at the projection's centre in EPSG's variant B, but not in
+    /// variant A.
     ObliqueMercator {
         is_centred: bool,
     },
@@ -92,7 +93,7 @@ impl Projection {
         Self::from_terms(&format!("+proj=utm +zone={zone}{}", if is_south { " +south" } else { "" }), ellipsoid)
     }
 
-    /// Its PROJ string.
+    /// Returns the PROJ string.
     pub fn definition(&self) -> String {
         self.definition.clone()
     }

@@ -1,4 +1,4 @@
-//! A georeference as plain numbers and text, to be stored.
+//! A georeference in a form that can be serialised.
 
 use glam::{DAffine2, DVec2, UVec2};
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use super::{CoordinateSystem, Ellipsoid, Georeference, Horizontal, Projection};
 /// A coordinate system in degrees or in metres.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredSystem {
-    /// A PROJ string, or `None` for a flat grid with no place on a planet.
+    /// A PROJ string, or `None` for a flat grid that is not georeferenced.
     proj: Option<String>,
     radius: f64,
     flattening: f64,
@@ -16,7 +16,7 @@ pub(crate) struct StoredSystem {
 }
 
 impl StoredSystem {
-    /// As a `.prj` file can hold it, if it has a place on a planet.
+    /// Returns the system as a PROJ string for a `.prj` file, or `None` if it is not georeferenced.
     pub fn to_proj(&self) -> Option<String> {
         let Self { proj, radius, flattening, prime_meridian } = self;
         Some(format!("{} +a={radius} +b={} +pm={prime_meridian}", proj.as_ref()?, radius * (1.0 - flattening)))
@@ -30,7 +30,7 @@ pub(crate) struct Site {
     pub system: StoredSystem,
     /// The columns of the matrix from a column and row to map coordinates.
     to_map: [f64; 6],
-    /// Metres on the ground.
+    /// The size of a cell on the ground, in metres.
     pub cell_size: [f64; 2],
 }
 
@@ -62,7 +62,7 @@ impl Site {
         proj.as_deref() == Some(DEGREES) && *radius == Ellipsoid::WGS84.radius && *prime_meridian == 0.0
     }
 
-    /// That of a grid of this size. `None` if the numbers make no sense.
+    /// Restores the georeference, for a grid of this size. Returns `None` if the stored numbers are invalid.
     pub fn georeference(&self, size: UVec2) -> Option<Georeference> {
         let StoredSystem { proj, radius, flattening, prime_meridian } = self.system.clone();
         let ellipsoid = Ellipsoid::new(radius, flattening)?;

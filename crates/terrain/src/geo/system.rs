@@ -115,8 +115,8 @@ impl CoordinateSystem {
     /// The lengths on the ground, in metres, of two steps on the map from the point `at`. The steps are the
     /// matrix's columns. `None` if the system does not say, or the point is not on the planet.
     pub fn ground_lengths(&self, steps: DMat2, at: DVec2) -> Option<DVec2> {
-        /// Survey grids such as UTM are designed to be used as metres, and their users expect round cells.
-        /// So a projection's scale is left in unless it is further than this from 1.
+        /// Survey grids such as UTM are designed to be used as metres, and their users expect round cell sizes. So a
+        /// projection's scale factor is corrected only if it differs from 1 by more than this.
         const NEGLIGIBLE: f64 = 0.01;
 
         let lengths = |scale: DVec2| DVec2::new((steps.x_axis * scale).length(), (steps.y_axis * scale).length());
@@ -124,7 +124,7 @@ impl CoordinateSystem {
             Horizontal::Unknown => None,
             Horizontal::Local { metres } => Some(lengths(DVec2::splat(*metres))),
             Horizontal::Geographic { degrees } => {
-                // Latitudes on the Earth are the same places, near enough, whichever datum they are in.
+                // The Earth's datums differ too little to matter here, so WGS 84 serves for all of them.
                 let ellipsoid = if self.ellipsoid.is_earth() { Ellipsoid::WGS84 } else { self.ellipsoid };
                 Some(lengths(ellipsoid.metres_per_degree(self.to_lat_lon(at)?.latitude) * *degrees))
             }

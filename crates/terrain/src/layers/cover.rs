@@ -1,5 +1,5 @@
-//! How much of each layer lies at a point. `layers.wgsl` in the renderer works out the same for
-//! each pixel, from the same rules and the same noise.
+//! Evaluates the share of each layer at a point. The renderer's `layers.wgsl` computes the same for each pixel, from
+//! the same rules and the same noise.
 
 use std::sync::{Arc, LazyLock};
 
@@ -14,7 +14,7 @@ use crate::{Mask, Terrain, TerrainLayer, TerrainSurface};
 
 const GRAIN_SIDE: i32 = 256;
 
-/// Two noises that tile in red and green, and the slope of the first in blue and alpha.
+/// A tiling noise texture: two noises in red and green, and the gradient of the first in blue and alpha.
 static GRAIN: LazyLock<Vec<[u8; 4]>> = LazyLock::new(|| {
     let fractal = |at: Vec2, seed| 0.42 * tiling(at / GRAIN_SIDE as f32, 4, 6, 0.72, seed);
     let texel = |index: i32| {
@@ -23,27 +23,28 @@ static GRAIN: LazyLock<Vec<[u8; 4]>> = LazyLock::new(|| {
         let slope = |way: Vec2| 3.0 * (fractal(at + way, 0) - first);
         [first, fractal(at, 100), slope(Vec2::X), slope(Vec2::Y)].map(|value| (128.0 + 255.0 * value) as u8)
     };
-    // Not in parallel: a worker that waited here could take up a job that needs this very value.
+    // Not in parallel: a worker that waited here could run a job that needs this same value, which would deadlock.
     (0..GRAIN_SIDE * GRAIN_SIDE).map(texel).collect()
 });
 
-/// Where a layer or a scatter lies, as plain numbers.
+/// The placement rule of a layer or a kind of scatter, as plain numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rule {
-    /// The lowest and highest metres, then the lowest and highest degrees.
+    /// The lowest and highest height in metres, and then the lowest and highest slope in degrees.
     pub limits: Vec4,
-    /// Metres and degrees.
+    /// The widths of the fades at the limits: metres of height, and degrees of slope.
     pub fade: Vec2,
-    /// Its patches are where its noise is above this.
+    /// The rule's patches are where its noise is above this.
     pub threshold: f32,
-    /// Its noise is these shares of the two broad and the two middling ones.
+    /// The weights with which the rule mixes its noise from two large-scale and two medium-scale noises.
     pub noise: Vec4,
-    /// What facing south takes from a height and adds to its noise, what wetness adds to that, and 1 if it needs a lake.
+    /// `x` is the metres that facing south subtracts from the height. `y` and `z` are what facing south and wetness add
+    /// to the noise. `w` is 1 if the rule holds only on lakes.
     pub preferences: Vec4,
 }
 
 impl Rule {
-    /// Noise of about ±0.5 that repeats from 0 to 1, with so many cells in its first octave.
+    /// Returns fractal noise of about ±0.5 that tiles from 0 to 1, with `cells` cells in its first octave.
     pub fn noise(at: Vec2, cells: i32, octaves: u32, seed: u32) -> f32 {
         crate::noise::tiling(at, cells, octaves, 0.5, seed)
     }
@@ -52,10 +53,10 @@ impl Rule {
     /// The standard deviation of a rule's noise.
     const SPREAD: f32 = 0.165;
 
-    /// Rules with another `seed` have other patches.
+    /// Each `seed` gives different patches.
     pub(crate) fn new(height: [Option<f32>; 2], slope: [Option<f32>; 2], fade: Vec2, patches: f32, seed: u32) -> Self {
         let [low, high] = height.map(|limit| limit.map(|metres| metres.clamp(-Self::OPEN, Self::OPEN)));
-        // Nothing is flatter than level or steeper than sheer, so there is nothing to fade towards.
+        // No slope is below 0° or above 90°, so those limits are dropped and get no fade.
         let [flattest, steepest] =
             [slope[0].filter(|degrees| *degrees > 0.0), slope[1].filter(|degrees| *degrees < 90.0)];
         let [below, above] = [-Self::OPEN, Self::OPEN];
@@ -68,14 +69,14 @@ impl Rule {
                 steepest.unwrap_or(above),
             ),
             fade: fade.max(Vec2::splat(1e-3)),
-            // The logistic curve is close to the normal distribution's.
+            // The logistic function approximates the normal distribution's CDF.
             threshold: (Self::SPREAD / 1.7 * ((1.0 - patches) / patches).ln()).clamp(-9.0, 9.0),
             noise: (Vec2::from_angle(2.4 * turn), 0.6 * Vec2::from_angle(1.7 * turn)).into(),
             preferences: Vec4::ZERO,
         }
     }
 
-    /// The rule of the layer at this place in its terrain's list.
+    /// Returns the rule of the layer at `index` in its terrain's list.
     pub fn of_layer(layer: &TerrainLayer, index: usize) -> Self {
         let limits = [layer.min_height, layer.max_height, layer.min_slope, layer.max_slope];
         let [low, high, flattest, steepest] = limits.map(|limit| limit.filter(|_| index > 0));
@@ -87,13 +88,13 @@ impl Rule {
         Self { preferences, ..Self::new([low, high], [flattest, steepest], fade, patches, index as u32) }
     }
 
-    /// The texture that borders and patches are made from.
+    /// Returns the noise texture that borders and patches are made from.
     pub fn grain() -> Image {
         let side = GRAIN_SIDE as u32;
         Image::from_bytes_fn(side, side, |x, y| GRAIN[(y * side + x) as usize])
     }
 
-    /// From 0 to 1.
+    /// Returns how strongly the rule holds at a point, from 0 to 1.
     pub(crate) fn opacity(&self, spot: &Spot) -> f32 {
         let noise = self.noise.dot(spot.noise) + 0.3 * spot.fine_noise;
         let at = Vec2::new(spot.height - self.preferences.x * spot.south, spot.slope) + 3.0 * noise * self.fade;
@@ -109,11 +110,11 @@ impl Rule {
     }
 }
 
-/// How a terrain lies in the world, as far as its rules go by that.
+/// The parts of a terrain's placement in the world that affect its rules.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Siting {
     pub map_offset: Vec2,
-    /// The length of each of its axes, over that of Y.
+    /// The scale of each axis, divided by the scale of Y.
     pub scale: Vec3,
 }
 
@@ -126,19 +127,20 @@ impl Siting {
     }
 }
 
-/// How the noise of rules is laid over a terrain.
+/// How the rules' noise is mapped onto a terrain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pattern {
-    /// The column and row at which its coordinates are 0.
+    /// The column and row at which the noise coordinates are 0.
     pub first: UVec2,
-    /// Its coordinates for each column and row.
+    /// The noise coordinates per column and per row.
     pub scale: Vec2,
-    /// How much farther apart its larger features are than on a small map.
+    /// How much farther apart the larger features are than on a small map.
     pub stretch: f32,
 }
 
 impl TerrainSurface {
-    /// A heightmap's pattern goes by its cells. Refined ground has one of a fixed size, as its cells say nothing of the land.
+    /// Returns the mapping of the rules' noise. For a plain heightmap it scales with the cells. For refined ground it
+    /// has a fixed size, since the refined cell size is unrelated to the landscape.
     pub fn pattern(&self) -> Pattern {
         const CELL: f64 = 5.0;
 
@@ -155,25 +157,26 @@ impl TerrainSurface {
     }
 }
 
-/// All that rules ask of a point.
+/// The properties of a point on the ground that rules depend on.
 pub(crate) struct Spot {
-    /// From (0, 0) in the north-west to (1, 1).
+    /// The UV coordinate in the terrain's masks, from (0, 0) in the north-west to (1, 1).
     pub place: Vec2,
     pub height: f32,
-    /// In degrees, as it is shaded: smooth across triangles.
+    /// The slope in degrees. It is the shading slope, which is smooth across triangles.
     pub slope: f32,
-    /// The Z of its normal: positive where it faces south.
+    /// The Z of the normal, which is positive where the ground faces south.
     south: f32,
     wetness: f32,
     lake: f32,
-    /// The places in the palette and the shares of the paint at the four samples around it.
+    /// The palette indices and weighted shares of the paint at the four surrounding samples.
     paint: Option<[(u8, f32); 8]>,
     noise: Vec4,
     fine_noise: f32,
 }
 
 impl Spot {
-    /// The point at a column and row, which is so many metres high, at a level of a paged terrain's pyramid.
+    /// Samples the ground at the column and row `at`, whose height is `height` metres. `level` is the level of a paged
+    /// terrain's pyramid to read.
     pub fn new(surface: &TerrainSurface, siting: Siting, at: DVec2, height: f32, level: u32) -> Self {
         const TURN: Mat2 = Mat2::from_cols_array(&[0.8, 0.6, -0.6, 0.8]);
 
@@ -186,7 +189,7 @@ impl Spot {
             };
             bilinear(at * GRAIN_SIDE as f32 - 0.5, texel) / 255.0 - 0.5
         };
-        // One texture at four scales, each bent by a coarser one so that its repeats don't line up.
+        // One texture at four scales, each domain-warped by a coarser one so that its repeats don't line up.
         let vast = grain(TURN * sample / (4700.0 * stretch));
         let broad = grain(sample.yx() / (375.0 * stretch) + 0.5 * vast) + 0.5 * vast.yx();
         let middle = grain(TURN * sample / (58.0 * stretch.sqrt()) + 0.12 * stretch * broad);
@@ -226,8 +229,8 @@ fn paint_at(pages: &Pages, at: DVec2, level: u32) -> Option<[(u8, f32); 8]> {
     })
 }
 
-/// A terrain's layers as they are now, for asking what lies where.
-/// Each has its place in the palette of a paged terrain, if it is painted there.
+/// A snapshot of a terrain's layers, for querying their shares. Each layer has its rule, its map, and its index in a
+/// paged terrain's palette if it is painted there.
 pub(crate) struct Cover(Vec<(Rule, Option<Arc<Mask>>, Option<u8>)>);
 
 impl Cover {
@@ -249,7 +252,7 @@ impl Cover {
 
     /// Each layer's index and share, the last layer first. The shares add up to 1.
     pub(crate) fn shares(&self, spot: &Spot) -> impl Iterator<Item = (usize, f32)> {
-        // Paint on pages lies over the maps, as those do over the rules.
+        // Paint in the pages overrides the maps, and the maps override the rules.
         let on_pages = move |place: Option<u8>| -> f32 {
             spot.paint.iter().flatten().filter(|(layer, _)| Some(*layer) == place).map(|(_, share)| share).sum()
         };

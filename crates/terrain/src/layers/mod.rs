@@ -1,4 +1,4 @@
-//! What covers the ground: layers of texture, placed by rules and by painting.
+//! Terrain layers (texture splatting), which are placed by rules and by painting.
 
 mod cover;
 mod standard;
@@ -15,19 +15,18 @@ pub(crate) use standard::standard_layers;
 
 use crate::{Look, Mask};
 
-/// One kind of ground. The first layer lies everywhere, and each later one covers those before it
-/// where its rule holds: within its heights and slopes, and in its patches. One with no rule shows
-/// only where its `map` says.
+/// One kind of ground. The first layer lies everywhere. Each later layer covers the earlier ones where its rule holds:
+/// within its heights and slopes, and in its patches. A layer with no rule shows only where its `map` says.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct TerrainLayer {
-    /// What painting, scatter and queries call it.
+    /// The name that painting, scatter and queries use for the layer.
     pub name: String,
     /// Generated textures, for the maps that are not given.
     pub look: Option<Look>,
     /// Multiplies the colour map. Default: white.
     pub color: Color,
-    /// An image that tiles.
+    /// A tiling colour texture.
     pub color_map: Option<Handle<Image>>,
     /// Normals in tangent space.
     pub normal_map: Option<Handle<Image>>,
@@ -36,58 +35,62 @@ pub struct TerrainLayer {
     /// Multiplies the roughness map. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub roughness: f32,
-    /// Grey, or with roughness in its green as in glTF.
+    /// A grey image, or one with roughness in its green channel as in glTF.
     pub roughness_map: Option<Handle<Image>>,
-    /// Grey. Where layers meet, the higher parts of each show. Default: the colour map's brightness.
+    /// A grey image. Where layers meet, the higher parts of each show. Default: the colour map's brightness.
     pub height_map: Option<Handle<Image>>,
-    /// From 0, which fades evenly into other layers, to 1, which goes wholly by the height map. Default: 0.7.
+    /// How much the height map decides the blend with other layers, from 0 for an even fade to 1. Default: 0.7.
     #[schemars(range(min = 0, max = 1))]
     pub height_blend: f32,
     /// Metres from one repeat of the maps to the next. Default: 4, or what suits the `look`.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub tile_size: Option<f32>,
-    /// The same for a second, much larger copy of the maps, which gives far ground its detail.
-    /// Default: 16 times `tile_size` for your own `color_map` with `hide_tiling`, or what suits the `look`.
+    /// The tile size of a second, much larger copy of the maps, which gives far ground its detail. Default: 16 times
+    /// `tile_size` for your own `color_map` with `hide_tiling`, or what suits the `look`.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub far_tile_size: Option<f32>,
     /// Shifts the maps at random from place to place, so that their repeats don't line up. Turn it
     /// off for a regular pattern such as paving. Default: true.
     pub hide_tiling: bool,
-    /// How much its brightness varies over the land, from 0 to 1. Default: 0.5 for your own `color_map` with `hide_tiling`, or what
-    /// suits the `look`, and otherwise 0.
+    /// How much its brightness varies over the land, from 0 to 1. Default: 0.5 for your own `color_map` with
+    /// `hide_tiling`, or what suits the `look`, and otherwise 0.
     #[schemars(range(min = 0, max = 1))]
     pub variation: Option<f32>,
 
-    /// Metres, in the terrain's own space.
+    /// The lowest height of the layer, in metres in the terrain's local space.
     pub min_height: Option<f32>,
-    /// Metres, in the terrain's own space.
+    /// The greatest height of the layer, in metres in the terrain's local space.
     pub max_height: Option<f32>,
-    /// Metres over which it fades at those heights; its border wanders by about as much. Default: 5.
+    /// Metres over which the layer fades at its height limits. Its border wanders by about as much. Default: 5.
     #[schemars(range(min = 0))]
     pub height_fade: f32,
-    /// Degrees from level.
+    /// The gentlest slope of the layer, in degrees from level.
     #[schemars(range(min = 0, max = 90))]
     pub min_slope: Option<f32>,
-    /// Degrees from level.
+    /// The steepest slope of the layer, in degrees from level.
     #[schemars(range(min = 0, max = 90))]
     pub max_slope: Option<f32>,
-    /// The same for slopes, in degrees. Default: 6.
+    /// Degrees over which the layer fades at its slope limits. Default: 6.
     #[schemars(range(min = 0))]
     pub slope_fade: f32,
-    /// About what share of the ground it takes, in patches of all sizes. Default: all that the rest allows.
+    /// Roughly the fraction of the ground that the layer covers, in patches of all sizes. Default: all that the rest
+    /// allows.
     #[schemars(range(min = 0, max = 1))]
     pub patches: Option<f32>,
-    /// Metres by which its heights are higher on a steep slope that faces south, +Z, and lower on one that faces north. Default: 0.
+    /// Metres by which the height limits rise on a steep slope that faces south, +Z, and fall on one that faces north.
+    /// Default: 0.
     pub aspect_shift: f32,
     /// How much its patches prefer slopes that face north, from −1 to 1. Default: 0.
     #[schemars(range(min = -1, max = 1))]
     pub prefers_shade: f32,
-    /// How much they prefer the hollows of refined ground, where water gathers, from −1 for ridges to 1. Default: 0.
+    /// How much its patches prefer the hollows of refined ground, where water gathers, from −1 for ridges to 1.
+    /// Default: 0.
     #[schemars(range(min = -1, max = 1))]
     pub prefers_wet: f32,
-    /// Whether it lies only on the lakes of refined elevation data, which are where that is exactly level. Default: false.
+    /// Whether the layer lies only on lakes, which are the exactly level areas of refined elevation data. Default:
+    /// false.
     pub lakes: bool,
-    /// Where it is painted, whatever the rules say: a grey image, or a channel such as `splat.png#g`.
+    /// Where the layer is painted, whatever the rules say: a grey image, or a channel such as `splat.png#g`.
     pub map: Option<Handle<Mask>>,
 }
 
@@ -124,18 +127,18 @@ impl Default for TerrainLayer {
     }
 }
 
-/// A layer's sizes with their defaults.
+/// A layer's tiling settings, with the defaults filled in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LayerScales {
-    /// Metres.
+    /// Metres from one repeat of the maps to the next.
     pub tile_size: f32,
-    /// Metres, if it has a far copy of its maps.
+    /// The tile size in metres of the larger copy of the maps that far ground shows, if there is one.
     pub far_tile_size: Option<f32>,
-    /// The share of that copy from close by. From afar it is all.
+    /// The weight of the far copy near the camera. It rises to 1 with distance.
     pub far_share: f32,
-    /// Multiplies the colour of that copy.
+    /// Multiplies the colour of the far copy.
     pub far_tint: Vec3,
-    /// From 0 to 1.
+    /// How much the brightness varies over the land, from 0 to 1.
     pub variation: f32,
 }
 
@@ -153,13 +156,13 @@ impl TerrainLayer {
         Self { name: name.to_owned(), look: Some(look), ..Self::default() }
     }
 
-    /// The colour, height, normal and roughness maps: its own, or else its look's.
+    /// Returns the colour, height, normal and roughness maps. Any that is not set comes from the `look`.
     pub fn maps(&self) -> [Option<Handle<Image>>; 4] {
         let own = [&self.color_map, &self.height_map, &self.normal_map, &self.roughness_map];
         std::array::from_fn(|map| own[map].clone().or_else(|| Some(self.look?.maps()[map].clone())))
     }
 
-    /// Its sizes on a terrain whose [pattern](Pattern) has cells of this many metres.
+    /// Returns the layer's tiling settings on a terrain whose [pattern](Pattern) has cells of `cell_size` metres.
     pub fn scales(&self, cell_size: f32) -> LayerScales {
         let tile_size = self.tile_size.unwrap_or(if self.look == Some(Look::Rock) { 9.0 } else { 4.0 });
         let is_natural = self.look.is_some() || (self.color_map.is_some() && self.hide_tiling);
@@ -199,7 +202,7 @@ impl TerrainLayer {
     }
 }
 
-/// The lowest and highest heights and slopes of a layer or a scatter.
+/// Checks the height and slope limits of a layer or a kind of scatter.
 pub(crate) fn check_limits(height: [Option<f32>; 2], slope: [Option<f32>; 2]) -> Result<(), String> {
     for ([low, high], name) in [(height, "height"), (slope, "slope")] {
         if !(f32::MIN..=high.unwrap_or(f32::MAX)).contains(&low.unwrap_or(f32::MIN)) {

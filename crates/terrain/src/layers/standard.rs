@@ -1,4 +1,4 @@
-//! The layers of a terrain that names none.
+//! The default layers, for a terrain that has none and no biome.
 
 use glam::DVec2;
 use orogen_scene::Color;
@@ -8,7 +8,7 @@ use crate::{HeightScale, Look, TerrainLayer, TerrainSurface};
 /// Real ground has no snow below this many metres.
 const LOWEST_SNOW: f32 = 2300.0;
 
-/// About the height that a tenth of the ground is above.
+/// Estimates the 90th percentile of the ground's height.
 fn highest_tenth(surface: &TerrainSurface) -> f32 {
     let step = (surface.heightmap.size() - 1).as_dvec2() / 10.0;
     let height = |index: usize| {
@@ -20,7 +20,7 @@ fn highest_tenth(surface: &TerrainSurface) -> f32 {
 pub(crate) fn standard_layers(surface: &TerrainSurface, scale: HeightScale) -> Vec<TerrainLayer> {
     let bounds = surface.bounds();
     let (lowest, relief) = (bounds.min.y, bounds.max.y - bounds.min.y);
-    // A plain has no summits, however its few metres are shared out.
+    // `relief` has a lower bound, so that the highest few metres of a plain don't get the layers of a summit.
     let span = surface.relief() as f32;
     let at = |share: f32| Some(lowest + share * span);
     let is_real = matches!(scale, HeightScale::Elevation { .. });

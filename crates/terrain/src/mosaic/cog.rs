@@ -1,7 +1,7 @@
 //! Prepared tiles: cloud-optimised GeoTIFFs, which can be read one block at a time at any of their overviews.
 //!
-//! They hold metres, as 16-bit integers where that loses nothing and otherwise as floats, in deflated blocks with
-//! horizontal differencing. What the engine knows of a tile is JSON in its `ImageDescription`.
+//! They hold heights in metres, as 16-bit integers where that loses nothing and otherwise as floats. The blocks are
+//! deflated, with horizontal differencing. The engine's metadata is JSON in the `ImageDescription` tag.
 
 use std::io::{Cursor, Read, Write};
 
@@ -29,7 +29,7 @@ pub(super) struct Description {
     /// The version of this format.
     pub orogen: u32,
     pub site: Site,
-    /// The lowest and highest metres.
+    /// The lowest and highest height, in metres.
     pub range: [f32; 2],
     pub is_whole_metres: bool,
 }
@@ -61,7 +61,8 @@ fn blocks_of(size: UVec2) -> UVec2 {
 }
 
 impl Cog {
-    /// `None` if the file is not a prepared tile, or not a whole one. Exports do not trace these reads.
+    /// Returns `None` if the file is not a prepared tile, or is incomplete. These reads bypass the file tracing of
+    /// exports.
     pub fn open(file: &AssetFile) -> Option<Self> {
         let length = file.source().metadata(file).ok()?.length;
         let mut decoder = Decoder::new(Cursor::new(file.source().read_range(file, 0..HEADER_BYTES).ok()?)).ok()?;
@@ -87,7 +88,7 @@ impl Cog {
         }
     }
 
-    /// The metres of a block, row by row, with NaN for voids.
+    /// Reads a block's heights in metres, row by row, with NaN for voids.
     pub fn block(&self, overview: u32, block: UVec2) -> Result<Vec<f32>> {
         let Overview { size, offsets, lengths } = &self.overviews[overview as usize];
         let index = (block.y * blocks_of(*size).x + block.x) as usize;
@@ -131,14 +132,15 @@ pub(super) fn write(description: &Description, size: UVec2, metres: impl Fn(UVec
         (size, heights) = halve(size, &at);
     }
 
-    // The tags come first, and then the blocks from the smallest overview up. The tags' length doesn't depend on the offsets.
+    // The tags come first, and then the blocks from the smallest overview up. The tags' length doesn't depend on the
+    // offsets.
     let start = header(description, &images, 0).len();
     let mut bytes = header(description, &images, start as u32);
     images.iter().rev().flat_map(|(_, blocks)| blocks).for_each(|block| bytes.extend(block));
     bytes
 }
 
-/// The means of each four samples that are not voids.
+/// Downsamples by 2 with a box filter that ignores voids.
 fn halve(size: UVec2, metres: &(impl Fn(UVec2) -> f32 + Sync)) -> (UVec2, Vec<f32>) {
     let half = (size + 1) / 2;
     let mean = |at: UVec2| {
@@ -240,7 +242,8 @@ fn header(description: &Description, images: &[(UVec2, Vec<Vec<u8>>)], start: u3
     bytes
 }
 
-/// GeoTIFF's keys name longitudes and latitudes on the Earth. Any other system is only in the description.
+/// Returns the georeferencing tags. The GeoTIFF keys name the system only if it is longitude and latitude on the Earth.
+/// Any other system is recorded only in the description.
 fn georeferencing(description: &Description) -> [Entry; 3] {
     let [a, d, b, e, c, f] =
         (description.site.to_map() * DAffine2::from_translation(DVec2::splat(-0.5))).to_cols_array();

@@ -1,7 +1,7 @@
 //! A folder of georeferenced tiles as one map.
 //!
-//! Loading [prepares](prepare) each tile once, and then reads only their headers. Tiles on one grid form a *raster*, as in
-//! GDAL's virtual mosaics, so interpolation runs across their seams. A [`Placement`] projects the rasters into a
+//! Loading [prepares](prepare) each tile once, and then reads only their headers. Tiles on one grid form a *raster*, as
+//! in GDAL's virtual mosaics, so interpolation runs across their seams. A [`Placement`] projects the rasters into a
 //! terrain's own space, and reads the blocks that its pages need.
 
 mod cog;
@@ -20,16 +20,17 @@ use crate::geo::Georeference;
 use crate::{Heightmap, LatLon};
 use cog::Cog;
 
-/// The most metres from a mosaic's origin to any of its tiles. One flat map cannot hold more of a planet.
+/// The largest distance, in metres, from a mosaic's origin to any of its tiles. One flat map cannot cover more of a
+/// planet.
 const WIDEST: f64 = 4e6;
-/// The most metres from an `origin` to the nearest tile.
+/// The largest distance, in metres, from an `origin` to the nearest tile.
 const FARTHEST_ORIGIN: f64 = 3e5;
 
 struct Tile {
     /// The file in the folder.
     path: PathBuf,
     cog: Cog,
-    /// Its first sample in its raster.
+    /// The position of the tile's first sample in its raster.
     corner: IVec2,
 }
 
@@ -42,7 +43,7 @@ impl Tile {
 /// Tiles whose samples lie on one grid.
 struct Raster {
     georeference: Georeference,
-    /// Where they overlap, the first by name counts.
+    /// Where tiles overlap, the first by name wins.
     tiles: Vec<Tile>,
 }
 
@@ -54,7 +55,7 @@ impl Raster {
 
     /// Where a tile's first sample is, if its samples lie on this grid.
     fn corner_for(&self, cog: &Cog) -> Option<IVec2> {
-        /// In cells. Files give their steps with a limited number of digits.
+        /// In cells. It is needed because files give their steps with a limited number of digits.
         const TOLERANCE: f64 = 0.02;
 
         let site = &cog.description.site;
@@ -75,11 +76,11 @@ impl Raster {
 }
 
 pub(crate) struct Mosaic {
-    /// The finest first.
+    /// The rasters, finest first.
     rasters: Vec<Raster>,
-    /// The lowest and highest metres.
+    /// The lowest and highest height, in metres.
     pub range: [f32; 2],
-    /// Its middle in map coordinates, or as a longitude and a latitude if it `is_on_planet`.
+    /// The middle in map coordinates, or as a longitude and a latitude if `is_on_planet`.
     middle: DVec2,
     pub is_on_planet: bool,
 }
@@ -145,7 +146,7 @@ impl Mosaic {
         self.is_on_planet.then_some([self.middle.y, self.middle.x])
     }
 
-    /// Fails unless a terrain can have this `origin`.
+    /// Checks that a terrain of this mosaic can have this `origin`.
     pub fn check_origin(&self, origin: Option<[f64; 2]>) -> Result<(), String> {
         if origin.is_some() && !self.is_on_planet {
             return Err("`origin` is a latitude and a longitude, and these tiles have no coordinate system".into());
@@ -166,7 +167,8 @@ impl Mosaic {
                 "`origin` is over 300 km from every tile; it is [latitude, longitude], and their middle is [{latitude:.2}, {longitude:.2}]"
             ));
         }
-        // A map of the whole planet moves the middle, so it is to blame before the tiles that it leaves far off.
+        // Blame the widest tile. A map of the whole planet moves the middle, which makes the other tiles seem too far
+        // away.
         let too_far = tiles.iter().filter(|(_, (_, farthest))| *farthest >= WIDEST);
         too_far.max_by(|a, b| (a.1.1 - a.1.0).total_cmp(&(b.1.1 - b.1.0))).map_or(Ok(()), |(tile, _)| {
             Err(format!(
@@ -188,8 +190,9 @@ impl Heightmap {
         path.is_dir() && prepare::tiles_in(&AssetFile::on_disk(path)).map_or(true, |tiles| !tiles.is_empty())
     }
 
-    /// For a folder of tiles: each tile that is not yet prepared, with the name that its prepared copy has in such a
-    /// folder, and that copy. A folder of those copies loads at once, and needs no cache.
+    /// Lists the tiles of a folder that are not in the prepared format. Each entry has the tile's path, the name that
+    /// its prepared copy would have in the folder, and that copy. A folder of prepared copies loads at once, and needs
+    /// no cache.
     pub fn prepared_tiles(&self) -> Vec<(PathBuf, String, AssetFile)> {
         let tiles = self.mosaic.iter().flat_map(|mosaic| &mosaic.rasters).flat_map(|raster| &raster.tiles);
         let name =
@@ -201,7 +204,7 @@ impl Heightmap {
     }
 }
 
-/// The lowest and highest corner.
+/// Returns the lowest and highest corner of the points' bounding rectangle.
 pub(crate) fn extent_of(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
     points.into_iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
 }

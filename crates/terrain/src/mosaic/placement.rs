@@ -1,4 +1,4 @@
-//! A mosaic in one terrain's own space, and the heights that it has there.
+//! A mosaic projected into one terrain's local space, and the sampling of its heights there.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,7 +14,7 @@ use crate::quadtree::CORNERS;
 use crate::resample::{Datum, Window};
 use crate::{LatLon, Region};
 
-/// Every so many samples are projected exactly, and those between them are interpolated.
+/// One sample in this many along each axis is projected exactly, and those in between are interpolated.
 const LATTICE: i32 = 16;
 /// From a map's east and north to X and Z, and back.
 const FLIP: DVec2 = DVec2::new(1.0, -1.0);
@@ -60,23 +60,23 @@ impl Frame {
     }
 }
 
-/// A raster, a tile of it, an overview of that, and a block.
+/// Identifies a block by its raster, its tile, its overview, and its column and row.
 type BlockId = (u32, u32, u32, UVec2);
 
 pub(crate) struct Placement {
     mosaic: Arc<Mosaic>,
     pub origin: Option<[f64; 2]>,
     frame: Frame,
-    /// The corners in X and Z of all, and of each raster.
+    /// The bounding rectangles in X and Z of the whole mosaic, and then of each raster.
     pub extent: [DVec2; 2],
     extents: Vec<[DVec2; 2]>,
     blocks: Lru<BlockId, Vec<f32>>,
-    /// The first block that could not be read, until that is reported.
+    /// The error of the first block that could not be read. It is kept until it is reported.
     failure: Mutex<Option<Error>>,
 }
 
 impl Placement {
-    /// An `origin` that [`Mosaic::check_origin`] refuses is ignored. `budget` is in bytes.
+    /// An `origin` that fails [`Mosaic::check_origin`] is ignored. `budget` is in bytes.
     pub fn new(mosaic: Arc<Mosaic>, origin: Option<[f64; 2]>, budget: usize) -> Self {
         let origin = origin.filter(|_| mosaic.check_origin(origin).is_ok());
         let frame = Frame::new(&mosaic, origin);
@@ -106,7 +106,7 @@ impl Placement {
         self.frame.place_at(place)
     }
 
-    /// The X and Z of the middle of all, or if no tile is there, of the middle of the nearest.
+    /// Returns the X and Z of the mosaic's middle, or of the nearest tile's middle if no tile is there.
     pub fn middle_of_data(&self) -> DVec2 {
         let middle = self.extent[0].midpoint(self.extent[1]);
         let extents = self.mosaic.rasters.iter().flat_map(|raster| {
@@ -126,7 +126,8 @@ impl Placement {
         self.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
-    /// A small grid of all of it, with its size and the metres of its cells. Where there is no data it has the lowest height.
+    /// Samples the whole mosaic on a small grid, and returns the grid's size, its cell size in metres and its heights.
+    /// Samples with no data get the lowest height.
     pub fn overview(&self) -> (UVec2, f64, Vec<f32>) {
         const CELLS: f64 = 256.0;
 
@@ -193,7 +194,8 @@ impl Placement {
         });
     }
 
-    /// Puts a tile's heights where a window has none yet. The window has every 2^`overview`th sample of the raster.
+    /// Copies a tile's heights into the parts of a window that have none yet. The window has every 2^`overview`th
+    /// sample of the raster.
     fn fill(&self, window: &mut Window, (raster, number): (u32, u32), tile: &Tile, overview: u32) {
         let (shift, end) = (overview as i32, tile.corner + tile.size().as_ivec2() - 1);
         let first = ((tile.corner + (1 << shift) - 1) >> shift).max(window.first);
@@ -219,7 +221,7 @@ impl Placement {
             window.heights[index] = if own == 0 {
                 read(in_tile)
             } else {
-                // An overview's samples lie between the tile's, wherever that begins.
+                // An overview's samples are aligned to the tile's corner and not to the window, so interpolate.
                 let place = ((in_tile.as_vec2() + 0.5) / (1 << own) as f32 - 0.5).max(Vec2::ZERO);
                 let (cell, t) = (place.as_uvec2(), place - place.as_uvec2().as_vec2());
                 let [a, b, c, d] = CORNERS.map(|corner| read(cell + corner));
@@ -229,7 +231,7 @@ impl Placement {
         }
     }
 
-    /// It is empty if it cannot be read.
+    /// Returns a block's heights, through the cache. The result is empty if the block cannot be read.
     fn block(&self, id: BlockId, tile: &Tile) -> Arc<Vec<f32>> {
         self.blocks.get(id).unwrap_or_else(|| match tile.cog.block(id.2, id.3) {
             Ok(heights) => {

@@ -10,12 +10,12 @@ use crate::geo::Site;
 use crate::notes::Notes;
 use crate::{HeightScale, ReadOptions};
 
-/// The formats that can say where they lie. Images are left alone, as a folder may hold a drape or masks too.
+/// The formats that can be georeferenced. Images are skipped, as a folder may also hold a drape or masks.
 const EXTENSIONS: [&str; 8] = ["tif", "tiff", "hgt", "asc", "bil", "bip", "bsq", "flt"];
-/// Follows the name of a tile in that of its prepared copy. Where both are in a folder, only the copy is read.
+/// The suffix that a prepared copy adds to its tile's name. If a folder has both, only the copy is read.
 pub(super) const PREPARED: &str = ".cog.tif";
 
-/// The tiles in a folder, by name. It fails for one that is still in an archive.
+/// Lists the tiles in a folder, sorted by name. A tile that is still in an archive is an error.
 pub(super) fn tiles_in(folder: &AssetFile) -> Result<Vec<AssetFile>> {
     let names = folder.source().names_in(folder);
     let file = |name: &str| AssetFile::new(folder.source().clone(), folder.join(name));
@@ -35,12 +35,12 @@ pub(super) fn tiles_in(folder: &AssetFile) -> Result<Vec<AssetFile>> {
     Ok(unprepared.map(|name| file(name)).filter(AssetFile::is_file).collect())
 }
 
-/// A tile's prepared form: itself, or a file in the cache of derived data.
+/// Opens a tile's prepared form, which is the tile itself or a file in the derived data cache.
 pub(super) fn prepared(tile: &AssetFile, assets: &Assets) -> Result<Cog> {
-    /// A file's version alone may be the same in two packs.
+    /// The first bytes of a file go into the cache key, since two packs may give different files the same version.
     const HASHED_BYTES: u64 = 64 << 10;
 
-    // Whatever is cached, an export has to see that the game uses these files.
+    // An empty read records the file in an export's trace, even if the cache makes a real read unnecessary.
     tile.read_part(0..0)?;
     if let Some(own) = Cog::open(tile) {
         return Ok(own);

@@ -1,4 +1,4 @@
-//! What the brushes do to a paged terrain: they change its stored edits.
+//! Brushes on a paged terrain, which change its stored edits.
 
 use glam::{DVec3, IVec2, UVec2, Vec3Swizzles};
 use orogen_core::{Error, GameObject, Origin, Result, World};
@@ -11,10 +11,10 @@ use crate::{Region, Terrain};
 /// The most cells across one stroke.
 const WIDEST: u32 = 4200;
 
-/// A number for each sample of a paged terrain under a brush.
+/// A value for each sample of a paged terrain under a brush.
 pub(crate) struct PagedBrush {
     pub id: GameObject,
-    /// From the grid's anchor.
+    /// The first sample, relative to the grid's anchor.
     first: IVec2,
     size: UVec2,
     resolution: glam::DVec2,
@@ -45,7 +45,8 @@ impl PagedBrush {
         Self { id: touch.id, first, size, resolution: pages.resolution(), values }
     }
 
-    /// The brush's weights at the samples, each moved by `offset` cells along X and Z. `None` if the terrain is not paged.
+    /// The brush's weights at the samples, each moved by `offset` cells along X and Z. `None` if the terrain is not
+    /// paged.
     pub fn weights(brush: &Brush, touch: &Touch, offset: f64) -> Option<Self> {
         let (Touch { surface, to_world, region, .. }, pages) = (touch, touch.surface.pages.as_ref()?);
         let is_upright = to_world.matrix3.y_axis.xz() == glam::DVec2::ZERO;
@@ -58,12 +59,14 @@ impl PagedBrush {
         Some(Self::new(touch, pages, region.samples().map(weight).collect()))
     }
 
-    /// Gives each sample whose number is not 0 a new word. `word` gets its old word, its number and a random share.
+    /// Rewrites each sample whose value is not 0. `word` gets the sample's old word, its value and a dither from 0 to
+    /// 1.
     fn change(&self, edits: &mut GroundEdits, plane: Plane, word: impl Fn(u32, f32, f32) -> u32) {
         let Region { last, .. } = Region::of_size(self.size);
         edits.change(plane, self.first, self.first + last.as_ivec2(), |at, old| {
             let value = self.values[(at - self.first).dot(IVec2::new(1, self.size.x as i32)) as usize];
-            // The old word and the number vary from stroke to stroke, so this does too, and alike in a replay.
+            // Seeding by the old word and the value makes the dither vary between strokes, and keeps replays
+            // deterministic.
             let dither = || Random(hash(at, old ^ value.to_bits())).within(0.001, 0.999);
             if value == 0.0 { old } else { word(old, value, dither()) }
         });
@@ -78,7 +81,7 @@ impl PagedBrush {
         Some(edits.edit(change))
     }
 
-    /// Its numbers are metres in the terrain's own space.
+    /// Raises the ground by the brush's values, which are metres in the terrain's local space.
     pub fn raise(&self, world: &mut World) {
         let raised = |old, metres: f32, _| (f32::from_bits(old) + metres).to_bits();
         self.edit(world, |edits| self.change(edits, Plane::Heights, raised));
@@ -109,7 +112,7 @@ impl PagedBrush {
         self.edit(world, |edits| self.change(edits, Plane::Paint, erased));
     }
 
-    /// The stored number is added to the kind's mask, or to 1 if it has none.
+    /// Paints a kind of scatter. The stored value is added to the kind's mask, or to 1 if it has no mask.
     pub fn paint_scatter(&self, world: &mut World, seed: u32, by: f32, has_mask: bool) {
         let most = f32::from(has_mask);
         let painted = |old, weight: f32, _| (f32::from_bits(old) + by * weight).clamp(-1.0, most).to_bits();

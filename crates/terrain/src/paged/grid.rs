@@ -7,9 +7,10 @@ use crate::{Region, TILE_CELLS};
 /// The cells along each side of a page. A page is drawn as one [tile](crate::Tile).
 pub(crate) const PAGE_CELLS: u32 = TILE_CELLS;
 
-/// The metres of the coarsest cells that are worked out from coarser ones, unless the data's are coarser. Land is invented this far from the data.
+/// The cell size, in metres, up to which levels are derived from coarser levels. Coarser data raises it. Land is
+/// invented this far from the data.
 const COARSEST_CELL: f64 = 16_000.0;
-/// How far the surroundings reach, in those cells.
+/// How far the surroundings extend, in cells of the coarsest level.
 const SURROUNDINGS: u32 = 16;
 /// The most cells along a side of the data. With the surroundings, a column then still fits an `f32` exactly.
 pub(crate) const MOST_CELLS: f64 = 8e6;
@@ -34,13 +35,13 @@ impl PageId {
         Self { level: self.level + 1, at: self.at / 2 }
     }
 
-    /// Its north-west corner, in the cells of its level.
+    /// Returns the page's north-west corner, in the cells of its level.
     #[inline]
     pub fn corner(self) -> IVec2 {
         (self.at * PAGE_CELLS).as_ivec2()
     }
 
-    /// The samples of the grid that it lies over, and `margin` of its own cells around it.
+    /// Returns the samples of the grid that the page covers, with a margin of `margin` of the page's cells.
     pub fn region(self, margin: u32) -> Region {
         let first = self.at * (PAGE_CELLS << self.level);
         Region { first, last: first + (PAGE_CELLS << self.level) }.grown(margin << self.level)
@@ -49,13 +50,13 @@ impl PageId {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Grid {
-    /// Columns and rows.
+    /// The number of columns and rows.
     pub size: UVec2,
-    /// Metres.
+    /// The size of a cell of level 0, in metres.
     pub cell: DVec2,
     /// The sample from which noise, edits and scatter are counted, so that they stay put when the grid grows.
     pub anchor: UVec2,
-    /// Its X and Z in the terrain's own space.
+    /// The anchor's X and Z in the terrain's local space.
     pub anchor_place: DVec2,
     /// The samples that the data spans.
     pub data: Region,
@@ -64,7 +65,8 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// The data spans the cells from `first` to `last`, counted from the anchor. Its own largest cells have `data_cell` metres.
+    /// The data spans the cells from `first` to `last`, counted from the anchor. `data_cell` is the data's largest cell
+    /// size, in metres.
     pub fn new(
         cell: DVec2,
         data_cell: f64,
@@ -85,7 +87,7 @@ impl Grid {
         self.data != Region::of_size(self.size)
     }
 
-    /// The metres of a level's cells.
+    /// Returns the size of a level's cells, in metres.
     pub fn cell_at(&self, level: u32) -> DVec2 {
         self.cell * f64::from(1u32 << level)
     }

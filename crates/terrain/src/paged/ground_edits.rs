@@ -1,4 +1,4 @@
-//! What brushes have done to a paged terrain. Only the pages that they touched are stored.
+//! A paged terrain's brush edits, stored sparsely: only the pages that a brush has touched exist.
 
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
@@ -18,15 +18,15 @@ use crate::edits::Edits;
 const SIDE: i32 = PAGE_CELLS as i32;
 const WORDS: usize = (SIDE * SIDE) as usize;
 
-/// What a page of edits holds for each sample. Zero is always "unchanged".
+/// A channel of edits, which holds a 32-bit word for each sample. Zero always means "unchanged".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Plane {
-    /// The bits of the metres that are added.
+    /// The metres to add to the height, as the bits of an `f32`.
     Heights,
     /// The bits of a [`Painted`].
     Paint,
-    /// The bits of what is added to the mask of the kind of scatter with this seed.
+    /// The value to add to the mask of the scatter with this seed, as the bits of an `f32`.
     Scatter(u32),
 }
 
@@ -35,14 +35,14 @@ pub(crate) type EditKey = (Plane, [i32; 2]);
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct EditPage {
-    /// Row by row.
+    /// One word for each sample, row by row.
     pub words: Box<[u32]>,
-    /// For heights, the least and the most metres.
+    /// For heights, the smallest and the largest change, in metres.
     pub range: [f32; 2],
 }
 
 impl EditPage {
-    /// `None` if nothing is changed.
+    /// Returns `None` if every word is 0.
     fn new(plane: Plane, words: Box<[u32]>) -> Option<Arc<Self>> {
         let metres = words.iter().filter(|_| plane == Plane::Heights).map(|bits| f32::from_bits(*bits));
         let range = metres.fold([0.0f32; 2], |[low, high], metres| [low.min(metres), high.max(metres)]);
@@ -50,20 +50,20 @@ impl EditPage {
     }
 }
 
-/// The sculpting, paint and holes of a refined terrain, or of one with roads or a folder of tiles.
-/// The first stroke makes it, and saving the scene saves it.
+/// The sculpting, paint and holes of a terrain that is refined, has roads or is a folder of tiles. The first stroke
+/// creates this asset, and it is saved with the scene.
 #[derive(Clone)]
 pub struct GroundEdits {
-    /// That of the grid which they were made on; see `Pages::resolution`.
+    /// The resolution of the grid that the edits were made on. See `Pages::resolution`.
     pub(crate) resolution: DVec2,
     /// The names of the layers that are painted.
     pub(crate) palette: Vec<String>,
     pages: BTreeMap<EditKey, Arc<EditPage>>,
-    /// Regions are counted from [`Self::HISTORY_OFFSET`] samples before the anchor.
+    /// The edited regions, in samples relative to the anchor plus [`Self::HISTORY_OFFSET`], so that they are positive.
     pub(crate) history: Edits,
 }
 
-/// The first line of the file, once that is decompressed. The pages' words follow, with their lowest bytes first.
+/// The first line of the decompressed file. The pages follow, each as four byte planes with the lowest first.
 #[derive(Serialize, Deserialize)]
 struct Header {
     version: u32,
@@ -74,14 +74,14 @@ struct Header {
 
 impl GroundEdits {
     pub(crate) const HISTORY_OFFSET: i32 = 1 << 25;
-    /// 4 GiB of them.
+    /// The page limit, which comes to 4 GiB.
     pub(crate) const MOST_PAGES: usize = 1 << 18;
 
     pub(crate) fn new(resolution: DVec2) -> Self {
         Self { resolution, palette: Vec::new(), pages: BTreeMap::new(), history: Edits::default() }
     }
 
-    /// How many pages of 64 × 64 samples it holds. Each takes 16 KiB of memory.
+    /// Returns the number of stored pages. Each has 64 × 64 samples, and takes 16 KiB of memory.
     pub fn page_count(&self) -> usize {
         self.pages.len()
     }
@@ -211,7 +211,7 @@ impl Asset for GroundEdits {
         let mut output = GzEncoder::new(Vec::new(), Compression::fast());
         writeln!(output, "{}", serde_json::to_string(&header).ok()?).ok()?;
         for page in self.pages.values() {
-            // Like bytes together compress far better.
+            // Splitting the words into byte planes compresses far better.
             let bytes = (0..4).flat_map(|byte| page.words.iter().map(move |word| word.to_le_bytes()[byte]));
             output.write_all(&Vec::from_iter(bytes)).ok()?;
         }

@@ -1,10 +1,10 @@
-//! Ground that is made on demand, as a pyramid of pages.
+//! Paged terrain: ground that is generated on demand, as a pyramid of pages.
 //!
-//! A terrain is paged if it is refined, is a folder of tiles, or has roads or stored edits. A page is a pure function of
-//! the data, the refinement, the earthworks and the edits, in that order. So it doesn't matter which thread makes it, or
-//! when, or how often: caches only save time, and any page can be dropped. Queries wait for the pages that they need.
+//! A terrain is paged if it is refined, is a folder of tiles, or has roads or stored edits. A page is a pure function
+//! of the data, the refinement, the earthworks and the edits, applied in that order. So any thread can generate it at
+//! any time, and any page can be evicted from the caches. Queries block on the pages that they need.
 //!
-//! Level 0 is the ground. Each level above has cells twice as wide, and serves drawing from afar and long rays.
+//! Level 0 is the real ground. Each level above has cells twice as wide, and is used for distant drawing and long rays.
 
 mod brushes;
 mod grid;
@@ -42,16 +42,16 @@ use natural::Natural;
 use page::{APRON, SAMPLES, SIDE};
 use source::Source;
 
-/// One state of a paged terrain's ground.
+/// A snapshot of a paged terrain's ground.
 pub(crate) struct Pages {
     natural: Arc<Natural>,
     pub earthworks: Arc<Earthworks>,
     pub edits: Option<Arc<GroundEdits>>,
-    /// The names of the layers in its pages' paint. Later states only add to it.
+    /// The names of the layers that the pages' paint refers to. Later snapshots only append to it.
     pub palette: Vec<String>,
-    /// The pages that earthworks or edits change.
+    /// A cache of the pages that earthworks or edits change.
     changed: Lru<PageId, Page>,
-    /// No sample lies outside these metres.
+    /// A lower and an upper bound on the heights, in metres.
     pub range: [f32; 2],
     pub history: Edits,
 }
@@ -62,7 +62,7 @@ impl Pages {
         &self.natural.grid
     }
 
-    /// What tells grids apart for stored edits: a heightmap's cells along each side, or a folder's cell size.
+    /// Identifies the grid that stored edits belong to: a heightmap's cells along each side, or a folder's cell size.
     pub fn resolution(&self) -> DVec2 {
         match self.natural.source {
             Source::Whole { .. } => (self.grid().data.size() - 1).as_dvec2(),
@@ -70,22 +70,22 @@ impl Pages {
         }
     }
 
-    /// Where its folder of tiles lies.
+    /// Returns the placement of the terrain's folder of tiles, if it has one.
     pub fn placement(&self) -> Option<&Placement> {
         if let Source::Tiles(placement) = &self.natural.source { Some(placement) } else { None }
     }
 
-    /// Whether it is a heightmap's own samples, but for earthworks and edits.
+    /// Whether the ground is just a heightmap's samples, apart from earthworks and edits.
     pub fn is_plain(&self) -> bool {
         self.natural.is_plain()
     }
 
-    /// The memory that its caches take.
+    /// Returns the bytes that the caches take.
     pub fn bytes(&self) -> usize {
         self.natural.bytes() + self.changed.bytes() + self.placement().map_or(0, Placement::bytes)
     }
 
-    /// The samples from the grid's anchor.
+    /// Converts a sample to an offset from the grid's anchor.
     #[inline]
     pub fn anchored(&self, sample: UVec2) -> IVec2 {
         sample.as_ivec2() - self.grid().anchor.as_ivec2()
@@ -114,12 +114,12 @@ impl Pages {
             || self.earthworks.reach_into(self.place_of(id))
     }
 
-    /// The corners of a page with its apron, in X and Z.
+    /// Returns the corners, in X and Z, of a page and its apron.
     fn place_of(&self, id: PageId) -> [DVec2; 2] {
         [id.corner() - APRON, id.corner() - APRON + SIDE - 1].map(|at| self.grid().place(at, id.level))
     }
 
-    /// A page, which is made if need be.
+    /// Returns a page, generating it if it is not cached.
     pub fn page(&self, id: PageId) -> Arc<Page> {
         if !self.is_changed(id) {
             return self.natural.page(id);
@@ -131,12 +131,12 @@ impl Pages {
         })
     }
 
-    /// A page, unless that would mean waiting for the data or the refinement.
+    /// Returns a page, unless that would block on reading the data or on refinement.
     fn page_at_hand(&self, id: PageId) -> Option<Arc<Page>> {
         self.natural.cached(id).map(|natural| if self.is_changed(id) { self.page(id) } else { natural })
     }
 
-    /// Reads a page through a small cache of this thread's own, as most reads are near the last one.
+    /// Reads a page through a small thread-local cache, as most reads are near the last one.
     #[inline]
     fn read<R>(&self, id: PageId, read: impl FnOnce(&Page) -> R) -> Option<R> {
         type Recent = [Option<(Revision, PageId, Arc<Page>)>; 16];
@@ -159,7 +159,7 @@ impl Pages {
         self.read(id, |page| read(page, sample.as_ivec2() - id.corner())).unwrap_or_default()
     }
 
-    /// Blends a value of the samples of a level around a column and row of the grid.
+    /// Interpolates `value` bilinearly between the samples of a level. `at` is a column and row of level 0.
     #[inline]
     pub fn blend<T>(&self, at: DVec2, level: u32, value: impl Fn(&Page, IVec2) -> T) -> T
     where
@@ -172,7 +172,7 @@ impl Pages {
 
     /// The height before earthworks and edits, at a column and row.
     pub fn natural_height(&self, at: DVec2) -> f64 {
-        // Exactly as before there were pages, or adding a road would move its own points.
+        // This must match the unpaged terrain exactly, or adding a road would move that road's points.
         if let (Source::Whole { surface, .. }, true) = (&self.natural.source, self.is_plain()) {
             return surface.at_sample(at, 0).0.y;
         }
@@ -181,7 +181,7 @@ impl Pages {
         bilinear((at - id.corner().as_dvec2()).as_vec2(), |at| page.height(at)).into()
     }
 
-    /// No ground in a patch lies outside these metres.
+    /// Returns a lower and an upper bound on the heights in a patch, in metres.
     #[inline]
     pub fn bounds(&self, patch: Patch) -> [f32; 2] {
         if patch.level > self.grid().coarsest {
@@ -190,8 +190,8 @@ impl Pages {
         self.around(patch.at * PATCH_CELLS, patch.level, |page, _| page.bounds[Page::block(patch.at)])
     }
 
-    /// The lowest and highest of a patch's own samples. Each view asks for thousands, all over the pyramid, so a thread
-    /// keeps those of many more pages than [`read`](Self::read) could.
+    /// Returns the lowest and highest of a patch's samples at its level. Each view asks for thousands of these, all
+    /// over the pyramid, so this has a much larger thread-local cache than [`read`](Self::read).
     #[inline]
     fn own_range(&self, patch: Patch, waits: bool) -> Option<[f32; 2]> {
         type Known = Vec<Option<(Revision, PageId, [[f32; 2]; 16])>>;
@@ -211,7 +211,8 @@ impl Pages {
         })
     }
 
-    /// The metres within which a patch is drawn. Unless it `waits`, they may come from a coarser level.
+    /// Returns the range of heights within which a patch is drawn. If `waits` is false, it may come from a coarser
+    /// level.
     #[inline]
     pub fn drawn_range(&self, mut patch: Patch, waits: bool) -> [f32; 2] {
         while patch.level < self.grid().coarsest {
@@ -225,7 +226,7 @@ impl Pages {
         self.range
     }
 
-    /// A page that earthworks or edits reach into.
+    /// Generates a page by applying the earthworks and edits to the natural one.
     fn make(&self, id: PageId) -> Page {
         let natural = self.natural.page(id);
         let (mut heights, mut paint) = (natural.heights.clone(), vec![Painted::default(); SAMPLES]);

@@ -1,8 +1,8 @@
-//! The ground before roads and edits: the data, and what refinement makes of it.
+//! The natural ground: the data and its refinement, before roads and edits.
 //!
-//! Each level is the level above it at twice the resolution, replaced by the data wherever that has something to say,
-//! plus one octave of detail. So the same step refines the data, blends fine data into coarse, covers voids and missing
-//! tiles from the ground around them, and invents the surroundings.
+//! Each level is the level above, upsampled by 2, overwritten by the data wherever the data adds detail, plus one
+//! octave of noise. That one step refines the data, blends fine data into coarse, fills voids and missing tiles from
+//! the surrounding ground, and invents the surroundings.
 
 use std::sync::Arc;
 
@@ -15,19 +15,20 @@ use super::{Grid, PAGE_CELLS, Page, PageId, Refine, Traits};
 use crate::lru::Lru;
 use crate::noise::smoothstep;
 
-/// The side of the square that a page is worked out in. Its slopes need one sample more all around.
+/// The side of the scratch grid that a page is computed in. Slopes need one extra sample on every side.
 const WORK: usize = SIDE as usize + 2;
-/// In cells: the most that a new sample lies outside the range of its two neighbours, and that detail then moves it.
+/// In cells: how far an upsampled height may lie outside the range of its two neighbours, and how far detail may then
+/// move it.
 const OVERSHOOT: f32 = 0.3;
 const MOST_DETAIL: f32 = 1.2;
-/// In a page's cells, the most that all finer levels together leave the range of its samples by.
+/// How far, in a page's cells, all finer levels together can go outside the range of the page's samples.
 const SLACK: f32 = 2.0 * OVERSHOOT + MOST_DETAIL;
 
 pub(super) struct Natural {
     pub source: Source,
     pub grid: Grid,
     refine: Option<Refine>,
-    /// The lowest and highest metres of the data.
+    /// The data's lowest and highest height, in metres.
     data_range: [f32; 2],
     has_sea: bool,
     pages: Lru<PageId, Page>,
@@ -50,7 +51,7 @@ impl Natural {
         self.refine.is_none() && !self.grid.is_surrounded() && matches!(self.source, Source::Whole { .. })
     }
 
-    /// No sample lies outside these metres.
+    /// Returns a lower and an upper bound on the heights, in metres.
     pub fn range(&self) -> [f32; 2] {
         let [low, high] = self.data_range;
         let margin = if self.is_plain() { 0.0 } else { (0.05 * (high - low)).min(25.0) + 0.5 };
@@ -147,7 +148,8 @@ impl Natural {
         (new_heights.into(), new_traits.into())
     }
 
-    /// Invented land is the hillier the higher it is. Beside a sea it sinks, as surveys leave out tiles that are all sea.
+    /// Returns the height to add to invented land, which is hillier the higher it is. If there is a sea the land sinks,
+    /// since surveys leave out tiles that are all sea.
     fn invented_rise(&self, hills: f32, height: f32, cell: f32) -> f32 {
         let [low, high] = self.data_range;
         let floor = if self.has_sea { 0.0 } else { low };
@@ -168,7 +170,7 @@ fn upsample(parent: &Page, id: PageId, overshoot: f32) -> (Vec<f32>, Vec<Vec3>) 
         let limit = 0.5 * (b - c).abs() + overshoot;
         0.5 * (b + c) + bulge.clamp(-limit, limit)
     };
-    // The parent's sample under the first of the square, which is an even one.
+    // The parent's sample under the scratch grid's first sample, whose coordinates are even.
     let corner = (id.at % 2 * PAGE_CELLS / 2).as_ivec2() - (APRON + 1) / 2;
     let along = |index: usize, value: &dyn Fn(i32) -> f32| {
         let at = index as i32 / 2;

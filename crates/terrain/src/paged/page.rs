@@ -7,17 +7,17 @@ use glam::{IVec2, UVec2, Vec2};
 use super::PAGE_CELLS;
 use crate::PATCH_CELLS;
 
-/// The samples that a page holds beyond each edge. That is enough to work out each of its children from it alone.
+/// The samples that a page holds beyond each edge. With these, its children can be computed from it alone.
 pub(super) const APRON: i32 = 3;
 pub(super) const SIDE: i32 = PAGE_CELLS as i32 + 1 + 2 * APRON;
 pub(super) const SAMPLES: usize = (SIDE * SIDE) as usize;
 
 /// The patches along each side.
 const BLOCKS: u32 = PAGE_CELLS / PATCH_CELLS;
-/// The lowest and highest metres in each patch of a page, row by row.
+/// The lowest and highest height in each patch of a page, in metres, row by row.
 pub(super) type Ranges = [[f32; 2]; (BLOCKS * BLOCKS) as usize];
 
-/// What the ground at a sample is like. Each field is from 0 to 255.
+/// The attributes of the ground at a sample. Each field is from 0 to 255.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Traits {
     /// High in hollows and gullies, low on ridges, and 128 on an even slope.
@@ -29,7 +29,7 @@ pub(crate) struct Traits {
 }
 
 impl Traits {
-    /// Its wetness from −1 to 1, and its lake from 0 to 1.
+    /// Returns the wetness from −1 to 1, and the lake value from 0 to 1.
     #[inline]
     pub fn to_rule_inputs(self) -> Vec2 {
         Vec2::new((f32::from(self.wetness) - 128.0) / 127.0, f32::from(self.lake) / 255.0)
@@ -37,19 +37,19 @@ impl Traits {
 }
 
 pub(crate) struct Page {
-    /// Metres, row by row from the apron's corner.
+    /// The heights in metres, row by row from the apron's corner.
     pub heights: Box<[f32]>,
     pub traits: Arc<[Traits]>,
     /// The bits of a [`Painted`](super::Painted) for each sample, unless there is no paint.
     pub paint: Option<Box<[u32]>>,
-    /// Of its own samples.
+    /// The ranges of the page's samples.
     pub(super) ranges: Ranges,
-    /// Of the ground at full detail. These may be wider than they need to be.
+    /// Conservative bounds on the ground at full detail.
     pub(super) bounds: Ranges,
 }
 
 impl Page {
-    /// The place in its lists of a sample that is counted from its corner.
+    /// Returns the index into the page's arrays of a sample that is counted from its corner.
     #[inline]
     pub fn index(at: IVec2) -> usize {
         ((at.y + APRON) * SIDE + at.x + APRON) as usize
@@ -60,14 +60,14 @@ impl Page {
         self.heights[Self::index(at)]
     }
 
-    /// The rise for each of its cells along X and Z, by central differences.
+    /// Returns the rise per cell along X and Z, by central differences.
     #[inline]
     pub fn slope(&self, at: IVec2) -> Vec2 {
         let rise = |way: IVec2| self.height(at + way) - self.height(at - way);
         Vec2::new(rise(IVec2::X), rise(IVec2::Y)) / 2.0
     }
 
-    /// The place in its ranges of a patch of its own level.
+    /// Returns the index into the page's ranges of a patch of the same level.
     #[inline]
     pub(super) fn block(patch: UVec2) -> usize {
         (patch.y % BLOCKS * BLOCKS + patch.x % BLOCKS) as usize

@@ -1,10 +1,10 @@
 //! The detail that refinement adds at one level of the pyramid.
 //!
-//! Gullies are phasor noise (Tricard and others, "Procedural Phasor Noise", 2019) whose stripes run down the slope. Each
-//! level follows the slope that the coarser ones left, so small gullies branch off large ones. Every term has a mean of
-//! zero, which keeps the ground true to the data.
+//! Gullies are phasor noise (Tricard and others, "Procedural Phasor Noise", 2019) whose stripes run down the slope.
+//! Each level follows the slope that the coarser ones left, so small gullies branch off large ones. Every term has a
+//! mean of zero, which keeps the ground true to the data.
 //!
-//! Saved scenes and edits lie on this ground, so its arithmetic must not change.
+//! Saved scenes and edits depend on these exact heights, so the arithmetic must not change.
 
 use glam::{DVec2, IVec2, Vec2};
 use orogen_core::Reflect;
@@ -13,16 +13,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::noise::{hash, smoothstep};
 
-/// Makes ground between the samples of a heightmap: smooth where it is gentle, and with gullies and crags where it is steep.
+/// Generates ground between a heightmap's samples: smooth where it is gentle, and with gullies and crags where it is
+/// steep.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Refine {
-    /// The most metres between the new samples, from 0.125. Default: 1.
+    /// The largest distance between the generated samples, in metres, from 0.125. Default: 1.
     #[schemars(range(min = 0.125, max = 1000))]
     pub cell_size: f32,
     /// Decides where the gullies and crags are. Default: 0.
     pub seed: u32,
-    /// Multiplies their size, from 0 for smooth ground up to 2. Default: 1.
+    /// Multiplies the size of the gullies and crags, from 0 for smooth ground up to 2. Default: 1.
     #[schemars(range(min = 0, max = 2))]
     pub roughness: f32,
 }
@@ -47,10 +48,10 @@ const DEEPEST: f32 = 3.6;
 
 /// The ground at a sample, before a level's detail.
 pub(super) struct Base {
-    /// From the grid's anchor, in the level's cells.
+    /// The sample's offset from the grid's anchor, in the level's cells.
     pub at: IVec2,
     pub height: f32,
-    /// Metres for each metre.
+    /// The gradient, in metres per metre.
     pub slope: Vec2,
     /// From −1 on a ridge to 1 in a hollow.
     pub wetness: f32,
@@ -58,23 +59,24 @@ pub(super) struct Base {
 
 /// The noise of one level.
 pub(super) struct Octave {
-    /// Metres.
+    /// The level's cell size, in metres.
     cell: f32,
     seed: u32,
     roughness: f32,
-    /// Each level's lattice is turned by another angle, so that none lines up with the grid.
+    /// Each level's lattice is rotated by a different angle, so that none lines up with the grid.
     turn: DVec2,
 }
 
 impl Octave {
     pub fn new(refine: Refine, cell: f32) -> Self {
-        // By the size of its cells, so that the coarser ground stays the same when `cell_size` is halved.
+        // The octave is numbered by its cell size, so that the coarser ground stays the same when `cell_size` is
+        // halved.
         let number = cell.log2().round() as i32;
         let turn = DVec2::from_angle(0.4 + 1.1 * f64::from(number));
         Self { cell, seed: hash(IVec2::new(number, 1), refine.seed), roughness: refine.roughness, turn }
     }
 
-    /// Smooth noise from about −1 to 1, with features of so many cells.
+    /// Smooth noise from about −1 to 1, with features that are `cells` cells wide.
     #[inline]
     fn noise(&self, at: IVec2, cells: f64, salt: u32) -> f32 {
         let sum = self.blend(at, cells, salt, |bits, offset| {
@@ -87,7 +89,7 @@ impl Octave {
     /// Blends `value` of the four lattice points around a sample, given each one's random bits and the offset from it.
     #[inline(always)]
     fn blend(&self, at: IVec2, cells: f64, salt: u32, value: impl Fn(u32, Vec2) -> Vec2) -> Vec2 {
-        // Far from zero, where truncation is rounding down, and much quicker.
+        // The offset keeps the coordinates positive, so that truncation can replace the much slower `floor`.
         let at = self.turn.rotate(at.as_dvec2()) / cells + f64::from(1 << 24);
         let corner = at.as_ivec2();
         let t = (at - corner.as_dvec2()).as_vec2();
@@ -125,14 +127,14 @@ impl Octave {
             let [a, b, c, d] =
                 (bits ^ bits >> 16).wrapping_mul(0x9e37_79b1).to_le_bytes().map(|byte| f32::from(byte as i8) / 128.0);
             let offset = t - way.as_vec2();
-            // A steep weight, which is gone by the next lattice point, leaves only a narrow edge between blocks.
+            // The weight falls steeply, to 0 at the next lattice point, which leaves only a narrow edge between blocks.
             let near = (1.0 - offset.x.abs()) * (1.0 - offset.y.abs()) * (1.0 + 0.4 * a);
             sum += Vec2::new(b + 1.2 * offset.dot(Vec2::new(c, d)), 1.0) * (near * near * near) * (near * near);
         }
         sum.x / sum.y
     }
 
-    /// The metres to add to a sample, and how much wetter that makes it.
+    /// Returns the metres to add to a sample's height, and the amount to add to its wetness.
     #[inline]
     pub fn detail(&self, Base { at, height, slope, wetness }: Base) -> (f32, f32) {
         let (steepness, wavelength) = (slope.length(), WAVELENGTH * self.cell);
@@ -168,7 +170,7 @@ impl Octave {
     }
 }
 
-/// Within 2% of the cosine of so many turns.
+/// Approximates the cosine of an angle in turns, to within 2%.
 #[inline]
 fn cosine(turns: f32) -> f32 {
     let shifted = f64::from(turns) + f64::from(1 << 30);

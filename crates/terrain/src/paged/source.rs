@@ -7,7 +7,7 @@ use crate::mosaic::Placement;
 use crate::resample::{Datum, Window};
 use crate::{Region, TerrainSurface};
 
-/// Data whose cells are this many times a level's, or more, has nothing left to add at that level.
+/// Data adds nothing to a level if its cells are at least this many times as wide as the level's.
 const EXHAUSTED: f64 = 4.0;
 
 /// A square of samples to look up, counted in the cells of a level.
@@ -20,12 +20,12 @@ pub(crate) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// Row by row.
+    /// Returns the requested samples, row by row.
     pub fn samples(self) -> impl Iterator<Item = IVec2> {
         (0..self.side).flat_map(move |y| (0..self.side).map(move |x| self.first + IVec2::new(x, y)))
     }
 
-    /// How many of its cells fit in one of data with cells of these metres.
+    /// Returns the ratio of `data_cell`, in metres, to the requested level's cell size.
     pub fn ratio(self, data_cell: f64) -> f64 {
         data_cell / self.grid.cell_at(self.level).max_element()
     }
@@ -34,7 +34,7 @@ impl Request<'_> {
         self.ratio(data_cell) < EXHAUSTED
     }
 
-    /// The level of the data's own pyramid whose cells are just smaller than its own.
+    /// Returns the level of the data's pyramid whose cells are just smaller than the requested level's.
     pub fn overview_for(self, data_cell: f64) -> u32 {
         (1e-6 - self.ratio(data_cell).log2()) as u32
     }
@@ -43,15 +43,15 @@ impl Request<'_> {
 /// What the data has for the samples of a [`Request`].
 #[derive(Default)]
 pub(crate) struct Sampled {
-    /// Row by row, or empty for nothing. Each comes with the share of it that is from data too coarse to have the
-    /// level's detail.
+    /// The samples row by row, or empty if there is no data. Each comes with the fraction of it that is from data too
+    /// coarse to have this level's detail.
     pub data: Vec<(Datum, f32)>,
     /// Whether the next finer level gets data too.
     pub has_more: bool,
 }
 
 impl Sampled {
-    /// Lays data under what is there already. `data_cell` is in metres.
+    /// Blends in data wherever the samples are not yet fully covered. `data_cell` is in metres.
     pub fn add(&mut self, request: Request, data_cell: f64, datum_at: impl Fn(IVec2) -> Datum) {
         let is_coarse = request.ratio(data_cell) >= EXHAUSTED / 2.0;
         self.has_more |= !is_coarse;
@@ -71,7 +71,7 @@ impl Sampled {
 }
 
 pub(super) enum Source {
-    /// A heightmap in memory, as the terrain would be with no pages.
+    /// A heightmap in memory, as the terrain's unpaged surface.
     Whole {
         surface: TerrainSurface,
         has_lakes: bool,
@@ -80,7 +80,7 @@ pub(super) enum Source {
 }
 
 impl Source {
-    /// `wanted` is the longest that a cell may be, in metres.
+    /// Lays out the grid. `wanted` is the largest allowed cell size, in metres.
     pub fn grid(&self, wanted: f64, is_surrounded: bool) -> Grid {
         match self {
             Self::Whole { surface, .. } => {
@@ -105,7 +105,7 @@ impl Source {
         }
     }
 
-    /// The metres of the largest cells in the data.
+    /// Returns the data's largest cell size, in metres.
     pub fn coarsest_cell(&self) -> f64 {
         match self {
             Self::Whole { surface, .. } => surface.step.xz().max_element(),

@@ -1,4 +1,4 @@
-//! Keeping a terrain's pages in step with its fields.
+//! Rebuilds a terrain's pages when its fields change.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,10 +15,11 @@ use crate::mosaic::Placement;
 use crate::splines::Earthworks;
 use crate::{HeightScale, Heightmap, Region, Revision, Terrain, TerrainSurface};
 
-/// Where the data has cells of fewer metres, level ground may well be a field or a roof.
+/// The smallest cell size, in metres, at which lakes are detected. In finer data, level ground may be a field or a
+/// roof.
 pub(crate) const LEAST_CELL_WITH_LAKES: f64 = 8.0;
 
-/// All that the natural ground depends on.
+/// Everything that the natural ground depends on.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct GroundKey {
     heights: Revision,
@@ -43,7 +44,7 @@ struct Contents {
     built: Option<Built>,
 }
 
-/// What the engine keeps for a [`Terrain`] while it runs: its pages, and the roads and rivers on it. It is not saved.
+/// A [`Terrain`]'s runtime state: its pages, and the roads and rivers on it. It is not saved.
 #[derive(Default)]
 pub struct GroundState(Mutex<Contents>);
 
@@ -56,7 +57,7 @@ impl GroundState {
         self.lock().earthworks.clone()
     }
 
-    /// Whether its pages have this origin, and so it need not be checked again.
+    /// Whether the pages were built with this origin, which then need not be checked again.
     pub(crate) fn has_origin(&self, origin: Option<[f64; 2]>) -> bool {
         self.lock()
             .built
@@ -76,7 +77,7 @@ impl Clone for GroundState {
     }
 }
 
-/// It follows from the other fields and the scene, so it never tells two terrains apart.
+/// The state is derived from the terrain's other fields and the scene, so it always compares equal.
 impl PartialEq for GroundState {
     fn eq(&self, _: &Self) -> bool {
         true
@@ -89,7 +90,7 @@ impl fmt::Debug for GroundState {
     }
 }
 
-/// Fails the world for each tile that could not be read since the last call.
+/// Reports tiles that could not be read since the last call to [`World::fail`].
 pub(crate) fn report_failures(world: &mut World) {
     let failure = |terrain: &Terrain| terrain.state.lock().built.as_ref()?.pages.placement()?.take_failure();
     let failures: Vec<_> = world.each::<Terrain>().filter_map(|(_, terrain)| failure(terrain)).collect();
@@ -104,13 +105,13 @@ impl Terrain {
     #[inline]
     fn key_for(&self, heightmap: &Heightmap) -> GroundKey {
         let Self { cell_size, height_range, refine, origin, memory_budget, .. } = *self;
-        // Until `check` has reported it, bad input must not hang.
+        // Invalid settings must not cause a hang before `check` has reported them.
         let refine = refine.map(|refine| if refine.check().is_ok() { refine } else { Refine::default() });
         let (heights, is_surrounded) = (heightmap.revision(), self.is_surrounded(heightmap));
         GroundKey { heights, cell_size, height_range, refine, origin, is_surrounded, memory_budget }
     }
 
-    /// Its pages as they are now, unless it needs none. `whole` is its surface without them.
+    /// Returns the terrain's current pages, or `None` if it needs none. `whole` is its unpaged surface.
     pub(crate) fn pages(&self, whole: &TerrainSurface) -> Option<Arc<Pages>> {
         let contents = &mut *self.state.lock();
         let key = self.key_for(&whole.heightmap);
@@ -158,7 +159,7 @@ fn natural(
 }
 
 impl Pages {
-    /// `earlier` has the same natural ground, and gives the pages that are still right.
+    /// `earlier` must have the same natural ground. Its pages are reused where they are still valid.
     fn new(
         natural: Arc<Natural>,
         earthworks: Arc<Earthworks>,
@@ -189,7 +190,7 @@ impl Pages {
         pages
     }
 
-    /// The samples that may differ, or `None` for all.
+    /// Returns the regions that may differ from `earlier`, or `None` if anything may.
     fn changes_from(&self, earlier: &Self) -> Option<Vec<Region>> {
         let grid = self.grid();
         let shift = grid.anchor.as_ivec2() - GroundEdits::HISTORY_OFFSET;

@@ -1,5 +1,7 @@
-//! Trees, rocks and grass, placed on a terrain by rules. They are instances, not objects: nothing is
-//! stored for them, and where each stands is worked out when something asks.
+//! Scatter: trees, rocks and grass that are placed on a terrain by rules.
+//!
+//! They are instances, not objects. Nothing is stored for them: a [`Placer`] computes their positions on demand, by
+//! jittered grid sampling. The renderer fetches them in [`Plot`]s, which thin out with distance.
 
 mod model;
 mod placer;
@@ -23,78 +25,81 @@ use crate::{Mask, Prop, TerrainLayer};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Scatter {
-    /// For your own use, in what queries find.
+    /// A name for your own use, to identify what queries find.
     pub name: String,
     /// A generated model. Give this, `model` or `parts`.
     pub prop: Option<Prop>,
-    /// A glTF, OBJ or FBX file, as it is at rest. Its own levels of detail are used.
+    /// A glTF, OBJ or FBX file, which is drawn in its rest pose. Its own levels of detail are used.
     pub model: Option<Handle<Model>>,
     /// The meshes of one instance, such as a trunk and leaves, standing on their origin. Up to 8.
     pub parts: Vec<ScatterPart>,
     /// Simpler versions of `parts`, the finest first. Up to 4.
     pub lods: Vec<ScatterLod>,
-    /// Below this size in pixels it is drawn as a flat picture of itself; 0 for never. Default: 80,
-    /// or half the last of `lods`; but 0 if that has 16 triangles or fewer, or a part glows, is unlit or is metal.
+    /// Below this size in pixels an instance is drawn as an impostor, a flat image; 0 for never. Default: 80, or half
+    /// the last of `lods`; but 0 if that has 16 triangles or fewer, or a part glows, is unlit or is metal.
     #[schemars(range(min = 0))]
     pub impostor_below: Option<f32>,
-    /// Metres from the camera at which the last are gone; they thin out from 60% of that. Default:
-    /// where they are 1.5 pixels in size, or what suits the `prop`.
+    /// The draw distance, in metres. Instances thin out from 60% of it. Default: where they are 1.5 pixels in size, or
+    /// what suits the `prop`.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub distance: Option<f32>,
-    /// Default: true, but for the `grass` and `flowers` props.
+    /// Whether the instances cast shadows. Default: true, but for the `grass` and `flowers` props.
     pub cast_shadows: Option<bool>,
 
-    /// Instances to a square metre where all rules hold, up to 1,000. Default: 0.01.
+    /// Instances per square metre where all rules hold, up to 1,000. Default: 0.01.
     #[schemars(range(min = 0, max = 1000))]
     pub density: f32,
-    /// Decides where they stand. Default: its index in the terrain's list.
+    /// The random seed, which decides where the instances stand. Default: its index in the terrain's list.
     pub seed: Option<u32>,
-    /// Metres, in the terrain's own space.
+    /// The lowest height of an instance, in metres in the terrain's local space.
     pub min_height: Option<f32>,
-    /// Metres, in the terrain's own space.
+    /// The greatest height of an instance, in metres in the terrain's local space.
     pub max_height: Option<f32>,
-    /// They thin out over this many metres below `max_height`, as at a tree line. Default: 0.
+    /// Instances thin out over this many metres below `max_height`, as at a tree line. Default: 0.
     #[schemars(range(min = 0))]
     pub height_fade: f32,
-    /// Degrees from level.
+    /// The gentlest slope under an instance, in degrees from level.
     #[schemars(range(min = 0, max = 90))]
     pub min_slope: Option<f32>,
-    /// Degrees from level.
+    /// The steepest slope under an instance, in degrees from level.
     #[schemars(range(min = 0, max = 90))]
     pub max_slope: Option<f32>,
-    /// About what share of the ground they take, in patches of all sizes. Default: 1.
+    /// Roughly the fraction of the ground that the instances cover, in patches of all sizes. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub patches: f32,
-    /// The names of the layers that they stand on, whose share multiplies the density. Default: any.
+    /// The names of the layers that the instances stand on. The layers' share multiplies the density. Default: any.
     #[schemars(extend("x-names" = "terrain layer"))]
     pub layers: Vec<String>,
     /// Multiplies the density: a grey image, or a channel such as `splat.png#g`.
     pub mask: Option<Handle<Mask>>,
-    /// Points by their X and Z in the terrain's own space, up to 10,000. The instance at each is left out. Default: none.
+    /// The instances to leave out, by their X and Z in the terrain's local space, up to 10,000. Default: none.
     pub removed: Vec<[f32; 2]>,
 
-    /// The smallest and the largest. Default: 0.7 and 1.3.
+    /// The smallest and the largest scale of an instance. Default: 0.7 and 1.3.
     pub scale: [f32; 2],
-    /// From 0, upright, to 1, square to the ground. Default: 0, or what suits the `prop`.
+    /// How far instances tilt with the ground, from 0 for upright to 1 for perpendicular to it. Default: 0, or what
+    /// suits the `prop`.
     #[schemars(range(min = 0, max = 1))]
     pub align: Option<f32>,
-    /// How much their colours differ, from 0 to 1. Default: 0, or what suits the `prop`.
+    /// How much the instances' colours differ, from 0 to 1. Default: 0, or what suits the `prop`.
     #[schemars(range(min = 0, max = 1))]
     pub variation: Option<f32>,
-    /// How much they take the colour of the layer that they stand on, from 0 to 1. Default: 0, or 0.6 for `grass`.
+    /// How much instances take the colour of the layer that they stand on, from 0 to 1. Default: 0, or 0.6 for `grass`.
     #[schemars(range(min = 0, max = 1))]
     pub ground_color: Option<f32>,
-    /// How far they lean in the terrain's `wind`: the share of their height for each metre a second.
-    /// Default: 0, or what suits the `prop`.
+    /// How far instances lean in the terrain's `wind`, as a fraction of their height for each metre a second. Default:
+    /// 0, or what suits the `prop`.
     #[schemars(range(min = 0, max = 1))]
     pub sway: Option<f32>,
-    /// The solid part of one at a scale of 1, which bodies and queries meet. Default: none, or the `prop`'s trunk or bulk.
+    /// The collider of an instance at a scale of 1, which bodies and queries hit. Default: none, or the `prop`'s trunk
+    /// or bulk.
     pub collider: Option<Solid>,
-    /// With `false` it has no collider, not even its `prop`'s. Default: true.
+    /// Set to `false` for no collider, not even the `prop`'s. Default: true.
     pub solid: bool,
 }
 
-/// The objects that low plants bend away from, each with its radius in metres. Physics lists its characters in this global.
+/// A world global that lists the objects that low plants bend away from, each with its radius in metres. Physics fills
+/// it with its characters.
 #[derive(Default)]
 pub struct Treads(pub Vec<(orogen_core::GameObject, f32)>);
 
@@ -110,41 +115,41 @@ pub struct ScatterPart {
 }
 
 impl ScatterPart {
-    /// Takes values or handles.
+    /// Creates a part from a mesh and a material, each given as a value or a handle.
     pub fn new(mesh: impl Into<Handle<Mesh>>, material: impl Into<Handle<Material>>) -> Self {
         Self { mesh: mesh.into(), material: Some(material.into()) }
     }
 }
 
-/// A simpler version of a scattered thing.
+/// A coarser level of detail of a scattered thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ScatterLod {
-    /// It is used where the thing's longest side is fewer pixels than this.
+    /// This level is used where an instance's longest side is fewer pixels than this.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub below: f32,
-    /// Up to 8.
+    /// The meshes of this level, up to 8.
     pub parts: Vec<ScatterPart>,
 }
 
-/// The shape of a scattered thing's solid part, in metres.
+/// The shape of a scattered thing's collider, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Solid {
     /// Upright, from the origin to `height`.
     Capsule {
-        /// Half its width.
+        /// Half the capsule's width.
         radius: f32,
-        /// With its caps.
+        /// The height, including the caps.
         height: f32,
     },
     /// Around the origin.
     Sphere {
-        /// Half its width.
+        /// Half the sphere's width.
         radius: f32,
     },
     /// Standing on the origin.
     Box {
-        /// Along X, Y and Z.
+        /// The size along X, Y and Z.
         size: [f32; 3],
     },
 }
@@ -183,39 +188,39 @@ impl Default for Scatter {
 }
 
 impl Scatter {
-    /// The most on one terrain.
+    /// The most kinds of scatter on one terrain.
     pub const MAX: usize = 64;
-    /// The most parts in each version.
+    /// The most parts in each LOD.
     pub const MAX_PARTS: usize = 8;
-    /// The most simpler versions.
+    /// The most entries in `lods`.
     pub const MAX_LODS: usize = 4;
 
-    /// Its seed, if it is at this index in a terrain's list.
+    /// Returns the effective seed, given the scatter's index in its terrain's list.
     pub fn seed_at(&self, index: usize) -> u32 {
         self.seed.unwrap_or(index as u32)
     }
 
-    /// A generated model, so many to a square metre.
+    /// Scatters a generated model, with `density` instances per square metre.
     pub fn of_prop(prop: Prop, density: f32) -> Self {
         Self { prop: Some(prop), density, ..Self::default() }
     }
 
-    /// A model from a file, so many to a square metre.
+    /// Scatters a model from a file, with `density` instances per square metre.
     pub fn of_model(model: impl Into<Handle<Model>>, density: f32) -> Self {
         Self { model: Some(model.into()), density, ..Self::default() }
     }
 
-    /// Your own meshes, so many to a square metre.
+    /// Scatters your own meshes, with `density` instances per square metre.
     pub fn of_parts(parts: impl IntoIterator<Item = ScatterPart>, density: f32) -> Self {
         Self { parts: parts.into_iter().collect(), density, ..Self::default() }
     }
 
-    /// The same, only on the layers with these names.
+    /// Restricts the scatter to the layers with these names.
     pub fn on<'a>(self, layers: impl IntoIterator<Item = &'a str>) -> Self {
         Self { layers: layers.into_iter().map(str::to_owned).collect(), ..self }
     }
 
-    /// The same with its `prop`'s parts, and with the prop's settings where it has none.
+    /// Returns a copy in which `prop` is replaced by the prop's parts, and unset fields have the prop's defaults.
     pub fn expanded(&self) -> Self {
         let Some(model) = self.prop.map(Prop::model) else {
             return Self { collider: self.collider.filter(|_| self.solid), ..self.clone() };
@@ -235,7 +240,7 @@ impl Scatter {
         }
     }
 
-    /// Its versions from the finest, each with the size in pixels below which it is used.
+    /// Returns the LODs, finest first, each with the size in pixels below which it is used.
     pub fn versions(&self) -> impl Iterator<Item = (f32, &[ScatterPart])> {
         [(f32::MAX, &self.parts[..])].into_iter().chain(self.lods.iter().map(|lod| (lod.below, &lod.parts[..])))
     }
@@ -302,11 +307,11 @@ pub struct Scattered {
     pub kind: usize,
     /// Where it stands on the ground.
     pub position: Vec3,
-    /// At rest: wind is only drawn.
+    /// The rotation at rest. Swaying in the wind is only visual.
     pub rotation: Quat,
-    /// The same along all axes. The terrain's own scale moves instances apart but doesn't stretch them.
+    /// The uniform scale. The terrain's scale moves instances apart but doesn't stretch them.
     pub scale: f32,
-    /// Its solid part, before that scale.
+    /// The collider, before `scale` is applied.
     pub collider: Option<Solid>,
 }
 

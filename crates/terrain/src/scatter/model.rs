@@ -1,16 +1,16 @@
-//! A model as the parts of a scatter.
+//! Converts a model to scatter parts and LODs.
 
 use orogen_core::Asset;
 use orogen_scene::{Aabb, Mesh, Model};
 
 use super::{ScatterLod, ScatterPart};
 
-/// The sizes in pixels at which it gets simpler. Below the last, an impostor soon takes over.
+/// The sizes in pixels at which the LOD changes. Below the last, an impostor soon takes over.
 const STEPS: [f32; 3] = [900.0, 400.0, 170.0];
-/// Every mesh is a draw command of its own in every view.
+/// The mesh limit. Every mesh costs a draw command in every view.
 const MOST_MESHES: usize = 256;
 
-/// All that a model draws at rest, in its own space, and simpler versions of that.
+/// Returns a model's meshes in its rest pose and in model space, and their LODs.
 pub fn parts_of(model: &Model) -> Result<(Vec<ScatterPart>, Vec<ScatterLod>), String> {
     model.check()?;
     let mut meshes = Vec::new();

@@ -1,8 +1,8 @@
-//! Deciding where one kind of scatter stands.
+//! Places the instances of one kind of scatter, by jittered grid sampling.
 //!
-//! The terrain is divided into *sites*, squares of 1 / density. Each has one candidate at a random
-//! place in it, which is kept with the chance that the rules give there. So instances are evenly
-//! spread, and any of them can be found without finding the others.
+//! The terrain is divided into *sites*, squares with an area of 1 / density. Each site has one candidate at a random
+//! position, which is kept with the probability that the rules give there. So instances are evenly spread, and each can
+//! be computed independently of the others.
 
 use std::sync::Arc;
 
@@ -17,22 +17,23 @@ use crate::{Mask, Region, Revision, Rule, Solid, Terrain, TerrainSurface};
 /// One scattered thing, in its terrain's own space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Instance {
-    /// On the ground.
+    /// The position, on the ground.
     pub position: Vec3,
-    /// Along all axes.
+    /// The uniform scale.
     pub scale: f32,
-    /// Its own Y axis.
+    /// The instance's Y axis.
     pub up: Vec3,
-    /// Turns about that, from 0 to 1.
+    /// The rotation about `up`, in turns from 0 to 1.
     pub yaw: f32,
     /// The highest level of [`Plot`](crate::Plot) that holds it.
     pub rank: u32,
-    /// For a kind that takes the ground's colour, one of the layers under it, with the chance of its share.
+    /// For a kind that takes the ground's colour, the index of a layer under the instance. It is picked at random,
+    /// weighted by the layers' shares.
     pub layer: u8,
 }
 
 impl Instance {
-    /// Its yaw, and then its lean.
+    /// Returns the rotation: the yaw, and then the tilt.
     pub fn rotation(&self) -> Quat {
         Quat::from_rotation_arc(Vec3::Y, self.up) * Quat::from_rotation_y(self.yaw * std::f32::consts::TAU)
     }
@@ -42,25 +43,25 @@ impl Instance {
 #[derive(Clone, PartialEq)]
 struct Settings {
     seed: u32,
-    /// Its own seed, under which brushes keep its paint.
+    /// The scatter's seed before `map_offset` is mixed in, which is the key of its brush edits.
     paint: u32,
     removed: Vec<[f32; 2]>,
     siting: Siting,
     density: f32,
-    /// Heights and slopes, which hold exactly.
+    /// The height and slope limits, which are hard cut-offs.
     limits: [Option<f32>; 4],
     height_fade: f32,
     patches: Rule,
-    /// One bit for each layer that they stand on; 0 for any.
+    /// One bit for each layer that instances may stand on, or 0 for any.
     layers: u32,
     scale: [f32; 2],
     align: f32,
     takes_color: bool,
-    /// Of the largest one's solid part.
+    /// The collider's radius at the largest scale.
     radius: Option<f64>,
 }
 
-/// What a [`Placer`] went by, to ask it later what has changed.
+/// A snapshot of a [`Placer`]'s inputs, to pass to [`Placer::changed_since`] later.
 #[derive(Clone, PartialEq)]
 pub struct Sources {
     settings: (Settings, Vec<Rule>, DAffine3),
@@ -68,12 +69,14 @@ pub struct Sources {
     masks: Vec<Option<Revision>>,
 }
 
-/// One kind of scatter on a terrain as it is now.
+/// Computes the instances of one kind of scatter, on a snapshot of a terrain.
 pub struct Placer {
     pub(super) surface: TerrainSurface,
-    /// The heightmap of a terrain that is paged only for its roads or edits. Away from those it needs no pages.
+    /// The unpaged surface of a terrain that is paged only for its roads or edits. Away from those, it saves generating
+    /// pages.
     plain: Option<TerrainSurface>,
-    /// The level of a paged terrain's pyramid that the rules go by. A coarse one lets far instances do without fine pages.
+    /// The level of a paged terrain's pyramid at which the rules are evaluated. With a coarse level, far instances need
+    /// no fine pages.
     rule_level: u32,
     /// The terrain's anchor as a column and row, and as a site. Sites are laid out and seeded from there.
     anchor: (DVec2, UVec2),
@@ -85,9 +88,10 @@ pub struct Placer {
 }
 
 impl Placer {
-    /// For the entry of the terrain's [scatter](Terrain::scatter_in_use) at `index`, on an object with this matrix.
+    /// Creates a placer for the entry at `index` of the terrain's [scatter](Terrain::scatter_in_use). `to_world` is the
+    /// world matrix of the terrain's object.
     pub fn new(terrain: &Terrain, index: usize, to_world: &DAffine3) -> Self {
-        /// The most metres of the cells that rules go by.
+        /// The largest cell size, in metres, at which rules are evaluated.
         const COARSEST_RULE: f64 = 10.0;
 
         let scatter = terrain.scatter_in_use()[index].expanded();
@@ -155,13 +159,13 @@ impl Placer {
         f64::from(self.spacing()) / self.surface.step.xz()
     }
 
-    /// The column and row of a place among the sites, which count from the terrain's north-west corner.
+    /// Converts site coordinates, which count from the terrain's north-west corner, to a column and row.
     #[inline]
     pub fn sample_of(&self, site: DVec2) -> DVec2 {
         (site - self.anchor.1.as_dvec2()) * self.cells_per_site() + self.anchor.0
     }
 
-    /// The place among the sites of a column and row.
+    /// Converts a column and row to site coordinates.
     #[inline]
     pub fn site_of(&self, sample: DVec2) -> DVec2 {
         (sample - self.anchor.0) / self.cells_per_site() + self.anchor.1.as_dvec2()
@@ -177,24 +181,25 @@ impl Placer {
         self.surface.origin.xz() + self.sample_of(site.as_dvec2() + 0.5) * self.surface.step.xz()
     }
 
-    /// The samples around its sites that an instance depends on, as slopes look past them.
+    /// Returns how many samples beyond its site an instance depends on, since slopes read neighbouring samples.
     pub fn reach(&self) -> u32 {
         3 << self.rule_level
     }
 
-    /// The level of the pyramid that instances stand on where the terrain is drawn with cells of so many metres.
+    /// Returns the level of the pyramid that instances stand on where the terrain is drawn with cells of `cell` metres.
     pub fn ground_level(&self, cell: f32) -> u32 {
         let is_refined = self.surface.is_paged() && self.plain.is_none();
-        // In steps of two, as each step places them all again.
+        // Only even levels are used, since each change of level places every instance again.
         if is_refined { (f64::from(cell) / self.surface.step.xz().max_element()).log2() as u32 / 2 * 2 } else { 0 }
     }
 
-    /// What stands in a site, with a rank of 0.
+    /// Returns the instance in a site, if there is one. Its rank is 0.
     pub fn instance(&self, site: UVec2) -> Option<Instance> {
         self.instance_on(site, 0)
     }
 
-    /// The same on a level of the pyramid, which changes only its height and its lean.
+    /// Like [`instance`](Self::instance), but standing on a level of the pyramid, which affects only its height and
+    /// tilt.
     pub(super) fn instance_on(&self, site: UVec2, ground_level: u32) -> Option<Instance> {
         let Settings {
             seed, limits: [low, high, flattest, steepest], height_fade, patches, layers, scale, align, ..
@@ -211,7 +216,7 @@ impl Placer {
         let is_within = |value: f32, low: Option<f32>, high: Option<f32>| {
             low.is_none_or(|low| value >= low) && high.is_none_or(|high| value <= high)
         };
-        // A kind that grows only below the surface, such as weed, is meant to be there.
+        // A kind whose `max_height` is under water too, such as weed, is meant to grow there.
         let is_drowned = self.surface.pages.as_ref().is_some_and(|pages| {
             pages.earthworks.floods(position)
                 && high.is_none_or(|high| !pages.earthworks.floods(position.with_y(high.into())))
@@ -242,7 +247,7 @@ impl Placer {
         })
     }
 
-    /// `luck` is from 0 to 1.
+    /// Picks a layer at random, weighted by its share. `luck` is a random number from 0 to 1.
     fn pick_layer(&self, spot: &Spot, mut luck: f32) -> u8 {
         let is_picked = |(_, share): &(usize, f32)| {
             luck -= share;
@@ -251,7 +256,8 @@ impl Placer {
         self.cover.shares(spot).find(is_picked).map_or(0, |(index, _)| index as u8)
     }
 
-    /// The surface to ask about a column and row, and what brushes have added to the mask there. `None` on a road or the like.
+    /// Returns the surface to sample at a column and row, and what brushes have added to the mask there. Returns `None`
+    /// where earthworks clear the scatter.
     #[inline]
     fn ground_at(&self, sample: DVec2) -> Option<(&TerrainSurface, f32)> {
         let Some(pages) = &self.surface.pages else { return Some((&self.surface, 0.0)) };
@@ -269,14 +275,14 @@ impl Placer {
         Some((self.plain.as_ref().filter(is_untouched).unwrap_or(&self.surface), painted))
     }
 
-    /// Those in the sites that reach into a region of samples.
+    /// Returns the instances in the sites that overlap a region of samples.
     pub(crate) fn within(&self, samples: Region) -> impl Iterator<Item = Instance> {
         let [first, last] = [samples.first, samples.last].map(|at| self.site_of(at.as_dvec2()).as_uvec2());
         Region { first, last }.samples().filter_map(|site| self.instance(site))
     }
 
-    /// The instances between two corners in X and Z, on coarse ground. If there are very many, it gives an even sample of
-    /// them. The number is how many each stands for.
+    /// Returns the instances between two corners in X and Z, standing on coarse ground. If there are very many, it
+    /// returns an even sample of them. The second result is the number of instances that each one represents.
     pub fn sample_between(&self, low: DVec2, high: DVec2) -> (impl Iterator<Item = Instance>, f32) {
         const MOST_ACROSS: u32 = 28;
 
@@ -294,7 +300,7 @@ impl Placer {
         [self.mask.as_ref(), self.surface.holes.as_ref()].into_iter().chain(self.cover.all_maps())
     }
 
-    /// What it goes by.
+    /// Returns a snapshot of the placer's inputs.
     pub fn sources(&self) -> Sources {
         Sources {
             settings: (self.settings.clone(), self.cover.rules().collect(), self.surface.matrix()),
@@ -303,7 +309,7 @@ impl Placer {
         }
     }
 
-    /// The regions of samples in which instances may differ from what they were, or `None` for all.
+    /// Returns the regions of samples in which instances may have changed since `before`, or `None` if any may have.
     pub fn changed_since(&self, before: &Sources) -> Option<Vec<Region>> {
         let mut changed =
             self.surface.changed_since(before.heights).filter(|_| self.sources().settings == before.settings)?;

@@ -1,8 +1,8 @@
-//! The pieces in which scatter goes to the GPU, each as thinned out as its distance allows.
+//! Plots: the pieces in which scatter is uploaded to the GPU, each thinned out according to its distance.
 //!
-//! Where instances are only a few pixels apart, three in four are dropped for each doubling of the
-//! distance, and the rest drawn wider (Cook and others, "Stochastic Simplification of Aggregate
-//! Detail", 2007). So a view costs what its pixels do, however far the forest goes.
+//! Where instances are only a few pixels apart, three in four are dropped for each doubling of the distance, and the
+//! rest are drawn wider (Cook and others, "Stochastic Simplification of Aggregate Detail", 2007). So a view's cost
+//! depends on its pixels, however far the forest extends.
 
 use glam::{DVec2, UVec2, Vec3Swizzles};
 use orogen_scene::Aabb;
@@ -15,7 +15,8 @@ use crate::quadtree::CORNERS;
 /// A square of the quadtree over a scatter's sites.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Plot {
-    /// It holds one site of each square of 2^`level`, picked from those that its quarters hold.
+    /// The plot holds one site from each square of 2^`level` × 2^`level` sites, picked from those that its children
+    /// hold.
     pub level: u32,
     /// Its column and row among the plots of its level.
     pub at: [u32; 2],
@@ -25,7 +26,7 @@ pub struct Plot {
 
 impl Plot {
     const SIDE: u32 = 32;
-    /// The most instances in one.
+    /// The most instances in one plot.
     pub const CAPACITY: u32 = Self::SIDE * Self::SIDE;
 
     /// The sites at its north-west and south-east corners.
@@ -35,22 +36,23 @@ impl Plot {
     }
 }
 
-/// The boxes that [`Placer::select`] has measured, for the views and frames that follow. It is good until the ground changes.
+/// Caches the bounding boxes that [`Placer::select`] computes, for later views and frames. It is valid until the ground
+/// changes.
 pub struct PlotTree {
     nodes: Vec<Node>,
-    /// As for [`Placer::bounds_of`].
+    /// Whether to block on pages, as for [`Placer::bounds_of`].
     pub waits: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Node {
     bounds: Option<Aabb>,
-    /// 0 until it has been split.
+    /// The index of the first of the four children, or 0 until the node has been split.
     first_quarter: usize,
 }
 
 impl PlotTree {
-    /// One with nothing measured yet.
+    /// Returns an empty tree.
     pub fn new(waits: bool) -> Self {
         Self { nodes: Vec::new(), waits }
     }
@@ -63,7 +65,8 @@ impl Placer {
         Region { first: first.as_uvec2(), last: last.ceil().as_uvec2() }
     }
 
-    /// A box around the ground of a plot. Unless it `waits` for pages, it may be larger than it need be.
+    /// Returns a bounding box of a plot's ground. If `waits` is false, this never blocks on a page, and the box may be
+    /// looser.
     pub fn bounds_of(&self, plot: Plot, waits: bool) -> Aabb {
         let patches = self.surface.patches_around(self.samples_of(plot));
         self.cut_to(plot, patches.map(|patch| self.surface.drawn_bounds(patch, waits)).collect())
@@ -84,7 +87,7 @@ impl Placer {
         self.surface.is_paged()
     }
 
-    /// Whether a change to a region of samples can change a plot. Slopes look past its edges.
+    /// Whether a plot depends on a region of samples. Slopes read samples past the plot's edges.
     pub fn depends_on(&self, plot: Plot, changed: Region) -> bool {
         self.samples_of(plot).overlaps(changed.grown(self.reach().max(1 << plot.ground_level)))
     }
@@ -94,8 +97,9 @@ impl Placer {
         Plot { level: (sites / f64::from(Plot::SIDE)).log2().ceil().min(26.0) as u32, at: [0; 2], ground_level: 0 }
     }
 
-    /// Calls `each` with plots that cover, once, the ground whose boxes `distance_to` gives a distance
-    /// for, and with each one's box and distance. Level 0 is used up to twice `thins_from`, and each next twice as far.
+    /// Calls `each` with every selected plot, its bounding box and its distance. The plots don't overlap. `distance_to`
+    /// gives the distance to a box, or `None` to cull it. Level 0 is used up to twice `thins_from`, and each further
+    /// level twice as far as the one before.
     pub fn select(
         &self,
         tree: &mut PlotTree,
@@ -107,7 +111,8 @@ impl Placer {
         nodes.resize(nodes.len().max(1), Node::default());
         let mut plots = vec![(self.root(), 0, self.surface.bounds())];
         while let Some((plot, node, around)) = plots.pop() {
-            // Most are out of view at any height, which is much quicker to see than their own heights are.
+            // Test with the parent's height range first. That culls most plots, and is much cheaper than finding their
+            // heights.
             let may_show =
                 || self.samples_of(plot).first.cmplt(cells).all() && distance_to(&self.cut_to(plot, around)).is_some();
             if nodes[node].bounds.is_none() && may_show() {
@@ -132,12 +137,12 @@ impl Placer {
         }
     }
 
-    /// Which quarter stands for a square of sites at a level above 0.
+    /// Picks the quarter whose instance represents a square of sites, at a level above 0.
     fn pick(&self, square: UVec2, level: u32) -> UVec2 {
         square * 2 + CORNERS[(hash(square.as_ivec2(), self.seed() ^ level << 24) >> 30) as usize]
     }
 
-    /// What stands in a plot.
+    /// Returns a plot's instances.
     pub fn instances(&self, plot: Plot) -> Vec<Instance> {
         let (first, top) = (UVec2::from(plot.at) * Plot::SIDE, self.root().level);
         let in_square = |square: UVec2| {

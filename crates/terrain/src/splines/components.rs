@@ -16,20 +16,20 @@ fn check_banks(bank_angle: f32, clearance: f32) -> Result<(), String> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Road {
-    /// Metres. Default: 5.
+    /// The width, in metres. Default: 5.
     #[schemars(range(min = 0.1, max = 200))]
     pub width: f32,
-    /// Degrees from level of its cuttings and embankments. Default: 38.
+    /// The slope of its cuttings and embankments, in degrees from level. Default: 38.
     #[schemars(range(min = 5, max = 85))]
     pub bank_angle: f32,
-    /// Metres beside it that are cleared of trees and rocks too. Default: 2.
+    /// Metres beside the road that are also cleared of trees and rocks. Default: 2.
     #[schemars(range(min = 0, max = 50))]
     pub clearance: f32,
     /// The terrain's layer to paint it with, or an empty name for none. Default: `road`, which is gravel unless the
     /// terrain has its own.
     #[schemars(extend("x-names" = "terrain layer"))]
     pub layer: String,
-    /// Paves it. The texture spans its width, and repeats as often along it.
+    /// A material to pave the road with. The texture spans the road's width, and repeats at the same scale along it.
     pub material: Option<Handle<Material>>,
 }
 
@@ -42,7 +42,7 @@ impl Default for Road {
 impl Road {
     pub(crate) const LAYER: &str = "road";
 
-    /// A gravel road of so many metres.
+    /// A gravel road that is `width` metres wide.
     pub fn new(width: f32) -> Self {
         Self { width, ..Self::default() }
     }
@@ -60,24 +60,24 @@ impl Component for Road {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct River {
-    /// Metres. Default: 8.
+    /// The width, in metres. Default: 8.
     #[schemars(range(min = 0.1, max = 1000))]
     pub width: f32,
-    /// Metres in its middle. Default: 1.2.
+    /// The depth in the middle, in metres. Default: 1.2.
     #[schemars(range(min = 0.05, max = 100))]
     pub depth: f32,
-    /// Metres a second where it is nearly level. It is faster where it falls. Default: 1.
+    /// The speed in metres a second where the river is nearly level. It is faster where it falls. Default: 1.
     #[schemars(range(min = 0, max = 20))]
     pub speed: f32,
-    /// What it looks like where it is too deep to see the bed. Default: a dark blue-green.
+    /// The water's colour where it is too deep to see the bed. Default: a dark blue-green.
     pub color: Color,
-    /// The metres of it that let 1/e of the light through. Default: 2.5.
+    /// The metres of water that let 1/e of the light through. Default: 2.5.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub clarity: f32,
-    /// Degrees from level of its banks. Default: 32.
+    /// The slope of its banks, in degrees from level. Default: 32.
     #[schemars(range(min = 5, max = 85))]
     pub bank_angle: f32,
-    /// Metres beside it that are cleared of trees and rocks too. Default: 1.
+    /// Metres beside the river that are also cleared of trees and rocks. Default: 1.
     #[schemars(range(min = 0, max = 50))]
     pub clearance: f32,
     /// The terrain's layer to paint its bed with, or an empty name for none. Default: `riverbed`, which is pebbles
@@ -96,7 +96,7 @@ impl Default for River {
 impl River {
     pub(crate) const LAYER: &str = "riverbed";
 
-    /// A river of so many metres.
+    /// A river that is `width` metres wide.
     pub fn new(width: f32) -> Self {
         Self { width, ..Self::default() }
     }
@@ -116,15 +116,16 @@ impl Component for River {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Foundation {
-    /// Metres along X and Z, centred on its object. It follows the object's scale and its turn about Y. Default: 10 by 10.
+    /// Metres along X and Z, centred on its object. It follows the object's scale and its turn about Y. Default: 10 by
+    /// 10.
     #[schemars(with = "[f32; 2]")]
     pub size: Vec2,
     /// Metres from its object's origin up to the ground, before the object's scale. Default: 0.
     pub height: f32,
-    /// Degrees from level of the banks around it. Default: 30.
+    /// The slope of the banks around it, in degrees from level. Default: 30.
     #[schemars(range(min = 5, max = 85))]
     pub bank_angle: f32,
-    /// Metres around it that are cleared of trees and rocks too. Default: 3.
+    /// Metres around the foundation that are also cleared of trees and rocks. Default: 3.
     #[schemars(range(min = 0, max = 50))]
     pub clearance: f32,
     /// The terrain's layer to paint it with. Default: none.
@@ -139,10 +140,10 @@ impl Default for Foundation {
 }
 
 impl Foundation {
-    /// The most metres along a side, in the world.
+    /// The longest side, in metres in world space.
     pub(super) const WIDEST: f32 = 5000.0;
 
-    /// So many metres along X and Z.
+    /// A foundation of `size` metres along X and Z.
     pub fn new(size: impl Into<Vec2>) -> Self {
         Self { size: size.into(), ..Self::default() }
     }
@@ -159,8 +160,8 @@ impl Component for Foundation {
     }
 }
 
-/// Puts copies of something along its object's `spline`, such as a fence, a wall or a row of lamps. Each has its −Z along
-/// the curve. They are children of the object, and are made anew when the curve changes.
+/// Puts copies of something along its object's `spline`, such as a fence, a wall or a row of lamps. Each copy's −Z
+/// points along the curve. The copies are children of the object, and are rebuilt when the curve changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Repeater {
@@ -170,23 +171,24 @@ pub struct Repeater {
     pub model: Option<Handle<Model>>,
     /// A name from `meshes`, or a built-in one.
     pub mesh: Option<Handle<Mesh>>,
-    /// For the `mesh`.
+    /// The material of the `mesh`.
     pub material: Option<Handle<Material>>,
-    /// About how many metres from one to the next. They are spread evenly from end to end. Default: 4.
+    /// Roughly the metres from one copy to the next. The copies are spread evenly from end to end. Default: 4.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub spacing: f32,
-    /// Whether each spans the gap to the next, as a panel of a fence does. It should be `spacing` long and centred on its
+    /// Whether each copy spans the gap to the next, like a fence panel. It should be `spacing` long and centred on its
     /// origin, and is stretched and tilted to fit. Default: false.
     pub joined: bool,
     /// Metres to the right of the curve, and above the ground. Default: 0.
     #[schemars(with = "[f32; 2]")]
     pub offset: Vec2,
-    /// Degrees that each is turned about Y. Default: 0.
+    /// Degrees by which each copy is turned about Y. Default: 0.
     pub turn: f32,
-    /// The scale of each. Default: 1.
+    /// The scale of each copy. Default: 1.
     #[schemars(with = "[f32; 3]")]
     pub scale: Vec3,
-    /// Whether they stand on the terrain where there is any, or else at the curve's height. Default: true.
+    /// Whether the copies stand on the terrain, where there is any. Otherwise they are at the curve's height. Default:
+    /// true.
     pub on_ground: bool,
 }
 
@@ -209,7 +211,7 @@ impl Default for Repeater {
 }
 
 impl Repeater {
-    /// The most objects that one makes.
+    /// The most objects that one repeater may create.
     pub const MAX_OBJECTS: usize = 200_000;
 }
 

@@ -33,13 +33,13 @@ impl Course {
             curve.knots = curve.knots.iter().rev().map(|knot| last - knot).collect();
             curve.distances = curve.distances.iter().rev().map(|metres| length - metres).collect();
         }
-        // A curve may dip below its lowest point on the way there.
+        // The curve may overshoot below its lowest control point, so the mouth's height comes from the control points.
         let mouth =
             curve.knots.iter().filter_map(|knot| curve.points.get(*knot)).map(|it| it.y).fold(f64::MAX, f64::min);
-        // It may start a little under the surface of the lake that it drains.
+        // The river may start a little under the surface of the lake that it drains.
         let (mut level, mut above_lake) = (curve.points.first().map_or(0.0, |source| source.y + 2.0), Vec::new());
         for point in &mut curve.points {
-            // A lake above the river so far is another one, behind a dam or on a hill.
+            // Ignore lakes above the river's level so far: they are behind a dam or on a hill.
             let reached = lakes.iter().filter(|lake| lake.covers(*point) && lake.level <= level + 1e-6);
             let lake = reached.map(|lake| lake.level).fold(f64::MIN, f64::max);
             level = point.y.max(mouth).max(lake).min(level);
@@ -49,12 +49,13 @@ impl Course {
         Self { curve, above_lake }
     }
 
-    /// What multiplies the river's `speed` along a piece.
+    /// Returns the factor on the river's `speed` along a piece.
     pub fn haste(&self, piece: usize) -> f64 {
         1.0 + 3.0 * self.fall(piece).min(1.0).sqrt()
     }
 
-    /// The height of the water, and its velocity for a `speed` of 1, if a point is within so many metres of its middle.
+    /// Returns the height of the water, and its velocity for a `speed` of 1, if a point is within `reach` metres of the
+    /// river's centre line.
     pub fn flow_at(&self, point: DVec2, reach: f64) -> Option<(f64, DVec3)> {
         let on_piece = |(piece, pair): (usize, &[DVec3])| {
             let way = pair[1] - pair[0];
@@ -62,7 +63,7 @@ impl Course {
             let nearest = pair[0] + way * share;
             (nearest.xz().distance_squared(point), piece, nearest.y, way)
         };
-        // A run of pieces is passed over if its first point is farther off than it is long.
+        // A run of pieces is skipped if its first point is farther away than the run's length plus `reach`.
         const RUN: usize = 32;
         let Curve { points, distances, .. } = &self.curve;
         let near_run = |first: usize| {
@@ -75,7 +76,7 @@ impl Course {
         (squared <= reach * reach).then(|| (height, way.normalize_or_zero() * self.haste(piece)))
     }
 
-    /// The metres that a piece falls for each metre.
+    /// Returns a piece's downhill slope, in metres per metre.
     pub fn fall(&self, piece: usize) -> f64 {
         let [from, to] = [piece, piece + 1].map(|index| self.curve.points[index.min(self.curve.points.len() - 1)]);
         (from.y - to.y) / from.xz().distance(to.xz()).max(0.01)

@@ -1,4 +1,4 @@
-//! The spline component, and the curve that it stands for.
+//! The spline component, and its curve in world space.
 
 use glam::{DVec3, Vec3};
 use orogen_core::{Component, Reflect};
@@ -9,19 +9,19 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spline {
-    /// Relative to its object. Up to 10,000.
+    /// The positions that the curve passes through, relative to the object. Up to 10,000.
     #[schemars(with = "Vec<[f32; 3]>")]
     pub points: Vec<Vec3>,
     /// Whether it goes on from the last point to the first. Default: false.
     pub closed: bool,
     /// Whether it runs straight from point to point, with corners, as round a field. Default: false.
     pub straight: bool,
-    /// Whether each point's Y counts from the ground under it, as that is without roads and edits. Default: false.
+    /// Whether each point's Y is relative to the natural ground under it, without roads and edits. Default: false.
     pub on_ground: bool,
 }
 
 impl Spline {
-    /// The most points.
+    /// The most control points in a spline.
     pub const MAX_POINTS: usize = 10_000;
     /// The most metres from end to end, in the world.
     pub const MAX_LENGTH: f64 = 500_000.0;
@@ -31,7 +31,7 @@ impl Spline {
         Self { points: points.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// The same, with each point's Y counted from the ground.
+    /// Makes each point's Y relative to the ground.
     pub fn on_ground(self) -> Self {
         Self { on_ground: true, ..self }
     }
@@ -52,12 +52,12 @@ pub(super) fn check_length(points: &[DVec3], closed: bool) -> Result<(), String>
     (length <= Spline::MAX_LENGTH).then_some(()).ok_or("it is over 500 km long; make several of it".into())
 }
 
-/// A [`Spline`] in the world, as short straight pieces. See [`Splines::curve`](crate::Splines::curve).
+/// A [`Spline`] in world space, as a polyline. See [`Splines::curve`](crate::Splines::curve).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Curve {
-    /// A closed one's last is its first.
+    /// The vertices. A closed curve repeats its first vertex at the end.
     pub(super) points: Vec<DVec3>,
-    /// The metres to each.
+    /// The distance along the curve to each vertex, in metres.
     pub(super) distances: Vec<f64>,
     /// The index in `points` of each point of the spline.
     pub(super) knots: Vec<usize>,
@@ -66,7 +66,7 @@ pub struct Curve {
 }
 
 impl Curve {
-    /// The most metres of a piece.
+    /// The approximate upper limit on a piece's length, in metres.
     const STEP: f64 = 2.0;
 
     /// A centripetal Catmull-Rom spline, which has no loops or cusps however unevenly its points are spaced.
@@ -106,7 +106,7 @@ impl Curve {
         Self { distances: distances.collect(), points, knots, closed, straight }
     }
 
-    /// In metres.
+    /// Returns the length in metres.
     pub fn length(&self) -> f64 {
         self.distances.last().copied().unwrap_or(0.0)
     }
@@ -116,7 +116,7 @@ impl Curve {
         &self.points
     }
 
-    /// The ends of the piece at so many metres, and the share of the way along it.
+    /// Returns the ends of the piece at a distance along the curve, and the fraction of the way between them.
     fn piece_at(&self, metres: f64) -> (DVec3, DVec3, f64) {
         if self.points.len() < 2 {
             let only = self.points.first().copied().unwrap_or_default();
@@ -128,18 +128,18 @@ impl Curve {
         (self.points[end - 1], self.points[end], (metres - from) / (to - from).max(1e-12))
     }
 
-    /// The point so many metres from its start. An open curve stops at its ends, and a closed one goes round.
+    /// Returns the point at a distance along the curve. An open curve stops at its ends, and a closed one wraps around.
     pub fn point_at(&self, metres: f64) -> DVec3 {
         let (from, to, share) = self.piece_at(metres);
         from.lerp(to, share)
     }
 
-    /// The way that it runs there, of length 1.
+    /// Returns the unit tangent at a distance along the curve.
     pub fn direction_at(&self, metres: f64) -> Vec3 {
         (self.point_at(metres + 0.5) - self.point_at(metres - 0.5)).normalize_or(DVec3::NEG_Z).as_vec3()
     }
 
-    /// The metres from its start to its nearest point.
+    /// Returns the distance along the curve, in metres, at which it is nearest to `point`.
     pub fn distance_along(&self, point: DVec3) -> f64 {
         let on_piece = |(pair, metres): (&[DVec3], &f64)| {
             let way = pair[1] - pair[0];

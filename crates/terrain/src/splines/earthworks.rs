@@ -1,8 +1,8 @@
-//! What roads, rivers and foundations do to one terrain's ground, in its own space.
+//! Earthworks: the cut and fill that roads, rivers and foundations apply to one terrain, in its local space.
 //!
-//! Each short piece gives every sample near it a lowest and a highest height: a cone of bank that opens up and down from
-//! its edge. The ground is clamped between those. That needs no order among the pieces, and so roads join, and hairpins
-//! share their banks, with nothing more to do.
+//! Each short piece gives every sample near it a lowest and a highest allowed height, from banks that slope up and down
+//! from its edge. The ground is clamped between those. The order of the pieces doesn't matter, so junctions and
+//! hairpins need no special handling.
 
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
@@ -14,17 +14,17 @@ use super::pools::Pool;
 use crate::mosaic::{extent_of, overlap};
 use crate::paged::{Painted, Request};
 
-/// The metres beyond an edge within which a bank meets the ground. It steepens to do so.
+/// The farthest, in metres, that a bank extends from an edge. It steepens to meet the ground within that distance.
 const BANK_REACH: f64 = 40.0;
-/// The metres by which a river's banks are at least above its water.
+/// The least height of a river's banks above its water, in metres.
 pub(super) const FREEBOARD: f64 = 0.35;
-/// The side of the squares by which pieces are looked up, in metres.
+/// The cell size of the spatial hash in which pieces are looked up, in metres.
 const SQUARE: f64 = 32.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shape {
     Road,
-    /// `fall` is the steepest that it is just upstream, in metres for each metre.
+    /// `fall` is the steepest slope just upstream, in metres per metre.
     River {
         depth: f64,
         fall: f64,
@@ -37,23 +37,23 @@ pub(super) enum Shape {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Piece {
     pub shape: Shape,
-    /// A river flows from the first to the second.
+    /// The ends of the centre line. A river flows from the first to the second.
     pub ends: [DVec3; 2],
     pub half_width: f64,
-    /// The rise of its banks for each metre.
+    /// The slope of the banks, in metres per metre.
     pub bank: f64,
     pub clearance: f64,
 }
 
 /// A point, measured from a piece.
 struct Offset {
-    /// From its middle line.
+    /// The distance from the centre line.
     distance: f64,
-    /// From its edge; negative inside.
+    /// The signed distance from the edge, which is negative inside.
     outside: f64,
-    /// Of the nearest point on its middle line.
+    /// The height of the nearest point on the centre line.
     height: f64,
-    /// The metres before its start.
+    /// How far the point lies before the piece's start, in metres.
     before: f64,
 }
 
@@ -76,7 +76,7 @@ impl Piece {
         Offset { distance, outside, height, before: (-along).max(0.0) }
     }
 
-    /// How far a bank has risen so many metres from its foot. It starts gently, and is endless at its reach.
+    /// Returns a bank's height at a distance from its foot. It starts gently, and becomes infinite at [`BANK_REACH`].
     #[inline]
     fn rise(&self, metres: f64) -> f64 {
         let metres = metres.max(0.0);
@@ -89,8 +89,8 @@ impl Piece {
         [low - self.half_width - margin, high + self.half_width + margin]
     }
 
-    /// Its share in the height of a road's surface. Averaging along the road keeps that level across, also in bends,
-    /// and blends the roads at a junction.
+    /// Returns the piece's weight in the height of a road's surface. Averaging along the road keeps the surface level
+    /// from side to side, even in bends, and blends the roads at a junction.
     #[inline]
     fn weight(&self, distance: f64, shoulder: f64) -> f64 {
         let near = (1.0 - (distance / (self.half_width + 2.0 * shoulder)).powi(2)).max(0.0);
@@ -98,12 +98,12 @@ impl Piece {
     }
 }
 
-/// Pieces that follow each other. Moving one point of a spline changes only the stretches beside it.
+/// A run of consecutive pieces. Moving one point of a spline changes only the stretches beside it.
 pub(super) struct Stretch {
     pieces: Vec<Piece>,
     layer: String,
     extent: [DVec2; 2],
-    /// The lowest and highest metres that it can give the ground.
+    /// The lowest and highest height that the stretch can give the ground, in metres.
     range: [f32; 2],
     hash: u64,
 }
@@ -138,11 +138,11 @@ pub(crate) struct Earthworks {
     pools: Vec<Pool>,
     shoulder: f64,
     layers: Vec<String>,
-    /// The stretches that reach into each square.
+    /// A spatial hash of the stretches that overlap each square.
     squares: OnceLock<FxHashMap<IVec2, Vec<u32>>>,
 }
 
-/// What the pieces near one sample ask of it.
+/// The constraints that nearby pieces put on one sample's height.
 #[derive(Clone, Copy)]
 struct Demands {
     /// The lowest and highest that the banks of roads and foundations allow.
@@ -151,7 +151,7 @@ struct Demands {
     road: DVec2,
     /// The metres outside the nearest road.
     off_road: f64,
-    /// The same for the nearest foundation, and its height.
+    /// The metres outside the nearest foundation, and that foundation's height.
     foundation: (f64, f64),
     /// The lowest that a river's banks allow, and the highest that its bed does.
     river: [f64; 2],
@@ -180,7 +180,7 @@ impl Demands {
                 } else {
                     piece.rise(outside + 0.3)
                 };
-                // Or the bed of a lower piece would undercut the fall above it.
+                // Without `fall * before`, the bed of a lower piece would undercut the waterfall above it.
                 self.river[1] = self.river[1].min(height + bed + fall * before);
                 return;
             }
@@ -208,8 +208,8 @@ impl Demands {
 }
 
 impl Earthworks {
-    /// `shoulder` is the metres of level ground beside a road. With more than a cell's diagonal, every triangle that
-    /// the road touches is level.
+    /// `shoulder` is the width of the level ground beside a road, in metres. If it is more than a cell's diagonal,
+    /// every triangle that the road touches is level.
     pub(super) fn new(stretches: Vec<Stretch>, pools: Vec<Pool>, shoulder: f64) -> Self {
         let mut layers: Vec<_> = stretches.iter().map(|it| it.layer.clone()).filter(|name| !name.is_empty()).collect();
         layers.sort();
@@ -221,7 +221,7 @@ impl Earthworks {
         self.stretches.is_empty() && self.pools.is_empty()
     }
 
-    /// The names that they paint with.
+    /// Returns the names of the layers that the earthworks paint.
     pub fn layers(&self) -> &[String] {
         &self.layers
     }
@@ -230,7 +230,7 @@ impl Earthworks {
         widest(self.stretches.iter())
     }
 
-    /// The rectangles of X and Z in which the two may differ.
+    /// Returns the rectangles in X and Z in which two sets of earthworks may differ.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [DVec2; 2]> {
         let only_in = |one: &'a Self, another: &'a Self| {
             let known: FxHashSet<_> = another.stretches.iter().map(|it| it.hash).collect();
@@ -240,7 +240,7 @@ impl Earthworks {
         only_in(self, other).chain(only_in(other, self))
     }
 
-    /// The stretches that reach into a rectangle, in their own order.
+    /// Returns the stretches that overlap a rectangle, in their stored order.
     fn within(&self, place: [DVec2; 2]) -> Vec<&Stretch> {
         let [first, last] = place.map(square_of);
         let count = (last.as_i64vec2() - first.as_i64vec2() + 1).element_product();
@@ -280,7 +280,8 @@ impl Earthworks {
         self.pieces_near(point).next().is_some()
     }
 
-    /// Whether scatter keeps away from a point. What is solid, with this `radius`, also keeps its clearance.
+    /// Whether scatter is cleared from a point. Scatter with a collider of `radius` is also cleared from the pieces'
+    /// `clearance`.
     pub fn clears(&self, point: DVec2, radius: Option<f64>) -> bool {
         self.pieces_near(point)
             .any(|piece| piece.measure(point).outside < radius.map_or(0.0, |radius| radius + piece.clearance))
@@ -298,8 +299,8 @@ impl Earthworks {
         (demands.road.y > 0.0).then(|| demands.road.x / demands.road.y)
     }
 
-    /// Reshapes and paints the samples of a request. Returns the lowest and highest metres that it can give the ground
-    /// there at any level. `layer_of` finds a name in the palette.
+    /// Reshapes and paints the samples of a request. Returns the lowest and highest height, in metres, that the
+    /// earthworks can give the ground there at any level. `layer_of` looks a name up in the palette.
     pub fn apply(
         &self,
         request: Request,
@@ -327,7 +328,8 @@ impl Earthworks {
                         continue;
                     }
                     demands[index].add(piece, &offset, self.shoulder);
-                    // The share of the sample's own width that lies on it, so that far roads are faint and not broken.
+                    // The paint is the fraction of the sample's width that the piece covers, so far roads fade instead
+                    // of breaking up.
                     let verge = if let Shape::River { .. } = piece.shape { 0.9 } else { 0.0 };
                     let covered =
                         ((blur + verge - offset.outside).min(2.0 * (piece.half_width + verge)) / (2.0 * blur)).min(1.0);

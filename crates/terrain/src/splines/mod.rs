@@ -1,7 +1,9 @@
-//! Splines, and the roads, rivers, foundations and rows of things that reshape a terrain without changing its data.
+//! Splines, and the roads, rivers, foundations and repeaters that use them. These reshape a terrain without changing
+//! its heightmap.
 //!
-//! A system reads those components at the start of each fixed step and at the end of each frame. When any of them has
-//! changed, it gives each terrain new [`Earthworks`], which its pages apply, and makes the objects' meshes and copies anew.
+//! A system reads those components at the start of each fixed step and at the end of each frame. If any has changed, it
+//! rebuilds each terrain's [`Earthworks`], which the terrain's pages apply, and rebuilds the objects' meshes and
+//! copies.
 
 mod components;
 mod course;
@@ -25,9 +27,10 @@ pub(crate) use earthworks::Earthworks;
 use crate::{Terrain, WaterHit};
 use plan::{Inputs, Plan};
 
-/// What a [`World`] can say of its splines. Changes to them show after the next fixed step, frame or [`World::sync`].
+/// Queries on a [`World`]'s splines. Changes to splines show after the next fixed step, frame or [`World::sync`].
 pub trait Splines {
-    /// The curve of an active object's [`Spline`], in the world. A river's is the surface of its water, from its source on.
+    /// Returns the curve of an active object's [`Spline`], in world space. A river's curve is its water surface,
+    /// starting at its source.
     fn curve(&self, object: GameObject) -> Option<&Curve>;
 
     /// A number that changes whenever roads, rivers or foundations have changed a terrain's ground.
@@ -89,7 +92,7 @@ fn follow(world: &mut World) {
         }
         followed.plan.update(world, &followed.inputs).into_iter().for_each(|error| world.fail(error));
     }
-    // Undo, or a clone, may have given a terrain the earthworks of another time.
+    // An undo or a clone may have given a terrain outdated earthworks.
     for (id, terrain) in world.each::<Terrain>() {
         let wanted = followed.plan.earthworks(id);
         if terrain.state.earthworks().as_ref().map(Arc::as_ptr) != wanted.map(Arc::as_ptr) {

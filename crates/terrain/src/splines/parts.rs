@@ -1,7 +1,7 @@
-//! The objects that splines make below their own: paving, water, and the copies of a repeater.
+//! The child objects that splines generate: paving, water, and a repeater's copies.
 //!
-//! Each part says what it was made from, and is left alone while that holds. So an undo or a clone, which brings parts
-//! along, causes no further change.
+//! Each part records what it was made from, and is rebuilt only when that changes. So the parts that an undo or a clone
+//! brings along are kept as they are.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
@@ -17,14 +17,15 @@ use super::{Repeater, ribbon};
 use crate::ground::active_terrains;
 use crate::{Ground, Revision};
 
-/// The metres that paving lies above the ground. Each of a few roads gets a little more, so that they don't flicker at a junction.
+/// The height of paving above the ground in metres, and a step that is added for different roads so that they don't
+/// z-fight at a junction.
 const LIFT: [f64; 2] = [0.04, 0.004];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
-    /// With a hash of its mesh, place and look.
+    /// A mesh of paving or water, with a hash of its geometry, position and material.
     Ribbon(u64),
-    /// Its number along the curve, and its prefab, model, mesh and material.
+    /// A repeater's copy: its index along the curve, and its prefab, model, mesh and material.
     Copy(usize, [Option<AssetId>; 4]),
 }
 
@@ -36,7 +37,7 @@ impl Component for Part {
 pub(super) struct Parts {
     /// What each object's parts were last fitted to.
     paths: BTreeMap<GameObject, Arc<Path>>,
-    /// The ground that the copies stand on.
+    /// The revisions of the terrains that the copies stand on.
     ground: Vec<Revision>,
 }
 
@@ -84,9 +85,9 @@ fn parts_below(world: &World, parent: GameObject) -> FxHashMap<Part, GameObject>
     children.filter_map(|child| Some((*world.get::<Part>(child)?, child))).collect()
 }
 
-/// They stop being parts at once, even where destroying them has to wait.
+/// Destroys parts. Their `Part` is removed at once, since the destruction may be deferred.
 fn discard(world: &mut World, parts: FxHashMap<Part, GameObject>) {
-    // In an order that a replay repeats.
+    // Sorted, so that replays are deterministic.
     for part in BTreeSet::from_iter(parts.into_values()) {
         world.object_mut(part).into_iter().for_each(|mut part| _ = part.remove::<Part>());
         world.destroy(part);
@@ -99,7 +100,7 @@ fn spawn<'w>(world: &'w mut World, line: &Line, name: &str, part: Part, local: P
     part
 }
 
-/// Takes those that are still right out of `old`.
+/// Creates a path's paving and water. Existing parts that are still valid are kept, and removed from `old`.
 fn add_ribbons(world: &mut World, path: &Path, plan: &Plan, lift: f64, old: &mut FxHashMap<Part, GameObject>) {
     let (line, to_local) = (&path.line, path.line.matrix.inverse());
     let mut add = |name: &str, meshes: Vec<(DVec3, Mesh)>, material: Handle<Material>, look: u64| {
@@ -128,7 +129,8 @@ fn add_ribbons(world: &mut World, path: &Path, plan: &Plan, lift: f64, old: &mut
     }
 }
 
-/// Moves the copies that there are, and takes them out of `old`. One that the game has destroyed stays gone, unless it `adds`.
+/// Moves the existing copies, and removes them from `old`. Missing copies, such as those that the game has destroyed,
+/// are created only if `adds` is set.
 fn place_copies(world: &mut World, path: &Path, repeat: &Repeater, old: &mut FxHashMap<Part, GameObject>, adds: bool) {
     let line = &path.line;
     let poses = repeat.poses(&path.curve, |point| world.precise_height_at(point.x, point.z)).unwrap_or_else(|error| {

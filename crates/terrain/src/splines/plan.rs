@@ -1,4 +1,4 @@
-//! From the components in a world to curves, and to each terrain's earthworks.
+//! Turns a world's spline components into curves, and into each terrain's earthworks.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -48,7 +48,7 @@ pub(super) fn strays(world: &World) -> impl Iterator<Item = (GameObject, &'stati
     roads.chain(rivers).chain(repeaters).filter(|(id, _)| world.get::<Spline>(*id).is_none())
 }
 
-/// The active waters, or none, with no work, unless they are needed.
+/// Returns the active waters. If `are_needed` is false, it returns nothing and does no work.
 pub(super) fn waters(world: &World, are_needed: bool) -> impl Iterator<Item = (GameObject, DAffine3, &Water)> {
     are_needed.then(|| active(world)).into_iter().flatten()
 }
@@ -103,7 +103,7 @@ impl Inputs {
         strays.chain(short.map(|line| (line.id, "its `spline` has one point, and a curve needs two".into()))).collect()
     }
 
-    /// Whether reading them again would give the same. It copies nothing, as it runs twice in every frame.
+    /// Whether the inputs still match the world. This copies nothing, as it runs twice in every frame.
     pub fn hold_in(&self, world: &World) -> bool {
         let now = active::<Spline>(world)
             .map(|(id, matrix, it)| (id, matrix, it, world.get(id), world.get(id), world.get(id)));
@@ -120,12 +120,12 @@ impl Inputs {
     }
 }
 
-/// What a spline comes to.
+/// A spline's curve, and its course if it is a river.
 pub(super) struct Path {
     pub line: Line,
     pub curve: Curve,
     pub course: Option<Course>,
-    /// The corners of the world's X and Z that its road lies within.
+    /// The road's bounding rectangle, in world X and Z.
     extent: [DVec2; 2],
 }
 
@@ -139,11 +139,11 @@ impl Path {
 pub(super) struct Plan {
     /// A path stays the same `Arc` for as long as nothing that it depends on changes.
     pub paths: BTreeMap<GameObject, Arc<Path>>,
-    /// Each terrain that has any, with its matrix.
+    /// The earthworks of each terrain that has any, with the terrain's world matrix.
     earthworks: BTreeMap<GameObject, (DAffine3, Arc<Earthworks>)>,
     /// The terrains and lakes that the paths were made with.
     setting: (Vec<(GameObject, DAffine3, GroundKey)>, Vec<Lake>),
-    /// The largest of the terrains' shoulders, in the world.
+    /// The widest of the terrains' road shoulders, in world space.
     pub shoulder: f64,
 }
 
@@ -168,7 +168,7 @@ impl Plan {
         })
     }
 
-    /// Returns what is wrong with the components that it leaves out.
+    /// Rebuilds the plan. Invalid components are left out, and their errors are returned.
     pub fn update(&mut self, world: &World, inputs: &Inputs) -> Vec<Error> {
         let mut errors = Vec::new();
         let mut is_sound = |id: GameObject, name: &str, outcome: Result<(), String>| {
@@ -251,13 +251,13 @@ impl Line {
     }
 }
 
-/// One terrain, as earthworks see it.
+/// A terrain's transform and extent, for converting pieces to its local space.
 struct Site {
     to_local: DAffine3,
-    /// The world's metres in one of its own: along the ground, and up.
+    /// The terrain's horizontal and vertical scale.
     scale: DVec2,
     shoulder: f64,
-    /// Its corners in its own X and Z.
+    /// The terrain's corners, in its local X and Z.
     extent: [DVec2; 2],
 }
 
@@ -269,7 +269,7 @@ impl Site {
         Self { to_local: matrix.inverse(), scale, shoulder: surface.step.xz().length().clamp(0.5, 100.0), extent }
     }
 
-    /// `None` if it is off the terrain.
+    /// Converts a piece to the terrain's local space, or returns `None` if it is off the terrain.
     fn piece(&self, shape: Shape, ends: [DVec3; 2], width: f64, bank_angle: f32, clearance: f32) -> Option<Piece> {
         let (ends, half_width) = (ends.map(|end| self.to_local.transform_point3(end)), width / 2.0 / self.scale.x);
         let bank = f64::from(bank_angle).to_radians().tan() * self.scale.x / self.scale.y;

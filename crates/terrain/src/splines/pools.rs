@@ -1,4 +1,4 @@
-//! Where a [`Water`](crate::Water) floods refined ground, so that no wood grows in a lake.
+//! The volumes in which a [`Water`](crate::Water) floods refined ground, so that no trees grow in a lake.
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use orogen_core::World;
@@ -7,19 +7,20 @@ use super::plan::waters;
 use crate::Terrain;
 use crate::mosaic::extent_of;
 
-/// Levels are rounded up to these metres, so that a tide does not replant the land in every frame.
+/// Water levels are rounded up to a multiple of this many metres, so that a tide does not move the scatter in every
+/// frame.
 const STEP: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Pool {
-    /// To a space in which its surface is at a Y of 0.
+    /// The transform to a space in which the water's surface is at a Y of 0.
     to_local: DAffine3,
     half_size: DVec2,
     depth: f64,
 }
 
 impl Pool {
-    /// Those of the world, unless no terrain is refined.
+    /// Returns the world's pools, or nothing if no terrain is refined.
     pub fn all(world: &World) -> impl Iterator<Item = Self> {
         let is_needed = world.each::<Terrain>().any(|(_, terrain)| terrain.refine.is_some());
         waters(world, is_needed)
@@ -38,11 +39,11 @@ impl Pool {
                     depth: water.depth.map_or(shorter, f64::from),
                 }
             })
-            // One that stands on its edge covers nothing.
+            // A water that is turned on its side covers nothing.
             .filter(|pool| pool.to_local.is_finite())
     }
 
-    /// The same, for points in the space of a terrain with this matrix.
+    /// Converts the pool for points in the local space of a terrain with this world matrix.
     pub fn seen_from(self, terrain: DAffine3) -> Self {
         Self { to_local: self.to_local * terrain, ..self }
     }
@@ -52,7 +53,7 @@ impl Pool {
         (-self.depth..0.0).contains(&local.y) && local.xz().abs().cmple(self.half_size).all()
     }
 
-    /// The corners of the X and Z that it lies within.
+    /// Returns the pool's bounding rectangle in X and Z.
     pub fn extent(&self) -> [DVec2; 2] {
         let (to_terrain, half) = (self.to_local.inverse(), self.half_size.min(DVec2::splat(1e9)));
         let corner = |[x, z]: [f64; 2]| to_terrain.transform_point3(DVec3::new(x * half.x, 0.0, z * half.y)).xz();

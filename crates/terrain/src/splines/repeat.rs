@@ -8,7 +8,7 @@ use orogen_scene::{Material, MeshRenderer, ModelInstance};
 use super::{Curve, Repeater};
 
 impl Repeater {
-    /// The poses in the world. `ground_at` gives the terrain's Y at a point.
+    /// Returns the copies' poses in world space. `ground_at` gives the terrain's Y at a point.
     pub(super) fn poses(
         &self,
         curve: &Curve,
@@ -20,7 +20,7 @@ impl Repeater {
             (.., Some(_)) => 0,
             _ => return Ok(Vec::new()),
         };
-        // Each corner has a copy, so each side is divided on its own.
+        // A straight spline has a copy at each corner, so each side is divided separately.
         let ends = match curve.straight {
             true => Vec::from_iter(curve.knots.iter().map(|&knot| curve.distances[knot])),
             false => vec![0.0, curve.length()],
@@ -49,7 +49,7 @@ impl Repeater {
             if self.joined {
                 let (next, _) = place(index + 1);
                 (way, position) = ((next - position).as_vec3(), position.midpoint(next));
-                // Along whichever of its own axes follows the curve.
+                // Stretch the copy along whichever of its axes follows the curve.
                 scale *= 1.0 + (turn.inverse() * Vec3::Z).abs().round() * (way.length() / self.spacing - 1.0);
             }
             PreciseTransform { position, rotation: look_rotation(way).unwrap_or_default() * turn, scale }
@@ -58,7 +58,7 @@ impl Repeater {
         Ok((0..count).map(pose).collect())
     }
 
-    /// Makes an object one of its copies.
+    /// Gives an object the repeater's prefab, model or mesh.
     pub(super) fn fill(&self, copy: &mut Object) {
         if let Some(prefab) = &self.prefab {
             copy.add(PrefabInstance::new(prefab.clone()));

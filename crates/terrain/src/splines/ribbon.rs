@@ -11,7 +11,7 @@ use super::course::Course;
 use super::{Curve, River};
 use crate::Rule;
 
-/// The pieces in one mesh, so that a long ribbon can be culled, and has small coordinates.
+/// The pieces in one mesh. Splitting a long ribbon lets it be culled, and keeps its coordinates small.
 const PIECES: usize = 96;
 
 pub(super) struct Vertex {
@@ -21,8 +21,8 @@ pub(super) struct Vertex {
     pub color: Color,
 }
 
-/// Meshes along a curve, each with its origin in the world. `columns` are metres to the right of it, and `vertex` is given
-/// the index of a point of the curve, a column, and the place of both.
+/// Builds strip meshes along a curve, each with its origin in world space. `columns` are offsets to the right of the
+/// curve, in metres. `vertex` gets the index of a point of the curve, an offset, and the resulting position.
 fn ribbon(
     points: &[DVec3],
     closed: bool,
@@ -74,7 +74,7 @@ pub(super) fn paving(curve: &Curve, width: f64, height_at: impl Fn(DVec3) -> f64
     )
 }
 
-/// `margin` is the metres that it reaches into its banks.
+/// Builds a river's surface, which extends `margin` metres into its banks.
 pub(super) fn water(course: &Course, river: &River, margin: f64) -> Vec<(DVec3, Mesh)> {
     /// The metres of one repeat of `river.wgsl`'s patterns, and so of the texture coordinates.
     const REPEAT: f64 = 48.0;
@@ -82,14 +82,14 @@ pub(super) fn water(course: &Course, river: &River, margin: f64) -> Vec<(DVec3, 
 
     let (curve, half) = (&course.curve, f64::from(river.width) / 2.0);
     let [.., before_last, last] = curve.points[..] else { return Vec::new() };
-    // It also covers the round ends of its bed, with rows at these angles around them.
+    // The mesh also covers the round ends of the bed, with extra rows at these angles.
     let cap: [_; CAP] = std::array::from_fn(|row| DVec2::from_angle(FRAC_PI_2 * (row + 1) as f64 / CAP as f64));
     let beyond = |end: DVec3, next: DVec3| {
         cap.map(|angle| end + (end - next).with_y(0.0).normalize_or_zero() * (half + margin) * angle.y)
     };
     let source = beyond(curve.points[0], curve.points[1]).into_iter().rev();
     let points = Vec::from_iter(source.chain(curve.points.iter().copied()).chain(beyond(last, before_last)));
-    // Patterns are laid out by the time that the water takes, so they stretch where it is fast, and one scroll moves them all.
+    // V is the water's travel time, so one UV scroll moves the whole river, and patterns stretch where it is fast.
     let mut times = vec![0.0];
     for (piece, pair) in points.windows(2).enumerate() {
         times.push(times[piece] + pair[0].xz().distance(pair[1].xz()) / course.haste(piece.saturating_sub(CAP)));

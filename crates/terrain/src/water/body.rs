@@ -13,31 +13,31 @@ use crate::{Ground, Terrain, splines};
 pub struct WaterHit {
     /// The object with the `water` or the `river`, or the terrain whose sea it is.
     pub object: GameObject,
-    /// In the world.
+    /// The height of the surface, as a world Y.
     pub height: f64,
-    /// Of length 1.
+    /// The unit normal of the surface.
     pub normal: Vec3,
-    /// The metres a second of the water there, from waves or a river's flow.
+    /// The water's velocity from waves or a river's flow, in metres a second.
     pub velocity: Vec3,
 }
 
 /// An active [`Water`], or a terrain's sea.
 #[derive(Clone, Copy)]
 pub struct WaterBody<'a> {
-    /// What it belongs to.
+    /// The object that has the water or the terrain.
     pub object: ObjectRef<'a>,
-    /// Its settings, which may be unsound.
+    /// The water's settings, which have not been validated.
     pub water: &'a Water,
     /// The middle of its surface.
     pub center: DVec3,
-    /// About Y alone.
+    /// The rotation, which is about Y alone.
     pub rotation: Quat,
-    /// Along its own X and Z, with its object's scale.
+    /// Half the size along the water's local X and Z, including its object's scale.
     pub half_size: Vec2,
 }
 
 impl<'a> WaterBody<'a> {
-    /// All of a world's. A `Water` with no `size` takes the place of a sea at its level.
+    /// Returns all of a world's water bodies. A `Water` with no `size` replaces a sea at the same level.
     pub fn all(world: &'a World) -> impl Iterator<Item = Self> {
         static SEA: LazyLock<Water> = LazyLock::new(Water::default);
 
@@ -85,7 +85,7 @@ impl<'a> WaterBody<'a> {
 
 /// See [`Ground::water_at`].
 pub(crate) fn surface_at(world: &World, point: DVec3) -> Option<WaterHit> {
-    /// A point that is more metres than this under the ground is in a cave.
+    /// A point that is more than this many metres under the ground counts as being in a cave.
     const BURIED: f64 = 1.0;
 
     let level = WaterBody::all(world).filter_map(|body| body.surface_at(point, world.time.elapsed()));

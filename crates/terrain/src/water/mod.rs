@@ -1,4 +1,4 @@
-//! The components of water.
+//! Water: the [`Water`] and [`DryVolume`] components, their waves, and queries on the water's surface.
 
 mod body;
 mod waves;
@@ -20,27 +20,27 @@ pub struct Water {
     /// Metres along X and Z, centred on its object. Default: as far as the horizon.
     #[schemars(with = "Option<[f32; 2]>")]
     pub size: Option<Vec2>,
-    /// Metres from its surface down to where it ends, so that what lies under a pool is dry. Default:
-    /// its shorter side.
+    /// Metres from the surface down to where the water ends, so that what lies under a pool is dry. Default: its
+    /// shorter side.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub depth: Option<f32>,
-    /// What it looks like where it is too deep to see the bottom. Default: a dark blue-green.
+    /// The water's colour where it is too deep to see the bottom. Default: a dark blue-green.
     pub color: Color,
-    /// The metres of it that let 1/e of green light through. Red gets a third as far, and blue
-    /// three quarters. Default: 6.
+    /// The metres of water that let 1/e of green light through. Red gets a third as far, and blue three quarters.
+    /// Default: 6.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub clarity: f32,
-    /// How rough the wind makes it, from 0 for a mirror. Default: 0.3.
+    /// The strength of the wind's ripples, where 0 is a mirror. Default: 0.3.
     #[schemars(range(min = 0, max = 1))]
     pub ripples: f32,
     /// Metres from trough to crest of its larger waves, which travel along its object's −Z. Default: 0.
     #[schemars(range(min = 0, max = 30))]
     pub wave_height: f32,
-    /// Metres between the crests of those. Default: 20 times their height, and at least 2.
+    /// Metres between the crests of the larger waves. Default: 20 times their height, and at least 2.
     #[schemars(range(min = 0.5, max = 1000))]
     pub wave_length: Option<f32>,
-    /// Whether it mirrors terrain and objects as well as the sky. That draws the scene again at
-    /// half the size, for the nearest such water in view. Default: true.
+    /// Whether the water reflects terrain and objects as well as the sky. This draws the scene again at half
+    /// resolution, for the nearest such water in view. Default: true.
     pub mirrors_scene: bool,
     /// Whether bodies float in it and characters swim. Its density is 1,000 kg/m³. Default: true.
     pub buoyancy: bool,

@@ -1,5 +1,5 @@
-//! Waves on deep water, as a sum of wave trains with sharp crests. They move the surface only up and down, so its height
-//! at a point has a closed form. `water.wgsl` in the renderer has the same sum.
+//! Waves on deep water, as a sum of wave trains with sharp crests. They move the surface only up and down, so its
+//! height at a point has a closed form. `water.wgsl` in the renderer has the same sum.
 
 use std::f64::consts::TAU;
 
@@ -11,7 +11,8 @@ const GRAVITY: f64 = 9.81;
 /// The mean and the standard deviation of e^(sin θ − 1).
 const MEAN: f64 = 0.465_76;
 const DEVIATION: f64 = 0.302_62;
-/// Each train's length and height against the first's, and its degrees off the first's way.
+/// Each train's wavelength and height relative to the first train's, and its angle from the first's direction in
+/// degrees.
 const TRAINS: [[f64; 3]; Waves::COUNT] = [
     [1.0, 1.0, 0.0],
     [1.37, 0.6, -17.0],
@@ -26,19 +27,19 @@ const TRAINS: [[f64; 3]; Waves::COUNT] = [
 /// One wave train, in its water's own space.
 #[derive(Clone, Copy)]
 pub struct Wave {
-    /// Radians of phase for each metre along X and Z.
+    /// The wave vector: radians of phase per metre along X and Z.
     pub number: DVec2,
-    /// Multiplies its shape.
+    /// Scales the wave's profile, e^(sin θ − 1).
     pub amplitude: f64,
 }
 
 impl Wave {
-    /// In radians a second.
+    /// Returns the angular frequency, in radians a second.
     fn frequency(&self) -> f64 {
         (GRAVITY * self.number.length()).sqrt()
     }
 
-    /// From 0 to 2π, at a point and a time of the game.
+    /// Returns the phase, from 0 to 2π, at a point and a game time.
     pub fn phase(&self, at: DVec2, seconds: f64) -> f64 {
         (self.number.dot(at) - self.frequency() * (seconds + 100.0)).rem_euclid(TAU)
     }
@@ -47,9 +48,9 @@ impl Wave {
 /// The waves of one water.
 #[derive(Clone, Copy)]
 pub struct Waves {
-    /// The highest first.
+    /// The wave trains, highest first.
     pub trains: [Wave; Self::COUNT],
-    /// The metres between the first one's crests.
+    /// The first train's wavelength, in metres.
     pub length: f32,
 }
 
@@ -57,7 +58,7 @@ impl Waves {
     /// How many trains are summed.
     pub const COUNT: usize = 8;
 
-    /// `None` for level water.
+    /// Returns a water's waves, or `None` if it has none.
     pub fn of(water: &Water) -> Option<Self> {
         (water.wave_height > 0.0).then(|| {
             let length = water.wave_length.unwrap_or((20.0 * water.wave_height).max(2.0));

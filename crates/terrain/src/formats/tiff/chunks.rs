@@ -24,7 +24,7 @@ pub(super) struct Chunks<'a> {
     /// Each band has chunks of its own, after those of the band before.
     is_planar: bool,
     codec: Codec,
-    /// TIFF's number for it: 1 is none, 2 is horizontal differencing, and 3 is the one for floats.
+    /// The TIFF predictor: 1 is none, 2 is horizontal differencing, and 3 is floating point.
     predictor: u64,
     offsets: Vec<u64>,
     lengths: Vec<u64>,
@@ -122,11 +122,11 @@ impl<'a> Chunks<'a> {
             task.advance(shape.rows as u64);
             Ok(())
         });
-        // The first error in the file, so that the message does not depend on the threads.
+        // Return the first error in file order, so that the message does not depend on thread timing.
         outcome.find_first(Result::is_err).unwrap_or(Ok(()))
     }
 
-    /// The shape of a chunk of which this many rows are in the image.
+    /// Returns the shape of a chunk that has `rows` rows inside the image.
     fn shape(&self, rows: usize) -> Result<Shape> {
         let bands = if self.is_planar { 1 } else { self.bands };
         // One strip may be the whole image, in up to four bands of doubles.
@@ -145,7 +145,8 @@ impl<'a> Chunks<'a> {
         within().ok_or_else(|| damaged("a strip or tile lies past its end"))
     }
 
-    /// Undoes the predictor for the band at `place` among the `bands` that each pixel of a stored row has.
+    /// Decodes one band of a stored row, undoing the predictor. The band has the index `place` among each pixel's
+    /// `bands`.
     fn read_row<T>(&self, stored: &[u8], bands: usize, place: usize, out: &mut [T], convert: impl Fn(f32) -> T) {
         let (sample, out) = (self.sample, out.iter_mut().zip((place..).step_by(bands)));
         if self.predictor == 3 {

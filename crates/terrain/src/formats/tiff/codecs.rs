@@ -30,7 +30,7 @@ pub(super) enum Codec {
     WebP,
 }
 
-/// A general-purpose compression of bytes.
+/// A general-purpose compression format.
 #[derive(Clone, Copy)]
 pub(super) enum Stream {
     Deflate,
@@ -46,7 +46,7 @@ pub(super) struct Shape {
     /// How many of its rows are in the image.
     pub rows: usize,
     pub bands: usize,
-    /// In one sample.
+    /// The bits in one sample.
     pub bits: usize,
 }
 

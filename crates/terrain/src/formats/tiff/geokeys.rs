@@ -96,7 +96,7 @@ impl Keys {
         }
     }
 
-    /// `None` also for "undefined" and "user-defined".
+    /// Returns a key's code, or `None` if it is missing, "undefined" or "user-defined".
     fn code(&self, key: u16) -> Option<u16> {
         self.number(key).map(|code| code as u16).filter(|code| ![0, USER_DEFINED].contains(code))
     }
@@ -118,7 +118,7 @@ impl Keys {
         let vertical_of_text = embedded.as_ref().and_then(|system| system.vertical_unit);
         let mut system = match (listed, embedded) {
             (Some(mut system), _) => {
-                // Some files pair a system's code with another unit than its own.
+                // Some files pair a system's code with a unit that is not that system's usual one.
                 if let (Horizontal::Projected { metres, .. }, Some(unit)) = (&mut system.horizontal, unit) {
                     *metres = unit;
                 }

@@ -1,7 +1,7 @@
 //! TIFF and GeoTIFF: the first band of the first image, with its mask or alpha band.
 //!
-//! The `tiff` crate reads the tags. The pixels are decoded here, because it lacks several of GDAL's
-//! codecs and refuses some LZW tiles that overhang the image's edge (image-rs/image-tiff#395).
+//! The `tiff` crate reads the tags. The pixels are decoded here, because that crate lacks several of GDAL's codecs and
+//! rejects some LZW tiles that overhang the image's edge.
 
 mod chunks;
 mod codecs;
@@ -74,7 +74,7 @@ impl<'a> Tags<'a> {
         Ok(String::from_utf8_lossy(&self.bytes(tag)?).trim_end_matches('\0').to_owned())
     }
 
-    /// Goes on to the image that is the transparency mask of the first one, past any overviews.
+    /// Seeks to the first image's transparency mask, skipping any overviews. Returns whether there is one.
     fn seek_mask(&mut self) -> Result<bool> {
         const FULL_SIZE_MASK: u64 = 4;
         const MOST_IMAGES: usize = 64;
@@ -91,7 +91,7 @@ impl<'a> Tags<'a> {
         Ok(false)
     }
 
-    /// The pixels that are 0 in this image, which is the mask of another that has this size.
+    /// Reads the current image as a mask for an image of `size`. Pixels that are 0 are voids.
     fn mask(&mut self, size: UVec2) -> Result<Voids> {
         let chunks = Chunks::new(self, 0.0)?;
         if chunks.size != size {

@@ -83,7 +83,8 @@ fn unit(node: &Node) -> Option<f64> {
     node.child(UNITS).or_else(|| node.child(&["AXIS"])?.child(UNITS))?.number().filter(|size| *size > 0.0)
 }
 
-/// The degrees in a node's unit. Files round the radians in a degree, so that one is made exact.
+/// Returns the degrees in a node's unit. Files round the number of radians in a degree, so a result near 1 is snapped
+/// to 1.
 fn degrees_in_unit(node: &Node) -> Option<f64> {
     unit(node).map(f64::to_degrees).map(|degrees| if (degrees - 1.0).abs() < 1e-5 { 1.0 } else { degrees })
 }

@@ -12,7 +12,8 @@ pub(super) struct Node {
 }
 
 impl Node {
-    /// A node without a keyword that holds the text's top-level nodes. ESRI writes a compound system as two.
+    /// Parses the text into a root node with no keyword. It may have two children, since ESRI writes a compound system
+    /// as two top-level nodes.
     pub fn parse(mut text: &str) -> Option<Self> {
         Self::parse_values(&mut text, 0)
     }
@@ -64,7 +65,8 @@ impl Node {
         self.child(keywords).or_else(|| self.children.iter().find_map(|child| child.find(keywords)))
     }
 
-    /// Its name in lower case without spaces or punctuation, which is how the dialects differ most.
+    /// Returns the node's name in lower case, without spaces or punctuation. That removes most differences between
+    /// dialects.
     pub fn name(&self) -> String {
         let letters = self.texts.first().into_iter().flat_map(|name| name.chars());
         letters.filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
