@@ -19,30 +19,30 @@ pub struct Animator {
     pub play: Option<ClipRef>,
     /// The seconds into `play` at which it begins. Default: 0.
     pub start: f32,
-    /// A factor on time, for every layer; 0 pauses, and below 0 plays backwards. Default: 1.
+    /// The playback speed of every layer; 0 pauses, and below 0 plays backwards. Default: 1.
     pub speed: f32,
-    /// Whether a clip starts over at its end, or holds the last pose. A state has its own. Default: true.
+    /// Whether a clip loops, instead of holding its last pose. States have their own setting. Default: true.
     #[serde(rename = "loop")]
     pub looping: bool,
-    /// Clips from other files, by the names that they go by here. Default: none.
+    /// Clips from other files, keyed by the names that this animator uses for them. Default: none.
     pub clips: BTreeMap<String, BorrowedClip>,
-    /// Whether `clips` are fitted to this humanoid's proportions and rest pose. Default: where both models are humanoids
-    /// whose bones have different names.
+    /// Whether `clips` are retargeted to this humanoid's proportions and rest pose. Default: where both models are
+    /// humanoids whose bones have different names.
     pub retarget: Option<bool>,
-    /// Moments in clips that code is told of. Default: none.
+    /// Events that fire at given times in clips. Default: none.
     pub events: Vec<ClipEvent>,
-    /// What transitions and blends go by: each a number, a boolean or `"trigger"`. Default: none.
+    /// The inputs of transitions and blends: each a number, a boolean or `"trigger"`. Default: none.
     pub parameters: BTreeMap<String, AnimatorParameter>,
     /// States, by name. Each clip is a state already. Default: none.
     pub states: BTreeMap<String, AnimatorState>,
-    /// The ways between states. Default: none.
+    /// The transitions between states. Default: none.
     pub transitions: Vec<Transition>,
-    /// More that plays over the above, each over those before it. Default: none.
+    /// Layers that play on top of the base animation, each over the layers before it. Default: none.
     pub layers: Vec<AnimatorLayer>,
-    /// Moves the object by a node's travel. Default: none.
+    /// Moves the object by a node's motion in the clips. Default: none.
     pub root_motion: Option<RootMotion>,
-    /// Weights of morph targets, usually 0 to 1, which hold whatever plays. A key is a target's
-    /// name or index, for one node's alone after `NODE/`. Default: none.
+    /// Weights of morph targets, usually 0 to 1, which override the clips. A key is a target's name or index. Prefix it
+    /// with `NODE/` to affect only one node. Default: none.
     pub weights: BTreeMap<String, f32>,
     #[serde(skip)]
     pub(crate) requests: Requests,
@@ -62,38 +62,40 @@ pub(crate) struct Requests {
 pub struct AnimatorLayer {
     /// A clip's name or index, or one of this layer's `states`. Default: none.
     pub play: Option<ClipRef>,
-    /// The nodes that it moves, each with all below it; `!NAME` leaves those out. Default: all.
+    /// The nodes that the layer moves, each with its descendants; `!NAME` excludes a node and its descendants. Default:
+    /// all.
     #[schemars(extend("x-names" = "node"))]
     pub mask: Vec<String>,
-    /// How much it replaces of what is below, 0 to 1. Default: 1.
+    /// The layer's blend weight over the layers below, 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
-    /// Whether it adds its clips' difference from a pose to what is below, in place of replacing that. Default: false.
+    /// Whether the layer adds its clips' difference from a reference pose to the layers below, instead of replacing
+    /// them. Default: false.
     pub additive: bool,
-    /// The clip whose first pose an additive layer measures from. Default: each clip's own.
+    /// The clip whose first pose is an additive layer's reference pose. Default: each clip's own.
     pub reference: Option<ClipRef>,
-    /// Whether a clip starts over at its end. A state has its own. Default: true.
+    /// Whether a clip loops. States have their own setting. Default: true.
     #[serde(rename = "loop")]
     pub looping: bool,
-    /// Its states, by name. Default: none.
+    /// The layer's states, by name. Default: none.
     pub states: BTreeMap<String, AnimatorState>,
-    /// The ways between them. Default: none.
+    /// The transitions between the layer's states. Default: none.
     pub transitions: Vec<Transition>,
     #[serde(skip)]
     fade: Option<f32>,
 }
 
-/// What an animator and each of its layers have alike.
+/// A common view of the base layer, which is the animator itself, and of each [`AnimatorLayer`].
 pub(crate) struct LayerView<'a> {
     pub play: &'a Option<ClipRef>,
     pub mask: &'a [String],
     pub weight: f32,
-    /// The reference, if it is additive.
+    /// The reference clip, if the layer is additive.
     pub additive: Option<&'a Option<ClipRef>>,
     pub looping: bool,
     pub states: &'a BTreeMap<String, AnimatorState>,
     pub transitions: &'a [Transition],
-    /// Set if code has just asked for `play`.
+    /// The fade's duration, if code has just set `play`.
     pub fade: Option<f32>,
 }
 
@@ -121,27 +123,27 @@ impl Default for Animator {
 /// A clip or state that doesn't exist is reported to [`World::fail`](orogen_core::World::fail)
 /// when the animator next runs.
 impl Animator {
-    /// Plays a clip, by name or index, over and over.
+    /// Creates an animator that loops a clip, given by name or index.
     pub fn new(clip: impl Into<ClipRef>) -> Self {
         Self { play: Some(clip.into()), ..Self::default() }
     }
 
-    /// The same, beginning this many seconds into the clip.
+    /// Starts this many seconds into the clip.
     pub fn starting_at(self, seconds: f32) -> Self {
         Self { start: seconds, ..self }
     }
 
-    /// The same at this [`speed`](Self::speed).
+    /// Sets the [`speed`](Self::speed).
     pub fn with_speed(self, speed: f32) -> Self {
         Self { speed, ..self }
     }
 
-    /// The same, holding a clip's last pose in place of starting over.
+    /// Holds the clip's last pose instead of looping.
     pub fn once(self) -> Self {
         Self { looping: false, ..self }
     }
 
-    /// Cuts to a clip or a state. If that is playing already it carries on.
+    /// Cuts to a clip or a state. If it is already playing, it carries on.
     pub fn play(&mut self, clip: impl Into<ClipRef>) {
         self.cross_fade(clip, 0.0);
     }
@@ -156,12 +158,12 @@ impl Animator {
         (self.play, self.requests.fade) = (None, Some(seconds));
     }
 
-    /// Jumps to this many seconds into what is playing, with no events or root motion on the way.
+    /// Jumps to this many seconds into what is playing, skipping the events and root motion in between.
     pub fn seek(&mut self, seconds: f32) {
         self.requests.seek = Some(seconds);
     }
 
-    /// Sets a number or a boolean parameter. `false` also takes back a trigger that is still unused.
+    /// Sets a number or a boolean parameter. `false` also resets a trigger that has not been consumed.
     pub fn set(&mut self, name: &str, value: impl Into<AnimatorParameter>) -> Result {
         use AnimatorParameter::{Boolean, Number, Trigger};
         let Some(parameter) = self.parameters.get_mut(name) else {
@@ -196,7 +198,7 @@ impl Animator {
         }
     }
 
-    /// Its own clips and states as layer 0, and then its `layers`.
+    /// Returns the animator's own clips and states as layer 0, and then its `layers`.
     pub(crate) fn all_layers(&self) -> impl Iterator<Item = LayerView<'_>> {
         let Self { play, looping, states, transitions, requests, .. } = self;
         let base = LayerView {
@@ -226,7 +228,7 @@ impl Animator {
         self.layers.iter_mut().for_each(|layer| layer.fade = None);
     }
 
-    /// Whether the two differ only in what code changes from frame to frame.
+    /// Whether two animators can share a program, because they differ only in values that change from frame to frame.
     pub(crate) fn has_same_program(&self, other: &Self) -> bool {
         fn kinds(animator: &Animator) -> impl Iterator<Item = (&String, &'static str)> {
             animator.parameters.iter().map(|(name, value)| (name, value.kind()))
@@ -302,7 +304,7 @@ impl Default for AnimatorLayer {
 }
 
 impl AnimatorLayer {
-    /// A layer for these nodes and all below them, with nothing playing yet.
+    /// Creates a layer for these nodes and their descendants, with nothing playing yet.
     pub fn masked<'a>(nodes: impl IntoIterator<Item = &'a str>) -> Self {
         Self { mask: nodes.into_iter().map(str::to_owned).collect(), ..Self::default() }
     }
@@ -317,7 +319,7 @@ impl AnimatorLayer {
         (self.play, self.fade) = (Some(clip.into()), Some(seconds));
     }
 
-    /// Gives way to what is below over this many seconds.
+    /// Fades the layer out over this many seconds.
     pub fn stop(&mut self, seconds: f32) {
         (self.play, self.fade) = (None, Some(seconds));
     }

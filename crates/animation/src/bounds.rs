@@ -12,13 +12,13 @@ use orogen_scene::Model;
 use crate::pose::FlatPose;
 use crate::skeleton::Skeleton;
 
-/// Upper bounds on the numbers of some poses.
+/// Upper bounds on the values in a set of poses.
 pub(crate) struct PoseLimits {
-    /// For each node, the length of its position.
+    /// For each node, the largest length of its position.
     pub offsets: Vec<f32>,
-    /// For each node, the size of its scale on any axis.
+    /// For each node, the largest magnitude of its scale on any axis.
     pub scales: Vec<f32>,
-    /// The size of any morph weight.
+    /// The largest magnitude of any morph weight.
     pub weight: f32,
 }
 
@@ -67,13 +67,13 @@ impl Extent {
 #[derive(Clone, Copy, Default)]
 struct Attached {
     radius: f32,
-    /// How far morph targets move one, with every weight at 1.
+    /// How far morph targets move a vertex, with every weight at 1.
     morph: f32,
     /// The largest scale of an instance.
     scale: f32,
 }
 
-/// The vertices of a model, summed up for each node.
+/// The bounds of a model's vertices, for each node.
 pub(crate) struct Geometry {
     nodes: Vec<Option<Attached>>,
     watcher: AssetWatcher,
@@ -115,12 +115,12 @@ impl Geometry {
         Self { nodes, watcher, is_outdated: AtomicBool::new(false) }
     }
 
-    /// Takes note of edits to the meshes.
+    /// Checks for edits to the meshes.
     pub fn catch_up(&self) {
         self.is_outdated.fetch_or(!self.watcher.take().is_empty(), Ordering::Relaxed);
     }
 
-    /// Whether a mesh has been edited. It is not measured again, since it may be edited in every frame.
+    /// Whether a mesh has been edited. Its bounds are not recomputed, since it may be edited in every frame.
     pub fn is_outdated(&self) -> bool {
         self.is_outdated.load(Ordering::Relaxed)
     }

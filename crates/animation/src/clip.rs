@@ -1,8 +1,8 @@
-//! A clip laid out for playing on one skeleton.
+//! A clip bound to one skeleton, and laid out for fast sampling.
 //!
-//! Nearly every channel of a character is a rotation with linear keys, and most have the same key
-//! times. Those are grouped, so that a group is searched once, and the arc from each key to the
-//! next is worked out ahead. The other channels are read as the model holds them.
+//! Nearly every channel of a character is a rotation with linear keys, and most have the same key times. Those channels
+//! are grouped, so that one binary search serves a group, and the slerp from each key to the next is precomputed. The
+//! other channels are sampled as the model stores them.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -19,11 +19,11 @@ pub(crate) struct BoundClip {
     pub duration: f32,
     /// The share of `duration` that comes before the first key. A loop skips it.
     lead_in: f64,
-    /// Each with a node of the skeleton, and for weights, their places in a pose.
+    /// The channels, whose nodes are the skeleton's. A weight channel comes with its range in a pose's weights.
     channels: Vec<(Channel, Range<usize>)>,
-    /// Made when it is first played, as a model may have hundreds of clips.
+    /// Built when the clip is first played, as a model may have hundreds of clips.
     layout: OnceLock<Layout>,
-    /// For each channel, see [`limit_of`].
+    /// The result of [`limit_of`] for each channel.
     limits: OnceLock<Vec<f32>>,
 }
 
@@ -53,22 +53,22 @@ impl Span {
 #[derive(Default)]
 struct Layout {
     groups: Vec<Group>,
-    /// Places in `channels`.
+    /// The indices in `channels` of the channels that are in no group.
     others: Vec<usize>,
 }
 
 struct Group {
     times: Arc<[f32]>,
     nodes: Vec<usize>,
-    /// For each key, one for each node.
+    /// The arcs by key, and within a key by node.
     turns: Vec<Turn>,
 }
 
-/// The great arc from one key to the next: `from` · cos + `across` · sin.
+/// A precomputed slerp from one key to the next: `from` · cos + `across` · sin.
 struct Turn {
     from: Vec4,
     across: Vec4,
-    /// 0 to π / 2.
+    /// The arc's angle, from 0 to π / 2.
     angle: f32,
 }
 
@@ -84,7 +84,7 @@ impl Turn {
 
     #[inline]
     fn at(&self, share: f32) -> Quat {
-        // The series of the cosine and the sine, which this far are exact in `f32` up to π / 2.
+        // The Taylor series of the cosine and the sine. These terms are exact in `f32` up to π / 2.
         const TERMS: [Vec2; 6] = [
             vec2(-1.0 / 3_628_800.0, -1.0 / 39_916_800.0),
             vec2(1.0 / 40_320.0, 1.0 / 362_880.0),
@@ -100,15 +100,16 @@ impl Turn {
 }
 
 impl BoundClip {
-    /// `clip` is one of `source`'s, and `node_for` gives each channel its node of the skeleton whose
-    /// `weights` these are. A channel with none, or for targets that its node lacks, is left out.
+    /// Binds `clip`, which belongs to `source`, to a skeleton. `node_for` maps each channel to a node of the skeleton,
+    /// and `weights` has each node's range of morph weights. A channel is dropped if it has no node, or if it animates
+    /// morph targets that its node lacks.
     pub fn new(
         clip: &Clip,
         source: &Model,
         weights: &[Range<usize>],
         node_for: impl Fn(&Channel) -> Option<usize>,
     ) -> Self {
-        // Of two channels for one property, the later counts.
+        // If two channels animate the same property, the later one wins.
         let mut seen = FxHashSet::default();
         let bound = clip.channels.iter().rev().filter_map(|channel| {
             let node = node_for(channel)?;
@@ -140,7 +141,7 @@ impl BoundClip {
         self.channels.is_empty()
     }
 
-    /// Adds what it moves to the fields of each node.
+    /// Marks the fields of each node that the clip animates.
     pub fn mark(&self, driven: &mut [PoseFields]) {
         for (channel, _) in &self.channels {
             match channel.property {
@@ -222,7 +223,7 @@ fn limit_of(channel: &Channel) -> f32 {
     if channel.interpolation != Interpolation::Cubic {
         return largest;
     }
-    // `largest` covers the tangents too. Together they add at most a quarter of their size for each second of a span.
+    // `largest` bounds the tangents too. Together they add at most a quarter of their size per second between two keys.
     largest * (1.0 + channel.times.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f32::max) / 4.0)
 }
 

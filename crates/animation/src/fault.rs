@@ -1,4 +1,4 @@
-//! What is wrong with an animator, and where that is in its scene file.
+//! Errors in an animator, and their locations in its scene file.
 
 use std::fmt;
 use std::path::Path;
@@ -9,7 +9,7 @@ use orogen_scene::{FileId, Scenes};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fault {
-    /// The way from the animator to the value. May be empty.
+    /// The path from the animator to the faulty value. It may be empty.
     place: String,
     message: String,
 }
@@ -21,12 +21,12 @@ impl Fault {
         Self { place: String::new(), message: message.into() }
     }
 
-    /// Its text, to follow the name of a component.
+    /// Formats the fault so that it can follow the name of a component.
     pub fn after_name(&self) -> String {
         format!("{}{self}", if self.place.is_empty() { "" } else { "." })
     }
 
-    /// The same for the animator on `object`, with its file if it came from one.
+    /// Converts the fault to a problem of the animator on `object`, with the scene file if the object came from one.
     pub fn on(&self, object: ObjectRef, with_line: bool) -> Problem {
         let origin = object.get::<FileId>();
         let mut files = object.world.scene_files().into_iter();
@@ -44,7 +44,8 @@ impl Fault {
         problem
     }
 
-    /// The clips are known only once the whole object is loaded, so the file is read again.
+    /// Finds the fault's line by reading the file again. This is needed because the clips are known only after the
+    /// whole object is loaded.
     fn find(&self, file: &Path, id: &str) -> Option<Problem> {
         let document = Document::open(file).ok()?;
         let root = document.root().ok()?;
@@ -58,14 +59,14 @@ impl Fault {
     }
 }
 
-/// With no place it starts with a colon, and so can follow the name of an object.
+/// A fault with no path starts with a colon, so that it can follow the name of an object.
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}: {}", self.place, self.message)
     }
 }
 
-/// Builds a fault's place from the inside out.
+/// Builds a fault's path, from the innermost step outwards.
 pub(crate) trait Within: Sized {
     fn at(self, step: impl fmt::Display) -> Self;
 

@@ -1,6 +1,6 @@
 //! A rig's pose, which is computed only when something reads it.
 //!
-//! A frame stores what the pose is made of. The pose is a pure function of that, so it is the same whoever reads it
+//! A frame stores only the pose's inputs. The pose is a pure function of them, so it is the same whoever reads it
 //! first, and reading it changes nothing in the simulation.
 
 use std::cell::RefCell;
@@ -24,17 +24,17 @@ struct State {
     inputs: PoseInputs,
     pose: FlatPose,
     is_current: bool,
-    /// Only while IK or an imposed pose changes something.
+    /// The final pose, while IK or an imposed pose changes something.
     adjusted: Option<Box<FlatPose>>,
 }
 
-/// What a pose is made of.
+/// The inputs from which a pose is computed.
 #[derive(Default, PartialEq)]
 pub(crate) struct PoseInputs {
     pub samples: Vec<Sample>,
-    /// Nodes, each with the fields that come from a transform and not from the clips.
+    /// The nodes that override the clips: each with the overridden fields, and the transform that supplies them.
     pub overrides: Vec<(usize, PoseFields, Transform)>,
-    /// Morph weights that hold whatever plays, by their places in a pose.
+    /// The morph weights that override the clips, by their indices in a pose.
     pub weights: Vec<(usize, f32)>,
 }
 
@@ -47,7 +47,7 @@ impl LazyPose {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns whether these differ from the last ones.
+    /// Stores the inputs, and returns whether they differ from the previous ones.
     pub fn set_inputs(&self, new: &PoseInputs) -> bool {
         let State { inputs, is_current, .. } = &mut *self.lock();
         let differs = inputs != new;
@@ -83,14 +83,16 @@ impl LazyPose {
         reader(state.adjusted.as_deref().unwrap_or(&state.pose))
     }
 
-    /// The pose that the inputs alone give.
+    /// Returns the pose of the inputs alone, before IK or an imposed pose.
     pub fn unadjusted(&self) -> Vec<Transform> {
         self.current().pose.transforms.clone()
     }
 
-    /// Shows `transforms` in place of that, under the same overrides. It must be called again when the inputs have changed.
+    /// Replaces the visible pose with `transforms`, to which the overrides still apply. This must be called again
+    /// whenever the inputs change.
     ///
-    /// Calls `each` for the nodes where they differ from it, and returns whether what is shown has changed.
+    /// Calls `each` for the nodes that differ from the unadjusted pose, and returns whether the visible pose has
+    /// changed.
     pub fn set_adjusted(&self, mut transforms: Vec<Transform>, mut each: impl FnMut(usize, PoseFields)) -> bool {
         let State { inputs, pose, adjusted, .. } = &mut *self.current();
         inputs.apply_overrides(&mut transforms);

@@ -1,11 +1,12 @@
-//! Plays a model's clips: the [`Animator`](prelude::Animator) component, and what runs it.
+//! Skeletal animation: the [`Animator`](prelude::Animator) component, with its state machines, blends and layers, and
+//! root motion, IK and humanoid retargeting.
 //!
-//! An animator only describes. Its names are resolved against a model into a program, which all
-//! equal animators share. Each object then has a rig, which holds its clocks. A frame advances the
-//! clocks on all cores while the world is only read, and writes the results back in order. The pose
-//! itself is computed only when something reads it: a bone's object, an attachment or the renderer.
+//! An animator is only a description. Its names are resolved against a model into a *program*, which all equal
+//! animators share. Each object then has a *rig*, which holds its playback state. A frame advances the rigs on all
+//! cores while the world is read-only, and writes the results back in order. The pose is evaluated lazily, only when a
+//! bone's object, an attachment or the renderer reads it.
 //!
-//! Games name the `orogen` crate, which re-exports this one's [`prelude`].
+//! Games depend on the `orogen` crate, which re-exports this crate's [`prelude`].
 
 mod animator;
 mod bounds;

@@ -1,6 +1,6 @@
-//! What goes by an animator's parameters, and needs no model: conditions and blend weights.
+//! The logic that depends on an animator's parameters and needs no model: transition conditions and blend spaces.
 //!
-//! A parameter's value is a number, at its place in the order of their names. True is 1.
+//! Parameter values are stored as numbers, indexed in the order of their names. True is 1.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
@@ -71,13 +71,13 @@ impl Condition {
         values[self.parameter].partial_cmp(&self.against).is_some_and(|order| self.accepted.contains(&order))
     }
 
-    /// The trigger that it uses up.
+    /// Returns the trigger that the condition consumes, if any.
     pub fn trigger(&self) -> Option<usize> {
         self.is_trigger.then_some(self.parameter)
     }
 }
 
-/// Where the clips of a state lie. For a state of one clip, it is empty.
+/// The positions of a state's clips in a 1D or 2D blend space. It is empty for a state of one clip.
 #[derive(Default)]
 pub(crate) struct BlendSpace {
     axes: Vec<usize>,
@@ -110,9 +110,9 @@ impl BlendSpace {
         Ok(Self { axes, points })
     }
 
-    /// The share of each clip, which sum to 1, by gradient bands (Johansen, "Automated
-    /// Semi-Procedural Animation for Character Locomotion", 2009). Points may lie anywhere, and on
-    /// a line it comes to blending the two neighbours evenly.
+    /// Returns the clips' weights, which sum to 1, by gradient band interpolation (Johansen, "Automated Semi-Procedural
+    /// Animation for Character Locomotion", 2009). Points may lie anywhere. In 1D this reduces to a linear blend of the
+    /// two neighbours.
     pub fn shares(&self, values: &[f32]) -> [f32; MOST_POINTS] {
         let mut shares = [0.0; MOST_POINTS];
         if self.points.len() < 2 {
@@ -125,7 +125,7 @@ impl BlendSpace {
             let bands = others.map(|&other| 1.0 - (here - own).dot(other - own) / other.distance_squared(own));
             *share = bands.fold(1.0, f64::min).max(0.0) as f32;
         }
-        // The nearest point has at least a half, unless `here` is so far off that rounding took over.
+        // The nearest point's weight is at least 0.5, unless `here` is so far away that rounding dominates.
         match shares.iter().sum::<f32>() {
             0.0 => shares[0] = 1.0,
             sum => shares.iter_mut().for_each(|share| *share /= sum),
@@ -134,7 +134,7 @@ impl BlendSpace {
     }
 }
 
-/// Checks all that can be checked of an animator's states and transitions without its model.
+/// Validates an animator's states and transitions, as far as is possible without its model.
 pub(crate) fn check(animator: &Animator) -> Checked {
     for (number, layer) in animator.all_layers().enumerate() {
         for (name, state) in layer.states {

@@ -1,18 +1,18 @@
-//! The parts of an animator, as a scene file holds them.
+//! The parts of an animator's state machine, as a scene file holds them.
 
 use orogen_core::{Handle, Reflect};
 use orogen_scene::Model;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A clip, or where a state may stand, a state.
+/// A reference to a clip, or to a state where states are allowed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(untagged, expecting = "invalid clip: expected its name or its index")]
 #[schemars(extend("x-names" = "clip"))]
 pub enum ClipRef {
-    /// A state's name, else one from the animator's `clips`, else that of a clip of the model.
+    /// A name. It is looked up among the states, then the animator's `clips`, and then the model's clips.
     Name(String),
-    /// A place among the model's clips, from 0.
+    /// An index into the model's clips, from 0.
     Index(usize),
 }
 
@@ -34,29 +34,29 @@ impl From<usize> for ClipRef {
     }
 }
 
-/// A clip of another file, which moves the nodes that have the same names as its own.
+/// A clip from another file. It moves the nodes whose names match those in its file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct BorrowedClip {
     /// A glTF or FBX file.
     pub file: Handle<Model>,
-    /// Its name or index there. Default: the first.
+    /// The clip's name or index in that file. Default: the first.
     #[serde(default)]
     pub clip: ClipRef,
 }
 
-/// A moment in a clip that code is told of.
+/// An event that fires at a given time in a clip.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ClipEvent {
     /// The clip's name or index.
     pub clip: ClipRef,
-    /// Seconds, from 0 to the clip's length.
+    /// The event's time in seconds, from 0 to the clip's length.
     #[schemars(range(min = 0))]
     pub time: f32,
-    /// What code is told.
+    /// The name that code receives.
     pub name: String,
 }
 
-/// A value that transitions and blends go by.
+/// An input of transitions and blends.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case", expecting = "invalid parameter: expected a number, a boolean or \"trigger\"")]
 pub enum AnimatorParameter {
@@ -103,13 +103,13 @@ pub struct AnimatorState {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 2))]
     pub blend: Vec<String>,
-    /// The clips of a blend, 1 to 32. They play in step, whatever their lengths.
+    /// The clips of a blend, 1 to 32. Their phases are synchronised, whatever their lengths.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub points: Vec<BlendPoint>,
     /// A factor on the animator's speed; below 0 it plays backwards. Default: 1.
     #[serde(skip_serializing_if = "is_one")]
     pub speed: f32,
-    /// Whether it starts over at its end, or holds the last pose. Default: true.
+    /// Whether the state loops, instead of holding its last pose. Default: true.
     #[serde(rename = "loop", skip_serializing_if = "Clone::clone")]
     pub looping: bool,
 }
@@ -124,16 +124,16 @@ impl Default for AnimatorState {
     }
 }
 
-/// A clip's place in a blend.
+/// A clip's position in a blend.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct BlendPoint {
     /// The clip's name or index.
     pub clip: ClipRef,
-    /// The value of each of the blend's parameters at which this clip alone is seen.
+    /// The value of each of the blend's parameters at which this clip has full weight.
     pub at: Vec<f32>,
 }
 
-/// A way from one state to another. Of those that are open, the first in the list is taken.
+/// A transition from one state to another. If several can be taken, the first in the list is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Transition {
     /// A state or a clip. Default: any but `to`.
@@ -150,11 +150,11 @@ pub struct Transition {
     #[serde(default)]
     #[schemars(range(min = 0))]
     pub after: Option<f32>,
-    /// The seconds of the cross-fade, from 0. Default: 0.2.
+    /// The duration of the cross-fade in seconds, from 0. Default: 0.2.
     #[serde(default = "usual_fade")]
     #[schemars(range(min = 0))]
     pub fade: f32,
-    /// Whether `to` starts at the share of its length that `from` has reached. Default: false.
+    /// Whether `to` starts at the fraction of its length that `from` has reached. Default: false.
     #[serde(default)]
     pub keep_phase: bool,
 }
@@ -164,31 +164,31 @@ fn usual_fade() -> f32 {
 }
 
 impl Transition {
-    /// From any state to this one, once that has played through.
+    /// Creates a transition from any state to `state`, which is taken once the current state has played through.
     pub fn to(state: impl Into<ClipRef>) -> Self {
         Self { from: None, to: state.into(), when: Vec::new(), after: None, fade: usual_fade(), keep_phase: false }
     }
 }
 
-/// Takes a node's travel out of the clips, and gives it to the animator's object.
+/// Extracts a node's motion from the clips, and applies it to the animator's object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct RootMotion {
     /// The topmost node that the clips move, such as the hips.
     #[schemars(extend("x-names" = "node"))]
     pub node: String,
-    /// Whether its rise and fall is taken too. Default: false.
+    /// Whether the node's vertical motion is extracted too. Default: false.
     #[serde(default)]
     pub vertical: bool,
-    /// Whether its turning about +Y is taken too. Default: false.
+    /// Whether the node's rotation about +Y is extracted too. Default: false.
     #[serde(default)]
     pub turn: bool,
-    /// Whether the object stays, for code to move it by the animator's motion. Default: false.
+    /// Whether the object stays in place, so that code can apply the animator's motion itself. Default: false.
     #[serde(default)]
     pub in_place: bool,
 }
 
 impl RootMotion {
-    /// Moves the object by this node's level travel.
+    /// Moves the object by this node's horizontal motion.
     pub fn of(node: &str) -> Self {
         Self { node: node.to_owned(), vertical: false, turn: false, in_place: false }
     }

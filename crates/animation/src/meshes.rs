@@ -1,6 +1,6 @@
-//! Handing a rig's pose to the renderer, if a camera or a shadow may show it.
+//! Computes a rig's skinning matrices and morph weights for the renderer, if a camera or a shadow may show it.
 //!
-//! Nothing here is simulation state: it writes [`Deformed`], and tells the journal which deferred meshes moved.
+//! Nothing here is simulation state. It writes [`Deformed`], and reports moved deferred meshes to the journal.
 
 use glam::{Affine3A, DAffine3, DVec3};
 use orogen_core::{GameObject, Transform, World};
@@ -11,37 +11,37 @@ use crate::pose::FlatPose;
 use crate::rig::Rig;
 use crate::skeleton::Skeleton;
 
-/// What a renderer may show, for [`Animation::pose_visible_meshes`](crate::prelude::Animation::pose_visible_meshes).
+/// A renderer's culling test, for [`Animation::pose_visible_meshes`](crate::prelude::Animation::pose_visible_meshes).
 pub trait Visibility: Sync {
-    /// Whether anything in a sphere of the world may be seen, or may cast a shadow that is.
+    /// Whether anything in a world-space sphere may be visible, or may cast a visible shadow.
     fn may_show(&self, center: DVec3, radius: f32) -> bool;
 
     /// How far a material may move a vertex, in its mesh's space.
     fn margin(&self) -> f32;
 }
 
-/// The objects of a rig that draw, and what the renderer last got of them.
+/// A rig's mesh objects, and the state that the renderer last received for them.
 #[derive(Default)]
 pub(crate) struct Meshes {
-    /// Empty while the model is at rest with no animator, and so is drawn like any other.
+    /// The skinned or morphed meshes. Empty while the model is at rest with no animator, and so is drawn as static.
     bent: Vec<Bent>,
-    /// The objects with a mesh and a deferred pose, which the journal hears of only from here.
+    /// The objects that have a mesh and a deferred pose. Only this module reports their moves to the journal.
     deferred: Vec<DeferredMesh>,
-    /// Whether the pose is the one that the renderer last got.
+    /// Whether the renderer has the current pose.
     has_pose: bool,
-    /// The model's matrix, if the renderer is up to date with that.
+    /// The model's world matrix, if the renderer is up to date with it.
     shown_at: Option<DAffine3>,
-    /// Around every place where the model has been since the renderer last got it, and so around the outdated meshes
-    /// that the renderer has. With none, that is unknown.
+    /// A sphere around every position of the model since the renderer was last updated. It therefore contains the
+    /// renderer's outdated meshes. `None` if that is unknown.
     trail: Option<Sphere>,
-    /// The size of the pose that the renderer last got.
+    /// The extent of the pose that the renderer last received.
     shown_extent: Extent,
-    /// The size of the current pose, if the game has overridden a part of that.
+    /// The extent of the current pose, if the game has overridden a part of the pose.
     own_extent: Option<Extent>,
     is_unwritten: bool,
 }
 
-/// The next value of one [`Deformed`], whose lists are swapped with these.
+/// A back buffer for one [`Deformed`], which swaps its lists with these.
 struct Bent {
     object: GameObject,
     node: usize,
@@ -53,7 +53,7 @@ struct Bent {
 struct DeferredMesh {
     object: GameObject,
     node: usize,
-    /// From the node's space to the model's, in the pose that the renderer last got.
+    /// The matrix from the node's space to the model's, in the pose that the renderer last received.
     matrix: Affine3A,
     has_moved: bool,
 }
@@ -90,7 +90,8 @@ impl Meshes {
         (self.has_pose, self.own_extent) = (false, None);
     }
 
-    /// Finds the deferred meshes that moved, and does for each bent object what `Model::joint_matrices` does.
+    /// Finds the deferred meshes that moved, and computes each deformed mesh's joint matrices as
+    /// `Model::joint_matrices` does.
     fn bend(&mut self, world: &World, skeleton: &Skeleton, pose: &FlatPose, matrices: &mut Vec<Affine3A>) {
         let model = &*skeleton.model;
         pose.matrices(skeleton, matrices);
@@ -124,7 +125,7 @@ impl Meshes {
         }
     }
 
-    /// Gives the world what [`Rig::pose_meshes`] computed.
+    /// Writes the results of [`Rig::pose_meshes`] to the world.
     pub fn write(&mut self, world: &mut World) {
         if !std::mem::take(&mut self.is_unwritten) {
             return;
@@ -146,7 +147,8 @@ impl Meshes {
 }
 
 impl Rig {
-    /// Computes what the renderer needs, unless it has that or cannot show the model. `matrices` is scratch space.
+    /// Computes what the renderer needs, unless the renderer is up to date or cannot see the model. `matrices` is
+    /// scratch space.
     pub fn pose_meshes(&mut self, world: &World, visibility: Option<&dyn Visibility>, matrices: &mut Vec<Affine3A>) {
         let has_meshes = self.meshes.is_bending() || !self.meshes.deferred.is_empty();
         let Some(root) = world.object(self.root).filter(|_| has_meshes) else { return };

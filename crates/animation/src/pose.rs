@@ -1,4 +1,4 @@
-//! Poses as two flat arrays, and mixing clips into one.
+//! A pose as two flat arrays, and the blending of clips into a pose.
 
 use glam::{Affine3A, Quat};
 use orogen_core::Transform;
@@ -8,9 +8,9 @@ use crate::skeleton::Skeleton;
 
 #[derive(Default)]
 pub(crate) struct FlatPose {
-    /// Of each node, relative to its parent.
+    /// Each node's transform, relative to its parent.
     pub transforms: Vec<Transform>,
-    /// See [`Skeleton::weights`].
+    /// The morph weights of all nodes. See [`Skeleton::weights`].
     pub weights: Vec<f32>,
 }
 
@@ -18,12 +18,12 @@ pub(crate) struct FlatPose {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Sample {
     pub layer: usize,
-    /// One of [`Program::clips`]. With none, it is what lies below the layer.
+    /// An index into [`Program::clips`], or `None` for the pose of the layers below.
     pub clip: Option<usize>,
     pub time: f32,
-    /// Above 0.
+    /// The sample's weight within its layer, above 0.
     pub share: f32,
-    /// That of the whole layer, above 0.
+    /// The weight of the whole layer, above 0.
     pub layer_weight: f32,
 }
 
@@ -33,14 +33,14 @@ impl FlatPose {
         self.weights.clone_from(&other.weights);
     }
 
-    /// Goes this share of the way to `other`, at these nodes.
+    /// Blends `nodes` towards `other` by `share`.
     fn approach(&mut self, other: &Self, share: f32, skeleton: &Skeleton, nodes: impl Iterator<Item = usize>) {
         for node in nodes {
             let (own, other_transform) = (&mut self.transforms[node], &other.transforms[node]);
             if share >= 1.0 {
                 *own = *other_transform;
             } else {
-                // In this form, what is the same in both keeps its bits.
+                // This form of lerp keeps a value bit-exact if it is the same in both poses.
                 own.position += (other_transform.position - own.position) * share;
                 own.scale += (other_transform.scale - own.scale) * share;
                 if own.rotation != other_transform.rotation {
@@ -53,7 +53,8 @@ impl FlatPose {
         }
     }
 
-    /// Adds this share of the way from one pose to another, at these nodes. A turn is about the node's own axes.
+    /// Additive blending: adds `share` of the difference between two poses to `nodes`. Rotations are applied about each
+    /// node's local axes.
     fn add(&mut self, [from, to]: [&Self; 2], share: f32, skeleton: &Skeleton, nodes: &[usize]) {
         for &node in nodes {
             let (own, start, end) = (&mut self.transforms[node], &from.transforms[node], &to.transforms[node]);
@@ -69,7 +70,7 @@ impl FlatPose {
         }
     }
 
-    /// Plays `samples`, which are in the order of their layers, over this pose.
+    /// Blends `samples`, which must be sorted by layer, over this pose.
     pub fn play(&mut self, program: &Program, samples: &[Sample], [mixed, next]: &mut [Self; 2]) {
         let skeleton = &*program.skeleton;
         for samples in samples.chunk_by(|a, b| a.layer == b.layer) {
@@ -110,7 +111,7 @@ impl FlatPose {
         }
     }
 
-    /// That of one node alone.
+    /// Returns the matrix from one node's space to the model's.
     pub fn matrix(&self, skeleton: &Skeleton, node: usize) -> Affine3A {
         let upwards = std::iter::successors(Some(node as u32), |node| skeleton.parents[*node as usize]);
         upwards.fold(Affine3A::IDENTITY, |below, node| self.transforms[node as usize].matrix() * below)

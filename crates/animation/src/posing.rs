@@ -9,13 +9,13 @@ pub(crate) struct Posing<'a> {
     pub transforms: Vec<Transform>,
 }
 
-/// A node and all above it, upwards.
+/// Returns a node and then its ancestors, from its parent upwards.
 pub(crate) fn lineage(parents: &[Option<u32>], node: usize) -> impl Iterator<Item = usize> + Clone {
     std::iter::successors(Some(node), |node| parents[*node].map(|parent| parent as usize))
 }
 
-/// The shortest turn from one direction to another, or none if either has no length. Unlike
-/// [`Quat::from_rotation_arc`], it does not round the smallest turns away.
+/// Returns the shortest rotation from one direction to another, or the identity if either has no length. Unlike
+/// [`Quat::from_rotation_arc`], it does not round tiny rotations away.
 pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
     let Some((from, to)) = from.try_normalize().zip(to.try_normalize()) else { return Quat::IDENTITY };
     match 1.0 + from.dot(to) {
@@ -57,7 +57,7 @@ impl Posing<'_> {
         self.set_rotation(node, by * self.rotation(node));
     }
 
-    /// Makes an edit, and keeps this share of what it does to some nodes.
+    /// Applies `edit` with the weight `share`: `nodes` are blended between their old and their edited transforms.
     pub fn partly<const N: usize>(&mut self, share: f32, nodes: [usize; N], edit: impl FnOnce(&mut Self)) {
         let before = nodes.map(|node| self.transforms[node]);
         edit(self);
@@ -70,7 +70,8 @@ impl Posing<'_> {
 
     /// Two-bone IK: turns the first two nodes so that the third comes as near to `target` as it can.
     ///
-    /// The middle one points to `pole`. Without that it points the way that it does, or along `bend` if the limb is straight.
+    /// The middle joint points towards `pole`. Without a pole it keeps its direction, or bends along `bend` if the limb
+    /// is straight.
     pub fn reach(&mut self, limb: [usize; 3], target: Vec3, pole: Option<Vec3>, bend: Vec3) {
         let [root, middle, end] = limb.map(|node| self.position(node));
         let (upper, lower) = (root.distance(middle), middle.distance(end));

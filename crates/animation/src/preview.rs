@@ -1,8 +1,8 @@
-//! What an animator is playing once the requests that code has just made are applied.
+//! Previews of an animator's playback state, with the requests that code has just made already applied.
 //!
-//! A rig takes up `play`, `seek` and other changes once a frame, but a query right after them must
-//! already describe the new clip. The query has only `&World`, so it applies them to a copy of the
-//! rig's state. The copies are kept until the rig next runs, so that they can be returned by reference.
+//! A rig applies `play`, `seek` and other changes once a frame, but a query right after them must already describe the
+//! new clip. The query has only `&World`, so it applies them to a copy of the rig's state. The copies are kept until
+//! the rig next runs, so that they can be returned by reference.
 
 use std::sync::{Arc, OnceLock};
 
@@ -21,7 +21,7 @@ struct Entry {
 }
 
 impl Previews {
-    /// `playing` as it will be when it has followed `animator`.
+    /// Returns `playing` as it will be once the changes to `animator` are applied.
     pub fn of<'a>(&'a self, playing: &'a Playing, animator: &Animator) -> &'a Playing {
         if !playing.is_behind(animator) {
             return playing;
@@ -55,7 +55,8 @@ impl Drop for Previews {
     }
 }
 
-/// A faulty animator leaves the old clip playing. The rig reports the fault when it runs.
+/// Returns a copy of `playing` with the changes to `animator` applied. A faulty animator leaves the old clip playing,
+/// and the rig reports the fault when it runs.
 pub(crate) fn followed(playing: &Playing, animator: &Animator) -> Playing {
     let mut copy = playing.clone();
     if !playing.program.fits(animator, &playing.program.skeleton) {

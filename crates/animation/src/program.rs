@@ -1,4 +1,4 @@
-//! An animator with its names resolved against a model.
+//! A program: an animator compiled for one model, with its names resolved to indices.
 
 use std::sync::{Arc, OnceLock};
 
@@ -19,14 +19,14 @@ use crate::skeleton::Skeleton;
 
 pub(crate) struct Program {
     pub skeleton: Arc<Skeleton>,
-    /// What it was made from.
+    /// The animator that the program was compiled from.
     pub source: Animator,
-    /// The version of the file of each of the source's `clips`.
+    /// The model that each of the source's `clips` came from, to detect reloads.
     lenders: Vec<Arc<Model>>,
-    /// The model's own, and then those from other files.
+    /// The model's clips, and then those from other files.
     pub clips: Vec<NamedClip>,
     pub layers: Vec<Layer>,
-    /// For each node, what any clip moves.
+    /// For each node, the fields that any clip animates.
     pub driven: Vec<PoseFields>,
     extent: OnceLock<Option<Extent>>,
 }
@@ -40,12 +40,12 @@ pub(crate) struct NamedClip {
 }
 
 pub(crate) struct Layer {
-    /// The nodes that it moves.
+    /// The nodes that the layer moves.
     pub mask: Vec<usize>,
     pub is_additive: bool,
-    /// The clip whose first pose it then measures from, if not each clip's own.
+    /// The clip whose first pose is an additive layer's reference pose. With `None`, each clip uses its own.
     pub reference: Option<usize>,
-    /// One for each clip, and then those that the animator defines.
+    /// One state for each clip, and then the states that the animator defines.
     pub states: Vec<State>,
     pub exits: Vec<Exit>,
 }
@@ -55,11 +55,11 @@ pub(crate) struct State {
     pub clips: Vec<usize>,
     pub space: BlendSpace,
     pub speed: f32,
-    /// With none, its layer says.
+    /// Whether the state loops, or `None` to use its layer's setting.
     pub looping: Option<bool>,
 }
 
-/// A [`Transition`].
+/// A [`Transition`] with its names resolved.
 pub(crate) struct Exit {
     pub from: Option<usize>,
     pub to: usize,
@@ -69,7 +69,7 @@ pub(crate) struct Exit {
     pub keep_phase: bool,
 }
 
-/// The place among `names` of what `wanted` means. The first `own` of them are a model's clips.
+/// Returns the index in `names` that `wanted` refers to. The first `own` names are the model's clips.
 fn find<'a>(wanted: &ClipRef, kind: &str, own: usize, names: impl Iterator<Item = &'a str> + Clone) -> Checked<usize> {
     let name = match wanted {
         ClipRef::Index(index) if *index < own => return Ok(*index),
@@ -87,7 +87,7 @@ fn find<'a>(wanted: &ClipRef, kind: &str, own: usize, names: impl Iterator<Item 
     })
 }
 
-/// The lender's humanoid and the borrower's, if clips are to be retargeted.
+/// Returns the humanoids of the clip's file and of the animated model, if the clip is to be retargeted.
 fn humanoids<'a>(
     wish: Option<bool>,
     (lender, skeleton): (&Model, &'a Skeleton),
@@ -169,14 +169,15 @@ impl Program {
         Ok(program)
     }
 
-    /// Whether making one anew would give the same.
+    /// Whether the program is still valid for this animator and skeleton.
     pub fn fits(&self, animator: &Animator, skeleton: &Arc<Skeleton>) -> bool {
         Arc::ptr_eq(&self.skeleton, skeleton)
             && self.source.has_same_program(animator)
             && animator.clips.values().zip(&self.lenders).all(|(clip, lender)| Arc::ptr_eq(&clip.file.get(), lender))
     }
 
-    /// The size of the model in any blend of the clips. With an additive layer there is no useful bound.
+    /// Returns a bound on the model's size in any blend of the clips, or `None` if there is an additive layer, for
+    /// which no bound is useful.
     pub fn extent(&self) -> Option<Extent> {
         *self.extent.get_or_init(|| {
             if self.layers.iter().any(|layer| layer.is_additive) {
@@ -204,7 +205,7 @@ impl Program {
     fn add_event(&mut self, index: usize, event: &ClipEvent) -> Checked {
         let clip = self.clip(&event.clip).at("clip")?;
         let NamedClip { keys, events, .. } = &mut self.clips[clip];
-        // A length that was typed from a rounded one still means the end.
+        // The tolerance lets a rounded copy of the clip's length still mean its end.
         let is_within = (0.0..=keys.duration + 0.005).contains(&event.time);
         require(is_within, &format!("it must be from 0 to the clip's length, {} s", keys.duration)).at("time")?;
         let phase = if keys.duration > 0.0 { f64::from(event.time) / f64::from(keys.duration) } else { 0.0 };

@@ -1,7 +1,8 @@
-//! One model's clocks and pose, and keeping its objects in step with them.
+//! A rig holds one model instance's playback state and pose, and keeps the model's objects in sync with them.
 //!
-//! The parts that clips can move start with deferred poses, which the world reads from the rig on demand. A part is
-//! followed once something depends on the journal to tell of its moves, and from then on each frame writes to it.
+//! A *part* is one of the model's objects. The parts that clips can move start with deferred poses, which the world
+//! reads from the rig on demand. A part becomes *followed* once something needs the journal to report its moves. From
+//! then on, the rig writes its transform in every frame.
 
 use std::sync::Arc;
 
@@ -18,31 +19,31 @@ use crate::preview::Previews;
 use crate::root_motion::Travel;
 use crate::skeleton::Skeleton;
 
-/// Each object with an animator has one, and so does each with a model that can bend.
+/// The animation state of one object. Every object with an animator, or with a deformable model, has a rig.
 pub(crate) struct Rig {
     pub root: GameObject,
     pub objects: ModelObjects,
     pub skeleton: Arc<Skeleton>,
     pub playing: Option<Playing>,
     pub previews: Previews,
-    /// Morph weights that the animator holds, by their places in a pose.
+    /// The morph weights that the animator overrides, by their indices in a pose.
     pub held: Vec<(usize, f32)>,
     pub pose: Arc<LazyPose>,
     pub meshes: Meshes,
-    /// The animator or a part was changed, so the pose may be another although no time has passed.
+    /// Whether the animator or a part was changed, so that the pose may differ although no time has passed.
     pub is_stale: bool,
-    /// Its last frame had some.
+    /// Whether any events fired in the last frame.
     pub has_events: bool,
-    /// The pose has been evaluated, or another imposed, since IK last ran.
+    /// Whether the pose has been evaluated, or another imposed, since IK last ran.
     pub is_unadjusted: bool,
     pub imposed: Option<Box<ImposedPose>>,
     /// For each node, what IK or an imposed pose has ever moved. Empty until one does.
     adjusted: Vec<PoseFields>,
-    /// Whether one does now.
+    /// Whether IK or an imposed pose currently changes the pose.
     is_adjusted: bool,
-    /// The followed nodes do not have the current pose yet.
+    /// Whether the current pose has yet to be written to the followed nodes.
     is_unwritten: bool,
-    /// Root motion that the object has yet to follow.
+    /// Root motion that has yet to be applied to the object.
     travel: Option<Travel>,
     /// For each followed node, the transform that its object is known to have.
     shown: Vec<Transform>,
@@ -53,16 +54,17 @@ pub(crate) struct Rig {
     pins: Vec<Pin>,
 }
 
-/// Fields of a node that come from its object, and not from the clips or the model.
+/// The fields of a node that the game has overridden. They come from its object, and not from the clips or the model.
 struct Pin {
     node: usize,
     lasting: PoseFields,
-    /// Those that the clips take back in the next frame.
+    /// The overridden fields that the clips overwrite again in the next frame.
     passing: PoseFields,
 }
 
 impl Rig {
-    /// The objects must be at rest but for the game's own edits. `is_part` tells this model's objects.
+    /// The objects must be in their rest pose, apart from the game's edits. `is_part` tests whether an object belongs
+    /// to this model.
     pub fn new(
         world: &mut World,
         root: GameObject,
@@ -92,7 +94,7 @@ impl Rig {
             skeleton,
             playing,
         };
-        // A part that no clip moves or bends gains nothing from being deferred.
+        // A part that no clip moves or deforms gains nothing from being deferred.
         let mut is_animated = vec![false; rig.is_followed.len()];
         let bent: FxHashSet<_> =
             rig.objects.bent().map(|(object, ..)| object).filter(|_| rig.playing.is_some()).collect();
@@ -131,7 +133,7 @@ impl Rig {
         by_clips.unwrap_or_default().with(self.adjusted.get(node).copied().unwrap_or_default())
     }
 
-    /// The fields of a node's object that are this rig's to write.
+    /// Returns the fields of a node's object that this rig may write.
     fn owned(&self, node: usize, object: ObjectRef) -> PoseFields {
         self.driven(node).without(ModelObjects::stated(object))
     }
@@ -140,12 +142,12 @@ impl Rig {
         !self.pins.is_empty() || !self.held.is_empty() || self.is_adjusted
     }
 
-    /// Whether an imposed pose has taken over altogether.
+    /// Whether an imposed pose has fully replaced the animation.
     pub fn is_limp(&self) -> bool {
         self.imposed.as_ref().is_some_and(|imposed| imposed.weight >= 1.0)
     }
 
-    /// Shows these transforms in place of the clips', and takes charge of the nodes that they are the first to move.
+    /// Shows `transforms` instead of the clips' pose. The rig starts driving any node that they are the first to move.
     pub fn set_adjusted(&mut self, world: &mut World, transforms: Vec<Transform>) {
         let (mut claims, mut is_adjusted) = (Vec::new(), false);
         let has_changed = self.pose.set_adjusted(transforms, |node, fields| {
@@ -172,7 +174,7 @@ impl Rig {
         }
     }
 
-    /// From now on, writes the poses of a part and of its ancestors. Calls `each` with the nodes that this is new for.
+    /// Makes a part and its ancestors followed. Calls `each` with the nodes that were not followed before.
     fn follow(&mut self, world: &mut World, part: usize, each: impl Fn(&mut Self, usize)) {
         let mut next = Some(part);
         while let Some(part) = next.filter(|part| !std::mem::replace(&mut self.is_followed[*part], true)) {
@@ -189,12 +191,12 @@ impl Rig {
         }
     }
 
-    /// Follows a part that was deferred until now, or until the world resolved it since the rig last ran.
+    /// Follows a part that is still deferred, or that the world has resolved since the rig last ran.
     pub fn follow_deferred(&mut self, world: &mut World, part: usize) {
         self.follow(world, part, |rig, node| rig.shown[node] = rig.pose.with(|pose| pose.transforms[node]));
     }
 
-    /// Takes up what the game has done to a part.
+    /// Handles a change that the game has made to a part.
     pub fn notice(&mut self, world: &mut World, part: usize, what: Changed) {
         let Some(object) = world.object(self.objects.all()[part]) else { return };
         let has_new_components = what.any(Changed::COMPONENT);
@@ -224,14 +226,15 @@ impl Rig {
             Some(pin) => (pin.lasting, pin.passing) = (pin.lasting.with(lasting), pin.passing.with(passing)),
             None => self.pins.push(Pin { node, lasting, passing }),
         }
-        // An edit that passes must be overwritten even if the pose stays the same.
+        // A passing override must be overwritten even if the pose stays the same.
         (self.is_stale, self.is_unwritten) = (true, true);
         if !self.meshes.is_bending() && self.playing.is_none() {
             self.meshes.start_bending(world, &self.objects);
         }
     }
 
-    /// Runs a frame of `delta` seconds, if there is one. The pose is computed only if a followed node needs it.
+    /// Advances by `delta` seconds, if given, and updates the pose's inputs. The pose itself is computed only if a
+    /// followed node or IK needs it.
     pub fn evaluate(&mut self, world: &World, delta: Option<f32>, inputs: &mut PoseInputs) {
         if !(std::mem::take(&mut self.is_stale) || (delta.is_some() && self.playing.is_some())) {
             return;
@@ -265,13 +268,13 @@ impl Rig {
         }
         self.is_unwritten &= !self.written.is_empty();
         if self.is_unwritten || self.is_adjusted {
-            // This runs on all cores, and `write` does not.
+            // Compute the pose here, because `evaluate` runs on all cores and `write` does not.
             self.pose.with(|_| {});
         }
     }
 
-    /// Moves the object by the root motion that [`evaluate`](Self::evaluate) found. Physics makes the move for a
-    /// character or a dynamic body.
+    /// Moves the object by the root motion that [`evaluate`](Self::evaluate) found. A character or a dynamic body is
+    /// moved by physics instead.
     pub fn travel(&mut self, world: &mut World) -> Option<()> {
         let (Travel { shift, turn }, root) = (self.travel.take()?, world.object(self.root)?);
         let to_world = root.matrix().matrix3;
@@ -287,7 +290,7 @@ impl Rig {
         Some(())
     }
 
-    /// Gives the followed nodes the pose that [`evaluate`](Self::evaluate) has changed.
+    /// Writes the pose to the followed nodes, if [`evaluate`](Self::evaluate) has changed it.
     pub fn write(&mut self, world: &mut World) {
         if !std::mem::take(&mut self.is_unwritten) {
             return;

@@ -1,4 +1,4 @@
-//! A world's rigs, made and dropped as the journal says.
+//! A world's rigs, which are created and dropped by following the journal.
 
 use std::sync::{Arc, Weak};
 
@@ -17,19 +17,19 @@ pub(crate) struct Rigs {
     pub cursor: Cursor,
     changes: Vec<Change>,
     pub all: Vec<Rig>,
-    /// The roots of those whose last frame had events.
+    /// The roots of the rigs that fired events in the last frame.
     pub with_events: Vec<GameObject>,
-    /// The roots of those that have IK or an imposed pose, or did when that last ran.
+    /// The roots of the rigs that have IK or an imposed pose, or had when IK last ran.
     pub adjusted: Vec<GameObject>,
-    /// What IK components have been reported for, so that they are not again in every frame.
+    /// The IK errors that have been reported, so that they are not repeated in every frame.
     pub ik_faults: FxHashSet<(GameObject, String)>,
-    /// For each slot of the world, the place in `all` of the rig whose root is there.
+    /// For each object slot, the index in `all` of the rig whose root is in that slot.
     roots: Vec<Option<u32>>,
-    /// For each slot, the root and part that its object was last known to be of.
+    /// For each object slot, the root of the rig that the object last belonged to, and its part index there.
     parts: Vec<(GameObject, u32)>,
-    /// Objects whose rigs are to be looked at, each with whether it must be made anew.
+    /// The objects whose rigs need checking, each with whether its rig must be rebuilt.
     to_visit: Vec<(GameObject, bool)>,
-    /// What each faulty animator was last reported for, so that it is not again in every frame.
+    /// The last fault reported for each animator, by object slot, so that it is not repeated in every frame.
     faults: FxHashMap<usize, Fault>,
     shared: Shared,
 }
@@ -39,17 +39,17 @@ pub(crate) struct Rigs {
 struct Shared {
     skeletons: Vec<Weak<Skeleton>>,
     programs: Vec<Weak<Program>>,
-    /// Of the files that clips are borrowed from.
+    /// Watches the files that clips are borrowed from.
     watcher: AssetWatcher,
 }
 
-/// The newest of `known` that `fits`, or else a new one.
+/// Returns the newest entry of `known` that `fits`, or else makes one and adds it.
 fn share<T, E>(
     known: &mut Vec<Weak<T>>,
     fits: impl Fn(&T) -> bool,
     make: impl FnOnce() -> Result<T, E>,
 ) -> Result<Arc<T>, E> {
-    /// So that a crowd in which all differ is still made in linear time.
+    /// Limits the search, so that a crowd in which every entry differs is still created in linear time.
     const MOST: usize = 256;
 
     if let Some(found) = known.iter().rev().filter_map(Weak::upgrade).find(|known| fits(known)) {
@@ -111,14 +111,14 @@ impl Rigs {
         (self.all[place].root == root).then_some(place)
     }
 
-    /// The rig and part that an object is.
+    /// Returns the rig that an object belongs to, and its part index there.
     fn part_of(&mut self, object: GameObject) -> Option<(&mut Rig, usize)> {
         let (root, part) = *self.parts.get(object.slot())?;
         let (place, part) = (self.place_of(root)?, part as usize);
         Some((&mut self.all[place], part)).filter(|(rig, _)| rig.objects.all().get(part) == Some(&object))
     }
 
-    /// Takes note of edits to the meshes that have been measured.
+    /// Checks for edits to the meshes whose bounds have been computed.
     pub fn check_geometry(&self) {
         for skeleton in self.all.chunk_by(|a, b| Arc::ptr_eq(&a.skeleton, &b.skeleton)).map(|rigs| &rigs[0].skeleton) {
             skeleton.geometry.get().inspect(|geometry| geometry.catch_up());
@@ -134,7 +134,7 @@ impl Rigs {
         Some(rig)
     }
 
-    /// Takes up what has changed in the world, and says whether a pose may have.
+    /// Applies the journal's changes, and returns whether a pose may have changed.
     pub fn catch_up(&mut self, world: &mut World) -> bool {
         let (mut changes, mut any) = (std::mem::take(&mut self.changes), false);
         world.read_changes(&self.cursor, &mut changes);
@@ -192,7 +192,7 @@ impl Rigs {
         }
         match (outcome, world.object(root)) {
             (Err(fault), Some(object)) if self.faults.get(&root.slot()) != Some(&fault) => {
-                // Finding the line means reading the file, which a crowd of faulty animators must not each do.
+                // Finding the line number reads the file, so only the first few faults get one.
                 let problem = fault.on(object, self.faults.len() < 20);
                 world.fail(problem.into());
                 self.faults.insert(root.slot(), fault);
@@ -202,7 +202,7 @@ impl Rigs {
         }
     }
 
-    /// Gives `root` the rig that its model and animator call for, unless it has that.
+    /// Creates or rebuilds the rig of `root` to match its model and animator, unless it already matches.
     fn renew(&mut self, world: &mut World, root: GameObject, anew: bool) -> Checked {
         let animator = world.get::<Animator>(root);
         let rig = self.place_of(root).map(|place| &self.all[place]);
@@ -255,7 +255,8 @@ impl Rigs {
     }
 }
 
-/// Takes all animation off the objects that a model had and has. Those that it has go back to rest.
+/// Releases the objects of a model's `old` and `new` versions from animation. The `new` objects return to their rest
+/// pose.
 fn release(world: &mut World, old: Option<&ModelObjects>, new: Option<&ModelObjects>) {
     for part in old.iter().flat_map(|objects| objects.all()) {
         world.object_mut(*part).into_iter().for_each(|mut part| part.resolve_pose());

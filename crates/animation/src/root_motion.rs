@@ -1,7 +1,7 @@
-//! Splitting a clip's root node into the travel of the whole model and what is left.
+//! Root motion: splits a root node's animation into the travel of the whole model and a residual.
 //!
-//! The node at time *t* is *G(t)* times what is left, where *G* is a shift and a turn about +Y in
-//! the model's space, and *G(0)* does nothing. From *a* to *b* the object moves by *G(a)⁻¹ · G(b)*.
+//! The node's transform at time *t* is *G(t)* times the residual. *G* is a translation and a rotation about +Y in the
+//! model's space, and *G(0)* is the identity. From time *a* to time *b* the object moves by *G(a)⁻¹ · G(b)*.
 
 use std::f32::consts::{PI, TAU};
 
@@ -15,11 +15,11 @@ use crate::fault::{Checked, require};
 use crate::machine::RootMotion;
 use crate::skeleton::Skeleton;
 
-/// A turn about +Y, and then a shift.
+/// A rotation about +Y, followed by a translation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Travel {
     pub shift: Vec3,
-    /// Radians.
+    /// The rotation, in radians.
     pub turn: f32,
 }
 
@@ -28,7 +28,7 @@ impl Travel {
         if self.turn == 0.0 { vector } else { vector.rotate_y(self.turn) }
     }
 
-    /// This, and from where it ends, `next`.
+    /// Composes this travel with `next`, which starts where this one ends.
     fn then(self, next: Self) -> Self {
         let turn = self.turn + next.turn;
         let turn = if turn.abs() > PI { (turn + PI).rem_euclid(TAU) - PI } else { turn };
@@ -51,19 +51,19 @@ impl Travel {
     }
 }
 
-/// The root node's way through one clip.
+/// The root node's path through one clip.
 pub(crate) struct RootPath {
     pub node: usize,
     channels: Vec<Channel>,
     duration: f32,
-    /// The node at time 0.
+    /// The node's transform at time 0.
     first: Transform,
-    /// From its parent's space to the model's, at rest.
+    /// The matrix from the parent's space to the model's, in the rest pose.
     to_model: Affine3A,
     to_parent: Affine3A,
-    /// The axis in its parent's space that a turn about +Y is about, if turns are taken.
+    /// The model's +Y axis in the parent's space, if rotation is extracted.
     up: Option<Vec3>,
-    /// 1 for each axis whose travel is taken.
+    /// 1 for each axis whose translation is extracted, and 0 for the others.
     taken: Vec3,
 }
 
@@ -114,7 +114,7 @@ impl RootPath {
         self.travel_to(&pose)
     }
 
-    /// The travel between two shares of the clip's length, with its end passed `laps` times.
+    /// Returns the travel between two fractions of the clip's length, with `laps` wraps around its end in between.
     pub fn between(&self, from: f64, laps: i64, to: f64) -> Travel {
         let whole = if laps == 0 { Travel::default() } else { self.at(1.0).repeated(laps) };
         self.at(from).inverse().then(whole).then(self.at(to))

@@ -18,20 +18,20 @@ use crate::posing::lineage;
 
 pub(crate) struct Skeleton {
     pub model: Arc<Model>,
-    /// That of the model's file, which `model` has been turned from.
+    /// The forward axis of the model's file, from which `model` has been rotated.
     pub forward: Forward,
     pub rest: FlatPose,
-    /// Of each node, packed closer than in the model.
+    /// Each node's parent, packed more tightly than in the model.
     pub parents: Vec<Option<u32>>,
-    /// Where each node's weights are in a pose.
+    /// Each node's range in a pose's morph weights.
     pub weights: Vec<Range<usize>>,
-    /// The model's own.
+    /// The model's clips.
     pub clips: Vec<Arc<BoundClip>>,
-    /// Measured when a renderer first needs it.
+    /// The mesh bounds, which are computed when a renderer first needs them.
     pub geometry: OnceLock<Geometry>,
     humanoid: OnceLock<Option<Humanoid>>,
     nodes: FxHashMap<String, usize>,
-    /// For each way to name morph targets, their places in a pose.
+    /// The indices in a pose's weights for each name that a morph target can be given by.
     targets: FxHashMap<String, Vec<usize>>,
 }
 
@@ -85,7 +85,7 @@ impl Skeleton {
         })
     }
 
-    /// The same, or a humanoid's hand or foot by its standard name.
+    /// Like [`node`](Self::node), but also accepts the standard names of a humanoid's hands and feet.
     pub fn bone(&self, key: &str) -> Checked<usize> {
         let standard = ["left_hand", "right_hand", "left_foot", "right_foot"].iter().position(|name| *name == key);
         let Some(limb) = standard.filter(|_| !self.nodes.contains_key(key)) else { return self.node(key) };
@@ -97,7 +97,7 @@ impl Skeleton {
         self.humanoid.get_or_init(|| Humanoid::of(&self.model)).as_ref()
     }
 
-    /// How a node is turned in the model's space at rest.
+    /// Returns a node's rotation in the model's space, in the rest pose.
     pub fn rest_rotation(&self, node: usize) -> Quat {
         lineage(&self.parents, node).fold(Quat::IDENTITY, |below, node| self.rest.transforms[node].rotation * below)
     }

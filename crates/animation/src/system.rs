@@ -1,4 +1,4 @@
-//! Animation's place in the frame, and what a world can tell of it.
+//! The animation systems of a frame, and the [`Animation`] queries on a world.
 
 use std::cell::RefCell;
 use std::hash::Hasher;
@@ -20,7 +20,7 @@ use crate::rig::Rig;
 use crate::rigs::Rigs;
 use crate::skeleton::Skeleton;
 
-/// Lets scene files hold an `animator` and IK, and has the world's frames run them. A `Game` does this.
+/// Registers the `animator` and IK components, and the systems that run them. A `Game` does this.
 pub fn register(world: &mut World) {
     world.register::<Animator>("animator");
     world.register::<FootIk>("foot_ik");
@@ -32,13 +32,14 @@ pub fn register(world: &mut World) {
     }
 }
 
-/// The running state of the [`Animator`] on `object`: its states, clocks, fades and parameters, with what code has just
-/// asked of it. `None` if it has no animator, or one that has yet to start.
+/// Saves the playback state of the [`Animator`] on `object`: its states, clocks, fades and parameters, with pending
+/// requests applied. Returns `None` if the object has no animator, or one that has not started.
 pub fn save_playback(world: &World, object: GameObject) -> Option<Value> {
     followed(rig_of(world, object)?.playing.as_ref()?, world.get(object)?).save()
 }
 
-/// Has the [`Animator`] on `object` go on from where [`save_playback`] found one like it. An error changes nothing.
+/// Restores a state from [`save_playback`] to the [`Animator`] on `object`, which must be like the saved one. An error
+/// changes nothing.
 pub fn restore_playback(world: &mut World, object: GameObject, saved: &Value) -> Result {
     let name = world.object(object).ok_or_else(|| Error::new("the animator's object was destroyed"))?.describe();
     let fits = |world: &World| {
@@ -63,10 +64,10 @@ pub fn restore_playback(world: &mut World, object: GameObject, saved: &Value) ->
     Ok(())
 }
 
-/// What a [`World`] can tell of its animation.
+/// Animation queries and updates on a [`World`].
 pub trait Animation {
-    /// What the [`Animator`] on `object` is doing. `None` until a frame, or
-    /// [`update_poses`](Self::update_poses), has come upon it.
+    /// Returns the playback state of the [`Animator`] on `object`. It is `None` until a frame or
+    /// [`update_poses`](Self::update_poses) has seen the animator.
     fn playing(&self, object: GameObject) -> Option<&Playing>;
 
     /// The objects whose animators had [`events`](Playing::events) in the last frame.
@@ -75,16 +76,16 @@ pub trait Animation {
     /// The matrix from a node of the model on `object` to the world, in the current pose.
     fn bone(&self, object: GameObject, node: &str) -> Result<Affine3A>;
 
-    /// Brings models and their poses up to date with what has been changed, with no time passing.
-    /// A `Game` does this after loading, after every frame and before drawing.
+    /// Applies pending changes to models and their poses, with no time passing. A `Game` does this after loading, after
+    /// every frame and before drawing.
     fn update_poses(&mut self);
 
-    /// Brings the [`Deformed`](orogen_scene::Deformed) of every animated mesh up to date with its pose, and tells the
-    /// journal of the meshes that move with a bone. It changes nothing in the simulation.
+    /// Updates the [`Deformed`](orogen_scene::Deformed) of every animated mesh from its pose, and reports the meshes
+    /// that move with a bone to the journal. It changes nothing in the simulation.
     fn pose_meshes(&mut self);
 
-    /// Does the same only for the models that may show. A renderer calls it before each frame. `visibility` is not
-    /// called if nothing is animated.
+    /// Like [`pose_meshes`](Self::pose_meshes), but only for the models that may be visible. A renderer calls this
+    /// before each frame. `visibility` is not called if nothing is animated.
     fn pose_visible_meshes<V: Visibility>(&mut self, visibility: impl FnOnce(&World) -> V);
 }
 
@@ -129,7 +130,7 @@ impl Animation for World {
     }
 }
 
-/// Empty until the world has something to animate, so that one with nothing pays nothing.
+/// The world's rigs. It stays empty until there is something to animate, so a world without animation pays nothing.
 #[derive(Default)]
 struct Slot(Option<Box<Rigs>>);
 
@@ -138,7 +139,7 @@ pub(crate) fn rig_of(world: &World, object: GameObject) -> Option<&Rig> {
     rigs.place_of(object).map(|place| &rigs.all[place])
 }
 
-/// With the list of [`Rigs::adjusted`].
+/// Returns an object's rig, together with the [`Rigs::adjusted`] list.
 pub(crate) fn rig_of_mut(world: &mut World, object: GameObject) -> Option<(&mut Rig, &mut Vec<GameObject>)> {
     let rigs = world.global_mut::<Slot>().0.as_deref_mut()?;
     rigs.place_of(object).map(|place| (&mut rigs.all[place], &mut rigs.adjusted))
@@ -148,7 +149,7 @@ fn hash(world: &World, object: GameObject, hash: &mut dyn Hasher) {
     rig_of(world, object).and_then(|rig| rig.playing.as_ref()).inspect(|playing| playing.hash(hash));
 }
 
-/// Posing this many takes about 50 µs, which is worth waking a thread for.
+/// The smallest batch of rigs for a thread. Posing this many takes about 50 µs, which is worth waking a thread for.
 const FEWEST_PER_TASK: usize = 32;
 
 fn pose_meshes(world: &mut World, visibility: Option<&dyn Visibility>) {

@@ -6,26 +6,26 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Track<State = usize> {
-    /// One of its layer's. With none, nothing plays.
+    /// The index of a state in the track's layer, or `None` if nothing plays.
     pub state: Option<State>,
-    /// The share of its length that it is at, 0 to 1. All clips of a blend are at the same.
+    /// The normalised time, from 0 to 1. All clips of a blend share it.
     pub phase: f64,
-    /// How many lengths it has gone, either way.
+    /// How many lengths of the state have been played, in either direction.
     pub played: f64,
-    /// How far it has replaced the tracks before it, 0 to 1.
+    /// The track's weight over the earlier tracks, from 0 to 1.
     pub presence: f32,
-    /// The seconds in which that goes from 0 to 1.
+    /// The seconds in which `presence` goes from 0 to 1.
     pub fade: f32,
-    /// It has not moved yet, so an event at its very start is still to come.
+    /// Whether the track has yet to advance, so that an event at its very start has yet to fire.
     pub is_new: bool,
-    /// It does not loop, and is at its end.
+    /// Whether the track does not loop and has reached its end.
     pub is_finished: bool,
 }
 
-/// The way that a track went in one frame.
+/// The interval that a track covered in one frame.
 pub(crate) struct Stride {
     pub from: f64,
-    /// How many times it passed its end, or below 0 its start.
+    /// How many times the track wrapped around its end. It is negative for wraps around its start.
     pub laps: i64,
     pub to: f64,
     is_first: bool,
@@ -46,7 +46,7 @@ impl<State> Track<State> {
 }
 
 impl Track {
-    /// In more than this in one frame, the phase would be lost in rounding.
+    /// The limit on laps in one frame. With more, the phase would be lost in rounding.
     const MOST_LAPS: f64 = 1e6;
 
     pub fn new(state: Option<usize>, fade: f32) -> Self {
@@ -62,7 +62,7 @@ impl Track {
         (self.played, self.is_new, self.is_finished) = (self.phase, true, false);
     }
 
-    /// Goes on by `seconds`, in a state of this length. One with no length is over at once.
+    /// Advances by `seconds`, in a state that is `length` seconds long. A state with no length finishes at once.
     pub fn advance(&mut self, seconds: f64, length: f64, looping: bool) -> Option<Stride> {
         if seconds == 0.0 {
             return None;
@@ -79,13 +79,14 @@ impl Track {
 }
 
 impl Stride {
-    /// How far along it first came to this phase, if it did. Its start counts only for a new track.
+    /// Returns how far into the interval the track first reached `phase`, if it did. The interval's start counts only
+    /// for a new track.
     pub fn reaches(&self, phase: f64) -> Option<f64> {
         if self.is_first && phase == self.from {
             return Some(0.0);
         }
-        // In a loop the end is the next start. Laps and phases are compared as they are stored, with no
-        // arithmetic, so that two frames neither miss nor share a moment.
+        // In a loop, the end is the next start. Laps and phases are compared as stored, with no arithmetic, so that
+        // consecutive frames neither miss an event nor both fire it.
         let phase = if self.looping && phase == 1.0 { 0.0 } else { phase };
         let sign = if (self.laps, self.to) > (0, self.from) { 1.0 } else { -1.0 };
         let [from, to, phase] = [self.from, self.to, phase].map(|phase| phase * sign);

@@ -1,4 +1,4 @@
-//! Hearing from the system which files may have changed.
+//! File change notifications from the operating system.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-/// Watches the folders of some files, and not the files, since many editors save by replacing one.
+/// Watches some files for changes. It watches their folders, since many editors save a file by replacing it.
 pub(crate) struct FileWatcher {
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,

@@ -1,4 +1,4 @@
-//! The camera that a world gets while it has none of its own.
+//! The fallback camera, which frames a world that has no camera.
 
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 use orogen_core::{GameObject, World, look_rotation};
@@ -6,18 +6,18 @@ use orogen_scene::{Aabb, Camera, FlyCamera, MeshRenderer, Unsaved};
 use orogen_terrain::Terrain;
 
 const FOV: f32 = 45.0;
-/// The widest picture that it is placed for. In a narrower one it widens its view instead, so
-/// where it stands never depends on the window, and a recorded flight replays anywhere.
+/// The widest aspect ratio that the camera is positioned for. In a narrower window it widens its field of view instead
+/// of moving. So its position never depends on the window, and a recorded flight replays anywhere.
 const ASPECT: f32 = 16.0 / 9.0;
 
 pub(crate) struct StandInCamera {
     object: GameObject,
     direction: Vec3,
-    /// The shape of picture that it is placed for.
+    /// The aspect ratio that the camera is positioned for.
     aspect: f32,
 }
 
-/// From the south and above, so that north is away and east is to the right, as on a map.
+/// Looks from the south and above, so that north is away and east is to the right, as on a map.
 impl Default for StandInCamera {
     fn default() -> Self {
         Self { object: GameObject::NONE, direction: Vec3::new(0.0, -0.33, -1.0), aspect: ASPECT }
@@ -25,7 +25,8 @@ impl Default for StandInCamera {
 }
 
 impl StandInCamera {
-    /// From the front, the right and above, which shows a thing's shape. A tall one fills a square picture.
+    /// Looks from the front, the right and above, which shows a model's shape. A tall model is framed for a square
+    /// image.
     pub fn for_model(world: &mut World) -> Self {
         let direction = Vec3::new(-0.55, -0.4, -1.0);
         let to_view = Affine3A::from_quat(look_rotation(direction).unwrap_or_default().inverse());

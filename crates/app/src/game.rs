@@ -1,4 +1,4 @@
-//! A world, and all that it takes to run and draw it.
+//! [`Game`]: a world, and everything needed to run and draw it.
 
 use std::path::Path;
 
@@ -12,7 +12,8 @@ use crate::replay::Playback;
 use crate::trace::Trace;
 use crate::{WindowOptions, window};
 
-/// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved games.
+/// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved
+/// games.
 pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
     let mut game = Game::new();
     game.use_player_saves()?;
@@ -44,7 +45,7 @@ pub struct Game {
     pub(crate) renderer: Option<Renderer>,
     open_gpu: fn() -> Result<Gpu>,
     pub(crate) playback: Playback,
-    /// Whether it was ever given an input file.
+    /// Whether the game was ever given an input file.
     pub(crate) is_replay: bool,
     pub(crate) stand_in: StandInCamera,
     trace: Option<Trace>,
@@ -70,7 +71,7 @@ impl Game {
         orogen_physics::register(&mut world);
         #[cfg(feature = "script")]
         orogen_script::register(&mut world);
-        // After scripts, so that an agent sets out in the step in which it is sent.
+        // After scripts, so that an agent starts moving in the same step in which a script gives it a goal.
         #[cfg(feature = "physics")]
         orogen_navigation::register(&mut world);
         orogen_hud::register(&mut world);
@@ -104,8 +105,8 @@ impl Game {
         self.open_gpu = open;
     }
 
-    /// Plays an input file from now on. Its frames count from the start of the game. The saved games are from now
-    /// on in memory, and are those that a recording began with.
+    /// Starts playing an input file, whose frames count from the start of the game. Saved games switch to a copy in
+    /// memory, which holds the saves that the recording began with.
     pub fn play_input(&mut self, path: impl AsRef<Path>) -> Result {
         let mut playback = Playback::open(path.as_ref())?;
         self.replay_saves(path.as_ref(), playback.take_saves())?;
@@ -119,8 +120,8 @@ impl Game {
         self.playback.is_playing()
     }
 
-    /// Writes where the time of each frame that is drawn from now on goes, on the CPU and the GPU, to a
-    /// JSON file for Perfetto or Chrome's trace viewer.
+    /// Starts writing the CPU and GPU profile of each drawn frame to a JSON file, for Perfetto or Chrome's trace
+    /// viewer.
     pub fn trace_to(&mut self, path: impl AsRef<Path>) -> Result {
         self.trace = Some(Trace::create(path.as_ref())?);
         Ok(())
@@ -149,7 +150,7 @@ impl Game {
         self.take_problems()
     }
 
-    /// Runs `frames` frames, or fewer if the game quits. Every `start` runs even for none.
+    /// Runs `frames` frames, or fewer if the game quits. Every `start` runs even if `frames` is 0.
     pub fn run_frames(&mut self, frames: u64) -> Result {
         self.start()?;
         (0..frames).map_while(|_| (!self.world.is_quitting()).then(|| self.step())).collect()
@@ -164,8 +165,8 @@ impl Game {
         self.report()
     }
 
-    /// Brings models, their poses and the HUD up to date with no time passing and no `start` called, which is when an
-    /// animator's names are checked. Then prints the warnings so far, and returns the failures.
+    /// Updates models, their poses and the HUD with no time passing and no `start` called. This also checks the names
+    /// in animators. It then prints the warnings so far, and returns the failures.
     pub fn report(&mut self) -> Result {
         self.world.sync();
         self.take_problems()
@@ -181,7 +182,8 @@ impl Game {
         Ok(self.ready_to_draw()?.0)
     }
 
-    /// The stand-in camera suits the picture only while that is drawn, so its size leaves no trace in the world.
+    /// Calls `draw` with the renderer. The fallback camera is fitted to this size only during the call, so the size
+    /// leaves no trace in the world.
     pub(crate) fn draw<T>(
         &mut self,
         width: u32,
@@ -225,7 +227,8 @@ impl Game {
         Ok(true)
     }
 
-    /// If the GPU is lost, a new one draws the picture. A still one comes out the same.
+    /// Captures a frame. If the GPU is lost, it tries again on a new one, which gives the same result for a still
+    /// picture.
     fn capture(
         &mut self,
         width: u32,
@@ -237,7 +240,8 @@ impl Game {
         draw(self).or_else(|error| if self.replace_lost_gpu()? { draw(self) } else { Err(error) })
     }
 
-    /// The world as a window of this size would show it once the picture has settled. If the GPU is lost, it is drawn on a new one.
+    /// Draws the world as a window of this size would show it once temporal effects have settled. If the GPU is lost,
+    /// it is drawn on a new one.
     pub fn picture(&mut self, width: u32, height: u32) -> Result<Picture> {
         self.capture(width, height, Renderer::picture)
     }

@@ -10,16 +10,16 @@ use glam::Vec3;
 use orogen_core::{Error, Result, files};
 use orogen_render::Picture;
 
-/// The index of the pixels that stay as they were.
+/// The transparent palette index, for pixels that are unchanged from the previous frame.
 const KEPT: u8 = 255;
-/// In hundredths of a second. Viewers slow a shorter frame down to a tenth.
+/// The shortest frame delay, in hundredths of a second. Viewers slow any shorter frame down to a tenth.
 const SHORTEST_DELAY: u64 = 2;
 
 /// Writes a GIF that loops, from pictures of one size, each with the seconds that it shows for. The write is
 /// atomic, and only one picture is held at a time.
 ///
-/// A GIF counts in hundredths of a second and shows at most 50 pictures in one. Rounding does not add up, and
-/// pictures that come too soon are left out, so it plays at the right speed.
+/// A GIF counts time in hundredths of a second, and shows at most 50 pictures a second. Rounding errors do not
+/// accumulate, and pictures that come too soon are dropped, so it plays at the right speed.
 pub fn save_gif(path: impl AsRef<Path>, pictures: impl IntoIterator<Item = Result<(Picture, f64)>>) -> Result {
     let (path, mut pictures) = (path.as_ref(), pictures.into_iter());
     let failed = |error: &dyn std::fmt::Display| Error::in_file(path, format!("cannot be written: {error}"));
@@ -56,7 +56,7 @@ pub fn save_gif(path: impl AsRef<Path>, pictures: impl IntoIterator<Item = Resul
     })
 }
 
-/// Only what changed is drawn, so the palette is spent on that, and what stands still does not shimmer.
+/// Encodes only the pixels that changed. The whole palette then goes to those, and still areas do not shimmer.
 fn frame(pixels: &[[u8; 3]], before: &[[u8; 3]], width: u16) -> gif::Frame<'static> {
     let changed = || pixels.iter().enumerate().filter(|&(at, pixel)| before.get(at) != Some(pixel));
     let mut few = BTreeSet::new();
@@ -82,11 +82,11 @@ fn frame(pixels: &[[u8; 3]], before: &[[u8; 3]], width: u16) -> gif::Frame<'stat
     }
 }
 
-/// Chooses a palette, and hands each pixel's error on to the next ones (Floyd and Steinberg), or a sky would band.
+/// Chooses a palette, and applies Floyd-Steinberg dithering, without which a sky would band.
 fn dither<'a>(pixels: impl Iterator<Item = (usize, &'a [u8; 3])> + Clone, width: usize, indices: &mut [u8]) -> Vec<u8> {
-    /// The palette learns from about this many pixels, going over a few again and again.
+    /// NeuQuant trains on about this many pixels. Smaller inputs are repeated.
     const LESSONS: usize = 100_000;
-    /// A colour that the palette lacks would otherwise smear across its neighbours.
+    /// Limits the diffused error. A colour that the palette lacks would otherwise smear across its neighbours.
     const LARGEST_ERROR: Vec3 = Vec3::splat(12.0);
 
     let samples: Vec<_> = pixels.clone().map(|(_, &[r, g, b])| [r, g, b, 255]).collect();

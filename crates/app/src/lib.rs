@@ -1,6 +1,10 @@
 //! Running an Orogen game: in a window, or frame by frame without one.
 //!
-//! Games name the `orogen` crate, which re-exports this one.
+//! A [`Game`] is a world with the engine's systems registered, and a renderer that is created on demand. [`run`] and
+//! [`launch`] are the usual entry points. [`Project`] opens, checks and exports a game's folder, and [`host`] has the
+//! window and the event loop that games share with the editor.
+//!
+//! Games depend on the `orogen` crate, which re-exports this one.
 
 mod file_watcher;
 mod framing;

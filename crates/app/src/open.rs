@@ -1,4 +1,4 @@
-//! Making a game of any file that Orogen can show.
+//! Opens a scene, a model or a heightmap as a game.
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use orogen_terrain::{Biome, Heightmap, LatLon, ReadOptions, Refine, Terrain};
 use crate::framing::StandInCamera;
 use crate::{Game, Project};
 
-/// The metres from middle to corner of the largest map that is shown with all of its haze.
+/// The radius, in metres, of the largest map that is shown with full haze.
 const CLEAR_VIEW: f32 = 4000.0;
 
 /// What a file holds, going by its name.
@@ -52,7 +52,7 @@ pub struct TerrainOptions {
     pub cell_size: Option<Vec2>,
     /// See [`Terrain::height_range`].
     pub height_range: Option<[f32; 2]>,
-    /// How to read a file that can't say.
+    /// The options for a file that doesn't fully describe itself.
     pub read: ReadOptions,
     /// See [`Terrain::refine`]. Default: to cells of 1 m.
     pub refine: Option<Refine>,
@@ -74,20 +74,20 @@ impl Default for TerrainOptions {
 pub enum Walk {
     /// As near the middle as one can stand.
     Middle,
-    /// On data that says where it lies.
+    /// At a latitude and longitude, which needs georeferenced data.
     At(LatLon),
 }
 
 impl TerrainOptions {
-    /// What a file is. With its encoding given, a headerless heightmap may be called anything.
+    /// Returns the kind of a file. If its encoding is given, a headerless heightmap may have any extension.
     pub fn kind_of(&self, path: &Path) -> Result<FileKind> {
         FileKind::of(path).or_else(|error| self.read.encoding.map(|_| FileKind::Heightmap).ok_or(error))
     }
 }
 
 impl Game {
-    /// A game of a scene file, or of a model or a heightmap under a sky and a sun. The assets' root becomes
-    /// [its project's folder](Project::root_for), or its own.
+    /// Opens a scene file, or a model or a heightmap under a sky and a sun. The assets' root becomes [the project's
+    /// folder](Project::root_for), or else the file's folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, TerrainOptions::default())
     }
@@ -117,7 +117,7 @@ impl Game {
         let root = Project::root_for(&path);
         match kind {
             FileKind::Scene => {
-                // Already, as it tells the scene's scripts where their project is.
+                // Set the root before loading, since the scene's scripts use it to find their project.
                 Project::prepare_assets(&path, &world.assets);
                 let is_in_root = root == files::folder_of(&path);
                 world.switch_scene(if is_in_root {
@@ -129,10 +129,10 @@ impl Game {
             FileKind::Model => {
                 let model = ModelInstance::new(world.assets.load_file(&path)?);
                 world.spawn("model").with(model).with(FileId::new("model"));
-                // A model's units may be anything, so there is no telling how much air is in front of it.
+                // A model's units are unknown, so distance haze would be meaningless.
                 world.environment_mut().haze = 0.0;
                 game.stand_in = StandInCamera::for_model(world);
-                // From over the camera's left shoulder, so that the three sides in view differ.
+                // The sun is over the camera's left shoulder, so that the three visible sides differ in brightness.
                 game.present([0.3, -0.75, -0.6], 3.0);
             }
             FileKind::Heightmap => {
@@ -146,10 +146,11 @@ impl Game {
                 match walk {
                     #[cfg(feature = "physics")]
                     Some(walk) => crate::walk::add_walker(world, walk).map_err(|error| Error::in_file(&path, error))?,
-                    // All of a large map is seen at once here, through far more air than on any real walk.
+                    // A large map is seen whole here, through far more air than on a real walk, so thin the haze.
                     _ => world.environment_mut().haze = (CLEAR_VIEW / radius).min(1.0),
                 }
-                // Low in the west, which brings out the relief. On foot, less of the land should lie in shade.
+                // A low sun in the west brings out the relief. On foot it is higher, so that less of the land is in
+                // shade.
                 game.present([1.0, if walk.is_some() { -0.85 } else { -0.55 }, -0.35], 4.5);
             }
         }

@@ -1,4 +1,4 @@
-//! Noticing that a file in use has changed, and loading it again.
+//! Live reload: detects changes to the files in use, and loads them again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -21,31 +21,30 @@ fn stamp(file: &Path) -> Stamp {
 /// Reloads textures, shaders, materials, models, heightmaps, prefabs and scenes as their files change. A
 /// window does this by itself.
 ///
-/// The system says which files have changed. Network drives and containers' shared folders send no such events, so each
-/// poll also looks at the next 64 files in turn.
+/// The operating system reports which files have changed. Network drives and containers' shared folders send no such
+/// events, so each poll also checks the next 64 files, round-robin.
 #[derive(Default)]
 pub struct LiveReload {
-    /// Made at the first poll.
+    /// Created at the first poll.
     watcher: Option<FileWatcher>,
-    /// The place among the files at which the next turn starts.
+    /// The index of the file at which the next round-robin check starts.
     turn: usize,
-    /// What was loaded, and what the last poll saw.
+    /// For each file, its stamp when it was loaded and its stamp at the last poll.
     files: BTreeMap<PathBuf, [Stamp; 2]>,
-    /// Files that failed for want of another. They are tried again until it turns up.
+    /// The files that failed to load because another file was missing. They are retried until it appears.
     waiting: BTreeMap<PathBuf, Error>,
 }
 
 impl LiveReload {
     const FILES_PER_TURN: usize = 64;
 
-    /// Reloads each file that has changed and then stayed the same from one call to the next, so
-    /// never one that is half written. Returns how each went; after an error, the last good version
-    /// stays in use.
+    /// Reloads each file that has changed and then stayed the same from one call to the next, so a half-written file is
+    /// never loaded. Returns each file's outcome. After an error, the last good version stays in use.
     pub fn poll(&mut self, world: &mut World) -> Vec<(PathBuf, Result)> {
         self.poll_with(world, &world.scene_files())
     }
 
-    /// The same for all but the loaded scenes' own files.
+    /// Like [`poll`](Self::poll), but skips the files of the loaded scenes.
     pub fn poll_assets(&mut self, world: &mut World) -> Vec<(PathBuf, Result)> {
         self.poll_with(world, &[])
     }
@@ -80,7 +79,7 @@ impl LiveReload {
             if has_changed || waited_with.is_some() {
                 let mut of_file = scenes.iter().filter(|(_, scene_file)| *scene_file == file);
                 let outcome = world.assets.reload(&file);
-                // Even after an error, which may be that of only one of the prefabs that hold the file.
+                // Do this even after an error, which may concern only one of the prefabs that use the file.
                 world.update_prefabs();
                 let outcome = outcome.and_then(|()| of_file.try_for_each(|(scene, _)| world.reload_scene(*scene)));
                 let error = outcome.clone().err();

@@ -48,7 +48,7 @@ struct Line {
     holds_loading: Option<bool>,
     /// The text of each saved game as the run began.
     saves: Option<SlotTexts>,
-    /// Display settings that changed from outside the game: those that were kept from earlier runs, or by F11.
+    /// Display settings that changed from outside the game: restored from earlier runs, or switched by F11.
     graphics: Option<GraphicsChoices>,
 }
 
@@ -95,7 +95,7 @@ impl Line {
             self.connected.map(PadEvent::Connected),
         ];
         let on_pad = on_pad.map(|event| Some(InputEvent::Pad(self.pad.unwrap_or(0), event?)));
-        // The cursor first, so that a line can give a click and its place.
+        // The cursor comes first, so that one line can give a click and its position.
         let events = [cursor.map(InputEvent::Cursor)].into_iter().chain(presses).chain(on_pad).chain(others).flatten();
         let text = self.text.iter().flat_map(|text| InputEvent::text(text));
         events.chain(text).chain(self.preedit.iter().flat_map(|text| InputEvent::preedit(text)))
@@ -157,7 +157,8 @@ impl Playback {
         !self.lines.is_empty()
     }
 
-    /// Takes a frame's events, and its length if the file has that. Its display settings are applied.
+    /// Removes a frame's lines, and applies their display settings. Returns the frame's events, and its length if the
+    /// file gives one.
     pub fn take(&mut self, frame: u64, graphics: &mut Graphics) -> (Vec<InputEvent>, Option<f64>) {
         let (mut events, mut delta) = (Vec::new(), None);
         while let Some(line) = self.lines.pop_front_if(|line| line.frame <= frame) {
@@ -199,7 +200,7 @@ impl Recording {
         )
     }
 
-    /// Each frame is written as it begins, so a game that crashes leaves the recording of how.
+    /// Records a frame. It is written as the frame begins, so the recording of a game that crashes includes the crash.
     pub fn add(&mut self, frame: u64, events: &[InputEvent], delta: f64) -> Result {
         let mut lines: Vec<Line> = Vec::new();
         for &event in events {

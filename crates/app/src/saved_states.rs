@@ -1,4 +1,4 @@
-//! What saved worlds hold of the engine's state besides components' fields.
+//! The engine state that saved worlds hold in addition to components' fields.
 
 use orogen_core::reflect::Value;
 use orogen_core::{GameObject, World};
@@ -11,7 +11,7 @@ pub(crate) fn register(world: &mut World) {
     save_lost_followers(world);
 }
 
-/// Has saved worlds hold how far each animator has come.
+/// Adds each animator's playback state to saved worlds.
 fn save_animators(world: &mut World) {
     let save = |world: &World| {
         let playing = |object: GameObject| Some((object, orogen_animation::save_playback(world, object)?));
@@ -24,7 +24,8 @@ fn save_animators(world: &mut World) {
     world.also_save(SavedState { name: "animators", save, restore, covers: None });
 }
 
-/// A scene file writes a destroyed object as none, which would show an element that follows it.
+/// Adds to saved worlds which HUD elements follow a destroyed object. A scene file writes that reference as none, which
+/// would make the hidden element visible.
 fn save_lost_followers(world: &mut World) {
     let save = |world: &World| {
         let is_lost = |rect: &HudRect| rect.follow != GameObject::NONE && !world.exists(rect.follow);

@@ -14,7 +14,7 @@ impl Game {
         if self.is_replay || saves.is_kept() {
             return Ok(());
         }
-        // The game took the player for a new one, and would soon save over their progress.
+        // The game has seen no saves, so it would treat the player as new and overwrite their progress.
         if saves.was_used() {
             return Err(Error::new(
                 "saved games were used before the window opened, when they were not yet the player's; call \
@@ -45,7 +45,8 @@ impl Game {
     }
 }
 
-/// A name for a game that gives none. Many are called `main` or `game`, so the whole path counts.
+/// Returns a name for a game that gives none. Many are called `main` or `game`, so it includes a hash of the whole
+/// path.
 pub fn name_by_path(file: &Path) -> String {
     // On Windows this keeps the `\\?\` prefix, unlike `files::canonical`. Another spelling would lose players' slots.
     let file = Path::new(".").join(file).canonicalize().unwrap_or_else(|_| file.to_owned());

@@ -22,7 +22,7 @@ impl Trace {
 
     pub fn create(path: &Path) -> Result<Self> {
         let mut start = [0; 6];
-        // Scenes are `.json` too, and a slip on the command line must not cost one.
+        // Scenes are `.json` too, and a typo on the command line must not overwrite one.
         if File::open(path).and_then(|mut old| old.read_exact(&mut start)).is_ok() && start != *b"[{\"ph\"" {
             return Err(Error::in_file(path, "it exists and is not a trace; give the trace another name"));
         }
@@ -58,7 +58,7 @@ impl Trace {
     }
 }
 
-/// The format lets this bracket be missing, so the trace of a game that crashed opens too.
+/// Writes the closing bracket. The format makes it optional, so the trace of a game that crashed opens too.
 impl Drop for Trace {
     fn drop(&mut self) {
         drop(self.write("]\n"));

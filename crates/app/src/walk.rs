@@ -29,7 +29,7 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
         }
         Walk::Middle => {
             let (middle, reach) = (surface.middle_of_data(), f64::from(data.half_size().x.min(data.half_size().z)));
-            // A spiral outwards, to the first place that is dry, gentle and not among trees.
+            // Search outwards in a spiral, for the first place that is dry, gentle and not among trees.
             let spiral = |metres: f64| {
                 (0..400).map(f64::from).map(move |index| DVec2::from_angle(2.4 * index) * metres * index / 400.0)
             };
@@ -59,7 +59,7 @@ pub(crate) fn add_walker(world: &mut World, walk: Walk) -> Result {
         }
     };
 
-    // The view is widest where the ground ahead rises least above the eye.
+    // Face the most open view, which is where the ground ahead rises least.
     let rise = |degrees: &i32| {
         let way = DVec2::from_angle(f64::from(*degrees).to_radians());
         let at = |metres: f64| {

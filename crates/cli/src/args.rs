@@ -19,7 +19,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Those of this process. The place after `--walk` may be left out or start with a minus, so clap needs it joined on.
+    /// Parses the process's arguments. The value of `--walk` is optional and may start with a minus, so it is first
+    /// joined on with `=`, as clap needs.
     pub fn of_process() -> Self {
         let (mut words, mut joined) = (std::env::args_os().peekable(), Vec::new());
         while let Some(mut word) = words.next() {
@@ -45,7 +46,8 @@ pub enum Command {
         source: Source,
         #[command(flatten)]
         options: crate::play::Options,
-        /// The game's name, under which its saved games are kept [default: the project's, or one made from the file's path]
+        /// The game's name, under which its saved games are kept [default: the project's, or one made from the file's
+        /// path]
         #[arg(long)]
         name: Option<String>,
         /// Export the project for the browser, and serve it on 127.0.0.1
@@ -61,7 +63,7 @@ pub enum Command {
         #[arg(default_value = "main.json", value_parser = scene_of_folder())]
         file: PathBuf,
     },
-    /// Make of a project a folder that runs with no Rust and no Orogen
+    /// Export a project as a folder that runs without Rust or Orogen
     Export(crate::export::Options),
     /// Build the program that `export` gives to games of scripts on another system; this needs Rust
     BuildPlayer(crate::export::players::Options),
@@ -134,7 +136,7 @@ impl QualityOption {
         game.world.graphics_mut().quality = self.quality.or(game.world.graphics().quality);
     }
 
-    /// The same option, for another run of the program.
+    /// Formats the option as an argument, for a child process.
     pub fn to_argument(&self) -> Option<String> {
         Quality::ALL.iter().find(|(_, it)| Some(*it) == self.quality).map(|(name, _)| format!("--quality={name}"))
     }
@@ -143,8 +145,8 @@ impl QualityOption {
 /// A file to open.
 #[derive(Args)]
 pub struct Source {
-    /// A project's folder, a scene (.json), a model (.gltf, .glb, .obj, .fbx) or a heightmap (.png, .jpg, .bmp, .tga, .exr,
-    /// .tif, .hgt, .asc, .raw, .r16, .r32, or a folder of tiles)
+    /// A project's folder, a scene (.json), a model (.gltf, .glb, .obj, .fbx) or a heightmap (.png, .jpg, .bmp, .tga,
+    /// .exr, .tif, .hgt, .asc, .raw, .r16, .r32, or a folder of tiles)
     #[arg(value_parser = scene_of_folder())]
     pub file: PathBuf,
     /// For a heightmap: metres between samples [default: the file's own, or 1,1]
@@ -172,7 +174,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// With no options for a heightmap.
+    /// Creates a source with no heightmap options.
     pub fn new(path: &Path) -> Self {
         let (cell_size, height_range, encoding, samples, refine, biome, walk) = Default::default();
         Self { file: first_scene(path.into()), cell_size, height_range, encoding, samples, refine, biome, walk }
@@ -223,12 +225,12 @@ impl Source {
     }
 }
 
-/// Any folder but one that has tiles and no scene.
+/// Whether a path is a project's folder, which is any folder except one that has tiles and no scene.
 pub fn is_project(path: &Path) -> bool {
     path.is_dir() && (files::resolve(path, Project::SCENE).is_ok() || !Heightmap::is_folder_of_tiles(path))
 }
 
-/// A project's folder stands for its first scene.
+/// Replaces a project's folder with the path of its first scene.
 fn first_scene(path: PathBuf) -> PathBuf {
     if is_project(&path) { path.join(Project::SCENE) } else { path }
 }

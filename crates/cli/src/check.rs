@@ -1,4 +1,5 @@
-//! `orogen check`. A Rust game has components that only its own program knows, so cargo builds that, and it checks itself.
+//! `orogen check`. A Rust game has components that only its own program knows, so cargo builds that program and it
+//! checks itself.
 
 use orogen::{Error, FileKind, Project, Result, files};
 
@@ -25,7 +26,7 @@ pub fn check(source: &Source) -> Result {
 }
 
 fn check_project(project: &Project) -> Result {
-    // Any other `main` would ignore the option and start the game.
+    // A `main` that does not call `launch` would ignore `--check` and start the game.
     let launches = files::read_text(&project.folder.join("src/main.rs")).is_ok_and(|main| main.contains("launch("));
     if !(is_rust(project) && launches) {
         return project.check(|_| Ok(()));

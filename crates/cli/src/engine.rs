@@ -35,7 +35,7 @@ impl Engine {
         }
     }
 
-    /// `cargo install` notes the source of each program in a file above their folder.
+    /// Reads the git source from `.crates.toml`, in which `cargo install` records where each program came from.
     fn installed_from_git() -> Option<Self> {
         let notes = files::read_text(&std::env::current_exe().ok()?.parent()?.with_file_name(".crates.toml")).ok()?;
         let line = notes.lines().find(|line| line.starts_with("\"orogen-cli "))?;
@@ -47,7 +47,8 @@ impl Engine {
         Some(Self::Git { url, commit: Some(commit.into()) })
     }
 
-    /// The fields of a dependency on the crate in this folder of `crates`. A JSON string is a TOML string too.
+    /// Returns the TOML fields of a dependency on the crate in this folder of `crates`. A JSON string is valid TOML
+    /// too.
     pub fn source_of(&self, folder: &str) -> String {
         match self {
             Self::Checkout(root) => format!("path = {}", json!(root.join("crates").join(folder).to_string_lossy())),
@@ -57,7 +58,7 @@ impl Engine {
         }
     }
 
-    /// Has a `cargo install` take the `orogen-cli` crate from here.
+    /// Adds the arguments that make a `cargo install` take the `orogen-cli` crate from this source.
     pub fn choose_for_install(&self, cargo: &mut Command) {
         match self {
             Self::Checkout(root) => cargo.arg("--path").arg(root.join("crates").join("cli")),

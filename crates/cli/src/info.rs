@@ -110,7 +110,7 @@ fn tiles(terrain: &Terrain, count: usize) -> (Value, Vec<String>) {
     )
 }
 
-/// With its shortest digits, and no point if it is whole.
+/// Converts a value to JSON with its shortest digits, and no decimal point if it is whole.
 fn stored(value: f32) -> Value {
     value.to_string().parse().unwrap_or_default()
 }
@@ -125,7 +125,7 @@ fn model(world: &World) -> (Value, Vec<String>) {
     let joints: Vec<_> = skins.iter().map(|skin| skin.joints.len()).collect();
     let targets: usize = meshes.iter().filter_map(|mesh| Some(mesh.first()?.targets.len())).sum();
     let material_names: Vec<_> = materials.iter().map(|(name, _)| name.as_str()).collect();
-    // As the world calls them, which is also for nodes that have no name of their own.
+    // Use the objects' names, which also exist for nodes that are unnamed in the file.
     let objects = world.find_with::<ModelInstance>().map(|root| world.model_nodes(root)).unwrap_or_default();
     let names = |wanted: fn(&ModelNode) -> bool| -> Vec<_> {
         let objects = objects.iter().zip(nodes).filter(|(_, node)| wanted(node));

@@ -25,7 +25,7 @@ use serde::Serialize;
 use args::{Arguments, Command};
 
 fn main() -> ExitCode {
-    // With no desktop, Mesa's layer for choosing a GPU prints an error of its own that means nothing.
+    // With no desktop, Mesa's device selection layer prints a harmless error.
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
         #[expect(unsafe_code, reason = "the driver takes this setting only from the environment")]
         // SAFETY: no other thread exists yet to read the environment.
@@ -66,7 +66,7 @@ fn is_same_file(a: &Path, b: &Path) -> bool {
     files::canonical(a).is_ok_and(|a| Ok(a) == real(b))
 }
 
-/// Prints a result. A reader that has stopped listening, such as `head`, is no error.
+/// Prints a result. A closed pipe, as after `head`, is not an error.
 fn print(result: impl std::fmt::Display) -> Result {
     match writeln!(std::io::stdout(), "{result}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -122,6 +122,6 @@ fn format_scene(file: &Path) -> Result {
     if FileKind::of(file) != Ok(FileKind::Scene) {
         return Err(Error::in_file(file, "only a scene (.json) can be formatted"));
     }
-    // The program is about to end, and taking a large world apart would take a second.
+    // Skip the drop: the program is about to end, and dropping a large world would take a second.
     ManuallyDrop::new(Game::open(file)?).world.save_scene(files::canonical(file)?)
 }

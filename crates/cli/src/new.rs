@@ -34,7 +34,7 @@ enum Template {
     Rpg,
 }
 
-/// A template has the line ends of the checkout that this program was built in, and a new project always gets LF.
+/// Includes a template with LF line endings, whichever endings the checkout that built this program had.
 macro_rules! template {
     ($name:literal) => {
         include_str!(concat!("../templates/", $name)).replace("\r\n", "\n")
@@ -138,7 +138,7 @@ fn rust_files(engine: &Engine) -> Files {
         (".cargo/config.toml", "[alias]\nedit = \"run --bin edit --features editor\"\n".into()),
         (".gitignore", "/target\n/dist\n*.actual.png\n*.diff.png\n".into()),
     ];
-    // The versions that the engine is tested with. Cargo drops those that the game does not need.
+    // The lock file has the versions that the engine is tested with. Cargo drops those that the game does not need.
     if let Engine::Checkout(folder) = engine {
         all.extend(files::read_text(&folder.join("Cargo.lock")).map(|lock| ("Cargo.lock", lock)));
     }
@@ -150,7 +150,8 @@ fn manifest(template: &str, engine: &Engine) -> String {
     template.replace("# ENGINE", &format!("orogen = {{ {game} }}\norogen-editor = {{ {editor}, optional = true }}"))
 }
 
-/// For Visual Studio Code with the luau-lsp extension; other editors take the same two files.
+/// Returns the files that give code completion in Visual Studio Code with the luau-lsp extension. Other editors use the
+/// same definitions and schema.
 fn completion_files() -> Result<Files> {
     const DEFINITIONS: &str = ".vscode/orogen.d.luau";
     const SCHEMA: &str = ".vscode/scene.schema.json";

@@ -95,7 +95,7 @@ pub fn demo(options: Options) -> Result {
 fn draw_demo([width, height]: [u32; 2]) -> Result {
     let mut game = Game::with(orogen_demo::setup)?;
     orogen_demo::resume_at(&mut game.world, 2)?;
-    // Until the smoke has risen.
+    // Run until the smoke has risen.
     game.run_frames(400)?;
     game.picture(width, height)?.save(DEMO_PICTURE)?;
     tell(format_args!("There is no display to open a window on, so the demo was drawn to {DEMO_PICTURE}."));

@@ -1,4 +1,4 @@
-//! Saying how far a long job has got.
+//! Prints the progress of long jobs.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use orogen::progress::{Listening, listen};
 use orogen::tell;
 
-/// Whole lines at this pace suit a log as well as a terminal, and a quick job prints none.
+/// The time between lines. Whole lines at this pace suit a log as well as a terminal, and a quick job prints none.
 const INTERVAL: Duration = Duration::from_secs(1);
 
 pub fn show() -> Listening {

@@ -9,7 +9,7 @@ use orogen::{Error, Game, Result, Time, ViewMode, WindowOptions, files, save_gif
 
 use crate::args::{QualityOption, Source, name_ending_in, one_of};
 
-/// With `--live`, this many frames before the first picture are drawn too, so that it has a history.
+/// With `--live`, this many frames are also drawn before the first picture, to build up temporal history.
 const LEAD_IN: u64 = 32;
 
 #[derive(Args)]
@@ -83,7 +83,7 @@ fn draw_frames(game: &mut Game, options: &Options) -> Result {
         };
         picture(game, *width, *height)
     };
-    // A window draws the frames that are not saved too.
+    // With `--live`, frames that are not saved are still drawn, as in a window.
     let skip = |game: &mut Game| if options.live { draw(game).map(drop) } else { Ok(()) };
     let run_frames = |game: &mut Game, count: u64| {
         let drawn = if options.live { count.min(LEAD_IN) } else { 0 };
@@ -100,7 +100,7 @@ fn draw_frames(game: &mut Game, options: &Options) -> Result {
     run_frames(game, range.start)?;
     let (end, every) = (range.end, options.every.unwrap_or(if extension == "gif" { 2 } else { 1 }));
     let mut has_ended = false;
-    // Each with its number, and the seconds until the next.
+    // Each item is a frame's number, its picture, and the seconds until the next picture.
     let mut pictures = range.step_by(every as usize).map_while(|number| {
         if std::mem::replace(&mut has_ended, game.world.is_quitting()) {
             tell(format_args!("The game quit after {} frames.", game.world.time.frame_count()));
@@ -129,7 +129,8 @@ fn draw_frames(game: &mut Game, options: &Options) -> Result {
     })
 }
 
-/// The number takes the place of the last run of `#`, or else ends the name. All are equally long, so they sort.
+/// Returns the file name for a frame. The number replaces the last run of `#`, or else ends the name. It is padded with
+/// zeros, so that the names sort.
 fn numbered(output: &Path, number: u64, last: u64) -> PathBuf {
     let [stem, extension] = [output.file_stem(), output.extension()].map(|it| it.unwrap_or_default().to_string_lossy());
     let stem = if stem.contains('#') { stem.into_owned() } else { format!("{stem}-####") };

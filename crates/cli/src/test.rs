@@ -31,9 +31,9 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|it: &f64| *it > 0.0 && it.is_finite()).ok_or("expected a number of seconds above 0")
 }
 
-/// How one test went.
+/// The result of one test.
 struct Case {
-    /// From the tests' folder.
+    /// The test's file, relative to the tests' folder.
     file: String,
     name: String,
     seconds: f64,
@@ -48,7 +48,7 @@ pub fn run(options: &Options) -> Result {
     tests.bless |= options.bless;
     let mut cases = Vec::new();
     let outcome = run_cases(&tests, options.filter.as_deref().unwrap_or_default(), &mut cases);
-    // Even with no tests, so that an earlier run's report is not taken for this one's.
+    // Write the report even if no test ran, so that an earlier run's report is not mistaken for this one's.
     if let Some(file) = &options.junit {
         files::make_room_for(file)?;
         files::write_atomic(file, junit(&cases).as_bytes())?;
@@ -76,7 +76,7 @@ fn failures(cases: &[Case]) -> usize {
     cases.iter().filter(|case| case.outcome.is_err()).count()
 }
 
-/// XML has no way to write most control characters.
+/// Escapes text for XML, replacing the control characters that XML cannot hold.
 fn escaped(text: &str) -> String {
     let is_unfit = |it: char| (it < ' ' && !"\t\n\r".contains(it)) || matches!(it, '\u{fffe}' | '\u{ffff}');
     html_escape::encode_double_quoted_attribute(&text.replace(is_unfit, "\u{fffd}")).into_owned()

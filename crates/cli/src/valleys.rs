@@ -24,7 +24,7 @@ fn ridges(at: Vec2) -> f32 {
     (0..4).map(octave).sum()
 }
 
-/// A plain, with hills that rise from so many metres around a point.
+/// A plain, with hills that rise from `radius` metres around `center`.
 fn bowl(at: Vec2, center: Vec2, radius: f32) -> f32 {
     let out = at.distance(center);
     PLAIN

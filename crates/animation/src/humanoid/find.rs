@@ -16,7 +16,8 @@ pub(super) struct Bones {
 
 type Pair = [[usize; 3]; 2];
 
-/// A name as its side, which is 0 for the left, and the letters of its other words: `l_Foot01` is 0 and `foot`.
+/// Splits a name into its side, which is 0 for the left, and the letters of its other words: `l_Foot01` gives 0 and
+/// `foot`.
 fn parse(name: &str) -> (Option<usize>, String) {
     /// What rigging tools put before the names of all bones.
     const NOISE: [&str; 9] = ["def", "bip", "b", "j", "cc", "base", "jnt", "joint", "bone"];
@@ -36,7 +37,7 @@ struct Search<'a> {
     parents: &'a [Option<u32>],
     rest: &'a [Vec3],
     names: Vec<(Option<usize>, String)>,
-    /// The nodes that move some of the skin, and those above them. That leaves out a rig's controls.
+    /// The nodes that influence the skin, and their ancestors. This leaves out a rig's controls.
     bones: Vec<usize>,
 }
 
@@ -54,7 +55,7 @@ pub(super) fn bones(model: &Model, parents: &[Option<u32>], rest: &[Vec3]) -> Op
     let names = model.nodes.iter().map(|node| parse(&node.name)).collect();
     let bones = (0..parents.len()).filter(|node| is_bone[*node]).collect();
     let mut search = Search { parents, rest, names, bones };
-    // A hand that moves no skin is still a hand, and a file of clips may have no skin at all.
+    // Retry with every node: a hand may influence no skin, and a file of clips may have no skin at all.
     search.whole().or_else(|| {
         search.bones = (0..parents.len()).collect();
         search.whole()
@@ -88,7 +89,7 @@ impl Search<'_> {
         lineage(self.parents, node).any(|it| it == ancestor)
     }
 
-    /// The lowest node that both are, or hang from.
+    /// Returns the lowest common ancestor of two nodes, which may be one of them.
     fn fork(&self, mut a: usize, mut b: usize) -> Option<usize> {
         while a != b {
             // A parent comes before its children.
@@ -101,7 +102,7 @@ impl Search<'_> {
     fn named_pair(&self, ends: &[&str]) -> Option<Pair> {
         let limb = |side| {
             let is_end = |node: &&usize| self.names[**node].0 == Some(side) && ends.contains(&&*self.names[**node].1);
-            // A bone may be in several pieces, so that it twists evenly.
+            // Skip twist bones, and the other pieces that a bone may be split into.
             let is_piece = |node: usize| {
                 let name = &self.names[node].1;
                 name.contains("twist")
@@ -117,7 +118,8 @@ impl Search<'_> {
         Some([limb(0)?, limb(1)?])
     }
 
-    /// On the way from where two nodes fork to each of them, the two bones in a row that are longest.
+    /// Finds a limb for each of two nodes: the longest two consecutive bones between their common ancestor and that
+    /// node.
     fn pair_towards(&self, ends: [usize; 2]) -> Option<Pair> {
         let fork = self.fork(ends[0], ends[1])?;
         let [first, second] = ends.map(|end| {
@@ -147,7 +149,7 @@ impl Search<'_> {
         let (hip, right) = (legs[0][0], self.rest[legs[1][0]] - self.rest[legs[0][0]]);
         let is_free = |node: &usize| legs.iter().all(|leg| !self.is_below(*node, leg[0]));
         let free = self.bones.iter().copied().filter(is_free);
-        // Of the joints of an arm that hangs, the hand is lowest.
+        // Bias the search downwards, since the hand is the lowest joint of a hanging arm.
         let down = Vec3::NEG_Y * right.length() * 0.1;
         let end = |way: Vec3| least(free.clone(), |node| (self.rest[hip] - self.rest[node]).dot(way + down));
         self.pair_towards([end(-right)?, end(right)?])

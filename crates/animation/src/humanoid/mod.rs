@@ -1,7 +1,7 @@
-//! The bones of a model that stands on two legs, whatever they are called and however they are turned.
+//! Humanoid rigs: the standard bones of a biped, whatever their names and local axes.
 //!
-//! Each bone gets a standard frame. When all of those are aligned with the model's axes, it stands with its arms
-//! hanging and faces −Z. Retargeting, IK and ragdolls work on those frames, and so treat all humanoids alike.
+//! Each bone gets a standard frame. When all of those frames are aligned with the model's axes, the model stands with
+//! its arms hanging and faces −Z. Retargeting, IK and ragdolls work on those frames, and so treat all humanoids alike.
 
 mod find;
 mod retarget;
@@ -21,15 +21,15 @@ pub(crate) const NOT_HUMANOID: &str =
 
 pub(crate) struct Humanoid {
     pub hips: usize,
-    /// From above the hips up to the node that both arms hang from; at least one.
+    /// The nodes from above the hips up to the chest, from which both arms hang. There is at least one.
     pub spine: Vec<usize>,
-    /// Between that and the head.
+    /// The nodes between the chest and the head.
     pub neck: Vec<usize>,
     pub head: usize,
-    /// The left and the right, each from the shoulder or the hip to the wrist or the ankle.
+    /// The left and the right limb, each from the shoulder or the hip to the wrist or the ankle.
     pub arms: [[usize; 3]; 2],
     pub legs: [[usize; 3]; 2],
-    /// Takes −Z to the way that it faces.
+    /// The rotation from −Z to the direction that the humanoid faces.
     pub facing: Quat,
     /// Where each node is at rest.
     pub rest: Vec<Vec3>,
@@ -50,7 +50,7 @@ fn at_rest<'a>(model: &Model, parents: &'a [Option<u32>]) -> Posing<'a> {
 }
 
 impl Humanoid {
-    /// Past this many nodes a model is scenery, and searching it would be slow.
+    /// A model with more nodes than this is taken to be scenery, since searching it would be slow.
     const MOST_NODES: usize = 4096;
 
     pub fn of(model: &Model) -> Option<Self> {
@@ -77,7 +77,7 @@ impl Humanoid {
             standard[upper] = along(facing, upper, lower);
             standard[lower] = along(standard[upper], lower, end);
         }
-        // A hand goes on from its forearm, and a foot is flat on the ground.
+        // A hand continues its forearm, and a foot is flat on the ground.
         arms.into_iter().for_each(|[_, lower, hand]| standard[hand] = standard[lower]);
         let frames = standard.iter().enumerate().map(|(node, frame)| pose.rotation(node).inverse() * *frame).collect();
         let flesh = Default::default();
@@ -105,7 +105,8 @@ impl Humanoid {
         pose.set_rotation(node, frame * self.frames[node].inverse());
     }
 
-    /// The way that the middle joint of a straight limb would go: a knee forwards, and an elbow backwards.
+    /// Returns the direction in which a straight limb's middle joint bends: forwards for a knee, and backwards for an
+    /// elbow.
     pub fn bend(&self, pose: &Posing, upper: usize) -> Vec3 {
         self.frame(pose, upper) * if self.legs.iter().any(|leg| leg[0] == upper) { Vec3::NEG_Z } else { Vec3::Z }
     }

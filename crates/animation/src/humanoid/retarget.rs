@@ -1,4 +1,4 @@
-//! Making one humanoid's clip into another's.
+//! Retargeting: converts one humanoid's clip for another humanoid.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::posing::Posing;
 const KEYS_PER_SECOND: f32 = 60.0;
 const MOST_KEYS: f32 = 36_000.0;
 
-/// A clip for the nodes of `to`, in which its bones point as those of `from` do in `clip`.
+/// Bakes a clip for the nodes of `to`, in which its bones point as those of `from` do in `clip`.
 pub(crate) fn retarget(clip: &Clip, from: (&Model, &Humanoid), to: (&Model, &Humanoid)) -> Clip {
     let parents = [from.0, to.0].map(parents_of);
     let (mut source, mut target) = (at_rest(from.0, &parents[0]), at_rest(to.0, &parents[1]));
@@ -46,7 +46,7 @@ pub(crate) fn retarget(clip: &Clip, from: (&Model, &Humanoid), to: (&Model, &Hum
 fn pairs(from: &Humanoid, to: &Humanoid, parents: &[Vec<Option<u32>>; 2]) -> Vec<(usize, usize)> {
     let mut pairs = vec![(to.hips, from.hips), (to.head, from.head)];
     for (own, other) in [(&to.spine, &from.spine), (&to.neck, &from.neck)] {
-        // Chains of different lengths are matched so that their last bones are.
+        // Chains of different lengths are stretched so that their last bones match.
         let nearest = |index: usize| other.get(((index + 1) * other.len()).div_ceil(own.len()).checked_sub(1)?);
         pairs.extend(own.iter().enumerate().filter_map(|(index, node)| Some((*node, *nearest(index)?))));
     }
@@ -69,12 +69,12 @@ fn imitate((source, from): (&Posing, &Humanoid), (target, to): (&mut Posing, &Hu
         to.set_frame(target, own, turn * from.frame(source, other));
     }
 
-    // Distances go by the length of the legs, and heights count from the ankles, so a planted foot stays planted.
+    // Distances are scaled by leg length, and heights are measured from the ankles, so a planted foot stays planted.
     let scale = to.leg_length() / from.leg_length();
     let pelvis = |pose: &Posing, it: &Humanoid| pose.position(it.legs[0][0]).midpoint(pose.position(it.legs[1][0]));
     let pelvis_at_rest = |it: &Humanoid| it.rest[it.legs[0][0]].midpoint(it.rest[it.legs[1][0]]);
     let ankles = [from, to].map(|it| it.rest[it.legs[0][2]].y);
-    // That alone could put one who lies down below the floor.
+    // Heights also have a lower limit, or a character who lies down could end up below the floor.
     let height = |y: f32, least: f32| (ankles[1] + (y - ankles[0]) * scale).max(least + y.min(0.0) * scale);
     let back = to.flesh[0].max.z.max(to.flesh[1].max.z).min(0.5 * pelvis_at_rest(to).y);
     let theirs = pelvis(source, from);

@@ -1,4 +1,4 @@
-//! A humanoid as rigid pieces, for a ragdoll to be made of and to pose it by.
+//! A humanoid as rigid segments, from which a ragdoll is built and through which it poses the model.
 
 use glam::{Quat, Vec3, Vec3A};
 use orogen_core::{GameObject, World};
@@ -10,31 +10,32 @@ use crate::system::{rig_of, rig_of_mut};
 
 /// A rigid piece of a humanoid, with its origin at the joint that it hangs from.
 ///
-/// They are the hips, the trunk and the head, the upper and lower arm on the left and on the right, and the thigh, shin and
-/// foot on the left and on the right. Where none is turned, the humanoid stands with its arms hanging and faces −Z.
+/// The segments are, in order: the hips, the trunk and the head; the left and then the right upper and lower arm; and
+/// the left and then the right thigh, shin and foot. If none is rotated, the humanoid stands with its arms hanging and
+/// faces −Z.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
-    /// An earlier one. The hips have none.
+    /// The index of the parent segment, which is an earlier one. The hips have none.
     pub parent: Option<usize>,
-    /// Around its skin, in its own space.
+    /// A box around the segment's skin, in its local space.
     pub bounds: Aabb,
 }
 
 impl Segment {
-    /// How many a humanoid has.
+    /// The number of segments in a humanoid.
     pub const COUNT: usize = 13;
     const PARENTS: [usize; Self::COUNT] = [0, 0, 1, 1, 3, 1, 5, 0, 7, 8, 0, 10, 11];
 }
 
-/// Where a [`Segment`] is in the space of its model's object, and how it is turned.
+/// A [`Segment`]'s position and rotation, in the space of its model's object.
 pub type SegmentPose = (Vec3, Quat);
 
 /// A pose that replaces what an animator and IK give.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImposedPose {
-    /// Of the positions, only that of the hips counts.
+    /// Each segment's pose. Only the hips' position is used, and the other segments give just their rotations.
     pub segments: [SegmentPose; Segment::COUNT],
-    /// How much it replaces, 0 to 1. At 1 the animator waits.
+    /// The blend weight over the animation, 0 to 1. At 1 the animator pauses.
     pub weight: f32,
 }
 
@@ -49,7 +50,8 @@ impl Humanoid {
         self.flesh[[9, 12][side]]
     }
 
-    /// `standard` has each node's standard frame at rest. A vertex counts for the segment of its strongest joint.
+    /// Computes each segment's bounding box. `standard` has each node's standard frame at rest. A vertex belongs to the
+    /// segment of its strongest joint.
     pub(super) fn measure(&self, model: &Model, parents: &[Option<u32>], standard: &[Quat]) -> [Aabb; Segment::COUNT] {
         let (nodes, mut boxes) = (self.segment_nodes(), [Aabb::EMPTY; Segment::COUNT]);
         let owner = |node| lineage(parents, node).find_map(|node| nodes.iter().position(|it| *it == node));
@@ -71,7 +73,7 @@ impl Humanoid {
                 }
             }
         }
-        // One with no skin of its own is wrapped round its joints.
+        // A segment with no skin gets a box around its joints.
         let is_bare = boxes.map(|it| it.is_empty() || it.half_size().cmpeq(Vec3A::ZERO).any());
         let ends = (1..Segment::COUNT).map(|segment| (Segment::PARENTS[segment], nodes[segment]));
         let ends = ends.chain([(4, self.arms[0][2]), (6, self.arms[1][2])]).chain(nodes.into_iter().enumerate());
@@ -90,14 +92,14 @@ impl Humanoid {
     }
 }
 
-/// The pieces of the humanoid on `object`, or why it has none.
+/// Returns the segments of the humanoid on `object`, or the reason why it has none.
 pub fn segments(world: &World, object: GameObject) -> Result<[Segment; Segment::COUNT], &'static str> {
     let rig = rig_of(world, object).ok_or("it needs a `model` with a skin or an `animator` on the same object")?;
     let flesh = rig.skeleton.humanoid().ok_or(NOT_HUMANOID)?.flesh;
     Ok(std::array::from_fn(|it| Segment { parent: (it > 0).then_some(Segment::PARENTS[it]), bounds: flesh[it] }))
 }
 
-/// Where those pieces are now or, with `ahead`, where the clips alone will have them in so many seconds.
+/// Returns the segments' current poses. With `ahead`, it predicts them that many seconds ahead, from the clips alone.
 pub fn segment_poses(world: &World, object: GameObject, ahead: Option<f32>) -> Option<[SegmentPose; Segment::COUNT]> {
     let rig = rig_of(world, object)?;
     let humanoid = rig.skeleton.humanoid()?;
@@ -109,8 +111,8 @@ pub fn segment_poses(world: &World, object: GameObject, ahead: Option<f32>) -> O
     Some(humanoid.segment_nodes().map(|node| (pose.position(node), humanoid.frame(&pose, node))))
 }
 
-/// Holds the humanoid on `object` in a pose from the next [`update_poses`](crate::prelude::Animation::update_poses) on, or
-/// with `None` lets it go. Returns whether that is a change.
+/// Imposes a pose on the humanoid on `object`, starting at the next
+/// [`update_poses`](crate::prelude::Animation::update_poses). `None` releases it. Returns whether anything changed.
 pub fn impose_pose(world: &mut World, object: GameObject, pose: Option<ImposedPose>) -> bool {
     let Some((rig, adjusted)) = rig_of_mut(world, object) else { return false };
     let differs = rig.imposed.as_deref() != pose.as_ref();

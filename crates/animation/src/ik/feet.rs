@@ -14,14 +14,14 @@ use crate::posing::arc;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FootIk {
-    /// How much it does, 0 to 1. Default: 1.
+    /// The strength of the effect, 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
     /// The most that the ground may be above or below the model's origin, as a share of a leg's length. Default: 0.6.
     #[schemars(range(min = 0, max = 1))]
     pub reach: f32,
-    /// Written in each frame: the plane that each foot is on, as its rise along X, its height at the origin and its
-    /// rise along Z.
+    /// Written in each frame: the ground plane under each foot, as its slope along X, its height at the origin and its
+    /// slope along Z.
     #[schemars(with = "Vec<[f32; 3]>")]
     pub ground: Vec<Vec3>,
 }
@@ -43,9 +43,10 @@ impl Component for FootIk {
     }
 }
 
-/// The most that a plane's numbers change in a second. A foot follows a slope with no lag, and does not jump at a stair.
+/// The most that a plane's coefficients change in a second. Easing the plane lets a foot follow a slope with no lag,
+/// without jumping at a stair.
 const EASING: f32 = 4.0;
-/// The Y of the normal of the steepest ground that a foot lies flat on, at 50°.
+/// The normal's Y on the steepest ground that a foot lies flat on, which is 50°.
 const STEEPEST: f32 = 0.64;
 
 fn height(plane: Vec3, at: Vec3) -> f32 {
@@ -53,7 +54,7 @@ fn height(plane: Vec3, at: Vec3) -> f32 {
 }
 
 impl Figure<'_> {
-    /// The plane of the ground within `reach` of the origin's height, over or under a point.
+    /// Raycasts for the ground plane over or under a point, within `reach` of the origin's height.
     fn ground(&self, world: &mut World, at: Vec3, reach: f32) -> Option<Vec3> {
         let from = self.to_world.transform_point3(at.with_y(reach).as_dvec3());
         let by = (self.to_world.matrix3.y_axis * f64::from(-2.0 * reach)).as_vec3();
@@ -83,7 +84,7 @@ impl Solver for FootIk {
             let found = [0, 1].map(|side| {
                 let toes = humanoid.frame(&figure.pose, feet[side]) * Vec3::Z * 0.9 * humanoid.foot(side).min.z;
                 let points = [ankles[side], ankles[side] + toes];
-                // Toes that are over a higher stair put the whole foot on that.
+                // If the toes are over a higher stair, the whole foot stands on that stair.
                 let [heel, toe] = points.map(|point| figure.ground(world, point, self.reach * leg_length));
                 let is_higher = |toe: &Vec3| {
                     heel.is_none_or(|heel| {
@@ -92,7 +93,7 @@ impl Solver for FootIk {
                 };
                 toe.filter(is_higher).or(heel)
             });
-            // With the ground well below both feet, it is in the air.
+            // If the ground is well below both feet, the character is in the air.
             let is_near =
                 |side: usize| found[side].is_some_and(|it| height(it, ankles[side]).max(it.y) > -0.25 * leg_length);
             found.map(|plane| plane.filter(|_| is_near(0) || is_near(1)).unwrap_or_default())
@@ -111,7 +112,7 @@ impl Solver for FootIk {
         let steps = [0, 1].map(|side| {
             let (plane, ankle, at_rest) = (planes[side], ankles[side], humanoid.rest[feet[side]].y);
             let normal = vec3(-plane.x, 1.0, -plane.z).normalize();
-            // An ankle is as far from a slope as it was from level ground.
+            // Keep the ankle as far from a slope as it was from level ground.
             let rise = (height(plane, ankle) + at_rest * (1.0 / normal.y - 1.0)).clamp(-leg_length, leg_length);
             let planted = (1.5 - (ankle.y - at_rest) / (0.25 * leg_length)).clamp(0.0, 1.0);
             (rise * self.weight, Quat::IDENTITY.slerp(arc(Vec3::Y, normal), planted * self.weight))

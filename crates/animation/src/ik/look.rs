@@ -14,12 +14,12 @@ use crate::fault::{Checked, Fault, Within, require};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct LookAtIk {
-    /// What it looks at. Default: none.
+    /// The object to look at. Default: none.
     pub target: GameObject,
-    /// Where it looks, in the space of `target` or else in the world. Default: the origin of `target`, or ahead.
+    /// The point to look at, in the space of `target` or else in the world. Default: the origin of `target`, or ahead.
     #[schemars(with = "Option<[f32; 3]>")]
     pub point: Option<Vec3>,
-    /// How much of the way it turns, 0 to 1. Default: 1.
+    /// The fraction of the turn to make, 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
     /// The one node to turn, which looks along the model's −Z at rest. Default: a humanoid's head, neck and chest.
@@ -28,13 +28,13 @@ pub struct LookAtIk {
     /// The share of the turn that a humanoid's chest makes. Default: 0.25.
     #[schemars(range(min = 0, max = 1))]
     pub body: f32,
-    /// The most degrees that it turns. It gives up on what is more than 45° past that. Default: 80.
+    /// The largest turn, in degrees. A target that is more than 45° beyond it is ignored. Default: 80.
     #[schemars(range(min = 0, max = 180))]
     pub max_angle: f32,
-    /// Degrees a second. Default: 360.
+    /// The turning speed, in degrees a second. Default: 360.
     #[schemars(range(min = 0))]
     pub speed: f32,
-    /// Written in each frame: the degrees that it has turned to the left, and up.
+    /// Written in each frame: the degrees that the head has turned to the left, and up.
     pub turn: Option<[f32; 2]>,
 }
 
@@ -57,7 +57,7 @@ impl Component for LookAtIk {
     }
 }
 
-/// The radians to the left of −Z, and up.
+/// Returns a direction's yaw to the left of −Z and its pitch upwards, in radians.
 fn bearing(way: Vec3) -> Vec2 {
     vec2((-way.x).atan2(-way.z), way.y.atan2(way.with_y(0.0).length()))
 }

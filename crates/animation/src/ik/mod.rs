@@ -1,7 +1,7 @@
 //! Inverse kinematics: components that adjust a pose after its clips have played.
 //!
-//! A rig's adjustments are a pure function of its clips' pose, these components and their targets. What eases from
-//! frame to frame is kept in the components, and so is saved with them.
+//! A rig's adjustments are a pure function of its clips' pose, these components and their targets. State that eases
+//! from frame to frame is kept in the components, and so is saved with them.
 
 mod feet;
 mod look;
@@ -19,20 +19,20 @@ use crate::posing::Posing;
 use crate::rigs::Rigs;
 use crate::skeleton::Skeleton;
 
-/// What a solver works on.
+/// The pose that a solver adjusts, and its context.
 struct Figure<'a> {
-    /// The rigs' own, as a solver's new state is no news to them.
+    /// The rigs' journal cursor. Solvers write as this reader, so that the rigs are not notified of those writes.
     cursor: &'a Cursor,
     root: GameObject,
     to_world: DAffine3,
     skeleton: &'a Skeleton,
     pose: Posing<'a>,
-    /// The frame's seconds, if time is passing.
+    /// The frame's length in seconds, if time is passing.
     delta: Option<f32>,
 }
 
 impl Figure<'_> {
-    /// In the model's space: a point in the space of `target` or, with none, of the world.
+    /// Converts a point to the model's space, from the space of `target`, or from world space if there is no target.
     fn locate(&self, world: &World, target: GameObject, point: Option<Vec3>) -> Option<Vec3> {
         let point = match world.object(target) {
             Some(target) => target.precise_matrix().transform_point3(point.unwrap_or_default().as_dvec3()),
@@ -46,7 +46,7 @@ impl Figure<'_> {
 trait Solver: Component + PartialEq {
     const NAME: &'static str;
 
-    /// Adjusts the pose, and moves its own state on.
+    /// Adjusts the pose, and advances the solver's state.
     fn solve(&mut self, world: &mut World, figure: &mut Figure) -> Checked;
 }
 
@@ -94,7 +94,7 @@ impl Rigs {
         }
     }
 
-    /// Gives each rig what IK and an imposed pose make of its clips' pose. It costs nothing for a rig with neither.
+    /// Applies IK and imposed poses on top of each rig's animated pose. It costs nothing for a rig with neither.
     pub fn adjust(&mut self, world: &mut World, delta: Option<f32>) {
         let (mut jobs, mut faults) = (Vec::new(), Vec::new());
         self.list::<FootIk>(world, &mut jobs, &mut faults);
@@ -111,7 +111,8 @@ impl Rigs {
             let (rig, own) = (&mut self.all[place], left.iter().take_while(|job| job.place == place).count());
             let own = left.split_off(..own).unwrap_or_default();
             self.adjusted.extend((!own.is_empty() || rig.imposed.is_some()).then_some(rig.root));
-            // A hand stays on a target that `late_update` has moved, or that is shown between two fixed steps.
+            // Two-bone IK also runs when no time passes, so that a hand stays on a target that `late_update` has moved
+            // or that is interpolated between fixed steps.
             let is_due = delta.is_some() || own.last().is_none_or(|job| job.name == TwoBoneIk::NAME);
             let Some(root) = world.object(rig.root).filter(|_| std::mem::take(&mut rig.is_unadjusted) || is_due) else {
                 continue;

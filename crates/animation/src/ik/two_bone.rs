@@ -1,4 +1,4 @@
-//! Putting a hand or a foot somewhere.
+//! Two-bone IK, which puts a hand or a foot on a target.
 
 use glam::Vec3;
 use orogen_core::{Component, GameObject, Reflect, World};
@@ -9,7 +9,8 @@ use super::{Figure, Solver, check_point, check_share};
 use crate::fault::{Checked, Fault, Within};
 use crate::posing::lineage;
 
-/// Bends a limb of the `model` on or above its object, so that its end reaches a target. For several limbs, put each on a child.
+/// Bends a limb of the `model` on or above its object, so that its end reaches a target. For several limbs, put each on
+/// a child.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct TwoBoneIk {
@@ -17,17 +18,18 @@ pub struct TwoBoneIk {
     /// Default: `right_hand`.
     #[schemars(extend("x-names" = "node"))]
     pub bone: String,
-    /// What it reaches for. Default: none.
+    /// The object to reach for. Default: none.
     pub target: GameObject,
-    /// Where it reaches, in the space of `target` or else in the world. Default: the origin of `target`, or nowhere.
+    /// The point to reach for, in the space of `target` or else in the world. Default: the origin of `target`, or
+    /// nowhere.
     #[schemars(with = "Option<[f32; 3]>")]
     pub point: Option<Vec3>,
     /// What the elbow or the knee points to. Default: it points as the clips have it.
     pub pole: GameObject,
-    /// How much it does, 0 to 1. Default: 1.
+    /// The strength of the effect, 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
-    /// Whether the end is also turned as `target` is. Default: false.
+    /// Whether the limb's end also takes the rotation of `target`. Default: false.
     pub match_rotation: bool,
 }
 

@@ -1,4 +1,5 @@
-//! Where an animator is: its states, clocks and fades.
+//! An animator's playback state. Each layer is a stack of tracks, of which the last is cross-fading in over the others.
+//! A frame takes transitions, advances the tracks, and collects their events and root motion.
 
 mod saved;
 
@@ -17,17 +18,18 @@ use crate::program::{Program, State};
 use crate::root_motion::Travel;
 use crate::track::Track;
 
-/// What an [`Animator`] is doing, from [`Animation::playing`](crate::prelude::Animation::playing).
+/// An [`Animator`]'s playback state, from [`Animation::playing`](crate::prelude::Animation::playing).
 ///
-/// It advances once a frame, before `late_update`. So each `update` sees each event and each motion
-/// once, and so does each `late_update`, a frame sooner. `play`, `cross_fade`, `stop` and `seek` show at once.
+/// It advances once a frame, before `late_update`. So `late_update` sees each event and each motion once, and `update`
+/// sees them once in the next frame. `play`, `cross_fade`, `stop` and `seek` show at once.
 #[derive(Clone)]
 pub struct Playing {
     pub(crate) program: Arc<Program>,
     layers: Vec<Run>,
-    /// Of each parameter.
+    /// The value of each parameter.
     values: Vec<f32>,
-    /// Each with how far into its layer's frame it came, and its place in the animator's `events`.
+    /// The last frame's events: how far into the frame each fired in its layer, and its index in the animator's
+    /// `events`.
     events: Vec<(f64, usize)>,
     pub(crate) travel: Travel,
     speed: f32,
@@ -42,15 +44,16 @@ struct Run {
     asked: Option<ClipRef>,
     weight: f32,
     looping: bool,
-    /// The last is the current one, and fades in over the others. Empty only until it first follows.
+    /// The last track is the current one, and fades in over the others. The list is empty only until the first
+    /// `follow`.
     tracks: Vec<Track>,
 }
 
-/// A state's clips as the parameters blend them now.
+/// A state's clips, with their blend weights for the current parameters.
 struct Mix<'a> {
     clips: &'a [usize],
     shares: [f32; MOST_POINTS],
-    /// In seconds.
+    /// The blended length, in seconds.
     length: f64,
     speed: f32,
     looping: bool,
@@ -74,7 +77,7 @@ impl<'a> Mix<'a> {
     }
 }
 
-/// A track's share of its layer, out of what the tracks after it have `left`.
+/// Returns a track's weight in its layer. It takes that weight from what the later tracks have `left`.
 fn share_of(track: &Track, is_first: bool, left: &mut f32) -> f32 {
     let share = if is_first { *left } else { *left * track.presence };
     *left -= share;
@@ -82,7 +85,7 @@ fn share_of(track: &Track, is_first: bool, left: &mut f32) -> f32 {
 }
 
 impl Playing {
-    /// More fades than this at once, and the oldest is cut short.
+    /// The limit on simultaneous fades. Beyond it, the oldest is cut short.
     const MOST_TRACKS: usize = 8;
 
     fn current(&self, layer: usize) -> Option<(&Track, &State)> {
@@ -95,12 +98,12 @@ impl Playing {
         self.current(0).map(|(_, state)| state.name.as_str())
     }
 
-    /// The same for one of the animator's `layers`.
+    /// Like [`state`](Self::state), for one of the animator's `layers`.
     pub fn layer_state(&self, index: usize) -> Option<&str> {
         self.current(index.checked_add(1)?).map(|(_, state)| state.name.as_str())
     }
 
-    /// The share of its length that the state is at, 0 to 1.
+    /// The state's normalised time, from 0 to 1.
     pub fn phase(&self) -> f32 {
         self.current(0).map_or(0.0, |(track, _)| track.phase as f32)
     }
@@ -120,12 +123,12 @@ impl Playing {
         self.layers[0].tracks.len() > 1
     }
 
-    /// The names of the events of the last frame, layer by layer in the order that they came.
+    /// The names of the last frame's events, layer by layer in the order that they fired.
     pub fn events(&self) -> impl Iterator<Item = &str> {
         self.events.iter().map(|(_, event)| self.program.source.events[*event].name.as_str())
     }
 
-    /// The names of its clips: the model's own in their order, and then those of the animator's `clips`.
+    /// The names of the clips: the model's in their order, and then those of the animator's `clips`.
     pub fn clip_names(&self) -> impl Iterator<Item = &str> {
         self.program.clips.iter().map(|clip| clip.name.as_str())
     }
@@ -136,8 +139,8 @@ impl Playing {
         Ok(self.program.clips[clip].keys.duration)
     }
 
-    /// The root motion of the last frame: a distance in the object's own space as that was before,
-    /// and degrees about its +Y.
+    /// The root motion of the last frame: a translation in the object's local space before the move, and degrees about
+    /// its +Y.
     pub fn motion(&self) -> (Vec3, f32) {
         (self.travel.shift, self.travel.turn.to_degrees())
     }
@@ -155,13 +158,13 @@ impl Playing {
         }
     }
 
-    /// Carries on from one of another program, in the states that have the same names.
+    /// Continues from the playback state of another program, matching its states by name.
     pub(crate) fn take_over(&mut self, old: Self) {
         let program = &self.program;
         for (number, (run, mut before)) in self.layers.iter_mut().zip(old.layers).enumerate() {
             let mut has_current = false;
             before.tracks.retain_mut(|track| {
-                // By its place first, since clips may share a name or have none.
+                // Try the same index first, since clips may share a name or have none.
                 let found = track.state.map(|state| {
                     let name = &old.program.layers[number].states[state].name;
                     let is_in_place = program.layers[number].states.get(state).is_some_and(|now| now.name == *name);
@@ -186,7 +189,7 @@ impl Playing {
         Mix::new(&self.program, layer, track, &self.values, self.layers[layer].looping)
     }
 
-    /// Whether following the animator would change the state or the time of a layer.
+    /// Whether [`follow`](Self::follow) would change the state or the time of a layer.
     pub(crate) fn is_behind(&self, animator: &Animator) -> bool {
         let changes_state = |(number, (layer, run)): (usize, (LayerView, &Run))| {
             let wanted = || layer.play.as_ref().map(|play| self.program.state(number, play)).transpose().ok();
@@ -198,7 +201,7 @@ impl Playing {
             || animator.all_layers().zip(&self.layers).enumerate().any(changes_state)
     }
 
-    /// Takes up the values and requests of an animator that fits its program.
+    /// Applies the values and requests of an animator, which must fit the program.
     pub(crate) fn follow(&mut self, animator: &Animator) -> Checked {
         self.speed = animator.speed;
         for (value, (name, parameter)) in self.values.iter_mut().zip(&animator.parameters) {
@@ -252,7 +255,7 @@ impl Playing {
         tracks.push(track);
     }
 
-    /// Takes at most one, so that a cycle of them goes round a step a frame.
+    /// Takes at most one transition, so that a cycle of transitions advances by one step a frame.
     fn take_transition(&mut self, layer: usize) {
         let Some(&now) = self.layers[layer].tracks.last() else { return };
         let open = self.program.layers[layer].exits.iter().find(|exit| {
@@ -269,7 +272,7 @@ impl Playing {
         }
     }
 
-    /// Runs one frame. In one of no length, only the last frame's events and motion are forgotten.
+    /// Runs one frame. If `delta` is 0, this only clears the last frame's events and motion.
     pub(crate) fn advance(&mut self, delta: f32) {
         self.events.clear();
         self.travel = Travel::default();
@@ -280,7 +283,7 @@ impl Playing {
             self.take_transition(layer);
             self.advance_layer(layer, delta);
         }
-        // Last, so that every layer sees a trigger.
+        // Triggers are reset last, so that every layer sees them.
         self.used.drain(..).for_each(|trigger| self.values[trigger] = 0.0);
     }
 
@@ -306,7 +309,7 @@ impl Playing {
                 self.travel.shift += travel.shift * (share * part);
                 self.travel.turn += travel.turn * (share * part);
             }
-            // Only the strongest clip of the current state has events, or a blend would have each twice.
+            // Only the strongest clip of the current state fires events, or a blend would fire each twice.
             if index + 1 == count
                 && *weight > 0.0
                 && !program.source.events.is_empty()
@@ -320,7 +323,7 @@ impl Playing {
         }
     }
 
-    /// All that the pose is now made of.
+    /// Lists the clip samples that make up the current pose.
     pub(crate) fn list_samples(&self, samples: &mut Vec<Sample>) {
         samples.clear();
         for (layer, run) in self.layers.iter().enumerate().filter(|(_, run)| run.weight > 0.0) {
@@ -338,7 +341,7 @@ impl Playing {
         }
     }
 
-    /// What the clips will give in so many seconds.
+    /// Predicts the clips' pose `seconds` from now.
     pub(crate) fn pose_in(&self, seconds: f32) -> FlatPose {
         let (mut later, mut samples, mut pose) = (self.clone(), Vec::new(), FlatPose::default());
         later.advance(seconds);

@@ -17,13 +17,13 @@ use crate::track::Track;
 #[serde(deny_unknown_fields)]
 struct Saved {
     speed: f32,
-    /// A trigger is a boolean here.
+    /// The parameters' values. A trigger is stored as a boolean.
     parameters: BTreeMap<String, AnimatorParameter>,
-    /// The first is the animator's own.
+    /// The layers, starting with the animator's base layer.
     layers: Vec<SavedLayer>,
-    /// The last frame's, which the next `update` has yet to see, by their places in the animator's `events`.
+    /// The last frame's events, which the next `update` has yet to see, as indices into the animator's `events`.
     events: Vec<usize>,
-    /// Likewise, a shift and radians.
+    /// The last frame's root motion, as a translation and radians.
     motion: (Vec3, f32),
 }
 
@@ -59,13 +59,13 @@ impl Playing {
         serde_json::to_value(saved).ok()
     }
 
-    /// A state's name or, for a clip whose name means another, its index.
+    /// Returns a state's name, or a clip's index if its name would resolve to something else.
     fn name(&self, layer: usize, state: usize) -> ClipRef {
         let name = self.program.layers[layer].states[state].name.as_str().into();
         if self.program.state(layer, &name) == Ok(state) { name } else { state.into() }
     }
 
-    /// The state that was saved, and `animator` with the fields that it had then.
+    /// Returns the saved playback state, and `animator` with its fields as they were when it was saved.
     pub(crate) fn restored(&self, mut animator: Animator, saved: &Value) -> Checked<(Self, Animator)> {
         let saved = Saved::deserialize(saved).map_err(|error| Fault::new(error.to_string()))?;
         let mut playing = Self::new(self.program.clone());

@@ -3,7 +3,7 @@
 use orogen_core::profile::Span;
 use orogen_render::{FrameProfile, Renderer};
 
-/// The parts that took longest, one to a line.
+/// Formats the spans that took longest, one to a line.
 fn slowest(unit: &str, spans: &[Span]) -> impl Iterator<Item = String> {
     const MOST: usize = 6;
 

@@ -32,14 +32,14 @@ pub(super) struct CursorLock {
     /// The player pressed Esc, and has not clicked since.
     is_freed: bool,
     is_inside: bool,
-    /// Whether the cursor may be fetched from outside the window. When the window merely regains the focus it may
-    /// not, as the player could be holding the title bar.
+    /// Whether the cursor may be warped into the window from outside. It may not when the window merely regains the
+    /// focus, as the player could be holding the title bar.
     may_center: bool,
     /// The window moved or changed its size, so a pinned cursor may no longer be over it.
     is_displaced: bool,
-    /// The button that took the cursor back, while it is down.
+    /// The button whose click locked the cursor again, while it is still down.
     swallowed: Option<MouseButton>,
-    /// Whether the events that are now arriving may come from the time of an X11 grab.
+    /// Whether the arriving events may date from an X11 grab, during which each motion is reported twice.
     is_doubled: bool,
     /// A motion whose duplicate has not arrived yet.
     unpaired: Option<(f64, f64)>,
@@ -80,7 +80,7 @@ impl CursorLock {
         self.is_displaced |= self.is_locked && self.grab == Grab::InPlace;
     }
 
-    /// Returns whether the program should see the event. It does not see the click that takes the cursor back.
+    /// Returns whether the program should see the event. The click that locks the cursor again is hidden from it.
     pub fn on_button(&mut self, button: MouseButton, is_down: bool) -> bool {
         if is_down && std::mem::take(&mut self.is_freed) {
             self.swallowed = Some(button);

@@ -1,4 +1,4 @@
-//! The parts of a game's window, for a program that shows a game in a window of its own, as the editor does.
+//! The window and the event loop, for a program that shows a game in its own window, as the editor does.
 //!
 //! Implement [`Program`] and pass it to [`run`]. That opens a [`Screen`], paces the frames, replaces a lost GPU, and
 //! calls [`Program::end`] however the program ends.
@@ -66,7 +66,7 @@ pub struct Devices {
 
 #[cfg_attr(not(all(feature = "audio", feature = "gamepad")), allow(unused_variables, clippy::ptr_arg))]
 impl Devices {
-    /// Adds an event for each gamepad that is there already.
+    /// Opens the devices, and adds an event for each gamepad that is already connected.
     pub fn open(events: &mut Vec<InputEvent>) -> Self {
         Self {
             #[cfg(feature = "audio")]
@@ -82,7 +82,7 @@ impl Devices {
         self.pads.poll(events);
     }
 
-    /// Has the sound card play what the world plays now.
+    /// Updates the audio output to match what the world is playing.
     pub fn sound(&mut self, world: &mut World) {
         #[cfg(feature = "audio")]
         if may_sound() {
@@ -95,7 +95,8 @@ impl Devices {
     }
 }
 
-/// A browser is silent until the player has clicked. Sounds that were queued before that would all play at once.
+/// Whether audio may start. A browser is silent until the player has clicked, and sounds that were queued before that
+/// would all play at once.
 #[cfg(feature = "audio")]
 fn may_sound() -> bool {
     cfg_select! {

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-/// On Wayland a hidden window gets no frame callbacks, and presenting with vsync blocks until one comes. So a frame
-/// that is drawn before the last one's callback is held back, and presented when that arrives. Once the callback is
-/// overdue, further frames run without being drawn.
+/// Paces frames around Wayland's frame callbacks. A hidden window gets no callbacks, and presenting with vsync blocks
+/// until one comes. So a frame that is drawn before the previous frame's callback is held back, and presented when the
+/// callback arrives. Once the callback is overdue, further frames run without being drawn.
 pub(super) struct Pacer {
     has_frame_callbacks: bool,
     vsync: bool,
-    /// When the oldest present that has had no frame callback happened.
+    /// The time of the oldest present that has had no frame callback.
     unanswered: Option<Instant>,
     is_holding: bool,
     /// When the last frame began, if it drew nothing.
@@ -46,7 +46,7 @@ impl Pacer {
         self.undrawn = Some(now);
     }
 
-    /// Returns whether a frame that was drawn may be presented now. If not, hold it and draw no other.
+    /// Returns whether a drawn frame may be presented now. If not, the caller must hold it and draw no other.
     pub fn try_present(&mut self, now: Instant) -> bool {
         self.is_holding = self.unanswered.is_some_and(|since| self.vsync || now >= since + Self::OVERDUE);
         self.unanswered = self.unanswered.or(self.has_frame_callbacks.then_some(now));
@@ -60,14 +60,15 @@ impl Pacer {
     }
 }
 
-/// Spaces frames so that there are no more in a second than a limit.
+/// Limits the frame rate.
 #[derive(Default)]
 pub(crate) struct FrameLimiter {
     due: Option<Instant>,
 }
 
 impl FrameLimiter {
-    /// Call it when a frame that began at `began` ends. Returns how long the next must wait. A `limit` of 0 is none.
+    /// Call this when a frame that began at `began` ends. Returns how long the next frame must wait. A `limit` of 0
+    /// means no limit.
     pub fn delay(&mut self, limit: u32, began: Instant, now: Instant) -> Duration {
         // Frames keep to a schedule, so waking late does not lower the rate. After a stall they do not catch up.
         let next = |period: Duration| self.due.map_or(began + period, |due| (due + period).max(began));

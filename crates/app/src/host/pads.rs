@@ -1,18 +1,18 @@
-//! From gilrs's gamepad events to ours.
+//! Converts gilrs's gamepad events to the engine's.
 
 use gilrs::ev::filter::{Filter, axis_dpad_to_button};
 use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 use orogen_core::{Input, InputEvent, PadAxis, PadButton, PadEvent};
 
-/// The gamepads of this machine. Where the system can't list them there are none.
+/// The connected gamepads. There are none if the system can't list them.
 pub(super) struct Pads {
     gilrs: Option<Gilrs>,
-    /// gilrs's id for each of our numbers. A new pad takes the lowest that is free.
+    /// The gilrs id for each of the engine's pad numbers. A newly connected pad takes the lowest free number.
     plugged: [Option<usize>; Input::MAX_PADS as usize],
 }
 
 impl Pads {
-    /// Adds an event for each pad that is there already.
+    /// Opens gilrs, and adds an event for each pad that is already connected.
     pub fn open(events: &mut Vec<InputEvent>) -> Self {
         // The default filters have a dead zone of their own, which would come on top of a binding's.
         let gilrs = GilrsBuilder::new().with_default_filters(false).with_force_feedback(false).set_update_state(false);

@@ -12,9 +12,10 @@ pub(super) struct DeviceRecovery {
 }
 
 impl DeviceRecovery {
-    /// A game that hangs the GPU does so on every device, and Windows crashes after five resets in a minute.
+    /// The most device losses in a minute before giving up. A game that hangs the GPU does so on every device, and
+    /// Windows crashes after five resets in a minute.
     const LOSSES_A_MINUTE: usize = 3;
-    /// A driver takes a few seconds to come back after a reset.
+    /// The attempts to open a device. A driver takes a few seconds to come back after a reset.
     const ATTEMPTS: u32 = 10;
     const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(500);
 

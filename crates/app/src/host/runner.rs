@@ -23,17 +23,17 @@ pub trait Program: 'static {
     /// Prepares for the window that was just opened.
     fn opened(&mut self, screen: &mut Screen);
 
-    /// Takes an event of the window, `CloseRequested` included. Returns whether that calls for a frame.
+    /// Handles a window event, `CloseRequested` included. Returns whether a frame is needed.
     fn window_event(&mut self, screen: &Screen, event: &WindowEvent) -> bool;
 
-    /// Takes the mouse's raw motion, +X right and +Y down.
+    /// Handles the mouse's raw motion, +X right and +Y down.
     fn mouse_motion(&mut self, delta: (f64, f64));
 
     /// Runs one frame, and draws it if [`Screen::acquire`] gives a texture. Frames go on while the window is hidden
     /// or has no GPU. Returns how long the next frame can wait, or `None` to end.
     fn frame(&mut self, screen: &mut Screen) -> Result<Option<Duration>>;
 
-    /// Drops everything that is on the GPU, which was lost. The next texture that is acquired is of another.
+    /// Drops every GPU resource, because the GPU was lost. The next acquired texture belongs to a new GPU.
     fn gpu_lost(&mut self);
 
     /// Saves what must be kept. It is called once, however the program ends, and may be the last code that the
@@ -94,7 +94,7 @@ fn end(program: Option<impl Program>, has_failed: bool) {
 }
 
 struct Runner<P> {
-    /// `None` once it has ended. Xlib's error handler shares it.
+    /// The program, or `None` once it has ended. Xlib's error handler shares it.
     program: Rc<RefCell<Option<P>>>,
     screen: Option<Screen>,
     options: WindowOptions,
@@ -161,7 +161,7 @@ impl<P: Program> Runner<P> {
             tell_warning(format_args!("{loss}; opening it again"));
         }
         if self.recovery.is_attempt_due(Instant::now()) {
-            // While a driver resets, only the software one may be on offer.
+            // While a driver resets, only the software driver may be available, so accept it only on the last attempt.
             let is_last = self.recovery.is_last_attempt();
             match screen.replace_gpu(is_last) {
                 Err(error) if is_last => {
@@ -174,7 +174,7 @@ impl<P: Program> Runner<P> {
         Ok(())
     }
 
-    /// The program saves first, since closing a GPU or a window can hang.
+    /// Ends the program before closing the screen, since closing a GPU or a window can hang.
     fn end(&mut self, has_panicked: bool) {
         end(self.program.take(), has_panicked || self.outcome.is_err());
         self.screen = None;

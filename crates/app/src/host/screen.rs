@@ -23,7 +23,7 @@ use crate::WindowOptions;
 
 thread_local!(static LAST_SHOWN: std::cell::Cell<Option<std::sync::Weak<Window>>> = const { std::cell::Cell::new(None) });
 
-/// Lets go of a locked cursor until the next frame. Call it before the window's thread stands still, as at a breakpoint.
+/// Releases a locked cursor until the next frame. Call this before the window's thread blocks, as at a breakpoint.
 pub fn free_cursor() {
     if let Some(window) = LAST_SHOWN.take().and_then(|window| window.upgrade()) {
         drop(window.set_cursor_grab(winit::window::CursorGrabMode::None));
@@ -33,35 +33,38 @@ pub fn free_cursor() {
 
 /// A window, with a GPU that can draw to it. [`run`](super::run) opens one and keeps it up to date.
 pub struct Screen {
-    /// The GPU. Another takes its place after it is lost.
+    /// The GPU. It is replaced if it is lost.
     pub gpu: Gpu,
-    /// Covered or minimised.
+    /// Whether the window is covered or minimised.
     pub is_hidden: bool,
-    /// Whether its textures have an sRGB format, as a [`Renderer`] needs. Change it before the first frame. Default: true.
+    /// Whether its textures have an sRGB format, as a [`Renderer`] needs. Change it before the first frame. Default:
+    /// true.
     pub is_srgb: bool,
     pub(super) cursor: CursorLock,
     pub(super) pacer: Pacer,
-    /// Whether the next `RedrawRequested` only answers our own request.
+    /// Whether the next `RedrawRequested` only answers the screen's own request.
     has_asked_to_redraw: bool,
-    /// A frame that is drawn, and waits for Wayland's frame callback.
+    /// A drawn frame that is waiting for Wayland's frame callback.
     held: Option<wgpu::SurfaceTexture>,
-    /// `None` after it was lost.
+    /// The surface, or `None` after it was lost.
     surface: Option<wgpu::Surface<'static>>,
     instance: wgpu::Instance,
     window: Arc<Window>,
-    /// Asking the window costs a round trip on X11, and panics if the window or the server has gone.
+    /// The window's size, cached. Asking the window costs a round trip on X11, and panics if the window or the server
+    /// has gone.
     size: PhysicalSize<u32>,
     /// Whether the surface has a swapchain of that size.
     is_configured: bool,
     /// How many times in a row the surface could not be configured.
     failures: u32,
     vsync: bool,
-    /// The full screen and the size that the window was last asked for.
+    /// The full-screen state and the size that were last requested.
     asked: (bool, [u32; 2]),
     was_fullscreen: bool,
-    /// What the input method was last told of.
+    /// The text element and area that were last sent to the input method.
     text_input: Option<(GameObject, HudArea)>,
-    /// A browser's canvas has no sRGB format. There a frame is drawn into this, and copied.
+    /// An intermediate render target for a browser, whose canvas has no sRGB format. Frames are drawn into it and
+    /// copied.
     srgb_copy: Option<wgpu::Texture>,
 }
 
@@ -128,7 +131,7 @@ impl Screen {
         self.window.request_redraw();
     }
 
-    /// Follows an event of the window, and returns whether the program should see it.
+    /// Handles a window event, and returns whether the program should see it too.
     pub(super) fn take_event(&mut self, event: &WindowEvent) -> bool {
         match *event {
             WindowEvent::Resized(size) if size != self.size => {
@@ -167,7 +170,7 @@ impl Screen {
         &self.window
     }
 
-    /// A renderer on its GPU. On the software driver it has the low preset, and says so.
+    /// Creates a renderer on the screen's GPU. On the software driver it selects the low preset, and prints a notice.
     pub fn renderer(&self, mut settings: RenderSettings) -> Renderer {
         if self.gpu.is_software() {
             let name = self.gpu.name();
@@ -181,17 +184,17 @@ impl Screen {
         renderer
     }
 
-    /// In pixels; `None` while it has none.
+    /// Returns the size in pixels, or `None` while it is zero.
     pub fn size(&self) -> Option<glam::UVec2> {
         Some(glam::uvec2(self.size.width, self.size.height)).filter(|size| size.min_element() > 0)
     }
 
-    /// Pixels for each point.
+    /// Returns the pixels per point.
     pub fn scale(&self) -> f32 {
         self.window.scale_factor() as f32
     }
 
-    /// Fills the screen, or stops doing so.
+    /// Switches between full screen and a window.
     pub fn toggle_fullscreen(&self) {
         self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
     }
@@ -202,13 +205,13 @@ impl Screen {
         (std::mem::replace(&mut self.was_fullscreen, is_fullscreen) != is_fullscreen).then_some(is_fullscreen)
     }
 
-    /// Follows the changes to a game's full screen, window size and vertical sync. Call this in every frame.
+    /// Applies changes to a game's full-screen, window size and vsync settings. Call this in every frame.
     pub fn follow(&mut self, graphics: Graphics) {
         let Graphics { fullscreen, window_size, vsync, .. } = graphics.clamped();
         if std::mem::replace(&mut self.asked.0, fullscreen) != fullscreen {
             self.window.set_fullscreen(fullscreen.then_some(Fullscreen::Borderless(None)));
         }
-        // A size waits until the window has left the full screen.
+        // A new size is applied only once the window has left full screen.
         let has_size = !fullscreen && !self.was_fullscreen && !cfg!(target_family = "wasm");
         if has_size && std::mem::replace(&mut self.asked.1, window_size) != window_size {
             self.window.set_maximized(false);
@@ -222,8 +225,8 @@ impl Screen {
         }
     }
 
-    /// Hides and holds the cursor while the window has the focus. Esc frees it, and a click takes it back. Call
-    /// this in every frame.
+    /// Hides and locks the cursor while the window has the focus. Esc frees it, and a click locks it again. Call this
+    /// in every frame.
     pub fn set_cursor_locked(&mut self, wanted: bool) {
         let was_freed = LAST_SHOWN.replace(Some(Arc::downgrade(&self.window))).is_none();
         if was_freed {
@@ -234,12 +237,12 @@ impl Screen {
         self.cursor.apply(&self.window);
     }
 
-    /// Lets an input method compose text for an element, with its candidates beside this area. With `None` it is off,
-    /// so that it takes no keys from the game.
+    /// Enables the input method (IME) for an element, with its candidate list beside the area. `None` disables it, so
+    /// that it takes no keys from the game.
     pub(crate) fn set_text_input(&mut self, input: Option<(GameObject, HudArea)>) {
         let old = std::mem::replace(&mut self.text_input, input);
         if old.map(|(element, _)| element) != input.map(|(element, _)| element) {
-            // Switching it off drops what it was composing for another element.
+            // Disabling the input method discards what it was composing for another element.
             old.iter().for_each(|_| self.window.set_ime_allowed(false));
             input.iter().for_each(|_| self.window.set_ime_allowed(true));
         }

@@ -45,7 +45,8 @@ impl<'a> Boundary<'a> {
         Err(Error::in_file(real, message))
     }
 
-    /// Whether a name starts with a dot between an allowed folder and the file. `None` if no such folder holds it.
+    /// Whether the path from an allowed folder to the file has a name that starts with a dot. `None` if no allowed
+    /// folder contains the file.
     fn is_hidden(&self, real: &Path) -> Option<bool> {
         let inner = self.allowed.iter().filter_map(|folder| real.strip_prefix(folder).ok());
         inner.map(|inner| inner.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))).min()
@@ -58,7 +59,7 @@ impl<'a> Boundary<'a> {
     }
 }
 
-/// Such as `hut.obj (used by level.json, used by main.json)`.
+/// Describes the chain of files that use a file, such as `hut.obj (used by level.json, used by main.json)`.
 fn users_of(real: &Path, survey: &Survey) -> String {
     let mut seen = BTreeSet::from([real]);
     let user_of = |file: &Path| survey.files.get(file)?.user.as_deref();
@@ -72,7 +73,8 @@ fn users_of(real: &Path, survey: &Survey) -> String {
     }
 }
 
-/// An OBJ file reads its textures itself, but the line that a user would edit is in one of its material libraries.
+/// Finds the `.mtl` file that names a texture. The trace attributes the texture to the OBJ file, but the line that a
+/// user would edit is in the material library.
 fn library_naming<'s>(texture: &Path, survey: &'s Survey) -> Option<&'s Path> {
     let model = survey.files[texture].user.as_deref().filter(|user| files::extension(user) == "obj")?;
     let name = texture.file_name()?.to_string_lossy().to_lowercase();

@@ -40,8 +40,8 @@ impl Project {
         check(Survey::of_scene(&files::locate(scene)?, setup)?)
     }
 
-    /// Fills a new or empty folder with the running program, as `game`, and the game's [pack](Self::pack). The program's
-    /// `main` must be [`launch`](crate::launch). `orogen export` also exports for other systems.
+    /// Fills a new or empty folder with the running program, as `game`, and the game's [pack](Self::pack). The
+    /// program's `main` must be [`launch`](crate::launch). `orogen export` also exports for other systems.
     pub fn export(&self, output: &Path, setup: Setup) -> Result {
         let program =
             std::env::current_exe().map_err(|error| Error::new(format!("cannot find this program: {error}")))?;
@@ -54,9 +54,9 @@ impl Project {
         Ok(())
     }
 
-    /// Writes two files into an existing folder: [`PACK`](Self::PACK), and the licences of what the engine is made of.
-    /// The pack holds the files that the game uses, with scripts as bytecode, and the data derived from them. Returns
-    /// how many files those are, in words.
+    /// Writes two files into an existing folder: [`PACK`](Self::PACK), and the licences of the engine's dependencies.
+    /// The pack holds the files that the game uses, with scripts as bytecode, and the data derived from them. Returns a
+    /// phrase that says how many files were packed.
     ///
     /// It fails if any of those files has a problem, or is outside the project and not listed in `outside`.
     pub fn pack(&self, folder: &Path, setup: Setup) -> Result<String> {
@@ -127,8 +127,8 @@ fn check(mut survey: Survey) -> Result {
     survey.report()
 }
 
-/// Loads the copies of the files that refer to others, to see that they load and read nothing outside `data`. If they
-/// did, the game would work on this machine only.
+/// Loads the copies of the files that refer to others, to check that they load and read nothing outside `data`. If they
+/// read anything outside, the game would work only on the developer's machine.
 fn check_stands_alone(survey: &Survey, layout: &Layout, data: &Path, setup: Setup) -> Result {
     let mut loader = Loader::new(data, Vec::new(), setup);
     for (file, kind) in

@@ -12,14 +12,14 @@ use crate::{Game, host};
 
 /// A game's [pack](Project::PACK), opened.
 pub struct ExportedGame {
-    /// Its settings. The folder is the pack's path, below which the game sees its files.
+    /// The game's settings. Their `folder` is the pack's path, below which the game sees its files.
     pub project: Project,
-    /// Its files.
+    /// The game's files.
     pub pack: PackSource,
 }
 
 impl ExportedGame {
-    /// Opens a pack. It fails if that is damaged.
+    /// Opens a pack. A damaged pack is an error.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let pack = PackSource::open(&host::system::find_file(path.as_ref())?)?;
         let folder = pack.root().to_owned();
@@ -39,7 +39,7 @@ impl ExportedGame {
         game.finish_opening()
     }
 
-    /// Its icon, if it has one.
+    /// Reads the game's icon, if it has one.
     pub fn icon(&self) -> Result<Option<Image>> {
         self.project.read_icon(Arc::new(self.pack.clone()))
     }

@@ -8,8 +8,9 @@ use super::options::Options;
 use super::{ExportedGame, Project, Setup};
 use crate::WindowOptions;
 
-/// The whole `main` of a game whose scenes are files. It runs the game that was exported with the program, or else the
-/// [`Project`] of the package that `cargo run` runs, or else the working directory's. `--help` lists its options.
+/// The whole `main` of a game whose scenes are files. It runs the first of these that exists: the game that was
+/// exported with the program, the [`Project`] of the package that `cargo run` runs, and the project in the working
+/// directory. `--help` lists its options.
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {

@@ -58,7 +58,7 @@ impl<'a> Layout<'a> {
     pub fn write(&self) -> Result<Vec<&'a Reference>> {
         for (file, copies) in &self.copies {
             let prepared = self.survey.prepared.get(*file);
-            // A tile is shipped as it is only if something names it on its own too.
+            // A prepared copy replaces its tile, unless something also refers to the tile directly.
             let is_replaced = prepared.is_some() && self.survey.references.iter().all(|it| it.target != *file);
             for copy in BTreeSet::from_iter(copies) {
                 if let Some((name, prepared)) = prepared {
@@ -92,7 +92,8 @@ impl<'a> Layout<'a> {
         Ok(absolute)
     }
 
-    /// The path from `folder` to the copy of a reference's target, unless the reference still leads there.
+    /// Returns the path from `folder` to the copy of a reference's target, or `None` if the reference already leads
+    /// there.
     fn correction(&self, reference: &Reference, folder: &Path) -> Option<String> {
         let of_folder = || Some(Vec::from_iter(self.folders.get(&reference.target)?.iter().cloned()));
         let copies = self.copies.get(reference.target.as_path()).cloned().or_else(of_folder)?;
@@ -108,7 +109,7 @@ impl<'a> Layout<'a> {
     fn rewrite<'r>(&self, file: &Path, copy: &Path, references: &[&'r Reference]) -> Result<BTreeSet<&'r Reference>> {
         let (folder, mut done) = (files::folder_of(copy), BTreeSet::new());
         let Some(mut json) = json_of(file) else { return Ok(done) };
-        // A path in a script's field starts at the project's folder, and any other at the file's own.
+        // A path in a script's field is relative to the project's folder. Any other is relative to the file's folder.
         let own: Vec<_> =
             self.survey.files[file].paths.iter().flat_map(|it| files::canonical(files::folder_of(it))).collect();
         let mut corrections = BTreeMap::<String, Vec<_>>::new();
@@ -122,7 +123,7 @@ impl<'a> Layout<'a> {
                 corrections.entry(reference.written.replace('\\', "/")).or_default().push((reference, path));
             }
         }
-        // Where one text means two files, it stays as it is and each meaning is redirected.
+        // If one string refers to two files, it is left as it is and both get a redirect.
         corrections.retain(|_, meanings| meanings.iter().all(|(_, path)| *path == meanings[0].1));
 
         // `$schema` is for the developer's text editor, and may be a path on their disk.

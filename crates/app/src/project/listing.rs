@@ -13,10 +13,10 @@ use super::export::NOTICES;
 type Pattern = WildMatchPattern<'*', '\0'>;
 
 impl Project {
-    /// The files in a folder and below it, the nearest first. It follows symbolic links, and leaves out hidden files,
-    /// build folders and exported games. It stops after `most_folders`, in case it was given a home folder.
+    /// Lists the files in a folder and below it, breadth first. It follows symbolic links, and leaves out hidden files,
+    /// build folders and exported games. It stops after `most_folders` folders, in case it was given a home folder.
     pub fn files_below(root: &Path, most_folders: usize) -> Vec<PathBuf> {
-        // Each folder comes with the real paths of those above it, so that a link to one of them is not followed.
+        // Each folder comes with the real paths of its ancestors, so that a link to one of them is not followed.
         let (mut found, mut left) = (Vec::new(), VecDeque::from([(root.to_owned(), Vec::new())]));
         for _ in 0..most_folders {
             let Some((folder, mut above)) = left.pop_front() else { break };
@@ -56,8 +56,8 @@ impl Finder {
         Self { root: root.to_owned(), most_folders, names: BTreeMap::new(), trees: BTreeMap::new() }
     }
 
-    /// The files that a path or a pattern with forward slashes means from `folder`. Each comes with a written path for
-    /// which [`files::resolve`] finds it.
+    /// Returns the files that a path or a pattern with forward slashes matches, relative to `folder`. Each comes with a
+    /// path that [`files::resolve`] resolves to it.
     pub fn find(&mut self, folder: &Path, name: &str) -> Vec<(String, PathBuf)> {
         let Some(star) = name.find('*') else {
             let file = self.may_exist(folder, name).then(|| files::resolve(folder, name).ok()).flatten();
@@ -85,7 +85,7 @@ impl Finder {
         matching.map(|(_, path)| (written(path), tree.join(path))).collect()
     }
 
-    /// A quick test that spares [`files::resolve`] its search for a similar name.
+    /// A quick test that avoids the search for a similar name that [`files::resolve`] makes when a file is missing.
     fn may_exist(&mut self, folder: &Path, name: &str) -> bool {
         // The project may itself be an exported game, in which such a path is redirected.
         if name.starts_with("../") {

@@ -3,8 +3,8 @@
 use orogen_core::Registry;
 use orogen_core::json::{Document, Kind, Node};
 
-/// Each string literal outside comments, with `*` for each `{placeholder}`. One that names a folder also gives a
-/// pattern for the files in that folder.
+/// Returns each string literal outside comments, with `*` for each `{placeholder}`. A literal that ends in a slash also
+/// gives a pattern for the files in that folder.
 pub(super) fn rust_strings(source: &str) -> Vec<String> {
     let (mut found, mut rest) = (Vec::new(), source);
     while let Some(first) = rest.chars().next() {
@@ -43,7 +43,7 @@ fn quoted(text: &str) -> (String, &str) {
     (string, letters.as_str())
 }
 
-/// The same for `r#" ... "#`.
+/// Like [`quoted`], for a raw string: `r#" ... "#`.
 fn raw(text: &str) -> Option<(String, &str)> {
     let text = text.strip_prefix('r')?;
     let (fence, inside) = text.split_at(text.len() - text.trim_start_matches('#').len());

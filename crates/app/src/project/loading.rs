@@ -57,7 +57,7 @@ pub(super) enum Kind {
     Other,
 }
 
-/// What loading one file showed.
+/// The results of loading one file.
 #[derive(Default)]
 pub(super) struct Loaded {
     pub problems: Vec<Problem>,
@@ -65,7 +65,7 @@ pub(super) struct Loaded {
     pub messages: Vec<String>,
     /// The files that were looked up and read, even if loading failed afterwards.
     pub accesses: Vec<Access>,
-    /// The scenes that it streams, which are not read until a camera is near.
+    /// The scenes that the file streams, which are not read until a camera is near.
     pub streamed: Vec<PathBuf>,
 }
 
@@ -82,7 +82,7 @@ pub(super) struct Loader {
     setup: Setup,
     /// An empty game, for the kinds of file that need no objects.
     pub plain: Game,
-    /// For the next [`Loaded`].
+    /// The streamed scenes found so far, for the next [`Loaded`].
     streamed: Vec<PathBuf>,
     /// The buses of the scenes so far. Buses outlast their scene, so later scenes and prefabs may use them.
     #[cfg(feature = "audio")]
@@ -127,7 +127,8 @@ impl Loader {
         }
     }
 
-    /// JSON may be a game's own data, so a file that does not load counts only if it has a material's fields.
+    /// Whether a JSON file is a material. It may be the game's own data, so a file that does not load counts only if it
+    /// has a material's fields.
     fn is_material(&self, file: &Path) -> bool {
         let has_field =
             |json: Value| ["shading", "shader", "color_map", "normal_map"].iter().any(|it| json.get(it).is_some());
@@ -138,7 +139,7 @@ impl Loader {
     pub fn load(&mut self, file: &Path, kind: Kind) -> Loaded {
         let ((outcomes, mut accesses), messages) = capture_told(|| files::trace(|| self.try_load(file, kind)));
         let (in_use, outcomes) = outcomes.unwrap_or_else(|error| (BTreeSet::new(), vec![Err(error)]));
-        // The trace misses what a reader reads on other threads, or without `files`. Its asset lists those.
+        // The trace misses files that a reader reads on other threads or without `files`. The loaded assets list those.
         let traced = accesses.iter().filter(|access| access.lookup.is_none());
         let traced: BTreeSet<_> = traced.flat_map(|access| files::canonical(&access.file)).collect();
         // A scene reads a heightmap's sidecar files, but a file that only code names is not loaded as a heightmap.
@@ -206,7 +207,7 @@ impl Loader {
     }
 }
 
-/// Every check of a scene that has loaded. `check` and `export` run it on each scene and prefab of a game.
+/// Runs every check on a loaded scene. `check` and `export` call this for each scene and prefab of a game.
 pub(super) fn examine(game: &mut Game) -> Vec<Result> {
     #[cfg(feature = "physics")]
     orogen_physics::prelude::Physics::update_physics(&mut game.world);

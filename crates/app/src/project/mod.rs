@@ -1,4 +1,7 @@
-//! A game's folder: starting, checking and exporting it.
+//! Projects: starting, checking and exporting a game's folder.
+//!
+//! Checking and exporting share a `survey`, which finds every file that the game uses. An export then checks each file
+//! against the `boundary`, copies the files as the `layout` says, and packs the copy.
 
 mod boundary;
 mod export;
@@ -32,11 +35,11 @@ use crate::{Game, TerrainOptions};
 /// spawns nothing.
 pub type Setup = fn(&mut World) -> Result;
 
-/// A folder whose first scene is `main.json`, with what its optional `project.json` says.
+/// A game's folder, whose first scene is `main.json`, with the settings of its optional `project.json`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Project {
-    /// Where it is.
+    /// The project's folder.
     #[serde(skip)]
     pub folder: PathBuf,
     /// The window's title. Default: the folder's name.
@@ -49,7 +52,7 @@ pub struct Project {
     /// The display settings, until the game or the player changes them. Default: the engine's.
     #[serde(skip_serializing_if = "GraphicsChoices::is_empty")]
     pub graphics: GraphicsChoices,
-    /// Files to export although nothing names them, from the folder. `*` stands for any text. Default: none.
+    /// Files to export although nothing refers to them, relative to the folder. `*` matches any text. Default: none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include: Vec<String>,
     /// Files and folders outside the project that an export may take and scripts may load, by their paths from the
@@ -61,7 +64,7 @@ pub struct Project {
 impl Project {
     /// The name of the scene that a game starts with.
     pub const SCENE: &str = "main.json";
-    /// The name of the file that holds this.
+    /// The name of the project's settings file.
     pub const FILE: &str = "project.json";
     /// The name of the file that holds an exported game's files.
     pub const PACK: &str = "game.pack";
@@ -80,7 +83,7 @@ impl Project {
 
     fn read_settings(file: &AssetFile) -> Result<Self> {
         let document = Document::read(file)?;
-        // The schema has the other ranges, and cannot say that this one has a gap.
+        // The schema checks the other ranges, but cannot express the gap in the range of `frame_limit`.
         let check = |project: &Self| {
             let mut graphics = Graphics::default();
             graphics.frame_limit = project.graphics.frame_limit.unwrap_or(0);
@@ -90,7 +93,7 @@ impl Project {
         document.finish().map(|()| read.unwrap_or_default())
     }
 
-    /// Its icon, if it has one. `source` holds its folder.
+    /// Reads the project's icon, if it has one, from the `source` that holds its folder.
     pub fn read_icon(&self, source: Arc<dyn AssetSource>) -> Result<Option<Image>> {
         let settings = AssetFile::new(source, self.folder.join(Self::FILE));
         let read = |name: &String| {
@@ -107,12 +110,14 @@ impl Project {
         Self::folder_for(scene).map(Self::open).transpose()
     }
 
-    /// The folder at which the paths in a scene's scripts start: that of [its project](Self::of_scene), or else its own.
+    /// Returns the folder that paths in a scene's scripts are relative to: that of [its project](Self::of_scene), or
+    /// else the scene's folder.
     pub fn root_for(scene: &Path) -> PathBuf {
         Self::folder_for(scene).unwrap_or_else(|| files::folder_of(scene).to_owned())
     }
 
-    /// Sets the [root](Self::root_for) of a scene's assets, and lets its scripts load what its project lists in `outside`.
+    /// Sets the [root](Self::root_for) of a scene's assets, and lets its scripts load what its project lists in
+    /// `outside`.
     pub fn prepare_assets(scene: &Path, assets: &Assets) {
         assets.set_root(Self::root_for(scene));
         assets.allow_outside(Self::outside_for(scene));
@@ -126,7 +131,8 @@ impl Project {
         Some(if found == real { own } else { found }.to_owned())
     }
 
-    /// A damaged `project.json` allows nothing. The commands that need that file report it.
+    /// Returns what the scene's project lists in `outside`. A damaged `project.json` allows nothing, and is reported by
+    /// the commands that need it.
     fn outside_for(scene: &Path) -> Vec<PathBuf> {
         Self::of_scene(scene).ok().flatten().map(|project| project.allowed_outside()).unwrap_or_default()
     }
@@ -183,7 +189,7 @@ impl Project {
         named.map_err(|error| Error::in_file(&self.folder.join(Self::FILE), format!("saves: {error}")))
     }
 
-    /// The text of its `project.json`.
+    /// Returns the text of the project's `project.json`.
     pub fn to_text(&self) -> String {
         orogen_core::json::to_canonical_text(&serde_json::json!(self))
     }

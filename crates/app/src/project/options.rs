@@ -1,4 +1,4 @@
-//! The command line of a game, and playing the game as that says.
+//! A game's command-line options.
 
 use std::convert::Infallible;
 use std::ffi::OsStr;

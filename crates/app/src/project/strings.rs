@@ -21,7 +21,7 @@ struct Name {
     /// The real path of the file that holds it.
     user: PathBuf,
     position: Option<(usize, usize)>,
-    /// What it must load, if the code passes it straight to the engine.
+    /// The kind of file that the string must load, if the code passes it straight to the engine.
     kind: Option<Kind>,
 }
 
@@ -34,12 +34,13 @@ impl Name {
         self.text.contains('*')
     }
 
-    /// `"s" .. n` is no reason to take every file that starts with an s.
+    /// Whether the string could be a path. A pattern needs a slash or a dot, so that `"s" .. n` does not match every
+    /// file that starts with an s.
     fn may_be_path(&self) -> bool {
         !self.is_pattern() || self.text.contains(['/', '.'])
     }
 
-    /// Whether nothing shows that it is meant as the name of a file.
+    /// Whether there is no sign that the string is meant as a file name.
     fn is_vague(&self) -> bool {
         self.kind.is_none() && !is_asset(self.text.as_ref())
     }
@@ -58,7 +59,8 @@ pub(super) struct Strings<'a> {
     survey: &'a mut Survey,
     #[cfg(feature = "script")]
     analyzer: Option<ScriptAnalyzer>,
-    /// The strings that have been looked for, each with its use and with the kind or path of the file that holds it.
+    /// The strings that have been looked up, each with its use and with the extension or the path of the file that
+    /// holds it.
     followed: BTreeSet<(String, Option<Kind>, String)>,
     /// The strings that have been found to name a file.
     matched: BTreeSet<String>,
@@ -73,7 +75,8 @@ pub(super) struct Strings<'a> {
 }
 
 impl<'a> Strings<'a> {
-    /// Follows the strings of every file in the survey, and of the files that this adds. `with_rust` adds those of `src`.
+    /// Follows the strings of every file in the survey, and of the files that this adds. `with_rust` adds those of
+    /// `src`.
     pub fn follow_all(survey: &'a mut Survey, with_rust: bool) {
         let scene_folders = BTreeMap::from([(survey.root.clone(), 0), (survey.root.join("scenes"), 0)]);
         let sources = if with_rust { survey.finder.find(&survey.root, "src/*.rs") } else { Vec::new() };
@@ -165,7 +168,7 @@ impl<'a> Strings<'a> {
         if from_luau && !is_module && (is_asset(name.text.as_ref()) || (name.kind.is_some() && !name.is_pattern())) {
             self.expected.push(name.clone());
         }
-        // Each scene that holds a path has it rewritten, so those are followed for each scene.
+        // A path that leaves the folder is rewritten in each scene that holds it, so it is followed once for each file.
         let scope = if name.leaves_folder() { name.user.display().to_string() } else { files::extension(&name.user) };
         if (name.leaves_folder() && name.is_vague() && self.is_outside(&name))
             || !self.followed.insert((name.text.clone(), name.kind, scope))
@@ -175,7 +178,7 @@ impl<'a> Strings<'a> {
         if name.may_be_path() {
             self.find_assets(&name);
         }
-        // `n .. "s"` is no reason to take every scene whose name ends in an s.
+        // `n .. "s"` must not match every scene whose name ends in an s.
         if name.may_be_path() || !name.text.starts_with('*') || name.text.contains('_') || name.kind.is_some() {
             self.scene_names.push(name);
         }
@@ -195,7 +198,8 @@ impl<'a> Strings<'a> {
             }
             let kind = name.kind.unwrap_or_else(|| self.survey.loader.kind_of(&file));
             let is_json = files::extension(&file) == "json";
-            // Other JSON, such as a tool's settings, may be private. Only Rust can read it, and must say where it is.
+            // Other JSON, such as a tool's settings, may be private. Only Rust code can read it, so a pattern takes it
+            // only if the pattern is in Rust and has a fixed start.
             let may_be_private = is_json && name.is_pattern() && self.survey.loader.kind_of(&file) == Kind::Other;
             let is_meant = files::extension(&name.user) == "rs" && !name.text.starts_with('*');
             let fits = if kind == Kind::Scene { is_json } else { name.kind.is_none() || is_luau(&file) };
@@ -215,7 +219,7 @@ impl<'a> Strings<'a> {
         }
         let found = self.survey.finder.find(folder, &written);
         for (written, file) in &found {
-            // Where the script was reached through a linked folder, its modules keep their places in that folder.
+            // If the script was reached through a linked folder, its modules keep their paths in that folder.
             let linked = self.survey.files.get(&name.user).map(|user| files::folder_of(&user.paths[0]).join(written));
             let linked = linked.filter(|linked| files::canonical(linked) == files::canonical(file));
             self.take(name, folder, written.clone(), linked.as_ref().unwrap_or(file), Kind::Other);

@@ -1,8 +1,9 @@
-//! Finds every file that a game uses and every problem in them. `check` reports the result, and `export` copies it.
+//! The survey: finds every file that a game uses, and every problem in them. `check` reports the problems, and `export`
+//! copies the files.
 //!
-//! The survey loads the first scene under a [`files::trace`], which shows the files that the engine reads. It then
-//! looks in those files for strings that name further files (see [`super::strings`]), loads these, and so on. A
-//! problem does not stop it.
+//! The survey loads the first scene under a [`files::trace`], which records the files that the engine reads. It then
+//! searches those files for strings that name further files (see [`super::strings`]), loads these, and so on. It
+//! carries on after a problem.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
@@ -26,28 +27,28 @@ pub(super) struct Used {
     pub user: Option<PathBuf>,
     /// Whether `include` lists it.
     pub is_included: bool,
-    /// Says which string brought it into the game. It is reported if the file turns out to be broken.
+    /// A note on which string brought the file into the game. It is reported if the file turns out to be broken.
     pub named_by: Option<Problem>,
 }
 
-/// A path that one file gives for another.
+/// A path by which one file refers to another.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Reference {
-    /// The real path of the file that holds it.
+    /// The real path of the file that contains the reference.
     pub user: PathBuf,
-    /// The real path of the folder that it starts from.
+    /// The real path of the folder that the reference is relative to.
     pub folder: PathBuf,
     pub written: String,
-    /// The real path of the file, or the folder of tiles, that it means.
+    /// The real path of the file, or the folder of tiles, that it refers to.
     pub target: PathBuf,
 }
 
 pub(super) struct Survey {
     /// The real path of the project's folder.
     pub root: PathBuf,
-    /// That folder as the user named it, for messages.
+    /// The project's folder as the user wrote it, for messages.
     shown_root: PathBuf,
-    /// By real path.
+    /// The files that the game uses, by real path.
     pub files: BTreeMap<PathBuf, Used>,
     pub references: BTreeSet<Reference>,
     /// By the real path of each tile in a terrain's folder: the name and the file of its prepared copy.
@@ -137,7 +138,7 @@ impl Survey {
         self.messages.push(format!("warning: {warning}"));
     }
 
-    /// Takes the files that an entry of `include` means: a file, the files in a folder, or those that fit a pattern.
+    /// Adds the files that an entry of `include` matches: a file, the files in a folder, or those that fit a pattern.
     fn include(&mut self, written: &str, settings: &Path) {
         let name = written.replace('\\', "/");
         let name = name.trim_end_matches('/');
@@ -149,7 +150,8 @@ impl Survey {
         for (written, file) in found.into_iter().filter(|(_, file)| !super::tests::is_test(file)) {
             let Some(real) = self.add(&file, Some(settings), true) else { continue };
             self.files.entry(real.clone()).or_default().is_included = true;
-            // An absolute path would show the developer's folders to players, and code that uses one names it too.
+            // An absolute path is not recorded, since it would reveal the developer's folders to players. Code that
+            // uses such a path adds its own reference.
             if Path::new(&written).is_relative() {
                 self.references.insert(Reference {
                     user: settings.into(),
@@ -172,7 +174,7 @@ impl Survey {
             used.paths.push(path);
             self.unread.push_back(real.clone());
         } else if is_luau(&real) {
-            // A module runs once for each file, so it must have only one copy, and that is best inside the project.
+            // A module runs once per file, so it must have only one copy. Prefer a path inside the project.
             if !used.paths[0].starts_with(&self.root) && path.starts_with(&self.root) {
                 used.paths[0] = path;
             }
@@ -203,7 +205,7 @@ impl Survey {
         let user_of = |access: &files::Access| {
             access.user.as_deref().and_then(|user| files::canonical(user).ok()).unwrap_or_else(|| real.clone())
         };
-        // A folder of tiles is read too, but it is its tiles that are shipped.
+        // A folder of tiles appears among the reads too, but only its tiles are shipped.
         for access in reads.iter().filter(|access| !access.file.is_dir()) {
             // A reader that computes a path itself, such as that of a sidecar file, cannot be redirected.
             let is_computed = access.file != file && !looked_up.contains(&access.file);
@@ -220,8 +222,8 @@ impl Survey {
                 self.references.insert(Reference { user: user_of(access), folder, written, target });
             }
         }
-        // A prefab inside another reports only its first problem, and a scene that fails to load is not examined.
-        // A long sound is decoded in full only when it is opened on its own.
+        // Some files are also opened on their own. A nested prefab reports only its first problem, a scene that fails
+        // to load is not examined, and a long sound is otherwise not decoded in full.
         let needs_own_turn = |file: &Path| is_sound(file) || (has_failed && files::extension(file) == "json");
         for access in reads.iter().filter(|access| needs_own_turn(&access.file)) {
             self.open(&absolute(&access.file), None, self.loader.kind_of(&access.file));
@@ -258,7 +260,8 @@ impl Survey {
 
         let (mut problems, mut texts) = (Vec::new(), BTreeSet::new());
         for mut problem in self.problems.drain(..) {
-            // A scene quotes the problem of a file that it loads at the end of its own, perhaps after several others.
+            // A scene's problem ends by quoting the problem of a file that it loads, perhaps through several files.
+            // Remember every such suffix, so that the inner problem is not reported again.
             let text = problem.to_string();
             if texts.contains(&text) {
                 continue;

@@ -1,4 +1,4 @@
-//! A project's tests in Luau: finding and checking them. They are no part of the game.
+//! A project's tests in Luau: finding and checking them. They are not part of the game.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ impl Project {
     /// The name of the folder that holds a project's tests.
     pub const TESTS: &str = "tests";
 
-    /// Its `tests/**/*.test.luau`, sorted.
+    /// Returns the project's `tests/**/*.test.luau` files, sorted.
     pub fn test_files(&self) -> Vec<PathBuf> {
         let Ok(root) = files::canonical(&self.folder) else { return Vec::new() };
         let found = Finder::new(&root, usize::MAX).find(&root, &format!("{}/*.test.luau", Self::TESTS));

@@ -12,10 +12,10 @@ use winit::keyboard::{Key, NamedKey};
 pub(super) struct Console {
     is_open: bool,
     line: String,
-    /// A byte of `line`.
+    /// The caret's byte offset in `line`.
     caret: usize,
     history: Vec<String>,
-    /// How many lines back in that `line` is from.
+    /// How many entries back in `history` the current `line` came from.
     recalled: usize,
     /// The lines that were entered and have not run yet.
     entered: Vec<String>,
@@ -25,7 +25,8 @@ pub(super) struct Console {
 impl Console {
     const MOST_LINES: usize = 16;
 
-    /// Returns whether it took the event. Releases are left to the game, or a key that was down would stay so.
+    /// Returns whether the console consumed the event. Key releases go to the game, or a key that was down would stay
+    /// down.
     pub fn take(&mut self, event: &WindowEvent) -> bool {
         let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event else { return false };
         if !event.state.is_pressed() {
@@ -74,7 +75,7 @@ impl Console {
         self.caret = self.line.len();
     }
 
-    /// Runs what was entered, between frames. The terminal gets all of the answer, and the window its last lines.
+    /// Runs the entered lines, between frames. The terminal gets the whole output, and the window its last lines.
     pub fn run(&mut self, world: &mut World, is_recording: bool) {
         for code in std::mem::take(&mut self.entered) {
             let (outcome, mut lines) = capture_told(|| world.evaluate_luau(&code));

@@ -1,11 +1,11 @@
-//! From winit's events to ours.
+//! Converts winit's events to the engine's.
 
 use glam::Vec2;
 use orogen_core::{InputEvent, Key, MouseButton};
 use winit::event::{Ime, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
-/// What touchpads count as one line of a wheel.
+/// The pixels of touchpad scrolling that count as one line of a wheel.
 const PIXELS_PER_LINE: f64 = 40.0;
 
 pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
@@ -30,7 +30,8 @@ pub(super) fn translate(event: &WindowEvent) -> Option<InputEvent> {
     })
 }
 
-/// What an event adds to [`translate`]'s while the game is typing: letters, pre-edit text and the repeats of keys.
+/// Returns the events that are sent in addition to [`translate`]'s during text input: letters, pre-edit text and key
+/// repeats.
 pub(super) fn typing(event: &WindowEvent) -> Vec<InputEvent> {
     match event {
         WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
@@ -48,7 +49,7 @@ pub(super) fn typing(event: &WindowEvent) -> Vec<InputEvent> {
     }
 }
 
-/// winit has the W3C's names too, but for two.
+/// Converts a key by its name. Both winit and the engine use the W3C's names, except for two keys.
 fn key(code: KeyCode) -> Option<Key> {
     match code {
         KeyCode::SuperLeft => Some(Key::MetaLeft),

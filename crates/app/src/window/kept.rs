@@ -1,4 +1,4 @@
-//! Keeping the display settings that change while a window is open, for the next run.
+//! Persists the display settings that change while a window is open, for the next run.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use web_time::Instant;
 
 use crate::host::system;
 
-/// Only settings that were changed are kept, so the others follow a later version's defaults.
+/// The player's display settings. Only the changed ones are stored, so the others follow a later version's defaults.
 pub(super) struct KeptSettings {
     choices: GraphicsChoices,
     /// The settings when they were last looked at.
@@ -19,7 +19,7 @@ pub(super) struct KeptSettings {
 }
 
 impl KeptSettings {
-    /// A slider changes a setting in every frame.
+    /// How long after a change the settings are written, since a slider changes a setting in every frame.
     const DELAY: Duration = Duration::from_millis(500);
 
     /// Applies what the player chose in earlier runs, and then `overrides`, which are not kept.

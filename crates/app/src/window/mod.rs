@@ -25,8 +25,8 @@ use crate::{Game, LiveReload};
 
 /// How a game's window looks and behaves.
 ///
-/// `size`, `fullscreen` and `vsync` are defaults for the game's [`Graphics`]. What the player chose in an earlier run
-/// takes their place.
+/// `size`, `fullscreen` and `vsync` are defaults for the game's [`Graphics`]. The player's choices from an earlier run
+/// override them.
 #[derive(Clone, Debug)]
 pub struct WindowOptions {
     /// Default: "Orogen".
@@ -39,9 +39,10 @@ pub struct WindowOptions {
     pub fullscreen: bool,
     /// Whether frames wait for the screen. Default: true.
     pub vsync: bool,
-    /// Display settings for this run only, such as a command line's. They come before the player's. Default: none.
+    /// Display settings for this run only, such as a command line's. They override the player's. Default: none.
     pub overrides: GraphicsChoices,
-    /// Whether F1 opens the Luau console, and F2 switches wireframe, F3 the counters, F4 the debug views and F5 the colliders. Default: true.
+    /// Whether the debug keys work: F1 for the Luau console, F2 for wireframe, F3 for the counters, F4 for the debug
+    /// views and F5 for the colliders. Default: true.
     pub debug_keys: bool,
     /// Whether files in use are loaded again when they change. Default: true.
     pub live_reload: bool,
@@ -144,7 +145,7 @@ struct App {
 impl App {
     const POLL: Duration = Duration::from_millis(200);
 
-    /// While an input file plays, it stands in for the player and the clock.
+    /// Runs one frame of the simulation. While an input file plays, it replaces the player's input and the clock.
     fn simulate(&mut self, screen: &mut Screen, measured: f64) -> Result {
         let frame = self.game.world.time.frame_count();
         let changed = GraphicsChoices { fullscreen: screen.fullscreen_change(), ..GraphicsChoices::default() };
@@ -177,7 +178,7 @@ impl App {
         let had_menu = self.game.world.open_menu().is_some();
         self.recording.iter_mut().try_for_each(|recording| recording.add(frame, &events, delta))?;
         events.into_iter().for_each(|event| self.game.world.input.send(event));
-        // What began before the first frame is to be heard from its beginning.
+        // Update the audio first, so that sounds that began before the first frame are heard from their start.
         if frame == 0 {
             self.devices.sound(&mut self.game.world);
         }
@@ -209,7 +210,7 @@ impl App {
         Ok(())
     }
 
-    /// The window's own keys. The game sees them too.
+    /// Handles the window's own keys. The game sees them too.
     fn act_on(&mut self, screen: &Screen, key: Key) {
         const VIEWS: [ViewMode; 6] = [
             ViewMode::Lit,
@@ -257,7 +258,7 @@ impl Program for App {
             self.act_on(screen, key);
         }
         self.events.extend(event.into_iter().chain(typed));
-        // Frames follow each other anyway, and an event must not hurry one past the frame limit.
+        // Frames run continuously anyway, and an event must not trigger one ahead of the frame limit.
         false
     }
 

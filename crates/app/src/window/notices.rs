@@ -1,4 +1,4 @@
-//! The text over a window's picture: counters, and errors that the game carries on after.
+//! The text overlay of a window: counters, and errors that the game survives.
 
 use std::path::Path;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use crate::host::counters;
 #[derive(Default)]
 pub(super) struct Notices {
     shows_counters: bool,
-    /// Each with when it last happened.
+    /// The errors on show, each with when it last happened.
     errors: Vec<(Problem, Instant)>,
     text: String,
     /// When the text was put together; `None` if it is out of date.
@@ -21,12 +21,12 @@ pub(super) struct Notices {
 
 impl Notices {
     const MOST_ERRORS: usize = 20;
-    /// How long an error shows that no edit to a file can take back.
+    /// How long an error stays on show if it is not in a file that can be edited.
     const LINGER: Duration = Duration::from_secs(10);
-    /// Counters that change faster can't be read.
+    /// The interval between updates of the text. Counters that change faster can't be read.
     const REFRESH: Duration = Duration::from_millis(250);
 
-    /// Says whether they show now.
+    /// Shows or hides the counters, and returns whether they are now shown.
     pub fn toggle_counters(&mut self) -> bool {
         self.shows_counters = !self.shows_counters;
         self.written = None;
@@ -47,7 +47,7 @@ impl Notices {
         }
     }
 
-    /// What was wrong with a file stays up until the file is next saved.
+    /// Replaces a file's errors with the outcome of its reload. A file's errors stay on show until it is next saved.
     pub fn reloaded(&mut self, file: &Path, outcome: Result) {
         self.errors.retain(|(problem, _)| {
             problem.file.as_deref().is_none_or(|named| files::canonical(named).ok().as_deref() != Some(file))
@@ -59,7 +59,8 @@ impl Notices {
         self.note(outcome);
     }
 
-    /// A shader's error can also be mended in another file, as by giving it the parameter that it lacked.
+    /// Clears the shader errors if the world can now be drawn. A shader's error can be fixed in another file, as by
+    /// adding a parameter that it lacked.
     pub fn recheck_shaders(&mut self, world: &World) {
         let is_of_shader = |(problem, _): &(Problem, Instant)| {
             problem.file.as_deref().and_then(Path::extension).is_some_and(|it| it.eq_ignore_ascii_case("wgsl"))

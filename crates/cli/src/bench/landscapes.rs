@@ -14,9 +14,10 @@ fn tile_name((row, column): (u32, u32)) -> String {
     format!("N{:02}E{:03}.hgt", CORNER.0 + row, CORNER.1 + column)
 }
 
-/// Writes `across`² tiles of one degree and `side` samples, unless an earlier run has. Returns their folder.
+/// Writes `across`² tiles of one degree and `side` samples, unless an earlier run has written them. Returns their
+/// folder.
 ///
-/// They repeat one eroded landscape, mirrored so that it meets itself, on a slow swell that makes each tile differ.
+/// The tiles repeat one eroded landscape, mirrored so that it has no seams. A slow swell makes each tile differ.
 fn tiles(across: u32, side: u32) -> Result<PathBuf> {
     let folder = orogen::host::data_folder()?.join(format!(".bench/{across}x{across}-tiles-of-{side}"));
     let name = |tile| folder.join(tile_name(tile));
@@ -72,7 +73,7 @@ pub(super) fn hike(world: &mut World) -> Result {
     landscape(world, &tile, 1.7, |time| (2500.0 + 34.0 * (time / 5.7).sin(), 3000.0 + 34.0 * (time / 5.7).cos()))
 }
 
-/// A flight at 200 m/s and 150 m above a folder of about so many tiles of 3,601², across their middle.
+/// A flight at 200 m/s and 150 m above the ground, across the middle of a folder of about `count` tiles of 3,601².
 pub(super) fn flight(world: &mut World, count: u32) -> Result {
     landscape(world, &tiles(count.isqrt(), 3601)?, 150.0, |time| (160.0 * time - 800.0, 120.0 * time - 600.0))
 }

@@ -22,8 +22,8 @@ pub struct Options {
     /// A built-in scene, or a project's folder, scene file, model or heightmap [default: all built-in scenes, each in a
     /// process of its own]
     ///
-    /// The built-in scenes are empty, cubes, moving, city, lights, lamps, foxes, terrain, forest, hike, flight, particles and beacons.
-    /// For a file with such a name, write ./NAME
+    /// The built-in scenes are empty, cubes, moving, city, lights, lamps, foxes, terrain, forest, hike, flight,
+    /// particles and beacons. For a file with such a name, write ./NAME
     #[arg(value_name = "SCENE")]
     scene: Option<PathBuf>,
     /// Play this input file back
@@ -46,7 +46,7 @@ pub struct Options {
     /// Print one line of JSON for each scene
     #[arg(long)]
     json: bool,
-    /// Savings to switch off, to see what each is worth and that the picture is the same
+    /// Optimisations to switch off, to see what each is worth and that the picture is the same
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "scene")]
     without: Vec<Saving>,
     /// Write each frame's CPU spans and GPU passes to a file for Perfetto, and print their means
@@ -80,7 +80,8 @@ impl Saving {
     }
 }
 
-/// Times are milliseconds, and they and the counters are means for one frame.
+/// One benchmark's results. Times are in milliseconds. Times and counters are means per frame, unless their names say
+/// otherwise.
 #[derive(Serialize, Deserialize)]
 struct Report {
     scene: String,
@@ -134,7 +135,7 @@ pub fn run(options: &Options) -> Result {
     Ok(())
 }
 
-/// A process has only one peak of memory, so each scene gets its own.
+/// Measures a scene in a child process, since peak memory is tracked per process.
 fn measure_apart(scene: Scene, options: &Options) -> Result<Report> {
     let failed =
         |cause: &dyn std::fmt::Display| Error::new(format!("the `{}` benchmark failed: {cause}", scene.name()));
@@ -148,7 +149,7 @@ fn measure_apart(scene: Scene, options: &Options) -> Result<Report> {
     serde_json::from_slice(&output.stdout).map_err(|_| failed(&output.status))
 }
 
-/// Returns the game, and its count.
+/// Returns the game, and the effective `--count`.
 fn open(name: &Path, options: &Options) -> Result<(Game, u32)> {
     let input = options.input.as_deref();
     if let Some(scene) = name.to_str().and_then(|name| Scene::from_str(name, false).ok()) {
@@ -185,7 +186,7 @@ fn measure(name: &Path, options: &Options) -> Result<Report> {
     let settings = &mut game.renderer()?.settings;
     options.without.iter().for_each(|saving| saving.switch_off(settings));
     let (mut profiles, mut first_picture) = (Vec::new(), Duration::ZERO);
-    // The renderer's counters lag behind, and must have caught up with the warm-up's end.
+    // The renderer's counters lag behind, so the warm-up must be long enough for them to catch up.
     let warm_up = frames.clamp(2 + Renderer::FRAMES_IN_FLIGHT as u32, WARM_UP);
 
     let (mut times, mut simulation, mut counters) = (Vec::new(), 0.0, Vec::<FrameStats>::new());
@@ -243,7 +244,7 @@ fn measure(name: &Path, options: &Options) -> Result<Report> {
     })
 }
 
-/// In bytes. Only Linux tells the peak; elsewhere it is what is in use now.
+/// Returns the peak resident memory, in bytes. Only Linux reports the peak, so elsewhere this is the current use.
 fn peak_memory() -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kilobytes = status

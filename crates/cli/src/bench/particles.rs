@@ -4,7 +4,7 @@ use orogen::prelude::*;
 
 use super::scenes::{Kit, camera, sun};
 
-/// `count` are alive in every frame, and nearly all are in view.
+/// Builds the scene. `count` particles are alive in every frame, and nearly all are in view.
 pub(super) fn build(world: &mut World, kit: &Kit, count: u32) -> Result {
     const LIFETIME: f32 = 4.0;
 

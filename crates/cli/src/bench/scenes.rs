@@ -72,7 +72,7 @@ impl Scene {
                 self.name()
             )));
         }
-        // As in the engines that these scenes are compared with.
+        // A plain background and no indirect light, as in the engines that these scenes are compared with.
         let plain = Environment::plain([0.1, 0.15, 0.25], Color::grey(0.08));
         *world.environment_mut() = Environment { indirect_light: false, ..plain };
         let kit = Kit::new();
@@ -155,7 +155,7 @@ pub(super) fn grid(index: u32, side: u32, pitch: f32) -> Vec3 {
     (vec3((index % side) as f32, 0.0, (index / side) as f32) - vec3(1.0, 0.0, 1.0) * (side / 2) as f32) * pitch
 }
 
-/// `path` gives the camera's place and the way that it looks, by time.
+/// Spawns a moving camera. `path` gives its position and view direction at a time.
 pub(super) fn camera(
     world: &mut World,
     path: impl Fn(f32) -> (Vec3, Vec3) + Clone + Send + Sync + 'static,

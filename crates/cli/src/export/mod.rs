@@ -1,7 +1,7 @@
-//! `orogen export`: a game's pack and a program for one target, in a folder that runs alone.
+//! `orogen export`: writes a game's pack and a program for one target into a self-contained folder.
 //!
 //! A game of scripts gets a prebuilt [player](players). A Rust game has components that only its own program knows. So
-//! cargo builds that for the target, and also for this system, where it writes the pack.
+//! cargo builds that program twice: for the target, and for this system, where it is run to write the pack.
 
 mod icon;
 pub mod players;
@@ -48,7 +48,7 @@ pub fn run(Options { folder, output, target }: &Options) -> Result {
     Ok(())
 }
 
-/// Returns how many files the game uses, in words.
+/// Exports the project, and returns a phrase that says how many files the game uses.
 fn export(project: &Project, output: &Path, target: Target) -> Result<String> {
     files::fill_new_folder(output, |draft| {
         let contents = if is_rust(project) {
@@ -99,7 +99,7 @@ fn pack_rust_game(project: &Project, folder: &Path) -> Result<String> {
 fn build_rust_game(project: &Project, target: Target) -> Result<PathBuf> {
     let mut cargo = cargo_in(project, &["build", "--release", "--message-format=json-render-diagnostics"])?;
     toolchain::configure(&mut cargo, target)?;
-    // For a desktop, the game's own profile decides.
+    // A desktop build uses the game's own release profile.
     if target == Target::Web {
         profile::make_small(&mut cargo, target);
     }

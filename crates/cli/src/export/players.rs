@@ -1,7 +1,7 @@
 //! Finding and building players: the programs that run games of scripts.
 //!
-//! Each target's is a folder in `orogen-players`, beside this program. Cargo builds the one for this system together
-//! with this program, as `orogen-player`.
+//! Each target's player is a folder in `orogen-players`, beside this program. Cargo builds the player for this system
+//! together with this program, as `orogen-player`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -66,14 +66,14 @@ pub fn copy(target: Target, output: &Path) -> Result {
 /// `orogen build-player`.
 pub fn build(Options { target, engine }: &Options) -> Result {
     let folder = folder_of(*target)?;
-    // Before the build, which takes minutes, as this shows whether the folder can be written.
+    // Check that the folder can be written before the build, which takes minutes.
     files::make_room_for(&folder.join(VERSION_FILE))?;
     let scratch = tempfile::tempdir_in(&folder).map_err(|error| files::unwritable(&folder, error))?;
 
     let mut cargo = Command::new("cargo");
     cargo.args(["install", "--locked", "--no-track", "--no-default-features", "--bin", PROGRAM, "--root"]);
     cargo.arg(scratch.path()).args(["--config", "profile.release.package.orogen-cli.strip=true"]);
-    // Or cargo would advise adding that folder to the path.
+    // Without this, cargo would advise adding the scratch folder to the path.
     let path = std::env::var_os("PATH").unwrap_or_default();
     cargo.env(
         "PATH",

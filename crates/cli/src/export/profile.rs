@@ -7,14 +7,15 @@ use std::process::Command;
 
 use super::Target;
 
-/// Luau's interpreter and the maths functions get 3.
+/// Luau's interpreter and the maths functions, which get `opt-level = 3`.
 const INTERPRETER: [&str; 2] = ["libm", "mlua-sys"];
-/// The solver gets 3 on a desktop, and `"s"` in the browser.
+/// The physics crates, which get `opt-level = 3` on a desktop and `"s"` in the browser.
 const SOLVER: [&str; 2] = ["parry3d", "rapier3d"];
-/// The rest of a frame gets `"s"`. At 3, the serde code that these crates instantiate grows by several megabytes.
+/// The other crates that run in every frame, which get `"s"`. At 3, the serde code that they instantiate grows by
+/// several megabytes.
 const FRAME: [&str; 6] =
     ["orogen-animation", "orogen-core", "orogen-physics", "orogen-render", "orogen-script", "orogen-terrain"];
-/// These get `"s"` on a desktop, where there is more room.
+/// The crates that get `"s"` only on a desktop, where size matters less.
 const LESS_HOT: [&str; 9] = [
     "blake3",
     "fdeflate",

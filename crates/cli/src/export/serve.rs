@@ -38,7 +38,7 @@ pub fn serve(project: &Project, port: u16) -> Result {
         } else {
             file_of(&site, name)
         };
-        // On a thread, as a browser may leave one download unread until another has arrived.
+        // Respond on a thread, as a browser may leave one download unread until another has arrived.
         std::thread::spawn(|| request.respond(response));
     }
     Ok(())
@@ -60,7 +60,8 @@ fn export(project: &Project) -> Result<Site> {
     files::names_in(scratch.path()).into_iter().map(read).collect()
 }
 
-/// Another site can have its own name lead to 127.0.0.1, and could then read the game. Its requests carry that name.
+/// Checks the `Host` header, against DNS rebinding: another site could resolve its own name to 127.0.0.1 and then read
+/// the game.
 fn is_for_this_machine(request: &Request) -> bool {
     let host = request.headers().iter().find(|header| header.field.equiv("Host"));
     host.is_some_and(|host| matches!(host.value.as_str().split(':').next(), Some("127.0.0.1" | "localhost")))

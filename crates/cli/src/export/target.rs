@@ -25,7 +25,7 @@ impl Target {
         Self::Linux
     };
 
-    /// Its name on the command line.
+    /// Returns the target's name on the command line.
     pub fn name(self) -> &'static str {
         Self::ALL.iter().find(|(_, target)| *target == self).map_or("", |(name, _)| name)
     }
@@ -39,7 +39,7 @@ impl Target {
         }
     }
 
-    /// Writes a program that cargo built for it into a folder, as its [`player_files`](Self::player_files).
+    /// Writes a program that cargo built for this target into a folder, as its [`player_files`](Self::player_files).
     pub fn install(self, program: &Path, folder: &Path) -> Result {
         match self {
             Self::Web => super::web::bind(program, folder),
@@ -47,7 +47,7 @@ impl Target {
         }
     }
 
-    /// Rust's name for it, or `None` if a plain `cargo build` on this system builds for it.
+    /// Returns the Rust target triple, or `None` if a plain `cargo build` on this system builds for the target.
     pub fn triple(self) -> Result<Option<&'static str>> {
         match self {
             Self::Web => Ok(Some("wasm32-unknown-unknown")),

@@ -46,7 +46,8 @@ impl Toolchain<'_> {
     /// Returns the flags for rustc.
     fn for_mingw(&mut self) -> Result<Vec<String>> {
         let library = output_of(Command::new("x86_64-w64-mingw32-g++").arg("-print-file-name=libstdc++.a"), MINGW)?;
-        // The linker prefers the DLL wherever it finds both, so it first looks in a folder that has only this one.
+        // The linker prefers the DLL wherever it finds both, so it first searches a folder that has only the static
+        // library.
         let folder = support_folder("mingw", &[("libstdc++.a", &files::read(library.as_ref())?)])?;
         Ok(vec![format!("-Lnative={}", folder.display())])
     }
@@ -83,23 +84,24 @@ impl Toolchain<'_> {
         self.set("CFLAGS", &format!("{WASI} -nostdinc++ -nostdlibinc -I{}", headers.display()));
         // Luau raises errors with longjmp here, as WASI's C++ library has no exceptions.
         let luau = "-DLUA_USE_LONGJMP=1 -mllvm -wasm-enable-sjlj -fexceptions -fignore-exceptions";
-        // A number that is too large for an integer converts as on x86, which a replay needs.
+        // Makes an out-of-range float convert to an integer as it does on x86, which replays need.
         let numbers = "-mno-nontrapping-fptoint";
         self.set("CXXFLAGS", WASI);
-        // Luau is built again when this changes, and not when CXXFLAGS does.
+        // Luau is rebuilt when this variable changes, but not when CXXFLAGS does.
         self.cargo.env("LUAU_CXXFLAGS", format!("{luau} {numbers} -D_WASI_EMULATED_PROCESS_CLOCKS"));
-        // Not among the flags, which cannot hold a path with a space.
+        // The folder is passed separately, since the flags cannot hold a path with a space.
         self.cargo.env("LUAU_INCLUDE_DIRS", &folder);
 
-        // The stack is that of a desktop program's main thread. Writing the bindings needs the sections that `strip`
-        // would remove, and removes them afterwards.
+        // The stack size is that of a desktop program's main thread. wasm-bindgen needs the sections that `strip` would
+        // remove, and removes them itself afterwards.
         let flags = ["-Ctarget-feature=+simd128", "-Clink-arg=-zstack-size=8388608", "-Cstrip=none"].map(String::from);
         let search = format!("-Lnative={}", libraries.display());
         Ok(flags.into_iter().chain([search]).chain(inputs.iter().map(|file| format!("-Clink-arg={file}"))).collect())
     }
 }
 
-/// A folder with these files. Its path is the same each time, as a new one would make cargo build everything again.
+/// Writes files into a support folder, and returns its path. The path is stable, as a new one would make cargo rebuild
+/// everything.
 fn support_folder(name: &str, contents: &[(&str, &[u8])]) -> Result<PathBuf> {
     let folder = orogen::host::data_folder()?.join(concat!(".toolchain-", env!("CARGO_PKG_VERSION"))).join(name);
     for (name, bytes) in contents {

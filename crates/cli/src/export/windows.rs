@@ -1,4 +1,4 @@
-//! Giving a Windows program its game's icon and title, and taking its console away.
+//! Gives a Windows program its game's icon and title, and marks it as a GUI program with no console.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use editpe::types::VersionU16;
 use editpe::{VersionInfo, VersionStringTable};
 use orogen::{Error, ExportedGame, Result, files};
 
-/// Rewrites `program`.
+/// Rewrites `program` in place.
 pub fn brand(program: &Path, game: &ExportedGame) -> Result {
     let (bytes, icon) = (files::read(program)?, super::icon::of(game)?);
     let edit = || -> Result<_, Box<dyn std::error::Error>> {

@@ -1,4 +1,4 @@
-//! What a game needs of a desktop system. `web` has the same for a browser.
+//! The platform layer for desktop systems. `web` has the same functions for a browser.
 
 mod report;
 
@@ -29,7 +29,7 @@ pub(crate) fn find_file(path: &Path) -> Result<AssetFile> {
     files::locate(path).map(AssetFile::on_disk)
 }
 
-/// Moves saved games to where they last.
+/// Moves saved games to persistent storage.
 pub(crate) fn keep_saves(saves: &mut Saves) -> Result {
     data_folder().map(|home| saves.keep_in(&home))
 }
@@ -39,7 +39,7 @@ fn settings_file(saves: &Saves) -> Option<PathBuf> {
     Some(saves.folder()?.with_file_name("graphics.json"))
 }
 
-/// The place and the text of a game's display settings, if it has kept any.
+/// Returns the path and the text of a game's stored display settings, if it has any.
 pub(crate) fn read_settings(saves: &Saves) -> Result<Option<(PathBuf, String)>> {
     let file = settings_file(saves).filter(|file| file.exists());
     file.map(|file| files::read_text(&file).map(|text| (file, text))).transpose()

@@ -1,4 +1,4 @@
-//! Telling a player why an exported game failed, when no terminal shows it: a log file, and on Windows a message box.
+//! Reports an exported game's failure when no terminal shows it: in a log file, and on Windows in a message box.
 
 use std::fs::File;
 use std::io::Write;
@@ -10,15 +10,17 @@ use std::sync::{Mutex, PoisonError};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use orogen_core::{Result, StandardErrorLog, files};
 
-/// Passes lines to standard error, and writes them to a file too, with the engine's notes and its libraries' warnings.
+/// A logger that passes lines to standard error, and also writes the engine's messages and its libraries' warnings to a
+/// file.
 struct FileLog {
-    /// With how many more bytes it may take, so that a script that prints in every frame cannot fill the disk.
+    /// The file, and how many more bytes it may take. The limit stops a script that prints in every frame from filling
+    /// the disk.
     file: Mutex<(File, usize)>,
 }
 
 impl FileLog {
     const MOST_BYTES: usize = 8 << 20;
-    /// What is kept for errors, once other lines are no longer written.
+    /// The bytes that are reserved for errors, once other lines are no longer written.
     const RESERVE: usize = 1 << 20;
 }
 

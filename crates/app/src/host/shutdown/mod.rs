@@ -1,7 +1,7 @@
 //! The system's requests to end the program, and the loss of the display server.
 //!
-//! By default each of these kills the process at once. While a [`Watch`] exists they set a flag instead, which the event
-//! loop reads in each frame. A browser sends neither.
+//! By default each of these kills the process at once. While a [`Watch`] exists they set a flag instead, which the
+//! event loop reads in each frame. Neither happens in a browser.
 
 #[cfg(unix)]
 mod unix;

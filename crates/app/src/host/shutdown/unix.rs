@@ -58,8 +58,8 @@ impl Drop for Watch {
     }
 }
 
-/// A later signal kills a game that hangs. One that comes at once does not: a closing terminal, systemd and `timeout`
-/// each send two.
+/// Requests a shutdown. A second signal kills a game that hangs, but only after a grace period: a closing terminal,
+/// systemd and `timeout` each send two signals at once.
 extern "C" fn on_signal(signal: c_int) {
     const GRACE_SECONDS: u64 = 3;
     static FIRST: AtomicU64 = AtomicU64::new(u64::MAX);
@@ -76,8 +76,8 @@ extern "C" fn on_signal(signal: c_int) {
     }
 }
 
-/// Replaces Xlib's handlers for a broken connection, which call `exit`. Before version 1.7 there is only the first, and
-/// Xlib exits when it returns.
+/// Replaces Xlib's two handlers for a broken connection, which call `exit`. Before version 1.7 Xlib has only the I/O
+/// error handler, and exits when that returns.
 ///
 /// # Safety
 /// `display` must be an open Xlib `Display`.

@@ -1,7 +1,7 @@
 //! Console events, and the end of the user's session.
 //!
-//! Windows kills the process as soon as the handler of a closing console or an ending session returns. Both run on
-//! threads of their own here, so they wait while the main thread ends the game.
+//! Windows kills the process as soon as the handler of a closing console or an ending session returns. Both handlers
+//! run on their own threads here, so they can wait while the main thread ends the game.
 
 #![expect(unsafe_code, reason = "the standard library and winit have no calls for these")]
 
@@ -55,7 +55,8 @@ extern "system" fn on_console_event(event: u32) -> i32 {
     0
 }
 
-/// A program with windows learns of a log-off or shutdown only through them, and winit does not pass that on.
+/// Runs a hidden window to receive `WM_ENDSESSION`. A GUI program learns of a log-off or shutdown only through its
+/// windows, and winit does not pass that message on.
 fn run_hidden_window() {
     let name = windows_sys::w!("OrogenSessionEnd");
     let class = WNDCLASSW { lpfnWndProc: Some(on_message), lpszClassName: name, ..Default::default() };

@@ -6,8 +6,8 @@ use std::alloc::{Layout, alloc, dealloc};
 use std::ffi::{CStr, c_char};
 use std::sync::Once;
 
-/// Initialises the globals of C++. Were this not called here, the linker would call it before each of the program's
-/// exported functions.
+/// Runs the static constructors of C++. If this were not called here, the linker would call them before each of the
+/// program's exported functions.
 pub(super) fn run_constructors() {
     static ONCE: Once = Once::new();
 

@@ -36,7 +36,8 @@ impl Write for Download {
     }
 }
 
-/// The bytes stay in the page, outside the program's 4 GiB of memory, and are copied in as they are read.
+/// The files that the page has downloaded. Their bytes stay in the page, outside the program's 4 GiB of memory, and are
+/// copied in as they are read.
 struct Downloaded;
 
 impl AssetSource for Downloaded {

@@ -1,4 +1,4 @@
-//! What a game needs of a browser. `native` has the same for a desktop system.
+//! The platform layer for a browser. `native` has the same functions for desktop systems.
 //!
 //! A page cannot block, and has no files or threads. So the [`page`] downloads everything before the program starts,
 //! [`start`] opens the GPU before the game is built, and the browser then calls the game for each frame.

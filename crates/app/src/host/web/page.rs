@@ -15,7 +15,7 @@ extern "C" {
     #[wasm_bindgen(js_name = fileLength)]
     pub fn file_length(name: &str) -> Option<f64>;
 
-    /// Part of such a file.
+    /// Reads part of a file that the page has downloaded.
     #[wasm_bindgen(js_name = readFile)]
     pub fn read_file(name: &str, start: f64, end: f64) -> Vec<u8>;
 
@@ -38,7 +38,7 @@ extern "C" {
     /// Shows a line over the game for a while.
     pub fn notify(line: &str);
 
-    /// Takes the loading screen away.
+    /// Hides the loading screen.
     pub fn show();
 
     /// Says that the game has ended.

@@ -1,6 +1,6 @@
 //! Saved games and display settings in the browser's `localStorage`.
 //!
-//! It is the one store that answers at once, so `save` can say whether it worked.
+//! It is the only synchronous store, so `save` can report whether it worked.
 
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ fn with_storage<T>(call: impl FnOnce(web_sys::Storage) -> Result<T, JsValue>) ->
     })
 }
 
-/// What the keys of a game start with. Its name is in quotes, so that no name can reach another game's keys.
+/// Returns the prefix of a game's keys. The name is quoted, so that no name can reach another game's keys.
 fn prefix(game: &str, kind: &str) -> String {
     format!("orogen/{}/{kind}", json!(game))
 }

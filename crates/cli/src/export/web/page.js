@@ -1,4 +1,4 @@
-// Downloads an Orogen game, starts it, and does for it what only a page can do.
+// Downloads an Orogen game, starts it, and gives it access to the browser's APIs.
 // The game calls `orogenPage`; its side is orogen-app's host/web/page.rs.
 "use strict";
 
@@ -8,7 +8,7 @@
   const query = new URLSearchParams(location.search);
   const versioned = (name) => `./${name}?v=${document.body.dataset.version}`;
 
-  // The cover
+  // The loading and error screen
 
   /** Sets `<body data-state>` to loading, running, ended or failed. A failure is final. */
   function enter(state, text = "") {
@@ -65,13 +65,13 @@
   canvas.addEventListener("click", lockPointer);
   document.addEventListener("pointerlockchange", () => {
     if (hasPointer() && !wantsPointer) document.exitPointerLock();
-    // The browser keeps the Esc that frees the pointer to itself, and a game opens its menu with that key.
+    // The browser swallows the Esc that frees the pointer, but a game needs that key to open its menu.
     if (!hasPointer() && wantsPointer && document.hasFocus()) {
       for (const type of ["keydown", "keyup"]) canvas.dispatchEvent(new KeyboardEvent(type, { key: "Escape", code: "Escape" }));
     }
     showHint();
   });
-  // In a frame, as on itch.io, the keyboard follows the focus.
+  // In an iframe, as on itch.io, the game gets keys only while it has the focus.
   window.addEventListener("focus", () => canvas.focus());
 
   // Files
@@ -97,7 +97,7 @@
 
   const sizes = JSON.parse(document.body.dataset.sizes);
 
-  /** Fetches a file from beside the page, and moves the bar as it arrives. A host's own length may be that of gzip. */
+  /** Fetches a file from beside the page, and updates the progress bar. A host may report the gzipped length. */
   async function fetchFile(name, type = "application/octet-stream") {
     const response = await fetch(versioned(encodeURIComponent(name))).catch((error) => ({ statusText: error.message }));
     if (!response.ok) throw new Error(`${name} could not be downloaded (${response.status ?? response.statusText}).`);
@@ -169,12 +169,12 @@
     ]);
     enter("loading", "Starting");
     progress.removeAttribute("value");
-    // Starting holds the page up, so the words above are drawn first.
+    // Starting blocks the page, so let it draw the message above first.
     await new Promise((resolve) => setTimeout(resolve, 30));
     await bindings.default({ module_or_path: module });
   }
 
-  // A trap in the program, such as when memory runs out, does not pass through its own reports.
+  // A trap in the program, such as when memory runs out, bypasses the program's own error reporting.
   window.addEventListener("error", ({ error }) => error instanceof WebAssembly.RuntimeError && orogenPage.fail(error.message));
   start().catch((error) => fail(`The game could not be loaded: ${error.message}`));
 })();
