@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2};
 use orogen_core::{AssetId, Handle, World};
 
-use crate::brush::{Brush, Touch};
+use crate::brush::{Brush, TouchedTerrain};
 use crate::paged::{EditKey, EditPage, PagedBrush, Pages, Plane};
 use crate::{GroundEdits, Heightmap, Mask, Region};
 
@@ -70,7 +70,7 @@ impl GroundBackup {
         }
     }
 
-    fn keep_edits(&mut self, touch: &Touch, pages: &Pages) {
+    fn keep_edits(&mut self, touch: &TouchedTerrain, pages: &Pages) {
         let Some(handle) = touch.terrain.edits.as_ref().filter(|_| PagedBrush::check(touch).is_ok()) else { return };
         let [first, last] = [touch.region.first, touch.region.last].map(|at| GroundEdits::page_of(pages.anchored(at)));
         let edits = handle.get();

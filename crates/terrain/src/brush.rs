@@ -70,7 +70,7 @@ pub(crate) struct Brush {
 }
 
 /// A terrain under a brush.
-pub(crate) struct Touch<'a> {
+pub(crate) struct TouchedTerrain<'a> {
     pub id: GameObject,
     pub terrain: &'a Terrain,
     pub surface: TerrainSurface,
@@ -109,15 +109,15 @@ impl Brush {
         point.distance_squared(self.center.as_dvec2()) <= f64::from(self.radius).powi(2)
     }
 
-    pub fn touched<'a>(&self, world: &'a World) -> impl Iterator<Item = Touch<'a>> {
+    pub fn touched<'a>(&self, world: &'a World) -> impl Iterator<Item = TouchedTerrain<'a>> {
         active_terrains(world).filter_map(move |(id, terrain, to_world)| {
             let surface = terrain.surface();
-            Some(Touch { id, terrain, region: self.region(&surface, to_world)?, surface, to_world })
+            Some(TouchedTerrain { id, terrain, region: self.region(&surface, to_world)?, surface, to_world })
         })
     }
 
     /// Returns the terrains under the brush, or an error if the brush is too large for one of them.
-    pub fn checked<'a>(&self, world: &'a World) -> Result<Vec<Touch<'a>>> {
+    pub fn checked<'a>(&self, world: &'a World) -> Result<Vec<TouchedTerrain<'a>>> {
         self.touched(world).map(|touch| PagedBrush::check(&touch).map(|()| touch)).collect()
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec2, UVec2, Vec3Swizzles};
 
-use crate::brush::{Brush, Touch};
+use crate::brush::{Brush, TouchedTerrain};
 use crate::{Mask, Region};
 
 /// A value for each pixel in one run per row of a region. For a brush, the value is the brush's weight.
@@ -19,8 +19,8 @@ pub(crate) struct Dab {
 
 impl Dab {
     /// Computes a brush's weights on a mask of this size. Pixels outside the runs have a weight of 0.
-    pub fn new(brush: &Brush, touch: &Touch, size: UVec2) -> Self {
-        let Touch { surface, to_world, .. } = touch;
+    pub fn new(brush: &Brush, touch: &TouchedTerrain, size: UVec2) -> Self {
+        let TouchedTerrain { surface, to_world, .. } = touch;
         let cells = surface.size() - 1;
         let region = touch.region.on_grid(cells, size);
         let sample = |pixel| (Mask::middle_of(pixel, size) * cells.as_vec2()).as_dvec2();

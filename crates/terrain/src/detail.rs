@@ -7,35 +7,11 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 use orogen_scene::Aabb;
 
 use crate::reach::Reach;
-use crate::{DetailCache, TerrainSurface};
-
-/// The cells along each side of a patch's grid.
-pub const PATCH_CELLS: u32 = 16;
-
-/// A square of the quadtree, drawn as one grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Patch {
-    /// Its vertices are 2^`level` samples apart.
-    pub level: u32,
-    /// Its column and row among the patches of its level.
-    pub at: UVec2,
-}
-
-impl Patch {
-    /// Returns how many of the terrain's cells each side of the patch spans.
-    pub fn cells(self) -> u32 {
-        PATCH_CELLS << self.level
-    }
-
-    /// The column and row of its north-west corner.
-    pub fn first_sample(self) -> UVec2 {
-        self.at * self.cells()
-    }
-}
+use crate::{DetailCache, Patch, TerrainSurface};
 
 /// The camera that LODs are selected for.
 #[derive(Clone, Copy, Debug)]

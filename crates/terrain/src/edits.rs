@@ -70,13 +70,13 @@ impl Default for Revision {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Edits {
+pub(crate) struct EditHistory {
     pub revision: Revision,
     /// The latest edited regions, oldest first, each with the revision before that edit.
     recent: VecDeque<(Revision, Region)>,
 }
 
-impl Edits {
+impl EditHistory {
     pub const KEPT: usize = 256;
 
     pub fn record(&mut self, region: Region) {

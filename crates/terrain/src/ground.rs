@@ -3,37 +3,8 @@
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
 
-use crate::layers::{Cover, Siting, Spot};
-use crate::{LatLon, Scattered, Terrain, TerrainSurface, WaterHit};
-
-/// A point on the ground.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GroundHit {
-    /// The point's position.
-    pub point: Vec3,
-    /// The unit normal of the triangle there.
-    pub normal: Vec3,
-}
-
-/// A [`GroundHit`] with a double-precision point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PreciseGroundHit {
-    /// The point's position.
-    pub point: DVec3,
-    /// The unit normal of the triangle there.
-    pub normal: Vec3,
-}
-
-impl PreciseGroundHit {
-    pub(crate) fn new((point, normal): (DVec3, DVec3)) -> Self {
-        Self { point, normal: normal.as_vec3() }
-    }
-
-    /// The same hit with its point rounded to `f32`.
-    pub fn rounded(self) -> GroundHit {
-        GroundHit { point: self.point.as_vec3(), normal: self.normal }
-    }
-}
+use crate::layers::{Cover, GroundPoint, Siting};
+use crate::{GroundHit, LatLon, PreciseGroundHit, Scattered, Terrain, TerrainSurface, WaterHit};
 
 /// Queries on a [`World`]'s active terrains, in world space.
 pub trait Ground {
@@ -107,8 +78,13 @@ impl Ground for World {
     fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)> {
         let Some(Found { terrain, local, to_world, .. }) = highest(self, x.into(), z.into()) else { return Vec::new() };
         let (surface, layers) = (terrain.surface(), terrain.layers_in_use());
-        let spot =
-            Spot::new(&surface, Siting::new(terrain, &to_world), surface.in_samples(local.xz()), local.y as f32, 0);
+        let spot = GroundPoint::new(
+            &surface,
+            Siting::new(terrain, &to_world),
+            surface.in_samples(local.xz()),
+            local.y as f32,
+            0,
+        );
         let named = |(index, share): (usize, f32)| (share > 0.0).then(|| (layers[index].name.clone(), share));
         let mut shares: Vec<_> = Cover::new(&layers, surface.palette()).shares(&spot).filter_map(named).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use orogen_core::{Asset, AssetFile, Assets, Error, Handle, Result};
 use rayon::prelude::*;
 
-use crate::edits::{Edits, Region, Revision};
+use crate::edits::{EditHistory, Region, Revision};
 use crate::formats::{self, Raster, ReadOptions, Sidecars};
 use crate::geo::Georeference;
 use crate::mosaic::{Mosaic, Placement};
@@ -68,7 +68,7 @@ pub struct Heightmap {
     /// Warnings that are held until a terrain uses the heightmap, since the terrain's settings may make them moot.
     pub(crate) notes: Notes,
     voids: Voids,
-    edits: Edits,
+    edits: EditHistory,
     pub(crate) read_with: ReadOptions,
     pub(crate) made_from: Option<Landscape>,
     pub(crate) quadtree: Quadtree,

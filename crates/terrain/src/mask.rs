@@ -12,7 +12,7 @@ use orogen_scene::{Image, decode_image};
 use rayon::prelude::*;
 
 use crate::dab::Dab;
-use crate::edits::{Edits, Region, Revision};
+use crate::edits::{EditHistory, Region, Revision};
 use crate::noise::{Random, hash};
 
 /// One channel of a colour image. In a scene file it follows the file's name, as in `splat.png#g`.
@@ -38,7 +38,7 @@ pub struct Mask {
     values: Vec<u8>,
     /// The index in `SUFFIXES` of the channel that was read.
     channel: Option<usize>,
-    edits: Edits,
+    edits: EditHistory,
     /// The number of changes so far, which seeds the stochastic rounding.
     changes: u32,
 }
@@ -63,7 +63,7 @@ impl Mask {
     }
 
     fn of(size: UVec2, values: Vec<u8>) -> Self {
-        Self { size, values, channel: None, edits: Edits::default(), changes: 0 }
+        Self { size, values, channel: None, edits: EditHistory::default(), changes: 0 }
     }
 
     pub(crate) fn filled(size: UVec2, value: f32) -> Self {

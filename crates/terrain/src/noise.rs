@@ -92,7 +92,7 @@ pub(crate) fn tiling(at: Vec2, cells: i32, octaves: u32, gain: f32, seed: u32) -
 }
 
 /// Tiling Worley noise: the nearest of a set of random points, one in each cell. The period is 1 along both axes.
-pub(crate) struct Nearest {
+pub(crate) struct Worley {
     /// The offset from the nearest point, in cells.
     pub offset: Vec2,
     /// How much farther away the second nearest point is (F2 − F1).
@@ -101,8 +101,8 @@ pub(crate) struct Nearest {
     pub random: Random,
 }
 
-impl Nearest {
-    pub fn to(at: Vec2, cells: IVec2, seed: u32) -> Self {
+impl Worley {
+    pub fn at(at: Vec2, cells: IVec2, seed: u32) -> Self {
         let at = at * cells.as_vec2();
         let (mut nearest, mut distances) = ((Vec2::ZERO, Random(0)), [9.0f32; 2]);
         for around in 0..9 {

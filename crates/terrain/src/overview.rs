@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use crate::layers::{Cover, Siting, Spot};
+use crate::layers::{Cover, GroundPoint, Siting};
 use crate::{Revision, Rule, Terrain, TerrainSurface};
 
 /// A coarse snapshot of a terrain. Positions and lengths are in its local space. A paged terrain generates no pages
@@ -55,7 +55,7 @@ impl Overview {
             return *only;
         }
         let sample = self.surface.in_samples(point.xz());
-        let spot = Spot::new(&self.surface, self.siting, sample, point.y as f32, self.level_for(cell));
+        let spot = GroundPoint::new(&self.surface, self.siting, sample, point.y as f32, self.level_for(cell));
         self.cover.shares(&spot).filter_map(|(index, share)| Some(values.get(index)? * share)).sum()
     }
 }

@@ -4,11 +4,9 @@ use glam::UVec2;
 use orogen_core::progress::Task;
 use rayon::prelude::*;
 
+use crate::rect::CORNERS;
 use crate::samples::Samples;
 use crate::{PATCH_CELLS, Patch, Region};
-
-/// North-west, north-east, south-west and south-east.
-pub(crate) const CORNERS: [UVec2; 4] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE];
 
 #[derive(Clone, Copy)]
 struct Square {

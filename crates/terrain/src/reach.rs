@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3Swizzles};
 
-use crate::quadtree::CORNERS;
+use crate::rect::CORNERS;
 use crate::{Detail, Patch, Region, TerrainSurface};
 
 /// The ratio of the allowed height error to the allowed cell size: 2 pixels to 6.

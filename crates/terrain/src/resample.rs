@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, Vec2, Vec4};
 
 /// The resampled data at one point.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Datum {
+pub(crate) struct DataSample {
     pub height: f32,
     /// How well the data covers the point. It is 1 among the samples, and fades to 0 over one cell beyond the last, or
     /// over two in an overview.
@@ -60,7 +60,7 @@ impl Window {
     }
 
     /// Bicubic interpolation. It passes through the samples, and level ground stays exactly level.
-    pub fn at(&self, point: DVec2) -> Datum {
+    pub fn at(&self, point: DVec2) -> DataSample {
         let (cell, t) = (point.floor(), (point - point.floor()).as_vec2());
         let (corner, width) = (self.index(cell.as_ivec2() - 1), self.size.x as usize);
         let mut rows: [Vec4; 4] = std::array::from_fn(|row| Vec4::from_slice(&self.heights[corner + row * width..]));
@@ -76,7 +76,7 @@ impl Window {
             let sum: Vec2 =
                 taps.filter(|it| !it.0.is_nan()).map(|(height, weight)| Vec2::new(height, 1.0) * weight).sum();
             if sum.y < 1e-4 {
-                return Datum::default();
+                return DataSample::default();
             }
             let share = if self.is_overview { (6.0 * sum.y).sqrt() } else { sum.y };
             coverage = if share > 0.9999 { 1.0 } else { share };
@@ -91,7 +91,7 @@ impl Window {
             let across = b_spline(t.x);
             lake = 4.0 * Vec4::from([0, 1, 2, 3].map(|row| flags(row).dot(across))).dot(b_spline(t.y));
         }
-        Datum { height, coverage, lake: lake.min(1.0) }
+        DataSample { height, coverage, lake: lake.min(1.0) }
     }
 }
 

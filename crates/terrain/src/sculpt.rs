@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Error, Result, World};
 
-use crate::brush::{Brush, Touch, unshared};
+use crate::brush::{Brush, TouchedTerrain, unshared};
 use crate::erosion::eroded_patch;
 use crate::noise::noise;
 use crate::paged::PagedBrush;
@@ -106,8 +106,13 @@ impl Sculpt for World {
 
 /// Returns the height of each sample that a stroke touches, and the change to that height, in the terrain's local
 /// space.
-fn moves(world: &World, touch: &Touch, brush: &Brush, stroke: Stroke) -> Option<impl Iterator<Item = (f64, f64)>> {
-    let Touch { surface, to_world, region, .. } = touch;
+fn moves(
+    world: &World,
+    touch: &TouchedTerrain,
+    brush: &Brush,
+    stroke: Stroke,
+) -> Option<impl Iterator<Item = (f64, f64)>> {
+    let TouchedTerrain { surface, to_world, region, .. } = touch;
     let rise = to_world.matrix3.y_axis.y;
     let last = (surface.size() - 1).as_ivec2();
     let local = move |at: IVec2| {

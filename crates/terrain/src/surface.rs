@@ -7,6 +7,7 @@ use orogen_scene::Aabb;
 
 use crate::noise::bilinear;
 use crate::paged::{Pages, Painted, Plane};
+use crate::rect::CORNERS;
 use crate::tile::slope;
 use crate::{GroundHit, HeightScale, Heightmap, LatLon, Mask, PATCH_CELLS, Patch, PreciseGroundHit, Region, Revision};
 
@@ -94,7 +95,6 @@ impl TerrainSurface {
     /// the pyramid's level `level`, which must be 0 unless the terrain is paged.
     #[inline]
     pub(crate) fn corner_levels(&self, cell: UVec2, level: u32) -> [f32; 4] {
-        use crate::quadtree::CORNERS;
         match &self.pages {
             None => CORNERS.map(|corner| self.heightmap.level(cell.x + corner.x, cell.y + corner.y)),
             Some(pages) => {
@@ -144,8 +144,7 @@ impl TerrainSurface {
     #[inline]
     pub(crate) fn children(&self, patch: Patch) -> impl Iterator<Item = Patch> + use<> {
         let cells = self.size() - 1;
-        let quarters =
-            crate::quadtree::CORNERS.map(|quarter| Patch { level: patch.level - 1, at: patch.at * 2 + quarter });
+        let quarters = CORNERS.map(|quarter| Patch { level: patch.level - 1, at: patch.at * 2 + quarter });
         quarters.into_iter().filter(move |quarter| quarter.first_sample().cmplt(cells).all())
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec2, Vec2};
 
-use crate::paged::{Page, PageId, Pages, Painted, Traits};
+use crate::paged::{GroundAttributes, Page, PageId, Pages, Painted};
 use crate::{Heightmap, Patch, Region, TerrainSurface};
 
 /// The cells along each side of a tile.
@@ -101,7 +101,7 @@ impl Tile {
         let (own, parent, cell) = (pages.page(id), pages.page(id.parent()), (1u32 << level) as f32);
         let in_parent = |at: UVec2| (id.at % 2 * TILE_CELLS / 2 + at).as_ivec2();
         let traits_of = |page: &Page, at: IVec2| {
-            let Traits { wetness, lake, .. } = page.traits[Page::index(at)];
+            let GroundAttributes { wetness, lake, .. } = page.traits[Page::index(at)];
             Vec2::new(wetness.into(), lake.into())
         };
         let slopes: Vec<_> = grid(COARSE).map(|at| parent.slope(in_parent(at)) / (2.0 * cell)).collect();

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::quadtree::CORNERS;
+use crate::rect::CORNERS;
 use crate::samples::Samples;
 
 /// One bit for each sample; empty if none is a void.

@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DVec2, Vec3Swizzles};
 
-use crate::geo::Site;
+use crate::geo::StoredGeoreference;
 use crate::{Region, Terrain};
 
 impl Terrain {
@@ -15,10 +15,10 @@ impl Terrain {
         let heights = region.samples().flat_map(|at| (surface.vertex(at).y as f32).to_le_bytes()).collect();
         let header = format!("ncols {}\nnrows {}\nbyteorder LSBFIRST\n", region.size().x, region.size().y);
 
-        let site = surface.heightmap.georeference().filter(|_| self.cell_size.is_none()).map(Site::new);
+        let site = surface.heightmap.georeference().filter(|_| self.cell_size.is_none()).map(StoredGeoreference::new);
         let flat = || DAffine2::from_scale(surface.step.xz() * DVec2::new(1.0, -1.0));
-        let to_map =
-            site.as_ref().map_or_else(flat, Site::to_map) * DAffine2::from_translation(region.first.as_dvec2());
+        let to_map = site.as_ref().map_or_else(flat, StoredGeoreference::to_map)
+            * DAffine2::from_translation(region.first.as_dvec2());
         let world_file = to_map.to_cols_array().map(|number| format!("{number:?}\n")).concat();
         let system = site.and_then(|site| site.system.to_proj()).unwrap_or_else(|| LOCAL.into());
         vec![("flt", heights), ("hdr", header.into()), ("wld", world_file.into()), ("prj", system.into())]

@@ -1,10 +1,10 @@
 //! Procedural textures and models, so that a landscape needs no files. Each is generated once, on first use.
 
+mod canvas;
 mod conifers;
 mod ground;
+mod mesh_builder;
 mod rock;
-mod sheet;
-mod shoots;
 mod trees;
 mod tufts;
 

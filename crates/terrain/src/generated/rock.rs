@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, vec3};
 use orogen_core::Handle;
 use orogen_scene::{Material, Texture};
 
-use super::shoots::Shoots;
+use super::mesh_builder::MeshBuilder;
 use crate::noise::Random;
 use crate::{Look, Scatter, ScatterLod, ScatterPart, Solid};
 
@@ -37,7 +37,7 @@ fn rock(seed: u32, reaches: Vec3, solid: Solid) -> Scatter {
         way / reach * reaches + Vec3::Y * 0.12
     };
     let version = |cells: u32| {
-        let mut rock = Shoots::default();
+        let mut rock = MeshBuilder::default();
         for (face, out) in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).enumerate() {
             let (right, up) = out.any_orthonormal_pair();
             let point = |uv: Vec2| surface((out + right * (2.0 * uv.x - 1.0) + up * (2.0 * uv.y - 1.0)).normalize());
@@ -52,7 +52,7 @@ fn rock(seed: u32, reaches: Vec3, solid: Solid) -> Scatter {
                     shade,
                 );
             }
-            rock.weave(cells + 1, cells + 1);
+            rock.join_quads(cells + 1, cells + 1);
         }
         vec![ScatterPart::new(rock.0, &stone)]
     };

@@ -4,9 +4,9 @@ use glam::{IVec2, Vec2, Vec3, vec2, vec3};
 use orogen_core::Handle;
 use orogen_scene::{Address, BlendState, Color, Material, Texture};
 
-use super::sheet::Sheet;
-use super::shoots::{Shoots, leafy};
-use crate::noise::{Nearest, Random, smoothstep, tiling};
+use super::canvas::Canvas;
+use super::mesh_builder::{MeshBuilder, leafy};
+use crate::noise::{Random, Worley, smoothstep, tiling};
 use crate::{Scatter, ScatterLod, ScatterPart, Solid};
 
 /// In radians. Repeated turns by this angle never line up.
@@ -16,14 +16,14 @@ pub(super) fn level(way: Vec2) -> Vec3 {
     vec3(way.x, 0.0, way.y)
 }
 
-pub(super) fn cards(sheet: &Sheet) -> Handle<Material> {
-    let texture = Texture { address: [Address::Clamp; 2], anisotropy: Some(2), ..Texture::new(sheet.colors()) };
+pub(super) fn cards(canvas: &Canvas) -> Handle<Material> {
+    let texture = Texture { address: [Address::Clamp; 2], anisotropy: Some(2), ..Texture::new(canvas.colors()) };
     leafy().with_color_map(texture).with_blend(BlendState::MASK).into()
 }
 
 /// `texel` gives the colour and the height.
 fn bark(texel: impl Fn(Vec2) -> (Vec3, f32) + Sync) -> Handle<Material> {
-    let [colors, _, normals, _] = Sheet::from_fn(256, texel).into_maps(7.0, 1.0);
+    let [colors, _, normals, _] = Canvas::from_fn(256, texel).into_maps(7.0, 1.0);
     Material::matte(Color::WHITE).with_color_map(Texture::new(colors)).with_normal_map(Texture::new(normals)).into()
 }
 
@@ -31,7 +31,7 @@ fn bark(texel: impl Fn(Vec2) -> (Vec3, f32) + Sync) -> Handle<Material> {
 pub(super) fn furrowed_bark(color: Vec3) -> Handle<Material> {
     bark(|at| {
         let bend = vec2(tiling(at, 8, 3, 0.6, 3), tiling(at, 8, 3, 0.6, 4)) * vec2(0.025, 0.06);
-        let mut plate = Nearest::to(at + bend, IVec2::new(22, 7), 1);
+        let mut plate = Worley::at(at + bend, IVec2::new(22, 7), 1);
         let (raised, grain) = (smoothstep(0.0, 0.3, plate.margin), tiling(at, 32, 3, 0.8, 2));
         let lichen = 0.5 * raised * smoothstep(0.1, 0.3, tiling(at, 2, 5, 0.75, 5));
         let own = color * (0.4 + 0.6 * raised) * (plate.random.within(0.8, 1.2) + 0.6 * grain);
@@ -52,29 +52,29 @@ pub(super) fn tree(version: impl Fn(bool) -> Vec<ScatterPart>, collider: Option<
 }
 
 /// Draws twigs that fan out from the middle, with leaves of about `length` along them.
-fn spray(dark: Vec3, light: Vec3, length: f32) -> Sheet {
-    let (mut sheet, mut random) = (Sheet::empty(512, dark.midpoint(light)), Random(5));
+fn spray(dark: Vec3, light: Vec3, length: f32) -> Canvas {
+    let (mut canvas, mut random) = (Canvas::empty(512, dark.midpoint(light)), Random(5));
     for twig in 0..(2.6 / length) as u32 {
         let out = Vec2::from_angle(twig as f32 * GOLDEN_ANGLE);
         let tip = out * (0.47 - length) * random.within(0.1, 1.0).sqrt() + 0.5;
         let way = (out + 0.7 * random.direction()).normalize() * 0.17;
-        sheet.stroke([tip - way, tip], |_| 0.0014, vec3(0.07, 0.055, 0.035), 0.1);
+        canvas.stroke([tip - way, tip], |_| 0.0014, vec3(0.07, 0.055, 0.035), 0.1);
         let tone = random.unit();
         for leaf in 0..11 {
             let (from, height) = (tip - way * leaf as f32 / 11.0, random.unit());
             let turn = Vec2::from_angle(if leaf % 2 == 0 { 0.8 } else { -0.8 } + random.within(-0.5, 0.5));
             let own = turn.rotate(way.normalize()) * length * random.within(0.75, 1.1);
-            sheet.leaf([from, from + own], 0.28 * length, dark.lerp(light, 0.6 * height + 0.4 * tone), 0.2 + height);
+            canvas.leaf([from, from + own], 0.28 * length, dark.lerp(light, 0.6 * height + 0.4 * tone), 0.2 + height);
         }
     }
-    sheet
+    canvas
 }
 
 /// Builds leaf cards around each of `clumps`. Their normals blend the clump's with the whole crown's.
-fn foliage(clumps: &[(Vec3, f32)], cards_each: u32, card_size: f32) -> Shoots {
+fn foliage(clumps: &[(Vec3, f32)], cards_each: u32, card_size: f32) -> MeshBuilder {
     let heart = clumps.iter().map(|(middle, _)| *middle).sum::<Vec3>() / clumps.len() as f32;
     let reach = clumps.iter().map(|(middle, radius)| middle.distance(heart) + radius).fold(0.0, f32::max);
-    let (mut crown, mut random) = (Shoots::default(), Random(6));
+    let (mut crown, mut random) = (MeshBuilder::default(), Random(6));
     let mut any_way = || Vec3::from([(); 3].map(|()| random.within(-1.0, 1.0))).normalize_or(Vec3::Y);
     for &(middle, radius) in clumps {
         for _ in 0..cards_each {
@@ -91,7 +91,7 @@ fn foliage(clumps: &[(Vec3, f32)], cards_each: u32, card_size: f32) -> Shoots {
                     Vec3::splat(shade),
                 );
             }
-            crown.weave(2, 2);
+            crown.join_quads(2, 2);
         }
     }
     crown
@@ -116,7 +116,7 @@ pub(super) fn birch() -> Scatter {
     };
     let clumps: Vec<_> = (0..18).map(clump).collect();
     let version = |is_fine: bool| {
-        let mut wood = Shoots::default();
+        let mut wood = MeshBuilder::default();
         let bends = [
             (vec3(0.0, -1.0, 0.0), 0.24),
             (vec3(0.1, 2.2, 0.05), 0.15),
@@ -146,7 +146,7 @@ pub(super) fn oak() -> Scatter {
     };
     let clumps: Vec<_> = (0..22).map(clump).collect();
     let version = |is_fine: bool| {
-        let mut wood = Shoots::default();
+        let mut wood = MeshBuilder::default();
         let bends = [(0.0, -1.0, 0.66), (0.0, 0.5, 0.42), (0.15, 3.2, 0.34), (-0.2, 6.5, 0.2), (0.1, 11.0, 0.03)];
         wood.limb(&bends.map(|(x, y, radius)| (vec3(x, y, 0.0), radius, Vec3::ONE)), if is_fine { 9 } else { 4 });
         for (tip, _) in clumps.iter().take(if is_fine { 14 } else { 5 }) {

@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use orogen_core::Handle;
 use orogen_scene::Material;
 
-use super::sheet::Sheet;
-use super::shoots::{Shoots, leafy};
+use super::canvas::Canvas;
+use super::mesh_builder::{MeshBuilder, leafy};
 use super::trees::{GOLDEN_ANGLE, cards, level};
 use crate::noise::Random;
 use crate::{Scatter, ScatterLod, ScatterPart};
@@ -14,7 +14,7 @@ const ROOT: Vec3 = vec3(0.085, 0.115, 0.04);
 const TIP: Vec3 = vec3(0.19, 0.245, 0.085);
 
 /// Adds a blade at a random position in the tuft, and returns the position of its tip.
-fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool) -> Vec3 {
+fn blade(tuft: &mut MeshBuilder, random: &mut Random, half_width: f32, is_bent: bool) -> Vec3 {
     let (root, lean) = (level(random.direction()) * 0.33 * random.unit().sqrt(), level(random.direction()));
     let (height, curl, tone) = (random.within(0.22, 0.5), random.within(0.15, 0.7), random.within(0.8, 1.2));
     // Some have dried to straw.
@@ -22,18 +22,18 @@ fn blade(tuft: &mut Shoots, random: &mut Random, half_width: f32, is_bent: bool)
     let across = lean.cross(Vec3::Y) * half_width;
     let at = |up: f32| root + (Vec3::Y * (1.1 * up - 0.1) + lean * curl * up * up) * height;
     // The normals are close to the ground's, so that a meadow's brightness doesn't change at the blades' draw distance.
-    let vertex = |tuft: &mut Shoots, up: f32, side: f32| {
+    let vertex = |tuft: &mut MeshBuilder, up: f32, side: f32| {
         tuft.vertex(at(up) + across * side, Vec3::Y + lean * 0.35, Vec2::ZERO, ROOT.lerp(tip, up) * tone);
     };
     let rows: &[f32] = if is_bent { &[0.0, 0.6] } else { &[0.0] };
     rows.iter().for_each(|&up| [-1.0, 1.0].into_iter().for_each(|side| vertex(tuft, up, side * (1.0 - 0.4 * up))));
-    tuft.weave(rows.len() as u32, 2);
+    tuft.join_quads(rows.len() as u32, 2);
     vertex(tuft, 1.0, 0.0);
     tuft.triangle();
     at(1.0)
 }
 
-fn tuft(versions: [(f32, Shoots); 3]) -> Scatter {
+fn tuft(versions: [(f32, MeshBuilder); 3]) -> Scatter {
     let material: Handle<Material> = leafy().into();
     let mut lods =
         Vec::from(versions.map(|(below, tuft)| ScatterLod { below, parts: vec![ScatterPart::new(tuft.0, &material)] }));
@@ -52,7 +52,7 @@ fn tuft(versions: [(f32, Shoots); 3]) -> Scatter {
 pub(super) fn grass() -> Scatter {
     let grass =
         tuft([(f32::MAX, 44, 0.0065), (130.0, 15, 0.022), (45.0, 6, 0.05)].map(|(below, blades, half_width)| {
-            let (mut tuft, mut random) = (Shoots::default(), Random(8));
+            let (mut tuft, mut random) = (MeshBuilder::default(), Random(8));
             for _ in 0..blades {
                 blade(&mut tuft, &mut random, half_width, below == f32::MAX);
             }
@@ -65,7 +65,7 @@ pub(super) fn flowers() -> Scatter {
     const PETALS: [Vec3; 3] = [vec3(0.85, 0.83, 0.75), vec3(0.85, 0.62, 0.03), vec3(0.3, 0.2, 0.7)];
 
     let flowers = tuft([(f32::MAX, 7), (130.0, 4), (45.0, 3)].map(|(below, corners)| {
-        let (mut tuft, mut random) = (Shoots::default(), Random(9));
+        let (mut tuft, mut random) = (MeshBuilder::default(), Random(9));
         for index in 0..4 {
             let head = blade(&mut tuft, &mut random, 0.004, below == f32::MAX);
             let tilt = random.direction() * 0.7;
@@ -89,7 +89,7 @@ pub(super) fn flowers() -> Scatter {
 
 pub(super) fn fern() -> Scatter {
     let green = vec3(0.07, 0.115, 0.04);
-    let mut frond = Sheet::empty(256, green);
+    let mut frond = Canvas::empty(256, green);
     frond.stroke([vec2(0.5, 0.0), vec2(0.5, 0.95)], |_| 0.01, green * 0.8, 0.1);
     for index in 0..44 {
         let (along, side) = (0.16 + 0.8 * (index / 2) as f32 / 22.0, if index % 2 == 0 { 1.0 } else { -1.0 });
@@ -98,7 +98,7 @@ pub(super) fn fern() -> Scatter {
     }
     let material = cards(&frond);
     let version = |fronds: u32, rows: u32| {
-        let (mut fern, mut random) = (Shoots::default(), Random(11));
+        let (mut fern, mut random) = (MeshBuilder::default(), Random(11));
         for index in 0..fronds {
             let out = level(Vec2::from_angle(index as f32 * GOLDEN_ANGLE));
             let (reach, height) = (random.within(0.6, 1.0), random.within(0.4, 0.7));
@@ -116,7 +116,7 @@ pub(super) fn fern() -> Scatter {
                     );
                 }
             }
-            fern.weave(rows, 2);
+            fern.join_quads(rows, 2);
         }
         vec![ScatterPart::new(fern.0, &material)]
     };

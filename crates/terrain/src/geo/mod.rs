@@ -19,7 +19,7 @@ use glam::{DAffine2, DVec2};
 pub(crate) use ellipsoid::Ellipsoid;
 pub(crate) use epsg::vertical_unit_of;
 pub(crate) use projection::{Method, Parameters, Projection};
-pub(crate) use site::Site;
+pub(crate) use site::StoredGeoreference;
 pub(crate) use system::{CoordinateSystem, Horizontal};
 
 /// A place on a planet, in degrees. It is in the file's own datum, which for an old survey of the

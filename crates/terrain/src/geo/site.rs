@@ -26,7 +26,7 @@ impl StoredSystem {
 const DEGREES: &str = "+proj=longlat";
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Site {
+pub(crate) struct StoredGeoreference {
     pub system: StoredSystem,
     /// The columns of the matrix from a column and row to map coordinates.
     to_map: [f64; 6],
@@ -34,7 +34,7 @@ pub(crate) struct Site {
     pub cell_size: [f64; 2],
 }
 
-impl Site {
+impl StoredGeoreference {
     pub fn new(georeference: &Georeference) -> Self {
         let CoordinateSystem { horizontal, ellipsoid, prime_meridian, .. } = &georeference.system;
         let (proj, unit) = match horizontal {

@@ -9,7 +9,7 @@ use orogen_scene::Image;
 
 use crate::noise::{bilinear, smoothstep, tiling};
 use crate::paged::{Page, PageId, Pages, Painted, Plane};
-use crate::quadtree::CORNERS;
+use crate::rect::CORNERS;
 use crate::{Mask, Terrain, TerrainLayer, TerrainSurface};
 
 const GRAIN_SIDE: i32 = 256;
@@ -95,7 +95,7 @@ impl Rule {
     }
 
     /// Returns how strongly the rule holds at a point, from 0 to 1.
-    pub(crate) fn opacity(&self, spot: &Spot) -> f32 {
+    pub(crate) fn opacity(&self, spot: &GroundPoint) -> f32 {
         let noise = self.noise.dot(spot.noise) + 0.3 * spot.fine_noise;
         let at = Vec2::new(spot.height - self.preferences.x * spot.south, spot.slope) + 3.0 * noise * self.fade;
         let inside = (at - self.limits.xz()).min(self.limits.yw() - at) / self.fade;
@@ -158,7 +158,7 @@ impl TerrainSurface {
 }
 
 /// The properties of a point on the ground that rules depend on.
-pub(crate) struct Spot {
+pub(crate) struct GroundPoint {
     /// The UV coordinate in the terrain's masks, from (0, 0) in the north-west to (1, 1).
     pub place: Vec2,
     pub height: f32,
@@ -174,7 +174,7 @@ pub(crate) struct Spot {
     fine_noise: f32,
 }
 
-impl Spot {
+impl GroundPoint {
     /// Samples the ground at the column and row `at`, whose height is `height` metres. `level` is the level of a paged
     /// terrain's pyramid to read.
     pub fn new(surface: &TerrainSurface, siting: Siting, at: DVec2, height: f32, level: u32) -> Self {
@@ -251,7 +251,7 @@ impl Cover {
     }
 
     /// Each layer's index and share, the last layer first. The shares add up to 1.
-    pub(crate) fn shares(&self, spot: &Spot) -> impl Iterator<Item = (usize, f32)> {
+    pub(crate) fn shares(&self, spot: &GroundPoint) -> impl Iterator<Item = (usize, f32)> {
         // Paint in the pages overrides the maps, and the maps override the rules.
         let on_pages = move |place: Option<u8>| -> f32 {
             spot.paint.iter().flatten().filter(|(layer, _)| Some(*layer) == place).map(|(_, share)| share).sum()

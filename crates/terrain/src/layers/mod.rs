@@ -9,7 +9,7 @@ use orogen_scene::{Color, Image, NormalGreen};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use cover::{Cover, Siting, Spot};
+pub(crate) use cover::{Cover, GroundPoint, Siting};
 pub use cover::{Pattern, Rule};
 pub(crate) use standard::standard_layers;
 

@@ -16,8 +16,8 @@ use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
 use crate::Region;
-use crate::geo::Site;
-use crate::quadtree::CORNERS;
+use crate::geo::StoredGeoreference;
+use crate::rect::CORNERS;
 
 pub(super) const BLOCK: u32 = 256;
 /// The tags of every overview lie within this many bytes.
@@ -28,7 +28,7 @@ const VOID: i16 = i16::MIN;
 pub(super) struct Description {
     /// The version of this format.
     pub orogen: u32,
-    pub site: Site,
+    pub site: StoredGeoreference,
     /// The lowest and highest height, in metres.
     pub range: [f32; 2],
     pub is_whole_metres: bool,

@@ -17,6 +17,7 @@ use orogen_core::{AssetFile, Assets, Error, Result};
 pub(crate) use placement::Placement;
 
 use crate::geo::Georeference;
+use crate::rect::extent_of;
 use crate::{Heightmap, LatLon};
 use cog::Cog;
 
@@ -202,13 +203,4 @@ impl Heightmap {
             .map(|tile| (tile.path.clone(), name(tile), tile.cog.file.clone()))
             .collect()
     }
-}
-
-/// Returns the lowest and highest corner of the points' bounding rectangle.
-pub(crate) fn extent_of(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
-    points.into_iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
-}
-
-pub(crate) fn overlap([low, high]: [DVec2; 2], other: [DVec2; 2]) -> bool {
-    (low.cmple(other[1]) & other[0].cmple(high)).all()
 }

@@ -6,12 +6,12 @@ use glam::{DVec2, IVec2, UVec2, Vec2};
 use orogen_core::Error;
 
 use super::cog::BLOCK;
-use super::{Mosaic, Raster, Tile, extent_of, overlap};
+use super::{Mosaic, Raster, Tile};
 use crate::geo::{Ellipsoid, Georeference, Projection};
 use crate::lru::Lru;
 use crate::paged::{Grid, Request, Sampled};
-use crate::quadtree::CORNERS;
-use crate::resample::{Datum, Window};
+use crate::rect::{CORNERS, extent_of, overlap};
+use crate::resample::{DataSample, Window};
 use crate::{LatLon, Region};
 
 /// One sample in this many along each axis is projected exactly, and those in between are interpolated.
@@ -190,7 +190,7 @@ impl Placement {
             window.find_lakes();
         }
         sampled.add(request, raster.cell(), |at| {
-            Some(in_raster(at)).filter(is_near).map_or(Datum::default(), |at| window.at(at))
+            Some(in_raster(at)).filter(is_near).map_or(DataSample::default(), |at| window.at(at))
         });
     }
 

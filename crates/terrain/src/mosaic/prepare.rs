@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::cog::{self, Cog, Description};
 use crate::formats::{self, Sidecars};
-use crate::geo::Site;
+use crate::geo::StoredGeoreference;
 use crate::notes::Notes;
 use crate::{HeightScale, ReadOptions};
 
@@ -91,7 +91,7 @@ fn prepare(tile: &AssetFile, sidecars: &Sidecars, assets: &Assets) -> Result<Vec
     }
     let description = Description {
         orogen: Description::VERSION,
-        site: Site::new(georeference),
+        site: StoredGeoreference::new(georeference),
         range: [low, high],
         is_whole_metres,
     };

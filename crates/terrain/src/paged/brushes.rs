@@ -4,7 +4,7 @@ use glam::{DVec3, IVec2, UVec2, Vec3Swizzles};
 use orogen_core::{Error, GameObject, Origin, Result, World};
 
 use super::{GroundEdits, Pages, Painted, Plane};
-use crate::brush::{Brush, Touch, unshared};
+use crate::brush::{Brush, TouchedTerrain, unshared};
 use crate::noise::{Random, hash};
 use crate::{Region, Terrain};
 
@@ -23,7 +23,7 @@ pub(crate) struct PagedBrush {
 
 impl PagedBrush {
     /// Fails if a stroke would be too large to store.
-    pub fn check(touch: &Touch) -> Result {
+    pub fn check(touch: &TouchedTerrain) -> Result {
         let Some(pages) = &touch.surface.pages else { return Ok(()) };
         if touch.region.size().max_element() > WIDEST {
             let most = 2048.0 * pages.grid().cell.min_element() * touch.to_world.matrix3.x_axis.length();
@@ -40,15 +40,15 @@ impl PagedBrush {
     }
 
     /// `values` are row by row over the touched region.
-    pub fn new(touch: &Touch, pages: &Pages, values: Vec<f32>) -> Self {
+    pub fn new(touch: &TouchedTerrain, pages: &Pages, values: Vec<f32>) -> Self {
         let (first, size) = (pages.anchored(touch.region.first), touch.region.size());
         Self { id: touch.id, first, size, resolution: pages.resolution(), values }
     }
 
     /// The brush's weights at the samples, each moved by `offset` cells along X and Z. `None` if the terrain is not
     /// paged.
-    pub fn weights(brush: &Brush, touch: &Touch, offset: f64) -> Option<Self> {
-        let (Touch { surface, to_world, region, .. }, pages) = (touch, touch.surface.pages.as_ref()?);
+    pub fn weights(brush: &Brush, touch: &TouchedTerrain, offset: f64) -> Option<Self> {
+        let (TouchedTerrain { surface, to_world, region, .. }, pages) = (touch, touch.surface.pages.as_ref()?);
         let is_upright = to_world.matrix3.y_axis.xz() == glam::DVec2::ZERO;
         let weight = |at: UVec2| {
             let level = if is_upright { 0.0 } else { surface.level(at).into() };

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{PAGE_CELLS, Painted};
 use crate::Revision;
-use crate::edits::Edits;
+use crate::edits::EditHistory;
 
 const SIDE: i32 = PAGE_CELLS as i32;
 const WORDS: usize = (SIDE * SIDE) as usize;
@@ -60,7 +60,7 @@ pub struct GroundEdits {
     pub(crate) palette: Vec<String>,
     pages: BTreeMap<EditKey, Arc<EditPage>>,
     /// The edited regions, in samples relative to the anchor plus [`Self::HISTORY_OFFSET`], so that they are positive.
-    pub(crate) history: Edits,
+    pub(crate) history: EditHistory,
 }
 
 /// The first line of the decompressed file. The pages follow, each as four byte planes with the lowest first.
@@ -78,7 +78,7 @@ impl GroundEdits {
     pub(crate) const MOST_PAGES: usize = 1 << 18;
 
     pub(crate) fn new(resolution: DVec2) -> Self {
-        Self { resolution, palette: Vec::new(), pages: BTreeMap::new(), history: Edits::default() }
+        Self { resolution, palette: Vec::new(), pages: BTreeMap::new(), history: EditHistory::default() }
     }
 
     /// Returns the number of stored pages. Each has 64 × 64 samples, and takes 16 KiB of memory.

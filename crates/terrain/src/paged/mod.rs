@@ -25,14 +25,14 @@ pub(crate) use brushes::PagedBrush;
 pub(crate) use grid::{Grid, MOST_CELLS, PAGE_CELLS, PageId};
 pub use ground_edits::GroundEdits;
 pub(crate) use ground_edits::{EditKey, EditPage, Plane};
-pub(crate) use page::{Page, Traits};
+pub(crate) use page::{GroundAttributes, Page};
 pub(crate) use painted::Painted;
 pub use refine::Refine;
 pub(crate) use source::{Request, Sampled};
 pub use state::GroundState;
 pub(crate) use state::{GroundKey, LEAST_CELL_WITH_LAKES, report_failures};
 
-use crate::edits::Edits;
+use crate::edits::EditHistory;
 use crate::lru::Lru;
 use crate::mosaic::Placement;
 use crate::noise::bilinear;
@@ -53,7 +53,7 @@ pub(crate) struct Pages {
     changed: Lru<PageId, Page>,
     /// A lower and an upper bound on the heights, in metres.
     pub range: [f32; 2],
-    pub history: Edits,
+    pub history: EditHistory,
 }
 
 impl Pages {

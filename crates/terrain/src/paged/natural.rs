@@ -11,7 +11,7 @@ use glam::{IVec2, Vec2, Vec3};
 use super::page::{APRON, SAMPLES, SIDE};
 use super::refine::{Base, Octave};
 use super::source::{Request, Source};
-use super::{Grid, PAGE_CELLS, Page, PageId, Refine, Traits};
+use super::{Grid, GroundAttributes, PAGE_CELLS, Page, PageId, Refine};
 use crate::lru::Lru;
 use crate::noise::smoothstep;
 
@@ -110,7 +110,13 @@ impl Natural {
         Page { heights, traits, paint: None, ranges, bounds }
     }
 
-    fn add_detail(&self, id: PageId, heights: &[f32], traits: &[Vec3], lacking: &[f32]) -> (Box<[f32]>, Arc<[Traits]>) {
+    fn add_detail(
+        &self,
+        id: PageId,
+        heights: &[f32],
+        traits: &[Vec3],
+        lacking: &[f32],
+    ) -> (Box<[f32]>, Arc<[GroundAttributes]>) {
         let cells = self.grid.cell_at(id.level).as_vec2();
         let (cell, [lowest, highest]) = (cells.max_element(), self.range());
         let is_derived = id.level <= self.grid.coarsest && !self.is_plain();
@@ -143,7 +149,7 @@ impl Natural {
             }
             new_heights.push(height.clamp(lowest, highest));
             let [wetness, lake, invented] = [128.0 + 127.0 * wetness, lake, invented].map(|value| (value + 0.5) as u8);
-            new_traits.push(Traits { wetness, lake, invented });
+            new_traits.push(GroundAttributes { wetness, lake, invented });
         }
         (new_heights.into(), new_traits.into())
     }
@@ -185,7 +191,7 @@ fn upsample(parent: &Page, id: PageId, overshoot: f32) -> (Vec<f32>, Vec<Vec3>) 
 
     let traits = all().map(|(x, y)| {
         let of = |x: usize, y: usize| {
-            let Traits { wetness, lake, invented } =
+            let GroundAttributes { wetness, lake, invented } =
                 parent.traits[Page::index(corner + IVec2::new(x as i32, y as i32))];
             Vec3::new(wetness.into(), lake.into(), invented.into())
         };

@@ -19,7 +19,7 @@ pub(super) type Ranges = [[f32; 2]; (BLOCKS * BLOCKS) as usize];
 
 /// The attributes of the ground at a sample. Each field is from 0 to 255.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Traits {
+pub(crate) struct GroundAttributes {
     /// High in hollows and gullies, low on ridges, and 128 on an even slope.
     pub wetness: u8,
     /// Above 128 where the data shows a lake or the sea.
@@ -28,7 +28,7 @@ pub(crate) struct Traits {
     pub invented: u8,
 }
 
-impl Traits {
+impl GroundAttributes {
     /// Returns the wetness from −1 to 1, and the lake value from 0 to 1.
     #[inline]
     pub fn to_rule_inputs(self) -> Vec2 {
@@ -39,7 +39,7 @@ impl Traits {
 pub(crate) struct Page {
     /// The heights in metres, row by row from the apron's corner.
     pub heights: Box<[f32]>,
-    pub traits: Arc<[Traits]>,
+    pub traits: Arc<[GroundAttributes]>,
     /// The bits of a [`Painted`](super::Painted) for each sample, unless there is no paint.
     pub paint: Option<Box<[u32]>>,
     /// The ranges of the page's samples.
@@ -83,6 +83,6 @@ impl Page {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + SAMPLES * (4 + size_of::<Traits>() + if self.paint.is_some() { 4 } else { 0 })
+        size_of::<Self>() + SAMPLES * (4 + size_of::<GroundAttributes>() + if self.paint.is_some() { 4 } else { 0 })
     }
 }

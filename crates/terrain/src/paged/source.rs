@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, UVec2, Vec3Swizzles};
 
 use super::{Grid, MOST_CELLS};
 use crate::mosaic::Placement;
-use crate::resample::{Datum, Window};
+use crate::resample::{DataSample, Window};
 use crate::{Region, TerrainSurface};
 
 /// Data adds nothing to a level if its cells are at least this many times as wide as the level's.
@@ -45,14 +45,14 @@ impl Request<'_> {
 pub(crate) struct Sampled {
     /// The samples row by row, or empty if there is no data. Each comes with the fraction of it that is from data too
     /// coarse to have this level's detail.
-    pub data: Vec<(Datum, f32)>,
+    pub data: Vec<(DataSample, f32)>,
     /// Whether the next finer level gets data too.
     pub has_more: bool,
 }
 
 impl Sampled {
     /// Blends in data wherever the samples are not yet fully covered. `data_cell` is in metres.
-    pub fn add(&mut self, request: Request, data_cell: f64, datum_at: impl Fn(IVec2) -> Datum) {
+    pub fn add(&mut self, request: Request, data_cell: f64, datum_at: impl Fn(IVec2) -> DataSample) {
         let is_coarse = request.ratio(data_cell) >= EXHAUSTED / 2.0;
         self.has_more |= !is_coarse;
         self.data.resize((request.side * request.side) as usize, Default::default());

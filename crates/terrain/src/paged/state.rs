@@ -9,7 +9,7 @@ use orogen_core::{Handle, World};
 use super::natural::Natural;
 use super::source::Source;
 use super::{GroundEdits, Pages, Painted, Plane, Refine};
-use crate::edits::Edits;
+use crate::edits::EditHistory;
 use crate::lru::Lru;
 use crate::mosaic::Placement;
 use crate::splines::Earthworks;
@@ -180,7 +180,7 @@ impl Pages {
             moves.fold(Vec2::ZERO, |all, (_, page)| Vec2::new(all.x.min(page.range[0]), all.y.max(page.range[1])));
         let range = [low.min(least) + moved.x, high.max(most) + moved.y];
 
-        let (changed, history) = (Lru::new(budget), Edits::default());
+        let (changed, history) = (Lru::new(budget), EditHistory::default());
         let mut pages = Self { natural, earthworks, edits, palette, changed, range, history };
         if let Some((earlier, regions)) = earlier.and_then(|earlier| Some((earlier, pages.changes_from(earlier)?))) {
             pages.changed = earlier.changed.filtered(|id| !regions.iter().any(|it| it.overlaps(id.region(4))));
@@ -210,7 +210,7 @@ impl Pages {
             }
         };
         regions.extend(self.earthworks.differences(&earlier.earthworks).map(|place| grid.region_of(place)));
-        if regions.len() > Edits::KEPT / 2 {
+        if regions.len() > EditHistory::KEPT / 2 {
             regions = Vec::from_iter(regions.into_iter().reduce(Region::union));
         }
         Some(regions)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, Quat, UVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::Handle;
 
-use crate::layers::{Cover, Siting, Spot};
+use crate::layers::{Cover, GroundPoint, Siting};
 use crate::noise::{Random, hash};
 use crate::paged::{PageId, Plane};
 use crate::{Mask, Region, Revision, Rule, Solid, Terrain, TerrainSurface};
@@ -224,7 +224,7 @@ impl Placer {
         if is_drowned || !is_within(height, low, high) {
             return None;
         }
-        let spot = Spot::new(surface, self.settings.siting, sample, height, self.rule_level);
+        let spot = GroundPoint::new(surface, self.settings.siting, sample, height, self.rule_level);
         let on_layers =
             || self.cover.shares(&spot).filter(|(index, _)| layers >> index & 1 == 1).map(|(_, share)| share);
         let chance = patches.opacity(&spot)
@@ -248,7 +248,7 @@ impl Placer {
     }
 
     /// Picks a layer at random, weighted by its share. `luck` is a random number from 0 to 1.
-    fn pick_layer(&self, spot: &Spot, mut luck: f32) -> u8 {
+    fn pick_layer(&self, spot: &GroundPoint, mut luck: f32) -> u8 {
         let is_picked = |(_, share): &(usize, f32)| {
             luck -= share;
             luck < 0.0

@@ -10,7 +10,7 @@ use orogen_scene::Aabb;
 use super::{Instance, Placer};
 use crate::Region;
 use crate::noise::hash;
-use crate::quadtree::CORNERS;
+use crate::rect::CORNERS;
 
 /// A square of the quadtree over a scatter's sites.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -11,8 +11,8 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::pools::Pool;
-use crate::mosaic::{extent_of, overlap};
 use crate::paged::{Painted, Request};
+use crate::rect::{extent_of, overlap};
 
 /// The farthest, in metres, that a bank extends from an edge. It steepens to meet the ground within that distance.
 const BANK_REACH: f64 = 40.0;
@@ -144,7 +144,7 @@ pub(crate) struct Earthworks {
 
 /// The constraints that nearby pieces put on one sample's height.
 #[derive(Clone, Copy)]
-struct Demands {
+struct HeightConstraints {
     /// The lowest and highest that the banks of roads and foundations allow.
     banks: [f64; 2],
     /// The weighted sum of the heights of roads, and the sum of those weights.
@@ -157,7 +157,7 @@ struct Demands {
     river: [f64; 2],
 }
 
-impl Demands {
+impl HeightConstraints {
     const FREE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
     const NONE: Self = Self {
         banks: Self::FREE,
@@ -294,9 +294,9 @@ impl Earthworks {
 
     /// The height of a road's surface.
     pub(super) fn road_height(&self, point: DVec2) -> Option<f64> {
-        let mut demands = Demands::NONE;
-        self.pieces_near(point).for_each(|piece| demands.add(piece, &piece.measure(point), self.shoulder));
-        (demands.road.y > 0.0).then(|| demands.road.x / demands.road.y)
+        let mut constraints = HeightConstraints::NONE;
+        self.pieces_near(point).for_each(|piece| constraints.add(piece, &piece.measure(point), self.shoulder));
+        (constraints.road.y > 0.0).then(|| constraints.road.x / constraints.road.y)
     }
 
     /// Reshapes and paints the samples of a request. Returns the lowest and highest height, in metres, that the
@@ -313,7 +313,8 @@ impl Earthworks {
         if stretches.is_empty() {
             return widest(stretches.into_iter());
         }
-        let (mut demands, mut covers) = (vec![Demands::NONE; heights.len()], vec![(0.0, 0); heights.len()]);
+        let (mut constraints, mut covers) =
+            (vec![HeightConstraints::NONE; heights.len()], vec![(0.0, 0); heights.len()]);
         let blur = 0.7 * grid.cell_at(level).max_element();
         for stretch in &stretches {
             let layer = layer_of(&stretch.layer);
@@ -327,7 +328,7 @@ impl Earthworks {
                     if offset.outside >= reach {
                         continue;
                     }
-                    demands[index].add(piece, &offset, self.shoulder);
+                    constraints[index].add(piece, &offset, self.shoulder);
                     // The paint is the fraction of the sample's width that the piece covers, so far roads fade instead
                     // of breaking up.
                     let verge = if let Shape::River { .. } = piece.shape { 0.9 } else { 0.0 };
@@ -339,8 +340,10 @@ impl Earthworks {
                 }
             }
         }
-        for (((height, paint), demands), (covered, layer)) in heights.iter_mut().zip(paint).zip(demands).zip(covers) {
-            *height = demands.apply((*height).into(), self.shoulder) as f32;
+        for (((height, paint), constraints), (covered, layer)) in
+            heights.iter_mut().zip(paint).zip(constraints).zip(covers)
+        {
+            *height = constraints.apply((*height).into(), self.shoulder) as f32;
             *paint = paint.with_layers([(layer, covered as f32), (0, 0.0)], 0.5);
         }
         widest(stretches.into_iter())

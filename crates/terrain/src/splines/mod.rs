@@ -38,7 +38,7 @@ pub trait Splines {
 }
 
 #[derive(Default)]
-struct Followed {
+struct SplineState {
     inputs: Inputs,
     plan: Plan,
     parts: parts::Parts,
@@ -47,18 +47,18 @@ struct Followed {
 
 impl Splines for World {
     fn curve(&self, object: GameObject) -> Option<&Curve> {
-        self.global::<Followed>()?.plan.curve(object)
+        self.global::<SplineState>()?.plan.curve(object)
     }
 
     fn earthworks_version(&self) -> u64 {
-        self.global::<Followed>().map_or(0, |followed| followed.version)
+        self.global::<SplineState>().map_or(0, |state| state.version)
     }
 }
 
 /// The surfaces of the rivers above or below a point.
 pub(crate) fn rivers_at(world: &World, point: DVec3) -> impl Iterator<Item = WaterHit> {
     world.each::<River>().filter_map(move |(object, river)| {
-        let course = world.global::<Followed>()?.plan.course(object)?;
+        let course = world.global::<SplineState>()?.plan.course(object)?;
         let (height, flow) = course.flow_at(point.xz(), f64::from(river.width) / 2.0)?;
         let normal = Vec3::Y.reject_from(flow.as_vec3()).normalize_or(Vec3::Y);
         let hit = WaterHit { object, height, normal, velocity: flow.as_vec3() * river.speed };
@@ -79,27 +79,27 @@ pub(crate) fn register(world: &mut World) {
 fn follow(world: &mut World) {
     let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some()
         || plan::strays(world).next().is_some();
-    if !has_any && pools::Pool::all(world).next().is_none() && world.global::<Followed>().is_none() {
+    if !has_any && pools::Pool::all(world).next().is_none() && world.global::<SplineState>().is_none() {
         return;
     }
-    let mut followed = std::mem::take(world.global_mut::<Followed>());
-    let is_new = !followed.inputs.hold_in(world);
+    let mut state = std::mem::take(world.global_mut::<SplineState>());
+    let is_new = !state.inputs.hold_in(world);
     if is_new {
-        let known = std::mem::replace(&mut followed.inputs, Inputs::read(world)).unfinished();
-        for (id, message) in followed.inputs.unfinished().into_iter().filter(|it| !known.contains(it)) {
+        let known = std::mem::replace(&mut state.inputs, Inputs::read(world)).unfinished();
+        for (id, message) in state.inputs.unfinished().into_iter().filter(|it| !known.contains(it)) {
             let place = world.object(id).map(|object| object.describe()).unwrap_or_default();
             world.warn(Problem { place, ..Problem::new(message) });
         }
-        followed.plan.update(world, &followed.inputs).into_iter().for_each(|error| world.fail(error));
+        state.plan.update(world, &state.inputs).into_iter().for_each(|error| world.fail(error));
     }
     // An undo or a clone may have given a terrain outdated earthworks.
     for (id, terrain) in world.each::<Terrain>() {
-        let wanted = followed.plan.earthworks(id);
+        let wanted = state.plan.earthworks(id);
         if terrain.state.earthworks().as_ref().map(Arc::as_ptr) != wanted.map(Arc::as_ptr) {
             terrain.state.set_earthworks(wanted.cloned());
-            followed.version += 1;
+            state.version += 1;
         }
     }
-    followed.parts.update(world, &followed.plan, is_new);
-    *world.global_mut() = followed;
+    state.parts.update(world, &state.plan, is_new);
+    *world.global_mut() = state;
 }

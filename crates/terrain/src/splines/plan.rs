@@ -13,6 +13,7 @@ use super::pools::Pool;
 use super::{Curve, Foundation, Repeater, River, Road, Spline};
 use crate::ground::active_terrains;
 use crate::paged::GroundKey;
+use crate::rect::{extent_of, overlap};
 use crate::{Terrain, Water};
 
 /// The most pieces in a [`Stretch`].
@@ -131,7 +132,7 @@ pub(super) struct Path {
 
 impl Path {
     pub fn is_near(&self, other: &Self) -> bool {
-        crate::mosaic::overlap(self.extent, other.extent)
+        overlap(self.extent, other.extent)
     }
 }
 
@@ -193,7 +194,7 @@ impl Plan {
                 is_sound(line.id, "spline", check_length(&points, line.spline.closed)).then_some(())?;
                 let curve = Curve::through(&points, &line.spline);
                 let course = line.river.as_ref().map(|_| Course::new(curve.clone(), &inputs.lakes));
-                let [low, high] = crate::mosaic::extent_of(curve.points.iter().map(|point| point.xz()));
+                let [low, high] = extent_of(curve.points.iter().map(|point| point.xz()));
                 let margin = line.road.as_ref().map_or(0.0, |road| f64::from(road.width));
                 Some(Arc::new(Path { line: line.clone(), curve, course, extent: [low - margin, high + margin] }))
             });
@@ -204,7 +205,7 @@ impl Plan {
 
         (self.earthworks, self.shoulder) = Default::default();
         for (id, terrain, matrix) in active_terrains(world) {
-            let site = Site::new(terrain, matrix);
+            let site = TerrainSpace::new(terrain, matrix);
             let mut stretches: Vec<_> = self.paths.values().flat_map(|path| site.stretches(path)).collect();
             stretches.extend(foundations.iter().filter_map(|(_, matrix, it)| site.foundation(matrix, it)));
             let pools: Vec<_> =
@@ -252,7 +253,7 @@ impl Line {
 }
 
 /// A terrain's transform and extent, for converting pieces to its local space.
-struct Site {
+struct TerrainSpace {
     to_local: DAffine3,
     /// The terrain's horizontal and vertical scale.
     scale: DVec2,
@@ -261,7 +262,7 @@ struct Site {
     extent: [DVec2; 2],
 }
 
-impl Site {
+impl TerrainSpace {
     fn new(terrain: &Terrain, matrix: DAffine3) -> Self {
         let surface = terrain.surface();
         let scale = DVec2::new((matrix.x_axis.length() * matrix.z_axis.length()).sqrt(), matrix.y_axis.length());
@@ -273,8 +274,8 @@ impl Site {
     fn piece(&self, shape: Shape, ends: [DVec3; 2], width: f64, bank_angle: f32, clearance: f32) -> Option<Piece> {
         let (ends, half_width) = (ends.map(|end| self.to_local.transform_point3(end)), width / 2.0 / self.scale.x);
         let bank = f64::from(bank_angle).to_radians().tan() * self.scale.x / self.scale.y;
-        let [low, high] = crate::mosaic::extent_of(ends.map(|end| end.xz()));
-        let is_on = crate::mosaic::overlap([low - half_width, high + half_width], self.extent);
+        let [low, high] = extent_of(ends.map(|end| end.xz()));
+        let is_on = overlap([low - half_width, high + half_width], self.extent);
         // On a terrain that is scaled down very far, one piece would cover a country.
         let is_sound =
             half_width.max((high - low).max_element()) <= 2.0 * f64::from(Foundation::WIDEST) && ends[0].y.abs() < 1e9;

@@ -5,7 +5,7 @@ use orogen_core::World;
 
 use super::plan::waters;
 use crate::Terrain;
-use crate::mosaic::extent_of;
+use crate::rect::extent_of;
 
 /// Water levels are rounded up to a multiple of this many metres, so that a tide does not move the scatter in every
 /// frame.

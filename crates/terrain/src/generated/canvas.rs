@@ -6,13 +6,13 @@ use orogen_scene::{Color, Image};
 use rayon::prelude::*;
 
 /// A texture that is being drawn. Its coordinates go from 0 to 1, and wrap around.
-pub(super) struct Sheet {
+pub(super) struct Canvas {
     side: i32,
     /// Linear colour, and height from 0 to 1. The height is negative where nothing is drawn.
     texels: Vec<(Vec3, f32)>,
 }
 
-impl Sheet {
+impl Canvas {
     /// `side` is a power of two.
     pub fn from_fn(side: i32, texel: impl Fn(Vec2) -> (Vec3, f32) + Sync) -> Self {
         let at = |index: i32| (IVec2::new(index % side, index / side).as_vec2() + 0.5) / side as f32;

@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3};
 use orogen_scene::{Color, Material, Mesh, RasterState, Shader};
 
 #[derive(Default)]
-pub(super) struct Shoots(pub Mesh);
+pub(super) struct MeshBuilder(pub Mesh);
 
-impl Shoots {
+impl MeshBuilder {
     pub fn vertex(&mut self, position: Vec3, normal: Vec3, uv: Vec2, color: Vec3) {
         self.0.positions.push(position);
         self.0.normals.push(normal.normalize_or(Vec3::Y));
@@ -15,7 +15,7 @@ impl Shoots {
     }
 
     /// Joins the last `rows` × `columns` vertices into quads.
-    pub fn weave(&mut self, rows: u32, columns: u32) {
+    pub fn join_quads(&mut self, rows: u32, columns: u32) {
         let first = self.0.positions.len() as u32 - rows * columns;
         let corners = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| first + row * columns + column));
         self.0
@@ -40,7 +40,7 @@ impl Shoots {
                 self.vertex(middle + out * radius, out, Vec2::new(around, middle.dot(along) * 0.6), color);
             }
         }
-        self.weave(points.len() as u32, sides + 1);
+        self.join_quads(points.len() as u32, sides + 1);
     }
 }
 
