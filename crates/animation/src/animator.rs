@@ -7,7 +7,7 @@ use orogen_core::{Component, Error, Reflect, Result, suggest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::fault::{Checked, Fault, Within, finite};
+use crate::fault::{Checked, Fault, FaultPath, finite};
 use crate::logic;
 use crate::machine::{AnimatorParameter, AnimatorState, BorrowedClip, ClipEvent, ClipRef, RootMotion, Transition};
 

@@ -61,18 +61,18 @@ struct Group {
     times: Arc<[f32]>,
     nodes: Vec<usize>,
     /// The arcs by key, and within a key by node.
-    turns: Vec<Turn>,
+    turns: Vec<SlerpArc>,
 }
 
 /// A precomputed slerp from one key to the next: `from` · cos + `across` · sin.
-struct Turn {
+struct SlerpArc {
     from: Vec4,
     across: Vec4,
     /// The arc's angle, from 0 to π / 2.
     angle: f32,
 }
 
-impl Turn {
+impl SlerpArc {
     fn new(channel: &Channel, key: usize) -> Self {
         let unit = |key: usize| Vec4::from_slice(&channel.values[4 * key..]).as_dvec4().normalize_or(DVec4::W);
         let (from, to) = (unit(key), unit((key + 1).min(channel.times.len() - 1)));
@@ -186,7 +186,7 @@ impl BoundClip {
         }
         layout.groups.extend(members.iter().map(|members| {
             let times = members[0].times.clone();
-            let turns = (0..times.len()).flat_map(|key| members.iter().map(move |channel| Turn::new(channel, key)));
+            let turns = (0..times.len()).flat_map(|key| members.iter().map(move |channel| SlerpArc::new(channel, key)));
             Group { turns: turns.collect(), nodes: members.iter().map(|channel| channel.node).collect(), times }
         }));
         layout

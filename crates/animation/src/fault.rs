@@ -67,7 +67,7 @@ impl fmt::Display for Fault {
 }
 
 /// Builds a fault's path, from the innermost step outwards.
-pub(crate) trait Within: Sized {
+pub(crate) trait FaultPath: Sized {
     fn at(self, step: impl fmt::Display) -> Self;
 
     fn at_item(self, list: &str, index: usize) -> Self {
@@ -80,7 +80,7 @@ pub(crate) trait Within: Sized {
     }
 }
 
-impl<T> Within for Checked<T> {
+impl<T> FaultPath for Checked<T> {
     fn at(self, step: impl fmt::Display) -> Self {
         self.map_err(|Fault { place, message }| Fault {
             place: if place.is_empty() { step.to_string() } else { format!("{step}.{place}") },

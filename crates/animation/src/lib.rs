@@ -24,6 +24,7 @@ mod pose;
 mod posing;
 mod preview;
 mod program;
+mod ragdoll;
 mod rig;
 mod rigs;
 mod root_motion;
@@ -31,7 +32,8 @@ mod skeleton;
 mod system;
 mod track;
 
-pub use humanoid::{ImposedPose, Segment, SegmentPose, impose_pose, segment_poses, segments};
+pub use humanoid::{ImposedPose, Segment, SegmentPose};
+pub use ragdoll::{impose_pose, segment_poses, segments};
 pub use system::{register, restore_playback, save_playback};
 
 /// What the `orogen` crate re-exports.

@@ -7,7 +7,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use glam::DVec2;
 
 use crate::animator::{Animator, no_parameter};
-use crate::fault::{Checked, Fault, Within, finite, require};
+use crate::fault::{Checked, Fault, FaultPath, finite, require};
 use crate::machine::{AnimatorParameter, AnimatorState, Transition};
 
 pub(crate) const MOST_POINTS: usize = 32;

@@ -24,7 +24,7 @@ pub trait Visibility: Sync {
 #[derive(Default)]
 pub(crate) struct Meshes {
     /// The skinned or morphed meshes. Empty while the model is at rest with no animator, and so is drawn as static.
-    bent: Vec<Bent>,
+    bent: Vec<DeformedMesh>,
     /// The objects that have a mesh and a deferred pose. Only this module reports their moves to the journal.
     deferred: Vec<DeferredMesh>,
     /// Whether the renderer has the current pose.
@@ -42,7 +42,7 @@ pub(crate) struct Meshes {
 }
 
 /// A back buffer for one [`Deformed`], which swaps its lists with these.
-struct Bent {
+struct DeformedMesh {
     object: GameObject,
     node: usize,
     joints: Vec<Affine3A>,
@@ -70,7 +70,7 @@ impl Meshes {
             ModelObjects::drive(&mut part, PoseFields::default());
             let (joints, weights) = Default::default();
             part.add(Deformed { model: model.clone(), primitive: (mesh, primitive), joints, weights });
-            self.bent.push(Bent { object, node, joints: Vec::new(), weights: Vec::new(), differs: false });
+            self.bent.push(DeformedMesh { object, node, joints: Vec::new(), weights: Vec::new(), differs: false });
         }
         self.trail = None;
         self.invalidate();
@@ -183,7 +183,7 @@ impl Rig {
 
     fn extent(&mut self, world: &World) -> Extent {
         // A primitive's own object can shift a skinned mesh away from its joints.
-        let is_shifted = |bent: &Bent| {
+        let is_shifted = |bent: &DeformedMesh| {
             bent.object != self.objects.nodes()[bent.node]
                 && world.object(bent.object).is_some_and(|object| object.local() != Transform::IDENTITY)
         };

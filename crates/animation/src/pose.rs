@@ -1,9 +1,8 @@
-//! A pose as two flat arrays, and the blending of clips into a pose.
+//! A pose as two flat arrays, and the blending of poses.
 
 use glam::{Affine3A, Quat};
 use orogen_core::Transform;
 
-use crate::program::{Layer, Program};
 use crate::skeleton::Skeleton;
 
 #[derive(Default)]
@@ -18,7 +17,7 @@ pub(crate) struct FlatPose {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Sample {
     pub layer: usize,
-    /// An index into [`Program::clips`], or `None` for the pose of the layers below.
+    /// An index into the program's `clips`, or `None` for the pose of the layers below.
     pub clip: Option<usize>,
     pub time: f32,
     /// The sample's weight within its layer, above 0.
@@ -34,7 +33,7 @@ impl FlatPose {
     }
 
     /// Blends `nodes` towards `other` by `share`.
-    fn approach(&mut self, other: &Self, share: f32, skeleton: &Skeleton, nodes: impl Iterator<Item = usize>) {
+    pub fn approach(&mut self, other: &Self, share: f32, skeleton: &Skeleton, nodes: impl Iterator<Item = usize>) {
         for node in nodes {
             let (own, other_transform) = (&mut self.transforms[node], &other.transforms[node]);
             if share >= 1.0 {
@@ -55,7 +54,7 @@ impl FlatPose {
 
     /// Additive blending: adds `share` of the difference between two poses to `nodes`. Rotations are applied about each
     /// node's local axes.
-    fn add(&mut self, [from, to]: [&Self; 2], share: f32, skeleton: &Skeleton, nodes: &[usize]) {
+    pub fn add(&mut self, [from, to]: [&Self; 2], share: f32, skeleton: &Skeleton, nodes: &[usize]) {
         for &node in nodes {
             let (own, start, end) = (&mut self.transforms[node], &from.transforms[node], &to.transforms[node]);
             own.position += (end.position - start.position) * share;
@@ -67,38 +66,6 @@ impl FlatPose {
             for place in skeleton.weights[node].clone() {
                 self.weights[place] += (to.weights[place] - from.weights[place]) * share;
             }
-        }
-    }
-
-    /// Blends `samples`, which must be sorted by layer, over this pose.
-    pub fn play(&mut self, program: &Program, samples: &[Sample], [mixed, next]: &mut [Self; 2]) {
-        let skeleton = &*program.skeleton;
-        for samples in samples.chunk_by(|a, b| a.layer == b.layer) {
-            let (first, mask) = (&samples[0], &program.layers[samples[0].layer].mask);
-            if samples.len() == 1 && first.layer == 0 {
-                program.sample(first, self);
-                continue;
-            }
-            if let Layer { is_additive: true, reference, .. } = program.layers[first.layer] {
-                for sample in samples.iter().filter(|sample| sample.clip.is_some()) {
-                    mixed.copy(&skeleton.rest);
-                    program.sample(&Sample { clip: reference.or(sample.clip), time: 0.0, ..*sample }, mixed);
-                    next.copy(mixed);
-                    program.sample(sample, next);
-                    self.add([mixed, next], sample.share * sample.layer_weight, skeleton, mask);
-                }
-                continue;
-            }
-            mixed.copy(self);
-            program.sample(first, mixed);
-            let mut so_far = first.share;
-            for sample in &samples[1..] {
-                next.copy(self);
-                program.sample(sample, next);
-                so_far += sample.share;
-                mixed.approach(next, sample.share / so_far, skeleton, mask.iter().copied());
-            }
-            self.approach(mixed, first.layer_weight, skeleton, mask.iter().copied());
         }
     }
 

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use orogen_core::Transform;
 
 /// The transforms of a model's nodes, each relative to its parent.
-pub(crate) struct Posing<'a> {
+pub(crate) struct PoseEditor<'a> {
     pub parents: &'a [Option<u32>],
     pub transforms: Vec<Transform>,
 }
@@ -24,7 +24,7 @@ pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
     }
 }
 
-impl Posing<'_> {
+impl PoseEditor<'_> {
     fn above(&self, node: usize) -> impl Iterator<Item = &Transform> {
         lineage(self.parents, node).skip(1).map(|node| &self.transforms[node])
     }

@@ -8,7 +8,7 @@ use orogen_scene::{Clip, Forward, Model, PoseFields};
 use crate::animator::{Animator, LayerView};
 use crate::bounds::{Extent, PoseLimits};
 use crate::clip::BoundClip;
-use crate::fault::{Checked, Fault, Within, require};
+use crate::fault::{Checked, Fault, FaultPath, require};
 use crate::humanoid::{Humanoid, NOT_HUMANOID, retarget};
 use crate::logic::{BlendSpace, Condition};
 use crate::machine::{AnimatorState, BorrowedClip, ClipEvent, ClipRef, Transition};
@@ -47,7 +47,7 @@ pub(crate) struct Layer {
     pub reference: Option<usize>,
     /// One state for each clip, and then the states that the animator defines.
     pub states: Vec<State>,
-    pub exits: Vec<Exit>,
+    pub exits: Vec<CompiledTransition>,
 }
 
 pub(crate) struct State {
@@ -60,7 +60,7 @@ pub(crate) struct State {
 }
 
 /// A [`Transition`] with its names resolved.
-pub(crate) struct Exit {
+pub(crate) struct CompiledTransition {
     pub from: Option<usize>,
     pub to: usize,
     pub when: Vec<Condition>,
@@ -240,8 +240,8 @@ impl Program {
         Ok(State { name: name.to_owned(), clips, space, speed: state.speed, looping: Some(state.looping) })
     }
 
-    fn exit(&self, layer: usize, transition: &Transition) -> Checked<Exit> {
-        Ok(Exit {
+    fn exit(&self, layer: usize, transition: &Transition) -> Checked<CompiledTransition> {
+        Ok(CompiledTransition {
             from: transition.from.as_ref().map(|from| self.state(layer, from)).transpose().at("from")?,
             to: self.state(layer, &transition.to).at("to")?,
             when: Condition::all_of(transition, &self.source)?,
@@ -269,6 +269,40 @@ impl Program {
         clip.keys.sample(sample.time, pose);
         if let Some(root) = &clip.root {
             root.remove(&mut pose.transforms[root.node]);
+        }
+    }
+}
+
+impl FlatPose {
+    /// Blends `samples`, which must be sorted by layer, over this pose.
+    pub fn play(&mut self, program: &Program, samples: &[Sample], [mixed, next]: &mut [Self; 2]) {
+        let skeleton = &*program.skeleton;
+        for samples in samples.chunk_by(|a, b| a.layer == b.layer) {
+            let (first, mask) = (&samples[0], &program.layers[samples[0].layer].mask);
+            if samples.len() == 1 && first.layer == 0 {
+                program.sample(first, self);
+                continue;
+            }
+            if let Layer { is_additive: true, reference, .. } = program.layers[first.layer] {
+                for sample in samples.iter().filter(|sample| sample.clip.is_some()) {
+                    mixed.copy(&skeleton.rest);
+                    program.sample(&Sample { clip: reference.or(sample.clip), time: 0.0, ..*sample }, mixed);
+                    next.copy(mixed);
+                    program.sample(sample, next);
+                    self.add([mixed, next], sample.share * sample.layer_weight, skeleton, mask);
+                }
+                continue;
+            }
+            mixed.copy(self);
+            program.sample(first, mixed);
+            let mut so_far = first.share;
+            for sample in &samples[1..] {
+                next.copy(self);
+                program.sample(sample, next);
+                so_far += sample.share;
+                mixed.approach(next, sample.share / so_far, skeleton, mask.iter().copied());
+            }
+            self.approach(mixed, first.layer_weight, skeleton, mask.iter().copied());
         }
     }
 }

@@ -51,11 +51,11 @@ pub(crate) struct Rig {
     is_followed: Vec<bool>,
     /// The followed nodes that clips move.
     written: Vec<usize>,
-    pins: Vec<Pin>,
+    pins: Vec<NodeOverride>,
 }
 
 /// The fields of a node that the game has overridden. They come from its object, and not from the clips or the model.
-struct Pin {
+struct NodeOverride {
     node: usize,
     lasting: PoseFields,
     /// The overridden fields that the clips overwrite again in the next frame.
@@ -108,7 +108,7 @@ impl Rig {
                 rig.shown[part] = object.local();
                 let lasting = edited.without(rig.driven(part)).with(ModelObjects::stated(object));
                 if lasting.any() {
-                    rig.pins.push(Pin { node: part, lasting, passing: PoseFields::default() });
+                    rig.pins.push(NodeOverride { node: part, lasting, passing: PoseFields::default() });
                 }
             }
             if let Some(mut object) = world.object_mut(id).filter(|_| owned.any()) {
@@ -224,7 +224,7 @@ impl Rig {
         let passing = edited.without(lasting);
         match self.pins.iter_mut().find(|pin| pin.node == node) {
             Some(pin) => (pin.lasting, pin.passing) = (pin.lasting.with(lasting), pin.passing.with(passing)),
-            None => self.pins.push(Pin { node, lasting, passing }),
+            None => self.pins.push(NodeOverride { node, lasting, passing }),
         }
         // A passing override must be overwritten even if the pose stays the same.
         (self.is_stale, self.is_unwritten) = (true, true);

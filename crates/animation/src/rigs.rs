@@ -7,7 +7,7 @@ use orogen_scene::{ModelInstance, ModelObjects};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::animator::Animator;
-use crate::fault::{Checked, Fault, Within};
+use crate::fault::{Checked, Fault, FaultPath};
 use crate::playing::Playing;
 use crate::program::Program;
 use crate::rig::Rig;

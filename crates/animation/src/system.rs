@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::animator::Animator;
-use crate::fault::{Fault, Within};
+use crate::fault::{Fault, FaultPath};
 use crate::ik::{FootIk, LookAtIk, TwoBoneIk};
 use crate::lazy_pose::PoseInputs;
 use crate::meshes::Visibility;

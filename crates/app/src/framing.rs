@@ -10,7 +10,7 @@ const FOV: f32 = 45.0;
 /// of moving. So its position never depends on the window, and a recorded flight replays anywhere.
 const ASPECT: f32 = 16.0 / 9.0;
 
-pub(crate) struct StandInCamera {
+pub(crate) struct FallbackCamera {
     object: GameObject,
     direction: Vec3,
     /// The aspect ratio that the camera is positioned for.
@@ -18,13 +18,13 @@ pub(crate) struct StandInCamera {
 }
 
 /// Looks from the south and above, so that north is away and east is to the right, as on a map.
-impl Default for StandInCamera {
+impl Default for FallbackCamera {
     fn default() -> Self {
         Self { object: GameObject::NONE, direction: Vec3::new(0.0, -0.33, -1.0), aspect: ASPECT }
     }
 }
 
-impl StandInCamera {
+impl FallbackCamera {
     /// Looks from the front, the right and above, which shows a model's shape. A tall model is framed for a square
     /// image.
     pub fn for_model(world: &mut World) -> Self {

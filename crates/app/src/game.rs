@@ -7,20 +7,9 @@ use orogen_core::{Error, Result, Time, World, tell_error, tell_warning};
 use orogen_render::{Gpu, Picture, Renderer};
 use orogen_scene::{SceneLoading, Scenes};
 
-use crate::framing::StandInCamera;
+use crate::framing::FallbackCamera;
 use crate::replay::Playback;
 use crate::trace::Trace;
-use crate::{WindowOptions, window};
-
-/// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved
-/// games.
-pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
-    let mut game = Game::new();
-    game.use_player_saves()?;
-    setup(&mut game.world)?;
-    game.report()?;
-    game.run()
-}
 
 /// A world that can be run in a window, or stepped, fed input and drawn without one. The GPU is
 /// opened only when something is first drawn.
@@ -47,7 +36,7 @@ pub struct Game {
     pub(crate) playback: Playback,
     /// Whether the game was ever given an input file.
     pub(crate) is_replay: bool,
-    pub(crate) stand_in: StandInCamera,
+    pub(crate) fallback_camera: FallbackCamera,
     trace: Option<Trace>,
 }
 
@@ -83,7 +72,7 @@ impl Game {
             is_replay: false,
             trace: None,
             playback: Playback::default(),
-            stand_in: StandInCamera::default(),
+            fallback_camera: FallbackCamera::default(),
         }
     }
 
@@ -143,7 +132,7 @@ impl Game {
         if std::mem::take(&mut self.playback.holds_loading) {
             self.world.hold_scene_loading();
         }
-        self.stand_in.update(&mut self.world);
+        self.fallback_camera.update(&mut self.world);
         self.world.debug_lines().clear();
         orogen_render::fix_anchor(&mut self.world);
         self.world.step(delta);
@@ -161,7 +150,7 @@ impl Game {
         self.world.start();
         self.world.update_poses();
         // After `start`, which may be what spawns the real camera.
-        self.stand_in.update(&mut self.world);
+        self.fallback_camera.update(&mut self.world);
         self.report()
     }
 
@@ -192,14 +181,14 @@ impl Game {
     ) -> Result<T> {
         self.fit_picture(width, height)?;
         let drawn = self.ready_to_draw().and_then(|(renderer, world)| draw(renderer, world));
-        self.stand_in.fit_screen(&mut self.world);
+        self.fallback_camera.fit_screen(&mut self.world);
         drawn
     }
 
     fn fit_picture(&mut self, width: u32, height: u32) -> Result {
         if width > 0 && height > 0 {
             self.start()?;
-            self.stand_in.fit(&mut self.world, glam::uvec2(width, height));
+            self.fallback_camera.fit(&mut self.world, glam::uvec2(width, height));
         }
         Ok(())
     }
@@ -254,7 +243,7 @@ impl Game {
             renderer.picture_async(world, width, height).await
         };
         let drawn = drawn.await;
-        self.stand_in.fit_screen(&mut self.world);
+        self.fallback_camera.fit_screen(&mut self.world);
         drawn
     }
 
@@ -283,17 +272,6 @@ impl Game {
     pub fn end(mut self) -> Result {
         self.world.clear();
         self.report()
-    }
-
-    /// Runs in a window until that is closed or the game quits. Call it from the main thread, once. Every
-    /// `on_destroy` runs, also after a signal such as Ctrl+C, a panic, or the loss of the display or the GPU.
-    pub fn run(self) -> Result {
-        self.run_with(WindowOptions::default())
-    }
-
-    /// Like [`run`](Self::run), with a choice of window.
-    pub fn run_with(self, options: WindowOptions) -> Result {
-        window::run(self, options)
     }
 }
 

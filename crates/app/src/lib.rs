@@ -12,6 +12,7 @@ mod game;
 mod gif;
 pub mod host;
 mod open;
+mod open_options;
 mod project;
 mod reload;
 mod replay;
@@ -22,12 +23,14 @@ mod trace;
 #[cfg(feature = "physics")]
 mod walk;
 mod window;
+mod window_options;
 
-pub use game::{Game, run};
+pub use game::Game;
 pub use gif::save_gif;
 pub use host::has_display;
-pub use open::{FileKind, TerrainOptions, Walk};
+pub use open_options::{FileKind, TerrainOptions, Walk};
 pub use project::{ExportedGame, Project, Setup, launch, launch_exported};
 pub use reload::LiveReload;
 pub use textures::check_textures;
-pub use window::WindowOptions;
+pub use window::run;
+pub use window_options::WindowOptions;

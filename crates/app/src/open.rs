@@ -2,88 +2,15 @@
 
 use std::path::Path;
 
-use glam::Vec2;
 use orogen_core::{Component, Error, Result, files};
-use orogen_import::MODEL_EXTENSIONS;
 use orogen_scene::{FileId, Light, ModelInstance, Scenes};
-use orogen_terrain::{Biome, Heightmap, LatLon, ReadOptions, Refine, Terrain};
+use orogen_terrain::Terrain;
 
-use crate::framing::StandInCamera;
-use crate::{Game, Project};
+use crate::framing::FallbackCamera;
+use crate::{FileKind, Game, Project, TerrainOptions};
 
 /// The radius, in metres, of the largest map that is shown with full haze.
 const CLEAR_VIEW: f32 = 4000.0;
-
-/// What a file holds, going by its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    /// `.json`.
-    Scene,
-    /// One of [`MODEL_EXTENSIONS`].
-    Model,
-    /// One of [`Heightmap::EXTENSIONS`], or a folder of tiles.
-    Heightmap,
-}
-
-impl FileKind {
-    /// The kind of a file, or an error that lists the kinds there are.
-    pub fn of(path: &Path) -> Result<Self> {
-        match files::extension(path).as_str() {
-            _ if Heightmap::is_folder_of_tiles(path) => Ok(Self::Heightmap),
-            "json" => Ok(Self::Scene),
-            extension if MODEL_EXTENSIONS.contains(&extension) => Ok(Self::Model),
-            extension if Heightmap::EXTENSIONS.contains(&extension) => Ok(Self::Heightmap),
-            _ => Err(Error::in_file(
-                path,
-                format!(
-                    "not a scene (.json), a model (.{}) or a heightmap (.{})",
-                    MODEL_EXTENSIONS.join(", ."),
-                    Heightmap::EXTENSIONS.join(", .")
-                ),
-            )),
-        }
-    }
-}
-
-/// The fields of [`Terrain`] for a heightmap that is opened on its own.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TerrainOptions {
-    /// See [`Terrain::cell_size`].
-    pub cell_size: Option<Vec2>,
-    /// See [`Terrain::height_range`].
-    pub height_range: Option<[f32; 2]>,
-    /// The options for a file that doesn't fully describe itself.
-    pub read: ReadOptions,
-    /// See [`Terrain::refine`]. Default: to cells of 1 m.
-    pub refine: Option<Refine>,
-    /// See [`Terrain::biome`].
-    pub biome: Option<Biome>,
-    /// Starts on foot. This needs the `physics` feature. Default: a camera that sees all of it, and can be flown.
-    pub walk: Option<Walk>,
-}
-
-impl Default for TerrainOptions {
-    fn default() -> Self {
-        let (cell_size, height_range, read, biome, walk) = Default::default();
-        Self { cell_size, height_range, read, refine: Some(Refine::default()), biome, walk }
-    }
-}
-
-/// Where to start on foot.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Walk {
-    /// As near the middle as one can stand.
-    Middle,
-    /// At a latitude and longitude, which needs georeferenced data.
-    At(LatLon),
-}
-
-impl TerrainOptions {
-    /// Returns the kind of a file. If its encoding is given, a headerless heightmap may have any extension.
-    pub fn kind_of(&self, path: &Path) -> Result<FileKind> {
-        FileKind::of(path).or_else(|error| self.read.encoding.map(|_| FileKind::Heightmap).ok_or(error))
-    }
-}
 
 impl Game {
     /// Opens a scene file, or a model or a heightmap under a sky and a sun. The assets' root becomes [the project's
@@ -106,7 +33,7 @@ impl Game {
     ) -> Result<Self> {
         let path = files::locate(path.as_ref())?;
         let mut game = Self::new();
-        game.world.saves.set_game(&crate::saves::name_by_path(&path))?;
+        game.world.saves.set_game(&crate::host::name_by_path(&path))?;
         let kind = options.kind_of(&path)?;
         // A damaged `project.json` is reported by the commands that need it.
         if let (FileKind::Scene, Ok(Some(project))) = (kind, Project::of_scene(&path)) {
@@ -131,7 +58,7 @@ impl Game {
                 world.spawn("model").with(model).with(FileId::new("model"));
                 // A model's units are unknown, so distance haze would be meaningless.
                 world.environment_mut().haze = 0.0;
-                game.stand_in = StandInCamera::for_model(world);
+                game.fallback_camera = FallbackCamera::for_model(world);
                 // The sun is over the camera's left shoulder, so that the three visible sides differ in brightness.
                 game.present([0.3, -0.75, -0.6], 3.0);
             }
@@ -171,7 +98,10 @@ impl Game {
     fn present(&mut self, direction: [f32; 3], lux: f32) {
         let world = &mut self.world;
         world.spawn("sun").looking_at(direction).with(Light::directional(lux)).with(FileId::new("sun"));
-        self.stand_in.update(world);
-        world.object_mut(self.stand_in.object()).into_iter().for_each(|mut camera| camera.add(FileId::new("camera")));
+        self.fallback_camera.update(world);
+        world
+            .object_mut(self.fallback_camera.object())
+            .into_iter()
+            .for_each(|mut camera| camera.add(FileId::new("camera")));
     }
 }

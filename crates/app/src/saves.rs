@@ -5,6 +5,7 @@ use std::path::Path;
 use orogen_core::{Error, Result, SlotTexts};
 
 use crate::Game;
+use crate::host::name_by_path;
 
 impl Game {
     /// Moves [`World::saves`](orogen_core::World::saves) from memory to the user's data folder, unless an input
@@ -43,17 +44,4 @@ impl Game {
         saves.keep_in_memory(slots.unwrap_or_default());
         Ok(())
     }
-}
-
-/// Returns a name for a game that gives none. Many are called `main` or `game`, so it includes a hash of the whole
-/// path.
-pub fn name_by_path(file: &Path) -> String {
-    // On Windows this keeps the `\\?\` prefix, unlike `files::canonical`. Another spelling would lose players' slots.
-    let file = Path::new(".").join(file).canonicalize().unwrap_or_else(|_| file.to_owned());
-    // FNV-1a, as the standard library's hash may change with the compiler.
-    let bytes = file.as_os_str().as_encoded_bytes().iter();
-    let hash =
-        bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    format!("{}-{hash:016x}", &stem[..stem.floor_char_boundary(40)])
 }

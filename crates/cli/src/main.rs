@@ -3,6 +3,7 @@
 mod args;
 mod bench;
 mod check;
+mod commands;
 mod engine;
 mod export;
 mod generate;
@@ -22,7 +23,7 @@ use std::process::ExitCode;
 use orogen::{Error, FileId, FileKind, Game, Result, Scenes, files, scene_schema};
 use serde::Serialize;
 
-use args::{Arguments, Command};
+use commands::{Arguments, Command};
 
 fn main() -> ExitCode {
     // With no desktop, Mesa's device selection layer prints a harmless error.

@@ -11,9 +11,9 @@ use glam::{Quat, Vec3};
 use orogen_scene::{Aabb, Model};
 
 pub(crate) use retarget::retarget;
-pub use segments::{ImposedPose, Segment, SegmentPose, impose_pose, segment_poses, segments};
+pub use segments::{ImposedPose, Segment, SegmentPose};
 
-use crate::posing::{Posing, arc, lineage};
+use crate::posing::{PoseEditor, arc, lineage};
 
 /// Why a model has no [`Humanoid`].
 pub(crate) const NOT_HUMANOID: &str =
@@ -43,10 +43,10 @@ fn parents_of(model: &Model) -> Vec<Option<u32>> {
     model.nodes.iter().map(|node| node.parent.map(|parent| parent as u32)).collect()
 }
 
-fn at_rest<'a>(model: &Model, parents: &'a [Option<u32>]) -> Posing<'a> {
+fn at_rest<'a>(model: &Model, parents: &'a [Option<u32>]) -> PoseEditor<'a> {
     let mut transforms = model.rest_pose().transforms;
     transforms.iter_mut().for_each(|it| it.rotation = it.rotation.normalize());
-    Posing { parents, transforms }
+    PoseEditor { parents, transforms }
 }
 
 impl Humanoid {
@@ -97,17 +97,17 @@ impl Humanoid {
     }
 
     /// The standard frame of a node in a pose.
-    pub fn frame(&self, pose: &Posing, node: usize) -> Quat {
+    pub fn frame(&self, pose: &PoseEditor, node: usize) -> Quat {
         pose.rotation(node) * self.frames[node]
     }
 
-    pub fn set_frame(&self, pose: &mut Posing, node: usize, frame: Quat) {
+    pub fn set_frame(&self, pose: &mut PoseEditor, node: usize, frame: Quat) {
         pose.set_rotation(node, frame * self.frames[node].inverse());
     }
 
     /// Returns the direction in which a straight limb's middle joint bends: forwards for a knee, and backwards for an
     /// elbow.
-    pub fn bend(&self, pose: &Posing, upper: usize) -> Vec3 {
+    pub fn bend(&self, pose: &PoseEditor, upper: usize) -> Vec3 {
         self.frame(pose, upper) * if self.legs.iter().any(|leg| leg[0] == upper) { Vec3::NEG_Z } else { Vec3::Z }
     }
 }

@@ -8,7 +8,7 @@ use orogen_scene::{Channel, Clip, Interpolation, Model, Property};
 
 use super::{Humanoid, at_rest, parents_of};
 use crate::clip::place;
-use crate::posing::Posing;
+use crate::posing::PoseEditor;
 
 const KEYS_PER_SECOND: f32 = 60.0;
 const MOST_KEYS: f32 = 36_000.0;
@@ -63,7 +63,11 @@ fn pairs(from: &Humanoid, to: &Humanoid, parents: &[Vec<Option<u32>>; 2]) -> Vec
     pairs
 }
 
-fn imitate((source, from): (&Posing, &Humanoid), (target, to): (&mut Posing, &Humanoid), pairs: &[(usize, usize)]) {
+fn imitate(
+    (source, from): (&PoseEditor, &Humanoid),
+    (target, to): (&mut PoseEditor, &Humanoid),
+    pairs: &[(usize, usize)],
+) {
     let turn: Quat = to.facing * from.facing.inverse();
     for &(own, other) in pairs {
         to.set_frame(target, own, turn * from.frame(source, other));
@@ -71,7 +75,7 @@ fn imitate((source, from): (&Posing, &Humanoid), (target, to): (&mut Posing, &Hu
 
     // Distances are scaled by leg length, and heights are measured from the ankles, so a planted foot stays planted.
     let scale = to.leg_length() / from.leg_length();
-    let pelvis = |pose: &Posing, it: &Humanoid| pose.position(it.legs[0][0]).midpoint(pose.position(it.legs[1][0]));
+    let pelvis = |pose: &PoseEditor, it: &Humanoid| pose.position(it.legs[0][0]).midpoint(pose.position(it.legs[1][0]));
     let pelvis_at_rest = |it: &Humanoid| it.rest[it.legs[0][0]].midpoint(it.rest[it.legs[1][0]]);
     let ankles = [from, to].map(|it| it.rest[it.legs[0][2]].y);
     // Heights also have a lower limit, or a character who lies down could end up below the floor.

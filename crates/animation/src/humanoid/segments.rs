@@ -1,12 +1,10 @@
 //! A humanoid as rigid segments, from which a ragdoll is built and through which it poses the model.
 
 use glam::{Quat, Vec3, Vec3A};
-use orogen_core::{GameObject, World};
 use orogen_scene::{Aabb, Model};
 
-use super::{Humanoid, NOT_HUMANOID};
-use crate::posing::{Posing, lineage};
-use crate::system::{rig_of, rig_of_mut};
+use super::Humanoid;
+use crate::posing::{PoseEditor, lineage};
 
 /// A rigid piece of a humanoid, with its origin at the joint that it hangs from.
 ///
@@ -24,7 +22,7 @@ pub struct Segment {
 impl Segment {
     /// The number of segments in a humanoid.
     pub const COUNT: usize = 13;
-    const PARENTS: [usize; Self::COUNT] = [0, 0, 1, 1, 3, 1, 5, 0, 7, 8, 0, 10, 11];
+    pub(crate) const PARENTS: [usize; Self::COUNT] = [0, 0, 1, 1, 3, 1, 5, 0, 7, 8, 0, 10, 11];
 }
 
 /// A [`Segment`]'s position and rotation, in the space of its model's object.
@@ -83,42 +81,11 @@ impl Humanoid {
         boxes
     }
 
-    pub fn impose(&self, pose: &mut Posing, imposed: &ImposedPose) {
+    pub fn impose(&self, pose: &mut PoseEditor, imposed: &ImposedPose) {
         let nodes = self.segment_nodes();
         pose.partly(imposed.weight, nodes, |pose| {
             pose.set_position(self.hips, imposed.segments[0].0);
             nodes.iter().zip(imposed.segments).for_each(|(node, (_, frame))| self.set_frame(pose, *node, frame));
         });
     }
-}
-
-/// Returns the segments of the humanoid on `object`, or the reason why it has none.
-pub fn segments(world: &World, object: GameObject) -> Result<[Segment; Segment::COUNT], &'static str> {
-    let rig = rig_of(world, object).ok_or("it needs a `model` with a skin or an `animator` on the same object")?;
-    let flesh = rig.skeleton.humanoid().ok_or(NOT_HUMANOID)?.flesh;
-    Ok(std::array::from_fn(|it| Segment { parent: (it > 0).then_some(Segment::PARENTS[it]), bounds: flesh[it] }))
-}
-
-/// Returns the segments' current poses. With `ahead`, it predicts them that many seconds ahead, from the clips alone.
-pub fn segment_poses(world: &World, object: GameObject, ahead: Option<f32>) -> Option<[SegmentPose; Segment::COUNT]> {
-    let rig = rig_of(world, object)?;
-    let humanoid = rig.skeleton.humanoid()?;
-    let transforms = match ahead.zip(rig.playing.as_ref()) {
-        Some((seconds, playing)) => playing.pose_in(seconds).transforms,
-        None => rig.pose.with(|pose| pose.transforms.clone()),
-    };
-    let pose = Posing { parents: &rig.skeleton.parents, transforms };
-    Some(humanoid.segment_nodes().map(|node| (pose.position(node), humanoid.frame(&pose, node))))
-}
-
-/// Imposes a pose on the humanoid on `object`, starting at the next
-/// [`update_poses`](crate::prelude::Animation::update_poses). `None` releases it. Returns whether anything changed.
-pub fn impose_pose(world: &mut World, object: GameObject, pose: Option<ImposedPose>) -> bool {
-    let Some((rig, adjusted)) = rig_of_mut(world, object) else { return false };
-    let differs = rig.imposed.as_deref() != pose.as_ref();
-    if differs {
-        (rig.imposed, rig.is_unadjusted) = (pose.map(Box::new), true);
-        adjusted.push(object);
-    }
-    differs
 }

@@ -5,8 +5,8 @@ use orogen_core::{Component, GameObject, Reflect, SolidRay, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Figure, Solver, check_share};
-use crate::fault::{Checked, Fault, Within, require};
+use super::{IkContext, Solver, check_share};
+use crate::fault::{Checked, Fault, FaultPath, require};
 use crate::humanoid::NOT_HUMANOID;
 use crate::posing::arc;
 
@@ -53,7 +53,7 @@ fn height(plane: Vec3, at: Vec3) -> f32 {
     plane.dot(at.with_y(1.0))
 }
 
-impl Figure<'_> {
+impl IkContext<'_> {
     /// Raycasts for the ground plane over or under a point, within `reach` of the origin's height.
     fn ground(&self, world: &mut World, at: Vec3, reach: f32) -> Option<Vec3> {
         let from = self.to_world.transform_point3(at.with_y(reach).as_dvec3());
@@ -71,21 +71,21 @@ impl Figure<'_> {
 impl Solver for FootIk {
     const NAME: &'static str = "foot_ik";
 
-    fn solve(&mut self, world: &mut World, figure: &mut Figure) -> Checked {
-        let humanoid = figure.skeleton.humanoid().ok_or_else(|| Fault::new(NOT_HUMANOID))?;
+    fn solve(&mut self, world: &mut World, context: &mut IkContext) -> Checked {
+        let humanoid = context.skeleton.humanoid().ok_or_else(|| Fault::new(NOT_HUMANOID))?;
         if self.weight == 0.0 {
             self.ground.clear();
             return Ok(());
         }
         let (leg_length, feet) = (humanoid.leg_length(), humanoid.legs.map(|leg| leg[2]));
-        let ankles = feet.map(|foot| figure.pose.position(foot));
+        let ankles = feet.map(|foot| context.pose.position(foot));
         let known = <[Vec3; 2]>::try_from(&self.ground[..]).ok();
         let mut look = || {
             let found = [0, 1].map(|side| {
-                let toes = humanoid.frame(&figure.pose, feet[side]) * Vec3::Z * 0.9 * humanoid.foot(side).min.z;
+                let toes = humanoid.frame(&context.pose, feet[side]) * Vec3::Z * 0.9 * humanoid.foot(side).min.z;
                 let points = [ankles[side], ankles[side] + toes];
                 // If the toes are over a higher stair, the whole foot stands on that stair.
-                let [heel, toe] = points.map(|point| figure.ground(world, point, self.reach * leg_length));
+                let [heel, toe] = points.map(|point| context.ground(world, point, self.reach * leg_length));
                 let is_higher = |toe: &Vec3| {
                     heel.is_none_or(|heel| {
                         points.iter().all(|at| height(*toe, *at) > height(heel, *at) + 0.02 * leg_length)
@@ -98,7 +98,7 @@ impl Solver for FootIk {
                 |side: usize| found[side].is_some_and(|it| height(it, ankles[side]).max(it.y) > -0.25 * leg_length);
             found.map(|plane| plane.filter(|_| is_near(0) || is_near(1)).unwrap_or_default())
         };
-        let planes = match (known, figure.delta) {
+        let planes = match (known, context.delta) {
             (None, _) => look(),
             (Some(known), None) => known,
             (Some(known), Some(delta)) => {
@@ -120,7 +120,7 @@ impl Solver for FootIk {
         if steps.iter().all(|(rise, tilt)| rise.abs() < 1e-4 * leg_length && tilt.xyz().length() < 1e-4) {
             return Ok(());
         }
-        let pose = &mut figure.pose;
+        let pose = &mut context.pose;
         pose.set_position(humanoid.hips, pose.position(humanoid.hips) + Vec3::Y * steps[0].0.min(steps[1].0).min(0.0));
         for ((leg, ankle), (rise, tilt)) in humanoid.legs.into_iter().zip(ankles).zip(steps) {
             let foot = pose.rotation(leg[2]);

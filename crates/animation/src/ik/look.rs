@@ -7,8 +7,8 @@ use orogen_core::{Component, GameObject, Reflect, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Figure, Solver, check_point, check_share};
-use crate::fault::{Checked, Fault, Within, require};
+use super::{IkContext, Solver, check_point, check_share};
+use crate::fault::{Checked, Fault, FaultPath, require};
 
 /// Turns the head of the `model` on its object towards an object or a point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -69,9 +69,9 @@ fn looking(bearing: Vec2) -> Quat {
 impl Solver for LookAtIk {
     const NAME: &'static str = "look_at_ik";
 
-    fn solve(&mut self, world: &mut World, figure: &mut Figure) -> Checked {
-        let (skeleton, target) = (figure.skeleton, figure.locate(world, self.target, self.point));
-        let (pose, humanoid) = (&mut figure.pose, skeleton.humanoid());
+    fn solve(&mut self, world: &mut World, context: &mut IkContext) -> Checked {
+        let (skeleton, target) = (context.skeleton, context.locate(world, self.target, self.point));
+        let (pose, humanoid) = (&mut context.pose, skeleton.humanoid());
         let head = match (&self.bone, humanoid) {
             (Some(bone), _) => skeleton.bone(bone).at("bone")?,
             (None, Some(humanoid)) => humanoid.head,
@@ -86,7 +86,7 @@ impl Solver for LookAtIk {
         });
         let wanted = if wanted.length() <= self.max_angle + 45.0 { wanted } else { Vec2::ZERO };
         let wanted = wanted.clamp_length_max(self.max_angle) * self.weight;
-        let step = self.speed * figure.delta.unwrap_or(0.0);
+        let step = self.speed * context.delta.unwrap_or(0.0);
         let turn = self.turn.map_or(wanted, |turn| Vec2::from(turn).move_towards(wanted, step));
         self.turn = Some(turn.into());
         if turn == Vec2::ZERO {

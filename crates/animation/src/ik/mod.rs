@@ -14,24 +14,24 @@ pub use feet::FootIk;
 pub use look::LookAtIk;
 pub use two_bone::TwoBoneIk;
 
-use crate::fault::{Checked, Fault, Within, require};
-use crate::posing::Posing;
+use crate::fault::{Checked, Fault, FaultPath, require};
+use crate::posing::PoseEditor;
 use crate::rigs::Rigs;
 use crate::skeleton::Skeleton;
 
 /// The pose that a solver adjusts, and its context.
-struct Figure<'a> {
+struct IkContext<'a> {
     /// The rigs' journal cursor. Solvers write as this reader, so that the rigs are not notified of those writes.
     cursor: &'a Cursor,
     root: GameObject,
     to_world: DAffine3,
     skeleton: &'a Skeleton,
-    pose: Posing<'a>,
+    pose: PoseEditor<'a>,
     /// The frame's length in seconds, if time is passing.
     delta: Option<f32>,
 }
 
-impl Figure<'_> {
+impl IkContext<'_> {
     /// Converts a point to the model's space, from the space of `target`, or from world space if there is no target.
     fn locate(&self, world: &World, target: GameObject, point: Option<Vec3>) -> Option<Vec3> {
         let point = match world.object(target) {
@@ -47,7 +47,7 @@ trait Solver: Component + PartialEq {
     const NAME: &'static str;
 
     /// Adjusts the pose, and advances the solver's state.
-    fn solve(&mut self, world: &mut World, figure: &mut Figure) -> Checked;
+    fn solve(&mut self, world: &mut World, context: &mut IkContext) -> Checked;
 }
 
 fn check_share(share: f32, name: &str) -> Checked {
@@ -63,15 +63,15 @@ struct Job {
     place: usize,
     object: GameObject,
     name: &'static str,
-    run: fn(&mut World, GameObject, &mut Figure) -> Result<(), String>,
+    run: fn(&mut World, GameObject, &mut IkContext) -> Result<(), String>,
 }
 
-fn run<T: Solver>(world: &mut World, object: GameObject, figure: &mut Figure) -> Result<(), String> {
+fn run<T: Solver>(world: &mut World, object: GameObject, context: &mut IkContext) -> Result<(), String> {
     let Some(mut solver) = world.get::<T>(object).cloned() else { return Ok(()) };
     solver.check().map_err(|message| format!(".{message}"))?;
-    solver.solve(world, figure).map_err(|fault| fault.after_name())?;
-    if figure.delta.is_some() && world.get(object) != Some(&solver) {
-        world.write_as(figure.cursor, |world| {
+    solver.solve(world, context).map_err(|fault| fault.after_name())?;
+    if context.delta.is_some() && world.get(object) != Some(&solver) {
+        world.write_as(context.cursor, |world| {
             world.get_mut(object).into_iter().for_each(|own: &mut T| own.clone_from(&solver))
         });
     }
@@ -118,8 +118,8 @@ impl Rigs {
                 continue;
             };
             let skeleton = rig.skeleton.clone();
-            let pose = Posing { parents: &skeleton.parents, transforms: rig.pose.unadjusted() };
-            let mut figure = Figure {
+            let pose = PoseEditor { parents: &skeleton.parents, transforms: rig.pose.unadjusted() };
+            let mut context = IkContext {
                 cursor: &self.cursor,
                 root: rig.root,
                 to_world: root.precise_matrix(),
@@ -128,13 +128,13 @@ impl Rigs {
                 delta,
             };
             for job in own.iter().filter(|_| !rig.is_limp()) {
-                let outcome = (job.run)(world, job.object, &mut figure);
+                let outcome = (job.run)(world, job.object, &mut context);
                 faults.extend(outcome.err().map(|message| (job.object, format!("{}{message}", job.name))));
             }
             if let Some((imposed, humanoid)) = rig.imposed.as_ref().and_then(|it| Some((it, skeleton.humanoid()?))) {
-                humanoid.impose(&mut figure.pose, imposed);
+                humanoid.impose(&mut context.pose, imposed);
             }
-            world.write_as(&self.cursor, |world| rig.set_adjusted(world, figure.pose.transforms));
+            world.write_as(&self.cursor, |world| rig.set_adjusted(world, context.pose.transforms));
         }
         for fault in faults {
             if let Some(name) =

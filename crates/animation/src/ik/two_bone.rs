@@ -5,8 +5,8 @@ use orogen_core::{Component, GameObject, Reflect, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Figure, Solver, check_point, check_share};
-use crate::fault::{Checked, Fault, Within};
+use super::{IkContext, Solver, check_point, check_share};
+use crate::fault::{Checked, Fault, FaultPath};
 use crate::posing::lineage;
 
 /// Bends a limb of the `model` on or above its object, so that its end reaches a target. For several limbs, put each on
@@ -49,23 +49,23 @@ impl Component for TwoBoneIk {
 impl Solver for TwoBoneIk {
     const NAME: &'static str = "two_bone_ik";
 
-    fn solve(&mut self, world: &mut World, figure: &mut Figure) -> Checked {
-        let (skeleton, end) = (figure.skeleton, figure.skeleton.bone(&self.bone).at("bone")?);
+    fn solve(&mut self, world: &mut World, context: &mut IkContext) -> Checked {
+        let (skeleton, end) = (context.skeleton, context.skeleton.bone(&self.bone).at("bone")?);
         let of_humanoid = skeleton.humanoid().and_then(|humanoid| {
             let limb = humanoid.arms.into_iter().chain(humanoid.legs).find(|limb| limb[2] == end)?;
-            Some((limb, humanoid.bend(&figure.pose, limb[0])))
+            Some((limb, humanoid.bend(&context.pose, limb[0])))
         });
         let mut above = lineage(&skeleton.parents, end).skip(1);
         let (limb, bend) = of_humanoid
             .or(above.next().zip(above.next()).map(|(lower, upper)| ([upper, lower, end], Vec3::NEG_Z)))
             .ok_or_else(|| Fault::new("it needs two nodes above it; name the hand or the foot"))
             .at("bone")?;
-        let Some(target) = figure.locate(world, self.target, self.point).filter(|_| self.weight > 0.0) else {
+        let Some(target) = context.locate(world, self.target, self.point).filter(|_| self.weight > 0.0) else {
             return Ok(());
         };
-        let pole = figure.locate(world, self.pole, None);
-        let ends = world.object(figure.root).zip(world.object(self.target)).filter(|_| self.match_rotation);
-        figure.pose.partly(self.weight, limb, |pose| {
+        let pole = context.locate(world, self.pole, None);
+        let ends = world.object(context.root).zip(world.object(self.target)).filter(|_| self.match_rotation);
+        context.pose.partly(self.weight, limb, |pose| {
             pose.reach(limb, target, pole, bend);
             ends.inspect(|(root, target)| pose.set_rotation(end, root.rotation().inverse() * target.rotation()));
         });

@@ -10,7 +10,7 @@ use glam::Vec3;
 use orogen_core::{Error, Result};
 
 use crate::animator::{Animator, LayerView};
-use crate::fault::{Checked, Within};
+use crate::fault::{Checked, FaultPath};
 use crate::logic::{Condition, MOST_POINTS};
 use crate::machine::{AnimatorParameter, ClipRef};
 use crate::pose::{FlatPose, Sample};
@@ -25,7 +25,7 @@ use crate::track::Track;
 #[derive(Clone)]
 pub struct Playing {
     pub(crate) program: Arc<Program>,
-    layers: Vec<Run>,
+    layers: Vec<LayerState>,
     /// The value of each parameter.
     values: Vec<f32>,
     /// The last frame's events: how far into the frame each fired in its layer, and its index in the animator's
@@ -39,7 +39,7 @@ pub struct Playing {
 }
 
 #[derive(Clone, Default)]
-struct Run {
+struct LayerState {
     /// The animator's `play` as it was last seen.
     asked: Option<ClipRef>,
     weight: f32,
@@ -147,7 +147,7 @@ impl Playing {
 
     pub(crate) fn new(program: Arc<Program>) -> Self {
         Self {
-            layers: program.layers.iter().map(|_| Run::default()).collect(),
+            layers: program.layers.iter().map(|_| LayerState::default()).collect(),
             values: vec![0.0; program.source.parameters.len()],
             events: Vec::with_capacity(program.source.events.len()),
             used: Vec::new(),
@@ -191,7 +191,7 @@ impl Playing {
 
     /// Whether [`follow`](Self::follow) would change the state or the time of a layer.
     pub(crate) fn is_behind(&self, animator: &Animator) -> bool {
-        let changes_state = |(number, (layer, run)): (usize, (LayerView, &Run))| {
+        let changes_state = |(number, (layer, run)): (usize, (LayerView, &LayerState))| {
             let wanted = || layer.play.as_ref().map(|play| self.program.state(number, play)).transpose().ok();
             run.asked != *layer.play || (layer.fade.is_some() && wanted() != run.tracks.last().map(|track| track.state))
         };
@@ -288,7 +288,7 @@ impl Playing {
     }
 
     fn advance_layer(&mut self, layer: usize, delta: f32) {
-        let (program, Run { tracks, weight, looping, .. }) = (&*self.program, &mut self.layers[layer]);
+        let (program, LayerState { tracks, weight, looping, .. }) = (&*self.program, &mut self.layers[layer]);
         for track in tracks.iter_mut().filter(|track| track.presence < 1.0) {
             let presence = track.presence + delta / track.fade;
             track.presence = if presence > 1.0 - 1e-5 { 1.0 } else { presence };

@@ -6,9 +6,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Playing, Run};
+use super::{LayerState, Playing};
 use crate::animator::Animator;
-use crate::fault::{Checked, Fault, Within, require};
+use crate::fault::{Checked, Fault, FaultPath, require};
 use crate::machine::{AnimatorParameter, ClipRef};
 use crate::root_motion::Travel;
 use crate::track::Track;
@@ -95,7 +95,7 @@ impl Playing {
         Ok((playing, animator))
     }
 
-    fn restored_run(&self, layer: usize, saved: &SavedLayer) -> Checked<Run> {
+    fn restored_run(&self, layer: usize, saved: &SavedLayer) -> Checked<LayerState> {
         let find = |state: &Option<ClipRef>| state.as_ref().map(|state| self.program.state(layer, state)).transpose();
         find(&saved.play).at("play")?;
         require(saved.tracks.len() <= Self::MOST_TRACKS, "there are too many").at("tracks")?;
@@ -104,6 +104,6 @@ impl Playing {
             state.map(|state| track.with_state(state)).at_item("tracks", index)
         });
         let tracks = tracks.collect::<Checked<_>>()?;
-        Ok(Run { asked: saved.play.clone(), weight: saved.weight, looping: saved.looping, tracks })
+        Ok(LayerState { asked: saved.play.clone(), weight: saved.weight, looping: saved.looping, tracks })
     }
 }

@@ -5,6 +5,7 @@
 
 mod counters;
 mod cursor;
+mod game_name;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod native;
 mod pacing;
@@ -21,6 +22,7 @@ use orogen_core::{Error, InputEvent, Result, World};
 use winit::event_loop::EventLoop;
 
 pub use counters::counters;
+pub use game_name::name_by_path;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use native as system;
 pub(crate) use pacing::FrameLimiter;
@@ -31,8 +33,6 @@ pub use system::{create_file, data_folder};
 pub(crate) use web as system;
 #[cfg(target_family = "wasm")]
 pub use web::start;
-
-pub use crate::saves::name_by_path;
 
 /// Whether there is a screen to open a window on.
 pub fn has_display() -> bool {

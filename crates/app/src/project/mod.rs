@@ -165,7 +165,7 @@ impl Project {
             self.title = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         }
         if self.saves.is_empty() {
-            self.saves = crate::saves::name_by_path(&folder.join(Self::SCENE));
+            self.saves = crate::host::name_by_path(&folder.join(Self::SCENE));
         }
         Ok(self)
     }

@@ -6,13 +6,12 @@ mod events;
 mod kept;
 mod notices;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use orogen_core::{Button, InputEvent, Key, Result, Time, tell};
+use orogen_core::{Button, InputEvent, Key, Result, Time, World, tell};
 use orogen_hud::prelude::Hud;
 use orogen_render::{RenderSettings, ViewMode};
-use orogen_scene::{Graphics, GraphicsChoices, Image, Scenes};
+use orogen_scene::{GraphicsChoices, Scenes};
 use web_time::Instant;
 use winit::event::WindowEvent;
 
@@ -21,74 +20,32 @@ use notices::Notices;
 
 use crate::host::{self, Devices, FrameLimiter, Program, Screen};
 use crate::replay::Recording;
-use crate::{Game, LiveReload};
+use crate::{Game, LiveReload, WindowOptions};
 
-/// How a game's window looks and behaves.
-///
-/// `size`, `fullscreen` and `vsync` are defaults for the game's [`Graphics`]. The player's choices from an earlier run
-/// override them.
-#[derive(Clone, Debug)]
-pub struct WindowOptions {
-    /// Default: "Orogen".
-    pub title: String,
-    /// Default: none.
-    pub icon: Option<Image>,
-    /// Width and height in points, which a high-DPI screen multiplies. Default: 1280 × 720.
-    pub size: [u32; 2],
-    /// Whether it starts out filling the screen. F11 switches. Default: false.
-    pub fullscreen: bool,
-    /// Whether frames wait for the screen. Default: true.
-    pub vsync: bool,
-    /// Display settings for this run only, such as a command line's. They override the player's. Default: none.
-    pub overrides: GraphicsChoices,
-    /// Whether the debug keys work: F1 for the Luau console, F2 for wireframe, F3 for the counters, F4 for the debug
-    /// views and F5 for the colliders. Default: true.
-    pub debug_keys: bool,
-    /// Whether files in use are loaded again when they change. Default: true.
-    pub live_reload: bool,
-    /// A key that ends the game, unless the game consumes the press, a menu is open, or the key opens one.
-    /// Default: none.
-    pub quit_key: Option<Key>,
-    /// A file to record the input in, for [`Game::play_input`]. Default: none.
-    pub record: Option<PathBuf>,
+/// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved
+/// games.
+pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
+    let mut game = Game::new();
+    game.use_player_saves()?;
+    setup(&mut game.world)?;
+    game.report()?;
+    game.run()
 }
 
-impl Default for WindowOptions {
-    fn default() -> Self {
-        let Graphics { window_size: size, fullscreen, vsync, .. } = Graphics::default();
-        Self {
-            title: "Orogen".into(),
-            icon: None,
-            size,
-            fullscreen,
-            vsync,
-            overrides: GraphicsChoices::default(),
-            debug_keys: true,
-            live_reload: true,
-            quit_key: None,
-            record: None,
-        }
+impl Game {
+    /// Runs in a window until that is closed or the game quits. Call it from the main thread, once. Every
+    /// `on_destroy` runs, also after a signal such as Ctrl+C, a panic, or the loss of the display or the GPU.
+    pub fn run(self) -> Result {
+        self.run_with(WindowOptions::default())
+    }
+
+    /// Like [`run`](Self::run), with a choice of window.
+    pub fn run_with(self, options: WindowOptions) -> Result {
+        run_in_window(self, options)
     }
 }
 
-impl WindowOptions {
-    /// Reads a window's or a picture's size as a command line gives it: `1280x720`.
-    pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
-        let most = orogen_render::Gpu::MAX_TEXTURE_SIDE;
-        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=most).contains(side));
-        let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-        size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {most}"))
-    }
-
-    /// The display settings in which these options differ from the default ones.
-    fn choices(&self) -> GraphicsChoices {
-        let mut own = Graphics::default();
-        (own.window_size, own.fullscreen, own.vsync) = (self.size, self.fullscreen, self.vsync);
-        GraphicsChoices::default().with_changes(Graphics::default(), own)
-    }
-}
-
-pub(crate) fn run(mut game: Game, mut options: WindowOptions) -> Result {
+fn run_in_window(mut game: Game, mut options: WindowOptions) -> Result {
     let event_loop = host::event_loop()?;
     game.use_player_saves()?;
     // A browser fills the screen only in answer to a click or a key.

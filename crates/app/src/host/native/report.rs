@@ -46,7 +46,7 @@ impl Log for FileLog {
 
 /// Starts the log of the game in `folder`, and returns its path. There is none if the program has a logger of its own.
 fn start_log(folder: &Path) -> Option<PathBuf> {
-    let path = super::data_folder().ok()?.join("logs").join(crate::saves::name_by_path(folder) + ".txt");
+    let path = super::data_folder().ok()?.join("logs").join(crate::host::name_by_path(folder) + ".txt");
     files::make_room_for(&path).ok()?;
     // Players often start the game again before they look for the log.
     std::fs::rename(&path, path.with_extension("previous.txt")).ok();
