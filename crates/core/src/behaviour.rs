@@ -6,13 +6,12 @@ use crate::{Collision, CollisionKind, Component, GameObject, Object, World};
 
 /// A component with code that runs as the game does.
 ///
-/// Each method gets `me`, the behaviour's own object, through which `me.world` reaches every other.
-/// That is possible because the behaviour is lifted out of the world for the call; so while it
-/// runs, `me.get::<Self>()` finds nothing, and a clone of `me` comes without it. [`World::defer`]
-/// runs code once it is back.
+/// Each method gets `me`, the behaviour's own object, through which `me.world` reaches every other. That is possible
+/// because the behaviour is taken out of the world for the call. So while it runs, `me.get::<Self>()` finds nothing,
+/// and a clone of `me` comes without it. [`World::defer`] runs code once the behaviour is back.
 ///
-/// Only behaviours of active objects run. Within a phase they run type by type, in the order in
-/// which the types were registered or first used.
+/// Only behaviours of active objects run. Within a phase they run type by type, in the order in which the types were
+/// registered or first used.
 ///
 /// ```
 /// use orogen_core::{Behaviour, Object};
@@ -50,11 +49,10 @@ pub trait Behaviour: Clone + Send + Sync + 'static {
         skip_from_now_on::<Self>(me.world, Phase::LateUpdate);
     }
 
-    /// Runs after the fixed step in which a collider on this object, or one of its body, began to
-    /// touch something solid.
+    /// Runs after the fixed step in which a collider of this object, or of its body, began to touch something solid.
     fn on_collision_enter(&mut self, _me: &mut Object, _collision: &Collision) {}
 
-    /// Runs when they have parted, or the other was destroyed or switched off.
+    /// Runs when a contact has ended, or the other object was destroyed or deactivated.
     fn on_collision_exit(&mut self, _me: &mut Object, _collision: &Collision) {}
 
     /// Like [`on_collision_enter`](Self::on_collision_enter), where either collider is a trigger.
@@ -93,15 +91,15 @@ impl<B: Behaviour> Component for B {
 /// A part of the frame in which every behaviour is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// That of [`Behaviour::fixed_update`].
+    /// Calls [`Behaviour::fixed_update`].
     FixedUpdate,
-    /// That of [`Behaviour::update`].
+    /// Calls [`Behaviour::update`].
     Update,
-    /// That of [`Behaviour::late_update`].
+    /// Calls [`Behaviour::late_update`].
     LateUpdate,
 }
 
-/// How the world calls one type of behaviour without knowing the type.
+/// The function table through which the world calls one type of behaviour.
 #[derive(Clone, Copy)]
 pub struct Runner {
     pub(crate) start: fn(&mut World, usize, GameObject),
@@ -109,11 +107,12 @@ pub struct Runner {
     pub(crate) collide: fn(&mut World, usize, GameObject, CollisionKind, &Collision),
     /// Calls `on_destroy` of a behaviour that is still attached.
     pub(crate) stop: fn(&mut World, usize, GameObject),
-    /// Calls `on_destroy` of a behaviour that was taken off.
+    /// Calls `on_destroy` of a behaviour that was removed from its object.
     pub(crate) retire: fn(&mut dyn Any, &mut Object),
 }
 
-/// A default method that is reached shows that the type has nothing to do in that phase.
+/// Skips type `B` in this phase from here on. The default methods call it, as reaching one shows that `B` does not
+/// implement the phase.
 fn skip_from_now_on<B: Behaviour>(world: &mut World, phase: Phase) {
     if let Some(column) = world.columns.get_mut::<B>()
         && !column.unused_phases.contains(&phase)
@@ -122,8 +121,8 @@ fn skip_from_now_on<B: Behaviour>(world: &mut World, phase: Phase) {
     }
 }
 
-/// Lifts a behaviour out if its `started` flag is `before`, sets the flag to `after`, makes the
-/// call and puts the behaviour back.
+/// Calls `method` on a behaviour if its `started` flag equals `before`, and sets the flag to `after`. The behaviour is
+/// taken out of its column for the call.
 #[inline]
 fn call<B: Behaviour>(
     world: &mut World,
@@ -142,7 +141,7 @@ fn call<B: Behaviour>(
     let (rows, values) = world.columns.all[column].split::<B>();
     match rows.of(object) {
         Some(row) if values[row].is_none() => values[row] = Some(behaviour),
-        // It removed or replaced itself.
+        // The behaviour removed or replaced itself.
         _ if after => behaviour.on_destroy(&mut Object::new(world, object)),
         _ => {}
     }

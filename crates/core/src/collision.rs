@@ -1,26 +1,26 @@
-//! What physics tells behaviours.
+//! The collision events that physics sends to behaviours.
 
 use glam::Vec3;
 
 use crate::GameObject;
 
-/// Two things that began or ceased to touch, as one of them sees it.
+/// A contact that began or ended, as seen from one of its two sides.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Collision {
-    /// The other side's body or character or, if it has none, its collider or terrain. In an exit
-    /// it may be gone already.
+    /// The other side's body or character or, if it has neither, its collider or terrain. In an exit event, the object
+    /// may already be destroyed.
     pub other: GameObject,
-    /// The object that has the other collider: `other`, or one below it.
+    /// The object that has the other collider: `other`, or one of its descendants.
     pub other_collider: GameObject,
     /// The object that has the collider on this side.
     pub collider: GameObject,
-    /// If the other is scattered on a terrain, its index in that terrain's `scatter`.
+    /// If the other side is scattered on a terrain, its index in that terrain's `scatter`.
     pub scatter: Option<usize>,
-    /// Where they met, in the world. Zero for a trigger or an exit, as are the next two.
+    /// The contact point, in world space. This, `normal` and `speed` are zero for a trigger or an exit.
     pub point: Vec3,
-    /// The normal there, of length 1, pointing away from the other.
+    /// The unit contact normal, pointing away from the other side.
     pub normal: Vec3,
-    /// Metres a second at which they met, along the normal.
+    /// The impact speed along the normal, in metres a second.
     pub speed: f32,
 }
 

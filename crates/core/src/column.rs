@@ -11,7 +11,7 @@ use crate::{Component, GameObject};
 
 const ABSENT: u32 = u32::MAX;
 
-/// Which objects have a component, and in which row.
+/// The sparse-set index: which objects have a component, and in which row.
 #[derive(Default)]
 pub(crate) struct Rows {
     by_slot: Vec<u32>,
@@ -27,7 +27,7 @@ impl Rows {
         (*self.owners.get(row)? == object).then_some(row)
     }
 
-    /// For each row, its owner and that one's entry in a table by slot.
+    /// Iterates in parallel over each row's owner and the owner's entry in `table`, which is indexed by slot.
     pub fn par_entries<'a, T: Send>(
         &'a self,
         table: &'a mut [T],
@@ -37,7 +37,7 @@ impl Rows {
         self.owners.par_iter().enumerate().map(move |(row, &owner)| {
             assert!(owner.slot() < length && self.by_slot[owner.slot()] as usize == row);
             #[expect(unsafe_code, reason = "the borrow checker cannot see that the rows have different entries")]
-            // SAFETY: the entry is in the table, which stays borrowed, and is of this row alone.
+            // SAFETY: the entry is inside the table, which stays borrowed, and no other row has the same entry.
             (owner, unsafe { &mut *start.load(Ordering::Relaxed).add(owner.slot()) })
         })
     }
@@ -60,16 +60,16 @@ impl Rows {
     }
 }
 
-/// A `Vec<Option<T>>`. A value is `None` only while that behaviour is lifted out for a call.
+/// A type-erased `Vec<Option<T>>`. A value is `None` only while that behaviour is taken out for a call.
 trait Values: Any + Send + Sync {
     fn discard(&mut self, row: usize);
     fn push_copy(&mut self, row: usize) -> bool;
     fn keep(&self, row: usize) -> Option<Box<dyn Kept>>;
 }
 
-/// A clone of a component, apart from any world.
+/// A type-erased clone of a component, held outside any world.
 pub(crate) trait Kept: Send + Sync {
-    /// Gives a clone to an object that has none, and returns its type.
+    /// Attaches a clone to an object that has no component of this type, and returns the type.
     fn give(&self, columns: &mut Columns, object: GameObject) -> TypeId;
     fn is_cloned(&self) -> bool;
 }
@@ -134,7 +134,7 @@ impl Column {
         values.push(Some(value));
     }
 
-    /// Removes the row. Gives its value, unless that is lifted out, and whether it had started.
+    /// Removes the object's row. Returns its value, unless that is taken out for a call, and whether it had started.
     pub fn take<T: Component>(&mut self, object: GameObject) -> Option<(Option<T>, bool)> {
         let (rows, values) = self.split();
         let row = rows.of(object)?;
@@ -150,7 +150,7 @@ impl Column {
         }
     }
 
-    /// Gives `to` a clone of what `from` has, and says whether there was anything to give.
+    /// Attaches a clone of `from`'s component to `to`. Returns whether there was one to clone.
     pub fn copy(&mut self, from: GameObject, to: GameObject) -> bool {
         let copied = self.rows.of(from).is_some_and(|row| self.values.push_copy(row));
         if copied {
@@ -188,7 +188,7 @@ impl Columns {
         self.all.iter().filter_map(move |column| column.values.keep(column.rows.of(object)?))
     }
 
-    /// The index of `T`'s column, made if it is new.
+    /// Returns the index of `T`'s column, creating the column if needed.
     pub fn index<T: Component>(&mut self) -> usize {
         *self.by_type.entry(TypeId::of::<T>()).or_insert_with(|| {
             self.all.push(Column {

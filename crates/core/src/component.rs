@@ -22,31 +22,32 @@ use crate::behaviour::Runner;
 /// ```
 #[diagnostic::on_unimplemented(note = "add `impl Component for {Self} {{}}`, or implement `Behaviour` for it")]
 pub trait Component: Clone + Send + Sync + 'static {
-    /// Whether it belongs in a saved scene. Saving fails, rather than lose it, if this is true
-    /// and the type is not registered.
+    /// Whether the component is saved with a scene. If this is true and the type is not registered, saving fails
+    /// instead of losing the component.
     const SAVED: bool = true;
 
-    /// Whether a clone of the object gets a clone of it.
+    /// Whether the component is copied when its object is cloned.
     const CLONED: bool = true;
 
     #[doc(hidden)]
     const RUNNER: Option<Runner> = None;
 
-    /// Says what is wrong with the fields taken together. Loading and saving a scene call it.
+    /// Validates the fields as a whole. It is called when a scene is loaded or saved.
     fn check(&self) -> Result<(), String> {
         Ok(())
     }
 
-    /// [`check`](Self::check), for one that passed it before a script changed the value at `path`, which has no parts and
-    /// is within its schema. Override it where the whole check is slow.
+    /// Validates the component after a script has changed the single value at `path`. The component passed
+    /// [`check`](Self::check) before the change, and the new value fits its schema. Override this if the full check is
+    /// slow.
     fn check_field(&self, _path: &[crate::reflect::Key]) -> Result<(), String> {
         self.check()
     }
 
-    /// Runs as soon as one has been added to an object, but not for a clone of the object.
+    /// Runs right after the component is added to an object. It does not run when the object is cloned.
     fn on_add(_me: &mut Object) {}
 
-    /// A script that sets a list or a table, and the inspector, make the component anew from its saved fields. This is
-    /// where the new one takes any `#[serde(skip)]` state over from the old.
+    /// Takes over any `#[serde(skip)]` state from `old` when the component is rebuilt from its saved fields. That
+    /// happens when a script sets a list or a table, and when the inspector makes an edit.
     fn keep_unsaved(&mut self, _old: &mut Self) {}
 }

@@ -15,7 +15,7 @@ pub struct Problem {
     pub file: Option<PathBuf>,
     /// Line and column in that file, counted from 1. The column is 0 if only the line is known.
     pub position: Option<(usize, usize)>,
-    /// The way to the value, such as `objects[2].components.camera.fov`. May be empty.
+    /// The path to the value within the file, such as `objects[2].components.camera.fov`. May be empty.
     pub place: String,
     /// The cause and, where one is known, the fix.
     pub message: String,
@@ -66,18 +66,18 @@ impl Error {
         if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
     }
 
-    /// Whether a file that is not there is part of it.
+    /// Whether any of the problems is a missing file.
     pub fn is_missing_file(&self) -> bool {
         self.0.iter().any(|problem| problem.message.contains(NO_SUCH_FILE))
     }
 
-    /// Prints each problem, and gives the status of a program that got bad input.
+    /// Logs each problem, and returns the exit code for bad input.
     pub fn exit(&self) -> std::process::ExitCode {
         self.0.iter().for_each(crate::tell_error);
         std::process::ExitCode::FAILURE
     }
 
-    /// The same error, as seen from the value that has the faulty one under `key`.
+    /// Puts `key` in front of each problem's place, making it relative to the enclosing value.
     pub(crate) fn within(mut self, key: crate::reflect::Key) -> Self {
         for Problem { place, .. } in &mut self.0 {
             *place = format!("{key}{}{place}", if place.is_empty() || place.starts_with('[') { "" } else { "." });
@@ -125,8 +125,8 @@ impl serde::de::Error for Error {
     }
 }
 
-/// The end of a message about an unknown name: the nearest known one, or else a short list of
-/// them all. It starts with `; `, and is empty if there is nothing useful to say.
+/// Returns a hint to append to a message about an unknown name: the nearest known name, or else a short list of them
+/// all. The hint starts with `; `, or is empty if there is nothing useful to say.
 pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LONGEST_NAME: usize = 200;
     const LONGEST_LIST: usize = 24;
@@ -153,7 +153,8 @@ pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
     payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied()).unwrap_or("no message")
 }
 
-/// Adds to a list of warnings or failures. Those that nobody collects don't pile up without end.
+/// Adds a problem to a list of warnings or failures, unless it is a duplicate. The list is capped, in case nobody
+/// collects it.
 pub(crate) fn keep(reports: &mut Vec<Problem>, problem: Problem) {
     const MOST: usize = 100;
     if reports.len() < MOST && !reports.contains(&problem) {

@@ -73,20 +73,20 @@ pub fn extension(file: &Path) -> String {
     file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The real path of an existing file or folder: absolute, and through no link. On Windows it has the `\\?\` prefix
-/// only where it needs it, as users and many tools do not understand that.
+/// Returns the real path of an existing file or folder: absolute, with symbolic links resolved. On Windows it has the
+/// `\\?\` prefix only where that is needed, as users and many tools do not understand it.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
     disk().canonical(path)
 }
 
-/// How a file in `folder` should refer to `file`. Both are [`canonical`].
+/// Returns the path by which a file in `folder` should refer to `file`. Both must be [`canonical`].
 pub fn relative(file: &Path, folder: &Path) -> String {
     let path = pathdiff::diff_paths(file, folder).unwrap_or_else(|| file.to_owned());
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// How a file in `to` should write a path that a file in `from` writes as `written`. Both folders are [`canonical`],
-/// and the file need not exist. Absolute paths and bare names stay as they are.
+/// Rewrites `written`, a path relative to `from`, to be relative to `to`. Both folders must be [`canonical`], but the
+/// file need not exist. Absolute paths and bare names stay as they are.
 pub fn rebase(written: &str, from: &Path, to: &Path) -> String {
     let portable = written.replace('\\', "/");
     if from == to || !portable.contains(['.', '/']) || portable.starts_with('/') || portable.contains(':') {

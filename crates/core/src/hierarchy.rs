@@ -1,10 +1,9 @@
-//! Parent and child links, and world poses that are recomputed only after a change.
+//! The transform hierarchy: parent and child links, and world poses that are cached with dirty flags.
 //!
-//! A write marks its subtree stale, stopping at parts that already are. A read of a stale pose
-//! composes it from the nearest fresh ancestor, so it is always right. Nothing here recurses:
-//! a hierarchy may be as deep as it is large.
+//! A write marks its subtree stale, skipping parts that already are. A read of a stale pose composes it from the
+//! nearest fresh ancestor, so the result is always up to date. Nothing here recurses, so the depth is unlimited.
 //!
-//! A root's pose is not stored: working it out again costs less than fetching it would.
+//! A root's world pose is not stored, because computing it costs less than fetching it from memory.
 
 mod deferred;
 mod order;
@@ -28,7 +27,7 @@ pub(crate) struct Pose {
     /// Rotation, scale and shear.
     pub axes: Mat3A,
     pub position: DVec3,
-    /// Kept beside the axes, from which a zero or negative scale would make it unrecoverable.
+    /// Stored separately, because it cannot be recovered from `axes` when the scale is zero or negative.
     pub rotation: Quat,
 }
 
@@ -88,7 +87,7 @@ impl Default for Siblings {
     }
 }
 
-/// Where a slot hangs.
+/// A slot's position in the hierarchy: its parent and its neighbouring siblings.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Place {
     parent: u32,
@@ -108,9 +107,9 @@ struct Node {
     previous: u32,
     next: u32,
     children: Siblings,
-    /// Rises along a list of siblings, unless their parent is in `unranked`.
+    /// Increases along a list of siblings, unless their parent is in `unranked`.
     rank: u32,
-    /// The stored world pose is out of date. If so, so is every descendant's.
+    /// Whether the stored world pose is out of date. If it is, so is every descendant's.
     stale: bool,
     /// The slot is in `moved`.
     listed: bool,
@@ -120,9 +119,9 @@ struct Node {
 pub(crate) struct Hierarchy {
     nodes: Vec<Node>,
     locals: Vec<PreciseTransform>,
-    /// Reaches as far as the last slot that has had a parent.
+    /// The stored world poses, by slot, up to the last slot that has had a parent.
     poses: Vec<Pose>,
-    /// Reaches as far as the last slot that has been deferred.
+    /// The pose sources, by slot, up to the last slot that has been deferred.
     deferred: Vec<Option<Deferred>>,
     roots: Siblings,
     unranked: FxHashSet<u32>,
@@ -133,13 +132,13 @@ pub(crate) struct Hierarchy {
 }
 
 impl Hierarchy {
-    /// Starts `slot` as the last root, at the origin.
+    /// Adds `slot` as the last root, at the origin.
     pub fn insert(&mut self, slot: u32) {
         self.reset(slot);
         self.link(slot, NONE);
     }
 
-    /// Starts `slot` at the origin, with no place yet.
+    /// Initialises `slot` at the origin, without linking it into the hierarchy.
     pub fn reset(&mut self, slot: u32) {
         self.drop_deferral(slot);
         let index = slot as usize;
@@ -161,7 +160,7 @@ impl Hierarchy {
         }
     }
 
-    /// Takes out a slot. Its children must be taken out too before the next insertion.
+    /// Removes a slot. Its children must be removed too before the next insertion.
     pub fn remove(&mut self, slot: u32) {
         self.unlink(slot);
         self.drop_deferral(slot);
@@ -178,12 +177,12 @@ impl Hierarchy {
         std::iter::successors(some(first), |&slot| some(self.nodes[slot as usize].next))
     }
 
-    /// `root` and all below it, parents first.
+    /// `root` and its descendants, in pre-order.
     pub fn subtree(&self, root: u32) -> impl Iterator<Item = u32> + use<'_> {
         std::iter::successors(Some(root), move |&slot| self.after(slot, root, true))
     }
 
-    /// The slot after `slot` in a parents-first walk of `root`, skipping its children unless `descend`.
+    /// The slot after `slot` in a pre-order walk of `root`. The children of `slot` are skipped unless `descend` is set.
     #[inline]
     pub fn after(&self, mut slot: u32, root: u32, descend: bool) -> Option<u32> {
         if descend && let Some(child) = some(self.nodes[slot as usize].children.first) {
@@ -201,8 +200,8 @@ impl Hierarchy {
 
     /// Whether `slot` is `root` or lies below it.
     pub fn is_within(&self, slot: u32, root: u32) -> bool {
-        // The way up from `slot` to `root` is no longer than the subtree is large. Stopping there
-        // keeps hanging a small subtree on a deep chain cheap.
+        // The path from `slot` up to `root` cannot have more nodes than the subtree. Stopping there keeps it cheap to
+        // attach a small subtree to a deep chain.
         let ancestors = std::iter::successors(Some(slot), |&slot| self.parent(slot));
         ancestors.zip(self.subtree(root)).any(|(ancestor, _)| ancestor == root)
     }
@@ -216,7 +215,7 @@ impl Hierarchy {
         self.invalidate(slot);
     }
 
-    /// `next` is another of its siblings, or `None` for the end.
+    /// Moves `slot` to just before its sibling `next`, or to the end for `None`.
     pub fn move_before(&mut self, slot: u32, next: Option<u32>) {
         let parent = self.nodes[slot as usize].parent;
         self.unlink(slot);
@@ -233,12 +232,13 @@ impl Hierarchy {
         Place { parent, previous, next }
     }
 
-    /// Has the slot's parent forget it, but not its neighbours: they are all about to be given places.
+    /// Unlinks the slot from its parent, but not from its neighbours. The caller is about to set all of their places.
     pub fn leave_place(&mut self, slot: u32) {
         self.set_ends(self.place(slot), NONE);
     }
 
-    /// Its neighbours are given theirs too, and then it is [invalidated](Self::invalidate).
+    /// Sets the slot's links directly. The caller must set its neighbours' too, and then [invalidate](Self::invalidate)
+    /// it.
     pub fn set_place(&mut self, slot: u32, place: Place) {
         if place.parent != NONE {
             self.poses.resize(self.poses.len().max(slot as usize + 1), Pose::IDENTITY);
@@ -306,8 +306,8 @@ impl Hierarchy {
         }
     }
 
-    /// Every local transform, and a test of whether a slot has no parent and no children. Whoever
-    /// changes the transform of any other must [`invalidate`](Self::invalidate) it.
+    /// Returns every local transform, and a test for slots with no parent and no children. The caller must
+    /// [`invalidate`](Self::invalidate) any other slot that it changes.
     pub fn locals_mut(&mut self) -> (&mut [PreciseTransform], impl Fn(u32) -> bool + Sync + use<'_>) {
         let nodes = &self.nodes;
         (&mut self.locals, |slot| nodes[slot as usize].parent == NONE && nodes[slot as usize].children.first == NONE)
@@ -325,7 +325,7 @@ impl Hierarchy {
         }
     }
 
-    /// Has the next flush report the slot.
+    /// Makes the next flush report the slot as moved.
     #[inline]
     pub fn report_move(&mut self, slot: u32) {
         if !std::mem::replace(&mut self.nodes[slot as usize].listed, true) {
@@ -389,12 +389,13 @@ impl Hierarchy {
         if self.parent(slot).is_some() { self.pose(slot).position } else { self.local(slot).position }
     }
 
-    /// The world pose of the parent, stored on the way so that a walk down a chain stays linear.
+    /// Returns the parent's world pose. Stale ancestors are stored on the way, so a walk down a chain takes linear
+    /// time.
     pub fn parent_pose(&mut self, slot: u32) -> Pose {
         self.parent(slot).map_or(Pose::IDENTITY, |parent| self.refreshed(parent))
     }
 
-    /// The world pose, stored for later reads.
+    /// Returns the world pose, and stores it for later reads.
     #[inline]
     pub fn refreshed(&mut self, slot: u32) -> Pose {
         self.refresh(slot);

@@ -1,8 +1,8 @@
-//! Finding a component by a key in it, in a time that doesn't grow with the world.
+//! Hash indexes for finding a component by a key in constant time.
 //!
-//! An index is built by its first lookup. From then on the journal notes each slot whose component of that type is
-//! added or borrowed mutably, and a lookup reads those first. Entries are never removed: a lookup tests what it finds,
-//! and an index that is mostly stale is built again.
+//! An index is built by its first lookup. From then on, the journal records each slot whose component of that type is
+//! added or borrowed mutably, and a lookup indexes those slots first. Entries are never removed. Instead, a lookup
+//! verifies what it finds, and an index that is mostly stale is rebuilt.
 
 use std::any::TypeId;
 use std::hash::BuildHasher;
@@ -12,9 +12,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{Component, GameObject, World};
 
-/// A component that can be found by a text in it, with [`World::find_by_key`].
+/// A component with a string key, by which [`World::find_by_key`] can find it.
 pub trait Keyed: Component {
-    /// The text, if it has one.
+    /// The component's key, if it has one.
     fn key(&self) -> Option<&str>;
 }
 
@@ -22,7 +22,7 @@ pub trait Keyed: Component {
 struct KeyIndex {
     /// The objects for each hash of a key. It is `None` until the first lookup, and after too many changes.
     objects: Option<FxHashMap<u64, Vec<GameObject>>>,
-    /// How many more slots may be noted before the index is built again.
+    /// How many more changes may be recorded before the index is rebuilt.
     budget: usize,
     changed: Vec<u32>,
 }
@@ -44,7 +44,7 @@ impl Indexes {
         }
     }
 
-    /// Has an index built again, as all of its components may have changed.
+    /// Discards a type's index, because all of its components may have changed. The next lookup rebuilds it.
     pub fn forget(&mut self, component: TypeId) {
         self.0.iter_mut().filter(|(indexed, _)| *indexed == component).for_each(|(_, index)| *index = Mutex::default());
     }
@@ -59,7 +59,7 @@ impl World {
         }
     }
 
-    /// The object whose `T` has this key. Of several, it is the first that [`each`](Self::each) gives.
+    /// Returns the object whose `T` has this key. If several do, it is the first that [`each`](Self::each) gives.
     pub fn find_by_key<T: Keyed>(&self, key: &str) -> Option<GameObject> {
         let Some((_, index)) = self.journal.indexes.0.iter().find(|(indexed, _)| *indexed == TypeId::of::<T>()) else {
             return self.each::<T>().find(|(_, value)| value.key() == Some(key)).map(|(object, _)| object);

@@ -1,4 +1,4 @@
-//! The change journal: what each reader has not seen yet, one entry per object.
+//! The change journal. For each reader, it keeps one entry for each object that changed since the reader last looked.
 
 use std::any::TypeId;
 use std::ops::BitOr;
@@ -13,21 +13,21 @@ use crate::{Component, GameObject};
 pub struct Changed(u8);
 
 impl Changed {
-    /// The object is new to this reader, so everything about it is.
+    /// The object is new to this reader, which should treat all of it as changed.
     pub const SPAWNED: Self = Self(1);
     /// The object that this reader knew in the slot is gone.
     pub const DESTROYED: Self = Self(2);
-    /// Its world pose changed, by its own doing or an ancestor's.
+    /// The object's world pose changed, directly or through an ancestor.
     pub const TRANSFORM: Self = Self(4);
-    /// It was switched on or off, or its layer changed, by its own doing or an ancestor's.
+    /// The object's active state or layer changed, directly or through an ancestor.
     pub const STATE: Self = Self(8);
-    /// It has a new name.
+    /// The object was renamed.
     pub const NAME: Self = Self(16);
-    /// It has a new parent, or a new place among its siblings.
+    /// The object has a new parent, or a new position among its siblings.
     pub const PARENT: Self = Self(32);
     /// A watched component was added, removed or borrowed mutably.
     pub const COMPONENT: Self = Self(64);
-    /// Its own active flag or layer was set, but its ancestors keep that from making a difference.
+    /// The object's own active flag or layer was set, but its effective state is unchanged because of its ancestors.
     pub const FLAGS: Self = Self(128);
 
     /// Whether any of `kinds` is among these.
@@ -55,7 +55,7 @@ pub struct Change {
     pub object: Option<GameObject>,
     /// What changed. A slot that was reused has both `DESTROYED` and `SPAWNED`.
     pub what: Changed,
-    /// A bit for each of the reader's watched components that changed. The last bit stands for all from there on.
+    /// A bit for each of the reader's watched components that changed. The eighth and later ones share the last bit.
     components: u8,
 }
 
@@ -66,21 +66,21 @@ struct Entry {
     components: u8,
 }
 
-/// The bit that stands for a component among those that a reader watches. It is 0 if that isn't one of them.
+/// Returns a component's bit among those that a reader watches, or 0 if it is not watched.
 #[inline]
 fn component_bit(watched: Option<&[TypeId]>, component: TypeId) -> u8 {
     let Some(watched) = watched else { return 1 };
     watched.iter().position(|known| *known == component).map_or(0, |place| 1 << place.min(7))
 }
 
-/// One reader's place in the journal, from [`World::watch`](crate::World::watch). Dropping it
-/// ends the recording for that reader.
+/// A handle to one journal reader, from [`World::watch`](crate::World::watch). Dropping it ends the recording for that
+/// reader.
 #[derive(Debug)]
 pub struct Cursor(Arc<Option<Vec<TypeId>>>);
 
 impl Cursor {
-    /// Whether a `T` of the change's object may have been added, removed or borrowed mutably. The answer is exact for
-    /// the first seven components that the reader lists, and true for all that it watches in a new object.
+    /// Whether the `T` of the changed object may have been added, removed or borrowed mutably. The answer is exact for
+    /// the first seven types that the reader watches. For a newly spawned object, it is true for every watched type.
     #[inline]
     pub fn has_changed<T: Component>(&self, change: &Change) -> bool {
         let bit = component_bit(self.0.as_deref(), TypeId::of::<T>());
@@ -88,20 +88,20 @@ impl Cursor {
     }
 }
 
-/// Each reader has its own set of changed slots. One that reads rarely, or never, therefore holds
-/// nothing up and needs no more memory than one entry an object.
+/// One reader's set of changed slots. A reader that reads rarely or never does not delay the others, and needs at most
+/// one entry for each object.
 struct Reader {
     cursor: Weak<Option<Vec<TypeId>>>,
     components: Option<Vec<TypeId>>,
     ignores_moves: bool,
     changes: Vec<Entry>,
     slots: Vec<u32>,
-    /// It is making changes to components itself.
+    /// Whether the reader itself is changing components. Those changes are not recorded for it.
     is_writing: bool,
 }
 
 impl Reader {
-    /// The bit to record for a change to a component, or 0 if the reader needn't hear of it.
+    /// The bit to record for a change to a component, or 0 if this reader ignores the change.
     #[inline]
     fn bit_of(&self, component: TypeId) -> u8 {
         if self.is_writing { 0 } else { component_bit(self.components.as_deref(), component) }
@@ -163,7 +163,7 @@ impl Journal {
         }
     }
 
-    /// For many slots at once: a change to `component` in each, and a move in those that say so.
+    /// Records a change to `component` in many slots at once, and a move for each slot whose flag is true.
     pub fn record_crowd(&mut self, component: TypeId, slots: impl Iterator<Item = (u32, bool)> + Clone) {
         self.indexes.forget(component);
         for reader in &mut self.readers {

@@ -15,7 +15,7 @@ impl Layer {
     /// The layer named `default`, which always exists.
     pub const DEFAULT: Self = Self(0);
 
-    /// From 0 to 31.
+    /// The layer's index, from 0 to 31.
     #[inline]
     pub fn index(self) -> u32 {
         self.0.into()
@@ -27,7 +27,7 @@ impl Layer {
 pub struct LayerMask(u32);
 
 impl LayerMask {
-    /// Every layer, those defined later too.
+    /// Every layer, including those that are defined later.
     pub const ALL: Self = Self(u32::MAX);
     /// No layer.
     pub const NONE: Self = Self(0);
@@ -52,7 +52,7 @@ impl LayerMask {
         self.0 >> layer.0 & 1 == 1
     }
 
-    /// Bit *i* stands for the layer whose [`Layer::index`] is *i*.
+    /// The set as a bit mask. Bit *i* is the layer whose [`Layer::index`] is *i*.
     pub fn bits(self) -> u32 {
         self.0
     }
@@ -61,7 +61,7 @@ impl LayerMask {
         Self(bits)
     }
 
-    /// The layers in it.
+    /// The layers in the set.
     pub fn layers(self) -> impl Iterator<Item = Layer> {
         (0..32).map(Layer).filter(move |&layer| self.contains(layer))
     }
@@ -100,14 +100,15 @@ impl Default for Layers {
 }
 
 impl Layers {
-    /// The layer with this name, made if it is new. It lasts as long as the world.
+    /// Returns the layer with this name, creating it if needed. It lasts as long as the world.
     pub fn define(&mut self, name: &str) -> Result<Layer> {
         let layer = self.define_for_scene(name)?;
         self.permanent = self.permanent.with(layer);
         Ok(layer)
     }
 
-    /// Like [`define`](Self::define), but until [`forget_scene_layers`](Self::forget_scene_layers).
+    /// Like [`define`](Self::define), but the layer lasts only until
+    /// [`forget_scene_layers`](Self::forget_scene_layers).
     pub fn define_for_scene(&mut self, name: &str) -> Result<Layer> {
         if let Some(layer) = self.find(name) {
             return Ok(layer);
@@ -148,7 +149,7 @@ impl Layers {
         LayerMask::ALL.layers().filter_map(|layer| Some((layer, self.name(layer)?)))
     }
 
-    /// For a reference to a layer, its name, and for one to several, the sorted list of theirs.
+    /// Returns the name of a referenced layer, or the sorted names of a layer mask. Other references give `None`.
     pub fn names(&self, reference: &Reference) -> Option<Value> {
         let name = |layer| self.name(layer).map(str::to_owned);
         match *reference {
@@ -161,7 +162,7 @@ impl Layers {
         }
     }
 
-    /// For a reference to some of the layers `from` another world, one to the layers that have their names here.
+    /// Converts a reference to a layer or a mask of another world to this world's layers, matching them by name.
     pub fn translate(&self, reference: &Reference, from: &Self) -> Option<Reference> {
         let here = |layer| self.find(from.name(layer)?);
         match *reference {

@@ -1,7 +1,11 @@
-//! The simulation half of Orogen: objects, hierarchy, components, behaviours, time, input and
-//! shared assets. Nothing here knows about a GPU or a window.
+//! The simulation half of Orogen: objects, hierarchy, components, behaviours, time, input and shared assets. Nothing
+//! here knows about a GPU or a window.
 //!
-//! Games name the `orogen` crate, which re-exports this one.
+//! A [`World`] holds the objects, each identified by a [`GameObject`]. Objects carry [`Component`]s, which are stored
+//! in sparse sets, and a [`Behaviour`] is a component with code. [`World::step`] runs one frame, with a fixed timestep
+//! for physics. Other crates add their systems to its [`Stage`]s, and follow changes with [`World::watch`].
+//!
+//! Games depend on the `orogen` crate, which re-exports this one.
 
 mod asset;
 mod behaviour;

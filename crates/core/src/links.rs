@@ -1,9 +1,9 @@
-//! How fields that point at something are read from files and written to them.
+//! Serialising references to assets, objects and layers.
 //!
-//! A [`Handle`], [`GameObject`], [`Layer`] or [`LayerMask`] is a name in a file, and what the name
-//! means depends on the file. Serde passes no context, so whoever reads or writes one sets a
-//! [`Links`] for the thread. That is what lets a component with such fields simply derive
-//! `Serialize` and `Deserialize`. In a [`Value`] they need no name: each is a [`Reference`].
+//! A [`Handle`], [`GameObject`], [`Layer`] or [`LayerMask`] is written as a name, and what the name means depends on
+//! the file. Serde passes no context, so the code that reads or writes a file sets a [`Links`] resolver for the thread.
+//! A component with such fields can then simply derive `Serialize` and `Deserialize`. A [`Value`] needs no names,
+//! because it holds each of these as a [`Reference`].
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -16,14 +16,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use crate::reflect::Value;
 use crate::{AnyHandle, Asset, AssetType, Assets, Error, GameObject, Handle, Layer, LayerMask, Origin, Result};
 
-/// Turns names into the things that they mean. A writer implements the `name_*` half.
+/// Resolves names to assets, objects and layers. Code that writes files implements the `name_*` methods instead.
 pub trait Links {
     /// The asset that `name` means, read with these options if it is a file.
     fn asset(&self, _asset_type: AssetType, _name: &str, _options: &str) -> Result<AnyHandle> {
         Err(out_of_place())
     }
 
-    /// The store that its assets come from.
+    /// The store that the resolver's assets come from.
     fn store(&self) -> Option<&Assets> {
         None
     }
@@ -38,23 +38,23 @@ pub trait Links {
         Err(out_of_place())
     }
 
-    /// What to write for an asset.
+    /// The name to write for an asset.
     fn name_asset(&self, _asset: AnyHandle) -> Result<String> {
         Err(out_of_place())
     }
 
-    /// What to write for an object; `None` if it is gone.
+    /// The id to write for an object, or `None` if it was destroyed.
     fn name_object(&self, _object: GameObject) -> Result<Option<String>> {
         Err(out_of_place())
     }
 
-    /// What to write for a layer; `None` if it is not defined.
+    /// The name to write for a layer, or `None` if it is not defined.
     fn name_layer(&self, _layer: Layer) -> Result<Option<String>> {
         Err(out_of_place())
     }
 }
 
-/// Knows no names, and lets [`reread`] find files.
+/// A resolver that knows no names, but lets [`reread`] load files.
 impl Links for Assets {
     fn store(&self) -> Option<&Assets> {
         Some(self)
@@ -69,7 +69,7 @@ thread_local! {
     static SCOPES: RefCell<Vec<Rc<dyn Links>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Runs `work` with `links` giving meaning to the names that serde meets on this thread.
+/// Runs `work` with `links` as this thread's resolver.
 pub fn scope<R>(links: Rc<dyn Links>, work: impl FnOnce() -> R) -> R {
     struct Restore;
     impl Drop for Restore {
@@ -82,7 +82,7 @@ pub fn scope<R>(links: Rc<dyn Links>, work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Runs `work` as if no scope were open, for a file whose reading does not depend on where it is named.
+/// Runs `work` with no resolver, for a file that must read the same whichever file refers to it.
 pub fn afresh<R>(work: impl FnOnce() -> R) -> R {
     struct Restore(Vec<Rc<dyn Links>>);
     impl Drop for Restore {
@@ -94,7 +94,7 @@ pub fn afresh<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// How many scopes are open on this thread: how deeply files are being read inside each other.
+/// The number of scopes open on this thread, which is the nesting depth of the files being read.
 pub fn depth() -> usize {
     SCOPES.with_borrow(Vec::len)
 }
@@ -103,20 +103,20 @@ fn current<T>(ask: impl FnOnce(&dyn Links) -> Result<T>) -> Result<T> {
     ask(&*SCOPES.with_borrow(|scopes| scopes.last().cloned()).ok_or_else(out_of_place)?)
 }
 
-/// The asset that `name` means in the file being read, for a component whose other fields say how
-/// to read it. See [`Assets::load_file_with`](crate::Assets::load_file_with).
+/// Resolves an asset's name in the file being read, with load options. It is for a component whose other fields say how
+/// to read the asset. See [`Assets::load_file_with`](crate::Assets::load_file_with).
 pub fn asset_with<T: Asset>(name: &str, options: &str) -> Result<Handle<T>> {
     let asset = current(|links| links.asset(AssetType::of::<T>(), name, options))?;
     asset.downcast().ok_or_else(|| Error::new(format!("`{name}` is not a {}", T::KIND)))
 }
 
-/// The file that an asset came from, read with other options.
+/// Loads an asset's file again with other options. An asset that is not from a file is returned unchanged.
 pub fn reread<T: Asset>(asset: &Handle<T>, options: &str) -> Result<Handle<T>> {
     let Origin::File(file) = asset.origin() else { return Ok(asset.clone()) };
     current(|links| links.store().ok_or_else(out_of_place)?.load_file_with(file, options))
 }
 
-/// The schema keyword that marks a field as a reference. Its value says to what.
+/// The schema keyword that marks a field as a reference. Its value is the kind of thing referred to.
 pub const KEYWORD: &str = "x-refers-to";
 
 /// Implements `JsonSchema` for a type that is written as a name.
@@ -160,10 +160,12 @@ pub enum Reference {
 }
 
 impl Reference {
-    /// The newtype struct that one is serialized as. A file's serializer ignores it, and gets a name.
+    /// The name of the newtype struct that a reference is serialised as. A file's serialiser ignores the wrapper, and
+    /// gets the reference's name.
     pub(crate) const MARK: &str = "orogen::Reference";
 
-    /// How one passes through serde, to or from a [`Value`]. The first byte is not UTF-8, so no string accepts them.
+    /// Encodes the reference for passing through serde, to or from a [`Value`]. The first byte is invalid UTF-8, so a
+    /// string field never accepts the encoding.
     pub(crate) fn to_bytes(&self) -> [u8; 9] {
         let (tag, bits) = match self {
             Self::Asset(asset) => (0xf8, asset.to_bits()),
@@ -190,7 +192,7 @@ impl Reference {
         bytes.split_first().and_then(read).ok_or_else(out_of_place)
     }
 
-    /// What the current links call it.
+    /// The name that the current resolver gives the reference.
     fn name(&self) -> Result<Value> {
         current(|links| {
             Ok(match self {
@@ -202,7 +204,7 @@ impl Reference {
                 Self::Layers(mask) => {
                     let names = mask.layers().filter_map(|layer| links.name_layer(layer).transpose());
                     let mut names: Vec<String> = names.collect::<Result<_>>()?;
-                    // The order of the bits depends on what was loaded before; that of the names does not.
+                    // Sort, because the order of the bits depends on what was loaded before.
                     names.sort();
                     Value::List(names.into_iter().map(Value::from).collect())
                 }
@@ -238,7 +240,7 @@ impl Serialize for Reference {
     }
 }
 
-/// Reads a field that points at something. `resolve` gives `None` for a value of the wrong kind.
+/// Deserialises a reference field. `resolve` returns `None` for a value of the wrong kind.
 fn read<'de, D: Deserializer<'de>, T>(
     deserializer: D,
     kind: &str,

@@ -1,7 +1,7 @@
-//! Lines for the user: notes, warnings, errors, and what scripts print.
+//! Logging for the user: notes, warnings, errors, and what scripts print.
 //!
-//! They go through the [`log`] crate with the target `orogen`. If the program has set no logger by the time of the first
-//! line, the engine sets one that prints its lines on standard error.
+//! They go through the [`log`] crate with the target `orogen`. If the program has set no logger by the time of the
+//! first line, the engine sets one that prints its lines on standard error.
 
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -32,7 +32,7 @@ impl Log for StandardErrorLog {
         metadata.target() == TARGET
     }
 
-    /// Unlike `eprintln!`, this doesn't panic if nobody is listening.
+    /// Unlike `eprintln!`, this doesn't panic if standard error is closed.
     fn log(&self, record: &Record) {
         if self.enabled(record.metadata()) {
             writeln!(std::io::stderr(), "{}{}", prefix(record.level()), record.args()).ok();

@@ -53,7 +53,8 @@ replace! {
     tanh, tanhf(x);
 }
 
-/// On some systems the compiler turns `pow(2, x)` into `exp2(x)` and `pow(10, x)` into `exp10(x)`, so those must agree.
+/// Wraps `libm`. On some systems the compiler turns `pow(2, x)` into `exp2(x)` and `pow(10, x)` into `exp10(x)`, so
+/// those must agree.
 mod portable {
     pub use libm::*;
 

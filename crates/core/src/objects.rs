@@ -30,13 +30,13 @@ impl GameObject {
         self.slot as usize
     }
 
-    /// The id as a number, for a language that has no such type. The low half alone tells a world's objects apart.
+    /// The id as a number, for scripts. The low 32 bits alone are unique within a world.
     #[inline]
     pub fn to_bits(self) -> u64 {
         u64::from(self.slot) << 32 | u64::from(self.serial)
     }
 
-    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    /// The inverse of [`to_bits`](Self::to_bits).
     #[inline]
     pub fn from_bits(bits: u64) -> Self {
         Self { slot: (bits >> 32) as u32, serial: bits as u32 }
@@ -65,7 +65,7 @@ pub(crate) struct Slot {
     /// This object and all of its ancestors are active.
     pub active: bool,
     pub own_layer: Option<Layer>,
-    /// The own layer, or else the parent's.
+    /// The effective layer: `own_layer`, or else the parent's layer.
     pub layer: Layer,
 }
 
@@ -88,7 +88,7 @@ impl Objects {
             self.names.push(None);
             self.slots.len() as u32 - 1
         });
-        // 0 is that of `GameObject::NONE`.
+        // Serial number 0 is reserved for `GameObject::NONE`.
         let serial = self.last_serial.wrapping_add(1).max(1);
         self.last_serial = serial;
         self.slots[slot as usize] = Slot { serial, alive: true, own_active: true, active: true, ..Slot::default() };
@@ -103,7 +103,7 @@ impl Objects {
         self.free.push(slot);
     }
 
-    /// Brings back objects that were released, each in its own slot, which is free.
+    /// Restores released objects to their original slots, which must be free.
     pub fn revive(&mut self, objects: &[GameObject]) {
         for &GameObject { slot, serial } in objects {
             self.slots[slot as usize] = Slot { serial, alive: true, own_active: true, active: true, ..Slot::default() };
@@ -119,7 +119,7 @@ impl Objects {
         self.slots.get(object.slot()).filter(|slot| slot.alive && slot.serial == object.serial)
     }
 
-    /// The object that lives in `slot` now.
+    /// The live object in `slot`, if any.
     #[inline]
     pub fn at(&self, slot: u32) -> Option<GameObject> {
         let entry = self.slots.get(slot as usize)?;
@@ -160,7 +160,7 @@ impl Objects {
     }
 }
 
-/// The slots that have one name, in order. Most names have one, which then takes no allocation.
+/// The slots that share a name, in order. Most names have a single slot, which needs no allocation.
 struct Bearers {
     first: u32,
     others: BTreeSet<u32>,

@@ -1,7 +1,7 @@
-//! Timing the parts of a frame.
+//! A CPU profiler, which times named spans of a frame.
 //!
-//! Spans are kept for the thread that runs the game, and only while it asks for them. A renderer
-//! asks while its `profile` setting is on.
+//! Spans are recorded for the thread that runs the game, and only while profiling is enabled. A renderer enables it
+//! while its `profile` setting is on.
 //!
 //! ```
 //! fn find_paths() {
@@ -26,7 +26,7 @@ pub struct Span {
     pub duration: Duration,
 }
 
-/// The spans that are kept while nobody takes them.
+/// The maximum number of spans that are kept until they are taken.
 const MOST_SPANS: usize = 4096;
 
 thread_local!(static SPANS: RefCell<Option<Vec<Span>>> = const { RefCell::new(None) });
@@ -35,7 +35,7 @@ thread_local!(static SPANS: RefCell<Option<Vec<Span>>> = const { RefCell::new(No
 #[must_use = "the span ends when this is dropped"]
 pub struct Timing(Option<(&'static str, Instant)>);
 
-/// Starts a span. While none are asked for, this costs a few instructions.
+/// Starts a span. While profiling is disabled, this costs a few instructions.
 #[inline]
 pub fn span(name: &'static str) -> Timing {
     Timing(is_enabled().then(|| (name, Instant::now())))

@@ -1,4 +1,4 @@
-//! Hearing how far long jobs, such as reading a large heightmap, have got.
+//! Progress reports from long jobs, such as reading a large heightmap.
 //!
 //! ```
 //! let _listening = orogen_core::progress::listen(|job, share| eprintln!("{job}: {:.0}%", share * 100.0));
@@ -16,8 +16,8 @@ thread_local! {
     static LISTENER: RefCell<Option<Listener>> = const { RefCell::new(None) };
 }
 
-/// Until the result is dropped, `listener` hears of each job that this thread starts: what it is, and
-/// the share of it that is done, once for each hundredth. It may be called from other threads.
+/// Reports the progress of each job that this thread starts to `listener`, until the result is dropped. The listener
+/// gets the job's name and its progress from 0 to 1, once for each per cent. It may be called from other threads.
 #[must_use = "listening ends when this is dropped"]
 pub fn listen(listener: impl Fn(&str, f32) + Send + Sync + 'static) -> Listening {
     Listening(LISTENER.replace(Some(Arc::new(listener))), PhantomData)
@@ -47,7 +47,7 @@ impl Task {
         Self { name: name.into(), steps: steps.max(1), done: AtomicU64::new(0), listener }
     }
 
-    /// A job that nobody hears of.
+    /// A job that reports no progress.
     pub fn silent() -> Self {
         Self { name: String::new(), steps: 1, done: AtomicU64::new(0), listener: None }
     }
@@ -60,13 +60,13 @@ impl Task {
         }
     }
 
-    /// Notes that this many steps are done in all, unless more are already.
+    /// Sets the total of steps that are done. The total never goes down.
     pub fn advance_to(&self, done: u64) {
         self.tell(self.done.fetch_max(done, Ordering::Relaxed), done);
     }
 
-    /// Runs `work` as the next steps. The jobs that it starts are not heard of by their own names:
-    /// their progress is that of these steps.
+    /// Runs `work` as this job's next `steps` steps. Jobs that `work` starts are reported as progress through those
+    /// steps, not under their own names.
     pub fn part<R>(&self, steps: u64, work: impl FnOnce() -> R) -> R {
         const FINE: u64 = 100;
 
@@ -91,17 +91,17 @@ impl Task {
     }
 }
 
-/// A file's bytes for a decoder, whose progress is how many of them it has taken.
+/// A reader over a file's bytes that reports progress as a decoder consumes them.
 pub struct Reading<'a> {
     bytes: Cursor<&'a [u8]>,
     task: Task,
 }
 
 impl<'a> Reading<'a> {
-    /// The most that a decoder is shown at once, or it could take everything in one step.
+    /// The most bytes that a decoder is offered at once. Without a limit, it could take the whole file in one step.
     const PIECE: usize = 1 << 16;
 
-    /// `bytes` are what `path` holds.
+    /// Wraps `bytes`, the contents of the file at `path`.
     pub fn new(path: &std::path::Path, bytes: &'a [u8]) -> Self {
         Self { bytes: Cursor::new(bytes), task: Task::reading(path, bytes.len() as u64) }
     }

@@ -1,4 +1,4 @@
-//! The one list of the types that scene files can hold.
+//! The type registry: the components and assets that scene files can hold.
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -39,17 +39,17 @@ enum Put {
 }
 
 impl ComponentType {
-    /// Its key under `components` in a scene file.
+    /// The type's key under `components` in a scene file.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its JSON Schema.
+    /// The type's JSON Schema.
     pub fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
         (self.schema)(generator)
     }
 
-    /// What its JSON may look like.
+    /// The validator for the type's JSON.
     pub fn shape(&self) -> &Shape {
         self.shape
     }
@@ -59,12 +59,12 @@ impl ComponentType {
         (self.validate)(self.shape, node);
     }
 
-    /// Whether the object has one.
+    /// Whether the object has a component of this type.
     pub fn is_on(&self, object: ObjectRef) -> bool {
         object.world.columns.of_type(self.type_id).is_some_and(|column| column.rows.of(object.id()).is_some())
     }
 
-    /// Whether any object of the world has one.
+    /// Whether any object in the world has a component of this type.
     pub fn is_in(&self, world: &World) -> bool {
         world.columns.of_type(self.type_id).is_some_and(|column| !column.rows.owners.is_empty())
     }
@@ -100,7 +100,7 @@ impl ComponentType {
         (self.put)(self.shape, object, value, Put::Attach)
     }
 
-    /// Attaches the component that [`value`](Self::value) gave this copy of.
+    /// Attaches a component from a copy that [`value`](Self::value) made, without validating it.
     pub fn attach_copy(&self, object: &mut Object, value: &Value) -> Result {
         (self.put)(self.shape, object, value, Put::AttachUnchecked).map_err(|error| self.error(error))
     }
@@ -118,22 +118,22 @@ impl ComponentType {
         value.and_then(|value| self.shape.problems(&value).into_iter().next()).map_or(Ok(()), |it| Err(it.into()))
     }
 
-    /// The object's component of this type as a file holds it, without fields at their default.
+    /// Serialises the object's component of this type for a file, omitting fields that have their default.
     pub fn write(&self, object: ObjectRef) -> Result<Option<serde_json::Value>> {
         (self.write)(self.shape, object.world, object.id())
     }
 
-    /// Takes the object's component of this type off.
+    /// Removes the object's component of this type.
     pub fn remove(&self, object: &mut Object) {
         (self.remove)(object);
     }
 
-    /// Whether it has a field of this name for which `null` is a value.
+    /// Whether the type has a field of this name that accepts `null`.
     pub fn field_may_be_null(&self, name: &str) -> bool {
         self.shape.field_may_be_null(name)
     }
 
-    /// Whether it has a field that points at one of these kinds of thing.
+    /// Whether the type has a field that refers to any of these kinds, such as `object` or `layer`.
     pub(crate) fn refers_to(&self, kinds: &[&str]) -> bool {
         self.shape.refers_to(kinds)
     }
@@ -161,12 +161,12 @@ pub struct Section {
 }
 
 impl Section {
-    /// Its key at the top of a scene file.
+    /// The section's key at the top level of a scene file.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The asset type that it holds.
+    /// The asset type that the section holds.
     pub fn asset_type(&self) -> TypeId {
         self.type_id
     }
@@ -176,7 +176,7 @@ impl Section {
         (self.schema)(generator)
     }
 
-    /// What one entry's JSON may look like.
+    /// The validator for one entry's JSON.
     pub fn shape(&self) -> &Shape {
         self.shape
     }
@@ -191,7 +191,7 @@ impl Section {
         (self.declare)(Origin::Code)
     }
 
-    /// Shows `look` the asset, to read by field. It must not use the asset in another way meanwhile.
+    /// Calls `look` with the asset's reflected fields. `look` must not access the asset in any other way.
     #[inline]
     pub fn look<R>(&self, asset: &AnyHandle, look: impl FnOnce(&dyn Field) -> R) -> R {
         let (mut look, mut result) = (Some(look), None);
@@ -199,13 +199,14 @@ impl Section {
         result.expect("a section is given assets of its own type")
     }
 
-    /// [`reflect::set`] for one of its assets.
+    /// Calls [`reflect::set`] on an asset of this section's type.
     #[inline]
     pub fn set_field(&self, asset: &AnyHandle, path: &[Key], new: &Plain) -> bool {
         (self.set_field)(self.shape, asset, path, new)
     }
 
-    /// Gives an asset these fields and the defaults of the rest, checked as a file's are. After an error it is as it was.
+    /// Gives an asset these fields and the defaults of the rest, validated as for a file. After an error it is
+    /// unchanged.
     pub fn assign(&self, asset: &AnyHandle, value: &Value) -> Result {
         (self.assign)(self.shape, asset, value)
     }
@@ -215,12 +216,12 @@ impl Section {
         (self.read)(self.shape, Some(node), asset);
     }
 
-    /// Puts a declared asset back to its default, which lets go of all that it refers to.
+    /// Resets a declared asset to its default, which drops all of its references.
     pub fn reset(&self, asset: &AnyHandle) {
         (self.read)(self.shape, None, asset);
     }
 
-    /// The asset as a file holds it, without fields at their default.
+    /// Serialises the asset for a file, omitting fields that have their default.
     pub fn write(&self, asset: &AnyHandle) -> Result<serde_json::Value> {
         (self.write)(self.shape, asset)
     }
@@ -230,7 +231,7 @@ impl Section {
 #[derive(Clone, Default)]
 pub struct Registry {
     components: Vec<ComponentType>,
-    /// The place of each in that list.
+    /// The index in `components` of each name.
     places: FxHashMap<Arc<str>, usize>,
     sections: Vec<Section>,
 }
@@ -246,19 +247,19 @@ impl Registry {
         self.components.get(self.place_of(name)?)
     }
 
-    /// The place of a component type among the [`components`](Self::components), for finding it again quickly.
+    /// The index of a component type among the [`components`](Self::components), for finding it again quickly.
     #[inline]
     pub fn place_of(&self, name: &str) -> Option<usize> {
         self.places.get(name).copied()
     }
 
-    /// The component type at this place.
+    /// The component type at this index.
     #[inline]
     pub fn component_at(&self, place: usize) -> Option<&ComponentType> {
         self.components.get(place)
     }
 
-    /// The section that holds assets of this one's type.
+    /// The section that holds assets of the same type as `asset`.
     #[inline]
     pub fn section_of(&self, asset: &AnyHandle) -> Option<&Section> {
         let type_id = asset.asset_type().id;
@@ -272,10 +273,10 @@ impl Registry {
 }
 
 impl World {
-    /// Lets scene files hold a component under this name, in place of any earlier owner of the name.
+    /// Lets scene files hold a component under this name, replacing any type that had the name.
     ///
-    /// The type's doc comments, defaults and `#[schemars(range(..))]` limits go into the scene
-    /// schema and are enforced on loading, and a misspelt field is an error with a suggestion.
+    /// The type's doc comments, defaults and `#[schemars(range(..))]` limits go into the scene schema and are enforced
+    /// on loading, and a misspelt field is an error with a suggestion.
     pub fn register<T: Component + Reflect + Serialize + DeserializeOwned + JsonSchema>(&mut self, name: &str) {
         fn saved<T: Component>(world: &World, object: GameObject) -> Result<Option<&T>> {
             let component = world.get::<T>(object).filter(|_| T::SAVED);
@@ -357,7 +358,8 @@ impl World {
         self.assets.set_registry(&self.registry);
     }
 
-    /// [`reflect::set`] for the object's component whose type has this [place](Registry::place_of) in the registry.
+    /// Calls [`reflect::set`] on the object's component whose type has this [index](Registry::place_of) in the
+    /// registry.
     #[inline]
     pub fn set_field(&mut self, object: GameObject, component: usize, path: &[Key], new: &Plain) -> bool {
         let Some(kind) = self.registry.component_at(component) else { return false };

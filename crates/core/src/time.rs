@@ -19,7 +19,7 @@ pub struct Time {
     pub(crate) fixed_steps: u64,
     smoothed_delta: f64,
     pub(crate) in_fixed_step: bool,
-    /// Errors about refused values, until the world collects them.
+    /// Errors about invalid values, kept until the world collects them.
     pub(crate) refusals: Vec<Problem>,
 }
 
@@ -120,7 +120,7 @@ impl Time {
         self.frames
     }
 
-    /// How many times the `fixed_update`s have all been run: 0 during the first.
+    /// How many fixed steps have completed their `fixed_update`: 0 during the first.
     pub fn fixed_step_count(&self) -> u64 {
         self.fixed_steps
     }
@@ -157,8 +157,8 @@ impl Time {
         (steps as u32).min(Self::MAX_FIXED_STEPS)
     }
 
-    /// How far the frame is from the last fixed step to the next, or `None` while frames keep in
-    /// step with those, so that there is nothing to smooth.
+    /// The interpolation factor between the last fixed step and the next. It is `None` while frames coincide with fixed
+    /// steps, as there is nothing to smooth.
     pub(crate) fn blend(&self) -> Option<f32> {
         let (left, steps) = (self.unstepped / self.fixed_step, self.delta / self.fixed_step);
         (left.abs().max((steps - steps.round()).abs()) > 1e-5).then_some(left.clamp(0.0, 1.0) as f32)

@@ -4,7 +4,7 @@ use glam::{Affine3A, DQuat, DVec3, EulerRot, Mat3, Quat, Vec3};
 
 /// A pose relative to a parent. Scale applies first, then rotation, then position.
 ///
-/// Objects store a [`PreciseTransform`], and this is its position rounded to `f32`.
+/// Objects store a [`PreciseTransform`], and this is that pose with its position rounded to `f32`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     /// Metres. Default: the origin.
@@ -16,7 +16,7 @@ pub struct Transform {
 }
 
 impl Transform {
-    /// The pose that changes nothing.
+    /// The identity transform.
     pub const IDENTITY: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
     /// The matrix that takes points from the object's space to its parent's.
@@ -50,7 +50,7 @@ pub struct PreciseTransform {
 }
 
 impl PreciseTransform {
-    /// The pose that changes nothing.
+    /// The identity transform.
     pub const IDENTITY: Self = Self { position: DVec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
     /// The same pose with its position rounded to `f32`.
@@ -113,7 +113,7 @@ pub fn to_euler_degrees(rotation: Quat) -> Vec3 {
     let m = glam::DMat3::from_quat(rotation.as_dquat().normalize());
     let level = m.z_axis.x.hypot(m.z_axis.z);
     let pitch = (-m.z_axis.y).atan2(level);
-    // Straight up or down, yaw and roll turn about one axis; all of the turn is given to yaw.
+    // Gimbal lock: looking straight up or down, yaw and roll share an axis, so all of the turn is given to yaw.
     let (yaw, roll) = if level < 1e-6 {
         ((-m.x_axis.z).atan2(m.x_axis.x), 0.0)
     } else {

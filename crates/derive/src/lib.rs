@@ -69,7 +69,7 @@ fn expand(input: &DeriveInput, module: &TokenStream) -> syn::Result<TokenStream>
     })
 }
 
-/// The fields that a file holds under their own key and in their type's own form.
+/// Returns the fields that can be reflected in place: those that serde writes under their own key, without conversion.
 fn direct_fields<'a>(container: &'a Container) -> syn::Result<Vec<&'a Field<'a>>> {
     let Data::Struct(Style::Struct, fields) = &container.data else { return Ok(Vec::new()) };
     let attributes = &container.attrs;
@@ -90,7 +90,7 @@ fn direct_fields<'a>(container: &'a Container) -> syn::Result<Vec<&'a Field<'a>>
     Ok(direct)
 }
 
-/// What a `#[reflect(direct)]` or a `#[reflect(skip)]` says, if there is one.
+/// Returns true for `#[reflect(direct)]`, false for `#[reflect(skip)]`, and `None` if there is neither.
 fn is_direct(attributes: &[Attribute]) -> syn::Result<Option<bool>> {
     let Some(attribute) = attributes.iter().find(|it| it.path().is_ident("reflect")) else { return Ok(None) };
     match attribute.parse_args::<Ident>()? {

@@ -1,4 +1,4 @@
-//! Making the maps that Orogen's materials take from those that a file has.
+//! Baking a file's texture maps into the ones that Orogen's materials take.
 
 use glam::{UVec2, Vec4};
 use orogen_core::{Handle, Origin};
@@ -10,7 +10,7 @@ use crate::Source;
 pub(crate) struct Map(Option<(Texture, std::sync::Arc<Image>)>);
 
 impl Map {
-    /// What is made of it is a copy, so the model now depends on its file.
+    /// Reads a texture's pixels. The baked result is a copy, so the texture's file becomes a dependency of the model.
     pub fn new(source: &Source, texture: Option<&Handle<Texture>>) -> Self {
         Self(texture.and_then(|texture| {
             let texture = Texture::clone(&texture.get());
@@ -28,7 +28,7 @@ impl Map {
         self.0.as_ref().map_or(UVec2::ONE, |(_, image)| UVec2::new(image.width, image.height))
     }
 
-    /// The nearest pixel to `at` in a picture of `size`.
+    /// Samples the map at pixel `at` of an image of `size`, with nearest-neighbour filtering.
     fn bytes(&self, at: UVec2, size: UVec2) -> [u8; 4] {
         let Some((_, image)) = &self.0 else { return [255; 4] };
         let at = (at * 2 + 1) * self.size() / (size * 2);
@@ -41,8 +41,8 @@ impl Map {
     }
 }
 
-/// A texture whose pixels `mix` makes from those of two maps. It is as fine as the finer of them,
-/// and is sampled as the first one there is.
+/// Bakes a texture by calling `mix` on the pixels of two maps. It has the higher of their resolutions, and the sampler
+/// settings of the first map that has a texture.
 pub(crate) fn bake([a, b]: [&Map; 2], mix: impl Fn([u8; 4], [u8; 4]) -> [u8; 4] + Sync) -> Option<Handle<Texture>> {
     let (like, _) = a.0.as_ref().or(b.0.as_ref())?;
     let size = a.size().max(b.size());
@@ -54,7 +54,7 @@ pub(crate) fn to_bytes(data: Vec4) -> [u8; 4] {
     (data * 255.0).round().to_array().map(|channel| channel as u8)
 }
 
-/// The linear value of an sRGB pixel, by a table, since whole images go through it.
+/// Converts an sRGB pixel to linear. It uses a lookup table, since whole images go through it.
 pub(crate) fn linear(pixel: [u8; 4]) -> Vec4 {
     static LEVELS: std::sync::LazyLock<[f32; 256]> =
         std::sync::LazyLock::new(|| std::array::from_fn(|level| Color::from_srgb_bytes([level as u8; 4]).r));

@@ -6,13 +6,13 @@ use orogen_scene::{Influences, Mesh, MeshLod, MorphTarget, Topology};
 
 use crate::geometry::{Geometry, MaterialNeeds};
 
-/// Returns what `finish` makes of a model's meshes, from the cache if it was made before.
+/// Returns the result of `finish` for a model's meshes, from the cache if possible.
 pub(crate) fn get_or_finish(
     meshes: Vec<Vec<Geometry>>,
     needs: &[MaterialNeeds],
     finish: impl FnOnce(Vec<Vec<Geometry>>) -> Result<Vec<Vec<Geometry>>>,
 ) -> Result<Vec<Vec<Geometry>>> {
-    /// A smaller model is finished in about the time that it takes to store one.
+    /// Smaller models are not cached, as finishing one takes about as long as storing it.
     const FEWEST_CORNERS: usize = 12_000;
     const REVISION: u64 = revision_of(&[
         include_str!("cached.rs"),

@@ -1,4 +1,4 @@
-//! Finding, without a GPU, what drawing would report.
+//! Finds, without a GPU, the errors that drawing would report.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ pub fn check_drawable(world: &World) -> Result {
         .chain(world.definitions())
         .filter(|material| seen.insert(material.id()));
     let passes = firsts.flat_map(|first| Material::passes(&first).unwrap_or_default());
-    // Held, so that materials with one shader have it checked once.
+    // `outcomes` keeps the programs alive, so that a shader shared by several materials is checked once.
     let mut programs = Programs::default();
     let outcomes: Vec<_> = passes.map(|pass| programs.get(&pass.get())).collect();
 

@@ -1,4 +1,4 @@
-//! Passes of a game's own, recorded in the middle of a camera's frame.
+//! Custom render passes, which a game inserts between a camera's stages.
 
 use std::any::Any;
 
@@ -20,7 +20,7 @@ pub enum RenderStage {
     AfterTransparent,
     /// The light is antialiased, and post effects, bloom and tone mapping are still to come.
     AfterAntialiasing,
-    /// The camera's picture is in its place, and the HUD is still to come.
+    /// The camera's output is finished, and the HUD is still to come.
     AfterToneMapping,
 }
 
@@ -29,7 +29,8 @@ pub enum RenderStage {
 pub struct PassContext<'a> {
     /// The device to make pipelines and buffers on.
     pub gpu: &'a Gpu,
-    /// Whether this pass has not yet run on this GPU, as at first and after a GPU was lost. Make its resources then.
+    /// Whether this is the pass's first run on this GPU, which also happens after a GPU was lost. Create the pass's
+    /// resources when it is set.
     pub is_new_gpu: bool,
     /// The frame's commands.
     pub encoder: &'a mut wgpu::CommandEncoder,
@@ -37,14 +38,14 @@ pub struct PassContext<'a> {
     pub world: &'a World,
     /// The camera, with the quality preset applied.
     pub camera: &'a Camera,
-    /// Its object; none for a [`Viewpoint`](crate::Viewpoint).
+    /// The camera's object, or `None` for a [`Viewpoint`](crate::Viewpoint).
     pub camera_object: Option<GameObject>,
-    /// Its position in the world.
+    /// The camera's position in the world.
     pub eye: DVec3,
     /// From a position relative to `eye` to clip space. Before antialiasing it includes this frame's jitter.
     pub to_clip: Mat4,
-    /// The picture so far, to draw into. Before tone mapping it holds light times the exposure. Ask its texture for the
-    /// format and the number of samples.
+    /// The colour target to draw into. Before tone mapping it holds linear light times the exposure. Its texture gives
+    /// the format and the sample count.
     pub color: Option<&'a wgpu::TextureView>,
     /// The camera's part of `color`: left, top, width and height.
     pub area: UVec4,
@@ -53,10 +54,11 @@ pub struct PassContext<'a> {
     pub depth: Option<&'a wgpu::TextureView>,
 }
 
-/// GPU work of a game's own. It runs for each camera.
+/// A custom render pass. It runs once for each camera.
 ///
-/// A still picture with temporal antialiasing is several frames of one moment, and runs the first three stages for each.
-/// A picture of linear light has only those three. The views of albedo, normals and depth have only the last, in a window.
+/// A still picture with temporal antialiasing averages several frames of one moment, and runs the first three stages
+/// for each frame. A picture of linear light runs only those three stages. The albedo, normal and depth views run only
+/// the last stage, and only in a window.
 pub trait RenderPass: Any + Send + Sync {
     /// Records its commands.
     fn record(&mut self, context: &mut PassContext);
@@ -69,7 +71,7 @@ struct Added {
     device: Option<wgpu::Device>,
 }
 
-/// A world's passes. They are kept with the world, so they outlast its scenes and its renderer.
+/// A world's custom passes. The world stores them, so they outlive its scenes and its renderer.
 #[derive(Default)]
 pub(crate) struct CustomPasses(Vec<Added>);
 
@@ -92,13 +94,13 @@ impl CustomPasses {
 
 /// Adds a game's own passes to a [`World`].
 pub trait RenderPasses {
-    /// Adds a pass. Those of one stage run in the order in which they were added.
+    /// Adds a pass. Passes of the same stage run in the order in which they were added.
     fn add_render_pass(&mut self, stage: RenderStage, pass: impl RenderPass);
 
     /// The first pass of this type.
     fn render_pass_mut<T: RenderPass>(&mut self) -> Option<&mut T>;
 
-    /// Takes the first pass of this type out.
+    /// Removes the first pass of this type, and returns it.
     fn remove_render_pass<T: RenderPass>(&mut self) -> Option<T>;
 }
 

@@ -153,7 +153,8 @@ impl FramePasses {
     }
 }
 
-/// The G-buffer that a camera will draw to, so that its pipelines can be built while the shadows' are.
+/// The G-buffer target that a camera will draw to, so that its pipelines can compile in parallel with the shadow
+/// pipelines.
 fn expected_target(drawer: &Drawer, camera: Option<&CameraFrame>) -> Option<Target> {
     let antialiasing = camera.filter(|camera| !camera.mode.is_data())?.camera.antialiasing;
     let has_motion = drawer.frame.is_live && antialiasing == Antialiasing::Taa;

@@ -1,6 +1,17 @@
-//! Orogen's GPU-driven renderer. [`Renderer::draw`] is the whole frame; read on from there.
+//! Orogen's GPU-driven renderer: deferred shading with clustered lights, Hi-Z occlusion culling in compute, cascaded
+//! shadow maps and temporal antialiasing (TAA).
 //!
-//! Games name the `orogen` crate, which re-exports this one.
+//! [`Renderer::draw`] records a whole frame, and is the place to start reading. It updates a retained copy of the scene
+//! on the GPU, and then runs each camera's passes. Games use this crate through `orogen`, which re-exports it.
+//!
+//! Terms that the comments use throughout:
+//!
+//! - A *live* frame follows the previous frame in real time. A *still* picture must not depend on earlier frames.
+//! - *Render space* is world space measured from a floating origin near the camera.
+//! - A *lamp* is a point or spot light, and a *sun* is a directional light.
+//! - *Scatter* is the instanced vegetation and rocks on a terrain.
+//! - A *cut-out* is an alpha-tested material.
+//! - A *kernel* is a compute entry point.
 
 // Each module imports only from those above it, which a test checks. The blank lines keep rustfmt from sorting them.
 #[macro_use]

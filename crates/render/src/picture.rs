@@ -27,17 +27,17 @@ impl Picture {
         Self { width, height, pixels: pixels.into_iter().map(Vec4::truncate).collect(), view }
     }
 
-    /// Pixels in a row.
+    /// The width in pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
-    /// Rows.
+    /// The height in pixels.
     pub fn height(&self) -> u32 {
         self.height
     }
 
-    /// Every pixel, row by row from the top left: linear colour, or the view's measurement.
+    /// Every pixel, row by row from the top left: linear colour, or the raw values of an albedo, normal or depth view.
     pub fn pixels(&self) -> &[Vec3] {
         &self.pixels
     }
@@ -112,7 +112,7 @@ impl std::fmt::Debug for Picture {
     }
 }
 
-/// The pixels of a texture of half or single floats. It goes in bands, as a buffer's size is limited.
+/// Reads back a texture of 16-bit or 32-bit floats. It is copied in bands of rows, as a buffer's size is limited.
 pub(crate) async fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
     let (width, height, is_half) = (texture.width(), texture.height(), texture.format() == HDR);
     let row_bytes = width * if is_half { 8 } else { 16 };
@@ -135,7 +135,8 @@ pub(crate) async fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Vec<Vec4> {
         let (done, mapping) = futures_channel::oneshot::channel();
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| _ = done.send(()));
         gpu.wait_for(Some(gpu.queue.submit([encoder.finish()])));
-        // Elsewhere the wait is over, and a lost device might never answer.
+        // Only a browser has to await the mapping. Elsewhere `wait_for` has finished, and a lost device might never
+        // answer.
         if !Gpu::CAN_WAIT {
             mapping.await.ok();
         }

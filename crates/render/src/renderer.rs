@@ -1,4 +1,4 @@
-//! The renderer as its users see it.
+//! The public [`Renderer`].
 
 use glam::Vec3;
 use orogen_animation::prelude::Animation;
@@ -21,16 +21,16 @@ use crate::settings::{FrameInfo, RenderSettings, ViewMode};
 use crate::viewpoint::Viewpoint;
 use crate::visibility::FrameVisibility;
 
-/// Draws a world. It keeps that world's scene on the GPU between frames, so keep the renderer too;
-/// given another world, it starts over.
+/// Draws a world. It keeps that world's scene on the GPU between frames, so reuse one renderer. Given another world, it
+/// starts over.
 ///
-/// Whatever can't be drawn as asked, such as a mesh with an index out of range or a shader that
-/// doesn't compile, is an error from the frame that finds it. That frame is drawn all the same. Once its
-/// GPU [is lost](Gpu::is_lost), every frame is an error; make a new renderer on a new GPU.
+/// If something cannot be drawn, such as a mesh with an index out of range or a shader that does not compile, the frame
+/// that finds it returns an error. The rest of that frame is still drawn. Once the GPU [is lost](Gpu::is_lost), every
+/// frame returns an error, and the game needs a new renderer on a new GPU.
 pub struct Renderer {
-    /// What it shows.
+    /// The view mode, the quality and the optimisations.
     pub settings: RenderSettings,
-    /// Draws the picture in place of the world's cameras. Default: none.
+    /// A camera to draw from instead of the world's cameras. Default: none.
     pub viewpoint: Option<Viewpoint>,
     recorder: Recorder,
     tracker: FrameTracker,
@@ -39,7 +39,7 @@ pub struct Renderer {
     /// The game's time in the last frame.
     time: f64,
     hud: Overlay,
-    /// With its text and scale.
+    /// The overlay for `set_text`, with its text and scale.
     notice: (Overlay, String, f32),
     /// The texture of [`draw_offscreen`](Self::draw_offscreen).
     offscreen: Option<TextureView>,
@@ -74,13 +74,13 @@ impl Renderer {
         &self.recorder.gpu
     }
 
-    /// The counters of the newest frame that the GPU has finished: that of the last picture or
-    /// [`wait`](Self::wait), and otherwise up to two frames old.
+    /// The counters of the latest frame that the GPU has finished. After a picture or [`wait`](Self::wait) that is the
+    /// last frame drawn, and otherwise it may be up to two frames old.
     pub fn stats(&self) -> FrameStats {
         self.tracker.finished
     }
 
-    /// Where the time of the frame of [`stats`](Self::stats) went.
+    /// The timings of the frame that [`stats`](Self::stats) describes.
     pub fn profile(&self) -> &FrameProfile {
         &self.tracker.profile
     }
@@ -110,8 +110,8 @@ impl Renderer {
         self.frame(world, target, true, None)
     }
 
-    /// Draws a frame that nobody sees, at the cost of one in a window: for benchmarks. Nothing is
-    /// drawn at a size of zero.
+    /// Draws a frame offscreen, at the same cost as a frame in a window. It is meant for benchmarks. Nothing is drawn
+    /// at a size of zero.
     pub fn draw_offscreen(&mut self, world: &mut World, width: u32, height: u32) -> Result {
         if width == 0 || height == 0 {
             return Ok(());
@@ -208,7 +208,8 @@ impl Renderer {
     ) -> Result {
         let Self { settings, recorder, tracker, resources, .. } = self;
         profile::set_enabled(settings.profile);
-        // A software driver would do this waiting inside the next submission, where it counts as ours.
+        // Wait for a software driver here. Otherwise it would wait inside the next submission, and the time would count
+        // as CPU time.
         tracker.wait_until(&recorder.gpu, if recorder.gpu.is_software() { 0 } else { Self::FRAMES_IN_FLIGHT - 1 });
         let started = Instant::now();
         tracker.begin(recorder, settings.profile);
@@ -216,7 +217,7 @@ impl Renderer {
         self.world.take_if(|(scene, _)| !scene.mirrors(world));
         recorder.upload_budget = if is_live && self.world.is_some() { settings.upload_budget.max(1) } else { u64::MAX };
         let (scene, passes) = self.world.get_or_insert_with(|| {
-            // The software driver compiles at the first draw, so there is nothing to get ahead with.
+            // The software driver compiles at the first draw, so prefetching gains nothing.
             if !recorder.gpu.is_software() {
                 prefetch_kernels(recorder, world);
             }
@@ -230,7 +231,8 @@ impl Renderer {
             time: time as f32,
             delta_time: (time - std::mem::replace(&mut self.time, time)) as f32,
         };
-        // A still picture must not depend on earlier frames, even through the bounds of what it does not show.
+        // A still picture poses every mesh. It must not depend on earlier frames, even through the bounds of hidden
+        // meshes.
         if is_live && settings.frustum_culling {
             world.pose_visible_meshes(|world| FrameVisibility::new(world, viewpoint, size, scene.resources.summary));
         } else {
@@ -272,8 +274,8 @@ impl Drop for Renderer {
     }
 }
 
-/// Light is drawn in half floats. For a picture of linear light, this power of two brings the
-/// brightest source into their range, and is taken out again afterwards.
+/// Returns a power-of-two exposure that brings the brightest light into the range of half floats. A picture of linear
+/// light is drawn with it, and then divided by it.
 fn exposure_that_fits(world: &World) -> f32 {
     const BRIGHTEST: f32 = 1024.0;
 

@@ -4,7 +4,7 @@ use glam::UVec2;
 use orogen_scene::{Graphics, Quality};
 use serde::{Deserialize, Serialize};
 
-/// What the picture shows.
+/// What the renderer shows: the lit scene or a debug view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ViewMode {
@@ -23,8 +23,8 @@ pub enum ViewMode {
     Cascades,
     /// The sun's cascades on the left and the atlas of the other lights on the right.
     ShadowMaps,
-    /// How many point and spot lights each pixel looks at: none is black, then blue, green at 8,
-    /// and red at 32 or more.
+    /// A heat map of the point and spot lights that each pixel considers: black for none, then blue, green at 8, and
+    /// red at 32 or more.
     LightCounts,
 }
 
@@ -41,44 +41,46 @@ impl ViewMode {
         ("light-counts", Self::LightCounts),
     ];
 
-    /// Whether pixels hold measurements, which are neither lit, blended nor antialiased.
+    /// Whether this is a data view, whose pixels hold raw values that are not lit, blended or antialiased.
     pub(crate) fn is_data(self) -> bool {
         matches!(self, Self::Albedo | Self::Normal | Self::Depth)
     }
 }
 
-/// Settings of a [`Renderer`](crate::Renderer). The last seven change the cost and not the picture;
-/// they are there to prove that, and to measure what each saves.
+/// Settings of a [`Renderer`](crate::Renderer).
+///
+/// The settings from `frustum_culling` on switch optimisations, which change the cost but not the picture. They exist
+/// to test that, and to measure what each optimisation saves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RenderSettings {
-    /// Default: lit.
+    /// The lit scene or a debug view. Default: lit.
     pub view: ViewMode,
     /// The preset, unless the game has [chosen one](orogen_scene::Graphics::quality). The next four settings apply on
     /// top of it. Default: high.
     pub quality: Quality,
     /// Multiplies each camera's `render_scale`, from 0.1 to 1. The sun's shadows get coarser with it. Default: 1.
     pub resolution: f32,
-    /// Multiplies how many terrain cells there are along each side of the picture, and how large scatter
-    /// counts as, from 0.1 to 4. Default: 1, which is a cell for each 3 to 6 pixels, and more on rough ground.
+    /// Multiplies the number of terrain cells along each side of the picture, and the screen size by which scatter
+    /// picks its LOD, from 0.1 to 4. Default: 1, which is a cell for each 3 to 6 pixels, and more on rough ground.
     pub terrain_detail: f32,
-    /// Divides the half pixel that a mesh's levels of detail may stray by, from 0.1; with infinity none
-    /// is used. Default: 1.
+    /// Divides the error that a mesh's LODs may have on screen, which is half a pixel. It is at least 0.1, and infinity
+    /// disables LODs. Default: 1.
     pub mesh_detail: f32,
-    /// Whether cameras get the antialiasing, indirect light, ambient occlusion, bloom and blurs that they ask for, water
-    /// mirrors the scene, and the shadows of live frames sway in the wind. Default: on.
+    /// Enables the antialiasing, indirect light, ambient occlusion, bloom and blurs that cameras ask for. It also
+    /// enables reflections in water, and shadows that sway in the wind in live frames. Default: on.
     pub effects: bool,
-    /// About how many bytes of new meshes and images a live frame sends to the GPU. An object appears once all of its own
-    /// are there. A world's first frame, and a picture that is read back, have no limit. Default: 16 MiB.
+    /// About how many bytes of new meshes and images a live frame uploads. An object appears once all of its assets are
+    /// uploaded. A world's first frame, and a picture that is read back, have no limit. Default: 16 MiB.
     pub upload_budget: u64,
     /// Whether frames have a [`FrameProfile`](crate::FrameProfile). Default: off.
     pub profile: bool,
-    /// Leaves out what is outside a view. Default: on.
+    /// Culls what is outside a view. Default: on.
     pub frustum_culling: bool,
-    /// Leaves out objects that lie behind others, or behind terrain. Default: on.
+    /// Culls objects that are hidden behind other objects or terrain. Default: on.
     pub occlusion_culling: bool,
-    /// Leaves out objects so small that they fall between a view's samples. Default: on.
+    /// Culls objects so small that they fall between a view's samples. Default: on.
     pub small_object_culling: bool,
-    /// Lets each pixel look only at the lights that can reach it. Default: on.
+    /// Shades each pixel with only the lights that can reach it. Default: on.
     pub light_clustering: bool,
     /// Keeps shadow maps in which nothing changed. Default: on.
     pub shadow_caching: bool,
@@ -116,7 +118,7 @@ impl Default for RenderSettings {
 }
 
 impl RenderSettings {
-    /// These settings with a game's own and the preset applied, for a picture of this size.
+    /// Applies a game's `Graphics` and the quality preset to these settings, for an output of `size` pixels.
     pub(crate) fn with_graphics(self, graphics: Graphics, size: UVec2, is_software: bool) -> Self {
         let quality = graphics.quality.unwrap_or(self.quality);
         let low_pixels = if is_software { 640.0 * 360.0 } else { 1280.0 * 720.0 };
@@ -136,7 +138,7 @@ impl RenderSettings {
         }
     }
 
-    /// The grid of waves keeps one line in this many.
+    /// The stride of the wave grid: it keeps one line in this many.
     pub(crate) fn wave_stride(&self) -> u32 {
         match self.quality {
             Quality::Low => 3,
@@ -145,7 +147,7 @@ impl RenderSettings {
         }
     }
 
-    /// Decals that are fewer pixels wide are left out.
+    /// The width in pixels below which decals are culled.
     pub(crate) fn smallest_decal(&self) -> f32 {
         match self.quality {
             Quality::Low => 6.0,
@@ -154,7 +156,7 @@ impl RenderSettings {
         }
     }
 
-    /// What multiplies the side of the sun's shadow maps.
+    /// The factor on the resolution of the sun's shadow maps.
     pub(crate) fn shadow_scale(&self) -> f32 {
         let squared = self.resolution * self.resolution;
         match self.quality {
@@ -165,21 +167,21 @@ impl RenderSettings {
     }
 }
 
-/// What all of a frame's passes go by.
+/// The settings and timing that all of a frame's passes share.
 #[derive(Clone, Copy)]
 pub(crate) struct FrameInfo {
-    /// With the preset applied.
+    /// The settings, with the quality preset applied.
     pub settings: RenderSettings,
     /// Whether the frame follows the previous one in real time. Otherwise it is a still picture, which must not depend
     /// on earlier frames.
     pub is_live: bool,
-    /// Seconds of game time, and those since the previous frame.
+    /// The game time in seconds. `delta_time` is the game time since the previous frame.
     pub time: f32,
     pub delta_time: f32,
 }
 
 impl FrameInfo {
-    /// The seconds by which what settles over time moves on. It does so while the game is paused too.
+    /// The timestep, in seconds, of effects that converge over time. It stays positive while the game is paused.
     pub fn seconds(&self) -> f32 {
         if self.delta_time > 0.0 { self.delta_time } else { 1.0 / 60.0 }
     }

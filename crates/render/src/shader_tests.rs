@@ -15,7 +15,8 @@ fn translate(name: &str, source: &str, variants: &[PipelineConstants]) -> usize 
     let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), CAPABILITIES)
         .validate(&module)
         .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
-    // See `Layouts::new`, which keeps the surface shader clear of the same fault.
+    // A fourth uniform buffer trips a bug in Mesa's software driver. `Layouts::new` keeps the surface shader clear of
+    // it.
     for (entry, point) in module.entry_points.iter().enumerate().filter(|_| name != "surface") {
         let used =
             module.global_variables.iter().filter(|(global, _)| !info.get_entry_point(entry)[*global].is_empty());

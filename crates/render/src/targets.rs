@@ -1,7 +1,7 @@
-//! The textures that a camera's stages hand to each other. Each has a type, so a stage's signature says what it reads
-//! (`&`) and what it writes (`&mut`, or its result).
+//! The render targets that a camera's stages pass to each other. Each has a type, so a stage's signature says what it
+//! reads (`&`) and what it writes (`&mut`, or its result).
 //!
-//! They come from [`Recorder::target`], so cameras of one size take turns with the same textures.
+//! They come from [`Recorder::target`], so cameras of the same size reuse the same textures.
 
 use glam::{UVec2, Vec4};
 use wgpu::{LoadOp, Operations, RenderPassColorAttachment, StoreOp, TextureFormat, TextureView};
@@ -35,10 +35,10 @@ impl Attachment {
     }
 }
 
-/// Linear light times the exposure, or in a data view the measurement.
+/// The main colour target. It holds linear light times the exposure, or the raw values of a data view.
 pub(crate) struct SceneColor {
     pixels: Attachment,
-    /// With MSAA, what passes draw into, and whether `pixels` is out of date.
+    /// With MSAA, the multisampled target that passes draw into, and whether it needs resolving into `pixels`.
     samples: Option<(Attachment, bool)>,
 }
 
@@ -58,7 +58,7 @@ impl SceneColor {
         }
     }
 
-    /// Has the first pass clear it to this, in place of transparent black.
+    /// Sets the colour that the first pass clears to. The default is transparent black.
     pub fn clear_to(&mut self, color: Vec4) {
         self.drawn_into().clear = Some(color.min(Vec4::splat(65000.0)));
     }
@@ -67,7 +67,7 @@ impl SceneColor {
         self.drawn_into().attach()
     }
 
-    /// What passes draw into, cleared if none has yet.
+    /// Returns the texture that passes draw into, clearing it if no pass has drawn yet.
     pub fn cleared(&mut self, recorder: &mut Recorder) -> TextureView {
         if self.drawn_into().clear.is_some() {
             recorder.render_pass("clear", [self.attach()], None);
@@ -75,13 +75,14 @@ impl SceneColor {
         self.drawn_into().view.clone()
     }
 
-    /// For compute passes that fill every pixel, so that it needs no clearing. It must have no samples.
+    /// Returns the texture without clearing it, for a compute pass that writes every pixel. It must not be
+    /// multisampled.
     pub fn overwritten(&mut self) -> TextureView {
         self.pixels.clear = None;
         self.pixels.view.clone()
     }
 
-    /// The picture so far, with one sample a pixel.
+    /// Returns the colour drawn so far, with MSAA resolved.
     pub fn resolved(&mut self, recorder: &mut Recorder) -> TextureView {
         let Some((samples, is_unresolved)) = &mut self.samples else { return self.cleared(recorder) };
         if std::mem::take(is_unresolved) {
@@ -91,7 +92,7 @@ impl SceneColor {
         self.overwritten()
     }
 
-    /// Resolves it for good, so that later passes draw one sample a pixel.
+    /// Resolves MSAA permanently, so that later passes draw one sample per pixel.
     pub fn drop_samples(&mut self, recorder: &mut Recorder) {
         self.resolved(recorder);
         self.samples = None;
@@ -105,7 +106,7 @@ impl SceneColor {
 /// Reversed depth: 1 is near, and 0 is where nothing is drawn. It has a stencil if any material uses one.
 pub(crate) struct Depth {
     view: TextureView,
-    /// For shaders: without the stencil.
+    /// A view without the stencil, for shaders to read.
     pub texture: TextureView,
     is_cleared: bool,
 }
@@ -133,7 +134,7 @@ impl Depth {
         &self.view
     }
 
-    /// A copy with one sample a pixel, so that a shader needs only one way to read it.
+    /// Returns a single-sampled copy, so that shaders need no variant for MSAA.
     pub fn copied(&self, recorder: &mut Recorder) -> TextureView {
         let copy = recorder.target("copy of depth", size_of_texture(&self.view), TextureFormat::R32Float, 1);
         let (entry, slot) = if self.has_samples() { ("copy_depth_samples", 1) } else { ("copy_depth", 0) };
@@ -146,19 +147,19 @@ impl Depth {
     }
 }
 
-/// For each pixel, the way in pixels to where its point was in the previous frame.
+/// Motion vectors: the offset, in pixels, from each pixel to where its surface point was in the previous frame.
 pub(crate) struct Motion(pub Attachment);
 
 impl Motion {
     pub const FORMAT: TextureFormat = TextureFormat::Rg16Float;
 
-    /// Where nothing is drawn it holds a value that no motion has.
+    /// The target is cleared to a sentinel that no real motion has.
     pub fn new(recorder: &mut Recorder, size: UVec2) -> Self {
         Self(Attachment::new(recorder.target("motion vectors", size, Self::FORMAT, 1), Vec4::splat(60000.0)))
     }
 }
 
-/// From 0 to 1, how much of each pixel shows things that move without motion vectors.
+/// TAA's reactive mask: from 0 to 1, how much of each pixel shows things that move without motion vectors.
 pub(crate) struct Reactive(pub Attachment);
 
 impl Reactive {
@@ -184,13 +185,13 @@ impl GBuffer {
         Self { surfaces: Attachment { view: surfaces, clear: None }, emissive }
     }
 
-    /// One empty texel, to bind in place of its surfaces where a view has none.
+    /// Returns one empty texel, to bind in place of `surfaces` for a view without a G-buffer.
     pub fn none(recorder: &mut Recorder) -> TextureView {
         recorder.target("no G-buffer", UVec2::ONE, Self::FORMATS[0], 1)
     }
 
-    /// It is normally not cleared, as it is read only where the depth buffer holds something. This is for a depth
-    /// buffer that other passes have drawn into.
+    /// Makes the next pass clear the G-buffer. It is normally not cleared, as it is read only where the depth buffer
+    /// holds something. Call this if other passes have already drawn into the depth buffer.
     pub fn clear(&mut self) {
         self.surfaces.clear = Some(Vec4::ZERO);
     }
@@ -200,7 +201,7 @@ impl GBuffer {
     }
 }
 
-/// At half size: the share of ambient light that is blocked, and the depth that each texel is for.
+/// Ambient occlusion at half resolution: the fraction of ambient light that is blocked, and each texel's depth.
 pub(crate) struct AmbientOcclusion(pub TextureView);
 
 /// Each pixel's indirect light. `engine_screen` in `lighting/shade.wgsl` has the format.
@@ -209,7 +210,7 @@ pub(crate) struct LightFromAround(pub TextureView);
 /// A copy of the opaque picture, with its depth in metres as alpha.
 pub(crate) struct PictureBehind(pub TextureView);
 
-/// What passes that draw surfaces with their light write to.
+/// The render targets of passes that draw lit surfaces.
 pub(crate) struct SceneTargets {
     pub color: SceneColor,
     pub depth: Depth,

@@ -43,7 +43,7 @@ gpu_struct! {
     }
 }
 
-/// The shape of what a view sees.
+/// A view's projection: the shape of its frustum.
 #[derive(Clone, Copy)]
 pub(crate) struct Lens {
     /// Half the width and height one metre ahead, or at any distance if it is orthographic.
@@ -55,10 +55,11 @@ pub(crate) struct Lens {
 }
 
 impl Lens {
-    /// `reach` is how far ahead the scene goes, which stands in for an orthographic `far`.
+    /// `reach` is how far ahead the scene extends. An orthographic camera without a `far` derives its far plane from
+    /// it.
     pub fn of_camera(camera: &Camera, size: UVec2, reach: f32) -> Self {
         let half_height = camera.orthographic.map_or((camera.fov.to_radians() / 2.0).tan(), |height| height / 2.0);
-        // In steps, so that depth doesn't shift with every move of the camera.
+        // Round up to a power of two, so that depth values do not shift with every move of the camera.
         let beyond_scene = camera.near + (2.0 * (reach - camera.near).max(100.0)).log2().ceil().exp2();
         Self {
             half_size: Vec2::new(size.x as f32 / size.y as f32, 1.0) * half_height,
@@ -120,8 +121,8 @@ impl View {
         self.planes = [w + x, w - x, w + y, w - y, w - z, z].map(unit);
     }
 
-    /// The view with its picture shifted by some pixels, and ready for passes that read its depth. Its planes stay, as
-    /// no sample leaves its own pixel.
+    /// Returns the view shifted by `jitter` pixels, with the matrices that passes need to read its depth. The culling
+    /// planes are unchanged, as no sample leaves its pixel.
     pub fn jittered(&self, jitter: Vec2) -> Self {
         let shift = (jitter * Vec2::new(2.0, -2.0) / self.size).extend(0.0);
         let to_clip = Mat4::from_translation(shift) * self.to_clip;
@@ -129,7 +130,7 @@ impl View {
         Self { to_clip, to_previous_clip, from_clip: to_clip.as_dmat4().inverse().as_mat4(), jitter, ..*self }
     }
 
-    /// Stops culling by the near and far planes, and unless `keep_sides`, by the others too.
+    /// Disables culling by the near and far planes. Unless `keep_sides` is set, also disables the side planes.
     pub fn open_planes(&mut self, keep_sides: bool) {
         self.planes[if keep_sides { 4 } else { 0 }..].fill(OPEN);
     }
@@ -143,7 +144,7 @@ impl View {
         self.orthographic != 0
     }
 
-    /// Whether a box in render space may show. `is_in_view` in `cull.wgsl` is the same test.
+    /// Whether a box in render space may intersect the frustum. `is_in_view` in `cull.wgsl` is the same test.
     #[inline]
     pub fn sees(&self, bounds: &Aabb) -> bool {
         let (center, half) = (bounds.center() - Vec3A::from(self.eye), bounds.half_size());
@@ -159,7 +160,7 @@ impl View {
         self.planes.iter().all(|plane| plane.dot((center - self.eye).extend(1.0)) >= -radius)
     }
 
-    /// The [rows](inverse_rows) that take a point from the eye into the space of `matrix`.
+    /// The [rows](inverse_rows) that transform an eye-relative point into the local space of `matrix`.
     pub fn rows_into(&self, matrix: &Affine3A) -> [Vec4; 3] {
         inverse_rows(&(Affine3A::from_translation(-self.eye) * *matrix))
     }
@@ -179,14 +180,14 @@ impl View {
         self.size.y / (2.0 * self.half_height * if self.is_orthographic() { 1.0 } else { distance })
     }
 
-    /// The size of a pixel one metre ahead, for choosing detail. A small picture gets the detail of a
-    /// 720-line one: it costs little, and keeps thumbnails and tests true to the data.
+    /// The size of a pixel one metre ahead, for LOD selection. A view under 720 pixels high gets the detail of 720:
+    /// that costs little, and keeps thumbnails and tests true to the data.
     pub fn detail_pixel(&self, detail: f32) -> f32 {
         2.0 * self.half_height / (self.size.y.max(720.0) * detail)
     }
 
-    /// How far a simpler mesh may stray from the whole one: for each metre of distance, or without
-    /// perspective in metres. It is half a pixel, which for a shadow map is one of its own.
+    /// The geometric error that a mesh LOD may have: in metres per metre of distance, or in metres for an orthographic
+    /// view. It amounts to half a pixel, or half a texel of a shadow map.
     pub fn lod_error(&self, mesh_detail: f32) -> f32 {
         if self.casters_only == 1 {
             0.5 / (self.pixels_per_metre(1.0) * mesh_detail)
@@ -197,7 +198,8 @@ impl View {
 
     /// How finely terrain should be drawn for this view, whose eye is at `eye` in the terrain's space.
     pub fn terrain_viewer(&self, eye: Vec3, detail: f32) -> Viewer {
-        // A narrow lens stops gaining at some point, as the cost of the ground under the camera would not.
+        // The cell angle has a lower limit. Otherwise a narrow lens would make the ground under the camera ever more
+        // costly.
         let pixel = self.detail_pixel(detail);
         if self.is_orthographic() {
             Viewer::Orthographic { cell_size: 1.9 * pixel }

@@ -6,13 +6,13 @@ const NO_INDEX = 0xffffffffu;
 
 struct EngineView {
     to_clip: mat4x4f,
-    // Facing inwards.
+    // The frustum planes, facing inwards.
     planes: array<vec4f, 6>,
     // In render space, as objects and lamps are.
     eye: vec3f,
     layers: u32,
     right: vec3f,
-    // Of the view one metre ahead, or at any distance if it is orthographic.
+    // Half the view's width one metre ahead, or at any distance if the view is orthographic.
     half_width: f32,
     up: vec3f,
     half_height: f32,
@@ -31,17 +31,17 @@ struct EngineView {
     near: f32,
     // The inverse of `to_clip`.
     from_clip: mat4x4f,
-    // From where a point was in the previous frame, measured from today's eye, to that frame's clip space without jitter.
+    // Takes a point's previous position, measured from this frame's eye, to the previous frame's unjittered clip space.
     to_previous_clip: mat4x4f,
     // The pixels by which temporal antialiasing shifts this frame's picture.
     jitter: vec2f,
-    // See-through things show only between these heights from the eye.
+    // Transparent surfaces are clipped to this range of heights, measured from the eye.
     heights: vec2f,
     // Seconds since the previous frame.
     delta_time: f32,
-    // Added to mip levels, so that an upscaled picture gets the textures of a full-size one.
+    // Added to mip levels, so that an upscaled frame samples textures as sharply as a full-size one.
     mip_bias: f32,
-    // From 0 to 1, and different in each frame that temporal antialiasing averages. Otherwise 0.
+    // A value from 0 to 1 that differs in each frame that TAA averages. It is 0 without TAA.
     noise: f32,
 }
 
@@ -53,7 +53,7 @@ const VIEW_LIGHT_COUNTS = 7u;
 
 @group(0) @binding(0) var<uniform> engine_view: EngineView;
 
-// How far across and up the view a place in the viewport is, one metre ahead.
+// Converts viewport coordinates to an offset along the view's right and up axes, one metre ahead.
 fn view_offset(uv: vec2f) -> vec2f {
     return (uv * 2.0 - 1.0) * vec2f(engine_view.half_width, -engine_view.half_height);
 }
@@ -62,24 +62,24 @@ fn engine_pixel_to_clip(pixel: vec2f, stored_depth: f32) -> vec4f {
     return vec4f((pixel / engine_view.size * 2.0 - 1.0) * vec2f(1.0, -1.0), stored_depth, 1.0);
 }
 
-// Where clip coordinates X, Y and W are in the picture, from 0 to 1.
+// Converts clip coordinates X, Y and W to viewport coordinates from 0 to 1.
 fn engine_clip_to_uv(clip: vec3f) -> vec2f {
     return clip.xy / clip.z * vec2f(0.5, -0.5) + 0.5;
 }
 
-// The point that a depth buffer holds at a pixel, from the eye.
+// Reconstructs the eye-relative position at a pixel from its stored depth.
 fn engine_position_at(pixel: vec2f, stored_depth: f32) -> vec3f {
     let position = engine_view.from_clip * engine_pixel_to_clip(pixel, stored_depth);
     return position.xyz / position.w;
 }
 
-// Metres along the forward axis. Where nothing is drawn and there is no far plane, it is very large.
+// Converts stored depth to metres along the forward axis. With no far plane, the background gives a very large value.
 fn engine_linear_depth(stored_depth: f32) -> f32 {
     let curve = engine_view.depth_curve;
     return select(curve.x / max(stored_depth - curve.y, 1e-20), (stored_depth - curve.y) / curve.x, engine_view.orthographic == 1u);
 }
 
-// The same within the range of a half float, whose end stands for the background.
+// Linear depth, clamped to fit a half float. The background gives the maximum, 65000.
 fn engine_metres(stored_depth: f32) -> f32 {
     return select(min(engine_linear_depth(stored_depth), 65000.0), 65000.0, stored_depth <= 0.0);
 }
@@ -88,8 +88,7 @@ fn engine_to_eye(position: vec3f) -> vec3f {
     return select(normalize(-position), -engine_view.forward, engine_view.orthographic == 1u);
 }
 
-// The motion vector of a pixel: the way in pixels to where its point was in the previous frame, whose clip
-// coordinates X, Y and W are given.
+// Returns a pixel's motion vector, in pixels. `previous` is its point's clip X, Y and W in the previous frame.
 fn engine_motion(pixel: vec2f, previous: vec3f) -> vec2f {
     return engine_clip_to_uv(vec3f(previous.xy, max(previous.z, 1e-9))) * engine_view.size - (pixel - engine_view.jitter);
 }

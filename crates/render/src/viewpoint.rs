@@ -3,12 +3,12 @@
 use glam::{DVec3, Quat};
 use orogen_scene::Camera;
 
-/// A camera that is no part of the world, such as an editor's.
+/// A camera that is not an object in the world, such as an editor's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Viewpoint {
     /// Where it is in the world.
     pub position: DVec3,
-    /// It looks along its −Z.
+    /// Its rotation. It looks along its local −Z.
     pub rotation: Quat,
     /// Its lens and effects.
     pub camera: Camera,

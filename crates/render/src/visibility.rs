@@ -13,7 +13,7 @@ use crate::view::Lens;
 use crate::viewpoint::Viewpoint;
 
 pub(crate) struct FrameVisibility {
-    /// One for each camera, and one for its reflection in each level of water.
+    /// One frustum for each camera, and one for its reflection in each water level.
     frustums: Vec<Frustum>,
     /// The direction of each sun's shadows, and the depth in the view at which they end.
     suns: Vec<(Vec3, f32)>,
@@ -73,7 +73,7 @@ struct Frustum {
 }
 
 impl Frustum {
-    /// A shadow's filter reaches a little beyond its caster, so a frustum is this much wider than its picture.
+    /// The factor by which frustums are widened, because a shadow's filter reaches a little beyond its caster.
     const WIDENING: f32 = 1.1;
 
     /// `None` for a camera that draws nothing.
@@ -94,7 +94,7 @@ impl Frustum {
         Some(Self { eye, planes: [left, right, bottom, top, forward.extend(near), (-forward).extend(far)] })
     }
 
-    /// What it sees in a level mirror, if it is above that.
+    /// The frustum mirrored in a horizontal plane, if the eye is above that plane.
     fn reflected(&self, level: f64) -> Option<Self> {
         let planes = self.planes.map(|plane| plane.with_y(-plane.y));
         (level < self.eye.y).then_some(Self { eye: self.eye.with_y(2.0 * level - self.eye.y), planes })
@@ -105,7 +105,7 @@ impl Frustum {
         self.planes.iter().all(|plane| plane.xyz().dot(center) + plane.w >= -radius)
     }
 
-    /// Whether a sphere that is swept without end in a direction touches the part of it up to some depth.
+    /// Whether a sphere, swept infinitely along a direction, touches the frustum up to the given depth.
     fn touches_swept(&self, center: DVec3, radius: f32, (direction, depth): (Vec3, f32)) -> bool {
         let (center, mut planes) = ((center - self.eye).as_vec3(), self.planes);
         planes[5].w = planes[5].w.min(depth * Self::WIDENING);

@@ -1,4 +1,4 @@
-//! Loading assets while the game runs on.
+//! Loading assets on background threads while the game keeps running.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,13 +12,13 @@ use std::thread;
 use super::{Asset, Assets, Handle, lock};
 use crate::{Error, Result, progress};
 
-/// What a program's main thread usually has, so that whatever loads there loads here.
+/// The usual stack size of a main thread, so that an asset that loads there also loads in the background.
 const STACK_BYTES: usize = 8 << 20;
 
-/// An asset on its way, from [`Assets::load_in_background`]. Clones follow the same load.
+/// A pending load, from [`Assets::load_in_background`]. Clones refer to the same load.
 ///
-/// If all of them are dropped before its turn comes, the file is not read. A read that has begun
-/// runs to its end, and nothing waits for it.
+/// If every clone is dropped while the load is still queued, the file is not read. A read that has already begun runs
+/// to its end, but nothing waits for it.
 #[derive(Clone)]
 #[must_use = "the load is called off when this is dropped"]
 pub struct Loading<T>(Arc<Job<T>>);
@@ -26,16 +26,16 @@ pub struct Loading<T>(Arc<Job<T>>);
 struct Job<T> {
     assets: Assets,
     name: String,
-    /// The assets' root when the load was asked for.
+    /// The asset root at the time of the request.
     root: PathBuf,
-    /// Its place in the queue.
+    /// The job's key in the queue.
     ticket: Mutex<Ticket>,
     percent: Arc<AtomicU32>,
     outcome: OnceLock<Result<Handle<T>>>,
 }
 
 impl<T: Asset> Job<T> {
-    /// Loads on this thread, or waits for the one that has begun to.
+    /// Runs the load on this thread, or waits for the thread that is already running it.
     fn finish(&self) -> &Result<Handle<T>> {
         self.outcome.get_or_init(|| {
             let percent = self.percent.clone();
@@ -51,34 +51,34 @@ impl<T: Asset> Job<T> {
 }
 
 impl<T: Asset> Loading<T> {
-    /// The share that is done. It never falls, and is 1 only once [`poll`](Self::poll) has a result.
+    /// Returns the progress, from 0 to 1. It never falls, and is 1 only once [`poll`](Self::poll) has a result.
     pub fn progress(&self) -> f32 {
         if self.0.outcome.get().is_some() { 1.0 } else { self.0.percent.load(Ordering::Relaxed).min(99) as f32 / 100.0 }
     }
 
-    /// What [`Assets::load`] would have returned, or `None` until that is known. It never waits.
+    /// Returns what [`Assets::load`] would have returned, or `None` until the load ends. Never blocks.
     pub fn poll(&self) -> Option<Result<Handle<T>>> {
         self.0.outcome.get().cloned()
     }
 
-    /// Changes its [priority](Assets::load_in_background_with_priority), if its turn has not come yet.
+    /// Changes the load's [priority](Assets::load_in_background_with_priority), if it is still queued.
     pub fn set_priority(&self, priority: i32) {
         let mut ticket = lock(&self.0.ticket);
         let new = (Reverse(priority), ticket.1);
         self.0.assets.queue().reorder(std::mem::replace(&mut ticket, new), new);
     }
 
-    /// The result, however long that takes. A load whose turn has not come is done on this thread.
+    /// Blocks until the load ends, and returns its result. A load that is still queued runs on this thread.
     pub fn wait(&self) -> Result<Handle<T>> {
         self.0.finish().clone()
     }
 }
 
-/// The loads whose turn has not come; `None` while no thread is working through them.
+/// The loads that have not started. It holds `None` while there is no worker thread.
 #[derive(Clone, Default)]
 pub(super) struct Queue(Arc<Mutex<Option<BTreeMap<Ticket, Turn>>>>);
 
-/// A load's priority, and a serial number. The least ticket goes first.
+/// A load's priority and serial number. The smallest ticket runs first.
 type Ticket = (Reverse<i32>, u64);
 type Turn = Box<dyn FnOnce() + Send>;
 
@@ -90,7 +90,7 @@ impl Queue {
         drop(turns);
         let queue = self.clone();
         if is_idle && thread::Builder::new().stack_size(STACK_BYTES).spawn(move || queue.work()).is_err() {
-            // Where there are no threads to be had, a stall is better than a load that never ends.
+            // Without threads, load here: a stall is better than a load that never ends.
             self.drain();
         }
     }
@@ -103,7 +103,7 @@ impl Queue {
         }
     }
 
-    /// Readers use rayon. In a pool of their own, a frame's parallel work never queues behind theirs.
+    /// Drains the queue in a separate rayon pool, so that a frame's parallel work never waits behind a reader's.
     fn work(&self) {
         let threads = thread::available_parallelism().map_or(1, NonZero::get).saturating_sub(1).max(1);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
@@ -124,17 +124,17 @@ impl Queue {
 }
 
 impl Assets {
-    /// Starts a [`load`](Self::load) on other threads, and returns at once. Loads take turns, each on
-    /// all cores but one. This one has [priority](Self::load_in_background_with_priority) 0.
+    /// Starts a [`load`](Self::load) on other threads, with [priority](Self::load_in_background_with_priority) 0, and
+    /// returns at once. Loads run one at a time, each on all cores but one.
     ///
-    /// The frame in which one ends differs from run to run. A game that must repeat exactly takes
-    /// the asset with [`Loading::wait`], in a frame of its own choosing.
+    /// The frame in which a load ends differs from run to run. A game that must be deterministic should take the asset
+    /// with [`Loading::wait`], in a frame that it chooses.
     pub fn load_in_background<T: Asset>(&self, name: &str) -> Loading<T> {
         self.load_in_background_with_priority(name, 0)
     }
 
-    /// Like [`load_in_background`](Self::load_in_background). Of the loads that wait, the one with the highest priority
-    /// goes next, and of equal ones the oldest.
+    /// Like [`load_in_background`](Self::load_in_background), with a priority. The queued load with the highest
+    /// priority runs next. Loads of equal priority run oldest first.
     pub fn load_in_background_with_priority<T: Asset>(&self, name: &str, priority: i32) -> Loading<T> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 

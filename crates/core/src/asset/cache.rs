@@ -1,7 +1,7 @@
-//! Keeping assets that were loaded from files after their last user has gone, within a memory budget.
+//! An LRU cache that keeps assets from files after their last user has gone, within a memory budget.
 //!
-//! The cache holds a handle to each asset that a game asked for, and an asset is unused when that handle is its only
-//! one. Its dependencies, such as a model's images, live as long as it does, and count towards its size.
+//! The cache holds a handle to each asset that a game asked for. An asset is unused when that is its only handle. An
+//! asset's dependencies, such as a model's images, live as long as it does, and count towards its size.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::provenance::Provenance;
 use super::{AnyHandle, AssetId, Assets};
 
-/// Nothing tells the cache that an asset has lost its last user, so it looks this often while it may be over budget.
+/// How often the cache looks for unused assets while it may be over budget. It has to poll, because it is not notified
+/// when an asset loses its last user.
 const FRAMES_BETWEEN_TRIMS: u32 = 30;
 
 /// Handles that the cache has given up. Dropping one can run a game's code, so drop them after the store's lock.
@@ -21,7 +22,7 @@ pub(super) struct Released(#[expect(dead_code, reason = "they are only held")] V
 struct Cached {
     asset: AnyHandle,
     provenance: Arc<Provenance>,
-    /// With all of its dependencies, even those that others share.
+    /// The size of the asset and all of its dependencies, including shared ones.
     bytes: u64,
     last_used: u64,
 }
@@ -35,7 +36,7 @@ impl Cached {
 pub(super) struct Cache {
     budget: u64,
     entries: FxHashMap<AssetId, Cached>,
-    /// The sum over all entries, used or not. While it is within the budget, nothing needs looking at.
+    /// The size of all entries, used or not. While this is within the budget, there is nothing to trim.
     total_bytes: u64,
     bytes_since_trim: u64,
     frames_since_trim: u32,
@@ -54,7 +55,7 @@ impl Cache {
         self.entries.contains_key(&asset)
     }
 
-    /// Notes a request for an asset, and keeps the asset unless it is stale.
+    /// Records a request for an asset, and caches the asset unless it is stale.
     pub fn keep(&mut self, asset: &AnyHandle, provenance: &Arc<Provenance>) -> Released {
         self.clock += 1;
         if let Some(entry) = self.entries.get_mut(&asset.id()) {
@@ -95,8 +96,8 @@ impl Cache {
         if unused.iter().map(|entry| entry.bytes).sum::<u64>() <= self.budget {
             return Released(Vec::new());
         }
-        // A shared dependency is counted once, and not at all if an asset in use has it. An asset that is itself a
-        // dependency may be held only by unused ones.
+        // A shared dependency is counted once, or not at all if an asset in use also has it. An asset that is itself a
+        // dependency does not count as in use, because its holders may all be unused.
         let in_use = used.iter().filter(|entry| !entry.provenance.is_dependency());
         let mut counted: FxHashSet<_> =
             in_use.flat_map(|entry| entry.provenance.with_dependencies()).map(std::ptr::from_ref).collect();
@@ -118,11 +119,11 @@ impl Cache {
 }
 
 impl Assets {
-    /// The [cache's budget](Self::set_cache_budget) until it is set: 256 MiB.
+    /// The default [cache budget](Self::set_cache_budget): 256 MiB.
     pub const DEFAULT_CACHE_BUDGET: u64 = 256 << 20;
 
-    /// Sets how many bytes of memory assets from files may take once nothing uses them. The least recently used go
-    /// first. With 0, an asset is freed with its last handle.
+    /// Sets how many bytes of memory unused assets from files may take. The least recently used are evicted first. With
+    /// 0, an asset is freed with its last handle.
     pub fn set_cache_budget(&self, bytes: u64) {
         self.change_cache(|cache| {
             cache.budget = bytes;

@@ -27,42 +27,42 @@ impl AssetFile {
         Self::new(Arc::new(FolderSource::default()), path)
     }
 
-    /// The source that holds it.
+    /// The source that holds the file.
     pub fn source(&self) -> &Arc<dyn AssetSource> {
         &self.source
     }
 
-    /// All of its bytes.
+    /// Reads the whole file.
     pub fn read(&self) -> Result<Vec<u8>> {
         self.source.read(&self.path)
     }
 
-    /// As much of `range` as it has.
+    /// Reads the bytes in `range`, stopping at the end of the file.
     pub fn read_part(&self, range: Range<u64>) -> Result<Vec<u8>> {
         self.source.read_part(&self.path, range)
     }
 
-    /// Its text: UTF-8, or UTF-16 with a byte-order mark.
+    /// Reads the file as text: UTF-8, or UTF-16 with a byte-order mark.
     pub fn read_text(&self) -> Result<String> {
         self.source.read_text(&self.path)
     }
 
-    /// Its length in bytes.
+    /// The file's length in bytes.
     pub fn length(&self) -> Result<u64> {
         self.source.length(&self.path)
     }
 
-    /// Whether it exists in its source, and is not a folder.
+    /// Whether the file exists in its source, and is not a folder.
     pub fn is_file(&self) -> bool {
         self.source.is_file(&self.path)
     }
 
-    /// Its real, absolute path in its source.
+    /// The file's real, absolute path in its source.
     pub fn canonical(&self) -> Result<PathBuf> {
         self.source.canonical(&self.path)
     }
 
-    /// Finds another file by the path that this one gives for it, in any letter case and with either slash.
+    /// Resolves a path that is written in this file, relative to its folder. Any letter case and either slash will do.
     pub fn find(&self, written: &str) -> Result<Self> {
         Ok(Self::new(self.source.clone(), self.source.resolve(files::folder_of(&self.path), written)?))
     }

@@ -1,4 +1,4 @@
-//! Counted references to assets.
+//! Reference-counted handles to assets.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -14,7 +14,7 @@ use super::watcher::Inbox;
 use super::{Asset, AssetType, Assets, lock};
 use crate::{Error, Result};
 
-/// Tells assets apart. No two ever have the same.
+/// The unique id of an asset. Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AssetId(u64);
 
@@ -37,14 +37,15 @@ struct Shared<T> {
     /// For a placeholder: the folder of the file that named the missing asset.
     named_in: Option<Box<Path>>,
     edited: AtomicBool,
-    /// Whether it is in [`BY_ID`].
+    /// Whether the asset is in [`BY_ID`].
     is_listed: AtomicBool,
     value: Mutex<Arc<T>>,
     watchers: Mutex<Vec<Weak<Inbox>>>,
 }
 
 impl<T> Shared<T> {
-    /// Looks at the value, unless this thread is inside its `edit` and so holds the lock.
+    /// Calls `look` with the value. Returns the default instead if this thread holds the lock, inside the asset's
+    /// `edit`.
     fn inspect<R: Default>(&self, look: impl FnOnce(&T) -> R) -> R {
         if EDITING.with_borrow(|editing| editing.contains(&self.id)) { R::default() } else { look(&lock(&self.value)) }
     }
@@ -72,7 +73,7 @@ impl<T: Asset> Shared<T> {
         lock(&self.value)
     }
 
-    /// `is_edit` says, from the result, whether anything was changed.
+    /// Runs `change` on the value. `is_edit` decides from the result whether anything was changed.
     fn edit<R>(&self, change: impl FnOnce(&mut T) -> R, is_edit: fn(&R) -> bool) -> R {
         struct Editing;
         impl Drop for Editing {
@@ -93,7 +94,7 @@ impl<T: Asset> Shared<T> {
     }
 }
 
-/// The living assets whose id has passed through serde, which can carry a number and not a handle.
+/// The live assets whose id has passed through serde, which can carry a number but not a handle.
 static BY_ID: LazyLock<Mutex<FxHashMap<AssetId, Weak<dyn Erased>>>> = LazyLock::new(Mutex::default);
 
 thread_local! {
@@ -101,10 +102,10 @@ thread_local! {
     static EDITING: RefCell<Vec<AssetId>> = const { RefCell::new(Vec::new()) };
 }
 
-/// A shared reference to an asset. Clones point at the same asset, which is freed, on the CPU and
-/// the GPU, when the last of them is dropped. One from a file may stay in a [cache](Assets::set_cache_budget).
+/// A shared reference to an asset. Clones point at the same asset, which is freed, on the CPU and the GPU, when the
+/// last of them is dropped. An asset from a file may stay in a [cache](Assets::set_cache_budget).
 ///
-/// In a component's field it is saved as the asset's name or path.
+/// A handle in a component's field is saved as the asset's name or path.
 pub struct Handle<T>(Arc<Shared<T>>);
 
 impl<T: Asset> Handle<T> {
@@ -113,8 +114,8 @@ impl<T: Asset> Handle<T> {
         Self::with_origin(value, Origin::Code)
     }
 
-    /// A stand-in for an asset that could not be loaded, which a file in `folder` calls `name`. A saved scene refers
-    /// to the missing asset, and never holds `value`.
+    /// Makes a placeholder for an asset that failed to load, which a file in `folder` refers to as `name`. A saved
+    /// scene still refers to the missing asset, and never holds `value`.
     pub fn placeholder(value: T, name: &str, folder: &Path) -> Self {
         Self::share(value, Origin::Named(name.to_owned()), Some(folder.into()))
     }
@@ -131,7 +132,7 @@ impl<T: Asset> Handle<T> {
         Self(Arc::new(Shared { id, origin, named_in, edited, is_listed, value, watchers }))
     }
 
-    /// The asset as it is now. Later edits don't show in what this returns.
+    /// Returns a snapshot of the asset. Later edits don't show in it.
     pub fn get(&self) -> Arc<T> {
         self.0.lock_value().clone()
     }
@@ -320,22 +321,23 @@ impl AnyHandle {
         self.0.origin()
     }
 
-    /// If it is a [placeholder](Handle::placeholder), what a file in `folder` should call the missing asset.
+    /// For a [placeholder](Handle::placeholder), returns the name by which a file in `folder` should refer to the
+    /// missing asset.
     pub fn missing_name(&self, folder: &Path) -> Option<String> {
         let Origin::Named(name) = self.origin() else { return None };
         Some(crate::files::rebase(name, self.0.named_in()?, folder))
     }
 
-    /// Whether it, or a part of it, may differ from what its origin holds.
+    /// Whether the asset, or one of its parts, may differ from what its origin holds.
     pub fn is_edited(&self) -> bool {
         self.is_edited_among(|named| named == self.id())
     }
 
-    /// The same, where an asset that has a name counts only if `counts` says so.
+    /// Like `is_edited`, but edits to a named asset count only if `counts` returns true for its id.
     pub fn is_edited_among(&self, counts: impl Fn(AssetId) -> bool) -> bool {
         let (mut seen, mut left) = (BTreeSet::new(), vec![self.clone()]);
         while let Some(asset) = left.pop() {
-            // What code named is the program's to provide, whatever state it is in.
+            // The program provides the assets that it named in code, so their edits don't need saving.
             if seen.insert(asset.id()) && (counts(asset.id()) || !matches!(asset.origin(), Origin::Named(_))) {
                 if asset.0.edited().load(Ordering::Relaxed) {
                     return true;
@@ -346,12 +348,12 @@ impl AnyHandle {
         false
     }
 
-    /// Declares that it now is what its origin holds, for a reader that filled it by editing it.
+    /// Marks the asset as unedited. A reader calls this after it has filled an asset by editing it.
     pub fn forget_edits(&self) {
         self.0.edited().store(false, Ordering::Relaxed);
     }
 
-    /// What it holds now, to go back to after an edit. It is shared until then.
+    /// Returns a snapshot of the asset, for undoing an edit. The value is shared until the asset is edited.
     pub fn version(&self) -> AssetVersion {
         AssetVersion { asset: self.clone(), value: self.0.value(), edited: self.0.edited().load(Ordering::Relaxed) }
     }
@@ -376,7 +378,7 @@ impl AnyHandle {
         (self.0.clone() as Arc<dyn Any + Send + Sync>).downcast().ok().map(Handle)
     }
 
-    /// See [`Asset::name_suffix`]. An asset that is not just what its file holds has none.
+    /// See [`Asset::name_suffix`]. The suffix is empty if the asset was edited or is not from a file.
     pub fn name_suffix(&self) -> &'static str {
         let suffix = self.0.name_suffix();
         if !suffix.is_empty() && matches!(self.origin(), Origin::File(_)) && !self.is_edited() { suffix } else { "" }
@@ -386,17 +388,18 @@ impl AnyHandle {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 
-    /// Shows `look` the asset if it is a `T`. Unlike [`Handle::get`] it holds the lock meanwhile, and counts no reference.
+    /// Calls `look` with the asset, if it is a `T`. Unlike [`Handle::get`], this holds the lock during the call and
+    /// does not touch the reference count.
     pub(crate) fn look<T: Asset>(&self, look: impl FnOnce(&T)) {
         self.shared::<T>().inspect(|shared| look(&shared.lock_value()));
     }
 
-    /// [`Handle::edit`] if the asset is a `T`, with a `change` that says whether it changed anything.
+    /// Calls [`Handle::edit`] if the asset is a `T`. `change` returns whether it changed anything.
     pub(crate) fn try_edit<T: Asset>(&self, change: impl FnOnce(&mut T) -> bool) -> bool {
         self.shared::<T>().is_some_and(|shared| shared.edit(change, |is_edit| *is_edit))
     }
 
-    /// A number that [`from_bits`](Self::from_bits) turns back into the asset, for as long as that lives.
+    /// Returns a number that [`from_bits`](Self::from_bits) turns back into the asset, for as long as the asset lives.
     pub(crate) fn to_bits(&self) -> u64 {
         if !self.0.is_listed().load(Ordering::Acquire) {
             lock(&BY_ID).insert(self.id(), Arc::downgrade(&self.0));
@@ -435,7 +438,7 @@ impl<T: Asset> From<Handle<T>> for AnyHandle {
     }
 }
 
-/// What an asset held at one time.
+/// A snapshot of an asset's value, for undo and redo.
 pub struct AssetVersion {
     asset: AnyHandle,
     value: AnyValue,
@@ -443,12 +446,12 @@ pub struct AssetVersion {
 }
 
 impl AssetVersion {
-    /// Whose version it is.
+    /// The asset that the snapshot was taken of.
     pub fn asset(&self) -> &AnyHandle {
         &self.asset
     }
 
-    /// Changes places with what the asset holds now.
+    /// Swaps the snapshot with the asset's current value.
     pub fn flip(&mut self) {
         let Self { asset, value, edited } = std::mem::replace(self, self.asset.version());
         asset.0.set_value(value, edited);

@@ -1,4 +1,4 @@
-//! The assets that come from files or are built in: reading each once, and reading it again when its file changes.
+//! Loading assets from files, and built-in assets. Each is read once, and reloaded when its file changes.
 
 use std::any::TypeId;
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     BuiltIn(&'static str),
-    /// With the options that it was read with.
+    /// The file's path, and the options that it was read with.
     File(PathBuf, String),
 }
 
@@ -24,7 +24,7 @@ pub(super) enum Key {
 pub(super) struct Entry {
     pub asset: Weak<dyn Erased>,
     provenance: Arc<Provenance>,
-    /// Set once it was found stale, and the cache has released everything that held it. Only users keep it alive then.
+    /// Set once the asset is stale and the cache has released everything that held it. Only users then keep it alive.
     is_uncached: bool,
 }
 
@@ -37,12 +37,13 @@ struct FromFile {
 }
 
 impl Assets {
-    /// The asset in this very file, whatever the [root](Self::root) is.
+    /// Loads the asset at exactly this path, ignoring the [root](Self::root).
     pub fn load_file<T: Asset>(&self, path: &Path) -> Result<Handle<T>> {
         self.load_file_with(path, "")
     }
 
-    /// The same for a kind that takes options, in a form of its own. Other options give another asset.
+    /// Like `load_file`, with options in a format that the asset type defines. Different options give a different
+    /// asset.
     pub fn load_file_with<T: Asset>(&self, path: &Path, options: &str) -> Result<Handle<T>> {
         // If there is no such file, reading it gives the better message.
         let file = self.source().canonical(path).unwrap_or_else(|_| path.to_owned());
@@ -50,7 +51,7 @@ impl Assets {
             let value = files::on_behalf_of(path, || assets.read(path, options))?;
             Ok(Handle::with_origin(value, Origin::File(file)))
         });
-        // A reader that goes on without this asset has to run again once the file is mended.
+        // Log the failed file, so that a reader that carries on without this asset runs again once the file is fixed.
         self.log.iter().filter(|_| loaded.is_err()).for_each(|log| drop(log.metadata(path)));
         loaded
     }
@@ -60,12 +61,12 @@ impl Assets {
         let read = self.reader::<T>();
         let read = read.ok_or_else(|| Error::in_file(path, format!("a {} cannot be read from a file", T::KIND)))?;
         let file = self.file(path);
-        // This logs the file's version before it is read, whichever way the reader gets at it.
+        // This logs the file's version before the read, even if the reader bypasses the source.
         file.is_file();
         read(&file, self, options)
     }
 
-    /// The asset for `key`, which `make` is called for unless it is in use or cached.
+    /// Returns the asset for `key`. Calls `make` unless the asset is in use or cached.
     pub(super) fn shared<T: Asset>(
         &self,
         key: Key,
@@ -75,7 +76,7 @@ impl Assets {
         let (asset, entry) = match self.existing(&key) {
             Some(found) => found,
             None => {
-                // Made without the lock, since one asset may load another. Of two threads, the first wins.
+                // `make` runs without the lock, since one asset may load another. If two threads race, the first wins.
                 let (assets, log) = self.with_new_log();
                 let asset = AnyHandle::from(make(&assets)?);
                 let entry =
@@ -97,7 +98,7 @@ impl Assets {
         Ok(asset.downcast().expect("an asset is listed under its own type"))
     }
 
-    /// The asset for `key` if it has users, or if it is cached and still what reading it would give.
+    /// Returns the asset for `key` if it has users, or if it is cached and up to date.
     fn existing(&self, key: &(TypeId, Key)) -> Option<(AnyHandle, Entry)> {
         let store = self.store();
         let mut entry = store.loaded.get(key)?.clone();
@@ -113,7 +114,7 @@ impl Assets {
         if !entry.provenance.is_stale() {
             return Some((asset, entry));
         }
-        // If it outlives every cached asset that may hold it, it has a real user, and new users share it as it is.
+        // Release every stale asset in the cache. If this asset survives, it has a real user, and is shared as it is.
         drop(asset);
         entry.provenance.mark_outdated();
         self.change_cache(Cache::release_stale);
@@ -124,7 +125,7 @@ impl Assets {
         Some((AnyHandle(entry.asset.upgrade()?), entry))
     }
 
-    /// A view of these assets for one reader, and the log of what is asked of that view.
+    /// Returns a view of these assets for one reader, and the log that records the reader's requests.
     fn with_new_log(&self) -> (Self, Arc<InputLog>) {
         let log = Arc::new(InputLog::new(self.store().source.clone()));
         (Self { store: self.store.clone(), log: Some(log.clone()) }, log)
@@ -143,7 +144,7 @@ impl Assets {
         self.store().loaded.iter().filter_map(from_file).collect()
     }
 
-    /// The files that the assets now in use were read from. The dependencies of a cached asset count as in use.
+    /// The files that the assets in use were read from. The dependencies of a cached asset count as in use.
     pub fn files(&self) -> BTreeSet<PathBuf> {
         let mut loaded = self.loaded_from_files();
         let store = self.store();
@@ -152,8 +153,8 @@ impl Assets {
         loaded.into_iter().flat_map(|it| it.asset.0.sources().into_iter().chain([it.file])).collect()
     }
 
-    /// Cuts the assets that were read from `folder`, an absolute path, loose from their files, which are about to go.
-    /// They count as edited, so a saved scene has copies of its own.
+    /// Detaches the assets that were read from `folder`, an absolute path, from their files, before those are deleted.
+    /// The assets then count as edited, so a saved scene gets copies of them.
     pub fn adopt_from(&self, folder: &Path) {
         let is_inside = |key: &Key| matches!(key, Key::File(file, _) if file.starts_with(folder));
         for (_, entry) in self.store().loaded.extract_if(|(_, key), _| is_inside(key)) {
@@ -167,8 +168,8 @@ impl Assets {
         self.store().loaded.values().filter_map(|entry| entry.asset.upgrade()).map(AnyHandle).collect()
     }
 
-    /// Forgets these [loaded](Self::loaded) assets, and then runs `work`. Their users keep them, and the next request
-    /// for one makes it anew. If `work` fails, they are put back.
+    /// Evicts these [loaded](Self::loaded) assets, and then runs `work`. Their users keep them, but the next request
+    /// loads them again. If `work` fails, the eviction is undone.
     pub fn evict_then<R>(&self, assets: &BTreeSet<AssetId>, work: impl FnOnce() -> Result<R>) -> Result<R> {
         let is_listed = |entry: &Entry| entry.asset.upgrade().is_some_and(|asset| assets.contains(&asset.id()));
         let evicted: Vec<_> = self.store().loaded.extract_if(|_, entry| is_listed(entry)).collect();
@@ -177,21 +178,20 @@ impl Assets {
         work().inspect_err(|_| self.store().loaded.extend(evicted))
     }
 
-    /// Reads one of [`files`](Self::files) again, for all of its users. If that fails, they keep
-    /// what they had.
+    /// Reloads one of [`files`](Self::files) for all of its users. If that fails, they keep the old version.
     pub fn reload(&self, file: &Path) -> Result {
         let affected = || {
             let mut loaded = self.loaded_from_files();
             loaded.retain(|it| it.file == file || it.asset.0.sources().iter().any(|source| source == file));
             loaded
         };
-        // Those that only the cache holds are dropped, not read.
+        // Assets that only the cache holds are dropped instead of reloaded.
         affected().into_iter().for_each(|it| it.provenance.mark_outdated());
         self.change_cache(Cache::release_stale);
         let mut affected = affected();
-        // One that is made of another has more sources, and must see the new version of it.
+        // An asset that is built from another has more sources. It goes later, so that it sees the reloaded version.
         affected.sort_by_cached_key(|it| (it.asset.0.sources().len(), it.file.clone()));
-        // One that no longer fits the file does not hold the others back.
+        // One asset failing to reload does not stop the others.
         affected.into_iter().map(|it| self.reload_one(it)).fold(Ok(()), Result::and)
     }
 

@@ -1,8 +1,8 @@
 //! Resources that many objects share.
 //!
 //! [`Assets::load`] finds one by name or path. A file's bytes come from an [`AssetSource`](crate::AssetSource), and the
-//! type's [`Reader`] turns them into a value, which is then shared through [`Handle`]s. After the last of those is
-//! dropped, a cache keeps it for as long as it is unedited, its files are unchanged and the budget has room.
+//! type's [`Reader`] turns them into a value, which is then shared through [`Handle`]s. After the last handle is
+//! dropped, a cache keeps the asset for as long as it is unedited, its files are unchanged and the budget has room.
 
 mod background;
 mod cache;
@@ -25,59 +25,62 @@ use crate::Result;
 
 /// A resource that is shared through a [`Handle`]: a mesh, a material, a texture, or a game's own.
 pub trait Asset: Clone + Send + Sync + 'static {
-    /// What messages call one, such as `"mesh"`.
+    /// The name of the asset type in messages, such as `"mesh"`.
     const KIND: &'static str;
 
-    /// The ones that exist by name in every world.
+    /// The built-in assets, which every world can load by name.
     const BUILT_IN: &'static [(&'static str, Maker<Self>)] = &[];
 
-    /// Reads one from a file, for a kind that has files. [`Assets::set_reader`] overrides it for one world.
+    /// The reader for this type's files, if it has any. [`Assets::set_reader`] overrides it for one world.
     const READ: Option<Reader<Self>> = None;
 
-    /// What may follow a file's name in a scene, in lower case, as `#g` does in `splat.png#g`. The reader gets it as
-    /// its options.
+    /// The suffixes, in lower case, that may follow a file's name in a scene, such as the `#g` of `splat.png#g`. The
+    /// reader gets the suffix as its options.
     const NAME_SUFFIXES: &'static [&'static str] = &[];
 
-    /// Which of the [`NAME_SUFFIXES`](Self::NAME_SUFFIXES) it was read with, if any.
+    /// Which of the [`NAME_SUFFIXES`](Self::NAME_SUFFIXES) the asset was read with, if any.
     fn name_suffix(&self) -> &'static str {
         ""
     }
 
-    /// Gives the extension and bytes of a file that [`READ`](Self::READ) turns back into this.
-    /// Saving a scene uses it for assets that were made or edited in code.
+    /// Returns the extension and bytes of a file that [`READ`](Self::READ) turns back into this asset. Saving a scene
+    /// uses it for assets that were made or edited in code.
     fn to_file(&self) -> Option<(&'static str, Vec<u8>)> {
         None
     }
 
-    /// The assets that one read from a file can refer to. An edit to any of them is an edit to it.
+    /// The other assets that this one can refer to when it is read from a file. An edit to a part counts as an edit to
+    /// this asset.
     fn parts(&self) -> Vec<AnyHandle> {
         Vec::new()
     }
 
-    /// Every asset that it keeps alive: its [`parts`](Self::parts), and any others. The cache drops it if one is edited.
+    /// Every asset that this one keeps alive, including its [`parts`](Self::parts). The cache drops this asset if any
+    /// of them is edited.
     fn references(&self) -> Vec<AnyHandle> {
         self.parts()
     }
 
-    /// About how many bytes it takes, without its [`references`](Self::references), for the
-    /// [cache's budget](Assets::set_cache_budget). `None` stands for the length of its file.
+    /// The approximate size in bytes, without the [`references`](Self::references), for the
+    /// [cache's budget](Assets::set_cache_budget). With `None`, the length of the asset's file is used.
     fn memory_size(&self) -> Option<usize> {
         None
     }
 
-    /// The other files that went into one read from a file, by their absolute paths. It is
-    /// [reloaded](Assets::reload) with any of them.
+    /// The absolute paths of the other files that the asset was read from. The asset is [reloaded](Assets::reload) when
+    /// any of them is.
     fn sources(&self) -> &[PathBuf] {
         &[]
     }
 
-    /// Says what is wrong with the fields taken together. Loading and saving a scene call it.
+    /// Validates the fields as a whole. It is called when a scene is loaded or saved.
     fn check(&self) -> Result<(), String> {
         Ok(())
     }
 
-    /// [`check`](Self::check), for one that passed it before a script changed the value at `path`, which has no parts and
-    /// is within its schema. Override it where the whole check is slow.
+    /// Validates the asset after a script has changed the single value at `path`. The asset passed
+    /// [`check`](Self::check) before the change, and the new value fits its schema. Override this if the full check is
+    /// slow.
     fn check_field(&self, _path: &[crate::reflect::Key]) -> Result<(), String> {
         self.check()
     }
@@ -85,8 +88,9 @@ pub trait Asset: Clone + Send + Sync + 'static {
 
 type Maker<T> = fn() -> T;
 
-/// Makes an asset from a file's bytes. It gets other files and assets through its first two arguments, so that it works
-/// with any source and the cache knows what it depends on. The last argument is the options of [`Assets::load_file_with`].
+/// Makes an asset from a file's bytes. A reader must get other files and assets through its first two arguments, so
+/// that it works with any source and the cache learns its dependencies. The last argument is the options of
+/// [`Assets::load_file_with`].
 pub type Reader<T> = fn(&AssetFile, &Assets, &str) -> Result<T>;
 
 /// Locks a mutex whose data stays usable even if a user's closure panicked while holding it.

@@ -1,7 +1,7 @@
-//! What went into a loaded asset. The cache uses it to tell whether loading again would give the same result.
+//! Dependency tracking for loaded assets. The cache uses it to decide whether loading again would give the same result.
 //!
-//! A reader is given an [`InputLog`] in place of the source. It notes the answer to every question that the reader asks,
-//! so a file that was looked for and not found counts as much as one that was read.
+//! A reader is given an [`InputLog`] in place of the source. The log records the result of every request, so a file
+//! that was looked for and not found is a dependency too.
 
 use std::any::TypeId;
 use std::collections::hash_map::Entry;
@@ -18,17 +18,17 @@ use super::handle::Erased;
 use super::{AnyHandle, AssetId, Origin, lock};
 use crate::files::{AssetSource, Metadata};
 
-/// The bookkeeping of one asset, which keeps a flood of tiny ones within the cache's budget.
+/// The bytes charged for each asset's bookkeeping, so that a flood of tiny assets stays within the cache's budget.
 const OVERHEAD_BYTES: u64 = 512;
 
 /// An asset's type and a name for it.
 pub(super) type Name = (TypeId, String);
 
-/// What a source said about a path.
+/// The state of a path when a reader asked for it.
 struct Observed {
-    /// `None` if it was not there.
+    /// `None` if the path did not exist.
     metadata: Option<Metadata>,
-    /// A hash of the contents, for as long as the version alone might miss a change.
+    /// A hash of the contents. It is kept only while the timestamp is too recent to show every change.
     contents: Option<blake3::Hash>,
 }
 
@@ -64,7 +64,7 @@ fn hash_names(names: &[String]) -> u64 {
         name.hash(&mut hasher);
         hasher.finish()
     };
-    // A sum does not depend on their order.
+    // A sum does not depend on the order of the names.
     names.iter().map(hash).fold(0, u64::wrapping_add)
 }
 
@@ -96,8 +96,8 @@ impl InputLog {
         lock(&self.inputs).dependencies.insert(asset, provenance);
     }
 
-    /// Notes that the reader got an asset that code or a scene named. What it read is then not cached, because the
-    /// name can come to mean another asset.
+    /// Records that the reader used an asset that was named by code or by a scene. The reader's result is then not
+    /// cached, because the name can later mean another asset.
     pub fn add_named_asset(&self) {
         lock(&self.inputs).uses_named_asset = true;
     }
@@ -145,7 +145,7 @@ impl InputLog {
 impl AssetSource for InputLog {
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
         let metadata = self.source.metadata(path);
-        // The first answer stands, so a file that changes while it is being read counts as changed.
+        // Keep the first answer, so that a file that changes while it is being read counts as changed.
         if let Entry::Vacant(entry) = lock(&self.inputs).paths.entry(path.to_owned()) {
             entry.insert(Observed::new(&*self.source, path, metadata.as_ref().ok().copied()));
         }
@@ -184,14 +184,14 @@ pub(super) struct Provenance {
     paths: Mutex<Box<[(PathBuf, Observed)]>>,
     listings: Box<[(PathBuf, u64)]>,
     unused_names: Box<[Name]>,
-    /// Those of the assets that its reader loaded.
+    /// The provenance of each asset that the reader loaded.
     dependencies: Box<[Arc<Provenance>]>,
     is_outdated: AtomicBool,
     is_dependency: AtomicBool,
 }
 
 impl Provenance {
-    /// This and those of all its direct and indirect dependencies, each once.
+    /// Returns this provenance and that of every direct and indirect dependency, each once.
     pub fn with_dependencies(&self) -> Vec<&Self> {
         let (mut all, mut seen, mut next) = (vec![self], FxHashSet::default(), 0);
         while let Some(&provenance) = all.get(next) {
@@ -206,7 +206,7 @@ impl Provenance {
         self.is_dependency.load(Ordering::Relaxed)
     }
 
-    /// Makes this stand in for an earlier load of the same asset.
+    /// Takes over the `is_dependency` flag from an earlier load of the same asset.
     pub fn succeed(&self, earlier: &Self) {
         self.is_dependency.store(earlier.is_dependency(), Ordering::Relaxed);
     }
@@ -224,7 +224,8 @@ impl Provenance {
         })
     }
 
-    /// Asks the readers' questions again, and marks as outdated each asset for which an answer has changed.
+    /// Repeats the recorded requests of this asset and its dependencies, and marks each asset whose results differ as
+    /// outdated.
     pub fn revalidate(&self, source: &dyn AssetSource, is_named: impl Fn(&Name) -> bool) {
         let lists_alike =
             |(folder, hash): &(PathBuf, u64)| hash_names(&source.list(folder).unwrap_or_default()) == *hash;

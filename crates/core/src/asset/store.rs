@@ -17,7 +17,7 @@ use crate::{AssetSource, Error, FolderSource, Problem, Registry, Result, World, 
 type NameAndOptions<'a> = (&'a str, &'a str);
 type OtherNames<'a> = &'a dyn Fn() -> Vec<String>;
 
-/// An asset type as a value, for code that loads and saves scenes.
+/// A type-erased asset type, for code that loads and saves scenes.
 #[derive(Clone, Copy)]
 pub struct AssetType {
     /// The Rust type.
@@ -32,7 +32,7 @@ pub struct AssetType {
 }
 
 impl AssetType {
-    /// The value for `T`.
+    /// Returns the asset type of `T`.
     pub fn of<T: Asset>() -> Self {
         Self {
             id: TypeId::of::<T>(),
@@ -48,8 +48,8 @@ impl AssetType {
         }
     }
 
-    /// Finds what a scene file in `folder` means by a name that it does not define itself.
-    /// `defined` lists the names that it does define, to suggest one if nothing is found.
+    /// Finds the asset for a name that a scene file in `folder` uses but does not define. `defined` lists the names
+    /// that the scene does define, for the suggestion in an error.
     pub fn find(&self, assets: &Assets, name: NameAndOptions, folder: &Path, defined: OtherNames) -> Result<AnyHandle> {
         (self.find)(assets, name, folder, defined)
     }
@@ -78,19 +78,19 @@ impl AssetType {
 pub(super) struct Store {
     pub source: Arc<dyn AssetSource>,
     root: PathBuf,
-    /// The real paths of the files and folders beyond the root that scripts may load.
+    /// The real paths of the files and folders outside the root that scripts may load.
     outside: Vec<PathBuf>,
-    /// A [`Reader`] for each type whose own is overridden.
+    /// The [`Reader`]s that override their types' default ones.
     readers: FxHashMap<TypeId, Box<dyn Any + Send>>,
     pub named: FxHashMap<Name, AnyHandle>,
-    /// What loaded scenes define, newest last.
+    /// The assets that loaded scenes define under each name, newest last.
     from_scenes: FxHashMap<Name, Vec<Weak<dyn Erased>>>,
     pub loaded: FxHashMap<(TypeId, Key), Entry>,
     pub cache: Cache,
-    /// The number of entries at which those of freed assets are next swept out.
+    /// The number of entries at which the entries of freed assets are next removed.
     sweep_at: usize,
     warnings: Vec<Problem>,
-    /// A copy of the world's, for readers, which may be on another thread.
+    /// A copy of the world's registry, for readers, which may run on another thread.
     registry: Registry,
     queue: Queue,
 }
@@ -127,7 +127,7 @@ impl Assets {
         lock(&self.store)
     }
 
-    /// Where the bytes of assets, scenes and scripts come from: at first, the disk.
+    /// The source that supplies the bytes of assets, scenes and scripts. By default it is the disk.
     pub fn source(&self) -> Arc<dyn AssetSource> {
         match &self.log {
             Some(log) => log.clone(),
@@ -158,7 +158,7 @@ impl Assets {
         self.store().readers.get(&TypeId::of::<T>()).and_then(|reader| reader.downcast_ref().copied()).or(T::READ)
     }
 
-    /// The folder that relative paths in code start from: at first, the working directory.
+    /// The folder that relative paths in code start from. By default it is the working directory.
     pub fn root(&self) -> PathBuf {
         self.store().root.clone()
     }
@@ -172,7 +172,7 @@ impl Assets {
         }
     }
 
-    /// Sets the files and folders beyond the root that scripts may load, by their real paths.
+    /// Sets the files and folders outside the root that scripts may load, by their real paths.
     pub fn allow_outside(&self, paths: Vec<PathBuf>) {
         self.store().outside = paths;
     }
@@ -182,9 +182,9 @@ impl Assets {
         self.store().outside.iter().any(|allowed| path.starts_with(allowed))
     }
 
-    /// The asset with this name or path. It is looked for among what the loaded scenes define, the
-    /// [inserted](Self::insert) names and the built-in ones, and then as a file. While any handle
-    /// to it lives, asking again gives the same asset.
+    /// Loads the asset with this name or path. The search order is: what the loaded scenes define,
+    /// [inserted](Self::insert) names, built-in names, and files. While any handle to the asset lives, loading it again
+    /// gives the same asset.
     pub fn load<T: Asset>(&self, name: &str) -> Result<Handle<T>> {
         self.load_from(&self.root(), name)
     }
@@ -203,20 +203,20 @@ impl Assets {
         })
     }
 
-    /// Gives a value a name that code and scene files can use, in place of any earlier one. The
-    /// name counts as a user until it is [removed](Self::remove).
+    /// Registers a value under a name that code and scene files can use, replacing any asset of that name. The asset
+    /// stays alive until the name is [removed](Self::remove).
     pub fn insert<T: Asset>(&self, name: &str, value: T) -> Handle<T> {
         let handle = Handle::with_origin(value, Origin::Named(name.to_owned()));
         self.store().named.insert((TypeId::of::<T>(), name.to_owned()), handle.clone().into());
         handle
     }
 
-    /// Takes back a name given by [`insert`](Self::insert). Other users keep the asset.
+    /// Removes a name given by [`insert`](Self::insert). Other users keep the asset.
     pub fn remove<T: Asset>(&self, name: &str) -> Option<Handle<T>> {
         self.store().named.remove(&(TypeId::of::<T>(), name.to_owned()))?.downcast()
     }
 
-    /// Lets [`load`](Self::load) find what a scene defines, for as long as it has a user.
+    /// Lets [`load`](Self::load) find an asset that a scene defines, for as long as the asset has a user.
     pub fn publish(&self, name: &str, asset: &AnyHandle) {
         let mut store = self.store();
         store.sweep();
@@ -225,7 +225,8 @@ impl Assets {
         assets.push(Arc::downgrade(&asset.0));
     }
 
-    /// Notes what a reader had to decide or mend. It joins [`World::take_warnings`](crate::World::take_warnings).
+    /// Records a warning about something that a reader had to guess or fix.
+    /// [`World::take_warnings`](crate::World::take_warnings) returns it.
     pub fn warn(&self, problem: Problem) {
         crate::error::keep(&mut self.store().warnings, problem);
     }
@@ -234,8 +235,8 @@ impl Assets {
         std::mem::take(&mut self.store().warnings)
     }
 
-    /// An empty world that has these assets, and the types that are registered with their own world.
-    /// It is where a reader loads a file that holds objects.
+    /// Makes an empty world that shares these assets and has the same registered types as their world. Readers use it
+    /// to load files that hold objects.
     pub fn scratch_world(&self) -> World {
         let mut world = World::new();
         (world.assets, world.registry) = (self.clone(), self.store().registry.clone());
@@ -265,7 +266,7 @@ impl Assets {
         if self.reader::<T>().is_some() {
             match self.source().resolve(folder, name) {
                 Ok(path) => return self.load_file_with(&path, options),
-                // A bare name may be a misspelt folder, if there is one like it.
+                // A bare name may be a misspelt folder, so keep an error that suggests one.
                 Err(error) if name.contains(['.', '/', '\\']) || error.to_string().ends_with('?') => return Err(error),
                 Err(_) => {}
             }

@@ -1,4 +1,4 @@
-//! Hearing of edits to assets without polling them.
+//! Notification of edits to assets, without polling.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};

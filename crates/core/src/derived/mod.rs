@@ -27,7 +27,8 @@ const EXTENSION: &str = "derived";
 pub struct Key(blake3::Hash);
 
 impl Key {
-    /// `kind` names the data, and `revision` must change whenever the code that makes it does; see [`revision_of`].
+    /// Makes a key from what `inputs` writes. `kind` names the data. `revision` must change whenever the code that
+    /// makes the data does: see [`revision_of`].
     pub fn new(kind: &str, revision: u64, inputs: impl FnOnce(&mut Encoder)) -> Self {
         let mut nowhere = io::sink();
         let mut encoder = Encoder::new(&mut nowhere, blake3::Hasher::new());
@@ -46,13 +47,14 @@ impl Key {
         folder.join(self.name())
     }
 
-    /// The hasher for an entry's checksum. It is keyed, so an entry under another's name fails its check.
+    /// The hasher for an entry's checksum. It is keyed, so an entry that is stored under the wrong name fails its
+    /// check.
     fn hasher(self) -> blake3::Hasher {
         blake3::Hasher::new_keyed(self.0.as_bytes())
     }
 }
 
-/// A revision for [`Key::new`] that follows source code: call it in a `const` with `include_str!` of each file.
+/// Hashes source code into a revision for [`Key::new`]. Call it in a `const`, with `include_str!` of each file.
 pub const fn revision_of(mut sources: &[&str]) -> u64 {
     // FNV-1a.
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
@@ -76,7 +78,7 @@ pub struct DerivedCache {
     max_bytes: u64,
     /// How many more bytes may be written before the folder is measured again.
     headroom: AtomicU64,
-    /// That of an exported game, which is looked in first.
+    /// An exported game's pack, which is searched before the folder.
     pack: Mutex<Option<PackSource>>,
     /// The folders of the [`collect`](Self::collect) calls that are running.
     collectors: Mutex<Vec<PathBuf>>,
@@ -104,7 +106,7 @@ impl DerivedCache {
         &SHARED
     }
 
-    /// Looks in a pack before the folder from now on.
+    /// Sets a pack to search before the folder.
     pub fn use_pack(&self, pack: PackSource) {
         *lock(&self.pack) = Some(pack);
     }
@@ -142,15 +144,17 @@ impl DerivedCache {
             let spend = |headroom: u64| headroom.checked_sub(length);
             if self.headroom.fetch_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_err() {
                 let room = self.max_bytes.saturating_sub(evict(folder, EXTENSION, self.max_bytes));
-                // Other processes write here too, so the folder is measured well before this one could have filled it.
+                // Other processes write here too, so measure the folder well before this process alone could fill it.
                 self.headroom.store(room.min(self.max_bytes / 16), Ordering::Relaxed);
             }
         }
     }
 
-    /// For large data that is read in parts: finds the file for `key`, or else makes and stores it, and returns what `open`
-    /// makes of that. A file that `open` refuses is made again. These files are never packed, have no checksum but their
-    /// own, and may take 16 times the cache's limit. Where none can be stored, it is kept in memory.
+    /// Caches large data that is read in parts as a file of its own, and returns the result of `open` on that file.
+    /// `make` is called if there is no file for `key`, or if `open` returns `None` for it.
+    ///
+    /// The cache neither packs nor checksums these files, and they may take 16 times its limit. A file that cannot be
+    /// stored is kept in memory.
     pub fn file<T>(
         &self,
         key: Key,
@@ -178,8 +182,8 @@ impl DerivedCache {
     }
 }
 
-/// Deletes the least recently used entries until the rest fit, and returns the bytes of those. Other files in the folder
-/// are left alone.
+/// Deletes the least recently used entries until the rest fit, and returns the bytes that remain. Other files in the
+/// folder are left alone.
 fn evict(folder: &Path, extension: &str, max_bytes: u64) -> u64 {
     let describe = |entry: fs::DirEntry| {
         let (path, metadata) = (entry.path(), entry.metadata().ok()?);
@@ -188,7 +192,7 @@ fn evict(folder: &Path, extension: &str, max_bytes: u64) -> u64 {
         is_entry.then_some((metadata.modified().ok()?, metadata.len(), path))
     };
     let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
-    // One that could never fit goes first, or it would push all the others out.
+    // An entry that could never fit is deleted first, or it would push all the others out.
     entries.sort_by_key(|(used, length, _)| (*length <= max_bytes, *used));
     let mut total: u64 = entries.iter().map(|(_, length, _)| length).sum();
     for (_, length, path) in entries {
@@ -199,7 +203,7 @@ fn evict(folder: &Path, extension: &str, max_bytes: u64) -> u64 {
     total
 }
 
-/// Eviction takes the time of modification for that of the last use.
+/// Marks an entry as recently used. Eviction treats the modification time as the time of last use.
 fn touch(path: &Path) {
     File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
 }

@@ -24,7 +24,7 @@ impl FolderSource {
         Self(folder.into())
     }
 
-    /// The system does not take an empty path for the working directory.
+    /// The path to give the operating system. It starts with `.`, because an empty path is not the working directory.
     fn on_disk(&self, path: &Path) -> PathBuf {
         Path::new(".").join(&self.0).join(path)
     }
@@ -65,8 +65,8 @@ impl AssetSource for FolderSource {
         Ok(entries.filter_map(|entry| entry.file_name().into_string().ok()).collect())
     }
 
-    /// It leads through no link. On Windows it has the `\\?\` prefix only where it needs it, as users and many tools
-    /// do not understand that.
+    /// Resolves symbolic links. On Windows the path has the `\\?\` prefix only where that is needed, as users and many
+    /// tools do not understand it.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
         dunce::canonicalize(self.on_disk(path))
     }

@@ -17,7 +17,7 @@ pub fn write_redirects(folder: &Path, redirects: &BTreeMap<String, String>) -> R
     super::write_atomic(&folder.join(TABLE), String::from_iter(lines).as_bytes())
 }
 
-/// `written` has forward slashes.
+/// Looks `written`, which has forward slashes, up in the redirect table of `folder`.
 pub(super) fn redirected(source: &dyn AssetSource, folder: &Path, written: &str) -> Option<PathBuf> {
     // Read directly, as the table is not one of the files that a trace should list.
     let table = String::from_utf8(source.read_range(&folder.join(TABLE), 0..super::MAX_FILE_BYTES).ok()?).ok()?;

@@ -23,7 +23,7 @@ pub trait AssetSource: Send + Sync + 'static {
     /// The names in a folder, in any order.
     fn list(&self, folder: &Path) -> io::Result<Vec<String>>;
 
-    /// The one absolute path that stands for every way of spelling an existing `path`.
+    /// Returns the canonical absolute path of an existing file or folder, which is the same however `path` is spelt.
     fn real_path(&self, path: &Path) -> io::Result<PathBuf>;
 
     /// Whether a script's file holds bytecode in place of its text. Luau does not verify bytecode, so only a source that
@@ -40,7 +40,7 @@ pub struct Metadata {
     pub is_file: bool,
     /// In bytes.
     pub length: u64,
-    /// Changes when the contents do, such as a hash of a timestamp or of an ETag.
+    /// A number that changes when the contents do, such as a hash of a timestamp or of an ETag.
     pub version: u64,
     /// Whether the contents could still change while `version` stays the same, as within one tick of a timestamp.
     pub is_racy: bool,

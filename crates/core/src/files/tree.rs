@@ -6,7 +6,7 @@ use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use super::Metadata;
 
-/// A path as a key of the map: from the root, with no `.` or `..`.
+/// Turns a path into a key of the map: absolute, with no `.` or `..`.
 pub(super) fn normalized(path: &Path) -> PathBuf {
     let mut whole = PathBuf::from(MAIN_SEPARATOR_STR);
     for part in path.components() {
@@ -19,12 +19,12 @@ pub(super) fn normalized(path: &Path) -> PathBuf {
     whole
 }
 
-/// The paths of the files below a normalized folder, relative to it.
+/// The paths of the files below a normalised folder, relative to it.
 fn below<'a, T>(files: &'a BTreeMap<PathBuf, T>, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
     files.range(folder.to_owned()..).map_while(move |(path, _)| path.strip_prefix(folder).ok())
 }
 
-/// The metadata of a normalized path that is not a file.
+/// The metadata of a normalised path that is not a file.
 pub(super) fn folder_metadata<T>(files: &BTreeMap<PathBuf, T>, path: &Path) -> io::Result<Metadata> {
     let is_folder = path.parent().is_none() || below(files, path).next().is_some();
     is_folder.then(Metadata::default).ok_or_else(|| ErrorKind::NotFound.into())

@@ -17,8 +17,8 @@ use crate::{Error, Result};
 /// How the name of every temporary file and folder starts.
 const TEMPORARY: &str = ".orogen-unfinished-";
 
-/// Replaces a file so that, whatever happens meanwhile, it holds the old bytes or the new ones.
-/// An existing file keeps its permissions, and a link keeps pointing at it.
+/// Replaces a file atomically: whatever happens, it holds either the old bytes or the new ones. An existing file keeps
+/// its permissions, and a symbolic link keeps pointing at it.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result {
     write_atomic_with(path, |file| file.write_all(bytes).map_err(|error| unwritable(path, error)))
 }
@@ -48,14 +48,15 @@ fn locked_temporary(folder: &Path) -> io::Result<NamedTempFile> {
     loop {
         // Opened as any new file is: `tempfile`'s own default would hide it from other users.
         let file = tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |path| File::create_new(path))?;
-        // Another process may have deleted it before it was locked. Without locks, no process deletes it.
+        // Another process may have deleted the file before it was locked. Where locks don't work, no process deletes
+        // it.
         if file.as_file().lock().is_err() || file.path().exists() {
             return Ok(file);
         }
     }
 }
 
-/// A run of writes to one folder, such as the frames of a film, lists that folder at most once a second.
+/// Limits a run of writes to one folder, such as the frames of a film, to one clean-up a second.
 fn is_clearing_due(folder: &Path) -> bool {
     static LAST: Mutex<Option<(PathBuf, Instant)>> = Mutex::new(None);
 
@@ -70,7 +71,7 @@ fn is_clearing_due(folder: &Path) -> bool {
 /// Deletes the temporary files that killed processes left in a folder. Those that are being written stay.
 pub(crate) fn clear_abandoned(folder: &Path) {
     for path in names_in(folder).iter().filter(|name| name.starts_with(TEMPORARY)).map(|name| folder.join(name)) {
-        // The lock is held until the file is gone, so that a writer that has only just made it notices.
+        // Hold the lock until the file is gone, so that a writer that has only just created the file notices.
         if path.is_file()
             && let Ok(file) = File::open(&path)
             && file.try_lock_shared().is_ok()
@@ -88,7 +89,7 @@ pub fn unwritable(path: &Path, error: io::Error) -> Error {
     }
 }
 
-/// Makes the folders above a file that is about to be written.
+/// Creates the parent folders of a file that is about to be written.
 pub fn make_room_for(file: &Path) -> Result {
     fs::create_dir_all(folder_of(file)).map_err(|error| unwritable(file, error))
 }
@@ -115,7 +116,8 @@ pub fn check_new_folder(folder: &Path) -> Result {
     Ok(())
 }
 
-/// Has `fill` write into a folder that is new or empty; one with content is refused. If it fails, nothing is left.
+/// Calls `fill` to write into a folder that is new or empty. A folder with content is an error. If `fill` fails,
+/// nothing is left behind.
 pub fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     check_new_folder(folder)?;
     let missing: Vec<_> = folder.ancestors().take_while(|above| above.symlink_metadata().is_err()).collect();

@@ -33,7 +33,7 @@ impl Hierarchy {
         self.deferral(slot).is_some()
     }
 
-    /// Does nothing for a root, or for a slot with a child that is not deferred.
+    /// Makes the slot take its transform from `source`. Does nothing for a root, or if a child is not deferred.
     pub fn defer(&mut self, slot: u32, source: Arc<dyn PoseSource>, index: u32) {
         if self.parent(slot).is_some() && self.children(Some(slot)).all(|child| self.is_deferred(child)) {
             self.deferred.resize_with(self.deferred.len().max(slot as usize + 1), || None);
@@ -59,7 +59,8 @@ impl Hierarchy {
         local
     }
 
-    /// The stored transform stands in for one that the source lacks, or that is not finite.
+    /// Picks the slot's entry of `transforms`. Falls back on the stored transform if the entry is missing or not
+    /// finite.
     fn pick(&self, slot: u32, deferred: &Deferred, transforms: &[Transform]) -> PreciseTransform {
         let supplied = transforms.get(deferred.index as usize).and_then(|&it| PreciseTransform::from(it).sanitised());
         supplied.unwrap_or_else(|| *self.local(slot))
@@ -90,7 +91,7 @@ impl Hierarchy {
         }
     }
 
-    /// Makes a slot and its ancestors ordinary, in the poses that they have now.
+    /// Ends the deferral of a slot and its ancestors, storing their current transforms.
     #[inline]
     pub fn resolve(&mut self, slot: u32) {
         let mut next = Some(slot);

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use super::{Hierarchy, some};
 
 impl Hierarchy {
-    /// Which of two slots comes first in a parents-first walk of the whole hierarchy.
+    /// Compares two slots by their positions in a pre-order walk of the whole hierarchy.
     pub fn compare(&mut self, a: u32, b: u32) -> Ordering {
         if self.parent(a) == self.parent(b) {
             return self.compare_siblings(a, b);

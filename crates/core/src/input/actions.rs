@@ -1,4 +1,4 @@
-//! Tables of actions, and the one that they add up to.
+//! Tables of actions, and how they are merged.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -38,10 +38,10 @@ static BUILT_IN: LazyLock<Actions> =
     LazyLock::new(|| serde_json::from_str(include_str!("built_in.json")).expect("the built-in actions are valid"));
 
 impl Actions {
-    /// The most actions in one table, and the most bindings of one action.
+    /// The maximum number of actions in a table, and of bindings for an action.
     pub const LIMITS: (usize, usize) = (1024, 64);
 
-    /// The table with one more action, in place of any of that name.
+    /// Adds an action to the table, replacing any of the same name.
     pub fn with(mut self, name: &str, bindings: impl IntoIterator<Item = Binding>) -> Self {
         self.0.insert(name.to_owned(), bindings.into_iter().collect());
         self
@@ -86,14 +86,14 @@ impl Followed {
     }
 }
 
-/// The tables in use. Each replaces whole actions of those before it, the built-in ones first.
+/// The tables in use. The built-in table comes first, and each later table replaces whole actions of the earlier ones.
 #[derive(Clone, Debug)]
 pub(super) struct Tables {
     pub from_code: Vec<Followed>,
     pub from_scene: Option<Followed>,
-    /// It only rebinds: its other entries wait for a table that has their action.
+    /// The player's rebindings. They define no actions: an entry takes effect only once another table has its action.
     pub from_player: Actions,
-    /// An action that is gone stays, as `None`, so that a place always means the same action.
+    /// The merged table. A removed action stays as `None`, so that an index always means the same action.
     pub merged: IndexMap<String, Option<Vec<Binding>>>,
 }
 
@@ -110,7 +110,7 @@ impl Tables {
         Some((place, bindings.as_ref()?))
     }
 
-    /// Takes the newest version of each table, and says whether any was new. A faulty one counts as empty.
+    /// Fetches the latest version of each table, and returns whether any changed. An invalid table counts as empty.
     pub fn catch_up(&mut self, mut fault: impl FnMut(crate::Error)) -> bool {
         let mut changed = false;
         for Followed(handle, seen) in self.from_code.iter_mut().chain(&mut self.from_scene) {

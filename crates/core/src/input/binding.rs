@@ -1,4 +1,4 @@
-//! One way to work an action.
+//! Bindings, which map controls to an action.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,47 +9,48 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Control, Input};
 
-/// One way to work an action: a single `control`, or one for each direction.
+/// One way to trigger an action: a single `control`, or one control for each direction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Binding {
     /// The control that gives the whole value. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub control: Option<Control>,
-    /// What gives −1 on an axis. Default: none.
+    /// The control that gives −1 on an axis. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub negative: Option<Control>,
-    /// What gives 1 on an axis. Default: none.
+    /// The control that gives 1 on an axis. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub positive: Option<Control>,
-    /// What gives +Y in a vector. Default: none.
+    /// The control that gives +Y in a vector. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub up: Option<Control>,
-    /// What gives −Y in a vector. Default: none.
+    /// The control that gives −Y in a vector. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub down: Option<Control>,
-    /// What gives −X in a vector. Default: none.
+    /// The control that gives −X in a vector. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left: Option<Control>,
-    /// What gives +X in a vector. Default: none.
+    /// The control that gives +X in a vector. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub right: Option<Control>,
-    /// Multiplies the value; a negative one turns it round. Default: 1.
+    /// Multiplies the value. A negative scale inverts it. Default: 1.
     #[serde(skip_serializing_if = "is_one")]
     #[schemars(range(min = -1e6, max = 1e6))]
     pub scale: f32,
-    /// Turns only Y round. Default: false.
+    /// Inverts Y only. Default: false.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub invert_y: bool,
     /// Multiplies the value by the step's length in real seconds, so that a stick or a key can share an
     /// action with the mouse. Default: false.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub per_second: bool,
-    /// How far a stick or trigger moves before it counts. The rest of its way is stretched to start at 0. Default: 0.15.
+    /// How far a stick or trigger moves before it counts. The rest of its range is rescaled to start at 0. Default:
+    /// 0.15.
     #[serde(skip_serializing_if = "is_usual_dead_zone")]
     #[schemars(range(min = 0, max = 0.95))]
     pub dead_zone: f32,
-    /// The one gamepad that it listens to, counted from 0. Default: all.
+    /// The only gamepad that the binding responds to, counted from 0. Default: all.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(max = 15))]
     pub pad: Option<u8>,
@@ -99,7 +100,7 @@ impl Binding {
         Self { up, down, left, right, ..Self::default() }
     }
 
-    /// Its controls in the order of the fields, each with the way that it pushes.
+    /// The binding's controls in field order, each with the direction that it contributes.
     pub(super) fn controls(&self) -> impl Iterator<Item = (Control, Vec2)> + use<> {
         let controls = [self.control, self.negative, self.positive, self.up, self.down, self.left, self.right];
         let ways = [Vec2::X, Vec2::NEG_X, Vec2::X, Vec2::Y, Vec2::NEG_Y, Vec2::NEG_X, Vec2::X];
@@ -136,7 +137,7 @@ impl Binding {
     }
 }
 
-/// A binding as a table holds it: just a control's name, where that says it all.
+/// A binding as it is written in a file: just the control's name, if every other field has its default.
 pub(super) struct Written(pub Binding);
 
 impl Serialize for Written {

@@ -1,4 +1,4 @@
-//! Keeping a press from the rest of the game.
+//! Consuming input, so that the rest of the game does not see it.
 
 use glam::Vec2;
 
@@ -6,8 +6,8 @@ use super::timeline::Switch;
 use super::{Analog, Button, ButtonOrName, Control, Input};
 
 impl Input {
-    /// Hides a press of this frame from all that runs later, along with every action that it set off, until it is
-    /// released. The HUD does this, so that a click on a button fires no gun.
+    /// Hides one of this frame's presses, and every action that it triggered, from later code until it is released. The
+    /// HUD does this, so that a click on a button does not also fire a gun.
     pub fn consume(&mut self, what: impl ButtonOrName) {
         let is_new = |switch: &Switch| self.timelines[0].shown.contains(&(*switch, true));
         let controls_of = |place: usize| {
@@ -38,7 +38,7 @@ impl Input {
         }
     }
 
-    /// Hides this frame's turn of the wheel from all that runs later. The HUD does this when it scrolls.
+    /// Hides this frame's wheel movement from later code. The HUD does this when it scrolls.
     pub fn consume_wheel(&mut self) {
         Analog::Wheel.parts().iter().for_each(|&part| self.consume(Control::Analog(Analog::Wheel, part)));
         let is_pressed = |switch: Switch| self.held.contains(&switch);

@@ -13,16 +13,16 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::{Button, Key, MouseButton, PadButton};
 use crate::{Error, Result, suggest};
 
-/// Something that moves by degrees. All have +X right and +Y up.
+/// An analog control. For all of them, +X is right and +Y is up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Analog {
     /// The pixels that the mouse moved in this step.
     MouseMotion,
     /// The lines that the wheel turned in this step.
     Wheel,
-    /// Up to 1 long.
+    /// The left stick: a vector of length up to 1.
     LeftStick,
-    /// Up to 1 long.
+    /// The right stick: a vector of length up to 1.
     RightStick,
     /// From 0 to 1, along X.
     LeftTrigger,
@@ -42,7 +42,7 @@ impl Analog {
     }
 }
 
-/// How much of an [`Analog`] counts: both axes, one, or one half of one.
+/// The part of an [`Analog`] to read: both axes, one axis, or half of one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(missing_docs, reason = "each variant is its own name")]
 pub enum AnalogPart {
@@ -56,7 +56,7 @@ pub enum AnalogPart {
 }
 
 impl AnalogPart {
-    /// This part of a position. A single number is given as X.
+    /// Extracts this part from a position. A scalar is returned in X.
     pub(super) fn of(self, whole: Vec2) -> Vec2 {
         let single = match self {
             Self::Whole => return whole,
@@ -106,7 +106,7 @@ impl Control {
         matches!(self, Self::Button(Button::Pad(_))) || (matches!(self, Self::Analog(..)) && !self.is_relative())
     }
 
-    /// Whether it tells how far it moved in a step, rather than where it is.
+    /// Whether the control reports movement during a step, rather than a position.
     pub(super) fn is_relative(self) -> bool {
         matches!(self, Self::Analog(Analog::MouseMotion | Analog::Wheel, _))
     }
@@ -140,7 +140,7 @@ impl fmt::Display for Control {
     }
 }
 
-/// The end of a message about a name that is none of `known`. It knows that `W` means `KeyW`.
+/// Returns a hint for a name that is not in `known`. It also tries the usual prefixes, so `W` suggests `KeyW`.
 pub(super) fn suggest_among<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
     let prefixed = ["Key", "Digit", "Arrow", "Pad"].map(|prefix| format!("{prefix}{name}"));
     let meant = prefixed.into_iter().chain([format!("{name}Left")]);
@@ -176,7 +176,7 @@ impl JsonSchema for Control {
         "Control".into()
     }
 
-    // As examples, they complete in an editor and leave the better message to `from_str`.
+    // The names are `examples` and not an `enum`: editors still complete them, and `from_str` gives the better error.
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({"type": "string", "examples": NAMED.keys().collect::<Vec<_>>()})
     }

@@ -1,4 +1,4 @@
-//! Taking in what the player does.
+//! Input events, and how they update the state of controls and actions.
 
 use glam::{UVec2, Vec2};
 
@@ -10,15 +10,15 @@ use super::{Analog, AnalogPart, Binding, Button, Control, Input, PadAxis, PadBut
 pub enum InputEvent {
     /// A key or button went down (`true`) or up.
     Button(Button, bool),
-    /// The cursor is now here, in pixels from the window's top left.
+    /// The cursor's new position, in pixels from the window's top left.
     Cursor(Vec2),
     /// The mouse itself moved by this much, +X right and +Y down.
     Motion(Vec2),
     /// The wheel turned by this many lines, +Y away from the player.
     Wheel(Vec2),
-    /// The window gained (`true`) or lost the keyboard.
+    /// The window gained (`true`) or lost keyboard focus.
     Focus(bool),
-    /// The window is now this many pixels wide and high. A size of zero is ignored.
+    /// The window's new size, in pixels. A size of zero is ignored.
     Screen(UVec2),
     /// Something happened to the gamepad of this number.
     Pad(u8, PadEvent),
@@ -29,11 +29,11 @@ pub enum InputEvent {
 /// Something that happened to a gamepad. A pad that is used counts as plugged in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PadEvent {
-    /// It was plugged in (`true`) or unplugged, which lets go of all that was held on it.
+    /// The pad was plugged in (`true`) or unplugged. Unplugging releases all of its controls.
     Connected(bool),
     /// A button went down (`true`) or up.
     Button(PadButton, bool),
-    /// An axis is now here, before any dead zone.
+    /// An axis's new position, before any dead zone.
     Axis(PadAxis, f32),
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Pad {
     pub connected: bool,
     /// In the order of [`Analog::ON_PADS`].
     analogs: [Vec2; 4],
-    /// Those that were pushed to answer [`Input::listen`], and have not come back yet.
+    /// The analogs that were pushed to answer [`Input::listen`]. They read as zero until they return to rest.
     swallowed: [bool; 4],
 }
 
@@ -54,8 +54,8 @@ impl Pad {
 }
 
 impl Input {
-    /// How far something analog goes to be pressed, and comes back to be released. The gap keeps a
-    /// trembling thumb from pressing it again and again.
+    /// The strengths at which an analog control counts as pressed and as released. The hysteresis keeps a trembling
+    /// thumb from pressing it repeatedly.
     const THRESHOLDS: (f32, f32) = (0.5, 0.35);
 
     /// Presses a key or button, as a test or a bot would. The next frame sees it.
@@ -68,7 +68,7 @@ impl Input {
         self.send(InputEvent::Button(button.into(), false));
     }
 
-    /// Takes in an event. Key repeats, releases of what is not held, and numbers that are not finite are dropped.
+    /// Processes an event. Key repeats, releases of what is not held, and numbers that are not finite are dropped.
     /// While the game [is typing](Self::is_typing), keys and their repeats go to [`typed`](Self::typed) instead.
     pub fn send(&mut self, event: InputEvent) {
         if let InputEvent::Button(Button::Mouse(_), down) = event {
@@ -87,7 +87,7 @@ impl Input {
             InputEvent::Focus(focused) => {
                 self.unfocused = !focused;
                 self.typing.release_modifiers();
-                // The releases will go to another window, so they are made here.
+                // The real release events will go to another window, so release everything here.
                 while !focused && let Some(&switch) = self.held.first() {
                     self.set(switch, false);
                 }
@@ -180,7 +180,7 @@ impl Input {
         }
     }
 
-    /// Works out what is down on any pad.
+    /// Recomputes which controls are down on any pad.
     fn derive_from_pads(&mut self) {
         for &button in PadButton::ALL {
             let down = self.pads().any(|number| self.held.contains(&Switch::OnPad(number, button)));
@@ -194,7 +194,7 @@ impl Input {
         self.derive_actions();
     }
 
-    /// Works out which actions are down. Doing so after each event, not each frame, is what keeps every press.
+    /// Recomputes which actions are down. This runs after each event, not once a frame, so that no press is lost.
     pub(super) fn derive_actions(&mut self) {
         for place in 0..self.tables.merged.len() {
             let strengths = self.tables.merged[place].iter().flatten().map(|binding| self.strength(binding));

@@ -10,10 +10,10 @@ macro_rules! named_enum {
         pub enum $name { $($variant),* }
 
         impl $name {
-            /// Every one there is.
+            /// Every variant.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// The one with this name, which is the variant's.
+            /// Returns the variant with this name.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {
                     $(stringify!($variant) => Some(Self::$variant),)*
@@ -25,8 +25,8 @@ macro_rules! named_enum {
 }
 
 named_enum! {
-    /// A key by its place on the keyboard, under its W3C `code` name. `KeyW` is the key above
-    /// `KeyS` whatever the layout prints on it.
+    /// A key by its physical position on the keyboard, under its W3C `code` name. `KeyW` is the key above `KeyS`
+    /// whatever the layout prints on it.
     Key {
         KeyA KeyB KeyC KeyD KeyE KeyF KeyG KeyH KeyI KeyJ KeyK KeyL KeyM
         KeyN KeyO KeyP KeyQ KeyR KeyS KeyT KeyU KeyV KeyW KeyX KeyY KeyZ
@@ -50,15 +50,15 @@ named_enum! {
 }
 
 named_enum! {
-    /// A button of a gamepad, by its place: `South` is A on an Xbox pad and the cross on a PlayStation's.
-    /// `Up`, `Down`, `Left` and `Right` are the D-pad, and the thumbs are the sticks pushed in.
+    /// A button of a gamepad, by its position: `South` is A on an Xbox pad and the cross on a PlayStation's. `Up`,
+    /// `Down`, `Left` and `Right` are the D-pad, and the thumbs are the sticks pushed in.
     PadButton {
         South East North West LeftBumper RightBumper Select Start Mode LeftThumb RightThumb Up Down Left Right
     }
 }
 
 named_enum! {
-    /// An axis of a gamepad. A stick's go from −1 to 1, +X right and +Y up, and a trigger's from 0 to 1.
+    /// An axis of a gamepad. A stick's axes go from −1 to 1, +X right and +Y up, and a trigger's from 0 to 1.
     PadAxis { LeftStickX LeftStickY RightStickX RightStickY LeftTrigger RightTrigger }
 }
 

@@ -1,4 +1,8 @@
-//! Keys, mouse, gamepads and named actions, built from events that a window, a file or a test sends.
+//! Keys, mouse, gamepads and named actions.
+//!
+//! A window, a recording or a test sends [`InputEvent`]s to the world's [`Input`]. After each event, the [`Binding`]s
+//! of the [`Actions`] decide which actions are down. Presses and releases are queued separately for frames and for
+//! fixed steps, so that each sees every press once.
 
 mod actions;
 mod binding;
@@ -33,8 +37,8 @@ use timeline::{Switch, Timeline};
 use crate::error::keep;
 use crate::{Error, Problem, Result, Time, suggest};
 
-/// What can be asked whether it is pressed: a [`Key`], a [`MouseButton`], a [`PadButton`], a [`Control`],
-/// or the name of an action or a control.
+/// An argument of an input query: a [`Key`], a [`MouseButton`], a [`PadButton`], a [`Control`], or the name of an
+/// action or a control.
 pub trait ButtonOrName {
     #[doc(hidden)]
     fn ask<R>(self, control: impl FnOnce(Control) -> R, name: impl FnOnce(&str) -> R) -> R;
@@ -65,14 +69,14 @@ impl ButtonOrName for &String {
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     held: BTreeSet<Switch>,
-    /// Those of `held` that are hidden until they are released.
+    /// The switches in `held` that are hidden until they are released.
     consumed: BTreeSet<Switch>,
     screen: Option<UVec2>,
     /// For frames, then for fixed steps.
     timelines: [Timeline; 2],
     in_fixed_step: bool,
     cursor: Vec2,
-    /// Where it was when a mouse button last came up, and last went down.
+    /// The cursor's position at the last mouse button release, and at the last press.
     cursor_at_edge: [Vec2; 2],
     /// The part of a line that the wheel has turned since it last counted as a press.
     wheel_rest: Vec2,
@@ -125,7 +129,7 @@ impl Input {
         error.problems().iter().for_each(|problem| keep(&mut problems, problem.clone()));
     }
 
-    /// Sorted, since they may have been met on any thread.
+    /// Takes the reported problems. They are sorted, because threads may have reported them in any order.
     pub(crate) fn take_problems(&mut self) -> Vec<Problem> {
         let mut problems = std::mem::take(&mut *self.problems.lock().unwrap_or_else(PoisonError::into_inner));
         problems.sort_by(|a, b| a.message.cmp(&b.message));
@@ -136,18 +140,18 @@ impl Input {
         (self.held.contains(&switch) && !self.consumed.contains(&switch)) || self.now().shown.contains(&(switch, true))
     }
 
-    /// Whether it went down since the last step. True once for each press. An action goes down with the
-    /// first of its controls, and comes up with the last.
+    /// Whether the control or action went down since the last step. True once for each press. An action goes down with
+    /// the first of its controls, and comes up with the last.
     pub fn pressed(&self, what: impl ButtonOrName) -> bool {
         self.switch(what).is_some_and(|switch| self.now().shown.contains(&(switch, true)))
     }
 
-    /// Whether it is down. A tap shorter than a step counts as held for that step.
+    /// Whether the control or action is down. A tap shorter than a step counts as held for that step.
     pub fn held(&self, what: impl ButtonOrName) -> bool {
         self.switch(what).is_some_and(|switch| self.counts_as_held(switch))
     }
 
-    /// Whether it came up since the last step. True once for each release.
+    /// Whether the control or action came up since the last step. True once for each release.
     pub fn released(&self, what: impl ButtonOrName) -> bool {
         self.switch(what).is_some_and(|switch| self.now().shown.contains(&(switch, false)))
     }
@@ -168,8 +172,8 @@ impl Input {
         self.cursor_at_edge[usize::from(down)]
     }
 
-    /// The size in pixels of the screen that the cursor is on: the window's, and 1280 × 720 without one. The size
-    /// of a picture that is drawn makes no difference to it.
+    /// The size of the screen in pixels: the window's size, or 1280 × 720 without a window. The size of the render
+    /// target does not affect it.
     pub fn screen(&self) -> UVec2 {
         self.screen.unwrap_or(UVec2::new(1280, 720))
     }
@@ -195,7 +199,7 @@ impl Input {
         self.used_pad_last
     }
 
-    /// Whether the window has the keyboard. Without a window it has.
+    /// Whether the window has keyboard focus. Always true without a window.
     pub fn focused(&self) -> bool {
         !self.unfocused
     }
@@ -205,8 +209,8 @@ impl Input {
         self.cursor_locked
     }
 
-    /// Hides the cursor and holds it in the window, for mouse look. The window lets go of it
-    /// whenever it loses focus, and takes it again afterwards.
+    /// Hides the cursor and confines it to the window, for mouse look. The cursor is freed while the window lacks
+    /// focus.
     pub fn set_cursor_locked(&mut self, locked: bool) {
         self.cursor_locked = locked;
     }

@@ -1,10 +1,10 @@
-//! Defining actions, and letting the player bind them anew.
+//! Defining actions, and letting the player rebind them.
 
 use super::actions::Followed;
 use super::{Actions, AnalogPart, Binding, Control, Input, Key};
 use crate::{Asset, Error, Handle, Result, suggest};
 
-/// What the next press is wanted for.
+/// What the next press will be used for.
 #[derive(Clone, Debug, Default)]
 enum Wish {
     #[default]
@@ -27,7 +27,7 @@ impl Listening {
 }
 
 impl Input {
-    /// Adds a table's actions, in place of any of the same names. Edits to it, and to its file, are followed.
+    /// Adds a table's actions, replacing any of the same names. Later edits to the table or its file take effect.
     pub fn add_actions(&mut self, actions: impl Into<Handle<Actions>>) -> Result {
         let actions = actions.into();
         actions.get().check().map_err(|message| actions.error(message))?;
@@ -38,7 +38,7 @@ impl Input {
         Ok(())
     }
 
-    /// Sets the table that a scene's `input` gives, which goes over those from code. Loading a scene does this.
+    /// Sets the table of a scene's `input`, which overrides the tables from code. Loading a scene does this.
     pub fn set_scene_actions(&mut self, actions: Option<Handle<Actions>>) {
         self.tables.from_scene = actions.map(Followed::new);
         self.follow_tables(true);
@@ -58,19 +58,19 @@ impl Input {
         self.tables.merged.iter().filter(|(_, bindings)| bindings.is_some()).map(|(name, _)| name.as_str())
     }
 
-    /// An action's bindings as they now are.
+    /// An action's current bindings.
     pub fn bindings(&self, action: &str) -> Result<&[Binding]> {
         let unknown = || format!("there is no action named `{action:.80}`{}", suggest(action, self.actions()));
         self.tables.get(action).map(|(_, bindings)| bindings).ok_or_else(|| Error::new(unknown()))
     }
 
-    /// The controls of all of an action's bindings, in order. Within a binding that is `negative`,
-    /// `positive`, `up`, `down`, `left`, `right`. [`rebind`](Self::rebind) counts places in this list.
+    /// The controls of all of an action's bindings, in order. Within a binding the order is `negative`, `positive`,
+    /// `up`, `down`, `left`, `right`. [`rebind`](Self::rebind) takes an index into this list.
     pub fn controls(&self, action: &str) -> Result<Vec<Control>> {
         Ok(self.bindings(action)?.iter().flat_map(Binding::controls).map(|(control, _)| control).collect())
     }
 
-    /// The actions that a control works, for a menu that warns of a clash.
+    /// The actions that a control is bound to, for a menu that warns of a conflict.
     pub fn actions_of(&self, control: impl Into<Control>) -> impl Iterator<Item = &str> {
         let control = control.into();
         self.actions().filter(move |action| self.controls(action).is_ok_and(|all| all.contains(&control)))
@@ -82,8 +82,8 @@ impl Input {
         self.set_player_bindings(self.tables.from_player.clone().with(action, bindings))
     }
 
-    /// Puts a control at a place among an action's [`controls`](Self::controls), or adds it if that is their
-    /// number. If the action has the control elsewhere, the two change places.
+    /// Replaces the control at index `place` of an action's [`controls`](Self::controls), or appends one if `place` is
+    /// the length of that list. If the action already has the control at another index, the two are swapped.
     pub fn rebind(&mut self, action: &str, place: usize, control: impl Into<Control>) -> Result {
         let (control, old) = (control.into(), self.control_at(action, place)?);
         let mut bindings = self.bindings(action)?.to_vec();
@@ -109,21 +109,21 @@ impl Input {
         Ok(controls.get(place).copied())
     }
 
-    /// Takes the next thing that the player presses for [`heard`](Self::heard), and keeps it from the game.
-    /// That is a key, a button, a line of the wheel, or a stick or trigger pushed half way. Escape calls it off.
+    /// Captures the player's next press for [`heard`](Self::heard), and hides it from the game. A press is a key, a
+    /// button, a line of the wheel, or a stick or trigger pushed half way. Escape cancels.
     pub fn listen(&mut self) {
         self.listening.wish = Wish::ToKnow;
     }
 
-    /// [Listens](Self::listen), and then [rebinds](Self::rebind). The place of a whole stick, or of an axis,
-    /// waits for another of its kind.
+    /// [Listens](Self::listen) for a press, and then [rebinds](Self::rebind) to it. A whole stick or an axis is only
+    /// replaced by another control of the same kind.
     pub fn rebind_to_next_press(&mut self, action: &str, place: usize) -> Result {
         self.control_at(action, place)?;
         self.listening.wish = Wish::ToBind(action.to_owned(), place);
         Ok(())
     }
 
-    /// Whether it is waiting for a press.
+    /// Whether the input is waiting to capture a press.
     pub fn is_listening(&self) -> bool {
         !matches!(self.listening.wish, Wish::Nothing)
     }
@@ -133,19 +133,19 @@ impl Input {
         self.listening.wish = Wish::Nothing;
     }
 
-    /// The press that was listened for, in the `update` and `late_update` of the frame after it.
+    /// The captured press. It is available in `update` and `late_update` of the frame after the press.
     pub fn heard(&self) -> Option<Control> {
         self.listening.heard.filter(|_| !self.in_fixed_step)
     }
 
-    /// Offers a press to whoever listens, and says whether the game is not to see it.
+    /// Captures a press if the input is listening. Returns whether to hide the press from the game.
     pub(super) fn hear(&mut self, control: Control) -> bool {
         match std::mem::take(&mut self.listening.wish) {
             Wish::Nothing => return false,
             _ if control == Key::Escape.into() => {}
             Wish::ToKnow => self.listening.waiting = Some(control),
             Wish::ToBind(action, place) => {
-                // The action may have been reloaded away meanwhile.
+                // A reload may have removed the action meanwhile.
                 let Ok(old) = self.control_at(&action, place) else { return true };
                 match in_place_of(old, control).filter(|&control| self.rebind(&action, place, control).is_ok()) {
                     Some(control) => self.listening.waiting = Some(control),
@@ -156,13 +156,13 @@ impl Input {
         true
     }
 
-    /// The actions that the player has bound anew, to keep in a saved game.
+    /// The actions that the player has rebound, to keep in a saved game.
     pub fn player_bindings(&self) -> &Actions {
         &self.tables.from_player
     }
 
-    /// Restores [`player_bindings`](Self::player_bindings); an empty table resets them all. Those of an action
-    /// that the game does not have, or not yet, are kept and do nothing.
+    /// Restores [`player_bindings`](Self::player_bindings). An empty table resets them all. Bindings for an action that
+    /// the game has not defined are kept, but do nothing.
     pub fn set_player_bindings(&mut self, bindings: Actions) -> Result {
         bindings.check().map_err(Error::new)?;
         self.tables.from_player = bindings;
@@ -170,7 +170,7 @@ impl Input {
         Ok(())
     }
 
-    /// Gives an action the game's own bindings again.
+    /// Discards the player's bindings for an action, restoring the game's.
     pub fn reset_bindings(&mut self, action: &str) -> Result {
         self.bindings(action)?;
         self.tables.from_player.0.shift_remove(action);
@@ -179,7 +179,8 @@ impl Input {
     }
 }
 
-/// What a press means in the place of `old`: a stick pushed up is the whole stick where a whole stick was.
+/// Returns the control that replaces `old` for a press, or `None` if the press is unsuitable. For example, pushing a
+/// stick up selects the whole stick if `old` is a whole stick.
 fn in_place_of(old: Option<Control>, pressed: Control) -> Option<Control> {
     let Some(old @ Control::Analog(_, wanted)) = old else { return Some(pressed) };
     if !old.has_two_axes() && !matches!(wanted, AnalogPart::X | AnalogPart::Y) {

@@ -22,7 +22,7 @@ pub enum Typed {
     Letter(char),
     /// A key went down, or repeats.
     Key {
-        /// Which.
+        /// The key.
         key: Key,
         /// Whether Shift is held.
         shift: bool,
@@ -64,7 +64,7 @@ impl Typing {
         Key::AltLeft,
         Key::AltRight,
     ];
-    /// The most that is kept of one frame's typing, and the most bytes of pre-edit text.
+    /// The maximum number of entries typed in one frame, and of bytes of pre-edit text.
     const MOST: usize = 4096;
 
     pub fn advance(&mut self) {
@@ -75,7 +75,7 @@ impl Typing {
         self.modifiers = Default::default();
     }
 
-    /// Ctrl with Alt is how some systems spell AltGr, which types letters.
+    /// Whether Ctrl or Command is held without Alt. Some systems report AltGr, which types letters, as Ctrl with Alt.
     fn has_command(&self) -> bool {
         self.modifiers[2..6].contains(&true) && !self.modifiers[6..].contains(&true)
     }
@@ -84,7 +84,7 @@ impl Typing {
         self.waiting.extend((self.waiting.len() < Self::MOST).then_some(typed));
     }
 
-    /// Follows a key, and says whether the game is not to see it.
+    /// Records a key event. Returns whether to hide the key from the game.
     pub fn takes_key(&mut self, key: Key, down: bool) -> bool {
         match Self::MODIFIERS.iter().position(|&known| known == key) {
             Some(place) => self.modifiers[place] = down,
@@ -111,7 +111,7 @@ impl Typing {
 }
 
 impl Input {
-    /// Whether the keyboard types text. No key then counts as pressed or held, or works an action.
+    /// Whether the keyboard is in text entry mode. No key then counts as pressed or held, or triggers an action.
     pub fn is_typing(&self) -> bool {
         self.typing.is_on
     }

@@ -1,4 +1,4 @@
-//! What each kind of step has yet to see.
+//! The queues of presses and releases, one for frames and one for fixed steps.
 
 use std::collections::BTreeMap;
 
@@ -9,30 +9,30 @@ use super::{Control, PadButton};
 /// Whatever is either down or up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Switch {
-    /// Where it is a gamepad's, on any pad.
+    /// A control. A gamepad control is down if it is down on any pad.
     Control(Control),
     OnPad(u8, PadButton),
-    /// By its place in the table.
+    /// An action, by its index in the merged table.
     Action(usize),
 }
 
-/// What happened since a kind of step last ran. Frames and fixed steps each have their own, so
-/// each sees every press once, however many of the other fall in between.
+/// The input since the last frame, or since the last fixed step. Frames and fixed steps have a timeline each, so both
+/// see every press once, whatever their rates.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Timeline {
-    /// Edges not shown yet, by switch and direction. A step shows one of each.
+    /// The number of queued edges for each switch and direction. A step shows at most one of each.
     waiting: BTreeMap<(Switch, bool), u8>,
     pub shown: Vec<(Switch, bool)>,
     pub waiting_motion: Vec2,
     pub waiting_wheel: Vec2,
     pub motion: Vec2,
     pub wheel: Vec2,
-    /// The real seconds that a step stands for.
+    /// The length of a step, in real seconds.
     pub seconds: f32,
 }
 
 impl Timeline {
-    /// Presses beyond this many, piled up during a stall, would only be felt as lag.
+    /// The limit on queued presses of one switch. Any more, piled up during a stall, would only be felt as lag.
     pub const MAX_WAITING: u8 = 8;
 
     pub fn add(&mut self, switch: Switch, down: bool) {
@@ -63,7 +63,7 @@ impl Timeline {
         self.wheel = std::mem::take(&mut self.waiting_wheel);
     }
 
-    /// Forgets all that is waiting but the releases.
+    /// Drops all queued input except releases.
     pub fn skip(&mut self) {
         self.waiting.retain(|&(_, down), _| !down);
         (self.waiting_motion, self.waiting_wheel) = (Vec2::ZERO, Vec2::ZERO);

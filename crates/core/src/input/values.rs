@@ -1,4 +1,4 @@
-//! What bindings add up to.
+//! Combining an action's bindings into an analog value.
 
 use glam::Vec2;
 
@@ -6,14 +6,14 @@ use super::timeline::Switch;
 use super::{Analog, Binding, Button, ButtonOrName, Control, Input};
 
 impl Input {
-    /// How far an action or a control is worked: 0 or 1 for a button, 0 to 1 for a trigger, −1 to 1 for an
-    /// axis, all times the binding's `scale`. Of a vector it is X.
+    /// The value of an action or a control, times the binding's `scale`: 0 or 1 for a button, 0 to 1 for a trigger, and
+    /// −1 to 1 for an axis. For a vector, this is its X.
     pub fn value(&self, what: impl ButtonOrName) -> f32 {
         self.vector(what).x
     }
 
-    /// Where an action or a control points, +X right and +Y up. Keys and sticks together make it no longer
-    /// than their largest `scale`, so a diagonal is no faster. The mouse and `per_second` bindings add to that.
+    /// The 2D value of an action or a control, with +X right and +Y up. The sum of keys and sticks is clamped to their
+    /// largest `scale`, so a diagonal is no faster. The mouse and `per_second` bindings are added after the clamp.
     pub fn vector(&self, what: impl ButtonOrName) -> Vec2 {
         match self.switch(what) {
             Some(Switch::Action(place)) => self.sum(self.tables.merged[place].iter().flatten()),
@@ -47,8 +47,8 @@ impl Input {
         steady.clamp_length_max(longest) + moved
     }
 
-    /// A stick or trigger, on the pad where it is pushed farthest. The dead zone is round, so that it
-    /// bends no direction.
+    /// The position of a stick or trigger, on the pad where it is pushed farthest. The dead zone is radial, so it
+    /// preserves the direction.
     fn tilt(&self, analog: Analog, binding: &Binding) -> Vec2 {
         let pads = self.pads().filter(|&number| self.focused() && binding.pad.is_none_or(|only| only == number));
         let positions = pads.map(|number| self.pads[usize::from(number)].position(analog));
@@ -57,7 +57,7 @@ impl Input {
         position.normalize_or_zero() * length.clamp(0.0, 1.0)
     }
 
-    /// How hard any of its controls is pressed at this moment, from 0 to 1.
+    /// The current strength of the binding's most strongly pressed control, from 0 to 1.
     pub(super) fn strength(&self, binding: &Binding) -> f32 {
         let strengths = binding.controls().map(|(control, _)| match control {
             Control::Button(button) => self.held.contains(&switch_of(button, binding)).into(),

@@ -1,4 +1,4 @@
-//! Checking a file's value or a reflected one against a shape, reporting every fault.
+//! Validating a JSON value or a reflected value against a shape, reporting every problem.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -11,15 +11,15 @@ use crate::links::Reference;
 use crate::reflect::{Key, Value};
 use crate::{Error, Problem, Result, suggest};
 
-/// A value that can be checked, and that knows its place.
+/// A value that can be validated, and that reports problems at its own location.
 pub(super) trait Subject {
     fn kind(&self) -> Kind;
     fn number(&self) -> f64;
     /// A string's contents, or a number's digits.
     fn text(&self) -> Cow<'_, str>;
-    /// Its key in the object that holds it.
+    /// The value's key in the object that holds it.
     fn key(&self) -> &str;
-    /// Shows `visit` each item or field.
+    /// Calls `visit` with each item or field.
     fn each_part(&self, visit: &mut dyn FnMut(&dyn Subject));
     fn report(&self, message: String);
 }
@@ -57,7 +57,7 @@ impl Subject for Node<'_> {
 /// A part of a reflected value.
 struct Part<'a> {
     value: &'a Value,
-    /// The part that holds it, and its key there.
+    /// The enclosing part, and this part's key in it.
     within: Option<(&'a Part<'a>, Key<'a>)>,
     problems: &'a RefCell<Vec<Problem>>,
 }
@@ -107,23 +107,23 @@ impl Subject for Part<'_> {
     }
 }
 
-/// Whether serde's complaint is one about form, which only repeats a shape's in Rust's terms.
+/// Whether a serde error is about the value's structure, and so only repeats the shape's error in Rust's terms.
 pub(super) fn is_about_form(message: &str) -> bool {
     ["invalid ", "unknown ", "missing ", "duplicate ", "trailing ", "number "].iter().any(|it| message.starts_with(it))
 }
 
 impl Shape {
-    /// All that is wrong with a reflected value.
+    /// Validates a reflected value, and returns every problem.
     pub fn problems(&self, value: &Value) -> Vec<Problem> {
         let problems = RefCell::default();
         self.check(&Part { value, within: None, problems: &problems });
         problems.into_inner()
     }
 
-    /// The value as a `T`, checked as a file's is, with what `check` says of it too.
+    /// Deserialises the value as a `T`, validating it against the shape and with `check`, as for a file.
     pub fn read_value<T: DeserializeOwned>(&self, value: &Value, check: fn(&T) -> Result<(), String>) -> Result<T> {
         let mut problems = self.problems(value);
-        // Serde runs even so: it is what finds the names and files that don't exist.
+        // Run serde even after a problem, because only it finds names and files that don't exist.
         let read = T::deserialize(value);
         if let (Err(error), false) = (&read, problems.is_empty()) {
             problems.extend(error.problems().iter().filter(|problem| !is_about_form(&problem.message)).cloned());
@@ -137,13 +137,13 @@ impl Shape {
         (number as f32).is_finite() && fits(self) && self.only_alternative(Kind::Number).is_none_or(fits)
     }
 
-    /// Whether it allows a list of these numbers.
+    /// Whether the shape allows a list of these numbers.
     pub(crate) fn allows_numbers(&self, numbers: &[f32]) -> bool {
         let item = self.only_alternative(Kind::Array).unwrap_or(self).item.as_deref();
         numbers.iter().all(|&number| number.is_finite() && item.is_none_or(|item| item.need(number.into()).is_none()))
     }
 
-    /// Reports all that is wrong with `node`, and says whether all was well.
+    /// Reports every problem with `node`, and returns true if there is none.
     pub(super) fn check(&self, node: &dyn Subject) -> bool {
         let kind = node.kind();
         let fits_an_alternative =
@@ -165,7 +165,7 @@ impl Shape {
         own & self.only_alternative(kind).is_none_or(|shape| shape.check(node))
     }
 
-    /// The first thing that a number lacks.
+    /// The first constraint that a number violates, if any.
     #[inline]
     fn need(&self, value: f64) -> Option<Need> {
         if !value.is_finite() || (self.single_precision && (value as f32).is_infinite()) {
@@ -253,7 +253,7 @@ impl Shape {
     }
 }
 
-/// What a number has to be.
+/// A constraint on a number.
 enum Need {
     Finite,
     Whole,

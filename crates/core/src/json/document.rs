@@ -1,4 +1,4 @@
-//! JSON text, and values that know where in it they stand.
+//! A JSON document, and values that know their position in its text.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -21,7 +21,7 @@ const MAX_PROBLEMS: usize = 100;
 pub struct Document {
     file: Option<PathBuf>,
     text: String,
-    /// Place and message by byte offset. The first report on a spot stands.
+    /// Each problem's place and message, by byte offset. Only the first problem at an offset is kept.
     problems: RefCell<BTreeMap<usize, (String, String)>>,
 }
 
@@ -36,27 +36,27 @@ impl Document {
         Ok(Self::in_file(path, files::read_text(path)?))
     }
 
-    /// A text that was taken from a file.
+    /// Makes a document from text that was read from `path`.
     pub fn in_file(path: &Path, text: String) -> Self {
         Self { file: Some(path.to_owned()), ..Self::new(text) }
     }
 
-    /// A text that is in no file.
+    /// Makes a document from text that has no file.
     pub fn new(text: String) -> Self {
         Self { file: None, text, problems: RefCell::default() }
     }
 
-    /// The file that it came from.
+    /// The file that the document came from.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()
     }
 
-    /// The whole text as one value, or its first syntax error.
+    /// Parses the whole text as one value, or returns its first syntax error.
     pub fn root(&self) -> Result<Node<'_>> {
         self.parse(&self.text).ok_or_else(|| self.finish().expect_err("a syntax error was reported"))
     }
 
-    /// Each line that is not blank as one value: the JSON Lines format. Broken lines are reported.
+    /// Parses each line that is not blank as one value: the JSON Lines format. Invalid lines are reported.
     pub fn lines(&self) -> impl Iterator<Item = Node<'_>> {
         let lines = self.text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
         lines.take_while(|_| !self.is_full()).filter_map(|line| self.parse(line))
@@ -111,7 +111,7 @@ impl Document {
         Problem { file: self.file.clone(), position: Some(position), place: place.into(), message: message.into() }
     }
 
-    /// All the problems found, in the order of the text.
+    /// Returns an error with every reported problem, in text order, or `Ok` if there is none.
     pub fn finish(&self) -> Result {
         let found = self.problems.borrow();
         let mut problems: Vec<_> =
@@ -180,7 +180,7 @@ impl<'a> Node<'a> {
         self.text
     }
 
-    /// Its key in the object that holds it; empty if there is none.
+    /// The value's key in the object that holds it, or an empty string if there is none.
     pub fn key(&self) -> &str {
         if let Step::Key(key) = &self.step { key } else { "" }
     }
@@ -208,15 +208,15 @@ impl<'a> Node<'a> {
         Node { document: self.document, text, parent: Some(self), step }
     }
 
-    /// The items of a list. Anything else is reported and has none.
+    /// The items of a list. Any other kind of value is reported as a problem, and has no items.
     pub fn items(&'a self) -> impl Iterator<Item = Node<'a>> {
         let items = split::parts(if self.expect(Kind::Array) { self.text } else { "[]" });
         let items = items.take_while(|_| !self.document.is_full());
         items.enumerate().map(|(index, text)| self.child(Step::Index(index), text))
     }
 
-    /// The fields of an object, in order. Anything else is reported and has none; so is a key that
-    /// comes twice, of which JSON readers would silently keep one.
+    /// The fields of an object, in order. Any other kind of value is reported as a problem, and has no fields. A
+    /// duplicate key is reported too, where most JSON readers would silently keep one value.
     pub fn fields(&'a self) -> Vec<Node<'a>> {
         /// Up to this many fields, comparing is quicker than hashing.
         const FEW: usize = 16;
@@ -234,7 +234,7 @@ impl<'a> Node<'a> {
         fields
     }
 
-    /// Those of an object, repeats included.
+    /// The fields of an object, including duplicates.
     fn all_fields(&'a self) -> impl Iterator<Item = Node<'a>> {
         let mut parts = split::parts(self.text);
         std::iter::from_fn(move || {
@@ -274,7 +274,7 @@ impl<'a> Node<'a> {
         self.document.problems.borrow().range(start..start + self.text.len()).next().is_some()
     }
 
-    /// A problem with this value that is not recorded: a warning.
+    /// Makes a problem located at this value without recording it, for use as a warning.
     pub fn problem(&self, message: &str) -> Problem {
         self.document.problem(self.document.offset_of(self.text), &self.place(), message)
     }
@@ -284,10 +284,10 @@ impl<'a> Node<'a> {
         self.read_checked(shape, |_| Ok(()))
     }
 
-    /// Like [`read`](Self::read), and what `check` says of the value is reported too.
+    /// Like [`read`](Self::read), but also reports an error from `check`.
     pub fn read_checked<T: DeserializeOwned>(&self, shape: &Shape, check: fn(&T) -> Result<(), String>) -> Option<T> {
         let sound = shape.check(self);
-        // Serde runs even so: it is what finds the names and files that don't exist.
+        // Run serde even after a problem, because only it finds names and files that don't exist.
         let parse = |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
         let value = match super::with_whole_numbers(self.text, parse) {
             Ok(value) => value,
@@ -315,7 +315,7 @@ impl<'a> Node<'a> {
     }
 }
 
-/// What a JSON string holds.
+/// Strips the quotes from a JSON string and decodes its escapes.
 pub(super) fn unquoted(text: &str) -> serde_json::Result<Cow<'_, str>> {
     if text.bytes().any(|byte| byte == b'\\') {
         serde_json::from_str::<String>(text).map(Cow::Owned)

@@ -1,8 +1,8 @@
-//! Reading JSON with errors that point at the spot, and writing it one canonical way.
+//! Reading JSON with errors that give the line and column, and writing it in one canonical layout.
 //!
-//! A [`Document`] is walked as [`Node`]s, which know their place in the text. A [`Shape`], made
-//! from a type's JSON Schema, finds what serde lets pass or stops at: misspelt and repeated
-//! fields, values out of range, and every fault after the first.
+//! A [`Document`] is walked as [`Node`]s, which know their position in the text. A [`Shape`], made from a type's JSON
+//! Schema, validates a value. It finds what serde alone does not: misspelt and duplicate fields, values out of range,
+//! and every problem after the first.
 
 mod check;
 mod document;

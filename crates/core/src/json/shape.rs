@@ -13,7 +13,7 @@ use super::Kind;
 use crate::reflect::{self, Key};
 use crate::{Error, Result, links};
 
-/// What a type's JSON may look like. The default accepts anything.
+/// A validator for a type's JSON, made from its schema. The default shape accepts anything.
 #[derive(Default)]
 pub struct Shape {
     /// Empty if any kind will do.
@@ -46,7 +46,7 @@ pub(super) struct Field {
     pub shape: Shape,
     pub required: bool,
     default: Option<Value>,
-    /// The same, or else `Nil`.
+    /// `default` as a reflected value, or `Nil` if there is none.
     default_value: reflect::Value,
 }
 
@@ -106,7 +106,7 @@ impl Shape {
         shape
     }
 
-    /// Lifts nested alternatives up, and joins those that are plain strings into one choice.
+    /// Flattens nested alternatives, and merges those that are plain strings into one list of choices.
     fn flatten_alternatives(&mut self) {
         let mut strings = Self { kinds: vec![Kind::String], ..Self::default() };
         let mut flat = Vec::new();
@@ -129,7 +129,7 @@ impl Shape {
         self.kinds.is_empty() || self.kinds.contains(&kind)
     }
 
-    /// The one alternative for a value of this kind. With several, only serde can tell.
+    /// Returns the alternative that accepts this kind, if exactly one does. Only serde can choose among several.
     #[inline]
     pub(super) fn only_alternative(&self, kind: Kind) -> Option<&Shape> {
         let mut fitting = self.alternatives.iter().filter(|shape| shape.accepts(kind));
@@ -196,8 +196,8 @@ impl Shape {
         })
     }
 
-    /// Whether [`write`](Self::write) leaves out the field at `path` while that has its default. The path is made of
-    /// keys, with any text for a list's item.
+    /// Whether [`write`](Self::write) omits the field at `path` when it has its default value. The path is a list of
+    /// keys, in which any string selects a list's item.
     pub fn omits_default_at(&self, path: &[String]) -> bool {
         let Some((step, rest)) = path.split_first() else { return false };
         let record = self.only_alternative(Kind::Object).unwrap_or(self);
@@ -210,8 +210,8 @@ impl Shape {
         }
     }
 
-    /// `value` as a file holds it, without fields at their default. Fails if the result could not
-    /// be loaded again.
+    /// Serialises `value` for a file, omitting fields that have their default. Fails if the result could not be loaded
+    /// again.
     pub fn write<T: Serialize>(&self, value: &T) -> Result<Value> {
         self.write_checked(value, |_| Ok(()))
     }
@@ -270,8 +270,8 @@ fn kind_named(name: &str) -> Option<Kind> {
     })
 }
 
-/// Makes a derived schema say what loading does: a struct has no fields but its own. Also gives
-/// `f32` defaults their shortest digits.
+/// Adjusts a derived schema to match what loading accepts, by forbidding unknown fields in structs. Also rewrites `f32`
+/// defaults with their shortest digits.
 pub fn tidy_schema(schema: &mut Schema) {
     fn shorten(value: &mut Value) {
         match value {

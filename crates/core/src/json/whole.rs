@@ -1,8 +1,8 @@
 //! Reading `21.0` or `1e3` where a whole number is expected.
 //!
-//! JSON has only one type of number, and many programs write every number with a point. serde_json
-//! refuses those for an integer field, so a value that fails is read once more with them rewritten.
-//! The first attempt leaves the text alone, which keeps `1.0` a float for types that tell the two apart.
+//! JSON has only one type of number, and many programs write every number with a point. serde_json rejects those for an
+//! integer field, so a value that fails is read once more with them rewritten. The first attempt leaves the text alone,
+//! which keeps `1.0` a float for types that tell the two apart.
 
 /// Runs `parse` on JSON text so that it accepts any spelling of a whole number for an integer.
 pub(crate) fn with_whole_numbers<T, E>(text: &str, mut parse: impl FnMut(&str) -> Result<T, E>) -> Result<T, E> {

@@ -15,8 +15,8 @@ pub fn to_canonical_text(value: &Value) -> String {
     String::from_utf8(text).expect("JSON is UTF-8")
 }
 
-/// Adds a value in that layout, at so many levels inside a file. This, [`write_object`] and [`write_list`] let a large
-/// file be written a part at a time.
+/// Appends a value in the canonical layout, indented for `depth` levels. Together with [`write_object`] and
+/// [`write_list`], this lets a large file be written a part at a time.
 pub fn write_value(text: &mut Vec<u8>, value: &Value, depth: usize) {
     let is_plain = |value: &Value| !value.is_array() && !value.is_object();
     match value {

@@ -1,4 +1,4 @@
-//! The deserializer that turns a [`Value`] back into data. Its errors have the place of the part at fault.
+//! The deserialiser that turns a [`Value`] back into data. Its errors give the path of the invalid part.
 
 use std::slice::Iter;
 
@@ -10,7 +10,7 @@ use super::{Key, Value};
 use crate::{Error, Result};
 
 impl Value {
-    /// For a type that takes only whole numbers: `21.0` is one, and so is a map's key `"21"`.
+    /// Visits the value for an integer type, which also accepts `21.0` and a map key such as `"21"`.
     fn visit_whole<'de, V: Visitor<'de>>(&'de self, visitor: V) -> Result<V::Value> {
         match self {
             Self::Number(number) if number.fract() == 0.0 => visit_integer(*number as i128, visitor),

@@ -1,4 +1,4 @@
-//! Reflection of the standard types, glam's and the references.
+//! Reflection for standard types, glam's vectors, and references.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::BuildHasher;
@@ -43,7 +43,7 @@ macro_rules! vectors {
 
 vectors!(Vec2: 2, Vec3: 3, [f32; 2]: 2, [f32; 3]: 3);
 
-/// These let a wrapper stand for what it holds.
+/// Implements `Reflect` for wrapper types, by forwarding to the value inside.
 macro_rules! wrappers {
     ($($type:ty: $get:expr, $get_mut:expr;)*) => {$(
         impl<T: Reflect> Reflect for $type {

@@ -1,8 +1,8 @@
 //! Typed access to the fields of components and assets, without knowing their types.
 //!
-//! There are two levels. [`Reflect`] leads from a struct to one of its fields, in place, so that a script reads or
-//! [`set`]s a number without touching the rest. A [`Value`] is a copy of a whole field or component, in the form that a
-//! scene file gives it. Prefab overrides, clones, the inspector and the state hash work on those.
+//! There are two levels. [`Reflect`] reaches a struct's fields in place, so that a script can read or [`set`] a number
+//! without touching the rest. A [`Value`] is a copy of a whole field or component, structured as in a scene file.
+//! Prefab overrides, clones, the inspector and the state hash work on values.
 
 mod from_value;
 mod impls;
@@ -53,7 +53,7 @@ pub enum Form<'a> {
     Vector(&'a [f32]),
     /// Linear red, green and blue, and opacity.
     Color(&'a [f32; 4]),
-    /// Anything else. [`Field::to_value`] tells what it holds.
+    /// Anything else. Use [`Field::to_value`] to read it.
     Whole,
 }
 
@@ -71,28 +71,28 @@ pub enum Form<'a> {
 /// # Ok::<(), orogen_core::Error>(())
 /// ```
 ///
-/// The derive follows serde's attributes. The types of the fields need not derive it, but the parts of one that doesn't
-/// are changed by making the whole component anew, which is slower. So are fields with `#[serde(flatten)]`,
-/// `#[serde(with)]` or `#[reflect(skip)]`, and all fields of a struct that serde converts to another type. Put
-/// `#[reflect(direct)]` on such a field or struct if a file holds its values as they are.
+/// The derive follows serde's attributes. A field's type need not derive `Reflect`, but changing a part of such a field
+/// rebuilds the whole component, which is slower. The same goes for fields with `#[serde(flatten)]`, `#[serde(with)]`
+/// or `#[reflect(skip)]`, and all fields of a struct that serde converts to another type. Put `#[reflect(direct)]` on
+/// such a field or struct if a file holds its values as they are.
 #[diagnostic::on_unimplemented(note = "add `Reflect` to the `#[derive(..)]` of `{Self}`")]
 pub trait Reflect: Any {
-    /// What it is made of.
+    /// The value's structure.
     fn form(&self) -> Form<'_> {
         Form::Whole
     }
 
-    /// One of its parts.
+    /// The part with this key.
     fn field(&self, _key: Key) -> Option<&dyn Field> {
         None
     }
 
-    /// One of its parts, to change.
+    /// The part with this key, mutably.
     fn field_mut(&mut self, _key: Key) -> Option<&mut dyn Field> {
         None
     }
 
-    /// The numbers of a [`Form::Number`], a [`Form::Vector`] or a [`Form::Color`], to change.
+    /// The numbers of a [`Form::Number`], a [`Form::Vector`] or a [`Form::Color`], mutably.
     fn numbers_mut(&mut self) -> Option<&mut [f32]> {
         None
     }
@@ -100,10 +100,10 @@ pub trait Reflect: Any {
 
 /// A reflected value that scene files can hold. Serde defines its form as a [`Value`].
 pub trait Field: Reflect {
-    /// A copy of it.
+    /// Copies the field into a value.
     fn to_value(&self) -> Result<Value>;
 
-    /// Replaces it. After an error it is as it was. Ranges are not checked.
+    /// Replaces the field. After an error it is unchanged. Ranges are not checked.
     fn set_value(&mut self, value: &Value) -> Result;
 }
 
@@ -150,8 +150,8 @@ pub enum Plain {
 
 /// Changes one field of `root` in place, if `shape` allows the new value and `is_sound` accepts the result.
 ///
-/// Returns false, with `root` as it was, if they don't, and also if the field is not reflected or has parts. The caller
-/// then changes a [`Value`] of the whole, which handles every case and says what is wrong.
+/// Otherwise it returns false and leaves `root` unchanged, as it also does if the field is not reflected or has parts.
+/// The caller should then edit a [`Value`] of the whole, which handles every case and gives an error message.
 #[inline]
 pub fn set<T: Field>(root: &mut T, shape: &Shape, path: &[Key], new: &Plain, is_sound: impl Fn(&T) -> bool) -> bool {
     #[inline(always)]
@@ -178,7 +178,7 @@ pub fn set<T: Field>(root: &mut T, shape: &Shape, path: &[Key], new: &Plain, is_
     is_kept
 }
 
-/// Gives the old numbers.
+/// Replaces a field's numbers, and returns the old ones. Returns `None` if `new` does not fit.
 #[inline]
 fn replace_numbers(numbers: &mut [f32], shape: &Shape, new: &Plain) -> Option<[f32; 4]> {
     let new = match (&mut *numbers, new) {
@@ -200,7 +200,7 @@ fn replace_numbers(numbers: &mut [f32], shape: &Shape, new: &Plain) -> Option<[f
     })
 }
 
-/// Gives the old value.
+/// Replaces a field that has no parts, and returns its old value. Returns `None` if `new` does not fit.
 fn replace_value(field: &mut dyn Field, shape: &Shape, new: &Plain) -> Option<Value> {
     let new = match new {
         Plain::Value(value) => value,
@@ -212,8 +212,8 @@ fn replace_value(field: &mut dyn Field, shape: &Shape, new: &Plain) -> Option<Va
     field.set_value(new).ok().map(|()| old)
 }
 
-/// What the derive's code uses to treat a field whose type is not `Reflect` as a whole. Method lookup tries `AsParts`
-/// first, because it needs one `&` less.
+/// Support for the derive macro, which treats a field whose type is not `Reflect` as opaque. It uses autoref
+/// specialisation: method lookup tries `AsParts` before `AsWhole`, because it needs one `&` less.
 #[doc(hidden)]
 pub mod derive {
     use std::marker::PhantomData;

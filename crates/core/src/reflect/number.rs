@@ -1,4 +1,4 @@
-//! Showing an `f32` as the decimal that it stands for.
+//! Converting an `f32` to its shortest decimal.
 
 /// The `f64` with the fewest digits that rounds to this `f32`: 0.1, not 0.10000000149011612.
 #[inline]

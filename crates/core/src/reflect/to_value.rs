@@ -1,4 +1,4 @@
-//! The serializer that copies data into a [`Value`]. It lays data out as `serde_json` does.
+//! The serialiser that copies data into a [`Value`]. It lays data out as `serde_json` does.
 
 use serde::Serialize;
 use serde::ser::{self, Serializer};
@@ -8,7 +8,7 @@ use crate::links::Reference;
 use crate::{Error, Result};
 
 pub(super) struct ToValue {
-    /// Whether it is inside the newtype struct that marks a [`Reference`].
+    /// Whether the serialiser is inside the newtype struct that marks a [`Reference`].
     is_reference: bool,
 }
 

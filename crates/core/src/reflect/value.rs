@@ -11,9 +11,9 @@ use super::to_value::ToValue;
 use crate::links::Reference;
 use crate::{GameObject, Result};
 
-/// Data in the form that a scene file gives it, except that a reference is the thing itself and not its name.
+/// A dynamically typed value, structured as in a scene file. A reference holds its target and not a name.
 ///
-/// `T::deserialize(&value)` turns it back. A name may stand in for a reference there, as in a file.
+/// `T::deserialize(&value)` turns it back into data. That also accepts a name in place of a reference, as in a file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {
     /// Nothing, or no object.
@@ -42,7 +42,8 @@ impl Value {
         data.serialize(ToValue::DATA)
     }
 
-    /// A number that is an [`Integer`](Self::Integer) if it is whole, for a language that has one type for both.
+    /// Makes a number, which is an [`Integer`](Self::Integer) if it is whole. This is for scripts, which have one type
+    /// for both.
     #[inline]
     pub fn of_number(number: f64) -> Self {
         let whole = number as i64;
@@ -59,7 +60,7 @@ impl Value {
         }
     }
 
-    /// The text, if it is that.
+    /// The string, if the value is text.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
@@ -79,12 +80,12 @@ impl Value {
         if let Self::Table(entries) = self { entries } else { &[] }
     }
 
-    /// How many values it is, with all of its parts.
+    /// The number of values in the tree, including this one.
     pub fn count(&self) -> usize {
         1 + self.items().iter().chain(self.entries().iter().map(|(_, part)| part)).map(Self::count).sum::<usize>()
     }
 
-    /// One of its parts.
+    /// The part with this key.
     pub fn get(&self, key: Key) -> Option<&Self> {
         match key {
             Key::Index(index) => self.items().get(index),
@@ -92,7 +93,7 @@ impl Value {
         }
     }
 
-    /// One of its parts, to change.
+    /// The part with this key, mutably.
     pub fn get_mut(&mut self, key: Key) -> Option<&mut Self> {
         match (self, key) {
             (Self::List(items), Key::Index(index)) => items.get_mut(index),
@@ -107,7 +108,7 @@ impl Value {
         path.iter().try_fold(&mut self, |outer, key| outer.get_mut(*key)).map(std::mem::take)
     }
 
-    /// Every reference in it, keys included.
+    /// Every reference in the value, including those in keys.
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
         let mut left = vec![self];
         std::iter::from_fn(move || {
@@ -122,7 +123,8 @@ impl Value {
         })
     }
 
-    /// Replaces each reference in it, keys included, for which `change` gives a value. Returns whether there was one.
+    /// Replaces each reference, including those in keys, for which `change` returns a value. Returns whether any was
+    /// replaced.
     pub fn replace_references(&mut self, change: &mut impl FnMut(&Reference) -> Option<Self>) -> bool {
         let inside = |any: bool, part: &mut Self| part.replace_references(change) || any;
         match self {
@@ -133,7 +135,7 @@ impl Value {
         }
     }
 
-    /// The same as JSON, in which references have the names that the current [`links`](crate::links) give them.
+    /// Converts the value to JSON. References get their names from the current [`links`](crate::links).
     pub fn to_json(&self) -> Result<serde_json::Value> {
         serde_json::to_value(self).map_err(de::Error::custom)
     }

@@ -22,8 +22,8 @@ pub type SlotTexts = BTreeMap<String, Option<String>>;
 
 /// A game's saved games, as [`World::saves`](crate::World::saves).
 ///
-/// They are in memory, start out empty and end with the world, so no test or replay can touch a player's. Only
-/// running in a window moves them to the user's data folder, or to the browser's storage.
+/// By default the slots are in memory, start out empty and end with the world, so no test or replay can touch a
+/// player's saves. Only a game that runs in a window keeps them in the user's data folder, or in the browser's storage.
 ///
 /// A slot's name is any text of up to 80 bytes, and is never a path.
 ///
@@ -40,7 +40,7 @@ pub struct Saves {
     /// `None` while the slots are in `memory`.
     store: Option<Box<dyn SaveStore>>,
     memory: SlotTexts,
-    /// What each slot that has been written held at first; `None` if it was not there.
+    /// The original text of each slot that has been written. `None` means that the slot did not exist.
     replaced: BTreeMap<String, Option<Option<String>>>,
     was_used: AtomicBool,
 }
@@ -49,8 +49,8 @@ impl Saves {
     /// The longest name of a slot or a game, in bytes of UTF-8.
     pub const MAX_NAME_BYTES: usize = 80;
 
-    /// Replaces a slot's value. Whatever goes wrong, the slot holds the old value or the new one: one that would
-    /// not load again, such as a number that is not finite, is refused.
+    /// Replaces a slot's value. Whatever goes wrong, the slot holds either the old value or the new one. A value that
+    /// would not load again, such as a number that is not finite, is an error.
     pub fn save<T: Serialize + DeserializeOwned>(&mut self, slot: &str, value: &T) -> Result {
         self.begin_use(slot)?;
         let refuse = |cause: &dyn std::fmt::Display| Error::new(format!("slot `{slot}` was not saved: {cause}"));
@@ -66,8 +66,8 @@ impl Saves {
         self.change(|store, game| store.write(game, slot, text))
     }
 
-    /// A slot's value, or `None` if there is no such slot. One that is damaged, or is not a `T`, is an error and
-    /// is left as it is.
+    /// Returns a slot's value, or `None` if there is no such slot. A slot that is damaged, or is not a `T`, is an error
+    /// and is left unchanged.
     pub fn load<T: DeserializeOwned>(&self, slot: &str) -> Result<Option<T>> {
         let read = || {
             let Some(text) = self.text(slot)? else { return Ok(None) };
@@ -118,8 +118,8 @@ impl Saves {
         self.game.as_deref()
     }
 
-    /// Names the game, so that its slots stay with it wherever it is installed. Call it before any slot is used.
-    /// A game that has none is known by the path of its scene file or program.
+    /// Names the game, so that its slots stay with it wherever it is installed. Call it before any slot is used. A game
+    /// with no name is identified by the path of its scene file or program.
     pub fn set_game(&mut self, name: &str) -> Result {
         Self::check_name("game", name)?;
         if self.is_kept() && self.was_used() && self.game() != Some(name) {
@@ -144,7 +144,7 @@ impl Saves {
         self.keep_in_store(FolderStore(home.to_owned()));
     }
 
-    /// Keeps the slots in `store` from now on. A page does this with the browser's storage.
+    /// Keeps the slots in `store` from now on. A web page does this with the browser's storage.
     pub fn keep_in_store(&mut self, store: impl SaveStore) {
         *self = Self { game: self.game.take(), store: Some(Box::new(store)), ..Self::default() };
     }
@@ -154,7 +154,7 @@ impl Saves {
         *self = Self { game: self.game.take(), memory: slots, ..Self::default() };
     }
 
-    /// Whether any slot has been looked for since they were last moved.
+    /// Whether any slot has been accessed since the store was last changed.
     pub fn was_used(&self) -> bool {
         self.was_used.load(Ordering::Relaxed)
     }

@@ -9,7 +9,8 @@ use std::time::Duration;
 use super::{Saves, SlotTexts};
 use crate::{Error, Result, files};
 
-/// Keeps the text of each slot of each game. [`Saves::keep_in_store`] chooses one. Names have been checked.
+/// A storage backend for the text of each game's slots. [`Saves::keep_in_store`] chooses one. The names that it is
+/// given are already validated.
 pub trait SaveStore: Debug + Send + Sync + 'static {
     /// The names of a game's slots, in any order.
     fn names(&self, game: &str) -> Result<Vec<String>>;
@@ -98,7 +99,7 @@ impl SaveStore for FolderStore {
 
     fn read(&self, game: &str, slot: &str) -> Result<Option<String>> {
         let file = file_in(&self.folder_of(game), slot);
-        // Where it can't be told, reading gives the cause.
+        // If it is unclear whether the file exists, read it, so that the error gives the cause.
         file.try_exists().unwrap_or(true).then(|| files::read_text(&file)).transpose()
     }
 
@@ -126,8 +127,8 @@ impl SaveStore for FolderStore {
     }
 }
 
-/// A name as one part of a path that every system takes literally. All else is percent-encoded: separators, dots,
-/// what macOS would respell and, unless it `keeps_case`, the capitals that Windows would not tell apart.
+/// Escapes a name as a path component that every system takes literally. It percent-encodes separators, dots, and
+/// letters that macOS would normalise. Unless `keeps_case` is set it also encodes capitals, as Windows ignores case.
 fn escaped(name: &str, keeps_case: bool) -> String {
     let lower = name.to_ascii_lowercase();
     let is_port = lower.len() == 4 && ["com", "lpt"].iter().any(|port| lower.starts_with(port));

@@ -1,4 +1,4 @@
-//! Cloning, copying and pasting objects with all that hangs below them.
+//! Cloning, copying and pasting objects with their descendants.
 
 use std::sync::{Arc, Weak};
 
@@ -9,7 +9,7 @@ use crate::column::Kept;
 use crate::links::Reference;
 use crate::{Error, GameObject, Layer, Layers, Object, ObjectRef, PreciseTransform, Result};
 
-/// All of an object but its components.
+/// An object's state, apart from its components.
 struct Outline {
     name: String,
     local: PreciseTransform,
@@ -37,11 +37,11 @@ type Components = Vec<Box<dyn Kept>>;
 type Copies = FxHashMap<GameObject, GameObject>;
 
 impl World {
-    /// Makes a copy of an object and all below it, under the same parent.
+    /// Makes a copy of an object and its descendants, under the same parent.
     ///
-    /// Components are cloned, so assets are shared, and behaviours start afresh. In a registered
-    /// component, a [`GameObject`] field that points into the copied tree points at the copy; such
-    /// a component is rebuilt from its saved fields.
+    /// Components are cloned, so assets are shared, and behaviours start afresh. In a registered component, a
+    /// [`GameObject`] field that points into the copied tree points at the copy. Such a component is rebuilt from its
+    /// saved fields.
     pub fn clone_object(&mut self, original: GameObject) -> Result<Object<'_>> {
         if !self.exists(original) {
             return Err(Error::new("the object to clone was destroyed"));
@@ -61,7 +61,7 @@ impl World {
         Ok(Object::new(self, in_order[0]))
     }
 
-    /// Copies objects with all below them. None of `roots` may lie below another.
+    /// Copies objects with their descendants. None of `roots` may be a descendant of another.
     pub fn copy_objects(&self, roots: &[GameObject]) -> CopiedObjects {
         let mut objects = Vec::new();
         for root in roots.iter().filter_map(|&root| self.object(root)) {
@@ -80,9 +80,9 @@ impl World {
         CopiedObjects { world: Arc::downgrade(&self.identity), layers: self.layers.clone(), objects }
     }
 
-    /// Makes clones of copied objects where those stood in the world, and returns their roots, which have no
-    /// parent. In another world, layers go by their names, and fields that pointed at objects that
-    /// were not copied point at none.
+    /// Spawns clones of copied objects at their original world poses, and returns their roots, which have no parent.
+    /// When pasting into another world, layers are matched by name, and references to objects that were not copied are
+    /// cleared.
     pub fn paste_objects(&mut self, copied: &CopiedObjects) -> Result<Vec<GameObject>> {
         let mut layers = FxHashMap::default();
         for (layer, name) in copied.layers.iter() {
@@ -109,8 +109,9 @@ impl World {
         Ok(roots)
     }
 
-    /// Destroys the first of each pair, and has the second take its part in references: registered components that
-    /// pointed at the first point at the second, and the second gets those of the first that pointed at other objects.
+    /// Destroys the first object of each pair, and hands its references to the second. Registered components that
+    /// pointed at the first then point at the second. The second also gets the first's components that point at other
+    /// objects.
     pub fn replace_objects(&mut self, pairs: &[(GameObject, GameObject)]) -> Result {
         let heirs: Copies = pairs.iter().copied().collect();
         let types: Vec<_> = self.registry.components().filter(|kind| kind.refers_to(&["object"])).cloned().collect();
@@ -134,7 +135,8 @@ impl World {
         Ok(copy.id())
     }
 
-    /// Rebuilds each component in which `change` replaces a reference. It is shown those that refer to these `kinds`.
+    /// Rebuilds each component in which `change` replaces a reference. Only types that refer to these `kinds` are
+    /// visited.
     fn relink(
         &mut self,
         objects: &[GameObject],

@@ -11,7 +11,7 @@ use crate::{Component, GameObject, Object, PreciseTransform, Transform};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     Still,
-    /// It has no parent and no children, so no stored pose depends on it.
+    /// The object moved, and has no parent and no children, so no stored pose depends on it.
     MovedAlone,
     Moved,
     Refused,
@@ -30,7 +30,7 @@ impl World {
         column.values()[column.rows.of(object)?].as_ref()
     }
 
-    /// The object's component of this type, to change. The journal counts it as changed.
+    /// The object's component of this type, mutably. The journal counts it as changed.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, object: GameObject) -> Option<&mut T> {
         let (rows, values) = self.columns.get_mut::<T>()?.split();
@@ -44,8 +44,8 @@ impl World {
         self.columns.get::<T>()?.rows.owners.iter().copied().find(|&object| self.exists(object))
     }
 
-    /// Every object that has a component of this type, in the order of [`objects`](Self::objects). The time that it takes
-    /// depends on how many those are, and not on the size of the world.
+    /// Every object that has a component of this type, in the order of [`objects`](Self::objects). The time that it
+    /// takes depends on their number, and not on the size of the world.
     pub fn objects_with(&mut self, component: TypeId) -> Vec<GameObject> {
         let column = self.columns.of_type(component);
         let owners = column.into_iter().flat_map(|column| column.rows.owners.iter().copied());
@@ -61,7 +61,7 @@ impl World {
         rows.filter(|(object, _)| self.exists(**object)).filter_map(|(&object, value)| Some((object, value.as_ref()?)))
     }
 
-    /// Every component of this type, to change. The journal counts each one visited as changed.
+    /// Every component of this type, mutably. The journal counts each one visited as changed.
     pub fn each_mut<T: Component>(&mut self) -> impl Iterator<Item = (GameObject, &mut T)> {
         let Self { columns, objects, journal, .. } = self;
         let rows = columns.get_mut::<T>().into_iter().flat_map(|column| {
@@ -139,7 +139,7 @@ impl World {
     }
 
     pub(super) fn attach<T: Component>(&mut self, object: GameObject, component: T) {
-        // The component may depend on the journal to tell of moves.
+        // The component may rely on the journal for moves, which a deferred pose does not report.
         self.hierarchy.resolve(object.slot);
         // An `on_destroy` may itself attach another.
         let index = self.columns.index::<T>();

@@ -7,7 +7,7 @@ use super::{Object, ObjectView, World};
 use crate::PoseSource;
 
 impl<W: Deref<Target = World>> ObjectView<W> {
-    /// Whether its local transform comes from a [`PoseSource`].
+    /// Whether the object's local transform comes from a [`PoseSource`].
     #[inline]
     pub fn has_deferred_pose(&self) -> bool {
         self.world.hierarchy.is_deferred(self.slot())
@@ -15,24 +15,24 @@ impl<W: Deref<Target = World>> ObjectView<W> {
 }
 
 impl Object<'_> {
-    /// Takes its local transform from entry `index` of `source`, or keeps its own if there is no such entry. Every read
-    /// of its pose is right, but it costs nothing while unread, and the journal hears of its moves only through
-    /// [`report_move`](Self::report_move). An animator does this with the bones that nothing depends on.
+    /// Makes the object take its local transform from entry `index` of `source`, or keep its own if there is no such
+    /// entry. The pose is computed on each read, and costs nothing while unread. The journal records its moves only
+    /// through [`report_move`](Self::report_move). An animator does this with the bones that nothing depends on.
     ///
-    /// It has no effect unless the object has a parent and all of its children are deferred. The pose is
+    /// The call has no effect unless the object has a parent and all of its children are deferred. The pose is
     /// [resolved](Self::resolve_pose) when the object is moved, or gets a new parent, child or component.
     pub fn defer_pose(&mut self, source: Arc<dyn PoseSource>, index: u32) {
         let slot = self.slot();
         self.world.hierarchy.defer(slot, source, index);
     }
 
-    /// Ends [`defer_pose`](Self::defer_pose) for it and its ancestors, which keep the transforms that they have now.
+    /// Ends [`defer_pose`](Self::defer_pose) for the object and its ancestors, which keep their current transforms.
     pub fn resolve_pose(&mut self) {
         let slot = self.slot();
         self.world.hierarchy.resolve(slot);
     }
 
-    /// Tells the journal's readers that its world pose changed.
+    /// Records in the journal that the object's world pose changed.
     pub fn report_move(&mut self) {
         let slot = self.slot();
         self.world.hierarchy.report_move(slot);

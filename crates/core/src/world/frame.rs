@@ -5,7 +5,7 @@ use crate::behaviour::Phase;
 use crate::{Changed, Collision, CollisionKind, GameObject, Result, profile};
 
 impl World {
-    /// Takes the clock and the input on to a new frame, and returns how many fixed steps are due in it.
+    /// Advances the clock and the input to a new frame, and returns how many fixed steps are due in it.
     pub(super) fn begin_frame(&mut self, delta: f64) -> u32 {
         self.restore_true_poses();
         let fixed_steps = self.time.begin_frame(delta);
@@ -25,14 +25,14 @@ impl World {
         });
     }
 
-    /// Runs `work` when the current phase of the frame is over, with every behaviour back in its
-    /// place. That is how a behaviour saves the scene, or clones its object, with itself in it. An
-    /// error goes to [`fail`](Self::fail).
+    /// Runs `work` when the current phase of the frame is over, and no behaviour is taken out of the world. This is how
+    /// a behaviour saves the scene, or clones its object, with itself included. An error goes to [`fail`](Self::fail).
     pub fn defer(&mut self, work: impl FnOnce(&mut World) -> Result + Send + Sync + 'static) {
         self.deferred.push(Box::new(work));
     }
 
-    /// Like [`defer`](Self::defer), but in a later round. After each round of deferred work, what has been added starts.
+    /// Like [`defer`](Self::defer), but in a later round of deferred work. Newly added behaviours start after each
+    /// round.
     pub fn defer_by(&mut self, rounds: u32, work: impl FnOnce(&mut World) -> Result + Send + Sync + 'static) {
         self.defer(move |world| {
             if rounds <= 1 {
@@ -87,7 +87,8 @@ impl World {
         self.input.end_fixed_step();
     }
 
-    /// Runs `work` as a behaviour's call is run: what it destroys or starts waits for the end of the phase, or the next one.
+    /// Runs `work` as if it were a behaviour's method. Destruction and `start` calls wait for the end of the current
+    /// phase or, between phases, the next one.
     pub fn as_behaviour<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let was_dispatching = std::mem::replace(&mut self.dispatching, true);
         let outcome = work(self);
@@ -95,7 +96,8 @@ impl World {
         outcome
     }
 
-    /// Runs `calls` unless a behaviour is running already, whose object must not vanish under it.
+    /// Runs `calls` with destruction postponed. Does nothing inside a behaviour, whose object must not vanish during
+    /// its call.
     pub(super) fn dispatch(&mut self, calls: impl FnOnce(&mut Self)) {
         if !std::mem::replace(&mut self.dispatching, true) {
             calls(self);
@@ -103,7 +105,7 @@ impl World {
         }
     }
 
-    /// Runs `calls` with destruction held off, whether or not it already is.
+    /// Runs `calls` with destruction postponed, even inside a behaviour.
     pub(super) fn shielded(&mut self, calls: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.dispatching, true);
         calls(self);
@@ -130,7 +132,7 @@ impl World {
         }
     }
 
-    /// Destroys the doomed. Every `on_destroy` runs first, and may doom more.
+    /// Destroys the objects that are queued for destruction. Every `on_destroy` runs first, and may queue more.
     fn reap(&mut self) {
         if self.doomed.is_empty() {
             return;

@@ -1,4 +1,4 @@
-//! A fingerprint of the simulation's state.
+//! A hash of the simulation's state, for testing determinism.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -35,14 +35,14 @@ impl Hasher for StateHasher {
 struct Extras(Vec<fn(&World, GameObject, &mut dyn Hasher)>);
 
 impl World {
-    /// Has [`state_hash`](Self::state_hash) call `write` for each object, to take in state that no
-    /// registered component holds.
+    /// Makes [`state_hash`](Self::state_hash) call `write` for each object, to include state that no registered
+    /// component holds.
     pub fn also_hash(&mut self, write: fn(&World, GameObject, &mut dyn Hasher)) {
         self.global_mut::<Extras>().0.push(write);
     }
 
-    /// A hash of every object's name, state, true local transform and registered components, in
-    /// hierarchy order. Two runs of one game that did the same give the same hash, on any system.
+    /// A hash of every object's name, state, true local transform and registered components, in hierarchy order. Two
+    /// runs of one game that reach the same state give the same hash, on any system.
     pub fn state_hash(&self) -> Result<u64> {
         let (mut hash, mut met) = (StateHasher::default(), Met::default());
         let kinds: Vec<_> = self.registry.components().filter(|kind| kind.is_in(self)).collect();
@@ -69,7 +69,7 @@ impl World {
     }
 }
 
-/// Ids differ between runs, so an asset or an object is hashed by when it was first met.
+/// The assets and objects seen so far. Ids differ between runs, so each is hashed by its order of first appearance.
 #[derive(Default)]
 struct Met {
     assets: IndexSet<AssetId>,

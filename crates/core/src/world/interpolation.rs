@@ -1,16 +1,16 @@
-//! Showing what moves in fixed steps at the moment of the frame, between its last two poses.
+//! Fixed-timestep interpolation: showing an object between its poses of the last two fixed steps.
 
 use std::ops::Deref;
 
 use super::{Object, ObjectView, World};
 use crate::{GameObject, PreciseTransform, Transform};
 
-/// What one object did in the last fixed step, relative to its parent.
+/// One object's local motion in the last fixed step.
 struct Motion {
     object: GameObject,
     from: PreciseTransform,
     to: PreciseTransform,
-    /// What was written for this frame. A field that was not blended is that of `to`.
+    /// The blended pose that was written for this frame. A field that was not blended equals that of `to`.
     shown: PreciseTransform,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Interpolation {
     motions: Vec<Motion>,
     /// The motions of the step before.
     previous: Vec<Motion>,
-    /// Where in `motions` each slot's entry is, if that has one.
+    /// The index in `motions` of each slot's entry. It is valid only if that entry's object matches.
     by_slot: Vec<u32>,
     is_blended: bool,
 }
@@ -42,7 +42,7 @@ impl Interpolation {
         (self.motions.get(place)?.object == object).then_some(place)
     }
 
-    /// Where the step before left an object that has no motion in this one yet.
+    /// The object's pose at the end of the previous step. Only valid until it has a motion in this step.
     fn previous_pose(&self, object: GameObject) -> Option<PreciseTransform> {
         let motion = self.previous.get(*self.by_slot.get(object.slot())? as usize)?;
         (motion.object == object).then_some(motion.to)
@@ -72,12 +72,12 @@ impl<W: Deref<Target = World>> ObjectView<W> {
 }
 
 impl Object<'_> {
-    /// Says, in a fixed step, that the object has moved in it from the local pose `from` to its
-    /// present one. Until the next fixed step, `late_update` and the picture then see it in between.
-    /// Physics does this for its bodies. Outside a fixed step it does nothing.
+    /// Records that the object moved from the local pose `from` to its current one in this fixed step. Until the next
+    /// fixed step, `late_update` and the renderer see an interpolated pose. Physics does this for its bodies. Outside a
+    /// fixed step the call does nothing.
     #[inline]
     pub fn interpolate_from(&mut self, from: Transform) {
-        // `from` is usually the last step's result, rounded, so that supplies the lost digits.
+        // `from` is usually the last step's result rounded to `f32`, so that result supplies the lost digits.
         let known = self.world.interpolation.previous_pose(self.id).unwrap_or_else(|| self.precise_local());
         self.interpolate_from_precise(known.edited(from));
     }

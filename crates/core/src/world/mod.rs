@@ -1,4 +1,7 @@
-//! The world: every object, and all that they share.
+//! The [`World`]: every object, and the state that they share.
+//!
+//! This file has the type itself, spawning and lookup, globals and the journal's readers. `schedule` runs a frame,
+//! `frame` calls behaviours, and `object` and `pose` hold the methods of a single [`Object`].
 
 mod clone;
 mod components;
@@ -82,7 +85,7 @@ pub struct World {
     /// A behaviour is being called, somewhere up the stack.
     dispatching: bool,
     quitting: bool,
-    /// Tells it from other worlds.
+    /// An allocation whose address identifies this world.
     identity: Arc<()>,
     warnings: Vec<Problem>,
     failures: Vec<Problem>,
@@ -104,9 +107,9 @@ impl World {
         Object::new(self, object)
     }
 
-    /// Destroys an object and all below it when the current phase of the frame is over or, between
-    /// frames, at the next [`flush`](Self::flush). Until then they can still be read by id, but
-    /// they are not updated, found, cloned or saved. A stale id is ignored.
+    /// Destroys an object and its descendants when the current phase of the frame is over or, between frames, at the
+    /// next [`flush`](Self::flush). Until then they can still be read by id, but they are not updated, found, cloned or
+    /// saved. A stale id is ignored.
     pub fn destroy(&mut self, object: GameObject) {
         if self.exists(object) {
             self.doomed.push(object);
@@ -121,8 +124,8 @@ impl World {
         self.objects.get(object).is_some_and(|slot| !slot.doomed)
     }
 
-    /// A count that changes whenever an object is destroyed or becomes inactive. While it stays the same, a list of active
-    /// objects needs no second look.
+    /// A counter that changes whenever an object is destroyed or becomes inactive. While it stays the same, every
+    /// object in a cached list of active objects is still active.
     #[inline]
     pub fn departures(&self) -> u64 {
         self.objects.departures
@@ -134,7 +137,7 @@ impl World {
         self.objects.get(object).map(|_| ObjectView::new(self, object))
     }
 
-    /// The object that is in a [slot](GameObject::slot) now.
+    /// The object that currently occupies a [slot](GameObject::slot).
     #[inline]
     pub fn object_in(&self, slot: usize) -> Option<ObjectRef<'_>> {
         self.objects.at(slot.try_into().ok()?).map(|object| ObjectView::new(self, object))
@@ -146,7 +149,7 @@ impl World {
         self.objects.get(object).is_some().then(|| Object::new(self, object))
     }
 
-    /// An object with this name, active or not. Of several, it is the same one on every run.
+    /// An object with this name, active or not. If several have the name, the result is the same on every run.
     pub fn find(&self, name: &str) -> Option<GameObject> {
         self.find_all(name).next()
     }
@@ -167,8 +170,8 @@ impl World {
         self.existing(slots).map(move |object| ObjectView::new(self, object))
     }
 
-    /// Which of two objects comes first in [`objects`](Self::objects). Destroyed ones come before all others. It costs
-    /// their depth, plus one pass over a list of siblings if that was reordered since the last call.
+    /// Which of two objects comes first in [`objects`](Self::objects). Destroyed ones come before all others. The cost
+    /// is proportional to their depth, plus one pass over a list of siblings if that was reordered since the last call.
     pub fn hierarchy_order(&mut self, a: GameObject, b: GameObject) -> std::cmp::Ordering {
         match [a, b].map(|object| self.objects.get(object).is_some()) {
             [true, true] => self.hierarchy.compare(a.slot, b.slot),
@@ -190,7 +193,7 @@ impl World {
         self.objects.get(object).is_some_and(|slot| slot.active && !slot.doomed)
     }
 
-    /// Works out what `slot` takes from its parent, and says whether that changed anything.
+    /// Recomputes the state that `slot` inherits from its parent, and returns whether it changed.
     fn inherit(&mut self, slot: u32) -> bool {
         let parent = self.hierarchy.parent(slot).map(|parent| self.objects.slots[parent as usize]);
         let entry = &mut self.objects.slots[slot as usize];
@@ -225,7 +228,7 @@ impl World {
         }
     }
 
-    /// Passes activity, layer and doom down from `root` for as far as they make a difference.
+    /// Propagates the active state, the layer and pending destruction down from `root`, skipping unchanged subtrees.
     fn inherit_below(&mut self, root: u32) {
         self.inherit(root);
         let mut next = self.hierarchy.after(root, root, true);
@@ -235,29 +238,29 @@ impl World {
         }
     }
 
-    /// The world's one value of this type, if it has been made: a place for a score or settings.
+    /// The global (singleton) of this type, if there is one. Globals suit a score or settings.
     pub fn global<T: Any>(&self) -> Option<&T> {
         self.globals.get(&TypeId::of::<T>())?.downcast_ref()
     }
 
-    /// The world's one value of this type, made on first use. It outlives scenes.
+    /// The global of this type, created on first use. It outlives scenes.
     pub fn global_mut<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
         let value = self.globals.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
         value.downcast_mut().expect("a global is filed under its own type")
     }
 
-    /// Takes the world's one value of this type out of it, so that it can be used beside the world.
+    /// Removes and returns the global of this type, so that it can be used while the world is borrowed.
     pub fn take_global<T: Any>(&mut self) -> Option<Box<T>> {
         self.globals.remove(&TypeId::of::<T>())?.downcast().ok()
     }
 
-    /// Makes this the world's one value of its type.
+    /// Sets the global of this type.
     pub fn set_global<T: Any + Send + Sync>(&mut self, value: Box<T>) {
         self.globals.insert(TypeId::of::<T>(), value);
     }
 
-    /// Lends `work` the world's one value of this type, made on first use, beside the world. The world is without it
-    /// until `work` returns, so that must run no behaviour that needs it.
+    /// Calls `work` with the world and its global of this type, which is created on first use. The global is out of the
+    /// world during the call, so `work` must not run a behaviour that needs it.
     pub fn with_global<T: Any + Default + Send + Sync, R>(&mut self, work: impl FnOnce(&mut T, &mut World) -> R) -> R {
         let mut value = self.take_global::<T>().unwrap_or_default();
         let result = work(&mut value, self);
@@ -265,15 +268,14 @@ impl World {
         result
     }
 
-    /// Starts a journal reader, to whom every existing object is newly spawned. It hears of changes
-    /// to the listed component types, or to all for `None`. What a behaviour does to its own fields
-    /// is not recorded.
+    /// Starts a journal reader, which first sees every existing object as spawned. It is told of changes to the listed
+    /// component types, or to all types for `None`. A behaviour's changes to its own fields are not recorded.
     pub fn watch(&mut self, components: Option<&[TypeId]>) -> Cursor {
         let slots = (0..self.objects.slots.len() as u32).filter(|&slot| self.objects.at(slot).is_some());
         self.journal.watch(components, slots)
     }
 
-    /// Stops telling a reader of objects that only moved, so that a crowd costs it next to nothing.
+    /// Stops recording plain moves for a reader, so that a moving crowd costs it almost nothing.
     pub fn ignore_moves(&mut self, cursor: &Cursor) {
         self.journal.ignore_moves(cursor);
     }
@@ -288,15 +290,15 @@ impl World {
         self.sift_changes(cursor, changes, |_| false);
     }
 
-    /// Like [`read_changes`](Self::read_changes), but the slot of each object that only moved is first
-    /// offered to `take_move`, and left out if that takes it. For a crowd, this saves most of the time.
+    /// Like [`read_changes`](Self::read_changes), but calls `take_move` with the slot of each object that only moved.
+    /// If it returns true, that change is left out of `changes`. For a crowd, this saves most of the time.
     pub fn sift_changes(&mut self, cursor: &Cursor, changes: &mut Vec<Change>, take_move: impl FnMut(usize) -> bool) {
         self.flush();
         changes.clear();
         self.journal.drain(cursor, &self.objects, changes, take_move);
     }
 
-    /// Runs `write` for a reader that needn't hear of its own changes to components.
+    /// Runs `write` without recording its component changes for this reader.
     pub fn write_as(&mut self, cursor: &Cursor, write: impl FnOnce(&mut Self)) {
         self.journal.set_writing(cursor, true);
         write(self);
@@ -318,7 +320,7 @@ impl World {
         self.quitting
     }
 
-    /// Notes something that the user should hear of. The game prints it and carries on.
+    /// Records a warning for the user. The game prints it and carries on.
     pub fn warn(&mut self, problem: Problem) {
         keep(&mut self.warnings, problem);
     }

@@ -1,4 +1,4 @@
-//! One object seen through a borrow of its world: name, state, family and components.
+//! The view of one object in a borrowed world: its name, state, relatives and components.
 
 use std::ops::Deref;
 
@@ -55,8 +55,8 @@ impl<W: Deref<Target = World>> ObjectView<W> {
         if self.name().is_empty() { "an object with no name".into() } else { format!("object `{}`", self.name()) }
     }
 
-    /// The names of its ancestors and its own, such as `camp/orc[2]/sword`. Siblings that share a name are numbered
-    /// from 1. It looks at every sibling on the way, so it is meant for messages.
+    /// The object's path in the hierarchy, such as `camp/orc[2]/sword`. Siblings that share a name are numbered from 1.
+    /// This scans every sibling on the way, so it is meant for messages.
     pub fn path(&self) -> String {
         const DEEPEST: usize = 16;
 
@@ -77,18 +77,18 @@ impl<W: Deref<Target = World>> ObjectView<W> {
         steps.join("/")
     }
 
-    /// Whether it and all of its ancestors are active. Only then is it updated and drawn.
+    /// Whether the object and all of its ancestors are active. Only then is it updated and drawn.
     #[inline]
     pub fn is_active(&self) -> bool {
         self.entry().active
     }
 
-    /// Its own active flag, whatever its ancestors' are.
+    /// The object's own active flag, ignoring its ancestors.
     pub fn is_active_self(&self) -> bool {
         self.entry().own_active
     }
 
-    /// Its layer: its own, or else its parent's.
+    /// The object's effective layer: its own, or else its parent's.
     #[inline]
     pub fn layer(&self) -> Layer {
         self.entry().layer
@@ -99,40 +99,41 @@ impl<W: Deref<Target = World>> ObjectView<W> {
         self.entry().own_layer
     }
 
-    /// Its parent.
+    /// The object's parent.
     pub fn parent(&self) -> Option<GameObject> {
         self.world.objects.at(self.world.hierarchy.parent(self.slot())?)
     }
 
-    /// Those about to be destroyed are left out, unless this one is too: its `on_destroy` needs them.
+    /// Turns slots into objects. Objects that are about to be destroyed are left out, unless this one is too, because
+    /// its `on_destroy` needs them.
     fn family(&self, slots: impl Iterator<Item = u32>) -> impl Iterator<Item = GameObject> {
         slots
             .filter_map(|slot| self.world.objects.at(slot))
             .filter(|&object| self.entry().doomed || self.world.exists(object))
     }
 
-    /// Its children, in the order in which they were added.
+    /// The object's children, in the order in which they were added.
     pub fn children(&self) -> impl Iterator<Item = GameObject> {
         self.family(self.world.hierarchy.children(Some(self.slot())))
     }
 
-    /// All that lies below it, parents first.
+    /// The object's descendants, parents first.
     pub fn descendants(&self) -> impl Iterator<Item = GameObject> {
         self.family(self.world.hierarchy.subtree(self.slot()).skip(1))
     }
 
-    /// The first object below this one with this name.
+    /// The first descendant with this name.
     pub fn find(&self, name: &str) -> Option<GameObject> {
         self.descendants().find(|object| self.world.objects.name(object.slot) == name)
     }
 
-    /// Its component of this type.
+    /// The object's component of this type.
     #[inline]
     pub fn get<T: Component>(&self) -> Option<&T> {
         self.world.get(self.id)
     }
 
-    /// Whether it has a component of this type, be that a behaviour that is running just now.
+    /// Whether the object has a component of this type. A behaviour counts even while it is running.
     pub fn has<T: Component>(&self) -> bool {
         self.world.columns.get::<T>().is_some_and(|column| column.rows.of(self.id).is_some())
     }
@@ -150,30 +151,30 @@ impl<W: Deref<Target = World>> ObjectView<W> {
 }
 
 impl Object<'_> {
-    /// Renames it.
+    /// Renames the object.
     pub fn set_name(&mut self, name: &str) {
         let slot = self.slot();
         self.world.objects.rename(slot, name);
         self.world.journal.record(slot, Changed::NAME);
     }
 
-    /// Switches it, and so all below it, on or off.
+    /// Activates or deactivates the object, and with it its descendants.
     pub fn set_active(&mut self, active: bool) {
         let slot = self.slot();
         self.world.set_flags(slot, active, self.own_layer());
     }
 
-    /// Puts it, and all below it that have none of their own, on a layer. With `None` it follows
-    /// its parent.
+    /// Sets the object's layer, which descendants with no layer of their own inherit. With `None`, the object inherits
+    /// its parent's.
     pub fn set_layer(&mut self, layer: impl Into<Option<Layer>>) {
         let slot = self.slot();
         self.world.set_flags(slot, self.is_active_self(), layer.into());
     }
 
-    /// Makes it the last child of `parent`, or a root for `None`, staying where it is in the world.
+    /// Makes the object the last child of `parent`, or a root for `None`, keeping its world pose.
     ///
-    /// Fails, changing nothing, for a stale parent, a cycle, or a parent with a scale of zero.
-    /// Under a parent that is both turned and unevenly scaled, the shape can shear.
+    /// Fails, changing nothing, for a stale parent, a cycle, or a parent with a scale of zero. Under a parent that is
+    /// both rotated and non-uniformly scaled, the shape can shear.
     pub fn set_parent(&mut self, parent: impl Into<Option<GameObject>>) -> Result {
         let parent = self.check_parent(parent.into())?;
         let slot = self.slot();
@@ -197,8 +198,8 @@ impl Object<'_> {
         Ok(())
     }
 
-    /// Moves it among its siblings to just before one of them, or to the end for `None`. Another
-    /// object than a sibling is ignored.
+    /// Moves the object to just before one of its siblings, or to the end for `None`. Does nothing if the given object
+    /// is not a sibling.
     pub fn move_before(&mut self, sibling: impl Into<Option<GameObject>>) {
         let (slot, sibling) = (self.slot(), sibling.into());
         let is_sibling =
@@ -230,7 +231,7 @@ impl Object<'_> {
         }
     }
 
-    /// Its component of this type, to change.
+    /// The object's component of this type, mutably.
     #[inline]
     pub fn get_mut<T: Component>(&mut self) -> Option<&mut T> {
         self.world.get_mut(self.id)
@@ -242,8 +243,8 @@ impl Object<'_> {
         self.world.attach(self.id, component);
     }
 
-    /// Takes a component off. A behaviour that removes itself gets `None`, and its `on_destroy`
-    /// runs when the current call returns.
+    /// Removes a component. A behaviour that removes itself gets `None`, and its `on_destroy` runs when the current
+    /// call returns.
     pub fn remove<T: Component>(&mut self) -> Option<T> {
         self.world.detach(self.id)
     }

@@ -9,10 +9,10 @@ use crate::hierarchy::Pose;
 use crate::transform::edited_position;
 use crate::{Error, PreciseTransform, Transform, euler_degrees, look_rotation};
 
-/// Values without `local` in their name are in world space, and are right straight after any write.
+/// Values without `local` in their name are in world space, and are up to date straight after any write.
 ///
-/// Positions are stored as doubles. Calls with `precise` in their name read and write them whole, and the others
-/// round them to `f32`, which has steps of 1 mm at 10 km from the origin and 6 cm at 1,000 km.
+/// Positions are stored as doubles. Calls with `precise` in their name read and write them whole, and the others round
+/// them to `f32`, which has steps of 1 mm at 10 km from the origin and 6 cm at 1,000 km.
 impl<W: Deref<Target = World>> ObjectView<W> {
     #[inline]
     fn pose(&self) -> Pose {
@@ -31,7 +31,7 @@ impl<W: Deref<Target = World>> ObjectView<W> {
         self.world.hierarchy.current_local(self.slot())
     }
 
-    /// Its position relative to the parent, in double precision.
+    /// The position relative to the parent, in double precision.
     #[inline]
     pub fn precise_local_position(&self) -> DVec3 {
         self.precise_local().position
@@ -57,49 +57,49 @@ impl<W: Deref<Target = World>> ObjectView<W> {
         self.world.hierarchy.matrix_from(self.slot(), origin)
     }
 
-    /// Where it is in the world.
+    /// The position in the world.
     #[inline]
     pub fn position(&self) -> Vec3 {
         self.precise_position().as_vec3()
     }
 
-    /// Where it is in the world, in double precision.
+    /// The position in the world, in double precision.
     #[inline]
     pub fn precise_position(&self) -> DVec3 {
         self.world.hierarchy.position(self.slot())
     }
 
-    /// How it is turned in the world.
+    /// The rotation in the world.
     pub fn rotation(&self) -> Quat {
         self.pose().rotation
     }
 
-    /// Its scale in the world along its own axes, leaving out any shear.
+    /// The scale in the world along the object's own axes, leaving out any shear.
     pub fn scale(&self) -> Vec3 {
         let is_root = self.world.hierarchy.parent(self.slot()).is_none();
         if is_root { self.local().scale } else { self.pose().scale() }
     }
 
-    /// Its +X in the world, of length 1.
+    /// The object's +X axis in the world, of length 1.
     pub fn right(&self) -> Vec3 {
         self.rotation() * Vec3::X
     }
 
-    /// Its +Y in the world, of length 1.
+    /// The object's +Y axis in the world, of length 1.
     pub fn up(&self) -> Vec3 {
         self.rotation() * Vec3::Y
     }
 
-    /// Its −Z in the world, of length 1: the way that a camera or a light points.
+    /// The object's −Z axis in the world, of length 1. Cameras and lights point this way.
     pub fn forward(&self) -> Vec3 {
         self.rotation() * Vec3::NEG_Z
     }
 }
 
-/// A pose that is not finite is refused: the object stays, and the error goes to [`World::fail`].
+/// A pose that is not finite is an error: the object does not move, and the error goes to [`World::fail`].
 ///
-/// The calls that take an `f32` position leave a coordinate alone if it is given the value that reading it
-/// returns. So reading a position, changing its height and writing it back loses no precision in X or Z.
+/// The calls that take an `f32` position leave a coordinate alone if it is given the value that reading it returns. So
+/// reading a position, changing its height and writing it back loses no precision in X or Z.
 impl Object<'_> {
     /// Sets position, rotation and scale relative to the parent.
     #[inline]
@@ -135,7 +135,8 @@ impl Object<'_> {
         Some(self.world.hierarchy.refreshed(parent))
     }
 
-    /// The world position, with the ancestors' poses stored so that a walk down a chain stays linear.
+    /// Returns the world position. The ancestors' poses are stored on the way, so a walk down a chain takes linear
+    /// time.
     #[inline]
     fn refreshed_position(&mut self) -> DVec3 {
         self.parent_frame();
@@ -169,7 +170,7 @@ impl Object<'_> {
         self.set_precise_local(PreciseTransform { scale: scale.into(), ..self.precise_local() });
     }
 
-    /// Puts it at a point in the world.
+    /// Sets the position in the world.
     pub fn set_position(&mut self, position: impl Into<Vec3>) {
         let current = self.refreshed_position();
         let position = edited_position(current, position.into());
@@ -178,14 +179,14 @@ impl Object<'_> {
         }
     }
 
-    /// Puts it at a point in the world, in double precision.
+    /// Sets the position in the world, in double precision.
     pub fn set_precise_position(&mut self, position: impl Into<DVec3>) {
         let position = position.into();
         let local = self.parent_frame().map_or(position, |parent| parent.to_local(position - parent.position));
         self.set_precise_local_position(local);
     }
 
-    /// Sets its rotation in the world.
+    /// Sets the rotation in the world.
     pub fn set_rotation(&mut self, rotation: Quat) {
         let parent = self.parent_pose().rotation;
         self.set_local_rotation(parent.inverse() * rotation);
@@ -198,20 +199,21 @@ impl Object<'_> {
         self.set_local_scale(scale.into() / inherited);
     }
 
-    /// Moves it by a distance in the world. The sum is taken in double precision.
+    /// Moves the object by an offset in the world. The sum is taken in double precision.
     pub fn translate(&mut self, by: impl Into<Vec3>) {
         let by = by.into().as_dvec3();
         let by = self.parent_frame().map_or(by, |parent| parent.to_local(by));
         self.set_precise_local_position(self.precise_local_position() + by);
     }
 
-    /// Turns it about its own axes.
+    /// Rotates the object about its own axes.
     #[inline]
     pub fn rotate(&mut self, by: Quat) {
         self.set_local_rotation(self.local().rotation * by);
     }
 
-    /// Aims its −Z at a point in the world, with +Y up. At its own position, nothing changes.
+    /// Aims the object's −Z at a point in the world, with +Y up. Does nothing if the point is the object's own
+    /// position.
     pub fn look_at(&mut self, target: impl Into<Vec3>) {
         let (position, target) = (self.refreshed_position(), target.into());
         if target != position.as_vec3() {

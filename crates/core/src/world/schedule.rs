@@ -12,24 +12,25 @@ use crate::profile;
 /// A place in the frame at which systems run. They are listed here in the order of [`World::step`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
-    /// The frame's length and input are known. Sounds move on, and the HUD takes its clicks.
+    /// The frame's length and input are known. Sounds advance, and the HUD handles clicks.
     FrameStart,
-    /// A fixed step is about to run. Physics takes in what was moved since the last one.
+    /// A fixed step is about to run. Physics picks up the objects that were moved since the last one.
     FixedStart,
-    /// The behaviours' `fixed_update` has run, and then the scripts' does.
+    /// The behaviours' `fixed_update` has run. The scripts' `fixed_update` runs here.
     FixedUpdate,
     /// Characters and bodies move, and collisions are reported. This ends a fixed step.
     Physics,
-    /// The behaviours' `update` has run, and then the scripts' does.
+    /// The behaviours' `update` has run. The scripts' `update` runs here.
     Update,
-    /// Animators move on and pose their models.
+    /// Animators advance and pose their models.
     Animation,
-    /// Bodies are shown between their last two poses. The behaviours' `late_update` has run, and then the scripts' does.
+    /// Bodies have their interpolated poses, and the behaviours' `late_update` has run. The scripts' `late_update` runs
+    /// here.
     LateUpdate,
     /// Models, sounds and the HUD catch up with what has changed, with no time passing. This ends a frame, and
     /// [`World::sync`] runs it alone.
     Sync,
-    /// Objects are about to be destroyed, and can still be read. This runs after any stage in which one was doomed.
+    /// Objects are about to be destroyed, and can still be read. This runs after any stage that destroyed an object.
     Destruction,
 }
 
@@ -43,8 +44,8 @@ struct System {
 pub(super) struct Schedule([Vec<System>; Stage::Destruction as usize + 1]);
 
 impl World {
-    /// Runs one frame of `delta` real seconds: each [`Stage`] in turn, with those of a fixed step as often as is due.
-    /// Pending destruction and `start` happen after each stage.
+    /// Runs one frame of `delta` real seconds: each [`Stage`] in turn, repeating the fixed stages for every fixed step
+    /// that is due. Pending destruction and `start` happen after each stage.
     ///
     /// # Panics
     /// If a behaviour calls it.
@@ -81,8 +82,8 @@ impl World {
         self.run_systems(Stage::Sync);
     }
 
-    /// Has `run` called in a stage from now on, after the systems that it has already. If the stage has a system of
-    /// this name, `run` takes its place. Returns whether the name is new.
+    /// Adds a system to the end of a stage. If the stage has a system of this name, `run` replaces it instead. Returns
+    /// whether the name is new.
     ///
     /// ```
     /// # use orogen_core::{Stage, World};

@@ -1,4 +1,4 @@
-//! Rays against solid things, for the crates that do not depend on physics.
+//! A raycast hook, for the crates that do not depend on physics.
 
 use glam::{DVec3, Vec3};
 
@@ -8,11 +8,11 @@ use crate::GameObject;
 /// A ray against colliders and terrain. Characters do not stop it.
 #[derive(Clone, Copy, Debug)]
 pub struct SolidRay {
-    /// In the world.
+    /// The ray's origin, in world space.
     pub from: DVec3,
-    /// From there to where it ends.
+    /// The vector from the origin to the ray's end.
     pub by: Vec3,
-    /// It passes through these objects, and through the bodies that they are parts of.
+    /// The ray passes through these objects, and through the bodies that they belong to.
     pub ignore: [GameObject; 2],
 }
 
@@ -22,13 +22,13 @@ type Caster = fn(&mut World, SolidRay) -> Option<(f32, Vec3)>;
 struct RayCaster(Option<Caster>);
 
 impl World {
-    /// The distance at which a ray first meets something, and the normal there. Without physics it meets nothing.
+    /// Casts a ray, and returns the distance and the normal of its first hit. Without physics, nothing is hit.
     pub fn cast_at_solids(&mut self, ray: SolidRay) -> Option<(f32, Vec3)> {
         let cast = self.global::<RayCaster>()?.0?;
         cast(self, ray)
     }
 
-    /// Has `cast` answer [`cast_at_solids`](Self::cast_at_solids) from now on.
+    /// Sets the function that implements [`cast_at_solids`](Self::cast_at_solids).
     pub fn set_ray_caster(&mut self, cast: Caster) {
         self.global_mut::<RayCaster>().0 = Some(cast);
     }

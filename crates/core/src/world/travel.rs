@@ -1,4 +1,4 @@
-//! Moves that an object makes under its own power, such as root motion.
+//! A hook that hands an object's own movement, such as root motion, to physics.
 
 use glam::Vec3;
 
@@ -12,15 +12,17 @@ type Route = fn(&mut World, GameObject, Vec3) -> Option<GameObject>;
 struct TravelRoute(Option<Route>);
 
 impl World {
-    /// Offers a move, in metres in the world, to physics. A character or dynamic body then makes it in the next fixed
-    /// step and is stopped by what is in its way. Returns the object that will move, which for a part of a character
-    /// is that character. `None` means that nothing has taken the move, and the caller should make it.
+    /// Asks physics to move an object by `shift`, in metres in world space. A character or dynamic body then moves in
+    /// the next fixed step, and is stopped by obstacles.
+    ///
+    /// Returns the object that will move, which for a part of a character is that character. `None` means that physics
+    /// declined, and the caller should move the object itself.
     pub fn request_travel(&mut self, object: GameObject, shift: Vec3) -> Option<GameObject> {
         let route = self.global::<TravelRoute>()?.0?;
         route(self, object, shift)
     }
 
-    /// Has `route` answer [`request_travel`](Self::request_travel) from now on.
+    /// Sets the function that implements [`request_travel`](Self::request_travel).
     pub fn route_travel(&mut self, route: Route) {
         self.global_mut::<TravelRoute>().0 = Some(route);
     }

@@ -1,7 +1,7 @@
-//! Taking changes to objects back, with their ids intact.
+//! Undo and redo of changes to objects, which keep their ids.
 //!
-//! A [`Checkpoint`] holds a copy of every object. The journal says which of them may differ from it, so
-//! whatever changed them is covered, at a cost in proportion to the change.
+//! A [`Checkpoint`] holds a copy of every object, and the journal says which objects may differ from it. So any kind of
+//! edit can be undone, at a cost in proportion to the change.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ struct State {
 }
 
 impl State {
-    /// `same` is an earlier state whose components it still has.
+    /// Captures the object in `slot`. If its components are unchanged since the state `same`, they are shared with it.
     fn of(world: &World, slot: u32, same: Option<&Self>) -> Option<Self> {
         let object = world.object_in(slot as usize)?;
         Some(Self {
@@ -44,8 +44,8 @@ impl PartialEq for State {
     }
 }
 
-/// A state of a world's objects that it can be brought back to. It is for a world that is being
-/// edited and not run: bringing it back calls no `on_add` and no `on_destroy`.
+/// A snapshot of a world's objects, to which the world can be reverted. It is for a world that is being edited and not
+/// run, because reverting calls no `on_add` and no `on_destroy`.
 ///
 /// ```
 /// use orogen_core::{Checkpoint, World};
@@ -64,7 +64,7 @@ pub struct Checkpoint {
     states: Vec<Option<State>>,
 }
 
-/// The other side of some changes: how their objects were before or, once they are undone, after.
+/// One undo step. It holds the changed objects' states from before the step or, once it is undone, from after it.
 pub struct Delta(Vec<(u32, Option<State>)>);
 
 impl Delta {
@@ -75,14 +75,14 @@ impl Delta {
 }
 
 impl Checkpoint {
-    /// The objects as they are now.
+    /// Takes a snapshot of the world's objects.
     pub fn of(world: &mut World) -> Self {
         let mut checkpoint = Self { cursor: world.watch(None), states: Vec::new() };
         checkpoint.advance(world);
         checkpoint
     }
 
-    /// Moves it to the present, and returns what changed on the way.
+    /// Updates the snapshot to the world's current state, and returns the changes as an undo step.
     pub fn advance(&mut self, world: &mut World) -> Delta {
         let mut changes = Vec::new();
         world.read_changes(&self.cursor, &mut changes);
@@ -97,20 +97,21 @@ impl Checkpoint {
                 delta.push((slot, std::mem::replace(old, new)));
             }
         };
-        // The journal is silent about those that only have another sibling beside them.
+        // The journal does not report objects whose only change is a different neighbouring sibling.
         let mut neighbours = Vec::new();
         changes.iter().for_each(|change| update(change.slot as u32, change.what, &mut neighbours));
         neighbours.into_iter().for_each(|slot| update(slot, Changed::default(), &mut Vec::new()));
         Delta(delta)
     }
 
-    /// Brings the world back to it.
+    /// Restores the world to the snapshot.
     pub fn revert(&mut self, world: &mut World) {
         let mut since = self.advance(world);
         self.swap(world, &mut since);
     }
 
-    /// [Reverts](Self::revert), and then undoes the latest delta that is done, or redoes the earliest that is undone.
+    /// [Reverts](Self::revert), and then undoes or redoes `delta`. That must be the latest step that is done, or the
+    /// earliest that is undone.
     pub fn flip(&mut self, world: &mut World, delta: &mut Delta) {
         self.revert(world);
         self.swap(world, delta);
@@ -137,7 +138,7 @@ impl Checkpoint {
             world.hierarchy.reset(object.slot);
             world.journal.record(object.slot, Changed::SPAWNED);
         }
-        // Until all have their places, the hierarchy cannot be walked.
+        // The hierarchy cannot be walked until every object has its links.
         pairs()
             .filter_map(|(slot, _, new)| Some((slot, new?)))
             .for_each(|(slot, new)| world.hierarchy.set_place(slot, new.place));
@@ -149,7 +150,7 @@ impl Checkpoint {
 }
 
 impl World {
-    /// `old` is how the same object is now, unless it was just revived.
+    /// Restores one object to the state `new`. `old` is its current state, or `None` if it was just revived.
     fn restore(&mut self, new: &State, old: Option<&State>) {
         let slot = new.id.slot;
         let is_moved = old.is_none_or(|old| old.place != new.place);

@@ -1,4 +1,4 @@
-//! FBX's takes as clips. ufbx bakes its layers, pivots, Euler angles and curves to linear keys.
+//! Importing FBX takes as clips. ufbx bakes layers, pivots, Euler angles and curves to linear keyframes.
 
 use orogen_core::Result;
 use orogen_scene::{Channel, Clip, Interpolation, Property};
@@ -10,7 +10,7 @@ use super::{allocator, place, vector};
 use crate::Source;
 
 pub(super) fn read(source: &Source, scene: &Scene) -> Result<Vec<Clip>> {
-    // For each blend channel, the nodes and the morph target that it is.
+    // For each blend channel, the node and morph target index of each of its uses.
     let mut morphs = FxHashMap::<u32, Vec<(usize, usize)>>::default();
     for (node, mesh) in scene.nodes.iter().filter_map(|node| Some((place(node)?, node.mesh.as_ref()?))) {
         for (target, channel) in blend_channels(mesh).enumerate() {

@@ -26,7 +26,7 @@ pub(super) struct Launch {
     no_debug: bool,
 }
 
-/// Says whether all went well.
+/// Logs an outcome's errors, and returns whether it succeeded.
 fn report(outcome: Result) -> bool {
     outcome.inspect_err(|error| error.problems().iter().for_each(tell_error)).is_ok()
 }
@@ -38,7 +38,8 @@ impl Launch {
         Ok(Self { program, ..launch })
     }
 
-    /// Returns whether no script failed, as far as it can tell: a window shows its errors and carries on.
+    /// Runs the game or the tests, and returns whether no script failed. A game in a window shows its errors and
+    /// carries on, so they do not count.
     pub fn run(&self, session: &Arc<Session>, setup: Setup) -> Result<bool> {
         if self.stop_on_entry && !self.no_debug {
             session.stop_on_entry();
@@ -69,7 +70,7 @@ impl Launch {
         game.run_with(WindowOptions { title, quit_key: Some(Key::Escape), ..WindowOptions::default() }).map(|()| true)
     }
 
-    /// With no end in sight, it keeps to real time.
+    /// Runs headless. Without a frame limit, the game is paced to real time.
     fn run_without_window(&self, mut game: Game) -> bool {
         let mut has_passed = report(game.run_frames(0));
         for _ in 0..self.frames.unwrap_or(u64::MAX) {

@@ -1,7 +1,8 @@
-//! Debugging a game's scripts from an editor, over the Debug Adapter Protocol. `orogen debug` is [`serve`].
+//! A Debug Adapter Protocol (DAP) server, for debugging a game's scripts from an editor. `orogen debug` calls
+//! [`serve`].
 //!
-//! A thread reads the editor's requests. It answers those that need no game, and passes the others to the game's
-//! thread, which takes them between frames and while a script is stopped.
+//! One thread reads the editor's requests. It answers the requests that need no game, and passes the others to the
+//! game's thread, which handles them between frames and while a script is stopped.
 
 mod launch;
 mod requests;
@@ -21,10 +22,11 @@ use wire::Output;
 
 use crate::{Error, Result, Setup, StandardErrorLog, tell_error};
 
-/// Serves one editor, until its game ends or it disconnects: on standard input and output, or else at this port of
-/// 127.0.0.1, where 0 is any free one. `program` is the project or scene to run if the editor names none.
+/// Serves one editor, until its game ends or it disconnects. Without a `port` it uses standard input and output.
+/// Otherwise it listens on that port of 127.0.0.1, where 0 picks a free one. `program` is the project or scene to run
+/// if the editor names none.
 ///
-/// Call it from the main thread, once. It sets the logger, so that what the game prints goes to the editor.
+/// Call it once, from the main thread. It sets the logger, so that the game's output goes to the editor.
 pub fn serve(program: &Path, port: Option<u16>, setup: Setup) -> Result {
     let Some(port) = port else { return serve_on(std::io::stdin(), std::io::stdout(), program, setup) };
     let accept = || {
@@ -62,7 +64,7 @@ fn serve_on(
     session.finish()
 }
 
-/// Sends the engine's lines to the editor's console, and to standard error once the editor has gone.
+/// Sends log messages to the editor's console, or to standard error once the editor has disconnected.
 struct EditorLog(Arc<Session>);
 
 impl Log for EditorLog {

@@ -1,4 +1,4 @@
-//! Answers to the editor's questions.
+//! Handlers for the editor's requests.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ use crate::{Error, Result, ScriptFrame, ScriptInspector, ScriptVariable};
 /// All scripts are one thread to the editor.
 pub(super) const THREAD: u32 = 1;
 
-/// How the editor counts.
+/// Whether the editor numbers lines and columns from 1.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Numbering {

@@ -1,4 +1,4 @@
-//! The course of a session: starting, stopping, going on and ending.
+//! A debugging session: launching, stopping, resuming and ending.
 
 use std::io::BufRead;
 use std::path::Path;
@@ -18,14 +18,14 @@ pub(super) struct Session {
     pub output: Output,
     pub debugger: ScriptDebugger,
     pub numbering: OnceLock<Numbering>,
-    /// Those that need the game's thread. It is closed once the editor has gone.
+    /// The requests that need the game's thread. The channel closes when the editor disconnects.
     requests: Mutex<Receiver<Request>>,
     /// Whether the editor wants the game to end.
     is_ending: AtomicBool,
     is_gone: AtomicBool,
-    /// Whether the pause that is due is the one of `stopOnEntry`.
+    /// Whether the pending pause comes from `stopOnEntry`.
     is_entry: AtomicBool,
-    /// What was wrong with the editor's messages.
+    /// The protocol error that ended the session, if any.
     failure: OnceLock<Error>,
 }
 
@@ -57,7 +57,7 @@ impl Session {
         self.requests.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Reads requests until the editor goes, which ends the game.
+    /// Reads requests until the editor disconnects, which ends the game.
     pub fn listen(&self, mut input: impl BufRead, game: &Sender<Request>) {
         while let Ok(Some(request)) = Request::read(&mut input).map_err(|error| self.failure.set(error)) {
             if request.command == "disconnect" {
@@ -72,7 +72,7 @@ impl Session {
                     continue;
                 }
             }
-            // After the answer, so that what follows from it comes later.
+            // Do this after the response, so that the resulting events come after it.
             match request.command.as_str() {
                 "initialize" => self.output.event("initialized", json!({})),
                 "pause" => drop(self.debugger.pause(true)),
@@ -108,7 +108,7 @@ impl Session {
         self.debugger.pause(true);
     }
 
-    /// Has a world take the editor's requests between its frames, and with `stops` stop at breakpoints.
+    /// Makes a world handle the editor's requests between frames. With `stops`, its scripts also stop at breakpoints.
     pub fn attach(self: &Arc<Self>, world: &mut World, stops: bool) -> Result {
         *world.global_mut() = Attached(Some(self.clone()), false);
         world.add_system(Stage::FrameStart, "debugger", |world| {
@@ -120,7 +120,7 @@ impl Session {
     fn between_frames(world: &mut World) -> Result {
         let Attached(Some(session), was_due) = world.global_mut() else { return Ok(()) };
         let (session, is_due) = (session.clone(), session.debugger.is_pause_due());
-        // No script ran in a whole frame.
+        // The pause has been pending for a whole frame, so no script is running. Stop between frames instead.
         if std::mem::replace(was_due, is_due) && is_due {
             session.debugger.pause(false);
             let mode = world.inspect_scripts(|inspector| session.stop(StopReason::Pause, inspector))?;
@@ -167,7 +167,7 @@ impl Session {
                     continue;
                 }
             };
-            // One that was asked for during this stop is done with.
+            // Drop any pause that was requested during this stop.
             self.debugger.pause(false);
             self.output.respond(&request, Ok(json!({"allThreadsContinued": true})));
             return mode;

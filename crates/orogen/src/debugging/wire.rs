@@ -22,7 +22,7 @@ impl Request {
     const LONGEST_HEADER: u64 = 200;
     const LARGEST: usize = 16 << 20;
 
-    /// The next one, or `None` once the editor has gone.
+    /// Reads the next request. Returns `None` once the editor has disconnected.
     pub fn read(input: &mut impl BufRead) -> Result<Option<Self>> {
         let unfit = |what: &str| Error::new(format!("the editor does not speak the Debug Adapter Protocol: {what}"));
         let mut length = None;
@@ -36,7 +36,7 @@ impl Request {
                 None if line.is_empty() => break,
                 Some(("content-length", value)) => length = value.trim().parse::<usize>().ok(),
                 Some(("content-type", _)) => {}
-                // Being strict also keeps a web page from sending requests as the body of an HTTP one.
+                // Rejecting other headers also keeps a web page from smuggling requests in the body of an HTTP request.
                 _ => return Err(unfit("a message starts with `Content-Length`")),
             }
         }
@@ -54,7 +54,7 @@ impl Request {
     }
 }
 
-/// The way to the editor, with the count of what was sent.
+/// The stream to the editor, and the number of messages sent.
 pub(super) struct Output(Mutex<(Box<dyn Write + Send>, u64)>);
 
 impl Output {
@@ -77,7 +77,7 @@ impl Output {
         self.send(message);
     }
 
-    /// An editor that has gone is noticed by the reader.
+    /// Write errors are ignored, because the reading thread detects a disconnect.
     fn send(&self, mut message: Value) {
         let (writer, count) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         *count += 1;

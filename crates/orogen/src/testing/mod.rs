@@ -32,7 +32,7 @@ use crate::{
     TerrainOptions, World, suggest,
 };
 
-/// The one GPU of this program's tests, opened when it is first asked for and again if it is lost.
+/// Returns the GPU that all of this program's tests share. It is opened on first use, and again if it is lost.
 pub fn shared_gpu() -> Result<Gpu> {
     static GPU: Mutex<Option<Result<Gpu>>> = Mutex::new(None);
 
@@ -41,10 +41,10 @@ pub fn shared_gpu() -> Result<Gpu> {
     gpu.get_or_insert_with(Gpu::new).clone()
 }
 
-/// A [`Game`] under test, to which it dereferences. Its own methods panic where a `Game` returns an error, with
-/// the line of the test and the frame.
+/// A [`Game`] under test, to which it dereferences. Where a `Game` would return an error, its methods panic and report
+/// the test's line and the frame.
 ///
-/// It needs a GPU only to draw, and then uses the [shared one](shared_gpu). Its saved games are in memory.
+/// It needs a GPU only to draw, and then uses the [shared one](shared_gpu). Its saved games are kept in memory.
 pub struct Harness(Game);
 
 impl Deref for Harness {
@@ -108,7 +108,7 @@ impl Harness {
         self
     }
 
-    /// Runs the frames of this many seconds.
+    /// Runs this many seconds of game time.
     #[track_caller]
     pub fn seconds(&mut self, seconds: f64) -> &mut Self {
         self.frames((seconds / crate::Time::FRAME).round() as u64)
@@ -149,20 +149,20 @@ impl Harness {
         self.set(self.control(what), false)
     }
 
-    /// Presses it for this many frames, and releases it.
+    /// Presses a key, a button or an action for this many frames, and then releases it.
     #[track_caller]
     pub fn hold(&mut self, what: impl ButtonOrName, frames: u64) -> &mut Self {
         let control = self.control(what);
         self.set(control, true).frames(frames).set(control, false)
     }
 
-    /// Presses it for a frame, and runs another in which it is released.
+    /// Presses a key, a button or an action for one frame, and runs a second frame with it released.
     #[track_caller]
     pub fn tap(&mut self, what: impl ButtonOrName) -> &mut Self {
         self.hold(what, 1).frames(1)
     }
 
-    /// Holds the left stick here, +X right and +Y up, which by default works the `move` action.
+    /// Holds the left stick at this position, with +X right and +Y up. By default the stick drives the `move` action.
     pub fn steer(&mut self, to: impl Into<Vec2>) -> &mut Self {
         let to = to.into();
         for (axis, value) in [(PadAxis::LeftStickX, to.x), (PadAxis::LeftStickY, to.y)] {
@@ -171,7 +171,7 @@ impl Harness {
         self
     }
 
-    /// Gives the screen this size in pixels. It starts at 1280 × 720.
+    /// Sets the screen's size in pixels. It starts at 1280 × 720.
     pub fn resize(&mut self, width: u32, height: u32) -> &mut Self {
         self.world.input.send(InputEvent::Screen(UVec2::new(width, height)));
         self
@@ -204,7 +204,7 @@ impl Harness {
         self.all_named(name)[0]
     }
 
-    /// The same, to read or change.
+    /// Like [`find`](Self::find), but returns the object to read or change.
     #[track_caller]
     pub fn object(&mut self, name: &str) -> Object<'_> {
         let object = self.find(name);
@@ -227,7 +227,7 @@ impl Harness {
         self
     }
 
-    /// Draws the game at this size and [compares](compare_picture) that with a stored `.png`, within the default
+    /// Draws the game at this size and [compares](compare_picture) the picture with a stored `.png`, within the default
     /// tolerance.
     #[track_caller]
     pub fn assert_picture(&mut self, stored: impl AsRef<Path>, width: u32, height: u32) -> &mut Self {
@@ -254,7 +254,7 @@ impl Harness {
         or_fail(outcome.map_err(|error| Error::new(format!("after {} frames: {error}", self.world.time.frame_count()))))
     }
 
-    /// Never empty.
+    /// Returns all objects with this id or name. Panics if there are none.
     #[track_caller]
     fn all_named(&self, name: &str) -> Vec<GameObject> {
         let all: Vec<_> = self.world.find_id(name).into_iter().chain(self.world.find_all(name)).collect();
@@ -280,7 +280,7 @@ impl Harness {
     }
 }
 
-/// A control, or the first of an action's that can be pressed.
+/// Resolves a control, or an action's name to its first control that can be pressed.
 fn control_of(world: &World, what: impl ButtonOrName) -> Result<Control> {
     what.ask(Ok, |name| {
         world.input.check_name(name)?;
@@ -299,7 +299,7 @@ fn set_control(world: &mut World, control: Control, down: bool) -> Result {
     Ok(())
 }
 
-/// Whether it is enabled as each kind of control.
+/// For each kind of HUD control, whether the element's component is enabled, or `None` if it has no such component.
 fn enabled(world: &World, element: GameObject) -> [Option<bool>; 5] {
     [
         world.get::<HudButton>(element).map(|it| it.enabled),
@@ -310,7 +310,7 @@ fn enabled(world: &World, element: GameObject) -> [Option<bool>; 5] {
     ]
 }
 
-/// The middle of a HUD element, or why a player could not click that.
+/// Returns the centre of a HUD element, or the reason that a player could not click it.
 fn click_point(world: &mut World, element: GameObject) -> Result<Vec2> {
     let at = world.hud_area(element).ok_or_else(|| Error::new("it is not an active part of the HUD"))?.center();
     let enabled = enabled(world, element);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::{Asset, Error, Gpu, Image, Picture, Pixels, Result, files};
 
-/// How far a picture may be from the stored one. A pixel's error is that of its worst channel, in levels of 255.
+/// How much a picture may differ from the stored one. A pixel's error is that of its worst channel, from 0 to 255.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tolerance {
     /// The largest mean error. Default: 2.
@@ -35,8 +35,8 @@ impl Tolerance {
     }
 }
 
-/// Fails unless a picture is like the stored `.png`, which must exist. On failure it writes `NAME.actual.png` and
-/// `NAME.diff.png` beside that, and on success removes them.
+/// Fails unless a picture matches the stored `.png`, which must exist. On failure it writes `NAME.actual.png` and
+/// `NAME.diff.png` beside the stored file, and on success it removes them.
 ///
 /// With the environment variable `OROGEN_BLESS=1` it stores the picture instead.
 pub fn compare_picture(picture: &Picture, stored: impl AsRef<Path>, tolerance: Tolerance) -> Result {
@@ -47,7 +47,7 @@ pub(super) fn is_blessing() -> bool {
     std::env::var_os("OROGEN_BLESS").is_some_and(|value| !value.is_empty() && value != "0")
 }
 
-/// `switch` is what the user would give to have it `bless`.
+/// `switch` is the option that turns `bless` on, for the error message.
 pub(super) fn check_picture(
     picture: &Picture,
     stored: &Path,
@@ -64,7 +64,7 @@ pub(super) fn check_picture(
         fs::create_dir_all(&folder).map_err(|error| Error::in_file(&folder, error))?;
         picture.save(path)
     };
-    // They are there only after a failure.
+    // Remove the files of an earlier failure.
     drop([&actual, &difference].map(fs::remove_file));
     if bless {
         return save(stored);
@@ -77,8 +77,7 @@ pub(super) fn check_picture(
     Err(Error::new(format!("{error}\nThe picture is in {}. If it is right, run again with {switch}", actual.display())))
 }
 
-/// Fails unless the `.png` that was `drawn` elsewhere is like the stored one. On failure it writes `NAME.diff.png` beside
-/// the first.
+/// Fails unless the `.png` file `drawn` matches the stored one. On failure it writes `NAME.diff.png` beside `drawn`.
 pub fn compare_picture_files(drawn: &Path, stored: &Path, tolerance: Tolerance) -> Result {
     let (size, pixels) = read(drawn)?;
     let colors: Vec<_> = pixels.into_iter().map(|[r, g, b, _]| [r, g, b]).collect();
@@ -106,7 +105,7 @@ fn compare(size: [u32; 2], drawn: &[[u8; 3]], stored: &Path, difference: &Path, 
         return Ok(());
     }
 
-    // The stored picture dimly, with errors in yellow, and in red where they are far off.
+    // The diff shows the stored picture dimmed, with errors in yellow and large errors in red.
     let marked = Image::from_bytes_fn(width, height, |x, y| {
         let at = (y * width + x) as usize;
         let (grey, yellow) = (expected[at][1] / 4, errors[at].saturating_mul(8));

@@ -28,7 +28,7 @@ pub struct ScriptTests {
 
 /// One of the [`ScriptTests`]. As text it is `FILE::NAME`.
 pub struct TestCase {
-    /// Its file, from the `tests` folder.
+    /// Its file, relative to the `tests` folder.
     pub file: String,
     /// Its key in the table that the file returns.
     pub name: String,
@@ -44,7 +44,7 @@ impl std::fmt::Display for TestCase {
 }
 
 impl ScriptTests {
-    /// Those of the project in a folder.
+    /// Opens the tests of the project in a folder.
     pub fn open(folder: impl AsRef<Path>, setup: Setup) -> Result<Self> {
         Ok(Self { project: Project::open(folder)?, setup, time_limit: 60.0, bless: super::pictures::is_blessing() })
     }
@@ -101,7 +101,7 @@ impl ScriptTests {
                 TestStep::Picture { stored, size } => {
                     self.compare(&mut game, &stored, size).map_err(|error| test.error(&mut game.world, error))?;
                 }
-                // What the test did last may have left an error, or a script that has yet to start.
+                // The test's last action may have left an error, or a script that has yet to start.
                 TestStep::Passed => return game.run_frames(0).and_then(|()| game.end()),
             }
         }

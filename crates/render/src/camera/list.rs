@@ -17,9 +17,9 @@ use crate::viewpoint::Viewpoint;
 #[derive(Clone, Copy)]
 pub(crate) struct Output<'a> {
     pub picture: &'a TextureView,
-    /// Takes the place of the cameras that draw to the picture.
+    /// Replaces the cameras that draw to `picture`.
     pub viewpoint: Option<&'a Viewpoint>,
-    /// If given, the picture gets light times this, and nothing more.
+    /// If set, `picture` gets linear light times this exposure, with no post-processing.
     pub linear_exposure: Option<f32>,
 }
 
@@ -36,7 +36,7 @@ pub(crate) struct CameraFrame {
     pub lens: Lens,
     pub mode: ViewMode,
     pub destination: Destination,
-    /// The mip levels to fill afterwards, if it draws into a texture.
+    /// If the camera draws into a texture, that texture's mip levels, which are filled afterwards.
     pub levels: Vec<TextureView>,
 }
 
@@ -44,7 +44,7 @@ fn active_cameras(world: &World) -> impl Iterator<Item = (ObjectRef<'_>, &Camera
     world.each::<Camera>().filter_map(|(id, camera)| Some((world.object(id).filter(ObjectRef::is_active)?, camera)))
 }
 
-/// The world position of the main camera: the first that draws to the picture, or else to a texture.
+/// The world position of the main camera: the first that draws to the output, or else to a texture.
 pub(crate) fn main_eye(viewpoint: Option<&Viewpoint>, world: &World) -> Option<DVec3> {
     viewpoint.map(|viewpoint| viewpoint.position).or_else(|| {
         let main = active_cameras(world).min_by_key(|(_, it)| (it.target.is_some(), it.overlay, it.order));
@@ -66,7 +66,8 @@ pub(crate) struct CameraList {
 }
 
 impl CameraList {
-    /// Cameras that draw into textures come first, so that the others see this frame's picture.
+    /// Returns this frame's cameras in drawing order. Cameras that draw into textures come first, so that the others
+    /// see this frame's contents.
     pub fn plan(
         &mut self,
         recorder: &mut Recorder,
@@ -131,7 +132,7 @@ fn plan(
     if area.zw().min_element() == 0 {
         return Ok(None);
     }
-    // A debug view is of the picture; a screen within it goes on showing what it would.
+    // A debug view applies only to the output. Cameras that draw into textures stay lit.
     let (settings, mode) = (frame.settings, if levels.is_empty() { frame.settings.view } else { ViewMode::Lit });
     let linear_exposure = output.linear_exposure.filter(|_| levels.is_empty());
     let mut camera = Camera { exposure: linear_exposure.unwrap_or(camera.exposure), ..camera.clone() };

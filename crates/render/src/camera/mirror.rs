@@ -1,7 +1,6 @@
-//! The scene as water mirrors it.
+//! Planar reflections for water.
 //!
-//! The eye stays where it is and the scene is turned over, so the camera's own cascades and haze
-//! serve this picture too.
+//! The eye stays where it is and the scene is flipped, so the camera's cascades and haze serve the reflection too.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
@@ -17,9 +16,9 @@ use crate::targets::{Depth, SceneColor, SceneTargets};
 use crate::view::View;
 use crate::weather::Weather;
 
-/// How many of the camera's pixels each of its own is wide.
+/// The width of a reflection pixel, in camera pixels.
 const COARSENESS: f32 = 2.0;
-/// Its share of the camera's detail in terrain and scatter.
+/// The reflection's terrain and scatter detail, as a fraction of the camera's.
 const DETAIL: f32 = 1.0 / 3.0;
 
 /// `level` is the water's height.
@@ -37,7 +36,7 @@ pub(super) fn draw(
     // Frustum Depth Projection and Clipping", 2005). This scale leaves the far plane out of sight.
     let scale = 0.5 / Vec3::new(camera.half_width, camera.half_height, 1.0).length();
     let mut view = View { size: (camera.size / COARSENESS).ceil(), ..*camera };
-    // It is a few pixels deep, or filtering would find a gap of sky along the shore.
+    // The plane lies a few pixels below the surface, or filtering would find a gap of sky along the shore.
     let above_water = Vec4::new(0.0, 1.0, 0.0, -below) + w * 2.5 / view.pixels_per_metre(1.0);
     view.set_matrix([-x, y, w - above_water * scale, w]);
 

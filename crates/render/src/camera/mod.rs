@@ -1,4 +1,8 @@
-//! One camera's frame. [`CameraPasses::draw`] names its stages in order.
+//! The passes of one camera.
+//!
+//! [`CameraPasses::draw`] runs the stages in order: shadow cascades, lighting inputs, opaque surfaces, transparent
+//! things, antialiasing, and post-processing. [`CameraList`] decides which cameras draw, and [`ViewState`] is what each
+//! keeps between frames.
 
 mod list;
 mod mirror;
@@ -45,7 +49,7 @@ pub(crate) struct Daylight<'a> {
     pub has_indirect: bool,
 }
 
-/// What was prepared for one camera that shows light.
+/// The inputs that were prepared for one lit camera.
 pub(crate) struct LitInputs<'a> {
     pub daylight: &'a Daylight<'a>,
     /// The lamps' shadows for its layers.
@@ -63,14 +67,14 @@ pub(crate) struct CameraPasses<'a> {
     pub deferred: &'a mut Deferred,
     pub rays: &'a mut RayScene,
     pub weather: &'a mut Weather,
-    /// That of the last camera that is no overlay, which overlays share.
+    /// The auto exposure of the last camera that is not an overlay. Overlay cameras share it.
     pub adaptation: &'a mut Option<Adaptation>,
     pub custom: &'a mut CustomPasses,
 }
 
 /// What stays the same in all the jittered frames of one picture.
 struct SceneInputs<'a> {
-    /// `None` for the views of measurements.
+    /// `None` for data views.
     lit: Option<(&'a Daylight<'a>, &'a CameraLighting)>,
     has_occlusion: bool,
     indirect: Option<IndirectLight>,
@@ -82,7 +86,8 @@ impl CameraPasses<'_> {
     pub fn draw(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, state: &mut ViewState, inputs: &LitInputs) {
         let (CameraFrame { camera, view, lens, destination, .. }, daylight) = (self.camera, inputs.daylight);
 
-        // Shadows come first: every view is culled into the same buffers, and the camera's must last.
+        // Shadows come first. All views are culled into the same buffers, and the camera's results must not be
+        // overwritten.
         let (suns, cascades) = state.cascades.draw(recorder, drawer, view, lens, &daylight.suns);
         let shadows = ShadowMaps { suns, cascades, cascade_maps: state.cascades.maps(), atlas: inputs.atlas.clone() };
         let (lighting, has_occlusion, waters) = self.prepare_lighting(recorder, drawer, daylight, &shadows);
@@ -145,7 +150,7 @@ impl CameraPasses<'_> {
         let unit = unit_of_light(camera.exposure, drawer.scene().lights.brightest_sun());
         if !camera.overlay {
             *own = adapts.then(|| own.take().unwrap_or_else(|| Adaptation::new(&recorder.gpu)));
-            // A meter takes snow for grey.
+            // Metering would turn snow grey, so snow adds exposure.
             let (cuts, bias) = (self.world.graphics().cuts(), 0.9 * weather.snow_cover);
             own.iter_mut().for_each(|it| it.follow(recorder, &drawer.frame, cuts, &light, [unit, bias]));
             self.adaptation.clone_from(own);
@@ -166,8 +171,8 @@ impl CameraPasses<'_> {
         self.run_custom(recorder, RenderStage::AfterToneMapping, view, Some((&destination.texture, &targets.depth)));
     }
 
-    /// Draws the water's mirror and clusters the lamps. Returns the lighting, whether it is to get ambient occlusion,
-    /// and the water's surfaces.
+    /// Draws the water's reflection and clusters the lamps. Returns the lighting, whether ambient occlusion is needed,
+    /// and the water's draw calls.
     fn prepare_lighting(
         &mut self,
         recorder: &mut Recorder,
@@ -178,7 +183,7 @@ impl CameraPasses<'_> {
         let (CameraFrame { camera, view, .. }, settings) = (self.camera, drawer.frame.settings);
         let (origin, land) = (drawer.scene().origin, drawer.scene().terrains.bounds());
         let weather = WeatherRow::new(environment, view, self.camera.eye - origin.position - origin.anchor(), land);
-        // The lamps' clusters are made for the camera's pixels, so the mirror goes without.
+        // Lamps are clustered for the camera's pixels, so the reflection is lit without them.
         let inputs = LightingInputs {
             environment,
             maps,
@@ -213,7 +218,8 @@ impl CameraPasses<'_> {
         (self.lighting.prepare(recorder, view, inputs, settings.light_clustering), has_occlusion, surfaces)
     }
 
-    /// A live frame adds one jittered frame to the history, and a still picture averages all of the pattern's.
+    /// A live frame adds one jittered frame to the history. A still picture averages a frame for every point of the
+    /// pattern.
     fn draw_with_taa(
         &mut self,
         recorder: &mut Recorder,
@@ -235,7 +241,7 @@ impl CameraPasses<'_> {
         add(recorder, frame)
     }
 
-    /// The stages that draw the scene itself. `turn` says which of how many jittered frames this is.
+    /// Runs the stages that draw the scene itself. `turn` is the index of this jittered frame, and the number of them.
     fn draw_scene(
         &mut self,
         recorder: &mut Recorder,
@@ -323,7 +329,7 @@ impl CameraPasses<'_> {
     ) {
         let (CameraFrame { mode, destination, .. }, is_in_place) =
             (self.camera, stage == RenderStage::AfterToneMapping);
-        // What is read back as a measurement, or as linear light, is not drawn over.
+        // Custom passes do not draw over data or linear light that is read back.
         let is_measured = destination.is_linear || destination.texture.texture().format() == Target::DATA_FORMAT;
         let is_skipped = if stage < RenderStage::AfterAntialiasing { mode.is_data() } else { is_measured };
         if is_skipped || !self.custom.any_at(stage) {

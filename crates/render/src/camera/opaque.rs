@@ -1,9 +1,9 @@
-//! The opaque stage: culling, depth, the G-buffer, ambient occlusion, light and decals.
+//! The opaque stage: culling, depth, the G-buffer, ambient occlusion, lighting and decals.
 //!
-//! Materials are drawn by their `order`. Most are *standard*: they simply replace what is behind them, so their light can
-//! wait until the depth is complete. The run of standard materials around order 0 goes through the G-buffer, or with
-//! MSAA through a depth prepass. Whatever comes before or after that run is lit as it is drawn. So a stencil mask or a
-//! wireframe keeps its place in the order, and costs the rest of the scene nothing.
+//! Materials are drawn by their `order`. Most are *standard*: they only replace what is behind them, so their lighting
+//! can be deferred. The run of standard materials around order 0 goes through the G-buffer, or with MSAA through a
+//! depth prepass. Materials before or after that run are forward shaded. So a stencil mask or a wireframe keeps its
+//! place in the order, and costs the rest of the scene nothing.
 
 use std::ops::Range;
 
@@ -33,28 +33,28 @@ pub(super) enum Background<'a> {
 pub(super) struct Opaque<'a> {
     pub view: &'a View,
     pub detail: TerrainView<'a>,
-    /// `None` for the views of measurements.
+    /// `None` for data views.
     pub lighting: Option<&'a CameraLighting>,
     pub background: Background<'a>,
     /// `None` for no occlusion culling.
     pub hi_z: Option<&'a HiZ>,
     /// The camera whose ambient occlusion to add, if any.
     pub occlusion: Option<&'a Camera>,
-    /// With which of how many jittered frames this is.
+    /// The indirect light, with the index of this jittered frame and the number of them.
     pub indirect: Option<(&'a IndirectLight, [u32; 2])>,
-    /// How the last list is culled. Its phase is set here.
+    /// The options for the final cull. This stage sets their phase.
     pub options: CullOptions<'a>,
 }
 
-/// What the stages after it need.
+/// What later stages need from the opaque stage.
 pub(super) struct OpaqueResult {
-    /// With the see-through things that are still to draw.
+    /// The draw list, including the transparent things that are still to draw.
     pub list: DrawList,
-    /// With the ambient occlusion and the indirect light.
+    /// The lighting, with ambient occlusion and indirect light bound.
     pub lighting: Option<CameraLighting>,
 }
 
-/// The target of the passes that light what they draw into `targets`.
+/// The pipeline target for forward passes that draw into `targets`.
 pub(super) fn forward_target(lighting: Option<&CameraLighting>, targets: &SceneTargets, follows_depth: bool) -> Target {
     let (samples, has_motion) = (targets.color.sample_count(), targets.motion.is_some());
     lighting.map_or(Target::Data, |it| {
@@ -77,7 +77,8 @@ pub(super) fn begin_forward(
     pass
 }
 
-/// Splits calls that are sorted by order into those before the run of standard ones, that run, and those after it.
+/// Splits calls that are sorted by order into three parts: before the run of standard materials, that run, and after
+/// it.
 fn standard_run(
     calls: &[DrawCall],
     is_standard: impl Fn(&DrawCall) -> bool,
@@ -183,7 +184,7 @@ impl Opaque<'_> {
                 let terrains = drawn_early.into_iter().chain([&list]).flat_map(|list| &list.terrains).collect();
                 let FrameInfo { settings, is_live, .. } = drawer.frame;
                 let is_wanted = settings.terrain_caching.unwrap_or(!recorder.gpu.is_software());
-                // The mirror is too small to gain from it.
+                // The water's reflection is too small to gain from the cache.
                 let caches_terrain = is_live && is_wanted && self.options.color > 0;
                 let inputs = DeferredInputs {
                     view,

@@ -18,9 +18,9 @@ pub(crate) struct ViewState {
     pub cascades: Cascades,
     pub hi_z: HiZ,
     pub history: History,
-    /// While it has indirect light.
+    /// `Some` while the camera has indirect light.
     pub indirect: Option<IndirectState>,
-    /// While it has auto exposure.
+    /// `Some` while the camera has auto exposure.
     pub adaptation: Option<Adaptation>,
     /// Counts its live frames, for the jitter.
     pub frames: u32,
@@ -36,14 +36,14 @@ struct PreviousFrame {
 }
 
 impl ViewState {
-    /// A camera that moves this many metres more than four times its last step has jumped.
+    /// A move is a camera cut if it exceeds four times the previous step by this many metres.
     const JUMP: f64 = 2.0;
-    /// The same for the cosine of a turn, and for the ratio of a zoom.
+    /// A turn whose cosine is below `SHARPEST_TURN` is a cut too, and so is a zoom by a ratio above `SHARPEST_ZOOM`.
     const SHARPEST_TURN: f32 = 0.7;
     const SHARPEST_ZOOM: f32 = 1.3;
 
-    /// Gives each camera its own state from the last frame. A new camera takes over the shadow maps of one that has
-    /// gone, but not its history.
+    /// Gives each camera its state from the last frame. A new camera reuses the shadow maps of a removed camera, but
+    /// not its history.
     pub fn assign(gpu: &Gpu, mut old: Vec<Self>, cameras: &[CameraFrame]) -> Vec<Self> {
         let mut own = |camera: &CameraFrame| Some(old.remove(old.iter().position(|it| it.object == camera.object)?));
         let found: Vec<_> = cameras.iter().map(&mut own).collect();
@@ -66,7 +66,8 @@ impl ViewState {
         self.history.reset();
     }
 
-    /// Moves on to a live frame, and returns its view with the way back to the previous one. `cuts` is the world's count.
+    /// Advances to a live frame, and returns its view with the matrix to the previous frame. `cuts` is the world's
+    /// count of camera cuts.
     pub fn advance(&mut self, camera: &CameraFrame, cuts: u64) -> View {
         let CameraFrame { view, eye, .. } = *camera;
         let step = self.previous.as_ref().map_or(0.0, |previous| previous.eye.distance(eye));

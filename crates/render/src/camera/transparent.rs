@@ -1,9 +1,9 @@
-//! The see-through stage: water, blended surfaces and particles, in one order from back to front.
+//! The transparent stage: water, blended surfaces and particles, sorted together from back to front.
 //!
-//! Water is too large to sort by its centre. Its levels instead cut space into slabs, which every ray from the eye
-//! crosses in the same order. The slabs are drawn from the farthest to the nearest with the water between them, and a thing
-//! that reaches into several is drawn in each, cut off at its bounds. Within a slab, things go by the depth of their
-//! centres, and a particle system is cut in the same way at the blended objects that stand inside it.
+//! Water is too large to sort by its centre. Instead, the water levels cut space into horizontal slabs, which every ray
+//! from the eye crosses in the same order. The slabs are drawn from the farthest to the nearest, with the water between
+//! them. An object that spans several slabs is drawn in each, clipped to its bounds. Within a slab, objects are sorted
+//! by the depth of their centres. A particle system is sliced in the same way at the blended objects inside it.
 
 use glam::Vec2;
 use orogen_scene::Aabb;
@@ -17,10 +17,10 @@ use crate::post::capture;
 use crate::targets::{Reactive, SceneTargets};
 use crate::view::{EVERYWHERE, View};
 
-/// Each cut runs the vertex shader over all of a system's particles again.
+/// The maximum number of cuts through a particle system. Each runs the vertex shader over all of its particles again.
 const MOST_CUTS: usize = 3;
 
-/// Things of one kind that follow each other in the order.
+/// Consecutive draws of one kind.
 enum Step<'a> {
     Surfaces(Vec<DrawCall>),
     /// Each system with the range of depths to draw.
@@ -30,10 +30,10 @@ enum Step<'a> {
 /// What the stage reads.
 pub(super) struct Transparent<'a> {
     pub view: &'a View,
-    /// `None` for the views of measurements, which have no particles.
+    /// `None` for data views, which have no particles.
     pub lighting: Option<&'a CameraLighting>,
     pub list: &'a DrawList,
-    /// Each with its height.
+    /// The water surfaces, each with its height.
     pub waters: &'a [(f32, DrawCall)],
     pub particles: &'a Particles,
     /// Whether no later stage draws with MSAA.
@@ -51,7 +51,7 @@ fn slabs(levels: impl Iterator<Item = f32>) -> Vec<Vec2> {
     slabs
 }
 
-/// Cuts a system at the objects that stand inside it. Each slice comes with the number of objects that lie behind it.
+/// Slices a particle system at the objects inside it. Each slice comes with the number of objects behind it.
 fn slices(system: &VisibleSystem, objects: &[&Blended]) -> Vec<(usize, Vec2)> {
     let overlaps = |a: &Aabb, b: &Aabb| a.min.cmple(b.max).all() && b.min.cmple(a.max).all();
     let inside: Vec<_> = (0..objects.len()).filter(|&index| overlaps(&objects[index].bounds, &system.bounds)).collect();
@@ -99,7 +99,7 @@ impl Transparent<'_> {
                 }
                 Step::Particles(slices) => {
                     pass = None;
-                    // Particles overlap many times over, so where nothing follows they get one sample a pixel.
+                    // Particles have heavy overdraw, so if nothing follows them, resolve MSAA first.
                     if self.may_resolve && index + 1 == steps.len() {
                         targets.color.drop_samples(recorder);
                     }
@@ -109,7 +109,7 @@ impl Transparent<'_> {
         }
     }
 
-    /// Everything in order, with the heights from the eye that each step is cut off at.
+    /// Returns all steps in drawing order, each with the eye-relative heights that it is clipped to.
     fn steps<'s>(
         &self,
         recorder: &mut Recorder,

@@ -1,4 +1,4 @@
-//! Occlusion culling of what the CPU has boxes for and has already culled by the view: skinned and morphed objects, and
+//! Occlusion culling of bounding boxes that the CPU has already frustum-culled: skinned and morphed objects, and
 //! terrain patches.
 
 use std::ops::Range;
@@ -46,7 +46,7 @@ impl BoxCuller {
         Self { commands, visible, postponed, candidates: Vec::new(), words: Vec::new(), uploaded: None }
     }
 
-    /// Starts anew, with room for up to this many draws and instances.
+    /// Starts a new list, with room for this many draws and instances.
     pub fn begin(&mut self, gpu: &Gpu, draws: usize, instances: usize) {
         gpu.reserve("boxes in view", &mut self.commands, (4 * Self::COMMAND_WORDS * draws) as u64);
         gpu.reserve("boxes in view", &mut self.visible, 8 * instances as u64);

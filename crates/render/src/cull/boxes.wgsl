@@ -3,7 +3,7 @@
 struct Candidate {
     // Its box in render space.
     center: vec3f,
-    // Its command.
+    // The index of its draw command.
     draw: u32,
     half_size: vec3f,
     triangles: u32,
@@ -35,7 +35,7 @@ fn cull_posed(@builtin(global_invocation_id) thread: vec3u) {
     }
 }
 
-// The view and the pyramid are the previous frame's.
+// This entry point is given the previous frame's view and pyramid.
 @compute @workgroup_size(64)
 fn cull_early_patches(@builtin(global_invocation_id) thread: vec3u) {
     if thread.x < arrayLength(&candidates) {

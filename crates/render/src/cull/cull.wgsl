@@ -5,10 +5,10 @@ const CHUNK_ROWS = 128u;
 
 // `Phase` in `mod.rs`.
 const PHASE_EARLY = 1u;
-// The late phase leaves out the occluders that the early one drew, and this one lists them again.
+// The late phase leaves out the occluders that the early phase drew. PHASE_ALL_VISIBLE includes them.
 const PHASE_LATE = 2u;
 const PHASE_ALL_VISIBLE = 3u;
-// The share of the picture's height that an occluder's rectangle must have, as the root of its area.
+// The smallest occluder: the square root of its screen rectangle's area, as a fraction of the view's height.
 const SMALLEST_OCCLUDER = 0.02;
 
 // Words of `hi_z`. After these counters is a bit for each row: whether it was last found hidden.
@@ -18,9 +18,10 @@ const OCCLUDER_COUNT = 2u;
 const HIDDEN_BITS = 3u;
 
 const DRAW_OCCLUDES = 1u;
-// It shows only where its triangles cover a sample and nothing is nearer.
+// The draw is visible only where its triangles cover a sample and nothing is nearer, so it is safe to cull.
 const DRAW_IS_PLAIN = 2u;
-// This pass has a negative order, so it belongs to the early phase. The second is set if any pass has.
+// DRAW_IS_FIRST: this pass has a negative order, so it belongs to the early phase. DRAW_HAS_FIRST: some pass of the
+// material has.
 const DRAW_IS_FIRST = 4u;
 const DRAW_HAS_FIRST = 8u;
 
@@ -38,7 +39,7 @@ struct Draw {
     half_size: vec3f,
     material: u32,
     next: u32,
-    // The same at the next level of detail, and how far that strays from the whole mesh.
+    // The draw of the next coarser LOD, and that LOD's geometric error.
     coarser: u32,
     coarser_error: f32,
     flags: u32,
@@ -61,7 +62,7 @@ struct Job {
     // See `View::lod_error`.
     lod_error: f32,
     phase: u32,
-    // Of `misses_samples`; 0 to keep what is small.
+    // The `density` for `misses_samples`. 0 disables small-object culling.
     sample_density: f32,
 }
 
@@ -75,7 +76,7 @@ struct Job {
 @group(0) @binding(7) var<storage, read_write> chunk_dispatch: array<atomic<u32>, 3>;
 @group(0) @binding(8) var<storage, read_write> visible_chunks: array<u32>;
 @group(0) @binding(9) var<storage, read_write> commands: array<atomic<u32>>;
-// Each a row of `matrices` and a material.
+// Each entry is a row of `matrices` and a material.
 @group(0) @binding(10) var<storage, read_write> visible: array<vec2u>;
 
 fn is_large(at: Footprint) -> bool {
@@ -84,7 +85,7 @@ fn is_large(at: Footprint) -> bool {
     return size.x * size.y > least * least;
 }
 
-// Whether a plain object in view needs no drawing. It notes those that are hidden, for the next frame.
+// Whether a plain object in the frustum is hidden or too small. Records which objects are hidden, for the next frame.
 fn is_left_out(row: u32, at: Footprint, was_hidden: bool) -> bool {
     let hidden = job.phase >= PHASE_LATE && is_hidden(at);
     if job.phase >= PHASE_LATE && hidden != was_hidden {
@@ -164,7 +165,7 @@ fn cull_members(@builtin(workgroup_id) chunk: vec3u, @builtin(local_invocation_i
     while draw.coarser != NO_INDEX && draw.coarser_error * stretch < job.lod_error * distance {
         draw = draws[draw.coarser];
     }
-    // A blended pass has no batch: it and those after it are sorted on the CPU.
+    // A blended pass has no batch. It and all later passes are sorted on the CPU.
     while draw.batch != NO_INDEX {
         let batch = batches[draw.batch];
         let is_early = is_occluder || (draw.flags & DRAW_IS_FIRST) != 0u;

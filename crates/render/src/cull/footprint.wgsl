@@ -1,7 +1,7 @@
-// Where a box falls in the picture, and what follows from that.
+// A box's screen-space bounds, and the culling tests that use them.
 
 struct Footprint {
-    // In pixels. A box that reaches past the near plane covers everything.
+    // The screen rectangle, in pixels. A box that crosses the near plane covers the whole screen.
     low: vec2f,
     high: vec2f,
     // Its nearest stored depth.
@@ -28,12 +28,12 @@ fn footprint(center: vec3f, axes: mat3x3f) -> Footprint {
     return Footprint(low.xy * engine_view.size - margin, high.xy * engine_view.size + margin, high.z * 1.0001 + 1e-9);
 }
 
-// Samples lie on a grid of `density` lines to a pixel. What falls between two lines draws nothing.
+// Small-object culling. Samples lie on a grid of `density` lines per pixel, and a box between two lines draws nothing.
 fn misses_samples(at: Footprint, density: f32) -> bool {
     return density > 0.0 && any(floor(at.low * density - 0.5) == floor(at.high * density - 0.5));
 }
 
-// Whether all that was drawn over its rectangle is nearer. It reads at most 5 × 5 cells.
+// The Hi-Z test: whether everything drawn over the box's rectangle is nearer than the box. Reads at most 5 × 5 cells.
 fn is_hidden(at: Footprint) -> bool {
     let first = vec2u(clamp(at.low, vec2f(0.0), engine_view.size - 1.0)) / CELL_PIXELS;
     let last = vec2u(clamp(at.high, vec2f(0.0), engine_view.size - 1.0)) / CELL_PIXELS;

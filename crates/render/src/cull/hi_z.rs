@@ -1,8 +1,9 @@
-//! A camera's Hi-Z pyramid, and what it knows of which objects are hidden.
+//! A camera's Hi-Z pyramid, and its record of which objects were hidden.
 //!
-//! Occlusion culling has two phases (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). The early one draws the
-//! terrain patches and the large objects that were not hidden in the previous frame. The late one tests everything else against
-//! a pyramid of that depth. The previous frame only suggests occluders, so a camera cut costs time and hides nothing.
+//! Occlusion culling has two phases (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). The early phase draws
+//! the terrain patches and the large objects that were not hidden in the previous frame. The late phase tests
+//! everything else against a pyramid of that depth. The previous frame only suggests occluders, so a camera cut costs
+//! time but never hides a visible object.
 
 use glam::{UVec2, UVec4};
 
@@ -29,7 +30,7 @@ gpu_struct! {
 
 pub(crate) struct HiZ {
     pub(super) words: wgpu::Buffer,
-    /// Holds `layout`.
+    /// The GPU's copy of `layout`.
     pub(super) levels: wgpu::Buffer,
     layout: Pyramid,
     size: UVec2,
@@ -48,7 +49,7 @@ impl HiZ {
         }
     }
 
-    /// Makes room for this many chunks, and a picture of this size.
+    /// Resizes the buffer for this many chunks, and a depth buffer of this size.
     pub fn fit(&mut self, recorder: &mut Recorder, chunks: u32, size: UVec2) {
         let mut end = COUNTER_WORDS + CHUNK_WORDS * chunks;
         let levels = std::array::from_fn(|level| {

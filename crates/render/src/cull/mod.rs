@@ -1,6 +1,8 @@
-//! Culling in compute, which fills the indirect commands for one view.
+//! GPU-driven culling: frustum, small-object and two-phase [Hi-Z occlusion culling](hi_z) in compute, which fills the
+//! indirect draw commands for one view.
 //!
-//! Views take turns with one set of commands and one instance list: cull, draw, cull the next.
+//! [`Culler`] culls the scene's objects, [`BoxCuller`] skinned meshes and terrain patches, and [`ScatterJob`] scatter.
+//! All views share one set of commands and one instance list, so each view must be drawn before the next is culled.
 
 mod boxes;
 mod hi_z;
@@ -23,7 +25,7 @@ const FOOTPRINT: &str = include_str!("footprint.wgsl");
 pub(crate) static CULL: Wgsl =
     Wgsl { name: "cull", parts: &[VIEW, COUNTERS, PYRAMID, FOOTPRINT, include_str!("cull.wgsl")] };
 
-/// What a view is culled for.
+/// How a view is culled, and how the result will be drawn.
 #[derive(Clone, Copy)]
 pub(crate) struct CullOptions<'a> {
     /// How many depth passes and colour passes will draw the result, for the triangle count.
@@ -34,9 +36,9 @@ pub(crate) struct CullOptions<'a> {
     pub phase: Phase<'a>,
     /// Whether the passes write motion vectors.
     pub has_motion: bool,
-    /// Whether scatter cross-fades between its levels of detail. The dither needs temporal antialiasing to smooth it.
+    /// Whether scatter cross-fades between its LODs. The dither needs temporal antialiasing to smooth it.
     pub fades: bool,
-    /// Whether the small cards of impostors are listed apart, to be drawn in compute.
+    /// Whether small impostor cards go on a separate list, to be rasterized in compute.
     pub lists_cards: bool,
     pub casters: Casters,
 }
@@ -54,14 +56,14 @@ impl CullOptions<'_> {
     };
 }
 
-/// A cascade draws the scatter that is far from its receivers apart from the rest. The plane between the two is measured
-/// from the view's eye, and faces the light.
+/// Which shadow casters to keep. A cascade draws the scatter that is far from its receivers in a separate pass. The
+/// dividing plane is measured from the view's eye, and faces the light.
 #[derive(Clone, Copy)]
 pub(crate) enum Casters {
     All,
     /// All but the scatter that lies wholly beyond the plane.
     Near(Vec4),
-    /// Only that scatter.
+    /// Only the scatter that lies wholly beyond the plane.
     Distant(Vec4),
 }
 
@@ -76,16 +78,16 @@ impl Casters {
     }
 }
 
-/// Its place in [occlusion culling](hi_z).
+/// The phase of [occlusion culling](hi_z).
 #[derive(Clone, Copy)]
 pub(crate) enum Phase<'a> {
     /// There is no occlusion culling.
     Only,
     /// The occluders, and all passes with a negative order.
     Early(&'a HiZ),
-    /// What is not hidden, without the occluders.
+    /// Everything that is not hidden, except the occluders.
     Late(&'a HiZ),
-    /// What is not hidden, with the occluders. For a camera whose early phase drew only depth.
+    /// Everything that is not hidden, including the occluders. For a camera whose early phase drew only depth.
     AllVisible(&'a HiZ),
 }
 
@@ -95,7 +97,7 @@ impl<'a> Phase<'a> {
         if let Self::Late(hi_z) | Self::AllVisible(hi_z) = self { Some(hi_z) } else { None }
     }
 
-    /// Whether it has a pass of something that is an occluder whatever its size, such as terrain.
+    /// Whether this phase draws a material pass of something that is an occluder at any size, such as terrain.
     pub fn has_pass(self, pass_index: usize, state: &PassState) -> bool {
         let is_occluder = pass_index == 0 && state.occludes();
         match self {
@@ -122,7 +124,7 @@ gpu_struct! {
 pub(crate) struct Culler {
     dispatch: wgpu::Buffer,
     visible_chunks: wgpu::Buffer,
-    /// Bound for the views that have none.
+    /// A placeholder to bind for views without occlusion culling.
     no_hi_z: HiZ,
 }
 

@@ -1,8 +1,8 @@
-// The Hi-Z pyramid: for cells of 4, 8, 16 and more pixels, the farthest depth drawn in each.
+// The Hi-Z pyramid: the farthest depth in each cell of 4, 8, 16 and more pixels.
 //
-// It is a buffer rather than a texture's mipmaps, so that one dispatch can fill all levels with
-// atomics, at any size of picture. Depth is reversed and never negative, so the farthest has the
-// smallest bits. They are stored inverted, which makes a cleared cell one that nothing was put in.
+// It is a buffer rather than a mip chain, so that one dispatch can fill all levels with atomics, at any resolution.
+// Depth is reversed and never negative, so the farthest depth has the smallest bits. The bits are stored inverted, so
+// that a cleared cell counts as empty.
 
 const CELL_PIXELS = 4u;
 const PYRAMID_LEVELS = 12u;
@@ -13,7 +13,7 @@ struct Pyramid {
 }
 
 @group(0) @binding(12) var<uniform> pyramid: Pyramid;
-// The pyramid, after some words of the culling shader's own.
+// The culling shader's counters and hidden bits, followed by the pyramid.
 @group(0) @binding(13) var<storage, read_write> hi_z: array<atomic<u32>>;
 
 fn pyramid_word(level: u32, cell: vec2u) -> u32 {

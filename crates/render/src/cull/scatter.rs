@@ -1,8 +1,8 @@
-//! From the plots of one kind of scatter to the draw commands for one view.
+//! Culling of scatter: from one kind's plots to the draw commands for one view.
 //!
-//! The CPU picks the plots in the view and makes sure that their instances are on the GPU. A compute shader then culls
-//! each instance, picks its level of detail, and writes it a matrix with the wind in it. From there on it is an ordinary
-//! mesh with an ordinary material.
+//! The CPU picks the plots in view, and makes sure that their instances are on the GPU. A compute shader then culls
+//! each instance, picks its LOD, and writes its matrix with the wind applied. From there on, the instance is an
+//! ordinary mesh with an ordinary material. The code calls an LOD a *version*.
 
 use bytemuck::Zeroable;
 use glam::{Mat3A, UVec4, Vec2, Vec3, Vec4};
@@ -22,17 +22,18 @@ pub(crate) static CULL_SCATTER: Wgsl = Wgsl {
     parts: &[VIEW, COUNTERS, PYRAMID, FOOTPRINT, IMPOSTOR_VIEWS, include_str!("scatter.wgsl")],
 };
 
-/// Instances are thinned out from where their sites are this many pixels wide.
+/// Thinning starts where the spacing between instances is this many pixels.
 const THINNEST: f32 = 3.0;
-/// Those smaller than this many pixels are left out.
+/// Instances smaller than this many pixels are culled.
 const SMALLEST: f32 = 1.5;
 /// The most that survivors of thinning are widened, as in `scatter.wgsl`.
 const WIDEST: f32 = 2.5;
-/// Each switches version at a size of its own, up to this many times the nominal one.
+/// Each instance switches LOD at a random size, up to this many times the nominal size.
 const SPREAD: f32 = 1.1;
 const MATRIX_BYTES: u64 = 48;
 const COMMAND_WORDS: usize = 5;
-/// A camera draws cut-outs in this many bands of distance, unless a level of detail has room for more instances than this.
+/// A camera draws cut-outs in `BANDS` bands of distance, unless their LOD has room for more than `MOST_IN_BANDS`
+/// instances.
 const BANDS: u32 = 8;
 const MOST_IN_BANDS: u32 = 1 << 16;
 
@@ -91,7 +92,7 @@ pub(crate) struct ScatterDraw {
     pub range: MeshRange,
     pub pass: MaterialPass,
     pub pass_index: usize,
-    /// Of this frame and of the previous one.
+    /// The instance matrices of this frame and of the previous frame.
     pub matrices: [wgpu::Buffer; 2],
     pub visible: wgpu::Buffer,
     pub commands: wgpu::Buffer,
@@ -104,23 +105,23 @@ pub(crate) struct Cards {
     /// The bindings of `impostor_card.wgsl`.
     pub textures: Vec<(u32, Resource)>,
     pub matrices: [wgpu::Buffer; 2],
-    /// Their parts are listed from the entry `first`, and are no more than `capacity`.
+    /// The cards' parts are listed in this buffer from index `first`. There are at most `capacity`.
     pub visible: wgpu::Buffer,
     pub first: u32,
     pub capacity: u32,
-    /// Its word `counter` says how many parts there are.
+    /// The word at index `counter` of this buffer holds the number of parts.
     pub commands: wgpu::Buffer,
     pub counter: u32,
 }
 
-/// A kind's dispatches. Those of all kinds go into one pass.
+/// The dispatch parameters of one kind. All kinds are culled in one compute pass.
 struct Dispatch {
     bindings: Vec<(u32, Resource)>,
     plots: u32,
     entries: u32,
 }
 
-/// What a view sees of all kinds.
+/// The scatter of all kinds in one view.
 #[derive(Default)]
 pub(crate) struct ScatterList {
     pub draws: Vec<ScatterDraw>,
@@ -155,14 +156,14 @@ pub(crate) struct ScatterJob<'a> {
     pub all_wireframe: bool,
 }
 
-/// How a viewer sees one kind.
+/// The distances that decide one kind's detail for one viewer.
 struct Distances {
     /// The angle of a pixel.
     pixel: f32,
-    /// Without perspective, everything is as if at this distance.
+    /// For an orthographic viewer, the distance that every instance is treated as having.
     flat_distance: Option<f32>,
     thins_from: f32,
-    /// The distance at which the largest are gone.
+    /// The distance at which even the largest instances disappear.
     end: f32,
 }
 
@@ -185,14 +186,15 @@ impl ScatterJob<'_> {
         }
     }
 
-    /// A cascade has no use for more detail than its texels show. An impostor's picture has more
-    /// texels than it is ever shown with, so for shadows it serves that much sooner.
+    /// Caps the size in pixels by which LODs are picked. A cascade needs no more detail than its texels show. An
+    /// impostor has more texels than it is ever shown with, so shadows can switch to it sooner.
     fn most_pixels(&self, kind: &Kind) -> f32 {
         let is_cascade = self.view.casters_only == 1 && self.view.is_orthographic();
         if is_cascade { 0.5 * kind.extent.longest_side() * self.view.pixels_per_metre(1.0) } else { 1e30 }
     }
 
-    /// The plots in view, or else those all around, each with its distance, the nearest first.
+    /// Returns the plots in view with their distances, nearest first. With `is_all_around`, returns the plots in all
+    /// directions.
     fn plots(&self, kind: &Kind, tree: &mut PlotTree, distances: &Distances, is_all_around: bool) -> Vec<(Plot, f32)> {
         let (extent, setting) = (kind.extent, &kind.setting);
         let tallest = (extent.middle.abs() + extent.reach()) * setting.scatter.scale[1];
@@ -220,7 +222,7 @@ impl ScatterJob<'_> {
         });
         plots.sort_by(|a, b| a.1.total_cmp(&b.1));
         if let Some(distance) = distances.flat_distance {
-            // Looking along the ground, there is no end to what is as near as that.
+            // An orthographic view along the ground would select plots without limit, so cap their number.
             let most = (2.0 * (self.source.detail_of.size.max(Vec2::new(1280.0, 720.0)) / THINNEST).element_product())
                 as u32
                 / Plot::CAPACITY;
@@ -241,7 +243,7 @@ impl ScatterJob<'_> {
             pool.prefetch(&kind.placer, is_due.then(|| bare(&self.plots(kind, tree, &distances, true))), *frame);
         }
 
-        // Each version gets room for every instance that may be near enough for it.
+        // Each LOD gets room for every instance that may be near enough to use it.
         let size = kind.extent.longest_side() / distances.pixel;
         let finest_at = |distance: f32| {
             let pixels = 1.01 * SPREAD * (size / distance).min(self.most_pixels(kind)) * kind.setting.scatter.scale[1];
@@ -307,10 +309,11 @@ impl ScatterJob<'_> {
             }
         }
         (uniform.entry_count, uniform.command_count) = (entries.len() as u32, (words.len() / COMMAND_WORDS) as u32);
-        // The counts of the small cards' parts, and of those cards.
+        // Two counters: of the small cards' parts, and of the small cards.
         words.extend([0; 2]);
         let textures = kind.impostor.as_ref().filter(|_| self.options.lists_cards);
-        // Room for each card, and for those of several parts to cover the picture many times. The rest become triangles.
+        // Reserve a part for each card, and enough extra parts to cover the view many times. Cards that do not fit are
+        // drawn as triangles.
         let wanted = u64::from(capacities[capacities.len() - 1]) + self.view.size.element_product() as u64 / 32;
         let most_parts = textures.map_or(0, |_| wanted.min((Gpu::MAX_BINDING / 8 - list_length) / 2));
         (uniform.first_part, uniform.most_parts) = (list_length as u32, most_parts as u32);

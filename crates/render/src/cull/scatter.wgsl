@@ -1,7 +1,7 @@
-// For each instance of the plots in view: whether it is drawn, as which version, and with what matrix.
-// `plots.rs` in the terrain crate explains the thinning.
+// Culls each instance of the plots in view, picks its LOD (a "version"), and writes its matrix. `plots.rs` in the
+// terrain crate explains the thinning.
 
-// In its terrain's own space.
+// An instance, in its terrain's local space.
 struct Instance {
     position: array<f32, 3>,
     scale: f32,
@@ -16,8 +16,8 @@ struct Kind {
     turn: mat3x3f,
     origin: vec3f,
     variation: f32,
-    // Whose distance decides the detail. Nothing counts as nearer than the least, and without
-    // perspective nothing as farther.
+    // The position from which LOD distances are measured. They are at least `least_distance`, and in an orthographic
+    // view exactly that.
     viewer: vec3f,
     least_distance: f32,
     // At a scale of 1: its radius, half its height, and the height of its middle.
@@ -26,24 +26,26 @@ struct Kind {
     lean: vec2f,
     thins_from: f32,
     end: f32,
-    // Its pixels from one metre away.
+    // The model's size in pixels when seen from one metre away.
     size: f32,
     version_count: u32,
     has_impostor: u32,
     entry_count: u32,
-    // It counts as no larger than this, however near it is.
+    // The upper limit on the size in pixels by which the LOD is picked.
     most_pixels: f32,
     // Whether instances are tested against the Hi-Z pyramid.
     culls_hidden: u32,
     // The X and Z that gusts are measured from.
     anchor: vec2f,
-    // The bits of the pixels below which it is used, its first entry, its entries, and its room.
+    // For each LOD: the size in pixels below which it is used (as a float's bits), its first entry, its entry count,
+    // and its capacity.
     versions: array<vec4u, 6>,
     // How far the terrain has moved since the previous frame.
     moved: vec3f,
     has_motion: u32,
     split_plane: vec4f,
-    // While an instance fades into its impostor, the card's row of `matrices` is this far after its own. 0 for no fading.
+    // While an instance fades into its impostor, the offset from its row of `matrices` to the card's row. 0 disables
+    // fading.
     card_rows: u32,
     // For a shadow cascade: 1 keeps only the instances that lie wholly beyond the plane, and -1 only the others.
     split_side: f32,
@@ -55,9 +57,9 @@ struct Kind {
     // 2 if each instance has its tint in a second row of `matrices`.
     rows_each: u32,
     tread_count: u32,
-    // The feet and the radius of each character that it bends around.
+    // The position of the feet, and the radius, of each character that the plants bend around.
     @align(16) treads: array<vec4f, 8>,
-    // For each layer of the terrain.
+    // The tint on each layer of the terrain.
     tints: array<vec4f, 32>,
 }
 
@@ -66,7 +68,7 @@ struct Kind {
 struct Entry {
     first_command: u32,
     bands: u32,
-    // Each band has its version's room from here on.
+    // The bands' instance lists start here. Each has the capacity of its LOD.
     first_instance: u32,
     material: u32,
     // What each instance adds to the counters.
@@ -75,7 +77,7 @@ struct Entry {
 }
 
 @group(0) @binding(1) var<uniform> kind: Kind;
-// The first instance, how many there are, and the first row of `matrices`.
+// For each plot: its first instance, its instance count, and its first row of `matrices`.
 @group(0) @binding(2) var<storage> plots: array<vec4u>;
 @group(0) @binding(3) var<storage> instances: array<Instance>;
 @group(0) @binding(4) var<storage> entries: array<Entry>;
@@ -85,14 +87,14 @@ struct Entry {
 @group(0) @binding(8) var<storage, read_write> previous_matrices: array<ObjectMatrix>;
 
 const WIDEST = 2.5;
-// In pixels. The hardware is faster with a larger card.
+// The largest card that is rasterized in compute, in pixels. The hardware is faster for larger cards.
 const LARGEST_CARD = 128.0;
 const BANDS_IN_DOUBLING = 4.0;
 const PART_PIXELS = 256.0;
-// An instance fades into its next level of detail while it is up to this many times the size at which that takes over.
+// An instance starts to fade into its next LOD at this multiple of the size at which that LOD takes over.
 const FADE = 1.12;
 
-// Four numbers from 0 to 1 that belong to an instance.
+// Four stable random numbers from 0 to 1, hashed from an instance's position.
 fn luck_of(instance: Instance) -> vec4f {
     var bits = (bitcast<u32>(instance.position[0]) * 0x8da6b343u) ^ (bitcast<u32>(instance.position[2]) * 0xd8163841u);
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
@@ -103,7 +105,7 @@ fn luck_of(instance: Instance) -> vec4f {
 fn rotation_of(instance: Instance) -> mat3x3f {
     let tilt = unpack2x16snorm(instance.up);
     let up = vec3f(tilt.x, sqrt(saturate(1.0 - dot(tilt, tilt))), tilt.y);
-    // The shortest turn from Y to that.
+    // The shortest rotation from Y to `up`.
     let bend = vec3f(up.x, 1.0 + up.y, up.z) / (1.0 + up.y);
     let leaning = mat3x3f(vec3f(1.0, 0.0, 0.0) - bend * up.x, up, vec3f(0.0, 0.0, 1.0) - bend * up.z);
     let yaw = f32(instance.yaw_rank_and_layer & 0xffffu) * (2.0 * M_PI / 65536.0);
@@ -120,7 +122,7 @@ fn lean_at(position: vec2f, phase: f32, time: f32) -> vec3f {
     return vec3f(lean.x, 0.0, lean.y);
 }
 
-// What characters add to the up axis of an instance: it leans away from them, and is pressed down.
+// Returns the offset to an instance's up axis from nearby characters, which push it away and press it down.
 fn trodden(origin: vec3f) -> vec3f {
     var sum = vec3f(0.0);
     for (var i = 0u; i < kind.tread_count; i++) {
@@ -137,12 +139,12 @@ fn trodden(origin: vec3f) -> vec3f {
 struct Placed {
     origin: vec3f,
     rotation: mat3x3f,
-    // Across and up.
+    // The horizontal and vertical scale.
     scales: vec2f,
     lean: vec3f,
     previous_lean: vec3f,
     distance: f32,
-    // The bits above its material.
+    // The bits above the material in its second instance word.
     variant: u32,
     layer: u32,
 }
@@ -151,8 +153,8 @@ fn object_matrix(axes: mat3x3f, origin: vec3f) -> ObjectMatrix {
     return ObjectMatrix(vec4f(axes[0], origin.x), vec4f(axes[1], origin.y), vec4f(axes[2], origin.z));
 }
 
-// Lists a card of this many pixels for `deferred/cards.wgsl`, if it is small and there is room. It goes in parts of
-// about equal work, or the whole dispatch would wait for the largest card.
+// Lists a card of `size` pixels for `deferred/cards.wgsl`, if it is small and there is room. The card is split into
+// parts of about equal work, or the whole dispatch would wait for the largest card.
 fn list_card(words: vec2u, size: vec2f) -> bool {
     if kind.most_parts == 0u || !all(size < vec2f(LARGEST_CARD)) {
         return false;
@@ -177,7 +179,7 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
     var row = own_row;
     var variant = it.variant;
     var axes = mat3x3f(rotation[0] * it.scales.x, up * scale, rotation[2] * it.scales.x);
-    // What the previous frame's wind adds to the up axis and to the origin.
+    // The offsets that give the previous frame's up axis and origin.
     var blown = mat2x3f((it.previous_lean - it.lean) * scale, -kind.moved);
     var center = origin - engine_view.eye + up * kind.extent.z * scale;
     var box = scaled(axes, kind.extent.xyx);
@@ -187,13 +189,14 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
         let seen_from = to_viewer * rotation;
         let picture = impostor_picture(seen_from);
         let right = normalize(cross(rotation[1], to_viewer) + 1e-4 * rotation[0]);
-        // The card stands upright, which looks the same, until it is seen from so high that it must lie down.
+        // The card stands upright, which looks the same as facing the viewer. It lies down only when seen from high
+        // above.
         let slant = seen_from.y / max(length(seen_from.xz), 0.1) * (1.0 - smoothstep(0.6, 0.95, abs(seen_from.y)));
         let card_up = cross(to_viewer, right) + to_viewer * slant + it.lean;
         let half_size = impostor_half_size(picture, kind.extent.xy * it.scales);
         axes = mat3x3f(right * half_size.x, card_up * half_size.y, to_viewer * half_size.x);
-        // It comes forward to clear the ground. For a light it stands back, or it would cut through
-        // the card that the camera sees.
+        // Move the card towards a camera, to clear the ground. Move it away from a light, or it would cut through the
+        // card that the camera sees.
         let forward = select(1.3 * saturate(seen_from.y), -0.6 * length(seen_from.xz), engine_view.casters_only == 1u);
         origin += up * kind.extent.z * scale + to_viewer * forward * kind.extent.x * scale;
         blown = mat2x3f((it.previous_lean - it.lean) * half_size.y, blown[1] + blown[0] * kind.extent.z);
@@ -217,7 +220,7 @@ fn emit(it: Placed, index: u32, own_row: u32, fade: u32) {
         previous_matrices[row] = object_matrix(mat3x3f(axes[0], axes[1] + blown[0], axes[2]), origin + blown[1]);
     }
     let version = kind.versions[index];
-    // In doublings, from about the distance at which this version ends.
+    // `nearness` counts doublings of distance, from about where this LOD ends.
     let ends_at = select(kind.end, kind.size / bitcast<f32>(kind.versions[index + 1u].x), index + 1u < kind.version_count);
     let nearness = max(log2(ends_at / it.distance) + 0.25, 0.0);
     for (var entry = version.y; entry < version.y + version.z; entry++) {
@@ -242,8 +245,8 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
     let distance = max(length(kind.origin - kind.viewer + offset) * (1.0 - kind.is_flat), max(kind.least_distance, 1e-3));
     let luck = luck_of(instance);
 
-    // Those of one rank go over one doubling of the distance, at the rate that keeps its square's
-    // share of them. Each shrinks away, so none pops.
+    // The instances of one rank disappear over one doubling of the distance, at a rate that keeps the density
+    // proportional to the inverse square of the distance. Each shrinks away, so none pops.
     let doublings = log2(distance / kind.thins_from);
     let last_doubling = f32((instance.yaw_rank_and_layer >> 16u) & 255u) - 0.5 * log2(0.25 + 0.75 * luck.x);
     let end = kind.end * mix(0.6, 1.0, luck.y);
@@ -266,7 +269,7 @@ fn cull(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
 
-    // Each at a size of its own, or the change would be a line across the land.
+    // Randomise the size at which each instance switches LOD, or the switch would show as a line across the land.
     let pixels = min(kind.size / distance, kind.most_pixels) * instance.scale * mix(0.9, 1.1, luck.z);
     var index = 0u;
     while index + 1u < kind.version_count && (pixels < bitcast<f32>(kind.versions[index + 1u].x) || kind.versions[index].w == 0u) {

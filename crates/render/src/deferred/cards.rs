@@ -27,7 +27,7 @@ gpu_struct! {
 /// As in `cards.wgsl`.
 const CARDS_IN_GROUP: u32 = 8;
 const PIXELS_PER_FLAGS: u64 = 16;
-/// Enough to fill any GPU.
+/// Enough workgroups to fill any GPU.
 const MOST_GROUPS: u32 = 4096;
 
 fn buffer_bytes(view: &View) -> u64 {
@@ -40,7 +40,7 @@ impl Deferred {
         buffer_bytes(view) <= Gpu::MAX_BINDING
     }
 
-    /// Adds the cards to the G-buffer, the depth and the motion vectors, once all triangles are there.
+    /// Adds the cards to the G-buffer, the depth and the motion vectors. Call it after all triangles are drawn.
     pub fn draw_cards(
         &mut self,
         recorder: &mut Recorder,
@@ -70,7 +70,7 @@ impl Deferred {
         let tiles = view.size.as_uvec2().map(|side| side.div_ceil(8));
         recorder.set_kernel(&mut pass, &CARDS, "start_cards", shared);
         pass.dispatch_workgroups(tiles.x, tiles.y, 1);
-        // The software driver gives each core a row of workgroups, and ends any loop after 65,535 rounds.
+        // The software driver gives each core a row of workgroups, and ends any loop after 65,535 iterations.
         let cores = rayon::current_num_threads() as u32;
         let (columns, most_rows) = if recorder.gpu.is_software() { (256, cores) } else { (1, MOST_GROUPS) };
         for entry in ["find_card_depths", "shade_cards"] {

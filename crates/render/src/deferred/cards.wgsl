@@ -1,22 +1,22 @@
-// Rasterizing the small cards of impostors in compute.
+// Rasterizes small impostor cards in compute.
 //
-// A far forest is a hundred thousand cards of a few pixels, ten deep. The hardware would shade whole 2 × 2 quads along
-// both triangles of each, and write the G-buffer for every layer. Here one dispatch finds the nearest card's depth in each
-// pixel with an atomic maximum, and a second gives a surface to just the pixels that won (as for micro-triangles in Karis,
-// "Nanite: A Deep Dive", 2021).
+// A distant forest is a hundred thousand cards of a few pixels each, ten deep. The hardware would shade whole 2 × 2
+// quads along both triangles of each card, and write the G-buffer for every layer. Here one dispatch finds the nearest
+// card's depth in each pixel with an atomic maximum, and a second writes a surface for only the pixels that won (as for
+// micro-triangles in Karis, "Nanite: A Deep Dive", 2021).
 
 // The threads that share one part of a card.
 const LANES = 8u;
 const CARDS_IN_GROUP = 8u;
-// The two dispatches may be compiled differently, so their depths can differ in this many of the last bits' steps.
+// The two dispatches may be compiled differently, so their depths can differ by this many units in the last place.
 const DEPTH_SLACK = 2u;
 const PIXELS_PER_FLAGS = 16u;
-// That of `BuiltIn::Impostor`.
+// The alpha cutoff of `BuiltIn::Impostor`.
 const ALPHA_CUTOFF = 0.5;
 
 struct CardList {
-    // The word of `commands` that counts the cards' parts. From `visible[first]` on, each has its instance, and then its
-    // number and how many parts its card has.
+    // The index of the word in `commands` that counts the cards' parts. From `visible[first]` on, each part has two
+    // entries: its instance, and then its index and its card's part count.
     counter: u32,
     first: u32,
     capacity: u32,
@@ -25,8 +25,8 @@ struct CardList {
 
 @group(0) @binding(2) var gbuffer: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(3) var depth: texture_depth_2d;
-// Three planes, each with a word for each pixel: the bits of the nearest depth; 1 more than the row of the card that is
-// there, or 0; and that card's motion vector. Then the flags of `flag_of`.
+// Three planes, each with one word per pixel: the bits of the nearest depth; the row of the card there plus 1, or 0;
+// and that card's motion vector. The flags of `flag_of` follow.
 @group(0) @binding(4) var<storage, read_write> nearest: array<atomic<u32>>;
 @group(1) @binding(0) var<uniform> list: CardList;
 @group(1) @binding(1) var<storage> commands: array<u32>;
@@ -39,8 +39,8 @@ fn word_of(plane: u32, pixel: vec2u) -> u32 {
     return (plane * size.y + pixel.y) * size.x + pixel.x;
 }
 
-// The word and the bit that tell whether a part was the nearest so far in any pixel. Most never are, and are not looked at
-// again. Two parts that share a flag only cost time.
+// Returns the word and bit of the flag that says whether a part was ever the nearest in any pixel. Most parts never
+// are, and the second dispatch skips them. If two parts share a flag, that only costs time.
 fn flag_of(index: u32) -> vec2u {
     let number = index + list.first;
     return vec2u(word_of(3u, vec2u(0u)) + (number / 32u) % (word_of(1u, vec2u(0u)) / PIXELS_PER_FLAGS + 1u), 1u << (number % 32u));
@@ -60,11 +60,12 @@ fn start_cards(@builtin(global_invocation_id) pixel: vec3u) {
 struct Card {
     instance: EngineInstance,
     matrix: ObjectMatrix,
-    // Its middle in pixels, and the first pixel and the size of the rectangle around it.
+    // The card's centre in pixels. `first` and `size` are its bounding rectangle.
     middle: vec2f,
     first: vec2f,
     size: vec2f,
-    // From a pixel's offset to the place on the card, which runs from -1 to 1, as a homography. And to the stored depth.
+    // A homography from a pixel's offset to card coordinates, which run from -1 to 1. `to_depth` gives the stored
+    // depth.
     to_card: mat3x3f,
     to_depth: vec3f,
     placement: vec4f,
@@ -82,7 +83,7 @@ fn card_at(index: u32) -> Card {
     let to_pixels = vec2f(0.5, -0.5) * engine_view.size;
     let at = origin.xyz / origin.w;
     card.middle = at.xy * to_pixels + 0.5 * engine_view.size;
-    // Measured from the middle, and over its W, so that all of the numbers are small.
+    // Measure from the centre and divide by its W, so that all numbers stay small.
     var axes = engine_view.to_clip * mat2x4f(vec4f(card.matrix.x.xyz, 0.0), vec4f(card.matrix.y.xyz, 0.0)) * (1.0 / origin.w);
     let x = vec4f((axes[0].xyz - at * axes[0].w) * vec3f(to_pixels, 1.0), axes[0].w);
     let y = vec4f((axes[1].xyz - at * axes[1].w) * vec3f(to_pixels, 1.0), axes[1].w);
@@ -108,9 +109,9 @@ struct Fragment {
     depth: u32,
 }
 
-// Moves `next` on through this thread's share of the card's pixels, to the first whose depth is not behind the one
-// stored, or if `is_shading`, equal to it. Most are not, so they are passed over in this cheap loop, and all of a part's
-// threads reach the textures together. The depth is 0 at the end.
+// Advances `next` through this thread's share of the card's pixels, to the first that passes the depth test. With
+// `is_shading`, the depth must equal the stored one. Most pixels fail, so this cheap loop skips them, and all of a
+// part's threads then sample the textures together. Returns a depth of 0 at the end.
 fn next_fragment(card: Card, next: ptr<function, f32>, end: f32, is_shading: bool) -> Fragment {
     var found: Fragment;
     while *next < end && found.depth == 0u {
@@ -128,7 +129,7 @@ fn next_fragment(card: Card, next: ptr<function, f32>, end: f32, is_shading: boo
     return found;
 }
 
-// The card's colour times its coverage, or no alpha where the pixel is cut out.
+// Returns the card's colour premultiplied by its coverage, or zero where the pixel is cut out.
 fn color_at(card: Card, at: Fragment) -> vec4f {
     let uv = card.placement.xy + card.placement.zw * at.place;
     let color = textureSampleLevel(engine_map_0, engine_sampler_0, uv, card.level);
@@ -157,8 +158,8 @@ fn shade(card: Card, at: Fragment, color: vec4f) {
     atomicStore(&nearest[word_of(2u, at.pixel)], pack2x16float(motion));
 }
 
-// The parts are listed roughly from near to far. The workgroups of a column run at the same time, and take turns through
-// one run of the list. There is more than one column only where the columns run one after the other.
+// The parts are listed roughly from near to far. Each column of workgroups strides through one run of the list, and its
+// workgroups run at the same time. There are several columns only on a driver that runs them one after another.
 fn draw_cards(thread: vec3u, groups: vec3u, is_shading: bool) {
     let count = min(commands[list.counter], list.capacity);
     let run = count / groups.x + 1u;

@@ -1,7 +1,7 @@
-//! Drawing decals over the lit opaque picture.
+//! Screen-space decals, drawn over the lit opaque surfaces.
 //!
-//! Each decal finds its surface in the depth buffer and lights its own material there. So it works with MSAA as well as
-//! with the G-buffer, its textures need no atlas, and a frame with no decals does nothing for them.
+//! Each decal reconstructs its surface from the depth buffer, and lights its material there. So decals work with MSAA
+//! as well as with the G-buffer, their textures need no atlas, and a frame without decals pays nothing.
 
 use wgpu::{BlendState, PrimitiveTopology, TextureView};
 

@@ -1,7 +1,7 @@
 // A material, projected onto what the depth buffer holds inside a box.
 
 struct Decal {
-    // From a cube that reaches from -1 to 1, and from the eye's space back to that.
+    // Transforms a cube from -1 to 1 into render space. `to_box` takes eye-relative positions into that cube.
     matrix: ObjectMatrix,
     to_box: mat3x4f,
     opacity: f32,
@@ -25,7 +25,7 @@ struct Covered {
     @location(0) @interpolate(flat) index: u32,
 }
 
-// The rectangle of the picture around the part of the box that is in front of the eye.
+// Covers the screen rectangle around the part of the box that is in front of the eye.
 @vertex
 fn cover_box(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Covered {
     const NEAREST = 1e-4;
@@ -54,7 +54,7 @@ fn stored_depth(texel: vec2u) -> f32 {
     return textureLoad(depths, texel, 0).x;
 }
 
-// `place` holds the coordinates in the decal, and how far they move across and down a pixel.
+// `place` holds the decal coordinates and their screen-space derivatives.
 fn sample_map(image: texture_2d<f32>, filtering: sampler, placement: MapPlacement, place: mat3x2f) -> vec4f {
     let placed = mat2x2f(placement.matrix.xy, placement.matrix.zw) * place;
     return textureSampleGrad(image, filtering, placed[0] + placement.offset, placed[1], placed[2]);

@@ -7,7 +7,7 @@ struct TileThread {
     @builtin(local_invocation_id) within: vec3u,
 }
 
-// The thread's pixel, which may lie outside the picture.
+// The thread's pixel, which may lie outside the view.
 fn listed_pixel(list: u32, thread: TileThread) -> vec2u {
     let index = thread.group.y * TILES_IN_ROW + thread.group.x;
     let tile = select(NO_INDEX, tiles[tile_entry(list, index)], index < tiles[4u * list + 3u]);

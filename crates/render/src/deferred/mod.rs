@@ -1,7 +1,8 @@
-//! From the G-buffer to light, in compute.
+//! Tiled deferred shading, in compute.
 //!
-//! The picture's tiles are first sorted into lists by what they hold. Terrain then gets its layers, and each surface
-//! its light, once for each pixel however many triangles were drawn there. The background fills the rest.
+//! [`Deferred::light`] first sorts the screen's tiles into lists by what they hold (tile classification). It then
+//! blends terrain layers and lights each pixel once, however many triangles were drawn there. The background fills the
+//! remaining pixels.
 
 mod cards;
 mod decals;
@@ -80,13 +81,13 @@ const HEADER_BYTES: u64 = 16;
 /// `tiles` in `listed.wgsl`.
 const TILES_BINDING: usize = 4;
 
-/// What the opaque geometry of one view has left.
+/// The results of one view's opaque geometry passes.
 pub(crate) struct DeferredInputs<'a> {
     pub view: &'a View,
     pub gbuffer: &'a GBuffer,
     pub depth: &'a Depth,
     pub terrains: Vec<&'a LayeredTerrain>,
-    /// Whether their layers go through the cache.
+    /// Whether terrain layers use the terrain cache.
     pub caches_terrain: bool,
     pub lighting: &'a CameraLighting,
     /// `None` to leave the empty pixels as they are.
@@ -94,7 +95,7 @@ pub(crate) struct DeferredInputs<'a> {
 }
 
 pub(crate) struct Deferred {
-    /// Views take turns with these.
+    /// All views reuse these two buffers in turn.
     tiles: wgpu::Buffer,
     card_depths: wgpu::Buffer,
     /// All cameras share it. It is dropped after some frames without use.
@@ -114,7 +115,7 @@ impl Deferred {
         }
     }
 
-    /// Returns the surfaces of the pixels of terrain.
+    /// Lights the G-buffer into `output`. Returns the texture of the terrain pixels' blended surfaces.
     pub fn light(
         &mut self,
         recorder: &mut Recorder,
@@ -141,7 +142,7 @@ impl Deferred {
         self.blend_layers(recorder, inputs, bindings, [u64::from(LISTS) * HEADER_BYTES, bytes]);
 
         let summary = scene.resources.summary;
-        // `FEATURE_PHONG` and those after it.
+        // The bits `FEATURE_PHONG`, `FEATURE_EMISSIVE` and `FEATURE_TERRAIN`.
         let contents = bits([summary.has_phong, summary.has_emissive, !terrains.is_empty()]) << 9;
         let kernel = lighting.kernel(recorder, frame, &LIGHT, "light_surfaces", contents);
         let pass = &mut recorder.compute_pass("lighting");
@@ -157,7 +158,8 @@ impl Deferred {
         ground
     }
 
-    /// Gives the pixels of terrain their surfaces. `bytes` are those of the tile lists' headers, and of the whole.
+    /// Blends the layers of the terrain pixels. `bytes` holds the size of the tile lists' headers, and their total
+    /// size.
     fn blend_layers(&mut self, recorder: &mut Recorder, inputs: &DeferredInputs, shared: &Bindings, bytes: [u64; 2]) {
         let DeferredInputs { view, terrains, caches_terrain, .. } = inputs;
         if terrains.is_empty() {
@@ -171,7 +173,7 @@ impl Deferred {
             self.cache_used_in = self.frame;
             cache
         });
-        // Terrains that shared a list of missed tiles could overflow it, so only one for each list is cached.
+        // Terrains that share a list of missed tiles could overflow it, so only one terrain on each list is cached.
         let mut lists_in_use = 0u32;
         let cached = |terrain: &&LayeredTerrain| {
             let list = 1 << (terrain.number % TERRAIN_LISTS);

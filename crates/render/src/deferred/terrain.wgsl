@@ -2,7 +2,7 @@
 
 @group(0) @binding(6) var resolved: texture_storage_2d<rgba32uint, write>;
 
-// A pixel of the terrain, and the samples by which its point moves in a pixel across and down the picture.
+// A terrain pixel's point, and its screen-space derivatives in sample space.
 struct GroundPixel {
     ground: EngineGround,
     along_x: vec3f,

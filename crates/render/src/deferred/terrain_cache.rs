@@ -11,10 +11,11 @@ const WAYS: u32 = 4;
 const SET_BYTES: u64 = 3 * 4 * WAYS as u64;
 const REQUEST_BYTES: u64 = 32;
 
-/// A pixel of ground takes several texels, as it is seen at a slant and pages have borders.
+/// Screen pixels per cache page. A pixel of ground needs several texels, as it is seen at a slant and pages have
+/// borders.
 const PIXELS_PER_PAGE: u32 = 256;
 const PAGES: [u32; 2] = [256, 16384];
-/// A frame fills at most one page in this many, so a cut costs no more than about twice the usual work.
+/// A frame fills at most one page in this many, so a camera cut costs no more than about twice the usual work.
 const FILL_SHARE: u32 = 16;
 
 gpu_struct! {
@@ -32,7 +33,7 @@ pub(super) struct TerrainCache {
     atlases: [TextureView; 2],
     sampler: wgpu::Sampler,
     sets: wgpu::Buffer,
-    /// Starts with the dispatch that fills them.
+    /// The requested pages, after the indirect dispatch that fills them.
     pub requests: wgpu::Buffer,
     missed_in: wgpu::Buffer,
     /// Lists of the tiles that have to be blended directly, as in `tiles.wgsl`.
@@ -41,7 +42,7 @@ pub(super) struct TerrainCache {
 }
 
 impl TerrainCache {
-    /// `old`, if that is large enough for a picture of this size.
+    /// Returns `old` if it is large enough for a view of this size, and otherwise a larger cache.
     pub fn for_picture(gpu: &Gpu, old: Option<Self>, size: UVec2) -> Self {
         let pages = (size.element_product() / PIXELS_PER_PAGE).next_power_of_two().clamp(PAGES[0], PAGES[1]);
         old.filter(|old| old.pages >= pages).unwrap_or_else(|| {
@@ -70,7 +71,8 @@ impl TerrainCache {
         })
     }
 
-    /// Empties the lists for a view of this many tiles, whose lists take `list_bytes` of which `header_bytes` come first.
+    /// Clears the lists for a view of this many tiles. The lists take `list_bytes`, of which the first `header_bytes`
+    /// are headers.
     pub fn begin_view(&mut self, recorder: &mut Recorder, tiles: u32, [header_bytes, list_bytes]: [u64; 2]) {
         recorder.gpu.reserve("terrain pages", &mut self.missed_in, 4 * u64::from(tiles));
         recorder.gpu.reserve("terrain pages", &mut self.missed, list_bytes);

@@ -1,21 +1,21 @@
-// A cache of terrain's blended layers: a virtual texture, seen from above, whose pages are made on demand.
+// A cache of terrain's blended layers: a virtual texture, projected from above, whose pages are filled on demand.
 //
-// A page is a square of the ground at one level of detail. It is found by a hash of both, in a set-associative table whose
-// entries are the places of an atlas. All of this happens on the GPU, within the frame: a pixel that misses claims the
-// least recently used place for its page, and has its tile blended directly. So nothing is ever shown coarser than it
-// should be, and a cliff, which a view from above would stretch, simply never hits.
+// A page is a square of ground at one LOD. It is found by hashing its position and LOD into a set-associative table,
+// whose entries are the slots of an atlas. All of this happens on the GPU, within the frame. A pixel that misses claims
+// the least recently used slot for its page, and its screen tile is blended directly. So nothing is ever shown coarser
+// than it should be. Cliffs, which the projection would stretch, are never cached.
 
 const PAGE_SIDE = 32u;
 const PAGE_BORDER = 2.0;
 const PAGE_PAYLOAD = f32(PAGE_SIDE) - 2.0 * PAGE_BORDER;
-// The most that a pixel's footprint is stretched within a page. It must fit the border.
+// The maximum anisotropy of a pixel's footprint within a page. The footprint must fit the border.
 const PAGE_ANISOTROPY = 3.0;
 const WAYS = 4u;
 // A page is 2^level samples wide.
 const FINEST_LEVEL = -8.0;
-// From this slope on, as the normal's Y, layers are textured from the side too.
+// The normal's Y at the steepest slope that is cached. On steeper slopes, layers are textured from the side too.
 const STEEPEST = 0.72;
-// The steps in which pages follow the morphing of slopes from one level of the terrain to the next.
+// The number of steps in which pages follow the morphing of slopes between terrain LODs.
 const MORPH_STEPS = 4.0;
 
 struct PageJob {
@@ -26,10 +26,10 @@ struct PageJob {
     stamp: u32,
 }
 
-// The places that a page can have. Each holds a page's tag, or 0.
+// One set of the table: the slots that a page can occupy. Each holds a page's tag, or 0.
 struct PageSet {
     held: array<u32, WAYS>,
-    // Differs from `held` once a pixel has claimed the place in this frame.
+    // Differs from `held` once a pixel has claimed the slot in this frame.
     wanted: array<atomic<u32>, WAYS>,
     // The last frame in which it was read.
     used: array<atomic<u32>, WAYS>,
@@ -48,7 +48,7 @@ struct Page {
 }
 
 struct PageRequests {
-    // The dispatch that fills them.
+    // The indirect dispatch that fills the requested pages.
     groups: array<atomic<u32>, 3>,
     count: atomic<u32>,
     @align(32) pages: array<Page>,
@@ -58,11 +58,11 @@ struct PageRequests {
 @group(3) @binding(0) var<storage> job: PageJob;
 @group(3) @binding(1) var<storage, read_write> page_sets: array<PageSet>;
 @group(3) @binding(2) var<storage, read_write> requests: PageRequests;
-// The same buffer, for the dispatch that it describes. The first entry is its header.
+// `requests` again, read-only, for the dispatch that fills the pages. The first entry is the header.
 @group(3) @binding(3) var<storage> requested: array<Page>;
 // For each tile, the last job that listed it as missed.
 @group(3) @binding(4) var<storage, read_write> missed_in: array<atomic<u32>>;
-// The root of the colour with the roughness, and the tilt.
+// `page_colors` holds the square root of the colour, and the roughness. `page_tilts` holds the offset to the normal.
 @group(3) @binding(5) var page_colors: texture_2d<f32>;
 @group(3) @binding(6) var page_tilts: texture_2d<f32>;
 @group(3) @binding(7) var page_sampler: sampler;
@@ -100,7 +100,7 @@ fn request(wanted: Page, index: u32) {
         way = select(way, i, own > age);
         age = max(age, own);
     }
-    // A page that is in use is not given up, or two would take turns in every frame.
+    // Never evict a page that is in use, or two pages would replace each other in every frame.
     let held = page_sets[index].held[way];
     if age < 3u || atomicLoad(&requests.count) >= job.most_requests || !atomicCompareExchangeWeak(&page_sets[index].wanted[way], held, wanted.tag).exchanged {
         return;

@@ -1,14 +1,14 @@
-// Lists of the picture's 8 × 8 tiles, by what their pixels need. Each list is dispatched on its own, so no kernel
+// Lists of the screen's 8 × 8 tiles, by what their pixels need. Each list is a separate indirect dispatch, so no kernel
 // runs where it has nothing to do.
 
 const TILE_SIDE = 8u;
 const TILES_BACKGROUND = 0u;
 const TILES_SURFACE = 1u;
-// Terrains share these lists in turn.
+// Terrains are assigned to these lists round-robin.
 const TILES_TERRAIN = 2u;
 const TERRAIN_LISTS = 8u;
 const TILE_LISTS = TILES_TERRAIN + TERRAIN_LISTS;
-// A dispatch has rows of this many tiles, as one row could not hold those of a large picture.
+// A dispatch has rows of this many tiles, as a single row could not hold all the tiles of a large view.
 const TILES_IN_ROW = 16u;
 
 @group(0) @binding(2) var gbuffer: texture_2d<u32>;

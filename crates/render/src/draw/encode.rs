@@ -10,8 +10,8 @@ use crate::surface::PassState;
 use crate::view::View;
 
 impl Drawer<'_> {
-    /// Records calls in a pass. For a forward target, the caller has set the lighting's bind group. A shadow map gets
-    /// only those that cast shadows.
+    /// Records draw calls in a pass. For a forward target, the caller must have set the lighting's bind group. For a
+    /// shadow map, calls that cast no shadow are skipped.
     pub fn draw<'c>(
         &mut self,
         recorder: &mut Recorder,
@@ -29,7 +29,7 @@ impl Drawer<'_> {
             (call, is_wire, PipelineKey::new(call, is_wire, target, has_stencil))
         });
         let keyed: Vec<_> = keyed.collect();
-        // All that are missing start building before the first is waited for.
+        // Start compiling every missing pipeline before waiting for the first.
         let pipelines = &mut self.resources.pipelines;
         keyed.iter().for_each(|(call, _, key)| pipelines.announce(recorder, &self.frame, *key, call));
 
@@ -73,8 +73,8 @@ impl Drawer<'_> {
     }
 }
 
-/// The index buffer of wireframe, which only counts: 0, 1, 2 and so on. A draw without one would do, but in an indirect
-/// draw Direct3D's `vertex_index` leaves out the first vertex.
+/// The index buffer for wireframe, which holds 0, 1, 2 and so on. A non-indexed draw would be enough, except that in an
+/// indirect draw Direct3D's `vertex_index` leaves out the first vertex.
 #[derive(Default)]
 pub(super) struct WireIndices(Option<wgpu::Buffer>);
 

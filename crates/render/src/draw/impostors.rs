@@ -1,4 +1,4 @@
-//! Taking the pictures of impostors.
+//! Baking the textures of impostors.
 
 use super::{Drawer, Target};
 use crate::gpu::{FULLSCREEN, Gpu, Recorder, Wgsl};
@@ -10,7 +10,7 @@ use crate::view::View;
 pub(crate) static BAKE: Wgsl = Wgsl { name: "bake impostor", parts: &[FULLSCREEN, include_str!("impostors.wgsl")] };
 
 impl Drawer<'_> {
-    /// Takes those that are due.
+    /// Bakes the impostors that are new or out of date.
     pub fn bake_impostors(&mut self, recorder: &mut Recorder) {
         let mode = std::mem::replace(&mut self.frame.settings.view, ViewMode::Lit);
         for ImpostorJob { instances, view, textures } in self.scene.scatters.take_impostor_jobs() {

@@ -1,4 +1,4 @@
-// From a picture of albedo or normals to the largest level of an impostor's texture.
+// Converts rendered albedo or normals to the top mip level of an impostor's texture.
 
 @group(0) @binding(0) var measured: texture_2d<f32>;
 

@@ -41,7 +41,7 @@ impl Commands {
 #[derive(Clone)]
 pub(crate) struct DrawCall {
     pub state: Arc<PassState>,
-    /// Which of its objects' material passes it is.
+    /// The index of this pass among its material's passes.
     pub pass_index: usize,
     pub(super) mirrored: bool,
     pub(super) geometry: Geometry,
@@ -57,8 +57,8 @@ pub(crate) struct DrawCall {
 }
 
 impl DrawCall {
-    /// Whether its depth can be drawn before its light is known: into the G-buffer if `is_deferred`, and otherwise in a
-    /// depth prepass with this many samples.
+    /// Whether the call can be drawn before lighting: into the G-buffer if `is_deferred`, and otherwise into a depth
+    /// prepass with this many samples.
     pub fn can_wait_for_light(&self, is_deferred: bool, samples: u32) -> bool {
         let state = &self.state;
         let suits =
@@ -69,8 +69,8 @@ impl DrawCall {
             && (samples == 1 || !state.pipeline.alpha_to_coverage)
     }
 
-    /// Whether it is scatter with many layers of cut-outs. That is quicker to draw twice, first for its depth alone, than
-    /// to write the G-buffer for each layer.
+    /// Whether the call is cut-out scatter, which has heavy overdraw. A depth prepass is then quicker than writing the
+    /// G-buffer for each layer of leaves.
     pub fn wants_depth_first(&self) -> bool {
         self.is_scatter
             && self.state.pipeline.masked
@@ -78,7 +78,7 @@ impl DrawCall {
             && self.state.program.built_in.is_none()
     }
 
-    /// Whether it leaves some of its triangles' pixels out.
+    /// Whether the call discards some fragments.
     pub fn is_masked(&self) -> bool {
         self.state.pipeline.masked || self.fades
     }
@@ -91,7 +91,7 @@ struct DrawKey {
     state: Arc<PassState>,
     pass_index: usize,
     mirrored: bool,
-    /// For those that are skinned or morphed.
+    /// The rig, for objects that are skinned or morphed.
     rig: Option<wgpu::Buffer>,
 }
 
@@ -99,9 +99,9 @@ struct DrawKey {
 #[derive(Clone)]
 pub(crate) struct Blended {
     pub bounds: Aabb,
-    /// Of its centre.
+    /// The view depth of its centre.
     pub depth: f32,
-    /// Decides between equal depths.
+    /// Breaks ties between equal depths.
     id: u32,
     instance: [u32; 2],
     key: DrawKey,
@@ -113,18 +113,18 @@ impl Blended {
     }
 }
 
-/// What to draw for a view. It is good until the next view is culled.
+/// The draw calls for a view. They are valid until the next view is culled.
 #[derive(Default)]
 pub(crate) struct DrawList {
-    /// By their materials' order.
+    /// Sorted by material order.
     pub opaque: Vec<DrawCall>,
     /// Blended terrain and scatter, which cannot be sorted.
     pub unsorted: Vec<DrawCall>,
-    /// By their materials' order, and then from far to near.
+    /// Sorted by material order, and then from far to near.
     pub blended: Vec<Blended>,
     pub terrains: Vec<LayeredTerrain>,
     pub cards: Vec<Cards>,
-    /// Those in view, hidden or not.
+    /// The number of terrain patches in the frustum, hidden or not.
     pub terrain_patches: u64,
 }
 
@@ -277,7 +277,7 @@ impl Drawer<'_> {
         list.terrains = layered;
         list.terrain_patches = draws.iter().filter(|it| it.pass_index == 0).map(|it| it.patches.len() as u64).sum();
 
-        // The patches that the previous frame hid wait for the late phase.
+        // Patches that were hidden in the previous frame are postponed to the late phase.
         let previous = if let Phase::Early(hi_z) = phase { Some(hi_z).filter(|it| it.has_previous) } else { None };
         let culler = &mut self.resources.patch_culler;
         if previous.is_some() {
@@ -319,7 +319,8 @@ impl Drawer<'_> {
         }
     }
 
-    /// Adds the objects of the scene's groups to those that are skinned, and sorts them all.
+    /// Adds the blended objects of the scene's groups to `items`, which already holds the skinned ones, and sorts the
+    /// list.
     fn add_blended(&self, recorder: &mut Recorder, view: &View, items: &mut Vec<Blended>) {
         let posed = items.len();
         for group in self.scene.groups.sorted() {
@@ -346,7 +347,7 @@ impl Drawer<'_> {
         recorder.stats.objects_visible += (items.len() - posed) as u64;
     }
 
-    /// Calls that draw these in order. Neighbours that are alike become instances of one call.
+    /// Returns calls that draw `items` in order. Consecutive items with the same key become instances of one call.
     pub fn calls_for_blended(&self, recorder: &mut Recorder, items: &[&Blended]) -> Vec<DrawCall> {
         let instances = recorder.push_all(&items.iter().map(|item| item.instance).collect::<Vec<_>>());
         let mut end = 0;
@@ -376,12 +377,13 @@ impl Drawer<'_> {
     ) -> Vec<(f32, DrawCall)> {
         let stride = self.frame.settings.wave_stride();
         let surfaces = self.scene.waters.surfaces(recorder, &mut self.scene.resources, view, mirror, stride);
-        // Its material may be new.
+        // The water's material may have been created just now.
         self.scene.resources.materials.rows.upload(recorder);
         surfaces.into_iter().map(|it| (it.matrices[0].translation.y, self.call_for_instances(recorder, it))).collect()
     }
 
-    /// A first pass that is not mirrored. `instances` name rows of the matrices of this frame and the previous one.
+    /// Builds a call for an unmirrored first pass. `instances` index the matrices of this frame and of the previous
+    /// frame.
     fn mesh_call(
         &self,
         recorder: &mut Recorder,

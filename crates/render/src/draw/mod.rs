@@ -1,7 +1,8 @@
-//! Drawing the scene's meshes, terrain and scatter from any point of view.
+//! Draw lists: drawing the scene's meshes, terrain and scatter from any point of view.
 //!
-//! A stage gets a [`Drawer`], has it [cull](Drawer::cull) the scene for a view, and [draws](Drawer::draw) the calls of
-//! the resulting list in a pass of its own. Through the drawer it can read the scene but not change it.
+//! A stage has a [`Drawer`] [cull](Drawer::cull) the scene for a view, which gives a list of draw calls. The stage then
+//! begins a render pass and [draws](Drawer::draw) those calls. Through the drawer it can read the scene but not change
+//! it.
 
 mod encode;
 mod impostors;
@@ -34,7 +35,7 @@ pub(crate) struct DrawResources {
     culler: Culler,
     posed_culler: BoxCuller,
     patch_culler: BoxCuller,
-    /// The calls of terrain whose early phase may have left patches out.
+    /// The terrain draw calls whose early phase may have left patches for the late phase.
     postponed: Vec<DrawCall>,
     patch_indices: wgpu::Buffer,
 }
@@ -42,7 +43,7 @@ pub(crate) struct DrawResources {
 impl DrawResources {
     pub fn new(recorder: &mut Recorder) -> Self {
         let layouts = Layouts::new(&recorder.gpu);
-        // As `corner_vertex` in `terrain.wgsl` has them.
+        // The index order must match `corner_vertex` in `terrain.wgsl`.
         let side = PATCH_CELLS + 1;
         let cells = (0..PATCH_CELLS * PATCH_CELLS).map(|cell| cell / PATCH_CELLS * side + cell % PATCH_CELLS);
         let indices: Vec<u32> =
@@ -89,15 +90,16 @@ impl<'a> Drawer<'a> {
         &self.resources.layouts
     }
 
-    /// Says what a camera is about to draw to: `opaque` for the materials whose light can wait, and `forward` for the
-    /// rest. A material's pipelines for both are then built side by side, as soon as any pass meets it.
+    /// Announces the targets that a camera is about to draw to: `opaque` for materials that can be deferred, and
+    /// `forward` for the rest. A material's pipelines for both are then compiled in parallel, as soon as any pass uses
+    /// the material.
     pub fn expect_targets(&mut self, opaque: Option<Target>, forward: Option<Target>) {
         self.resources.pipelines.expected = [opaque, forward];
     }
 
-    /// Whether occlusion culling is on, and has enough to work on.
+    /// Whether occlusion culling is enabled, and the scene is large enough for it to pay off.
     pub fn culls_hidden(&self) -> bool {
-        /// Fewer are drawn in less time than it takes to find the hidden ones.
+        /// With fewer triangles, drawing them all is quicker than culling them.
         const FEWEST_TRIANGLES: u64 = 20_000;
 
         let triangles = self.scene.groups.batches.triangles + self.scene.poses.triangles();
@@ -111,7 +113,7 @@ impl<'a> Drawer<'a> {
         TerrainView { detail_of, from_distance, detail: self.frame.settings.terrain_detail }
     }
 
-    /// Completes a light's view.
+    /// Fills in the fields of a view for a shadow pass.
     pub fn shadow_view(&self, view: View) -> View {
         let origin = self.scene.origin.position.as_vec3();
         let mut view = View { time: self.frame.time, origin, casters_only: 1, ..view };

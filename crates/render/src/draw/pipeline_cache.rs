@@ -1,7 +1,8 @@
-//! Which pipelines of materials are built, when, and on which thread.
+//! The cache of material pipelines, which decides when and on which thread each is compiled.
 //!
-//! The first pass to meet a material starts all that the frame is expected to need of it, on the compiler threads. A
-//! pass waits only for its own. What no pass needs yet is started at the end of the frame.
+//! The first pass to use a material starts compiling all the pipelines that the frame is expected to need for it, on
+//! the compiler threads. A pass waits only for the pipeline that it draws with. Pipelines that no pass needs yet are
+//! started at the end of the frame.
 
 use std::sync::Arc;
 
@@ -18,7 +19,8 @@ use crate::surface::{Features, Layouts, Program};
 struct Entry {
     pipeline: Pending<wgpu::RenderPipeline>,
     is_started: bool,
-    /// Whether a still picture, and a live frame, has drawn with it and so has started the material's other pipelines.
+    /// Whether a still picture, and whether a live frame, has used this pipeline and so has started the material's
+    /// others.
     is_announced: [bool; 2],
     last_frame: u64,
 }
@@ -33,7 +35,7 @@ pub(super) struct PipelineCache {
 }
 
 impl PipelineCache {
-    /// Pipelines out of use are kept, so that nothing stalls on their return, until there are this many.
+    /// Unused pipelines are kept, to avoid a stall if they are needed again, until the cache holds this many.
     const MOST_KEPT: usize = 1024;
 
     pub fn new(layouts: Layouts) -> Self {
@@ -56,12 +58,12 @@ impl PipelineCache {
         is_new
     }
 
-    /// The pipeline that a pass waits for, when it wants `key`.
+    /// The key that a pass waits for when it wants `key`: either `key` itself, or its general version.
     fn awaited(recorder: &Recorder, frame: &FrameInfo, key: PipelineKey, program: &Program) -> PipelineKey {
         if Features::starts_general(frame, &recorder.gpu) { key.general(program) } else { key }
     }
 
-    /// Says that a pass is about to draw `call` with `key`.
+    /// Starts compiling the pipeline for `key`, and the other pipelines that `call` is likely to need.
     pub fn announce(&mut self, recorder: &mut Recorder, frame: &FrameInfo, key: PipelineKey, call: &DrawCall) {
         let program = &call.state.program;
         let awaited = Self::awaited(recorder, frame, key, program);
@@ -82,7 +84,7 @@ impl PipelineCache {
                     u64::from(self.start(recorder, key_for(recorder, false, target), program));
             }
         } else if frame.is_live && call.elements.are_triangles() && key.target != Target::Data {
-            // So that neither a switch to wireframe nor a first shadow stalls a game.
+            // Compile these ahead, so that neither a switch to wireframe nor a first shadow stalls a game.
             let casts = call.pass_index == 0 && call.state.pipeline.depth_write;
             let others = [(false, solid), (true, forward), (false, casts.then_some(Target::Shadow))];
             let keys = others.into_iter().filter_map(|(is_wire, target)| Some(key_for(recorder, is_wire, target?)));
@@ -90,7 +92,7 @@ impl PipelineCache {
         }
     }
 
-    /// The pipeline for just what `key` asks for. While that is being built, the general one stands in.
+    /// Returns the pipeline for `key`. While a specialised pipeline is being compiled, returns the general one instead.
     pub fn get(
         &mut self,
         recorder: &Recorder,

@@ -34,7 +34,7 @@ pub(crate) enum Target {
     Data,
     /// A camera's depth alone, with this many samples.
     Depth(u32),
-    /// Depth alone, of both sides.
+    /// A shadow map: depth only, with no face culling.
     Shadow,
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Forward {
     pub samples: u32,
     pub features: Features,
     pub has_motion: bool,
-    /// Whether the cut-outs among its calls have drawn their depth already, so that only the nearest leaf is lit.
+    /// Whether cut-outs have had a depth prepass, so that only the nearest leaf is lit.
     pub follows_depth: bool,
 }
 
@@ -68,14 +68,14 @@ pub(super) struct PipelineKey {
     elements: Elements,
     pub target: Target,
     fades: bool,
-    /// Whether it draws the depth that [`DrawCall::wants_depth_first`].
+    /// Whether this is the depth prepass of a call that [`DrawCall::wants_depth_first`].
     is_leaves: bool,
-    /// Whether the pass's depth buffer has one.
+    /// Whether the pass's depth buffer has a stencil.
     has_stencil: bool,
 }
 
 impl PipelineKey {
-    /// Whatever makes no difference to the pipeline is cleared, so that few are needed.
+    /// Builds a key. State that does not affect the pipeline is normalised, so that fewer pipelines are needed.
     pub fn new(call: &DrawCall, is_wire: bool, mut target: Target, has_stencil: bool) -> Self {
         let DrawCall { geometry, elements, mut fades, .. } = *call;
         let mut state =
@@ -87,7 +87,7 @@ impl PipelineKey {
         if is_wire || !elements.are_triangles() || target == Target::Shadow {
             (state.cull, state.front, state.depth_bias) = (Cull::None, Winding::Ccw, (0, 0, 0));
         }
-        // With one sample there is no coverage to give, and a cut-off is the nearest thing.
+        // Alpha to coverage needs MSAA. With one sample, an alpha test is the closest match.
         if target.samples() == 1 {
             state.masked |= std::mem::take(&mut state.alpha_to_coverage);
         }
@@ -124,7 +124,8 @@ impl PipelineKey {
         }
     }
 
-    /// The pipeline that also serves when the scene gains lamps, fog, emissive materials and so on.
+    /// The general version of this key, which still works when the scene gains lamps, fog, emissive materials and so
+    /// on.
     pub fn general(mut self, program: &Program) -> Self {
         match &mut self.target {
             Target::Forward(forward) => forward.features = Features::ALL,
@@ -260,7 +261,7 @@ pub(super) fn build(gpu: &Gpu, layouts: &Layouts, key: PipelineKey, program: &Pr
     })
 }
 
-/// Users think in distance, and the buffer is reversed: comparisons and biases are turned round here.
+/// Materials state comparisons and biases in terms of distance. The depth buffer is reversed, so both are flipped here.
 fn depth_stencil(state: &PipelineState, format: TextureFormat) -> wgpu::DepthStencilState {
     let reversed = match state.depth_compare {
         Compare::Less => Compare::Greater,

@@ -1,4 +1,4 @@
-//! The sky's tables, each filled again only when what it depends on has changed.
+//! The atmosphere's lookup tables (LUTs). Each is recomputed only when its inputs change.
 
 use glam::{UVec3, Vec3};
 use wgpu::TextureView;
@@ -56,23 +56,24 @@ const EARTH: Air = Air {
 /// What the sky's tables depend on.
 #[derive(Clone, Copy)]
 pub(super) struct SkyState {
-    /// The sine of its light's height above the horizon, and that light's share of the sun's.
+    /// `rise` is the sine of the light's elevation. `strength` is the light's intensity as a fraction of the sun's.
     pub rise: f32,
     pub strength: f32,
-    /// Whether it keeps a faint glow of its own at night.
+    /// Whether the sky has airglow at night.
     pub glows: bool,
     pub coverage: f32,
     pub rain: f32,
 }
 
 impl Air {
-    /// Each number goes in steps too small to see, so that the tables are filled less often.
+    /// Quantises each value in steps too small to see, so that the tables are recomputed less often.
     fn new(SkyState { rise, strength, glows, coverage, rain }: SkyState) -> Self {
         const AIRGLOW: Vec3 = Vec3::new(1.9e-4, 3.1e-4, 6.4e-4);
 
         let stepped = |value: f32, steps: f32| (value * steps).round() / steps;
         let rise = stepped(rise.clamp(-1.0, 1.0), 2000.0);
-        // An eye sees a real sky as brighter against the ground than its measure, and the more so at dusk.
+        // The eye perceives a real sky as brighter, relative to the ground, than it measures. The effect is stronger at
+        // dusk.
         let gain = 2.9 * (1.0 + 1.7 * ((0.3 - rise) / 0.35).clamp(0.0, 1.5).powi(3)) * stepped(strength, 20_000.0);
         Self {
             to_sun: Vec3::new((1.0 - rise * rise).sqrt(), rise, 0.0),
@@ -85,10 +86,10 @@ impl Air {
     }
 }
 
-/// The share of a sun's light that gets through the air at this sine above the horizon, against
-/// that from straight overhead. So a sun's `intensity` is what arrives at noon.
+/// Returns the atmosphere's transmittance for a sun whose elevation has the sine `rise`, relative to a sun straight
+/// overhead. So a sun's `intensity` is what arrives at noon.
 ///
-/// Below `lowest` it is dimmed no further, until it sets.
+/// Below `lowest`, the sun is dimmed no further until it sets.
 pub(super) fn sunlight(rise: f32, lowest: f32) -> Vec3 {
     const STEPS: u16 = 48;
 
@@ -140,7 +141,7 @@ impl Atmosphere {
         }
     }
 
-    /// Fills the sky that lights the scene, and says whether it had to.
+    /// Updates the table of the sky that lights the scene, and returns whether it changed.
     pub fn update_ground(&mut self, recorder: &mut Recorder, sky: SkyState) -> bool {
         let air = Air::new(sky);
         let before = self.ground_air.replace(air);
@@ -163,13 +164,13 @@ impl Atmosphere {
 
     /// Fills the tables for a camera at this Y. Call [`update_ground`](Self::update_ground) first.
     pub fn update_camera(&mut self, recorder: &mut Recorder, height: f32) {
-        // From higher up a real sky is black, which is not what someone looking at a map wants.
+        // Limit the altitude. From higher up a real sky is black, which does not suit an overview of a map.
         let altitude = (EARTH.altitude + (height / 20.0).round() * 0.02).clamp(EARTH.altitude, 6.0);
         let air = Air { altitude, ..self.ground_air.unwrap_or(EARTH) };
         if self.camera_air.replace(air) != Some(air) {
-            // A camera draws the clouds themselves, but for those at the horizon.
+            // Cameras ray-march the clouds, so this table includes only the clouds at the horizon.
             self.fill(recorder, "fill_sky", Air { cloudy_up_to: 0.2, ..air }, (6, &self.sky), 8);
-            // The air between the eye and the ground is seen against the ground, not adapted to.
+            // Haze is seen against the ground, so it gets less of the sky's perceptual gain.
             self.fill(
                 recorder,
                 "fill_haze",

@@ -11,13 +11,13 @@ struct Air {
     mie_extinction: f32,
     ground_radius: f32,
     top_radius: f32,
-    // In the sky's own frame.
+    // In the sky's local space.
     to_sun: vec3f,
     altitude: f32,
     gain: f32,
     // The share of the sky that clouds cover.
     overcast: f32,
-    // The sine of the height by which they have faded out.
+    // The sine of the elevation at which the table's clouds have faded out.
     cloudy_up_to: f32,
     // The light of the night sky itself.
     airglow: vec3f,
@@ -54,7 +54,7 @@ fn distance_to_space(altitude: f32, rise: f32) -> f32 {
     return sqrt(max(radius * radius * (rise * rise - 1.0) + air.top_radius * air.top_radius, 0.0)) - radius * rise;
 }
 
-// Both tables go by the sun's height over a point, packed towards the horizon, and by its altitude.
+// Both tables are indexed by the sun's elevation, with more texels near the horizon, and by altitude.
 fn look_up(table: texture_2d<f32>, altitude: f32, rise: f32) -> vec3f {
     let place = vec3f(0.5 + 0.5 * sign(rise) * sqrt(abs(rise)), sqrt(altitude / (air.top_radius - air.ground_radius)), 0.0);
     return textureSampleLevel(table, bilinear, on_texel_centers(place, vec3u(textureDimensions(table), 1u)).xy, 0.0).rgb;
@@ -91,7 +91,7 @@ struct Step {
     medium: Medium,
     altitude: f32,
     sun_rise: f32,
-    // Multiplies what is scattered per kilometre in this step, to give what reaches the eye.
+    // Converts this step's scattering per kilometre to the light that reaches the eye.
     weight: vec3f,
 }
 
@@ -109,8 +109,8 @@ fn take_step(altitude: f32, direction: vec3f, to_sun: vec3f, way: f32, index: f3
     return Step(medium, here, dot(normalize(position), to_sun), weight);
 }
 
-// Light that was scattered more than once, taken to come evenly from all sides: the second order,
-// and the rest as a geometric series.
+// Multiple scattering, assumed isotropic. The second order is integrated, and higher orders follow as a geometric
+// series.
 @compute @workgroup_size(8, 8)
 fn fill_scattering(@builtin(global_invocation_id) thread: vec3u) {
     let entry = table_entry(thread.xy);
@@ -140,7 +140,8 @@ fn sunlit_ground(sun_rise: f32) -> vec3f {
     return GROUND_ALBEDO / M_PI * saturate(sun_rise) * look_up(transmittance_table, 0.0, sun_rise);
 }
 
-// The light that the air sends to the eye along a way, and the mean share that it stops.
+// Returns the in-scattered light along a ray of length `way`, and in alpha the mean fraction of light that the air
+// blocks.
 fn gather(direction: vec3f, way: f32, count: f32) -> vec4f {
     let cosine = dot(direction, air.to_sun);
     let rayleigh_phase = 3.0 / (16.0 * M_PI) * (1.0 + cosine * cosine);
@@ -167,7 +168,7 @@ fn cloud_light() -> vec3f {
     let strength = min(air.gain, 1.0);
     let on_top = strength * saturate(air.to_sun.y) * look_up(transmittance_table, 2.0, air.to_sun.y) / M_PI + sky_overhead();
     let through = mix(on_top, vec3f(dot(on_top, vec3f(1.0 / 3.0))), 0.5) * mix(0.6, 0.33, air.overcast * air.overcast) * air.gloom;
-    // A night under clouds can still be played in.
+    // Keep an overcast night bright enough to play in.
     return max(through, mix(air.airglow, air.airglow.ggg, 0.5) * air.overcast);
 }
 

@@ -10,7 +10,7 @@ struct Backdrop {
     to_sun: vec3f,
     to_moon: vec3f,
     has_night: u32,
-    // From the stars' own frame to the world.
+    // From the star field's local space to the world.
     stars: mat3x3f,
 }
 
@@ -30,7 +30,7 @@ fn pixel_angle(pixel: vec2f, direction: vec3f) -> f32 {
 
 fn behind_fog(light: vec3f, direction: vec3f) -> vec4f {
     let through = fog_transmittance(direction * 1e6);
-    // No farther than the water's surface is drawn, or its depths would show as a line along the horizon.
+    // Stop at the distance to which the water's surface is drawn, or its depths would show as a line along the horizon.
     let air = air_and_water(Air(fog_light(direction * 1e6) * (1.0 - through), vec3f(through)), water_between(vec3f(0.0), direction * 5e5));
     return vec4f(exposed(light * air.transmittance + air.light), 1.0);
 }
@@ -45,7 +45,7 @@ fn sky_at(pixel: vec2f) -> vec4f {
     let direction = ray_through(pixel);
     let uv = on_texel_centers(vec3f(sky_place(to_background(direction)), 0.0), vec3u(textureDimensions(source), 1u)).xy;
     var light = textureSampleLevel(source, source_sampler, uv, 0.0).rgb * engine_lighting.background_scale;
-    // A little noise, or the gradient would show its 8-bit steps.
+    // Dither, to avoid banding at 8 bits.
     light *= 1.0 + 0.012 * (engine_dither(pixel) - 0.5);
 
     if has_feature(FEATURE_NIGHT) && backdrop.has_night == 1u {

@@ -6,7 +6,7 @@ use orogen_scene::Heavens;
 use super::atmosphere::sunlight;
 use crate::scene::Sun;
 
-/// The light that a scene gets if it has none.
+/// The default sun, for a scene that has a time of day but no directional light.
 const SUN: Sun = Sun {
     to_light: Vec3::Y,
     color: Vec3::splat(5.0),
@@ -16,7 +16,7 @@ const SUN: Sun = Sun {
 };
 /// A full moon's light, as a share of the sun's. The real one is 8,000 times dimmer, and an eye takes half an hour to adapt to it.
 const MOONLIGHT: Vec3 = Vec3::new(0.013, 0.017, 0.024);
-/// The sines of the sun's height at which the moon takes over the shadows, and the sky.
+/// The sines of the sun's elevation at which the moon takes over: the shadows at `DUSK`, and the sky at `NIGHT`.
 const DUSK: f32 = -0.055;
 const NIGHT: f32 = -0.14;
 
@@ -26,11 +26,11 @@ pub(super) struct SkyLight {
     pub direction: Vec3,
     /// The sun's light at noon, which the sky's tables are multiplied by.
     pub noon: Vec3,
-    /// The share of that which it has above the air.
+    /// The light's intensity above the atmosphere, as a fraction of `noon`.
     pub strength: f32,
     /// The light of the sun's disc.
     pub disc: Vec3,
-    /// What reaches the clouds.
+    /// The light that reaches the clouds.
     pub on_clouds: Vec3,
 }
 
@@ -52,7 +52,7 @@ pub(super) fn light_of_sky(heavens: Option<&Heavens>, suns: &mut Vec<Sun>) -> Sk
         return SkyLight { direction, noon, strength: 1.0, disc: Vec3::ZERO, on_clouds: noon };
     };
     let (noon, to_sun) = (light.color, heavens.map_or(light.to_light, |it| it.to_sun));
-    // The last degrees are spared, so that a light which was never turned still lights a scene.
+    // Stop dimming in the last few degrees, so that a light that was never rotated still lights a scene.
     (light.to_light, light.color) = (to_sun, noon * sunlight(to_sun.y, 0.04));
     // The disc is far dimmer than the real one, which would flood the picture with bloom.
     let by_day = SkyLight {

@@ -1,4 +1,7 @@
-//! The background, and the light that it gives.
+//! The background (a colour, a physically based sky or a panorama), and the image-based light that it gives.
+//!
+//! [`Backgrounds::update`] runs once a frame. It returns the [`EnvironmentMaps`] that the lighting reads, which also
+//! draw the background.
 
 mod atmosphere;
 mod daylight;
@@ -22,7 +25,7 @@ use crate::targets::SceneTargets;
 use crate::view::{VIEW, View};
 
 const PLACES: &str = include_str!("places.wgsl");
-/// `plain_at`, `sky_at` and `panorama_at`. It has the lighting as group 1.
+/// WGSL for `plain_at`, `sky_at` and `panorama_at`. It expects the lighting in bind group 1.
 pub(crate) const BACKGROUND_AT: &str = concat!(include_str!("background.wgsl"), include_str!("night.wgsl"));
 pub(crate) static BACKGROUND: Wgsl = Wgsl {
     name: "background",
@@ -41,7 +44,7 @@ gpu_struct! {
     }
 }
 
-/// The sky has no detail worth more, and is captured again whenever the sun moves.
+/// The sky's probe is small, because the sky has little detail and is captured again whenever the sun moves.
 const SKY_PROBE_SIDE: u32 = 64;
 const PANORAMA_PROBE_SIDE: u32 = 256;
 
@@ -56,12 +59,12 @@ enum Backdrop {
 pub(crate) struct EnvironmentMaps {
     /// Multiplies the sky or panorama; zero for a plain colour.
     pub scale: Vec3,
-    /// Cosine and sine of the turn to the background's own frame.
+    /// The cosine and sine of the rotation about Y from the world to the background's local space.
     pub turn: Vec2,
     pub irradiance: TextureView,
     pub reflections: TextureView,
     pub haze: TextureView,
-    /// The way to what lights the clouds, and its lux.
+    /// The direction to the light that shines on the clouds, and its illuminance in lux.
     pub on_clouds: (Vec3, Vec3),
     coverage: f32,
     backdrop: Backdrop,
@@ -72,12 +75,12 @@ impl EnvironmentMaps {
         matches!(self.backdrop, Backdrop::Sky { .. })
     }
 
-    /// Numbers that change when its light does, unless only the sun has moved.
+    /// Values that change whenever the background's light does, except when only the sun has moved.
     pub fn state(&self) -> [Vec3; 2] {
         [self.scale, self.turn.extend(self.coverage)]
     }
 
-    /// The colour, if clearing to one is all that the background takes.
+    /// The background's colour, if it is plain and so can be drawn by clearing.
     pub fn plain_color(&self) -> Option<Vec3> {
         if let Backdrop::Plain(color) = self.backdrop { Some(color) } else { None }
     }
@@ -134,9 +137,9 @@ impl EnvironmentMaps {
 pub(crate) struct Backgrounds {
     atmosphere: Atmosphere,
     sky_probe: Probe,
-    /// What the sky was captured for.
+    /// Whether the sky was last captured for use with indirect light.
     has_indirect: bool,
-    /// With the image that it was captured from.
+    /// The panorama's probe, with the image that it was captured from.
     panorama_probe: Option<(TextureView, Probe)>,
 }
 
@@ -150,7 +153,8 @@ impl Backgrounds {
         }
     }
 
-    /// Brings the background's light up to date. Under a sky, the first sun is dimmed by the air, and placed by the `heavens`.
+    /// Updates the background's light. Under a sky, it also dims the first sun by the atmosphere, and positions that
+    /// sun according to `heavens`.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,

@@ -20,8 +20,8 @@ fn night_noise(at: vec3f) -> f32 {
     return sum;
 }
 
-// `direction` is in the stars' own frame, and `pixel` is the angle of one. Space is cut into cubes with a star in each,
-// and those near the unit sphere show.
+// `direction` is in the star field's local space, and `pixel` is a pixel's angle. Space is divided into cubes with a
+// star in each, and the stars near the unit sphere are visible.
 fn starlight(direction: vec3f, pixel: f32) -> vec3f {
     const CELLS = 75.0;
 
@@ -30,7 +30,7 @@ fn starlight(direction: vec3f, pixel: f32) -> vec3f {
     let star = normalize(cell + 0.25 + 0.5 * luck.xyz);
     let off_galaxy = dot(direction, vec3f(-0.19, 0.46, -0.87));
     let galaxy = exp(-30.0 * off_galaxy * off_galaxy);
-    // Few are bright. Each keeps its light however wide a pixel is.
+    // Few stars are bright. A star's total light does not depend on the pixel's size.
     let width = clamp(0.6 * pixel, 3e-4, 2e-3);
     let off = distance(star, direction) / width;
     let brightness = 1.1e-10 * (1.0 + galaxy) * pow(luck.w + 0.002, -0.95) / (width * width) * exp(-off * off);
@@ -38,7 +38,7 @@ fn starlight(direction: vec3f, pixel: f32) -> vec3f {
     return mix(vec3f(1.15, 0.95, 0.75), vec3f(0.8, 0.95, 1.25), fract(luck.w * 311.0)) * brightness + vec3f(9e-4, 8.5e-4, 8e-4) * galaxy * mottle;
 }
 
-// Its light, and how much of the pixel it covers.
+// Returns the moon's light, and its coverage of the pixel.
 fn moon_at(direction: vec3f, pixel: f32) -> vec4f {
     let across = (direction - backdrop.to_moon) / MOON_RADIUS;
     let cover = saturate((1.0 - length(across)) * MOON_RADIUS / pixel + 0.5);
@@ -50,7 +50,7 @@ fn moon_at(direction: vec3f, pixel: f32) -> vec4f {
     return vec4f(vec3f(0.03, 0.029, 0.027) * (smoothstep(-0.03, 0.15, dot(normal, backdrop.to_sun)) + 0.006) * (1.0 - 0.5 * seas), 1.0) * cover;
 }
 
-// For a sun of 1 lux.
+// Returns the light of the moon and stars, scaled for a sun of 1 lux.
 fn night_sky(direction: vec3f, pixel: f32) -> vec3f {
     let moon = moon_at(direction, pixel);
     var light = moon.rgb;

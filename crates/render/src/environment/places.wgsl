@@ -1,8 +1,8 @@
-// Where in the environment's tables a direction or a distance is kept. Whoever fills a table and
-// whoever reads it both go by these. Places run from 0 to 1.
+// The parameterisation of the environment's lookup tables, shared by the shaders that fill them and read them. A
+// "place" is a table coordinate from 0 to 1.
 
-// The sky's own frame has the sun over +X, and is the same on both sides of it. Rows are packed
-// towards the horizon, where the sky changes fastest.
+// In the sky's local space the sun is above +X, and the sky is symmetric about it. Rows are denser towards the horizon,
+// where the sky changes fastest.
 fn sky_place(direction: vec3f) -> vec2f {
     let from_sun = acos(clamp(direction.x * inverseSqrt(max(dot(direction.xz, direction.xz), 1e-12)), -1.0, 1.0));
     return vec2f(sqrt(max(from_sun / M_PI, 0.0)), 0.5 - 0.5 * sign(direction.y) * sqrt(abs(direction.y)));

@@ -30,8 +30,8 @@ impl Cube {
         Self { whole, levels: Gpu::levels(&texture) }
     }
 
-    /// Call this between writing it and sampling it in a compute shader. SwiftShader, on which Chromium draws without a
-    /// GPU, fills in the texels that it filters across a cube's edges with only when a draw call samples that cube.
+    /// Call this between writing the cube and sampling it in a compute shader. SwiftShader, Chromium's software driver,
+    /// prepares the texels for filtering across a cube's edges only when a draw call samples that cube.
     fn join_faces(&self, recorder: &mut Recorder) {
         if recorder.gpu.is_software() {
             let pixel = Gpu::describe("pixel", UVec3::ONE, HDR, wgpu::TextureUsages::RENDER_ATTACHMENT);
@@ -49,7 +49,7 @@ pub(super) struct Probe {
 }
 
 impl Probe {
-    /// Black until it is captured. `side` is that of the sharpest reflections.
+    /// Creates a probe, which is black until it is captured. `side` is the resolution of the sharpest reflections.
     pub fn new(gpu: &Gpu, side: u32) -> Self {
         Self {
             side,

@@ -1,12 +1,12 @@
-// From a sky or a panorama to the light that it gives: a cube of reflections for each roughness
-// (Karis, 2013), and one for matte surfaces.
+// Prefilters a sky or a panorama for image-based lighting: a specular cube map with a level for each roughness (Karis,
+// 2013), and an irradiance cube map.
 
 @group(0) @binding(1) var bilinear: sampler;
 @group(0) @binding(2) var source: texture_2d<f32>;
 @group(0) @binding(3) var radiance: texture_cube<f32>;
 @group(0) @binding(4) var faces_out: texture_storage_2d_array<rgba16float, write>;
 @group(0) @binding(5) var<uniform> roughness: f32;
-// How much more, and how much greyer, the light from above counts on matte surfaces.
+// How much to brighten, and how much to desaturate, the diffuse light from above.
 @group(0) @binding(6) var<uniform> fill: vec2f;
 @group(0) @binding(7) var faces: texture_2d_array<f32>;
 
@@ -81,8 +81,8 @@ fn blur_reflections(@builtin(global_invocation_id) thread: vec3u) {
     store(thread, sum.rgb / sum.a);
 }
 
-// The sum over a small level of the cube. Spherical harmonics would be cheaper to store, but ring
-// around a sun so badly that they lose the shade's own colour.
+// Integrates a small mip level of the cube. Spherical harmonics would be smaller to store, but they ring around a sun
+// so badly that the colour of the shade is lost.
 @compute @workgroup_size(8, 8)
 fn gather_irradiance(@builtin(global_invocation_id) thread: vec3u) {
     let normal = direction_of(thread, vec2f(0.5));

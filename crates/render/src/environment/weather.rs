@@ -41,7 +41,7 @@ pub(super) fn coverage(environment: &Environment) -> f32 {
 }
 
 impl WeatherRow {
-    /// `eye` is from the anchor, and `land` is around the terrains in render space.
+    /// `eye` is measured from the anchor, and `land` is a box around the terrains in render space.
     pub fn new(environment: &Environment, view: &View, eye: DVec3, land: Aabb) -> Self {
         const LOWEST_BASE: f32 = 1200.0;
 
@@ -67,7 +67,7 @@ impl WeatherRow {
         }
     }
 
-    /// Whether it matters what is under a roof.
+    /// Whether the frame needs the shelter map, which says what is under a roof.
     pub fn needs_shelter(&self) -> bool {
         self.wetness + self.snow_cover + self.rain + self.snow > 0.0 || self.is_fog_lit == 1
     }
@@ -77,9 +77,10 @@ impl WeatherRow {
     }
 }
 
-/// Where clouds are, and how tall. Its last column and row repeat its first, so that it can be filtered in an atlas.
+/// Generates the cloud map: where clouds are, and how tall. Its last column and row repeat its first, so that it can be
+/// filtered inside an atlas.
 ///
-/// Each value of red is as common as any other, so a threshold on it covers just that share of the sky.
+/// The red channel is uniformly distributed, so a threshold on it covers exactly that fraction of the sky.
 pub(crate) fn cloud_map() -> Vec<[f16; 4]> {
     let period = CLOUD_MAP_SIDE - 1;
     let place = |index: u32| {

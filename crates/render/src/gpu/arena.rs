@@ -27,8 +27,8 @@ struct Page {
     bytes: Vec<u8>,
 }
 
-/// Pages are added and never moved, so data can be pushed in the middle of recording a pass. A
-/// steady frame gets the same slices each time, and so the same bind groups.
+/// A bump allocator for one frame's data. Pages never move, so data can be pushed while a pass is being recorded.
+/// Frames that push the same data get the same slices, so their bind groups stay cached.
 #[derive(Default)]
 pub(super) struct Arena {
     pages: Vec<Page>,
@@ -57,7 +57,7 @@ impl Arena {
         Slice { buffer: page.buffer.clone(), offset: offset as u64, size: size as u64 }
     }
 
-    /// Sends it all to the GPU, lets go of pages that this frame didn't need, and returns the bytes sent.
+    /// Uploads all pages, frees those that this frame did not use, and returns the number of bytes uploaded.
     pub fn flush(&mut self, gpu: &Gpu) -> u64 {
         self.pages.retain(|page| !page.bytes.is_empty());
         let send = |page: &mut Page| {

@@ -1,12 +1,12 @@
-// One mip level from the one before.
+// Downsamples one mip level into the next.
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
-// Below 0 where the source's alpha is coverage already.
+// The alpha cutoff. It is negative if the source's alpha already holds coverage.
 @group(0) @binding(2) var<uniform> cutoff: f32;
 
-// With even sides the four taps are the four texels below. With odd sides they are blends that
-// still cover the whole footprint, where a single tap would skip texels.
+// Reads one of four taps. If the source's sides are even, each tap is one texel. If they are odd, the taps are bilinear
+// blends that cover the whole footprint, where a single tap would skip texels.
 fn below(uv: vec2f, tap: u32) -> vec4f {
     let quarter = 0.25 / vec2f(max(textureDimensions(source) / 2u, vec2u(1u)));
     return textureSampleLevel(source, bilinear, uv + (vec2f(vec2u(tap & 1u, tap >> 1u)) * 2.0 - 1.0) * quarter, 0.0);

@@ -1,4 +1,5 @@
-//! Bind groups and render targets. Passes ask for them by description in every frame, and they last while they are used.
+//! Caches of bind groups and render targets. Passes request them by description in every frame, and unused entries are
+//! evicted.
 
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
@@ -57,7 +58,8 @@ impl Bindable for wgpu::Sampler {
 
 #[derive(Default)]
 pub(super) struct Cache {
-    /// They wait for a few frames, as the shadow views take turns, and each mix of them has its own places in the arena.
+    /// Unused bind groups are kept for a few frames. Shadow views are redrawn in rotation, and each combination of them
+    /// gets different arena offsets.
     groups: Recent<(wgpu::BindGroupLayout, Vec<(u32, Resource)>), wgpu::BindGroup, 8>,
     targets: Recent<(&'static str, UVec2, TextureFormat, u32), TextureView>,
     depth_aspects: Recent<TextureView, TextureView>,
@@ -90,7 +92,7 @@ impl Cache {
             if samples == 1 {
                 descriptor.usage |= allowed & TextureUsages::STORAGE_BINDING;
             } else if !format.has_depth_aspect() {
-                // Samples of colour are only ever resolved.
+                // Multisampled colour is only ever resolved, never sampled.
                 descriptor.usage = TextureUsages::RENDER_ATTACHMENT;
             }
             gpu.texture(&wgpu::TextureDescriptor { sample_count: samples, ..descriptor })
@@ -104,7 +106,8 @@ impl Cache {
     }
 
     pub fn end_frame(&mut self) {
-        // Or a window that is being resized would keep the targets of all those frames.
+        // Idle bind groups keep their textures alive. Without this, resizing a window would retain several frames'
+        // render targets.
         if self.has_new_target && self.targets.has_idle() {
             self.groups.forget_idle();
         }

@@ -9,7 +9,7 @@ use wgpu::{CommandBuffer, CommandEncoder};
 
 use super::Gpu;
 
-/// Each batch costs a little to submit.
+/// The number of passes in a batch. Submitting each batch has a small cost.
 const PASSES_IN_BATCH: u32 = 12;
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ struct Batch {
     finished: Option<CommandBuffer>,
 }
 
-/// Whichever thread comes first does the work, so a frame never waits for a busy pool.
+/// Finishes the batch's encoder, unless another thread has already. A frame therefore never waits for a busy pool.
 fn finish<T>(batch: &Mutex<Batch>, then: impl FnOnce(&mut Option<CommandBuffer>) -> T) -> T {
     let batch = &mut *batch.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(encoder) = batch.encoder.take() {
@@ -39,7 +39,7 @@ impl Commands {
         self.open.get_or_insert_with(|| gpu.device.create_command_encoder(&Default::default()))
     }
 
-    /// The encoder in which to begin a pass.
+    /// Returns the encoder in which to begin the next pass.
     pub fn for_pass(&mut self, gpu: &Gpu) -> &mut CommandEncoder {
         self.passes += 1;
         // A software driver needs the other cores itself.
@@ -56,7 +56,7 @@ impl Commands {
         rayon::spawn(move || drop(gpu.guard(|| batch.upgrade().map(|batch| finish(&batch, |_| ())))));
     }
 
-    /// All that has been recorded, in order.
+    /// Takes all recorded command buffers, in order.
     pub fn take(&mut self) -> Vec<CommandBuffer> {
         self.passes = 0;
         let last = self.open.take().map(CommandEncoder::finish);

@@ -1,4 +1,5 @@
-//! The pipeline compiler: builds pipelines on background threads, and keeps the driver's cache of them between runs.
+//! The pipeline compiler. It builds pipelines on background threads, and stores the driver's pipeline cache between
+//! runs.
 
 use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -38,15 +39,15 @@ impl Compiler {
     }
 
     pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
-        // Not rayon's global pool, where a frame's parallel work would queue behind these. A job panics on a lost
-        // device, which the frame reports by itself.
+        // This is a separate pool, so that a frame's parallel work does not queue behind compile jobs. Panics are
+        // ignored: a job panics on a lost device, and the frame reports that loss.
         static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
             let builder = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("pipelines {index}"));
             builder.panic_handler(drop).build().ok()
         });
         let (running, is_cancelled) = (self.jobs.0.clone(), self.is_cancelled.clone());
         let job = move || {
-            // What the job holds is dropped before a waiting thread hears that it is done.
+            // The job's captures must be dropped before `running`, whose drop wakes a waiting thread.
             Some(job).filter(|_| !is_cancelled.load(Ordering::Relaxed)).into_iter().for_each(|job| job());
             drop((is_cancelled, running));
         };
@@ -68,7 +69,7 @@ impl Compiler {
     }
 }
 
-/// A driver may crash if the program ends while it compiles.
+/// Waits for running jobs, because a driver may crash if the program exits while it is compiling.
 impl Drop for Compiler {
     fn drop(&mut self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
@@ -96,7 +97,8 @@ impl Cacheable for Bytes {
 }
 
 impl DiskCache {
-    /// A cache never forgets a shader that has since been edited, so one that has grown past this starts again.
+    /// The size above which a stored cache is discarded. The driver never evicts outdated shaders, so a cache only
+    /// grows.
     const MOST_BYTES: usize = 64 << 20;
 
     pub fn open(device: &wgpu::Device, adapter: &wgpu::AdapterInfo) -> Option<Self> {

@@ -1,4 +1,4 @@
-// What only the GPU can count for `FrameStats`.
+// The counters of `FrameStats` that are counted on the GPU.
 
 struct Counters {
     triangles_low: atomic<u32>,

@@ -19,11 +19,11 @@ const NO_DRIVER: &str = if cfg!(target_os = "linux") {
     "no graphics driver was found. Install the driver for your GPU; Orogen needs Vulkan, Direct3D 12 or Metal"
 };
 
-/// An open GPU. Clones share it, so several renderers can.
+/// An open GPU. Clones share the device, so several renderers can use it.
 ///
-/// It is opened at wgpu's default limits whatever it could do, so what works on one works on all.
-/// `WGPU_BACKEND` and `WGPU_POWER_PREF` choose among several. If the chosen one cannot be opened, the others are tried:
-/// on Windows, Direct3D 12 stands in for Vulkan, and Vulkan for Direct3D 12.
+/// The device is always opened with wgpu's default limits, so a game that works on one GPU works on all. `WGPU_BACKEND`
+/// and `WGPU_POWER_PREF` choose among adapters. If the chosen adapter cannot be opened, the others are tried: on
+/// Windows, Direct3D 12 and Vulkan are each other's fallback.
 #[derive(Clone)]
 pub struct Gpu {
     /// wgpu's device.
@@ -39,15 +39,15 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// The fastest GPU, or the software driver if there is none, with no window.
+    /// Opens the fastest GPU without a window. Falls back to the software driver if there is no GPU.
     pub fn new() -> Result<Self> {
         Self::open(&Self::instance(), None)
     }
 
-    /// A wgpu instance to make a window's surface with and pass to [`open`](Self::open).
+    /// Creates a wgpu instance, for making a window's surface and for passing to [`open`](Self::open).
     pub fn instance() -> wgpu::Instance {
-        // Our own shaders write every indirect command, so checking them on the GPU is wasted. On Direct3D 12 the check
-        // also supplies first vertices, which no draw needs, in a way that Wine cannot run.
+        // The engine's shaders write every indirect command, so validating them on the GPU is wasted work. On Direct3D
+        // 12 the validation also supplies first-vertex offsets, which no draw needs, in a way that Wine cannot run.
         let check_commands = cfg!(all(debug_assertions, not(windows)));
         let flags = if check_commands { InstanceFlags::VALIDATION_INDIRECT_CALL } else { InstanceFlags::empty() };
         wgpu::Instance::new(
@@ -55,7 +55,7 @@ impl Gpu {
         )
     }
 
-    /// The fastest GPU that can show `surface`.
+    /// Opens the fastest GPU that can present to `surface`.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         block_on(Self::open_async(instance, surface))
     }
@@ -72,7 +72,8 @@ impl Gpu {
             Ok(gpu) => return Ok(gpu),
             Err(error) => error,
         };
-        // The first is among these and gets a second try, as a device can be lost while it is being created.
+        // The adapter that failed is in this list and gets a second try, as a device can be lost while it is being
+        // created.
         let mut others = instance.enumerate_adapters(wgpu::Backends::all()).await;
         others.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         others.sort_by_key(|adapter| match adapter.get_info().device_type {
@@ -106,7 +107,7 @@ impl Gpu {
             .map_err(|error| Error::new(format!("{} cannot be used: {error}; update its driver", name_of(&adapter))))?;
 
         let health = Health::watch(&device);
-        // Wine's Direct3D passes Mesa's software driver off as a GPU, but keeps its name.
+        // Wine's Direct3D reports Mesa's software driver as a GPU, but keeps its name.
         let is_software =
             adapter.get_info().device_type == wgpu::DeviceType::Cpu || adapter.get_info().name.starts_with("llvmpipe");
         // The software driver compiles at the first draw, and stores nothing.
@@ -124,12 +125,12 @@ impl Gpu {
         name_of(&self.adapter)
     }
 
-    /// Whether the CPU is doing the drawing.
+    /// Whether this is a software driver, which draws on the CPU.
     pub fn is_software(&self) -> bool {
         self.is_software
     }
 
-    /// Whether the device is lost, as after a driver reset. It then draws nothing more; open another.
+    /// Whether the device is lost, as after a driver reset. A lost device draws nothing, so open another `Gpu`.
     pub fn is_lost(&self) -> bool {
         self.loss().is_some()
     }
@@ -139,7 +140,7 @@ impl Gpu {
         self.health.loss()
     }
 
-    /// Fails with the first error that the device reported since the last call, and always if it is lost.
+    /// Returns the first error that the device reported since the last call. A lost device always returns an error.
     pub fn take_error(&self) -> Result {
         self.health.take_error()
     }
@@ -155,12 +156,12 @@ impl Gpu {
         drop(self.guard(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })));
     }
 
-    /// For the descriptor of every pipeline.
+    /// The pipeline cache to put in every pipeline descriptor.
     pub(crate) fn pipeline_cache(&self) -> Option<&wgpu::PipelineCache> {
         self.disk_cache.as_ref().map(|cache| &cache.pipelines)
     }
 
-    /// That of cameras.
+    /// The format of a camera's depth buffer.
     pub(crate) fn depth_format(&self, has_stencil: bool) -> TextureFormat {
         if !has_stencil {
             TextureFormat::Depth32Float
@@ -171,14 +172,14 @@ impl Gpu {
         }
     }
 
-    /// Whether the CPU can wait for the GPU. A browser answers only after the program has returned to it.
+    /// Whether the CPU can block on the GPU. A browser delivers results only after control returns to its event loop.
     pub(crate) const CAN_WAIT: bool = !cfg!(target_family = "wasm");
-    /// The most bytes in one storage binding.
+    /// The maximum size of a storage binding, in bytes.
     pub(crate) const MAX_BINDING: u64 = 128 << 20;
-    /// The longest side of a texture.
+    /// The maximum width and height of a texture.
     pub const MAX_TEXTURE_SIDE: u32 = 8192;
 
-    /// A buffer of zeros that can be written to.
+    /// Creates a zeroed buffer that can be written to.
     pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -189,7 +190,8 @@ impl Gpu {
         })
     }
 
-    /// Replaces `buffer` with an empty one if it has less than `size` bytes, and says whether it did.
+    /// Replaces `buffer` with a larger, zeroed buffer if it has fewer than `size` bytes. Returns whether it was
+    /// replaced.
     pub(crate) fn reserve(&self, label: &str, buffer: &mut wgpu::Buffer, size: u64) -> bool {
         let too_small = buffer.size() < size;
         if too_small {
@@ -218,7 +220,7 @@ impl Gpu {
         }
     }
 
-    /// A new texture, as a view of all of it.
+    /// Creates a texture, and returns a view of all of it.
     pub(crate) fn texture(&self, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
         self.device.create_texture(descriptor).create_view(&Default::default())
     }
@@ -226,7 +228,7 @@ impl Gpu {
 
 fn name_of(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
-    // Browsers keep the name to themselves.
+    // Browsers hide the adapter's name.
     format!("{} ({:?})", if info.name.is_empty() { "the browser's driver" } else { &info.name }, info.backend)
 }
 

@@ -59,8 +59,8 @@ impl Health {
     }
 }
 
-/// Keeps the panics that `guard` turns into errors from being printed, or sent to a crash reporter. The
-/// program's panic hook is left alone until a device is lost.
+/// Installs a panic hook that keeps the panics caught by `guard` from being printed or sent to a crash reporter. It is
+/// called only once a device is lost, so the program's own hook is untouched until then.
 fn silence_guarded_panics() {
     static INSTALL: Once = Once::new();
 

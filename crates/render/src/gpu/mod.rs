@@ -1,6 +1,9 @@
-//! The device, and the plumbing that every pass shares.
+//! The device, and the infrastructure that every pass shares.
+//!
+//! [`Gpu`] is the open device. Passes record their work through a [`Recorder`], which also caches pipelines, bind
+//! groups and render targets. A [`Table`] is an array that stays on the GPU between frames.
 
-/// Numbers resources for a bind group: `bindings![0 => buffer, 1 => view]`.
+/// Lists the entries of a bind group by binding number: `bindings![0 => buffer, 1 => view]`.
 macro_rules! bindings {
     ($($number:expr => $resource:expr),* $(,)?) => {
         &[$(($number, $crate::gpu::Bindable::resource(&$resource))),*]

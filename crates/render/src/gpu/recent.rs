@@ -1,4 +1,4 @@
-//! A map that forgets what nothing has asked for in `FRAMES` whole frames.
+//! A cache that evicts entries which have gone unused for `FRAMES` whole frames.
 
 use std::hash::Hash;
 
@@ -29,7 +29,7 @@ impl<K: Eq + Hash, V, const FRAMES: u8> Recent<K, V, FRAMES> {
         self.0.retain(|key, _| keep(key));
     }
 
-    /// Whether something was not asked for in this frame.
+    /// Whether any entry has gone unused in this frame.
     pub fn has_idle(&self) -> bool {
         self.0.values().any(|(_, idle)| *idle > 0)
     }

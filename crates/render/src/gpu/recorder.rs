@@ -15,21 +15,22 @@ use super::stats::new_counters;
 use super::timer::Timer;
 use super::{Bindings, Compiled, FrameStats, Gpu, Kernel, SimplePipeline, Slice, Wgsl, size_of_texture};
 
-/// What every pass records through. Uploads take effect before all of the frame's commands, but
-/// for [`write_in_order`](Self::write_in_order).
+/// Records a frame's uploads and passes. Uploads take effect before all of the frame's commands, except those made with
+/// [`write_in_order`](Self::write_in_order).
 pub(crate) struct Recorder {
     pub gpu: Gpu,
     /// Bilinear, with mipmaps, clamped to the edge.
     pub linear: wgpu::Sampler,
     /// The CPU's counters for the frame being recorded.
     pub stats: FrameStats,
-    /// The GPU's counters for it: `Counters` in `counters.wgsl`.
+    /// The GPU's counters for the same frame: `Counters` in `counters.wgsl`.
     pub counters: wgpu::Buffer,
-    /// What could not be drawn as asked. The frame goes on without it.
+    /// Errors about things that could not be drawn. The rest of the frame is still drawn.
     pub problems: Vec<Problem>,
-    /// Whether cameras have a stencil in this frame. It doubles their depth buffers, so only if a material uses it.
+    /// Whether cameras have a stencil buffer in this frame. A stencil doubles the size of a depth buffer, so this is
+    /// set only if a material uses one.
     pub has_stencil: bool,
-    /// The bytes after which uploads that can wait for another frame do.
+    /// The bytes that this frame may upload before it postpones the uploads that can wait.
     pub upload_budget: u64,
     pub compiler: Compiler,
     /// Whether pipelines were built since the disk cache was last saved.
@@ -73,7 +74,7 @@ impl Recorder {
         }
     }
 
-    /// Records `work` without adding to the frame's counters, but for the pipelines and uploads that it costs.
+    /// Records `work` without adding to the frame's counters, except for pipelines created and bytes uploaded.
     pub fn uncounted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (stats, counters) = (self.stats, std::mem::replace(&mut self.counters, new_counters(&self.gpu)));
         let outcome = work(self);
@@ -82,7 +83,7 @@ impl Recorder {
         outcome
     }
 
-    /// Has the compiler threads build something.
+    /// Runs `build` on the compiler threads.
     pub fn compile(&mut self, build: impl FnOnce(&Gpu) + Send + 'static) {
         let gpu = self.gpu.clone();
         self.compiler.spawn(move || drop(gpu.guard(|| build(&gpu))));
@@ -99,7 +100,7 @@ impl Recorder {
         is_ready
     }
 
-    /// The same for a render pipeline.
+    /// Starts building a render pipeline in the background, and returns whether it is ready.
     pub fn prefetch_simple(&mut self, pipeline: SimplePipeline) -> bool {
         let slot = self.gpu.shaders.render.slot(pipeline);
         let is_ready = slot.get().is_some();
@@ -157,28 +158,29 @@ impl Recorder {
         submission
     }
 
-    /// Puts a value on the GPU for this frame.
+    /// Uploads a value that lasts for this frame.
     pub fn push<T: Pod>(&mut self, value: T) -> Slice {
         self.push_all(&[value])
     }
 
-    /// Puts a list on the GPU for this frame. An empty one gets one zeroed entry.
+    /// Uploads a list that lasts for this frame. An empty list gets one zeroed entry.
     pub fn push_all<T: Pod>(&mut self, values: &[T]) -> Slice {
         self.arena.push(&self.gpu, bytemuck::cast_slice(values), size_of::<T>())
     }
 
-    /// Writes `values` over a buffer of `T`, from its entry `first`.
+    /// Writes `values` into a buffer of `T`, starting at index `first`.
     pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
         self.stats.upload_bytes += size_of_val(values) as u64;
         self.gpu.queue.write_buffer(buffer, (first * size_of::<T>()) as u64, bytemuck::cast_slice(values));
     }
 
-    /// Like [`write`](Self::write), but after the commands so far, and through memory that is kept:
-    /// for what is written every frame, where allocating it would cost more than the copy.
+    /// Like [`write`](Self::write), but takes effect after the commands recorded so far, and reuses its staging memory.
+    /// Use it for data written in every frame, where allocating staging memory would cost more than the copy.
     pub fn write_in_order<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         self.stats.upload_bytes += bytes.len() as u64;
-        // In round sizes, or a table that grows a little each frame would leave a buffer for each.
+        // Round the size up. Otherwise a table that grows a little in each frame would leave a staging buffer for each
+        // size.
         let Some(room) = wgpu::BufferSize::new(bytes.len().next_power_of_two().max(8) as u64) else { return };
         let staging = self.belt.allocate(room, wgpu::BufferSize::MIN);
         if let Ok(mut mapped) = staging.get_mapped_range_mut() {
@@ -216,7 +218,8 @@ impl Recorder {
         self.cache.bind(&self.gpu, layout, bindings.to_vec())
     }
 
-    /// A pipeline's bind groups, each from those of the offered bindings that it uses.
+    /// Builds a pipeline's bind groups and passes each to `set`. Offered bindings that the pipeline does not use are
+    /// left out.
     fn bind_used<P>(
         &mut self,
         compiled: &Compiled<P>,
@@ -234,7 +237,7 @@ impl Recorder {
         self.cache.depth_aspect(depth)
     }
 
-    /// A texture to draw into and read back this frame. The same arguments give the same texture.
+    /// Returns a pooled render target for this frame. The same arguments give the same texture.
     pub fn target(
         &mut self,
         label: &'static str,
@@ -258,7 +261,7 @@ impl Recorder {
             .forget_lifetime()
     }
 
-    /// Makes `pass` ready to dispatch an entry point with one bind group.
+    /// Sets the pipeline and the single bind group of a compute entry point on `pass`.
     pub fn set_kernel(
         &mut self,
         pass: &mut wgpu::ComputePass,
@@ -269,7 +272,7 @@ impl Recorder {
         self.set_kernel_with(pass, Kernel::new(wgsl, entry), &[bindings]);
     }
 
-    /// The same for any kernel, with the bindings of each group.
+    /// Like `set_kernel`, for any kernel. `groups` has the bindings of each bind group.
     pub fn set_kernel_with(&mut self, pass: &mut wgpu::ComputePass, kernel: Kernel, groups: &[&Bindings]) {
         let slot = self.gpu.shaders.compute.slot(kernel);
         self.stats.pipelines_created += u64::from(slot.get().is_none());
@@ -287,7 +290,8 @@ impl Recorder {
         self.bind_used(compiled, groups, |index, group| pass.set_bind_group(index, group, &[]));
     }
 
-    /// Runs an entry point with workgroups of 8 × 8 once for each texel of `target`, which is among the bindings.
+    /// Runs an entry point once for each texel of `target`, in workgroups of 8 × 8. `target` must be among the
+    /// bindings.
     pub fn compute_texels(
         &mut self,
         wgsl: &'static Wgsl,
@@ -327,7 +331,7 @@ impl Recorder {
         self.commands.for_pass(&self.gpu).begin_render_pass(&descriptor).forget_lifetime()
     }
 
-    /// Draws `vertices` vertices that the shader makes up itself.
+    /// Draws `vertices` vertices without a vertex buffer.
     pub fn draw_simple(
         &mut self,
         pass: &mut wgpu::RenderPass,
@@ -343,7 +347,7 @@ impl Recorder {
         self.set_simple_with(pass, pipeline, &[bindings]);
     }
 
-    /// The same with the bindings of each group.
+    /// Like `set_simple`, with several bind groups.
     pub fn set_simple_with(&mut self, pass: &mut wgpu::RenderPass, pipeline: SimplePipeline, groups: &[&Bindings]) {
         let slot = self.gpu.shaders.render.slot(pipeline);
         self.stats.pipelines_created += u64::from(slot.get().is_none());
@@ -352,7 +356,7 @@ impl Recorder {
         self.bind_used(compiled, groups, |index, group| pass.set_bind_group(index, group, &[]));
     }
 
-    /// Fills `target` from a fragment entry point, in a pass of its own.
+    /// Fills `target` with a full-screen pass of a fragment entry point.
     pub fn filter(&mut self, wgsl: &'static Wgsl, entry: &'static str, bindings: &Bindings, target: &TextureView) {
         let mut pass =
             self.render_pass(entry, Some(color_attachment(target, LoadOp::Clear(wgpu::Color::TRANSPARENT))), None);
@@ -360,7 +364,7 @@ impl Recorder {
     }
 }
 
-/// One core copies at a fraction of the speed that memory has.
+/// Copies in parallel, because one core reaches only a fraction of the memory bandwidth.
 fn copy_on_all_cores(to: wgpu::WriteOnly<[u8]>, from: &[u8]) {
     const PART: usize = 1 << 19;
 

@@ -1,4 +1,4 @@
-// Copies packed rows to their places in a table, one word a thread.
+// Scatters packed rows to their indices in a table. Each thread copies one word.
 
 @group(0) @binding(0) var<uniform> shape: vec2u; // words in a row, words in all
 @group(0) @binding(1) var<storage> places: array<u32>;

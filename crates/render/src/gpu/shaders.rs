@@ -1,7 +1,8 @@
-//! The pipelines of passes that draw no meshes. A pass asks for one by description in every frame, and it is built
-//! once for each device.
+//! The pipelines of passes that draw no meshes. A pass requests a pipeline by description in every frame, and the
+//! pipeline is built once for each device.
 //!
-//! Their layouts come from the WGSL. A pass may offer more bindings than an entry point uses: the rest are left out.
+//! Bind group layouts are derived from the WGSL. A pass may offer more bindings than an entry point uses, and the
+//! unused bindings are left out.
 
 use std::hash::Hash;
 
@@ -10,9 +11,9 @@ use wgpu::TextureFormat;
 use super::Gpu;
 use super::compiler::Memo;
 
-/// One of the engine's shader modules, as the texts that are joined to make it.
+/// One of the engine's shader modules, as a list of source texts to concatenate.
 ///
-/// Its loops must end, as they are compiled without wgpu's guard against endless ones.
+/// All of its loops must terminate, because it is compiled without wgpu's guard against infinite loops.
 pub(crate) struct Wgsl {
     pub name: &'static str,
     pub parts: &'static [&'static str],
@@ -37,7 +38,7 @@ impl Hash for Wgsl {
 pub(crate) struct Kernel {
     pub wgsl: &'static Wgsl,
     pub entry: &'static str,
-    /// The value of the override `ENGINE_FEATURES`, if the module has one and it is not to keep its default.
+    /// The value of the override `ENGINE_FEATURES`. `None` keeps the default, and suits a module without that override.
     pub features: Option<u32>,
 }
 
@@ -67,7 +68,7 @@ pub(crate) struct SimplePipeline {
 }
 
 impl SimplePipeline {
-    /// A triangle over the whole target, for a module that includes `FULLSCREEN`.
+    /// A full-screen triangle. The module must include `FULLSCREEN`.
     pub fn fullscreen(wgsl: &'static Wgsl, fragment: &'static str, format: TextureFormat) -> Self {
         Self {
             wgsl,
@@ -85,7 +86,7 @@ impl SimplePipeline {
     }
 }
 
-/// A pipeline, and for each of its bind groups the layout and one bit for each binding that it uses.
+/// A compiled pipeline. Each of its bind groups has a layout, and a mask of the bindings that the pipeline uses.
 pub(crate) struct Compiled<P> {
     pub pipeline: P,
     pub groups: Vec<(wgpu::BindGroupLayout, u64)>,
@@ -182,7 +183,7 @@ impl Module {
     }
 }
 
-/// What a device has built so far.
+/// The shader modules and pipelines that have been built for a device.
 #[derive(Default)]
 pub(super) struct Shaders {
     modules: Memo<&'static Wgsl, Module>,
@@ -195,7 +196,7 @@ impl Gpu {
         build(self.shaders.modules.slot(wgsl).get_or_init(|| {
             let source = wgsl.parts.concat();
             #[expect(unsafe_code, reason = "the guard costs a pixel with many lamps a tenth of its time")]
-            // SAFETY: a `Wgsl` is static text of the engine's, whose loops all end.
+            // SAFETY: a `Wgsl` holds only the engine's static text, whose loops all terminate.
             Module::new(unsafe { self.shader_without_loop_guard(wgsl.name, &source) }, &source)
         }))
     }

@@ -1,4 +1,4 @@
-//! What a frame cost, and getting the GPU's share of that back without waiting for it.
+//! Frame statistics, and asynchronous readback of the counters that the GPU keeps.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -22,11 +22,11 @@ pub(crate) const COUNTERS: &str = include_str!("counters.wgsl");
 pub struct FrameStats {
     /// Milliseconds spent bringing the GPU's scene up to date and recording commands.
     pub cpu_ms: f64,
-    /// Milliseconds that the GPU took, where it can tell. On Metal they are from two frames earlier.
+    /// Milliseconds that the GPU took, if it supports timestamps. On Metal the figure is from two frames earlier.
     pub gpu_ms: Option<f64>,
     /// Instanced draw commands for meshes, terrain and particles, in all views.
     pub draws: u64,
-    /// Triangles drawn, in all views, but for those of particles.
+    /// Triangles drawn in all views, excluding particles.
     pub triangles: u64,
     /// World poses recomputed since the frame before.
     pub transforms_updated: u64,
@@ -36,24 +36,24 @@ pub struct FrameStats {
     pub shadow_views_drawn: u64,
     /// Which cascades were drawn, as one bit for each. The first sun's nearest cascade is the lowest bit.
     pub cascades_drawn: u64,
-    /// Pipelines that had to be built, each of which is a stall.
+    /// Pipelines that the frame had to wait for. Each one is a stall.
     pub pipelines_created: u64,
 
     /// Active objects with a mesh.
     pub objects: u64,
-    /// Those that the cameras drew; one with several passes counts for each.
+    /// Objects that the cameras drew. An object with several passes counts once for each pass.
     pub objects_visible: u64,
-    /// Those that they left out for lying behind others.
+    /// Objects that occlusion culling removed from the cameras' views.
     pub objects_hidden: u64,
-    /// Those that they left out for falling between the pixels' samples.
+    /// Objects that were culled from the cameras' views because they fall between pixel samples.
     pub objects_too_small: u64,
-    /// The groups of up to 128 in which objects are culled first.
+    /// Chunks in use. A chunk is a group of up to 128 objects that is culled as a whole before its members are.
     pub chunks: u64,
-    /// Those that the cameras had to look into.
+    /// Chunks whose members had to be tested for a camera.
     pub chunks_visible: u64,
     /// Terrain patches that the cameras drew.
     pub terrain_patches: u64,
-    /// Those of them that were drawn from a coarser tile, as their own was still being made.
+    /// Terrain patches that were drawn from a coarser tile, because their own tile was still being generated.
     pub coarse_terrain_patches: u64,
     /// Scattered instances that the cameras drew.
     pub scattered_visible: u64,
@@ -61,7 +61,7 @@ pub struct FrameStats {
     pub particles: u64,
     /// Active point and spot lights.
     pub lights: u64,
-    /// Those that reach into a camera's view.
+    /// Point and spot lights that reach into a camera's view.
     pub lights_visible: u64,
 
     /// Meshes held on the GPU.
@@ -70,15 +70,15 @@ pub struct FrameStats {
     pub materials: u64,
     /// Images and camera targets held on the GPU.
     pub textures: u64,
-    /// The memory of those meshes and textures, and of terrains' tiles, layers and scatter.
+    /// Bytes of GPU memory in meshes, textures, and terrains' tiles, layers and scatter.
     pub asset_bytes: u64,
-    /// The memory of particles, their order, and the heights that they collide with.
+    /// Bytes of GPU memory in particles, their sort buffers, and the heights that they collide with.
     pub particle_bytes: u64,
 }
 
 gpu_struct! {
     "Counters" in COUNTERS;
-    /// In a readback buffer the timestamps follow it.
+    /// In a readback buffer, the timestamps follow this struct.
     struct GpuCounters {
         triangles_low: u32,
         triangles_high: u32,
@@ -109,14 +109,14 @@ struct InFlight {
     times: Option<Resolved>,
 }
 
-/// Follows frames through the GPU, and keeps the CPU from running ahead of it.
+/// Tracks the frames in flight, reads their statistics back, and limits how far the CPU runs ahead of the GPU.
 pub(crate) struct FrameTracker {
     in_flight: VecDeque<InFlight>,
     spare: Vec<wgpu::Buffer>,
-    /// The newest frame that the GPU has finished.
+    /// The statistics of the latest frame that the GPU has finished.
     pub finished: FrameStats,
     pub profile: FrameProfile,
-    /// When the GPU was done with it, at the earliest.
+    /// The earliest time at which the GPU can have finished that frame.
     gpu_free: Instant,
     /// The GPU's clock at the start of the last frame that was timed.
     last_tick: u64,
@@ -155,7 +155,8 @@ impl FrameTracker {
             .stats
     }
 
-    /// Waits until no more than `frames` are unfinished. In a browser it only takes in those that have finished.
+    /// Waits until at most `frames` frames are in flight. In a browser it cannot wait, and only collects finished
+    /// frames.
     pub fn wait_until(&mut self, gpu: &Gpu, frames: usize) {
         let _span = profile::span("wait for the GPU");
         while self.in_flight.len() > frames

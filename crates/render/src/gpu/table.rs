@@ -1,4 +1,4 @@
-//! Arrays that stay on the GPU, and are sent only where they changed.
+//! Arrays that stay on the GPU. Only their changed rows are uploaded.
 
 use std::ops::{Deref, Range};
 
@@ -12,10 +12,10 @@ pub(crate) static SCATTER: Wgsl = Wgsl { name: "scatter", parts: &[include_str!(
 
 /// A storage buffer of rows, and the CPU's copy of it.
 pub(crate) struct Table<T> {
-    /// What a row is, in the plural.
+    /// The plural name of a row, for labels and error messages.
     label: &'static str,
     rows: Vec<T>,
-    /// They may overlap.
+    /// The ranges of rows to upload. They may overlap.
     changed: Vec<Range<u32>>,
     buffer: wgpu::Buffer,
 }
@@ -23,7 +23,7 @@ pub(crate) struct Table<T> {
 impl<T: Pod> Table<T> {
     pub const MAX_ROWS: usize = Gpu::MAX_BINDING as usize / size_of::<T>();
 
-    /// Above this share of changed rows, sending them with all those in between is faster.
+    /// The fraction of changed rows above which one contiguous upload is faster than scattering them.
     const DENSE: f32 = 0.15;
 
     pub fn new(gpu: &Gpu, label: &'static str) -> Self {
@@ -39,7 +39,7 @@ impl<T: Pod> Table<T> {
         self.rows[index as usize] = row;
     }
 
-    /// Has these rows sent with the next upload, adding rows of zeros if need be.
+    /// Marks rows for the next upload, growing the table with zeroed rows if need be.
     #[inline]
     pub fn touch(&mut self, rows: Range<u32>) {
         if self.rows.len() < rows.end as usize {
@@ -56,7 +56,7 @@ impl<T: Pod> Table<T> {
         &mut self.rows
     }
 
-    /// Like [`set`](Self::set), for rows that are often written with what they hold.
+    /// Like [`set`](Self::set), but skips the upload if the row is unchanged.
     pub fn update(&mut self, index: u32, row: T) {
         if self.rows.get(index as usize).is_none_or(|old| bytemuck::bytes_of(old) != bytemuck::bytes_of(&row)) {
             self.set(index, row);
@@ -72,7 +72,7 @@ impl<T: Pod> Table<T> {
         &self.buffer
     }
 
-    /// Commands recorded from now on see the rows as they are now.
+    /// Uploads the changed rows. Commands recorded after this call see them.
     pub fn upload(&mut self, recorder: &mut Recorder) {
         if self.changed.is_empty() {
             return;
@@ -100,13 +100,13 @@ impl<T: Pod> Table<T> {
             recorder.scatter_rows(&self.buffer, &places, &packed);
         }
         self.changed.clear();
-        // The first frame of a large world would otherwise leave this at its largest for good.
+        // Otherwise the list would keep the capacity that a large world's first frame needed.
         self.changed.shrink_to(4 * count + 1024);
     }
 }
 
 impl Recorder {
-    /// Writes each of `rows` at its place in a buffer of `T`, after the commands so far.
+    /// Writes each of `rows` to its index in a buffer of `T`, after the commands recorded so far.
     pub fn scatter_rows<T: Pod>(&mut self, buffer: &wgpu::Buffer, places: &[u32], rows: &[T]) {
         let words = size_of_val(rows) as u32 / 4;
         let shape = self.push([size_of::<T>() as u32 / 4, words]);
@@ -130,7 +130,7 @@ impl<T> Bindable for Table<T> {
     }
 }
 
-/// Hands out row numbers, reusing those that were given back.
+/// Allocates row indices, reusing freed ones.
 #[derive(Default)]
 pub(crate) struct Ids {
     end: u32,

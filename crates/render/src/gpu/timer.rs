@@ -1,4 +1,4 @@
-//! Where a frame's time went, on the CPU and on the GPU.
+//! Frame profiles, and the timestamp queries that measure GPU passes.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -10,19 +10,19 @@ use wgpu::BufferUsages as Usage;
 
 use super::{FRAMES_IN_FLIGHT, Gpu};
 
-/// The parts of one frame. It is empty unless [`RenderSettings::profile`](crate::RenderSettings::profile) is on.
+/// The timed spans of one frame. It is empty unless [`RenderSettings::profile`](crate::RenderSettings::profile) is on.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameProfile {
     /// The [spans](orogen_core::profile) of the game's thread since the frame before.
     pub cpu: Vec<Span>,
-    /// The first 255 passes, where the GPU can tell. Its clock is its own, so they are placed as if
-    /// it had started as soon as it could.
+    /// The first 255 passes, if the GPU supports timestamps. The GPU has a separate clock, so the spans are placed as
+    /// if it had started the frame as early as possible.
     pub gpu: Vec<Span>,
 }
 
 impl FrameProfile {
-    /// The milliseconds under each name among `spans`, in the order of first appearance.
+    /// Sums the milliseconds of `spans` by name, in order of first appearance.
     pub fn totals<'a>(spans: impl IntoIterator<Item = &'a Span>) -> Vec<(&'static str, f64)> {
         let mut totals: Vec<(&str, f64)> = Vec::new();
         for span in spans {
@@ -36,11 +36,11 @@ impl FrameProfile {
     }
 }
 
-/// Measures frames with timestamp queries. They come in pairs: the frame's, and then each pass's.
+/// Measures frames with timestamp queries. The first pair of queries times the frame, and each further pair a pass.
 ///
-/// Metal differs in two ways. It writes no timestamp for an empty pass, such as those that mark a frame's start and
-/// end, so there every pass is always timed. And it resolves queries to zeros while their command buffer is still
-/// running, so there they are resolved by a later frame.
+/// Metal differs in two ways. It writes no timestamp for an empty pass, such as the passes that mark a frame's start
+/// and end, so on Metal every pass is always timed. It also resolves queries to zero while their command buffer is
+/// running, so on Metal a later frame resolves them.
 pub(crate) struct Timer {
     is_metal: bool,
     /// A query set with the names of its timed passes, for each frame that is not resolved yet. The frame being
@@ -127,8 +127,8 @@ pub(crate) struct Resolved {
 impl Resolved {
     /// Returns the length of the frame and its passes' spans, or `None` if the GPU wrote no timestamps.
     ///
-    /// `period` is nanoseconds for each tick. `previous` is the first tick of the frame before, and is set to this
-    /// frame's. A query that the GPU skipped holds 0, all ones, or a tick from before that.
+    /// `period` is in nanoseconds per tick. `previous` is the first tick of the previous frame, and is set to this
+    /// frame's. A query that the GPU skipped holds 0, all ones, or a tick no later than `previous`.
     pub fn read(
         &self,
         ticks: &[[u64; 2]],

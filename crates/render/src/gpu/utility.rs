@@ -1,4 +1,4 @@
-//! Small things that several passes need: layouts, mipmaps and the full-screen triangle.
+//! Helpers that several passes share: bind group layouts, mipmaps and the full-screen triangle.
 
 use glam::{UVec2, UVec3};
 use wgpu::{ShaderStages, TextureSampleType, TextureUsages, TextureView, TextureViewDimension};
@@ -11,7 +11,7 @@ pub(crate) const HDR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub(crate) const FULLSCREEN: &str = include_str!("fullscreen.wgsl");
 pub(crate) static BLIT: Wgsl = Wgsl { name: "blit", parts: &[FULLSCREEN, include_str!("blit.wgsl")] };
 
-/// Flags as the bits of a number, the first lowest.
+/// Packs flags into a bit mask. The first flag is the lowest bit.
 pub(crate) fn bits<const N: usize>(flags: [bool; N]) -> u32 {
     flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(flag))
 }
@@ -26,9 +26,9 @@ pub(crate) enum Binding {
     Uniform,
     Storage,
     Texture(TextureViewDimension),
-    /// A texture that the fragment stage doesn't see, and so doesn't count against its limit.
+    /// An integer texture that only the vertex stage sees, so it does not count against the fragment stage's limit.
     VertexIntegers,
-    /// The same for a storage buffer.
+    /// A storage buffer that only the vertex stage sees.
     VertexStorage,
     DepthLayers,
     Sampler,
@@ -86,12 +86,12 @@ pub(crate) fn layout_of(source: &str, group: u32) -> Vec<Binding> {
 }
 
 impl Gpu {
-    /// A view of each of a texture's mip levels alone.
+    /// Returns one view for each of a texture's mip levels.
     pub(crate) fn levels(texture: &wgpu::Texture) -> Vec<TextureView> {
         Self::levels_in(texture, 0, None)
     }
 
-    /// The same for one layer of an array.
+    /// Returns one view for each mip level of one array layer.
     pub(crate) fn levels_of_layer(texture: &wgpu::Texture, layer: u32) -> Vec<TextureView> {
         Self::levels_in(texture, layer, Some(TextureViewDimension::D2))
     }
@@ -107,21 +107,22 @@ impl Gpu {
         (0..texture.mip_level_count()).map(|level| texture.create_view(&view(level))).collect()
     }
 
-    /// Runs commands after the uploads so far and before later ones, which a frame's own commands would come after.
+    /// Submits commands at once, so that they run between the uploads so far and later uploads. A frame's own commands
+    /// run after all of its uploads.
     pub(crate) fn submit_now(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
         self.queue.submit([encoder.finish()]);
     }
 
-    /// A texture with every mip level, to write and draw into. `size.z` counts layers.
+    /// Creates a texture with a full mip chain, which can be written and drawn into. `size.z` counts layers.
     pub(crate) fn with_mipmaps(&self, label: &str, size: UVec3, format: wgpu::TextureFormat) -> wgpu::Texture {
         let plain = Self::describe(label, size, format, TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT);
         self.device
             .create_texture(&wgpu::TextureDescriptor { mip_level_count: size.x.max(size.y).ilog2() + 1, ..plain })
     }
 
-    /// The same as an array, even of one layer.
+    /// Like `with_mipmaps`, but returns an array view, even of a single layer.
     pub(crate) fn array(&self, label: &str, size: UVec3, format: wgpu::TextureFormat) -> TextureView {
         let view = wgpu::TextureViewDescriptor { dimension: Some(TextureViewDimension::D2Array), ..Default::default() };
         self.with_mipmaps(label, size, format).create_view(&view)
@@ -142,14 +143,14 @@ impl Recorder {
         }
     }
 
-    /// The same for a cut-out: alpha becomes the share of the largest level that reaches `cutoff`,
-    /// and only those texels give colour.
+    /// Makes the mipmaps of a cut-out. Alpha becomes coverage: the fraction of full-size texels whose alpha reaches
+    /// `cutoff`. Only those texels contribute colour.
     pub fn make_cutout_mipmaps(&mut self, levels: &[TextureView], cutoff: f32) {
         for (level, pair) in levels.windows(2).enumerate() {
             let cutoff = self.push(if level == 0 { cutoff } else { -1.0 });
             self.filter(&BLIT, "shrink_cutout", bindings![0 => pair[0], 1 => self.linear, 2 => cutoff], &pair[1]);
         }
-        // Then colour spreads back into the gaps, or filtering would find black at every edge.
+        // Spread colour from coarse levels back into transparent texels. Otherwise filtering would darken every edge.
         let color = wgpu::BlendComponent {
             src_factor: wgpu::BlendFactor::OneMinusDstAlpha,
             dst_factor: wgpu::BlendFactor::DstAlpha,

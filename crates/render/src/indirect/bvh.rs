@@ -6,11 +6,11 @@ use std::ops::Range;
 use glam::Vec3;
 use orogen_scene::Aabb;
 
-/// As in `meshes.wgsl`. A leaf's link has this bit, the count of its items from `COUNT_SHIFT`, and its first item.
+/// As in `meshes.wgsl`. A leaf's link holds this bit, its item count from bit `COUNT_SHIFT`, and its first item.
 const LEAF: u32 = 1 << 31;
 const COUNT_SHIFT: u32 = 27;
 const BINS: usize = 8;
-/// Below this depth the items are simply halved, so that the shader's stack is always deep enough.
+/// Below this depth, items are split at the median, so that the shader's stack is always deep enough.
 const DEEPEST_SAH: u32 = 10;
 
 gpu_struct! {
@@ -24,7 +24,7 @@ gpu_struct! {
 }
 
 impl Node {
-    /// No ray reaches an empty one.
+    /// Empty bounds give a node that no ray reaches.
     fn new(bounds: Aabb, link: u32) -> Self {
         let (low, high) = if bounds.is_empty() {
             (Vec3::splat(1e30), Vec3::splat(1e30))
@@ -38,7 +38,7 @@ impl Node {
         if self.low.x == 1e30 { Aabb::EMPTY } else { Aabb::new(self.low, self.high) }
     }
 
-    /// The same in buffers that hold so many nodes and items before those of its tree.
+    /// Returns the node with its link offset, for buffers in which this many nodes and items precede its tree.
     pub fn moved(self, nodes: u32, items: u32) -> Self {
         Self { link: self.link + if self.link & LEAF == 0 { nodes } else { items }, ..self }
     }

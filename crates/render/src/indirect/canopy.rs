@@ -1,6 +1,6 @@
-//! Scatter as rays see it: a cloud of small leaves that face all ways, known only by how much leaf there is and where.
+//! Scatter as rays see it: a volume of small, randomly oriented leaves, described only by their density and height.
 //!
-//! That is the *turbid medium* of forest science. A metre of it stops half of the leaf area that is in a cubic metre.
+//! This is the *turbid medium* model of forest science. Its extinction per metre is half the leaf area per cubic metre.
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use orogen_scene::Material;
@@ -19,7 +19,7 @@ pub(super) struct Leaves {
 }
 
 impl Leaves {
-    /// Adds a share of some that are scaled about the foot of their plant.
+    /// Adds `other`, scaled by `scale` about the foot of its plant and weighted by `share`.
     pub fn add(&mut self, other: &Self, scale: f32, share: f32) {
         let weight = scale * scale * share;
         self.area += other.area * weight;
@@ -34,7 +34,7 @@ impl Leaves {
         mean + Vec2::new(-1.0, 1.0) * (3.0 * (self.squared_height / self.area - mean * mean)).max(0.0).sqrt()
     }
 
-    /// The share of the light that they stop and then send on.
+    /// The fraction of the intercepted light that the leaves scatter.
     pub fn albedo(&self) -> Vec3 {
         self.color / self.area
     }
@@ -42,7 +42,7 @@ impl Leaves {
 
 /// One plant's leaves at a scale of 1.
 pub(super) struct Crown {
-    /// In columns, each with its X and Z.
+    /// The leaves in vertical columns, each with its X and Z.
     pub columns: Vec<(Vec2, Leaves)>,
     pub whole: [(Vec2, Leaves); 1],
     pub radius: f32,

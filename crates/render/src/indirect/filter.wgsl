@@ -5,7 +5,7 @@
 
 struct Filtered {
     light: vec4f,
-    // Of its luminance.
+    // The variance of its luminance.
     variance: f32,
 }
 
@@ -17,7 +17,7 @@ struct Filtered {
 // Above this roughness a surface mirrors only the blur of its surroundings.
 const ROUGHEST_MIRROR = 0.35;
 
-// The mean of each 3 × 3, and how uncertain that is.
+// Computes the mean and the variance of each 3 × 3 neighbourhood of probes.
 @compute @workgroup_size(8, 8)
 fn measure_probes(@builtin(global_invocation_id) thread: vec3u) {
     if any(thread.xy >= tracing.probes) {
@@ -35,7 +35,7 @@ fn measure_probes(@builtin(global_invocation_id) thread: vec3u) {
     }
     light /= sums.x;
     let mean = luminance(light.rgb);
-    // A probe with few like it shows no spread, however noisy it is.
+    // A probe with few similar neighbours shows no spread however noisy it is, so add a floor to the variance.
     let variance = (max(sums.z / sums.x - mean * mean, 0.0) * sums.y / sums.x + 0.5 * mean * mean) / sums.x;
     filter_out[probe_index(vec2i(thread.xy))] = Filtered(light, variance);
 }
@@ -81,7 +81,7 @@ fn gathered(pixel: vec2u, at: Probe) -> vec4f {
         let index = probe_index(vec2i(near));
         let other = probes[index];
         let nearness = 1.0 - abs(near - place);
-        // Something thinner than the probes are apart takes the nearest, however unlike it that is.
+        // A surface thinner than the probe spacing may match no probe. It falls back to the nearest probes.
         let apart = distance(other.position, at.position) / footprint_at(at.position);
         let weight = (nearness.x * nearness.y + 0.02) * likeness(at, other, other.position) + 1e-3 * f32(other.samples >= 0.0) / (1.0 + apart * apart);
         light += filter_in[index].light * weight;
@@ -101,15 +101,16 @@ fn resolve_probes(@builtin(global_invocation_id) texel: vec3u) {
     let pixel = pixel_of_texel(texel.xy);
     let at = surface_at(pixel);
     let depth = dot(at.position, engine_view.forward);
-    // The rays have found most of the occlusion already. This adds that of details, and of what they pass through.
+    // The rays have found most of the occlusion already. Ambient occlusion adds fine detail, and objects that rays pass
+    // through.
     let light = gathered(pixel, at) * sqrt(screen_occlusion(vec2f(pixel) + 0.5, depth));
     textureStore(resolved, texel.xy, vec4f(exposed(light.rgb), engine_metres(textureLoad(depths, pixel, 0).r)));
-    // Most of what a surface outdoors does not see of the sky is the ground, which the sky's own reflection has too.
+    // Outdoors, what hides the sky from a surface is mostly the ground, which the sky's reflection map also contains.
     let sky = saturate(light.a / (0.55 + 0.4 * at.normal.y));
     textureStore(resolved, texel.xy + vec2u(0u, resolved_size().y), vec4f(exposed(light.rgb * (1.0 - sky)), sky));
 }
 
-// A smooth surface gets a ray of its own in each pixel.
+// Traces a reflection ray for each pixel of a smooth surface.
 @compute @workgroup_size(8, 8)
 fn trace_reflections(@builtin(global_invocation_id) texel: vec3u) {
     let pixel = pixel_of_texel(texel.xy);

@@ -19,7 +19,8 @@ use crate::scene::{GpuScene, Jobs};
 const LEVELS: usize = 5;
 const BLOCKS: i32 = 8;
 const SIDE: u32 = BLOCKS as u32 * BLOCK;
-/// A live frame makes this many blocks of a heightmap itself, as a job that held the heightmap would have an edit copy it.
+/// The blocks of an unpaged terrain that a live frame fills. They are not background jobs, because a job that held the
+/// heightmap would make an edit copy it.
 const BLOCKS_IN_FRAME: usize = 2;
 
 gpu_struct! {
@@ -100,7 +101,7 @@ impl Land {
             self.held.values_mut().for_each(|(block, is_current)| *is_current &= !outdated.touches(corners(*block)));
         }
 
-        // A level that is narrower than the camera is high would serve no pixel.
+        // Skip the levels that are narrower than the camera's height above the ground, as no pixel would use them.
         let above = survey.height_at(focus.xz(), 16.0 * finest).map_or(0.0, |ground| focus.y - ground);
         let farthest =
             bounds.corners().map(|at| (scene.origin.position + at.as_dvec3() - focus).xz().abs().max_element());

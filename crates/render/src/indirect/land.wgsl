@@ -31,10 +31,10 @@ struct Land {
 @group(0) @binding(6) var land: texture_2d_array<u32>;
 
 struct LandSample {
-    // Metres above the ground, or very many where there is none.
+    // Metres above the ground, or NO_GROUND where there is none.
     above: f32,
     slope: vec2f,
-    // The bottom and top of the leaves above the ground, and the share of the light that a metre of them stops.
+    // The bottom and top of the leaves above the ground, and their extinction per metre.
     leaves: vec3f,
     colors: u32,
     cell: f32,
@@ -42,7 +42,8 @@ struct LandSample {
 
 const NO_GROUND = 1e9;
 
-// From the finest level that has a point, which is given from the eye, in cells that are no needless detail for a step.
+// Samples the clipmap at an eye-relative point. It uses the finest level that holds the point and is not needlessly
+// fine for `step`.
 fn land_at(position: vec3f, step: f32) -> LandSample {
     let finest = tracing.land.finest_cell;
     let away = max(abs(position.x), abs(position.z));
@@ -78,7 +79,7 @@ struct LandHit {
     normal: vec3f,
 }
 
-// `luck` are two random numbers: for the places of the steps, and for how many leaves the ray gets past.
+// `luck` holds two random numbers: one jitters the steps, and one decides how far the ray gets through leaves.
 fn trace_land(start: vec3f, direction: vec3f, reach: f32, luck: vec2f) -> LandHit {
     var hit = LandHit(reach, vec3f(0.0), vec3f(0.0));
     var leaves_left = -log(1.0 - luck.y);

@@ -1,4 +1,5 @@
-// Rays against objects: a hierarchy of the objects' boxes, whose leaves lead into the hierarchies of their meshes.
+// Ray tracing against objects, with a two-level BVH: a tree of the objects' boxes, whose leaves point to the trees of
+// their meshes.
 
 struct Node {
     low: vec3f,
@@ -35,10 +36,10 @@ struct Body {
 
 const LEAF = 0x80000000u;
 const FIRST_ITEM = 0x07ffffffu;
-// On the stack, where the ray leaves a mesh.
+// A stack entry that marks where traversal leaves a mesh.
 const BACK_TO_OBJECTS = 0xfffffffeu;
 const STACK = 40u;
-// A ray that takes more steps than this is given up.
+// A ray is abandoned after this many steps.
 const MOST_VISITS = 600u;
 
 struct ObjectHit {
@@ -62,7 +63,7 @@ fn reciprocal(direction: vec3f) -> vec3f {
     return 1.0 / select(direction, vec3f(1e-12), abs(direction) < vec3f(1e-12));
 }
 
-// How far along a ray it enters a box, or 1e30 if it does not within its reach.
+// Returns the distance at which a ray enters a node's box, or 1e30 if it does not within `reach`.
 fn entry_into(node: Node, origin: vec3f, inverse: vec3f, reach: f32) -> f32 {
     let a = (node.low - origin) * inverse;
     let b = (node.high - origin) * inverse;

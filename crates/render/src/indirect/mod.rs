@@ -1,14 +1,14 @@
-//! Indirect light, by path tracing in compute.
+//! Indirect light (global illumination), by path tracing in compute.
 //!
-//! A grid of *probes* lies on the surfaces that a camera sees, one for every few pixels. In each frame, each probe follows
-//! a few paths through a simpler copy of the scene, and adds what they find to its mean of the earlier frames. The probes
-//! are then filtered, and each pixel blends those around it that lie on its own surface.
+//! Screen-space *probes* lie on the surfaces that a camera sees, one for every few pixels. In each frame, each probe
+//! traces a few paths through a simplified copy of the scene, and adds the result to its running mean. The probes are
+//! then denoised, and each pixel interpolates the nearby probes that lie on its surface.
 //!
 //! | The copy has | As |
 //! |---|---|
-//! | The most prominent [objects] | Their own triangles, under a two-level [hierarchy](bvh), with one colour for each texture |
+//! | The most prominent [objects] | Their triangles in a two-level [BVH](bvh), with one colour for each texture |
 //! | Terrain | A [clipmap](land) of heights and colours |
-//! | Trees | A [layer of leaves](canopy) over each of its cells |
+//! | Trees | A [layer of leaves](canopy) over each cell of the clipmap |
 
 mod bvh;
 mod canopy;
@@ -58,7 +58,7 @@ pub(crate) static PATHS: Wgsl = Wgsl {
 pub(crate) static SHELTER: Wgsl =
     Wgsl { name: "shelter", parts: &[VIEW, include_str!("meshes.wgsl"), include_str!("shelter.wgsl")] };
 
-/// Only so many lamps bounce their light: those that are brightest at the camera.
+/// The maximum number of lamps that give indirect light. The brightest at the camera are chosen.
 const MOST_LAMPS: usize = 24;
 
 /// What rays can hit. All cameras share it.
@@ -66,7 +66,7 @@ pub(crate) struct RayScene {
     objects: Objects,
     colors: MeanColors,
     crowns: Crowns,
-    /// Whether the light has to follow a change in this frame.
+    /// Whether the scene changed in this frame in a way that affects indirect light.
     is_changed: bool,
 }
 
@@ -104,7 +104,8 @@ impl RayScene {
     }
 }
 
-/// Where a view needs the most detail. Parallel rays may start anywhere, so for them that is in the scene.
+/// The point where a view needs the most detail. It is the eye, except that an orthographic eye may be arbitrarily far
+/// back, so the point is moved forward into the scene.
 fn focus_of(view: &View, scene: &GpuScene) -> Vec3 {
     let depth =
         Some(view.depth_of(scene.bounds().center().into())).filter(|depth| view.is_orthographic() && *depth > 0.0);

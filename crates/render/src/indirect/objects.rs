@@ -13,11 +13,11 @@ use crate::scene::{GpuScene, MatrixRow};
 use crate::view::inverse_rows;
 
 const MOST_OBJECTS: usize = 2048;
-/// They are chosen from the members of this many chunks.
+/// The objects are chosen from the members of this many chunks.
 const MOST_CHUNKS: usize = 96;
-/// Where there are more objects, they are chosen anew once a camera has moved by these metres.
+/// If some objects were left out, they are chosen again once a camera has moved this many metres.
 const STRIDE: f32 = 3.0;
-/// The light has to follow at once when what has moved covers this solid angle.
+/// A change must cover this solid angle for the probes to shorten their history.
 const NOTICEABLE: f32 = 0.001;
 
 gpu_struct! {
@@ -38,7 +38,7 @@ struct Chosen {
     slot: u32,
     group: u32,
     matrix: MatrixRow,
-    /// Without its matrix.
+    /// The object's GPU row, without its matrix.
     body: Body,
 }
 
@@ -47,12 +47,12 @@ pub(super) struct Objects {
     pub bodies: Table<Body>,
     chosen: Vec<(Aabb, Chosen)>,
     bvh: Bvh,
-    /// The scene's version that the boxes are of.
+    /// The scene's `objects_version` when the boxes were computed.
     version: Option<u64>,
-    /// Whether choosing again could give others, and the frames since that was done.
+    /// Whether choosing again could give different objects. `age` counts the frames since the last choice.
     is_stale: bool,
     age: usize,
-    /// The cameras that they were chosen for, if any were left out.
+    /// The eye positions that the objects were chosen for, if any objects were left out.
     chosen_for: Option<Vec<Vec3>>,
 }
 
@@ -63,7 +63,7 @@ fn prominence(bounds: &Aabb, eyes: &[Vec3]) -> f32 {
     if bounds.is_empty() { 0.0 } else { size / (distance + 0.25 * size + 1.0) }
 }
 
-/// Keeps the most prominent, and returns whether there were more.
+/// Keeps the `most` items with the highest ratings, and returns whether any were dropped.
 pub(super) fn keep_most<T: Ord>(items: &mut Vec<(f32, T)>, most: usize) -> bool {
     let has_more = items.len() > most;
     if has_more {
@@ -96,7 +96,7 @@ impl Objects {
         self.is_stale |= self.shapes.begin_frame(&scene.edited);
     }
 
-    /// Returns whether the light has to follow a change.
+    /// Rebuilds or refits the BVH, and returns whether the objects changed noticeably.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
@@ -112,7 +112,7 @@ impl Objects {
         };
         self.is_stale |= is_moved || self.chosen_for.as_ref().is_some_and(has_left);
         self.age += 1;
-        // The more there are, the longer a tree that is only refitted has to serve.
+        // The more objects there are, the more frames pass between rebuilds. In between, the tree is only refitted.
         let is_changed = if self.is_stale && (waits || self.age > self.chosen.len() / 128) {
             self.choose(scene, colors, eyes, waits)
         } else if is_moved {
@@ -155,7 +155,7 @@ impl Objects {
         let mut slots = Vec::from_iter(chunks.iter().flat_map(|(_, chunk)| scene.chunks.members_of(*chunk)).map(rated));
         slots.retain(|(prominence, _)| *prominence > 0.0);
         has_more |= keep_most(&mut slots, MOST_OBJECTS);
-        // The tree, and with it a still picture, must not depend on which chunks they happen to be in.
+        // Sort, so that the tree, and with it a still picture, does not depend on which chunks the objects are in.
         slots.sort_unstable_by_key(|(_, slot)| *slot);
 
         self.shapes.make_room();
@@ -180,7 +180,7 @@ impl Objects {
         is_changed || before.values().any(|gone| is_noticeable(gone, &Aabb::EMPTY, eyes))
     }
 
-    /// `None` for what lets light pass.
+    /// Returns `None` for a group that does not block light.
     fn body_of(&mut self, scene: &GpuScene, colors: &mut MeanColors, group: u32, waits: bool) -> Option<Body> {
         let (mesh, material, row) = scene.groups.caster(group)?;
         let (shape, material) = (self.shapes.get(&mesh, waits)?, material.get());
@@ -196,7 +196,7 @@ impl Objects {
     }
 }
 
-/// Empty for a matrix that flattens, as rays cannot be taken into its space.
+/// Returns an empty box for a singular matrix, as rays cannot be transformed into its space.
 fn box_of(scene: &GpuScene, group: u32, matrix: &MatrixRow) -> Aabb {
     let (matrix, bounds) = (matrix.affine(), scene.groups.bounds(group));
     let placed = bounds.transformed(&matrix);

@@ -1,26 +1,26 @@
 // Following one path of light backwards, from a surface to the sky, the sun, a lamp or something that glows.
 
-// Beyond those of `surroundings.wgsl`.
+// Feature bits in addition to those of `surroundings.wgsl`.
 const FEATURE_TRACES_OBJECTS = 32768u;
 const FEATURE_TRACES_LAND = 65536u;
 
 struct Tracing {
     // See `EngineLighting`.
     unread: vec4f,
-    // The previous frame's, without jitter, and how far the eye has moved since.
+    // The previous frame's unjittered matrix. `moved` is how far the eye has moved since.
     to_previous_clip: mat4x4f,
     moved: vec3f,
-    // The most earlier paths that count in a probe's mean.
+    // The maximum number of earlier paths that count in a probe's mean.
     most_samples: f32,
     probes: vec2u,
-    // In pixels.
+    // The spacing of the probes, in pixels.
     spacing: u32,
     paths: u32,
     // The number of the first path.
     seed: u32,
     lamp_count: u32,
     has_objects: u32,
-    // The probes between the taps of the filter.
+    // The spacing of the filter's taps, in probes.
     stride: u32,
     land: Land,
 }
@@ -43,24 +43,24 @@ fn luminance(color: vec3f) -> f32 {
     return dot(color, vec3f(0.2126, 0.7152, 0.0722));
 }
 
-// In proportion to the cosine with the normal. With a normal of zero, all directions are as likely.
+// Returns a cosine-weighted random direction around the normal. A zero normal gives a uniform direction.
 fn scattered(normal: vec3f, luck: vec2f) -> vec3f {
     let y = 1.0 - 2.0 * luck.x;
     let around = vec2f(cos(2.0 * M_PI * luck.y), sin(2.0 * M_PI * luck.y)) * sqrt(saturate(1.0 - y * y));
     return normalize(normal * 1.0001 + vec3f(around.x, y, around.y));
 }
 
-// A little blurred, so that the sun in a panorama is not missed by most rays and blinding to the rest.
+// The background's light along a ray. It is slightly blurred, so that a panorama's sun does not cause fireflies.
 fn light_from_afar(direction: vec3f) -> vec3f {
     let level = 0.35 * engine_lighting.roughest_level;
     return engine_lighting.ambient + textureSampleLevel(engine_reflections, engine_linear, to_background(direction), level).rgb * engine_lighting.background_scale;
 }
 
-// The light that a white surface sends on from one source, unless something is in the way.
+// A light sample: the light that a white surface reflects from one source, if its shadow ray is clear.
 struct Source {
     light: vec3f,
     direction: vec3f,
-    // 0 if it casts no shadows.
+    // The length of the shadow ray, or 0 if the source casts no shadows.
     distance: f32,
 }
 
@@ -68,7 +68,7 @@ fn facing(normal: vec3f, to_light: vec3f) -> f32 {
     return select(saturate(dot(normal, to_light)), 0.25, all(normal == vec3f(0.0))) / M_PI;
 }
 
-// One of the lamps and one of the suns, each picked at random and weighted to stand for all.
+// Picks one lamp and one sun at random, each weighted to be an unbiased estimate of all.
 fn pick_sources(position: vec3f, normal: vec3f) -> array<Source, 2> {
     var lamp = Source(vec3f(0.0), normal, 0.0);
     var sum = 0.0;
@@ -96,8 +96,9 @@ fn pick_sources(position: vec3f, normal: vec3f) -> array<Source, 2> {
     return array(Source(lamp.light * sum, lamp.direction, lamp.distance), Source(sunlight, it.to_light, select(0.0, ENDLESS, it.cascade_count > 0u)));
 }
 
-// The light that comes along a ray, and as alpha whether that is straight from the sky. After `bounces`, a surface counts as
-// lit by `beyond` from all around. Paths and shadow rays take turns in one loop, so that the shader has each trace once.
+// Returns the light that arrives along a ray. Alpha is 1 if it comes straight from the sky. After `bounces` bounces, a
+// surface counts as lit by `beyond` from all around. Path rays and shadow rays share one loop, so that the shader
+// contains each trace function once.
 fn follow_path(start: vec3f, way: vec3f, bounces: u32, beyond: vec3f) -> vec4f {
     var sum = vec4f(0.0);
     var throughput = vec3f(1.0);
@@ -140,11 +141,12 @@ fn follow_path(start: vec3f, way: vec3f, bounces: u32, beyond: vec3f) -> vec4f {
             hit = LandHit(object.distance, color * is_lit, faceForward(across, ray, across));
             sum += vec4f(throughput * (engine_materials[body.material].emissive * body.glow + color * (1.0 - is_lit)), 0.0);
         }
-        // Back along the ray, which is free, and not along the normal, which in a corner leads through the other wall.
+        // Step back along the ray, which is known to be clear. In a corner, a step along the normal would cross the
+        // other wall.
         position += ray * max(hit.distance - 2e-3 - 1e-5 * length(position), 0.5 * hit.distance) + hit.normal * 2e-4;
         throughput *= clamp(hit.color, vec3f(0.0), vec3f(0.95));
-        // A mirror tests both, as nothing filters it. Other paths test one, and each is as likely: indoors, the brighter is the
-        // one that is hidden.
+        // A reflection ray tests both sources, as it is not denoised. Other paths test one, with equal probability,
+        // because indoors the brighter source is usually the hidden one.
         let both = pick_sources(position, hit.normal);
         let has_lamp = any(both[0].light > vec3f(0.0));
         let has_both = has_lamp && any(both[1].light > vec3f(0.0));

@@ -17,14 +17,15 @@ use crate::view::View;
 /// `Probe` and `Filtered` in the WGSL.
 const PROBE_BYTES: u64 = 64;
 const FILTERED_BYTES: u64 = 32;
-/// About how many rows of probes a large picture has.
+/// About how many rows of probes a large view has.
 const ROWS: f32 = 270.0;
 /// A longer dispatch could exceed what a driver allows.
 const MOST_PATHS_IN_DISPATCH: u32 = 4;
-/// After a change, the probes remember only the first seconds, for as long as the second. So the old light is gone within one.
+/// After a change, the probes' history is `SHORT_MEMORY` seconds long, for `SETTLING` seconds. So the old light is gone
+/// within a second.
 const SHORT_MEMORY: f32 = 0.18;
 const SETTLING: f32 = 1.2;
-/// Otherwise they remember this many frames, which is what keeps a still scene from flickering.
+/// The usual length of the probes' history, in frames. It keeps a static scene from flickering.
 const LONG_MEMORY: f32 = 200.0;
 
 gpu_struct! {
@@ -48,26 +49,27 @@ gpu_struct! {
 /// What a camera keeps from frame to frame.
 pub(crate) struct IndirectState {
     land: Land,
-    /// This frame's and the previous one's.
+    /// The probes of this frame and of the previous frame.
     probes: [wgpu::Buffer; 2],
     filtered: [wgpu::Buffer; 2],
     previous: Option<(View, DVec3)>,
-    /// The numbers of the lights in the previous frame.
+    /// The lights' values in the previous frame, to detect changes.
     lights: Vec<Vec3>,
     /// The seconds for which the probes' memory stays short.
     unsettled: f32,
     frames: u32,
 }
 
-/// All that one picture's passes need. A still picture runs them for each of its jittered frames.
+/// The inputs of the indirect light passes for one camera. A still picture runs the passes for each of its jittered
+/// frames.
 pub(crate) struct IndirectLight {
     bindings: Vec<(u32, Resource)>,
     uniform: TracingUniform,
-    /// From each probe, in all the jittered frames together.
+    /// The paths from each probe, summed over all the jittered frames.
     paths: u32,
     is_live: bool,
     has_gloss: bool,
-    /// `FEATURE_TRACES_OBJECTS` and the one after it.
+    /// The bits `FEATURE_TRACES_OBJECTS` and `FEATURE_TRACES_LAND`.
     features: u32,
 }
 
@@ -85,7 +87,7 @@ impl IndirectState {
         }
     }
 
-    /// `eye` is in the world. `sky` are numbers that change when the background's light does.
+    /// `eye` is in world space. `sky` holds values that change whenever the background's light does.
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,
@@ -168,7 +170,7 @@ impl IndirectState {
 }
 
 impl IndirectLight {
-    /// `turn` says which of how many jittered frames of a still picture this is. `lighting` has the ambient occlusion.
+    /// For a still picture, this is jittered frame `turn` of `turns`. `lighting` must have the ambient occlusion bound.
     pub fn compute(
         &self,
         recorder: &mut Recorder,

@@ -3,19 +3,20 @@
 struct Probe {
     // From the eye.
     position: vec3f,
-    // The paths in its mean, or -1 where nothing is drawn.
+    // The number of paths in its mean, or -1 where nothing is drawn.
     samples: f32,
     normal: vec3f,
     translucency: f32,
     // The normal of the triangle itself, on the eye's side.
     plane: vec3f,
-    // The light that a white surface sends on, over its `openness`, and the share of its view that is sky.
+    // The light that a white surface reflects, divided by its `openness`. Alpha is the fraction of its view that is
+    // sky.
     light: vec4f,
 }
 
 @group(0) @binding(8) var<storage, read_write> probes: array<Probe>;
 @group(0) @binding(9) var<storage> previous_probes: array<Probe>;
-// One empty texel if surfaces are lit as they are drawn.
+// With forward shading, this is one empty texel.
 @group(0) @binding(10) var gbuffer: texture_2d<u32>;
 @group(0) @binding(11) var depths: texture_2d<f32>;
 
@@ -43,8 +44,8 @@ fn footprint_at(position: vec3f) -> f32 {
     return 2.0 * engine_view.half_height / engine_view.size.y * select(length(position), 1.0, engine_view.orthographic == 1u);
 }
 
-// From 0 to 1, how well a probe at `position` stands for another surface. Leaves have no plane to speak of: their light
-// depends on where in the crown they are.
+// Returns a weight from 0 to 1 for how well the probe `other`, at `position`, represents the surface `at`. Leaves have
+// no meaningful plane, so their weight depends mostly on distance.
 fn likeness(at: Probe, other: Probe, position: vec3f) -> f32 {
     let offset = position - at.position;
     let cell = footprint_at(at.position) * f32(tracing.spacing);
@@ -65,7 +66,7 @@ fn pixel_of(probe: vec2u) -> vec2u {
     return min(probe * tracing.spacing + tracing.spacing / 2u, vec2u(engine_view.size) - 1u);
 }
 
-// Each probe takes over the mean of those that lay around its point in the previous frame.
+// Reprojects the history: each probe inherits the mean of the probes around its point in the previous frame.
 @compute @workgroup_size(8, 8)
 fn place_probes(@builtin(global_invocation_id) thread: vec3u) {
     if any(thread.xy >= tracing.probes) {
@@ -92,14 +93,14 @@ fn place_probes(@builtin(global_invocation_id) thread: vec3u) {
     probes[probe_index(vec2i(thread.xy))] = probe;
 }
 
-// How much light a surface with this normal would get in the open, against one that is level. Probes hold their light over
-// this, and pixels multiply by their own, which gives back the detail of their normals.
+// The unoccluded light on a surface with this normal, relative to a horizontal surface. Probes divide their light by it
+// and pixels multiply by their own, which restores the detail of per-pixel normals.
 fn openness(normal: vec3f) -> f32 {
     let level = luminance(light_in_the_open(vec3f(0.0, 1.0, 0.0))) + 1e-12;
     return 0.15 + 0.85 * (luminance(light_in_the_open(normal)) + 1e-12) / level;
 }
 
-// Clear of its own surface, which rays may know at another level of detail.
+// Returns a ray origin clear of the probe's surface, which rays may see at a different LOD.
 fn start_above(at: Probe) -> vec3f {
     return at.position + (at.plane * 0.5 + engine_to_eye(at.position)) * (1e-3 + 0.7 * footprint_at(at.position));
 }
@@ -111,7 +112,8 @@ fn trace_probes(@builtin(global_invocation_id) thread: vec3u) {
     if any(thread.xy >= tracing.probes) || probe.samples < 0.0 {
         return;
     }
-    // The first directions are a low-discrepancy sequence (Roberts's R2), which runs on through the probes of each 4 × 4 block.
+    // First-bounce directions follow a low-discrepancy sequence (Roberts's R2), which continues across the probes of
+    // each 4 × 4 block.
     let block = hashed(hashed(thread.x / 4u) + thread.y / 4u);
     var sum = vec4f(0.0);
     for (var path = 0u; path < min(tracing.paths, 4u); path++) {

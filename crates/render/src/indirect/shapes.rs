@@ -1,4 +1,4 @@
-//! Each mesh's triangles and hierarchy, in the buffers that rays read.
+//! Each mesh's triangles and bottom-level BVH, in the buffers that rays read.
 
 use std::collections::BTreeSet;
 
@@ -12,12 +12,13 @@ use crate::gpu::{Gpu, Table};
 use crate::scene::Jobs;
 use crate::scene::colors;
 
-/// A mesh with more is traced at a coarser level of detail, if it has one.
+/// A mesh with more triangles is traced at a coarser LOD, if it has one.
 const USUAL_TRIANGLES: usize = 60_000;
-/// Of one mesh, and of all. A mesh that does not fit neither blocks nor bounces indirect light.
+/// The triangle limits for one mesh and for all meshes. A mesh that does not fit neither blocks nor bounces indirect
+/// light.
 const LARGEST_MESH: usize = 500_000;
 const MOST_TRIANGLES: usize = 1_500_000;
-/// A live frame builds this many itself. Other meshes are built in the background.
+/// A live frame builds BVHs for up to this many triangles. Other meshes are built in the background.
 const TRIANGLES_IN_FRAME: usize = 4000;
 
 gpu_struct! {
@@ -36,7 +37,7 @@ gpu_struct! {
 pub(super) struct Shape {
     /// Its first pair of nodes.
     pub root: u32,
-    /// How far its triangles may be from those that are drawn, in its own units.
+    /// How far its triangles may be from the drawn triangles, in the mesh's local units.
     pub error: f32,
 }
 
@@ -65,16 +66,16 @@ fn build(mesh: &Mesh) -> Built {
 }
 
 pub(super) struct Shapes {
-    /// The objects' hierarchy comes first, and each mesh's after it.
+    /// The top-level BVH of the objects comes first, followed by each mesh's BVH.
     pub nodes: Table<Node>,
     pub triangles: Table<Triangle>,
     reserved_nodes: u32,
-    /// The nodes and triangles in use. Those of a mesh that has gone stay until the buffers are full.
+    /// The numbers of nodes and triangles in use. A removed mesh keeps its space until `make_room` starts over.
     used: (u32, u32),
     has_garbage: bool,
-    /// `None` for one that did not fit.
+    /// `None` for a mesh that did not fit.
     known: FxHashMap<AssetId, Option<Shape>>,
-    /// Each with the number of its state, which an edit outdates.
+    /// The meshes being built in the background, each with a request number. An edit invalidates the request.
     awaited: FxHashMap<AssetId, u64>,
     jobs: Jobs<(AssetId, u64), Built>,
     requests: u64,
@@ -98,7 +99,7 @@ impl Shapes {
         }
     }
 
-    /// Returns whether any shape has come or gone.
+    /// Returns whether any shape was added or removed.
     pub fn begin_frame(&mut self, edited: &BTreeSet<AssetId>) -> bool {
         self.built_in_frame = 0;
         let mut is_changed = false;
@@ -120,19 +121,19 @@ impl Shapes {
         !self.awaited.is_empty()
     }
 
-    /// Call this before asking for all the shapes that are needed. It starts anew if edits have filled the buffers.
+    /// Call this before requesting all the shapes that are needed. It clears the buffers if edits have filled them.
     pub fn make_room(&mut self) {
         if self.used.1 as usize > MOST_TRIANGLES / 2 && std::mem::take(&mut self.has_garbage) {
             self.known.clear();
             self.used = (self.reserved_nodes, 0);
         }
-        // Those that are no longer asked for would be awaited for ever.
+        // Otherwise meshes that are not requested again would stay in `awaited` for ever.
         if self.jobs.is_idle() {
             self.awaited.clear();
         }
     }
 
-    /// Unless it `waits`, a large mesh has none for the first few frames.
+    /// Returns a mesh's shape. Unless `waits` is set, a large mesh gives `None` for the first few frames.
     pub fn get(&mut self, handle: &Handle<Mesh>, waits: bool) -> Option<Shape> {
         if let Some(known) = self.known.get(&handle.id()) {
             return *known;

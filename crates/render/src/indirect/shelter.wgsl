@@ -1,6 +1,6 @@
 // The shelter map: the highest object over each point around the camera. `lighting/weather.wgsl` reads it.
 
-// Where the eye is among its texels.
+// The eye's position in the map's texels.
 @group(0) @binding(2) var<uniform> eye_in_shelter: vec2f;
 @group(0) @binding(6) var tables: texture_storage_2d<rgba16float, write>;
 

@@ -1,4 +1,4 @@
-//! Measuring the terrains and their trees for the blocks of [the land's clipmap](super::land).
+//! Samples the terrains and their trees to fill the blocks of [the land's clipmap](super::land).
 
 use std::sync::Arc;
 
@@ -14,9 +14,11 @@ use crate::scene::colors::MeanColors;
 
 /// The cells along each side of a block, as in `land.wgsl`.
 pub(super) const BLOCK: u32 = 32;
-/// Lower scatter is left out: the layer of its leaves would darken the thing itself more than the ground around it.
+/// Scatter lower than this many metres is left out. Its layer of leaves would darken the plant itself more than the
+/// ground around it.
 const LOWEST_TREE: f32 = 3.0;
-/// Trees are left out of cells that are wider than these metres. So far away, the layer of a forest stands for them.
+/// Trees are left out of cells wider than this many metres. At that distance, the terrain's forest layer represents
+/// them.
 const WIDEST_WOODED_CELL: f64 = 16.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,7 +32,7 @@ struct Ground {
     overview: Overview,
     to_world: DAffine3,
     to_local: DAffine3,
-    /// Of each layer, or the one of its material or its drape.
+    /// The colour of each layer, or the single colour of its material or drape.
     colors: Vec<Vec3>,
     woods: Vec<(Arc<Placer>, Arc<Crown>)>,
 }
@@ -38,7 +40,7 @@ struct Ground {
 /// The terrains that a camera sees, as they are in one frame.
 pub(super) struct Survey(Vec<Ground>);
 
-/// By the meshes and materials of each.
+/// A cache of crowns, keyed by their meshes and materials.
 pub(super) type Crowns = Recent<Vec<AssetId>, Arc<Crown>>;
 
 impl Survey {
@@ -82,7 +84,8 @@ impl Survey {
         self.0.iter().any(|ground| ground.overview.surface().is_paged())
     }
 
-    /// The highest ground at an X and Z, with its point in its own space and its height in the world.
+    /// Returns the highest terrain at an X and Z, with the point in that terrain's local space and its height in the
+    /// world.
     fn ground_at(&self, at: DVec2, cell: f64) -> Option<(&Ground, DVec3, f64)> {
         let found = self.0.iter().filter_map(|ground| {
             let local = ground.overview.point_below(ground.local(at), ground.local_length(cell))?;
@@ -187,7 +190,7 @@ impl Ground {
         }
     }
 
-    /// The corners in the world of the X and Z around some samples, and of the trees that stand there.
+    /// Returns the world-space X and Z bounds of a region of samples, including the trees that stand there.
     fn around(&self, Region { first, last }: Region) -> [DVec2; 2] {
         let corners = [first, last, first.with_x(last.x), last.with_x(first.x)];
         let corners = corners.map(|at| self.to_world.transform_point3(self.overview.surface().place(at, 0.0)).xz());
@@ -215,7 +218,7 @@ impl Outdated {
     }
 }
 
-/// What one terrain's part of a survey went by.
+/// The inputs of one terrain's part of a survey, kept to detect changes.
 struct Known {
     setting: (DAffine3, DAffine3, Vec<Vec3>),
     heights: Revision,
@@ -223,7 +226,7 @@ struct Known {
     woods: Vec<(Sources, Arc<Crown>)>,
 }
 
-/// Finds what has changed from one survey to the next. It keeps no heightmap, which an edit would have to copy.
+/// Finds what changed from one survey to the next. It holds no heightmap, because that would make an edit copy it.
 #[derive(Default)]
 pub(super) struct Surveyor(Vec<Known>);
 

@@ -1,9 +1,9 @@
-//! Finding the lamps that can reach each pixel.
+//! Clustered light culling with Z-binning: finds the lamps that can reach each pixel.
 //!
-//! The visible lamps are sorted by depth. Each slice of depth then needs only the first and last of
-//! them that touch it, and each tile of the screen has one bit for each; a pixel's cluster is where
-//! the two overlap (Drobot, "Improved Culling for Tiled and Clustered Rendering", 2017). Unlike a
-//! list for each cluster this can't overflow, so no light is ever dropped.
+//! The visible lamps are sorted by depth. Each depth slice stores only the first and last lamp that touch it, and each
+//! screen tile stores one bit for each lamp. A pixel's cluster is the intersection of the two (Drobot, "Improved
+//! Culling for Tiled and Clustered Rendering", 2017). Unlike a list for each cluster, this cannot overflow, so no light
+//! is ever dropped.
 
 use glam::UVec2;
 
@@ -16,7 +16,7 @@ pub(crate) static CLUSTERS: Wgsl = Wgsl { name: "clusters", parts: &[VIEW, LAMP,
 
 const DEPTH_SLICES: usize = 256;
 const SMALLEST_TILE: u32 = 16;
-/// Tiles grow until the masks take no more than this, which bounds the time to fill them too.
+/// Tiles grow until the masks fit in this many bytes, which also bounds the time to fill them.
 const MASK_BYTES: u64 = 8 << 20;
 
 gpu_struct! {
@@ -33,7 +33,7 @@ gpu_struct! {
 
 pub(super) struct Clusters {
     pub masks: wgpu::Buffer,
-    /// The depth of each visible lamp, in bits that sort as it does, above its row.
+    /// A sort key for each visible lamp: its depth in the high 32 bits, and its row in the low 32.
     visible: Vec<u64>,
     order: Vec<u32>,
     zeros: wgpu::Buffer,
@@ -75,7 +75,7 @@ impl Clusters {
         }
         self.visible.sort_unstable();
 
-        // Slices go by the root of the depth: thin near the eye, where lamps cover many pixels.
+        // Slices are spaced by the square root of depth, so they are thin near the eye, where lamps cover many pixels.
         let slice_scale = if enabled { (DEPTH_SLICES - 2) as f32 / (farthest - nearest).sqrt().max(1e-6) } else { 0.0 };
         let slice =
             |depth: f32, slack: f32| (((depth - nearest).sqrt() * slice_scale + slack) as usize).min(DEPTH_SLICES - 1);

@@ -21,15 +21,15 @@ fn lamp_is_narrow(cos_outer: f32) -> bool {
     return cos_outer > 0.5;
 }
 
-// The side of a screen tile is given with the masks; the depth slices are these many.
+// The number of depth slices.
 const DEPTH_SLICES = 256u;
 
-// What every pixel near a lamp needs of it, for one view.
+// The part of a lamp that shading reads most, prepared for one view.
 struct EngineSeenLamp {
-    // Its place from the eye, and one over the square of its range.
+    // Its position relative to the eye, and the inverse square of its range.
     reach: vec4f,
     color: vec3f,
-    // Of the lamps' table, below the flags.
+    // Its row in the lamp table, with the LAMP_* flags in the top bits.
     row: u32,
 }
 
@@ -41,6 +41,6 @@ const LAMP_SHADOWED = 0x80000000u;
 struct EngineLampOrder {
     // The first lamp that touches each slice, and the one after the last.
     slices: array<vec2u, DEPTH_SLICES>,
-    // The visible ones, nearest first.
+    // The visible lamps, nearest first.
     lamps: array<EngineSeenLamp>,
 }

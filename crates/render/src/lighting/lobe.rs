@@ -28,8 +28,8 @@ pub(super) fn albedo_table() -> &'static [[f16; 4]] {
     &TEXELS
 }
 
-/// Samples the normals that the eye can see (Dupuy and Benyoub, "Sampling Visible GGX Normals with
-/// Spherical Caps", 2023), whose weights are at most 1, so few samples do.
+/// Integrates by sampling visible normals (Dupuy and Benyoub, "Sampling Visible GGX Normals with Spherical Caps",
+/// 2023). Their weights are at most 1, so few samples are needed.
 fn albedo(n_v: f32, roughness: f32) -> Vec2 {
     let alpha = roughness * roughness;
     let to_eye = Vec3::new((1.0 - n_v * n_v).sqrt(), 0.0, n_v);

@@ -1,8 +1,8 @@
-//! Gathering all that lights one camera's surfaces into a bind group, which the deferred lighting, forward passes,
-//! the background and particles share.
+//! Gathers one camera's lighting into a bind group, which deferred lighting, forward passes, the background and
+//! particles share. Lamps are culled by clustered shading, and ambient occlusion is GTAO.
 //!
-//! A new input takes three edits: declare and use it in this folder's WGSL, pass it in [`LightingInputs`], and bind it
-//! in [`Lighting::prepare`]. The layouts follow from the WGSL.
+//! To add an input, declare and use it in this folder's WGSL, pass it in [`LightingInputs`], and bind it in
+//! [`Lighting::prepare`]. The bind group layouts are derived from the WGSL.
 
 mod clusters;
 mod lobe;
@@ -62,7 +62,7 @@ gpu_struct! {
     }
 }
 
-/// What other passes have made for one camera.
+/// The results of other passes that one camera's lighting needs.
 #[derive(Clone, Copy)]
 pub(crate) struct LightingInputs<'a> {
     pub environment: &'a Environment,
@@ -74,7 +74,7 @@ pub(crate) struct LightingInputs<'a> {
     pub shadows: &'a ShadowMaps,
     /// Whether ambient occlusion will be added, once the depth is drawn.
     pub has_occlusion: bool,
-    /// The same for indirect light.
+    /// Whether indirect light will be added, once the depth is drawn.
     pub has_indirect: bool,
     pub has_soft_shadows: bool,
     pub weather: WeatherRow,
@@ -129,17 +129,18 @@ impl CameraLighting {
         self.with_screen(&occlusion.0)
     }
 
-    /// It includes the ambient occlusion, and takes its place.
+    /// Binds indirect light in place of ambient occlusion, which it includes.
     pub fn with_indirect(&self, light: &LightFromAround) -> Self {
         self.with_screen(&light.0)
     }
 
-    /// For materials that read the picture behind them. It takes the place of both.
+    /// Binds the opaque picture, for materials that read it. It replaces both ambient occlusion and indirect light.
     pub fn with_picture(&self, picture: &PictureBehind) -> Self {
         self.with_screen(&picture.0)
     }
 
-    /// The kernel for just this lighting and these `more` features. While that is being built, the general one stands in.
+    /// Returns the kernel that is specialised for this lighting and the `more` features. While that is being compiled,
+    /// returns the general kernel.
     pub fn kernel(
         &self,
         recorder: &mut Recorder,
@@ -157,7 +158,7 @@ impl CameraLighting {
         if frame.settings.shader_specialization && recorder.prefetch(special) { special } else { general }
     }
 
-    /// The same for a render pipeline.
+    /// Like `kernel`, for a render pipeline.
     pub fn pipeline(&self, recorder: &mut Recorder, frame: &FrameInfo, general: SimplePipeline) -> SimplePipeline {
         let special = SimplePipeline { features: Some(self.features.0), ..general };
         let is_ready = !Features::starts_general(frame, &recorder.gpu)
@@ -187,7 +188,7 @@ impl Lighting {
         Self { clusters: Clusters::new(gpu), tables, no_occlusion, comparison }
     }
 
-    /// Clusters the lamps, and gathers the rest.
+    /// Clusters the lamps, and builds the camera's lighting bindings.
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,

@@ -36,7 +36,7 @@ fn position_at(texel: vec2i) -> vec3f {
     return select(vec3f(offset, 1.0) * min(metres, FARTHEST), vec3f(offset, metres), engine_view.orthographic == 1u);
 }
 
-// Towards whichever neighbour is more likely on the same surface.
+// The surface's tangent along a screen axis, from whichever neighbour is more likely on the same surface.
 fn surface_step(texel: vec2i, here: vec3f, axis: vec2i) -> vec3f {
     let forwards = position_at(texel + axis) - here;
     let backwards = here - position_at(texel - axis);

@@ -3,19 +3,19 @@
 struct Reflectance {
     normal: vec3f,
     to_eye: vec3f,
-    // The share of light that is scattered evenly.
+    // The diffuse albedo.
     diffuse: vec3f,
     // Specular reflectance head on and at a grazing angle; for Phong, only the first is used.
     head_on: vec3f,
     grazing: vec3f,
-    // The share of even light that the specular lobe sends to the eye.
+    // The fraction of uniform light that the specular lobe reflects to the eye.
     specular_albedo: vec3f,
     // The square of the roughness, or Phong's shininess.
     width: f32,
     is_phong: bool,
-    // The share of `diffuse` that light from behind gives.
+    // The fraction of `diffuse` that applies to light from behind.
     translucency: f32,
-    // The share of the light that a clearcoat reflects, in place of all that lies under it.
+    // The fraction of light that the clearcoat reflects, and that so does not reach the base.
     coat: f32,
     coat_width: f32,
     coat_normal: vec3f,
@@ -74,7 +74,7 @@ fn specular_lobe(normal: vec3f, width: f32, to_eye: vec3f, to_light: vec3f, half
     let n_v = max(dot(normal, to_eye), 1e-3);
     let a2 = width * width;
 
-    // The sine comes from the cross product: 1 - cos² has no digits left at a sharp highlight.
+    // Take the sine from the cross product, because 1 - cos² loses all precision at a sharp highlight.
     let n_h = dot(normal, halfway);
     let off_peak = cross(normal, halfway);
     let spread = dot(off_peak, off_peak) + n_h * n_h * a2;
@@ -84,7 +84,8 @@ fn specular_lobe(normal: vec3f, width: f32, to_eye: vec3f, to_light: vec3f, half
     return distribution * visibility * n_l;
 }
 
-// The light sent to the eye for each lux that arrives from `to_light`. With no normal, it is the same from all sides.
+// The BRDF times N·L: the light sent to the eye for each lux from `to_light`. A zero normal reflects light from all
+// sides equally.
 fn reflected_light(at: Reflectance, to_light: vec3f) -> vec3f {
     if all(at.normal == vec3f(0.0)) {
         return at.diffuse / M_PI;

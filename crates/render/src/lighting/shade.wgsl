@@ -12,18 +12,18 @@ struct Receiver {
 }
 
 @group(LIGHTING_GROUP) @binding(3) var engine_reflections: texture_cube<f32>;
-// One of three things, as no stage has room for more textures:
-// - Ambient occlusion at half size: the share that is blocked, and the depth that each texel is for.
-// - Indirect light, times the exposure. The upper half has what a white matte surface sends on, and the depth. The lower
-//   half has what the surface mirrors of the scene, and the share of the sky in what it mirrors.
-// - The picture behind, for a material that reads it.
+// A screen-sized input. It holds one of three things, because no stage has room for more textures:
+// - Ambient occlusion at half resolution: the fraction that is blocked, and each texel's depth.
+// - Indirect light, times the exposure. The upper half holds the diffuse light on a white surface, and the depth. The
+//   lower half holds the reflection of the scene, and the fraction of the reflection that is sky.
+// - The opaque picture, for a material that reads it.
 @group(LIGHTING_GROUP) @binding(6) var engine_screen: texture_2d<f32>;
 @group(LIGHTING_GROUP) @binding(7) var<storage> engine_suns: array<EngineSun>;
 @group(LIGHTING_GROUP) @binding(8) var<storage> engine_lamps: array<EngineLamp>;
 @group(LIGHTING_GROUP) @binding(9) var<storage> engine_lamp_order: EngineLampOrder;
 @group(LIGHTING_GROUP) @binding(10) var<storage> engine_lamp_masks: array<u32>;
 
-// Texels at another depth belong to another surface, and are passed over.
+// Upsamples ambient occlusion with a bilateral filter, which skips texels at another depth.
 fn screen_occlusion(pixel: vec2f, depth: f32) -> f32 {
     if !has_feature(FEATURE_OCCLUSION) {
         return 1.0;
@@ -49,12 +49,12 @@ fn mirrored_background(to_eye: vec3f, normal: vec3f, width: f32) -> vec3f {
 }
 
 fn has_indirect_light() -> bool {
-    // What is drawn before the depth is complete has an empty texel in its place.
+    // Surfaces that are drawn before the depth is complete have a one-texel placeholder bound instead.
     return has_feature(FEATURE_INDIRECT) && textureDimensions(engine_screen).y > 1u && engine_lighting.has_indirect == 1u;
 }
 
-// The upper and the lower texel of indirect light for a point. Along an edge with MSAA it may be a neighbour's. Something
-// see-through takes that of what is behind it.
+// Returns the diffuse and the specular texel of indirect light for a point. At an edge with MSAA they may come from a
+// neighbouring pixel. A transparent surface gets the light of what is behind it.
 fn indirect_light_at(pixel: vec2f, depth: f32) -> mat2x4f {
     let size = vec2i(textureDimensions(engine_screen)) / vec2i(1, 2);
     let own = vec2i(pixel * vec2f(size) / engine_view.size);
@@ -129,8 +129,8 @@ fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
         let in_slice = (NO_INDEX << (max(first, start) - start)) & (NO_INDEX >> (32u - min(end - start, 32u)));
         var bits = engine_lamp_masks[masks + start / 32u] & in_slice;
         sum.w += f32(countOneBits(bits));
-        // Most of a cluster's lamps fall short of any one pixel. With those sorted out first, the
-        // pixels that run in step each do their own few in the costly loop, and not all of each other's.
+        // Most of a cluster's lamps do not reach a given pixel, so filter them in a cheap loop first. Pixels that run
+        // in lockstep then each shade their few lamps together, instead of the union of all their lamps.
         var reaching = 0u;
         for (; bits != 0u; bits &= bits - 1u) {
             let bit = firstTrailingBit(bits);
@@ -145,15 +145,15 @@ fn light_from_lamps(reflectance: Reflectance, at: Receiver) -> vec4f {
     return sum;
 }
 
-// The share of the first sun's light that nearby pixels let past. Deferred lighting and decals set it.
+// The first sun's contact shadow: the fraction of its light that passes. Deferred lighting and decals set it.
 var<private> engine_contact_shadow = 1.0;
 
 fn debug_hue(turns: f32) -> vec3f {
     return saturate(abs(fract(turns + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
 }
 
-// The light that a surface sends to the eye. Only Phong reads the row `material`. Without `has_screen`,
-// `engine_screen` is the picture behind.
+// Returns the light that a surface sends to the eye. Only Phong reads the row `material`. If `has_screen` is false,
+// `engine_screen` holds the opaque picture and is not used for lighting.
 fn shade_surface(material: u32, surface_here: Surface, at: Receiver, is_phong: bool, has_screen: bool) -> vec3f {
     let water = near_water(at.position);
     var here = weathered(surface_here, at, is_phong);

@@ -1,5 +1,5 @@
-// What surrounds a camera's surfaces: the background's light, and the air in between.
-// The including shader says which bind group this is, as LIGHTING_GROUP.
+// Ambient light from the background, and the haze, fog and water between a surface and the eye. The including shader
+// defines LIGHTING_GROUP as the index of this bind group.
 
 // Which parts of the lighting the pipeline has; see `Features`.
 override ENGINE_FEATURES: u32 = 0xffffffffu;
@@ -24,16 +24,16 @@ const FEATURE_TERRAIN = 2048u;
 const FEATURE_INDIRECT = 4096u;
 const FEATURE_WEATHER = 8192u;
 const FEATURE_SOFT_SHADOWS = 16384u;
-// The two after that are in `indirect/paths.wgsl`.
+// The two bits before this one are defined in `indirect/paths.wgsl`.
 const FEATURE_NIGHT = 131072u;
 
 struct ClusterGrid {
     nearest: f32,
     slice_scale: f32,
-    // The logarithm of a tile's side, as dividing integers is slow.
+    // The base-2 logarithm of a tile's side, as dividing integers is slow.
     tile_shift: u32,
     tiles_across: u32,
-    // 32 lamps to a word; 0 if none is visible.
+    // The words in each tile's mask, at 32 lamps to a word. It is 0 if no lamp is visible.
     words: u32,
 }
 
@@ -53,7 +53,7 @@ struct EngineWater {
 }
 
 struct EngineDryVolume {
-    // From the eye's space to one in which it reaches from -1 to 1.
+    // From eye-relative space to a space in which the volume spans -1 to 1.
     to_unit: mat3x4f,
     // 1 for the axes along which it is round.
     roundness: vec4f,
@@ -75,13 +75,14 @@ struct Cascade {
     end: f32,
     fade: f32,
     texel_metres: f32,
-    // The square of that, over the metres that depth spans.
+    // The square of `texel_metres`, divided by the depth range in metres.
     slope_scale: f32,
 }
 
 struct EngineLighting {
-    // Where a shader branches on a uniform, Mesa 22's software driver takes that buffer's first word for a constant. If
-    // the word is used, it then compiles the shader again at every draw, and never frees it.
+    // Padding that no shader may read. If a shader branches on a uniform, Mesa 22's software driver treats that
+    // buffer's first word as a constant. If the word is used, the driver compiles the shader again at every draw, and
+    // leaks it.
     unread: vec4f,
     ambient: vec3f,
     sun_count: u32,
@@ -89,14 +90,14 @@ struct EngineLighting {
     background_scale: vec3f,
     // The last mip level of the reflections.
     roughest_level: f32,
-    // Cosine and sine of the turn about Y from the world to the background's own frame.
+    // The cosine and sine of the rotation about Y from the world to the background's local space.
     background_turn: vec2f,
     haze: f32,
     has_indirect: u32,
     fog_color: vec3f,
     // At the eye's height.
     fog_density: f32,
-    // Per metre of climb; 0 for even fog.
+    // The fog's exponential falloff per metre of height. 0 gives uniform fog.
     fog_thinning: f32,
     // One over the side of a cascade.
     cascade_texel: f32,
@@ -105,15 +106,16 @@ struct EngineLighting {
     @align(16) clusters: ClusterGrid,
     // 1 if fog that is not lit darkens with the daylight.
     @align(16) fog_dims: f32,
-    // What the suns make of a level white surface.
+    // The light that a horizontal white surface reflects from the suns.
     sun_on_level: vec3f,
     water_count: u32,
     waters: array<EngineWater, 8>,
     dry_volumes: array<EngineDryVolume, 8>,
-    // Nearly every frame has only this sun, and a uniform is quicker to read than storage.
+    // A copy of the first sun and its cascades. Most frames have only one sun, and a uniform is quicker to read than
+    // storage.
     first_sun: EngineSun,
     first_cascades: array<Cascade, 8>,
-    // Where each of those ends, and beyond any depth for those that it lacks.
+    // The end depth of each of `first_cascades`. Unused entries are beyond any depth.
     first_ends: array<vec4f, 2>,
     weather: EngineWeather,
 }
@@ -129,7 +131,7 @@ fn to_background(direction: vec3f) -> vec3f {
     return vec3f(turn.x * direction.x + turn.y * direction.z, direction.y, turn.x * direction.z - turn.y * direction.x);
 }
 
-// What a white matte surface with this normal sends on of the light from all around, if nothing is in the way.
+// The ambient light that an unoccluded white matte surface with this normal reflects.
 fn light_in_the_open(normal: vec3f) -> vec3f {
     if !has_feature(FEATURE_BACKGROUND) {
         return engine_lighting.ambient;
@@ -137,8 +139,8 @@ fn light_in_the_open(normal: vec3f) -> vec3f {
     return engine_lighting.ambient + textureSampleLevel(engine_irradiance, engine_linear, to_background(normal), 0.0).rgb * engine_lighting.background_scale;
 }
 
-// What thick fog looks like on the way to a point. If it is lit, `weather/volumes.wgsl` adds the sun and the lamps, and the
-// sky is left out where both ends are under a roof.
+// The colour of thick fog on the way to a point. For lit fog, `weather/volumes.wgsl` adds the sun and the lamps, and
+// sky light is left out where both ends of the ray are under a roof.
 fn fog_light(position: vec3f) -> vec3f {
     if engine_lighting.weather.is_fog_lit == 0u {
         return engine_lighting.fog_color * mix(1.0, saturate(dot(light_on_level(), vec3f(0.4))), engine_lighting.fog_dims);
@@ -147,13 +149,13 @@ fn fog_light(position: vec3f) -> vec3f {
     return engine_lighting.fog_color * light_in_the_open(vec3f(0.0, 1.0, 0.0)) * is_open;
 }
 
-// What air and water do to light on its way to the eye: it lets some through, and adds its own.
+// The effect of air or water on a ray: the light that it scatters in, and its transmittance.
 struct Air {
     light: vec3f,
     transmittance: vec3f,
 }
 
-// The share of light that gets through the fog from a point, which is given from the eye.
+// The fog's transmittance between the eye and an eye-relative point.
 fn fog_transmittance(position: vec3f) -> f32 {
     // The mean of the exponential density along the way, as a multiple of that at the eye.
     let climb = max(position.y * engine_lighting.fog_thinning, -60.0);
@@ -170,12 +172,12 @@ fn water_loss(body: EngineWater) -> vec3f {
     return body.density * vec3f(3.0, 1.0, 1.0 / 0.75);
 }
 
-// What the sky and the suns make of a level white surface.
+// The light that a horizontal white surface reflects from the sky and the suns.
 fn light_on_level() -> vec3f {
     return light_in_the_open(vec3f(0.0, 1.0, 0.0)) + engine_lighting.sun_on_level;
 }
 
-// The share of a way that lies in the box around a dry volume that it starts in, or 0 if it starts in none.
+// If a segment starts in a dry volume, returns the fraction of it that lies in that volume's box. Otherwise returns 0.
 fn engine_dry_share(start: vec3f, way: vec3f) -> f32 {
     var share = 0.0;
     for (var i = 0u; i < 8u; i++) {
@@ -196,17 +198,17 @@ fn engine_dry_share(start: vec3f, way: vec3f) -> f32 {
 // `water_between` sets it.
 var<private> engine_starts_in_water: bool;
 
-// What water does on the way from `start`, which is given from the eye. Only a way that begins in
-// it or enters through its surface counts: it has no sides or bottom to see.
+// The effect of water along the segment `way` from the eye-relative point `start`. It counts only if the segment starts
+// in the water or enters through its surface, as water has no visible sides or bottom.
 fn water_between(start: vec3f, way: vec3f) -> Air {
     var water = Air(vec3f(0.0), vec3f(1.0));
-    // The share of the way that is accounted for, so that waters which overlap count once.
+    // The fraction of the segment that is already accounted for, so that overlapping waters count once.
     var done = 0.0;
     if has_feature(FEATURE_WATER) {
         done = max(engine_dry_share(start, way), engine_dry_share(start + way, vec3f(0.0)));
     }
     for (var i = 0u; i < 8u; i++) {
-        // Not in the loop's condition, where it crashes Mesa 26's software driver.
+        // This test must stay out of the loop's condition, where it crashes Mesa 26's software driver.
         if !has_feature(FEATURE_WATER) || i >= engine_lighting.water_count {
             break;
         }
@@ -242,10 +244,11 @@ fn air_and_water(air: Air, water: Air) -> Air {
 }
 
 fn air_between(position: vec3f) -> Air {
-    // Parallel rays have no eye to measure from but their own start.
+    // In an orthographic view, each ray is measured from its own start on the eye's plane.
     let way = select(position, engine_view.forward * dot(position, engine_view.forward), engine_view.orthographic == 1u);
     var air = Air(vec3f(0.0), vec3f(1.0));
-    // The first metres of air change a colour by less than a thousandth, and fill half of a walker's picture.
+    // Skip haze within this many metres. It changes colours there by less than a thousandth, and that range fills half
+    // of a view at ground level.
     const CLEAR = 25.0;
     let metres = length(way);
     let hazy = metres * engine_lighting.haze;

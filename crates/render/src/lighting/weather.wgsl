@@ -37,7 +37,7 @@ fn engine_cloud_map(repeats: vec2f) -> vec2f {
     return engine_table_at(vec2f(256.0, 0.0) + fract(repeats) * 255.0).xy;
 }
 
-// From 0 to 1, how much cloud there is over an X and Z from the eye, and how tall it may grow.
+// Returns the cloud cover over an eye-relative X and Z, and how tall the cloud may grow, both from 0 to 1.
 fn engine_cloud_cover(at: vec2f) -> vec2f {
     let coverage = engine_lighting.weather.coverage;
     let map = engine_cloud_map((at + engine_lighting.weather.among_clouds) / ENGINE_CLOUD_PERIOD);

@@ -1,6 +1,6 @@
 // What rain, snow and nearby water do to a surface.
 
-// How much water it soaks up.
+// How much water a surface soaks up.
 fn porosity(at: Surface, is_phong: bool) -> f32 {
     return select(at.roughness * (1.0 - at.metallic), 1.0, is_phong);
 }
@@ -19,7 +19,7 @@ fn caustics(place: vec2f) -> f32 {
     return 0.52 + sum;
 }
 
-// For a point near the level of a water with ripples: what multiplies the sunlight under it, and how wet its bank is.
+// For a point near rippled water, returns the caustics factor on sunlight under the water, and the wetness of the bank.
 fn near_water(position: vec3f) -> vec2f {
     var found = vec2f(1.0, 0.0);
     for (var i = 0u; i < 8u; i++) {
@@ -44,7 +44,7 @@ fn weathered(dry: Surface, at: Receiver, is_phong: bool) -> Surface {
     }
     var out = dry;
     let is_leaf = dry.translucency > 0.0;
-    // A wall looks for the sky a little way out from itself, and a slope is higher in some of the texels around it.
+    // Test a wall's exposure a little way out from it. A slope gets extra slack, as some texels around it are higher.
     let outwards = at.plane * vec3f(0.3, 0.0, 0.3);
     let reached = engine_is_exposed(at.position + outwards, 0.04 + saturate(at.plane.y) * (0.08 + 2.0 * length(outwards))) * smoothstep(-0.3, -0.05, select(at.plane.y, 1.0, is_leaf));
     let place = at.position.xz + weather.on_ground;

@@ -1,4 +1,5 @@
-// The keys that sort the particles in view by depth. Those at one depth stay in the order of their birth, and don't flicker.
+// The keys that sort the particles in view by depth. Particles at the same depth keep their birth order, so they do not
+// flicker.
 
 @group(0) @binding(2) var<storage> particles: array<Particle>;
 
@@ -6,7 +7,7 @@ fn unsorted_count() -> u32 {
     return system.count;
 }
 
-// Lower for those that are farther, and NO_INDEX for one that doesn't show.
+// Farther particles get lower keys. A particle that is not visible gets NO_INDEX.
 fn key_of(index: u32) -> u32 {
     let particle = particles[(system.first + index) & system.mask];
     let present = present_of(particle, engine_view.eye);

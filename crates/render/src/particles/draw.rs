@@ -1,5 +1,5 @@
-//! Lighting particles in compute, and drawing them as quads. They read the camera's depth in place of testing against
-//! it, which gives them soft edges.
+//! Lights particles in compute, and draws them as quads. They sample the camera's depth instead of using the depth
+//! test, which gives them soft edges.
 
 use glam::Vec2;
 
@@ -23,7 +23,7 @@ pub(crate) static DRAW: Wgsl =
 
 /// As in `particle.wgsl`.
 const QUADS: u16 = 64;
-/// Of `Quad` in `quad.wgsl`.
+/// The size of `Quad` in `quad.wgsl`.
 pub(super) const QUAD_BYTES: u64 = 64;
 
 pub(super) fn quad_indices(recorder: &mut Recorder) -> wgpu::Buffer {
@@ -34,7 +34,7 @@ pub(super) fn quad_indices(recorder: &mut Recorder) -> wgpu::Buffer {
 }
 
 impl Shown {
-    /// Without an order, nothing reads what stands in for it.
+    /// The sorted list. An unsorted system returns a placeholder that no shader reads.
     fn list(&self) -> &wgpu::Buffer {
         self.order.as_ref().map_or(&self.particles, |order| &order.list)
     }
@@ -72,7 +72,7 @@ pub(super) fn draw<'a>(
         dst_factor: wgpu::BlendFactor::One,
         ..wgpu::BlendComponent::REPLACE
     };
-    // Colour is premultiplied, so one pipeline serves both ways of blending.
+    // Colour is premultiplied, so one pipeline serves both alpha and additive blending.
     let pipeline = SimplePipeline {
         vertex: "place_corner",
         blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),

@@ -1,24 +1,24 @@
 // Drawing the quads of particles.
 
 @group(0) @binding(4) var<storage> quads: array<Quad>;
-// The least and greatest depth of those to draw, and then the same for their heights.
+// The range of depths to draw, and then the range of heights.
 @group(0) @binding(9) var<uniform> slice: vec4f;
 @group(0) @binding(5) var sprite: texture_2d<f32>;
 @group(0) @binding(6) var sprite_sampler: sampler;
 @group(0) @binding(7) var scene_depth: texture_depth_2d;
 @group(0) @binding(8) var scene_depths: texture_depth_multisampled_2d;
 
-// In pixels. A smaller disc is drawn as one triangle around it, since the hardware shades 2 × 2 pixels at a time, and
-// would shade those along a quad's diagonal twice.
+// The largest *speck*, in pixels. A speck is a small untextured particle. It is drawn as one triangle, because the
+// hardware shades 2 × 2 pixels at a time, and would shade the pixels along a quad's diagonal twice.
 const LARGEST_SPECK = 6.0;
 
 struct ParticleCorner {
     @builtin(position) clip: vec4f,
-    // In this frame of the flipbook and in the next.
+    // The texture coordinates in this frame of the flipbook and in the next.
     @location(0) uvs: vec4f,
-    // What the texture multiplies, and opacity.
+    // The lit colour that multiplies the texture, and the opacity.
     @location(1) color: vec4f,
-    // The air's own light, and the share of the next frame.
+    // The air's in-scattered light, and the blend weight of the flipbook's next frame.
     @location(2) @interpolate(flat) air: vec4f,
     // The depth of its front, and 1 over its thickness.
     @location(3) @interpolate(flat) slab: vec2f,
@@ -126,7 +126,7 @@ fn paint_particle(in: ParticleCorner, in_front: f32) -> ParticlePixel {
         discard;
     }
     let light = min((texel.rgb * in.color.rgb + texel.a * in.air.rgb) * opacity, vec3f(60000.0));
-    // Added light covers just enough that no sum of it can overflow a half float.
+    // Additive particles get just enough alpha that no sum of them can overflow a half float.
     let peak = max(light.r, max(light.g, light.b));
     let cover = select(texel.a * opacity, peak / 60000.0, system_has(SYSTEM_ADDITIVE));
     return particle_pixel(vec4f(light, cover));

@@ -9,9 +9,9 @@ use orogen_terrain::{Region, Revision, Terrain, TerrainSurface};
 use crate::gpu::{Bindable, Recorder, Resource, Slice};
 use crate::scene::RenderOrigin;
 
-/// The most terrains for one system, which takes the nearest.
+/// The maximum number of terrains for one system. The nearest are kept.
 const MOST_PATCHES: usize = 4;
-/// A reach of more cells than this takes every second sample, or every fourth, and so on.
+/// A window wider than this many cells takes every second sample, or every fourth, and so on.
 const MOST_CELLS: u32 = 512;
 
 /// An active terrain.
@@ -68,7 +68,7 @@ impl Window {
             && (self.region.first.cmple(needed.region.first) & self.region.last.cmpge(needed.region.last)).all()
     }
 
-    /// With room for the emitter to move, and on a grid that doesn't depend on where that is.
+    /// Adds a margin for the emitter to move in, and snaps to a grid that does not depend on the emitter's position.
     fn widened(self, land: &Land) -> Self {
         let margin = self.region.size() / 4 + 8;
         let first = self.region.first.saturating_sub(margin) / self.stride * self.stride;

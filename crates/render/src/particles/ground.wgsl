@@ -17,7 +17,7 @@ struct Ground {
 }
 
 @group(0) @binding(4) var<uniform> ground: Ground;
-// Floats whose lowest bit says that the cell to their south-east is a hole.
+// Heights as the bits of floats. The lowest bit is set if the cell to the south-east is a hole.
 @group(0) @binding(5) var<storage> heights: array<u32>;
 
 const NO_GROUND = 1e30;

@@ -1,8 +1,10 @@
-//! Particles: simulated, sorted and lit in compute, and drawn among the other see-through things.
+//! GPU particles: simulated, sorted and lit in compute, and drawn among the other transparent things.
 //!
-//! The CPU never handles one. It passes on the new entries of each system's history, and the GPU
-//! moves every particle from wherever it left it to its present age. So a system that no camera can
-//! see is simply left alone, and frames that were never drawn make no difference.
+//! [`Particles::simulate`] runs once a frame, and [`Particles::prepare`] and [`Particles::draw`] run for each camera.
+//!
+//! The CPU never handles single particles. It uploads the new entries of each system's emission history, and the GPU
+//! advances every particle from its last state to its present age. So a system that no camera sees is not simulated,
+//! and frames that were never drawn make no difference.
 
 mod draw;
 mod ground;
@@ -41,11 +43,11 @@ pub(crate) static SIMULATE: Wgsl = Wgsl {
 struct Resident {
     ring: Ring,
     ground: Ground,
-    /// For `alpha` systems; see `sort.rs`.
+    /// The depth sort's buffers, for `alpha` systems; see `sort.rs`.
     order: Option<sort::Order>,
-    /// For large ones; see `specks.rs`.
+    /// The tile sort's buffers, for large systems; see `specks.rs`.
     tile_order: Option<sort::Order>,
-    /// A `Quad` of `quad.wgsl` for each particle. Cameras take turns with it.
+    /// A `Quad` of `quad.wgsl` for each particle. All cameras reuse it in turn.
     quads: Option<wgpu::Buffer>,
 }
 
@@ -53,7 +55,7 @@ struct Resident {
 pub(crate) struct VisibleSystem {
     index: usize,
     pub bounds: Aabb,
-    /// Of its object.
+    /// The view depth of the system's object.
     pub depth: f32,
 }
 
@@ -62,7 +64,7 @@ struct Shown {
     object: GameObject,
     layer: u32,
     bounds: Aabb,
-    /// What systems are ordered by.
+    /// The position by which systems are sorted.
     position: Vec3,
     /// How many particles may be alive.
     count: u32,
@@ -91,7 +93,7 @@ impl Particles {
         Self { residents, shown, indices: draw::quad_indices(recorder) }
     }
 
-    /// Brings every system that one of `cameras` may see up to the present, and frees what has gone.
+    /// Simulates every system that one of `cameras` may see up to the present, and frees the systems that were removed.
     pub fn simulate(
         &mut self,
         recorder: &mut Recorder,
@@ -188,7 +190,7 @@ impl Particles {
     ) -> Vec<VisibleSystem> {
         let mut seen: Vec<_> =
             self.shown.iter().enumerate().filter(|(_, it)| may_see(view, it.layer, &it.bounds)).collect();
-        // By distance, so that two don't change places when the camera only turns.
+        // Sort by distance rather than depth, so that two systems do not swap when the camera only turns.
         let distance = |at: Vec3| if view.is_orthographic() { view.depth_of(at) } else { at.distance(view.eye) };
         seen.sort_by(|(_, a), (_, b)| {
             distance(b.position).total_cmp(&distance(a.position)).then(a.object.cmp(&b.object))
@@ -206,7 +208,7 @@ impl Particles {
         seen.into_iter().map(visible).collect()
     }
 
-    /// Draws, of each system in turn, the particles within a range of depths.
+    /// Draws each system's particles within the given range of depths.
     pub fn draw(
         &self,
         recorder: &mut Recorder,
@@ -219,7 +221,7 @@ impl Particles {
     }
 }
 
-/// A texture that is broken is reported, and white stands in for it.
+/// Returns a system's texture. A broken texture is reported, and replaced by white.
 fn texture(
     recorder: &mut Recorder,
     resources: &mut Resources,

@@ -1,17 +1,17 @@
 // A particle and its system, for all of their passes.
 
 struct Particle {
-    // Where it was born, and how far it had gone after its last whole step. Apart, they keep slow
-    // motion smooth far from the origin.
+    // The birth position. `offset` is the displacement from there after the last whole step. Storing them separately
+    // keeps slow motion smooth far from the origin.
     origin: vec3f,
-    // In ticks.
+    // The birth time, in ticks.
     born: u32,
     offset: vec3f,
     lifetime: f32,
     velocity: vec3f,
     // The whole steps taken, and the STATE_* bits.
     state: u32,
-    // How far it has gone since that step, and its velocity now, as pairs of half floats.
+    // The displacement since that step and the current velocity, as one pair of half floats for each axis.
     latest: vec3u,
     size: f32,
 }
@@ -19,7 +19,7 @@ struct Particle {
 const STATE_STEPS = 0xffffu;
 const STATE_STUCK = 0x10000u;
 const STATE_DEAD = 0x20000u;
-// Whether it is there at the present moment.
+// Whether the particle is visible at the present moment.
 const STATE_SHOWN = 0x40000u;
 
 const TICKS_PER_SECOND = 1e6;
@@ -28,19 +28,20 @@ const TURN = 6.28318530718;
 struct System {
     // From the system's space to render space, without scale.
     to_render: mat4x4f,
-    // What rounding took from that translation.
+    // The rounding error of that translation.
     remainder: vec3f,
     // These two are in the system's space.
     gravity: vec3f,
     drag: f32,
     wind: vec3f,
     noise: f32,
-    // Radians a metre, and turns in 2^32 ticks.
+    // The noise's spatial frequency in radians per metre. `noise_turns` is its frequency in turns per 2^32 ticks.
     noise_scale: f32,
     noise_turns: u32,
     bounce: f32,
     friction: f32,
-    // The number of the oldest that may be alive, how many follow, and how many of those are in the ring.
+    // The number of the oldest particle that may be alive. `count` particles start there, and `made` of them are
+    // already in the ring buffer.
     first: u32,
     count: u32,
     made: u32,
@@ -53,7 +54,7 @@ struct System {
     rotation: vec2f,
     spin: vec2f,
     frames: vec2u,
-    // Below 0 to play once in a life.
+    // The flipbook's rate. A negative value plays it once over a particle's life.
     fps: f32,
     flags: u32,
     stretch: f32,
@@ -70,8 +71,8 @@ const SYSTEM_TEXTURED = 4u;
 
 @group(0) @binding(1) var<uniform> system: System;
 
-// Four numbers from 0 to 1 for one purpose of one particle: pcg4d of Jarzynski and Olano, "Hash
-// Functions for GPU Rendering", 2020.
+// Four random numbers from 0 to 1 for one purpose of one particle: pcg4d of Jarzynski and Olano, "Hash Functions for
+// GPU Rendering", 2020.
 fn chance(number: u32, purpose: u32) -> vec4f {
     var v = vec4u(number, system.seed, purpose, 0u) * 1664525u + 1013904223u;
     for (var turn = 0; turn < 2; turn++) {
@@ -114,7 +115,7 @@ const QUADS = 64u;
 struct Order {
     command: array<u32, 5>,
     count: u32,
-    // How many of the last ones the command draws.
+    // How many entries, at the end of the list, the command draws.
     drawn: u32,
     entries: array<u32>,
 }

@@ -1,18 +1,18 @@
 // A particle as one camera sees it. Vectors of `u32` hold pairs of half floats.
 struct Quad {
-    // In pixels.
+    // The centre, in pixels.
     middle: vec2f,
     // In metres from the eye.
     depth: f32,
     height: f32,
-    // Of the light at each corner.
+    // The red and green light at each corner.
     red_and_green: vec4u,
     blue: vec2u,
-    // The air's own light, and the opacity. With no opacity the particle is not drawn.
+    // The air's in-scattered light, and the opacity. A particle with no opacity is not drawn.
     air: vec2u,
-    // Across and down its texture, in units of QUAD_SIDE_UNIT pixels.
+    // The quad's edges across and down its texture, in units of QUAD_SIDE_UNIT pixels.
     sides: vec2u,
-    // Of the flipbook, with the share of the next as its fraction.
+    // The flipbook frame. Its fraction is the blend weight of the next frame.
     frame: f32,
     thickness: f32,
 }

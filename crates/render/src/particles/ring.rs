@@ -1,4 +1,4 @@
-//! The buffer of one system's particles, in which a particle's place is its number modulo the capacity.
+//! The ring buffer of one system's particles. A particle's index is its number modulo the capacity.
 
 use std::ops::Range;
 
@@ -6,14 +6,14 @@ use wgpu::BufferUsages as Usage;
 
 use crate::gpu::Recorder;
 
-/// Of `Particle` in `particle.wgsl`.
+/// The size of `Particle` in `particle.wgsl`.
 const PARTICLE_BYTES: u64 = 64;
 const LEAST_CAPACITY: u64 = 256;
 
 #[derive(Default)]
 pub(super) struct Ring {
     buffer: Option<wgpu::Buffer>,
-    /// The number of the first particle that the GPU has not made.
+    /// The number of the first particle that the GPU has not spawned yet.
     made: u64,
 }
 
@@ -27,7 +27,7 @@ impl Ring {
         (buffer.size() / PARTICLE_BYTES) as u32
     }
 
-    /// Makes room for these particles. Returns the buffer, and the first of them that has yet to be made.
+    /// Makes room for the particles `numbers`. Returns the buffer, and the first number that has yet to be spawned.
     pub fn hold(&mut self, recorder: &mut Recorder, numbers: Range<u64>) -> (wgpu::Buffer, u64) {
         let made = std::mem::replace(&mut self.made, numbers.end).max(numbers.start);
         let needed = (numbers.end - numbers.start).next_power_of_two().max(LEAST_CAPACITY);

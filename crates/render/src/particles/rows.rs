@@ -82,7 +82,7 @@ impl SystemRow {
             first: numbers.start as u32,
             count: (numbers.end - numbers.start) as u32,
             now: ticks(history.clock()),
-            // Those that stand for an object are kept apart from the small ones that people write.
+            // Invert the object's slot, so that default seeds differ from the small seeds that users write.
             seed: system.seed.unwrap_or(!(object.id().slot() as u32)),
             collision: system.collision as u32,
             rotation: system.rotation.map(f32::to_radians).into(),
@@ -102,7 +102,7 @@ impl SystemRow {
         }
     }
 
-    /// For a ring that has the particles before number `made`, with `emissions` rows for the rest.
+    /// Fills in the ring's state. It holds the particles before number `made`, and `emissions` rows describe the rest.
     pub fn holding(self, capacity: u32, made: u64, emissions: usize) -> Self {
         Self { mask: capacity - 1, made: (made as u32).wrapping_sub(self.first), emissions: emissions as u32, ..self }
     }

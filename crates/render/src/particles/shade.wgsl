@@ -1,16 +1,16 @@
-// Turning particles into lit quads that face the camera. They overlap many times over, so their light is worked out
-// at their corners and not in their pixels.
+// Turns particles into lit quads that face the camera. Particles have heavy overdraw, so they are lit at their corners
+// and not per pixel.
 
 const LIGHTING_GROUP = 1;
 
 @group(0) @binding(2) var<storage> particles: array<Particle>;
 @group(0) @binding(4) var<storage, read_write> quads: array<Quad>;
 
-// A narrower one would flicker between pixels. It is drawn this wide, and fainter.
+// The minimum width in pixels. A narrower particle would flicker, so it is drawn this wide and fainter.
 const FEWEST_PIXELS = 2.0;
 
-// The light that a white particle sends to the eye. It takes half of a sun's, as it would on average
-// if it tumbled, and more on the side that is `outward` to that sun, which makes a puff look round.
+// The light that a white particle sends to the eye. It gets half of a sun's light, the average for a tumbling particle.
+// The side whose `outward` direction faces the sun gets more, which makes a puff look round.
 fn light_on_particle(position: vec3f, outward: vec3f) -> vec3f {
     var light = light_in_the_open(outward + vec3f(0.0, 1.1, 0.0));
     let clip = engine_view.to_clip * vec4f(position, 1.0);
@@ -27,7 +27,7 @@ fn light_on_particle(position: vec3f, outward: vec3f) -> vec3f {
         at.plane = sun.to_light;
         light += sun.color / M_PI * (0.5 + 0.45 * dot(outward, sun.to_light)) * sun_shadow(sun, at, false) * cloud_shadow(position, sun.to_light);
     }
-    // For lamps it is matte and lit from both sides, with its corners bent back.
+    // Lamps light it as a matte, two-sided surface whose corners are bent back.
     var matte: Reflectance;
     matte.normal = normalize(outward + 0.7 * at.to_eye);
     matte.to_eye = at.to_eye;
@@ -62,7 +62,7 @@ fn quad_of(place: u32) -> Quad {
     }
     let size = particle.size * growth;
 
-    // Within the plane of the picture, in metres at the particle's depth.
+    // Lay the quad out in the view plane, in metres at the particle's depth.
     let is_parallel = engine_view.orthographic == 1u;
     let screen = mat2x3f(engine_view.right, engine_view.up);
     let luck = chance(number, 3u);
@@ -80,7 +80,7 @@ fn quad_of(place: u32) -> Quad {
     let sides = mat2x2f(top.y, -top.x, -top.x, -top.y);
     let middle = present.position - screen * streak / 2.0;
     let clip = engine_view.to_clip * vec4f(middle, 1.0);
-    // Without jitter: a particle is soft already, and has no history that would steady it.
+    // Remove the jitter. A particle is soft already, and has no TAA history to steady it.
     out.middle = engine_clip_to_uv(clip.xyw) * engine_view.size - engine_view.jitter;
 
     let thickness = max(size * system.softness, 1e-6);
@@ -94,7 +94,7 @@ fn quad_of(place: u32) -> Quad {
     var lights = array(color.rgb, color.rgb, color.rgb, color.rgb);
     for (var corner = 0u; corner < 4u && system_has(SYSTEM_LIT); corner++) {
         let from_middle = vec2f(vec2u(corner & 1u, corner >> 1u)) - 0.5;
-        // From halfway to the corner, which is less often in the ground.
+        // Light each corner from halfway to it, a point that is less often underground.
         let halfway = (present.position + middle + screen * (sides * (from_middle * drawn))) / 2.0;
         lights[corner] *= light_on_particle(halfway, screen * (sides * from_middle) * sqrt(2.0));
     }
@@ -107,7 +107,7 @@ fn quad_of(place: u32) -> Quad {
         pack2x16float(vec2f(seen[0].z, seen[1].z)), pack2x16float(vec2f(seen[0].w, seen[1].w)),
     );
     out.blue = vec2u(pack2x16float(seen[2].xy), pack2x16float(seen[2].zw));
-    // What adds its light to the picture finds the air's own light there already.
+    // An additive particle skips the air's in-scattered light, which the colour target already holds.
     let haze = select(exposed(air.light), vec3f(0.0), is_additive);
     out.air = vec2u(pack2x16float(haze.rg), pack2x16float(vec2f(haze.b, color.a)));
 

@@ -1,12 +1,12 @@
-// Making particles, and moving each to its present age.
+// Spawns particles, and advances each to its present age.
 //
-// A particle takes steps of a fixed length from its own birth, and what is shown is a part of one
-// more step that is not kept. Where it gets to therefore doesn't depend on when frames were drawn.
+// A particle moves in fixed timesteps from its birth. It is shown after one more partial step, which is not stored. So
+// its path does not depend on when frames were drawn.
 
 struct Emission {
-    // The emitter at the first birth and at the last.
+    // The emitter's rotation at the first birth and at the last.
     rotations: array<vec4f, 2>,
-    // What rounding took from `start`.
+    // The rounding error of `start`.
     remainder: vec3f,
     start: vec3f,
     first: u32,
@@ -31,7 +31,7 @@ struct Emission {
 @group(0) @binding(3) var<storage> emissions: array<Emission>;
 
 const SHORTEST_STEP = 1.0 / 60.0;
-// A long life has longer steps, which bounds the work of catching up.
+// A long-lived particle takes longer steps, which bounds the work of catching up.
 const MOST_STEPS = 256u;
 
 // `EmitterShape` and `ParticleCollision`.
@@ -53,7 +53,7 @@ fn on_sphere(drop: f32, turns: f32) -> vec3f {
     return vec3f(radius * cos(turns * TURN), 1.0 - drop, radius * sin(turns * TURN));
 }
 
-// Within a shape that is 1 across.
+// Returns a random point in an emitter shape that is 1 across.
 fn place_in(shape: u32, luck: vec3f) -> vec3f {
     switch shape {
         case SHAPE_BOX: { return luck - 0.5; }
@@ -100,12 +100,12 @@ fn newborn(number: u32) -> Particle {
     return particle;
 }
 
-// No component depends on its own axis, so the flow has no divergence, and gathers nothing into clumps.
+// No component depends on its own axis, so the flow is divergence-free and particles do not clump.
 fn eddies(place: vec3f, phase: f32) -> vec3f {
     return sin(place.yzx + phase + vec3f(0.0, 2.1, 4.4)) * cos(place.zxy * 0.83 - phase + vec3f(1.3, 5.2, 3.1));
 }
 
-// About 1 long. The second layer is finer and at a slant, which hides the first one's grid.
+// Returns a turbulence vector of about unit length. The second octave is rotated, which hides the first one's grid.
 fn swirl(place: vec3f, tick: u32) -> vec3f {
     const SLANT = mat3x3f(0.0, 0.8, 0.6, -0.8, 0.36, -0.48, -0.6, -0.48, 0.64);
 
@@ -125,7 +125,7 @@ struct Motion {
 // The exact solution for a steady push with linear drag.
 fn fly(start: Motion, push: vec3f, seconds: f32) -> Motion {
     let x = system.drag * seconds;
-    // (x - 1 + e^-x) / x^2, which has no digits left for a small x.
+    // `bend` is (x - 1 + e^-x) / x^2. That formula loses all precision for a small x, so use its series there.
     var bend = 0.5 - x * (1.0 / 6.0 - x * (1.0 / 24.0 - x * (1.0 / 120.0 - x / 720.0)));
     var gain = 1.0 - x * bend;
     if x > 0.25 {
@@ -137,7 +137,7 @@ fn fly(start: Motion, push: vec3f, seconds: f32) -> Motion {
     return Motion(offset, start.velocity * (1.0 - x * gain) + steady * gain * seconds, 0u);
 }
 
-// Coulomb friction goes by the impulse, so a slide doesn't depend on the length of the steps.
+// Coulomb friction is proportional to the impulse, so a slide does not depend on the step length.
 fn rebound(velocity: vec3f, normal: vec3f, bounce: f32) -> vec3f {
     let across = dot(velocity, normal);
     let impulse = max(-across, 0.0) * (1.0 + bounce);
@@ -146,7 +146,7 @@ fn rebound(velocity: vec3f, normal: vec3f, bounce: f32) -> vec3f {
 }
 
 fn advance(origin: vec3f, start: Motion, seconds: f32, tick: u32) -> Motion {
-    // A particle this little under the ground is taken to be on it, and one deeper to be in a cave.
+    // A particle up to this far under the ground counts as on it. A deeper one counts as in a cave.
     const SKIN = 0.02;
 
     var push = system.gravity;
@@ -173,7 +173,7 @@ fn advance(origin: vec3f, start: Motion, seconds: f32, tick: u32) -> Motion {
             times.y = middle;
         }
     }
-    // Or it came in from the side, under the rim or through a hole.
+    // There is no collision if the particle started underground, or came in under the terrain's edge or through a hole.
     if contact.w < -SKIN || contact.w == NO_GROUND {
         return free;
     }
@@ -185,7 +185,7 @@ fn advance(origin: vec3f, start: Motion, seconds: f32, tick: u32) -> Motion {
     let rest = seconds - times.x;
     var after = fly(hit, push, rest);
     contact = ground_under(origin, after.offset);
-    // Down again within the step: it slides.
+    // A particle that lands again within the step slides.
     if contact.w < 0.0 {
         let sliding = rebound(after.velocity, contact.xyz, 0.0);
         after = Motion(hit.offset + 0.5 * (hit.velocity + sliding) * rest, sliding, 0u);
@@ -212,7 +212,7 @@ fn brought_up_to_date(old: Particle) -> Particle {
     var kept = Motion(particle.offset, particle.velocity, particle.state & ~STATE_STEPS);
     var now = kept;
     for (var turn = 0u; turn <= MOST_STEPS && kept.fate == 0u; turn++) {
-        // With nothing in its way, any number of steps are as exact as one.
+        // Without noise or ground, one long step is as exact as many short ones.
         let stride = select(1u, due - steps, system.noise == 0.0 && ground.count == 0u);
         let taken = f32(steps) * step;
         let seconds = select(max(age - taken, 0.0), f32(stride) * step, steps < due);

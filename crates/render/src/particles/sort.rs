@@ -1,4 +1,4 @@
-//! Culling and sorting a system's particles for one camera, in the same dispatches whatever their number.
+//! Culls and sorts a system's particles for one camera. The number of dispatches does not depend on the particle count.
 
 use wgpu::BufferUsages as Usage;
 
@@ -10,15 +10,15 @@ pub(super) const RADIX: &str = include_str!("sort.wgsl");
 pub(crate) static SORT: Wgsl =
     Wgsl { name: "particle sort", parts: &[VIEW, PARTICLE, RADIX, include_str!("depth_key.wgsl")] };
 
-/// As in `sort.wgsl`: the values of a digit, the threads of a workgroup, and the most workgroups.
+/// As in `sort.wgsl`. It is the radix, the workgroup size, and the maximum number of workgroups.
 const LANES: u32 = 256;
 /// The part of `Order` in `particle.wgsl` that comes before its entries.
 const HEADER_BYTES: u64 = 28;
 
-/// The buffers of one system's sort. Cameras take turns with them.
+/// The buffers of one system's sort. All cameras reuse them in turn.
 #[derive(Clone)]
 pub(super) struct Order {
-    /// Starts with the command that draws it.
+    /// The sorted list, after the indirect command that draws it.
     pub list: wgpu::Buffer,
     halfway: wgpu::Buffer,
     tallies: wgpu::Buffer,
@@ -29,7 +29,7 @@ fn tiles(particles: u32) -> u32 {
 }
 
 impl Order {
-    /// `old`, if that is for the same capacity.
+    /// Returns `old` if it has this capacity, and otherwise allocates buffers.
     pub fn reuse(gpu: &Gpu, old: Option<Self>, capacity: u32) -> Self {
         let bytes = 4 * u64::from(capacity);
         old.filter(|old| old.halfway.size() == bytes).unwrap_or_else(|| Self {
@@ -39,7 +39,8 @@ impl Order {
         })
     }
 
-    /// Sorts `count` entries with a module that includes [`RADIX`]. `keys` are the bindings that its own functions need.
+    /// Sorts `count` entries with a module that includes [`RADIX`]. `keys` are the bindings that the module's key
+    /// functions need.
     pub fn fill(
         &self,
         recorder: &mut Recorder,

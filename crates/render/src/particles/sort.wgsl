@@ -1,12 +1,12 @@
-// A stable radix sort by keys of 16 bits, a byte at a time. Its module supplies `unsorted_count()`, and `key_of(index)`,
-// which is NO_INDEX for an entry to leave out.
+// A stable radix sort by 16-bit keys, one byte at a time. The including module supplies `unsorted_count()` and
+// `key_of(index)`, which returns NO_INDEX for an entry to leave out.
 //
-// Each workgroup has a tile of the list. One dispatch tallies each tile's digits, and the next moves
-// every entry to where the tallies put it. No workgroup waits for another.
+// Each workgroup handles one tile of the list. One dispatch builds a histogram of each tile's digits, and the next
+// scatters every entry to the position that the histograms give. No workgroup waits for another.
 
 // Its entries hold the keys until the last dispatch.
 @group(0) @binding(10) var<storage, read_write> sorted: Order;
-// In the order of the low byte: the high byte, above 24 bits of index.
+// The entries sorted by the low byte. Each holds its key's high byte above a 24-bit index.
 @group(0) @binding(11) var<storage, read_write> halfway: array<u32>;
 @group(0) @binding(12) var<storage, read_write> tallies: array<u32>;
 
@@ -64,12 +64,13 @@ fn tally_high(thread: Thread) {
     store_tally(thread);
 }
 
-// For each digit: where this tile's next one goes, and which threads have it in this round.
+// For each digit: the output position of this tile's next entry, and a mask of the threads that hold the digit in this
+// round.
 var<workgroup> places: array<u32, LANES>;
 var<workgroup> holders: array<atomic<u32>, LANES * WORDS>;
 
-// Sets `places` after all lower digits, and after this digit in earlier tiles. The last thread gets
-// the length of the whole list.
+// Computes `places` by a prefix sum: each digit starts after all lower digits, and after its entries in earlier tiles.
+// The last thread gets the length of the whole list.
 fn find_places(thread: Thread) -> u32 {
     var total = 0u;
     var earlier = 0u;

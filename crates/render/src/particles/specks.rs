@@ -1,4 +1,4 @@
-//! Rasterizing a great many small particles in compute. `specks.wgsl` explains why.
+//! Rasterizes *specks*, the tiny particles of a large system, in compute. `specks.wgsl` explains why.
 
 use glam::Vec2;
 use orogen_scene::particles::{ParticleBlend, ParticleSystem};
@@ -23,7 +23,7 @@ pub(crate) static SPECKS: Wgsl = Wgsl {
     ],
 };
 
-/// Fewer particles take the hardware less time than merging one more picture does.
+/// With fewer particles, the hardware rasterizer is quicker than merging an extra render target.
 const FEWEST: u32 = 100_000;
 /// As in `specks.wgsl`.
 const TILE_SIDE: u32 = 8;
@@ -31,7 +31,7 @@ const TILES_OF_SPECK: u32 = 4;
 /// The sort has keys of 16 bits, and indices of 24.
 const MOST_TILES: u32 = 1 << 16;
 const MOST_ENTRIES: u32 = 1 << 24;
-/// Where `Order` has its command's instances, and `drawn`.
+/// The byte offsets in `Order` of the command's instance count, and of `drawn`.
 const DRAWN_OFFSETS: [u64; 2] = [4, 24];
 
 /// The buffers for sorting a system's specks by tile, if it can gain from that.
@@ -41,8 +41,8 @@ pub(super) fn reuse_order(gpu: &Gpu, old: Option<Order>, system: &ParticleSystem
     (is_suited && has_enough).then(|| Order::reuse(gpu, old, TILES_OF_SPECK * capacity))
 }
 
-/// Takes a system's farthest specks out of its draw command, and returns the premultiplied picture of them. Returns `None`
-/// where that would not pay, or if the system is cut by `depths` or by the view's heights.
+/// Removes a system's farthest specks from its draw command, and returns a premultiplied texture of them. Returns
+/// `None` if that would not pay off, or if the system is clipped by `depths` or by the view's heights.
 pub(super) fn paint(
     recorder: &mut Recorder,
     (system, depths): (&Shown, Vec2),

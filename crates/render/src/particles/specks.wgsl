@@ -1,9 +1,9 @@
-// Rasterizing a great many small particles in compute.
+// Rasterizes *specks*, the tiny particles of a large system, in compute.
 //
-// The hardware spends far more on the triangles of a speck than on its few pixels. Here each is listed under the tiles that
-// it touches, a stable sort groups those lists, and a workgroup blends each tile's specks in order, in registers (as in Kerbl
-// et al., "3D Gaussian Splatting", 2023). That goes on from far to near up to the first large particle. The hardware draws
-// the rest over it, so the order is exact.
+// The hardware spends far more on a speck's triangles than on its few pixels. Here each speck is listed under the tiles
+// that it touches, a stable sort groups the entries by tile, and a workgroup blends each tile's specks in order, in
+// registers (as in Kerbl et al., "3D Gaussian Splatting", 2023). This covers the particles from the farthest up to the
+// first large one. The hardware draws the rest on top, so the order is exact.
 
 // The header of `order`.
 @group(0) @binding(2) var<storage, read_write> order_words: array<atomic<u32>>;
@@ -14,7 +14,8 @@
 const TILE_SIDE = 8u;
 const TILE_PIXELS = TILE_SIDE * TILE_SIDE;
 
-// Starts with no instances in the command, and none `drawn`.
+// Finds the farthest large particle, from which the hardware draws. The command's instance count and `drawn` must start
+// at 0.
 @compute @workgroup_size(64)
 fn find_large(@builtin(global_invocation_id) thread: vec3u) {
     let count = atomicLoad(&order_words[5]);
@@ -62,7 +63,7 @@ fn first_entry(tile: u32) -> u32 {
 }
 
 struct Speck {
-    // With the light of the air, and then its opacity.
+    // Its colour, including the air's in-scattered light, and its opacity.
     color: vec4f,
     // From an offset in pixels to the place on the disc.
     to_disc: mat2x2f,

@@ -1,4 +1,4 @@
-//! The glow around what is brighter than white.
+//! Bloom: the glow around light that is brighter than white.
 
 use glam::UVec2;
 use wgpu::TextureView;
@@ -8,7 +8,7 @@ use crate::gpu::{HDR, Recorder, Wgsl, size_of_texture};
 
 pub(crate) static BLOOM: Wgsl = Wgsl { name: "bloom", parts: &[IMAGE, include_str!("bloom.wgsl")] };
 
-/// The chain ends at about this many rows, so the glow covers the same share of any picture.
+/// The chain ends at about this many rows, so the glow covers the same fraction of the screen at any resolution.
 const SMALLEST: u32 = 8;
 
 /// Returns the glow, at half size.

@@ -1,6 +1,6 @@
 // Bloom by a chain of half-size blurs (Bjørge, "Bandwidth-Efficient Rendering", 2015).
 
-// On the way up, the level of the same size from the way down.
+// When upsampling, the level of the same size from the downsampling chain.
 @group(0) @binding(0) var sharper: texture_2d<f32>;
 
 fn tap(uv: vec2f, texels: vec2f) -> vec3f {
@@ -35,7 +35,7 @@ fn shrink_bloom(@builtin(global_invocation_id) texel: vec3u) {
     store_output(texel, vec4f(sum / 8.0, 1.0));
 }
 
-// Mixed with the level above and not added to it, so the whole chain keeps the light's energy.
+// Upsamples. Levels are mixed rather than added, so the whole chain conserves energy.
 @compute @workgroup_size(8, 8)
 fn spread_bloom(@builtin(global_invocation_id) texel: vec3u) {
     let uv = output_uv(texel);

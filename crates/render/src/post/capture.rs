@@ -10,7 +10,7 @@ use crate::view::{VIEW, View};
 
 pub(crate) static CAPTURE: Wgsl = Wgsl { name: "capture", parts: &[VIEW, IMAGE, include_str!("capture.wgsl")] };
 
-/// Metres along the camera's forward axis.
+/// Returns the depth buffer as metres along the camera's forward axis.
 pub(crate) fn linear_depth(recorder: &mut Recorder, view: &View, depth: &Depth) -> TextureView {
     let metres = recorder.target("linear depth", view.size.as_uvec2(), wgpu::TextureFormat::R32Float, 1);
     let (entry, slot) = if depth.has_samples() { ("linearize_depth_samples", 3) } else { ("linearize_depth", 2) };
@@ -19,7 +19,7 @@ pub(crate) fn linear_depth(recorder: &mut Recorder, view: &View, depth: &Depth) 
     metres
 }
 
-/// The same without jitter, if the camera has a history.
+/// Like `linear_depth`, but without jitter if the camera has a TAA history.
 pub(crate) fn steady_depth(recorder: &mut Recorder, view: &View, depth: &Depth, history: &History) -> TextureView {
     let Some(surface) = history.surface() else { return linear_depth(recorder, view, depth) };
     let metres = recorder.target("linear depth", size_of_texture(surface), wgpu::TextureFormat::R32Float, 1);

@@ -32,7 +32,7 @@ fn post_effect(@builtin(global_invocation_id) texel: vec3u) {
         load_parameters(0u);
         let color: vec3f = effect(uv);
         let before = textureSampleLevel(engine_source, engine_linear, uv, 0.0);
-        // What an overlay does not cover is not its to change.
+        // An overlay camera's effect changes only the pixels that the overlay covers.
         let share = select(1.0, saturate(before.a), engine_is_overlay == 1u);
         textureStore(engine_output, texel.xy, vec4f(before.rgb * (1.0 - share) + clamp(color, vec3f(0.0), vec3f(65000.0)) * share, before.a));
     }

@@ -12,7 +12,7 @@ use crate::scene::Resources;
 use crate::surface::{UserWgsl, parameter_declarations, parameter_values};
 use crate::view::{VIEW, View};
 
-/// An effect's textures and their samplers are bound from here on.
+/// The first binding of an effect's textures and samplers.
 const FIRST_TEXTURE: u32 = 7;
 
 type Pipeline = Arc<Compiled<wgpu::ComputePipeline>>;
@@ -60,7 +60,8 @@ struct Entry {
 pub(crate) struct PostEffects(Recent<(AssetId, String), Entry>);
 
 impl PostEffects {
-    /// Compiles what is new or edited. An effect with an error is reported once, and keeps its last good version.
+    /// Compiles the effects that are new or edited. An effect with an error is reported once, and keeps its last
+    /// working version.
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder,
@@ -102,7 +103,7 @@ impl PostEffects {
     }
 }
 
-/// Runs effects one after another, and returns the last picture. `depth` is in metres.
+/// Runs effects one after another, and returns the last one's output. `depth` is in metres.
 pub(super) fn run<'a>(
     recorder: &mut Recorder,
     effects: impl Iterator<Item = &'a ReadyEffect>,

@@ -1,4 +1,4 @@
-//! Exposure that adapts to the picture, as an eye does. It stays on the GPU, so nothing waits for it.
+//! Auto exposure (eye adaptation). Its state stays on the GPU, so it needs no readback.
 
 use glam::UVec3;
 use wgpu::TextureView;
@@ -9,7 +9,7 @@ use crate::settings::FrameInfo;
 
 pub(crate) static EXPOSURE: Wgsl = Wgsl { name: "auto exposure", parts: &[IMAGE, include_str!("exposure.wgsl")] };
 
-/// The usual sun's lux. One of more than `PHYSICAL_SUN` is taken to be in real units.
+/// The default sun's intensity in lux. A sun above `PHYSICAL_SUN` is assumed to be in physical units.
 const USUAL_SUN: f32 = 5.0;
 const PHYSICAL_SUN: f32 = 100.0;
 /// As in `exposure.wgsl`.
@@ -29,23 +29,23 @@ gpu_struct! {
 #[derive(Clone)]
 pub(crate) struct Adaptation {
     state: wgpu::Buffer,
-    /// The world's count of cuts in the previous frame, if that was live.
+    /// The world's count of camera cuts in the previous frame, if that frame was live.
     cuts: Option<u64>,
 }
 
-/// How many times brighter than the usual one a sun is, if it is in real units, and otherwise 1.
+/// For a sun in physical units, returns its ratio to the default sun. Otherwise returns 1.
 fn excess_of(sun: f32) -> f32 {
     if sun > PHYSICAL_SUN { sun / USUAL_SUN } else { 1.0 }
 }
 
-/// The `exposure` for a camera that adapts. Under a sun in real units it is at most what brings the light into the range
-/// of half floats, times its own value if that is over 1.
+/// Returns the `exposure` to draw with, for a camera with auto exposure. Under a sun in physical units it is capped, so
+/// that the light fits half floats. An `exposure` over 1 multiplies the cap.
 pub(crate) fn exposure_in_range(exposure: f32, sun: f32) -> f32 {
     exposure.min(exposure.max(1.0) / excess_of(sun))
 }
 
-/// The light that counts as 1 in a picture that has `exposure` applied. Metering leaves a camera's `exposure` out, so that
-/// it brightens or darkens the result.
+/// Returns the pixel value that metering treats as 1. Metering ignores a camera's `exposure`, so that setting still
+/// brightens or darkens the result.
 pub(crate) fn unit_of_light(exposure: f32, sun: f32) -> f32 {
     exposure * excess_of(sun)
 }
@@ -58,7 +58,8 @@ impl Adaptation {
         }
     }
 
-    /// Moves towards the exposure that suits a picture. A still picture, or a cut, goes all the way. `bias` is in stops.
+    /// Meters `light`, and moves the exposure towards the result. A still picture or a camera cut adapts at once.
+    /// `bias` is in stops.
     pub fn follow(
         &mut self,
         recorder: &mut Recorder,

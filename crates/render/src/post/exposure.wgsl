@@ -1,11 +1,11 @@
-// Metering a picture by a histogram of its luminance, and exposing it by the result.
+// Auto exposure from a luminance histogram, with local tone mapping.
 //
-// Large dark parts are then lifted and large bright ones lowered, so that land under a bright sky stays readable. A bilateral
-// grid (Chen and others, "Real-time Edge-Aware Image Processing with the Bilateral Grid", 2007) finds those parts, and so
-// detail keeps its contrast and edges get no halo.
+// Large dark areas are lifted and large bright areas lowered, so that land under a bright sky stays readable. A
+// bilateral grid (Chen and others, "Real-time Edge-Aware Image Processing with the Bilateral Grid", 2007) finds those
+// areas, so detail keeps its contrast and edges get no halo.
 
 struct Metering {
-    // The value in the picture of a light of 1.
+    // The pixel value that counts as a luminance of 1.
     unit: f32,
     seconds: f32,
     // Stops to add.
@@ -13,27 +13,27 @@ struct Metering {
 }
 
 const TILES = 16u;
-// Each is a stop wide, from 2^-16.
+// The grid's luminance levels. Each is a stop wide, starting at 2^-16.
 const LEVELS = 32u;
 
 struct Adaptation {
     stops: f32,
     // The logarithm of the metered luminance.
     mean: f32,
-    // For each tile of the picture and each level: the mean level of what is nearly as bright around there.
+    // The bilateral grid. For each screen tile and level, the mean level of the nearby pixels of similar brightness.
     grid: array<f32, TILES * TILES * LEVELS>,
 }
 
 @group(0) @binding(0) var<uniform> metering: Metering;
 @group(0) @binding(1) var<storage, read_write> adapted: Adaptation;
 
-// Each is half a stop wide, from 2^-16.
+// The histogram's bins. Each is half a stop wide, starting at 2^-16.
 const BINS = 64u;
-// The luminance that is left as it is.
+// The target luminance, which needs no correction.
 const KEY = 0.21;
-// The darkest and the brightest of the picture are not metered, so that neither a shadow nor the sun decides.
+// The percentiles that are metered. The extremes are ignored, so that neither a shadow nor the sun sets the exposure.
 const METERED = vec2f(0.22, 0.96);
-// Per second. The lift follows the picture just slowly enough not to flicker.
+// The grid's adaptation rate, per second. It is just slow enough to avoid flicker.
 const GRID_RATE = 20.0;
 const MOST_STOPS = 5.5;
 const LUMA = vec3f(0.2126, 0.7152, 0.0722);
@@ -86,7 +86,7 @@ fn level_around(uv: vec2f, level: f32) -> f32 {
 fn meter(@builtin(local_invocation_id) thread: vec3u, @builtin(local_invocation_index) index: u32) {
     for (var tap = 0u; tap < 16u; tap++) {
         let uv = (vec2f(4u * thread.xy + vec2u(tap % 4u, tap / 4u)) + 0.5) / 64.0;
-        // The middle counts most.
+        // Metering is centre-weighted.
         count_at(uv, 1.0 - 1.5 * dot(uv - 0.5, uv - 0.5));
     }
     workgroupBarrier();
@@ -124,7 +124,7 @@ fn adapt(@builtin(global_invocation_id) texel: vec3u) {
     // In dim light an eye that has adapted sees less colour, and more blue.
     let dimness = smoothstep(2.5, 4.5, stops) * (1.0 - smoothstep(-8.0, -4.5, log2(max(luminance / metering.unit, 1e-9))));
     let seen = mix(found.rgb, luminance * vec3f(0.72, 1.0, 1.6), 0.6 * dimness);
-    // A screen has less range than the eye, and a picture that is true to the light looks flat on it.
+    // Add contrast. A screen has less range than the eye, so physically accurate light looks flat on it.
     let contrast = clamp(pow(max(luminance * exp2(stops) / (metering.unit * KEY), 1e-9), 0.16), 0.62, 1.2);
     store_output(texel, vec4f(min(seen * exp2(stops + lift) * contrast, vec3f(65000.0)), found.a));
 }

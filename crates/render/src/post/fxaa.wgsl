@@ -4,8 +4,8 @@ fn brightness(uv: vec2f) -> f32 {
     return sqrt(saturate(dot(textureSampleLevel(source, bilinear, uv, 0.0).rgb, vec3f(0.299, 0.587, 0.114))));
 }
 
-// Lottes's FXAA: find the edge through the pixel, walk to its ends, and blend across it by how
-// near the step in it is.
+// Lottes's FXAA: finds the edge through the pixel, walks to its ends, and blends across it by the distance to the
+// nearer end.
 fn smoothed(uv: vec2f) -> vec4f {
     let texel = 1.0 / vec2f(textureDimensions(source));
     let here = brightness(uv);

@@ -1,4 +1,4 @@
-//! Blending the HUD, or a notice, over the finished picture.
+//! Draws the HUD, or a text notice, over the finished frame.
 
 use glam::UVec2;
 use orogen_hud::{Painter, Painting};
@@ -19,7 +19,7 @@ pub(crate) struct Overlay {
 }
 
 impl Overlay {
-    /// `paint` is given the size of the picture, and says whether it painted anything new.
+    /// `paint` is given the target's size, and returns whether the painting changed.
     pub fn draw(
         &mut self,
         recorder: &mut Recorder,

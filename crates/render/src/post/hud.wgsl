@@ -32,8 +32,8 @@ fn image(in: Corner) -> @location(0) vec4f {
     return saturate(textureSample(source, sampling, in.uv)) * in.color;
 }
 
-// A texel's coverage tells about how far past its middle the ink reaches. So the widened glyph's coverage
-// is the most that any texel nearby leaves after the way from there.
+// Draws a glyph, dilated by `spread`. A texel's coverage approximates how far the glyph reaches past its centre. So the
+// dilated coverage is the maximum, over nearby texels, of that reach less the distance to the texel.
 @fragment
 fn ink(in: Corner) -> @location(0) vec4f {
     let texel = 1.0 / vec2f(textureDimensions(source));
@@ -49,8 +49,8 @@ fn ink(in: Corner) -> @location(0) vec4f {
         }
     }
     coverage = saturate(coverage);
-    // Blended in linear light, a half covered pixel looks nearer to the brighter side. This evens it out, or
-    // light letters would swell and dark ones fade.
+    // Blending in linear light makes a half-covered pixel look nearer to the brighter side. Compensate, or light text
+    // would look bold and dark text thin.
     let lightness = sqrt(saturate(dot(in.color.rgb, vec3f(0.2126, 0.7152, 0.0722)) / max(in.color.a, 1e-4)));
     return in.color * coverage * (1.0 + (1.0 - coverage) * mix(0.9, -0.4, lightness));
 }

@@ -1,4 +1,4 @@
-// For the kernels that make one picture from another.
+// The bindings of image filter kernels, which read one texture and write another.
 
 @group(0) @binding(8) var source: texture_2d<f32>;
 @group(0) @binding(9) var bilinear: sampler;

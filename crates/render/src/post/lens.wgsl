@@ -1,7 +1,8 @@
-// Depth of field and motion blur. Both gather: a pixel takes light from those whose own blur would reach it.
+// Depth of field and motion blur. Both are gather filters: a pixel collects light from the pixels whose blur would
+// reach it.
 
-// The distance in focus, the blur of what is far as a share of the picture's height, and the share of a frame for
-// which the shutter is open.
+// The focus distance, the blur at infinity as a fraction of the screen's height, and the fraction of a frame for which
+// the shutter is open.
 @group(0) @binding(1) var<uniform> lens: vec4f;
 @group(0) @binding(2) var metres: texture_2d<f32>;
 @group(0) @binding(3) var motion: texture_2d<f32>;
@@ -10,7 +11,8 @@ fn texel_in(map: texture_2d<f32>, uv: vec2f) -> vec4f {
     return textureLoad(map, min(vec2u(saturate(uv) * vec2f(textureDimensions(map))), textureDimensions(map) - 1u), 0);
 }
 
-// The radius of the circle of confusion, as a share of the picture's height. What is very near is limited to twice the far blur.
+// The radius of the circle of confusion, as a fraction of the screen's height. Near blur is limited to twice the far
+// blur.
 fn confusion(depth: f32) -> f32 {
     return 0.5 * lens.y * min(abs(1.0 - lens.x / max(depth, 1e-3)), 2.0);
 }
@@ -28,7 +30,7 @@ fn defocus(@builtin(global_invocation_id) texel: vec3u) {
         let radius = lens.y * pow(tap / TAPS, 0.7);
         let at = uv + vec2f(cos(tap * 2.39996) * size.y / size.x, sin(tap * 2.39996)) * radius;
         let other = texel_in(metres, at).r;
-        // What is behind does not spread over what is sharp in front of it.
+        // A blurred background must not spread over a sharp foreground.
         let reach = select(confusion(other), min(confusion(other), 2.0 * confusion(depth)), other > depth);
         sum += mix(sum / tap, textureSampleLevel(source, bilinear, at, 0.0), saturate((reach - radius) * size.y));
     }
@@ -40,7 +42,7 @@ fn streak_at(uv: vec2f) -> vec2f {
     const LONGEST = 0.06;
 
     var pixels = texel_in(motion, uv).xy;
-    // The background has no motion of its own.
+    // The background writes no motion vectors, so derive its motion from the camera's.
     if pixels.x > 5e4 {
         let offset = view_offset(uv);
         let way = engine_view.forward + engine_view.right * offset.x + engine_view.up * offset.y;
@@ -58,7 +60,7 @@ fn smear(@builtin(global_invocation_id) texel: vec3u) {
     let own = streak_at(uv);
     let depth = texel_in(metres, uv).r;
     let luck = engine_dither(vec2f(texel.xy));
-    // A thing smears beyond its own outline, so the longest streak nearby is followed.
+    // A moving object blurs beyond its outline, so follow the longest streak nearby.
     var longest = own;
     for (var tap = 0.0; tap < 16.0; tap += 1.0) {
         let near = streak_at(uv + vec2f(cos(tap * 2.39996), sin(tap * 2.39996)) * 0.008 * sqrt(tap + luck));

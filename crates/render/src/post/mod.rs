@@ -1,4 +1,7 @@
-//! Passes that work on whole pictures.
+//! Post-processing: temporal antialiasing, auto exposure, lens blurs, users' effects, bloom, tone mapping and the HUD.
+//!
+//! A camera runs [`taa`] and [`exposure`], and then [`output::Destination::finish`] runs the other effects in order.
+//! The HUD is drawn last, over the output of all cameras.
 
 pub(crate) mod bloom;
 pub(crate) mod capture;
@@ -16,7 +19,7 @@ use crate::gpu::{Bindings, HDR, Recorder, Wgsl};
 
 const IMAGE: &str = include_str!("image.wgsl");
 
-/// Runs a kernel of a module that includes `image.wgsl`, and returns its picture. `entry` also names the texture.
+/// Runs a kernel of a module that includes `image.wgsl`, and returns its output. `entry` also names the output texture.
 fn filter(
     recorder: &mut Recorder,
     (wgsl, entry): (&'static Wgsl, &'static str),

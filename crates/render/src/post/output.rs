@@ -1,4 +1,4 @@
-//! Putting what a camera drew in its place in the picture.
+//! The final passes, which write a camera's result into its viewport of the output.
 
 use glam::{UVec4, Vec3, Vec4Swizzles};
 use orogen_scene::{Antialiasing, Camera, Grading, ToneMapping};
@@ -53,7 +53,7 @@ fn grade(recorder: &mut Recorder, camera: &Camera, lut: Option<&TextureView>) ->
     })
 }
 
-/// What a camera's picture is finished with.
+/// The inputs of a camera's final passes.
 pub(crate) struct Finish<'a> {
     pub depth: &'a Depth,
     pub history: &'a History,
@@ -67,9 +67,9 @@ pub(crate) struct Destination {
     pub texture: TextureView,
     /// Left, top, width and height.
     pub area: UVec4,
-    /// Whether this is the first camera to draw there in this frame, and so has to clear it.
+    /// Whether this is the first camera to draw to the texture in this frame, and so has to clear it.
     pub is_first: bool,
-    /// Whether it gets light as it is, before exposure and every effect.
+    /// Whether it receives linear light, without exposure or effects.
     pub is_linear: bool,
 }
 
@@ -90,7 +90,7 @@ impl Destination {
         );
     }
 
-    /// For the views of measurements.
+    /// Copies a data view (albedo, normals or depth) to the destination.
     pub fn copy_data(&self, recorder: &mut Recorder, camera: &Camera, data: &TextureView) {
         let bindings = bindings![0 => grade(recorder, camera, None), 8 => data];
         self.fill(recorder, "copy_data", false, bindings);
@@ -100,7 +100,8 @@ impl Destination {
         self.fill(recorder, "show_shadow_maps", false, bindings![4 => shadows.cascade_maps, 5 => shadows.atlas]);
     }
 
-    /// From light to the screen: the lens's blurs, post effects on light, bloom, tone mapping, FXAA, and the other post effects.
+    /// Runs the final passes in order: lens blurs, post effects on linear light, bloom, tone mapping, FXAA, and the
+    /// remaining post effects.
     pub fn finish(
         &self,
         recorder: &mut Recorder,

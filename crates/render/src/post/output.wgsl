@@ -1,4 +1,4 @@
-// From a camera's light to its place in the picture: bloom, grading and tone mapping.
+// The final passes of a camera: adding bloom, colour grading and tone mapping.
 
 struct Grade {
     // See `EngineLighting`.
@@ -10,7 +10,7 @@ struct Grade {
     overlay: u32,
     contrast: f32,
     saturation: f32,
-    // 0 for no table.
+    // The side of the colour lookup table (LUT), or 0 for none.
     lut_side: f32,
 }
 
@@ -20,8 +20,8 @@ struct Grade {
 @group(0) @binding(4) var cascades: texture_2d_array<f32>;
 @group(0) @binding(5) var atlas: texture_2d_array<f32>;
 
-// A shoulder on the largest channel, so hue is kept, and no toe, so shadows are. It nears white so slowly that the sky
-// around the sun keeps a gradient, and has no edge where it would clip.
+// The `natural` tone mapper. Its shoulder acts on the largest channel, which preserves hue, and it has no toe, which
+// preserves shadows. It approaches white so slowly that the sky around the sun keeps a gradient instead of clipping.
 fn natural(light: vec3f) -> vec3f {
     const KNEE = 0.5;
 
@@ -113,13 +113,13 @@ fn tone_mapped(uv: vec2f) -> vec4f {
     return vec4f(light, select(1.0, saturate(texel.a), grade.overlay == 1u));
 }
 
-// Straight into the camera's place in the picture.
+// Tone maps straight into the camera's viewport.
 @fragment
 fn tone_map(in: Screen) -> @location(0) vec4f {
     return tone_mapped(in.uv);
 }
 
-// Into a texture, for FXAA or the post effects that follow.
+// Tone maps into a texture, for FXAA or the post effects that follow.
 @compute @workgroup_size(8, 8)
 fn tone_map_texels(@builtin(global_invocation_id) texel: vec3u) {
     store_output(texel, tone_mapped(output_uv(texel)));
@@ -130,7 +130,7 @@ fn copy(in: Screen) -> @location(0) vec4f {
     return textureSampleLevel(source, bilinear, in.uv, 0.0);
 }
 
-// Measurements can't be blended, so an overlay leaves out the pixels where it drew nothing.
+// Data views cannot be blended, so an overlay discards the pixels where it drew nothing.
 @fragment
 fn copy_data(in: Screen) -> @location(0) vec4f {
     let texel = texel_at(in.uv);

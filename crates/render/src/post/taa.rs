@@ -10,7 +10,8 @@ use crate::view::{VIEW, View};
 
 pub(crate) static TAA: Wgsl = Wgsl { name: "TAA", parts: &[VIEW, IMAGE, include_str!("taa.wgsl")] };
 
-/// Up to this many pixels, the history has four texels for each. In a larger picture a little blur does not show.
+/// Up to this many output pixels, the history has four texels per pixel. At higher resolutions a little blur does not
+/// show.
 const FINEST: u32 = 2560 * 1600;
 
 gpu_struct! {
@@ -29,8 +30,8 @@ pub(crate) struct JitterPattern {
 }
 
 impl JitterPattern {
-    /// `scale` is the share of the output's width at which the scene is drawn. A smaller one needs more points. A still
-    /// picture pays for every point, so it gets fewer.
+    /// `scale` is the render width as a fraction of the output's. A smaller scale needs more points. A still picture
+    /// draws a frame for every point, so it gets fewer.
     pub fn new(scale: f32, is_live: bool) -> Self {
         let [count, stride] = match u32::from(is_live) + u32::from(scale < 0.95) + u32::from(scale < 0.65) {
             0 => [8, 3],
@@ -40,7 +41,8 @@ impl JitterPattern {
         Self { count, stride }
     }
 
-    /// The view of one frame. The points are visited in bit-reversed order, so any few in a row are far apart.
+    /// Returns the jittered view for a frame. The points are visited in bit-reversed order, so consecutive points are
+    /// far apart.
     pub fn apply(self, view: &View, frame: u32) -> View {
         let index = (frame % self.count).reverse_bits() >> (32 - self.count.ilog2());
         let cell = UVec2::new(index, (index * self.stride + frame / self.count * 2) % self.count);
@@ -49,12 +51,12 @@ impl JitterPattern {
     }
 }
 
-/// The mean of a camera's frames so far.
+/// A camera's TAA history: the running mean of its frames.
 #[derive(Default)]
 pub(crate) struct History {
-    /// The colour, the state and the surface of the latest frame, and those to write next.
+    /// Two sets of colour, state and surface textures: the latest frame's, and the set to write next.
     textures: Option<[[TextureView; 3]; 2]>,
-    /// That of the latest frame, or `None` if there is nothing to go on from.
+    /// The latest frame's exposure, or `None` if there is no valid history.
     exposure: Option<f32>,
 }
 
@@ -68,8 +70,8 @@ impl History {
         self.textures.as_ref().map(|[[.., surface], _]| surface)
     }
 
-    /// Adds a frame, and returns the mean at `size`. With no motion vectors, the frames are all of one moment. If
-    /// `is_linear`, bright samples count in full.
+    /// Adds a frame, and returns the mean at `size`. Without motion vectors, the frames must all show one moment. If
+    /// `is_linear`, bright samples get their full weight.
     pub fn add(
         &mut self,
         recorder: &mut Recorder,

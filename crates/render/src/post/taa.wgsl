@@ -1,19 +1,19 @@
-// Temporal antialiasing and upscaling (Karis, "High Quality Temporal Supersampling", 2014; Yang, Liu and Salvi, "A Survey
-// of Temporal Antialiasing Techniques", 2020).
+// Temporal antialiasing and upscaling (Karis, "High Quality Temporal Supersampling", 2014; Yang, Liu and Salvi, "A
+// Survey of Temporal Antialiasing Techniques", 2020).
 //
-// Each frame is drawn shifted by a fraction of a pixel. A pixel of the output follows its motion vector into the
-// history, and adds this frame's sample to the mean that it finds there. History that no longer fits is
+// Each frame is jittered by a fraction of a pixel. An output pixel follows its motion vector into the history, and adds
+// this frame's sample to the mean that it finds there. Outdated history is
 //
-// - clamped to the range of the colours around the pixel, which deals with changes of light and most disocclusions;
+// - clamped to the range of the colours around the pixel, which handles changes of light and most disocclusions;
 // - dropped where a moving object has come or gone, as grass has enough contrast to hide a trail from the clamp;
-// - dropped where the surface that it showed is gone, or where the light has changed by much, as under a moving shadow;
+// - dropped where its surface is gone, or where the light has changed greatly, as under a moving shadow;
 // - dropped under particles, which have no motion vectors.
 //
-// A wire or a blade thinner than a pixel is missing from some frames, and the clamp would then erase it. So a pixel near
-// such a feature is locked: for a few frames its range is widened by the contrast that the feature had.
+// A wire or a blade thinner than a pixel is missing from some frames, and the clamp would then erase it. So a pixel
+// near such a feature is locked: for a few frames, its range is widened by the feature's contrast.
 //
-// Resampling the history in every frame would blur a moving picture. So it has 2 × 2 texels for each pixel of the output,
-// unless that is upscaled or very large.
+// Resampling the history in every frame would blur a moving image. So the history has 2 × 2 texels for each output
+// pixel, unless the output is upscaled or very large.
 
 struct Taa {
     // This frame's exposure over that of the history, or 0 if there is no history.
@@ -26,13 +26,13 @@ struct Taa {
 @group(0) @binding(2) var depth: texture_depth_2d;
 @group(0) @binding(3) var motion: texture_2d<f32>;
 @group(0) @binding(4) var reactive: texture_2d<f32>;
-// Compressed, and in YCoCg. For a still picture it is plain colour.
+// Range-compressed colour in YCoCg. For a still picture it is plain RGB.
 @group(0) @binding(5) var history: texture_2d<f32>;
 // For each pixel: its motion vector; its lock, or a negative value if an object moved there; and its number of samples.
 @group(0) @binding(6) var history_state: texture_2d<f32>;
 @group(0) @binding(7) var output_state: texture_storage_2d<rgba16float, write>;
-// For each pixel: the bits of a depth in metres that jitter does not change; and as half floats, the farthest depth around
-// it and the lasting mean of the brightness there.
+// For each pixel, two words. The first is the bits of a depth in metres that jitter does not change. The second is two
+// half floats: the farthest depth around the pixel, and the running mean of the brightness there.
 @group(0) @binding(12) var history_surface: texture_2d<u32>;
 @group(0) @binding(13) var output_surface: texture_storage_2d<rg32uint, write>;
 @group(0) @binding(11) var output_history: texture_storage_2d<rgba16float, write>;
@@ -63,7 +63,8 @@ fn from_ycocg(color: vec4f) -> vec4f {
     return vec4f(mat3x3f(1.0, 1.0, 1.0, 1.0, 0.0, -1.0, -1.0, 1.0, -1.0) * color.xyz, color.a);
 }
 
-// The history's `side` × `side` texels that start at `corner`, by Catmull-Rom. They share most of their taps.
+// Samples `side` × `side` texels of the history, starting at `corner`, with a Catmull-Rom filter. The texels share most
+// of their taps.
 fn sample_history(corner: vec2f, side: i32) -> array<vec4f, 4> {
     let first = vec2i(floor(corner)) - 1;
     let t = fract(corner);
@@ -105,7 +106,7 @@ fn sample_history(corner: vec2f, side: i32) -> array<vec4f, 4> {
 struct Sample {
     // The pixel of this frame whose sample is nearest.
     pixel: vec2i,
-    // Where the output pixel is in this frame's picture.
+    // The output pixel's coordinates in this frame's jittered image.
     uv: vec2f,
     // 1 for a sample within the output pixel, and less the farther outside it is.
     weight: f32,
@@ -148,16 +149,16 @@ fn stands_out(middle: f32, a: f32, b: f32) -> bool {
 struct Neighbourhood {
     low: vec4f,
     high: vec4f,
-    // The nearest of them, and its stored depth.
+    // The pixel nearest to the camera. `depth` is its stored depth.
     nearest: vec2i,
     depth: f32,
-    // The stored depths of the middle and of the farthest.
+    // The stored depth of the centre pixel. `least_depth` is that of the farthest pixel.
     own_depth: f32,
     least_depth: f32,
     brightness: f32,
     // Whether something there is one pixel wide.
     is_thin: bool,
-    // The pixels by which their motion vectors differ.
+    // The spread of their motion vectors, in pixels.
     shear: f32,
 }
 
@@ -200,8 +201,8 @@ fn state_texel(uv: vec2f) -> vec2u {
     return vec2u(clamp(uv * size, vec2f(0.0), size - 1.0));
 }
 
-// Compares the surface at a pixel with what was there, stores it for the next frame, and returns the share of the history
-// that still holds. `was_at` is the stored depth that the nearest point had in the previous view.
+// Compares a pixel's surface with the previous frame's, and stores it for the next frame. Returns the fraction of the
+// history that is still valid. `was_at` is the stored depth that the nearest point had in the previous view.
 fn follow_surface(texel: vec2u, previous: vec2u, around: Neighbourhood, was_at: f32, is_still: bool) -> f32 {
     let stored = textureLoad(history_surface, previous, 0).xy;
     let nearest = engine_metres(around.depth);
@@ -210,14 +211,16 @@ fn follow_surface(texel: vec2u, previous: vec2u, around: Neighbourhood, was_at: 
     let stays = is_still && taa.history_scale > 0.0 && steady >= nearest && steady <= farthest;
 
     let before = unpack2x16float(stored.y);
-    // The pixel lay on a solid thing if that filled any of the neighbourhoods that hold it. A thin one may only be missed.
+    // A surface counts as solid if it filled any neighbourhood that contains the pixel. A thin feature may merely have
+    // been missed by this frame's samples.
     var solid = before.x;
     for (var i = 0; i < 4; i++) {
         let corner = clamp(vec2i(previous) + 2 * vec2i(i % 2, i / 2) - 1, vec2i(0), vec2i(textureDimensions(history_surface)) - 1);
         solid = min(solid, unpack2x16float(textureLoad(history_surface, corner, 0).y).x);
     }
     let is_gone = solid < 0.97 * min(nearest, engine_metres(was_at)) && taa.history_scale > 0.0;
-    // At a silhouette, jitter alone changes the brightness. So there the mean is negative, and counts frames up to 0.
+    // At a silhouette, jitter alone changes the brightness. There the mean is set negative, and counts up to 0 over the
+    // next frames.
     let is_known = before.y > 0.0 && taa.history_scale > 0.0 && !is_gone;
     let lasting = before.y * taa.history_scale + 1e-3;
     let now = around.brightness + 1e-3;
@@ -232,7 +235,7 @@ fn follow_surface(texel: vec2u, previous: vec2u, around: Neighbourhood, was_at: 
     return select(1.0 - 0.7 * relit, 0.0, is_gone);
 }
 
-// `side` is the history's texels along one pixel of the output.
+// `side` is the number of history texels along one output pixel.
 fn resolve(texel: vec3u, side: i32) {
     let size = vec2f(textureDimensions(output));
     if any(vec2f(texel.xy) >= size) {
@@ -273,12 +276,12 @@ fn resolve(texel: vec3u, side: i32) {
     var clamped = 0.0;
     for (var i = 0; i < side * side; i++) {
         let found = before[i] * vec4f(vec3f(taa.history_scale), 1.0);
-        // A lock leaves little room for another hue, which would show as a trail.
+        // A lock widens the chroma range less, as a wrong hue would show as a trail.
         let room = lock * vec4f(1.0, 0.5, 0.5, 1.0);
         before[i] = clamp(found, around.low - room, around.high + room);
         clamped += abs(found.x - before[i].x) / f32(side * side);
     }
-    // A history that the clamp had to move far is worth little.
+    // Give less weight to history that the clamp moved far.
     samples /= 1.0 + 4.0 * clamped / (range.x + lock + 0.05 * around.high.x + 1e-4);
 
     // With little history, the nearest sample alone would make an upscaled picture blocky.
@@ -290,7 +293,7 @@ fn resolve(texel: vec3u, side: i32) {
     var mean = vec4f(0.0);
     for (var i = 0; i < side * side; i++) {
         let within = vec2i(i % 2, i / 2);
-        // The sample lies against the jitter, and is shared among the four texels by how near it is to each.
+        // The sample is offset opposite to the jitter. It is shared among the four texels by its distance to each.
         let nearness = saturate(0.5 - 2.0 * engine_view.jitter * vec2f(2 * within - 1));
         let weight = select(sample.weight, 4.0 * nearness.x * nearness.y + 1e-3, side == 2);
         let blended = select(current, mix(before[i], current, weight / (samples + weight)), has_history);

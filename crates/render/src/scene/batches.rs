@@ -1,5 +1,5 @@
-//! Batches: one indirect command each, for all the objects with one mesh and one GPU state.
-//! Materials that differ only in their numbers share a batch.
+//! Batches. A batch is one indirect draw call for all the objects with one mesh and one GPU state. Materials that
+//! differ only in their values share a batch.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -41,7 +41,7 @@ struct Batch {
     key: BatchKey,
     groups: u32,
     instances: usize,
-    /// Its share of the instance list. There is slack, so most spawns don't lay the list out again.
+    /// Its capacity in the instance list. There is slack, so most spawns do not force a new layout.
     capacity: usize,
 }
 
@@ -58,7 +58,7 @@ pub(crate) struct Batches {
     pub commands: wgpu::Buffer,
     pub visible: wgpu::Buffer,
     pub runs: Vec<Run>,
-    /// Of all instances, at each level of detail.
+    /// The total triangles of all instances, summed over all LODs.
     pub triangles: u64,
     batches: FxHashMap<u32, Batch>,
     by_key: BTreeMap<BatchKey, u32>,

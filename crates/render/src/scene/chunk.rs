@@ -64,12 +64,12 @@ pub(super) struct Chunk {
     /// The rows that `Chunks::follow` is to fetch.
     pub moved: u128,
     pub bounds: Aabb,
-    /// Whether all members are; see `PassState::is_plain`.
+    /// Whether every member satisfies `PassState::is_plain`.
     is_plain: bool,
 }
 
 impl Chunk {
-    /// The slices start at its first row.
+    /// Recomputes the chunk's bounds. Both slices start at the chunk's first row.
     pub fn fit(&mut self, groups: &Groups, matrices: &[MatrixRow], instances: &[Instance]) {
         let bounds = |member: usize| groups.bounds(instances[member].group()).transformed(&matrices[member].affine());
         self.bounds = members(self.used).map(bounds).filter(|bounds| bounds.half_size().is_finite()).collect();
@@ -81,14 +81,14 @@ impl Chunk {
         if self.bounds.is_empty() {
             return [Vec4::ZERO, Vec4::NEG_ONE];
         }
-        // Members are tested relative to the eye, and so more exactly than this box is.
+        // Pad the box for rounding. Members are tested relative to the eye, which is more precise.
         let slack = self.bounds.min.abs().max(self.bounds.max.abs()) * 1e-6;
         let plain_members = if self.is_plain { self.used.count_ones() as f32 } else { 0.0 };
         [self.bounds.center().extend(plain_members), (self.bounds.half_size() + slack).extend(0.0)]
     }
 }
 
-/// The places of the bits that are set.
+/// Iterates over the indices of the set bits.
 #[inline]
 pub(super) fn members(mut bits: u128) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

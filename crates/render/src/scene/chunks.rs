@@ -1,8 +1,8 @@
 //! The table of objects, in chunks that are culled as a whole.
 //!
-//! Objects that stand still are packed with their neighbours into *settled* chunks, whose boxes are
-//! tight. One that moves goes to a *loose* chunk, so it neither stretches a settled box nor makes
-//! its neighbours be uploaded again, and is settled once more after it has come to rest.
+//! Static objects are packed with their neighbours into *settled* chunks, whose boxes are tight. An object that moves
+//! goes to a *loose* chunk, so that it neither stretches a settled box nor causes its neighbours to be uploaded again.
+//! It is settled again after it has come to rest.
 
 use std::collections::BTreeSet;
 
@@ -21,7 +21,8 @@ const NONE: u32 = u32::MAX;
 const MAX_CHUNKS: usize = Table::<MatrixRow>::MAX_ROWS / ROWS as usize;
 /// Fewer objects than this are not worth sorting into chunks.
 const FEWEST_TO_SETTLE: usize = 2 * ROWS as usize;
-/// The frames that an object must rest to be settled, and between looks for such objects.
+/// The number of frames that an object must rest to be settled. It is also the interval between searches for such
+/// objects.
 const REST_FRAMES: u32 = 64;
 const FEWEST_CHUNKS_PER_TASK: usize = 32;
 
@@ -44,7 +45,7 @@ pub(crate) struct Chunks {
     pub previous: PreviousMatrices,
     pub instances: Table<Instance>,
     pub boxes: Table<[Vec4; 2]>,
-    /// Around all objects.
+    /// A box around all objects.
     pub bounds: Aabb,
     chunks: Vec<Chunk>,
     ids: Ids,
@@ -83,7 +84,7 @@ impl Chunks {
         }
     }
 
-    /// Objects, and chunks in use.
+    /// Returns the number of objects, and the number of chunks in use.
     pub fn counts(&self) -> (u64, u64) {
         (self.count, self.ids.in_use() as u64)
     }
@@ -109,7 +110,7 @@ impl Chunks {
         self.rows_of(chunk).map(|row| (self.owners[row], self.instances[row].group(), self.matrices[row]))
     }
 
-    /// At most once for each slot between calls of [`finish`](Self::finish).
+    /// Adds or updates an object. Call it at most once for each slot between calls of [`finish`](Self::finish).
     #[inline]
     pub fn set(&mut self, slot: u32, matrix: MatrixRow, instance: Instance) {
         let member = Member { matrix, instance, slot };
@@ -127,8 +128,8 @@ impl Chunks {
         self.mark_chunk(row / ROWS);
     }
 
-    /// The quick way for each of a crowd that only moved: [`follow`](Self::follow) then fetches its
-    /// matrix. Says whether the object is loose, and so can take it.
+    /// The fast path for crowds: marks an object as moved, so that [`follow`](Self::follow) fetches its matrix. It
+    /// works only for loose objects, and returns whether it did.
     #[inline]
     pub fn note_move(&mut self, slot: u32) -> bool {
         let Some(row) = self.row_of(slot).filter(|row| !self.chunks[(row / ROWS) as usize].settled) else {
@@ -139,14 +140,14 @@ impl Chunks {
         true
     }
 
-    /// Has [`follow`](Self::follow) fetch every matrix, after the origin has moved. Settled chunks stay settled.
+    /// Makes [`follow`](Self::follow) fetch every matrix, after the origin has moved. Settled chunks stay settled.
     pub fn note_all_moved(&mut self) {
         self.chunks.iter_mut().for_each(|chunk| chunk.moved = chunk.used);
         self.previous.reset();
     }
 
-    /// Fetches the matrices of the noted objects, on all cores. Returns the slots for which
-    /// `matrix_of` has none, and a box around where the others' shadows are and were cast from.
+    /// Fetches the matrices of the marked objects, on all cores. Returns the slots for which `matrix_of` gave `None`,
+    /// and a box around the old and new positions of the shadow casters.
     pub fn follow(
         &mut self,
         groups: &Groups,
@@ -199,12 +200,13 @@ impl Chunks {
         } else if !chunk.settled {
             self.open.insert(index);
         } else if chunk.used.count_ones() <= ROWS / 2 {
-            // Its holes are not filled: movers in the order that they move in are much faster to update.
+            // Do not refill its free rows with moving objects. They update much faster when stored in the order in
+            // which they move.
             self.to_resettle.insert(index);
         }
     }
 
-    /// Notes that the object's mesh has other bounds now.
+    /// Marks the object's chunk for refitting, after its mesh's bounds changed.
     pub fn mark_stale(&mut self, slot: u32) {
         if let Some(row) = self.row_of(slot) {
             self.mark_chunk(row / ROWS);
@@ -258,7 +260,7 @@ impl Chunks {
         self.place_loose_from(member, None);
     }
 
-    /// `earlier` is its matrix in the previous frame. With no room left anywhere, the object waits among the arrivals.
+    /// `earlier` is the object's matrix in the previous frame. If every chunk is full, the object goes to `arrivals`.
     fn place_loose_from(&mut self, member: Member, earlier: Option<MatrixRow>) {
         if self.open.is_empty() && self.count < (MAX_CHUNKS * ROWS as usize) as u64 {
             let has_room =
@@ -337,8 +339,7 @@ impl Chunks {
     }
 }
 
-/// Orders members so that each run of a chunk's worth is close together, by halving them along
-/// their longest side again and again.
+/// Orders members so that each run of `ROWS` is close together, by recursive median splits along the longest axis.
 fn gather_neighbours(members: &mut [Member]) {
     const FEWEST_FOR_TWO_THREADS: usize = 8192;
 

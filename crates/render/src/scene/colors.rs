@@ -1,4 +1,4 @@
-//! The one colour that stands for a whole texture, mesh or layer.
+//! The mean colours of textures, meshes and terrain layers.
 
 use std::collections::BTreeSet;
 
@@ -30,18 +30,18 @@ impl MeanColors {
         texture.image.as_ref().map_or(Vec4::splat(0.3).with_w(1.0), |image| self.of_image(Some(image)))
     }
 
-    /// The mean of its colour map, with the share of its surface that stops light as alpha.
+    /// The mean of a material's colour map. Alpha is the fraction of the surface that stops light.
     pub fn tint_of(&mut self, material: &Material) -> Vec4 {
         let (mean, blend) = (self.of_map(material.color_map.as_ref()), material.blend.get());
         mean.with_w(if blend.mask || blend.alpha_to_coverage { mean.w } else { 1.0 })
     }
 
-    /// The same, times the material's own colour.
+    /// `tint_of`, multiplied by the material's colour.
     pub fn albedo_of(&mut self, material: &Material) -> Vec4 {
         self.tint_of(material) * material.color.to_vec4().with_w(1.0)
     }
 
-    /// That of each of its layers, or one for all if it has a material or a drape.
+    /// The mean colour of each of a terrain's layers, or a single colour if it has a material or a drape.
     pub fn of_terrain(&mut self, terrain: &Terrain) -> Vec<Vec4> {
         match (&terrain.material, &terrain.drape) {
             (Some(material), _) => vec![self.albedo_of(&material.get())],

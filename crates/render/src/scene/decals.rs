@@ -25,7 +25,7 @@ gpu_struct! {
 }
 
 struct Placed {
-    /// From a cube that reaches from −1 to 1.
+    /// Transforms a cube from −1 to 1 into render space.
     matrix: Affine3A,
     opacity: f32,
     max_angle: f32,
@@ -75,7 +75,7 @@ impl Decals {
         self.placed.sort_by_key(|decal| (decal.order, decal.look));
     }
 
-    /// Those that are in a view and at least `smallest` pixels wide.
+    /// Returns the decals that are in a view and at least `smallest` pixels wide.
     pub fn in_view(&self, view: &View, smallest: f32) -> (Vec<DecalRow>, Vec<DecalRun<'_>>) {
         let (mut rows, mut runs) = (Vec::new(), Vec::<DecalRun>::new());
         for &Placed { ref matrix, opacity, max_angle, layer, look, .. } in &self.placed {
@@ -97,9 +97,9 @@ impl Decals {
 }
 
 impl Look {
-    /// A texture that is unsound is left out. The material's own passes report it.
+    /// An invalid texture is left out. The material's own passes report the error.
     fn new(recorder: &mut Recorder, resources: &mut Resources, handle: &Handle<Material>) -> Self {
-        /// Those up to the emissive map.
+        /// Decals use the maps up to and including the emissive map.
         const MAPS: usize = 5;
 
         let (row, material) = (resources.passes(recorder, handle)[0].row, handle.get());

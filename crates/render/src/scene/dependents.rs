@@ -1,4 +1,4 @@
-//! Who has to be rebuilt when an asset changes.
+//! Tracks what has to be rebuilt when an asset changes.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ impl<K> Default for Dependents<K> {
 }
 
 impl<K: Copy + Ord> Dependents<K> {
-    /// Says that `who` now depends on `new` in place of `old`.
+    /// Replaces the dependencies `old` of `who` with `new`.
     pub fn replace(&mut self, who: K, old: &[AssetId], new: &[AssetId]) {
         for asset in old {
             if self.0.get_mut(asset).is_some_and(|users| users.remove(&who) && users.is_empty()) {

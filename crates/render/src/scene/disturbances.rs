@@ -1,4 +1,4 @@
-//! Where shadow casters changed this frame.
+//! Tracks where shadow casters changed in this frame, to invalidate cached shadow maps.
 
 use std::collections::BTreeSet;
 
@@ -9,13 +9,13 @@ use rustc_hash::FxHashMap;
 
 use super::RenderOrigin;
 
-/// What changed since the last frame, and where that is noted for shadows.
+/// What changed since the last frame, and the `Disturbances` in which to record changed shadow casters.
 pub(crate) struct Changes<'a> {
     /// The origin of this frame.
     pub origin: RenderOrigin,
     pub edited: &'a BTreeSet<AssetId>,
     pub time_passed: bool,
-    /// How much.
+    /// The seconds of game time that passed.
     pub seconds: f32,
     /// Whether any camera needs motion vectors.
     pub has_motion: bool,
@@ -26,29 +26,32 @@ pub(crate) struct Changes<'a> {
 
 #[derive(Default)]
 pub(crate) struct Disturbances {
-    /// Rises whenever any caster changed.
+    /// Incremented whenever any caster changes.
     pub version: u64,
-    /// What that was when the frame began.
+    /// `version` at the start of the frame.
     version_before: u64,
-    /// Around their old and new places.
+    /// Boxes around the changed casters' old and new positions.
     boxes: Vec<Aabb>,
-    /// Around streamed ground and scatter that arrived after a view needed it. Its shadows may wait for their turn.
+    /// Boxes around streamed ground and scatter that arrived after a view needed it. Redrawing their shadows is not
+    /// urgent.
     pub arrivals: Vec<Aabb>,
-    /// The metres that what sways in the wind may have moved since the first frame. It is too slow to count as a change in each.
+    /// An upper bound on the metres that the wind has moved casters since the first frame. Sway is too slow to count as
+    /// a change in every frame.
     pub swayed: f64,
-    /// The same as the frame began.
+    /// `swayed` at the start of the frame.
     swayed_before: f64,
-    /// Around what sways.
+    /// A box around all casters that sway.
     pub swaying: Aabb,
-    /// Whether a lamp has a shadow. Cascades are few and large, and need no more than a box around all.
+    /// Whether separate boxes are needed, because a lamp casts shadows. Cascades are few and large, so one box is
+    /// enough for them.
     is_detailed: bool,
-    /// For thinning the boxes out: those whose middles are in one cell of a grid are merged.
+    /// The grid that `thin_out` uses. Boxes whose centres share a cell are merged.
     cells: FxHashMap<IVec3, Aabb>,
     cell_size: f32,
 }
 
 impl Disturbances {
-    /// Testing the boxes against shadows stays bounded.
+    /// Bounds the cost of testing the boxes against shadow maps.
     const MOST_BOXES: usize = 2048;
     const SMALLEST_CELL: f32 = 0.5;
 

@@ -8,7 +8,7 @@ use orogen_terrain::{DryShape, DryVolume};
 use super::RenderOrigin;
 use crate::view::View;
 
-/// The most that one camera shows, the nearest first.
+/// The maximum number of dry volumes for one camera. The nearest are kept.
 pub(crate) const MOST_DRY_VOLUMES: usize = 8;
 
 gpu_struct! {

@@ -1,7 +1,7 @@
 //! Groups: the objects that share a mesh and a material.
 //!
-//! An object's row names only its group, and the group's rows say which batches that means. So a
-//! material can turn to wireframe, gain a pass or become transparent without one object being touched.
+//! An object's row refers only to its group, and the group's rows refer to batches. So a material can turn to
+//! wireframe, gain a pass or become transparent without any object being touched.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -38,11 +38,11 @@ gpu_struct! {
 type Key = (AssetId, AssetId, bool);
 
 pub(crate) struct Pass {
-    /// Its row of the draw table for each level of detail. The very first has the group's own number.
+    /// The pass's row in the draw table for each LOD. The first row of the first pass equals the group's id.
     rows: Vec<u32>,
     pub material: u32,
     pub state: Arc<PassState>,
-    /// One for each level of detail; none if it is drawn in sorted order instead.
+    /// The batch of each LOD. Empty if the pass is depth-sorted on the CPU instead.
     pub batches: Vec<u32>,
 }
 
@@ -65,7 +65,8 @@ impl Group {
     }
 }
 
-/// What is asked of a group for every object that moves, kept apart from the rest to stay in cache.
+/// The group data that is read for every object that moves. It is stored separately so that it stays in the CPU's
+/// cache.
 #[derive(Clone, Copy, Default)]
 struct Summary {
     bounds: Aabb,
@@ -82,7 +83,7 @@ pub(crate) struct Groups {
     by_key: FxHashMap<Key, u32>,
     rows: Ids,
     dependents: Dependents<u32>,
-    /// For each object slot, its place among its group's members.
+    /// For each object slot, its index in its group's `members`.
     places: Vec<u32>,
     sorted: BTreeSet<u32>,
     animated: BTreeSet<u32>,
@@ -134,7 +135,7 @@ impl Groups {
         &self.groups[&group].members
     }
 
-    /// The mesh, the material and that one's row, if the group casts shadows.
+    /// Returns the group's mesh, material and material row, if the group casts shadows.
     pub fn caster(&self, group: u32) -> Option<(Handle<Mesh>, Handle<Material>, u32)> {
         let group = self.groups.get(&group).filter(|_| self.casts_shadows(group))?;
         Some((group.mesh.upgrade()?, group.material.upgrade()?, group.passes.first()?.material))
@@ -159,7 +160,7 @@ impl Groups {
         self.dependents.of(assets)
     }
 
-    /// The group for an object, made if it is the first of its kind.
+    /// Returns the id of an object's group, creating the group if need be.
     pub fn find(
         &mut self,
         recorder: &mut Recorder,
@@ -196,10 +197,11 @@ impl Groups {
         id
     }
 
-    /// Goes on with the uploads of the group that has waited longest, and returns it once it can be [linked](Self::relink).
+    /// Continues the uploads of the group that has waited longest, and returns the group once it can be
+    /// [linked](Self::relink).
     pub fn next_staged(&mut self, recorder: &mut Recorder, resources: &mut Resources) -> Option<u32> {
         loop {
-            // Its last object may have gone while it waited.
+            // The group's last object may have been removed while it waited.
             let id = self.by_key.get(self.waiting.front()?).copied();
             let assets = id.map(|id| &self.groups[&id]).and_then(|it| it.mesh.upgrade().zip(it.material.upgrade()));
             if assets.is_some_and(|(mesh, material)| !resources.stage(recorder, &mesh, &material, true)) {
@@ -252,7 +254,7 @@ impl Groups {
         }
     }
 
-    /// Works a group's passes out afresh from its assets, and says whether its members' chunks must be fitted again.
+    /// Rebuilds a group's passes from its assets. Returns whether its members' chunks must be refitted.
     pub fn relink(&mut self, recorder: &mut Recorder, resources: &mut Resources, id: u32) -> bool {
         let Some(group) = self.groups.get(&id) else { return false };
         let chain = group.material.upgrade().map(|material| resources.passes(recorder, &material)).unwrap_or_default();
@@ -270,7 +272,7 @@ impl Groups {
         let assets: Vec<_> = chain.iter().map(|pass| pass.id).chain([group.key.0, group.key.1]).collect();
         self.dependents.replace(id, &std::mem::replace(&mut group.assets, assets.clone()), &assets);
 
-        // New batches are joined before old ones are left, so one that stays keeps its place.
+        // Acquire the new batches before releasing the old ones, so that a batch in both sets keeps its id.
         let mut passes: Vec<Pass> = Vec::new();
         for (index, pass) in chain.into_iter().enumerate().filter(|_| mesh.is_some()) {
             let is_sorted = pass.state.blended || passes.last().is_some_and(|last| last.batches.is_empty());
@@ -291,7 +293,8 @@ impl Groups {
         let are_triangles = levels.first().is_some_and(|(range, _)| range.elements.are_triangles());
         let is_plain = are_triangles && group.passes.iter().all(|pass| pass.state.is_plain());
         let occludes = are_triangles && group.passes.first().is_some_and(|pass| pass.state.occludes());
-        // A blended pass is drawn whole, and must lie exactly on those before it. Wireframe shows every edge.
+        // Blended passes are drawn at full detail, and must match the passes before them exactly. Wireframe shows every
+        // edge. Neither can use LODs.
         let can_simplify =
             group.passes.iter().all(|pass| !pass.batches.is_empty() && pass.state.pipeline.fill == Fill::Solid);
         let nothing = DrawRow {
@@ -312,7 +315,7 @@ impl Groups {
                     group.passes.get(index + 1).map_or(NONE, |next| next.rows[level]),
                 );
                 let coarser = pass.rows.get(level + 1).filter(|_| can_simplify);
-                // A vertex shader may move the vertices that a level lacks either way.
+                // A vertex shader may displace the vertices that an LOD lacks by the margin, in either direction.
                 let (coarser, coarser_error) =
                     coarser.map_or((NONE, 0.0), |row| (*row, levels[level + 1].1 + 2.0 * margin));
                 let flags = nothing.flags | bits([false, false, pass.state.is_first()]);

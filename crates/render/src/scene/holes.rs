@@ -11,7 +11,7 @@ pub(super) struct Holes {
     pub bits: wgpu::Buffer,
     cells: UVec2,
     revision: Option<Revision>,
-    /// Those that have or had a hole. Only they pay for leaving pixels out.
+    /// The patches that have or had a hole. Only these use the slower pipeline that discards fragments.
     patches: FxHashSet<Patch>,
 }
 

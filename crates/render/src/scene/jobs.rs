@@ -1,4 +1,4 @@
-//! Making terrain tiles, scatter plots and the like on other threads, so that a frame never waits for them.
+//! Background jobs that generate terrain tiles, scatter plots and similar data, so that a frame never waits for them.
 
 use std::hash::Hash;
 use std::num::NonZero;
@@ -7,14 +7,14 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::FxHashSet;
 
-/// A pool of their own, as a job may wait for the disk. `None` where there are no threads.
+/// A separate thread pool, as a job may wait for the disk. `None` on platforms without threads.
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     let threads = std::thread::available_parallelism().map_or(1, NonZero::get).saturating_sub(1).clamp(1, 6);
     ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("terrain {index}")).build().ok()
 });
 
 pub(crate) struct Jobs<K, V> {
-    /// Started, and not yet taken.
+    /// The jobs that were started and whose results have not been taken.
     started: FxHashSet<K>,
     done: Arc<Mutex<Vec<(K, V)>>>,
 }
@@ -30,8 +30,8 @@ impl<K: Copy + Eq + Hash + Send + 'static, V: Send + 'static> Jobs<K, V> {
         self.started.is_empty()
     }
 
-    /// Starts the first of `keys` that there is room for. Only a few run at once, so that none waits long enough to be
-    /// needless, and so that a frame has few to upload. With no threads they are done at once.
+    /// Starts jobs for `keys`, in order, until `most` are outstanding. The limit keeps jobs from going stale in the
+    /// queue, and bounds a frame's uploads. Without threads, the jobs run immediately.
     pub fn start(
         &mut self,
         keys: impl IntoIterator<Item = K>,

@@ -17,7 +17,7 @@ use crate::gpu::{FULLSCREEN, Gpu, Recent, Recorder, Resource, Wgsl, bits};
 
 pub(crate) static PACK: Wgsl = Wgsl { name: "pack layer", parts: &[FULLSCREEN, include_str!("layers.wgsl")] };
 
-/// Layers' textures are all brought to the size of the largest, up to this.
+/// All layer textures are resized to match the largest, up to this size.
 const LARGEST_SIDE: u32 = 2048;
 
 gpu_struct! {
@@ -62,7 +62,7 @@ struct Slice {
     is_green_down: bool,
 }
 
-/// What the layers of a terrain are in one frame, to compare with the next.
+/// A snapshot of a terrain's layers, to detect changes between frames.
 #[derive(PartialEq)]
 pub(super) struct LayerInputs {
     rules: Vec<u8>,
@@ -72,7 +72,7 @@ pub(super) struct LayerInputs {
 
 type SliceKey = ([Option<AssetId>; 4], bool);
 
-/// Terrains with the same textures, or the same painted maps, share them.
+/// Caches of layer textures and painted maps. Terrains with the same inputs share an entry.
 #[derive(Default)]
 pub(super) struct Layers {
     textures: Recent<Vec<SliceKey>, [TextureView; 2]>,
@@ -175,7 +175,8 @@ impl Layers {
     }
 }
 
-/// Colour with height, and normal with roughness. An unsound image is reported and left out.
+/// Packs the layers into two texture arrays: colour with height, and normal with roughness. An invalid image is
+/// reported and left out.
 fn pack(recorder: &mut Recorder, resources: &mut Resources, slices: &[Slice]) -> [TextureView; 2] {
     let images = || slices.iter().flat_map(|slice| slice.maps.iter().flatten());
     images().for_each(|image| resources.watcher.watch(image));
@@ -206,7 +207,7 @@ fn pack(recorder: &mut Recorder, resources: &mut Resources, slices: &[Slice]) ->
     arrays
 }
 
-/// Masks, four to a slice.
+/// A texture array of painted masks, four to a slice.
 struct Painted {
     view: TextureView,
     revisions: Vec<Option<Revision>>,

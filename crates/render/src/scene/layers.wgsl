@@ -17,7 +17,7 @@ fn colors(in: Screen) -> @location(0) vec4f {
     return vec4f(color, select(guessed, textureSample(second, tiling, in.uv).r, (given & HAS_HEIGHT) != 0u));
 }
 
-// The normal's X and Y with 127 for 0, so that flat is exact.
+// Stores the normal's X and Y with 127 as zero, so that a flat normal is exact.
 @fragment
 fn normals(in: Screen) -> @location(0) vec4f {
     let tilt = (textureSample(first, tiling, in.uv).xy * 2.0 - 1.0) * vec2f(1.0, select(1.0, -1.0, (given & GREEN_DOWN) != 0u));

@@ -47,7 +47,7 @@ impl Lamp {
         }
     }
 
-    /// `EngineSeenLamp` in `lamp.wgsl`.
+    /// Packs the lamp as `EngineSeenLamp` in `lamp.wgsl`.
     #[inline]
     pub fn seen_from(&self, eye: Vec3, row: u32) -> [u32; 8] {
         let flags = bits([self.classic_falloff == 1, self.cos_outer >= -1.0, self.shadow_size > 0]);
@@ -57,7 +57,7 @@ impl Lamp {
         words
     }
 
-    /// The centre and radius of a sphere around all that it lights, as in `lamp.wgsl`.
+    /// The centre and radius of a sphere around the volume that the lamp lights, as in `lamp.wgsl`.
     #[inline]
     pub fn reach(&self) -> (Vec3, f32) {
         if self.cos_outer <= 0.5 {
@@ -86,7 +86,7 @@ pub(crate) struct Lights {
     pub shadowed: BTreeSet<u32>,
     /// By object slot.
     suns: BTreeMap<u32, Sun>,
-    /// By object slot: its lamp's, `SUN` or `NONE`.
+    /// For each object slot: its lamp's row, `SUN` or `NONE`.
     rows: Vec<u32>,
     ids: Ids,
 }
@@ -97,7 +97,7 @@ impl Lights {
         Self { lamps: Table::new(gpu, "point and spot lights"), shadowed, suns, rows, ids }
     }
 
-    /// In lux, of its strongest channel.
+    /// The illuminance of the brightest sun's strongest channel, in lux.
     pub fn brightest_sun(&self) -> f32 {
         self.suns.values().map(|sun| sun.color.max_element()).fold(0.0, f32::max)
     }
@@ -122,7 +122,7 @@ impl Lights {
         self.rows.get(slot as usize).is_some_and(|&row| row != NONE)
     }
 
-    /// The quick way for a lamp that only moved. Says whether the object is one.
+    /// The fast path for a lamp that only moved. Returns whether the object is a lamp.
     #[inline]
     fn follow(&mut self, origin: &RenderOrigin, object: ObjectRef) -> bool {
         let Some(&row) = self.rows.get(object.id().slot()).filter(|row| **row < SUN) else { return false };

@@ -1,4 +1,4 @@
-//! The numbers of materials, as rows of GPU tables.
+//! The values of materials, as rows of GPU tables.
 
 use glam::{Vec2, Vec3, Vec4};
 use orogen_scene::{BlendFactor, Cull, Material, NormalGreen, Winding};
@@ -44,7 +44,7 @@ gpu_struct! {
     }
 }
 
-/// For a material whose colour map is a cut-out with mipmaps, the alpha that a texel of it needs.
+/// Returns the alpha cutoff for the texels of a material's colour map, if the material is a cut-out with mipmaps.
 pub(super) fn cutout(material: &Material) -> Option<f32> {
     let blend = material.blend.get();
     let is_cutout = blend.mask && !blend.is_blended() && !blend.alpha_to_coverage;
@@ -55,7 +55,7 @@ pub(super) fn cutout(material: &Material) -> Option<f32> {
         .map(|_| material.alpha_cutoff / material.color.a)
 }
 
-/// Where one material's numbers are.
+/// One material's rows in the material and parameter tables.
 #[derive(Clone, Copy)]
 pub(super) struct Rows {
     pub material: u32,
@@ -64,8 +64,8 @@ pub(super) struct Rows {
 
 pub(crate) struct MaterialTables {
     pub rows: Table<MaterialRow>,
-    /// Uniform buffers, for the reason given at `map_uv` in `material.wgsl`: texture coordinates
-    /// often depend on parameters. Materials on one page can be drawn together.
+    /// Pages of shader parameters. Materials on one page can be drawn together. Texture coordinates often depend on
+    /// parameters, so these are uniform buffers; see `map_uv` in `material.wgsl`.
     parameter_pages: Vec<wgpu::Buffer>,
     /// By row.
     parameters: FxHashMap<u32, Parameters>,
@@ -100,7 +100,7 @@ impl MaterialTables {
         }
     }
 
-    /// Makes the last frame's parameters the previous ones.
+    /// Copies the last frame's changed parameters into the previous-frame half of their pages.
     pub(super) fn begin_frame(&mut self, recorder: &mut Recorder) {
         for row in std::mem::take(&mut self.changed) {
             self.parameters.get(&row).into_iter().for_each(|values| self.write_parameters(recorder, row, true, values));
@@ -112,7 +112,7 @@ impl MaterialTables {
         recorder.write(&self.parameter_pages[(row / PAGE_ROWS) as usize], place as usize, &[*values]);
     }
 
-    /// The page for a material's parameters, on which it is given a row if it needs one.
+    /// Returns the page that holds a material's parameters, allocating a row if the material needs one.
     pub(super) fn parameter_page(&mut self, gpu: &Gpu, rows: &mut Rows, material: &Material) -> wgpu::Buffer {
         let row = if material.parameters.is_empty() {
             0

@@ -30,7 +30,7 @@ pub(crate) struct MeshRange {
     pub elements: Elements,
 }
 
-/// What a mesh is made of, as far as its pipeline must know.
+/// A mesh's primitive type, as far as it affects the pipeline.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Elements {
     pub topology: Topology,
@@ -46,7 +46,7 @@ impl Elements {
 
 /// One mesh on the GPU.
 pub(crate) struct GpuMesh {
-    /// The whole of it and then each level of detail, with its error.
+    /// The full mesh and then each LOD, with its geometric error.
     pub levels: Vec<(MeshRange, f32)>,
     pub bounds: Aabb,
     pub vertices: Range<u32>,
@@ -64,8 +64,8 @@ impl MeshRange {
         if self.elements.are_triangles() { self.index_count / 3 } else { 0 }
     }
 
-    /// The words of an indirect command that draws it. The second counts instances, and is 0. Wireframe draws two
-    /// vertices for each index.
+    /// Returns an indirect draw command for the range. The second word is the instance count, which starts at 0.
+    /// Wireframe draws two vertices for each index.
     pub fn command(self, is_wire: bool, first_instance: u32) -> [u32; 5] {
         let each = if is_wire && self.elements.are_triangles() { 2 } else { 1 };
         [each * self.index_count, 0, each * self.first_index, 0, first_instance]
@@ -104,16 +104,16 @@ impl Page {
     }
 }
 
-/// One upload of a mesh. There is another for each set of coordinates that needs tangents.
+/// One uploaded copy of a mesh. Each UV set that needs generated tangents gets a separate copy.
 struct Upload {
     tangents: Option<u8>,
-    /// `None` for a mesh that is empty or unsound.
+    /// `None` for a mesh that is empty or invalid.
     place: Option<Arc<GpuMesh>>,
     /// `None` once all of it has been written.
     transfer: Option<Transfer>,
 }
 
-/// A mesh that is being written to its place, perhaps over several frames.
+/// A mesh upload in progress, which may take several frames.
 struct Transfer {
     mesh: Arc<Mesh>,
     /// The indices of all its levels of detail, from the start of the page.
@@ -123,7 +123,7 @@ struct Transfer {
 }
 
 impl Transfer {
-    /// Writes about `room` more bytes, and says whether that was the rest.
+    /// Writes about `room` more bytes, and returns whether the upload is complete.
     fn advance(&mut self, recorder: &mut Recorder, page: &Page, place: &GpuMesh, room: u64) -> bool {
         const VERTEX_BYTES: usize = size_of::<Place>() + size_of::<Attributes>();
 
@@ -158,13 +158,14 @@ impl Meshes {
         &self.pages[&page]
     }
 
-    /// How many there are, and their pages' bytes.
+    /// Returns the number of meshes, and the bytes in their pages.
     pub fn usage(&self) -> (u64, u64) {
         let bytes = |page: &Page| page.places.size() + page.attributes.size() + page.indices.size();
         (self.uploads.len() as u64, self.pages.values().map(bytes).sum())
     }
 
-    /// Uploads the mesh unless it is there. An unsound one is an error the first time, and then nothing.
+    /// Returns the GPU copy of a mesh, uploading it if need be. An invalid mesh gives an error the first time, and
+    /// `None` afterwards.
     pub fn get(
         &mut self,
         recorder: &mut Recorder,
@@ -175,7 +176,7 @@ impl Meshes {
         Ok(self.upload(recorder, id, mesh, tangents, u64::MAX)?.and_then(|upload| upload.place.clone()))
     }
 
-    /// Uploads as much of the mesh as the frame's budget has room for, and says whether all of it is there.
+    /// Uploads as much of the mesh as the frame's budget allows, and returns whether the upload is complete.
     pub fn stage(
         &mut self,
         recorder: &mut Recorder,
@@ -187,7 +188,7 @@ impl Meshes {
         Ok(self.upload(recorder, id, mesh, tangents, room)?.is_some_and(|upload| upload.transfer.is_none()))
     }
 
-    /// Begins or continues an upload, with about `room` bytes. With no room it begins none.
+    /// Begins or continues an upload, writing about `room` bytes. No upload begins if `room` is 0.
     fn upload(
         &mut self,
         recorder: &mut Recorder,
@@ -223,12 +224,13 @@ impl Meshes {
         }
     }
 
-    /// Called after edited meshes have been uploaded again, so one that changes each frame keeps its page.
+    /// Call this after edited meshes have been uploaded again, so that a mesh that changes in each frame keeps its
+    /// page.
     pub fn free_empty_pages(&mut self) {
         self.pages.retain(|_, page| !page.vertex_space.is_empty());
     }
 
-    /// Completes the mesh for drawing, and gives it a place on a page. `None` if it is empty.
+    /// Generates missing normals and tangents, and allocates the mesh on a page. Returns `None` if the mesh is empty.
     fn begin(
         &mut self,
         gpu: &Gpu,
@@ -246,7 +248,7 @@ impl Meshes {
         }
         let mut corners: Vec<u32> = mesh.corners().collect();
         let mut spans = vec![(0..corners.len() as u32, 0.0)];
-        // A mesh at the limit has no room left for the simpler ones.
+        // LODs that would exceed the index limit are left out.
         for lod in mesh.lods() {
             let end = (corners.len() + lod.indices.len()) as u32;
             if end <= MOST_INDICES {
@@ -279,7 +281,7 @@ impl Meshes {
         {
             return found;
         }
-        // Each page is about as large as those before it together, so there are few.
+        // Each page is about as large as all earlier pages together, so there are few pages.
         let held: u64 = self.pages.values().map(|page| u64::from(page.vertex_space.initial_range().end)).sum();
         let capacity = held.clamp(1 << 14, u64::from(MOST_VERTICES) / 4) as u32;
         let page = Page::new(gpu, capacity.max(vertices), (6 * capacity).max(indices).min(MOST_INDICES));
@@ -311,7 +313,7 @@ fn pack_attributes(mesh: &Mesh, vertex: usize) -> Attributes {
     ]
 }
 
-/// A direction as a point on an unfolded octahedron, in two signed 16-bit numbers.
+/// Encodes a direction as octahedral coordinates, in two signed 16-bit numbers.
 fn pack_direction(direction: Vec3) -> u32 {
     let direction = direction.normalize_or(Vec3::Y);
     let on_octahedron = direction / direction.abs().element_sum();
@@ -323,7 +325,7 @@ fn pack_direction(direction: Vec3) -> u32 {
     bytemuck::cast((flat * 32767.0).round().to_array().map(|part| part as i16))
 }
 
-/// The lowest bit says that there is a tangent, and the lowest of the upper half that it is left-handed.
+/// Bit 0 is set if there is a tangent, and bit 16 if it is left-handed.
 fn pack_tangent(tangent: Option<&Vec4>) -> u32 {
     tangent.map_or(0, |tangent| pack_direction(tangent.truncate()) & !(1 << 16) | 1 | u32::from(tangent.w < 0.0) << 16)
 }

@@ -42,7 +42,7 @@ pub(super) fn mip_chain(mut size: UVec2, pixels: &[[u8; 4]], srgb: bool) -> Vec<
     chain
 }
 
-/// The pixels, of `from` in a row, that lie under pixel `index` of `to`, each with its share of that pixel.
+/// Returns the source pixels under pixel `index`, with their weights, when a row of `from` pixels shrinks to `to`.
 fn footprint(index: u32, to: u32, from: u32) -> impl Iterator<Item = (u32, f32)> {
     // In units of 1 / `to` of a source pixel.
     let (start, end) = (index * from, (index + 1) * from);

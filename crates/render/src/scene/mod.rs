@@ -1,7 +1,10 @@
-//! The scene as it stays on the GPU, and keeping it equal to the world.
+//! The retained scene: the GPU's copy of the world.
 //!
-//! Objects and lights follow the world's journal, and assets follow a watcher. Neither is ever
-//! scanned, so a frame in which nothing changed does nothing here.
+//! [`GpuScene::update`] runs once a frame. It follows objects and lights through the world's journal, and assets
+//! through a watcher. Neither is ever scanned, so a frame in which nothing changed does no work for them.
+//!
+//! Objects are stored in chunks for culling. Objects with the same mesh and material form a group, and groups with the
+//! same mesh and GPU state form a batch, which is one indirect draw call.
 
 mod batches;
 mod chunk;
@@ -66,7 +69,7 @@ use crate::gpu::{Gpu, Recorder};
 use crate::settings::FrameInfo;
 use crate::surface::Layouts;
 
-/// Moves beyond this many in a frame are followed a chunk at a time, on all cores.
+/// Once this many objects have moved in a frame, further moves are processed chunk by chunk, on all cores.
 const FEWEST_IN_CROWD: usize = 256;
 
 pub(crate) struct GpuScene {
@@ -81,10 +84,10 @@ pub(crate) struct GpuScene {
     pub waters: Waters,
     pub decals: Decals,
     pub disturbances: Disturbances,
-    /// The assets that were edited or freed since the last frame, and whether any material's numbers changed.
+    /// The assets that were edited or freed since the last frame.
     pub edited: BTreeSet<AssetId>,
     pub has_new_materials: bool,
-    /// Rises whenever an object that is not skinned has come, gone, moved or changed.
+    /// Incremented whenever an object that is not skinned is added, removed, moved or changed.
     pub objects_version: u64,
     cursor: Cursor,
     changes: Vec<Change>,
@@ -138,7 +141,7 @@ impl GpuScene {
         let _span = profile::span("update the scene");
         self.disturbances.begin_frame(self.lights.any_lamp_has_shadows());
         let mut changes = std::mem::take(&mut self.changes);
-        // Lamps' shadows need to know just where each object was.
+        // Lamp shadows need each object's exact previous bounds, so they rule out the fast path for crowds.
         let (is_detailed, mut moves) = (self.lights.any_lamp_has_shadows(), 0);
         world.sift_changes(&self.cursor, &mut changes, |slot| {
             let is_plain = !is_detailed && !self.lights.has(slot as u32);
@@ -191,7 +194,7 @@ impl GpuScene {
         if moves > FEWEST_IN_CROWD || origin_moved {
             self.follow_crowd(recorder, world);
         }
-        // The first frame of a large world would otherwise leave this at its largest for good.
+        // Otherwise the list would keep the capacity that a large world's first frame needed.
         changes.shrink_to(4 * changes.len() + 1024);
         self.changes = changes;
 
@@ -229,13 +232,13 @@ impl GpuScene {
         self.resources.end_frame(recorder);
     }
 
-    /// Brings the objects that [`Chunks::note_move`] took to their new places.
+    /// Updates the matrices of the objects that [`Chunks::note_move`] accepted.
     fn follow_crowd(&mut self, recorder: &mut Recorder, world: &World) {
         let _span = profile::span("move objects");
         self.objects_version += 1;
         let (left_out, casters) = self.chunks.follow(&self.groups, |slot, instance| {
             let matrix = self.origin.matrix(world.object_in(slot as usize)?);
-            // Finite only if the matrix is.
+            // The second term makes the result finite only if the whole matrix is.
             let handedness = matrix.matrix3.determinant() + 0.0 * matrix.translation.element_sum();
             (handedness.is_finite() && self.groups.is_mirrored(instance.group()) == (handedness < 0.0))
                 .then_some(matrix)
@@ -292,7 +295,7 @@ impl GpuScene {
     }
 
     fn disturb_group(&mut self, group: u32) {
-        /// Past this many, it is cheaper for cascades to take the whole scene for changed.
+        /// Above this many members, it is cheaper to tell the cascades that the whole scene changed.
         const MOST_MEMBERS: usize = 256;
 
         if !self.groups.casts_shadows(group) {

@@ -61,8 +61,9 @@ impl RenderOrigin {
 #[derive(Default)]
 struct Anchor(Option<DVec3>);
 
-/// Returns the point that shadow texel grids, ripples and gusts are measured from, so that a scene looks the same
-/// wherever in the world it is placed. The first call that finds a terrain or a mesh fixes it at that one's position.
+/// Returns the anchor: the point that shadow texel grids, ripples and gusts are measured from, so that a scene looks
+/// the same wherever in the world it is placed. The first call that finds a terrain or a mesh fixes the anchor at that
+/// object's position.
 ///
 /// A renderer calls this itself. A game also calls it before each step, so that a picture does not depend on which
 /// earlier frames were drawn.

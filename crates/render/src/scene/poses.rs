@@ -1,8 +1,8 @@
-//! The objects that are skinned or morphed. Their vertices are bent in the vertex stage, so those
-//! with one mesh are still drawn together.
+//! Skinned and morphed objects. They are deformed in the vertex stage, so objects with the same mesh are still
+//! instanced.
 //!
-//! They are kept apart from the chunks and culled on the CPU, which has just worked out their
-//! bounds: a mesh is then found wherever its bones take it.
+//! They are not stored in chunks. The CPU culls them, using bounds that it computes for each pose, so a mesh is found
+//! wherever its bones take it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,7 +21,7 @@ use super::{Changes, Disturbances, MaterialPass, MatrixRow, MeshRange, Resources
 use crate::gpu::{Gpu, Recorder, Table};
 use crate::view::View;
 
-/// Looking up or writing this many objects' rows is worth waking a thread for.
+/// The fewest objects for which a parallel task is worthwhile.
 const FEWEST_PER_TASK: usize = 128;
 
 /// A model's address, and one of its primitives.
@@ -32,7 +32,7 @@ type KindKey = (RigKey, AssetId);
 struct Kind {
     material: Handle<Material>,
     members: Vec<Member>,
-    /// As they are in this frame.
+    /// The material's passes in this frame.
     passes: Vec<MaterialPass>,
     mesh: Option<Arc<GpuMesh>>,
 }
@@ -43,21 +43,21 @@ struct Member {
     /// See [`Rig::write`].
     rows: Range<u32>,
     bounds: Aabb,
-    /// The length of its longest axis.
+    /// The largest scale along any of its axes.
     stretch: f32,
     mirrored: bool,
     layer: u32,
     casts_shadows: bool,
 }
 
-/// Objects that one command can draw.
+/// Posed objects that one draw call can draw.
 pub(crate) struct PosedDraw<'a> {
     pub range: MeshRange,
     pub passes: &'a [MaterialPass],
     pub rig: &'a wgpu::Buffer,
     pub shadow_indices: Option<&'a ShadowIndices>,
     pub mirrored: bool,
-    /// Each one's first row, and its box.
+    /// Each object's first row and bounding box.
     pub members: Vec<(u32, Aabb)>,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Poses {
     space: RangeAllocator<u32>,
     rigs: FxHashMap<RigKey, Rig>,
     kinds: BTreeMap<KindKey, Kind>,
-    /// By object slot: its kind, and its place among the members of that.
+    /// For each object slot: its kind, and its index in that kind's members.
     kind_of: FxHashMap<u32, (KindKey, usize)>,
     is_changed: bool,
 }
@@ -98,7 +98,7 @@ impl Poses {
         self.kinds.values().map(|kind| u64::from(triangles(kind)) * kind.members.len() as u64).sum()
     }
 
-    /// Whether any has a pass that [comes first](crate::surface::PassState::is_first).
+    /// Whether any posed object has a pass that [comes first](crate::surface::PassState::is_first).
     pub fn any_is_first(&self) -> bool {
         self.kinds.values().flat_map(|kind| &kind.passes).any(|pass| pass.state.is_first())
     }
@@ -123,7 +123,7 @@ impl Poses {
         (Arc::as_ptr(&deformed.model).addr(), deformed.primitive)
     }
 
-    /// Makes sure that an object's rig is on the GPU, and that its pose fits it.
+    /// Uploads an object's rig if need be, and checks that the object's pose fits the rig.
     fn admit(&mut self, recorder: &mut Recorder, deformed: &Deformed) -> Result<(), String> {
         let key = Self::rig_key(deformed);
         if !self.rigs.contains_key(&key) {
@@ -137,7 +137,7 @@ impl Poses {
         self.rigs[&key].check(deformed)
     }
 
-    /// An object's rows, if it is on the list of its kind with a pose of the same size.
+    /// Returns an object's rows, if it is already a member of its kind and its pose needs the same number of rows.
     fn rows_of(&self, slot: u32, deformed: &Deformed, material: &Handle<Material>) -> Option<Range<u32>> {
         let key = (Self::rig_key(deformed), material.id());
         let &(_, place) = self.kind_of.get(&slot).filter(|(known, _)| *known == key)?;
@@ -145,7 +145,7 @@ impl Poses {
         (rig.check(deformed).is_ok() && rows.len() as u32 == rig.row_count(deformed)).then(|| rows.clone())
     }
 
-    /// Puts an object on the list of its kind, and returns its new rows.
+    /// Adds an object to its kind, and returns its newly allocated rows.
     fn enlist(
         &mut self,
         slot: u32,
@@ -201,7 +201,7 @@ impl Poses {
             }
         }
 
-        // In the order of their rows, each can be handed its own part of the table.
+        // Sorting by row lets the table be split into one disjoint slice for each object.
         posed.sort_unstable_by_key(|(rows, ..)| rows.start);
         posed.iter().for_each(|(rows, ..)| self.rows.touch(rows.clone()));
         let (mut rest, mut passed, rigs) = (self.rows.rows_mut(), 0, &self.rigs);
@@ -269,7 +269,7 @@ impl Poses {
         }
     }
 
-    /// What a view sees. `lod_error` is that of [`View::lod_error`].
+    /// Returns the draws for the objects in a view. `lod_error` comes from [`View::lod_error`].
     pub fn select(&self, view: &View, lod_error: f32) -> Vec<PosedDraw<'_>> {
         let mut draws = Vec::new();
         for ((key, _), kind) in &self.kinds {

@@ -5,16 +5,16 @@ use std::ops::Range;
 use super::MatrixRow;
 use crate::gpu::{Bindable, Recorder, Resource, Table};
 
-/// It lives on the GPU alone and is brought up to date there, so an object that moves uploads nothing more for it.
+/// The previous matrices exist only on the GPU and are copied there, so they add no uploads for an object that moves.
 #[derive(Default)]
 pub(crate) struct PreviousMatrices {
     /// `None` while no camera needs motion vectors.
     buffer: Option<wgpu::Buffer>,
-    /// The rows in which it differs from the table.
+    /// The rows in which `buffer` differs from the table.
     stale: Vec<Range<u32>>,
     /// The rows that have a new owner in this frame, each with that owner's earlier matrix if it had one.
     new_owners: Vec<(u32, Option<MatrixRow>)>,
-    /// Whether this frame shows no motion of any row.
+    /// Whether this frame copies the whole table, so that no row shows motion.
     is_reset: bool,
 }
 
@@ -32,12 +32,12 @@ impl PreviousMatrices {
         }
     }
 
-    /// For a frame in which all matrices change without anything having moved.
+    /// Suppresses motion vectors for a frame in which all matrices change although nothing moved.
     pub fn reset(&mut self) {
         self.is_reset = true;
     }
 
-    /// Uploads `table`, and if `is_needed`, keeps what it held before.
+    /// Uploads `table`. If `is_needed`, its earlier contents are kept as the previous matrices.
     pub fn upload(&mut self, recorder: &mut Recorder, table: &mut Table<MatrixRow>, is_needed: bool) {
         if !is_needed {
             *self = Self::default();

@@ -1,4 +1,4 @@
-//! Who has which place in a store on the GPU: those in view, and those that lately were.
+//! A least-recently-used (LRU) allocator of slots in a GPU atlas or pool.
 
 use std::hash::Hash;
 
@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) struct Residents<K> {
     pub capacity: u32,
     places: FxHashMap<K, u32>,
-    /// For each place, who has it and the last frame that needed it.
+    /// For each slot, its key and the last frame that needed it.
     holders: Vec<(Option<K>, u64)>,
 }
 
@@ -20,7 +20,7 @@ impl<K: Copy + Eq + Hash> Residents<K> {
         self.places.get(&key).copied()
     }
 
-    /// Returns those that it forgets.
+    /// Evicts the stale keys, and returns them.
     pub fn forget(&mut self, is_stale: impl Fn(K) -> bool) -> Vec<K> {
         let stale = self.places.extract_if(|key, _| is_stale(*key));
         stale.inspect(|(_, place)| self.holders[*place as usize] = (None, 0)).map(|(key, _)| key).collect()
@@ -31,12 +31,12 @@ impl<K: Copy + Eq + Hash> Residents<K> {
         self.holders.resize(capacity as usize, (None, 0));
     }
 
-    /// How many places no frame has needed since this one.
+    /// The number of slots that were last needed before `frame`.
     pub fn idle(&self, frame: u64) -> u32 {
         self.holders.iter().filter(|(_, needed)| *needed < frame).count() as u32
     }
 
-    /// Notes that a frame, counted from 1, needs these. Returns those that have no place, each once.
+    /// Marks `keys` as needed in `frame`, which counts from 1. Returns the keys that have no slot, without duplicates.
     pub fn missing(&mut self, keys: impl Iterator<Item = K>, frame: u64) -> Vec<K> {
         let mut seen = FxHashSet::default();
         let mut is_missing = |key: &K| match self.places.get(key) {
@@ -49,7 +49,8 @@ impl<K: Copy + Eq + Hash> Residents<K> {
         keys.filter(&mut is_missing).collect()
     }
 
-    /// Gives as many as it can the places that have been unused for longest, and none that this frame or a later one needs.
+    /// Gives slots to as many `keys` as possible, evicting the least recently used. Slots needed in `frame` or later
+    /// are never evicted.
     pub fn admit(&mut self, keys: &[K], frame: u64) -> Vec<(K, u32)> {
         let mut idle: Vec<u32> = (0..self.capacity).filter(|&place| self.holders[place as usize].1 < frame).collect();
         idle.sort_by_key(|&place| self.holders[place as usize].1);

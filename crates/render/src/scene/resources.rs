@@ -16,7 +16,8 @@ use super::textures::{Canvas, Role, Textures};
 use crate::gpu::{Bindings, Gpu, Recorder, Resource, Slice};
 use crate::surface::{BuiltIn, Layouts, PassState, Program, Programs, texture_slots};
 
-/// What any of the materials so far has needed. Nothing is taken off again, so pipelines don't change back and forth.
+/// The features that any material has needed so far. Nothing is ever removed, so pipelines do not switch back and
+/// forth.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct MaterialSummary {
     /// The farthest that a vertex is moved beyond its mesh's bounds.
@@ -24,7 +25,7 @@ pub(crate) struct MaterialSummary {
     pub ignores_depth_clip: bool,
     pub has_phong: bool,
     pub has_emissive: bool,
-    /// Whether any opaque one may be smooth enough to mirror the scene.
+    /// Whether any opaque material may be smooth enough to reflect the scene.
     pub has_gloss: bool,
 }
 
@@ -35,13 +36,13 @@ pub(crate) struct MeshInstances {
     pub matrices: Vec<Affine3A>,
 }
 
-/// One material, as those who draw with it need to know it.
+/// One pass of a material, with all that is needed to draw it.
 #[derive(Clone, PartialEq)]
 pub(crate) struct MaterialPass {
     pub id: AssetId,
     pub row: u32,
     pub state: Arc<PassState>,
-    /// The set of coordinates that its meshes need tangents for.
+    /// The UV set for which its meshes need tangents.
     pub tangents: Option<u8>,
     pub bounds_margin: f32,
     next: Option<AssetId>,
@@ -69,7 +70,7 @@ pub(crate) struct Resources {
     pub watcher: AssetWatcher,
     /// For objects with no material.
     pub plain_material: Handle<Material>,
-    /// In the slots that a material leaves empty.
+    /// Bound in the texture slots that a material leaves empty.
     white: Handle<Texture>,
     entries: FxHashMap<AssetId, MaterialEntry>,
     dependents: Dependents<AssetId>,
@@ -78,7 +79,7 @@ pub(crate) struct Resources {
     /// Each made on first use.
     built_in: FxHashMap<BuiltIn, (Handle<Material>, Arc<Program>)>,
     grain: Option<Handle<Image>>,
-    /// In the array slots that a built-in surface leaves empty.
+    /// Bound in the array slots that a built-in surface leaves empty.
     no_array: wgpu::TextureView,
     /// Materials with the same textures get the same bind group, and so can share a batch.
     texture_sets: FxHashMap<Vec<(u32, Resource)>, Weak<wgpu::BindGroup>>,
@@ -110,13 +111,13 @@ impl Resources {
         }
     }
 
-    /// The material that a renderer is drawn with: its own, or the plain one.
+    /// The material that a `MeshRenderer` is drawn with, or the plain material if it has none.
     pub fn material_of<'a>(&'a self, renderer: &'a MeshRenderer) -> &'a Handle<Material> {
         renderer.material.as_ref().unwrap_or(&self.plain_material)
     }
 
-    /// Takes in the edits and frees since the last frame, and returns the assets whose users must
-    /// be linked again.
+    /// Processes the assets that were edited or freed since the last frame. Returns the assets whose users must be
+    /// linked again.
     pub fn refresh(&mut self, recorder: &mut Recorder) -> BTreeSet<AssetId> {
         self.materials.begin_frame(recorder);
         let mut changed = self.watcher.take();
@@ -130,7 +131,7 @@ impl Resources {
         for id in materials {
             let old = self.entries[&id].pass.clone();
             match self.entries[&id].handle.upgrade().map(|handle| self.build(recorder, &handle)) {
-                // Most edits only change numbers, which is nothing to its users.
+                // Most edits change only table values, which needs no relinking.
                 Some(new) if new == old && !new.state.shadow_depends_on_material() => changed.remove(&id),
                 Some(_) => changed.insert(id),
                 None => {
@@ -146,7 +147,7 @@ impl Resources {
         changed
     }
 
-    /// Lets go of what no material or mesh needs any more, and fills in the counters.
+    /// Frees what no material or mesh needs any more, and fills in the counters.
     pub fn end_frame(&mut self, recorder: &mut Recorder) {
         if std::mem::take(&mut self.has_garbage) {
             self.texture_sets.retain(|_, set| set.strong_count() > 0);
@@ -169,7 +170,7 @@ impl Resources {
         found.map_err(|message| recorder.report(&mesh.error(message))).ok()?
     }
 
-    /// Uploads as much of what an object needs as this frame's budget has room for, and says whether all of it is there.
+    /// Uploads as much of an object's assets as this frame's budget allows. Returns whether all of them are uploaded.
     pub fn stage(
         &mut self,
         recorder: &mut Recorder,
@@ -209,7 +210,7 @@ impl Resources {
         self.textures.image(recorder, image, role)
     }
 
-    /// What to bind for a texture of colour.
+    /// The view and sampler of a colour texture.
     pub fn texture(
         &mut self,
         recorder: &mut Recorder,
@@ -224,13 +225,13 @@ impl Resources {
         self.textures.get(recorder, &self.white, true, None).expect("one white pixel is a sound image").0
     }
 
-    /// The noise of terrain and water.
+    /// The noise texture of terrain and water.
     pub fn grain(&mut self, recorder: &mut Recorder) -> wgpu::TextureView {
         let grain = self.grain.get_or_insert_with(|| Rule::grain().into());
         self.textures.image(recorder, grain, Role::Data).expect("the grain is a sound image").0
     }
 
-    /// The software driver gets no anisotropy, as by default for any texture.
+    /// Returns a sampler. On the software driver it has no anisotropy, as is the default for any texture there.
     pub fn sampler(&mut self, gpu: &Gpu, address: Address, anisotropy: u16) -> wgpu::Sampler {
         let anisotropy = (!gpu.is_software()).then_some(anisotropy);
         self.textures.sampler(gpu, &Texture { address: [address; 2], anisotropy, ..Texture::default() })
@@ -270,7 +271,7 @@ impl Resources {
         self.textures.canvas(gpu, texture)
     }
 
-    /// A material and each of its next passes.
+    /// Returns the passes of a material: itself, followed by its chain of next passes.
     pub fn passes(&mut self, recorder: &mut Recorder, first: &Handle<Material>) -> Vec<MaterialPass> {
         let chain = Material::passes(first).unwrap_or_else(|message| {
             recorder.report(&first.error(message));
@@ -283,8 +284,8 @@ impl Resources {
         chain.iter().map(&mut pass).collect()
     }
 
-    /// Makes or remakes a material's entry. One that is broken keeps its last good form, or else
-    /// is drawn in magenta.
+    /// Builds or rebuilds a material's entry. A broken material keeps its last working version, or else is drawn in
+    /// magenta.
     fn build(&mut self, recorder: &mut Recorder, handle: &Handle<Material>) -> MaterialPass {
         let (id, material) = (handle.id(), handle.get());
         self.watcher.watch(handle);

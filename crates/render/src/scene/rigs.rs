@@ -1,4 +1,4 @@
-//! What bends one primitive: its vertices' joints and its morph targets, as `mesh.wgsl` reads them.
+//! The skinning weights and morph targets of one primitive, in the layout that `pose.wgsl` reads.
 
 use std::sync::{Arc, Weak};
 
@@ -11,35 +11,35 @@ use super::MatrixRow;
 use super::meshes::GpuMesh;
 use crate::gpu::{Gpu, Recorder};
 
-/// A mesh's indices, with one vertex standing for all that are always in the same place. Seams and
-/// hard edges give a mesh up to six times the vertices that its shadow needs to have bent.
+/// A mesh's indices for shadow passes, with vertices that always coincide welded into one. Seams and hard edges give a
+/// mesh up to six times the vertices that its shadow needs.
 #[derive(Clone)]
 pub(crate) struct ShadowIndices {
     pub indices: wgpu::Buffer,
-    /// The index on the mesh's page that the first of these stands for.
+    /// The position in the page's index buffer that corresponds to the start of `indices`.
     pub first: u32,
 }
 
 pub(super) struct Rig {
     /// Held so that no other model gets its address.
     _model: Arc<Model>,
-    /// For each vertex, the first that is bent in the same way.
+    /// For each vertex, the first vertex that is deformed in the same way.
     twins: Vec<u32>,
-    /// The upload that the shadow indices and the first word are for.
+    /// The mesh upload that `shadow_indices` and the first of `words` refer to.
     placed: Weak<GpuMesh>,
     pub shadow_indices: Option<ShadowIndices>,
     pub mesh: Handle<Mesh>,
     pub vertex_count: usize,
-    /// The mesh's first vertex on its page, the vertices, and the joints of each; then those joints,
-    /// each with its weight; then lists of an offset for each vertex.
+    /// Three header words: the mesh's first vertex on its page, the vertex count, and the joints per vertex. Then come
+    /// each vertex's joints with their weights, and then the morph lists, which hold an offset for each vertex.
     pub words: wgpu::Buffer,
-    /// For each morph target, its lists for positions, normals and tangents; −1 for none.
+    /// For each morph target, the indices of its lists of positions, normals and tangents, or −1 for none.
     lists: Vec<Vec3>,
     /// How far each morph target moves a vertex at a weight of 1.
     reaches: Vec<f32>,
-    /// Around the vertices that follow each joint.
+    /// For each joint, a box around the vertices that it influences.
     boxes: Vec<Aabb>,
-    /// Around those that follow none, and around all.
+    /// A box around the vertices that no joint influences. `whole` is around all vertices.
     unskinned: Aabb,
     whole: Aabb,
 }
@@ -84,7 +84,7 @@ impl Rig {
         let buffer = recorder.gpu.buffer("rig", size_of_val(&words[..]) as u64, wgpu::BufferUsages::STORAGE);
         recorder.write(&buffer, 0, &words);
 
-        // Flat shading would give it other vertices than the weights are for.
+        // Generate smooth normals, because flat shading would split the vertices that the weights refer to.
         let smooth = || {
             let mut smooth = Mesh::clone(&mesh);
             smooth.smooth_normals();
@@ -110,7 +110,7 @@ impl Rig {
         })
     }
 
-    /// Follows its mesh to where that is on the GPU now.
+    /// Updates the rig for its mesh's current location on the GPU.
     pub fn place(&mut self, recorder: &mut Recorder, placed: &Arc<GpuMesh>) {
         if std::mem::replace(&mut self.placed, Arc::downgrade(placed)).as_ptr() == Arc::as_ptr(placed) {
             return;
@@ -137,13 +137,14 @@ impl Rig {
         (2 + deformed.joints.len().min(self.joint_count()) + self.lists.len().div_ceil(3)) as u32
     }
 
-    /// Fails if a pose has too few joints for it.
+    /// Fails if a pose has too few joints for this rig.
     pub fn check(&self, deformed: &Deformed) -> Result<(), String> {
         let (has, needs) = (deformed.joints.len(), self.joint_count());
         if has > 0 && has < needs { Err(format!("it has {has} joints, and its mesh needs {needs}")) } else { Ok(()) }
     }
 
-    /// An object's matrix; how many joints and morph targets follow; the joints; the targets, three to a row.
+    /// Writes an object's rows: its matrix, the counts of joints and morph targets, the joints, and then the morph
+    /// targets, three to a row.
     pub fn write(&self, rows: &mut [MatrixRow], matrix: &Affine3A, deformed: &Deformed) {
         let (joints, targets) = rows[2..].split_at_mut(deformed.joints.len().min(self.joint_count()));
         joints.iter_mut().zip(&deformed.joints).for_each(|(row, joint)| *row = MatrixRow::new(joint));
@@ -157,7 +158,8 @@ impl Rig {
         (rows[0], rows[1]) = (MatrixRow::new(matrix), MatrixRow([counts; 3]));
     }
 
-    /// Around it in a pose. A skinned vertex is a mean of where its joints would each take it.
+    /// Returns a box around the posed mesh. A skinned vertex is a weighted mean of its positions under each joint, so
+    /// it lies within the union of the joints' boxes.
     pub fn bounds(&self, Deformed { joints, weights, .. }: &Deformed) -> Aabb {
         let margin = self.reaches.iter().zip(weights).map(|(reach, weight)| reach * weight.abs()).sum();
         if joints.is_empty() {
@@ -172,7 +174,7 @@ fn bits(vector: &Vec3) -> [u32; 3] {
     vector.to_array().map(f32::to_bits)
 }
 
-/// For each item, the place of the first that is equal to it.
+/// For each item, returns the index of the first equal item.
 fn first_alike<T: std::hash::Hash + Eq>(items: impl Iterator<Item = T>) -> Vec<u32> {
     let mut first = FxHashMap::default();
     items.zip(0..).map(|(item, place)| *first.entry(item).or_insert(place)).collect()

@@ -62,7 +62,7 @@ gpu_struct! {
     }
 }
 
-/// Terrains that have the same share their tiles.
+/// The source of a terrain's tiles. Terrains with the same source share an atlas.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum TileSource {
     Heightmap(AssetId),
@@ -73,10 +73,10 @@ enum TileSource {
 #[derive(Clone, Copy, PartialEq)]
 struct Shape {
     source: TileSource,
-    /// Of a paged terrain. Any other's changes are edits of its assets.
+    /// The revision of a paged terrain. Other terrains change only through edits of their assets.
     revision: Option<Revision>,
     holes: Option<AssetId>,
-    /// From its own space to render space.
+    /// From the terrain's local space to render space.
     matrix: DAffine3,
     samples: DAffine3,
     layer: u32,
@@ -101,21 +101,22 @@ struct Placed {
 
 /// A terrain in a view, whose layers are blended once the G-buffer is drawn.
 pub(crate) struct LayeredTerrain {
-    /// What its pixels are marked with.
+    /// The index that marks its pixels in the G-buffer.
     pub number: u32,
     /// The bindings of `ground.wgsl` and of `layers.wgsl`.
     pub ground: Vec<(u32, Resource)>,
     pub layers: Vec<(u32, Resource)>,
-    /// No other terrain has it, and it changes whenever the blended layers could. `None` in a frame in which they did.
+    /// A number that is unique among terrains, and changes whenever the blended layers could. `None` in the frame of
+    /// such a change.
     pub version: Option<u32>,
 }
 
-/// Whose terrain detail a view uses. A cascade takes its camera's, so that the ground shadows
-/// itself with the very triangles that are drawn.
+/// The viewer that selects terrain LODs for a view. A cascade uses its camera, so that the ground is shadowed by the
+/// same triangles that are drawn.
 #[derive(Clone, Copy)]
 pub(crate) struct TerrainView<'a> {
     pub detail_of: &'a View,
-    /// Nearer than this, the detail is no finer than here.
+    /// Anything nearer than this distance gets the detail of this distance.
     pub from_distance: f32,
     /// See [`RenderSettings::terrain_detail`](crate::RenderSettings::terrain_detail).
     pub detail: f32,
@@ -127,14 +128,14 @@ pub(crate) struct TerrainDraw {
     pub pass_index: usize,
     pub mirrored: bool,
     pub bindings: Vec<(u32, Resource)>,
-    /// Each one's row, and a box around it in render space.
+    /// Each patch's row, and its box in render space.
     pub patches: Arc<[(u32, Aabb)]>,
 }
 
 struct LastFrame {
-    /// In the world.
+    /// The terrain's world matrix.
     matrix: DAffine3,
-    /// All that its blended layers depend on, and the version of that.
+    /// All the inputs of its blended layers. `version` changes whenever they do.
     look: (Option<LayerInputs>, Revision, DAffine3, Vec3),
     version: u32,
 }
@@ -278,7 +279,7 @@ impl Terrains {
         self.before = now;
     }
 
-    /// Lets go of the heightmaps, which must not be kept alive, or be copied when they are edited.
+    /// Releases the heightmaps. Holding them would keep them alive, and make an edit copy them.
     pub fn end_frame(&mut self, recorder: &mut Recorder) {
         self.placed.clear();
         self.holes.end_frame();
@@ -287,8 +288,8 @@ impl Terrains {
         recorder.stats.asset_bytes += self.atlases.values().map(|(atlas, _)| atlas.bytes()).sum::<u64>();
     }
 
-    /// Chooses the patches that `view` sees, and makes sure that their tiles are on the GPU. `is_wanted` picks among
-    /// the passes of each one's material, by their index and state.
+    /// Selects the patches that `view` sees, and makes sure that their tiles are on the GPU. `is_wanted` filters each
+    /// terrain's material passes by index and state.
     pub fn select(
         &mut self,
         recorder: &mut Recorder,
@@ -327,7 +328,7 @@ impl Terrains {
             if patches.is_empty() {
                 continue;
             }
-            // Near ones first, so that the depth test spares the shading of what they hide.
+            // Draw near patches first, so that the depth test rejects what they hide.
             patches.sort_by_key(|(patch, _)| patch.level);
             let tiles: Vec<_> = patches.iter().map(|(patch, _)| TileId::of(*patch)).collect();
             let found = atlas.require(recorder, surface, &tiles, self.frame, streams);
@@ -338,13 +339,13 @@ impl Terrains {
                 atlas.prefetch(surface, surface.in_samples(eye.xz()), tiles[0].level, self.frame);
             }
             let holes = shape.holes.and_then(|id| self.holes.find(&(id, surface.heightmap.size())));
-            // The whole patches, and those with holes.
+            // Two lists: the patches without holes, and the patches with holes.
             let (mut instances, mut rows) = ([Vec::new(), Vec::new()], Vec::new());
             for (&(patch, bounds), Found { place, level, has_holes }) in
                 patches.iter().zip(found).filter_map(|(patch, it)| Some((patch, it?)))
             {
                 let has_holes = has_holes || holes.is_some_and(|holes| holes.touch(patch));
-                // A tile that stands in has other heights than the box was made for.
+                // A fallback tile has different heights from those that the patch's box was fitted to.
                 let bounds = if level > patch.level { shape.bounds } else { bounds };
                 instances[usize::from(has_holes)].push((rows.len() as u32, bounds));
                 let (reach, first) = (detail.reach(patch), patch.first_sample());
@@ -402,15 +403,15 @@ impl Terrains {
 
 impl Placed {
     fn uniform(&self, view: &View, detail: &Detail, eye: DVec3, scale: Vec3) -> TerrainUniform {
-        /// Far from a large terrain's middle, `f32` is too coarse for textures. So they start over after so many metres,
-        /// which the usual sizes of a texture divide.
+        /// Far from a large terrain's centre, `f32` is too coarse for texture coordinates. They wrap after this many
+        /// metres, which is a multiple of the usual texture sizes.
         const TEXTURE_PERIOD: f64 = 4608.0;
 
         let (surface, TerrainSurface { step, origin, .. }) = (&self.surface, &self.surface);
         let last = surface.size() - 1;
         let [lowest, highest] = surface.level_range().map(f64::from);
-        // The shader measures from the sample nearest the eye, and so works with small numbers
-        // where precision shows. The large ones are dealt with here, in double precision.
+        // The shader measures from the sample nearest the eye, so its numbers are small where precision matters. Large
+        // offsets are handled here, in double precision.
         let nearest = ((eye - origin) / step).round().max(DVec3::new(0.0, lowest, 0.0));
         let anchor = nearest.min(DVec3::new(last.x.into(), highest, last.y.into()));
         let anchor_local = origin + anchor * step;

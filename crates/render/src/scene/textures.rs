@@ -19,9 +19,9 @@ pub(crate) enum Role {
     /// Bytes are sRGB.
     Color,
     Data,
-    /// As colour, but scaled down if need be: a sun can be brighter than a half float goes.
+    /// Like `Color`, but scaled down if need be, as a sun can exceed the range of a half float.
     Panorama,
-    /// Its mipmaps' alpha is the share of texels whose own is at least this byte; see `cutout.wgsl`.
+    /// A cut-out. Its mipmaps' alpha is the fraction of texels whose alpha is at least `least`; see `cutout.wgsl`.
     Cutout {
         least: u8,
         srgb: bool,
@@ -60,7 +60,7 @@ pub(crate) struct Canvas {
 #[derive(Default)]
 pub(crate) struct Textures {
     images: FxHashMap<AssetId, Vec<(Role, Scaled)>>,
-    /// The images that are being written over several frames, with the rows that each has so far.
+    /// The images that are being uploaded over several frames, each with the number of rows written so far.
     unfinished: FxHashMap<(AssetId, Role), (TextureView, u32)>,
     canvases: FxHashMap<AssetId, Canvas>,
     samplers: FxHashMap<(Filter, bool, u16, [Address; 2]), wgpu::Sampler>,
@@ -69,7 +69,7 @@ pub(crate) struct Textures {
 }
 
 impl Textures {
-    /// How many there are, and their bytes.
+    /// Returns the number of textures, and their bytes.
     pub fn usage(&self) -> (u64, u64) {
         ((self.images.values().map(Vec::len).sum::<usize>() + self.canvases.len()) as u64, self.bytes)
     }
@@ -81,7 +81,7 @@ impl Textures {
         self.bytes -= images.chain(canvas).map(|view| Gpu::bytes_of(&view)).sum::<u64>();
     }
 
-    /// What to bind for a texture. The last two arguments are those of [`Role::of`].
+    /// Returns a texture's view and sampler. The last two arguments are passed to [`Role::of`].
     pub fn get(
         &mut self,
         recorder: &mut Recorder,
@@ -120,8 +120,8 @@ impl Textures {
         Ok(copy)
     }
 
-    /// Uploads as much of an image as the frame's budget has room for, and says whether [`image`](Self::image) has nothing
-    /// left to upload. Plain pixels go a band of rows at a time, and others all at once.
+    /// Uploads as much of an image as the frame's budget allows, and returns whether [`image`](Self::image) has nothing
+    /// left to upload. Uncompressed 8-bit images are uploaded in bands of rows, and others all at once.
     pub fn stage(&mut self, recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> bool {
         let (id, image, room) = (handle.id(), handle.get(), recorder.upload_room());
         if self.copy(id, role).is_some() || image.check().is_err() {
@@ -153,7 +153,7 @@ impl Textures {
     }
 
     fn add(&mut self, gpu: &Gpu, id: AssetId, role: Role, copy: Scaled) {
-        /// A cut-off that is animated would otherwise leave a copy for each value.
+        /// Limits the copies of one image. An animated alpha cutoff would otherwise leave a copy for each value.
         const MOST_COPIES: usize = 6;
         const UPLOADS_PER_SUBMISSION: u64 = 128;
 
@@ -164,7 +164,8 @@ impl Textures {
         copies.insert(0, (role, copy));
         self.bytes -=
             copies.drain(copies.len().min(MOST_COPIES)..).map(|(_, (view, _))| Gpu::bytes_of(&view)).sum::<u64>();
-        // Each write has a staging buffer of its own until it is submitted, which for small images outweighs them.
+        // Submit regularly. Each write holds a staging buffer until it is submitted, and for a small image that costs
+        // more memory than the image.
         self.uploads += 1;
         if self.uploads.is_multiple_of(UPLOADS_PER_SUBMISSION) {
             gpu.queue.submit([]);
@@ -198,12 +199,12 @@ impl Textures {
     }
 }
 
-/// A new texture of an image.
+/// Uploads an image into a new texture.
 pub(super) fn upload(recorder: &mut Recorder, handle: &Handle<Image>, role: Role) -> Result<Scaled> {
     let image = handle.get();
     image.check().map_err(|message| handle.error(message))?;
     let (srgb, mut scale) = (role.is_srgb(), 1.0);
-    // A cut-out needs mipmaps of its own.
+    // A cut-out cannot stay compressed, because it needs coverage mipmaps.
     let can_stay_packed = matches!(role, Role::Color | Role::Data)
         && image.width.max(image.height) <= Gpu::MAX_TEXTURE_SIDE
         && recorder.gpu.device.features().contains(wgpu::Features::TEXTURE_COMPRESSION_BC);

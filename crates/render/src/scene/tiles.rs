@@ -1,8 +1,8 @@
-//! The tiles of one terrain that are on the GPU: those in view, and those that lately were.
+//! The GPU atlas of one terrain's tiles. It holds the tiles that are in view, or were recently.
 //!
-//! A heightmap's tiles are cut as a view needs them. In a live frame those of a paged terrain are made in the background,
-//! and their patches are drawn from a coarser tile meanwhile. A tile is first needed where its patches have morphed into
-//! the coarser one's, so for a camera that moves steadily this shows no difference.
+//! A heightmap's tiles are cut when a view needs them. A paged terrain's tiles are generated in the background in live
+//! frames, and their patches are drawn from a coarser tile meanwhile. A tile is first needed where its patches are
+//! fully morphed to the coarser tile, so with a steadily moving camera the fallback is invisible.
 
 use glam::{DVec2, UVec2};
 use half::f16;
@@ -19,7 +19,7 @@ const MOST_ACROSS: u32 = Gpu::MAX_TEXTURE_SIDE / TILE_SAMPLES;
 const TEXELS: u32 = TILE_SAMPLES * TILE_SAMPLES;
 /// The most tiles that are being made at once.
 const MOST_JOBS: usize = 24;
-/// A frame waits for a tile rather than stand one in for it that is more levels coarser than this.
+/// The most levels by which a fallback tile may be coarser. Beyond that, the frame waits for a tile.
 const WIDEST_GAP: u32 = 4;
 
 /// Slopes are stored divided by this, so that the steepest and the gentlest both fit a half float.
@@ -34,7 +34,7 @@ pub(super) fn slope_unit(surface: &TerrainSurface) -> f32 {
 
 /// A tile as it is uploaded.
 struct Packed {
-    /// Without its slopes.
+    /// The tile, with its slopes moved to `slopes`.
     tile: Tile,
     slopes: Vec<[f16; 4]>,
     revision: Revision,
@@ -50,7 +50,7 @@ impl Packed {
     }
 }
 
-/// Where a patch finds its ground.
+/// The location of a patch's tile in the atlas.
 pub(super) struct Found {
     /// The tile's column and row in the atlas.
     pub place: UVec2,
@@ -59,21 +59,21 @@ pub(super) struct Found {
 }
 
 pub(super) struct TileAtlas {
-    /// The bits of floats.
+    /// The heights, stored as the bits of floats.
     pub levels: TextureView,
     pub slopes: TextureView,
-    /// [`Tile::cover`] of each place, for a paged terrain.
+    /// [`Tile::cover`] of each slot, for a paged terrain.
     pub cover: Option<wgpu::Buffer>,
-    /// Tiles in each row, and the most rows.
+    /// The number of tiles in each row of the atlas.
     across: u32,
     most_rows: u32,
     residents: Residents<TileId>,
     has_holes: Vec<bool>,
-    /// The terrain's revision, slope unit and size that the tiles are of.
+    /// The terrain's revision, slope unit and size when the tiles were cut.
     cut_from: (Revision, f32, UVec2),
-    /// Tiles that an edit has dropped. A coarser one would show as a flicker, so a frame waits for these.
+    /// Tiles that an edit invalidated. A frame waits for these, as a coarser fallback would flicker.
     edited: FxHashSet<TileId>,
-    /// Tiles for which one stood in that was visibly coarser.
+    /// Tiles whose fallback was visibly coarser.
     missed: FxHashSet<TileId>,
     jobs: Jobs<TileId, Packed>,
     first_frame: Option<u64>,
@@ -88,7 +88,7 @@ impl TileAtlas {
         let across = all.min(MOST_ACROSS);
         let most_rows =
             if surface.is_paged() { (Gpu::MAX_BINDING / u64::from(8 * TEXELS * across)) as u32 } else { MOST_ACROSS };
-        // Room for a small terrain whole, and for a view of a large one.
+        // Start with room for all of a small terrain, or for one view of a large terrain.
         let rows = all.min(600).div_ceil(across);
         let (levels, slopes, cover) = Self::allocate(gpu, UVec2::new(across, rows), surface.is_paged());
         Self {
@@ -116,7 +116,7 @@ impl TileAtlas {
         (texture("terrain levels", TextureFormat::Rg32Uint), texture("terrain slopes", HDR), cover)
     }
 
-    /// Makes room for so many more tiles if it can, and keeps those that it has. Earlier passes keep the old textures.
+    /// Grows the atlas by at least `more` tiles if it can, keeping its contents. Earlier passes keep the old textures.
     fn grow(&mut self, gpu: &Gpu, more: u32) {
         let rows = ((self.residents.capacity + more) * 5 / 4).div_ceil(self.across).min(self.most_rows);
         if rows * self.across <= self.residents.capacity {
@@ -139,7 +139,7 @@ impl TileAtlas {
         self.has_holes.resize(self.residents.capacity as usize, false);
     }
 
-    /// Drops the tiles that changes to the terrain have touched, and says whether there were changes.
+    /// Drops the tiles that changes to the terrain affect. Returns whether the terrain changed.
     pub fn follow(&mut self, gpu: &Gpu, surface: &TerrainSurface) -> bool {
         if surface.revision() == self.cut_from.0 {
             return false;
@@ -155,7 +155,8 @@ impl TileAtlas {
         true
     }
 
-    /// Uploads the tiles that have been made in the background. Returns the samples whose shadows that makes out of date.
+    /// Uploads the tiles that were generated in the background. Returns the regions whose shadows are out of date as a
+    /// result.
     pub fn receive(&mut self, recorder: &mut Recorder, surface: &TerrainSurface, frame: u64) -> Vec<Region> {
         let mut done = self.jobs.take_done();
         done.retain(|(id, packed)| {
@@ -167,17 +168,17 @@ impl TileAtlas {
         let region =
             |id: &TileId| Region { first: id.first_sample(), last: id.first_sample() + (TILE_CELLS << id.level) };
         let regions = missed.map(|(id, _)| region(id)).collect();
-        // What the previous frame drew is about to be needed again.
+        // Keep the previous frame's tiles, which are about to be needed again.
         self.upload(recorder, done, frame - 1);
         regions
     }
 
-    /// Tiles that were needed in the frame `kept_since`, or later, stay.
+    /// Uploads tiles, without evicting any that were needed in frame `kept_since` or later.
     fn upload(&mut self, recorder: &mut Recorder, tiles: Vec<(TileId, Packed)>, kept_since: u64) {
         if tiles.is_empty() {
             return;
         }
-        // Without some to spare, a camera that turns back would find its tiles gone.
+        // Keep spare slots, or a camera that turns back would find its tiles evicted.
         let wanted = tiles.len() as u32 + if self.cover.is_some() { self.residents.capacity / 4 } else { 0 };
         if self.residents.idle(kept_since) < wanted {
             self.grow(&recorder.gpu, tiles.len() as u32);
@@ -197,18 +198,19 @@ impl TileAtlas {
         u64::from(self.residents.capacity * TEXELS) * if self.cover.is_some() { 24 } else { 16 }
     }
 
-    /// Whether an earlier frame has used it. The first one waits for all that it needs.
+    /// Whether an earlier frame has used this atlas. The first frame waits for every tile that it needs.
     pub fn is_started(&mut self, frame: u64) -> bool {
         *self.first_frame.get_or_insert(frame) < frame
     }
 
-    /// A tile, or the finest that there is in its place.
+    /// Returns the tile if it is resident, or else its nearest resident ancestor.
     fn best_for(&self, tile: TileId, top: u32) -> Option<TileId> {
         let coarser = std::iter::successors(Some(tile), |tile| (tile.level < top).then(|| tile.parent()));
         coarser.take(WIDEST_GAP as usize + 1).find(|tile| self.residents.place_of(*tile).is_some())
     }
 
-    /// Finds each tile, or if it `streams`, a coarser one while that is made. `None` where the atlas is full.
+    /// Locates each tile in the atlas. With `streams`, a coarser tile may be returned while the tile is being
+    /// generated. Gives `None` if the atlas is full.
     pub fn require(
         &mut self,
         recorder: &mut Recorder,
@@ -229,7 +231,7 @@ impl TileAtlas {
         let made = awaited.par_iter().with_min_len(4).map(|&id| (id, Packed::new(surface, id))).collect();
         self.upload(recorder, made, frame);
 
-        // Those that look worst come first.
+        // Start the tiles with the coarsest fallbacks first.
         let gap = |tile: &TileId| self.best_for(*tile, top).map_or(0, |best| best.level - tile.level);
         missing.retain(|tile| gap(tile) > 0);
         missing.sort_by_cached_key(|tile| std::cmp::Reverse(gap(tile)));
@@ -256,7 +258,8 @@ impl TileAtlas {
         }
     }
 
-    /// Keeps coarse tiles all around a column and row, for when the camera turns. `finest` is the finest level in view.
+    /// Prefetches coarse tiles all around `eye`, a column and row, for when the camera turns. `finest` is the finest
+    /// level in view.
     pub fn prefetch(&mut self, surface: &TerrainSurface, eye: DVec2, finest: u32, frame: u64) {
         let around = |level: u32| {
             let side = TILE_CELLS << level;

@@ -1,5 +1,5 @@
-//! Water. Its colour is added to whatever is seen through it, as that is shaded. Its surface is then a blended mirror
-//! on top, which reads the opaque picture for refraction and foam.
+//! Water. Anything seen through water is tinted while it is shaded. The water's surface is then blended on top as a
+//! reflection, and reads the opaque colour and depth for refraction and foam.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use crate::gpu::Recorder;
 use crate::surface::BuiltIn;
 use crate::view::View;
 
-/// The most that one camera shows, the nearest first.
+/// The maximum number of waters for one camera. The nearest are kept.
 pub(crate) const MOST_WATERS: usize = 8;
 
 gpu_struct! {
@@ -61,8 +61,8 @@ gpu_struct! {
 }
 
 impl NoiseRow {
-    /// The layers for an eye at this X and Z from the anchor. The texture repeats, so whole repeats are taken out
-    /// here in double precision, and the shader sees only small coordinates.
+    /// Returns the noise layers for an eye at this X and Z from the anchor. Whole repeats of the texture are removed
+    /// here in double precision, so the shader sees only small coordinates.
     fn layers(eye: DVec2) -> [Self; 4] {
         let layer = |to_uv: Mat2, drift| Self { to_uv, eye: (to_uv.as_dmat2() * eye).fract_gl().as_vec2(), drift };
         let ripples = |[x, z]: [f32; 2], size: f32| {
@@ -74,22 +74,23 @@ impl NoiseRow {
     }
 }
 
-/// The scene as a level of water reflects it.
+/// A planar reflection of the scene in a water level.
 pub(crate) struct Mirror {
-    /// The height of the water that it is for.
+    /// The height of the reflecting plane.
     pub level: f32,
-    /// Left for right, which keeps front faces in front. Where there is only sky it is transparent.
+    /// The reflection, flipped horizontally to preserve the triangles' winding. It is transparent where there is only
+    /// sky.
     pub picture: wgpu::TextureView,
 }
 
 pub(crate) struct Placed {
     water: Water,
-    /// With no scale or tilt.
+    /// The water's position and heading, without scale or tilt.
     matrix: Affine3A,
     half_size: Vec2,
     depth: f32,
     waves: Option<Waves>,
-    /// The time of the game.
+    /// The game time.
     seconds: f64,
     layer: u32,
 }
@@ -99,7 +100,7 @@ impl Placed {
         self.matrix.matrix3.mul_transpose_vec3a((view.eye - Vec3::from(self.matrix.translation)).into()).into()
     }
 
-    /// Its nearest point to the eye, in its own space.
+    /// The water's nearest point to the eye, in its local space.
     fn focus(&self, view: &View) -> Vec2 {
         self.eye(view).xz().clamp(-self.half_size, self.half_size)
     }
@@ -109,14 +110,14 @@ impl Placed {
         Aabb::new(-corner, corner).transformed(&self.matrix)
     }
 
-    /// An eye whose near plane may reach out of the waves counts as in the air.
+    /// Whether the eye is under water. An eye whose near plane may poke out of the waves counts as above water.
     fn is_above_eye(&self, view: &View) -> bool {
         let eye = self.eye(view).as_dvec3();
         eye.y < self.waves.map_or(0.0, |waves| waves.at(eye.xz(), self.seconds).0 - f64::from(view.near.min(0.2)))
     }
 
-    /// The lighting takes water to be level. With waves, that level is on their far side from the eye, and the surface
-    /// adds the colour of the water in between.
+    /// The water as the lighting sees it, which is flat. With waves, its level is the wave extreme farther from the
+    /// eye, and the surface shader adds the colour of the water in between.
     pub fn row(&self, view: &View) -> WaterRow {
         let is_above = self.is_above_eye(view);
         let level = self.waves.map_or(0.0, |waves| waves.extremes()[usize::from(is_above)]);
@@ -137,7 +138,7 @@ impl Placed {
 #[derive(Default)]
 pub(crate) struct Waters {
     placed: Vec<Placed>,
-    /// By the stride for waves, or `None` for level water.
+    /// The surface meshes, keyed by the wave grid's stride, or by `None` for flat water.
     grids: BTreeMap<Option<u32>, Handle<Mesh>>,
     /// The X and Z in render space that ripples are measured from.
     anchor: DVec2,
@@ -199,7 +200,7 @@ impl Waters {
             };
             let mirror =
                 mirror.filter(|mirror| water.water.mirrors_scene && mirror.level == water.matrix.translation.y);
-            // Where two overlap, only the nearer one reflects.
+            // Where two waters at one level overlap, only the nearer reflects.
             let is_level_with =
                 |other: &&&Placed| (other.matrix.translation.y - water.matrix.translation.y).abs() < 0.01;
             let mut covers = seen[..index].iter().filter(is_level_with).map(|other| other.row(view));
@@ -232,8 +233,8 @@ impl Waters {
     }
 }
 
-/// Small cells near the eye keep the shoreline exact, where one huge triangle's depth would not be. The grid for waves is
-/// measured in their length, and `vertex` in `water.wgsl` knows how its cells grow.
+/// Builds the surface grid. Small cells near the eye keep the shoreline exact, where one huge triangle's depth would be
+/// imprecise. The wave grid is in units of the wavelength, and `vertex` in `water.wgsl` relies on how its cells grow.
 fn grid(wave_stride: Option<u32>) -> Mesh {
     let (fine, coarse) = wave_stride.map_or(((0..1).step_by(1), 0..13), |it| ((0..160).step_by(it as usize), 4..13));
     let (fine, coarse) = (fine.map(|index| (1.03f32.powi(index) - 1.0) / 3.0), coarse.map(|power| 3f32.powi(power)));
@@ -242,7 +243,7 @@ fn grid(wave_stride: Option<u32>) -> Mesh {
     let positions = lines.iter().flat_map(|&z| lines.iter().map(move |&x| [x, 0.0, z]));
     let side = lines.len() as u32;
     let mut cells = Vec::from_iter((0..side * (side - 1)).filter(|first| first % side != side - 1));
-    // From the middle outwards, so that a wave's depth keeps those behind it from being blended in too.
+    // Order cells from the centre outwards, so that a wave's depth keeps the waves behind it from being blended in too.
     cells.sort_by_key(|first| [first % side, first / side].map(|it| (2 * it).abs_diff(side - 2)).iter().sum::<u32>());
     let indices = cells.into_iter().flat_map(|first| [0, side, 1, 1, side, side + 1].map(|corner| first + corner));
     Mesh::new(positions).with_indices(indices).with_normals(vec![Vec3::Y; side.pow(2) as usize])

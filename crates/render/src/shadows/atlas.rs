@@ -1,4 +1,4 @@
-//! Handing out square tiles of a square atlas.
+//! A quadtree (buddy) allocator of square tiles in a square atlas.
 
 use glam::UVec2;
 
@@ -6,7 +6,7 @@ use glam::UVec2;
 /// tiles fill the atlas completely.
 #[derive(Default)]
 pub(super) struct Atlas {
-    /// The corners of the free tiles of each side, by its logarithm.
+    /// The corners of the free tiles, indexed by the base-2 logarithm of their side.
     free: [Vec<UVec2>; 16],
 }
 

@@ -13,17 +13,18 @@ use crate::gpu::{Gpu, Recorder, depth_attachment};
 use crate::scene::{RenderOrigin, Sun};
 use crate::view::{Lens, View};
 
-/// Texels along each side by default, and at the lowest resolution.
+/// A cascade's default resolution. `LEAST_SIDE` is the lowest.
 const USUAL_SIDE: u32 = 2048;
 const LEAST_SIDE: f32 = 512.0;
-/// See [`Map::wear`].
+/// The [`Map::wear`] from which a cascade may be redrawn early.
 const NEARLY_WORN: f32 = 0.8;
 
-/// A character is in every cascade, but in the far ones as a speck of up to these texels, which falls on little that
-/// they shade. In a running game such a speck is brought up to date only once in so many frames.
+/// A nearby character is in every cascade, but in the far cascades it is a speck that shades little of their range. In
+/// live frames, a change of up to `SPECK` texels there is redrawn only once in `LONGEST_WAIT` frames.
 const SPECK: u32 = 20;
 const LONGEST_WAIT: usize = 8;
-/// The frames after which a map that lacks late casters is drawn even beside another.
+/// A map that lacks streamed casters is redrawn after this many frames, even if another map is redrawn in the same
+/// frame.
 const LONGEST_OVERDUE: u32 = 30;
 
 gpu_struct! {
@@ -52,7 +53,7 @@ pub(crate) struct Cascades {
     /// What each layer holds.
     contents: Vec<Option<Map>>,
     distant: Vec<DistantFoliage>,
-    /// The origin that the contents are placed from.
+    /// The render origin that `contents` are relative to.
     origin: RenderOrigin,
     frames: usize,
 }
@@ -141,8 +142,8 @@ impl Cascades {
             let is_overdue = map.overdue > 0 || map.area_under(&drawer.scene().disturbances.arrivals).is_some();
             (map.overdue, map.age) = (map.overdue + u32::from(is_overdue), map.age.saturating_add(1));
         }
-        // In a frame with none to draw, the next to run out goes early. So two seldom fall in one frame. One that a fast
-        // camera wears out in every frame or two is no reason for the others to wait.
+        // If no cascade is due in this frame, redraw the most worn one early, so that two are seldom due in one frame.
+        // Ignore a cascade that a fast camera wears out every frame or two, or the others would never get a turn.
         let costly = |least_age: u32| {
             let is_costly = move |map: &Map| !map.is_empty && map.age >= least_age;
             wear.iter().zip(&self.contents).filter(move |(_, map)| map.as_ref().is_none_or(is_costly)).map(|it| *it.0)
@@ -154,7 +155,7 @@ impl Cascades {
             map.as_ref().map_or(0.0, |map| map.lag(camera, *to_light, swayed))
         };
         let lags: Vec<f32> = wanted.iter().zip(&self.contents).map(lag_of).collect();
-        // A fast camera wears one out in every frame, and the others must not wait for ever.
+        // A fast camera wears out a cascade in every frame, and overdue maps must not wait for ever.
         let is_starved = self.contents.iter().flatten().any(|map| map.overdue > LONGEST_OVERDUE);
         let is_turn_taken = (costly(0).any(|wear| wear >= limit) && !is_starved).then_some(f32::INFINITY);
         let mut lag_limit = lag_to_redraw(&drawer.frame, lags.iter().copied().chain(is_turn_taken));
@@ -194,7 +195,7 @@ impl Cascades {
                 map.waiting = stale;
                 return Some((map, None));
             }
-            // For much more, it may as well move to where the camera is now.
+            // If a large area is stale, redraw the whole map around the camera's current position instead.
             let is_small = |[low, high]: [UVec2; 2]| (high - low).element_product() < side * side / 8;
             stale.is_none_or(is_small).then_some((map, stale))
         });

@@ -1,9 +1,9 @@
 //! The shadows of distant foliage, at a quarter of a cascade's resolution.
 //!
-//! Under a low sun a near cascade looks through hundreds of metres of wood, and would draw dozens of layers of leaves at a
-//! centimetre a texel. But the sun is half a degree wide, so the shadow of a leaf a few metres away is blurred over several
-//! texels anyway. Scatter that far from all of a cascade's receivers is drawn into a small map, which is then enlarged
-//! into the cascade in place of clearing it.
+//! Under a low sun, a near cascade looks through hundreds of metres of forest, and would draw dozens of layers of
+//! leaves at a centimetre per texel. But the sun is half a degree wide, so the shadow of a leaf a few metres away is
+//! blurred over several texels anyway. Scatter that is this far from all of a cascade's receivers is drawn into a small
+//! map. That map is then upscaled into the cascade instead of clearing it.
 
 use glam::UVec2;
 
@@ -16,7 +16,7 @@ use crate::view::View;
 
 pub(crate) static ENLARGE: Wgsl = Wgsl { name: "distant shadows", parts: &[FULLSCREEN, include_str!("distant.wgsl")] };
 
-/// The cascade's texels along each side of one of the small map's, as in `distant.wgsl`.
+/// The ratio of the cascade's resolution to the small map's, as in `distant.wgsl`.
 pub(super) const COARSENESS: u32 = 4;
 /// The distance, in texels, at which the sun's penumbra is one and a half coarse texels wide.
 pub(super) const DISTANCE: f32 = 1.5 * COARSENESS as f32 / 0.0093;
@@ -24,12 +24,12 @@ pub(super) const DISTANCE: f32 = 1.5 * COARSENESS as f32 / 0.0093;
 #[derive(Default)]
 pub(super) struct DistantFoliage {
     texture: Option<wgpu::TextureView>,
-    /// Whether it holds anything for the cascade as that is now.
+    /// Whether `texture` holds anything for the current cascade.
     is_drawn: bool,
 }
 
 impl DistantFoliage {
-    /// `view` is that of the whole cascade.
+    /// Draws the small map. `view` is the view of the whole cascade.
     pub fn draw(&mut self, recorder: &mut Recorder, drawer: &mut Drawer, map: &Map, view: &View, detail: TerrainView) {
         let view = View { size: view.size / COARSENESS as f32, ..*view };
         let options = CullOptions { casters: Casters::Distant(map.distant_plane(view.eye)), ..CullOptions::DEPTH };
@@ -50,7 +50,7 @@ impl DistantFoliage {
         self.is_drawn
     }
 
-    /// Fills a part of the cascade, and keeps the draws that follow within it.
+    /// Upscales the small map into an area of the cascade, and leaves the scissor rectangle set to that area.
     pub fn enlarge(&self, recorder: &mut Recorder, pass: &mut wgpu::RenderPass, [low, high]: Area) {
         let depth = Some((Target::SHADOW_FORMAT, wgpu::CompareFunction::Always));
         let pipeline = SimplePipeline::fullscreen(&ENLARGE, "enlarge", Target::SHADOW_FORMAT);

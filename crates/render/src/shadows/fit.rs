@@ -1,8 +1,8 @@
-//! Deciding which part of a camera's view each cascade covers.
+//! Fits stable cascades to a camera's view. A *slab* is the slice of the frustum that one cascade covers.
 //!
-//! A cascade is a sphere, so its size doesn't change as the camera turns, and every size comes from
-//! a fixed ladder, so it doesn't creep as the camera moves. With the snapping to whole texels in
-//! `map.rs`, that keeps shadow edges still.
+//! Each cascade is bounded by a sphere, so its size does not change as the camera turns. Sizes are quantised, so they
+//! do not creep as the camera moves. Together with the texel snapping in `map.rs`, this keeps shadow edges from
+//! shimmering.
 
 use glam::{DVec3, DVec4, Vec2, Vec3, Vec4Swizzles};
 use orogen_scene::Aabb;
@@ -10,10 +10,10 @@ use orogen_scene::Aabb;
 use crate::view::{Lens, View};
 
 pub(crate) const MOST_CASCADES: usize = 8;
-/// The first cascade ends no farther away than this many times the near plane, or these metres.
+/// The first cascade ends at the nearer of two distances: this multiple of the near plane, and this many metres.
 const FIRST_REACH: (f32, f32) = (120.0, 12.0);
-/// The last ends no farther than this many times the first, so that one stray object far away
-/// can't spread them too thin to be of use.
+/// The last cascade ends at no more than this multiple of the first's end, so that one stray distant object cannot ruin
+/// the resolution of all of them.
 const LONGEST_SPAN: f32 = 20_000.0;
 /// The share of a cascade's depth over which it fades into the next.
 const FADE: f32 = 0.12;
@@ -25,15 +25,16 @@ pub(super) struct Slab {
     pub end: f32,
     pub center: DVec3,
     pub radius: f32,
-    /// The corners, from the eye, of all that can receive its shadows.
+    /// The corners of the volume that can receive its shadows, relative to the eye.
     pub receivers: Vec<DVec3>,
 }
 
 impl Slab {
-    /// Planes, in render space, around all that can shade its receivers or anything within `margin` of them: five along
-    /// the light, and one behind. The view is a wedge, and fills about a third of the sphere's square.
+    /// Returns planes, in render space, around everything that can shade the receivers or anything within `margin` of
+    /// them. Five are parallel to the light, and one is behind the receivers. They cull more than the map's square
+    /// would, as the view is a wedge that fills about a third of it.
     pub fn caster_planes(&self, view: &View, to_light: Vec3, margin: f64) -> [DVec4; 6] {
-        // For a view along the light, what is left of its direction is only rounding.
+        // If the view looks along the light, its projected direction is only rounding error.
         let ahead = Some(view.forward.reject_from_normalized(to_light)).filter(|it| it.length() > 1e-3);
         let ahead = ahead.unwrap_or(view.up.reject_from_normalized(to_light)).normalize();
         let across = to_light.cross(ahead);
@@ -42,7 +43,7 @@ impl Slab {
         let spread =
             edges.map(|edge| edge.dot(across).abs().atan2(edge.dot(ahead))).into_iter().fold(0.0, f32::max).min(1.3);
         let [left, right] = [-1.0, 1.0].map(|side| ahead * spread.sin() + across * side * spread.cos());
-        // A narrow wedge is a triangle, and a wide one is nearer to a rectangle.
+        // Bound a narrow wedge with a triangle, and a wide wedge with a rectangle.
         let sides = if spread < 1.0 { [left, right, across] } else { [across, -across, left] };
         [to_light, ahead, -ahead, sides[0], sides[1], sides[2]].map(Vec3::as_dvec3).map(|inwards| {
             let least = self.receivers.iter().map(|point| point.dot(inwards)).fold(f64::MAX, f64::min);
@@ -51,7 +52,7 @@ impl Slab {
     }
 }
 
-/// The next size up on a ladder of `steps` rungs to each doubling.
+/// Rounds a size up to a geometric series that has `steps` steps per doubling.
 pub(super) fn rounded_up(size: f32, steps: f32) -> f32 {
     ((size.max(1e-6).log2() * steps).ceil() / steps).exp2()
 }
@@ -75,7 +76,7 @@ pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>
     let mut start = ends[0];
     for (index, pair) in ends.windows(2).enumerate() {
         let end = pair[1];
-        // The last one fades out only where shadows were asked to end.
+        // The last cascade fades out only if it ends at the requested shadow distance.
         let fades = index + 2 < ends.len() || Some(end) == distance;
         let fade = end - (end - pair[0]) * if fades { FADE } else { 1e-4 };
         let receivers = receivers(view, lens, scene, start, end);
@@ -87,8 +88,8 @@ pub(super) fn slabs(view: &View, lens: &Lens, scene: Aabb, distance: Option<f32>
     slabs
 }
 
-/// In perspective: the near plane, then ends that grow by a ratio. The ratio makes each slab about
-/// as deep as it is wide, unless that would take too many.
+/// Returns the split distances for a perspective camera: the near plane, and then a geometric series. Its ratio makes
+/// each slab about as deep as it is wide, unless that would take too many cascades.
 fn growing_ends(lens: &Lens, nearest: f32, farthest: f32, limit: f32) -> Vec<f32> {
     let rung = (1.0 + 2.5 * lens.half_size.length()).clamp(1.25, 3.0);
     let above = |depth: f32| rung.powf((depth.log(rung) + 1e-3).ceil());
@@ -101,7 +102,7 @@ fn growing_ends(lens: &Lens, nearest: f32, farthest: f32, limit: f32) -> Vec<f32
     [lens.near].into_iter().chain(ends.filter(|end| *end > lens.near)).collect()
 }
 
-/// Without perspective every pixel is the same size, and so is every cascade.
+/// Returns the split distances for an orthographic camera. Every pixel is the same size, and so is every cascade.
 fn even_ends(lens: &Lens, nearest: f32, farthest: f32, limit: f32) -> Vec<f32> {
     let width = 2.0 * lens.half_size.length();
     let (start, span) = (nearest - 0.01 * width, (farthest - nearest).min(width * LONGEST_SPAN) + 0.02 * width);
@@ -109,8 +110,8 @@ fn even_ends(lens: &Lens, nearest: f32, farthest: f32, limit: f32) -> Vec<f32> {
     (0..=(span / step).ceil() as usize).map(|index| (start + step * index as f32).min(limit)).collect()
 }
 
-/// A sphere around all that can receive a shadow between two depths, with its centre from the eye.
-/// `None` if there is nothing.
+/// Returns a sphere around the receivers between two depths, with its centre relative to the eye. `None` if there are
+/// no receivers.
 fn sphere_around(view: &View, lens: &Lens, points: &[DVec3], start: f32, end: f32) -> Option<(DVec3, f32)> {
     let corner = lens.half_size.length();
     let (depth, radius) = if lens.orthographic {
@@ -119,16 +120,16 @@ fn sphere_around(view: &View, lens: &Lens, points: &[DVec3], start: f32, end: f3
         let depth = ((start + end) / 2.0 * (1.0 + corner * corner)).min(end);
         (depth, Vec2::new(corner * end, end - depth).length())
     };
-    // Where the scene fills little of the slab, as from above or through a long lens, a smaller
-    // sphere is worth its size changing in a step now and then.
+    // If the scene fills little of the slab, as from above or through a long lens, use a tighter sphere. The resolution
+    // is worth an occasional step in its size.
     let middle = points.iter().copied().reduce(DVec3::min)?.midpoint(points.iter().copied().reduce(DVec3::max)?);
     let farthest = points.iter().map(|point| point.distance(middle)).fold(0.0, f64::max) as f32;
     let tight = rounded_up(farthest.max(1e-4 * radius), 1.0);
     Some(if tight < 0.75 * radius { (middle, tight) } else { (view.forward.as_dvec3() * f64::from(depth), radius) })
 }
 
-/// The corners, from the eye, of what the view between two depths shares with the scene's box. Each
-/// is the end of an edge of one of the two, cut to the other.
+/// Returns the eye-relative corners of the intersection of the scene's box with the frustum between two depths. They
+/// are found by clipping the edges of each volume to the other.
 fn receivers(view: &View, lens: &Lens, scene: Aabb, start: f32, end: f32) -> Vec<DVec3> {
     let [right, up, forward] = [view.right, view.up, view.forward].map(|axis| axis.as_dvec3());
     let (half, start, end) = (lens.half_size.as_dvec2(), f64::from(start), f64::from(end).min(1e12));

@@ -16,23 +16,24 @@ use crate::scene::{Lamp, Lights};
 use crate::view::{Lens, View};
 
 const SMALLEST_ATLAS: u32 = 1024;
-/// A lamp asks for a side within these, and gets less only when the largest atlas is full.
+/// The range of tile sizes that a lamp may request. It gets less only when the largest atlas is full.
 const WISHES: [f32; 2] = [128.0, 1024.0];
-/// A lamp that moves has all six faces drawn in every frame. Its texels slide over the scene, so antialiasing averages
-/// their steps away, and this side is enough. It counts as moving for so many frames after it last did.
+/// The largest tile of a moving lamp, which redraws all six faces in every frame. Its texels slide over the scene, so
+/// antialiasing smooths their edges and this size is enough. A lamp counts as moving for `MOVING_FRAMES` after it
+/// stops.
 const MOVING_SIDE: u32 = 512;
 const MOVING_FRAMES: u32 = 30;
 const SMALLEST_TILE: u32 = 32;
 /// `SHADOW_BORDER` in `sample.wgsl`.
 const BORDER: f32 = 6.0;
 
-/// All of a lamp that its shadow depends on.
+/// The properties of a lamp that its shadow depends on: position, direction, range and cone.
 type Placement = (Vec3, Vec3, f32, f32);
 
 #[derive(Default)]
 struct Entry {
     placement: Placement,
-    /// The side that its size on the screen calls for; 0 while no camera sees its light.
+    /// The tile size that the lamp's size on screen calls for. It is 0 while no camera sees its light.
     wish: u32,
     /// Counts down from [`MOVING_FRAMES`].
     moving: u32,
@@ -40,7 +41,7 @@ struct Entry {
     tiles: Vec<UVec2>,
     /// One bit for each face that has to be drawn whole.
     stale: u8,
-    /// Of the others, the texels under the casters that changed.
+    /// For each other face, the texels under the casters that changed.
     patches: [Option<Area>; 6],
     /// The scene's `swayed` when each face was drawn.
     swayed: [f64; 6],
@@ -61,7 +62,7 @@ pub(crate) struct LampShadows {
     atlas: Atlas,
     /// By row of the lamp table.
     entries: BTreeMap<u32, Entry>,
-    /// How many times every wish is halved so that all fit.
+    /// The number of times that every requested size is halved so that all tiles fit.
     halvings: u32,
     layers: u32,
 }
@@ -85,7 +86,7 @@ fn face_view(lamp: &Lamp, face: usize, side: u32) -> View {
     view
 }
 
-/// Around the texels of a face that a box may cover.
+/// Returns the rectangle of a face's texels that a box may cover.
 fn area_of(view: &View, bounds: &Aabb) -> Area {
     let corners = bounds.corners().map(|corner| view.to_clip * (corner - view.eye).extend(1.0));
     if !corners.iter().all(|corner| corner.w > view.near) {
@@ -97,7 +98,7 @@ fn area_of(view: &View, bounds: &Aabb) -> Area {
     [low, high].map(|corner| corner.clamp(Vec2::ZERO, view.size).as_uvec2())
 }
 
-/// The side that gives about a texel for each pixel.
+/// Returns the tile size that gives about one texel per pixel, or 0 if the camera does not see the lamp's light.
 fn wish(lamp: &Lamp, camera: &View) -> u32 {
     let (center, radius) = lamp.reach();
     if !camera.sees_sphere(center, radius) {
@@ -109,7 +110,7 @@ fn wish(lamp: &Lamp, camera: &View) -> u32 {
 }
 
 impl LampShadows {
-    /// For the cameras that see these layers, which are the ones that cast.
+    /// Creates the lamp shadows for cameras that see `layers`. Only objects on those layers cast shadows.
     pub fn new(gpu: &Gpu, layers: u32) -> Self {
         Self { texture: DepthLayers::none(gpu), atlas: Atlas::default(), entries: BTreeMap::new(), halvings: 0, layers }
     }
@@ -140,7 +141,7 @@ impl LampShadows {
         }
     }
 
-    /// Marks the faces whose turn it is to catch up with what sways.
+    /// Marks as stale the faces that have fallen too far behind casters that sway in the wind.
     fn follow_wind(&mut self, drawer: &Drawer) {
         let (lamps, disturbed) = (&drawer.scene().lights.lamps, &drawer.scene().disturbances);
         if disturbed.swaying.is_empty() {
@@ -152,7 +153,7 @@ impl LampShadows {
             let lag = |face: usize| (swayed(drawer) - entry.swayed[face]) as f32 * entry.side as f32 / lamp.range;
             let is_in_wind = disturbed.swaying.distance_to(lamp.position) < lamp.range;
             let kept = (0..entry.tiles.len()).filter(|face| is_in_wind && entry.stale >> face & 1 == 0);
-            // Faces that were drawn together would otherwise stay together.
+            // Break ties by face, or faces that were drawn together would always be redrawn together.
             faces.extend(kept.map(|face| (row, face, lag(face) * (1.0 + 0.001 * face as f32))));
         }
         let limit = lag_to_redraw(&drawer.frame, faces.iter().map(|(_, _, lag)| *lag));
@@ -174,7 +175,7 @@ impl LampShadows {
         self.texture.array.clone()
     }
 
-    /// Brings the entries in line with the lamps, and marks the faces in whose view something changed.
+    /// Updates the entries to match the lamps, and marks the faces in whose view something changed.
     fn track(&mut self, drawer: &Drawer, cameras: &[View]) {
         let (lights, disturbed) = (&drawer.scene().lights, &drawer.scene().disturbances);
         for (_, entry) in self.entries.extract_if(.., |row, _| !lights.shadowed.contains(row)) {
@@ -221,8 +222,8 @@ impl LampShadows {
         self.entries.iter().filter(|(_, entry)| entry.wish > 0).map(texels).sum()
     }
 
-    /// Resizes only the lamps that need it, and says whether that worked out. A tile shrinks only
-    /// once it is far too large, so a lamp at a threshold doesn't flip between two sizes.
+    /// Resizes only the tiles that need it, and returns false if the atlas must be repacked. A tile shrinks only once
+    /// it is far too large, so a lamp at a threshold does not flip between two sizes.
     fn adjust(&mut self, drawer: &Drawer) -> bool {
         if self.halvings > 0 && 2 * self.demand(drawer, self.halvings - 1) <= u64::from(Gpu::MAX_TEXTURE_SIDE).pow(2) {
             return false;
@@ -235,7 +236,7 @@ impl LampShadows {
         })
     }
 
-    /// Starts afresh in the smallest atlas that leaves room to grow.
+    /// Reallocates all tiles, in the smallest atlas that leaves room to grow.
     fn repack(&mut self, recorder: &mut Recorder, drawer: &Drawer) {
         let fits = |halvings: u32, side: u32| self.demand(drawer, halvings) * 8 <= u64::from(side).pow(2) * 7;
         let most_halvings = (WISHES[1] as u32 / SMALLEST_TILE).ilog2();
@@ -269,7 +270,7 @@ fn resize(atlas: &mut Atlas, entry: &mut Entry, side: u32, faces: usize) -> bool
     !entry.tiles.is_empty()
 }
 
-/// One cull of all that is in range serves every face.
+/// Draws a lamp's stale faces. All faces share one cull of everything in range.
 fn draw_faces(
     recorder: &mut Recorder,
     drawer: &mut Drawer,

@@ -1,8 +1,8 @@
-//! Where one cascade's map lies in the world, and how long it can stay there.
+//! The placement of one cascade's shadow map, and the rules for how long it stays valid.
 //!
-//! A map covers more than its slab needs, and its texels are on a grid that is fixed in the world.
-//! So while the camera moves within it, drawing it again would give the same texels, and only those
-//! under a caster that changed are out of date.
+//! A map covers more than its slab needs, and its texels lie on a grid that is fixed in the world. So while the camera
+//! moves within that margin, redrawing would give the same texels. Only the texels under a changed caster are out of
+//! date.
 
 use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use orogen_scene::Aabb;
@@ -14,20 +14,22 @@ use crate::view::{Lens, View};
 
 /// Texels around the sphere, for the snapping, the normal offset and the filter.
 const BORDER: f64 = 8.0;
-/// The share of its radius by which casters are drawn beyond what the slab needs now.
+/// The margin by which casters are drawn beyond what the slab needs, as a fraction of its radius.
 const SLACK: f64 = 0.08;
-/// Terrain's detail follows the camera. This share of the way to where it starts to morph changes it by
-/// far less than a texel. In a running game a map may wait for its turn for several times as long.
+/// Terrain LODs follow the camera. A move by this fraction of the distance at which morphing starts changes the terrain
+/// by far less than a texel. In live frames, a map may wait for its turn until the camera has moved `MOST_DRIFTS` times
+/// as far.
 const TERRAIN_DRIFT: f32 = 0.025;
 const MOST_DRIFTS: f32 = 5.0;
 
-/// The radians that a sun may turn before a map stops waiting for its turn to follow.
+/// If the sun turns by more than this many radians, a map is redrawn without waiting for its turn.
 const SUN_JUMP: f32 = 0.01;
 
-/// The least metres from a caster to its shadow that a turning sun is allowed for.
+/// The minimum distance from a caster to its shadow, in metres, that is assumed when estimating how far a turning sun
+/// moves shadows.
 const SHADOW_LENGTH: f32 = 100.0;
 
-/// What a map must be drawn with to serve a camera at all.
+/// The parameters that a map was drawn with. It can be reused only while they match.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Setting {
     pub to_light: Vec3,
@@ -35,8 +37,8 @@ pub(super) struct Setting {
     pub side: u32,
     pub layers: u32,
     pub mesh_detail: f32,
-    /// What decides terrain's detail but for the eye, if there is terrain. The last is the least distance at which
-    /// that detail changes as the camera moves.
+    /// The inputs of terrain LOD selection other than the eye, if there is terrain. The last is the nearest distance at
+    /// which LODs change as the camera moves.
     pub terrain_detail: Option<[f32; 4]>,
 }
 
@@ -45,18 +47,18 @@ pub(super) struct Map {
     to_light_space: DMat3,
     /// In the light's space.
     center: DVec3,
-    /// Metres: of a texel, of half a side, and that depth spans.
+    /// The size of a texel in metres. `half` is half the map's side, and `range` is its depth range.
     pub texel: f32,
     half: f32,
     pub range: f32,
-    /// In render space, around the casters that it holds.
+    /// Planes in render space around the casters that it holds.
     planes: [DVec4; 6],
-    /// The camera's, and [`room_for`](Self::room_for) it, when it was drawn.
+    /// The camera's position when the map was drawn. `room` is [`room_for`](Self::room_for) at that time.
     eye: Vec3,
     room: f64,
     /// The version of the casters that it holds.
     pub casters: u64,
-    /// How far they had swayed when it was drawn.
+    /// How far the casters had swayed when the map was drawn.
     pub swayed: f64,
     /// The frames for which it has lacked casters that were streamed in late.
     pub overdue: u32,
@@ -64,11 +66,11 @@ pub(super) struct Map {
     pub age: u32,
     /// Whether no ground was near enough to be drawn into it.
     pub is_empty: bool,
-    /// What is out of date, and was left for later.
+    /// A stale area whose redraw was postponed.
     pub waiting: Option<Area>,
 }
 
-/// Texels of a map, from the first up to the second.
+/// A rectangle of texels, from the first corner up to but excluding the second.
 pub(super) type Area = [UVec2; 2];
 
 pub(super) fn around_both([a, b]: Area, [c, d]: Area) -> Area {
@@ -81,7 +83,7 @@ impl Map {
         let texel = 2.0 * setting.radius / (setting.side as f32 - 2.0 * BORDER as f32);
         let half = texel * setting.side as f32 / 2.0;
         let to_light_space = light_axes(-setting.to_light).as_dmat3().transpose();
-        // The coarse texels of distant foliage stay put too.
+        // Snap to the coarse texels of distant foliage, so that those stay put too.
         let step = f64::from(texel) * f64::from(distant::COARSENESS);
         let center = to_light_space * anchor + (to_light_space * (slab.center - anchor) / step).round() * step;
         let margin = 2.0 * BORDER * f64::from(texel) + SLACK * f64::from(setting.radius);
@@ -110,15 +112,14 @@ impl Map {
         self.to_light_space * point - self.center
     }
 
-    /// Casters may be anywhere between the sphere and the light. Depth is reversed, so however long
-    /// that makes the range, the receivers get the finest steps.
+    /// Returns the depth range that includes all casters between the sphere and the light. Depth is reversed, so the
+    /// receivers get the best precision however long the range is.
     fn range_for(&self, scene: Aabb) -> f32 {
         let highest = scene.corners().map(|corner| self.place_of(corner.as_dvec3()).z).into_iter().fold(0.0, f64::max);
         self.half + self.half.max((highest as f32).min(self.half * 1e6))
     }
 
-    /// The metres by which a slab's receivers could move before it lacks room for one, or something
-    /// that can shade it.
+    /// Returns how many metres a slab's receivers can move before the map misses one of them, or one of their casters.
     fn room_for(&self, camera: &View, slab: &Slab) -> f64 {
         let room = |point: DVec3| {
             let to_planes = self.planes.iter().map(|plane| plane.dot(point.extend(1.0)));
@@ -128,8 +129,8 @@ impl Map {
         least - (BORDER - 1.0) * f64::from(self.texel)
     }
 
-    /// How stale it is, in texels: how far shadows have moved since it was drawn, with a sun that turns and in the wind.
-    /// Terrain's changing detail and late casters count as so many texels that they get a turn too.
+    /// Returns the map's staleness in texels: how far the turning sun and the wind have moved shadows since it was
+    /// drawn. Changes in terrain LOD and late casters are converted to texels too, so that they also lead to a redraw.
     pub fn lag(&self, camera: &View, to_light: Vec3, swayed: f64) -> f32 {
         let turned = to_light.distance(self.setting.to_light) * self.setting.radius.max(SHADOW_LENGTH);
         let drift = Some(self.drift(camera)).filter(|drift| *drift >= 1.0).unwrap_or(0.0);
@@ -138,12 +139,12 @@ impl Map {
             .max(0.25 * self.overdue as f32)
     }
 
-    /// How far the camera has moved, where 1 is as far as changes no terrain visibly.
+    /// How far the camera has moved, in units of the distance that changes no terrain visibly.
     fn drift(&self, camera: &View) -> f32 {
         self.setting.terrain_detail.map_or(0.0, |[.., from]| camera.eye.distance(self.eye) / (TERRAIN_DRIFT * from))
     }
 
-    /// How much of its slack a camera has used up. Above 1 it no longer serves.
+    /// Returns the fraction of the map's margin that the camera has used up. Above 1, the map must be redrawn.
     pub fn wear(&self, setting: Setting, camera: &View, slab: &Slab, scene: Aabb) -> f32 {
         let is_alike = Setting { to_light: self.setting.to_light, ..setting } == self.setting;
         if !is_alike
@@ -167,7 +168,7 @@ impl Map {
         [UVec2::ZERO, UVec2::splat(self.setting.side)]
     }
 
-    /// Around the texels that casters in these boxes may cover.
+    /// Returns the rectangle of texels that casters in these boxes may cover.
     pub fn area_under(&self, boxes: &[Aabb]) -> Option<Area> {
         let (side, reach) = (f64::from(self.setting.side), self.to_light_space.abs());
         let area_of = |bounds: &Aabb| {
@@ -182,14 +183,14 @@ impl Map {
         boxes.iter().filter_map(area_of).reduce(around_both)
     }
 
-    /// From a place relative to `eye`: −1 to 1 across and up the map, and depth.
+    /// The matrix rows from a position relative to `eye` to map coordinates: X and Y from −1 to 1, and depth.
     pub fn rows(&self, eye: Vec3) -> [Vec4; 3] {
         let (axes, offset) = (light_axes(-self.setting.to_light), self.place_of(eye.as_dvec3()).as_vec3());
         let [x, y] = [0, 1].map(|axis| axes.col(axis).extend(offset[axis]) / self.half);
         [x, y, axes.z_axis.extend(offset.z + self.half) / self.range]
     }
 
-    /// The view that draws it, with planes around the casters of an area.
+    /// Returns the view that draws the map, with culling planes around the casters of `area`.
     pub fn view(&self, eye: Vec3, area: Area) -> View {
         let Setting { to_light, side, layers, .. } = self.setting;
         let lens = Lens { half_size: Vec2::splat(self.half), orthographic: true, near: 0.0, far: self.range };

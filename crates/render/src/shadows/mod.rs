@@ -1,4 +1,7 @@
-//! Shadow maps: cascades for directional lights, and an atlas for lamps.
+//! Shadow maps: cascaded shadow maps for directional lights, and an atlas for point and spot lights.
+//!
+//! Each camera has its [`Cascades`], and cameras that see the same layers share a [`LampShadows`]. Both cache their
+//! maps between frames, and redraw only what is out of date. `sample.wgsl` filters the maps.
 
 mod atlas;
 mod cascades;
@@ -25,7 +28,7 @@ pub(crate) static CLEAR: Wgsl = Wgsl { name: "clear tile", parts: &[FULLSCREEN] 
 /// The texels by which a shadow can be out of date before that shows through the filter.
 const VISIBLE_LAG: f32 = 1.5;
 
-/// Each has up to 128 MB of cascades.
+/// Limits the number of directional lights with shadows, as each has up to 128 MB of cascades.
 pub(crate) fn check_sun_count(shadowed: usize) -> Result {
     const MOST: usize = 8;
     if shadowed > MOST {
@@ -36,7 +39,7 @@ pub(crate) fn check_sun_count(shadowed: usize) -> Result {
     Ok(())
 }
 
-/// The metres of swaying that shadows have to follow. In a running game with no effects they stand still.
+/// The distance, in metres, that casters have swayed in the wind. Live frames with effects off ignore sway.
 fn swayed(drawer: &Drawer) -> f64 {
     let FrameInfo { settings, is_live, .. } = drawer.frame;
     if settings.effects || !is_live { drawer.scene().disturbances.swayed } else { 0.0 }
@@ -58,9 +61,9 @@ pub(crate) struct ShadowMaps {
 
 /// A depth texture of square layers.
 struct DepthLayers {
-    /// To read.
+    /// A view of all layers, for sampling.
     array: wgpu::TextureView,
-    /// To draw into.
+    /// A view of each layer, for drawing into.
     layers: Vec<wgpu::TextureView>,
 }
 
@@ -97,7 +100,7 @@ impl DepthLayers {
     }
 }
 
-/// Clears a part of a shadow map, and keeps the draws that follow within it.
+/// Clears an area of a shadow map, and leaves the scissor rectangle set to it.
 fn clear_area(recorder: &mut Recorder, pass: &mut wgpu::RenderPass, [low, high]: map::Area) {
     let depth = Some((Target::SHADOW_FORMAT, wgpu::CompareFunction::Always));
     let clear = SimplePipeline::fullscreen(&CLEAR, "", Target::SHADOW_FORMAT);

@@ -1,8 +1,7 @@
-// Looking up shadows, with no bias for anyone to tune.
+// Shadow filtering (PCF) with receiver-plane depth bias, so there is no bias to tune.
 //
-// Each tap compares against the depth that the receiver's own plane has at that tap, so a wide
-// filter needs no more room than a single tap. What remains is the one texel that a tap blends
-// over, and moving the point out along its normal by that much covers it.
+// Each tap compares against the depth of the receiver's plane at that tap, so a wide filter needs no more bias than a
+// single tap. A normal offset covers the one texel that each tap blends over.
 
 @group(LIGHTING_GROUP) @binding(11) var<storage> engine_cascades: array<Cascade>;
 @group(LIGHTING_GROUP) @binding(12) var engine_cascade_maps: texture_depth_2d_array;
@@ -13,7 +12,7 @@
 const SHADOW_BORDER = 6.0;
 
 fn shadow_row(map: texture_depth_2d_array, layer: u32, u: vec3f, v: f32, depth: f32, rise: vec3f) -> vec3f {
-    // Away from the light the plane is not followed: it may run into a wall standing on it.
+    // Do not follow the plane away from the light, where it may run into a wall that stands on it.
     let expected = depth + max(rise, vec3f(0.0));
     return vec3f(
         textureSampleCompareLevel(map, engine_comparison, vec2f(u.x, v), layer, expected.x),
@@ -22,13 +21,13 @@ fn shadow_row(map: texture_depth_2d_array, layer: u32, u: vec3f, v: f32, depth: 
     );
 }
 
-// A tent 5 texels wide from 9 bilinear taps (Castaño, "Shadow Mapping Summary", 2013). `texel` is
-// in texels, and `slope` is the receiver's change in depth for each.
+// A tent filter 5 texels wide, from 9 bilinear taps (Castaño, "Shadow Mapping Summary", 2013). `texel` is in texels,
+// and `slope` is the receiver's change in depth per texel.
 fn filtered_shadow(map: texture_depth_2d_array, layer: u32, to_uv: vec2f, texel: vec2f, depth: f32, slope: vec2f) -> f32 {
     let t = fract(texel + 0.5);
     let before = 4.0 - 3.0 * t;
     let after = 1.0 + 3.0 * t;
-    // Each tap's place, from `texel`. The taps are written out, as not every compiler unrolls a loop.
+    // Each tap's offset from `texel`. The taps are written out, as not every compiler unrolls a loop.
     let low = (3.0 - 2.0 * t) / before - 2.0 - t;
     let middle = (3.0 + t) / 7.0 - t;
     let high = t / after + 2.0 - t;
@@ -52,14 +51,14 @@ fn plane_facing(plane: vec3f, to_light: vec3f) -> vec3f {
     return plane + to_light * select(0.03 - facing, 0.0, facing > 0.002);
 }
 
-// In texels, for a map that looks along `axis`.
+// The normal offset in texels, for a map that looks along `axis`.
 fn normal_offset(plane: vec3f, axis: vec3f) -> vec3f {
     return plane * (0.35 + 1.45 * length(cross(plane, axis)));
 }
 
-// The texels by which the filter is moved for this pixel, to a random point of the penumbra. That is as wide as the sun's
-// disc looks from the receiver, at the distance of what shades it (Fernando, "Percentage-Closer Soft Shadows", 2005).
-// Temporal antialiasing averages the points.
+// Returns an offset, in texels, that moves this pixel's filter to a random point of the penumbra. The penumbra's width
+// follows from the sun's angular size and the distance to the blocker (Fernando, "Percentage-Closer Soft Shadows",
+// 2005). Temporal antialiasing averages the points.
 fn penumbra_offset(cascade: Cascade, index: u32, place: vec3f, slope: vec2f, pixel: vec2f) -> vec2f {
     const SUN_RADIUS = 0.00465;
     const WIDEST = 14.0;
@@ -68,7 +67,7 @@ fn penumbra_offset(cascade: Cascade, index: u32, place: vec3f, slope: vec2f, pix
 
     let luck = fract((engine_dither(pixel) + engine_view.noise) * vec2f(1.0, 3.0));
     let way = vec2f(cos(2.0 * M_PI * luck.x), sin(2.0 * M_PI * luck.x));
-    // From depth to the texels of the penumbra's radius.
+    // Converts a difference in depth to the penumbra's radius in texels.
     let spread = SUN_RADIUS * cascade.texel_metres / cascade.slope_scale;
     let last = 1.0 / engine_lighting.cascade_texel - 1.0;
     var sum = vec2f(0.0);
@@ -81,7 +80,8 @@ fn penumbra_offset(cascade: Cascade, index: u32, place: vec3f, slope: vec2f, pix
         offset = vec2f(-offset.x - offset.y, offset.x - offset.y) * 0.43;
     }
     let moved = way.yx * vec2f(-1.0, 1.0) * sqrt(luck.y) * clamp(sum.x / max(sum.y, 1.0) - 1.0, 0.0, WIDEST);
-    // Followed far towards the light, the receiver's plane would come out through the wall or the roof above it.
+    // Limit the offset. Followed far towards the light, the receiver's plane would pass through the wall or roof above
+    // it.
     let rise = dot(slope, moved) * cascade.texel_metres * cascade.texel_metres / cascade.slope_scale;
     return moved * min(1.0, MOST_RISE / max(rise, 1e-6));
 }
@@ -98,7 +98,7 @@ fn cascade_shadow(cascade: Cascade, index: u32, to_light: vec3f, at: Receiver, i
     return filtered_shadow(engine_cascade_maps, index, vec2f(engine_lighting.cascade_texel), place.xy + offset, depth, slope);
 }
 
-// Counted from the sun's first; its count if the point is beyond them all.
+// Returns the cascade for a view depth, counted from the sun's first. Beyond the last, it returns the cascade count.
 fn cascade_at(sun: EngineSun, depth: f32) -> u32 {
     if !has_feature(FEATURE_MORE_SUNS) {
         let ends = engine_lighting.first_ends;
@@ -119,7 +119,7 @@ fn sun_shadow(sun: EngineSun, at: Receiver, is_soft: bool) -> f32 {
     if !has_feature(FEATURE_SUN_SHADOWS) {
         return 1.0;
     }
-    // Almost always one turn: the loop only saves a second copy of the filter in the shader.
+    // The loop almost always runs once. It only saves a second copy of the filter in the shader.
     var shade = 0.0;
     var remaining = 1.0;
     for (var i = cascade_at(sun, at.depth); i < sun.cascade_count && remaining > 0.0; i++) {
@@ -138,7 +138,7 @@ fn sun_shadow(sun: EngineSun, at: Receiver, is_soft: bool) -> f32 {
 fn lamp_shadow(row: u32, offset: vec3f, receiver_plane: vec3f) -> f32 {
     let lamp = &engine_lamps[row];
     let size = f32((*lamp).shadow_size);
-    // Texels from the tile's middle for each metre off the axis, one metre ahead.
+    // The focal length in texels.
     var focal = 0.5 * size - SHADOW_BORDER;
     var ahead: vec3f;
     var right: vec3f;
@@ -148,7 +148,7 @@ fn lamp_shadow(row: u32, offset: vec3f, receiver_plane: vec3f) -> f32 {
         ahead = (*lamp).direction;
         right = normalize(cross(ahead, select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), abs(ahead.y) > 0.75)));
     } else {
-        // The same for the nearest axis.
+        // For a point light, use the cube face of the dominant axis.
         let extent = abs(offset);
         let is_x = extent.x >= max(extent.y, extent.z);
         let is_y = !is_x && extent.y >= extent.z;

@@ -1,9 +1,9 @@
-//! Asking naga what a material's own WGSL does.
+//! Static analysis of a material's custom WGSL, with naga.
 
 use naga::valid::ModuleInfo;
 use naga::{Expression, Module, TypeInner};
 
-/// What a material's shader does, as far as the renderer can save work where it doesn't.
+/// The features that a material's shader uses. The renderer skips the work for the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Usage {
     pub discards: bool,
@@ -31,7 +31,7 @@ fn makes_surface(module: &Module, function: &naga::Function) -> bool {
 }
 
 impl Usage {
-    /// Of the functions that start at byte `own_start` of the module's text or later.
+    /// Analyses the functions that start at byte `own_start` of the module's text or later.
     pub fn of(module: &Module, info: &ModuleInfo, own_start: usize) -> Self {
         let is_own = |handle| module.functions.get_span(handle).to_range().is_some_and(|span| span.start >= own_start);
         let own: Vec<_> = module.functions.iter().filter(|(handle, _)| is_own(*handle)).collect();
@@ -39,7 +39,8 @@ impl Usage {
             let mut named = module.global_variables.iter().filter(|(_, it)| it.name.as_deref() == Some(name));
             named.any(|(global, _)| own.iter().any(|(function, _)| !info[*function][global].is_empty()))
         };
-        // Each struct whose member is named, with that member, or with none if the struct is built whole.
+        // Each accessed member, as (struct name, member name). The member is `None` where the whole struct is
+        // constructed.
         let mut members = Vec::new();
         for (handle, function) in &own {
             members.extend(function.expressions.iter().filter_map(|(_, expression)| match *expression {
@@ -61,7 +62,7 @@ impl Usage {
             discards: own.iter().any(|(function, _)| info[*function].may_kill),
             time: reads("engine_seconds_ago"),
             tangents: ["tangent", "bitangent"].iter().any(|member| members.contains(&("Point", Some(member)))),
-            // A surface that is declared and not copied from the base has an alpha of its own too.
+            // A `Surface` that is declared without copying the base also changes alpha.
             alpha: sets("alpha") || own.iter().any(|(_, function)| makes_surface(module, function)),
             clearcoat: sets("clearcoat"),
             emissive: sets("emissive"),

@@ -1,6 +1,6 @@
-// What a blended material's shader can read of the opaque things behind it.
+// Functions that let a blended material's shader read the opaque colour and depth behind it.
 
-// The fog and water between the eye and this surface are taken out, as the surface gets them itself.
+// Removes the fog and water between the eye and this surface, because they are applied to the surface afterwards.
 fn picture_behind(uv: vec2f) -> vec3f {
     let seen = textureSampleLevel(engine_screen, engine_linear, uv, 0.0).rgb / engine_view.exposure;
     let air = air_between(engine_from_eye);
@@ -13,7 +13,7 @@ fn depth_behind(uv: vec2f) -> f32 {
     return depth - dot(engine_from_eye, engine_view.forward);
 }
 
-// These two are for water. Like those above, they have stand-ins in the passes that have no lighting.
+// The next two functions are for water. Like those above, they have stubs in the passes without lighting.
 fn engine_daylight() -> vec3f {
     return light_on_level();
 }

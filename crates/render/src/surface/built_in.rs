@@ -1,5 +1,5 @@
-//! Surfaces that the engine supplies. Each is a material's shader with bindings of its own: textures
-//! in the eight slots, of which the last three are arrays, and a uniform in place of the parameters.
+//! The engine's built-in surfaces. Each is a material shader with special bindings: the last three of the eight texture
+//! slots are arrays, and a uniform replaces the parameters.
 
 use orogen_scene::{BlendState, Color, DepthState, Material, RasterState, Texture};
 
@@ -31,7 +31,8 @@ impl BuiltIn {
         }
     }
 
-    /// Its numbers and state. A map only says that its slot is used.
+    /// The material that supplies the surface's values and render state. Its maps are placeholders that mark a slot as
+    /// used.
     pub fn material(self) -> Material {
         let two_sided = |material: Material| material.with_raster(RasterState::DOUBLE_SIDED);
         match self {

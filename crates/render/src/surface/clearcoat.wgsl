@@ -1,4 +1,4 @@
-// A built-in surface has other textures in these slots, and goes without this.
+// Built-in surfaces have other textures in these slots, so their shaders leave this file out.
 fn clearcoat_maps(material: u32, point: Point, uvs: array<vec2f, 8>, base: ptr<function, Surface>) {
     if (ENGINE_MAPS & 32u) != 0u {
         (*base).clearcoat *= textureSampleBias(engine_map_5, engine_sampler_5, uvs[5], engine_view.mip_bias).r;

@@ -1,4 +1,4 @@
-//! The parts of the lighting that a pipeline is built with.
+//! Shader specialisation: the lighting features that a pipeline is built with.
 
 use crate::gpu::Gpu;
 use crate::settings::FrameInfo;
@@ -12,8 +12,9 @@ pub(crate) struct Features(pub u32);
 impl Features {
     pub const ALL: Self = Self(u32::MAX);
 
-    /// Whether a frame first uses pipelines with every feature, while specialized ones are built in the background. A
-    /// game's first lamp then stalls nothing. The software driver would be several times slower with those.
+    /// Whether a frame starts with pipelines that have every feature, while specialised ones are built in the
+    /// background. This keeps a game's first lamp from causing a stall. The software driver does not do this, as it
+    /// would be several times slower.
     pub fn starts_general(frame: &FrameInfo, gpu: &Gpu) -> bool {
         (frame.is_live && !gpu.is_software()) || !frame.settings.shader_specialization
     }

@@ -1,4 +1,4 @@
-// The fragment stages that light a surface as it is drawn, for what the G-buffer cannot hold.
+// Forward shading: fragment stages that light a surface as it is drawn, for materials that the G-buffer cannot hold.
 
 struct EngineForwardOutput {
     @location(0) color: vec4f,
@@ -23,7 +23,7 @@ fn shaded(in: Varyings, is_front: bool) -> Shaded {
         light = shade_surface(in.material, at.surface, receiver, ENGINE_PHONG, !ENGINE_READS_PICTURE);
     }
     let air = air_between(in.position);
-    // What adds its light to the picture finds the air's own light there already.
+    // An additive surface skips the fog's in-scattered light, which the colour target already holds.
     let seen = light * air.transmittance + select(air.light, vec3f(0.0), ENGINE_BLENDED && material_has(in.material, MATERIAL_ADDITIVE));
     let alpha = select(1.0, saturate(at.surface.alpha), ENGINE_BLENDED && material_has(in.material, MATERIAL_USES_ALPHA));
     if ENGINE_BLENDED && (in.position.y < engine_view.heights.x || in.position.y >= engine_view.heights.y) {

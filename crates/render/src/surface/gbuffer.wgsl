@@ -15,12 +15,12 @@ const GBUFFER_PBR = 1u;
 const GBUFFER_PHONG = 2u;
 // Its colour is already multiplied by the exposure.
 const GBUFFER_UNLIT = 3u;
-// A flag on the first two kinds. Alone, it marks terrain whose layers are not blended yet.
+// A flag on the PBR and Phong kinds. On its own, the bit marks terrain whose layers are not blended yet.
 const GBUFFER_EMISSIVE = 4u;
 const GBUFFER_TERRAIN = 4u;
 
-// A direction of any length as a point in a square (Cigolle and others, "A Survey of Efficient Representations for
-// Independent Unit Vectors", 2014).
+// Octahedral encoding: maps a direction of any length to a point in a square (Cigolle and others, "A Survey of
+// Efficient Representations for Independent Unit Vectors", 2014).
 fn engine_to_octahedral(direction: vec3f) -> vec2f {
     let on_diamond = direction.xz / max(dot(abs(direction), vec3f(1.0)), 1e-30);
     let folded = (1.0 - abs(on_diamond.yx)) * select(vec2f(-1.0), vec2f(1.0), on_diamond >= vec2f(0.0));
@@ -39,7 +39,7 @@ fn gbuffer_kind(texel: vec4u) -> u32 {
 
 const GBUFFER_BENDS = 63u << 16u;
 
-// Leaves and characters take none.
+// Translucent leaves and deformed meshes receive no decals.
 fn gbuffer_takes_decals(texel: vec4u) -> bool {
     return (texel.y & GBUFFER_BENDS) == 0u;
 }
@@ -61,7 +61,7 @@ fn pack_gbuffer(kind: u32, at: Surface, material: u32, plane: vec3f) -> vec4u {
 struct EngineStoredSurface {
     surface: Surface,
     plane: vec3f,
-    // For Phong.
+    // The row of the material table, for Phong only.
     material: u32,
 }
 
@@ -76,7 +76,7 @@ fn unpack_gbuffer(texel: vec4u) -> EngineStoredSurface {
 
 // A pixel of terrain with layers. `deferred/terrain.wgsl` turns it into an ordinary surface.
 struct EngineStoredGround {
-    // Which of the view's terrains it is, and its row of that one's patches.
+    // The terrain's index in the view, and the row in that terrain's patch list.
     terrain: u32,
     patch_row: u32,
     // How far its slopes have morphed towards the next level's.

@@ -1,4 +1,4 @@
-// What shaders know of one terrain. "Samples" are (column, level, row).
+// The shader bindings of one terrain. Sample space is the heightmap's grid: (column, stored height, row).
 
 const PATCH_CELLS = 16u;
 const TILE_CELLS = 64u;
@@ -8,13 +8,13 @@ struct EngineTerrain {
     unread: vec4f,
     // From the terrain's own space to the world's.
     axes: mat3x3f,
-    // Where the anchor is, from the view's eye.
+    // The anchor's position, relative to the view's eye.
     anchor_place: vec3f,
     material: u32,
-    // The sample that everything is measured from.
+    // The point in sample space that all other positions are measured from.
     anchor: vec3f,
     lowest: f32,
-    // The eye that decides the detail, from the anchor, in the terrain's own space.
+    // The eye that selects the LOD, relative to the anchor, in the terrain's local space.
     eye: vec3f,
     relief: f32,
     // The length of each axis.
@@ -23,41 +23,42 @@ struct EngineTerrain {
     slope_unit: f32,
     // From samples to the terrain's own space.
     step: vec3f,
-    // The anchor in that space.
+    // The anchor in the terrain's local space.
     origin: vec3f,
     @align(16) last: vec2u,
     uv_scale: vec2f,
-    // The shares of its level's reach at which a vertex starts to morph, and at which it is done.
+    // The fractions of an LOD's range at which a vertex starts and finishes morphing.
     morph: vec2f,
     has_holes: u32,
-    // Which of the view's terrains it is.
+    // The terrain's index in the view.
     number: u32,
     // `axes` and `anchor_place` in the previous frame.
     previous_axes: mat3x3f,
     previous_place: vec3f,
     // From the world's axes to samples.
     to_samples: mat3x3f,
-    // A scale and an offset, from columns and rows to the coordinates of masks, and to those of the rules' noise.
+    // Each is a scale and an offset from columns and rows: to mask coordinates, and to the layer rules' noise
+    // coordinates.
     to_map: vec4f,
     to_pattern: vec4f,
-    // The anchor in true metres, less whole periods unless the period is 0.
+    // The anchor in scaled metres, modulo `texture_period` unless that is 0.
     texture_origin: vec3f,
     texture_period: f32,
-    // The anchor in the columns and rows that texture coordinates count.
+    // The anchor in the columns and rows that texture coordinates are based on.
     uv_origin: vec2f,
     stretch: f32,
     is_paged: u32,
 }
 
 struct EnginePatch {
-    // How far its level reaches at its north-west, north-east, south-west and south-east corners.
+    // The range of the patch's LOD at its north-west, north-east, south-west and south-east corners.
     reach: vec4f,
     // Its tile's place in the atlas.
     tile: vec2u,
     // Its first column and row.
     first: vec2u,
     level: u32,
-    // One less than its own, unless that is 0 or a coarser tile stands in.
+    // The level of its tile. It is `level - 1`, unless `level` is 0 or a coarser tile is used as a fallback.
     tile_level: u32,
 }
 
@@ -66,8 +67,8 @@ struct EnginePatch {
 @group(1) @binding(2) var engine_slopes: texture_2d<f32>;
 @group(1) @binding(3) var engine_slope_sampler: sampler;
 @group(1) @binding(4) var<storage> engine_patches: array<EnginePatch>;
-// For a paged terrain, `Tile::cover` of each place in the atlas. Any other has a bit for each cell that is a hole, in
-// rows of whole words.
+// For a paged terrain, `Tile::cover` of each atlas slot. For any other terrain, one bit for each cell that marks holes,
+// with each row padded to whole words.
 @group(1) @binding(5) var<storage> engine_cover: array<u32>;
 
 // A point on the ground.
@@ -76,7 +77,8 @@ struct EngineGround {
     sample: vec3f,
     // In the terrain's own space.
     normal: vec3f,
-    // Where it is in the atlas, counting from the first sample, and how far it has morphed towards the next level.
+    // Its texel in the atlas, counted from the first sample. `coarseness` is how far it has morphed towards the next
+    // level.
     texel: vec2f,
     coarseness: f32,
 }
@@ -86,7 +88,7 @@ fn tile_first(own: EnginePatch) -> vec2u {
     return own.first & vec2u(~((TILE_CELLS << own.tile_level) - 1u));
 }
 
-// The first of `engine_cover`'s words for the cell that a place in the atlas lies in, and the place within that cell.
+// The cell under an atlas position: the index of its first word in `engine_cover`, and the position within the cell.
 struct EngineCoverCell {
     word: u32,
     within: vec2f,

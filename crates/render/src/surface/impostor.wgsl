@@ -1,4 +1,4 @@
-// An impostor's card as a material, for where it is drawn as triangles. `deferred/cards.wgsl` draws the small ones.
+// The surface of an impostor card that is drawn as triangles. `deferred/cards.wgsl` rasterizes small cards in compute.
 
 fn vertex(in: Vertex) -> Vertex {
     let placement = impostor_placement(engine_picture);

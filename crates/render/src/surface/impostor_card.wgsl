@@ -1,10 +1,10 @@
-// A card that shows one of an impostor's pictures. Map 0 has its colours and map 1 its normals as
-// the picture's own camera saw them, both times the coverage.
+// A card (billboard) that shows one baked view of an impostor. Map 0 holds colours, and map 1 holds normals in the
+// baking camera's space. Both are premultiplied by coverage.
 
-// Its radius and half its height, as shares of a picture's side, and its translucency.
+// The impostor's radius and half height, as fractions of a baked view's side, and then its translucency.
 @group(2) @binding(16) var<uniform> impostor_extent: vec4f;
 
-// The texture coordinates of the card's middle, and the way from there to its top right corner.
+// Returns the texture coordinates of the card's centre, and the offset from there to its top right corner.
 fn impostor_placement(picture: u32) -> vec4f {
     let middle = vec2f(vec2u(picture % 8u, picture / 8u)) + 0.5;
     return vec4f(middle, vec2f(1.0, -1.0) * impostor_half_size(picture, impostor_extent.xy)) / vec2f(IMPOSTOR_PICTURES).xyxy;

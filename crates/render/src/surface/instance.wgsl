@@ -21,7 +21,7 @@ fn engine_instance(words: vec2u) -> EngineInstance {
     return EngineInstance(words.x & 0x7fffffu, words.y & 0xfffffu, (words.y >> 20u) & 31u, tint, (words.x & 0x800000u) != 0u, fade);
 }
 
-// Gives each scattered cut-out a pattern of its own.
+// Returns a hash salt that gives each scattered cut-out a different pattern.
 fn engine_salt(matrix: ObjectMatrix) -> u32 {
     // Rounded, as compilers differ in the last bits of this sum.
     return u32(i32(8.0 * matrix.x.w + 24.0 * matrix.y.w + 56.0 * matrix.z.w));

@@ -1,27 +1,27 @@
-// The surface of a terrain from its layers. `cover.rs` in the terrain crate finds the same shares
-// for queries and scatter, and describes the rules.
+// Blends a terrain's layers into a surface (texture splatting). `cover.rs` in the terrain crate describes the rules,
+// and computes the same weights for queries and scatter.
 //
-// Only the three largest shares are textured. The loops run over bits, not over a count with tests
-// inside, because the software driver would run every turn.
+// Only the three heaviest layers are textured. Loops iterate over set bits instead of testing inside a counted loop,
+// because the software driver would run every iteration.
 
 struct EngineLayer {
     limits: vec4f,
     noise: vec4f,
     fade: vec2f,
     threshold: f32,
-    // Its channel of the painted maps, counted through their slices, or NO_INDEX.
+    // The layer's channel in the painted maps, counted across their array slices, or NO_INDEX.
     map: u32,
     color: vec3f,
     roughness: f32,
-    // For each metre: of its textures, and of their far copy, which is 0 for none.
+    // Repeats per metre: of the layer's textures, and of their enlarged far copy (0 if there is none).
     repeats: vec2f,
     height_blend: f32,
     variation: f32,
     slice: u32,
     hides_tiling: u32,
-    // The share of the far copy from close by.
+    // The weight of the far copy at close range.
     far_share: f32,
-    // Its place in the palette of a paged terrain, or NO_INDEX.
+    // The layer's index in the palette of a paged terrain, or NO_INDEX.
     paint: u32,
     preferences: vec4f,
     far_tint: vec4f,
@@ -43,17 +43,17 @@ struct EngineLayers {
 @group(2) @binding(14) var layer_maps: texture_2d_array<f32>;
 @group(2) @binding(16) var<uniform> layers: EngineLayers;
 
-// `steps` is how far `at` moves in a pixel, across and down the picture.
+// `steps` holds the screen-space derivatives of `at`.
 fn grain(at: vec2f, steps: mat2x2f) -> vec4f {
     return textureSampleGrad(engine_map_1, engine_sampler_1, at, steps[0], steps[1]) - 0.5;
 }
 
-// What a paged terrain's tile says of a point.
+// The ground cover that a paged terrain's tile stores for a point.
 struct Cover {
-    // From -1 to 1, and from 0 to 1.
+    // `wetness` is from -1 to 1, and `lake` from 0 to 1.
     wetness: f32,
     lake: f32,
-    // The paint of the four samples around it, which have two layers each.
+    // The paint of the four surrounding samples, which have two layers each.
     layers: array<vec4u, 2>,
     shares: array<vec4f, 2>,
 }
@@ -78,7 +78,7 @@ fn cover_at(ground: EngineGround) -> Cover {
     return cover;
 }
 
-// The three largest shares, largest first, each as the bits of a float with its layer in the lowest five.
+// Returns the three largest layer weights, largest first. Each is a float's bits, with the layer in the lowest five.
 fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, south: f32, noises: vec4f, fine_noise: f32, cover: Cover) -> vec3u {
     let covered = dot(cover.shares[0] + cover.shares[1], vec4f(1.0));
     var painted = 0.0;
@@ -89,7 +89,7 @@ fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, south:
     var largest = vec4u(0u);
     for (var index = layers.count - 1u; index != NO_INDEX; index--) {
         let layer = &layers.rows[index];
-        // No noise moves a border by more than three fades.
+        // Noise moves a border by at most three times the fade width.
         let reach = 3.5 * (*layer).fade;
         let is_painted = (*layer).map != NO_INDEX && painted > 0.0;
         let is_covering = (*layer).paint != NO_INDEX && covered > 0.0;
@@ -116,32 +116,32 @@ fn largest_shares(place: vec2f, gradient: vec4f, height_and_slope: vec2f, south:
         }
         largest = max(largest, min(vec4u(NO_INDEX, largest.xyz), vec4u((bitcast<u32>(share) & ~31u) | index)));
     }
-    // Less the fourth, so that a layer has faded out by the time it drops off the list.
+    // Subtract the fourth weight, so that a layer has faded out by the time it drops off the list.
     let shares = max(bitcast<vec3f>(largest.xyz) - max(bitcast<f32>(largest.w), 0.01), vec3f(1e-3, 0.0, 0.0));
     return select(vec3u(0u), (bitcast<vec3u>(shares) & vec3u(~31u)) | (largest.xyz & vec3u(31u)), shares > vec3f(0.0));
 }
 
-// A point along the terrain's own axes, and how its textures are laid on.
+// A point in the terrain's local axes, with its derivatives and triplanar weights.
 struct Spot {
     position: vec3f,
-    // The same with no period, and so less precise, for the far copies of textures.
+    // The position without wrapping, and so less precise, for the far copies of textures.
     far_position: vec3f,
     along_x: vec3f,
     along_y: vec3f,
-    // The share of the projection along each axis, negative from the axis's far side.
+    // The triplanar weight of each axis. It is negative where the surface faces against the axis.
     planes: vec3f,
 }
 
 struct Textured {
     color_and_height: vec4f,
-    // What is added to the normal, and the roughness.
+    // The offset to add to the normal, and the roughness.
     tilt_and_roughness: vec4f,
 }
 
 struct Blended {
     color: vec3f,
     roughness: f32,
-    // What is added to the normal, along the terrain's own axes.
+    // The offset to add to the normal, in the terrain's local axes.
     tilt: vec3f,
 }
 
@@ -152,10 +152,10 @@ fn nonzero_bits(values: vec3f) -> u32 {
 fn textured(index: u32, spot: Spot) -> Textured {
     let layer = &layers.rows[index];
     let footprint = vec2f(length(spot.along_x), length(spot.along_y)) * (*layer).repeats.x;
-    // 1 where the pixels are so wide that the near textures are one flat colour.
+    // 1 where pixels are so wide that the near textures blur to one flat colour.
     let blurred = smoothstep(0.03, 0.25, max(footprint.x, footprint.y));
-    // 1 where they are so small that the textures' own texels show. The far copy would only smear there, and a small copy
-    // adds the grain that they lack.
+    // 1 where pixels are so small that texels show. The far copy would only smear there, so a shrunken copy adds fine
+    // detail instead.
     let close = (1.0 - smoothstep(0.001, 0.003, min(footprint.x, footprint.y))) * f32((*layer).hides_tiling);
     let far_share = select(0.0, mix((*layer).far_share * (1.0 - 0.75 * close), 1.0, blurred), (*layer).repeats.y > 0.0);
     var sum: Textured;
@@ -168,8 +168,8 @@ fn textured(index: u32, spot: Spot) -> Textured {
         let onto = mat2x3f(right, down);
         let at = spot.position * onto;
 
-        // Winding bands, each with the textures shifted by a random amount of its own (Quilez,
-        // "Texture repetition"). Only the seams between bands need two taps.
+        // Hides tiling with winding bands, each of which shifts the textures by a random offset (Quilez, "Texture
+        // repetition"). Only the seams between bands need two taps.
         var band = 0.0;
         if (*layer).hides_tiling == 1u && far_share < 1.0 {
             let tiles = at * (*layer).repeats.x;
@@ -178,7 +178,7 @@ fn textured(index: u32, spot: Spot) -> Textured {
         }
         let seam = smoothstep(0.6, 1.0, fract(band)) * (1.0 - blurred);
         let shares = vec3f(vec2f(1.0 - seam, seam) * (1.0 - far_share), far_share);
-        // The two sizes of bumps add up, where their colours only blend.
+        // The near and far normal maps are added together, while the colours are cross-faded.
         let bumps = vec3f(vec2f(1.0 - seam, seam) * (1.0 - blurred * far_share), saturate(2.5 * far_share));
 
         for (var taps = nonzero_bits(shares); taps != 0u; taps &= taps - 1u) {
@@ -210,9 +210,9 @@ fn textured(index: u32, spot: Spot) -> Textured {
     return sum;
 }
 
-// `along_x` and `along_y` are the samples by which the point moves in a pixel, across and down the picture.
+// `along_x` and `along_y` are the screen-space derivatives of the point, in sample space.
 fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended {
-    // Heights are the terrain's own. Slopes and textures go by true metres, however it is scaled.
+    // Heights are in the terrain's local space. Slopes and textures use metres after the terrain's scale.
     let own = ground.sample * engine_terrain.step;
     let near = own * engine_terrain.metres;
     let to_metres = engine_terrain.step * engine_terrain.metres;
@@ -222,7 +222,7 @@ fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended
     let sample = ground.sample.xz * engine_terrain.to_pattern.xy + engine_terrain.to_pattern.zw;
     let steps = mat2x2f(along_x.xz * engine_terrain.to_pattern.xy, along_y.xz * engine_terrain.to_pattern.xy);
 
-    // From above up to 46°, and from the side beyond 58°.
+    // Textures are projected from above on slopes up to 46°, and from the side beyond 58°.
     let facing = abs(normal) * vec3f(1.0, 1.3, 1.0);
     let planes = max(facing - 0.8 * max(facing.x, max(facing.y, facing.z)), vec3f(0.0));
     var position = near + engine_terrain.texture_origin;
@@ -238,7 +238,7 @@ fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended
     let slope = degrees(atan2(length(normal.xz), normal.y));
     let mottle = vec3f(0.7 * fine.y + 0.7 * middle.x) + vec3f(0.8, 0.2, 0.0) * (middle.y + fine.x);
 
-    // The surroundings have none.
+    // The generated surroundings of a paged terrain have no drape.
     let has_drape = layers.has_drape == 1u && all(abs(place - 0.5) <= vec2f(select(9.0, 0.5, engine_terrain.is_paged == 1u)));
     var drape: vec3f;
     if layers.has_drape == 1u {
@@ -252,7 +252,7 @@ fn blend_layers(ground: EngineGround, along_x: vec3f, along_y: vec3f) -> Blended
     var found_for = vec4f(-1.0);
     for (; left.x != 0u; left = vec3u(left.yz, 0u)) {
         let layer = &layers.rows[left.x & 31u];
-        // Layers often differ only in their tint.
+        // Layers often differ only in their tint, so reuse the previous layer's texture samples.
         let textures = vec4f((*layer).repeats, f32((*layer).slice), f32((*layer).hides_tiling));
         if any(textures != found_for) {
             found = textured(left.x & 31u, spot);

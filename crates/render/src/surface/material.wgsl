@@ -1,4 +1,4 @@
-// From a point on a triangle to the surface there: maps, normal mapping and the material's own shader.
+// Evaluates a material at a point: its maps, normal mapping and its custom shader.
 
 // What a material's shader sees. docs/custom-materials.md describes the fields.
 struct Vertex {
@@ -43,8 +43,8 @@ fn engine_set_frame(material: u32, is_previous: bool) {
     load_parameters(engine_materials[material].parameter_row + select(0u, ENGINE_PARAMETER_ROWS, is_previous));
 }
 
-// For the vertex stage, where it is cheaper. It also has to be there: Mesa's software driver gives
-// zeros for storage reads just outside a triangle, which would spoil the coordinates' derivatives.
+// Returns a map's texture coordinates. Call it in the vertex stage, where it is cheaper. It also must run there: Mesa's
+// software driver reads storage as zero just outside a triangle, which would spoil the coordinates' derivatives.
 fn map_uv(material: u32, map: u32, uvs: vec4f) -> vec2f {
     if ((ENGINE_MAPS >> map) & 1u) == 0u {
         return vec2f(0.0);
@@ -58,7 +58,7 @@ fn mapped_normal(material: u32, point: Point, map: u32, stored: vec3f, strength:
     return engine_tilted(material, mat3x3f(point.tangent, point.bitangent, point.normal), map, stored, strength);
 }
 
-// The two factors of the base alpha: the colour map's, and all others.
+// The two factors of the base alpha: the colour map's alpha, and the product of all the others.
 var<private> engine_opacity: vec2f;
 
 fn material_surface(material: u32, point: Point, uvs: array<vec2f, 8>, parameter_row: u32) -> Surface {

@@ -1,7 +1,7 @@
-// Geometry from a page of meshes.
+// Mesh geometry, read from a page of meshes.
 //
-// Vertices are fetched here rather than by a vertex buffer, because wireframe needs all three
-// corners of a triangle in each invocation.
+// The shader fetches vertices from storage buffers (vertex pulling), because wireframe needs all three corners of a
+// triangle in each invocation.
 
 @group(1) @binding(0) var<storage> engine_matrices: array<ObjectMatrix>;
 // Position and uv.
@@ -63,8 +63,8 @@ fn engine_deformed(index: u32, row: u32, material: u32, matrix: ObjectMatrix, is
     return EngineDeformed(moved, corner.tangent);
 }
 
-// How far the wind has moved a vertex of a scattered plant's leaves. Each bough has a pace of its own, and moves the more
-// the farther it is from the stem. `level` is how strong the gust is.
+// Returns the wind's displacement of a vertex in a scattered plant's leaves. Each bough has a different phase, and the
+// motion grows with distance from the stem. `level` is the strength of the gust.
 fn engine_flutter(position: vec3f, level: u32, material: u32, time: f32) -> vec3f {
     let size = select(0.0, 0.002 * f32(level), engine_materials[material].translucency > 0.0) * min(length(position.xz), 3.0);
     let phase = dot(position, vec3f(1.3, 2.1, 0.9));
@@ -86,7 +86,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     let tangent = unit_or(axes * corner.tangent, vec3f(0.0)) * f32(packed[1] & 1u);
 
     var out: Varyings;
-    // The large numbers cancel first, and exactly.
+    // Subtract the large positions first, so that they cancel exactly.
     out.position = (object_origin(matrix) - engine_view.eye) + axes * (moved.position + engine_flutter(moved.position, it.picture, material, engine_view.time));
     out.normal = unit_or(normal_matrix(axes) * moved.normal, vec3f(0.0));
     out.tangent = vec4f(tangent, select(1.0, -1.0, left_handed));

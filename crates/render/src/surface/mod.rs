@@ -1,7 +1,8 @@
-//! Materials as the GPU needs them: their shader, their state and their bind group layouts.
+//! Materials as the GPU needs them: their shader, their pipeline state and their bind group layouts.
 //!
-//! One *surface shader* serves meshes and terrain. It is joined from a geometry part (`mesh.wgsl` or `terrain.wgsl`),
-//! the material part, the lighting if the pass needs it, and the material's own WGSL if it has any.
+//! One *surface shader* (an ubershader) serves meshes and terrain. It is concatenated from a geometry part (`mesh.wgsl`
+//! or `terrain.wgsl`), the material part, the lighting if the pass needs it, and the material's custom WGSL if it has
+//! any. A [`Program`] is that shader for one material, and a [`PassState`] is all the state that a draw call needs.
 
 mod analysis;
 mod built_in;
@@ -34,14 +35,14 @@ pub(crate) const IMPOSTOR_CARD: &str = include_str!("impostor_card.wgsl");
 pub(crate) const TEXTURES: &str = include_str!("textures.wgsl");
 pub(crate) const LAYERS: &str = include_str!("layers.wgsl");
 pub(crate) const IMPOSTOR_VIEWS: &str = include_str!("impostor_views.wgsl");
-/// The sky's light and the air. It needs `VIEW`, and a constant `LIGHTING_GROUP`.
+/// WGSL for sky light, fog and weather. It needs `VIEW`, and a constant `LIGHTING_GROUP`.
 pub(crate) const SURROUNDINGS: &str = concat!(
     include_str!("../environment/places.wgsl"),
     include_str!("../lighting/surroundings.wgsl"),
     include_str!("../lighting/weather.wgsl")
 );
 pub(crate) const LAMP: &str = include_str!("../lighting/lamp.wgsl");
-/// `shade_surface`, which every lit pass shares. It needs the two above, and `TYPES`.
+/// WGSL for `shade_surface`, which every lit pass shares. It needs `SURROUNDINGS`, `LAMP` and `TYPES`.
 pub(crate) const SHADING: &str = concat!(
     include_str!("../lighting/reflectance.wgsl"),
     include_str!("../lighting/shade.wgsl"),
@@ -49,7 +50,7 @@ pub(crate) const SHADING: &str = concat!(
     include_str!("../shadows/sample.wgsl"),
 );
 
-/// The lighting as the surface shader has it.
+/// Returns the lighting part of the surface shader.
 pub(crate) fn lighting_source() -> String {
     ["const LIGHTING_GROUP = 3;\n", SURROUNDINGS, LAMP, SHADING].concat()
 }
@@ -80,8 +81,8 @@ impl Layouts {
         Self {
             view: layout(gpu, "view", Stages::VERTEX_FRAGMENT, &[Uniform, Storage]),
             mesh: layout(gpu, "mesh", Stages::VERTEX, &[Storage; 6]),
-            // Nothing reads its last two. Mesa 22's software driver overwrites its own memory for a shader that branches
-            // on a stage's fourth uniform buffer, and with these that is one of them.
+            // No shader reads the last two bindings. Mesa 22's software driver corrupts its memory if a shader branches
+            // on a stage's fourth uniform buffer, so these make sure that the fourth is unused.
             terrain: layout(
                 gpu,
                 "terrain",
@@ -111,7 +112,7 @@ pub(crate) fn whole_source() -> String {
     Program::built_in(BuiltIn::Water).source(Geometry::Mesh, true)
 }
 
-/// The same for terrain with layers.
+/// The surface shader of terrain with layers, for the same tests.
 #[cfg(test)]
 pub(crate) fn terrain_source() -> String {
     Program::built_in(BuiltIn::Layers).source(Geometry::Terrain, false)

@@ -1,5 +1,5 @@
 
-// Morph targets and then skinning, as `Primitive::deformed` has them. `rigs.rs` and `poses.rs` lay the data out.
+// Applies morph targets and then skinning, as `Primitive::deformed` does. `rigs.rs` and `poses.rs` lay the data out.
 
 @group(1) @binding(4) var<storage> engine_rig: array<u32>;
 
@@ -17,7 +17,7 @@ fn morph_offset(list: f32, vertex_number: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(engine_rig[at], engine_rig[at + 1u], engine_rig[at + 2u]));
 }
 
-// `row` is the object's in `engine_matrices`, and `index` the vertex's on its page.
+// `row` is the object's row in `engine_matrices`, and `index` is the vertex's index on its page.
 fn posed_corner(rest: EngineCorner, row: u32, index: u32, is_previous: bool) -> EngineCorner {
     let counts = vec2u(engine_matrix(row + 1u, is_previous).x.xy);
     let vertex_number = index - engine_rig[0];
@@ -32,7 +32,7 @@ fn posed_corner(rest: EngineCorner, row: u32, index: u32, is_previous: bool) -> 
 
     var sum = mat3x4f();
     var total = 0.0;
-    // The strongest come first, so the first with no weight is the end.
+    // Influences are sorted by weight, so the first zero weight ends the list.
     for (var i = 0u; i < engine_rig[2] && counts.x > 0u; i++) {
         let pull = engine_rig[3u + vertex_number * engine_rig[2] + i];
         let weight = f32(pull >> 16u);

@@ -31,7 +31,7 @@ pub(crate) struct TextureSlot<'a> {
     name: Option<&'a str>,
 }
 
-/// Each of the maps has a slot of its own, and a shader's textures take whichever are left.
+/// Assigns a material's textures to slots. Each standard map has a fixed slot, and named textures take the free slots.
 pub(crate) fn texture_slots(material: &Material) -> [Option<TextureSlot<'_>>; Material::MAX_TEXTURES] {
     const IS_COLOR: [bool; 8] = [true, false, false, false, true, false, false, false];
 
@@ -82,7 +82,7 @@ pub(crate) struct Program {
     pub built_in: Option<BuiltIn>,
     has_surface: bool,
     addition: Addition,
-    /// For meshes and for terrain, each without and with the lighting.
+    /// The compiled modules, indexed by [is terrain][is lit].
     modules: [[OnceLock<wgpu::ShaderModule>; 2]; 2],
 }
 
@@ -133,12 +133,12 @@ impl Program {
         Ok(program)
     }
 
-    /// Whether a pixel's alpha is just that of the material's colour, its map and the vertices.
+    /// Whether a pixel's alpha depends only on the material's colour, its colour map and the vertex colours.
     pub fn has_plain_alpha(&self) -> bool {
         self.built_in.map_or(!self.uses.alpha && !self.uses.discards, |it| it == BuiltIn::Impostor)
     }
 
-    /// The whole shader. Unless `is_lit`, it is for the passes that have no lighting bound.
+    /// Returns the whole shader. With `is_lit` false, it is the variant for passes that bind no lighting.
     pub fn source(&self, geometry: Geometry, is_lit: bool) -> String {
         const NOTHING_BEHIND: &str = "fn picture_behind(uv: vec2f) -> vec3f { return vec3f(0.0); }\n\
                                       fn depth_behind(uv: vec2f) -> f32 { return 0.0; }\n\
@@ -190,7 +190,7 @@ impl Program {
                 return gpu.shader("surface", &source);
             }
             #[expect(unsafe_code, reason = "the guard costs a pixel with many lamps a tenth of its time")]
-            // SAFETY: it holds no text of a user's. Each of the engine's loops counts up to a bound, or clears the
+            // SAFETY: the source holds no user text. Each of the engine's loops counts up to a bound, or clears the
             // bits of a word.
             unsafe {
                 gpu.shader_without_loop_guard("surface", &source)
@@ -199,13 +199,14 @@ impl Program {
     }
 }
 
-/// The programs in use. Materials with the same shader and the same names share one.
+/// The programs in use. Materials with the same shader, parameter names and texture names share a program.
 #[derive(Default)]
 pub(crate) struct Programs {
     known: FxHashMap<Addition, Weak<Program>>,
-    /// The one with no addition is kept for good, and with it its pipelines.
+    /// Keeps the program for materials without a custom shader alive, and with it its pipelines.
     plain: Option<Arc<Program>>,
-    /// The last few that failed. A material that is edited each frame asks again each frame.
+    /// The last few shaders that failed to compile. A material that is edited in each frame would otherwise be compiled
+    /// again in each frame.
     broken: Vec<(Addition, Error)>,
 }
 

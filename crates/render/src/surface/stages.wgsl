@@ -1,10 +1,10 @@
 // The vertex stage of the surface shader, and the fragment stages that need no lighting.
 
-// Whether pixels can be left out. Without that, the GPU tests depth before it shades.
+// Whether fragments can be discarded. If not, the GPU can use the early depth test.
 override ENGINE_MASKED: bool = false;
-// Whether it draws lines or points, which have no plane or sides.
+// Whether the pipeline draws lines or points, which have no plane or sides.
 override ENGINE_WIRE: bool = false;
-// Whether its alpha can matter.
+// Whether the output alpha can matter.
 override ENGINE_BLENDED: bool = true;
 override ENGINE_POSED: bool = false;
 // Whether it writes motion vectors.
@@ -32,12 +32,13 @@ struct Varyings {
     @location(12) maps_67: vec4f,
     // For terrain alone.
     @location(10) sample: vec3f,
-    // Gives each scattered cut-out a pattern of its own. For terrain it is the patch's row.
+    // A hash salt that gives each scattered cut-out a different pattern. For terrain it is the patch's row.
     @location(11) @interpolate(flat) salt: u32,
-    // Where the vertex was in the previous frame: from the eye, and after projection its clip X, Y and W.
+    // The vertex's position in the previous frame. `place_vertex` sets it relative to the eye, and `project_vertex`
+    // turns it into clip X, Y and W.
     @location(13) previous: vec3f,
-    // The `fade` of `EngineInstance`. Then, for shadows, the least product of vertex and map alpha that passes, negated
-    // if the map's mipmaps hold coverage.
+    // X and Y are the `fade` of `EngineInstance`. Z is the lowest product of vertex and map alpha that passes the alpha
+    // test in depth-only passes, negated if the map's mipmaps hold coverage.
     @location(14) @interpolate(flat) mask: vec3f,
 }
 
@@ -144,8 +145,8 @@ fn evaluate_material(in: Varyings, is_front: bool) -> Evaluated {
     return Evaluated(point, out, samples);
 }
 
-// The normal of the triangle itself, on the eye's side, at any length. It is what shadow maps hold. Dividing by the
-// depth keeps the product within a float at any scale.
+// Returns the triangle's geometric normal, facing the eye and not normalised. Shadow maps hold this plane. Dividing by
+// the depth keeps the cross product within a float's range at any scale.
 fn engine_triangle_normal(in: Varyings) -> vec3f {
     return cross(dpdy(in.position) * in.clip.w, dpdx(in.position) * in.clip.w);
 }
@@ -166,7 +167,7 @@ fn fragment_gbuffer(in: Varyings, @builtin(front_facing) is_front: bool) -> Engi
         at.color = (at.color + at.emissive) * engine_view.exposure;
         at.emissive = vec3f(0.0);
     }
-    // A clearcoat does not fit. Its pixels are left to the forward pass.
+    // A clearcoat does not fit in the G-buffer. Its pixels are left to the forward pass.
     var packed = select(pack_gbuffer(kind, at, in.material, plane), vec4u(0u), ENGINE_CLEARCOAT);
     packed.y |= select(0u, GBUFFER_BENDS, ENGINE_POSED && at.translucency == 0.0);
     let emissive = min(at.emissive * engine_view.exposure, vec3f(65000.0));
@@ -188,7 +189,7 @@ fn fragment_mask(in: Varyings) {
     _ = evaluate_material(in, true);
 }
 
-// For a mesh with a colour map, and no shader that could change its alpha.
+// The shadow pass of a cut-out mesh that has a colour map, and no custom shader that could change its alpha.
 @fragment
 fn fragment_shadow(in: Varyings) {
     if !engine_casts_shadow(in.maps_01.xy, in.mask.z / max(in.color.a, 1e-6), in.salt) {
@@ -196,7 +197,7 @@ fn fragment_shadow(in: Varyings) {
     }
 }
 
-// The same for a camera's depth.
+// A camera's depth prepass of the same kind of mesh.
 @fragment
 fn fragment_leaf(in: Varyings) {
     let is_kept = engine_keeps_leaf(in.maps_01.xy, in.mask.z / max(in.color.a, 1e-6), in.salt);

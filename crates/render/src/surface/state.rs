@@ -1,4 +1,4 @@
-//! A material boiled down to the GPU state that it is drawn with.
+//! The GPU state that a material is drawn with.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -9,11 +9,11 @@ use orogen_scene::{BlendFormula, Compare, Cull, Fill, Material, Shading, Stencil
 use super::Program;
 use crate::gpu::{Gpu, bits};
 
-/// The part that needs a pipeline of its own. Floats are held as their bits.
+/// The state that is part of a pipeline's key. Floats are stored as their bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PipelineState {
-    /// Whether pixels can be left out. It comes first so that materials which keep the early depth
-    /// test are drawn first.
+    /// Whether fragments can be discarded. This field is first so that materials which keep the early depth test sort
+    /// first.
     pub masked: bool,
     pub program: u64,
     /// One bit for each of [`Material::maps`].
@@ -29,14 +29,14 @@ pub(crate) struct PipelineState {
     pub depth_clip: bool,
     pub depth_compare: Compare,
     pub depth_write: bool,
-    /// With a reference of 0.
+    /// The stencil state, with its reference set to 0.
     pub stencil: Option<Stencil>,
     pub blend: [BlendFormula; 2],
     pub write: [bool; 4],
     pub alpha_to_coverage: bool,
 }
 
-/// All of it. Materials with equal states are drawn by the same commands.
+/// All of a material's GPU state. Materials with equal states are drawn by the same draw calls.
 #[derive(Clone)]
 pub(crate) struct PassState {
     pub pipeline: PipelineState,
@@ -47,7 +47,7 @@ pub(crate) struct PassState {
     pub stencil_reference: u8,
     pub blend_constant: [u32; 4],
     pub blended: bool,
-    /// If it is an object's first pass.
+    /// Whether it casts shadows. This counts only for an object's first pass.
     pub casts_shadows: bool,
 }
 
@@ -93,19 +93,19 @@ impl PassState {
         })
     }
 
-    /// Whether the material's numbers and textures can change the outline of its shadow.
+    /// Whether the material's values and textures can change the outline of its shadow.
     pub fn shadow_depends_on_material(&self) -> bool {
         self.pipeline.masked || self.pipeline.alpha_to_coverage || self.program.moves_vertices
     }
 
-    /// Whether it covers its triangles' samples and nothing else, with the depth that they really have.
+    /// Whether it covers exactly its triangles' samples, with unbiased and unclamped depth.
     fn has_true_depth(&self) -> bool {
         let PipelineState { fill, depth_bias, depth_clip, .. } = self.pipeline;
         fill == Fill::Solid && depth_bias == (0, 0, 0) && depth_clip
     }
 
-    /// Whether it may be culled for being hidden or too small. With a positive order it may follow a material that
-    /// opens a hole in the depth.
+    /// Whether occlusion culling and small-object culling may remove it. An opaque material with a positive order is
+    /// excluded, as it may follow a material that opens a hole in the depth buffer.
     pub fn is_plain(&self) -> bool {
         let PipelineState { depth_compare, stencil, .. } = self.pipeline;
         let needs_nearest =
@@ -113,20 +113,20 @@ impl PassState {
         self.has_true_depth() && needs_nearest && stencil.is_none() && (self.order <= 0 || self.blended)
     }
 
-    /// Whether it replaces the depth and the colour of the pixels where it is the nearest, and changes no others. Only
-    /// then can its light wait until all of the depth is known.
+    /// Whether it replaces the depth and colour of the pixels where it is nearest, and changes no other pixels. Only
+    /// such a material can be deferred.
     pub fn is_standard(&self) -> bool {
         let PipelineState { depth_compare, depth_write, write, .. } = self.pipeline;
         let is_nearest = matches!(depth_compare, Compare::Less | Compare::LessEqual);
         !self.blended && self.has_true_depth() && is_nearest && depth_write && write == [true; 4]
     }
 
-    /// Whether it is standard, and can be drawn once for its depth and again for its light.
+    /// Whether it is standard, and can be drawn in a depth prepass and then again for its colour.
     pub fn can_be_redrawn(&self) -> bool {
         self.is_standard() && self.pipeline.depth_compare == Compare::LessEqual && self.pipeline.stencil.is_none()
     }
 
-    /// Whether it can be drawn in the early phase of occlusion culling, to hide what is behind it.
+    /// Whether it can be drawn as an occluder in the early phase of occlusion culling.
     pub fn occludes(&self) -> bool {
         let PipelineState { masked, alpha_to_coverage, has_clearcoat, .. } = self.pipeline;
         self.can_be_redrawn() && self.order == 0 && !masked && !alpha_to_coverage && !has_clearcoat

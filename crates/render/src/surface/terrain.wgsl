@@ -4,7 +4,7 @@
 
 const ENGINE_TERRAIN = true;
 
-// The pixel's point, for `layers.wgsl`.
+// The current pixel's point on the ground, for `layers.wgsl`.
 var<private> engine_ground: EngineGround;
 
 fn corner_vertex(corner: u32) -> u32 {
@@ -44,7 +44,7 @@ fn grid_point(grid: vec2u, instance: vec2u, is_target: bool) -> GridPoint {
         let rows = mix(vec2f(height, bitcast<f32>(south)), bitcast<vec2f>(vec2u(east, textureLoad(engine_levels, next, 0).x)), t.x);
         height = mix(rows.x, rows.y, t.y);
     }
-    // A patch may overhang a map of any shape. What does so is squeezed onto the edge.
+    // A patch may overhang the map's edge. Vertices beyond the edge are clamped onto it.
     let on_map = vec2f(min(at, engine_terrain.last));
     return GridPoint(
         vec3f(on_map.x, height, on_map.y) - engine_terrain.anchor,
@@ -59,7 +59,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     let even = grid_point(grid & vec2u(~1u), instance, true);
 
     let distance = length((own.sample * engine_terrain.step - engine_terrain.eye) * engine_terrain.metres);
-    // Not `mix`, which need not be exact at its ends, where the neighbour must get the same.
+    // This avoids `mix`, which need not be exact at 0 and 1, where the neighbouring patch must get the same value.
     let corners = engine_patches[instance.y].reach;
     let edges = corners.xz * (1.0 - own.within.x) + corners.yw * own.within.x;
     let reach = edges.x * (1.0 - own.within.y) + edges.y * own.within.y;
@@ -67,7 +67,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
     // Written this way round, a finished morph has exactly the bits of the coarser neighbour's vertex.
     let sample = even.sample + (own.sample - even.sample) * (1.0 - morph);
     let atlas_uv = mix(own.texel, even.texel, morph) / vec2f(textureDimensions(engine_levels));
-    // Levels 0 and 1 are shaded from the same tiles, and a tile that stands in is coarse enough already.
+    // Levels 0 and 1 are shaded from the same tiles, and a fallback tile is coarse enough already.
     let coarseness = select(0.0, morph, engine_patches[instance.y].tile_level < engine_patches[instance.y].level);
 
     let local = sample * engine_terrain.step;
@@ -85,7 +85,7 @@ fn place_vertex(index: u32, instance: vec2u) -> Varyings {
 
     var out: Varyings;
     out.position = engine_terrain.anchor_place + engine_terrain.axes * (local + (moved.position - plain.position));
-    // Normals are read for each pixel, so this lane is free to say where from.
+    // Normals are sampled for each pixel, so the tangent varying is free to carry their atlas coordinates.
     out.tangent = vec4f(atlas_uv, coarseness, (on_map.y - engine_terrain.lowest) / engine_terrain.relief);
     out.sample = sample;
     out.uvs = vec4f(moved.uv, moved.uv2);
@@ -125,7 +125,7 @@ fn engine_cut_holes(in: Varyings) {
     }
 }
 
-// For a terrain with layers, which are blended later and only for the pixels that stay visible.
+// Writes a layered terrain to the G-buffer. Its layers are blended later, only for the pixels that stay visible.
 @fragment
 fn fragment_ground(in: Varyings) -> EngineGBufferOutput {
     let stored = EngineStoredGround(engine_terrain.number, in.salt, saturate(in.tangent.z), terrain_normal(in.tangent.xy, in.tangent.z), engine_triangle_normal(in));

@@ -65,8 +65,8 @@ fn engine_tilted(material: u32, frame: mat3x3f, map: u32, stored: vec3f, strengt
     var texel = stored * 2.0 - 1.0;
     // A map of two channels has no blue.
     texel.z = select(texel.z, sqrt(saturate(1.0 - dot(texel.xy, texel.xy))), stored.z == 0.0);
-    // As a slope along u and v, which points down the image. A map that is turned or mirrored on
-    // the mesh has its slopes turned with it, by the transpose.
+    // Treat the texel as a slope along u and v, where v points down the image. If the map is rotated or mirrored on the
+    // mesh, the transpose of its matrix turns the slope with it.
     let slope = texel.xy * vec2f(1.0, select(-1.0, 1.0, material_has(material, MATERIAL_GREEN_DOWN)));
     let matrix = engine_materials[material].maps[map].matrix;
     let turned = unit_or(vec3f(slope * mat2x2f(matrix.xy, matrix.zw), 0.0), vec3f(0.0)).xy * length(slope);
@@ -74,8 +74,8 @@ fn engine_tilted(material: u32, frame: mat3x3f, map: u32, stored: vec3f, strengt
     return unit_or(frame * vec3f(tilt.x, -tilt.y, texel.z), frame[2]);
 }
 
-// The inverse transpose up to a positive factor: what normals are transformed by. Unlike the
-// inverse, it exists for a matrix that flattens.
+// Returns the matrix that transforms normals: the inverse transpose, up to a positive factor. Unlike the inverse, it
+// exists for a singular matrix.
 fn normal_matrix(axes: mat3x3f) -> mat3x3f {
     let cofactors = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     return cofactors * select(1.0, -1.0, determinant(axes) < 0.0);

@@ -7,7 +7,7 @@ use glam::Vec4;
 use orogen_core::{Error, Handle, Origin, Problem, Result};
 use orogen_scene::{Material, Parameter, Shader};
 
-/// What every device can do.
+/// The shader capabilities that every device has.
 pub(crate) const CAPABILITIES: naga::valid::Capabilities = naga::valid::Capabilities::SHADER_FLOAT16_IN_FLOAT32;
 
 /// Declares `parameters`, and `load_parameters` to fill it from a row of `engine_parameters`.
@@ -50,8 +50,8 @@ fn words(source: &str) -> Vec<&str> {
     words
 }
 
-/// The name of a function where the text defines it. The engine's part depends on this, so it is needed before naga
-/// can parse the whole.
+/// Finds the definition of a function, and returns its name as a slice of `source`. The engine's part of the shader
+/// depends on which functions exist, so this must work before naga can parse the whole.
 pub(super) fn definition<'a>(source: &'a str, name: &str) -> Option<&'a str> {
     words(source).windows(2).find(|pair| *pair == ["fn", name]).map(|pair| pair[1])
 }
@@ -60,11 +60,11 @@ pub(super) fn definition<'a>(source: &'a str, name: &str) -> Option<&'a str> {
 pub(crate) struct UserWgsl<'a> {
     pub shader: &'a Handle<Shader>,
     pub source: &'a str,
-    /// Those of its parameters and textures.
+    /// The generated declarations of the shader's parameters and textures.
     pub declarations: &'a str,
-    /// What has the shader: "material" or "post effect".
+    /// The kind of asset that owns the shader: "material" or "post effect".
     pub owner: &'static str,
-    /// The name and signature of each function that the engine calls. It must define at least one.
+    /// The name and signature of each function that the engine calls. The shader must define at least one.
     pub functions: &'a [(&'static str, &'static str)],
 }
 
@@ -80,8 +80,8 @@ impl UserWgsl<'_> {
         Problem { file: Some(file), position, ..Problem::new(message) }.into()
     }
 
-    /// `text` is the whole shader, which ends with the declarations and the user's text. That comes last so that a clash
-    /// of names is reported there.
+    /// `text` is the whole shader, which ends with the declarations and then the user's text. The user's text comes
+    /// last so that naga reports a name clash there.
     pub fn validate(&self, text: &str) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
         const LONGEST: usize = 1 << 20;
 
@@ -92,7 +92,7 @@ impl UserWgsl<'_> {
         let first_function = self.functions.iter().find_map(|(name, _)| start_of(name));
         let fail = |spans: &[naga::Span], message: String| {
             let offsets = || spans.iter().filter_map(|span| Some(span.to_range()?.start));
-            // The innermost place is the last.
+            // The last span is the innermost.
             let at = offsets().filter_map(|offset| offset.checked_sub(own_start)).next_back();
             let (at, message) = match at {
                 None if offsets().any(|offset| offset >= own_start - self.declarations.len()) => {

@@ -1,5 +1,5 @@
-// The surface of water: a rippled mirror, as opaque as it is reflective. What shows through has its
-// colour already, from `water_between`.
+// The surface of water: a rippled reflection whose alpha is its reflectance. What shows through it has already been
+// tinted by `water_between`.
 
 struct WaterNoise {
     // The columns of the matrix from X and Z to texture coordinates.
@@ -14,29 +14,29 @@ struct WaterSurface {
     // See `EngineLighting`.
     unread: vec4f,
     half_size: vec2f,
-    // Where its grid is finest, in its own space.
+    // The point where the grid is finest, in the water's local space.
     focus: vec2f,
     wave_height: f32,
     has_mirror: f32,
-    // Other waters at its level, which are drawn in its place.
+    // The number of other waters at the same level, which are drawn instead of this one where they overlap.
     cover_count: f32,
     wave_length: f32,
     // The grid keeps one line in this many.
     grid_stride: f32,
-    // Its eye is measured from the focus.
+    // This water. Its `eye` is measured from `focus`.
     @align(16) own: EngineWater,
-    // Each train's wave number along X and Z, its amplitude, and its phase at the focus.
+    // Each wave train's wave number along X and Z, its amplitude, and its phase at the focus.
     @align(16) waves: array<vec4f, 8>,
     // Three layers of ripples, then the gusts.
     @align(16) noise: array<WaterNoise, 4>,
     covers: array<EngineWater, 8>,
 }
 
-// Map 0 is the mirror image, left for right, and map 1 the grain.
+// Map 0 is the planar reflection, flipped horizontally, and map 1 is the noise texture.
 @group(2) @binding(16) var<uniform> water: WaterSurface;
 
-// The sum of `waves.rs` in the terrain crate, at a point from the focus: the slopes along X and Z, the height, and the slope
-// of the trains that are left out because samples `spacing` apart cannot show them.
+// Sums the waves as `waves.rs` in the terrain crate does, at a point measured from the focus. Returns the slopes along
+// X and Z, the height, and the slope of the trains that are too fine for samples `spacing` apart.
 fn waves_at(at: vec2f, spacing: f32) -> vec4f {
     var sum = vec4f(0.0);
     if water.wave_height > 0.0 {
@@ -80,8 +80,9 @@ fn picture_uv_of(position: vec3f) -> vec2f {
 
 // Adds refraction and foam to a surface that is seen from above.
 //
-// The picture already shows what is under the water, with the see-through things in it. So this only blends away as much
-// of it as the refracted bed is darker, and adds what that is lighter. `crest` is the height over that of the waves.
+// The colour target already shows what is under the water, including transparent objects. So alpha removes only as much
+// of it as the refracted bed is darker, and emission adds the rest. `crest` is the height here, as a fraction of the
+// wave height.
 fn over_the_bed(mirror: Surface, point: Point, tilt: vec2f, crest: f32) -> Surface {
     let uv = picture_uv();
     let way = max(depth_behind(uv), 0.0);
@@ -129,11 +130,11 @@ fn surface(point: Point, base: Surface) -> Surface {
     let waves = waves_at((water.own.eye + into_water(water.own) * engine_from_eye).xz, 0.5 * pixel);
     let tilt = slope * strength * 0.8 + (vec3f(waves.x, 0.0, waves.y) * into_water(water.own)).xz * point.side;
     let normal = normalize(vec3f(-tilt.x, point.side, -tilt.y));
-    // Ripples too small to see still tilt towards the eye, and blur what they mirror.
+    // Ripples too small to see still tilt towards the eye, and blur the reflection.
     let unseen = strength * smoothstep(0.02, 2.0, pixel) + 0.25 * min(waves.w, 2.0);
     let facing = saturate(dot(normal, point.to_eye) + 0.15 * unseen);
 
-    // Where the mirror image has what the tilted surface sends to the eye, if that is far away.
+    // Look up the reflected ray in the planar reflection, assuming that what it hits is far away.
     let bent = reflect(-point.to_eye, normalize(normal + vec3f(0.0, 1.5, 0.0)));
     let clip = engine_view.to_clip * vec4f(bent.x, -abs(bent.y), bent.z, 0.0);
     let mirrored = textureSampleLevel(engine_map_0, engine_sampler_0, 0.5 - 0.5 * clip.xy / max(clip.w, 1e-3), 0.0) * water.has_mirror;
@@ -144,7 +145,7 @@ fn surface(point: Point, base: Surface) -> Surface {
     out.normal = normal;
     out.occlusion = 1.0 - saturate(mirrored.a);
     out.emissive = mirrored.rgb / engine_view.exposure;
-    // Schlick's Fresnel. From below, all is reflected beyond 48.6°, and there is only the deep to show.
+    // Schlick's Fresnel. From below, total internal reflection begins at 48.6°, and shows only deep water.
     out.alpha = 0.02 + 0.98 * pow(1.0 - facing, 5.0);
     if point.side > 0.0 && water.own.ripples + water.wave_height > 0.0 {
         out = over_the_bed(out, point, tilt, waves.z / max(water.wave_height, 1e-6));

@@ -3,12 +3,12 @@
 struct Volumes {
     // See `EngineLighting`.
     unread: vec4f,
-    // What lights the clouds, in lux.
+    // The direction to the light that shines on the clouds. `light` is its illuminance in lux.
     to_light: vec3f,
     // The pixels along each side of a texel that is marched.
     spacing: u32,
     light: vec3f,
-    // From the eye.
+    // In a water reflection, the water's height relative to the eye.
     mirror_level: f32,
     steps: f32,
     is_mirror: u32,
@@ -18,7 +18,7 @@ struct Volumes {
 @group(0) @binding(3) var billows: texture_3d<f32>;
 @group(0) @binding(4) var repeating: sampler;
 
-// The share of the light that a metre of the densest cloud stops.
+// The extinction per metre of the densest cloud.
 const CLOUD_DENSITY = 0.028;
 // The layer curves down to the horizon, as over a planet of this radius.
 const PLANET_RADIUS = 3e6;
@@ -27,7 +27,7 @@ const LONGEST_MARCH = 16000.0;
 
 fn billow_at(position: vec3f, period: f32) -> f32 {
     let among = engine_lighting.weather.among_clouds;
-    // They rise slowly, which makes a cloud change as it drifts.
+    // The noise rises slowly, which makes a cloud change shape as it drifts.
     let up = position.y - engine_lighting.weather.cloud_base - 1.5 * engine_view.time;
     return textureSampleLevel(billows, repeating, vec3f(position.x + among.x, up, position.z + among.y) / period, 0.0).r;
 }
@@ -83,7 +83,8 @@ fn depth_to_light(position: vec3f, luck: f32) -> f32 {
     return depth * CLOUD_DENSITY;
 }
 
-// Where a ray first and last is below a height from the eye, on the curved layer. The first is larger if it never is.
+// Returns the range of distances over which a ray is below an eye-relative height on the curved layer. The range is
+// empty (X > Y) if it never is.
 fn below_height(start: vec3f, way: vec3f, height: f32) -> vec2f {
     let bend = max(dot(way.xz, way.xz), 1e-6) / (2.0 * PLANET_RADIUS);
     let square = way.y * way.y + 4.0 * bend * (height - start.y);
@@ -93,9 +94,9 @@ fn below_height(start: vec3f, way: vec3f, height: f32) -> vec2f {
 }
 
 struct Clouds {
-    // Their light, and the share of what is behind that they hide.
+    // The clouds' premultiplied light, and their opacity.
     light: vec4f,
-    // To where they begin, and to the middle of what shows of them.
+    // The distances to the clouds' front, and to the centre of their visible part.
     distances: vec2f,
 }
 
@@ -147,7 +148,7 @@ fn march_clouds(start: vec3f, way: vec3f, reach: f32, luck: vec2f) -> Clouds {
     if transmittance == 1.0 {
         return Clouds(vec4f(0.0), vec2f(0.0));
     }
-    // The farthest fade into the sky, before their pattern could show.
+    // Distant clouds fade into the sky before their tiling shows.
     let hidden = saturate((1.0 - transmittance) / 0.98) * (1.0 - smoothstep(4e4, 9e4, span.x));
     let air = air_between(way * mean_distance / (1.0 - transmittance));
     let seen = light / (1.0 - transmittance) * air.transmittance + air.light;

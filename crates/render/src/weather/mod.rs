@@ -1,4 +1,7 @@
-//! What is seen in the air: clouds, the light in fog, and falling rain and snow.
+//! Visible weather: volumetric clouds, light scattered by fog, and falling rain and snow.
+//!
+//! [`Weather::draw_volumes`] ray-marches clouds and fog at reduced resolution, before antialiasing.
+//! [`draw_precipitation`] draws rain and snow after it.
 
 use glam::{UVec2, UVec3, Vec3};
 use orogen_scene::Quality;
@@ -34,7 +37,7 @@ pub(crate) static PRECIPITATION: Wgsl = Wgsl {
 };
 
 const NOISE_SIDE: u32 = 64;
-/// At full strength.
+/// The number of drops at full strength.
 const DROPS: f32 = 24_000.0;
 
 gpu_struct! {
@@ -53,7 +56,7 @@ gpu_struct! {
 
 #[derive(Default)]
 pub(crate) struct Weather {
-    /// The billows of clouds, and a sampler that repeats them. They are made on first use.
+    /// The 3D noise that shapes clouds, and a repeating sampler. They are made on first use.
     noise: Option<(TextureView, wgpu::Sampler)>,
 }
 
@@ -75,8 +78,8 @@ fn make_noise(recorder: &mut Recorder) -> (TextureView, wgpu::Sampler) {
 }
 
 impl Weather {
-    /// Blends the clouds, and the light that fog scatters, over what is drawn so far. For water's mirror, `mirror_level` is
-    /// the water's height from the eye.
+    /// Blends the clouds, and the light that fog scatters, over what is drawn so far. In a water reflection,
+    /// `mirror_level` is the water's height relative to the eye.
     pub fn draw_volumes(
         &mut self,
         recorder: &mut Recorder,
@@ -94,7 +97,7 @@ impl Weather {
             Quality::Ultra => (if view.size.y > 4000.0 { 3 } else { 2 }, 64.0),
         };
         let (noise, repeating) = &*self.noise.get_or_insert_with(|| make_noise(recorder));
-        // Its three bands have to fit in a texture.
+        // The three bands of the marched texture must fit within the maximum texture size.
         let spacing = if view.size.y > 8000.0 { 4 } else { spacing };
         let size: UVec2 = view.size.as_uvec2().map(|side| side.div_ceil(spacing));
         let (marched, (to_light, light)) =
@@ -132,7 +135,7 @@ impl Weather {
     }
 }
 
-/// Draws rain and snow over the antialiased picture, as temporal antialiasing would take them for noise.
+/// Draws rain and snow after antialiasing, because TAA would smooth them away as noise.
 pub(crate) fn draw_precipitation(
     recorder: &mut Recorder,
     view: &View,

@@ -1,8 +1,9 @@
-// Rain and snow. Each drop falls through a box that wraps round the camera, so none has a state to keep.
+// Rain and snow. Each drop falls through a box that wraps around the camera, so drops need no stored state.
 
 @group(0) @binding(2) var depths: texture_2d<f32>;
 
-// Half of the drops are in a box this wide, and half in one four times as wide. They divide `ENGINE_CLOUD_PERIOD`.
+// Half of the drops are in a box this wide, and half in a box four times as wide. Both widths divide
+// `ENGINE_CLOUD_PERIOD`.
 const NEAR_BOX = 10.0;
 
 struct Drop {
@@ -32,7 +33,7 @@ fn place_drop(@builtin(vertex_index) vertex: u32) -> Drop {
     let flutter = sin(engine_view.time * vec3f(1.3, 0.0, 1.7) * (0.5 + own) + 40.0 * luck.yzx) * select(0.0, 0.25, is_snow);
     let middle = (fract(luck.xyz + fract(velocity * engine_view.time / box) - fract(eye / box)) - 0.5) * box + flutter;
 
-    // One that is thinner than a pixel is drawn wider, and fainter.
+    // A drop thinner than a pixel is drawn wider and fainter.
     let pixel = 2.0 * engine_view.half_height / engine_view.size.y * length(middle);
     let radius = select(0.0014, 0.006 + 0.007 * own, is_snow) * box / NEAR_BOX;
     let drawn = max(radius, 0.9 * pixel);

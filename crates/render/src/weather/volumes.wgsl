@@ -1,8 +1,11 @@
-// Clouds, and the light that fog scatters. They are marched for one pixel in several, and enlarged along the edges of the depth.
+// Clouds, and the light that fog scatters. Both are ray-marched at reduced resolution, and upsampled with a depth-aware
+// filter.
 
 @group(0) @binding(5) var depths: texture_2d<f32>;
-// Three bands, one under the other: the clouds; the kilometres to where they begin, to their middle and to where the march
-// ended; and the fog's light, with the depth of its pixel.
+// Three bands, stacked vertically:
+// - the clouds' light and opacity;
+// - the kilometres to the clouds' front, to their centre, and to the end of the march;
+// - the fog's light, and its pixel's depth.
 @group(0) @binding(6) var marched_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(7) var marched: texture_2d<f32>;
 @group(0) @binding(8) var enlarged_out: texture_storage_2d<rgba16float, write>;
@@ -11,12 +14,12 @@
 const FOG_STEPS = 20.0;
 const FOG_ASYMMETRY = 0.55;
 
-// The light of the sun and the lamps that fog sends to the eye, with their shadows in it.
+// Returns the light of the sun and the lamps that fog scatters to the eye, including their shadows.
 fn march_fog(way: vec3f, reach: f32, pixel: vec2f, luck: f32) -> vec3f {
     let sun = engine_lighting.first_sun;
     let phase = mix(henyey_greenstein(dot(way, sun.to_light), FOG_ASYMMETRY), 0.25 / M_PI, 0.35);
     let length = min(reach, clamp(4.0 / max(engine_lighting.fog_density, 1e-9), 50.0, 3000.0));
-    // A speck that is lit evenly from all sides.
+    // A surface with no normal, which scatters light from all sides equally.
     var speck: Reflectance;
     speck.diffuse = vec3f(0.25);
     speck.width = 1.0;
@@ -41,12 +44,12 @@ fn has_lit_fog() -> bool {
     return has_feature(FEATURE_FOG) && engine_lighting.weather.is_fog_lit == 1u && volumes.is_mirror == 0u;
 }
 
-// Water's mirror is seen from under the water.
+// A water reflection is seen from a mirrored eye under the water.
 fn ray_start() -> vec3f {
     return vec3f(0.0, 2.0 * volumes.mirror_level, 0.0);
 }
 
-// The metres from there to what a pixel shows.
+// The metres from the ray's start to the surface at a pixel.
 fn reach_of(pixel: vec2f, stored_depth: f32) -> f32 {
     return select(1e7, distance(engine_position_at(pixel, stored_depth), ray_start()), stored_depth > 0.0);
 }
@@ -60,20 +63,20 @@ fn march_volumes(@builtin(global_invocation_id) texel: vec3u) {
     let last = textureDimensions(depths) - 1u;
     let pixel = min(texel.xy * volumes.spacing + volumes.spacing / 2u, last);
     let middle = vec2f(pixel) + 0.5;
-    // The mirror is left for right, too.
+    // The reflection is also flipped horizontally.
     let flip = select(1.0, -1.0, volumes.is_mirror == 1u);
     let offset = view_offset((middle - engine_view.jitter) / engine_view.size) * select(1.0, 0.577 / engine_view.half_height, engine_view.orthographic == 1u);
     let way = normalize(engine_view.forward + engine_view.right * offset.x * flip + engine_view.up * offset.y) * vec3f(1.0, flip, 1.0);
     let luck = fract((engine_dither(vec2f(texel.xy)) + engine_view.noise) * vec2f(1.0, 3.0));
 
-    // Clouds are marched as far as any of the texel's pixels sees, so that a gap among leaves gets them.
+    // March clouds to the farthest of the texel's pixels, so that they show through gaps among leaves.
     var farthest = 1.0;
     for (var index = 0u; index < 16u; index++) {
         let step = min(vec2u(index % 4u, index / 4u), vec2u(volumes.spacing - 1u));
         farthest = min(farthest, textureLoad(depths, min(texel.xy * volumes.spacing + step, last), 0).r);
     }
     var clouds = Clouds(vec4f(0.0), vec2f(0.0));
-    // Parallel rays have no horizon: they see clouds only in place of the background.
+    // An orthographic view has no horizon, so it shows clouds only over the background.
     if engine_lighting.weather.coverage > 0.0 && (engine_view.orthographic == 0u || farthest == 0.0) {
         clouds = march_clouds(ray_start(), way, reach_of(middle, farthest), luck);
     }

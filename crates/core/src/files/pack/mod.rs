@@ -1,4 +1,4 @@
-//! Packs: all the files of an exported game in one.
+//! Packs: archives that hold all the files of an exported game.
 //!
 //! [`PackWriter`] makes a pack, and [`PackSource`] supplies a game's assets from it.
 //!
@@ -22,14 +22,14 @@ const MAGIC: [u8; 8] = *b"OROGENPK";
 const FORMAT: u64 = 1;
 const HEADER_BYTES: u64 = 64;
 const CHUNK_BYTES: u64 = 256 << 10;
-/// Bytecode and derived data suit only the engine that made them.
+/// The engine version that a pack must match, because bytecode and derived data depend on it.
 const ENGINE: &str = env!("CARGO_PKG_VERSION");
 
 /// What an entry of a pack holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PackedKind {
-    /// A file as it was.
+    /// An ordinary file, unchanged.
     File,
     /// A script, compiled.
     Bytecode,
@@ -54,7 +54,7 @@ struct Entry {
 #[derive(Serialize, Deserialize)]
 struct Chunk {
     offset: u64,
-    /// Its length in the pack. If that is its full length, it is not compressed.
+    /// The chunk's length in the pack. If this equals its uncompressed length, the chunk is not compressed.
     stored: u32,
     checksum: u64,
 }

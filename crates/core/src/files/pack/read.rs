@@ -23,14 +23,14 @@ const MEND: &str = "download or copy the game again";
 pub struct PackSource(Arc<Pack>);
 
 struct Pack {
-    /// By its real path.
+    /// The pack's file, by its real path.
     file: AssetFile,
     files: BTreeMap<PathBuf, Entry>,
     derived: BTreeMap<String, Entry>,
 }
 
 impl PackSource {
-    /// This much is checked on opening, so that most damage shows at once and not in the middle of a game.
+    /// How many bytes are verified on opening, so that most damage shows at once and not in the middle of a game.
     const CHECKED_AT_OPENING: u64 = 64 << 20;
     /// Enough for several million files.
     const MOST_INDEX_BYTES: u64 = 512 << 20;
@@ -101,7 +101,7 @@ impl PackSource {
         self.0.derived.get(name).map(|entry| self.0.read(entry, 0..u64::MAX))
     }
 
-    /// The key for a path that leads into the pack.
+    /// Returns the key in `files` for a path inside the pack, or `None` for a path outside it.
     fn inner(&self, path: &Path) -> Option<PathBuf> {
         path.strip_prefix(self.root()).ok().map(tree::normalized)
     }

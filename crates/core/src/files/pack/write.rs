@@ -17,9 +17,9 @@ pub struct PackWriter {
     path: PathBuf,
     file: File,
     index: Index,
-    /// Chunks wait here, each with its entry's name, until there are enough for all cores.
+    /// The chunks to compress, each with its entry's name. They are batched until there are enough for all cores.
     waiting: Vec<(String, Vec<u8>)>,
-    /// Where the next chunk goes.
+    /// The offset of the next chunk.
     end: u64,
 }
 

@@ -1,5 +1,5 @@
-//! Impostors: pictures of a scattered thing's colours and normals from all round, which are lit
-//! like the thing itself. Far away it is one card.
+//! Impostors. A distant scattered model is drawn as one card (billboard), textured with its colours and normals as
+//! baked from many directions. The card is lit like the model itself.
 
 use std::sync::{Arc, LazyLock};
 
@@ -15,22 +15,22 @@ use crate::scene::{MeshInstances, Resources};
 use crate::surface::BuiltIn;
 use crate::view::{Lens, View};
 
-/// As `impostor_views.wgsl` has them.
+/// The grid of baked views. It must match `impostor_views.wgsl`.
 const PICTURES: UVec2 = UVec2::new(8, 4);
 const ROW_ANGLE: f32 = 0.47;
 const PICTURE_SIDE: u32 = 128;
-/// In smaller mipmaps the pictures would run into each other.
+/// The number of mip levels. In smaller levels, the baked views would bleed into each other.
 const LEVELS: u32 = 5;
-/// A picture's side, over the radius of the sphere around the thing.
+/// The side of a baked view, as a multiple of the radius of the model's bounding sphere.
 const FRAMING: f32 = 2.2;
 
 pub(crate) struct Impostor {
     /// Colours and normals.
     textures: [TextureView; 2],
     extent: Extent,
-    /// The materials as they were when the pictures were taken.
+    /// The materials as they were at the last bake.
     materials: Vec<Option<Arc<Material>>>,
-    /// What to take them of, until that is done.
+    /// The entries that are waiting to be baked.
     pending: Option<Vec<Entry>>,
 }
 
@@ -52,7 +52,7 @@ impl Impostor {
         self.textures.iter().map(Gpu::bytes_of).sum()
     }
 
-    /// Has the pictures taken, unless they show this already.
+    /// Schedules a bake, unless the materials and extent are unchanged since the last one.
     pub fn depict(&mut self, parts: &[ScatterPart], entries: &[Entry], extent: Extent) {
         let materials: Vec<_> = parts.iter().map(|part| part.material.as_ref().map(Handle::get)).collect();
         if (&materials, extent) != (&self.materials, self.extent) {
@@ -80,7 +80,7 @@ impl Impostor {
         })
     }
 
-    /// What draws it in this frame, and its bindings.
+    /// Returns the entry that draws the impostor in this frame, and its bindings.
     pub fn entry(&self, recorder: &mut Recorder, resources: &mut Resources) -> Option<(Entry, Vec<(u32, Resource)>)> {
         static CARD: LazyLock<Handle<Mesh>> = LazyLock::new(|| {
             let corners = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [-1.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
@@ -98,7 +98,7 @@ impl Impostor {
     }
 }
 
-/// All of an impostor's pictures at once, as copies of the thing before one camera.
+/// A bake of all of an impostor's views at once, as rotated copies of the model in front of one camera.
 pub(crate) struct ImpostorJob {
     pub instances: Vec<MeshInstances>,
     pub view: View,

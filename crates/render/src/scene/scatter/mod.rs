@@ -1,4 +1,7 @@
-//! What terrains scatter: each kind's levels of detail, and its instances on the GPU. `cull/scatter.rs` picks among them.
+//! The GPU data of terrain scatter: each kind's LODs and instances.
+//!
+//! A *kind* is one entry of a terrain's `scatter`. Its instances are placed on the CPU in *plots*, and kept in a
+//! [`Pool`]. `cull/scatter.rs` culls the instances and picks their LODs.
 
 mod impostor;
 mod pool;
@@ -21,7 +24,7 @@ use crate::gpu::{Gpu, Recent, Recorder, Resource};
 pub(crate) use pool::Pool;
 pub(crate) use undergrowth::MOST_TREADS;
 
-/// One pass of one part.
+/// One material pass of one part of a scattered model.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Entry {
     pub range: MeshRange,
@@ -31,7 +34,7 @@ pub(crate) struct Entry {
 
 /// One of a kind's levels of detail.
 pub(crate) struct Lod {
-    /// It is used below this many pixels.
+    /// The LOD is used when an instance is smaller than this many pixels.
     pub below: f32,
     pub entries: Vec<Entry>,
 }
@@ -62,7 +65,7 @@ pub(crate) struct Setting {
     pub matrix: Affine3A,
     pub layer: u32,
     pub wind: Vec2,
-    /// Around the terrain and all that stands on it.
+    /// A box around the terrain and all of its instances.
     pub bounds: Aabb,
 }
 
@@ -75,17 +78,17 @@ pub(crate) struct Kind {
     pub streams: bool,
     pub versions: Vec<Lod>,
     pub extent: Extent,
-    /// If its last level of detail is an impostor, the bindings of that.
+    /// The impostor's bindings, if the last LOD is an impostor.
     pub impostor: Option<Vec<(u32, Resource)>>,
     /// The X and Z in render space that gusts are measured from.
     pub anchor: Vec2,
-    /// What multiplies its colour on each layer of the terrain. Empty if it keeps its own.
+    /// The colour factor on each layer of the terrain. Empty if the kind is not tinted by the ground.
     pub tints: Vec<Vec4>,
-    /// The place and the radius of each character that it bends around.
+    /// The position and radius of each character that the plants bend around.
     pub treads: Vec<Vec4>,
 }
 
-/// What a kind keeps from frame to frame.
+/// The state that a kind keeps from frame to frame.
 pub(crate) struct Resident {
     pub pool: Pool,
     pub tree: PlotTree,
@@ -94,13 +97,13 @@ pub(crate) struct Resident {
     /// The terrain's position in the world, and how far that has moved since the previous frame.
     position: Option<DVec3>,
     pub moved: Vec3,
-    /// Counts the frames, for the pool.
+    /// The frame counter that the pool uses.
     pub frame: u64,
 }
 
-/// What the culling shader writes for one view. Views take turns with it.
+/// The buffers that the culling shader writes for one view. All views reuse them in turn.
 pub(crate) struct Lists {
-    /// Of this frame and of the previous one.
+    /// The instance matrices of this frame and of the previous frame.
     pub matrices: [wgpu::Buffer; 2],
     pub visible: wgpu::Buffer,
     pub commands: wgpu::Buffer,
@@ -118,9 +121,9 @@ impl Lists {
 pub(crate) struct Scatters {
     kinds: Vec<Kind>,
     kept: BTreeMap<(GameObject, usize), Resident>,
-    /// By the meshes and materials that they show.
+    /// Keyed by the meshes and materials that each impostor shows.
     impostors: Recent<Vec<AssetId>, Impostor>,
-    /// Of the meshes in use, which take a while to measure.
+    /// The cached horizontal radius of each mesh in use, which is slow to measure.
     radii: Recent<AssetId, f32>,
     colors: MeanColors,
     models: Recent<AssetId, (Vec<ScatterPart>, Vec<ScatterLod>)>,
@@ -169,7 +172,8 @@ impl Scatters {
             let position = changes.origin.position + kind.setting.matrix.translation.as_dvec3();
             kept.moved = (position - kept.position.replace(position).unwrap_or(position)).as_vec3();
             kind.streams = changes.is_live && kind.placer.is_paged() && kept.pool.first_frame < kept.frame;
-            // Starting over drops what the camera has left behind, and tightens the boxes whose pages have come.
+            // Rebuilding the tree drops the plots that the camera has left behind, and tightens the bounds of plots
+            // whose terrain pages have loaded.
             if moved || kept.tree.waits == kind.streams || kind.has_turn(kept.frame) {
                 kept.tree = PlotTree::new(!kind.streams);
             }
@@ -183,7 +187,7 @@ impl Scatters {
                 changes.disturbances.add(old.iter().chain([&kind.setting]).map(|setting| setting.bounds));
             }
             if kind.casts_shadows() && kind.lean() != Vec2::ZERO {
-                // In a gust its top moves by about its whole lean in a second.
+                // In a gust, a plant's top moves by about its whole lean in a second.
                 let lean = kind.lean().length() * 2.0 * kind.extent.half_height * kind.setting.scatter.scale[1];
                 changes.disturbances.sway(kind.setting.bounds, lean * changes.seconds);
             }
@@ -194,7 +198,7 @@ impl Scatters {
         }
     }
 
-    /// `None` if it has nothing to draw.
+    /// Builds this frame's `Kind`. Returns `None` if there is nothing to draw.
     fn read(
         &mut self,
         recorder: &mut Recorder,
@@ -241,7 +245,7 @@ impl Scatters {
 
         let simplest = &versions[versions.len() - 1];
         let triangles: u32 = simplest.entries.iter().map(|entry| entry.range.triangles()).sum();
-        // Its pictures hold only colour and normals.
+        // An impostor stores only colour and normals, so it suits only matte materials.
         let is_matte = |material: &Material| {
             material.shading != Shading::Unlit
                 && material.emissive == Color::BLACK
@@ -291,19 +295,19 @@ impl Scatters {
         self.kinds.is_empty()
     }
 
-    /// Each kind with what it keeps on the GPU.
+    /// Visits each kind with its persistent state.
     pub fn each(&mut self, mut visit: impl FnMut(&Kind, &mut Resident)) {
         for kind in &self.kinds {
             self.kept.get_mut(&kind.key).into_iter().for_each(|resident| visit(kind, resident));
         }
     }
 
-    /// The impostors whose pictures have to be taken.
+    /// Takes the jobs of the impostors that need baking.
     pub fn take_impostor_jobs(&mut self) -> Vec<ImpostorJob> {
         self.impostors.values().filter_map(Impostor::take_job).collect()
     }
 
-    /// Lets go of the heightmaps and masks, which must not be copied when they are edited.
+    /// Releases the kinds' references to heightmaps and masks. Otherwise an edit would have to copy those.
     pub fn end_frame(&mut self, recorder: &mut Recorder) {
         self.kinds.clear();
         self.impostors.end_frame();
@@ -319,12 +323,12 @@ impl Kind {
         self.setting.scatter.cast_shadows != Some(false)
     }
 
-    /// Whether it does its occasional work in this frame. The kinds take turns.
+    /// Whether this kind does its periodic work in this frame. The kinds are staggered over frames.
     pub fn has_turn(&self, frame: u64) -> bool {
         (frame + self.key.1 as u64).is_multiple_of(Pool::PREFETCH_FRAMES)
     }
 
-    /// The rows of matrices that an instance takes. A second one holds its tint.
+    /// The number of matrix rows that an instance takes. A second row holds its tint.
     pub fn rows_each(&self) -> u32 {
         1 + u32::from(!self.tints.is_empty())
     }
@@ -334,7 +338,7 @@ impl Kind {
         (self.setting.wind * self.setting.scatter.sway.unwrap_or(0.0)).clamp_length_max(0.7)
     }
 
-    /// Whether its shape, but for the wind, is not what it was a frame ago.
+    /// Whether the kind's shape changed since the previous frame, not counting wind.
     fn is_restless(&self, changes: &Changes) -> bool {
         let mut passes = self.versions.iter().flat_map(|version| &version.entries).map(|entry| &entry.pass);
         let mut meshes = self.setting.scatter.versions().flat_map(|(_, parts)| parts).map(|part| part.mesh.id());

@@ -1,6 +1,6 @@
-//! The plots of one kind of scatter that are on the GPU: those in view, and those that lately were.
+//! The GPU cache of one scatter kind's plots. It holds the plots that are in view, or were recently.
 //!
-//! On paged ground, a live frame has its plots placed in the background, and ahead of time all around the camera.
+//! On paged terrain, live frames place plots in the background, and prefetch them all around the camera.
 
 use std::sync::Arc;
 
@@ -42,17 +42,17 @@ fn rows_of(placer: &Placer, plot: Plot) -> Vec<InstanceRow> {
 pub(crate) struct Pool {
     pub instances: wgpu::Buffer,
     residents: Residents<Plot>,
-    /// How many instances each place holds.
+    /// The number of instances in each slot.
     counts: Vec<u32>,
     sources: Sources,
-    /// Plots that an edit has dropped. They would flicker, so a frame waits for these.
+    /// Plots that an edit invalidated. A frame waits for these, as they would otherwise flicker.
     edited: FxHashSet<Plot>,
-    /// Plots that a view went without.
+    /// Plots that a view needed before they were ready.
     missed: FxHashSet<Plot>,
     /// Plots that no view needs yet, the most urgent last.
     ahead: Vec<Plot>,
     jobs: Jobs<Plot, Vec<InstanceRow>>,
-    /// The first frame since all its plots were dropped. That one waits for all that it needs.
+    /// The first frame since all plots were last dropped. That frame waits for every plot that it needs.
     pub first_frame: u64,
 }
 
@@ -77,7 +77,7 @@ impl Pool {
         gpu.buffer("scatter", u64::from(plots) * PLOT_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
     }
 
-    /// Drops the plots that changes to the ground or the rules have touched, and says whether there were changes.
+    /// Drops the plots that changes to the ground or the rules affect. Returns whether anything changed.
     pub fn follow(&mut self, placer: &Placer, frame: u64) -> bool {
         let before = std::mem::replace(&mut self.sources, placer.sources());
         if before != self.sources {
@@ -95,7 +95,8 @@ impl Pool {
         before != self.sources
     }
 
-    /// Uploads the plots that have been placed in the background. Returns those of them that a view went without.
+    /// Uploads the plots that were placed in the background. Returns the plots among them that a view has already
+    /// missed.
     pub fn receive(&mut self, recorder: &mut Recorder, frame: u64) -> Vec<Plot> {
         let mut done = self.jobs.take_done();
         done.retain(|(plot, _)| self.residents.place_of(*plot).is_none());
@@ -108,7 +109,7 @@ impl Pool {
         missed
     }
 
-    /// Plots that were needed in the frame `kept_since`, or later, stay if there can be room for them.
+    /// Uploads plots. The pool grows, if it can, to keep the plots that were needed in frame `kept_since` or later.
     fn upload(&mut self, recorder: &mut Recorder, plots: Vec<(Plot, Vec<InstanceRow>)>, kept_since: u64, frame: u64) {
         if plots.is_empty() {
             return;
@@ -129,13 +130,13 @@ impl Pool {
         }
     }
 
-    /// The same sites on a neighbouring level of the ground.
+    /// Finds a fallback for a plot: a cached plot with the same sites, placed on a nearby LOD of the ground.
     fn stand_in(&self, plot: Plot) -> Option<Plot> {
         let levels = [2, -2, 4, -4].into_iter().filter_map(|steps| plot.ground_level.checked_add_signed(steps));
         levels.map(|ground_level| Plot { ground_level, ..plot }).find(|other| self.residents.place_of(*other).is_some())
     }
 
-    /// Whether the plot that holds it, or a quarter of it, is there. Its instances were then just in view.
+    /// Whether the plot's parent or first child is cached. If so, its instances were in view a moment ago.
     fn has_relative(&self, plot: Plot) -> bool {
         let parent = Plot { level: plot.level + 1, at: plot.at.map(|at| at / 2), ..plot };
         let child = plot.level.checked_sub(1).map(|level| Plot { level, at: plot.at.map(|at| at * 2), ..plot });
@@ -145,8 +146,8 @@ impl Pool {
             .any(|other| self.residents.place_of(other).or(self.stand_in(other).map(|_| 0)).is_some())
     }
 
-    /// Each plot's first instance and how many it has, or `None` where the pool is full. If it `streams`, a plot that is
-    /// still being placed may be empty. The nearest must come first.
+    /// Returns each plot's first instance and instance count, or `None` if the pool is full. With `streams`, a plot
+    /// that is still being placed may be empty. `plots` must be sorted nearest first.
     pub fn require(
         &mut self,
         recorder: &mut Recorder,
@@ -182,10 +183,11 @@ impl Pool {
         self.jobs.start(plots, most, move |plot| rows_of(&placer, plot));
     }
 
-    /// How often the plots around the camera are listed anew.
+    /// The frames between updates of the list of plots to prefetch.
     pub const PREFETCH_FRAMES: u64 = 24;
 
-    /// Goes on placing the plots around the camera while no view waits for any. `around` lists them anew, the nearest first.
+    /// Places plots around the camera while no view is waiting for any. `around` replaces the list of those plots,
+    /// nearest first.
     pub fn prefetch(&mut self, placer: &Arc<Placer>, around: Option<Vec<Plot>>, frame: u64) {
         if let Some(plots) = around {
             self.ahead = self.residents.missing(plots.into_iter().take(MOST_PLOTS as usize / 2), frame);

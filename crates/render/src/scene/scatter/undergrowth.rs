@@ -1,4 +1,4 @@
-//! What low plants take from their surroundings: the colour of the ground, and room for characters.
+//! How low plants react to their surroundings: they take on the ground's colour, and bend around characters.
 
 use glam::{DVec3, Vec3, Vec4};
 use orogen_core::{GameObject, ObjectRef, World};
@@ -18,10 +18,10 @@ impl Scatters {
             return Vec::new();
         };
         let (mesh, albedo) = (part.mesh.get(), part.material.as_ref().map(|it| self.colors.albedo_of(&it.get())));
-        // Sixteen triples of vertices, spread over the mesh, stand for all.
+        // Estimate the mean vertex colour from sixteen triples of vertices, spread over the mesh.
         let corners = |third: usize| [0, 1, 2].map(|corner| (3 * third + corner) * mesh.colors.len() / 49);
         let own = albedo.unwrap_or(Vec4::ONE) * (0..16).map(|it| of_triangle(&mesh, corners(it))).sum::<Vec4>() / 16.0;
-        // On snow it takes the hue, but does not turn white.
+        // On snow, a plant takes the ground's hue but does not turn white.
         let tint = |ground: Vec4| {
             let ratio = (ground / own.max(Vec4::splat(1e-3))).truncate();
             (ratio / (ratio.min_element() / 1.5).max(1.0)).min(Vec3::splat(4.0)).extend(1.0)
@@ -29,9 +29,9 @@ impl Scatters {
         self.colors.of_terrain(terrain).into_iter().map(|ground| Vec4::ONE.lerp(tint(ground), share)).collect()
     }
 
-    /// Tells the low kinds that sway which characters are nearest to the eye.
+    /// Gives the characters nearest to the eye to the kinds that are low and sway.
     pub fn find_treads(&mut self, world: &World, origin: RenderOrigin, eye: Option<DVec3>) {
-        /// In metres, at a scale of 1.
+        /// The height of the tallest plant that bends, in metres at a scale of 1.
         const TALLEST: f32 = 1.2;
 
         let Some((Treads(all), eye)) = world.global().zip(eye).filter(|_| !self.kinds.is_empty()) else { return };
