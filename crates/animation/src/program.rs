@@ -1,4 +1,4 @@
-//! An animator with its names resolved against a model.
+//! A program: an animator compiled for one model, with its names resolved to indices.
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,7 +8,7 @@ use orogen_scene::{Clip, Forward, Model, PoseFields};
 use crate::animator::{Animator, LayerView};
 use crate::bounds::{Extent, PoseLimits};
 use crate::clip::BoundClip;
-use crate::fault::{Checked, Fault, Within, require};
+use crate::fault::{Checked, Fault, FaultPath, require};
 use crate::humanoid::{Humanoid, NOT_HUMANOID, retarget};
 use crate::logic::{BlendSpace, Condition};
 use crate::machine::{AnimatorState, BorrowedClip, ClipEvent, ClipRef, Transition};
@@ -19,14 +19,14 @@ use crate::skeleton::Skeleton;
 
 pub(crate) struct Program {
     pub skeleton: Arc<Skeleton>,
-    /// What it was made from.
+    /// The animator that the program was compiled from.
     pub source: Animator,
-    /// The version of the file of each of the source's `clips`.
+    /// The model that each of the source's `clips` came from, to detect reloads.
     lenders: Vec<Arc<Model>>,
-    /// The model's own, and then those from other files.
+    /// The model's clips, and then those from other files.
     pub clips: Vec<NamedClip>,
     pub layers: Vec<Layer>,
-    /// For each node, what any clip moves.
+    /// For each node, the fields that any clip animates.
     pub driven: Vec<PoseFields>,
     extent: OnceLock<Option<Extent>>,
 }
@@ -40,14 +40,14 @@ pub(crate) struct NamedClip {
 }
 
 pub(crate) struct Layer {
-    /// The nodes that it moves.
+    /// The nodes that the layer moves.
     pub mask: Vec<usize>,
     pub is_additive: bool,
-    /// The clip whose first pose it then measures from, if not each clip's own.
+    /// The clip whose first pose is an additive layer's reference pose. With `None`, each clip uses its own.
     pub reference: Option<usize>,
-    /// One for each clip, and then those that the animator defines.
+    /// One state for each clip, and then the states that the animator defines.
     pub states: Vec<State>,
-    pub exits: Vec<Exit>,
+    pub exits: Vec<CompiledTransition>,
 }
 
 pub(crate) struct State {
@@ -55,12 +55,12 @@ pub(crate) struct State {
     pub clips: Vec<usize>,
     pub space: BlendSpace,
     pub speed: f32,
-    /// With none, its layer says.
+    /// Whether the state loops, or `None` to use its layer's setting.
     pub looping: Option<bool>,
 }
 
-/// A [`Transition`].
-pub(crate) struct Exit {
+/// A [`Transition`] with its names resolved.
+pub(crate) struct CompiledTransition {
     pub from: Option<usize>,
     pub to: usize,
     pub when: Vec<Condition>,
@@ -69,7 +69,7 @@ pub(crate) struct Exit {
     pub keep_phase: bool,
 }
 
-/// The place among `names` of what `wanted` means. The first `own` of them are a model's clips.
+/// Returns the index in `names` that `wanted` refers to. The first `own` names are the model's clips.
 fn find<'a>(wanted: &ClipRef, kind: &str, own: usize, names: impl Iterator<Item = &'a str> + Clone) -> Checked<usize> {
     let name = match wanted {
         ClipRef::Index(index) if *index < own => return Ok(*index),
@@ -87,7 +87,7 @@ fn find<'a>(wanted: &ClipRef, kind: &str, own: usize, names: impl Iterator<Item 
     })
 }
 
-/// The lender's humanoid and the borrower's, if clips are to be retargeted.
+/// Returns the humanoids of the clip's file and of the animated model, if the clip is to be retargeted.
 fn humanoids<'a>(
     wish: Option<bool>,
     (lender, skeleton): (&Model, &'a Skeleton),
@@ -169,14 +169,15 @@ impl Program {
         Ok(program)
     }
 
-    /// Whether making one anew would give the same.
+    /// Whether the program is still valid for this animator and skeleton.
     pub fn fits(&self, animator: &Animator, skeleton: &Arc<Skeleton>) -> bool {
         Arc::ptr_eq(&self.skeleton, skeleton)
             && self.source.has_same_program(animator)
             && animator.clips.values().zip(&self.lenders).all(|(clip, lender)| Arc::ptr_eq(&clip.file.get(), lender))
     }
 
-    /// The size of the model in any blend of the clips. With an additive layer there is no useful bound.
+    /// Returns a bound on the model's size in any blend of the clips, or `None` if there is an additive layer, for
+    /// which no bound is useful.
     pub fn extent(&self) -> Option<Extent> {
         *self.extent.get_or_init(|| {
             if self.layers.iter().any(|layer| layer.is_additive) {
@@ -204,7 +205,7 @@ impl Program {
     fn add_event(&mut self, index: usize, event: &ClipEvent) -> Checked {
         let clip = self.clip(&event.clip).at("clip")?;
         let NamedClip { keys, events, .. } = &mut self.clips[clip];
-        // A length that was typed from a rounded one still means the end.
+        // The tolerance lets a rounded copy of the clip's length still mean its end.
         let is_within = (0.0..=keys.duration + 0.005).contains(&event.time);
         require(is_within, &format!("it must be from 0 to the clip's length, {} s", keys.duration)).at("time")?;
         let phase = if keys.duration > 0.0 { f64::from(event.time) / f64::from(keys.duration) } else { 0.0 };
@@ -239,8 +240,8 @@ impl Program {
         Ok(State { name: name.to_owned(), clips, space, speed: state.speed, looping: Some(state.looping) })
     }
 
-    fn exit(&self, layer: usize, transition: &Transition) -> Checked<Exit> {
-        Ok(Exit {
+    fn exit(&self, layer: usize, transition: &Transition) -> Checked<CompiledTransition> {
+        Ok(CompiledTransition {
             from: transition.from.as_ref().map(|from| self.state(layer, from)).transpose().at("from")?,
             to: self.state(layer, &transition.to).at("to")?,
             when: Condition::all_of(transition, &self.source)?,
@@ -268,6 +269,40 @@ impl Program {
         clip.keys.sample(sample.time, pose);
         if let Some(root) = &clip.root {
             root.remove(&mut pose.transforms[root.node]);
+        }
+    }
+}
+
+impl FlatPose {
+    /// Blends `samples`, which must be sorted by layer, over this pose.
+    pub fn play(&mut self, program: &Program, samples: &[Sample], [mixed, next]: &mut [Self; 2]) {
+        let skeleton = &*program.skeleton;
+        for samples in samples.chunk_by(|a, b| a.layer == b.layer) {
+            let (first, mask) = (&samples[0], &program.layers[samples[0].layer].mask);
+            if samples.len() == 1 && first.layer == 0 {
+                program.sample(first, self);
+                continue;
+            }
+            if let Layer { is_additive: true, reference, .. } = program.layers[first.layer] {
+                for sample in samples.iter().filter(|sample| sample.clip.is_some()) {
+                    mixed.copy(&skeleton.rest);
+                    program.sample(&Sample { clip: reference.or(sample.clip), time: 0.0, ..*sample }, mixed);
+                    next.copy(mixed);
+                    program.sample(sample, next);
+                    self.add([mixed, next], sample.share * sample.layer_weight, skeleton, mask);
+                }
+                continue;
+            }
+            mixed.copy(self);
+            program.sample(first, mixed);
+            let mut so_far = first.share;
+            for sample in &samples[1..] {
+                next.copy(self);
+                program.sample(sample, next);
+                so_far += sample.share;
+                mixed.approach(next, sample.share / so_far, skeleton, mask.iter().copied());
+            }
+            self.approach(mixed, first.layer_weight, skeleton, mask.iter().copied());
         }
     }
 }

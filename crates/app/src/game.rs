@@ -1,4 +1,4 @@
-//! A world, and all that it takes to run and draw it.
+//! [`Game`]: a world, and everything needed to run and draw it.
 
 use std::path::Path;
 
@@ -7,19 +7,9 @@ use orogen_core::{Error, Result, Time, World, tell_error, tell_warning};
 use orogen_render::{Gpu, Picture, Renderer};
 use orogen_scene::{SceneLoading, Scenes};
 
-use crate::framing::StandInCamera;
+use crate::framing::FallbackCamera;
 use crate::replay::Playback;
 use crate::trace::Trace;
-use crate::{WindowOptions, window};
-
-/// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved games.
-pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
-    let mut game = Game::new();
-    game.use_player_saves()?;
-    setup(&mut game.world)?;
-    game.report()?;
-    game.run()
-}
 
 /// A world that can be run in a window, or stepped, fed input and drawn without one. The GPU is
 /// opened only when something is first drawn.
@@ -44,9 +34,9 @@ pub struct Game {
     pub(crate) renderer: Option<Renderer>,
     open_gpu: fn() -> Result<Gpu>,
     pub(crate) playback: Playback,
-    /// Whether it was ever given an input file.
+    /// Whether the game was ever given an input file.
     pub(crate) is_replay: bool,
-    pub(crate) stand_in: StandInCamera,
+    pub(crate) fallback_camera: FallbackCamera,
     trace: Option<Trace>,
 }
 
@@ -70,7 +60,7 @@ impl Game {
         orogen_physics::register(&mut world);
         #[cfg(feature = "script")]
         orogen_script::register(&mut world);
-        // After scripts, so that an agent sets out in the step in which it is sent.
+        // After scripts, so that an agent starts moving in the same step in which a script gives it a goal.
         #[cfg(feature = "physics")]
         orogen_navigation::register(&mut world);
         orogen_hud::register(&mut world);
@@ -82,7 +72,7 @@ impl Game {
             is_replay: false,
             trace: None,
             playback: Playback::default(),
-            stand_in: StandInCamera::default(),
+            fallback_camera: FallbackCamera::default(),
         }
     }
 
@@ -104,8 +94,8 @@ impl Game {
         self.open_gpu = open;
     }
 
-    /// Plays an input file from now on. Its frames count from the start of the game. The saved games are from now
-    /// on in memory, and are those that a recording began with.
+    /// Starts playing an input file, whose frames count from the start of the game. Saved games switch to a copy in
+    /// memory, which holds the saves that the recording began with.
     pub fn play_input(&mut self, path: impl AsRef<Path>) -> Result {
         let mut playback = Playback::open(path.as_ref())?;
         self.replay_saves(path.as_ref(), playback.take_saves())?;
@@ -119,8 +109,8 @@ impl Game {
         self.playback.is_playing()
     }
 
-    /// Writes where the time of each frame that is drawn from now on goes, on the CPU and the GPU, to a
-    /// JSON file for Perfetto or Chrome's trace viewer.
+    /// Starts writing the CPU and GPU profile of each drawn frame to a JSON file, for Perfetto or Chrome's trace
+    /// viewer.
     pub fn trace_to(&mut self, path: impl AsRef<Path>) -> Result {
         self.trace = Some(Trace::create(path.as_ref())?);
         Ok(())
@@ -142,14 +132,14 @@ impl Game {
         if std::mem::take(&mut self.playback.holds_loading) {
             self.world.hold_scene_loading();
         }
-        self.stand_in.update(&mut self.world);
+        self.fallback_camera.update(&mut self.world);
         self.world.debug_lines().clear();
         orogen_render::fix_anchor(&mut self.world);
         self.world.step(delta);
         self.take_problems()
     }
 
-    /// Runs `frames` frames, or fewer if the game quits. Every `start` runs even for none.
+    /// Runs `frames` frames, or fewer if the game quits. Every `start` runs even if `frames` is 0.
     pub fn run_frames(&mut self, frames: u64) -> Result {
         self.start()?;
         (0..frames).map_while(|_| (!self.world.is_quitting()).then(|| self.step())).collect()
@@ -160,12 +150,12 @@ impl Game {
         self.world.start();
         self.world.update_poses();
         // After `start`, which may be what spawns the real camera.
-        self.stand_in.update(&mut self.world);
+        self.fallback_camera.update(&mut self.world);
         self.report()
     }
 
-    /// Brings models, their poses and the HUD up to date with no time passing and no `start` called, which is when an
-    /// animator's names are checked. Then prints the warnings so far, and returns the failures.
+    /// Updates models, their poses and the HUD with no time passing and no `start` called. This also checks the names
+    /// in animators. It then prints the warnings so far, and returns the failures.
     pub fn report(&mut self) -> Result {
         self.world.sync();
         self.take_problems()
@@ -181,7 +171,8 @@ impl Game {
         Ok(self.ready_to_draw()?.0)
     }
 
-    /// The stand-in camera suits the picture only while that is drawn, so its size leaves no trace in the world.
+    /// Calls `draw` with the renderer. The fallback camera is fitted to this size only during the call, so the size
+    /// leaves no trace in the world.
     pub(crate) fn draw<T>(
         &mut self,
         width: u32,
@@ -190,14 +181,14 @@ impl Game {
     ) -> Result<T> {
         self.fit_picture(width, height)?;
         let drawn = self.ready_to_draw().and_then(|(renderer, world)| draw(renderer, world));
-        self.stand_in.fit_screen(&mut self.world);
+        self.fallback_camera.fit_screen(&mut self.world);
         drawn
     }
 
     fn fit_picture(&mut self, width: u32, height: u32) -> Result {
         if width > 0 && height > 0 {
             self.start()?;
-            self.stand_in.fit(&mut self.world, glam::uvec2(width, height));
+            self.fallback_camera.fit(&mut self.world, glam::uvec2(width, height));
         }
         Ok(())
     }
@@ -225,7 +216,8 @@ impl Game {
         Ok(true)
     }
 
-    /// If the GPU is lost, a new one draws the picture. A still one comes out the same.
+    /// Captures a frame. If the GPU is lost, it tries again on a new one, which gives the same result for a still
+    /// picture.
     fn capture(
         &mut self,
         width: u32,
@@ -237,7 +229,8 @@ impl Game {
         draw(self).or_else(|error| if self.replace_lost_gpu()? { draw(self) } else { Err(error) })
     }
 
-    /// The world as a window of this size would show it once the picture has settled. If the GPU is lost, it is drawn on a new one.
+    /// Draws the world as a window of this size would show it once temporal effects have settled. If the GPU is lost,
+    /// it is drawn on a new one.
     pub fn picture(&mut self, width: u32, height: u32) -> Result<Picture> {
         self.capture(width, height, Renderer::picture)
     }
@@ -250,7 +243,7 @@ impl Game {
             renderer.picture_async(world, width, height).await
         };
         let drawn = drawn.await;
-        self.stand_in.fit_screen(&mut self.world);
+        self.fallback_camera.fit_screen(&mut self.world);
         drawn
     }
 
@@ -279,17 +272,6 @@ impl Game {
     pub fn end(mut self) -> Result {
         self.world.clear();
         self.report()
-    }
-
-    /// Runs in a window until that is closed or the game quits. Call it from the main thread, once. Every
-    /// `on_destroy` runs, also after a signal such as Ctrl+C, a panic, or the loss of the display or the GPU.
-    pub fn run(self) -> Result {
-        self.run_with(WindowOptions::default())
-    }
-
-    /// Like [`run`](Self::run), with a choice of window.
-    pub fn run_with(self, options: WindowOptions) -> Result {
-        window::run(self, options)
     }
 }
 

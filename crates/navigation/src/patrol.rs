@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::prelude::NavAgent;
 
-/// Sends its object's `nav_agent` to and fro along a spline, or round a closed one. It waits while the agent chases a `target`.
+/// Sends its object's `nav_agent` to and fro along a spline, or round a closed one. It waits while the agent chases a
+/// `target`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Patrol {
@@ -20,11 +21,11 @@ pub struct Patrol {
 
 impl Component for Patrol {}
 
-/// The metres from one goal to the next, and from a goal at which the next is taken.
+/// Goals are `STRIDE` metres apart, and the next is taken within `NEAR` metres of the current one.
 const STRIDE: f64 = 4.0;
 const NEAR: f64 = 1.5;
 
-pub(crate) fn send_on(world: &mut World) {
+pub(crate) fn advance_patrols(world: &mut World) {
     let next = |(object, patrol): (GameObject, &Patrol)| {
         let (me, agent) = (world.object(object).filter(|me| me.is_active())?, world.get::<NavAgent>(object)?);
         let (curve, at) = (world.curve(patrol.path).filter(|it| it.length() > 0.0)?, me.precise_position());
@@ -32,7 +33,7 @@ pub(crate) fn send_on(world: &mut World) {
         if agent.target != GameObject::NONE || (is_on_its_way && !agent.arrived && !agent.blocked) {
             return None;
         }
-        // Where there is no way on, it turns back.
+        // If the path is blocked, turn back.
         let (length, mut backwards) = (curve.length(), patrol.backwards != agent.blocked);
         let from = curve.distance_along(agent.destination.filter(|_| !agent.blocked).map_or(at, Into::into));
         let is_closed = world.get::<Spline>(patrol.path)?.closed;

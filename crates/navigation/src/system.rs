@@ -1,4 +1,4 @@
-//! Navigation's place in the frame.
+//! Registers navigation in the schedule, and runs the agents in each fixed step.
 
 use glam::{DVec2, IVec3, Quat, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{Component, Error, GameObject, ObjectRef, Stage, World, profile};
@@ -11,13 +11,13 @@ use crate::avoidance::{Crowd, Member};
 use crate::link::PlacedLink;
 use crate::planner::{Goal, Planner};
 use crate::prelude::*;
-use crate::profile::{Build, Profile};
-use crate::walker::{Situation, Walker, keep_on_mesh};
+use crate::profile::{AgentParameters, Profile};
+use crate::walker::{StepInput, Walker, keep_on_mesh};
 
 /// The nodes that all searches together may settle in a step.
 const SEARCH_BUDGET: usize = 4000;
 
-/// Lets scene files hold agents and links, and has the world's fixed steps run them. A `Game` does this.
+/// Registers agents, links and patrols for scene files, and adds their system to the world. A `Game` calls this.
 pub fn register(world: &mut World) {
     world.register::<NavAgent>("nav_agent");
     world.register::<NavLink>("nav_link");
@@ -25,20 +25,20 @@ pub fn register(world: &mut World) {
     world.add_system(Stage::FixedUpdate, "navigation", step);
 }
 
-/// A global that exists only while the world has agents, or has lately been asked for a path.
+/// The navigation state of a world. This global exists only while the world has agents, or had a query recently.
 #[derive(Default)]
 pub(crate) struct Navigator {
     pub planners: Vec<Planner>,
     pub walkers: FxHashMap<GameObject, Walker>,
     pub links: Vec<PlacedLink>,
     crowd: Crowd,
-    /// The place, in decimetres, and the size of each level water.
+    /// The position, in decimetres, and the size of each level body of water.
     waters: Vec<(IVec3, Vec2)>,
     now: u64,
 }
 
-/// An agent that has a goal, in one step.
-struct Turn {
+/// One step's state of an agent that has a goal.
+struct AgentStep {
     member: usize,
     agent: NavAgent,
     wish: Vec3,
@@ -46,7 +46,7 @@ struct Turn {
 }
 
 fn step(world: &mut World) {
-    /// The meshes are dropped when there has been no agent and no query for so many steps.
+    /// The meshes are dropped after this many steps with no agent and no query.
     const IDLE_STEPS: u64 = 1800;
 
     let is_in_use = |it: &Navigator| it.planners.iter().any(|planner| planner.asked + IDLE_STEPS > it.now);
@@ -55,7 +55,7 @@ fn step(world: &mut World) {
     }
     let _span = profile::span("navigation");
     prepare_agents(world);
-    crate::patrol::send_on(world);
+    crate::patrol::advance_patrols(world);
     world.with_global(|navigator: &mut Navigator, world| {
         navigator.now += 1;
         if !navigator.planners.is_empty() {
@@ -67,12 +67,12 @@ fn step(world: &mut World) {
                 }
             });
         }
-        let turns = navigator.find_ways(world);
+        let turns = navigator.plan_agents(world);
         navigator.steer(world, turns);
     });
 }
 
-/// Gives each agent a controller, and stops those that are faulty or whose target is gone.
+/// Gives each agent a controller, reports invalid agents, and stops those whose target is gone.
 fn prepare_agents(world: &mut World) {
     let needs_care = |(object, agent): &(GameObject, &NavAgent)| {
         world.get::<CharacterController>(*object).is_none()
@@ -99,7 +99,7 @@ fn radius_of(me: ObjectRef, body: &CharacterController) -> f32 {
 }
 
 impl Navigator {
-    /// The place of a profile's planner, which is made if need be.
+    /// Returns the index of a profile's planner, which is created if needed.
     pub fn planner_for(&mut self, profile: Profile, world: &World) -> usize {
         self.planners.iter().position(|planner| planner.mesh.profile == profile).unwrap_or_else(|| {
             self.planners.push_mut(Planner::new(profile, self.now)).has_roads = world.find_with::<Road>().is_some();
@@ -124,8 +124,8 @@ impl Navigator {
         })
     }
 
-    /// Lists all characters in the crowd, and has each agent with a goal say where it would go.
-    fn find_ways(&mut self, world: &World) -> Vec<Turn> {
+    /// Adds all characters to the crowd, and computes the preferred velocity of each agent that has a goal.
+    fn plan_agents(&mut self, world: &World) -> Vec<AgentStep> {
         let (mut turns, mut budget) = (Vec::new(), SEARCH_BUDGET);
         self.crowd.members.clear();
         for (object, body) in world.each::<CharacterController>().filter(|(_, body)| body.enabled) {
@@ -135,7 +135,7 @@ impl Navigator {
             let velocity = body.actual_velocity.xz();
             let (wish, course, rests_at) = Default::default();
             let mut member = Member { object, position, velocity, radius, height, wish, course, rests_at };
-            if let Some((turn, walker)) = self.take_turn(me, &member, &mut budget) {
+            if let Some((turn, walker)) = self.plan_agent(me, &member, &mut budget) {
                 (member.wish, member.rests_at) = (turn.wish.xz(), turn.agent.arrived.then_some(walker.goal));
                 if member.wish != Vec2::ZERO {
                     member.course = walker.course(position, 6.0 * radius);
@@ -147,7 +147,7 @@ impl Navigator {
         turns
     }
 
-    fn take_turn(&mut self, me: ObjectRef, member: &Member, budget: &mut usize) -> Option<(Turn, &Walker)> {
+    fn plan_agent(&mut self, me: ObjectRef, member: &Member, budget: &mut usize) -> Option<(AgentStep, &Walker)> {
         let mut agent = *me.get::<NavAgent>().filter(|agent| agent.check().is_ok())?;
         let mut reach = agent.stop_distance;
         let (goal, to) = match me.world.object(agent.target) {
@@ -157,7 +157,7 @@ impl Navigator {
             }
             None => agent.destination.map(|point| (Goal::at(point.into()), point.into()))?,
         };
-        let build = Build::of(me);
+        let build = AgentParameters::of(me);
         if self.walkers.get(&me.id()).is_none_or(|walker| walker.build != build) {
             let planner = self.planner_for(build.profile(), me.world);
             let walker = self.walkers.entry(me.id()).or_insert_with(|| Walker::new(goal, build, planner));
@@ -170,16 +170,16 @@ impl Navigator {
         }
         walker.seen = self.now;
         let (position, radius, reach) = (member.position, member.radius, reach.into());
-        let situation = Situation { position, radius, to, reach, delta: me.time().delta() };
+        let situation = StepInput { position, radius, to, reach, delta: me.time().delta() };
         let wish = walker.advance(&mut self.planners[walker.planner], &mut agent, &situation, budget);
-        Some((Turn { member: self.crowd.members.len(), agent, wish, reach }, walker))
+        Some((AgentStep { member: self.crowd.members.len(), agent, wish, reach }, walker))
     }
 
-    /// Has the agents avoid each other, and sets their controllers going.
-    fn steer(&mut self, world: &mut World, turns: Vec<Turn>) {
-        /// Below this share of its speed, an agent in a crowd stands still, and so costs physics nothing.
+    /// Applies local avoidance, and sets the velocities of the agents' controllers.
+    fn steer(&mut self, world: &mut World, turns: Vec<AgentStep>) {
+        /// Below this fraction of its speed, an agent in a crowd stands still, and so costs physics nothing.
         const CREEPING: f32 = 0.04;
-        /// The seconds for which it tries to get nearer round those that have arrived.
+        /// The seconds for which an agent tries to get closer by going round those that have arrived.
         const SEARCH_FOR_ROOM: f32 = 2.0;
 
         for (object, _) in self.walkers.extract_if(|_, walker| walker.seen != self.now) {
@@ -196,13 +196,13 @@ impl Navigator {
             .for_each(|goal| *resting.entry(goal).or_default() += 1.0);
 
         let delta = world.time.delta();
-        for Turn { member: index, mut agent, wish, reach } in turns {
+        for AgentStep { member: index, mut agent, wish, reach } in turns {
             let member = self.crowd.members[index];
             let (Some(walker), mut velocity) = (self.walkers.get_mut(&member.object), wish.xz()) else { continue };
             if velocity != Vec2::ZERO && walker.crossing.is_none() {
                 let confine = |velocity| keep_on_mesh(&self.planners[walker.planner], member.position, velocity);
                 let (steered, has_joined) = self.crowd.steer(index, walker.goal, confine);
-                // Only a few fit at one point. The rest have arrived when they have joined those.
+                // Only a few agents fit at one point. The rest have arrived once they join that group.
                 walker.joined_for += if has_joined { delta } else { 0.0 };
                 let spread = if walker.joined_for > SEARCH_FOR_ROOM { 5.0 } else { 2.0 };
                 let huddle = spread * member.radius * (resting.get(&walker.goal).unwrap_or(&0.0) + 1.0).sqrt();

@@ -1,4 +1,4 @@
-//! Physics' place in the frame.
+//! Registers physics in the schedule.
 
 use std::hash::Hasher;
 
@@ -6,9 +6,9 @@ use orogen_core::{GameObject, Stage, World, profile};
 use orogen_terrain::Treads;
 
 use crate::prelude::*;
-use crate::sim::Simulation;
+use crate::sim::{Simulation, simulation, take, with};
 
-/// Lets scene files hold the physics components, and has the world's fixed steps run them. A `Game` does this.
+/// Registers the physics components for scene files, and adds their systems to the world. A `Game` calls this.
 pub fn register(world: &mut World) {
     world.register::<Collider>("collider");
     world.register::<RigidBody>("rigid_body");
@@ -23,7 +23,7 @@ pub fn register(world: &mut World) {
     world.register::<Boat>("boat");
     world.set_ray_caster(crate::query::cast_at_solids);
     world.route_travel(crate::sim::take_travel);
-    // What moved between steps is told apart here from what moves in one, which is interpolated.
+    // Sync before the step, to separate moves made between steps from moves made in one, which are interpolated.
     world.add_system(Stage::FixedStart, "physics", |world| {
         if simulation(world).is_some_and(Simulation::has_kinematic_bodies) {
             with(world, |_, _| ());
@@ -41,38 +41,6 @@ fn list_treads(world: &mut World) {
         let characters = world.each::<CharacterController>().map(|(id, it)| (id, it.radius)).collect();
         *world.global_mut() = Treads(characters);
     }
-}
-
-/// The simulation as it was left, which may be behind the world. It is a global that exists only while the world has
-/// something physical, so that any other world pays nothing.
-pub(crate) fn simulation(world: &World) -> Option<&Simulation> {
-    world.global()
-}
-
-/// Takes the simulation out of the world, having brought it up to date.
-fn take(world: &mut World) -> Option<Box<Simulation>> {
-    let is_needed = simulation(world).is_some()
-        || world.find_with::<Collider>().is_some()
-        || world.find_with::<RigidBody>().is_some()
-        || world.find_with::<CharacterController>().is_some()
-        || world.find_with::<Joint>().is_some();
-    is_needed.then(|| take_or_start(world))
-}
-
-pub(crate) fn take_or_start(world: &mut World) -> Box<Simulation> {
-    // Any `on_destroy` runs now, while it can still ask physics.
-    world.flush();
-    let mut simulation: Box<Simulation> = world.take_global().unwrap_or_else(|| Simulation::new(world).into());
-    simulation.catch_up(world);
-    simulation
-}
-
-/// Runs `work` with the simulation up to date, if the world needs one.
-pub(crate) fn with<R>(world: &mut World, work: impl FnOnce(&mut World, Option<&mut Simulation>) -> R) -> R {
-    let mut simulation = take(world);
-    let result = work(world, simulation.as_deref_mut());
-    simulation.into_iter().for_each(|simulation| world.set_global(simulation));
-    result
 }
 
 fn step(world: &mut World) {

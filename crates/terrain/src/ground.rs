@@ -1,41 +1,12 @@
-//! Asking the world where the ground is.
+//! Ground queries in world space, over all active terrains.
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use orogen_core::{GameObject, World};
 
-use crate::layers::{Cover, Siting, Spot};
-use crate::{LatLon, Scattered, Terrain, TerrainSurface, WaterHit};
+use crate::layers::{Cover, GroundPoint, Siting};
+use crate::{GroundHit, LatLon, PreciseGroundHit, Scattered, Terrain, TerrainSurface, WaterHit};
 
-/// A point on the ground.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GroundHit {
-    /// Where it is.
-    pub point: Vec3,
-    /// The normal of its triangle, of length 1.
-    pub normal: Vec3,
-}
-
-/// A [`GroundHit`] with a double-precision point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PreciseGroundHit {
-    /// Where it is.
-    pub point: DVec3,
-    /// The normal of its triangle, of length 1.
-    pub normal: Vec3,
-}
-
-impl PreciseGroundHit {
-    pub(crate) fn new((point, normal): (DVec3, DVec3)) -> Self {
-        Self { point, normal: normal.as_vec3() }
-    }
-
-    /// The same hit with its point rounded to `f32`.
-    pub fn rounded(self) -> GroundHit {
-        GroundHit { point: self.point.as_vec3(), normal: self.normal }
-    }
-}
-
-/// What a [`World`] can say of its active terrains, in world space.
+/// Queries on a [`World`]'s active terrains, in world space.
 pub trait Ground {
     /// The highest ground at this X and Z, or `None` if there is none.
     fn ground_at(&self, x: f32, z: f32) -> Option<GroundHit> {
@@ -68,8 +39,8 @@ pub trait Ground {
         self.ground_at(x, z).map(|hit| hit.normal)
     }
 
-    /// The name and share of each layer at [`ground_at`](Self::ground_at), the largest first. The shares
-    /// add up to 1; where layers meet, the picture also goes by their height maps.
+    /// The name and share of each layer at [`ground_at`](Self::ground_at), the largest first. The shares add up to 1.
+    /// Where layers meet, the renderer also blends by their height maps, which this ignores.
     fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)>;
 
     /// The name of the layer that has the largest share there.
@@ -77,15 +48,15 @@ pub trait Ground {
         self.layers_at(x, z).into_iter().next().map(|(name, _)| name)
     }
 
-    /// Every scattered thing that stands within `radius` metres of this X and Z. It takes time in
-    /// proportion to the area times the densities.
+    /// Every scatter instance within `radius` metres of this X and Z. The cost is proportional to the area times the
+    /// densities.
     fn scattered_near(&self, center: Vec2, radius: f32) -> Vec<Scattered>;
 
-    /// The surface of the lake, sea or river above or below a point, with its waves. Of several it gives the highest that
-    /// reaches down to the point. There is none on dry land.
+    /// The surface of the lake, sea or river above or below a point, waves included, or `None` on dry land. If there
+    /// are several, this is the highest one whose water reaches down to the point.
     fn water_at(&self, point: DVec3) -> Option<WaterHit>;
 
-    /// The latitude and longitude of a point. It goes by the nearest terrain whose data says where it lies, if there is one.
+    /// The latitude and longitude of a point, according to the nearest georeferenced terrain, if there is one.
     fn lat_lon_at(&self, point: DVec3) -> Option<LatLon>;
 
     /// The point on the ground at a latitude and longitude, or `None` if no terrain has ground there.
@@ -107,8 +78,13 @@ impl Ground for World {
     fn layers_at(&self, x: f32, z: f32) -> Vec<(String, f32)> {
         let Some(Found { terrain, local, to_world, .. }) = highest(self, x.into(), z.into()) else { return Vec::new() };
         let (surface, layers) = (terrain.surface(), terrain.layers_in_use());
-        let spot =
-            Spot::new(&surface, Siting::new(terrain, &to_world), surface.in_samples(local.xz()), local.y as f32, 0);
+        let spot = GroundPoint::new(
+            &surface,
+            Siting::new(terrain, &to_world),
+            surface.in_samples(local.xz()),
+            local.y as f32,
+            0,
+        );
         let named = |(index, share): (usize, f32)| (share > 0.0).then(|| (layers[index].name.clone(), share));
         let mut shares: Vec<_> = Cover::new(&layers, surface.palette()).shares(&spot).filter_map(named).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -142,7 +118,7 @@ impl Ground for World {
     }
 }
 
-/// Each with its matrix, which has an inverse.
+/// Returns the active terrains with their world matrices, skipping any whose matrix is not invertible.
 pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject, &Terrain, DAffine3)> {
     world.each::<Terrain>().filter_map(|(id, terrain)| {
         let to_world = world.object(id).filter(|object| object.is_active())?.precise_matrix();
@@ -153,7 +129,7 @@ pub(crate) fn active_terrains(world: &World) -> impl Iterator<Item = (GameObject
 struct Found<'a> {
     terrain: &'a Terrain,
     to_world: DAffine3,
-    /// In the terrain's own space.
+    /// The hit point in the terrain's local space.
     local: DVec3,
     hit: PreciseGroundHit,
 }

@@ -1,6 +1,13 @@
-//! Terrain for Orogen: heightmaps and their refinement, layers, scatter, water, splines, queries on the ground, and the choice of detail for drawing.
+//! Terrain for Orogen: heightmaps and their refinement, layers, scatter, water, splines, ground queries and LOD
+//! selection.
 //!
-//! Games name the `orogen` crate, which re-exports this one.
+//! Add a [`Terrain`] to an object, query it through [`Ground`], and edit it with [`Sculpt`] and [`Paint`]. To draw it,
+//! the renderer selects patches with [`Detail`] (CDLOD) and uploads their heights as [`Tile`]s. A plain terrain reads
+//! its [`Heightmap`] directly. A [paged](TerrainSurface::is_paged) terrain generates its ground on demand, in pages.
+//!
+//! A heightmap's stored value is called a *level*. So is a step of the LOD pyramid, in which level 0 is the finest.
+//!
+//! Games depend on the `orogen` crate, which re-exports this one.
 
 mod appearance;
 mod backup;
@@ -17,6 +24,7 @@ mod generated;
 mod geo;
 mod ground;
 mod heightmap;
+mod hit;
 mod layers;
 mod lru;
 mod mask;
@@ -26,10 +34,12 @@ mod notes;
 mod overview;
 mod paged;
 mod paint;
+mod patch;
 mod prop;
 mod quadtree;
 mod raycast;
 mod reach;
+mod rect;
 mod resample;
 mod samples;
 mod scatter;
@@ -45,20 +55,22 @@ pub use backup::GroundBackup;
 pub use biome::Biome;
 pub use brush::{BrushFalloff, BrushShape};
 pub use component::Terrain;
-pub use detail::{Detail, PATCH_CELLS, Patch, Viewer};
+pub use detail::{Detail, Viewer};
 pub use edits::{Region, Revision};
 pub use erosion::Erosion;
 pub use formats::{Encoding, ReadOptions};
 pub use generate::Landscape;
 pub use generated::{Look, Prop};
 pub use geo::{Georeference, LatLon};
-pub use ground::{Ground, GroundHit, PreciseGroundHit};
+pub use ground::Ground;
 pub use heightmap::{HeightScale, Heightmap};
+pub use hit::{GroundHit, PreciseGroundHit};
 pub use layers::{LayerScales, Pattern, Rule, TerrainLayer};
 pub use mask::{ColorChannel, Mask};
 pub use overview::{CoverState, Overview};
 pub use paged::{GroundEdits, GroundState, Refine};
 pub use paint::Paint;
+pub use patch::{PATCH_CELLS, Patch};
 pub use prop::PropInstance;
 pub use reach::DetailCache;
 pub use scatter::{

@@ -1,12 +1,13 @@
-//! Heights between the samples of elevation data.
+//! Bicubic resampling of elevation data.
 
 use glam::{DVec2, IVec2, Vec2, Vec4};
 
-/// What the data says of a point.
+/// The resampled data at one point.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Datum {
+pub(crate) struct DataSample {
     pub height: f32,
-    /// 1 among samples, fading to 0 one cell beyond the last, or two in an overview.
+    /// How well the data covers the point. It is 1 among the samples, and fades to 0 over one cell beyond the last, or
+    /// over two in an overview.
     pub coverage: f32,
     /// Above 0.5 on a lake or the sea.
     pub lake: f32,
@@ -17,14 +18,14 @@ pub(crate) struct Window {
     pub first: IVec2,
     pub size: IVec2,
     pub heights: Vec<f32>,
-    /// Whether each sample is level with all of its neighbours. It is empty if none is.
+    /// Whether each sample has the same height as all of its neighbours. The list is empty if none has.
     is_level: Vec<bool>,
-    /// It leaves out samples that the raster has.
+    /// Whether the window is a downsampled overview of the raster.
     is_overview: bool,
 }
 
 impl Window {
-    /// An empty window with all that [`at`](Self::at) reads for the points from `low` to `high`.
+    /// Returns an empty window that covers every sample that [`at`](Self::at) reads for points from `low` to `high`.
     pub fn around(low: DVec2, high: DVec2, is_overview: bool) -> Self {
         let first = low.floor().as_ivec2() - 2;
         let size = high.floor().as_ivec2() + 4 - first;
@@ -42,7 +43,7 @@ impl Window {
         ((at.y - self.first.y) * self.size.x + at.x - self.first.x) as usize
     }
 
-    /// Surveys give all of a lake one height, and land is never that even.
+    /// Marks exactly flat areas as lakes. Surveys give a whole lake one height, and land is never that even.
     pub fn find_lakes(&mut self) {
         let (heights, width) = (&self.heights, self.size.x as usize);
         let is_level = |index: usize| {
@@ -59,7 +60,7 @@ impl Window {
     }
 
     /// Bicubic interpolation. It passes through the samples, and level ground stays exactly level.
-    pub fn at(&self, point: DVec2) -> Datum {
+    pub fn at(&self, point: DVec2) -> DataSample {
         let (cell, t) = (point.floor(), (point - point.floor()).as_vec2());
         let (corner, width) = (self.index(cell.as_ivec2() - 1), self.size.x as usize);
         let mut rows: [Vec4; 4] = std::array::from_fn(|row| Vec4::from_slice(&self.heights[corner + row * width..]));
@@ -75,7 +76,7 @@ impl Window {
             let sum: Vec2 =
                 taps.filter(|it| !it.0.is_nan()).map(|(height, weight)| Vec2::new(height, 1.0) * weight).sum();
             if sum.y < 1e-4 {
-                return Datum::default();
+                return DataSample::default();
             }
             let share = if self.is_overview { (6.0 * sum.y).sqrt() } else { sum.y };
             coverage = if share > 0.9999 { 1.0 } else { share };
@@ -90,11 +91,12 @@ impl Window {
             let across = b_spline(t.x);
             lake = 4.0 * Vec4::from([0, 1, 2, 3].map(|row| flags(row).dot(across))).dot(b_spline(t.y));
         }
-        Datum { height, coverage, lake: lake.min(1.0) }
+        DataSample { height, coverage, lake: lake.min(1.0) }
     }
 }
 
-/// A Catmull-Rom spline whose tangents are limited as by Fritsch and Carlson, so that it does not ring beside level ground.
+/// A Catmull-Rom spline whose tangents are limited as by Fritsch and Carlson, so that it does not ring beside level
+/// ground.
 #[inline]
 fn cubic(heights: Vec4, t: f32) -> f32 {
     let [before, rise, after] = [heights.y - heights.x, heights.z - heights.y, heights.w - heights.z];

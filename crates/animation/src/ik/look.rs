@@ -7,19 +7,19 @@ use orogen_core::{Component, GameObject, Reflect, World};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Figure, Solver, check_point, check_share};
-use crate::fault::{Checked, Fault, Within, require};
+use super::{IkContext, Solver, check_point, check_share};
+use crate::fault::{Checked, Fault, FaultPath, require};
 
 /// Turns the head of the `model` on its object towards an object or a point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct LookAtIk {
-    /// What it looks at. Default: none.
+    /// The object to look at. Default: none.
     pub target: GameObject,
-    /// Where it looks, in the space of `target` or else in the world. Default: the origin of `target`, or ahead.
+    /// The point to look at, in the space of `target` or else in the world. Default: the origin of `target`, or ahead.
     #[schemars(with = "Option<[f32; 3]>")]
     pub point: Option<Vec3>,
-    /// How much of the way it turns, 0 to 1. Default: 1.
+    /// The fraction of the turn to make, 0 to 1. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub weight: f32,
     /// The one node to turn, which looks along the model's −Z at rest. Default: a humanoid's head, neck and chest.
@@ -28,13 +28,13 @@ pub struct LookAtIk {
     /// The share of the turn that a humanoid's chest makes. Default: 0.25.
     #[schemars(range(min = 0, max = 1))]
     pub body: f32,
-    /// The most degrees that it turns. It gives up on what is more than 45° past that. Default: 80.
+    /// The largest turn, in degrees. A target that is more than 45° beyond it is ignored. Default: 80.
     #[schemars(range(min = 0, max = 180))]
     pub max_angle: f32,
-    /// Degrees a second. Default: 360.
+    /// The turning speed, in degrees a second. Default: 360.
     #[schemars(range(min = 0))]
     pub speed: f32,
-    /// Written in each frame: the degrees that it has turned to the left, and up.
+    /// Written in each frame: the degrees that the head has turned to the left, and up.
     pub turn: Option<[f32; 2]>,
 }
 
@@ -57,7 +57,7 @@ impl Component for LookAtIk {
     }
 }
 
-/// The radians to the left of −Z, and up.
+/// Returns a direction's yaw to the left of −Z and its pitch upwards, in radians.
 fn bearing(way: Vec3) -> Vec2 {
     vec2((-way.x).atan2(-way.z), way.y.atan2(way.with_y(0.0).length()))
 }
@@ -69,9 +69,9 @@ fn looking(bearing: Vec2) -> Quat {
 impl Solver for LookAtIk {
     const NAME: &'static str = "look_at_ik";
 
-    fn solve(&mut self, world: &mut World, figure: &mut Figure) -> Checked {
-        let (skeleton, target) = (figure.skeleton, figure.locate(world, self.target, self.point));
-        let (pose, humanoid) = (&mut figure.pose, skeleton.humanoid());
+    fn solve(&mut self, world: &mut World, context: &mut IkContext) -> Checked {
+        let (skeleton, target) = (context.skeleton, context.locate(world, self.target, self.point));
+        let (pose, humanoid) = (&mut context.pose, skeleton.humanoid());
         let head = match (&self.bone, humanoid) {
             (Some(bone), _) => skeleton.bone(bone).at("bone")?,
             (None, Some(humanoid)) => humanoid.head,
@@ -86,7 +86,7 @@ impl Solver for LookAtIk {
         });
         let wanted = if wanted.length() <= self.max_angle + 45.0 { wanted } else { Vec2::ZERO };
         let wanted = wanted.clamp_length_max(self.max_angle) * self.weight;
-        let step = self.speed * figure.delta.unwrap_or(0.0);
+        let step = self.speed * context.delta.unwrap_or(0.0);
         let turn = self.turn.map_or(wanted, |turn| Vec2::from(turn).move_towards(wanted, step));
         self.turn = Some(turn.into());
         if turn == Vec2::ZERO {

@@ -1,7 +1,7 @@
 //! Inverse kinematics: components that adjust a pose after its clips have played.
 //!
-//! A rig's adjustments are a pure function of its clips' pose, these components and their targets. What eases from
-//! frame to frame is kept in the components, and so is saved with them.
+//! A rig's adjustments are a pure function of its clips' pose, these components and their targets. State that eases
+//! from frame to frame is kept in the components, and so is saved with them.
 
 mod feet;
 mod look;
@@ -14,25 +14,25 @@ pub use feet::FootIk;
 pub use look::LookAtIk;
 pub use two_bone::TwoBoneIk;
 
-use crate::fault::{Checked, Fault, Within, require};
-use crate::posing::Posing;
+use crate::fault::{Checked, Fault, FaultPath, require};
+use crate::posing::PoseEditor;
 use crate::rigs::Rigs;
 use crate::skeleton::Skeleton;
 
-/// What a solver works on.
-struct Figure<'a> {
-    /// The rigs' own, as a solver's new state is no news to them.
+/// The pose that a solver adjusts, and its context.
+struct IkContext<'a> {
+    /// The rigs' journal cursor. Solvers write as this reader, so that the rigs are not notified of those writes.
     cursor: &'a Cursor,
     root: GameObject,
     to_world: DAffine3,
     skeleton: &'a Skeleton,
-    pose: Posing<'a>,
-    /// The frame's seconds, if time is passing.
+    pose: PoseEditor<'a>,
+    /// The frame's length in seconds, if time is passing.
     delta: Option<f32>,
 }
 
-impl Figure<'_> {
-    /// In the model's space: a point in the space of `target` or, with none, of the world.
+impl IkContext<'_> {
+    /// Converts a point to the model's space, from the space of `target`, or from world space if there is no target.
     fn locate(&self, world: &World, target: GameObject, point: Option<Vec3>) -> Option<Vec3> {
         let point = match world.object(target) {
             Some(target) => target.precise_matrix().transform_point3(point.unwrap_or_default().as_dvec3()),
@@ -46,8 +46,8 @@ impl Figure<'_> {
 trait Solver: Component + PartialEq {
     const NAME: &'static str;
 
-    /// Adjusts the pose, and moves its own state on.
-    fn solve(&mut self, world: &mut World, figure: &mut Figure) -> Checked;
+    /// Adjusts the pose, and advances the solver's state.
+    fn solve(&mut self, world: &mut World, context: &mut IkContext) -> Checked;
 }
 
 fn check_share(share: f32, name: &str) -> Checked {
@@ -63,15 +63,15 @@ struct Job {
     place: usize,
     object: GameObject,
     name: &'static str,
-    run: fn(&mut World, GameObject, &mut Figure) -> Result<(), String>,
+    run: fn(&mut World, GameObject, &mut IkContext) -> Result<(), String>,
 }
 
-fn run<T: Solver>(world: &mut World, object: GameObject, figure: &mut Figure) -> Result<(), String> {
+fn run<T: Solver>(world: &mut World, object: GameObject, context: &mut IkContext) -> Result<(), String> {
     let Some(mut solver) = world.get::<T>(object).cloned() else { return Ok(()) };
     solver.check().map_err(|message| format!(".{message}"))?;
-    solver.solve(world, figure).map_err(|fault| fault.after_name())?;
-    if figure.delta.is_some() && world.get(object) != Some(&solver) {
-        world.write_as(figure.cursor, |world| {
+    solver.solve(world, context).map_err(|fault| fault.after_name())?;
+    if context.delta.is_some() && world.get(object) != Some(&solver) {
+        world.write_as(context.cursor, |world| {
             world.get_mut(object).into_iter().for_each(|own: &mut T| own.clone_from(&solver))
         });
     }
@@ -94,7 +94,7 @@ impl Rigs {
         }
     }
 
-    /// Gives each rig what IK and an imposed pose make of its clips' pose. It costs nothing for a rig with neither.
+    /// Applies IK and imposed poses on top of each rig's animated pose. It costs nothing for a rig with neither.
     pub fn adjust(&mut self, world: &mut World, delta: Option<f32>) {
         let (mut jobs, mut faults) = (Vec::new(), Vec::new());
         self.list::<FootIk>(world, &mut jobs, &mut faults);
@@ -111,14 +111,15 @@ impl Rigs {
             let (rig, own) = (&mut self.all[place], left.iter().take_while(|job| job.place == place).count());
             let own = left.split_off(..own).unwrap_or_default();
             self.adjusted.extend((!own.is_empty() || rig.imposed.is_some()).then_some(rig.root));
-            // A hand stays on a target that `late_update` has moved, or that is shown between two fixed steps.
+            // Two-bone IK also runs when no time passes, so that a hand stays on a target that `late_update` has moved
+            // or that is interpolated between fixed steps.
             let is_due = delta.is_some() || own.last().is_none_or(|job| job.name == TwoBoneIk::NAME);
             let Some(root) = world.object(rig.root).filter(|_| std::mem::take(&mut rig.is_unadjusted) || is_due) else {
                 continue;
             };
             let skeleton = rig.skeleton.clone();
-            let pose = Posing { parents: &skeleton.parents, transforms: rig.pose.unadjusted() };
-            let mut figure = Figure {
+            let pose = PoseEditor { parents: &skeleton.parents, transforms: rig.pose.unadjusted() };
+            let mut context = IkContext {
                 cursor: &self.cursor,
                 root: rig.root,
                 to_world: root.precise_matrix(),
@@ -127,13 +128,13 @@ impl Rigs {
                 delta,
             };
             for job in own.iter().filter(|_| !rig.is_limp()) {
-                let outcome = (job.run)(world, job.object, &mut figure);
+                let outcome = (job.run)(world, job.object, &mut context);
                 faults.extend(outcome.err().map(|message| (job.object, format!("{}{message}", job.name))));
             }
             if let Some((imposed, humanoid)) = rig.imposed.as_ref().and_then(|it| Some((it, skeleton.humanoid()?))) {
-                humanoid.impose(&mut figure.pose, imposed);
+                humanoid.impose(&mut context.pose, imposed);
             }
-            world.write_as(&self.cursor, |world| rig.set_adjusted(world, figure.pose.transforms));
+            world.write_as(&self.cursor, |world| rig.set_adjusted(world, context.pose.transforms));
         }
         for fault in faults {
             if let Some(name) =

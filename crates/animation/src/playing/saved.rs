@@ -6,9 +6,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Playing, Run};
+use super::{LayerState, Playing};
 use crate::animator::Animator;
-use crate::fault::{Checked, Fault, Within, require};
+use crate::fault::{Checked, Fault, FaultPath, require};
 use crate::machine::{AnimatorParameter, ClipRef};
 use crate::root_motion::Travel;
 use crate::track::Track;
@@ -17,13 +17,13 @@ use crate::track::Track;
 #[serde(deny_unknown_fields)]
 struct Saved {
     speed: f32,
-    /// A trigger is a boolean here.
+    /// The parameters' values. A trigger is stored as a boolean.
     parameters: BTreeMap<String, AnimatorParameter>,
-    /// The first is the animator's own.
+    /// The layers, starting with the animator's base layer.
     layers: Vec<SavedLayer>,
-    /// The last frame's, which the next `update` has yet to see, by their places in the animator's `events`.
+    /// The last frame's events, which the next `update` has yet to see, as indices into the animator's `events`.
     events: Vec<usize>,
-    /// Likewise, a shift and radians.
+    /// The last frame's root motion, as a translation and radians.
     motion: (Vec3, f32),
 }
 
@@ -59,13 +59,13 @@ impl Playing {
         serde_json::to_value(saved).ok()
     }
 
-    /// A state's name or, for a clip whose name means another, its index.
+    /// Returns a state's name, or a clip's index if its name would resolve to something else.
     fn name(&self, layer: usize, state: usize) -> ClipRef {
         let name = self.program.layers[layer].states[state].name.as_str().into();
         if self.program.state(layer, &name) == Ok(state) { name } else { state.into() }
     }
 
-    /// The state that was saved, and `animator` with the fields that it had then.
+    /// Returns the saved playback state, and `animator` with its fields as they were when it was saved.
     pub(crate) fn restored(&self, mut animator: Animator, saved: &Value) -> Checked<(Self, Animator)> {
         let saved = Saved::deserialize(saved).map_err(|error| Fault::new(error.to_string()))?;
         let mut playing = Self::new(self.program.clone());
@@ -95,7 +95,7 @@ impl Playing {
         Ok((playing, animator))
     }
 
-    fn restored_run(&self, layer: usize, saved: &SavedLayer) -> Checked<Run> {
+    fn restored_run(&self, layer: usize, saved: &SavedLayer) -> Checked<LayerState> {
         let find = |state: &Option<ClipRef>| state.as_ref().map(|state| self.program.state(layer, state)).transpose();
         find(&saved.play).at("play")?;
         require(saved.tracks.len() <= Self::MOST_TRACKS, "there are too many").at("tracks")?;
@@ -104,6 +104,6 @@ impl Playing {
             state.map(|state| track.with_state(state)).at_item("tracks", index)
         });
         let tracks = tracks.collect::<Checked<_>>()?;
-        Ok(Run { asked: saved.play.clone(), weight: saved.weight, looping: saved.looping, tracks })
+        Ok(LayerState { asked: saved.play.clone(), weight: saved.weight, looping: saved.looping, tracks })
     }
 }

@@ -1,10 +1,11 @@
-//! The parts of a game's window, for a program that shows a game in a window of its own, as the editor does.
+//! The window and the event loop, for a program that shows a game in its own window, as the editor does.
 //!
 //! Implement [`Program`] and pass it to [`run`]. That opens a [`Screen`], paces the frames, replaces a lost GPU, and
 //! calls [`Program::end`] however the program ends.
 
 mod counters;
 mod cursor;
+mod game_name;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod native;
 mod pacing;
@@ -21,6 +22,7 @@ use orogen_core::{Error, InputEvent, Result, World};
 use winit::event_loop::EventLoop;
 
 pub use counters::counters;
+pub use game_name::name_by_path;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use native as system;
 pub(crate) use pacing::FrameLimiter;
@@ -31,8 +33,6 @@ pub use system::{create_file, data_folder};
 pub(crate) use web as system;
 #[cfg(target_family = "wasm")]
 pub use web::start;
-
-pub use crate::saves::name_by_path;
 
 /// Whether there is a screen to open a window on.
 pub fn has_display() -> bool {
@@ -66,7 +66,7 @@ pub struct Devices {
 
 #[cfg_attr(not(all(feature = "audio", feature = "gamepad")), allow(unused_variables, clippy::ptr_arg))]
 impl Devices {
-    /// Adds an event for each gamepad that is there already.
+    /// Opens the devices, and adds an event for each gamepad that is already connected.
     pub fn open(events: &mut Vec<InputEvent>) -> Self {
         Self {
             #[cfg(feature = "audio")]
@@ -82,7 +82,7 @@ impl Devices {
         self.pads.poll(events);
     }
 
-    /// Has the sound card play what the world plays now.
+    /// Updates the audio output to match what the world is playing.
     pub fn sound(&mut self, world: &mut World) {
         #[cfg(feature = "audio")]
         if may_sound() {
@@ -95,7 +95,8 @@ impl Devices {
     }
 }
 
-/// A browser is silent until the player has clicked. Sounds that were queued before that would all play at once.
+/// Whether audio may start. A browser is silent until the player has clicked, and sounds that were queued before that
+/// would all play at once.
 #[cfg(feature = "audio")]
 fn may_sound() -> bool {
     cfg_select! {

@@ -6,13 +6,12 @@ mod events;
 mod kept;
 mod notices;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use orogen_core::{Button, InputEvent, Key, Result, Time, tell};
+use orogen_core::{Button, InputEvent, Key, Result, Time, World, tell};
 use orogen_hud::prelude::Hud;
 use orogen_render::{RenderSettings, ViewMode};
-use orogen_scene::{Graphics, GraphicsChoices, Image, Scenes};
+use orogen_scene::{GraphicsChoices, Scenes};
 use web_time::Instant;
 use winit::event::WindowEvent;
 
@@ -21,73 +20,32 @@ use notices::Notices;
 
 use crate::host::{self, Devices, FrameLimiter, Program, Screen};
 use crate::replay::Recording;
-use crate::{Game, LiveReload};
+use crate::{Game, LiveReload, WindowOptions};
 
-/// How a game's window looks and behaves.
-///
-/// `size`, `fullscreen` and `vsync` are defaults for the game's [`Graphics`]. What the player chose in an earlier run
-/// takes their place.
-#[derive(Clone, Debug)]
-pub struct WindowOptions {
-    /// Default: "Orogen".
-    pub title: String,
-    /// Default: none.
-    pub icon: Option<Image>,
-    /// Width and height in points, which a high-DPI screen multiplies. Default: 1280 × 720.
-    pub size: [u32; 2],
-    /// Whether it starts out filling the screen. F11 switches. Default: false.
-    pub fullscreen: bool,
-    /// Whether frames wait for the screen. Default: true.
-    pub vsync: bool,
-    /// Display settings for this run only, such as a command line's. They come before the player's. Default: none.
-    pub overrides: GraphicsChoices,
-    /// Whether F1 opens the Luau console, and F2 switches wireframe, F3 the counters, F4 the debug views and F5 the colliders. Default: true.
-    pub debug_keys: bool,
-    /// Whether files in use are loaded again when they change. Default: true.
-    pub live_reload: bool,
-    /// A key that ends the game, unless the game consumes the press, a menu is open, or the key opens one.
-    /// Default: none.
-    pub quit_key: Option<Key>,
-    /// A file to record the input in, for [`Game::play_input`]. Default: none.
-    pub record: Option<PathBuf>,
+/// Builds a world with `setup`, and runs it in a window until that is closed. `setup` already sees the player's saved
+/// games.
+pub fn run(setup: impl FnOnce(&mut World) -> Result) -> Result {
+    let mut game = Game::new();
+    game.use_player_saves()?;
+    setup(&mut game.world)?;
+    game.report()?;
+    game.run()
 }
 
-impl Default for WindowOptions {
-    fn default() -> Self {
-        let Graphics { window_size: size, fullscreen, vsync, .. } = Graphics::default();
-        Self {
-            title: "Orogen".into(),
-            icon: None,
-            size,
-            fullscreen,
-            vsync,
-            overrides: GraphicsChoices::default(),
-            debug_keys: true,
-            live_reload: true,
-            quit_key: None,
-            record: None,
-        }
+impl Game {
+    /// Runs in a window until that is closed or the game quits. Call it from the main thread, once. Every
+    /// `on_destroy` runs, also after a signal such as Ctrl+C, a panic, or the loss of the display or the GPU.
+    pub fn run(self) -> Result {
+        self.run_with(WindowOptions::default())
+    }
+
+    /// Like [`run`](Self::run), with a choice of window.
+    pub fn run_with(self, options: WindowOptions) -> Result {
+        run_in_window(self, options)
     }
 }
 
-impl WindowOptions {
-    /// Reads a window's or a picture's size as a command line gives it: `1280x720`.
-    pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
-        let most = orogen_render::Gpu::MAX_TEXTURE_SIDE;
-        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=most).contains(side));
-        let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-        size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {most}"))
-    }
-
-    /// The display settings in which these options differ from the default ones.
-    fn choices(&self) -> GraphicsChoices {
-        let mut own = Graphics::default();
-        (own.window_size, own.fullscreen, own.vsync) = (self.size, self.fullscreen, self.vsync);
-        GraphicsChoices::default().with_changes(Graphics::default(), own)
-    }
-}
-
-pub(crate) fn run(mut game: Game, mut options: WindowOptions) -> Result {
+fn run_in_window(mut game: Game, mut options: WindowOptions) -> Result {
     let event_loop = host::event_loop()?;
     game.use_player_saves()?;
     // A browser fills the screen only in answer to a click or a key.
@@ -144,7 +102,7 @@ struct App {
 impl App {
     const POLL: Duration = Duration::from_millis(200);
 
-    /// While an input file plays, it stands in for the player and the clock.
+    /// Runs one frame of the simulation. While an input file plays, it replaces the player's input and the clock.
     fn simulate(&mut self, screen: &mut Screen, measured: f64) -> Result {
         let frame = self.game.world.time.frame_count();
         let changed = GraphicsChoices { fullscreen: screen.fullscreen_change(), ..GraphicsChoices::default() };
@@ -177,7 +135,7 @@ impl App {
         let had_menu = self.game.world.open_menu().is_some();
         self.recording.iter_mut().try_for_each(|recording| recording.add(frame, &events, delta))?;
         events.into_iter().for_each(|event| self.game.world.input.send(event));
-        // What began before the first frame is to be heard from its beginning.
+        // Update the audio first, so that sounds that began before the first frame are heard from their start.
         if frame == 0 {
             self.devices.sound(&mut self.game.world);
         }
@@ -209,7 +167,7 @@ impl App {
         Ok(())
     }
 
-    /// The window's own keys. The game sees them too.
+    /// Handles the window's own keys. The game sees them too.
     fn act_on(&mut self, screen: &Screen, key: Key) {
         const VIEWS: [ViewMode; 6] = [
             ViewMode::Lit,
@@ -257,7 +215,7 @@ impl Program for App {
             self.act_on(screen, key);
         }
         self.events.extend(event.into_iter().chain(typed));
-        // Frames follow each other anyway, and an event must not hurry one past the frame limit.
+        // Frames run continuously anyway, and an event must not trigger one ahead of the frame limit.
         false
     }
 

@@ -1,9 +1,11 @@
-//! Making the world's sounds heard: choosing which get a voice, and keeping those in step.
+//! The output side: choosing which of the world's sounds get a voice in the mixer, and keeping those voices in sync.
+//!
+//! [`Output`] runs on a kira backend, which is either a sound device or the offline `recorder`. Each `voice` resamples,
+//! filters and pans one clip. The mix then goes through the `reverb` and the `limiter`.
 
 mod limiter;
 mod recorder;
 mod reverb;
-mod speaker;
 mod voice;
 
 use std::collections::BTreeMap;
@@ -15,7 +17,6 @@ use kira::{AudioManager, AudioManagerSettings};
 use orogen_core::World;
 
 pub(crate) use recorder::Recorder;
-pub use speaker::Speaker;
 
 use limiter::Limiter;
 use reverb::{BLOCK, Reverb, ReverbInput};
@@ -27,20 +28,20 @@ use crate::zone::Reverberation;
 
 pub(crate) const MOST_VOICES: usize = 256;
 
-/// The game's end of a [`Voice`].
-struct Remote {
+/// The game thread's handle to a [`Voice`].
+struct VoiceHandle {
     writer: CommandWriter<Controls>,
     sent: Controls,
     jumps: u32,
 }
 
-/// kira's mixer, on a device or on none.
+/// kira's mixer, on a device or offline.
 ///
-/// A sound that is paused, out of range or over the limit has no voice and costs the mixer nothing. When it is
-/// next to be heard it gets a new one, from wherever the game's clock has taken it.
-struct Output<B: Backend> {
-    manager: AudioManager<B>,
-    voices: BTreeMap<SoundId, Remote>,
+/// A sound that is paused, out of range or over the voice limit has no voice, and costs the mixer nothing. When it is
+/// audible again it gets a new voice, which starts at the position that the game's clock has reached.
+pub(crate) struct Output<B: Backend> {
+    pub manager: AudioManager<B>,
+    voices: BTreeMap<SoundId, VoiceHandle>,
     reverb: CommandWriter<Reverberation>,
     reverb_input: ReverbInput,
     /// The audible sounds with their priority and loudness, kept so that a steady frame allocates nothing.
@@ -52,12 +53,12 @@ impl<B: Backend> Output<B> {
     const QUIETEST: f32 = 1e-4;
     /// How much louder a sound must be to take another's voice, so that equals don't take turns.
     const ADVANTAGE: f32 = 1.25;
-    /// A stream would take this many times its usual work to decode.
+    /// The highest playback speed. At this speed a stream takes 16 times its usual work to decode.
     const FASTEST: f64 = 16.0;
 
-    fn new(backend_settings: B::Settings) -> Result<Self, B::Error> {
+    pub fn new(backend_settings: B::Settings) -> Result<Self, B::Error> {
         let ((reverb, settings), reverb_input) = (command_writer_and_reader(), ReverbInput::new());
-        // With room for the voices that are on their way out.
+        // The capacity leaves room for voices that are fading out.
         let track = MainTrackBuilder::new()
             .sound_capacity(3 * MOST_VOICES)
             .with_built_effect(Box::new(Reverb::new(reverb_input.clone(), settings)))
@@ -71,7 +72,7 @@ impl<B: Backend> Output<B> {
         Ok(Self { manager, voices: BTreeMap::new(), reverb, reverb_input, audible: Vec::new() })
     }
 
-    fn follow(&mut self, world: &World, sounds: &Sounds) {
+    pub fn follow(&mut self, world: &World, sounds: &Sounds) {
         self.choose(world, sounds);
         self.voices.retain(|id, remote| {
             let is_chosen = self.audible.binary_search_by_key(id, |(id, ..)| *id).is_ok();
@@ -91,13 +92,13 @@ impl<B: Backend> Output<B> {
                 // If the mixer is full, the next frame tries again.
                 let voice = Voice::new(&sound.clip, sound.position, controls, self.reverb_input.clone());
                 if let Ok(writer) = self.manager.play(voice) {
-                    self.voices.insert(id, Remote { writer, sent: controls, jumps: sound.jumps });
+                    self.voices.insert(id, VoiceHandle { writer, sent: controls, jumps: sound.jumps });
                 }
             }
         }
     }
 
-    /// Leaves the sounds that are to be heard in `audible`, oldest first.
+    /// Fills `audible` with the sounds that get a voice, oldest first.
     fn choose(&mut self, world: &World, sounds: &Sounds) {
         self.audible.clear();
         let ear = Ear::of(world);
@@ -115,7 +116,7 @@ impl<B: Backend> Output<B> {
             }
         }
         if self.audible.len() > sounds.voice_limit {
-            // Of equals the newest is heard: a sound's beginning is missed more than its tail.
+            // On a tie the newest wins, as a sound's beginning is missed more than its tail.
             self.audible.select_nth_unstable_by(sounds.voice_limit, |(a_id, _, a), (b_id, _, b)| {
                 b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)).then(b_id.cmp(a_id))
             });
@@ -126,7 +127,7 @@ impl<B: Backend> Output<B> {
 }
 
 fn controls(sound: &Playing, sounds: &Sounds, ear: &Ear, wet: f32, time_scale: f32) -> Controls {
-    /// The share of its volume that a sound loses behind a wall.
+    /// The fraction of its volume that a sound loses behind a wall.
     const BLOCKED_LOSS: f32 = 0.6;
 
     let (source, bus) = (&sound.source, &sounds.buses.all[sound.bus]);

@@ -1,4 +1,8 @@
 //! Turning the HUD into triangles, for a renderer.
+//!
+//! A renderer keeps a [`Painter`] and calls [`Painter::paint`] in each frame. If the painting changed, it uploads the
+//! vertices and any change to the glyph atlas. It then makes one draw call for each [`Batch`]. Any change tessellates
+//! the whole HUD again.
 
 mod canvas;
 mod elements;
@@ -13,30 +17,32 @@ use glam::{UVec2, Vec2, Vec4};
 use orogen_core::{AssetWatcher, GameObject, Handle, World};
 use orogen_scene::{Color, Texture};
 
-use canvas::{Canvas, Ink};
+use canvas::{Canvas, TextLayer};
 use images::Images;
 
 use crate::area::HudArea;
 use crate::font::Font;
-use crate::interaction::{Marks, Under};
+use crate::interaction::{Highlights, HoverTargets};
 use crate::layout::Layout;
+use crate::normalize::composed;
 use crate::system::{State, sync};
-use crate::typesetter::{Families, Typesetter, composed};
+use crate::typesetter::{Families, Typesetter};
 use crate::view::View;
 
-/// A corner of a triangle.
+/// A vertex of the HUD's triangles.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Vertex {
-    /// In clip space.
+    /// The position in clip space.
     pub position: Vec2,
     /// In texels of the atlas, or from 0 to 1 in a texture.
     pub uv: Vec2,
-    /// Linear, and multiplied by its opacity.
+    /// The linear colour, with premultiplied alpha.
     pub color: Vec4,
-    /// The left, top, right and bottom texel edges of the glyph, beyond which there is no ink.
+    /// The left, top, right and bottom edges of the glyph in the atlas, in texels. Coverage outside them counts as
+    /// zero.
     pub bounds: [u16; 4],
-    /// By how many texels the ink is widened.
+    /// The radius in texels by which the glyph is dilated, for outlines and bold text.
     pub spread: f32,
     /// Pads it to what WGSL expects.
     pub unused: f32,
@@ -45,48 +51,48 @@ pub struct Vertex {
 /// Triangles that share a texture and a clip.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
-    /// With its colour multiplied by its opacity. `None` is the atlas, which holds coverage.
+    /// The texture, with premultiplied alpha. `None` is the glyph atlas, which holds coverage.
     pub texture: Option<Handle<Texture>>,
-    /// The corner and the size in pixels of the part of the picture that they may cover.
+    /// The scissor rectangle's corner and size, in pixels.
     pub scissor: [UVec2; 2],
     /// Its part of [`Painting::indices`].
     pub indices: Range<u32>,
 }
 
-/// Triangles to blend over a picture, in order.
+/// Triangles to blend over a frame, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Painting {
-    /// The corners.
+    /// The vertices.
     pub vertices: Vec<Vertex>,
-    /// Three to a triangle.
+    /// The indices, three for each triangle.
     pub indices: Vec<u32>,
-    /// All of the triangles, by texture.
+    /// The batches, in drawing order. Together they cover all of the triangles.
     pub batches: Vec<Batch>,
 }
 
-/// What a painting shows, by which an unchanged one is known.
+/// The inputs of a painting. If they are unchanged, the painting is reused.
 #[derive(PartialEq)]
-enum Subject {
-    Hud { revision: u64, marks: Box<Marks> },
+enum PaintKey {
+    Hud { revision: u64, highlights: Box<Highlights> },
     Notice { text: String, scale: f32 },
 }
 
-/// Paints a world's HUD, or a notice, at any size. It only reads the HUD, so a picture never changes a game.
+/// Paints a world's HUD, or a notice, at any size. It only reads the HUD, so rendering never changes a game.
 #[derive(Default)]
 pub struct Painter {
     painting: Painting,
-    painted: Option<(Subject, UVec2)>,
+    painted: Option<(PaintKey, UVec2)>,
     /// The last hit test, and what it found.
-    hover: Option<(HitTest, Under)>,
-    /// Made when there is first something to paint.
+    hover: Option<(HitTest, HoverTargets)>,
+    /// Created when there is first something to paint.
     tools: Option<Box<Tools>>,
 }
 
-/// The HUD's revision, the screen, the pointer and what it drags.
+/// The inputs of a hit test: the HUD's revision, the screen's size, the pointer and the dragged element.
 type HitTest = (u64, UVec2, Vec2, Option<GameObject>);
 
 struct Tools {
-    /// For a picture that has another size than the screen.
+    /// The layout for a render target whose size differs from the screen's.
     layout: Layout,
     drawing: Typesetter,
     images: Images,
@@ -104,12 +110,13 @@ impl Painter {
         &self.painting
     }
 
-    /// Paints the HUD for a picture of this size, and says whether the painting is new.
+    /// Paints the HUD for a render target of this size. Returns whether the painting changed.
     pub fn paint(&mut self, world: &mut World, size: UVec2) -> bool {
         sync(world);
         let Some(state) = State::of(world).filter(|_| size.min_element() > 0) else { return self.clear() };
-        let marks = state.interaction.marks(&state.tree, &world.input, self.under_pointer(state).unwrap_or_default());
-        let subject = Some((Subject::Hud { revision: state.revision, marks: marks.clone().into() }, size));
+        let highlights =
+            state.interaction.highlights(&state.tree, &world.input, self.under_pointer(state).unwrap_or_default());
+        let subject = Some((PaintKey::Hud { revision: state.revision, highlights: highlights.clone().into() }, size));
         if self.painted == subject {
             return false;
         }
@@ -119,7 +126,7 @@ impl Painter {
         images.keep_those_of(tree);
         let mut paint = |view: View| {
             Canvas::fill(&mut self.painting, drawing, &tree.resources.families, size, |canvas| {
-                elements::paint(canvas, view, &marks, images);
+                elements::paint(canvas, view, &highlights, images);
             });
         };
         if size == state.screen {
@@ -132,15 +139,15 @@ impl Painter {
         true
     }
 
-    fn under_pointer(&mut self, state: &State) -> Option<Under> {
+    fn under_pointer(&mut self, state: &State) -> Option<HoverTargets> {
         let pointer = state.interaction.pointer()?;
         let key = (state.revision, state.screen, pointer, state.interaction.dragged());
         self.hover.take_if(|(known, _)| *known != key);
         Some(self.hover.get_or_insert_with(|| (key, state.with_view(|view| state.interaction.under(view, pointer)))).1)
     }
 
-    /// Paints plain text on a dark panel at the top left, and says whether the painting is new. `scale` is pixels
-    /// for each point.
+    /// Paints plain text on a dark panel at the top left. Returns whether the painting changed. `scale` is pixels per
+    /// point.
     pub fn paint_notice(&mut self, text: &str, scale: f32, size: UVec2) -> bool {
         const TEXT_SIZE: f32 = 14.0;
         const LONGEST: usize = 20_000;
@@ -148,12 +155,12 @@ impl Painter {
         if text.is_empty() || size.min_element() == 0 {
             return self.clear();
         }
-        if let Some((Subject::Notice { text: old, scale: old_scale }, old_size)) = &self.painted
+        if let Some((PaintKey::Notice { text: old, scale: old_scale }, old_size)) = &self.painted
             && (old.as_str(), *old_scale, *old_size) == (text, scale, size)
         {
             return false;
         }
-        self.painted = Some((Subject::Notice { text: text.to_owned(), scale }, size));
+        self.painted = Some((PaintKey::Notice { text: text.to_owned(), scale }, size));
 
         static MONO: std::sync::LazyLock<Arc<Families>> = std::sync::LazyLock::new(|| {
             let faces = Font::chain(Some(&Font::mono().into()), &AssetWatcher::default());
@@ -166,7 +173,8 @@ impl Painter {
             let lines = canvas.lines(&text, None, pixels, size.x as f32 - 2.0 * margin.x, line);
             let panel = HudArea { corner: Vec2::ZERO, size: lines.size() + 2.0 * margin };
             canvas.rectangle(panel, 0.0, Color::BLACK.with_alpha(0.92));
-            let ink = Ink { color: Color::WHITE, spread: 0.0, offset: Vec2::ZERO, boldness: 0.0, is_letters: true };
+            let ink =
+                TextLayer { color: Color::WHITE, spread: 0.0, offset: Vec2::ZERO, boldness: 0.0, is_letters: true };
             canvas.write(&lines, panel.shrunk(margin), Vec2::ZERO, ink, &[]);
         });
         true
@@ -187,7 +195,7 @@ impl Painter {
         self.painted.is_none()
     }
 
-    /// Lets go of everything, and says whether there was anything.
+    /// Frees everything, and returns whether there was a painting.
     fn clear(&mut self) -> bool {
         std::mem::take(self).painted.is_some()
     }

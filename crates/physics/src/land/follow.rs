@@ -1,4 +1,4 @@
-//! Keeping up with sculpting, holes and moved terrain.
+//! Invalidating tiles when a terrain is sculpted, gets holes or moves.
 
 use glam::{DAffine3, DVec2, UVec2, Vec3Swizzles};
 use orogen_core::{AssetWatcher, World};
@@ -12,18 +12,18 @@ use crate::sim::Simulation;
 
 const EVERYWHERE: [DVec2; 2] = [DVec2::MIN, DVec2::MAX];
 
-/// A terrain as its tiles were made from it.
-pub(super) struct Seen {
-    /// Its matrix, that of its grid, its size and its layer.
+/// A snapshot of the state of a terrain from which its tiles were built.
+pub(super) struct TerrainSnapshot {
+    /// The terrain's world matrix, its grid's matrix, its size and its collision groups.
     siting: (DAffine3, DAffine3, UVec2, InteractionGroups),
     heights: Revision,
     holes: Option<Revision>,
     growths: Vec<(u8, Solid, Sources)>,
-    /// The metres along the shorter side of a cell, in the world.
+    /// The length of a cell's shorter side in world space, in metres.
     pub cell: f32,
 }
 
-impl Seen {
+impl TerrainSnapshot {
     fn new(land: &Land, groups: InteractionGroups, watcher: &AssetWatcher) -> Self {
         let (terrain, surface) = (land.terrain, &land.surface);
         watcher.watch(&terrain.heightmap);
@@ -43,7 +43,8 @@ impl Seen {
         }
     }
 
-    /// The samples in which `land`, which is seen as `now`, may differ from this; `None` for all.
+    /// Returns the regions of samples that changed between this snapshot and `now`, which is of `land`. `None` means
+    /// all.
     fn changes(&self, now: &Self, land: &Land) -> Option<Vec<Region>> {
         let kinds = |seen: &Self| seen.growths.iter().map(|(index, solid, _)| (*index, *solid)).collect::<Vec<_>>();
         let mut changed = land
@@ -73,7 +74,7 @@ impl Simulation {
         let mut bodies = std::mem::take(&mut self.tiles.arrivals);
         if self.tiles.is_stale && (self.bodies.len() > 0 || self.tiles.changed_ground.is_some()) {
             check_terrains(world);
-            self.index_fresh();
+            self.index_recent_colliders();
             let changed = self.refresh_lands(world);
             for &body in &changed {
                 // A trigger that a body carries may have entered or left the ground.
@@ -91,12 +92,12 @@ impl Simulation {
         }
     }
 
-    /// Gives the bodies over or under ground that has changed.
+    /// Drops outdated tiles, and returns the bodies that are above or below changed ground.
     fn refresh_lands(&mut self, world: &World) -> Vec<RigidBodyHandle> {
-        (self.tiles.is_stale, self.upheavals) = (false, self.upheavals + 1);
+        (self.tiles.is_stale, self.environment_version) = (false, self.environment_version + 1);
         let (mut before, mut outdated, mut bodies) = (std::mem::take(&mut self.tiles.seen), Vec::new(), Vec::new());
         for land in Land::all(world, self.origin) {
-            let now = Seen::new(&land, self.groups(land.layer), &self.tiles.watcher);
+            let now = TerrainSnapshot::new(&land, self.groups(land.layer), &self.tiles.watcher);
             let whole = || vec![Region::of_size(land.surface.size())];
             let changes = before.remove(&land.object).map(|seen| seen.changes(&now, &land));
             let is_replaced = changes == Some(None);

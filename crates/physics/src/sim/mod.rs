@@ -1,5 +1,10 @@
-//! Rapier's copy of the world's physical objects.
+//! The simulation: rapier's copy of the world's physical objects.
+//!
+//! `sync` reads the world's journal, and `bodies`, `colliders` and `joints` mirror the components into rapier. `step`
+//! runs one fixed timestep and writes the results back. `touches` and `triggers` produce collision events. Positions
+//! are in simulation space, which is relative to a floating origin (`origin`).
 
+mod access;
 mod bodies;
 mod colliders;
 mod contacts;
@@ -29,10 +34,12 @@ use rapier3d::prelude::{
     ColliderHandle, Group, InteractionGroups, InteractionTestMode, NarrowPhase, PhysicsWorld, RigidBodyHandle,
 };
 
+pub(crate) use access::{simulation, take, take_or_start, with};
 pub(crate) use bodies::{Body, Kind};
 pub(crate) use contacts::hooks_for;
 pub(crate) use debug::draw;
 pub(crate) use hull::Hull;
+pub(crate) use limbs::Socket;
 pub(crate) use motion::{Path, PathTree, Track};
 pub(crate) use origin::rounded_pose;
 pub(crate) use shapes::capsule_size;
@@ -42,22 +49,22 @@ pub(crate) use travel::take_travel;
 use crate::character::Character;
 use crate::land::{GroundDispatcher, Land, Tiles};
 use crate::prelude::*;
-use crate::query::Fresh;
+use crate::query::RecentColliders;
 use crate::water::Waters;
 use crate::{FASTEST, frame};
 use table::Table;
 
-/// Looking around this many colliders is worth waking a thread for.
+/// The fewest colliders in a parallel task. Fewer are not worth waking a thread for.
 pub(crate) const FEWEST_PER_TASK: usize = 512;
 
-/// What physics has for the object in one slot.
+/// The physics state of the object in one slot.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     /// [`GameObject::NONE`] unless it has had a component that physics reads.
     object: GameObject,
     body: Option<RigidBodyHandle>,
     collider: Option<ColliderHandle>,
-    /// Whether another body is above its own.
+    /// Whether an ancestor of the object has a body too.
     is_nested: bool,
     has_terrain: bool,
     has_settings: bool,
@@ -67,23 +74,23 @@ pub(crate) struct Simulation {
     pub rapier: PhysicsWorld,
     /// Where rapier's origin is in the world.
     pub origin: DVec3,
-    /// How often something has changed that any character may feel: a terrain or the settings.
-    pub upheavals: u64,
+    /// Counts the changes that may affect any character: to a terrain, to water or to the settings.
+    pub environment_version: u64,
     pub settings: PhysicsSettings,
     pub bodies: Table<Body>,
     pub characters: BTreeMap<GameObject, Character>,
     pub touches: touches::Touches,
     pub tiles: Tiles,
-    pub fresh: Fresh,
+    pub recent: RecentColliders,
     pub motion: motion::Motion,
     pub waters: Waters,
-    /// Dynamic colliders that were made anew since the last step, perhaps larger than there is room for.
+    /// Dynamic colliders that were rebuilt since the last step, and so may have grown into something.
     pub resized: Vec<ColliderHandle>,
     /// The least thickness that a dynamic collider has had.
     pub thinnest: f32,
     /// Bodies that were made, moved or woken since the last step, which rapier does not list as awake yet.
     pub disturbed: Vec<RigidBodyHandle>,
-    /// Rapier has changes to take in, even if nothing is awake.
+    /// Whether rapier has changes to process, and so must step even if nothing is awake.
     pub is_dirty: bool,
 
     cursor: Cursor,
@@ -95,9 +102,9 @@ pub(crate) struct Simulation {
     triggers: triggers::Triggers,
     /// Dynamic bodies that have root motion to carry out.
     travellers: Vec<GameObject>,
-    /// The objects to look at again in this catching up.
+    /// The objects to refresh in the current sync.
     stale: Vec<GameObject>,
-    /// Bodies whose colliders have changed in it.
+    /// The bodies whose colliders have changed in the current sync.
     reshaped: Vec<RigidBodyHandle>,
     kinematic_bodies: usize,
     /// Kinematic bodies that have a velocity.
@@ -126,14 +133,14 @@ impl Simulation {
         let mut rapier = PhysicsWorld::new();
         rapier.narrow_phase = NarrowPhase::with_query_dispatcher(GroundDispatcher);
         rapier.integration_parameters.normalized_max_linear_velocity = FASTEST;
-        // Merged contacts change from step to step, which keeps one crate in ten on a hill from ever resting.
+        // Clustered contacts change from step to step, which keeps one crate in ten on a hill from ever resting.
         rapier.integration_parameters.contact_clustering = false;
         // The `ccd` module takes the place of rapier's continuous collision.
         rapier.integration_parameters.max_ccd_substeps = 0;
         Self {
             rapier,
             origin: DVec3::ZERO,
-            upheavals: 0,
+            environment_version: 0,
             motion: Default::default(),
             waters: Waters::default(),
             resized: Vec::new(),
@@ -145,7 +152,7 @@ impl Simulation {
             characters: BTreeMap::new(),
             touches: Default::default(),
             tiles: Tiles::default(),
-            fresh: Fresh::default(),
+            recent: RecentColliders::default(),
             disturbed: Vec::new(),
             is_dirty: false,
             cursor: world.watch(Some(&watched)),
@@ -170,7 +177,7 @@ impl Simulation {
         self.entries.get(object.slot()).filter(|entry| entry.object == object)
     }
 
-    /// The body or character on this very object.
+    /// Returns the body or character on this object, ignoring its ancestors.
     pub fn body_on(&self, object: GameObject) -> Option<RigidBodyHandle> {
         self.entry(object)?.body
     }
@@ -179,7 +186,7 @@ impl Simulation {
         self.entry(object)?.collider
     }
 
-    /// The nearest body or character on it or above it.
+    /// Returns the body or character on this object or its nearest ancestor.
     pub fn body_above(&self, world: &World, object: GameObject) -> Option<RigidBodyHandle> {
         frame::lineage(world, object).find_map(|object| self.body_on(object.id()))
     }
@@ -202,15 +209,15 @@ impl Simulation {
         self.kinematic_bodies > 0
     }
 
-    /// A layer's row of the matrix, as rapier takes it.
+    /// Returns a layer's row of the collision matrix, as rapier's interaction groups.
     pub fn groups(&self, layer: Layer) -> InteractionGroups {
         let [own, others] =
             [1 << layer.index(), self.settings.collides_with(layer).bits()].map(Group::from_bits_retain);
         InteractionGroups::new(own, others, InteractionTestMode::And)
     }
 
-    /// Whether it has been empty for so long that it should stop reading the journal. Starting
-    /// again means a look at every object, so that is not done between two bullets.
+    /// Whether the simulation has been empty for long enough to be dropped. Restarting it scans every object, so it
+    /// must survive short gaps, such as between two bullets.
     pub fn is_abandoned(&self, world: &World) -> bool {
         self.idle_for > 600
             && self.bodies.len() + self.parts.len() == 0
@@ -228,7 +235,7 @@ impl Simulation {
         }
     }
 
-    /// Writes what decides the object's future and is in none of its components.
+    /// Hashes the state that affects an object's future but is in none of its components.
     pub fn hash(&self, object: GameObject, hash: &mut dyn Hasher) {
         let Some(handle) = self.body_on(object) else { return };
         let body = &self.rapier.bodies[handle];

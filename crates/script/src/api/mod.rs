@@ -1,5 +1,8 @@
-//! What scripts can call. Each entry is bound together with its type and its description, so the
-//! definitions for editors come from the same line.
+//! The script API: the bindings that Luau can call.
+//!
+//! Each submodule has a `bind` function, which adds entries through [`Api`]. An entry is bound together with its Luau
+//! type and its description, so the definition file for editors comes from the same line. `install` then builds the
+//! globals.
 
 #![expect(clippy::unit_arg, reason = "`Ok(me.translate(by))` keeps a binding to one line")]
 
@@ -30,7 +33,7 @@ use std::sync::Arc;
 use mlua::{BorrowedStr, FromLuaMulti, Function, IntoLuaMulti, Lua, MetaMethod, Table, UserDataMethods, Value};
 use orogen_core::{Component, GameObject, Object, World, suggest};
 
-pub(crate) use install::{Bound, UNFOLDED_GLOBALS, bind};
+pub(crate) use install::{BoundApi, UNFOLDED_GLOBALS, bind};
 pub(crate) use names::{Atom, Names};
 
 use crate::direct::{Direct, FromArguments, IntoReply, Plain, Runtime};
@@ -38,7 +41,7 @@ use crate::fault::Outcome;
 use crate::values::Id;
 use crate::vm::{Host, Vm};
 
-/// What an entry is a part of.
+/// The table or type that an API entry belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner<'a> {
     Globals,
@@ -68,7 +71,7 @@ pub(crate) struct Entry {
 #[derive(Clone)]
 struct Binding {
     function: Function,
-    /// What `function` tries first, for a metamethod to call in its place.
+    /// The fast path that `function` tries first. A metamethod can call it directly.
     direct: Option<Arc<dyn Direct>>,
 }
 
@@ -94,7 +97,7 @@ impl Entry {
     }
 }
 
-/// Lets a userdata type find the entries of its class.
+/// Gives a userdata type an `__index` that looks up the API entries of its class.
 pub(crate) fn add_members<T>(methods: &mut impl UserDataMethods<T>, owner: Owner<'static>) {
     methods.add_meta_function(MetaMethod::Index, move |lua, (this, key): (Value, mlua::BorrowedStr)| {
         Vm::of(lua).entry(owner, &key)?.get(this)
@@ -111,7 +114,7 @@ fn part<'a, T: Component>(me: &'a mut Object) -> Outcome<&'a mut T> {
     Ok(me.get_mut().ok_or("the component was removed")?)
 }
 
-/// The values under these keys in a table of options, which may have no others.
+/// Returns the values of the `known` keys in a table of options. Any other key is an error.
 fn options_of<const N: usize>(options: &Table, known: [&str; N]) -> Outcome<[Value; N]> {
     let mut values = [const { Value::Nil }; N];
     options.for_each(|key: BorrowedStr, value| {
@@ -122,7 +125,7 @@ fn options_of<const N: usize>(options: &Table, known: [&str; N]) -> Outcome<[Val
     Ok(values)
 }
 
-/// An object's name from a script. A limit keeps scripts from filling memory that theirs does not count.
+/// Checks the length of an object's name. Names are outside Luau's heap, so its memory limit doesn't cover them.
 fn object_name(name: &str) -> Outcome<&str> {
     const LONGEST: usize = 1000;
 
@@ -132,8 +135,8 @@ fn object_name(name: &str) -> Outcome<&str> {
     }
 }
 
-/// For work that reports to [`World::fail`]: a script gets that as an error at its own line.
-fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome<R> {
+/// Runs `work`, and turns whatever it reports to [`World::fail`] into an error at the script's line.
+fn raising_failures<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome<R> {
     let earlier = world.take_failures();
     let result = work(world);
     let own = world.take_failures();
@@ -141,38 +144,38 @@ fn strictly<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Outcome
     Ok(own.map(|()| result)?)
 }
 
-/// About what a call to the engine costs, in turns of a loop.
+/// The budget cost of a call to the engine, in steps.
 const CALL_STEPS: usize = 8;
 
-/// A closure that a state can keep.
-trait Kept: Send + Sync + 'static {}
-impl<T: Send + Sync + 'static> Kept for T {}
+/// The bounds on a closure that a Luau state stores.
+trait Storable: Send + Sync + 'static {}
+impl<T: Send + Sync + 'static> Storable for T {}
 
-/// What a binding that runs no Luau can take.
-trait Taken: FromLuaMulti + FromArguments {}
-impl<T: FromLuaMulti + FromArguments> Taken for T {}
+/// The arguments of a binding that runs no Luau.
+trait BindingArguments: FromLuaMulti + FromArguments {}
+impl<T: FromLuaMulti + FromArguments> BindingArguments for T {}
 
-/// What it can give.
-trait Given: IntoLuaMulti + IntoReply {}
-impl<T: IntoLuaMulti + IntoReply> Given for T {}
+/// The result of a binding that runs no Luau.
+trait BindingResult: IntoLuaMulti + IntoReply {}
+impl<T: IntoLuaMulti + IntoReply> BindingResult for T {}
 
 struct Api<'a> {
     lua: &'a Lua,
     host: &'a Arc<Host>,
     owner: Owner<'static>,
     entries: Vec<Entry>,
-    /// Types that only the definitions have.
+    /// Type declarations that appear only in the definition file.
     types: Vec<String>,
 }
 
-/// In each of these, `head` is the name with the signature. That of a property has no brackets.
+/// In these methods, `head` is the entry's name followed by its signature. A property's has no brackets.
 impl Api<'_> {
     fn of(&mut self, owner: Owner<'static>) -> &mut Self {
         self.owner = owner;
         self
     }
 
-    /// A table type that signatures name.
+    /// Declares a table type that signatures refer to.
     fn declare(&mut self, name: &str, fields: &str) {
         self.types.push(format!("export type {name} = {{ {fields} }}"));
     }
@@ -184,25 +187,31 @@ impl Api<'_> {
         self.entries.push(Entry { owner: self.owner, name, signature, about, is_property, function, setter: None });
     }
 
-    fn create<A: FromLuaMulti, R: IntoLuaMulti>(&self, work: impl Fn(&Lua, &Host, A) -> Outcome<R> + Kept) -> Function {
+    fn create<A: FromLuaMulti, R: IntoLuaMulti>(
+        &self,
+        work: impl Fn(&Lua, &Host, A) -> Outcome<R> + Storable,
+    ) -> Function {
         let host = self.host.clone();
         let call = move |lua: &Lua, arguments| {
             host.budget.charge(CALL_STEPS);
-            // Any such call may stop a script or take it away.
+            // Any call through mlua may stop or remove a script, so the phase's loop must check again after it.
             host.turn.set_interrupted(true);
             Ok(work(lua, &host, arguments)?)
         };
         self.lua.create_function(call).expect("there is no limit on memory until the API is bound")
     }
 
-    /// `general`, with `direct` tried first.
+    /// Returns a function that tries `direct` first, and falls back to `general`.
     fn with_direct(&self, general: Function, direct: Arc<impl Direct>) -> Function {
         Runtime::function(self.lua, self.host, direct, general)
             .expect("there is no limit on memory until the API is bound")
     }
 
-    /// For work that runs no Luau. It is called directly if its types allow that.
-    fn on_host<A: Taken, R: Given>(&self, work: impl Fn(&Host, A) -> Outcome<R> + Kept) -> Binding {
+    /// Makes a binding of `work`, which must run no Luau. The binding has a direct path if its types allow one.
+    fn on_host<A: BindingArguments, R: BindingResult>(
+        &self,
+        work: impl Fn(&Host, A) -> Outcome<R> + Storable,
+    ) -> Binding {
         let work = Arc::new(work);
         let shared = work.clone();
         let general = self.create(move |_, host, arguments| shared(host, arguments));
@@ -217,7 +226,10 @@ impl Api<'_> {
         Binding { function: self.with_direct(general, direct.clone()), direct: Some(direct) }
     }
 
-    fn on_world<A: Taken, R: Given>(&self, work: impl Fn(&mut World, A) -> Outcome<R> + Kept) -> Binding {
+    fn on_world<A: BindingArguments, R: BindingResult>(
+        &self,
+        work: impl Fn(&mut World, A) -> Outcome<R> + Storable,
+    ) -> Binding {
         self.on_host(move |host, arguments| {
             let mut world = host.world()?;
             let (departures, outcome) = (world.departures(), work(&mut world, arguments));
@@ -228,79 +240,82 @@ impl Api<'_> {
         })
     }
 
-    fn on_object<A: Taken, R: Given>(&self, work: impl Fn(&mut Object, A) -> Outcome<R> + Kept) -> Binding {
+    fn on_object<A: BindingArguments, R: BindingResult>(
+        &self,
+        work: impl Fn(&mut Object, A) -> Outcome<R> + Storable,
+    ) -> Binding {
         self.on_world(move |world, (Id(object), arguments): (Id, A)| work(&mut reach(world, object)?, arguments))
     }
 
-    /// One that needs no world, and so works at the top level of a file too.
-    fn pure<A: Taken, R: Given>(
+    /// Binds a function that needs no world, and so works at the top level of a file too.
+    fn pure<A: BindingArguments, R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(A) -> Outcome<R> + Kept,
+        work: impl Fn(A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.on_host(move |_, arguments| work(arguments)));
     }
 
-    /// One that may run Luau, and so takes the world only for as long as it needs it.
+    /// Binds a function that may run Luau, and so must lock the world only while it needs it.
     fn reentrant<A: FromLuaMulti, R: IntoLuaMulti>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(&Vm, A) -> Outcome<R> + Kept,
+        work: impl Fn(&Vm, A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.create(move |lua, _, arguments| Vm::of(lua).deeper(|vm| work(vm, arguments))));
     }
 
-    fn function<A: Taken, R: Given>(
+    fn function<A: BindingArguments, R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(&mut World, A) -> Outcome<R> + Kept,
+        work: impl Fn(&mut World, A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.on_world(work));
     }
 
-    /// One of an object, or of one of its components.
-    fn method<A: Taken, R: Given>(
+    /// Binds a method of an object, or of one of its components.
+    fn method<A: BindingArguments, R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        work: impl Fn(&mut Object, A) -> Outcome<R> + Kept,
+        work: impl Fn(&mut Object, A) -> Outcome<R> + Storable,
     ) {
         self.add(head, about, self.on_object(work));
     }
 
-    /// A property of a library.
-    fn value<R: Given>(
+    /// Binds a property of a library.
+    fn value<R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        get: impl Fn(&World) -> R + Kept,
+        get: impl Fn(&World) -> R + Storable,
     ) -> &mut Self {
         self.function(head, about, move |world, ()| Ok(get(world)));
         self
     }
 
-    /// A property of an object, or of one of its components.
-    fn property<R: Given>(
+    /// Binds a property of an object, or of one of its components.
+    fn property<R: BindingResult>(
         &mut self,
         head: &'static str,
         about: &'static str,
-        get: impl Fn(&Object) -> R + Kept,
+        get: impl Fn(&Object) -> R + Storable,
     ) -> &mut Self {
         self.method(head, about, move |me, ()| Ok(get(me)));
         self
     }
 
-    /// Lets the last [`value`](Self::value) be set.
-    fn set_value<V: Taken>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Kept) {
+    /// Adds a setter to the last [`value`](Self::value).
+    fn set_value<V: BindingArguments>(&mut self, set: impl Fn(&mut World, V) -> Outcome + Storable) {
         let setter = self.on_world(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
     }
 
-    /// Lets the last [`property`](Self::property) be set.
-    fn set<V: Taken>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Kept) {
+    /// Adds a setter to the last [`property`](Self::property).
+    fn set<V: BindingArguments>(&mut self, set: impl Fn(&mut Object, V) -> Outcome + Storable) {
         let setter = self.on_object(set);
         self.entries.last_mut().into_iter().for_each(|entry| entry.setter = Some(setter.clone()));
     }

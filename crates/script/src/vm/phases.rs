@@ -12,10 +12,11 @@ use orogen_hud::prelude::{Hud, HudEvent};
 use super::instances::Stage;
 use super::roster::CALLED_EVERY_FRAME;
 use super::{Instance, Vm, lock};
+use crate::near_miss::{near_miss, plain};
 use crate::values::Id;
 
 /// Every method that the engine calls. The first three have a roster each.
-pub(crate) const CALLBACKS: &[&str] = &[
+const CALLBACKS: &[&str] = &[
     "fixed_update",
     "update",
     "late_update",
@@ -35,13 +36,28 @@ pub(crate) const CALLBACKS: &[&str] = &[
     "on_drop",
 ];
 
+/// Returns the callback that a script's method was probably meant to be. `has` tests whether the script has a method.
+pub(super) fn meant_callback(name: &str, has: impl Fn(&str) -> bool) -> Option<&'static str> {
+    let callbacks = || CALLBACKS.iter().copied();
+    if name.starts_with('_') || callbacks().any(|callback| callback == name) {
+        return None;
+    }
+    let own = plain(name);
+    // Such as `on_start` for `start`, and `on_trigger` for `on_trigger_enter`.
+    let is_variant =
+        |callback: &&str| own.strip_prefix("on") == Some(&plain(callback)) || plain(callback) == format!("{own}enter");
+    let meant = near_miss(name, callbacks()).or_else(|| callbacks().find(is_variant))?;
+    // If the script also has the real callback, a name that is merely similar is one of its own methods.
+    (plain(meant) == own || !has(meant)).then_some(meant)
+}
+
 #[inline]
 pub(super) fn is_running(world: &World, object: GameObject) -> bool {
     world.exists(object) && world.object(object).is_some_and(|object| object.is_active())
 }
 
 impl Vm {
-    /// All have their fields before any starts, so a `start` may call the others.
+    /// Starts the scripts on some objects. All get their fields before any starts, so a `start` may call the others.
     pub fn start(&self, objects: &[GameObject]) {
         let instances: Vec<_> = objects.iter().flat_map(|&object| self.instances_of(object)).collect();
         self.start_round(|| instances.iter().for_each(|instance| self.start_one(instance)));
@@ -56,7 +72,7 @@ impl Vm {
         instance.reach(Stage::Started);
         self.deliver(instance, "start", ());
         if instance.is_stopped() {
-            // It starts again once it is mended.
+            // Run `start` again once the script is fixed and reloaded.
             instance.reach(Stage::Unstarted);
         } else {
             self.enlist(instance);
@@ -71,7 +87,8 @@ impl Vm {
         });
     }
 
-    /// After a reload, which may have mended any script, and given these others callbacks.
+    /// Restarts failed scripts and rebuilds the rosters after a reload, which may have fixed any script, and may have
+    /// changed the callbacks of `reloaded`.
     pub(super) fn resume_all(&self, reloaded: &[Arc<Instance>]) {
         let mut instances = lock(&self.instances);
         instances.rosters = Default::default();
@@ -86,7 +103,7 @@ impl Vm {
 
     pub fn stop(&self, instance: &Instance) {
         if instance.is(Stage::Started) {
-            // After an error it may still save the game.
+            // A script that failed still gets `on_destroy`, as it may need to save the game.
             instance.has_failed.store(false, Relaxed);
             self.deliver(instance, "on_destroy", ());
         }
@@ -126,7 +143,7 @@ impl Vm {
         self.pace_collector(&self.lua);
     }
 
-    /// The events go to the nearest object, from the animator's up, that has a script with a method for them.
+    /// Sends an animator's events to the nearest object, from the animator up the hierarchy, whose script handles them.
     fn tell_of_animation(&self, animator: GameObject) {
         const NAME: &str = "on_animation_event";
 
@@ -145,7 +162,7 @@ impl Vm {
         }
     }
 
-    /// The event goes to the nearest object, from the element up, that has a script with a method for it.
+    /// Sends a HUD event to the nearest object, from the element up the hierarchy, whose script handles it.
     fn tell_of_hud(&self, event: HudEvent) {
         let (name, element, other) = match event {
             HudEvent::Clicked(element) => ("on_click", element, None),

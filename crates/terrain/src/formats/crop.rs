@@ -1,13 +1,13 @@
-//! Writing a part of a terrain's data as a file of its own.
+//! Exporting a region of a terrain's data as separate files.
 
 use glam::{DAffine2, DVec2, Vec3Swizzles};
 
-use crate::geo::Site;
+use crate::geo::StoredGeoreference;
 use crate::{Region, Terrain};
 
 impl Terrain {
-    /// The samples of a region of its heightmap as elevation data that keeps its place on the planet. Returns the
-    /// extension and the bytes of each file: an ESRI `.flt` in metres, and then its sidecars.
+    /// Encodes a region of the heightmap as georeferenced elevation data. Returns the extension and the bytes of each
+    /// file: an ESRI `.flt` in metres, and then its sidecar files.
     pub fn cropped_files(&self, region: Region) -> Vec<(&'static str, Vec<u8>)> {
         let surface = self.whole_surface();
         let last = region.last.min(surface.size() - 1);
@@ -15,15 +15,15 @@ impl Terrain {
         let heights = region.samples().flat_map(|at| (surface.vertex(at).y as f32).to_le_bytes()).collect();
         let header = format!("ncols {}\nnrows {}\nbyteorder LSBFIRST\n", region.size().x, region.size().y);
 
-        let site = surface.heightmap.georeference().filter(|_| self.cell_size.is_none()).map(Site::new);
+        let site = surface.heightmap.georeference().filter(|_| self.cell_size.is_none()).map(StoredGeoreference::new);
         let flat = || DAffine2::from_scale(surface.step.xz() * DVec2::new(1.0, -1.0));
-        let to_map =
-            site.as_ref().map_or_else(flat, Site::to_map) * DAffine2::from_translation(region.first.as_dvec2());
+        let to_map = site.as_ref().map_or_else(flat, StoredGeoreference::to_map)
+            * DAffine2::from_translation(region.first.as_dvec2());
         let world_file = to_map.to_cols_array().map(|number| format!("{number:?}\n")).concat();
         let system = site.and_then(|site| site.system.to_proj()).unwrap_or_else(|| LOCAL.into());
         vec![("flt", heights), ("hdr", header.into()), ("wld", world_file.into()), ("prj", system.into())]
     }
 }
 
-/// A flat grid with no place on a planet.
+/// The coordinate system of a flat grid that is not georeferenced.
 const LOCAL: &str = r#"LOCAL_CS["Local", UNIT["metre", 1]]"#;

@@ -1,10 +1,10 @@
-//! Rocks: balls with random slices taken off.
+//! Rocks: ellipsoids cut by random planes.
 
 use glam::{Vec2, Vec3, vec3};
 use orogen_core::Handle;
 use orogen_scene::{Material, Texture};
 
-use super::shoots::Shoots;
+use super::mesh_builder::MeshBuilder;
 use crate::noise::Random;
 use crate::{Look, Scatter, ScatterLod, ScatterPart, Solid};
 
@@ -20,7 +20,7 @@ pub(super) fn crag() -> Scatter {
     Scatter { align: Some(0.3), ..rock(57, vec3(1.05, 2.1, 0.8), Solid::Capsule { radius: 0.65, height: 1.6 }) }
 }
 
-/// `reaches` are the ball's radii.
+/// `reaches` are the ellipsoid's radii.
 fn rock(seed: u32, reaches: Vec3, solid: Solid) -> Scatter {
     let [colors, _, normals, _] = Look::Rock.maps().clone();
     let stone = Material { roughness: 0.9, ..Material::new([1.25; 3]) };
@@ -37,7 +37,7 @@ fn rock(seed: u32, reaches: Vec3, solid: Solid) -> Scatter {
         way / reach * reaches + Vec3::Y * 0.12
     };
     let version = |cells: u32| {
-        let mut rock = Shoots::default();
+        let mut rock = MeshBuilder::default();
         for (face, out) in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).enumerate() {
             let (right, up) = out.any_orthonormal_pair();
             let point = |uv: Vec2| surface((out + right * (2.0 * uv.x - 1.0) + up * (2.0 * uv.y - 1.0)).normalize());
@@ -52,7 +52,7 @@ fn rock(seed: u32, reaches: Vec3, solid: Solid) -> Scatter {
                     shade,
                 );
             }
-            rock.weave(cells + 1, cells + 1);
+            rock.join_quads(cells + 1, cells + 1);
         }
         vec![ScatterPart::new(rock.0, &stone)]
     };

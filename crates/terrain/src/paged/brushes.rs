@@ -1,20 +1,20 @@
-//! What the brushes do to a paged terrain: they change its stored edits.
+//! Brushes on a paged terrain, which change its stored edits.
 
 use glam::{DVec3, IVec2, UVec2, Vec3Swizzles};
 use orogen_core::{Error, GameObject, Origin, Result, World};
 
 use super::{GroundEdits, Pages, Painted, Plane};
-use crate::brush::{Brush, Touch, unshared};
+use crate::brush::{Brush, TouchedTerrain, unshared};
 use crate::noise::{Random, hash};
 use crate::{Region, Terrain};
 
 /// The most cells across one stroke.
 const WIDEST: u32 = 4200;
 
-/// A number for each sample of a paged terrain under a brush.
+/// A value for each sample of a paged terrain under a brush.
 pub(crate) struct PagedBrush {
     pub id: GameObject,
-    /// From the grid's anchor.
+    /// The first sample, relative to the grid's anchor.
     first: IVec2,
     size: UVec2,
     resolution: glam::DVec2,
@@ -23,7 +23,7 @@ pub(crate) struct PagedBrush {
 
 impl PagedBrush {
     /// Fails if a stroke would be too large to store.
-    pub fn check(touch: &Touch) -> Result {
+    pub fn check(touch: &TouchedTerrain) -> Result {
         let Some(pages) = &touch.surface.pages else { return Ok(()) };
         if touch.region.size().max_element() > WIDEST {
             let most = 2048.0 * pages.grid().cell.min_element() * touch.to_world.matrix3.x_axis.length();
@@ -40,14 +40,15 @@ impl PagedBrush {
     }
 
     /// `values` are row by row over the touched region.
-    pub fn new(touch: &Touch, pages: &Pages, values: Vec<f32>) -> Self {
+    pub fn new(touch: &TouchedTerrain, pages: &Pages, values: Vec<f32>) -> Self {
         let (first, size) = (pages.anchored(touch.region.first), touch.region.size());
         Self { id: touch.id, first, size, resolution: pages.resolution(), values }
     }
 
-    /// The brush's weights at the samples, each moved by `offset` cells along X and Z. `None` if the terrain is not paged.
-    pub fn weights(brush: &Brush, touch: &Touch, offset: f64) -> Option<Self> {
-        let (Touch { surface, to_world, region, .. }, pages) = (touch, touch.surface.pages.as_ref()?);
+    /// The brush's weights at the samples, each moved by `offset` cells along X and Z. `None` if the terrain is not
+    /// paged.
+    pub fn weights(brush: &Brush, touch: &TouchedTerrain, offset: f64) -> Option<Self> {
+        let (TouchedTerrain { surface, to_world, region, .. }, pages) = (touch, touch.surface.pages.as_ref()?);
         let is_upright = to_world.matrix3.y_axis.xz() == glam::DVec2::ZERO;
         let weight = |at: UVec2| {
             let level = if is_upright { 0.0 } else { surface.level(at).into() };
@@ -58,12 +59,14 @@ impl PagedBrush {
         Some(Self::new(touch, pages, region.samples().map(weight).collect()))
     }
 
-    /// Gives each sample whose number is not 0 a new word. `word` gets its old word, its number and a random share.
+    /// Rewrites each sample whose value is not 0. `word` gets the sample's old word, its value and a dither from 0 to
+    /// 1.
     fn change(&self, edits: &mut GroundEdits, plane: Plane, word: impl Fn(u32, f32, f32) -> u32) {
         let Region { last, .. } = Region::of_size(self.size);
         edits.change(plane, self.first, self.first + last.as_ivec2(), |at, old| {
             let value = self.values[(at - self.first).dot(IVec2::new(1, self.size.x as i32)) as usize];
-            // The old word and the number vary from stroke to stroke, so this does too, and alike in a replay.
+            // Seeding by the old word and the value makes the dither vary between strokes, and keeps replays
+            // deterministic.
             let dither = || Random(hash(at, old ^ value.to_bits())).within(0.001, 0.999);
             if value == 0.0 { old } else { word(old, value, dither()) }
         });
@@ -78,7 +81,7 @@ impl PagedBrush {
         Some(edits.edit(change))
     }
 
-    /// Its numbers are metres in the terrain's own space.
+    /// Raises the ground by the brush's values, which are metres in the terrain's local space.
     pub fn raise(&self, world: &mut World) {
         let raised = |old, metres: f32, _| (f32::from_bits(old) + metres).to_bits();
         self.edit(world, |edits| self.change(edits, Plane::Heights, raised));
@@ -109,7 +112,7 @@ impl PagedBrush {
         self.edit(world, |edits| self.change(edits, Plane::Paint, erased));
     }
 
-    /// The stored number is added to the kind's mask, or to 1 if it has none.
+    /// Paints a kind of scatter. The stored value is added to the kind's mask, or to 1 if it has no mask.
     pub fn paint_scatter(&self, world: &mut World, seed: u32, by: f32, has_mask: bool) {
         let most = f32::from(has_mask);
         let painted = |old, weight: f32, _| (f32::from_bits(old) + by * weight).clamp(-1.0, most).to_bits();

@@ -1,7 +1,9 @@
-//! Splines, and the roads, rivers, foundations and rows of things that reshape a terrain without changing its data.
+//! Splines, and the roads, rivers, foundations and repeaters that use them. These reshape a terrain without changing
+//! its heightmap.
 //!
-//! A system reads those components at the start of each fixed step and at the end of each frame. When any of them has
-//! changed, it gives each terrain new [`Earthworks`], which its pages apply, and makes the objects' meshes and copies anew.
+//! A system reads those components at the start of each fixed step and at the end of each frame. If any has changed, it
+//! rebuilds each terrain's [`Earthworks`], which the terrain's pages apply, and rebuilds the objects' meshes and
+//! copies.
 
 mod components;
 mod course;
@@ -25,9 +27,10 @@ pub(crate) use earthworks::Earthworks;
 use crate::{Terrain, WaterHit};
 use plan::{Inputs, Plan};
 
-/// What a [`World`] can say of its splines. Changes to them show after the next fixed step, frame or [`World::sync`].
+/// Queries on a [`World`]'s splines. Changes to splines show after the next fixed step, frame or [`World::sync`].
 pub trait Splines {
-    /// The curve of an active object's [`Spline`], in the world. A river's is the surface of its water, from its source on.
+    /// Returns the curve of an active object's [`Spline`], in world space. A river's curve is its water surface,
+    /// starting at its source.
     fn curve(&self, object: GameObject) -> Option<&Curve>;
 
     /// A number that changes whenever roads, rivers or foundations have changed a terrain's ground.
@@ -35,7 +38,7 @@ pub trait Splines {
 }
 
 #[derive(Default)]
-struct Followed {
+struct SplineState {
     inputs: Inputs,
     plan: Plan,
     parts: parts::Parts,
@@ -44,18 +47,18 @@ struct Followed {
 
 impl Splines for World {
     fn curve(&self, object: GameObject) -> Option<&Curve> {
-        self.global::<Followed>()?.plan.curve(object)
+        self.global::<SplineState>()?.plan.curve(object)
     }
 
     fn earthworks_version(&self) -> u64 {
-        self.global::<Followed>().map_or(0, |followed| followed.version)
+        self.global::<SplineState>().map_or(0, |state| state.version)
     }
 }
 
 /// The surfaces of the rivers above or below a point.
 pub(crate) fn rivers_at(world: &World, point: DVec3) -> impl Iterator<Item = WaterHit> {
     world.each::<River>().filter_map(move |(object, river)| {
-        let course = world.global::<Followed>()?.plan.course(object)?;
+        let course = world.global::<SplineState>()?.plan.course(object)?;
         let (height, flow) = course.flow_at(point.xz(), f64::from(river.width) / 2.0)?;
         let normal = Vec3::Y.reject_from(flow.as_vec3()).normalize_or(Vec3::Y);
         let hit = WaterHit { object, height, normal, velocity: flow.as_vec3() * river.speed };
@@ -76,27 +79,27 @@ pub(crate) fn register(world: &mut World) {
 fn follow(world: &mut World) {
     let has_any = world.find_with::<Spline>().or(world.find_with::<Foundation>()).is_some()
         || plan::strays(world).next().is_some();
-    if !has_any && pools::Pool::all(world).next().is_none() && world.global::<Followed>().is_none() {
+    if !has_any && pools::Pool::all(world).next().is_none() && world.global::<SplineState>().is_none() {
         return;
     }
-    let mut followed = std::mem::take(world.global_mut::<Followed>());
-    let is_new = !followed.inputs.hold_in(world);
+    let mut state = std::mem::take(world.global_mut::<SplineState>());
+    let is_new = !state.inputs.hold_in(world);
     if is_new {
-        let known = std::mem::replace(&mut followed.inputs, Inputs::read(world)).unfinished();
-        for (id, message) in followed.inputs.unfinished().into_iter().filter(|it| !known.contains(it)) {
+        let known = std::mem::replace(&mut state.inputs, Inputs::read(world)).unfinished();
+        for (id, message) in state.inputs.unfinished().into_iter().filter(|it| !known.contains(it)) {
             let place = world.object(id).map(|object| object.describe()).unwrap_or_default();
             world.warn(Problem { place, ..Problem::new(message) });
         }
-        followed.plan.update(world, &followed.inputs).into_iter().for_each(|error| world.fail(error));
+        state.plan.update(world, &state.inputs).into_iter().for_each(|error| world.fail(error));
     }
-    // Undo, or a clone, may have given a terrain the earthworks of another time.
+    // An undo or a clone may have given a terrain outdated earthworks.
     for (id, terrain) in world.each::<Terrain>() {
-        let wanted = followed.plan.earthworks(id);
+        let wanted = state.plan.earthworks(id);
         if terrain.state.earthworks().as_ref().map(Arc::as_ptr) != wanted.map(Arc::as_ptr) {
             terrain.state.set_earthworks(wanted.cloned());
-            followed.version += 1;
+            state.version += 1;
         }
     }
-    followed.parts.update(world, &followed.plan, is_new);
-    *world.global_mut() = followed;
+    state.parts.update(world, &state.plan, is_new);
+    *world.global_mut() = state;
 }
