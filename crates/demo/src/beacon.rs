@@ -39,7 +39,13 @@ impl Behaviour for Beacon {
 
 pub fn build(world: &mut World, number: usize) -> Result {
     let (site, (stone, basket)) = (trail::SITES[number], (art::boulder(), world.assets.load::<Model>("basket")?));
-    let beacon = world.spawn("beacon").with(Collider { center: Vec3::Y, ..Collider::capsule(0.95, 3.0) }).id();
+    // On a level with the road, or on the island's top.
+    let is_last = number + 1 == crate::BEACONS;
+    let height =
+        if is_last { above_ground(world, site, 0.0) } else { trail::at(world, trail::metres_to(world, site)).0 }.y;
+    let pad = Foundation { bank_angle: 20.0, layer: "road".into(), ..Foundation::new([3.5; 2]) };
+    let collider = Collider { center: Vec3::Y, ..Collider::capsule(0.95, 3.0) };
+    let beacon = world.spawn("beacon").at([site.x, height, site.y]).with(pad).with(collider).id();
     for (ring, (count, radius, size)) in [(8u8, 0.8, 0.62), (6, 0.55, 0.52), (4, 0.3, 0.48)].into_iter().enumerate() {
         for step in 0..count {
             let degrees = 360.0 * f32::from(step) / f32::from(count) + 25.0 * ring as f32;
@@ -67,14 +73,7 @@ pub fn build(world: &mut World, number: usize) -> Result {
     world.object_mut(fire).into_iter().for_each(|mut fire| fire.set_active(false));
     let wisps = world.spawn("wisps").child_of(beacon).at(Vec3::Y * HEARTH).with(fire::wisps()).id();
 
-    // On a level with the road, or on the island's top.
-    let is_last = number + 1 == crate::BEACONS;
-    let height =
-        if is_last { above_ground(world, site, 0.0) } else { trail::at(world, trail::metres_to(world, site)).0 }.y;
-    let pad = Foundation { bank_angle: 20.0, layer: "road".into(), ..Foundation::new([3.5; 2]) };
-    world
-        .object_mut(beacon)
-        .map(|it| it.at([site.x, height, site.y]).with(pad).with(Beacon { number, fire, wisps, blaze: 0.0 }));
+    world.add(beacon, Beacon { number, fire, wisps, blaze: 0.0 });
     if is_last {
         raise_standing_stones(world, site, &stone);
     }

@@ -54,11 +54,12 @@ pub fn way_on_or_off(world: &World, point: Vec3) -> Option<Vec3> {
 /// Seats the hero in the boat, or puts it ashore at `to`.
 pub fn board_or_land(hero: &mut Object, to: Vec3) -> Result {
     let (Some(boat), boards) = (hero.world.find_with::<Boat>(), !is_aboard(hero.world)) else { return Ok(()) };
-    hero.world
-        .get_mut::<Boat>(boat)
-        .into_iter()
-        .for_each(|it| (it.player_input, it.throttle, it.steer) = (boards, 0.0, 0.0));
-    hero.get_mut::<CharacterController>().into_iter().for_each(|it| it.enabled = !boards);
+    if let Some(boat) = hero.world.get_mut::<Boat>(boat) {
+        (boat.player_input, boat.throttle, boat.steer) = (boards, 0.0, 0.0);
+    }
+    if let Some(body) = hero.get_mut::<CharacterController>() {
+        body.enabled = !boards;
+    }
     hero.set_parent(boards.then_some(boat))?;
     if boards {
         hero.set_local(Transform { position: vec3(0.1, -0.09, 0.75), ..Transform::IDENTITY });

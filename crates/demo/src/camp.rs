@@ -27,19 +27,18 @@ pub fn pitch(world: &mut World) -> Result {
     let barrels = [[-2.2, 6.0, 0.46], [-2.9, 6.5, 0.46]];
     let barrels: Result<Vec<_>> = barrels.into_iter().map(|at| put("barrel", CAMP, at, 0.0)).collect();
 
-    world.object_mut(solid[0]).map(|tent| tent.with(Foundation::new([4.0; 2])));
+    world.add(solid[0], Foundation::new([4.0; 2]));
     for object in solid {
-        world.object_mut(object).map(|it| it.with(Collider::convex()));
+        world.add(object, Collider::convex());
     }
     for object in crates?.into_iter().chain(barrels?) {
-        world
-            .object_mut(object)
-            .map(|it| it.with(Collider::convex()).with(RigidBody { angular_damping: 0.4, ..RigidBody::new(9.0) }));
+        world.add(object, Collider::convex());
+        world.add(object, RigidBody { angular_damping: 0.4, ..RigidBody::new(9.0) });
     }
     let glass =
         MeshRenderer { cast_shadows: false, ..MeshRenderer::new(Mesh::cube(), Material::unlit([7.0, 3.6, 1.0])) };
     for post in lanterns? {
-        world.object_mut(post).map(|it| it.with(Collider { center: Vec3::Y, ..Collider::capsule(0.1, 2.4) }));
+        world.add(post, Collider { center: Vec3::Y, ..Collider::capsule(0.1, 2.4) });
         let light = Light::point(2.5, 8.0).with_color([1.0, 0.62, 0.28]).with_shadows(true);
         world
             .spawn("flame")

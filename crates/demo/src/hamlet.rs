@@ -40,11 +40,13 @@ pub fn build(world: &mut World) -> Result {
         let at = above_ground(world, site.into(), 0.0);
         let pad = Foundation { bank_angle: 14.0, ..Foundation::new(2.0 * CABIN + 1.0) };
         let cabin = place(world, "cabin", at.with_y(at.y.max(2.4)), heading)?.with(pad).id();
-        let smoke = fire::smoke(&world.assets)?;
-        (number % 2 == 0).then(|| world.spawn("smoke").child_of(cabin).at(CHIMNEY).with(smoke));
+        if number % 2 == 0 {
+            let smoke = fire::smoke(&world.assets)?;
+            world.spawn("smoke").child_of(cabin).at(CHIMNEY).with(smoke);
+        }
         let door = place(world, "door", vec3(0.05 - DOOR.x / 2.0, 0.0, -CABIN.y), 0.0)?.child_of(cabin).id();
         if number == 0 {
-            world.object_mut(door).map(|door| door.with(Door { degrees: 0.0 }));
+            world.add(door, Door { degrees: 0.0 });
             furnish(world, cabin)?;
             continue;
         }

@@ -30,8 +30,12 @@ impl Hero {
         me.set_rotation(euler_degrees([0.0, heading, 0.0]));
         change(me.world, "camera", |camera: &mut ThirdPersonCamera| camera.yaw = Some(heading));
         let flames = ParticleSystem { space: orogen::ParticleSpace::Local, ..fire::flames(&me.world.assets, 0.26)? };
-        me.world.find("torch").and_then(|torch| me.world.object_mut(torch)).map(|torch| torch.with(flames));
-        camp::pitch(me.world).and_then(|()| boat::moor(me.world)).and_then(|()| deer::release(me.world))
+        if let Some(torch) = me.find("torch") {
+            me.world.add(torch, flames);
+        }
+        camp::pitch(me.world)?;
+        boat::moor(me.world)?;
+        deer::release(me.world)
     }
 
     fn animate(&mut self, me: &mut Object) -> Result {
@@ -45,7 +49,9 @@ impl Hero {
             animator.set("swimming", body.swimming && body.enabled)?;
             animator.set("sitting", !body.enabled)?;
         }
-        me.get_mut::<orogen::FootIk>().into_iter().for_each(|feet| feet.weight = is_on_foot.into());
+        if let Some(feet) = me.get_mut::<FootIk>() {
+            feet.weight = is_on_foot.into();
+        }
         if me.world.playing(me.id()).is_some_and(|playing| playing.events().any(|name| name == "step")) && body.grounded
         {
             let is_wet = me.position().y < 0.0;
@@ -62,7 +68,9 @@ impl Hero {
             _ => vec3(0.3, 1.13, -0.26 - 0.03 * speed),
         };
         let grip = carried.lerp(vec3(0.2, 1.5, -0.56), (self.reaching * std::f32::consts::PI).sin());
-        me.find("grip").and_then(|it| me.world.object_mut(it)).map(|it| it.at(grip));
+        if let Some(target) = me.find("grip").and_then(|it| me.world.object_mut(it)) {
+            target.at(grip);
+        }
         let flicker = fire::flicker(me.time().elapsed());
         // By day its light is lost within a few steps.
         let range = 2.5 + 4.5 * Sky::darkness(me.world);

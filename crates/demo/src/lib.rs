@@ -65,7 +65,7 @@ pub fn prepare(world: &mut World) -> Result {
     boat::build_jetty(world)?;
     (0..BEACONS).try_for_each(|number| beacon::build(world, number))?;
     for root in world.roots().collect::<Vec<_>>() {
-        world.object_mut(root).into_iter().for_each(|mut root| root.add(KeepAcrossScenes));
+        world.add(root, KeepAcrossScenes);
     }
     menus::restore_volume(world)
 }
@@ -98,10 +98,13 @@ fn solid(world: &mut World, parent: GameObject, middle: [f32; 3], size: [f32; 3]
 
 /// Changes a component of the object with this name, if there is such a one.
 fn change<T: Component>(world: &mut World, name: &str, change: impl FnOnce(&mut T)) {
-    world.find(name).and_then(|object| world.get_mut(object)).map(change);
+    if let Some(component) = world.find(name).and_then(|object| world.get_mut(object)) {
+        change(component);
+    }
 }
 
 fn set_active(world: &mut World, name: &str, is_active: bool) {
-    let object = world.find(name).and_then(|object| world.object_mut(object));
-    object.into_iter().for_each(|mut object| object.set_active(is_active));
+    if let Some(mut object) = world.find(name).and_then(|object| world.object_mut(object)) {
+        object.set_active(is_active);
+    }
 }

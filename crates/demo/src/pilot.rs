@@ -15,7 +15,12 @@ pub struct Advice {
     pub keys: [(Key, bool); 5],
 }
 
-/// Aims so many metres ahead on the trail. `None` when there is no walking to do.
+impl Advice {
+    /// How far the camera turns for each pixel that the mouse moves.
+    pub const DEGREES_PER_PIXEL: f32 = 0.12;
+}
+
+/// Aims at the point `ahead` metres further along the trail. Returns `None` when there is no walking to do.
 pub fn advice(world: &World, ahead: f32) -> Option<Advice> {
     let (progress, hero) = (Progress::of(world), world.object(world.find("hero")?)?);
     let (next, here, is_aboard) = (progress.next()?, trail::level(hero.position()), boat::is_aboard(world));
@@ -44,9 +49,7 @@ pub fn advice(world: &World, ahead: f32) -> Option<Advice> {
 
 /// Sends the keys and the mouse for the next frame of a run along the trail.
 pub fn follow_advice(world: &mut World) {
-    const DEGREES_PER_PIXEL: f32 = 0.12;
-
     let Some(Advice { turn, keys }) = advice(world, 4.0) else { return };
     keys.into_iter().for_each(|(key, is_down)| world.input.send(InputEvent::Button(key.into(), is_down)));
-    world.input.send(InputEvent::Motion(vec2((0.1 * turn).clamp(-4.0, 4.0) / DEGREES_PER_PIXEL, 0.0)));
+    world.input.send(InputEvent::Motion(vec2((0.1 * turn).clamp(-4.0, 4.0) / Advice::DEGREES_PER_PIXEL, 0.0)));
 }

@@ -117,4 +117,5 @@ pub mod prelude {
     };
     #[cfg(feature = "script")]
     pub use crate::{FieldValue, Script, ScriptFile, Scripts};
+    pub use crate::{FootIk, LookAtIk, TwoBoneIk};
 }

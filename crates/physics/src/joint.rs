@@ -159,7 +159,8 @@ impl Component for Joint {
             ),
             (self.axis.try_normalize().is_some(), "`axis` must be a direction, not zero"),
             (self.angle.abs() <= 180.0, "`angle` must be within ±180 degrees"),
-            ([-most, low, high, most].is_sorted(), "`limits` must be the least and then the most, within ±180 degrees"),
+            (low <= high, "`limits` must be the least and then the most"),
+            (low >= -most && high <= most, "`limits` must be within ±180 degrees, or a slider's within ±10,000 km"),
             (
                 has_axis || self.kind == JointKind::Ball || self.limits.is_none(),
                 "only a `hinge`, a `slider` or a `ball` has `limits`",

@@ -68,7 +68,8 @@ impl Stroke {
 /// Reshaping a [`World`]'s terrains while it runs.
 pub trait Sculpt {
     /// Applies a stroke to every active terrain under a brush at a world X and Z. The brush's `shape` is usually just
-    /// its radius in metres. Terrains whose edges met before still meet.
+    /// its radius in metres. Terrains whose edges met before still meet. Roads, rivers and foundations are
+    /// applied on top of the sculpted ground, so they stay level.
     ///
     /// Files are never changed. A [paged](crate::TerrainSurface::is_paged) terrain stores the stroke in its `edits`.
     /// Any other terrain has its heightmap replaced by a copy in metres. Both are saved with the scene.
@@ -117,7 +118,7 @@ fn moves(
     let last = (surface.size() - 1).as_ivec2();
     let local = move |at: IVec2| {
         let on_map = at.clamp(IVec2::ZERO, last).as_uvec2();
-        let level = surface.level(on_map);
+        let level = surface.sculpted_level(on_map);
         surface.origin + DVec3::new(at.x.into(), level.into(), at.y.into()) * surface.step
     };
     let height = move |at: IVec2| {

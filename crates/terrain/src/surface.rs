@@ -83,6 +83,13 @@ impl TerrainSurface {
         }
     }
 
+    /// Like [`level`](Self::level), without earthworks. This is the ground that brushes reshape.
+    #[inline]
+    pub(crate) fn sculpted_level(&self, sample: UVec2) -> f32 {
+        let Some(pages) = &self.pages else { return self.level(sample) };
+        pages.around(sample.min(pages.grid().size - 1), 0, |page, at| page.sculpted_height(at))
+    }
+
     /// Like [`level`](Self::level), for a caller that reads samples `spacing` apart, which must be a power of two. A
     /// paged terrain answers from a coarser level of its pyramid, and so needs no fine pages.
     #[inline]
@@ -298,11 +305,16 @@ impl TerrainSurface {
         (DVec3::new(point.x, corner.y + slope.dot(point - corner.xz()), point.y), normal_of(slope))
     }
 
-    /// The height at a point without roads, edits and holes.
-    pub(crate) fn natural_height(&self, point: DVec2) -> Option<f64> {
+    /// Returns the metres by which stored edits raise the ground at a point.
+    pub(crate) fn sculpting_at(&self, point: DVec2) -> f32 {
+        self.pages.as_ref().zip(self.on_map(point)).map_or(0.0, |(pages, at)| pages.sculpting_at(at))
+    }
+
+    /// Returns the height at a point without earthworks and holes.
+    pub(crate) fn sculpted_height(&self, point: DVec2) -> Option<f64> {
         let at = self.on_map(point)?;
         Some(match self.pages.as_ref() {
-            Some(pages) => pages.natural_height(at),
+            Some(pages) => pages.sculpted_height(at),
             None => self.at_sample(at, 0).0.y,
         })
     }

@@ -39,6 +39,13 @@ impl World {
         Some(value)
     }
 
+    /// Attaches a component to an object, in place of any of the same type. A destroyed object is left alone.
+    pub fn add<T: Component>(&mut self, object: GameObject, component: T) {
+        if let Some(mut object) = self.object_mut(object) {
+            object.add(component);
+        }
+    }
+
     /// An object that has this component, active or not.
     pub fn find_with<T: Component>(&self) -> Option<GameObject> {
         self.columns.get::<T>()?.rows.owners.iter().copied().find(|&object| self.exists(object))

@@ -2,12 +2,10 @@
 
 use orogen::prelude::*;
 
-use super::clay::{Clay, at, chance, ring};
-use super::props::{IRON, OLD_WOOD, WOOD};
+use super::clay::{Clay, IRON, OLD_WOOD, STONE, WOOD, at, chance, ring};
 
 const LOG: u32 = 0x7d5a3a;
 const SHINGLE: u32 = 0x6f665c;
-const STONE: u32 = 0x8f8a80;
 const SHUTTER: u32 = 0x3f5a48;
 
 /// From a cabin's middle to its walls, along X and Z. Its door is in the middle of the wall at −Z.

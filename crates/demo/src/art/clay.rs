@@ -6,6 +6,12 @@ use orogen::glam::Affine3A;
 use orogen::prelude::*;
 use orogen::{Influences, ModelNode, Primitive};
 
+pub const WOOD: u32 = 0xa87c4a;
+pub const OLD_WOOD: u32 = 0x6b5238;
+pub const IRON: u32 = 0x2e2c2c;
+/// The one colour that is drawn without grain.
+pub const STONE: u32 = 0x7f7a72;
+
 /// A level ellipse.
 #[derive(Clone, Copy)]
 pub struct Ring {
@@ -45,7 +51,7 @@ impl Clay {
                 uv.x += 1.5 * point.distance(points[index.saturating_sub(1)]);
                 mesh.positions.push(*point);
                 mesh.colors.push(Color::hex(*color) * shade);
-                mesh.uvs.push(uv);
+                mesh.uvs.push(if *color == STONE { Vec2::splat(chance(seed)) } else { uv });
             }
             for a in (first..first + width - 1).filter(|_| level > 0) {
                 mesh.indices.extend([a - width, a + 1 - width, a + 1, a - width, a + 1, a]);

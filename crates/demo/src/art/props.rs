@@ -3,11 +3,7 @@
 use orogen::glam::Affine3A;
 use orogen::prelude::{Vec3, vec3};
 
-use super::clay::{Clay, at, ring};
-
-pub const WOOD: u32 = 0xa87c4a;
-pub const OLD_WOOD: u32 = 0x6b5238;
-pub const IRON: u32 = 0x2e2c2c;
+use super::clay::{Clay, IRON, OLD_WOOD, WOOD, at, ring};
 
 pub fn wooden_box(clay: &mut Clay) {
     for (plank, color) in [WOOD, 0x9c7040, 0xb08552, 0xa07646].into_iter().enumerate() {

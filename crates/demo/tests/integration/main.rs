@@ -18,7 +18,7 @@ fn run_along(game: &mut Harness, until: impl Fn(&Harness) -> bool) {
     game.release(Key::KeyW).release(Key::ShiftLeft).release(Key::KeyE).frames(30);
 }
 
-/// It was recorded in a window, from real key and mouse events. `orogen demo --record` makes a new one.
+/// It was recorded in a window, from real key and mouse events. `examples/record.rs` makes a new one.
 #[test]
 fn the_recorded_playthrough_reaches_the_ending() {
     let mut game = Game::new();
@@ -28,7 +28,7 @@ fn the_recorded_playthrough_reaches_the_ending() {
     game.finish_input();
     assert_eq!(progress(&game).count(), BEACONS);
     assert!(game.get::<HudText>("result").text.starts_with("All five burn"));
-    assert!(game.object("sun").forward().y > -0.1, "it is not dusk");
+    assert!(game.world.environment().time_of_day.unwrap() > 21.0, "it is not night");
     assert!(!game.world.saves.exists("progress"), "a finished walk could be continued");
 }
 
@@ -62,6 +62,30 @@ fn a_walk_is_paused_saved_and_continued() {
 
     game.tap("pause").frames(2).click("title").frames(2).click("new").frames(2);
     assert_eq!(progress(&game).count(), 0);
+}
+
+#[test]
+fn deer_flee_from_the_walker() {
+    let mut game = Harness::with(setup);
+    resume_at(&mut game.world, 1).unwrap();
+    let deer = game.frames(30).find("stag");
+    let place = |game: &Harness| game.world.object(deer).unwrap().position();
+    let (hero, threat) = (game.find("hero"), place(&game) + vec3(5.0, 3.0, 0.0));
+    game.world.object_mut(hero).unwrap().set_position(threat);
+    assert!(place(game.frames(300)).distance(threat) > 15.0);
+}
+
+#[test]
+fn the_cabin_opens_and_can_be_entered() {
+    let mut game = Harness::with(setup);
+    resume_at(&mut game.world, 2).unwrap();
+    let cabin = game.object("furniture");
+    let (middle, outwards) = (cabin.position(), cabin.forward());
+    let outside = middle + 8.0 * outwards;
+    let progress = game.world.global_mut::<Progress>();
+    (progress.position, progress.heading) = (vec2(outside.x, outside.z), outwards.x.atan2(outwards.z).to_degrees());
+    game.frames(10).hold(Key::KeyW, 240).frames(20);
+    assert!(game.object("hero").position().distance(middle) < 1.0, "{}", game.object("hero").position() - middle);
 }
 
 #[test]

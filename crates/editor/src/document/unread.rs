@@ -114,7 +114,7 @@ impl Document {
         self.shape(target).into_iter().for_each(|shape| shape.each_reference(&mut fields, &mut name_by_id));
         drop(ids);
         for (object, id) in new_ids {
-            self.game.world.object_mut(object).map(|object| object.with(FileId::new(&id)));
+            self.game.world.add(object, FileId::new(&id));
         }
         fields
     }

@@ -13,7 +13,7 @@ const PHRASES: [(&str, &str); 13] = [
     ("kilograms", "kg"),
     ("newtons", "N"),
     ("pixels", "px"),
-    ("points", "pt"),
+    ("in points", "pt"),
     ("m/s²", "m/s²"),
 ];
 

@@ -26,6 +26,7 @@ mod materials;
 mod meshes;
 mod models;
 mod paged;
+mod pages;
 mod particles;
 mod picture_controls;
 mod poses;

@@ -131,7 +131,7 @@ impl NewObjects {
         for &id in objects.iter().filter(|_| resolver.lenient.is_some()) {
             if let Some((mut unread, object)) = world.get::<UnreadParts>(id).cloned().zip(world.object(id)) {
                 unread.note_live_fields(object);
-                world.object_mut(id).map(|object| object.with(unread));
+                world.add(id, unread);
             }
         }
     }

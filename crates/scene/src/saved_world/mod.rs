@@ -111,7 +111,7 @@ impl SavedWorlds for World {
         included.extend(streamed.iter().map(StreamedChange::object));
         included.retain(|&object| self.object_mut(object).and_then(|mut it| it.remove::<Unsaved>()).is_some());
         let saved = state_of(self, &streamed).and_then(|state| file::save_in_memory(self, loaded(self), &state));
-        included.into_iter().for_each(|object| _ = self.object_mut(object).map(|it| it.with(Unsaved)));
+        included.into_iter().for_each(|object| self.add(object, Unsaved));
         let saved = saved.map_err(|error| Error::new(format!("slot `{slot:.80}` was not saved: {error}")))?;
         self.saves.save(slot, &slot::Slot::new(saved))
     }
@@ -181,7 +181,7 @@ fn finish(world: &mut World, ids: FxHashMap<String, GameObject>, state: &Value) 
     world.sync();
     let problems = file::with_object_ids(ids, || {
         for object in Vec::<GameObject>::deserialize(part(state, KEPT)).unwrap_or_default() {
-            world.object_mut(object).map(|it| it.with(KeepAcrossScenes));
+            world.add(object, KeepAcrossScenes);
         }
         let held = states(world).into_iter().filter(|it| *part(state, it.name) != Value::Nil);
         let errors = held.filter_map(|it| (it.restore)(world, part(state, it.name)).err());

@@ -1,7 +1,7 @@
 //! Paged terrain: ground that is generated on demand, as a pyramid of pages.
 //!
 //! A terrain is paged if it is refined, is a folder of tiles, or has roads or stored edits. A page is a pure function
-//! of the data, the refinement, the earthworks and the edits, applied in that order. So any thread can generate it at
+//! of the data, the refinement, the edits and the earthworks, applied in that order. So any thread can generate it at
 //! any time, and any page can be evicted from the caches. Queries block on the pages that they need.
 //!
 //! Level 0 is the real ground. Each level above has cells twice as wide, and is used for distant drawing and long rays.
@@ -170,8 +170,18 @@ impl Pages {
         self.around(at.as_uvec2(), level, |page, cell| bilinear(within, |corner| value(page, cell + corner)))
     }
 
-    /// The height before earthworks and edits, at a column and row.
-    pub fn natural_height(&self, at: DVec2) -> f64 {
+    /// Returns the height before earthworks, at a column and row.
+    pub fn sculpted_height(&self, at: DVec2) -> f64 {
+        self.natural_height(at) + f64::from(self.sculpting_at(at))
+    }
+
+    /// Returns the metres by which brushes have raised the ground, at a column and row. This needs no page.
+    pub fn sculpting_at(&self, at: DVec2) -> f32 {
+        let edit = |corner: IVec2| f32::from_bits(self.edit_at(Plane::Heights, at.as_uvec2() + corner.as_uvec2()));
+        bilinear((at - at.as_uvec2().as_dvec2()).as_vec2(), edit)
+    }
+
+    fn natural_height(&self, at: DVec2) -> f64 {
         // This must match the unpaged terrain exactly, or adding a road would move that road's points.
         if let (Source::Whole { surface, .. }, true) = (&self.natural.source, self.is_plain()) {
             return surface.at_sample(at, 0).0.y;
@@ -226,14 +236,12 @@ impl Pages {
         self.range
     }
 
-    /// Generates a page by applying the earthworks and edits to the natural one.
+    /// Generates a page by applying the edits and earthworks to the natural one.
     fn make(&self, id: PageId) -> Page {
         let natural = self.natural.page(id);
         let (mut heights, mut paint) = (natural.heights.clone(), vec![Painted::default(); SAMPLES]);
         let request = Request { grid: self.grid(), level: id.level, first: id.corner() - APRON, side: SIDE };
         let layer_of = |name: &str| self.palette.iter().position(|known| known == name).map(|at| at as u8);
-        let [low, high] = self.earthworks.apply(request, &mut heights, &mut paint, &layer_of);
-
         let mut moved = [0.0f32; 2];
         self.each_edit(Plane::Heights, id, |index, bits| heights[index] += f32::from_bits(bits));
         for (_, EditPage { range, .. }) in self.edits_in(Plane::Heights, id) {
@@ -245,20 +253,18 @@ impl Pages {
             let known = stored.layers().map(|(layer, share)| {
                 own.get(usize::from(layer)).copied().flatten().map_or((0, 0.0), |it| (it, share))
             });
-            let mixed = if paint[index] == Painted::default() {
-                paint[index].with_layers(known, 0.5)
-            } else {
-                let layers = known.into_iter().filter(|(_, share)| *share > 0.0);
-                layers.fold(paint[index], |paint, (layer, share)| paint.with_more(layer, share, 0.5))
-            };
-            paint[index] = stored.hole().map_or(mixed, |is_hole| mixed.with_hole(is_hole));
+            paint[index] = stored.with_layers(known, 0.5);
         });
 
+        let sculpted = self.earthworks.reach_into(self.place_of(id)).then(|| heights.clone());
+        let [low, high] = self.earthworks.apply(request, &mut heights, &mut paint, &layer_of);
+
         let ranges = Page::measure(&heights);
-        let widened = natural.bounds.map(|[least, most]| [least.min(low) + moved[0], most.max(high) + moved[1]]);
+        let widened = natural.bounds.map(|[least, most]| [low.min(least + moved[0]), high.max(most + moved[1])]);
         let paint = paint.iter().any(|it| it.0 != 0).then(|| paint.iter().map(|it| it.0).collect());
         Page {
             heights,
+            sculpted,
             traits: natural.traits.clone(),
             paint,
             ranges,

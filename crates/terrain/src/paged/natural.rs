@@ -107,7 +107,7 @@ impl Natural {
             }
             _ => [(low - slack).max(lowest), (high + slack).min(highest)],
         });
-        Page { heights, traits, paint: None, ranges, bounds }
+        Page { heights, sculpted: None, traits, paint: None, ranges, bounds }
     }
 
     fn add_detail(

@@ -39,6 +39,8 @@ impl GroundAttributes {
 pub(crate) struct Page {
     /// The heights in metres, row by row from the apron's corner.
     pub heights: Box<[f32]>,
+    /// The heights before earthworks, if any reach into the page.
+    pub(super) sculpted: Option<Box<[f32]>>,
     pub traits: Arc<[GroundAttributes]>,
     /// The bits of a [`Painted`](super::Painted) for each sample, unless there is no paint.
     pub paint: Option<Box<[u32]>>,
@@ -58,6 +60,12 @@ impl Page {
     #[inline]
     pub fn height(&self, at: IVec2) -> f32 {
         self.heights[Self::index(at)]
+    }
+
+    /// Returns the height that a sample would have without earthworks.
+    #[inline]
+    pub fn sculpted_height(&self, at: IVec2) -> f32 {
+        self.sculpted.as_ref().unwrap_or(&self.heights)[Self::index(at)]
     }
 
     /// Returns the rise per cell along X and Z, by central differences.
@@ -83,6 +91,7 @@ impl Page {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + SAMPLES * (4 + size_of::<GroundAttributes>() + if self.paint.is_some() { 4 } else { 0 })
+        let words = 1 + usize::from(self.paint.is_some()) + usize::from(self.sculpted.is_some());
+        size_of::<Self>() + SAMPLES * (4 * words + size_of::<GroundAttributes>())
     }
 }

@@ -178,7 +178,7 @@ impl Pages {
         let moves = edits.iter().flat_map(|edits| edits.within(Plane::Heights, -everywhere, everywhere));
         let moved =
             moves.fold(Vec2::ZERO, |all, (_, page)| Vec2::new(all.x.min(page.range[0]), all.y.max(page.range[1])));
-        let range = [low.min(least) + moved.x, high.max(most) + moved.y];
+        let range = [least.min(low + moved.x), most.max(high + moved.y)];
 
         let (changed, history) = (Lru::new(budget), EditHistory::default());
         let mut pages = Self { natural, earthworks, edits, palette, changed, range, history };

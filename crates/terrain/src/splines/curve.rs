@@ -16,7 +16,7 @@ pub struct Spline {
     pub closed: bool,
     /// Whether it runs straight from point to point, with corners, as round a field. Default: false.
     pub straight: bool,
-    /// Whether each point's Y is relative to the natural ground under it, without roads and edits. Default: false.
+    /// Whether each point's Y is relative to the ground under it, before roads and rivers reshape that. Default: false.
     pub on_ground: bool,
 }
 

@@ -195,9 +195,9 @@ impl HeightConstraints {
         self.banks = [self.banks[0].max(height - rise), self.banks[1].min(height + rise)];
     }
 
-    fn apply(&self, natural: f64, shoulder: f64) -> f64 {
+    fn apply(&self, sculpted: f64, shoulder: f64) -> f64 {
         let [low, high] = self.banks;
-        let ground = natural.max(self.river[0]);
+        let ground = sculpted.max(self.river[0]);
         let mut ground = if low > high { (low + high) / 2.0 } else { ground.clamp(low, high) };
         let road = (self.road.y > 0.0).then(|| (self.off_road, self.road.x / self.road.y));
         for (outside, height) in road.into_iter().chain([self.foundation]) {
@@ -344,7 +344,9 @@ impl Earthworks {
             heights.iter_mut().zip(paint).zip(constraints).zip(covers)
         {
             *height = constraints.apply((*height).into(), self.shoulder) as f32;
-            *paint = paint.with_layers([(layer, covered as f32), (0, 0.0)], 0.5);
+            if covered > 0.0 {
+                *paint = paint.with_more(layer, covered as f32, 0.5);
+            }
         }
         widest(stretches.into_iter())
     }

@@ -14,7 +14,7 @@ use super::{Curve, Foundation, Repeater, River, Road, Spline};
 use crate::ground::active_terrains;
 use crate::paged::GroundKey;
 use crate::rect::{extent_of, overlap};
-use crate::{Terrain, Water};
+use crate::{Revision, Terrain, Water};
 
 /// The most pieces in a [`Stretch`].
 const STRETCH: usize = 16;
@@ -25,6 +25,8 @@ pub(super) struct Line {
     pub id: GameObject,
     pub matrix: DAffine3,
     spline: Spline,
+    /// The result of [`sculpting_under`] for the spline.
+    sculpting: Vec<f32>,
     pub road: Option<Road>,
     pub river: Option<River>,
     pub repeat: Option<Repeater>,
@@ -36,6 +38,7 @@ pub(super) struct Inputs {
     lines: Vec<Line>,
     foundations: Vec<(GameObject, DAffine3, Foundation)>,
     terrains: Vec<(GameObject, DAffine3, GroundKey)>,
+    edits: Vec<Option<Revision>>,
     lakes: Vec<Lake>,
     pools: Vec<Pool>,
     strays: Vec<(GameObject, &'static str)>,
@@ -65,6 +68,19 @@ fn terrains(world: &World) -> impl Iterator<Item = (GameObject, DAffine3, Ground
     active_terrains(world).map(|(id, terrain, matrix)| (id, matrix, terrain.ground_key()))
 }
 
+fn edits(world: &World) -> impl Iterator<Item = Option<Revision>> {
+    active_terrains(world).map(|(_, terrain, _)| terrain.edits.as_ref().map(|edits| edits.get().revision()))
+}
+
+/// Returns the metres by which each terrain's stored edits raise each point of a spline that lies on the ground.
+fn sculpting_under(world: &World, spline: &Spline, matrix: DAffine3) -> Vec<f32> {
+    let under = |(_, terrain, to_world): (_, &Terrain, DAffine3)| {
+        let (surface, to_local) = (terrain.surface(), to_world.inverse() * matrix);
+        spline.points.iter().map(move |point| surface.sculpting_at(to_local.transform_point3(point.as_dvec3()).xz()))
+    };
+    active_terrains(world).filter(|_| spline.on_ground).flat_map(under).collect()
+}
+
 fn lakes(world: &World) -> impl Iterator<Item = Lake> {
     let has_rivers = world.find_with::<River>().is_some();
     let everywhere = |level: f64| Lake { to_local: DAffine3::IDENTITY, half_size: DVec2::INFINITY, level };
@@ -84,12 +100,14 @@ impl Inputs {
     pub fn read(world: &World) -> Self {
         let line = |(id, matrix, spline): (_, _, &Spline)| {
             let (road, river, repeat) = (world.get(id).cloned(), world.get(id).cloned(), world.get(id).cloned());
-            Line { id, matrix, spline: spline.clone(), road, river, repeat }
+            let sculpting = sculpting_under(world, spline, matrix);
+            Line { id, matrix, spline: spline.clone(), sculpting, road, river, repeat }
         };
         Self {
             lines: active(world).map(line).collect(),
             foundations: active::<Foundation>(world).map(|(id, matrix, it)| (id, matrix, it.clone())).collect(),
             terrains: terrains(world).collect(),
+            edits: edits(world).collect(),
             lakes: lakes(world).collect(),
             pools: Pool::all(world).collect(),
             strays: strays(world).collect(),
@@ -105,7 +123,7 @@ impl Inputs {
     }
 
     /// Whether the inputs still match the world. This copies nothing, as it runs twice in every frame.
-    pub fn hold_in(&self, world: &World) -> bool {
+    pub fn hold_in(&mut self, world: &World) -> bool {
         let now = active::<Spline>(world)
             .map(|(id, matrix, it)| (id, matrix, it, world.get(id), world.get(id), world.get(id)));
         let known = self
@@ -118,6 +136,15 @@ impl Inputs {
             && lakes(world).eq(self.lakes.iter().copied())
             && Pool::all(world).eq(self.pools.iter().copied())
             && strays(world).eq(self.strays.iter().copied())
+            && self.sculpting_holds_in(world)
+    }
+
+    /// Whether no brush has moved the ground under a spline's point. Strokes elsewhere leave the plan as it is.
+    fn sculpting_holds_in(&mut self, world: &World) -> bool {
+        edits(world).eq(self.edits.iter().copied()) || {
+            self.edits = edits(world).collect();
+            self.lines.iter().all(|line| line.sculpting == sculpting_under(world, &line.spline, line.matrix))
+        }
     }
 }
 
@@ -242,7 +269,7 @@ impl Line {
             let in_world = self.matrix.transform_point3(point);
             let heights = grounds.iter().filter_map(|(surface, matrix)| {
                 let local = matrix.inverse().transform_point3(in_world);
-                Some(matrix.transform_point3(local.with_y(surface.natural_height(local.xz())?)).y)
+                Some(matrix.transform_point3(local.with_y(surface.sculpted_height(local.xz())?)).y)
             });
             heights
                 .reduce(f64::max)

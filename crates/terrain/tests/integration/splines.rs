@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3, Vec3Swizzles, vec2, vec3};
 use orogen_core::{GameObject, Handle, World};
 use orogen_scene::{Material, Mesh, MeshRenderer, Scenes};
 use orogen_terrain::{
-    Biome, Foundation, Ground, Prop, Repeater, River, Road, Scatter, Spline, Splines, Terrain, Water,
+    Biome, Foundation, Ground, Paint, Prop, Repeater, River, Road, Scatter, Sculpt, Spline, Splines, Stroke, Terrain,
+    Water,
 };
 use proptest::prelude::*;
 
@@ -193,6 +194,47 @@ fn a_foundation_levels_and_clears_its_turned_rectangle() {
         assert!((world.height_at(corner.x, corner.z).unwrap() - height).abs() < 1e-3);
     }
     assert!(world.scattered_near(vec2(200.0, -400.0), 3.9).is_empty());
+}
+
+#[test]
+fn earthworks_give_the_same_ground_whether_they_come_before_or_after_sculpting() {
+    let (knoll, pad) = (vec2(-150.0, -380.0), vec3(-120.0, 0.0, -350.0));
+    let pad = pad.with_y(wooded().height_at(pad.x, pad.z).unwrap() + 3.0);
+    let sculpt = |world: &mut World| {
+        world.sculpt(knoll, 90.0, Stroke::Raise(12.0)).unwrap();
+        world.paint(knoll, 60.0, "rock", 1.0).unwrap();
+        (0..5).for_each(|_| {
+            world.sculpt(pad.xz(), 15.0, Stroke::Flatten { height: pad.y + 2.0, strength: 1.0 }).unwrap()
+        });
+        synced(world);
+    };
+    let build = |world: &mut World| {
+        let points = [[-300.0, 0.0, -400.0], [knoll.x, 0.0, knoll.y], [0.0, 0.0, -420.0]];
+        world.spawn("").with(Spline::through(points).on_ground()).with(Road::new(6.0));
+        let foundation = world.spawn("").at(pad).with(Foundation::default()).id();
+        synced(world);
+        foundation
+    };
+    let (mut first, mut second, natural) = (wooded(), wooded(), wooded());
+    sculpt(&mut first);
+    let foundations = [build(&mut first), build(&mut second)];
+    sculpt(&mut second);
+
+    let road_rise = second.height_at(knoll.x, knoll.y).unwrap() - natural.height_at(knoll.x, knoll.y).unwrap();
+    assert!((road_rise - 12.0).abs() < 0.2, "{road_rise}");
+    assert_eq!([0.0, 8.0].map(|by| second.layer_at(knoll.x, knoll.y + by).unwrap()), ["road", "rock"]);
+    assert_eq!(second.height_at(pad.x + 1.0, pad.z), Some(pad.y));
+    for (x, z) in (0..400).map(|index| (-200.0 + 5.0 * (index % 20) as f32, -430.0 + 5.0 * (index / 20) as f32)) {
+        assert!((first.height_at(x, z).unwrap() - second.height_at(x, z).unwrap()).abs() < 1e-3, "{x} {z}");
+    }
+
+    let version = second.earthworks_version();
+    second.sculpt(vec2(-220.0, -390.0), 10.0, Stroke::Lower(3.0)).unwrap();
+    synced(&mut second);
+    assert_eq!(second.earthworks_version(), version, "a stroke between the road's points rebuilds no earthworks");
+    second.destroy(foundations[1]);
+    synced(&mut second);
+    assert!((second.height_at(pad.x, pad.z).unwrap() - pad.y - 2.0).abs() < 0.05);
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl Changed {
     /// Has each take its place when its scene is next loaded.
     pub fn restore(world: &mut World, all: Vec<Self>) {
         for changed in &all {
-            world.object_mut(changed.object).map(|top| top.with(Unsaved));
+            world.add(changed.object, Unsaved);
         }
         world.global_mut::<Streams>().restored = all;
     }
