@@ -1,4 +1,5 @@
-//! What every format's triangles go through: missing normals and tangents, a good order, and levels of detail.
+//! The final processing of every format's geometry: generating missing normals and tangents, optimising for the vertex
+//! cache, and building LODs.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -10,13 +11,13 @@ use rayon::prelude::*;
 use crate::indexing::{compact, weld};
 use crate::{Source, cached};
 
-/// About what a vertex takes, for [`Source::unpack`].
+/// The approximate size of a vertex, for [`Source::unpack`].
 pub(crate) const VERTEX_BYTES: usize = 64;
 
-/// A [`Primitive`] as a file has it. Its mesh has indices, and its lists are of one length.
+/// A [`Primitive`] as read from a file. Its mesh has indices, and its vertex attributes all have the same length.
 #[derive(Default)]
 pub(crate) struct Geometry {
-    /// What errors call it.
+    /// The primitive's name in error messages.
     pub place: String,
     pub mesh: Mesh,
     pub material: Option<usize>,
@@ -24,7 +25,7 @@ pub(crate) struct Geometry {
     pub targets: Vec<MorphTarget>,
 }
 
-/// All that finishing a primitive takes from its material.
+/// The properties of a material that affect how its primitives are finished.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct MaterialNeeds {
     /// The set of texture coordinates that its normal map needs tangents for.
@@ -59,7 +60,7 @@ pub(crate) fn finish(
     let finish_all =
         |mesh: Vec<Geometry>| mesh.into_par_iter().flat_map_iter(Geometry::split).map(finish_one).collect();
     let finished = cached::get_or_finish(meshes, &needs, |meshes| {
-        // Collected whole, so that the fault that is reported doesn't depend on the threads.
+        // All results are collected first, so that the reported error does not depend on thread timing.
         let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
         let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());
         meshes.collect::<Result<_, _>>().map_err(|(place, message)| source.error(place, message))
@@ -68,7 +69,7 @@ pub(crate) fn finish(
 }
 
 impl Geometry {
-    /// In parts that each fit in a mesh, even if every corner gets a vertex of its own.
+    /// Splits the geometry into parts that each fit in a mesh, even if every corner gets its own vertex.
     fn split(self) -> Vec<Self> {
         const MOST_CORNERS: usize = Mesh::MAX_VERTICES / 6 * 6;
 
@@ -85,7 +86,7 @@ impl Geometry {
     }
 
     fn finish(mut self, needs: MaterialNeeds) -> Result<Self, (String, String)> {
-        // Exporters write such directions for triangles that have no area. They can be made again.
+        // Exporters write non-finite normals for degenerate triangles. They are dropped and regenerated.
         if self.mesh.normals.is_empty() || !self.mesh.normals.iter().all(|normal| normal.is_finite()) {
             (self.mesh.normals, self.mesh.tangents) = Default::default();
         }
@@ -113,7 +114,7 @@ impl Geometry {
             if 3 * self.mesh.positions.len() <= 2 * self.mesh.indices.len() {
                 self = self.part(&meshopt::optimize_vertex_cache(&self.mesh.indices, self.mesh.positions.len()));
             }
-            // A morph target can give a shape to what is flat at rest.
+            // Meshes with morph targets get no LODs, because a target can add detail to an area that is flat at rest.
             if self.targets.is_empty() {
                 let lods = crate::lods::simplified(&self.mesh, &self.influences);
                 self.mesh = self.mesh.with_lods(lods);
@@ -127,7 +128,8 @@ impl Geometry {
         Primitive { mesh: mesh.into(), material, influences, targets }
     }
 
-    /// The same with a mesh each of whose vertices came from the listed one of the old mesh.
+    /// Returns a copy with `mesh`, and with skin weights and morph targets to match. `vertices` has the old index of
+    /// each of its vertices.
     fn with_mesh(&self, mesh: Mesh, vertices: &[usize]) -> Self {
         let pick = |list: &[Vec3]| vertices.iter().map_while(|&vertex| list.get(vertex).copied()).collect();
         let targets = self.targets.iter().map(|target| MorphTarget {
@@ -141,7 +143,7 @@ impl Geometry {
         Self { place: self.place.clone(), mesh, material: self.material, influences, targets: targets.collect() }
     }
 
-    /// As glTF asks: each triangle has its own normal, in each morph target too.
+    /// Gives each triangle its own normal, in each morph target too, as glTF requires.
     fn shade_flat(&mut self) {
         let vertex_count = self.mesh.positions.len();
         let (flat, corners) = (self.mesh.flat_shaded(), self.mesh.triangles().flatten().collect::<Vec<_>>());

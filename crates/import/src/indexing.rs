@@ -14,9 +14,11 @@ pub(crate) fn number<T: std::hash::Hash + Eq>(items: impl IntoIterator<Item = T>
     (numbers, distinct.into_iter().collect())
 }
 
-/// Leaves out the vertices that `indices` do not use, out of `vertex_count`. Also returns the old index of each one kept.
+/// Drops the vertices that `indices` do not use, out of `vertex_count`. Also returns the old index of each vertex that
+/// is kept.
 pub(crate) fn compact(indices: &[u32], vertex_count: usize) -> (Vec<u32>, Vec<usize>) {
-    // Many small primitives may share one long list of vertices, and a table for all of it would cost each too much.
+    // Many small primitives may share one long vertex list. A hash table is then cheaper than a table for the whole
+    // list.
     if vertex_count > 4 * indices.len() {
         return number(indices.iter().map(|&vertex| vertex as usize));
     }
@@ -32,8 +34,9 @@ pub(crate) fn compact(indices: &[u32], vertex_count: usize) -> (Vec<u32>, Vec<us
     (indices.iter().map(renumber).collect(), kept)
 }
 
-/// Gives corners one vertex if they have the same position index and `is_same` holds for them. `positions` has that
-/// index for each corner, and those from `position_count` on count as one. Also returns each vertex's first corner.
+/// Welds corners into one vertex if they have the same position index and `is_same` holds for them. `positions` has
+/// each corner's position index. Indices from `position_count` up are treated as equal. Also returns each vertex's
+/// first corner.
 pub(crate) fn weld(
     positions: impl Iterator<Item = usize>,
     position_count: usize,

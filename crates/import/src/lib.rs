@@ -1,6 +1,9 @@
 //! Reads glTF, OBJ and FBX files as Orogen's [`Model`]s.
 //!
-//! Games name the `orogen` crate, and load a model as they do any other asset.
+//! Each format's reader produces nodes, materials, clips and raw geometry. A shared last stage generates missing
+//! normals and tangents, optimises the triangle order and builds LODs. Its result is cached for large models.
+//!
+//! Games depend on the `orogen` crate, and load a model as they do any other asset.
 
 mod bake;
 mod cached;
@@ -30,7 +33,7 @@ pub mod prelude {
     pub use crate::settings::ImportSettings;
 }
 
-/// How the names of model files end.
+/// The file extensions of models.
 pub const MODEL_EXTENSIONS: [&str; 4] = ["gltf", "glb", "obj", "fbx"];
 
 /// Lets a world's [`Assets`] and scene files load models.
@@ -40,7 +43,7 @@ pub fn register(world: &mut World) {
 
 fn read(path: &AssetFile, assets: &Assets, _: &str) -> Result<Model> {
     let source = Source::new(path, assets);
-    // Its images are steps of this job, not jobs of their own.
+    // Silence the progress of the model's images, which are part of this task.
     let _unheard = progress::listen(|_, _| {});
     let bytes = path.read()?;
     source.progress.advance_to(5);

@@ -14,10 +14,10 @@ use crate::indexing::{compact, number, weld};
 const FEWEST_TRIANGLES: usize = 48;
 /// The most triangles that are simplified in one piece.
 const CLUSTER_TRIANGLES: usize = 32_768;
-/// The largest error of one level, as a share of the mesh's size.
+/// The largest error of one level, as a fraction of the mesh's size.
 const MAX_ERROR: f32 = 0.1;
 
-/// Each level has about a third of the triangles of the one before. The mesh must have normals.
+/// Builds a mesh's LODs. Each has about a third of the triangles of the one before. The mesh must have normals.
 pub(crate) fn simplified(mesh: &Mesh, influences: &Influences) -> Vec<MeshLod> {
     let simplifier = Simplifier { mesh, influences, size: longest_side(&mesh.positions) };
     let mut lods: Vec<MeshLod> = Vec::new();
@@ -86,8 +86,8 @@ impl Simplifier<'_> {
         clusters.into_par_iter().map(simplify).collect()
     }
 
-    /// Simplifies some of the mesh's triangles. With `merges_normals`, vertices that differ only in their normal count
-    /// as one, which leaves a sixth of those of a flat-shaded mesh.
+    /// Simplifies some of the mesh's triangles. With `merges_normals`, vertices that differ only in their normal are
+    /// merged first. That leaves a sixth of a flat-shaded mesh's vertices.
     fn simplify(&self, indices: &[u32], merges_normals: bool) -> MeshLod {
         let Mesh { positions, normals, uvs, colors, .. } = self.mesh;
         if !merges_normals {
@@ -134,14 +134,14 @@ impl Simplifier<'_> {
         let Self { mesh, influences, .. } = *self;
         let positions: Vec<Vec3> = vertices.iter().map(|&vertex| mesh.positions[vertex]).collect();
         let own_size = longest_side(&positions);
-        // The simplifier measures errors against the size of what it is given, and ours are shares of the whole mesh's.
+        // The simplifier measures error relative to its input's size, but `MAX_ERROR` is relative to the whole mesh.
         let scale = self.size / own_size;
         let adapter = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0);
         let (Ok(adapter), true) = (adapter, scale.is_normal()) else {
             return MeshLod { indices: indices.to_vec(), error: 0.0 };
         };
 
-        // How much of the mesh's size a difference of 1 counts as, for each attribute that the mesh has.
+        // Each attribute's weight is the error, as a fraction of the mesh's size, that a difference of 1 causes.
         let weights: Vec<f32> = [
             (3, 0.16),
             (2 * usize::from(!mesh.uvs.is_empty()), 1.0),
@@ -151,8 +151,8 @@ impl Simplifier<'_> {
         .into_iter()
         .flat_map(|(count, weight)| std::iter::repeat_n(weight * scale, count))
         .collect();
-        // A straight limb loses nothing without its knee, until it bends. So each joint is a direction
-        // of its own, which makes the vertices between two joints count.
+        // Removing a straight limb's knee causes no error until the limb bends. So each joint is mapped to a direction,
+        // and the blended direction is an attribute. This preserves the vertices between joints.
         let direction = |joint: u16| (Vec3::new(0.819, 0.671, 0.550) * f32::from(joint)).fract();
         let mut attributes = Vec::with_capacity(vertices.len() * weights.len());
         for (index, &vertex) in vertices.iter().enumerate() {
@@ -165,8 +165,8 @@ impl Simplifier<'_> {
             }
         }
 
-        // The border may be where it meets another cluster or mesh. Seams may go where that costs
-        // little, or a flat-shaded mesh, which is all seams, would stay as it is.
+        // The border is locked, because it may meet another cluster or mesh. Seams may collapse where the error is
+        // small. Otherwise a flat-shaded mesh, which is all seams, could not be simplified.
         let (options, mut error) = (SimplifyOptions::LockBorder | SimplifyOptions::Permissive, 0.0);
         let simpler = meshopt::simplify_with_attributes_and_locks(
             indices,

@@ -8,7 +8,7 @@ use orogen_scene::{Forward, Model};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How a model's file is read, wherever it is used. For `hut.obj` they are JSON in `hut.obj.import`.
+/// The import settings of a model, which apply wherever it is used. For `hut.obj` they are JSON in `hut.obj.import`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ImportSettings {
@@ -26,12 +26,12 @@ impl Default for ImportSettings {
 }
 
 impl ImportSettings {
-    /// The file that holds those of a model.
+    /// Returns the path of a model's settings file.
     pub fn file_of(model: &Path) -> PathBuf {
         model.with_added_extension("import")
     }
 
-    /// Those of a model, or `None` if it has no such file.
+    /// Reads a model's settings. Returns `None` if it has no settings file.
     pub fn of(model: &AssetFile) -> Result<Option<Self>> {
         let file = AssetFile::new(model.source().clone(), Self::file_of(model));
         if !file.is_file() {

@@ -1,4 +1,4 @@
-//! The file being imported: its errors and warnings, the files beside it, and its limit.
+//! The state of one import: its errors and warnings, the other files that it reads, and its memory limit.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -17,7 +17,7 @@ const MAX_UNPACKED: u64 = 4 << 30;
 pub(crate) struct Source<'a> {
     pub file: &'a AssetFile,
     pub assets: &'a Assets,
-    /// In hundredths.
+    /// The import's progress, in percent.
     pub progress: Task,
     others: RefCell<BTreeSet<PathBuf>>,
     warnings: RefCell<IndexSet<String>>,
@@ -49,7 +49,7 @@ impl<'a> Source<'a> {
             .into()
     }
 
-    /// Each is told once, and only if the model loads.
+    /// Records a warning. Each is reported once, and only if the model loads.
     pub fn warn(&self, message: impl Into<String>) {
         self.warnings.borrow_mut().insert(message.into());
     }

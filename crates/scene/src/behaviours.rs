@@ -27,9 +27,9 @@ impl Behaviour for Spin {
     }
 }
 
-/// Flies its object: W, A, S and D to move, Q and E to sink and rise, Shift to hurry, the wheel to
-/// set the speed, and the mouse to look while a button is held or the cursor is locked. It ignores
-/// the time scale, so it works in a paused game.
+/// A free-flying camera controller. W, A, S and D move, Q and E sink and rise, Shift moves faster, and the wheel sets
+/// the speed. The mouse looks around while a button is held or the cursor is locked. It ignores the time scale, so it
+/// works in a paused game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FlyCamera {

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
-/// A box with its edges along the axes.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     /// The lowest corner.
@@ -80,7 +80,7 @@ impl Aabb {
     }
 }
 
-/// The length of a matrix's longest axis: without shear, the most that it stretches anything.
+/// Returns the length of a matrix's longest axis. Without shear, this is its largest scale factor.
 #[inline]
 pub fn stretch(matrix: &Affine3A) -> f32 {
     [0, 1, 2].map(|axis| matrix.matrix3.col(axis).length()).into_iter().fold(0.0, f32::max)

@@ -1,4 +1,4 @@
-//! Cameras, and the settings of the picture that each makes.
+//! Cameras and their image settings.
 
 use glam::{UVec2, UVec4, Vec2};
 use orogen_core::{Component, Handle, LayerMask, Reflect};
@@ -24,7 +24,7 @@ pub struct Camera {
     pub far: Option<f32>,
     /// The layers that it draws. Default: all.
     pub layers: LayerMask,
-    /// The part of the picture that it fills. Default: all of it.
+    /// The part of the render target that the camera fills. Default: all of it.
     pub viewport: Rect,
     /// Cameras draw in rising order, and in hierarchy order where that is equal. Default: 0.
     pub order: i32,
@@ -35,16 +35,16 @@ pub struct Camera {
     /// Multiplies all light before tone mapping. Default: 1.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub exposure: f32,
-    /// Whether the exposure adapts to the picture, as an eye does. `exposure` multiplies the result. Default: true under
-    /// the sky, and false for a colour or a panorama.
+    /// Whether the exposure adapts to the image's brightness, as an eye does. `exposure` multiplies the result.
+    /// Default: true under the sky, and false for a colour or a panorama.
     pub auto_exposure: Option<bool>,
     /// How light is fitted to the screen's range. Default: `natural`.
     pub tone_mapping: ToneMapping,
-    /// Changes its colours. Default: no change.
+    /// Colour grading. Default: no change.
     pub grading: Grading,
     /// Blurs what is out of focus. Default: none.
     pub depth_of_field: Option<DepthOfField>,
-    /// The share of a frame over which motion is blurred; 0 is off. It needs `taa`. Default: 0.
+    /// The fraction of a frame over which motion is blurred; 0 is off. It needs `taa`. Default: 0.
     #[schemars(range(min = 0, max = 1))]
     pub motion_blur: f32,
     /// Whether the sun's shadows soften with the distance from what casts them, and small things get contact shadows.
@@ -62,11 +62,11 @@ pub struct Camera {
     pub ambient_occlusion_radius: f32,
     /// How edges and lines are smoothed. Default: `taa`.
     pub antialiasing: Antialiasing,
-    /// The share of its width and height at which the scene is drawn, from 0.5 to 1. With `taa` the picture regains
-    /// detail over several frames, and otherwise it is stretched. Default: 1.
+    /// The fraction of the viewport's width and height at which the scene is drawn, from 0.5 to 1. With `taa` the image
+    /// regains detail over several frames. Otherwise it is stretched. Default: 1.
     #[schemars(range(min = 0.5, max = 1))]
     pub render_scale: f32,
-    /// Up to 16 shaders that change its picture, in order. Default: none.
+    /// Up to 16 shaders that are applied to the camera's image, in order. Default: none.
     pub post_effects: Vec<PostEffect>,
 }
 
@@ -136,14 +136,14 @@ impl Component for Camera {
     }
 }
 
-/// Changes to a picture's colours. The numbers apply to light, and the table after tone mapping.
+/// Colour grading. The numeric settings apply to linear light, and the lookup table applies after tone mapping.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Grading {
-    /// Multiplies the stops from middle grey. Default: 1.
+    /// Multiplies each colour's distance from middle grey, in stops. Default: 1.
     #[schemars(range(min = 0.1, max = 4))]
     pub contrast: f32,
-    /// 0 is grey. Default: 1.
+    /// Multiplies the saturation; 0 gives greyscale. Default: 1.
     #[schemars(range(min = 0, max = 4))]
     pub saturation: f32,
     /// White balance, from −1 for cool to 1 for warm. Default: 0.
@@ -180,10 +180,10 @@ impl Grading {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct DepthOfField {
-    /// The metres at which things are sharp. Default: 5.
+    /// The focus distance in metres. Default: 5.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub distance: f32,
-    /// How wide a very distant point is drawn, as a share of the picture's height. Default: 0.01.
+    /// The width of a very distant point's blur, as a fraction of the image's height. Default: 0.01.
     #[schemars(range(min = 0, max = 0.1))]
     pub blur: f32,
 }
@@ -198,11 +198,11 @@ impl Default for DepthOfField {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Antialiasing {
-    /// Not at all.
+    /// No antialiasing.
     None,
-    /// A cheap filter over the finished picture.
+    /// Fast approximate antialiasing: a cheap filter over the finished image.
     Fxaa,
-    /// Four samples a pixel. Every surface is then lit as it is drawn, which is slower.
+    /// Multisampling with four samples a pixel. Every surface then uses forward shading, which is slower.
     Msaa,
     /// Temporal antialiasing: each frame samples another point in the pixel, and the frames are averaged.
     Taa,
@@ -222,15 +222,16 @@ pub enum ToneMapping {
     Agx,
 }
 
-/// A part of a picture, as fractions of its size from the top left: `[x, y, width, height]`.
+/// A part of a render target, as fractions of its size from the top left: `[x, y, width, height]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Rect(pub [f32; 4]);
 
 impl Rect {
-    /// The whole picture.
+    /// The whole render target.
     pub const FULL: Self = Self([0.0, 0.0, 1.0, 1.0]);
 
-    /// Left, top, width and height in a picture of `size` pixels. Neighbours never overlap or part.
+    /// Returns the left, top, width and height in a target of `size` pixels. Adjacent rectangles never overlap or leave
+    /// a gap.
     pub fn in_pixels(self, size: UVec2) -> UVec4 {
         let [x, y, width, height] = self.0;
         let corner = |x, y| (Vec2::new(x, y) * size.as_vec2()).round().as_uvec2().min(size);

@@ -1,4 +1,4 @@
-//! Colours in linear light, and their sRGB spelling.
+//! Colours in linear light, and conversion to and from sRGB.
 
 use std::borrow::Cow;
 use std::ops::Mul;
@@ -137,7 +137,7 @@ impl Serialize for Color {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let channels = &self.to_vec4().to_array()[..if self.a == 1.0 { 3 } else { 4 }];
         let bytes = self.to_srgb_bytes();
-        // A colour that was written in hex stays so, unless it reads as well without.
+        // A colour that hex represents exactly is written in hex, unless all its channels are whole numbers.
         if Self::from_srgb_bytes(bytes) == *self && channels[..3].iter().any(|channel| channel.fract() != 0.0) {
             let digits: Vec<String> = bytes[..channels.len()].iter().map(|byte| format!("{byte:02x}")).collect();
             return serializer.serialize_str(&format!("#{}", digits.concat()));

@@ -75,7 +75,7 @@ impl DebugLines {
         &self.lines
     }
 
-    /// Forgets them all.
+    /// Removes all lines.
     pub fn clear(&mut self) {
         self.lines.clear();
     }

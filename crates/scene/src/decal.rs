@@ -12,16 +12,16 @@ use crate::{Material, require};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Decal {
-    /// A name from `materials`, or a material file. The alpha of its colour and colour map says how much it covers.
+    /// A name from `materials`, or a material file. The alpha of its colour and colour map is the decal's coverage.
     /// Default: plain white.
     pub material: Option<Handle<Material>>,
-    /// The box's metres along X, Y and Z, centred on its object. Default: 1 each.
+    /// The box's size in metres along X, Y and Z, centred on its object. Default: 1 each.
     #[schemars(with = "[f32; 3]")]
     pub size: Vec3,
     /// Multiplies the material's alpha. Default: 1.
     #[schemars(range(min = 0, max = 1))]
     pub opacity: f32,
-    /// It fades out on surfaces that are turned this many degrees from its Y. Default: 75.
+    /// The decal fades out on surfaces that are turned this many degrees from its Y. Default: 75.
     #[schemars(range(min = 1, max = 180))]
     pub max_angle: f32,
     /// Where decals overlap, the highest is on top. Default: 0.
@@ -29,7 +29,7 @@ pub struct Decal {
 }
 
 impl Decal {
-    /// Takes a value or a handle. Decals that share a material are drawn together.
+    /// Makes a decal from a material or a handle to one. Decals that share a material are drawn together.
     pub fn new(material: impl Into<Handle<Material>>, size: impl Into<Vec3>) -> Self {
         Self { material: Some(material.into()), size: size.into(), ..Self::default() }
     }

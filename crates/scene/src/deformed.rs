@@ -1,4 +1,4 @@
-//! The component that bends a mesh on the GPU.
+//! The component that skins and morphs a mesh on the GPU.
 
 use std::sync::Arc;
 
@@ -7,25 +7,25 @@ use orogen_core::Component;
 
 use crate::{Model, Primitive};
 
-/// Beside a [`MeshRenderer`](crate::MeshRenderer), draws one of a model's primitives skinned and
-/// morphed in place of that renderer's mesh. An animator adds it, and updates it before a frame
-/// that may show it. Call `Animation::pose_meshes` before reading an animator's.
+/// Makes the object's [`MeshRenderer`](crate::MeshRenderer) draw a skinned and morphed primitive of a model instead of
+/// its own mesh. An animator adds this component, and updates it before any frame that may show it. Call
+/// `Animation::pose_meshes` before reading one that an animator added.
 ///
 /// The result is that of [`Primitive::deformed`], in the object's own space.
 #[derive(Clone, Debug)]
 pub struct Deformed {
-    /// One that has passed its [`check`](orogen_core::Asset::check).
+    /// The model, which must have passed its [`check`](orogen_core::Asset::check).
     pub model: Arc<Model>,
-    /// One of [`Model::meshes`], and one of its primitives.
+    /// The index of a mesh in [`Model::meshes`], and of a primitive in that mesh.
     pub primitive: (usize, usize),
-    /// As [`Model::joint_matrices`] gives them. With none, it is not skinned.
+    /// The skinning matrices, from [`Model::joint_matrices`]. If empty, the primitive is not skinned.
     pub joints: Vec<Affine3A>,
-    /// One for each morph target; those that are missing are 0.
+    /// The weight of each morph target. Missing weights are 0.
     pub weights: Vec<f32>,
 }
 
 impl Deformed {
-    /// What it bends, unless the model has no such primitive.
+    /// Returns the undeformed primitive, or `None` if the model has no such primitive.
     pub fn source(&self) -> Option<&Primitive> {
         self.model.meshes.get(self.primitive.0)?.get(self.primitive.1)
     }

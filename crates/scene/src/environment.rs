@@ -16,17 +16,17 @@ use crate::{Color, Heavens, Image};
 pub struct Environment {
     /// `"sky"`, a colour, or a panorama. Default: `"sky"`.
     pub background: Background,
-    /// Even light from all sides, besides any from the background: a matte surface shows its
-    /// colour times this. Default: black.
+    /// Uniform light from all sides, in addition to any from the background. A matte surface shows its colour times
+    /// this. Default: black.
     pub ambient: Color,
-    /// How many times longer than it is the way through the sky's air counts, for distant things
-    /// to fade into it; 0 is off. Default: 1.
+    /// The strength of aerial perspective, which fades distant things into the sky. It multiplies the distance that
+    /// light travels through the air; 0 is off. Default: 1.
     #[schemars(range(min = 0, max = 1000))]
     pub haze: f32,
-    /// Default: none.
+    /// Distance and height fog. Default: none.
     pub fog: Option<Fog>,
-    /// Whether the light from all around is blocked by what is in the way, and all light bounces. Without it, the
-    /// background and `ambient` reach everywhere, indoors too. Default: true.
+    /// Whether objects block ambient and sky light, and all light bounces. Without it, the background and `ambient`
+    /// reach everywhere, indoors too. Default: true.
     pub indirect_light: bool,
     /// Hours of solar time. Under the sky, it places the sun, the moon and the stars. The brightest directional light
     /// becomes the sun, and at night the moon; a scene with none is given one. Default: none, so lights stay as they are.
@@ -44,7 +44,7 @@ pub struct Environment {
     #[schemars(range(min = 0, max = 1))]
     #[schemars(extend("x-when" = {"time_of_day": true}))]
     pub moon_phase: f32,
-    /// Only under the sky. Default: none, or an overcast while it rains or snows.
+    /// The cloud layer, which needs the sky as the background. Default: none, or an overcast while it rains or snows.
     pub clouds: Option<Clouds>,
     /// How hard it rains, from 0 to 1. Default: 0.
     #[schemars(range(min = 0, max = 1))]
@@ -52,10 +52,10 @@ pub struct Environment {
     /// How hard it snows, from 0 to 1. Default: 0.
     #[schemars(range(min = 0, max = 1))]
     pub snow: f32,
-    /// How wet all that is not under a roof is, from 0 to 1. Default: twice `rain`.
+    /// The wetness of surfaces that are not under a roof, from 0 to 1. Default: twice `rain`.
     #[schemars(range(min = 0, max = 1))]
     pub wetness: Option<f32>,
-    /// How much snow lies on it, from 0 to 1. Default: twice `snow`.
+    /// How much snow lies on surfaces that are not under a roof, from 0 to 1. Default: twice `snow`.
     #[schemars(range(min = 0, max = 1))]
     pub snow_cover: Option<f32>,
     /// Metres a second along X and Z, which rain and snow drift with. Clouds go four times as fast. Default: `[3, 1]`.
@@ -91,7 +91,8 @@ impl Environment {
         Self { background: Background::Color(background.into()), ambient: ambient.into(), ..Self::default() }
     }
 
-    /// Where the sun, the moon and the stars are, if there is a `time_of_day`. `own_latitude` counts unless `latitude` is set.
+    /// Returns the directions of the sun, the moon and the stars, if there is a `time_of_day`. `own_latitude` is used
+    /// unless `latitude` is set.
     pub fn heavens(&self, own_latitude: Option<f32>) -> Option<Heavens> {
         let latitude = self.latitude.or(own_latitude).unwrap_or(45.0);
         let heavens = Heavens::at(self.time_of_day?, latitude, self.day_of_year, self.moon_phase);
@@ -104,7 +105,7 @@ impl Environment {
         fields.into_iter().filter(|(_, is_set)| *is_set && self.background != Background::Sky).map(|(name, _)| name)
     }
 
-    /// Whether it matters what is under a roof: with rain, snow, or fog that is lit.
+    /// Whether the renderer needs to know what is under a roof. It does for rain, snow and volumetric fog.
     pub fn minds_roofs(&self) -> bool {
         [self.rain, self.snow].into_iter().chain(self.wetness).chain(self.snow_cover).any(|amount| amount > 0.0)
             || self.fog.is_some_and(|fog| fog.volumetric)
@@ -121,7 +122,7 @@ impl Environment {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Clouds {
-    /// The share of the sky that they cover, from 0 for clear to 1 for overcast. Default: 0.4.
+    /// The fraction of the sky that they cover, from 0 for clear to 1 for overcast. Default: 0.4.
     #[schemars(range(min = 0, max = 1))]
     pub coverage: f32,
     /// The Y of their base, in metres. Default: 300 below the highest terrain, and at least 1,200.
@@ -153,11 +154,11 @@ pub enum Background {
     Sky,
     /// A plain colour, which gives no light.
     Color(Color),
-    /// A picture of the surroundings, which also lights the scene.
+    /// An image of the surroundings, which also lights the scene.
     Panorama(Panorama),
 }
 
-/// A picture of everything around a point.
+/// An image of everything around a point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Panorama {
     /// An equirectangular image, best `.hdr` or `.exr`. Its middle lies along −Z.
@@ -177,13 +178,13 @@ fn one() -> f32 {
 }
 
 impl Panorama {
-    /// The image as it is.
+    /// Makes a panorama with an intensity of 1 and no rotation.
     pub fn new(image: impl Into<Handle<Image>>) -> Self {
         Self { image: image.into(), intensity: 1.0, rotation: 0.0 }
     }
 }
 
-/// Fog that lets e^(−density × distance) of the light through, the background's too.
+/// Exponential fog. It transmits e^(−density × distance) of the light, including the background's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Fog {
@@ -194,11 +195,11 @@ pub struct Fog {
     pub density: f32,
     /// The Y at which it has that density, in metres. Default: 0.
     pub height: f32,
-    /// The climb in metres over which it thins to 1/e. Default: none, so it is even.
+    /// The rise in metres over which the density falls to 1/e. Default: none, so it is even.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub thickness: Option<f32>,
-    /// Whether it is lit by the scene, with shafts of sunlight and a glow around lamps. `color` is then the share of
-    /// that light which it sends on. Default: false.
+    /// Whether the scene lights the fog, with shafts of sunlight and a glow around lamps. `color` is then the fraction
+    /// of that light which the fog scatters. Default: false.
     pub volumetric: bool,
 }
 

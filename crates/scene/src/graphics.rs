@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A preset that trades the picture's quality for speed.
+/// A preset that trades image quality for speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Quality {
@@ -25,18 +25,19 @@ impl Quality {
 }
 
 /// The display settings, from [`Scenes::graphics_mut`](crate::Scenes::graphics_mut). They outlive scenes. A window
-/// follows them, and keeps those that change while it is open for the next run.
+/// applies them, and saves any that change while it is open for the next run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Graphics {
     /// The game's choice of preset. With none, the renderer keeps its own: high, or low in a window on the software driver.
     pub quality: Option<Quality>,
-    /// From 0.25 to 1: the scene is drawn this much smaller than the preset and the camera ask, and upscaled. Default: 1.
+    /// Multiplies the render scale of the preset and the camera, from 0.25 to 1. The image is then upscaled.
+    /// Default: 1.
     pub render_scale: f32,
     /// Whether the game fills the screen. It changes when the player presses F11. Default: false.
     pub fullscreen: bool,
     /// The width and height that the window is given, in points. Dragging its border does not change this. Default: 1280 × 720.
     pub window_size: [u32; 2],
-    /// Whether frames wait for the screen. Default: true.
+    /// Whether frames wait for the screen's refresh. Default: true.
     pub vsync: bool,
     /// The most frames in a second, from 10 to 1000, or 0 for no limit. Default: 0.
     pub frame_limit: u32,
@@ -72,7 +73,7 @@ impl Graphics {
         }
     }
 
-    /// These settings with each moved into its range.
+    /// Returns these settings, each clamped to its range.
     pub fn clamped(self) -> Self {
         Self {
             render_scale: if self.render_scale < 1.0 { self.render_scale.max(0.25) } else { 1.0 },
@@ -82,8 +83,8 @@ impl Graphics {
         }
     }
 
-    /// Says that the next frame does not continue the last one, so temporal antialiasing starts afresh. A camera that
-    /// jumps, and a switch to another camera, count as cuts by themselves.
+    /// Marks a camera cut, so that the next frame discards the TAA history. A camera that jumps, and a switch to
+    /// another camera, count as cuts automatically.
     pub fn cut(&mut self) {
         self.cuts += 1;
     }
@@ -141,7 +142,7 @@ impl GraphicsChoices {
         *graphics = chosen.clamped();
     }
 
-    /// These values, with those of the settings that differ between `old` and `new`.
+    /// Returns these choices, updated with each setting that differs between `old` and `new`.
     pub fn with_changes(self, old: Graphics, new: Graphics) -> Self {
         fn changed<T: PartialEq>(old: T, new: T) -> Option<T> {
             (old != new).then_some(new)

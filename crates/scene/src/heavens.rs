@@ -7,13 +7,13 @@ use glam::{Mat3, Vec3};
 /// The directions in the sky at one moment. See [`Environment::heavens`](crate::Environment::heavens).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Heavens {
-    /// Of length 1. Its Y is negative at night.
+    /// The unit vector towards the sun. Its Y is negative at night.
     pub to_sun: Vec3,
-    /// Likewise.
+    /// The unit vector towards the moon.
     pub to_moon: Vec3,
-    /// The share of the moon's face that is lit.
+    /// The fraction of the moon's face that is lit.
     pub moon_lit: f32,
-    /// From the stars' own frame, whose Y is the north pole, to the world.
+    /// The rotation from the celestial frame, whose Y is the north pole, to world space.
     pub stars: Mat3,
 }
 

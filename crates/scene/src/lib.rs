@@ -1,5 +1,5 @@
-//! What an Orogen scene is made of: cameras, lights, meshes, materials and textures, and the
-//! scene files that hold them. It is all plain data; nothing here needs a GPU.
+//! The contents of an Orogen scene: cameras, lights, meshes, materials, textures, models and particle systems, and the
+//! scene files and prefabs that hold them. It is all plain data, and nothing here needs a GPU.
 //!
 //! Games name the `orogen` crate, which re-exports this one.
 
@@ -83,7 +83,7 @@ pub fn register(world: &mut World) {
     world.register_section::<Mesh>("meshes");
 }
 
-/// `Ok` if `holds`, otherwise the message: the form of every `check`.
+/// Returns `Ok` if `holds`, and otherwise the message as an error. It is a helper for `check` methods.
 #[doc(hidden)]
 pub fn require(holds: bool, message: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(message.to_owned()) }

@@ -25,8 +25,8 @@ pub struct Light {
     #[schemars(extend("exclusiveMinimum" = 0))]
     #[schemars(extend("x-when" = {"kind": ["directional"]}))]
     pub shadow_distance: Option<f32>,
-    /// Texels along each side of a directional light's cascades: 512, 1024, 2048 or 4096. Of several lights, the
-    /// largest counts. Default: 2048.
+    /// Texels along each side of a directional light's cascades: 512, 1024, 2048 or 4096. With several lights, the
+    /// largest value is used. Default: 2048.
     #[schemars(range(min = 512, max = 4096))]
     #[schemars(extend("x-when" = {"kind": ["directional"]}))]
     pub shadow_resolution: Option<u32>,

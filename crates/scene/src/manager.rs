@@ -15,12 +15,12 @@ use crate::prefab::{Instance, Spawned};
 use crate::salvage::UnreadParts;
 use crate::{DebugLines, Environment, Graphics, restart};
 
-/// One loading of a scene file.
+/// Identifies one loaded instance of a scene file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SceneId(u64);
 
 impl SceneId {
-    /// That of no loaded scene.
+    /// An id that no loaded scene has.
     pub(crate) const NONE: Self = Self(0);
 }
 
@@ -59,8 +59,8 @@ impl Component for FileId {
     const CLONED: bool = false;
 }
 
-/// Keeps its object, and all below it, when scenes are switched or unloaded. If the object's
-/// parent goes, it becomes a root where it stands.
+/// Keeps its object and the object's descendants when scenes are switched or unloaded. If the object's parent is
+/// destroyed, the object becomes a root and keeps its world transform.
 #[derive(Clone, Copy, Debug)]
 pub struct KeepAcrossScenes;
 
@@ -68,7 +68,7 @@ impl Component for KeepAcrossScenes {
     const SAVED: bool = false;
 }
 
-/// Leaves its object, and all below it, out of saved scenes.
+/// Leaves its object and the object's descendants out of saved scenes.
 #[derive(Clone, Copy, Debug)]
 pub struct Unsaved;
 
@@ -78,15 +78,16 @@ impl Component for Unsaved {
 
 #[derive(Default)]
 struct Loaded {
-    /// The first gives the environment.
+    /// The loaded scenes. The first one supplies the environment.
     scenes: Vec<LoadedScene>,
     next_id: u64,
-    /// The scenes that the program holds itself, by name.
+    /// The texts given to `insert_scene`, by name.
     texts: FxHashMap<PathBuf, String>,
-    /// The `input` in use, and the scene that gave it. It outlives that scene, so only a game's first needs one.
+    /// The `input` in use, and the scene that supplied it. It outlives that scene, so only a game's first scene needs
+    /// an `input`.
     actions: Option<(SceneId, Handle<Actions>)>,
-    /// What the game itself last wrote over a loaded scene's file. Reloading that would only double
-    /// the objects that were not the scene's before.
+    /// The last save that the game itself made over each loaded scene's file. Reloading that save would only duplicate
+    /// the objects that did not come from the scene.
     saves: Mutex<FxHashMap<SceneId, OwnSave>>,
 }
 
@@ -96,12 +97,14 @@ struct OwnSave {
     objects: Vec<GameObject>,
 }
 
-/// What a [`World`] can do with scenes.
+/// Loading and saving scenes in a [`World`].
 ///
-/// A scene is named by a path from the [assets' root](orogen_core::Assets::root), or by a bare name:
-/// `"cave"` finds `cave.json` or `scenes/cave.json` there, or `cave.json` beside a loaded scene.
-/// Loading is all or nothing: after an error the world is as it was. All of it may be done from a
-/// behaviour; saving one that is registered takes [`World::defer`]. New objects are there at once, and old ones go as [`World::destroy`] says.
+/// A scene is named by a path from the [assets' root](orogen_core::Assets::root), or by a bare name: `"cave"` finds
+/// `cave.json` or `scenes/cave.json` there, or `cave.json` beside a loaded scene. Loading is all or nothing: after an
+/// error the world is as it was.
+///
+/// A behaviour may call any of these methods, but a registered behaviour must save through [`World::defer`]. New
+/// objects exist at once, and old ones are destroyed as [`World::destroy`] describes.
 pub trait Scenes {
     /// Replaces the environment and every object but those marked [`KeepAcrossScenes`]. Files that
     /// both scenes use stay loaded, unless the game has edited them: the new scene gets those as they are on disk.
@@ -114,15 +117,16 @@ pub trait Scenes {
     /// Like [`add_scene`](Self::add_scene), from JSON text. Its paths start at the assets' root.
     fn add_scene_text(&mut self, json: &str) -> Result<SceneId>;
 
-    /// Gives JSON text, such as that of `include_str!`, a name to switch to and add, in place of a file.
+    /// Registers JSON text, such as that of `include_str!`, under a name. The name can then be switched to or added
+    /// like a file.
     fn insert_scene(&mut self, name: &str, json: &str);
 
-    /// Destroys a scene's objects, but for those marked [`KeepAcrossScenes`].
+    /// Destroys a scene's objects, except those marked [`KeepAcrossScenes`].
     fn unload_scene(&mut self, scene: SceneId);
 
-    /// Reads a loaded scene's file again. If only its definitions or environment changed, the
-    /// objects carry on untouched. Otherwise they are made anew, and those whose id and written pose
-    /// are the same stay where the game has moved them.
+    /// Reads a loaded scene's file again. If only its definitions or environment changed, the objects are untouched.
+    /// Otherwise they are recreated. An object whose id and transform in the file are unchanged stays where the game
+    /// has moved it.
     fn reload_scene(&mut self, scene: SceneId) -> Result;
 
     /// The loaded scenes that came from files, with their absolute paths.
@@ -143,16 +147,16 @@ pub trait Scenes {
     /// The background, ambient light and fog.
     fn environment(&self) -> &Environment;
 
-    /// The background, ambient light and fog, to change.
+    /// Mutable access to the background, ambient light and fog.
     fn environment_mut(&mut self) -> &mut Environment;
 
     /// Where to draw lines, boxes and spheres over this frame.
     fn debug_lines(&mut self) -> &mut DebugLines;
 
-    /// The game's choice of quality preset.
+    /// The display settings.
     fn graphics(&self) -> Graphics;
 
-    /// The same to change, and to announce a camera cut.
+    /// Mutable access to the display settings, which is also used to mark a camera cut.
     fn graphics_mut(&mut self) -> &mut Graphics;
 }
 
@@ -267,8 +271,8 @@ impl Scenes for World {
     }
 }
 
-/// Puts the scene that `load` adds in place of all that was there. If that works, `on_leaving` gets the old objects before
-/// those that are not kept are destroyed.
+/// Replaces all loaded scenes with the one that `load` adds. On success, `on_leaving` is called with the old objects
+/// before any of them is destroyed.
 pub(crate) fn replace_scenes(
     world: &mut World,
     load: impl FnOnce(&mut World, SceneId, Layers) -> Result<(LoadedScene, Environment)>,
@@ -280,7 +284,7 @@ pub(crate) fn replace_scenes(
         layers.forget_scene_layers();
     }
     let id = next_id(world);
-    // What code prepares before its first scene is meant for that scene.
+    // Assets that code edits before the first scene loads are meant for that scene, so they are not evicted.
     let edited = if loaded(world).is_empty() { BTreeSet::new() } else { restart::edited(&world.assets) };
     let (scene, environment) = world.assets.clone().evict_then(&edited, || load(world, id, layers))?;
     on_leaving((world, &old));
@@ -362,7 +366,7 @@ fn add(world: &mut World, document: &Document) -> Result<SceneId> {
     Ok(id)
 }
 
-/// Adds as much of a faulty file as can be loaded. Returns the changes that had to be made to it.
+/// Adds as much of a faulty file as can be loaded. Returns the repairs that the file needed.
 pub(crate) fn add_leniently(world: &mut World, path: &Path) -> Result<Vec<Problem>> {
     let id = next_id(world);
     let (scene, environment, changes) = file::load_leniently(world, path, id)?;
@@ -385,15 +389,15 @@ fn objects_of(world: &World, scene: SceneId) -> Vec<GameObject> {
     members.map(|object| object.id()).collect()
 }
 
-/// Replaces the `old` objects of a scene with those just loaded. Where an id lives on, so does the
-/// pose that the game gave it, unless the file changed that; and so do children that aren't the scene's.
+/// Replaces the `old` objects of a scene with those just loaded. A new object with the same id inherits the old one's
+/// transform, unless the file changed that transform. It also inherits any children that do not belong to the scene.
 fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
     let id_of = |world: &World, object| world.get::<FileId>(object)?.id.clone();
     let new = objects_of(world, scene).into_iter().filter(|object| !old.contains(object));
     let heirs: FxHashMap<_, _> = new.filter_map(|object| Some((id_of(world, object)?, object))).collect();
     let mut old: BTreeMap<_, _> =
         old.iter().map(|&object| (object, id_of(world, object).and_then(|id| heirs.get(&id).copied()))).collect();
-    // The nodes of a prefab, and then those of a model, go with it and are known by their keys.
+    // Match the nodes of prefabs, and then of models, to their replacements by key.
     for (root, heir) in old.clone() {
         let heirs = heir.and_then(|heir| Instance::on(world, heir));
         for (key, part) in Instance::on(world, root).iter().flat_map(Instance::keyed_parts) {
@@ -433,7 +437,7 @@ fn hash_of(text: &str) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(text.trim())
 }
 
-/// Destroys `objects`, but for the kept ones and all below those.
+/// Destroys `objects`, except those marked [`KeepAcrossScenes`] and their descendants.
 fn destroy_unless_kept(world: &mut World, objects: &[GameObject]) {
     let listed: rustc_hash::FxHashSet<_> = objects.iter().collect();
     // Parents come first, so each object's fate follows from its parent's.

@@ -1,4 +1,4 @@
-//! Users' shaders over a camera's whole picture.
+//! Post effects: users' shaders that process a camera's whole image.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::material::check_inputs;
 use crate::{Parameter, Shader, Texture, require};
 
-/// A shader that changes a camera's picture.
+/// A shader that processes a camera's image.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct PostEffect {
@@ -19,7 +19,8 @@ pub struct PostEffect {
     pub parameters: BTreeMap<String, Parameter>,
     /// Up to 8 textures that the shader reads as `sample_NAME(uv)`.
     pub textures: BTreeMap<String, Handle<Texture>>,
-    /// Whether it works on light, before bloom and tone mapping, and not on the finished colours. Default: false.
+    /// Whether the effect runs on linear light, before bloom and tone mapping, instead of on the finished colours.
+    /// Default: false.
     pub before_tone_mapping: bool,
     /// Whether it runs. Default: true.
     pub enabled: bool,
@@ -43,7 +44,7 @@ impl PostEffect {
         Self { shader: Some(shader.into()), ..Self::default() }
     }
 
-    /// The same with a value for `parameters.NAME`.
+    /// The same effect with a value for `parameters.NAME`.
     pub fn with_parameter(mut self, name: &str, value: impl Into<Parameter>) -> Self {
         self.parameters.insert(name.into(), value.into());
         self

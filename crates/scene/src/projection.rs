@@ -1,14 +1,14 @@
-//! From a point in the world to a point of the picture.
+//! Projecting a point in the world to the screen.
 
 use glam::{DVec3, Vec2};
 use orogen_core::{GameObject, ObjectRef, World};
 
 use crate::Camera;
 
-/// Where a point of the world is in a picture.
+/// The position of a world point on the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ScreenPoint {
-    /// Pixels from the top left. It may lie outside the picture.
+    /// Pixels from the top left. The point may be off the screen.
     pub pixel: Vec2,
     /// Metres in front of the camera.
     pub depth: f32,
@@ -17,8 +17,8 @@ pub struct ScreenPoint {
 }
 
 impl ScreenPoint {
-    /// Where the main camera shows a point in a picture that is `size` pixels large, or `None` if that is behind it. The main
-    /// camera is the first that draws to the picture and is no overlay.
+    /// Projects a point through the main camera to a screen of `size` pixels. Returns `None` if the point is behind the
+    /// camera. The main camera is the first that draws to the screen and is not an overlay.
     pub fn of(world: &World, point: DVec3, size: Vec2) -> Option<Self> {
         let cameras = world.each::<Camera>().filter(|(_, camera)| camera.target.is_none());
         let active = cameras.filter_map(|(id, camera)| Some((world.object(id).filter(ObjectRef::is_active)?, camera)));

@@ -26,7 +26,7 @@ pub(crate) fn edited(assets: &Assets) -> BTreeSet<AssetId> {
     assets.loaded().iter().filter(|asset| is_edited(asset)).map(AnyHandle::id).collect()
 }
 
-/// Those of the [`edited`] assets that `leaving` uses and none of `staying` does.
+/// The [`edited`] assets that `leaving` uses and no scene in `staying` uses.
 pub(crate) fn edited_only_in(assets: &Assets, leaving: &LoadedScene, staying: &[LoadedScene]) -> BTreeSet<AssetId> {
     let used_by = |scenes: &[LoadedScene]| {
         let is_named = |asset: &AnyHandle| scenes.iter().any(|scene| scene.spellings.contains_key(&asset.id()));

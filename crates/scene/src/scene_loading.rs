@@ -1,8 +1,9 @@
-//! Switching to a scene whose files are read while the game runs on.
+//! Loading a scene in the background while the game keeps running.
 //!
-//! The file is read as a prefab on other threads, which brings in all that it uses. The switch then finds those in memory.
-//! Progress is counted in frames, so it is the same on every run. A window holds it back in the frames in which the
-//! reading is behind, and records those frames as input. Without a window, the last frame waits.
+//! The file is read as a prefab on other threads, which loads all of its assets. The switch then finds them in memory.
+//!
+//! Progress is counted in frames, so it is the same on every run. A window pauses the count while the reading is
+//! behind, and records the paused frames as input. Without a window, the last frame blocks until the reading is done.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +22,7 @@ struct Load {
     name: PathBuf,
     /// `None` for a scene that the program holds as text.
     reading: Option<Loading<Prefab>>,
-    /// Those that counted, and those that were held back.
+    /// The frames that have counted as progress. `held_frames` counts the paused ones.
     frames: u32,
     held_frames: u32,
     is_held: bool,
@@ -30,11 +31,11 @@ struct Load {
 /// What a [`World`] can do to switch scenes with no frozen frame.
 pub trait SceneLoading {
     /// Starts reading a scene in the background, and [switches](Scenes::switch_scene) to it when that is done. Any load
-    /// that is under way is called off. A scene that is not there is an error at once, and one that is faulty is reported to
-    /// [`World::fail`] at the end, with the world left as it is.
+    /// under way is cancelled. A missing scene is an error at once. A faulty scene is reported to [`World::fail`] at
+    /// the end, and the world is left as it is.
     fn load_scene(&mut self, name: impl AsRef<Path>) -> Result;
 
-    /// From 0 up to 1 while a scene is being loaded. It never falls.
+    /// The progress from 0 to 1 while a scene is being loaded. It never decreases.
     fn scene_progress(&self) -> Option<f32>;
 
     /// Whether the next frame would bring the progress too far ahead of the reading.
@@ -59,7 +60,8 @@ impl SceneLoading for World {
     }
 
     fn is_scene_loading_behind(&self) -> bool {
-        /// A reader may say nothing for long, so the progress creeps on by itself. After so many frames it is half way.
+        /// A reader may report no progress for a long time, so the progress also creeps forward by itself. The creep is
+        /// half done after this many frames.
         const CREEP_FRAMES: f32 = 90.0;
 
         let Some(Load { reading: Some(reading), frames, held_frames, .. }) =
@@ -90,7 +92,7 @@ fn advance(world: &mut World) {
         load.frames >= FRAMES
     };
     let Some(Load { name, reading, .. }) = world.global_mut::<Pending>().0.take_if(is_done) else { return };
-    // What is wrong with the file is for the switch to say.
+    // The switch reports any problem with the file.
     let _assets = reading.map(|reading| reading.wait());
     if let Err(error) = world.switch_scene(name) {
         world.fail(error);

@@ -18,7 +18,7 @@ impl Tags {
         Self { names: names.into_iter().map(str::to_owned).collect() }
     }
 
-    /// Whether this is one of them.
+    /// Whether `name` is one of the tags.
     pub fn has(&self, name: &str) -> bool {
         self.names.iter().any(|own| own == name)
     }

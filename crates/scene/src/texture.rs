@@ -19,7 +19,7 @@ pub struct Texture {
     /// Whether an image of bytes is sRGB when it is used as colour. Normal, metallic-roughness and
     /// occlusion maps never are. Default: true.
     pub srgb: bool,
-    /// Default: `linear`.
+    /// How the texture is filtered. Default: `linear`.
     pub filter: Filter,
     /// Whether smaller copies are used at a distance, so that it doesn't shimmer. Default: true.
     pub mipmaps: bool,
@@ -94,7 +94,7 @@ impl From<Image> for Texture {
     }
 }
 
-/// What a texture shows between the middles of its pixels.
+/// How a texture is sampled between texel centres.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Filter {
@@ -112,7 +112,7 @@ pub enum Address {
     Repeat,
     /// It tiles, with every other tile mirrored.
     Mirror,
-    /// Its edge goes on.
+    /// Its edge texels are extended.
     Clamp,
 }
 

@@ -1,4 +1,4 @@
-//! The materials of FBX and MTL, which are mostly Phong's, as physically based ones.
+//! Converting FBX and MTL materials, which are mostly Phong, to physically based ones.
 
 use std::path::PathBuf;
 
@@ -32,7 +32,7 @@ fn color(map: &MaterialMap) -> Option<Vec3> {
     map.has_value.then(|| Vec3::new(x as f32, y as f32, z as f32).max(Vec3::ZERO)).filter(|color| color.is_finite())
 }
 
-/// Whether at least `share` of a texture's pixels pass a test.
+/// Whether at least the fraction `share` of a texture's pixels pass a test.
 fn mostly(texture: &Handle<Texture>, share: f32, test: impl Fn([u8; 4]) -> bool) -> bool {
     texture.get().image.as_ref().is_some_and(|image| match &image.get().unpacked().pixels {
         Pixels::Bytes(pixels) => {
@@ -56,7 +56,7 @@ fn material<'a>(source: &Source, textures: &mut Textures<'a>, written: &'a ufbx:
     let emission = tint(&emissive_map, &pbr.emission_color, Vec3::ZERO) * strength;
 
     let roughness = match number(&written.fbx.specular_exponent) {
-        // MTL's exponent runs to 1000, and this undoes what Blender makes of a roughness.
+        // MTL's exponent runs to 1000. This inverts Blender's conversion from roughness.
         Some(exponent)
             if written.shader_type == ShaderType::WavefrontMtl && written.element.props.find_prop("Pr").is_none() =>
         {
@@ -114,7 +114,7 @@ fn opacity(written: &ufbx::Material) -> f32 {
     number(&written.pbr.opacity).or(property("Opacity")).unwrap_or(1.0 - transparency.unwrap_or(0.0))
 }
 
-/// The opacity is the map's own if it has any, and otherwise its grey.
+/// Applies an opacity map. It uses the map's alpha channel, or its grey level if the map is fully opaque.
 fn add_opacity_map(source: &Source, material: &mut Material, map: &Handle<Texture>) {
     let is_color_map = material.color_map.as_ref().is_some_and(|color| color.get().image == map.get().image);
     let is_solid = mostly(map, 1.0, |pixel| pixel[3] == 255);

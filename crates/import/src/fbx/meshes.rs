@@ -10,12 +10,12 @@ use crate::bake::to_bytes;
 use crate::geometry::{Geometry, VERTEX_BYTES};
 use crate::indexing::{compact, weld};
 
-/// In the order of the mesh's morph targets.
+/// Returns the mesh's blend channels, in the order of its morph targets.
 pub(super) fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
     mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels)
 }
 
-/// A primitive for each of the mesh's materials, which are those at `ids` in `materials`.
+/// Reads one primitive for each of the mesh's materials. `ids` has their indices in `materials`.
 pub(super) fn read(
     source: &Source,
     place: &str,
@@ -47,7 +47,8 @@ pub(super) fn read(
             }
         }
         let material = ids.get(part.index as usize).copied();
-        // Beside a colour map, vertex colours are a game's masks or a scan's copy of that map.
+        // If there is a colour map, vertex colours are usually a game's masks or a scan's copy of the map, so they are
+        // ignored.
         let has_colors =
             mesh.vertex_color.exists && material.is_none_or(|id| materials[id].1.get().color_map.is_none());
         let geometry = triangles(source, mesh, &corners, &face_normals, has_colors)?;
@@ -56,7 +57,8 @@ pub(super) fn read(
     Ok(primitives)
 }
 
-/// Makes vertices for `corners`, three of which are a triangle. `face_normals` has each triangle's normal if the mesh has none.
+/// Builds indexed vertices from `corners`, which has three for each triangle. `face_normals` has each triangle's normal
+/// if the mesh has no normals.
 fn triangles(
     source: &Source,
     from: &ufbx::Mesh,
@@ -74,7 +76,7 @@ fn triangles(
     };
     let uv = |set: &ufbx::VertexVec2, at: usize| {
         let uv = value(&set.values, &set.indices, corners[at]).unwrap_or_default();
-        // Their v points up the image.
+        // In these formats, v points up the image.
         Vec2::new(uv.x as f32, 1.0 - uv.y as f32)
     };
     let color = |at: usize| {
@@ -124,7 +126,7 @@ fn value<T: Copy>(values: &[T], indices: &[u32], corner: u32) -> Option<T> {
     values.get(*indices.get(corner as usize)? as usize).copied()
 }
 
-/// `originals` has the index in ufbx's mesh of each of `mesh`'s vertices.
+/// Converts a blend channel to a morph target. `originals` has the index in ufbx's mesh of each vertex of `mesh`.
 fn target(channel: &ufbx::BlendChannel, mesh: &Mesh, originals: impl Iterator<Item = usize>) -> MorphTarget {
     let name = channel.element.name.to_string();
     let Some(shape) = &channel.target_shape else { return MorphTarget { name, ..MorphTarget::default() } };

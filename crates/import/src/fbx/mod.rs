@@ -43,8 +43,8 @@ pub(crate) fn read_fbx(source: &Source, bytes: &[u8]) -> Result<Model> {
         source.error("", message)
     };
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    // Blender keeps its geometry in metres and scales the nodes, and other programs do neither. Undoing
-    // what was done leaves nodes at a scale of 1, so that what is attached to them keeps its size.
+    // Blender keeps geometry in metres and scales the nodes, and other programs do neither. Undoing the exporter's
+    // conversion leaves nodes at a scale of 1, so that objects attached to them keep their size.
     let header = ufbx::load_memory(bytes, LoadOpts { ignore_all_content: true, ..options(ufbx::FileFormat::Fbx) });
     let header = header.map_err(failed)?;
     if header.metadata.ascii && !is_whole(&String::from_utf8_lossy(bytes)) {
@@ -69,7 +69,7 @@ pub(crate) fn read_fbx(source: &Source, bytes: &[u8]) -> Result<Model> {
     convert(source, ufbx::load_memory(bytes, options).map_err(failed)?, Vec::new())
 }
 
-/// Whether a text FBX gets as far as its connections and closes its last section. ufbx takes what there is.
+/// Whether a text FBX reaches its connections and closes its last section. ufbx would accept a truncated file.
 fn is_whole(text: &str) -> bool {
     let last = text.lines().rev().map(str::trim_end).find(|line| !line.is_empty() && !line.starts_with(';'));
     text.contains("Connections:") && last.is_some_and(|line| line.ends_with('}') && !line.starts_with([' ', '\t']))
@@ -117,13 +117,13 @@ fn convert(source: &Source, root: SceneRoot, folders: Vec<PathBuf>) -> Result<Mo
         nodes.push(made);
     }
     let clips = clips::read(source, scene)?;
-    // Finishing takes the most memory, so ufbx's copy goes first.
+    // Finishing takes the most memory, so ufbx's copy is freed first.
     drop(root);
     let meshes = geometry::finish(source, meshes, &materials)?;
     Ok(Model { nodes, meshes, materials, skins, clips, ..Model::default() })
 }
 
-/// A node's place in the model. ufbx lists parents first, beginning with a root that does nothing.
+/// Returns a node's index in the model. ufbx lists parents first, beginning with a root that the model leaves out.
 fn place(node: &ufbx::Node) -> Option<usize> {
     (node.element.typed_id as usize).checked_sub(1)
 }

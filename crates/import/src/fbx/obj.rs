@@ -1,4 +1,4 @@
-//! What is particular to OBJ: its text, its material libraries, and the line of a fault.
+//! The OBJ-specific steps: normalising the text, finding material libraries, and finding the line of an error.
 
 use std::path::PathBuf;
 
@@ -81,7 +81,8 @@ impl<'a> Summary<'a> {
     }
 }
 
-/// Comments and names are often in a local encoding, which must not stop the numbers being read.
+/// Decodes the text lossily, and normalises it for ufbx. Comments and names are often in a local encoding, which must
+/// not stop the numbers being read.
 fn decode(bytes: &[u8]) -> String {
     let mut text = encoding_rs::UTF_8.decode(bytes).0;
     if text.contains('\r') {
@@ -119,10 +120,11 @@ fn completed(line: &str) -> [&str; 2] {
 fn libraries(source: &Source, written: &IndexSet<&str>) -> Vec<PathBuf> {
     let mut found = IndexSet::new();
     for &names in written {
-        // One name with spaces is commoner than the list that the format means by it.
+        // The format treats spaces as separators, but a single name with spaces is more common.
         let find = |name: &str| source.file.source().resolve(source.folder(), name.trim_matches('"'));
         let as_list = |error| names.split_whitespace().map(find).collect::<Result<_>>().map_err(|_| error);
-        // Files get renamed in pairs, and a name in a local encoding matches nothing.
+        // Fall back to the OBJ's own name. The two files are often renamed together, and a name in a local encoding
+        // matches nothing.
         let own = format!("{}.mtl", source.file.file_stem().unwrap_or_default().to_string_lossy());
         let one = |name: &str| find(name).map(|file| vec![file]);
         match one(names).or_else(as_list).or_else(|error| one(&own).map_err(|_| error)) {
@@ -140,7 +142,7 @@ fn first_fault(text: &str, summary: &Summary) -> Option<(usize, String)> {
         let mut words = line.split_ascii_whitespace();
         let keyword = words.next()?;
         let list = LISTS.iter().position(|list| *list == keyword).inspect(|&list| so_far[list] += 1);
-        // A line that goes on in the next is left to ufbx.
+        // A line that continues on the next one is left to ufbx.
         let cause = if line.ends_with('\\') {
             None
         } else if let Some(list) = list {

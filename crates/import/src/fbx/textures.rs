@@ -14,7 +14,7 @@ use crate::Source;
 pub(super) struct Textures<'a> {
     source: &'a Source<'a>,
     scene: &'a Scene,
-    /// Where a name starts from.
+    /// The folders in which image names are resolved.
     folders: Vec<PathBuf>,
     embedded: FxHashMap<&'a [u8], Result<Handle<Image>, String>>,
     made: Vec<Handle<Texture>>,
@@ -80,8 +80,8 @@ impl<'a> Textures<'a> {
         }))
     }
 
-    /// These files hold paths on the artist's machine, so the image is also looked for where
-    /// exporters and asset sites put it.
+    /// Finds an image's file. Models often hold paths from the artist's machine, so this also searches the folders
+    /// where exporters and asset sites put images.
     fn find(&self, written: [&str; 2], name: &str) -> Result<PathBuf> {
         let base = name.rsplit(['/', '\\']).next().unwrap_or(name);
         let media = format!("{}.fbm", self.source.file.file_stem().unwrap_or_default().to_string_lossy());

@@ -33,7 +33,7 @@ pub(super) struct Accessors<'a> {
     known: Vec<OnceCell<Numbers>>,
 }
 
-/// The bytes of a component type, and the value that stands for 1 if it is normalised.
+/// Returns a component type's size in bytes, and the value that represents 1 if it is normalised.
 fn component(code: u32) -> Result<(usize, f32), String> {
     match code {
         5120 => Ok((1, 127.0)),
@@ -46,7 +46,7 @@ fn component(code: u32) -> Result<(usize, f32), String> {
     }
 }
 
-/// A component of a type that [`component`] knows, from its very bytes.
+/// Decodes one component, of a type that [`component`] accepts, from exactly its bytes.
 fn decode(code: u32, bytes: &[u8]) -> f64 {
     match (code, bytes) {
         (FLOAT, &[a, b, c, d]) => f32::from_le_bytes([a, b, c, d]).into(),
@@ -59,7 +59,8 @@ fn decode(code: u32, bytes: &[u8]) -> f64 {
 }
 
 impl Accessor {
-    /// The components of an element, which must be one of `allowed`. No use of glTF takes a MAT2 or a MAT3.
+    /// Returns the number of components in an element, which must be one of `allowed`. Nothing in glTF uses a MAT2 or a
+    /// MAT3.
     pub fn width(&self, allowed: &[usize]) -> Result<usize, String> {
         let types = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
         let mut fitting = types.iter().filter(|(_, width)| allowed.contains(width));
@@ -68,7 +69,7 @@ impl Accessor {
         found.ok_or_else(|| format!("its `type` is `{:.20}`, and must be {} here", self.r#type, names.join(" or ")))
     }
 
-    /// What turns a stored value into the one that is meant.
+    /// Returns the function that converts a stored value, which divides it if the accessor is normalised.
     pub fn meaning(&self) -> Result<impl Fn(f32) -> f32, String> {
         let full = Some(component(self.component_type)?.1).filter(|full| self.normalized && *full > 1.0);
         Ok(move |stored: f32| full.map_or(stored, |full| (stored / full).max(-1.0)))
@@ -80,7 +81,7 @@ impl<'a> Accessors<'a> {
         Self { buffers, known: vec![OnceCell::new(); buffers.root.accessors.len()] }
     }
 
-    /// An accessor whose elements have one of these widths.
+    /// Reads an accessor whose elements have one of these widths.
     pub fn numbers(&self, index: usize, widths: &[usize]) -> Result<Numbers, String> {
         self.with(index, |accessor| {
             let (width, meaning) = (accessor.width(widths)?, accessor.meaning()?);
@@ -148,7 +149,7 @@ impl<'a> Accessors<'a> {
         Ok(values)
     }
 
-    /// The components of `count` elements, once it is known that the view holds them.
+    /// Checks that the view holds `count` elements, and returns their components.
     fn elements(
         &self,
         view: usize,

@@ -28,7 +28,7 @@ pub(super) fn clips(accessors: &Accessors, tree: &Tree, nodes: &[ModelNode]) -> 
     each(accessors.buffers.source, ("animations", &accessors.buffers.root.animations), |_, animation| {
         let mut channels = Vec::new();
         for channel in &animation.channels {
-            // A channel with no node, or another path, is an extension's.
+            // A channel with no node, or with an unknown path, belongs to an extension.
             let Some(node) = channel.target.node.map(|node| tree.place(node)).transpose()?.flatten() else { continue };
             let (property, width) = match channel.target.path.as_str() {
                 "translation" => (Property::Position, 3),
@@ -45,7 +45,8 @@ pub(super) fn clips(accessors: &Accessors, tree: &Tree, nodes: &[ModelNode]) -> 
                 other => return Err(format!("`{other:.20}` is not an `interpolation` of glTF")),
             };
             let (times, values) = (accessors.numbers(keys.input, &[1])?, accessors.numbers(keys.output, &[width])?);
-            // They are shared, but each channel's are checked and played.
+            // Channels can share keys, but each channel is checked and played separately, so each counts towards the
+            // limit.
             accessors.buffers.source.unpack(times.count() + values.values.len(), 1)?;
             channels.push(Channel { node, property, interpolation, times: times.values, values: values.values });
         }

@@ -12,7 +12,7 @@ use super::schema::{Root, entry};
 use super::{compression, each};
 use crate::Source;
 
-/// The JSON and the binary chunk of a `.glb`. Any other file is all JSON.
+/// Splits a `.glb` into its JSON and its binary chunk. Any other file is all JSON.
 pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err("it is a Git LFS pointer, not the model; run `git lfs pull`".into());
@@ -71,7 +71,7 @@ pub(super) struct Buffers<'a> {
     pub source: &'a Source<'a>,
     pub root: &'a Root,
     buffers: Vec<Cow<'a, [u8]>>,
-    /// For each view, its bytes if they are compressed and have been asked for.
+    /// The decompressed bytes of each compressed view, filled on first use.
     unpacked: Vec<OnceCell<Vec<u8>>>,
 }
 

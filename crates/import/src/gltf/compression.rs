@@ -18,7 +18,7 @@ pub(super) fn meshopt(source: &Source, view: &Meshopt, bytes: &[u8]) -> Result<V
     use meshopt::{decode_index_buffer, decode_index_sequence};
 
     let &Meshopt { count, byte_stride: stride, .. } = view;
-    // The format packs no more than this into a byte, even of zeros.
+    // Meshopt cannot compress by more than this ratio, even for zeros.
     if count.saturating_mul(stride) > 1024 * bytes.len() {
         return Err(format!("its `count` is {count}, which {} compressed bytes cannot hold", bytes.len()));
     }

@@ -8,10 +8,11 @@ use super::schema::SpecularGlossiness;
 use crate::Source;
 use crate::bake::{Map, bake, linear, to_bytes};
 
-/// What a surface that is not metal reflects head on.
+/// The reflectance of a non-metal at normal incidence.
 const DIELECTRIC: f32 = 0.04;
 
-/// The material comes with the diffuse and the specular-glossiness map in place of its own two.
+/// Converts `material` in place. On entry, its colour and metallic-roughness slots hold the diffuse and
+/// specular-glossiness maps.
 pub(super) fn convert(source: &Source, factors: &SpecularGlossiness, material: &mut Material) {
     let diffuse = Vec4::from(factors.diffuse_factor);
     let specular = Vec3::from(factors.specular_factor).extend(factors.glossiness_factor);
@@ -30,8 +31,7 @@ pub(super) fn convert(source: &Source, factors: &SpecularGlossiness, material: &
     });
 }
 
-/// The colour, metallic and roughness of a diffuse colour with its opacity and a specular colour
-/// with its glossiness.
+/// Converts diffuse colour with opacity, and specular colour with glossiness, to base colour, metallic and roughness.
 fn solve(diffuse: Vec4, specular: Vec4) -> (Color, f32, f32) {
     let brightness = |color: Vec3| (color * color).dot(Vec3::new(0.299, 0.587, 0.114)).sqrt();
     let (opacity, roughness, specular) = (diffuse.w, (1.0 - specular.w).clamp(0.0, 1.0), specular.truncate());

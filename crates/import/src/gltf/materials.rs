@@ -17,7 +17,8 @@ impl Map {
 }
 
 impl schema::Material {
-    /// Its colour, surface, normal, occlusion, emissive and clearcoat maps, as far as they show.
+    /// Returns the colour, metallic-roughness, normal, occlusion, emissive and clearcoat maps. An unlit material has
+    /// only the first.
     fn slots(&self) -> [Option<&Map>; 8] {
         let (plain, coat) = (&self.pbr_metallic_roughness, &self.extensions.clearcoat);
         let [color, surface] = match &self.extensions.specular_glossiness {
@@ -114,7 +115,7 @@ pub(super) fn read(buffers: &Buffers) -> Result<Vec<(String, Handle<Material>)>>
             ..Material::default()
         };
         if written.alpha_mode == "MASK" && written.alpha_cutoff > 1.0 {
-            // Nothing is that opaque.
+            // No pixel can pass a cutoff above 1.
             material.color.a = 0.0;
         }
         if written.emissive_texture.as_ref().is_some_and(|map| textures.failure(map).is_some()) {

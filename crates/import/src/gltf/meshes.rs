@@ -24,7 +24,7 @@ pub(super) fn read(accessors: &Accessors) -> Result<Vec<Vec<Geometry>>> {
     root.meshes.iter().enumerate().map(read_mesh).collect()
 }
 
-/// The lists of one primitive, cut down to the vertices that it uses: many may share one long list.
+/// Reads a primitive's attributes, keeping only the vertices that it uses. Many primitives may share one long accessor.
 struct Lists<'a> {
     accessors: &'a Accessors<'a>,
     count: usize,
@@ -138,7 +138,7 @@ fn read_primitive(
     Ok(Some(Geometry { mesh, material: primitive.material, influences, targets, ..Geometry::default() }))
 }
 
-/// The indices of each point, line or triangle of a list, a loop, a strip or a fan.
+/// Expands a list, loop, strip or fan to a plain list of indices.
 fn corners(mode: u32, mut indices: Vec<u32>) -> Result<Vec<u32>, String> {
     let each = 0..indices.len().saturating_sub(2);
     let line = |from: usize| [indices[from], indices[(from + 1) % indices.len()]];

@@ -1,7 +1,7 @@
-//! glTF 2.0.
+//! The glTF 2.0 importer.
 //!
-//! The document is read by the few structs in [`schema`], because the `gltf` crate turns down valid
-//! files (a channel with no node, a texture with no plain source) and knows none of the compressions.
+//! The document is read into the structs in [`schema`]. The `gltf` crate is not used, because it rejects valid files (a
+//! channel with no node, a texture with no plain source) and supports none of the compression extensions.
 
 mod accessor;
 mod animation;
@@ -49,7 +49,7 @@ pub(crate) fn read(source: &Source, bytes: &[u8]) -> Result<Model> {
     // Some writers pad the JSON of a `.glb` with zeros.
     let text = encoding_rs::UTF_8.decode(json).0.trim_end_matches('\0').to_owned();
     let document = Document::in_file(source.file, text);
-    // First, since anything else may be right in another version.
+    // Check the header first, because another version of glTF may allow anything.
     check_header(source, &parse(&document)?)?;
     let root: Root = parse(&document)?;
 
@@ -94,7 +94,7 @@ fn check_header(source: &Source, header: &Header) -> Result {
     Ok(())
 }
 
-/// Reads each entry of a list of the document, and puts its place in front of what goes wrong.
+/// Reads each entry of one of the document's lists. Errors are prefixed with the entry's name and index.
 fn each<'a, T, R>(
     source: &Source,
     (name, list): (&str, &'a [T]),
@@ -104,7 +104,7 @@ fn each<'a, T, R>(
     gather(source, name, outcomes)
 }
 
-/// The values, or else the first few faults, each at its index in the list.
+/// Returns all the values, or else the first few errors, each labelled with its index in `list`.
 fn gather<R>(
     source: &Source,
     list: &str,

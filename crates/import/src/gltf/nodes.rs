@@ -18,7 +18,7 @@ pub(super) struct Tree {
     order: Vec<usize>,
     in_scene: usize,
     parents: Vec<Option<usize>>,
-    /// For each of the document's nodes, its place in `order`.
+    /// For each of the document's nodes, its index in `order`.
     places: Vec<Option<usize>>,
 }
 
@@ -65,7 +65,7 @@ impl Tree {
         Ok(Self { order, in_scene, parents, places })
     }
 
-    /// The model's node for one of the document's, if it has it.
+    /// Returns the model's index for a node of the document, or `None` if the model leaves it out.
     pub fn place(&self, node: usize) -> Result<Option<usize>, String> {
         entry(&self.places, "nodes", node).copied()
     }
@@ -120,7 +120,7 @@ fn unit(rotation: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(rotation).normalize_or(Vec4::W))
 }
 
-/// Unlike glam's own, this takes a scale of 0, which is how exporters hide or flatten a node.
+/// Decomposes a matrix. Unlike glam's method, this accepts a scale of 0, which exporters use to hide or flatten a node.
 fn decompose(matrix: Affine3A) -> Transform {
     let mut axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| Vec3::from(axis).as_dvec3());
     let mut scale = Vec3::from(axes.map(|axis| axis.length() as f32));
@@ -179,7 +179,7 @@ fn light(written: &schema::Light) -> Result<Light, String> {
         kind,
         color: written.color.into(),
         intensity: written.intensity,
-        // glTF has no shadows, and a scene only has room for those of a few suns.
+        // glTF does not specify shadows, and only a few directional lights in a scene can have them.
         shadows: Some(false),
         range: written.range.filter(|range| *range > 0.0).unwrap_or((written.intensity / FAINTEST).sqrt().max(1.0)),
         inner_angle: written.spot.inner_cone_angle.to_degrees().clamp(0.0, outer_angle),

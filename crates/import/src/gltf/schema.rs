@@ -22,7 +22,7 @@ macro_rules! objects {
     (@default $default:expr) => { $default };
 }
 
-/// An index that the specification requires. Left out, it is in no list.
+/// The default for a required index. It is out of range for every list.
 pub(super) const MISSING: usize = usize::MAX;
 
 /// Accessors by the attribute that they hold.

@@ -16,13 +16,13 @@ pub(super) struct Textures<'a> {
     root: &'a Root,
     /// Each image that a material uses, or why it could not be read.
     images: BTreeMap<usize, Result<Handle<Image>, String>>,
-    /// Materials whose textures are the same handles are drawn together.
+    /// Textures are deduplicated, because materials with the same texture handles are drawn together.
     made: FxHashMap<(usize, u8, [u32; 5]), Handle<Texture>>,
 }
 
 impl schema::Texture {
     fn image(&self) -> Option<usize> {
-        // A plain image beside a compressed one is the original, and here takes no more memory.
+        // Prefer the plain image. It is the original of the compressed one, and here takes no more memory.
         self.source.or(self.extensions.webp.source).or(self.extensions.basis.source).or(self.extensions.dds.source)
     }
 }
@@ -67,7 +67,7 @@ impl<'a> Textures<'a> {
         self.images.get(&image)?.as_ref().err().map(|cause| format!("images[{image}]: {cause}"))
     }
 
-    /// The texture of a material that has glTF's sets `uv_sets` as its meshes' first and second.
+    /// Returns the texture for a material's map. `uv_sets` are the two glTF sets that the material's meshes use.
     pub fn get(&mut self, map: Option<&Map>, uv_sets: [usize; 2]) -> Result<Option<Handle<Texture>>, String> {
         let Some(map) = map else { return Ok(None) };
         let texture = entry(&self.root.textures, "textures", map.index)?;

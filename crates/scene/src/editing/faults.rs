@@ -1,4 +1,4 @@
-//! Listing what did not load, and throwing it away.
+//! Listing, retrying and discarding the parts of a scene that did not load.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -19,17 +19,17 @@ use crate::salvage::{Part, Salvager, Unread, UnreadParts};
 pub struct Fault {
     /// The object that it belongs to. `None` for the scene as a whole.
     pub object: Option<GameObject>,
-    /// Which part of that it is.
+    /// The part of the object or scene that has the fault.
     pub part: Part,
-    /// What is wrong. Its place starts at the object or the scene.
+    /// What is wrong. Its `place` is relative to the object or the scene.
     pub problem: Problem,
-    /// Whether a game refuses the scene for it. Otherwise the game only warns.
+    /// Whether the fault stops a game from loading the scene. Otherwise the game only warns.
     pub is_error: bool,
     /// Whether there is anything to [`discard`].
     pub can_discard: bool,
 }
 
-/// What is kept of a part of an object or, for `None`, of the scene.
+/// Returns the JSON that did not load for a part of `object`, or of the scene if `object` is `None`.
 pub fn unread<'a>(world: &'a World, object: Option<GameObject>, part: &Part) -> Option<&'a Unread> {
     match object {
         Some(object) => UnreadParts::of(world.object(object)?).find(|(own, _)| *own == part).map(|(_, unread)| unread),
@@ -37,7 +37,7 @@ pub fn unread<'a>(world: &'a World, object: Option<GameObject>, part: &Part) -> 
     }
 }
 
-/// What a part's JSON may look like, for the parts that can name assets.
+/// Returns the shape of a part's JSON, for the parts that can name assets.
 pub fn shape_of<'a>(world: &'a World, part: &Part) -> Option<&'a Shape> {
     match part {
         Part::Component(name) | Part::Override(name) => Some(world.registry().component(name)?.shape()),
@@ -51,12 +51,12 @@ pub fn shape_of<'a>(world: &'a World, part: &Part) -> Option<&'a Shape> {
     }
 }
 
-/// Whether any part of the object did not load. It takes no search.
+/// Whether any part of the object did not load. This is cheap, as it looks only at the object.
 pub fn is_faulty(object: ObjectRef) -> bool {
     is_orphan(object) || UnreadParts::of(object).next().is_some()
 }
 
-/// How a problem's place names a part. `None` for a definition that has been removed.
+/// Returns the part's name for use in a problem's `place`, or `None` for a definition that has been removed.
 fn label(world: &World, part: &Part) -> Option<String> {
     Some(match part {
         Part::Field(name) | Part::Component(name) => name.clone(),
@@ -72,8 +72,8 @@ fn label(world: &World, part: &Part) -> Option<String> {
     })
 }
 
-/// Everything that did not load: first of the scene, and then of its objects. An unknown type of component is listed
-/// once.
+/// Lists everything that did not load, first for the scene and then for its objects. Each unknown component type is
+/// listed once.
 pub fn faults(world: &World) -> Vec<Fault> {
     let mut all = Vec::new();
     let mut list = |object, part: &Part, problems: &[Problem], is_error, can_discard| {
@@ -84,7 +84,7 @@ pub fn faults(world: &World) -> Vec<Fault> {
         }));
     };
     for (part, unread) in world.global::<UnreadParts>().into_iter().flat_map(|parts| &parts.0) {
-        // A stand-in must not take the place of a definition for good.
+        // Discarding this would make the placeholder permanently replace the definition.
         let is_stand_in = unread.is_whole() && matches!(part, Part::Definition(_));
         list(None, part, unread.problems(), true, unread.holds_values() && !is_stand_in);
     }
@@ -129,7 +129,7 @@ pub fn retry(world: &mut World) {
     }
 }
 
-/// Throws away what did not load of a part. An entry that stands for no node becomes an ordinary object.
+/// Discards whatever did not load in a part. An entry whose `node` does not exist becomes an ordinary object.
 pub fn discard(world: &mut World, object: Option<GameObject>, part: &Part) {
     let Some(object) = object else { return world.global_mut::<UnreadParts>().set(part.clone(), None) };
     let Some(mut object) = world.object_mut(object) else { return };

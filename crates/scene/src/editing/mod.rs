@@ -1,4 +1,7 @@
-//! What a tool that edits a scene needs to know of it, beyond its objects and components.
+//! Support for tools that edit scenes.
+//!
+//! An editor calls [`open`], which loads even a faulty file, and then shows what [`faults`] lists. The other functions
+//! give the scene's definitions, and tell which objects belong to a model or a prefab.
 
 mod faults;
 
@@ -32,8 +35,8 @@ pub fn begin(world: &mut World) {
     world.global_mut::<Editing>();
 }
 
-/// Loads a scene into an empty world, whatever is wrong with it. [`faults`] lists what did not load, and saving keeps
-/// that. Returns the changes that had to be made to the file, such as a new id for an object that had another's.
+/// Loads a scene into an empty world, even if it has faults. [`faults`] lists what did not load, and saving preserves
+/// those parts. Returns the repairs that the file needed, such as replacing a duplicate id.
 ///
 /// It fails only if the file cannot be read, is not JSON, or is plainly no scene.
 pub fn open(world: &mut World, path: &Path) -> Result<Vec<Problem>> {
@@ -53,8 +56,8 @@ pub fn save_with_ids(world: &World, path: &Path, ids: &FxHashMap<GameObject, Str
     crate::file::save(world, loaded(world), path, ids).map(drop)
 }
 
-/// For each of the scene's own objects that has no id: the `node` by which an override would mean it, if the scene
-/// were [saved with `ids`](save_with_ids) and used as a prefab.
+/// Returns the `node` name of each of the scene's own objects that has no id. An override would use that name if the
+/// scene were [saved with `ids`](save_with_ids) and used as a prefab.
 pub fn node_names(world: &World, ids: &FxHashMap<GameObject, String>) -> FxHashMap<GameObject, String> {
     let needs_one = |object: ObjectRef| !looks_made(object) && object.get::<FileId>().and_then(FileId::id).is_none();
     keys_of(world, ids).into_iter().filter(|(object, _)| world.object(*object).is_some_and(needs_one)).collect()
@@ -65,7 +68,7 @@ pub fn definitions(world: &World) -> &[(String, AnyHandle)] {
     loaded(world).first().map_or(&[], |scene| &scene.definitions)
 }
 
-/// The same, to change. `None` if no scene is loaded.
+/// Mutable access to the [`definitions`]. `None` if no scene is loaded.
 pub fn definitions_mut(world: &mut World) -> Option<&mut Vec<(String, AnyHandle)>> {
     loaded_mut(world).first_mut().map(|scene| &mut scene.definitions)
 }
@@ -75,19 +78,20 @@ pub fn unknown_components(object: ObjectRef) -> BTreeMap<String, Value> {
     crate::file::unknown_components(object, true)
 }
 
-/// Whether a model or a prefab made it at some time. Unlike [`maker_of`], this takes no search.
+/// Whether a model or a prefab ever created the object. Unlike [`maker_of`], this does not search the hierarchy.
 pub fn looks_made(object: ObjectRef) -> bool {
     object.has::<ModelPart>() || object.has::<PrefabPart>()
 }
 
-/// The object itself, or if it is left out of saved scenes, as a road's paving is, the nearest saved one above it.
+/// Returns the object itself if it is saved with the scene, and otherwise its nearest saved ancestor. A road's paving
+/// is an example of an unsaved object.
 pub fn saved_owner(object: ObjectRef) -> Option<GameObject> {
     let upwards = std::iter::successors(Some(object), |below| below.world.object(below.parent()?));
     upwards.filter(|it| it.has::<crate::Unsaved>()).last().map_or(Some(object.id()), |unsaved| unsaved.parent())
 }
 
-/// The outermost object whose `model` or `prefab` this one is a node of. A scene file can change such
-/// a node, but cannot remove it or give it another parent.
+/// Returns the outermost object whose `model` or `prefab` has `object` as a node. A scene file can change such a node,
+/// but cannot remove it or give it another parent.
 pub fn maker_of(object: ObjectRef) -> Option<GameObject> {
     let (world, id) = (object.world, object.id());
     let makes = |&root: &GameObject| {
@@ -98,18 +102,19 @@ pub fn maker_of(object: ObjectRef) -> Option<GameObject> {
     std::iter::successors(above(&id), above).filter(makes).last()
 }
 
-/// The component that a model gave this node and that it has lost, which a scene file cannot say.
+/// Returns the name of a component that a model gave this node and that has since been removed. A scene file cannot
+/// express such a removal.
 pub fn lost_component(object: ObjectRef) -> Option<&'static str> {
     object.get::<ModelPart>()?.unchanged_components(object).err()
 }
 
-/// Has saving work out anew each path that climbs out of the scene's folder, for a scene that was loaded from a copy
-/// somewhere else.
+/// Forgets how the file spelt paths that leave the scene's folder, so that saving recomputes them. Use it for a scene
+/// that was loaded from a copy in another folder.
 pub fn forget_outside_paths(world: &mut World) {
     loaded_mut(world).iter_mut().for_each(|scene| scene.spellings.retain(|_, path| !path.starts_with("..")));
 }
 
-/// [`Section::assign`], which also refuses a material whose passes would form a cycle.
+/// Like [`Section::assign`], but a material whose passes would form a cycle is also an error.
 pub fn assign_definition(section: &Section, asset: &AnyHandle, fields: &reflect::Value) -> Result {
     let mut before = asset.version();
     section.assign(asset, fields)?;

@@ -7,7 +7,7 @@ use orogen_core::{Actions, Asset, Handle, Origin, Result};
 use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
-/// Finds the path in an `input` that names a file.
+/// The shape of an `input` that names a file, which is used to find the path in it.
 pub(crate) static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Handle<Actions>>);
 
 pub(crate) fn read(node: &Node) -> Option<Handle<Actions>> {

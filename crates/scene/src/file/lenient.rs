@@ -23,7 +23,7 @@ pub(super) struct Lenient {
     pub of_objects: FxHashMap<usize, UnreadParts>,
 }
 
-/// Loads all that can be loaded of a file, and keeps the rest. Also returns the changes that had to be made to it.
+/// Loads as much of a file as possible, and keeps the rest as JSON. Also returns the repairs that the file needed.
 pub(crate) fn load_leniently(
     world: &mut World,
     path: &Path,
@@ -44,13 +44,13 @@ pub(crate) fn load_leniently(
     Ok((scene, environment, changes))
 }
 
-/// The JSON of a node. Reports it if that is nested too deeply.
+/// Returns a node's JSON, and reports a problem if it is nested too deeply.
 pub(super) fn value_of(node: &Node) -> Value {
     node.read(&Default::default()).unwrap_or_default()
 }
 
 impl Resolver {
-    /// Has `read` read one part of the file. A strict load reports its faults to the file. A lenient load reads as
+    /// Calls `read` on one part of the file. A strict load reports any faults to the document. A lenient load reads as
     /// much as it can, and returns the rest.
     pub fn read_part(self: &Rc<Self>, node: &Node, mut read: impl FnMut(&Node)) -> Option<Unread> {
         let Some(lenient) = &self.lenient else {
@@ -60,7 +60,7 @@ impl Resolver {
         lenient.salvager.read(&value_of(node), self.clone(), read).1
     }
 
-    /// The same for a part of the scene as a whole. Returns whether any of it was read.
+    /// Like `read_part`, for a part that belongs to the scene and not to an object. Returns whether any of it was read.
     pub fn read_scene_part(self: &Rc<Self>, part: Part, node: &Node, read: impl FnMut(&Node)) -> bool {
         let unread = self.read_part(node, read);
         let is_read = unread.as_ref().is_none_or(|unread| !unread.is_whole());

@@ -9,7 +9,8 @@ use super::resolver::Resolver;
 use crate::FileId;
 use crate::manager::loaded;
 
-/// Reads and writes names as a scene file in the assets' root would. What has no name yet is an error.
+/// Resolves and writes names as a scene file in the assets' root would. Writing something that has no name yet is an
+/// error.
 pub(crate) struct LiveNames(Resolver);
 
 impl LiveNames {

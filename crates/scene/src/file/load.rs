@@ -14,14 +14,14 @@ use super::{ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, TOP_LEVEL, input};
 use crate::salvage::{Part, fill_with_placeholder};
 use crate::{Environment, Material, SceneId};
 
-/// What sets a reading apart from that of a sound file on its own. See [`Resolver`].
+/// Options for a lenient load, or for one with side files in memory. See [`Resolver`].
 #[derive(Default)]
 pub(super) struct Reading {
     pub lenient: Option<Rc<Lenient>>,
     pub side_files: Option<Arc<dyn AssetSource>>,
 }
 
-/// The parts of a file.
+/// The top-level fields of a scene file.
 struct Parts<'a> {
     document: &'a Document,
     fields: Vec<Node<'a>>,
@@ -31,7 +31,7 @@ struct Parts<'a> {
 impl<'a> Parts<'a> {
     fn new(document: &'a Document, root: &'a Node<'a>, registry: Registry) -> Result<Self> {
         let parts = Self { document, fields: root.fields(), registry };
-        // In a newer format anything else may be right, so it is the only thing reported.
+        // A newer format may allow anything, so a version problem is the only one reported.
         match parts.get("version").map(|version| (version, version.text().parse::<f64>())) {
             Some((_, Ok(version))) if version == FORMAT_VERSION as f64 => {}
             Some((node, Ok(version))) if version > FORMAT_VERSION as f64 => node.report(format!(
@@ -77,8 +77,8 @@ impl<'a> Parts<'a> {
         names
     }
 
-    /// Gives each definition an asset, taken from `reuse` or else new, so that it can be named
-    /// before it is read.
+    /// Gives each definition an asset, so that it can be referred to before it is read. Assets in `reuse` are reused,
+    /// and the others are created.
     fn declare(
         &self,
         world: &World,
@@ -122,7 +122,7 @@ impl<'a> Parts<'a> {
                 }
             };
             entries.iter().take_while(|_| !self.document.is_full()).for_each(|entry| read(entry, false));
-            // A chain of passes is known only when all materials are.
+            // A `next_pass` chain can be checked only after all materials have been read.
             entries.iter().filter(|entry| passes(asset(entry)).is_some()).for_each(|entry| read(entry, true));
         }
         let (mut environment, mut actions) = (None, None);
@@ -157,7 +157,7 @@ pub(crate) fn load(
     Ok((scene, environment))
 }
 
-/// The same for a text whose side files are in a source of their own.
+/// Like [`load`], for a text whose side files are in a separate asset source.
 pub(crate) fn load_from_memory(
     world: &mut World,
     (document, side_files): (&Document, impl AssetSource),
@@ -173,7 +173,7 @@ pub(super) fn publish(world: &World, scene: &LoadedScene) {
     scene.definitions.iter().for_each(|(name, asset)| world.assets.publish(name, asset));
 }
 
-/// Like [`load`], but the file's definitions stay its own. Without an `id`, it is read as a prefab.
+/// Like [`load`], but does not publish the file's definitions. Without an `id`, the file is read as a prefab.
 pub(crate) fn read(
     world: &mut World,
     document: &Document,
@@ -196,7 +196,7 @@ pub(super) fn read_with(
     let schema = parts.get("$schema").and_then(|node| node.read(&Shape::default()));
     let (resolver, definitions) = parts.declare(world, layers, &[], reading);
 
-    // Its prefabs may add more.
+    // The scene's prefabs may add more layers.
     let layers_before = std::mem::replace(&mut world.layers, resolver.layers.clone());
     let mut objects = NewObjects::new(id);
     let (environment, input) = links::scope(resolver.clone(), || {
@@ -222,8 +222,8 @@ pub(super) fn read_with(
     ))
 }
 
-/// If a new text of a loaded scene differs only in its definitions and environment, puts those into
-/// the assets that are already in use and returns the environment. Otherwise changes nothing.
+/// Reloads a scene in place if `document` differs from it only in its definitions and environment. The definitions are
+/// read into the assets that are already in use, and the environment is returned. Otherwise nothing changes.
 pub(crate) fn refresh_definitions(
     world: &World,
     document: &Document,
@@ -242,7 +242,7 @@ pub(crate) fn refresh_definitions(
     {
         return Ok(None);
     }
-    // First into spare assets, so that a broken edit touches nothing.
+    // Read into spare assets first, so that a broken edit changes nothing.
     links::scope(trial.clone(), || parts.read_definitions(&trial));
     parts.discard(&tried);
     document.finish()?;

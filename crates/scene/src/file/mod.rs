@@ -1,4 +1,8 @@
 //! The scene file: its layout, and reading and writing it.
+//!
+//! `load` reads a file into a world, with a `Resolver` that turns names into assets, objects and layers. `save` writes
+//! a world, with a `Namer` that does the reverse. `lenient` and `restore` let an editor load a faulty file and save it
+//! without losing anything.
 
 mod input;
 mod lenient;
@@ -63,9 +67,10 @@ struct WrittenObject {
     name: Option<String>,
     /// Its parent's id.
     parent: Option<String>,
-    /// A node of its parent's `model` or `prefab`. It then is that node, and what it leaves out is as that has it.
+    /// A node of the parent's `model` or `prefab`. The entry then overrides that node, and omitted fields keep the
+    /// node's values.
     node: Option<String>,
-    /// Whether it, and all below it, is updated and drawn. Default: true.
+    /// Whether the object and its descendants are updated and drawn. Default: true.
     active: bool,
     /// A name from `layers`. Default: its parent's layer.
     layer: Option<Layer>,
@@ -86,7 +91,7 @@ struct WrittenObject {
     #[serde(skip_serializing, rename = "components")]
     #[schemars(with = "Value")]
     _components: serde::de::IgnoredAny,
-    /// For a node of a prefab: single fields of the components that it has there, or `null` to remove one.
+    /// For a node of a prefab: changes to single fields of its components, or `null` to remove a component.
     #[serde(skip_serializing, rename = "overrides")]
     #[schemars(with = "Value")]
     _overrides: serde::de::IgnoredAny,
@@ -111,14 +116,15 @@ impl Default for WrittenObject {
     }
 }
 
-/// What a file said of an object that the object itself can't tell, kept so that saving says it again.
+/// Details of an object's entry that cannot be recovered from the object. They are kept so that saving can write them
+/// again.
 #[derive(Clone, Default)]
 pub(crate) struct AsWritten {
     /// The local transform that the file gave.
     pub transform: PreciseTransform,
     rotation: Option<Vec3>,
     look_at: Option<DVec3>,
-    /// Whether it stands for a node and gave a `layer`, be that `null`.
+    /// Whether the entry has both `node` and `layer`, even if the layer is `null`.
     pub has_layer: bool,
     /// Components, and overrides, of types that this program doesn't know.
     pub unknown: Vec<(String, Value)>,
@@ -129,7 +135,7 @@ impl Component for AsWritten {
     const SAVED: bool = false;
 }
 
-/// The same for a whole file. It also keeps the file's definitions alive.
+/// Details of a loaded file that saving and reloading need. It also keeps the file's definitions alive.
 #[derive(Clone)]
 pub(crate) struct LoadedScene {
     pub id: SceneId,

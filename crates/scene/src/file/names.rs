@@ -10,7 +10,7 @@ use orogen_core::links::Links;
 use orogen_core::{AnyHandle, AssetId, Error, GameObject, Layer, Layers, Origin, Result, files};
 use rustc_hash::FxHashMap;
 
-/// Hands out names, each once. The value is the last number tried after that name.
+/// Hands out unique names. Each name that is taken maps to the last numeric suffix tried for it.
 #[derive(Default)]
 pub struct UniqueNames(FxHashMap<String, u32>);
 
@@ -32,7 +32,7 @@ impl UniqueNames {
     }
 }
 
-/// An object's id in the file, or the name to make one from should something refer to it.
+/// An object's id in the file, or the name to make an id from if something refers to the object.
 pub(super) enum ObjectId {
     Given(String),
     Wish(String),
@@ -63,7 +63,7 @@ impl Names {
 pub(super) struct Namer {
     /// The canonical folder of the file.
     pub folder: PathBuf,
-    /// The folder for side files, from there.
+    /// The folder for side files, relative to `folder`.
     pub side_folder: String,
     pub source: std::sync::Arc<dyn orogen_core::AssetSource>,
     pub layers: Layers,
@@ -73,15 +73,15 @@ pub(super) struct Namer {
 }
 
 impl Namer {
-    /// The path as the scene had it if that still leads to the file, so absolute paths stay
-    /// absolute and links stay links.
+    /// Returns the path to write for `file`. The scene's original spelling is kept if it still leads there, so absolute
+    /// paths stay absolute and links stay links.
     fn path_to(&self, file: &Path, spelling: Option<&String>) -> String {
         let kept = spelling.map(|spelling| spelling.replace('\\', "/"));
         let kept = kept.filter(|path| self.source.canonical(&self.folder.join(path)).is_ok_and(|found| found == file));
         kept.unwrap_or_else(|| files::relative(file, &self.folder))
     }
 
-    /// The name that finds the asset without the file defining it, if there is one.
+    /// Returns a name by which the asset can be found without a definition in the file, if it has one.
     fn outside_name(&self, asset: &AnyHandle, has_section: bool) -> Option<String> {
         let spelling = self.spellings.get(&asset.id());
         match asset.origin() {
@@ -102,7 +102,7 @@ impl Links for Namer {
         }
         let asset_type = asset.asset_type();
         let has_section = self.sections.contains(&asset_type.id);
-        // A definition of the same name would hide it, so then it has to be defined as well.
+        // A definition with the same name would shadow the asset. In that case the asset must be defined as well.
         let outside = self.outside_name(&asset, has_section);
         let name = match outside
             .filter(|name| !has_section || names.asset_names.entry(asset_type.id).or_default().claim(name))

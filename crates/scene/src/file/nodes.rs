@@ -1,10 +1,10 @@
-//! Objects of a scene file that stand for a node of their parent's model or prefab.
+//! Entries of a scene file that override a node of their parent's model or prefab.
 //!
-//! Such nodes are not saved. One that was changed, or that something else refers to, gets an
-//! entry with `node`, which holds only how it differs from the model or prefab.
+//! The nodes of a model or prefab are not saved. A node that was changed, or that something refers to, gets an entry
+//! with a `node` field. That entry holds only the differences from the model or prefab.
 //!
-//! An entry whose node does not exist is an orphan. It stays below its parent as an object of its own, is saved as it
-//! was written, and becomes the node again if that comes back.
+//! An entry whose node does not exist is an *orphan*. It stays below its parent as a separate object, and is saved as
+//! it was written. If the node comes back, the orphan becomes that node again.
 
 use std::path::Path;
 
@@ -21,7 +21,8 @@ use crate::prefab::{Instance, Overrides, Prefab, PrefabInstance, PrefabPart};
 use crate::salvage::{Part, UnreadParts};
 use crate::{FileId, ModelInstance};
 
-/// Marks a new object, which its parent's model or prefab then takes in place of making one.
+/// Marks a newly spawned object as the node `key`. Its parent's model or prefab then adopts it instead of creating that
+/// node.
 pub(super) fn want(object: &mut Object, key: String, entry: &Node) {
     let has = |field| entry.field(field).is_some_and(|field| field.text() != "null");
     let (name, active, position, scale) = (has("name"), has("active"), has("position"), has("scale"));
@@ -35,7 +36,7 @@ pub(crate) fn is_orphan(object: ObjectRef) -> bool {
     matches!(object.get(), Some(ModelPart::Wanted(..))) && !object.has::<PrefabPart>()
 }
 
-/// Gives an orphan the `node` and the `parent` of its entry again, which looking for the node may have changed.
+/// Restores an orphan's `node` and `parent` from its entry. The search for the node may have changed them.
 pub(super) fn keep_orphan(object: &mut Object, entry: &Node, parent: Option<GameObject>) {
     let Some(key) = entry.field("node").and_then(|key| key.read::<String>(&Default::default())) else { return };
     if object.name().is_empty() && entry.field("name").is_none() {
@@ -47,8 +48,8 @@ pub(super) fn keep_orphan(object: &mut Object, entry: &Node, parent: Option<Game
     }
 }
 
-/// Turns a node that its model or prefab no longer has into an orphan below `root`. The fields in `own` keep their
-/// values, and the others keep it where it is in the world.
+/// Turns a node that has been removed from its model or prefab into an orphan below `root`. The transform fields in
+/// `own` keep their local values. The others change so that the object stays where it is in the world.
 pub(crate) fn make_orphan(object: &mut Object, root: GameObject, key: String, own: Edits) -> Result {
     let before = object.precise_true_local();
     object.set_parent(root)?;
@@ -67,14 +68,15 @@ pub(crate) fn make_orphan(object: &mut Object, root: GameObject, key: String, ow
     Ok(())
 }
 
-/// Why an orphan stands for no node.
+/// The reason why an orphan matches no node.
 pub(crate) struct MissingTarget {
     pub message: String,
     /// Whether the scene file is wrong whatever its models and prefabs hold. Otherwise it is only a warning.
     pub is_error: bool,
 }
 
-/// `None` if the object is no orphan, or if its parent's model or prefab did not load.
+/// Explains why the object is an orphan. Returns `None` if it is not one, or if its parent's model or prefab did not
+/// load.
 pub(crate) fn missing_target(object: ObjectRef) -> Option<MissingTarget> {
     let key = object.get::<ModelPart>().filter(|_| is_orphan(object))?.key();
     let (world, parent) = (object.world, object.parent().unwrap_or_default());
@@ -125,15 +127,15 @@ pub(super) struct Made {
     pub owner: GameObject,
     pub by_model: bool,
     pub by_prefab: Option<Overrides>,
-    /// Whether it is only written as a node, and nothing made it.
+    /// Whether the object's entry names a node, but no model or prefab created it.
     pub is_orphan: bool,
 }
 
-/// The parts of models and prefabs among `objects`, which are to be saved as `file`.
+/// Finds the objects that belong to a model or a prefab. `file` is where `objects` are being saved.
 pub(super) fn made(world: &World, objects: &[ObjectRef], file: &Path) -> Result<FxHashMap<GameObject, Made>> {
     let mut made = FxHashMap::<_, Made>::default();
     for root in objects {
-        // An editor keeps even an orphan that would not load, as it shows the problem.
+        // An editor shows the problem, so it saves even an orphan that a game would fail to load.
         if is_orphan(*root) && (is_editing(world) || missing_target(*root).is_none_or(|fault| !fault.is_error)) {
             made.insert(
                 root.id(),
@@ -160,8 +162,8 @@ pub(super) fn made(world: &World, objects: &[ObjectRef], file: &Path) -> Result<
     Ok(made)
 }
 
-/// A part's entry, from how it would be written as an ordinary object. `None` if there is nothing
-/// to say of it.
+/// Builds a node's entry from `whole`, which is its entry as an ordinary object. Returns `None` if the node needs no
+/// entry.
 pub(super) fn entry(
     object: ObjectRef,
     (made, whole): (&Made, WrittenObject),
@@ -183,7 +185,8 @@ pub(super) fn entry(
     let whole = WrittenObject { parent: owner()?, layer: whole.layer.filter(|_| has_layer), ..whole };
     let mut written = super::OBJECT_SHAPE.write(&whole)?;
     let aim = if whole.look_at.is_some() { "look_at" } else { "rotation" };
-    // Each with its default, which is left out of an ordinary object but is a change to a node.
+    // Each field comes with its default. An ordinary object omits a default value, but for a node it can be an
+    // override.
     let fields = [
         ("id", whole.id.is_some(), Value::Null),
         ("name", edits.name, object.name().into()),

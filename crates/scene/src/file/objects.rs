@@ -21,7 +21,7 @@ use crate::{FileId, SceneId};
 pub(super) struct NewObjects {
     /// `None` for a prefab.
     scene: Option<SceneId>,
-    /// Each with its parent's id, in the order of the list.
+    /// Each object with its parent's id, in the order of the list.
     objects: Vec<(GameObject, Option<String>)>,
     /// The first use of each unknown component type.
     unknown: BTreeMap<String, Problem>,
@@ -84,7 +84,7 @@ impl NewObjects {
     }
 
     pub fn complete(&mut self, world: &mut World, list: &Node, resolver: &Rc<Resolver>, registry: &Registry) {
-        // Before any component, so that a model finds the objects that stand for its nodes.
+        // Parents are set before any component is added, so that a model can find the objects that override its nodes.
         let has_parents = self.objects.iter().any(|(_, parent)| parent.is_some());
         for (node, (id, parent)) in list.items().zip(&self.objects).take_while(|_| has_parents) {
             let Some(mut object) = world.object_mut(*id) else { continue };
@@ -96,7 +96,8 @@ impl NewObjects {
             }
         }
         let objects: Vec<_> = self.objects.iter().map(|(object, _)| *object).collect();
-        // A prefab is one job, whose steps are its components. A scene's files are each heard of by name.
+        // A prefab reports progress as one task, with a step for each component. A scene's files each report their own
+        // progress by name.
         let steps = || list.items().map(|node| components_of(&node).map_or(0, |all| all.fields().len() as u64)).sum();
         let (limit, task) = match self.scene {
             Some(_) => (Prefab::MAX_OBJECTS_IN_SCENE, Task::silent()),
@@ -136,7 +137,7 @@ impl NewObjects {
         }
     }
 
-    /// Deals with the entries whose `node` no model or prefab took.
+    /// Handles the entries whose `node` no model or prefab adopted.
     fn keep_orphans(&mut self, world: &mut World, list: &Node, resolver: &Resolver) {
         // If a model or a prefab failed to load, that is the only fault to report.
         let has_failed = list.has_problems();

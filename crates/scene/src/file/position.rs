@@ -1,13 +1,13 @@
-//! Double-precision positions as the decimal numbers of a file.
+//! Conversion between double-precision positions and the decimal numbers in a file.
 //!
-//! A position that was set from a `Vec3` should be written as 0.1, not as 0.10000000149011612, and should load as
-//! the same bits. So near the origin, where `f32` is precise enough, the shortest decimal of an `f32` stands for that
-//! `f32`. Every other decimal stands for the nearest `f64`.
+//! A position that was set from a `Vec3` should be written as 0.1, not as 0.10000000149011612, and should load as the
+//! same bits. So near the origin, where `f32` is precise enough, the shortest decimal form of an `f32` is read as that
+//! `f32`. Every other decimal is read as the nearest `f64`.
 
 use glam::DVec3;
 use orogen_core::reflect::shortest;
 
-/// Metres by which a decimal may differ from the `f32` that it stands for. Every `f32` below 256 qualifies.
+/// The most, in metres, that a decimal may differ from the `f32` it is read as. Every `f32` below 256 qualifies.
 const TOLERANCE: f64 = 1e-5;
 
 /// Rounds a coordinate to `f32`. Returns that and its shortest decimal, if the two are within the tolerance.
@@ -18,7 +18,7 @@ fn single_and_decimal(coordinate: f64) -> Option<(f64, f64)> {
     Some((f64::from(single), decimal)).filter(|(single, decimal)| (single - decimal).abs() < TOLERANCE)
 }
 
-/// Returns the position that these numbers in a file stand for.
+/// Returns the position that these numbers in a file represent.
 pub fn position_from_decimals(decimals: DVec3) -> DVec3 {
     decimals.map(|it| single_and_decimal(it).filter(|&(_, decimal)| decimal == it).map_or(it, |(single, _)| single))
 }

@@ -16,8 +16,8 @@ use crate::model::ModelPart;
 use crate::prefab::{self, PrefabInstance, PrefabPart};
 use crate::salvage::{Part, Salvager, UnreadParts};
 
-/// The entries of `list` that may have a field of this name, with their objects. Most have not, and need
-/// not be parsed to tell.
+/// Returns the entries of `list` that may have a field called `name`, with their objects. A text search rules out most
+/// entries without parsing them.
 pub(super) fn mentioning<'a>(
     name: &'a str,
     list: &'a Node<'a>,
@@ -31,8 +31,8 @@ fn may_have(name: &str, node: &Node) -> bool {
     node.text().contains(name) || node.text().contains(r"\u00")
 }
 
-/// Makes the objects of every instance in `list`, unless those would be more than `limit`. They take
-/// the place of the file's objects that stand for them.
+/// Instantiates every prefab in `list`, unless that would create more than `limit` objects. Each instance adopts the
+/// file's objects that override its nodes.
 pub(super) fn instantiate(
     world: &mut World,
     (list, objects): (&Node, &[GameObject]),

@@ -1,4 +1,4 @@
-//! What the names in a file that is being read mean.
+//! Resolving the names in a file that is being read to assets, objects and layers.
 
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
@@ -24,13 +24,13 @@ pub(super) struct Resolver {
     pub layers: Layers,
     pub definitions: FxHashMap<TypeId, FxHashMap<String, AnyHandle>>,
     pub objects: RefCell<FxHashMap<String, GameObject>>,
-    /// Every other name asked for so far, so that no file is looked for, or fails to load, twice.
+    /// The result of each lookup outside `definitions`, so that no file is searched for, or fails to load, twice.
     pub found: RefCell<FxHashMap<(TypeId, String, String), Result<AnyHandle>>>,
-    /// The files that came with a text in memory.
+    /// The side files of a scene that is loaded from memory.
     pub side_files: Option<Arc<dyn AssetSource>>,
     /// How many ids were not found.
     pub misses: Cell<usize>,
-    /// `None` if any fault fails the load.
+    /// `None` in a strict load, which any fault fails.
     pub lenient: Option<Rc<Lenient>>,
 }
 
@@ -39,7 +39,7 @@ impl Resolver {
         let found = self.found.borrow();
         let mut spellings: Vec<_> =
             found.iter().filter_map(|((_, name, _), asset)| Some((asset.as_ref().ok()?.id(), name.clone()))).collect();
-        // Of two spellings of one file, the same one always wins.
+        // Sorting makes the choice between two spellings of one file deterministic.
         spellings.sort();
         spellings.into_iter().collect()
     }
@@ -73,7 +73,7 @@ impl Links for Resolver {
     fn object(&self, id: &str) -> Result<GameObject> {
         let objects = self.objects.borrow();
         objects.get(id).copied().ok_or_else(|| {
-            // A hint looks at every id, which a file with thousands of dangling ones must not do for each.
+            // A suggestion searches every id, which is too slow to repeat for thousands of dangling references.
             let has_hint = self.misses.replace(self.misses.get() + 1) < 100;
             let hint = if has_hint { suggest(id, objects.keys().map(String::as_str)) } else { String::new() };
             Error::new(format!("there is no object with the id `{id:.80}`{hint}"))
@@ -85,7 +85,7 @@ impl Links for Resolver {
     }
 }
 
-/// Runs `work` with the ids of these objects meaning them.
+/// Runs `work` in a scope where each id in `objects` resolves to its object.
 pub(crate) fn with_object_ids<R>(objects: FxHashMap<String, GameObject>, work: impl FnOnce() -> R) -> R {
     links::scope(Rc::new(Resolver { objects: objects.into(), ..Resolver::default() }), work)
 }

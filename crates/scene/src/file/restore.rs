@@ -15,7 +15,7 @@ pub(super) fn of_scene<'a>(world: &'a World, part: &Part) -> Option<&'a Unread> 
     world.global::<UnreadParts>()?.get(part)
 }
 
-/// `live` with whatever was left out of this part of the scene.
+/// Returns `live` merged with whatever did not load in this part of the scene.
 pub(super) fn scene_part(world: &World, part: &Part, live: Value, shape: &Shape, folder: &Path) -> Value {
     match of_scene(world, part) {
         Some(unread) => unread.restore(live, shape, world, folder),
@@ -65,7 +65,7 @@ pub(super) fn overrides(
     live
 }
 
-/// An object's entry with its unread fields.
+/// Adds the fields that did not load to an object's entry.
 pub(super) fn entry(object: ObjectRef, mut entry: Value) -> Value {
     for (part, unread) in UnreadParts::of(object) {
         if let (Part::Field(key), Value::Object(fields)) = (part, &mut entry) {
@@ -94,8 +94,8 @@ pub(super) fn top_level(world: &World, file: &mut Map<String, Value>, folder: &P
     }
 }
 
-/// If the key is in use by now, such as a faulty `components` on an object that has since been given some, the value
-/// goes under the same key with a number after it.
+/// Inserts a field that did not load, with a number after its key if the key is taken. This happens when an object had
+/// a faulty `components` field and has since been given components.
 fn put_field(fields: &mut Map<String, Value>, key: &str, value: Value) {
     let mut keys = UniqueNames::default();
     fields.iter().filter(|(_, value)| **value != json!([])).for_each(|(key, _)| _ = keys.claim(key));

@@ -26,7 +26,7 @@ use crate::prefab::{Difference, PrefabPart};
 use crate::salvage::{Part, UnreadParts};
 use crate::{FileId, Material, Scenes, Unsaved};
 
-/// Writes the world to `path`, with any side files first, so the scene is whole at every moment.
+/// Writes the world to `path`. Side files are written first, so the scene on disk is complete at every moment.
 /// `more_ids` are for objects that have no id. Returns the objects and the text that were written.
 pub(crate) fn save(
     world: &World,
@@ -58,7 +58,7 @@ pub(crate) fn save(
 pub(crate) struct InMemory {
     pub text: String,
     pub side_files: Vec<(String, Vec<u8>)>,
-    /// The value that came with it, whose objects are named as in the text.
+    /// The extra value that was saved with the world. It refers to objects by their ids in `text`.
     pub beside: Value,
 }
 
@@ -101,7 +101,7 @@ pub(crate) fn objects_to_save(world: &World) -> Vec<ObjectRef<'_>> {
     world.objects().filter(|object| is_saved(object)).collect()
 }
 
-/// The ids and definitions that came from files keep their names, as far as those differ.
+/// Names the objects and definitions that came from files. They keep their names unless two clash.
 fn first_names(objects: &[ObjectRef], scenes: &[LoadedScene], more_ids: &FxHashMap<GameObject, String>) -> Names {
     let mut names = Names::default();
     let mut clashing = Vec::new();
@@ -129,7 +129,7 @@ fn first_names(objects: &[ObjectRef], scenes: &[LoadedScene], more_ids: &FxHashM
     names
 }
 
-/// Puts what an error is about in front of it.
+/// Returns a function that prefixes an error with its subject.
 pub(super) fn about(what: impl FnOnce() -> String) -> impl FnOnce(Error) -> Error {
     move |error| Problem { place: what(), ..Problem::new(error.to_string()) }.into()
 }
@@ -144,7 +144,7 @@ fn whole_file(
     let environment = restore::scene_part(world, &Part::Environment, environment, &ENVIRONMENT_SHAPE, &namer.folder);
     let actions = scene_actions(world).map(input::write).transpose().map_err(about(|| "input".into()))?;
     let made = nodes::made(world, objects, path)?;
-    // Only when everything else is written is it known which objects need an id.
+    // Components and definitions are written first, because they decide which objects need an id.
     let components = component_texts(world, objects, &made, namer)?;
     let sections = definitions(world, namer)?;
     let entries = entries(objects, &made, &components, namer)?;
@@ -162,7 +162,7 @@ fn whole_file(
     file.extend(sections);
     file.retain(|_, value| value.as_object().is_none_or(|map| !map.is_empty()) && *value != Value::Array(Vec::new()));
     file.extend(actions.map(|actions| ("input".into(), actions)));
-    // One item stands for all of the entries, and any that did not load come after it.
+    // One `null` is a placeholder for all the entries. Items that did not load come after it.
     file.insert("objects".into(), Value::Array(vec![Value::Null; entries.ends.len().min(1)]));
     restore::top_level(world, &mut file, &namer.folder);
 
@@ -199,7 +199,7 @@ impl Texts {
     }
 }
 
-/// The `components` of each object, which are empty if it has none.
+/// Writes the `components` of each object. The text is empty for an object that has none.
 fn component_texts(
     world: &World,
     objects: &[ObjectRef],
@@ -222,7 +222,7 @@ fn component_texts(
     Ok(texts)
 }
 
-/// The entries of `objects`, last to first, since a node's entry gives its model's object an id.
+/// Writes the entries of `objects` from last to first, because writing a node's entry gives its owner an id.
 fn entries(
     objects: &[ObjectRef],
     made: &FxHashMap<GameObject, Made>,
@@ -259,7 +259,7 @@ fn entries(
 /// The sections in the registry's order, each sorted by name.
 fn definitions(world: &World, namer: &Namer) -> Result<Vec<(String, Value)>> {
     let mut sections: Vec<_> = world.registry().sections().map(|section| (section, BTreeMap::new())).collect();
-    // Writing one definition can bring up more.
+    // Writing one definition can add more to `to_define`.
     loop {
         let batch = std::mem::take(&mut namer.names.borrow_mut().to_define);
         if batch.is_empty() {
@@ -273,7 +273,7 @@ fn definitions(world: &World, namer: &Namer) -> Result<Vec<(String, Value)>> {
                 continue;
             };
             let passes = asset.downcast().map(|material| Material::passes(&material)).transpose().map_err(Error::new);
-            // What stands in for a definition that did not load is never written.
+            // The placeholder for a definition that did not load is never written.
             let is_unread = restore::of_scene(world, &Part::Definition(asset.id())).is_some_and(|it| it.is_whole());
             let value = passes
                 .and_then(|_| if is_unread { Ok(Value::Null) } else { section.write(&asset) })
@@ -288,8 +288,8 @@ fn definitions(world: &World, namer: &Namer) -> Result<Vec<(String, Value)>> {
         .collect())
 }
 
-/// The object's components of types that this program doesn't know. `inherited` adds those that it
-/// has from a prefab, with their overrides, for when it has left that.
+/// Returns the object's components of unregistered types. `inherited` adds those from its prefab, with their overrides
+/// applied, for an object that has left the prefab.
 pub(crate) fn unknown_components(object: ObjectRef, inherited: bool) -> BTreeMap<String, Value> {
     let part = object.get::<PrefabPart>().filter(|_| inherited);
     let mut components = part.map(|part| part.unknown_components().clone()).unwrap_or_default();
@@ -365,7 +365,7 @@ fn written(object: ObjectRef, namer: &Namer) -> WrittenObject {
     }
 }
 
-/// `rotation` and `look_at`: the file's own words while they are still true.
+/// Returns the `rotation` and `look_at` to write. The file's original value is kept if it still matches the object.
 fn orientation(object: ObjectRef) -> (Option<Vec3>, Option<DVec3>) {
     let same = |a: Quat, b: Quat| a.abs_diff_eq(b, 5e-7) || a.abs_diff_eq(-b, 5e-7);
     let local = object.precise_true_local().rotation;

@@ -1,4 +1,4 @@
-//! Pixels that stay compressed, as a GPU reads them.
+//! Block-compressed pixels, which the GPU reads without decompressing them first.
 
 use dds::{Format, Size};
 use orogen_core::derived::{Cacheable, Decoder, Encoder};
@@ -6,7 +6,7 @@ use orogen_core::derived::{Cacheable, Decoder, Encoder};
 /// A way of packing 4 × 4 pixels into 8 or 16 bytes, by Direct3D's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockFormat {
-    /// Colour, and pixels that are left out.
+    /// Colour with one-bit alpha.
     Bc1,
     /// Colour, and 16 levels of alpha.
     Bc2,
@@ -21,9 +21,9 @@ pub enum BlockFormat {
 /// A compressed image with its mipmaps. Its sides are multiples of 4.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Blocks {
-    /// How they are packed.
+    /// The compression format.
     pub format: BlockFormat,
-    /// The whole image, then each half as large as the one before, row by row.
+    /// The mip levels, largest first. Each holds its blocks row by row.
     pub levels: Vec<Vec<u8>>,
 }
 
@@ -44,7 +44,7 @@ impl BlockFormat {
         Self::ALL[self as usize].1
     }
 
-    /// The bytes of one mip level of an image.
+    /// Returns the length in bytes of one mip level of an image.
     pub(super) fn level_length(self, size: Size, level: usize) -> usize {
         let blocks = |side: u32| (side >> level).max(1).div_ceil(4) as usize;
         blocks(size.width) * blocks(size.height) * if self == Self::Bc1 { 8 } else { 16 }
@@ -52,7 +52,7 @@ impl BlockFormat {
 }
 
 impl Blocks {
-    /// Whether an image of this size can be kept as so many levels of blocks.
+    /// Whether an image of this size can be stored as blocks with this many mip levels.
     pub(super) fn suit(size: Size, levels: usize) -> bool {
         (size.width | size.height).is_multiple_of(4)
             && (1..=size.width.max(size.height).max(1).ilog2() as usize + 1).contains(&levels)

@@ -1,4 +1,4 @@
-//! Files of GPU textures, DDS and KTX2: kept as blocks, or their largest level decoded to plain pixels.
+//! DDS and KTX2 files. They stay block-compressed where possible. Otherwise their largest mip level is decoded.
 
 use std::io::Read;
 
@@ -11,7 +11,7 @@ use orogen_core::derived::{DerivedCache, Key, revision_of};
 use super::ktx_metadata::Metadata;
 use super::{BlockFormat, Blocks, Image, Pixels, check_size, damaged};
 
-/// `None` if the bytes are of another kind.
+/// Decodes a DDS or KTX2 file. Returns `None` for any other format.
 pub(super) fn decode(bytes: &[u8], max_side: u32) -> Option<Result<DynamicImage, String>> {
     if bytes.starts_with(b"DDS ") {
         return Some(direct_draw(bytes, max_side));
@@ -47,7 +47,7 @@ fn cut_short() -> String {
 }
 
 fn khronos_format(format: ktx2::Format) -> Result<Format, String> {
-    // By Vulkan's numbers. Whether bytes are sRGB is for the texture to say.
+    // These are `VkFormat` numbers. The texture decides whether the bytes are sRGB.
     Ok(match format.value() {
         9 | 15 => Format::R8_UNORM,
         16 | 22 => Format::R8G8_UNORM,
@@ -94,8 +94,9 @@ fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
     Ok(metadata.apply(image))
 }
 
-/// The image as its blocks, if it is a sound file of them with mipmaps. Basis Universal becomes BC7.
-/// Without mipmaps it would shimmer, and those cannot be made from blocks.
+/// Returns the image still compressed, if the file is valid and has both blocks and mipmaps. Basis Universal is
+/// transcoded to BC7. Mipmaps are required because they cannot be generated from blocks, and a texture shimmers without
+/// them.
 pub(super) fn keep(bytes: &[u8]) -> Option<Image> {
     let image = |size: Size, blocks| Image { width: size.width, height: size.height, pixels: Pixels::Blocks(blocks) };
     if bytes.starts_with(b"DDS ") {
@@ -162,7 +163,7 @@ pub(super) fn texels(mut data: impl Read, size: Size, format: Format) -> Result<
     let mut image = RgbaImage::new(size.width, size.height);
     read(&mut image, ColorFormat::RGBA_U8)?;
     if matches!(format, Format::BC5_UNORM | Format::BC5_SNORM) {
-        // These hold normal maps, less the part that follows from the other two.
+        // BC5 holds only the X and Y of a normal map, so Z is reconstructed.
         for pixel in image.pixels_mut() {
             let [x, y] = [pixel[0], pixel[1]].map(|level| f32::from(level) / 127.5 - 1.0);
             pixel[2] = (127.5 * (1.0 + (1.0 - x * x - y * y).max(0.0).sqrt())).round() as u8;

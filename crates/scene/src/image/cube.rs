@@ -1,4 +1,4 @@
-//! Colour lookup tables in Adobe's `.cube` format, read as the strip of slices that an image of one has.
+//! Colour lookup tables in Adobe's `.cube` format. A table is read into an image, with its slices in a row.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use orogen_core::{Error, Problem, Result};
 
 use super::{Image, Pixels};
 
-/// The most entries along each side, at which the strip is as wide as a texture can be.
+/// The most entries along each side. At this size, the row of slices is as wide as a texture can be.
 const LARGEST: u32 = 90;
 
 #[derive(Default)]

@@ -25,27 +25,27 @@ use crate::Color;
 /// The pixels of an [`Image`]: red, green, blue and opacity, row by row from the top left.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pixels {
-    /// As in ordinary files: sRGB when used as colour, and taken as they are when used as data.
+    /// Eight bits a channel. They are sRGB when used as colour, and unconverted when used as data.
     Bytes(Vec<[u8; 4]>),
     /// Linear, as in `.hdr` and `.exr`.
     Floats(Vec<[f32; 4]>),
-    /// As in a DDS or KTX2 file with mipmaps. [`Image::unpacked`] gives them as bytes.
+    /// Block-compressed, from a DDS or KTX2 file with mipmaps. [`Image::unpacked`] decodes them to bytes.
     Blocks(Blocks),
 }
 
 /// A grid of pixels: PNG, JPEG, WebP, BMP, TGA, TIFF, HDR, EXR, DDS or KTX2. A [`Texture`](crate::Texture) says how to sample one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
-    /// Pixels in a row.
+    /// The width in pixels.
     pub width: u32,
-    /// Rows.
+    /// The height in pixels.
     pub height: u32,
-    /// `width` × `height` of them.
+    /// The `width` × `height` pixels.
     pub pixels: Pixels,
 }
 
 impl Image {
-    /// How the names of image files end.
+    /// The file extensions of images.
     pub const EXTENSIONS: [&str; 13] =
         ["png", "jpg", "jpeg", "bmp", "tga", "tif", "tiff", "webp", "hdr", "exr", "ktx2", "dds", "cube"];
     /// The longest side of an image, in pixels.
@@ -56,7 +56,7 @@ impl Image {
         Self::from_bytes_fn(width, height, |x, y| paint(x, y).to_srgb_bytes())
     }
 
-    /// An image of the very bytes that `paint` gives, as a normal map or other data needs.
+    /// An image of exactly the bytes that `paint` returns, for a normal map or other data.
     pub fn from_bytes_fn(width: u32, height: u32, paint: impl Fn(u32, u32) -> [u8; 4] + Sync) -> Self {
         Self { width, height, pixels: Pixels::Bytes(fill(width, height, paint)) }
     }
@@ -66,16 +66,16 @@ impl Image {
         Self { width, height, pixels: Pixels::Floats(fill(width, height, |x, y| paint(x, y).to_vec4().to_array())) }
     }
 
-    /// The options of [`Assets::load_file_with`] that leave a photograph as it is stored, whatever
-    /// turn its EXIF data asks for. That is how a model's texture coordinates expect it.
+    /// The option for [`Assets::load_file_with`] that ignores a photograph's EXIF orientation. A model's texture
+    /// coordinates expect the image as it is stored.
     pub const AS_STORED: &str = "as stored";
 
-    /// Decodes the bytes of an image file, as they are stored. `name` is what errors call it.
+    /// Decodes the bytes of an image file, ignoring any EXIF orientation. `name` is used in errors.
     pub fn decode(bytes: &[u8], name: &Path) -> Result<Self> {
         Self::from_bytes(bytes, name, false)
     }
 
-    /// The same image with plain pixels, if it has [`Blocks`]. Unsound ones give it none.
+    /// Returns the image with its [`Blocks`] decoded, if it has them. Invalid blocks give an image with no pixels.
     pub fn unpacked(&self) -> Cow<'_, Self> {
         let Pixels::Blocks(Blocks { format, levels }) = &self.pixels else { return Cow::Borrowed(self) };
         let first = levels.first().filter(|_| self.check().is_ok());
@@ -83,14 +83,14 @@ impl Image {
         Cow::Owned(plain.map_or(Self { pixels: Pixels::Bytes(Vec::new()), ..*self }, Self::from_decoded))
     }
 
-    /// About the mean of its pixels as colours, in linear light. Each counts as much as it is opaque.
+    /// Estimates the image's mean colour in linear light, weighting each pixel by its opacity.
     pub fn mean_color(&self) -> Color {
         const SAMPLES: u32 = 1024;
 
         let small = self.smallest_level();
         let image = small.as_ref().unwrap_or(self).unpacked();
         let count = u64::from(image.width) * u64::from(image.height);
-        // Steps of the golden ratio fall in line with no pattern.
+        // Golden-ratio steps do not alias with patterns in the image.
         let pixel = |sample: u32| {
             let index = ((u64::from(sample.wrapping_mul(0x9e37_79b9)) * count) >> 32) as usize;
             match &image.pixels {
@@ -146,7 +146,7 @@ impl Image {
     }
 }
 
-/// An image that is too large gets no pixels; its `check` says why.
+/// Calls `paint` for each pixel, in parallel. An image that is too large gets no pixels, and its `check` says why.
 fn fill<T: Send>(width: u32, height: u32, paint: impl Fn(u32, u32) -> T + Sync) -> Vec<T> {
     let count = if width.max(height) <= Image::MAX_SIDE { width * height } else { 0 };
     (0..count).into_par_iter().map(|index| paint(index % width, index / width)).collect()
@@ -202,8 +202,8 @@ impl Asset for Image {
     }
 }
 
-/// Decodes an image file at its own bit depth, going by its content rather than its name, and gives
-/// the turn that its EXIF data asks for. A side longer than `max_side` is refused before decoding.
+/// Decodes an image file at its own bit depth, and returns it with its EXIF orientation. The format is detected from
+/// the content. A side longer than `max_side` is an error, which is found before decoding.
 pub fn decode_image(file: &AssetFile, max_side: u32) -> Result<(DynamicImage, Orientation)> {
     decode_bytes(&file.read()?, file, max_side)
 }

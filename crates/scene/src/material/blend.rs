@@ -21,7 +21,7 @@ pub struct BlendState {
     pub constant: Color,
     /// Whether red, green, blue and opacity are written. Default: all are.
     pub write: [bool; 4],
-    /// Whether pixels less opaque than the material's `alpha_cutoff` are left out. Default: false.
+    /// Whether pixels less opaque than the material's `alpha_cutoff` are discarded. Default: false.
     pub mask: bool,
     /// Whether opacity decides how many of a pixel's MSAA samples are covered. Default: false.
     pub alpha_to_coverage: bool,
@@ -37,7 +37,7 @@ impl BlendState {
         mask: false,
         alpha_to_coverage: false,
     };
-    /// Opaque with holes, for leaves and fences.
+    /// Alpha-tested: opaque with holes, for leaves and fences.
     pub const MASK: Self = Self { mask: true, ..Self::OPAQUE };
     /// See-through by its opacity.
     pub const ALPHA: Self = Self {
@@ -76,15 +76,15 @@ impl Asset for BlendState {
 
 impl StateKind for BlendState {}
 
-/// surface × `source`, `operation`, what is there × `destination`.
+/// A blend equation. `operation` combines the surface × `source` with the existing colour × `destination`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct BlendFormula {
     /// Multiplies the surface. Default: `one`.
     pub source: BlendFactor,
-    /// Multiplies what is there. Default: `zero`.
+    /// Multiplies the existing colour. Default: `zero`.
     pub destination: BlendFactor,
-    /// Joins the two; `min` and `max` ignore the factors. Default: `add`.
+    /// Combines the two products; `min` and `max` ignore the factors. Default: `add`.
     pub operation: BlendOperation,
 }
 

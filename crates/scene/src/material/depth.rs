@@ -13,7 +13,7 @@ pub struct DepthState {
     /// How a pixel's depth must compare with what is there; `always` turns the test off.
     /// Default: `less_equal`.
     pub compare: Compare,
-    /// Whether pixels that pass leave their depth. Default: unless the material is blended.
+    /// Whether pixels that pass the test write their depth. Default: unless the material is blended.
     pub write: Option<bool>,
     /// Default: no stencil test.
     pub stencil: Option<Stencil>,
@@ -69,7 +69,7 @@ pub struct StencilFace {
     pub pass: StencilOperation,
 }
 
-/// When a new value passes against a stored one.
+/// The comparison that a new value must pass against the stored one.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect,
 )]

@@ -60,7 +60,7 @@ pub struct Material {
     /// Multiplies the slopes of the normal map. Default: 1.
     #[schemars(extend("x-when" = {"normal_map": true}))]
     pub normal_strength: f32,
-    /// Its red is the share of ambient and sky light that reaches the surface.
+    /// Its red channel is the fraction of ambient and sky light that reaches the surface.
     #[schemars(extend("x-when" = {"shading": ["pbr", "phong"]}))]
     pub occlusion_map: Option<Handle<Texture>>,
     /// From 0, which ignores the occlusion map, to 1. Default: 1.
@@ -71,7 +71,7 @@ pub struct Material {
     pub emissive: Color,
     /// Multiplies `emissive`.
     pub emissive_map: Option<Handle<Texture>>,
-    /// How much of its colour light from behind gives, as through a leaf, from 0 to 1. Default: 0.
+    /// How much light from behind passes through, tinted by the colour as in a leaf, from 0 to 1. Default: 0.
     #[schemars(range(min = 0, max = 1))]
     #[schemars(extend("x-when" = {"shading": ["pbr", "phong"]}))]
     pub translucency: f32,
@@ -92,7 +92,7 @@ pub struct Material {
     /// The varnish's own normals. Default: it is as smooth as the mesh.
     #[schemars(extend("x-when" = {"clearcoat": true}))]
     pub clearcoat_normal_map: Option<Handle<Texture>>,
-    /// Multiplies the slopes of that map. Default: 1.
+    /// Multiplies the slopes of `clearcoat_normal_map`. Default: 1.
     #[schemars(extend("x-when" = {"clearcoat_normal_map": true}))]
     pub clearcoat_normal_strength: f32,
     /// Applied to the coordinates of all its maps.
@@ -114,7 +114,7 @@ pub struct Material {
 
     /// `opaque`, `mask`, `alpha`, `additive`, a name from `blend_states`, or a state. Default: `opaque`.
     pub blend: State<BlendState>,
-    /// With `mask` blending, pixels less opaque than this are left out. Default: 0.5.
+    /// With `mask` blending, pixels less opaque than this are discarded. Default: 0.5.
     #[schemars(range(min = 0, max = 1))]
     #[schemars(extend("x-when" = {"blend": ["mask"]}))]
     pub alpha_cutoff: f32,
@@ -125,7 +125,7 @@ pub struct Material {
     /// Lower draws first, within the opaque and within the blended materials. Default: 0.
     pub order: i32,
     /// A material that the same objects are drawn with again, after this one; up to 8 in a chain.
-    // A cycle shows only from the handle, which a write in place does not have.
+    // Detecting a cycle needs the material's handle, which a write through reflection does not have.
     #[reflect(skip)]
     pub next_pass: Option<Handle<Material>>,
 }
@@ -295,7 +295,7 @@ impl Asset for Material {
     }
 }
 
-/// How a surface answers to light.
+/// How a surface responds to light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Shading {

@@ -13,10 +13,10 @@ use crate::{Rect, require};
 pub struct RasterState {
     /// Default: `solid`.
     pub fill: Fill,
-    /// Which faces are left out, in wireframe too. A back face that is drawn is lit as a front
-    /// face would be on that side. Default: `back`.
+    /// Which faces are culled, in wireframe too. A back face that is drawn is lit as a front face would be on that
+    /// side. Default: `back`.
     pub cull: Cull,
-    /// The order in which a front face's corners go round. Default: `ccw`.
+    /// The winding order of a front face. Default: `ccw`.
     pub front: Winding,
     /// Pushes the surface away from the camera by this many of the depth buffer's smallest steps,
     /// each about 10⁻⁷ of the distance. Negative pulls it nearer. Default: 0.
@@ -79,7 +79,7 @@ pub enum Fill {
     Wireframe,
 }
 
-/// Which faces are left out.
+/// Which faces are culled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Cull {

@@ -52,7 +52,7 @@ pub(crate) fn check_inputs(
     parameters.keys().chain(textures.keys()).try_for_each(|name| check_name(name))
 }
 
-/// Names are written into the shader, so they may be nothing but names.
+/// Checks that a name is an identifier, because it is pasted into the shader's source.
 fn check_name(name: &str) -> Result<(), String> {
     let is_name = name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     if is_name {

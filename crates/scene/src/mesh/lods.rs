@@ -1,4 +1,4 @@
-//! Simpler versions of a mesh, which share its vertices.
+//! Levels of detail (LODs): simplified versions of a mesh that share its vertices.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -7,12 +7,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Mesh, Topology};
 
-/// Fewer triangles between the same vertices.
+/// A level of detail: fewer triangles over the same vertices.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MeshLod {
-    /// Three for each triangle.
+    /// Three vertex indices for each triangle.
     pub indices: Vec<u32>,
-    /// How far it strays from the whole mesh, in the mesh's own units. It is drawn where that is
+    /// How far this LOD deviates from the full mesh, in the mesh's own units. It is drawn where the error projects to
     /// less than half a pixel.
     pub error: f32,
 }
@@ -20,7 +20,7 @@ pub struct MeshLod {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Lods {
     all: Vec<MeshLod>,
-    /// Of the mesh that they were made for.
+    /// A hash of the mesh that the LODs were made for.
     fingerprint: u64,
 }
 
@@ -42,7 +42,8 @@ impl Mesh {
         hasher.finish()
     }
 
-    /// The same mesh with these levels of detail, the finest first. An imported model's meshes have them, and the round built-in ones.
+    /// The same mesh with these levels of detail, the finest first. Imported meshes and the round built-in shapes
+    /// already have LODs.
     pub fn with_lods(self, lods: impl IntoIterator<Item = MeshLod>) -> Self {
         let all: Vec<_> = lods.into_iter().collect();
         let fingerprint = if all.is_empty() { 0 } else { self.fingerprint() };
@@ -71,7 +72,7 @@ impl Mesh {
         )
     }
 
-    /// The same mesh as an object with this matrix would show it, with its levels of detail.
+    /// Returns a copy of the mesh, with its levels of detail, transformed by `matrix`.
     pub fn transformed(&self, matrix: &Affine3A) -> Self {
         let (mut mesh, mut lods) = (self.clone(), self.lods().to_vec());
         let (for_normals, is_mirror) = (matrix.matrix3.inverse().transpose(), matrix.matrix3.determinant() < 0.0);

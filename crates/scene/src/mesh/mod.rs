@@ -24,7 +24,7 @@ pub struct MeshRenderer {
     /// A name from `materials`, or a material file. Default: plain white.
     #[serde(default)]
     pub material: Option<Handle<Material>>,
-    /// Default: true.
+    /// Whether the mesh casts shadows. Default: true.
     #[serde(default = "yes")]
     pub cast_shadows: bool,
 }
@@ -34,8 +34,8 @@ pub(crate) fn yes() -> bool {
 }
 
 impl MeshRenderer {
-    /// Takes values or handles. Pass handles, by reference if you like, to share between objects:
-    /// those that share a mesh are drawn together.
+    /// Makes a renderer from values or handles. Pass handles, or references to them, to share assets between objects.
+    /// Objects that share a mesh are drawn together.
     pub fn new(mesh: impl Into<Handle<Mesh>>, material: impl Into<Handle<Material>>) -> Self {
         Self { mesh: mesh.into(), material: Some(material.into()), cast_shadows: true }
     }
@@ -58,9 +58,9 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// Texture coordinates, with (0, 0) at the image's top left.
     pub uvs: Vec<Vec2>,
-    /// A second set, for textures that ask for it. If empty, they get the first.
+    /// A second set of texture coordinates, for textures that ask for it. If empty, those textures use `uvs`.
     pub uvs2: Vec<Vec2>,
-    /// These multiply the material's colour.
+    /// Vertex colours, which multiply the material's colour.
     pub colors: Vec<Color>,
     /// As in glTF. If empty, MikkTSpace tangents are made when a normal map needs them.
     pub tangents: Vec<Vec4>,
@@ -68,23 +68,23 @@ pub struct Mesh {
     pub topology: Topology,
     #[reflect(skip)]
     lods: lods::Lods,
-    /// What it was built from, which is all that a file needs to hold while it is unchanged.
+    /// The shape that the mesh was built from. While the mesh is unchanged, a file stores only this.
     #[reflect(skip)]
     recipe: Option<(Shape, [u32; 2])>,
 }
 
-/// What a mesh's indices, or else its positions, are taken as.
+/// The kind of primitive that a mesh's vertices form.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, Reflect,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Topology {
-    /// Three for each.
+    /// Three vertices for each triangle.
     #[default]
     Triangles,
-    /// Two for each. They are a pixel wide, cast no shadow, and without normals are unlit.
+    /// Two vertices for each line. Lines are a pixel wide, cast no shadow, and without normals are unlit.
     Lines,
-    /// Likewise, one for each.
+    /// One vertex for each point. Like lines, points are a pixel wide, cast no shadow, and without normals are unlit.
     Points,
 }
 
@@ -128,7 +128,7 @@ impl Mesh {
         if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
     }
 
-    /// Its indices, or else the number of each vertex in turn.
+    /// Returns the indices, or 0, 1, 2 and so on if the mesh has none.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = u32> {
         (0..self.corner_count()).map(|at| self.indices.get(at).copied().unwrap_or(at as u32))
     }
@@ -176,7 +176,7 @@ impl Mesh {
         Self { normals: normals.collect(), ..self.gathered(&self.triangles().flatten().collect::<Vec<_>>()) }
     }
 
-    /// A mesh without indices of the listed vertices, which must exist.
+    /// Returns a mesh without indices that holds the listed vertices, which must exist.
     pub fn gathered(&self, vertices: &[usize]) -> Self {
         fn pick<T: Copy>(list: &[T], vertices: &[usize]) -> Vec<T> {
             vertices.iter().map_while(|&vertex| list.get(vertex).copied()).collect()

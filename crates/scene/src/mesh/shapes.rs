@@ -13,17 +13,17 @@ use super::{Mesh, MeshLod};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
-    /// Of side 1, with the whole texture on each face.
+    /// A cube of side 1, with the whole texture on each face.
     Cube,
-    /// Of diameter 1, with 48 × 24 segments.
+    /// A sphere of diameter 1, with 48 × 24 segments.
     Sphere,
-    /// 1 × 1, facing +Y, with u along +X and v along +Z.
+    /// A 1 × 1 square facing +Y, with u along +X and v along +Z.
     Plane,
-    /// 1 × 1, facing +Z, with u along +X and v along −Y.
+    /// A 1 × 1 square facing +Z, with u along +X and v along −Y.
     Quad,
-    /// Of diameter 1 and height 1, along Y, with 48 segments around.
+    /// A cylinder of diameter 1 and height 1, along Y, with 48 segments around.
     Cylinder,
-    /// Of diameter 1 and height 2, along Y, with 48 × 24 segments.
+    /// A capsule of diameter 1 and height 2, along Y, with 48 × 24 segments.
     Capsule,
     /// A plane of 10 × 10 cells.
     Grid,
@@ -64,8 +64,8 @@ impl Shape {
         self.mesh_with(self.default_segments())
     }
 
-    /// The shape with this many cells along u and v. Too few or too many give an empty mesh whose
-    /// `check` says why, as does drawing it.
+    /// Builds the shape with this many cells along u and v. Too few or too many give an empty mesh. Checking or drawing
+    /// that mesh reports why.
     pub fn mesh_with(self, segments: [u32; 2]) -> Mesh {
         let mut mesh = Mesh { recipe: Some((self, segments)), ..Mesh::default() };
         if self.check(segments).is_err() {
@@ -105,9 +105,9 @@ impl Shape {
         if lods.is_empty() { mesh } else { mesh.with_lods(lods) }
     }
 
-    /// Of a round shape: every second line of its grid, every fourth and every eighth.
+    /// Builds the LODs of a round shape, which keep every second, fourth and eighth line of its grid.
     fn lods(self, mesh: &Mesh, [around, down]: [u32; 2]) -> Vec<MeshLod> {
-        // Runs of rows, by their first and their cells, each with the angle that it turns through.
+        // Each band of rows has its first row, its number of cells, and the angle that it curves through.
         let rings = down.div_ceil(2);
         let bands = match self {
             Self::Sphere => vec![(0, down, PI)],
@@ -116,7 +116,7 @@ impl Shape {
             Self::Cube | Self::Plane | Self::Quad | Self::Grid => return Vec::new(),
         };
         let level = |step: u32| {
-            // The lines that are kept, and the cosine of half the largest angle between two.
+            // Returns the grid lines to keep, and the cosine of half the largest angle between two of them.
             let thinned = |cells: u32, angle: f32| {
                 let kept = cells.div_ceil(step).max((angle / FRAC_PI_2).round() as u32).min(cells);
                 let lines = (0..=u64::from(kept)).map(|line| (line * u64::from(cells) / u64::from(kept)) as u32);
@@ -134,7 +134,8 @@ impl Shape {
     }
 }
 
-/// The level direction at `u` of the way round: the seam is at −Z, and u rises to the right as seen from outside.
+/// Returns the horizontal direction at fraction `u` of the way round. The seam is at −Z, and u increases to the right
+/// as seen from outside.
 fn outward(u: f32) -> Vec3 {
     let (sin, cos) = (u.fract() * TAU).sin_cos();
     Vec3::new(-sin, 0.0, -cos)
@@ -203,7 +204,8 @@ impl Mesh {
         self.indices.extend(self.sheet_triangles(first, &lines(columns), &lines(rows)));
     }
 
-    /// The triangles between some lines of a grid whose vertices start at `first`. Its last column is among them.
+    /// Triangulates the given columns and rows of a grid whose vertices start at `first`. `columns` must include the
+    /// grid's last column.
     fn sheet_triangles(&self, first: u32, columns: &[u32], rows: &[u32]) -> Vec<u32> {
         let width = columns.last().map_or(0, |last| last + 1);
         let cells = rows.windows(2).flat_map(|row| columns.windows(2).map(move |column| (column, row)));

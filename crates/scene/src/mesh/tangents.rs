@@ -43,14 +43,15 @@ impl Geometry for Corners<'_> {
 }
 
 impl Mesh {
-    /// A copy with MikkTSpace tangents for `uvs` (set 0) or `uvs2` (set 1). Vertices are split where
-    /// their triangles disagree, as along a mirrored seam. `None` without normals or coordinates.
+    /// Returns a copy with MikkTSpace tangents for `uvs` (set 0) or `uvs2` (set 1). Vertices are split where their
+    /// triangles disagree, as along a mirrored seam. Returns `None` if the mesh lacks normals or texture coordinates.
     /// The mesh must have passed its `check`.
     pub fn with_generated_tangents(&self, uv_set: u8) -> Option<Self> {
         self.split_for_tangents(uv_set).map(|(mesh, _)| mesh)
     }
 
-    /// The same, and for each vertex of the copy the one that it came from.
+    /// Like [`with_generated_tangents`](Self::with_generated_tangents), but also returns the original index of each
+    /// vertex of the copy.
     pub fn split_for_tangents(&self, uv_set: u8) -> Option<(Self, Vec<usize>)> {
         let uvs = if uv_set == 0 || self.uvs2.is_empty() { &self.uvs } else { &self.uvs2 };
         if uvs.is_empty() || self.normals.is_empty() {

@@ -35,7 +35,7 @@ pub(super) struct WrittenMesh {
     /// One for each position, as in glTF. Default: MikkTSpace.
     #[schemars(with = "Vec<[f32; 4]>")]
     tangents: Vec<Vec4>,
-    /// Default: `triangles`.
+    /// The kind of primitive. Default: `triangles`.
     topology: Topology,
 }
 

@@ -1,4 +1,4 @@
-//! Animation clips, and reading them at a time.
+//! Animation clips, and sampling them.
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use crate::require;
 /// An animation of a model's nodes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Clip {
-    /// How it is asked for.
+    /// The name by which the clip is played.
     pub name: String,
-    /// What it changes.
+    /// The properties that the clip animates.
     pub channels: Vec<Channel>,
 }
 
@@ -29,8 +29,8 @@ impl Clip {
         moving.map(|channel| channel.times[0]).reduce(f32::min).unwrap_or(0.0).max(0.0)
     }
 
-    /// Sets what the clip changes in a pose of its model to what that is at `time`, and leaves the
-    /// rest. A channel holds its first key before that, and its last key afterwards.
+    /// Samples the clip at `time` into a pose of its model. Properties that the clip does not animate are left alone.
+    /// Outside its keys, a channel holds its first or last value.
     pub fn sample(&self, time: f32, pose: &mut Pose) {
         for channel in &self.channels {
             let transform = &mut pose.transforms[channel.node];
@@ -48,9 +48,9 @@ impl Clip {
 /// The keys of one property of one node.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
-    /// One of [`Model::nodes`](super::Model::nodes).
+    /// An index into [`Model::nodes`](super::Model::nodes).
     pub node: usize,
-    /// What it changes there.
+    /// The animated property of the node.
     pub property: Property,
     /// What happens between the keys.
     pub interpolation: Interpolation,
@@ -72,7 +72,7 @@ pub enum Property {
     Scale,
     /// A number for each morph target.
     Weights,
-    /// The number of this one morph target.
+    /// The weight of the morph target with this index.
     Weight(usize),
 }
 
@@ -81,14 +81,14 @@ pub enum Property {
 pub enum Interpolation {
     /// Each key holds until the next.
     Step,
-    /// Evenly; a rotation takes the shorter way.
+    /// Linear interpolation. A rotation takes the shortest path.
     Linear,
     /// Along a Hermite spline, whose tangents are per second.
     Cubic,
 }
 
 impl Channel {
-    /// The keys on either side of `time`, and its share of the way between them.
+    /// Returns the keys on either side of `time`, and the fraction of the way between them.
     fn span(&self, time: f32) -> (usize, usize, f32) {
         let passed = self.times.partition_point(|key| *key <= time);
         let (before, after) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
@@ -96,7 +96,7 @@ impl Channel {
         (before, after, if before == after { 0.0 } else { (time - start) / (end - start) })
     }
 
-    /// Its numbers at `time`. `result` must be as long as one value of its property.
+    /// Samples the channel at `time`. `result` must be as long as one value of the channel's property.
     pub fn mix(&self, time: f32, result: &mut [f32]) {
         let ((before, after, t), width) = (self.span(time), result.len());
         for (part, result) in result.iter_mut().enumerate() {
@@ -113,14 +113,14 @@ impl Channel {
         }
     }
 
-    /// The position or scale at `time`, of a channel that has those.
+    /// Samples a position or scale channel at `time`.
     pub fn vector(&self, time: f32) -> Vec3 {
         let mut vector = Vec3::ZERO;
         self.mix(time, vector.as_mut());
         vector
     }
 
-    /// The unit rotation at `time`, of a channel that has those.
+    /// Samples a rotation channel at `time`. The result is normalised.
     pub fn rotation(&self, time: f32) -> Quat {
         let unit = |parts: &[f32]| Quat::from_vec4(glam::Vec4::from_slice(parts).normalize_or(glam::Vec4::W));
         if self.interpolation == Interpolation::Linear {

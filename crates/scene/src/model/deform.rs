@@ -9,22 +9,22 @@ use crate::{Mesh, require};
 /// The triangles of a model's mesh that share a material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Primitive {
-    /// Before any skin or morph target moves it.
+    /// The mesh before skinning and morphing.
     pub mesh: Handle<Mesh>,
-    /// One of [`Model::materials`](super::Model::materials). Default: plain white.
+    /// An index into [`Model::materials`](super::Model::materials). Default: plain white.
     pub material: Option<usize>,
     /// How its vertices follow a skin.
     pub influences: Influences,
-    /// Its other shapes.
+    /// Its morph targets, also called blend shapes.
     pub targets: Vec<MorphTarget>,
 }
 
 /// The nodes that a mesh's vertices follow.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Skin {
-    /// Each is one of [`Model::nodes`](super::Model::nodes).
+    /// Indices into [`Model::nodes`](super::Model::nodes).
     pub joints: Vec<usize>,
-    /// For each joint, the matrix from the mesh's space to that joint's, as they were when bound.
+    /// The inverse bind matrix of each joint, which goes from the mesh's space to the joint's in the bind pose.
     pub inverse_binds: Vec<Affine3A>,
 }
 
@@ -39,22 +39,22 @@ pub struct Influences {
 /// What a morph target adds to each vertex at a weight of 1. A list that adds nothing may be empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MorphTarget {
-    /// May be empty.
+    /// The target's name, which may be empty.
     pub name: String,
-    /// In metres.
+    /// Position offsets, in metres.
     pub positions: Vec<Vec3>,
-    /// The sum is made a unit vector again.
+    /// Normal offsets. The morphed normal is normalised.
     pub normals: Vec<Vec3>,
-    /// Likewise.
+    /// Tangent offsets. The morphed tangent is normalised.
     pub tangents: Vec<Vec3>,
 }
 
 impl Influences {
-    /// The most joints that move one vertex. Of more, the strongest are kept.
+    /// The most joints that move one vertex. If a vertex has more, the strongest are kept.
     pub const MAX_PER_VERTEX: usize = 16;
 
-    /// Takes each vertex's places in [`Skin::joints`], with their weights. Those above 0 are kept,
-    /// strongest first, and scaled to sum to 1. A vertex that is left with none stays with its node.
+    /// Takes each vertex's indices into [`Skin::joints`], with their weights. Weights above 0 are kept, strongest
+    /// first, and scaled to sum to 1. A vertex with no such weight moves with its node.
     pub fn new<V: IntoIterator<Item = (u16, f32)>>(vertices: impl Iterator<Item = V> + Clone) -> Self {
         let counts = |(_, weight): &(u16, f32)| *weight > 0.0 && weight.is_normal();
         let most = vertices.clone().map(|vertex| vertex.into_iter().filter(counts).count()).max().unwrap_or(0);
@@ -110,8 +110,8 @@ impl Cacheable for Influences {
 }
 
 impl Primitive {
-    /// The mesh with its targets added at these weights, and then moved by the weighted mean of
-    /// each vertex's joint matrices. With no `joints` it is not skinned.
+    /// Returns the mesh morphed by `weights` and then skinned by `joints`, with linear blend skinning. If `joints` is
+    /// empty, the mesh is not skinned.
     pub fn deformed(&self, weights: &[f32], joints: &[Affine3A]) -> Mesh {
         let mut mesh = Mesh::clone(&self.mesh.get());
         for (target, &weight) in self.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {

@@ -1,4 +1,4 @@
-//! Turning a model that faces another way than the engine's −Z.
+//! Rotating a model that does not face the engine's forward axis, −Z.
 
 use glam::{Quat, Vec3};
 use orogen_core::Reflect;
@@ -10,11 +10,11 @@ use super::{Channel, Model, Property};
 /// The axis that a model faces along in its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 pub enum Forward {
-    /// As objects do.
+    /// The engine's own forward axis.
     #[default]
     #[serde(rename = "-z")]
     NegativeZ,
-    /// As the glTF specification asks, and most characters do.
+    /// The axis that the glTF specification asks for, and that most characters use.
     #[serde(rename = "+z")]
     PositiveZ,
     /// To an object's left.
@@ -26,7 +26,7 @@ pub enum Forward {
 }
 
 impl Forward {
-    /// The turn about +Y that takes this axis to −Z.
+    /// The rotation about +Y that takes this axis to −Z.
     pub fn turn(self) -> Quat {
         let half = std::f32::consts::FRAC_1_SQRT_2;
         match self {
@@ -51,7 +51,7 @@ impl Model {
         model
     }
 
-    /// The same model, so many times as large.
+    /// Scales the model about its origin, at rest and in its clips.
     pub fn scaled(mut self, factor: f32) -> Self {
         for node in self.nodes.iter_mut().filter(|node| node.parent.is_none()) {
             node.transform.position *= factor;

@@ -23,15 +23,15 @@ pub use pose::Pose;
 
 use crate::{Aabb, Camera, Light, Material, require};
 
-/// A tree of nodes with meshes, materials, lights, cameras, skins and clips, in metres with +Y up.
-/// Its parts refer to each other by their places in these lists. A [`ModelInstance`] shows one.
+/// A tree of nodes with meshes, materials, lights, cameras, skins and clips, in metres with +Y up. Its parts refer to
+/// each other by index. A [`ModelInstance`] shows one.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
-    /// Each comes after its parent.
+    /// The nodes, each after its parent.
     pub nodes: Vec<ModelNode>,
-    /// Each is a list of primitives, one for each material that it has.
+    /// The meshes. Each is a list of primitives, one for each of its materials.
     pub meshes: Vec<Vec<Primitive>>,
-    /// With their names, which an imported model has made unique.
+    /// The materials with their names, which are unique in an imported model.
     pub materials: Vec<(String, Handle<Material>)>,
     /// The skeletons that meshes follow.
     pub skins: Vec<Skin>,
@@ -43,24 +43,24 @@ pub struct Model {
     pub missing_textures: Vec<MissingTexture>,
 }
 
-/// A place in a [`Model`], and what is there.
+/// A node of a [`Model`]: a transform, and what is attached to it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ModelNode {
-    /// May be empty, and need not be unique.
+    /// The node's name, which may be empty and need not be unique.
     pub name: String,
-    /// An earlier node.
+    /// The parent's index, which is lower than this node's.
     pub parent: Option<usize>,
-    /// Relative to the parent, while no clip moves it.
+    /// The rest transform, relative to the parent.
     pub transform: Transform,
-    /// Whether it, and all below it, starts out inactive.
+    /// Whether the node and its descendants start out inactive.
     pub hidden: bool,
-    /// One of [`Model::meshes`].
+    /// An index into [`Model::meshes`].
     pub mesh: Option<usize>,
-    /// One of [`Model::skins`], which the mesh follows in place of this node.
+    /// An index into [`Model::skins`]. The mesh then follows the skin instead of this node.
     pub skin: Option<usize>,
-    /// One for each of the mesh's morph targets, while no clip changes them.
+    /// The rest weight of each of the mesh's morph targets.
     pub weights: Vec<f32>,
-    /// If there are any, the mesh is drawn at each of these, relative to the node.
+    /// Transforms relative to the node. If there are any, the mesh is drawn once at each.
     pub instances: Vec<Transform>,
     /// Shines along the node's −Z.
     pub light: Option<Light>,
@@ -147,7 +147,7 @@ impl Asset for Model {
     }
 
     fn check(&self) -> Result<(), String> {
-        // For each mesh, the joints that it needs and its vertices.
+        // For each mesh, the number of joints that it needs and the number of its vertices.
         let mut needs = Vec::new();
         let (mut objects, mut vertices) = (self.nodes.len(), 0);
         for (index, primitives) in self.meshes.iter().enumerate() {

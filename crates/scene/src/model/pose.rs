@@ -9,7 +9,7 @@ use crate::Mesh;
 /// The state of every node of a [`Model`], in the order of its nodes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pose {
-    /// Each relative to its parent.
+    /// Each node's transform, relative to its parent.
     pub transforms: Vec<Transform>,
     /// The weights of each node's morph targets.
     pub weights: Vec<Vec<f32>>,
@@ -40,8 +40,8 @@ impl Model {
         skin.joints.iter().zip(&skin.inverse_binds).map(|(&joint, bind)| to_node * matrices[joint] * *bind).collect()
     }
 
-    /// Calls `each` for every mesh that is drawn while no clip plays, with the matrix to the model's
-    /// space and its place in [`materials`](Self::materials).
+    /// Calls `each` for every mesh that is drawn in the rest pose, with its matrix to model space and its index in
+    /// [`materials`](Self::materials).
     pub fn each_mesh_at_rest(&self, mut each: impl FnMut(&Mesh, Affine3A, Option<usize>)) {
         let pose = self.rest_pose();
         let (matrices, mut hidden) = (self.matrices(&pose), Vec::new());

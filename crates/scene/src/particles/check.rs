@@ -71,7 +71,7 @@ pub(super) fn fields(system: &ParticleSystem) -> Result<(), String> {
     numbers(system)
 }
 
-/// Whether all that it emits within one lifetime fits.
+/// Checks that the particles and bursts emitted within one lifetime stay within the limits.
 fn numbers(system: &ParticleSystem) -> Result<(), String> {
     if system.bursts.len() > ParticleSystem::MAX_BURSTS {
         return Err(format!("it has more than {} `bursts`; repeat one with `every`", ParticleSystem::MAX_BURSTS));
@@ -92,7 +92,7 @@ fn numbers(system: &ParticleSystem) -> Result<(), String> {
             ParticleSystem::MAX_PARTICLES
         ));
     }
-    // Each may split the steady stream in two as well.
+    // A burst can also split the steady stream's entry in two, so it counts twice.
     let most = ParticleHistory::MAX_EMISSIONS / 2;
     if bursts > most as f64 {
         return Err(format!("it has {bursts} bursts within one `lifetime`, and the limit is {most}; use `rate`"));

@@ -1,7 +1,7 @@
-//! The record of what a system has emitted, for as long as any of it may live.
+//! The record of what a particle system has emitted, kept for as long as the particles may live.
 //!
-//! Particles are numbered in the order of their birth. Each follows from its number, the seed and its
-//! entry here, so the renderer can make them at any later time. An entry stands for any number of them.
+//! Particles are numbered in order of birth. A particle's starting state follows from its number, the seed and its
+//! [`Emission`], so the renderer can create it at any later time. One emission covers any number of particles.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -14,20 +14,20 @@ use super::reach::Reach;
 use super::{Burst, EmitterShape, ParticleSpace, ParticleSystem};
 use crate::Aabb;
 
-/// The fields of a [`ParticleSystem`] that count at a particle's birth, as they were then.
+/// The fields of a [`ParticleSystem`] that apply at a particle's birth, as they were then.
 #[derive(Clone, Copy, PartialEq)]
 #[expect(missing_docs, reason = "they are the system's own fields")]
 pub struct Launch {
     pub lifetime: [f32; 2],
     pub shape: EmitterShape,
-    /// With the object's scale.
+    /// The shape's size, multiplied by the object's scale.
     pub shape_size: Vec3,
-    /// Of length 1.
+    /// A unit vector.
     pub direction: Vec3,
     pub spread: f32,
     pub speed: [f32; 2],
     pub outward_speed: f32,
-    /// What it inherits from the object.
+    /// The velocity inherited from the object.
     pub velocity: Vec3,
     pub size: [f32; 2],
 }
@@ -35,9 +35,9 @@ pub struct Launch {
 /// Particles that were born at even intervals.
 #[derive(Clone, Copy)]
 pub struct Emission {
-    /// The number of the first.
+    /// The number of the first particle.
     pub first: u64,
-    /// How many; at least 1.
+    /// The number of particles, which is at least 1.
     pub count: u32,
     /// When the first was born, on the system's clock.
     pub time: f64,
@@ -45,7 +45,7 @@ pub struct Emission {
     pub interval: f64,
     /// Where the emitter was for the first and for the last, in the system's space.
     pub poses: [(DVec3, Quat); 2],
-    /// How they set off.
+    /// The system's settings when they were born.
     pub launch: Launch,
 }
 
@@ -59,7 +59,8 @@ impl Emission {
         self.time + f64::from(self.count - 1) * self.interval + f64::from(self.launch.lifetime[1])
     }
 
-    /// Only for a second: the GPU counts from `time` in single precision.
+    /// Whether `next` can be merged into this emission. Merging stops after a second, because the GPU measures from
+    /// `time` in single precision.
     fn is_continued_by(&self, next: &Self) -> bool {
         let length = f64::from(self.count) * self.interval;
         (self.launch, self.interval) == (next.launch, next.interval)
@@ -70,7 +71,7 @@ impl Emission {
     }
 }
 
-/// The object's way through some seconds of the system's clock.
+/// The emitter's motion over an interval of the system's clock.
 struct Passage {
     start: f64,
     seconds: f64,
@@ -88,7 +89,7 @@ impl Passage {
     }
 }
 
-/// What the renderer reads of a running [`ParticleSystem`]. It sits beside that on the object.
+/// The state of a running [`ParticleSystem`] that the renderer reads. It is a component on the same object.
 #[derive(Clone)]
 pub struct ParticleHistory {
     id: u64,
@@ -98,9 +99,9 @@ pub struct ParticleHistory {
     /// Where the object was, and how fast it went, when the clock last moved.
     pose: PreciseTransform,
     velocity: Vec3,
-    /// The part of a particle that the rate has earned.
+    /// The fraction of a particle that the rate has accumulated but not yet emitted.
     owed: f64,
-    /// Bursts up to and at this time have come.
+    /// Bursts up to and including this time have been emitted.
     burst_until: f64,
     numbers: Range<u64>,
     emissions: VecDeque<Emission>,
@@ -113,10 +114,11 @@ impl Component for ParticleHistory {
 }
 
 impl ParticleHistory {
-    /// Beyond this many entries the oldest go, with their particles.
+    /// The most emissions that are kept. Beyond this, the oldest are dropped with their particles.
     pub const MAX_EMISSIONS: usize = 1 << 16;
 
-    /// The object's history, begun if need be, and its pose in the system's space. `None` while that is not finite.
+    /// Returns the object's history, creating it if needed, and the object's pose in the system's space. Returns `None`
+    /// if the pose is not finite.
     pub(super) fn of<'a>(object: &'a mut Object, system: &ParticleSystem) -> Option<(&'a mut Self, PreciseTransform)> {
         let (position, rotation) = match system.space {
             ParticleSpace::World => (object.precise_position(), object.rotation()),
@@ -151,7 +153,7 @@ impl ParticleHistory {
             emissions: VecDeque::new(),
             reach: Reach::default(),
         };
-        // In pieces, so that bursts and the steady stream stay about in the order of their births.
+        // Prewarm in small steps, so that bursts and the steady stream stay roughly in order of birth.
         let (seconds, pieces) = (f64::from(system.lifetime[1]), if system.prewarm { 64 } else { 0 });
         for _ in 0..pieces {
             history.advance(system, pose, seconds / f64::from(pieces));
@@ -164,7 +166,7 @@ impl ParticleHistory {
         self.space == ParticleSpace::Local || (self.origin + self.pose.position).abs_diff_eq(position, 1e-4)
     }
 
-    /// Tells it from every other history, such as the one before a restart.
+    /// A unique id. A restarted system gets a history with a different one.
     pub fn id(&self) -> u64 {
         self.id
     }
@@ -195,12 +197,12 @@ impl ParticleHistory {
         self.emissions.range(self.emissions.partition_point(|emission| emission.end() <= number)..)
     }
 
-    /// A box in the system's space that no particle's picture leaves.
+    /// Returns a box in the system's space that contains every particle's sprite.
     pub fn bounds(&self, system: &ParticleSystem) -> Aabb {
         self.reach.bounds(system)
     }
 
-    /// Moves the clock and the emitter on. Says whether the system has nothing left to show or to emit.
+    /// Advances the clock and moves the emitter. Returns whether the system has nothing left to show or to emit.
     pub(super) fn advance(&mut self, system: &ParticleSystem, pose: PreciseTransform, seconds: f64) -> bool {
         let passage = Passage { start: self.clock, seconds, from: self.pose, to: pose };
         if seconds > 0.0 {
@@ -233,7 +235,7 @@ impl ParticleHistory {
 
         self.reach.advance(system, self.clock);
         self.forget_the_dead();
-        // One that has only been waiting for code to emit has not begun.
+        // A system that is only waiting for code to emit particles has not begun.
         let has_begun = self.numbers.end > 0 || rate > 0.0 || !system.bursts.is_empty();
         has_begun && !is_due && self.numbers.is_empty()
     }

@@ -1,5 +1,5 @@
-//! Particles. The world keeps only a record of when and where they were emitted; the renderer works
-//! out from that where each one is.
+//! Particle systems. The world records only when and where particles were emitted. The renderer simulates them on the
+//! GPU from that record.
 
 mod check;
 mod emit;
@@ -23,11 +23,11 @@ pub(crate) fn register(world: &mut World) {
     world.register::<ParticleSystem>("particles");
 }
 
-/// Emits particles from its object: small pictures that face the camera, and that the GPU moves.
+/// Emits particles from its object. Particles are small sprites that face the camera, and the GPU moves them.
 ///
-/// A pair of numbers is a range, `[least, most]`, from which each particle draws its own. The fields
-/// from `lifetime` to `size` count at a particle's birth; a change to a later one acts on those alive
-/// too. While its object is inactive it is hidden, and its time stands still.
+/// A pair of numbers is a range, `[least, most]`, from which each particle takes a random value. The fields from
+/// `lifetime` to `size` apply at a particle's birth. A change to a later field also affects living particles. While the
+/// object is inactive, the system is hidden and paused.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ParticleSystem {
@@ -42,8 +42,8 @@ pub struct ParticleSystem {
     pub duration: Option<f32>,
     /// Whether it starts as if it had run for its longest `lifetime` already. Default: false.
     pub prewarm: bool,
-    /// Whether its object is destroyed once it has emitted something, that has expired, and no more
-    /// is due. Default: false.
+    /// Whether the object is destroyed once the system has emitted particles, all have expired, and no more are due.
+    /// Default: false.
     pub destroy_when_done: bool,
     /// The same seed gives the same particles. Default: one for each object, the same in every run.
     pub seed: Option<u32>,
@@ -62,15 +62,15 @@ pub struct ParticleSystem {
     /// The way that particles set off, along the object's own axes; of any length but 0. Default: +Y.
     #[schemars(with = "[f32; 3]")]
     pub direction: Vec3,
-    /// The most degrees by which one strays from `direction`, from 0 to 180 for all around. Default: 15.
+    /// The most degrees by which a particle deviates from `direction`, from 0 to 180 for all around. Default: 15.
     #[schemars(range(min = 0, max = 180))]
     pub spread: f32,
-    /// Metres a second at which one sets off, within ±10,000. Default: 1 to 1.
+    /// A particle's starting speed in metres a second, within ±10,000. Default: 1 to 1.
     pub speed: [f32; 2],
     /// Metres a second added away from the shape's middle, within ±10,000. Default: 0.
     #[schemars(range(min = -10_000, max = 10_000))]
     pub outward_speed: f32,
-    /// The share of the object's own velocity that is added in `world` space, from 0 to 1. Default: 0.
+    /// The fraction of the object's own velocity that is added in `world` space, from 0 to 1. Default: 0.
     #[schemars(range(min = 0, max = 1))]
     pub inherit_velocity: f32,
     /// A particle's width and height in metres, from 0 to 10,000. Default: 0.1 to 0.1.
@@ -99,7 +99,7 @@ pub struct ParticleSystem {
     pub noise_frequency: f32,
     /// What a particle does when its middle meets terrain from above. Default: `none`.
     pub collision: ParticleCollision,
-    /// The share of its speed into the ground that a bounce gives back, from 0 to 1. Default: 0.5.
+    /// The fraction of a particle's speed into the ground that a bounce gives back, from 0 to 1. Default: 0.5.
     #[schemars(range(min = 0, max = 1))]
     #[schemars(extend("x-when" = {"collision": ["bounce"]}))]
     pub bounce: f32,
@@ -110,36 +110,36 @@ pub struct ParticleSystem {
 
     /// Linear colour and opacity; channels may exceed 1, up to 1e9. Default: white.
     pub color: Color,
-    /// What multiplies `color`: up to 8 keys of `[share of life, colour]`, in order from 0 to 1, with
-    /// straight lines between them. Default: none.
+    /// A gradient that multiplies `color`: up to 8 keys of `[fraction of life, colour]`, in order from 0 to 1,
+    /// interpolated linearly. Default: none.
     #[schemars(length(max = 8))]
     pub color_over_life: Vec<(f32, Color)>,
-    /// What multiplies `size`, from 0 to 1,000, as keys like those of `color_over_life`. Default: none.
+    /// A curve that multiplies `size` by 0 to 1,000, with keys like those of `color_over_life`. Default: none.
     #[schemars(length(max = 8))]
     pub size_over_life: Vec<(f32, f32)>,
     /// Degrees counter-clockwise on the screen at birth, within ±100,000. Default: 0 to 0.
     #[schemars(extend("x-when" = {"stretch": false}))]
     pub rotation: [f32; 2],
-    /// Degrees a second added to that, within ±100,000. Default: 0 to 0.
+    /// Degrees a second added to `rotation`, within ±100,000. Default: 0 to 0.
     #[schemars(extend("x-when" = {"stretch": false}))]
     pub spin: [f32; 2],
-    /// Draws a particle as a streak over the way that it goes in this many seconds, from 0 to 10. The
-    /// picture's top then leads, and `rotation` and `spin` are not used. Default: 0.
+    /// Draws a particle as a streak over the distance that it travels in this many seconds, from 0 to 10. The top of
+    /// the texture then leads, and `rotation` and `spin` are not used. Default: 0.
     #[schemars(range(min = 0, max = 10))]
     pub stretch: f32,
-    /// The picture, which multiplies the colour. Default: a soft disc.
+    /// The sprite's texture, which multiplies the colour. Default: a soft disc.
     pub texture: Option<Handle<Texture>>,
     /// Divides `texture` into frames. Default: it is one picture.
     #[schemars(extend("x-when" = {"texture": true}))]
     pub flipbook: Option<Flipbook>,
-    /// Default: `alpha`.
+    /// How particles are blended with the scene. Default: `alpha`.
     pub blend: ParticleBlend,
     /// Whether `alpha` particles take the light of the sky, suns and lamps, and their shadows.
     /// Otherwise, as for `additive` ones, the colour is their own light. Default: true.
     #[schemars(extend("x-when" = {"blend": ["alpha"]}))]
     pub lit: bool,
-    /// A particle's thickness as a share of its size, over which it fades into a surface. From 0 for
-    /// a hard edge to 10. Default: 0.5.
+    /// A particle's thickness as a fraction of its size, over which it fades into a surface. From 0 for a hard edge to
+    /// 10. Default: 0.5.
     #[schemars(range(min = 0, max = 10))]
     pub softness: f32,
 }
@@ -200,8 +200,9 @@ impl ParticleSystem {
         self.size_over_life.iter().map(|key| key.1).reduce(f32::max).unwrap_or(1.0)
     }
 
-    /// Shows an object's particles in a world that is not running, so many seconds on. They start as if they had run for a
-    /// while, and start again when they are done. With no time passing, those of an object that has moved start again.
+    /// Advances an object's particles by `seconds` in a world that is not running. A continuous system starts
+    /// prewarmed, and a system that finishes starts again. If `seconds` is 0, the system restarts only if its object
+    /// has moved.
     pub fn preview(me: &mut Object, seconds: f32) {
         let Some(system) = me.get::<Self>().filter(|system| check::fields(system).is_ok()).cloned() else { return };
         let is_current = |it: &ParticleHistory| it.space() == system.space && it.is_at(me.precise_position());
@@ -217,7 +218,7 @@ impl ParticleSystem {
         }
     }
 
-    /// One with a field out of range stands still; drawing reports it.
+    /// Advances the system. A system with a field out of range is paused, and the renderer reports the problem.
     fn advance(&self, me: &mut Object, seconds: f32) {
         if check::fields(self).is_ok() {
             let history = ParticleHistory::of(me, self);

@@ -14,7 +14,7 @@ pub struct Burst {
     /// Seconds from the system's start, from 0 to 1e9. Default: 0.
     #[schemars(range(min = 0, max = 1e9))]
     pub time: f32,
-    /// Seconds after which it comes again and again, from 0.01 to 1e9. Default: only once.
+    /// Seconds between repeats, from 0.01 to 1e9. Default: only once.
     #[schemars(range(min = 0.01, max = 1e9))]
     pub every: Option<f32>,
 }
@@ -79,7 +79,7 @@ pub enum EmitterShape {
     Ring,
 }
 
-/// What particles move in.
+/// The space that particles are simulated in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ParticleSpace {
@@ -89,7 +89,7 @@ pub enum ParticleSpace {
     Local,
 }
 
-/// How particles join the picture.
+/// How particles are blended with the scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "snake_case")]
 pub enum ParticleBlend {

@@ -1,12 +1,12 @@
-//! How far a system's particles can have gone, without knowing where any of them is.
+//! Conservative bounds for a system's particles, found without simulating them.
 
 use glam::{Vec3, Vec3A};
 
 use super::{Emission, EmitterShape, ParticleCollision, ParticleSpace, ParticleSystem};
 use crate::Aabb;
 
-/// The extremes of two generations of particles. New ones join the younger, which takes the place of
-/// the older when that has died, so nothing counts for much more than two lifetimes.
+/// The extreme values of two generations of particles. Particles are born into the younger generation, which replaces
+/// the older once that has expired. No value therefore affects the bounds for much more than two lifetimes.
 #[derive(Clone, Default)]
 pub(super) struct Reach {
     older: Generation,
@@ -33,11 +33,11 @@ struct Forces {
 }
 
 impl Forces {
-    /// The most that the swirls of `simulate.wgsl` come to along an axis, as a multiple of `noise`.
+    /// The largest acceleration along an axis from the noise in `simulate.wgsl`, as a multiple of `noise`.
     const STRONGEST_NOISE: f32 = 2.1;
 
     fn of(system: &ParticleSystem, earlier: Option<Self>) -> Self {
-        // A slope, or a turn of the object, can send any of it along any axis.
+        // A bounce off a slope, or a rotation of the object, can redirect any force along any axis.
         let is_mixed = system.collision == ParticleCollision::Bounce || system.space == ParticleSpace::Local;
         let spread = |along: Vec3| if is_mixed { Vec3::splat(along.length()) } else { along };
         let (push, wind) = (system.gravity.abs() + Self::STRONGEST_NOISE * system.noise, system.wind.abs());
@@ -71,7 +71,7 @@ impl Reach {
     pub fn bounds(&self, system: &ParticleSystem) -> Aabb {
         let of = |Generation { births, lifetime, speed, size, forces, .. }| {
             let Forces { push, wind, drag } = Forces::of(system, forces);
-            // Drag ends the effect of a velocity, and the gain from a push, after about this long.
+            // Drag cancels a starting velocity, and caps the speed gained from a force, after about this long.
             let memory = lifetime.min(drag.abs().recip());
             let travel = speed * memory + wind * lifetime + push * lifetime * memory.min(lifetime / 2.0);
             let streak = (speed + wind.length() + push.length() * memory) * system.stretch;

@@ -1,4 +1,4 @@
-//! Making an instance's objects, and changing them to match a new version of its prefab.
+//! Creating a prefab instance's objects, and updating them when the prefab changes.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ use crate::model::{Edits, ModelPart, parts_of};
 use crate::salvage::{Part, Unread, UnreadParts};
 use crate::{FileId, ModelInstance, Models};
 
-/// Adds the component as [`Object::add`] does, but returns what goes wrong.
+/// Adds the component as [`Object::add`] does, but returns any error instead of reporting it to the world.
 pub(crate) fn instantiate(root: &mut Object, instance: PrefabInstance) -> Result {
     let id = root.id();
     build(root.world, id, &instance.file).map(|()| root.add(instance))
@@ -33,7 +33,8 @@ pub(super) fn update(world: &mut World, root: GameObject) {
     build(world, root, &file).unwrap_or_else(|error| world.fail(error));
 }
 
-/// A part whose key lives on stays the same object, and keeps whatever was changed on it or added to it.
+/// Builds or rebuilds the instance on `root`. A part whose key still exists stays the same object, and keeps whatever
+/// was changed on it or added to it.
 fn build(world: &mut World, root: GameObject, prefab: &Handle<Prefab>) -> Result {
     let plan = prefab.get().0.clone();
     if world.get::<Built>(root).is_some_and(|built| built.0 == *prefab && Arc::ptr_eq(&built.1, &plan)) {
@@ -80,7 +81,7 @@ fn is_made(object: ObjectRef) -> bool {
     object.has::<PrefabPart>() || matches!(object.get(), Some(ModelPart::Made(..)))
 }
 
-/// For each piece, the object that it was in the `old` version, or that a scene file has put there for it.
+/// Finds the existing object for each piece: its part in the `old` instance, or a scene file's entry for that node.
 fn known_parts(world: &World, root: GameObject, plan: &Plan, old: Option<&Instance>) -> Vec<Option<GameObject>> {
     let mut known = vec![None; plan.pieces.len()];
     let is_node = |piece: &Piece| piece.node.as_ref().map(|(key, _)| key.clone());
@@ -99,8 +100,8 @@ fn known_parts(world: &World, root: GameObject, plan: &Plan, old: Option<&Instan
     known
 }
 
-/// The object of each piece, in its place and pose. One that the game had destroyed or taken away is
-/// not made again.
+/// Finds or spawns the object for each piece, and sets its parent and transform. An object that the game destroyed or
+/// reparented is not recreated.
 fn place_parts(world: &mut World, root: GameObject, plan: &Plan, known: &[Option<GameObject>]) -> Vec<GameObject> {
     let mut parts: Vec<GameObject> = Vec::with_capacity(known.len());
     for (piece, known) in plan.pieces.iter().zip(known) {
@@ -110,7 +111,7 @@ fn place_parts(world: &mut World, root: GameObject, plan: &Plan, known: &[Option
     parts
 }
 
-/// The object of one piece: the `known` one, or else a new one.
+/// Places the object for one piece. It uses `known` if there is one, and otherwise spawns an object.
 pub(super) fn place_part(
     world: &mut World,
     parent: GameObject,
@@ -146,7 +147,8 @@ pub(super) fn place_part(
     part
 }
 
-/// Hands a scene file's object for the node `mill/sails` to the part `mill`, if that is to have a model.
+/// Moves entries for the nodes of nested models to those models. For example, the entry for `mill/sails` becomes a
+/// child of the part `mill`, if that part has a model.
 fn pass_on_to_models(world: &mut World, root: GameObject, instance: &Instance) {
     let children: Vec<_> = world.object(root).iter().flat_map(ObjectRef::children).collect();
     for child in children {
@@ -164,7 +166,7 @@ fn pass_on_to_models(world: &mut World, root: GameObject, instance: &Instance) {
     }
 }
 
-/// The fields that a new version of the prefab must leave alone, and whether the layer is one.
+/// Returns the fields that the object overrides, and whether it overrides its layer. A rebuild must keep these.
 fn own_fields(object: ObjectRef) -> (Edits, bool) {
     if let Some(part) = object.get::<PrefabPart>() {
         return (part.edits(object), part.has_own_layer(object));
@@ -188,7 +190,7 @@ fn set_fields(object: &mut Object, own: Edits, (name, active, mut transform): (&
 }
 
 impl Plan {
-    /// Gives an object what is `new`, in each field where it still has the `old` that this plan gave it.
+    /// Updates an object's components from `old`, which this plan gave it, to `new`. Overridden fields are kept.
     pub(super) fn refresh(&self, object: &mut Object, old: &Components, new: &Components) -> Result {
         let names: BTreeSet<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
         for name in names {
@@ -237,7 +239,7 @@ impl Plan {
             (Some(_), Some(_), None) => {
                 format!("its `{name}` is no longer in its prefab; it had overrides, so it is kept")
             }
-            // It was removed here, or this object had added its own.
+            // The instance removed this component, or added one of its own.
             _ => return Ok(()),
         };
         object.world.warn(Problem { place: object.describe(), ..Problem::new(trouble) });
@@ -248,11 +250,12 @@ impl Plan {
 /// The overrides of one part as a scene file would write them, and the folder that their paths start from.
 type WrittenOverrides = (Overrides, PathBuf);
 
-/// The overrides of each part that `plan` lacks. Empty if they name something that no file has a name for.
+/// Returns the overrides of each part that `plan` no longer has. The result is empty if an override refers to something
+/// that has no name in a file.
 fn overrides_of_leaving(world: &World, old: &Instance, plan: &Plan) -> FxHashMap<GameObject, WrittenOverrides> {
     let leaving: FxHashSet<_> =
         old.keyed_parts().filter(|(key, _)| !plan.keys.contains_key(*key)).map(|(_, part)| part).collect();
-    // An instance that only code knows of has no file to keep overrides for.
+    // An instance that was spawned by code has no file to keep overrides for.
     if !leaving.iter().any(|&part| is_editing(world) || world.get::<FileId>(part).is_some()) {
         return FxHashMap::default();
     }
@@ -261,8 +264,9 @@ fn overrides_of_leaving(world: &World, old: &Instance, plan: &Plan) -> FxHashMap
     all.into_iter().map(|(part, overrides)| (part, (overrides, names.folder().clone()))).collect()
 }
 
-/// Removes a part that the prefab no longer has, after those below it. One that a scene file speaks of becomes an
-/// orphan with the same `overrides`. One that holds other objects or components stays as an ordinary child of `root`.
+/// Removes a part that the prefab no longer has. Call it on descendants first. A part that a scene file mentions
+/// becomes an orphan with the same `overrides`. A part with other children or components stays as an ordinary child of
+/// `root`.
 fn retire(
     world: &mut World,
     root: GameObject,
@@ -275,7 +279,7 @@ fn retire(
         return Ok(());
     };
     let (piece, own) = (part.piece(), part.edits(object));
-    // The other parts have left it by now, but not the nodes of its model.
+    // The prefab's other parts have been moved out of this one by now, but the nodes of its model have not.
     let (nodes, is_written) = (FxHashSet::from_iter(parts_of(world, id)), |id| world.get::<FileId>(id).is_some());
     let is_needed = is_written(id) || object.descendants().any(|below| is_written(below) || !nodes.contains(&below));
     let as_modelled = piece.node.as_ref().and_then(|_| as_modelled(object));
@@ -305,7 +309,7 @@ fn retire(
     old.plan.refresh(&mut object, &given, &Components::new())?;
     object.remove::<PrefabPart>();
     if let Some((name, active, transform)) = as_modelled {
-        // The prefab has only stopped speaking of a node that its model still has.
+        // The prefab no longer overrides this node, but the model still has it.
         set_fields(&mut object, own, (name.as_deref().unwrap_or(&piece.name), active, transform));
         return Ok(());
     }
@@ -326,7 +330,7 @@ fn retire(
     Ok(())
 }
 
-/// The name, activity and pose that its model gives a node.
+/// Returns the name, active state and transform that a node has in its model.
 fn as_modelled(object: ObjectRef) -> Option<(Option<String>, bool, PreciseTransform)> {
     let world = object.world;
     std::iter::successors(object.parent(), |&above| world.object(above)?.parent()).find_map(|owner| {

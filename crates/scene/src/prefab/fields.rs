@@ -1,4 +1,4 @@
-//! Overrides of a component's single fields: finding them, and laying them over the rest.
+//! Overrides of a component's single fields: finding them, and applying them.
 
 use std::rc::Rc;
 
@@ -9,18 +9,19 @@ use orogen_core::{ComponentType, Error, Object, Origin, Result, suggest};
 
 use super::{Plan, PrefabPart};
 
-/// Some of a component's fields, each with its name. `Nil` stands for one that is left out.
+/// Some of a component's fields, each with its name. `Nil` marks a field that is left out.
 pub(super) type Fields = Vec<(Value, Value)>;
 
 impl Plan {
-    /// Whether a value is `now` what this plan gave as `base`.
+    /// Whether the value `now` still equals `base`, which this plan gave.
     pub(super) fn is_unchanged(&self, base: &Value, now: &Value) -> bool {
         match (base, now) {
             (Value::Reference(Reference::Asset(base)), Value::Reference(Reference::Asset(now))) => {
-                // If the same file was read with other options, it is the fields that give those that are overridden.
+                // The same file read with other options counts as unchanged. The override is in the fields that set
+                // those options.
                 let is_same_file = matches!(now.origin(), Origin::File(_))
                     && (base.origin(), base.name_suffix()) == (now.origin(), now.name_suffix());
-                // What code has edited is no longer what the prefab's file gives.
+                // An asset that code has edited no longer matches the prefab's file.
                 (base == now || is_same_file) && !now.is_edited_among(|named| self.definitions.contains(&named))
             }
             (Value::List(base), Value::List(now)) => {
@@ -33,7 +34,7 @@ impl Plan {
         }
     }
 
-    /// `likely` is where to look first.
+    /// Whether `base` has this field with an unchanged value. `likely` is the index to try first.
     fn has_field(&self, base: &[(Value, Value)], likely: usize, (name, now): &(Value, Value)) -> bool {
         let found = base.get(likely).into_iter().chain(base).find(|(key, _)| key == name);
         found.is_some_and(|(_, base)| self.is_unchanged(base, now))
@@ -62,7 +63,8 @@ pub(super) fn attach(kind: &ComponentType, object: &mut Object, base: &Value, fi
     kind.attach(object, &Value::Table(merged))
 }
 
-/// Fields as a file holds them under `overrides`. Those at their default are there too, but their parts are not.
+/// Writes fields as they appear under `overrides`. A field is written even if it has its default value, but defaults
+/// nested inside it are omitted.
 pub(super) fn written(kind: &ComponentType, fields: Fields) -> Result<serde_json::Value> {
     let mut all = Value::Table(fields).to_json()?;
     let mut brief = all.clone();
@@ -73,7 +75,8 @@ pub(super) fn written(kind: &ComponentType, fields: Fields) -> Result<serde_json
     Ok(all)
 }
 
-/// Why an override of the component `name` has no target on an object with this `part`, if it has none.
+/// Explains why an override of the component `name` has no target. Returns `None` if the prefab gives `part` that
+/// component.
 pub(crate) fn missing_component(part: Option<&PrefabPart>, name: &str) -> Option<String> {
     let Some(piece) = part.map(PrefabPart::piece) else { return Some(format!("no prefab gives this node a `{name}`")) };
     (!piece.components.contains_key(name)).then(|| {
@@ -82,7 +85,7 @@ pub(crate) fn missing_component(part: Option<&PrefabPart>, name: &str) -> Option
     })
 }
 
-/// Applies one entry of a scene object's `overrides`, whose names `file` knows, or reports why not.
+/// Applies one entry of a scene object's `overrides`, or reports why it cannot. `file` resolves the names in the entry.
 pub(crate) fn read_override(kind: &ComponentType, node: &Node, object: &mut Object, file: Rc<dyn Links>) {
     if node.kind() == Kind::Null {
         return kind.remove(object);

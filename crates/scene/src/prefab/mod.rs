@@ -1,8 +1,8 @@
 //! Prefabs: scene files that are instanced in other scenes, or spawned from code.
 //!
-//! A prefab's file is loaded once, into a world of its own, and that world is written down as a flat
-//! plan. An instance's objects are made from the plan. Overrides are not stored anywhere: they are how
-//! those objects differ from it, worked out when a scene is saved or the plan is replaced.
+//! A prefab's file is loaded once into a scratch world, which is then flattened into a *plan*. Each entry of the plan
+//! is a *piece*, and the object that an instance makes from it is a *part*. Overrides are not stored. They are found by
+//! comparing parts with their pieces, when a scene is saved or the plan is replaced.
 
 mod build;
 mod fields;
@@ -47,7 +47,7 @@ impl Prefab {
         self.0.object_count
     }
 
-    /// Whether this is the prefab in `file`, an absolute path, or has that one inside it.
+    /// Whether this prefab is the one in `file`, an absolute path, or contains that one.
     pub(crate) fn holds(&self, file: &Path) -> bool {
         self.0.holds(file)
     }
@@ -76,8 +76,8 @@ pub struct PrefabInstance {
 }
 
 impl PrefabInstance {
-    /// Adding it in place of another changes the objects to match, and removing it leaves them as
-    /// ordinary ones.
+    /// Makes the component. Replacing an object's instance updates its children to match. Removing the instance leaves
+    /// them as ordinary objects.
     pub fn new(prefab: impl Into<Handle<Prefab>>) -> Self {
         Self { file: prefab.into() }
     }
@@ -104,8 +104,8 @@ pub trait Prefabs {
     /// The object of the instance on `instance` that a scene file calls `node`.
     fn prefab_node(&self, instance: GameObject, node: &str) -> Option<GameObject>;
 
-    /// The top objects of the prefab that `instance` is an instance of, in order. One that is itself an instance is
-    /// followed by its own. Empty for any other object.
+    /// Returns the root objects of the prefab on `instance`, in order. A root that is itself an instance is followed by
+    /// its own roots. The list is empty if `instance` is not a prefab instance.
     fn prefab_roots(&self, instance: GameObject) -> Vec<GameObject>;
 
     /// Brings every instance up to date with its prefab, after that was
@@ -162,7 +162,7 @@ impl Prefabs for World {
 }
 
 pub(crate) fn load_in_background(world: &World, file: &Path) -> Result<orogen_core::Loading<Prefab>> {
-    // From the root if it can be, as an export takes an absolute path for a mistake.
+    // Use a path relative to the root if possible, because an export treats an absolute path as a mistake.
     let path = match file.strip_prefix(world.assets.root()) {
         Ok(inner) => inner.to_owned(),
         Err(_) => world.assets.source().canonical(file)?,

@@ -1,4 +1,4 @@
-//! Listing an instance's overrides, taking one back, and writing one into the prefab. An editor needs these.
+//! Listing an instance's overrides, reverting them, and applying them to the prefab. The editor uses these.
 
 use orogen_core::links::Reference;
 use orogen_core::reflect::{Key, Value};
@@ -16,11 +16,11 @@ use crate::model::ModelPart;
 pub struct Override {
     /// The object below the instance that differs.
     pub object: GameObject,
-    /// What of it differs.
+    /// What differs.
     pub what: Overridden,
 }
 
-/// What an [`Override`] is of.
+/// The thing that an [`Override`] changes.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Overridden {
     /// The object's name.
@@ -84,7 +84,7 @@ fn of_components(instance: &Instance, piece: &Piece, object: ObjectRef) -> Vec<O
     found
 }
 
-/// What an object is to get a part of.
+/// The values from which an override is copied to an object.
 struct Source<'a> {
     name: &'a str,
     active: bool,
@@ -129,7 +129,7 @@ fn lost() -> Error {
 }
 
 impl Override {
-    /// Gives the object what the prefab of the instance on `root` has.
+    /// Reverts the override to the value in the prefab of the instance on `root`.
     pub fn revert(&self, world: &mut World, root: GameObject) -> Result {
         if self.what == Overridden::Object {
             world.destroy(self.object);
@@ -144,7 +144,7 @@ impl Override {
         self.what.copy(from, &mut world.object_mut(self.object).ok_or_else(lost)?)
     }
 
-    /// Makes these changes of the instance on `root` in `prefab`, a world that the prefab's file was opened in.
+    /// Applies these overrides of the instance on `root` to `prefab`, a world in which the prefab's file is open.
     pub fn apply_all(all: &[Self], world: &World, root: GameObject, prefab: &mut World) -> Result {
         let instance = Instance::on(world, root).ok_or_else(lost)?;
         let keyed = keys_of(prefab, &FxHashMap::default()).into_iter();

@@ -1,7 +1,7 @@
-//! Which objects are an instance's, and how they differ from its plan.
+//! Which objects belong to a prefab instance, and how they differ from its plan.
 //!
-//! As with models, no component here holds an object's id. A part belongs to an instance by hanging where
-//! the plan says, so a clone of an instance is a whole instance, and a part that is taken away is an
+//! As with models, no component here holds an object's id. A part belongs to an instance because it is where the plan
+//! says in the hierarchy. So a clone of an instance is a complete instance, and a part that is moved away is an
 //! ordinary object.
 
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ use super::{Plan, Prefab, PrefabInstance, fields};
 use crate::Unsaved;
 use crate::model::{Edits, ModelPart, parts_of};
 
-/// On the instance's own object: the prefab, and the version of it that the parts were made from.
+/// Records, on an instance's root object, the prefab and the plan that its parts were built from.
 #[derive(Clone)]
 pub(super) struct Built(pub Handle<Prefab>, pub Arc<Plan>);
 
@@ -24,7 +24,7 @@ impl Component for Built {
     const SAVED: bool = false;
 }
 
-/// On each object that is a piece of a plan.
+/// Marks an object that was made from a plan, with the index of its piece.
 #[derive(Clone)]
 pub(crate) struct PrefabPart(pub(super) Arc<Plan>, pub(super) usize);
 
@@ -45,7 +45,7 @@ impl PrefabPart {
         &self.piece().unknown
     }
 
-    /// Which of the object's fields are its own rather than the prefab's.
+    /// Returns which of the object's fields override the prefab's values.
     pub fn edits(&self, object: ObjectRef) -> Edits {
         let (piece, local) = (self.piece(), object.precise_true_local());
         let from_piece = Edits {
@@ -57,7 +57,7 @@ impl PrefabPart {
                 .all(|&sign| !local.rotation.abs_diff_eq(piece.transform.rotation * sign, 1e-6)),
             scale: local.scale != piece.transform.scale,
         };
-        // What the prefab leaves to a model follows that, which may have been reloaded since.
+        // A field that the prefab does not set is compared with the model, which may have been reloaded since.
         let Some(((_, set), node)) = piece.node.as_ref().zip(object.get::<ModelPart>()) else { return from_piece };
         let [set, from_piece, from_model] = [*set, from_piece, node.edits(object)].map(flags);
         edits(std::array::from_fn(|field| if set[field] { from_piece[field] } else { from_model[field] }))
@@ -76,7 +76,7 @@ pub(super) fn edits([name, active, position, rotation, scale]: [bool; 5]) -> Edi
     Edits { name, active, position, rotation, scale }
 }
 
-/// A plan and the object of each of its pieces, or `NONE`.
+/// A plan and the object for each of its pieces, or `NONE` where that is missing.
 #[derive(Clone)]
 pub(crate) struct Instance {
     pub(super) plan: Arc<Plan>,
@@ -84,7 +84,7 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    /// The instance whose own object is `root`.
+    /// Finds the instance whose root object is `root`.
     pub fn on(world: &World, root: GameObject) -> Option<Self> {
         let Built(_, plan) = world.get::<PrefabInstance>(root).and(world.get(root))?;
         let mut parts = vec![GameObject::NONE; plan.pieces.len()];
@@ -127,7 +127,8 @@ impl Instance {
         self.plan.pieces.iter().map(|piece| piece.key.as_str()).zip(self.parts.iter().copied())
     }
 
-    /// Fails if the instance on `root` lacks something that loading its prefab would bring back.
+    /// Fails if the instance on `root` has lost a part. A scene file cannot express that, so loading would bring it
+    /// back.
     pub fn check_whole(&self, root: ObjectRef) -> Result {
         if root.get::<Built>().map(|built| &built.0) != root.get().map(PrefabInstance::file) {
             return Err(Error::new("its prefab was changed in place; call `update_prefabs` first"));
@@ -140,8 +141,8 @@ impl Instance {
         })
     }
 
-    /// For each part that `is_wanted`, what a file has to say of the components that the prefab gave it. References have
-    /// the names that the current links give them.
+    /// Returns the component overrides of each part that `is_wanted` accepts, as a file would hold them. References are
+    /// named by the current link scope.
     pub fn overrides(
         &self,
         world: &World,
@@ -169,7 +170,7 @@ impl Instance {
         if now.as_ref().is_some_and(|now| self.plan.is_unchanged(base, now)) {
             return Ok(Difference::None);
         }
-        // This is what refuses a value that would not load, and a behaviour that is running.
+        // This check fails for a value that would not load, and for a behaviour that is running.
         kind.check(object)?;
         let Some(now) = now.filter(|_| kind.is_saved()) else { return Ok(Difference::None) };
         let Some(fields) = self.plan.differing(base, &now) else { return Ok(Difference::Whole) };
@@ -177,7 +178,7 @@ impl Instance {
     }
 }
 
-/// By the name of each component that the prefab gives an object.
+/// How each component that the prefab gives an object differs from the prefab, by name.
 pub(crate) type Overrides = BTreeMap<String, Difference>;
 
 pub(crate) enum Difference {

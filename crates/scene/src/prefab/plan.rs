@@ -1,4 +1,4 @@
-//! A prefab's objects, written down once for all of its instances.
+//! A prefab's objects as a flat list, built once for all of its instances.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -15,29 +15,30 @@ use crate::model::{Edits, ModelPart, parts_of};
 
 pub(super) struct Plan {
     pub file: PathBuf,
-    /// Parents first. The objects of the prefabs inside are among them.
+    /// The pieces, parents first. They include the objects of nested prefabs.
     pub pieces: Vec<Piece>,
-    /// The piece that each key means. A node that has an id can also be reached by its path.
+    /// The index of the piece for each key. A node that has an id can also be reached by its path.
     pub keys: FxHashMap<String, usize>,
-    /// The layers of the world that it was read into, and the piece that each object of that world became.
+    /// The layers of the scratch world that the prefab was read into. `numbers` maps that world's objects to pieces.
     pub layers: Layers,
     pub numbers: FxHashMap<GameObject, usize>,
     /// The assets that its files define.
     pub definitions: FxHashSet<AssetId>,
-    /// The prefabs that it instances, as they were then. The handle keeps one from being read twice.
+    /// The nested prefabs, with the plans that they had when this one was read. Holding the handle keeps a prefab from
+    /// being read twice.
     pub inner: Vec<(Handle<Prefab>, Arc<Plan>)>,
-    /// The files of those, and of all inside them.
+    /// The files of the nested prefabs, at every depth.
     pub sources: Vec<PathBuf>,
     pub depth: usize,
     pub object_count: usize,
 }
 
 pub(super) struct Piece {
-    /// How a scene file, or a later version of the prefab, means it.
+    /// The name by which scene files and later versions of the prefab identify the piece.
     pub key: String,
-    /// For a model's node, the piece that has the model.
+    /// The parent's index. For a model's node, this is the piece that has the model.
     pub parent: Option<usize>,
-    /// If it is a model's node: which, and the fields that the prefab sets.
+    /// For a model's node: its key in the model, and the fields that the prefab sets.
     pub node: Option<(String, Edits)>,
     /// Whether it is the instance of a prefab inside this one.
     pub is_instance: bool,
@@ -45,7 +46,7 @@ pub(super) struct Piece {
     pub active: bool,
     pub layer: Option<String>,
     pub transform: PreciseTransform,
-    /// With every field. They refer to the objects and layers of the world that the plan was read into.
+    /// The components, with every field. They refer to the objects and layers of the scratch world.
     pub components: Components,
     /// Components of types that this program doesn't know.
     pub unknown: BTreeMap<String, serde_json::Value>,
@@ -53,7 +54,7 @@ pub(super) struct Piece {
 
 pub(super) type Components = BTreeMap<String, Value>;
 
-/// For an object that an instance or a model made: the object that has that, and its key there.
+/// Maps an object that a prefab or a model created to the root of that instance, and to its key there.
 type Makers = FxHashMap<GameObject, (GameObject, String)>;
 
 /// The objects of a world that would be the pieces of its plan, with their keys.
@@ -67,7 +68,7 @@ struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    /// `more_ids` stand in for the ids of objects that have none.
+    /// `more_ids` supplies ids for objects that have none.
     fn of(world: &'a World, more_ids: &FxHashMap<GameObject, String>) -> Self {
         let (mut of_models, mut of_prefabs, mut inner) = (Makers::default(), Makers::default(), BTreeMap::new());
         for root in world.objects().map(|object| object.id()) {
@@ -78,7 +79,7 @@ impl<'a> Outline<'a> {
                 inner.insert(instance.plan.file.clone(), (component.file.clone(), instance.plan));
             }
         }
-        // The nodes that no file speaks of are left to their model to make.
+        // Nodes that no file mentions are not pieces. Their model creates them.
         let is_piece = |object: &ObjectRef| {
             !of_models.contains_key(&object.id()) || object.has::<FileId>() || object.has::<PrefabPart>()
         };
@@ -107,7 +108,7 @@ impl Plan {
             for kind in world.registry().components().filter(|kind| !from_model.contains(&kind.name())) {
                 components.extend(kind.value(world, object.id())?.map(|value| (kind.name().to_owned(), value)));
             }
-            // Its objects are pieces of this plan.
+            // A nested prefab's objects are already pieces of this plan.
             if object.has::<PrefabInstance>() {
                 components.remove("prefab");
             }
@@ -149,7 +150,7 @@ impl Plan {
     }
 }
 
-/// The key of each object, and the object that each key or path means.
+/// Returns the key of each object, and a map from each key or path to the object's index.
 fn keys<'a>(
     objects: &[ObjectRef],
     numbers: &FxHashMap<GameObject, usize>,
@@ -157,7 +158,7 @@ fn keys<'a>(
     maker: impl Fn(GameObject) -> Option<&'a (GameObject, String)>,
 ) -> (Vec<String>, FxHashMap<String, usize>) {
     let mut taken = UniqueNames::default();
-    // First, so that no made-up key takes a real id.
+    // Claim the real ids first, so that no generated key takes one.
     let ids = objects.iter().map(|object| {
         let id = object.get::<FileId>().and_then(FileId::id).or(more_ids.get(&object.id()).map(String::as_str));
         id.filter(|id| taken.claim(id))

@@ -1,4 +1,4 @@
-//! Reading a prefab's file, and refusing cycles and runaway nesting.
+//! Reading a prefab's file, with checks for cycles and excessive nesting.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -15,11 +15,12 @@ use crate::file;
 thread_local! {
     /// The prefabs that are being read, outermost first.
     static CHAIN: RefCell<Vec<PathBuf>> = RefCell::default();
-    /// Those that failed meanwhile. Without it, one would be read again for each way down to it.
+    /// The prefabs that have failed during this read. Without it, a faulty prefab would be read once for each path to
+    /// it.
     static FAILED: RefCell<FxHashMap<PathBuf, Error>> = RefCell::default();
 }
 
-/// The last link of [`CHAIN`].
+/// A guard that pops the last entry of [`CHAIN`] when dropped.
 struct Link;
 
 impl Drop for Link {
@@ -49,7 +50,7 @@ pub(super) fn read(path: &AssetFile, assets: &Assets, _: &str) -> Result<Prefab>
     }
     let plan = links::afresh(|| plan_of(path, file.clone(), assets));
     plan.map(|plan| Prefab(Arc::new(plan))).map_err(|error| {
-        // Each file on the way up quotes this, so the text must not multiply.
+        // Every enclosing prefab quotes this error, so only its first problem is kept.
         let error = if chain.len() > 1 { error.problems()[0].clone().into() } else { error };
         FAILED.with_borrow_mut(|failed| failed.insert(file, error.clone()));
         error
@@ -71,7 +72,7 @@ fn plan_of(path: &AssetFile, file: PathBuf, assets: &Assets) -> Result<Plan> {
     scene.definitions.iter().for_each(|(_, asset)| asset.forget_edits());
     let plan = Plan::of(&world, file, &scene.definitions).map_err(|error| Error::in_file(path, error))?;
 
-    // Prefabs that were loaded already are not read again, so the chain has not seen those.
+    // Prefabs that were already loaded are not read again, so `CHAIN` has not checked them.
     if plan.sources.contains(&plan.file) {
         let mut way = way_down(&plan, |inner| inner.holds(&plan.file));
         way.truncate(way.iter().rposition(|link| *link == plan.file).map_or(0, |last| last + 1));
@@ -83,7 +84,7 @@ fn plan_of(path: &AssetFile, file: PathBuf, assets: &Assets) -> Result<Plan> {
     Ok(plan)
 }
 
-/// The files on the longest way down through the prefabs that `leads_on` accepts.
+/// Returns the files on the deepest chain of nested prefabs that `leads_on` accepts.
 fn way_down(plan: &Plan, leads_on: impl Fn(&Plan) -> bool) -> Vec<PathBuf> {
     let way = std::iter::successors(Some(plan), |plan| {
         plan.inner.iter().map(|(_, inner)| &**inner).filter(|inner| leads_on(inner)).max_by_key(|inner| inner.depth)

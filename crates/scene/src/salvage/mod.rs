@@ -1,9 +1,10 @@
 //! Loading as much as possible of a faulty scene file, and keeping the rest so that saving loses nothing.
 //!
-//! A component, a definition or the environment is read on its own. If that fails, a [`Salvager`] puts placeholders
-//! in for missing assets and takes faulty values out until the remainder loads. The result is an [`Unread`], which
-//! holds the JSON as it was written and puts the removed values back on saving. Each object keeps its own in an
-//! [`UnreadParts`] component, so they are copied and undone with it. The scene's are a global of the same type.
+//! Each component, each definition and the environment is read separately. If a read fails, a [`Salvager`] substitutes
+//! placeholders for missing assets and removes faulty values until the remainder loads. The result is an [`Unread`],
+//! which holds the original JSON and puts the removed values back on saving. An object keeps these in an
+//! [`UnreadParts`] component, so they are copied and undone with it. The scene keeps its own in a global of the same
+//! type.
 //!
 //! Only an editor loads faulty files. Games use this module for one thing: overrides that have no target.
 
@@ -59,12 +60,12 @@ impl Component for UnreadParts {
 }
 
 impl UnreadParts {
-    /// What is kept of a part.
+    /// Returns the JSON that did not load for a part.
     pub fn get(&self, part: &Part) -> Option<&Unread> {
         self.0.get(part).map(Arc::as_ref)
     }
 
-    /// Replaces what is kept of a part. `None` declares it sound.
+    /// Replaces the JSON that did not load for a part. `None` marks the part as valid.
     pub fn set(&mut self, part: Part, unread: Option<Unread>) {
         match unread {
             Some(unread) => self.0.insert(part, Arc::new(unread)),
@@ -97,7 +98,7 @@ impl UnreadParts {
         })
     }
 
-    /// Notes what the object has in place of each unread field, to tell later whether the user has changed that.
+    /// Records the object's value for each unread field, to detect later whether the user has changed it.
     pub(crate) fn note_live_fields(&mut self, object: ObjectRef) {
         for (part, unread) in &mut self.0 {
             if let Part::Field(key) = part {
@@ -129,9 +130,10 @@ pub struct Salvager {
 }
 
 impl Salvager {
-    /// Serde finds one unknown name in each attempt. A part that has more faults than this is left out whole.
+    /// The most attempts to read one part. Serde finds one unknown name in each, and a part with more faults is left
+    /// out entirely.
     const MOST_ATTEMPTS: usize = 200;
-    /// How many fields are tried as the cause of a fault that names none.
+    /// The most fields that are tried as the cause of a fault that names no field.
     const MOST_SUSPECTS: usize = 64;
 
     /// For a file in `folder`, which is an absolute path.
@@ -143,13 +145,13 @@ impl Salvager {
         &self.folder
     }
 
-    /// `names`, with a placeholder for each image, texture, material or mesh that those cannot find.
+    /// Wraps `names` so that a missing image, texture, material or mesh resolves to a placeholder.
     pub fn links(&self, names: Rc<dyn Links>) -> Rc<dyn Links> {
         Rc::new(WithPlaceholders { names, placeholders: self.placeholders.clone() })
     }
 
-    /// Shows `read` less and less of `written`, until it reports no fault. Returns the value that it accepted, if
-    /// any, and what has to be kept. `read` must change nothing when it reports a fault.
+    /// Calls `read` repeatedly, removing faulty values from `written` until it reports no fault. Returns the value that
+    /// it accepted, if any, and what must be kept for saving. `read` must change nothing when it reports a fault.
     pub fn read(
         &self,
         written: &Value,
@@ -164,7 +166,7 @@ impl Salvager {
         for _ in 0..Self::MOST_ATTEMPTS {
             let (found, mut paths) = attempt(&value);
             is_read = found.is_empty();
-            // A required field that was just taken out is no fault of the file's.
+            // A required field that was removed here is not the file's fault.
             let is_own = |problem: &Problem| removed.is_empty() || !problem.message.starts_with("missing field");
             problems.extend(self.placeholders.take_problems().into_iter().chain(found).filter(is_own));
             if !is_read && paths.is_empty() {
@@ -200,7 +202,7 @@ fn faults(value: &Value, read: impl FnOnce(&Node)) -> (Vec<Problem>, Vec<JsonPat
         paths = faulty_paths(&root);
     }
     let problems = document.finish().err().map(|error| error.problems().to_vec()).unwrap_or_default();
-    // The positions are not those of the file.
+    // The positions refer to the reserialised value, not to the file.
     (problems.into_iter().map(|problem| Problem { position: None, ..problem }).collect(), paths)
 }
 
@@ -219,7 +221,7 @@ fn faulty_paths(node: &Node) -> Vec<JsonPath> {
     paths
 }
 
-/// The paths of the fields of `value`'s fields, and then those of its own fields.
+/// Returns candidate paths for a fault that names no field: first the nested fields of `value`, then its own.
 fn suspects(value: &Value) -> impl Iterator<Item = JsonPath> {
     let fields = || value.as_object().into_iter().flatten();
     let inner = fields().flat_map(|(key, field)| {

@@ -1,4 +1,4 @@
-//! Repairing the outline of a scene file: its top level, its layers and the plain fields of its objects.
+//! Repairing the structure of a scene file: its top level, its layers and the plain fields of its objects.
 //!
 //! After this, only components, overrides, definitions, parents, the environment and the input can be faulty.
 
@@ -22,7 +22,7 @@ pub(crate) struct Repaired {
     pub of_scene: UnreadParts,
     /// By the index of each entry in the repaired `objects`.
     pub of_objects: FxHashMap<usize, UnreadParts>,
-    /// What was changed for good, because JSON or the world cannot hold it as it was.
+    /// The permanent changes, which were needed because JSON or the world cannot hold the original.
     pub changes: Vec<Problem>,
 }
 
@@ -113,7 +113,8 @@ fn repair_entry(entry: &mut Map<String, Value>, folder: &Path) -> UnreadParts {
     parts
 }
 
-/// The first object with an id keeps it. The others keep it as their name, and get a number after it.
+/// Makes ids unique. The first object with an id keeps it. Each of the others gets a numbered id, and keeps the
+/// original as its name.
 fn rename_duplicate_ids(entries: &mut [Value], changes: &mut Vec<String>) {
     let mut ids = UniqueNames::default();
     let clashing = entries.iter_mut().filter_map(|entry| {

@@ -35,22 +35,22 @@ impl Unread {
         Self { written, folder: folder.to_owned(), removed, problems, live_field: String::new() }
     }
 
-    /// A value of which nothing was loaded, for this reason.
+    /// Keeps a value that did not load at all, with the reason.
     pub(crate) fn whole(written: Value, folder: &Path, reason: impl ToString) -> Self {
         Self::new(written, folder, vec![JsonPath::new()], vec![Problem::new(reason.to_string())])
     }
 
-    /// What is wrong with it. Their places start at the part.
+    /// What is wrong with the part. Each problem's `place` is relative to the part.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
 
-    /// Whether nothing of it was loaded.
+    /// Whether none of the part was loaded.
     pub fn is_whole(&self) -> bool {
         self.removed.iter().any(Vec::is_empty)
     }
 
-    /// Whether anything of it was left out, rather than loaded with a placeholder.
+    /// Whether any value was left out. Otherwise placeholders were enough to load the part.
     pub fn holds_values(&self) -> bool {
         !self.removed.is_empty()
     }
@@ -66,7 +66,7 @@ impl Unread {
         named
     }
 
-    /// All that was written, with paths that start at `folder`.
+    /// Returns the original JSON, with its paths made relative to `folder`.
     fn written_for(&self, shape: &Shape, world: &World, folder: &Path) -> Value {
         let mut written = self.written.clone();
         each_asset_name(shape, &mut written, |name| {
@@ -87,8 +87,8 @@ impl Unread {
         self.split(self.written.clone()).0
     }
 
-    /// Puts the values that were left out back into `live`, which is the loaded part as `shape` writes it for a file
-    /// in `folder`. A field that has been given a value since keeps that.
+    /// Puts the values that were left out back into `live`. That is the loaded part, as `shape` writes it for a file in
+    /// `folder`. A field that has been set since loading keeps its value.
     pub fn restore(&self, mut live: Value, shape: &Shape, world: &World, folder: &Path) -> Value {
         let (values, mut source) = self.split(self.written_for(shape, world, folder));
         for (path, value) in self.removed.iter().zip(values).rev() {
@@ -107,7 +107,7 @@ impl Unread {
         written
     }
 
-    /// For an override: the same without the fields that `is_replaced` accepts. `None` if nothing is left.
+    /// For an override: returns a copy without the fields that `is_replaced` accepts, or `None` if nothing is left.
     pub fn without_fields(&self, is_replaced: impl Fn(&str) -> bool) -> Option<Self> {
         let mut rest = self.clone();
         rest.removed.retain(|path| path.first().is_none_or(|key| !is_replaced(key)));
@@ -155,8 +155,8 @@ fn put(value: &mut Value, path: &[String], part: Value) {
     }
 }
 
-/// Copies the value at `path` from `source` to `live`. Where the two differ in form on the way, because a default
-/// was omitted or a value has two spellings, all of `source` from there down is taken.
+/// Copies the value at `path` from `source` to `live`. The two can differ in structure along the path, because a
+/// default was omitted or a value has two spellings. All of `source` below that point is then copied.
 fn graft(live: &mut Value, source: &Value, path: &[String], live_wins: bool) {
     let index = path.first().and_then(|step| step.parse::<usize>().ok());
     match (live, source, path, index) {

@@ -16,7 +16,7 @@ struct Known {
     parent: Option<GameObject>,
     local: PreciseTransform,
     is_active: bool,
-    /// By the place of each one's type among the kinds.
+    /// Each component, with its type's index in `BeforeStart::kinds`.
     components: Vec<(usize, Value)>,
 }
 
@@ -32,7 +32,7 @@ fn components_of(object: ObjectRef, kinds: &[ComponentType]) -> Vec<(usize, Valu
 }
 
 impl BeforeStart {
-    /// It leaves the components of these types alone.
+    /// Takes a snapshot of the world. Components of the types in `left_out` are ignored.
     pub fn of(world: &World, left_out: &[TypeId]) -> Self {
         let kinds =
             world.registry().components().filter(|kind| kind.is_saved() && !left_out.contains(&kind.rust_type()));
@@ -73,7 +73,7 @@ impl BeforeStart {
                 put(&self.kinds[*place], &mut me, value).unwrap_or_else(|error| me.world.fail(error));
             }
         }
-        // The saved world has its own of all that `start` spawns.
+        // The saved world already contains whatever `start` spawns, so the duplicates are destroyed.
         let is_spawned = |object: &ObjectRef| {
             !(old.contains(&object.id())
                 || object.has::<Unsaved>()

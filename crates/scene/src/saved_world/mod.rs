@@ -25,11 +25,12 @@ use slot::Contents;
 pub struct SavedState {
     /// Its key in the slot.
     pub name: &'static str,
-    /// Gives the state. It may refer to objects.
+    /// Returns the state, which may refer to objects.
     pub save: fn(&World) -> Result<Value>,
-    /// Puts it back, once every behaviour has started again. An object in it deserializes to the restored one.
+    /// Restores the state, once every behaviour has started again. References to objects deserialise to the restored
+    /// objects.
     pub restore: fn(&mut World, &Value) -> Result,
-    /// A component that `restore` puts back by itself.
+    /// The type of a component that `restore` restores itself.
     pub covers: Option<TypeId>,
 }
 
@@ -49,7 +50,7 @@ pub trait SavedWorlds {
     /// The objects that a saved world holds, in the order of the hierarchy.
     fn saved_objects(&self) -> Vec<GameObject>;
 
-    /// Has saved worlds hold this too, in place of any state of the same name.
+    /// Adds `state` to what saved worlds hold, replacing any state of the same name.
     fn also_save(&mut self, state: SavedState);
 }
 
@@ -64,9 +65,10 @@ struct Registered {
 struct Surroundings {
     elapsed: f64,
     time_scale: f32,
-    /// The first scene's, from the assets' root. Scenes beside it are found by their bare names.
+    /// The first scene's path from the assets' root. Scenes beside it are found by their bare names.
     file: Option<String>,
-    /// Those of the scene's definitions that outlast their users, each with its kind. The rest were made by the game.
+    /// The kind and name of each definition from the loaded scenes. These stay alive even when unused, unlike the
+    /// assets that the game made.
     definitions: Vec<(String, String)>,
 }
 
@@ -106,7 +108,7 @@ impl SavedWorlds for World {
         if self.is_restoring() {
             return Ok(());
         }
-        // A scene file leaves these out.
+        // These objects are marked `Unsaved`, so the mark is removed while the world is saved.
         let (streamed, mut included) = StreamedChange::all(self);
         included.extend(streamed.iter().map(StreamedChange::object));
         included.retain(|&object| self.object_mut(object).and_then(|mut it| it.remove::<Unsaved>()).is_some());
@@ -134,7 +136,7 @@ impl SavedWorlds for World {
             scene.file = file.and_then(|file| world.assets.source().canonical(&file).ok());
             Ok((scene, environment))
         };
-        // What is kept across scenes was saved too.
+        // Objects marked `KeepAcrossScenes` were saved too, so the old copies must be destroyed.
         let let_go = |(world, old): (&mut World, &[GameObject])| {
             for &object in old {
                 world

@@ -18,7 +18,7 @@ pub(super) struct Slot {
     checksum: String,
     /// The text of a scene file.
     scene: String,
-    /// In Base64, by the names that the scene has for them.
+    /// The side files in Base64, by their names in the scene.
     files: BTreeMap<String, String>,
     /// JSON text.
     state: String,

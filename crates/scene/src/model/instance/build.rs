@@ -1,4 +1,4 @@
-//! Making an instance's objects, and changing them to match a new version of it.
+//! Creating a model instance's objects, and updating them when the instance or its model changes.
 
 use std::sync::Arc;
 
@@ -12,8 +12,8 @@ use crate::FileId;
 use crate::editing::is_editing;
 use crate::file::make_orphan;
 
-/// Makes the objects below `root` match its `ModelInstance`, or the lack of one. A part whose key
-/// lives on stays the same object, and keeps whatever was changed on it or added to it.
+/// Makes the objects below `root` match its `ModelInstance`, or removes them if it has none. A part whose key still
+/// exists stays the same object, and keeps whatever was changed on it or added to it.
 pub(super) fn update(world: &mut World, root: GameObject) {
     let old = world.get::<Built>(root).map(|built| built.0.clone());
     let new = match world.get::<ModelInstance>(root).cloned().filter(|_| world.exists(root)) {
@@ -51,7 +51,7 @@ pub(super) fn update(world: &mut World, root: GameObject) {
     let Some(mut object) = world.object_mut(root) else { return };
     match new {
         Some(recipe) => {
-            // Loading a scene has checked it; this is for code, and for a file that has changed since.
+            // A scene is checked on loading. This catches instances made in code, and model files that changed later.
             if let Err(message) = recipe.instance.check() {
                 let warning = Problem { place: object.describe(), ..Problem::new(message) };
                 object.world.warn(warning);
@@ -66,7 +66,8 @@ fn children(world: &World, parent: GameObject) -> Vec<GameObject> {
     world.object(parent).map_or_else(Vec::new, |parent| parent.children().collect())
 }
 
-/// The object of each piece. One that the game had destroyed or taken away is not made again.
+/// Finds or spawns the object for each piece of the plan. An object that the game destroyed or reparented is not
+/// recreated.
 fn place_parts(
     world: &mut World,
     root: GameObject,
@@ -90,7 +91,7 @@ fn place_parts(
     parts
 }
 
-/// Gives an object what is `new`, wherever it still has what the model gave it before.
+/// Applies `new` to an object, except for the fields and components that have been edited.
 fn refresh(object: &mut Object, new: Fresh) {
     fn replace<T: Component + PartialEq>(object: &mut Object, old: Option<T>, new: Option<T>) {
         if old != new && object.get::<T>() == old.as_ref() {
@@ -124,8 +125,8 @@ fn refresh(object: &mut Object, new: Fresh) {
     replace(object, old.camera, new.camera);
 }
 
-/// Removes a part that the model no longer has, after those below it. If a scene file speaks of it, or it holds other
-/// objects, it stays as an empty child of `root`, and becomes the node again if that comes back.
+/// Removes a part that the model no longer has. Call it on descendants first. A part that a scene file mentions, or
+/// that has children, stays as an empty orphan below `root`. It becomes the node again if the node comes back.
 fn retire(world: &mut World, root: GameObject, part: GameObject) {
     let Some((view, node)) = world.object(part).zip(world.get::<ModelPart>(part)) else { return };
     let (key, own) = (node.key().to_owned(), node.edits(view));

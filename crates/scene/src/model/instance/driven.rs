@@ -1,4 +1,4 @@
-//! An instance's objects as an animator needs them, and which of their poses are its doing.
+//! An animator's view of a model instance's objects, and the record of which transform fields it drives.
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -9,41 +9,41 @@ use super::part::{Built, Recipe};
 use super::{ModelPart, Tracker, parts_of};
 use crate::{Deformed, Forward, MeshRenderer, Model};
 
-/// A choice among the fields of a [`Transform`]. Default: none.
+/// A set of the fields of a [`Transform`]. Default: none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PoseFields {
-    /// Whether the position is chosen.
+    /// Whether the set includes the position.
     pub position: bool,
-    /// Whether the rotation is.
+    /// Whether the set includes the rotation.
     pub rotation: bool,
-    /// Whether the scale is.
+    /// Whether the set includes the scale.
     pub scale: bool,
 }
 
 impl PoseFields {
-    /// Those in which two transforms differ.
+    /// The fields in which two transforms differ.
     pub fn differing(a: &Transform, b: &Transform) -> Self {
         Self { position: a.position != b.position, rotation: a.rotation != b.rotation, scale: a.scale != b.scale }
     }
 
-    /// Whether any is chosen.
+    /// Whether the set includes any field.
     pub fn any(self) -> bool {
         self.position || self.rotation || self.scale
     }
 
-    /// These and the others.
+    /// The union of the two sets.
     pub fn with(self, other: Self) -> Self {
         let Self { position, rotation, scale } = other;
         Self { position: self.position || position, rotation: self.rotation || rotation, scale: self.scale || scale }
     }
 
-    /// These but for the others.
+    /// This set without the fields of `other`.
     pub fn without(self, other: Self) -> Self {
         let Self { position, rotation, scale } = other;
         Self { position: self.position && !position, rotation: self.rotation && !rotation, scale: self.scale && !scale }
     }
 
-    /// The chosen fields of `chosen`, and the rest of `other`.
+    /// Returns a transform with this set's fields from `chosen`, and the rest from `other`.
     pub fn pick(self, chosen: &Transform, other: &Transform) -> Transform {
         Transform {
             position: if self.position { chosen.position } else { other.position },
@@ -53,7 +53,7 @@ impl PoseFields {
     }
 }
 
-/// On a part that an animator writes to. These fields are not edits, whatever they hold.
+/// The fields of a part that an animator writes. They never count as edits.
 #[derive(Clone)]
 pub(super) struct Driven(pub PoseFields);
 
@@ -61,7 +61,7 @@ impl Component for Driven {
     const SAVED: bool = false;
 }
 
-/// On a part that has an entry in a scene file: the fields which that gave.
+/// The fields of a part that its entry in a scene file set.
 #[derive(Clone)]
 pub(super) struct Stated(pub PoseFields);
 
@@ -69,14 +69,14 @@ impl Component for Stated {
     const SAVED: bool = false;
 }
 
-/// The objects that a [`ModelInstance`](super::ModelInstance) was made of when this was taken.
+/// A snapshot of the objects that make up a [`ModelInstance`](super::ModelInstance).
 pub struct ModelObjects {
     recipe: Arc<Recipe>,
     parts: Vec<GameObject>,
 }
 
 impl ModelObjects {
-    /// Those of the model on `root`, if it has one.
+    /// Takes a snapshot of the model on `root`, if it has one.
     pub fn of(world: &World, root: GameObject) -> Option<Self> {
         Some(Self { recipe: world.get::<Built>(root)?.0.clone(), parts: parts_of(world, root) })
     }
@@ -86,17 +86,17 @@ impl ModelObjects {
         world.global::<Tracker>().is_some_and(|tracker| tracker.any_bends)
     }
 
-    /// Whether the model on `root` has one.
+    /// Whether the model on `root` has a skin or a morph target.
     pub fn can_bend(world: &World, root: GameObject) -> bool {
         world.get::<Built>(root).is_some_and(|built| built.0.plan.bends)
     }
 
-    /// Whether the model on `root` has stayed as it was.
+    /// Whether the model on `root` has not been rebuilt since this snapshot.
     pub fn is_current(&self, world: &World, root: GameObject) -> bool {
         world.get::<Built>(root).is_some_and(|built| Arc::ptr_eq(&built.0, &self.recipe))
     }
 
-    /// The version of the model that they were made from, which has passed its check.
+    /// The version of the model that the objects were made from. It has passed its check.
     pub fn model(&self) -> &Arc<Model> {
         &self.recipe.plan.model
     }
@@ -116,24 +116,25 @@ impl ModelObjects {
         &self.parts[..self.model().nodes.len()]
     }
 
-    /// The nodes, and then the objects of those that draw several things.
+    /// The nodes, followed by the extra objects of nodes that draw several primitives or instances.
     pub fn all(&self) -> &[GameObject] {
         &self.parts
     }
 
-    /// Each object that draws something skinned or morphed, with its node and the primitive's
-    /// place in that node's mesh.
+    /// Returns each object that draws a skinned or morphed primitive, with the index of its node and of the primitive
+    /// in that node's mesh.
     pub fn bent(&self) -> impl Iterator<Item = (GameObject, usize, usize)> {
         let pieces = self.parts.iter().zip(&self.recipe.plan.pieces);
         pieces.filter_map(|(&part, piece)| piece.bends.map(|(node, primitive)| (part, node, primitive)))
     }
 
-    /// The part that another hangs from, by their places in [`all`](Self::all).
+    /// Returns a part's parent. Both are indices into [`all`](Self::all).
     pub fn parent(&self, part: usize) -> Option<usize> {
         self.recipe.plan.pieces[part].parent
     }
 
-    /// Whether a part has no component that could care where it is, apart from the renderer of the model's own mesh.
+    /// Whether a part has no component that could depend on its transform, apart from the renderer of the model's own
+    /// mesh.
     pub fn is_bare(&self, part: usize, object: ObjectRef) -> bool {
         let own =
             [TypeId::of::<ModelPart>(), TypeId::of::<Driven>(), TypeId::of::<Deformed>(), TypeId::of::<MeshRenderer>()];
@@ -153,8 +154,8 @@ impl ModelObjects {
         PoseFields { position: edits.position, rotation: edits.rotation, scale: edits.scale }
     }
 
-    /// Marks a part as an animator's, with these fields more: they are not saved, nor kept when the
-    /// model is reloaded.
+    /// Marks these fields of a part as driven by an animator, in addition to any marked before. Driven fields are not
+    /// saved, and are not kept when the model is reloaded.
     pub fn drive(part: &mut Object, fields: PoseFields) {
         let before = part.get::<Driven>().map(|driven| driven.0).unwrap_or_default();
         part.add(Driven(before.with(fields)));

@@ -1,4 +1,8 @@
-//! The `model` component, and keeping its objects in step with it and with its file.
+//! The `model` component, which creates an object for each of a model's nodes.
+//!
+//! A `Plan` lists those objects, and is shared by all instances of a model. Each entry is a *piece*, and the object
+//! made from it is a *part*. When the component or the model's file changes, parts are matched to the changed plan by
+//! key.
 
 mod build;
 mod driven;
@@ -33,12 +37,11 @@ pub struct ModelInstance {
     /// The way that the model faces in its file. It is turned so that this is the object's −Z. Default: `-z`.
     #[serde(default)]
     pub forward: Forward,
-    /// Materials to use in place of the model's own, by their names in the model. `*` stands for
-    /// all that are not listed.
+    /// Materials to use in place of the model's own, by their names in the model. `*` matches all that are not listed.
     #[serde(default)]
     #[schemars(extend("x-names" = "material"))]
     pub materials: BTreeMap<String, Handle<Material>>,
-    /// Default: true.
+    /// Whether the model's meshes cast shadows. Default: true.
     #[serde(default = "yes")]
     pub cast_shadows: bool,
     /// Whether the model's lights shine. Default: true.
@@ -51,18 +54,18 @@ pub struct ModelInstance {
 }
 
 impl ModelInstance {
-    /// The model as its file has it.
+    /// Shows the model with the default settings.
     pub fn new(model: impl Into<Handle<Model>>) -> Self {
         let (forward, materials) = Default::default();
         Self { file: model.into(), forward, materials, cast_shadows: true, lights: true, camera: None }
     }
 
-    /// The same for a model that faces this way in its file.
+    /// Sets the axis that the model faces along in its file.
     pub fn facing(self, forward: Forward) -> Self {
         Self { forward, ..self }
     }
 
-    /// The same with one of the model's materials replaced, or all of them for `"*"`.
+    /// Replaces one of the model's materials, or all of them for `"*"`.
     pub fn with_material(mut self, name: &str, material: impl Into<Handle<Material>>) -> Self {
         self.materials.insert(name.to_owned(), material.into());
         self
@@ -96,8 +99,8 @@ pub trait Models {
     /// its removal, and to its [`Model`]. A `Game` does this around every frame.
     fn update_models(&mut self);
 
-    /// The object of each node of the model on `object`, in the order of [`Model::nodes`].
-    /// [`GameObject::NONE`] stands for one that was destroyed or moved to another parent.
+    /// Returns the object of each node of the model on `object`, in the order of [`Model::nodes`]. A node that was
+    /// destroyed or moved to another parent is [`GameObject::NONE`].
     fn model_nodes(&self, object: GameObject) -> Vec<GameObject>;
 
     /// Takes an object's [`ModelInstance`] off and leaves its nodes as ordinary objects. They no
@@ -109,19 +112,20 @@ pub trait Models {
     fn mesh_bounds(&self, object: GameObject) -> Aabb;
 }
 
-/// Made with a world's first model, so that a world without any pays nothing.
+/// Tracks changes to models and their instances. It starts watching at the first model, so a world without models pays
+/// nothing.
 #[derive(Default)]
 struct Tracker {
     cursor: Option<Cursor>,
     changes: Vec<Change>,
     watcher: AssetWatcher,
-    /// One for each [`Forward`].
+    /// Each model's plan for each [`Forward`].
     plans: FxHashMap<AssetId, [Weak<Plan>; 4]>,
     /// Whether any model so far had a skin or a morph target.
     any_bends: bool,
 }
 
-/// The plan of a model as it is now, which is watched from here on.
+/// Returns the plan for the model's current version, and starts watching the model for edits.
 fn plan_of(
     world: &mut World,
     ModelInstance { file: handle, forward, .. }: &ModelInstance,
@@ -130,7 +134,7 @@ fn plan_of(
         world.global_mut::<Tracker>().cursor = Some(world.watch(Some(&[TypeId::of::<ModelInstance>()])));
     }
     let (tracker, model) = (world.global_mut::<Tracker>(), handle.get());
-    // A plan holds the value that it was made of, so an edit always gives the handle another.
+    // A plan keeps its source `Arc` alive, so an edit always gives the handle a different one.
     let known = tracker.plans.get(&handle.id()).and_then(|plans| plans[*forward as usize].upgrade());
     if let Some(plan) = known.filter(|plan| Arc::ptr_eq(&plan.source, &model)) {
         return Ok(plan);
@@ -149,7 +153,7 @@ impl Models for World {
         let Some(cursor) = tracker.cursor.take() else { return };
         let (mut changes, edited) = (std::mem::take(&mut tracker.changes), tracker.watcher.take());
         edited.iter().for_each(|model| drop(tracker.plans.remove(model)));
-        // Reading may run an `on_destroy` that adds a model, and so starts a reader of its own.
+        // Reading may run an `on_destroy` that adds a model, which starts a journal cursor of its own.
         self.read_changes(&cursor, &mut changes);
         self.global_mut::<Tracker>().cursor = Some(cursor);
 

@@ -1,7 +1,7 @@
-//! Which objects are a model's, and how they differ from what it made.
+//! Which objects belong to a model instance, and how they differ from the model.
 //!
-//! Nothing here holds an object's id. A part belongs to an instance by hanging where the plan says,
-//! so a clone of an instance is a whole instance, and a part that is taken away is an ordinary object.
+//! No component here holds an object's id. A part belongs to an instance because it is where the plan says in the
+//! hierarchy. So a clone of an instance is a complete instance, and a part that is moved away is an ordinary object.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub(crate) struct Recipe {
     pub(super) instance: ModelInstance,
 }
 
-/// On the instance's own object.
+/// Records, on an instance's root object, what its parts were built from.
 #[derive(Clone)]
 pub(super) struct Built(pub Arc<Recipe>);
 
@@ -25,12 +25,12 @@ impl Component for Built {
     const SAVED: bool = false;
 }
 
-/// On each object of a model.
+/// Marks each object of a model instance.
 #[derive(Clone)]
 pub(crate) enum ModelPart {
-    /// A scene file's object, which is to be the part with this key of its parent's model.
+    /// An object from a scene file that is waiting to become the part with this key in its parent's model.
     Wanted(String, Edits),
-    /// This piece of the recipe's plan.
+    /// An object made from the piece with this index in the plan.
     Made(Arc<Recipe>, usize),
 }
 
@@ -38,7 +38,7 @@ impl Component for ModelPart {
     const SAVED: bool = false;
 }
 
-/// Which fields of a part are its own rather than the model's.
+/// Which fields of a part override the model's values.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Edits {
     pub name: bool,
@@ -48,7 +48,7 @@ pub(crate) struct Edits {
     pub scale: bool,
 }
 
-/// A part as its recipe makes it.
+/// The state of a part before any edits.
 #[derive(Default)]
 pub(super) struct Fresh<'a> {
     pub name: &'a str,
@@ -102,14 +102,14 @@ impl ModelPart {
             name: object.name() != name,
             active: object.is_active_self() != active,
             position: !driven.position && local.position != transform.position,
-            // The world makes a rotation a unit one.
+            // The world normalises rotations.
             rotation: !driven.rotation && !local.rotation.abs_diff_eq(transform.rotation.normalize(), 1e-6),
             scale: !driven.scale && local.scale != transform.scale,
         }
     }
 
-    /// The names of the components that the model gave the object and that it still has
-    /// unchanged. Fails with the name of one that it no longer has.
+    /// Returns the names of the components that the model gave the object and that are unchanged. If one has been
+    /// removed, returns its name as the error.
     pub fn unchanged_components(&self, object: ObjectRef) -> Result<Vec<&'static str>, &'static str> {
         fn compare<T: Component + PartialEq>(made: Option<T>, object: ObjectRef) -> Option<Option<bool>> {
             made.map(|made| object.get::<T>().map(|now| *now == made))
@@ -121,7 +121,7 @@ impl ModelPart {
     }
 }
 
-/// The object of each piece of the plan that `root` was built from, or `NONE`.
+/// Returns the object for each piece of the plan that `root` was built from, or `NONE` where it is missing.
 pub(crate) fn parts_of(world: &World, root: GameObject) -> Vec<GameObject> {
     let Some(Built(recipe)) = world.get(root) else { return Vec::new() };
     let mut parts = vec![GameObject::NONE; recipe.plan.pieces.len()];
@@ -142,7 +142,8 @@ pub(crate) fn parts_of(world: &World, root: GameObject) -> Vec<GameObject> {
     parts
 }
 
-/// Fails if `parts`, which are those of `root`, lack something that loading its model would bring back.
+/// Fails if the instance on `root` has lost a part or a component. A scene file cannot express that, so loading would
+/// bring it back.
 pub(crate) fn check_whole(world: &World, root: GameObject, parts: &[GameObject]) -> Result {
     let Some(Built(recipe)) = world.get(root) else { return Ok(()) };
     if world.get::<ModelInstance>(root).is_none_or(|instance| instance.file != recipe.instance.file) {

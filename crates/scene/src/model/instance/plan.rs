@@ -1,4 +1,4 @@
-//! The objects that a model is shown as, worked out once for all of its instances.
+//! The list of objects that an instance of a model needs, computed once for all instances.
 
 use std::sync::Arc;
 
@@ -9,25 +9,25 @@ use crate::file::UniqueNames;
 use crate::{Aabb, Forward, Mesh, Model};
 
 pub(crate) struct Plan {
-    /// As its handle had it.
+    /// The model as it was loaded.
     pub source: Arc<Model>,
-    /// The same, turned to face −Z.
+    /// The model rotated to face −Z.
     pub model: Arc<Model>,
     /// The model's nodes in their order, then a piece for each primitive and instance of the nodes
     /// that draw more than one.
     pub pieces: Vec<Piece>,
-    /// Whether any piece does.
+    /// Whether any piece is skinned or morphed.
     pub bends: bool,
 }
 
 pub(crate) struct Piece {
-    /// Its name, made unique. This is how a scene file, or a later version of the model, means it.
+    /// The piece's name, made unique. Scene files and later versions of the model identify the piece by it.
     pub key: String,
     pub parent: Option<usize>,
     pub transform: Transform,
-    /// In the rest pose, with its material.
+    /// The mesh in the rest pose, and its material's index.
     pub draws: Option<(Handle<Mesh>, Option<usize>)>,
-    /// The node, and the place in its mesh, of what it draws, if that is skinned or morphed.
+    /// The node and primitive indices of the mesh, if it is skinned or morphed.
     pub bends: Option<(usize, usize)>,
 }
 
@@ -69,10 +69,10 @@ impl Plan {
         Self { source: model.clone(), model, bends: pieces.iter().any(|piece| piece.bends.is_some()), pieces }
     }
 
-    /// The key of each node, and the names that those take up.
+    /// Returns the key of each node, and the set of names that the keys have taken.
     pub fn keys(model: &Model) -> (Vec<String>, UniqueNames) {
         let mut taken = UniqueNames::default();
-        // First, so that no made-up key takes a real name.
+        // Claim the real names first, so that no generated key takes one.
         let is_first: Vec<_> =
             model.nodes.iter().map(|node| !node.name.is_empty() && taken.claim(&node.name)).collect();
         let keys = model.nodes.iter().zip(is_first).map(|(node, is_first)| match node.name.as_str() {

@@ -1,4 +1,4 @@
-//! The mannequin's meshes: tubes, each a stack of level ellipses.
+//! The mannequin's meshes. Each is made of tubes, which are stacks of horizontal ellipses.
 
 use std::f32::consts::TAU;
 
@@ -8,10 +8,10 @@ use orogen_core::Handle;
 use super::{ARMS, CHEST, HEAD, HIPS, LEGS, NECK, SIDES, SPINE, rest};
 use crate::{Color, Influences, Material, Mesh, Primitive};
 
-/// A height, the radii along X and Z, the Z of the middle, and two bones that it follows alike.
+/// One ellipse: its height, its radii along X and Z, the Z of its centre, and two bones with equal weights.
 type Ring = (f32, [f32; 2], f32, [usize; 2]);
 
-/// Shades of a material, which remain whatever colour it is given.
+/// Vertex colours. They multiply the material's colour, so the shading survives a change of that colour.
 const PLAIN: Color = Color::WHITE;
 const DARK: Color = Color::grey(0.12);
 const HAIR: Color = Color::rgb(0.09, 0.08, 0.07);

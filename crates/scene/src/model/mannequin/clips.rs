@@ -1,4 +1,4 @@
-//! The mannequin's clips. Each is a function from the share of its length to a stance.
+//! The mannequin's clips. Each is a function from normalised time, 0 to 1, to a pose.
 
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ struct Stance {
 }
 
 impl Stance {
-    /// With the hips this far from their rest, and turned.
+    /// Makes a pose with the hips shifted and rotated from rest.
     fn new(shift: [f32; 3], turn: [f32; 3]) -> Self {
         Self { hips: rest(HIPS) + Vec3::from(shift), turns: [Quat::IDENTITY; BONES.len()] }.turn(HIPS, turn)
     }
@@ -69,7 +69,7 @@ fn ease(share: f32) -> f32 {
     share * share * (3.0 - 2.0 * share)
 }
 
-/// Eases from each stance to the next, which each have the share at which they are reached.
+/// Eases between keyframes. Each key has the normalised time at which its pose is reached.
 fn through(share: f32, keys: &[(f32, Stance)]) -> Stance {
     let next = keys.partition_point(|(at, _)| *at <= share).clamp(1, keys.len() - 1);
     let ((start, from), (end, to)) = (keys[next - 1], keys[next]);
@@ -102,7 +102,7 @@ fn stride(share: f32, effort: f32, metres: f32) -> Stance {
             (0.0, front - metres * phase, landing * (1.0 - ease(part / 0.2)) + leaving * ease((part - 0.55) / 0.45))
         } else {
             let part = (phase - grounded) / (1.0 - grounded);
-            // It carries on backwards as it leaves the ground, and is drawn back as it lands.
+            // The foot keeps moving backwards as it leaves the ground, and is pulled back as it lands.
             let overshoot = by_effort(0.05, 0.17) * (TAU * part).sin();
             let forward = front - metres * grounded * (1.0 - ease(part)) - overshoot;
             let up = by_effort(0.045, 0.3) * (PI * part.powf(0.8)).sin();

@@ -13,13 +13,13 @@ const SPINE: usize = 1;
 const CHEST: usize = 2;
 const NECK: usize = 3;
 const HEAD: usize = 4;
-/// The first of three bones, on the left and on the right.
+/// The first of each limb's three bones, on the left and on the right.
 const ARMS: [usize; 2] = [5, 8];
 const LEGS: [usize; 2] = [11, 14];
 /// The sign of X on the left and on the right.
 const SIDES: [f32; 2] = [-1.0, 1.0];
 
-/// Each with its parent, and where it is at rest. None is turned.
+/// Each bone's name, parent and rest position in model space. No bone is rotated at rest.
 const BONES: [(&str, Option<usize>, [f32; 3]); 17] = [
     ("Hips", None, [0.0, 0.98, 0.0]),
     ("Spine", Some(HIPS), [0.0, 1.08, 0.0]),

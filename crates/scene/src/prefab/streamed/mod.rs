@@ -1,10 +1,11 @@
-//! Scenes that come and go with the distance to the camera.
+//! Scene streaming: scenes that load and unload with their distance from the camera.
 //!
-//! The file is read in the background as a camera comes near. From then on, distances and frames alone decide what
-//! happens, so a game replays exactly however fast its disk is. The work is done in steps, a few hundred in a frame.
+//! The file is read in the background as a camera approaches. Everything else depends only on distances and frame
+//! counts, so a game replays exactly however fast its disk is. The work is split into steps, and a frame takes a few
+//! hundred.
 //!
-//! When a scene goes, each of its top objects is compared with the file, with all below it. If nothing has changed it is
-//! destroyed. Otherwise it is only made inactive, which keeps everything about it, the state of its scripts too.
+//! On unloading, each root object and its descendants are compared with the file. An unchanged root is destroyed. A
+//! changed one is only made inactive, which preserves all of its state, including that of its scripts.
 
 mod saving;
 
@@ -29,15 +30,16 @@ use super::{Instance, Prefab, PrefabPart};
 use crate::editing::is_editing;
 use crate::{Camera, Unsaved};
 
-/// Shares of the `distance`: where reading the file starts, where the objects go again, and where all that is left to
-/// do is done at once.
+/// Multiples of a scene's `distance`: where reading starts, where the scene unloads, and where all remaining steps are
+/// taken at once.
 const READS: f64 = 1.6;
 const UNLOADS: f64 = 1.15;
 const HURRIES: f64 = 0.5;
-/// How many objects all scenes together place, fill, switch on or examine in one frame.
+/// The most objects that are spawned, filled, activated or compared in one frame, over all scenes.
 const STEPS_PER_FRAME: usize = 400;
 
-/// Has the objects of a scene file below its own while a camera is near. What the game changes in them is kept.
+/// Loads a scene file below its object while a camera is near. Changes that the game makes to the scene's objects are
+/// kept.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct StreamedScene {
@@ -55,7 +57,7 @@ impl Default for StreamedScene {
 }
 
 impl StreamedScene {
-    /// Loaded within so many metres.
+    /// Streams `file` in when a camera is within `distance` metres.
     pub fn new(file: &str, distance: f32) -> Self {
         Self { file: file.to_owned(), distance }
     }
@@ -78,7 +80,7 @@ impl Component for StreamedScene {
     }
 }
 
-/// On the top objects of a streamed scene, to know them below a clone.
+/// Marks the root objects of a streamed scene, so that they can be recognised below a clone.
 #[derive(Clone)]
 struct Streamed;
 
@@ -98,13 +100,13 @@ enum State {
     Gone,
 }
 
-/// A top object and all below it.
+/// A root object of the scene and its descendants.
 struct Group {
-    /// That of its top piece.
+    /// The key of the root's piece.
     key: String,
     pieces: Vec<usize>,
     state: State,
-    /// Another group refers to it, or it to another. It must then stay the same object.
+    /// Whether the group refers to another group or is referred to by one. Its objects are then never recreated.
     is_linked: bool,
 }
 
@@ -120,10 +122,10 @@ enum Step {
 struct Stream {
     file: String,
     loading: Option<Loading<Prefab>>,
-    /// While it is loaded, or on its way in or out.
+    /// Present while the scene is loaded, loading or unloading.
     instance: Option<Instance>,
     groups: Vec<Group>,
-    /// The objects of the pieces while it is not loaded, and a hash of those pieces' keys.
+    /// The object for each piece while the scene is unloaded, and a hash of the pieces' keys.
     kept: (Vec<GameObject>, u64),
     /// The types of component that each piece was given.
     given: Vec<Vec<TypeId>>,
@@ -135,7 +137,7 @@ struct Stream {
 #[derive(Default)]
 struct Streams {
     all: BTreeMap<GameObject, Stream>,
-    /// From a saved world, for the scenes that have not been loaded since.
+    /// Changes from a saved world, for scenes that have not been loaded since it was restored.
     restored: Vec<Changed>,
     /// The last frame whose steps have been taken.
     frame: u64,
@@ -191,7 +193,7 @@ fn update(world: &mut World) {
     *world.global_mut() = streams;
 }
 
-/// It always resolves the name, so that an export sees which file it means.
+/// Finds a scene's file. The name is always resolved through the asset source, so that an export can trace it.
 fn locate(world: &World, file: &str) -> Result<PathBuf> {
     match orogen_core::files::extension(file.as_ref()).as_str() {
         "json" => world.assets.source().resolve(&world.assets.root(), file),
@@ -207,7 +209,8 @@ fn clear(world: &mut World, holder: GameObject) {
 }
 
 impl Stream {
-    /// `nearness` is the distance to the nearest camera, over the scene's own.
+    /// Loads or unloads the scene as needed. `nearness` is the distance to the nearest camera divided by the scene's
+    /// `distance`.
     fn follow(
         &mut self,
         world: &mut World,
@@ -225,7 +228,7 @@ impl Stream {
             while let Some(step) = self.steps.pop_front_if(|_| *budget > 0) {
                 *budget = budget.saturating_sub(self.take(world, holder, step)?);
             }
-            // It finishes coming before it goes, and the reverse.
+            // A load finishes before an unload can start, and the reverse.
             if !self.steps.is_empty() {
                 return Ok(());
             }
@@ -281,7 +284,7 @@ impl Stream {
         Ok(())
     }
 
-    /// Returns how many objects it dealt with.
+    /// Takes one step, and returns how many objects it handled.
     fn take(&mut self, world: &mut World, holder: GameObject, step: Step) -> Result<usize> {
         let Some(instance) = &mut self.instance else { return Ok(1) };
         let plan = instance.plan.clone();
@@ -335,7 +338,8 @@ impl Stream {
         Ok(1)
     }
 
-    /// While the scene is away, an object that the game has moved out of it comes and goes by its own distance.
+    /// While the scene is unloaded, activates and deactivates each kept root by its own distance from the camera. The
+    /// game may have moved it far from the scene.
     fn follow_strays(&mut self, world: &mut World, nearness: impl Fn(DVec3) -> f64) {
         let parts = self.instance.as_ref().map_or(&self.kept.0, |instance| &instance.parts);
         for Group { pieces, state, .. } in self.groups.iter_mut().filter(|_| !self.is_wanted) {
@@ -357,7 +361,7 @@ impl Stream {
 }
 
 impl Group {
-    /// Whether making its objects again would lose nothing. `given` is that of its stream.
+    /// Whether recreating the group's objects would lose nothing. `given` is [`Stream::given`].
     fn is_unchanged(&self, world: &World, instance: &Instance, given: &[Vec<TypeId>]) -> bool {
         let count = |top: orogen_core::ObjectRef| top.descendants().filter(|below| *below != top.id()).count() + 1;
         !self.is_linked
@@ -397,7 +401,7 @@ fn is_unchanged(world: &World, instance: &Instance, index: usize, given: &[TypeI
         piece.node.is_some() || piece.parent.is_none_or(|parent| object.parent() == Some(instance.parts[parent]));
     let is_same = |(name, base): (&String, &Value)| {
         let now = world.registry().component(name).and_then(|kind| kind.value(world, object.id()).ok()?);
-        // What a script holds, or a scene streamed inside this one, cannot be seen from here.
+        // The state of a script, or of a nested streamed scene, is not visible here, so both count as changed.
         !["script", "streamed_scene"].contains(&name.as_str())
             && now.is_some_and(|now| instance.plan.is_unchanged(base, &now))
     };

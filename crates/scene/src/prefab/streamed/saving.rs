@@ -1,7 +1,7 @@
-//! What the game has changed in streamed scenes, for a saved world.
+//! The game's changes to streamed scenes, for a saved world.
 //!
-//! A top object that differs from its file is saved as an ordinary object, and takes the place of the file's when that is
-//! loaded again.
+//! A root object that differs from its file is saved as an ordinary object. It replaces the file's version when the
+//! scene is next loaded.
 
 use orogen_core::{GameObject, World};
 use serde::{Deserialize, Serialize};
@@ -9,20 +9,20 @@ use serde::{Deserialize, Serialize};
 use super::{State, Stream, Streamed, Streams};
 use crate::Unsaved;
 
-/// One top object of a streamed scene.
+/// A changed root object of a streamed scene.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Changed {
-    /// The object with the `streamed_scene`, and the top object's key in the file.
+    /// The object with the `streamed_scene`. `key` is the root object's key in the file.
     holder: GameObject,
     key: String,
     /// [`GameObject::NONE`] if it was destroyed or taken out of the scene.
     object: GameObject,
-    /// If it is switched off until the scene comes back, whether it was active.
+    /// If the object is deactivated until the scene loads again, whether it was active before.
     parked: Option<bool>,
 }
 
 impl Changed {
-    /// With the objects that have been taken out of their scenes.
+    /// Returns every change, and the objects that have been moved out of their scenes.
     pub fn all(world: &World) -> (Vec<Self>, Vec<GameObject>) {
         let (mut changed, mut taken) = (Vec::new(), Vec::new());
         let Some(streams) = world.global::<Streams>() else { return (changed, taken) };
@@ -50,7 +50,7 @@ impl Changed {
         self.object
     }
 
-    /// Has each take its place when its scene is next loaded.
+    /// Stores the changes, so that each is applied when its scene is next loaded.
     pub fn restore(world: &mut World, all: Vec<Self>) {
         for changed in &all {
             world.object_mut(changed.object).map(|top| top.with(Unsaved));
@@ -60,7 +60,8 @@ impl Changed {
 }
 
 impl Stream {
-    /// Call this when the groups are new. One that the file no longer has stays as it is.
+    /// Applies restored changes to groups that have just been created. A change whose key is not in the file is left as
+    /// it is.
     pub(super) fn adopt(&mut self, world: &mut World, holder: GameObject, restored: &mut Vec<Changed>) {
         let places = rustc_hash::FxHashMap::from_iter(self.groups.iter().map(|group| group.key.clone()).zip(0..));
         for Changed { key, object, parked, .. } in
