@@ -16,6 +16,7 @@ pub(crate) fn get_or_finish(
     const FEWEST_CORNERS: usize = 12_000;
     const REVISION: u64 = revision_of(&[
         include_str!("cached.rs"),
+        include_str!("finish.rs"),
         include_str!("geometry.rs"),
         include_str!("indexing.rs"),
         include_str!("lods.rs"),

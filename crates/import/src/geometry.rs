@@ -1,17 +1,13 @@
 //! The final processing of every format's geometry: generating missing normals and tangents, optimising for the vertex
 //! cache, and building LODs.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use glam::Vec3;
-use orogen_core::{Asset, Handle, Result};
+use orogen_core::{Asset, Result};
 use orogen_scene::{Influences, Material, Mesh, MorphTarget, Primitive, Topology};
-use rayon::prelude::*;
 
 use crate::indexing::{compact, weld};
-use crate::{Source, cached};
 
-/// The approximate size of a vertex, for [`Source::unpack`].
+/// The approximate size of a vertex, for [`Source::reserve`](crate::Source::reserve).
 pub(crate) const VERTEX_BYTES: usize = 64;
 
 /// A [`Primitive`] as read from a file. Its mesh has indices, and its vertex attributes all have the same length.
@@ -34,43 +30,15 @@ pub(crate) struct MaterialNeeds {
 }
 
 impl MaterialNeeds {
-    fn of(material: &Material) -> Self {
+    pub fn of(material: &Material) -> Self {
         let map = material.normal_map.as_ref().or(material.clearcoat_normal_map.as_ref());
         Self { tangents: map.map(|map| map.get().uv_set), is_blended: material.blend.get().is_blended() }
     }
 }
 
-/// Finishes the primitives of each mesh, on all cores.
-pub(crate) fn finish(
-    source: &Source,
-    meshes: Vec<Vec<Geometry>>,
-    materials: &[(String, Handle<Material>)],
-) -> Result<Vec<Vec<Primitive>>> {
-    // This is the last stage of every format, and takes about the last two fifths of the time.
-    let (progress, done) = (&source.progress, AtomicUsize::new(0));
-    let corners = meshes.iter().flatten().map(|geometry| geometry.mesh.indices.len()).sum::<usize>().max(1);
-    progress.advance_to(60);
-    let needs: Vec<_> = materials.iter().map(|(_, material)| MaterialNeeds::of(&material.get())).collect();
-    let finish_one = |geometry: Geometry| {
-        let (own, needs) = (geometry.mesh.indices.len(), geometry.material.map(|index| needs[index]));
-        let finished = geometry.finish(needs.unwrap_or_default());
-        progress.advance_to(60 + 40 * (done.fetch_add(own, Ordering::Relaxed) + own) as u64 / corners as u64);
-        finished
-    };
-    let finish_all =
-        |mesh: Vec<Geometry>| mesh.into_par_iter().flat_map_iter(Geometry::split).map(finish_one).collect();
-    let finished = cached::get_or_finish(meshes, &needs, |meshes| {
-        // All results are collected first, so that the reported error does not depend on thread timing.
-        let outcomes: Vec<Vec<_>> = meshes.into_par_iter().map(finish_all).collect();
-        let meshes = outcomes.into_iter().map(|mesh| mesh.into_iter().collect());
-        meshes.collect::<Result<_, _>>().map_err(|(place, message)| source.error(place, message))
-    })?;
-    Ok(finished.into_iter().map(|mesh| mesh.into_iter().map(Geometry::into_primitive).collect()).collect())
-}
-
 impl Geometry {
     /// Splits the geometry into parts that each fit in a mesh, even if every corner gets its own vertex.
-    fn split(self) -> Vec<Self> {
+    pub fn split(self) -> Vec<Self> {
         const MOST_CORNERS: usize = Mesh::MAX_VERTICES / 6 * 6;
 
         if self.mesh.indices.len() <= MOST_CORNERS {
@@ -85,7 +53,7 @@ impl Geometry {
         self.with_mesh(self.mesh.gathered(&vertices).with_indices(indices), &vertices)
     }
 
-    fn finish(mut self, needs: MaterialNeeds) -> Result<Self, (String, String)> {
+    pub fn finish(mut self, needs: MaterialNeeds) -> Result<Self, (String, String)> {
         // Exporters write non-finite normals for degenerate triangles. They are dropped and regenerated.
         if self.mesh.normals.is_empty() || !self.mesh.normals.iter().all(|normal| normal.is_finite()) {
             (self.mesh.normals, self.mesh.tangents) = Default::default();
@@ -123,7 +91,7 @@ impl Geometry {
         Ok(self)
     }
 
-    fn into_primitive(self) -> Primitive {
+    pub fn into_primitive(self) -> Primitive {
         let Self { mesh, material, influences, targets, .. } = self;
         Primitive { mesh: mesh.into(), material, influences, targets }
     }

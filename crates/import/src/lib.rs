@@ -9,6 +9,7 @@ mod bake;
 mod cached;
 #[cfg(feature = "ufbx")]
 mod fbx;
+mod finish;
 mod geometry;
 mod gltf;
 mod indexing;

@@ -55,7 +55,7 @@ impl<'a> Source<'a> {
     }
 
     /// Records that the material with this index and name goes without an image, and why.
-    pub fn miss_texture(&self, material: usize, name: &str, cause: &str) {
+    pub fn note_missing_texture(&self, material: usize, name: &str, cause: &str) {
         let message = format!("material `{name:.80}` is missing a texture: {cause}");
         if self.warnings.borrow_mut().insert(message.clone()) {
             let problem = Problem { file: Some(self.file.to_path_buf()), ..Problem::new(message) };
@@ -69,7 +69,7 @@ impl<'a> Source<'a> {
     }
 
     /// Accounts for `count` items of `size` bytes, before they are allocated.
-    pub fn unpack(&self, count: usize, size: usize) -> Result<(), String> {
+    pub fn reserve(&self, count: usize, size: usize) -> Result<(), String> {
         self.unpacked.set(self.unpacked.get().saturating_add((count as u64).saturating_mul(size as u64)));
         if self.unpacked.get() > MAX_UNPACKED {
             return Err(format!("with these {count} entries the model unpacks to more than the limit of 4 GiB"));

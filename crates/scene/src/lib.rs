@@ -9,7 +9,7 @@ mod camera;
 mod color;
 mod debug_lines;
 mod decal;
-mod deformed;
+mod edit_mode;
 pub mod editing;
 mod environment;
 mod file;
@@ -19,45 +19,50 @@ mod image;
 mod light;
 mod manager;
 mod material;
+mod membership;
 mod mesh;
 mod model;
 pub mod particles;
 mod post_effect;
 pub mod prefab;
 mod projection;
+mod rect;
 mod restart;
 mod salvage;
 mod saved_world;
 mod scene_loading;
 mod tags;
 mod texture;
+mod unique_names;
 
 pub use behaviours::{FlyCamera, Spin};
 pub use bounds::{Aabb, stretch};
-pub use camera::{Antialiasing, Camera, DepthOfField, Grading, Rect, ToneMapping};
+pub use camera::{Antialiasing, Camera, DepthOfField, Grading, ToneMapping};
 pub use color::Color;
 pub use debug_lines::{DebugLine, DebugLines};
 pub use decal::Decal;
-pub use deformed::Deformed;
 pub use environment::{Background, Clouds, Environment, Fog, Panorama};
-pub use file::{FORMAT_VERSION, UniqueNames, scene_schema};
+pub use file::{FORMAT_VERSION, scene_schema};
 pub use graphics::{Graphics, GraphicsChoices, Quality};
 pub use heavens::Heavens;
 pub use image::{BlockFormat, Blocks, Image, Pixels, decode_image};
 pub use light::{Falloff, Light, LightKind};
-pub use manager::{FileId, KeepAcrossScenes, SceneId, Scenes, Unsaved};
+pub use manager::Scenes;
 pub use material::{
     BlendFactor, BlendFormula, BlendOperation, BlendState, Compare, Cull, DepthState, Fill, Material, NormalGreen,
     Parameter, RasterState, Shader, Shading, State, StateKind, Stencil, StencilFace, StencilOperation, Winding,
 };
+pub use membership::{FileId, KeepAcrossScenes, SceneId, Unsaved};
 pub use mesh::{Mesh, MeshLod, MeshRenderer, Shape, Topology};
 pub use model::*;
 pub use post_effect::PostEffect;
 pub use projection::ScreenPoint;
+pub use rect::Rect;
 pub use saved_world::{SavedState, SavedWorlds};
 pub use scene_loading::SceneLoading;
 pub use tags::{Tagged, Tags};
 pub use texture::{Address, Filter, Texture, UvTransform};
+pub use unique_names::UniqueNames;
 
 use orogen_core::World;
 

@@ -6,75 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use orogen_core::json::Document;
-use orogen_core::{Actions, Asset, Component, Error, GameObject, Handle, Layers, Problem, Result, World, files};
+use orogen_core::{Actions, AnyHandle, Asset, Error, GameObject, Handle, Layers, Problem, Result, World, files};
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, AsWritten, LoadedScene};
 use crate::model::{ModelPart, parts_of};
 use crate::prefab::{Instance, Spawned};
 use crate::salvage::UnreadParts;
-use crate::{DebugLines, Environment, Graphics, restart};
-
-/// Identifies one loaded instance of a scene file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SceneId(u64);
-
-impl SceneId {
-    /// An id that no loaded scene has.
-    pub(crate) const NONE: Self = Self(0);
-}
-
-/// The scene that an object came from, and its `id` there. Add one to give an object an id.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FileId {
-    pub(crate) scene: Option<SceneId>,
-    pub(crate) id: Option<String>,
-}
-
-impl FileId {
-    /// An id for an object made in code.
-    pub fn new(id: &str) -> Self {
-        Self { scene: None, id: Some(id.to_owned()) }
-    }
-
-    /// The object's `id`.
-    pub fn id(&self) -> Option<&str> {
-        self.id.as_deref()
-    }
-
-    /// The scene that it was loaded with.
-    pub fn scene(&self) -> Option<SceneId> {
-        self.scene
-    }
-}
-
-impl orogen_core::Keyed for FileId {
-    fn key(&self) -> Option<&str> {
-        self.id()
-    }
-}
-
-impl Component for FileId {
-    const SAVED: bool = false;
-    const CLONED: bool = false;
-}
-
-/// Keeps its object and the object's descendants when scenes are switched or unloaded. If the object's parent is
-/// destroyed, the object becomes a root and keeps its world transform.
-#[derive(Clone, Copy, Debug)]
-pub struct KeepAcrossScenes;
-
-impl Component for KeepAcrossScenes {
-    const SAVED: bool = false;
-}
-
-/// Leaves its object and the object's descendants out of saved scenes.
-#[derive(Clone, Copy, Debug)]
-pub struct Unsaved;
-
-impl Component for Unsaved {
-    const SAVED: bool = false;
-}
+use crate::{DebugLines, Environment, FileId, Graphics, KeepAcrossScenes, SceneId, restart};
 
 #[derive(Default)]
 struct Loaded {
@@ -132,7 +71,7 @@ pub trait Scenes {
     /// The loaded scenes that came from files, with their absolute paths.
     fn scene_files(&self) -> Vec<(SceneId, PathBuf)>;
 
-    /// Writes every object but those marked [`Unsaved`], and all that they use, to one file.
+    /// Writes every object but those marked [`Unsaved`](crate::Unsaved), and all that they use, to one file.
     ///
     /// The write is atomic, and the text is canonical: loading and saving it gives the same bytes.
     /// Images, heightmaps and shaders made in code go into a folder `NAME.assets` beside it.
@@ -208,7 +147,7 @@ impl Scenes for World {
                 old.extend(own_save.into_iter().flat_map(|save| save.objects));
                 let environment;
                 (scene, environment) = file::load(self, &document, id, self.layers.clone())?;
-                hand_over(self, id, &old);
+                replace_objects(self, id, &old);
                 self.global_mut::<Loaded>().saves.get_mut().into_iter().for_each(|saves| drop(saves.remove(&id)));
                 environment
             }
@@ -296,7 +235,7 @@ pub(crate) fn replace_scenes(
     *world.global_mut() = Spawned::default();
     *world.global_mut() = UnreadParts::default();
     *world.environment_mut() = environment;
-    crate::scene_loading::call_off(world);
+    crate::scene_loading::cancel(world);
     Ok(id)
 }
 
@@ -306,6 +245,11 @@ pub(crate) fn is_inserted(world: &World, name: &Path) -> bool {
 
 pub(crate) fn loaded(world: &World) -> &[LoadedScene] {
     world.global::<Loaded>().map_or(&[], |loaded| &loaded.scenes)
+}
+
+/// The first loaded scene's materials, meshes and other definitions, under the names that it is saved with.
+pub fn definitions(world: &World) -> &[(String, AnyHandle)] {
+    loaded(world).first().map_or(&[], |scene| &scene.definitions)
 }
 
 pub(crate) fn loaded_mut(world: &mut World) -> &mut [LoadedScene] {
@@ -362,7 +306,7 @@ pub(crate) fn locate(world: &World, name: &Path) -> Result<PathBuf> {
 fn add(world: &mut World, document: &Document) -> Result<SceneId> {
     let id = next_id(world);
     let (scene, environment) = file::load(world, document, id, world.layers.clone())?;
-    enlist(world, scene, environment);
+    add_to_loaded(world, scene, environment);
     Ok(id)
 }
 
@@ -370,11 +314,11 @@ fn add(world: &mut World, document: &Document) -> Result<SceneId> {
 pub(crate) fn add_leniently(world: &mut World, path: &Path) -> Result<Vec<Problem>> {
     let id = next_id(world);
     let (scene, environment, changes) = file::load_leniently(world, path, id)?;
-    enlist(world, scene, environment);
+    add_to_loaded(world, scene, environment);
     Ok(changes)
 }
 
-fn enlist(world: &mut World, scene: LoadedScene, environment: Environment) {
+fn add_to_loaded(world: &mut World, scene: LoadedScene, environment: Environment) {
     if loaded(world).is_empty() {
         *world.environment_mut() = environment;
     }
@@ -391,7 +335,7 @@ fn objects_of(world: &World, scene: SceneId) -> Vec<GameObject> {
 
 /// Replaces the `old` objects of a scene with those just loaded. A new object with the same id inherits the old one's
 /// transform, unless the file changed that transform. It also inherits any children that do not belong to the scene.
-fn hand_over(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
+fn replace_objects(world: &mut World, scene: SceneId, old: &BTreeSet<GameObject>) {
     let id_of = |world: &World, object| world.get::<FileId>(object)?.id.clone();
     let new = objects_of(world, scene).into_iter().filter(|object| !old.contains(object));
     let heirs: FxHashMap<_, _> = new.filter_map(|object| Some((id_of(world, object)?, object))).collect();

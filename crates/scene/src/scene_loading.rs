@@ -82,7 +82,7 @@ pub(crate) fn register(world: &mut World) {
     world.add_system(Stage::FrameStart, "scene loading", advance);
 }
 
-pub(crate) fn call_off(world: &mut World) {
+pub(crate) fn cancel(world: &mut World) {
     world.take_global::<Pending>();
 }
 

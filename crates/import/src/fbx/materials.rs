@@ -17,7 +17,7 @@ pub(super) fn read(source: &Source, scene: &Scene, folders: Vec<PathBuf>) -> Vec
     for written in &scene.materials {
         let name = names.claim_like(if written.element.name.is_empty() { "material" } else { &written.element.name });
         let made = material(source, &mut textures, written);
-        textures.failures.drain(..).for_each(|cause| source.miss_texture(materials.len(), &name, &cause));
+        textures.failures.drain(..).for_each(|cause| source.note_missing_texture(materials.len(), &name, &cause));
         materials.push((name, made.into()));
     }
     materials

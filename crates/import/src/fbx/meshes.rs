@@ -92,7 +92,7 @@ fn triangles(
     let positions: Vec<u32> = (0..corners.len()).map(|at| position_index(at).min(from.vertices.len()) as u32).collect();
     let (positions, used) = compact(&positions, from.vertices.len() + 1);
     let (indices, distinct) = weld(positions.into_iter().map(|at| at as usize), used.len(), is_same);
-    source.unpack(distinct.len(), VERTEX_BYTES + 2 * size_of::<Vec3>() * blend_channels(from).count())?;
+    source.reserve(distinct.len(), VERTEX_BYTES + 2 * size_of::<Vec3>() * blend_channels(from).count())?;
 
     let vertices = || distinct.iter().map(|&at| at as usize);
     let position = |at| from.vertices.get(position_index(at)).copied().map_or(Vec3::NAN, vector);

@@ -17,7 +17,8 @@ use ufbx::{CoordinateAxes, CoordinateAxis, ErrorType, LoadOpts, Scene, SceneRoot
 
 pub(crate) use obj::read_obj;
 
-use crate::{Source, geometry};
+use crate::Source;
+use crate::finish::finish_meshes;
 
 fn allocator() -> ufbx::AllocatorOpts {
     ufbx::AllocatorOpts { memory_limit: (4_u64 << 30).try_into().unwrap_or(usize::MAX), ..Default::default() }
@@ -119,7 +120,7 @@ fn convert(source: &Source, root: SceneRoot, folders: Vec<PathBuf>) -> Result<Mo
     let clips = clips::read(source, scene)?;
     // Finishing takes the most memory, so ufbx's copy is freed first.
     drop(root);
-    let meshes = geometry::finish(source, meshes, &materials)?;
+    let meshes = finish_meshes(source, meshes, &materials)?;
     Ok(Model { nodes, meshes, materials, skins, clips, ..Model::default() })
 }
 

@@ -130,7 +130,7 @@ impl<'a> Accessors<'a> {
                 Mesh::MAX_VERTICES
             ));
         }
-        self.buffers.source.unpack(count, width * size_of::<T>())?;
+        self.buffers.source.reserve(count, width * size_of::<T>())?;
         let mut values = Vec::with_capacity(count * width);
         // `for_each` compiles to plain nested loops, which `extend` does not.
         stored.into_iter().flatten().for_each(|stored| values.push(convert(stored)));

@@ -47,7 +47,7 @@ pub(super) fn clips(accessors: &Accessors, tree: &Tree, nodes: &[ModelNode]) -> 
             let (times, values) = (accessors.numbers(keys.input, &[1])?, accessors.numbers(keys.output, &[width])?);
             // Channels can share keys, but each channel is checked and played separately, so each counts towards the
             // limit.
-            accessors.buffers.source.unpack(times.count() + values.values.len(), 1)?;
+            accessors.buffers.source.reserve(times.count() + values.values.len(), 1)?;
             channels.push(Channel { node, property, interpolation, times: times.values, values: values.values });
         }
         Ok(Clip { name: animation.name.clone(), channels })

@@ -96,7 +96,7 @@ impl<'a> Buffers<'a> {
             if has < needs {
                 return Err(format!("{name} is truncated: it has {has} bytes, and `byteLength` is {needs}"));
             }
-            source.unpack(has, 1).map(|()| bytes)
+            source.reserve(has, 1).map(|()| bytes)
         })?;
         Ok(Self { source, root, buffers, unpacked: vec![OnceCell::new(); root.buffer_views.len()] })
     }

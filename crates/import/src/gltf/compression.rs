@@ -22,7 +22,7 @@ pub(super) fn meshopt(source: &Source, view: &Meshopt, bytes: &[u8]) -> Result<V
     if count.saturating_mul(stride) > 1024 * bytes.len() {
         return Err(format!("its `count` is {count}, which {} compressed bytes cannot hold", bytes.len()));
     }
-    source.unpack(count, stride)?;
+    source.reserve(count, stride)?;
     // The library aborts on sizes that the specification rules out, so none may reach it.
     let words: Option<Vec<u32>> = match (view.mode.as_str(), stride) {
         ("TRIANGLES", 2) if count % 3 == 0 => {
@@ -73,7 +73,7 @@ impl DracoMesh {
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
             .map_err(|error| format!("its Draco data is truncated, damaged or too large ({error})"))?;
-        source.unpack(mesh.num_faces(), 12).map(|()| Self(mesh))
+        source.reserve(mesh.num_faces(), 12).map(|()| Self(mesh))
     }
 
     pub fn indices(&self) -> Vec<u32> {

@@ -68,7 +68,7 @@ pub(super) fn read(buffers: &Buffers) -> Result<Vec<(String, Handle<Material>)>>
             ));
         }
         for cause in written.maps().filter_map(|map| textures.failure(map)) {
-            source.miss_texture(index, &name, &cause);
+            source.note_missing_texture(index, &name, &cause);
         }
         let [
             color_map,

@@ -90,7 +90,7 @@ fn read_primitive(
     }
     // Flat shading gives each corner a vertex.
     let vertices = if primitive.attributes.contains_key("NORMAL") { count.min(corners.len()) } else { corners.len() };
-    source.unpack(vertices, VERTEX_BYTES + 2 * size_of::<Vec3>() * primitive.targets.len())?;
+    source.reserve(vertices, VERTEX_BYTES + 2 * size_of::<Vec3>() * primitive.targets.len())?;
     let (indices, used) = compact(&corners, count);
     let lists = Lists { accessors, count, used };
     let list = |name: &str, widths: &[usize]| lists.checked(name, attribute(name, widths)?);
@@ -117,7 +117,7 @@ fn read_primitive(
     while let Some(joints) = list(&format!("JOINTS_{}", sets.len()), &[4])? {
         let name = format!("WEIGHTS_{}", sets.len());
         sets.push((joints, list(&name, &[4])?.ok_or_else(|| format!("it has joints but no {name}"))?));
-        source.unpack(vertices, 32)?;
+        source.reserve(vertices, 32)?;
     }
     let influences = Influences::new(lists.used.iter().map(|&vertex| {
         sets.iter().flat_map(move |(joints, weights)| {

@@ -19,7 +19,8 @@ use orogen_core::{Error, Result};
 use orogen_scene::Model;
 use serde::de::DeserializeOwned;
 
-use crate::{Source, geometry};
+use crate::Source;
+use crate::finish::finish_meshes;
 use accessor::Accessors;
 use buffers::Buffers;
 use schema::{Header, Root};
@@ -64,7 +65,7 @@ pub(crate) fn read(source: &Source, bytes: &[u8]) -> Result<Model> {
     let clips = animation::clips(&accessors, &tree, &nodes)?;
     source.progress.advance_to(35);
     let materials = materials::read(&buffers)?;
-    let meshes = geometry::finish(source, meshes, &materials)?;
+    let meshes = finish_meshes(source, meshes, &materials)?;
     Ok(Model { nodes, meshes, materials, skins, clips, ..Model::default() })
 }
 

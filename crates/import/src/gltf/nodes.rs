@@ -99,7 +99,7 @@ pub(super) fn read(accessors: &Accessors, tree: &Tree) -> Result<Vec<ModelNode>>
         let mut weights = Vec::new();
         if let Some(mesh) = node.mesh {
             let count = *entry(&targets, "meshes", mesh)?;
-            source.unpack(count, size_of::<f32>())?;
+            source.reserve(count, size_of::<f32>())?;
             weights.extend(node.weights.as_ref().unwrap_or(&root.meshes[mesh].weights).iter().take(count));
             weights.resize(count, 0.0);
         }
@@ -148,7 +148,7 @@ fn instances(accessors: &Accessors, attributes: &Attributes) -> Result<Vec<Trans
     } else if count > Model::MAX_OBJECTS {
         return Err(format!("it has {count} instances, and the limit is {}", Model::MAX_OBJECTS));
     }
-    accessors.buffers.source.unpack(count, size_of::<Transform>())?;
+    accessors.buffers.source.reserve(count, size_of::<Transform>())?;
     let [positions, rotations, scales] = lists.each_ref().map(Option::as_ref);
     let instance = |index| Transform {
         position: positions.map_or(Vec3::ZERO, |list| Vec3::from_slice(list.get(index))),

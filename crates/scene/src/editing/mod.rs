@@ -14,21 +14,16 @@ use serde_json::Value;
 
 pub use faults::{Fault, discard, faults, is_faulty, retry, shape_of, unread};
 
+use crate::edit_mode::Editing;
 pub use crate::file::position::{position_from_decimals, position_to_decimals};
+pub use crate::manager::definitions;
 use crate::manager::{add_leniently, loaded, loaded_mut};
 use crate::model::{ModelPart, parts_of};
 pub use crate::prefab::overrides::{Overridden, Override, overrides};
-use crate::prefab::{Instance, PrefabPart, keys_of};
+pub use crate::prefab::part::looks_made;
+use crate::prefab::{Instance, keys_of};
 pub use crate::salvage::{Part, Salvager, Unread, UnreadParts};
 use crate::{FileId, Material, Scenes};
-
-/// Marks a world that an editor has open.
-#[derive(Default)]
-struct Editing;
-
-pub(crate) fn is_editing(world: &World) -> bool {
-    world.global::<Editing>().is_some()
-}
 
 /// Declares that the world is being edited. Saving it then keeps faults that would stop a game from loading the file.
 pub fn begin(world: &mut World) {
@@ -63,11 +58,6 @@ pub fn node_names(world: &World, ids: &FxHashMap<GameObject, String>) -> FxHashM
     keys_of(world, ids).into_iter().filter(|(object, _)| world.object(*object).is_some_and(needs_one)).collect()
 }
 
-/// The first loaded scene's materials, meshes and other definitions, under the names that it is saved with.
-pub fn definitions(world: &World) -> &[(String, AnyHandle)] {
-    loaded(world).first().map_or(&[], |scene| &scene.definitions)
-}
-
 /// Mutable access to the [`definitions`]. `None` if no scene is loaded.
 pub fn definitions_mut(world: &mut World) -> Option<&mut Vec<(String, AnyHandle)>> {
     loaded_mut(world).first_mut().map(|scene| &mut scene.definitions)
@@ -76,11 +66,6 @@ pub fn definitions_mut(world: &mut World) -> Option<&mut Vec<(String, AnyHandle)
 /// The components that a file gave the object and whose types are not registered. Saving keeps them.
 pub fn unknown_components(object: ObjectRef) -> BTreeMap<String, Value> {
     crate::file::unknown_components(object, true)
-}
-
-/// Whether a model or a prefab ever created the object. Unlike [`maker_of`], this does not search the hierarchy.
-pub fn looks_made(object: ObjectRef) -> bool {
-    object.has::<ModelPart>() || object.has::<PrefabPart>()
 }
 
 /// Returns the object itself if it is saved with the scene, and otherwise its nearest saved ancestor. A road's paving

@@ -37,7 +37,7 @@ pub(crate) fn load_leniently(
         &document,
         Some(id),
         world.layers.clone(),
-        super::load::Reading { lenient: Some(lenient.clone()), side_files: None },
+        super::load::LoadOptions { lenient: Some(lenient.clone()), side_files: None },
     )?;
     publish(world, &scene);
     *world.global_mut() = lenient.of_scene.take();

@@ -16,7 +16,7 @@ use crate::{Environment, Material, SceneId};
 
 /// Options for a lenient load, or for one with side files in memory. See [`Resolver`].
 #[derive(Default)]
-pub(super) struct Reading {
+pub(super) struct LoadOptions {
     pub lenient: Option<Rc<Lenient>>,
     pub side_files: Option<Arc<dyn AssetSource>>,
 }
@@ -84,7 +84,7 @@ impl<'a> Parts<'a> {
         world: &World,
         layers: Layers,
         reuse: &[(String, AnyHandle)],
-        Reading { lenient, side_files }: Reading,
+        LoadOptions { lenient, side_files }: LoadOptions,
     ) -> (Rc<Resolver>, Vec<(String, AnyHandle)>) {
         let folder = self.document.file().map_or_else(|| world.assets.root(), |file| files::folder_of(file).to_owned());
         let mut resolver =
@@ -164,7 +164,7 @@ pub(crate) fn load_from_memory(
     id: SceneId,
     layers: Layers,
 ) -> Result<(LoadedScene, Environment)> {
-    let reading = Reading { lenient: None, side_files: Some(Arc::new(side_files)) };
+    let reading = LoadOptions { lenient: None, side_files: Some(Arc::new(side_files)) };
     read_with(world, document, Some(id), layers, reading).inspect(|(scene, _)| publish(world, scene))
 }
 
@@ -180,7 +180,7 @@ pub(crate) fn read(
     id: Option<SceneId>,
     layers: Layers,
 ) -> Result<(LoadedScene, Environment)> {
-    read_with(world, document, id, layers, Reading::default())
+    read_with(world, document, id, layers, LoadOptions::default())
 }
 
 pub(super) fn read_with(
@@ -188,7 +188,7 @@ pub(super) fn read_with(
     document: &Document,
     id: Option<SceneId>,
     mut layers: Layers,
-    reading: Reading,
+    reading: LoadOptions,
 ) -> Result<(LoadedScene, Environment)> {
     let root = document.root()?;
     let parts = Parts::new(document, &root, world.registry().clone())?;
@@ -231,7 +231,7 @@ pub(crate) fn refresh_definitions(
 ) -> Result<Option<Environment>> {
     let root = document.root()?;
     let parts = Parts::new(document, &root, world.registry().clone())?;
-    let (trial, tried) = parts.declare(world, world.layers.clone(), &[], Reading::default());
+    let (trial, tried) = parts.declare(world, world.layers.clone(), &[], LoadOptions::default());
     let is_still_defined = |(name, asset): &(String, AnyHandle)| {
         trial.definitions.get(&asset.asset_type().id).is_some_and(|assets| assets.contains_key(name))
     };
@@ -247,7 +247,8 @@ pub(crate) fn refresh_definitions(
     parts.discard(&tried);
     document.finish()?;
 
-    let (resolver, definitions) = parts.declare(world, world.layers.clone(), &scene.definitions, Reading::default());
+    let (resolver, definitions) =
+        parts.declare(world, world.layers.clone(), &scene.definitions, LoadOptions::default());
     let (environment, input) = links::scope(resolver.clone(), || parts.read_definitions(&resolver));
     (scene.definitions, scene.input) = (definitions, input);
     publish(world, scene);

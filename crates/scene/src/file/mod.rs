@@ -33,7 +33,6 @@ pub(crate) use input::{SHAPE as INPUT_SHAPE, read as read_input};
 pub(crate) use lenient::load_leniently;
 pub(crate) use live_names::LiveNames;
 pub(crate) use load::{load, load_from_memory, read, refresh_definitions};
-pub use names::UniqueNames;
 pub(crate) use nodes::{is_orphan, make_orphan, missing_target};
 pub(crate) use prefabs::apply_unread_overrides;
 pub(crate) use resolver::{read_material, with_object_ids};

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::save::about;
 use super::{AsWritten, WrittenObject};
-use crate::editing::is_editing;
+use crate::edit_mode::is_editing;
 use crate::model::{Edits, ModelPart, check_whole, parts_of};
 use crate::prefab::{Instance, Overrides, Prefab, PrefabInstance, PrefabPart};
 use crate::salvage::{Part, UnreadParts};
@@ -23,7 +23,7 @@ use crate::{FileId, ModelInstance};
 
 /// Marks a newly spawned object as the node `key`. Its parent's model or prefab then adopts it instead of creating that
 /// node.
-pub(super) fn want(object: &mut Object, key: String, entry: &Node) {
+pub(super) fn mark_as_node(object: &mut Object, key: String, entry: &Node) {
     let has = |field| entry.field(field).is_some_and(|field| field.text() != "null");
     let (name, active, position, scale) = (has("name"), has("active"), has("position"), has("scale"));
     object.add(ModelPart::Wanted(
@@ -42,7 +42,7 @@ pub(super) fn keep_orphan(object: &mut Object, entry: &Node, parent: Option<Game
     if object.name().is_empty() && entry.field("name").is_none() {
         object.set_name(&key);
     }
-    want(object, key, entry);
+    mark_as_node(object, key, entry);
     if object.parent().is_some() && object.parent() != parent {
         object.set_parent_keep_local(parent).unwrap_or_else(|error| object.world.fail(error));
     }
@@ -96,7 +96,7 @@ pub(crate) fn missing_target(object: ObjectRef) -> Option<MissingTarget> {
         let message =
             format!("its `parent` must be an object with a `model` or a `prefab`{}", hint.unwrap_or_default());
         // A parent that is itself a node may have had a model in an earlier version of its prefab.
-        (message, !world.object(parent).is_some_and(crate::editing::looks_made))
+        (message, !world.object(parent).is_some_and(crate::prefab::part::looks_made))
     } else if keys().any(|known| known == key) || instance.as_ref().is_some_and(|it| it.part(key).is_some()) {
         (format!("another object already stands for node `{key:.80}`"), true)
     } else {

@@ -73,7 +73,7 @@ impl NewObjects {
                 ..AsWritten::default()
             });
             if let Some(key) = key {
-                nodes::want(&mut object, key, &node);
+                nodes::mark_as_node(&mut object, key, &node);
             }
             if let Some(unread) = resolver.lenient.as_ref().and_then(|lenient| lenient.of_objects.get(&index)) {
                 object.add(unread.clone());

@@ -19,7 +19,7 @@ use super::nodes::Made;
 use super::position::{position_from_decimals, position_to_decimals};
 use super::{AsWritten, ENVIRONMENT_SHAPE, FORMAT_VERSION, LoadedScene, OBJECT_SHAPE, WrittenObject};
 use super::{input, nodes, restore};
-use crate::editing::is_editing;
+use crate::edit_mode::is_editing;
 use crate::manager::scene_actions;
 use crate::model::ModelPart;
 use crate::prefab::{Difference, PrefabPart};

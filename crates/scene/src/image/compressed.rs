@@ -14,12 +14,12 @@ use super::{BlockFormat, Blocks, Image, Pixels, check_size, damaged};
 /// Decodes a DDS or KTX2 file. Returns `None` for any other format.
 pub(super) fn decode(bytes: &[u8], max_side: u32) -> Option<Result<DynamicImage, String>> {
     if bytes.starts_with(b"DDS ") {
-        return Some(direct_draw(bytes, max_side));
+        return Some(decode_dds(bytes, max_side));
     }
-    bytes.starts_with(b"\xabKTX 20\xbb").then(|| khronos(bytes, max_side))
+    bytes.starts_with(b"\xabKTX 20\xbb").then(|| decode_ktx2(bytes, max_side))
 }
 
-fn direct_draw(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
+fn decode_dds(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
     let decoder = dds::Decoder::new(bytes).map_err(damaged)?;
     let (size, format, length) = (decoder.main_size(), decoder.format(), decoder.layout().data_len());
     check_size((size.width, size.height), max_side)?;
@@ -31,7 +31,7 @@ fn direct_draw(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
 }
 
 /// A KTX2 file's header, and the bytes of each level as they are stored.
-fn khronos_levels(bytes: &[u8]) -> Result<(ktx2::Header, impl Iterator<Item = Option<&[u8]>>), String> {
+fn ktx2_levels(bytes: &[u8]) -> Result<(ktx2::Header, impl Iterator<Item = Option<&[u8]>>), String> {
     // Not `ktx2::Reader`, which overflows on a damaged format descriptor.
     let (header, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
     let header = ktx2::Header::from_bytes(header).map_err(damaged)?;
@@ -46,7 +46,7 @@ fn cut_short() -> String {
     damaged("its end is missing")
 }
 
-fn khronos_format(format: ktx2::Format) -> Result<Format, String> {
+fn ktx2_format(format: ktx2::Format) -> Result<Format, String> {
     // These are `VkFormat` numbers. The texture decides whether the bytes are sRGB.
     Ok(match format.value() {
         9 | 15 => Format::R8_UNORM,
@@ -76,14 +76,14 @@ fn expanded<'a>(header: &ktx2::Header, data: &'a [u8]) -> Result<Box<dyn Read + 
     }
 }
 
-fn khronos(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
-    let (header, mut levels) = khronos_levels(bytes)?;
+fn decode_ktx2(bytes: &[u8], max_side: u32) -> Result<DynamicImage, String> {
+    let (header, mut levels) = ktx2_levels(bytes)?;
     let (data, (width, height)) =
         (levels.next().flatten().ok_or_else(cut_short)?, (header.pixel_width, header.pixel_height));
     check_size((width, height), max_side)?;
     let metadata = Metadata::read(&header, bytes)?;
     let image = match header.format {
-        Some(format) => texels(expanded(&header, data)?, Size::new(width, height), khronos_format(format)?)?,
+        Some(format) => texels(expanded(&header, data)?, Size::new(width, height), ktx2_format(format)?)?,
         None => {
             let pixels =
                 Transcoder::new(bytes).and_then(|basis| basis.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE));
@@ -107,7 +107,7 @@ pub(super) fn keep(bytes: &[u8]) -> Option<Image> {
         let level = |_, length| Some(data.split_off(..length)?.to_vec());
         return Some(image(size, gather_levels(size, format, count.get(), level)?));
     }
-    let (header, mut levels) = khronos_levels(bytes).ok()?;
+    let (header, mut levels) = ktx2_levels(bytes).ok()?;
     // Blocks cannot be flipped or swizzled without decoding them.
     Metadata::read(&header, bytes).ok().filter(Metadata::changes_nothing)?;
     let size = Size::new(header.pixel_width, header.pixel_height);
@@ -116,7 +116,7 @@ pub(super) fn keep(bytes: &[u8]) -> Option<Image> {
         let mut level = Vec::new();
         expanded(&header, levels.next()??).ok()?.take(length as u64).read_to_end(&mut level).ok().map(|_| level)
     };
-    Some(image(size, gather_levels(size, BlockFormat::of(khronos_format(format).ok()?)?, header.level_count, level)?))
+    Some(image(size, gather_levels(size, BlockFormat::of(ktx2_format(format).ok()?)?, header.level_count, level)?))
 }
 
 /// Collects `count` mip levels. `level` is given each one's index and the bytes that it should have.

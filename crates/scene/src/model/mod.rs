@@ -2,6 +2,7 @@
 
 mod clip;
 mod deform;
+mod deformed;
 mod forward;
 mod instance;
 mod mannequin;
@@ -14,6 +15,7 @@ use orogen_core::{AnyHandle, Asset, Error, Handle, Reader, Result, Transform, su
 
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use deform::{Influences, MorphTarget, Primitive, Skin};
+pub use deformed::Deformed;
 pub use forward::Forward;
 pub(crate) use instance::{Edits, ModelPart, check_whole, parts_of};
 pub use instance::{ModelInstance, ModelObjects, Models, PoseFields};

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DVec3, Quat, Vec3};
 use orogen_core::{Component, Object, PreciseTransform};
 
-use super::reach::Reach;
+use super::bounds::BoundsTracker;
 use super::{Burst, EmitterShape, ParticleSpace, ParticleSystem};
 use crate::Aabb;
 
@@ -72,14 +72,14 @@ impl Emission {
 }
 
 /// The emitter's motion over an interval of the system's clock.
-struct Passage {
+struct EmitterMotion {
     start: f64,
     seconds: f64,
     from: PreciseTransform,
     to: PreciseTransform,
 }
 
-impl Passage {
+impl EmitterMotion {
     fn pose_at(&self, time: f64) -> (DVec3, Quat) {
         if self.from == self.to || self.seconds == 0.0 {
             return (self.to.position, self.to.rotation);
@@ -105,7 +105,7 @@ pub struct ParticleHistory {
     burst_until: f64,
     numbers: Range<u64>,
     emissions: VecDeque<Emission>,
-    reach: Reach,
+    reach: BoundsTracker,
 }
 
 impl Component for ParticleHistory {
@@ -151,7 +151,7 @@ impl ParticleHistory {
             burst_until: -1.0,
             numbers: 0..0,
             emissions: VecDeque::new(),
-            reach: Reach::default(),
+            reach: BoundsTracker::default(),
         };
         // Prewarm in small steps, so that bursts and the steady stream stay roughly in order of birth.
         let (seconds, pieces) = (f64::from(system.lifetime[1]), if system.prewarm { 64 } else { 0 });
@@ -204,7 +204,7 @@ impl ParticleHistory {
 
     /// Advances the clock and moves the emitter. Returns whether the system has nothing left to show or to emit.
     pub(super) fn advance(&mut self, system: &ParticleSystem, pose: PreciseTransform, seconds: f64) -> bool {
-        let passage = Passage { start: self.clock, seconds, from: self.pose, to: pose };
+        let motion = EmitterMotion { start: self.clock, seconds, from: self.pose, to: pose };
         if seconds > 0.0 {
             self.velocity = ((pose.position - self.pose.position) / seconds).clamp_length_max(1e4).as_vec3();
         }
@@ -214,10 +214,10 @@ impl ParticleHistory {
 
         // What is born and dies within one long frame is left out.
         let oldest = self.clock - f64::from(system.lifetime[1]);
-        let (start, rate) = (passage.start.max(oldest), f64::from(system.rate));
+        let (start, rate) = (motion.start.max(oldest), f64::from(system.rate));
         let earned = self.owed + rate * (self.clock.min(stop) - start).max(0.0);
         if earned >= 1.0 {
-            self.record(&passage, launch, earned as u32, start + (1.0 - self.owed) / rate, rate.recip());
+            self.record(&motion, launch, earned as u32, start + (1.0 - self.owed) / rate, rate.recip());
         }
         self.owed = earned.fract();
 
@@ -228,7 +228,7 @@ impl ParticleHistory {
                     is_due = true;
                     break;
                 }
-                self.record(&passage, launch, burst.count, time, 0.0);
+                self.record(&motion, launch, burst.count, time, 0.0);
             }
         }
         self.burst_until = self.clock;
@@ -241,8 +241,8 @@ impl ParticleHistory {
     }
 
     pub(super) fn emit(&mut self, system: &ParticleSystem, pose: PreciseTransform, count: u32) {
-        let passage = Passage { start: self.clock, seconds: 0.0, from: pose, to: pose };
-        self.record(&passage, self.launch(system, pose), count, self.clock, 0.0);
+        let motion = EmitterMotion { start: self.clock, seconds: 0.0, from: pose, to: pose };
+        self.record(&motion, self.launch(system, pose), count, self.clock, 0.0);
         self.forget_the_dead();
     }
 
@@ -253,9 +253,9 @@ impl ParticleHistory {
         Launch { lifetime, shape, shape_size, direction, spread, speed, outward_speed, velocity, size }
     }
 
-    fn record(&mut self, passage: &Passage, launch: Launch, count: u32, time: f64, interval: f64) {
+    fn record(&mut self, motion: &EmitterMotion, launch: Launch, count: u32, time: f64, interval: f64) {
         let Some(last) = count.checked_sub(1) else { return };
-        let poses = [time, time + f64::from(last) * interval].map(|time| passage.pose_at(time));
+        let poses = [time, time + f64::from(last) * interval].map(|time| motion.pose_at(time));
         let emission = Emission { first: self.numbers.end, count, time, interval, poses, launch };
         self.numbers.end = emission.end();
         self.reach.add(&emission);

@@ -1,11 +1,11 @@
 //! Particle systems. The world records only when and where particles were emitted. The renderer simulates them on the
 //! GPU from that record.
 
+mod bounds;
 mod check;
 mod emit;
 mod history;
 mod options;
-mod reach;
 
 use glam::Vec3;
 use orogen_core::{Behaviour, Handle, Object, Reflect, World};

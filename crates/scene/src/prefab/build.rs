@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::part::{Built, edits, flags};
 use super::plan::{Components, Piece};
 use super::{Difference, Instance, Overrides, Plan, Prefab, PrefabInstance, PrefabPart, fields};
-use crate::editing::is_editing;
+use crate::edit_mode::is_editing;
 use crate::file::{AsWritten, LiveNames, make_orphan};
 use crate::model::{Edits, ModelPart, parts_of};
 use crate::salvage::{Part, Unread, UnreadParts};

@@ -7,7 +7,7 @@
 mod build;
 mod fields;
 pub(crate) mod overrides;
-mod part;
+pub(crate) mod part;
 mod plan;
 mod read;
 mod streamed;

@@ -68,6 +68,12 @@ impl PrefabPart {
     }
 }
 
+/// Whether a model or a prefab ever created the object. Unlike [`maker_of`](crate::editing::maker_of),
+/// this does not search the hierarchy.
+pub fn looks_made(object: ObjectRef) -> bool {
+    object.has::<ModelPart>() || object.has::<PrefabPart>()
+}
+
 pub(super) fn flags(Edits { name, active, position, rotation, scale }: Edits) -> [bool; 5] {
     [name, active, position, rotation, scale]
 }

@@ -9,9 +9,9 @@ use orogen_core::{AnyHandle, AssetId, GameObject, Handle, Layers, ObjectRef, Pre
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Instance, Prefab, PrefabInstance, PrefabPart};
-use crate::FileId;
-use crate::file::{UniqueNames, unknown_components};
+use crate::file::unknown_components;
 use crate::model::{Edits, ModelPart, parts_of};
+use crate::{FileId, UniqueNames};
 
 pub(super) struct Plan {
     pub file: PathBuf,

@@ -21,9 +21,9 @@ thread_local! {
 }
 
 /// A guard that pops the last entry of [`CHAIN`] when dropped.
-struct Link;
+struct ChainGuard;
 
-impl Drop for Link {
+impl Drop for ChainGuard {
     fn drop(&mut self) {
         CHAIN.with_borrow_mut(Vec::pop);
         if CHAIN.with_borrow(Vec::is_empty) {
@@ -41,7 +41,7 @@ pub(super) fn read(path: &AssetFile, assets: &Assets, _: &str) -> Result<Prefab>
         return Err(error);
     }
     CHAIN.with_borrow_mut(|chain| chain.push(file.clone()));
-    let _link = Link;
+    let _link = ChainGuard;
     let chain = CHAIN.with_borrow(Clone::clone);
     if let Some(start) = chain.iter().position(|link| *link == file).filter(|start| start + 1 < chain.len()) {
         return Err(cycle(&chain[start..]));
@@ -74,18 +74,18 @@ fn plan_of(path: &AssetFile, file: PathBuf, assets: &Assets) -> Result<Plan> {
 
     // Prefabs that were already loaded are not read again, so `CHAIN` has not checked them.
     if plan.sources.contains(&plan.file) {
-        let mut way = way_down(&plan, |inner| inner.holds(&plan.file));
+        let mut way = deepest_chain(&plan, |inner| inner.holds(&plan.file));
         way.truncate(way.iter().rposition(|link| *link == plan.file).map_or(0, |last| last + 1));
         return Err(cycle(&way));
     } else if plan.depth > Prefab::MAX_DEPTH {
-        return Err(too_deep(&way_down(&plan, |_| true)));
+        return Err(too_deep(&deepest_chain(&plan, |_| true)));
     }
     world.take_warnings().into_iter().for_each(|warning| assets.warn(warning));
     Ok(plan)
 }
 
 /// Returns the files on the deepest chain of nested prefabs that `leads_on` accepts.
-fn way_down(plan: &Plan, leads_on: impl Fn(&Plan) -> bool) -> Vec<PathBuf> {
+fn deepest_chain(plan: &Plan, leads_on: impl Fn(&Plan) -> bool) -> Vec<PathBuf> {
     let way = std::iter::successors(Some(plan), |plan| {
         plan.inner.iter().map(|(_, inner)| &**inner).filter(|inner| leads_on(inner)).max_by_key(|inner| inner.depth)
     });

@@ -92,7 +92,7 @@ impl UnreadParts {
             Part::Component(name) => {
                 let is_live = object.world.registry().component(name).is_some_and(|kind| kind.is_on(object));
                 // A node can have the same component from its model or its prefab.
-                if unread.is_whole() { !is_live || crate::editing::looks_made(object) } else { is_live }
+                if unread.is_whole() { !is_live || crate::prefab::part::looks_made(object) } else { is_live }
             }
             _ => true,
         })

@@ -10,7 +10,7 @@ use crate::model::ModelPart;
 use crate::prefab::PrefabPart;
 use crate::{Environment, Scenes, Unsaved};
 
-struct Known {
+struct ObjectSnapshot {
     object: GameObject,
     name: String,
     parent: Option<GameObject>,
@@ -22,7 +22,7 @@ struct Known {
 
 pub(super) struct BeforeStart {
     kinds: Vec<ComponentType>,
-    objects: Vec<Known>,
+    objects: Vec<ObjectSnapshot>,
     environment: Environment,
 }
 
@@ -37,7 +37,7 @@ impl BeforeStart {
         let kinds =
             world.registry().components().filter(|kind| kind.is_saved() && !left_out.contains(&kind.rust_type()));
         let kinds = Vec::from_iter(kinds.cloned());
-        let known = |object: ObjectRef| Known {
+        let known = |object: ObjectRef| ObjectSnapshot {
             object: object.id(),
             name: object.name().to_owned(),
             parent: object.parent(),
@@ -51,7 +51,7 @@ impl BeforeStart {
     pub fn put_back(self, world: &mut World) {
         *world.environment_mut() = self.environment;
         let old = FxHashSet::from_iter(self.objects.iter().map(|known| known.object));
-        for Known { object, name, parent, local, is_active, components } in self.objects {
+        for ObjectSnapshot { object, name, parent, local, is_active, components } in self.objects {
             let now = world.object(object).filter(|_| world.exists(object)).map(|me| components_of(me, &self.kinds));
             let Some((now, mut me)) = now.zip(world.object_mut(object)) else { continue };
             if me.parent() != parent {

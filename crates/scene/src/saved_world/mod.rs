@@ -62,7 +62,7 @@ struct Registered {
 
 /// The engine's own part of the state.
 #[derive(Serialize, Deserialize)]
-struct Surroundings {
+struct EngineState {
     elapsed: f64,
     time_scale: f32,
     /// The first scene's path from the assets' root. Scenes beside it are found by their bare names.
@@ -87,8 +87,7 @@ fn state_of(world: &World, streamed: &[StreamedChange]) -> Result<Value> {
     definitions.sort();
     definitions.dedup();
     let file = scenes.first().and_then(|scene| scene.file.as_ref()).map(|file| files::relative(file, &root));
-    let surroundings =
-        Surroundings { elapsed: world.time.elapsed(), time_scale: world.time.scale(), file, definitions };
+    let surroundings = EngineState { elapsed: world.time.elapsed(), time_scale: world.time.scale(), file, definitions };
     let kept = world.saved_objects().into_iter().filter(|object| world.get::<KeepAcrossScenes>(*object).is_some());
     let own = [
         (SURROUNDINGS, Value::of(&surroundings)),
@@ -125,7 +124,7 @@ impl SavedWorlds for World {
         let refuse = |cause: Error| Error::new(format!("slot `{slot:.80}` cannot be restored: {cause}"));
         let found = self.saves.load::<serde_json::Value>(slot)?.ok_or_else(|| Error::new("there is no such slot"));
         let Contents { scene, side_files, state } = found.and_then(Contents::read).map_err(refuse)?;
-        let surroundings = Surroundings::deserialize(part(&state, SURROUNDINGS)).map_err(refuse)?;
+        let surroundings = EngineState::deserialize(part(&state, SURROUNDINGS)).map_err(refuse)?;
         let document = Document::new(scene);
         let load = |world: &mut World, id, layers| {
             let (mut scene, environment) = file::load_from_memory(world, (&document, side_files), id, layers)?;

@@ -6,10 +6,10 @@ use orogen_core::{Component, GameObject, Object, Problem, Transform, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::driven::Stated;
-use super::part::{Built, Fresh, Recipe};
+use super::part::{Built, PartState, Recipe};
 use super::{Edits, ModelInstance, ModelPart, PoseFields, parts_of, plan_of};
 use crate::FileId;
-use crate::editing::is_editing;
+use crate::edit_mode::is_editing;
 use crate::file::make_orphan;
 
 /// Makes the objects below `root` match its `ModelInstance`, or removes them if it has none. A part whose key still
@@ -92,7 +92,7 @@ fn place_parts(
 }
 
 /// Applies `new` to an object, except for the fields and components that have been edited.
-fn refresh(object: &mut Object, new: Fresh) {
+fn refresh(object: &mut Object, new: PartState) {
     fn replace<T: Component + PartialEq>(object: &mut Object, old: Option<T>, new: Option<T>) {
         if old != new && object.get::<T>() == old.as_ref() {
             match new {
@@ -137,7 +137,7 @@ fn retire(world: &mut World, root: GameObject, part: GameObject) {
         return object.destroy();
     }
     let (name, active, transform) = (object.name().to_owned(), object.is_active_self(), object.local());
-    refresh(&mut object, Fresh { name: &name, active, transform, ..Fresh::default() });
+    refresh(&mut object, PartState { name: &name, active, transform, ..PartState::default() });
     make_orphan(&mut object, root, key, own).unwrap_or_else(|error| world.fail(error));
     world.warn(Problem::new(format!("node `{name}` is no longer in its model; what was changed on it is kept")));
 }

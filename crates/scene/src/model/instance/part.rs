@@ -50,7 +50,7 @@ pub(crate) struct Edits {
 
 /// The state of a part before any edits.
 #[derive(Default)]
-pub(super) struct Fresh<'a> {
+pub(super) struct PartState<'a> {
     pub name: &'a str,
     pub active: bool,
     pub transform: Transform,
@@ -60,7 +60,7 @@ pub(super) struct Fresh<'a> {
 }
 
 impl Recipe {
-    pub(super) fn fresh(&self, index: usize) -> Fresh<'_> {
+    pub(super) fn fresh(&self, index: usize) -> PartState<'_> {
         let (Plan { model, pieces, .. }, instance) = (&*self.plan, &self.instance);
         let (piece, node) = (&pieces[index], model.nodes.get(index));
         let renderer = piece.draws.clone().map(|(mesh, material)| {
@@ -69,7 +69,7 @@ impl Recipe {
             let material = chosen.or(own.map(|(_, material)| material)).cloned();
             MeshRenderer { mesh, material, cast_shadows: instance.cast_shadows }
         });
-        Fresh {
+        PartState {
             name: node.map(|node| &node.name).filter(|name| !name.is_empty()).unwrap_or(&piece.key),
             active: node.is_none_or(|node| !node.hidden),
             transform: piece.transform,
@@ -88,15 +88,15 @@ impl ModelPart {
         }
     }
 
-    pub(super) fn fresh(&self) -> Fresh<'_> {
-        if let Self::Made(recipe, index) = self { recipe.fresh(*index) } else { Fresh::default() }
+    pub(super) fn fresh(&self) -> PartState<'_> {
+        if let Self::Made(recipe, index) = self { recipe.fresh(*index) } else { PartState::default() }
     }
 
     pub fn edits(&self, object: ObjectRef) -> Edits {
         if let Self::Wanted(_, edits) = self {
             return *edits;
         }
-        let (Fresh { name, active, transform, .. }, local) = (self.fresh(), object.true_local());
+        let (PartState { name, active, transform, .. }, local) = (self.fresh(), object.true_local());
         let driven = object.get::<Driven>().map(|driven| driven.0).unwrap_or_default();
         Edits {
             name: object.name() != name,
@@ -114,7 +114,7 @@ impl ModelPart {
         fn compare<T: Component + PartialEq>(made: Option<T>, object: ObjectRef) -> Option<Option<bool>> {
             made.map(|made| object.get::<T>().map(|now| *now == made))
         }
-        let Fresh { renderer, light, camera, .. } = self.fresh();
+        let PartState { renderer, light, camera, .. } = self.fresh();
         let states = [compare(renderer, object), compare(light, object), compare(camera, object)];
         let given = ["mesh_renderer", "light", "camera"].into_iter().zip(states);
         given.filter_map(|(name, state)| state?.map_or(Some(Err(name)), |same| same.then_some(Ok(name)))).collect()

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 use orogen_core::{Handle, Transform};
 
-use crate::file::UniqueNames;
-use crate::{Aabb, Forward, Mesh, Model};
+use crate::{Aabb, Forward, Mesh, Model, UniqueNames};
 
 pub(crate) struct Plan {
     /// The model as it was loaded.

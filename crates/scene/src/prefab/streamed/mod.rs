@@ -27,7 +27,7 @@ pub(crate) use saving::Changed;
 use super::build::place_part;
 use super::plan::Components;
 use super::{Instance, Prefab, PrefabPart};
-use crate::editing::is_editing;
+use crate::edit_mode::is_editing;
 use crate::{Camera, Unsaved};
 
 /// Multiples of a scene's `distance`: where reading starts, where the scene unloads, and where all remaining steps are

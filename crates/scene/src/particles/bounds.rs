@@ -8,7 +8,7 @@ use crate::Aabb;
 /// The extreme values of two generations of particles. Particles are born into the younger generation, which replaces
 /// the older once that has expired. No value therefore affects the bounds for much more than two lifetimes.
 #[derive(Clone, Default)]
-pub(super) struct Reach {
+pub(super) struct BoundsTracker {
     older: Generation,
     younger: Generation,
 }
@@ -47,7 +47,7 @@ impl Forces {
     }
 }
 
-impl Reach {
+impl BoundsTracker {
     pub fn add(&mut self, emission: &Emission) {
         let (all, launch) = (&mut self.younger, &emission.launch);
         let radius = if launch.shape == EmitterShape::Point { 0.0 } else { launch.shape_size.length() / 2.0 };

@@ -1,0 +1,11 @@
+//! Whether a world is open in an editor, which changes how it is saved, rebuilt and streamed.
+
+use orogen_core::World;
+
+/// Marks a world that an editor has open.
+#[derive(Default)]
+pub(crate) struct Editing;
+
+pub(crate) fn is_editing(world: &World) -> bool {
+    world.global::<Editing>().is_some()
+}
